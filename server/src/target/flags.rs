@@ -33,6 +33,8 @@ pub enum Output {
 pub struct Flags {
     /// As given.
     pub arguments: Vec<String>,
+    /// Where the arguments' relative paths start.
+    pub folder: PathBuf,
     pub output: Output,
     pub rdc: bool,
     /// 17 for `-std=c++17`.
@@ -97,7 +99,7 @@ const OPTIONS: &[(&str, &str, bool)] = &[
 impl Flags {
     /// Relative paths are taken from `folder`. Options that do not matter here pass unchecked.
     pub fn parse(arguments: &[String], folder: &Path) -> Result<Self, String> {
-        let mut flags = Flags { arguments: arguments.to_vec(), ..Flags::default() };
+        let mut flags = Flags { arguments: arguments.to_vec(), folder: folder.to_owned(), ..Flags::default() };
         let mut words = arguments.iter().map(String::as_str);
         while let Some(word) = words.next() {
             let (name, value) = split_option(word);

@@ -6,6 +6,7 @@ mod pass;
 mod predefined;
 mod release;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use arch::{Arch, ArchSet};
@@ -22,6 +23,8 @@ pub struct Target {
     pub release: Option<Sourced<Release>>,
     /// Known flags are the whole command line: what they do not say is nvcc's default.
     pub flags: Option<Sourced<Arc<Flags>>>,
+    /// The nvcc that the build names. Only an explicit triage may run it.
+    pub compiler: Option<PathBuf>,
 }
 
 /// A value, and where it came from in the user's words: `--cuda`, or a file's path.
@@ -40,7 +43,7 @@ impl<T> Sourced<T> {
 impl Target {
     /// One target for each release of the set. Of several, those that reject the flags' architectures are left out.
     pub fn for_releases(releases: Option<&Sourced<ReleaseSet>>, flags: Option<Sourced<Arc<Flags>>>) -> Vec<Target> {
-        let base = Target { configuration: None, release: None, flags };
+        let base = Target { flags, ..Target::default() };
         let Some(set) = releases else { return vec![base] };
         let listed = set.value.releases();
         let mut usable: Vec<Release> = listed.iter().copied().filter(|&release| base.builds_with(release)).collect();

@@ -107,16 +107,22 @@ impl Workspace {
         Ok(Arc::clone(lock(&self.setups).entry(key).or_insert(Arc::new(Setup { targets, rules }))))
     }
 
+    /// Every way in which a file is built.
+    pub fn targets(&self, path: &Path) -> Result<Vec<Target>> {
+        Ok(self.setup(path.parent().context("a file has a folder")?)?.targets.clone())
+    }
+
     /// Checks one file as a translation unit. A file that cannot be read, or a panic, is a gap.
     pub fn check(&self, path: &Path) -> Result<Report> {
         let setup = self.setup(path.parent().context("a file has a folder")?)?;
+        let targets = self.targets(path)?;
         let gap =
             |reason: String| Report::of_gap(Gap::new(Span::new(&Source::new(path, "", Encoding::Utf8), 0..0), reason));
         let file = match self.files.get(path) {
             Ok(file) => file,
             Err(why) => return Ok(gap(format!("the file cannot be read: {why}"))),
         };
-        let checked = catch_unwind(AssertUnwindSafe(|| check::check(&file, &setup.targets, &setup.rules, self)));
+        let checked = catch_unwind(AssertUnwindSafe(|| check::check(&file, &targets, &setup.rules, self)));
         Ok(checked.unwrap_or_else(|_| gap("deice failed on this file, which is a bug; please report it".into())))
     }
 

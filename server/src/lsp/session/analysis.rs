@@ -15,8 +15,8 @@ use crate::lsp::documents::{Document, Role};
 use crate::lsp::outbox::Notice;
 use crate::lsp::status::Status;
 use crate::syntax::Gap;
+use crate::target::Target;
 use crate::text::{Source, Span};
-use crate::workspace::Setup;
 
 /// One open document, checked as a translation unit.
 pub struct Analysis {
@@ -25,7 +25,7 @@ pub struct Analysis {
     role: Role,
     report: Report,
     /// An error is a mistake in the settings.
-    setup: Result<Arc<Setup>, String>,
+    targets: Result<Vec<Target>, String>,
 }
 
 impl Analysis {
@@ -71,14 +71,14 @@ impl Session {
     pub fn check_next(&mut self) -> bool {
         let Some(document) = self.next_to_check() else {
             // A mistake that has been corrected is shown again if it comes back.
-            let mistakes = self.analyses.values().filter_map(|analysis| analysis.setup.as_ref().err());
+            let mistakes = self.analyses.values().filter_map(|analysis| analysis.targets.as_ref().err());
             let current: Vec<&String> = mistakes.chain(&self.editor_mistake).collect();
             self.shown_mistakes.retain(|mistake| current.contains(&mistake));
             return false;
         };
         let (source, role) = (Arc::clone(&document.source), document.role);
-        let (report, setup) = match self.check(&source) {
-            Ok((report, setup)) => (report, Ok(setup)),
+        let (report, targets) = match self.check(&source) {
+            Ok((report, targets)) => (report, Ok(targets)),
             Err(why) => {
                 let mistake = format!("{why:#}. The files that it governs are not checked until it is corrected");
                 self.show_once(mistake.clone());
@@ -90,7 +90,7 @@ impl Session {
                            Set `cuda` in deice.toml or in the editor's settings.";
             self.outbox.send(Notice::Log(MessageType::WARNING, message.into()));
         }
-        let analysis = Analysis { path: source.path.clone(), revision: self.revision, role, report, setup };
+        let analysis = Analysis { path: source.path.clone(), revision: self.revision, role, report, targets };
         self.documents.iter_mut().for_each(|it| it.needs_publishing |= analysis.reads(it.path()));
         if role == Role::CudaSource {
             // What a header gave alone no longer counts once a source includes it.
@@ -101,11 +101,8 @@ impl Session {
     }
 
     /// A panic must still leave a result, or the document would be checked for ever.
-    fn check(&self, source: &Source) -> Result<(Report, Arc<Setup>)> {
-        let check = || {
-            let setup = self.workspace.setup(source.path.parent().context("a document must lie in a folder")?)?;
-            Ok((self.workspace.check(&source.path)?, setup))
-        };
+    fn check(&self, source: &Source) -> Result<(Report, Vec<Target>)> {
+        let check = || Ok((self.workspace.check(&source.path)?, self.workspace.targets(&source.path)?));
         crate::lsp::worker::contain(check)
             .context("deice failed on these settings, which is a bug; please report it")?
     }
@@ -144,9 +141,9 @@ impl Session {
     }
 
     fn status(&self, document: &Document) -> Status {
-        let setups = || self.readers_of(document).map(|analysis| analysis.setup.as_ref());
-        let targets: Vec<_> = setups().flatten().flat_map(|setup| &setup.targets).collect();
-        let mistake = setups().find_map(Result::err).or(self.editor_mistake.as_ref());
+        let known = || self.readers_of(document).map(|analysis| analysis.targets.as_ref());
+        let targets: Vec<_> = known().flatten().flatten().collect();
+        let mistake = known().find_map(Result::err).or(self.editor_mistake.as_ref());
         Status::new(&document.uri, &targets, mistake.map(String::as_str))
     }
 }
