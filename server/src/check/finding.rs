@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::Owner;
 use crate::facts::Witness;
 use crate::fixes::{Fix, Withheld};
 use crate::rules::{Affected, Basis, Kind, Rule, Unsettled};
@@ -56,6 +57,9 @@ pub struct Finding {
     pub related: Vec<Witness>,
     pub fixes: Vec<Fix>,
     pub withheld: Vec<Withheld>,
+    pub owner: Option<Owner>,
+    /// From the settings, in place of warning or error.
+    pub level: Option<Severity>,
     statement: String,
     hits: Vec<Hit>,
 }
@@ -74,15 +78,30 @@ impl Finding {
                 related.push(witness);
             }
         }
-        Self { rule: Arc::clone(rule), span, related, fixes: Vec::new(), withheld: Vec::new(), statement, hits }
+        Self {
+            rule: Arc::clone(rule),
+            span,
+            related,
+            fixes: Vec::new(),
+            withheld: Vec::new(),
+            owner: None,
+            level: None,
+            statement,
+            hits,
+        }
     }
 
     pub fn severity(&self) -> Severity {
         match (self.hits.iter().any(Hit::is_certain), self.rule.manifest.kind) {
             (false, _) => Severity::Info,
-            (true, Kind::Limit) => Severity::Error,
-            (true, _) => Severity::Warning,
+            (true, Kind::Limit) => self.level.unwrap_or(Severity::Error),
+            (true, _) => self.level.unwrap_or(Severity::Warning),
         }
+    }
+
+    /// Each release that is hit, and whether that is certain.
+    pub fn releases(&self) -> impl Iterator<Item = (Release, bool)> {
+        self.hits.iter().filter_map(|hit| Some((hit.release?, hit.is_certain())))
     }
 
     /// Takes in the same finding as another pass or file saw it.

@@ -2,8 +2,10 @@
 
 mod entrances;
 mod finding;
+mod owner;
 mod report;
 mod suppression;
+mod survey;
 
 use std::sync::Arc;
 
@@ -11,7 +13,10 @@ use bumpalo::Bump;
 use rustc_hash::FxHashSet;
 
 pub use finding::{Finding, Severity};
+pub use owner::Owner;
 pub use report::Report;
+pub use suppression::Suppression;
+pub use survey::Survey;
 
 use crate::facts::{Mode, Program, Witness, functions, unroll_pragma};
 use crate::fixes::{self, Project, Rewrite};
@@ -132,6 +137,7 @@ impl<'a> Checker<'a, '_> {
         related.extend(definition.map(|span| Witness { span, message: "the code comes from this macro".into() }));
         let rewrite = Rewrite { program: self.program, found, project: self.project };
         let mut finding = Finding::new(rule, span, found.fill(rule.manifest.message.get_ref()), related, hits);
+        finding.owner = Owner::of(node, self.program);
         for fix in rule.manifest.fixes.iter().filter_map(|spec| fixes::build(spec.get_ref(), &rewrite)) {
             match fix {
                 Ok(fix) => finding.fixes.push(fix),

@@ -19,6 +19,10 @@ pub struct Report {
     pub lacks_release: Option<Span>,
     /// Every file that was read, headers included.
     pub files: BTreeSet<PathBuf>,
+    /// The files that the settings leave out.
+    pub excluded: BTreeSet<PathBuf>,
+    /// The place and rule of each finding that a baseline hides.
+    pub baselined: BTreeSet<(PathBuf, usize, String)>,
     /// For each header, the name in the checked file's `#include` that leads to it. It means nothing after a merge.
     pub entrances: FxHashMap<PathBuf, SmolStr>,
     /// Whether each kernel, by place, parsed with no error.
@@ -35,6 +39,10 @@ impl Report {
     /// One for each line.
     pub fn add_gap(&mut self, gap: Gap) {
         self.gaps.entry((gap.span.path().to_owned(), gap.span.line())).or_insert(gap);
+    }
+
+    pub fn retain_gaps(&mut self, is_wanted: impl Fn(&Gap) -> bool) {
+        self.gaps.retain(|_, gap| is_wanted(gap));
     }
 
     pub(super) fn add_kernel(&mut self, at: &Span, has_parsed: bool) {
@@ -62,6 +70,8 @@ impl Report {
         other.gaps.into_values().for_each(|gap| self.add_gap(gap));
         self.lacks_release = self.lacks_release.take().or(other.lacks_release);
         self.files.extend(other.files);
+        self.excluded.extend(other.excluded);
+        self.baselined.extend(other.baselined);
         for (place, has_parsed) in other.kernels {
             *self.kernels.entry(place).or_insert(true) &= has_parsed;
         }

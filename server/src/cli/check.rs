@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 
-use super::{Format, Verdict, human, json, print, print_json, shown, working_folder};
+use super::formats::{Format, Grid, Results};
+use super::{Verdict, human, shown, working_folder};
 use crate::target::{Flags, ReleaseSet, Sourced};
-use crate::workspace::{Repair, Settings, Workspace, discover};
+use crate::workspace::{BaselineChange, BaselineChoice, Policy, Repair, Settings, Workspace, discover};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("fixing").multiple(true))]
@@ -29,6 +30,21 @@ pub struct Options {
     /// With --fix or --diff: include the fixes that may change behaviour
     #[arg(long, requires = "fixing")]
     unsafe_fixes: bool,
+    /// Hide the findings that this file lists [default: from deice.toml, or the nearest deice-baseline.json]
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Show the findings that the baseline lists too
+    #[arg(long, conflicts_with_all = ["baseline", "write_baseline", "prune_baseline"])]
+    no_baseline: bool,
+    /// Add today's findings to the baseline, and prune it
+    #[arg(long, conflicts_with = "fixing")]
+    write_baseline: bool,
+    /// Drop from the baseline what has been fixed, and add nothing
+    #[arg(long, conflicts_with_all = ["diff", "write_baseline"])]
+    prune_baseline: bool,
+    /// Also report `deice: ignore` comments that silence nothing on any release or target
+    #[arg(long)]
+    unused_suppressions: bool,
     /// nvcc's flags, in place of the project's
     #[arg(last = true, value_name = "NVCC_FLAGS")]
     flags: Vec<String>,
@@ -40,9 +56,18 @@ pub fn run(options: Options) -> Result<Verdict> {
         .then(|| Flags::parse(&options.flags, &here))
         .transpose()
         .map_err(|why| anyhow!(why))?;
+    ensure!(
+        !options.diff || matches!(options.format, Format::Text | Format::Json),
+        "this format cannot hold a diff; leave out --diff, or use --format text or json"
+    );
+    let baseline = options.baseline.map(|file| BaselineChoice::File(here.join(file)));
     let overrides = Settings {
         cuda: options.cuda.map(|releases| Sourced::new(releases, "--cuda")),
         flags: flags.map(|flags| Sourced::new(Arc::new(flags), "the command line")),
+        policy: Policy {
+            baseline: baseline.or(options.no_baseline.then_some(BaselineChoice::Off)),
+            ..Policy::default()
+        },
         ..Settings::default()
     };
     let files = discover(&options.paths)?;
@@ -50,28 +75,36 @@ pub fn run(options: Options) -> Result<Verdict> {
     if roots.len() < options.paths.len() {
         roots.push(here.clone());
     }
-    let workspace = Workspace::new(overrides, roots);
+    let workspace = Workspace::new(overrides.clone(), roots.clone());
+    if options.write_baseline || options.prune_baseline {
+        let changes = workspace.update_baselines(&files, &here, options.write_baseline)?;
+        changes.iter().for_each(|change| eprintln!("{}", describe(change, &here)));
+    }
     let repair = (options.fix || options.diff).then(|| workspace.repair(&files, options.unsafe_fixes)).transpose()?;
     let (report, fixed) = match &repair {
         Some(repair) if !options.diff => {
             repair.save()?;
+            workspace.refresh();
             (repair.report.clone(), Some(repair.fixes_made))
         }
         _ => (workspace.check_all(&files)?, None),
     };
-    let diff = repair.filter(|_| options.diff).map(|repair| diff(&repair, &here));
-    match (options.format, diff) {
-        (Format::Json, diff) => print_json(&json::report(&report, &here, fixed, diff))?,
-        (Format::Text, Some(diff)) => {
-            // Unfiltered, since a patch must keep every byte.
-            std::io::Write::write_all(&mut std::io::stdout(), diff.as_bytes())?;
-            eprint!("{}", human::summary(&report, None));
-        }
-        (Format::Text, None) => print(&(human::report(&report, &here) + &human::summary(&report, fixed)))?,
-    }
+    let results = Results {
+        unused: options.unused_suppressions.then(|| workspace.unused_suppressions(&files, &report)).transpose()?,
+        diff: repair.filter(|_| options.diff).map(|repair| diff(&repair, &here)),
+        report,
+        fixed,
+        here,
+    };
+    results.print(options.format, || Grid::of(&workspace, overrides, roots, &files))?;
     // A process that is about to end need not take its trees apart.
     std::mem::forget(workspace);
-    Ok(Verdict::of(report.has_problems()))
+    Ok(Verdict::of(results.has_problems()))
+}
+
+fn describe(change: &BaselineChange, here: &Path) -> String {
+    let BaselineChange { file, added, removed, total } = change;
+    format!("{} lists {}: {added} added, {removed} removed.", shown(file, here), human::counted(*total, "finding"))
 }
 
 fn diff(repair: &Repair, here: &Path) -> String {

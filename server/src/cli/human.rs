@@ -8,6 +8,7 @@ use super::shown;
 use crate::check::{Finding, Report, Severity};
 use crate::fixes::{Change, Fix};
 use crate::text::Span;
+use crate::workspace::UnusedSuppression;
 
 /// A project without its headers can have thousands of gaps; JSON lists them all.
 const MAX_GAPS_SHOWN: usize = 20;
@@ -64,19 +65,33 @@ fn advice(fix: &Fix, severity: Severity) -> String {
     format!("{}{how}{}", fix.title, fix.caveat.as_ref().map(|caveat| format!(": {caveat}")).unwrap_or_default())
 }
 
-pub fn summary(report: &Report, fixed: Option<usize>) -> String {
+pub fn unused_suppressions(unused: &[UnusedSuppression], here: &Path) -> String {
+    let render = |it: &UnusedSuppression| {
+        let marked = snippet(&it.span, vec![AnnotationKind::Primary.span(it.span.range.clone())], here);
+        let title = Level::WARNING.primary_title(&it.message).id(UnusedSuppression::CODE);
+        Renderer::styled().render(&[Group::with_title(title).element(marked)]) + "\n\n"
+    };
+    unused.iter().map(render).collect()
+}
+
+pub fn summary(report: &Report, fixed: Option<usize>, unused_suppressions: usize) -> String {
     let count = |severity| report.findings.iter().filter(|finding| finding.severity() == severity).count();
     let counts = [
         (count(Severity::Error), "error"),
         (count(Severity::Warning), "warning"),
         (count(Severity::Info), "info"),
+        (unused_suppressions, "unused suppression"),
         (report.gaps().count(), "gap"),
     ];
     let parts: Vec<String> =
         counts.iter().filter(|(count, _)| *count > 0).map(|&(count, noun)| counted(count, noun)).collect();
     let outcome = if parts.is_empty() { "no findings".to_owned() } else { parts.join(", ") };
     let fixed = fixed.map(|count| format!("made {}; ", counted(count, "fix"))).unwrap_or_default();
-    format!("Checked {}: {fixed}{outcome}.\n", counted(report.files.len(), "file"))
+    let left_out =
+        [(report.baselined.len(), "finding", "in the baseline"), (report.excluded.len(), "file", "excluded")];
+    let left_out = left_out.iter().filter(|(count, ..)| *count > 0);
+    let left_out: String = left_out.map(|&(count, noun, why)| format!(" {} {why}.", counted(count, noun))).collect();
+    format!("Checked {}: {fixed}{outcome}.{left_out}\n", counted(report.files.len(), "file"))
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

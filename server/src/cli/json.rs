@@ -8,6 +8,7 @@ use super::shown;
 use crate::check::{Finding, Report};
 use crate::fixes::{Change, Fix};
 use crate::text::Columns;
+use crate::workspace::UnusedSuppression;
 
 pub fn report(report: &Report, here: &Path, fixed: Option<usize>, diff: Option<String>) -> Value {
     let gap = |gap: crate::syntax::Gap| json!({"file": shown(gap.span.path(), here), "line": gap.span.line(), "reason": gap.reason});
@@ -17,6 +18,8 @@ pub fn report(report: &Report, here: &Path, fixed: Option<usize>, diff: Option<S
         "findings": report.findings.iter().map(|it| finding(it, here)).collect::<Value>(),
         "gaps": report.gaps().map(gap).collect::<Value>(),
         "kernels": {"total": total, "parsed": parsed},
+        "baselined": report.baselined.len(),
+        "excluded": report.excluded.len(),
     });
     if let Some(fixed) = fixed {
         value["fixed"] = fixed.into();
@@ -25,6 +28,12 @@ pub fn report(report: &Report, here: &Path, fixed: Option<usize>, diff: Option<S
         value["diff"] = diff.into();
     }
     value
+}
+
+pub fn unused_suppression(unused: &UnusedSuppression, here: &Path) -> Value {
+    let span = &unused.span;
+    let column = span.source.position(span.range.start, Columns::Characters).column + 1;
+    json!({"rule": span.text(), "message": unused.message, "file": shown(span.path(), here), "line": span.line(), "column": column})
 }
 
 fn finding(finding: &Finding, here: &Path) -> Value {
@@ -44,6 +53,7 @@ fn finding(finding: &Finding, here: &Path) -> Value {
         "column": start.column + 1,
         "end_line": end.line + 1,
         "end_column": end.column + 1,
+        "function": finding.owner.as_ref().map(|owner| &owner.name),
         "related": related.collect::<Value>(),
         "fixes": finding.fixes.iter().map(fix).collect::<Value>(),
         "withheld_fixes": finding.withheld.iter().map(|it| json!({"title": it.title, "reason": it.reason})).collect::<Value>(),

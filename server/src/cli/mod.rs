@@ -1,6 +1,7 @@
 //! The command line.
 
 mod check;
+mod formats;
 mod human;
 mod json;
 mod rules;
@@ -10,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
 /// Finds the code that crashes nvcc, and fixes it.
 ///
@@ -33,6 +34,10 @@ enum Command {
     Rules(rules::Options),
     /// Show a rule's page
     Explain { rule: String },
+    /// Print the JSON schema of deice.toml, with the project's own rules
+    Schema,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
     /// Run the language server, on stdin and stdout
     Server {
         /// Changes nothing; some editors always pass it
@@ -77,6 +82,8 @@ pub fn run() -> ExitCode {
             Command::Check(options) => check::run(options),
             Command::Rules(options) => rules::run(options),
             Command::Explain { rule } => rules::explain(&rule),
+            Command::Schema => schema(),
+            Command::Completions { shell } => completions(shell),
             Command::Server { .. } => crate::lsp::serve(STACK_BYTES).map(|was_shut_down| Verdict::of(!was_shut_down)),
         })
     });
@@ -88,6 +95,16 @@ pub fn run() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+fn schema() -> Result<Verdict> {
+    print_json(&crate::workspace::schema::of_settings(&rules::project_rules()?)).map(|()| Verdict::Clean)
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<Verdict> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "deice", &mut script);
+    print(&String::from_utf8_lossy(&script)).map(|()| Verdict::Clean)
 }
 
 /// A reader that has stopped reading, such as `head`, is no error.

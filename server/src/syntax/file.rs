@@ -44,6 +44,26 @@ impl SourceFile {
         self.outline().annotations.iter().map(|range| Span::new(&self.source, range.clone()))
     }
 
+    /// From each outermost `#if` to its `#endif`. An include guard does not count.
+    pub fn conditionals(&self) -> Vec<Span> {
+        let (mut spans, mut depth) = (Vec::<Span>::new(), 0_usize);
+        for piece in self.outline().pieces.iter().skip(usize::from(self.guard().is_some())) {
+            match (&piece.content, spans.last_mut()) {
+                (Content::Directive(Directive::If(_)), _) if depth == 0 => {
+                    spans.push(Span::new(&self.source, piece.range.start..self.source.text.len()));
+                    depth = 1;
+                }
+                (Content::Directive(Directive::If(_)), _) => depth += 1,
+                (Content::Directive(Directive::EndIf), Some(open)) if depth > 0 => {
+                    open.range.end = piece.range.end;
+                    depth -= 1;
+                }
+                _ => {}
+            }
+        }
+        spans
+    }
+
     /// The macro of an `#ifndef` and `#define` that span the file.
     pub(super) fn guard(&self) -> Option<&str> {
         let outline = self.outline();

@@ -1,12 +1,16 @@
 //! The files on disk and in the editor, with their settings. The CLI and the server both check through it.
 
+mod baseline;
 mod discovery;
 mod files;
 mod includes;
+mod policy;
 mod repair;
 mod rule_folders;
+pub mod schema;
 mod settings;
 pub mod toolkit;
+mod upkeep;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -18,9 +22,11 @@ use rustc_hash::FxHashMap;
 
 pub use discovery::{discover, is_header};
 pub use files::{canonical, write_atomically};
+pub use policy::{BaselineChoice, Policy};
 pub use repair::{Repair, Rewritten};
 pub use rule_folders::read_rule_folders;
 pub use settings::{FILE_NAME as SETTINGS_FILE, Settings, nearest as nearest_settings};
+pub use upkeep::{BaselineChange, UnusedSuppression};
 
 use crate::check::{self, Report};
 use crate::rules::Rules;
@@ -32,6 +38,8 @@ use crate::text::{Encoding, Source, Span};
 pub struct Setup {
     pub targets: Vec<Target>,
     pub rules: Rules,
+    policy: Policy,
+    baselines: baseline::Cache,
 }
 
 pub struct Workspace {
@@ -104,7 +112,11 @@ impl Workspace {
             Some(rules) => rules.clone(),
             None => Rules::built_in().with(read_rule_folders(&settings.rule_folders)?)?,
         };
-        Ok(Arc::clone(lock(&self.setups).entry(key).or_insert(Arc::new(Setup { targets, rules }))))
+        // A rule under test is held against its examples, whatever the project around them leaves out.
+        let policy =
+            if self.only_rules.is_some() { Policy::unfiltered() } else { settings.policy.validated(&rules)? };
+        let setup = Setup { targets, rules, policy, baselines: Default::default() };
+        Ok(Arc::clone(lock(&self.setups).entry(key).or_insert(Arc::new(setup))))
     }
 
     /// Every way in which a file is built.
@@ -113,7 +125,7 @@ impl Workspace {
     }
 
     /// Checks one file as a translation unit. A file that cannot be read, or a panic, is a gap.
-    pub fn check(&self, path: &Path) -> Result<Report> {
+    fn check_unfiltered(&self, path: &Path) -> Result<Report> {
         let setup = self.setup(path.parent().context("a file has a folder")?)?;
         let targets = self.targets(path)?;
         let gap =
@@ -128,8 +140,12 @@ impl Workspace {
 
     /// Checks files in parallel. A header is checked on its own only if none of the other files includes it.
     pub fn check_all(&self, paths: &[PathBuf]) -> Result<Report> {
+        self.check_each(paths, Self::check)
+    }
+
+    fn check_each(&self, paths: &[PathBuf], check: fn(&Self, &Path) -> Result<Report>) -> Result<Report> {
         let check = |paths: Vec<&PathBuf>| {
-            paths.into_par_iter().map(|path| self.check(path)).try_reduce(Report::default, |a, b| Ok(a.merged(b)))
+            paths.into_par_iter().map(|path| check(self, path)).try_reduce(Report::default, |a, b| Ok(a.merged(b)))
         };
         let (headers, sources): (Vec<_>, Vec<_>) = paths.iter().partition(|path| is_header(path));
         let report = check(sources)?;

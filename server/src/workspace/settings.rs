@@ -1,5 +1,6 @@
 //! `deice.toml`, and the editor's settings, which have the same keys.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use anyhow::{Result, anyhow};
 use serde::Deserialize;
 
 use super::files::read_text;
+use super::policy::{BaselineChoice, Policy, WrittenRule};
 use crate::target::{Flags, ReleaseSet, Sourced};
 use crate::text::Lines;
 
@@ -17,6 +19,7 @@ pub struct Settings {
     pub cuda: Option<Sourced<ReleaseSet>>,
     pub flags: Option<Sourced<Arc<Flags>>>,
     pub rule_folders: Vec<PathBuf>,
+    pub policy: Policy,
 }
 
 #[derive(Default, Deserialize)]
@@ -25,15 +28,28 @@ struct Written {
     cuda: Option<Strings>,
     flags: Option<Strings>,
     rule_folders: Option<Vec<PathBuf>>,
+    exclude: Option<Strings>,
+    rules: BTreeMap<String, WrittenRule>,
+    baseline: Option<PathBuf>,
 }
 
-const KEYS: [&str; 3] = ["cuda", "flags", "rule_folders"];
+/// Each has an entry in `schema.rs` too.
+pub(super) const KEYS: &[&str] = &["cuda", "flags", "rule_folders", "exclude", "rules", "baseline"];
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a string in quotes, or a list of them")]
-enum Strings {
+pub(super) enum Strings {
     One(String),
     Many(Vec<String>),
+}
+
+impl From<Strings> for Vec<String> {
+    fn from(strings: Strings) -> Self {
+        match strings {
+            Strings::One(one) => vec![one],
+            Strings::Many(many) => many,
+        }
+    }
 }
 
 pub fn nearest(folder: &Path) -> Option<PathBuf> {
@@ -52,10 +68,16 @@ impl Settings {
             |offset: usize, why: &str| anyhow!("{}:{}: {why}", file.display(), Lines::of(&text).line_of(offset) + 1);
         let written: Written =
             toml::from_str(&text).map_err(|it| error(it.span().map_or(0, |span| span.start), it.message()))?;
-        written.resolve(file.parent().unwrap_or(file), &file.display().to_string()).map_err(|(key, why)| {
-            let table: Option<toml::Spanned<toml::de::DeTable>> = toml::de::DeTable::parse(&text).ok();
-            error(table.and_then(|table| Some(table.get_ref().get(key)?.span().start)).unwrap_or(0), &why)
-        })
+        let table = toml::de::DeTable::parse(&text).ok();
+        let value_of = |key: &str| table.as_ref()?.get_ref().get(key);
+        let mut settings = written
+            .resolve(file.parent().unwrap_or(file), &file.display().to_string())
+            .map_err(|(key, why)| error(value_of(key).map_or(0, |value| value.span().start), &why))?;
+        for (name, rule) in &mut settings.policy.rules {
+            let offset = value_of("rules").and_then(|rules| Some(rules.get_ref().get(name.as_str())?.span().start));
+            rule.place = Some(format!("{}:{}", file.display(), Lines::of(&text).line_of(offset.unwrap_or(0)) + 1));
+        }
+        Ok(settings)
     }
 
     /// An editor's settings. It may send keys of its own, and sends empty values for what the user has not set.
@@ -76,17 +98,19 @@ impl Settings {
     pub fn over(self, base: Settings) -> Settings {
         let mut rule_folders = base.rule_folders;
         rule_folders.extend(self.rule_folders.into_iter().filter(|it| !rule_folders.contains(it)).collect::<Vec<_>>());
-        Settings { cuda: self.cuda.or(base.cuda), flags: self.flags.or(base.flags), rule_folders }
+        Settings {
+            cuda: self.cuda.or(base.cuda),
+            flags: self.flags.or(base.flags),
+            rule_folders,
+            policy: self.policy.over(base.policy),
+        }
     }
 }
 
 impl Written {
     /// An error names the key at fault.
     fn resolve(self, folder: &Path, origin: &str) -> Result<Settings, (&'static str, String)> {
-        let cuda = self.cuda.map(|cuda| match cuda {
-            Strings::One(text) => text.parse(),
-            Strings::Many(list) => list.join(",").parse(),
-        });
+        let cuda = self.cuda.map(|cuda| Vec::from(cuda).join(",").parse());
         let flags = self.flags.map(|flags| match flags {
             Strings::One(line) => {
                 Flags::parse(&shlex::split(&line).ok_or("a quote in the flags is not closed")?, folder)
@@ -99,6 +123,10 @@ impl Written {
             cuda: cuda.transpose().map_err(|why| ("cuda", why))?.map(|set| Sourced::new(set, origin)),
             flags: flags.transpose().map_err(|why| ("flags", why))?.map(|flags| Sourced::new(Arc::new(flags), origin)),
             rule_folders: self.rule_folders.into_iter().flatten().map(|path| folder.join(path)).collect(),
+            policy: Policy {
+                baseline: self.baseline.map(|path| BaselineChoice::File(folder.join(path))),
+                ..Policy::new(self.exclude, self.rules, folder)?
+            },
         })
     }
 }

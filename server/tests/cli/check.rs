@@ -2,10 +2,7 @@
 
 use serde_json::json;
 
-use crate::project::{NAMED_OPERAND, Project, Run, repository, required_nvcc};
-
-const GOTOS: &str =
-    "__global__ void k(int* v) {\n  if (v[0]) goto end;\n  if (v[1]) goto end;\n  if (v[2]) goto end;\nend:;\n}\n";
+use crate::project::{GOTOS, NAMED_OPERAND, Project, Run, repository, required_nvcc};
 
 #[test]
 fn json_has_the_documented_shape() {

@@ -4,15 +4,19 @@
 
 mod analysis;
 mod bad_input;
+mod baseline;
 mod built_in;
 mod check;
 #[cfg(unix)]
 mod evidence;
 mod fixing;
+mod formats;
 mod guide;
+mod levels;
 #[cfg(unix)]
 mod limits;
 mod project;
 mod rewriters;
+mod unused_suppressions;
 mod users;
 mod variants;

@@ -186,3 +186,7 @@ impl Project {
 
 /// A kernel that kills every installable release, and has a safe fix.
 pub const NAMED_OPERAND: &str = "__global__ void k(int* v) { asm(\"mov.b32 %[out], 1;\" : [out] \"=r\"(*v)); }\n";
+
+/// A kernel that kills CUDA 6.0 with `-G`, on line 2.
+pub const GOTOS: &str =
+    "__global__ void k(int* v) {\n  if (v[0]) goto end;\n  if (v[1]) goto end;\n  if (v[2]) goto end;\nend:;\n}\n";

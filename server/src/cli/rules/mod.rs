@@ -40,7 +40,7 @@ fn counted(count: usize, noun: &str) -> String {
 }
 
 /// The built-in rules, and those of the project in the working folder.
-fn project_rules() -> Result<Rules> {
+pub(super) fn project_rules() -> Result<Rules> {
     Ok(Workspace::new(Settings::default(), Vec::new()).setup(&working_folder()?)?.rules.clone())
 }
 

@@ -1,0 +1,123 @@
+//! Where rules could strike on any target at all. It tells which suppressions and baseline entries nobody needs.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use bumpalo::Bump;
+use rustc_hash::FxHashSet;
+
+use super::{Owner, distinct_units, tightened};
+use crate::facts::{Mode, Program, Reach};
+use crate::rules::Rule;
+use crate::syntax::{Headers, Item, SourceFile};
+use crate::target::{Flags, NEWEST_MEASURED, Release, Sourced, Target};
+use crate::text::Span;
+
+/// A place where a rule's construct stands, whatever the release.
+pub struct Site {
+    pub rule: Arc<Rule>,
+    pub span: Span,
+    pub owner: Option<Owner>,
+}
+
+#[derive(Default)]
+pub struct Survey {
+    /// Each once.
+    sites: BTreeMap<(PathBuf, usize, usize, String), Site>,
+    /// The declarations that were read, and whether some unit showed all that one can do.
+    declarations: BTreeMap<PathBuf, BTreeMap<usize, (Span, bool)>>,
+    pub files: BTreeSet<PathBuf>,
+}
+
+impl Survey {
+    pub fn of(file: &Arc<SourceFile>, targets: &[Target], rules: &[Arc<Rule>], headers: &dyn Headers) -> Self {
+        let mut survey = Self::default();
+        let targets = widened(targets);
+        for (unit, passes) in distinct_units(file, &targets, headers) {
+            let given = Mode::of(passes[0].target.flags());
+            for mode in [given, Mode { device_debug: true, rdc: true, optimises: false, ..given }] {
+                let arena = Bump::new();
+                survey.search(&Program::new(&unit, mode, &arena), rules);
+            }
+            survey.files.extend(unit.files.iter().map(|file| file.source.path.clone()));
+        }
+        survey
+    }
+
+    fn search<'a>(&mut self, program: &Program<'a>, rules: &'a [Arc<Rule>]) {
+        let mut searched: Vec<&Item> = Vec::new();
+        for rule in rules {
+            let candidates = rule.candidates(program);
+            searched.extend(&candidates);
+            for (item, affected) in
+                candidates.iter().flat_map(|item| rule.manifest.affected.iter().map(move |it| (item, it)))
+            {
+                for node in rule.matches(program, item, affected).iter().filter_map(|it| Some(it.finding()?.node)) {
+                    self.add_site(Site {
+                        rule: Arc::clone(rule),
+                        span: tightened(node),
+                        owner: Owner::of(node, program),
+                    });
+                }
+            }
+        }
+        let is_whole = program.unit.gaps.is_empty() && !program.has_skipped_instances();
+        let reached = [Reach::Launched, Reach::Generated].into_iter().flat_map(|reach| program.reached_items(reach));
+        let used: FxHashSet<*const Item> = reached.map(std::ptr::from_ref).collect();
+        for item in searched {
+            // Some other project may instantiate a template that this one does not.
+            let is_idle_template = item.text.contains("template") && !used.contains(&std::ptr::from_ref(item));
+            let is_settled = is_whole && !is_idle_template && item.gap().is_none();
+            self.add_declaration(item.span(&(0..item.text.len() as u32)), is_settled);
+        }
+    }
+
+    fn add_site(&mut self, site: Site) {
+        let (path, start, end) = site.span.key();
+        self.sites.insert((path.to_owned(), start, end, site.rule.name().to_owned()), site);
+    }
+
+    fn add_declaration(&mut self, span: Span, is_settled: bool) {
+        let of_file = self.declarations.entry(span.path().to_owned()).or_default();
+        of_file.entry(span.range.start).or_insert((span, false)).1 |= is_settled;
+    }
+
+    pub fn merged(mut self, other: Survey) -> Survey {
+        self.sites.extend(other.sites);
+        for (span, is_settled) in other.declarations.into_values().flat_map(BTreeMap::into_values) {
+            self.add_declaration(span, is_settled);
+        }
+        self.files.extend(other.files);
+        self
+    }
+
+    pub fn sites_in<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Site> {
+        let from = self.sites.range((path.to_owned(), 0, 0, String::new())..);
+        from.map(|(_, site)| site).take_while(move |site| site.span.path() == path)
+    }
+
+    /// The parts of a file where another build may find what this survey did not.
+    pub fn doubts(&self, file: &SourceFile) -> Vec<Span> {
+        let mut doubts = file.conditionals();
+        let is_conditional =
+            |span: &Span| doubts.iter().any(|it| it.range.start < span.range.end && span.range.start < it.range.end);
+        let declarations = self.declarations.get(&file.source.path).into_iter().flat_map(BTreeMap::values);
+        let unsettled = declarations.filter(|(span, is_settled)| !is_settled || is_conditional(span));
+        let unsettled: Vec<Span> = unsettled.map(|(span, _)| span.clone()).collect();
+        doubts.extend(unsettled);
+        doubts
+    }
+}
+
+/// The file's targets, one of which nothing is known, and each architecture of an older and the newest release.
+fn widened(targets: &[Target]) -> Vec<Target> {
+    let own = targets.iter().find_map(Target::flags);
+    let every_arch = Flags::parse(&["-arch=all".to_owned()], Path::new("")).ok().map(|mut flags| {
+        flags.include_dirs = own.map(|it| it.include_dirs.clone()).unwrap_or_default();
+        Sourced::new(Arc::new(flags), "")
+    });
+    let on =
+        |release| Target { release: Some(Sourced::new(release, "")), flags: every_arch.clone(), ..Target::default() };
+    targets.iter().cloned().chain([Target::default(), on(Release::new(11, 8)), on(NEWEST_MEASURED)]).collect()
+}

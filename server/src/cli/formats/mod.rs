@@ -1,0 +1,139 @@
+//! The results of `deice check`, in the form that each reader wants.
+
+mod grid;
+mod html;
+mod lines;
+mod sarif;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+pub use grid::Grid;
+
+use super::{human, json, print, print_json, shown};
+use crate::check::{Finding, Report, Severity};
+use crate::text::{Columns, Span};
+use crate::workspace::UnusedSuppression;
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Format {
+    /// For a terminal
+    #[default]
+    Text,
+    /// For scripts
+    Json,
+    /// file:line:column, for Nsight Eclipse's Problems view and for most editors
+    Gcc,
+    /// file(line,column), for Visual Studio's Error List
+    Msvc,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+    /// One page, with a grid of the releases at risk
+    Html,
+}
+
+pub struct Results {
+    pub report: Report,
+    /// If they were asked for.
+    pub unused: Option<Vec<UnusedSuppression>>,
+    pub fixed: Option<usize>,
+    pub diff: Option<String>,
+    /// The working folder.
+    pub here: PathBuf,
+}
+
+/// A finding, an unused suppression or a gap, for formats that list them alike.
+struct Message<'a> {
+    span: Span,
+    severity: Severity,
+    code: &'a str,
+    text: String,
+    finding: Option<&'a Finding>,
+}
+
+const GAP: &str = "gap";
+
+impl Results {
+    pub fn has_problems(&self) -> bool {
+        self.report.has_problems() || !self.unused().is_empty()
+    }
+
+    /// `grid` is a second check, which only one format needs.
+    pub fn print(&self, format: Format, grid: impl FnOnce() -> Result<Grid>) -> Result<()> {
+        let (report, here) = (&self.report, &self.here);
+        match (format, &self.diff) {
+            (Format::Json, _) => return print_json(&self.json()),
+            // Unfiltered, since a patch must keep every byte.
+            (_, Some(diff)) => std::io::stdout().write_all(diff.as_bytes())?,
+            (Format::Text, _) => {
+                let unused = human::unused_suppressions(self.unused(), here);
+                return print(&(unused + &human::report(report, here) + &self.summary()));
+            }
+            (Format::Gcc, _) => print(&lines::gcc(self))?,
+            (Format::Msvc, _) => print(&lines::msvc(self))?,
+            (Format::Github, _) => print(&lines::github(self))?,
+            (Format::Sarif, _) => print_json(&sarif::log(self))?,
+            (Format::Html, _) => print(&html::page(self, &grid()?))?,
+        }
+        eprint!("{}", self.summary());
+        Ok(())
+    }
+
+    fn unused(&self) -> &[UnusedSuppression] {
+        self.unused.as_deref().unwrap_or_default()
+    }
+
+    fn summary(&self) -> String {
+        human::summary(&self.report, self.fixed, self.unused().len())
+    }
+
+    fn json(&self) -> serde_json::Value {
+        let mut value = json::report(&self.report, &self.here, self.fixed, self.diff.clone());
+        if let Some(unused) = &self.unused {
+            value["unused_suppressions"] = unused.iter().map(|it| json::unused_suppression(it, &self.here)).collect();
+        }
+        value
+    }
+
+    fn messages(&self) -> impl Iterator<Item = Message<'_>> {
+        let findings = self.report.findings.iter().map(|it| Message {
+            span: it.span.clone(),
+            severity: it.severity(),
+            code: it.rule.name(),
+            text: it.message(),
+            finding: Some(it),
+        });
+        let other = |span, severity, code, text| Message { span, severity, code, text, finding: None };
+        let unused = self.unused().iter();
+        let unused = unused
+            .map(move |it| other(it.span.clone(), Severity::Warning, UnusedSuppression::CODE, it.message.clone()));
+        let gaps = self
+            .report
+            .gaps()
+            .map(move |it| other(it.span, Severity::Info, GAP, format!("not checked: {}", it.reason)));
+        findings.chain(unused).chain(gaps)
+    }
+}
+
+/// The word of gcc, MSBuild and SARIF alike.
+fn level(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Info => "note",
+    }
+}
+
+/// The line and the column where a span starts, both from 1.
+fn start_of(span: &Span) -> (usize, usize) {
+    let position = span.source.position(span.range.start, Columns::Characters);
+    (position.line + 1, position.column + 1)
+}
+
+fn with_slashes(path: &Path, base: &Path) -> String {
+    shown(path, base).replace(std::path::MAIN_SEPARATOR, "/")
+}

@@ -1,0 +1,219 @@
+//! Which findings a project wants to hear of, and how loudly: levels, excludes and the baseline.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use serde::Deserialize;
+
+use super::settings::{self, Strings};
+use super::{Setup, Workspace};
+use crate::check::{Report, Severity};
+use crate::rules::Rules;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Policy {
+    pub exclude: Vec<Patterns>,
+    pub rules: BTreeMap<String, RulePolicy>,
+    /// When unset, the nearest file of the usual name.
+    pub baseline: Option<BaselineChoice>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum BaselineChoice {
+    Off,
+    File(PathBuf),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RulePolicy {
+    level: Option<Level>,
+    exclude: Vec<Patterns>,
+    /// The file and line that name the rule. An editor's settings have none, and may name another project's rules.
+    pub(super) place: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Level {
+    Off,
+    On(Severity),
+}
+
+pub(super) const LEVELS: [(&str, Level); 4] = [
+    ("off", Level::Off),
+    ("info", Level::On(Severity::Info)),
+    ("warning", Level::On(Severity::Warning)),
+    ("error", Level::On(Severity::Error)),
+];
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct WrittenLevel(Level);
+
+impl TryFrom<String> for WrittenLevel {
+    type Error = String;
+
+    fn try_from(word: String) -> Result<Self, String> {
+        let level = LEVELS.iter().find(|(name, _)| *name == word).map(|&(_, level)| Self(level));
+        level.ok_or_else(|| format!("`{word}` is not a level; write \"off\", \"info\", \"warning\" or \"error\""))
+    }
+}
+
+/// A level alone, or a table. Serde's untagged enums would lose the reason for a mistake in either.
+#[derive(Deserialize)]
+#[serde(try_from = "serde_json::Value")]
+pub(super) struct WrittenRule(RuleTable);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RuleTable {
+    level: Option<WrittenLevel>,
+    exclude: Option<Strings>,
+}
+
+impl TryFrom<serde_json::Value> for WrittenRule {
+    type Error = String;
+
+    fn try_from(value: serde_json::Value) -> Result<Self, String> {
+        match value {
+            serde_json::Value::String(word) => Ok(RuleTable { level: Some(word.try_into()?), exclude: None }),
+            serde_json::Value::Object(_) => serde_json::from_value(value).map_err(|why| why.to_string()),
+            _ => Err("expected a level in quotes, such as \"off\", or a table with `level` and `exclude`".into()),
+        }
+        .map(Self)
+    }
+}
+
+/// Lines as in a `.gitignore` that lies in `folder`.
+#[derive(Clone, Debug)]
+pub struct Patterns {
+    folder: PathBuf,
+    lines: Vec<String>,
+    matcher: Gitignore,
+}
+
+impl PartialEq for Patterns {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.folder, &self.lines) == (&other.folder, &other.lines)
+    }
+}
+
+impl Patterns {
+    fn parse(written: Option<Strings>, folder: &Path) -> Result<Vec<Self>, String> {
+        let Some(lines) = written.map(Vec::from) else { return Ok(Vec::new()) };
+        let mut builder = GitignoreBuilder::new(".");
+        for line in &lines {
+            if line.split('/').any(|part| part == "..") {
+                return Err(format!("`{line}` leads out of the folder; put the settings in the folder above"));
+            }
+            // People write `./lib` for what Git writes `/lib`.
+            let pattern = if line.starts_with("./") { &line[1..] } else { line };
+            builder.add_line(None, pattern).map_err(|why| why.to_string())?;
+        }
+        let matcher = builder.build().map_err(|why| why.to_string())?;
+        Ok(vec![Self { folder: folder.to_owned(), lines, matcher }])
+    }
+
+    fn cover(&self, file: &Path) -> bool {
+        file.strip_prefix(&self.folder).is_ok_and(|it| self.matcher.matched_path_or_any_parents(it, false).is_ignore())
+    }
+}
+
+impl Policy {
+    /// An error names the key at fault.
+    pub(super) fn new(
+        exclude: Option<Strings>,
+        rules: BTreeMap<String, WrittenRule>,
+        folder: &Path,
+    ) -> Result<Self, (&'static str, String)> {
+        let resolve = |(name, WrittenRule(rule))| {
+            let exclude = Patterns::parse(rule.exclude, folder).map_err(|why| ("rules", why))?;
+            Ok((name, RulePolicy { level: rule.level.map(|level| level.0), exclude, place: None }))
+        };
+        Ok(Self {
+            exclude: Patterns::parse(exclude, folder).map_err(|why| ("exclude", why))?,
+            rules: rules.into_iter().map(resolve).collect::<Result<_, _>>()?,
+            baseline: None,
+        })
+    }
+
+    pub(super) fn unfiltered() -> Self {
+        Self { baseline: Some(BaselineChoice::Off), ..Self::default() }
+    }
+
+    /// Excludes add up; a level and the baseline replace those of `base`.
+    pub(super) fn over(self, mut base: Policy) -> Policy {
+        base.exclude.extend(self.exclude);
+        for (name, rule) in self.rules {
+            let merged = base.rules.entry(name).or_default();
+            merged.level = rule.level.or(merged.level);
+            merged.exclude.extend(rule.exclude);
+        }
+        Policy { baseline: self.baseline.or(base.baseline), ..base }
+    }
+
+    pub(super) fn validated(self, rules: &Rules) -> Result<Self> {
+        for (name, rule) in &self.rules {
+            if let (Some(place), None) = (&rule.place, rules.get(name)) {
+                bail!("{place}: no rule is named `{name}`; `deice rules` lists them");
+            }
+        }
+        Ok(self)
+    }
+
+    fn excludes(&self, file: &Path) -> bool {
+        self.exclude.iter().any(|patterns| patterns.cover(file))
+    }
+
+    fn apply(&self, report: &mut Report) {
+        report.retain_gaps(|gap| !self.excludes(gap.span.path()));
+        report.findings.retain_mut(|finding| {
+            let rule = self.rules.get(finding.rule.name());
+            match rule.and_then(|rule| rule.level) {
+                Some(Level::Off) => return false,
+                Some(Level::On(severity)) => finding.level = Some(severity),
+                None => {}
+            }
+            let mut patterns = self.exclude.iter().chain(rule.into_iter().flat_map(|rule| &rule.exclude));
+            !patterns.any(|it| it.cover(finding.span.path()))
+        });
+    }
+}
+
+impl Workspace {
+    /// Checks one file as a translation unit, and keeps what the settings and the baseline let through.
+    pub fn check(&self, path: &Path) -> Result<Report> {
+        let mut report = self.check_without_baseline(path)?;
+        if report.excluded.is_empty()
+            && let Some(baseline) = self.baseline(path)?
+        {
+            baseline.hide_in(&mut report);
+        }
+        Ok(report)
+    }
+
+    pub(super) fn check_without_baseline(&self, path: &Path) -> Result<Report> {
+        if self.is_excluded(path) {
+            let mut report = Report::default();
+            report.excluded.insert(path.to_owned());
+            return Ok(report);
+        }
+        let mut report = self.check_unfiltered(path)?;
+        self.setup_of(path)?.policy.apply(&mut report);
+        Ok(report)
+    }
+
+    /// Every `deice.toml` above a file has a say, so that a project can leave out another that it holds.
+    pub fn is_excluded(&self, file: &Path) -> bool {
+        let outer = |settings: &PathBuf| settings::nearest(settings.parent()?.parent()?);
+        let nearest = file.parent().and_then(settings::nearest);
+        let others = std::iter::successors(nearest, outer).skip(1);
+        let mut setups = std::iter::once(self.setup_of(file)).chain(others.map(|it| self.setup_of(&it)));
+        setups.any(|setup| setup.is_ok_and(|it| it.policy.excludes(file)))
+    }
+
+    pub(super) fn setup_of(&self, file: &Path) -> Result<std::sync::Arc<Setup>> {
+        self.setup(file.parent().context("a file has a folder")?)
+    }
+}

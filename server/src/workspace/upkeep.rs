@@ -1,0 +1,170 @@
+//! Keeps what silences findings true to the code: writes and prunes baselines, and finds unused suppressions.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
+
+use super::baseline::{self, Baseline, Key, squeezed};
+use super::discovery::project_files;
+use super::{SETTINGS_FILE, Workspace, canonical, is_header};
+use crate::check::{Report, Suppression, Survey};
+use crate::text::Span;
+
+pub struct BaselineChange {
+    pub file: PathBuf,
+    pub added: usize,
+    pub removed: usize,
+    pub total: usize,
+}
+
+pub struct UnusedSuppression {
+    /// The rule's name in the comment.
+    pub span: Span,
+    pub message: String,
+}
+
+impl UnusedSuppression {
+    pub const CODE: &str = "unused-suppression";
+}
+
+impl Workspace {
+    /// Prunes the baseline of each file, and adds the files' findings if asked. `here` is the working folder.
+    pub fn update_baselines(&self, paths: &[PathBuf], here: &Path, adds: bool) -> Result<Vec<BaselineChange>> {
+        let mut governed: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
+        for path in paths.iter().filter(|path| !self.is_excluded(path)) {
+            if let Some(file) = self.baseline_file(path)?.or_else(|| adds.then(|| new_baseline_file(path, here))) {
+                governed.entry(file).or_default().push(path.clone());
+            }
+        }
+        // The last file that a baseline lists may be gone.
+        if let Some(file) = self.baseline_file(&here.join(SETTINGS_FILE))?.filter(|file| file.is_file()) {
+            governed.entry(file).or_default();
+        }
+        ensure!(adds || !governed.is_empty(), "there is no baseline to prune; --write-baseline makes one");
+        let changes = governed.into_iter().map(|(file, paths)| self.update_baseline(file, &paths, adds)).collect();
+        self.refresh();
+        changes
+    }
+
+    fn update_baseline(&self, file: PathBuf, paths: &[PathBuf], adds: bool) -> Result<BaselineChange> {
+        let is_new = adds && !file.exists();
+        let old = if is_new { Baseline::empty(file.clone()) } else { self.read_baseline(&file)? };
+        let mut new = self.pruned(&old, paths)?;
+        if adds {
+            let report = self.check_each(paths, Self::check_without_baseline)?;
+            for (key, count) in
+                tally(report.findings.iter().map(|it| old.key(it.rule.name(), &it.span, it.owner.as_ref())))
+            {
+                let listed = new.counts.entry(key).or_default();
+                *listed = count.max(*listed);
+            }
+        }
+        if is_new || new.counts != old.counts {
+            new.save(self.files.get(&file).map_or("\n", |it| it.source.newline_at(0)))?;
+            self.files.forget(&file);
+        }
+        let excess = |a: &Baseline, b: &Baseline| {
+            a.counts.iter().map(|(key, count)| count.saturating_sub(b.counts.get(key).copied().unwrap_or(0))).sum()
+        };
+        Ok(BaselineChange {
+            file,
+            added: excess(&new, &old),
+            removed: excess(&old, &new),
+            total: new.counts.values().sum(),
+        })
+    }
+
+    /// An entry stays while any release or target may need it, and while its file has not been looked at.
+    fn pruned(&self, baseline: &Baseline, paths: &[PathBuf]) -> Result<Baseline> {
+        let survey = self.survey(paths, &baseline.counts.keys().map(|key| key.rule.as_str()).collect())?;
+        let mut by_file: BTreeMap<PathBuf, Vec<(&Key, usize)>> = BTreeMap::new();
+        baseline.counts.iter().for_each(|(key, &n)| by_file.entry(baseline.path_of(key)).or_default().push((key, n)));
+        let judged = self.judged_files(&survey);
+        let mut kept = Baseline::empty(baseline.file.clone());
+        for (path, entries) in by_file.into_iter().filter(|(path, _)| path.exists()) {
+            let Ok(file) = self.files.get(&path) else {
+                kept.counts.extend(entries.into_iter().map(|(key, count)| (key.clone(), count)));
+                continue;
+            };
+            let found =
+                tally(survey.sites_in(&path).map(|it| baseline.key(it.rule.name(), &it.span, it.owner.as_ref())));
+            let doubts: Vec<String> = match judged.contains(&path) {
+                true => survey.doubts(&file).iter().map(|code| squeezed(code.text()).collect()).collect(),
+                false => vec![squeezed(&file.source.text).collect()],
+            };
+            for (key, count) in entries {
+                let may_hide = doubts.iter().any(|code| code.contains(&key.code));
+                let count = if may_hide { count } else { count.min(found.get(key).copied().unwrap_or(0)) };
+                kept.counts.extend((count > 0).then(|| (key.clone(), count)));
+            }
+        }
+        Ok(kept)
+    }
+
+    /// The suppressions that silence nothing on any release or target. `report` is that of `paths`.
+    pub fn unused_suppressions(&self, paths: &[PathBuf], report: &Report) -> Result<Vec<UnusedSuppression>> {
+        let is_ours =
+            |path: &Path| self.roots.iter().any(|root| path.starts_with(root)) || paths.iter().any(|it| it == path);
+        let files = report.files.iter().filter_map(|path| self.files.get(path).ok());
+        let written: Vec<_> = files
+            .map(|file| (Suppression::all_in(&file).collect::<Vec<_>>(), file))
+            .filter(|(all, file)| !all.is_empty() && is_ours(&file.source.path) && !self.is_excluded(&file.source.path))
+            .collect();
+        let survey = self.survey(paths, &written.iter().flat_map(|(all, _)| all).map(|it| it.name.text()).collect())?;
+        let (judged, mut unused) = (self.judged_files(&survey), Vec::new());
+        for (suppressions, file) in &written {
+            let (setup, doubts) = (self.setup_of(&file.source.path)?, survey.doubts(file));
+            let is_judged = judged.contains(&file.source.path);
+            for suppression in suppressions {
+                let name = suppression.name.text();
+                let message = match setup.rules.get(name) {
+                    None => format!("no rule is named `{name}`; `deice rules` lists them"),
+                    Some(rule) if !is_judged || suppression.may_be_needed(rule, &survey, &doubts) => continue,
+                    Some(_) => format!("`{name}` finds nothing here on any release or target; remove the suppression"),
+                };
+                unused.push(UnusedSuppression { span: suppression.name.clone(), message });
+            }
+        }
+        Ok(unused)
+    }
+
+    /// What a header gives depends on who includes it, so it is judged only with all the sources of its project.
+    fn judged_files(&self, survey: &Survey) -> BTreeSet<PathBuf> {
+        let is_source = |it: &PathBuf| it.extension().is_some_and(|it| it == "cu") && !self.is_excluded(it);
+        let has_all_sources = |root: &PathBuf| {
+            project_files(root).into_iter().filter(is_source).all(|it| survey.files.contains(&canonical(&it)))
+        };
+        let mut is_complete: BTreeMap<PathBuf, bool> = BTreeMap::new();
+        let is_judged = |path: &&PathBuf| {
+            !is_header(path) || *is_complete.entry(self.project_root(path)).or_insert_with_key(has_all_sources)
+        };
+        survey.files.iter().filter(is_judged).cloned().collect()
+    }
+
+    fn survey(&self, paths: &[PathBuf], rule_names: &BTreeSet<&str>) -> Result<Survey> {
+        let of_file = |path: &PathBuf| {
+            let (setup, targets) = (self.setup_of(path)?, self.targets(path)?);
+            let rules: Vec<_> = setup.rules.iter().filter(|rule| rule_names.contains(rule.name())).cloned().collect();
+            let survey = |file| catch_unwind(AssertUnwindSafe(|| Survey::of(&file, &targets, &rules, self))).ok();
+            Ok(self.files.get(path).ok().and_then(survey).unwrap_or_default())
+        };
+        let wanted = paths.par_iter().filter(|path| !rule_names.is_empty() && !self.is_excluded(path));
+        wanted.map(of_file).try_reduce(Survey::default, |a, b| Ok(a.merged(b)))
+    }
+}
+
+/// At the top of the file's project; without a mark of one, in the working folder if that holds the file.
+fn new_baseline_file(path: &Path, here: &Path) -> PathBuf {
+    let folders = || path.ancestors().skip(1);
+    let marked = folders().find(|it| it.join(SETTINGS_FILE).is_file() || it.join(".git").exists());
+    marked.or(folders().find(|it| *it == here)).or(path.parent()).unwrap_or(here).join(baseline::FILE_NAME)
+}
+
+fn tally(keys: impl Iterator<Item = Key>) -> BTreeMap<Key, usize> {
+    let mut counts = BTreeMap::new();
+    keys.for_each(|key| *counts.entry(key).or_default() += 1);
+    counts
+}
