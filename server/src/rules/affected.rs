@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde::Deserialize;
 
 use super::Stage;
-use crate::target::{Arch, ArchSet, Pass, Release, ReleaseSet, Side};
+use crate::target::{Arch, ArchSet, Flags, Pass, Release, ReleaseSet, Side};
 
 pub type Values = BTreeMap<String, Scalar>;
 
@@ -84,20 +84,21 @@ impl Affected {
             is_hit |= some;
             unsettled.arch |= some && !all;
         }
-        match pass.target.flags() {
-            Some(flags) => {
-                is_hit &= self.device_debug.is_none_or(|wanted| wanted == flags.device_debug())
-                    && self.rdc.is_none_or(|wanted| wanted == flags.rdc)
-                    && self.min_standard.is_none_or(|least| flags.standard.unwrap_or(17) >= least)
-                    && self.flags.iter().all(|flag| flags.has(flag))
-                    && !self.without_flags.iter().any(|flag| flags.has(flag));
-            }
-            // Every project has a build without -G, and few pass the unusual flags that rules name.
-            None => {
-                is_hit &= self.flags.is_empty();
-                unsettled.flags = self.device_debug == Some(true) || self.rdc.is_some() || self.min_standard.is_some();
-            }
-        }
+        let flags = pass.target.flags();
+        let (debug, rdc) = (flags.and_then(Flags::known_device_debug), flags.and_then(Flags::known_rdc));
+        let standard = flags.and_then(Flags::known_standard).map(|given| given.unwrap_or(17));
+        let has = |flag: &String| flags.is_some_and(|flags| flags.has(flag));
+        let may_have = |flag: &String| !has(flag) && flags.is_some_and(|flags| flags.doubts.names(flag));
+        is_hit &= self.device_debug.zip(debug).is_none_or(|(wanted, given)| wanted == given)
+            && self.rdc.zip(rdc).is_none_or(|(wanted, given)| wanted == given)
+            && self.min_standard.zip(standard).is_none_or(|(least, given)| given >= least)
+            && self.flags.iter().all(|flag| has(flag) || may_have(flag))
+            && !self.without_flags.iter().any(has);
+        // Every project has a build without -G, and few pass the unusual flags that rules name.
+        unsettled.flags = (self.device_debug == Some(true) && debug.is_none())
+            || (self.rdc.is_some() && rdc.is_none())
+            || (self.min_standard.is_some() && standard.is_none())
+            || self.flags.iter().chain(&self.without_flags).any(may_have);
         is_hit.then_some(unsettled)
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Arch;
+use super::{Arch, Doubts, Given};
 
 /// PTX for one architecture, and the machine code made from it, if any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,78 +43,28 @@ pub struct Flags {
     pub defines: Vec<(String, Option<String>)>,
     pub include_dirs: Vec<PathBuf>,
     pub pre_includes: Vec<String>,
+    pub doubts: Doubts,
     /// Every option in one spelling: its short name, then `=` and its value.
-    options: Vec<String>,
+    pub(super) options: Vec<String>,
     arch: Option<(Arch, bool)>,
     pub(super) arch_keyword: Option<ArchKeyword>,
     code: Vec<(Arch, bool)>,
     gencode: Vec<Code>,
 }
 
-/// Short name, long name, and whether a value follows.
-const OPTIONS: &[(&str, &str, bool)] = &[
-    ("-arch", "--gpu-architecture", true),
-    ("-code", "--gpu-code", true),
-    ("-gencode", "--generate-code", true),
-    ("-D", "--define-macro", true),
-    ("-U", "--undefine-macro", true),
-    ("-I", "--include-path", true),
-    ("-isystem", "--system-include", true),
-    ("-include", "--pre-include", true),
-    ("-std", "--std", true),
-    ("-rdc", "--relocatable-device-code", true),
-    ("-dopt", "--dopt", true),
-    ("-O", "--optimize", true),
-    ("-Ofc", "--Ofast-compile", true),
-    ("-o", "--output-file", true),
-    ("-x", "--x", true),
-    ("-ccbin", "--compiler-bindir", true),
-    ("-optf", "--options-file", true),
-    ("-maxrregcount", "--maxrregcount", true),
-    ("-Xcompiler", "--compiler-options", true),
-    ("-Xlinker", "--linker-options", true),
-    ("-Xptxas", "--ptxas-options", true),
-    ("-Xnvlink", "--nvlink-options", true),
-    ("-Xopencc", "--opencc-options", true),
-    ("-Xcicc", "--cicc-options", true),
-    ("-Xcudafe", "--cudafe-options", true),
-    ("-Xfatbin", "--fatbin-options", true),
-    ("-G", "--device-debug", false),
-    ("-dc", "--device-c", false),
-    ("-dw", "--device-w", false),
-    ("-ewp", "--extensible-whole-program", false),
-    ("-dlto", "--dlink-time-opt", false),
-    ("-cubin", "--cubin", false),
-    ("-fatbin", "--fatbin", false),
-    ("-ptx", "--ptx", false),
-    ("-src-in-ptx", "--source-in-ptx", false),
-    ("-lineinfo", "--generate-line-info", false),
-    ("-use_fast_math", "--use_fast_math", false),
-    ("-enable-tile", "--enable-tile", false),
-    ("-extended-lambda", "--extended-lambda", false),
-    ("-expt-extended-lambda", "--expt-extended-lambda", false),
-    ("-expt-relaxed-constexpr", "--expt-relaxed-constexpr", false),
-];
-
 impl Flags {
     /// Relative paths are taken from `folder`. Options that do not matter here pass unchecked.
     pub fn parse(arguments: &[String], folder: &Path) -> Result<Self, String> {
         let mut flags = Flags { arguments: arguments.to_vec(), folder: folder.to_owned(), ..Flags::default() };
-        let mut words = arguments.iter().map(String::as_str);
-        while let Some(word) = words.next() {
-            let (name, value) = split_option(word);
-            let value = match (OPTIONS.iter().any(|&(short, _, takes)| short == name && takes), value) {
-                (true, None) => Some(words.next().ok_or_else(|| format!("the nvcc flag `{word}` needs a value"))?),
-                (_, value) => value,
-            };
-            flags.take(name, value.unwrap_or_default(), folder).map_err(|why| format!("nvcc flag `{name}`: {why}"))?;
-            match value {
-                Some(list) if name.starts_with("-X") => {
-                    flags.options.extend(list.split([',', ' ']).map(|part| format!("{name}={part}")));
-                }
-                Some(value) => flags.options.push(format!("{name}={value}")),
-                None => flags.options.push(name.to_owned()),
+        for given in Given::all(arguments) {
+            if given.lacks_value() {
+                return Err(format!("the nvcc flag `{}` needs a value", given.words[0]));
             }
+            let name = given.name;
+            flags
+                .take(name, given.value.unwrap_or_default(), folder)
+                .map_err(|why| format!("nvcc flag `{name}`: {why}"))?;
+            flags.options.extend(given.normalised());
         }
         Ok(flags)
     }
@@ -157,7 +107,7 @@ impl Flags {
             let is_level = |given: &&String| given.strip_prefix(tool).is_some_and(|rest| rest.starts_with("=-O"));
             return self.options.iter().rfind(is_level).is_some_and(|last| last == option);
         }
-        self.options.iter().any(|given| given == option || given.split('=').next() == Some(option))
+        self.options.iter().any(|given| is_option(given, option))
     }
 
     /// `-G` with `-dopt on` is an optimised build, and crashes like one.
@@ -185,18 +135,9 @@ impl Flags {
     }
 }
 
-/// The short name of the option in `word`, and the value attached to it.
-fn split_option(word: &str) -> (&str, Option<&str>) {
-    let (name, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
-    if let Some(&(short, ..)) = OPTIONS.iter().find(|&&(short, long, _)| name == short || name == long) {
-        return (short, value);
-    }
-    match ["-D", "-U", "-I", "-O"].into_iter().find(|letter| word.starts_with(letter)) {
-        Some(letter) => (letter, Some(&word[2..])),
-        // `-G0`, of releases before 4.1, is `-G`.
-        None if word == "-G0" => ("-G", None),
-        None => (name, value),
-    }
+/// Whether a normalised option is this one, which may be only a name.
+pub(super) fn is_option(given: &str, option: &str) -> bool {
+    given == option || given.split('=').next() == Some(option)
 }
 
 /// nvcc splits list options at commas that are not escaped or inside quotes or brackets.
@@ -241,7 +182,7 @@ fn code_list(value: &str) -> Result<Vec<(Arch, bool)>, String> {
     value.split(',').map(|name| code_name(name.trim_matches(['[', ']', '"', '\'', '\\', ' ']))).collect()
 }
 
-fn gencode(value: &str) -> Result<Vec<Code>, String> {
+pub(super) fn gencode(value: &str) -> Result<Vec<Code>, String> {
     let value = value.trim_matches(['"', '\'']);
     let usual = value.strip_prefix("arch=").and_then(|rest| rest.split_once(",code="));
     let reversed = || value.strip_prefix("code=")?.rsplit_once(",arch=").map(|(code, arch)| (arch, code));

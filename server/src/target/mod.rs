@@ -1,7 +1,10 @@
 //! What a file is compiled for: the release, the architectures and the flags.
 
 mod arch;
+mod change;
+mod doubts;
 mod flags;
+mod options;
 mod pass;
 mod predefined;
 mod release;
@@ -10,7 +13,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use arch::{Arch, ArchSet};
+pub use doubts::Doubts;
 pub use flags::Flags;
+pub use options::Given;
 pub use pass::{Pass, Side};
 pub use predefined::Predefined;
 pub use release::{NEWEST_MEASURED, Release, ReleaseSet};
@@ -21,7 +26,7 @@ pub struct Target {
     /// The build's name for it, such as `Debug`.
     pub configuration: Option<String>,
     pub release: Option<Sourced<Release>>,
-    /// Known flags are the whole command line: what they do not say is nvcc's default.
+    /// Known flags are the whole command line: what they neither say nor doubt is nvcc's default.
     pub flags: Option<Sourced<Arc<Flags>>>,
     /// The nvcc that the build names. Only an explicit triage may run it.
     pub compiler: Option<PathBuf>,
@@ -72,6 +77,7 @@ impl Target {
 
     /// The machine-code architectures, if known.
     pub fn archs(&self) -> Option<Vec<Arch>> {
+        self.flags().filter(|flags| !flags.doubts.archs)?;
         let mut archs: Vec<Arch> = self.code_generations()?.iter().filter_map(|code| code.machine).collect();
         archs.sort();
         archs.dedup();

@@ -32,6 +32,7 @@ impl Target {
         let flags = self.flags()?;
         let mut list = match flags.listed_code() {
             Some(list) => list,
+            None if flags.doubts.archs => return None,
             None => {
                 let release = self.release()?;
                 let plain = Arch::all_of(release).filter(|arch| arch.suffix.is_none());

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Arch, Pass, Release, Side};
+use super::{Arch, Flags, Pass, Release, Side};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Predefined {
@@ -51,11 +51,14 @@ impl Pass<'_> {
             "CUDART_VERSION" | "CUDA_VERSION" => {
                 of_release(|release| i64::from(release.major) * 1000 + i64::from(release.minor) * 10)
             }
-            "__CUDACC_DEBUG__" => Predefined::flag(flags.map(|flags| flags.has("-G"))),
-            "__CUDACC_RDC__" => Predefined::flag(flags.map(|flags| flags.rdc)),
-            "__CUDACC_RELAXED_CONSTEXPR__" => Predefined::flag(flags.map(|it| it.has("-expt-relaxed-constexpr"))),
+            "__CUDACC_DEBUG__" => Predefined::flag(flags.and_then(|flags| flags.certainly_has("-G"))),
+            "__CUDACC_RDC__" => Predefined::flag(flags.and_then(Flags::known_rdc)),
+            "__CUDACC_RELAXED_CONSTEXPR__" => {
+                Predefined::flag(flags.and_then(|it| it.certainly_has("-expt-relaxed-constexpr")))
+            }
             "__CUDACC_EXTENDED_LAMBDA__" => {
-                Predefined::flag(flags.map(|it| it.has("-extended-lambda") || it.has("-expt-extended-lambda")))
+                let has = |option| flags.and_then(|it| it.certainly_has(option));
+                Predefined::flag(has("-extended-lambda").filter(|&is_on| is_on).or(has("-expt-extended-lambda")))
             }
             "__cplusplus" => self.standard(),
             // The host compiler is taken to be this platform's usual one.
@@ -80,7 +83,7 @@ impl Pass<'_> {
             _ => 202_302,
         };
         let is_recent = self.target.release().is_some_and(|release| release.major >= 11);
-        match self.target.flags().map(|flags| flags.standard) {
+        match self.target.flags().and_then(Flags::known_standard) {
             Some(Some(standard)) => Predefined::exactly(value(standard)),
             Some(None) if is_recent => Predefined::exactly(value(17)),
             None if is_recent => Predefined::Number(value(11)..=value(23)),
