@@ -1,5 +1,7 @@
 local deice = require('deice')
 
+require('deice.commands').define()
+
 ---@type vim.lsp.Config
 return {
   cmd = { 'deice', 'server' },
@@ -7,7 +9,7 @@ return {
   filetypes = { 'cuda', 'cpp', 'c' },
   root_dir = function(buffer, attach)
     if vim.bo[buffer].filetype == 'cuda' or deice.client() then
-      attach(vim.fs.root(buffer, { '.git', 'deice.toml' }) or vim.fn.getcwd())
+      attach(deice.root(buffer))
     end
   end,
   -- The server finds each file's deice.toml itself, and projects may share headers.
@@ -18,6 +20,11 @@ return {
     vim.schedule(function()
       deice.attach_loaded_buffers(client)
     end)
+  end,
+  on_attach = function(client, buffer)
+    if vim.bo[buffer].filetype == 'cuda' then
+      deice.add_folder(client, deice.root(buffer))
+    end
   end,
   handlers = {
     ['deice/status'] = function(_, status)

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 
+import { pickConfiguration } from "./configuration";
 import { Server } from "./server";
 import { StatusItem } from "./status";
 
@@ -13,6 +14,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   context.subscriptions.push(
     log,
     status,
+    vscode.commands.registerCommand("deice.pickConfiguration", () => pickConfiguration(status.current())),
     vscode.commands.registerCommand("deice.restart", () => current.restart()),
     vscode.commands.registerCommand("deice.showLog", () => {
       log.show();

@@ -10,10 +10,11 @@ const DOCUMENTS = [
   ...["cuda-cpp", "cpp", "c"].map((language) => ({ language, scheme: "file" })),
 ];
 
-/** The keys of `deice.toml`. */
+const KEYS = ["cuda", "flags", "rule_folders", "configuration", "check_project"];
+
 function settings(): Record<string, unknown> {
   const configuration = vscode.workspace.getConfiguration("deice");
-  return Object.fromEntries(["cuda", "flags", "rule_folders"].map((key) => [key, configuration.get(key)]));
+  return Object.fromEntries(KEYS.map((key) => [key, configuration.get(key)]));
 }
 
 /** Keeps at most one server process running. */

@@ -9,6 +9,10 @@ export interface Status {
   archs: string[] | null;
   flagsOrigin: string | null;
   problem: string | null;
+  /** All that the build has for the document; absent if it has none. */
+  configurations?: string[];
+  /** The one that is picked. */
+  configuration?: string;
 }
 
 interface Appearance {
@@ -61,12 +65,17 @@ export class StatusItem implements vscode.Disposable {
     this.render();
   }
 
+  /** Of the active document. */
+  current(): Status | undefined {
+    return this.statuses.get(vscode.window.activeTextEditor?.document.uri.toString() ?? "");
+  }
+
   dispose(): void {
     this.subscriptions.dispose();
   }
 
   private render(): void {
-    const status = this.statuses.get(vscode.window.activeTextEditor?.document.uri.toString() ?? "");
+    const status = this.current();
     const appearance = this.isStopped ? STOPPED : status && describe(status);
     if (!appearance) {
       this.item.hide();
@@ -81,7 +90,8 @@ export class StatusItem implements vscode.Disposable {
   }
 }
 
-function describe({ checked, cuda, cudaOrigin, archs, flagsOrigin, problem }: Status): Appearance | undefined {
+function describe(status: Status): Appearance | undefined {
+  const { checked, cuda, cudaOrigin, archs, flagsOrigin, problem, configuration, configurations = [] } = status;
   if (problem !== null) {
     return { text: "$(error) deice: settings mistake", tooltip: problem, command: OPEN_SETTINGS, level: "error" };
   }
@@ -97,10 +107,19 @@ function describe({ checked, cuda, cudaOrigin, archs, flagsOrigin, problem }: St
     `Architectures: ${archs === null ? "unknown" : archs.join(", ") || "PTX only"}`,
     flagsOrigin === null ? "nvcc's flags are unknown; set flags to give them." : `Flags from ${flagsOrigin}`,
   ];
+  if (configurations.length > 0) {
+    tooltip.push(`Configurations: ${configuration ?? configurations.join(", ")}. Click to pick one.`);
+  }
+  const picked = configuration === undefined ? [] : [`(${asText(configuration)})`];
   return {
-    text: ["deice: CUDA", cuda ?? "unknown", ...shown].join(" "),
+    text: ["deice: CUDA", cuda ?? "unknown", ...shown, ...picked].join(" "),
     tooltip: tooltip.join("\n"),
-    command: OPEN_SETTINGS,
+    command: configurations.length > 0 ? "deice.pickConfiguration" : OPEN_SETTINGS,
     level: cuda === null ? "warning" : undefined,
   };
+}
+
+/** VS Code reads `$(name)` in a label as an icon, and Visual Studio's projects are full of it. */
+export function asText(label: string): string {
+  return label.replaceAll("$(", "\\$(");
 }

@@ -14,16 +14,13 @@ use super::configuration::SECTION;
 use super::convert::edited_uris;
 use super::features::Features;
 use super::outbox::{self, Notice, Outbox};
-use super::session::Session;
-use super::uri::{Address, Root};
+use super::session::{Extent, Session};
+use super::uri::{self, Address, Root};
+use super::watched::{self, Kind};
 use super::worker::Worker;
-
-const WATCHED: [&str; 2] =
-    ["**/*.{cu,cuh,c,cc,cpp,cxx,h,hh,hpp,hxx,inc,inl,ipp,tcc,def}", "**/{deice.toml,rule.toml,query.scm,page.md}"];
 
 pub struct Backend {
     client: Client,
-    pool: rayon::ThreadPool,
     started: OnceLock<Started>,
     edits: Arc<Edits>,
     /// Counts the changes of configuration, so that a late answer to a pull does not undo a newer one.
@@ -62,8 +59,8 @@ impl Edits {
 }
 
 impl Backend {
-    pub fn new(client: Client, pool: rayon::ThreadPool) -> Self {
-        Self { client, pool, started: OnceLock::new(), edits: Arc::default(), configurations: AtomicU64::new(0) }
+    pub fn new(client: Client) -> Self {
+        Self { client, started: OnceLock::new(), edits: Arc::default(), configurations: AtomicU64::new(0) }
     }
 
     fn started(&self) -> &Started {
@@ -101,10 +98,13 @@ impl LanguageServer for Backend {
             roots.extend(params.root_uri.as_ref().and_then(Root::of));
         }
         let ((worker, queue), (outbox, notices)) = (Worker::new(), Outbox::new());
-        tokio::spawn(outbox::deliver(notices, self.client.clone()));
+        tokio::spawn(outbox::deliver(notices, self.client.clone(), features));
+        let reporter = worker.reporter();
         self.started.get_or_init(|| Started { features, worker, outbox: outbox.clone() });
         let options = params.initialization_options.unwrap_or_default();
-        self.pool.spawn(move || queue.run(Session::new(features, outbox, roots, &options)));
+        super::spawn_for_analysis("session", move || {
+            queue.run(Session::new(features, outbox, reporter, roots, &options))
+        });
         Ok(InitializeResult {
             capabilities: features.offer(),
             server_info: Some(ServerInfo { name: "deice".into(), version: Some(env!("CARGO_PKG_VERSION").into()) }),
@@ -117,7 +117,7 @@ impl LanguageServer for Backend {
             return;
         }
         let method = "workspace/didChangeWatchedFiles".to_owned();
-        let watchers = json!({"watchers": WATCHED.map(|pattern| json!({"globPattern": pattern}))});
+        let watchers = json!({"watchers": Value::from_iter(watched::globs().map(|glob| json!({"globPattern": glob})))});
         let registration = Registration { id: method.clone(), method, register_options: Some(watchers) };
         if let Err(why) = self.client.register_capability(vec![registration]).await {
             let message =
@@ -146,11 +146,16 @@ impl LanguageServer for Backend {
     }
 
     async fn did_save(&self, _: DidSaveTextDocumentParams) {
-        self.tell(Session::refresh);
+        self.tell(|session| session.notice_disk(Extent::Anything));
     }
 
-    async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {
-        self.tell(Session::refresh);
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        let is_edit_of_code = |event: &FileEvent| {
+            let kind = uri::to_path(&event.uri).and_then(|path| watched::kind(&path));
+            event.typ == FileChangeType::CHANGED && kind == Some(Kind::Code)
+        };
+        let extent = if params.changes.iter().all(is_edit_of_code) { Extent::Text } else { Extent::Anything };
+        self.tell(move |session| session.notice_disk(extent));
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::workspace::{Settings, nearest_settings};
@@ -27,7 +28,30 @@ impl EditorSettings {
 
     /// Relative paths start at `folder`.
     pub fn resolve(&self, folder: &Path) -> Result<Settings> {
-        Settings::from_json(&self.initial.clone().into_iter().chain(self.latest.clone()).collect(), folder)
+        Settings::from_json(&self.merged(), folder)
+    }
+
+    pub fn options(&self) -> Result<Options> {
+        serde_json::from_value(self.merged()).context("the editor's settings")
+    }
+
+    fn merged(&self) -> Value {
+        let mut merged: Map<String, Value> = self.initial.clone().into_iter().chain(self.latest.clone()).collect();
+        merged.retain(|_, value| !value.is_null());
+        merged.into()
+    }
+}
+
+/// What only an editor can set: `deice.toml` has no such keys.
+#[derive(Deserialize)]
+#[serde(default)]
+pub struct Options {
+    pub check_project: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { check_project: true }
     }
 }
 

@@ -67,11 +67,38 @@ impl<'a> View<'a> {
     }
 
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        let gaps = self.gaps.values().filter_map(|(at, gaps)| self.hint(at, gaps));
+        let gaps = self.gaps.values().filter_map(|(at, gaps)| self.presenter().hint(at, gaps));
         self.findings.iter().map(|shown| self.diagnostic(shown)).chain(gaps).collect()
     }
 
     pub fn diagnostic(&self, Shown { at, finding }: &Shown) -> Diagnostic {
+        self.presenter().finding(at, finding)
+    }
+
+    fn presenter(&self) -> Presenter<'a> {
+        Presenter { editor: self.editor, pages: self.pages }
+    }
+
+    /// The pages of the findings under the cursor. Everywhere else the hover is clangd's.
+    pub fn hover(&self, cursor: Range) -> Option<Hover> {
+        let range = self.editor.range(&self.touching(cursor).next()?.at);
+        let rules: BTreeMap<_, _> =
+            self.touching(cursor).map(|it| (it.finding.rule.name(), &it.finding.rule)).collect();
+        let value = rules.values().map(|rule| rule.page()).collect::<Vec<_>>().join("\n---\n\n");
+        let kind = if self.editor.features.markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
+        Some(Hover { contents: HoverContents::Markup(MarkupContent { kind, value }), range: Some(range) })
+    }
+}
+
+/// Makes diagnostics. Each is shown `at` a place: its own, or the `#include` that leads to it.
+#[derive(Clone, Copy)]
+pub struct Presenter<'a> {
+    pub editor: Editor<'a>,
+    pub pages: &'a Pages,
+}
+
+impl Presenter<'_> {
+    pub fn finding(&self, at: &Span, finding: &Finding) -> Diagnostic {
         let severity = match finding.severity() {
             Severity::Error => DiagnosticSeverity::ERROR,
             Severity::Warning => DiagnosticSeverity::WARNING,
@@ -86,7 +113,7 @@ impl<'a> View<'a> {
         }
     }
 
-    fn hint(&self, at: &Span, gaps: &[Gap]) -> Option<Diagnostic> {
+    pub fn hint(&self, at: &Span, gaps: &[Gap]) -> Option<Diagnostic> {
         const MAX_RELATED: usize = 10;
         let (first, others) = gaps.split_first()?;
         let more = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
@@ -120,20 +147,10 @@ impl<'a> View<'a> {
             ..Default::default()
         }
     }
-
-    /// The pages of the findings under the cursor. Everywhere else the hover is clangd's.
-    pub fn hover(&self, cursor: Range) -> Option<Hover> {
-        let range = self.editor.range(&self.touching(cursor).next()?.at);
-        let rules: BTreeMap<_, _> =
-            self.touching(cursor).map(|it| (it.finding.rule.name(), &it.finding.rule)).collect();
-        let value = rules.values().map(|rule| rule.page()).collect::<Vec<_>>().join("\n---\n\n");
-        let kind = if self.editor.features.markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
-        Some(Hover { contents: HoverContents::Markup(MarkupContent { kind, value }), range: Some(range) })
-    }
 }
 
 /// The first `#include` of each name, outside block comments.
-fn includes(source: &Arc<Source>) -> BTreeMap<String, Span> {
+pub fn includes(source: &Arc<Source>) -> BTreeMap<String, Span> {
     static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
             r#"(?mR)//.*|"(?:[^"\\\n]|\\.)*"|/\*(?s:.*?)\*/|(?<line>#[ \t]*include[ \t]*["<](?<name>[^">\n]+)[">])"#,

@@ -17,9 +17,9 @@ use crate::workspace::{canonical, is_header};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     CudaSource,
-    /// Checked on its own while no open source includes it.
+    /// Checked on its own while no source includes it.
     CudaHeader,
-    /// C or C++, which nvcc may never see: checked only as a part of an open CUDA file.
+    /// C or C++, which nvcc may never see: checked only as a part of a CUDA file.
     Other,
 }
 

@@ -18,6 +18,7 @@ pub struct Features {
     pub versioned_edits: bool,
     pub answers_configuration: bool,
     pub watches_files: bool,
+    pub progress: bool,
 }
 
 impl Features {
@@ -35,6 +36,7 @@ impl Features {
             versioned_edits: is_on(workspace.and_then(|it| it.workspace_edit.as_ref()?.document_changes)),
             answers_configuration: is_on(workspace.and_then(|it| it.configuration)),
             watches_files: is_on(workspace.and_then(|it| it.did_change_watched_files?.dynamic_registration)),
+            progress: is_on(client.window.as_ref().and_then(|it| it.work_done_progress)),
         }
     }
 

@@ -1,7 +1,8 @@
 //! The language server.
 //!
-//! Three threads: one reads frames; one runs the message loop (`transport`, `backend`) and never waits for an
-//! analysis; one owns the `session` and takes its work from a queue, in the client's order (`worker`).
+//! One thread reads frames; one runs the message loop (`transport`, `backend`) and never waits for an analysis; one
+//! owns the `session` and takes its work from a queue, in the client's order (`worker`); one checks the files that
+//! are not open (`project`).
 
 mod actions;
 mod backend;
@@ -13,22 +14,36 @@ mod features;
 mod frames;
 mod outbox;
 mod pages;
+mod progress;
+mod project;
 mod session;
 mod spellings;
 mod status;
 mod transport;
 mod uri;
+mod watched;
 mod worker;
+
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 use tower_lsp_server::LspService;
 
+static STACK_BYTES: OnceLock<usize> = OnceLock::new();
+
 /// Serves one client until it exits or closes stdin. Returns whether it asked for a shutdown first.
 pub fn serve(stack_bytes: usize) -> Result<bool> {
+    STACK_BYTES.get_or_init(|| stack_bytes);
     let runtime = tokio::runtime::Builder::new_current_thread().build().context("cannot start the message loop")?;
-    // A pool, so that the workspace's parallel loops run on a large stack too.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(stack_bytes);
-    let pool = pool.build().context("cannot start the analysis thread")?;
-    let (service, socket) = LspService::new(|client| backend::Backend::new(client, pool));
+    let (service, socket) = LspService::new(backend::Backend::new);
     runtime.block_on(transport::run(service, socket))
+}
+
+/// In a pool of one, so that the workspace's parallel loops stay on this thread and its large stack.
+fn spawn_for_analysis(name: &'static str, work: impl FnOnce() + Send + 'static) {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).thread_name(move |_| name.into());
+    match pool.stack_size(STACK_BYTES.get().copied().unwrap_or_default()).build() {
+        Ok(pool) => pool.spawn(work),
+        Err(why) => eprintln!("deice: the {name} thread cannot start: {why}"),
+    }
 }

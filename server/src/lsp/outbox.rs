@@ -1,10 +1,14 @@
 //! Notifications to the client, in one queue, so that none overtakes another.
 
+use std::collections::HashMap;
+
 use tokio::sync::mpsc;
 use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::notification::PublishDiagnostics;
-use tower_lsp_server::ls_types::{MessageType, PublishDiagnosticsParams};
+use tower_lsp_server::ls_types::{MessageType, ProgressToken, PublishDiagnosticsParams, WorkDoneProgress};
 
+use super::features::Features;
+use super::progress;
 use super::status::Status;
 
 #[derive(Debug)]
@@ -13,6 +17,7 @@ pub enum Notice {
     Status(Status),
     Show(MessageType, String),
     Log(MessageType, String),
+    Progress(ProgressToken, WorkDoneProgress),
 }
 
 #[derive(Clone)]
@@ -30,7 +35,8 @@ impl Outbox {
     }
 }
 
-pub async fn deliver(mut notices: mpsc::UnboundedReceiver<Notice>, client: Client) {
+pub async fn deliver(mut notices: mpsc::UnboundedReceiver<Notice>, client: Client, features: Features) {
+    let mut bars = HashMap::new();
     while let Some(notice) = notices.recv().await {
         match notice {
             Notice::Diagnostics(params) => client.send_notification::<PublishDiagnostics>(params).await,
@@ -38,6 +44,15 @@ pub async fn deliver(mut notices: mpsc::UnboundedReceiver<Notice>, client: Clien
             // A message may quote a project's files, and VS Code would make a link of `[text](command:…)` in it.
             Notice::Show(level, text) => client.show_message(level, text.replace("](", "] (")).await,
             Notice::Log(level, text) => client.log_message(level, text).await,
+            Notice::Progress(..) if !features.progress => {}
+            Notice::Progress(token, step) => {
+                let bar =
+                    bars.remove(&token).unwrap_or_else(|| progress::spawn_delivery(client.clone(), token.clone()));
+                let goes_on = !matches!(step, WorkDoneProgress::End(_));
+                // This fails if the client has refused the token.
+                let _ = bar.send(step);
+                bars.extend(goes_on.then_some((token, bar)));
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
@@ -15,14 +16,30 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 type Job = Box<dyn FnOnce(&mut Session) + Send>;
 
-pub struct Worker(mpsc::Sender<Job>);
+pub struct Worker(Arc<mpsc::Sender<Job>>);
+
+/// How the session's own threads reach it. Unlike a `Worker`, it does not keep the session alive.
+#[derive(Clone)]
+pub struct Reporter(Weak<mpsc::Sender<Job>>);
+
+impl Reporter {
+    pub fn tell(&self, job: impl FnOnce(&mut Session) + Send + 'static) {
+        if let Some(sender) = self.0.upgrade() {
+            Worker(sender).tell(job);
+        }
+    }
+}
 
 pub struct Queue(mpsc::Receiver<Job>);
 
 impl Worker {
     pub fn new() -> (Self, Queue) {
         let (sender, receiver) = mpsc::channel();
-        (Self(sender), Queue(receiver))
+        (Self(Arc::new(sender)), Queue(receiver))
+    }
+
+    pub fn reporter(&self) -> Reporter {
+        Reporter(Arc::downgrade(&self.0))
     }
 
     pub fn tell(&self, job: impl FnOnce(&mut Session) + Send + 'static) {
@@ -94,9 +111,16 @@ mod tests {
     }
 
     fn published_versions(worker: Worker, queue: Queue) -> Vec<Value> {
+        let reporter = worker.reporter();
         drop(worker);
         let (outbox, mut notices) = Outbox::new();
-        queue.run(Session::new(Features::of(&Default::default()), outbox, Vec::new(), &json!({"cuda": "12.8"})));
+        queue.run(Session::new(
+            Features::of(&Default::default()),
+            outbox,
+            reporter,
+            Vec::new(),
+            &json!({"cuda": "12.8"}),
+        ));
         let version =
             |notice| if let Notice::Diagnostics(params) = notice { Some(json!(params.version)) } else { None };
         std::iter::from_fn(|| notices.try_recv().ok()).filter_map(version).collect()

@@ -59,10 +59,18 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
+pub fn is_code(path: &Path) -> bool {
+    is_header(path) || has_extension(path, &SOURCES)
+}
+
+/// Everything under a folder that is neither hidden nor ignored.
+pub fn walk(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    walker(root).build().take(MAX_INDEXED_ENTRIES).flatten().map(ignore::DirEntry::into_path)
+}
+
 /// Every C, C++ and CUDA file of a project.
 pub fn project_files(root: &Path) -> Vec<PathBuf> {
-    let entries = walker(root).build().take(MAX_INDEXED_ENTRIES).flatten().map(ignore::DirEntry::into_path);
-    let mut files: Vec<PathBuf> = entries.filter(|path| is_header(path) || has_extension(path, &SOURCES)).collect();
+    let mut files: Vec<PathBuf> = walk(root).filter(|path| is_code(path)).collect();
     files.sort();
     files
 }

@@ -20,8 +20,8 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-pub use discovery::{discover, is_header};
-pub use files::{canonical, write_atomically};
+pub use discovery::{discover, is_code, is_header, walk};
+pub use files::{canonical, read_text, write_atomically};
 pub use policy::{BaselineChoice, Policy};
 pub use repair::{Repair, Rewritten};
 pub use rule_folders::read_rule_folders;

@@ -25,6 +25,7 @@ pub fn rich_capabilities() -> Value {
             "hover": {"contentFormat": ["markdown"]},
             "codeAction": {"disabledSupport": true},
         },
+        "window": {"workDoneProgress": true},
         "workspace": {"configuration": true, "didChangeWatchedFiles": {"dynamicRegistration": true}},
     })
 }
@@ -145,10 +146,17 @@ impl Client {
                 return message.clone();
             }
             match self.incoming.recv_timeout(PATIENCE) {
-                Ok(message) => self.received.push((message, false)),
+                Ok(message) => self.receive(message),
                 Err(why) => panic!("{why}; the server sent {:#}", json!(self.received)),
             }
         }
+    }
+
+    fn receive(&mut self, message: Value) {
+        if message["method"] == "window/workDoneProgress/create" && self.stdin.is_some() {
+            self.send(json!({"id": message["id"], "result": null}));
+        }
+        self.received.push((message, false));
     }
 
     #[track_caller]
@@ -211,6 +219,10 @@ impl Client {
 
     pub fn close(&mut self, uri: &str) {
         self.notify("textDocument/didClose", json!({"textDocument": {"uri": uri}}));
+    }
+
+    pub fn configure(&mut self, settings: Value) {
+        self.notify("workspace/didChangeConfiguration", json!({"settings": settings}));
     }
 
     pub fn save(&mut self, uri: &str) {

@@ -47,8 +47,10 @@ fn gaps_in_headers_are_one_hint_at_the_include() {
 }
 
 #[test]
-fn a_plain_header_is_checked_only_while_an_open_cuda_file_includes_it() {
-    let mut client = start();
+fn without_the_projects_check_a_plain_header_needs_an_open_cuda_file_that_includes_it() {
+    let options = json!({"capabilities": {}, "initializationOptions": {"check_project": false}});
+    let mut client = Client::start_with(MODERN, options);
+    write_headers(&client);
     let header = client.uri("inner.h");
     assert_eq!(client.open_as(&header, "cpp", ASM), json!([]));
     let (main, _) = client.open("main.cu", MAIN);

@@ -4,6 +4,7 @@ mod actions;
 mod client;
 mod diagnostics;
 mod headers;
+mod project;
 mod protocol;
 mod samples;
 mod settings;

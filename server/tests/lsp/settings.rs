@@ -12,10 +12,6 @@ fn start_with_options(options: Value) -> Client {
     Client::start_with(MODERN, json!({"capabilities": rich_capabilities(), "initializationOptions": options}))
 }
 
-fn configure(client: &mut Client, settings: Value) {
-    client.notify("workspace/didChangeConfiguration", json!({"settings": settings}));
-}
-
 #[test]
 fn the_status_gives_each_documents_targets_and_their_origins() {
     let mut client = Client::start(MODERN);
@@ -38,10 +34,10 @@ fn the_editors_settings_win_and_an_empty_value_gives_way() {
         let (uri, diagnostics) = client.open("k.cu", GOTOS);
         only(&diagnostics, GOTO_RULE);
         assert_eq!(client.next(STATUS)["cudaOrigin"], "the editor's settings");
-        configure(&mut client, json!({"deice": {"cuda": ""}}));
+        client.configure(json!({"deice": {"cuda": ""}}));
         client.until_count(&uri, GOTO_RULE, 0);
         assert_eq!(client.next(STATUS)["cuda"], "12.8");
-        configure(&mut client, json!({"cuda": "6.0"}));
+        client.configure(json!({"cuda": "6.0"}));
         client.until_count(&uri, GOTO_RULE, 1);
     }
 }
@@ -51,7 +47,7 @@ fn an_empty_notification_pulls_the_settings_and_a_late_answer_is_dropped() {
     let mut client = Client::start(MODERN);
     let (uri, _) = client.open("k.cu", ASM);
     let [older, newer] = [Value::Null, json!({})].map(|empty| {
-        configure(&mut client, empty);
+        client.configure(empty);
         client.take(|message| message["method"] == "workspace/configuration")
     });
     assert_eq!(newer["params"]["items"], json!([{"section": "deice"}]));
@@ -90,7 +86,7 @@ fn a_mistake_in_the_settings_file_is_shown_once_and_can_be_corrected() {
 #[test]
 fn a_mistake_in_the_editors_settings_is_shown_once_and_the_project_still_counts() {
     let mut client = start_with_options(json!({"cuda": "twelve"}));
-    configure(&mut client, json!({"cuda": "twelve"}));
+    client.configure(json!({"cuda": "twelve"}));
     assert_eq!(only(&client.open("k.cu", ASM).1, ASM_RULE)["severity"], 2);
     let [shown] = &client.all("window/showMessage")[..] else { panic!("expected one message") };
     assert!(string(&shown["message"]).contains("the editor's setting `cuda`"), "{shown}");

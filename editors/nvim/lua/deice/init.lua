@@ -1,5 +1,7 @@
 local M = {}
 
+local BUILD_FILES = { 'compile_commands.json', 'CMakeLists.txt', 'Makefile', 'setup.py', '.cproject' }
+
 --- What a buffer is checked for. An unknown value is nil.
 ---@class deice.Status
 ---@field uri string
@@ -9,6 +11,8 @@ local M = {}
 ---@field archs? string[]
 ---@field flagsOrigin? string
 ---@field problem? string
+---@field configurations? string[]
+---@field configuration? string
 
 ---@return vim.lsp.Client?
 function M.client()
@@ -24,6 +28,40 @@ function M.attach_loaded_buffers(client)
       vim.lsp.buf_attach_client(buffer, client.id)
     end
   end
+end
+
+--- One server has all projects, and Neovim tells a reused server of no new folder.
+---@param client vim.lsp.Client
+---@param root string
+function M.add_folder(client, root)
+  local folder = { uri = vim.uri_from_fname(root), name = root }
+  client.workspace_folders = client.workspace_folders or {}
+  for _, known in ipairs(client.workspace_folders) do
+    if known.uri == folder.uri then
+      return
+    end
+  end
+  table.insert(client.workspace_folders, folder)
+  client:notify('workspace/didChangeWorkspaceFolders', { event = { added = { folder }, removed = {} } })
+end
+
+--- The repository or the folder with a deice.toml; else the outermost folder with a build file in it.
+---@param buffer integer
+---@return string
+function M.root(buffer)
+  local marked = vim.fs.root(buffer, { '.git', 'deice.toml' })
+  local file, cwd = vim.api.nvim_buf_get_name(buffer), vim.fn.getcwd()
+  if marked or file == '' then
+    return marked or cwd
+  end
+  local function has_build(folder)
+    return folder ~= vim.uv.os_homedir()
+      and vim.iter(BUILD_FILES):any(function(name)
+        return vim.uv.fs_stat(vim.fs.joinpath(folder, name)) ~= nil
+      end)
+  end
+  local built = vim.iter(vim.fs.parents(file)):filter(has_build):last()
+  return built or (vim.fs.relpath(cwd, file) and cwd) or vim.fs.dirname(file)
 end
 
 ---@param status deice.Status
@@ -56,7 +94,8 @@ function M.statusline(buffer)
   if status and status.problem then
     return 'deice: settings mistake'
   elseif status and status.checked then
-    return table.concat({ 'CUDA', status.cuda or 'unknown', unpack(status.archs or {}) }, ' ')
+    local targets = table.concat({ 'CUDA', status.cuda or 'unknown', unpack(status.archs or {}) }, ' ')
+    return status.configuration and ('%s (%s)'):format(targets, status.configuration) or targets
   end
   return ''
 end

@@ -16,9 +16,10 @@ use crate::lsp::outbox::Notice;
 use crate::lsp::status::Status;
 use crate::syntax::Gap;
 use crate::target::Target;
-use crate::text::{Source, Span};
+use crate::text::{Encoding, Source, Span};
+use crate::workspace::is_header;
 
-/// One open document, checked as a translation unit.
+/// One file, checked as a translation unit: an open document, or a file that includes one.
 pub struct Analysis {
     pub path: PathBuf,
     pub revision: u64,
@@ -45,38 +46,69 @@ impl Session {
         self.analyses.values().filter(|analysis| analysis.reads(document.path()))
     }
 
-    fn needs_check(&self, document: &Document) -> bool {
-        let is_unchecked = !self.analyses.contains_key(document.path());
-        match document.role {
-            Role::CudaSource => is_unchecked,
-            Role::CudaHeader => is_unchecked && self.readers_of(document).all(|it| it.role != Role::CudaSource),
-            Role::Other => false,
-        }
+    /// The files that are not open and that a document is checked as a part of, as the project's check found.
+    fn hosts_of(&self, document: &Document) -> Vec<&Path> {
+        let Some(summary) = self.summaries.get(document.path()).filter(|_| document.role != Role::CudaSource) else {
+            return Vec::new();
+        };
+        let is_open = |path: &Path| self.documents.at(path).is_some();
+        let has_context = self.readers_of(document).any(|it| it.role == Role::CudaSource && is_open(&it.path));
+        let fallback = summary.includer.iter().filter(|_| summary.witnesses.is_empty() && !has_context);
+        summary.witnesses.iter().chain(fallback).map(PathBuf::as_path).filter(|path| !is_open(path)).collect()
     }
 
-    /// Sources come first, since they decide which headers are checked alone; then what the user edited last.
-    fn next_to_check(&self) -> Option<&Document> {
-        self.documents.iter().filter(|it| self.needs_check(it)).min_by_key(|it| (it.role, Reverse(it.edited_at)))
+    /// Sources come first, since they decide what headers need; among equals, what the user edited last.
+    fn next_to_check(&self) -> Option<(&Path, Role)> {
+        let mut documents: Vec<&Document> = self.documents.iter().collect();
+        documents.sort_by_key(|document| Reverse(document.edited_at));
+        let is_unchecked = |path: &&Path| !self.analyses.contains_key(*path);
+        let with_role = |role| documents.iter().copied().filter(move |document| document.role == role);
+        let sources = with_role(Role::CudaSource).map(Document::path);
+        let hosts = documents.iter().flat_map(|document| self.hosts_of(document));
+        let alone = with_role(Role::CudaHeader).filter(|header| !self.has_includer(header)).map(Document::path);
+        let role = |path: &Path| match self.documents.at(path) {
+            Some(document) => document.role,
+            None if is_header(path) => Role::CudaHeader,
+            None => Role::CudaSource,
+        };
+        sources.chain(hosts).chain(alone).find(is_unchecked).map(|path| (path, role(path)))
+    }
+
+    fn has_includer(&self, header: &Document) -> bool {
+        self.readers_of(header).any(|analysis| analysis.role == Role::CudaSource)
     }
 
     /// Any file that is still to be checked may turn out to include a header.
     pub(super) fn is_settled(&self, document: &Document) -> bool {
         match document.role {
-            Role::CudaSource => !self.needs_check(document),
-            Role::CudaHeader | Role::Other => self.next_to_check().is_none(),
+            Role::CudaSource => self.analyses.contains_key(document.path()),
+            Role::CudaHeader | Role::Other => self.next_to_check().is_none() && self.spare_hosts().is_empty(),
         }
     }
 
-    /// Checks one document. Returns whether there was one to check.
+    fn spare_hosts(&self) -> Vec<PathBuf> {
+        let hosts: Vec<&Path> = self.documents.iter().flat_map(|document| self.hosts_of(document)).collect();
+        let is_spare = |path: &&PathBuf| self.documents.at(path).is_none() && !hosts.contains(&path.as_path());
+        self.analyses.keys().filter(is_spare).cloned().collect()
+    }
+
+    /// Returns whether that left anything to check or publish.
+    fn tidy(&mut self) -> bool {
+        let spare = self.spare_hosts();
+        self.forget(|analysis| spare.contains(&analysis.path));
+        spare.iter().for_each(|path| self.workspace.close_buffer(path));
+        // A mistake that has been corrected is shown again if it comes back.
+        let mistakes = self.analyses.values().filter_map(|analysis| analysis.targets.as_ref().err());
+        let current: Vec<&String> = mistakes.chain(&self.editor_mistake).collect();
+        self.shown_mistakes.retain(|mistake| current.contains(&mistake));
+        !spare.is_empty()
+    }
+
+    /// Checks one file. Returns whether there was anything to do.
     pub fn check_next(&mut self) -> bool {
-        let Some(document) = self.next_to_check() else {
-            // A mistake that has been corrected is shown again if it comes back.
-            let mistakes = self.analyses.values().filter_map(|analysis| analysis.targets.as_ref().err());
-            let current: Vec<&String> = mistakes.chain(&self.editor_mistake).collect();
-            self.shown_mistakes.retain(|mistake| current.contains(&mistake));
-            return false;
-        };
-        let (source, role) = (Arc::clone(&document.source), document.role);
+        let Some((path, role)) = self.next_to_check() else { return self.tidy() };
+        let open = self.documents.at(path).map(|document| Arc::clone(&document.source));
+        let source = open.unwrap_or_else(|| Source::new(path, "", Encoding::Utf8));
         let (report, targets) = match self.check(&source) {
             Ok((report, targets)) => (report, Ok(targets)),
             Err(why) => {

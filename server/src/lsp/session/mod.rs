@@ -2,29 +2,42 @@
 
 mod analysis;
 mod queries;
+mod unopened;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 use tower_lsp_server::ls_types::{
     DidChangeTextDocumentParams, MessageType, PublishDiagnosticsParams, TextDocumentItem, Uri,
 };
 
-use super::configuration::{EditorSettings, SettingsStamp};
+use super::configuration::{EditorSettings, Options, SettingsStamp};
 use super::documents::Documents;
 use super::features::Features;
 use super::outbox::{Notice, Outbox};
 use super::pages::Pages;
-use super::uri::Root;
+use super::project::{Project, Summary};
+use super::uri::{Address, Root};
+use super::worker::Reporter;
 use crate::workspace::{Settings, Workspace, canonical};
 use analysis::Analysis;
+
+/// How much may have changed on disk.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    /// Only the text of sources and headers.
+    Text,
+    Anything,
+}
 
 pub struct Session {
     features: Features,
     outbox: Outbox,
     roots: Vec<Root>,
     editor_settings: EditorSettings,
+    options: Options,
     /// Why the editor's settings are ignored.
     editor_mistake: Option<String>,
     /// The mistakes that the user has been shown, and has not yet corrected.
@@ -37,11 +50,26 @@ pub struct Session {
     /// Counts the changes to all documents.
     revision: u64,
     pages: Pages,
+    project: Project,
+    /// What the project's check last said of each file, as it is on disk.
+    summaries: FxHashMap<PathBuf, Summary>,
+    /// What the client shows for files that are not open.
+    unopened: FxHashMap<PathBuf, PublishDiagnosticsParams>,
 }
 
 impl Session {
-    pub fn new(features: Features, outbox: Outbox, roots: Vec<Root>, initialization_options: &Value) -> Self {
+    pub fn new(
+        features: Features,
+        outbox: Outbox,
+        reporter: Reporter,
+        roots: Vec<Root>,
+        initialization_options: &Value,
+    ) -> Self {
         let mut session = Self {
+            project: Project::start(features, outbox.clone(), reporter),
+            summaries: FxHashMap::default(),
+            unopened: FxHashMap::default(),
+            options: Options::default(),
             features,
             outbox,
             roots,
@@ -61,9 +89,13 @@ impl Session {
 
     pub fn open(&mut self, item: TextDocumentItem) {
         let (uri, home) = (item.uri.clone(), self.home());
-        self.documents.open(item, &home);
+        let path = self.documents.open(item, &home).path().to_owned();
+        self.hand_over(&path, &uri);
         self.take_text(&uri);
-        self.refresh();
+        // A buffer with no file yet may be the header that another lacks.
+        if !path.is_file() || self.is_outdated() {
+            self.refresh();
+        }
     }
 
     pub fn change(&mut self, params: DidChangeTextDocumentParams) {
@@ -88,7 +120,14 @@ impl Session {
         self.revision += 1;
         self.workspace.close_buffer(document.path());
         self.forget_readers_of(document.path());
-        self.outbox.send(Notice::Diagnostics(PublishDiagnosticsParams::new(document.uri, Vec::new(), None)));
+        if !document.path().is_file() {
+            self.refresh();
+        }
+        self.publish_unopened(document.path());
+        let replacement = self.unopened.get(document.path()).map(|shown| Address::of(&shown.uri));
+        if replacement != Some(Address::of(&document.uri)) {
+            self.outbox.send(Notice::Diagnostics(PublishDiagnosticsParams::new(document.uri, Vec::new(), None)));
+        }
     }
 
     fn forget_readers_of(&mut self, path: &Path) {
@@ -107,21 +146,29 @@ impl Session {
     }
 
     fn rebuild_workspace(&mut self) {
-        let settings = self.editor_settings.resolve(&self.home());
-        self.editor_mistake = settings
-            .as_ref()
-            .err()
+        let (settings, options) = (self.editor_settings.resolve(&self.home()), self.editor_settings.options());
+        self.editor_mistake = (settings.as_ref().err().or(options.as_ref().err()))
             .map(|why| format!("{why:#}. The editor's settings are ignored until it is corrected"));
         if let Some(mistake) = self.editor_mistake.clone() {
             self.show_once(mistake);
         }
         let roots = self.roots.iter().map(|root| root.path.clone()).collect();
-        self.workspace = Workspace::new(settings.unwrap_or_default(), roots);
+        let settings = settings.ok().filter(|_| options.is_ok()).unwrap_or_default();
+        self.options = options.unwrap_or_default();
+        self.workspace = Workspace::new(settings.clone(), roots);
+        self.plan_project(settings);
         self.documents.iter().for_each(|it| self.workspace.open_buffer(it.path(), it.source.text.clone()));
         self.refresh();
     }
 
-    /// Anything on disk may have changed.
+    pub fn notice_disk(&mut self, extent: Extent) {
+        self.project.look();
+        if extent == Extent::Anything || self.is_outdated() {
+            self.refresh();
+        }
+    }
+
+    /// Checks the open documents again, with what is on disk now.
     pub fn refresh(&mut self) {
         self.documents.iter_mut().for_each(|document| document.settings = SettingsStamp::of(document.path()));
         self.workspace.refresh();
@@ -134,6 +181,10 @@ impl Session {
         if self.have_settings_changed() || (!self.features.watches_files && self.workspace.is_outdated()) {
             self.refresh();
         }
+    }
+
+    fn is_outdated(&self) -> bool {
+        self.have_settings_changed() || self.workspace.is_outdated()
     }
 
     fn have_settings_changed(&self) -> bool {

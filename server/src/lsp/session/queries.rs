@@ -38,7 +38,7 @@ impl Session {
 
     /// A fix may edit, or depend on, files that its finding does not: in the editor or on disk.
     fn forget_outdated_fixes(&mut self, uri: &Uri) -> Option<()> {
-        if self.have_settings_changed() || self.workspace.is_outdated() {
+        if self.is_outdated() {
             self.refresh();
         }
         let (path, revision) = (self.documents.get(uri)?.path().to_owned(), self.revision);

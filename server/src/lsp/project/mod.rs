@@ -1,0 +1,128 @@
+//! Checks the files of the workspace folders as they are on disk. It has a thread and a `Workspace` of its own, so an
+//! open file never waits for it.
+
+mod pass;
+mod results;
+mod snapshot;
+mod survey;
+
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use tower_lsp_server::ls_types::Diagnostic;
+
+use super::features::Features;
+use super::outbox::Outbox;
+use super::uri::Root;
+use super::worker::{Reporter, contain};
+use crate::workspace::Settings;
+use survey::Survey;
+
+/// What to check. With no roots the check is off.
+#[derive(Clone, Default, PartialEq)]
+pub struct Plan {
+    pub settings: Settings,
+    pub roots: Vec<Root>,
+}
+
+/// What the project's check knows of one file.
+#[derive(Clone, Default, PartialEq)]
+pub struct Summary {
+    pub diagnostics: Vec<Diagnostic>,
+    /// A few units that between them give all its findings.
+    pub witnesses: Vec<PathBuf>,
+    /// A source that includes it.
+    pub includer: Option<PathBuf>,
+}
+
+enum Order {
+    Follow(Box<Plan>),
+    Look,
+}
+
+/// The thread ends when this is dropped.
+pub struct Project(mpsc::Sender<Order>);
+
+impl Project {
+    pub fn start(features: Features, outbox: Outbox, session: Reporter) -> Self {
+        let (sender, orders) = mpsc::channel();
+        let work = move || run(Survey::new(features, outbox, session), &orders, Pace::new(features.watches_files));
+        super::spawn_for_analysis("project", work);
+        Self(sender)
+    }
+
+    pub fn follow(&self, plan: Plan) {
+        self.order(Order::Follow(Box::new(plan)));
+    }
+
+    /// Something on disk has probably changed.
+    pub fn look(&self) {
+        self.order(Order::Look);
+    }
+
+    fn order(&self, order: Order) {
+        // If the thread could not start, open files are still checked.
+        let _ = self.0.send(order);
+    }
+}
+
+fn run(mut survey: Survey, orders: &Receiver<Order>, mut pace: Pace) {
+    loop {
+        let wait = if survey.is_busy() { Duration::ZERO } else { pace.until_next_look() };
+        match orders.recv_timeout(wait) {
+            Ok(Order::Follow(plan)) => {
+                contain(|| survey.follow(*plan));
+                pace.restart();
+            }
+            Ok(Order::Look) => pace.is_prompted = true,
+            Err(RecvTimeoutError::Timeout) => {
+                if pace.until_next_look().is_zero() {
+                    let started = Instant::now();
+                    contain(|| survey.look());
+                    pace.note_look(started.elapsed());
+                }
+                contain(|| survey.step());
+            }
+            Err(RecvTimeoutError::Disconnected) => return,
+        }
+    }
+}
+
+/// When to look at the disk. A look walks the whole project, so a large one is looked at less often.
+struct Pace {
+    /// The pause after a look, as a multiple of its cost.
+    rest: u32,
+    last_look: Instant,
+    /// Of the quickest look: the others were slowed by a cold disk or a busy machine.
+    cost: Option<Duration>,
+    is_prompted: bool,
+}
+
+impl Pace {
+    const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
+    const REST_WHEN_PROMPTED: u32 = 3;
+
+    /// Even a client that watches files misses those outside its folders.
+    fn new(client_watches: bool) -> Self {
+        Self { rest: if client_watches { 300 } else { 50 }, last_look: Instant::now(), cost: None, is_prompted: false }
+    }
+
+    fn restart(&mut self) {
+        (self.cost, self.is_prompted) = (None, true);
+    }
+
+    fn note_look(&mut self, cost: Duration) {
+        self.cost = Some(self.cost.map_or(cost, |quickest| quickest.min(cost)));
+        (self.last_look, self.is_prompted) = (Instant::now(), false);
+    }
+
+    fn until_next_look(&self) -> Duration {
+        let cost = self.cost.unwrap_or_default();
+        let pause = match self.is_prompted {
+            true => cost * Self::REST_WHEN_PROMPTED,
+            false => (cost * self.rest).max(Self::SHORTEST_PAUSE),
+        };
+        pause.saturating_sub(self.last_look.elapsed())
+    }
+}

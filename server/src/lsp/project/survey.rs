@@ -1,0 +1,239 @@
+//! Decides which of the project's files need a check, and checks them one at a time.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::Result;
+use tower_lsp_server::ls_types::MessageType;
+
+use super::Plan;
+use super::pass::Pass;
+use super::results::Results;
+use super::snapshot::{Changes, Snapshot};
+use crate::check::Report;
+use crate::lsp::convert::Editor;
+use crate::lsp::diagnostics::{Presenter, includes};
+use crate::lsp::documents::Documents;
+use crate::lsp::features::Features;
+use crate::lsp::outbox::{Notice, Outbox};
+use crate::lsp::pages::Pages;
+use crate::lsp::session::Session;
+use crate::lsp::watched::{self, Kind};
+use crate::lsp::worker::Reporter;
+use crate::syntax::Gap;
+use crate::target::Target;
+use crate::text::{Encoding, Source, Span};
+use crate::workspace::{Workspace, discover, is_header, read_text};
+
+pub struct Survey {
+    features: Features,
+    outbox: Outbox,
+    session: Reporter,
+    plan: Plan,
+    workspace: Workspace,
+    /// `None` until the first look under a plan.
+    snapshot: Option<Snapshot>,
+    /// The files to check, and the targets with which each was last checked.
+    units: BTreeMap<PathBuf, Option<Vec<Target>>>,
+    /// With whether it is a header: sources come first, since they decide which headers are checked alone.
+    stale: BTreeSet<(bool, PathBuf)>,
+    results: Results,
+    pages: Pages,
+    pass: Option<Pass>,
+}
+
+impl Survey {
+    pub fn new(features: Features, outbox: Outbox, session: Reporter) -> Self {
+        Self {
+            features,
+            outbox,
+            session,
+            plan: Plan::default(),
+            workspace: Workspace::new(Default::default(), Vec::new()),
+            snapshot: None,
+            units: BTreeMap::new(),
+            stale: BTreeSet::new(),
+            results: Results::default(),
+            pages: Pages::default(),
+            pass: None,
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.pass.is_some() || !self.stale.is_empty()
+    }
+
+    pub fn follow(&mut self, plan: Plan) {
+        if plan == self.plan {
+            return;
+        }
+        self.workspace = Workspace::new(plan.settings.clone(), plan.roots.iter().map(|it| it.path.clone()).collect());
+        let (old, old_snapshot) = (std::mem::replace(&mut self.plan, plan), self.snapshot.take());
+        if old.settings != self.plan.settings {
+            self.outdate_under(Path::new(""));
+        } else if let Some(mut snapshot) = old_snapshot.filter(|_| !self.plan.roots.is_empty()) {
+            // Another folder was opened or closed; the results for the rest still hold.
+            let changes = snapshot.update(&self.plan.roots);
+            self.snapshot = Some(snapshot);
+            self.take_in(&changes);
+        }
+        if self.snapshot.is_none() {
+            self.snapshot.insert(Snapshot::default()).update(&self.plan.roots);
+        }
+        self.discover();
+        if !self.stale.is_empty() {
+            self.pass.get_or_insert_with(|| Pass::new(&self.outbox)).show();
+        }
+    }
+
+    pub fn look(&mut self) {
+        let Some(snapshot) = self.snapshot.as_mut().filter(|_| !self.plan.roots.is_empty()) else { return };
+        let changes = snapshot.update(&self.plan.roots);
+        if self.take_in(&changes) {
+            self.discover();
+            self.session.tell(Session::refresh);
+        }
+    }
+
+    /// Outdates the units that the changes bear on. Returns whether more than the text of sources has changed.
+    fn take_in(&mut self, changes: &Changes) -> bool {
+        let mut is_structural = !changes.added.is_empty() || !changes.removed.is_empty();
+        for path in changes.all() {
+            self.workspace.close_buffer(path);
+            self.outdate_readers_of(path);
+            match watched::kind(path) {
+                Some(Kind::Settings) => self.outdate_under(path.parent().unwrap_or(path)),
+                Some(Kind::Rule) => self.outdate_under(Path::new("")),
+                Some(Kind::Build) => {}
+                Some(Kind::Code) | None => continue,
+            }
+            is_structural = true;
+        }
+        self.outdate_includers_of(&changes.added);
+        is_structural |= self.workspace.is_outdated();
+        if is_structural {
+            self.workspace.refresh();
+            self.pages = Pages::default();
+        }
+        is_structural
+    }
+
+    fn outdate(&mut self, path: &Path) {
+        if self.units.contains_key(path) {
+            self.stale.insert((is_header(path), path.to_owned()));
+        }
+    }
+
+    fn outdate_under(&mut self, folder: &Path) {
+        let units = self.units.keys().filter(|unit| unit.starts_with(folder));
+        self.stale.extend(units.map(|unit| (is_header(unit), unit.clone())));
+    }
+
+    fn outdate_readers_of(&mut self, path: &Path) {
+        self.stale.extend(self.results.readers_of(path).map(|unit| (is_header(unit), unit.to_owned())));
+    }
+
+    /// A new file may be the header that a unit lacked, or a nearer one than it found.
+    fn outdate_includers_of(&mut self, added: &[PathBuf]) {
+        let names: BTreeSet<&OsStr> = added.iter().filter_map(|path| path.file_name()).collect();
+        if names.is_empty() {
+            return;
+        }
+        let is_named = |include: &String| Path::new(include).file_name().is_some_and(|name| names.contains(name));
+        let names_one = |path: &&Path| {
+            let source = read_text(path).map(|(text, encoding)| Source::new(path, text, encoding));
+            source.is_ok_and(|source| includes(&source).keys().any(is_named))
+        };
+        let includers: Vec<PathBuf> = self.results.files().filter(names_one).map(Path::to_owned).collect();
+        includers.iter().for_each(|path| self.outdate_readers_of(path));
+    }
+
+    /// Finds the units, and outdates those that are new or whose targets have changed.
+    fn discover(&mut self) {
+        let mut found = BTreeSet::new();
+        for root in &self.plan.roots {
+            match discover(std::slice::from_ref(&root.path)) {
+                Ok(paths) => found.extend(paths),
+                Err(why) => {
+                    let message = format!("Only the open files of {} are checked: {why:#}", root.path.display());
+                    self.outbox.send(Notice::Log(MessageType::WARNING, message));
+                }
+            }
+        }
+        let gone: Vec<PathBuf> = self.units.extract_if(.., |unit, _| !found.contains(unit)).map(|it| it.0).collect();
+        for unit in gone {
+            self.stale.remove(&(is_header(&unit), unit.clone()));
+            self.results.remove(&unit).iter().filter(|it| is_header(it)).for_each(|header| self.outdate(header));
+        }
+        for unit in found {
+            let known = self.units.entry(unit.clone()).or_default();
+            if known.as_ref().is_none_or(|known| self.workspace.targets(&unit).ok().as_ref() != Some(known)) {
+                self.outdate(&unit);
+            }
+        }
+        self.tell_news();
+    }
+
+    /// Checks one unit, or ends the pass.
+    pub fn step(&mut self) {
+        let Some((_, unit)) = self.stale.pop_first() else { return self.end_pass() };
+        let is_checked = self.check(&unit);
+        let pass = self.pass.get_or_insert_with(|| Pass::new(&self.outbox));
+        pass.checked += usize::from(is_checked);
+        if is_checked && pass.is_report_due() {
+            pass.report(self.stale.len());
+            self.tell_news();
+        }
+    }
+
+    fn end_pass(&mut self) {
+        let Some(pass) = self.pass.take() else { return };
+        self.tell_news();
+        self.results.files().for_each(|path| self.workspace.close_buffer(path));
+        // Through the session, so that the bar ends after the last diagnostic.
+        self.session.tell(|_| drop(pass));
+    }
+
+    /// Returns false for a header that is checked as a part of a source instead.
+    fn check(&mut self, unit: &Path) -> bool {
+        let read_before = self.results.remove(unit);
+        if is_header(unit) && self.results.includer_of(unit).is_some() {
+            return false;
+        }
+        let started = SystemTime::now();
+        let (report, targets) = self.check_now(unit).unwrap_or_else(|why| {
+            let start = Span::new(&Source::new(unit, "", Encoding::Utf8), 0..0);
+            (Report::of_gap(Gap::new(start, format!("{why:#}"))), None)
+        });
+        self.workspace.close_buffer(unit);
+        self.units.insert(unit.to_owned(), targets);
+        if let Some(snapshot) = &mut self.snapshot {
+            report.entrances.keys().map(PathBuf::as_path).chain([unit]).for_each(|path| snapshot.track(path, started));
+        }
+        if !is_header(unit) {
+            let before: BTreeSet<&Path> = read_before.iter().map(|path| &**path).collect();
+            let now: BTreeSet<&Path> = report.entrances.keys().map(PathBuf::as_path).collect();
+            before.symmetric_difference(&now).filter(|it| is_header(it)).for_each(|header| self.outdate(header));
+        }
+        self.with_results(|results, presenter| results.insert(unit, report, presenter));
+        true
+    }
+
+    fn check_now(&self, unit: &Path) -> Result<(Report, Option<Vec<Target>>)> {
+        Ok((self.workspace.check(unit)?, Some(self.workspace.targets(unit)?)))
+    }
+
+    fn tell_news(&mut self) {
+        let news = self.with_results(Results::take_news);
+        if !news.is_empty() {
+            self.session.tell(|session| session.take_summaries(news));
+        }
+    }
+
+    fn with_results<T>(&mut self, work: impl FnOnce(&mut Results, Presenter) -> T) -> T {
+        let editor = Editor { features: self.features, documents: &Documents::default(), roots: &self.plan.roots };
+        work(&mut self.results, Presenter { editor, pages: &self.pages })
+    }
+}
