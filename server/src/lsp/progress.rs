@@ -21,6 +21,7 @@ pub enum Style {
     /// Counts up to a known total.
     Percent,
     /// Has a button that cancels it.
+    #[expect(dead_code, reason = "for triage")]
     Cancellable,
 }
 

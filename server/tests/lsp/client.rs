@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, Stdio};
+use std::rc::Rc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
@@ -39,7 +40,7 @@ pub fn uri_of(path: &Path) -> String {
 }
 
 pub struct Client {
-    folder: TempDir,
+    folder: Rc<TempDir>,
     server: Child,
     stdin: Option<ChildStdin>,
     incoming: Receiver<Value>,
@@ -54,10 +55,21 @@ impl Client {
     pub fn spawn() -> Self {
         let folder = tempfile::Builder::new().prefix("deice").tempdir().unwrap();
         std::fs::create_dir(folder.path().join("project")).unwrap();
+        std::fs::create_dir(folder.path().join("temporary")).unwrap();
+        Self::spawn_in(Rc::new(folder), "")
+    }
+
+    /// Another server on the same project.
+    pub fn spawn_beside(&self) -> Self {
+        Self::spawn_in(Rc::clone(&self.folder), "")
+    }
+
+    fn spawn_in(folder: Rc<TempDir>, search_path: &str) -> Self {
         let mut server = Command::new(env!("CARGO_BIN_EXE_deice"))
             .args(["server", "--stdio"])
-            .envs([("PATH", ""), ("CUDA_HOME", ""), ("CUDA_PATH", "")])
+            .envs([("PATH", search_path), ("CUDA_HOME", ""), ("CUDA_PATH", "")])
             .envs(["HOME", "XDG_CACHE_HOME"].map(|name| (name, folder.path())))
+            .env("TMPDIR", folder.path().join("temporary"))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()
@@ -88,6 +100,10 @@ impl Client {
         self.units = if capabilities["positionEncoding"] == "utf-8" { Units::Utf8 } else { Units::Utf16 };
         self.notify("initialized", json!({}));
         capabilities
+    }
+
+    pub fn process_id(&self) -> u32 {
+        self.server.id()
     }
 
     pub fn root(&self) -> PathBuf {
@@ -167,6 +183,11 @@ impl Client {
     /// The parameters of all such messages so far, taken or not.
     pub fn all(&self, method: &str) -> Vec<Value> {
         self.received.iter().filter(|(it, _)| it["method"] == method).map(|(it, _)| it["params"].clone()).collect()
+    }
+
+    /// Hands over all that has come so far, so that a long test does not search it again and again.
+    pub fn drain(&mut self) -> Vec<Value> {
+        self.received.drain(..).map(|(message, _)| message).collect()
     }
 
     /// Waits for such a notification about a document, and passes over those before it.

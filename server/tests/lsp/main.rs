@@ -8,5 +8,7 @@ mod project;
 mod protocol;
 mod samples;
 mod settings;
+mod soak;
 mod sync;
 mod text;
+mod user;
