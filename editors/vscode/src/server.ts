@@ -10,7 +10,7 @@ const DOCUMENTS = [
   ...["cuda-cpp", "cpp", "c"].map((language) => ({ language, scheme: "file" })),
 ];
 
-const KEYS = ["cuda", "flags", "rule_folders", "configuration", "check_project"];
+const KEYS = ["cuda", "flags", "rule_folders", "exclude", "rules", "baseline", "configuration", "check_project"];
 
 function settings(): Record<string, unknown> {
   const configuration = vscode.workspace.getConfiguration("deice");

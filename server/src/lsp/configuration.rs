@@ -1,12 +1,13 @@
 //! The editor's settings, and changes to a project's.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::workspace::{Settings, nearest_settings};
+use crate::workspace::{Settings, Workspace, nearest_settings};
 
 pub const SECTION: &str = "deice";
 
@@ -59,12 +60,19 @@ fn section(settings: &Value) -> Map<String, Value> {
     settings.get(SECTION).unwrap_or(settings).as_object().cloned().unwrap_or_default()
 }
 
-/// Differs once the `deice.toml` that governs a file is edited, made or removed.
-#[derive(PartialEq)]
-pub struct SettingsStamp(Option<(PathBuf, Option<Vec<u8>>)>);
+/// Differs once the `deice.toml` or the baseline that governs a file is edited, made or removed.
+#[derive(Default, PartialEq)]
+pub struct SettingsStamp {
+    settings: Option<(PathBuf, Option<Vec<u8>>)>,
+    baseline: Option<(PathBuf, Option<SystemTime>)>,
+}
 
 impl SettingsStamp {
-    pub fn of(file: &Path) -> Self {
-        Self(file.parent().and_then(nearest_settings).map(|path| (path.clone(), std::fs::read(path).ok())))
+    pub fn of(file: &Path, workspace: &Workspace) -> Self {
+        let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
+        Self {
+            settings: file.parent().and_then(nearest_settings).map(|path| (path.clone(), std::fs::read(path).ok())),
+            baseline: workspace.baseline_file(file).ok().flatten().map(|path| (path.clone(), modified(&path))),
+        }
     }
 }

@@ -63,7 +63,7 @@ impl Documents {
         let path = self.free_path(&address, &item.uri, home);
         let document = Document {
             role: role(&path, &item.language_id),
-            settings: SettingsStamp::of(&path),
+            settings: SettingsStamp::default(),
             source: Source::new(path, item.text, Encoding::Utf8),
             uri: item.uri,
             version: item.version,

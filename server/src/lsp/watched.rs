@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::workspace::{SETTINGS_FILE, is_code};
+use crate::workspace::{BASELINE_FILE, SETTINGS_FILE, is_code};
 
 const RULE_FILES: [&str; 2] = ["rule.toml", "query.scm"];
 
@@ -16,7 +16,7 @@ pub enum Kind {
 
 pub fn kind(path: &Path) -> Option<Kind> {
     match path.file_name()?.to_str() {
-        Some(SETTINGS_FILE) => Some(Kind::Settings),
+        Some(SETTINGS_FILE | BASELINE_FILE) => Some(Kind::Settings),
         Some(name) if RULE_FILES.contains(&name) => Some(Kind::Rule),
         _ if is_code(path) => Some(Kind::Code),
         _ => path.ends_with("CMakeLists.txt").then_some(Kind::Build),
@@ -25,6 +25,9 @@ pub fn kind(path: &Path) -> Option<Kind> {
 
 /// For a client that watches files.
 pub fn globs() -> impl Iterator<Item = &'static str> {
-    ["**/*.{cu,cuh,c,cc,cpp,cxx,h,hh,hpp,hxx,inc,inl,ipp,tcc,def}", "**/{deice.toml,rule.toml,query.scm,page.md}"]
-        .into_iter()
+    [
+        "**/*.{cu,cuh,c,cc,cpp,cxx,h,hh,hpp,hxx,inc,inl,ipp,tcc,def}",
+        "**/{deice.toml,deice-baseline.json,rule.toml,query.scm,page.md}",
+    ]
+    .into_iter()
 }

@@ -20,6 +20,7 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+pub use baseline::FILE_NAME as BASELINE_FILE;
 pub use discovery::{discover, is_code, is_header, walk};
 pub use files::{canonical, read_text, write_atomically};
 pub use policy::{BaselineChoice, Policy};

@@ -98,6 +98,19 @@ fn an_ignored_header_and_the_settings_are_followed() {
 }
 
 #[test]
+fn excludes_and_the_baseline_are_followed() {
+    let settings = format!("{MODERN}exclude = [\"vendor\"]\n");
+    let mut client = start(&[("k.cu", ASM), ("open.cu", ASM), ("vendor/k.cu", ASM), ("deice.toml", &settings)]);
+    assert_eq!(next_pass(&mut client), 2);
+    let uris = [client.uri("k.cu"), client.open("open.cu", ASM).0];
+    let mut check = std::process::Command::new(env!("CARGO_BIN_EXE_deice"));
+    check.args(["check", "--write-baseline"]).current_dir(client.root()).output().unwrap();
+    uris.iter().for_each(|uri| drop(client.until_count(uri, ASM_RULE, 0)));
+    std::fs::remove_file(client.root().join("deice-baseline.json")).unwrap();
+    uris.iter().for_each(|uri| drop(client.until_count(uri, ASM_RULE, 1)));
+}
+
+#[test]
 fn an_open_files_text_wins_until_it_is_closed() {
     let mut client = start(&[("k.cu", ASM)]);
     let on_disk = client.until_count(&client.uri("k.cu"), ASM_RULE, 1);

@@ -53,13 +53,14 @@ impl Results {
     }
 
     /// The unit must have been removed.
-    pub fn insert(&mut self, unit: &Path, mut report: Report, presenter: Presenter) {
+    pub fn insert(&mut self, unit: &Path, mut report: Report, baseline: Option<&Path>, presenter: Presenter) {
         let unit = Arc::clone(&self.file(unit).path);
         report.lacks_release = None;
         let mut gaps: BTreeMap<PathBuf, Vec<Gap>> = BTreeMap::new();
         report.gaps().for_each(|gap| gaps.entry(gap.span.path().to_owned()).or_default().push(gap));
         let read = report.entrances.keys().chain(gaps.keys()).map(PathBuf::as_path);
-        let read = read.chain(report.findings.iter().map(|finding| finding.span.path())).chain([&*unit]);
+        let read =
+            read.chain(report.findings.iter().map(|finding| finding.span.path())).chain([&*unit]).chain(baseline);
         let read: BTreeSet<FileId> = read.map(|path| self.id(path)).collect();
         for (path, gaps) in gaps {
             let Some(hint) = presenter.hint(&gaps[0].span, &gaps) else { continue };

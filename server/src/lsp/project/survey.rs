@@ -106,8 +106,8 @@ impl Survey {
             match watched::kind(path) {
                 Some(Kind::Settings) => self.outdate_under(path.parent().unwrap_or(path)),
                 Some(Kind::Rule) => self.outdate_under(Path::new("")),
-                Some(Kind::Build) => {}
-                Some(Kind::Code) | None => continue,
+                Some(Kind::Build) | None => {}
+                Some(Kind::Code) => continue,
             }
             is_structural = true;
         }
@@ -155,7 +155,7 @@ impl Survey {
         let mut found = BTreeSet::new();
         for root in &self.plan.roots {
             match discover(std::slice::from_ref(&root.path)) {
-                Ok(paths) => found.extend(paths),
+                Ok(paths) => found.extend(paths.into_iter().filter(|path| !self.workspace.is_excluded(path))),
                 Err(why) => {
                     let message = format!("Only the open files of {} are checked: {why:#}", root.path.display());
                     self.outbox.send(Notice::Log(MessageType::WARNING, message));
@@ -209,15 +209,17 @@ impl Survey {
         });
         self.workspace.close_buffer(unit);
         self.units.insert(unit.to_owned(), targets);
+        let baseline = self.workspace.baseline_file(unit).ok().flatten();
         if let Some(snapshot) = &mut self.snapshot {
-            report.entrances.keys().map(PathBuf::as_path).chain([unit]).for_each(|path| snapshot.track(path, started));
+            let read = report.entrances.keys().chain(&baseline).map(PathBuf::as_path);
+            read.chain([unit]).for_each(|path| snapshot.track(path, started));
         }
         if !is_header(unit) {
             let before: BTreeSet<&Path> = read_before.iter().map(|path| &**path).collect();
             let now: BTreeSet<&Path> = report.entrances.keys().map(PathBuf::as_path).collect();
             before.symmetric_difference(&now).filter(|it| is_header(it)).for_each(|header| self.outdate(header));
         }
-        self.with_results(|results, presenter| results.insert(unit, report, presenter));
+        self.with_results(|results, presenter| results.insert(unit, report, baseline.as_deref(), presenter));
         true
     }
 

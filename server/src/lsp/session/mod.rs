@@ -89,7 +89,9 @@ impl Session {
 
     pub fn open(&mut self, item: TextDocumentItem) {
         let (uri, home) = (item.uri.clone(), self.home());
-        let path = self.documents.open(item, &home).path().to_owned();
+        let document = self.documents.open(item, &home);
+        let path = document.path().to_owned();
+        document.settings = SettingsStamp::of(&path, &self.workspace);
         self.hand_over(&path, &uri);
         self.take_text(&uri);
         // A buffer with no file yet may be the header that another lacks.
@@ -170,8 +172,8 @@ impl Session {
 
     /// Checks the open documents again, with what is on disk now.
     pub fn refresh(&mut self) {
-        self.documents.iter_mut().for_each(|document| document.settings = SettingsStamp::of(document.path()));
         self.workspace.refresh();
+        self.documents.iter_mut().for_each(|it| it.settings = SettingsStamp::of(it.path(), &self.workspace));
         self.pages = Pages::default();
         self.forget(|_| true);
     }
@@ -188,7 +190,7 @@ impl Session {
     }
 
     fn have_settings_changed(&self) -> bool {
-        self.documents.iter().any(|document| document.settings != SettingsStamp::of(document.path()))
+        self.documents.iter().any(|document| document.settings != SettingsStamp::of(document.path(), &self.workspace))
     }
 
     fn show_once(&mut self, mistake: String) {
