@@ -2,11 +2,13 @@
 
 mod check;
 mod cli;
+mod diagnosis;
 mod facts;
 mod failure;
 mod fixes;
 #[cfg(test)]
 mod generated_docs;
+mod log;
 mod lsp;
 mod rule_tests;
 mod rules;

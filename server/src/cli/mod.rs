@@ -4,6 +4,7 @@ mod check;
 mod formats;
 mod human;
 mod json;
+mod log;
 mod rules;
 
 use std::io::Write;
@@ -30,6 +31,8 @@ struct Arguments {
 enum Command {
     /// Check CUDA files and folders for known compiler crashes
     Check(check::Options),
+    /// Explain the compiler crashes in a build log
+    Log(log::Options),
     /// List the rules, or test them
     Rules(rules::Options),
     /// Show a rule's page
@@ -80,6 +83,7 @@ pub fn run() -> ExitCode {
     let outcome = pool.and_then(|pool| {
         pool.install(|| match arguments.command {
             Command::Check(options) => check::run(options),
+            Command::Log(options) => log::run(options),
             Command::Rules(options) => rules::run(options),
             Command::Explain { rule } => rules::explain(&rule),
             Command::Schema => schema(),

@@ -63,6 +63,16 @@ impl Headers for Workspace {
 }
 
 impl Workspace {
+    pub fn file(&self, path: &Path) -> Option<Arc<SourceFile>> {
+        self.files.get(path).ok()
+    }
+
+    /// The sources and headers of this name in the project that holds the file `near`.
+    pub fn files_named(&self, name: &str, near: &Path) -> Vec<PathBuf> {
+        let named = |index: &Index| index.by_name.get(&OsString::from(name)).cloned().unwrap_or_default();
+        self.includes.with_index(self.project_root(near), named)
+    }
+
     fn resolve(&self, include: &Include, folder: &Path, include_dirs: &[PathBuf]) -> Option<PathBuf> {
         // The toolkit's own headers define CUDA's keywords and little that a rule needs.
         let given = include_dirs.iter().map(PathBuf::as_path).filter(|dir| !dir.join("cuda_runtime.h").exists());

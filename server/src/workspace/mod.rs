@@ -127,15 +127,19 @@ impl Workspace {
 
     /// Checks one file as a translation unit. A file that cannot be read, or a panic, is a gap.
     fn check_unfiltered(&self, path: &Path) -> Result<Report> {
+        self.check_for(path, &self.targets(path)?)
+    }
+
+    /// For other targets than the file's own, and with nothing hidden by levels or a baseline.
+    pub fn check_for(&self, path: &Path, targets: &[Target]) -> Result<Report> {
         let setup = self.setup(path.parent().context("a file has a folder")?)?;
-        let targets = self.targets(path)?;
         let gap =
             |reason: String| Report::of_gap(Gap::new(Span::new(&Source::new(path, "", Encoding::Utf8), 0..0), reason));
         let file = match self.files.get(path) {
             Ok(file) => file,
             Err(why) => return Ok(gap(format!("the file cannot be read: {why}"))),
         };
-        let checked = catch_unwind(AssertUnwindSafe(|| check::check(&file, &targets, &setup.rules, self)));
+        let checked = catch_unwind(AssertUnwindSafe(|| check::check(&file, targets, &setup.rules, self)));
         Ok(checked.unwrap_or_else(|_| gap("deice failed on this file, which is a bug; please report it".into())))
     }
 

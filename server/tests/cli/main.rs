@@ -15,6 +15,7 @@ mod guide;
 mod levels;
 #[cfg(unix)]
 mod limits;
+mod log;
 mod project;
 mod rewriters;
 mod unused_suppressions;

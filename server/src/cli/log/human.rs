@@ -1,0 +1,104 @@
+//! What a log says, for a terminal. It ends with the next step.
+
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::cli::human::counted;
+use crate::cli::shown;
+use crate::diagnosis::{Diagnosis, of_aside};
+use crate::log::{Kernel, Log, demangled};
+
+/// JSON has the rest.
+const MAX_FAILURES_SHOWN: usize = 50;
+const MAX_KERNELS_SHOWN: usize = 200;
+const MAX_NAME_CHARACTERS: usize = 120;
+
+pub fn report(diagnoses: &[Diagnosis], log: &Log, here: &Path) -> String {
+    let mut text = table(log);
+    for aside in &log.asides {
+        let more = if aside.count > 1 { format!(", and {} more", aside.count - 1) } else { String::new() };
+        text += &format!("note: {} (log line {}{more}): {}\n", of_aside(aside.kind).0, aside.log_line, aside.message);
+    }
+    let found = match diagnoses.len() as u64 + log.omitted_failures {
+        0 => "no compiler crash, lack of memory or limit".to_owned(),
+        _ if diagnoses.len() <= MAX_FAILURES_SHOWN => counted(diagnoses.len(), "failure"),
+        all => format!("{all} failures; these are the first {MAX_FAILURES_SHOWN}, and --format json has more"),
+    };
+    text += &format!("Read {}: {found}.\n", counted(log.lines as usize, "line"));
+    for diagnosis in diagnoses.iter().take(MAX_FAILURES_SHOWN) {
+        text += &format!("\n{}\n", failure(diagnosis, here));
+        diagnosis.next_steps.iter().for_each(|step| text += &format!("next: {step}\n"));
+    }
+    match log.asides.first() {
+        _ if !diagnoses.is_empty() => {}
+        Some(aside) => text += &format!("next: {}\n", of_aside(aside.kind).1),
+        None if log.lines == 0 => {
+            text += "next: Compilers write to stderr; pipe it too, as in `make 2>&1 | deice log -`.\n"
+        }
+        None => {}
+    }
+    text
+}
+
+fn failure(diagnosis: &Diagnosis, here: &Path) -> String {
+    let failure = &diagnosis.failure;
+    let title = Level::ERROR.primary_title(&diagnosis.message).id(failure.cause.name());
+    let label = diagnosis.findings.first().map(|finding| finding.message());
+    let snippet = diagnosis.span.as_ref().map(|span| {
+        let annotation = AnnotationKind::Primary.span(span.range.clone()).label(label);
+        Snippet::source(&span.source.text).path(shown(span.path(), here)).annotation(annotation)
+    });
+    let mut notes = vec![format!("log line {}: {}", failure.log_line, failure.messages.join("\n"))];
+    let others = diagnosis.findings.iter().skip(1).take(5);
+    notes.extend(others.map(|it| format!("or {}:{}: {}", shown(it.span.path(), here), it.span.line(), it.message())));
+    let rules = diagnosis.rules.iter().map(|rule| rule.name()).collect::<Vec<_>>().join(", ");
+    match (rules.is_empty(), diagnosis.rules_are_candidates) {
+        (true, _) => {}
+        (false, true) => {
+            notes.push(format!("known bugs that fail this way, which only the source can tell apart: {rules}"))
+        }
+        (false, false) => notes.push(format!("rule: {rules}")),
+    }
+    let group =
+        Group::with_title(title).elements(snippet).elements(notes.into_iter().map(|it| Level::NOTE.message(it)));
+    Renderer::styled().render(&[group])
+}
+
+/// The kernels at a limit come first, marked with `!`.
+fn table(log: &Log) -> String {
+    if log.kernels.is_empty() {
+        return String::new();
+    }
+    let mut kernels: Vec<&Kernel> = log.kernels.iter().collect();
+    kernels.sort_by_cached_key(|kernel| kernel.at_limit().is_empty());
+    let line = |cells: [&str; 7]| {
+        let [arch, registers, shared, constant, local, spills, name] = cells;
+        format!("{arch:<7} {registers:>10} {shared:>8} {constant:>9} {local:>8} {spills:>8}  {name}\n")
+    };
+    let mut text = line(["arch", "registers ", "shared ", "constant ", "local ", "spills ", "kernel"]);
+    for kernel in kernels.iter().take(MAX_KERNELS_SHOWN) {
+        let limits = kernel.at_limit();
+        let cell = |name, amount: u64| format!("{amount}{}", if limits.contains(&name) { "!" } else { " " });
+        let mut name = demangled(&kernel.name);
+        if let Some((at, _)) = name.char_indices().nth(MAX_NAME_CHARACTERS) {
+            name.replace_range(at.., "...");
+        }
+        if !limits.is_empty() {
+            name += &format!("  <- at the limit: {}", limits.join(", "));
+        }
+        text += &line([
+            &kernel.arch.map_or("?".into(), |arch| arch.to_string()),
+            &cell("registers", kernel.registers),
+            &cell("shared", kernel.shared),
+            &cell("constant", kernel.constant + kernel.file_constant),
+            &cell("local", kernel.local),
+            &cell("spills", kernel.spill_stores),
+            &name,
+        ]);
+    }
+    if let more @ 1.. = kernels.len().saturating_sub(MAX_KERNELS_SHOWN) as u64 + log.omitted_kernels {
+        text += &format!("and {more} more kernels; --format json lists {}\n", kernels.len());
+    }
+    text + "\n"
+}

@@ -1,0 +1,177 @@
+//! What to tell the user: what happened, and what to do next.
+
+use std::path::Path;
+
+use super::Diagnosis;
+use crate::failure::{Cause, Signal};
+use crate::log::{self, AsideKind, Culprit, Failure};
+use crate::rules::Stage;
+
+const STACK_OVERFLOW: Signal = Signal::Windows(0xC000_00FD);
+
+pub fn message(failure: &Failure) -> String {
+    let who = match (failure.culprit, failure.stage) {
+        (Some(Culprit::HostCompiler), _) => "nvcc's host compiler",
+        (_, Some(stage)) => stage.name(),
+        (_, None) => "a stage of nvcc",
+    };
+    let what = match (failure.cause, failure.signal) {
+        (Cause::OutOfMemory, Some(Signal::Unix(9))) => "was killed, most likely for lack of memory,".into(),
+        (Cause::OutOfMemory, _) => "ran out of memory".into(),
+        (Cause::Limit, _) => "met a limit".into(),
+        (_, Some(signal)) => format!("crashed with {signal}"),
+        (_, None) => "crashed".into(),
+    };
+    let mut text = format!("{who} {what}");
+    if let Some(kernel) = &failure.kernel {
+        text += &format!(" in `{}`", log::demangled(kernel));
+    }
+    match (&failure.source, &failure.object) {
+        (Some(source), _) if failure.source_is_guess => text += &format!(" on what is probably {source}"),
+        (Some(source), _) => text += &format!(" on {source}"),
+        (None, Some(object)) => text += &format!(" while making {object}"),
+        (None, None) => text.truncate(text.trim_end_matches(',').len()),
+    }
+    let target: Vec<String> = failure
+        .release
+        .map(|it| format!("CUDA {it}"))
+        .into_iter()
+        .chain(failure.arch.map(|it| it.to_string()))
+        .collect();
+    if target.is_empty() { text } else { format!("{text} ({})", target.join(", ")) }
+}
+
+pub fn next_steps(diagnosis: &Diagnosis, here: &Path, knows_flags: bool) -> Vec<String> {
+    let failure = &diagnosis.failure;
+    let command = |verb| command(verb, diagnosis, here, knows_flags);
+    let mut steps: Vec<String> = Vec::new();
+    if let Some(culprit) = failure.culprit.filter(|_| failure.cause == Cause::Crash) {
+        return vec![of_culprit(culprit).into()];
+    }
+    if let Some(finding) = diagnosis.findings.first() {
+        let fixes: Vec<&str> = finding.fixes.iter().map(|fix| fix.title.as_str()).collect();
+        let ways = if fixes.is_empty() { String::new() } else { format!("{}. ", fixes.join("; or: ")) };
+        steps.push(format!("{ways}See `deice explain {}`, and `{}`.", finding.rule.name(), command("check")));
+    } else if let Some(rule) = diagnosis.rules.first().filter(|_| !diagnosis.rules_are_candidates) {
+        steps.push(format!("`deice explain {}` gives the cause and the ways out.", rule.name()));
+    }
+    match failure.cause {
+        Cause::OutOfMemory => {
+            steps.push(
+                "Run fewer compiles at once (`-j2`, `MAX_JOBS=2`, no `--threads`), build for fewer architectures, or give \
+                 the machine or its container more memory."
+                    .into(),
+            );
+            steps.push(format!(
+                "If the file fails on its own too, `{}` finds what takes the memory.",
+                command("triage")
+            ));
+        }
+        Cause::Limit if !diagnosis.findings.is_empty() => {}
+        Cause::Limit => {
+            if failure.messages[0].contains("regcount") {
+                steps.push("Give the caller's and the callee's files the same `-maxrregcount`.".into());
+            }
+            steps.push(format!("To find the line, run `{}`.", command("triage")));
+        }
+        _ => {
+            steps.extend(diagnosis.findings.is_empty().then(|| ladder(failure)).flatten().map(str::to_owned));
+            steps.push(format!("To find the line and prove a workaround, run `{}`.", command("triage")));
+        }
+    }
+    steps
+}
+
+/// The flags to try, mildest first. With `-G`, other levels are fatal.
+fn ladder(failure: &Failure) -> Option<&'static str> {
+    let is_debug = failure.flags.as_ref().is_some_and(|flags| flags.device_debug());
+    Some(match failure.stage {
+        _ if failure.signal == Some(STACK_OVERFLOW) => {
+            "The stage ran out of stack: look for very deep nesting or recursive templates."
+        }
+        Some(Stage::Cudafe) if matches!(failure.signal, Some(Signal::Windows(_))) => {
+            "If every file fails, the host compiler is at fault: build from the x64 Native Tools Command Prompt, with an \
+             MSVC that this CUDA release supports."
+        }
+        Some(Stage::Cudafe | Stage::Nvlink) => return None,
+        // An internal error of the front end comes before any optimisation.
+        _ if failure.place.is_some() => return None,
+        _ if is_debug => "Try this file without `-G`; `-lineinfo` keeps the line numbers.",
+        Some(Stage::Ptxas) => {
+            "Try this file with `-Xptxas -O2`, then `-Xptxas -O1`, then `-Xptxas -O0`, and keep the first that builds."
+        }
+        Some(Stage::Cicc) => {
+            "Try this file with `-Xcicc -O2`, then `-Xcicc -O1`, then `-Xcicc -O0`, and keep the first that builds."
+        }
+        Some(Stage::Nvopencc) => {
+            "Try this file with `-Xopencc -O2`, then `-Xopencc -O1`, then `-Xopencc -O0`, and keep the first that builds."
+        }
+        None => "The log does not name the stage; with `-v`, the last command that nvcc prints is the one that died.",
+    })
+}
+
+fn of_culprit(culprit: Culprit) -> &'static str {
+    match culprit {
+        Culprit::HostCompilerOf32Bits => {
+            "The host compiler is a 32-bit cl.exe, so the set-up is at fault and not the source. Point `-ccbin` at \
+             `Hostx64\\x64`, or build from the x64 Native Tools Command Prompt."
+        }
+        Culprit::HostCompilerTooNew => {
+            "The host compiler is an MSVC that is newer than this CUDA release, so the set-up is at fault and not the \
+             source. Upgrade CUDA, or select an older MSVC toolset."
+        }
+        Culprit::HostCompiler => {
+            "The host compiler died, and not one of NVIDIA's stages. Give `-ccbin` another version of it."
+        }
+        Culprit::FullDisk => of_aside(AsideKind::FullDisk).1,
+    }
+}
+
+/// What it was, and what to do.
+pub fn of_aside(kind: AsideKind) -> (&'static str, &'static str) {
+    match kind {
+        AsideKind::Error => ("an ordinary compile error", "Fix the first error that the compiler names."),
+        AsideKind::HostCompiler => {
+            ("the wrong host compiler", "Give `-ccbin` a host compiler that this CUDA release supports.")
+        }
+        AsideKind::Interrupted => ("an interruption, such as Ctrl-C or a time limit", "Run the build again."),
+        AsideKind::FullDisk => {
+            ("a full disk", "The disk is full. Free some space, or point `TMPDIR` at a larger one, and build again.")
+        }
+        AsideKind::OtherProgram => (
+            "the death of your own program or of another tool, not of nvcc",
+            "If it is your program, run it under `compute-sanitizer` or a debugger.",
+        ),
+        AsideKind::Unattributed => (
+            "a death that the log does not tie to nvcc",
+            "Build again with the commands shown (`make VERBOSE=1`, `ninja -v`, `pip -v`), and read that log.",
+        ),
+    }
+}
+
+fn command(verb: &str, diagnosis: &Diagnosis, here: &Path, knows_flags: bool) -> String {
+    let failure = &diagnosis.failure;
+    let local = diagnosis.file.as_ref().map(|file| file.strip_prefix(here).unwrap_or(file).display().to_string());
+    let file = local.or(failure.source.clone()).unwrap_or("FILE.cu".into());
+    let mut words = vec!["deice".into(), verb.into(), if file.starts_with('-') { format!("./{file}") } else { file }];
+    if let Some(release) = failure.release.filter(|_| verb == "check") {
+        words.extend(["--cuda".into(), release.to_string()]);
+    }
+    let logged = failure.flags.as_ref().map(|flags| flags.arguments.clone());
+    let flags = logged.or_else(|| Some(vec![format!("-arch={}", failure.arch?)])).unwrap_or_default();
+    if !knows_flags && !flags.is_empty() {
+        words.push("--".into());
+        words.extend(flags);
+    }
+    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+}
+
+/// For the shell of the machine that we run on.
+fn quoted(word: &str) -> String {
+    let is_plain = |it: char| it.is_alphanumeric() || "-_=,./:+@".contains(it) || cfg!(windows) && it == '\\';
+    match word.chars().all(is_plain) {
+        true => word.to_owned(),
+        false if cfg!(windows) => format!("\"{}\"", word.replace(['"', '%', '$', '`'], "_")),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}

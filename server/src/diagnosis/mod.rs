@@ -1,0 +1,159 @@
+//! A build log's failures, traced to the user's sources, each with its next step. It runs nothing.
+
+mod advice;
+mod sources;
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+
+pub use advice::of_aside;
+
+use crate::check::Finding;
+use crate::failure::Cause;
+use crate::log::{self, Failure, Link, Log, Signatures};
+use crate::rules::{Kind, Rule};
+use crate::target::Target;
+use crate::text::Span;
+use crate::workspace::Workspace;
+use sources::Sources;
+
+/// Checking a file costs up to a second; a log with more failures than this has one cause for them all.
+const MAX_TRACED: usize = 100;
+
+pub struct Diagnosis {
+    pub failure: Failure,
+    /// The file being compiled, if it is at hand.
+    pub file: Option<PathBuf>,
+    /// Where to show it: a rule's finding, the line that the compiler names, or the kernel's name.
+    pub span: Option<Span>,
+    /// What the failure's rules find in `file`, the likeliest first. They have the fixes.
+    pub findings: Vec<Finding>,
+    pub rules: Vec<Arc<Rule>>,
+    /// Nothing but a common wording points to `rules`.
+    pub rules_are_candidates: bool,
+    /// One line on what happened.
+    pub message: String,
+    /// What to do, in order.
+    pub next_steps: Vec<String>,
+}
+
+/// Reads a log. Sources are looked for in `folders` and their projects; suggested commands are to run in the first.
+/// The failures are moved out of the `Log`, which keeps the rest.
+pub fn diagnose(input: impl Read, workspace: &Workspace, folders: &[PathBuf]) -> Result<(Vec<Diagnosis>, Log)> {
+    let here = folders.first().map_or(Path::new(""), PathBuf::as_path);
+    let signatures = Signatures::new(workspace.setup(here)?.rules.clone());
+    let mut log = log::read(input, &signatures)?;
+    let sources = Sources { workspace, folders };
+    let diagnose = |(index, failure): (usize, Failure)| {
+        let links = signatures.links(&failure);
+        let mut diagnosis = Diagnosis::new(failure, &links);
+        let knows_flags = index < MAX_TRACED && diagnosis.trace(&links, &sources);
+        diagnosis.settle_stage();
+        diagnosis.message = advice::message(&diagnosis.failure);
+        diagnosis.next_steps = advice::next_steps(&diagnosis, here, knows_flags);
+        diagnosis
+    };
+    Ok((std::mem::take(&mut log.failures).into_iter().enumerate().map(diagnose).collect(), log))
+}
+
+impl Diagnosis {
+    fn new(failure: Failure, links: &[Link]) -> Self {
+        Self {
+            failure,
+            file: None,
+            span: None,
+            findings: Vec::new(),
+            rules: links.iter().map(|link| Arc::clone(&link.rule)).collect(),
+            rules_are_candidates: links.iter().any(|link| !link.is_specific),
+            message: String::new(),
+            next_steps: Vec::new(),
+        }
+    }
+
+    /// Finds the source and the line. Returns whether the project's own files give that source's flags.
+    fn trace(&mut self, links: &[Link], sources: &Sources) -> bool {
+        let failure = &self.failure;
+        self.file = sources.compiled_file(failure);
+        self.span = sources.named_line(failure);
+        let Some(file) = &self.file else { return false };
+        // A mistake in the settings near that file is for `check` to report; the log is still worth explaining.
+        let own = sources.workspace.targets(file).unwrap_or_default();
+        let targets = targets(failure, &own);
+        let kernel = failure.kernel.as_deref().and_then(|name| sources.kernel(name, file, &targets[0]));
+        let is_stall = failure.cause == Cause::OutOfMemory && failure.culprit.is_none();
+        let explains = |finding: &Finding| {
+            is_stall && finding.rule.manifest.kind == Kind::Hang
+                || links.iter().any(|link| link.rule.name() == finding.rule.name())
+        };
+        if let Some(report) =
+            (is_stall || !links.is_empty()).then(|| sources.workspace.check_for(file, &targets).ok()).flatten()
+        {
+            self.findings = report.findings.into_iter().filter(explains).collect();
+            self.narrow(kernel.as_ref());
+            if !self.findings.is_empty() || self.rules_are_candidates {
+                self.rules.clear();
+                self.rules_are_candidates = false;
+            }
+            for finding in &self.findings {
+                if !self.rules.iter().any(|rule| rule.name() == finding.rule.name()) {
+                    self.rules.push(Arc::clone(&finding.rule));
+                }
+            }
+        }
+        let found = self.findings.first().map(|finding| finding.span.clone());
+        self.span = found.or(self.span.take()).or(kernel.map(|it| it.name));
+        own.iter().any(|target| target.flags.is_some())
+    }
+
+    /// Of several findings, keeps those at the line, in the kernel or with the name that the compiler gave.
+    fn narrow(&mut self, kernel: Option<&sources::Definition>) {
+        let places = |finding: &Finding| {
+            std::iter::once(finding.span.clone())
+                .chain(finding.related.iter().map(|it| it.span.clone()))
+                .collect::<Vec<_>>()
+        };
+        let named = self.span.as_ref();
+        let quoted = self.failure.messages[0].split('\'').nth(1).and_then(|word| log::unqualified(word).pop());
+        let is_at_line = |it: &Finding| {
+            named.is_some_and(|line| places(it).iter().any(|at| at.path() == line.path() && at.line() == line.line()))
+        };
+        let is_in_kernel =
+            |it: &Finding| kernel.is_some_and(|kernel| places(it).iter().any(|at| kernel.whole.contains(at)));
+        let is_quoted =
+            |it: &Finding| quoted.as_ref().is_some_and(|word| it.message().contains(word.trim_start_matches('.')));
+        for fits in [&is_at_line as &dyn Fn(&Finding) -> bool, &is_in_kernel, &is_quoted] {
+            if self.findings.iter().any(fits) {
+                self.findings.retain(fits);
+            }
+        }
+        // A limit is one kernel's, so a finding that is another's does not explain it.
+        if self.failure.cause == Cause::Limit && kernel.is_some() {
+            self.findings.retain(is_in_kernel);
+        }
+        self.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity()));
+    }
+
+    /// The front end's messages do not say which stage ran it, but a rule with that very message does.
+    fn settle_stage(&mut self) {
+        let is_message = self.failure.place.is_some() || self.failure.messages[0].contains("assertion failed");
+        if let [rule] = &self.rules[..]
+            && is_message
+            && !self.rules_are_candidates
+        {
+            self.failure.stage.get_or_insert(rule.manifest.stage);
+        }
+    }
+}
+
+/// How the file was built: as the log says, with the project's flags where it gives none.
+/// The project's release is that of this machine, which the log need not be from.
+fn targets(failure: &Failure, own: &[Target]) -> Vec<Target> {
+    let logged = failure.target();
+    if logged.flags.is_some() || own.is_empty() {
+        return vec![logged];
+    }
+    own.iter().map(|target| Target { release: logged.release.clone(), ..target.clone() }).collect()
+}

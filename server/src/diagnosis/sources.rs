@@ -1,0 +1,130 @@
+//! From the names in a log, which may be another machine's, to the files and lines on this one.
+
+use std::path::{Path, PathBuf};
+
+use crate::facts::functions;
+use crate::fixes::Project;
+use crate::log::{self, Failure};
+use crate::syntax::{Decl, Unit};
+use crate::target::Target;
+use crate::text::{Encoding, Source, Span};
+use crate::workspace::{Workspace, canonical};
+
+/// A kernel's name that more files mention than this does not point to one of them.
+const MAX_SEARCHED: usize = 20;
+
+pub struct Sources<'a> {
+    pub workspace: &'a Workspace,
+    pub folders: &'a [PathBuf],
+}
+
+pub struct Definition {
+    pub name: Span,
+    pub whole: Span,
+}
+
+impl Sources<'_> {
+    /// By its name; or else by its object's, or by the kernel that it defines.
+    pub fn compiled_file(&self, failure: &Failure) -> Option<PathBuf> {
+        if let Some(source) = &failure.source {
+            return self.find(source, failure.folder.as_deref());
+        }
+        let beside_object =
+            || self.find(&format!("{}.cu", failure.object.as_ref()?.rsplit_once('.')?.0), failure.folder.as_deref());
+        beside_object().or_else(|| self.file_defining(failure.kernel.as_deref()?, &failure.target()))
+    }
+
+    pub fn named_line(&self, failure: &Failure) -> Option<Span> {
+        let (path, line) = failure.place.as_ref()?;
+        // An assertion in a system header is not the user's to look at, and no file of the project stands for it.
+        if path.starts_with("/usr/include/") || path.contains("Program Files") {
+            return None;
+        }
+        let file = self.workspace.file(&self.find(path, failure.folder.as_deref())?)?;
+        let text = &file.source.text;
+        let start: usize = text.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum();
+        let range = (start < text.len()).then(|| file.source.line_at(start))?;
+        Some(Span::new(&file.source, range.start + file.source.indentation_at(start).len()..range.end))
+    }
+
+    fn find(&self, path: &str, folder: Option<&str>) -> Option<PathBuf> {
+        let portable = path.replace('\\', "/");
+        let bases = folder.map(PathBuf::from).into_iter().chain(self.folders.iter().cloned());
+        // To look at a network path is to connect to its host, which a log must not bring about.
+        let is_local = |path: &PathBuf| !path.to_string_lossy().replace('\\', "/").starts_with("//");
+        let as_written = bases.map(|base| base.join(&portable)).filter(is_local).find(|path| path.is_file());
+        let whole = format!("{}/{path}", folder.unwrap_or_default());
+        as_written
+            .or_else(|| self.folders.iter().find_map(|near| self.most_alike(&whole, near)))
+            .map(|it| canonical(&it))
+    }
+
+    /// The project's file whose path ends most like this one, unless two do.
+    fn most_alike(&self, path: &str, folder: &Path) -> Option<PathBuf> {
+        let name = log::file_name(path);
+        let likeness = |file: &PathBuf| {
+            file.iter().rev().zip(log::components(path).rev()).take_while(|(own, logged)| own == logged).count()
+        };
+        let mut files = self.workspace.files_named(name, &folder.join(name));
+        let best = files.iter().map(likeness).max()?;
+        files.retain(|file| likeness(file) == best);
+        files.pop().filter(|_| files.is_empty())
+    }
+
+    fn file_defining(&self, kernel: &str, target: &Target) -> Option<PathBuf> {
+        let name = log::unqualified(kernel).pop()?;
+        let near = Source::new(self.folders.first()?.join(&name), "", Encoding::Utf8);
+        let mut files = self.workspace.files_mentioning(&name, &near);
+        if files.len() > MAX_SEARCHED {
+            return None;
+        }
+        files.retain(|file| self.kernel(kernel, &file.path, target).is_some_and(|it| it.name.path() == file.path));
+        files.pop().filter(|_| files.is_empty()).map(|file| file.path.clone())
+    }
+
+    /// A kernel's definition, in a file or one of its headers.
+    pub fn kernel(&self, symbol: &str, file: &Path, target: &Target) -> Option<Definition> {
+        let mut scopes = log::unqualified(symbol);
+        let name = scopes.pop()?;
+        let unit = Unit::new(&self.workspace.file(file)?, *target.passes().first()?, self.workspace);
+        let declarations = unit.items_declaring(&name).flat_map(|item| item.root().declarations_of(&name));
+        let signature = log::demangled(symbol);
+        let parameters = parameters(&signature);
+        // Overloads are told apart by their namespace, then by the number and the words of their parameters.
+        let likeness = |decl: &Decl| {
+            let qualifiers = decl.name.qualifiers().into_iter().map(|it| it.text());
+            let own_scopes = decl.node.item.namespace.iter().map(|it| it.as_str()).chain(qualifiers);
+            let own: Vec<_> = functions::parameters(decl.node).collect();
+            let is_spelt = |(own, logged): &(&crate::syntax::Node, &&str)| {
+                own.field("type").is_some_and(|it| logged.contains(it.text()))
+                    && own.text().contains('*') == logged.contains('*')
+            };
+            (
+                own_scopes.eq(scopes.iter().map(String::as_str)),
+                own.len() == parameters.len(),
+                own.iter().zip(&parameters).filter(is_spelt).count(),
+            )
+        };
+        let best = declarations
+            .filter(|it| it.node.is("function_definition"))
+            .min_by_key(|it| std::cmp::Reverse(likeness(it)))?;
+        Some(Definition { name: best.name.unqualified().span(), whole: best.node.span() })
+    }
+}
+
+/// The types in the last brackets of a demangled name.
+fn parameters(signature: &str) -> Vec<&str> {
+    let (mut depth, mut end, mut found) = (0, signature.len().saturating_sub(1), Vec::new());
+    for (at, character) in signature.char_indices().rev().take_while(|_| signature.ends_with(')')) {
+        depth += i32::from(matches!(character, ')' | '>')) - i32::from(matches!(character, '(' | '<'));
+        if depth == 0 || depth == 1 && character == ',' {
+            found.extend(signature.get(at + 1..end).filter(|it| !it.is_empty()));
+            end = at;
+        }
+        if depth == 0 {
+            break;
+        }
+    }
+    found.reverse();
+    found
+}

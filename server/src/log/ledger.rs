@@ -1,0 +1,75 @@
+//! The failures that are settled. Tools repeat a job's output in their summaries, and each failure is kept once.
+
+use rustc_hash::FxHashMap;
+
+use super::suspect::{Suspect, agree};
+use super::{Aside, AsideKind, Failure, Log, clipped, names, pattern};
+use crate::failure::portable;
+
+const MAX_FAILURES: usize = 1000;
+
+#[derive(Default)]
+pub struct Ledger {
+    log: Log,
+    by_message: FxHashMap<String, Vec<usize>>,
+}
+
+impl Ledger {
+    pub fn note(&mut self, kind: AsideKind, message: &str, log_line: u64) {
+        match self.log.asides.iter_mut().find(|it| it.kind == kind) {
+            Some(known) => known.count += 1,
+            None => self.log.asides.push(Aside { kind, message: clipped(message, 300), log_line, count: 1 }),
+        }
+    }
+
+    pub fn settle(&mut self, suspect: &Suspect) {
+        match suspect.verdict() {
+            Ok(failure) => self.add(failure),
+            Err(kind) => self.note(kind, &suspect.messages[0], suspect.log_line),
+        }
+    }
+
+    fn add(&mut self, failure: Failure) {
+        // ptxas repeats an error for each line of PTX that has it, and MSBuild adds the project's name.
+        let key =
+            pattern!(r"line [0-9]+|\[[^\]]*proj\]|\s").replace_all(&portable(&failure.messages[0]), "").into_owned();
+        let mut alike = self.by_message.get(&key).into_iter().flatten().copied();
+        match alike.find(|&index| is_repeat(&self.log.failures[index], &failure)) {
+            Some(index) => {
+                let known = &mut self.log.failures[index];
+                if known.source.is_none()
+                    || known.source_is_guess && !failure.source_is_guess && failure.source.is_some()
+                {
+                    *known = Failure { log_line: known.log_line, ..failure };
+                }
+            }
+            None if self.log.failures.len() == MAX_FAILURES => self.log.omitted_failures += 1,
+            None => {
+                self.by_message.entry(key).or_default().push(self.log.failures.len());
+                self.log.failures.push(failure);
+            }
+        }
+    }
+
+    pub fn finish(mut self) -> Log {
+        // A summary may repeat a death without the job that it came from.
+        let is_failure = |aside: &Aside| self.log.failures.iter().any(|it| it.messages.contains(&aside.message));
+        self.log.asides.retain(|aside| aside.kind != AsideKind::Unattributed || !is_failure(aside));
+        self.log.failures.sort_by_key(|failure| failure.log_line);
+        self.log.asides.sort_by_key(|aside| aside.log_line);
+        self.log
+    }
+}
+
+fn is_repeat(known: &Failure, next: &Failure) -> bool {
+    let same_file = |a: &Option<String>, b: &Option<String>| match (a, b) {
+        (Some(a), Some(b)) => names::components(a).rev().zip(names::components(b).rev()).all(|(a, b)| a == b),
+        _ => true,
+    };
+    let releases = [known, next].map(|it| it.release.map(|release| release.without_build()));
+    same_file(&known.source, &next.source)
+        && (known.source.is_some() || same_file(&known.object, &next.object))
+        && agree(&known.kernel, &next.kernel)
+        && agree(&known.arch, &next.arch)
+        && agree(&releases[0], &releases[1])
+}

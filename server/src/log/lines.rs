@@ -1,0 +1,96 @@
+//! Bytes to lines of plain text, whatever the encoding, the line ends and the terminal codes.
+
+use std::borrow::Cow;
+use std::io::{Error, ErrorKind, Read, Result};
+
+use encoding_rs::{CoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use super::pattern;
+
+const CHUNK_BYTES: usize = 64 << 10;
+/// A longer line is passed on in pieces, which overlap so that no message is cut in two.
+const PIECE_BYTES: usize = 64 << 10;
+const OVERLAP_BYTES: usize = 1 << 10;
+
+const NOT_LOGS: [(&[u8], &str); 6] = [
+    (b"\x1F\x8B", "it is compressed; try `gzip -dc FILE | deice log -`"),
+    (b"\x28\xB5\x2F\xFD", "it is compressed; try `zstd -dc FILE | deice log -`"),
+    (b"\xFD7zXZ", "it is compressed; try `xz -dc FILE | deice log -`"),
+    (b"BZh91AY", "it is compressed; try `bzip2 -dc FILE | deice log -`"),
+    (b"PK\x03\x04", "it is a zip archive; try `unzip -p FILE | deice log -`"),
+    (b"\x7FELF", "it is a program or an object file; give the build's output"),
+];
+
+/// Calls `take` with each line and its number, and returns how many lines there were.
+pub fn for_each(mut input: impl Read, mut take: impl FnMut(u64, &str)) -> Result<u64> {
+    let mut chunk = Vec::with_capacity(CHUNK_BYTES);
+    let mut fill = |chunk: &mut Vec<u8>| {
+        chunk.clear();
+        input.by_ref().take(CHUNK_BYTES as u64).read_to_end(chunk)
+    };
+    fill(&mut chunk)?;
+    if let Some((_, why)) = NOT_LOGS.iter().find(|(magic, _)| chunk.starts_with(magic)) {
+        return Err(Error::new(ErrorKind::InvalidData, *why));
+    }
+    let mut decoder = likely_encoding(&chunk).new_decoder();
+    let (mut text, mut number) = (String::new(), 1);
+    loop {
+        let is_last = chunk.is_empty();
+        text.reserve(3 * CHUNK_BYTES + 16);
+        let (result, ..) = decoder.decode_to_string(&chunk, &mut text, is_last);
+        debug_assert_eq!(result, CoderResult::InputEmpty);
+        let mut start = 0;
+        // A lone CR ends what a progress display is about to overwrite; like `grep -n`, we count no line for it.
+        for end in memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()) {
+            if end > start {
+                take(number, &plain(&text[start..end]));
+            }
+            number += u64::from(text.as_bytes()[end] == b'\n');
+            start = end + 1;
+        }
+        if is_last {
+            take(number, &plain(&text[start..]));
+            return Ok(number - u64::from(text.is_empty()));
+        }
+        if text.len() - start > PIECE_BYTES {
+            take(number, &plain(&text[start..]));
+            start = text.floor_char_boundary(text.len() - OVERLAP_BYTES);
+        }
+        text.drain(..start);
+        fill(&mut chunk)?;
+    }
+}
+
+/// For a log with no byte-order mark. In UTF-16, every other byte of ASCII is zero.
+fn likely_encoding(start: &[u8]) -> &'static Encoding {
+    let sample = &start[..start.len().min(512)];
+    let zeros = |first: usize| sample.iter().skip(first).step_by(2).filter(|&&byte| byte == 0).count();
+    match [zeros(0), zeros(1)].map(|count| count > sample.len() / 4) {
+        [false, true] => UTF_16LE,
+        [true, false] => UTF_16BE,
+        _ => UTF_8,
+    }
+}
+
+/// Without terminal codes and control characters, and with typographic quotes and spaces made ASCII.
+fn plain(line: &str) -> Cow<'_, str> {
+    let is_odd = |byte: u8| !(0x20..0x7F).contains(&byte) && byte != b'\t';
+    if !line.bytes().fold(false, |any, byte| any | is_odd(byte)) && !line.contains("^[") {
+        return line.into();
+    }
+    // Zeros are left by UTF-16 that was appended to another encoding; a pasted ESC turns into `^[` or U+FFFD.
+    let line = line.replace('\0', "");
+    let codes = pattern!(concat!(
+        r"\x1B\[8mha:[^\x1B]*|\x1B\[[0-?]*[ -/]*[@-~]|\x1B[\]_][^\x07\x1B]*(?:\x07|\x1B\\)?|\x1B[()][A-Z0-9]",
+        r"|(?:\^\[|\u{FFFD}|←|␛)\[[0-9;]*[mK]"
+    ));
+    let ascii = |character| match character {
+        '‘' | '’' | '′' => Some('\''),
+        '“' | '”' => Some('"'),
+        '\u{A0}' | '\u{202F}' => Some(' '),
+        '：' => Some(':'),
+        '\u{FEFF}' | '\u{200B}' => None,
+        _ => (character == '\t' || !character.is_control()).then_some(character),
+    };
+    codes.replace_all(&line, "").chars().filter_map(ascii).collect::<String>().into()
+}

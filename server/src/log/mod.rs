@@ -1,0 +1,137 @@
+//! A build log to the compiler's failures in it. It is read as a stream, in bounded memory.
+
+mod command;
+mod event;
+mod jobs;
+mod kernels;
+mod ledger;
+mod lines;
+mod names;
+mod prefix;
+mod reader;
+mod signatures;
+mod suspect;
+mod symptom;
+#[cfg(test)]
+mod tests;
+mod toolkit;
+
+use std::io::Read;
+use std::sync::Arc;
+
+pub use kernels::Kernel;
+pub use names::{components, demangled, file_name, unqualified};
+pub use signatures::{Link, Signatures};
+
+use crate::failure::{Cause, Signal};
+use crate::rules::Stage;
+use crate::target::{Arch, Flags, Release, Sourced, Target};
+
+/// Compiles a pattern of ours on first use.
+macro_rules! pattern {
+    ($text:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::RegexBuilder::new($text).build().expect("a valid pattern"));
+        &*PATTERN
+    }};
+}
+use pattern;
+
+#[derive(Default)]
+pub struct Log {
+    pub lines: u64,
+    pub failures: Vec<Failure>,
+    pub asides: Vec<Aside>,
+    pub kernels: Vec<Kernel>,
+    /// How many were left out to bound memory.
+    pub omitted_failures: u64,
+    pub omitted_kernels: u64,
+}
+
+/// A crash, a lack of memory or a limit in one run of nvcc.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub cause: Cause,
+    pub stage: Option<Stage>,
+    pub signal: Option<Signal>,
+    /// The file being compiled, as the log spells it.
+    pub source: Option<String>,
+    /// Several compiles had started and nothing says which one failed, so `source` is the last.
+    pub source_is_guess: bool,
+    /// The build's name for what it was making.
+    pub object: Option<String>,
+    /// Where the command ran.
+    pub folder: Option<String>,
+    /// The file and line that the message itself names.
+    pub place: Option<(String, usize)>,
+    /// As the compiler spells it: mangled, unless it is `extern "C"`.
+    pub kernel: Option<String>,
+    pub arch: Option<Arch>,
+    pub release: Option<Release>,
+    /// The flags that bear on device code, if the log has the command.
+    pub flags: Option<Arc<Flags>>,
+    pub culprit: Option<Culprit>,
+    /// What the compiler printed; the first line says most.
+    pub messages: Vec<String>,
+    /// Counted from 1.
+    pub log_line: u64,
+}
+
+/// What is to blame, where it is not the device code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Culprit {
+    /// A cl.exe that makes 32-bit code.
+    HostCompilerOf32Bits,
+    /// An MSVC that is newer than the toolkit.
+    HostCompilerTooNew,
+    /// The host compiler itself died.
+    HostCompiler,
+    FullDisk,
+}
+
+/// Trouble that is no failure of nvcc, though it may look like one.
+#[derive(Clone, Debug)]
+pub struct Aside {
+    pub kind: AsideKind,
+    /// The first of its kind.
+    pub message: String,
+    pub log_line: u64,
+    pub count: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum AsideKind {
+    /// An ordinary error in the source or the flags.
+    Error,
+    /// nvcc refused its host compiler, or found none.
+    HostCompiler,
+    Interrupted,
+    FullDisk,
+    /// A test, the user's program or another tool died.
+    OtherProgram,
+    /// Something died, and the log does not say what.
+    Unattributed,
+}
+
+impl Failure {
+    /// How the log says that the file was built.
+    pub fn target(&self) -> Target {
+        Target {
+            release: self.release.map(|release| Sourced::new(release, "the log")),
+            flags: self.flags.clone().map(|flags| Sourced::new(flags, "the log")),
+            ..Target::default()
+        }
+    }
+}
+
+pub fn read(input: impl Read, signatures: &Signatures) -> std::io::Result<Log> {
+    let mut reader = reader::Reader::new(signatures);
+    let lines = lines::for_each(input, |number, line| reader.take(number, line))?;
+    Ok(Log { lines, ..reader.finish() })
+}
+
+/// At most `bytes` of a text.
+fn clipped(text: &str, bytes: usize) -> String {
+    text[..text.floor_char_boundary(bytes)].to_owned()
+}

@@ -1,0 +1,386 @@
+//! Follows a build's jobs through its log, and puts each symptom with the job that it came from.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::event::{self, Ending, Event};
+use super::jobs::{Job, Jobs, Work};
+use super::kernels::{Progress, Table};
+use super::ledger::Ledger;
+use super::prefix::Line;
+use super::suspect::{Evidence, Suspect};
+use super::symptom::{self, Party, Symptom};
+use super::{AsideKind, Log, Signatures, clipped, names, pattern, toolkit};
+use crate::failure::Cause;
+use crate::rules::Stage;
+use crate::target::{Arch, Release};
+
+const MAX_LANES: usize = 64;
+const MAX_SUSPECTS: usize = 64;
+const MAX_FOLDERS: usize = 16;
+const MAX_COMMAND_BYTES: usize = 64 << 10;
+/// Other jobs' lines may come between the parts of one failure, and between it and the build's report of it.
+const NEAR_LINES: u64 = 50;
+const FAR_LINES: u64 = 2000;
+
+/// Most lines have none of these, and need no closer look.
+const SIGNS_OF_TROUBLE: &str = concat!(
+    r"(?i-u:error|fatal|failed|killed|segmentation|illegal inst|floating point exc|abort|interrupt|terminate|memory)",
+    r"|died|dumped|\*\*\*|### |\^C|Trace/|Hangup|MSB372|Signal: |exceeded|No space|canceled"
+);
+
+/// The output of one numbered job, or all of it where jobs have no numbers.
+#[derive(Default)]
+struct Lane {
+    /// What started last.
+    job: Option<Rc<Job>>,
+    last_nvcc: Option<Rc<Job>>,
+    /// Jobs that started and whose end was not reported.
+    started: u64,
+    /// A heading gave `job`.
+    is_block: bool,
+    /// The line that started `job` had ninja's counter, and so comes with its output.
+    is_announced: bool,
+    indent: usize,
+    /// Something that is no compiler has printed since `job` started.
+    is_stale: bool,
+    /// An ordinary error, which the next failed job accounts for.
+    has_error: bool,
+    /// The indentation of the last line, if the next may quote source code for it.
+    diagnostic_indent: Option<usize>,
+    /// The stage that `nvcc -v` last started.
+    stage: Option<(Option<Stage>, Option<Arch>)>,
+    /// A command so far, whose lines end in backslashes.
+    continued: String,
+    folders: Vec<Rc<str>>,
+    release: Option<Release>,
+    progress: Progress,
+    last_line: u64,
+}
+
+pub struct Reader<'a> {
+    signatures: &'a Signatures,
+    lanes: FxHashMap<u64, Box<Lane>>,
+    lane: Box<Lane>,
+    lane_id: u64,
+    line: u64,
+    jobs: Jobs,
+    suspects: VecDeque<Suspect>,
+    ledger: Ledger,
+    table: Table,
+    release: Option<Release>,
+    disk_full_line: Option<u64>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(signatures: &'a Signatures) -> Self {
+        Self {
+            signatures,
+            lanes: FxHashMap::default(),
+            lane: Box::default(),
+            lane_id: 0,
+            line: 0,
+            jobs: Jobs::default(),
+            suspects: VecDeque::new(),
+            ledger: Ledger::default(),
+            table: Table::default(),
+            release: None,
+            disk_full_line: None,
+        }
+    }
+
+    pub fn take(&mut self, number: u64, text: &str) {
+        let line = Line::of(text);
+        if line.text.is_empty() {
+            return;
+        }
+        self.line = number;
+        self.enter_lane(line.lane);
+        let continued = &mut self.lane.continued;
+        let is_command = || !continued.is_empty() || line.text.contains("nvcc");
+        if line.text.ends_with(" \\") && is_command() && continued.len() + line.text.len() < MAX_COMMAND_BYTES {
+            continued.push_str(line.text.trim_end_matches('\\'));
+        } else if continued.is_empty() {
+            self.interpret(&line);
+        } else {
+            let whole = std::mem::take(continued) + line.text;
+            self.interpret(&Line { text: &whole, indent: self.lane.indent, ..line });
+        }
+    }
+
+    pub fn finish(mut self) -> Log {
+        self.suspects.iter().for_each(|suspect| self.ledger.settle(suspect));
+        let mut log = self.ledger.finish();
+        // People who post a log often add `nvcc --version` after it.
+        log.failures.iter_mut().for_each(|failure| failure.release = failure.release.or(self.release));
+        Log { kernels: self.table.kernels, omitted_kernels: self.table.omitted, ..log }
+    }
+
+    fn enter_lane(&mut self, name: &str) {
+        let id = if name.is_empty() { 0 } else { xxhash_rust::xxh3::xxh3_64(name.as_bytes()) };
+        if id != self.lane_id {
+            let entered = self.lanes.remove(&id).unwrap_or_default();
+            self.lanes.insert(self.lane_id, std::mem::replace(&mut self.lane, entered));
+            self.lane_id = id;
+            if self.lanes.len() > MAX_LANES {
+                let idlest = self.lanes.iter().min_by_key(|(_, lane)| lane.last_line).map_or(0, |(id, _)| *id);
+                self.lanes.remove(&idlest);
+            }
+        }
+        self.lane.last_line = self.line;
+    }
+
+    fn interpret(&mut self, line: &Line) {
+        let text = line.text;
+        let is_quoted = self.lane.diagnostic_indent.take().is_some_and(|indent| line.indent > indent + 1);
+        if pattern!(r"\([0-9]+\): (?:warning|error|remark|note)").is_match(text) {
+            self.lane.diagnostic_indent = Some(line.indent);
+        }
+        if is_quoted || pattern!(SIGNS_OF_TROUBLE).is_match(text) && self.take_trouble(line) {
+            return;
+        }
+        let lane = &mut *self.lane;
+        let is_alone = lane.is_block || lane.is_announced || lane.started <= 1;
+        if lane.progress.read(text, lane.job.as_deref().filter(|_| is_alone), &mut self.table) {
+            return;
+        }
+        if let Some(stage) = text.strip_prefix("#$ ") {
+            return self.take_stage(stage);
+        }
+        if let Some(event) = Event::of_progress(line) {
+            return self.take_event(event, line);
+        }
+        if let Some(release) = toolkit::announced_release(text) {
+            // CMake names the release twice, and the second time may leave out the build.
+            let release = self.release.filter(|known| known.without_build() == release).unwrap_or(release);
+            (self.lane.release, self.release) = (Some(release), Some(release));
+        } else if !self.lane.is_stale && line.indent <= self.lane.indent + 1 {
+            self.lane.is_stale = !event::is_build_chatter(text);
+        }
+    }
+
+    fn take_trouble(&mut self, line: &Line) -> bool {
+        if event::is_disk_full(line.text) {
+            self.disk_full_line = Some(self.line);
+        }
+        if let Some(event) = Event::of_failure(line.text) {
+            self.take_event(event, line);
+        } else if let Some(symptom) = Symptom::of(line.text, self.signatures) {
+            self.take_symptom(symptom);
+        } else if let Some(kind) = event::aside(line.text) {
+            // ptxas sums up the errors that it has just named.
+            if !line.text.contains("aborted due to errors") {
+                self.ledger.note(kind, line.text, self.line);
+                self.lane.has_error |= kind == AsideKind::Error;
+            }
+        } else if let Some(found) = pattern!(r#"detected in the compilation of "(.{1,1000})""#).captures(line.text) {
+            let latest = self.suspects.back_mut().filter(|it| it.lane == self.lane_id && !it.has_ended);
+            if let Some(suspect) = latest.filter(|it| it.symptom.stage.is_none() && line.text.contains("catastrophic"))
+            {
+                suspect.symptom.party = Party::Nvcc;
+                suspect.symptom.file = symptom::compiled_file(&found[1]).or(Some(found[1].to_owned()));
+                suspect.follow_file(&self.jobs);
+            }
+        } else {
+            return false;
+        }
+        true
+    }
+
+    /// A line of `nvcc -v`: a variable, or a stage's command.
+    fn take_stage(&mut self, command: &str) {
+        let tool = command.split(' ').next().unwrap_or(command);
+        if let Some(folder) = command.strip_prefix("_HERE_=") {
+            self.lane.release = toolkit::release_in_path(&format!("{folder}/nvcc")).or(self.lane.release);
+        } else if !tool.contains('=') {
+            self.lane.stage = Some((symptom::identify(tool).1, symptom::arch_in(command)));
+            self.lane.is_stale = false;
+            let is_unknown = self.lane.job.as_ref().is_none_or(|job| job.work != Work::Nvcc);
+            if let Some(file) = symptom::compiled_file(command).filter(|it| is_unknown && names::is_source(it)) {
+                let job = Rc::new(Job { work: Work::Nvcc, ..Job::of_file(&file) });
+                (self.lane.job, self.lane.last_nvcc) = (Some(Rc::clone(&job)), Some(job));
+            }
+        }
+    }
+
+    fn take_event(&mut self, event: Event, line: &Line) {
+        match event {
+            Event::Start(job) => self.start(job, line),
+            Event::Heading(job, ending) => {
+                self.end_block();
+                let job = self.jobs.resolve(job);
+                self.set_job(job, line);
+                self.lane.is_block = true;
+                if let Some(signal) = ending.and_then(Ending::signal) {
+                    let symptom =
+                        Symptom { message: clipped(line.text, 300), ..Symptom::of_death(signal, Party::Unknown) };
+                    self.open(symptom).is_bare_status = true;
+                }
+            }
+            Event::EndOfBlock => self.end_block(),
+            Event::Exit(job, ending) => self.take_exit(job, ending, line.text),
+            Event::Folder(Some(folder)) if self.lane.folders.len() < MAX_FOLDERS => {
+                self.lane.folders.push(clipped(folder, 1 << 10).into())
+            }
+            Event::Folder(_) => drop(self.lane.folders.pop()),
+        }
+    }
+
+    fn end_block(&mut self) {
+        if std::mem::take(&mut self.lane.is_block) {
+            self.lane.is_stale = true;
+            let own = self.suspects.iter_mut().filter(|it| it.lane == self.lane_id && it.evidence == Evidence::Certain);
+            own.for_each(|suspect| suspect.has_ended = true);
+        }
+    }
+
+    fn start(&mut self, mut job: Job, line: &Line) {
+        if line.is_step {
+            self.end_block();
+        }
+        let current = self.lane.job.as_deref();
+        // A step's name is followed by its command, which may be wrapped in others.
+        let is_same = current.is_some_and(|it| it.command.is_none() && job.command.is_some() && it.shares_stem(&job));
+        if self.lane.is_block && job.command.is_none() && current.is_some_and(|it| it.work == Work::Nvcc) {
+            return;
+        }
+        if !is_same && !self.lane.is_block {
+            self.lane.started += u64::from(job.work == Work::Nvcc);
+            self.lane.is_announced = line.is_counted;
+        }
+        job.folder = self.lane.folders.last().cloned();
+        let job = Rc::new(job);
+        if job.source.is_some() || job.object.is_some() {
+            self.jobs.add(&job);
+        }
+        if let Some(suspect) =
+            self.suspects.back_mut().filter(|it| it.is_bare_status && !it.has_ended && it.lane == self.lane_id)
+        {
+            suspect.job = Some(Rc::clone(&job));
+        }
+        self.set_job(job, line);
+    }
+
+    fn set_job(&mut self, job: Rc<Job>, line: &Line) {
+        let lane = &mut *self.lane;
+        if job.work == Work::Nvcc {
+            lane.last_nvcc = Some(Rc::clone(&job));
+        }
+        (lane.job, lane.indent, lane.is_stale, lane.stage) = (Some(job), line.indent, false, None);
+    }
+
+    fn take_symptom(&mut self, symptom: Symptom) {
+        let latest = self.suspects.iter_mut().rfind(|it| it.lane == self.lane_id);
+        match latest
+            .filter(|it| (it.is_bare_status || self.line - it.last_line < NEAR_LINES) && it.continues_with(&symptom))
+        {
+            Some(suspect) => {
+                suspect.absorb(symptom, self.line);
+                suspect.is_disk_full |= self.disk_full_line.is_some_and(|line| self.line - line < NEAR_LINES);
+                self.lane.add_progress(&mut suspect.symptom);
+                suspect.follow_file(&self.jobs);
+            }
+            None => drop(self.open(symptom)),
+        }
+    }
+
+    fn open(&mut self, mut symptom: Symptom) -> &mut Suspect {
+        if self.suspects.len() == MAX_SUSPECTS
+            && let Some(oldest) = self.suspects.pop_front()
+        {
+            self.ledger.settle(&oldest);
+        }
+        let lane = &mut *self.lane;
+        lane.add_progress(&mut symptom);
+        let is_elsewhere = symptom.party == Party::Nvcc && lane.job.as_ref().is_some_and(|it| it.work != Work::Nvcc);
+        let evidence = match () {
+            _ if lane.is_block => Evidence::Certain,
+            _ if is_elsewhere || lane.is_stale && symptom.party != Party::Nvcc => Evidence::Stale,
+            _ if lane.started <= 1 || lane.is_announced => Evidence::Only,
+            _ => Evidence::Latest,
+        };
+        let mut suspect = Suspect {
+            messages: vec![std::mem::take(&mut symptom.message)],
+            symptom,
+            lane: self.lane_id,
+            log_line: self.line,
+            last_line: self.line,
+            job: if is_elsewhere && !lane.is_block { lane.last_nvcc.clone() } else { lane.job.clone() },
+            evidence,
+            has_ended: false,
+            is_bare_status: false,
+            is_disk_full: self.disk_full_line.is_some_and(|line| self.line - line < NEAR_LINES),
+            release: lane.release.or(self.release),
+        };
+        suspect.follow_file(&self.jobs);
+        self.suspects.push_back(suspect);
+        self.suspects.back_mut().expect("it was just added")
+    }
+
+    /// Gives a failed job to the symptom that its status fits; failing that, to the first one that has no job yet.
+    fn take_exit(&mut self, named: Option<Job>, ending: Ending, text: &str) {
+        let job = match named {
+            Some(job) => self.jobs.resolve(job),
+            None => self.lane.last_nvcc.clone().unwrap_or_else(|| Rc::new(Job::of(Work::Nvcc))),
+        };
+        let is_telling = job.is_telling();
+        let is_explained = is_telling && ending.signal().is_none() && std::mem::take(&mut self.lane.has_error);
+        let (lane, line) = (self.lane_id, self.line);
+        let within = |suspect: &Suspect, lines| suspect.lane == lane && line - suspect.last_line < lines;
+        let is_own = |it: &Suspect| {
+            it.evidence >= Evidence::Reported && it.job.as_ref().is_some_and(|own| own.shares_stem(&job))
+        };
+        let is_free = |it: &Suspect| {
+            let is_placed =
+                it.evidence == Evidence::Certain && it.job.as_ref().is_some_and(|job| job.work == Work::Nvcc);
+            !is_placed && !it.has_ended && it.symptom.party != Party::Other
+        };
+        let fits = |it: &Suspect| is_free(it) && it.leads_to(ending);
+        let is_run = |it: &Suspect| it.job.as_ref().is_some_and(|job| job.work == Work::Program);
+        let suspects = &self.suspects;
+        let exact = (suspects
+            .iter()
+            .rposition(|it| within(it, FAR_LINES) && is_own(it) && (!it.has_ended || it.leads_to(ending))))
+        .or_else(|| suspects.iter().position(|it| within(it, NEAR_LINES) && fits(it) && !is_run(it)))
+        .or_else(|| suspects.iter().rposition(|it| within(it, FAR_LINES) && fits(it)));
+        let is_unreported = |it: &Suspect| within(it, NEAR_LINES) && is_free(it) && it.evidence < Evidence::Reported;
+        if let Some(first) = exact {
+            let suspects = self.suspects.make_contiguous();
+            let others = suspects[first..].windows(2).take_while(|pair| pair[1].is_listed_after(&pair[0])).count();
+            suspects[first..=first + others].iter_mut().for_each(|suspect| suspect.end_with(&job));
+        } else if let Some(signal) = ending.signal().filter(|_| is_telling) {
+            let symptom = Symptom { message: clipped(text, 300), ..Symptom::of_death(signal, Party::Unknown) };
+            let suspect = self.open(symptom);
+            (suspect.job, suspect.evidence, suspect.has_ended) = (Some(job), Evidence::Certain, true);
+        } else if let Some(suspect) =
+            self.suspects.iter_mut().find(|it| is_telling && !is_explained && is_unreported(it) && it.may_end(ending))
+        {
+            (suspect.job, suspect.evidence) = (Some(job), Evidence::Reported);
+        }
+    }
+}
+
+impl Lane {
+    /// What `nvcc -v` and old `ptxas -v` output say was under way.
+    fn add_progress(&mut self, symptom: &mut Symptom) {
+        if symptom.party == Party::Other || symptom.cause == Some(Cause::Limit) {
+            return;
+        }
+        if let Some((stage, arch)) = self
+            .stage
+            .filter(|it| !self.is_stale && it.0.is_some() && symptom.stage.is_none_or(|own| Some(own) == it.0))
+        {
+            (symptom.party, symptom.stage, symptom.arch) = (Party::Nvcc, stage, symptom.arch.or(arch));
+        }
+        if symptom.stage.is_none_or(|stage| stage == Stage::Ptxas && symptom.party == Party::Nvcc)
+            && (symptom.stage.is_some() || symptom.party == Party::Unknown && !self.is_stale)
+            && let Some(kernel) = self.progress.take_unfinished()
+        {
+            (symptom.party, symptom.stage) = (Party::Nvcc, Some(Stage::Ptxas));
+            symptom.arch = symptom.arch.or(kernel.arch);
+            symptom.kernel.get_or_insert(kernel.name);
+        }
+    }
+}

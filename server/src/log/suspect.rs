@@ -1,0 +1,225 @@
+//! Symptoms that belong together, while the log may yet say whose they are.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::event::Ending;
+use super::jobs::{Job, Jobs, Work};
+use super::symptom::{Party, Symptom, is_host_compiler};
+use super::{AsideKind, Culprit, Failure, names, pattern, toolkit};
+use crate::failure::{Cause, Signal};
+use crate::rules::Stage;
+use crate::target::{Arch, Release, Target};
+
+const MAX_MESSAGES: usize = 4;
+
+/// Why a job is thought to be the one that failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Evidence {
+    /// It started last, and something else has printed since.
+    Stale,
+    /// It started last, of several.
+    Latest,
+    /// No other job had started.
+    Only,
+    /// The build reported it next, though not with the status that this failure gives.
+    Reported,
+    Certain,
+}
+
+pub struct Suspect {
+    pub symptom: Symptom,
+    pub messages: Vec<String>,
+    pub lane: u64,
+    pub log_line: u64,
+    pub last_line: u64,
+    pub job: Option<Rc<Job>>,
+    pub evidence: Evidence,
+    /// The build has reported its end, so nothing more belongs to it.
+    pub has_ended: bool,
+    /// Only the heading's status has told of it so far.
+    pub is_bare_status: bool,
+    pub is_disk_full: bool,
+    pub release: Option<Release>,
+}
+
+impl Suspect {
+    /// Whether a symptom is more of the same failure: a dying stage prints its message, then the shell its death.
+    pub fn continues_with(&self, next: &Symptom) -> bool {
+        let own = &self.symptom;
+        let agree = agree(&own.stage, &next.stage)
+            && agree(&own.kernel, &next.kernel)
+            && agree(&own.file.as_deref().map(names::stem), &next.file.as_deref().map(names::stem));
+        let follows = match (own.signal, next.signal) {
+            _ if self.is_bare_status => true,
+            // A C++ compiler reports its own death.
+            _ if own.party == Party::HostCompiler => false,
+            // bash names the command that died, and then nvcc does.
+            (Some(own_signal), Some(signal)) => {
+                own_signal == signal && !self.says("died") && next.message.contains("died")
+            }
+            (Some(_), None) => next.message.ends_with("core dumped"),
+            (None, Some(_)) => own.cause != Some(Cause::Limit) && next.cause == Some(Cause::Crash),
+            (None, None) => own.stage == Some(Stage::Nvopencc) && !self.says("nvopencc"),
+        };
+        !self.has_ended && agree && follows
+    }
+
+    fn says(&self, word: &str) -> bool {
+        self.messages.iter().any(|message| message.contains(word))
+    }
+
+    pub fn absorb(&mut self, next: Symptom, line: u64) {
+        if std::mem::take(&mut self.is_bare_status) {
+            self.messages.clear();
+            self.log_line = line;
+            self.symptom.cause = next.cause;
+        }
+        let own = &mut self.symptom;
+        if own.party == Party::Unknown || next.party == Party::Nvcc {
+            own.party = next.party;
+        }
+        own.stage = own.stage.or(next.stage);
+        own.signal = next.signal.or(own.signal);
+        own.arch = own.arch.or(next.arch);
+        own.kernel = own.kernel.take().or(next.kernel);
+        own.place = own.place.take().or(next.place);
+        own.file = own.file.take().or(next.file);
+        if self.messages.len() < MAX_MESSAGES {
+            self.messages.push(next.message);
+        }
+        self.last_line = line;
+    }
+
+    /// Whether a job that failed this way ends like that.
+    pub fn leads_to(&self, ending: Ending) -> bool {
+        match (ending, self.symptom.signal) {
+            (Ending::Status(status), Some(signal)) => signal.leads_to(status),
+            (Ending::Status(status), None) => {
+                status == 255 && matches!(self.symptom.stage, Some(Stage::Ptxas | Stage::Nvlink))
+            }
+            (Ending::Died(signal), own) => own == Some(signal),
+            (Ending::Unknown, _) => false,
+        }
+    }
+
+    /// Whether it could end like that, though it need not: wrappers and `nvcc -t` replace the status.
+    pub fn may_end(&self, ending: Ending) -> bool {
+        let is_bare_death = self.symptom.party == Party::Unknown && self.symptom.signal.is_some();
+        !(is_bare_death && matches!(ending, Ending::Status(2)))
+    }
+
+    /// ptxas names all of a file's errors at once, before the build reports the job.
+    pub fn is_listed_after(&self, previous: &Suspect) -> bool {
+        let are_limits = [self, previous].iter().all(|it| it.symptom.cause == Some(Cause::Limit));
+        are_limits && self.log_line == previous.last_line + 1 && agree(&self.symptom.file, &previous.symptom.file)
+    }
+
+    /// Takes the build's word for which job it was, unless that says less than is known.
+    pub fn end_with(&mut self, job: &Rc<Job>) {
+        let detail = |job: &Job| (job.command.is_some(), job.source.as_ref().map(String::len));
+        let is_known = self.job.as_ref().is_some_and(|own| own.shares_stem(job) && detail(own) > detail(job));
+        if job.is_telling() {
+            self.job = if is_known { self.job.take() } else { Some(Rc::clone(job)) };
+            self.evidence = Evidence::Certain;
+        }
+        self.has_ended = true;
+    }
+
+    /// A file that the message names settles which job it came from.
+    pub fn follow_file(&mut self, jobs: &Jobs) {
+        let Some(file) = &self.symptom.file else { return };
+        let own = self.job.as_ref().and_then(|job| job.source.as_deref());
+        if own.is_some_and(|own| names::stem(own) == names::stem(file)) {
+            self.evidence = Evidence::Certain;
+        } else if self.evidence < Evidence::Certain {
+            // A .cu file with an error may be one that another includes, so a known job is better than its name.
+            let named = || (names::is_source(file) && own.is_none()).then(|| Rc::new(Job::of_file(file)));
+            if let Some(job) = jobs.find(file).or_else(named) {
+                (self.job, self.evidence) = (Some(job), Evidence::Certain);
+            }
+        }
+    }
+
+    /// A failure of nvcc, or what else it was.
+    pub fn verdict(&self) -> Result<Failure, AsideKind> {
+        let symptom = &self.symptom;
+        let cause = symptom.cause.ok_or(AsideKind::Interrupted)?;
+        let work = self.job.as_ref().map_or(Work::Unknown, |job| job.work);
+        let command = self.job.as_deref().and_then(Job::command);
+        match (symptom.party, work) {
+            (Party::Nvcc, _) => {}
+            (Party::Other, _) | (_, Work::Program | Work::OtherTool) => return Err(AsideKind::OtherProgram),
+            (_, Work::Nvcc)
+                if self.evidence > Evidence::Stale && !command.as_ref().is_some_and(|it| it.runs_program()) => {}
+            (Party::HostCompiler, _) => return Err(AsideKind::OtherProgram),
+            _ => return Err(AsideKind::Unattributed),
+        }
+        let job = self.job.as_deref().filter(|_| work == Work::Nvcc || self.evidence >= Evidence::Reported);
+        let in_path = command.as_ref().and_then(|it| toolkit::release_in_path(it.compiler));
+        let release = match (in_path, self.release) {
+            (Some(short), Some(full)) if full.without_build() == short => Some(full),
+            _ => in_path.or(self.release).or_else(|| toolkit::release_in_path(job?.command.as_deref()?)),
+        };
+        let named_source = symptom.file.clone().filter(|file| names::is_source(file));
+        let has_several = command.as_ref().is_some_and(|it| it.has_several_sources());
+        let own_source = job.and_then(|job| job.source.clone());
+        let mut failure = Failure {
+            cause,
+            stage: symptom.stage,
+            signal: symptom.signal,
+            source_is_guess: own_source.is_some()
+                && (self.evidence <= Evidence::Latest || has_several)
+                && named_source.is_none(),
+            source: if has_several { named_source.or(own_source) } else { own_source.or(named_source) },
+            object: job.and_then(|job| job.object.clone()),
+            folder: command
+                .as_ref()
+                .and_then(|it| it.folder())
+                .or(job.and_then(|job| job.folder.as_deref()))
+                .map(|it| super::clipped(it, 1 << 10)),
+            place: symptom.place.clone(),
+            kernel: symptom.kernel.clone(),
+            arch: symptom.arch,
+            release,
+            flags: command.as_ref().and_then(|it| it.flags()).map(Arc::new),
+            culprit: None,
+            messages: self.messages.clone(),
+            log_line: self.log_line,
+        };
+        // The release is left out, since a default architecture may have been overridden where the log does not show.
+        failure.arch = failure.arch.or_else(|| only_arch(&Target { release: None, ..failure.target() }));
+        failure.culprit = self.culprit(command.and_then(|it| it.host_compiler()), release);
+        Ok(failure)
+    }
+
+    fn culprit(&self, host_compiler: Option<&str>, release: Option<Release>) -> Option<Culprit> {
+        let symptom = &self.symptom;
+        let is_host = |message: &String| {
+            let tool = pattern!(r"([\w+.-]+?)(?:\.exe)?' died").captures(message);
+            tool.is_some_and(|tool| is_host_compiler(&tool[1]))
+        };
+        if self.is_disk_full && symptom.cause == Some(Cause::Crash) {
+            Some(Culprit::FullDisk)
+        } else if symptom.party == Party::HostCompiler || self.messages.iter().any(is_host) {
+            Some(Culprit::HostCompiler)
+        } else if symptom.stage == Some(Stage::Cudafe) && matches!(symptom.signal, Some(Signal::Windows(_))) {
+            toolkit::unfit_host_compiler(host_compiler?, release)
+        } else {
+            None
+        }
+    }
+}
+
+/// Whether two values that may be unknown can be the same.
+pub fn agree<T: PartialEq>(a: &Option<T>, b: &Option<T>) -> bool {
+    a.is_none() || b.is_none() || a == b
+}
+
+fn only_arch(target: &Target) -> Option<Arch> {
+    let mut archs = target.archs()?;
+    if archs.is_empty() {
+        archs = target.passes().iter().filter_map(|pass| Some(pass.code()?.ptx)).collect();
+    }
+    archs.first().copied().filter(|_| archs.len() == 1)
+}
