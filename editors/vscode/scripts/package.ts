@@ -16,6 +16,7 @@ if (!fs.existsSync(binary)) {
 }
 fs.rmSync(path.join(extension, "bin"), { recursive: true, force: true });
 fs.cpSync(binary, path.join(extension, "bin", name), { dereference: true });
+fs.copyFileSync(path.join(extension, "../../LICENSE"), path.join(extension, "LICENSE"));
 
 buildSync({
   absWorkingDir: extension,
@@ -33,7 +34,6 @@ createVSIX({
   target: `${process.platform}-${process.arch}`,
   dependencies: false,
   allowMissingRepository: true,
-  skipLicense: true,
 }).catch((error: unknown) => {
   console.error(String(error));
   process.exitCode = 2;

@@ -63,7 +63,7 @@ fn releases(grid: &Grid, here: &Path) -> String {
         .map(|(class, sign, meaning)| format!("<li><span class=\"{class}\">{sign}</span> {meaning}</li>"));
     format!(
         "<section id=\"releases\">\n<h2>CUDA releases at risk</h2>\n<p>{} Each file is taken with its own flags, \
-         and findings in the baseline count.</p>\n<div class=\"scroll\"><table>\n<colgroup></colgroup>{columns}\n\
+         and findings in the baseline count. Little is known of releases that can no longer be installed.</p>\n<div class=\"scroll\"><table>\n<colgroup></colgroup>{columns}\n\
          <thead><tr><td rowspan=\"2\"></td>{majors}</tr>\n<tr>{}</tr></thead>\n<tbody>\n{}{}</tbody></table></div>\n\
          <ul class=\"legend\">{}<li><span class=\"in-use\">.0</span> the project's release</li></ul>\n</section>\n",
         verdict(&grid.project),
