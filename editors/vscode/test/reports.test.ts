@@ -13,7 +13,6 @@ import Ajv from "ajv";
 import AjvDraft4 from "ajv-draft-04";
 import addFormats from "ajv-formats";
 import { chromium } from "playwright-core";
-import { parse } from "smol-toml";
 
 const { DEICE_BINARY, CHROMIUM, DEICE_SCREENSHOTS } = process.env;
 assert.ok(DEICE_BINARY && CHROMIUM && DEICE_SCREENSHOTS, "run scripts/test-editors reports");
@@ -95,7 +94,8 @@ void test("SARIF is valid against the 2.1.0 schema, and points at the code", () 
   assert.deepEqual(sarif(project({})).results, []);
 });
 
-void test("the schema of deice.toml and deice accept the same settings", () => {
+void test("the schema of deice.toml and deice accept the same settings", async () => {
+  const { parse } = await import("smol-toml");
   const isValid = new Ajv({ allowUnionTypes: true }).compile(JSON.parse(deice(scratch, "schema").stdout) as object);
   const manual = fs.readFileSync(path.join(__dirname, "../../../docs/checking.md"), "utf8");
   const examples = Array.from(manual.matchAll(/```toml\n(.*?)```/gs), (match) => match[1] ?? "");
