@@ -6,6 +6,7 @@ mod human;
 mod json;
 mod log;
 mod rules;
+mod triage;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -33,6 +34,8 @@ enum Command {
     Check(check::Options),
     /// Explain the compiler crashes in a build log
     Log(log::Options),
+    /// Compile a file with your nvcc, find the line that breaks it, and prove workarounds
+    Triage(triage::Options),
     /// List the rules, or test them
     Rules(rules::Options),
     /// Show a rule's page
@@ -84,6 +87,7 @@ pub fn run() -> ExitCode {
         pool.install(|| match arguments.command {
             Command::Check(options) => check::run(options),
             Command::Log(options) => log::run(options),
+            Command::Triage(options) => triage::run(options),
             Command::Rules(options) => rules::run(options),
             Command::Explain { rule } => rules::explain(&rule),
             Command::Schema => schema(),

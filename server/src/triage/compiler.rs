@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 
-use super::process::{self, Ending, Limits};
+use super::process::{self, Cancel, Ending, Limits};
 use crate::failure::{Cause, Failure, Outcome};
 use crate::target::Release;
 
@@ -34,6 +34,7 @@ deice_host gcc __GNUC__ __GNUC_MINOR__ __GNUC_PATCHLEVEL__
 pub struct Compiler {
     nvcc: PathBuf,
     limits: Limits,
+    cancel: Cancel,
     pub build: Release,
     /// Such as `gcc 12.2.0`.
     pub host_compiler: String,
@@ -43,12 +44,13 @@ pub struct Compiler {
 pub type Input<'a> = (&'a str, &'a str);
 
 impl Compiler {
-    pub fn at(nvcc: &Path, limits: Limits) -> Result<Self> {
+    pub fn at(nvcc: &Path, limits: Limits, cancel: &Cancel) -> Result<Self> {
         // It will run in another folder. A bare name is left for `PATH` to find.
         let nvcc =
             if nvcc.components().count() > 1 || nvcc.is_file() { std::path::absolute(nvcc)? } else { nvcc.into() };
-        let ask = |arguments: &[&str], inputs: &[Input]| match run_in_scratch(&nvcc, arguments, inputs, limits)? {
-            Ending::Exited { output, .. } => Ok(output),
+        let ask = |arguments: &[&str], inputs: &[Input]| match run_in_scratch(&nvcc, arguments, inputs, limits, cancel)?
+        {
+            (Ending::Exited { .. }, output) => Ok(output),
             _ => bail!("`{} {}` did not end within the limits; raise them", nvcc.display(), arguments.join(" ")),
         };
         let build = Release::from_banner(&ask(&["--version"], &[])?).with_context(|| {
@@ -58,15 +60,17 @@ impl Compiler {
         let host_compiler = host_compiler(&probed).with_context(|| {
             format!("{} cannot run its host compiler; install one that it supports:\n{}", nvcc.display(), probed.trim())
         })?;
-        Ok(Self { nvcc, limits, build, host_compiler })
+        Ok(Self { nvcc, limits, cancel: cancel.clone(), build, host_compiler })
     }
 
     pub fn compile(&self, source: Input, headers: &[Input], flags: &[String]) -> Result<Outcome> {
         let arguments: Vec<&str> = flags.iter().map(String::as_str).chain([source.0]).collect();
         let stopped = |cause, key_line| Outcome::Fails(Failure { cause, key_line });
-        let Limits { cpu, wall, memory_bytes } = self.limits;
-        Ok(match run_in_scratch(&self.nvcc, &arguments, &[headers, &[source]].concat(), self.limits)? {
-            Ending::Exited { code, output } => Outcome::of(code, &output),
+        let Limits { cpu, wall, memory_bytes, .. } = self.limits;
+        let inputs = [headers, &[source]].concat();
+        let (ending, output) = run_in_scratch(&self.nvcc, &arguments, &inputs, self.limits, &self.cancel)?;
+        Ok(match ending {
+            Ending::Exited { code, .. } => Outcome::of(code, &output),
             Ending::OverCpu => stopped(Cause::Hang, format!("stopped after {} s of CPU time", cpu.as_secs())),
             Ending::OverMemory => stopped(Cause::OutOfMemory, format!("stopped above {} MiB", memory_bytes >> 20)),
             // That tells of the machine, not of the compiler.
@@ -79,7 +83,13 @@ impl Compiler {
     }
 }
 
-fn run_in_scratch(nvcc: &Path, arguments: &[&str], inputs: &[Input], limits: Limits) -> Result<Ending> {
+fn run_in_scratch(
+    nvcc: &Path,
+    arguments: &[&str],
+    inputs: &[Input],
+    limits: Limits,
+    cancel: &Cancel,
+) -> Result<(Ending, String)> {
     let scratch = tempfile::Builder::new().prefix("deice-").tempdir().context("cannot create a scratch folder")?;
     for (name, text) in inputs {
         std::fs::write(scratch.path().join(name), text).with_context(|| format!("cannot write a copy of {name}"))?;
@@ -91,7 +101,7 @@ fn run_in_scratch(nvcc: &Path, arguments: &[&str], inputs: &[Input], limits: Lim
     for name in HIDDEN_FLAGS {
         command.env_remove(name);
     }
-    process::run(command, limits)
+    process::run(command, limits, cancel)
 }
 
 fn host_compiler(preprocessed_probe: &str) -> Option<String> {

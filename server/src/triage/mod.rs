@@ -1,8 +1,31 @@
 //! Runs nvcc. This is the only code that starts compiles.
 
+mod arguments;
 mod compiler;
+mod copies;
+mod lab;
+mod locate;
+mod monitor;
+mod outline;
+mod probe;
 mod process;
+mod resources;
+mod run;
+mod script;
+mod toolkits;
+mod verdict;
 pub mod verify;
+mod workarounds;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use compiler::Compiler;
-pub use process::{Limits, stop_on_interrupt};
+pub use locate::Culprit;
+pub use monitor::Progress;
+pub use process::{Cancel, Limits, cancel_on_interrupt};
+pub use run::{Incident, Options, Triage, triage};
+pub use workarounds::{Remedy, Workaround, as_words};
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,7 +1,9 @@
 //! Runs a program under limits, and leaves none of its descendants behind.
 
-use std::io::{Read, Seek};
-use std::process::{Command, Stdio};
+use std::ffi::OsStr;
+use std::io::{Read, Seek, SeekFrom};
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -14,52 +16,92 @@ use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 #[derive(Clone, Copy)]
 pub struct Limits {
     pub cpu: Duration,
+    /// Makes `cpu` hold for each process on its own, so that many architectures do not add up to a hang.
+    pub is_cpu_per_stage: bool,
     pub wall: Duration,
     pub memory_bytes: u64,
 }
 
 pub enum Ending {
-    /// With no code if a signal ended it. The output is stdout and stderr together.
+    /// With no code if a signal ended it.
     Exited {
         code: Option<i32>,
-        output: String,
+        signal: Option<i32>,
     },
     OverCpu,
     OverWall,
     OverMemory,
 }
 
+/// Stops the runs that were given it, from any thread.
+#[derive(Clone, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// The error of a run that was cancelled.
+#[derive(Debug)]
+pub struct Cancelled;
+
+impl std::fmt::Display for Cancelled {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("interrupted")
+    }
+}
+
+impl std::error::Error for Cancelled {}
+
 const EXIT_POLL: Duration = Duration::from_millis(10);
 /// Measuring lists every process of the machine, so it is done less often.
 const USAGE_POLL: Duration = Duration::from_millis(250);
 const MAX_OUTPUT_BYTES: u64 = 4 << 20;
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// Makes Ctrl-C end every run with an error. The terminal's own signal misses children in groups of their own.
-pub fn stop_on_interrupt() -> Result<()> {
-    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed)).context("cannot watch for Ctrl-C")
+/// Makes Ctrl-C cancel. The terminal's own signal misses children in groups of their own.
+pub fn cancel_on_interrupt(cancel: &Cancel) -> Result<()> {
+    let cancel = cancel.clone();
+    ctrlc::set_handler(move || cancel.cancel()).context("cannot watch for Ctrl-C")
 }
 
-pub fn run(mut command: Command, limits: Limits) -> Result<Ending> {
+/// Also gives what the program printed, stdout and stderr together.
+pub fn run(mut command: Command, limits: Limits, cancel: &Cancel) -> Result<(Ending, String)> {
+    ensure!(!cancel.is_cancelled(), Cancelled);
     // Unlike a pipe, a file needs no reader while the program runs.
     let mut log = tempfile::tempfile().context("cannot create a temporary file")?;
     command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
     let program = command.get_program().to_owned();
-    let mut tree = Tree::spawn(command).with_context(|| format!("cannot start {}", program.display()))?;
+    let tree = Tree::spawn(command).with_context(|| format!("cannot start {}", program.display()))?;
+    let ending = watch(tree, limits, cancel)?;
+    let mut output = Vec::new();
+    // A failure is told last, after any number of warnings.
+    log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(MAX_OUTPUT_BYTES)))?;
+    log.take(MAX_OUTPUT_BYTES).read_to_end(&mut output)?;
+    Ok((ending, String::from_utf8_lossy(&output).into_owned()))
+}
+
+fn watch(mut tree: Tree, limits: Limits, cancel: &Cancel) -> Result<Ending> {
+    let _orphans = LastWill::new(r#"kill -KILL "-$1""#, tree.0.id().to_string());
     let mut meter = Meter::new(Pid::from_u32(tree.0.id()))?;
     let (started, mut measured) = (Instant::now(), Instant::now());
     loop {
-        ensure!(!INTERRUPTED.load(Ordering::Relaxed), "interrupted");
+        ensure!(!cancel.is_cancelled(), Cancelled);
         if let Some(status) = tree.0.try_wait()? {
-            let mut output = Vec::new();
-            log.rewind()?;
-            log.take(MAX_OUTPUT_BYTES).read_to_end(&mut output)?;
-            return Ok(Ending::Exited { code: status.code(), output: String::from_utf8_lossy(&output).into_owned() });
+            #[cfg(unix)]
+            let signal = std::os::unix::process::ExitStatusExt::signal(&status);
+            #[cfg(not(unix))]
+            let signal = None;
+            return Ok(Ending::Exited { code: status.code(), signal });
         }
         if measured.elapsed() >= USAGE_POLL {
             measured = Instant::now();
-            match meter.read() {
+            match meter.read(limits.is_cpu_per_stage) {
                 Usage { memory_bytes, .. } if memory_bytes > limits.memory_bytes => return Ok(Ending::OverMemory),
                 Usage { cpu, .. } if cpu > limits.cpu => return Ok(Ending::OverCpu),
                 _ if started.elapsed() > limits.wall => return Ok(Ending::OverWall),
@@ -67,6 +109,30 @@ pub fn run(mut command: Command, limits: Limits) -> Result<Ending> {
             }
         }
         std::thread::sleep(EXIT_POLL);
+    }
+}
+
+/// A shell command that runs only if deice dies without dropping this, as when an editor kills its server.
+pub struct LastWill(Option<Child>);
+
+impl LastWill {
+    /// The script reads `argument` as `$1`. Windows has no shell for it, and goes without.
+    pub fn new(script: &str, argument: impl AsRef<OsStr>) -> Self {
+        let mut command = Command::new("/bin/sh");
+        // The read ends when the pipe's other end closes.
+        command.args(["-c", &format!("read -r _; {script}"), "deice"]).arg(argument);
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        Self(cfg!(unix).then(|| command.spawn().ok()).flatten())
+    }
+}
+
+impl Drop for LastWill {
+    fn drop(&mut self) {
+        if let Some(shell) = &mut self.0 {
+            let _ = shell.kill().and_then(|()| shell.wait());
+        }
     }
 }
 
@@ -115,7 +181,7 @@ impl Meter {
         Ok(Self { root, system, cpu_millis: FxHashMap::default() })
     }
 
-    fn read(&mut self) -> Usage {
+    fn read(&mut self, is_cpu_per_stage: bool) -> Usage {
         let wanted = ProcessRefreshKind::nothing().without_tasks().with_cpu().with_memory();
         self.system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
         let processes = self.system.processes();
@@ -129,6 +195,8 @@ impl Meter {
             memory_bytes += process.memory();
             self.cpu_millis.insert(process.pid(), process.accumulated_cpu_time());
         }
-        Usage { cpu: Duration::from_millis(self.cpu_millis.values().sum()), memory_bytes }
+        let stages = self.cpu_millis.values().copied();
+        let millis = if is_cpu_per_stage { stages.max().unwrap_or(0) } else { stages.sum() };
+        Usage { cpu: Duration::from_millis(millis), memory_bytes }
     }
 }

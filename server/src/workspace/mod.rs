@@ -130,6 +130,11 @@ impl Workspace {
         self.check_for(path, &self.targets(path)?)
     }
 
+    /// A file's text: the editor's, if it is open.
+    pub fn source(&self, path: &Path) -> Result<Arc<Source>, String> {
+        self.files.get(path).map(|file| Arc::clone(&file.source))
+    }
+
     /// For other targets than the file's own, and with nothing hidden by levels or a baseline.
     pub fn check_for(&self, path: &Path, targets: &[Target]) -> Result<Report> {
         let setup = self.setup(path.parent().context("a file has a folder")?)?;

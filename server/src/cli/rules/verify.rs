@@ -11,7 +11,7 @@ use crate::cli::{Verdict, print, shown, working_folder};
 use crate::rules::evidence::{self, Evidence};
 use crate::rules::{Rule, Rules};
 use crate::triage::verify::{Compile, Recompile, verify};
-use crate::triage::{Compiler, Limits, stop_on_interrupt};
+use crate::triage::{Cancel, Compiler, Limits, cancel_on_interrupt};
 use crate::workspace::{read_rule_folders, write_atomically};
 
 #[derive(clap::Args)]
@@ -45,8 +45,9 @@ pub struct Options {
 pub fn run(options: Options) -> Result<Verdict> {
     let rules =
         if options.folders.is_empty() { Rules::built_in() } else { Rules::load(read_rule_folders(&options.folders)?)? };
-    stop_on_interrupt()?;
-    let compilers = compilers(&options)?;
+    let cancel = Cancel::default();
+    cancel_on_interrupt(&cancel)?;
+    let compilers = compilers(&options, &cancel)?;
     let recompile = match (options.check, options.skip_stalls) {
         (false, _) => Recompile::Missing,
         (true, false) => Recompile::All,
@@ -80,15 +81,16 @@ pub fn run(options: Options) -> Result<Verdict> {
     Ok(Verdict::of(differences > 0))
 }
 
-fn compilers(options: &Options) -> Result<Vec<Compiler>> {
+fn compilers(options: &Options, cancel: &Cancel) -> Result<Vec<Compiler>> {
     let limits = Limits {
         cpu: Duration::from_secs(options.cpu_seconds),
+        is_cpu_per_stage: false,
         wall: Duration::from_secs(options.wall_seconds),
         memory_bytes: u64::from(options.memory_mib) << 20,
     };
     let mut compilers: Vec<Compiler> = Vec::new();
     for nvcc in &options.nvcc {
-        let compiler = Compiler::at(nvcc, limits)?;
+        let compiler = Compiler::at(nvcc, limits, cancel)?;
         let build = compiler.build;
         ensure!(
             compilers.iter().all(|it| it.build != build),

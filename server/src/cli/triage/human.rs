@@ -1,0 +1,110 @@
+//! A triage for a terminal.
+
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::cli::shown;
+use crate::text::Span;
+use crate::triage::{Incident, Remedy, Triage, Workaround};
+
+/// Of the culprits after the first. JSON lists them all.
+const MAX_OTHERS_SHOWN: usize = 4;
+const MAX_ERROR_LINES: usize = 30;
+
+pub fn triage(triage: &Triage, here: &Path) -> String {
+    let Triage { first, build, rate, .. } = triage;
+    let configuration = triage.configuration.as_ref().map(|name| format!("{name}, ")).unwrap_or_default();
+    let compiler = format!("{configuration}CUDA {}", build.release);
+    let mut lines: Vec<String> = Vec::new();
+    if first.verdict.compiles() {
+        lines.push(format!("ok: it compiled in {0} of {0} runs ({compiler})", rate.runs));
+    } else if first.verdict.is_breakdown() {
+        lines.extend(triage.incidents().map(|it| incident(it, &compiler, here) + "\n"));
+        lines.extend((rate.failures < rate.runs).then(|| {
+            format!("It failed in {} of {} runs; each probe was repeated to suit.", rate.failures, rate.runs)
+        }));
+    } else {
+        lines.extend(first.verdict.messages.trim().lines().take(MAX_ERROR_LINES).map(str::to_owned));
+        lines.push(format!("\nrejected: this is an ordinary error, not a failure of the compiler ({compiler})"));
+    }
+    if first.verdict.outcome.is_stall() {
+        lines.push("If the file only needs more, raise --cpu-seconds or --memory-mib.".into());
+    }
+    if !triage.workarounds.is_empty() {
+        lines.push("Workarounds, each proven by compiling the whole file:".into());
+        lines.extend(triage.workarounds.iter().map(|it| workaround(it, here)));
+    } else if !triage.trials.is_empty() {
+        lines.push("No workaround was found.".into());
+    }
+    let failed: Vec<String> = triage
+        .trials
+        .iter()
+        .filter(|it| it.outcome != "ok")
+        .map(|it| format!("{} ({})", it.change, it.outcome))
+        .collect();
+    lines.extend((!failed.is_empty()).then(|| format!("Tried in vain: {}", failed.join(", "))));
+    for finding in &triage.refuted {
+        lines.push(format!(
+            "The compiler refutes {} at {}:{}",
+            finding.rule.name(),
+            shown(finding.span.path(), here),
+            finding.span.line()
+        ));
+    }
+    let runs = triage.compiler_runs;
+    let ending = if triage.is_partial { "; interrupted, so this is the best result so far" } else { "" };
+    lines.push(format!("{runs} compiler run{}{ending}\n", if runs == 1 { "" } else { "s" }));
+    lines.join("\n")
+}
+
+fn incident(incident: &Incident, compiler: &str, here: &Path) -> String {
+    let mut labels: Vec<(&Span, AnnotationKind, &str)> = Vec::new();
+    if let Some((first, others)) = incident.culprits.split_first() {
+        labels.push((
+            &first.span,
+            AnnotationKind::Primary,
+            if first.is_probed { "the likeliest culprit" } else { "a guess, not probed" },
+        ));
+        labels.extend(
+            first.macros.iter().chain(&first.calls).map(|it| (&it.span, AnnotationKind::Context, it.message.as_str())),
+        );
+        for other in others.iter().take(MAX_OTHERS_SHOWN) {
+            if labels.iter().all(|(span, ..)| **span != other.span) {
+                labels.push((&other.span, AnnotationKind::Context, "also involved"));
+            }
+        }
+    }
+    let mut files: Vec<&Span> = Vec::new();
+    for (span, ..) in &labels {
+        if files.iter().all(|it| it.path() != span.path()) {
+            files.push(span);
+        }
+    }
+    let snippets = files.into_iter().map(|file| {
+        let in_file = labels.iter().filter(|(span, ..)| span.path() == file.path());
+        let annotations = in_file.map(|&(span, kind, label)| kind.span(span.range.clone()).label(label));
+        Snippet::source(&file.source.text).path(shown(file.path(), here)).annotations(annotations)
+    });
+    let rule = incident.culprits.first().and_then(|it| it.rule.as_ref());
+    let group = Group::with_title(Level::ERROR.primary_title(format!("{} ({compiler})", incident.headline())))
+        .elements(snippets)
+        .element(Level::NOTE.message(incident.verdict.key_line()))
+        .elements(rule.map(|rule| Level::NOTE.message(format!("a known bug: see `deice explain {rule}`"))));
+    Renderer::styled().render(&[group])
+}
+
+fn workaround(workaround: &Workaround, here: &Path) -> String {
+    let mut lines = vec![format!("  - {}", workaround.title())];
+    match &workaround.remedy {
+        Remedy::Toolkit { nvcc, .. } => lines.push(nvcc.display().to_string()),
+        Remedy::Fix(fix) => {
+            if let Some(edit) = fix.edits().first() {
+                lines[0] += &format!(" ({}:{})", shown(edit.span.path(), here), edit.span.line());
+            }
+            lines.extend(fix.caveat.clone());
+        }
+    }
+    lines.extend(workaround.costs.iter().map(ToString::to_string));
+    lines.join("\n      ")
+}

@@ -1,0 +1,98 @@
+//! A triage as JSON.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::cli::shown;
+use crate::facts::Witness;
+use crate::fixes::Change;
+use crate::text::{Columns, Edit, Span};
+use crate::triage::{Culprit, Incident, Remedy, Triage, Workaround, as_words};
+
+pub fn triage(triage: &Triage, here: &Path) -> Value {
+    // Each failure's likeliest culprit comes before any second one.
+    let mut culprits: Vec<(usize, usize, &Culprit)> = Vec::new();
+    for (failure, incident) in triage.incidents().enumerate() {
+        culprits.extend(incident.culprits.iter().enumerate().map(|(rank, culprit)| (rank, failure, culprit)));
+    }
+    culprits.sort_by_key(|&(rank, failure, _)| (rank, failure));
+    let failures = triage.incidents().filter(|it| !it.verdict.compiles());
+    let refuted = triage.refuted.iter().map(|it| with(place(&it.span, here), json!({"rule": it.rule.name()})));
+    let rest = json!({
+        "culprits": culprits.iter().map(|&(_, failure, it)| culprit(it, failure, here)).collect::<Value>(),
+        "workarounds": triage.workarounds.iter().map(|it| workaround(it, here)).collect::<Value>(),
+        "compiler_runs": triage.compiler_runs,
+        "cuda": triage.build.release.to_string(),
+        "nvcc": triage.build.nvcc.display().to_string(),
+        "configuration": triage.configuration,
+        "rate": {"failures": triage.rate.failures, "runs": triage.rate.runs},
+        "failures": failures.map(incident).collect::<Value>(),
+        "tried": triage.trials.iter().map(|it| json!({"change": it.change, "outcome": it.outcome})).collect::<Value>(),
+        "refuted": refuted.collect::<Value>(),
+        "interrupted": triage.is_partial,
+    });
+    with(incident(&triage.first), rest)
+}
+
+fn with(mut object: Value, more: Value) -> Value {
+    if let (Some(object), Value::Object(more)) = (object.as_object_mut(), more) {
+        object.extend(more);
+    }
+    object
+}
+
+fn incident(Incident { verdict, kernel, .. }: &Incident) -> Value {
+    json!({
+        "outcome": verdict.name(),
+        "stage": verdict.stage(),
+        "kernel": kernel,
+        "arch": verdict.arch.map(|arch| arch.to_string()),
+        "signal": verdict.signal(),
+        "message": verdict.outcome.failure().map(|failure| &failure.key_line),
+    })
+}
+
+fn place(span: &Span, here: &Path) -> Value {
+    json!({"file": shown(span.path(), here), "line": span.line(), "end_line": span.end().line()})
+}
+
+fn culprit(culprit: &Culprit, failure: usize, here: &Path) -> Value {
+    let list = |all: &[Witness]| {
+        all.iter().map(|it| with(place(&it.span, here), json!({"message": it.message}))).collect::<Value>()
+    };
+    let more = json!({
+        "failure": failure,
+        "function": culprit.function,
+        "calls": list(&culprit.calls),
+        "macros": list(&culprit.macros),
+        "rule": culprit.rule,
+        "probed": culprit.is_probed,
+    });
+    with(place(&culprit.span, here), more)
+}
+
+fn workaround(workaround: &Workaround, here: &Path) -> Value {
+    let words = |flags: &[String]| flags.iter().flat_map(|flag| as_words(flag)).collect::<Value>();
+    let (kind, more) = match &workaround.remedy {
+        Remedy::Toolkit { nvcc, release, .. } => {
+            ("toolkit", json!({"cuda": release.to_string(), "nvcc": nvcc.display().to_string()}))
+        }
+        Remedy::Fix(fix) => match &fix.change {
+            Change::Flags { add, remove } => {
+                ("flags", json!({"flags": words(add), "remove": words(remove), "caveat": fix.caveat}))
+            }
+            Change::Source { edits, .. } => (
+                "source",
+                json!({"edits": edits.iter().map(|it| edit(it, here)).collect::<Value>(), "caveat": fix.caveat}),
+            ),
+        },
+    };
+    with(json!({"kind": kind, "title": workaround.title(), "flags": [], "costs": workaround.costs}), more)
+}
+
+fn edit(Edit { span, text }: &Edit, here: &Path) -> Value {
+    let [column, end_column] =
+        [span.range.start, span.range.end].map(|at| span.source.position(at, Columns::Characters).column + 1);
+    with(place(span, here), json!({"column": column, "end_column": end_column, "text": text}))
+}

@@ -1,0 +1,116 @@
+//! `deice triage`.
+
+mod human;
+mod json;
+
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::{Format, Verdict, print, print_json, working_folder};
+use crate::target::{Flags, Sourced};
+use crate::triage::{self, Cancel, Limits, Progress, cancel_on_interrupt};
+use crate::workspace::{Settings, Workspace, canonical};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The file that fails to compile. Its project's flags reach nvcc and can run programs, as in a build
+    file: PathBuf,
+    /// The compiler [default: the one that the build names, or your own]
+    #[arg(long, value_name = "PATH")]
+    nvcc: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Compile once and name the failure; search for nothing
+    #[arg(long)]
+    confirm_only: bool,
+    /// How often to compile a file that does not fail [default: 22, or as many as fit in 30 seconds]
+    #[arg(long, value_name = "N")]
+    attempts: Option<NonZeroUsize>,
+    /// Another toolkit to try, besides those that are found
+    #[arg(long, value_name = "PATH")]
+    toolkit: Vec<PathBuf>,
+    /// Try no other toolkit
+    #[arg(long, conflicts_with = "toolkit")]
+    no_toolkits: bool,
+    /// Search without the rules' findings and fixes
+    #[arg(long)]
+    no_rules: bool,
+    /// How many compilers run at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// The CPU time after which a stage is a hang [default: 60]
+    #[arg(long, value_name = "N")]
+    cpu_seconds: Option<NonZeroU32>,
+    /// The time after which a compile is given up [default: 3600]
+    #[arg(long, value_name = "N")]
+    wall_seconds: Option<NonZeroU32>,
+    /// The memory above which a compile is out of memory [default: 8192]
+    #[arg(long, value_name = "N")]
+    memory_mib: Option<NonZeroU32>,
+    /// nvcc's flags, in place of the project's
+    #[arg(last = true, value_name = "NVCC_FLAGS")]
+    flags: Vec<String>,
+}
+
+impl Options {
+    fn for_triage(&self) -> triage::Options {
+        let usual = triage::Options::default();
+        let seconds = |given: Option<NonZeroU32>| given.map(|it| Duration::from_secs(it.get().into()));
+        triage::Options {
+            nvcc: self.nvcc.clone(),
+            only_confirm: self.confirm_only,
+            attempts: self.attempts.map(usize::from),
+            toolkits: (!self.no_toolkits).then(|| self.toolkit.clone()),
+            uses_rules: !self.no_rules,
+            limits: Limits {
+                cpu: seconds(self.cpu_seconds).unwrap_or(usual.limits.cpu),
+                wall: seconds(self.wall_seconds).unwrap_or(usual.limits.wall),
+                memory_bytes: self.memory_mib.map_or(usual.limits.memory_bytes, |it| u64::from(it.get()) << 20),
+                ..usual.limits
+            },
+            jobs: self.jobs.map_or(usual.jobs, usize::from),
+            ..usual
+        }
+    }
+}
+
+pub fn run(options: Options) -> Result<Verdict> {
+    let here = working_folder()?;
+    let flags = (!options.flags.is_empty()).then(|| Flags::parse(&options.flags, &here)).transpose();
+    let overrides = Settings {
+        flags: flags.map_err(|why| anyhow!(why))?.map(|flags| Sourced::new(Arc::new(flags), "the command line")),
+        ..Settings::default()
+    };
+    let workspace = Workspace::new(overrides, vec![here.clone()]);
+    let cancel = Cancel::default();
+    cancel_on_interrupt(&cancel)?;
+    let bar = progress_bar()?;
+    let show = |progress: Progress| {
+        // A log has no bar, but should still tell what takes the time.
+        if bar.is_hidden() && bar.message() != progress.step {
+            eprintln!("{} ({} compiler runs so far)", progress.step, progress.runs);
+        }
+        bar.set_message(progress.step);
+        bar.set_position(progress.runs as u64);
+    };
+    let triage =
+        triage::triage(&workspace, &canonical(&here.join(&options.file)), &options.for_triage(), &cancel, &show)?;
+    bar.finish_and_clear();
+    match options.format {
+        Format::Json => print_json(&json::triage(&triage, &here))?,
+        Format::Text => print(&human::triage(&triage, &here))?,
+    }
+    Ok(Verdict::of(!triage.first.verdict.compiles()))
+}
+
+fn progress_bar() -> Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{spinner} {msg}: {pos} compiler runs, {elapsed}")?;
+    let bar = ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear);
+    bar.enable_steady_tick(Duration::from_millis(200));
+    Ok(bar)
+}

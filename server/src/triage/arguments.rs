@@ -1,0 +1,166 @@
+//! A build's flags, made fit for a compile that reads copies and writes only to its scratch folder.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+
+use crate::target::{Flags, Given};
+use crate::workspace::canonical;
+
+/// What nvcc puts before and after its command line.
+pub const FLAG_VARIABLES: [&str; 2] = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"];
+
+/// Options that write files, run the program, hide the stages or compile nothing.
+const DROPPED: &str = "-c -o -odir -x -t -time -fdevice-time-trace -keep --keep -keep-dir -save-temps --save-temps \
+    -clean --clean-targets -M -MM -MD -MMD -MF -MT -MP --generate-dependency-targets -run --run -run-args -v \
+    --verbose -dryrun --dryrun -E -lib --lib -link --link -dlink --device-link -objtemp --objdir-as-tempdir";
+/// Each stops nvcc before the link, as `-c` does. Any number of dashes may stand before them.
+const PHASES: &str = "dc dw cubin ptx fatbin cuda optix-ir ltoir tilebc tilecubin tilefatbin";
+/// Options of the stages that name a file to write, in the next word.
+const STAGE_OUTPUTS: &str =
+    "-o --output-file -MF -MT -MQ -MJ -dumpdir -dumpbase -aux-info --error_output --list --xref";
+/// How options of the stages start that write files.
+const STAGE_WRITERS: &str = "-MF -Wp,-M -save-temps -fdump- -fopt-info -ftime-trace -fprofile-note -fstack-usage \
+    --output-file= --error_output= /Fd -Fd /Fo -Fo /Fa -Fa /Fp -Fp /Fi -Fi";
+
+fn is_in(list: &str, name: &str) -> bool {
+    list.split_whitespace().any(|it| it == name)
+}
+
+/// The flags of a file that no build names.
+pub fn of_environment(file: &Path) -> Result<Flags> {
+    let arguments = FLAG_VARIABLES.map(|name| split(&std::env::var(name).unwrap_or_default())).concat();
+    Flags::parse(&arguments, file.parent().unwrap_or(file)).map_err(|why| anyhow!(why))
+}
+
+/// A command line's words, by the rules of this platform's shell.
+pub fn split(line: &str) -> Vec<String> {
+    if cfg!(windows) { winsplit::split(line) } else { shlex::split(line).unwrap_or_default() }
+}
+
+/// Whether an include folder belongs to a CUDA toolkit, not to the user.
+pub fn is_toolkit_folder(folder: &Path) -> bool {
+    folder.ancestors().take(2).any(|it| it.join("cuda_runtime.h").is_file() && it.join("crt").is_dir())
+}
+
+/// Where the paths in the flags lead in a scratch folder.
+pub struct Places<'a> {
+    /// The copy of a folder or a file, if there is one.
+    pub copy_of: &'a dyn Fn(&Path) -> Option<PathBuf>,
+    /// Another toolkit must not be given this one's headers.
+    pub keeps_toolkit_headers: bool,
+}
+
+/// With a phase, but no input and no output.
+pub fn for_scratch(flags: &Flags, places: &Places) -> Vec<String> {
+    let absolute = |path: &str| canonical(&flags.folder.join(path));
+    let text = |path: &Path| path.display().to_string();
+    let is_usable = |folder: &PathBuf| places.keeps_toolkit_headers || !is_toolkit_folder(folder);
+    let (mut options, mut result) = (Given::all(&flags.arguments), Vec::new());
+    // The user's own folders come last, for a header that was not seen to be needed.
+    let mut fallbacks = Vec::new();
+    while let Some(Given { name, value, words }) = options.next() {
+        let list = value.unwrap_or_default().split(',').filter(|it| !it.is_empty());
+        match name {
+            "-I" => {
+                for folder in list.map(absolute).filter(is_usable) {
+                    let copy = (places.copy_of)(&folder);
+                    result.push(format!("-I{}", text(copy.as_ref().unwrap_or(&folder))));
+                    fallbacks.extend(copy.filter(|_| is_plain(&text(&folder))).map(|_| format!("-I{}", text(&folder))));
+                }
+            }
+            "-isystem" => result.extend(list.map(absolute).filter(is_usable).flat_map(|it| [name.into(), text(&it)])),
+            "-include" => {
+                let place = |file: &str| (places.copy_of)(&absolute(file)).map_or(file.into(), |copy| text(&copy));
+                result.extend(list.flat_map(|file| [name.into(), place(file)]));
+            }
+            "-optf" => result.extend(list.flat_map(|file| [name.into(), text(&absolute(file))])),
+            "-ccbin" => {
+                // Not made canonical: a compiler may act on the name of the link that starts it.
+                let host = value.unwrap_or_default();
+                let is_path = host.contains(['/', '\\']) || flags.folder.join(host).is_dir();
+                result.extend([name.into(), if is_path { text(&flags.folder.join(host)) } else { host.into() }]);
+            }
+            _ if name.starts_with("-X") => {
+                result.extend(passed_on(name, value.unwrap_or_default(), &mut options, &flags.folder));
+            }
+            _ if is_dropped(name) || is_writer(&words[0]) => {}
+            _ => result.extend_from_slice(words),
+        }
+    }
+    if !Given::all(&flags.arguments).any(|given| is_in(PHASES, given.name.trim_start_matches('-'))) {
+        result.push("-c".into());
+    }
+    result.extend(fallbacks);
+    result
+}
+
+fn is_dropped(word: &str) -> bool {
+    let is_threads = word.strip_prefix("-t").is_some_and(|count| count.parse::<u32>().is_ok());
+    let is_input = !word.starts_with('-') && word.ends_with(".cu");
+    is_in(DROPPED, word) || is_threads || is_input
+}
+
+fn is_writer(word: &str) -> bool {
+    STAGE_WRITERS.split_whitespace().any(|start| word.starts_with(start))
+}
+
+/// Whether nvcc's shell takes a path as text.
+pub fn is_plain(path: &str) -> bool {
+    !path.contains(['$', '`', '"', ','])
+}
+
+/// An option for a stage, less what writes files, with include folders made absolute.
+fn passed_on<'a>(name: &str, list: &str, rest: &mut impl Iterator<Item = Given<'a>>, folder: &Path) -> Vec<String> {
+    let given: Vec<&str> = list.trim_matches('"').split([',', ' ']).filter(|part| !part.is_empty()).collect();
+    let (mut parts, mut kept) = (given.iter().copied(), Vec::new());
+    while let Some(part) = parts.next() {
+        // MSVC's `-MD` and `-MT` choose a runtime.
+        let is_runtime = cfg!(windows) && part.starts_with("-M");
+        if is_in(STAGE_OUTPUTS, part) && !is_runtime {
+            // The file may follow in an option of its own.
+            if parts.next().is_none() {
+                rest.next();
+            }
+        } else if part == "-Wp" && parts.clone().next().is_some_and(|next| next.starts_with("-M")) {
+            parts.nth(1);
+        } else if let Some(path) = part.strip_prefix("-I").filter(|path| !path.is_empty()) {
+            kept.push(format!("-I{}", folder.join(path).display()));
+        } else if is_runtime || !(is_writer(part) || is_in("-MD -MMD -MP", part)) {
+            kept.push(part.to_owned());
+        }
+    }
+    match kept {
+        _ if kept == given => vec![name.into(), list.into()],
+        _ if kept.is_empty() => Vec::new(),
+        _ => vec![name.into(), kept.join(",")],
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    fn rewritten(line: &str) -> String {
+        let flags = Flags::parse(&split(line), Path::new("/project")).unwrap();
+        let copy_of = |path: &Path| path.strip_prefix("/project").ok().map(|rest| Path::new("copy").join(rest));
+        for_scratch(&flags, &Places { copy_of: &copy_of, keeps_toolkit_headers: true }).join(" ")
+    }
+
+    #[test]
+    fn nothing_that_writes_or_hides_stages_is_left() {
+        let line = "-MD -MF /b/a.d -MT a.o --keep --keep-dir=/b -t4 --threads 2 -x cu -o /b/a.o --time /b/t a.cu -G";
+        assert_eq!(rewritten(line), "-G -c");
+        assert_eq!(rewritten("-Xcompiler -fPIC,-MD,-MF,/b/a.d -dc"), "-Xcompiler -fPIC -dc");
+        assert_eq!(rewritten("-Xcompiler -MF -Xcompiler /b/a.d -Xcompiler=-Wp,-MD,/b/a.d -cubin"), "-cubin");
+        assert_eq!(rewritten("-Xptxas -v -Xcompiler '-O2 -Wall'"), "-Xptxas -v -Xcompiler -O2 -Wall -c");
+    }
+
+    #[test]
+    fn paths_lead_to_the_copies() {
+        assert_eq!(
+            rewritten("-Iinc -I /other -isystem=third -include pre.h -ccbin tools/g++"),
+            "-Icopy/inc -I/other -isystem /project/third -include copy/pre.h -ccbin /project/tools/g++ -c -I/project/inc"
+        );
+    }
+}

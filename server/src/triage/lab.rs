@@ -1,0 +1,171 @@
+//! Runs nvcc, or single stages of it, on copies of the user's files.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use tempfile::TempDir;
+
+use super::arguments::{self, FLAG_VARIABLES, Places};
+use super::copies::{Copies, Texts};
+use super::lock;
+use super::monitor::Monitor;
+use super::process::{self, Ending, LastWill, Limits};
+use super::script::{Script, Step};
+use super::verdict::{Verdict, death_notice};
+use crate::failure::{Cause, Failure};
+use crate::target::{Flags, Release, Sourced, Target};
+
+/// A compiler and its flags.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Build {
+    pub nvcc: PathBuf,
+    pub release: Release,
+    /// As the user's build gives them.
+    pub flags: Flags,
+}
+
+/// Where nvcc's stages leave their files, within a bench.
+const OUTPUTS: &str = "out";
+
+pub struct Lab<'a> {
+    pub copies: Copies,
+    pub monitor: &'a Monitor<'a>,
+    /// The user's own build.
+    pub build: Build,
+    idle: Mutex<Vec<Bench>>,
+}
+
+/// A scratch folder, for one run at a time. All paths in it are relative, so a command works on any bench.
+pub struct Bench {
+    folder: TempDir,
+    texts: Option<Texts>,
+    _cleaner: LastWill,
+}
+
+impl Bench {
+    pub fn read(&self, name: &str) -> Option<Vec<u8>> {
+        std::fs::read(self.folder.path().join(name)).ok()
+    }
+
+    pub fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        std::fs::write(self.folder.path().join(name), bytes).context("cannot write to the scratch folder")
+    }
+
+    /// One front end writes this file and the other reads it, so a stage that runs alone must be given it.
+    pub fn module_ids(&self) -> Vec<(String, Vec<u8>)> {
+        let entries = self.folder.path().join(OUTPUTS).read_dir().into_iter().flatten().flatten();
+        let names = entries.map(|entry| format!("{OUTPUTS}/{}", entry.file_name().display()));
+        let names = names.filter(|name| name.ends_with(".module_id"));
+        names.filter_map(|name| self.read(&name).map(|bytes| (name, bytes))).collect()
+    }
+}
+
+impl<'a> Lab<'a> {
+    pub fn new(copies: Copies, build: Build, monitor: &'a Monitor<'a>) -> Self {
+        Self { copies, monitor, build, idle: Mutex::default() }
+    }
+
+    /// A target of the file, as this compiler builds it.
+    pub fn target(&self, planned: &Target) -> Target {
+        let Build { nvcc, release, flags } = &self.build;
+        let origin = nvcc.display().to_string();
+        let (release, flags) = (Sourced::new(*release, &origin), Sourced::new(Arc::new(flags.clone()), &origin));
+        Target { release: Some(release), flags: Some(flags), ..planned.clone() }
+    }
+
+    /// Lends a bench whose copies hold `texts`, with no outputs of earlier runs.
+    pub fn on_bench<T>(&self, texts: &Texts, work: impl FnOnce(&Bench) -> Result<T>) -> Result<T> {
+        let idle = lock(&self.idle).pop();
+        let mut bench = idle.map_or_else(new_bench, Ok)?;
+        self.copies.write(bench.folder.path(), bench.texts.as_ref(), texts)?;
+        bench.texts = Some(texts.clone());
+        let outputs = bench.folder.path().join(OUTPUTS);
+        let _ = std::fs::remove_dir_all(&outputs);
+        std::fs::create_dir_all(&outputs).context("cannot write to the scratch folder")?;
+        let result = work(&bench);
+        lock(&self.idle).push(bench);
+        result
+    }
+
+    /// Compiles the whole file, as the user's build would. A stage may take `cpu`.
+    pub fn compile(&self, bench: &Bench, build: &Build, cpu: Duration) -> Result<Verdict> {
+        self.monitor.count_run();
+        let (code, stopped, output) = self.run(bench, self.nvcc(build, &["-v", "--resource-usage"]), cpu)?;
+        Ok(Verdict::new(code, stopped, &output, Script::parse(&output).steps.last()))
+    }
+
+    /// The steps of a build, with warnings off: code that is cut down has many, and `-Werror` would stop at them.
+    pub fn script(&self, build: &Build) -> Result<Script> {
+        let command = || self.nvcc(build, &["--dryrun", "-w"]);
+        self.on_bench(&Texts::new(), |bench| Ok(Script::parse(&self.run(bench, command(), self.monitor.limits.cpu)?.2)))
+    }
+
+    /// Runs steps of a script until one fails.
+    pub fn replay(&self, bench: &Bench, script: &Script, steps: &[Step], cpu: Duration) -> Result<Verdict> {
+        self.monitor.count_run();
+        for step in steps {
+            let mut command = Command::new(&step.words[0]);
+            command.args(&step.words[1..]).envs(script.environment.iter().map(|(name, value)| (name, value)));
+            let (code, stopped, output) = self.run(bench, command, cpu)?;
+            if code != Some(0) {
+                return Ok(Verdict::new(code, stopped, &output, Some(step)));
+            }
+        }
+        Ok(Verdict::new(Some(0), None, "", None))
+    }
+
+    fn nvcc(&self, build: &Build, extra: &[&str]) -> Command {
+        let copy_of = |path: &Path| self.copies.copy_of(path);
+        let places = Places { copy_of: &copy_of, keeps_toolkit_headers: build.nvcc == self.build.nvcc };
+        let mut command = Command::new(&build.nvcc);
+        command.args(arguments::for_scratch(&build.flags, &places)).args(extra);
+        command.args(["--keep", "--keep-dir", OUTPUTS, "-o", &format!("{OUTPUTS}/deice-result")]);
+        let main = &self.copies.main.path;
+        if main.extension().is_none_or(|it| it != "cu" && it != "ptx") {
+            command.args(["-x", "cu"]);
+        }
+        command.args(copy_of(main));
+        command
+    }
+
+    /// The exit code, the limit that stopped it, and its output.
+    fn run(
+        &self,
+        bench: &Bench,
+        mut command: Command,
+        cpu: Duration,
+    ) -> Result<(Option<i32>, Option<Failure>, String)> {
+        command.current_dir(&bench.folder).env("LC_ALL", "C");
+        // A killed nvcc cannot remove its temporary files, so they must go with the folder.
+        command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, bench.folder.path())));
+        // The first are in the flags already, and the others make gcc write files.
+        for name in FLAG_VARIABLES.into_iter().chain(["DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"]) {
+            command.env_remove(name);
+        }
+        let limits = Limits { cpu, ..self.monitor.limits };
+        let (ending, output) = process::run(command, limits, &self.monitor.cancel)?;
+        let (cause, key_line) = match ending {
+            Ending::Exited { code, signal } => {
+                return Ok((code, None, format!("{output}\n{}", signal.map(death_notice).unwrap_or_default())));
+            }
+            Ending::OverCpu => (Cause::Hang, format!("stopped after {} s of CPU time", cpu.as_secs())),
+            Ending::OverMemory => (Cause::OutOfMemory, format!("stopped above {} MiB", limits.memory_bytes >> 20)),
+            // That tells of the machine, not of the compiler.
+            Ending::OverWall => bail!(
+                "the compiler neither ended nor used up its CPU time in {} s; free the machine, or raise --wall-seconds",
+                limits.wall.as_secs()
+            ),
+        };
+        Ok((None, Some(Failure { cause, key_line }), output))
+    }
+}
+
+fn new_bench() -> Result<Bench> {
+    let folder = tempfile::Builder::new().prefix("deice-").tempdir().context("cannot create a scratch folder")?;
+    // It waits for the compilers to be killed.
+    let cleaner = LastWill::new(r#"sleep 1; rm -rf -- "$1""#, folder.path());
+    Ok(Bench { folder, texts: None, _cleaner: cleaner })
+}

@@ -1,0 +1,69 @@
+//! What the compiler's own words say about the place of a failure.
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::Regex;
+
+use super::listing::lines_span;
+use crate::failure::{Cause, Failure};
+use crate::text::Span;
+use crate::triage::copies::Copies;
+use crate::triage::probe::{Answer, Probe};
+use crate::triage::verdict::{Verdict, function_name};
+
+/// The user's line that the message names, or else the first that it names as leading there.
+pub fn named_line(verdict: &Verdict, copies: &Copies) -> Option<Span> {
+    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(\S.*?)(?:\((\d+)\)|:(\d+)(?::\d+)?) ?: |at line (\d+) of (.+)$").expect("a valid pattern")
+    });
+    let is_key = |line: &&str| Failure::in_output(line).is_some_and(|it| it.key_line == verdict.key_line());
+    verdict.messages.lines().skip_while(|line| !is_key(line)).find_map(|line| {
+        let found = PLACE.captures(line)?;
+        let source = copies.original_of(found.get(1).or(found.get(5))?.as_str())?;
+        let number: usize = (2..=4).find_map(|group| found.get(group))?.as_str().parse().ok()?;
+        Some(lines_span(source, number.checked_sub(1)?, number - 1))
+    })
+}
+
+/// The function that the message names, by its symbol or by a line of PTX.
+pub fn named_function(probe: &Probe) -> Option<String> {
+    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"function '?(_Z\w+)|function '(\w+)'|\.ptx, line (\d+)").expect("a valid pattern")
+    });
+    let found = NAMED.captures(probe.failure.key_line())?;
+    if let Some(symbol) = found.get(1).or(found.get(2)) {
+        return Some(function_name(symbol.as_str()));
+    }
+    let ptx = String::from_utf8_lossy(probe.ptxas()?.1);
+    let before = ptx.lines().take(found.get(3)?.as_str().parse().ok()?);
+    before.filter_map(|line| symbol_after(".entry", line).or(symbol_after(".func", line))).last().map(function_name)
+}
+
+/// Halves the kernels with `ptxas -e`, which needs no front end.
+pub fn failing_kernel(probe: &Probe) -> Result<Option<String>> {
+    /// Windows allows a command line 32,767 characters.
+    const MAX_LIST_BYTES: usize = 30_000;
+    let is_by_kernel = probe.failure.outcome.cause().is_some_and(|cause| cause == Cause::Crash || cause.is_stall());
+    let Some((_, ptx)) = probe.ptxas().filter(|_| is_by_kernel) else { return Ok(None) };
+    let ptx = String::from_utf8_lossy(ptx);
+    let all: Vec<&str> = ptx.lines().filter_map(|line| symbol_after(".entry", line)).collect();
+    let mut kernels = &all[..];
+    while kernels.len() > 1 {
+        let mut bytes = 0;
+        let fits = |name: &&&str| {
+            bytes += name.len() + 1;
+            bytes < MAX_LIST_BYTES
+        };
+        let (first, rest) = kernels.split_at(kernels[..kernels.len() / 2].iter().take_while(fits).count().max(1));
+        kernels = if probe.ask_ptxas(&["-e", &first.join(",")])? == Answer::Same { first } else { rest };
+    }
+    Ok(kernels.first().copied().map(function_name))
+}
+
+fn symbol_after<'a>(directive: &str, line: &'a str) -> Option<&'a str> {
+    let rest = line.split_once(directive).filter(|_| line.starts_with('.'))?.1.trim_start();
+    // A function's result comes before its name.
+    let rest = if rest.starts_with('(') { rest.split_once(')')?.1 } else { rest };
+    rest.split(['(', ' ', '\t']).find(|word| !word.is_empty())
+}

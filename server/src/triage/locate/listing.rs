@@ -1,0 +1,102 @@
+//! The one text that a search cuts down, and the way from it to the user's files.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use crate::text::{Encoding, Lines, Source, Span, decode};
+use crate::triage::copies::Texts;
+use crate::triage::probe::{Answer, Probe};
+
+/// What the failing stage read, where macros are expanded and `#if` is decided. Without that, all the user's files.
+pub struct Listing {
+    pub text: String,
+    /// Set for preprocessed text.
+    encoding: Option<Encoding>,
+    regions: Vec<Region>,
+    lines: Lines,
+}
+
+/// Consecutive lines of one of the user's files.
+struct Region {
+    range: Range<usize>,
+    source: Arc<Source>,
+    /// Counted from 0.
+    first_line: usize,
+}
+
+impl Listing {
+    pub fn of(probe: &Probe) -> Self {
+        let mut regions: Vec<Region> = Vec::new();
+        let Some((text, encoding)) = probe.preprocessed().and_then(|bytes| decode(bytes).ok()) else {
+            let mut text = String::new();
+            for source in probe.lab.copies.sources() {
+                let start = text.len();
+                text += probe.texts.get(&source.path).unwrap_or(&source.text);
+                regions.push(Region { range: start..text.len(), source: Arc::clone(source), first_line: 0 });
+                text.push('\n');
+            }
+            return Self { lines: Lines::of(&text), text, encoding: None, regions };
+        };
+        let (mut at, mut is_users) = (0, false);
+        for line in text.split_inclusive('\n') {
+            at += line.len();
+            if let Some((number, name)) = line_marker(line) {
+                let source = probe.lab.copies.original_of(&name.replace(r"\\", r"\"));
+                is_users = source.is_some();
+                let first_line = number.saturating_sub(1);
+                regions.extend(source.map(|source| Region { range: at..at, source: Arc::clone(source), first_line }));
+            } else if let Some(region) = regions.last_mut().filter(|_| is_users) {
+                region.range.end = at;
+            }
+        }
+        Self { lines: Lines::of(&text), text, encoding: Some(encoding), regions }
+    }
+
+    pub fn users_parts(&self) -> impl Iterator<Item = Range<usize>> {
+        self.regions.iter().map(|region| region.range.clone())
+    }
+
+    pub fn is_preprocessed(&self) -> bool {
+        self.encoding.is_some()
+    }
+
+    /// Probes an edited text. Only a preprocessed one may change its length.
+    pub fn ask(&self, probe: &Probe, edited: &str) -> Result<Answer> {
+        if let Some(encoding) = self.encoding {
+            return probe.ask_preprocessed(&encoding.encode(edited).unwrap_or_else(|| edited.into()));
+        }
+        let files = self.regions.iter().map(|region| (&region.source, &edited[region.range.clone()]));
+        let changed = files.filter(|(source, text)| source.text != *text);
+        probe.ask(&changed.map(|(source, text)| (source.path.clone(), text.to_owned())).collect::<Texts>())
+    }
+
+    /// The user's file and line, counted from 0, of an offset in the user's parts.
+    pub fn place(&self, offset: usize) -> Option<(&Arc<Source>, usize)> {
+        let region = self.regions[..self.regions.partition_point(|it| it.range.start <= offset)].last()?;
+        Some((&region.source, region.first_line + self.lines.line_of(offset) - self.lines.line_of(region.range.start)))
+    }
+
+    /// The user's lines from one offset's to another's.
+    pub fn span(&self, first: usize, last: usize) -> Option<Span> {
+        let (source, first) = self.place(first)?;
+        let last = self.place(last).filter(|(other, _)| other.path == source.path).map_or(first, |(_, line)| line);
+        Some(lines_span(source, first, last.max(first)))
+    }
+}
+
+/// Lines counted from 0, without the space around them.
+pub fn lines_span(source: &Arc<Source>, first: usize, last: usize) -> Span {
+    let [first, last] = [first, last].map(|line| source.lines().range(&source.text, line));
+    let text = &source.text[first.start..last.end];
+    let start = last.end - text.trim_start().len();
+    Span::new(source, start..start + text.trim().len())
+}
+
+/// `# 12 "name"`, or MSVC's `#line 12 "name"`.
+fn line_marker(line: &str) -> Option<(usize, &str)> {
+    let rest = line.strip_prefix("# ").or_else(|| line.strip_prefix("#line "))?;
+    let (number, rest) = rest.split_once(" \"")?;
+    Some((number.parse().ok()?, rest.rsplit_once('"')?.0))
+}

@@ -1,0 +1,269 @@
+//! From a confirmed failure to the places in the user's files that it needs.
+
+mod blame;
+mod clues;
+mod listing;
+mod search;
+mod uses;
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+pub use clues::named_line;
+
+use super::copies::Texts;
+use super::outline::{Kind, Outline};
+use super::probe::{Answer, Probe};
+use crate::check::Finding;
+use crate::facts::Witness;
+use crate::syntax::Lexer;
+use crate::text::Span;
+use blame::Clues;
+use listing::Listing;
+use search::Search;
+use uses::Uses;
+
+const MAX_CULPRITS: usize = 8;
+
+#[derive(Clone)]
+pub struct Culprit {
+    /// Whole lines, or a rule's finding.
+    pub span: Span,
+    /// The function that holds it.
+    pub function: Option<String>,
+    /// The calls that lead to it, innermost first.
+    pub calls: Vec<Witness>,
+    /// The user's macros on its lines.
+    pub macros: Vec<Witness>,
+    /// The rule that predicted it.
+    pub rule: Option<String>,
+    /// Whether probes found it. Otherwise only a message or a rule names it.
+    pub is_probed: bool,
+}
+
+impl Culprit {
+    pub fn unprobed(span: Span, rule: Option<String>) -> Self {
+        Self { span, function: None, calls: Vec::new(), macros: Vec::new(), rule, is_probed: false }
+    }
+}
+
+#[derive(Default)]
+pub struct Located {
+    pub kernel: Option<String>,
+    /// The likeliest first.
+    pub culprits: Vec<Culprit>,
+    /// A line in each function whose body the failure needs.
+    bodies: Vec<Span>,
+}
+
+/// If it is cancelled, it gives what it has found so far.
+pub fn locate(probe: &Probe, findings: &[Finding]) -> Result<Located> {
+    let unless_cancelled = |result: Result<()>| {
+        result.or_else(|error| if probe.lab.monitor.cancel.is_cancelled() { Ok(()) } else { Err(error) })
+    };
+    let listing = Listing::of(probe);
+    let outline = Outline::of_regions(&listing.text, listing.users_parts());
+    let map = Map { listing: &listing, outline: &outline };
+    let function = match clues::named_function(probe) {
+        None => clues::failing_kernel(probe)?,
+        named => named,
+    };
+    let key_line = probe.failure.key_line();
+    let clues = Clues {
+        predicted: findings.iter().flat_map(|finding| map.pieces_on(&finding.span)).collect(),
+        named: named_line(&probe.failure, &probe.lab.copies).map(|span| map.pieces_on(&span)).unwrap_or_default(),
+        message: key_line.split_once(": ").map_or(key_line, |(_, message)| message).to_owned(),
+    };
+    let is_named = |&piece: &usize| {
+        outline.name(piece).is_some()
+            && outline.name(piece) == function.as_deref().and_then(|it| it.rsplit("::").next())
+    };
+    let mut suspects: Vec<usize> = (0..outline.pieces.len()).filter(is_named).chain(clues.named.clone()).collect();
+    if suspects.is_empty() {
+        suspects.clone_from(&clues.predicted);
+    }
+
+    let (uses, ask) = (Uses::of(&outline), |text: &str| listing.ask(probe, text));
+    let width = probe.jobs().min(2);
+    let mut search =
+        Search { outline: &outline, uses: &uses, ask: &ask, width, gone: BTreeSet::new(), needed: Vec::new() };
+    unless_cancelled(search.run(&suspects))?;
+    let mut ranked = blame::ranked(&search, &clues);
+    if listing.is_preprocessed() && probe.failure.stage() != Some("cudafe++") {
+        unless_cancelled(demote_mere_uses(&search, &mut ranked))?;
+    }
+
+    let mut culprits: Vec<Culprit> = Vec::new();
+    for culprit in ranked.iter().filter_map(|&(piece, _)| map.culprit(piece, &search, probe, findings)) {
+        let is_new =
+            culprits.iter().all(|it| (it.span.path(), it.span.line()) != (culprit.span.path(), culprit.span.line()));
+        if is_new && culprits.len() < MAX_CULPRITS {
+            culprits.push(culprit);
+        }
+    }
+    let involved = ranked.iter().map(|&(piece, _)| piece).take(1).chain(search.needed.iter().copied());
+    let mut functions = involved.filter_map(|piece| outline.enclosing(piece, Kind::Function));
+    let kernel = functions.find(|&it| outline.is_kernel(it)).and_then(|it| outline.qualified_name(it));
+    let bodies = search.needed.iter().filter(|&&piece| outline.pieces[piece].kind == Kind::Body);
+    Ok(Located { kernel, culprits, bodies: bodies.filter_map(|&body| map.span(body + 1)).collect() })
+}
+
+/// A statement that any other use of its variables can stand in for only keeps them from being dead.
+fn demote_mere_uses(search: &Search, ranked: &mut [(usize, i32)]) -> Result<()> {
+    const CLOSE: i32 = 2;
+    const MAX_TRIES: usize = 3;
+    let Search { outline, uses, .. } = search;
+    let is_statement = |piece: usize| outline.pieces[piece].kind == Kind::Statement;
+    let mut stand_ins: Vec<(usize, String)> = Vec::new();
+    for _ in 0..MAX_TRIES {
+        let [(first, best), (_, second), ..] = *ranked else { break };
+        let locals: BTreeSet<&str> =
+            uses.used_by(first).filter(|&it| is_statement(it)).filter_map(|it| outline.name(it)).collect();
+        let is_plain =
+            is_statement(first) && outline.name(first).is_none() && outline.children(Some(first)).next().is_none();
+        if !is_plain || best - second > CLOSE || locals.is_empty() || stand_ins.iter().any(|(it, _)| *it == first) {
+            break;
+        }
+        let escapes: String =
+            locals.iter().map(|name| format!(r#"asm volatile(""::"l"(&{name}):"memory");"#)).collect();
+        stand_ins.push((first, format!("{{{escapes}}}")));
+        stand_ins.sort();
+        let mut text = outline.without(search.gone.iter().copied().chain(stand_ins.iter().map(|(piece, _)| *piece)));
+        for (piece, stand_in) in stand_ins.iter().rev() {
+            outline.own(*piece).take(1).for_each(|filler| text.replace_range(filler.at..=filler.at, stand_in));
+        }
+        if (search.ask)(&text)? != Answer::Same {
+            break;
+        }
+        ranked.rotate_left(1);
+    }
+    Ok(())
+}
+
+/// Between pieces and the user's lines.
+struct Map<'a> {
+    listing: &'a Listing,
+    outline: &'a Outline<'a>,
+}
+
+impl Map<'_> {
+    /// The pieces with tokens of their own on a span's first line.
+    fn pieces_on(&self, span: &Span) -> Vec<usize> {
+        let wanted = span.line() - 1;
+        let is_there = |at: usize| {
+            self.listing.place(at).is_some_and(|(source, line)| line == wanted && source.path == span.path())
+        };
+        let starts_there = |piece: usize| {
+            is_there(self.outline.pieces[piece].range.start) && self.outline.pieces[piece].kind == Kind::Statement
+        };
+        (0..self.outline.pieces.len())
+            .filter(|&piece| starts_there(piece) || self.outline.own(piece).any(|token| is_there(token.at)))
+            .collect()
+    }
+
+    /// A piece's lines, up to its first child.
+    fn span(&self, piece: usize) -> Option<Span> {
+        let Outline { pieces, .. } = self.outline;
+        let end = self.outline.children(Some(piece)).next().map_or(usize::MAX, |child| pieces[child].range.start);
+        let mut head = self.outline.own(piece).filter(|token| token.at < end);
+        let first = head.next()?;
+        self.listing.span(first.pragma.unwrap_or(first.at), head.next_back().unwrap_or(first).at)
+    }
+
+    fn culprit(&self, piece: usize, search: &Search, probe: &Probe, findings: &[Finding]) -> Option<Culprit> {
+        let lines = self.span(piece)?;
+        let finding =
+            findings.iter().find(|it| it.span.path() == lines.path() && lines.range.contains(&it.span.range.start));
+        Some(Culprit {
+            function: self.outline.enclosing(piece, Kind::Function).and_then(|it| self.outline.qualified_name(it)),
+            calls: self.calls(piece, search),
+            macros: macros_in(&lines, probe),
+            rule: finding.map(|it| it.rule.name().to_owned()),
+            span: finding.map_or(lines, |it| it.span.clone()),
+            is_probed: true,
+        })
+    }
+
+    fn calls(&self, piece: usize, search: &Search) -> Vec<Witness> {
+        let function_of = |piece| self.outline.enclosing(piece, Kind::Function);
+        let (mut calls, mut chain) = (Vec::new(), Vec::from_iter(function_of(piece)));
+        let statements = search.uses.reached_from(&search.needed, &search.gone, 0).into_iter().collect::<BTreeSet<_>>();
+        while let Some(&callee) = chain.last() {
+            let is_call = |&it: &usize| {
+                self.outline.pieces[it].kind == Kind::Statement
+                    && function_of(it).is_some_and(|caller| !chain.contains(&caller))
+                    && search.uses.used_by(it).any(|used| used == callee)
+            };
+            let Some(call) = statements.iter().copied().find(is_call) else { break };
+            let name = |function: Option<usize>| {
+                function.and_then(|it| self.outline.qualified_name(it)).unwrap_or("operator".into())
+            };
+            let verb = if self.outline.is_kernel(callee) { "launches" } else { "calls" };
+            let message = format!("`{}` {verb} `{}`", name(function_of(call)), name(Some(callee)));
+            calls.extend(self.span(call).map(|span| Witness { span, message }));
+            chain.extend(function_of(call));
+        }
+        calls
+    }
+}
+
+/// The definitions of the user's function-like macros that some lines use, and that those use.
+fn macros_in(lines: &Span, probe: &Probe) -> Vec<Witness> {
+    const MAX_MACROS: usize = 4;
+    let (mut found, mut waiting): (Vec<Witness>, _) = (Vec::new(), vec![lines.clone()]);
+    while let Some(span) = waiting.pop() {
+        let names: BTreeSet<&str> =
+            Lexer::code(&span.source.text, span.range.clone()).map(|it| &span.source.text[it.range]).collect();
+        for source in probe.lab.copies.sources() {
+            for (at, _) in source.text.match_indices("#define ") {
+                let mut rest = Lexer::code(&source.text, at + "#define".len()..source.text.len());
+                let Some(name) = rest.next().map(|it| &source.text[it.range]).filter(|name| names.contains(name))
+                else {
+                    continue;
+                };
+                let body: Vec<_> = rest.take_while(|it| !it.starts_line).collect();
+                let is_code = body.iter().any(|it| matches!(&source.text[it.range.clone()], "(" | ";"));
+                let span = Span::new(source, at..body.last().map_or(at, |it| it.range.end));
+                if is_code && found.len() < MAX_MACROS && found.iter().all(|it| it.span != span) {
+                    waiting.push(span.clone());
+                    found.push(Witness { span, message: format!("the macro `{name}`") });
+                }
+            }
+        }
+    }
+    found
+}
+
+impl Located {
+    /// The texts without the functions' bodies that the failure needs, or else without its first culprit.
+    /// The spans are what was taken out.
+    pub fn cut_out(&self, texts: &Texts) -> (Texts, Vec<Span>) {
+        let (mut texts, mut cuts) = (texts.clone(), Vec::new());
+        let Some(culprit) = self.culprits.first().map(|it| &it.span) else { return (texts, cuts) };
+        if !cut(culprit, true, &mut texts, &mut cuts) {
+            self.bodies.iter().for_each(|line| _ = cut(line, true, &mut texts, &mut cuts));
+        }
+        if cuts.is_empty() {
+            cut(culprit, false, &mut texts, &mut cuts);
+        }
+        (texts, cuts)
+    }
+}
+
+/// Takes out the smallest piece at a place that nothing else depends on: a statement or a body, if `is_in_body`.
+fn cut(place: &Span, is_in_body: bool, texts: &mut Texts, cuts: &mut Vec<Span>) -> bool {
+    let text = texts.get(place.path()).unwrap_or(&place.source.text).clone();
+    let outline = Outline::of(&text);
+    let innermost = outline.pieces.iter().rposition(|piece| piece.range.contains(&place.range.start));
+    let can_go = |&piece: &usize| match outline.pieces[piece].kind {
+        Kind::Statement => outline.name(piece).is_none() && !outline.has(piece, &["return"]),
+        Kind::Body => outline.can_empty(piece),
+        Kind::Namespace => false,
+        _ => !is_in_body,
+    };
+    let Some(piece) = innermost.and_then(|piece| outline.ancestors(piece).find(can_go)) else { return false };
+    cuts.push(place.with_range(outline.pieces[piece].range.clone()));
+    texts.insert(place.path().to_owned(), outline.without([piece]));
+    true
+}

@@ -1,0 +1,183 @@
+//! Finds the pieces that a failure needs, by taking out the others.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::uses::Uses;
+use crate::syntax::Word;
+use crate::triage::monitor::in_parallel;
+use crate::triage::outline::{Kind, Outline};
+use crate::triage::probe::Answer;
+
+/// Each piece that is found costs a bisection. Past these counts, the rest of a round's pieces just stay.
+const MAX_NEEDED: usize = 12;
+const MAX_ONLY_FOR_VALIDITY: usize = 3;
+
+pub struct Search<'a> {
+    pub outline: &'a Outline<'a>,
+    pub uses: &'a Uses<'a>,
+    pub ask: &'a (dyn Fn(&str) -> Result<Answer> + Sync),
+    /// How many probes run at once. Each one more saves less time, at the same cost.
+    pub width: usize,
+    /// The text still fails without all of these.
+    pub gone: BTreeSet<usize>,
+    /// Without one of these, the text was valid and did not fail in the same way.
+    pub needed: Vec<usize>,
+}
+
+impl Search<'_> {
+    /// Bodies, then their statements, then declarations. After an error, what was found so far stays.
+    pub fn run(&mut self, suspects: &[usize]) -> Result<()> {
+        let (outline, uses) = (self.outline, self.uses);
+        let bodies: Vec<usize> = outline
+            .of_kind(Kind::Body)
+            .filter(|&it| !outline.pieces[it].own.is_empty() || self.has_children(it))
+            .collect();
+        let (plain, fixed): (Vec<usize>, Vec<usize>) = bodies.into_iter().partition(|&it| outline.can_empty(it));
+        let likely = |kept: &[usize]| {
+            if kept.is_empty() { uses.around(suspects) } else { uses.reached_from(kept, &BTreeSet::new(), usize::MAX) }
+        };
+        self.minimise(&plain, false, &likely)?;
+
+        let no_guess = |_: &[usize]| FxHashSet::default();
+        let needed_bodies = self.needed.clone();
+        for &body in needed_bodies.iter().rev() {
+            self.minimise(&self.statements_of(body), true, &no_guess)?;
+        }
+
+        let is_optional = |&piece: &usize| match outline.pieces[piece].kind {
+            Kind::Initializer => true,
+            // What has no name may be used unseen.
+            Kind::Record | Kind::Function | Kind::Declaration if outline.name(piece).is_none() => {
+                needed_bodies.is_empty() && !outline.has(piece, &["using", "operator"])
+            }
+            Kind::Record | Kind::Function | Kind::Declaration => {
+                !outline.has(piece, &["using"]) || outline.has(piece, &["="])
+            }
+            _ => false,
+        };
+        self.minimise(&(0..outline.pieces.len()).filter(is_optional).collect::<Vec<_>>(), false, &no_guess)?;
+
+        // The bodies that their users depend on can only lose statements.
+        let reached = uses.reached_from(&self.needed, &self.gone, usize::MAX);
+        let statements = fixed.iter().filter(|body| reached.contains(body)).flat_map(|&body| self.statements_of(body));
+        self.minimise(&statements.filter(|&it| !self.holds_return(it)).collect::<Vec<_>>(), false, &no_guess)
+    }
+
+    fn has_children(&self, piece: usize) -> bool {
+        self.outline.pieces[piece].end > piece + 1
+    }
+
+    fn holds_return(&self, piece: usize) -> bool {
+        (piece..self.outline.pieces[piece].end).any(|it| self.outline.has(it, &["return"]))
+    }
+
+    fn statements_of(&self, body: usize) -> Vec<usize> {
+        (body + 1..self.outline.pieces[body].end).collect()
+    }
+
+    /// Finds the shortest run of `units`, from the first, that still fails. Its last is needed; then again before it.
+    /// `likely` guesses which units go with those kept, and one probe tests the guess.
+    fn minimise(
+        &mut self,
+        units: &[usize],
+        is_one_needed: bool,
+        likely: &dyn Fn(&[usize]) -> FxHashSet<usize>,
+    ) -> Result<()> {
+        let (mut kept, mut candidates, mut only_for_validity) = (Vec::new(), units.to_vec(), 0);
+        while kept.len() < MAX_NEEDED && only_for_validity < MAX_ONLY_FOR_VALIDITY {
+            let removed = self.removal(units, &kept);
+            candidates.retain(|unit| removed.contains(unit));
+            if candidates.is_empty() {
+                break;
+            }
+            let without =
+                if is_one_needed && kept.is_empty() { Answer::Passes } else { self.try_keeping(units, &kept, &[])? };
+            if without == Answer::Same {
+                candidates.clear();
+                break;
+            }
+            let guess = likely(&kept);
+            let guess: Vec<usize> = candidates.iter().copied().filter(|unit| guess.contains(unit)).collect();
+            if !guess.is_empty()
+                && guess.len() * 2 < candidates.len()
+                && self.try_keeping(units, &kept, &guess)? == Answer::Same
+            {
+                candidates = guess;
+            }
+            let (length, one_less) = self.shortest_run(units, &kept, &candidates, without)?;
+            let found = candidates[length - 1];
+            candidates.truncate(length - 1);
+            kept.push(found);
+            if one_less == Answer::Invalid {
+                only_for_validity += 1;
+            } else {
+                self.needed.push(found);
+            }
+        }
+        self.gone.extend(self.removal(units, &[kept, candidates].concat()));
+        Ok(())
+    }
+
+    /// Its length, and the answer for one less. All the candidates are known to fail, and none to give `for_none`.
+    fn shortest_run(
+        &self,
+        units: &[usize],
+        kept: &[usize],
+        candidates: &[usize],
+        for_none: Answer,
+    ) -> Result<(usize, Answer)> {
+        let (mut low, mut high, mut for_low) = (0, candidates.len(), for_none);
+        while high - low > 1 {
+            let parts = if high - low > 8 { self.width + 1 } else { 2 };
+            let lengths: Vec<usize> = (1..parts).map(|part| low + (high - low) * part / parts).collect();
+            let answers =
+                in_parallel(self.width, &lengths, |&length| self.try_keeping(units, kept, &candidates[..length]))?;
+            for (length, answer) in lengths.into_iter().zip(answers) {
+                if answer == Answer::Same {
+                    high = length;
+                    break;
+                }
+                (low, for_low) = (length, answer);
+            }
+        }
+        Ok((high, for_low))
+    }
+
+    fn try_keeping(&self, units: &[usize], kept: &[usize], more: &[usize]) -> Result<Answer> {
+        let removed = self.removal(units, &[kept, more].concat());
+        (self.ask)(&self.outline.without(removed.union(&self.gone).copied()))
+    }
+
+    /// The units that can go: not those kept, nor those around them, nor those that declare what the rest uses.
+    fn removal(&self, units: &[usize], kept: &[usize]) -> BTreeSet<usize> {
+        let outline = self.outline;
+        let mut removed: BTreeSet<usize> = units.iter().copied().collect();
+        kept.iter().flat_map(|&piece| outline.ancestors(piece)).for_each(|piece| _ = removed.remove(&piece));
+        let mut declaring: FxHashMap<Word, Vec<usize>> = FxHashMap::default();
+        for &unit in &removed {
+            let names = outline.pieces[unit].declares.iter().filter_map(|&token| outline.tokens[token].word);
+            names.for_each(|name| declaring.entry(name).or_default().push(unit));
+        }
+        let mut is_live = vec![false; outline.pieces.len()];
+        let mut waiting: Vec<usize> = outline.children(None).collect();
+        while let Some(piece) = waiting.pop() {
+            let is_in_live = outline.pieces[piece].parent.is_none_or(|parent| is_live[parent]);
+            if is_live[piece] || !is_in_live || removed.contains(&piece) || self.gone.contains(&piece) {
+                continue;
+            }
+            is_live[piece] = true;
+            waiting.extend(outline.children(Some(piece)));
+            for (name, at) in self.uses.mentions(piece) {
+                let Some(declarers) = declaring.get_mut(&name) else { continue };
+                for unit in declarers.extract_if(.., |unit| outline.pieces[*unit].scope.contains(&at)) {
+                    removed.remove(&unit);
+                    waiting.push(unit);
+                }
+            }
+        }
+        removed
+    }
+}

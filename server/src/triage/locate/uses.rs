@@ -1,0 +1,92 @@
+//! Which pieces use which, going by names alone.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::syntax::Word;
+use crate::triage::outline::{Kind, Outline};
+
+pub struct Uses<'a> {
+    outline: &'a Outline<'a>,
+    declaring: FxHashMap<Word, Vec<usize>>,
+}
+
+impl<'a> Uses<'a> {
+    pub fn of(outline: &'a Outline<'a>) -> Self {
+        let mut declaring: FxHashMap<Word, Vec<usize>> = FxHashMap::default();
+        for (index, piece) in outline.pieces.iter().enumerate().filter(|(_, piece)| piece.kind != Kind::Namespace) {
+            let names = piece.declares.iter().filter_map(|&token| outline.tokens[token].word);
+            names.for_each(|name| declaring.entry(name).or_default().push(index));
+        }
+        Self { outline, declaring }
+    }
+
+    /// The names in a piece's own text, and where. A definition counts as using its own earlier declaration.
+    pub fn mentions(&self, piece: usize) -> impl Iterator<Item = (Word, usize)> {
+        let piece = &self.outline.pieces[piece];
+        let is_definition = matches!(piece.kind, Kind::Function | Kind::Record);
+        let tokens = piece.own.iter().filter(move |token| is_definition || !piece.declares.contains(token));
+        tokens.filter_map(|&token| Some((self.outline.tokens[token].word?, self.outline.tokens[token].at)))
+    }
+
+    /// The pieces that a name at some offset may mean.
+    pub fn declarers(&self, name: Word, at: usize) -> impl Iterator<Item = usize> {
+        let all = self.declaring.get(&name).into_iter().flatten().copied();
+        all.filter(move |&piece| self.outline.pieces[piece].scope.contains(&at))
+    }
+
+    pub fn used_by(&self, piece: usize) -> impl Iterator<Item = usize> {
+        self.mentions(piece).flat_map(|(name, at)| self.declarers(name, at)).filter(move |&it| it != piece)
+    }
+
+    /// Some pieces with their parts and heads, and what these use, up to `steps` names away. `gone` is left out.
+    pub fn reached_from(&self, pieces: &[usize], gone: &BTreeSet<usize>, steps: usize) -> FxHashSet<usize> {
+        let is_there = |&piece: &usize| !self.outline.ancestors(piece).any(|it| gone.contains(&it));
+        let (mut reached, mut latest) = (FxHashSet::default(), pieces.to_vec());
+        for _ in 0..=steps {
+            let with_parts = latest.iter().flat_map(|&piece| {
+                let around =
+                    self.outline.ancestors(piece).filter(|&it| self.outline.pieces[it].kind != Kind::Namespace);
+                around.chain(self.parts(piece))
+            });
+            let new: Vec<usize> = with_parts.filter(is_there).filter(|&piece| reached.insert(piece)).collect();
+            latest = new.iter().flat_map(|&piece| self.used_by(piece)).collect::<BTreeSet<_>>().into_iter().collect();
+            if latest.is_empty() {
+                break;
+            }
+        }
+        reached
+    }
+
+    /// A method is a part of its class only for those who name it.
+    fn parts(&self, piece: usize) -> impl Iterator<Item = usize> {
+        let is_record = self.outline.pieces[piece].kind == Kind::Record;
+        let is_method = move |it: usize| {
+            self.outline.enclosing(it, Kind::Function).is_some_and(|it| self.outline.name(it).is_some())
+        };
+        (piece + 1..self.outline.pieces[piece].end).filter(move |&it| !(is_record && is_method(it)))
+    }
+
+    /// The bodies of the functions that lead to some pieces, and all that the pieces' own functions reach.
+    pub fn around(&self, pieces: &[usize]) -> FxHashSet<usize> {
+        let function_of = |piece: usize| self.outline.enclosing(piece, Kind::Function);
+        let starts: Vec<usize> = pieces.iter().map(|&piece| function_of(piece).unwrap_or(piece)).collect();
+        let mut callers: FxHashSet<usize> = starts.iter().copied().collect();
+        loop {
+            let is_call = |&statement: &usize| self.used_by(statement).any(|it| callers.contains(&it));
+            let outside = self
+                .outline
+                .of_kind(Kind::Statement)
+                .filter(|&it| function_of(it).is_some_and(|it| !callers.contains(&it)));
+            let more: Vec<usize> = outside.filter(is_call).filter_map(function_of).collect();
+            if more.is_empty() {
+                break;
+            }
+            callers.extend(more);
+        }
+        let mut around = self.reached_from(&starts, &BTreeSet::new(), usize::MAX);
+        around.extend(callers.iter().flat_map(|&function| self.outline.children(Some(function))));
+        around
+    }
+}

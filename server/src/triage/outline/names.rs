@@ -1,0 +1,140 @@
+//! Brackets, and the names that a declaration declares.
+
+use std::ops::Range;
+
+use super::Token;
+
+/// Words whose parentheses hold no parameters.
+const ATTRIBUTES: &str = "__attribute__ __declspec alignas __align__ __launch_bounds__ __cluster_dims__ __maxnreg__ \
+    decltype __typeof__ typeof noexcept throw explicit requires _Pragma __pragma";
+/// Words that start a statement which declares nothing.
+const ACTIONS: &str = "return goto throw delete new asm __asm__ __asm co_return co_yield co_await static_assert sizeof";
+
+pub struct Tokens<'a> {
+    pub all: &'a [Token<'a>],
+    /// For each token, the one after it; for an opening bracket, the one after its closing bracket.
+    after: Vec<usize>,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(all: &'a [Token<'a>]) -> Self {
+        let (mut after, mut open): (Vec<usize>, Vec<usize>) = ((1..=all.len()).collect(), Vec::new());
+        for (index, token) in all.iter().enumerate() {
+            match token.text {
+                "(" | "[" | "{" => open.push(index),
+                ")" | "]" | "}" => open.pop().into_iter().for_each(|start| after[start] = index + 1),
+                _ => {}
+            }
+        }
+        Self { all, after }
+    }
+
+    pub fn text(&self, at: usize) -> &'a str {
+        self.all.get(at).map_or("", |token| token.text)
+    }
+
+    pub fn before(&self, at: usize) -> &'a str {
+        self.text(at.wrapping_sub(1))
+    }
+
+    pub fn is_word(&self, at: usize) -> bool {
+        self.all.get(at).is_some_and(|token| token.word.is_some())
+    }
+
+    pub fn after(&self, at: usize) -> usize {
+        self.after.get(at).copied().unwrap_or(at + 1)
+    }
+
+    /// What stands between the bracket at `open` and its partner.
+    pub fn inside(&self, open: usize) -> Range<usize> {
+        open + 1..(self.after(open) - 1).max(open + 1)
+    }
+
+    /// The tokens of a range that are in none of its brackets.
+    pub fn outer(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(range.start), |&at| Some(self.after(at))).take_while(move |&at| at < range.end)
+    }
+
+    /// Like `after`, but it also steps over template arguments and attributes.
+    pub fn after_phrase(&self, at: usize) -> usize {
+        match self.text(at + 1) {
+            "(" if self.is_attribute(at) => self.after(at + 1),
+            "<" if self.is_word(at) && self.text(at) != "operator" => self.after_angles(at + 1).unwrap_or(at + 1),
+            _ => self.after(at),
+        }
+    }
+
+    pub fn is_attribute(&self, at: usize) -> bool {
+        self.text(at + 1) == "(" && ATTRIBUTES.split_whitespace().any(|word| word == self.text(at))
+            || self.text(at) == "[" && self.text(at + 1) == "["
+    }
+
+    fn after_angles(&self, open: usize) -> Option<usize> {
+        let mut depth = 0;
+        for at in self.outer(open..self.all.len()) {
+            depth += match self.text(at) {
+                "<" => 1,
+                ">" => -1,
+                ">>" => -2,
+                ";" | ")" | "]" | "}" => return None,
+                _ => 0,
+            };
+            if depth <= 0 {
+                return Some(at + 1);
+            }
+        }
+        None
+    }
+
+    /// The names that some tokens declare. In doubt it gives too many, which only keeps more code.
+    pub fn declared(&self, range: Range<usize>) -> Vec<usize> {
+        let (mut names, mut at, mut has_type) = (Vec::new(), range.start, false);
+        let (mut last_word, mut is_enum) = (None, false);
+        if ACTIONS.split_whitespace().any(|word| word == self.text(at)) {
+            return names;
+        }
+        while at < range.end {
+            match self.text(at) {
+                _ if self.is_attribute(at) => {}
+                "operator" | "namespace" if self.text(at + 2) != "=" || self.text(at) == "operator" => return names,
+                "template" | "const" | "volatile" | "final" | "__restrict__" | "*" | "&" | "&&" | "..." => {}
+                // The word before it only qualifies the next.
+                "::" => last_word = None,
+                "[" if matches!(self.before(at), "auto" | "&" | "&&") => {
+                    return self.inside(at).filter(|&it| self.is_word(it)).collect();
+                }
+                "(" if matches!(self.text(at + 1), "*" | "&") && matches!(self.text(self.after(at)), "(" | "[") => {
+                    return self.inside(at).filter(|&it| self.is_word(it)).collect();
+                }
+                "{" | ":" if is_enum || matches!(self.before(at), "struct" | "union" | "class") || has_type => {
+                    names.extend(last_word.take().filter(|&it| !is_type_keyword(self.text(it))));
+                    at = self.outer(at..range.end).find(|&it| self.text(it) == "{").unwrap_or(range.end);
+                    let starts = |&it: &usize| is_enum && self.is_word(it) && matches!(self.before(it), "{" | ",");
+                    names.extend(self.outer(self.inside(at)).filter(starts));
+                    has_type = true;
+                }
+                "=" | "(" | "[" | "," | ";" if has_type => break,
+                _ if self.is_word(at) => {
+                    is_enum |= self.text(at) == "enum";
+                    has_type |= last_word.replace(at).is_some();
+                }
+                _ => return names,
+            }
+            at = self.after_phrase(at);
+        }
+        names.extend(last_word.filter(|_| has_type));
+        while at < range.end {
+            if self.text(at) == "," {
+                names.extend(
+                    (at + 1..range.end).find(|&it| !matches!(self.text(it), "*" | "&")).filter(|&it| self.is_word(it)),
+                );
+            }
+            at = self.after_phrase(at);
+        }
+        names
+    }
+}
+
+pub fn is_type_keyword(word: &str) -> bool {
+    matches!(word, "struct" | "class" | "union" | "enum")
+}

@@ -1,0 +1,103 @@
+//! The registers and spills that ptxas reports, and what a workaround does to them.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::verdict::function_name;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub struct Usage {
+    pub registers: u64,
+    /// Stores and loads together.
+    pub spill_bytes: u64,
+}
+
+/// By kernel, over its instantiations and architectures: the most registers, and the most spills.
+pub type Resources = BTreeMap<String, Usage>;
+
+pub fn reported(messages: &str) -> Resources {
+    static LINE: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern =
+            r"entry function '([^']+)' for|(\d+) bytes spill stores, (\d+) bytes spill loads|Used (\d+) registers";
+        Regex::new(pattern).expect("a valid pattern")
+    });
+    let (mut resources, mut kernel, mut spill_bytes) = (Resources::new(), None, 0);
+    for found in LINE.captures_iter(messages) {
+        let number = |group| found.get(group).and_then(|it| it.as_str().parse::<u64>().ok());
+        if let Some(symbol) = found.get(1) {
+            (kernel, spill_bytes) = (Some(function_name(symbol.as_str())), 0);
+        }
+        spill_bytes += number(2).unwrap_or(0) + number(3).unwrap_or(0);
+        if let Some((registers, name)) = number(4).and_then(|registers| Some((registers, kernel.take()?))) {
+            let usage = resources.entry(name).or_default();
+            *usage = usage.max(Usage { registers, spill_bytes });
+        }
+    }
+    resources
+}
+
+impl Usage {
+    fn max(self, other: Self) -> Self {
+        Self { registers: self.registers.max(other.registers), spill_bytes: self.spill_bytes.max(other.spill_bytes) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Cost {
+    pub kernel: String,
+    /// A kernel that ptxas died on has none.
+    pub before: Option<Usage>,
+    pub after: Usage,
+}
+
+/// For the kernel that failed, and for the other kernel that loses most.
+pub fn costs(kernel: Option<&str>, before: &Resources, after: &Resources) -> Vec<Cost> {
+    let all =
+        after.iter().map(|(name, &after)| Cost { kernel: name.clone(), before: before.get(name).copied(), after });
+    let (mut costs, others): (Vec<Cost>, Vec<Cost>) = all.partition(|cost| Some(cost.kernel.as_str()) == kernel);
+    let loss = |cost: &Cost| {
+        let Usage { registers, spill_bytes } = cost.before.unwrap_or(cost.after);
+        (cost.after.spill_bytes.saturating_sub(spill_bytes), cost.after.registers.saturating_sub(registers))
+    };
+    costs.extend(others.into_iter().max_by_key(loss).filter(|cost| loss(cost) > (0, 0)));
+    costs
+}
+
+impl std::fmt::Display for Cost {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let change = |of: fn(Usage) -> u64| match self.before.map(of) {
+            Some(before) => format!("{before} → {}", of(self.after)),
+            None => of(self.after).to_string(),
+        };
+        write!(
+            f,
+            "`{}`: {} registers, {} bytes of spills",
+            self.kernel,
+            change(|it| it.registers),
+            change(|it| it.spill_bytes)
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn kernel(symbol: &str, registers: u32, spills: u32) -> String {
+        format!(
+            "ptxas info    : Compiling entry function '{symbol}' for 'sm_80'\n    8 bytes stack frame, {spills} bytes \
+             spill stores, {spills} bytes spill loads\nptxas info    : Used {registers} registers, 360 bytes cmem[0]\n"
+        )
+    }
+
+    #[test]
+    fn the_failing_kernel_and_the_greatest_loser_are_told() {
+        let before = reported(&[kernel("_Z1bv", 10, 0), kernel("_Z1cv", 10, 0)].concat());
+        let after =
+            reported(&[kernel("_ZN1n1aILi1EEEvv", 8, 0), kernel("_Z1bv", 40, 0), kernel("_Z1cv", 12, 4)].concat());
+        let told: Vec<String> = costs(Some("n::a"), &before, &after).iter().map(Cost::to_string).collect();
+        assert_eq!(told, ["`n::a`: 8 registers, 0 bytes of spills", "`c`: 10 → 12 registers, 0 → 8 bytes of spills"]);
+    }
+}

@@ -1,0 +1,114 @@
+//! The stages that nvcc prints with `-v` or `--dryrun`.
+
+use std::path::Path;
+
+use super::arguments::split;
+use crate::target::Arch;
+
+#[derive(Clone, Debug, Default)]
+pub struct Script {
+    pub environment: Vec<(String, String)>,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    /// The program, then its arguments.
+    pub words: Vec<String>,
+}
+
+impl Script {
+    pub fn parse(output: &str) -> Self {
+        let mut script = Self::default();
+        for line in output.lines().filter_map(|line| line.strip_prefix("#$ ")) {
+            let is_name = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+            if let Some((name, value)) = line.split_once('=').filter(|(name, _)| is_name(name)) {
+                script.environment.push((name.into(), value.into()));
+                continue;
+            }
+            let mut words = split(line);
+            let Some(program) = words.first_mut() else { continue };
+            if let Some((_, folder)) = script.environment.iter().rfind(|(name, _)| name == "CICC_PATH") {
+                *program = program.replace("$CICC_PATH", folder).replace("%CICC_PATH%", folder);
+            }
+            script.steps.push(Step { words });
+        }
+        script
+    }
+
+    /// The steps from the preprocessor to the last of a tool for an architecture, each reading what the one before wrote.
+    pub fn chain_to(&self, tool: &str, arch: Option<Arch>) -> Option<Vec<Step>> {
+        let last = self.steps.iter().position(|step| step.tool() == tool && step.arch() == arch)?;
+        let mut chain = vec![self.steps[last].clone()];
+        while !chain[0].is_preprocessor() {
+            let feeds = |step: &&Step| step.output().is_some_and(|file| chain[0].input() == Some(file));
+            chain.insert(0, self.steps[..last].iter().find(feeds).filter(|step| !chain.contains(step))?.clone());
+        }
+        (chain.len() > 1).then_some(chain)
+    }
+}
+
+impl Step {
+    /// Such as `cicc` or `gcc`.
+    pub fn tool(&self) -> &str {
+        let name = self.words[0].rsplit(['/', '\\']).next().unwrap_or_default();
+        name.strip_suffix(".exe").unwrap_or(name)
+    }
+
+    pub fn arch(&self) -> Option<Arch> {
+        let attached = self.words.iter().find_map(|word| word.strip_prefix("-arch=").or(word.strip_prefix("--arch=")));
+        attached.or(self.value_after("-arch"))?.parse().ok()
+    }
+
+    pub fn output(&self) -> Option<&str> {
+        self.value_after("-o")
+    }
+
+    /// The preprocessed source or the PTX that it reads.
+    pub fn input(&self) -> Option<&str> {
+        let is_input = |word: &&str| {
+            Path::new(word).extension().is_some_and(|it| it == "ii" || it == "ptx")
+                && !word.starts_with('-')
+                && Some(*word) != self.output()
+        };
+        self.words.iter().map(String::as_str).find(is_input)
+    }
+
+    fn is_preprocessor(&self) -> bool {
+        self.words.iter().any(|word| word == "-E")
+    }
+
+    fn value_after(&self, option: &str) -> Option<&str> {
+        self.words.windows(2).find(|pair| pair[0] == option).map(|pair| pair[1].as_str())
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_chain_holds_only_what_feeds_its_stage() {
+        let script = Script::parse(
+            r#"#$ CICC_PATH=/cuda/nvvm/bin
+#$ gcc -E -x c++ "a.cu" -o "a.cpp4.ii"
+#$ cudafe++ --m64 "a.cpp4.ii"
+#$ gcc -D__CUDA_ARCH__=800 -E "a.cu" -o "a.80.ii"
+#$ "$CICC_PATH/cicc" -arch compute_80 "a.80.ii" -o "a.80.ptx"
+#$ ptxas -arch=sm_80 "a.80.ptx" -o "a.80.cubin"
+a warning
+#$ gcc -D__CUDA_ARCH__=900 -E "a.cu" -o "a.90.ii"
+#$ "$CICC_PATH/cicc" -arch compute_90 "a.90.ii" -o "a.90.ptx"
+#$ ptxas -arch=sm_90a "a.90.ptx" -o "a.90.cubin"
+#$ gcc -c "a.cudafe1.cpp" -o "a.o""#,
+        );
+        let chain = script.chain_to("ptxas", "sm_90a".parse().ok()).unwrap();
+        assert_eq!(
+            chain.iter().map(|step| step.output().unwrap()).collect::<Vec<_>>(),
+            ["a.90.ii", "a.90.ptx", "a.90.cubin"]
+        );
+        assert_eq!(chain[1].words[0], "/cuda/nvvm/bin/cicc");
+        assert_eq!(script.chain_to("cudafe++", None).unwrap().len(), 2);
+        assert_eq!(script.chain_to("gcc", None), None);
+    }
+}

@@ -1,0 +1,174 @@
+//! What became of one run, and whether two runs failed in the same way.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use super::copies::with_users_paths;
+use super::script::Step;
+use crate::failure::{Cause, Failure, Outcome};
+use crate::target::Arch;
+
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub outcome: Outcome,
+    /// The program that failed: a stage, or the host compiler.
+    pub tool: Option<String>,
+    pub arch: Option<Arch>,
+    /// What the compiler printed, with the user's paths.
+    pub messages: String,
+}
+
+/// How a shell words each deadly signal.
+const SIGNALS: [(&str, i32); 7] = [
+    ("Illegal instruction", 4),
+    ("Trace/", 5),
+    ("Aborted", 6),
+    ("Bus error", 7),
+    ("Floating point exception", 8),
+    ("Killed", 9),
+    ("Segmentation fault", 11),
+];
+
+/// What nvcc's shell prints when a signal ends a stage.
+pub fn death_notice(signal: i32) -> String {
+    let known = SIGNALS.iter().find(|(_, number)| *number == signal);
+    known.map_or(format!("died due to signal {signal}"), |(words, _)| (*words).to_owned())
+}
+
+impl Verdict {
+    /// `stopped` is the limit that ended the run, if one did. `last` is the step that was running at the end.
+    pub fn new(code: Option<i32>, stopped: Option<Failure>, output: &str, last: Option<&Step>) -> Self {
+        let lines = output.lines().filter(|line| !line.starts_with("#$ ") && !line.starts_with("# --error"));
+        let messages = with_users_paths(&lines.flat_map(|line| [line, "\n"]).collect::<String>());
+        let outcome = stopped.map_or_else(|| Outcome::of(code, &messages), Outcome::Fails);
+        let last = last.filter(|_| outcome != Outcome::Compiles);
+        static NAMED: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"(?m)(cudafe\+\+|cicc|ptxas|nvlink)"?' died|^(ptxas|nvlink) (?:fatal|error)"#)
+                .expect("a valid pattern")
+        });
+        // A wrapper around nvcc may keep the steps to itself.
+        let named = || Some(NAMED.captures(&messages)?.iter().skip(1).flatten().next()?.as_str());
+        let tool = last.map(Step::tool).or_else(named).map(str::to_owned);
+        Self { outcome, tool, arch: last.and_then(Step::arch), messages }
+    }
+
+    pub fn compiles(&self) -> bool {
+        self.outcome == Outcome::Compiles
+    }
+
+    /// Whether it failed, and not by an ordinary error.
+    pub fn is_breakdown(&self) -> bool {
+        self.outcome.cause().is_some_and(|cause| cause != Cause::Rejected)
+    }
+
+    /// `ok`, `rejected`, `limit`, `crash`, `hang` or `out-of-memory`.
+    pub fn name(&self) -> &'static str {
+        match self.outcome.cause() {
+            None => "ok",
+            // What the assembler or the linker refuses is a limit of the target; cicc's own late errors are its bugs.
+            Some(Cause::LateError) if self.tool.as_deref() == Some("cicc") => "crash",
+            Some(Cause::LateError) => "limit",
+            Some(cause) => cause.name(),
+        }
+    }
+
+    /// The tool, if it is one of NVIDIA's stages.
+    pub fn stage(&self) -> Option<&str> {
+        self.tool.as_deref().filter(|tool| ["cudafe++", "cicc", "ptxas", "nvlink", "nvopencc"].contains(tool))
+    }
+
+    pub fn key_line(&self) -> &str {
+        self.outcome.failure().map_or("", |failure| &failure.key_line)
+    }
+
+    pub fn signal(&self) -> Option<i32> {
+        self.messages.lines().find_map(signal_in).filter(|_| !self.compiles())
+    }
+
+    /// Whether this is the failure of `original`: the same tool, cause and message, whatever the places and sizes.
+    pub fn is_like(&self, original: &Verdict) -> bool {
+        if self.tool != original.tool || original.outcome.is_stall() {
+            return self.tool == original.tool && self.outcome.is_stall();
+        }
+        let wanted = gist(original.key_line());
+        // ptxas may refuse several things at once, in any order.
+        let mut lines = self.failures().map(|failure| failure.key_line).chain([self.key_line().to_owned()]);
+        // A front end that trips over broken code has another bug.
+        let is_broken = |verdict: &Verdict| verdict.failures().any(|failure| failure.cause == Cause::Rejected);
+        self.is_breakdown() && lines.any(|line| gist(&line) == wanted) && (!is_broken(self) || is_broken(original))
+    }
+
+    fn failures(&self) -> impl Iterator<Item = Failure> {
+        self.messages.lines().filter(|line| !line.starts_with("ptxas info")).filter_map(Failure::in_output)
+    }
+}
+
+fn signal_in(line: &str) -> Option<i32> {
+    let worded = SIGNALS.iter().find(|(words, _)| line.starts_with(words)).map(|&(_, number)| number);
+    worded.or_else(|| line.split_once("died due to signal ")?.1.split(' ').next()?.parse().ok())
+}
+
+/// A key line, less what changes when code is taken out.
+fn gist(key_line: &str) -> String {
+    static VARYING: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"^.*?(?:\(\d+\)|:\d+|, line \d+) ?[:;]|\b0x[0-9a-f]+\b|\d+ bytes|(\b_Z\w+)|%\w+\d";
+        Regex::new(pattern).expect("a valid pattern")
+    });
+    let steady = |found: &Captures| found.get(1).map(|name| function_name(name.as_str())).unwrap_or_default();
+    signal_in(key_line).map_or_else(|| VARYING.replace_all(key_line, steady).trim().to_owned(), death_notice)
+}
+
+/// A symbol's qualified name, without template arguments and parameters.
+pub fn function_name(symbol: &str) -> String {
+    let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
+    let demangled = cpp_demangle::Symbol::new(symbol).ok().and_then(|it| it.demangle_with_options(&options).ok());
+    let mut depth = 0;
+    let is_outside = |character: &char| {
+        depth += i32::from(*character == '<') - i32::from(*character == '>');
+        depth == 0 && *character != '>'
+    };
+    let name: String = demangled.as_deref().unwrap_or(symbol).chars().filter(is_outside).collect();
+    name.replace("(anonymous namespace)::", "")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn verdict(tool: &str, output: &str) -> Verdict {
+        Verdict::new(Some(1), None, output, Some(&Step { words: vec![tool.into()] }))
+    }
+
+    fn are_alike(original: &str, other: &str) -> bool {
+        verdict("ptxas", other).is_like(&verdict("ptxas", original))
+    }
+
+    #[test]
+    fn places_sizes_and_the_shells_wording_do_not_matter() {
+        assert!(are_alike(
+            "Segmentation fault",
+            "nvcc error   : 'ptxas' died due to signal 11 (Invalid memory reference)"
+        ));
+        assert!(are_alike(
+            "a.cu(3): internal error: at \"x.c\", line 7",
+            "b.h(90): internal error: at \"x.c\", line 7"
+        ));
+        let shared = |name: &str, size: &str| {
+            format!("ptxas error   : Entry function '{name}' uses too much shared data ({size} bytes, 0xc000 max)\n")
+        };
+        assert!(are_alike(&shared("_Z1av", "0xc004"), &(shared("_Z1bv", "0xc004") + &shared("_Z1av", "0xd000"))));
+        assert!(!are_alike(&shared("_Z1av", "0xc004"), &shared("_Z1bv", "0xc004")));
+    }
+
+    #[test]
+    fn a_different_failure_never_passes() {
+        assert!(!are_alike("Segmentation fault", "Illegal instruction"));
+        assert!(!are_alike(
+            "a.cu(3): internal error: at \"x.c\", line 7",
+            "a.cu(3): internal error: at \"x.c\", line 8"
+        ));
+        assert!(!are_alike("Segmentation fault", "a.cu(2): error: expected a \";\"\nSegmentation fault"));
+        assert!(!verdict("cicc", "Segmentation fault").is_like(&verdict("ptxas", "Segmentation fault")));
+    }
+}

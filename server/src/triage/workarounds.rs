@@ -1,0 +1,270 @@
+//! Ways around a failure. Each is proven by a compile of the whole file.
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use anyhow::Result;
+
+use super::copies::Texts;
+use super::lab::Build;
+use super::lock;
+use super::monitor::in_parallel;
+use super::probe::{Answer, Probe};
+use super::resources::{self, Cost, Resources};
+use super::verdict::Verdict;
+use crate::check::Finding;
+use crate::fixes::{Change, Fix};
+use crate::target::Release;
+use crate::text::{self, Edit};
+use crate::workspace::toolkit::Toolkit;
+
+const LEVELS: [&str; 3] = ["-O2", "-O1", "-O0"];
+const MAX_SOURCE_FIXES: usize = 6;
+
+#[derive(Clone, Debug)]
+pub enum Remedy {
+    /// Edits to the source, or a change of the flags.
+    Fix(Fix),
+    Toolkit {
+        nvcc: PathBuf,
+        release: Release,
+        title: String,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Workaround {
+    pub remedy: Remedy,
+    /// What compiled: `Texts` holds the edited files.
+    pub build: Build,
+    pub texts: Texts,
+    pub costs: Vec<Cost>,
+}
+
+impl Workaround {
+    pub fn title(&self) -> &str {
+        match &self.remedy {
+            Remedy::Fix(Fix { title, .. }) | Remedy::Toolkit { title, .. } => title,
+        }
+    }
+}
+
+/// One flag or toolkit that was tried.
+#[derive(Clone, Debug)]
+pub struct Trial {
+    /// Such as `-Xptxas -O1`, `without -G` or `CUDA 12.4.131`.
+    pub change: String,
+    /// As `Verdict::name` gives it.
+    pub outcome: &'static str,
+}
+
+/// Source fixes, then flags from the mildest, then toolkits.
+#[derive(Default)]
+pub struct Found {
+    pub workarounds: Vec<Workaround>,
+    pub trials: Vec<Trial>,
+}
+
+pub struct Finder<'a> {
+    pub probe: &'a Probe<'a>,
+    pub kernel: Option<&'a str>,
+    pub before: Resources,
+}
+
+type Task<'a> = Box<dyn Fn(&mut Found) -> Result<()> + Sync + 'a>;
+
+impl Finder<'_> {
+    /// What was proven before an error or a cancel is in `found` too.
+    pub fn find(&self, findings: &[&Finding], toolkits: &[Toolkit], found: &mut Found) -> Result<()> {
+        let own = self.probe.lab.build.release;
+        let archs = self.probe.failure.arch;
+        let usable =
+            toolkits.iter().filter(|it| it.release != own && archs.is_none_or(|arch| arch.is_supported_by(it.release)));
+        let (mut older, newer): (Vec<&Toolkit>, Vec<&Toolkit>) = usable.partition(|it| it.release < own);
+        older.reverse();
+        let tasks: [Task; 4] = [
+            Box::new(|found| self.source_fixes(findings, found)),
+            Box::new(|found| self.flags(findings, found)),
+            Box::new(|found| self.nearest_toolkit(&newer, found)),
+            Box::new(|found| self.nearest_toolkit(&older, found)),
+        ];
+        let tasks = tasks.map(|task| (task, Mutex::<Found>::default()));
+        let ended = in_parallel(self.probe.jobs(), &tasks, |(task, part)| task(&mut lock(part)));
+        for (_, part) in &tasks {
+            found.workarounds.append(&mut lock(part).workarounds);
+            found.trials.append(&mut lock(part).trials);
+        }
+        ended.map(drop)
+    }
+
+    fn proven(&self, remedy: Remedy, build: Build, texts: Texts, verdict: &Verdict) -> Workaround {
+        let costs = resources::costs(self.kernel, &self.before, &resources::reported(&verdict.messages));
+        Workaround { remedy, build, texts, costs }
+    }
+
+    /// Each fix alone; if none is enough, the first of each finding together.
+    fn source_fixes(&self, findings: &[&Finding], found: &mut Found) -> Result<()> {
+        let of = |finding: &&Finding| {
+            finding.fixes.iter().filter(|fix| !fix.edits().is_empty()).cloned().collect::<Vec<_>>()
+        };
+        for fix in findings.iter().flat_map(of).take(MAX_SOURCE_FIXES) {
+            self.try_source_fix(fix, found)?;
+        }
+        let mut firsts: Vec<Fix> = Vec::new();
+        for fix in findings.iter().filter_map(|finding| of(finding).into_iter().next()) {
+            if !firsts.iter().flat_map(Fix::edits).any(|made| fix.edits().iter().any(|edit| edit.conflicts_with(made)))
+            {
+                firsts.push(fix);
+            }
+        }
+        if firsts.len() < 2 || !found.workarounds.is_empty() {
+            return Ok(());
+        }
+        let joined = |mut parts: Vec<&str>| {
+            parts.dedup();
+            parts.join("; ")
+        };
+        let title =
+            format!("Make {} fixes: {}", firsts.len(), joined(firsts.iter().map(|fix| fix.title.as_str()).collect()));
+        let caveat =
+            Some(joined(firsts.iter().filter_map(|fix| fix.caveat.as_deref()).collect())).filter(|it| !it.is_empty());
+        let edits = firsts.iter().flat_map(Fix::edits).cloned().collect();
+        self.try_source_fix(Fix { title, change: Change::Source { edits, new_names: Vec::new() }, caveat }, found)
+    }
+
+    fn try_source_fix(&self, fix: Fix, found: &mut Found) -> Result<()> {
+        let edited = |edit: &Edit| {
+            let same_file = fix.edits().iter().filter(|it| it.span.path() == edit.span.path());
+            (edit.span.path().to_owned(), text::apply(&edit.span.source.text, same_file))
+        };
+        let (texts, build): (Texts, _) = (fix.edits().iter().map(edited).collect(), &self.probe.lab.build);
+        let verdict = self.probe.compile(&texts, build)?;
+        if verdict.compiles() {
+            found.workarounds.push(self.proven(Remedy::Fix(fix), build.clone(), texts, &verdict));
+        }
+        Ok(())
+    }
+
+    /// A stage's level cannot change what an earlier stage does.
+    fn flags(&self, findings: &[&Finding], found: &mut Found) -> Result<()> {
+        let (stage, flags) = (self.probe.failure.stage(), &self.probe.lab.build.flags);
+        let is_level = |flag: &String| flag.contains("=-O") || flag == "-G";
+        for fix in findings.iter().flat_map(|finding| &finding.fixes) {
+            if matches!(&fix.change, Change::Flags { add, remove } if !add.iter().chain(remove).any(is_level)) {
+                self.try_flags(fix.clone(), found)?;
+            }
+        }
+        for tool in ["-Xptxas", "-Xcicc"] {
+            if stage != Some("cudafe++") && (stage != Some("cicc") || tool == "-Xcicc") {
+                self.ladder(tool, found)?;
+            }
+        }
+        let fix = |title: &str, add: &[&str], remove: &[&str], caveat: &str| {
+            let [add, remove] = [add, remove].map(|flags| flags.iter().map(|it| (*it).to_owned()).collect());
+            Fix { title: title.into(), change: Change::Flags { add, remove }, caveat: Some(caveat.into()) }
+        };
+        if flags.has("-G") {
+            self.try_flags(
+                fix("Build without `-G`", &[], &["-G"], "the file's device code cannot be debugged"),
+                found,
+            )?;
+        } else if found.workarounds.is_empty() {
+            self.try_flags(fix("Build with `-G`", &["-G"], &[], "no device code of the file is optimised"), found)?;
+        }
+        Ok(())
+    }
+
+    /// Goes down from the level in use, to the first that works.
+    fn ladder(&self, tool: &str, found: &mut Found) -> Result<()> {
+        let flags = &self.probe.lab.build.flags;
+        let in_use = LEVELS.iter().position(|level| flags.has(&format!("{tool}={level}")));
+        let mut failing = in_use.map_or("-O3", |index| LEVELS[index]);
+        for level in &LEVELS[in_use.map_or(0, |index| index + 1)..] {
+            if flags.device_debug() {
+                break;
+            }
+            // ptxas alone tells cheaply that a level does not help.
+            if tool == "-Xptxas" && self.probe.ask_ptxas(&[level])? == Answer::Same {
+                found.trials.push(Trial { change: format!("{tool} {level}"), outcome: self.probe.failure.name() });
+            } else {
+                let effect = if *level == "-O0" { "not optimised by this stage" } else { "optimised less" };
+                let fix = Fix {
+                    title: format!("Build with `{tool} {level}`"),
+                    change: Change::Flags { add: vec![format!("{tool}={level}")], remove: Vec::new() },
+                    caveat: Some(format!("all device code of the file is {effect}; `{failing}` still fails")),
+                };
+                if self.try_flags(fix, found)? {
+                    break;
+                }
+            }
+            failing = level;
+        }
+        Ok(())
+    }
+
+    fn try_flags(&self, fix: Fix, found: &mut Found) -> Result<bool> {
+        let Change::Flags { add, remove } = &fix.change else { return Ok(false) };
+        let words =
+            add.iter().map(|flag| as_words(flag).join(" ")).chain(remove.iter().map(|flag| format!("without {flag}")));
+        let change = words.collect::<Vec<_>>().join(" ");
+        let own = &self.probe.lab.build;
+        let is_new = found.trials.iter().all(|trial| trial.change != change);
+        let Some(flags) = own.flags.changed(add, remove).ok().filter(|_| is_new) else { return Ok(false) };
+        let build = Build { flags, ..own.clone() };
+        let verdict = self.probe.compile(&Texts::new(), &build)?;
+        found.trials.push(Trial { change, outcome: verdict.name() });
+        if verdict.compiles() {
+            found.workarounds.push(self.proven(Remedy::Fix(fix), build, Texts::new(), &verdict));
+        }
+        Ok(verdict.compiles())
+    }
+
+    /// Bisects toolkits, which are in order of distance from the user's, for the nearest without the failure.
+    fn nearest_toolkit(&self, toolkits: &[&Toolkit], found: &mut Found) -> Result<()> {
+        let own = &self.probe.lab.build;
+        let build_with = |it: &Toolkit| Build { nvcc: it.nvcc.clone(), release: it.release, flags: own.flags.clone() };
+        let mut record = |toolkit: &Toolkit, verdict: &Verdict| {
+            found.trials.push(Trial { change: format!("CUDA {}", toolkit.release), outcome: verdict.name() });
+        };
+        // Those before `failing` are taken to fail, and those from `clear` on not to.
+        let (mut failing, mut clear) = (0, toolkits.len());
+        while failing < clear {
+            // Most bugs are old or unfixed, which the farthest toolkit shows at once.
+            let index = if clear == toolkits.len() { clear - 1 } else { (failing + clear) / 2 };
+            let verdict = self.probe.screen(&build_with(toolkits[index]))?;
+            if verdict.is_breakdown() {
+                failing = index + 1
+            } else {
+                clear = index
+            }
+            if !verdict.compiles() {
+                record(toolkits[index], &verdict);
+            }
+        }
+        let Some(&nearest) = toolkits
+            .get(clear)
+            .filter(|it| found.trials.iter().all(|trial| trial.change != format!("CUDA {}", it.release)))
+        else {
+            return Ok(());
+        };
+        let build = build_with(nearest);
+        let verdict = self.probe.compile(&Texts::new(), &build)?;
+        found.trials.push(Trial { change: format!("CUDA {}", nearest.release), outcome: verdict.name() });
+        if verdict.compiles() {
+            let edge = clear.checked_sub(1).map_or(own.release, |index| toolkits[index].release);
+            let bound = if nearest.release > own.release { "last" } else { "first" };
+            let [release, edge] = [nearest.release, edge].map(|it| {
+                if edge.without_build() == nearest.release.without_build() { it } else { it.without_build() }
+            });
+            let title = format!("Use CUDA {release}: of the installed releases, {edge} is the {bound} that fails");
+            let remedy = Remedy::Toolkit { nvcc: nearest.nvcc.clone(), release: nearest.release, title };
+            found.workarounds.push(self.proven(remedy, build, Texts::new(), &verdict));
+        }
+        Ok(())
+    }
+}
+
+/// `-Xptxas=-O0` as people write it.
+pub fn as_words(flag: &str) -> Vec<&str> {
+    flag.split_once('=').filter(|_| flag.starts_with("-X")).map_or(vec![flag], |(name, value)| vec![name, value])
+}
