@@ -2,6 +2,7 @@
 
 mod arguments;
 mod compiler;
+mod confirm;
 mod copies;
 mod lab;
 mod locate;

@@ -1,16 +1,18 @@
 //! A confirmed failure, and the question whether other texts have it too.
 
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
+pub use super::confirm::{Confirmation, confirm};
+use super::confirm::{Failed, Replay};
 use super::copies::Texts;
 use super::lab::{Bench, Build, Lab};
+use super::locate::slimmed;
 use super::lock;
-use super::monitor::in_parallel;
 use super::script::{Script, Step};
 use super::verdict::Verdict;
 use crate::failure::Cause;
@@ -50,80 +52,6 @@ impl Rate {
     }
 }
 
-/// A whole compile that failed, and the files that it left.
-pub struct Failed {
-    pub verdict: Verdict,
-    /// The runs before it that compiled.
-    pub clean_runs: usize,
-    /// The failing stage and those that feed it, if they can run alone.
-    replay: Option<Replay>,
-}
-
-struct Replay {
-    script: Script,
-    /// The preprocessor first.
-    chain: Vec<Step>,
-    /// What each step but the last wrote.
-    products: Vec<Vec<u8>>,
-    module_ids: Vec<(String, Vec<u8>)>,
-}
-
-pub enum Confirmation {
-    Compiles { verdict: Verdict, clean_runs: usize },
-    Fails(Box<Failed>),
-}
-
-/// Compiles the whole file once, with the user's own build.
-pub fn confirm(lab: &Lab, texts: &Texts) -> Result<Confirmation> {
-    lab.on_bench(texts, |bench| {
-        let verdict = lab.compile(bench, &lab.build, lab.monitor.limits.cpu)?;
-        if verdict.compiles() {
-            return Ok(Confirmation::Compiles { verdict, clean_runs: 1 });
-        }
-        let replay = if verdict.is_breakdown() { Replay::of(lab, bench, &verdict)? } else { None };
-        Ok(Confirmation::Fails(Box::new(Failed { verdict, clean_runs: 0, replay })))
-    })
-}
-
-impl Confirmation {
-    /// The last run, and how many compiled.
-    pub fn summary(&self) -> (&Verdict, usize) {
-        match self {
-            Self::Compiles { verdict, clean_runs } => (verdict, *clean_runs),
-            Self::Fails(failed) => (&failed.verdict, failed.clean_runs),
-        }
-    }
-
-    /// Compiles the unedited file again until it fails, in case the crash is rare. A cancel only ends the trying.
-    pub fn retried(self, lab: &Lab, attempts: usize, patience: Duration) -> Result<Self> {
-        let Self::Compiles { verdict, mut clean_runs } = self else { return Ok(self) };
-        let started = Instant::now();
-        while clean_runs < attempts && started.elapsed() < patience {
-            lab.monitor.begin("It compiles; trying again in case the crash is rare");
-            let width = lab.monitor.jobs.min(attempts - clean_runs).min(4);
-            let batch = match in_parallel(width, &vec![(); width], |()| confirm(lab, &Texts::new())) {
-                Err(_) if lab.monitor.cancel.is_cancelled() => break,
-                batch => batch?,
-            };
-            clean_runs += batch.iter().map(|it| it.summary().1).sum::<usize>();
-            if let Some(Self::Fails(failed)) = batch.into_iter().find(|it| matches!(it, Self::Fails(_))) {
-                return Ok(Self::Fails(Box::new(Failed { clean_runs, ..*failed })));
-            }
-        }
-        Ok(Self::Compiles { verdict, clean_runs })
-    }
-}
-
-impl Replay {
-    fn of(lab: &Lab, bench: &Bench, verdict: &Verdict) -> Result<Option<Self>> {
-        let Some(stage) = verdict.stage() else { return Ok(None) };
-        let script = lab.script(&lab.build)?;
-        let Some(chain) = script.chain_to(stage, verdict.arch) else { return Ok(None) };
-        let products: Option<Vec<_>> = chain[1..].iter().map(|step| bench.read(step.input()?)).collect();
-        Ok(products.map(|products| Self { script, chain, products, module_ids: bench.module_ids() }))
-    }
-}
-
 /// Answers are cached by content, and a clean run is repeated as the failure's rate requires. Threads may share it.
 pub struct Probe<'a> {
     pub lab: &'a Lab<'a>,
@@ -132,6 +60,8 @@ pub struct Probe<'a> {
     /// The texts that failed.
     pub texts: Texts,
     replay: Option<Replay>,
+    /// The preprocessed text without the unused parts of system headers, if that fails too.
+    slim: Option<Vec<u8>>,
     verdicts: Mutex<FxHashMap<u128, Verdict>>,
 }
 
@@ -140,37 +70,45 @@ impl<'a> Probe<'a> {
     pub fn new(lab: &'a Lab<'a>, texts: Texts, failed: Failed) -> Result<Self> {
         let Failed { verdict, clean_runs, replay } = failed;
         let rate = Rate { failures: 1, runs: 1 + clean_runs };
-        let mut probe = Self { lab, failure: verdict, rate, texts, replay, verdicts: Mutex::default() };
-        // A stall is costly to repeat, and what the compiler refuses it refuses every time.
-        let is_crash = probe.failure.outcome.cause() == Some(Cause::Crash);
+        let mut probe = Self { lab, failure: verdict, rate, texts, replay, slim: None, verdicts: Mutex::default() };
+        // A stall is costly to repeat.
         if probe.failure.outcome.is_stall() {
             return Ok(probe);
         }
-        let alone = |probe: &Self| match &probe.replay {
-            Some(replay) => {
-                probe.run_from(replay, replay.chain.len() - 1, &replay.products[replay.products.len() - 1], &[])
-            }
-            None => probe.run_whole(&probe.texts, &lab.build, lab.monitor.limits.cpu),
-        };
-        let (steady, enough) = if is_crash { (3, 5) } else { (2, 2) };
-        while probe.rate.runs < MAX_REPEATS
-            && probe.rate.failures < if probe.rate.repeats() == 1 { steady } else { enough }
+        if let Some((replay, slim)) = probe.replay.as_ref().zip(slimmed(&probe))
+            && probe.run_from(replay, 1, &slim, &[])?.is_like(&probe.failure)
         {
-            let is_same = alone(&probe)?.is_like(&probe.failure);
-            let is_first_miss = !is_same && probe.rate.repeats() == 1 && probe.rate.failures == 1;
-            let whole = || probe.run_whole(&probe.texts, &lab.build, lab.monitor.limits.cpu);
+            probe.slim = Some(slim);
+            probe.rate = Rate { failures: 2, runs: rate.runs + 1 };
+        }
+        probe.measure_rate()?;
+        Ok(probe)
+    }
+
+    fn measure_rate(&mut self) -> Result<()> {
+        // What the compiler refuses, it refuses every time.
+        let (if_steady, if_not) = if self.failure.outcome.cause() == Some(Cause::Crash) { (4, 6) } else { (2, 2) };
+        while self.rate.runs < MAX_REPEATS
+            && self.rate.failures < if self.rate.repeats() == 1 { if_steady } else { if_not }
+        {
+            let whole = || self.run_whole(&self.texts, &self.lab.build, self.lab.monitor.limits.cpu);
+            let verdict = match (&self.replay, self.ptxas(), self.front_end_input()) {
+                (Some(replay), Some((_, ptx)), _) => self.run_from(replay, replay.chain.len() - 1, ptx, &[])?,
+                (Some(replay), _, Some(input)) => self.run_from(replay, 1, input, &[])?,
+                _ => whole()?,
+            };
+            let is_same = verdict.is_like(&self.failure);
             // Either the crash is rare, or it needs something that only nvcc itself gives the stage.
-            if is_first_miss && probe.replay.is_some() && whole()?.is_like(&probe.failure) {
-                probe.replay = None;
+            let is_never_alone = !is_same && self.replay.is_some() && self.rate.failures == 1;
+            if is_never_alone
+                && (self.rate.runs >= MAX_REPEATS / 2 || self.rate.runs == 1 && whole()?.is_like(&self.failure))
+            {
+                (self.replay, self.rate) = (None, Rate { failures: 1, runs: self.rate.runs.min(2) });
                 continue;
             }
-            probe.rate.failures += usize::from(is_same);
-            probe.rate.runs += 1;
-            if probe.rate.runs == MAX_REPEATS / 2 && probe.rate.failures == 1 {
-                probe.replay = None;
-            }
+            self.rate = Rate { failures: self.rate.failures + usize::from(is_same), runs: self.rate.runs + 1 };
         }
-        Ok(probe)
+        Ok(())
     }
 
     /// Runs only the failing stage and what feeds it. For one self-contained text, give it as the main file's.
@@ -194,17 +132,24 @@ impl<'a> Probe<'a> {
         self.settled(key.as_bytes(), || self.run_whole(texts, build, self.patience(3)))
     }
 
-    /// Whether another build gets through the failing stage. For a front end, that saves most of a compile.
+    /// Whether another build gets through the failing stage. It saves most of a compile where cudafe++ fails, or
+    /// where the build preprocesses as the user's does.
     pub fn screen(&self, build: &Build) -> Result<Verdict> {
-        let script = self.replay.as_ref().map(|_| self.lab.script(build)).transpose()?.unwrap_or_default();
-        let chain = self.failure.stage().and_then(|stage| script.chain_to(stage, self.failure.arch));
-        let (Some(replay), Some(chain)) =
-            (&self.replay, chain.filter(|chain| chain.len() == 2 && self.failure.arch.is_none()))
-        else {
+        let (Some(replay), Some(stage)) = (&self.replay, self.failure.stage()) else {
             return self.compile(&self.texts, build);
         };
-        let run = || self.lab.on_bench(&self.texts, |bench| self.run_steps(bench, replay, &script, &chain));
-        self.settled(format!("screen {:?} {:?}", build.nvcc, build.flags.arguments).as_bytes(), run)
+        let script = self.lab.script(build)?;
+        let Some(chain) = script.chain_to(stage, self.failure.arch) else { return self.compile(&self.texts, build) };
+        let slim = self.slim.as_ref().filter(|_| chain[0] == replay.chain[0]);
+        if slim.is_none() && stage != "cudafe++" {
+            return self.compile(&self.texts, build);
+        }
+        let run = |bench: &Bench| {
+            slim.map_or(Ok(()), |slim| bench.write(chain[1].input().unwrap_or_default(), slim))?;
+            self.run_steps(bench, replay, &script, &chain[usize::from(slim.is_some())..])
+        };
+        let key = format!("screen {:?} {:?}", build.nvcc, build.flags.arguments);
+        self.settled(key.as_bytes(), || self.lab.on_bench(&self.texts, run))
     }
 
     /// How many probes may run at once.
@@ -212,12 +157,12 @@ impl<'a> Probe<'a> {
         if self.failure.outcome.cause() == Some(Cause::OutOfMemory) { 1 } else { self.lab.monitor.jobs }
     }
 
-    /// What the failing front end read.
-    pub fn preprocessed(&self) -> Option<&[u8]> {
-        Some(&self.replay.as_ref()?.products[0])
+    /// What the failing front end read, or less of it that fails too.
+    pub fn front_end_input(&self) -> Option<&[u8]> {
+        Some(self.slim.as_ref().unwrap_or(&self.replay.as_ref()?.products[0]))
     }
 
-    /// Like `ask`, for an edited `preprocessed`. It saves the preprocessor's run.
+    /// Like `ask`, for an edited `front_end_input`. It saves the preprocessor's run.
     pub fn ask_preprocessed(&self, bytes: &[u8]) -> Result<Answer> {
         let Some(replay) = &self.replay else { return Ok(Answer::Invalid) };
         Ok(self.answer(&self.settled(bytes, || self.run_from(replay, 1, bytes, &[]))?))

@@ -60,8 +60,8 @@ impl std::fmt::Display for Cancelled {
 impl std::error::Error for Cancelled {}
 
 const EXIT_POLL: Duration = Duration::from_millis(10);
-/// Measuring lists every process of the machine, so it is done less often.
-const USAGE_POLL: Duration = Duration::from_millis(250);
+/// Measuring lists every process of the machine, so it is done no more often than a stage could fill its memory.
+const BYTES_FILLED_A_SECOND: f64 = 4e9;
 const MAX_OUTPUT_BYTES: u64 = 4 << 20;
 
 /// Makes Ctrl-C cancel. The terminal's own signal misses children in groups of their own.
@@ -89,6 +89,7 @@ pub fn run(mut command: Command, limits: Limits, cancel: &Cancel) -> Result<(End
 fn watch(mut tree: Tree, limits: Limits, cancel: &Cancel) -> Result<Ending> {
     let _orphans = LastWill::new(r#"kill -KILL "-$1""#, tree.0.id().to_string());
     let mut meter = Meter::new(Pid::from_u32(tree.0.id()))?;
+    let usage_poll = Duration::from_secs_f64((limits.memory_bytes as f64 / BYTES_FILLED_A_SECOND).clamp(0.05, 1.0));
     let (started, mut measured) = (Instant::now(), Instant::now());
     loop {
         ensure!(!cancel.is_cancelled(), Cancelled);
@@ -99,7 +100,7 @@ fn watch(mut tree: Tree, limits: Limits, cancel: &Cancel) -> Result<Ending> {
             let signal = None;
             return Ok(Ending::Exited { code: status.code(), signal });
         }
-        if measured.elapsed() >= USAGE_POLL {
+        if measured.elapsed() >= usage_poll {
             measured = Instant::now();
             match meter.read(limits.is_cpu_per_stage) {
                 Usage { memory_bytes, .. } if memory_bytes > limits.memory_bytes => return Ok(Ending::OverMemory),

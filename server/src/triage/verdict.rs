@@ -6,7 +6,7 @@ use regex::{Captures, Regex};
 
 use super::copies::with_users_paths;
 use super::script::Step;
-use crate::failure::{Cause, Failure, Outcome};
+use crate::failure::{Cause, Failure, Outcome, Signal};
 use crate::target::Arch;
 
 #[derive(Clone, Debug)]
@@ -19,21 +19,10 @@ pub struct Verdict {
     pub messages: String,
 }
 
-/// How a shell words each deadly signal.
-const SIGNALS: [(&str, i32); 7] = [
-    ("Illegal instruction", 4),
-    ("Trace/", 5),
-    ("Aborted", 6),
-    ("Bus error", 7),
-    ("Floating point exception", 8),
-    ("Killed", 9),
-    ("Segmentation fault", 11),
-];
-
 /// What nvcc's shell prints when a signal ends a stage.
 pub fn death_notice(signal: i32) -> String {
-    let known = SIGNALS.iter().find(|(_, number)| *number == signal);
-    known.map_or(format!("died due to signal {signal}"), |(words, _)| (*words).to_owned())
+    let name = u8::try_from(signal).ok().and_then(|number| Signal::Unix(number).name());
+    name.map_or(format!("died due to signal {signal}"), str::to_owned)
 }
 
 impl Verdict {
@@ -105,7 +94,8 @@ impl Verdict {
 }
 
 fn signal_in(line: &str) -> Option<i32> {
-    let worded = SIGNALS.iter().find(|(words, _)| line.starts_with(words)).map(|&(_, number)| number);
+    let worded = Signal::leading(line)
+        .and_then(|(signal, _)| if let Signal::Unix(number) = signal { Some(number.into()) } else { None });
     worded.or_else(|| line.split_once("died due to signal ")?.1.split(' ').next()?.parse().ok())
 }
 
@@ -121,15 +111,7 @@ fn gist(key_line: &str) -> String {
 
 /// A symbol's qualified name, without template arguments and parameters.
 pub fn function_name(symbol: &str) -> String {
-    let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
-    let demangled = cpp_demangle::Symbol::new(symbol).ok().and_then(|it| it.demangle_with_options(&options).ok());
-    let mut depth = 0;
-    let is_outside = |character: &char| {
-        depth += i32::from(*character == '<') - i32::from(*character == '>');
-        depth == 0 && *character != '>'
-    };
-    let name: String = demangled.as_deref().unwrap_or(symbol).chars().filter(is_outside).collect();
-    name.replace("(anonymous namespace)::", "")
+    crate::log::unqualified(symbol).join("::")
 }
 
 #[cfg(test)]

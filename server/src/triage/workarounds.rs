@@ -211,7 +211,10 @@ impl Finder<'_> {
         let is_new = found.trials.iter().all(|trial| trial.change != change);
         let Some(flags) = own.flags.changed(add, remove).ok().filter(|_| is_new) else { return Ok(false) };
         let build = Build { flags, ..own.clone() };
-        let verdict = self.probe.compile(&Texts::new(), &build)?;
+        let mut verdict = self.probe.screen(&build)?;
+        if !verdict.is_like(&self.probe.failure) {
+            verdict = self.probe.compile(&Texts::new(), &build)?;
+        }
         found.trials.push(Trial { change, outcome: verdict.name() });
         if verdict.compiles() {
             found.workarounds.push(self.proven(Remedy::Fix(fix), build, Texts::new(), &verdict));

@@ -29,7 +29,7 @@ struct Region {
 impl Listing {
     pub fn of(probe: &Probe) -> Self {
         let mut regions: Vec<Region> = Vec::new();
-        let Some((text, encoding)) = probe.preprocessed().and_then(|bytes| decode(bytes).ok()) else {
+        let Some((text, encoding)) = probe.front_end_input().and_then(|bytes| decode(bytes).ok()) else {
             let mut text = String::new();
             for source in probe.lab.copies.sources() {
                 let start = text.len();
@@ -62,10 +62,22 @@ impl Listing {
         self.encoding.is_some()
     }
 
+    pub fn is_users(&self, offset: usize) -> bool {
+        self.region_before(offset).is_some_and(|region| region.range.contains(&offset))
+    }
+
+    fn region_before(&self, offset: usize) -> Option<&Region> {
+        self.regions[..self.regions.partition_point(|it| it.range.start <= offset)].last()
+    }
+
+    pub fn encoded(&self, edited: &str) -> Vec<u8> {
+        self.encoding.and_then(|encoding| encoding.encode(edited)).unwrap_or_else(|| edited.into())
+    }
+
     /// Probes an edited text. Only a preprocessed one may change its length.
     pub fn ask(&self, probe: &Probe, edited: &str) -> Result<Answer> {
-        if let Some(encoding) = self.encoding {
-            return probe.ask_preprocessed(&encoding.encode(edited).unwrap_or_else(|| edited.into()));
+        if self.is_preprocessed() {
+            return probe.ask_preprocessed(&self.encoded(edited));
         }
         let files = self.regions.iter().map(|region| (&region.source, &edited[region.range.clone()]));
         let changed = files.filter(|(source, text)| source.text != *text);
@@ -74,7 +86,7 @@ impl Listing {
 
     /// The user's file and line, counted from 0, of an offset in the user's parts.
     pub fn place(&self, offset: usize) -> Option<(&Arc<Source>, usize)> {
-        let region = self.regions[..self.regions.partition_point(|it| it.range.start <= offset)].last()?;
+        let region = self.region_before(offset)?;
         Some((&region.source, region.first_line + self.lines.line_of(offset) - self.lines.line_of(region.range.start)))
     }
 

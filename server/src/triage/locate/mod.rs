@@ -4,6 +4,7 @@ mod blame;
 mod clues;
 mod listing;
 mod search;
+mod slim;
 mod uses;
 
 use std::collections::BTreeSet;
@@ -11,6 +12,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 pub use clues::named_line;
+pub use slim::slimmed;
 
 use super::copies::Texts;
 use super::outline::{Kind, Outline};

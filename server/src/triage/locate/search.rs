@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::uses::Uses;
-use crate::syntax::Word;
 use crate::triage::monitor::in_parallel;
 use crate::triage::outline::{Kind, Outline};
 use crate::triage::probe::Answer;
@@ -153,31 +152,8 @@ impl Search<'_> {
 
     /// The units that can go: not those kept, nor those around them, nor those that declare what the rest uses.
     fn removal(&self, units: &[usize], kept: &[usize]) -> BTreeSet<usize> {
-        let outline = self.outline;
-        let mut removed: BTreeSet<usize> = units.iter().copied().collect();
-        kept.iter().flat_map(|&piece| outline.ancestors(piece)).for_each(|piece| _ = removed.remove(&piece));
-        let mut declaring: FxHashMap<Word, Vec<usize>> = FxHashMap::default();
-        for &unit in &removed {
-            let names = outline.pieces[unit].declares.iter().filter_map(|&token| outline.tokens[token].word);
-            names.for_each(|name| declaring.entry(name).or_default().push(unit));
-        }
-        let mut is_live = vec![false; outline.pieces.len()];
-        let mut waiting: Vec<usize> = outline.children(None).collect();
-        while let Some(piece) = waiting.pop() {
-            let is_in_live = outline.pieces[piece].parent.is_none_or(|parent| is_live[parent]);
-            if is_live[piece] || !is_in_live || removed.contains(&piece) || self.gone.contains(&piece) {
-                continue;
-            }
-            is_live[piece] = true;
-            waiting.extend(outline.children(Some(piece)));
-            for (name, at) in self.uses.mentions(piece) {
-                let Some(declarers) = declaring.get_mut(&name) else { continue };
-                for unit in declarers.extract_if(.., |unit| outline.pieces[*unit].scope.contains(&at)) {
-                    removed.remove(&unit);
-                    waiting.push(unit);
-                }
-            }
-        }
-        removed
+        let kept: FxHashSet<usize> = kept.iter().flat_map(|&piece| self.outline.ancestors(piece)).collect();
+        let units: Vec<usize> = units.iter().copied().filter(|unit| !kept.contains(unit)).collect();
+        self.uses.unused(&units, &[], &self.gone)
     }
 }

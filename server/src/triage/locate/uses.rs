@@ -40,6 +40,38 @@ impl<'a> Uses<'a> {
         self.mentions(piece).flat_map(|(name, at)| self.declarers(name, at)).filter(move |&it| it != piece)
     }
 
+    /// Those of `units` that the other pieces, less `gone`, do not use, however indirectly. `also_for` gives some
+    /// units more names.
+    pub fn unused(&self, units: &[usize], also_for: &[(Word, usize)], gone: &BTreeSet<usize>) -> BTreeSet<usize> {
+        let outline = self.outline;
+        let mut unused: BTreeSet<usize> = units.iter().copied().collect();
+        let names = |&unit: &usize| {
+            outline.pieces[unit].declares.iter().filter_map(move |&it| Some((outline.tokens[it].word?, unit)))
+        };
+        let mut declaring: FxHashMap<Word, Vec<usize>> = FxHashMap::default();
+        for (name, unit) in units.iter().flat_map(names).chain(also_for.iter().copied()) {
+            declaring.entry(name).or_default().push(unit);
+        }
+        let mut is_live = vec![false; outline.pieces.len()];
+        let mut waiting: Vec<usize> = outline.children(None).collect();
+        while let Some(piece) = waiting.pop() {
+            let is_in_live = outline.pieces[piece].parent.is_none_or(|parent| is_live[parent]);
+            if is_live[piece] || !is_in_live || unused.contains(&piece) || gone.contains(&piece) {
+                continue;
+            }
+            is_live[piece] = true;
+            waiting.extend(outline.children(Some(piece)));
+            for (name, at) in self.mentions(piece) {
+                let Some(declarers) = declaring.get_mut(&name) else { continue };
+                for unit in declarers.extract_if(.., |unit| outline.pieces[*unit].scope.contains(&at)) {
+                    unused.remove(&unit);
+                    waiting.push(unit);
+                }
+            }
+        }
+        unused
+    }
+
     /// Some pieces with their parts and heads, and what these use, up to `steps` names away. `gone` is left out.
     pub fn reached_from(&self, pieces: &[usize], gone: &BTreeSet<usize>, steps: usize) -> FxHashSet<usize> {
         let is_there = |&piece: &usize| !self.outline.ancestors(piece).any(|it| gone.contains(&it));

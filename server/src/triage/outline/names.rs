@@ -93,6 +93,10 @@ impl<'a> Tokens<'a> {
         if ACTIONS.split_whitespace().any(|word| word == self.text(at)) {
             return names;
         }
+        if self.text(at) == "using" && range.clone().all(|it| !matches!(self.text(it), "=" | "namespace" | "operator"))
+        {
+            return range.rev().find(|&it| self.is_word(it)).into_iter().collect();
+        }
         while at < range.end {
             match self.text(at) {
                 _ if self.is_attribute(at) => {}

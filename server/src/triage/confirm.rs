@@ -1,0 +1,85 @@
+//! Compiles the whole file, and keeps what it takes to run the failing stage alone.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::copies::Texts;
+use super::lab::{Bench, Lab};
+use super::monitor::in_parallel;
+use super::script::{Script, Step};
+use super::verdict::Verdict;
+
+/// A whole compile that failed, and the files that it left.
+pub struct Failed {
+    pub verdict: Verdict,
+    /// The runs before it that compiled.
+    pub clean_runs: usize,
+    /// The failing stage and those that feed it, if they can run alone.
+    pub replay: Option<Replay>,
+}
+
+pub struct Replay {
+    pub script: Script,
+    /// The preprocessor first.
+    pub chain: Vec<Step>,
+    /// What each step but the last wrote.
+    pub products: Vec<Vec<u8>>,
+    pub module_ids: Vec<(String, Vec<u8>)>,
+}
+
+pub enum Confirmation {
+    Compiles { verdict: Verdict, clean_runs: usize },
+    Fails(Box<Failed>),
+}
+
+/// Compiles the whole file once, with the user's own build.
+pub fn confirm(lab: &Lab, texts: &Texts) -> Result<Confirmation> {
+    lab.on_bench(texts, |bench| {
+        let verdict = lab.compile(bench, &lab.build, lab.monitor.limits.cpu)?;
+        if verdict.compiles() {
+            return Ok(Confirmation::Compiles { verdict, clean_runs: 1 });
+        }
+        let replay = if verdict.is_breakdown() { Replay::of(lab, bench, &verdict)? } else { None };
+        Ok(Confirmation::Fails(Box::new(Failed { verdict, clean_runs: 0, replay })))
+    })
+}
+
+impl Confirmation {
+    /// The last run, and how many compiled.
+    pub fn summary(&self) -> (&Verdict, usize) {
+        match self {
+            Self::Compiles { verdict, clean_runs } => (verdict, *clean_runs),
+            Self::Fails(failed) => (&failed.verdict, failed.clean_runs),
+        }
+    }
+
+    /// Compiles the unedited file again until it fails, in case the crash is rare. A cancel only ends the trying.
+    pub fn retried(self, lab: &Lab, attempts: usize, patience: Duration) -> Result<Self> {
+        let Self::Compiles { verdict, mut clean_runs } = self else { return Ok(self) };
+        let started = Instant::now();
+        while clean_runs < attempts && started.elapsed() < patience {
+            lab.monitor.begin("It compiles; trying again in case the crash is rare");
+            let width = lab.monitor.jobs.min(attempts - clean_runs).min(4);
+            let batch = match in_parallel(width, &vec![(); width], |()| confirm(lab, &Texts::new())) {
+                Err(_) if lab.monitor.cancel.is_cancelled() => break,
+                batch => batch?,
+            };
+            clean_runs += batch.iter().map(|it| it.summary().1).sum::<usize>();
+            if let Some(Self::Fails(failed)) = batch.into_iter().find(|it| matches!(it, Self::Fails(_))) {
+                return Ok(Self::Fails(Box::new(Failed { clean_runs, ..*failed })));
+            }
+        }
+        Ok(Self::Compiles { verdict, clean_runs })
+    }
+}
+
+impl Replay {
+    fn of(lab: &Lab, bench: &Bench, verdict: &Verdict) -> Result<Option<Self>> {
+        let Some(stage) = verdict.stage() else { return Ok(None) };
+        let script = lab.script(&lab.build)?;
+        let Some(chain) = script.chain_to(stage, verdict.arch) else { return Ok(None) };
+        let products: Option<Vec<_>> = chain[1..].iter().map(|step| bench.read(step.input()?)).collect();
+        Ok(products.map(|products| Self { script, chain, products, module_ids: bench.module_ids() }))
+    }
+}

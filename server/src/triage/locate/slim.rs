@@ -1,0 +1,67 @@
+//! Leaves out what the user's code does not use of the system's headers. Reading them is most of a probe's time.
+
+use std::collections::BTreeSet;
+
+use super::listing::Listing;
+use super::uses::Uses;
+use crate::syntax::Word;
+use crate::triage::outline::{Kind, Outline};
+use crate::triage::probe::Probe;
+
+/// What the front end uses where no code names it: for launches, `new`, braces, `typeid` and structured bindings.
+const IMPLIED: &str = "threadIdx blockIdx blockDim gridDim warpSize dim3 size_t ptrdiff_t nullptr_t max_align_t \
+    __cudaPushCallConfiguration cudaConfigureCall cudaLaunchDevice cudaLaunchDeviceV2 cudaGetParameterBuffer \
+    cudaGetParameterBufferV2 __cudaCDP2LaunchDeviceV2 __cudaCDP2GetParameterBufferV2 malloc free align_val_t nothrow \
+    initializer_list type_info tuple_size tuple_element strong_ordering weak_ordering partial_ordering";
+
+/// The preprocessed text, with every offset kept. It is a guess by names, which a probe must confirm.
+pub fn slimmed(probe: &Probe) -> Option<Vec<u8>> {
+    let listing = Listing::of(probe);
+    listing.is_preprocessed().then(|| listing.encoded(&without_unused(&listing.text, &|at| listing.is_users(at))))
+}
+
+fn without_unused(text: &str, is_users: &dyn Fn(usize) -> bool) -> String {
+    let outline = Outline::of(text);
+    let uses = Uses::of(&outline);
+    let is_outermost =
+        |piece: usize| outline.pieces[piece].parent.is_none_or(|it| outline.pieces[it].kind == Kind::Namespace);
+    let is_type =
+        |name: Word| uses.declarers(name, 0).any(|it| outline.pieces[it].kind == Kind::Record && is_outermost(it));
+    let (mut units, mut also_for) = (Vec::new(), Vec::new());
+    for (piece, found) in outline.pieces.iter().enumerate() {
+        if !is_outermost(piece) || found.kind == Kind::Namespace || is_users(found.range.start) {
+            continue;
+        }
+        match outline.name(piece) {
+            Some(name) if !IMPLIED.split_whitespace().any(|it| it == name) => units.push(piece),
+            Some(_) => {}
+            // An operator comes with the classes that it names.
+            None => {
+                let types: Vec<Word> =
+                    uses.mentions(piece).map(|(name, _)| name).filter(|&name| is_type(name)).collect();
+                if outline.has(piece, &["operator"]) && !types.is_empty() {
+                    units.push(piece);
+                    also_for.extend(types.into_iter().map(|name| (name, piece)));
+                }
+            }
+        }
+    }
+    outline.without(uses.unused(&units, &also_for, &BTreeSet::new()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_used_stays_with_all_that_it_needs() {
+        let system = "typedef int I; struct A { I i; }; struct B {}; A operator+(A, A); B operator+(B, B); \
+            int abs(int); int far(B); namespace std { using ::abs; using ::far; } int warpSize;";
+        let text = format!("{system} A f(A a) {{ std::abs(1); return a + a; }}");
+        assert_eq!(
+            without_unused(&text, &|at| at > system.len()).split_whitespace().collect::<Vec<_>>().join(" "),
+            "typedef int I; struct A { I i; }; A operator+(A, A); int abs(int); namespace std { using ::abs; } \
+             int warpSize; A f(A a) { std::abs(1); return a + a; }"
+        );
+    }
+}
