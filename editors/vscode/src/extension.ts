@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 
+import { loadBuildLog, triageFile } from "./compiler";
 import { pickConfiguration } from "./configuration";
 import { Server } from "./server";
 import { StatusItem } from "./status";
@@ -14,6 +15,10 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   context.subscriptions.push(
     log,
     status,
+    vscode.commands.registerCommand("deice.triageFile", () => triageFile(current)),
+    vscode.commands.registerCommand("deice.stopTriage", () => current.execute("deice.cancelTriage")),
+    vscode.commands.registerCommand("deice.loadBuildLog", (file?: vscode.Uri) => loadBuildLog(current, file)),
+    vscode.commands.registerCommand("deice.clearResults", () => current.execute("deice.clear")),
     vscode.commands.registerCommand("deice.pickConfiguration", () => pickConfiguration(status.current())),
     vscode.commands.registerCommand("deice.restart", () => current.restart()),
     vscode.commands.registerCommand("deice.showLog", () => {
@@ -26,7 +31,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
         await current.sendSettings();
       }
     }),
-    // A relative `deice.path` counts only from now on.
+    // A relative `deice.path` counts only from now on, and compilers may run.
     vscode.workspace.onDidGrantWorkspaceTrust(() => current.restart()),
   );
   await current.restart();

@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
-import { DidChangeConfigurationNotification, LanguageClient, State } from "vscode-languageclient/node";
+import { DidChangeConfigurationNotification, ExecuteCommandRequest, LanguageClient, State } from "vscode-languageclient/node";
 
 import { findProgram } from "./program";
+import { settings } from "./settings";
 import type { Status, StatusItem } from "./status";
 
 /** C and C++ documents may be headers of CUDA files, so the server must see their unsaved text. */
@@ -9,13 +10,6 @@ const DOCUMENTS = [
   { language: "cuda-cpp", scheme: "untitled" },
   ...["cuda-cpp", "cpp", "c"].map((language) => ({ language, scheme: "file" })),
 ];
-
-const KEYS = ["cuda", "flags", "rule_folders", "exclude", "rules", "baseline", "configuration", "check_project"];
-
-function settings(): Record<string, unknown> {
-  const configuration = vscode.workspace.getConfiguration("deice");
-  return Object.fromEntries(KEYS.map((key) => [key, configuration.get(key)]));
-}
 
 /** Keeps at most one server process running. */
 export class Server {
@@ -46,6 +40,16 @@ export class Server {
         await this.client.sendNotification(DidChangeConfigurationNotification.type, { settings: settings() });
       }
     });
+  }
+
+  /** Runs one of the server's commands, which shows its own results. It may take minutes, so it takes no turn. */
+  async execute(command: string, subject?: vscode.Uri): Promise<void> {
+    await this.lastTurn;
+    if (!this.client?.isRunning()) {
+      throw new Error("The server is not running; run deice: Restart Server.");
+    }
+    const uris = subject ? [this.client.code2ProtocolConverter.asUri(subject)] : [];
+    await this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: uris });
   }
 
   private inTurn(work: () => Promise<void>): Promise<void> {

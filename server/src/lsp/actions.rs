@@ -1,19 +1,22 @@
 //! Quick-fixes, advice on flags, suppressions and fix-all.
 
+use std::path::Path;
+
 use similar::{DiffTag, TextDiff};
 use tower_lsp_server::ls_types::{
     CodeAction, CodeActionContext, CodeActionDisabled, CodeActionKind, CodeActionTriggerKind, Command, Range,
 };
 
+use super::commands::{SHOW_ADVICE, TRIAGE};
+use super::compiler::Remark;
 use super::diagnostics::{Shown, View};
+use super::documents::Document;
 use crate::check::Severity;
 use crate::fixes::{Change, Fix};
 use crate::text::{Edit, Span};
 use crate::workspace::{Repair, Rewritten};
 
 pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.deice");
-/// Shows its one argument to the user.
-pub const SHOW_ADVICE: &str = "deice.showAdvice";
 
 /// `repair` makes the document's safe fixes; it checks the file again, so it runs only when the user asks.
 pub fn offer(
@@ -24,7 +27,10 @@ pub fn offer(
 ) -> Vec<CodeAction> {
     let mut actions = Vec::new();
     if is_requested(context, &CodeActionKind::QUICKFIX) {
-        actions.extend(view.touching(range).flat_map(|shown| quick_fixes(view, shown)));
+        let predicted: Vec<_> = view.touching(range).flat_map(|shown| quick_fixes(view, shown)).collect();
+        actions.extend(view.remarks_touching(range).flat_map(|(at, remark)| workarounds(view, at, remark)));
+        actions.retain(|action| predicted.iter().all(|it| it.title != action.title));
+        actions.extend(predicted);
     }
     if wants_fix_all(context) && view.findings.iter().any(has_safe_fix) {
         actions.extend(repair().filter(|repair| !repair.files.is_empty()).map(|repair| fix_all(view, &repair)));
@@ -36,6 +42,33 @@ pub fn offer(
 pub fn wants_fix_all(context: &CodeActionContext) -> bool {
     let is_cursor_move = context.only.is_none() && context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
     is_requested(context, &FIX_ALL) && !is_cursor_move
+}
+
+/// Never for the actions that an editor runs on save: a workspace's settings can ask for those.
+pub fn may_offer_triage(context: &CodeActionContext, is_on_problem: bool) -> bool {
+    let is_automatic = context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
+    is_requested(context, &CodeActionKind::QUICKFIX) && (!is_automatic || is_on_problem && context.only.is_none())
+}
+
+pub fn triage(document: &Document, unit: &Path) -> CodeAction {
+    let title = match unit == document.path() {
+        true => "Triage this file with nvcc".into(),
+        false => format!("Triage {}, which includes this file", unit.file_name().unwrap_or_default().display()),
+    };
+    CodeAction { kind: Some(CodeActionKind::QUICKFIX), ..commanding(title, TRIAGE, document.uri.to_string()) }
+}
+
+fn commanding(title: String, command: &str, argument: String) -> CodeAction {
+    let command = Command::new(title.clone(), command.into(), Some(vec![argument.into()]));
+    CodeAction { title, command: Some(command), ..Default::default() }
+}
+
+fn workarounds(view: &View, at: &Span, remark: &Remark) -> Vec<CodeAction> {
+    let advice = remark.advice.iter().map(|(title, advice)| commanding(title.clone(), SHOW_ADVICE, advice.clone()));
+    let diagnostics = Some(vec![view.presenter().remark(at, remark)]);
+    let finish =
+        |action| CodeAction { kind: Some(CodeActionKind::QUICKFIX), diagnostics: diagnostics.clone(), ..action };
+    remark.fixes.iter().map(|fix| of_fix(view, fix)).chain(advice).map(finish).collect()
 }
 
 /// Kinds form a tree: `source` asks for `source.fixAll.deice` too.

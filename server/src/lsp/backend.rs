@@ -9,7 +9,8 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
-use super::actions::SHOW_ADVICE;
+use super::commands::{Command, Errand};
+use super::compiler::run;
 use super::configuration::SECTION;
 use super::convert::edited_uris;
 use super::features::Features;
@@ -71,6 +72,10 @@ impl Backend {
         self.started().worker.tell(job);
     }
 
+    pub async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
+        self.tell(move |session| session.cancel_progress(&params.token));
+    }
+
     /// Fails if the document changes before the answer is ready.
     async fn ask<T: Send + 'static>(
         &self,
@@ -127,6 +132,8 @@ impl LanguageServer for Backend {
     }
 
     async fn shutdown(&self) -> Result<()> {
+        // Before the reply, since the client may kill the server right after it.
+        run::stop_for_good();
         Ok(())
     }
 
@@ -145,8 +152,11 @@ impl LanguageServer for Backend {
         self.tell(move |session| session.close(&params.text_document.uri));
     }
 
-    async fn did_save(&self, _: DidSaveTextDocumentParams) {
-        self.tell(|session| session.notice_disk(Extent::Anything));
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        self.tell(move |session| {
+            session.notice_disk(Extent::Anything);
+            session.compile_if_wanted(&params.text_document.uri);
+        });
     }
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
@@ -195,10 +205,17 @@ impl LanguageServer for Backend {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        let (SHOW_ADVICE, [Value::String(advice)]) = (params.command.as_str(), &params.arguments[..]) else {
-            return Err(Error::invalid_params(format!("the only command is `{SHOW_ADVICE}`, with one string")));
-        };
-        self.started().outbox.send(Notice::Show(MessageType::INFO, advice.clone()));
-        Ok(None)
+        let (errand, outcome) = Errand::new();
+        match Command::parse(&params)? {
+            Command::ShowAdvice(advice) => {
+                self.started().outbox.send(Notice::Show(MessageType::INFO, advice));
+                return Ok(None);
+            }
+            Command::Triage(uri) => self.tell(move |session| session.triage(&uri, errand)),
+            Command::LoadLog(uri) => self.tell(|session| session.load_log(uri, errand)),
+            Command::CancelTriage => return self.started().worker.ask(Session::cancel_triages).await.map(|()| None),
+            Command::Clear => return self.started().worker.ask(Session::clear_remarks).await.map(|()| None),
+        }
+        outcome.await.map(|()| None)
     }
 }

@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result};
-use serde::Deserialize;
+use anyhow::Result;
 use serde_json::{Map, Value};
 
 use crate::workspace::{Settings, Workspace, nearest_settings};
@@ -32,28 +31,42 @@ impl EditorSettings {
         Settings::from_json(&self.merged(), folder)
     }
 
-    pub fn options(&self) -> Result<Options> {
-        serde_json::from_value(self.merged()).context("the editor's settings")
+    /// A mistake leaves its option at the careful value, and the others as they are.
+    pub fn options(&self) -> (Options, Option<String>) {
+        let (settings, mut mistake) = (self.merged(), None);
+        let mut flag = |key: &str, default: bool| match &settings[key] {
+            Value::Null => default,
+            Value::Bool(value) => *value,
+            _ => {
+                mistake = Some(format!("the editor's setting `{key}` must be true or false"));
+                false
+            }
+        };
+        let (check_project, compile_on_save) = (flag("check_project", true), flag("compile_on_save", false));
+        let mut options = Options { check_project, compile_on_save, trusted: flag("trusted", true), nvcc: None };
+        match settings["nvcc"].as_str().map(|path| path.strip_prefix("~/").zip(dirs::home_dir()).ok_or(path)) {
+            Some(Ok((rest, home))) => options.nvcc = Some(home.join(rest)),
+            Some(Err(path)) if Path::new(path).is_absolute() => options.nvcc = Some(path.into()),
+            _ if settings["nvcc"].is_null() || settings["nvcc"] == "" => {}
+            // It would name a program of the project.
+            _ => mistake = Some("the editor's setting `nvcc` must be an absolute path".into()),
+        }
+        (options, mistake)
     }
 
     fn merged(&self) -> Value {
-        let mut merged: Map<String, Value> = self.initial.clone().into_iter().chain(self.latest.clone()).collect();
-        merged.retain(|_, value| !value.is_null());
-        merged.into()
+        self.initial.clone().into_iter().chain(self.latest.clone()).collect()
     }
 }
 
-/// What only an editor can set: `deice.toml` has no such keys.
-#[derive(Deserialize)]
-#[serde(default)]
+/// What only an editor can set: `deice.toml` has no such keys, so a project cannot make a compiler run.
+#[derive(Default)]
 pub struct Options {
     pub check_project: bool,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { check_project: true }
-    }
+    pub compile_on_save: bool,
+    /// False in VS Code's Restricted Mode.
+    pub trusted: bool,
+    pub nvcc: Option<PathBuf>,
 }
 
 fn section(settings: &Value) -> Map<String, Value> {

@@ -9,6 +9,7 @@ use tower_lsp_server::ls_types::{
     MarkupKind, NumberOrString, Range,
 };
 
+use super::compiler::Remark;
 use super::convert::{self, Editor};
 use super::pages::Pages;
 use crate::check::{Finding, Report, Severity};
@@ -25,22 +26,22 @@ pub struct View<'a> {
     pub editor: Editor<'a>,
     pub source: &'a Arc<Source>,
     pub findings: Vec<Shown>,
+    /// With where each is shown.
+    remarks: Vec<(Span, Remark)>,
     /// By where they are shown. One `#include` may stand for hundreds.
     gaps: BTreeMap<usize, (Span, Vec<Gap>)>,
     pages: &'a Pages,
 }
 
 impl<'a> View<'a> {
-    /// `own` is the document's report, if it was checked itself; `includers` are those of files that include it.
+    /// `own` is the document's report, if it was checked itself; `report` is that and those of its includers.
     pub fn new(
-        editor: Editor<'a>,
-        pages: &'a Pages,
+        Presenter { editor, pages }: Presenter<'a>,
         source: &'a Arc<Source>,
         own: Option<&Report>,
-        includers: &[&Report],
+        mut report: Report,
+        remarks: Vec<Remark>,
     ) -> Self {
-        let mut report =
-            own.iter().chain(includers).fold(Report::default(), |merged, &report| merged.merged(report.clone()));
         // An unknown release is not about any line; the status has it.
         report.lacks_release = None;
         let includes = includes(source);
@@ -57,25 +58,38 @@ impl<'a> View<'a> {
             gaps.entry(at.range.start).or_insert((at, Vec::new())).1.push(gap);
         }
         let shown = |finding: Finding| Some(Shown { at: place(&finding.span)?, finding });
-        Self { editor, source, findings: report.findings.into_iter().filter_map(shown).collect(), gaps, pages }
+        let findings = report.findings.into_iter().filter_map(shown).collect();
+        let remarks = remarks.into_iter().filter_map(|remark| Some((place(&remark.span)?, remark))).collect();
+        Self { editor, source, findings, remarks, gaps, pages }
     }
 
     /// A cursor at either end of a finding counts.
-    pub fn touching(&self, range: Range) -> impl Iterator<Item = &Shown> {
+    fn is_touched(&self, range: Range) -> impl Fn(&Span) -> bool {
         let range = convert::offsets(self.source, range, self.editor.features.columns);
-        self.findings.iter().filter(move |shown| shown.at.range.start <= range.end && range.start <= shown.at.range.end)
+        move |at| at.range.start <= range.end && range.start <= at.range.end
+    }
+
+    pub fn touching(&self, range: Range) -> impl Iterator<Item = &Shown> {
+        let is_touched = self.is_touched(range);
+        self.findings.iter().filter(move |shown| is_touched(&shown.at))
+    }
+
+    pub fn remarks_touching(&self, range: Range) -> impl Iterator<Item = &(Span, Remark)> {
+        let is_touched = self.is_touched(range);
+        self.remarks.iter().filter(move |(at, _)| is_touched(at))
     }
 
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let remarks = self.remarks.iter().map(|(at, remark)| self.presenter().remark(at, remark));
         let gaps = self.gaps.values().filter_map(|(at, gaps)| self.presenter().hint(at, gaps));
-        self.findings.iter().map(|shown| self.diagnostic(shown)).chain(gaps).collect()
+        remarks.chain(self.findings.iter().map(|shown| self.diagnostic(shown))).chain(gaps).collect()
     }
 
     pub fn diagnostic(&self, Shown { at, finding }: &Shown) -> Diagnostic {
         self.presenter().finding(at, finding)
     }
 
-    fn presenter(&self) -> Presenter<'a> {
+    pub fn presenter(&self) -> Presenter<'a> {
         Presenter { editor: self.editor, pages: self.pages }
     }
 
@@ -111,6 +125,19 @@ impl Presenter<'_> {
             code_description: self.pages.link(&finding.rule).map(|href| CodeDescription { href }),
             ..self.located(at, &finding.span, finding.message(), related)
         }
+    }
+
+    pub fn remark(&self, at: &Span, remark: &Remark) -> Diagnostic {
+        let (severity, note) = match remark.is_dated {
+            true => (DiagnosticSeverity::WARNING, "before the latest edits, "),
+            false => (DiagnosticSeverity::ERROR, ""),
+        };
+        let related = remark.related.iter().map(|witness| (&witness.span, witness.message.as_str()));
+        let mut diagnostic = self.located(at, &remark.span, format!("{note}{}", remark.message), related);
+        if let Some(evidence) = remark.evidence.clone().filter(|_| self.editor.features.related_information) {
+            diagnostic.related_information.get_or_insert_default().push(evidence);
+        }
+        Diagnostic { severity: Some(severity), code: Some(NumberOrString::String(remark.origin.into())), ..diagnostic }
     }
 
     pub fn hint(&self, at: &Span, gaps: &[Gap]) -> Option<Diagnostic> {

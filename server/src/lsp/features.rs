@@ -6,7 +6,8 @@ use tower_lsp_server::ls_types::{
     WorkspaceFoldersServerCapabilities, WorkspaceServerCapabilities,
 };
 
-use super::actions::{FIX_ALL, SHOW_ADVICE};
+use super::actions::FIX_ALL;
+use super::commands;
 use crate::text::Columns;
 
 #[derive(Clone, Copy)]
@@ -52,7 +53,7 @@ impl Features {
             code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, FIX_ALL]),
             ..Default::default()
         };
-        let commands = ExecuteCommandOptions { commands: vec![SHOW_ADVICE.into()], ..Default::default() };
+        let commands = ExecuteCommandOptions { commands: commands::ALL.map(String::from).into(), ..Default::default() };
         let folders =
             WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
         let is_utf8 = self.columns == Columns::Utf8;

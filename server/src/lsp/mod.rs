@@ -2,10 +2,12 @@
 //!
 //! One thread reads frames; one runs the message loop (`transport`, `backend`) and never waits for an analysis; one
 //! owns the `session` and takes its work from a queue, in the client's order (`worker`); one checks the files that
-//! are not open (`project`).
+//! are not open (`project`). A triage, and the reading of a log, each get one more (`compiler`).
 
 mod actions;
 mod backend;
+mod commands;
+mod compiler;
 mod configuration;
 mod convert;
 mod diagnostics;
@@ -29,14 +31,26 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result};
 use tower_lsp_server::LspService;
 
+use backend::Backend;
+
 static STACK_BYTES: OnceLock<usize> = OnceLock::new();
 
 /// Serves one client until it exits or closes stdin. Returns whether it asked for a shutdown first.
 pub fn serve(stack_bytes: usize) -> Result<bool> {
     STACK_BYTES.get_or_init(|| stack_bytes);
     let runtime = tokio::runtime::Builder::new_current_thread().build().context("cannot start the message loop")?;
-    let (service, socket) = LspService::new(backend::Backend::new);
-    runtime.block_on(transport::run(service, socket))
+    let (service, socket) = LspService::build(Backend::new)
+        .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)
+        .finish();
+    // Compilers run in groups of their own, which a signal to the server or to its terminal would miss.
+    let on_signal = || {
+        compiler::run::stop_for_good();
+        std::process::exit(1)
+    };
+    ctrlc::set_handler(on_signal).context("cannot watch for signals")?;
+    let ending = runtime.block_on(transport::run(service, socket));
+    compiler::run::stop_for_good();
+    ending
 }
 
 /// In a pool of one, so that the workspace's parallel loops stay on this thread and its large stack.

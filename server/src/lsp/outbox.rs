@@ -41,8 +41,7 @@ pub async fn deliver(mut notices: mpsc::UnboundedReceiver<Notice>, client: Clien
         match notice {
             Notice::Diagnostics(params) => client.send_notification::<PublishDiagnostics>(params).await,
             Notice::Status(status) => client.send_notification::<Status>(status).await,
-            // A message may quote a project's files, and VS Code would make a link of `[text](command:…)` in it.
-            Notice::Show(level, text) => client.show_message(level, text.replace("](", "] (")).await,
+            Notice::Show(level, text) => client.show_message(level, without_links(&text)).await,
             Notice::Log(level, text) => client.log_message(level, text).await,
             Notice::Progress(..) if !features.progress => {}
             Notice::Progress(token, step) => {
@@ -55,4 +54,9 @@ pub async fn deliver(mut notices: mpsc::UnboundedReceiver<Notice>, client: Clien
             }
         }
     }
+}
+
+/// A message may quote a project's files, and VS Code would make a link of `[text](command:…)` in it.
+pub fn without_links(message: &str) -> String {
+    message.replace("](", "] (")
 }

@@ -9,7 +9,7 @@ use tower_lsp_server::ls_types::{
     WorkDoneProgressReport, notification,
 };
 
-use super::outbox::{Notice, Outbox};
+use super::outbox::{Notice, Outbox, without_links};
 
 /// Ends when it is dropped.
 pub struct Progress {
@@ -21,8 +21,9 @@ pub enum Style {
     /// Counts up to a known total.
     Percent,
     /// Has a button that cancels it.
-    #[expect(dead_code, reason = "for triage")]
     Cancellable,
+    /// Stays in the status bar: VS Code makes a pop-up of a bar that can be cancelled.
+    Quiet,
 }
 
 impl Progress {
@@ -31,7 +32,7 @@ impl Progress {
         let token = ProgressToken::String(format!("deice/{}", COUNT.fetch_add(1, Ordering::Relaxed)));
         let progress = Self { token, outbox: outbox.clone() };
         progress.send(WorkDoneProgress::Begin(WorkDoneProgressBegin {
-            title,
+            title: without_links(&title),
             cancellable: Some(matches!(style, Style::Cancellable)),
             percentage: matches!(style, Style::Percent).then_some(0),
             message: None,

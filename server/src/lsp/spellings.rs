@@ -33,7 +33,7 @@ impl Spellings {
 }
 
 /// `None` for a URI that is valid as it is.
-fn encoded(uri: &str) -> Option<String> {
+pub fn encoded(uri: &str) -> Option<String> {
     uri.parse::<Uri>().err()?;
     Some(utf8_percent_encode(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy(), RESERVED).to_string())
 }

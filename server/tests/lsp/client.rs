@@ -11,10 +11,10 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use tower_lsp_server::ls_types::Uri;
 
-use crate::text::{Units, with_code};
+use crate::text::{Units, string, with_code};
 
 /// Only ends a test that has already failed.
-const PATIENCE: Duration = Duration::from_secs(60);
+pub const PATIENCE: Duration = Duration::from_secs(60);
 
 pub const DIAGNOSTICS: &str = "textDocument/publishDiagnostics";
 
@@ -53,10 +53,14 @@ pub struct Client {
 impl Client {
     /// A server that is not initialized, and that finds no nvcc.
     pub fn spawn() -> Self {
+        Self::spawn_with_path("")
+    }
+
+    pub fn spawn_with_path(search_path: &str) -> Self {
         let folder = tempfile::Builder::new().prefix("deice").tempdir().unwrap();
         std::fs::create_dir(folder.path().join("project")).unwrap();
         std::fs::create_dir(folder.path().join("temporary")).unwrap();
-        Self::spawn_in(Rc::new(folder), "")
+        Self::spawn_in(Rc::new(folder), search_path)
     }
 
     /// Another server on the same project.
@@ -100,6 +104,11 @@ impl Client {
         self.units = if capabilities["positionEncoding"] == "utf-8" { Units::Utf8 } else { Units::Utf16 };
         self.notify("initialized", json!({}));
         capabilities
+    }
+
+    /// Where the server keeps its scratch folders.
+    pub fn temporary_folder(&self) -> PathBuf {
+        self.folder.path().join("temporary")
     }
 
     pub fn process_id(&self) -> u32 {
@@ -240,6 +249,22 @@ impl Client {
 
     pub fn close(&mut self, uri: &str) {
         self.notify("textDocument/didClose", json!({"textDocument": {"uri": uri}}));
+    }
+
+    pub fn begin_command(&mut self, command: &str, arguments: &[&str]) -> i64 {
+        self.begin_request("workspace/executeCommand", json!({"command": command, "arguments": arguments}))
+    }
+
+    /// Returns the whole reply.
+    #[track_caller]
+    pub fn command(&mut self, command: &str, arguments: &[&str]) -> Value {
+        let id = self.begin_command(command, arguments);
+        self.reply_to(id)
+    }
+
+    #[track_caller]
+    pub fn next_message(&mut self) -> String {
+        string(&self.next("window/showMessage")["message"]).to_owned()
     }
 
     pub fn configure(&mut self, settings: Value) {

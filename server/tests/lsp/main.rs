@@ -2,8 +2,11 @@
 
 mod actions;
 mod client;
+#[cfg(unix)]
+mod compilers;
 mod diagnostics;
 mod headers;
+mod logs;
 mod project;
 mod protocol;
 mod samples;
@@ -11,4 +14,6 @@ mod settings;
 mod soak;
 mod sync;
 mod text;
+#[cfg(unix)]
+mod triage;
 mod user;

@@ -45,6 +45,12 @@ fn disturb(user: &mut User, uri: &str) {
             user.client.send_bytes(&bad[index]);
         }
         2..5 => user.act(),
+        5 if user.pick(8) == 0 => {
+            let id = user.client.begin_command("deice.triage", &[uri]);
+            user.edit();
+            user.client.command("deice.cancelTriage", &[]);
+            user.client.reply_to(id);
+        }
         _ => {}
     }
 }
@@ -93,6 +99,8 @@ fn a_soak_leaves_no_stale_diagnostic_no_growth_and_no_process() {
     let edits = std::env::var("DEICE_SOAK_EDITS").map_or(SHORT_SOAK_EDITS, |count| count.parse().unwrap());
     let mut user = User::new(9);
     let mut gauge = Gauge { uri: user.client.open("gauge.cu", "").0, sent: 1, seen: 0 };
+    #[cfg(unix)]
+    user.set("nvcc", json!(crate::compilers::endless_nvcc(&user.client)));
     let mut memory = Vec::new();
     for _ in 0..edits / EDITS_PER_ROUND {
         for _ in 0..EDITS_PER_ROUND {
@@ -107,6 +115,8 @@ fn a_soak_leaves_no_stale_diagnostic_no_growth_and_no_process() {
         gauge.read(&user.assert_screen_is_fresh().1);
         let (bytes, children) = usage(user.client.process_id());
         assert_eq!(children, 0);
+        #[cfg(unix)]
+        crate::compilers::assert_nothing_is_left(&user.client);
         memory.push(bytes);
     }
     let (warm, last) = (memory[memory.len() / 10], memory[memory.len() - 1]);

@@ -67,6 +67,11 @@ impl User {
         self.client.open_as(BARRIER, "cpp", "");
     }
 
+    pub fn set(&mut self, key: &str, value: Value) {
+        self.settings[key] = value;
+        self.client.configure(self.settings.clone());
+    }
+
     pub fn pick(&mut self, count: usize) -> usize {
         self.rng.next_u32() as usize % count
     }
@@ -141,8 +146,8 @@ impl User {
             }
             (1, _) => {
                 self.client.configure(json!({"check_project": self.rng.next_u32() % 2 == 0, "cuda": "twelve"}));
-                self.settings = json!({"cuda": (["", "12.4", "6.0,12.8"][self.pick(3)])});
-                self.client.configure(self.settings.clone());
+                let cuda = ["", "12.4", "6.0,12.8"][self.pick(3)];
+                self.set("cuda", cuda.into());
             }
             (2..5, Some(text)) => {
                 self.client.write(name, text);

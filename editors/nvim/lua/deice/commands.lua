@@ -44,6 +44,47 @@ subcommands.configuration = {
   end,
 }
 
+--- The server shows each command's result itself.
+---@param client vim.lsp.Client
+local function execute(client, command, ...)
+  client:request('workspace/executeCommand', { command = command, arguments = { ... } }, function(error)
+    if error then
+      complain(error.message)
+    end
+  end)
+end
+
+subcommands.triage = {
+  run = function(client)
+    execute(client, 'deice.triage', vim.uri_from_bufnr(0))
+  end,
+}
+
+subcommands.cancel = {
+  run = function(client)
+    execute(client, 'deice.cancelTriage')
+  end,
+}
+
+subcommands.log = {
+  complete = function(start)
+    return vim.fn.getcompletion(start, 'file')
+  end,
+  run = function(client, file)
+    local path = file == '' and vim.api.nvim_buf_get_name(0) or vim.fs.abspath(file)
+    if file == '' and (path == '' or vim.lsp.buf_is_attached(0, client.id)) then
+      return complain('name the log: :Deice log FILE')
+    end
+    execute(client, 'deice.loadLog', vim.uri_from_fname(path))
+  end,
+}
+
+subcommands.clear = {
+  run = function(client)
+    execute(client, 'deice.clear')
+  end,
+}
+
 local function names()
   return vim.fn.sort(vim.tbl_keys(subcommands))
 end

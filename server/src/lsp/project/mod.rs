@@ -6,12 +6,13 @@ mod results;
 mod snapshot;
 mod survey;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use tower_lsp_server::ls_types::Diagnostic;
 
+use super::compiler::Refutation;
 use super::features::Features;
 use super::outbox::Outbox;
 use super::uri::Root;
@@ -39,6 +40,7 @@ pub struct Summary {
 enum Order {
     Follow(Box<Plan>),
     Look,
+    Withdraw(PathBuf, Vec<Refutation>),
 }
 
 /// The thread ends when this is dropped.
@@ -61,6 +63,11 @@ impl Project {
         self.order(Order::Look);
     }
 
+    /// Hides these findings of a unit, in place of those that were hidden before.
+    pub fn withdraw(&self, unit: &Path, refuted: Vec<Refutation>) {
+        self.order(Order::Withdraw(unit.to_owned(), refuted));
+    }
+
     fn order(&self, order: Order) {
         // If the thread could not start, open files are still checked.
         let _ = self.0.send(order);
@@ -75,6 +82,7 @@ fn run(mut survey: Survey, orders: &Receiver<Order>, mut pace: Pace) {
                 contain(|| survey.follow(*plan));
                 pace.restart();
             }
+            Ok(Order::Withdraw(unit, refuted)) => drop(contain(|| survey.withdraw(&unit, refuted))),
             Ok(Order::Look) => pace.is_prompted = true,
             Err(RecvTimeoutError::Timeout) => {
                 if pace.until_next_look().is_zero() {

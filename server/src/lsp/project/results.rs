@@ -9,6 +9,7 @@ use tower_lsp_server::ls_types::Diagnostic;
 
 use super::Summary;
 use crate::check::{Finding, Report};
+use crate::lsp::compiler::Refutation;
 use crate::lsp::diagnostics::Presenter;
 use crate::syntax::Gap;
 use crate::workspace::is_header;
@@ -25,6 +26,7 @@ pub struct Results {
     files: Vec<File>,
     /// What each unit read, itself included, in order.
     units: BTreeMap<Arc<Path>, Vec<FileId>>,
+    refuted: BTreeMap<PathBuf, Vec<Refutation>>,
     touched: FxHashSet<FileId>,
 }
 
@@ -91,6 +93,11 @@ impl Results {
         read.into_iter().map(forget).collect()
     }
 
+    pub fn withdraw(&mut self, unit: &Path, refuted: Vec<Refutation>) {
+        self.touched.extend(self.units.get(unit).into_iter().flatten());
+        self.refuted.insert(unit.to_owned(), refuted);
+    }
+
     pub fn readers_of(&self, path: &Path) -> impl Iterator<Item = &Path> + use<'_> {
         let readers = move |id| self.units.iter().filter(move |(_, read)| read.binary_search(id).is_ok());
         self.ids.get(path).into_iter().flat_map(readers).map(|(unit, _)| &**unit)
@@ -123,7 +130,8 @@ impl Results {
         let (mut merged, mut witnesses) = (Report::default(), Vec::new());
         for (unit, findings) in &file.findings {
             let (mut report, before) = (Report::default(), severities(&merged));
-            report.findings.clone_from(findings);
+            let refuted = self.refuted.get(&**unit).map_or(&[][..], Vec::as_slice);
+            report.findings.extend(findings.iter().filter(|it| !refuted.iter().any(|by| by.covers(it))).cloned());
             merged = merged.merged(report);
             if severities(&merged) != before && witnesses.len() < MAX_WITNESSES {
                 witnesses.push(unit.to_path_buf());

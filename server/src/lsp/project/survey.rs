@@ -13,6 +13,7 @@ use super::pass::Pass;
 use super::results::Results;
 use super::snapshot::{Changes, Snapshot};
 use crate::check::Report;
+use crate::lsp::compiler::Refutation;
 use crate::lsp::convert::Editor;
 use crate::lsp::diagnostics::{Presenter, includes};
 use crate::lsp::documents::Documents;
@@ -95,6 +96,11 @@ impl Survey {
             self.discover();
             self.session.tell(Session::refresh);
         }
+    }
+
+    pub fn withdraw(&mut self, unit: &Path, refuted: Vec<Refutation>) {
+        self.results.withdraw(unit, refuted);
+        self.tell_news();
     }
 
     /// Outdates the units that the changes bear on. Returns whether more than the text of sources has changed.

@@ -10,7 +10,7 @@ use tower_lsp_server::ls_types::{MessageType, PublishDiagnosticsParams, Uri};
 use super::Session;
 use crate::check::Report;
 use crate::lsp::convert::Editor;
-use crate::lsp::diagnostics::View;
+use crate::lsp::diagnostics::{Presenter, View};
 use crate::lsp::documents::{Document, Role};
 use crate::lsp::outbox::Notice;
 use crate::lsp::status::Status;
@@ -26,7 +26,7 @@ pub struct Analysis {
     role: Role,
     report: Report,
     /// An error is a mistake in the settings.
-    targets: Result<Vec<Target>, String>,
+    pub targets: Result<Vec<Target>, String>,
 }
 
 impl Analysis {
@@ -139,12 +139,19 @@ impl Session {
             .context("deice failed on these settings, which is a bug; please report it")?
     }
 
-    pub(super) fn view<'a>(&'a self, document: &'a Document) -> View<'a> {
+    pub(super) fn presenter(&self) -> Presenter<'_> {
         let editor = Editor { features: self.features, documents: &self.documents, roots: &self.roots };
-        let own = self.analyses.get(document.path()).map(|analysis| &analysis.report);
-        let includers = self.readers_of(document).filter(|analysis| analysis.path != document.path());
-        let includers: Vec<&Report> = includers.map(|analysis| &analysis.report).collect();
-        View::new(editor, &self.pages, &document.source, own, &includers)
+        Presenter { editor, pages: &self.pages }
+    }
+
+    pub(super) fn view<'a>(&'a self, document: &'a Document) -> View<'a> {
+        let path = document.path();
+        let own = self.analyses.get(path);
+        let readers = own.into_iter().chain(self.readers_of(document).filter(|analysis| analysis.path != path));
+        let reports = readers.map(|analysis| self.without_refuted(&analysis.path, &analysis.report));
+        let remarks = self.remarks(|remark| remark.span.path() == path || remark.unit.as_deref() == Some(path));
+        let report = reports.fold(Report::default(), Report::merged);
+        View::new(self.presenter(), &document.source, own.map(|analysis| &analysis.report), report, remarks)
     }
 
     /// Sends what has changed for each document whose results are complete.

@@ -2,6 +2,8 @@
 
 mod analysis;
 mod queries;
+mod remarks;
+mod triage;
 mod unopened;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,6 +15,8 @@ use tower_lsp_server::ls_types::{
     DidChangeTextDocumentParams, MessageType, PublishDiagnosticsParams, TextDocumentItem, Uri,
 };
 
+use super::compiler::log::BuildLog;
+use super::compiler::trial::Trial;
 use super::configuration::{EditorSettings, Options, SettingsStamp};
 use super::documents::Documents;
 use super::features::Features;
@@ -21,8 +25,10 @@ use super::pages::Pages;
 use super::project::{Project, Summary};
 use super::uri::{Address, Root};
 use super::worker::Reporter;
+use crate::triage::Cancel;
 use crate::workspace::{Settings, Workspace, canonical};
 use analysis::Analysis;
+use triage::Triages;
 
 /// How much may have changed on disk.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,8 +41,10 @@ pub enum Extent {
 pub struct Session {
     features: Features,
     outbox: Outbox,
+    reporter: Reporter,
     roots: Vec<Root>,
     editor_settings: EditorSettings,
+    settings: Settings,
     options: Options,
     /// Why the editor's settings are ignored.
     editor_mistake: Option<String>,
@@ -55,6 +63,11 @@ pub struct Session {
     summaries: FxHashMap<PathBuf, Summary>,
     /// What the client shows for files that are not open.
     unopened: FxHashMap<PathBuf, PublishDiagnosticsParams>,
+    log: BuildLog,
+    loading_log: Cancel,
+    /// The last triage of each file.
+    trials: BTreeMap<PathBuf, Trial>,
+    triages: Triages,
 }
 
 impl Session {
@@ -66,7 +79,13 @@ impl Session {
         initialization_options: &Value,
     ) -> Self {
         let mut session = Self {
-            project: Project::start(features, outbox.clone(), reporter),
+            project: Project::start(features, outbox.clone(), reporter.clone()),
+            reporter,
+            settings: Settings::default(),
+            log: BuildLog::default(),
+            loading_log: Cancel::default(),
+            trials: BTreeMap::new(),
+            triages: Triages::default(),
             summaries: FxHashMap::default(),
             unopened: FxHashMap::default(),
             options: Options::default(),
@@ -134,6 +153,7 @@ impl Session {
 
     fn forget_readers_of(&mut self, path: &Path) {
         self.forget(|analysis| analysis.reads(path));
+        self.review_remarks_on(path);
     }
 
     pub fn configure(&mut self, configuration: &Value) {
@@ -148,19 +168,23 @@ impl Session {
     }
 
     fn rebuild_workspace(&mut self) {
-        let (settings, options) = (self.editor_settings.resolve(&self.home()), self.editor_settings.options());
-        self.editor_mistake = (settings.as_ref().err().or(options.as_ref().err()))
-            .map(|why| format!("{why:#}. The editor's settings are ignored until it is corrected"));
+        let (settings, (options, mistake)) =
+            (self.editor_settings.resolve(&self.home()), self.editor_settings.options());
+        let ignored = |why| format!("{why:#}. The editor's settings are ignored until it is corrected");
+        self.editor_mistake = settings.as_ref().err().map(ignored).or(mistake);
         if let Some(mistake) = self.editor_mistake.clone() {
             self.show_once(mistake);
         }
-        let roots = self.roots.iter().map(|root| root.path.clone()).collect();
-        let settings = settings.ok().filter(|_| options.is_ok()).unwrap_or_default();
-        self.options = options.unwrap_or_default();
-        self.workspace = Workspace::new(settings.clone(), roots);
-        self.plan_project(settings);
+        (self.settings, self.options) = (settings.unwrap_or_default(), options);
+        self.cancel_forbidden_triages();
+        self.plan_project();
+        self.workspace = self.new_workspace();
         self.documents.iter().for_each(|it| self.workspace.open_buffer(it.path(), it.source.text.clone()));
         self.refresh();
+    }
+
+    fn new_workspace(&self) -> Workspace {
+        Workspace::new(self.settings.clone(), self.roots.iter().map(|root| root.path.clone()).collect())
     }
 
     pub fn notice_disk(&mut self, extent: Extent) {
@@ -176,6 +200,7 @@ impl Session {
         self.documents.iter_mut().for_each(|it| it.settings = SettingsStamp::of(it.path(), &self.workspace));
         self.pages = Pages::default();
         self.forget(|_| true);
+        self.review_remarks();
     }
 
     /// Many clients report no changes on disk, and none reports those to a `deice.toml` above its folders.

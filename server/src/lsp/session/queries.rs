@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use tower_lsp_server::ls_types::{CodeAction, CodeActionParams, Hover, Range, TextDocumentPositionParams, Uri};
+use tower_lsp_server::ls_types::{
+    CodeAction, CodeActionParams, CodeActionTriggerKind, Hover, Range, TextDocumentPositionParams, Uri,
+};
 
 use super::Session;
 use crate::lsp::actions;
@@ -10,7 +12,7 @@ use crate::lsp::documents::Document;
 use crate::workspace::Repair;
 
 impl Session {
-    fn settle(&mut self, uri: &Uri) -> Option<()> {
+    pub(super) fn settle(&mut self, uri: &Uri) -> Option<()> {
         while !self.is_settled(self.documents.get(uri)?) {
             self.check_next();
         }
@@ -25,15 +27,22 @@ impl Session {
     pub fn code_actions(&mut self, params: &CodeActionParams) -> Option<Vec<CodeAction>> {
         let uri = &params.text_document.uri;
         self.settle(uri)?;
-        let is_on_finding = self.view(self.documents.get(uri)?).touching(params.range).next().is_some();
+        let view = self.view(self.documents.get(uri)?);
+        let is_on_problem = view.touching(params.range).count() + view.remarks_touching(params.range).count() > 0;
+        let mut offered = Vec::new();
         // Editors ask at every move of the cursor, so the usual answer must cost nothing.
-        if !is_on_finding && !actions::wants_fix_all(&params.context) {
-            return Some(Vec::new());
+        if is_on_problem || actions::wants_fix_all(&params.context) {
+            self.forget_outdated_fixes(uri)?;
+            self.settle(uri)?;
+            let document = self.documents.get(uri)?;
+            offered = actions::offer(&self.view(document), params.range, &params.context, || self.repair(document));
         }
-        self.forget_outdated_fixes(uri)?;
-        self.settle(uri)?;
         let document = self.documents.get(uri)?;
-        Some(actions::offer(&self.view(document), params.range, &params.context, || self.repair(document)))
+        if actions::may_offer_triage(&params.context, is_on_problem) {
+            let is_invoked = params.context.trigger_kind == Some(CodeActionTriggerKind::INVOKED);
+            offered.extend(self.triage_offer(document, is_invoked).map(|unit| actions::triage(document, &unit)));
+        }
+        Some(offered)
     }
 
     /// A fix may edit, or depend on, files that its finding does not: in the editor or on disk.

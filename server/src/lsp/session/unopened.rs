@@ -8,12 +8,12 @@ use super::Session;
 use crate::lsp::outbox::Notice;
 use crate::lsp::project::{Plan, Summary};
 use crate::lsp::uri::{self, Root};
-use crate::workspace::{Settings, canonical};
+use crate::workspace::canonical;
 
 impl Session {
-    pub(super) fn plan_project(&self, settings: Settings) {
+    pub(super) fn plan_project(&self) {
         let roots = self.roots.iter().filter(|root| self.options.check_project && self.is_project(root));
-        self.project.follow(Plan { settings, roots: roots.cloned().collect() });
+        self.project.follow(Plan { settings: self.settings.clone(), roots: roots.cloned().collect() });
     }
 
     /// An editor that is started on one file often names the home folder as its workspace.
@@ -49,7 +49,11 @@ impl Session {
     }
 
     pub(super) fn publish_unopened(&mut self, path: &Path) {
-        let diagnostics = self.summaries.get(path).map(|it| it.diagnostics.clone()).unwrap_or_default();
+        let remarks = self.remarks(|remark| remark.span.path() == path);
+        let mut diagnostics: Vec<_> =
+            remarks.iter().map(|remark| self.presenter().remark(&remark.span, remark)).collect();
+        diagnostics.extend(self.summaries.get(path).into_iter().flat_map(|summary| summary.diagnostics.clone()));
+        diagnostics.extend(self.log.unplaced.iter().filter(|_| self.log.path == path).cloned());
         let Some(uri) = self.unopened.get(path).map(|it| it.uri.clone()).or_else(|| uri::of_path(path, &self.roots))
         else {
             return;

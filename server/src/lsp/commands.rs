@@ -1,0 +1,81 @@
+//! The commands of `workspace/executeCommand`.
+
+use serde_json::Value;
+use tokio::sync::oneshot;
+use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp_server::ls_types::{ExecuteCommandParams, Uri};
+
+use crate::triage::Cancel;
+
+/// Shows its one argument to the user.
+pub const SHOW_ADVICE: &str = "deice.showAdvice";
+pub const TRIAGE: &str = "deice.triage";
+const CANCEL_TRIAGE: &str = "deice.cancelTriage";
+const LOAD_LOG: &str = "deice.loadLog";
+const CLEAR: &str = "deice.clear";
+
+pub const ALL: [&str; 5] = [SHOW_ADVICE, TRIAGE, CANCEL_TRIAGE, LOAD_LOG, CLEAR];
+
+/// The protocol's `RequestFailed`, which the library lacks.
+const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
+
+pub enum Command {
+    ShowAdvice(String),
+    Triage(Uri),
+    CancelTriage,
+    LoadLog(Uri),
+    Clear,
+}
+
+impl Command {
+    pub fn parse(ExecuteCommandParams { command, arguments, .. }: &ExecuteCommandParams) -> Result<Self> {
+        let uri = |text: &str| {
+            let valid = super::spellings::encoded(text);
+            let uri = valid.as_deref().unwrap_or(text).parse();
+            uri.map_err(|_| Error::invalid_params(format!("`{command}` takes a URI, and `{text}` is none")))
+        };
+        Ok(match (command.as_str(), &arguments[..]) {
+            (SHOW_ADVICE, [Value::String(advice)]) => Self::ShowAdvice(advice.clone()),
+            (TRIAGE, [Value::String(file)]) => Self::Triage(uri(file)?),
+            (LOAD_LOG, [Value::String(file)]) => Self::LoadLog(uri(file)?),
+            (CANCEL_TRIAGE, []) => Self::CancelTriage,
+            (CLEAR, []) => Self::Clear,
+            _ => {
+                return Err(Error::invalid_params(format!(
+                    "the commands are `{TRIAGE}` and `{LOAD_LOG}` with a URI, `{SHOW_ADVICE}` with a string, \
+                     `{CANCEL_TRIAGE}` and `{CLEAR}`"
+                )));
+            }
+        })
+    }
+}
+
+/// A command that goes on in the background. The client gets its reply when this is finished or dropped.
+pub struct Errand {
+    pub cancel: Cancel,
+    reply: oneshot::Sender<String>,
+}
+
+impl Errand {
+    /// Dropping the reply, as the cancel of a request does, cancels the errand.
+    pub fn new() -> (Self, impl Future<Output = Result<()>>) {
+        struct CancelOnDrop(Cancel);
+        impl Drop for CancelOnDrop {
+            fn drop(&mut self) {
+                self.0.cancel();
+            }
+        }
+        let (cancel, (reply, failure)) = (Cancel::default(), oneshot::channel::<String>());
+        let guard = CancelOnDrop(cancel.clone());
+        let outcome = async move {
+            let _guard = guard;
+            failure.await.map_or(Ok(()), |why| Err(Error { code: REQUEST_FAILED, message: why.into(), data: None }))
+        };
+        (Self { cancel, reply }, outcome)
+    }
+
+    pub fn fail(self, why: &anyhow::Error) {
+        // The client may have stopped waiting.
+        let _ = self.reply.send(super::outbox::without_links(&format!("{why:#}")));
+    }
+}

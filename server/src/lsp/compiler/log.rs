@@ -1,0 +1,131 @@
+//! A build log's failures, as diagnostics.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use tower_lsp_server::ls_types::{
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString, Position, Range, Uri,
+};
+
+use super::Remark;
+use crate::diagnosis::{Diagnosis, diagnose, of_aside};
+use crate::log::Log;
+use crate::lsp::progress::Progress;
+use crate::text::Span;
+use crate::triage::Cancel;
+use crate::workspace::Workspace;
+
+const CODE: &str = "build-log";
+
+#[derive(Default)]
+pub struct BuildLog {
+    pub path: PathBuf,
+    pub remarks: Vec<Remark>,
+    /// The failures whose source is not at hand, on the log's own lines.
+    pub unplaced: Vec<Diagnostic>,
+    /// For the user.
+    pub summary: String,
+}
+
+/// Sources are looked for in `folders`, and beside the log.
+pub fn load(
+    uri: &Uri,
+    path: &Path,
+    workspace: &Workspace,
+    mut folders: Vec<PathBuf>,
+    progress: &Progress,
+    cancel: &Cancel,
+) -> Result<BuildLog> {
+    let unreadable = || format!("the log {} cannot be read", path.display());
+    let metadata = path.metadata().with_context(unreadable)?;
+    ensure!(metadata.is_file(), "{} is not a file; save the build's output, and load that", path.display());
+    let file = File::open(path).with_context(unreadable)?;
+    folders.extend(path.parent().map(Path::to_owned));
+    let input = Watched { file, size: metadata.len().max(1), position: 0, progress, cancel };
+    let (diagnoses, log) = diagnose(input, workspace, &folders).with_context(unreadable)?;
+    let mut loaded = BuildLog { path: path.to_owned(), summary: summary(path, &diagnoses, &log), ..Default::default() };
+    for diagnosis in diagnoses {
+        let line = diagnosis.failure.log_line.saturating_sub(1) as u32;
+        let in_log = Range::new(Position::new(line, 0), Position::new(line + 1, 0));
+        match remark(&diagnosis, workspace) {
+            Some(remark) => {
+                let message = diagnosis.failure.messages.first().cloned().unwrap_or_default();
+                let evidence = DiagnosticRelatedInformation { location: Location::new(uri.clone(), in_log), message };
+                // A build that is run again, or that has several configurations, repeats itself.
+                if !loaded.remarks.iter().any(|it| it.span == remark.span && it.message == remark.message) {
+                    loaded.remarks.push(Remark { evidence: Some(evidence), ..remark });
+                }
+            }
+            None => loaded.unplaced.push(Diagnostic {
+                range: in_log,
+                severity: Some(DiagnosticSeverity::ERROR),
+                code: Some(NumberOrString::String(CODE.into())),
+                source: Some("deice".into()),
+                message: message(&diagnosis),
+                ..Default::default()
+            }),
+        }
+    }
+    Ok(loaded)
+}
+
+fn remark(diagnosis: &Diagnosis, workspace: &Workspace) -> Option<Remark> {
+    let first_line = || {
+        let source = workspace.source(diagnosis.file.as_ref()?).ok()?;
+        Some(Span::new(&source, source.line_at(0)))
+    };
+    let span = diagnosis.span.clone().or_else(first_line)?;
+    let mut remark = Remark::new(CODE, &span, diagnosis.file.clone(), message(diagnosis));
+    // The log may be from another release than the editor checks for, so no finding need be there to offer them.
+    if let Some(finding) = diagnosis.findings.first() {
+        (remark.fixes, remark.related) = (finding.fixes.clone(), finding.related.clone());
+    }
+    Some(remark)
+}
+
+fn message(diagnosis: &Diagnosis) -> String {
+    let mut lines = vec![diagnosis.message.clone()];
+    lines.extend(diagnosis.next_steps.iter().cloned());
+    lines.join("\n")
+}
+
+fn summary(path: &Path, diagnoses: &[Diagnosis], log: &Log) -> String {
+    let name = path.file_name().unwrap_or_default().display();
+    match (diagnoses, log.asides.first().map(|aside| of_aside(aside.kind))) {
+        ([], Some((what, next_step))) => format!("{name} shows no failure of nvcc, but {what}. {next_step}"),
+        ([], None) => format!("{name} shows no failure of nvcc."),
+        ([only], _) => format!("{name}: {}.", only.message),
+        (many, _) => format!("{name} shows {} failures of nvcc.", many.len() as u64 + log.omitted_failures),
+    }
+}
+
+/// Reports how much has been read, and fails once it is cancelled.
+struct Watched<'a> {
+    file: File,
+    size: u64,
+    position: u64,
+    progress: &'a Progress,
+    cancel: &'a Cancel,
+}
+
+impl Watched<'_> {
+    fn percent(&self) -> u32 {
+        (100 * self.position / self.size).min(100) as u32
+    }
+}
+
+impl Read for Watched<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        if self.cancel.is_cancelled() {
+            return Err(std::io::Error::other("cancelled"));
+        }
+        let (before, count) = (self.percent(), self.file.read(buffer)?);
+        self.position += count as u64;
+        if self.percent() != before {
+            self.progress.report(format!("{} MB", self.position / 1_000_000), Some(self.percent()));
+        }
+        Ok(count)
+    }
+}

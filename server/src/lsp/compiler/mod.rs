@@ -1,0 +1,78 @@
+//! The compiler's own word on the code, from a build log or a triage, as opposed to the rules' predictions.
+
+pub mod log;
+pub mod run;
+mod tracker;
+pub mod trial;
+
+use std::path::PathBuf;
+
+use tower_lsp_server::ls_types::DiagnosticRelatedInformation;
+
+pub use tracker::Tracker;
+
+use crate::check::Finding;
+use crate::facts::Witness;
+use crate::fixes::{Change, Fix};
+use crate::text::Span;
+
+/// A failure of the compiler, at its place in the code.
+#[derive(Clone)]
+pub struct Remark {
+    /// The diagnostic's code.
+    pub origin: &'static str,
+    pub span: Span,
+    /// The file that was compiled.
+    pub unit: Option<PathBuf>,
+    pub message: String,
+    /// The code has been edited since, so the failure may be gone.
+    pub is_dated: bool,
+    pub related: Vec<Witness>,
+    /// Where the log has it.
+    pub evidence: Option<DiagnosticRelatedInformation>,
+    pub fixes: Vec<Fix>,
+    /// Ways out that are no edit: a title, and what to do.
+    pub advice: Vec<(String, String)>,
+}
+
+impl Remark {
+    pub fn new(origin: &'static str, span: &Span, unit: Option<PathBuf>, message: String) -> Self {
+        let start = span.range.end - span.text().trim_start().len();
+        let span = span.with_range(start..start + span.text().trim().len());
+        let (related, fixes, advice) = Default::default();
+        Self { origin, span, unit, message, is_dated: false, related, evidence: None, fixes, advice }
+    }
+
+    /// In the present text. `None` once its code is edited, or one of its fixes is made.
+    pub fn followed(&self, tracker: &mut Tracker) -> Option<Self> {
+        let mut now = Self { span: tracker.follow(&self.span)?, ..self.clone() };
+        for fix in &mut now.fixes {
+            let Change::Source { edits, .. } = &mut fix.change else { continue };
+            for edit in edits {
+                edit.span = tracker.follow(&edit.span)?;
+            }
+        }
+        let follow = |it: &Witness| Some(Witness { span: tracker.follow(&it.span)?, message: it.message.clone() });
+        now.related = self.related.iter().filter_map(follow).collect();
+        Some(now)
+    }
+}
+
+/// A prediction that the compiler got through.
+#[derive(Clone)]
+pub struct Refutation {
+    rule: String,
+    pub span: Span,
+}
+
+impl Refutation {
+    fn of(finding: &Finding) -> Self {
+        Self { rule: finding.rule.name().to_owned(), span: finding.span.clone() }
+    }
+
+    pub fn covers(&self, finding: &Finding) -> bool {
+        self.span == finding.span
+            && self.rule == finding.rule.name()
+            && self.span.source.text == finding.span.source.text
+    }
+}

@@ -1,0 +1,47 @@
+//! Runs a triage, and makes sure that none outlives the server.
+
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Result, ensure};
+
+use super::trial::Trial;
+use crate::lsp::progress::Progress;
+use crate::triage::{self, Cancel, Options};
+use crate::workspace::Workspace;
+
+/// For the whole process, as signals are.
+static STATE: Mutex<State> = Mutex::new(State { is_closed: false, running: None });
+/// Held for as long as a triage has compilers or a scratch folder.
+static BUSY: Mutex<()> = Mutex::new(());
+
+struct State {
+    is_closed: bool,
+    running: Option<Cancel>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn triage(workspace: &Workspace, unit: &Path, options: &Options, cancel: &Cancel, bar: &Progress) -> Result<Trial> {
+    let report = |triage::Progress { step, runs }| bar.report(format!("{step}; compiler runs: {runs}"), None);
+    let triage = {
+        let _busy = lock(&BUSY);
+        let mut state = lock(&STATE);
+        ensure!(!state.is_closed, "the server is shutting down");
+        state.running = Some(cancel.clone());
+        drop(state);
+        triage::triage(workspace, unit, options, cancel, &report)?
+    };
+    Trial::of(&triage, unit, workspace)
+}
+
+/// Returns once no compiler runs and no scratch folder is left. None starts afterwards.
+pub fn stop_for_good() {
+    let mut state = lock(&STATE);
+    state.is_closed = true;
+    state.running.take().inspect(|cancel| cancel.cancel());
+    drop(state);
+    drop(lock(&BUSY));
+}

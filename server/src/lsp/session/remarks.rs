@@ -1,0 +1,118 @@
+//! Keeps what build logs and triages have said, for as long as it holds.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow};
+use tower_lsp_server::ls_types::{MessageType, Uri};
+
+use super::Session;
+use crate::check::Report;
+use crate::lsp::commands::Errand;
+use crate::lsp::compiler::log::{self, BuildLog};
+use crate::lsp::compiler::trial::Trial;
+use crate::lsp::compiler::{Remark, Tracker};
+use crate::lsp::outbox::Notice;
+use crate::lsp::progress::{Progress, Style};
+use crate::lsp::uri;
+use crate::lsp::worker::contain;
+use crate::workspace::canonical;
+
+impl Session {
+    /// Replaces the log that was loaded before.
+    pub fn load_log(&mut self, uri: Uri, errand: Errand) {
+        let Some(path) = uri::to_path(&uri).map(|path| canonical(&path)) else {
+            return errand.fail(&anyhow!("{} is no file on this machine; save the log first", uri.as_str()));
+        };
+        std::mem::replace(&mut self.loading_log, errand.cancel.clone()).cancel();
+        let bar = Progress::begin(&self.outbox, "Reading the build log".into(), Style::Percent);
+        let (workspace, session) = (self.new_workspace(), self.reporter.clone());
+        let folders = self.roots.iter().map(|root| root.path.clone()).collect();
+        crate::lsp::spawn_for_analysis("log", move || {
+            let loaded = contain(|| log::load(&uri, &path, &workspace, folders, &bar, &errand.cancel));
+            let loaded = loaded.context("deice failed on this log, which is a bug; please report it").flatten();
+            session.tell(|session| match loaded {
+                _ if errand.cancel.is_cancelled() => {}
+                Ok(log) => session.show_log(log),
+                Err(why) => errand.fail(&why),
+            });
+        });
+    }
+
+    fn show_log(&mut self, log: BuildLog) {
+        let summary = format!("deice: {}", log.summary);
+        self.change_remarks(|session| session.log = log);
+        self.publish();
+        self.outbox.send(Notice::Show(MessageType::INFO, summary));
+    }
+
+    pub fn clear_remarks(&mut self) {
+        self.loading_log.cancel();
+        self.change_remarks(|session| {
+            session.log = BuildLog::default();
+            session.trials.keys().for_each(|unit| session.project.withdraw(unit, Vec::new()));
+            session.trials.clear();
+        });
+    }
+
+    pub(super) fn keep_trial(&mut self, unit: PathBuf, trial: Trial) {
+        self.project.withdraw(&unit, trial.refuted.clone());
+        self.change_remarks(|session| drop(session.trials.insert(unit, trial)));
+        // The user has gone on working meanwhile.
+        self.review_remarks();
+    }
+
+    /// Most keystrokes change nothing for a trial, and must cost nothing.
+    pub(super) fn review_remarks_on(&mut self, edited: &Path) {
+        if self.trials.values().any(|trial| trial.misjudges(edited, &self.workspace)) {
+            self.review_remarks();
+        }
+    }
+
+    pub(super) fn review_remarks(&mut self) {
+        self.change_remarks(|Session { trials, workspace, project, .. }| {
+            trials.retain(|unit, trial| {
+                trial.review(workspace);
+                let is_built_alike = workspace.targets(unit).is_ok_and(|now| now == trial.targets);
+                if (trial.is_dated() || !is_built_alike) && !std::mem::take(&mut trial.refuted).is_empty() {
+                    project.withdraw(unit, Vec::new());
+                }
+                is_built_alike && !(trial.remarks.is_empty() && trial.refuted.is_empty())
+            });
+        });
+    }
+
+    fn change_remarks(&mut self, change: impl FnOnce(&mut Self)) {
+        let mut affected = self.remarked_files();
+        change(self);
+        affected.extend(self.remarked_files());
+        affected.iter().for_each(|path| self.republish(path));
+    }
+
+    fn remarked_files(&self) -> BTreeSet<PathBuf> {
+        let remarks = self.log.remarks.iter().chain(self.trials.values().flat_map(|trial| &trial.remarks));
+        let places = remarks.flat_map(|remark| remark.unit.as_deref().into_iter().chain([remark.span.path()]));
+        let refuted = self.trials.values().flat_map(|trial| &trial.refuted).map(|it| it.span.path());
+        let log = (!self.log.unplaced.is_empty()).then_some(self.log.path.as_path());
+        places.chain(refuted).chain(self.trials.keys().map(PathBuf::as_path)).chain(log).map(Path::to_owned).collect()
+    }
+
+    /// Those that are wanted and still hold, in the present text.
+    pub(super) fn remarks(&self, is_wanted: impl Fn(&Remark) -> bool) -> Vec<Remark> {
+        let present = |path: &Path| self.workspace.source(path).ok();
+        let mut tracker = Tracker::new(&present);
+        let of_trials = self.trials.values().flat_map(|trial| trial.remarks.iter().map(|it| (it, trial.is_dated())));
+        let all = of_trials.chain(self.log.remarks.iter().map(|remark| (remark, false)));
+        all.filter(|(remark, _)| is_wanted(remark))
+            .filter_map(|(remark, is_dated)| Some(Remark { is_dated, ..remark.followed(&mut tracker)? }))
+            .collect()
+    }
+
+    pub(super) fn without_refuted(&self, unit: &Path, report: &Report) -> Report {
+        let mut report = report.clone();
+        if let Some(trial) = self.trials.get(unit) {
+            report.findings.retain(|finding| !trial.refuted.iter().any(|it| it.covers(finding)));
+        }
+        report
+    }
+}

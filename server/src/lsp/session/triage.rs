@@ -1,0 +1,185 @@
+//! Who may start a triage, and in what order. One runs at a time, on a thread of its own.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use tower_lsp_server::ls_types::{MessageType, ProgressToken, Uri};
+
+use super::Session;
+use crate::lsp::commands::Errand;
+use crate::lsp::compiler::run;
+use crate::lsp::compiler::trial::Trial;
+use crate::lsp::documents::{Document, Role};
+use crate::lsp::outbox::Notice;
+use crate::lsp::progress::{Progress, Style};
+use crate::lsp::uri;
+use crate::lsp::worker::contain;
+use crate::triage::{Cancel, Options};
+use crate::workspace::{canonical, is_header, toolkit};
+
+#[derive(Default)]
+pub struct Triages {
+    running: Option<(Request, ProgressToken)>,
+    waiting: VecDeque<Request>,
+    /// What the last compile on save could not do, so that each save does not say it again.
+    trouble_on_save: Option<String>,
+}
+
+struct Request {
+    unit: PathBuf,
+    cancel: Cancel,
+    /// The user's command. There is none for a save.
+    errand: Option<Errand>,
+}
+
+impl Triages {
+    fn requests(&self) -> impl Iterator<Item = &Request> {
+        self.running.iter().map(|(request, _)| request).chain(&self.waiting)
+    }
+
+    fn cancel_where(&self, is_meant: impl Fn(&Request) -> bool) {
+        self.requests().filter(|request| is_meant(request)).for_each(|request| request.cancel.cancel());
+    }
+}
+
+impl Session {
+    /// The file that nvcc compiles to get at a document.
+    fn unit_of(&self, document: &Document) -> Option<PathBuf> {
+        let mut sources = self.readers_of(document).map(|it| it.path.as_path()).filter(|path| !is_header(path));
+        let own = (document.role == Role::CudaSource).then(|| document.path());
+        let alone = (document.role == Role::CudaHeader).then(|| document.path());
+        own.or_else(|| sources.next()).or(alone).map(Path::to_owned)
+    }
+
+    /// The file to offer a triage of. Unless the user asks for actions, there must be a compiler in sight.
+    pub(super) fn triage_offer(&self, document: &Document, is_invoked: bool) -> Option<PathBuf> {
+        let targets = || self.readers_of(document).flat_map(|analysis| analysis.targets.iter().flatten());
+        let has_compiler = || {
+            self.options.nvcc.is_some() || toolkit::installed().is_some() || targets().any(|it| it.compiler.is_some())
+        };
+        self.unit_of(document).filter(|_| self.options.trusted && (is_invoked || has_compiler()))
+    }
+
+    pub fn triage(&mut self, uri: &Uri, errand: Errand) {
+        match self.subject(uri) {
+            Ok(unit) => {
+                self.triages.cancel_where(|it| it.unit == unit && it.errand.is_none());
+                let place = self.triages.waiting.iter().take_while(|it| it.errand.is_some()).count();
+                self.triages
+                    .waiting
+                    .insert(place, Request { unit, cancel: errand.cancel.clone(), errand: Some(errand) });
+                self.start_next_triage();
+            }
+            Err(why) => errand.fail(&why),
+        }
+    }
+
+    fn subject(&mut self, uri: &Uri) -> Result<PathBuf> {
+        ensure!(self.options.trusted, "A triage runs nvcc with the project's flags; trust the workspace first.");
+        self.settle(uri);
+        let unit = match self.documents.get(uri) {
+            Some(document) => self.unit_of(document),
+            None => uri::to_path(uri).map(|path| canonical(&path)).filter(|path| self.is_cuda(path)),
+        };
+        let unit = unit.context("This is no CUDA file, and none is known to include it; triage a .cu file.")?;
+        let is_asked = |it: &Request| it.unit == unit && it.errand.is_some() && !it.cancel.is_cancelled();
+        ensure!(!self.triages.requests().any(is_asked), "This file is being triaged already; wait, or cancel that.");
+        Ok(unit)
+    }
+
+    pub fn compile_if_wanted(&mut self, saved: &Uri) -> Option<()> {
+        self.may_compile_on_save().then_some(())?;
+        self.settle(saved)?;
+        let unit = self.unit_of(self.documents.get(saved)?)?;
+        // Most headers do not compile alone.
+        (!is_header(&unit) && !self.workspace.is_excluded(&unit)).then_some(())?;
+        self.triages.cancel_where(|it| it.unit == unit && it.errand.is_none());
+        self.triages.waiting.push_back(Request { unit, cancel: Cancel::default(), errand: None });
+        self.start_next_triage();
+        Some(())
+    }
+
+    fn may_compile_on_save(&self) -> bool {
+        self.options.compile_on_save && self.options.trusted
+    }
+
+    /// After a change of the settings.
+    pub(super) fn cancel_forbidden_triages(&self) {
+        self.triages.cancel_where(|it| !self.options.trusted || (it.errand.is_none() && !self.may_compile_on_save()));
+    }
+
+    pub fn cancel_triages(&mut self) {
+        self.triages.cancel_where(|_| true);
+    }
+
+    pub fn cancel_progress(&mut self, token: &ProgressToken) {
+        if let Some((request, _)) = self.triages.running.as_ref().filter(|(_, bar)| bar == token) {
+            request.cancel.cancel();
+        }
+    }
+
+    fn start_next_triage(&mut self) {
+        self.triages.waiting.retain(|request| !request.cancel.is_cancelled());
+        let Some(request) = self.triages.waiting.pop_front_if(|_| self.triages.running.is_none()) else { return };
+        let (unit, cancel) = (request.unit.clone(), request.cancel.clone());
+        let name = unit.file_name().unwrap_or_default().display();
+        let mut options = Options { nvcc: self.options.nvcc.clone(), ..Options::default() };
+        // One core stays free for typing.
+        options.jobs = (options.jobs - 1).max(1);
+        let bar = if request.errand.is_some() {
+            Progress::begin(&self.outbox, format!("Triage of {name}"), Style::Cancellable)
+        } else {
+            // A save is no consent to run the compiler that the project names.
+            options = Options { trusts_build: false, attempts: Some(1), toolkits: None, ..options };
+            Progress::begin(&self.outbox, format!("Compiling {name}"), Style::Quiet)
+        };
+        self.triages.running = Some((request, bar.token.clone()));
+        let (workspace, session) = (self.new_workspace(), self.reporter.clone());
+        self.documents.iter().for_each(|it| workspace.open_buffer(it.path(), it.source.text.clone()));
+        crate::lsp::spawn_for_analysis("triage", move || {
+            let trial = contain(|| run::triage(&workspace, &unit, &options, &cancel, &bar));
+            let trial =
+                trial.unwrap_or_else(|| Err(anyhow!("deice failed on this file, which is a bug; please report it")));
+            session.tell(move |session| {
+                session.end_triage(trial);
+                drop(bar);
+            });
+        });
+    }
+
+    fn end_triage(&mut self, trial: Result<Trial>) {
+        let Some((Request { unit, cancel, errand }, _)) = self.triages.running.take() else { return };
+        self.start_next_triage();
+        match (trial, errand) {
+            // A later save has overtaken it, or it had nothing yet.
+            (_, None) | (Err(_), _) if cancel.is_cancelled() => {}
+            (Err(why), Some(errand)) => errand.fail(&in_editors_words(&why)),
+            (Err(why), None) => {
+                let trouble = format!("deice cannot compile on save: {}", in_editors_words(&why));
+                if self.triages.trouble_on_save.replace(trouble.clone()).as_ref() != Some(&trouble) {
+                    self.outbox.send(Notice::Show(MessageType::ERROR, trouble));
+                }
+            }
+            (Ok(trial), errand) => {
+                let level = if trial.compiles { MessageType::INFO } else { MessageType::WARNING };
+                let notice = if errand.is_some() { Notice::Show } else { Notice::Log };
+                let summary = format!("deice: {}", trial.summary);
+                self.triages.trouble_on_save = None;
+                self.keep_trial(unit, trial);
+                self.publish();
+                self.outbox.send(notice(level, summary));
+            }
+        }
+    }
+}
+
+fn in_editors_words(why: &anyhow::Error) -> anyhow::Error {
+    anyhow!(format!("{why:#}").replace("--nvcc PATH", "the setting `nvcc`"))
+}
+
+impl Session {
+    fn is_cuda(&self, path: &Path) -> bool {
+        path.extension().is_some_and(|it| it == "cu")
+    }
+}

@@ -1,0 +1,194 @@
+//! Triage, compile on save, and who may start them.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, rich_capabilities};
+use crate::compilers::{assert_nothing_is_left, endless_nvcc, real_nvcc, running, wait_until};
+use crate::samples::{ASM, ASM_RULE, GOTO_RULE, GOTOS, MODERN};
+use crate::text::{list, only, string, titled, with_code};
+
+const CODE: &str = "triage";
+const TRIAGE: &str = "deice.triage";
+const ACTION: &str = "Triage this file with nvcc";
+
+/// cicc works on this for minutes.
+const SLOW: &str = "__global__ void sum(float* d) {\n#pragma unroll\n  \
+                    for (int i = 0; i < 200000; ++i) d[i * i % 977] += d[i] * d[i + 1];\n}\n";
+
+fn start(project_settings: &str, options: impl FnOnce(&Client) -> Value) -> Client {
+    let mut client = Client::spawn_with_path("/usr/bin:/bin");
+    client.write("deice.toml", project_settings);
+    let options = options(&client);
+    client.initialize(json!({"capabilities": rich_capabilities(), "initializationOptions": options}));
+    client
+}
+
+fn progress_token(client: &mut Client, title: &str) -> Value {
+    client.take(|it| it["params"]["value"]["title"] == title)["params"]["token"].take()
+}
+
+fn until_progress_ends(client: &mut Client, token: &Value) {
+    client.take(|it| it["params"]["token"] == *token && it["params"]["value"]["kind"] == "end");
+}
+
+fn offers_triage(client: &mut Client, uri: &str, line: u32, context: Value) -> bool {
+    let at = json!({"line": line, "character": 4});
+    list(&client.actions_with(uri, &json!({"start": at, "end": at}), context)).iter().any(|it| it["title"] == ACTION)
+}
+
+#[test]
+fn the_action_is_offered_on_request_and_on_a_finding_but_never_on_save() {
+    let mut client = start(MODERN, |client| json!({"nvcc": endless_nvcc(client)}));
+    let (uri, _) = client.open("k.cu", ASM);
+    assert!(offers_triage(&mut client, &uri, 0, json!({"triggerKind": 1})));
+    assert!(offers_triage(&mut client, &uri, 2, json!({"triggerKind": 2})));
+    assert!(!offers_triage(&mut client, &uri, 0, json!({"triggerKind": 2})));
+    assert!(!offers_triage(&mut client, &uri, 2, json!({"triggerKind": 2, "only": ["quickfix"]})));
+    assert!(!client.root().join("tools/ran").exists());
+}
+
+#[test]
+fn a_save_compiles_only_if_the_editor_says_so_and_trusts_the_workspace() {
+    let cases = [
+        (MODERN.to_owned(), json!({})),
+        (format!("{MODERN}compile_on_save = true\n"), json!({})),
+        (MODERN.to_owned(), json!({"compile_on_save": "yes"})),
+        (MODERN.to_owned(), json!({"compile_on_save": true, "trusted": false})),
+        (MODERN.to_owned(), json!({"compile_on_save": true, "trusted": false, "check_project": 7})),
+    ];
+    for (project_settings, mut options) in cases {
+        let mut client = start(&project_settings, |client| {
+            options["nvcc"] = json!(endless_nvcc(client));
+            options.clone()
+        });
+        let (uri, _) = client.open("k.cu", ASM);
+        client.save(&uri);
+        client.write("deice.toml", MODERN);
+        // The control: a compile that is allowed. One that came before it would have had the first bar.
+        client.configure(json!({"compile_on_save": true, "trusted": true}));
+        let (allowed, _) = client.open("allowed.cu", ASM);
+        client.save(&allowed);
+        let bar =
+            client.take(|it| it["params"]["value"]["title"].as_str().is_some_and(|it| it.starts_with("Compiling")));
+        assert_eq!(bar["params"]["value"]["title"], "Compiling allowed.cu", "{options}");
+        client.request("shutdown", Value::Null);
+    }
+}
+
+#[test]
+fn a_triage_that_may_not_or_cannot_run_says_why() {
+    let cases = [
+        (json!({"trusted": false}), "k.cu", "cuda", "trust the workspace"),
+        (json!({"nvcc": "/absent/nvcc"}), "k.cu", "cuda", "/absent/nvcc"),
+        (json!({}), "host.cpp", "cpp", "no CUDA file"),
+    ];
+    for (options, name, language, reason) in cases {
+        let mut client = start(MODERN, |_| options.clone());
+        let uri = client.uri(name);
+        client.open_as(&uri, language, ASM);
+        let reply = client.command(TRIAGE, &[&uri]);
+        assert!(string(&reply["error"]["message"]).contains(reason), "{reply}");
+        assert_eq!(offers_triage(&mut client, &uri, 0, json!({"triggerKind": 1})), options["nvcc"].is_string());
+    }
+    let mut client = start(MODERN, |_| json!({"nvcc": "tools/nvcc"}));
+    assert!(client.next_message().contains("`nvcc` must be an absolute path"));
+}
+
+#[test]
+fn a_later_save_or_a_changed_setting_ends_the_compile_of_a_save() {
+    let mut client = start(MODERN, |client| json!({"nvcc": endless_nvcc(client), "compile_on_save": true}));
+    let (uri, _) = client.open("k.cu", ASM);
+    client.save(&uri);
+    let first = progress_token(&mut client, "Compiling k.cu");
+    client.save(&uri);
+    until_progress_ends(&mut client, &first);
+    let second = progress_token(&mut client, "Compiling k.cu");
+    wait_until("the compiler", || running(&client).contains(&"sleep".into()));
+    client.configure(json!({"compile_on_save": false}));
+    until_progress_ends(&mut client, &second);
+    assert_nothing_is_left(&client);
+    assert_eq!(client.all("window/showMessage"), Vec::<Value>::new());
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn every_way_to_end_a_triage_kills_the_compilers_and_removes_the_scratch_folder() {
+    for way in ["progress", "request", "command", "shutdown", "stdin", "-TERM", "-HUP", "-KILL"] {
+        let mut client = start("flags = [\"-cubin\"]", |_| json!({"nvcc": real_nvcc()}));
+        let (uri, _) = client.open("slow.cu", SLOW);
+        let request = client.begin_command(TRIAGE, &[&uri]);
+        let token = progress_token(&mut client, "Triage of slow.cu");
+        wait_until("cicc", || running(&client).contains(&"cicc".into()));
+        // Typing goes on meanwhile.
+        only(&client.replace_text(&uri, 2, ASM), ASM_RULE);
+        match way {
+            "progress" => client.notify("window/workDoneProgress/cancel", json!({"token": token})),
+            "request" => client.notify("$/cancelRequest", json!({"id": request})),
+            "command" => drop(client.command("deice.cancelTriage", &[])),
+            "shutdown" => drop(client.request("shutdown", Value::Null)),
+            "stdin" => client.close_stdin(),
+            signal => assert!(
+                Command::new("kill").args([signal, &client.process_id().to_string()]).status().unwrap().success()
+            ),
+        }
+        match way {
+            "progress" | "request" | "command" => until_progress_ends(&mut client, &token),
+            "shutdown" => {}
+            _ => drop(client.exit_code()),
+        }
+        assert_nothing_is_left(&client);
+    }
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn the_culprit_in_an_unsaved_header_is_an_error_and_a_proven_fix_ends_it() {
+    let settings = "cuda = \"13.5\"\nflags = [\"-cubin\", \"-arch=sm_80\"]\n";
+    let mut client = start(settings, |_| json!({"nvcc": real_nvcc(), "compile_on_save": true}));
+    client.write("lane.cuh", "");
+    let (main, _) = client.open("k.cu", "// Lanes.\n#include \"lane.cuh\"\n");
+    let (header, _) = client.open("lane.cuh", ASM);
+    client.save(&main);
+    let at_include = client.until_count(&main, CODE, 1);
+    assert_eq!(only(&at_include, CODE)["range"]["start"]["line"], 1);
+    let diagnostics = client.until_count(&header, CODE, 1);
+    let error = only(&diagnostics, CODE);
+    assert_eq!((&error["severity"], &error["range"]["start"]), (&json!(1), &json!({"line": 2, "character": 2})));
+    assert!(string(&error["message"]).starts_with("cicc crashes on "), "{error}");
+    assert!(client.all("$/progress").iter().any(|it| it["value"]["message"].to_string().contains("compiler runs: 1")));
+
+    let moved = format!("// Moved.\n{ASM}");
+    let diagnostics = client.replace_text(&header, 2, &moved);
+    let dated = only(&diagnostics, CODE);
+    assert_eq!((&dated["severity"], &dated["range"]["start"]["line"]), (&json!(2), &json!(3)));
+    let actions = client.actions(&header, dated);
+    titled(&actions, "Triage k.cu, which includes this file");
+    let fixed = client.applied(titled(&actions, "Proven: Number the asm operands"), &header, &moved);
+    assert_eq!(client.replace_text(&header, 3, &fixed), json!([]));
+    client.until_count(&main, CODE, 0);
+    assert_nothing_is_left(&client);
+}
+
+/// With no release given, the gotos are a prediction for whichever compiler the user has.
+#[test]
+#[ignore = "needs nvcc"]
+fn a_refuted_prediction_is_withdrawn_open_or_not_until_the_file_changes() {
+    let mut client = Client::spawn_with_path("/usr/bin:/bin");
+    client.write("deice.toml", "flags = [\"-cubin\", \"-G\"]");
+    client.write("k.cu", GOTOS);
+    client.initialize(
+        json!({"capabilities": {}, "initializationOptions": {"nvcc": real_nvcc(), "compile_on_save": true}}),
+    );
+    let (uri, diagnostics) = client.open("k.cu", GOTOS);
+    only(&diagnostics, GOTO_RULE);
+    client.save(&uri);
+    client.until_count(&uri, GOTO_RULE, 0);
+    client.close(&uri);
+    client.until_count(&uri, GOTO_RULE, 0);
+    assert!(with_code(&client.open("k.cu", GOTOS).1, GOTO_RULE).is_empty());
+    only(&client.replace_text(&uri, 2, &format!("{GOTOS}\n")), GOTO_RULE);
+    client.close(&uri);
+    client.until_count(&uri, GOTO_RULE, 1);
+}
