@@ -1,5 +1,6 @@
 //! deice finds the code that crashes nvcc, and fixes it. docs/architecture.md describes the modules.
 
+mod build;
 mod check;
 mod cli;
 mod diagnosis;

@@ -1,24 +1,18 @@
 //! `deice check`.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 
 use super::formats::{Format, Grid, Results};
-use super::{Verdict, human, shown, working_folder};
-use crate::target::{Flags, ReleaseSet, Sourced};
-use crate::workspace::{BaselineChange, BaselineChoice, Policy, Repair, Settings, Workspace, discover};
+use super::{Verdict, human, project, shown, working_folder};
+use crate::workspace::{BaselineChange, BaselineChoice, Policy, Repair, Settings, Workspace};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("fixing").multiple(true))]
 pub struct Options {
-    /// Files, and folders to search for .cu and .cuh files
-    #[arg(default_value = ".")]
-    paths: Vec<PathBuf>,
-    /// The CUDA release: 12.4, a list (11.8,12.4), a range (>=11.8) or `all` [default: from deice.toml, or your nvcc]
-    #[arg(long, value_name = "RELEASES")]
-    cuda: Option<ReleaseSet>,
+    #[command(flatten)]
+    project: project::Options,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// Make the safe fixes, then report what is left
@@ -45,37 +39,25 @@ pub struct Options {
     /// Also report `deice: ignore` comments that silence nothing on any release or target
     #[arg(long)]
     unused_suppressions: bool,
-    /// nvcc's flags, in place of the project's
-    #[arg(last = true, value_name = "NVCC_FLAGS")]
-    flags: Vec<String>,
 }
 
 pub fn run(options: Options) -> Result<Verdict> {
     let here = working_folder()?;
-    let flags = (!options.flags.is_empty())
-        .then(|| Flags::parse(&options.flags, &here))
-        .transpose()
-        .map_err(|why| anyhow!(why))?;
     ensure!(
         !options.diff || matches!(options.format, Format::Text | Format::Json),
         "this format cannot hold a diff; leave out --diff, or use --format text or json"
     );
     let baseline = options.baseline.map(|file| BaselineChoice::File(here.join(file)));
     let overrides = Settings {
-        cuda: options.cuda.map(|releases| Sourced::new(releases, "--cuda")),
-        flags: flags.map(|flags| Sourced::new(Arc::new(flags), "the command line")),
         policy: Policy {
             baseline: baseline.or(options.no_baseline.then_some(BaselineChoice::Off)),
             ..Policy::default()
         },
-        ..Settings::default()
+        ..options.project.overrides(&here)?
     };
-    let files = discover(&options.paths)?;
-    let mut roots: Vec<PathBuf> = options.paths.iter().filter(|path| path.is_dir()).cloned().collect();
-    if roots.len() < options.paths.len() {
-        roots.push(here.clone());
-    }
+    let roots = options.project.roots(&here);
     let workspace = Workspace::new(overrides.clone(), roots.clone());
+    let files = options.project.files(&workspace)?;
     if options.write_baseline || options.prune_baseline {
         let changes = workspace.update_baselines(&files, &here, options.write_baseline)?;
         changes.iter().for_each(|change| eprintln!("{}", describe(change, &here)));

@@ -11,12 +11,11 @@ use crate::text::Columns;
 use crate::workspace::UnusedSuppression;
 
 pub fn report(report: &Report, here: &Path, fixed: Option<usize>, diff: Option<String>) -> Value {
-    let gap = |gap: crate::syntax::Gap| json!({"file": shown(gap.span.path(), here), "line": gap.span.line(), "reason": gap.reason});
     let (parsed, total) = report.kernels();
     let mut value = json!({
         "files": report.files.len(),
         "findings": report.findings.iter().map(|it| finding(it, here)).collect::<Value>(),
-        "gaps": report.gaps().map(gap).collect::<Value>(),
+        "gaps": gaps(report, here),
         "kernels": {"total": total, "parsed": parsed},
         "baselined": report.baselined.len(),
         "excluded": report.excluded.len(),
@@ -28,6 +27,13 @@ pub fn report(report: &Report, here: &Path, fixed: Option<usize>, diff: Option<S
         value["diff"] = diff.into();
     }
     value
+}
+
+pub fn gaps(report: &Report, here: &Path) -> Value {
+    report
+        .gaps()
+        .map(|it| json!({"file": shown(it.span.path(), here), "line": it.span.line(), "reason": it.reason}))
+        .collect()
 }
 
 pub fn unused_suppression(unused: &UnusedSuppression, here: &Path) -> Value {

@@ -5,7 +5,9 @@ mod formats;
 mod human;
 mod json;
 mod log;
+mod project;
 mod rules;
+mod targets;
 mod triage;
 
 use std::io::Write;
@@ -32,6 +34,8 @@ struct Arguments {
 enum Command {
     /// Check CUDA files and folders for known compiler crashes
     Check(check::Options),
+    /// Show what each file is compiled for, and where that is written
+    Targets(targets::Options),
     /// Explain the compiler crashes in a build log
     Log(log::Options),
     /// Compile a file with your nvcc, find the line that breaks it, and prove workarounds
@@ -86,6 +90,7 @@ pub fn run() -> ExitCode {
     let outcome = pool.and_then(|pool| {
         pool.install(|| match arguments.command {
             Command::Check(options) => check::run(options),
+            Command::Targets(options) => targets::run(options),
             Command::Log(options) => log::run(options),
             Command::Triage(options) => triage::run(options),
             Command::Rules(options) => rules::run(options),

@@ -58,7 +58,8 @@ impl Files {
         let mut files = lock(&self.0);
         let previous =
             files.remove(&source.path).and_then(|old| old.file.ok().filter(|it| it.is_expanded()).or(old.previous));
-        let file = check_size(source.text.len() as u64).map(|()| SourceFile::new(Arc::clone(&source)));
+        let file =
+            check_size(source.text.len() as u64, limits::FILE_BYTES).map(|()| SourceFile::new(Arc::clone(&source)));
         files.insert(source.path.clone(), Entry { file, origin: Origin::Overlay, previous });
     }
 
@@ -86,20 +87,20 @@ fn on_disk(path: &Path) -> Origin {
     Origin::Disk(path.metadata().ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len()))))
 }
 
-fn check_size(bytes: u64) -> Result<(), String> {
-    if bytes > limits::FILE_BYTES {
-        Err(format!("it is over the limit of {} MiB", limits::FILE_BYTES >> 20))
-    } else {
-        Ok(())
-    }
+fn check_size(bytes: u64, limit: u64) -> Result<(), String> {
+    if bytes > limit { Err(format!("it is over the limit of {} MiB", limit >> 20)) } else { Ok(()) }
 }
 
 pub fn read_text(path: &Path) -> Result<(String, Encoding), String> {
+    read_text_up_to(path, limits::FILE_BYTES)
+}
+
+pub fn read_text_up_to(path: &Path, limit: u64) -> Result<(String, Encoding), String> {
     let metadata = path.metadata().map_err(|error| error.to_string())?;
     if !metadata.is_file() {
         return Err("it is not a regular file".into());
     }
-    check_size(metadata.len())?;
+    check_size(metadata.len(), limit)?;
     decode(&std::fs::read(path).map_err(|error| error.to_string())?).map_err(|error| error.to_string())
 }
 

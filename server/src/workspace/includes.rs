@@ -44,6 +44,12 @@ impl Includes {
 
 impl Headers for Workspace {
     fn find(&self, include: &Include) -> Result<Option<Arc<SourceFile>>, String> {
+        self.locate(include).map(|path| self.files.get(&path)).transpose()
+    }
+}
+
+impl Workspace {
+    pub(super) fn locate(&self, include: &Include) -> Option<Arc<Path>> {
         let include_dirs = include.flags.map_or(&[][..], |flags| &flags.include_dirs);
         let folder = include.from.parent().unwrap_or(include.from);
         let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
@@ -52,17 +58,14 @@ impl Headers for Workspace {
         parts.for_each(|part| std::hash::Hash::hash(part, &mut hasher));
         let key = hasher.digest128();
         let known = lock(&self.includes.resolved).get(&key).cloned();
-        let path = known.unwrap_or_else(|| {
+        known.unwrap_or_else(|| {
             let path: Option<Arc<Path>> =
                 self.resolve(include, folder, include_dirs).map(|path| canonical(&path).into());
             lock(&self.includes.resolved).insert(key, path.clone());
             path
-        });
-        path.map(|path| self.files.get(&path)).transpose()
+        })
     }
-}
 
-impl Workspace {
     pub fn file(&self, path: &Path) -> Option<Arc<SourceFile>> {
         self.files.get(path).ok()
     }

@@ -1,14 +1,17 @@
 //! The files on disk and in the editor, with their settings. The CLI and the server both check through it.
 
 mod baseline;
+mod builds;
 mod discovery;
 mod files;
+mod includers;
 mod includes;
 mod policy;
 mod repair;
 mod rule_folders;
 pub mod schema;
 mod settings;
+mod targets;
 pub mod toolkit;
 mod upkeep;
 
@@ -21,23 +24,24 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use baseline::FILE_NAME as BASELINE_FILE;
-pub use discovery::{discover, is_code, is_header, walk};
+pub use discovery::{is_code, is_header, walk};
 pub use files::{canonical, read_text, write_atomically};
 pub use policy::{BaselineChoice, Policy};
 pub use repair::{Repair, Rewritten};
 pub use rule_folders::read_rule_folders;
 pub use settings::{FILE_NAME as SETTINGS_FILE, Settings, nearest as nearest_settings};
+pub use targets::is_configuration;
 pub use upkeep::{BaselineChange, UnusedSuppression};
 
 use crate::check::{self, Report};
 use crate::rules::Rules;
 use crate::syntax::Gap;
-use crate::target::{ReleaseSet, Sourced, Target};
+use crate::target::Target;
 use crate::text::{Encoding, Source, Span};
 
 /// How the files of one folder are checked.
 pub struct Setup {
-    pub targets: Vec<Target>,
+    settings: Settings,
     pub rules: Rules,
     policy: Policy,
     baselines: baseline::Cache,
@@ -52,6 +56,9 @@ pub struct Workspace {
     only_rules: Option<Rules>,
     files: files::Files,
     includes: includes::Includes,
+    builds: Arc<builds::Builds>,
+    includers: includers::Includers,
+    known: Arc<targets::Known>,
     setups: Mutex<FxHashMap<PathBuf, Arc<Setup>>>,
 }
 
@@ -68,6 +75,9 @@ impl Workspace {
             only_rules: None,
             files: Default::default(),
             includes: Default::default(),
+            builds: Arc::default(),
+            includers: Mutex::default(),
+            known: Arc::default(),
             setups: Mutex::default(),
         }
     }
@@ -87,13 +97,16 @@ impl Workspace {
 
     /// Whether a file that was read from disk has changed since.
     pub fn is_outdated(&self) -> bool {
-        self.files.any_changed()
+        self.files.any_changed() || self.builds.have_changed()
     }
 
     /// Forgets what has changed on disk, and every setting and search result.
     pub fn refresh(&self) {
         self.files.forget_changed();
         self.includes.clear();
+        self.builds.forget_changed();
+        *lock(&self.includers) = Default::default();
+        self.known.clear();
         lock(&self.setups).clear();
     }
 
@@ -106,28 +119,22 @@ impl Workspace {
         }
         let settings =
             self.overrides.clone().over(file.as_deref().map(Settings::read).transpose()?.unwrap_or_default());
-        let installed =
-            || toolkit::installed().map(|it| Sourced::new(ReleaseSet::only(it.release), it.nvcc.display().to_string()));
-        let targets = Target::for_releases(settings.cuda.or_else(installed).as_ref(), settings.flags);
         let rules = match &self.only_rules {
             Some(rules) => rules.clone(),
             None => Rules::built_in().with(read_rule_folders(&settings.rule_folders)?)?,
         };
         // A rule under test is held against its examples, whatever the project around them leaves out.
         let policy =
-            if self.only_rules.is_some() { Policy::unfiltered() } else { settings.policy.validated(&rules)? };
-        let setup = Setup { targets, rules, policy, baselines: Default::default() };
+            if self.only_rules.is_some() { Policy::unfiltered() } else { settings.policy.clone().validated(&rules)? };
+        let setup = Setup { settings, rules, policy, baselines: Default::default() };
         Ok(Arc::clone(lock(&self.setups).entry(key).or_insert(Arc::new(setup))))
-    }
-
-    /// Every way in which a file is built.
-    pub fn targets(&self, path: &Path) -> Result<Vec<Target>> {
-        Ok(self.setup(path.parent().context("a file has a folder")?)?.targets.clone())
     }
 
     /// Checks one file as a translation unit. A file that cannot be read, or a panic, is a gap.
     fn check_unfiltered(&self, path: &Path) -> Result<Report> {
-        self.check_for(path, &self.targets(path)?)
+        let mut report = self.check_for(path, &self.targets(path)?)?;
+        self.built(path)?.gaps.iter().for_each(|gap| report.add_gap(gap.clone()));
+        Ok(report)
     }
 
     /// A file's text: the editor's, if it is open.

@@ -40,6 +40,9 @@ impl Workspace {
             only_rules: self.only_rules.clone(),
             files: self.files.clone(),
             includes: Default::default(),
+            builds: Arc::clone(&self.builds),
+            includers: Mutex::default(),
+            known: Arc::clone(&self.known),
             setups: Mutex::new(lock(&self.setups).clone()),
         };
         let mut files: BTreeMap<PathBuf, Rewritten> = BTreeMap::new();

@@ -18,6 +18,8 @@ pub fn of_settings(rules: &Rules) -> Value {
         "properties": {
             "cuda": strings("The CUDA release: 12.4, a list (11.8,12.4), a range (>=11.8) or all."),
             "flags": strings("nvcc's flags, in place of the build's."),
+            "configuration": {"description": "Check only this configuration of the build, such as Debug.", "type": "string"},
+            "build": strings("Build files or build folders, in place of those that are found."),
             "rule_folders": {"description": "Folders with rules of your own.", "type": "array", "items": {"type": "string"}},
             "exclude": strings("Files and folders to leave out, written as in .gitignore."),
             "rules": {

@@ -18,6 +18,9 @@ pub const FILE_NAME: &str = "deice.toml";
 pub struct Settings {
     pub cuda: Option<Sourced<ReleaseSet>>,
     pub flags: Option<Sourced<Arc<Flags>>>,
+    pub configuration: Option<String>,
+    /// Build files or their folders, in place of those that are found.
+    pub build: Vec<PathBuf>,
     pub rule_folders: Vec<PathBuf>,
     pub policy: Policy,
 }
@@ -27,6 +30,8 @@ pub struct Settings {
 struct Written {
     cuda: Option<Strings>,
     flags: Option<Strings>,
+    configuration: Option<String>,
+    build: Option<Strings>,
     rule_folders: Option<Vec<PathBuf>>,
     exclude: Option<Strings>,
     rules: BTreeMap<String, WrittenRule>,
@@ -34,7 +39,8 @@ struct Written {
 }
 
 /// Each has an entry in `schema.rs` too.
-pub(super) const KEYS: &[&str] = &["cuda", "flags", "rule_folders", "exclude", "rules", "baseline"];
+pub(super) const KEYS: &[&str] =
+    &["cuda", "flags", "configuration", "build", "rule_folders", "exclude", "rules", "baseline"];
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a string in quotes, or a list of them")]
@@ -101,6 +107,8 @@ impl Settings {
         Settings {
             cuda: self.cuda.or(base.cuda),
             flags: self.flags.or(base.flags),
+            configuration: self.configuration.or(base.configuration),
+            build: if self.build.is_empty() { base.build } else { self.build },
             rule_folders,
             policy: self.policy.over(base.policy),
         }
@@ -122,6 +130,13 @@ impl Written {
         Ok(Settings {
             cuda: cuda.transpose().map_err(|why| ("cuda", why))?.map(|set| Sourced::new(set, origin)),
             flags: flags.transpose().map_err(|why| ("flags", why))?.map(|flags| Sourced::new(Arc::new(flags), origin)),
+            configuration: self.configuration,
+            build: self
+                .build
+                .into_iter()
+                .flat_map(Vec::from)
+                .map(|path| super::canonical(&folder.join(path)))
+                .collect(),
             rule_folders: self.rule_folders.into_iter().flatten().map(|path| folder.join(path)).collect(),
             policy: Policy {
                 baseline: self.baseline.map(|path| BaselineChoice::File(folder.join(path))),

@@ -5,6 +5,7 @@
 mod analysis;
 mod bad_input;
 mod baseline;
+mod builds;
 mod built_in;
 mod check;
 #[cfg(unix)]

@@ -26,7 +26,7 @@ use crate::lsp::worker::Reporter;
 use crate::syntax::Gap;
 use crate::target::Target;
 use crate::text::{Encoding, Source, Span};
-use crate::workspace::{Workspace, discover, is_header, read_text};
+use crate::workspace::{Workspace, is_header, read_text};
 
 pub struct Survey {
     features: Features,
@@ -160,7 +160,7 @@ impl Survey {
     fn discover(&mut self) {
         let mut found = BTreeSet::new();
         for root in &self.plan.roots {
-            match discover(std::slice::from_ref(&root.path)) {
+            match self.workspace.discover(std::slice::from_ref(&root.path)) {
                 Ok(paths) => found.extend(paths.into_iter().filter(|path| !self.workspace.is_excluded(path))),
                 Err(why) => {
                     let message = format!("Only the open files of {} are checked: {why:#}", root.path.display());

@@ -1,0 +1,87 @@
+//! A makefile's logical lines, in which each part of a conditional or a `define` knows where the next is.
+
+pub struct Line {
+    /// With its continuations joined, and still with its comment.
+    pub text: String,
+    pub start: usize,
+    pub next_part: usize,
+}
+
+pub fn is_conditional(word: &str) -> bool {
+    ["ifeq", "ifneq", "ifdef", "ifndef"].contains(&word)
+}
+
+/// The first word, and what follows it.
+pub fn first_word(text: &str) -> (&str, &str) {
+    let text = text.trim_start();
+    let (word, rest) =
+        text.split_at(text.find(|it: char| it.is_whitespace() || it == '(' || it == '#').unwrap_or(text.len()));
+    (word, rest.trim_start())
+}
+
+/// Without `export`, `override` and `private`.
+pub fn without_modifiers(mut text: &str) -> &str {
+    while let ("export" | "override" | "private", rest) = first_word(text) {
+        text = rest;
+    }
+    text.trim_start()
+}
+
+pub fn without_comment(text: &str) -> String {
+    let comment = text.match_indices('#').find(|(at, _)| !text[..*at].ends_with('\\'));
+    text[..comment.map_or(text.len(), |(at, _)| at)].replace("\\#", "#")
+}
+
+/// The first of some characters that is not within `$( )`.
+pub fn find_outside(text: &str, wanted: &[char]) -> Option<usize> {
+    let mut depth = 0usize;
+    text.find(|character| {
+        let is_found = depth == 0 && wanted.contains(&character);
+        depth = (depth + usize::from("({".contains(character))).saturating_sub(usize::from(")}".contains(character)));
+        is_found
+    })
+}
+
+/// An error is an offset, and what is wrong there.
+pub fn parse(text: &str) -> Result<Vec<Line>, (usize, String)> {
+    let mut lines: Vec<Line> = Vec::new();
+    let (mut start, mut continues) = (0, false);
+    for physical in text.split_inclusive('\n') {
+        let content = physical.trim_end_matches(['\r', '\n']);
+        let goes_on = (content.len() - content.trim_end_matches('\\').len()) % 2 == 1;
+        let content = if goes_on { content[..content.len() - 1].trim_end() } else { content };
+        match lines.last_mut().filter(|_| continues) {
+            Some(line) => line.text.extend([" ", content.trim_start()]),
+            None => lines.push(Line { text: content.to_owned(), start, next_part: 0 }),
+        }
+        (start, continues) = (start + physical.len(), goes_on);
+    }
+    // Whether each open block is a `define`, and the index of its latest part.
+    let mut open: Vec<(bool, usize)> = Vec::new();
+    for at in 0..lines.len() {
+        let (word, rest) = first_word(without_modifiers(&lines[at].text));
+        let is_in_define = open.last().is_some_and(|it| it.0);
+        let is_directive = !lines[at].text.starts_with('\t')
+            || is_conditional(word)
+            || (word == "endif" || word == "else" && (rest.is_empty() || is_conditional(first_word(rest).0)))
+                && !open.is_empty();
+        match word {
+            _ if !is_directive => {}
+            "define" => open.push((true, at)),
+            _ if is_in_define && word != "endef" => {}
+            _ if is_conditional(word) => open.push((false, at)),
+            "else" | "endif" | "endef" => {
+                let (_, part) = open.pop().ok_or_else(|| (lines[at].start, format!("this `{word}` closes nothing")))?;
+                open.extend((word == "else").then_some((false, at)));
+                lines[part].next_part = at;
+            }
+            _ => {}
+        }
+    }
+    match open.pop() {
+        Some((is_define, part)) => {
+            Err((lines[part].start, format!("`{}` is missing", if is_define { "endef" } else { "endif" })))
+        }
+        None => Ok(lines),
+    }
+}

@@ -1,0 +1,340 @@
+//! Reads a makefile's variables and rules, as make does before it builds anything.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::expand::{Piece, Scope, Variable};
+use super::lines::{self, Line, find_outside, first_word, is_conditional, without_comment, without_modifiers};
+use crate::build::partial::{self, UNSET};
+use crate::build::store::Store;
+use crate::build::{Disk, folder_of, paths, problem};
+use crate::syntax::Gap;
+use crate::text::{Source, Span};
+
+pub const MAX_DEPTH: usize = 100;
+pub const MAX_STEPS: usize = 2_000_000;
+
+/// A variable and its value, as on make's command line.
+pub type Switch = (String, String);
+
+pub struct Rule {
+    pub targets: Vec<String>,
+    pub prerequisites: Vec<String>,
+    /// What `%` stood for, in a static pattern rule.
+    pub stem: Option<String>,
+    pub recipe: Vec<(String, Span)>,
+}
+
+/// A variable for some targets and their prerequisites.
+pub struct Specific {
+    pub targets: Vec<String>,
+    pub name: String,
+    pub appends: bool,
+    pub value: Piece,
+}
+
+pub struct Makefile<'a> {
+    pub file: &'a Arc<Source>,
+    pub disk: &'a dyn Disk,
+    pub variables: Store<Variable>,
+    pub rules: Vec<Rule>,
+    pub specifics: Vec<Specific>,
+    pub search_folders: Vec<String>,
+    /// Those that look as if they choose a debug build.
+    pub switches: Vec<Switch>,
+    pub switch: Option<&'a Switch>,
+    /// An included file was not found, and may set anything.
+    pub lacks_include: bool,
+    pub problems: Vec<Gap>,
+    pub steps: Cell<usize>,
+    /// The rules that a recipe line would belong to.
+    open_rules: Range<usize>,
+    depth: usize,
+    doubtful_depth: usize,
+}
+
+/// Lines, and the place to report for each.
+struct Text<'a> {
+    lines: Vec<Line>,
+    place: &'a dyn Fn(usize) -> Span,
+}
+
+impl<'a> Makefile<'a> {
+    pub fn read(file: &'a Arc<Source>, switch: Option<&'a Switch>, disk: &'a dyn Disk) -> Self {
+        let (variables, rules, specifics, search_folders, switches, problems, steps, open_rules) = Default::default();
+        let mut makefile = Self {
+            file,
+            disk,
+            variables,
+            rules,
+            specifics,
+            search_folders,
+            switches,
+            switch,
+            lacks_include: false,
+            problems,
+            steps,
+            open_rules,
+            depth: 0,
+            doubtful_depth: 0,
+        };
+        let toolkit = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(|name| Some((name, disk.environment(name)?)));
+        let built_in =
+            [("CURDIR", paths::text(folder_of(file))), ("PWD", paths::text(folder_of(file))), ("MAKE", "make".into())];
+        let given = switch.map(|(name, value)| (name.as_str(), value.clone()));
+        for (name, value) in toolkit.chain(built_in).chain(given) {
+            makefile.variables.set(name, Variable::simple(&value));
+        }
+        makefile.include(file);
+        makefile
+    }
+
+    pub fn folder(&self) -> &'a Path {
+        folder_of(self.file)
+    }
+
+    fn include(&mut self, file: &Arc<Source>) {
+        self.assign("MAKEFILE_LIST", "+=", &paths::relative(&file.path, self.folder()).replace('$', "$$"));
+        self.evaluate(&file.text, &|at| Span::new(file, at..at));
+    }
+
+    fn evaluate(&mut self, text: &str, place: &dyn Fn(usize) -> Span) {
+        self.steps.set(self.steps.get() + text.len() / 64);
+        match lines::parse(text) {
+            Ok(lines) => self.run(0..lines.len(), &Text { lines, place }),
+            Err((at, why)) => {
+                self.problems.push(problem(place(at), why));
+                self.lacks_include = true;
+            }
+        }
+    }
+
+    fn run(&mut self, Range { start: mut at, end }: Range<usize>, text: &Text) {
+        self.depth += 1;
+        while at < end && self.step(self.depth) {
+            self.line(at, text);
+            while text.lines[at].next_part > 0 {
+                at = text.lines[at].next_part;
+            }
+            at += 1;
+        }
+        self.depth -= 1;
+    }
+
+    /// Whether the limits allow one more step.
+    pub fn step(&self, depth: usize) -> bool {
+        self.steps.set(self.steps.get() + if depth > MAX_DEPTH { MAX_STEPS } else { 1 });
+        self.steps.get() <= MAX_STEPS
+    }
+
+    /// Also does what `$(eval)` asks for.
+    fn expand(&mut self, text: &str, at: &Span) -> String {
+        let mut scope = Scope::new(self);
+        let (expanded, evaluated) = (scope.expand(text), scope.evaluated);
+        evaluated.iter().for_each(|text| self.evaluate(text, &|_| at.clone()));
+        expanded
+    }
+
+    fn words(&mut self, text: &str, at: &Span) -> Vec<String> {
+        let word = |word: &str| partial::assumed(word).trim_start_matches("./").to_owned();
+        self.expand(text, at).split_whitespace().map(word).filter(|it| !it.is_empty()).collect()
+    }
+
+    fn line(&mut self, index: usize, text: &Text) {
+        let (line, at) = (&text.lines[index], (text.place)(text.lines[index].start));
+        if let Some(command) =
+            line.text.strip_prefix('\t').filter(|_| !self.open_rules.is_empty() && line.next_part == 0)
+        {
+            return self.add_to_recipe(command, &at);
+        }
+        let content = without_comment(&line.text);
+        let content = without_modifiers(&content);
+        match first_word(content) {
+            _ if content.trim().is_empty() => {}
+            (word, _) if is_conditional(word) => self.conditional(content, index, text),
+            ("define", header) => {
+                let body =
+                    text.lines.get(index + 1..line.next_part).unwrap_or_default().iter().map(|it| it.text.as_str());
+                let (name, operator) = first_word(header);
+                self.assign(
+                    name,
+                    if operator.is_empty() { "=" } else { operator.trim() },
+                    &body.collect::<Vec<_>>().join("\n"),
+                );
+            }
+            (word @ ("include" | "-include" | "sinclude"), names) if !names.starts_with(['=', ':']) => {
+                self.words(names, &at).iter().for_each(|name| self.include_named(name, word == "include"));
+            }
+            ("vpath", rest) => {
+                let folders = self.words(&first_word(rest).1.replace(':', " "), &at);
+                self.search_folders.extend(folders);
+            }
+            _ => self.statement(content, &at),
+        }
+    }
+
+    fn include_named(&mut self, name: &str, is_required: bool) {
+        // Dependency files hold no flags, and there can be thousands.
+        if name.ends_with(".d") || name.ends_with(".dep") {
+            return;
+        }
+        let paths = if name.contains('*') {
+            paths::glob(self.folder(), name, self.disk)
+        } else {
+            vec![paths::join(self.folder(), name)]
+        };
+        for path in paths {
+            match self.disk.read(&path) {
+                Ok(Some(file)) => self.include(&file),
+                _ => self.lacks_include |= is_required || partial::has_holes(name),
+            }
+        }
+    }
+
+    fn add_to_recipe(&mut self, command: &str, at: &Span) {
+        self.rules[self.open_rules.clone()]
+            .iter_mut()
+            .for_each(|rule| rule.recipe.push((command.to_owned(), at.clone())));
+    }
+
+    fn statement(&mut self, content: &str, at: &Span) {
+        self.open_rules = 0..0;
+        if let Some((name, operator, value)) = assignment(content) {
+            let name = self.expand(name, at);
+            return self.assign(name.trim(), operator, value);
+        }
+        let Some(colon) = find_outside(content, &[':']) else { return drop(self.expand(content, at)) };
+        let (targets, rest) = (self.words(&content[..colon], at), content[colon..].trim_start_matches(':'));
+        let (rest_of_rule, command) = rest.split_at(find_outside(rest, &[';']).unwrap_or(rest.len()));
+        if let Some((name, operator, value)) = assignment(without_modifiers(rest)).filter(|it| !it.0.contains(';')) {
+            let text =
+                if operator.starts_with(':') { self.expand(value, at).replace('$', "$$") } else { value.to_owned() };
+            let certain = Piece::Text(text.into());
+            let value =
+                if self.doubtful_depth > 0 { Piece::Either(Rc::new([vec![certain], Vec::new()])) } else { certain };
+            if operator != "?=" || self.variables.get(name).is_none() {
+                self.specifics.push(Specific { targets, name: name.to_owned(), appends: operator == "+=", value });
+            }
+            return;
+        }
+        let first = self.rules.len();
+        self.add_rules(targets, rest_of_rule, at);
+        self.open_rules = first..self.rules.len();
+        command.strip_prefix(';').inspect(|command| self.add_to_recipe(command, at));
+    }
+
+    fn add_rules(&mut self, targets: Vec<String>, rest: &str, at: &Span) {
+        let colon = find_outside(rest, &[':']);
+        let prerequisites = self.words(&rest[colon.map_or(0, |at| at + 1)..], at);
+        let suffixes = targets.first().and_then(|it| it.strip_prefix(".cu.")).filter(|_| prerequisites.is_empty());
+        let rule = |targets, prerequisites, stem| Rule { targets, prerequisites, stem, recipe: Vec::new() };
+        if let Some(suffix) = suffixes {
+            self.rules.push(rule(vec![format!("%.{suffix}")], vec!["%.cu".into()], None));
+        } else if let Some(colon) = colon {
+            let pattern = self.words(&rest[..colon], at).concat();
+            for target in &targets {
+                let Some(stem) = super::functions::stem(&pattern, target) else { continue };
+                let filled = prerequisites.iter().map(|it| it.replacen('%', stem, 1)).collect();
+                self.rules.push(rule(vec![target.clone()], filled, Some(stem.to_owned())));
+            }
+        } else {
+            self.rules.push(rule(targets, prerequisites, None));
+        }
+    }
+
+    fn assign(&mut self, name: &str, operator: &str, value: &str) {
+        let old = self.variables.get(name).cloned();
+        let now = || Scope::new(self).expand(value);
+        let new = match (operator, old) {
+            ("?=", Some(_)) => return,
+            _ if self.switch.is_some_and(|(switched, _)| switched == name) => return,
+            ("!=", _) => Variable::simple(partial::OPAQUE),
+            ("+=", Some(mut old)) => {
+                old.pieces
+                    .extend(if old.is_simple { Variable::simple(&now()) } else { Variable::recursive(value) }.pieces);
+                old
+            }
+            _ if operator.starts_with(':') => Variable::simple(&now()),
+            _ => Variable::recursive(value),
+        };
+        self.variables.set(name, new);
+    }
+
+    fn conditional(&mut self, condition: &str, index: usize, text: &Text) {
+        let next = text.lines[index].next_part;
+        let body = |it: &mut Self| it.run(index + 1..next, text);
+        let otherwise = |it: &mut Self| match first_word(&without_comment(&text.lines[next].text)) {
+            ("else", "") => it.run(next + 1..text.lines[next].next_part, text),
+            ("else", condition) if it.step(it.depth) => {
+                it.depth += 1;
+                it.conditional(condition, next, text);
+                it.depth -= 1;
+            }
+            _ => {}
+        };
+        let mentions_debug = text.lines[index..].iter().take(5).any(|it| it.text.contains("-G"));
+        match self.holds(condition, mentions_debug) {
+            _ if next == 0 => {}
+            Some(true) => body(self),
+            Some(false) => otherwise(self),
+            None => {
+                self.doubtful_depth += 1;
+                let [a, b] = [&body as &dyn Fn(&mut Self), &otherwise].map(|arm| {
+                    self.variables.begin();
+                    arm(self);
+                    self.variables.undo()
+                });
+                self.doubtful_depth -= 1;
+                self.variables.merge(&a, &b, |_, a, b| Variable::either(a, b));
+            }
+        }
+    }
+
+    /// An unset variable is empty, as it is for plain `make`.
+    fn holds(&mut self, condition: &str, mentions_debug: bool) -> Option<bool> {
+        let (keyword, operands) = first_word(condition);
+        let (left, right) = match operands.trim_end() {
+            name if keyword.ends_with("def") => (format!("$({name})"), ""),
+            pair if pair.starts_with('(') => {
+                let inside = pair.get(1..pair.len() - 1)?;
+                let comma = find_outside(inside, &[','])?;
+                (inside[..comma].trim().to_owned(), inside[comma + 1..].trim())
+            }
+            quoted => {
+                let mut parts = quoted.split(['"', '\'']).skip(1).step_by(2);
+                (parts.next()?.to_owned(), parts.next()?)
+            }
+        };
+        let value = |text: &str| {
+            let value = Scope::new(self).expand(text);
+            let value = if self.lacks_include { value } else { value.replace(UNSET, "") };
+            partial::known(value.trim()).map(str::to_owned)
+        };
+        let are_equal = value(&left)? == value(right)?;
+        let (subject, literal) = if right.contains('$') { (right, left.as_str()) } else { (left.as_str(), right) };
+        let name = subject.trim_start_matches("$(strip ").trim_matches(['$', '(', ')', '{', '}']);
+        let words = condition.to_lowercase();
+        if (mentions_debug || words.contains("debug") || words.contains("dbg"))
+            && !name.contains(' ')
+            && !literal.contains('$')
+        {
+            let other = if literal == "1" { "0" } else { "1" };
+            let switch = (name.to_owned(), if are_equal { other } else { literal }.to_owned());
+            if !self.switches.contains(&switch) {
+                self.switches.push(switch);
+            }
+        }
+        Some(are_equal == ["ifeq", "ifndef"].contains(&keyword))
+    }
+}
+
+/// The name, the operator and the value.
+fn assignment(text: &str) -> Option<(&str, &str, &str)> {
+    let first = find_outside(text, &[':', '='])?;
+    let equals = first + text[first..].find(|it| it != ':').filter(|at| text[first + at..].starts_with('='))?;
+    let start = if text[..first].ends_with(['+', '?', '!']) { first - 1 } else { first };
+    Some((text[..start].trim(), &text[start..=equals], text[equals + 1..].trim_start()))
+}

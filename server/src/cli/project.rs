@@ -1,0 +1,69 @@
+//! The options that say how a project is built, which several commands share.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail, ensure};
+
+use crate::target::{Flags, ReleaseSet, Sourced};
+use crate::workspace::{Settings, Workspace, canonical, is_configuration};
+
+#[derive(clap::Args)]
+#[group(id = "project")]
+pub struct Options {
+    /// Files, and folders to search for CUDA files
+    #[arg(default_value = ".")]
+    pub paths: Vec<PathBuf>,
+    /// The CUDA release: 12.4, a list (11.8,12.4), a range (>=11.8) or `all` [default: from deice.toml, the build, or your nvcc]
+    #[arg(long, value_name = "RELEASES")]
+    cuda: Option<ReleaseSet>,
+    /// Only this configuration of the build, such as Debug
+    #[arg(long, value_name = "NAME")]
+    configuration: Option<String>,
+    /// A build file or build folder, in place of those that are found
+    #[arg(long, value_name = "PATH")]
+    build: Vec<PathBuf>,
+    /// nvcc's flags, in place of the project's
+    #[arg(last = true, value_name = "NVCC_FLAGS")]
+    flags: Vec<String>,
+}
+
+impl Options {
+    pub fn overrides(&self, here: &Path) -> Result<Settings> {
+        let flags = (!self.flags.is_empty())
+            .then(|| Flags::parse(&self.flags, here))
+            .transpose()
+            .map_err(|why| anyhow!(why))?;
+        for path in &self.build {
+            ensure!(path.exists(), "--build: there is no `{}`; name a build file or a build folder", path.display());
+        }
+        Ok(Settings {
+            cuda: self.cuda.clone().map(|releases| Sourced::new(releases, "--cuda")),
+            flags: flags.map(|flags| Sourced::new(Arc::new(flags), "the command line")),
+            configuration: self.configuration.clone(),
+            build: self.build.iter().map(|path| canonical(path)).collect(),
+            ..Settings::default()
+        })
+    }
+
+    pub fn roots(&self, here: &Path) -> Vec<PathBuf> {
+        let mut roots: Vec<PathBuf> = self.paths.iter().filter(|path| path.is_dir()).cloned().collect();
+        if roots.len() < self.paths.len() {
+            roots.push(here.to_owned());
+        }
+        roots
+    }
+
+    pub fn files(&self, workspace: &Workspace) -> Result<Vec<PathBuf>> {
+        let files = workspace.discover(&self.paths)?;
+        if let Some(wanted) = &self.configuration {
+            let known = files.iter().map(|file| workspace.configurations(file)).collect::<Result<Vec<_>>>()?;
+            let known = Vec::from_iter(known.into_iter().flatten().collect::<BTreeSet<_>>());
+            if !known.is_empty() && !known.iter().any(|name| is_configuration(name, wanted)) {
+                bail!("the build has no configuration `{wanted}`; it has {}", known.join(", "));
+            }
+        }
+        Ok(files)
+    }
+}

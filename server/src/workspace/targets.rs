@@ -1,0 +1,175 @@
+//! Works out a file's targets from the settings, the builds and the user's toolkit.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Result, anyhow};
+use rustc_hash::FxHashMap;
+
+use super::builds::{Place, Project};
+use super::{Settings, Workspace, discovery, is_header, lock, toolkit};
+use crate::build::{self, Compilation};
+use crate::syntax::Gap;
+use crate::target::{Flags, Release, ReleaseSet, Sourced, Target};
+
+/// A file's targets in every configuration, and what could not be read of its builds.
+#[derive(Default)]
+pub struct Built {
+    targets: Vec<Target>,
+    pub gaps: Vec<Gap>,
+}
+
+#[derive(Default)]
+pub struct Known {
+    by_file: Mutex<FxHashMap<PathBuf, Arc<Built>>>,
+    releases: Mutex<FxHashMap<PathBuf, Option<Sourced<Release>>>>,
+}
+
+impl Known {
+    pub fn clear(&self) {
+        lock(&self.by_file).clear();
+        lock(&self.releases).clear();
+    }
+}
+
+/// `Debug` also picks `Debug|x64`.
+pub fn is_configuration(name: &str, wanted: &str) -> bool {
+    name.eq_ignore_ascii_case(wanted) || name.split('|').next().is_some_and(|it| it.eq_ignore_ascii_case(wanted))
+}
+
+impl Workspace {
+    /// Every way in which a file is built; in the chosen configuration, if the file has that one.
+    pub fn targets(&self, path: &Path) -> Result<Vec<Target>> {
+        let mut targets = self.built(path)?.targets.clone();
+        if let Some(wanted) = &self.setup_of(path)?.settings.configuration {
+            let is_chosen = |target: &Target| target.configuration.as_ref().map(|name| is_configuration(name, wanted));
+            if targets.iter().any(|target| is_chosen(target) == Some(true)) {
+                targets.retain(|target| is_chosen(target) != Some(false));
+            }
+        }
+        Ok(targets)
+    }
+
+    /// The names of a file's configurations, whichever is chosen.
+    pub fn configurations(&self, path: &Path) -> Result<BTreeSet<String>> {
+        Ok(self.built(path)?.targets.iter().filter_map(|target| target.configuration.clone()).collect())
+    }
+
+    /// Whether a build compiles the file as CUDA, whatever its extension.
+    pub fn is_cuda(&self, path: &Path) -> bool {
+        self.projects_of(path).is_ok_and(|(projects, _)| !projects.is_empty())
+    }
+
+    /// The files to check: those that are named, and the CUDA files in the folders that are.
+    pub fn discover(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let mut files: BTreeSet<PathBuf> = discovery::discover(paths)?.into_iter().collect();
+        for folder in paths.iter().filter(|path| path.is_dir()).map(|path| super::canonical(path)) {
+            // A mistake in the settings is reported for the files that it governs.
+            let projects = self.projects_near(&folder.join("any")).unwrap_or_default();
+            let sources = projects.iter().flat_map(|project| project.sources());
+            files.extend(
+                sources.filter(|it| it.starts_with(&folder) && it.extension().is_none_or(|it| it != "cu")).cloned(),
+            );
+        }
+        Ok(files.into_iter().collect())
+    }
+
+    fn at_place<T>(&self, file: &Path, look: impl FnOnce(&Place) -> T) -> Result<T> {
+        let (setup, folder) = (self.setup_of(file)?, file.parent().unwrap_or(file));
+        Ok(look(&Place { folder, root: self.project_root(file), named: &setup.settings.build }))
+    }
+
+    pub(super) fn projects_near(&self, file: &Path) -> Result<Vec<Arc<Project>>> {
+        self.at_place(file, |place| self.builds.all_near(place))
+    }
+
+    pub(super) fn projects_of(&self, source: &Path) -> Result<(Vec<Arc<Project>>, Vec<Gap>)> {
+        self.at_place(source, |place| self.builds.of_source(source, place))
+    }
+
+    pub fn built(&self, path: &Path) -> Result<Arc<Built>> {
+        if let Some(known) = lock(&self.known.by_file).get(path) {
+            return Ok(Arc::clone(known));
+        }
+        let settings = &self.setup_of(path)?.settings;
+        let (flags, mut built) = (self.completed(settings.flags.as_ref())?, Built::default());
+        if flags.is_none() || settings.cuda.is_none() {
+            for source in self.sources_for(path)? {
+                let (projects, gaps) = self.projects_of(&source)?;
+                built.gaps.extend(gaps);
+                for compilation in projects.iter().flat_map(|project| project.compilations(&source)) {
+                    self.add(compilation, settings, flags.as_ref(), &mut built);
+                }
+            }
+        }
+        if built.targets.is_empty() {
+            let flags = flags.or_else(|| self.flags_of_environment(path));
+            built.targets = Target::for_releases(settings.cuda.clone().or_else(installed).as_ref(), flags);
+        }
+        Ok(Arc::clone(lock(&self.known.by_file).entry(path.to_owned()).or_insert(Arc::new(built))))
+    }
+
+    /// The file itself, and if no build compiles it, the sources that include it.
+    pub(super) fn sources_for(&self, path: &Path) -> Result<Vec<PathBuf>> {
+        let is_compiled = !is_header(path) && self.is_cuda(path);
+        let includers = if is_compiled { Vec::new() } else { self.includers(path)? };
+        Ok([path.to_owned()].into_iter().chain(includers).collect())
+    }
+
+    fn add(
+        &self,
+        compilation: &Compilation,
+        settings: &Settings,
+        given: Option<&Sourced<Arc<Flags>>>,
+        built: &mut Built,
+    ) {
+        let flags = given.cloned().or_else(|| {
+            let flags = self.flags_of(compilation);
+            let flags = flags.map_err(|why| built.gaps.push(build::problem(compilation.origin.clone(), why))).ok()?;
+            Some(Sourced::new(Arc::new(flags), compilation.origin.path().display().to_string()))
+        });
+        let own = || self.release_of(compilation).map(|it| Sourced::new(ReleaseSet::only(it.value), it.origin));
+        for target in Target::for_releases(settings.cuda.clone().or_else(own).or_else(installed).as_ref(), flags) {
+            let configuration = compilation.configuration.clone().filter(|_| given.is_none());
+            let target = Target { configuration, compiler: compilation.compiler.clone(), ..target };
+            let is_same = |known: &Target| {
+                (&known.configuration, known.release(), known.flags())
+                    == (&target.configuration, target.release(), target.flags())
+            };
+            if !built.targets.iter().any(is_same) {
+                built.targets.push(target);
+            }
+        }
+    }
+
+    pub(super) fn flags_of(&self, compilation: &Compilation) -> Result<Flags, String> {
+        build::flags(&compilation.arguments, &compilation.folder, &*self.builds.machine())
+    }
+
+    /// The toolkit's own files tell of today; the project's, of when it was last configured.
+    pub(super) fn release_of(&self, compilation: &Compilation) -> Option<Sourced<Release>> {
+        let Some(nvcc) = &compilation.compiler else { return compilation.release.clone() };
+        let of_files =
+            lock(&self.known.releases).entry(nvcc.clone()).or_insert_with(|| toolkit::release_in_files(nvcc)).clone();
+        of_files.or(compilation.release.clone()).or_else(|| toolkit::release_in_path(nvcc))
+    }
+
+    /// The settings' flags with nvcc's environment and options files. A rule's examples stand alone.
+    fn completed(&self, given: Option<&Sourced<Arc<Flags>>>) -> Result<Option<Sourced<Arc<Flags>>>> {
+        let Some(Sourced { value, origin }) = given.filter(|_| self.only_rules.is_none()) else {
+            return Ok(given.cloned());
+        };
+        let flags = build::flags(&value.arguments, &value.folder, &*self.builds.machine());
+        Ok(Some(Sourced::new(Arc::new(flags.map_err(|why| anyhow!("the flags from {origin}: {why}"))?), origin)))
+    }
+
+    fn flags_of_environment(&self, path: &Path) -> Option<Sourced<Arc<Flags>>> {
+        let flags = build::flags(&[build::OPAQUE.into()], path.parent()?, &*self.builds.machine()).ok()?;
+        (!flags.arguments.is_empty()).then(|| Sourced::new(Arc::new(flags), "NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS"))
+    }
+}
+
+fn installed() -> Option<Sourced<ReleaseSet>> {
+    toolkit::installed().map(|it| Sourced::new(ReleaseSet::only(it.release), it.nvcc.display().to_string()))
+}

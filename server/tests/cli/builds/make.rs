@@ -1,0 +1,72 @@
+use super::*;
+
+fn with_makefile(sources: &str, text: &str) -> Project {
+    project(sources, &[("Makefile", text)])
+}
+
+#[test]
+fn every_kind_of_rule_is_followed() {
+    let rules = [
+        "all: obj/a.o\nobj/%.o: src/%.cu | obj\n\t@echo nvcc -G $<\n\t$(NVCC) $(F) -c $< -o $@",
+        "OBJS := $(patsubst src/%.cu,%.o,$(wildcard src/*.cu))\napp: $(OBJS)\n\t$(NVCC) $^ -o $@\n$(OBJS): %.o: src/%.cu\n\t$(NVCC) \\\n\t  $(F) -c $<",
+        "VPATH = src\nall: a.o\n.cu.o:\n\t-${NVCC} ${F} -c $<",
+        "app: src/a.cu ; cd src && $(NVCC) $(F) a.cu `pkg-config --libs x`/y -o ../$@ 2> log",
+        "define rule\n$(1).o: src/$(1).cu\n\t$$(NVCC) $$(F) -c $$<\nendef\n$(foreach n,a,$(eval $(call rule,$(n))))",
+        "all: $(shell ./list-objects)\n%.o: src/%.cu\n\t$(NVCC) $(F) -c $<",
+    ];
+    for rule in rules {
+        let head = "NVCC ?= /opt/cuda-12.1/bin/nvcc # ours\nSMS := 70 80\nF = -dc $(foreach s,$(SMS),-gencode arch=compute_$s,code=sm_$s)\n";
+        assert_eq!(
+            targets(&with_makefile("src/a.cu", &format!("{head}{rule}\n")), ""),
+            ["src/a.cu 12.1 sm_70,sm_80 rdc"],
+            "{rule}"
+        );
+    }
+}
+
+#[test]
+fn a_debug_switch_or_goal_is_a_configuration() {
+    let cases = [
+        ("ifeq ($(dbg),1)\nF += -g -G\nendif", "default", "dbg=1"),
+        ("DEBUG ?= 0\nifeq ($(DEBUG), 0)\nF += -O3\nelse\nF += -G\nendif", "default", "DEBUG=1"),
+        ("ifdef TRACE\n\tF += -G\nendif", "default", "TRACE=1"),
+        ("all: release\nrelease: F += -O3\nrelease: a.o\ndebug: F += -G\ndebug: a.o", "release", "debug"),
+    ];
+    for (choice, plain, debug) in cases {
+        let project = with_makefile("a.cu", &format!("F = -arch=sm_80\n{choice}\na.o: a.cu\n\tnvcc $(F) -c $<\n"));
+        assert_eq!(targets(&project, ""), [format!("a.cu [{plain}] ? sm_80"), format!("a.cu [{debug}] ? sm_80 -G")]);
+    }
+}
+
+#[test]
+fn a_targets_own_variables_reach_only_it() {
+    let project = with_makefile(
+        "a.cu b.cu",
+        "include flags.mk\nall: a.o b.o\n%.o: %.cu\n\tnvcc $(F) -c $<\nb.o: override F += -G\n",
+    );
+    project.write("flags.mk", "F := -arch=sm_75\r\n");
+    assert_eq!(targets(&project, ""), ["a.cu ? sm_75", "b.cu ? sm_75 -G"]);
+}
+
+#[test]
+fn what_the_shell_or_the_user_decides_stays_unknown() {
+    let cases = [
+        ("F = -O3", "a.cu 12.4 sm_52"),
+        ("F = $(ARCH)", "a.cu 12.4 ?"),
+        ("F = -arch=sm_$(shell gpu)", "a.cu 12.4 ?"),
+        ("F != ./flags", "a.cu 12.4 ? -G? rdc?"),
+        ("include site.mk\nF += -arch=sm_80", "a.cu 12.4 sm_80 -G? rdc?"),
+        ("F = -arch=sm_80\nifeq ($(shell uname -m),aarch64)\nF += -arch=sm_87\nendif", "a.cu 12.4 ?"),
+    ];
+    for (flags, expected) in cases {
+        let project = with_makefile("a.cu", &format!("{flags}\na.o: a.cu\n\tnvcc $(F) -c $<\n"));
+        assert_eq!(targets(&project, "--cuda 12.4"), [expected], "{flags}");
+    }
+}
+
+#[test]
+fn endless_makefiles_are_gaps() {
+    for text in ["F = $(F) $(F)\na.o: a.cu\n\tnvcc $(F) -c $<\n", "# nvcc\ninclude Makefile Makefile\n"] {
+        assert_eq!(targets(&with_makefile("a.cu", text), ""), ["a.cu ? ? -G? rdc?", "Makefile:1 gap"]);
+    }
+}
