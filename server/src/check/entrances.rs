@@ -14,7 +14,7 @@ pub struct Entrances<'a> {
     headers: &'a dyn Headers,
     /// Includes are followed depth first, so the main file's latest one leads to whatever is being read.
     latest: RefCell<SmolStr>,
-    names: RefCell<FxHashMap<PathBuf, SmolStr>>,
+    names: RefCell<FxHashMap<*const SourceFile, (Arc<SourceFile>, SmolStr)>>,
 }
 
 impl<'a> Entrances<'a> {
@@ -23,7 +23,7 @@ impl<'a> Entrances<'a> {
     }
 
     pub fn into_names(self) -> FxHashMap<PathBuf, SmolStr> {
-        self.names.into_inner()
+        self.names.into_inner().into_values().map(|(header, name)| (header.source.path.clone(), name)).collect()
     }
 }
 
@@ -34,7 +34,8 @@ impl Headers for Entrances<'_> {
         }
         let found = self.headers.find(include)?;
         if let Some(header) = &found {
-            self.names.borrow_mut().entry(header.source.path.clone()).or_insert_with(|| self.latest.borrow().clone());
+            let entrance = || (Arc::clone(header), self.latest.borrow().clone());
+            self.names.borrow_mut().entry(Arc::as_ptr(header)).or_insert_with(entrance);
         }
         Ok(found)
     }

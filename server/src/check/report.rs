@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::{Finding, Severity};
@@ -18,7 +18,7 @@ pub struct Report {
     /// The start of the first file whose CUDA release is unknown.
     pub lacks_release: Option<Span>,
     /// Every file that was read, headers included.
-    pub files: BTreeSet<PathBuf>,
+    pub files: FxHashSet<PathBuf>,
     /// The files that the settings leave out.
     pub excluded: BTreeSet<PathBuf>,
     /// The place and rule of each finding that a baseline hides.

@@ -8,7 +8,7 @@ use bumpalo::Bump;
 use rustc_hash::FxHashSet;
 
 use super::{Owner, distinct_units, tightened};
-use crate::facts::{Mode, Program, Reach};
+use crate::facts::{Mode, Program, Reach, View};
 use crate::rules::Rule;
 use crate::syntax::{Headers, Item, SourceFile};
 use crate::target::{Flags, NEWEST_MEASURED, Release, Sourced, Target};
@@ -38,7 +38,7 @@ impl Survey {
             let given = Mode::of(passes[0].target.flags());
             for mode in [given, Mode { device_debug: true, rdc: true, optimises: false, ..given }] {
                 let arena = Bump::new();
-                survey.search(&Program::new(&unit, mode, &arena), rules);
+                survey.search(&Program::new(vec![View { unit: &unit, mode }], &arena), rules);
             }
             survey.files.extend(unit.files.iter().map(|file| file.source.path.clone()));
         }
@@ -62,7 +62,7 @@ impl Survey {
                 }
             }
         }
-        let is_whole = program.unit.gaps.is_empty() && !program.has_skipped_instances();
+        let is_whole = program.unit().gaps.is_empty() && !program.has_skipped_instances();
         let reached = [Reach::Launched, Reach::Generated].into_iter().flat_map(|reach| program.reached_items(reach));
         let used: FxHashSet<*const Item> = reached.map(std::ptr::from_ref).collect();
         for item in searched {

@@ -1,6 +1,9 @@
 //! The shape of a question and of an answer.
 
+use std::rc::Rc;
+
 use super::Env;
+use super::graph::Graph;
 use crate::syntax::Node;
 use crate::text::Span;
 
@@ -39,20 +42,37 @@ impl Witness {
     }
 }
 
+/// Witnesses that are spelled out only for a match that becomes a finding.
+#[derive(Clone)]
+pub enum Clue<'a> {
+    One(Witness),
+    /// The calls that lead to a visit.
+    Chain(Rc<Graph<'a>>, usize),
+}
+
+impl Clue<'_> {
+    pub fn witnesses(&self) -> Vec<Witness> {
+        match self {
+            Self::One(witness) => vec![witness.clone()],
+            Self::Chain(graph, visit) => graph.chain(*visit),
+        }
+    }
+}
+
 /// One way in which a fact holds.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Found<'a> {
     /// What was found: the node asked about, or the one that a link leads to.
     pub at: At<'a>,
     pub number: i128,
     /// It holds only if a branch that may be off is on.
     pub doubtful: bool,
-    pub witnesses: Vec<Witness>,
+    pub clues: Vec<Clue<'a>>,
 }
 
 impl<'a> Found<'a> {
     pub fn new(at: At<'a>) -> Self {
-        Self { at, number: 0, doubtful: false, witnesses: Vec::new() }
+        Self { at, number: 0, doubtful: false, clues: Vec::new() }
     }
 
     pub fn counting(self, number: impl TryInto<i128>) -> Self {
@@ -60,7 +80,7 @@ impl<'a> Found<'a> {
     }
 
     pub fn shown_by(mut self, witnesses: impl IntoIterator<Item = Witness>) -> Self {
-        self.witnesses.extend(witnesses);
+        self.clues.extend(witnesses.into_iter().map(Clue::One));
         self
     }
 

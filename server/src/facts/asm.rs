@@ -54,12 +54,12 @@ pub struct Asm<'a> {
 impl<'a> Program<'a> {
     /// `None` when the template is not made of string literals.
     pub fn asm(&self, node: Node<'a>) -> Option<Rc<Asm<'a>>> {
-        self.asm.get(node.only("gnu_asm_expression")?, || Asm::read(node).map(Rc::new))
+        self.recall(&self.known.asm, node.only("gnu_asm_expression")?, || Asm::read(node).map(Rc::new))
     }
 
     /// Whether the optimiser may delete the statement because nothing reads what it computes.
     pub fn is_unused_asm(&self, node: Node<'a>) -> bool {
-        let Some(asm) = self.asm(node).filter(|_| !self.mode.device_debug) else { return false };
+        let Some(asm) = self.asm(node).filter(|_| !self.mode().device_debug) else { return false };
         let is_volatile = node.children().any(|it| it.is("gnu_asm_qualifier") && it.text().contains("volatile"));
         let is_unread = |operand: &Operand<'a>| {
             let variable = operand.node.field("value").and_then(|it| self.variable(super::At::new(it)));

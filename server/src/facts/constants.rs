@@ -192,8 +192,8 @@ impl<'a> Program<'a> {
                 Value::Unknown
             }
             (DeclKind::Parameter, _) => Value::Runtime,
-            (DeclKind::Enumerator, _) => self.values.get(entity, || self.enumerator_value(entity)),
-            (DeclKind::Variable, _) => self.values.get(entity, || self.variable_value(entity)),
+            (DeclKind::Enumerator, _) => self.recall(&self.known.values, entity, || self.enumerator_value(entity)),
+            (DeclKind::Variable, _) => self.recall(&self.known.values, entity, || self.variable_value(entity)),
             _ => Value::Unknown,
         }
     }
@@ -307,8 +307,7 @@ impl<'a> Program<'a> {
         let labels: Vec<Option<i128>> = cases.iter().map(label).collect::<Option<_>>()?;
         let first = [Some(value), None].iter().find_map(|wanted| labels.iter().position(|label| label == wanted));
         let rest = &cases[first.unwrap_or(cases.len())..];
-        let ends =
-            |case: &Node| case.descendants().any(|it| matches!(it.kind(), "break_statement" | "return_statement"));
+        let ends = |case: &Node| case.descendants().any(|it| it.is_any(["break_statement", "return_statement"]));
         Some(rest[..rest.iter().position(ends).map_or(rest.len(), |last| last + 1)].to_vec())
     }
 }

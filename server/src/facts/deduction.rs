@@ -6,13 +6,10 @@ use crate::syntax::{Decl, DeclKind, Node};
 
 /// The parameters of a template, and what is known of each so far.
 pub struct Deduction<'a> {
-    parameters: Vec<Node<'a>>,
+    /// Each with its name.
+    parameters: &'a [(Node<'a>, &'a str)],
     bound: Vec<Option<Arg<'a>>>,
     outer: Env<'a>,
-}
-
-fn parameter_name(parameter: Node<'_>) -> &str {
-    parameter.declared().first().map_or("", |decl| decl.name.text())
 }
 
 pub fn template_parameters<'a>(decl: &Decl<'a>) -> Vec<Node<'a>> {
@@ -25,8 +22,8 @@ pub fn is_specialization(decl: &Decl) -> bool {
 }
 
 impl<'a> Deduction<'a> {
-    pub fn new(entity: &Entity<'a>) -> Self {
-        let parameters = template_parameters(&entity.decl);
+    pub fn new(program: &Program<'a>, entity: &Entity<'a>) -> Self {
+        let parameters = program.parameters_of(&entity.decl);
         Self { bound: vec![None; parameters.len()], parameters, outer: entity.env }
     }
 
@@ -35,22 +32,26 @@ impl<'a> Deduction<'a> {
     }
 
     fn index_of(&self, pattern: Node) -> Option<usize> {
-        self.parameters.iter().position(|&parameter| parameter_name(parameter) == pattern.text())
+        let text = pattern.text();
+        self.parameters.iter().position(|&(_, name)| name == text)
     }
 
     pub fn is_mentioned_in(&self, pattern: Node) -> bool {
-        pattern.descendants().any(|node| node.kind().ends_with("identifier") && self.index_of(node).is_some())
+        self.is_template()
+            && pattern.descendants().any(|node| {
+                !node.has_children() && self.index_of(node).is_some() && node.kind().ends_with("identifier")
+            })
     }
 
     /// `false` when the arguments cannot be this template's.
     pub fn take_written(&mut self, program: &Program<'a>, arguments: &[Arg<'a>]) -> bool {
         for (index, &argument) in arguments.iter().enumerate() {
-            let Some(parameter) = self.parameters.get(index) else { return false };
+            let Some((parameter, _)) = self.parameters.get(index) else { return false };
             if parameter.kind().starts_with("variadic") {
                 self.bound[index] = Some(Arg::Pack(program.arena.alloc_slice_copy(&arguments[index..])));
                 return true;
             }
-            let wants_type = parameter.kind().contains("type_parameter");
+            let wants_type = parameter.kind().ends_with("type_parameter_declaration");
             self.bound[index] = Some(match argument {
                 Arg::Value(_) if wants_type => return false,
                 Arg::Type(Type::Scalar(_)) if !wants_type && !is_constrained(program, *parameter) => return false,
@@ -64,21 +65,26 @@ impl<'a> Deduction<'a> {
 
     /// Fills in the defaults; what is still unbound stays unknown.
     pub fn finish(&self, program: &Program<'a>) -> Env<'a> {
-        let (mut env, mut in_order) = (self.outer, Vec::new());
-        for (&parameter, bound) in self.parameters.iter().zip(&self.bound) {
-            let name = parameter_name(parameter);
-            let default = parameter.field("default_type").or(parameter.field("default_value"));
-            let argument = bound.or_else(|| Some(program.argument(At { node: default?, env }))).unwrap_or_default();
+        if !self.is_template() {
+            return self.outer;
+        }
+        let (mut bindings, mut in_order) = (Vec::<Binding>::with_capacity(self.bound.len() + 1), Vec::new());
+        for (&(parameter, name), bound) in self.parameters.iter().zip(&self.bound) {
+            let default = || {
+                let node = parameter.field("default_type").or(parameter.field("default_value"))?;
+                Some(program.argument(At { node, env: program.extend(self.outer, &bindings) }))
+            };
+            let argument = bound.or_else(default).unwrap_or_default();
             match argument {
                 Arg::Pack(rest) => in_order.extend(rest),
                 _ => in_order.push(argument),
             }
             if !name.is_empty() {
-                env = program.extend(env, &[(name, argument)]);
+                bindings.push((name, argument));
             }
         }
-        let order: Binding = (ARGUMENTS, Arg::Pack(program.arena.alloc_slice_copy(&in_order)));
-        if self.is_template() { program.extend(env, &[order]) } else { env }
+        bindings.push((ARGUMENTS, Arg::Pack(program.arena.alloc_slice_copy(&in_order))));
+        program.extend(self.outer, &bindings)
     }
 
     /// Matches a template argument or a parameter's type against what is given. `None` when we cannot tell.
@@ -162,15 +168,25 @@ pub fn same(a: Arg, b: Arg) -> Option<bool> {
 }
 
 impl<'a> Program<'a> {
+    /// The parameters of a template, each with its name.
+    pub(super) fn parameters_of(&self, decl: &Decl<'a>) -> &'a [(Node<'a>, &'a str)] {
+        let Some(template) = decl.template() else { return &[] };
+        let named = |it: Node<'a>| (it, it.declared().first().map_or("", |decl| decl.name.text()));
+        self.recall(&self.known.template_parameters, template, || {
+            self.keep(template_parameters(decl).into_iter().map(named))
+        })
+    }
+
     pub fn arguments(&self, list: At<'a>) -> Vec<Arg<'a>> {
-        let expand = |node: Node<'a>| match node.only("parameter_pack_expansion").and_then(Node::first_child) {
-            Some(pattern) => match list.env.get(pattern.text()) {
-                Some(Arg::Pack(arguments)) => arguments.to_vec(),
-                _ => vec![Arg::Unknown],
-            },
-            None => vec![self.argument(list.with(node))],
-        };
-        list.node.children().flat_map(expand).collect()
+        let mut arguments = Vec::new();
+        for node in list.node.children() {
+            match node.only("parameter_pack_expansion").and_then(Node::first_child).map(|it| list.env.get(it.text())) {
+                Some(Some(Arg::Pack(pack))) => arguments.extend(pack),
+                Some(_) => arguments.push(Arg::Unknown),
+                None => arguments.push(self.argument(list.with(node))),
+            }
+        }
+        arguments
     }
 
     /// The grammar reads any bare name in `<...>` as a type.
@@ -178,7 +194,7 @@ impl<'a> Program<'a> {
         if let Value::Known(value) = self.value(at) {
             return Arg::Value(value);
         }
-        let is_type = at.node.is("type_descriptor") || at.node.role() == "default_type" || at.node.role() == "type";
+        let is_type = at.node.is("type_descriptor") || at.node.fills("default_type") || at.node.fills("type");
         match self.type_named(at) {
             Type::Unknown => Arg::Unknown,
             Type::Foreign(..) if !is_type && names::is_name(at.node) => Arg::Unknown,
@@ -196,7 +212,7 @@ impl<'a> Program<'a> {
         let written = self.arguments(name.with(list));
         let primary =
             found.iter().find(|it| it.decl.kind == entity.decl.kind && !is_specialization(&it.decl)).map(|it| {
-                let mut deduction = Deduction::new(it);
+                let mut deduction = Deduction::new(self, it);
                 deduction.take_written(self, &written);
                 Entity { env: deduction.finish(self), ..*it }
             });
@@ -209,7 +225,7 @@ impl<'a> Program<'a> {
         let mut fitting = Vec::new();
         for candidate in found {
             let Some(pattern) = candidate.decl.name.template_arguments() else { continue };
-            let mut deduction = Deduction::new(candidate);
+            let mut deduction = Deduction::new(self, candidate);
             if deduction.unify_all(self, pattern, arguments)? {
                 let order = (ARGUMENTS, Arg::Pack(self.arena.alloc_slice_copy(arguments)));
                 let env = self.extend(deduction.finish(self), &[order]);

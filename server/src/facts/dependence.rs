@@ -77,7 +77,7 @@ impl<'a> Program<'a> {
 
     /// Every name in the unit that refers to what a declared name declares.
     pub fn mentions(&self, declared: Node<'a>) -> Vec<Node<'a>> {
-        let nodes = self.unit.items_mentioning(declared.text()).flat_map(|item| item.root().descendants());
+        let nodes = self.unit().items_mentioning(declared.text()).flat_map(|item| item.root().descendants());
         let leaves = nodes.filter(|&it| it != declared && names::is_name(it) && it.text() == declared.text());
         leaves.filter(|&it| self.lookup(At::new(it)).iter().any(|found| found.decl.name == declared)).collect()
     }
@@ -99,9 +99,8 @@ pub fn pack_constrained_constructor(class: Node<'_>) -> Option<Node<'_>> {
 
 pub fn deduces_arguments(name: Node) -> bool {
     let whole = name.with_qualifiers();
-    let is_constructed = |it: Node| {
-        matches!(it.kind(), "declaration" | "compound_literal_expression" | "new_expression" | "call_expression")
-    };
+    let is_constructed =
+        |it: Node| it.is_any(["declaration", "compound_literal_expression", "new_expression", "call_expression"]);
     matches!(whole.role(), "type" | "function") && whole.parent().is_some_and(is_constructed)
 }
 

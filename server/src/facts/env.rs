@@ -72,12 +72,18 @@ impl<'a> Program<'a> {
 
     /// The template arguments alone.
     pub(super) fn without_inlined(&self, env: Env<'a>) -> Env<'a> {
+        if !env.0.iter().any(|(_, it)| matches!(it, Arg::Inlined(_))) {
+            return env;
+        }
         let kept: Vec<Binding> = env.0.iter().copied().filter(|(_, it)| !matches!(it, Arg::Inlined(_))).collect();
         self.intern(&kept)
     }
 
     /// Stands for all calls that pass constants for the same parameters. Code that they may switch off counts as dead.
     pub(super) fn with_inlined_unknown(&self, env: Env<'a>) -> Env<'a> {
+        if !env.0.iter().any(|(_, it)| matches!(it, Arg::Inlined(Some(_)))) {
+            return env;
+        }
         let forget =
             |&(name, it): &Binding<'a>| (name, if matches!(it, Arg::Inlined(_)) { Arg::Inlined(None) } else { it });
         self.intern(&env.0.iter().map(forget).collect::<Vec<_>>())

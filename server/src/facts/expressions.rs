@@ -11,10 +11,10 @@ impl<'a> Program<'a> {
 
     /// The type that a node has, names or declares, whichever it does.
     pub fn type_at(&self, at: At<'a>) -> Type<'a> {
-        match at.node.declared().first() {
+        self.recall(&self.known.types_at, at, || match at.node.declared().first() {
             Some(&decl) if decl.kind != DeclKind::Record => self.declared_type(Entity { decl, env: at.env }),
             _ => Some(self.type_of(at)).filter(|&it| it != Type::Unknown).unwrap_or_else(|| self.type_named(at)),
-        }
+        })
     }
 
     /// Whether a call is `object.f()` on one of the project's classes, whichever overload it means.
@@ -124,6 +124,9 @@ impl<'a> Program<'a> {
 }
 
 fn literal_type(literal: &str) -> Option<Type<'static>> {
+    if literal.parse::<i32>().is_ok() {
+        return named("int");
+    }
     let literal = literal.trim_start_matches(['-', '+']).to_ascii_lowercase();
     let Some(value) = integer_value(&literal) else {
         return named(if literal.ends_with('f') { "float" } else { "double" });
@@ -135,7 +138,7 @@ fn literal_type(literal: &str) -> Option<Type<'static>> {
 
 fn common_type<'a>(a: Type<'a>, b: Type<'a>) -> Option<Type<'a>> {
     let rank = |it: Type| match it {
-        Type::Scalar(scalar) => scalar.rank(),
+        Type::Scalar(scalar) => scalar.rank,
         Type::Enum(_) => Some(0),
         _ => None,
     };

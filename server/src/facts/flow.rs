@@ -9,9 +9,8 @@ impl<'a> Program<'a> {
     /// Every mention of a variable below `root`, but for its declaration.
     pub fn uses_in(&self, root: Node<'a>, variable: Decl<'a>) -> impl Iterator<Item = Node<'a>> {
         let name = variable.name.base_name();
-        let mentions = root
-            .descendants()
-            .filter(move |it| matches!(it.kind(), "identifier" | "type_identifier") && it.text() == name);
+        let mentions =
+            root.descendants().filter(move |it| it.is_any(["identifier", "type_identifier"]) && it.text() == name);
         mentions.filter(move |&it| {
             it != variable.name && self.variable(At::new(it)).is_some_and(|found| found.decl == variable)
         })
@@ -23,7 +22,7 @@ impl<'a> Program<'a> {
 
     /// The uses that change a variable or a part of it, or that let something else do so.
     pub fn writes(&self, variable: Decl<'a>) -> Rc<[Node<'a>]> {
-        self.writes.get(variable, || self.uses(variable).filter(|&it| self.may_write(it)).collect())
+        self.recall(&self.known.writes, variable, || self.uses(variable).filter(|&it| self.may_write(it)).collect())
     }
 
     fn may_write(&self, mention: Node<'a>) -> bool {
@@ -31,7 +30,7 @@ impl<'a> Program<'a> {
         let Some(parent) = place.parent() else { return false };
         let decays = || matches!(self.type_of(At::new(place)), Type::Array(..));
         match parent.kind() {
-            "assignment_expression" => place.role() == "left" || decays(),
+            "assignment_expression" => place.fills("left") || decays(),
             "update_expression" | "gnu_asm_output_operand" => true,
             "pointer_expression" => parent.operator() == "&",
             "sizeof_expression" => false,
@@ -53,9 +52,9 @@ impl<'a> Program<'a> {
             let parent = node.parent()?;
             let is_part = match parent.kind() {
                 "parenthesized_expression" => true,
-                "field_expression" => node.role() == "argument" && parent.operator() == ".",
+                "field_expression" => node.fills("argument") && parent.operator() == ".",
                 "subscript_expression" => {
-                    node.role() == "argument" && !matches!(self.type_of(mention.with(node)), Type::Pointer(_))
+                    node.fills("argument") && !matches!(self.type_of(mention.with(node)), Type::Pointer(_))
                 }
                 _ => false,
             };
@@ -78,8 +77,8 @@ impl<'a> Program<'a> {
                 parameter.descendants().any(|it| it.is("reference_declarator")) && !parameter.has_keyword("const")
             })
         };
-        let found = if super::names::is_name(name) { self.lookup(At::new(name)) } else { Rc::from([]) };
-        match &*found {
+        let found = super::names::is_name(name).then(|| self.lookup(At::new(name)));
+        match found.as_deref().unwrap_or_default() {
             [] => {
                 !super::builtins::is_toolkit_function(&name.base_name()) && self.cast_target(At::new(name)).is_none()
                     || name.base_name() == "swap"
@@ -95,7 +94,7 @@ impl<'a> Program<'a> {
             place
                 .parent()?
                 .only("assignment_expression")
-                .filter(|it| it.operator() == "=" && place.role() == "left")?
+                .filter(|it| it.operator() == "=" && place.fills("left"))?
                 .field("right")
         };
         variable.initializer().into_iter().chain(self.writes(variable).iter().filter_map(assigned)).collect()

@@ -24,8 +24,8 @@ pub fn parameters(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 }
 
 pub fn is_placeholder(parameter: Node) -> bool {
-    let returns_trailing = parameter.descendants().any(|node| node.is("trailing_return_type"));
-    parameter.field("type").is_some_and(|it| it.is("placeholder_type_specifier")) && !returns_trailing
+    parameter.field("type").is_some_and(|it| it.is("placeholder_type_specifier"))
+        && !parameter.descendants().any(|node| node.is("trailing_return_type"))
 }
 
 /// A lambda or a function with template parameters or `auto` parameters of its own.
@@ -66,8 +66,9 @@ pub fn innermost(node: Node<'_>) -> Option<Node<'_>> {
     node.ancestors().find(|it| is_callable(*it))
 }
 
+#[inline]
 pub fn is_callable(node: Node) -> bool {
-    matches!(node.kind(), "function_definition" | "lambda_expression")
+    node.is_any(["function_definition", "lambda_expression"])
 }
 
 /// Whether a node is a template or inside one. A full specialisation is not a template.
@@ -92,7 +93,7 @@ impl<'a> Program<'a> {
     pub fn is_qualified(&self, function: Node<'a>, qualifier: Qualifier) -> bool {
         let is_bare = || ![Qualifier::Global, Qualifier::Device, Qualifier::Host].iter().any(|&it| function.has(it));
         let may_inherit = || qualifier == Qualifier::NoInline || is_bare();
-        self.qualified.get((function, qualifier), || {
+        self.recall(&self.known.qualified, (function, qualifier), || {
             function.has(qualifier)
                 || (may_inherit() && self.redeclarations(function).iter().any(|it| it.node.has(qualifier)))
         })

@@ -16,6 +16,15 @@ pub fn is_zero_literal(entry: Node) -> bool {
     entry.is("number_literal") && entry.text().trim_end_matches(['f', 'F', 'l', 'L']).parse() == Ok(0.0)
 }
 
+fn entries(list: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    list.descendants_outside(|it| !it.is("initializer_list")).filter(|it| it.is_named() && !it.is("initializer_list"))
+}
+
+/// Whether a braced initializer has an entry that is not written as a zero.
+pub fn has_nonzero_entry(list: Node) -> bool {
+    entries(list).any(|entry| !is_zero_literal(entry))
+}
+
 impl<'a> Program<'a> {
     /// Holds for a device variable whose initializer leads, by addresses, back to it; in one cycle, for the first only.
     pub fn address_cycle(&self, name: At<'a>) -> Option<Found<'a>> {
@@ -70,9 +79,7 @@ impl<'a> Program<'a> {
 
     /// Whether a braced initializer is all constants, and not all zeros.
     pub fn is_nonzero_constant_list(&self, list: At<'a>) -> bool {
-        let nodes = list.node.descendants_outside(|it| !it.is("initializer_list"));
-        let entries: Vec<Node> = nodes.filter(|it| it.is_named() && !it.is("initializer_list")).collect();
-        let values = || entries.iter().map(|&entry| (entry, self.value(list.with(entry))));
+        let values = || entries(list.node).map(|entry| (entry, self.value(list.with(entry))));
         values().all(|(_, value)| value != Value::Runtime)
             && values().any(|(entry, value)| value != Value::Known(0) && !is_zero_literal(entry))
     }

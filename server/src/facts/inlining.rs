@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::loops::Unroll;
+use super::loops::{Unroll, is_unrolled_innermost};
 use super::reach::Edge;
 use super::{At, Found, Instance, Program, Reach, Value, Witness, builtins, functions, jumps};
 use crate::syntax::{Node, Qualifier};
@@ -45,19 +45,19 @@ impl<'a> Program<'a> {
     }
 
     fn is_inlined(&self, function: Node<'a>) -> bool {
-        let is_free = self.mode.optimises && !self.is_qualified(function, Qualifier::NoInline);
+        let is_free = self.mode().optimises && !self.is_qualified(function, Qualifier::NoInline);
         !self.is_kernel(function) && (is_free || function.has(Qualifier::ForceInline))
     }
 
     /// The copies that the loops and lambdas around a node make of it within its own function; at least that many.
     fn local_copies(&self, at: At<'a>) -> u64 {
         let function = functions::enclosing(at.node);
-        let outer = at.node.ancestors().take_while(|&it| Some(it) != function).filter(|_| self.mode.optimises);
+        let outer = at.node.ancestors().take_while(|&it| Some(it) != function).filter(|_| self.mode().optimises);
         let copies = outer.map(|node| match node.kind() {
             "lambda_expression" => {
                 let name = node.parent().and_then(|it| it.only("init_declarator")?.declarator_name());
                 let variable = name.and_then(|name| self.variable(at.with(name)));
-                variable.map_or(1, |it| self.uses(it.decl).filter(|it| it.role() == "function").count().max(1) as u64)
+                variable.map_or(1, |it| self.uses(it.decl).filter(|it| it.fills("function")).count().max(1) as u64)
             }
             _ if jumps::is_loop(node) => self.loop_copies(at.with(node)),
             _ => 1,
@@ -120,7 +120,8 @@ impl<'a> Program<'a> {
         let rival_weight = |instance| copies_of(instance, &is_rival);
         let counter = |weight| Counter { program: self, weight, totals: FxHashMap::default() };
         let (mut own, mut rivals) = (counter(&own_weight), counter(&rival_weight));
-        let copies = self.graph(Reach::Emitted).visits.iter().filter_map(|visit| {
+        let graph = self.graph(Reach::Emitted);
+        let copies = graph.visits.iter().filter_map(|visit| {
             let count = Some(own.total(visit.instance, 0)).filter(|&count| count > 0)?;
             Some((count.saturating_add(rivals.total(visit.instance, 0)), visit))
         });
@@ -164,8 +165,10 @@ impl<'a> Program<'a> {
 
     /// How many copies of functions with such an access an instance holds, once its calls are inlined.
     fn inlined_copies(&self, instance: Instance<'a>) -> u64 {
-        self.inlined.get(instance, || {
-            let own = self.accesses.get(instance.function, || self.memory_accesses(At::new(instance.function)).min(1));
+        self.recall(&self.known.inlined, instance, || {
+            let own = self.recall(&self.known.accesses, instance.function, || {
+                self.memory_accesses(At::new(instance.function)).min(1)
+            });
             let calls = self.calls_in_graph(instance).into_iter();
             calls.fold(own, |total, edge| total.saturating_add(self.bounded(|| self.inlined_copies(edge.callee))))
         })
@@ -203,10 +206,14 @@ impl<'a> Program<'a> {
 
     /// How many such accesses a `#pragma unroll` lays out in a row.
     pub fn unrolled_accesses(&self, statement: At<'a>) -> Option<i128> {
+        self.recall(&self.known.unrolled, statement, || self.count_unrolled_accesses(statement))
+    }
+
+    fn count_unrolled_accesses(&self, statement: At<'a>) -> Option<i128> {
         /// Past about this many, cicc falls back to the largest power of two that divides the count and fits.
         const CAP: i128 = 5000;
         let copies = self.requested_copies(statement).filter(|&copies| copies > 0)?;
-        let body = statement.field("body").filter(|body| !body.node.descendants().any(jumps::is_loop))?;
+        let body = statement.field("body").filter(|_| is_unrolled_innermost(statement.node))?;
         let accesses = i128::from(self.memory_accesses(body));
         let fits = |copies: &i128| copies.saturating_mul(accesses) <= CAP;
         let powers = (0..=copies.trailing_zeros()).rev().map(|shift| 1 << shift);

@@ -24,7 +24,7 @@ pub fn gotos_to_same_label(goto: Node<'_>) -> Vec<Node<'_>> {
 }
 
 pub fn is_loop(node: Node) -> bool {
-    matches!(node.kind(), "for_statement" | "for_range_loop" | "while_statement" | "do_statement")
+    node.is_any(["for_statement", "for_range_loop", "while_statement", "do_statement"])
 }
 
 /// The nodes that a jump leaves, innermost first.
@@ -40,7 +40,7 @@ pub fn left_by(jump: Node<'_>) -> Vec<Node<'_>> {
 }
 
 pub fn is_jump(node: Node) -> bool {
-    matches!(node.kind(), "return_statement" | "break_statement" | "continue_statement" | "goto_statement")
+    node.is_any(["return_statement", "break_statement", "continue_statement", "goto_statement"])
 }
 
 /// Whether control certainly cannot run off the end of a statement.

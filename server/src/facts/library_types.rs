@@ -1,5 +1,9 @@
 //! The types of the language, the C library and the toolkit, on a 64-bit host.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -9,6 +13,8 @@ pub struct Scalar {
     pub align: u8,
     /// 4 for `float4`.
     pub lanes: u8,
+    /// Its place in the usual arithmetic conversions; `None` for a vector or a class.
+    pub rank: Option<u8>,
 }
 
 const LONG: u8 = if cfg!(windows) { 4 } else { 8 };
@@ -50,10 +56,6 @@ const TOOLKIT: &[(&str, u8, u8, &[&str])] = &[
 ];
 
 pub fn named(name: &str) -> Option<Type<'static>> {
-    // Most names that get here are a project's own, and capitalised.
-    if name.starts_with(|first: char| first.is_ascii_uppercase()) && name != "CUtensorMap" {
-        return None;
-    }
     let name = match name {
         "void" => return Some(Type::Void),
         "size_t" | "uint64_t" | "uintptr_t" => {
@@ -75,23 +77,21 @@ pub fn named(name: &str) -> Option<Type<'static>> {
         _ if name.contains(' ') || name == "signed" => &canonical(name),
         _ => name,
     };
-    let is = |main: &str, others: &[&str]| main == name || others.contains(&name);
-    let arithmetic = ARITHMETIC.iter().find(|row| is(row.0, row.3)).map(|&(name, size, ..)| Scalar {
-        name,
-        size,
-        align: size,
-        lanes: 1,
-    });
-    let toolkit = || {
-        TOOLKIT.iter().find(|row| is(row.0, row.3)).map(|&(name, size, align, _)| Scalar {
-            name,
-            size,
-            align,
-            lanes: 0,
-        })
-    };
-    arithmetic.or_else(toolkit).or_else(|| vector(name)).map(Type::Scalar)
+    SCALARS.get(name).copied().map(Type::Scalar)
 }
+
+static SCALARS: LazyLock<FxHashMap<&str, Scalar>> = LazyLock::new(|| {
+    let arithmetic = (0..).zip(ARITHMETIC).map(|(rank, &(name, size, _, others))| {
+        (Scalar { name, size, align: size, lanes: 1, rank: Some(rank) }, others)
+    });
+    let toolkit =
+        TOOLKIT.iter().map(|&(name, size, align, others)| (Scalar { name, size, align, lanes: 0, rank: None }, others));
+    let vectors = VECTORS.split(' ').filter_map(vector).map(|scalar| (scalar, &[][..]));
+    let spellings = |(scalar, others): (Scalar, &'static [&str])| {
+        others.iter().copied().chain([scalar.name]).map(move |name| (name, scalar))
+    };
+    arithmetic.chain(toolkit).chain(vectors).flat_map(spellings).collect()
+});
 
 /// `long unsigned int` as `unsigned long`.
 fn canonical(spelling: &str) -> String {
@@ -111,11 +111,16 @@ const VECTORS: &str = "char1 char2 char3 char4 uchar1 uchar2 uchar3 uchar4 short
     ulong4 longlong1 longlong2 longlong3 longlong4 ulonglong1 ulonglong2 ulonglong3 ulonglong4 float1 float2 float3 \
     float4 double1 double2 double3 double4";
 
-fn vector(name: &str) -> Option<Scalar> {
-    let lanes = name.bytes().last().filter(|last| matches!(last, b'1'..=b'4'))? - b'0';
-    let name = VECTORS.split(' ').find(|known| *known == name)?;
+fn vector(name: &'static str) -> Option<Scalar> {
+    let lanes = name.bytes().last()? - b'0';
     let lane = lane_row(name)?.1;
-    Some(Scalar { name, size: lane * lanes, align: if lanes == 3 { lane } else { (lane * lanes).min(16) }, lanes })
+    Some(Scalar {
+        name,
+        size: lane * lanes,
+        align: if lanes == 3 { lane } else { (lane * lanes).min(16) },
+        lanes,
+        rank: None,
+    })
 }
 
 fn lane_row(vector: &str) -> Option<&'static (&'static str, u8, &'static str, &'static [&'static str])> {
@@ -123,13 +128,8 @@ fn lane_row(vector: &str) -> Option<&'static (&'static str, u8, &'static str, &'
 }
 
 impl Scalar {
-    /// Its place in the usual arithmetic conversions; `None` for a vector or a class.
-    pub fn rank(self) -> Option<usize> {
-        ARITHMETIC.iter().position(|row| row.0 == self.name)
-    }
-
     pub fn is_integer(self) -> bool {
-        self.rank().is_some() && !matches!(self.name, "_Float16" | "__fp16" | "float" | "double")
+        self.rank.is_some() && !matches!(self.name, "_Float16" | "__fp16" | "float" | "double")
     }
 
     /// The type of `.x`.

@@ -4,6 +4,7 @@ use super::deduction::same;
 use super::names::path_of;
 use super::{Arg, At, Found, Instance, Program, Reach, Witness, builtins, functions};
 use crate::syntax::{Decl, Node, Qualifier};
+use crate::text::is_header;
 
 impl<'a> Program<'a> {
     pub fn undefined_calls(&self, function: At<'a>) -> Vec<Found<'a>> {
@@ -25,10 +26,9 @@ impl<'a> Program<'a> {
                     || builtins::is_toolkit_function(&name)
                     || is_c_function));
         // A header on its own may be included by the file that has the definition.
-        let is_whole_unit =
-            self.unit.main_file().source.path.extension().is_none_or(|it| it != "cuh" && it != "h" && it != "hpp");
+        let is_whole_unit = !is_header(&self.unit().main_file().source.path);
         let found = Found::new(call)
-            .doubted(self.unit.lacks_headers)
+            .doubted(self.unit().lacks_headers)
             .shown_by([Witness::new(prototype.name, "it is declared here")]);
         (needs_body && is_whole_unit && !self.may_be_defined(&prototype)).then_some(found)
     }
@@ -51,7 +51,7 @@ impl<'a> Program<'a> {
                 && given.iter().zip(&wanted).all(|(&a, &b)| same(a, b) != Some(false))
         };
         let word = if prototype.name.unqualified().is("operator_name") { "operator" } else { &name };
-        self.unit
+        self.unit()
             .items_mentioning(word)
             .any(|item| item.root().has_error() || item.root().declarations_of(&name).any(may_be_it))
     }

@@ -32,11 +32,11 @@ impl DeadCode {
 
 impl<'a> Program<'a> {
     pub(super) fn dead_code(&self, instance: Instance<'a>, pruning: Pruning) -> Rc<DeadCode> {
-        self.dead_code.get((instance, pruning), || {
+        self.recall(&self.known.dead_code, (instance, pruning), || {
             let mut dead = DeadCode::default();
-            let branches = self
-                .branches
-                .get(instance.function, || own_nodes(instance.function).filter(|&it| may_prune(it)).collect());
+            let branches = self.recall(&self.known.branches, instance.function, || {
+                own_nodes(instance.function).filter(|&it| may_prune(it)).collect()
+            });
             for &node in branches.iter() {
                 let at = instance.at(node);
                 match node.kind() {
@@ -150,20 +150,13 @@ pub(super) fn own_nodes(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     })
 }
 
+#[inline]
 pub fn is_unevaluated(node: Node) -> bool {
-    matches!(node.kind(), "sizeof_expression" | "decltype" | "static_assert_declaration")
+    node.is_any(["sizeof_expression", "decltype", "static_assert_declaration"])
 }
 
 fn may_prune(node: Node) -> bool {
-    match node.kind() {
-        "binary_expression" => matches!(node.operator(), "&&" | "||" | "and" | "or"),
-        "if_statement"
-        | "conditional_expression"
-        | "while_statement"
-        | "for_statement"
-        | "switch_statement"
-        | "return_statement"
-        | "lambda_expression" => true,
-        _ => false,
-    }
+    node.is_any(["if_statement", "conditional_expression", "while_statement", "for_statement", "switch_statement"])
+        || node.is_any(["return_statement", "lambda_expression"])
+        || (node.is("binary_expression") && matches!(node.operator(), "&&" | "||" | "and" | "or"))
 }

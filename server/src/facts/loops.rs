@@ -1,6 +1,6 @@
 //! How often a loop runs, and how many copies of its body the compiler makes.
 
-use super::{At, Program, Value};
+use super::{At, Program, Value, jumps};
 use crate::syntax::{Decl, Mark, MarkKind, Node};
 
 pub enum Unroll {
@@ -13,6 +13,12 @@ pub enum Unroll {
 
 pub fn unroll_pragma(statement: Node<'_>) -> Option<&Mark> {
     statement.marks_before().iter().find(|mark| matches!(mark.kind, MarkKind::Unroll(_)))
+}
+
+/// Whether a loop has a `#pragma unroll`, and no loop inside it.
+pub fn is_unrolled_innermost(statement: Node) -> bool {
+    unroll_pragma(statement).is_some()
+        && statement.field("body").is_some_and(|it| !it.descendants().any(jumps::is_loop))
 }
 
 impl<'a> Program<'a> {

@@ -65,7 +65,7 @@ impl<'a> Program<'a> {
 
     /// The unit's `__constant__` bytes, when asked about its largest such variable.
     pub fn constant_bytes(&self, name: At<'a>) -> Option<Found<'a>> {
-        let all = self.constants.get((), || self.constant_variables());
+        let all = self.recall(&self.known.constants, (), || self.constant_variables());
         let counted: Vec<Sized> =
             all.iter().filter(|(it, _)| !it.decl.name.is_doubtful() || it.decl.name == name.node).copied().collect();
         let (largest, _) = *counted.iter().max_by_key(|(_, size)| size)?;
@@ -78,7 +78,7 @@ impl<'a> Program<'a> {
             let (decl, is_extern) = (variable.decl, variable.decl.node.has_keyword("extern"));
             let is_only_declared = is_extern
                 && decl.initializer().is_none()
-                && (self.mode.rdc || self.variable(variable.at(decl.name)) != Some(*variable));
+                && (self.mode().rdc || self.variable(variable.at(decl.name)) != Some(*variable));
             !is_only_declared
                 && !functions::is_templated(decl.node)
                 && !self.reached(decl.node, Reach::Emitted).is_empty()
@@ -88,7 +88,7 @@ impl<'a> Program<'a> {
     }
 
     fn declared_with(&self, qualifier: Qualifier, word: &str) -> impl Iterator<Item = Entity<'a>> {
-        let nodes = self.unit.items_mentioning(word).flat_map(|item| item.root().descendants());
+        let nodes = self.unit().items_mentioning(word).flat_map(|item| item.root().descendants());
         nodes
             .filter(move |it| it.is("declaration") && it.has(qualifier))
             .flat_map(|node| self.variables_of(At::new(node)))
@@ -111,7 +111,7 @@ impl<'a> Program<'a> {
         let (mut pending, mut seen) = (vec![start], FxHashSet::from_iter([start]));
         let (graph, mut variables) = (self.graph(Reach::Emitted), Vec::<Sized>::new());
         while let Some(instance) = pending.pop().filter(|&it| graph.has(it)) {
-            let used = self.shared_uses.get(instance, || self.shared_used_by(instance));
+            let used = self.recall(&self.known.shared_uses, instance, || self.shared_used_by(instance));
             variables.extend(used.iter().filter(|it| !variables.contains(it)).collect::<Vec<_>>());
             let edges = self.edges(instance, self.pruning(Reach::Emitted));
             let calls = edges.iter().filter(|edge| !edge.site.is_doubtful() && !self.is_kernel(edge.callee.function));
@@ -126,12 +126,13 @@ impl<'a> Program<'a> {
 
     fn shared_used_by(&self, instance: Instance<'a>) -> Rc<[Sized<'a>]> {
         let is_static = |it: &Entity| !it.decl.node.has_keyword("extern");
-        let globals = self.shared_globals.get((), || {
-            let outside = self
-                .unit
-                .items_mentioning("__shared__")
-                .filter(|item| !item.has(Qualifier::Global) && !item.text.trim_end().ends_with('}'));
-            let declarations = outside.flat_map(|item| item.root().children()).filter(|it| it.has(Qualifier::Shared));
+        let globals = self.recall(&self.known.shared_globals, (), || {
+            let outside = self.ask_view(|view| {
+                let items = view.unit.items_mentioning("__shared__");
+                items.filter(|it| !it.has(Qualifier::Global) && !it.text.trim_end().ends_with('}')).collect::<Vec<_>>()
+            });
+            let declarations =
+                outside.iter().flat_map(|item| item.root().children()).filter(|it| it.has(Qualifier::Shared));
             declarations.flat_map(|node| self.variables_of(At::new(node))).collect()
         });
         let env = self.without_inlined(instance.env);
@@ -157,7 +158,7 @@ impl<'a> Program<'a> {
         if mention.node.ancestors().any(super::liveness::is_unevaluated) {
             return false;
         }
-        let is_stored = parent.is("assignment_expression") && parent.operator() == "=" && place.role() == "left";
+        let is_stored = parent.is("assignment_expression") && parent.operator() == "=" && place.fills("left");
         let is_discarded = parent.is("expression_statement")
             || parent.field("type").is_some_and(|it| it.text() == "void")
             || self.initialises_unused(parent);
@@ -171,7 +172,7 @@ impl<'a> Program<'a> {
             .collect();
         let is_dynamic = indices.iter().any(|&index| self.value(mention.with(index)) == Value::Runtime);
         let is_whole = place == mention.node.parenthesized();
-        self.mode.device_debug
+        self.mode().device_debug
             || variable.decl.node.has_keyword("volatile")
             || (!is_stored && !is_discarded && (is_dynamic || is_whole || escapes))
     }

@@ -12,6 +12,7 @@ mod env;
 mod expressions;
 mod flow;
 pub mod functions;
+mod graph;
 mod initializers;
 mod inlining;
 pub mod jumps;
@@ -20,6 +21,7 @@ mod library_types;
 mod linkage;
 mod liveness;
 mod loops;
+mod memo;
 mod memory;
 mod names;
 mod overloads;
@@ -30,26 +32,27 @@ mod recursion;
 mod type_uses;
 mod types;
 
-use std::cell::{Cell, OnceCell, RefCell};
-use std::hash::Hash;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use answer::{At, Found, Witness};
+pub use answer::{At, Clue, Found, Witness};
 pub use constants::Value;
 pub use dependence::{array_bounds, deduces_arguments, pack_constrained_constructor};
 pub use env::{Arg, Env};
-pub use initializers::{is_device_variable, is_zero_literal};
-pub use loops::unroll_pragma;
+pub use initializers::{has_nonzero_entry, is_device_variable, is_zero_literal};
+pub use loops::{is_unrolled_innermost, unroll_pragma};
+pub use memo::{MAX_VIEWS, View};
 pub use names::{Entity, path_of};
 pub use reach::{Instance, Reach};
 pub use records::runs_constructor;
 pub use types::Type;
 
-use crate::syntax::{Decl, Node, Qualifier, Unit};
+use crate::syntax::{Decl, Node, Qualifier, Word};
 use crate::target::Flags;
+use memo::{Memo, Views};
 
 /// The flags that change which code the compiler keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,18 +76,34 @@ impl Mode {
     }
 }
 
-/// A unit, and the answers found so far.
+/// A file in each of its views, and the answers found so far.
 pub struct Program<'a> {
-    pub unit: &'a Unit,
-    pub mode: Mode,
+    views: Views<'a>,
     arena: &'a Bump,
     depth: Cell<usize>,
     steps: Cell<usize>,
     /// All steps so far, of every question.
     work: Cell<usize>,
+    /// The steps that following an instance took when it was new.
+    costs: RefCell<FxHashMap<(Instance<'a>, Reach), usize>>,
+    has_skipped_instances: Cell<bool>,
     envs: RefCell<FxHashSet<&'a [env::Binding<'a>]>>,
-    globals: Memo<String, Rc<[Decl<'a>]>>,
-    entities: Memo<At<'a>, Rc<[Entity<'a>]>>,
+    known: Known<'a>,
+}
+
+#[derive(Default)]
+struct Known<'a> {
+    globals: Memo<Word, &'a [Decl<'a>]>,
+    paths: Memo<Word, &'a [&'a [&'a str]]>,
+    homes: Memo<Node<'a>, names::Home<'a>>,
+    outside_classes: Memo<(Word, &'a [smol_str::SmolStr]), &'a [Entity<'a>]>,
+    in_namespace: Memo<Node<'a>, &'a [Entity<'a>]>,
+    entities: Memo<At<'a>, &'a [Entity<'a>]>,
+    redeclarations: Memo<Node<'a>, &'a [Decl<'a>]>,
+    template_parameters: Memo<Node<'a>, &'a [(Node<'a>, &'a str)]>,
+    named_types: Memo<At<'a>, Type<'a>>,
+    types_at: Memo<At<'a>, Type<'a>>,
+    constructors: Memo<Node<'a>, &'a [Decl<'a>]>,
     types: Memo<Entity<'a>, Type<'a>>,
     values: Memo<Entity<'a>, Value>,
     layouts: Memo<Type<'a>, Option<Rc<layout::Layout<'a>>>>,
@@ -92,13 +111,14 @@ pub struct Program<'a> {
     callees: Memo<At<'a>, Option<overloads::Callee<'a>>>,
     dead_code: Memo<(Instance<'a>, liveness::Pruning), Rc<liveness::DeadCode>>,
     edges: Memo<(Instance<'a>, liveness::Pruning), Rc<[reach::Edge<'a>]>>,
-    graphs: [OnceCell<reach::Graph<'a>>; 4],
+    graphs: Memo<Reach, Rc<graph::Graph<'a>>>,
     qualified: Memo<(Node<'a>, Qualifier), bool>,
     sites: Memo<Node<'a>, Rc<[Node<'a>]>>,
     branches: Memo<Node<'a>, Rc<[Node<'a>]>>,
     inlined: Memo<Instance<'a>, u64>,
     asm: Memo<Node<'a>, Option<Rc<asm::Asm<'a>>>>,
     accesses: Memo<Node<'a>, u64>,
+    unrolled: Memo<At<'a>, Option<i128>>,
     constants: Memo<(), Rc<[memory::Sized<'a>]>>,
     shared_globals: Memo<(), Rc<[Entity<'a>]>>,
     shared_uses: Memo<Instance<'a>, Rc<[memory::Sized<'a>]>>,
@@ -109,35 +129,23 @@ const MAX_DEPTH: usize = 150;
 const MAX_STEPS: usize = 20_000;
 
 impl<'a> Program<'a> {
-    pub fn new(unit: &'a Unit, mode: Mode, arena: &'a Bump) -> Self {
+    /// It starts in the first view.
+    pub fn new(views: Vec<View<'a>>, arena: &'a Bump) -> Self {
         Self {
-            unit,
-            mode,
+            views: Views::new(views),
             arena,
             depth: Cell::default(),
             steps: Cell::default(),
             work: Cell::default(),
-            qualified: Memo::default(),
-            sites: Memo::default(),
-            branches: Memo::default(),
-            inlined: Memo::default(),
+            costs: RefCell::default(),
+            has_skipped_instances: Cell::default(),
             envs: RefCell::default(),
-            globals: Memo::default(),
-            entities: Memo::default(),
-            types: Memo::default(),
-            values: Memo::default(),
-            layouts: Memo::default(),
-            writes: Memo::default(),
-            callees: Memo::default(),
-            dead_code: Memo::default(),
-            edges: Memo::default(),
-            graphs: Default::default(),
-            asm: Memo::default(),
-            accesses: Memo::default(),
-            constants: Memo::default(),
-            shared_globals: Memo::default(),
-            shared_uses: Memo::default(),
+            known: Known::default(),
         }
+    }
+
+    fn keep<T: Copy>(&self, values: impl IntoIterator<Item = T>) -> &'a [T] {
+        self.arena.alloc_slice_copy(&Vec::from_iter(values))
     }
 
     /// Runs one level of a recursive question, or gives up with the default answer.
@@ -152,26 +160,5 @@ impl<'a> Program<'a> {
         let result = answer();
         self.depth.set(depth);
         result
-    }
-}
-
-struct Memo<K, V>(RefCell<FxHashMap<K, V>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(RefCell::default())
-    }
-}
-
-impl<K: Hash + Eq + Clone, V: Clone + Default> Memo<K, V> {
-    /// A question that depends on itself gets the default answer.
-    fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
-        if let Some(known) = self.0.borrow().get(&key) {
-            return known.clone();
-        }
-        self.0.borrow_mut().insert(key.clone(), V::default());
-        let value = compute();
-        self.0.borrow_mut().insert(key, value.clone());
-        value
     }
 }

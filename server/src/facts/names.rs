@@ -1,10 +1,12 @@
 //! What a name refers to.
 
 use std::borrow::Cow;
-use std::rc::Rc;
+
+use smallvec::SmallVec;
+use smol_str::SmolStr;
 
 use super::{At, Env, Program, Type, functions};
-use crate::syntax::{Decl, DeclKind, Node};
+use crate::syntax::{Decl, DeclKind, Node, Word};
 
 /// A declaration, and the template arguments of what encloses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,16 +21,43 @@ impl<'a> Entity<'a> {
     }
 }
 
+/// The entities that a name can mean.
+#[derive(Clone, Copy)]
+pub enum Entities<'a> {
+    One(Entity<'a>),
+    Listed(&'a [Entity<'a>]),
+}
+
+impl<'a> std::ops::Deref for Entities<'a> {
+    type Target = [Entity<'a>];
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Self::One(entity) => std::slice::from_ref(entity),
+            Self::Listed(entities) => entities,
+        }
+    }
+}
+
+/// Where a name leads, as far as that is the same in every instantiation.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Home<'a> {
+    Local(&'a Decl<'a>),
+    Global(&'a [Entity<'a>]),
+    #[default]
+    Dependent,
+}
+
+#[inline]
 pub fn is_name(node: Node) -> bool {
-    matches!(
-        node.kind(),
-        "identifier"
-            | "type_identifier"
-            | "namespace_identifier"
-            | "qualified_identifier"
-            | "template_function"
-            | "template_type"
-    )
+    node.is_any([
+        "identifier",
+        "type_identifier",
+        "namespace_identifier",
+        "qualified_identifier",
+        "template_function",
+        "template_type",
+    ])
 }
 
 /// The namespaces and classes that a declaration belongs to, outermost first.
@@ -42,8 +71,31 @@ pub fn path_of<'a>(decl: &Decl<'a>) -> Vec<Cow<'a, str>> {
 
 impl<'a> Program<'a> {
     /// The declarations that a name can mean: several for overloads and specialisations, none for a library's name.
-    pub fn lookup(&self, name: At<'a>) -> Rc<[Entity<'a>]> {
-        self.entities.get(name, || self.bounded(|| self.find(name)).into())
+    pub fn lookup(&self, name: At<'a>) -> Entities<'a> {
+        match self.recall(&self.known.homes, name.node, || self.home(name.node)) {
+            Home::Local(&decl) => Entities::One(Entity { decl, env: name.env }),
+            Home::Global(entities) => Entities::Listed(entities),
+            Home::Dependent => {
+                Entities::Listed(self.recall(&self.known.entities, name, || self.bounded(|| self.find(name))))
+            }
+        }
+    }
+
+    fn home(&self, name: Node<'a>) -> Home<'a> {
+        let is_qualified = |it: Node| it.is("qualified_identifier") || it.is("dependent_name");
+        if is_qualified(name) || name.parent().is_some_and(is_qualified) {
+            return Home::Dependent;
+        }
+        let is_in_class = |it: Node| {
+            it.is("field_declaration_list")
+                || (it.is("function_definition") && functions::name(it).is_some_and(is_qualified))
+        };
+        let base = name.base_name();
+        match locals(&base, name)[..] {
+            [only] => Home::Local(self.arena.alloc(only)),
+            [] if !name.ancestors().any(is_in_class) => Home::Global(self.outside_classes(&base, name)),
+            _ => Home::Dependent,
+        }
     }
 
     /// The variable or parameter that an expression names.
@@ -55,7 +107,7 @@ impl<'a> Program<'a> {
         found.iter().filter(is_variable).min_by_key(|it| it.decl.node.has_keyword("extern")).copied()
     }
 
-    fn find(&self, name: At<'a>) -> Vec<Entity<'a>> {
+    fn find(&self, name: At<'a>) -> &'a [Entity<'a>] {
         // A part of a qualified name is looked up in the qualifiers before it.
         let whole =
             name.node.ancestors().take_while(|it| it.is("qualified_identifier") || it.is("dependent_name")).last();
@@ -69,40 +121,35 @@ impl<'a> Program<'a> {
             return if is_rooted { self.in_namespace(&base, &[], &[]) } else { self.unqualified(&base, name) };
         };
         match self.type_named(name.with(last)) {
-            Type::Record(record, env) => self.members(record, env, &base),
+            Type::Record(record, env) => self.keep(self.members(record, env, &base)),
             Type::Enum(specifier) => {
                 let enumerators = specifier.declarations_of(&base).filter(|it| specifier.contains(it.node));
-                enumerators.map(|decl| Entity { decl, env: name.env }).collect()
+                self.keep(enumerators.map(|decl| Entity { decl, env: name.env }))
             }
-            Type::Foreign(..) => {
+            Type::Foreign(..) => self.recall(&self.known.in_namespace, name.node, || {
                 let mut path: Vec<&str> = qualifiers.iter().map(|qualifier| qualifier.text()).collect();
-                if let Some(target) = self.unit.namespace_alias(path[0]) {
+                if let Some(target) = self.ask_view(|view| view.unit.namespace_alias(path[0])) {
                     path.splice(..1, target.iter().map(|part| part.as_str()));
                 }
-                self.in_namespace(&base, &path, &self.enclosing_path(name.node))
-            }
-            _ => Vec::new(),
+                self.in_namespace(&base, &path, &name.node.item.namespace)
+            }),
+            _ => &[],
         }
     }
 
     /// Looks a plain name up from a place, as the compiler would.
-    pub(super) fn unqualified(&self, name: &str, from: At<'a>) -> Vec<Entity<'a>> {
-        let is_visible = |decl: &Decl| {
-            let comes_first = decl.name.range().start <= from.node.range().start;
-            !decl.is_global() && decl.scope.contains(from.node) && (comes_first || decl.is_member())
-        };
-        let visible: Vec<Decl> = from.node.declarations_of(name).filter(is_visible).collect();
-        if let Some(innermost) = visible.iter().map(|decl| decl.scope).min_by_key(|scope| scope.range().len()) {
-            let nearest =
-                visible.into_iter().filter(|decl| decl.scope == innermost && !functions::is_constructor(decl));
-            let found = prefer_certain(nearest.map(|decl| Entity { decl, env: from.env }).collect());
-            if !found.is_empty() {
-                return found;
-            }
+    pub(super) fn unqualified(&self, name: &str, from: At<'a>) -> &'a [Entity<'a>] {
+        let mut found: Vec<Entity> =
+            locals(name, from.node).iter().map(|&decl| Entity { decl, env: from.env }).collect();
+        if found.is_empty() {
+            found = self.enclosing_class(from).map(|(record, env)| self.members(record, env, name)).unwrap_or_default();
         }
-        let inherited = self.enclosing_class(from).map(|(record, env)| self.members(record, env, name));
-        let inherited = inherited.filter(|members| !members.is_empty());
-        inherited.unwrap_or_else(|| self.in_namespace(name, &[], &self.enclosing_path(from.node)))
+        if found.is_empty() { self.outside_classes(name, from.node) } else { self.keep(found) }
+    }
+
+    fn outside_classes(&self, name: &str, from: Node<'a>) -> &'a [Entity<'a>] {
+        let key = (Word::of(name), &*from.item.namespace);
+        self.recall(&self.known.outside_classes, key, || self.in_namespace(name, &[], &from.item.namespace))
     }
 
     /// The class of the member that a node is in, also when that member is defined outside it.
@@ -116,41 +163,46 @@ impl<'a> Program<'a> {
         found.iter().find(|it| it.decl.kind == DeclKind::Record).map(|it| (it.decl.node, at.env))
     }
 
-    fn enclosing_path(&self, node: Node<'a>) -> Vec<&'a str> {
-        node.item.namespace.iter().map(|name| name.as_str()).collect()
-    }
-
     /// Declarations in the namespace `path`, as seen from inside the namespace `from`.
-    fn in_namespace(&self, name: &str, path: &[&str], from: &[&str]) -> Vec<Entity<'a>> {
-        let candidates: Vec<(Decl, Vec<Cow<str>>)> =
-            self.globals_named(name).iter().map(|it| (*it, path_of(it))).collect();
-        let select = |accept: &dyn Fn(&[Cow<str>]) -> bool| {
-            let accepted = candidates.iter().filter(|(_, home)| accept(home));
-            accepted.map(|&(decl, _)| Entity { decl, env: Env::EMPTY }).collect::<Vec<_>>()
+    fn in_namespace(&self, name: &str, path: &[&str], from: &[SmolStr]) -> &'a [Entity<'a>] {
+        let candidates = self.globals_named(name);
+        if candidates.is_empty() {
+            return &[];
+        }
+        let homes = self.recall(&self.known.paths, Word::of(name), || {
+            let kept = |decl| self.keep(path_of(decl).iter().map(|part| &*self.arena.alloc_str(part)));
+            self.keep(self.globals_named(name).iter().map(kept))
+        });
+        let select = |accept: &dyn Fn(&[&str]) -> bool| {
+            let accepted = candidates.iter().zip(homes).filter(|(_, home)| accept(home));
+            accepted.map(|(&decl, _)| decl).collect::<Decls>()
         };
-        let lexical =
-            (0..=from.len()).rev().map(|depth| select(&|home| home.iter().eq(from[..depth].iter().chain(path))));
-        let mut found = lexical.into_iter().find(|found| !found.is_empty()).unwrap_or_default();
-        if found.iter().all(|entity| entity.decl.kind == DeclKind::Function) {
-            let is_used = |home: &[Cow<str>]| {
+        let is_at = |home: &[&str], depth| {
+            home.len() == depth + path.len() && home[depth..] == *path && from[..depth] == home[..depth]
+        };
+        let mut lexical = (0..=from.len()).rev().map(|depth| select(&|home| is_at(home, depth)));
+        let mut found = lexical.find(|found| !found.is_empty()).unwrap_or_default();
+        if found.iter().all(|decl| decl.kind == DeclKind::Function) {
+            let is_used = |home: &[&str]| {
                 let Some(outer) = home.len().checked_sub(path.len()).filter(|&outer| outer > 0) else { return false };
-                home[outer..].iter().eq(path) && (self.unit.has_using(&home[outer - 1]) || self.unit.has_using(name))
+                home[outer..] == *path
+                    && self.ask_view(|it| it.unit.has_using(home[outer - 1]) || it.unit.has_using(name))
             };
-            let used: Vec<Entity> = select(&is_used).into_iter().filter(|it| !found.contains(it)).collect();
+            let used: Decls = select(&is_used).into_iter().filter(|it| !found.contains(it)).collect();
             found.extend(used);
         }
-        prefer_certain(found)
+        self.keep(prefer_certain(found).into_iter().map(|decl| Entity { decl, env: Env::EMPTY }))
     }
 
     /// Everything of this name that is declared outside any class or function, in any namespace.
-    pub fn globals_named(&self, name: &str) -> Rc<[Decl<'a>]> {
-        self.globals.get(name.to_owned(), || {
+    pub fn globals_named(&self, name: &str) -> &'a [Decl<'a>] {
+        self.recall(&self.known.globals, Word::of(name), || {
             let is_operator = name
                 .strip_prefix("operator")
                 .is_some_and(|rest| !rest.starts_with(|c: char| c == '_' || c.is_alphanumeric()));
             let key = if is_operator { "operator" } else { name.trim_start_matches('~') };
-            let declarations = self.unit.items_declaring(key).flat_map(|item| item.root().declarations_of(name));
-            declarations.filter(Decl::is_global).collect()
+            let items = self.ask_view(|view| view.unit.items_declaring(key).collect::<Vec<_>>());
+            self.keep(items.iter().flat_map(|item| item.root().declarations_of(name)).filter(Decl::is_global))
         })
     }
 
@@ -159,9 +211,9 @@ impl<'a> Program<'a> {
         let body = record.field("body");
         let own =
             record.declarations_of(name).filter(|decl| Some(decl.scope) == body && !functions::is_constructor(decl));
-        let own: Vec<Entity> = own.map(|decl| Entity { decl, env }).collect();
+        let own = prefer_certain(own.collect());
         if !own.is_empty() {
-            return prefer_certain(own);
+            return own.into_iter().map(|decl| Entity { decl, env }).collect();
         }
         let inherited = |base| match base {
             Type::Record(base, env) => self.bounded(|| self.members(base, env, name)),
@@ -176,11 +228,31 @@ impl<'a> Program<'a> {
     }
 }
 
+type Decls<'a> = SmallVec<[Decl<'a>; 2]>;
+
+/// The declarations of a name in the nearest block, class or template around a node that has any.
+fn locals<'a>(name: &str, from: Node<'a>) -> Decls<'a> {
+    let is_visible = |decl: &Decl| {
+        decl.scope.contains(from)
+            && !decl.is_global()
+            && (decl.name.range().start <= from.range().start || decl.is_member())
+    };
+    let mut visible = Decls::new();
+    for decl in from.declarations_of(name).filter(is_visible) {
+        match visible.first() {
+            Some(known) if known.scope == decl.scope => visible.push(decl),
+            Some(known) if known.scope.range().len() <= decl.scope.range().len() => {}
+            _ => visible = smallvec::smallvec![decl],
+        }
+    }
+    visible.retain(|decl| !functions::is_constructor(decl));
+    prefer_certain(visible)
+}
+
 /// A declaration in a branch that may be off yields to one that is certainly there.
-fn prefer_certain(mut found: Vec<Entity>) -> Vec<Entity> {
-    let is_function = |entity: &Entity| entity.decl.kind == DeclKind::Function;
-    if found.len() > 1 && found.iter().any(|entity| !entity.decl.name.is_doubtful()) {
-        found.retain(|entity| is_function(entity) || !entity.decl.name.is_doubtful());
+fn prefer_certain(mut found: Decls) -> Decls {
+    if found.len() > 1 && found.iter().any(|decl| !decl.name.is_doubtful()) {
+        found.retain(|decl| decl.kind == DeclKind::Function || !decl.name.is_doubtful());
     }
     found
 }

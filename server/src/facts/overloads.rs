@@ -36,7 +36,7 @@ struct Use<'a> {
 impl<'a> Program<'a> {
     /// The function that a call, a construction or a bare name means, when that is certain.
     pub fn callee(&self, at: At<'a>) -> Option<Callee<'a>> {
-        self.callees.get(at, || self.bounded(|| self.resolve(at)))
+        self.recall(&self.known.callees, at, || self.bounded(|| self.resolve(at)))
     }
 
     fn resolve(&self, at: At<'a>) -> Option<Callee<'a>> {
@@ -59,7 +59,7 @@ impl<'a> Program<'a> {
                 let arguments = functions::parameters(at.node).map(|it| self.type_named(at.with(it))).collect();
                 return self.select(&self.lookup(at.with(name)), at.with(name), || Some(arguments));
             }
-            _ if at.node.role() == "declarator" => {
+            _ if at.node.fills("declarator") => {
                 let decl = at.node.parent()?.declared().into_iter().find(|it| at.node.contains(it.name))?;
                 let list =
                     decl.initializer().map_or(Some(None), |it| it.kind().ends_with("_list").then_some(Some(it)))?;
@@ -108,8 +108,14 @@ impl<'a> Program<'a> {
 
     fn constructor(&self, class: Type<'a>, arguments: impl FnOnce() -> Vec<Type<'a>>) -> Option<Callee<'a>> {
         let Type::Record(record, env) = class else { return None };
-        let declared = record.declarations_of(&record.field("name")?.base_name()).filter(functions::is_constructor);
-        let found: Vec<Entity> = declared.map(|decl| Entity { decl, env }).collect();
+        let name = record.field("name")?;
+        let declared = self.recall(&self.known.constructors, record, || {
+            self.keep(record.declarations_of(&name.base_name()).filter(functions::is_constructor))
+        });
+        if declared.is_empty() {
+            return None;
+        }
+        let found: Vec<Entity> = declared.iter().map(|&decl| Entity { decl, env }).collect();
         let arguments = arguments();
         // A copy, which the compiler writes.
         let is_copy = matches!(arguments[..], [only] if only == class || only == Type::Unknown);
@@ -141,14 +147,16 @@ impl<'a> Program<'a> {
         if has_unseen_rivals && (best.fits.iter().any(|&fit| fit != Fit::Exact) || best.is_template) {
             return None;
         }
-        let specializations: Vec<Entity> = found.iter().filter(|it| it.decl.template().is_some()).copied().collect();
         let special = if best.is_template {
+            let is_special = |it: &&Entity| it.decl.template().is_some() && is_specialization(&it.decl);
+            let specializations: Vec<Entity> = found.iter().filter(is_special).copied().collect();
             self.specialization(&specializations, written_arguments(best.entity.env))?
         } else {
             None
         };
         let entity = special.unwrap_or(best.entity);
-        let mut declarations = std::iter::once(entity.decl).chain(self.redeclarations_unless_defined(entity.decl));
+        let mut declarations =
+            std::iter::once(entity.decl).chain(self.redeclarations_unless_defined(entity.decl).iter().copied());
         Some(match declarations.find(|it| functions::has_body(it.node)) {
             Some(decl) => {
                 Callee { entity: Entity { decl, env: self.renamed(entity, &decl) }, definition: Some(decl.node) }
@@ -157,8 +165,8 @@ impl<'a> Program<'a> {
         })
     }
 
-    fn redeclarations_unless_defined(&self, decl: Decl<'a>) -> Vec<Decl<'a>> {
-        if functions::has_body(decl.node) { Vec::new() } else { self.redeclarations(decl.node) }
+    fn redeclarations_unless_defined(&self, decl: Decl<'a>) -> &'a [Decl<'a>] {
+        if functions::has_body(decl.node) { &[] } else { self.redeclarations(decl.node) }
     }
 
     /// A definition may name its template parameters otherwise than its prototype did.
@@ -177,8 +185,8 @@ impl<'a> Program<'a> {
 
     fn try_candidate(&self, candidate: &Entity<'a>, usage: &Use<'a>) -> Option<Viable<'a>> {
         let function = candidate.decl.node;
-        let parameters: Vec<Node> = functions::parameters(function).collect();
-        let mut deduction = Deduction::new(candidate);
+        let parameters: smallvec::SmallVec<[Node; 8]> = functions::parameters(function).collect();
+        let mut deduction = Deduction::new(self, candidate);
         if usage
             .written
             .as_ref()
@@ -188,9 +196,10 @@ impl<'a> Program<'a> {
         }
         let mut fits = Vec::new();
         if let Some(arguments) = &usage.arguments {
-            let is_variadic = functions::parameter_list(function)?.descendants().any(|it| it.is("..."));
+            let list = functions::parameter_list(function)?;
+            let is_variadic = || list.descendants().any(|it| it.is("..."));
             let required = parameters.iter().filter(|it| it.is("parameter_declaration")).count();
-            if arguments.len() < required || (arguments.len() > parameters.len() && !is_variadic) {
+            if arguments.len() < required || (arguments.len() > parameters.len() && !is_variadic()) {
                 return None;
             }
             for (&parameter, &argument) in parameters.iter().zip(arguments) {
@@ -216,7 +225,11 @@ impl<'a> Program<'a> {
     }
 
     /// The other declarations of the function that a prototype or a definition declares.
-    pub fn redeclarations(&self, function: Node<'a>) -> Vec<Decl<'a>> {
+    pub fn redeclarations(&self, function: Node<'a>) -> &'a [Decl<'a>] {
+        self.recall(&self.known.redeclarations, function, || self.keep(self.find_redeclarations(function)))
+    }
+
+    fn find_redeclarations(&self, function: Node<'a>) -> Vec<Decl<'a>> {
         let Some(own) = function.declared().into_iter().find(|it| it.kind == DeclKind::Function) else {
             return Vec::new();
         };
@@ -243,17 +256,18 @@ impl<'a> Program<'a> {
             && !a.name.is_doubtful()
             && !b.name.is_doubtful();
         let has_same_head =
-            a.is_member() != b.is_member() || template_parameters(a).len() == template_parameters(b).len();
+            || a.is_member() != b.is_member() || self.parameters_of(a).len() == self.parameters_of(b).len();
         if is_rival_definition
             || (a.is_member() && b.is_member())
-            || !has_same_head
+            || functions::parameters(a.node).count() != functions::parameters(b.node).count()
+            || !has_same_head()
             || path_of(a) != path_of(b)
             || written(a) != written(b)
         {
             return false;
         }
         let (a, b) = (types(a), types(b));
-        a.len() == b.len() && a.into_iter().zip(b).all(|(a, b)| same(Arg::Type(a), Arg::Type(b)) != Some(false))
+        a.into_iter().zip(b).all(|(a, b)| same(Arg::Type(a), Arg::Type(b)) != Some(false))
     }
 }
 

@@ -186,7 +186,7 @@ impl<'a> Program<'a> {
                     is_array || self.trip_count(value.with(branch)).is_none_or(|trips| trips > UNROLLED_TRIPS);
                 return stays_loop && (is_read_after || is_carried);
             }
-            let is_branch = matches!(branch.kind(), "if_statement" | "conditional_expression")
+            let is_branch = branch.is_any(["if_statement", "conditional_expression"])
                 && value.with(branch).field("condition").is_some_and(|it| self.value(it) == Value::Runtime);
             is_conditional |= is_branch;
             let mut arms = branch.children().filter(|it| it.role() != "condition").flat_map(Node::descendants);
@@ -259,9 +259,7 @@ impl<'a> Program<'a> {
         let changes = self
             .writes(decl)
             .iter()
-            .filter_map(|&it| {
-                it.ancestors().find(|it| matches!(it.kind(), "assignment_expression" | "gnu_asm_expression"))
-            })
+            .filter_map(|&it| it.ancestors().find(|it| it.is_any(["assignment_expression", "gnu_asm_expression"])))
             .collect::<Vec<_>>();
         let is_passed_varying = decl.kind == DeclKind::Parameter
             && !self.is_kernel(decl.scope)

@@ -1,12 +1,14 @@
 //! What kind of class a type is.
 
 use super::{Arg, At, Entity, Env, Program, Type, functions};
-use crate::syntax::{Decl, DeclKind, Node};
+use crate::syntax::{Decl, DeclKind, Node, WordList};
 
 /// Library classes that own something, and so have a destructor that does something.
-const OWNING: &str = "string wstring basic_string vector deque list map set multimap multiset unordered_map \
+static OWNING: WordList = WordList::new(
+    "string wstring basic_string vector deque list map set multimap multiset unordered_map \
     unordered_set unique_ptr shared_ptr weak_ptr function any ostringstream stringstream runtime_error \
-    host_vector device_vector lock_guard unique_lock";
+    host_vector device_vector lock_guard unique_lock",
+);
 
 /// The attribute by which a member may share bytes with its neighbours.
 pub fn no_unique_address(member: Node<'_>) -> Option<Node<'_>> {
@@ -83,7 +85,7 @@ impl<'a> Program<'a> {
             };
             let is_special = |method: Decl| {
                 let is_constructor = functions::is_constructor(&method);
-                let counts = !is_defaulted(&method) || (is_constructor && self.mode.is_cpp20);
+                let counts = !is_defaulted(&method) || (is_constructor && self.mode().is_cpp20);
                 let name = method.name.base_name();
                 method.node.has_keyword("virtual")
                     || (counts && (is_constructor || name.starts_with('~') || name == "operator="))
@@ -100,7 +102,7 @@ impl<'a> Program<'a> {
         self.parts(of).into_iter().any(|part| match part {
             Type::Record(record, _) => methods(record)
                 .any(|it| it.name.is("destructor_name") && (!is_defaulted(&it) || it.node.has_keyword("virtual"))),
-            Type::Foreign(name, _) => OWNING.split(' ').any(|owning| owning == name),
+            Type::Foreign(name, _) => OWNING.contains(name),
             _ => false,
         })
     }
@@ -108,7 +110,7 @@ impl<'a> Program<'a> {
     /// The local variables of enclosing functions that a lambda copies or refers to.
     pub fn captures(&self, lambda: At<'a>) -> Vec<Entity<'a>> {
         let mut captured: Vec<Entity> = Vec::new();
-        for mention in lambda.node.descendants().filter(|it| matches!(it.kind(), "identifier" | "type_identifier")) {
+        for mention in lambda.node.descendants().filter(|it| it.is_any(["identifier", "type_identifier"])) {
             let Some(variable) = self.variable(lambda.with(mention)) else { continue };
             let decl = variable.decl;
             let is_listed = mention.ancestors().any(|it| it.is("lambda_capture_specifier"));

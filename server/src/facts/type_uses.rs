@@ -58,9 +58,8 @@ impl<'a> Program<'a> {
     pub fn is_named_by_typedef(&self, class: At<'a>) -> bool {
         let declaration = class.node.ancestors().find(|it| !it.is("type_descriptor"));
         class.node.field("name").is_none()
-            && declaration.is_some_and(|it| {
-                matches!(it.kind(), "type_definition" | "alias_declaration") && !it.has_keyword("const")
-            })
+            && declaration
+                .is_some_and(|it| it.is_any(["type_definition", "alias_declaration"]) && !it.has_keyword("const"))
             && functions::innermost(class.node).is_none()
             && !self.has_destructor(Type::Record(class.node, class.env))
     }

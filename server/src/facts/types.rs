@@ -92,7 +92,8 @@ impl<'a> Program<'a> {
                 let base = at.field("type").map_or(Type::Unknown, |it| self.type_named(it));
                 self.apply_declarator(base, node.field("declarator"), at.env)
             }
-            "primitive_type" | "sized_type_specifier" => library_types::named(&node.compact_text()).unwrap_or_default(),
+            "primitive_type" => library_types::named(node.text()).unwrap_or_default(),
+            "sized_type_specifier" => library_types::named(&node.compact_text()).unwrap_or_default(),
             "decltype" => node.first_child().map_or(Type::Unknown, |inner| self.type_of(at.with(inner))),
             "parenthesized_expression" => node.first_child().map_or(Type::Unknown, |it| self.type_named(at.with(it))),
             "enum_specifier" if node.field("body").is_some() => Type::Enum(node),
@@ -100,7 +101,7 @@ impl<'a> Program<'a> {
             _ if node.is_record() || node.is("enum_specifier") => {
                 at.field("name").map_or(Type::Unknown, |it| self.type_named(it))
             }
-            _ if super::names::is_name(node) => self.resolve_type_name(at),
+            _ if super::names::is_name(node) => self.recall(&self.known.named_types, at, || self.resolve_type_name(at)),
             _ => Type::Unknown,
         })
     }
@@ -161,7 +162,9 @@ impl<'a> Program<'a> {
 
     /// The type of a variable, a parameter or an alias; for a function, what it returns.
     pub fn declared_type(&self, entity: Entity<'a>) -> Type<'a> {
-        self.types.get(entity, || self.bounded(|| self.work_out_declared_type(entity)).unwrap_or_default())
+        self.recall(&self.known.types, entity, || {
+            self.bounded(|| self.work_out_declared_type(entity)).unwrap_or_default()
+        })
     }
 
     fn work_out_declared_type(&self, entity: Entity<'a>) -> Option<Type<'a>> {
@@ -172,7 +175,7 @@ impl<'a> Program<'a> {
         let specifier = decl.node.field("type").filter(|it| !it.is("placeholder_type_specifier"));
         let Some(specifier) = specifier else {
             let initializer = decl.initializer().filter(|_| decl.kind == DeclKind::Variable)?;
-            let is_wrapped = matches!(initializer.kind(), "argument_list" | "initializer_list");
+            let is_wrapped = initializer.is_any(["argument_list", "initializer_list"]);
             let deduced = self.type_of(entity.at(if is_wrapped { initializer.first_child()? } else { initializer }));
             let is_reference = decl.name.parent()?.is("reference_declarator");
             return Some(if is_reference { self.reference_to(deduced) } else { deduced.decayed() });
@@ -204,12 +207,12 @@ impl<'a> Program<'a> {
     }
 
     fn wrap(&self, base: Type<'a>, declarators: impl Iterator<Item = Node<'a>>, env: Env<'a>) -> Type<'a> {
-        declarators.enumerate().fold(base, |inner, (index, node)| match node.kind().trim_start_matches("abstract_") {
+        declarators.enumerate().fold(base, |inner, (index, node)| match node.kind() {
             _ if index >= MAX_DECLARATORS => Type::Unknown,
-            "pointer_declarator" => self.pointer_to(inner),
-            "reference_declarator" => self.reference_to(inner),
-            "function_declarator" => Type::Function,
-            "array_declarator" => {
+            "pointer_declarator" | "abstract_pointer_declarator" => self.pointer_to(inner),
+            "reference_declarator" | "abstract_reference_declarator" => self.reference_to(inner),
+            "function_declarator" | "abstract_function_declarator" => Type::Function,
+            "array_declarator" | "abstract_array_declarator" => {
                 let size = node.field("size").map(|node| self.value(At { node, env })).and_then(Value::known);
                 Type::Array(self.arena.alloc(inner), size.and_then(|size| u64::try_from(size).ok()))
             }

@@ -60,7 +60,7 @@ pub fn add_braces(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         };
         words.any(|word| !word.is_empty() && is_name(word)) && other.definitions.iter().all(|it| it.name != name)
     };
-    let nodes = rewrite.program.unit.items_mentioning("asm").flat_map(|item| item.root().descendants());
+    let nodes = rewrite.program.unit().items_mentioning("asm").flat_map(|item| item.root().descendants());
     let mut others = nodes.filter_map(|node| rewrite.program.asm(node));
     if others.any(|other| asm.definitions.iter().any(|it| it.depth == 0 && uses(&other, &it.name))) {
         return refuse("another asm statement uses a name that this one defines");

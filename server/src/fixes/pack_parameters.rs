@@ -72,7 +72,7 @@ pub fn pack(rewrite: &Rewrite) -> Result<Draft, Refusal> {
 }
 
 fn launches<'a>(rewrite: &Rewrite<'a, '_>, kernel: Node<'a>, name: &str) -> Vec<Node<'a>> {
-    let nodes = rewrite.program.unit.items_mentioning(name).flat_map(|item| item.root().descendants());
+    let nodes = rewrite.program.unit().items_mentioning(name).flat_map(|item| item.root().descendants());
     let is_of_kernel =
         |&call: &Node<'a>| rewrite.program.callee(At::new(call)).is_some_and(|it| it.definition == Some(kernel));
     nodes.filter(|node| node.is_launch()).filter(is_of_kernel).collect()
@@ -91,7 +91,7 @@ fn check_every_use_is_seen(
         .filter_map(|&it| functions::name(it))
         .chain(launches.iter().filter_map(|&it| functions::called_name(it)));
     let seen: Vec<Span> = mentions.map(written).collect::<Result<_, _>>()?;
-    let unit = rewrite.program.unit;
+    let unit = rewrite.program.unit();
     let is_private = (kernel.has_keyword("static") || kernel.item.in_anonymous_namespace)
         && name.span().path() == unit.main_file().source.path;
     let mut sources: Vec<_> = unit.files.iter().map(|file| file.source.clone()).collect();
@@ -221,7 +221,7 @@ fn member_declaration(parameter: Node, name: Option<Node>, own: &str) -> Result<
 /// The declaration that the compiler reads first, before which the struct must stand.
 fn first_declaration<'a>(rewrite: &Rewrite<'a, '_>, declarations: &[Node<'a>]) -> Result<Node<'a>, Refusal> {
     let first =
-        rewrite.program.unit.items().find_map(|item| declarations.iter().find(|it| std::ptr::eq(it.item, item)));
+        rewrite.program.unit().items().find_map(|item| declarations.iter().find(|it| std::ptr::eq(it.item, item)));
     let first = *first.expected()?;
     let in_other_files = declarations.iter().filter(|it| it.item.source.path != first.item.source.path).count();
     if in_other_files > 1 || declarations.iter().any(|it| it.is_doubtful() || it.fields("declarator").count() > 1) {

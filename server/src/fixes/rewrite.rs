@@ -86,8 +86,8 @@ impl<'a> Rewrite<'a, '_> {
     /// A name that is written nowhere in the unit, not even in a macro or in a branch that is off.
     pub fn fresh_name(&self, stem: &str) -> String {
         let is_free = |name: &String| {
-            !self.program.unit.mentions(name)
-                && self.program.unit.files.iter().all(|file| occurrences(&file.source, name).next().is_none())
+            !self.program.unit().mentions(name)
+                && self.program.unit().files.iter().all(|file| occurrences(&file.source, name).next().is_none())
         };
         let numbered = (1..).map(|number| format!("{stem}_{number}"));
         std::iter::once(stem.to_owned()).chain(numbered).find(is_free).expect("the numbers never end")

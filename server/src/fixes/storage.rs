@@ -30,7 +30,7 @@ pub fn constant_to_device(rewrite: &Rewrite) -> Result<Draft, Refusal> {
             Edit::replace(mark.span.clone(), "__device__")
         });
     }
-    let is_shared = program.mode.rdc && !variable.node.has_keyword("static");
+    let is_shared = program.mode().rdc && !variable.node.has_keyword("static");
     Ok(Draft::new(edits).unsafe_if(is_shared, "other files that declare it `extern __constant__` must change too"))
 }
 
@@ -97,7 +97,7 @@ pub fn pass_by_reference(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     Ok(Draft::new(edits)
         .unsafe_if(may_alias, "the function now sees what it, or another thread, writes to the original")
         .unsafe_if(
-            program.mode.rdc && functions::is_external(function),
+            program.mode().rdc && functions::is_external(function),
             "other files that declare the function must change too",
         ))
 }

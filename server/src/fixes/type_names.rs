@@ -65,7 +65,7 @@ pub fn use_half(rewrite: &Rewrite) -> Result<Draft, Refusal> {
             mixed.span().line()
         ));
     }
-    let files = rewrite.program.unit.files.iter().map(|file| &file.source);
+    let files = rewrite.program.unit().files.iter().map(|file| &file.source);
     let mut edits = Vec::new();
     for source in files {
         let mentions: Vec<_> = names.iter().flat_map(|name| occurrences(source, name)).collect();
@@ -90,7 +90,7 @@ fn mixed_operation<'a>(program: &Program<'a>, names: &[&str]) -> Option<Node<'a>
         operands.filter(|&it| names.contains(&program.type_of(at.with(it)).name().as_str())).count() == 1
     };
     let nodes = program
-        .unit
+        .unit()
         .main_items()
         .chain(program.reached_items(Reach::Generated))
         .flat_map(|item| item.root().descendants());

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::examples::{self, Example};
-use super::predicate::regex;
+use super::regexes::regex;
 use super::{Basis, Kind, LoadError, Rule};
 use crate::failure::{Failure, Outcome};
 use crate::target::Release;

@@ -1,22 +1,29 @@
 //! Runs a rule's query over a program.
 
-use super::affected::Values;
-use super::predicate::{Condition, Predicate, Step, Subject, regex};
-use super::query::{FINDING, Form, Shape};
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use regex::bytes::Regex;
+use smallvec::SmallVec;
+use smol_str::{SmolStr, ToSmolStr};
+
+use super::predicate::{Condition, Predicate, Step, Subject};
+use super::query::{FINDING, Form, Pattern, Shape};
+use super::regexes::Regexes;
 use super::{Affected, Rule, Template};
-use crate::facts::{At, Env, Found, Program, Reach, Witness};
-use crate::syntax::{Item, Node, Qualifier, arithmetic};
+use crate::facts::{At, Clue, Env, Found, Program, Witness};
+use crate::syntax::{Item, Node, Openings, arithmetic};
 
 /// One way in which a pattern and its predicates hold.
 #[derive(Clone)]
 pub struct Match<'a> {
-    captures: Vec<(String, At<'a>)>,
-    measures: Vec<(&'static str, String)>,
-    values: &'a Values,
+    captures: Vec<(Cow<'a, str>, At<'a>)>,
+    measures: Vec<(&'static str, SmolStr)>,
+    affected: &'a Affected,
     /// Which statement of the asm `#ptx?` matched.
     pub ptx_statement: Option<usize>,
     pub doubtful: bool,
-    pub witnesses: Vec<Witness>,
+    clues: Vec<Clue<'a>>,
 }
 
 /// More than this many ways to match one node are not followed.
@@ -25,6 +32,21 @@ const MAX_WAYS: usize = 2000;
 const MAX_QUOTE: usize = 60;
 
 impl<'a> Match<'a> {
+    fn empty(affected: &'a Affected) -> Self {
+        Self {
+            captures: Vec::new(),
+            measures: Vec::new(),
+            affected,
+            ptx_statement: None,
+            doubtful: false,
+            clues: Vec::new(),
+        }
+    }
+
+    pub fn witnesses(&self) -> impl Iterator<Item = Witness> {
+        self.clues.iter().flat_map(Clue::witnesses)
+    }
+
     /// `name` has its `@`.
     pub fn capture(&self, name: &str) -> Option<At<'a>> {
         self.captures.iter().find(|(known, _)| known == name).map(|&(_, at)| at)
@@ -36,8 +58,8 @@ impl<'a> Match<'a> {
 
     /// A measure, or a key of `values`.
     pub fn value(&self, name: &str) -> Option<String> {
-        let measured = self.measures.iter().rfind(|(known, _)| *known == name).map(|(_, value)| value.clone());
-        measured.or_else(|| self.values.get(name).map(ToString::to_string))
+        let measured = self.measures.iter().rfind(|(known, _)| *known == name).map(|(_, value)| value.to_string());
+        measured.or_else(|| self.affected.values.get(name).map(ToString::to_string))
     }
 
     pub fn fill(&self, template: &Template) -> String {
@@ -45,27 +67,33 @@ impl<'a> Match<'a> {
             .fill(|name| self.capture(name).map(|at| quote(at.node)).or_else(|| self.value(name)).unwrap_or_default())
     }
 
-    fn bind(mut self, name: &str, at: At<'a>) -> Option<Self> {
-        match self.capture(name) {
+    fn regex(&self, pattern: &Regexes) -> Option<Arc<Regex>> {
+        let is_own = |name: &str| name.starts_with('@') || self.measures.iter().any(|(known, _)| *known == name);
+        let table = Some(self.affected.id).filter(|_| !pattern.holes().any(is_own));
+        pattern.compiled(table, || self.fill(&pattern.template))
+    }
+
+    fn bind(mut self, name: impl Into<Cow<'a, str>>, at: At<'a>) -> Option<Self> {
+        let name = name.into();
+        match self.capture(&name) {
             Some(earlier) => return (earlier.node == at.node).then_some(self),
-            None => self.captures.push((name.to_owned(), at)),
+            None => self.captures.push((name, at)),
         }
         Some(self)
     }
 
     /// Takes in what a fact found about a capture. If that is an instantiation, its neighbours are in it too.
-    fn learn(&self, about: At<'a>, found: Found<'a>) -> Self {
-        let mut next = self.clone();
+    fn learn(mut self, about: At<'a>, found: Found<'a>) -> Self {
         if found.at.node == about.node && found.at.env != about.env {
-            let neighbours = next
+            let neighbours = self
                 .captures
                 .iter_mut()
                 .filter(|(_, at)| at.env == about.env && std::ptr::eq(at.node.item, about.node.item));
             neighbours.for_each(|(_, at)| at.env = found.at.env);
         }
-        next.doubtful |= found.doubtful;
-        next.witnesses.extend(found.witnesses);
-        next
+        self.doubtful |= found.doubtful;
+        self.clues.extend(found.clues);
+        self
     }
 }
 
@@ -79,62 +107,46 @@ fn quote(node: Node) -> String {
 }
 
 impl Rule {
-    /// The items that may hold a match.
-    pub fn candidates<'a>(&self, program: &Program<'a>) -> Vec<&'a Item> {
-        let (unit, needed) = (program.unit, &self.manifest.needs_words);
-        if !needed.is_empty() && !needed.iter().any(|word| unit.mentions(word)) {
-            return Vec::new();
-        }
-        let mut seen = rustc_hash::FxHashSet::default();
-        let items = self.manifest.triggers.get_ref().iter().flat_map(|word| -> Vec<&Item> {
-            match word.as_str() {
-                "<main file>" => unit.main_items().collect(),
-                "<generated>" => program.reached_items(Reach::Generated).collect(),
-                "<emitted>" => program.reached_items(Reach::Emitted).collect(),
-                word => unit.items_mentioning(word).collect(),
-            }
-        });
-        items.filter(|&item| seen.insert(std::ptr::from_ref(item))).collect()
+    /// Whether an item's text leaves a match possible.
+    pub(super) fn may_match<'a>(&'a self, program: &Program<'a>, item: &'a Item, affected: &'a Affected) -> bool {
+        !self.openings(program, item, affected).is_empty()
     }
 
-    /// Leaves out the library code that a rule for emitted code need not search.
-    pub fn worth_searching<'a>(&self, program: &Program<'a>, mut items: Vec<&'a Item>) -> Vec<&'a Item> {
-        if self.query.needs_emitted_code() {
-            items.retain(|item| {
-                item.has(Qualifier::Global) || item.may_define_device_variable() || program.has_emitted_code(item)
-            });
-        }
-        items
-    }
-
-    pub fn matches<'a>(&self, program: &Program<'a>, item: &'a Item, affected: &'a Affected) -> Vec<Match<'a>> {
-        let empty = Match {
-            captures: Vec::new(),
-            measures: Vec::new(),
-            values: &affected.values,
-            ptx_statement: None,
-            doubtful: false,
-            witnesses: Vec::new(),
-        };
-        if item.is_ruled_out(affected.id) {
-            return Vec::new();
-        }
-        let (mut matches, mut asked_unit) = (Vec::new(), false);
-        for pattern in &self.query.patterns {
-            for node in item.root().descendants().filter(|&node| may_fit(&pattern.shape, node)) {
-                let mut ways = fit(&pattern.shape, node, empty.clone());
-                for (_, predicate) in &pattern.predicates {
-                    asked_unit |= !ways.is_empty() && !predicate.is_syntactic();
-                    ways = ways.into_iter().flat_map(|way| apply(program, predicate, way)).take(MAX_WAYS).collect();
-                }
-                matches.extend(ways.into_iter().filter(|way| way.finding().is_some_and(|at| !at.node.has_error())));
-            }
-        }
-        // Hundreds of files may include the same header.
-        if matches.is_empty() && !asked_unit {
-            item.rule_out(affected.id);
+    pub fn matches<'a>(&'a self, program: &Program<'a>, item: &'a Item, affected: &'a Affected) -> Vec<Match<'a>> {
+        let mut matches = Vec::new();
+        for &(pattern, place) in self.openings(program, item, affected).iter() {
+            let Pattern { shape, predicates, .. } = &self.query.patterns[pattern as usize];
+            let ways = fit(shape, item.node(place), Match::empty(affected));
+            let ways = apply_all(program, predicates.iter().map(|(_, predicate)| predicate), ways);
+            matches.extend(ways.into_iter().filter(|way| way.finding().is_some_and(|at| !at.node.has_error())));
         }
         matches
+    }
+
+    /// Each pattern, with the place of each node that passes its sieve.
+    fn openings<'a>(&'a self, program: &Program<'a>, item: &'a Item, affected: &'a Affected) -> Openings {
+        item.openings(affected.id, || {
+            let (mut openings, empty) = (Openings::new(), || Match::empty(affected));
+            for (index, pattern) in (0..).zip(&self.query.patterns) {
+                let sieve = pattern.sieve();
+                let chosen = |places: &'a [usize]| places.iter().map(|&place| &pattern.predicates[place].1);
+                if apply_all(program, chosen(&sieve.constant), vec![empty()]).is_empty() {
+                    continue;
+                }
+                let meets_preconditions = |way: &Match| {
+                    let mut tests = pattern.predicates.iter().filter_map(|(_, predicate)| predicate.precondition());
+                    tests.all(|(capture, test)| way.capture(capture).is_none_or(|at| test(at.node)))
+                };
+                let passes = |&node: &Node<'a>| {
+                    apply_all(program, chosen(&sieve.syntactic), fit(&pattern.shape, node, empty()))
+                        .iter()
+                        .any(meets_preconditions)
+                };
+                let nodes = item.root().descendants().filter(|&node| sieve.admits(node));
+                openings.extend(nodes.filter(passes).map(|node| (index, node.place())));
+            }
+            openings
+        })
     }
 }
 
@@ -149,22 +161,23 @@ fn may_fit(shape: &Shape, node: Node) -> bool {
     has_kind && shape.field.as_ref().is_none_or(|field| node.role() == field)
 }
 
-fn fit<'a>(shape: &Shape, node: Node<'a>, way: Match<'a>) -> Vec<Match<'a>> {
-    let bind = |way: Match<'a>, name: &String| way.bind(name, At { node, env: Env::EMPTY });
-    let Some(way) = shape.captures.iter().try_fold(way, bind).filter(|_| may_fit(shape, node)) else {
+fn fit<'a>(shape: &'a Shape, node: Node<'a>, way: Match<'a>) -> Vec<Match<'a>> {
+    let bind = |way: Match<'a>, name: &'a String| way.bind(name, At { node, env: Env::EMPTY });
+    let Some(way) = may_fit(shape, node).then(|| shape.captures.iter().try_fold(way, bind)).flatten() else {
         return Vec::new();
     };
     match &shape.form {
+        Form::OneOf(alternatives) if let [only] = &alternatives[..] => fit(only, node, way),
         Form::OneOf(alternatives) => alternatives.iter().flat_map(|it| fit(it, node, way.clone())).collect(),
         Form::Node { absent_fields, .. } if absent_fields.iter().any(|field| node.field(field).is_some()) => Vec::new(),
         Form::Node { children, ends_anchored, .. } if !children.is_empty() => {
-            fit_children(children, &node.all_children().collect::<Vec<_>>(), *ends_anchored, way)
+            fit_children(children, &node.all_children().collect::<SmallVec<[Node; 8]>>(), *ends_anchored, way)
         }
         _ => vec![way],
     }
 }
 
-fn fit_children<'a>(shapes: &[Shape], nodes: &[Node<'a>], ends_anchored: bool, way: Match<'a>) -> Vec<Match<'a>> {
+fn fit_children<'a>(shapes: &'a [Shape], nodes: &[Node<'a>], ends_anchored: bool, way: Match<'a>) -> Vec<Match<'a>> {
     let next_named = nodes.iter().position(|node| node.is_named());
     let Some((shape, later)) = shapes.split_first() else {
         return if ends_anchored && next_named.is_some() { Vec::new() } else { vec![way] };
@@ -176,86 +189,108 @@ fn fit_children<'a>(shapes: &[Shape], nodes: &[Node<'a>], ends_anchored: bool, w
     ways.flat_map(|(index, way)| fit_children(later, &nodes[index + 1..], ends_anchored, way)).take(MAX_WAYS).collect()
 }
 
-fn apply<'a>(program: &Program<'a>, predicate: &Predicate, way: Match<'a>) -> Vec<Match<'a>> {
-    let holding = holds(program, &predicate.condition, &way).unwrap_or_default();
-    match predicate.is_negated {
-        true if holding.is_empty() => vec![way],
-        true => Vec::new(),
-        false => holding,
+fn apply_all<'a>(
+    program: &Program<'a>,
+    predicates: impl Iterator<Item = &'a Predicate>,
+    mut ways: Vec<Match<'a>>,
+) -> Vec<Match<'a>> {
+    for predicate in predicates {
+        let mut next = Vec::new();
+        for way in ways {
+            if predicate.is_negated {
+                let mut holding = Vec::new();
+                apply(program, &predicate.condition, way.clone(), &mut holding);
+                next.extend(holding.is_empty().then_some(way));
+            } else {
+                apply(program, &predicate.condition, way, &mut next);
+            }
+            if next.len() >= MAX_WAYS {
+                next.truncate(MAX_WAYS);
+                break;
+            }
+        }
+        ways = next;
+        if ways.is_empty() {
+            break;
+        }
     }
+    ways
 }
 
-/// `None` when it names a capture of an alternative that did not match.
-fn holds<'a>(program: &Program<'a>, condition: &Condition, way: &Match<'a>) -> Option<Vec<Match<'a>>> {
+/// Adds the ways in which a condition holds. `None` when it names a capture of an alternative that did not match.
+fn apply<'a>(program: &Program<'a>, condition: &'a Condition, way: Match<'a>, ways: &mut Vec<Match<'a>>) -> Option<()> {
     let text = |subject: &Subject| match subject {
         Subject::Capture(name) => way.capture(name).map(|at| at.node.compact_text()),
         Subject::TypeOf(name) => way.capture(name).map(|at| program.type_at(at).name()),
         Subject::Text(template) => Some(way.fill(template)),
     };
-    let only_if = |holds: bool| Some(if holds { vec![way.clone()] } else { Vec::new() });
+    let learn_each = |way: Match<'a>, about: At<'a>, answers: Vec<Found<'a>>| {
+        std::iter::repeat_n(way, answers.len()).zip(answers).map(move |(way, found)| {
+            let (end, number) = (found.at, found.number);
+            (way.learn(about, found), end, number)
+        })
+    };
     match condition {
         Condition::Equals(left, options) => {
             let left = text(left)?;
-            only_if(options.iter().filter_map(text).any(|option| option == left))
+            let holds = options.iter().filter_map(text).any(|option| option == left);
+            ways.extend(holds.then_some(way));
         }
         Condition::Matches(subject, pattern) => {
-            only_if(regex(&way.fill(pattern)).ok()?.is_match(text(subject)?.as_bytes()))
+            let holds = way.regex(pattern)?.is_match(text(subject)?.as_bytes());
+            ways.extend(holds.then_some(way));
         }
         Condition::Is(of, fact) => {
             let at = way.capture(of)?;
-            Some((fact.ask)(program, at).into_iter().map(|found| way.learn(at, found)).collect())
+            ways.extend(learn_each(way, at, (fact.ask)(program, at)).map(|(way, ..)| way));
         }
         Condition::Measure { of, fact, operator, threshold } => {
-            let at = way.capture(of)?;
-            let passes = |found: &Found| {
-                way.fill(threshold).parse().is_ok_and(|limit| arithmetic(operator, found.number, limit) == Some(1))
-            };
-            let record = |found: Found<'a>| {
-                let measure = (fact.name, found.number.to_string());
-                let mut next = way.learn(at, found);
-                next.measures.push(measure);
-                next
-            };
-            Some((fact.ask)(program, at).into_iter().filter(passes).map(record).collect())
+            let (at, limit) = (way.capture(of)?, threshold.0.parse().or_else(|_| way.fill(threshold).parse()).ok()?);
+            let mut answers = (fact.ask)(program, at);
+            answers.retain(|found| arithmetic(operator, found.number, limit) == Some(1));
+            ways.extend(learn_each(way, at, answers).map(|(mut way, _, number)| {
+                way.measures.push((fact.name, number.to_smolstr()));
+                way
+            }));
         }
         Condition::Link { from, step, to, kinds } => {
             let at = way.capture(from)?;
-            let ends = match step {
+            let mut ends = match step {
                 Step::Fact(fact) => (fact.ask)(program, at),
                 Step::Field(field) => {
-                    at.node.all_children().filter(|it| it.role() == field).map(|it| Found::new(at.with(it))).collect()
+                    at.node.all_children().filter(|it| it.fills(field)).map(|it| Found::new(at.with(it))).collect()
                 }
             };
-            let follow = |found: Found<'a>| {
-                let end = found.at;
-                let next = way.learn(at, found);
-                if let Some(name) = to { next.bind(name, end) } else { Some(next) }
-            };
-            let ends = ends.into_iter().filter(|found| kinds.is_empty() || kinds.contains(&found.at.node.kind_id()));
-            Some(ends.filter_map(follow).take(if to.is_some() { MAX_WAYS } else { 1 }).collect())
+            ends.retain(|found| kinds.is_empty() || kinds.contains(&found.at.node.kind_id()));
+            let followed = learn_each(way, at, ends);
+            match to {
+                Some(name) => ways.extend(followed.filter_map(|(way, end, _)| way.bind(name, end)).take(MAX_WAYS)),
+                None => ways.extend(followed.map(|(way, ..)| way).next()),
+            }
         }
-        Condition::Ptx(of, pattern) => ptx_matches(program, way.capture(of)?, &way.fill(pattern), way),
+        Condition::Ptx(of, pattern) => ways.extend(ptx_matches(program, way.capture(of)?, pattern, &way)?),
     }
+    Some(())
 }
 
 /// A named group that begins with an operand reference captures that operand's expression.
-fn ptx_matches<'a>(program: &Program<'a>, at: At<'a>, pattern: &str, way: &Match<'a>) -> Option<Vec<Match<'a>>> {
-    let (asm, regex) = (program.asm(at.node)?, regex(pattern).ok()?);
+fn ptx_matches<'a>(program: &Program<'a>, at: At<'a>, pattern: &Regexes, way: &Match<'a>) -> Option<Vec<Match<'a>>> {
+    let (asm, regex) = (program.asm(at.node)?, way.regex(pattern)?);
     let statements =
         asm.statements.iter().enumerate().filter(|(index, _)| way.ptx_statement.is_none_or(|it| it == *index));
     let matches = statements.filter(|(_, it)| regex.is_match(it.text.as_bytes())).filter_map(|(index, statement)| {
         let groups = regex.captures(statement.text.as_bytes())?;
         let mut next = Match { ptx_statement: Some(index), ..way.clone() };
         let opcode = statement.text.split(' ').next()?;
-        next.measures.push(("opcode", opcode.to_owned()));
+        next.measures.push(("opcode", opcode.into()));
         let span = at.node.item.span(&asm.spelling(statement.range.clone()));
         if span.line() != at.node.span().line() && way.ptx_statement.is_none() {
-            next.witnesses.push(Witness { span, message: format!("`{opcode}` is here") });
+            next.clues.push(Clue::One(Witness { span, message: format!("`{opcode}` is here") }));
         }
         for (name, group) in regex.capture_names().flatten().filter_map(|name| Some((name, groups.name(name)?))) {
             let number: usize =
                 statement.text.get(group.range())?.strip_prefix('%')?.split(':').next()?.parse().ok()?;
-            next = next.bind(&format!("@{name}"), at.with(asm.operands.get(number)?.node.field("value")?))?;
+            next = next.bind(format!("@{name}"), at.with(asm.operands.get(number)?.node.field("value")?))?;
         }
         Some(next)
     });

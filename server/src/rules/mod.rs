@@ -9,6 +9,9 @@ mod matcher;
 mod page;
 mod predicate;
 mod query;
+mod regexes;
+mod search;
+mod sieve;
 mod template;
 pub mod vocabulary;
 
@@ -19,6 +22,7 @@ pub use affected::{Affected, Unsettled};
 pub use folder::RuleFolder;
 pub use manifest::{Basis, FixSpec, Kind, Manifest, Stage, TextEdit};
 pub use matcher::Match;
+pub use search::{Search, Shortlist};
 pub use template::Template;
 
 use crate::target::ReleaseSet;

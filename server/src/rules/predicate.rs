@@ -1,14 +1,11 @@
 //! The closed set of predicates by which a query reaches the facts.
 
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
-
-use regex::bytes::{Regex, RegexBuilder};
-use rustc_hash::FxHashMap;
-
 use super::Template;
 use super::affected::Values;
 use super::query::kind_id;
+use super::regexes::{Regexes, regex};
 use super::vocabulary::{self, Fact, Role};
+use crate::syntax::Node;
 
 pub enum Argument {
     Capture(String),
@@ -24,7 +21,7 @@ pub enum Subject {
 
 pub enum Condition {
     Equals(Subject, Vec<Subject>),
-    Matches(Subject, Template),
+    Matches(Subject, Regexes),
     Is(String, &'static Fact),
     Measure {
         of: String,
@@ -39,7 +36,7 @@ pub enum Condition {
         to: Option<String>,
         kinds: Vec<u16>,
     },
-    Ptx(String, Template),
+    Ptx(String, Regexes),
 }
 
 pub enum Step {
@@ -77,11 +74,11 @@ impl Predicate {
             ("any-of", [left, options @ ..]) if !options.is_empty() => {
                 Condition::Equals(subject(left), options.iter().map(subject).collect())
             }
-            ("match", [text, Text(regex)]) => Condition::Matches(subject(text), Template(regex.clone())),
+            ("match", [text, Text(regex)]) => Condition::Matches(subject(text), Regexes::new(regex)),
             ("type", [Capture(of), Text(regex)]) => {
-                Condition::Matches(Subject::TypeOf(of.clone()), Template(regex.clone()))
+                Condition::Matches(Subject::TypeOf(of.clone()), Regexes::new(regex))
             }
-            ("ptx", [Capture(asm), Text(regex)]) => Condition::Ptx(asm.clone(), Template(regex.clone())),
+            ("ptx", [Capture(asm), Text(regex)]) => Condition::Ptx(asm.clone(), Regexes::new(regex)),
             ("is", [Capture(of), Text(property)]) => {
                 Condition::Is(of.clone(), vocabulary::find(Role::Property, property)?)
             }
@@ -133,6 +130,38 @@ impl Predicate {
         }
     }
 
+    /// A capture, and a test of its text that it must pass for this predicate to hold.
+    pub fn precondition(&self) -> Option<(&str, fn(Node) -> bool)> {
+        match &self.condition {
+            _ if self.is_negated => None,
+            Condition::Is(of, fact)
+            | Condition::Measure { of, fact, .. }
+            | Condition::Link { from: of, step: Step::Fact(fact), .. } => Some((of, fact.precondition?)),
+            _ => None,
+        }
+    }
+
+    /// Every capture, measure and value that its answer may depend on.
+    pub fn mentioned_names(&self) -> Vec<String> {
+        fn text(subject: &Subject) -> Option<&Template> {
+            if let Subject::Text(template) = subject { Some(template) } else { None }
+        }
+        let (templates, others): (Vec<&Template>, Vec<String>) = match &self.condition {
+            Condition::Equals(left, options) => {
+                ([left].into_iter().chain(options).filter_map(text).collect(), Vec::new())
+            }
+            Condition::Matches(subject, pattern) => {
+                (text(subject).into_iter().chain([&pattern.template]).collect(), Vec::new())
+            }
+            Condition::Measure { threshold, .. } => (vec![threshold], Vec::new()),
+            Condition::Link { to, .. } => (Vec::new(), to.iter().cloned().collect()),
+            Condition::Ptx(_, pattern) => (vec![&pattern.template], names_from_ptx(&pattern.template)),
+            Condition::Is(..) => Default::default(),
+        };
+        let names = templates.into_iter().flat_map(Template::names).chain(self.needed_captures());
+        names.map(str::to_owned).chain(others).collect()
+    }
+
     pub fn needed_captures(&self) -> impl Iterator<Item = &str> {
         fn captured(subject: &Subject) -> Option<&String> {
             if let Subject::Capture(name) | Subject::TypeOf(name) = subject { Some(name) } else { None }
@@ -154,11 +183,7 @@ impl Predicate {
             _ if self.is_negated => Vec::new(),
             Condition::Measure { fact, .. } => vec![fact.name.to_owned()],
             Condition::Link { to, .. } => to.iter().cloned().collect(),
-            Condition::Ptx(_, regex) => {
-                let groups =
-                    regex.0.split("(?<").skip(1).filter_map(|rest| Some(format!("@{}", rest.split_once('>')?.0)));
-                groups.chain(["opcode".to_owned()]).collect()
-            }
+            Condition::Ptx(_, regex) => names_from_ptx(&regex.template),
             _ => Vec::new(),
         }
     }
@@ -170,7 +195,7 @@ impl Predicate {
             })
         };
         match &self.condition {
-            Condition::Matches(_, text) | Condition::Ptx(_, text) => regex(&fill(text)?).map(drop),
+            Condition::Matches(_, text) | Condition::Ptx(_, text) => regex(&fill(&text.template)?).map(drop),
             Condition::Measure { threshold, .. } => {
                 let number = fill(threshold)?;
                 number.parse::<i128>().map(drop).map_err(|_| format!("the threshold `{number}` is not a whole number"))
@@ -180,14 +205,7 @@ impl Predicate {
     }
 }
 
-/// Compiled on first use, since most runs need few of them, and for ASCII, which compiles much faster.
-pub fn regex(pattern: &str) -> Result<Arc<Regex>, String> {
-    static COMPILED: LazyLock<Mutex<FxHashMap<String, Arc<Regex>>>> = LazyLock::new(Mutex::default);
-    let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(regex) = compiled.get(pattern) {
-        return Ok(Arc::clone(regex));
-    }
-    let regex = Arc::new(RegexBuilder::new(pattern).unicode(false).build().map_err(|error| error.to_string())?);
-    compiled.insert(pattern.to_owned(), Arc::clone(&regex));
-    Ok(regex)
+fn names_from_ptx(regex: &Template) -> Vec<String> {
+    let groups = regex.0.split("(?<").skip(1).filter_map(|rest| Some(format!("@{}", rest.split_once('>')?.0)));
+    groups.chain(["opcode".to_owned()]).collect()
 }

@@ -2,8 +2,11 @@
 //!
 //! tree-sitter's own compiler takes 20 ms and more for each query, longer than a whole check should.
 
+use std::sync::OnceLock;
+
 use super::affected::Values;
 use super::predicate::{Argument, Condition, Predicate};
+use super::sieve::Sieve;
 use crate::syntax::GRAMMAR;
 
 /// An offset in the query, and what is wrong there.
@@ -20,6 +23,13 @@ pub struct Pattern {
     pub shape: Shape,
     /// In the order written, which is the order in which they are asked.
     pub predicates: Vec<(usize, Predicate)>,
+    sieve: OnceLock<Sieve>,
+}
+
+impl Pattern {
+    pub fn sieve(&self) -> &Sieve {
+        self.sieve.get_or_init(|| Sieve::of(self))
+    }
 }
 
 pub struct Shape {
@@ -83,7 +93,7 @@ pub fn parse(text: &str) -> Result<Query, Mistake> {
     while parser.peek().is_some() {
         let start = parser.at;
         let shape = parser.shape()?;
-        let pattern = Pattern { shape, predicates: std::mem::take(&mut parser.predicates) };
+        let pattern = Pattern { shape, predicates: std::mem::take(&mut parser.predicates), sieve: OnceLock::new() };
         check_captures(&pattern, start)?;
         patterns.push(pattern);
     }

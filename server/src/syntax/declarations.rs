@@ -1,6 +1,7 @@
 //! The names that an item declares, and the scope of each.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::lexer::Word;
 use super::mask::{MarkKind, Qualifier};
@@ -42,12 +43,12 @@ struct Entry {
 }
 
 #[derive(Debug)]
-pub struct Declarations(FxHashMap<Word, Vec<Entry>>);
+pub struct Declarations(FxHashMap<Word, SmallVec<[Entry; 1]>>);
 
 impl Declarations {
     fn of(root: Node) -> Self {
-        let mut table: FxHashMap<Word, Vec<Entry>> = FxHashMap::default();
-        for decl in root.descendants().filter(|node| node.is_named()).flat_map(Node::declared) {
+        let mut table: FxHashMap<Word, SmallVec<[Entry; 1]>> = FxHashMap::default();
+        for decl in root.descendants().filter(|node| node.has_children()).flat_map(Node::declared) {
             let entry =
                 Entry { kind: decl.kind, node: decl.node.index, name: decl.name.index, scope: decl.scope.index };
             table.entry(Word::of(&decl.name.base_name())).or_default().push(entry);
@@ -123,7 +124,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn is_record(self) -> bool {
-        matches!(self.kind(), "struct_specifier" | "class_specifier" | "union_specifier")
+        self.is_any(["struct_specifier", "class_specifier", "union_specifier"])
     }
 
     /// A struct or union whose members belong to the class around it.
@@ -167,8 +168,7 @@ impl<'a> Node<'a> {
         let Some(declarator) = self.parent().filter(|parent| parent.is("function_declarator")) else {
             return self.is("operator_cast");
         };
-        let owner =
-            self.ancestors().find(|node| matches!(node.kind(), "compound_statement" | "field_declaration_list"));
+        let owner = self.ancestors().find(|node| node.is_any(["compound_statement", "field_declaration_list"]));
         let has_typed_parameter = || {
             let mut parameters = declarator.field("parameters").into_iter().flat_map(Node::children);
             parameters.any(|it| {
@@ -180,12 +180,16 @@ impl<'a> Node<'a> {
 
     /// The last part of a name: `f<int>` of `a::b::f<int>`.
     pub fn unqualified(self) -> Node<'a> {
-        let inner = |node: &Node<'a>| match node.kind() {
-            "qualified_identifier" => node.field("name"),
-            "dependent_name" | "dependent_type" => node.first_child(),
-            _ => None,
-        };
-        std::iter::successors(Some(self), inner).last().unwrap_or(self)
+        let mut name = self;
+        loop {
+            let inner = match name {
+                _ if name.is("qualified_identifier") => name.field("name"),
+                _ if name.is_any(["dependent_name", "dependent_type"]) => name.first_child(),
+                _ => None,
+            };
+            let Some(inner) = inner else { return name };
+            name = inner;
+        }
     }
 
     /// The whole of the qualified name that this is a part of, or itself.
@@ -219,10 +223,7 @@ impl<'a> Node<'a> {
     /// What the mask took out of a declaration, a class head or a lambda, leaving aside its body and parameters.
     pub fn own_marks(self) -> impl Iterator<Item = &'a Mark> + use<'a> {
         let is_nested = |node: Node| {
-            matches!(
-                node.kind(),
-                "field_declaration_list" | "parameter_list" | "initializer_list" | "lambda_expression"
-            )
+            node.is_any(["field_declaration_list", "parameter_list", "initializer_list", "lambda_expression"])
         };
         let range = self.range();
         let end = self.field("body").or(self.child("try_statement")).map_or(range.end - 1, |body| body.range().start);
@@ -238,13 +239,13 @@ impl<'a> Node<'a> {
     }
 
     pub fn has(self, qualifier: Qualifier) -> bool {
-        !self.item.marks.is_empty() && self.own_marks().any(|mark| mark.is(qualifier))
+        let is_inside = || self.item.marks_in(self.range().start..=self.range().end).iter().any(|it| it.is(qualifier));
+        self.item.has(qualifier) && is_inside() && self.own_marks().any(|mark| mark.is(qualifier))
     }
 
     /// Whether a declaration has a keyword such as `static` or `constexpr`.
     pub fn has_keyword(self, keyword: &str) -> bool {
-        let is_specifier =
-            |node: &Node| matches!(node.kind(), "storage_class_specifier" | "type_qualifier" | "virtual");
+        let is_specifier = |node: &Node| node.is_any(["storage_class_specifier", "type_qualifier", "virtual"]);
         self.all_children().filter(is_specifier).any(|node| node.text() == keyword)
     }
 
@@ -267,7 +268,7 @@ impl<'a> Decl<'a> {
             "field_declaration" => {
                 let declarator = self.declarator()?;
                 let mut rest = self.node.children().skip_while(|&child| child != declarator).skip(1);
-                rest.next().filter(|next| next.role() == "default_value")
+                rest.next().filter(|next| next.fills("default_value"))
             }
             _ => self.declarator()?.field("value").or(self.node.field("value")),
         }

@@ -1,5 +1,6 @@
 //! Macro expansion that remembers where every token came from.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
@@ -24,9 +25,16 @@ enum Entry {
 pub struct Input(Vec<Entry>);
 
 impl Input {
+    /// With room for the tokens of this much text.
+    pub fn for_bytes(bytes: usize) -> Self {
+        Self(Vec::with_capacity(bytes / 3))
+    }
+
     /// Puts tokens in front of the rest.
-    pub fn prepend(&mut self, tokens: Vec<Token>, at: Moment) {
-        self.0.extend(tokens.into_iter().rev().map(Entry::Token));
+    pub fn prepend(&mut self, tokens: impl IntoIterator<Item = Token>, at: Moment) {
+        let start = self.0.len();
+        self.0.extend(tokens.into_iter().map(Entry::Token));
+        self.0[start..].reverse();
         self.0.push(Entry::Moment(at));
     }
 
@@ -66,20 +74,22 @@ impl<'a> Expander<'a> {
         }
     }
 
-    pub fn directive(macros: &'a Macros<'a>, tokens: &[Token], at: Moment) -> Vec<Token> {
+    pub fn directive<'t>(macros: &'a Macros<'a>, tokens: &'t [Token], at: Moment) -> Cow<'t, [Token]> {
+        let expands = |(index, token): (usize, &Token)| {
+            token.is_word() && !ends_with_defined(&tokens[..index]) && macros.is_defined(Word::of(&token.text), at)
+        };
+        if !tokens.iter().enumerate().any(expands) {
+            return tokens.into();
+        }
         let mut input = Input::default();
-        input.prepend(tokens.to_vec(), at);
-        Self { in_condition: true, ..Self::new(macros) }.expand(input)
+        input.prepend(tokens.iter().cloned(), at);
+        Self { in_condition: true, ..Self::new(macros) }.expand(input).into()
     }
 
     pub fn expand(&mut self, mut input: Input) -> Vec<Token> {
         let mut output: Vec<Token> = Vec::with_capacity(input.0.len());
         while let Some(token) = self.next(&mut input) {
-            let is_operand = || {
-                let before = |distance| text_at(&output, output.len().wrapping_sub(distance));
-                before(1) == "defined" || (before(1) == "(" && before(2) == "defined")
-            };
-            if !token.is_word() || token.painted || (self.in_condition && is_operand()) {
+            if !token.is_word() || token.painted || (self.in_condition && ends_with_defined(&output)) {
                 output.push(token);
             } else {
                 output.extend(self.expand_word(token, &mut input));
@@ -225,6 +235,12 @@ impl<'a> Expander<'a> {
     }
 }
 
+/// Whether the next token is the operand of `defined`.
+fn ends_with_defined(tokens: &[Token]) -> bool {
+    let before = |distance| text_at(tokens, tokens.len().wrapping_sub(distance));
+    before(1) == "defined" || (before(1) == "(" && before(2) == "defined")
+}
+
 fn paste(left: &mut Vec<Token>, right: &mut [Token], call: &Token) {
     match (left.last(), right.first()) {
         // GNU's `, ## __VA_ARGS__` drops the comma when nothing follows it.
@@ -238,8 +254,8 @@ fn paste(left: &mut Vec<Token>, right: &mut [Token], call: &Token) {
     }
 }
 
-fn without_va_opt(body: &[Token], has_rest: bool) -> std::borrow::Cow<'_, [Token]> {
-    let mut body = std::borrow::Cow::Borrowed(body);
+fn without_va_opt(body: &[Token], has_rest: bool) -> Cow<'_, [Token]> {
+    let mut body = Cow::Borrowed(body);
     while let Some(at) = body.iter().position(|token| token.is("__VA_OPT__")) {
         let Some(close) = closing(&body, at + 1) else { break };
         let kept = if has_rest { body[at + 2..close].to_vec() } else { Vec::new() };

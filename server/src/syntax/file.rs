@@ -1,19 +1,18 @@
 //! A file, and its expansions into items. A header is expanded once for all units that give it the same macros.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::expand::{Expander, Input};
-use super::item::Item;
+use super::expansion::Expansion;
 use super::lexer::{Kind, Lexer, Word};
 use super::macros::{Macros, Presence};
-use super::mask::{MarkKind, Masked, Removal, mask};
+use super::mask::mask;
 use super::outline::{Content, Directive, Outline};
 use super::preprocess::Inclusion;
-use super::split::{declared_names, shape_words, split};
-use super::token::{Token, as_operator, text_at, tokenize};
+use super::token::{Token, as_operator};
 use super::{Gap, limits};
 use crate::text::{Source, Span};
 
@@ -23,20 +22,42 @@ const KEPT_EXPANSIONS: usize = 24;
 pub struct SourceFile {
     pub source: Arc<Source>,
     outline: OnceLock<Outline>,
-    expansions: Mutex<Vec<Arc<Expansion>>>,
+    expansions: Mutex<Vec<(Recipe, Arc<Expansion>)>>,
+    was_used: AtomicBool,
 }
 
 impl SourceFile {
     pub fn new(source: Arc<Source>) -> Arc<Self> {
-        Arc::new(Self { source, outline: OnceLock::new(), expansions: Mutex::default() })
+        Arc::new(Self {
+            source,
+            outline: OnceLock::new(),
+            expansions: Mutex::default(),
+            was_used: AtomicBool::new(false),
+        })
     }
 
     pub(super) fn outline(&self) -> &Outline {
         self.outline.get_or_init(|| Outline::of(&self.source))
     }
 
+    fn expansions(&self) -> MutexGuard<'_, Vec<(Recipe, Arc<Expansion>)>> {
+        self.expansions.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub fn is_expanded(&self) -> bool {
-        !self.expansions.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
+        !self.expansions().is_empty()
+    }
+
+    /// Gives up its items and their trees, which take many times the memory of its text.
+    pub fn release(&self) {
+        self.expansions().clear();
+    }
+
+    /// Releases it unless a unit has read it since this was last called.
+    pub fn release_if_idle(&self) {
+        if !self.was_used.swap(false, Ordering::Relaxed) {
+            self.release();
+        }
     }
 
     /// The comments that mention deice.
@@ -66,12 +87,7 @@ impl SourceFile {
 
     /// The macro of an `#ifndef` and `#define` that span the file.
     pub(super) fn guard(&self) -> Option<&str> {
-        let outline = self.outline();
-        let Content::Directive(Directive::If(condition)) = &outline.pieces.first()?.content else { return None };
-        let [not, defined, name] = &condition[..] else { return None };
-        let defines_it = matches!(&outline.pieces.get(1)?.content, Content::Directive(Directive::Define(it)) if it.name == Word::of(&name.text));
-        (not.is("!") && defined.is("defined") && defines_it && outline.branch(0).end + 1 == outline.pieces.len())
-            .then_some(&name.text)
+        self.outline().guard.as_deref()
     }
 }
 
@@ -91,36 +107,6 @@ struct Recipe {
     fingerprint: u64,
 }
 
-/// The items of a file, for one choice of branches and macros.
-pub struct Expansion {
-    pub file_source: Arc<Source>,
-    pub items: Vec<Item>,
-    pub gap: Option<Gap>,
-    /// The last name of each `using namespace`, and each name in a `using` declaration.
-    pub(super) used_names: Vec<Word>,
-    pub(super) namespace_aliases: Vec<(SmolStr, Vec<SmolStr>)>,
-    pub(super) mentions: Index,
-    pub(super) declarations: Index,
-    recipe: Recipe,
-}
-
-/// Words to the items that have them.
-#[derive(Default)]
-pub(super) struct Index(FxHashMap<Word, smallvec::SmallVec<[u32; 4]>>);
-
-impl Index {
-    fn add(&mut self, word: &str, item: usize) {
-        let items = self.0.entry(Word::of(word)).or_default();
-        if items.last() != Some(&(item as u32)) {
-            items.push(item as u32);
-        }
-    }
-
-    pub fn get(&self, word: Word) -> &[u32] {
-        self.0.get(&word).map_or(&[], |items| items)
-    }
-}
-
 impl Inclusion {
     pub fn expansion(&self, macros: &Macros) -> Arc<Expansion> {
         let pieces = || self.pieces.iter().copied().zip(self.moments.iter().map(|moment| moment.presence));
@@ -128,10 +114,11 @@ impl Inclusion {
             made_from.iter().copied().eq(pieces())
                 && macros.fingerprint(words, tool_names, &self.moments) == *fingerprint
         };
-        let kept = || self.file.expansions.lock().unwrap_or_else(PoisonError::into_inner);
-        let candidates = kept().clone();
-        if let Some(found) = candidates.into_iter().rfind(|expansion| fits(&expansion.recipe)) {
-            return found;
+        self.file.was_used.store(true, Ordering::Relaxed);
+        // Held to the end, so that two threads never make the same expansion.
+        let mut kept = self.file.expansions();
+        if let Some((_, found)) = kept.iter().rfind(|(recipe, _)| fits(recipe)) {
+            return Arc::clone(found);
         }
         let mut expander = Expander::new(macros);
         let tokens = expander.expand(self.input());
@@ -139,83 +126,34 @@ impl Inclusion {
         let tool_names: Vec<SmolStr> = expander.consulted_tool_names.into_iter().collect();
         let fingerprint = macros.fingerprint(&words, &tool_names, &self.moments);
         let recipe = Recipe { pieces: pieces().collect(), words, tool_names, fingerprint };
-        let mut expansion = Expansion::new(&self.file.source, mask(tokens), recipe);
+        let earlier: Vec<&Expansion> = kept.iter().map(|(_, expansion)| &**expansion).collect();
+        let mut expansion = Expansion::new(&self.file.source, mask(tokens), &earlier);
         expansion.gap = expander.overflow.map(|site| {
             let (tokens, levels) = (limits::EXPANDED_TOKENS, limits::MACRO_NESTING);
             let reason = format!("macros here expand past the limit of {tokens} tokens or {levels} levels");
             Gap::new(Span::new(&self.file.source, site.start as usize..site.end as usize), reason)
         });
         let expansion = Arc::new(expansion);
-        let mut kept = kept();
         if kept.len() == KEPT_EXPANSIONS {
             kept.remove(0);
         }
-        kept.push(Arc::clone(&expansion));
+        kept.push((recipe, Arc::clone(&expansion)));
         expansion
     }
 
     fn input(&self) -> Input {
-        let mut input = Input::default();
+        let (text, outline) = (&self.file.source.text, self.file.outline());
+        let mut input = Input::for_bytes(self.pieces.iter().map(|&index| outline.pieces[index].range.len()).sum());
         for (&index, &moment) in self.pieces.iter().zip(&self.moments).rev() {
-            let piece = &self.file.outline().pieces[index];
-            let mut tokens = tokenize(&self.file.source.text, piece.range.clone());
+            let (piece, doubtful) = (&outline.pieces[index], moment.presence != Presence::Certain);
+            let tokens =
+                Lexer::code(text, piece.range.clone()).map(|it| Token { doubtful, ..Token::written(text, &it) });
             if matches!(piece.content, Content::Directive(_)) {
-                as_operator(&mut tokens);
+                input.prepend(as_operator(tokens.collect()), moment);
+            } else {
+                input.prepend(tokens, moment);
             }
-            tokens.iter_mut().for_each(|token| token.doubtful = moment.presence != Presence::Certain);
-            input.prepend(tokens, moment);
         }
         input
-    }
-}
-
-impl Expansion {
-    fn new(source: &Arc<Source>, Masked { tokens, removals }: Masked, recipe: Recipe) -> Self {
-        let mut this = Self {
-            file_source: Arc::clone(source),
-            items: Vec::new(),
-            gap: None,
-            used_names: Vec::new(),
-            namespace_aliases: Vec::new(),
-            mentions: Index::default(),
-            declarations: Index::default(),
-            recipe,
-        };
-        let mut removals = removals.into_iter().peekable();
-        let mut is_packed = false;
-        for (index, cut) in split(&tokens, source).into_iter().enumerate() {
-            let own: Vec<Removal> = std::iter::from_fn(|| removals.next_if(|it| it.before < cut.tokens.end)).collect();
-            for removal in &own {
-                if let MarkKind::Pack(arguments) = &removal.kind {
-                    is_packed = arguments.0.iter().any(|token| token.kind == Kind::Number);
-                }
-                removal.kind.words().iter().for_each(|word| this.mentions.add(word, index));
-            }
-            let words = &tokens[cut.tokens.clone()];
-            words.iter().filter(|token| token.is_word()).for_each(|token| this.mentions.add(&token.text, index));
-            shape_words(words).for_each(|word| this.mentions.add(word, index));
-            declared_names(words).into_iter().for_each(|name| this.declarations.add(name, index));
-            this.note_namespace_uses(words);
-            let mut item = Item::new(source, cut, &tokens, own);
-            item.is_packed = is_packed;
-            if item.may_define_device_variable() {
-                this.mentions.add("<device variable>", index);
-            }
-            this.items.push(item);
-        }
-        this
-    }
-
-    fn note_namespace_uses(&mut self, tokens: &[Token]) {
-        for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.is("using") || token.is("namespace")) {
-            let is_alias = text_at(tokens, at + 2) == "=";
-            let path = tokens[at + if is_alias { 3 } else { 1 }..].iter().take_while(|it| it.is_word() || it.is("::"));
-            let path = path.filter(|part| part.is_word()).map(|part| part.text.clone());
-            match (token.is("using"), is_alias) {
-                (true, false) => self.used_names.extend(path.last().map(|name| Word::of(&name))),
-                (false, true) => self.namespace_aliases.push((tokens[at + 1].text.clone(), path.collect())),
-                _ => {}
-            }
-        }
     }
 }

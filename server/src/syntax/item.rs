@@ -1,7 +1,7 @@
 //! One top-level declaration as the grammar sees it, and the way back from its text to the user's.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::mask::{MarkKind, Qualifier, Removal};
 use super::split::{Cut, Namespace};
@@ -11,7 +11,7 @@ use super::{Gap, Node, limits};
 use crate::text::{Source, Span};
 
 /// A stretch of an item's text with one origin.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 struct Run {
     text: Range<u32>,
     site: Range<u32>,
@@ -35,7 +35,7 @@ impl Run {
 }
 
 /// Something that the mask took out.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Mark {
     /// The offset in the item's text of the token that followed it.
     pub offset: u32,
@@ -51,7 +51,21 @@ impl Mark {
     pub fn is(&self, qualifier: Qualifier) -> bool {
         matches!(self.kind, MarkKind::Qualifier(found) if found == qualifier)
     }
+
+    fn qualifier_bit(&self) -> u16 {
+        if let MarkKind::Qualifier(qualifier) = self.kind { 1 << qualifier as u16 } else { 0 }
+    }
+
+    fn may_define_device_variable(&self, text: &str) -> bool {
+        let rest = &text[self.offset as usize..];
+        (self.is(Qualifier::Device) || self.is(Qualifier::Constant))
+            && (rest.find(['(', '=', ';', '[', '{']))
+                .is_some_and(|end| !rest[end..].starts_with('(') && !rest[..end].contains("operator"))
+    }
 }
+
+/// Where a match may begin, for all that an item's text says: the number of a pattern, and the place of a node.
+pub type Openings = smallvec::SmallVec<[(u32, u32); 2]>;
 
 #[derive(Debug)]
 pub struct Item {
@@ -62,16 +76,22 @@ pub struct Item {
     /// The `#pragma pack` in force is not the default.
     pub is_packed: bool,
     pub marks: Vec<Mark>,
+    /// At namespace scope or, with `static`, in a function. It errs towards yes.
+    pub may_define_device_variable: bool,
+    /// A bit for each qualifier among the marks.
+    qualifiers: u16,
+    has_doubt: bool,
     runs: Vec<Run>,
     exceeded_limit: Option<String>,
     tree: OnceLock<Arc<Tree>>,
-    /// The searches that its text alone rules out.
-    ruled_out: Mutex<Vec<usize>>,
+    /// By the number of a search.
+    openings: Mutex<Vec<(usize, Openings)>>,
 }
 
 impl Item {
     pub(super) fn new(source: &Arc<Source>, cut: Cut, tokens: &[Token], removals: Vec<Removal>) -> Self {
         let (mut text, mut runs, mut marks) = (String::new(), Vec::<Run>::new(), Vec::new());
+        text.reserve(cut.tokens.len() * 6);
         let mut removals = removals.into_iter().peekable();
         let (mut depth, mut deepest) = (0, 0);
         for (index, token) in cut.tokens.clone().zip(&tokens[cut.tokens]) {
@@ -102,6 +122,8 @@ impl Item {
             depth += token.nesting();
             deepest = deepest.max(depth);
         }
+        text.shrink_to_fit();
+        runs.shrink_to_fit();
         let exceeded_limit = if text.len() > limits::ITEM_BYTES {
             Some(format!("this declaration passes the limit of {} MiB", limits::ITEM_BYTES >> 20))
         } else {
@@ -111,6 +133,9 @@ impl Item {
         let Cut { namespace, in_anonymous_namespace, .. } = cut;
         let (source, tree) = (Arc::clone(source), OnceLock::new());
         Self {
+            may_define_device_variable: marks.iter().any(|mark| mark.may_define_device_variable(&text)),
+            qualifiers: marks.iter().fold(0, |bits, mark| bits | mark.qualifier_bit()),
+            has_doubt: runs.iter().any(|run| run.doubtful),
             source,
             text,
             namespace,
@@ -120,7 +145,7 @@ impl Item {
             runs,
             exceeded_limit,
             tree,
-            ruled_out: Mutex::default(),
+            openings: Mutex::default(),
         }
     }
 
@@ -130,28 +155,62 @@ impl Item {
     }
 
     pub fn has(&self, qualifier: Qualifier) -> bool {
-        self.marks.iter().any(|mark| mark.is(qualifier))
+        self.qualifiers & (1 << qualifier as u16) != 0
     }
 
-    /// At namespace scope or, with `static`, in a function. Cheap, and errs towards yes.
-    pub fn may_define_device_variable(&self) -> bool {
-        self.marks.iter().filter(|mark| mark.is(Qualifier::Device) || mark.is(Qualifier::Constant)).any(|mark| {
-            let rest = &self.text[mark.offset as usize..];
-            rest.find(['(', '=', ';', '[', '{'])
-                .is_some_and(|end| !rest[end..].starts_with('(') && !rest[..end].contains("operator"))
-        })
+    /// Where it begins in its file.
+    pub(super) fn start(&self) -> u32 {
+        self.runs[0].site.start
     }
 
-    pub fn is_ruled_out(&self, search: usize) -> bool {
-        self.ruled_out.lock().is_ok_and(|searches| searches.contains(&search))
+    /// Whether it is another pass's reading of the same declaration, with no difference at all.
+    pub(super) fn is_same_as(&self, other: &Item) -> bool {
+        (&self.text, &self.runs, &self.marks, &self.namespace)
+            == (&other.text, &other.runs, &other.marks, &other.namespace)
+            && (self.in_anonymous_namespace, self.is_packed) == (other.in_anonymous_namespace, other.is_packed)
     }
 
-    pub fn rule_out(&self, search: usize) {
+    /// Whether it may hold code that is compiled without being used: a function that is no template, or an explicit
+    /// instantiation.
+    pub(super) fn may_need_no_use(&self) -> bool {
+        let (first, rest) = self.first_word();
+        let is_template =
+            first == "template" && rest.strip_prefix('<').is_some_and(|it| !it.trim_start().starts_with('>'));
+        !is_template && (first == "template" || self.text.contains('{'))
+    }
+
+    /// Whether it is a type or an inline function, and neither is nor launches a kernel.
+    pub(super) fn is_passive(&self) -> bool {
+        let (first, _) = self.first_word();
+        let is_local =
+            matches!(first, "inline" | "static" | "constexpr" | "struct" | "class" | "using" | "typedef" | "enum");
+        (is_local || self.has(Qualifier::ForceInline)) && !self.has(Qualifier::Global) && !self.has_launch()
+    }
+
+    fn first_word(&self) -> (&str, &str) {
+        let text = self.text.trim_start();
+        let first = text.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+        (first, text[first.len()..].trim_start())
+    }
+
+    pub fn node(&self, place: u32) -> Node<'_> {
+        self.root().at(place)
+    }
+
+    /// What `find` gives, kept for every pass and file that makes the same search.
+    pub fn openings(&self, search: usize, find: impl FnOnce() -> Openings) -> Openings {
         /// A user's rules get new numbers each time they are read.
-        const MAX_KEPT: usize = 128;
-        if let Some(mut searches) = self.ruled_out.lock().ok().filter(|searches| searches.len() < MAX_KEPT) {
-            searches.push(search);
+        const MAX_KEPT: usize = 256;
+        let mut kept = self.openings.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, openings)) = kept.iter().find(|(known, _)| *known == search) {
+            return openings.clone();
         }
+        if kept.len() == MAX_KEPT {
+            kept.clear();
+        }
+        let openings = find();
+        kept.push((search, openings.clone()));
+        openings
     }
 
     pub fn has_launch(&self) -> bool {
@@ -224,16 +283,23 @@ impl Item {
 
     /// Whether the token at `offset` is in a branch that may be off.
     pub fn is_doubtful(&self, offset: u32) -> bool {
-        self.runs[self.runs_of(&(offset..offset)).start].doubtful
+        self.has_doubt && self.runs[self.runs_of(&(offset..offset)).start].doubtful
     }
 
     pub fn has_doubt(&self, range: &Range<u32>) -> bool {
-        self.runs[self.runs_of(range)].iter().any(|run| run.doubtful)
+        self.has_doubt && self.runs[self.runs_of(range)].iter().any(|run| run.doubtful)
     }
 
     pub(super) fn marks_in(&self, offsets: std::ops::RangeInclusive<u32>) -> &[Mark] {
         let first = self.marks.partition_point(|mark| mark.offset < *offsets.start());
         &self.marks[first..self.marks.partition_point(|mark| mark.offset <= *offsets.end()).max(first)]
+    }
+}
+
+/// Each item is one of a kind.
+impl PartialEq for Item {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
     }
 }
 

@@ -29,6 +29,10 @@ impl Word {
     pub fn of(text: &str) -> Self {
         Self(xxhash_rust::xxh3::xxh3_64(text.as_bytes()))
     }
+
+    pub fn bits(self) -> u64 {
+        self.0
+    }
 }
 
 pub struct Lexer<'a> {
@@ -184,6 +188,9 @@ pub fn is_word_byte(byte: u8) -> bool {
 
 /// The value of an integer literal in any base, with separators and suffixes.
 pub fn integer_value(literal: &str) -> Option<i128> {
+    if let [digit @ b'0'..=b'9'] = literal.as_bytes() {
+        return Some((digit - b'0').into());
+    }
     let digits = literal.trim_end_matches(['u', 'U', 'l', 'L', 'z', 'Z']).replace('\'', "").to_ascii_lowercase();
     let (radix, digits) = match digits.as_bytes() {
         [b'0', b'x', ..] => (16, &digits[2..]),

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHasher};
+use smallvec::SmallVec;
 use smol_str::SmolStr;
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -54,7 +55,7 @@ impl Macro {
         let mut body: Vec<Token> = body.iter().map(spelled).collect();
         // nvcc preprocesses twice, so `#define UNROLL #pragma unroll` works, and CUTLASS relies on it.
         if parameters.is_none() && text_at(&body, 0) == "#" && text_at(&body, 1) == "pragma" {
-            as_operator(&mut body);
+            body = as_operator(body);
         }
         Some(Self { name: Word::of(&name.text), parameters, is_variadic, body, identity: hasher.finish() })
     }
@@ -99,7 +100,7 @@ pub enum Meaning<'a> {
 /// Every definition of one pass. It keeps the history, so that files can be expanded later, or not at all.
 pub struct Macros<'a> {
     pass: Pass<'a>,
-    history: FxHashMap<Word, Vec<Change>>,
+    history: FxHashMap<Word, SmallVec<[Change; 2]>>,
     time: usize,
     /// The tools' macros that were asked for: another pass that agrees on them gives the same text.
     consulted: RefCell<FxHashMap<SmolStr, Option<Predefined>>>,
@@ -135,6 +136,10 @@ impl<'a> Macros<'a> {
         }
     }
 
+    pub fn is_defined(&self, word: Word, at: Moment) -> bool {
+        self.last_change(word, at).is_some_and(|change| change.definition.is_some())
+    }
+
     /// Definitions from unlikely branches serve only unlikely code: they would rename `cudaMalloc` to `hipMalloc`.
     fn last_change(&self, word: Word, at: Moment) -> Option<&Change> {
         let changes = self.history.get(&word)?;
@@ -146,6 +151,9 @@ impl<'a> Macros<'a> {
         if !may_be_predefined(name) {
             return None;
         }
+        if let Some(known) = self.consulted.borrow().get(name) {
+            return known.clone();
+        }
         self.consulted.borrow_mut().entry(name.into()).or_insert_with(|| self.pass.predefined(name)).clone()
     }
 
@@ -155,7 +163,7 @@ impl<'a> Macros<'a> {
 
     /// A hash of what some names mean at each of a file's moments, which are in order.
     pub fn fingerprint(&self, words: &[Word], tool_names: &[SmolStr], moments: &[Moment]) -> u64 {
-        let mut hasher = Xxh3Default::new();
+        let mut hasher = FxHasher::default();
         let (Some(first), Some(last)) = (moments.first(), moments.last()) else { return 0 };
         let identity = |change: &Change| (change.at.presence, change.definition.as_ref().map(|it| it.identity));
         for (word, changes) in words.iter().filter_map(|word| Some((word, self.history.get(word)?))) {

@@ -20,7 +20,7 @@ pub enum Qualifier {
     Opaque,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum MarkKind {
     Qualifier(Qualifier),
     /// `<<<...>>>`, before the arguments of the launch.
@@ -54,7 +54,7 @@ impl MarkKind {
 }
 
 /// The argument of a pragma or an attribute.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Expression(pub(super) Vec<Token>);
 
 impl Expression {
@@ -106,39 +106,56 @@ pub fn is_cuda_keyword(word: &str) -> bool {
     word.ends_with("__") && (qualifiers(word).is_some() || matches!(word, "__launch_bounds__" | "__align__"))
 }
 
-pub fn mask(tokens: Vec<Token>) -> Masked {
-    let without_cuda = Masker::run(Masked { tokens, removals: Vec::new() }, Masker::cuda);
-    Masker::run(without_cuda, Masker::grammar)
+pub fn mask(mut tokens: Vec<Token>) -> Masked {
+    let removals = Masker::remove_cuda(&mut tokens);
+    Masker::mend_grammar(&tokens, removals)
 }
 
-/// One sweep over the tokens.
+/// One sweep over the tokens. A step handles the construct at an index and returns the index after it, or `None` to
+/// keep the token.
+#[derive(Default)]
 struct Masker {
     output: Masked,
+    /// How many tokens have stayed so far.
+    kept: usize,
     context: decorators::Context,
 }
 
 impl Masker {
-    /// `step` handles a construct at an index and returns the index after it, or `None` to keep the token.
-    fn run(input: Masked, step: fn(&mut Self, &[Token], usize) -> Option<usize>) -> Masked {
-        let output = Masked { tokens: Vec::with_capacity(input.tokens.len()), removals: Vec::new() };
-        let mut masker = Masker { output, context: decorators::Context::default() };
-        let mut earlier = input.removals.into_iter().peekable();
-        let mut at = 0;
+    /// This sweep only takes tokens out, so it works in place.
+    fn remove_cuda(tokens: &mut Vec<Token>) -> Vec<Removal> {
+        let (mut masker, mut at) = (Masker::default(), 0);
+        while at < tokens.len() {
+            at = masker.cuda(tokens, at).unwrap_or_else(|| {
+                tokens.swap(masker.kept, at);
+                masker.kept += 1;
+                at + 1
+            });
+        }
+        tokens.truncate(masker.kept);
+        masker.output.removals
+    }
+
+    fn mend_grammar(tokens: &[Token], earlier: Vec<Removal>) -> Masked {
+        let (mut masker, mut earlier, mut at) = (Masker::default(), earlier.into_iter().peekable(), 0);
+        masker.output.tokens.reserve(tokens.len() + tokens.len() / 16);
         loop {
             while let Some(removal) = earlier.next_if(|removal| removal.before <= at) {
-                masker.output.removals.push(Removal { before: masker.output.tokens.len(), ..removal });
+                masker.output.removals.push(Removal { before: masker.kept, ..removal });
             }
-            let Some(token) = input.tokens.get(at) else { return masker.output };
-            at = step(&mut masker, &input.tokens, at).unwrap_or_else(|| {
+            let Some(token) = tokens.get(at) else { return masker.output };
+            at = masker.grammar(tokens, at).unwrap_or_else(|| {
                 masker.keep(token.clone());
                 at + 1
             });
         }
     }
 
+    #[inline]
     fn keep(&mut self, token: Token) {
         self.context.pass(&token, self.output.tokens.last());
         self.output.tokens.push(token);
+        self.kept += 1;
     }
 
     fn insert(&mut self, at: &Token, texts: &[&str]) {
@@ -147,7 +164,7 @@ impl Masker {
 
     fn mark(&mut self, kind: MarkKind, tokens: &[Token]) {
         let (first, last) = (tokens[0].clone(), tokens[tokens.len() - 1].clone());
-        self.output.removals.push(Removal { before: self.output.tokens.len(), kind, first, last });
+        self.output.removals.push(Removal { before: self.kept, kind, first, last });
     }
 
     fn previous(&self) -> &str {
@@ -156,7 +173,8 @@ impl Masker {
 
     fn cuda(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
         let token = &tokens[at];
-        if token.is("<<") && text_at(tokens, at + 1) == "<" && self.previous() != "operator" {
+        if token.is("<<") && text_at(tokens, at + 1) == "<" && text_at(tokens, self.kept.wrapping_sub(1)) != "operator"
+        {
             let end = launch_end(tokens, at + 2)?;
             self.mark(MarkKind::Launch, &tokens[at..end]);
             return Some(end);

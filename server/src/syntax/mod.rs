@@ -4,6 +4,7 @@ mod condition;
 mod declarations;
 mod decorators;
 mod expand;
+mod expansion;
 mod file;
 mod item;
 mod lexer;
@@ -18,17 +19,20 @@ pub mod system_headers;
 mod token;
 mod tree;
 mod unit;
+mod word_list;
 
 pub use condition::arithmetic;
 pub use declarations::{Decl, DeclKind};
+pub use expansion::{Expansion, Pick};
 pub use file::{SourceFile, occurrences};
-pub use item::{Item, Mark};
+pub use item::{Item, Mark, Openings};
 pub use lexer::{Kind, Lexer, Word, integer_value};
 pub use mask::{MarkKind, Qualifier};
 pub use node::Node;
-pub use preprocess::{Headers, Include};
+pub use preprocess::{Headers, Include, SearchPath};
 pub use tree::GRAMMAR;
 pub use unit::Unit;
+pub use word_list::WordList;
 
 use crate::text::Span;
 

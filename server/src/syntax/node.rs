@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use super::item::{Item, Mark};
-use super::tree::{GRAMMAR, Record, Tree};
+use super::tree::{GRAMMAR, Record, Tree, tag};
 use crate::text::Span;
 
 #[derive(Clone, Copy)]
@@ -23,32 +23,54 @@ impl<'a> Node<'a> {
         Self { index, ..self }
     }
 
+    #[inline]
     fn record(self) -> &'a Record {
         &self.tree.records[self.index as usize]
     }
 
+    #[inline]
     pub fn kind(self) -> &'static str {
         GRAMMAR.kind(self.record().kind)
     }
 
+    /// Its number among the nodes of its item.
+    pub fn place(self) -> u32 {
+        self.index
+    }
+
+    #[inline]
     pub fn kind_id(self) -> u16 {
         self.record().kind
     }
 
+    #[inline(always)]
     pub fn is(self, kind: &str) -> bool {
-        self.kind() == kind
+        self.record().kind_tag == tag(kind) && self.kind() == kind
+    }
+
+    #[inline(always)]
+    pub fn is_any<const N: usize>(self, kinds: [&str; N]) -> bool {
+        kinds.iter().any(|kind| self.is(kind))
+    }
+
+    #[inline(always)]
+    pub fn fills(self, field: &str) -> bool {
+        self.record().field_tag == tag(field) && self.role() == field
     }
 
     /// The node, if it is of this kind.
+    #[inline(always)]
     pub fn only(self, kind: &str) -> Option<Self> {
         self.is(kind).then_some(self)
     }
 
     /// The field of its parent that it fills, or nothing.
+    #[inline]
     pub fn role(self) -> &'static str {
         GRAMMAR.field(self.record().field)
     }
 
+    #[inline]
     pub fn is_named(self) -> bool {
         self.record().is_named
     }
@@ -66,6 +88,7 @@ impl<'a> Node<'a> {
     }
 
     /// Its text after macro expansion and the mask.
+    #[inline]
     pub fn text(self) -> &'a str {
         &self.item.text[self.record().start as usize..self.record().end as usize]
     }
@@ -73,6 +96,9 @@ impl<'a> Node<'a> {
     /// Its text with white space only where it separates two words.
     pub fn compact_text(self) -> String {
         let is_word = |text: &str| text.bytes().next().is_some_and(super::lexer::is_word_byte);
+        if self.text().bytes().all(super::lexer::is_word_byte) {
+            return self.text().to_owned();
+        }
         let mut compact = String::new();
         for lexeme in super::lexer::Lexer::code(self.text(), 0..self.text().len()) {
             let token = &self.text()[lexeme.range];
@@ -101,6 +127,7 @@ impl<'a> Node<'a> {
         self.item.marks_in(self.record().start..=self.record().start)
     }
 
+    #[inline]
     pub fn parent(self) -> Option<Self> {
         (self.index > 0).then(|| self.at(self.record().parent))
     }
@@ -112,12 +139,20 @@ impl<'a> Node<'a> {
 
     /// Tokens included.
     pub fn all_children(self) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        let within = move |index: u32| (index < self.record().after).then(|| self.at(index));
-        std::iter::successors(within(self.index + 1), move |child| within(child.record().after))
+        let (mut next, end) = (self.index + 1, self.record().after);
+        std::iter::from_fn(move || {
+            let child = (next < end).then(|| self.at(next))?;
+            next = child.record().after;
+            Some(child)
+        })
     }
 
     pub fn children(self) -> impl Iterator<Item = Node<'a>> + use<'a> {
         self.all_children().filter(|child| child.is_named())
+    }
+
+    pub fn has_children(self) -> bool {
+        self.record().after > self.index + 1
     }
 
     pub fn first_child(self) -> Option<Self> {
@@ -125,16 +160,18 @@ impl<'a> Node<'a> {
     }
 
     /// The first child, or token, of a kind.
+    #[inline]
     pub fn child(self, kind: &str) -> Option<Self> {
         self.all_children().find(|child| child.is(kind))
     }
 
+    #[inline]
     pub fn field(self, name: &str) -> Option<Self> {
-        self.all_children().find(|child| child.role() == name)
+        self.all_children().find(|child| child.fills(name))
     }
 
     pub fn fields(self, name: &'static str) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        self.all_children().filter(move |child| child.role() == name)
+        self.all_children().filter(move |child| child.fills(name))
     }
 
     /// The operator of a unary, binary or assignment expression, or nothing.
@@ -149,9 +186,11 @@ impl<'a> Node<'a> {
 
     /// Like `descendants`, but leaves out what is below a descendant that `stop` accepts.
     pub fn descendants_outside(self, stop: impl Fn(Node<'a>) -> bool) -> impl Iterator<Item = Node<'a>> {
-        std::iter::successors(Some(self), move |&node| {
-            let next = if node != self && stop(node) { node.record().after } else { node.index + 1 };
-            (next < self.record().after).then(|| self.at(next))
+        let (mut next, end) = (self.index, self.record().after);
+        std::iter::from_fn(move || {
+            let node = (next < end).then(|| self.at(next))?;
+            next = if node.has_children() && next != self.index && stop(node) { node.record().after } else { next + 1 };
+            Some(node)
         })
     }
 

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use smol_str::SmolStr;
+
 use super::lexer::{Kind, Lexeme, Lexer, Word};
 use super::macros::Macro;
 use super::token::{Token, tokenize};
@@ -17,11 +19,30 @@ pub enum Directive {
     EndIf,
     Define(Arc<Macro>),
     Undefine(Word),
-    Include(Vec<Token>),
+    Include(HeaderName),
+    /// `#include MACRO`.
+    ComputedInclude(Vec<Token>),
     Once,
     /// A pragma that the mask keeps.
     Pragma,
     Error,
+}
+
+#[derive(Debug)]
+pub struct HeaderName {
+    pub name: String,
+    pub is_quoted: bool,
+}
+
+impl HeaderName {
+    pub fn of(tokens: &[Token]) -> Option<Self> {
+        let spelled: String = tokens.iter().map(|token| token.text.as_str()).collect();
+        let between = |open, close| {
+            let name = spelled.strip_prefix(open)?.split_once(close)?.0.replace('\\', "/");
+            Some(Self { name, is_quoted: open == '"' })
+        };
+        between('"', '"').or_else(|| between('<', '>'))
+    }
 }
 
 #[derive(Debug)]
@@ -45,6 +66,10 @@ pub struct Outline {
     pub pieces: Vec<Piece>,
     /// The comments that mention deice.
     pub annotations: Vec<Range<usize>>,
+    /// The macro of an `#ifndef` and `#define` that span the file.
+    pub guard: Option<SmolStr>,
+    /// For each piece that opens a branch, the piece that ends it.
+    branch_ends: Vec<usize>,
 }
 
 impl Outline {
@@ -85,22 +110,21 @@ impl Outline {
             pieces.push(Piece { range, content: Content::Code { balance, ends_statement } });
         }
         drop(lexemes);
-        Self { pieces, annotations }
+        let outline = Self { branch_ends: branch_ends(&pieces), pieces, annotations, guard: None };
+        Self { guard: outline.find_guard(), ..outline }
+    }
+
+    fn find_guard(&self) -> Option<SmolStr> {
+        let Content::Directive(Directive::If(condition)) = &self.pieces.first()?.content else { return None };
+        let Content::Directive(Directive::Define(definition)) = &self.pieces.get(1)?.content else { return None };
+        let [not, defined, name] = &condition[..] else { return None };
+        let is_guard = not.is("!") && defined.is("defined") && definition.name == Word::of(&name.text);
+        (is_guard && self.branch(0).end + 1 == self.pieces.len()).then(|| name.text.clone())
     }
 
     /// The pieces of the branch whose `#if` or `#else` is piece `opening`.
     pub fn branch(&self, opening: usize) -> Range<usize> {
-        let mut depth = 0;
-        let length = self.pieces[opening + 1..].iter().position(|piece| {
-            match piece.content {
-                Content::Directive(Directive::If(_)) => depth += 1,
-                Content::Directive(Directive::Else(_) | Directive::EndIf) if depth == 0 => return true,
-                Content::Directive(Directive::EndIf) => depth -= 1,
-                _ => {}
-            }
-            false
-        });
-        opening + 1..length.map_or(self.pieces.len(), |length| opening + 1 + length)
+        opening + 1..self.branch_ends[opening]
     }
 
     /// Whether a branch holds whole statements, so that it can be read beside its alternatives.
@@ -123,6 +147,19 @@ impl Outline {
     }
 }
 
+fn branch_ends(pieces: &[Piece]) -> Vec<usize> {
+    let (mut ends, mut open) = (vec![pieces.len(); pieces.len()], Vec::new());
+    for (index, piece) in pieces.iter().enumerate() {
+        if let Content::Directive(Directive::Else(_) | Directive::EndIf) = piece.content {
+            open.pop().into_iter().for_each(|opening: usize| ends[opening] = index);
+        }
+        if let Content::Directive(Directive::If(_) | Directive::Else(_)) = piece.content {
+            open.push(index);
+        }
+    }
+    ends
+}
+
 fn directive(source: &Arc<Source>, range: Range<usize>) -> Option<Directive> {
     let tokens = tokenize(&source.text, range);
     let [_, name, rest @ ..] = &tokens[..] else { return None };
@@ -138,7 +175,7 @@ fn directive(source: &Arc<Source>, range: Range<usize>) -> Option<Directive> {
         "endif" => Directive::EndIf,
         "define" => Directive::Define(Arc::new(Macro::parse(Some(source), rest)?)),
         "undef" => Directive::Undefine(Word::of(&rest.first()?.text)),
-        "include" => Directive::Include(rest.to_vec()),
+        "include" => HeaderName::of(rest).map_or_else(|| Directive::ComputedInclude(rest.to_vec()), Directive::Include),
         "error" => Directive::Error,
         "pragma" => match rest.first()?.text.as_str() {
             "once" => Directive::Once,

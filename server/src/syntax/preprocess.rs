@@ -1,15 +1,16 @@
 //! Runs the directives of one pass: which branches of which files the compiler reads, and with what macros.
 
-use std::path::Path;
+use std::hash::BuildHasher;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::condition::{Estimate, Operand, evaluate};
 use super::expand::Expander;
 use super::lexer::Word;
 use super::macros::{Macros, Meaning, Moment, Presence};
-use super::outline::{Content, Directive};
+use super::outline::{Content, Directive, HeaderName};
 use super::token::Token;
 use super::{Gap, SourceFile, limits, system_headers};
 use crate::target::{Flags, Pass, Predefined};
@@ -19,7 +20,21 @@ pub struct Include<'a> {
     pub name: &'a str,
     pub is_quoted: bool,
     pub from: &'a Path,
-    pub flags: Option<&'a Flags>,
+    pub search_path: SearchPath<'a>,
+}
+
+/// The `-I` folders, hashed once for the thousands of includes of a unit.
+#[derive(Clone, Copy)]
+pub struct SearchPath<'a> {
+    pub folders: &'a [PathBuf],
+    pub hash: u64,
+}
+
+impl<'a> SearchPath<'a> {
+    pub fn of(flags: Option<&'a Flags>) -> Self {
+        let folders = flags.map_or(&[][..], |flags| &flags.include_dirs);
+        Self { folders, hash: FxBuildHasher.hash_one(folders) }
+    }
 }
 
 pub trait Headers {
@@ -49,7 +64,7 @@ struct Conditional {
 
 pub struct Preprocessor<'a> {
     headers: &'a dyn Headers,
-    flags: Option<&'a Flags>,
+    search_path: SearchPath<'a>,
     once: FxHashSet<*const SourceFile>,
     pub macros: Macros<'a>,
     pub inclusions: Vec<Inclusion>,
@@ -65,7 +80,7 @@ impl<'a> Preprocessor<'a> {
         let flags = pass.target.flags();
         let mut this = Self {
             headers,
-            flags,
+            search_path: SearchPath::of(flags),
             once: FxHashSet::default(),
             macros: Macros::new(pass),
             inclusions: Vec::new(),
@@ -120,8 +135,12 @@ impl<'a> Preprocessor<'a> {
                 Content::Directive(Directive::Undefine(name)) => self.macros.change(*name, None, presence),
                 Content::Directive(Directive::Once) => drop(self.once.insert(Arc::as_ptr(file))),
                 // Another platform's headers would only bring rival definitions.
-                Content::Directive(Directive::Include(_)) if presence == Presence::Unlikely => {}
-                Content::Directive(Directive::Include(tokens)) => self.include(tokens, span(), presence, depth),
+                Content::Directive(Directive::Include(_) | Directive::ComputedInclude(_))
+                    if presence == Presence::Unlikely => {}
+                Content::Directive(Directive::Include(it)) => {
+                    self.follow(&it.name, it.is_quoted, span(), presence, depth)
+                }
+                Content::Directive(Directive::ComputedInclude(tokens)) => self.include(tokens, span(), presence, depth),
                 Content::Directive(Directive::Error) if presence == Presence::Certain => {
                     self.error.get_or_insert_with(span);
                 }
@@ -188,23 +207,15 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn include(&mut self, tokens: &[Token], at: Span, presence: Presence, depth: usize) {
-        let expanded;
-        let mut tokens = tokens;
-        if tokens.first().is_some_and(Token::is_word) {
-            expanded = Expander::directive(&self.macros, tokens, self.macros.now(presence));
-            tokens = &expanded;
-        }
-        let spelled: String = tokens.iter().map(|token| token.text.as_str()).collect();
-        let between = |open, close| Some(spelled.strip_prefix(open)?.split_once(close)?.0.replace('\\', "/"));
-        match (between('"', '"'), between('<', '>')) {
-            (Some(name), _) => self.follow(&name, true, at, presence, depth),
-            (_, Some(name)) => self.follow(&name, false, at, presence, depth),
-            _ => self.lacks_headers = true,
+        match HeaderName::of(&Expander::directive(&self.macros, tokens, self.macros.now(presence))) {
+            Some(header) => self.follow(&header.name, header.is_quoted, at, presence, depth),
+            None => self.lacks_headers = true,
         }
     }
 
     fn follow(&mut self, name: &str, is_quoted: bool, at: Span, presence: Presence, depth: usize) {
-        let reason = match self.headers.find(&Include { name, is_quoted, from: at.path(), flags: self.flags }) {
+        let include = Include { name, is_quoted, from: at.path(), search_path: self.search_path };
+        let reason = match self.headers.find(&include) {
             Ok(Some(header)) if self.once.contains(&Arc::as_ptr(&header)) || self.is_guarded_off(&header) => return,
             Ok(Some(_)) if depth >= limits::INCLUDE_DEPTH || self.inclusions.len() >= limits::INCLUDES_PER_UNIT => {
                 let (depth, count) = (limits::INCLUDE_DEPTH, limits::INCLUDES_PER_UNIT);
@@ -225,8 +236,6 @@ impl<'a> Preprocessor<'a> {
     /// Whether the header's guard is set, even if only in a branch that may be off: it is read once.
     fn is_guarded_off(&self, header: &SourceFile) -> bool {
         let now = self.macros.now(Presence::Certain);
-        header
-            .guard()
-            .is_some_and(|name| matches!(self.macros.meaning(name, Word::of(name), now), Meaning::Defined(..)))
+        header.guard().is_some_and(|name| self.macros.is_defined(Word::of(name), now))
     }
 }

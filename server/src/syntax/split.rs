@@ -116,8 +116,12 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
     let mut names = Vec::new();
     let (mut at, mut depth, mut in_enum) = (0, 0, false);
     while let Some(token) = tokens.get(at) {
-        let (previous, next) = (text_at(tokens, at.wrapping_sub(1)), text_at(tokens, at + 1));
         depth += token.nesting();
+        if depth > 1 || !token.is_word() {
+            at += 1;
+            continue;
+        }
+        let (previous, next) = (text_at(tokens, at.wrapping_sub(1)), text_at(tokens, at + 1));
         in_enum |= depth == 0 && token.is("enum");
         let declares = match depth {
             0 if token.is("operator") => true,
@@ -134,7 +138,7 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
             1 => previous == "*" && matches!(next, ")" | "[") && at >= 2 && tokens[at - 2].is("("),
             _ => false,
         };
-        if declares && token.is_word() && (token.is("operator") || !is_keyword(&token.text)) {
+        if declares && (token.is("operator") || !is_keyword(&token.text)) {
             names.push(token.text.as_str());
         }
         at += 1;

@@ -20,7 +20,18 @@ pub enum Spelling {
     Made,
 }
 
-#[derive(Clone, Debug)]
+impl PartialEq for Spelling {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::MacroBody(source, at), Self::MacroBody(other, other_at)) => {
+                Arc::ptr_eq(source, other) && at == other_at
+            }
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Token {
     pub text: SmolStr,
     pub kind: Kind,
@@ -35,6 +46,7 @@ pub struct Token {
 }
 
 impl Token {
+    #[inline]
     pub fn written(text: &str, lexeme: &Lexeme) -> Self {
         Self {
             text: SmolStr::new(&text[lexeme.range.clone()]),
@@ -53,6 +65,7 @@ impl Token {
         Self { text: text.into(), kind, spelling: Spelling::Made, painted: false, ..self.clone() }
     }
 
+    #[inline]
     pub fn is(&self, text: &str) -> bool {
         self.text == text
     }
@@ -76,6 +89,7 @@ pub fn tokenize(text: &str, range: Range<usize>) -> Vec<Token> {
 }
 
 /// The text of the token at `index`, or nothing past either end.
+#[inline]
 pub fn text_at(tokens: &[Token], index: usize) -> &str {
     tokens.get(index).map_or("", |token| &token.text)
 }
@@ -110,8 +124,9 @@ pub fn after_angles(tokens: &[Token], open: usize) -> Option<usize> {
 }
 
 /// `#pragma x` becomes `__pragma(x)`, which can travel through macros.
-pub fn as_operator(pragma: &mut Vec<Token>) {
+pub fn as_operator(mut pragma: Vec<Token>) -> Vec<Token> {
     let close = pragma[pragma.len() - 1].made(")");
     (pragma[0].text, pragma[1]) = ("__pragma".into(), pragma[1].made("("));
     pragma.push(close);
+    pragma
 }

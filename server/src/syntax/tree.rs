@@ -27,12 +27,25 @@ pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
 });
 
 impl Grammar {
+    #[inline]
     pub fn kind(&self, id: u16) -> &str {
         self.kinds.get(usize::from(id)).map_or("ERROR", String::as_str)
     }
 
+    #[inline]
     pub fn field(&self, id: u8) -> &str {
         &self.fields[usize::from(id)]
+    }
+}
+
+/// One byte that tells most names apart. For a literal it is worked out at compile time, so that asking a node for
+/// its kind or its field seldom compares text.
+#[inline(always)]
+pub(super) fn tag(name: &str) -> u8 {
+    let (bytes, length) = (name.as_bytes(), name.len());
+    match bytes {
+        [] => 0,
+        _ => (length * 37 + usize::from(bytes[0]) * 11 + usize::from(bytes[length / 2]) * 3) as u8,
     }
 }
 
@@ -41,6 +54,8 @@ impl Grammar {
 pub(super) struct Record {
     pub kind: u16,
     pub field: u8,
+    pub kind_tag: u8,
+    pub field_tag: u8,
     pub is_named: bool,
     pub is_error: bool,
     pub has_error: bool,
@@ -106,15 +121,30 @@ fn parse(text: &str) -> Vec<Record> {
     let Some(parsed) = parsed else {
         let (kind, end) = (u16::MAX, text.len() as u32);
         let (is_named, is_error, has_error) = (true, true, true);
-        return vec![Record { kind, field: 0, is_named, is_error, has_error, start: 0, end, parent: 0, after: 1 }];
+        return vec![Record {
+            kind,
+            field: 0,
+            kind_tag: tag(GRAMMAR.kind(kind)),
+            field_tag: 0,
+            is_named,
+            is_error,
+            has_error,
+            start: 0,
+            end,
+            parent: 0,
+            after: 1,
+        }];
     };
     let mut records: Vec<Record> = Vec::with_capacity(parsed.root_node().descendant_count());
     let (mut cursor, mut parent) = (parsed.walk(), 0);
     loop {
         let (node, index) = (cursor.node(), records.len() as u32);
+        let (kind, field) = (node.kind_id(), cursor.field_id().map_or(0, |id| id.get() as u8));
         records.push(Record {
-            kind: node.kind_id(),
-            field: cursor.field_id().map_or(0, |id| id.get() as u8),
+            kind,
+            field,
+            kind_tag: tag(GRAMMAR.kind(kind)),
+            field_tag: tag(GRAMMAR.field(field)),
             is_named: node.is_named(),
             is_error: node.is_error() || node.is_missing(),
             has_error: node.has_error(),

@@ -1,10 +1,12 @@
 //! A translation unit: a file and its headers, as one pass of the compiler reads them.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::file::{Expansion, Index};
+use super::expansion::{Expansion, Index, Summary};
 use super::lexer::Word;
 use super::preprocess::{Headers, Preprocessor};
 use super::{Gap, Item, SourceFile};
@@ -19,10 +21,17 @@ pub struct Unit {
     pub lacks_headers: bool,
     /// An `#error` that the compiler reaches, as far as we know its macros.
     pub error: Option<Span>,
-    expansions: Vec<Arc<Expansion>>,
+    pub expansions: Vec<Arc<Expansion>>,
+    mentions: Directory,
+    declarations: Directory,
+    used_names: OnceCell<FxHashSet<Word>>,
+    namespace_aliases: OnceCell<FxHashMap<SmolStr, Vec<SmolStr>>>,
     flags: Option<Flags>,
     consulted: Vec<(SmolStr, Option<Predefined>)>,
 }
+
+/// The summaries of all expansions, row by row, so that asking a thousand headers for a word reads one short array.
+type Directory = [OnceCell<Vec<u64>>; Summary::ROWS];
 
 impl Unit {
     pub fn new(file: &Arc<SourceFile>, pass: Pass, headers: &dyn Headers) -> Self {
@@ -30,14 +39,26 @@ impl Unit {
             Preprocessor::run(file, pass, headers);
         let with_code = inclusions.iter().filter(|inclusion| !inclusion.pieces.is_empty());
         let mut expansions: Vec<Arc<Expansion>> = with_code.map(|inclusion| inclusion.expansion(&macros)).collect();
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         expansions.retain(|expansion| seen.insert(Arc::as_ptr(expansion)));
         gaps.extend(expansions.iter().filter_map(|expansion| expansion.gap.clone()));
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         let headers = inclusions.into_iter().map(|inclusion| inclusion.file).filter(|it| !Arc::ptr_eq(it, file));
         let files = headers.filter(|it| seen.insert(Arc::as_ptr(it))).chain([Arc::clone(file)]).collect();
         let (flags, consulted) = (pass.target.flags().cloned(), macros.into_consulted());
-        Self { files, gaps, lacks_headers, error, expansions, flags, consulted }
+        Self {
+            files,
+            gaps,
+            lacks_headers,
+            error,
+            expansions,
+            mentions: Directory::default(),
+            declarations: Directory::default(),
+            used_names: OnceCell::new(),
+            namespace_aliases: OnceCell::new(),
+            flags,
+            consulted,
+        }
     }
 
     pub fn main_file(&self) -> &Arc<SourceFile> {
@@ -54,27 +75,51 @@ impl Unit {
         self.expansions.iter().map(Arc::as_ptr).eq(other.expansions.iter().map(Arc::as_ptr))
     }
 
+    fn is_main(&self, expansion: &Expansion) -> bool {
+        Arc::ptr_eq(&expansion.file_source, &self.main_file().source)
+    }
+
     pub fn main_items(&self) -> impl Iterator<Item = &Item> {
-        let main = self.expansions.iter().filter(|it| Arc::ptr_eq(&it.file_source, &self.main_file().source));
-        main.flat_map(|expansion| &expansion.items)
+        self.expansions.iter().filter(|it| self.is_main(it)).flat_map(|it| it.items.iter().map(|item| &**item))
     }
 
     pub fn items(&self) -> impl Iterator<Item = &Item> {
-        self.expansions.iter().flat_map(|expansion| &expansion.items)
+        self.expansions.iter().flat_map(|it| it.items.iter().map(|item| &**item))
+    }
+
+    /// The items whose code may be compiled though nothing uses it. A header's types and inline functions count only
+    /// if they launch something, which spares parsing whole libraries.
+    pub fn entries(&self) -> Vec<&Item> {
+        let mut entries = Vec::new();
+        for expansion in &self.expansions {
+            match self.is_main(expansion) {
+                true => entries.extend(expansion.items.iter().map(|it| &**it).filter(|it| it.may_need_no_use())),
+                false => entries.extend(expansion.entries.iter().map(|&item| &*expansion.items[item as usize])),
+            }
+        }
+        entries
     }
 
     pub fn items_mentioning(&self, word: &str) -> impl Iterator<Item = &Item> + use<'_> {
-        self.indexed(word, |expansion| &expansion.mentions)
+        self.indexed(word, &self.mentions, |expansion| &expansion.mentions)
     }
 
     /// The items that may declare a name at namespace scope.
     pub fn items_declaring(&self, name: &str) -> impl Iterator<Item = &Item> + use<'_> {
-        self.indexed(name, |expansion| &expansion.declarations)
+        self.indexed(name, &self.declarations, |expansion| &expansion.declarations)
     }
 
-    fn indexed(&self, word: &str, index: fn(&Expansion) -> &Index) -> impl Iterator<Item = &Item> + use<'_> {
+    fn indexed<'a>(
+        &'a self,
+        word: &str,
+        directory: &'a Directory,
+        index: fn(&Expansion) -> &Index,
+    ) -> impl Iterator<Item = &'a Item> + use<'a> {
         let word = Word::of(word);
-        self.expansions.iter().flat_map(move |it| index(it).get(word).iter().map(|&item| &it.items[item as usize]))
+        let (row, bits) = Summary::place(word);
+        let row = directory[row].get_or_init(|| self.expansions.iter().map(|it| index(it).summary.0[row]).collect());
+        let likely = row.iter().zip(&self.expansions).filter(move |(noted, _)| **noted & bits == bits);
+        likely.flat_map(move |(_, it)| index(it).get(word).iter().map(|&item| &*it.items[item as usize]))
     }
 
     pub fn mentions(&self, word: &str) -> bool {
@@ -83,12 +128,13 @@ impl Unit {
 
     /// Whether some `using` names this namespace or this entity.
     pub fn has_using(&self, name: &str) -> bool {
-        let word = Word::of(name);
-        self.expansions.iter().any(|expansion| expansion.used_names.contains(&word))
+        let gather = || self.expansions.iter().flat_map(|expansion| &expansion.used_names).copied().collect();
+        self.used_names.get_or_init(gather).contains(&Word::of(name))
     }
 
+    /// Of several, the first.
     pub fn namespace_alias(&self, name: &str) -> Option<&[SmolStr]> {
-        let mut aliases = self.expansions.iter().flat_map(|expansion| &expansion.namespace_aliases);
-        aliases.find(|(alias, _)| alias == name).map(|(_, path)| &path[..])
+        let gather = || self.expansions.iter().flat_map(|it| &it.namespace_aliases).rev().cloned().collect();
+        self.namespace_aliases.get_or_init(gather).get(name).map(|path| &path[..])
     }
 }

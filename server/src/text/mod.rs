@@ -2,6 +2,7 @@
 
 mod edit;
 mod encoding;
+mod extensions;
 mod lines;
 
 use std::ops::Range;
@@ -10,6 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use edit::{Edit, apply};
 pub use encoding::{Encoding, decode};
+pub use extensions::{has_extension, is_header};
 pub use lines::{Columns, Lines, Position};
 
 /// One version of one file, decoded.

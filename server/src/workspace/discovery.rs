@@ -7,20 +7,12 @@ use anyhow::{Context, Result};
 use ignore::{WalkBuilder, WalkState};
 
 use super::{canonical, lock};
+use crate::text::{has_extension, is_header};
 
-const HEADERS: [&str; 10] = ["cuh", "h", "hh", "hpp", "hxx", "inc", "inl", "ipp", "tcc", "def"];
 const SOURCES: [&str; 5] = ["cu", "c", "cc", "cpp", "cxx"];
 
 /// A walk that was started from a home folder by mistake must end.
 const MAX_INDEXED_ENTRIES: usize = 300_000;
-
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|found| extensions.iter().any(|extension| found.eq_ignore_ascii_case(extension)))
-}
-
-pub fn is_header(path: &Path) -> bool {
-    has_extension(path, &HEADERS)
-}
 
 fn walker(folder: &Path) -> WalkBuilder {
     let mut builder = WalkBuilder::new(folder);

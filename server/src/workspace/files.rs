@@ -1,7 +1,9 @@
 //! Reads each file once, and writes files safely.
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
@@ -31,53 +33,74 @@ impl Entry {
     }
 }
 
+/// How much text is read between two sweeps for headers that no longer need their trees.
+const SWEEP_BYTES: usize = 8 << 20;
+
 #[derive(Default)]
-pub struct Files(Mutex<FxHashMap<PathBuf, Entry>>);
+pub struct Files {
+    /// By the bytes of the path, which hash many times faster than its parts.
+    entries: Mutex<FxHashMap<OsString, Entry>>,
+    unswept_bytes: AtomicUsize,
+}
 
 impl Clone for Files {
     fn clone(&self) -> Self {
-        Self(Mutex::new(lock(&self.0).clone()))
+        Self { entries: Mutex::new(lock(&self.entries).clone()), ..Self::default() }
     }
 }
 
 impl Files {
     pub fn get(&self, path: &Path) -> Result<Arc<SourceFile>, String> {
-        if let Some(entry) = lock(&self.0).get(path) {
+        if let Some(entry) = lock(&self.entries).get(path.as_os_str()) {
             return entry.file.clone();
         }
         let origin = on_disk(path);
         let file = read_text(path).map(|(text, encoding)| SourceFile::new(Source::new(path, text, encoding)));
-        lock(&self.0).entry(path.to_owned()).or_insert(Entry { file, origin, previous: None }).file.clone()
+        self.unswept_bytes.fetch_add(file.as_ref().map_or(0, |it| it.source.text.len()), Ordering::Relaxed);
+        lock(&self.entries).entry(path.into()).or_insert(Entry { file, origin, previous: None }).file.clone()
+    }
+
+    /// Keeps trees only for open buffers, and for the headers that files of late have included.
+    pub fn release_after_check(&self, checked: &Path) {
+        let saved = |entry: &Entry| entry.file.clone().ok().filter(|_| entry.origin != Origin::Overlay);
+        let file = lock(&self.entries).get(checked.as_os_str()).and_then(saved);
+        file.iter().for_each(|file| file.release());
+        let restart = |bytes| (bytes >= SWEEP_BYTES).then_some(0);
+        if self.unswept_bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, restart).is_ok() {
+            let files: Vec<Arc<SourceFile>> = lock(&self.entries).values().filter_map(saved).collect();
+            files.iter().for_each(|file| file.release_if_idle());
+        }
     }
 
     pub fn exists(&self, path: &Path) -> bool {
-        path.is_file() || lock(&self.0).get(path).is_some_and(|entry| entry.origin == Origin::Overlay)
+        path.is_file() || lock(&self.entries).get(path.as_os_str()).is_some_and(|entry| entry.origin == Origin::Overlay)
     }
 
     pub fn overlay(&self, source: Arc<Source>) {
-        let mut files = lock(&self.0);
-        let previous =
-            files.remove(&source.path).and_then(|old| old.file.ok().filter(|it| it.is_expanded()).or(old.previous));
+        let mut files = lock(&self.entries);
+        let previous = files
+            .remove(source.path.as_os_str())
+            .and_then(|old| old.file.ok().filter(|it| it.is_expanded()).or(old.previous));
         let file =
             check_size(source.text.len() as u64, limits::FILE_BYTES).map(|()| SourceFile::new(Arc::clone(&source)));
-        files.insert(source.path.clone(), Entry { file, origin: Origin::Overlay, previous });
+        files.insert(source.path.clone().into(), Entry { file, origin: Origin::Overlay, previous });
     }
 
     pub fn forget(&self, path: &Path) {
-        lock(&self.0).remove(path);
+        lock(&self.entries).remove(path.as_os_str());
     }
 
     pub fn forget_changed(&self) {
-        lock(&self.0).retain(|path, entry| entry.is_current(path));
+        lock(&self.entries).retain(|path, entry| entry.is_current(path.as_ref()));
     }
 
     pub fn any_changed(&self) -> bool {
-        lock(&self.0).iter().any(|(path, entry)| !entry.is_current(path))
+        lock(&self.entries).iter().any(|(path, entry)| !entry.is_current(path.as_ref()))
     }
 
     /// The texts that hide what is on disk.
     pub fn overlays(&self) -> Vec<Arc<Source>> {
-        let files = lock(&self.0);
+        let files = lock(&self.entries);
         let overlays = files.values().filter(|entry| entry.origin == Origin::Overlay);
         overlays.filter_map(|entry| Some(Arc::clone(&entry.file.as_ref().ok()?.source))).collect()
     }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Workspace, lock, read_text};
-use crate::syntax::Include;
+use crate::syntax::{Include, SearchPath};
 use crate::target::Flags;
 
 #[derive(Default)]
@@ -56,7 +56,9 @@ impl Workspace {
             };
             let forced = flags.filter(|_| from == source).into_iter().flat_map(|flags| &flags.pre_includes);
             for (name, is_quoted) in includes(&text).chain(forced.map(|name| (name.as_str(), true))) {
-                if let Some(header) = self.locate(&Include { name, is_quoted, from: &from, flags }) {
+                if let Some(header) =
+                    self.locate(&Include { name, is_quoted, from: &from, search_path: SearchPath::of(flags) })
+                {
                     graph.included_by.entry(header.to_path_buf()).or_default().push(from.clone());
                     pending.push(header.to_path_buf());
                 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Workspace, canonical, discovery, files, lock};
 use crate::fixes::Project;
@@ -13,8 +14,8 @@ use crate::text::Source;
 
 #[derive(Default)]
 pub struct Includes {
-    /// By a hash of the including folder, the name, its quotes and the `-I` folders.
-    resolved: Mutex<FxHashMap<u128, Option<Arc<Path>>>>,
+    /// By hashes of the including folder and of the name, which take in its quotes and the `-I` folders.
+    resolved: Mutex<FxHashMap<(u64, u64), Option<Arc<Path>>>>,
     indexes: Mutex<FxHashMap<PathBuf, Arc<OnceLock<Index>>>>,
 }
 
@@ -50,17 +51,13 @@ impl Headers for Workspace {
 
 impl Workspace {
     pub(super) fn locate(&self, include: &Include) -> Option<Arc<Path>> {
-        let include_dirs = include.flags.map_or(&[][..], |flags| &flags.include_dirs);
-        let folder = include.from.parent().unwrap_or(include.from);
-        let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
-        let parts = include_dirs.iter().map(|dir| dir.as_os_str()).chain([folder.as_os_str(), include.name.as_ref()]);
-        std::hash::Hash::hash(&include.is_quoted, &mut hasher);
-        parts.for_each(|part| std::hash::Hash::hash(part, &mut hasher));
-        let key = hasher.digest128();
+        let hash = |bytes: &[u8]| xxh3_64_with_seed(bytes, include.search_path.hash ^ u64::from(include.is_quoted));
+        let from = include.from.as_os_str().as_encoded_bytes();
+        let folder_length = from.iter().rposition(|&byte| std::path::is_separator(byte.into())).unwrap_or(from.len());
+        let key = (hash(&from[..folder_length]), hash(include.name.as_bytes()));
         let known = lock(&self.includes.resolved).get(&key).cloned();
         known.unwrap_or_else(|| {
-            let path: Option<Arc<Path>> =
-                self.resolve(include, folder, include_dirs).map(|path| canonical(&path).into());
+            let path: Option<Arc<Path>> = self.resolve(include).map(|path| canonical(&path).into());
             lock(&self.includes.resolved).insert(key, path.clone());
             path
         })
@@ -76,7 +73,9 @@ impl Workspace {
         self.includes.with_index(self.project_root(near), named)
     }
 
-    fn resolve(&self, include: &Include, folder: &Path, include_dirs: &[PathBuf]) -> Option<PathBuf> {
+    fn resolve(&self, include: &Include) -> Option<PathBuf> {
+        let include_dirs = include.search_path.folders;
+        let folder = include.from.parent().unwrap_or(include.from);
         // The toolkit's own headers define CUDA's keywords and little that a rule needs.
         let given = include_dirs.iter().map(PathBuf::as_path).filter(|dir| !dir.join("cuda_runtime.h").exists());
         let mut candidates =

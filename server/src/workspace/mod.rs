@@ -23,8 +23,9 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+pub use crate::text::is_header;
 pub use baseline::FILE_NAME as BASELINE_FILE;
-pub use discovery::{is_code, is_header, walk};
+pub use discovery::{is_code, walk};
 pub use files::{canonical, read_text, write_atomically};
 pub use policy::{BaselineChoice, Policy};
 pub use repair::{Repair, Rewritten};
@@ -152,6 +153,7 @@ impl Workspace {
             Err(why) => return Ok(gap(format!("the file cannot be read: {why}"))),
         };
         let checked = catch_unwind(AssertUnwindSafe(|| check::check(&file, targets, &setup.rules, self)));
+        self.files.release_after_check(path);
         Ok(checked.unwrap_or_else(|_| gap("deice failed on this file, which is a bug; please report it".into())))
     }
 

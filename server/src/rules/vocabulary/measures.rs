@@ -1,7 +1,7 @@
 //! What `#measure?` can ask.
 
 use super::{Fact, fact, syntactic};
-use crate::facts::{At, Found, Witness, functions, jumps};
+use crate::facts::{At, Found, Witness, functions, is_unrolled_innermost, jumps};
 
 fn number(at: At<'_>, value: Option<impl TryInto<i128>>) -> Vec<Found<'_>> {
     value.map(|value| Found::new(at).counting(value)).into_iter().collect()
@@ -84,7 +84,8 @@ pub const MEASURES: &[Fact] = &[
     }),
     fact("unrolled-accesses", "How many memory accesses a loop's `#pragma unroll` lays out in a row.", |p, at| {
         number(at, p.unrolled_accesses(at))
-    }),
+    })
+    .only_if(is_unrolled_innermost),
     fact(
         "inlined-accesses",
         "How many copies of functions that access memory are inlined into a function.",

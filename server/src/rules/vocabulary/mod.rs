@@ -5,6 +5,7 @@ mod measures;
 mod properties;
 
 use crate::facts::{At, Found, Program};
+use crate::syntax::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -25,14 +26,22 @@ pub struct Fact {
     pub ask: Ask,
     /// It looks at nothing outside the node's own declaration.
     pub is_syntactic: bool,
+    /// It has no answer for a node that fails this test, which looks at nothing outside the node's own declaration.
+    pub precondition: Option<fn(Node) -> bool>,
+}
+
+impl Fact {
+    const fn only_if(self, precondition: fn(Node) -> bool) -> Self {
+        Self { precondition: Some(precondition), ..self }
+    }
 }
 
 const fn fact(name: &'static str, meaning: &'static str, ask: Ask) -> Fact {
-    Fact { name, meaning, ask, is_syntactic: false }
+    Fact { name, meaning, ask, is_syntactic: false, precondition: None }
 }
 
 const fn syntactic(name: &'static str, meaning: &'static str, ask: Ask) -> Fact {
-    Fact { name, meaning, ask, is_syntactic: true }
+    Fact { name, meaning, ask, is_syntactic: true, precondition: None }
 }
 
 pub fn all(role: Role) -> &'static [Fact] {

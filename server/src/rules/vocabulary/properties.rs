@@ -2,7 +2,8 @@
 
 use super::{Fact, fact, syntactic};
 use crate::facts::{
-    At, Found, Reach, Type, Value, Witness, deduces_arguments, functions, is_device_variable, runs_constructor,
+    At, Found, Reach, Type, Value, Witness, deduces_arguments, functions, has_nonzero_entry, is_device_variable,
+    runs_constructor,
 };
 use crate::syntax::{MarkKind, Node, Qualifier};
 
@@ -86,7 +87,8 @@ pub const PROPERTIES: &[Fact] = &[
     }),
     fact("nonzero-constants", "A braced list of constants that are not all zero.", |p, at| {
         when(p.is_nonzero_constant_list(at), at)
-    }),
+    })
+    .only_if(has_nonzero_entry),
     fact(
         "address-cycle",
         "The name of the first device variable in a cycle of initializers that hold addresses.",

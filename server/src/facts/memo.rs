@@ -1,0 +1,99 @@
+//! Answers that are kept, and shared among the passes over one file.
+//!
+//! Passes mostly read the same declarations. So each answer notes the passes that agree on all that it was worked out
+//! from, and those passes take it as it is.
+
+use std::cell::{Cell, RefCell};
+use std::collections::hash_map::Entry;
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+use super::{Mode, Program};
+use crate::syntax::Unit;
+
+/// A bit for each view.
+type ViewSet = u64;
+
+/// The most that one program can have.
+pub const MAX_VIEWS: usize = ViewSet::BITS as usize;
+
+/// A file as some of its passes see it.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub unit: &'a Unit,
+    pub mode: Mode,
+}
+
+pub(super) struct Views<'a> {
+    all: Vec<View<'a>>,
+    current: Cell<usize>,
+    /// The views in which the question at hand has gone the same way so far.
+    agreeing: Cell<ViewSet>,
+}
+
+impl<'a> Views<'a> {
+    pub fn new(all: Vec<View<'a>>) -> Self {
+        assert!((1..=MAX_VIEWS).contains(&all.len()));
+        Self { all, current: Cell::new(0), agreeing: Cell::new(ViewSet::MAX) }
+    }
+
+    fn narrow(&self, to: ViewSet) {
+        self.agreeing.set(self.agreeing.get() & to);
+    }
+}
+
+pub(super) struct Memo<K, V>(RefCell<FxHashMap<K, (V, ViewSet)>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<'a> Program<'a> {
+    /// Later questions are about the view with this index.
+    pub fn turn_to(&self, view: usize) {
+        self.views.current.set(view);
+    }
+
+    /// An answer that rests on this is shared with no other view; `ask_view` shares it where it can.
+    pub fn unit(&self) -> &'a Unit {
+        self.views.narrow(1 << self.views.current.get());
+        self.views.all[self.views.current.get()].unit
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.ask_view(|view| view.mode)
+    }
+
+    pub(super) fn ask_view<T: PartialEq>(&self, question: impl Fn(View<'a>) -> T) -> T {
+        let Views { all, current, agreeing } = &self.views;
+        let answer = question(all[current.get()]);
+        let others = (0..all.len()).filter(|&index| index != current.get() && agreeing.get() & (1 << index) != 0);
+        others.filter(|&index| question(all[index]) != answer).for_each(|index| self.views.narrow(!(1 << index)));
+        answer
+    }
+
+    /// A question that depends on itself gets the default answer.
+    pub(super) fn recall<K: Hash + Eq + Clone, V: Clone + Default>(
+        &self,
+        memo: &Memo<K, V>,
+        key: K,
+        compute: impl FnOnce() -> V,
+    ) -> V {
+        let views = &self.views;
+        match memo.0.borrow_mut().entry(key.clone()) {
+            Entry::Occupied(known) if known.get().1 & (1 << views.current.get()) != 0 => {
+                views.narrow(known.get().1);
+                return known.get().0.clone();
+            }
+            entry => drop(entry.insert_entry((V::default(), ViewSet::MAX))),
+        }
+        let outer = views.agreeing.replace(ViewSet::MAX);
+        let value = compute();
+        memo.0.borrow_mut().insert(key, (value.clone(), views.agreeing.get()));
+        views.narrow(outer);
+        value
+    }
+}
