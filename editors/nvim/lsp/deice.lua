@@ -18,7 +18,7 @@ return {
   end,
   on_init = function(client)
     vim.schedule(function()
-      deice.attach_loaded_buffers(client)
+      deice.attach_buffers(client)
     end)
   end,
   on_attach = function(client, buffer)

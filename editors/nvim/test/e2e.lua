@@ -1,14 +1,18 @@
 -- Runs the plug-in in real Neovim, on a copy of test-workspace:
---   nvim --clean --headless -l editors/nvim/test/e2e.lua PATH/TO/deice
+--   nvim --clean --headless -l editors/nvim/test/e2e.lua PATH/TO/deice PATH/TO/nvcc
 
 local PATIENCE_MS = 60000
 
 local plugin = vim.fs.dirname(vim.fs.dirname(vim.fs.abspath(arg[0])))
 local binary = vim.fs.abspath(assert(arg[1], 'give the path of the deice binary'))
+local nvcc = vim.fs.abspath(assert(arg[2], 'give the path of the nvcc of CUDA 13.5'))
 local project = vim.fn.tempname() .. ' café [1]'
 assert(vim.system({ 'cp', '-R', plugin .. '/../../test-workspace', project }):wait().code == 0)
+assert(vim.system({ 'cp', '-R', plugin .. '/../fixtures/.', project }):wait().code == 0)
 
 vim.env.XDG_CACHE_HOME = vim.fn.tempname()
+vim.env.TMPDIR = vim.fn.tempname()
+vim.fn.mkdir(vim.env.TMPDIR)
 vim.o.swapfile = false
 vim.opt.runtimepath:prepend(plugin)
 
@@ -27,6 +31,10 @@ end
 
 local function edit(name)
   vim.cmd.edit(vim.fn.fnameescape(project .. '/' .. name))
+  -- Until then its diagnostics are those of the unopened file, and no action can be asked for.
+  if vim.bo.filetype == 'cuda' then
+    wait_for('the first check of ' .. name, require('deice').status)
+  end
   return vim.api.nvim_get_current_buf()
 end
 
@@ -53,16 +61,20 @@ local function wait_until_gone(buffer, rule)
   end)
 end
 
-local function fix(rule, title)
-  local buffer = vim.api.nvim_get_current_buf()
-  local finding = wait_for_finding(buffer, rule)
-  vim.api.nvim_win_set_cursor(0, { finding.lnum + 1, finding.col })
+local function act(title)
   vim.lsp.buf.code_action({
     apply = true,
     filter = function(action)
       return vim.startswith(action.title, title)
     end,
   })
+end
+
+local function fix(rule, title)
+  local buffer = vim.api.nvim_get_current_buf()
+  local finding = wait_for_finding(buffer, rule)
+  vim.api.nvim_win_set_cursor(0, { finding.lnum + 1, finding.col })
+  act(title)
   wait_until_gone(buffer, rule)
   vim.cmd('silent wall')
 end
@@ -77,6 +89,22 @@ local function health_report()
   return report
 end
 
+local progress = {}
+vim.api.nvim_create_autocmd('LspProgress', {
+  callback = function(event)
+    local step = event.data.params.value
+    table.insert(progress, ('%s %s: %s'):format(step.kind, step.title, step.message))
+  end,
+})
+
+local function wait_for_progress(start)
+  wait_for(start, function()
+    return vim.iter(progress):any(function(step)
+      return vim.startswith(step, start)
+    end)
+  end)
+end
+
 test('checkhealth names what is missing', function()
   local path = vim.env.PATH
   vim.env.PATH = project
@@ -86,6 +114,7 @@ test('checkhealth names what is missing', function()
   vim.env.PATH = vim.fs.dirname(binary) .. ':' .. path
 end)
 
+vim.lsp.config('deice', { settings = { deice = { nvcc = nvcc } } })
 vim.lsp.enable('deice')
 
 test('a C++ buffer alone starts no server', function()
@@ -110,6 +139,18 @@ test('an unsaved edit to a header that was opened first rechecks its user', func
   vim.api.nvim_buf_set_lines(header, 0, -1, false, lines)
   fix(rule, 'Wrap the block in a lambda')
   assert_contains(on_disk('point-cloud/src/pipeline.cu'), '[&]()')
+end)
+
+test('files that are not open are checked, and followed on disk', function()
+  local function unopened(name)
+    return vim.fn.bufadd(project .. '/point-cloud/' .. name)
+  end
+  wait_for_finding(unopened('src/voxel_filter.cu'), 'asm-named-operand')
+  vim.fn.writefile(vim.fn.readfile(project .. '/crash/reverse.cu'), project .. '/point-cloud/new.cu')
+  wait_for_finding(unopened('new.cu'), 'asm-named-operand')
+  vim.fn.delete(project .. '/point-cloud/new.cu')
+  wait_until_gone(unopened('new.cu'), 'asm-named-operand')
+  assert_contains(table.concat(progress, '\n'), 'Checking CUDA files')
 end)
 
 test('a quick-fix lands after an emoji', function()
@@ -145,4 +186,49 @@ test('the status line and checkhealth give the targets of each buffer', function
   assert_contains(report, 'pipeline.cu: CUDA 12.8 sm_80 (release from ')
   assert(not report:find('ERROR') and not report:find('WARNING'), report)
   assert(#vim.lsp.get_clients() == 1)
+end)
+
+test(':Deice configuration picks one', function()
+  local buffer = edit('debug-only/settle.cu')
+  assert_contains(wait_for_finding(buffer, 'shared-goto-label').message, 'Debug')
+  assert(vim.deep_equal(vim.fn.getcompletion('Deice configuration Rele', 'cmdline'), { 'Release' }))
+  vim.cmd('Deice configuration Release')
+  wait_until_gone(buffer, 'shared-goto-label')
+  assert(require('deice').statusline() == 'CUDA 6.0 sm_35 (Release)', require('deice').statusline())
+  vim.cmd('Deice configuration all')
+  wait_for_finding(buffer, 'shared-goto-label')
+end)
+
+test('a build file is followed', function()
+  local buffer, build = vim.api.nvim_get_current_buf(), on_disk('debug-only/CMakeLists.txt')
+  vim.fn.writefile(vim.split(build:gsub(' %-G', ''), '\n'), project .. '/debug-only/CMakeLists.txt')
+  wait_until_gone(buffer, 'shared-goto-label')
+  vim.fn.writefile(vim.split(build, '\n'), project .. '/debug-only/CMakeLists.txt')
+  wait_for_finding(buffer, 'shared-goto-label')
+end)
+
+test(':Deice log shows a build log, and :Deice clear removes it', function()
+  local buffer = edit('crash/slow.cu')
+  vim.cmd('Deice log ' .. vim.fn.fnameescape(project .. '/crash/build.log'))
+  assert_contains(wait_for_finding(buffer, 'build-log').message, 'ptxas crashed')
+  vim.cmd('Deice clear')
+  wait_until_gone(buffer, 'build-log')
+end)
+
+test(':Deice cancel ends a triage and leaves no scratch folder', function()
+  vim.cmd('Deice triage')
+  wait_for_progress('report Triage of slow.cu: Confirming; compiler runs: 1')
+  assert(#vim.fn.readdir(vim.env.TMPDIR) > 0)
+  vim.cmd('Deice cancel')
+  wait_for_progress('end Triage of slow.cu')
+  assert(#vim.fn.readdir(vim.env.TMPDIR) == 0)
+end)
+
+test('the code action triages with nvcc, and a proven fix ends the error', function()
+  local buffer = edit('crash/reverse.cu')
+  act('Triage this file')
+  local culprit = wait_for_finding(buffer, 'triage')
+  assert(culprit.lnum == 2 and culprit.severity == vim.diagnostic.severity.ERROR, vim.inspect(culprit))
+  fix('triage', 'Proven: Number the asm operands')
+  assert_contains(on_disk('crash/reverse.cu'), 'brev.b32 %0, %1;')
 end)

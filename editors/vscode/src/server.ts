@@ -9,6 +9,9 @@ import type { Status, StatusItem } from "./status";
 const DOCUMENTS = [
   { language: "cuda-cpp", scheme: "untitled" },
   ...["cuda-cpp", "cpp", "c"].map((language) => ({ language, scheme: "file" })),
+  // A flag fix edits these, so it must know their unsaved text too.
+  { scheme: "file", pattern: "**/{CMakeLists.txt,GNUmakefile,Makefile,makefile,.cproject}" },
+  { scheme: "file", pattern: "**/*.{cmake,mk,vcxproj,props}" },
 ];
 
 /** Keeps at most one server process running. */

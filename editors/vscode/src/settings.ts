@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 
-const KEYS = ["cuda", "flags", "rule_folders", "exclude", "rules", "baseline", "configuration", "check_project"];
+const KEYS = "cuda flags rule_folders exclude rules baseline build configuration check_project".split(" ");
 
 /** These make programs run, so a workspace has no say in them. */
 const USER_KEYS = ["compile_on_save", "nvcc"];

@@ -28,7 +28,7 @@ export class CodeServer {
     readonly host: string,
   ) {}
 
-  static async start(program: string, vsix: string, state: string): Promise<CodeServer> {
+  static async start(program: string, vsix: string, state: string, settings: object): Promise<CodeServer> {
     const env = {
       ...process.env,
       // Anything else selects a public gallery.
@@ -40,7 +40,8 @@ export class CodeServer {
       XDG_DATA_HOME: path.join(state, "share"),
     };
     fs.mkdirSync(path.join(state, "data/User"), { recursive: true });
-    fs.writeFileSync(path.join(state, "data/User/settings.json"), JSON.stringify(USER_SETTINGS));
+    const userSettings = JSON.stringify({ ...USER_SETTINGS, ...settings });
+    fs.writeFileSync(path.join(state, "data/User/settings.json"), userSettings);
     const common = ["--user-data-dir", path.join(state, "data"), "--extensions-dir", path.join(state, "extensions")];
     common.push("--disable-telemetry", "--disable-update-check");
     execFileSync(program, [...common, "--install-extension", vsix], { env });

@@ -10,6 +10,7 @@ import { test } from "node:test";
 import { chromium } from "playwright-core";
 
 import { CodeServer } from "./code-server";
+import { Project } from "./project";
 import { ATTEMPT_MS, PATIENCE_MS, Workbench, eventually } from "./workbench";
 
 const OFFLINE = [
@@ -25,35 +26,15 @@ function required(variable: string): string {
   return process.env[variable] ?? assert.fail(`${variable} is not set; run scripts/test-editors`);
 }
 
-/** A copy of test-workspace whose settings name a program that counts its starts and then runs the server. */
-class Project {
-  readonly folder: string;
-  private readonly program: string;
+async function screenshot(window: Workbench, name: string): Promise<void> {
+  await window.page.screenshot({ path: path.join(required("DEICE_SCREENSHOTS"), name) });
+}
 
-  constructor(parent: string) {
-    this.folder = path.join(parent, "test-workspace");
-    this.program = path.join(parent, "counting-deice");
-    fs.cpSync(path.join(__dirname, "../../../test-workspace"), this.folder, { recursive: true });
-    fs.writeFileSync(this.program, '#!/bin/sh\nprintf . >> "$0.starts"\nexec "$DEICE_BINARY" "$@"\n', { mode: 0o755 });
-    fs.writeFileSync(`${this.program}.starts`, "");
-    fs.mkdirSync(path.join(this.folder, ".vscode"));
-    this.configure({});
-  }
-
-  configure(settings: Record<string, unknown>): void {
-    const all = { "deice.path": this.program, ...settings };
-    fs.writeFileSync(path.join(this.folder, ".vscode/settings.json"), JSON.stringify(all));
-  }
-
-  starts(): number {
-    return fs.statSync(`${this.program}.starts`).size;
-  }
-
-  async untilSaved(file: string, pattern: RegExp): Promise<void> {
-    await eventually(() => {
-      assert.match(fs.readFileSync(path.join(this.folder, file), "utf8"), pattern);
-    });
-  }
+/** The whole of the extension's log; the panel holds only the lines in view. */
+function readLog(state: string): string {
+  const logs = fs.readdirSync(path.join(state, "data/logs"), { recursive: true, encoding: "utf8" });
+  const file = logs.find((name) => path.basename(name) === "deice.log") ?? assert.fail("there is no log");
+  return fs.readFileSync(path.join(state, "data/logs", file), "utf8");
 }
 
 const STEPS: Record<string, (window: Workbench, project: Project) => Promise<void>> = {
@@ -64,8 +45,18 @@ const STEPS: Record<string, (window: Workbench, project: Project) => Promise<voi
     assert.equal(project.starts(), 0);
   },
 
-  async "a flag fix shows its advice"(window) {
+  async "the Problems list has the files that are not open"(window) {
     await window.run("Problems: Focus on Problems View");
+    await window.problem("voxel_filter.cu").waitFor();
+  },
+
+  async "in Restricted Mode a triage is refused"(window) {
+    await window.run("deice: Triage This File");
+    await window.notification("trust the workspace").waitFor();
+    await window.run("Notifications: Clear All Notifications");
+  },
+
+  async "a flag fix shows its advice"(window) {
     await window.quickFix("shared-goto-label", "Build without");
     await window.notification("remove `-G`").waitFor();
     await window.run("Notifications: Clear All Notifications");
@@ -73,7 +64,7 @@ const STEPS: Record<string, (window: Workbench, project: Project) => Promise<voi
 
   async "in Restricted Mode a quick-fix reaches the disk"(window, project) {
     await window.focusQuickFix("shared-goto-label", "Split label");
-    await window.page.screenshot({ path: path.join(required("DEICE_SCREENSHOTS"), "vscode.png") });
+    await screenshot(window, "vscode.png");
     await window.page.keyboard.press("Enter");
     await window.saveOnceGone("shared-goto-label");
     await project.untilSaved("heat-solver/relax.cu", /goto step_1;/);
@@ -92,7 +83,7 @@ const STEPS: Record<string, (window: Workbench, project: Project) => Promise<voi
   async "a quick-fix at an #include edits the header"(window, project) {
     await window.open("voxel_filter.cu");
     await window.statusBar("deice: CUDA 12.8 sm_80").waitFor();
-    await window.quickFix("ten-auto-parameters", "Name the template parameters");
+    await window.quickFix("in geometry.cuh", "Name the template parameters");
     await window.saveOnceGone("ten-auto-parameters");
     await project.untilSaved("point-cloud/include/geometry.cuh", /template </);
   },
@@ -132,16 +123,60 @@ const STEPS: Record<string, (window: Workbench, project: Project) => Promise<voi
     await project.untilSaved("point-cloud/src/voxel_filter.cu", /mov\.u32 %0,/);
   },
 
-  async "the log names the program"(window) {
+  async "the status item picks a configuration of a project that is new on disk"(window, project) {
+    project.add("editors/fixtures/debug-only");
+    await window.problem("shared-goto-label").waitFor();
+    await window.open("settle.cu");
+    await window.pickFromStatusBar("deice: CUDA 6.0 sm_35", "Release");
+    await window.problem("shared-goto-label").waitFor({ state: "detached" });
+    await window.pickFromStatusBar("deice: CUDA 6.0 sm_35 (Release)", "All configurations");
+    await window.problem("shared-goto-label").waitFor();
+  },
+
+  async "a build log is shown, and cleared"(window, project) {
+    project.add("editors/fixtures/crash");
+    await window.run("deice: Load a Build Log");
+    await window.chooseFile(path.join(project.folder, "crash/build.log"));
+    await window.problem("build-log").waitFor();
+    await window.run("deice: Clear Log and Triage Results");
+    await window.problem("build-log").waitFor({ state: "detached" });
+    await window.run("Notifications: Clear All Notifications");
+  },
+
+  async "a triage shows its progress, and its button cancels it"(window) {
+    await window.open("slow.cu");
+    await window.run("deice: Triage This File");
+    await window.notification("compiler runs: 1").waitFor();
+    await window.page.locator(".notification-list-item .monaco-button", { hasText: "Cancel" }).click();
+    await window.notification("Triage of slow.cu").waitFor({ state: "detached" });
+  },
+
+  async "the code action triages with the user's nvcc, and a proven fix ends the error"(window, project) {
+    await window.quickFix("asm-named-operand", "Triage this file");
+    await window.notification("reverse.cu:3: cicc crashes").waitFor();
+    await window.focusQuickFix("cicc crashes", "Proven: Number the asm operands");
+    await screenshot(window, "vscode-triage.png");
+    await window.page.keyboard.press("Enter");
+    await window.saveOnceGone("cicc crashes");
+    await project.untilSaved("crash/reverse.cu", /brev\.b32 %0, %1;/);
+  },
+
+  async "the log names the program, and the workspace has made nothing compile on save"(window, project) {
     await window.run("deice: Show Log");
-    await window.page.locator(".output-view", { hasText: /Starting\s.*counting-deice/ }).waitFor();
+    await window.page.locator(".output-view", { hasText: /Checked\s\d|Starting\s/ }).waitFor();
+    const log = readLog(path.dirname(project.folder));
+    assert.match(log, /Starting .*counting-deice/);
+    assert.doesNotMatch(log, /compiles with|deice: \S+\.cu/);
+    assert.equal(project.compiles(), 0);
   },
 };
 
 void test("the extension in VS Code", async (suite) => {
   const state = fs.mkdtempSync(path.join(os.tmpdir(), "deice-vscode-"));
   const project = new Project(state);
-  const server = await CodeServer.start(required("CODE_SERVER"), required("DEICE_VSIX"), state);
+  const server = await CodeServer.start(required("CODE_SERVER"), required("DEICE_VSIX"), state, {
+    "deice.nvcc": required("DEICE_NVCC"),
+  });
   suite.after(async () => {
     await server.stop();
     fs.rmSync(state, { recursive: true, maxRetries: 5 });
@@ -149,7 +184,7 @@ void test("the extension in VS Code", async (suite) => {
   const browser = await chromium.launch({ executablePath: required("CHROMIUM"), args: OFFLINE });
   suite.after(() => browser.close());
 
-  const page = await browser.newPage({ viewport: { width: 1440, height: 800 } });
+  const page = await browser.newPage({ viewport: { width: 1440, height: 1000 } });
   page.setDefaultTimeout(PATIENCE_MS);
   await page.goto(server.url(project.folder, "heat-solver/relax.cu"));
   for (const [name, step] of Object.entries(STEPS)) {
@@ -158,9 +193,8 @@ void test("the extension in VS Code", async (suite) => {
       await step(new Workbench(page), project);
       suite.diagnostic(`ok - ${name} (${String(Date.now() - started)} ms)`);
     } catch (cause) {
-      const screenshot = path.join(required("DEICE_SCREENSHOTS"), "vscode-failure.png");
-      await page.screenshot({ path: screenshot });
-      throw new Error(`failed: ${name}; see ${screenshot}`, { cause });
+      await screenshot(new Workbench(page), "vscode-failure.png");
+      throw new Error(`failed: ${name}; see vscode-failure.png in ${required("DEICE_SCREENSHOTS")}`, { cause });
     }
   }
 });

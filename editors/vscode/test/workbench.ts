@@ -1,3 +1,4 @@
+import * as path from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 
 import type { Locator, Page } from "playwright-core";
@@ -45,6 +46,27 @@ export class Workbench {
   async open(file: string): Promise<void> {
     await this.pick(file, file);
     await this.page.locator(".tab.active", { hasText: file }).waitFor();
+  }
+
+  async pickFromStatusBar(item: string, label: string): Promise<void> {
+    await eventually(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.statusBar(item).click({ timeout: ATTEMPT_MS });
+      const row = this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first();
+      await row.click({ timeout: ATTEMPT_MS });
+    });
+  }
+
+  /** Answers the file dialog, which fills in its own folder a moment after it opens. */
+  async chooseFile(file: string): Promise<void> {
+    const input = this.page.locator(".quick-input-box input");
+    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: /^\.\.$/ }).waitFor();
+    await eventually(async () => {
+      await input.fill(file, { timeout: ATTEMPT_MS });
+      const row = this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: path.basename(file) });
+      await row.waitFor({ timeout: ATTEMPT_MS });
+    });
+    await this.page.keyboard.press("Enter");
   }
 
   private async pick(query: string, label: string): Promise<void> {

@@ -15,7 +15,7 @@ use super::configuration::SECTION;
 use super::convert::edited_uris;
 use super::features::Features;
 use super::outbox::{self, Notice, Outbox};
-use super::session::{Extent, Session};
+use super::session::Session;
 use super::uri::{self, Address, Root};
 use super::watched::{self, Kind};
 use super::worker::Worker;
@@ -154,7 +154,7 @@ impl LanguageServer for Backend {
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
         self.tell(move |session| {
-            session.notice_disk(Extent::Anything);
+            session.notice_save(&params.text_document.uri);
             session.compile_if_wanted(&params.text_document.uri);
         });
     }
@@ -164,8 +164,8 @@ impl LanguageServer for Backend {
             let kind = uri::to_path(&event.uri).and_then(|path| watched::kind(&path));
             event.typ == FileChangeType::CHANGED && kind == Some(Kind::Code)
         };
-        let extent = if params.changes.iter().all(is_edit_of_code) { Extent::Text } else { Extent::Anything };
-        self.tell(move |session| session.notice_disk(extent));
+        let is_only_text = params.changes.iter().all(is_edit_of_code);
+        self.tell(if is_only_text { Session::notice_edits } else { Session::notice_anything });
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {

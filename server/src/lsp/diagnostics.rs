@@ -12,6 +12,7 @@ use tower_lsp_server::ls_types::{
 use super::compiler::Remark;
 use super::convert::{self, Editor};
 use super::pages::Pages;
+use super::watched;
 use crate::check::{Finding, Report, Severity};
 use crate::syntax::Gap;
 use crate::text::{Source, Span};
@@ -49,9 +50,13 @@ impl<'a> View<'a> {
             if span.path() == source.path {
                 return Some(span.clone());
             }
+            let first_line = || Span::new(source, source.line_at(0));
+            if watched::is_build_file(span.path()) {
+                return own.map(|_| first_line());
+            }
             let name = own?.entrances.get(span.path())?;
             // No line names a header that comes from `-include` or through a macro.
-            Some(includes.get(name.as_str()).cloned().unwrap_or_else(|| Span::new(source, source.line_at(0))))
+            Some(includes.get(name.as_str()).cloned().unwrap_or_else(first_line))
         };
         let mut gaps: BTreeMap<usize, (Span, Vec<Gap>)> = BTreeMap::new();
         for (at, gap) in report.gaps().filter_map(|gap| Some((place(&gap.span)?, gap))) {
@@ -145,8 +150,10 @@ impl Presenter<'_> {
         let (first, others) = gaps.split_first()?;
         let more = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
         let related = others.iter().take(MAX_RELATED).map(|gap| (&gap.span, gap.reason.as_str()));
+        // VS Code lists no hints, and nobody would open a build file to look for one.
+        let is_listed = watched::is_build_file(at.path());
         Some(Diagnostic {
-            severity: Some(DiagnosticSeverity::HINT),
+            severity: Some(if is_listed { DiagnosticSeverity::INFORMATION } else { DiagnosticSeverity::HINT }),
             code: Some(NumberOrString::String("gap".into())),
             ..self.located(at, &first.span, format!("not checked: {}{more}", first.reason), related)
         })

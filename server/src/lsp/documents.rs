@@ -10,8 +10,9 @@ use super::configuration::SettingsStamp;
 use super::convert;
 use super::status::Status;
 use super::uri::{Address, stand_in_name};
+use super::watched;
 use crate::text::{Columns, Encoding, Source};
-use crate::workspace::{canonical, is_header};
+use crate::workspace::{Workspace, canonical, is_code, is_header};
 
 /// In the order of checking.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,7 +20,7 @@ pub enum Role {
     CudaSource,
     /// Checked on its own while no source includes it.
     CudaHeader,
-    /// C or C++, which nvcc may never see: checked only as a part of a CUDA file.
+    /// C or C++ that nvcc may never see, checked only as a part of a CUDA file; or a build file, for its text.
     Other,
 }
 
@@ -29,6 +30,7 @@ pub struct Document {
     pub version: i32,
     pub source: Arc<Source>,
     pub role: Role,
+    language: String,
     /// The session's revision at the last edit.
     pub edited_at: u64,
     pub settings: SettingsStamp,
@@ -41,6 +43,21 @@ pub struct Document {
 impl Document {
     pub fn path(&self) -> &Path {
         &self.source.path
+    }
+
+    pub fn is_build_file(&self) -> bool {
+        watched::is_build_file(self.path())
+    }
+
+    /// Takes in what the project's settings and builds say of it.
+    pub fn settle_in(&mut self, workspace: &Workspace) {
+        let path = &self.source.path;
+        let role = match role(path, &self.language) {
+            Role::Other if is_code(path) && !is_header(path) && workspace.is_cuda(path) => Role::CudaSource,
+            role => role,
+        };
+        self.settings = SettingsStamp::of(path, workspace);
+        self.needs_publishing |= std::mem::replace(&mut self.role, role) != role;
     }
 
     pub fn apply(&mut self, change: TextDocumentContentChangeEvent, columns: Columns) {
@@ -63,6 +80,7 @@ impl Documents {
         let path = self.free_path(&address, &item.uri, home);
         let document = Document {
             role: role(&path, &item.language_id),
+            language: item.language_id,
             settings: SettingsStamp::default(),
             source: Source::new(path, item.text, Encoding::Utf8),
             uri: item.uri,

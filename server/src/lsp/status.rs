@@ -20,6 +20,12 @@ pub struct Status {
     flags_origin: Option<String>,
     /// A mistake in the settings.
     problem: Option<String>,
+    /// All that the build has.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    configurations: Vec<String>,
+    /// What the settings have left of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    configuration: Option<String>,
 }
 
 impl Notification for Status {
@@ -28,7 +34,8 @@ impl Notification for Status {
 }
 
 impl Status {
-    pub fn new(uri: &Uri, targets: &[&Target], problem: Option<&str>) -> Self {
+    pub fn new(uri: &Uri, targets: &[&Target], configurations: &BTreeSet<&String>, problem: Option<&str>) -> Self {
+        let checked: BTreeSet<&String> = targets.iter().filter_map(|target| target.configuration.as_ref()).collect();
         let releases: Vec<_> = targets.iter().filter_map(|target| target.release()).collect();
         let archs: Vec<_> = targets.iter().filter_map(|target| target.archs()).collect();
         let is_any_known = !archs.is_empty();
@@ -41,6 +48,8 @@ impl Status {
             archs: is_any_known.then(|| archs.iter().map(ToString::to_string).collect()),
             flags_origin: listed(targets.iter().filter_map(|target| Some(&*target.flags.as_ref()?.origin))),
             problem: problem.map(str::to_owned),
+            configurations: configurations.iter().map(|&name| name.clone()).collect(),
+            configuration: listed(checked.iter().map(|name| name.as_str())).filter(|_| checked != *configurations),
         }
     }
 }

@@ -1,7 +1,11 @@
 //! The files whose changes matter.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
+use globset::{Glob, GlobSet};
+
+use crate::build::{self, System};
 use crate::workspace::{BASELINE_FILE, SETTINGS_FILE, is_code};
 
 const RULE_FILES: [&str; 2] = ["rule.toml", "query.scm"];
@@ -19,8 +23,17 @@ pub fn kind(path: &Path) -> Option<Kind> {
         Some(SETTINGS_FILE | BASELINE_FILE) => Some(Kind::Settings),
         Some(name) if RULE_FILES.contains(&name) => Some(Kind::Rule),
         _ if is_code(path) => Some(Kind::Code),
-        _ => path.ends_with("CMakeLists.txt").then_some(Kind::Build),
+        _ => System::of(path).map(|_| Kind::Build),
     }
+}
+
+/// Also the parts that a build takes in, such as `*.cmake`.
+pub fn is_build_file(path: &Path) -> bool {
+    static PATTERNS: LazyLock<GlobSet> = LazyLock::new(|| {
+        GlobSet::new(build::WATCHED.map(|pattern| Glob::new(pattern).expect("a valid pattern")))
+            .expect("valid patterns")
+    });
+    !is_code(path) && PATTERNS.is_match(path)
 }
 
 /// For a client that watches files.
@@ -30,4 +43,5 @@ pub fn globs() -> impl Iterator<Item = &'static str> {
         "**/{deice.toml,deice-baseline.json,rule.toml,query.scm,page.md}",
     ]
     .into_iter()
+    .chain(build::WATCHED)
 }

@@ -72,7 +72,7 @@ impl Queue {
             }
             contain(|| session.publish());
             if Instant::now() >= next_poll {
-                contain(|| session.poll_disk());
+                contain(|| session.refresh_if_outdated());
                 next_poll = Instant::now() + POLL_INTERVAL;
             }
             if contain(|| session.check_next()) == Some(true) {

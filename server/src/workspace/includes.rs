@@ -26,8 +26,12 @@ struct Index {
 }
 
 impl Includes {
-    pub fn clear(&self) {
+    pub fn forget_resolved(&self) {
         lock(&self.resolved).clear();
+    }
+
+    pub fn clear(&self) {
+        self.forget_resolved();
         lock(&self.indexes).clear();
     }
 

@@ -101,6 +101,16 @@ impl Workspace {
         self.files.any_changed() || self.builds.have_changed()
     }
 
+    /// Like `refresh` when no file has come or gone: it keeps what took a search of the whole project to learn.
+    pub fn refresh_texts(&self) {
+        if self.builds.have_changed() {
+            return self.refresh();
+        }
+        self.files.forget_changed();
+        self.includes.forget_resolved();
+        lock(&self.setups).clear();
+    }
+
     /// Forgets what has changed on disk, and every setting and search result.
     pub fn refresh(&self) {
         self.files.forget_changed();

@@ -267,6 +267,12 @@ impl Client {
         string(&self.next("window/showMessage")["message"]).to_owned()
     }
 
+    /// How many files the project's next pass checks.
+    pub fn next_pass(&mut self) -> usize {
+        let is_summary = |it: &Value| it["params"]["message"].as_str().is_some_and(|text| text.starts_with("Checked "));
+        string(&self.take(is_summary)["params"]["message"]).split(' ').nth(1).unwrap().parse().unwrap()
+    }
+
     pub fn configure(&mut self, settings: Value) {
         self.notify("workspace/didChangeConfiguration", json!({"settings": settings}));
     }

@@ -1,6 +1,7 @@
 //! Drives the real `deice server` over stdio, as an editor does.
 
 mod actions;
+mod builds;
 mod client;
 #[cfg(unix)]
 mod compilers;

@@ -21,12 +21,6 @@ fn start(files: &[(&str, &str)]) -> Client {
     start_with(files, json!({"capabilities": {}}))
 }
 
-/// How many files the next pass checks.
-fn next_pass(client: &mut Client) -> usize {
-    let is_summary = |it: &Value| it["params"]["message"].as_str().is_some_and(|text| text.starts_with("Checked "));
-    string(&client.take(is_summary)["params"]["message"]).split(' ').nth(1).unwrap().parse().unwrap()
-}
-
 #[test]
 fn every_file_is_checked_with_progress_and_a_headers_finding_is_shown_once() {
     let files = [("a.cu", INCLUDER), ("b.cu", INCLUDER), ("lane.h", ASM), ("alone.cuh", ASM), ("plain.h", ASM)];
@@ -59,25 +53,25 @@ fn the_setting_turns_it_off_and_on() {
 #[test]
 fn only_what_a_change_bears_on_is_checked_again() {
     let mut client = start(&[("a.cu", INCLUDER), ("b.cu", INCLUDER), ("c.cu", ""), ("d.cu", ""), ("lane.h", "")]);
-    assert_eq!(next_pass(&mut client), 4);
+    assert_eq!(client.next_pass(), 4);
     let (uri, _) = client.open("c.cu", "");
     client.replace_text(&uri, 2, ASM);
     client.configure(json!({"unrelated": 1}));
     client.write("c.cu", ASM);
     client.save(&uri);
-    assert_eq!(next_pass(&mut client), 1);
+    assert_eq!(client.next_pass(), 1);
     client.write("lane.h", ASM);
-    assert_eq!(next_pass(&mut client), 2);
+    assert_eq!(client.next_pass(), 2);
     client.write("new.cu", "");
     client.save(&uri);
-    assert_eq!(next_pass(&mut client), 1);
+    assert_eq!(client.next_pass(), 1);
 }
 
 #[test]
 fn files_that_come_and_go_are_followed() {
     let mut client = start(&[("k.cu", "#include <lib/lane.h>\n")]);
     let (open, _) = client.open("open.cu", INCLUDER);
-    next_pass(&mut client);
+    client.next_pass();
     client.write("lib/lane.h", ASM);
     client.until_count(&client.uri("lib/lane.h"), ASM_RULE, 1);
     client.until_count(&open, ASM_RULE, 1);
@@ -90,7 +84,7 @@ fn an_ignored_header_and_the_settings_are_followed() {
     let source = format!("#include \"build/config.h\"\n#ifdef LOOPS\n{GOTOS}#endif\n");
     let files = [(".gitignore", "build\n"), ("build/config.h", ""), ("k.cu", &source), ("deice.toml", DEBUG_6_0)];
     let mut client = start(&files);
-    next_pass(&mut client);
+    client.next_pass();
     client.write("build/config.h", "#define LOOPS\n");
     client.until_count(&client.uri("k.cu"), GOTO_RULE, 1);
     client.write("deice.toml", MODERN);
@@ -101,7 +95,7 @@ fn an_ignored_header_and_the_settings_are_followed() {
 fn excludes_and_the_baseline_are_followed() {
     let settings = format!("{MODERN}exclude = [\"vendor\"]\n");
     let mut client = start(&[("k.cu", ASM), ("open.cu", ASM), ("vendor/k.cu", ASM), ("deice.toml", &settings)]);
-    assert_eq!(next_pass(&mut client), 2);
+    assert_eq!(client.next_pass(), 2);
     let uris = [client.uri("k.cu"), client.open("open.cu", ASM).0];
     let mut check = std::process::Command::new(env!("CARGO_BIN_EXE_deice"));
     check.args(["check", "--write-baseline"]).current_dir(client.root()).output().unwrap();
@@ -125,7 +119,7 @@ fn an_opened_header_keeps_the_finding_that_only_an_unopened_source_gives() {
     let header = format!("#ifndef PORTABLE\n{ASM}#endif\n");
     let portable = format!("#define PORTABLE\n{INCLUDER}");
     let mut client = start(&[("a.cu", &portable), ("b.cu", INCLUDER), ("lane.h", &header)]);
-    next_pass(&mut client);
+    client.next_pass();
     let uri = client.uri("lane.h");
     let diagnostics = client.open_as(&uri, "cpp", &header);
     let actions = client.actions(&uri, only(&diagnostics, ASM_RULE));
@@ -136,7 +130,7 @@ fn an_opened_header_keeps_the_finding_that_only_an_unopened_source_gives() {
 #[test]
 fn a_clean_header_is_checked_as_it_is_typed_with_its_unopened_includer() {
     let mut client = start(&[("k.cu", &format!("#define FAST\n{INCLUDER}")), ("lane.h", "")]);
-    next_pass(&mut client);
+    client.next_pass();
     let uri = client.uri("lane.h");
     client.open_as(&uri, "cpp", "");
     only(&client.replace_text(&uri, 2, &format!("#ifdef FAST\n{ASM}#endif\n")), ASM_RULE);
@@ -146,7 +140,7 @@ fn a_clean_header_is_checked_as_it_is_typed_with_its_unopened_includer() {
 fn a_header_is_checked_alone_once_its_last_includer_lets_go() {
     let header = format!("#ifndef PORTABLE\n{ASM}#endif\n");
     let mut client = start(&[("k.cu", "#define PORTABLE\n#include \"lane.cuh\"\n"), ("lane.cuh", &header)]);
-    assert_eq!(next_pass(&mut client), 1);
+    assert_eq!(client.next_pass(), 1);
     client.write("k.cu", "");
     client.until_count(&client.uri("lane.cuh"), ASM_RULE, 1);
 }
@@ -164,7 +158,7 @@ fn each_workspace_folder_is_checked_with_its_own_settings() {
     client.until_count(&client.uri("new/k.cu"), ASM_RULE, 1);
     client.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": old, "removed": []}}));
     client.until_count(&client.uri("old/k.cu"), GOTO_RULE, 1);
-    assert_eq!([(); 2].map(|()| next_pass(&mut client)), [1, 1]);
+    assert_eq!([(); 2].map(|()| client.next_pass()), [1, 1]);
     client.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": [], "removed": new}}));
     client.until_count(&client.uri("new/k.cu"), ASM_RULE, 0);
 }

@@ -68,10 +68,10 @@ subcommands.cancel = {
 
 subcommands.log = {
   complete = function(start)
-    return vim.fn.getcompletion(start, 'file')
+    return vim.tbl_map(vim.fn.fnameescape, vim.fn.getcompletion(start, 'file'))
   end,
   run = function(client, file)
-    local path = file == '' and vim.api.nvim_buf_get_name(0) or vim.fs.abspath(file)
+    local path = file == '' and vim.api.nvim_buf_get_name(0) or vim.fs.abspath(vim.fn.expandcmd(file))
     if file == '' and (path == '' or vim.lsp.buf_is_attached(0, client.id)) then
       return complain('name the log: :Deice log FILE')
     end

@@ -33,7 +33,7 @@ local function check_buffer(buffer)
   elseif status.problem then
     health.error(('%s: %s'):format(name, status.problem))
   elseif not status.checked then
-    health.info(name .. ': not checked, since no CUDA file includes it')
+    health.info(name .. ': not checked, since it is no CUDA file and none includes it')
   elseif not status.cuda then
     health.warn(name .. ': the CUDA release is unknown', 'Put nvcc on PATH, or set `cuda` in deice.toml.')
   else

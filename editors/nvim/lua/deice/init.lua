@@ -1,6 +1,8 @@
 local M = {}
 
 local BUILD_FILES = { 'compile_commands.json', 'CMakeLists.txt', 'Makefile', 'setup.py', '.cproject' }
+local EDITED_BUILD_FILES =
+  vim.glob.to_lpeg('{CMakeLists.txt,GNUmakefile,Makefile,makefile,.cproject,*.cmake,*.mk,*.vcxproj,*.props}')
 
 --- What a buffer is checked for. An unknown value is nil.
 ---@class deice.Status
@@ -20,14 +22,28 @@ function M.client()
 end
 
 --- C and C++ buffers that were opened before the first CUDA one had no server to attach to.
+--- Build files are attached as well: a flag fix edits them, so it must know their unsaved text.
 ---@param client vim.lsp.Client
-function M.attach_loaded_buffers(client)
-  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+function M.attach_buffers(client)
+  local function attach_if_wanted(buffer)
     local is_file = vim.api.nvim_buf_is_loaded(buffer) and vim.bo[buffer].buftype == ''
-    if is_file and vim.list_contains(client.config.filetypes or {}, vim.bo[buffer].filetype) then
+    local is_build = EDITED_BUILD_FILES:match(vim.fs.basename(vim.api.nvim_buf_get_name(buffer)))
+    if is_file and (is_build or vim.list_contains(client.config.filetypes or {}, vim.bo[buffer].filetype)) then
       vim.lsp.buf_attach_client(buffer, client.id)
     end
   end
+  vim.iter(vim.api.nvim_list_bufs()):each(attach_if_wanted)
+  vim.api.nvim_create_autocmd('BufReadPost', {
+    group = vim.api.nvim_create_augroup('deice', {}),
+    callback = function(event)
+      -- Later, when the buffer has its file type.
+      vim.schedule(function()
+        if not client:is_stopped() and vim.api.nvim_buf_is_valid(event.buf) then
+          attach_if_wanted(event.buf)
+        end
+      end)
+    end,
+  })
 end
 
 --- One server has all projects, and Neovim tells a reused server of no new folder.

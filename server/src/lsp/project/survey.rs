@@ -5,7 +5,6 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::Result;
 use tower_lsp_server::ls_types::MessageType;
 
 use super::Plan;
@@ -28,6 +27,9 @@ use crate::target::Target;
 use crate::text::{Encoding, Source, Span};
 use crate::workspace::{Workspace, is_header, read_text};
 
+/// A unit's targets, and what could not be read of its builds.
+type Recipe = (Vec<Target>, Vec<Gap>);
+
 pub struct Survey {
     features: Features,
     outbox: Outbox,
@@ -36,8 +38,8 @@ pub struct Survey {
     workspace: Workspace,
     /// `None` until the first look under a plan.
     snapshot: Option<Snapshot>,
-    /// The files to check, and the targets with which each was last checked.
-    units: BTreeMap<PathBuf, Option<Vec<Target>>>,
+    /// The files to check, and how each was built at its last check.
+    units: BTreeMap<PathBuf, Option<Recipe>>,
     /// With whether it is a header: sources come first, since they decide which headers are checked alone.
     stale: BTreeSet<(bool, PathBuf)>,
     results: Results,
@@ -175,7 +177,7 @@ impl Survey {
         }
         for unit in found {
             let known = self.units.entry(unit.clone()).or_default();
-            if known.as_ref().is_none_or(|known| self.workspace.targets(&unit).ok().as_ref() != Some(known)) {
+            if known.is_none() || *known != recipe(&self.workspace, &unit) {
                 self.outdate(&unit);
             }
         }
@@ -209,12 +211,12 @@ impl Survey {
             return false;
         }
         let started = SystemTime::now();
-        let (report, targets) = self.check_now(unit).unwrap_or_else(|why| {
+        let report = self.workspace.check(unit).unwrap_or_else(|why| {
             let start = Span::new(&Source::new(unit, "", Encoding::Utf8), 0..0);
-            (Report::of_gap(Gap::new(start, format!("{why:#}"))), None)
+            Report::of_gap(Gap::new(start, format!("{why:#}")))
         });
         self.workspace.close_buffer(unit);
-        self.units.insert(unit.to_owned(), targets);
+        self.units.insert(unit.to_owned(), recipe(&self.workspace, unit));
         let baseline = self.workspace.baseline_file(unit).ok().flatten();
         if let Some(snapshot) = &mut self.snapshot {
             let read = report.entrances.keys().chain(&baseline).map(PathBuf::as_path);
@@ -229,10 +231,6 @@ impl Survey {
         true
     }
 
-    fn check_now(&self, unit: &Path) -> Result<(Report, Option<Vec<Target>>)> {
-        Ok((self.workspace.check(unit)?, Some(self.workspace.targets(unit)?)))
-    }
-
     fn tell_news(&mut self) {
         let news = self.with_results(Results::take_news);
         if !news.is_empty() {
@@ -244,4 +242,8 @@ impl Survey {
         let editor = Editor { features: self.features, documents: &Documents::default(), roots: &self.plan.roots };
         work(&mut self.results, Presenter { editor, pages: &self.pages })
     }
+}
+
+fn recipe(workspace: &Workspace, unit: &Path) -> Option<Recipe> {
+    Some((workspace.targets(unit).ok()?, workspace.built(unit).ok()?.gaps.clone()))
 }

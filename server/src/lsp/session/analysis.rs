@@ -1,6 +1,7 @@
 //! Decides what to check next, and tells the client the results.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -27,6 +28,8 @@ pub struct Analysis {
     report: Report,
     /// An error is a mistake in the settings.
     pub targets: Result<Vec<Target>, String>,
+    /// Of the build, picked or not.
+    configurations: BTreeSet<String>,
 }
 
 impl Analysis {
@@ -48,7 +51,11 @@ impl Session {
 
     /// The files that are not open and that a document is checked as a part of, as the project's check found.
     fn hosts_of(&self, document: &Document) -> Vec<&Path> {
-        let Some(summary) = self.summaries.get(document.path()).filter(|_| document.role != Role::CudaSource) else {
+        let Some(summary) = self
+            .summaries
+            .get(document.path())
+            .filter(|_| document.role != Role::CudaSource && !document.is_build_file())
+        else {
             return Vec::new();
         };
         let is_open = |path: &Path| self.documents.at(path).is_some();
@@ -122,7 +129,10 @@ impl Session {
                            Set `cuda` in deice.toml or in the editor's settings.";
             self.outbox.send(Notice::Log(MessageType::WARNING, message.into()));
         }
-        let analysis = Analysis { path: source.path.clone(), revision: self.revision, role, report, targets };
+        let (path, revision) = (source.path.clone(), self.revision);
+        let configurations = targets.as_ref().ok().and_then(|_| self.workspace.configurations(&path).ok());
+        let analysis =
+            Analysis { path, revision, role, report, targets, configurations: configurations.unwrap_or_default() };
         self.documents.iter_mut().for_each(|it| it.needs_publishing |= analysis.reads(it.path()));
         if role == Role::CudaSource {
             // What a header gave alone no longer counts once a source includes it.
@@ -167,8 +177,11 @@ impl Session {
         self.documents.get_mut(uri)?.needs_publishing = false;
         let document = self.documents.get(uri)?;
         let status = self.status(document);
-        let diagnostics =
-            PublishDiagnosticsParams::new(uri.clone(), self.view(document).diagnostics(), Some(document.version));
+        let mut diagnostics = self.view(document).diagnostics();
+        // Builds are read from disk, so an open build file has the gaps that the project's check found in it.
+        let of_build = self.summaries.get(document.path()).filter(|_| document.is_build_file());
+        diagnostics.extend(of_build.into_iter().flat_map(|summary| summary.diagnostics.clone()));
+        let diagnostics = PublishDiagnosticsParams::new(uri.clone(), diagnostics, Some(document.version));
         let document = self.documents.get_mut(uri)?;
         if document.published_status.replace(status.clone()).as_ref() != Some(&status) {
             self.outbox.send(Notice::Status(status));
@@ -183,6 +196,7 @@ impl Session {
         let known = || self.readers_of(document).map(|analysis| analysis.targets.as_ref());
         let targets: Vec<_> = known().flatten().flatten().collect();
         let mistake = known().find_map(Result::err).or(self.editor_mistake.as_ref());
-        Status::new(&document.uri, &targets, mistake.map(String::as_str))
+        let configurations = self.readers_of(document).flat_map(|analysis| &analysis.configurations).collect();
+        Status::new(&document.uri, &targets, &configurations, mistake.map(String::as_str))
     }
 }

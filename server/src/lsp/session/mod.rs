@@ -1,6 +1,7 @@
 //! Everything that the server knows, and how each event changes it. It lives on the analysis thread.
 
 mod analysis;
+mod disk;
 mod queries;
 mod remarks;
 mod triage;
@@ -17,7 +18,7 @@ use tower_lsp_server::ls_types::{
 
 use super::compiler::log::BuildLog;
 use super::compiler::trial::Trial;
-use super::configuration::{EditorSettings, Options, SettingsStamp};
+use super::configuration::{EditorSettings, Options};
 use super::documents::Documents;
 use super::features::Features;
 use super::outbox::{Notice, Outbox};
@@ -30,14 +31,6 @@ use crate::workspace::{Settings, Workspace, canonical};
 use analysis::Analysis;
 use triage::Triages;
 
-/// How much may have changed on disk.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Extent {
-    /// Only the text of sources and headers.
-    Text,
-    Anything,
-}
-
 pub struct Session {
     features: Features,
     outbox: Outbox,
@@ -46,6 +39,8 @@ pub struct Session {
     editor_settings: EditorSettings,
     settings: Settings,
     options: Options,
+    /// The folders that the project's check looks after.
+    checked_roots: Vec<Root>,
     /// Why the editor's settings are ignored.
     editor_mistake: Option<String>,
     /// The mistakes that the user has been shown, and has not yet corrected.
@@ -89,6 +84,7 @@ impl Session {
             summaries: FxHashMap::default(),
             unopened: FxHashMap::default(),
             options: Options::default(),
+            checked_roots: Vec::new(),
             features,
             outbox,
             roots,
@@ -110,13 +106,11 @@ impl Session {
         let (uri, home) = (item.uri.clone(), self.home());
         let document = self.documents.open(item, &home);
         let path = document.path().to_owned();
-        document.settings = SettingsStamp::of(&path, &self.workspace);
+        document.settle_in(&self.workspace);
         self.hand_over(&path, &uri);
         self.take_text(&uri);
         // A buffer with no file yet may be the header that another lacks.
-        if !path.is_file() || self.is_outdated() {
-            self.refresh();
-        }
+        if path.is_file() { self.refresh_if_outdated() } else { self.refresh() }
     }
 
     pub fn change(&mut self, params: DidChangeTextDocumentParams) {
@@ -185,37 +179,6 @@ impl Session {
 
     fn new_workspace(&self) -> Workspace {
         Workspace::new(self.settings.clone(), self.roots.iter().map(|root| root.path.clone()).collect())
-    }
-
-    pub fn notice_disk(&mut self, extent: Extent) {
-        self.project.look();
-        if extent == Extent::Anything || self.is_outdated() {
-            self.refresh();
-        }
-    }
-
-    /// Checks the open documents again, with what is on disk now.
-    pub fn refresh(&mut self) {
-        self.workspace.refresh();
-        self.documents.iter_mut().for_each(|it| it.settings = SettingsStamp::of(it.path(), &self.workspace));
-        self.pages = Pages::default();
-        self.forget(|_| true);
-        self.review_remarks();
-    }
-
-    /// Many clients report no changes on disk, and none reports those to a `deice.toml` above its folders.
-    pub fn poll_disk(&mut self) {
-        if self.have_settings_changed() || (!self.features.watches_files && self.workspace.is_outdated()) {
-            self.refresh();
-        }
-    }
-
-    fn is_outdated(&self) -> bool {
-        self.have_settings_changed() || self.workspace.is_outdated()
-    }
-
-    fn have_settings_changed(&self) -> bool {
-        self.documents.iter().any(|document| document.settings != SettingsStamp::of(document.path(), &self.workspace))
     }
 
     fn show_once(&mut self, mistake: String) {

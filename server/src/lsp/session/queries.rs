@@ -47,9 +47,7 @@ impl Session {
 
     /// A fix may edit, or depend on, files that its finding does not: in the editor or on disk.
     fn forget_outdated_fixes(&mut self, uri: &Uri) -> Option<()> {
-        if self.is_outdated() {
-            self.refresh();
-        }
+        self.refresh_if_outdated();
         let (path, revision) = (self.documents.get(uri)?.path().to_owned(), self.revision);
         self.forget(|analysis| analysis.reads(&path) && analysis.revision != revision);
         Some(())

@@ -78,9 +78,10 @@ impl Session {
     fn subject(&mut self, uri: &Uri) -> Result<PathBuf> {
         ensure!(self.options.trusted, "A triage runs nvcc with the project's flags; trust the workspace first.");
         self.settle(uri);
+        let is_cuda = |path: &PathBuf| path.extension().is_some_and(|it| it == "cu") || self.workspace.is_cuda(path);
         let unit = match self.documents.get(uri) {
             Some(document) => self.unit_of(document),
-            None => uri::to_path(uri).map(|path| canonical(&path)).filter(|path| self.is_cuda(path)),
+            None => uri::to_path(uri).map(|path| canonical(&path)).filter(is_cuda),
         };
         let unit = unit.context("This is no CUDA file, and none is known to include it; triage a .cu file.")?;
         let is_asked = |it: &Request| it.unit == unit && it.errand.is_some() && !it.cancel.is_cancelled();
@@ -176,10 +177,4 @@ impl Session {
 
 fn in_editors_words(why: &anyhow::Error) -> anyhow::Error {
     anyhow!(format!("{why:#}").replace("--nvcc PATH", "the setting `nvcc`"))
-}
-
-impl Session {
-    fn is_cuda(&self, path: &Path) -> bool {
-        path.extension().is_some_and(|it| it == "cu")
-    }
 }

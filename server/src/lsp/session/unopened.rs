@@ -11,9 +11,10 @@ use crate::lsp::uri::{self, Root};
 use crate::workspace::canonical;
 
 impl Session {
-    pub(super) fn plan_project(&self) {
+    pub(super) fn plan_project(&mut self) {
         let roots = self.roots.iter().filter(|root| self.options.check_project && self.is_project(root));
-        self.project.follow(Plan { settings: self.settings.clone(), roots: roots.cloned().collect() });
+        self.checked_roots = roots.cloned().collect();
+        self.project.follow(Plan { settings: self.settings.clone(), roots: self.checked_roots.clone() });
     }
 
     /// An editor that is started on one file often names the home folder as its workspace.
