@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::formats::{Format, Grid, Results};
+use super::formats::{Format, Grid, Patch, Results};
 use super::{Verdict, human, project, shown, working_folder};
-use crate::workspace::{BaselineChange, BaselineChoice, Policy, Repair, Settings, Workspace};
+use crate::workspace::{BaselineChange, BaselineChoice, Policy, Settings, Workspace};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("fixing").multiple(true))]
@@ -73,7 +73,7 @@ pub fn run(options: Options) -> Result<Verdict> {
     };
     let results = Results {
         unused: options.unused_suppressions.then(|| workspace.unused_suppressions(&files, &report)).transpose()?,
-        diff: repair.filter(|_| options.diff).map(|repair| diff(&repair, &here)),
+        diff: repair.filter(|_| options.diff).map(|repair| Patch::of(&repair.files, &here)),
         report,
         fixed,
         here,
@@ -87,13 +87,4 @@ pub fn run(options: Options) -> Result<Verdict> {
 fn describe(change: &BaselineChange, here: &Path) -> String {
     let BaselineChange { file, added, removed, total } = change;
     format!("{} lists {}: {added} added, {removed} removed.", shown(file, here), human::counted(*total, "finding"))
-}
-
-fn diff(repair: &Repair, here: &Path) -> String {
-    let of_file = |file: &crate::workspace::Rewritten| {
-        let name = shown(&file.before.path, here);
-        let diff = similar::TextDiff::from_lines(&file.before.text, &file.after);
-        diff.unified_diff().header(&format!("a/{name}"), &format!("b/{name}")).to_string()
-    };
-    repair.files.iter().map(of_file).collect()
 }

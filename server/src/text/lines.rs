@@ -51,7 +51,10 @@ impl Lines {
 
     pub fn position(&self, text: &str, offset: usize, columns: Columns) -> Position {
         let line = self.line_of(offset);
-        Position { line, column: text[self.0[line]..offset].chars().map(|c| columns.width(c)).sum() }
+        let before = &text[self.0[line]..offset];
+        // A generated file may be one long line, with thousands of findings.
+        let column = if before.is_ascii() { before.len() } else { before.chars().map(|c| columns.width(c)).sum() };
+        Position { line, column }
     }
 
     /// Clamps a column past the line's end, and rounds one inside a character down.
@@ -72,15 +75,25 @@ impl Lines {
 mod tests {
     use super::*;
 
-    #[test]
-    fn positions_round_trip_in_every_unit() {
-        let text = "a😀é\r\n\tb\rc\n\nd";
-        let lines = Lines::of(text);
-        for columns in [Columns::Utf8, Columns::Utf16, Columns::Characters] {
-            for (offset, _) in text.char_indices().filter(|(at, _)| !text.as_bytes()[..=*at].ends_with(b"\r\n")) {
-                assert_eq!(lines.offset(text, lines.position(text, offset, columns), columns), offset);
+    proptest::proptest! {
+        #![proptest_config(crate::text::tests::seeded())]
+
+        #[test]
+        fn positions_round_trip_in_every_unit(text in "[a\t\r\né表😀]{0,12}") {
+            let lines = Lines::of(&text);
+            let splits_line_end = |at: usize| text[..at].ends_with('\r') && text[at..].starts_with('\n');
+            for columns in [Columns::Utf8, Columns::Utf16, Columns::Characters] {
+                for offset in (0..=text.len()).filter(|&at| text.is_char_boundary(at) && !splits_line_end(at)) {
+                    assert_eq!(lines.offset(&text, lines.position(&text, offset, columns), columns), offset);
+                }
             }
         }
+    }
+
+    #[test]
+    fn every_line_end_counts_and_columns_have_their_unit() {
+        let text = "a😀é\r\n\tb\rc\n\nd";
+        let lines = Lines::of(text);
         assert_eq!(lines.position(text, 5, Columns::Utf16), Position { line: 0, column: 3 });
         assert_eq!(lines.position(text, text.len(), Columns::Utf8), Position { line: 4, column: 1 });
     }

@@ -116,3 +116,12 @@ impl std::fmt::Debug for Span {
         write!(f, "{}:{}", self.path().display(), self.line())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::test_runner::{Config, RngSeed};
+
+    pub fn seeded() -> Config {
+        Config { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    }
+}

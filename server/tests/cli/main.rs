@@ -17,7 +17,9 @@ mod levels;
 #[cfg(unix)]
 mod limits;
 mod log;
+mod ordinary_files;
 mod project;
+mod properties;
 mod rewriters;
 mod unused_suppressions;
 mod users;

@@ -7,14 +7,14 @@ use serde_json::Value;
 
 use crate::project::{EXAMPLE, FIXED, NEAR_MISS, Project, Run, entries, installed_nvcc, name, repository};
 
-struct Variant {
-    rule: String,
-    name: String,
-    text: String,
+pub struct Variant {
+    pub rule: String,
+    pub name: String,
+    pub text: String,
 }
 
 impl Variant {
-    fn all() -> Vec<Self> {
+    pub fn all() -> Vec<Self> {
         let mut variants = Vec::new();
         for folder in entries(&repository().join("server/tests/variants")) {
             variants.extend(entries(&folder).iter().map(|file| Self {
@@ -26,7 +26,7 @@ impl Variant {
         variants
     }
 
-    fn header(&self, key: &str) -> &str {
+    pub fn header(&self, key: &str) -> &str {
         let value = self.text.lines().find_map(|line| line.strip_prefix(&format!("// {key}:")));
         value.unwrap_or_else(|| panic!("{}/{} has no `// {key}:` line", self.rule, self.name)).trim()
     }

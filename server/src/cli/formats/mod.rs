@@ -3,6 +3,7 @@
 mod grid;
 mod html;
 mod lines;
+mod patch;
 mod sarif;
 
 use std::io::Write;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 pub use grid::Grid;
+pub use patch::Patch;
 
 use super::{human, json, print, print_json, shown};
 use crate::check::{Finding, Report, Severity};
@@ -41,7 +43,7 @@ pub struct Results {
     /// If they were asked for.
     pub unused: Option<Vec<UnusedSuppression>>,
     pub fixed: Option<usize>,
-    pub diff: Option<String>,
+    pub diff: Option<Patch>,
     /// The working folder.
     pub here: PathBuf,
 }
@@ -68,7 +70,7 @@ impl Results {
         match (format, &self.diff) {
             (Format::Json, _) => return print_json(&self.json()),
             // Unfiltered, since a patch must keep every byte.
-            (_, Some(diff)) => std::io::stdout().write_all(diff.as_bytes())?,
+            (_, Some(diff)) => std::io::stdout().write_all(&diff.bytes)?,
             (Format::Text, _) => {
                 let unused = human::unused_suppressions(self.unused(), here);
                 return print(&(unused + &human::report(report, here) + &self.summary()));
@@ -92,7 +94,8 @@ impl Results {
     }
 
     fn json(&self) -> serde_json::Value {
-        let mut value = json::report(&self.report, &self.here, self.fixed, self.diff.clone());
+        let mut value =
+            json::report(&self.report, &self.here, self.fixed, self.diff.as_ref().map(|it| it.text.clone()));
         if let Some(unused) = &self.unused {
             value["unused_suppressions"] = unused.iter().map(|it| json::unused_suppression(it, &self.here)).collect();
         }
