@@ -1,6 +1,6 @@
 //! Makes fixes in memory, round after round, until none is left.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
@@ -47,23 +47,30 @@ impl Workspace {
         };
         let mut files: BTreeMap<PathBuf, Rewritten> = BTreeMap::new();
         let (mut report, mut fixes_made) = (scratch.check_all(paths)?, 0);
-        let mut rejected: Vec<String> = Vec::new();
-        let mut one_at_a_time = false;
+        let (mut rejected, mut on_trial): (Vec<String>, Option<Vec<String>>) = (Vec::new(), None);
         for _ in 0..MAX_ROUNDS {
             let mut fixes =
                 compatible_fixes(&report, |finding, fix| is_wanted(finding, fix) && !rejected.contains(&identity(fix)));
-            fixes.truncate(if one_at_a_time { 1 } else { fixes.len() });
-            let Some(first) = fixes.first() else { break };
+            if let Some(chosen) = on_trial.take() {
+                fixes.retain(|fix| chosen.contains(&identity(fix)));
+            }
+            if fixes.is_empty() {
+                break;
+            }
             let round = rewrite(&fixes);
             round.iter().for_each(|file| {
                 scratch.files.overlay(Source::new(&file.before.path, &*file.after, file.before.encoding))
             });
             let next = scratch.check_all(paths)?;
-            // A fix that makes code unreadable is undone. To find it, the round is repeated fix by fix.
+            // A fix that makes code unreadable is undone. To find it, the suspects are halved.
             if next.gaps().count() > report.gaps().count() {
                 round.into_iter().for_each(|file| scratch.files.overlay(file.before));
-                rejected.extend(one_at_a_time.then(|| identity(first)));
-                one_at_a_time = true;
+                for mut group in suspects(&fixes, &report, &next) {
+                    match group.len() {
+                        1 => rejected.append(&mut group),
+                        length => on_trial.get_or_insert_default().extend(group.drain(..length / 2)),
+                    }
+                }
                 continue;
             }
             fixes_made += fixes.len();
@@ -76,9 +83,25 @@ impl Workspace {
     }
 }
 
+/// For each file that has gained a gap, the fixes that edit it. If no fix does, all of them.
+fn suspects(fixes: &[&Fix], before: &Report, after: &Report) -> Vec<Vec<String>> {
+    let mut growth: BTreeMap<PathBuf, isize> = BTreeMap::new();
+    for (gap, change) in before.gaps().map(|gap| (gap, -1)).chain(after.gaps().map(|gap| (gap, 1))) {
+        *growth.entry(gap.span.path().to_owned()).or_default() += change;
+    }
+    let editing = |path: Option<&PathBuf>| {
+        let edits_it = |fix: &&&Fix| fix.edits().iter().any(|edit| path.is_none_or(|path| edit.span.path() == path));
+        Vec::from_iter(fixes.iter().filter(edits_it).map(|fix| identity(fix)).collect::<BTreeSet<_>>())
+    };
+    let grown = growth.iter().filter(|(_, growth)| **growth > 0).map(|(path, _)| editing(Some(path)));
+    let groups: Vec<Vec<String>> = grown.filter(|group| !group.is_empty()).collect();
+    if groups.is_empty() { vec![editing(None)] } else { groups }
+}
+
 /// Stays the same while other fixes move the code around.
 fn identity(fix: &Fix) -> String {
-    fix.edits().iter().flat_map(|edit| [edit.span.text(), &edit.text]).chain([fix.title.as_str()]).collect()
+    let describe = |edit: &Edit| format!("{}{}{}", edit.span.path().display(), edit.span.text(), edit.text);
+    fix.edits().iter().map(describe).chain([fix.title.clone()]).collect()
 }
 
 /// One fix for each finding, a safe one if there is one, leaving for the next round those that touch another.

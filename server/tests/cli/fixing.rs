@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::project::{NAMED_OPERAND, Project};
+use crate::project::{MANIFEST, NAMED_OPERAND, Project};
 
 const SHUFFLE: &str = "__global__ void k(int* v) { asm volatile(\"shfl.down.b32 %0, %0, 1, 31;\" : \"+r\"(*v)); }\n";
 
@@ -69,4 +69,15 @@ fn a_fix_keeps_links_and_permissions_and_spares_read_only_files() {
     project.run("check --fix --cuda 12.8").expect(0, "made 1 fix");
     assert!(project.path("link.cu").is_symlink());
     assert_eq!(project.path("real.cu").metadata().unwrap().permissions().mode() & 0o777, 0o750);
+}
+
+#[test]
+fn a_fix_that_breaks_the_code_is_left_out_however_many_others_there_are() {
+    let project = Project::with_rule();
+    project.replace(MANIFEST, "with = \"calm\"", "with = \"calm(\"");
+    let others: String =
+        (0..120).map(|n| NAMED_OPERAND.replace(" k(", &format!(" k{n}(")).replace("out", &format!("o{n}"))).collect();
+    project.write("k.cu", &format!("{others}__global__ void last() {{ boom(); }}\n"));
+    project.run("check k.cu --fix --cuda 12.8").expect(1, "made 120 fixes; 1 warning.");
+    assert!(project.read("k.cu").ends_with("{ boom(); }\n"));
 }
