@@ -21,6 +21,9 @@ pub enum Severity {
     Error,
 }
 
+/// More places than this help nobody.
+const MAX_RELATED: usize = 200;
+
 /// A pass that a rule hits, or may hit.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hit {
@@ -74,7 +77,7 @@ impl Finding {
     ) -> Self {
         let mut related: Vec<Witness> = Vec::new();
         for witness in witnesses {
-            if !related.contains(&witness) {
+            if related.len() < MAX_RELATED && !related.contains(&witness) {
                 related.push(witness);
             }
         }

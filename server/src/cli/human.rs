@@ -30,16 +30,16 @@ fn finding(finding: &Finding, here: &Path) -> String {
         Severity::Warning => Level::WARNING,
         Severity::Info => Level::INFO,
     };
-    let mut snippets = vec![(&finding.span, vec![AnnotationKind::Primary.span(finding.span.range.clone())])];
+    let mut by_file: Vec<Vec<Marked>> = vec![vec![(&finding.span, None)]];
     for related in &finding.related {
-        let annotation = AnnotationKind::Context.span(related.span.range.clone()).label(&related.message);
-        match snippets.iter_mut().find(|(span, _)| std::sync::Arc::ptr_eq(&span.source, &related.span.source)) {
-            Some((_, annotations)) => annotations.push(annotation),
-            None => snippets.push((&related.span, vec![annotation])),
+        let marked = (&related.span, Some(related.message.as_str()));
+        match by_file.iter_mut().find(|marks| std::sync::Arc::ptr_eq(&marks[0].0.source, &related.span.source)) {
+            Some(marks) => marks.push(marked),
+            None => by_file.push(vec![marked]),
         }
     }
     let group = Group::with_title(level.primary_title(finding.message()).id(finding.rule.name()))
-        .elements(snippets.into_iter().map(|(span, annotations)| snippet(span, annotations, here)))
+        .elements(by_file.iter().map(|marks| snippet(marks, here)))
         .elements(finding.fixes.iter().map(|fix| Level::HELP.message(advice(fix, finding.severity()))))
         .elements(
             finding
@@ -51,8 +51,23 @@ fn finding(finding: &Finding, here: &Path) -> String {
     Renderer::styled().render(&[group])
 }
 
-fn snippet<'a>(span: &'a Span, annotations: Vec<Annotation<'a>>, here: &Path) -> Snippet<'a, Annotation<'a>> {
-    Snippet::source(&span.source.text).path(shown(span.path(), here)).annotations(annotations)
+/// A place with its label; the main one has none.
+type Marked<'a> = (&'a Span, Option<&'a str>);
+
+/// The renderer reads all the text that it is given, so it gets only the lines from the first mark to the last.
+fn snippet<'a>(marks: &[Marked<'a>], here: &Path) -> Snippet<'a, Annotation<'a>> {
+    let (source, ranges) = (&marks[0].0.source, marks.iter().map(|(span, _)| &span.range));
+    let start = source.line_at(ranges.clone().map(|it| it.start).min().unwrap_or(0)).start;
+    let end = ranges.map(|it| source.line_at(it.end).end.max(it.end)).max().unwrap_or(start);
+    let annotations = marks.iter().map(|(span, label)| {
+        let kind = if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
+        kind.span(span.range.start - start..span.range.end - start).label(*label)
+    });
+    let first_line = source.lines().line_of(start) + 1;
+    Snippet::source(&source.text[start..end])
+        .line_start(first_line)
+        .path(shown(&source.path, here))
+        .annotations(annotations)
 }
 
 fn advice(fix: &Fix, severity: Severity) -> String {
@@ -67,7 +82,7 @@ fn advice(fix: &Fix, severity: Severity) -> String {
 
 pub fn unused_suppressions(unused: &[UnusedSuppression], here: &Path) -> String {
     let render = |it: &UnusedSuppression| {
-        let marked = snippet(&it.span, vec![AnnotationKind::Primary.span(it.span.range.clone())], here);
+        let marked = snippet(&[(&it.span, None)], here);
         let title = Level::WARNING.primary_title(&it.message).id(UnusedSuppression::CODE);
         Renderer::styled().render(&[Group::with_title(title).element(marked)]) + "\n\n"
     };

@@ -1,16 +1,22 @@
 //! Macro expansion that remembers where every token came from.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::lexer::{Kind, Word};
-use super::limits;
 use super::macros::{Macro, Macros, Meaning, Moment, Presence, may_be_predefined};
 use super::token::{Spelling, Token, closing, text_at};
+use super::{Gap, limits};
 use crate::target::Predefined;
+use crate::text::{Source, Span};
+
+/// A long token counts against the limit as several.
+const BYTES_FOR_A_TOKEN: usize = 16;
 
 enum Entry {
     Token(Token),
@@ -74,7 +80,13 @@ impl<'a> Expander<'a> {
         }
     }
 
-    pub fn directive<'t>(macros: &'a Macros<'a>, tokens: &'t [Token], at: Moment) -> Cow<'t, [Token]> {
+    /// All the directives of a unit share one `budget`.
+    pub fn directive<'t>(
+        macros: &'a Macros<'a>,
+        tokens: &'t [Token],
+        at: Moment,
+        budget: &Cell<usize>,
+    ) -> Cow<'t, [Token]> {
         let expands = |(index, token): (usize, &Token)| {
             token.is_word() && !ends_with_defined(&tokens[..index]) && macros.is_defined(Word::of(&token.text), at)
         };
@@ -83,7 +95,10 @@ impl<'a> Expander<'a> {
         }
         let mut input = Input::default();
         input.prepend(tokens.iter().cloned(), at);
-        Self { in_condition: true, ..Self::new(macros) }.expand(input).into()
+        let mut expander = Self { in_condition: true, budget: budget.get(), ..Self::new(macros) };
+        let expanded = expander.expand(input);
+        budget.set(expander.budget);
+        expanded.into()
     }
 
     pub fn expand(&mut self, mut input: Input) -> Vec<Token> {
@@ -216,6 +231,9 @@ impl<'a> Expander<'a> {
             }
             left_is_empty = is_empty && (left_is_empty || !pasting);
             pasting = false;
+            // `#` and `##` can double the length of one token again and again.
+            let made = tokens.first().filter(|it| matches!(it.spelling, Spelling::Made));
+            self.budget = self.budget.saturating_sub(made.map_or(0, |it| it.text.len() / BYTES_FOR_A_TOKEN));
             output.append(&mut tokens);
             if output.len() > self.budget {
                 self.budget = 0;
@@ -233,6 +251,12 @@ impl<'a> Expander<'a> {
         self.depth -= 1;
         expanded
     }
+}
+
+pub fn overflow_gap(source: &Arc<Source>, site: Range<u32>) -> Gap {
+    let (tokens, levels) = (limits::EXPANDED_TOKENS, limits::MACRO_NESTING);
+    let reason = format!("macros here expand past the limit of {tokens} tokens or {levels} levels");
+    Gap::new(Span::new(source, site.start as usize..site.end as usize), reason)
 }
 
 /// Whether the next token is the operand of `defined`.

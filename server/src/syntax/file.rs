@@ -5,12 +5,13 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use smol_str::SmolStr;
 
-use super::expand::{Expander, Input};
+use super::expand::{Expander, Input, overflow_gap};
 use super::expansion::Expansion;
 use super::lexer::{Kind, Lexer, Word};
 use super::macros::{Macros, Presence};
 use super::mask::mask;
 use super::outline::{Content, Directive, Outline};
+use super::portions::within_limits;
 use super::preprocess::Inclusion;
 use super::token::{Token, as_operator};
 use super::{Gap, limits};
@@ -121,18 +122,15 @@ impl Inclusion {
             return Arc::clone(found);
         }
         let mut expander = Expander::new(macros);
-        let tokens = expander.expand(self.input());
+        let (input, unread) = self.input();
+        let tokens = expander.expand(input);
         let words: Vec<Word> = expander.consulted.into_iter().collect();
         let tool_names: Vec<SmolStr> = expander.consulted_tool_names.into_iter().collect();
         let fingerprint = macros.fingerprint(&words, &tool_names, &self.moments);
         let recipe = Recipe { pieces: pieces().collect(), words, tool_names, fingerprint };
         let earlier: Vec<&Expansion> = kept.iter().map(|(_, expansion)| &**expansion).collect();
         let mut expansion = Expansion::new(&self.file.source, mask(tokens), &earlier);
-        expansion.gap = expander.overflow.map(|site| {
-            let (tokens, levels) = (limits::EXPANDED_TOKENS, limits::MACRO_NESTING);
-            let reason = format!("macros here expand past the limit of {tokens} tokens or {levels} levels");
-            Gap::new(Span::new(&self.file.source, site.start as usize..site.end as usize), reason)
-        });
+        expansion.gap = unread.or(expander.overflow.map(|site| overflow_gap(&self.file.source, site)));
         let expansion = Arc::new(expansion);
         if kept.len() == KEPT_EXPANSIONS {
             kept.remove(0);
@@ -141,19 +139,23 @@ impl Inclusion {
         expansion
     }
 
-    fn input(&self) -> Input {
+    /// With a gap if the file has too many tokens to be read to its end.
+    fn input(&self) -> (Input, Option<Gap>) {
         let (text, outline) = (&self.file.source.text, self.file.outline());
-        let mut input = Input::for_bytes(self.pieces.iter().map(|&index| outline.pieces[index].range.len()).sum());
-        for (&index, &moment) in self.pieces.iter().zip(&self.moments).rev() {
-            let (piece, doubtful) = (&outline.pieces[index], moment.presence != Presence::Certain);
-            let tokens =
-                Lexer::code(text, piece.range.clone()).map(|it| Token { doubtful, ..Token::written(text, &it) });
-            if matches!(piece.content, Content::Directive(_)) {
+        let pieces = self.pieces.iter().map(|&index| &outline.pieces[index]).zip(&self.moments);
+        let (portions, unread) = within_limits(text, pieces.map(|it| (it, it.0.range.clone())).collect());
+        let mut input = Input::for_bytes(portions.iter().map(|(_, range)| range.len()).sum());
+        for ((piece, &moment), range) in portions.into_iter().rev() {
+            let is_pragma = matches!(piece.content, Content::Directive(_)) && range == piece.range;
+            let doubtful = moment.presence != Presence::Certain;
+            let tokens = Lexer::code(text, range).map(|it| Token { doubtful, ..Token::written(text, &it) });
+            if is_pragma {
                 input.prepend(as_operator(tokens.collect()), moment);
             } else {
                 input.prepend(tokens, moment);
             }
         }
-        input
+        let reason = || format!("the file passes the limit of {} tokens here", limits::FILE_TOKENS);
+        (input, unread.map(|at| Gap::new(Span::new(&self.file.source, at..at), reason())))
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use super::mask::{MarkKind, Qualifier, Removal};
 use super::split::{Cut, Namespace};
 use super::token::{Spelling, Token};
-use super::tree::Tree;
+use super::tree::{Limit, Tree};
 use super::{Gap, Node, limits};
 use crate::text::{Source, Span};
 
@@ -93,7 +93,7 @@ impl Item {
         let (mut text, mut runs, mut marks) = (String::new(), Vec::<Run>::new(), Vec::new());
         text.reserve(cut.tokens.len() * 6);
         let mut removals = removals.into_iter().peekable();
-        let (mut depth, mut deepest) = (0, 0);
+        let (mut depth, mut deepest, token_count) = (0, 0, cut.tokens.len());
         for (index, token) in cut.tokens.clone().zip(&tokens[cut.tokens]) {
             match runs.last_mut().and_then(|run| Some((gap_before(token, run, source)?, run))) {
                 Some((gap, run)) => {
@@ -124,8 +124,9 @@ impl Item {
         }
         text.shrink_to_fit();
         runs.shrink_to_fit();
-        let exceeded_limit = if text.len() > limits::ITEM_BYTES {
-            Some(format!("this declaration passes the limit of {} MiB", limits::ITEM_BYTES >> 20))
+        let exceeded_limit = if text.len() > limits::ITEM_BYTES || token_count > limits::ITEM_TOKENS {
+            let (size, count) = (limits::ITEM_BYTES >> 20, limits::ITEM_TOKENS);
+            Some(format!("this declaration passes the limit of {size} MiB or {count} tokens"))
         } else {
             let reason = || format!("brackets here nest past the limit of {} levels", limits::BRACKET_DEPTH);
             (deepest > limits::BRACKET_DEPTH).then(reason)
@@ -223,8 +224,15 @@ impl Item {
             return Some(Gap::new(self.span(&(0..2)).start(), reason));
         }
         let error = Some(self.root()).filter(|root| root.has_error())?.descendants().find(|node| node.is_error())?;
-        let reason = "this code did not parse, so a crash pattern in it may be missed";
-        Some(Gap::new(error.span().start(), reason))
+        let (start, reason) = match self.tree.get()?.passed_limit {
+            Some(Limit::Depth(at)) => (at, format!("this code nests past the limit of {} levels", limits::TREE_DEPTH)),
+            Some(Limit::Steps) => (0, "this declaration passes the limit on the parser's steps".into()),
+            None => {
+                let reason = "this code did not parse, so a crash pattern in it may be missed";
+                return Some(Gap::new(error.span().start(), reason));
+            }
+        };
+        Some(Gap::new(self.span(&(start..start + 2)).start(), reason))
     }
 
     /// The runs that a range of the text touches; for an empty range, the nearest one.

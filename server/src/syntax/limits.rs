@@ -1,11 +1,19 @@
 //! Bounds on the work that one file can cause. Each is far above what real projects need; passing one is a gap.
 
 pub const FILE_BYTES: u64 = 16 << 20;
+/// As written, less the ends of tables that pass `ITEM_TOKENS`.
+pub const FILE_TOKENS: usize = 2_000_000;
 /// One top-level declaration, after macro expansion.
 pub const ITEM_BYTES: usize = 2 << 20;
-/// Tokens that macros produce in one file.
+pub const ITEM_TOKENS: usize = 1_000_000;
+/// Tokens that macros produce in one file, and in the directives of one unit.
 pub const EXPANDED_TOKENS: usize = 2_000_000;
 pub const MACRO_NESTING: usize = 200;
 pub const INCLUDE_DEPTH: usize = 100;
 pub const INCLUDES_PER_UNIT: usize = 20_000;
 pub const BRACKET_DEPTH: i32 = 500;
+pub const CONDITIONAL_DEPTH: usize = 500;
+/// Levels of a declaration's tree. Each term of a sum and each `if` of a chain adds some.
+pub const TREE_DEPTH: usize = 5_000;
+/// In hundreds of the parser's operations, for one declaration.
+pub const PARSE_STEPS: usize = 20_000;

@@ -13,6 +13,7 @@ mod macros;
 mod mask;
 mod node;
 mod outline;
+mod portions;
 mod preprocess;
 mod split;
 pub mod system_headers;

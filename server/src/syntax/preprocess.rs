@@ -1,5 +1,6 @@
 //! Runs the directives of one pass: which branches of which files the compiler reads, and with what macros.
 
+use std::cell::Cell;
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::condition::{Estimate, Operand, evaluate};
-use super::expand::Expander;
+use super::expand::{Expander, overflow_gap};
 use super::lexer::Word;
 use super::macros::{Macros, Meaning, Moment, Presence};
 use super::outline::{Content, Directive, HeaderName};
@@ -66,6 +67,8 @@ pub struct Preprocessor<'a> {
     headers: &'a dyn Headers,
     search_path: SearchPath<'a>,
     once: FxHashSet<*const SourceFile>,
+    /// The tokens that macros may still produce in directives.
+    budget: Cell<usize>,
     pub macros: Macros<'a>,
     pub inclusions: Vec<Inclusion>,
     pub gaps: Vec<Gap>,
@@ -82,6 +85,7 @@ impl<'a> Preprocessor<'a> {
             headers,
             search_path: SearchPath::of(flags),
             once: FxHashSet::default(),
+            budget: Cell::new(limits::EXPANDED_TOKENS),
             macros: Macros::new(pass),
             inclusions: Vec::new(),
             gaps: Vec::new(),
@@ -113,7 +117,11 @@ impl<'a> Preprocessor<'a> {
                 }
                 Content::Directive(directive @ (Directive::If(condition) | Directive::Else(condition))) => {
                     if matches!(directive, Directive::If(_)) {
-                        let (outer, rest) = (presence, Some(presence));
+                        let (outer, rest) = (presence, (open.len() < limits::CONDITIONAL_DEPTH).then_some(presence));
+                        if rest.is_none() {
+                            let reason = format!("`#if` nests past the limit of {} levels", limits::CONDITIONAL_DEPTH);
+                            self.gaps.push(Gap::new(span(), reason));
+                        }
                         open.push(Conditional {
                             outer,
                             current: None,
@@ -123,7 +131,12 @@ impl<'a> Preprocessor<'a> {
                         });
                     }
                     if let Some(conditional) = open.last_mut() {
+                        let had_budget = self.budget.get() > 0;
                         self.enter_branch(conditional, condition, file, index);
+                        if had_budget && self.budget.get() == 0 {
+                            self.gaps
+                                .push(overflow_gap(&file.source, piece.range.start as u32..piece.range.end as u32));
+                        }
                         if conditional.current.is_none() {
                             index = outline.branch(index).end;
                             continue;
@@ -185,7 +198,7 @@ impl<'a> Preprocessor<'a> {
 
     fn estimate(&self, condition: &[Token], presence: Presence) -> Estimate {
         let now = self.macros.now(presence);
-        let tokens = Expander::directive(&self.macros, condition, now);
+        let tokens = Expander::directive(&self.macros, condition, now, &self.budget);
         let may_be_foreign = |name: &str| self.lacks_headers || name.starts_with('_') || name.contains("VERSION");
         evaluate(&tokens, &|operand| {
             let (Operand::Name(name) | Operand::Defined(name)) = operand;
@@ -207,7 +220,7 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn include(&mut self, tokens: &[Token], at: Span, presence: Presence, depth: usize) {
-        match HeaderName::of(&Expander::directive(&self.macros, tokens, self.macros.now(presence))) {
+        match HeaderName::of(&Expander::directive(&self.macros, tokens, self.macros.now(presence), &self.budget)) {
             Some(header) => self.follow(&header.name, header.is_quoted, at, presence, depth),
             None => self.lacks_headers = true,
         }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::decorators::is_keyword;
+use super::limits;
 use super::token::{Spelling, Token, after_angles, text_at};
 use crate::text::Source;
 
@@ -28,7 +29,8 @@ pub fn split(tokens: &[Token], source: &Source) -> Vec<Cut> {
     let (mut cuts, mut blocks, mut at) = (Vec::new(), Vec::<Block>::new(), 0);
     let mut namespace: Namespace = Arc::new([]);
     while at < tokens.len() {
-        if let Some((block, end)) = block_opening(tokens, at) {
+        if let Some((block, end)) = block_opening(tokens, at).filter(|_| blocks.len() < limits::BRACKET_DEPTH as usize)
+        {
             blocks.push(block);
             at = end;
         } else if tokens[at].is("}") && blocks.pop().is_some() {
@@ -105,7 +107,6 @@ fn starts_item(tokens: &[Token], at: usize, start: usize, source: &Source) -> bo
     let offset = token.site.start as usize;
     token.is_word()
         && text_at(tokens, at + 1) != ":"
-        && matches!(previous.text.as_str(), ";" | "{" | "}")
         && !matches!(previous.spelling, Spelling::Argument)
         && source.line_at(offset).start >= previous.site.end as usize
         && source.indentation_at(offset).len() <= source.indentation_at(tokens[start].site.start as usize).len()

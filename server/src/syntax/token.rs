@@ -6,6 +6,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::lexer::{Kind, Lexeme, Lexer};
+use super::limits;
 use crate::text::Source;
 
 #[derive(Clone, Debug)]
@@ -107,7 +108,7 @@ pub fn closing(tokens: &[Token], open: usize) -> Option<usize> {
 /// The index after the `>` that closes the template arguments opened at `open`.
 pub fn after_angles(tokens: &[Token], open: usize) -> Option<usize> {
     let (mut depth, mut at) = (0, open);
-    loop {
+    while depth <= limits::BRACKET_DEPTH {
         match text_at(tokens, at) {
             "<" => depth += 1,
             ">" => depth -= 1,
@@ -121,6 +122,7 @@ pub fn after_angles(tokens: &[Token], open: usize) -> Option<usize> {
             return Some(at);
         }
     }
+    None
 }
 
 /// `#pragma x` becomes `__pragma(x)`, which can travel through macros.

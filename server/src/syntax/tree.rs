@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use tree_sitter::{Language, ParseOptions, Parser};
 
 use super::declarations::Declarations;
+use super::limits;
 
 pub struct Grammar {
     pub language: Language,
@@ -70,6 +71,15 @@ pub(super) struct Record {
 pub struct Tree {
     pub(super) records: Vec<Record>,
     pub(super) declarations: OnceLock<Declarations>,
+    pub(super) passed_limit: Option<Limit>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Limit {
+    /// There is no tree.
+    Steps,
+    /// What lies deeper, first at this offset, is an error node.
+    Depth(u32),
 }
 
 #[derive(Default)]
@@ -95,7 +105,8 @@ impl Tree {
         if let Some(tree) = shared().trees.get(&key).and_then(Weak::upgrade) {
             return tree;
         }
-        let tree = Arc::new(Tree { records: parse(text), declarations: OnceLock::new() });
+        let (records, passed_limit) = parse(text);
+        let tree = Arc::new(Tree { records, declarations: OnceLock::new(), passed_limit });
         let mut shared = shared();
         if shared.trees.len() >= shared.sweep_at {
             shared.trees.retain(|_, tree| tree.strong_count() > 0);
@@ -106,9 +117,9 @@ impl Tree {
     }
 }
 
-fn parse(text: &str) -> Vec<Record> {
+fn parse(text: &str) -> (Vec<Record>, Option<Limit>) {
     // Error recovery on garbage can take minutes. Counting steps, not seconds, keeps results the same on every run.
-    let mut steps_left = 1000 + text.len() / 4;
+    let mut steps_left = (1000 + text.len() / 4).min(limits::PARSE_STEPS);
     let mut progress = |_: &tree_sitter::ParseState| {
         steps_left = steps_left.saturating_sub(1);
         if steps_left == 0 { std::ops::ControlFlow::Break(()) } else { std::ops::ControlFlow::Continue(()) }
@@ -121,7 +132,7 @@ fn parse(text: &str) -> Vec<Record> {
     let Some(parsed) = parsed else {
         let (kind, end) = (u16::MAX, text.len() as u32);
         let (is_named, is_error, has_error) = (true, true, true);
-        return vec![Record {
+        let whole = Record {
             kind,
             field: 0,
             kind_tag: tag(GRAMMAR.kind(kind)),
@@ -133,10 +144,11 @@ fn parse(text: &str) -> Vec<Record> {
             end,
             parent: 0,
             after: 1,
-        }];
+        };
+        return (vec![whole], Some(Limit::Steps));
     };
     let mut records: Vec<Record> = Vec::with_capacity(parsed.root_node().descendant_count());
-    let (mut cursor, mut parent) = (parsed.walk(), 0);
+    let (mut cursor, mut parent, mut depth, mut passed_limit) = (parsed.walk(), 0, 0, None);
     loop {
         let (node, index) = (cursor.node(), records.len() as u32);
         let (kind, field) = (node.kind_id(), cursor.field_id().map_or(0, |id| id.get() as u8));
@@ -153,16 +165,29 @@ fn parse(text: &str) -> Vec<Record> {
             parent,
             after: index + 1,
         });
-        if cursor.goto_first_child() {
-            parent = index;
+        if depth == limits::TREE_DEPTH && node.child_count() > 0 {
+            passed_limit.get_or_insert(Limit::Depth(node.start_byte() as u32));
+            cut_off(&mut records);
+        } else if cursor.goto_first_child() {
+            (parent, depth) = (index, depth + 1);
             continue;
         }
         while !cursor.goto_next_sibling() {
             if !cursor.goto_parent() {
-                return records;
+                return (records, passed_limit);
             }
+            depth -= 1;
             records[parent as usize].after = records.len() as u32;
             parent = records[parent as usize].parent;
         }
+    }
+}
+
+/// Makes the last record an error.
+fn cut_off(records: &mut [Record]) {
+    let mut at = records.len() - 1;
+    (records[at].kind, records[at].kind_tag, records[at].is_error) = (u16::MAX, tag(GRAMMAR.kind(u16::MAX)), true);
+    while !std::mem::replace(&mut records[at].has_error, true) {
+        at = records[at].parent as usize;
     }
 }

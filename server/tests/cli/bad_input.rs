@@ -32,6 +32,13 @@ fn what_cannot_be_analysed_is_a_gap_and_the_rest_is_checked() {
         (format!("int x = {}1{};", "(".repeat(5000), ")".repeat(5000)), "nest past the limit"),
         (format!("{doubling}int x = M39;"), "expand past the limit"),
         ("#include \"bad.cu\"\n".to_owned(), "lack a guard"),
+        (format!("int x = {}1;", "1 + ".repeat(6000)), "nests past the limit of 5000 levels"),
+        (format!("{}{}", "namespace n {".repeat(1100), "}".repeat(1100)), "nest past the limit"),
+        (format!("{}{}", "#ifdef X\n".repeat(600), "#endif\n".repeat(600)), "`#if` nests past the limit"),
+        (
+            format!("#define C(x) x##x\n#define D(x) C(x)\nint {}a{};", "D(".repeat(60), ")".repeat(60)),
+            "expand past the limit",
+        ),
         ("#if 1\nint x;\n".to_owned(), "no `#endif`"),
         ("#error unsupported\n".to_owned(), "`#error` is reached"),
     ];
@@ -48,7 +55,28 @@ fn endless_templates_and_long_sums_end_as_unknown() {
          struct Loop : Loop {{ Loop inner; }};\n\
          __constant__ char a[Grow<0>::size], b[{}1];\n\
          __global__ void k(Grow<0> grow, Loop loop) {{}}\n",
-        "1 + ".repeat(20_000)
+        "1 + ".repeat(4000)
     );
     Project::with(&[("k.cu", &source)]).run("check --cuda 12.8 -- -c").expect(0, "no findings");
+}
+
+#[test]
+fn a_limit_costs_only_the_code_that_passes_it() {
+    let inputs = [
+        NAMED_OPERAND.replace("{ asm", &format!("{{ *v = {}1; asm", "1 + ".repeat(6000))),
+        format!("__device__ char table[] = {{{}}}; {NAMED_OPERAND}", "1,".repeat(1_100_000)),
+    ];
+    for source in inputs {
+        Project::with(&[("k.cu", &source)])
+            .run("check --cuda 12.8 --format gcc -- -cubin")
+            .expect(1, "limit")
+            .expect(1, "1 warning, 1 gap.");
+    }
+}
+
+#[test]
+fn binary_data_is_known_even_without_a_zero_byte() {
+    let project = Project::empty();
+    std::fs::write(project.path("k.cu"), (1..=255).cycle().take(2000).collect::<Vec<u8>>()).unwrap();
+    project.run("check --cuda 12.8").expect(0, "binary data");
 }
