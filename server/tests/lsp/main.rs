@@ -17,4 +17,6 @@ mod sync;
 mod text;
 #[cfg(unix)]
 mod triage;
+#[cfg(unix)]
+mod trust;
 mod user;
