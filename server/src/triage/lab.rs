@@ -27,6 +27,13 @@ pub struct Build {
     pub flags: Flags,
 }
 
+impl Build {
+    /// Whether the build file showed only part of the command line.
+    pub fn has_doubtful_flags(&self) -> bool {
+        self.flags.doubts != Default::default()
+    }
+}
+
 /// Where nvcc's stages leave their files, within a bench.
 const OUTPUTS: &str = "out";
 

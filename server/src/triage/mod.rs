@@ -4,6 +4,7 @@ mod arguments;
 mod compiler;
 mod confirm;
 mod copies;
+mod investigate;
 mod lab;
 mod locate;
 mod monitor;

@@ -5,26 +5,25 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+use super::confirm::{Confirmation, confirm};
 use super::copies::{Copies, Texts};
+use super::investigate::{first_guesses, investigate};
 use super::lab::{Build, Lab};
-use super::locate::{Culprit, locate, named_line};
+use super::locate::Culprit;
 use super::monitor::{Monitor, Progress};
-use super::probe::{Confirmation, Probe, Rate, confirm};
+use super::probe::{Probe, Rate};
 use super::process::{Cancel, Limits};
-use super::resources::{self, Resources};
 use super::verdict::Verdict;
-use super::workarounds::{Finder, Found, Trial, Workaround};
+use super::workarounds::{Trial, Workaround};
 use super::{arguments, toolkits};
 use crate::check::Finding;
 use crate::rules::Stage;
-use crate::target::Target;
-use crate::text::Span;
+use crate::target::{Release, Target};
 use crate::workspace::Workspace;
 
 /// This many find a crash that comes one run in ten, nine times in ten.
 const ATTEMPTS: usize = 22;
 const PATIENCE: Duration = Duration::from_secs(30);
-const MAX_FAILURES: usize = 3;
 
 #[derive(Clone)]
 pub struct Options {
@@ -109,6 +108,13 @@ impl Triage {
     pub fn incidents(&self) -> impl Iterator<Item = &Incident> {
         std::iter::once(&self.first).chain(&self.further)
     }
+
+    /// Whether a finding's code was compiled as it stands when the culprits were taken out.
+    fn is_in_other_kernel(&self, finding: &Finding) -> bool {
+        let Some(owner) = finding.owner.as_ref().filter(|owner| owner.is_kernel) else { return false };
+        let is_other = |kernel: &String| kernel.rsplit("::").next() != owner.name.rsplit("::").next();
+        self.incidents().all(|it| it.kernel.as_ref().is_some_and(is_other))
+    }
 }
 
 /// A cancel before the first compile has ended is the error `Cancelled`. On return, no process or folder is left.
@@ -153,37 +159,14 @@ pub fn triage_then<T>(
         compiler_runs: 0,
         is_partial: false,
     };
-    // A compiler can only refute what was predicted for it.
-    let is_predicted_for = |it: &Target| {
-        labs.iter().all(|(_, lab)| {
-            it.release().is_none_or(|release| release.without_build() == lab.build.release.without_build())
-        })
-    };
-    let refutable = || -> Result<Vec<Finding>> {
-        let mut all = if options.uses_rules && targets.iter().all(is_predicted_for) {
-            workspace.check(path)?.findings
-        } else {
-            Vec::new()
-        };
-        all.retain(|finding| finding.rule.manifest.stage != Stage::Nvlink);
-        Ok(all)
-    };
+    let refutable = || if options.uses_rules { refutable(workspace, path, &targets, &labs) } else { Ok(Vec::new()) };
     let mut extra = None;
     match confirmation {
         Confirmation::Compiles { .. } => triage.refuted = refutable()?,
         Confirmation::Fails(failed) if failed.verdict.is_breakdown() && !options.only_confirm => {
             let investigated = Probe::new(lab, Texts::new(), *failed).and_then(|probe| {
-                if let Some(cuts) = investigate(&probe, &findings, options, &mut triage)?.filter(|_| labs.len() == 1) {
-                    triage.refuted = refutable()?;
-                    let is_involved = |finding: &Finding| {
-                        let mut places = finding.related.iter().map(|it| &it.span).chain([&finding.span]);
-                        let culprits =
-                            || triage.first.culprits.iter().chain(triage.further.iter().flat_map(|it| &it.culprits));
-                        places.any(|place| cuts.iter().any(|cut| cut.contains(&place.start())))
-                            || culprits().any(|it| it.span == finding.span)
-                            || predicts(finding, &probe.failure)
-                    };
-                    triage.refuted.retain(|finding| !is_involved(finding));
+                if investigate(&probe, &findings, options, &mut triage)? && labs.len() == 1 {
+                    triage.refuted = refutable()?.into_iter().filter(|it| triage.is_in_other_kernel(it)).collect();
                 }
                 triage.compiler_runs = monitor.runs();
                 Ok(probe)
@@ -198,6 +181,20 @@ pub fn triage_then<T>(
     }
     (triage.compiler_runs, triage.is_partial) = (monitor.runs(), cancel.is_cancelled());
     Ok((triage, extra))
+}
+
+/// The findings that a clean compile would refute: a compiler says nothing of other releases, nor of the link.
+fn refutable(workspace: &Workspace, path: &Path, targets: &[Target], labs: &[(&Target, Lab)]) -> Result<Vec<Finding>> {
+    let is_compiled =
+        |release: Release| labs.iter().all(|(_, lab)| lab.build.release.without_build() == release.without_build());
+    if !targets.iter().filter_map(Target::release).all(is_compiled)
+        || labs.iter().any(|(_, lab)| lab.build.has_doubtful_flags())
+    {
+        return Ok(Vec::new());
+    }
+    let mut findings = workspace.check(path)?.findings;
+    findings.retain(|finding| finding.rule.manifest.stage != Stage::Nvlink);
+    Ok(findings)
 }
 
 /// One for each distinct way in which the file is built.
@@ -244,78 +241,4 @@ fn first_failure(labs: &[(&Target, Lab)], options: &Options) -> Result<(usize, C
         }
     }
     last.context("there is a lab")
-}
-
-/// What the message and the rules say, before any probe.
-fn first_guesses(verdict: &Verdict, lab: &Lab, findings: &[Finding]) -> Vec<Culprit> {
-    let predicted = findings.iter().filter(|finding| predicts(finding, verdict));
-    let mut guesses: Vec<Culprit> =
-        predicted.map(|it| Culprit::unprobed(it.span.clone(), Some(it.rule.name().to_owned()))).collect();
-    let is_new = |span: &Span| guesses.iter().all(|it| !span.contains(&it.span.start()));
-    guesses.extend(named_line(verdict, &lab.copies).filter(is_new).map(|span| Culprit::unprobed(span, None)));
-    guesses
-}
-
-/// Whether a finding's rule is about this kind of failure. A bug of the front end may show in either stage that has it.
-fn predicts(finding: &Finding, verdict: &Verdict) -> bool {
-    let manifest = &finding.rule.manifest;
-    let is_in_ptxas = |stage: &str| stage == "ptxas";
-    let is_stall = manifest.kind == crate::rules::Kind::Hang;
-    verdict.is_breakdown()
-        && is_stall == verdict.outcome.is_stall()
-        && verdict.stage().is_none_or(|stage| is_stall || is_in_ptxas(stage) == is_in_ptxas(manifest.stage.name()))
-}
-
-/// If the file compiles once its culprits are taken out, this gives what was taken out.
-fn investigate(
-    probe: &Probe,
-    findings: &[Finding],
-    options: &Options,
-    triage: &mut Triage,
-) -> Result<Option<Vec<Span>>> {
-    let lab = probe.lab;
-    triage.rate = probe.rate;
-    let (mut cuts, mut clean, mut next): (Vec<Span>, _, Option<Probe>) = (Vec::new(), None, None);
-    for round in 0..MAX_FAILURES {
-        lab.monitor.begin("Locating");
-        let current = next.as_ref().unwrap_or(probe);
-        let predicted: Vec<Finding> = findings.iter().filter(|it| predicts(it, &current.failure)).cloned().collect();
-        let located = locate(current, &predicted)?;
-        let (texts, new_cuts) = located.cut_out(&current.texts);
-        let incident =
-            Incident { verdict: current.failure.clone(), kernel: located.kernel, culprits: located.culprits };
-        match round {
-            0 if incident.culprits.is_empty() => triage.first.kernel = incident.kernel,
-            0 => triage.first = incident,
-            _ => triage.further.push(incident),
-        }
-        if new_cuts.is_empty() || round + 1 == MAX_FAILURES {
-            break;
-        }
-        cuts.extend(new_cuts);
-        lab.monitor.begin("Looking for a second failure");
-        match confirm(lab, &texts)? {
-            Confirmation::Compiles { verdict, .. } => clean = Some(verdict),
-            Confirmation::Fails(failed) if failed.verdict.is_breakdown() => {
-                next = Some(Probe::new(lab, texts, *failed)?);
-                continue;
-            }
-            Confirmation::Fails(_) => {}
-        }
-        break;
-    }
-
-    lab.monitor.begin("Trying workarounds");
-    // The other kernels' figures are those of the file without its culprits.
-    let mut before: Resources = clean.as_ref().map(|it| resources::reported(&it.messages)).unwrap_or_default();
-    before.retain(|name, _| triage.incidents().all(|it| it.kernel.as_ref() != Some(name)));
-    before.extend(resources::reported(&probe.failure.messages));
-    let mut relevant: Vec<&Finding> =
-        findings.iter().filter(|finding| triage.incidents().any(|it| predicts(finding, &it.verdict))).collect();
-    relevant.sort_by_key(|finding| !triage.incidents().flat_map(|it| &it.culprits).any(|it| it.span == finding.span));
-    let toolkits = options.toolkits.as_ref().map(|given| toolkits::installed(&lab.build.nvcc, given)).transpose()?;
-    let (finder, mut found) = (Finder { probe, kernel: triage.first.kernel.as_deref(), before }, Found::default());
-    let ended = finder.find(&relevant, &toolkits.unwrap_or_default(), &mut found);
-    (triage.workarounds, triage.trials) = (found.workarounds, found.trials);
-    ended.map(|()| clean.filter(|_| probe.rate.repeats() == 1).map(|_| cuts))
 }

@@ -15,12 +15,12 @@ fn with_one_example() -> Project {
 }
 
 /// Runs a command as nvcc runs a stage, two processes down, and notes its number.
-fn stage(command: &str) -> String {
+pub fn stage(command: &str) -> String {
     format!("sh -c 'echo $$ >\"$PROJECT/pid\"; {command}'; true")
 }
 
 #[track_caller]
-fn wait_until(what: &str, holds: impl Fn() -> bool) {
+pub fn wait_until(what: &str, holds: impl Fn() -> bool) {
     let started = Instant::now();
     while !holds() {
         assert!(started.elapsed() < Duration::from_secs(30), "gave up waiting until {what}");
@@ -29,7 +29,7 @@ fn wait_until(what: &str, holds: impl Fn() -> bool) {
 }
 
 #[track_caller]
-fn expect_stage_to_end(project: &Project) {
+pub fn expect_stage_to_end(project: &Project) {
     let system = || sysinfo::System::new_all().unwrap();
     let pid = sysinfo::Pid::from_u32(project.read("pid").trim().parse().unwrap());
     wait_until("the stage ended", || {

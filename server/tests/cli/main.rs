@@ -21,6 +21,9 @@ mod ordinary_files;
 mod project;
 mod properties;
 mod rewriters;
+mod triage;
+#[cfg(unix)]
+mod triage_safety;
 mod unused_suppressions;
 mod users;
 mod variants;

@@ -19,6 +19,9 @@ pub fn triage(triage: &Triage, here: &Path) -> String {
     let mut lines: Vec<String> = Vec::new();
     if first.verdict.compiles() {
         lines.push(format!("ok: it compiled in {0} of {0} runs ({compiler})", rate.runs));
+        if build.has_doubtful_flags() {
+            lines.push("The build files show only some of its flags; give the whole command line after `--`.".into());
+        }
     } else if first.verdict.is_breakdown() {
         lines.extend(triage.incidents().map(|it| incident(it, &compiler, here) + "\n"));
         lines.extend((rate.failures < rate.runs).then(|| {

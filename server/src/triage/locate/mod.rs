@@ -238,23 +238,20 @@ fn macros_in(lines: &Span, probe: &Probe) -> Vec<Witness> {
 }
 
 impl Located {
-    /// The texts without the functions' bodies that the failure needs, or else without its first culprit.
-    /// The spans are what was taken out.
-    pub fn cut_out(&self, texts: &Texts) -> (Texts, Vec<Span>) {
-        let (mut texts, mut cuts) = (texts.clone(), Vec::new());
-        let Some(culprit) = self.culprits.first().map(|it| &it.span) else { return (texts, cuts) };
-        if !cut(culprit, true, &mut texts, &mut cuts) {
-            self.bodies.iter().for_each(|line| _ = cut(line, true, &mut texts, &mut cuts));
+    /// The texts without the first culprit, or where other code depends on that, without the bodies that lead to it.
+    pub fn cut_out(&self, texts: &Texts) -> Texts {
+        let mut texts = texts.clone();
+        let Some(culprit) = self.culprits.first().map(|it| &it.span) else { return texts };
+        if !cut(culprit, true, &mut texts) && self.bodies.iter().filter(|line| cut(line, true, &mut texts)).count() == 0
+        {
+            cut(culprit, false, &mut texts);
         }
-        if cuts.is_empty() {
-            cut(culprit, false, &mut texts, &mut cuts);
-        }
-        (texts, cuts)
+        texts
     }
 }
 
 /// Takes out the smallest piece at a place that nothing else depends on: a statement or a body, if `is_in_body`.
-fn cut(place: &Span, is_in_body: bool, texts: &mut Texts, cuts: &mut Vec<Span>) -> bool {
+fn cut(place: &Span, is_in_body: bool, texts: &mut Texts) -> bool {
     let text = texts.get(place.path()).unwrap_or(&place.source.text).clone();
     let outline = Outline::of(&text);
     let innermost = outline.pieces.iter().rposition(|piece| piece.range.contains(&place.range.start));
@@ -264,8 +261,7 @@ fn cut(place: &Span, is_in_body: bool, texts: &mut Texts, cuts: &mut Vec<Span>) 
         Kind::Namespace => false,
         _ => !is_in_body,
     };
-    let Some(piece) = innermost.and_then(|piece| outline.ancestors(piece).find(can_go)) else { return false };
-    cuts.push(place.with_range(outline.pieces[piece].range.clone()));
-    texts.insert(place.path().to_owned(), outline.without([piece]));
-    true
+    let piece = innermost.and_then(|piece| outline.ancestors(piece).find(can_go));
+    texts.extend(piece.map(|piece| (place.path().to_owned(), outline.without([piece]))));
+    piece.is_some()
 }

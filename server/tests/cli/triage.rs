@@ -1,0 +1,149 @@
+//! `deice triage` with a real nvcc. `scripts/bench-triage` measures it on every crash.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::project::{NAMED_OPERAND, Project, Run, entries, installed_nvcc, repository, required_nvcc};
+
+fn case(name: &str) -> String {
+    std::fs::read_to_string(repository().join("server/tests/triage").join(name)).unwrap()
+}
+
+fn marked_lines(text: &str) -> Vec<usize> {
+    (1..).zip(text.lines()).filter(|(_, line)| line.contains("//~")).map(|(number, _)| number).collect()
+}
+
+#[track_caller]
+fn triage(project: &Project, options: &str, flags: &str) -> Value {
+    let mut command = project.command(&format!("triage a.cu --format json {options}"));
+    let run = Run::of(command.arg("--nvcc").arg(required_nvcc()).arg("--").args(flags.split_whitespace()));
+    let result: Value = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{}", run.output));
+    assert_eq!(run.code, Some(i32::from(result["outcome"] != "ok")), "{}", run.output);
+    result
+}
+
+/// The outcome, the stage, the kernel and the first culprit.
+fn gist(result: &Value) -> String {
+    let culprit = &result["culprits"][0];
+    let parts = [&result["outcome"], &result["stage"], &result["kernel"], &culprit["file"], &culprit["line"]];
+    parts.map(|part| part.as_str().map_or(part.to_string(), |text| text.replace('\\', "/"))).join(" ")
+}
+
+fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let of = |path: PathBuf| match std::fs::read(&path) {
+        Ok(bytes) => BTreeMap::from([(path, bytes)]),
+        Err(_) => contents(&path),
+    };
+    entries(folder).into_iter().flat_map(of).collect()
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_culprit_in_a_header_is_found_with_its_calls_and_nothing_is_written() {
+    let header = case("halves.cuh");
+    let project = Project::with(&[("a.cu", &case("in-header.cu")), ("include/halves.cuh", &header), ("build/a.d", "")]);
+    let before = contents(&project.path(""));
+    let build = project.path("build").display().to_string();
+    let flags = format!(
+        "-Iinclude -MD -MF {build}/a.d --keep --keep-dir {build} -o {build}/a.o -t 2 -x cu -Werror all-warnings -fatbin \
+         -gencode arch=compute_75,code=compute_75 -gencode arch=compute_90,code=sm_90"
+    );
+    let result = triage(&project, "--no-rules --no-toolkits", &flags);
+    assert_eq!(gist(&result), format!("crash ptxas spread include/halves.cuh {}", marked_lines(&header)[0]));
+    assert_eq!((&result["arch"], &result["signal"]), (&json!("sm_90"), &json!(8)));
+    let calls = result["culprits"][0]["calls"].as_array().unwrap().iter().map(|call| call["message"].as_str().unwrap());
+    let expected = ["`pack::store_twice` calls `pack::store_pair`", "`spread` calls `pack::store_twice`"];
+    assert_eq!(calls.collect::<Vec<_>>(), expected);
+    assert_eq!(contents(&project.path("")), before);
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn the_mildest_flag_and_the_nearest_toolkit_are_proven() {
+    let text = case("behind-macro.cu");
+    let project = Project::with(&[("a.cu", &text)]);
+    let older = installed_nvcc("12.4").expect("this test needs `scripts/install-toolkit 12.4`");
+    let options = format!("--no-rules --toolkit {}", shlex::try_quote(older.to_str().unwrap()).unwrap());
+    let result = triage(&project, &options, "-cubin -arch=sm_90");
+    assert_eq!(gist(&result), format!("crash ptxas prefetch a.cu {}", marked_lines(&text)[0]));
+    assert_eq!(result["culprits"][0]["macros"][1]["message"], "the macro `FETCH`");
+    let workarounds = result["workarounds"].as_array().unwrap();
+    assert_eq!(workarounds[0]["flags"], json!(["-Xptxas", "-O0"]));
+    assert!(workarounds[0]["caveat"].as_str().unwrap().contains("`-O1` still fails"));
+    assert!(workarounds[0]["costs"][0]["after"]["registers"].as_u64() > Some(0));
+    let toolkit = workarounds.iter().find(|it| it["kind"] == "toolkit").unwrap();
+    for (nvcc, flags) in [(required_nvcc(), "-Xptxas -O0"), (toolkit["nvcc"].as_str().unwrap().into(), "")] {
+        let mut command = Command::new(nvcc);
+        command.args(["-cubin", "-arch=sm_90", "a.cu"]).args(flags.split_whitespace()).current_dir(project.path(""));
+        Run::of(&mut command).expect(0, "");
+    }
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn two_crashes_are_told_apart_and_fixed_together() {
+    let text = case("two-crashes.cu");
+    let result = triage(&Project::with(&[("a.cu", &text)]), "--no-toolkits", "-cubin -arch=sm_90");
+    let [in_ptxas, in_cicc] = marked_lines(&text)[..] else { panic!("two marks") };
+    assert_eq!(gist(&result), format!("crash cicc reverse_bits a.cu {in_cicc}"));
+    assert_eq!((&result["culprits"][1]["line"], &result["failures"][1]["stage"]), (&json!(in_ptxas), &json!("ptxas")));
+    // Neither fix alone makes the file compile.
+    let [workaround] = &result["workarounds"].as_array().unwrap()[..] else { panic!("{result:#}") };
+    assert!(workaround["title"].as_str().unwrap().starts_with("Make 2 fixes"));
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn the_front_end_is_searched_through_host_code_and_templates() {
+    let example = "queries/statement-expression-yields-temporary-in-template/examples/dependent-argument.cu";
+    let text = std::fs::read_to_string(repository().join(example)).unwrap();
+    let result = triage(&Project::with(&[("a.cu", &text)]), "--no-rules --no-toolkits", "-std=c++17");
+    assert_eq!(gist(&result), format!("crash cudafe++ null a.cu {}", marked_lines(&text)[0]));
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_limit_is_mapped_from_a_symbol_or_a_ptx_line_to_the_source() {
+    let fine = "__global__ void fine(int* p) { __shared__ int s[9]; s[*p] = 1; __syncthreads(); *p = s[p[1]]; }\n";
+    let shared =
+        "namespace n { __global__ void big(int* p) {\n__shared__ int s[20000];\ns[*p] = 1;\n*p = s[p[1]];\n} }";
+    let too_new = "__global__ void wait(int* p) {\n*p = 1;\nasm volatile(\"griddepcontrol.wait;\");\n}";
+    for (text, kernel, line) in [(shared, "n::big", 3), (too_new, "wait", 4)] {
+        let project = Project::with(&[("a.cu", &format!("{fine}{text}"))]);
+        let result = triage(&project, "--no-rules --no-toolkits", "-cubin -arch=sm_80");
+        assert_eq!(gist(&result), format!("limit ptxas {kernel} a.cu {line}"));
+    }
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn one_compile_tells_the_outcomes_apart() {
+    let unrolled = "__global__ void k(float* in, float x) {\n#pragma unroll\n\
+        for (int i = 0; i < 8192; ++i) x = fmaf(x, in[i], 1.f);\n*in = x;\n}";
+    let cases = [
+        ("__global__ void k() {}", "", "ok null null null null"),
+        ("\n__global__ void k() { x; }", "", "rejected cicc null a.cu 2"),
+        (NAMED_OPERAND, "", "crash cicc null a.cu 1"),
+        (unrolled, "--cpu-seconds 1", "hang cicc null a.cu 2"),
+        (unrolled, "--memory-mib 120", "out-of-memory cicc null a.cu 2"),
+    ];
+    for (text, limit, expected) in cases {
+        let result = triage(&Project::with(&[("a.cu", text)]), &format!("--confirm-only {limit}"), "-cubin");
+        assert_eq!((gist(&result).as_str(), &result["compiler_runs"]), (expected, &json!(1)));
+    }
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_clean_compile_refutes_only_what_was_predicted_for_its_release() {
+    let project = Project::with_rule();
+    project.write("a.cu", "__device__ void boom() {}\n__global__ void k() { boom(); }\n");
+    project.replace(crate::project::MANIFEST, "12.0..12.9", "12.0..13.5");
+    for (release, refuted) in [("13.5", json!("boom")), ("12.4", Value::Null)] {
+        project.write("deice.toml", &format!("rule_folders = [\"rules\"]\ncuda = \"{release}\"\n"));
+        assert_eq!(triage(&project, "--attempts 1", "-cubin")["refuted"][0]["rule"], refuted);
+    }
+}
