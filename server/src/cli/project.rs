@@ -17,16 +17,16 @@ pub struct Options {
     pub paths: Vec<PathBuf>,
     /// The CUDA release: 12.4, a list (11.8,12.4), a range (>=11.8) or `all` [default: from deice.toml, the build, or your nvcc]
     #[arg(long, value_name = "RELEASES")]
-    cuda: Option<ReleaseSet>,
+    pub cuda: Option<ReleaseSet>,
     /// Only this configuration of the build, such as Debug
     #[arg(long, value_name = "NAME")]
-    configuration: Option<String>,
+    pub configuration: Option<String>,
     /// A build file or build folder, in place of those that are found
     #[arg(long, value_name = "PATH")]
-    build: Vec<PathBuf>,
+    pub build: Vec<PathBuf>,
     /// nvcc's flags, in place of the project's
     #[arg(last = true, value_name = "NVCC_FLAGS")]
-    flags: Vec<String>,
+    pub flags: Vec<String>,
 }
 
 impl Options {
@@ -57,6 +57,10 @@ impl Options {
 
     pub fn files(&self, workspace: &Workspace) -> Result<Vec<PathBuf>> {
         let files = workspace.discover(&self.paths)?;
+        self.check_configuration(workspace, &files).map(|()| files)
+    }
+
+    pub fn check_configuration(&self, workspace: &Workspace, files: &[PathBuf]) -> Result<()> {
         if let Some(wanted) = &self.configuration {
             let known = files.iter().map(|file| workspace.configurations(file)).collect::<Result<Vec<_>>>()?;
             let known = Vec::from_iter(known.into_iter().flatten().collect::<BTreeSet<_>>());
@@ -64,6 +68,6 @@ impl Options {
                 bail!("the build has no configuration `{wanted}`; it has {}", known.join(", "));
             }
         }
-        Ok(files)
+        Ok(())
     }
 }

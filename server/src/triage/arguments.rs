@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
-
 use crate::target::{Flags, Given};
 use crate::workspace::canonical;
 
@@ -25,12 +23,6 @@ const STAGE_WRITERS: &str = "-MF -Wp,-M -save-temps -fdump- -fopt-info -ftime-tr
 
 fn is_in(list: &str, name: &str) -> bool {
     list.split_whitespace().any(|it| it == name)
-}
-
-/// The flags of a file that no build names.
-pub fn of_environment(file: &Path) -> Result<Flags> {
-    let arguments = FLAG_VARIABLES.map(|name| split(&std::env::var(name).unwrap_or_default())).concat();
-    Flags::parse(&arguments, file.parent().unwrap_or(file)).map_err(|why| anyhow!(why))
 }
 
 /// A command line's words, by the rules of this platform's shell.
@@ -74,7 +66,6 @@ pub fn for_scratch(flags: &Flags, places: &Places) -> Vec<String> {
                 let place = |file: &str| (places.copy_of)(&absolute(file)).map_or(file.into(), |copy| text(&copy));
                 result.extend(list.flat_map(|file| [name.into(), place(file)]));
             }
-            "-optf" => result.extend(list.flat_map(|file| [name.into(), text(&absolute(file))])),
             "-ccbin" => {
                 // Not made canonical: a compiler may act on the name of the link that starts it.
                 let host = value.unwrap_or_default();

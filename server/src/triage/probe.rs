@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -75,9 +75,7 @@ impl<'a> Probe<'a> {
         if probe.failure.outcome.is_stall() {
             return Ok(probe);
         }
-        if let Some((replay, slim)) = probe.replay.as_ref().zip(slimmed(&probe))
-            && probe.run_from(replay, 1, &slim, &[])?.is_like(&probe.failure)
-        {
+        if let Some(slim) = slimmed(&probe)? {
             probe.slim = Some(slim);
             probe.rate = Rate { failures: 2, runs: rate.runs + 1 };
         }
@@ -94,7 +92,7 @@ impl<'a> Probe<'a> {
             let whole = || self.run_whole(&self.texts, &self.lab.build, self.lab.monitor.limits.cpu);
             let verdict = match (&self.replay, self.ptxas(), self.front_end_input()) {
                 (Some(replay), Some((_, ptx)), _) => self.run_from(replay, replay.chain.len() - 1, ptx, &[])?,
-                (Some(replay), _, Some(input)) => self.run_from(replay, 1, input, &[])?,
+                (_, _, Some(input)) => self.run_front_end(input)?,
                 _ => whole()?,
             };
             let is_same = verdict.is_like(&self.failure);
@@ -164,8 +162,12 @@ impl<'a> Probe<'a> {
 
     /// Like `ask`, for an edited `front_end_input`. It saves the preprocessor's run.
     pub fn ask_preprocessed(&self, bytes: &[u8]) -> Result<Answer> {
-        let Some(replay) = &self.replay else { return Ok(Answer::Invalid) };
-        Ok(self.answer(&self.settled(bytes, || self.run_from(replay, 1, bytes, &[]))?))
+        Ok(self.answer(&self.settled(bytes, || self.run_front_end(bytes))?))
+    }
+
+    /// Runs the stages from the front end to the one that failed, once.
+    pub fn run_front_end(&self, input: &[u8]) -> Result<Verdict> {
+        self.run_from(self.replay.as_ref().context("the failing stage cannot run alone")?, 1, input, &[])
     }
 
     /// When ptxas failed: its command, and the PTX that it read.

@@ -89,7 +89,7 @@ pub fn run(mut command: Command, limits: Limits, cancel: &Cancel) -> Result<(End
 fn watch(mut tree: Tree, limits: Limits, cancel: &Cancel) -> Result<Ending> {
     let _orphans = LastWill::new(r#"kill -KILL "-$1""#, tree.0.id().to_string());
     let mut meter = Meter::new(Pid::from_u32(tree.0.id()))?;
-    let usage_poll = Duration::from_secs_f64((limits.memory_bytes as f64 / BYTES_FILLED_A_SECOND).clamp(0.05, 1.0));
+    let usage_poll = Duration::from_secs_f64((limits.memory_bytes as f64 / BYTES_FILLED_A_SECOND).clamp(0.25, 1.0));
     let (started, mut measured) = (Instant::now(), Instant::now());
     loop {
         ensure!(!cancel.is_cancelled(), Cancelled);

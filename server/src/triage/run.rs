@@ -13,9 +13,9 @@ use super::locate::Culprit;
 use super::monitor::{Monitor, Progress};
 use super::probe::{Probe, Rate};
 use super::process::{Cancel, Limits};
+use super::toolkits;
 use super::verdict::Verdict;
 use super::workarounds::{Trial, Workaround};
-use super::{arguments, toolkits};
 use crate::check::Finding;
 use crate::rules::Stage;
 use crate::target::{Release, Target};
@@ -88,6 +88,7 @@ impl Incident {
 }
 
 pub struct Triage {
+    pub file: PathBuf,
     /// The failure that the build meets, or its success.
     pub first: Incident,
     /// What fails next, once the failures before are taken out.
@@ -148,6 +149,7 @@ pub fn triage_then<T>(
     let (verdict, clean_runs) = confirmation.summary();
     let failures = usize::from(!verdict.compiles());
     let mut triage = Triage {
+        file: path.to_owned(),
         first: Incident { culprits: first_guesses(verdict, lab, &findings), verdict: verdict.clone(), kernel: None },
         further: Vec::new(),
         build: lab.build.clone(),
@@ -210,7 +212,7 @@ fn labs<'a>(
     for target in targets {
         let toolkit =
             toolkits::choose(options.nvcc.as_deref(), target.compiler.as_deref().filter(|_| options.trusts_build))?;
-        let flags = target.flags().cloned().map_or_else(|| arguments::of_environment(path), Ok)?;
+        let flags = target.flags().cloned().unwrap_or_default();
         let build = Build { nvcc: toolkit.nvcc, release: toolkit.release, flags };
         if labs.iter().all(|(_, lab)| lab.build != build) {
             labs.push((target, Lab::new(Copies::gather(workspace, path, &build.flags)?, build, monitor)));

@@ -128,7 +128,7 @@ fn one_compile_tells_the_outcomes_apart() {
         ("\n__global__ void k() { x; }", "", "rejected cicc null a.cu 2"),
         (NAMED_OPERAND, "", "crash cicc null a.cu 1"),
         (unrolled, "--cpu-seconds 1", "hang cicc null a.cu 2"),
-        (unrolled, "--memory-mib 120", "out-of-memory cicc null a.cu 2"),
+        ("__device__ int table[1 << 26] = {1};", "--memory-mib 300", "out-of-memory cicc null null null"),
     ];
     for (text, limit, expected) in cases {
         let result = triage(&Project::with(&[("a.cu", text)]), &format!("--confirm-only {limit}"), "-cubin");

@@ -5,6 +5,7 @@ use std::path::Path;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::cli::shown;
+use crate::fixes::Change;
 use crate::text::Span;
 use crate::triage::{Incident, Remedy, Triage, Workaround};
 
@@ -16,6 +17,7 @@ pub fn triage(triage: &Triage, here: &Path) -> String {
     let Triage { first, build, rate, .. } = triage;
     let configuration = triage.configuration.as_ref().map(|name| format!("{name}, ")).unwrap_or_default();
     let compiler = format!("{configuration}CUDA {}", build.release);
+    let file = &shown(&triage.file, here);
     let mut lines: Vec<String> = Vec::new();
     if first.verdict.compiles() {
         lines.push(format!("ok: it compiled in {0} of {0} runs ({compiler})", rate.runs));
@@ -36,7 +38,7 @@ pub fn triage(triage: &Triage, here: &Path) -> String {
     }
     if !triage.workarounds.is_empty() {
         lines.push("Workarounds, each proven by compiling the whole file:".into());
-        lines.extend(triage.workarounds.iter().map(|it| workaround(it, here)));
+        lines.extend(triage.workarounds.iter().map(|it| workaround(it, file, here)));
     } else if !triage.trials.is_empty() {
         lines.push("No workaround was found.".into());
     }
@@ -97,7 +99,7 @@ fn incident(incident: &Incident, compiler: &str, here: &Path) -> String {
     Renderer::styled().render(&[group])
 }
 
-fn workaround(workaround: &Workaround, here: &Path) -> String {
+fn workaround(workaround: &Workaround, file: &str, here: &Path) -> String {
     let mut lines = vec![format!("  - {}", workaround.title())];
     match &workaround.remedy {
         Remedy::Toolkit { nvcc, .. } => lines.push(nvcc.display().to_string()),
@@ -106,6 +108,14 @@ fn workaround(workaround: &Workaround, here: &Path) -> String {
                 lines[0] += &format!(" ({}:{})", shown(edit.span.path(), here), edit.span.line());
             }
             lines.extend(fix.caveat.clone());
+            if let Change::Flags { add, remove } = &fix.change {
+                let options = add
+                    .iter()
+                    .map(|it| format!(" --add={it}"))
+                    .chain(remove.iter().map(|it| format!(" --remove={it}")));
+                let file = shlex::try_quote(file).unwrap_or(file.into());
+                lines.push(format!("to put it in the build: deice fix-flags {file}{}", options.collect::<String>()));
+            }
         }
     }
     lines.extend(workaround.costs.iter().map(ToString::to_string));

@@ -5,16 +5,14 @@ mod json;
 
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::{Format, Verdict, print, print_json, working_folder};
-use crate::target::{Flags, Sourced};
+use super::{Format, Verdict, print, print_json, project, working_folder};
 use crate::triage::{self, Cancel, Limits, Progress, cancel_on_interrupt};
-use crate::workspace::{Settings, Workspace, canonical};
+use crate::workspace::{Workspace, canonical};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -23,6 +21,12 @@ pub struct Options {
     /// The compiler [default: the one that the build names, or your own]
     #[arg(long, value_name = "PATH")]
     nvcc: Option<PathBuf>,
+    /// Only this configuration of the build, such as Debug [default: the first that fails]
+    #[arg(long, value_name = "NAME")]
+    configuration: Option<String>,
+    /// A build file or build folder, in place of those that are found
+    #[arg(long, value_name = "PATH")]
+    build: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// Compile once and name the failure; search for nothing
@@ -81,12 +85,15 @@ impl Options {
 
 pub fn run(options: Options) -> Result<Verdict> {
     let here = working_folder()?;
-    let flags = (!options.flags.is_empty()).then(|| Flags::parse(&options.flags, &here)).transpose();
-    let overrides = Settings {
-        flags: flags.map_err(|why| anyhow!(why))?.map(|flags| Sourced::new(Arc::new(flags), "the command line")),
-        ..Settings::default()
+    let project = project::Options {
+        paths: vec![options.file.clone()],
+        cuda: None,
+        configuration: options.configuration.clone(),
+        build: options.build.clone(),
+        flags: options.flags.clone(),
     };
-    let workspace = Workspace::new(overrides, vec![here.clone()]);
+    let workspace = Workspace::new(project.overrides(&here)?, vec![here.clone()]);
+    project.check_configuration(&workspace, &[canonical(&here.join(&options.file))])?;
     let cancel = Cancel::default();
     cancel_on_interrupt(&cancel)?;
     let bar = progress_bar()?;

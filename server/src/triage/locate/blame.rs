@@ -142,7 +142,8 @@ impl Blame<'_> {
         for (at, token) in tokens.iter().enumerate() {
             depth += i32::from(token.text == "(") - i32::from(token.text == ")");
             let follows_value = at > 0 && (tokens[at - 1].word.is_some() || matches!(text(at - 1), "]" | ")" | "["));
-            forms.extend(token.pragma.map(|_| ("unrolled", 2)));
+            forms
+                .extend(token.pragma.filter(|_| matches!(token.text, "for" | "while" | "do")).map(|_| ("unrolled", 2)));
             forms.insert(match (token.text, text(at + 1)) {
                 ("asm" | "__asm__" | "__asm", _) => ("assembly", 4),
                 ("[", "[") => ("attribute", 3),

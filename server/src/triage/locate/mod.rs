@@ -170,7 +170,8 @@ impl Map<'_> {
         let end = self.outline.children(Some(piece)).next().map_or(usize::MAX, |child| pieces[child].range.start);
         let mut head = self.outline.own(piece).filter(|token| token.at < end);
         let first = head.next()?;
-        self.listing.span(first.pragma.unwrap_or(first.at), head.next_back().unwrap_or(first).at)
+        let pragma = first.pragma.filter(|_| pieces[piece].kind == Kind::Statement);
+        self.listing.span(pragma.unwrap_or(first.at), head.next_back().unwrap_or(first).at)
     }
 
     fn culprit(&self, piece: usize, search: &Search, probe: &Probe, findings: &[Finding]) -> Option<Culprit> {

@@ -46,7 +46,9 @@ impl Search<'_> {
             self.minimise(&self.statements_of(body), true, &no_guess)?;
         }
 
+        let around_needed: FxHashSet<usize> = self.needed.iter().flat_map(|&piece| outline.ancestors(piece)).collect();
         let is_optional = |&piece: &usize| match outline.pieces[piece].kind {
+            _ if around_needed.contains(&piece) => false,
             Kind::Initializer => true,
             // What has no name may be used unseen.
             Kind::Record | Kind::Function | Kind::Declaration if outline.name(piece).is_none() => {

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use anyhow::Result;
+
 use super::listing::Listing;
 use super::uses::Uses;
 use crate::syntax::Word;
@@ -12,15 +14,27 @@ use crate::triage::probe::Probe;
 const IMPLIED: &str = "threadIdx blockIdx blockDim gridDim warpSize dim3 size_t ptrdiff_t nullptr_t max_align_t \
     __cudaPushCallConfiguration cudaConfigureCall cudaLaunchDevice cudaLaunchDeviceV2 cudaGetParameterBuffer \
     cudaGetParameterBufferV2 __cudaCDP2LaunchDeviceV2 __cudaCDP2GetParameterBufferV2 malloc free align_val_t nothrow \
-    initializer_list type_info tuple_size tuple_element strong_ordering weak_ordering partial_ordering";
+    initializer_list type_info tuple_size tuple_element strong_ordering weak_ordering partial_ordering ";
 
-/// The preprocessed text, with every offset kept. It is a guess by names, which a probe must confirm.
-pub fn slimmed(probe: &Probe) -> Option<Vec<u8>> {
-    let listing = Listing::of(probe);
-    listing.is_preprocessed().then(|| listing.encoded(&without_unused(&listing.text, &|at| listing.is_users(at))))
+/// The preprocessed text with every offset kept, if it still fails in the same way.
+///
+/// What is unused is a guess by names. Where the compiler rejects the guess, the names in its messages stay too.
+pub fn slimmed(probe: &Probe) -> Result<Option<Vec<u8>>> {
+    const MAX_GUESSES: usize = 3;
+    let (listing, mut kept) = (Listing::of(probe), IMPLIED.to_owned());
+    for _ in (0..MAX_GUESSES).filter(|_| listing.is_preprocessed()) {
+        let slim = listing.encoded(&without_unused(&listing.text, &|at| listing.is_users(at), &kept));
+        match probe.run_front_end(&slim)? {
+            verdict if verdict.is_like(&probe.failure) => return Ok(Some(slim)),
+            verdict if verdict.compiles() => break,
+            verdict => kept += &verdict.messages,
+        }
+    }
+    Ok(None)
 }
 
-fn without_unused(text: &str, is_users: &dyn Fn(usize) -> bool) -> String {
+fn without_unused(text: &str, is_users: &dyn Fn(usize) -> bool, kept: &str) -> String {
+    let kept: BTreeSet<&str> = kept.split(|it: char| !it.is_alphanumeric() && it != '_').collect();
     let outline = Outline::of(text);
     let uses = Uses::of(&outline);
     let is_outermost =
@@ -33,7 +47,7 @@ fn without_unused(text: &str, is_users: &dyn Fn(usize) -> bool) -> String {
             continue;
         }
         match outline.name(piece) {
-            Some(name) if !IMPLIED.split_whitespace().any(|it| it == name) => units.push(piece),
+            Some(name) if !kept.contains(name) => units.push(piece),
             Some(_) => {}
             // An operator comes with the classes that it names.
             None => {
@@ -59,7 +73,7 @@ mod tests {
             int abs(int); int far(B); namespace std { using ::abs; using ::far; } int warpSize;";
         let text = format!("{system} A f(A a) {{ std::abs(1); return a + a; }}");
         assert_eq!(
-            without_unused(&text, &|at| at > system.len()).split_whitespace().collect::<Vec<_>>().join(" "),
+            without_unused(&text, &|at| at > system.len(), IMPLIED).split_whitespace().collect::<Vec<_>>().join(" "),
             "typedef int I; struct A { I i; }; A operator+(A, A); int abs(int); namespace std { using ::abs; } \
              int warpSize; A f(A a) { std::abs(1); return a + a; }"
         );

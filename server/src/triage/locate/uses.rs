@@ -22,10 +22,11 @@ impl<'a> Uses<'a> {
         Self { outline, declaring }
     }
 
-    /// The names in a piece's own text, and where. A definition counts as using its own earlier declaration.
+    /// The names in a piece's own text, and where. A definition or a friend uses its own earlier declaration.
     pub fn mentions(&self, piece: usize) -> impl Iterator<Item = (Word, usize)> {
+        let is_friend = self.outline.pieces[piece].kind == Kind::Declaration && self.outline.has(piece, &["friend"]);
         let piece = &self.outline.pieces[piece];
-        let is_definition = matches!(piece.kind, Kind::Function | Kind::Record);
+        let is_definition = is_friend || matches!(piece.kind, Kind::Function | Kind::Record);
         let tokens = piece.own.iter().filter(move |token| is_definition || !piece.declares.contains(token));
         tokens.filter_map(|&token| Some((self.outline.tokens[token].word?, self.outline.tokens[token].at)))
     }

@@ -50,7 +50,7 @@ pub struct Token<'a> {
     pub at: usize,
     /// Set for names and keywords.
     pub word: Option<Word>,
-    /// Where a `#pragma unroll` before it starts.
+    /// Where a pragma starts that belongs to what it begins, such as `#pragma unroll`.
     pub pragma: Option<usize>,
 }
 
@@ -75,7 +75,7 @@ impl<'a> Outline<'a> {
                 let (at, spelling) = (lexeme.range.start, &text[lexeme.range]);
                 if lexeme.starts_line {
                     is_directive = spelling == "#";
-                    pragma = pragma.or((is_directive && is_unroll_pragma(&text[at..])).then_some(at));
+                    pragma = pragma.or((is_directive && is_bound_pragma(&text[at..])).then_some(at));
                 }
                 if !is_directive {
                     let word = (lexeme.kind == TokenKind::Word).then(|| Word::of(spelling));
@@ -100,8 +100,8 @@ impl<'a> Outline<'a> {
             let piece = &self.pieces[index];
             next = piece.end;
             for token in self.pieces[index..piece.end].iter().flat_map(|it| &it.own).map(|&it| &self.tokens[it]) {
-                let pragma = token.pragma.map(|at| at..at + self.text[at..].find('\n').unwrap_or(0));
-                for range in pragma.into_iter().chain(std::iter::once(token.at..token.at + token.text.len())) {
+                let pragma = token.pragma.into_iter().flat_map(|first| self.bound_pragmas(first..token.at));
+                for range in pragma.chain(std::iter::once(token.at..token.at + token.text.len())) {
                     bytes[range].iter_mut().filter(|byte| !matches!(byte, b'\n' | b'\r')).for_each(|byte| *byte = b' ');
                 }
             }
@@ -111,6 +111,13 @@ impl<'a> Outline<'a> {
             }
         }
         String::from_utf8(bytes).expect("whole tokens were replaced")
+    }
+
+    fn bound_pragmas(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let starts = self.text[range.clone()].match_indices('#').map(move |(at, _)| range.start + at);
+        starts
+            .filter(|&at| is_bound_pragma(&self.text[at..]))
+            .map(|at| at..at + self.text[at..].find('\n').unwrap_or(0))
     }
 
     /// The piece itself, then outwards.
@@ -172,9 +179,11 @@ impl<'a> Outline<'a> {
     }
 }
 
-fn is_unroll_pragma(directive: &str) -> bool {
+/// Whether a directive is a pragma that is an error without the statement or declaration after it.
+fn is_bound_pragma(directive: &str) -> bool {
     let rest = directive[1..].trim_start_matches([' ', '\t']).strip_prefix("pragma");
-    rest.is_some_and(|rest| rest.trim_start_matches([' ', '\t']).starts_with("unroll"))
+    let names = ["unroll", "nv_exec_check_disable", "hd_warning_disable"];
+    rest.is_some_and(|rest| names.iter().any(|name| rest.trim_start_matches([' ', '\t']).starts_with(name)))
 }
 
 #[cfg(test)]
