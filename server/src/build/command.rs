@@ -163,7 +163,7 @@ fn settled(arguments: &[String]) -> (Vec<String>, Doubts) {
         }
         doubts.archs |= given.names_archs();
         doubts.is_open |= given.name.starts_with(OPAQUE) && !given.name.contains('/');
-        doubts.options.extend(given.normalised().into_iter().filter(|option| option.starts_with('-')));
+        doubts.options.extend(given.normalised().into_iter().filter(|it| it.starts_with('-') && given.name != "-I"));
     }
     (certain, doubts)
 }

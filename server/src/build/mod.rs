@@ -4,6 +4,7 @@ mod cmake;
 mod command;
 mod database;
 mod eclipse;
+mod edit;
 mod make;
 mod msbuild;
 mod partial;
@@ -15,8 +16,10 @@ mod xml;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use cmake::change_behind_database as change_behind_cmake;
 pub use command::flags;
-pub use partial::OPAQUE;
+pub use edit::{Change, Refusal, change_flags};
+pub use partial::{OPAQUE, shown};
 
 use crate::syntax::Gap;
 use crate::target::{Release, Sourced};

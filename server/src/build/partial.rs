@@ -2,6 +2,8 @@
 
 use similar::{Algorithm, DiffTag};
 
+use crate::target::takes_value;
+
 /// Stands for what only running something would tell.
 pub const OPAQUE: &str = "\u{FFFF}";
 /// Stands for a variable that the user or the environment may set.
@@ -29,6 +31,11 @@ pub fn assumed(text: &str) -> String {
     text.replace(MAYBE, "").replace(UNSET, "")
 }
 
+/// For people: `?` stands for a hole.
+pub fn shown(text: &str) -> String {
+    text.replace(OPAQUE, "?").replace(UNSET, "?")
+}
+
 fn is_separator(character: char) -> bool {
     character.is_whitespace() || character == ';'
 }
@@ -41,16 +48,29 @@ pub fn doubted(text: &str) -> String {
 
 /// One of two texts: what they share is certain. `separator` parts their differing words.
 pub fn either(a: &str, b: &str, separator: &str) -> String {
-    fn tokens(text: &str) -> Vec<&str> {
-        let cut = |word| str::split_at(word, str::trim_end_matches(word, is_separator).len()).into();
-        text.split_inclusive(is_separator).flat_map::<[&str; 2], _>(cut).filter(|it| !it.is_empty()).collect()
+    /// Each word with the separator before it.
+    fn words(text: &str) -> (Vec<&str>, Vec<&str>) {
+        let mut before = "";
+        let pairs = text.split_inclusive(is_separator).map(|piece| {
+            let word = piece.trim_end_matches(is_separator);
+            (word, std::mem::replace(&mut before, &piece[word.len()..]))
+        });
+        pairs.filter(|(word, _)| !word.is_empty()).unzip()
     }
-    let mut merged = String::new();
-    for (token, is_shared) in interleaved(&tokens(a), &tokens(b)) {
-        if !token.starts_with(is_separator) && !merged.is_empty() && !merged.ends_with(is_separator) {
-            merged += separator;
+    let ((a, a_separators), (b, b_separators)) = (words(a), words(b));
+    let (mut merged, mut doubts) = (String::new(), rustc_hash::FxHashSet::default());
+    for (tag, old, new) in similar::capture_diff_slices(Algorithm::Myers, &a, &b).iter().map(|it| it.as_tag_tuple()) {
+        let is_shared = tag == DiffTag::Equal;
+        let added = new.filter(|_| !is_shared).map(|at| (b[at], b_separators[at]));
+        for (word, before) in old.map(|at| (a[at], a_separators[at])).chain(added) {
+            let mark = if is_shared || word.starts_with(MAYBE) { "" } else { MAYBE };
+            // Each undecided condition could double a list. An option may repeat, since its value follows.
+            let (plain, is_doubtful) = (word.trim_start_matches(MAYBE), !is_shared || word.starts_with(MAYBE));
+            if !is_doubtful || doubts.insert(plain) || takes_value(plain) {
+                let before = if before.is_empty() { separator } else { before };
+                merged.extend([if merged.is_empty() { "" } else { before }, mark, word]);
+            }
         }
-        merged += &if is_shared { token.to_owned() } else { doubted(token) };
     }
     merged
 }

@@ -54,7 +54,8 @@ pub fn glob(folder: &Path, pattern: &str, disk: &dyn Disk) -> Vec<PathBuf> {
         found = match globset::Glob::new(part) {
             _ if part == "**" => found.into_iter().flat_map(|folder| with_subfolders(folder, disk)).collect(),
             Ok(glob) if part.contains(['*', '?', '[']) => {
-                let matcher = glob.compile_matcher();
+                // A set needs no regular expression for the usual `*.cu`.
+                let matcher = globset::GlobSet::builder().add(glob).build().unwrap_or_default();
                 let entries = found.iter().flat_map(|folder| disk.list(folder)).map(|(path, _)| path);
                 entries.filter(|path| matcher.is_match(path.file_name().unwrap_or_default())).collect()
             }

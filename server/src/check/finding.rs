@@ -1,6 +1,7 @@
 //! One predicted failure, and the targets that it hits.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Owner;
@@ -29,7 +30,7 @@ const MAX_RELATED: usize = 200;
 pub struct Hit {
     pub configuration: Option<String>,
     pub release: Option<Release>,
-    /// Only where the architecture matters to the rule.
+    /// Only where the architecture matters to the rule, or the build has configurations to tell apart.
     pub arch: Option<Arch>,
     pub unsettled: Unsettled,
     /// What the rule needs besides the release, for the message of an unsettled hit.
@@ -38,7 +39,7 @@ pub struct Hit {
 
 impl Hit {
     pub fn new(pass: Pass, affected: &Affected, unsettled: Unsettled) -> Self {
-        let arch = pass.code().filter(|_| affected.names_archs());
+        let arch = pass.code().filter(|_| affected.names_archs() || pass.target.configuration.is_some());
         Self {
             configuration: pass.target.configuration.clone(),
             release: pass.target.release(),
@@ -63,6 +64,8 @@ pub struct Finding {
     pub owner: Option<Owner>,
     /// From the settings, in place of warning or error.
     pub level: Option<Severity>,
+    /// The checked files that show it, each with the names of the configurations that are hit.
+    pub units: BTreeMap<PathBuf, BTreeSet<String>>,
     statement: String,
     hits: Vec<Hit>,
 }
@@ -70,6 +73,7 @@ pub struct Finding {
 impl Finding {
     pub(super) fn new(
         rule: &Arc<Rule>,
+        unit: &Path,
         span: Span,
         statement: String,
         witnesses: Vec<Witness>,
@@ -89,6 +93,7 @@ impl Finding {
             withheld: Vec::new(),
             owner: None,
             level: None,
+            units: [(unit.to_owned(), hits.iter().filter_map(|hit| hit.configuration.clone()).collect())].into(),
             statement,
             hits,
         }
@@ -112,6 +117,9 @@ impl Finding {
         if other.severity() > self.severity() {
             std::mem::swap(self, other);
         }
+        for (unit, configurations) in std::mem::take(&mut other.units) {
+            self.units.entry(unit).or_default().extend(configurations);
+        }
         for hit in other.hits.drain(..) {
             if !self.hits.contains(&hit) {
                 self.hits.push(hit);
@@ -132,8 +140,8 @@ impl Finding {
         let configurations: BTreeSet<&String> = hits.iter().filter_map(|hit| hit.configuration.as_ref()).collect();
         let releases: ReleaseSet = hits.iter().filter_map(|hit| hit.release).collect();
         let archs: BTreeSet<Arch> = hits.iter().filter_map(|hit| hit.arch).collect();
-        let mut parts: Vec<String> = configurations.into_iter().cloned().collect();
-        parts.push(format!("CUDA {releases}"));
+        let mut parts = vec![format!("CUDA {releases}")];
+        parts.extend(configurations.into_iter().cloned());
         parts.extend(archs.iter().map(Arch::to_string));
         let is_assumed =
             hits.iter().filter_map(|hit| hit.release).any(|release| release.without_build() > NEWEST_MEASURED);

@@ -152,7 +152,8 @@ impl<'a> Checker<'a, '_> {
         let definition = node.item.written_in_macro(&(node.range().start..node.range().start + 1));
         related.extend(definition.map(|span| Witness { span, message: "the code comes from this macro".into() }));
         let rewrite = Rewrite { program: self.program, found, project: self.project };
-        let mut finding = Finding::new(rule, span, found.fill(rule.manifest.message.get_ref()), related, hits);
+        let unit = &self.program.unit().main_file().source.path;
+        let mut finding = Finding::new(rule, unit, span, found.fill(rule.manifest.message.get_ref()), related, hits);
         finding.owner = Owner::of(node, self.program);
         for fix in rule.manifest.fixes.iter().filter_map(|spec| fixes::build(spec.get_ref(), &rewrite)) {
             match fix {

@@ -72,7 +72,7 @@ fn snippet<'a>(marks: &[Marked<'a>], here: &Path) -> Snippet<'a, Annotation<'a>>
 
 fn advice(fix: &Fix, severity: Severity) -> String {
     let how = match &fix.change {
-        Change::Flags { .. } => "",
+        Change::Flags { .. } => " (deice fix-flags)",
         _ if severity == Severity::Info => "",
         Change::Source { .. } if fix.is_safe() => " (--fix)",
         Change::Source { .. } => " (--fix --unsafe-fixes)",

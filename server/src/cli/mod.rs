@@ -1,6 +1,7 @@
 //! The command line.
 
 mod check;
+mod fix_flags;
 mod formats;
 mod human;
 mod json;
@@ -36,6 +37,8 @@ enum Command {
     Check(check::Options),
     /// Show what each file is compiled for, and where that is written
     Targets(targets::Options),
+    /// Change one source's nvcc flags in its build file
+    FixFlags(fix_flags::Options),
     /// Explain the compiler crashes in a build log
     Log(log::Options),
     /// Compile a file with your nvcc, find the line that breaks it, and prove workarounds
@@ -91,6 +94,7 @@ pub fn run() -> ExitCode {
         pool.install(|| match arguments.command {
             Command::Check(options) => check::run(options),
             Command::Targets(options) => targets::run(options),
+            Command::FixFlags(options) => fix_flags::run(options),
             Command::Log(options) => log::run(options),
             Command::Triage(options) => triage::run(options),
             Command::Rules(options) => rules::run(options),

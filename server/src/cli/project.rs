@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail};
 
 use crate::target::{Flags, ReleaseSet, Sourced};
 use crate::workspace::{Settings, Workspace, canonical, is_configuration};
@@ -35,9 +35,6 @@ impl Options {
             .then(|| Flags::parse(&self.flags, here))
             .transpose()
             .map_err(|why| anyhow!(why))?;
-        for path in &self.build {
-            ensure!(path.exists(), "--build: there is no `{}`; name a build file or a build folder", path.display());
-        }
         Ok(Settings {
             cuda: self.cuda.clone().map(|releases| Sourced::new(releases, "--cuda")),
             flags: flags.map(|flags| Sourced::new(Arc::new(flags), "the command line")),

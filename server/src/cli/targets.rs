@@ -52,7 +52,7 @@ fn describe(file: &Path, target: &Target, here: &Path) -> Value {
         "origin": target.flags.as_ref().map(|it| origin(&it.origin)).or(cuda_origin.clone()),
         "cuda_origin": cuda_origin,
         "flags": flags.map(|flags| &flags.arguments),
-        "doubtful_flags": flags.map(|flags| &flags.doubts.options),
+        "doubtful_flags": flags.map(|flags| flags.doubts.options.iter().map(|it| crate::build::shown(it)).collect::<Value>()),
     })
 }
 
@@ -63,9 +63,7 @@ fn paragraph(target: &Value) -> String {
             Value::Bool(is_on) => if *is_on { "on" } else { "off" }.into(),
             Value::Array(items) if items.is_empty() => "none".into(),
             Value::Array(items) => items.iter().map(words).collect::<Vec<_>>().join(" "),
-            other => {
-                other.as_str().unwrap_or_default().replace(crate::build::OPAQUE, "?").replace(char::is_control, " ")
-            }
+            other => other.as_str().unwrap_or_default().replace(char::is_control, " "),
         }
     }
     let line = |label: &str, key: &str, origin: &str| {

@@ -1,5 +1,6 @@
-//! Quick-fixes, advice on flags, suppressions and fix-all.
+//! Quick-fixes, changes of flags, suppressions and fix-all.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use similar::{DiffTag, TextDiff};
@@ -14,21 +15,22 @@ use super::documents::Document;
 use crate::check::Severity;
 use crate::fixes::{Change, Fix};
 use crate::text::{Edit, Span};
-use crate::workspace::{Repair, Rewritten};
+use crate::workspace::{FlagEdit, FlagRequest, Needs, Repair, Rewritten, Workspace};
 
 pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.deice");
 
 /// `repair` makes the document's safe fixes; it checks the file again, so it runs only when the user asks.
 pub fn offer(
     view: &View,
+    workspace: &Workspace,
     range: Range,
     context: &CodeActionContext,
     repair: impl FnOnce() -> Option<Repair>,
 ) -> Vec<CodeAction> {
     let mut actions = Vec::new();
     if is_requested(context, &CodeActionKind::QUICKFIX) {
-        let predicted: Vec<_> = view.touching(range).flat_map(|shown| quick_fixes(view, shown)).collect();
-        actions.extend(view.remarks_touching(range).flat_map(|(at, remark)| workarounds(view, at, remark)));
+        let predicted: Vec<_> = view.touching(range).flat_map(|shown| quick_fixes(view, workspace, shown)).collect();
+        actions.extend(view.remarks_touching(range).flat_map(|(at, remark)| workarounds(view, workspace, at, remark)));
         actions.retain(|action| predicted.iter().all(|it| it.title != action.title));
         actions.extend(predicted);
     }
@@ -63,12 +65,22 @@ fn commanding(title: String, command: &str, argument: String) -> CodeAction {
     CodeAction { title, command: Some(command), ..Default::default() }
 }
 
-fn workarounds(view: &View, at: &Span, remark: &Remark) -> Vec<CodeAction> {
+fn workarounds(view: &View, workspace: &Workspace, at: &Span, remark: &Remark) -> Vec<CodeAction> {
     let advice = remark.advice.iter().map(|(title, advice)| commanding(title.clone(), SHOW_ADVICE, advice.clone()));
     let diagnostics = Some(vec![view.presenter().remark(at, remark)]);
     let finish =
         |action| CodeAction { kind: Some(CodeActionKind::QUICKFIX), diagnostics: diagnostics.clone(), ..action };
-    remark.fixes.iter().map(|fix| of_fix(view, fix)).chain(advice).map(finish).collect()
+    let unit = remark.unit.clone().unwrap_or_else(|| remark.span.path().to_owned());
+    // One platform's crash is most likely the others' too.
+    let configuration = remark.configuration.iter().filter_map(|name| name.split('|').next()).map(str::to_owned);
+    let needs = || Needs::from([(unit.clone(), configuration.clone().collect())]);
+    remark
+        .fixes
+        .iter()
+        .map(|fix| of_fix(view, workspace, fix, "a compiler crash", needs))
+        .chain(advice)
+        .map(finish)
+        .collect()
 }
 
 /// Kinds form a tree: `source` asks for `source.fixAll.deice` too.
@@ -84,9 +96,13 @@ fn has_safe_fix(Shown { at, finding }: &Shown) -> bool {
     *at == finding.span && finding.severity() > Severity::Info && finding.fixes.iter().any(Fix::is_safe)
 }
 
-fn quick_fixes(view: &View, shown: &Shown) -> Vec<CodeAction> {
+fn quick_fixes(view: &View, workspace: &Workspace, shown: &Shown) -> Vec<CodeAction> {
     let finding = &shown.finding;
-    let mut actions: Vec<CodeAction> = finding.fixes.iter().map(|fix| of_fix(view, fix)).collect();
+    let mut actions: Vec<CodeAction> = finding
+        .fixes
+        .iter()
+        .map(|fix| of_fix(view, workspace, fix, finding.rule.name(), || workspace.needs_of(finding)))
+        .collect();
     // An editor applies a preferred fix without asking only if there is just one.
     let best = finding.fixes.iter().zip(&actions).position(|(fix, action)| fix.is_safe() && action.edit.is_some());
     if let Some(best) = best {
@@ -107,24 +123,32 @@ fn quick_fixes(view: &View, shown: &Shown) -> Vec<CodeAction> {
     actions
 }
 
-fn of_fix(view: &View, fix: &Fix) -> CodeAction {
+/// `needs` says which sources and configurations a change of flags is for.
+fn of_fix(view: &View, workspace: &Workspace, fix: &Fix, reason: &str, needs: impl Fn() -> Needs) -> CodeAction {
     match (&fix.change, &fix.caveat) {
         (Change::Source { edits, .. }, None) => editing(view, fix.title.clone(), edits),
         (Change::Source { edits, .. }, Some(why)) => editing(view, format!("{} (unsafe: {why})", fix.title), edits),
-        (Change::Flags { add, remove }, caveat) => {
-            let title = format!("{} (advice)", fix.title);
-            let arguments = vec![advice(add, remove, caveat.as_deref()).into()];
-            let command = Command::new(title.clone(), SHOW_ADVICE.into(), Some(arguments));
-            CodeAction { title, command: Some(command), ..Default::default() }
+        (Change::Flags { add, remove }, _) => {
+            of_flag_edit(view, fix, workspace.edit_flags(&FlagRequest { needs: needs(), add, remove, reason }))
         }
     }
 }
 
-fn advice(add: &[String], remove: &[String], caveat: Option<&str>) -> String {
-    let steps = [("remove", remove), ("add", add)].into_iter().filter(|(_, flags)| !flags.is_empty());
-    let steps: Vec<String> = steps.map(|(verb, flags)| format!("{verb} `{}`", flags.join(" "))).collect();
-    let cost = caveat.map(|caveat| format!(" The cost: {caveat}.")).unwrap_or_default();
-    format!("In your build's nvcc flags, and in deice's `flags` setting, {}.{cost}", steps.join(" and "))
+/// The command runs after the edit, and says what is left to do.
+fn of_flag_edit(view: &View, fix: &Fix, FlagEdit { edits, mut steps }: FlagEdit) -> CodeAction {
+    let names = edits.iter().filter_map(|edit| edit.span.path().file_name()?.to_str());
+    let names = Vec::from_iter(names.collect::<BTreeSet<_>>()).join(" and ");
+    let title = match &fix.caveat {
+        _ if edits.is_empty() => format!("{} (advice)", fix.title),
+        Some(cost) => format!("{} (edits {names}; {cost})", fix.title),
+        None => format!("{} (edits {names})", fix.title),
+    };
+    if !edits.is_empty() {
+        steps.insert(0, format!("save {names}"));
+    }
+    let cost = fix.caveat.as_ref().map(|cost| format!(" The cost: {cost}.")).unwrap_or_default();
+    let advising = commanding(title.clone(), SHOW_ADVICE, format!("Next: {}.{cost}", steps.join("; then ")));
+    if edits.is_empty() { advising } else { CodeAction { command: advising.command, ..editing(view, title, &edits) } }
 }
 
 fn editing(view: &View, title: String, edits: &[Edit]) -> CodeAction {

@@ -35,6 +35,12 @@ impl Flags {
         flags.conflict().map_or(Ok(flags), Err)
     }
 
+    /// The architectures that the flags spell out, with or without machine code.
+    pub fn listed_archs(&self) -> Option<Vec<Arch>> {
+        let code = self.listed_code()?.into_iter().map(|code| code.machine.unwrap_or(code.ptx));
+        Some(Vec::from_iter(code.collect::<std::collections::BTreeSet<_>>()))
+    }
+
     /// Why nvcc refuses these flags together.
     pub fn conflict(&self) -> Option<String> {
         let levels = |tool: &'static str| self.options.iter().filter(move |option| setting(option) == tool);
@@ -56,15 +62,25 @@ impl Flags {
         };
         let options = self.options.iter().enumerate().filter(|(index, option)| !is_overridden(*index, option));
         let names_archs = |option: &str| ["-arch", "-code", "-gencode"].iter().any(|name| is_option(option, name));
-        let listed = self.listed_code();
+        let listed = self.listed_archs();
         let mut options: Vec<String> =
             options.map(|(_, option)| option.clone()).filter(|it| listed.is_none() || !names_archs(it)).collect();
-        let machine_code = listed.into_iter().flatten().map(|code| code.machine.unwrap_or(code.ptx));
-        options.extend(machine_code.map(|arch| arch.to_string()));
+        options.extend(listed.into_iter().flatten().map(|arch| arch.to_string()));
         options.sort();
         options.dedup();
         options
     }
+}
+
+/// What a change of the optimisers' flags costs.
+pub fn cost_of(add: &[String], remove: &[String]) -> Option<&'static str> {
+    add.iter()
+        .find_map(|flag| match flag.split_once("=-O") {
+            Some((_, "0")) => Some("all device code of the file gets much slower"),
+            Some((_, "1" | "2")) => Some("all device code of the file is optimised less"),
+            _ => (flag == "-G").then_some("all device code of the file is unoptimised, and many times slower"),
+        })
+        .or(remove.iter().any(|flag| flag == "-G").then_some("device code can no longer be debugged"))
 }
 
 /// What an option sets: two options with the same setting contradict or repeat each other.

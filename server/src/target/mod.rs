@@ -13,9 +13,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use arch::{Arch, ArchSet};
+pub use change::cost_of;
 pub use doubts::Doubts;
 pub use flags::Flags;
-pub use options::Given;
+pub use options::{Given, takes_value};
 pub use pass::{Pass, Side};
 pub use predefined::Predefined;
 pub use release::{NEWEST_MEASURED, Release, ReleaseSet};

@@ -87,6 +87,14 @@ impl Given<'_> {
         matches!(self.name, "-arch" | "-code" | "-gencode")
     }
 
+    /// As `normalised`, but as nvcc takes it.
+    pub fn in_one_word(&self) -> Vec<String> {
+        match self.value.filter(|_| self.name.len() == 2) {
+            Some(value) => vec![format!("{}{value}", self.name)],
+            None => self.normalised(),
+        }
+    }
+
     /// The short name, then `=` and the value; once for each option that it hands on to another tool.
     pub fn normalised(&self) -> Vec<String> {
         let name = self.name;
@@ -100,7 +108,7 @@ impl Given<'_> {
     }
 }
 
-fn takes_value(name: &str) -> bool {
+pub fn takes_value(name: &str) -> bool {
     OPTIONS.iter().any(|&(short, _, takes)| short == name && takes)
 }
 

@@ -16,7 +16,8 @@ const MAX_INDEXED_ENTRIES: usize = 300_000;
 
 fn walker(folder: &Path) -> WalkBuilder {
     let mut builder = WalkBuilder::new(folder);
-    builder.require_git(false);
+    // CMake keeps a `.cu` file of its own there, to identify the compiler.
+    builder.require_git(false).filter_entry(|entry| entry.file_name() != "CMakeFiles");
     builder
 }
 

@@ -4,6 +4,7 @@ mod baseline;
 mod builds;
 mod discovery;
 mod files;
+mod flag_edits;
 mod includers;
 mod includes;
 mod policy;
@@ -27,6 +28,7 @@ pub use crate::text::is_header;
 pub use baseline::FILE_NAME as BASELINE_FILE;
 pub use discovery::{is_code, walk};
 pub use files::{canonical, read_text, write_atomically};
+pub use flag_edits::{FlagEdit, FlagRequest, Needs};
 pub use policy::{BaselineChoice, Policy};
 pub use repair::{Repair, Rewritten};
 pub use rule_folders::read_rule_folders;
@@ -130,6 +132,9 @@ impl Workspace {
         }
         let settings =
             self.overrides.clone().over(file.as_deref().map(Settings::read).transpose()?.unwrap_or_default());
+        if let Some(missing) = settings.build.iter().find(|path| !path.exists()) {
+            anyhow::bail!("there is no build at {}; name a build file or a build folder", missing.display());
+        }
         let rules = match &self.only_rules {
             Some(rules) => rules.clone(),
             None => Rules::built_in().with(read_rule_folders(&settings.rule_folders)?)?,

@@ -57,7 +57,7 @@ impl Workspace {
             if fixes.is_empty() {
                 break;
             }
-            let round = rewrite(&fixes);
+            let round = rewrite(fixes.iter().flat_map(|fix| fix.edits()));
             round.iter().for_each(|file| {
                 scratch.files.overlay(Source::new(&file.before.path, &*file.after, file.before.encoding))
             });
@@ -127,9 +127,9 @@ fn interfere(a: &Fix, b: &Fix) -> bool {
     shares_name || a.edits().iter().any(|a| b.edits().iter().any(|b| a.conflicts_with(b)))
 }
 
-fn rewrite(fixes: &[&Fix]) -> Vec<Rewritten> {
+fn rewrite<'a>(edits: impl IntoIterator<Item = &'a Edit>) -> Vec<Rewritten> {
     let mut by_file: BTreeMap<&std::path::Path, Vec<&Edit>> = BTreeMap::new();
-    for edit in fixes.iter().flat_map(|fix| fix.edits()) {
+    for edit in edits {
         by_file.entry(edit.span.path()).or_default().push(edit);
     }
     let rewrite_file = |edits: Vec<&Edit>| {
@@ -140,6 +140,10 @@ fn rewrite(fixes: &[&Fix]) -> Vec<Rewritten> {
 }
 
 impl Repair {
+    pub fn of_edits(edits: &[Edit]) -> Self {
+        Self { files: rewrite(edits), fixes_made: 1, report: Report::default() }
+    }
+
     /// Writes every file in its own encoding. A fix may span files, so all are vetted before any is written.
     pub fn save(&self) -> Result<()> {
         let mut ready = Vec::new();

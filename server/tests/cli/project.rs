@@ -150,7 +150,7 @@ impl Run {
 
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         let both = format!("{stdout}{stderr}").replace(std::path::MAIN_SEPARATOR, "/");
         Self { code: output.status.code(), stdout, output: both }
     }

@@ -46,6 +46,28 @@ fn a_flag_fix_is_advice_with_the_exact_flag() {
 }
 
 #[test]
+fn a_flag_fix_edits_the_build_file_as_the_editor_has_it_and_clears_once_that_is_saved() {
+    let saved = "F = -dc -G -arch=sm_35\nall: k.o other.o\n%.o: %.cu\n\tnvcc $(F) -c $<\n";
+    let mut client = Client::start("cuda = \"6.0\"");
+    [("Makefile", saved), ("k.cu", GOTOS), ("other.cu", "")].iter().for_each(|(name, text)| client.write(name, text));
+    let (makefile, unsaved) = (client.uri("Makefile"), format!("# A new first line.\n{saved}"));
+    client.open_as(&makefile, "makefile", &unsaved);
+    let (uri, diagnostics) = client.open("k.cu", GOTOS);
+    let actions = client.actions(&uri, only(&diagnostics, GOTO_RULE));
+    let fix = titled(&actions, "Build without `-G` (edits Makefile; device code can no longer be debugged)");
+    let edited = client.applied(fix, &makefile, &unsaved);
+    assert_eq!(
+        edited,
+        unsaved + "\n# deice: works around shared-goto-label\nk.o: override F := $(filter-out -G,$(F))\n"
+    );
+    client.request("workspace/executeCommand", fix["command"].clone());
+    assert!(client.next_message().contains("save Makefile"));
+    client.write("Makefile", edited);
+    client.save(&makefile);
+    client.until_count(&uri, GOTO_RULE, 0);
+}
+
+#[test]
 fn an_unsafe_fix_says_why_and_stays_out_of_fix_all() {
     let mut client = Client::start("cuda = \"4.2\"\nflags = [\"-arch=sm_13\"]");
     let (uri, diagnostics) = client.open("k.cu", POWF);

@@ -5,11 +5,15 @@ use crate::build::partial::{self, OPAQUE, known};
 
 pub struct Generator<'a> {
     pub configuration: &'a str,
+    pub target: &'a str,
     pub compiler_version: &'a str,
 }
 
 impl Generator<'_> {
     pub fn evaluate(&self, mut text: &str) -> String {
+        if !text.contains("$<") {
+            return text.to_owned();
+        }
         // For each open `$<`: its name and its arguments so far.
         let mut open: Vec<Vec<String>> = Vec::new();
         let mut result = String::new();
@@ -48,6 +52,7 @@ impl Generator<'_> {
             ("COMPILE_LANGUAGE", []) => return "CUDA".into(),
             ("CUDA_COMPILER_ID", []) => return "NVIDIA".into(),
             ("CUDA_COMPILER_VERSION", []) => return self.compiler_version.into(),
+            ("TARGET_PROPERTY", [property]) if property == "NAME" => return self.target.into(),
             ("COMMA", []) => return ",".into(),
             ("SEMICOLON", []) => return ";".into(),
             ("ANGLE-R", []) => return ">".into(),

@@ -38,10 +38,20 @@ const INHERITED: [&str; 3] = ["COMPILE_OPTIONS", "COMPILE_DEFINITIONS", "INCLUDE
 pub struct Scripts(FxHashMap<PathBuf, Result<Rc<Script>, Gap>>);
 
 impl Scripts {
-    /// As written, or in upper case.
-    pub fn mention(&self, word: &str) -> bool {
-        let upper = word.to_uppercase();
-        self.0.values().flatten().any(|it| it.source.text.contains(word) || it.source.text.contains(&upper))
+    /// Whether a command acts on a build type, rather than lists it.
+    pub fn act_on(&self, configuration: &str) -> bool {
+        let spellings = [configuration.to_owned(), configuration.to_uppercase()];
+        let only_lists =
+            |it: &Command| it.arguments.iter().any(|it| it.text == "CMAKE_BUILD_TYPE") && it.name.starts_with("set");
+        self.0.values().flatten().any(|script| {
+            let mentions = |text: &str| spellings.iter().any(|it| text.contains(it));
+            let mut commands = script.commands.iter().filter(|it| it.name != "message" && !only_lists(it));
+            mentions(&script.source.text) && commands.any(|it| mentions(&script.source.text[it.range.clone()]))
+        })
+    }
+
+    pub fn mention_cuda(&self) -> bool {
+        self.0.values().flatten().any(|script| script.source.text.contains(".cu"))
     }
 }
 
@@ -79,7 +89,14 @@ impl<'a> Interpreter<'a> {
             super::USUAL.iter().chain(&super::RARE).map(move |it| format!("{name}_{}", it.to_uppercase()))
         });
         // CMake's own flags for a build type are the host's, and would only set the configurations apart.
-        per_configuration.for_each(|name| state.set(&name, ""));
+        for name in per_configuration {
+            let is_own = |flag: &&str| {
+                !["-g", "-O", "-DNDEBUG", "-Xcompiler"].iter().any(|it| flag.starts_with(it))
+                    || flag.starts_with("-gencode")
+            };
+            let added = state.text(&name).split_whitespace().filter(is_own).collect::<Vec<_>>().join(" ");
+            state.set(&name, &added);
+        }
         let platform = [("WIN32", cfg!(windows)), ("MSVC", cfg!(windows)), ("UNIX", !cfg!(windows)), ("APPLE", false)];
         let platform = platform.map(|(name, holds)| (name, if holds { "1" } else { "" }));
         for (name, value) in
@@ -107,6 +124,22 @@ impl<'a> Interpreter<'a> {
         self.state.text("CMAKE_CURRENT_SOURCE_DIR").to_owned()
     }
 
+    /// Most directories of a large project build no CUDA, and hand nothing to those that do.
+    fn may_matter(&self, folder: &Path) -> bool {
+        let is_telling = |file: Arc<Source>| {
+            let text = file.text.to_lowercase();
+            [".cu", "cuda", "interface", "parent_scope"].iter().any(|it| text.contains(it))
+        };
+        let has_telling = |pattern| {
+            let mut scripts = paths::glob(folder, pattern, self.disk).into_iter();
+            scripts.any(|path| self.disk.read(&path).ok().flatten().is_some_and(is_telling))
+        };
+        self.scripts.0.contains_key(&folder.join("CMakeLists.txt"))
+            || has_telling("CMakeLists.txt")
+            || has_telling("**/CMakeLists.txt")
+            || !paths::glob(folder, "**/*.cu", self.disk).is_empty()
+    }
+
     fn directory(&mut self, folder: &Path) {
         let (parent, path) = (self.current_directory(), paths::text(folder));
         if self.state.property(Owner::Directory(&path), EXISTS).is_some() {
@@ -124,10 +157,12 @@ impl<'a> Interpreter<'a> {
     }
 
     fn file(&mut self, path: &Path) {
-        let script = match (self.scripts.0.get(path), self.disk.read(path)) {
-            (Some(known), _) => known.clone(),
-            (None, Ok(Some(source))) => Script::parse(&source).map(Rc::new).map_err(|(at, why)| problem(at, why)),
-            _ => return,
+        let script = match self.scripts.0.get(path) {
+            Some(known) => known.clone(),
+            None => {
+                let Ok(Some(source)) = self.disk.read(path) else { return };
+                Script::parse(&source).map(Rc::new).map_err(|(at, why)| problem(at, why))
+            }
         };
         self.scripts.0.insert(path.to_owned(), script.clone());
         match script {
@@ -169,11 +204,13 @@ impl<'a> Interpreter<'a> {
 
     fn command(&mut self, script: &Rc<Script>, at: usize) -> Flow {
         let command = &script.commands[at];
+        if command.name == "if" {
+            return self.branch(script, at);
+        }
         let body = at + 1..command.next_part;
         let arguments: Vec<String> = self.state.arguments(&command.arguments).into_iter().map(|it| it.0).collect();
         let first = arguments.first().map_or("", String::as_str);
         match command.name.as_str() {
-            "if" => return self.branch(script, at),
             "foreach" => return self.foreach(script, body, &arguments),
             "while" => return self.either(|it| it.run(script, body).in_loop(), |_| Flow::Next),
             "block" => return self.run(script, body),
@@ -184,6 +221,7 @@ impl<'a> Interpreter<'a> {
             "add_subdirectory" => {
                 for name in items(first) {
                     paths::existing(Path::new(&self.current_directory()), name, self.disk)
+                        .filter(|it| self.may_matter(it))
                         .inspect(|it| self.directory(it));
                 }
             }

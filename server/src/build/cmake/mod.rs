@@ -3,6 +3,7 @@
 mod cache;
 mod condition;
 mod declarations;
+mod edit;
 mod generator;
 mod interpreter;
 mod parse;
@@ -13,6 +14,7 @@ mod values;
 use std::sync::Arc;
 
 pub use cache::Cache;
+pub use edit::{change_behind_database, propose};
 
 use super::{Build, Compilation, Disk, folder_of};
 use crate::text::Source;
@@ -22,15 +24,19 @@ const USUAL: [&str; 2] = ["Debug", "Release"];
 const RARE: [&str; 2] = ["RelWithDebInfo", "MinSizeRel"];
 
 pub fn read(file: &Arc<Source>, disk: &dyn Disk) -> Build {
-    evaluate(file, Cache::of_project(folder_of(file), disk).as_ref(), disk)
+    evaluate(file, Cache::of_project(folder_of(file), disk).as_ref(), &[], disk)
 }
 
 /// Configurations are told apart only where the project gives them different flags.
-fn evaluate(file: &Arc<Source>, cache: Option<&Cache>, disk: &dyn Disk) -> Build {
+fn evaluate(file: &Arc<Source>, cache: Option<&Cache>, switched_off: &[String], disk: &dyn Disk) -> Build {
     let mut scripts = Scripts::default();
-    let run = |name, scripts: &mut Scripts| Interpreter::new(name, cache, scripts, disk).build(file);
+    let run = |name, scripts: &mut Scripts| {
+        let mut interpreter = Interpreter::new(name, cache, scripts, disk);
+        switched_off.iter().for_each(|switch| interpreter.state.set(switch, "OFF"));
+        interpreter.build(file)
+    };
     let release = run(USUAL[1], &mut scripts);
-    if release.compilations.is_empty() && !scripts.mention(".cu") {
+    if release.compilations.is_empty() && !(scripts.mention_cuda() && scripts.act_on(USUAL[0])) {
         return release;
     }
     let is_like_release = |build: &Build| {
@@ -40,7 +46,7 @@ fn evaluate(file: &Arc<Source>, cache: Option<&Cache>, disk: &dyn Disk) -> Build
         build.compilations.iter().map(essence).eq(release.compilations.iter().map(essence))
     };
     let mut build = run(USUAL[0], &mut scripts);
-    let mentioned: Vec<&str> = RARE.into_iter().filter(|name| scripts.mention(name)).collect();
+    let mentioned: Vec<&str> = RARE.into_iter().filter(|name| scripts.act_on(name)).collect();
     let rare: Vec<Build> =
         mentioned.iter().map(|name| run(name, &mut scripts)).filter(|it| !is_like_release(it)).collect();
     if rare.is_empty() && is_like_release(&build) {

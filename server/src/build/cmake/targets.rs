@@ -70,7 +70,11 @@ impl Properties<'_> {
 
     fn list(&self, owner: Owner, name: &str) -> Vec<String> {
         let compiler_version = self.interpreter.state.text("CMAKE_CUDA_COMPILER_VERSION");
-        let generator = Generator { configuration: self.of_directory(CONFIGURATION), compiler_version };
+        let generator = Generator {
+            configuration: self.of_directory(CONFIGURATION),
+            target: &self.declared.name,
+            compiler_version,
+        };
         items(&generator.evaluate(self.raw(owner, name))).filter(|it| *it != MAYBE).map(str::to_owned).collect()
     }
 
@@ -105,9 +109,11 @@ impl Properties<'_> {
                 return None;
             }
             let mut arguments: Vec<String> = shared.get_or_insert_with(|| self.arguments()).clone();
-            arguments.extend(self.list(owner, "COMPILE_DEFINITIONS").iter().map(|it| definition(it)));
-            arguments.extend(shell_words(&self.list(owner, "COMPILE_FLAGS").join(" ")));
-            arguments.extend(self.list(owner, "COMPILE_OPTIONS"));
+            if self.of_target(LEGACY_FLAGS).is_empty() {
+                arguments.extend(self.list(owner, "COMPILE_DEFINITIONS").iter().map(|it| definition(it)));
+                arguments.extend(shell_words(&self.list(owner, "COMPILE_FLAGS").join(" ")));
+                arguments.extend(self.list(owner, "COMPILE_OPTIONS"));
+            }
             Some(Compilation {
                 source,
                 configuration: partial::known(self.of_directory(CONFIGURATION)).map(str::to_owned),

@@ -1,11 +1,14 @@
 //! Nsight Eclipse's `.cproject`, in the old edition (up to CUDA 10.2) and the plug-in's.
 
+mod edit;
 mod options;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use roxmltree::Node;
+
+pub use edit::propose;
 
 use super::command::{Quoting, invocations};
 use super::xml::{self, children};

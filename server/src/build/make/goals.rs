@@ -70,14 +70,14 @@ impl<'a> Walk<'a> {
     fn try_patterns(&mut self) {
         for (target, rule) in self.patterns.clone() {
             let Some(pattern) = rule.prerequisites.first().filter(|it| paths::is_cuda(it)) else { continue };
-            for source in paths::glob(
-                self.makefile.folder(),
-                &pattern.replace("/%", "/**/*").replace('%', "*"),
-                self.makefile.disk,
-            ) {
-                if !self.found.iter().any(|it| it.source == source) {
-                    let name = paths::relative(&source, self.makefile.folder());
-                    stem(pattern, &name).inspect(|stem| self.start(&target.replacen('%', stem, 1)));
+            let wildcard = pattern.replace("/%", "/**/*").replace('%', "*");
+            for within in [".".to_owned()].into_iter().chain(self.search_folders.clone()) {
+                let folder = paths::join(self.makefile.folder(), &within);
+                for source in paths::glob(&folder, &wildcard, self.makefile.disk) {
+                    if !self.found.iter().any(|it| it.source == source) {
+                        stem(pattern, &paths::relative(&source, &folder))
+                            .inspect(|it| self.start(&target.replacen('%', it, 1)));
+                    }
                 }
             }
         }

@@ -316,11 +316,7 @@ impl<'a> Makefile<'a> {
         let are_equal = value(&left)? == value(right)?;
         let (subject, literal) = if right.contains('$') { (right, left.as_str()) } else { (left.as_str(), right) };
         let name = subject.trim_start_matches("$(strip ").trim_matches(['$', '(', ')', '{', '}']);
-        let words = condition.to_lowercase();
-        if (mentions_debug || words.contains("debug") || words.contains("dbg"))
-            && !name.contains(' ')
-            && !literal.contains('$')
-        {
+        if (mentions_debug || is_debug_word(condition)) && !name.contains(' ') && !literal.contains('$') {
             let other = if literal == "1" { "0" } else { "1" };
             let switch = (name.to_owned(), if are_equal { other } else { literal }.to_owned());
             if !self.switches.contains(&switch) {
@@ -329,6 +325,10 @@ impl<'a> Makefile<'a> {
         }
         Some(are_equal == ["ifeq", "ifndef"].contains(&keyword))
     }
+}
+
+pub fn is_debug_word(text: &str) -> bool {
+    ["debug", "dbg"].iter().any(|word| text.to_lowercase().contains(word))
 }
 
 /// The name, the operator and the value.

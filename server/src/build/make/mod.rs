@@ -1,5 +1,6 @@
 //! What is literal in a makefile. `make -n` is no help, since it runs code.
 
+mod edit;
 mod expand;
 mod functions;
 mod goals;
@@ -7,6 +8,8 @@ mod lines;
 mod makefile;
 
 use std::sync::Arc;
+
+pub use edit::propose;
 
 use super::{Build, Compilation, Disk, is_generated};
 use crate::text::Source;
@@ -25,10 +28,15 @@ pub fn read(file: &Arc<Source>, disk: &dyn Disk) -> Build {
     let mut build = goals::build(&plain);
     let is_debug = |it: &Compilation| it.arguments.iter().any(|word| word == "-G" || word == "--device-debug");
     for switch in plain.switches.iter().take(if build.compilations.is_empty() { 0 } else { MAX_SWITCHES }) {
-        let mut switched = goals::build(&Makefile::read(file, Some(switch), disk)).compilations;
-        switched.retain(|new| {
-            !build.compilations.iter().any(|old| old.source == new.source && is_debug(old) == is_debug(new))
-        });
+        let is_named_debug = makefile::is_debug_word(&format!("{} {}", switch.0, switch.1));
+        let switched = goals::build(&Makefile::read(file, Some(switch), disk)).compilations;
+        let is_new = |new: &Compilation| {
+            let mut known = build.compilations.iter().filter(|old| old.source == new.source);
+            known.all(|old| is_debug(old) != is_debug(new) || (is_named_debug && old.arguments != new.arguments))
+        };
+        if !switched.iter().any(is_new) {
+            continue;
+        }
         let name = if switch.0 == "MAKECMDGOALS" { switch.1.clone() } else { format!("{}={}", switch.0, switch.1) };
         build
             .compilations

@@ -1,10 +1,13 @@
 //! Visual Studio's `.vcxproj`, with the property sheets that it imports.
 
 mod condition;
+mod edit;
 mod evaluation;
 
 use std::path::Path;
 use std::sync::Arc;
+
+pub use edit::propose;
 
 use super::command::Quoting;
 use super::partial::{self, OPAQUE, UNSET};

@@ -24,6 +24,8 @@ pub struct Remark {
     pub span: Span,
     /// The file that was compiled.
     pub unit: Option<PathBuf>,
+    /// The one in which it failed, if known.
+    pub configuration: Option<String>,
     pub message: String,
     /// The code has been edited since, so the failure may be gone.
     pub is_dated: bool,
@@ -40,7 +42,18 @@ impl Remark {
         let start = span.range.end - span.text().trim_start().len();
         let span = span.with_range(start..start + span.text().trim().len());
         let (related, fixes, advice) = Default::default();
-        Self { origin, span, unit, message, is_dated: false, related, evidence: None, fixes, advice }
+        Self {
+            origin,
+            span,
+            unit,
+            configuration: None,
+            message,
+            is_dated: false,
+            related,
+            evidence: None,
+            fixes,
+            advice,
+        }
     }
 
     /// In the present text. `None` once its code is edited, or one of its fixes is made.

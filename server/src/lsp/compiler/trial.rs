@@ -87,6 +87,7 @@ fn remark(triage: &Triage, incident: &Incident, unit: &Arc<Source>) -> Remark {
     }
     let span = culprit.map_or_else(|| Span::new(unit, unit.line_at(0)), |culprit| culprit.span.clone());
     let mut remark = Remark::new(CODE, &span, Some(unit.path.clone()), message);
+    remark.configuration = triage.configuration.clone();
     let involved = others.into_iter().flatten();
     remark.related.extend(involved.map(|it| Witness { span: it.span.clone(), message: "this is involved too".into() }));
     remark.related.extend(culprit.into_iter().flat_map(|it| it.calls.iter().chain(&it.macros)).cloned());

@@ -35,7 +35,9 @@ impl Session {
             self.forget_outdated_fixes(uri)?;
             self.settle(uri)?;
             let document = self.documents.get(uri)?;
-            offered = actions::offer(&self.view(document), params.range, &params.context, || self.repair(document));
+            offered = actions::offer(&self.view(document), &self.workspace, params.range, &params.context, || {
+                self.repair(document)
+            });
         }
         let document = self.documents.get(uri)?;
         if actions::may_offer_triage(&params.context, is_on_problem) {

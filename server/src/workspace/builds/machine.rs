@@ -19,6 +19,8 @@ type Entries = Vec<(PathBuf, bool)>;
 
 #[derive(Default)]
 pub struct Machine {
+    /// An editor's texts, which hide those on disk.
+    buffers: Vec<Arc<Source>>,
     read: Mutex<FxHashMap<PathBuf, Stamp>>,
     listed: Mutex<FxHashMap<PathBuf, (Stamp, Entries)>>,
     sought: Mutex<FxHashMap<PathBuf, bool>>,
@@ -48,6 +50,14 @@ fn entries(folder: &Path) -> Entries {
 }
 
 impl Machine {
+    pub fn with_buffers(buffers: Vec<Arc<Source>>) -> Self {
+        Self { buffers, ..Self::default() }
+    }
+
+    pub fn has_read(&self, path: &Path) -> bool {
+        lock(&self.read).contains_key(path)
+    }
+
     pub fn has_changed(&self) -> bool {
         lock(&self.read).iter().any(|(path, seen)| stamp(path) != *seen)
             || lock(&self.sought).iter().any(|(path, seen)| path.exists() != *seen)
@@ -57,6 +67,9 @@ impl Machine {
 
 impl Disk for Machine {
     fn read(&self, path: &Path) -> Result<Option<Arc<Source>>, String> {
+        if let Some(buffer) = self.buffers.iter().find(|it| it.path == path) {
+            return Ok(Some(Arc::clone(buffer)));
+        }
         let seen = stamp(path);
         lock(&self.read).entry(path.to_owned()).or_insert(seen);
         if seen.is_none() {

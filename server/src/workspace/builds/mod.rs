@@ -97,7 +97,11 @@ impl Builds {
 
     pub fn all_near(&self, place: &Place) -> Vec<Arc<Project>> {
         let nearby = self.nearby(place);
-        nearby.above.iter().chain(&nearby.around).map(|it| self.project(it)).collect()
+        let mut projects = Vec::new();
+        for candidate in nearby.above.iter().chain(&nearby.around) {
+            projects.extend((!is_part_of(candidate, &projects)).then(|| self.project(candidate)));
+        }
+        projects
     }
 
     /// The projects that build a source, and what was wrong with those that were asked. Every database and IDE
@@ -105,6 +109,7 @@ impl Builds {
     pub fn of_source(&self, source: &Path, place: &Place) -> (Vec<Arc<Project>>, Vec<Gap>) {
         let nearby = self.nearby(place);
         let (mut found, mut problems): (Vec<Arc<Project>>, _) = (Vec::new(), Vec::new());
+        let mut asked = Vec::new();
         let is_exact = |system| system <= System::VisualStudio;
         let (exact, literal): (Vec<_>, Vec<_>) = nearby.around.iter().partition(|it| is_exact(it.0));
         let exact_above = nearby.above.iter().take_while(|it| is_exact(it.0)).count();
@@ -113,10 +118,14 @@ impl Builds {
         let candidates = exact_above.iter().chain(exact).chain(others_above).map(|it| (it, false)).chain(last_resorts);
         for (candidate, is_last_resort) in candidates {
             let is_superseded = found.iter().any(|it| it.system == System::Database || it.system >= System::CMake);
-            if (candidate.0 >= System::CMake && is_superseded) || (is_last_resort && !found.is_empty()) {
+            if (candidate.0 >= System::CMake && is_superseded)
+                || (is_last_resort && !found.is_empty())
+                || is_part_of(candidate, &asked)
+            {
                 continue;
             }
             let project = self.project(candidate);
+            asked.push(Arc::clone(&project));
             let builds_it = !project.compilations(source).is_empty();
             if builds_it || project.file.starts_with(&place.root) {
                 problems.extend(project.problems.iter().cloned());
@@ -125,6 +134,10 @@ impl Builds {
         }
         (found, problems)
     }
+}
+
+fn is_part_of((system, file): &(System, PathBuf), projects: &[Arc<Project>]) -> bool {
+    *system == System::CMake && projects.iter().any(|it| it.system == System::CMake && it.machine.has_read(file))
 }
 
 fn is_outdated(slot: &OnceLock<Arc<Project>>) -> bool {

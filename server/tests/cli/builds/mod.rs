@@ -2,8 +2,11 @@
 
 mod cmake;
 mod database;
+mod edits;
 mod ides;
 mod make;
+#[cfg(unix)]
+mod real;
 mod search;
 mod setuptools;
 

@@ -68,7 +68,7 @@ fn a_finding_names_the_configurations_that_it_hits() {
     let project = Project::empty();
     let solver = repository().join("test-workspace/heat-solver").display().to_string().replace('\\', "/");
     let message = project.check(&format!("'{solver}'"))["findings"][0]["message"].clone();
-    assert!(message.as_str().unwrap().contains("(Debug, CUDA 6.0"), "{message}");
+    assert!(message.as_str().unwrap().contains("(CUDA 6.0, Debug, sm_35"), "{message}");
     assert_eq!(project.outline(&format!("'{solver}' --configuration release")), [""; 0]);
     project.run(&format!("check '{solver}' --configuration Profile")).expect(2, "it has Debug, Release");
     project.run(&format!("targets '{solver}'")).expect(0, "heat-solver/.cproject)");

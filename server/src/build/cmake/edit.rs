@@ -1,0 +1,195 @@
+//! Flag changes in `CMakeLists.txt`.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::parse::Script;
+use super::{Cache, evaluate};
+use crate::build::edit::{self, Change, Job, Proposals, Refusal};
+use crate::build::{Compilation, Disk, flags, folder_of, is_generated, paths};
+use crate::target::{Arch, Flags};
+use crate::text::{Edit, Source};
+
+/// Each costs a reading of the whole project.
+const MAX_SWITCHES: usize = 4;
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace("${", "\\${").replace(';', "\\;"))
+}
+
+/// One word for each flag: CMake drops a repeated `-Xptxas`, and takes no `SHELL:` here.
+fn source_options(file: &str, scope: &str, condition: &str, add: &[String]) -> String {
+    let option =
+        |flag: &String| if condition.is_empty() { format!("\"{flag}\"") } else { format!("\"$<{condition}:{flag}>\"") };
+    let options = add.iter().map(option).collect::<Vec<_>>().join(" ");
+    format!("set_property(SOURCE {}{scope} APPEND PROPERTY COMPILE_OPTIONS {options})", quoted(file))
+}
+
+fn one_of(mut conditions: Vec<String>) -> String {
+    conditions.sort();
+    conditions.dedup();
+    if conditions.len() == 1 { conditions.remove(0) } else { format!("$<OR:{}>", conditions.join(",")) }
+}
+
+/// From the widest to the narrowest.
+fn conditions(job: &Job) -> Vec<String> {
+    let needed = || job.needed.iter().map(|it| it.compilation);
+    let by_configuration = |it: &Compilation| it.configuration.as_ref().map(|name| format!("$<CONFIG:{name}>"));
+    let by_both = |it: &Compilation| {
+        let target = format!("$<STREQUAL:$<TARGET_PROPERTY:NAME>,{}>", it.product.as_deref().unwrap_or_default());
+        by_configuration(it).map_or(target.clone(), |configuration| format!("$<AND:{configuration},{target}>"))
+    };
+    // The build types that the project does not mention are like Release.
+    let like_release = needed().any(|it| it.configuration.as_deref() == Some("Release"));
+    let listed = |all: Vec<&Compilation>| all.into_iter().map(by_configuration).collect::<Option<Vec<_>>>().map(one_of);
+    let of_configurations = match like_release {
+        _ if job.spared.is_empty() => return vec![String::new()],
+        true => listed(job.spared.clone()).map(|spared| format!("$<NOT:{spared}>")),
+        false => listed(needed().collect()),
+    };
+    of_configurations.into_iter().chain([one_of(needed().map(by_both).collect())]).collect()
+}
+
+/// The property that CMake has for a whole target in place of the flag.
+fn target_property(job: &Job) -> Option<String> {
+    let first = &job.needed[0];
+    let property = if job.change.is_for_whole_product() {
+        "CUDA_SEPARABLE_COMPILATION ON".to_owned()
+    } else {
+        let new = first.new.listed_archs().filter(|_| job.change.names_archs())?;
+        let item = |arch: &Arch| arch.to_string().replace("sm_", "") + if arch.suffix.is_some() { "-real" } else { "" };
+        format!("CUDA_ARCHITECTURES \"{}\"", new.iter().map(item).collect::<Vec<_>>().join(";"))
+    };
+    let mut targets: Vec<String> =
+        job.needed.iter().filter_map(|it| it.compilation.product.as_deref().map(quoted)).collect();
+    targets.sort();
+    targets.dedup();
+    Some(format!("set_target_properties({} PROPERTIES {property})", targets.join(" ")))
+}
+
+pub fn propose(job: &Job) -> Proposals {
+    let change = job.change;
+    // A source's properties count only in its target's directory, and later commands may replace them.
+    let mut folders: Vec<&Path> = job.needed.iter().map(|it| it.compilation.folder.as_path()).collect();
+    folders.sort();
+    folders.dedup();
+    let lists = |folder: &Path| job.files.iter().find(|it| it.path == folder.join("CMakeLists.txt"));
+    let switches = debug_switches(job);
+    let commented = |line: &str| {
+        let guarded =
+            switches.iter().flatten().fold(line.to_owned(), |line, it| format!("if(NOT {it})\n  {line}\nendif()"));
+        format!("# {}\n{guarded}", change.comment())
+    };
+    let line_for = |folder: &Path, condition: &str| source_options(&job.source_from(folder), "", condition, change.add);
+    let conditions = conditions(job);
+    let appended = |condition: &String| -> Option<Vec<Edit>> {
+        folders
+            .iter()
+            .map(|folder| Some(edit::append(lists(folder)?, &commented(&line_for(folder, condition)))))
+            .collect()
+    };
+    let statements = |file: &Arc<Source>| {
+        Script::parse(file).map(|script| script.commands.iter().map(|it| script.span(it)).collect()).unwrap_or_default()
+    };
+    let [own, shared] = edit::anywhere(job, statements);
+    let property = target_property(job);
+    let of_target = property.as_ref().and_then(|line| Some(vec![edit::append(lists(folders[0])?, &commented(line))]));
+    let of_source = conditions.iter().filter(|_| property.is_none() && !change.add.is_empty()).filter_map(appended);
+    let mut edits: Vec<Vec<Edit>> = own.into_iter().chain(of_source).chain(of_target).chain(shared).collect();
+    let place = folders[0].join("CMakeLists.txt");
+    let dropped: Vec<String> = job.needed[0].dropped().iter().map(|it| it.words.join(" ")).collect();
+    let mut advice = match property {
+        Some(line) => {
+            format!("at the end of {}, add `{line}`, which holds for every file of the target", place.display())
+        }
+        None if dropped.is_empty() => {
+            format!("at the end of {}, add `{}`", place.display(), line_for(folders[0], &conditions[0]))
+        }
+        None => {
+            let others = source_options(
+                "OTHER.cu",
+                "",
+                &conditions[0],
+                &dropped.iter().map(|it| it.replacen(' ', "=", 1)).collect::<Vec<_>>(),
+            );
+            let own =
+                (!change.add.is_empty()).then(|| format!("; then add `{}`", line_for(folders[0], &conditions[0])));
+            format!(
+                "CMake cannot take a flag from one file: in {}, give `{}` only to the other files, with `{others}`{}",
+                place.display(),
+                dropped.join(" "),
+                own.unwrap_or_default()
+            )
+        }
+    };
+    if switches.is_none() {
+        edits.clear();
+        advice += ", but only where `-G` is off: the project can turn it on, and nvcc refuses the two together";
+    }
+    Proposals { edits, advice }
+}
+
+/// The variables that must be off for `-G` to be off, whatever the cache says today. `None` if they are not found.
+fn debug_switches(job: &Job) -> Option<Vec<String>> {
+    let may_debug = |off: &[String]| {
+        evaluate(job.file, None, off, job.disk).compilations.iter().any(|it| {
+            let is_needed = job.needed.iter().any(|needed| {
+                let configurations = needed.compilation.configuration.as_ref().zip(it.configuration.as_ref());
+                needed.compilation.source == it.source && configurations.is_none_or(|(a, b)| a == b)
+            });
+            is_needed && flags(&it.arguments, &it.folder, job.disk).is_ok_and(|it| it.doubts.names("-G"))
+        })
+    };
+    if !job.change.is_fatal_with_debug() || !may_debug(&[]) {
+        return Some(Vec::new());
+    }
+    let mut switches = Vec::new();
+    for script in job.files.iter().filter(|it| it.text.contains("-G")).flat_map(Script::parse) {
+        for command in script.commands.iter().filter(|it| it.name == "if") {
+            let body = &script.source.text[command.range.end..script.commands[command.next_part].range.start];
+            if let ([switch], true) = (&command.arguments[..], body.contains("-G")) {
+                switches.push(switch.text.trim_matches(['$', '{', '}']).to_owned());
+            }
+        }
+    }
+    switches.retain(|name| name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_'));
+    // The innermost is the switch itself; one further out may turn off all of CUDA.
+    switches.into_iter().rev().take(MAX_SWITCHES).map(|it| vec![it]).find(|it| !may_debug(it))
+}
+
+/// For a source that a database has, but that is not literal in its project. A line at the end of the top
+/// `CMakeLists.txt` reaches the target wherever it is declared, but can only add flags.
+pub fn change_behind_database(
+    entry: &Compilation,
+    old: &Flags,
+    change: Change,
+    disk: &dyn Disk,
+) -> Result<Vec<Edit>, Refusal> {
+    let lines = || {
+        let home = Cache::of_database(&entry.origin.source, &entry.folder, disk)?.home(disk)?;
+        let file = disk
+            .read(&home.join("CMakeLists.txt"))
+            .ok()?
+            .filter(|it| !is_generated(it) && Script::parse(it).is_ok())?;
+        let object = entry.product.as_ref()?.replace('\\', "/");
+        let scope = format!(" TARGET_DIRECTORY {}", quoted(object.split_once("CMakeFiles/")?.1.split_once(".dir/")?.0));
+        let appended = Flags::parse(&[&old.arguments, change.add].concat(), &old.folder).ok()?;
+        let is_enough = old.changed(change.add, change.remove).ok()?.in_force() == appended.in_force();
+        let condition = match entry.configuration.as_deref() {
+            Some(name) if name.eq_ignore_ascii_case("debug") => "$<CONFIG:Debug>",
+            _ => "$<NOT:$<CONFIG:Debug>>",
+        };
+        let line = source_options(&paths::relative(change.source, folder_of(&file)), &scope, condition, change.add);
+        let is_sound =
+            is_enough && appended.conflict().is_none() && change.is_plain() && !change.is_for_whole_product();
+        is_sound.then_some((file, line))
+    };
+    let Some((file, line)) = lines() else {
+        let (name, steps) = (change.file_name(), change.in_words());
+        return Err(Refusal::Advice(format!("in the build that generates compile_commands.json, {steps} for {name}")));
+    };
+    match file.text.contains(&line) {
+        true => Err(Refusal::AlreadyMade),
+        false => Ok(vec![edit::append(&file, &format!("# {}\n{line}", change.comment()))]),
+    }
+}

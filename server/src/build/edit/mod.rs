@@ -1,0 +1,201 @@
+//! Changes one source's flags in a build file. Each system proposes edits; the first is taken that, when the build
+//! is read again, has made just the change that was asked for.
+
+mod draft;
+mod in_place;
+mod proof;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use draft::Draft;
+pub use in_place::{anywhere, within, without};
+
+use super::{Build, Compilation, Disk, System, cmake, eclipse, flags, is_generated, make, msbuild, paths};
+use crate::target::{Flags, Given, Release};
+use crate::text::{Edit, Source, Span};
+
+/// From this release, `-dopt=on` undoes what `-G` does to the optimisers.
+const OPTIMISED_DEBUG: Release = Release::new(11, 8);
+
+#[derive(Clone, Copy)]
+pub struct Change<'a> {
+    pub source: &'a Path,
+    pub add: &'a [String],
+    pub remove: &'a [String],
+    /// For the comment: a rule's name.
+    pub reason: &'a str,
+    pub release: Option<Release>,
+}
+
+/// A compilation that is to change.
+pub struct Needed<'a> {
+    pub compilation: &'a Compilation,
+    pub old: Flags,
+    pub new: Flags,
+}
+
+/// What a system has to go on.
+pub struct Job<'a> {
+    pub change: Change<'a>,
+    /// The project's first file.
+    pub file: &'a Arc<Source>,
+    /// Those of its files that may be edited.
+    pub files: Vec<Arc<Source>>,
+    pub needed: Vec<Needed<'a>>,
+    /// The source's other compilations.
+    pub spared: Vec<&'a Compilation>,
+    pub disk: &'a dyn Disk,
+}
+
+/// Edits to try, best first, and what to tell the user if none holds.
+pub struct Proposals {
+    pub edits: Vec<Vec<Edit>>,
+    pub advice: String,
+}
+
+pub enum Refusal {
+    /// The build file has the change, though what was generated from it may not.
+    AlreadyMade,
+    /// What to do by hand.
+    Advice(String),
+}
+
+impl Change<'_> {
+    /// Linking needs every file of a program to be relocatable, so that flag is never one file's.
+    pub fn is_for_whole_product(&self) -> bool {
+        self.add.iter().any(|flag| flag == "-rdc=true")
+    }
+
+    pub fn names_archs(&self) -> bool {
+        Given::all(self.add).any(|given| given.names_archs())
+    }
+
+    pub fn is_fatal_with_debug(&self) -> bool {
+        Flags::parse(&["-G".into()], Path::new("")).and_then(|debug| debug.changed(self.add, self.remove)).is_err()
+    }
+
+    /// No such flag needs quotes in any build file or shell.
+    pub fn is_plain(&self) -> bool {
+        let is_plain = |flag: &String| flag.chars().all(|it| it.is_ascii_alphanumeric() || "-_=,.+:/".contains(it));
+        self.add.iter().chain(self.remove).all(is_plain)
+    }
+
+    pub fn comment(&self) -> String {
+        let words = self.reason.split(|it: char| !it.is_alphanumeric() && !"-+ ".contains(it));
+        format!("deice: works around {}", words.collect::<Vec<_>>().join(" ").replace("--", "- -"))
+    }
+
+    pub fn in_words(&self) -> String {
+        let steps = [("remove", self.remove), ("add", self.add)].into_iter().filter(|(_, flags)| !flags.is_empty());
+        steps.map(|(verb, flags)| format!("{verb} `{}`", flags.join(" "))).collect::<Vec<_>>().join(" and ")
+    }
+
+    pub fn file_name(&self) -> String {
+        self.source.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
+impl Needed<'_> {
+    /// A flag that the build passes under an unknown condition must not be passed twice.
+    fn doubt(&self, add: &[String]) -> Option<Refusal> {
+        let is_cicc_level = |flag: &&String| flag.starts_with("-Xcicc=-O");
+        if !add.is_empty() && add.iter().all(|flag| flag.contains("=-O") && self.old.doubts.names(flag)) {
+            return Some(Refusal::AlreadyMade);
+        }
+        let (new, old) = (add.iter().find(is_cicc_level)?, self.old.doubts.options.iter().find(is_cicc_level)?);
+        Some(Refusal::Advice(format!("where the build passes `{old}`, write `{new}`, since nvcc refuses two levels")))
+    }
+
+    /// The options of the old flags that the new ones lack.
+    pub fn dropped(&self) -> Vec<Given<'_>> {
+        let kept: Vec<String> = Given::all(&self.new.arguments).flat_map(|given| given.normalised()).collect();
+        Given::all(&self.old.arguments).filter(|given| !given.normalised().iter().all(|it| kept.contains(it))).collect()
+    }
+}
+
+impl Job<'_> {
+    /// The source as a file in `folder` names it.
+    pub fn source_from(&self, folder: &Path) -> String {
+        paths::relative(self.change.source, folder)
+    }
+}
+
+/// `is_hit` picks the source's compilations that need the change.
+pub fn change_flags(
+    system: System,
+    file: &Path,
+    change: Change,
+    is_hit: &dyn Fn(&Compilation, &Flags) -> bool,
+    disk: &dyn Disk,
+) -> Result<Vec<Edit>, Refusal> {
+    let plainly =
+        || Refusal::Advice(format!("in {}, {} for {}", file.display(), change.in_words(), change.file_name()));
+    let draft = Draft::new(disk, &[]);
+    let before = Build::read(system, file, &draft);
+    let root = &disk.read(file).ok().flatten().filter(|_| change.is_plain()).ok_or_else(plainly)?;
+    let attempt = |change: Change<'_>, is_hit: &dyn Fn(&Compilation, &Flags) -> bool| {
+        let mut job =
+            Job { change, file: root, files: draft.files_read(), needed: Vec::new(), spared: Vec::new(), disk };
+        job.files.retain(|file| !is_generated(file) && !file.path.ends_with("CMakeCache.txt"));
+        let mut refusal = None;
+        for compilation in before.compilations.iter().filter(|it| it.source == change.source) {
+            let old =
+                flags(&compilation.arguments, &compilation.folder, disk).ok().filter(|it| is_hit(compilation, it));
+            match old.map(|old| old.changed(change.add, change.remove).map(|new| Needed { compilation, old, new })) {
+                Some(Ok(needed)) if let Some(why) = needed.doubt(change.add) => return Err(why),
+                Some(Ok(needed)) if needed.old.in_force() != needed.new.in_force() => {
+                    job.needed.push(needed);
+                    continue;
+                }
+                Some(Ok(_)) => refusal = Some(Refusal::AlreadyMade),
+                Some(Err(why)) => refusal = refusal.or(Some(Refusal::Advice(format!("{why}; drop that first")))),
+                None => {}
+            }
+            job.spared.push(compilation);
+        }
+        if job.needed.is_empty() {
+            return Err(refusal.unwrap_or_else(plainly));
+        }
+        let proposals = match system {
+            System::CMake => cmake::propose(&job),
+            System::Make => make::propose(&job),
+            System::VisualStudio => msbuild::propose(&job),
+            System::Eclipse => eclipse::propose(&job),
+            System::Setuptools => {
+                let advice = format!(
+                    "in setup.py, {} in the `\"nvcc\"` list of `extra_compile_args`, which holds for every file of the extension",
+                    change.in_words()
+                );
+                return Err(Refusal::Advice(advice));
+            }
+            System::Database => return Err(plainly()),
+        };
+        proof::first_sound(system, &before, &job, proposals.edits).ok_or(Refusal::Advice(proposals.advice))
+    };
+    let can_optimise = change.add.is_empty() && change.remove == ["-G"] && change.release >= Some(OPTIMISED_DEBUG);
+    attempt(change, is_hit).or_else(|refusal| {
+        let optimised = Change { add: &["-dopt=on".into()], remove: &[], ..change };
+        let is_debug = |compilation: &Compilation, flags: &Flags| flags.device_debug() && is_hit(compilation, flags);
+        can_optimise.then(|| attempt(optimised, &is_debug).ok()).flatten().ok_or(refusal)
+    })
+}
+
+/// Adds lines at the end of a file, after a blank one.
+pub fn append(file: &Arc<Source>, lines: &str) -> Edit {
+    let text = file.text.replace('\r', "");
+    let gap = if text.ends_with("\n\n") || text.is_empty() {
+        ""
+    } else if text.ends_with('\n') {
+        "\n"
+    } else {
+        "\n\n"
+    };
+    Edit::replace(Span::new(file, file.text.len()..file.text.len()), format!("{gap}{lines}\n"))
+}
+
+/// Adds a line before the one that holds `offset`.
+pub fn line_before(file: &Arc<Source>, offset: usize, line: &str) -> Edit {
+    let start = file.line_at(offset).start;
+    Edit::replace(Span::new(file, start..start), format!("{line}\n"))
+}

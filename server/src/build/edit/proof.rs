@@ -1,0 +1,61 @@
+//! Reads the build again with an edit in it, and compares every compilation.
+
+use super::{Draft, Job};
+use crate::build::{Build, Compilation, System, flags};
+use crate::target::{Flags, Given};
+use crate::text::Edit;
+
+/// Each costs a reading of the whole build.
+const MAX_PROPOSALS: usize = 24;
+
+pub fn first_sound(system: System, before: &Build, job: &Job, proposals: Vec<Vec<Edit>>) -> Option<Vec<Edit>> {
+    let may_edit = |edit: &Edit| job.files.iter().any(|file| file.path == edit.span.path());
+    let mut fallback = None;
+    for edits in
+        proposals.into_iter().filter(|edits| !edits.is_empty() && edits.iter().all(may_edit)).take(MAX_PROPOSALS)
+    {
+        let after = Build::read(system, &job.file.path, &Draft::new(job.disk, &edits));
+        if is_sound(before, &after, job, false) {
+            return Some(edits);
+        }
+        fallback = fallback.or_else(|| is_sound(before, &after, job, true).then_some(edits));
+    }
+    fallback
+}
+
+/// With `allows_guard`, a flag may depend on a `-G` that was in doubt before.
+fn is_sound(before: &Build, after: &Build, job: &Job, allows_guard: bool) -> bool {
+    let flags_of = |it: &Compilation| flags(&it.arguments, &it.folder, job.disk).ok();
+    let is_right = |old: &Compilation, new: &Compilation| {
+        let Some(needed) = job.needed.iter().find(|it| it.compilation == old) else {
+            let may_follow = job.change.is_for_whole_product();
+            return old.arguments == new.arguments
+                || flags_of(old).zip(flags_of(new)).is_some_and(|(old, new)| {
+                    let followed = old.changed(job.change.add, job.change.remove);
+                    are_alike(&old, &new) || (may_follow && followed.is_ok_and(|it| are_alike(&it, &new)))
+                });
+        };
+        flags_of(new).is_some_and(|mut got| {
+            let mut added = Given::all(job.change.add).flat_map(|given| given.normalised());
+            if allows_guard && needed.old.known_device_debug().is_none() && added.all(|it| got.doubts.names(&it)) {
+                got = got.changed(job.change.add, &[]).unwrap_or(got);
+            }
+            are_alike(&needed.new, &got) && got.conflict().is_none()
+        })
+    };
+    // Configurations have no name while their flags are the same.
+    let correspond = |old: &Compilation, new: &Compilation| {
+        (&old.source, &old.product) == (&new.source, &new.product)
+            && old.configuration.as_ref().zip(new.configuration.as_ref()).is_none_or(|(a, b)| a == b)
+    };
+    let holds = |old: &Compilation, new: &Compilation| correspond(old, new) && is_right(old, new);
+    after.problems.len() <= before.problems.len()
+        && before.compilations.iter().all(|old| after.compilations.iter().any(|new| holds(old, new)))
+        && after.compilations.iter().all(|new| before.compilations.iter().any(|old| holds(old, new)))
+}
+
+fn are_alike(a: &Flags, b: &Flags) -> bool {
+    // The CMake reader adds this only where it tells configurations apart.
+    let essence = |flags: &Flags| flags.in_force().into_iter().filter(|it| it != "-D=NDEBUG").collect::<Vec<_>>();
+    essence(a) == essence(b)
+}

@@ -1,0 +1,133 @@
+//! Flag changes in a makefile: a variable for one object.
+
+use std::sync::Arc;
+
+use super::lines;
+use crate::build::edit::{self, Job, Proposals};
+use crate::build::partial;
+use crate::text::{Edit, Source, Span};
+
+/// Each logical line.
+fn statements(file: &Arc<Source>) -> Vec<Span> {
+    let starts: Vec<usize> = lines::parse(&file.text).unwrap_or_default().iter().map(|line| line.start).collect();
+    let ends = starts.iter().skip(1).copied().chain([file.text.len()]);
+    starts.iter().zip(ends).map(|(&start, end)| Span::new(file, start..end)).collect()
+}
+
+/// Those that a recipe's line uses, the likeliest to hold nvcc's flags first.
+fn variables(recipe: &str) -> Vec<&str> {
+    let mut names: Vec<&str> =
+        recipe.split('$').skip(1).filter_map(|rest| rest.strip_prefix(['(', '{'])?.split([')', '}']).next()).collect();
+    names.retain(|name| !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_'));
+    names.sort_by_key(|name| {
+        let has = |part: &str| name.to_uppercase().contains(part);
+        (!(has("FLAG") || has("OPT")), !(has("NV") || has("CU")))
+    });
+    names
+}
+
+/// A folder that a program computes is left to a pattern.
+fn objects(job: &Job) -> Option<String> {
+    let mut objects: Vec<String> = Vec::new();
+    for product in job.needed.iter().filter_map(|it| it.compilation.product.as_deref()) {
+        let object = product.rsplit_once(partial::OPAQUE).map_or(product.to_owned(), |(_, tail)| format!("%{tail}"));
+        objects.extend((!objects.contains(&object)).then_some(object));
+    }
+    let is_plain = |name: &String| name != "%" && name.chars().all(|it| it.is_alphanumeric() || "%-_.+/".contains(it));
+    objects.iter().all(is_plain).then(|| objects.join(" "))
+}
+
+/// From the widest to the narrowest; an empty one always holds. Tests of the flags themselves keep up with
+/// `make DEBUG=1` and with flags on the command line.
+fn guards(job: &Job, variables: &[&str]) -> Vec<String> {
+    let references: Vec<String> = variables.iter().map(|name| format!("$({name})")).collect();
+    let debug = format!("$(filter -G --device-debug,{})", references.join(" "));
+    let mentions_debug = job.files.iter().any(|it| it.text.contains("-G") || it.text.contains("--device-debug"));
+    match job.change.is_fatal_with_debug() {
+        true => [format!("ifeq ({debug},)")].into_iter().chain((!mentions_debug).then(String::new)).collect(),
+        false => vec![String::new(), format!("ifeq ({debug},)"), format!("ifneq ({debug},)")],
+    }
+}
+
+/// A goal such as `debug` hands its variables down only once make is building, so the goal itself is tested.
+fn added_values(job: &Job) -> Vec<String> {
+    let add = job.change.add.join(" ");
+    let goals = |all: Vec<&crate::build::Compilation>| {
+        let names = all.into_iter().filter_map(|it| it.configuration.as_deref());
+        let names: Vec<&str> = names
+            .filter(|it| *it != super::DEFAULT && it.chars().all(|it| it.is_alphanumeric() || "-_".contains(it)))
+            .collect();
+        (!names.is_empty() && !add.contains(',')).then(|| format!("$(filter {},$(MAKECMDGOALS))", names.join(" ")))
+    };
+    let unless = goals(job.spared.clone()).map(|test| format!("$(if {test},,{add})"));
+    let only = goals(job.needed.iter().map(|it| it.compilation).collect()).map(|test| format!("$(if {test},{add})"));
+    [add.clone()].into_iter().chain(unless).chain(only).collect()
+}
+
+/// The variable's value without the options that must go.
+fn filtered(job: &Job, variable: &str) -> Option<String> {
+    let mut value = format!("$({variable})");
+    let dropped = job.needed[0].dropped();
+    for option in &dropped {
+        let written = option.words.join(" ");
+        if !written.chars().all(|it| it.is_ascii_alphanumeric() || "-_=,.+[] ".contains(it)) {
+            return None;
+        }
+        // A comma is part of an argument only within parentheses.
+        let written = if written.contains(',') { format!("$(strip {written})") } else { written };
+        let kept = option.normalised().into_iter().filter(|it| job.needed[0].new.arguments.contains(it));
+        value = match (option.words.len(), kept.collect::<Vec<_>>().join(" ")) {
+            (1, kept) if kept.is_empty() => format!("$(filter-out {written},{value})"),
+            (_, kept) => format!("$(subst {written},{kept},{value})"),
+        };
+    }
+    (!dropped.is_empty()).then(|| format!("{value} {}", job.change.add.join(" ")).trim_end().to_owned())
+}
+
+pub fn propose(job: &Job) -> Proposals {
+    let (change, origin) = (job.change, &job.needed[0].compilation.origin);
+    let recipe = statements(&origin.source)
+        .into_iter()
+        .find(|it| it.range.start == origin.range.start)
+        .unwrap_or(origin.clone());
+    let (variables, comment) = (variables(recipe.text()), format!("# {}", change.comment()));
+    let in_recipe = format!("in the recipe at {}:{}, {}", recipe.path().display(), recipe.line(), change.in_words());
+    if change.is_for_whole_product() {
+        let advice = format!("{in_recipe}, for every file; and link with nvcc, so that it links the device code too");
+        return Proposals { edits: Vec::new(), advice };
+    }
+    let (mut replacing, mut appending) = (Vec::new(), Vec::new());
+    for (objects, variable) in
+        objects(job).iter().flat_map(|objects| variables.iter().map(move |it| (objects, it))).take(4)
+    {
+        // `override` keeps the line in force when the variable is given on make's command line.
+        replacing.extend(filtered(job, variable).map(|value| format!("{objects}: override {variable} := {value}")));
+        let values = added_values(job).into_iter().filter(|_| !change.add.is_empty());
+        appending.extend(values.map(|value| format!("{objects}: override {variable} += {value}")));
+    }
+    let guards = guards(job, &variables);
+    let guarded = |line: &String| {
+        let with = |guard: &String| if guard.is_empty() { line.clone() } else { format!("{guard}\n{line}\nendif") };
+        guards.iter().map(with).collect::<Vec<_>>()
+    };
+    let at_end = |lines: String| vec![edit::append(job.file, &format!("{comment}\n{lines}"))];
+    let [own, shared] = edit::anywhere(job, statements);
+    let compiler_end = recipe.text().find("nvcc ").map(|at| recipe.range.start + at + "nvcc".len());
+    let in_own_recipe = compiler_end.filter(|_| variables.is_empty() && !change.add.is_empty()).map(|at| {
+        let addition = Edit::replace(recipe.with_range(at..at), format!(" {}", change.add.join(" ")));
+        vec![edit::line_before(&recipe.source, recipe.range.start, &comment), addition]
+    });
+    let [replacing_edits, appending_edits] =
+        [&replacing, &appending].map(|lines| lines.iter().flat_map(guarded).map(at_end));
+    let edits =
+        own.into_iter().chain(replacing_edits).chain(shared).chain(in_own_recipe).chain(appending_edits).collect();
+    let advice = match replacing.first().or(appending.first()) {
+        Some(line)
+            if job.needed.iter().all(|it| it.compilation.product.as_deref().is_some_and(|it| it.contains('.'))) =>
+        {
+            format!("at the end of {}, add `{line}`, for the builds that need it", job.file.path.display())
+        }
+        _ => format!("{in_recipe}; give {} a rule of its own to spare the other files", change.file_name()),
+    };
+    Proposals { edits, advice }
+}

@@ -1,0 +1,166 @@
+//! Takes a change of flags to the build files that hold them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::builds::{Machine, Project};
+use super::{Workspace, is_configuration};
+use crate::build::{self, Change, Compilation, Refusal, System};
+use crate::check::Finding;
+use crate::target::Flags;
+use crate::text::Edit;
+
+/// Finding out which of a header's includers are hit takes a check of each.
+const MAX_INCLUDERS: usize = 8;
+
+/// For each source, the configurations that need a change. None means all.
+pub type Needs = BTreeMap<PathBuf, BTreeSet<String>>;
+
+pub struct FlagRequest<'a> {
+    pub needs: Needs,
+    pub add: &'a [String],
+    pub remove: &'a [String],
+    /// For the comment in the build file: a rule's name.
+    pub reason: &'a str,
+}
+
+#[derive(Default)]
+pub struct FlagEdit {
+    pub edits: Vec<Edit>,
+    /// What is left for the user to do, with or without edits.
+    pub steps: Vec<String>,
+}
+
+impl FlagEdit {
+    fn take(&mut self, edits: Vec<Edit>) {
+        let overlaps = |new: &Edit| self.edits.iter().any(|old| old.conflicts_with(new) && !old.span.range.is_empty());
+        if edits.iter().all(|edit| self.edits.contains(edit)) {
+        } else if edits.iter().any(overlaps) {
+            self.step("then ask for this fix again, for the other files".into());
+        } else {
+            self.edits.extend(edits);
+        }
+    }
+
+    fn step(&mut self, step: String) {
+        if !self.steps.contains(&step) {
+            self.steps.push(step);
+        }
+    }
+}
+
+impl Workspace {
+    /// A finding in a header that was checked alone is needed by the includers that show it too.
+    pub fn needs_of(&self, finding: &Finding) -> Needs {
+        let mut needs = Needs::new();
+        for (unit, configurations) in &finding.units {
+            let includers = self.sources_for(unit).unwrap_or_default().split_off(1);
+            if includers.is_empty() || includers.len() > MAX_INCLUDERS {
+                needs.insert(unit.clone(), configurations.clone());
+                continue;
+            }
+            let findings = includers.iter().flat_map(|source| self.check(source)).flat_map(|report| report.findings);
+            let same = findings.filter(|it| it.span == finding.span && it.rule.name() == finding.rule.name());
+            needs.extend(same.flat_map(|it| it.units));
+        }
+        needs
+    }
+
+    /// Writes nothing. A build file that is open in the editor is taken as it is there.
+    pub fn edit_flags(&self, request: &FlagRequest) -> FlagEdit {
+        let (mut result, machine) = (FlagEdit::default(), Machine::with_buffers(self.files.overlays()));
+        for (source, configurations) in &request.needs {
+            let change =
+                Change { source, add: request.add, remove: request.remove, reason: request.reason, release: None };
+            let is_needed = |it: &Compilation| {
+                let is_named = |name: &String| configurations.iter().any(|wanted| is_configuration(name, wanted));
+                configurations.is_empty() || it.configuration.as_ref().is_none_or(is_named)
+            };
+            let has_own_flags = self.setup_of(source).is_ok_and(|setup| setup.settings.flags.is_some());
+            let projects = self.projects_of(source).map(|it| it.0).unwrap_or_default();
+            if projects.is_empty() || has_own_flags {
+                let setting = if has_own_flags { ", and in deice's `flags` setting" } else { "" };
+                result.step(format!(
+                    "in your build's nvcc flags for {}{setting}, {}",
+                    change.file_name(),
+                    change.in_words()
+                ));
+                continue;
+            }
+            let (databases, direct): (Vec<_>, Vec<_>) = projects.iter().partition(|it| it.system == System::Database);
+            for project in direct {
+                let Some(first) = project.compilations(source).iter().find(|it| is_needed(it)) else { continue };
+                let change = Change { release: self.release_in_use(first), ..change };
+                match build::change_flags(project.system, &project.file, change, &|it, _| is_needed(it), &machine) {
+                    Ok(edits) => result.take(edits),
+                    Err(Refusal::AlreadyMade) => result.step(already_made(project, "save it, if you have not")),
+                    Err(Refusal::Advice(advice)) => result.step(advice),
+                }
+            }
+            let entries = databases.iter().flat_map(|it| it.compilations(source)).filter(|it| is_needed(it));
+            self.edit_behind_databases(&entries.collect::<Vec<_>>(), change, &machine, &mut result);
+        }
+        result
+    }
+
+    fn release_in_use(&self, compilation: &Compilation) -> Option<crate::target::Release> {
+        self.targets(&compilation.source).ok()?.iter().map(|target| target.release()).min()?
+    }
+
+    /// A database is generated, so the change goes into what it was generated from.
+    fn edit_behind_databases(
+        &self,
+        entries: &[&Compilation],
+        change: Change,
+        machine: &Machine,
+        result: &mut FlagEdit,
+    ) {
+        let entries: Vec<_> = entries.iter().filter_map(|&entry| Some((entry, self.flags_of(entry).ok()?))).collect();
+        let changeable = entries.iter().filter(|(_, flags)| flags.changed(change.add, change.remove).is_ok());
+        let Some((entry, flags)) = changeable.clone().next().or(entries.first()) else { return };
+        let change = Change { release: self.release_in_use(entry), ..change };
+        if let Err(why) = flags.changed(change.add, change.remove) {
+            return result.step(format!("{why}; drop that first"));
+        }
+        let is_hit = |_: &Compilation, its: &Flags| {
+            changeable.clone().any(|(_, flags)| flags.device_debug() == its.device_debug())
+        };
+        let projects = self.projects_near(change.source).unwrap_or_default();
+        let literal =
+            projects.iter().filter(|it| it.system >= System::CMake && !it.compilations(change.source).is_empty());
+        let is_from_cmake = entry.product.as_ref().is_some_and(|object| object.contains("CMakeFiles"));
+        let literal = literal.filter(|it| (it.system == System::CMake) == is_from_cmake).min_by_key(|it| it.system);
+        let regenerate = match is_from_cmake {
+            true => "reconfigure or build, so that CMake writes compile_commands.json again",
+            false => "generate compile_commands.json again",
+        };
+        // Flags from outside the build files, such as CMake's command line, must not clash with the new ones either.
+        let appended = Flags::parse(&[&flags.arguments, change.add].concat(), &flags.folder).ok();
+        let is_in_sight = |project: &Project| {
+            let is_same_level =
+                |it: &Flags| (0..4).all(|n| it.has(&format!("-Xcicc=-O{n}")) == flags.has(&format!("-Xcicc=-O{n}")));
+            appended.as_ref().is_some_and(|it| it.conflict().is_none())
+                || project
+                    .compilations(change.source)
+                    .iter()
+                    .flat_map(|it| self.flags_of(it))
+                    .any(|it| is_same_level(&it))
+        };
+        let edits = match literal.filter(|it| is_in_sight(it)) {
+            Some(project) => build::change_flags(project.system, &project.file, change, &is_hit, machine),
+            None => build::change_behind_cmake(entry, flags, change, machine),
+        };
+        match edits {
+            Ok(edits) => {
+                result.take(edits);
+                result.step(regenerate.into());
+            }
+            Err(Refusal::AlreadyMade) => result.step(format!("the build file already has this change; {regenerate}")),
+            Err(Refusal::Advice(advice)) => result.step(advice),
+        }
+    }
+}
+
+fn already_made(project: &Project, step: &str) -> String {
+    format!("{} already has this change; {step}", Path::new(project.file.file_name().unwrap_or_default()).display())
+}
