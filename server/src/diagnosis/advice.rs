@@ -6,6 +6,7 @@ use super::Diagnosis;
 use crate::failure::{Cause, Signal};
 use crate::log::{self, AsideKind, Culprit, Failure};
 use crate::rules::Stage;
+use crate::text::shell_word;
 
 const STACK_OVERFLOW: Signal = Signal::Windows(0xC000_00FD);
 
@@ -163,15 +164,5 @@ fn command(verb: &str, diagnosis: &Diagnosis, here: &Path, knows_flags: bool) ->
         words.push("--".into());
         words.extend(flags);
     }
-    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
-}
-
-/// For the shell of the machine that we run on.
-fn quoted(word: &str) -> String {
-    let is_plain = |it: char| it.is_alphanumeric() || "-_=,./:+@".contains(it) || cfg!(windows) && it == '\\';
-    match word.chars().all(is_plain) {
-        true => word.to_owned(),
-        false if cfg!(windows) => format!("\"{}\"", word.replace(['"', '%', '$', '`'], "_")),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    }
+    words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
 }

@@ -60,6 +60,15 @@ impl Suspect {
             }
             (Some(_), None) => next.message.ends_with("core dumped"),
             (None, Some(_)) => own.cause != Some(Cause::Limit) && next.cause == Some(Cause::Crash),
+            // ptxas names each line of PTX that it refuses.
+            (None, None) if own.cause == Some(Cause::Limit) => {
+                next.cause == own.cause
+                    && own.kernel.is_none()
+                    && next.kernel.is_none()
+                    && own.file.is_some()
+                    && own.file == next.file
+                    && own.arch == next.arch
+            }
             (None, None) => own.stage == Some(Stage::Nvopencc) && !self.says("nvopencc"),
         };
         !self.has_ended && agree && follows

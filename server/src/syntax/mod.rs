@@ -27,7 +27,7 @@ pub use declarations::{Decl, DeclKind};
 pub use expansion::{Expansion, Pick};
 pub use file::{SourceFile, occurrences};
 pub use item::{Item, Mark, Openings};
-pub use lexer::{Kind, Lexer, Word, integer_value};
+pub use lexer::{Kind, Lexeme, Lexer, Word, integer_value};
 pub use mask::{MarkKind, Qualifier};
 pub use node::Node;
 pub use preprocess::{Headers, Include, SearchPath};

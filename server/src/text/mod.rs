@@ -4,6 +4,7 @@ mod edit;
 mod encoding;
 mod extensions;
 mod lines;
+mod shell;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ pub use edit::{Edit, apply};
 pub use encoding::{Encoding, decode};
 pub use extensions::{has_extension, is_header};
 pub use lines::{Columns, Lines, Position};
+pub use shell::shell_word;
 
 /// One version of one file, decoded.
 #[derive(Debug)]

@@ -11,6 +11,8 @@ mod monitor;
 mod outline;
 mod probe;
 mod process;
+mod reduce;
+mod report;
 mod resources;
 mod run;
 mod script;
@@ -25,7 +27,8 @@ pub use compiler::Compiler;
 pub use locate::Culprit;
 pub use monitor::Progress;
 pub use process::{Cancel, Limits, cancel_on_interrupt};
-pub use run::{Incident, Options, Triage, triage};
+pub use report::{Outputs, Written};
+pub use run::{Incident, Options, Triage, triage, triage_then};
 pub use workarounds::{Remedy, Workaround, as_words};
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -20,6 +20,8 @@ mod log;
 mod ordinary_files;
 mod project;
 mod properties;
+#[cfg(unix)]
+mod reducing;
 mod rewriters;
 mod triage;
 #[cfg(unix)]

@@ -2,6 +2,7 @@
 
 mod human;
 mod json;
+mod reduction;
 
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
@@ -11,7 +12,7 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{Format, Verdict, print, print_json, project, working_folder};
-use crate::triage::{self, Cancel, Limits, Progress, cancel_on_interrupt};
+use crate::triage::{self, Cancel, Limits, Outputs, Progress, cancel_on_interrupt};
 use crate::workspace::{Workspace, canonical};
 
 #[derive(clap::Args)]
@@ -29,6 +30,12 @@ pub struct Options {
     build: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Also write one small, self-contained file that fails in the same way
+    #[arg(long, value_name = "OUT.cu", conflicts_with = "confirm_only")]
+    reduce: Option<PathBuf>,
+    /// Also write a folder for NVIDIA's bug form, with a draft rule
+    #[arg(long, value_name = "DIR", conflicts_with = "confirm_only")]
+    report: Option<PathBuf>,
     /// Compile once and name the failure; search for nothing
     #[arg(long)]
     confirm_only: bool,
@@ -93,7 +100,10 @@ pub fn run(options: Options) -> Result<Verdict> {
         flags: options.flags.clone(),
     };
     let workspace = Workspace::new(project.overrides(&here)?, vec![here.clone()]);
-    project.check_configuration(&workspace, &[canonical(&here.join(&options.file))])?;
+    let path = canonical(&here.join(&options.file));
+    let outputs = Outputs { reproducer: options.reduce.clone(), report: options.report.clone() };
+    outputs.validate(&path)?;
+    project.check_configuration(&workspace, std::slice::from_ref(&path))?;
     let cancel = Cancel::default();
     cancel_on_interrupt(&cancel)?;
     let bar = progress_bar()?;
@@ -105,12 +115,26 @@ pub fn run(options: Options) -> Result<Verdict> {
         bar.set_message(progress.step);
         bar.set_position(progress.runs as u64);
     };
-    let triage =
-        triage::triage(&workspace, &canonical(&here.join(&options.file)), &options.for_triage(), &cancel, &show)?;
+    let (triage, written) = match outputs.is_empty() {
+        true => (triage::triage(&workspace, &path, &options.for_triage(), &cancel, &show)?, None),
+        // What the triage found is shown even if the reduction fails.
+        false => triage::triage_then(&workspace, &path, &options.for_triage(), &cancel, &show, |probe, triage| {
+            Ok(outputs.write(&workspace, probe, triage))
+        })?,
+    };
+    let files = written.as_ref().and_then(|it| it.as_ref().ok());
     bar.finish_and_clear();
     match options.format {
-        Format::Json => print_json(&json::triage(&triage, &here))?,
-        Format::Text => print(&human::triage(&triage, &here))?,
+        Format::Json => print_json(&reduction::json(json::triage(&triage, &here), &outputs, files))?,
+        Format::Text => print(&(human::triage(&triage, &here) + &reduction::human(&outputs, files)))?,
+    }
+    if !outputs.is_empty() && written.transpose()?.is_none() {
+        let why = if triage.is_partial {
+            "it was interrupted before the reduction began"
+        } else {
+            "the compiler does not break down"
+        };
+        eprintln!("Nothing was written: {why}.");
     }
     Ok(Verdict::of(!triage.first.verdict.compiles()))
 }

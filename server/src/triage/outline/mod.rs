@@ -8,6 +8,8 @@ mod parse;
 
 use std::ops::Range;
 
+pub use names::Tokens;
+
 use crate::syntax::{Kind as TokenKind, Lexer, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

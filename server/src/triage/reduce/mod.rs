@@ -1,0 +1,164 @@
+//! From a failing file and its headers to one small file that fails in the same way, and is still valid.
+
+mod directives;
+mod flags;
+mod flatten;
+mod layout;
+mod preprocess;
+mod prune;
+mod search;
+mod simplify;
+
+use anyhow::{Result, bail};
+
+use super::copies::Texts;
+use super::lab::Build;
+use super::monitor::in_parallel;
+use super::probe::{Answer, Probe};
+use super::run::Triage;
+use super::workarounds::Workaround;
+use crate::text::Span;
+use crate::workspace::Workspace;
+use search::Search;
+
+/// What still fails may cost a whole time limit, so a stall gets few probes.
+const MAX_PROBES: usize = 500;
+const MAX_PROBES_OF_STALL: usize = 30;
+
+#[derive(Clone)]
+pub struct Reduction {
+    pub code: String,
+    /// Fails on `code`, with no flag that needs a file of the user's.
+    pub build: Build,
+    /// The line of `code` that is most like the first culprit, from 1.
+    pub culprit_line: Option<usize>,
+    /// Of the file with its headers.
+    pub original_lines: usize,
+    /// How many of the flags and toolkits that compile the original were seen to compile `code`, and how many there are.
+    pub validated: (usize, usize),
+    /// It was cancelled: `code` fails like the original, but is neither as small as it could be nor known to be valid.
+    pub is_partial: bool,
+}
+
+impl Reduction {
+    /// nvcc's flags, for any machine.
+    pub fn flags(&self) -> Vec<String> {
+        flags::for_sharing(&self.build.flags)
+    }
+}
+
+/// `keep` is given each better result, so that none is lost however the run ends.
+pub fn reduce(
+    workspace: &Workspace,
+    probe: &Probe,
+    triage: &Triage,
+    keep: &dyn Fn(&Reduction) -> Result<()>,
+) -> Result<Reduction> {
+    probe.lab.monitor.begin("Reducing");
+    let culprits = &triage.first.culprits;
+    let seeds: Vec<&Span> =
+        culprits.iter().flat_map(|it| std::iter::once(&it.span).chain(it.calls.iter().map(|it| &it.span))).collect();
+    let flat = flatten::flatten(workspace, &probe.lab.copies.main, &probe.lab.build.flags, &seeds)?;
+    let judge = Judge::new(probe, triage);
+    let start = preprocess::simplest_start(&flat, &judge)?;
+    let describe = |code: &str| Reduction {
+        code: code.to_owned(),
+        build: flags::self_contained(&probe.lab.build, true),
+        culprit_line: start.line_like_culprit(code),
+        original_lines: flat.lines().filter(|line| !line.starts_with(flatten::SEED)).count(),
+        validated: (0, judge.witnesses.len()),
+        is_partial: true,
+    };
+    let probes = if probe.failure.outcome.is_stall() { MAX_PROBES_OF_STALL } else { MAX_PROBES };
+    let on_better = |code: &str| keep(&describe(code));
+    let mut search = Search::new(&judge, &start, probes, &on_better)?;
+    let finished =
+        settle(&mut search, &judge).and_then(|validated| Ok((validated, judge.fewest_flags(search.best())?)));
+    let mut result = describe(search.best());
+    match finished {
+        Ok((validated, build)) => (result.validated.0, result.build, result.is_partial) = (validated, build, false),
+        Err(_) if probe.lab.monitor.cancel.is_cancelled() => {}
+        Err(error) => return Err(error),
+    }
+    keep(&result)?;
+    Ok(result)
+}
+
+/// Reduces until the result passes every check, and gives the number of witnesses that compile it.
+///
+/// A whole compile costs several probes and few steps break validity, so only the end is checked. If that fails, the
+/// search goes back to a text that passes, and from there on takes no step that fails this check.
+fn settle(search: &mut Search, judge: &Judge) -> Result<usize> {
+    let mut checks: Vec<Check> = (0..judge.witnesses.len()).map(Check::Compiles).chain([Check::Fails]).collect();
+    loop {
+        judge.probe.lab.monitor.begin("Reducing");
+        search.run()?;
+        judge.probe.lab.monitor.begin("Checking that the result is valid");
+        let best = search.best();
+        let passes = in_parallel(judge.probe.jobs(), &checks, |&check| judge.passes(check, best))?;
+        let Some(index) = passes.iter().position(|passes| !passes) else { return Ok(checks.len() - 1) };
+        if !search.go_back_for(checks[index])? {
+            if checks[index] == Check::Fails {
+                bail!("the failure does not survive a whole compile of the file with its headers put in");
+            }
+            checks.remove(index);
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Check {
+    /// The user's own build, as a whole, fails like the original.
+    Fails,
+    /// This witness compiles it.
+    Compiles(usize),
+}
+
+/// Asks compilers about texts that stand for the main file.
+struct Judge<'a> {
+    probe: &'a Probe<'a>,
+    /// The builds that compile the original as it is.
+    witnesses: Vec<Build>,
+}
+
+impl<'a> Judge<'a> {
+    fn new(probe: &'a Probe<'a>, triage: &Triage) -> Self {
+        let unedited = triage.workarounds.iter().filter(|it| it.texts.is_empty());
+        Self { probe, witnesses: unedited.map(|it: &Workaround| flags::self_contained(&it.build, true)).collect() }
+    }
+
+    /// The headers are emptied: the text has what it needs of them, and `-include` would bring that in twice.
+    fn texts(&self, code: &str) -> Texts {
+        let copies = &self.probe.lab.copies;
+        let mut texts: Texts = copies.sources().iter().map(|it| (it.path.clone(), String::new())).collect();
+        texts.insert(copies.main.path.clone(), code.to_owned());
+        texts
+    }
+
+    fn ask(&self, code: &str) -> Result<Answer> {
+        self.probe.ask(&self.texts(code))
+    }
+
+    fn fails_with(&self, build: &Build, code: &str) -> Result<bool> {
+        Ok(self.probe.compile(&self.texts(code), build)?.is_like(&self.probe.failure))
+    }
+
+    fn passes(&self, check: Check, code: &str) -> Result<bool> {
+        match check {
+            Check::Fails => self.fails_with(&flags::self_contained(&self.probe.lab.build, true), code),
+            Check::Compiles(index) => Ok(self.probe.compile(&self.texts(code), &self.witnesses[index])?.compiles()),
+        }
+    }
+
+    /// Without the build's macros, which may be anyone's secrets, and its other architectures, if it fails that way too.
+    fn fewest_flags(&self, code: &str) -> Result<Build> {
+        let own = &self.probe.lab.build;
+        let plain = flags::self_contained(own, false);
+        for build in [flags::for_one_arch(&plain, self.probe.failure.arch), plain] {
+            if self.fails_with(&build, code)? {
+                return Ok(build);
+            }
+        }
+        Ok(flags::self_contained(own, true))
+    }
+}

@@ -1,0 +1,144 @@
+//! A first version of a rule for a reproducer: it finds code of the culprit's shape, and passes `deice rules test`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{compiler_name, message};
+use crate::failure::Signal;
+use crate::rule_tests;
+use crate::rules::{Rule, RuleFolder};
+use crate::syntax::{Headers, Include, Kind, Lexer, Node, SourceFile, Unit};
+use crate::target::Target;
+use crate::text::{Encoding, Source};
+use crate::triage::outline::Outline;
+use crate::triage::probe::Probe;
+use crate::triage::reduce::Reduction;
+
+/// How deep the pattern describes the culprit. A deeper one is tried if this one finds other lines too.
+const DEPTHS: [usize; 3] = [4, 6, 12];
+const MAX_CHILDREN: usize = 6;
+
+struct NoHeaders;
+
+impl Headers for NoHeaders {
+    fn find(&self, _: &Include) -> Result<Option<Arc<SourceFile>>, String> {
+        Ok(None)
+    }
+}
+
+pub fn rule(probe: &Probe, reduction: &Reduction, flags: &[String]) -> RuleFolder {
+    let target = probe.lab.target(&Target::default());
+    let file = SourceFile::new(Source::new(super::REPRODUCER, reduction.code.as_str(), Encoding::Utf8));
+    let unit = Unit::new(&file, target.passes()[0], &NoHeaders);
+    let line = reduction.culprit_line.unwrap_or(1);
+    let is_whole = |node: &Node| {
+        ["statement", "declaration", "definition", "specifier"].iter().any(|it| node.kind().ends_with(it))
+            && !node.is("compound_statement")
+    };
+    let nodes = unit.main_items().flat_map(|item| item.root().descendants()).filter(is_whole);
+    let culprit = nodes.min_by_key(|node| node.span().line().abs_diff(line));
+    let trigger = culprit.and_then(|node| trigger(node, &reduction.code)).unwrap_or("__global__");
+    let draft = |pattern: String| {
+        let line = culprit.map_or(line, |node| node.span().line());
+        let query = format!(
+            "; The culprit's shape. Say what matters, and drop the rest: see docs/writing-rules.md.\n{pattern}\n"
+        );
+        let files = [
+            ("rule.toml", manifest(probe, trigger)),
+            ("query.scm", query),
+            (
+                "page.md",
+                format!(
+                    "## What dies\n\n{} fails on the marked line of the example.\n\n## Ways out\n\nNot written yet.\n",
+                    compiler_name(probe)
+                ),
+            ),
+            ("examples/plain.cu", example(&reduction.code, line, flags)),
+        ];
+        let files = files.into_iter().map(|(name, text)| (name.to_owned(), text.into())).collect();
+        RuleFolder { name: super::DRAFT_RULE.into(), path: None, files }
+    };
+    let pattern = |depth| {
+        let shape = culprit.map_or("(function_definition)".into(), |node| shape(node, depth, 1));
+        format!("({shape} @finding\n (#match? @finding \"{}\"))", trigger.replace('$', "."))
+    };
+    let is_sound = |folder: &RuleFolder| {
+        Rule::load(folder.clone()).is_ok_and(|rule| rule_tests::mistakes(&Arc::new(rule)).is_ok_and(|it| it.is_empty()))
+    };
+    DEPTHS.into_iter().map(pattern).map(draft).find(is_sound).unwrap_or_else(|| draft(pattern(DEPTHS[0])))
+}
+
+/// A draft that has been edited since an earlier report is the user's work, so this one goes beside it.
+pub fn free_place(wanted: &Path, draft: &RuleFolder) -> PathBuf {
+    let is_free = |folder: &PathBuf| {
+        let is_same = |(name, text): (&String, &std::borrow::Cow<str>)| {
+            std::fs::read_to_string(folder.join(name)).is_ok_and(|it| it == *text)
+        };
+        !folder.exists() || draft.files.iter().all(is_same)
+    };
+    let numbered = (2..).map(|number| wanted.with_file_name(format!("{}-{number}", draft.name)));
+    std::iter::once(wanted.to_owned()).chain(numbered).find(is_free).expect("the numbers do not end")
+}
+
+/// The longest word of the culprit, of those that the reproducer does not declare if there are any.
+fn trigger<'a>(node: Node<'a>, code: &str) -> Option<&'a str> {
+    let outline = Outline::of(code);
+    let is_declared =
+        |word: &str| outline.pieces.iter().flat_map(|it| &it.declares).any(|&it| outline.tokens[it].text == word);
+    let text = node.text();
+    let words = Lexer::code(text, 0..text.len()).filter(|it| it.kind == Kind::Word).map(|it| &text[it.range]);
+    words.filter(|word| code.contains(word)).max_by_key(|word| (!is_declared(word), word.len()))
+}
+
+fn shape(node: Node, depth: usize, indent: usize) -> String {
+    let is_telling =
+        |child: &Node| !child.is_error() && !child.kind().ends_with("identifier") && !child.kind().ends_with("literal");
+    let children = node.children().filter(|_| depth > 1).filter(is_telling).take(MAX_CHILDREN).map(|child| {
+        let field = if child.role().is_empty() { String::new() } else { format!("{}: ", child.role()) };
+        format!("\n{} {field}{}", "  ".repeat(indent), shape(child, depth - 1, indent + 1))
+    });
+    format!("({}{})", node.kind(), children.collect::<String>())
+}
+
+fn example(code: &str, marked: usize, flags: &[String]) -> String {
+    let flags = shlex::try_join(flags.iter().map(String::as_str)).unwrap_or_default().replace('\n', " ");
+    let lines = (1..)
+        .zip(code.lines())
+        .map(|(number, line)| format!("{line}{}\n", if number == marked { "  //~ here" } else { "" }));
+    format!("// flags: {flags}\n{}", lines.collect::<String>())
+}
+
+fn manifest(probe: &Probe, trigger: &str) -> String {
+    let (failure, build) = (&probe.failure, &probe.lab.build);
+    let stage = failure.stage().unwrap_or("cicc");
+    let kind = match failure.name() {
+        "hang" | "out-of-memory" => "hang",
+        "limit" => "late-error",
+        _ => "crash",
+    };
+    let signal = failure.signal().map(|number| Signal::Unix(number as u8));
+    let signatures: Vec<String> = match signal
+        .filter(|it| it.name().is_some_and(|name| message(probe).contains(name)) || message(probe).contains("died"))
+    {
+        _ if kind == "hang" => Vec::new(),
+        Some(signal) => signal.name().map(str::to_owned).into_iter().chain([format!("died due to {signal}")]).collect(),
+        // Numbers differ between releases and between files.
+        None => vec![
+            regex::Regex::new(r"\b(?:0x[0-9a-f]+|[0-9]+|_Z\w+)\b")
+                .expect("a valid pattern")
+                .replace_all(&regex::escape(message(probe)), r"\w+")
+                .into_owned(),
+        ],
+    };
+    let quoted = |text: &str| toml::Value::from(text).to_string();
+    let debug = if build.flags.device_debug() { "device_debug = true\n" } else { "" };
+    format!(
+        "# A draft. Rename the folder for the bad pattern, and run `deice rules verify` to find the releases.\n\
+         summary = \"Code that {stage} fails on\"\nmessage = \"code of this shape has made {stage} fail\"\n\
+         kind = \"{kind}\"\nstage = \"{stage}\"\nbasis = \"measured\"\ntriggers = [{}]\nsignatures = [{}]\n\n\
+         [[affected]]\nreleases = \"{}\"\n{debug}",
+        quoted(trigger),
+        signatures.iter().map(|it| quoted(it)).collect::<Vec<_>>().join(", "),
+        build.release.without_build(),
+    )
+}

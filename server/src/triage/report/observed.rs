@@ -1,0 +1,86 @@
+//! Compiles the reproducer as its reader will: alone, under its own name. So nothing that the compilers write has the
+//! user's paths in it.
+
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::privacy::Censor;
+use super::{PTX, REPRODUCER};
+use crate::triage::copies::{Copies, Texts};
+use crate::triage::lab::Lab;
+use crate::triage::probe::{Confirmation, Probe, confirm};
+use crate::triage::process;
+use crate::triage::reduce::Reduction;
+use crate::triage::script::{Script, Step};
+use crate::workspace::{Settings, Workspace, canonical};
+
+#[derive(Default)]
+pub struct Observed {
+    /// What nvcc printed, if it failed like the original.
+    pub output: Option<String>,
+    pub nvcc_version: String,
+    pub host_compiler: String,
+    /// If ptxas alone fails that way too: its arguments, and the PTX.
+    pub ptxas: Option<(Vec<String>, String)>,
+}
+
+pub fn observe(original: &Probe, reduction: &Reduction, censor: &Censor) -> Result<Observed> {
+    let workspace = Workspace::new(Settings::default(), Vec::new());
+    let path = canonical(&std::path::absolute(format!("/{REPRODUCER}"))?);
+    workspace.open_buffer(&path, super::heading(original, reduction, REPRODUCER) + &reduction.code);
+    let build = &reduction.build;
+    let lab = Lab::new(Copies::gather(&workspace, &path, &build.flags)?, build.clone(), original.lab.monitor);
+    let script = lab.script(build)?;
+    let version = |program: &std::ffi::OsStr| {
+        let mut command = Command::new(program);
+        command.arg("--version").envs(script.environment.iter().map(|(name, value)| (name, value))).env("LC_ALL", "C");
+        process::run(command, lab.monitor.limits, &lab.monitor.cancel).map(|(_, output)| output.trim().to_owned())
+    };
+    let host = script.steps.iter().find(|step| step.words.iter().any(|word| word == "-E"));
+    let host_version = host.and_then(|step| version(step.words[0].as_ref()).ok()).unwrap_or_default();
+    let mut observed = Observed {
+        nvcc_version: version(build.nvcc.as_os_str())?,
+        host_compiler: host_version.lines().next().unwrap_or_default().to_owned(),
+        ..Observed::default()
+    };
+    let confirmation =
+        confirm(&lab, &Texts::new())?.retried(&lab, original.rate.repeats(), std::time::Duration::MAX)?;
+    let Confirmation::Fails(failed) = confirmation else { return Ok(observed) };
+    if !failed.verdict.is_like(&original.failure) {
+        return Ok(observed);
+    }
+    let is_noise = |line: &&str| line.starts_with("ptxas info") || line.contains("bytes stack frame");
+    let lines: Vec<&str> = failed.verdict.messages.lines().filter(|line| !is_noise(line)).collect();
+    observed.output = Some(lines.join("\n").replace(&format!("/{REPRODUCER}"), REPRODUCER).trim().to_owned());
+    if failed.verdict.stage() == Some("ptxas") {
+        let probe = Probe::new(&lab, Texts::new(), *failed)?;
+        if let Some((step, ptx)) = probe.ptxas() {
+            observed.ptxas = ptxas_alone(&probe, &script, step, censor.ptx(&String::from_utf8_lossy(ptx)))?;
+        }
+    }
+    Ok(observed)
+}
+
+/// Runs the very command and the very PTX that the report will have.
+fn ptxas_alone(probe: &Probe, script: &Script, step: &Step, ptx: String) -> Result<Option<(Vec<String>, String)>> {
+    let renamed = |word: &String| match Some(word.as_str()) {
+        name if name == step.input() => PTX.to_owned(),
+        name if name == step.output() => "repro.cubin".to_owned(),
+        _ => word.clone(),
+    };
+    // `-w` is ours.
+    let step = Step {
+        words: step.words.iter().filter(|it| *it != "-w" && *it != "--disable-warnings").map(renamed).collect(),
+    };
+    for _ in 0..probe.rate.repeats() {
+        let verdict = probe.lab.on_bench(&Texts::new(), |bench| {
+            bench.write(PTX, ptx.as_bytes())?;
+            probe.lab.replay(bench, script, std::slice::from_ref(&step), probe.lab.monitor.limits.cpu)
+        })?;
+        if verdict.is_like(&probe.failure) {
+            return Ok(Some((step.words[1..].to_vec(), ptx)));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,73 @@
+//! The report's page, to paste into NVIDIA's bug form.
+
+use super::observed::Observed;
+use super::scripts::{FOR_NVCC, FOR_PTXAS, command_line};
+use super::{DRAFT_RULE, PTX, REPRODUCER, compiler_name, message};
+use crate::triage::probe::Probe;
+use crate::triage::reduce::Reduction;
+use crate::triage::run::Triage;
+
+/// Marks a folder as a report, which a later one may replace.
+pub const SIGNATURE: &str = "This report was made by deice";
+const MAX_OUTPUT_LINES: usize = 40;
+
+/// Indented, so that nothing in it is Markdown.
+fn block(text: &str) -> String {
+    text.lines().map(|line| format!("    {line}").trim_end().to_owned() + "\n").collect()
+}
+
+pub fn of(probe: &Probe, triage: &Triage, reduction: &Reduction, flags: &[String], observed: &Observed) -> String {
+    let arch = probe.failure.arch.map(|arch| format!(" for {arch}")).unwrap_or_default();
+    let mut page =
+        format!("# {} fails{arch}: {}\n\n{}\n", compiler_name(probe), probe.failure.name(), block(message(probe)));
+    page +=
+        &format!("It failed in {} of {} runs. No GPU is needed to see it.\n\n", triage.rate.failures, triage.rate.runs);
+    page += &format!(
+        "## To reproduce\n\nRun `{FOR_NVCC}`, or:\n\n{}\n",
+        block(&format!("nvcc {} {REPRODUCER}", command_line(flags)))
+    );
+    page += &match observed.output.as_deref().map(|output| output.lines().collect::<Vec<_>>()) {
+        Some(lines) if lines.is_empty() => "It prints nothing.\n\n".into(),
+        Some(lines) => {
+            format!("It prints:\n\n{}\n", block(&lines[lines.len().saturating_sub(MAX_OUTPUT_LINES)..].join("\n")))
+        }
+        None => format!(
+            "**`{REPRODUCER}` was not seen to fail in its final form. Run the script before you send this.**\n\n"
+        ),
+    };
+    if let Some((arguments, _)) = &observed.ptxas {
+        let command = block(&format!("ptxas {}", command_line(arguments)));
+        page += &format!(
+            "ptxas alone fails too, so `{PTX}` is enough if the source cannot be shared. Run `{FOR_PTXAS}`, or:\n\n{command}\n"
+        );
+    }
+    page += &match reduction.validated {
+        _ if reduction.is_partial => {
+            "The reduction was interrupted, so the file was not checked to be valid.\n\n".into()
+        }
+        (0, _) => "No flag or toolkit was seen to compile this file.\n\n".into(),
+        (count, all) => format!(
+            "Expected: it compiles, as it does with {count} of the {all} flags and toolkits that compile the original.\n\n"
+        ),
+    };
+    let system = format!(
+        "{} on {}",
+        sysinfo::System::long_os_version().unwrap_or(std::env::consts::OS.into()),
+        std::env::consts::ARCH
+    );
+    let versions = format!("{}\n\nHost compiler: {}\nSystem: {system}", observed.nvcc_version, observed.host_compiler);
+    page += &format!("## Versions\n\n{}\n", block(versions.trim_start()));
+    if !triage.trials.is_empty() {
+        let width = triage.trials.iter().map(|it| it.change.len()).max().unwrap_or(0);
+        let rows: String = triage.trials.iter().map(|it| format!("{:width$}  {}\n", it.change, it.outcome)).collect();
+        page += &format!("## Flags and toolkits tried on the original file\n\n{}\n", block(&rows));
+    }
+    if !triage.workarounds.is_empty() {
+        let titles: String = triage.workarounds.iter().map(|it| format!("{}\n", it.title())).collect();
+        page += &format!("## Workarounds, each proven on the original file\n\n{}\n", block(&titles));
+    }
+    page + &format!(
+        "{SIGNATURE} {}, for https://developer.nvidia.com/bugs. `{DRAFT_RULE}/` is for deice, and need not be sent.\n",
+        env!("CARGO_PKG_VERSION")
+    )
+}
