@@ -33,7 +33,9 @@ impl Ledger {
         // ptxas repeats an error for each line of PTX that has it, and MSBuild adds the project's name.
         let key =
             pattern!(r"line [0-9]+|\[[^\]]*proj\]|\s").replace_all(&portable(&failure.messages[0]), "").into_owned();
-        let mut alike = self.by_message.get(&key).into_iter().flatten().copied();
+        // Past the cap, a search through all that are kept would make a log of nothing but failures slow.
+        let searched = if self.log.failures.len() == MAX_FAILURES { 8 } else { MAX_FAILURES };
+        let mut alike = self.by_message.get(&key).into_iter().flatten().rev().take(searched).copied();
         match alike.find(|&index| is_repeat(&self.log.failures[index], &failure)) {
             Some(index) => {
                 let known = &mut self.log.failures[index];
