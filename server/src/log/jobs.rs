@@ -119,8 +119,17 @@ impl Jobs {
         let stem = stem_hash(path);
         let named = self.recent.iter().rev().filter(|(stems, _)| stems.contains(&stem)).take(64);
         let rated = named.map(|(_, job)| (job.likeness(path), job)).filter(|(likeness, _)| *likeness > 0);
-        let best = rated.min_by_key(|(likeness, job)| std::cmp::Reverse((*likeness, job.command.is_some())));
-        best.map(|(_, job)| Rc::clone(job))
+        let mut best = ((0, false), None);
+        for (likeness, job) in rated {
+            let rating = (likeness, job.command.is_some());
+            if rating > best.0 {
+                best = (rating, Some(job));
+            }
+            if rating == (usize::MAX, true) {
+                break;
+            }
+        }
+        best.1.cloned()
     }
 
     /// The same step as it was seen starting, which says more than its name does.

@@ -7,7 +7,6 @@ use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
-pub use super::confirm::{Confirmation, confirm};
 use super::confirm::{Failed, Replay};
 use super::copies::Texts;
 use super::lab::{Bench, Build, Lab};

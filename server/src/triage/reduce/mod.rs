@@ -1,5 +1,6 @@
 //! From a failing file and its headers to one small file that fails in the same way, and is still valid.
 
+mod code;
 mod directives;
 mod flags;
 mod flatten;

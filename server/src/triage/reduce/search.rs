@@ -77,7 +77,8 @@ impl<'a> Search<'a> {
             for pass in simplify::PASSES {
                 let text = self.best().to_owned();
                 self.change(&text, pass(&Outline::of(&text)))?;
-                self.prune(&self.best().to_owned(), &[])?;
+                let changed = self.best().to_owned();
+                self.prune(&changed, &[])?;
             }
             if self.history.len() == steps {
                 break;

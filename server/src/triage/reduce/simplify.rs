@@ -5,81 +5,15 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+use super::code::Code;
 use super::directives::{Directive, groups};
 use super::prune::removal;
 use super::search::Change;
-use crate::triage::outline::{Kind, Outline, Tokens};
+use crate::triage::outline::{Kind, Outline};
 
 /// Includes come first, since they decide what each later probe costs.
 pub const PASSES: [fn(&Outline) -> Vec<Change>; 7] =
     [directives, values, wrappers, namesakes, parameters, declarators, middlemen];
-
-/// An outline's tokens, by their numbers.
-struct Code<'a> {
-    outline: &'a Outline<'a>,
-    tokens: Tokens<'a>,
-}
-
-impl<'a> Code<'a> {
-    fn of(outline: &'a Outline<'a>) -> Self {
-        Self { outline, tokens: Tokens::new(&outline.tokens) }
-    }
-
-    fn bytes(&self, tokens: Range<usize>) -> Range<usize> {
-        let last = &self.outline.tokens[tokens.end - 1];
-        self.outline.tokens[tokens.start].at..last.at + last.text.len()
-    }
-
-    fn replaced(&self, tokens: Range<usize>, text: &str) -> Change {
-        vec![(self.bytes(tokens), text.to_owned())]
-    }
-
-    fn tokens_of(&self, piece: usize) -> Range<usize> {
-        let (range, all) = (&self.outline.pieces[piece].range, &self.outline.tokens);
-        all.partition_point(|it| it.at < range.start)..all.partition_point(|it| it.at < range.end)
-    }
-
-    fn uses_of(&self, name: &'a str) -> impl Iterator<Item = usize> {
-        (0..self.outline.tokens.len()).filter(move |&at| self.tokens.text(at) == name)
-    }
-
-    /// The parts between the separators that are in no bracket.
-    fn split(&self, range: Range<usize>, is_separator: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
-        let phrases = std::iter::successors(Some(range.start), |&at| Some(self.tokens.after_phrase(at)));
-        let separators = phrases.take_while(|&at| at < range.end).filter(|&at| is_separator(at));
-        let mut start = range.start;
-        let parts = separators.chain([range.end]).map(|end| std::mem::replace(&mut start, end + 1)..end);
-        parts.filter(|part| !part.is_empty()).collect()
-    }
-
-    fn items(&self, range: Range<usize>) -> Vec<Range<usize>> {
-        self.split(range, |at| self.tokens.text(at) == ",")
-    }
-
-    /// What stands between the `<<<` and `>>>` that start at a token.
-    fn launch(&self, at: usize) -> Option<Range<usize>> {
-        let is_at = |at: usize, pair: [&str; 2]| [at, at + 1].map(|it| self.tokens.text(it)) == pair;
-        let mut rest = self.tokens.outer(at..self.outline.tokens.len()).take_while(|_| is_at(at, ["<<", "<"]));
-        Some(at + 2..rest.find(|&it| is_at(it, [">>", ">"]))?)
-    }
-
-    /// The parameters or the arguments after a name.
-    fn list_after(&self, name: usize) -> Option<Vec<Range<usize>>> {
-        let next = self.tokens.after_phrase(name);
-        let open = self.launch(next).map_or(next, |launch| launch.end + 2);
-        (self.tokens.text(open) == "(").then(|| self.items(self.tokens.inside(open)))
-    }
-
-    /// Takes an item out of a list, with one of its commas.
-    fn without_item(&self, items: &[Range<usize>], index: usize) -> Change {
-        let item = items[index].clone();
-        match index {
-            0 if items.len() == 1 => self.replaced(item, ""),
-            0 => vec![(self.bytes(item).start..self.bytes(items[1].clone()).start, String::new())],
-            _ => self.replaced(item.start - 1..item.end, ""),
-        }
-    }
-}
 
 /// Drops a directive, or keeps one branch of an `#if`.
 fn directives(outline: &Outline) -> Vec<Change> {

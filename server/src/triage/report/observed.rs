@@ -7,9 +7,10 @@ use anyhow::Result;
 
 use super::privacy::Censor;
 use super::{PTX, REPRODUCER};
+use crate::triage::confirm::{Confirmation, confirm};
 use crate::triage::copies::{Copies, Texts};
 use crate::triage::lab::Lab;
-use crate::triage::probe::{Confirmation, Probe, confirm};
+use crate::triage::probe::Probe;
 use crate::triage::process;
 use crate::triage::reduce::Reduction;
 use crate::triage::script::{Script, Step};
