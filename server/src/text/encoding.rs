@@ -105,7 +105,7 @@ mod tests {
 
         #[test]
         fn whatever_is_decoded_is_encoded_as_it_was(
-            bom in select(&[&b""[..], b"\xEF\xBB\xBF", b"\xFF\xFE", b"\xFE\xFF"][..]),
+            bom in select(vec![&b""[..], b"\xEF\xBB\xBF", b"\xFF\xFE", b"\xFE\xFF"]),
             rest in vec(select(&b"a\\\n\"\x95\xE9\xC3\xA9\xD8\xDC"[..]), 0..12),
         ) {
             let bytes = [bom, &rest].concat();
