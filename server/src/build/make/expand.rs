@@ -61,7 +61,11 @@ impl<'a> Scope<'a> {
         while let Some((before, rest)) = text.split_once('$').filter(|_| self.makefile.step(self.depth)) {
             result += before;
             let Some(first) = rest.chars().next() else { break };
-            let end = if "({".contains(first) { find_outside(&rest[1..], &[')', '}']) } else { None };
+            let opens = "({".contains(first);
+            let end = if opens { find_outside(&rest[1..], &[')', '}']) } else { None };
+            // Nested and unclosed references search the same text again and again.
+            let searched = end.unwrap_or(if opens { rest.len() } else { 0 });
+            self.makefile.steps.set(self.makefile.steps.get() + searched / 8);
             result += &match end {
                 Some(end) => self.reference(&rest[1..=end]),
                 None if first == '$' => "$".into(),

@@ -66,7 +66,8 @@ fn what_the_shell_or_the_user_decides_stays_unknown() {
 
 #[test]
 fn endless_makefiles_are_gaps() {
-    for text in ["F = $(F) $(F)\na.o: a.cu\n\tnvcc $(F) -c $<\n", "# nvcc\ninclude Makefile Makefile\n"] {
+    let unclosed = format!("NVCC := {}\n", "$(".repeat(5000));
+    for text in ["F = $(F) $(F)\na.o: a.cu\n\tnvcc $(F) -c $<\n", "# nvcc\ninclude Makefile Makefile\n", &unclosed] {
         assert_eq!(targets(&with_makefile("a.cu", text), ""), ["a.cu ? ? -G? rdc?", "Makefile:1 gap"]);
     }
 }
