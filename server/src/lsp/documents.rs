@@ -125,9 +125,12 @@ impl Documents {
     }
 }
 
+pub fn has_cuda_extension(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("cu") || it.eq_ignore_ascii_case("cuh"))
+}
+
 fn role(path: &Path, language: &str) -> Role {
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    match (language.starts_with("cuda") || extension == "cu" || extension == "cuh", is_header(path)) {
+    match (language.starts_with("cuda") || has_cuda_extension(path), is_header(path)) {
         (true, false) => Role::CudaSource,
         (true, true) => Role::CudaHeader,
         (false, _) => Role::Other,

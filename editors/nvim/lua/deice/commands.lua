@@ -4,6 +4,7 @@ local deice = require('deice')
 
 local M = {}
 
+--- No build has it, so it leaves every file all of its own. An empty value would give way to deice.toml.
 local ALL = 'all'
 
 local function complain(message)
@@ -19,7 +20,7 @@ end
 local function set_configuration(client, name)
   -- The server takes its settings at the top level too.
   local settings = client.settings.deice or client.settings
-  client.settings = { deice = vim.tbl_extend('force', settings, { configuration = name == ALL and '' or name }) }
+  client.settings = { deice = vim.tbl_extend('force', settings, { configuration = name }) }
   client:notify('workspace/didChangeConfiguration', { settings = client.settings })
 end
 

@@ -15,7 +15,7 @@ use crate::check::Report;
 use crate::lsp::compiler::Refutation;
 use crate::lsp::convert::Editor;
 use crate::lsp::diagnostics::{Presenter, includes};
-use crate::lsp::documents::Documents;
+use crate::lsp::documents::{Documents, has_cuda_extension};
 use crate::lsp::features::Features;
 use crate::lsp::outbox::{Notice, Outbox};
 use crate::lsp::pages::Pages;
@@ -25,7 +25,7 @@ use crate::lsp::worker::Reporter;
 use crate::syntax::Gap;
 use crate::target::Target;
 use crate::text::{Encoding, Source, Span};
-use crate::workspace::{Workspace, is_header, read_text};
+use crate::workspace::{Workspace, canonical, is_header, read_text, walk};
 
 /// A unit's targets, and what could not be read of its builds.
 type Recipe = (Vec<Target>, Vec<Gap>);
@@ -162,13 +162,13 @@ impl Survey {
     fn discover(&mut self) {
         let mut found = BTreeSet::new();
         for root in &self.plan.roots {
-            match self.workspace.discover(std::slice::from_ref(&root.path)) {
-                Ok(paths) => found.extend(paths.into_iter().filter(|path| !self.workspace.is_excluded(path))),
-                Err(why) => {
-                    let message = format!("Only the open files of {} are checked: {why:#}", root.path.display());
-                    self.outbox.send(Notice::Log(MessageType::WARNING, message));
-                }
-            }
+            let paths = self.workspace.discover(std::slice::from_ref(&root.path)).unwrap_or_else(|why| {
+                // One folder that cannot be read must not cost the rest.
+                let message = format!("Some files of {} may not be checked: {why:#}", root.path.display());
+                self.outbox.send(Notice::Log(MessageType::WARNING, message));
+                walk(&root.path).filter(|path| has_cuda_extension(path)).map(|path| canonical(&path)).collect()
+            });
+            found.extend(paths.into_iter().filter(|path| !self.workspace.is_excluded(path)));
         }
         let gone: Vec<PathBuf> = self.units.extract_if(.., |unit, _| !found.contains(unit)).map(|it| it.0).collect();
         for unit in gone {

@@ -10,7 +10,7 @@ use super::Session;
 use crate::lsp::commands::Errand;
 use crate::lsp::compiler::run;
 use crate::lsp::compiler::trial::Trial;
-use crate::lsp::documents::{Document, Role};
+use crate::lsp::documents::{Document, Role, has_cuda_extension};
 use crate::lsp::outbox::Notice;
 use crate::lsp::progress::{Progress, Style};
 use crate::lsp::uri;
@@ -78,7 +78,7 @@ impl Session {
     fn subject(&mut self, uri: &Uri) -> Result<PathBuf> {
         ensure!(self.options.trusted, "A triage runs nvcc with the project's flags; trust the workspace first.");
         self.settle(uri);
-        let is_cuda = |path: &PathBuf| path.extension().is_some_and(|it| it == "cu") || self.workspace.is_cuda(path);
+        let is_cuda = |path: &PathBuf| has_cuda_extension(path) || self.workspace.is_cuda(path);
         let unit = match self.documents.get(uri) {
             Some(document) => self.unit_of(document),
             None => uri::to_path(uri).map(|path| canonical(&path)).filter(is_cuda),
