@@ -207,6 +207,22 @@ test('a build file is followed', function()
   wait_for_finding(buffer, 'shared-goto-label')
 end)
 
+test('a flag fix edits the unsaved build file, and the finding goes once that is saved', function()
+  local build = edit('debug-only/CMakeLists.txt')
+  wait_for('the build file to attach', require('deice').status)
+  vim.api.nvim_buf_set_lines(build, 0, 0, false, { '# Not saved yet.', '' })
+  local buffer, tick = edit('debug-only/settle.cu'), vim.b[build].changedtick
+  vim.api.nvim_win_set_cursor(0, { wait_for_finding(buffer, 'shared-goto-label').lnum + 1, 14 })
+  act('Build without `-G` (edits CMakeLists.txt')
+  wait_for('the edit', function()
+    return vim.b[build].changedtick > tick
+  end)
+  vim.cmd('silent wall')
+  wait_until_gone(buffer, 'shared-goto-label')
+  assert_contains(on_disk('debug-only/CMakeLists.txt'), '# Not saved yet.\n\ncmake_minimum_required')
+  assert_contains(on_disk('debug-only/CMakeLists.txt'), 'shared-goto-label')
+end)
+
 test(':Deice log shows a build log, and :Deice clear removes it', function()
   local buffer = edit('crash/slow.cu')
   vim.cmd('Deice log ' .. vim.fn.fnameescape(project .. '/crash/build.log'))

@@ -56,12 +56,6 @@ const STEPS: Record<string, (window: Workbench, project: Project) => Promise<voi
     await window.run("Notifications: Clear All Notifications");
   },
 
-  async "a flag fix shows its advice"(window) {
-    await window.quickFix("shared-goto-label", "Build without");
-    await window.notification("remove `-G`").waitFor();
-    await window.run("Notifications: Clear All Notifications");
-  },
-
   async "in Restricted Mode a quick-fix reaches the disk"(window, project) {
     await window.focusQuickFix("shared-goto-label", "Split label");
     await screenshot(window, "vscode.png");
@@ -131,6 +125,14 @@ const STEPS: Record<string, (window: Workbench, project: Project) => Promise<voi
     await window.problem("shared-goto-label").waitFor({ state: "detached" });
     await window.pickFromStatusBar("deice: CUDA 6.0 sm_35 (Release)", "All configurations");
     await window.problem("shared-goto-label").waitFor();
+  },
+
+  async "a flag fix edits the build file, and the finding goes once that is saved"(window, project) {
+    await window.quickFix("shared-goto-label", "Build without");
+    await window.notification("save CMakeLists.txt").waitFor();
+    await window.saveAll();
+    await project.untilSaved("debug-only/CMakeLists.txt", /shared-goto-label/);
+    await window.problem("shared-goto-label").waitFor({ state: "detached" });
   },
 
   async "a build log is shown, and cleared"(window, project) {

@@ -110,6 +110,10 @@ export class Workbench {
 
   async saveOnceGone(rule: string): Promise<void> {
     await this.problem(rule).waitFor({ state: "detached" });
+    await this.saveAll();
+  }
+
+  async saveAll(): Promise<void> {
     // The tab of an edited header opens a moment after the edit.
     const unsaved = this.page.locator(".tab.dirty").first();
     await unsaved.waitFor();
