@@ -48,11 +48,16 @@ export class Server {
   /** Runs one of the server's commands, which shows its own results. It may take minutes, so it takes no turn. */
   async execute(command: string, subject?: vscode.Uri): Promise<void> {
     await this.lastTurn;
-    if (!this.client?.isRunning()) {
-      throw new Error("The server is not running; run deice: Restart Server.");
+    try {
+      if (!this.client?.isRunning()) {
+        throw new Error("The server is not running; run deice: Restart Server.");
+      }
+      const uris = subject ? [this.client.code2ProtocolConverter.asUri(subject)] : [];
+      await this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: uris });
+    } catch (error) {
+      // VS Code would show it in a modal dialog, perhaps minutes later and in the middle of typing.
+      void vscode.window.showErrorMessage(`deice: ${error instanceof Error ? error.message : String(error)}`);
     }
-    const uris = subject ? [this.client.code2ProtocolConverter.asUri(subject)] : [];
-    await this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: uris });
   }
 
   private inTurn(work: () => Promise<void>): Promise<void> {

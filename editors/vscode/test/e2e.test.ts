@@ -138,7 +138,7 @@ const STEPS: Record<string, (window: Workbench, project: Project) => Promise<voi
   async "a build log is shown, and cleared"(window, project) {
     project.add("editors/fixtures/crash");
     await window.run("deice: Load a Build Log");
-    await window.chooseFile(path.join(project.folder, "crash/build.log"));
+    await window.chooseFile("Load a Build Log", path.join(project.folder, "crash/build.log"));
     await window.problem("build-log").waitFor();
     await window.run("deice: Clear Log and Triage Results");
     await window.problem("build-log").waitFor({ state: "detached" });
@@ -148,9 +148,10 @@ const STEPS: Record<string, (window: Workbench, project: Project) => Promise<voi
   async "a triage shows its progress, and its button cancels it"(window) {
     await window.open("slow.cu");
     await window.run("deice: Triage This File");
-    await window.notification("compiler runs: 1").waitFor();
+    await window.statusBar("compiler runs: ").click();
     await window.page.locator(".notification-list-item .monaco-button", { hasText: "Cancel" }).click();
-    await window.notification("Triage of slow.cu").waitFor({ state: "detached" });
+    await window.statusBar("Triage of slow.cu").waitFor({ state: "detached" });
+    await window.page.keyboard.press("Escape");
   },
 
   async "the code action triages with the user's nvcc, and a proven fix ends the error"(window, project) {

@@ -58,15 +58,18 @@ export class Workbench {
   }
 
   /** Answers the file dialog, which fills in its own folder a moment after it opens. */
-  async chooseFile(file: string): Promise<void> {
+  async chooseFile(title: string, file: string): Promise<void> {
     const input = this.page.locator(".quick-input-box input");
-    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: /^\.\.$/ }).waitFor();
+    await this.page.locator(".quick-input-title", { hasText: title }).waitFor();
     await eventually(async () => {
-      await input.fill(file, { timeout: ATTEMPT_MS });
-      const row = this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: path.basename(file) });
-      await row.waitFor({ timeout: ATTEMPT_MS });
+      if (await input.isVisible()) {
+        await input.fill(file, { timeout: ATTEMPT_MS });
+        const row = this.page.locator(".quick-input-list .monaco-list-row", { hasText: path.basename(file) });
+        await row.first().waitFor({ timeout: ATTEMPT_MS });
+        await input.press("Enter", { timeout: ATTEMPT_MS });
+        await input.waitFor({ state: "hidden", timeout: ATTEMPT_MS });
+      }
     });
-    await this.page.keyboard.press("Enter");
   }
 
   private async pick(query: string, label: string): Promise<void> {

@@ -22,8 +22,6 @@ pub enum Style {
     Percent,
     /// Has a button that cancels it.
     Cancellable,
-    /// Stays in the status bar: VS Code makes a pop-up of a bar that can be cancelled.
-    Quiet,
 }
 
 impl Progress {

@@ -133,7 +133,7 @@ impl Session {
         } else {
             // A save is no consent to run the compiler that the project names.
             options = Options { trusts_build: false, attempts: Some(1), toolkits: None, ..options };
-            Progress::begin(&self.outbox, format!("Compiling {name}"), Style::Quiet)
+            Progress::begin(&self.outbox, format!("Compiling {name}"), Style::Cancellable)
         };
         self.triages.running = Some((request, bar.token.clone()));
         let (workspace, session) = (self.new_workspace(), self.reporter.clone());
