@@ -63,7 +63,7 @@ export class Workbench {
     await this.page.locator(".quick-input-title", { hasText: title }).waitFor();
     await eventually(async () => {
       if (await input.isVisible()) {
-        await input.fill(file, { timeout: ATTEMPT_MS });
+        await this.setQuickInput(file);
         const row = this.page.locator(".quick-input-list .monaco-list-row", { hasText: path.basename(file) });
         await row.first().waitFor({ timeout: ATTEMPT_MS });
         await input.press("Enter", { timeout: ATTEMPT_MS });
@@ -72,11 +72,21 @@ export class Workbench {
     });
   }
 
+  /** Not by typing: an editor that is still opening may take the focus, and would get the text. */
+  private async setQuickInput(text: string): Promise<void> {
+    const input = this.page.locator(".quick-input-box input");
+    await input.waitFor({ timeout: ATTEMPT_MS });
+    await input.evaluate((element: HTMLInputElement, value) => {
+      element.value = value;
+      element.dispatchEvent(new Event("input", { bubbles: true }));
+    }, text);
+  }
+
   private async pick(query: string, label: string): Promise<void> {
     await eventually(async () => {
       await this.page.keyboard.press("Escape");
       await this.page.keyboard.press("F1");
-      await this.page.locator(".quick-input-box input").fill(query, { timeout: ATTEMPT_MS });
+      await this.setQuickInput(query);
       const row = this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: label });
       await row.waitFor({ timeout: ATTEMPT_MS });
     });
