@@ -97,6 +97,15 @@ vim.api.nvim_create_autocmd('LspProgress', {
   end,
 })
 
+local changed = {}
+vim.api.nvim_create_autocmd('LspNotify', {
+  callback = function(event)
+    if event.data.method == 'textDocument/didChange' then
+      changed[vim.uri_to_bufnr(event.data.params.textDocument.uri)] = true
+    end
+  end,
+})
+
 local function wait_for_progress(start)
   wait_for(start, function()
     return vim.iter(progress):any(function(step)
@@ -211,6 +220,10 @@ test('a flag fix edits the unsaved build file, and the finding goes once that is
   local build = edit('debug-only/CMakeLists.txt')
   wait_for('the build file to attach', require('deice').status)
   vim.api.nvim_buf_set_lines(build, 0, 0, false, { '# Not saved yet.', '' })
+  -- Neovim holds a change back for a moment, in which no user gets to another buffer.
+  wait_for('the change to be sent', function()
+    return changed[build]
+  end)
   local buffer, tick = edit('debug-only/settle.cu'), vim.b[build].changedtick
   vim.api.nvim_win_set_cursor(0, { wait_for_finding(buffer, 'shared-goto-label').lnum + 1, 14 })
   act('Build without `-G` (edits CMakeLists.txt')
