@@ -2,6 +2,7 @@
 
 mod blame;
 mod clues;
+mod cut;
 mod listing;
 mod search;
 mod slim;
@@ -14,7 +15,6 @@ use anyhow::Result;
 pub use clues::named_line;
 pub use slim::slimmed;
 
-use super::copies::Texts;
 use super::outline::{Kind, Outline};
 use super::probe::{Answer, Probe};
 use crate::check::Finding;
@@ -104,7 +104,15 @@ pub fn locate(probe: &Probe, findings: &[Finding]) -> Result<Located> {
             culprits.push(culprit);
         }
     }
-    let involved = ranked.iter().map(|&(piece, _)| piece).take(1).chain(search.needed.iter().copied());
+    // The code itself may stand in a macro.
+    if let Some(first) = culprits.first().cloned() {
+        let in_macro =
+            |it: &Witness| Culprit { span: it.span.clone(), macros: Vec::new(), rule: None, ..first.clone() };
+        culprits.splice(1..1, first.macros.iter().map(in_macro));
+    }
+    let first = ranked.iter().map(|&(piece, _)| piece).take(1);
+    let involved =
+        first.clone().chain(first.flat_map(|piece| call_chain(piece, &search))).chain(search.needed.iter().copied());
     let mut functions = involved.filter_map(|piece| outline.enclosing(piece, Kind::Function));
     let kernel = functions.find(|&it| outline.is_kernel(it)).and_then(|it| outline.qualified_name(it));
     let bodies = search.needed.iter().filter(|&&piece| outline.pieces[piece].kind == Kind::Body);
@@ -190,25 +198,41 @@ impl Map<'_> {
 
     fn calls(&self, piece: usize, search: &Search) -> Vec<Witness> {
         let function_of = |piece| self.outline.enclosing(piece, Kind::Function);
-        let (mut calls, mut chain) = (Vec::new(), Vec::from_iter(function_of(piece)));
-        let statements = search.uses.reached_from(&search.needed, &search.gone, 0).into_iter().collect::<BTreeSet<_>>();
-        while let Some(&callee) = chain.last() {
-            let is_call = |&it: &usize| {
-                self.outline.pieces[it].kind == Kind::Statement
-                    && function_of(it).is_some_and(|caller| !chain.contains(&caller))
-                    && search.uses.used_by(it).any(|used| used == callee)
-            };
-            let Some(call) = statements.iter().copied().find(is_call) else { break };
-            let name = |function: Option<usize>| {
-                function.and_then(|it| self.outline.qualified_name(it)).unwrap_or("operator".into())
-            };
-            let verb = if self.outline.is_kernel(callee) { "launches" } else { "calls" };
-            let message = format!("`{}` {verb} `{}`", name(function_of(call)), name(Some(callee)));
-            calls.extend(self.span(call).map(|span| Witness { span, message }));
-            chain.extend(function_of(call));
-        }
-        calls
+        let name =
+            |piece| function_of(piece).and_then(|it| self.outline.qualified_name(it)).unwrap_or("operator".into());
+        let chain = call_chain(piece, search);
+        let describe = |(&call, callee): (&usize, usize)| {
+            let verb =
+                if function_of(callee).is_some_and(|it| self.outline.is_kernel(it)) { "launches" } else { "calls" };
+            Some(Witness { span: self.span(call)?, message: format!("`{}` {verb} `{}`", name(call), name(callee)) })
+        };
+        chain.iter().zip(std::iter::once(piece).chain(chain.iter().copied())).filter_map(describe).collect()
     }
+}
+
+/// The statements that lead to a piece's function, innermost first. Device code may fail with no caller at all; then
+/// a function's only caller is taken.
+fn call_chain(piece: usize, search: &Search) -> Vec<usize> {
+    let Search { outline, uses, .. } = search;
+    let function_of = |piece| outline.enclosing(piece, Kind::Function);
+    let needed = uses.reached_from(&search.needed, &search.gone, 0);
+    let (mut calls, mut functions) = (Vec::new(), Vec::from_iter(function_of(piece)));
+    while let Some(&callee) = functions.last() {
+        let is_call = |&it: &usize| {
+            uses.used_by(it).any(|used| used == callee) && function_of(it).is_some_and(|it| !functions.contains(&it))
+        };
+        let all: Vec<usize> = outline.of_kind(Kind::Statement).filter(is_call).collect();
+        let is_only = |&call: &usize| {
+            outline.has(callee, &["device", "__device__"]) && all.iter().all(|&it| function_of(it) == function_of(call))
+        };
+        let Some(call) = all.iter().copied().find(|it| needed.contains(it)).or(all.first().copied().filter(is_only))
+        else {
+            break;
+        };
+        calls.push(call);
+        functions.extend(function_of(call));
+    }
+    calls
 }
 
 /// The definitions of the user's function-like macros that some lines use, and that those use.
@@ -236,33 +260,4 @@ fn macros_in(lines: &Span, probe: &Probe) -> Vec<Witness> {
         }
     }
     found
-}
-
-impl Located {
-    /// The texts without the first culprit, or where other code depends on that, without the bodies that lead to it.
-    pub fn cut_out(&self, texts: &Texts) -> Texts {
-        let mut texts = texts.clone();
-        let Some(culprit) = self.culprits.first().map(|it| &it.span) else { return texts };
-        if !cut(culprit, true, &mut texts) && self.bodies.iter().filter(|line| cut(line, true, &mut texts)).count() == 0
-        {
-            cut(culprit, false, &mut texts);
-        }
-        texts
-    }
-}
-
-/// Takes out the smallest piece at a place that nothing else depends on: a statement or a body, if `is_in_body`.
-fn cut(place: &Span, is_in_body: bool, texts: &mut Texts) -> bool {
-    let text = texts.get(place.path()).unwrap_or(&place.source.text).clone();
-    let outline = Outline::of(&text);
-    let innermost = outline.pieces.iter().rposition(|piece| piece.range.contains(&place.range.start));
-    let can_go = |&piece: &usize| match outline.pieces[piece].kind {
-        Kind::Statement => outline.name(piece).is_none() && !outline.has(piece, &["return"]),
-        Kind::Body => outline.can_empty(piece),
-        Kind::Namespace => false,
-        _ => !is_in_body,
-    };
-    let piece = innermost.and_then(|piece| outline.ancestors(piece).find(can_go));
-    texts.extend(piece.map(|piece| (place.path().to_owned(), outline.without([piece]))));
-    piece.is_some()
 }

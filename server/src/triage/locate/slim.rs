@@ -1,4 +1,4 @@
-//! Leaves out what the user's code does not use of the system's headers. Reading them is most of a probe's time.
+//! Leaves out what the user's code does not use of its headers. Reading them is most of a probe's time.
 
 use std::collections::BTreeSet;
 
@@ -21,19 +21,28 @@ const IMPLIED: &str = "threadIdx blockIdx blockDim gridDim warpSize dim3 size_t 
 /// What is unused is a guess by names. Where the compiler rejects the guess, the names in its messages stay too.
 pub fn slimmed(probe: &Probe) -> Result<Option<Vec<u8>>> {
     const MAX_GUESSES: usize = 3;
+    /// From this size on, the user's own headers are worth a guess too. The culprit may be in their unused parts.
+    const LIBRARY_BYTES: usize = 200 << 10;
     let (listing, mut kept) = (Listing::of(probe), IMPLIED.to_owned());
-    for _ in (0..MAX_GUESSES).filter(|_| listing.is_preprocessed()) {
-        let slim = listing.encoded(&without_unused(&listing.text, &|at| listing.is_users(at), &kept));
-        match probe.run_front_end(&slim)? {
-            verdict if verdict.is_like(&probe.failure) => return Ok(Some(slim)),
-            verdict if verdict.compiles() => break,
-            verdict => kept += &verdict.messages,
+    let is_main = |at: usize| listing.place(at).is_some_and(|(source, _)| source.path == probe.lab.copies.main.path);
+    let header_bytes: usize = listing.users_parts().filter(|part| !is_main(part.start)).map(|part| part.len()).sum();
+    for keeps_headers in
+        [false, true].into_iter().filter(|&keeps| listing.is_preprocessed() && (keeps || header_bytes > LIBRARY_BYTES))
+    {
+        let stays = |at: usize| listing.is_users(at) && (keeps_headers || is_main(at));
+        for _ in 0..MAX_GUESSES {
+            let slim = listing.encoded(&without_unused(&listing.text, &stays, &kept));
+            match probe.run_front_end(&slim)? {
+                verdict if verdict.is_like(&probe.failure) => return Ok(Some(slim)),
+                verdict if verdict.compiles() => break,
+                verdict => kept += &verdict.messages,
+            }
         }
     }
     Ok(None)
 }
 
-fn without_unused(text: &str, is_users: &dyn Fn(usize) -> bool, kept: &str) -> String {
+fn without_unused(text: &str, stays: &dyn Fn(usize) -> bool, kept: &str) -> String {
     let kept: BTreeSet<&str> = kept.split(|it: char| !it.is_alphanumeric() && it != '_').collect();
     let outline = Outline::of(text);
     let uses = Uses::of(&outline);
@@ -43,7 +52,7 @@ fn without_unused(text: &str, is_users: &dyn Fn(usize) -> bool, kept: &str) -> S
         |name: Word| uses.declarers(name, 0).any(|it| outline.pieces[it].kind == Kind::Record && is_outermost(it));
     let (mut units, mut also_for) = (Vec::new(), Vec::new());
     for (piece, found) in outline.pieces.iter().enumerate() {
-        if !is_outermost(piece) || found.kind == Kind::Namespace || is_users(found.range.start) {
+        if !is_outermost(piece) || found.kind == Kind::Namespace || stays(found.range.start) {
             continue;
         }
         match outline.name(piece) {
