@@ -74,7 +74,19 @@ static PATTERNS: LazyLock<Vec<(Cause, Regex)>> = LazyLock::new(|| {
 impl Cause {
     /// What one line says, given that a compiler printed it.
     pub fn of_line(line: &str) -> Option<Self> {
-        PATTERNS.iter().find(|(_, pattern)| pattern.is_match(line)).map(|&(cause, _)| cause)
+        PATTERNS
+            .iter()
+            .find(|(cause, pattern)| pattern.is_match(line) && cause.can_be_told_by(line))
+            .map(|&(cause, _)| cause)
+    }
+
+    /// A warning is no failure, and the user's own words in an assertion or an `#error` may say anything.
+    fn can_be_told_by(self, line: &str) -> bool {
+        static WORDED: LazyLock<Regex> = LazyLock::new(|| {
+            let users = r"(?:catastrophic |fatal )?error(?: #\S+)?: (?:static assertion failed|#error)";
+            Regex::new(&format!(r"(?:\(\d+\)|:\d+) ?: (?:(warning|remark|note)\b|{users})")).expect("a valid pattern")
+        });
+        WORDED.captures(line).is_none_or(|found| found.get(1).is_none() && self == Self::Rejected)
     }
 }
 
@@ -169,7 +181,9 @@ impl Failure {
         // The front end indents the source lines that it quotes, and those may say anything.
         let lines = || output.lines().filter(|line| !line.starts_with("  ")).map(str::trim);
         PATTERNS.iter().find_map(|(cause, pattern)| {
-            lines().find(|line| pattern.is_match(line)).map(|line| Self { cause: *cause, key_line: portable(line) })
+            lines()
+                .find(|line| pattern.is_match(line) && cause.can_be_told_by(line))
+                .map(|line| Self { cause: *cause, key_line: portable(line) })
         })
     }
 }
@@ -271,6 +285,8 @@ mod tests {
             ("late-error", "ptxas fatal   : Unresolved extern function '_Z1fi'"),
             ("late-error", "error: Circular dependency found in global variable set"),
             ("rejected", "a.cu(2): error: identifier \"x\" is undefined"),
+            ("rejected", "a.cu(2): error: static assertion failed with \"internal error: out of memory\""),
+            ("rejected", "a.cu:2:2: error: #error this uses too much shared memory"),
             ("rejected", "a.cu:1:10: fatal error: b.h: No such file or directory"),
             ("rejected", "nvcc fatal   : Unknown option '-Xopencc'"),
             ("rejected", "ptxas fatal   : Value 'sm_20' is not defined for option 'gpu-name'"),

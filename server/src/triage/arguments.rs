@@ -76,6 +76,8 @@ pub fn for_scratch(flags: &Flags, places: &Places) -> Vec<String> {
                 result.extend(passed_on(name, value.unwrap_or_default(), &mut options, &flags.folder));
             }
             _ if is_dropped(name) || is_writer(&words[0]) => {}
+            // nvcc may be told to hand what it does not know to the host compiler.
+            _ if words.len() == 1 => result.push(rebased(&words[0], &flags.folder)),
             _ => result.extend_from_slice(words),
         }
     }
@@ -101,6 +103,15 @@ pub fn is_plain(path: &str) -> bool {
     !path.contains(['$', '`', '"', ','])
 }
 
+/// A word for the host compiler, with any relative path that it is or ends in made absolute.
+fn rebased(word: &str, folder: &Path) -> String {
+    let options = ["-I", "-iquote", "-isystem", "-idirafter", "-imacros", "-include", "--sysroot="];
+    let option = options.into_iter().find(|option| word.starts_with(option)).unwrap_or_default();
+    let path = &word[option.len()..];
+    let is_path = !path.is_empty() && !path.starts_with('-') && folder.join(path).exists();
+    if is_path { format!("{option}{}", folder.join(path).display()) } else { word.to_owned() }
+}
+
 /// An option for a stage, less what writes files, with include folders made absolute.
 fn passed_on<'a>(name: &str, list: &str, rest: &mut impl Iterator<Item = Given<'a>>, folder: &Path) -> Vec<String> {
     let given: Vec<&str> = list.trim_matches('"').split([',', ' ']).filter(|part| !part.is_empty()).collect();
@@ -115,10 +126,8 @@ fn passed_on<'a>(name: &str, list: &str, rest: &mut impl Iterator<Item = Given<'
             }
         } else if part == "-Wp" && parts.clone().next().is_some_and(|next| next.starts_with("-M")) {
             parts.nth(1);
-        } else if let Some(path) = part.strip_prefix("-I").filter(|path| !path.is_empty()) {
-            kept.push(format!("-I{}", folder.join(path).display()));
         } else if is_runtime || !(is_writer(part) || is_in("-MD -MMD -MP", part)) {
-            kept.push(part.to_owned());
+            kept.push(if name == "-Xcompiler" { rebased(part, folder) } else { part.to_owned() });
         }
     }
     match kept {
@@ -145,6 +154,12 @@ mod tests {
         assert_eq!(rewritten("-Xcompiler -fPIC,-MD,-MF,/b/a.d -dc"), "-Xcompiler -fPIC -dc");
         assert_eq!(rewritten("-Xcompiler -MF -Xcompiler /b/a.d -Xcompiler=-Wp,-MD,/b/a.d -cubin"), "-cubin");
         assert_eq!(rewritten("-Xptxas -v -Xcompiler '-O2 -Wall'"), "-Xptxas -v -Xcompiler -O2 -Wall -c");
+    }
+
+    #[test]
+    fn the_host_compilers_paths_are_made_absolute() {
+        let words = ["-iquote", "usr", "-isystemusr", "-O2", "absent"].map(|word| rebased(word, Path::new("/")));
+        assert_eq!(words, ["-iquote", "/usr", "-isystem/usr", "-O2", "absent"]);
     }
 
     #[test]

@@ -87,6 +87,10 @@ impl Copies {
 }
 
 fn write_copy(path: &Path, source: &Source, text: &str) -> std::io::Result<()> {
+    // With `#line`, the compiler would name places that are in none of the files.
+    static RENUMBERING: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^[ \t]*#[ \t]*(?:line[ \t]+)?\d+[^\r\n]*").expect("a valid pattern"));
+    let text: &str = &RENUMBERING.replace_all(text, "");
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
     let mut file = std::fs::File::create(path)?;
     std::io::Write::write_all(&mut file, &source.encoding.encode(text).unwrap_or_else(|| text.into()))?;

@@ -19,7 +19,7 @@ use super::workarounds::{Trial, Workaround};
 use crate::check::Finding;
 use crate::rules::Stage;
 use crate::target::{Release, Target};
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, is_header};
 
 /// This many find a crash that comes one run in ten, nine times in ten.
 const ATTEMPTS: usize = 22;
@@ -96,6 +96,8 @@ pub struct Triage {
     pub build: Build,
     pub configuration: Option<String>,
     pub rate: Rate,
+    /// Why a clean compile may not speak for the real build.
+    pub doubts: Vec<String>,
     pub workarounds: Vec<Workaround>,
     pub trials: Vec<Trial>,
     /// The findings of `Workspace::check` that the compiler got through.
@@ -155,6 +157,7 @@ pub fn triage_then<T>(
         build: lab.build.clone(),
         configuration: target.configuration.clone(),
         rate: Rate { failures, runs: clean_runs + failures },
+        doubts: doubts(path, target, &lab.build),
         workarounds: Vec::new(),
         trials: Vec::new(),
         refuted: Vec::new(),
@@ -185,11 +188,31 @@ pub fn triage_then<T>(
     Ok((triage, extra))
 }
 
+fn doubts(path: &Path, target: &Target, build: &Build) -> Vec<String> {
+    let other = target.release.as_ref().filter(|it| it.value.without_build() != build.release.without_build());
+    let facts = [
+        (
+            is_header(path),
+            "The header was compiled alone, so its templates were not used; triage a source that includes it.",
+        ),
+        (
+            build.has_doubtful_flags(),
+            "The build files show only some of its flags; give the whole command line after `--`.",
+        ),
+        (build.flags.rdc, "The device link was not run, so a failure of nvlink would not show."),
+    ];
+    let facts = facts.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text.to_owned());
+    facts
+        .chain(other.map(|it| format!("{} gives CUDA {}; name its compiler with --nvcc.", it.origin, it.value)))
+        .collect()
+}
+
 /// The findings that a clean compile would refute: a compiler says nothing of other releases, nor of the link.
 fn refutable(workspace: &Workspace, path: &Path, targets: &[Target], labs: &[(&Target, Lab)]) -> Result<Vec<Finding>> {
     let is_compiled =
         |release: Release| labs.iter().all(|(_, lab)| lab.build.release.without_build() == release.without_build());
-    if !targets.iter().filter_map(Target::release).all(is_compiled)
+    if is_header(path)
+        || !targets.iter().filter_map(Target::release).all(is_compiled)
         || labs.iter().any(|(_, lab)| lab.build.has_doubtful_flags())
     {
         return Ok(Vec::new());

@@ -74,6 +74,13 @@ fn a_files_name_never_reaches_a_shell_as_code() {
 }
 
 #[test]
+fn a_header_is_compiled_through_its_source_whatever_its_lines_claim_to_be() {
+    let project = Project::with(&[("a.cu", "#line 90 \"a.in\"\n#include \"b.cuh\"\n"), ("b.cuh", SOURCE)]);
+    let script = r#"echo "error: ${source##*/} has $(grep -c line "$source") renumberings"; exit 1"#;
+    Run::of(&mut triage(&project, "b.cuh --confirm-only", script)).expect(1, "a.cu has 0 renumberings");
+}
+
+#[test]
 fn what_is_missing_is_named() {
     let project = Project::with(&[("a.cu", SOURCE)]);
     project.run("triage b.cu").expect(2, "cannot read");

@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::cli::shown;
 use crate::fixes::Change;
-use crate::text::Span;
+use crate::text::{Span, shell_word};
 use crate::triage::{Incident, Remedy, Triage, Workaround};
 
 /// Of the culprits after the first. JSON lists them all.
@@ -21,9 +21,7 @@ pub fn triage(triage: &Triage, here: &Path) -> String {
     let mut lines: Vec<String> = Vec::new();
     if first.verdict.compiles() {
         lines.push(format!("ok: it compiled in {0} of {0} runs ({compiler})", rate.runs));
-        if build.has_doubtful_flags() {
-            lines.push("The build files show only some of its flags; give the whole command line after `--`.".into());
-        }
+        lines.extend(triage.doubts.iter().cloned());
     } else if first.verdict.is_breakdown() {
         lines.extend(triage.incidents().map(|it| incident(it, &compiler, here) + "\n"));
         lines.extend((rate.failures < rate.runs).then(|| {
@@ -95,7 +93,7 @@ fn incident(incident: &Incident, compiler: &str, here: &Path) -> String {
     let group = Group::with_title(Level::ERROR.primary_title(format!("{} ({compiler})", incident.headline())))
         .elements(snippets)
         .element(Level::NOTE.message(incident.verdict.key_line()))
-        .elements(rule.map(|rule| Level::NOTE.message(format!("a known bug: see `deice explain {rule}`"))));
+        .elements(rule.map(|rule| Level::NOTE.message(format!("a known cause: see `deice explain {rule}`"))));
     Renderer::styled().render(&[group])
 }
 
@@ -113,7 +111,7 @@ fn workaround(workaround: &Workaround, file: &str, here: &Path) -> String {
                     .iter()
                     .map(|it| format!(" --add={it}"))
                     .chain(remove.iter().map(|it| format!(" --remove={it}")));
-                let file = shlex::try_quote(file).unwrap_or(file.into());
+                let file = shell_word(file);
                 lines.push(format!("to put it in the build: deice fix-flags {file}{}", options.collect::<String>()));
             }
         }

@@ -30,6 +30,7 @@ pub fn triage(triage: &Triage, here: &Path) -> Value {
         "failures": failures.map(incident).collect::<Value>(),
         "tried": triage.trials.iter().map(|it| json!({"change": it.change, "outcome": it.outcome})).collect::<Value>(),
         "refuted": refuted.collect::<Value>(),
+        "doubts": triage.doubts,
         "interrupted": triage.is_partial,
     });
     with(incident(&triage.first), rest)

@@ -5,15 +5,15 @@ mod json;
 mod reduction;
 
 use std::num::{NonZeroU32, NonZeroUsize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::{Format, Verdict, print, print_json, project, working_folder};
+use super::{Format, Verdict, print, print_json, project, shown, working_folder};
 use crate::triage::{self, Cancel, Limits, Outputs, Progress, cancel_on_interrupt};
-use crate::workspace::{Workspace, canonical};
+use crate::workspace::{Workspace, canonical, is_header};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -102,8 +102,9 @@ pub fn run(options: Options) -> Result<Verdict> {
     let workspace = Workspace::new(project.overrides(&here)?, vec![here.clone()]);
     let path = canonical(&here.join(&options.file));
     let outputs = Outputs { reproducer: options.reduce.clone(), report: options.report.clone() };
-    outputs.validate(&path)?;
     project.check_configuration(&workspace, std::slice::from_ref(&path))?;
+    let path = includer(&workspace, &path, &here).unwrap_or(path);
+    outputs.validate(&path)?;
     let cancel = Cancel::default();
     cancel_on_interrupt(&cancel)?;
     let bar = progress_bar()?;
@@ -137,6 +138,16 @@ pub fn run(options: Options) -> Result<Verdict> {
         eprintln!("Nothing was written: {why}.");
     }
     Ok(Verdict::of(!triage.first.verdict.compiles()))
+}
+
+/// A header's templates and inline functions are compiled only where they are used.
+fn includer(workspace: &Workspace, header: &Path, here: &Path) -> Option<PathBuf> {
+    let files = is_header(header).then(|| workspace.discover(&[here.to_owned()]).ok()).flatten()?;
+    let includes =
+        |source: &PathBuf| !is_header(source) && workspace.check(source).is_ok_and(|it| it.files.contains(header));
+    let source = files.into_iter().find(includes)?;
+    eprintln!("Compiling {}, which includes this header", shown(&source, here));
+    Some(source)
 }
 
 fn progress_bar() -> Result<ProgressBar> {

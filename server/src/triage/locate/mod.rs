@@ -115,6 +115,8 @@ pub fn locate(probe: &Probe, findings: &[Finding]) -> Result<Located> {
         first.clone().chain(first.flat_map(|piece| call_chain(piece, &search))).chain(search.needed.iter().copied());
     let mut functions = involved.filter_map(|piece| outline.enclosing(piece, Kind::Function));
     let kernel = functions.find(|&it| outline.is_kernel(it)).and_then(|it| outline.qualified_name(it));
+    // A library's kernel is in none of the user's files.
+    let kernel = kernel.or(function.filter(|_| !key_line.contains("extern function")));
     let bodies = search.needed.iter().filter(|&&piece| outline.pieces[piece].kind == Kind::Body);
     Ok(Located { kernel, culprits, bodies: bodies.filter_map(|&body| map.span(body + 1)).collect() })
 }
@@ -243,15 +245,19 @@ fn macros_in(lines: &Span, probe: &Probe) -> Vec<Witness> {
         let names: BTreeSet<&str> =
             Lexer::code(&span.source.text, span.range.clone()).map(|it| &span.source.text[it.range]).collect();
         for source in probe.lab.copies.sources() {
-            for (at, _) in source.text.match_indices("#define ") {
-                let mut rest = Lexer::code(&source.text, at + "#define".len()..source.text.len());
+            for (at, _) in source.text.match_indices("define") {
+                let Some(start) = source.text[..at].trim_end_matches([' ', '\t']).strip_suffix('#').map(str::len)
+                else {
+                    continue;
+                };
+                let mut rest = Lexer::code(&source.text, at + "define".len()..source.text.len());
                 let Some(name) = rest.next().map(|it| &source.text[it.range]).filter(|name| names.contains(name))
                 else {
                     continue;
                 };
                 let body: Vec<_> = rest.take_while(|it| !it.starts_line).collect();
                 let is_code = body.iter().any(|it| matches!(&source.text[it.range.clone()], "(" | ";"));
-                let span = Span::new(source, at..body.last().map_or(at, |it| it.range.end));
+                let span = Span::new(source, start..body.last().map_or(at, |it| it.range.end));
                 if is_code && found.len() < MAX_MACROS && found.iter().all(|it| it.span != span) {
                     waiting.push(span.clone());
                     found.push(Witness { span, message: format!("the macro `{name}`") });
