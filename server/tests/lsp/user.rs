@@ -145,7 +145,8 @@ impl User {
                 self.client.write("deice.toml", settings);
             }
             (1, _) => {
-                self.client.configure(json!({"check_project": self.rng.next_u32() % 2 == 0, "cuda": "twelve"}));
+                self.client
+                    .configure(json!({"check_project": self.rng.next_u32().is_multiple_of(2), "cuda": "twelve"}));
                 let cuda = ["", "12.4", "6.0,12.8"][self.pick(3)];
                 self.set("cuda", cuda.into());
             }
