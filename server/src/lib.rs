@@ -7,6 +7,10 @@ mod diagnosis;
 mod facts;
 mod failure;
 mod fixes;
+#[cfg(fuzzing)]
+pub mod fuzzing;
+#[cfg(all(test, not(fuzzing)))]
+mod fuzzing;
 #[cfg(test)]
 mod generated_docs;
 mod log;

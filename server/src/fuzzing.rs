@@ -1,0 +1,141 @@
+//! The ways into our parsers for the targets of fuzz/, which `scripts/fuzz` runs. Only that build exports them.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use crate::build::{Build, Disk, System};
+use crate::fixes::Project;
+use crate::log::Signatures;
+use crate::rules::Rules;
+use crate::syntax::{Headers, Include, SourceFile};
+use crate::target::{Flags, Release, Sourced, Target};
+use crate::text::{self, Columns, Source, Span};
+
+/// A project of one file.
+struct Alone(Arc<Source>);
+
+impl Alone {
+    fn new(name: &str, bytes: &[u8]) -> Option<Self> {
+        let (text, encoding) = text::decode(bytes).ok()?;
+        assert_eq!(encoding.encode(&text).as_deref(), Some(bytes));
+        Some(Self(Source::new(Path::new("/project").join(name), text, encoding)))
+    }
+}
+
+impl Headers for Alone {
+    fn find(&self, _: &Include) -> Result<Option<Arc<SourceFile>>, String> {
+        Ok(None)
+    }
+}
+
+impl Project for Alone {
+    fn files_mentioning(&self, _: &str, _: &Source) -> Vec<Arc<Source>> {
+        vec![Arc::clone(&self.0)]
+    }
+}
+
+impl Disk for Alone {
+    fn read(&self, path: &Path) -> Result<Option<Arc<Source>>, String> {
+        Ok((path == self.0.path).then(|| Arc::clone(&self.0)))
+    }
+
+    fn list(&self, folder: &Path) -> Vec<(PathBuf, bool)> {
+        vec![(folder.join("k.cu"), false)]
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        path == self.0.path || path.extension().is_some_and(|it| it == "cu")
+    }
+
+    fn canonical(&self, path: &Path) -> PathBuf {
+        path.to_owned()
+    }
+
+    fn environment(&self, _: &str) -> Option<String> {
+        None
+    }
+}
+
+/// Panics if the span is out of range, or cuts a character.
+fn locate(span: &Span) {
+    std::hint::black_box((span.text(), span.source.position(span.range.end, Columns::Utf16)));
+}
+
+fn words(line: &str) -> Vec<String> {
+    line.split(' ').map(str::to_owned).collect()
+}
+
+/// A source file: directives, macros, the mask, and all that is built on them.
+pub fn mask(bytes: &[u8]) {
+    let Some(project) = Alone::new("k.cu", bytes) else { return };
+    let flags = Flags::parse(&words("-arch=sm_90 -std=c++20"), Path::new("/project")).expect("they are valid");
+    let (release, flags) = (Sourced::new(Release::new(12, 8), ""), Sourced::new(Arc::new(flags), ""));
+    let targets = [Target::default(), Target { release: Some(release), flags: Some(flags), ..Target::default() }];
+    let report = crate::check::check(&SourceFile::new(Arc::clone(&project.0)), &targets, &Rules::built_in(), &project);
+    report.gaps().for_each(|gap| locate(&gap.span));
+    for finding in &report.findings {
+        finding.related.iter().map(|it| &it.span).chain([&finding.span]).for_each(locate);
+        for fix in finding.fixes.iter().filter(|fix| !fix.edits().is_empty()) {
+            assert_ne!(text::apply(&project.0.text, fix.edits()), project.0.text, "{}", fix.title);
+        }
+    }
+}
+
+/// The text of an asm statement's template.
+pub fn ptx(bytes: &[u8]) {
+    let start = b"__global__ void k(int* v, float f) { for (;;) asm volatile(\"";
+    mask(&[start, bytes, b"\" : [out] \"=r\"(*v) : \"l\"(v), \"f\"(f), \"n\"(0)); }\n"].concat());
+}
+
+/// nvcc's flags, and on a second line flags to add to them.
+pub fn flags(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let (given, added) = text.split_once('\n').unwrap_or((&text, "-G"));
+    let Ok(flags) = Flags::parse(&words(given), Path::new("/project")) else { return };
+    assert_eq!(Flags::parse(&flags.arguments, &flags.folder).as_ref(), Ok(&flags));
+    std::hint::black_box((flags.changed(&words(added), &words("-G")).ok(), flags.conflict()));
+    let releases = Sourced::new("6.0,12.8".parse().expect("they are valid"), "");
+    for target in Target::for_releases(Some(&releases), Some(Sourced::new(Arc::new(flags), ""))) {
+        std::hint::black_box((target.archs(), target.passes().into_iter().count()));
+    }
+}
+
+pub fn logs(bytes: &[u8]) {
+    static SIGNATURES: LazyLock<Signatures> = LazyLock::new(|| Signatures::new(Rules::built_in()));
+    let Ok(log) = crate::log::read(bytes, &SIGNATURES) else { return };
+    for failure in &log.failures {
+        assert!((1..=log.lines).contains(&failure.log_line));
+        std::hint::black_box((SIGNATURES.links(failure), failure.kernel.as_deref().map(crate::log::demangled)));
+    }
+}
+
+/// A build file's name on the first line, then the file.
+pub fn builds(bytes: &[u8]) {
+    let Some(end) = memchr::memchr(b'\n', bytes) else { return };
+    let Some(disk) = Alone::new(&String::from_utf8_lossy(&bytes[..end]), &bytes[end + 1..]) else { return };
+    let Some(system) = System::of(&disk.0.path) else { return };
+    let build = Build::read(system, &disk.0.path, &disk);
+    build.problems.iter().for_each(|gap| locate(&gap.span));
+    for compilation in &build.compilations {
+        locate(&compilation.origin);
+        std::hint::black_box(crate::build::flags(&compilation.arguments, &compilation.folder, &disk).ok());
+    }
+}
+
+#[test]
+fn what_fuzzing_has_found_stays_mended() {
+    let targets = [("mask", mask as fn(&[u8])), ("ptx", ptx), ("flags", flags), ("logs", logs), ("builds", builds)];
+    let replay = move || {
+        let mut count = 0;
+        for (name, target) in targets {
+            let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fuzz/finds").join(name);
+            for file in folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()) {
+                println!("{}", file.display());
+                target(&std::fs::read(file).unwrap());
+                count += 1;
+            }
+        }
+        count
+    };
+    assert!(std::thread::Builder::new().stack_size(crate::cli::STACK_BYTES).spawn(replay).unwrap().join().unwrap() > 0);
+}
