@@ -58,7 +58,7 @@ impl FromStr for Release {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let numbers: Result<Vec<u16>, _> = text.trim().split('.').map(str::parse).collect();
+        let numbers: Result<Vec<u16>, _> = text.trim().split('.').map(str::parse::<u16>).collect();
         match numbers.as_deref() {
             Ok(&[major @ 1..100, minor]) => Ok(Self::new(major, minor)),
             Ok(&[major @ 1..100, minor, build]) => Ok(Self { major, minor, build: Some(build) }),

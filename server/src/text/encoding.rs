@@ -70,7 +70,7 @@ impl Encoding {
             Self::Utf16Le => utf16().flat_map(u16::to_le_bytes).collect(),
             Self::Utf16Be => utf16().flat_map(u16::to_be_bytes).collect(),
             Self::Bytes => {
-                return text.replace(TRAILING_BACKSLASH, "\\").chars().map(|it| it.try_into().ok()).collect();
+                return text.replace(TRAILING_BACKSLASH, "\\").chars().map(|it| u8::try_from(it).ok()).collect();
             }
         })
     }
