@@ -123,7 +123,7 @@ pub fn builds(bytes: &[u8]) {
 }
 
 #[test]
-fn what_fuzzing_has_found_stays_mended() {
+fn inputs_that_once_failed_stay_mended() {
     let targets = [("mask", mask as fn(&[u8])), ("ptx", ptx), ("flags", flags), ("logs", logs), ("builds", builds)];
     let replay = move || {
         let mut count = 0;
