@@ -96,7 +96,7 @@ pub fn flags(bytes: &[u8]) {
     std::hint::black_box((flags.changed(&words(added), &words("-G")).ok(), flags.conflict()));
     let releases = Sourced::new("6.0,12.8".parse().expect("they are valid"), "");
     for target in Target::for_releases(Some(&releases), Some(Sourced::new(Arc::new(flags), ""))) {
-        std::hint::black_box((target.archs(), target.passes().into_iter().count()));
+        std::hint::black_box((target.archs(), target.passes().len()));
     }
 }
 
