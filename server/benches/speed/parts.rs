@@ -46,13 +46,17 @@ fn clangd(project: &Path) -> Result<Editor> {
 }
 
 pub fn editing() -> Result<()> {
-    let project = project(1, 1000, "cuda = \"all\"")?;
-    let (mut theirs, mut ours) = (clangd(project.path())?, Editor::open(deice().arg("server"), project.path())?);
-    for (change, name) in [(Change::Incremental, "incremental"), (Change::WholeText, "whole text")] {
+    let (one, every) = (project(1, 1000, ONE_TARGET)?, project(1, 1000, "cuda = \"all\"")?);
+    let (mut theirs, mut ours) = (clangd(one.path())?, Editor::open(deice().arg("server"), one.path())?);
+    let mut compare = |name: &str, ours: &mut Editor, change| {
         let (ours, theirs) = (ours.latency(change, 101)?, theirs.latency(change, 15)?);
         let work = format!("Edit to diagnostics, 1,000 lines, {name}");
         row(&work, time(ours), format!("clangd: {}", time(theirs)), format!("{:.0}x faster", theirs / ours));
-    }
+        anyhow::Ok(())
+    };
+    compare("incremental", &mut ours, Change::Incremental)?;
+    compare("whole text", &mut ours, Change::WholeText)?;
+    compare("every release at once", &mut Editor::open(deice().arg("server"), every.path())?, Change::Incremental)?;
     let (ours, theirs) = (ours.megabytes("VmRSS")?, theirs.megabytes("VmRSS")?);
     let work = "Server memory, that file open";
     row(work, format!("{ours:.0} MB"), format!("clangd: {theirs:.0} MB"), format!("1/{:.0}", theirs / ours));
@@ -76,7 +80,7 @@ pub fn real_projects() -> Result<()> {
     for pin in PROJECTS {
         let folder = provided_by("fetch-corpus", pin)?;
         let theirs = cost_of(Command::new(std::env::current_exe()?).arg(PARSE_ONLY).arg(&folder), 3)?.cpu;
-        let ours = check(&folder, &["--cuda", "12.8"], 3)?;
+        let ours = check(&folder, &["--cuda", "12.8"], if theirs < 0.5 { 3 } else { 1 })?;
         let work = format!("CPU of `check`, {}", pin.replace("==", " "));
         let cost = format!("{}, {:.0} MB", time(ours.cpu), ours.peak_megabytes);
         row(&work, cost, format!("parsing: {}", time(theirs)), format!("{:.1}x", ours.cpu / theirs));

@@ -9,8 +9,9 @@ impl<'a> Program<'a> {
     /// Every mention of a variable below `root`, but for its declaration.
     pub fn uses_in(&self, root: Node<'a>, variable: Decl<'a>) -> impl Iterator<Item = Node<'a>> {
         let name = variable.name.base_name();
-        let mentions =
-            root.descendants().filter(move |it| it.is_any(["identifier", "type_identifier"]) && it.text() == name);
+        let mentions = root.descendants().filter(move |it| {
+            it.range().len() == name.len() && it.is_any(["identifier", "type_identifier"]) && it.text() == name
+        });
         mentions.filter(move |&it| {
             it != variable.name && self.variable(At::new(it)).is_some_and(|found| found.decl == variable)
         })

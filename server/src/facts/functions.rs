@@ -30,7 +30,8 @@ pub fn is_placeholder(parameter: Node) -> bool {
 
 /// A lambda or a function with template parameters or `auto` parameters of its own.
 pub fn is_generic(function: Node) -> bool {
-    function.field("template_parameters").is_some() || parameters(function).any(is_placeholder)
+    let spells_auto = || function.field("declarator").is_some_and(|it| it.text().contains("auto"));
+    function.field("template_parameters").is_some() || (spells_auto() && parameters(function).any(is_placeholder))
 }
 
 pub fn arguments(call: Node<'_>) -> impl Iterator<Item = Node<'_>> {

@@ -104,7 +104,8 @@ impl<'a> Program<'a> {
         let found = is_name(name.node).then(|| self.lookup(name))?;
         let is_variable = |it: &&Entity| matches!(it.decl.kind, DeclKind::Variable | DeclKind::Parameter);
         // An `extern` declaration says less than the definition.
-        found.iter().filter(is_variable).min_by_key(|it| it.decl.node.has_keyword("extern")).copied()
+        let says_less = |it: &&Entity| found.len() > 1 && it.decl.node.has_keyword("extern");
+        found.iter().filter(is_variable).min_by_key(says_less).copied()
     }
 
     fn find(&self, name: At<'a>) -> &'a [Entity<'a>] {

@@ -51,7 +51,8 @@ impl<'a> Program<'a> {
                 reach == Reach::Instantiated || node.ancestors().chain([node]).any(super::is_device_variable);
             return if is_there && !is_template() { vec![Found::new(At::new(node))] } else { Vec::new() };
         };
-        let is_live = |instance| node == function || !self.dead_code(instance, self.pruning(reach)).contains(node);
+        let pruning = self.pruning(reach);
+        let is_live = |instance| node == function || !self.dead_code(instance, pruning).contains(node);
         let is_root = match reach {
             Reach::Instantiated | Reach::Launched if !is_template() => return vec![Found::new(At::new(node))],
             Reach::Instantiated | Reach::Launched => false,

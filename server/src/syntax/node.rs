@@ -50,7 +50,12 @@ impl<'a> Node<'a> {
 
     #[inline(always)]
     pub fn is_any<const N: usize>(self, kinds: [&str; N]) -> bool {
-        kinds.iter().any(|kind| self.is(kind))
+        // Written out, since a closure would keep the tags from being worked out at compile time.
+        let mut index = 0;
+        while index < N && !self.is(kinds[index]) {
+            index += 1;
+        }
+        index < N
     }
 
     #[inline(always)]
@@ -160,14 +165,16 @@ impl<'a> Node<'a> {
     }
 
     /// The first child, or token, of a kind.
-    #[inline]
+    #[inline(always)]
     pub fn child(self, kind: &str) -> Option<Self> {
-        self.all_children().find(|child| child.is(kind))
+        let wanted = tag(kind);
+        self.all_children().find(|child| child.record().kind_tag == wanted && child.kind() == kind)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn field(self, name: &str) -> Option<Self> {
-        self.all_children().find(|child| child.fills(name))
+        let wanted = tag(name);
+        self.all_children().find(|child| child.record().field_tag == wanted && child.role() == name)
     }
 
     pub fn fields(self, name: &'static str) -> impl Iterator<Item = Node<'a>> + use<'a> {
