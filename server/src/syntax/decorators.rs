@@ -46,6 +46,11 @@ impl Context {
         }
     }
 
+    /// Whether it is in no class, function or head of one.
+    pub fn is_at_rest(&self) -> bool {
+        self.opening.is_none() && self.blocks.last().is_none_or(|&block| block == Block::Namespace)
+    }
+
     pub fn is_in_code(&self) -> bool {
         self.blocks.last() == Some(&Block::Code)
     }

@@ -2,14 +2,14 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::Gap;
+use super::index::Index;
 use super::item::Item;
 use super::lexer::{Kind, Word};
 use super::mask::{MarkKind, Masked, Removal};
+use super::revision::{Revision, body_of};
 use super::split::{declared_names, shape_words, split};
 use super::token::{Token, text_at};
 use crate::text::Source;
@@ -19,9 +19,9 @@ pub struct Expansion {
     /// Expansions of one file share the items in which they do not differ.
     pub items: Vec<Arc<Item>>,
     pub gap: Option<Gap>,
-    /// The last name of each `using namespace`, and each name in a `using` declaration.
-    pub(super) used_names: Vec<Word>,
-    pub(super) namespace_aliases: Vec<(SmolStr, Vec<SmolStr>)>,
+    /// The last name of each `using namespace`, and each name in a `using` declaration, after its item.
+    pub(super) used_names: Vec<(u32, Word)>,
+    pub(super) namespace_aliases: Vec<(u32, (SmolStr, Vec<SmolStr>))>,
     pub(super) mentions: Index,
     pub(super) declarations: Index,
     /// The items that count, as a header's, even if nothing uses them.
@@ -36,45 +36,8 @@ pub struct Pick {
     pub item: u32,
 }
 
-/// Words to the items that have them.
-#[derive(Default)]
-pub(super) struct Index {
-    items: FxHashMap<Word, SmallVec<[u32; 4]>>,
-    pub summary: Summary,
-}
-
-/// A Bloom filter of words.
-#[derive(Default)]
-pub(super) struct Summary(pub [u64; Summary::ROWS]);
-
-impl Summary {
-    pub const ROWS: usize = 32;
-
-    /// The row that a word is noted in, and its bits there.
-    pub fn place(word: Word) -> (usize, u64) {
-        let hash = word.bits();
-        (hash as usize % Self::ROWS, 1 << (hash >> 58) | 1 << (hash >> 52 & 63))
-    }
-}
-
-impl Index {
-    fn add(&mut self, word: &str, item: usize) {
-        let word = Word::of(word);
-        let items = self.items.entry(word).or_default();
-        if items.last() != Some(&(item as u32)) {
-            items.push(item as u32);
-            let (row, bits) = Summary::place(word);
-            self.summary.0[row] |= bits;
-        }
-    }
-
-    pub fn get(&self, word: Word) -> &[u32] {
-        self.items.get(&word).map_or(&[], |items| items)
-    }
-}
-
 impl Expansion {
-    pub(super) fn new(source: &Arc<Source>, Masked { tokens, removals }: Masked, earlier: &[&Expansion]) -> Self {
+    pub(super) fn new(source: &Arc<Source>, masked: Masked, earlier: &[&Expansion]) -> Self {
         let mut this = Self {
             file_source: Arc::clone(source),
             items: Vec::new(),
@@ -86,6 +49,8 @@ impl Expansion {
             entries: Vec::new(),
             picks: Mutex::default(),
         };
+        let Masked { tokens, removals, fresh_starts } = masked;
+        let is_fresh_start = |at| at == 0 || fresh_starts.binary_search(&at).is_ok();
         let mut removals = removals.into_iter().peekable();
         let mut is_packed = false;
         for (index, cut) in split(&tokens, source).into_iter().enumerate() {
@@ -100,19 +65,53 @@ impl Expansion {
             words.iter().filter(|token| token.is_word()).for_each(|token| this.mentions.add(&token.text, index));
             shape_words(words).for_each(|word| this.mentions.add(word, index));
             declared_names(words).into_iter().for_each(|name| this.declarations.add(name, index));
-            this.note_namespace_uses(words);
+            this.note_namespace_uses(words, index as u32);
+            let stands_apart = !cut.is_by_layout
+                && is_fresh_start(cut.tokens.start)
+                && is_fresh_start(cut.tokens.end)
+                && !own.iter().any(|removal| matches!(removal.kind, MarkKind::Pack(_)));
             let mut item = Item::new(source, cut, &tokens, own);
             item.is_packed = is_packed;
+            item.body = stands_apart.then(|| body_of(words)).flatten();
             if item.may_define_device_variable {
                 this.mentions.add("<device variable>", index);
             }
             if item.may_need_no_use() && !item.is_passive() {
                 this.entries.push(index as u32);
             }
-            let twin = earlier.iter().rev().find_map(|expansion| expansion.twin_of(&item));
-            this.items.push(twin.map_or_else(|| Arc::new(item), Arc::clone));
+            this.items.push(shared(item, earlier));
         }
         this
+    }
+
+    /// This expansion for a later version of its file, in which the item at `place` is the first of `part`.
+    pub(super) fn revised(&self, edit: &Revision, place: u32, mut part: Self, earlier: &[&Expansion]) -> Option<Self> {
+        let (old, mut new) = (&self.items[place as usize], Arc::into_inner(part.items.swap_remove(0))?);
+        new.namespace = Arc::clone(&old.namespace);
+        (new.in_anonymous_namespace, new.is_packed) = (old.in_anonymous_namespace, old.is_packed);
+        let mut items: Vec<Item> = self.items[..place as usize].iter().map(|item| item.moved(edit)).collect();
+        items.push(new);
+        items.extend(self.items[place as usize + 1..].iter().map(|item| item.moved(edit)));
+        let entries = |of: &Self| of.entries.iter().map(|&item| (item, ())).collect::<Vec<_>>();
+        Some(Self {
+            file_source: Arc::clone(edit.source),
+            items: items.into_iter().map(|item| shared(item, earlier)).collect(),
+            gap: None,
+            used_names: spliced(&self.used_names, place, &part.used_names),
+            namespace_aliases: spliced(&self.namespace_aliases, place, &part.namespace_aliases),
+            mentions: self.mentions.spliced(place, &part.mentions),
+            declarations: self.declarations.spliced(place, &part.declarations),
+            entries: spliced(&entries(self), place, &entries(&part)).into_iter().map(|(item, ())| item).collect(),
+            picks: Mutex::default(),
+        })
+    }
+
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        self.items.len() == other.items.len()
+            && self.items.iter().zip(&other.items).all(|(a, b)| a.is_same_as(b))
+            && (&self.used_names, &self.namespace_aliases) == (&other.used_names, &other.namespace_aliases)
+            && (&self.mentions, &self.declarations) == (&other.mentions, &other.declarations)
+            && (&self.entries, &self.gap) == (&other.entries, &other.gap)
     }
 
     fn twin_of(&self, item: &Item) -> Option<&Arc<Item>> {
@@ -142,16 +141,28 @@ impl Expansion {
         picks
     }
 
-    fn note_namespace_uses(&mut self, tokens: &[Token]) {
+    fn note_namespace_uses(&mut self, tokens: &[Token], item: u32) {
         for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.is("using") || token.is("namespace")) {
             let is_alias = text_at(tokens, at + 2) == "=";
             let path = tokens[at + if is_alias { 3 } else { 1 }..].iter().take_while(|it| it.is_word() || it.is("::"));
             let path = path.filter(|part| part.is_word()).map(|part| part.text.clone());
             match (token.is("using"), is_alias) {
-                (true, false) => self.used_names.extend(path.last().map(|name| Word::of(&name))),
-                (false, true) => self.namespace_aliases.push((tokens[at + 1].text.clone(), path.collect())),
+                (true, false) => self.used_names.extend(path.last().map(|name| (item, Word::of(&name)))),
+                (false, true) => self.namespace_aliases.push((item, (tokens[at + 1].text.clone(), path.collect()))),
                 _ => {}
             }
         }
     }
+}
+
+fn shared(item: Item, earlier: &[&Expansion]) -> Arc<Item> {
+    let twin = earlier.iter().rev().find_map(|expansion| expansion.twin_of(&item));
+    twin.map_or_else(|| Arc::new(item), Arc::clone)
+}
+
+/// Notes by item, with those of the first item of `part` for those of the item at `place`.
+fn spliced<T: Clone>(notes: &[(u32, T)], place: u32, part: &[(u32, T)]) -> Vec<(u32, T)> {
+    let (before, after) = (notes.iter().filter(|it| it.0 < place), notes.iter().filter(|it| it.0 > place));
+    let new = part.iter().filter(|it| it.0 == 0).map(|(_, note)| (place, note.clone()));
+    before.cloned().chain(new).chain(after.cloned()).collect()
 }

@@ -1,35 +1,31 @@
-//! A file, and its expansions into items. A header is expanded once for all units that give it the same macros.
+//! One version of a file, with what has been worked out of it so far.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
-use smol_str::SmolStr;
-
-use super::expand::{Expander, Input, overflow_gap};
 use super::expansion::Expansion;
-use super::lexer::{Kind, Lexer, Word};
-use super::macros::{Macros, Presence};
-use super::mask::mask;
+use super::inclusion::Recipe;
+use super::lexer::{Kind, Lexer};
 use super::outline::{Content, Directive, Outline};
-use super::portions::within_limits;
-use super::preprocess::Inclusion;
-use super::token::{Token, as_operator};
-use super::{Gap, limits};
 use crate::text::{Source, Span};
-
-/// Enough for every architecture of a build; the oldest goes first.
-const KEPT_EXPANSIONS: usize = 24;
 
 pub struct SourceFile {
     pub source: Arc<Source>,
     outline: OnceLock<Outline>,
     expansions: Mutex<Vec<(Recipe, Arc<Expansion>)>>,
-    was_used: AtomicBool,
+    pub(super) was_used: AtomicBool,
+    pub(super) earlier: Weak<SourceFile>,
 }
 
 impl SourceFile {
     pub fn new(source: Arc<Source>) -> Arc<Self> {
+        Self::after(None, source)
+    }
+
+    /// While an earlier version lives, the declarations that have not changed are taken from it.
+    pub fn after(earlier: Option<&Arc<Self>>, source: Arc<Source>) -> Arc<Self> {
         Arc::new(Self {
+            earlier: earlier.map(Arc::downgrade).unwrap_or_default(),
             source,
             outline: OnceLock::new(),
             expansions: Mutex::default(),
@@ -41,7 +37,7 @@ impl SourceFile {
         self.outline.get_or_init(|| Outline::of(&self.source))
     }
 
-    fn expansions(&self) -> MutexGuard<'_, Vec<(Recipe, Arc<Expansion>)>> {
+    pub(super) fn expansions(&self) -> MutexGuard<'_, Vec<(Recipe, Arc<Expansion>)>> {
         self.expansions.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -98,64 +94,4 @@ pub fn occurrences<'a>(source: &'a Arc<Source>, word: &'a str) -> impl Iterator<
     Lexer::new(&source.text, 0..end)
         .filter(move |lexeme| lexeme.kind == Kind::Word && &source.text[lexeme.range.clone()] == word)
         .map(|lexeme| Span::new(source, lexeme.range))
-}
-
-/// What an expansion was made from.
-struct Recipe {
-    pieces: Vec<(usize, Presence)>,
-    words: Vec<Word>,
-    tool_names: Vec<SmolStr>,
-    fingerprint: u64,
-}
-
-impl Inclusion {
-    pub fn expansion(&self, macros: &Macros) -> Arc<Expansion> {
-        let pieces = || self.pieces.iter().copied().zip(self.moments.iter().map(|moment| moment.presence));
-        let fits = |Recipe { pieces: made_from, words, tool_names, fingerprint }: &Recipe| {
-            made_from.iter().copied().eq(pieces())
-                && macros.fingerprint(words, tool_names, &self.moments) == *fingerprint
-        };
-        self.file.was_used.store(true, Ordering::Relaxed);
-        // Held to the end, so that two threads never make the same expansion.
-        let mut kept = self.file.expansions();
-        if let Some((_, found)) = kept.iter().rfind(|(recipe, _)| fits(recipe)) {
-            return Arc::clone(found);
-        }
-        let mut expander = Expander::new(macros);
-        let (input, unread) = self.input();
-        let tokens = expander.expand(input);
-        let words: Vec<Word> = expander.consulted.into_iter().collect();
-        let tool_names: Vec<SmolStr> = expander.consulted_tool_names.into_iter().collect();
-        let fingerprint = macros.fingerprint(&words, &tool_names, &self.moments);
-        let recipe = Recipe { pieces: pieces().collect(), words, tool_names, fingerprint };
-        let earlier: Vec<&Expansion> = kept.iter().map(|(_, expansion)| &**expansion).collect();
-        let mut expansion = Expansion::new(&self.file.source, mask(tokens), &earlier);
-        expansion.gap = unread.or(expander.overflow.map(|site| overflow_gap(&self.file.source, site)));
-        let expansion = Arc::new(expansion);
-        if kept.len() == KEPT_EXPANSIONS {
-            kept.remove(0);
-        }
-        kept.push((recipe, Arc::clone(&expansion)));
-        expansion
-    }
-
-    /// With a gap if the file has too many tokens to be read to its end.
-    fn input(&self) -> (Input, Option<Gap>) {
-        let (text, outline) = (&self.file.source.text, self.file.outline());
-        let pieces = self.pieces.iter().map(|&index| &outline.pieces[index]).zip(&self.moments);
-        let (portions, unread) = within_limits(text, pieces.map(|it| (it, it.0.range.clone())).collect());
-        let mut input = Input::for_bytes(portions.iter().map(|(_, range)| range.len()).sum());
-        for ((piece, &moment), range) in portions.into_iter().rev() {
-            let is_pragma = matches!(piece.content, Content::Directive(_)) && range == piece.range;
-            let doubtful = moment.presence != Presence::Certain;
-            let tokens = Lexer::code(text, range).map(|it| Token { doubtful, ..Token::written(text, &it) });
-            if is_pragma {
-                input.prepend(as_operator(tokens.collect()), moment);
-            } else {
-                input.prepend(tokens, moment);
-            }
-        }
-        let reason = || format!("the file passes the limit of {} tokens here", limits::FILE_TOKENS);
-        (input, unread.map(|at| Gap::new(Span::new(&self.file.source, at..at), reason())))
-    }
 }

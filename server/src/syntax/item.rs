@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::mask::{MarkKind, Qualifier, Removal};
+use super::revision::Revision;
 use super::split::{Cut, Namespace};
 use super::token::{Spelling, Token};
 use super::tree::{Limit, Tree};
@@ -78,6 +79,8 @@ pub struct Item {
     pub marks: Vec<Mark>,
     /// At namespace scope or, with `static`, in a function. It errs towards yes.
     pub may_define_device_variable: bool,
+    /// The part of the file in which an edit changes no other item, so long as this one stays whole.
+    pub(super) body: Option<Range<u32>>,
     /// A bit for each qualifier among the marks.
     qualifiers: u16,
     has_doubt: bool,
@@ -142,6 +145,7 @@ impl Item {
             namespace,
             in_anonymous_namespace,
             is_packed: false,
+            body: None,
             marks,
             runs,
             exceeded_limit,
@@ -164,11 +168,51 @@ impl Item {
         self.runs[0].site.start
     }
 
+    /// The part of its file that it and its marks come from.
+    pub(super) fn extent(&self) -> Range<usize> {
+        let sites = self.runs.iter().map(|run| run.site.start as usize..run.site.end as usize);
+        let sites = sites.chain(self.marks.iter().map(|mark| mark.span.range.clone()));
+        sites.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
+    }
+
+    /// The same item in a version of its file that differs only outside it.
+    pub(super) fn moved(&self, edit: &Revision) -> Self {
+        let shift = |offset: u32| edit.shift(offset as usize) as u32;
+        let shifted = |site: &Range<u32>| shift(site.start)..shift(site.end);
+        let run = |run: &Run| {
+            let spelling = match &run.spelling {
+                Spelling::MacroBody(source, at) if Arc::ptr_eq(source, &self.source) => {
+                    Spelling::MacroBody(Arc::clone(edit.source), shift(*at))
+                }
+                other => other.clone(),
+            };
+            Run { text: run.text.clone(), site: shifted(&run.site), spelling, ..*run }
+        };
+        let mark = |mark: &Mark| {
+            let span = Span::new(edit.source, edit.shift(mark.span.range.start)..edit.shift(mark.span.range.end));
+            Mark { kind: mark.kind.clone(), span, ..*mark }
+        };
+        let openings = || self.openings.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        Self {
+            source: Arc::clone(edit.source),
+            text: self.text.clone(),
+            namespace: Arc::clone(&self.namespace),
+            marks: self.marks.iter().map(mark).collect(),
+            body: self.body.as_ref().map(shifted),
+            runs: self.runs.iter().map(run).collect(),
+            exceeded_limit: self.exceeded_limit.clone(),
+            tree: self.tree.clone(),
+            openings: Mutex::new(if edit.is_near(&self.extent()) { Vec::new() } else { openings() }),
+            ..*self
+        }
+    }
+
     /// Whether it is another pass's reading of the same declaration, with no difference at all.
     pub(super) fn is_same_as(&self, other: &Item) -> bool {
         (&self.text, &self.runs, &self.marks, &self.namespace)
             == (&other.text, &other.runs, &other.marks, &other.namespace)
-            && (self.in_anonymous_namespace, self.is_packed) == (other.in_anonymous_namespace, other.is_packed)
+            && (self.in_anonymous_namespace, self.is_packed, &self.body)
+                == (other.in_anonymous_namespace, other.is_packed, &other.body)
     }
 
     /// Whether it may hold code that is compiled without being used: a function that is no template, or an explicit

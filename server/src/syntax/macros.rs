@@ -23,13 +23,15 @@ pub struct Macro {
     /// The last parameter takes all remaining arguments.
     pub is_variadic: bool,
     pub body: Vec<Token>,
-    /// Equal for definitions that expand to the same tokens from the same place.
+    /// Equal for the same definition in the same place among its file's directives.
     identity: u64,
+    /// The address of the version of the file that defines it.
+    version: usize,
 }
 
 impl Macro {
-    /// Reads what follows `#define`.
-    pub fn parse(source: Option<&Arc<Source>>, tokens: &[Token]) -> Option<Self> {
+    /// Reads what follows `#define`. `place` is its index in the file's outline.
+    pub fn parse(source: Option<&Arc<Source>>, place: usize, tokens: &[Token]) -> Option<Self> {
         let (name, mut body) = tokens.split_first()?;
         // Portable headers define CUDA's keywords away for other compilers.
         if !name.is_word() || mask::is_cuda_keyword(&name.text) {
@@ -45,9 +47,7 @@ impl Macro {
             body = &body[close + 1..];
         }
         let mut hasher = Xxh3Default::new();
-        // A fix may edit the definition, so an expansion must not outlive the version of the file that it quotes.
-        source.map(Arc::as_ptr).hash(&mut hasher);
-        tokens.iter().for_each(|token| (&token.text, token.site.start).hash(&mut hasher));
+        tokens.iter().for_each(|token| (&token.text, token.site.start - name.site.start, place).hash(&mut hasher));
         let spelled = |token: &Token| Token {
             spelling: source.map_or(Spelling::Made, |source| Spelling::MacroBody(Arc::clone(source), token.site.start)),
             ..token.clone()
@@ -57,12 +57,13 @@ impl Macro {
         if parameters.is_none() && text_at(&body, 0) == "#" && text_at(&body, 1) == "pragma" {
             body = as_operator(body);
         }
-        Some(Self { name: Word::of(&name.text), parameters, is_variadic, body, identity: hasher.finish() })
+        let (identity, version) = (hasher.finish(), source.map_or(0, |source| Arc::as_ptr(source).addr()));
+        Some(Self { name: Word::of(&name.text), parameters, is_variadic, body, identity, version })
     }
 
     pub fn from_flag(name: &str, value: &str) -> Option<Self> {
         let line = format!("{name} {value}");
-        Self::parse(None, &tokenize(&line, 0..line.len()))
+        Self::parse(None, 0, &tokenize(&line, 0..line.len()))
     }
 }
 
@@ -162,10 +163,12 @@ impl<'a> Macros<'a> {
     }
 
     /// A hash of what some names mean at each of a file's moments, which are in order.
-    pub fn fingerprint(&self, words: &[Word], tool_names: &[SmolStr], moments: &[Moment]) -> u64 {
+    pub fn fingerprint(&self, file: &Arc<Source>, words: &[Word], tool_names: &[SmolStr], moments: &[Moment]) -> u64 {
         let mut hasher = FxHasher::default();
         let (Some(first), Some(last)) = (moments.first(), moments.last()) else { return 0 };
-        let identity = |change: &Change| (change.at.presence, change.definition.as_ref().map(|it| it.identity));
+        // A fix may edit a definition, so an expansion must not outlive the version of another file that it quotes.
+        let of_macro = |it: &Macro| (it.identity, Some(it.version).filter(|&it| it != Arc::as_ptr(file).addr()));
+        let identity = |change: &Change| (change.at.presence, change.definition.as_deref().map(of_macro));
         for (word, changes) in words.iter().filter_map(|word| Some((word, self.history.get(word)?))) {
             for presence in [Presence::Certain, Presence::Unlikely] {
                 if let Some(change) = self.last_change(*word, Moment { presence, ..*first }) {

@@ -54,8 +54,15 @@ impl MarkKind {
 }
 
 /// The argument of a pragma or an attribute.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Expression(pub(super) Vec<Token>);
+
+/// Where its tokens are written plays no part.
+impl PartialEq for Expression {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.iter().map(|it| (&it.text, it.doubtful)).eq(other.0.iter().map(|it| (&it.text, it.doubtful)))
+    }
+}
 
 impl Expression {
     pub fn is_empty(&self) -> bool {
@@ -84,6 +91,8 @@ pub struct Removal {
 pub struct Masked {
     pub tokens: Vec<Token>,
     pub removals: Vec<Removal>,
+    /// The indices of the tokens from which on the mask works as it does at the start of a file.
+    pub fresh_starts: Vec<usize>,
 }
 
 fn qualifiers(word: &str) -> Option<&'static [Qualifier]> {
@@ -154,8 +163,11 @@ impl Masker {
     #[inline]
     fn keep(&mut self, token: Token) {
         self.context.pass(&token, self.output.tokens.last());
-        self.output.tokens.push(token);
         self.kept += 1;
+        if self.context.is_at_rest() && matches!(token.text.as_str(), ";" | "{" | "}") {
+            self.output.fresh_starts.push(self.kept);
+        }
+        self.output.tokens.push(token);
     }
 
     fn insert(&mut self, at: &Token, texts: &[&str]) {

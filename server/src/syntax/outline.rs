@@ -92,7 +92,7 @@ impl Outline {
                 while let Some(next) = lexemes.next_if(|next| !next.starts_line) {
                     range.end = next.range.end;
                 }
-                let content = directive(source, range.clone()).map(Content::Directive);
+                let content = directive(source, pieces.len(), range.clone()).map(Content::Directive);
                 pieces.extend(content.map(|content| Piece { range, content }));
                 continue;
             }
@@ -160,7 +160,7 @@ fn branch_ends(pieces: &[Piece]) -> Vec<usize> {
     ends
 }
 
-fn directive(source: &Arc<Source>, range: Range<usize>) -> Option<Directive> {
+fn directive(source: &Arc<Source>, place: usize, range: Range<usize>) -> Option<Directive> {
     let tokens = tokenize(&source.text, range);
     let [_, name, rest @ ..] = &tokens[..] else { return None };
     let prefixed = |prefix: &[&str]| prefix.iter().map(|text| name.made(text)).chain(rest.first().cloned()).collect();
@@ -173,7 +173,7 @@ fn directive(source: &Arc<Source>, range: Range<usize>) -> Option<Directive> {
         "elifndef" => Directive::Else(prefixed(&["!", "defined"])),
         "else" => Directive::Else(vec![name.made("1")]),
         "endif" => Directive::EndIf,
-        "define" => Directive::Define(Arc::new(Macro::parse(Some(source), rest)?)),
+        "define" => Directive::Define(Arc::new(Macro::parse(Some(source), place, rest)?)),
         "undef" => Directive::Undefine(Word::of(&rest.first()?.text)),
         "include" => HeaderName::of(rest).map_or_else(|| Directive::ComputedInclude(rest.to_vec()), Directive::Include),
         "error" => Directive::Error,

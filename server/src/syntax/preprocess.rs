@@ -9,8 +9,9 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::condition::{Estimate, Operand, evaluate};
 use super::expand::{Expander, overflow_gap};
+use super::inclusion::Inclusion;
 use super::lexer::Word;
-use super::macros::{Macros, Meaning, Moment, Presence};
+use super::macros::{Macros, Meaning, Presence};
 use super::outline::{Content, Directive, HeaderName};
 use super::token::Token;
 use super::{Gap, SourceFile, limits, system_headers};
@@ -41,14 +42,6 @@ impl<'a> SearchPath<'a> {
 pub trait Headers {
     /// `Ok(None)` when the header is not the project's; an error when it is there but cannot be read.
     fn find(&self, include: &Include) -> Result<Option<Arc<SourceFile>>, String>;
-}
-
-/// One reading of one file.
-pub struct Inclusion {
-    pub file: Arc<SourceFile>,
-    /// The code and pragmas that are read, as indices into the file's outline.
-    pub pieces: Vec<usize>,
-    pub moments: Vec<Moment>,
 }
 
 /// A chain of `#if` and `#elif` branches.

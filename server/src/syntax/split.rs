@@ -17,6 +17,8 @@ pub struct Cut {
     pub tokens: Range<usize>,
     pub namespace: Namespace,
     pub in_anonymous_namespace: bool,
+    /// Its file has an unclosed bracket, so indentation had a say.
+    pub is_by_layout: bool,
 }
 
 struct Block {
@@ -39,7 +41,12 @@ pub fn split(tokens: &[Token], source: &Source) -> Vec<Cut> {
             let end = item_end(tokens, at, is_unbalanced.then_some(source));
             if !tokens[at].is(";") {
                 let in_anonymous_namespace = blocks.iter().any(|block| block.is_anonymous);
-                cuts.push(Cut { tokens: at..end, namespace: Arc::clone(&namespace), in_anonymous_namespace });
+                cuts.push(Cut {
+                    tokens: at..end,
+                    namespace: Arc::clone(&namespace),
+                    in_anonymous_namespace,
+                    is_by_layout: is_unbalanced,
+                });
             }
             at = end;
             continue;

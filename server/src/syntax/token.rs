@@ -32,7 +32,7 @@ impl PartialEq for Spelling {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Token {
     pub text: SmolStr,
     pub kind: Kind,

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::expansion::{Expansion, Index, Summary};
+use super::expansion::Expansion;
+use super::index::{Index, Summary};
 use super::lexer::Word;
 use super::preprocess::{Headers, Preprocessor};
 use super::{Gap, Item, SourceFile};
@@ -128,13 +129,14 @@ impl Unit {
 
     /// Whether some `using` names this namespace or this entity.
     pub fn has_using(&self, name: &str) -> bool {
-        let gather = || self.expansions.iter().flat_map(|expansion| &expansion.used_names).copied().collect();
+        let gather = || self.expansions.iter().flat_map(|expansion| &expansion.used_names).map(|it| it.1).collect();
         self.used_names.get_or_init(gather).contains(&Word::of(name))
     }
 
     /// Of several, the first.
     pub fn namespace_alias(&self, name: &str) -> Option<&[SmolStr]> {
-        let gather = || self.expansions.iter().flat_map(|it| &it.namespace_aliases).rev().cloned().collect();
+        let gather =
+            || self.expansions.iter().flat_map(|it| &it.namespace_aliases).rev().map(|it| it.1.clone()).collect();
         self.namespace_aliases.get_or_init(gather).get(name).map(|path| &path[..])
     }
 }

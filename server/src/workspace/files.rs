@@ -81,8 +81,8 @@ impl Files {
         let previous = files
             .remove(source.path.as_os_str())
             .and_then(|old| old.file.ok().filter(|it| it.is_expanded()).or(old.previous));
-        let file =
-            check_size(source.text.len() as u64, limits::FILE_BYTES).map(|()| SourceFile::new(Arc::clone(&source)));
+        let file = check_size(source.text.len() as u64, limits::FILE_BYTES)
+            .map(|()| SourceFile::after(previous.as_ref(), Arc::clone(&source)));
         files.insert(source.path.clone().into(), Entry { file, origin: Origin::Overlay, previous });
     }
 

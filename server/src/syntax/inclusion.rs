@@ -1,0 +1,137 @@
+//! One reading of one file, and its expansion. A header is expanded once for all units that give it the same macros.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use smol_str::SmolStr;
+
+use super::expand::{Expander, Input, overflow_gap};
+use super::expansion::Expansion;
+use super::lexer::{Lexer, Word};
+use super::macros::{Macros, Moment, Presence};
+use super::mask::mask;
+use super::outline::Content;
+use super::portions::within_limits;
+use super::revision::Revision;
+use super::token::{Token, as_operator};
+use super::{Gap, SourceFile, limits};
+use crate::text::{Source, Span};
+
+/// Enough for every architecture of a build; the oldest goes first.
+const KEPT_EXPANSIONS: usize = 24;
+
+pub struct Inclusion {
+    pub file: Arc<SourceFile>,
+    /// The code and pragmas that are read, as indices into the file's outline.
+    pub pieces: Vec<usize>,
+    pub moments: Vec<Moment>,
+}
+
+/// What an expansion was made from.
+pub struct Recipe {
+    pieces: Vec<(usize, Presence)>,
+    words: Vec<Word>,
+    tool_names: Vec<SmolStr>,
+    fingerprint: u64,
+}
+
+impl Inclusion {
+    pub fn expansion(&self, macros: &Macros) -> Arc<Expansion> {
+        self.file.was_used.store(true, Ordering::Relaxed);
+        // Held to the end, so that two threads never make the same expansion.
+        let mut kept = self.file.expansions();
+        if let Some((_, found)) = kept.iter().rfind(|(recipe, _)| self.fits(recipe, macros)) {
+            return Arc::clone(found);
+        }
+        let others: Vec<&Expansion> = kept.iter().map(|(_, expansion)| &**expansion).collect();
+        let (recipe, expansion) = self.revise(macros, &others).unwrap_or_else(|| self.expand_all(macros, &others));
+        let expansion = Arc::new(expansion);
+        if kept.len() == KEPT_EXPANSIONS {
+            kept.remove(0);
+        }
+        kept.push((recipe, Arc::clone(&expansion)));
+        expansion
+    }
+
+    fn source(&self) -> &Arc<Source> {
+        &self.file.source
+    }
+
+    fn read_pieces(&self) -> impl Iterator<Item = (usize, Presence)> {
+        self.pieces.iter().copied().zip(self.moments.iter().map(|moment| moment.presence))
+    }
+
+    fn fits(&self, recipe: &Recipe, macros: &Macros) -> bool {
+        recipe.pieces.iter().copied().eq(self.read_pieces())
+            && macros.fingerprint(self.source(), &recipe.words, &recipe.tool_names, &self.moments) == recipe.fingerprint
+    }
+
+    fn recipe(&self, macros: &Macros, expander: Expander) -> Recipe {
+        let words: Vec<Word> = expander.consulted.into_iter().collect();
+        let tool_names: Vec<SmolStr> = expander.consulted_tool_names.into_iter().collect();
+        let fingerprint = macros.fingerprint(self.source(), &words, &tool_names, &self.moments);
+        Recipe { pieces: self.read_pieces().collect(), words, tool_names, fingerprint }
+    }
+
+    fn expand_all(&self, macros: &Macros, others: &[&Expansion]) -> (Recipe, Expansion) {
+        let mut expander = Expander::new(macros);
+        let (input, unread) = self.input(0..self.source().text.len());
+        let mut expansion = Expansion::new(self.source(), mask(expander.expand(input)), others);
+        expansion.gap = unread.or(expander.overflow.take().map(|site| overflow_gap(self.source(), site)));
+        (self.recipe(macros, expander), expansion)
+    }
+
+    /// Takes an earlier version's expansion, and expands only the declaration that was edited.
+    fn revise(&self, macros: &Macros, others: &[&Expansion]) -> Option<(Recipe, Expansion)> {
+        let earlier = self.file.earlier.upgrade()?;
+        let edit = Revision::between(&earlier, &self.file)?;
+        let kept = earlier.expansions();
+        let (recipe, old) = kept.iter().rfind(|(recipe, old)| old.gap.is_none() && self.fits(recipe, macros))?;
+        let place = old.items.iter().position(|item| item.body.as_ref().is_some_and(|body| edit.lies_in(body)))?;
+        let extent = old.items[place].extent();
+        // One macro call may end a declaration and begin the next.
+        old.items[..place].last().is_none_or(|before| before.extent().end <= extent.start).then_some(())?;
+
+        let (mut expander, window) = (Expander::new(macros), extent.start..edit.shift(extent.end));
+        let mut tokens = expander.expand(self.input(window.clone()).0);
+        // A declaration that ends by itself leaves one that follows it alone.
+        let follower = ["int", ";"].map(|text| tokens.last().map(|last| last.made(text)));
+        tokens.extend(follower.into_iter().flatten());
+        let part = Expansion::new(self.source(), mask(tokens), &[]);
+        let [item, follower] = &part.items[..] else { return None };
+        let is_whole = item.body.is_some() && item.extent() == window && follower.text == " int ;";
+        if !is_whole || !item.namespace.is_empty() || item.in_anonymous_namespace || expander.overflow.is_some() {
+            return None;
+        }
+        let expansion = old.revised(&edit, place as u32, part, others)?;
+        debug_assert!(
+            expansion.is_same_as(&self.expand_all(macros, &[]).1),
+            "a revision differs from a fresh expansion"
+        );
+        expander.consulted.extend(&recipe.words);
+        expander.consulted_tool_names.extend(recipe.tool_names.iter().cloned());
+        Some((self.recipe(macros, expander), expansion))
+    }
+
+    /// The tokens that are read in a part of the file, with a gap if there are too many.
+    fn input(&self, window: Range<usize>) -> (Input, Option<Gap>) {
+        let (text, outline) = (&self.source().text, self.file.outline());
+        let pieces = self.pieces.iter().map(|&index| &outline.pieces[index]).zip(&self.moments);
+        let clipped = pieces.map(|it| (it, it.0.range.start.max(window.start)..it.0.range.end.min(window.end)));
+        let (portions, unread) = within_limits(text, clipped.filter(|(_, range)| !range.is_empty()).collect());
+        let mut input = Input::for_bytes(portions.iter().map(|(_, range)| range.len()).sum());
+        for ((piece, &moment), range) in portions.into_iter().rev() {
+            let is_pragma = matches!(piece.content, Content::Directive(_)) && range == piece.range;
+            let doubtful = moment.presence != Presence::Certain;
+            let tokens = Lexer::code(text, range).map(|it| Token { doubtful, ..Token::written(text, &it) });
+            if is_pragma {
+                input.prepend(as_operator(tokens.collect()), moment);
+            } else {
+                input.prepend(tokens, moment);
+            }
+        }
+        let reason = || format!("the file passes the limit of {} tokens here", limits::FILE_TOKENS);
+        (input, unread.map(|at| Gap::new(Span::new(self.source(), at..at), reason())))
+    }
+}

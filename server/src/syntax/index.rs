@@ -1,0 +1,67 @@
+//! Finds the items of one expansion by their words.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::lexer::Word;
+
+#[derive(Clone, Default)]
+pub struct Index {
+    items: FxHashMap<Word, SmallVec<[u32; 4]>>,
+    pub summary: Summary,
+}
+
+/// A Bloom filter of words.
+#[derive(Clone, Default)]
+pub struct Summary(pub [u64; Summary::ROWS]);
+
+impl Summary {
+    pub const ROWS: usize = 32;
+
+    fn note(&mut self, word: Word) {
+        let (row, bits) = Self::place(word);
+        self.0[row] |= bits;
+    }
+
+    /// The row that a word is noted in, and its bits there.
+    pub fn place(word: Word) -> (usize, u64) {
+        let hash = word.bits();
+        (hash as usize % Self::ROWS, 1 << (hash >> 58) | 1 << (hash >> 52 & 63))
+    }
+}
+
+impl Index {
+    pub fn add(&mut self, word: &str, item: usize) {
+        let word = Word::of(word);
+        let items = self.items.entry(word).or_default();
+        if items.last() != Some(&(item as u32)) {
+            items.push(item as u32);
+            self.summary.note(word);
+        }
+    }
+
+    /// With the words of the first item of `part` for those of the item at `place`.
+    pub fn spliced(&self, place: u32, part: &Index) -> Self {
+        let mut this = self.clone();
+        this.items.retain(|_, items| {
+            items.retain(|item| *item != place);
+            !items.is_empty()
+        });
+        for (&word, _) in part.items.iter().filter(|(_, items)| items[0] == 0) {
+            let items = this.items.entry(word).or_default();
+            items.insert(items.partition_point(|&item| item < place), place);
+            this.summary.note(word);
+        }
+        this
+    }
+
+    pub fn get(&self, word: Word) -> &[u32] {
+        self.items.get(&word).map_or(&[], |items| items)
+    }
+}
+
+impl PartialEq for Index {
+    fn eq(&self, other: &Self) -> bool {
+        self.items == other.items
+    }
+}

@@ -1,0 +1,160 @@
+//! An edit inside the body of one declaration. Typing mostly makes these, and only that declaration is expanded again.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::outline::{Content, Piece};
+use super::token::{Spelling, Token};
+use super::{SourceFile, limits};
+use crate::text::Source;
+
+/// How a version of a file differs from an earlier one, when its directives do not.
+pub struct Revision<'a> {
+    pub source: &'a Arc<Source>,
+    /// In the earlier text.
+    pub replaced: Range<usize>,
+    new_end: usize,
+    /// The lines around `replaced`, at which a fact about another declaration may look.
+    surroundings: Range<usize>,
+}
+
+const NEARBY_LINES: usize = 2;
+
+impl<'a> Revision<'a> {
+    pub fn between(earlier: &SourceFile, file: &'a SourceFile) -> Option<Self> {
+        let (old, new) = (earlier.source.text.as_bytes(), file.source.text.as_bytes());
+        // The limits on a whole file are out of reach of a smaller one.
+        if old.len().max(new.len()) > limits::ITEM_TOKENS {
+            return None;
+        }
+        let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+        let tail = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+        let (end, new_end) = (old.len() - tail, new.len() - tail);
+        let above = memchr::memrchr(b'\n', &old[..start]).map_or(0, |at| at + 1);
+        let below = memchr::memchr_iter(b'\n', &old[end..]).nth(NEARBY_LINES).map_or(old.len(), |at| end + at);
+        let this = Self { source: &file.source, replaced: start..end, new_end, surroundings: above..below };
+
+        let (before, after) = (&earlier.outline().pieces, &file.outline().pieces);
+        let is_code = |piece: &Piece| matches!(piece.content, Content::Code { .. });
+        let holds_it = |piece: &Piece| is_code(piece) && piece.range.start < start && end < piece.range.end;
+        let is_alike = |(a, b): (&Piece, &Piece)| b.range == (this.shift(a.range.start)..this.shift(a.range.end));
+        (before.len() == after.len() && before.iter().any(holds_it) && before.iter().zip(after).all(is_alike))
+            .then_some(this)
+    }
+
+    /// Where an offset outside the replaced text is now.
+    pub fn shift(&self, offset: usize) -> usize {
+        if offset <= self.replaced.start { offset } else { (offset + self.new_end).saturating_sub(self.replaced.end) }
+    }
+
+    pub fn is_near(&self, range: &Range<usize>) -> bool {
+        range.start <= self.surroundings.end && self.surroundings.start <= range.end
+    }
+
+    pub fn lies_in(&self, body: &Range<u32>) -> bool {
+        body.start as usize <= self.replaced.start && self.replaced.end <= body.end as usize
+    }
+}
+
+/// From a declaration's first brace to its last token, if no macro makes those and all its brackets are paired.
+pub fn body_of(tokens: &[Token]) -> Option<Range<u32>> {
+    let is_plain = |token: &&Token| matches!(token.spelling, Spelling::Plain);
+    let (brace, last) = (tokens.iter().filter(is_plain).find(|token| token.is("{"))?, tokens.last().filter(is_plain)?);
+    let mut closers = Vec::new();
+    for token in tokens {
+        match *token.text.as_bytes() {
+            [b'('] => closers.push(b')'),
+            [b'['] => closers.push(b']'),
+            [b'{'] => closers.push(b'}'),
+            [closer @ (b')' | b']' | b'}')] if closers.pop() != Some(closer) => return None,
+            _ => {}
+        }
+    }
+    closers.is_empty().then_some(brace.site.end..last.site.start)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Headers, Include, Unit};
+    use super::*;
+    use crate::target::Target;
+    use crate::text::Encoding;
+
+    const FILE: &str = "#define TWICE(x) ((x) + (x))\n#define OPEN namespace hidden {\n\
+        namespace outer {\nusing namespace std;\n\
+        struct Pair { int a, b; __device__ int sum() const { return a + b; } };\n\
+        #pragma pack(1)\ntemplate <int N> __global__ void fill(int* out) {\n  namespace cg = groups;\n\
+        #pragma unroll\n  for (int i = 0; i < N; ++i) out[i] = TWICE(i);\n\
+        #if __CUDA_ARCH__ >= 800\n  out[0] = 1;\n#else\n  out[0] = 2;\n#endif\n}\n}\n\
+        OPEN int table[] = {1, 2, 3}; }\n#define LATE 4\n\
+        TEST(suite, case) { /* note */ run(\"{\", LATE); }\nvoid last() { fill<LATE><<<1, 1>>>(0); }\n";
+
+    const TYPED: [&str; 24] = [
+        "",
+        "x",
+        " ",
+        "\n",
+        ";",
+        "{",
+        "}",
+        "(",
+        ")",
+        "} void f() {",
+        "/*",
+        "*/",
+        "//",
+        "\"",
+        "\\",
+        "\n#if 0\n",
+        "struct ",
+        "TWICE(",
+        "OPEN",
+        "using ns::y;",
+        "__shared__ ",
+        "_Pragma(\"pack(2)\")",
+        "extern template ",
+        "__CUDA_ARCH__",
+    ];
+
+    struct NoHeaders;
+
+    impl Headers for NoHeaders {
+        fn find(&self, _: &Include) -> Result<Option<Arc<SourceFile>>, String> {
+            Ok(None)
+        }
+    }
+
+    fn version(earlier: Option<&Arc<SourceFile>>, text: &str) -> (Arc<SourceFile>, Vec<Unit>) {
+        let file = SourceFile::after(earlier, Source::new("a.cu", text, Encoding::Utf8));
+        let units = Target::default().passes().into_iter().map(|pass| Unit::new(&file, pass, &NoHeaders)).collect();
+        (file, units)
+    }
+
+    #[test]
+    fn an_edit_anywhere_expands_as_a_fresh_file_does() {
+        let (earlier, _) = version(None, FILE);
+        for at in 0..FILE.len() {
+            // Each place gets two of the texts, one in place of a byte.
+            for turn in 0..2 {
+                let end = FILE.len().min(at + turn);
+                let text = [&FILE[..at], TYPED[(at * 5 + turn * 7) % TYPED.len()], &FILE[end..]].concat();
+                let (file, revised) = version(Some(&earlier), &text);
+                let fresh = SourceFile::new(Arc::clone(&file.source));
+                for (revised, pass) in revised.iter().zip(Target::default().passes()) {
+                    let fresh = Unit::new(&fresh, pass, &NoHeaders);
+                    assert_eq!(revised.expansions.len(), fresh.expansions.len());
+                    assert!(revised.expansions.iter().zip(&fresh.expansions).all(|(a, b)| a.is_same_as(b)), "{text}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn what_was_found_in_other_declarations_outlives_an_edit() {
+        let (earlier, before) = version(None, FILE);
+        before[0].items().for_each(|item| drop(item.openings(0, || [(1, 1)].into_iter().collect())));
+        let (_, after) = version(Some(&earlier), &FILE.replace("a + b", "a - b + 1"));
+        let is_kept: Vec<bool> = after[0].items().map(|item| !item.openings(0, Default::default).is_empty()).collect();
+        assert_eq!(is_kept, [true, false, false, true, true, true]);
+    }
+}
