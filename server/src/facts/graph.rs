@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::reach::{Edge, is_only_named};
+use super::reach::is_only_named;
 use super::{At, Env, Instance, Program, Reach, Type, Witness, functions};
 use crate::syntax::{DeclKind, Item, Node, Qualifier};
 
@@ -157,8 +157,10 @@ impl<'a> Program<'a> {
             if reach == Reach::Launched && self.is_device_only(visit.instance.function) {
                 continue;
             }
-            let (edges, cost) = self.charged_edges(visit.instance, reach);
-            work += cost;
+            // What an earlier view has worked out costs nothing, so a later one gets at least as far as it would alone.
+            let before = self.work.get();
+            let edges = self.edges(visit.instance, self.pruning(reach));
+            work += self.work.get() - before;
             for edge in edges.iter() {
                 let is_doubtful = visit.doubtful || edge.site.is_doubtful();
                 let next = Visit { instance: edge.callee, from: Some((edge.site, Some(index))), doubtful: is_doubtful };
@@ -166,15 +168,6 @@ impl<'a> Program<'a> {
             }
         }
         Rc::new(graph)
-    }
-
-    /// The edges of an instance, and the steps that they take. What an earlier view has paid for is charged again, so
-    /// that each view gets as far as it would alone.
-    fn charged_edges(&self, instance: Instance<'a>, reach: Reach) -> (Rc<[Edge<'a>]>, usize) {
-        let before = self.work.get();
-        let edges = self.edges(instance, self.pruning(reach));
-        let cost = *self.costs.borrow_mut().entry((instance, reach)).or_insert(self.work.get() - before);
-        (edges, cost)
     }
 
     /// A launch from device code needs `-rdc`, and is not followed.

@@ -36,7 +36,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use bumpalo::Bump;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 pub use answer::{At, Clue, Found, Witness};
 pub use constants::Value;
@@ -84,8 +84,6 @@ pub struct Program<'a> {
     steps: Cell<usize>,
     /// All steps so far, of every question.
     work: Cell<usize>,
-    /// The steps that following an instance took when it was new.
-    costs: RefCell<FxHashMap<(Instance<'a>, Reach), usize>>,
     has_skipped_instances: Cell<bool>,
     envs: RefCell<FxHashSet<&'a [env::Binding<'a>]>>,
     known: Known<'a>,
@@ -137,7 +135,6 @@ impl<'a> Program<'a> {
             depth: Cell::default(),
             steps: Cell::default(),
             work: Cell::default(),
-            costs: RefCell::default(),
             has_skipped_instances: Cell::default(),
             envs: RefCell::default(),
             known: Known::default(),
