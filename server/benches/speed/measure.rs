@@ -41,6 +41,7 @@ pub fn cost_of(command: &mut Command, runs: usize) -> Result<Cost> {
     Ok(Cost { wall: middle(|it| it.wall), cpu: middle(|it| it.cpu), peak_megabytes: middle(|it| it.peak_megabytes) })
 }
 
+#[allow(clippy::zombie_processes, reason = "`wait4` reaps it")]
 fn run(command: &mut Command) -> Result<Cost> {
     let start = Instant::now();
     let child = command.stdout(Stdio::null()).spawn().with_context(|| format!("cannot start {command:?}"))?;

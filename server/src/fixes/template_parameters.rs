@@ -25,7 +25,7 @@ fn name_first<'a>(rewrite: &Rewrite<'a, '_>, function: Node<'a>, count: usize) -
         names.push(if names.contains(&name) { rewrite.fresh_name(&format!("{name}{index}")) } else { name });
     }
     let mut edits = Vec::new();
-    let others = rewrite.program.redeclarations(function).into_iter().map(|decl| decl.node);
+    let others = rewrite.program.redeclarations(function).iter().map(|decl| decl.node);
     for declaration in std::iter::once(function).chain(others) {
         edits.extend(rewrite_declaration(declaration, &names)?);
     }

@@ -4,8 +4,7 @@ use super::Template;
 use super::affected::Values;
 use super::query::kind_id;
 use super::regexes::{Regexes, regex};
-use super::vocabulary::{self, Fact, Role};
-use crate::syntax::Node;
+use super::vocabulary::{self, Fact, Precondition, Role};
 
 pub enum Argument {
     Capture(String),
@@ -131,7 +130,7 @@ impl Predicate {
     }
 
     /// A capture, and a test of its text that it must pass for this predicate to hold.
-    pub fn precondition(&self) -> Option<(&str, fn(Node) -> bool)> {
+    pub fn precondition(&self) -> Option<(&str, Precondition)> {
         match &self.condition {
             _ if self.is_negated => None,
             Condition::Is(of, fact)

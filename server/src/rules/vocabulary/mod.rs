@@ -19,6 +19,8 @@ pub enum Role {
 
 type Ask = for<'a> fn(&Program<'a>, At<'a>) -> Vec<Found<'a>>;
 
+pub type Precondition = fn(Node) -> bool;
+
 pub struct Fact {
     pub name: &'static str,
     #[cfg_attr(not(test), expect(dead_code, reason = "the test that generates docs/vocabulary.md reads it"))]
@@ -27,11 +29,11 @@ pub struct Fact {
     /// It looks at nothing outside the node's own declaration.
     pub is_syntactic: bool,
     /// It has no answer for a node that fails this test, which looks at nothing outside the node's own declaration.
-    pub precondition: Option<fn(Node) -> bool>,
+    pub precondition: Option<Precondition>,
 }
 
 impl Fact {
-    const fn only_if(self, precondition: fn(Node) -> bool) -> Self {
+    const fn only_if(self, precondition: Precondition) -> Self {
         Self { precondition: Some(precondition), ..self }
     }
 }
