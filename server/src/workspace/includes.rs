@@ -12,10 +12,12 @@ use crate::fixes::Project;
 use crate::syntax::{Headers, Include, Kind, Lexer, SourceFile, Word, occurrences, system_headers};
 use crate::text::Source;
 
+/// Hashes of the including folder and of the name, which take in its quotes and the `-I` folders.
+type Request = (u64, u64);
+
 #[derive(Default)]
 pub struct Includes {
-    /// By hashes of the including folder and of the name, which take in its quotes and the `-I` folders.
-    resolved: Mutex<FxHashMap<(u64, u64), Option<Arc<Path>>>>,
+    resolved: Mutex<FxHashMap<Request, Option<Arc<Path>>>>,
     indexes: Mutex<FxHashMap<PathBuf, Arc<OnceLock<Index>>>>,
 }
 
