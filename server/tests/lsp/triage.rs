@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, rich_capabilities};
+use crate::client::{Client, DIAGNOSTICS, rich_capabilities};
 use crate::compilers::{assert_nothing_is_left, endless_nvcc, real_nvcc, running, wait_until};
 use crate::samples::{ASM, ASM_RULE, GOTO_RULE, GOTOS, MODERN};
 use crate::text::{list, only, string, titled, with_code};
@@ -191,4 +191,14 @@ fn a_refuted_prediction_is_withdrawn_open_or_not_until_the_file_changes() {
     only(&client.replace_text(&uri, 2, &format!("{GOTOS}\n")), GOTO_RULE);
     client.close(&uri);
     client.until_count(&uri, GOTO_RULE, 1);
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_save_shows_nothing_of_a_compiler_that_is_not_the_builds_release() {
+    let mut client = start(MODERN, |_| json!({"nvcc": real_nvcc(), "compile_on_save": true}));
+    let (uri, _) = client.open("k.cu", "__global__ void k() { undeclared(); }\n");
+    client.save(&uri);
+    assert!(client.next_message().contains("your nvcc is CUDA 13.5"));
+    assert!(client.all(DIAGNOSTICS).iter().all(|it| with_code(&it["diagnostics"], CODE).is_empty()));
 }

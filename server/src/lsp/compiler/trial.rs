@@ -4,15 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::{Refutation, Remark};
+use crate::check::Finding;
 use crate::facts::Witness;
 use crate::fixes::Fix;
-use crate::target::Target;
+use crate::target::{Release, Target};
 use crate::text::{Source, Span};
 use crate::triage::{Incident, Remedy, Triage};
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, is_header};
 
 const CODE: &str = "triage";
 
@@ -22,6 +23,8 @@ pub struct Trial {
     /// For the user.
     pub summary: String,
     pub compiles: bool,
+    pub is_partial: bool,
+    release: Release,
     pub targets: Vec<Target>,
     /// The texts that were compiled.
     texts: BTreeMap<PathBuf, Arc<Source>>,
@@ -40,12 +43,25 @@ impl Trial {
         Ok(Self {
             summary: summary(triage, unit, &remarks),
             compiles: triage.first.verdict.compiles(),
+            is_partial: triage.is_partial,
+            release: triage.build.release,
             remarks,
-            refuted: triage.refuted.iter().map(Refutation::of).collect(),
+            refuted: refuted(triage, unit).iter().map(Refutation::of).collect(),
             targets: workspace.targets(unit)?,
             texts,
             changed: BTreeSet::new(),
         })
+    }
+
+    /// What another release does with the file says nothing of its build.
+    pub fn ensure_builds_release(self) -> Result<Self> {
+        let used = self.release.without_build();
+        let may_be_used = |target: &Target| target.release().is_none_or(|it| it.without_build() == used);
+        ensure!(
+            self.targets.iter().any(may_be_used),
+            "your nvcc is CUDA {used}, and the project is built with another release; name that one in the setting `nvcc`"
+        );
+        Ok(self)
     }
 
     pub fn is_dated(&self) -> bool {
@@ -66,6 +82,11 @@ impl Trial {
     }
 }
 
+/// A header alone instantiates none of its templates, so it refutes nothing.
+fn refuted<'a>(triage: &'a Triage, unit: &Path) -> &'a [Finding] {
+    if is_header(unit) { &[] } else { &triage.refuted }
+}
+
 fn build_of(triage: &Triage) -> String {
     let configuration = triage.configuration.as_ref().map(|name| format!("{name}, ")).unwrap_or_default();
     format!("{configuration}CUDA {}", triage.build.release)
@@ -78,6 +99,9 @@ fn remark(triage: &Triage, incident: &Incident, unit: &Arc<Source>) -> Remark {
     };
     let mut message = format!("{} ({}{rate}): {}", incident.headline(), build_of(triage), incident.verdict.key_line());
     let (culprit, others) = incident.culprits.split_first().unzip();
+    if incident.verdict.outcome.is_stall() {
+        message += "\nThat limit is deice's own; `deice triage --help` has the options that raise it.";
+    }
     if culprit.is_none() {
         message += "\nThe line is not known.";
     }
@@ -115,7 +139,13 @@ fn summary(triage: &Triage, unit: &Path, remarks: &[Remark]) -> String {
     if triage.first.verdict.is_breakdown() {
         text += &format!(" Proven workarounds: {}.", triage.workarounds.len());
     }
-    if !triage.refuted.is_empty() {
+    if remarks.is_empty() && is_header(unit) {
+        text += " It was compiled alone; triage a file that uses it.";
+    }
+    if triage.build.has_doubtful_flags() {
+        text += " Only some of the build's flags are known; the setting `flags` gives them all.";
+    }
+    if !refuted(triage, unit).is_empty() {
         text += &format!(" Predictions withdrawn until the file changes: {}.", triage.refuted.len());
     }
     if triage.is_partial { format!("The triage was cancelled. So far: {text}") } else { text }

@@ -152,7 +152,10 @@ impl Session {
     fn end_triage(&mut self, trial: Result<Trial>) {
         let Some((Request { unit, cancel, errand }, _)) = self.triages.running.take() else { return };
         self.start_next_triage();
+        let trial = if errand.is_some() { trial } else { trial.and_then(Trial::ensure_builds_release) };
+        let has_whole = self.trials.get(&unit).is_some_and(|earlier| !earlier.is_partial && !earlier.is_dated());
         match (trial, errand) {
+            (Ok(trial), _) if trial.is_partial && has_whole => {}
             // A later save has overtaken it, or it had nothing yet.
             (_, None) | (Err(_), _) if cancel.is_cancelled() => {}
             (Err(why), Some(errand)) => errand.fail(&in_editors_words(&why)),
@@ -176,5 +179,8 @@ impl Session {
 }
 
 fn in_editors_words(why: &anyhow::Error) -> anyhow::Error {
-    anyhow!(format!("{why:#}").replace("--nvcc PATH", "the setting `nvcc`"))
+    let text = format!("{why:#}").replace("--nvcc PATH", "the setting `nvcc`");
+    anyhow!(
+        text.replace("after `--`", "in the setting `flags`").replace("--wall-seconds", "`deice triage --wall-seconds`")
+    )
 }
