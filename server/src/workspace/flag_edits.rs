@@ -1,13 +1,13 @@
 //! Takes a change of flags to the build files that hold them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::builds::{Machine, Project};
 use super::{Workspace, is_configuration};
 use crate::build::{self, Change, Compilation, Refusal, System};
 use crate::check::Finding;
-use crate::target::Flags;
+use crate::target::{Flags, Release};
 use crate::text::Edit;
 
 /// Finding out which of a header's includers are hit takes a check of each.
@@ -35,8 +35,10 @@ impl FlagEdit {
     fn take(&mut self, edits: Vec<Edit>) {
         let overlaps = |new: &Edit| self.edits.iter().any(|old| old.conflicts_with(new) && !old.span.range.is_empty());
         if edits.iter().all(|edit| self.edits.contains(edit)) {
-        } else if edits.iter().any(overlaps) {
-            self.step("then ask for this fix again, for the other files".into());
+            return;
+        }
+        if edits.iter().any(overlaps) {
+            self.step("ask for this fix again, for the other files".into());
         } else {
             self.edits.extend(edits);
         }
@@ -93,7 +95,10 @@ impl Workspace {
                 let change = Change { release: self.release_in_use(first), ..change };
                 match build::change_flags(project.system, &project.file, change, &|it, _| is_needed(it), &machine) {
                     Ok(edits) => result.take(edits),
-                    Err(Refusal::AlreadyMade) => result.step(already_made(project, "save it, if you have not")),
+                    Err(Refusal::AlreadyMade) => {
+                        let name = project.file.file_name().unwrap_or_default().display();
+                        result.step(format!("{name} already has this change; save it, if you have not"));
+                    }
                     Err(Refusal::Advice(advice)) => result.step(advice),
                 }
             }
@@ -103,7 +108,7 @@ impl Workspace {
         result
     }
 
-    fn release_in_use(&self, compilation: &Compilation) -> Option<crate::target::Release> {
+    fn release_in_use(&self, compilation: &Compilation) -> Option<Release> {
         self.targets(&compilation.source).ok()?.iter().map(|target| target.release()).min()?
     }
 
@@ -159,8 +164,4 @@ impl Workspace {
             Err(Refusal::Advice(advice)) => result.step(advice),
         }
     }
-}
-
-fn already_made(project: &Project, step: &str) -> String {
-    format!("{} already has this change; {step}", Path::new(project.file.file_name().unwrap_or_default()).display())
 }

@@ -1,7 +1,7 @@
 //! Follows a project's control flow. Where a condition is unknown it follows both arms.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -10,10 +10,11 @@ use rustc_hash::FxHashMap;
 use super::Cache;
 use super::condition::Conditions;
 use super::parse::{Command, Quotes, Script};
+use super::scripts::Scripts;
 use super::state::{EXISTS, Owner, State, items};
 use super::targets::Declared;
 use crate::build::partial::{self, MAYBE, OPAQUE};
-use crate::build::{Build, Disk, folder_of, paths, problem, start_of};
+use crate::build::{Build, Disk, folder_of, paths, start_of};
 use crate::syntax::Gap;
 use crate::text::{Source, Span};
 
@@ -32,28 +33,6 @@ const GIVEN: [(&str, &str); 7] = [
 ];
 
 const INHERITED: [&str; 3] = ["COMPILE_OPTIONS", "COMPILE_DEFINITIONS", "INCLUDE_DIRECTORIES"];
-
-/// The files that are parsed so far, kept from one configuration to the next.
-#[derive(Default)]
-pub struct Scripts(FxHashMap<PathBuf, Result<Rc<Script>, Gap>>);
-
-impl Scripts {
-    /// Whether a command acts on a build type, rather than lists it.
-    pub fn act_on(&self, configuration: &str) -> bool {
-        let spellings = [configuration.to_owned(), configuration.to_uppercase()];
-        let only_lists =
-            |it: &Command| it.arguments.iter().any(|it| it.text == "CMAKE_BUILD_TYPE") && it.name.starts_with("set");
-        self.0.values().flatten().any(|script| {
-            let mentions = |text: &str| spellings.iter().any(|it| text.contains(it));
-            let mut commands = script.commands.iter().filter(|it| it.name != "message" && !only_lists(it));
-            mentions(&script.source.text) && commands.any(|it| mentions(&script.source.text[it.range.clone()]))
-        })
-    }
-
-    pub fn mention_cuda(&self) -> bool {
-        self.0.values().flatten().any(|script| script.source.text.contains(".cu"))
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Flow {
@@ -124,22 +103,6 @@ impl<'a> Interpreter<'a> {
         self.state.text("CMAKE_CURRENT_SOURCE_DIR").to_owned()
     }
 
-    /// Most directories of a large project build no CUDA, and hand nothing to those that do.
-    fn may_matter(&self, folder: &Path) -> bool {
-        let is_telling = |file: Arc<Source>| {
-            let text = file.text.to_lowercase();
-            [".cu", "cuda", "interface", "parent_scope"].iter().any(|it| text.contains(it))
-        };
-        let has_telling = |pattern| {
-            let mut scripts = paths::glob(folder, pattern, self.disk).into_iter();
-            scripts.any(|path| self.disk.read(&path).ok().flatten().is_some_and(is_telling))
-        };
-        self.scripts.0.contains_key(&folder.join("CMakeLists.txt"))
-            || has_telling("CMakeLists.txt")
-            || has_telling("**/CMakeLists.txt")
-            || !paths::glob(folder, "**/*.cu", self.disk).is_empty()
-    }
-
     fn directory(&mut self, folder: &Path) {
         let (parent, path) = (self.current_directory(), paths::text(folder));
         if self.state.property(Owner::Directory(&path), EXISTS).is_some() {
@@ -157,14 +120,7 @@ impl<'a> Interpreter<'a> {
     }
 
     fn file(&mut self, path: &Path) {
-        let script = match self.scripts.0.get(path) {
-            Some(known) => known.clone(),
-            None => {
-                let Ok(Some(source)) = self.disk.read(path) else { return };
-                Script::parse(&source).map(Rc::new).map_err(|(at, why)| problem(at, why))
-            }
-        };
-        self.scripts.0.insert(path.to_owned(), script.clone());
+        let Some(script) = self.scripts.get(path, self.disk) else { return };
         match script {
             Ok(script) => {
                 let outer = self.state.text("CMAKE_CURRENT_LIST_DIR").to_owned();
@@ -221,7 +177,7 @@ impl<'a> Interpreter<'a> {
             "add_subdirectory" => {
                 for name in items(first) {
                     paths::existing(Path::new(&self.current_directory()), name, self.disk)
-                        .filter(|it| self.may_matter(it))
+                        .filter(|it| self.scripts.may_matter(it, self.disk))
                         .inspect(|it| self.directory(it));
                 }
             }

@@ -7,6 +7,7 @@ mod edit;
 mod generator;
 mod interpreter;
 mod parse;
+mod scripts;
 mod state;
 mod targets;
 mod values;
@@ -18,7 +19,8 @@ pub use edit::{change_behind_database, propose};
 
 use super::{Build, Compilation, Disk, folder_of};
 use crate::text::Source;
-use interpreter::{Interpreter, Scripts};
+use interpreter::Interpreter;
+use scripts::Scripts;
 
 const USUAL: [&str; 2] = ["Debug", "Release"];
 const RARE: [&str; 2] = ["RelWithDebInfo", "MinSizeRel"];

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::lines;
 use crate::build::edit::{self, Job, Proposals};
-use crate::build::partial;
+use crate::build::{Compilation, partial};
 use crate::text::{Edit, Source, Span};
 
 /// Each logical line.
@@ -52,7 +52,7 @@ fn guards(job: &Job, variables: &[&str]) -> Vec<String> {
 /// A goal such as `debug` hands its variables down only once make is building, so the goal itself is tested.
 fn added_values(job: &Job) -> Vec<String> {
     let add = job.change.add.join(" ");
-    let goals = |all: Vec<&crate::build::Compilation>| {
+    let goals = |all: Vec<&Compilation>| {
         let names = all.into_iter().filter_map(|it| it.configuration.as_deref());
         let names: Vec<&str> = names
             .filter(|it| *it != super::DEFAULT && it.chars().all(|it| it.is_alphanumeric() || "-_".contains(it)))
@@ -66,6 +66,13 @@ fn added_values(job: &Job) -> Vec<String> {
 
 /// The variable's value without the options that must go.
 fn filtered(job: &Job, variable: &str) -> Option<String> {
+    // `:=` expands the variable before make knows its automatic ones, such as `$@`.
+    let is_automatic = |rest: &str| rest.trim_start_matches(['(', '{']).starts_with(['@', '<', '*', '^']);
+    let mut assignments =
+        job.files.iter().flat_map(statements).filter(|it| !it.text().starts_with('\t') && it.text().contains('='));
+    if assignments.any(|line| line.text().split('$').skip(1).any(is_automatic)) {
+        return None;
+    }
     let mut value = format!("$({variable})");
     let dropped = job.needed[0].dropped();
     for option in &dropped {

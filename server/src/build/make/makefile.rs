@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::expand::{Piece, Scope, Variable};
 use super::lines::{self, Line, find_outside, first_word, is_conditional, without_comment, without_modifiers};
-use crate::build::partial::{self, UNSET};
+use crate::build::partial;
 use crate::build::store::Store;
 use crate::build::{Disk, folder_of, paths, problem};
 use crate::syntax::Gap;
@@ -52,13 +52,13 @@ pub struct Makefile<'a> {
     pub steps: Cell<usize>,
     /// The rules that a recipe line would belong to.
     open_rules: Range<usize>,
-    depth: usize,
-    doubtful_depth: usize,
+    pub depth: usize,
+    pub doubtful_depth: usize,
 }
 
 /// Lines, and the place to report for each.
-struct Text<'a> {
-    lines: Vec<Line>,
+pub struct Text<'a> {
+    pub lines: Vec<Line>,
     place: &'a dyn Fn(usize) -> Span,
 }
 
@@ -112,7 +112,7 @@ impl<'a> Makefile<'a> {
         }
     }
 
-    fn run(&mut self, Range { start: mut at, end }: Range<usize>, text: &Text) {
+    pub fn run(&mut self, Range { start: mut at, end }: Range<usize>, text: &Text) {
         self.depth += 1;
         while at < end && self.step(self.depth) {
             self.line(at, text);
@@ -262,73 +262,6 @@ impl<'a> Makefile<'a> {
         };
         self.variables.set(name, new);
     }
-
-    fn conditional(&mut self, condition: &str, index: usize, text: &Text) {
-        let next = text.lines[index].next_part;
-        let body = |it: &mut Self| it.run(index + 1..next, text);
-        let otherwise = |it: &mut Self| match first_word(&without_comment(&text.lines[next].text)) {
-            ("else", "") => it.run(next + 1..text.lines[next].next_part, text),
-            ("else", condition) if it.step(it.depth) => {
-                it.depth += 1;
-                it.conditional(condition, next, text);
-                it.depth -= 1;
-            }
-            _ => {}
-        };
-        let mentions_debug = text.lines[index..].iter().take(5).any(|it| it.text.contains("-G"));
-        match self.holds(condition, mentions_debug) {
-            _ if next == 0 => {}
-            Some(true) => body(self),
-            Some(false) => otherwise(self),
-            None => {
-                self.doubtful_depth += 1;
-                let [a, b] = [&body as &dyn Fn(&mut Self), &otherwise].map(|arm| {
-                    self.variables.begin();
-                    arm(self);
-                    self.variables.undo()
-                });
-                self.doubtful_depth -= 1;
-                self.variables.merge(&a, &b, |_, a, b| Variable::either(a, b));
-            }
-        }
-    }
-
-    /// An unset variable is empty, as it is for plain `make`.
-    fn holds(&mut self, condition: &str, mentions_debug: bool) -> Option<bool> {
-        let (keyword, operands) = first_word(condition);
-        let (left, right) = match operands.trim_end() {
-            name if keyword.ends_with("def") => (format!("$({name})"), ""),
-            pair if pair.starts_with('(') => {
-                let inside = pair.get(1..pair.len() - 1)?;
-                let comma = find_outside(inside, &[','])?;
-                (inside[..comma].trim().to_owned(), inside[comma + 1..].trim())
-            }
-            quoted => {
-                let mut parts = quoted.split(['"', '\'']).skip(1).step_by(2);
-                (parts.next()?.to_owned(), parts.next()?)
-            }
-        };
-        let value = |text: &str| {
-            let value = Scope::new(self).expand(text);
-            let value = if self.lacks_include { value } else { value.replace(UNSET, "") };
-            partial::known(value.trim()).map(str::to_owned)
-        };
-        let are_equal = value(&left)? == value(right)?;
-        let (subject, literal) = if right.contains('$') { (right, left.as_str()) } else { (left.as_str(), right) };
-        let name = subject.trim_start_matches("$(strip ").trim_matches(['$', '(', ')', '{', '}']);
-        if (mentions_debug || is_debug_word(condition)) && !name.contains(' ') && !literal.contains('$') {
-            let other = if literal == "1" { "0" } else { "1" };
-            let switch = (name.to_owned(), if are_equal { other } else { literal }.to_owned());
-            if !self.switches.contains(&switch) {
-                self.switches.push(switch);
-            }
-        }
-        Some(are_equal == ["ifeq", "ifndef"].contains(&keyword))
-    }
-}
-
-pub fn is_debug_word(text: &str) -> bool {
-    ["debug", "dbg"].iter().any(|word| text.to_lowercase().contains(word))
 }
 
 /// The name, the operator and the value.

@@ -1,5 +1,6 @@
 //! What is literal in a makefile. `make -n` is no help, since it runs code.
 
+mod conditionals;
 mod edit;
 mod expand;
 mod functions;
@@ -28,7 +29,7 @@ pub fn read(file: &Arc<Source>, disk: &dyn Disk) -> Build {
     let mut build = goals::build(&plain);
     let is_debug = |it: &Compilation| it.arguments.iter().any(|word| word == "-G" || word == "--device-debug");
     for switch in plain.switches.iter().take(if build.compilations.is_empty() { 0 } else { MAX_SWITCHES }) {
-        let is_named_debug = makefile::is_debug_word(&format!("{} {}", switch.0, switch.1));
+        let is_named_debug = conditionals::is_debug_word(&format!("{} {}", switch.0, switch.1));
         let switched = goals::build(&Makefile::read(file, Some(switch), disk)).compilations;
         let is_new = |new: &Compilation| {
             let mut known = build.compilations.iter().filter(|old| old.source == new.source);

@@ -145,7 +145,10 @@ fn where_no_edit_is_sound_the_user_is_told_what_to_write() {
     refuse(&cmake("if(A OR B)\nset(CMAKE_CUDA_FLAGS -G)\nendif()"), "--add=-Xcicc=-O1", "only where `-G` is off");
     refuse(&cmake("if(A)\nset(CMAKE_CUDA_FLAGS -Xcicc=-O2)\nendif()"), "--add=-Xcicc=-O1", "refuses two levels");
     refuse(&cmake(""), "'--add=-DX=$(reboot)'", "add `-DX=$(reboot)` for a.cu");
-    let together = project("a.cu b.cu", &[("Makefile", "app: a.cu b.cu\n\tnvcc $(FLAGS) $^\n")]);
+    let together = project("a.cu b.cu", &[]);
+    together.write("Makefile", "F = -G -MD -MF $@.d\nall: a.o b.o\n%.o: %.cu\n\tnvcc $(F) -c $<\n");
+    refuse(&together, "--remove=-G", "in the recipe at Makefile:4, remove `-G`");
+    together.write("Makefile", "app: a.cu b.cu\n\tnvcc $(FLAGS) $^\n");
     refuse(&together, "--add=-G", "give a.cu a rule of its own");
     let generated = project(
         "a.cu",
