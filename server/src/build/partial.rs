@@ -88,9 +88,14 @@ pub fn interleaved<T: Clone + Ord + std::hash::Hash>(a: &[T], b: &[T]) -> Vec<(T
 
 /// Three-valued logic, where `None` is unknown.
 pub fn all(values: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
-    values
-        .into_iter()
-        .fold(Some(true), |a, b| if a == Some(false) || b == Some(false) { Some(false) } else { a.and(b) })
+    let mut is_settled = true;
+    for value in values {
+        if value == Some(false) {
+            return value;
+        }
+        is_settled &= value.is_some();
+    }
+    is_settled.then_some(true)
 }
 
 pub fn any(values: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {

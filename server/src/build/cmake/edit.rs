@@ -3,12 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::interpreter::Interpreter;
 use super::parse::Script;
+use super::scripts::Scripts;
 use super::{Cache, evaluate};
 use crate::build::edit::{self, Change, Job, Proposals, Refusal};
 use crate::build::{Compilation, Disk, flags, folder_of, is_generated, paths};
 use crate::target::{Arch, Flags};
-use crate::text::{Edit, Source};
+use crate::text::{Edit, Source, Span};
 
 /// Each costs a reading of the whole project.
 const MAX_SWITCHES: usize = 4;
@@ -25,6 +27,27 @@ fn source_options(file: &str, scope: &str, condition: &str, add: &[String]) -> S
     format!("set_property(SOURCE {}{scope} APPEND PROPERTY COMPILE_OPTIONS {options})", quoted(file))
 }
 
+fn is_debug_flag(word: &str) -> bool {
+    word == "-G" || word == "--device-debug"
+}
+
+/// Outside comments, where `-G` is usually CMake's own option.
+fn mentions_debug(text: &str) -> bool {
+    let code = text.lines().filter_map(|line| line.split('#').next());
+    code.flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && it != '-')).any(is_debug_flag)
+}
+
+/// At the end of a file, or before the block with which it may return early.
+fn last_in(file: &Arc<Source>, lines: &str, target: &Span) -> Edit {
+    let commands = Script::parse(file).map(|script| script.commands).unwrap_or_default();
+    let start = if target.path() == file.path { target.range.end } else { 0 };
+    let mut blocks = commands.split_inclusive(|it| it.depth == 0).filter(|block| block[0].range.start >= start);
+    match blocks.find(|block| block[0].name == "if" && block.iter().any(|it| it.name == "return")) {
+        Some(block) => edit::line_before(file, block[0].range.start, &format!("{lines}\n")),
+        None => edit::append(file, lines),
+    }
+}
+
 fn one_of(mut conditions: Vec<String>) -> String {
     conditions.sort();
     conditions.dedup();
@@ -39,8 +62,15 @@ fn conditions(job: &Job) -> Vec<String> {
         let target = format!("$<STREQUAL:$<TARGET_PROPERTY:NAME>,{}>", it.product.as_deref().unwrap_or_default());
         by_configuration(it).map_or(target.clone(), |configuration| format!("$<AND:{configuration},{target}>"))
     };
-    // The build types that the project does not mention are like Release.
-    let like_release = needed().any(|it| it.configuration.as_deref() == Some("Release"));
+    // The build types that the project does not mention are usually like Release.
+    let others_debug = || {
+        let other = Interpreter::new("Other", None, &mut Scripts::default(), job.disk).build(job.file);
+        other
+            .compilations
+            .iter()
+            .any(|it| it.source == job.change.source && it.arguments.iter().any(|it| is_debug_flag(it)))
+    };
+    let like_release = needed().any(|it| it.configuration.as_deref() == Some("Release")) && !others_debug();
     let listed = |all: Vec<&Compilation>| all.into_iter().map(by_configuration).collect::<Option<Vec<_>>>().map(one_of);
     let of_configurations = match like_release {
         _ if job.spared.is_empty() => return vec![String::new()],
@@ -68,7 +98,7 @@ fn target_property(job: &Job) -> Option<String> {
 }
 
 pub fn propose(job: &Job) -> Proposals {
-    let change = job.change;
+    let (change, declaration) = (job.change, &job.needed[0].compilation.origin);
     // A source's properties count only in its target's directory, and later commands may replace them.
     let mut folders: Vec<&Path> = job.needed.iter().map(|it| it.compilation.folder.as_path()).collect();
     folders.sort();
@@ -85,7 +115,7 @@ pub fn propose(job: &Job) -> Proposals {
     let appended = |condition: &String| -> Option<Vec<Edit>> {
         folders
             .iter()
-            .map(|folder| Some(edit::append(lists(folder)?, &commented(&line_for(folder, condition)))))
+            .map(|folder| Some(last_in(lists(folder)?, &commented(&line_for(folder, condition)), declaration)))
             .collect()
     };
     let statements = |file: &Arc<Source>| {
@@ -93,12 +123,29 @@ pub fn propose(job: &Job) -> Proposals {
     };
     let [own, shared] = edit::anywhere(job, statements);
     let property = target_property(job);
-    let of_target = property.as_ref().and_then(|line| Some(vec![edit::append(lists(folders[0])?, &commented(line))]));
+    let of_target = property.as_ref().zip(lists(folders[0])).map(|(line, file)| {
+        let is_at_top =
+            |script: Script| script.commands.iter().any(|it| it.range == declaration.range && it.depth == 0);
+        let name = quoted(job.needed[0].compilation.product.as_deref().unwrap_or_default());
+        let lines = if Script::parse(file).is_ok_and(is_at_top) {
+            line.clone()
+        } else {
+            format!("if(TARGET {name})\n  {line}\nendif()")
+        };
+        vec![last_in(file, &commented(&lines), declaration)]
+    });
     let of_source = conditions.iter().filter(|_| property.is_none() && !change.add.is_empty()).filter_map(appended);
     let mut edits: Vec<Vec<Edit>> = own.into_iter().chain(of_source).chain(of_target).chain(shared).collect();
     let place = folders[0].join("CMakeLists.txt");
     let dropped: Vec<String> = job.needed[0].dropped().iter().map(|it| it.words.join(" ")).collect();
     let mut advice = match property {
+        _ if declaration.text().to_lowercase().starts_with("cuda_add") => {
+            format!(
+                "FindCUDA has no flags for one file: give {} a `cuda_add_library` of its own, and in its `OPTIONS` {}",
+                change.file_name(),
+                change.in_words()
+            )
+        }
         Some(line) => {
             format!("at the end of {}, add `{line}`, which holds for every file of the target", place.display())
         }
@@ -140,14 +187,20 @@ fn debug_switches(job: &Job) -> Option<Vec<String>> {
             is_needed && flags(&it.arguments, &it.folder, job.disk).is_ok_and(|it| it.doubts.names("-G"))
         })
     };
-    if !job.change.is_fatal_with_debug() || !may_debug(&[]) {
+    let presets = job.disk.read(&folder_of(job.file).join("CMakePresets.json")).ok().flatten();
+    if !job.change.is_fatal_with_debug() || !job.files.iter().chain(&presets).any(|it| mentions_debug(&it.text)) {
         return Some(Vec::new());
     }
+    if !may_debug(&[]) {
+        // A `-G` that no compilation gets belongs to a preset, or to a value that the user may choose.
+        let compilations = evaluate(job.file, None, &[], job.disk).compilations;
+        return compilations.iter().any(|it| it.arguments.iter().any(|word| mentions_debug(word))).then(Vec::new);
+    }
     let mut switches = Vec::new();
-    for script in job.files.iter().filter(|it| it.text.contains("-G")).flat_map(Script::parse) {
+    for script in job.files.iter().filter(|it| mentions_debug(&it.text)).flat_map(Script::parse) {
         for command in script.commands.iter().filter(|it| it.name == "if") {
             let body = &script.source.text[command.range.end..script.commands[command.next_part].range.start];
-            if let ([switch], true) = (&command.arguments[..], body.contains("-G")) {
+            if let ([switch], true) = (&command.arguments[..], mentions_debug(body)) {
                 switches.push(switch.text.trim_matches(['$', '{', '}']).to_owned());
             }
         }

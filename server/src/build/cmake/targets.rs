@@ -184,7 +184,7 @@ impl Properties<'_> {
         };
         match truth(list) {
             // It is usually given on CMake's command line.
-            _ if list.is_empty() => vec![UNSET.into()],
+            _ if list.is_empty() || list == UNSET => vec![UNSET.into()],
             Some(false) => Vec::new(),
             _ => items(list).map(flag).collect(),
         }

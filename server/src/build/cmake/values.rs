@@ -4,18 +4,34 @@ use std::path::Path;
 
 use super::interpreter::Interpreter;
 use super::state::{OUTER, Owner, items};
-use crate::build::partial::{self, MAX_VALUE_BYTES, OPAQUE};
+use crate::build::partial::{self, MAX_VALUE_BYTES, OPAQUE, UNSET};
 use crate::build::paths;
+
+const ARCHITECTURES: &str = "CMAKE_CUDA_ARCHITECTURES";
 
 impl Interpreter<'_> {
     /// Returns whether the command is one of these.
     pub fn compute(&mut self, name: &str, arguments: &[String]) -> bool {
         let words: Vec<&str> = arguments.iter().map(String::as_str).collect();
+        // Turning CUDA on gives the architectures a value, so a default that comes later is never used.
+        if matches!(name, "project" | "enable_language")
+            && words.contains(&"CUDA")
+            && self.state.variable(ARCHITECTURES).is_none()
+        {
+            self.state.set_property(Owner::Cache, ARCHITECTURES, UNSET);
+        }
         let old = |name: &str| self.state.text(name);
         let appended = |a: &str, b: &str| items(a).chain(items(b)).collect::<Vec<_>>().join(";");
         let (variable, value) = match (name, &words[..]) {
             ("message" | "mark_as_advanced" | "install" | "source_group" | "enable_language" | "find_package", _) => {
                 return true;
+            }
+            // Options are there to be switched, so only a cache says what one is.
+            ("option" | "cmake_dependent_option", [variable, ..]) | ("set", [variable, _, "CACHE", "BOOL", _]) => {
+                (variable.to_string(), self.state.variable(variable).unwrap_or(OPAQUE).to_owned())
+            }
+            ("aux_source_directory", [folder, list]) => {
+                (list.to_string(), appended(old(list), &self.glob("GLOB", &[&format!("{folder}/*")])))
             }
             ("set", [variable, values @ .., "PARENT_SCOPE"]) => (format!("{OUTER}{variable}"), values.join(";")),
             ("set", [variable, values @ .., "CACHE", _, _])
@@ -35,10 +51,6 @@ impl Interpreter<'_> {
             }
             ("set", [variable, values @ ..]) => (variable.to_string(), values.join(";")),
             ("unset", [variable, ..]) => (variable.to_string(), String::new()),
-            // Options are there to be switched, so only a cache says what one is.
-            ("option" | "cmake_dependent_option", [variable, ..]) => {
-                (variable.to_string(), self.state.variable(variable).unwrap_or(OPAQUE).to_owned())
-            }
             ("project", [project, ..]) => {
                 let here = self.current_directory();
                 self.state.set("PROJECT_SOURCE_DIR", &here);

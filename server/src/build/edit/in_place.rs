@@ -55,9 +55,12 @@ pub fn within(statement: &Span, comment: &str, job: &Job) -> Vec<Vec<Edit>> {
         // In a makefile, a tab would make the comment a command.
         let indentation = if indentation.contains('\t') && comment.starts_with('#') { "" } else { indentation };
         let note = line_before(&statement.source, statement.range.start, &format!("{indentation}{comment}"));
-        vec![note, Edit::replace(span.clone(), replacement(span.text(), job.change.add))]
+        let new = replacement(span.text(), job.change.add);
+        // A value that must not be left out becomes an empty one.
+        let emptied = (new.is_empty() && comment.starts_with('#')).then(|| " \"\"".to_owned());
+        [new].into_iter().chain(emptied).map(move |new| vec![note.clone(), Edit::replace(span.clone(), new)])
     };
-    places(statement.text(), option).into_iter().map(propose).collect()
+    places(statement.text(), option).into_iter().flat_map(propose).collect()
 }
 
 /// Those for the statements of a language whose comments start with `#`: first the ones that name the source, whose

@@ -97,11 +97,18 @@ impl Change<'_> {
 }
 
 impl Needed<'_> {
-    /// A flag that the build passes under an unknown condition must not be passed twice.
+    /// A flag that the build passes under an unknown condition must not be repeated or contradicted.
     fn doubt(&self, add: &[String]) -> Option<Refusal> {
         let is_cicc_level = |flag: &&String| flag.starts_with("-Xcicc=-O");
         if !add.is_empty() && add.iter().all(|flag| flag.contains("=-O") && self.old.doubts.names(flag)) {
             return Some(Refusal::AlreadyMade);
+        }
+        let is_level =
+            |flag: &&String| is_cicc_level(flag) || (flag.starts_with("-Xptxas=-O") && *flag != "-Xptxas=-O0");
+        if let Some(level) = self.old.doubts.options.iter().find(is_level).filter(|_| add.iter().any(|it| it == "-G")) {
+            return Some(Refusal::Advice(format!(
+                "add `-G` only where the build does not pass `{level}`, which nvcc refuses with it"
+            )));
         }
         let (new, old) = (add.iter().find(is_cicc_level)?, self.old.doubts.options.iter().find(is_cicc_level)?);
         Some(Refusal::Advice(format!("where the build passes `{old}`, write `{new}`, since nvcc refuses two levels")))

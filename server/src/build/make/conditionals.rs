@@ -60,7 +60,11 @@ impl Makefile<'_> {
         let (subject, literal) = if right.contains('$') { (right, left.as_str()) } else { (left.as_str(), right) };
         let name = subject.trim_start_matches("$(strip ").trim_matches(['$', '(', ')', '{', '}']);
         if (mentions_debug || is_debug_word(condition)) && !name.contains(' ') && !literal.contains('$') {
-            let other = if literal == "1" { "0" } else { "1" };
+            let other = match literal {
+                "1" => "0",
+                "release" => "debug",
+                _ => "1",
+            };
             let switch = (name.to_owned(), if are_equal { other } else { literal }.to_owned());
             if !self.switches.contains(&switch) {
                 self.switches.push(switch);

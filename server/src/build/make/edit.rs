@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use super::lines;
+use super::makefile::Makefile;
 use crate::build::edit::{self, Job, Proposals};
 use crate::build::{Compilation, partial};
+use crate::target::takes_value;
 use crate::text::{Edit, Source, Span};
 
 /// Each logical line.
@@ -14,16 +16,49 @@ fn statements(file: &Arc<Source>) -> Vec<Span> {
     starts.iter().zip(ends).map(|(&start, end)| Span::new(file, start..end)).collect()
 }
 
-/// Those that a recipe's line uses, the likeliest to hold nvcc's flags first.
+/// Those that stand as arguments of their own in a recipe's line, the likeliest to hold nvcc's flags first.
 fn variables(recipe: &str) -> Vec<&str> {
-    let mut names: Vec<&str> =
-        recipe.split('$').skip(1).filter_map(|rest| rest.strip_prefix(['(', '{'])?.split([')', '}']).next()).collect();
+    let words: Vec<&str> = recipe.split_whitespace().map(|word| word.trim_start_matches('@')).collect();
+    let own = words.iter().enumerate().filter(|(at, _)| *at == 0 || !takes_value(words[at - 1]));
+    let mut names: Vec<&str> = own
+        .filter_map(|(_, word)| word.strip_prefix('$')?.strip_prefix(['(', '{'])?.strip_suffix([')', '}']))
+        .collect();
     names.retain(|name| !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_'));
     names.sort_by_key(|name| {
         let has = |part: &str| name.to_uppercase().contains(part);
         (!(has("FLAG") || has("OPT")), !(has("NV") || has("CU")))
     });
     names
+}
+
+/// The words that make a variable hold for one command. `None` when its recipe gives it to another command too.
+fn modifiers(variable: &str, recipe: &Span, makefile: &Makefile) -> Option<&'static str> {
+    let uses = |(line, at): &(String, Span)| {
+        at.start() != recipe.start()
+            && [format!("$({variable})"), format!("${{{variable}}}")].iter().any(|it| line.contains(it))
+    };
+    let sharing = || makefile.rules.iter().filter(|rule| rule.recipe.iter().any(uses));
+    if sharing().any(|rule| rule.recipe.iter().any(|(_, at)| at.start() == recipe.start())) {
+        return None;
+    }
+    // `override` holds against make's command line, and `private` keeps it from the object's prerequisites.
+    Some(if sharing().next().is_some() { "private override" } else { "override" })
+}
+
+/// With the goals that lead to them.
+fn with_dependents<'a>(mut goals: Vec<&'a str>, makefile: &'a Makefile) -> Vec<&'a str> {
+    let mut next = 0;
+    while let Some(&goal) = goals.get(next) {
+        let rules = makefile.rules.iter().filter(|rule| rule.prerequisites.iter().any(|it| it == goal));
+        let new: Vec<&str> = rules
+            .flat_map(|rule| &rule.targets)
+            .map(String::as_str)
+            .filter(|it| !it.starts_with('.') && !goals.contains(it))
+            .collect();
+        goals.extend(new);
+        next += 1;
+    }
+    goals
 }
 
 /// A folder that a program computes is left to a pattern.
@@ -50,10 +85,11 @@ fn guards(job: &Job, variables: &[&str]) -> Vec<String> {
 }
 
 /// A goal such as `debug` hands its variables down only once make is building, so the goal itself is tested.
-fn added_values(job: &Job) -> Vec<String> {
+fn added_values(job: &Job, makefile: &Makefile) -> Vec<String> {
     let add = job.change.add.join(" ");
     let goals = |all: Vec<&Compilation>| {
-        let names = all.into_iter().filter_map(|it| it.configuration.as_deref());
+        let names = with_dependents(all.into_iter().filter_map(|it| it.configuration.as_deref()).collect(), makefile)
+            .into_iter();
         let names: Vec<&str> = names
             .filter(|it| *it != super::DEFAULT && it.chars().all(|it| it.is_alphanumeric() || "-_".contains(it)))
             .collect();
@@ -103,14 +139,17 @@ pub fn propose(job: &Job) -> Proposals {
         let advice = format!("{in_recipe}, for every file; and link with nvcc, so that it links the device code too");
         return Proposals { edits: Vec::new(), advice };
     }
-    let (mut replacing, mut appending) = (Vec::new(), Vec::new());
+    if change.is_fatal_with_debug() && recipe.text().contains("-G") {
+        return Proposals { edits: Vec::new(), advice: format!("{in_recipe}, but only where `-G` is off") };
+    }
+    let (mut replacing, mut appending, makefile) = (Vec::new(), Vec::new(), Makefile::read(job.file, None, job.disk));
     for (objects, variable) in
         objects(job).iter().flat_map(|objects| variables.iter().map(move |it| (objects, it))).take(4)
     {
-        // `override` keeps the line in force when the variable is given on make's command line.
-        replacing.extend(filtered(job, variable).map(|value| format!("{objects}: override {variable} := {value}")));
-        let values = added_values(job).into_iter().filter(|_| !change.add.is_empty());
-        appending.extend(values.map(|value| format!("{objects}: override {variable} += {value}")));
+        let Some(modifiers) = modifiers(variable, &recipe, &makefile) else { continue };
+        replacing.extend(filtered(job, variable).map(|value| format!("{objects}: {modifiers} {variable} := {value}")));
+        let values = added_values(job, &makefile).into_iter().filter(|_| !change.add.is_empty());
+        appending.extend(values.map(|value| format!("{objects}: {modifiers} {variable} += {value}")));
     }
     let guards = guards(job, &variables);
     let guarded = |line: &String| {
@@ -119,15 +158,16 @@ pub fn propose(job: &Job) -> Proposals {
     };
     let at_end = |lines: String| vec![edit::append(job.file, &format!("{comment}\n{lines}"))];
     let [own, shared] = edit::anywhere(job, statements);
-    let compiler_end = recipe.text().find("nvcc ").map(|at| recipe.range.start + at + "nvcc".len());
-    let in_own_recipe = compiler_end.filter(|_| variables.is_empty() && !change.add.is_empty()).map(|at| {
+    let compiler_end = recipe.text().rfind("nvcc ").map(|at| recipe.range.start + at + "nvcc".len());
+    let in_own_recipe = compiler_end.filter(|_| appending.is_empty() && !change.add.is_empty()).map(|at| {
         let addition = Edit::replace(recipe.with_range(at..at), format!(" {}", change.add.join(" ")));
         vec![edit::line_before(&recipe.source, recipe.range.start, &comment), addition]
     });
     let [replacing_edits, appending_edits] =
         [&replacing, &appending].map(|lines| lines.iter().flat_map(guarded).map(at_end));
-    let edits =
-        own.into_iter().chain(replacing_edits).chain(shared).chain(in_own_recipe).chain(appending_edits).collect();
+    // Other makefiles may include what this one does.
+    let shared = shared.into_iter().chain(in_own_recipe).filter(|edits| edits[0].span.path() == job.file.path);
+    let edits = own.into_iter().chain(replacing_edits).chain(shared).chain(appending_edits).collect();
     let advice = match replacing.first().or(appending.first()) {
         Some(line)
             if job.needed.iter().all(|it| it.compilation.product.as_deref().is_some_and(|it| it.contains('.'))) =>

@@ -46,7 +46,7 @@ pub struct Makefile<'a> {
     /// Those that look as if they choose a debug build.
     pub switches: Vec<Switch>,
     pub switch: Option<&'a Switch>,
-    /// An included file was not found, and may set anything.
+    /// A file that was not read, such as a missing include, may set anything.
     pub lacks_include: bool,
     pub problems: Vec<Gap>,
     pub steps: Cell<usize>,
@@ -74,7 +74,7 @@ impl<'a> Makefile<'a> {
             search_folders,
             switches,
             switch,
-            lacks_include: false,
+            lacks_include: may_inherit(file, disk),
             problems,
             steps,
             open_rules,
@@ -262,6 +262,13 @@ impl<'a> Makefile<'a> {
         };
         self.variables.set(name, new);
     }
+}
+
+/// Whether the makefile of the folder above exports variables to those that it runs.
+fn may_inherit(file: &Source, disk: &dyn Disk) -> bool {
+    let parent = folder_of(file).parent().and_then(|it| disk.read(&it.join("Makefile")).ok()?);
+    let exports = |line: &str| line.starts_with("export") && (line.contains("FLAGS") || line.trim_end() == "export");
+    parent.is_some_and(|it| it.text.contains("$(MAKE)") && it.text.lines().any(exports))
 }
 
 /// The name, the operator and the value.

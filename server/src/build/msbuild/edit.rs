@@ -56,8 +56,9 @@ pub fn propose(job: &Job) -> Proposals {
     let lines: Vec<String> = job.needed.iter().flat_map(lines_for).collect();
     let parent =
         if job.change.is_for_whole_product() { document.as_ref().map(|it| it.root_element()) } else { element };
-    let added = parent
-        .map(|parent| vec![xml::append_children(&item.source, parent, &[&[comment.clone()], &lines[..]].concat())]);
+    let added = parent.map(|parent| {
+        vec![xml::append_children(&item.source, parent, &[std::slice::from_ref(&comment), &lines].concat())]
+    });
     let own = element.into_iter().flat_map(|it| xml::children(it, "AdditionalOptions"));
     let own = own.flat_map(|setting| edit::within(&item.with_range(setting.range()), &comment, job));
     let (name, place) = (job.change.file_name(), item.path().display());

@@ -36,9 +36,10 @@ fn functions_modules_globs_and_subdirectories_are_followed() {
         r#"
         list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake) #[[ add_library(no tool.cu) ]]
         include(Kernels)
-        if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-          set(CMAKE_CUDA_ARCHITECTURES "70;80")
+        if(NOT DEFINED ARCHS)
+          set(ARCHS "70;80")
         endif()
+        set(CMAKE_CUDA_ARCHITECTURES ${ARCHS})
         add_subdirectory(lib)
         add_executable(tool tool.cu)
     "#,
@@ -61,6 +62,7 @@ fn functions_modules_globs_and_subdirectories_are_followed() {
 fn what_a_switch_or_a_program_decides_stays_unknown() {
     let cases = [
         ("", "a.cu 12.4 ?"),
+        ("if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)\nset(CMAKE_CUDA_ARCHITECTURES 86)\nendif()", "a.cu 12.4 ?"),
         ("set(CMAKE_CUDA_ARCHITECTURES native)", "a.cu 12.4 ?"),
         ("set(CMAKE_CUDA_ARCHITECTURES 70)\nif(HOPPER)\nset(CMAKE_CUDA_ARCHITECTURES 90)\nendif()", "a.cu 12.4 ?"),
         (

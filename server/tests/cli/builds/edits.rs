@@ -9,7 +9,25 @@ pub type Case = (&'static str, &'static str, &'static [&'static str]);
 pub const CMAKE_HEAD: &str =
     "cmake_minimum_required(VERSION 3.18)\nproject(p CUDA)\nset(CMAKE_CUDA_ARCHITECTURES 80)\n";
 
-pub const CMAKE: [Case; 8] = [
+pub const CMAKE: [Case; 11] = [
+    (
+        "add_library(t a.cu b.cu)\ntarget_compile_options(t PRIVATE $<IF:$<CONFIG:Release>,-O3,-G>)",
+        "--add=-Xptxas=-O1",
+        &["+", r#"+set_property(SOURCE "a.cu" APPEND PROPERTY COMPILE_OPTIONS "$<$<CONFIG:Release>:-Xptxas=-O1>")"#],
+    ),
+    (
+        "add_library(t a.cu b.cu)\nif(NOT TESTS)\n  return()\nendif()",
+        "--add=-Xptxas=-O0",
+        &[r#"+set_property(SOURCE "a.cu" APPEND PROPERTY COMPILE_OPTIONS "-Xptxas=-O0")"#, "+"],
+    ),
+    (
+        "add_library(t a.cu b.cu)\nset_source_files_properties(a.cu PROPERTIES COMPILE_FLAGS -G)",
+        "--remove=-G",
+        &[
+            "-set_source_files_properties(a.cu PROPERTIES COMPILE_FLAGS -G)",
+            "+set_source_files_properties(a.cu PROPERTIES COMPILE_FLAGS \"\")",
+        ],
+    ),
     (
         "add_library(t a.cu b.cu)",
         "--add '-Xptxas -O1'",
@@ -66,7 +84,13 @@ pub const CMAKE: [Case; 8] = [
 pub const MAKE_TAIL: &str = "\nall: a.o b.o\n%.o: %.cu\n\t$(NVCC) $(FLAGS) -c $<\n.DEFAULT_GOAL := all\nNVCC ?= nvcc\n";
 const UNLESS_DEBUG: &str = "+ifeq ($(filter -G --device-debug,$(FLAGS) $(NVCC)),)";
 
-pub const MAKE: [Case; 8] = [
+pub const MAKE: [Case; 10] = [
+    ("a.o: table.h\ntable.h:\n\tcc $(FLAGS) table.c", "--add=-G", &["+", "+a.o: private override FLAGS += -G"]),
+    (
+        "a.o: a.cu\n\tcc $(FLAGS) table.c\n\tnvcc $(FLAGS) -c a.cu",
+        "--add=-G",
+        &["-\tnvcc $(FLAGS) -c a.cu", "+\tnvcc -G $(FLAGS) -c a.cu"],
+    ),
     ("FLAGS = -O3", "--add=-Xptxas=-O0", &["+", "+a.o: override FLAGS += -Xptxas=-O0"]),
     ("FLAGS = -O3", "--add=-G", &["+", "+a.o: override FLAGS += -G"]),
     (
@@ -75,9 +99,14 @@ pub const MAKE: [Case; 8] = [
         &["+", UNLESS_DEBUG, "+a.o: override FLAGS += -Xcicc=-O1", "+endif"],
     ),
     (
-        "debug: FLAGS += -G\ndebug: all",
+        "debug: FLAGS += -G\ndebug: all\ntrace: debug",
         "--add=-Xptxas=-O1",
-        &["+", UNLESS_DEBUG, "+a.o: override FLAGS += $(if $(filter debug,$(MAKECMDGOALS)),,-Xptxas=-O1)", "+endif"],
+        &[
+            "+",
+            UNLESS_DEBUG,
+            "+a.o: override FLAGS += $(if $(filter debug trace,$(MAKECMDGOALS)),,-Xptxas=-O1)",
+            "+endif",
+        ],
     ),
     (
         "FLAGS := -O3 -Xptxas -v,-O3",
@@ -144,6 +173,8 @@ fn where_no_edit_is_sound_the_user_is_told_what_to_write() {
     refuse(&cmake(""), "--add=-arch=sm_90", "add `set_target_properties(\"t\" PROPERTIES CUDA_ARCHITECTURES \"90\")`");
     refuse(&cmake("if(A OR B)\nset(CMAKE_CUDA_FLAGS -G)\nendif()"), "--add=-Xcicc=-O1", "only where `-G` is off");
     refuse(&cmake("if(A)\nset(CMAKE_CUDA_FLAGS -Xcicc=-O2)\nendif()"), "--add=-Xcicc=-O1", "refuses two levels");
+    refuse(&cmake("set(CMAKE_CUDA_FLAGS_PROFILE -G)"), "--add=-Xptxas=-O1", "only where `-G` is off");
+    refuse(&cmake("if(A)\nset(CMAKE_CUDA_FLAGS -Xptxas=-O3)\nendif()"), "--add=-G", "does not pass `-Xptxas=-O3`");
     refuse(&cmake(""), "'--add=-DX=$(reboot)'", "add `-DX=$(reboot)` for a.cu");
     let together = project("a.cu b.cu", &[]);
     together.write("Makefile", "F = -G -MD -MF $@.d\nall: a.o b.o\n%.o: %.cu\n\tnvcc $(F) -c $<\n");

@@ -52,6 +52,7 @@ fn make_makes_of_each_edit_what_its_reader_does() {
         let project = project("a.cu b.cu", &[("Makefile", &format!("{body}{MAKE_TAIL}"))]);
         fix(&project, change);
         let printed = run(&project, "make -n; make -n DEBUG=1; make -n debug").stdout;
+        assert!(printed.lines().all(|line| !line.starts_with("cc") || !line.contains("-G")), "{printed}");
         for file in ["a.cu", "b.cu"] {
             let commands = printed.lines().filter(|line| line.contains(file)).map(str::to_owned);
             assert_eq!(device_options(commands), device_options(flags(&project, file)), "{body}");
