@@ -131,8 +131,8 @@ impl Interpreter<'_> {
         if directories.is_empty() && targets.is_empty() {
             directories.push(self.current_directory());
         }
-        let files = self.absolute(words).into_iter().map(|file| paths::text(&self.disk.canonical(Path::new(&file))));
-        let files: Vec<String> = files.filter(|_| kind == "SOURCE").collect();
+        // CMake tells sources apart by their spelling, and follows no link.
+        let files = if kind == "SOURCE" { self.absolute(words) } else { Vec::new() };
         let owners: Vec<Owner> = match kind {
             "TARGET" => words.iter().map(|name| Owner::Target(name)).collect(),
             "DIRECTORY" => directories.iter().map(|path| Owner::Directory(path)).collect(),

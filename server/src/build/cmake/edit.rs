@@ -235,7 +235,9 @@ pub fn change_behind_database(
         let line = source_options(&paths::relative(change.source, folder_of(&file)), &scope, condition, change.add);
         let is_sound =
             is_enough && appended.conflict().is_none() && change.is_plain() && !change.is_for_whole_product();
-        is_sound.then_some((file, line))
+        let is_debug_only = ["CONFIG:Debug", "FLAGS_DEBUG"].iter().any(|it| file.text.contains(it));
+        let may_clash = change.is_fatal_with_debug() && mentions_debug(&file.text) && !is_debug_only;
+        (is_sound && !may_clash).then_some((file, line))
     };
     let Some((file, line)) = lines() else {
         let (name, steps) = (change.file_name(), change.in_words());

@@ -101,7 +101,7 @@ impl Properties<'_> {
         let mut shared = None;
         let compilation = |word: &String| {
             let source = paths::existing(Path::new(directory), word, disk)?;
-            let file = paths::text(&source);
+            let file = paths::text(&paths::join(Path::new(directory), &partial::assumed(word)));
             let owner = Owner::Source { directory, file: &file };
             let language = Some(self.raw(owner, "LANGUAGE")).filter(|it| !it.is_empty());
             let is_cuda = language.map_or(paths::is_cuda(word), |it| partial::assumed(it) == "CUDA");

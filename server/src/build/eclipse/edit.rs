@@ -37,7 +37,9 @@ fn overrides(job: &Job, needed: &Needed, configuration: Configuration, tools: &[
         let in_force = options::in_force(tools);
         let inherited =
             in_force.iter().filter(|(name, _)| *name == "ptxasoptions").flat_map(|(_, it)| options::list(*it));
-        let kept = inherited.flat_map(|it| it.split([',', ' '])).filter(|it| needed.new.has(&format!("-Xptxas={it}")));
+        let is_replaced =
+            |item: &str| needed.old.has(&format!("-Xptxas={item}")) && !needed.new.has(&format!("-Xptxas={item}"));
+        let kept = inherited.flat_map(|it| it.split([',', ' '])).filter(|it| !it.is_empty() && !is_replaced(it));
         let items = kept.chain(for_ptxas.iter().map(|flag| &flag["-Xptxas=".len()..]));
         let items = items.map(|item| format!("\t<listOptionValue builtIn=\"false\" value=\"{}\"/>", escaped(item)));
         let lines = [format!("{} valueType=\"stringList\">", opening(&class))]

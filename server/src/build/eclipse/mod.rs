@@ -3,14 +3,14 @@
 mod edit;
 mod options;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use roxmltree::Node;
 
 pub use edit::propose;
 
-use super::command::{Quoting, invocations};
+use super::command::{Invocation, Quoting, invocations};
 use super::xml::{self, children};
 use super::{Build, Compilation, Disk, folder_of, paths};
 use crate::target::{Release, Sourced};
@@ -41,7 +41,8 @@ pub fn read(file: &Arc<Source>, disk: &dyn Disk) -> Build {
     let mut build = Build::default();
     for configuration in configurations {
         let output = paths::join(folder, configuration.name());
-        let compiler = generated_compiler(&output, disk);
+        let (compiler, generated) =
+            generated_command(&output, disk).map(|it| (it.compiler, it.arguments)).unwrap_or_default();
         let release = configuration.release().map(|release| Sourced::new(release, file.path.display().to_string()));
         for source in &sources {
             let resource = paths::relative(source, folder);
@@ -52,7 +53,7 @@ pub fn read(file: &Arc<Source>, disk: &dyn Disk) -> Build {
             build.compilations.push(Compilation {
                 source: disk.canonical(source),
                 configuration: Some(configuration.name().to_owned()),
-                arguments: options::arguments(configuration, &tools, folder).into(),
+                arguments: options::arguments(configuration, &tools, folder, &generated).into(),
                 folder: folder.to_owned(),
                 compiler: compiler.clone(),
                 release: release.clone(),
@@ -64,12 +65,12 @@ pub fn read(file: &Arc<Source>, disk: &dyn Disk) -> Build {
     build
 }
 
-/// The plug-in keeps the toolkit out of the project, but the makefiles that it generates name it.
-fn generated_compiler(output: &Path, disk: &dyn Disk) -> Option<PathBuf> {
+/// The plug-in keeps the toolkit and its default architecture out of the project, but not out of what it generates.
+fn generated_command(output: &Path, disk: &dyn Disk) -> Option<Invocation> {
     paths::glob(output, "**/subdir.mk", disk).iter().find_map(|makefile| {
         let text = &disk.read(makefile).ok()??.text;
         let mut commands = text.lines().filter_map(|line| Quoting::Posix.split(line.strip_prefix('\t')?).ok());
-        commands.find_map(|words| invocations(&words, output).pop()?.compiler)
+        commands.find_map(|words| invocations(&words, output).pop())
     })
 }
 

@@ -9,6 +9,7 @@ use crate::build::command::Quoting;
 use crate::build::partial::{OPAQUE, UNSET};
 use crate::build::paths;
 use crate::build::xml::children;
+use crate::target::Given;
 
 pub const OLD: &str = "nvcc.compiler.";
 pub const PLUGIN: &str = "com.nvidia.cuda.toolchain.compiler.";
@@ -57,7 +58,7 @@ pub fn command<'a>(tools: &[Node<'a, '_>]) -> Option<&'a str> {
     tools.iter().rev().find_map(|tool| tool.attribute("command"))
 }
 
-pub fn arguments(configuration: Configuration, tools: &[Node], folder: &Path) -> Vec<String> {
+pub fn arguments(configuration: Configuration, tools: &[Node], folder: &Path, generated: &[String]) -> Vec<String> {
     let options = in_force(tools);
     let value_of = |name: &str| options.iter().find(|(known, _)| *known == name).and_then(|(_, it)| value(*it));
     let typed = |line: &str| Quoting::Posix.split(&expanded(line, folder)).unwrap_or_else(|_| vec![OPAQUE.into()]);
@@ -89,7 +90,14 @@ pub fn arguments(configuration: Configuration, tools: &[Node], folder: &Path) ->
     match configuration.executable().filter(|_| !configuration.is_plugin()) {
         Some(executable) => arguments.extend(of_old_edition(executable)),
         // The plug-in's own default depends on its version.
-        None if configuration.is_plugin() => arguments.push(UNSET.into()),
+        None if configuration.is_plugin() => {
+            let is_default = |given: &Given| {
+                let arch = given.value.filter(|_| given.name == "-gencode").and_then(|it| it.rsplit_once("code=sm_"));
+                arch.is_some_and(|(_, arch)| value_of(&format!("cuda.sm_{arch}_sass")).is_none())
+            };
+            arguments.extend(Given::all(generated).filter(is_default).flat_map(|it| it.words.to_vec()));
+            arguments.push(UNSET.into());
+        }
         None => {}
     }
     arguments

@@ -39,7 +39,8 @@ struct Deferred {
 enum Kind {
     Definition,
     HostDefinition,
-    Include(String),
+    /// And what it excludes.
+    Include(String, String),
     Update(String),
     Remove(String),
 }
@@ -85,8 +86,9 @@ impl<'a> Evaluation<'a> {
             folder,
             disk,
         };
-        let shared = folder.ancestors().find_map(|it| disk.read(&it.join("Directory.Build.props")).ok().flatten());
-        shared.iter().chain([file]).for_each(|file| evaluation.read(file, Some(true)));
+        let [first, last] = ["Directory.Build.props", "Directory.Build.targets"]
+            .map(|name| folder.ancestors().find_map(|it| disk.read(&it.join(name)).ok().flatten()));
+        first.iter().chain([file]).chain(&last).for_each(|file| evaluation.read(file, Some(true)));
         evaluation.make_items(configuration);
         evaluation
     }
@@ -157,7 +159,10 @@ impl<'a> Evaluation<'a> {
             self.release = stated.map(|release| Sourced::new(release, file.path.display().to_string()));
             return;
         }
-        if !partial::is_known(&written) || !name.to_lowercase().ends_with(".props") || written.contains('*') {
+        if !partial::is_known(&written)
+            || ![".props", ".vcxitems"].iter().any(|it| name.to_lowercase().ends_with(it))
+            || written.contains('*')
+        {
             return;
         }
         let (path, at) = (paths::join(folder_of(file), &written), Span::new(file, node.range()));
@@ -182,7 +187,7 @@ impl<'a> Evaluation<'a> {
             let attribute = |name| node.attribute(name).map(|it| it.replace("$(MSBuildThisFileDirectory)", &here));
             let kind = match (attribute("Include"), attribute("Update"), attribute("Remove")) {
                 _ if node.tag_name().name() == "ClCompile" => Kind::HostDefinition,
-                (Some(paths), ..) => Kind::Include(paths),
+                (Some(paths), ..) => Kind::Include(paths, attribute("Exclude").unwrap_or_default()),
                 (_, Some(paths), _) => Kind::Update(paths),
                 (.., Some(paths)) => Kind::Remove(paths),
                 _ => Kind::Definition,
@@ -220,11 +225,12 @@ impl<'a> Evaluation<'a> {
                 _ if condition == Some(false) => {}
                 Kind::Definition => self.overlay(&mut defaults, &entry, condition),
                 Kind::HostDefinition => self.overlay(&mut host, &entry, condition),
-                Kind::Include(list) => {
+                Kind::Include(list, excluded) => {
+                    let excluded = self.files(excluded);
                     let mut metadata = defaults.clone();
                     self.overlay(&mut metadata, &entry, Some(true));
                     let item = |path| Item { path, metadata: metadata.clone(), element: entry.element.clone() };
-                    items.extend(self.files(list).into_iter().map(item));
+                    items.extend(self.files(list).into_iter().filter(|it| !excluded.contains(it)).map(item));
                 }
                 Kind::Update(list) => {
                     let files = self.files(list);

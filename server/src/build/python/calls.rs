@@ -36,7 +36,9 @@ impl<'a> Script<'a> {
             return self.call_own(definition, positional, named, &written);
         }
         // The class is often chosen first and called through a variable, so its arguments identify it.
-        if name.to_lowercase().ends_with("extension") || named.contains_key("sources") {
+        if name.to_lowercase().ends_with("extension")
+            || ["sources", "extra_compile_args"].iter().any(|it| named.contains_key(*it)) && name != "dict"
+        {
             named.extend(positional.get(1).map(|sources| ("sources".to_owned(), sources.clone())));
             let has_nvcc_flags = named.get("extra_compile_args").is_some_and(|it| it.entry("nvcc").is_some());
             if name != "CppExtension" && (name != "Extension" || has_nvcc_flags) {
@@ -115,6 +117,7 @@ impl<'a> Script<'a> {
             (Value::Text(text), ..) => return self.text_method(&text, name, arguments),
             _ => return None,
         };
+        self.note_change(object);
         self.assign(object, changed);
         Some(Value::None)
     }

@@ -36,6 +36,7 @@ impl<'a> Script<'a> {
             "dictionary" => {
                 let entry = |pair: Node<'a>| {
                     let [key, value] = ["key", "value"].map(|name| pair.child_by_field_name(name));
+                    self.share(value?);
                     Some((self.value(key?).text(), self.value(value?)))
                 };
                 Value::Dictionary(parts(node).into_iter().map(entry).collect::<Option<_>>()?)
@@ -54,8 +55,15 @@ impl<'a> Script<'a> {
             "assignment" | "augmented_assignment" => {
                 let value = self.value(field("right")?);
                 let value = match operator {
-                    None => value,
-                    Some("+=") => self.value(field("left")?).plus(&value),
+                    None => {
+                        self.shared.remove(self.text(field("left")?));
+                        self.share(field("right")?);
+                        value
+                    }
+                    Some("+=") => {
+                        self.note_change(field("left")?);
+                        self.value(field("left")?).plus(&value)
+                    }
                     Some(_) => Value::Unknown,
                 };
                 self.assign(field("left")?, value.clone());
@@ -104,6 +112,18 @@ impl<'a> Script<'a> {
             "call" => self.call(node)?,
             _ => Value::Unknown,
         })
+    }
+
+    fn share(&mut self, node: Node<'a>) {
+        if matches!(self.variables.get(self.text(node)), Some(Value::List(_))) {
+            self.shared.insert(self.text(node));
+        }
+    }
+
+    /// Values are copied here, but Python changes a list for all that hold it.
+    pub fn note_change(&mut self, list: Node<'a>) {
+        self.has_lost_change |=
+            self.shared.contains(self.text(list)) || self.text(list).contains(".extra_compile_args");
     }
 
     fn string_part(&mut self, part: Node<'a>) -> String {

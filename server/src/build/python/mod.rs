@@ -7,7 +7,7 @@ mod value;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
 use super::partial::{self, UNSET};
@@ -36,6 +36,9 @@ struct Script<'a> {
     functions: FxHashMap<&'a str, Node<'a>>,
     /// Each extension's arguments, and its place.
     extensions: Vec<(FxHashMap<String, Value>, Span)>,
+    /// The names of lists that are held elsewhere too.
+    shared: FxHashSet<&'a str>,
+    has_lost_change: bool,
     steps: usize,
     depth: usize,
 }
@@ -54,8 +57,9 @@ pub fn read(file: &Arc<Source>, disk: &dyn Disk) -> Build {
         let at = node.start_byte();
         return Build::broken(Span::new(file, at..at), "this is not valid Python");
     }
-    let (variables, functions, extensions) = Default::default();
-    let mut script = Script { file, disk, variables, functions, extensions, steps: 0, depth: 0 };
+    let (variables, functions, extensions, shared, has_lost_change) = Default::default();
+    let mut script =
+        Script { file, disk, variables, functions, extensions, shared, has_lost_change, steps: 0, depth: 0 };
     script.variables.set("__file__", Value::Text(paths::text(&file.path)));
     script.variables.set("__name__", Value::Text("__main__".into()));
     script.block(tree.root_node());
@@ -83,7 +87,7 @@ impl Script<'_> {
         // PyTorch adds its own architectures unless a flag mentions one, and its standard is that of its version.
         let names_archs = own.iter().any(|it| it.contains("arch"));
         arguments.extend((!own.iter().any(|it| it.contains("-std"))).then(|| partial::doubted("-std=c++17")));
-        arguments.extend(own);
+        arguments.extend(own.into_iter().chain(self.has_lost_change.then(|| partial::OPAQUE.into())));
         arguments.extend(if names_archs { Vec::new() } else { self.torch_archs() });
         let arguments: Arc<[String]> = arguments.into();
         let home = ["CUDA_HOME", "CUDA_PATH"].into_iter().find_map(|name| self.disk.environment(name));

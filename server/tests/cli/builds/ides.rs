@@ -48,7 +48,7 @@ fn visual_studio_evaluates_conditions_sheets_and_overrides() {
         r#"
       <Import Project="shared.props" />
       <ItemGroup>
-        <CudaCompile Include="..\src\a.cu" />
+        <CudaCompile Include="..\src\*.c*" Exclude="..\src\b.cpp" />
         <CudaCompile Include="..\src\b.cpp">
           <GPUDebugInfo Condition="'$(Configuration)|$(Platform)'=='Debug|x64'">false</GPUDebugInfo>
           <CodeGeneration>%(CodeGeneration);compute_90,sm_90</CodeGeneration>
@@ -96,10 +96,13 @@ fn the_plugin_has_implicit_debug_and_its_release_only_in_generated_makefiles() {
         "a.cu",
         &[
             (".cproject", &cproject(true, &[("Debug", archs, ""), ("Release", "", "")])),
-            ("Debug/subdir.mk", "%.o: ../%.cu\n\t/opt/cuda-12.2/bin/nvcc --device-debug -c -o \"$@\" \"$<\"\n"),
+            (
+                "Debug/subdir.mk",
+                "%.o: ../%.cu\n\t/opt/cuda-12.2/bin/nvcc -gencode arch=compute_50,code=sm_50 -gencode arch=compute_52,code=sm_52 -c -o \"$@\" \"$<\"\n",
+            ),
         ],
     );
-    assert_eq!(targets(&project, ""), ["a.cu [Debug] 12.2 sm_90a -G", "a.cu [Release] ? ?"]);
+    assert_eq!(targets(&project, ""), ["a.cu [Debug] 12.2 sm_50,sm_90a -G", "a.cu [Release] ? ?"]);
 }
 
 #[test]

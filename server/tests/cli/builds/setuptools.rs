@@ -18,7 +18,7 @@ def extensions():
     add_archs(flags)
     arguments = {"cxx": ["-G"]}
     arguments["nvcc"] = flags + ["-std=c++20"]
-    return [cpp.CUDAExtension("x", glob.glob(os.path.join(HERE, "csrc", "*.cu")), extra_compile_args=arguments,
+    return [kind("x", glob.glob(os.path.join(HERE, "csrc", "*.cu")), extra_compile_args=arguments,
                               define_macros=[("A", None), ("B", 2)])]
 if __name__ == "__main__":
     setup(ext_modules=extensions())
@@ -34,6 +34,7 @@ fn what_is_computed_stays_unknown() {
         ("flags = ['-O3']", "csrc/a.cu 12.4 ?"),
         ("flags = ['-arch=sm_80']\nif os.getenv('DEBUG'):\n    flags.append('-G')", "csrc/a.cu 12.4 sm_80 -G?"),
         ("flags = ['-arch=sm_80']\nhelpers.tune(flags)", "csrc/a.cu 12.4 sm_80 -G? rdc?"),
+        ("own = ['-arch=sm_80']\nflags = own\nown.append('-G')", "csrc/a.cu 12.4 sm_80 -G? rdc?"),
         ("flags = ['-arch=sm_%d' % detect()]", "csrc/a.cu 12.4 ?"),
         ("os.environ['TORCH_CUDA_ARCH_LIST'] = '7.5;8.6+PTX'\nflags = []", "csrc/a.cu 12.4 sm_75,sm_86"),
     ];
