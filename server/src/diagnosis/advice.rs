@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Diagnosis;
+use super::{Diagnosis, paths};
 use crate::failure::{Cause, Signal};
 use crate::log::{self, AsideKind, Culprit, Failure};
 use crate::rules::Stage;
@@ -45,6 +45,13 @@ pub fn message(failure: &Failure) -> String {
 pub fn next_steps(diagnosis: &Diagnosis, here: &Path, knows_flags: bool) -> Vec<String> {
     let failure = &diagnosis.failure;
     let command = |verb| command(verb, diagnosis, here, knows_flags);
+    let triage = |purpose: &str| match failure.stage {
+        // Triage compiles one file, and never links.
+        Some(Stage::Nvlink) => {
+            "It failed at the device link. Run `deice check .` to look for known causes in the sources.".into()
+        }
+        _ => format!("{purpose}, run `{}`{}", command("triage"), caveats(failure, knows_flags)),
+    };
     let mut steps: Vec<String> = Vec::new();
     if let Some(culprit) = failure.culprit.filter(|_| failure.cause == Cause::Crash) {
         return vec![of_culprit(culprit).into()];
@@ -55,6 +62,8 @@ pub fn next_steps(diagnosis: &Diagnosis, here: &Path, knows_flags: bool) -> Vec<
         steps.push(format!("{ways}See `deice explain {}`, and `{}`.", finding.rule.name(), command("check")));
     } else if let Some(rule) = diagnosis.rules.first().filter(|_| !diagnosis.rules_are_candidates) {
         steps.push(format!("`deice explain {}` gives the cause and the ways out.", rule.name()));
+    } else if diagnosis.has_gaps && !diagnosis.rules.is_empty() {
+        steps.push(format!("Some of the source could not be checked; `{}` says why.", command("check")));
     }
     match failure.cause {
         Cause::OutOfMemory => {
@@ -63,30 +72,57 @@ pub fn next_steps(diagnosis: &Diagnosis, here: &Path, knows_flags: bool) -> Vec<
                  the machine or its container more memory."
                     .into(),
             );
-            steps.push(format!(
-                "If the file fails on its own too, `{}` finds what takes the memory.",
-                command("triage")
-            ));
+            steps.push(triage("If the file fails on its own too, to find what takes the memory"));
         }
         Cause::Limit if !diagnosis.findings.is_empty() => {}
         Cause::Limit => {
             if failure.messages[0].contains("regcount") {
                 steps.push("Give the caller's and the callee's files the same `-maxrregcount`.".into());
             }
-            steps.push(format!("To find the line, run `{}`.", command("triage")));
+            steps.push(triage("To find the line"));
         }
         _ => {
-            steps.extend(diagnosis.findings.is_empty().then(|| ladder(failure)).flatten().map(str::to_owned));
-            steps.push(format!("To find the line and prove a workaround, run `{}`.", command("triage")));
+            steps.extend(diagnosis.findings.is_empty().then(|| ladder(failure)).flatten());
+            steps.push(triage("To find the line and prove a workaround"));
         }
     }
     steps
 }
 
+/// The end of a sentence with a triage command: what that needs to be like the log's build.
+fn caveats(failure: &Failure, knows_flags: bool) -> String {
+    let mut text = match failure.release.map(|release| release.without_build()) {
+        Some(release) if local_nvcc(failure).is_some() => format!(" with CUDA {release}."),
+        Some(release) => format!(" with CUDA {release} (`--nvcc PATH`)."),
+        None => ".".into(),
+    };
+    if !knows_flags && !failure.omitted_flags.is_empty() {
+        text += &format!(" Its flags are incomplete: add the build's `{}`.", failure.omitted_flags.join("`, `"));
+    }
+    text
+}
+
+/// The log's nvcc, if this machine has it.
+fn local_nvcc(failure: &Failure) -> Option<&str> {
+    let is_here = |path: &Path| {
+        path.file_stem().is_some_and(|it| it == "nvcc") && path.is_absolute() && paths::is_local(path) && path.is_file()
+    };
+    failure.compiler.as_deref().filter(|path| is_here(Path::new(path)))
+}
+
+/// The levels of a stage that are below the build's.
+fn lower_levels(failure: &Failure, option: &str) -> Option<String> {
+    let is_given = |level: &u8| failure.flags.as_ref().is_some_and(|flags| flags.has(&format!("{option}=-O{level}")));
+    let levels: Vec<String> =
+        (0..(0..3).find(is_given).unwrap_or(3)).rev().map(|it| format!("`{option} -O{it}`")).collect();
+    let end = if levels.len() > 1 { ", and keep the first that builds" } else { "" };
+    (!levels.is_empty()).then(|| format!("Try this file with {}{end}.", levels.join(", then ")))
+}
+
 /// The flags to try, mildest first. With `-G`, other levels are fatal.
-fn ladder(failure: &Failure) -> Option<&'static str> {
+fn ladder(failure: &Failure) -> Option<String> {
     let is_debug = failure.flags.as_ref().is_some_and(|flags| flags.device_debug());
-    Some(match failure.stage {
+    let step = match failure.stage {
         _ if failure.signal == Some(STACK_OVERFLOW) => {
             "The stage ran out of stack: look for very deep nesting or recursive templates."
         }
@@ -98,17 +134,12 @@ fn ladder(failure: &Failure) -> Option<&'static str> {
         // An internal error of the front end comes before any optimisation.
         _ if failure.place.is_some() => return None,
         _ if is_debug => "Try this file without `-G`; `-lineinfo` keeps the line numbers.",
-        Some(Stage::Ptxas) => {
-            "Try this file with `-Xptxas -O2`, then `-Xptxas -O1`, then `-Xptxas -O0`, and keep the first that builds."
-        }
-        Some(Stage::Cicc) => {
-            "Try this file with `-Xcicc -O2`, then `-Xcicc -O1`, then `-Xcicc -O0`, and keep the first that builds."
-        }
-        Some(Stage::Nvopencc) => {
-            "Try this file with `-Xopencc -O2`, then `-Xopencc -O1`, then `-Xopencc -O0`, and keep the first that builds."
-        }
+        Some(Stage::Ptxas) => return lower_levels(failure, "-Xptxas").or_else(|| lower_levels(failure, "-Xcicc")),
+        Some(Stage::Cicc) => return lower_levels(failure, "-Xcicc"),
+        Some(Stage::Nvopencc) => return lower_levels(failure, "-Xopencc"),
         None => "The log does not name the stage; with `-v`, the last command that nvcc prints is the one that died.",
-    })
+    };
+    Some(step.into())
 }
 
 fn of_culprit(culprit: Culprit) -> &'static str {
@@ -135,7 +166,11 @@ pub fn of_aside(kind: AsideKind) -> (&'static str, &'static str) {
         AsideKind::HostCompiler => {
             ("the wrong host compiler", "Give `-ccbin` a host compiler that this CUDA release supports.")
         }
-        AsideKind::Interrupted => ("an interruption, such as Ctrl-C or a time limit", "Run the build again."),
+        AsideKind::Interrupted => (
+            "an interruption, such as Ctrl-C or a time limit",
+            "Run the build again. If a time limit ends the same file each time, the compiler may hang on it: run \
+             `deice triage FILE.cu`.",
+        ),
         AsideKind::FullDisk => {
             ("a full disk", "The disk is full. Free some space, or point `TMPDIR` at a larger one, and build again.")
         }
@@ -145,7 +180,8 @@ pub fn of_aside(kind: AsideKind) -> (&'static str, &'static str) {
         ),
         AsideKind::Unattributed => (
             "a death that the log does not tie to nvcc",
-            "Build again with the commands shown (`make VERBOSE=1`, `ninja -v`, `pip -v`), and read that log.",
+            "Build again with the commands shown (`make VERBOSE=1`, `ninja -v`, `pip -v`), and read that log. \
+             `Killed` or status 137 is most often a lack of memory: run fewer jobs at once.",
         ),
     }
 }
@@ -157,6 +193,9 @@ fn command(verb: &str, diagnosis: &Diagnosis, here: &Path, knows_flags: bool) ->
     let mut words = vec!["deice".into(), verb.into(), if file.starts_with('-') { format!("./{file}") } else { file }];
     if let Some(release) = failure.release.filter(|_| verb == "check") {
         words.extend(["--cuda".into(), release.to_string()]);
+    }
+    if let Some(nvcc) = local_nvcc(failure).filter(|_| verb == "triage") {
+        words.extend(["--nvcc".into(), nvcc.into()]);
     }
     let logged = failure.flags.as_ref().map(|flags| flags.arguments.clone());
     let flags = logged.or_else(|| Some(vec![format!("-arch={}", failure.arch?)])).unwrap_or_default();

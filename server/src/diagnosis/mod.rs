@@ -1,6 +1,7 @@
 //! A build log's failures, traced to the user's sources, each with its next step. It runs nothing.
 
 mod advice;
+mod paths;
 mod sources;
 
 use std::io::Read;
@@ -34,6 +35,8 @@ pub struct Diagnosis {
     pub rules: Vec<Arc<Rule>>,
     /// Nothing but a common wording points to `rules`.
     pub rules_are_candidates: bool,
+    /// Some of the source could not be checked, so it rules none of them out.
+    has_gaps: bool,
     /// One line on what happened.
     pub message: String,
     /// What to do, in order.
@@ -68,6 +71,7 @@ impl Diagnosis {
             findings: Vec::new(),
             rules: links.iter().map(|link| Arc::clone(&link.rule)).collect(),
             rules_are_candidates: links.iter().any(|link| !link.is_specific),
+            has_gaps: false,
             message: String::new(),
             next_steps: Vec::new(),
         }
@@ -79,6 +83,9 @@ impl Diagnosis {
         self.file = sources.compiled_file(failure);
         self.span = sources.named_line(failure);
         let Some(file) = &self.file else { return false };
+        let here = sources.folders.first().map_or(Path::new(""), PathBuf::as_path);
+        self.failure.flags = paths::rebased_flags(failure, file, here).map(Arc::new);
+        let failure = &self.failure;
         // A mistake in the settings near that file is for `check` to report; the log is still worth explaining.
         let own = sources.workspace.targets(file).unwrap_or_default();
         let targets = targets(failure, &own);
@@ -91,9 +98,10 @@ impl Diagnosis {
         if let Some(report) =
             (is_stall || !links.is_empty()).then(|| sources.workspace.check_for(file, &targets).ok()).flatten()
         {
+            self.has_gaps = report.gaps().count() > usize::from(report.lacks_release.is_some());
             self.findings = report.findings.into_iter().filter(explains).collect();
             self.narrow(kernel.as_ref());
-            if !self.findings.is_empty() || self.rules_are_candidates {
+            if !self.findings.is_empty() || self.rules_are_candidates && !self.has_gaps {
                 self.rules.clear();
                 self.rules_are_candidates = false;
             }

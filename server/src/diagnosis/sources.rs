@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use super::paths::is_local;
 use crate::facts::functions;
 use crate::fixes::Project;
 use crate::log::{self, Failure};
 use crate::syntax::{Decl, Unit};
 use crate::target::Target;
-use crate::text::{Encoding, Source, Span};
+use crate::text::{Encoding, Source, Span, has_extension, is_header};
 use crate::workspace::{Workspace, canonical};
 
 /// A kernel's name that more files mention than this does not point to one of them.
@@ -50,13 +51,13 @@ impl Sources<'_> {
     fn find(&self, path: &str, folder: Option<&str>) -> Option<PathBuf> {
         let portable = path.replace('\\', "/");
         let bases = folder.map(PathBuf::from).into_iter().chain(self.folders.iter().cloned());
-        // To look at a network path is to connect to its host, which a log must not bring about.
-        let is_local = |path: &PathBuf| !path.to_string_lossy().replace('\\', "/").starts_with("//");
-        let as_written = bases.map(|base| base.join(&portable)).filter(is_local).find(|path| path.is_file());
+        let as_written = bases.map(|base| base.join(&portable)).find(|path| is_local(path) && path.is_file());
         let whole = format!("{}/{path}", folder.unwrap_or_default());
         as_written
             .or_else(|| self.folders.iter().find_map(|near| self.most_alike(&whole, near)))
             .map(|it| canonical(&it))
+            // Its lines get printed, and a log may name any file.
+            .filter(|it| is_header(it) || has_extension(it, &["cu", "cpp", "cc", "cxx", "c", "ptx"]))
     }
 
     /// The project's file whose path ends most like this one, unless two do.

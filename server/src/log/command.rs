@@ -8,6 +8,8 @@ use crate::target::Flags;
 /// More than this is a list of include folders, which is of no use on another machine.
 const MAX_FLAG_BYTES: usize = 4 << 10;
 
+const MAX_OMITTED: usize = 8;
+
 /// What follows these is their value, and no input file.
 const TAKE_VALUES: [&str; 22] = [
     "-o",
@@ -53,6 +55,11 @@ impl<'a> Command<'a> {
             None => head.rfind(":\\").and_then(|at| at.checked_sub(2)).or(head.rfind([' ', '\t', '>'])),
         };
         let start = head.ceil_char_boundary(opening.map_or(0, |at| at + 1));
+        // Another program's option may name nvcc, as `-DNVCC=/usr/bin/nvcc` does.
+        let (earlier, word) = head.split_at(head[..start].rfind([' ', '\t']).map_or(0, |at| at + 1));
+        if word.trim_start_matches(['"', '\'']).starts_with('-') || earlier.ends_with(" -D ") {
+            return None;
+        }
         let command = Self { before: &head[..start], compiler: &head[start..], arguments };
         let first = command.words().next()?;
         (first.starts_with(['-', '@']) || names::is_source(first) || names::is_object(first)).then_some(command)
@@ -110,8 +117,8 @@ impl<'a> Command<'a> {
     }
 
     /// The flags that bear on device code. They end up in a suggested command, and nvcc hands its arguments to a
-    /// shell, so those that a shell would act on are left out.
-    pub fn flags(&self) -> Option<Flags> {
+    /// shell, so those that a shell would act on are left out. With them come the names of the first that are missing.
+    pub fn flags(&self) -> Option<(Flags, Vec<String>)> {
         let with_value = pattern!(concat!(
             r"^(?:-arch|-code|-gencode|-std|-rdc|-dopt|-maxrregcount|-Xptxas|-Xcicc|-Xopencc|-Ofc|-x|-D|-U|-I|-isystem",
             r"|-include|--(?:gpu-architecture|gpu-code|generate-code|std|relocatable-device-code|maxrregcount",
@@ -121,9 +128,12 @@ impl<'a> Command<'a> {
             r"^(?:-[DUI].|-O[0-3]$|--?(?:G0?|g|dc|dlto|ewp|cubin|ptx|device-debug|device-c|lineinfo|generate-line-info",
             r"|use_fast_math|src-in-ptx|source-in-ptx|enable-tile|extended-lambda|expt-[a-z-]+)$)"
         ));
-        let is_inert = pattern!(r"^[\w=,.:/\\+@\[\] -]+$");
-        let (mut options, mut words) = (Vec::new(), self.words());
+        let is_cu_file = self.files().0.is_some_and(|source| source.ends_with(".cu"));
+        let (mut options, mut omitted, mut words) = (Vec::new(), Vec::new(), self.words());
         while let Some(word) = words.next() {
+            if pattern!(r"^(?:@|(?:-optf|--options-file)(?:=|$))").is_match(word) {
+                omitted.push("--options-file".to_owned());
+            }
             let name = word.split('=').next().unwrap_or(word);
             let option = if with_value.is_match(word) {
                 vec![word, words.next()?]
@@ -135,18 +145,47 @@ impl<'a> Command<'a> {
                 }
                 continue;
             };
-            let is_code = name.contains("code");
-            let unquoted = |word: &str| if is_code { word.replace(['"', '\\'], "") } else { word.to_owned() };
-            options.push(option.into_iter().map(unquoted).collect::<Vec<_>>());
-        }
-        options.retain(|option| option.iter().all(|word| is_inert.is_match(word)));
-        for bulky in ["-i", "-I", "-D", "-"] {
-            if options.iter().flatten().map(|word| word.len() + 16).sum::<usize>() > MAX_FLAG_BYTES {
-                options.retain(|option| !option[0].starts_with(bulky));
+            let option: Vec<String> = option.into_iter().map(|word| as_passed(name, word)).collect();
+            if !option.iter().all(|word| is_inert(name, word)) {
+                omitted.extend(pattern!(r"^-[\w-]{1,60}").find(name).map(|it| it.as_str().to_owned()));
+            } else if name != "-x" || !is_cu_file {
+                options.push(option);
             }
         }
-        Flags::parse(&options.concat(), Path::new("")).ok()
+        for bulky in ["-i", "-I", "-D", "-"] {
+            if options.iter().flatten().map(|word| word.len() + 16).sum::<usize>() > MAX_FLAG_BYTES {
+                let count = options.len();
+                options.retain(|option| !option[0].starts_with(bulky));
+                omitted.extend((options.len() < count).then(|| format!("{bulky}...")));
+            }
+        }
+        omitted.dedup();
+        omitted.truncate(MAX_OMITTED);
+        omitted.shrink_to_fit();
+        Some((Flags::parse(&options.concat(), Path::new("")).ok()?, omitted))
     }
+}
+
+/// A word of an option as nvcc gets it. Where its quotes are in doubt, they stay.
+fn as_passed(option: &str, word: &str) -> String {
+    let bare = || word.replace(['"', '\'', '\\'], "");
+    match option {
+        // Quotes or brackets must hold a list together, and brackets survive any shell.
+        "-gencode" | "--generate-code" => pattern!(r"code=((?:sm|compute|lto)_\w+(?:,(?:sm|compute|lto)_\w+)+)")
+            .replace(&bare(), "code=[$1]")
+            .into_owned(),
+        "-code" | "--gpu-code" => bare(),
+        _ if word.contains("\\\"") || word.contains("\\'") => word.to_owned(),
+        _ => pattern!(r#""([^"]*)"|'([^']*)'"#).replace_all(word, "$1$2").into_owned(),
+    }
+}
+
+/// Whether nvcc's shell takes a word as text. nvcc puts macros and include folders in double quotes.
+fn is_inert(option: &str, word: &str) -> bool {
+    let is_quoted = option.starts_with("-D") || option.starts_with("-I");
+    let is_text = |it: char| it.is_alphanumeric() || "_=,.:/\\+@[] -".contains(it) || is_quoted && "()<>*".contains(it);
+    // A last backslash would undo the closing quote.
+    !word.is_empty() && word.chars().all(is_text) && !word.ends_with('\\')
 }
 
 /// Splits at blanks outside quotes, and takes off the quotes around a whole word.

@@ -167,6 +167,15 @@ pub fn aside(text: &str) -> Option<AsideKind> {
     }
 }
 
+/// Docker's or a CI runner's word that a whole step was killed, which leaves nobody in it to print anything.
+pub fn is_step_killed(text: &str) -> bool {
+    let ending = pattern!(concat!(
+        r"(?:did not complete successfully: exit code:|returned a non-zero code:|^Process completed with exit code",
+        r"|Job failed.*exit (?:code|status)) 137\b"
+    ));
+    ending.is_match(text)
+}
+
 pub fn is_disk_full(text: &str) -> bool {
     text.contains("No space left on device") || text.contains("Disk quota exceeded")
 }

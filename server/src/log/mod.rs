@@ -70,6 +70,10 @@ pub struct Failure {
     pub release: Option<Release>,
     /// The flags that bear on device code, if the log has the command.
     pub flags: Option<Arc<Flags>>,
+    /// The names of the first such flags that `flags` lacks.
+    pub omitted_flags: Vec<String>,
+    /// nvcc, as the command spells it.
+    pub compiler: Option<String>,
     pub culprit: Option<Culprit>,
     /// What the compiler printed; the first line says most.
     pub messages: Vec<String>,

@@ -173,6 +173,7 @@ impl Suspect {
         let named_source = symptom.file.clone().filter(|file| names::is_source(file));
         let has_several = command.as_ref().is_some_and(|it| it.has_several_sources());
         let own_source = job.and_then(|job| job.source.clone());
+        let (flags, omitted_flags) = command.as_ref().and_then(|it| it.flags()).unzip();
         let mut failure = Failure {
             cause,
             stage: symptom.stage,
@@ -191,7 +192,9 @@ impl Suspect {
             kernel: symptom.kernel.clone(),
             arch: symptom.arch,
             release,
-            flags: command.as_ref().and_then(|it| it.flags()).map(Arc::new),
+            flags: flags.map(Arc::new),
+            omitted_flags: omitted_flags.unwrap_or_default(),
+            compiler: command.as_ref().map(|it| super::clipped(it.compiler.trim_matches(['"', '\'']), 1 << 10)),
             culprit: None,
             messages: self.messages.clone(),
             log_line: self.log_line,

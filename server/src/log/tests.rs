@@ -185,6 +185,45 @@ fn flags_that_a_shell_would_act_on_are_not_suggested() {
 }
 
 #[test]
+fn flags_are_kept_as_nvcc_got_them_or_named_as_missing() {
+    let flags = |given: &str| {
+        let failure = read_bytes(format!("nvcc {given} -c a.cu\nKilled")).failures.remove(0);
+        [failure.flags.unwrap().arguments.join("|"), failure.omitted_flags.join("|")]
+    };
+    let cases = [
+        (
+            r#"-gencode=arch=compute_52,code=\"sm_52,compute_52\""#,
+            "-gencode=arch=compute_52,code=[sm_52,compute_52]",
+            "",
+        ),
+        ("-gencode arch=compute_80,code='sm_80,sm_86'", "-gencode|arch=compute_80,code=[sm_80,sm_86]", ""),
+        ("-arch=compute_80 -code=sm_80,sm_86 -x cu", "-arch=compute_80|-code=sm_80,sm_86", ""),
+        (r#"-DN=(4) -DT="long int" -DB='1<<8' -Xptxas="-O3 -v""#, "-DN=(4)|-DT=long int|-DB=1<<8|-Xptxas=-O3 -v", ""),
+        (r#"-DS=\"x\" -DU='"x"' -Xptxas '(a)' --options-file a.rsp -G"#, "-G", "-DS|-DU|-Xptxas|--options-file"),
+    ];
+    for (given, kept, missing) in cases {
+        assert_eq!(flags(given), [kept, missing]);
+    }
+}
+
+#[test]
+fn a_killed_container_is_a_lack_of_memory_and_counts_once() {
+    let end = r#"process "/bin/sh -c make" did not complete successfully: exit code: 137"#;
+    for told in ["", "#9 2.0 Killed\n"] {
+        let log = read_bytes(format!("#9 1.2 nvcc -c a.cu\n{told}#9 ERROR: {end}\nERROR: failed to solve: {end}\n"));
+        assert_eq!(outline(&log), ["out-of-memory - signal 9 a.cu - - -"]);
+    }
+    assert_eq!(outline(&read_bytes("The command 'make' returned a non-zero code: 137")), ["Unattributed"]);
+}
+
+#[test]
+fn an_option_that_names_nvcc_is_no_run_of_it() {
+    for option in ["-DNVCC=/usr/bin/nvcc", "-D NVCC=/usr/bin/nvcc", r#"-DNVCC="C:\CUDA 12\nvcc.exe""#] {
+        assert_eq!(outline(&read_bytes(format!("c++ {option} -o b.o -c b.cpp\nKilled"))), ["OtherProgram"], "{option}");
+    }
+}
+
+#[test]
 fn names_are_demangled() {
     assert_eq!(demangled("_ZN1n3bigILi48EEEvPf"), "n::big<48>(float*)");
     assert_eq!(unqualified("_ZN1n3bigILi48EEEvPf"), ["n", "big"]);

@@ -35,6 +35,11 @@ pub fn is_toolkit_folder(folder: &Path) -> bool {
     folder.ancestors().take(2).any(|it| it.join("cuda_runtime.h").is_file() && it.join("crt").is_dir())
 }
 
+/// Whether an include folder is the toolkit's or the system's, which any machine has.
+pub fn is_system_folder(folder: &Path) -> bool {
+    is_toolkit_folder(folder) || folder.starts_with("/usr/include")
+}
+
 /// Where the paths in the flags lead in a scratch folder.
 pub struct Places<'a> {
     /// The copy of a folder or a file, if there is one.

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, anyhow};
 use regex::Regex;
 
-use super::arguments::{is_plain, is_toolkit_folder};
+use super::arguments::{is_plain, is_system_folder};
 use crate::target::Flags;
 use crate::text::Source;
 use crate::workspace::{Workspace, canonical};
@@ -30,7 +30,7 @@ impl Copies {
     /// Follows every `#include`, whatever `#if` it is under. Headers of the system and the toolkit are left in place.
     pub fn gather(workspace: &Workspace, path: &Path, flags: &Flags) -> Result<Self> {
         let main = workspace.source(path).map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
-        let is_users = |it: &PathBuf| !is_toolkit_folder(it) && !it.starts_with("/usr/include");
+        let is_users = |it: &PathBuf| !is_system_folder(it);
         let folders: Vec<PathBuf> = flags.include_dirs.iter().map(|it| canonical(it)).filter(is_users).collect();
         let find = |name: &str, beside: Option<&Path>| {
             let mut places = beside.into_iter().chain(folders.iter().map(PathBuf::as_path)).map(|it| it.join(name));

@@ -74,7 +74,7 @@ impl Step {
         self.words.iter().map(String::as_str).find(is_input)
     }
 
-    fn is_preprocessor(&self) -> bool {
+    pub fn is_preprocessor(&self) -> bool {
         self.words.iter().any(|word| word == "-E")
     }
 

@@ -110,6 +110,57 @@ fn another_machines_log_leads_to_the_line() {
 }
 
 #[test]
+fn the_advice_fits_the_logs_command() {
+    let project = Project::with(&[("cuda/nvcc", "")]);
+    let advice =
+        |command: &str, output: &str| failures(&project, format!("{command}\n{output}\n"), "next_steps").to_string();
+    let death = "nvcc error   : 'ptxas' died due to signal 11";
+    let limit = "nvlink error   : Entry function 'k' uses too much shared data (0xc004 bytes, 0xc000 max)";
+    let own_nvcc = format!("\"{}\" -c a.cu", project.path("cuda/nvcc").display());
+    let cases = [
+        ("nvcc -Xptxas -O1 -c a.cu", death, "with `-Xptxas -O0`.", "-O2"),
+        ("nvcc -Xptxas=-O0 -Xcicc -O2 -c a.cu", death, "with `-Xcicc -O1`, then `-Xcicc -O0`", "`-Xptxas"),
+        ("/ci/cuda-13.1/bin/nvcc -c a.cu", death, "with CUDA 13.1 (`--nvcc PATH`)", "incomplete"),
+        (own_nvcc.as_str(), death, "deice triage a.cu --nvcc ", "--nvcc PATH"),
+        ("nvcc -optf a.rsp -c a.cu", death, "incomplete: add the build's `--options-file`", "--nvcc"),
+        ("nvcc -dlink a.o -o all.o", limit, "`deice check .`", "triage"),
+    ];
+    for (command, output, wanted, unwanted) in cases {
+        let advice = advice(command, output);
+        assert!(advice.contains(wanted) && !advice.contains(unwanted), "{command}: {advice}");
+    }
+}
+
+#[test]
+fn include_folders_are_followed_from_where_the_build_ran() {
+    let gotos = std::fs::read_to_string(repository().join("server").join(GOTOS)).unwrap();
+    let project = Project::with(&[
+        ("src/walk.cu", "#include <walk.cuh>\n"),
+        ("src/lost.cu", "#include \"generated.cuh\"\n"),
+        ("include/walk.cuh", &gotos),
+        ("build/notes.txt", "private\n"),
+    ]);
+    let log = |folder: &str, flags: &str| {
+        format!(
+            "cd {folder} && /ci/cuda-6.0/bin/nvcc -G -arch=sm_35 {flags}\nnvcc error   : 'ptxas' died due to signal 11"
+        )
+    };
+    for log in [
+        log(project.path("build").to_str().unwrap(), "-I../include -c ../src/walk.cu"),
+        log("/ci/build", "-I ../include -c ../src/walk.cu"),
+        log("/ci/build", "-I/ci/include -c /ci/src/walk.cu"),
+    ] {
+        let found = failures(&project, &log, "file next_steps");
+        assert_eq!(found[0][0], "include/walk.cuh", "{log}");
+        assert!(found[0][1].to_string().contains("triage src/walk.cu -- -G -arch=sm_35 -Iinclude`"), "{found}");
+    }
+    let unread = failures(&project, log("/ci", "-c src/lost.cu"), "rules_are_candidates rules");
+    assert!(unread[0][0] == true && unread[0][1].to_string().contains("shared-goto-label"), "{unread}");
+    let no_source = "nvcc -c b.cu\nbuild/notes.txt(1): internal error: assertion failed at: \"x.c\", line 7";
+    assert_eq!(failures(&project, no_source, "file"), json!([[null]]));
+}
+
+#[test]
 #[ignore = "needs nvcc, make, ninja and CMake"]
 fn real_builds_are_read() {
     let crash =

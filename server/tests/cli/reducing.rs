@@ -64,6 +64,7 @@ fn nothing_of_the_users_is_replaced() {
     project.run("triage repro.cu --reduce no/such.cu").expect(2, "`no` for --reduce does not exist");
     project.run("triage repro.cu --report .").expect(2, "would replace the source file");
     project.run("triage repro.cu --report docs").expect(2, "already has a README.md");
+    project.run("triage repro.cu --reduce docs/README.md").expect(2, "no earlier reduction");
     assert_eq!([project.read("repro.cu"), project.read("docs/README.md")], [MAIN, "mine"]);
 }
 
@@ -77,8 +78,11 @@ fn a_culprit_in_a_header_gives_a_reproducer_and_a_report_that_stand_alone() {
         ("third/config.h", "#pragma once\ntypedef __int128 Wide;\n"),
     ]);
     let flags = format!("-cubin -arch=sm_90 -lineinfo -isystem third -DWIDE '-DTOKEN=\"{SECRET}\"'");
+    let link = "mkdir env && ln -s \"$(command -v g++)\" env/g++";
+    Run::of(Command::new("sh").args(["-c", link]).current_dir(project.path(""))).expect(0, "");
+    let host = "-forward-unknown-to-host-compiler -ccbin env/g++ -Xcompiler -fPIC,-I/srv/acme -Wall -Werror reorder";
     let mut command =
-        triage(&project, &nvcc, &format!("main.cu --no-toolkits --reduce small.cu --report out -- {flags}"));
+        triage(&project, &nvcc, &format!("main.cu --no-toolkits --reduce small.cu --report out -- {host} {flags}"));
     let run = Run::of(command.env("API_TOKEN", SECRET));
     let result: Value = serde_json::from_str(&run.expect(1, "\"reduction\"").stdout).unwrap();
 
@@ -97,9 +101,12 @@ fn a_culprit_in_a_header_gives_a_reproducer_and_a_report_that_stand_alone() {
     let page = project.read("out/README.md");
     assert!(["release 13.5", "-Xptxas -O1", "ptxas -arch=sm_90"].iter().all(|it| page.contains(it)), "{page}");
     let folders = [project.path("main.cu").parent().unwrap().to_owned(), std::env::home_dir().unwrap()];
-    for private in folders.iter().map(|it| it.to_str().unwrap()).chain([SECRET, "main.cu"]) {
+    for private in folders.iter().map(|it| it.to_str().unwrap()).chain([SECRET, "main.cu", "acme"]) {
         assert!(texts_under(&project.path("out")).iter().all(|text| !text.contains(private)), "{private}");
     }
+    // An earlier reduction may be replaced, so the next mistake is the one that is named.
+    project.run("triage main.cu --reduce small.cu --report stores.cuh").expect(2, "--report names the file");
+    assert!(project.read("out/draft-rule/query.scm").contains("\"st.global\""));
     project.run("rules test out/draft-rule").expect(0, "1 rule tested: 0 mistakes");
     assert!(
         project

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Lane, Reader};
-use crate::failure::Cause;
+use crate::failure::{Cause, Signal};
 use crate::log::clipped;
 use crate::log::event::Ending;
 use crate::log::jobs::{Job, Work};
@@ -29,6 +29,14 @@ impl Reader<'_> {
                 suspect.follow_file(&self.jobs);
             }
             None => drop(self.open(symptom)),
+        }
+    }
+
+    /// It is news only if nothing has told of a kill just before: Docker, for one, says it twice.
+    pub(super) fn take_killed_step(&mut self, text: &str) {
+        let kill = Signal::Unix(9);
+        if !self.suspects.iter().any(|it| it.symptom.signal == Some(kill) && self.line - it.last_line < NEAR_LINES) {
+            self.open(Symptom { message: clipped(text, 300), ..Symptom::of_death(kill, Party::Unknown) });
         }
     }
 

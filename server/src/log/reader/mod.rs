@@ -25,7 +25,7 @@ const MAX_COMMAND_BYTES: usize = 64 << 10;
 /// Most lines have none of these, and need no closer look.
 const SIGNS_OF_TROUBLE: &str = concat!(
     r"(?i-u:error|fatal|failed|killed|segmentation|illegal inst|floating point exc|abort|interrupt|terminate|memory)",
-    r"|died|dumped|\*\*\*|### |\^C|Trace/|Hangup|MSB372|Signal: |exceeded|No space|canceled"
+    r"|died|dumped|\*\*\*|### |\^C|Trace/|Hangup|MSB372|Signal: |exceeded|No space|canceled|code:? 137"
 );
 
 /// The output of one numbered job, or all of it where jobs have no numbers.
@@ -166,6 +166,8 @@ impl<'a> Reader<'a> {
             self.take_event(event, line);
         } else if let Some(symptom) = Symptom::of(line.text, self.signatures) {
             self.take_symptom(symptom);
+        } else if event::is_step_killed(line.text) {
+            self.take_killed_step(line.text);
         } else if let Some(kind) = event::aside(line.text) {
             // ptxas sums up the errors that it has just named.
             if !line.text.contains("aborted due to errors") {

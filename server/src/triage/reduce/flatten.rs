@@ -10,17 +10,13 @@ use rustc_hash::FxHashMap;
 use super::directives::{Directive, Splice, groups, spliced};
 use crate::target::{Flags, Given};
 use crate::text::{Source, Span};
-use crate::triage::arguments::is_toolkit_folder;
+use crate::triage::arguments::is_system_folder;
 use crate::workspace::{Workspace, canonical};
 
 /// With a number after it, it stands on a line of its own before each line that the failure is known to need.
 pub const SEED: &str = "deice_seed_";
 const MAX_BYTES: usize = 64 << 20;
 const MAX_DEPTH: usize = 100;
-
-pub fn is_system_folder(folder: &Path) -> bool {
-    is_toolkit_folder(folder) || folder.starts_with("/usr/include")
-}
 
 pub fn flatten(workspace: &Workspace, main: &Arc<Source>, flags: &Flags, seeds: &[&Span]) -> Result<String> {
     // A library that comes by `-isystem` is no more on the reader's machine than the user's own headers are.

@@ -151,15 +151,26 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Without the build's macros, which may be anyone's secrets, and its other architectures, if it fails that way too.
+    /// Without what the failure does not need: macros and host options may be anyone's secrets, and paths lead nowhere
+    /// on the reader's machine.
     fn fewest_flags(&self, code: &str) -> Result<Build> {
-        let own = &self.probe.lab.build;
-        let plain = flags::self_contained(own, false);
-        for build in [flags::for_one_arch(&plain, self.probe.failure.arch), plain] {
-            if self.fails_with(&build, code)? {
-                return Ok(build);
+        let arch = self.probe.failure.arch;
+        let still_fails = |build: &Build| match self.fails_with(build, code) {
+            // nvcc may have no host compiler but the build's.
+            Err(_) if !self.probe.lab.monitor.cancel.is_cancelled() => Ok(false),
+            answer => answer,
+        };
+        let mut best = flags::self_contained(&self.probe.lab.build, true);
+        let barest = flags::CUTS.iter().fold(best.clone(), |build, cut| cut(&build, arch));
+        if still_fails(&barest)? {
+            return Ok(barest);
+        }
+        for cut in flags::CUTS {
+            let build = cut(&best, arch);
+            if build.flags.arguments != best.flags.arguments && still_fails(&build)? {
+                best = build;
             }
         }
-        Ok(flags::self_contained(own, true))
+        Ok(best)
     }
 }

@@ -76,7 +76,7 @@ fn preprocessed(text: &str, judge: &Judge, keeps_forced_includes: bool) -> Resul
     let (lab, failure) = (judge.probe.lab, &judge.probe.failure);
     let script = lab.script(&lab.build)?;
     let chain = failure.stage().and_then(|stage| script.chain_to(stage, failure.arch));
-    let any = || script.steps.iter().find(|step| step.words.iter().any(|word| word == "-E")).cloned();
+    let any = || script.steps.iter().find(|step| step.is_preprocessor()).cloned();
     let Some(mut step) = chain.map(|mut chain| chain.swap_remove(0)).or_else(any) else { return Ok(None) };
     while let Some(at) =
         step.words.iter().position(|word| !keeps_forced_includes && (word == "-include" || word == "-FI"))

@@ -38,6 +38,7 @@ pub fn rule(probe: &Probe, reduction: &Reduction, flags: &[String]) -> RuleFolde
     let nodes = unit.main_items().flat_map(|item| item.root().descendants()).filter(is_whole);
     let culprit = nodes.min_by_key(|node| node.span().line().abs_diff(line));
     let trigger = culprit.and_then(|node| trigger(node, &reduction.code)).unwrap_or("__global__");
+    let sought = culprit.and_then(instruction).unwrap_or_else(|| trigger.replace('$', "."));
     let draft = |pattern: String| {
         let line = culprit.map_or(line, |node| node.span().line());
         let query = format!(
@@ -60,7 +61,7 @@ pub fn rule(probe: &Probe, reduction: &Reduction, flags: &[String]) -> RuleFolde
     };
     let pattern = |depth| {
         let shape = culprit.map_or("(function_definition)".into(), |node| shape(node, depth, 1));
-        format!("({shape} @finding\n (#match? @finding \"{}\"))", trigger.replace('$', "."))
+        format!("({shape} @finding\n (#match? @finding \"{sought}\"))")
     };
     let is_sound = |folder: &RuleFolder| {
         Rule::load(folder.clone()).is_ok_and(|rule| rule_tests::mistakes(&Arc::new(rule)).is_ok_and(|it| it.is_empty()))
@@ -80,14 +81,35 @@ pub fn free_place(wanted: &Path, draft: &RuleFolder) -> PathBuf {
     std::iter::once(wanted.to_owned()).chain(numbered).find(is_free).expect("the numbers do not end")
 }
 
-/// The longest word of the culprit, of those that the reproducer does not declare if there are any.
+/// The culprit's `asm`; or else its longest word, of those that the reproducer does not declare if there are any.
 fn trigger<'a>(node: Node<'a>, code: &str) -> Option<&'a str> {
     let outline = Outline::of(code);
-    let is_declared =
-        |word: &str| outline.pieces.iter().flat_map(|it| &it.declares).any(|&it| outline.tokens[it].text == word);
+    let whole = node.ancestors().last().unwrap_or(node);
+    let locals: Vec<&str> = whole.descendants().filter(is_declared_name).map(Node::text).collect();
+    let is_declared = |word: &str| {
+        locals.contains(&word)
+            || outline.pieces.iter().flat_map(|it| &it.declares).any(|&it| outline.tokens[it].text == word)
+    };
     let text = node.text();
     let words = Lexer::code(text, 0..text.len()).filter(|it| it.kind == Kind::Word).map(|it| &text[it.range]);
-    words.filter(|word| code.contains(word)).max_by_key(|word| (!is_declared(word), word.len()))
+    words
+        .filter(|word| code.contains(word))
+        .max_by_key(|word| (word.trim_matches('_') == "asm", !is_declared(word), word.len()))
+}
+
+/// Such as that of a variable, or of a function's or a template's parameter.
+fn is_declared_name(node: &Node) -> bool {
+    let declares =
+        |parent: Node| parent.kind().ends_with("declarator") || parent.kind().ends_with("parameter_declaration");
+    node.kind().ends_with("identifier")
+        && (node.fills("declarator") || matches!(node.role(), "" | "name") && node.parent().is_some_and(declares))
+}
+
+/// The first PTX instruction of an `asm`, with its first modifier.
+fn instruction(node: Node) -> Option<String> {
+    let asm = node.descendants().find(|it| it.is("gnu_asm_expression"))?;
+    let opcode = regex::Regex::new(r#"(?:["\s;{]|\\[nt])([a-z][a-z0-9]*\.\w+)"#).expect("a valid pattern");
+    Some(opcode.captures(asm.text())?[1].to_owned())
 }
 
 fn shape(node: Node, depth: usize, indent: usize) -> String {
@@ -141,4 +163,27 @@ fn manifest(probe: &Probe, trigger: &str) -> String {
         signatures.iter().map(|it| quoted(it)).collect::<Vec<_>>().join(", "),
         build.release.without_build(),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cues(statement: &str) -> (String, Option<String>) {
+        let code = format!(
+            "template <int Producers, class Accumulator> __global__ void k(int& destination) {{ {statement} }}"
+        );
+        let file = SourceFile::new(Source::new("k.cu", code.as_str(), Encoding::Utf8));
+        let unit = Unit::new(&file, Target::default().passes()[0], &NoHeaders);
+        let mut nodes = unit.main_items().flat_map(|item| item.root().descendants());
+        let node = nodes.find(|it| it.is("expression_statement")).unwrap();
+        (trigger(node, &code).unwrap().to_owned(), instruction(node))
+    }
+
+    #[test]
+    fn a_draft_is_not_tied_to_the_users_names() {
+        assert_eq!(cues("destination = __popc(Accumulator(Producers));"), ("__popc".into(), None));
+        let asm = r#"asm volatile("{.reg.b32 t;\n\tbar.sync %0;}" ::"r"(Producers));"#;
+        assert_eq!(cues(asm), ("asm".into(), Some("bar.sync".into())));
+    }
 }

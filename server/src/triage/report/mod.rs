@@ -49,6 +49,11 @@ impl Outputs {
                 "--reduce names the source file itself; give a new name, such as repro.cu"
             );
             ensure!(!file.is_dir(), "--reduce names the folder `{}`; give a file's name", file.display());
+            ensure!(
+                !file.is_file() || std::fs::read_to_string(file).is_ok_and(|it| it.is_empty() || has_heading(&it)),
+                "--reduce would replace `{}`, which is no earlier reduction; give a new name, such as repro.cu",
+                file.display()
+            );
             let folder = file.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
             ensure!(folder.is_dir(), "the folder `{}` for --reduce does not exist; create it first", folder.display());
         }
@@ -148,6 +153,11 @@ fn message<'a>(probe: &'a Probe) -> &'a str {
     let line = probe.failure.key_line();
     let place = regex::Regex::new(r"^.*?(?:\(\d+\) ?:|, line \d+;) *").expect("a valid pattern").find(line);
     &line[place.map_or(0, |it| it.end())..]
+}
+
+/// Whether a text starts as `heading` makes it.
+fn has_heading(text: &str) -> bool {
+    regex::Regex::new(r"^// \S+ of CUDA [0-9.]+ fails:.*\n// nvcc ").expect("a valid pattern").is_match(text)
 }
 
 /// The comment at the top of a reproducer.

@@ -38,7 +38,7 @@ pub fn observe(original: &Probe, reduction: &Reduction, censor: &Censor) -> Resu
         command.arg("--version").envs(script.environment.iter().map(|(name, value)| (name, value))).env("LC_ALL", "C");
         process::run(command, lab.monitor.limits, &lab.monitor.cancel).map(|(_, output)| output.trim().to_owned())
     };
-    let host = script.steps.iter().find(|step| step.words.iter().any(|word| word == "-E"));
+    let host = script.steps.iter().find(|step| step.is_preprocessor());
     let host_version = host.and_then(|step| version(step.words[0].as_ref()).ok()).unwrap_or_default();
     let mut observed = Observed {
         nvcc_version: version(build.nvcc.as_os_str())?,

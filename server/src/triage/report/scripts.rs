@@ -16,6 +16,7 @@ pub fn command_line(words: &[String]) -> String {
 
 /// Runs one of the toolkit's programs until it fails, and ends with its status.
 pub fn of(probe: &Probe, tool: &str, arguments: &[String]) -> String {
+    let host = arguments.iter().skip_while(|word| *word != "-ccbin").nth(1);
     let (build, runs, arguments) = (&probe.lab.build, probe.rate.repeats(), command_line(arguments));
     let purpose = format!("Shows the failure of {}. Set NVCC to the path of that nvcc.", super::compiler_name(probe));
     if cfg!(windows) {
@@ -35,6 +36,11 @@ pub fn of(probe: &Probe, tool: &str, arguments: &[String]) -> String {
         true => format!("ulimit -t {}\nulimit -v {}\n", limits.cpu.as_secs(), limits.memory_bytes >> 10),
         false => String::new(),
     };
+    // nvcc's status for a host compiler that is missing would pass for the failure.
+    let host_check = host.map(|name| crate::text::shell_word(name)).map(|name| {
+        format!("command -v {name} >/dev/null || {{ echo Put the host compiler {name} on PATH. >&2; exit 127; }}\n")
+    });
+    let host_check = host_check.unwrap_or_default();
     format!(
         r#"#!/bin/sh
 # {purpose}
@@ -44,7 +50,7 @@ done
 [ -n "$nvcc" ] || {{ echo "No nvcc was found; set NVCC." >&2; exit 127; }}
 nvcc=$(cd "$(dirname "$nvcc")" && pwd)/$(basename "$nvcc")
 "$nvcc" --version | grep -qF 'release {release},' || echo "Note: $nvcc is not CUDA {release}." >&2
-scratch=$(mktemp -d) || exit
+{host_check}scratch=$(mktemp -d) || exit
 trap 'rm -rf "$scratch"' EXIT
 cp "$(dirname "$0")"/repro.* "$scratch" && cd "$scratch" || exit
 ulimit -c 0
