@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 
 use super::process::{self, Cancel, Ending, Limits};
-use crate::failure::{Cause, Failure, Outcome};
+use crate::failure::Outcome;
 use crate::target::Release;
 
 /// These would add flags that no record shows.
@@ -65,21 +65,9 @@ impl Compiler {
 
     pub fn compile(&self, source: Input, headers: &[Input], flags: &[String]) -> Result<Outcome> {
         let arguments: Vec<&str> = flags.iter().map(String::as_str).chain([source.0]).collect();
-        let stopped = |cause, key_line| Outcome::Fails(Failure { cause, key_line });
-        let Limits { cpu, wall, memory_bytes, .. } = self.limits;
         let inputs = [headers, &[source]].concat();
         let (ending, output) = run_in_scratch(&self.nvcc, &arguments, &inputs, self.limits, &self.cancel)?;
-        Ok(match ending {
-            Ending::Exited { code, .. } => Outcome::of(code, &output),
-            Ending::OverCpu => stopped(Cause::Hang, format!("stopped after {} s of CPU time", cpu.as_secs())),
-            Ending::OverMemory => stopped(Cause::OutOfMemory, format!("stopped above {} MiB", memory_bytes >> 20)),
-            // That tells of the machine, not of the compiler.
-            Ending::OverWall => bail!(
-                "nvcc {} neither ended nor used up its CPU time in {} s; free the machine, or raise --wall-seconds",
-                self.build,
-                wall.as_secs()
-            ),
-        })
+        Ok(ending.stoppage(self.limits)?.map_or_else(|| Outcome::of(ending.code(), &output), Outcome::Fails))
     }
 }
 
@@ -95,9 +83,7 @@ fn run_in_scratch(
         std::fs::write(scratch.path().join(name), text).with_context(|| format!("cannot write a copy of {name}"))?;
     }
     let mut command = Command::new(nvcc);
-    command.args(arguments).current_dir(&scratch).env("LC_ALL", "C");
-    // A killed nvcc cannot remove its temporary files, so they must go with the folder.
-    command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, scratch.path())));
+    process::confine(command.args(arguments), scratch.path());
     for name in HIDDEN_FLAGS {
         command.env_remove(name);
     }

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use super::arguments::{self, FLAG_VARIABLES, Places};
@@ -15,7 +15,7 @@ use super::monitor::Monitor;
 use super::process::{self, Ending, LastWill, Limits};
 use super::script::{Script, Step};
 use super::verdict::{Verdict, death_notice};
-use crate::failure::{Cause, Failure};
+use crate::failure::Failure;
 use crate::target::{Flags, Release, Sourced, Target};
 
 /// A compiler and its flags.
@@ -145,28 +145,18 @@ impl<'a> Lab<'a> {
         mut command: Command,
         cpu: Duration,
     ) -> Result<(Option<i32>, Option<Failure>, String)> {
-        command.current_dir(&bench.folder).env("LC_ALL", "C");
-        // A killed nvcc cannot remove its temporary files, so they must go with the folder.
-        command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, bench.folder.path())));
+        process::confine(&mut command, bench.folder.path());
         // The first are in the flags already, and the others make gcc write files.
         for name in FLAG_VARIABLES.into_iter().chain(["DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"]) {
             command.env_remove(name);
         }
         let limits = Limits { cpu, ..self.monitor.limits };
         let (ending, output) = process::run(command, limits, &self.monitor.cancel)?;
-        let (cause, key_line) = match ending {
-            Ending::Exited { code, signal } => {
-                return Ok((code, None, format!("{output}\n{}", signal.map(death_notice).unwrap_or_default())));
-            }
-            Ending::OverCpu => (Cause::Hang, format!("stopped after {} s of CPU time", cpu.as_secs())),
-            Ending::OverMemory => (Cause::OutOfMemory, format!("stopped above {} MiB", limits.memory_bytes >> 20)),
-            // That tells of the machine, not of the compiler.
-            Ending::OverWall => bail!(
-                "the compiler neither ended nor used up its CPU time in {} s; free the machine, or raise --wall-seconds",
-                limits.wall.as_secs()
-            ),
+        let output = match ending {
+            Ending::Exited { signal, .. } => format!("{output}\n{}", signal.map(death_notice).unwrap_or_default()),
+            _ => output,
         };
-        Ok((None, Some(Failure { cause, key_line }), output))
+        Ok((ending.code(), ending.stoppage(limits)?, output))
     }
 }
 

@@ -21,8 +21,6 @@ mod verdict;
 pub mod verify;
 mod workarounds;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use compiler::Compiler;
 pub use locate::Culprit;
 pub use monitor::Progress;
@@ -31,6 +29,4 @@ pub use report::{Outputs, Written};
 pub use run::{Incident, Options, Triage, triage, triage_then};
 pub use workarounds::{Remedy, Workaround, as_words};
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+use crate::workspace::lock;

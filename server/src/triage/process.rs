@@ -2,15 +2,18 @@
 
 use std::ffi::OsStr;
 use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 use rustc_hash::FxHashMap;
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
+
+use crate::failure::{Cause, Failure};
 
 /// For a program and its descendants together.
 #[derive(Clone, Copy)]
@@ -31,6 +34,31 @@ pub enum Ending {
     OverCpu,
     OverWall,
     OverMemory,
+}
+
+impl Ending {
+    /// The limit that stopped the compiler, if one did. Running out of wall time tells only of the machine.
+    pub fn stoppage(&self, limits: Limits) -> Result<Option<Failure>> {
+        let (cause, key_line) = match self {
+            Self::Exited { .. } => return Ok(None),
+            Self::OverCpu => (Cause::Hang, format!("stopped after {} s of CPU time", limits.cpu.as_secs())),
+            Self::OverMemory => (Cause::OutOfMemory, format!("stopped above {} MiB", limits.memory_bytes >> 20)),
+            Self::OverWall => bail!(
+                "the compiler neither ended nor used up its CPU time in {} s; free the machine, or raise --wall-seconds",
+                limits.wall.as_secs()
+            ),
+        };
+        Ok(Some(Failure { cause, key_line }))
+    }
+
+    pub fn code(&self) -> Option<i32> {
+        if let Self::Exited { code, .. } = self { *code } else { None }
+    }
+}
+
+/// A killed nvcc cannot remove its temporary files, so they must go with the folder.
+pub fn confine(command: &mut Command, folder: &Path) {
+    command.current_dir(folder).env("LC_ALL", "C").envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, folder)));
 }
 
 /// Stops the runs that were given it, from any thread.

@@ -108,6 +108,12 @@ pub struct Triage {
 }
 
 impl Triage {
+    /// Such as "Debug, CUDA 12.4.131".
+    pub fn build_name(&self) -> String {
+        let configuration = self.configuration.as_ref().map(|name| format!("{name}, ")).unwrap_or_default();
+        format!("{configuration}CUDA {}", self.build.release)
+    }
+
     pub fn incidents(&self) -> impl Iterator<Item = &Incident> {
         std::iter::once(&self.first).chain(&self.further)
     }

@@ -65,7 +65,8 @@ pub struct Workspace {
     setups: Mutex<FxHashMap<PathBuf, Arc<Setup>>>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+/// A panic costs one file, so it must not cost the lock.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -14,9 +14,8 @@ const MAX_OTHERS_SHOWN: usize = 4;
 const MAX_ERROR_LINES: usize = 30;
 
 pub fn triage(triage: &Triage, here: &Path) -> String {
-    let Triage { first, build, rate, .. } = triage;
-    let configuration = triage.configuration.as_ref().map(|name| format!("{name}, ")).unwrap_or_default();
-    let compiler = format!("{configuration}CUDA {}", build.release);
+    let Triage { first, rate, .. } = triage;
+    let compiler = triage.build_name();
     let file = &shown(&triage.file, here);
     let mut lines: Vec<String> = Vec::new();
     if first.verdict.compiles() {

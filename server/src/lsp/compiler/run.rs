@@ -1,14 +1,14 @@
 //! Runs a triage, and makes sure that none outlives the server.
 
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 
 use super::trial::Trial;
 use crate::lsp::progress::Progress;
 use crate::triage::{self, Cancel, Options};
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, lock};
 
 /// For the whole process, as signals are.
 static STATE: Mutex<State> = Mutex::new(State { is_closed: false, running: None });
@@ -18,10 +18,6 @@ static BUSY: Mutex<()> = Mutex::new(());
 struct State {
     is_closed: bool,
     running: Option<Cancel>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub fn triage(workspace: &Workspace, unit: &Path, options: &Options, cancel: &Cancel, bar: &Progress) -> Result<Trial> {

@@ -87,17 +87,13 @@ fn refuted<'a>(triage: &'a Triage, unit: &Path) -> &'a [Finding] {
     if is_header(unit) { &[] } else { &triage.refuted }
 }
 
-fn build_of(triage: &Triage) -> String {
-    let configuration = triage.configuration.as_ref().map(|name| format!("{name}, ")).unwrap_or_default();
-    format!("{configuration}CUDA {}", triage.build.release)
-}
-
 fn remark(triage: &Triage, incident: &Incident, unit: &Arc<Source>) -> Remark {
     let rate = match triage.rate.failures < triage.rate.runs {
         true => format!(", in {} of {} runs", triage.rate.failures, triage.rate.runs),
         false => String::new(),
     };
-    let mut message = format!("{} ({}{rate}): {}", incident.headline(), build_of(triage), incident.verdict.key_line());
+    let mut message =
+        format!("{} ({}{rate}): {}", incident.headline(), triage.build_name(), incident.verdict.key_line());
     let (culprit, others) = incident.culprits.split_first().unzip();
     if incident.verdict.outcome.is_stall() {
         message += "\nThat limit is deice's own; `deice triage --help` has the options that raise it.";
