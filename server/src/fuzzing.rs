@@ -137,5 +137,13 @@ fn inputs_that_once_failed_stay_mended() {
         }
         count
     };
-    assert!(std::thread::Builder::new().stack_size(crate::cli::STACK_BYTES).spawn(replay).unwrap().join().unwrap() > 0);
+    assert!(
+        std::thread::Builder::new()
+            .stack_size(crate::syntax::limits::STACK_BYTES)
+            .spawn(replay)
+            .unwrap()
+            .join()
+            .unwrap()
+            > 0
+    );
 }

@@ -18,6 +18,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
+use crate::syntax::limits::STACK_BYTES;
+
 /// Finds the code that crashes nvcc, and fixes it.
 ///
 /// Exit status: 0 clean, 1 a warning, an error or a failure was found, 2 could not run.
@@ -79,9 +81,6 @@ impl Verdict {
     }
 }
 
-/// The analysis recurses to a fixed depth, which needs more than a thread's default.
-pub(crate) const STACK_BYTES: usize = 32 << 20;
-
 pub fn run() -> ExitCode {
     let arguments = Arguments::parse();
     match arguments.color {
@@ -101,7 +100,7 @@ pub fn run() -> ExitCode {
             Command::Explain { rule } => rules::explain(&rule),
             Command::Schema => schema(),
             Command::Completions { shell } => completions(shell),
-            Command::Server { .. } => crate::lsp::serve(STACK_BYTES).map(|was_shut_down| Verdict::of(!was_shut_down)),
+            Command::Server { .. } => crate::lsp::serve().map(|was_shut_down| Verdict::of(!was_shut_down)),
         })
     });
     match outcome {

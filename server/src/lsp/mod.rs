@@ -26,18 +26,14 @@ mod uri;
 mod watched;
 mod worker;
 
-use std::sync::OnceLock;
-
 use anyhow::{Context, Result};
 use tower_lsp_server::LspService;
 
+use crate::syntax::limits::STACK_BYTES;
 use backend::Backend;
 
-static STACK_BYTES: OnceLock<usize> = OnceLock::new();
-
 /// Serves one client until it exits or closes stdin. Returns whether it asked for a shutdown first.
-pub fn serve(stack_bytes: usize) -> Result<bool> {
-    STACK_BYTES.get_or_init(|| stack_bytes);
+pub fn serve() -> Result<bool> {
     let runtime = tokio::runtime::Builder::new_current_thread().build().context("cannot start the message loop")?;
     let (service, socket) = LspService::build(Backend::new)
         .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)
@@ -56,7 +52,7 @@ pub fn serve(stack_bytes: usize) -> Result<bool> {
 /// In a pool of one, so that the workspace's parallel loops stay on this thread and its large stack.
 fn spawn_for_analysis(name: &'static str, work: impl FnOnce() + Send + 'static) {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).thread_name(move |_| name.into());
-    match pool.stack_size(STACK_BYTES.get().copied().unwrap_or_default()).build() {
+    match pool.stack_size(STACK_BYTES).build() {
         Ok(pool) => pool.spawn(work),
         Err(why) => eprintln!("deice: the {name} thread cannot start: {why}"),
     }

@@ -17,3 +17,5 @@ pub const CONDITIONAL_DEPTH: usize = 500;
 pub const TREE_DEPTH: usize = 5_000;
 /// In hundreds of the parser's operations, for one declaration.
 pub const PARSE_STEPS: usize = 20_000;
+/// The analysis recurses to a fixed depth, which needs more than a thread's default.
+pub const STACK_BYTES: usize = 32 << 20;

@@ -57,8 +57,11 @@ impl Snapshot {
 
     /// Follows a file that no walk finds, such as a generated header. It was read some time after `read_after`.
     pub fn track(&mut self, path: &Path, read_after: SystemTime) {
-        if !self.0.contains_key(path) {
-            self.0.insert(path.to_owned(), stamp(path).filter(|(modified, _)| *modified < read_after));
+        // One that was missing at the last look has been there since, so the next look must find a change.
+        let changed = (SystemTime::UNIX_EPOCH, 0);
+        match self.0.get_mut(path) {
+            Some(known) => *known = known.or_else(|| stamp(path).and(Some(changed))),
+            None => _ = self.0.insert(path.to_owned(), stamp(path).filter(|(modified, _)| *modified < read_after)),
         }
     }
 }

@@ -45,6 +45,7 @@ pub struct Survey {
     results: Results,
     pages: Pages,
     pass: Option<Pass>,
+    has_checked_since_look: bool,
 }
 
 impl Survey {
@@ -61,6 +62,7 @@ impl Survey {
             results: Results::default(),
             pages: Pages::default(),
             pass: None,
+            has_checked_since_look: false,
         }
     }
 
@@ -93,7 +95,11 @@ impl Survey {
 
     pub fn look(&mut self) {
         let Some(snapshot) = self.snapshot.as_mut().filter(|_| !self.plan.roots.is_empty()) else { return };
-        let changes = snapshot.update(&self.plan.roots);
+        let mut changes = snapshot.update(&self.plan.roots);
+        // Git replaces a file by removing it first, and a check may have come in between.
+        if std::mem::take(&mut self.has_checked_since_look) {
+            changes.added.extend(changes.edited.extract_if(.., |path| is_header(path)));
+        }
         if self.take_in(&changes) {
             self.discover();
             self.session.tell(Session::refresh);
@@ -211,6 +217,7 @@ impl Survey {
             return false;
         }
         let started = SystemTime::now();
+        self.has_checked_since_look = true;
         let report = self.workspace.check(unit).unwrap_or_else(|why| {
             let start = Span::new(&Source::new(unit, "", Encoding::Utf8), 0..0);
             Report::of_gap(Gap::new(start, format!("{why:#}")))
