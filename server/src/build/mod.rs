@@ -123,6 +123,10 @@ pub fn problem(at: Span, why: impl std::fmt::Display) -> Gap {
     Gap::new(at, format!("the build cannot be read here: {why}; mend it, or give `flags` in deice.toml"))
 }
 
+fn is_debug_flag(word: &str) -> bool {
+    word == "-G" || word == "--device-debug"
+}
+
 fn mentions_cuda(text: &str) -> bool {
     ["CUDA", "Cuda", "cuda", "NVCC", "nvcc", ".cu"].iter().any(|word| text.contains(word))
 }

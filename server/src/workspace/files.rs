@@ -16,7 +16,7 @@ use crate::text::{Encoding, Source, decode};
 #[derive(Clone, PartialEq)]
 enum Origin {
     Overlay,
-    Disk(Option<(SystemTime, u64)>),
+    Disk(Stamp),
 }
 
 #[derive(Clone)]
@@ -106,8 +106,15 @@ impl Files {
     }
 }
 
+/// Differs once a file has changed. `None` for one that is missing.
+pub type Stamp = Option<(SystemTime, u64)>;
+
+pub fn stamp(path: &Path) -> Stamp {
+    path.metadata().ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len())))
+}
+
 fn on_disk(path: &Path) -> Origin {
-    Origin::Disk(path.metadata().ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len()))))
+    Origin::Disk(stamp(path))
 }
 
 fn check_size(bytes: u64, limit: u64) -> Result<(), String> {

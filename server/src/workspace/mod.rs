@@ -27,7 +27,7 @@ use rustc_hash::FxHashMap;
 pub use crate::text::is_header;
 pub use baseline::FILE_NAME as BASELINE_FILE;
 pub use discovery::{is_code, walk};
-pub use files::{canonical, read_text, write_atomically};
+pub use files::{Stamp, canonical, read_text, stamp, write_atomically};
 pub use flag_edits::{FlagEdit, FlagRequest, Needs};
 pub use policy::{BaselineChoice, Policy};
 pub use repair::{Repair, Rewritten};

@@ -8,7 +8,7 @@ use super::parse::Script;
 use super::scripts::Scripts;
 use super::{Cache, evaluate};
 use crate::build::edit::{self, Change, Job, Proposals, Refusal};
-use crate::build::{Compilation, Disk, flags, folder_of, is_generated, paths};
+use crate::build::{Compilation, Disk, flags, folder_of, is_debug_flag, is_generated, paths};
 use crate::target::{Arch, Flags};
 use crate::text::{Edit, Source, Span};
 
@@ -25,10 +25,6 @@ fn source_options(file: &str, scope: &str, condition: &str, add: &[String]) -> S
         |flag: &String| if condition.is_empty() { format!("\"{flag}\"") } else { format!("\"$<{condition}:{flag}>\"") };
     let options = add.iter().map(option).collect::<Vec<_>>().join(" ");
     format!("set_property(SOURCE {}{scope} APPEND PROPERTY COMPILE_OPTIONS {options})", quoted(file))
-}
-
-fn is_debug_flag(word: &str) -> bool {
-    word == "-G" || word == "--device-debug"
 }
 
 /// Outside comments, where `-G` is usually CMake's own option.

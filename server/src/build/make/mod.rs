@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub use edit::propose;
 
-use super::{Build, Compilation, Disk, is_generated};
+use super::{Build, Compilation, Disk, is_debug_flag, is_generated};
 use crate::text::Source;
 use makefile::Makefile;
 
@@ -27,7 +27,7 @@ pub fn read(file: &Arc<Source>, disk: &dyn Disk) -> Build {
     }
     let plain = Makefile::read(file, None, disk);
     let mut build = goals::build(&plain);
-    let is_debug = |it: &Compilation| it.arguments.iter().any(|word| word == "-G" || word == "--device-debug");
+    let is_debug = |it: &Compilation| it.arguments.iter().any(|word| is_debug_flag(word));
     for switch in plain.switches.iter().take(if build.compilations.is_empty() { 0 } else { MAX_SWITCHES }) {
         let is_named_debug = conditionals::is_debug_word(&format!("{} {}", switch.0, switch.1));
         let switched = goals::build(&Makefile::read(file, Some(switch), disk)).compilations;

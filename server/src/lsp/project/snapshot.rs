@@ -7,10 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::lsp::uri::Root;
 use crate::lsp::watched;
-use crate::workspace::{nearest_settings, walk};
-
-/// `None` for a file that is missing.
-type Stamp = Option<(SystemTime, u64)>;
+use crate::workspace::{Stamp, nearest_settings, stamp, walk};
 
 #[derive(Default)]
 pub struct Snapshot(FxHashMap<PathBuf, Stamp>);
@@ -26,10 +23,6 @@ impl Changes {
     pub fn all(&self) -> impl Iterator<Item = &PathBuf> {
         self.added.iter().chain(&self.edited).chain(&self.removed)
     }
-}
-
-fn stamp(path: &Path) -> Stamp {
-    path.metadata().ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len())))
 }
 
 impl Snapshot {

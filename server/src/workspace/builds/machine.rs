@@ -2,19 +2,17 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
 
 use crate::build::{Disk, System};
 use crate::text::Source;
 use crate::workspace::files::read_text_up_to;
-use crate::workspace::{canonical, is_code, lock};
+use crate::workspace::{Stamp, canonical, is_code, lock, stamp};
 
 /// The database of a large project outgrows any source file.
 const MAX_DATABASE_BYTES: u64 = 256 << 20;
 
-type Stamp = Option<(SystemTime, u64)>;
 type Entries = Vec<(PathBuf, bool)>;
 
 #[derive(Default)]
@@ -24,10 +22,6 @@ pub struct Machine {
     read: Mutex<FxHashMap<PathBuf, Stamp>>,
     listed: Mutex<FxHashMap<PathBuf, (Stamp, Entries)>>,
     sought: Mutex<FxHashMap<PathBuf, bool>>,
-}
-
-fn stamp(path: &Path) -> Stamp {
-    path.metadata().ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len())))
 }
 
 /// Without what a build or an editor leaves behind, which would make every listing look changed.
