@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use crate::build::{Build, Disk, System};
+use crate::build::{Build, Disk, Entries, System};
 use crate::fixes::Project;
 use crate::log::Signatures;
 use crate::rules::Rules;
@@ -39,8 +39,8 @@ impl Disk for Alone {
         Ok((path == self.0.path).then(|| Arc::clone(&self.0)))
     }
 
-    fn list(&self, folder: &Path) -> Vec<(PathBuf, bool)> {
-        vec![(folder.join("k.cu"), false)]
+    fn list(&self, folder: &Path) -> Entries {
+        [(folder.join("k.cu"), false)].into()
     }
 
     fn exists(&self, path: &Path) -> bool {

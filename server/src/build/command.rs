@@ -43,8 +43,8 @@ pub struct Invocation {
     pub arguments: Vec<String>,
 }
 
-/// Those of a shell line, which may join several commands and change folder.
-pub fn invocations(words: &[String], folder: &Path) -> Vec<Invocation> {
+/// The commands that a shell line joins, each with the folder that it runs in.
+pub fn commands(words: &[String], folder: &Path) -> Vec<(Vec<String>, PathBuf)> {
     let (mut found, mut folder) = (Vec::new(), folder.to_owned());
     for command in words.split_inclusive(|word| word.ends_with(';') || ["&&", "||", "|"].contains(&word.as_str())) {
         let is_argument = |word: &String| !word.trim_start_matches(['1', '2', '&']).starts_with(['>', '<', '|']);
@@ -53,10 +53,15 @@ pub fn invocations(words: &[String], folder: &Path) -> Vec<Invocation> {
         match &command[..] {
             [program, .., to] if program == "cd" => folder = paths::join(&folder, to),
             [program, ..] if ["echo", "printf", "test", "["].contains(&partial::assumed(program).as_str()) => {}
-            _ => found.extend(invocation(&command, &folder)),
+            _ => found.push((command, folder.clone())),
         }
     }
     found
+}
+
+/// Those of a shell line.
+pub fn invocations(words: &[String], folder: &Path) -> Vec<Invocation> {
+    commands(words, folder).iter().filter_map(|(command, folder)| invocation(command, folder)).collect()
 }
 
 fn is_nvcc(word: &str) -> bool {
@@ -69,7 +74,7 @@ fn has_extension(word: &str, extensions: &[&str]) -> bool {
     extension.is_some_and(|(_, found)| extensions.iter().any(|it| found.eq_ignore_ascii_case(it)))
 }
 
-fn invocation(command: &[String], folder: &Path) -> Option<Invocation> {
+pub fn invocation(command: &[String], folder: &Path) -> Option<Invocation> {
     // A launcher such as ccache may come first; and a computed or renamed program shows in its options.
     let has = |option: &str| command.iter().any(|word| word.starts_with(option));
     let is_disguised = || {

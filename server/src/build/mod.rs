@@ -1,5 +1,6 @@
 //! Reads build files, running nothing: which sources nvcc compiles, and with which arguments.
 
+mod budget;
 mod cmake;
 mod command;
 mod database;
@@ -25,12 +26,14 @@ use crate::syntax::Gap;
 use crate::target::{Release, Sourced};
 use crate::text::{Encoding, Source, Span};
 
+/// A folder's entries in order, and whether each is a folder.
+pub type Entries = Arc<[(PathBuf, bool)]>;
+
 /// What a reader may ask of the machine.
 pub trait Disk {
     /// `None` when there is no such file.
     fn read(&self, path: &Path) -> Result<Option<Arc<Source>>, String>;
-    /// A folder's entries in order, and whether each is a folder.
-    fn list(&self, folder: &Path) -> Vec<(PathBuf, bool)>;
+    fn list(&self, folder: &Path) -> Entries;
     fn exists(&self, path: &Path) -> bool;
     fn canonical(&self, path: &Path) -> PathBuf;
     fn environment(&self, name: &str) -> Option<String>;
@@ -86,6 +89,19 @@ pub struct Compilation {
     pub product: Option<String>,
 }
 
+impl Compilation {
+    /// Whether the two differ only in their sources, and in where they are written.
+    pub fn runs_like(&self, other: &Self) -> bool {
+        (&self.configuration, &self.release) == (&other.configuration, &other.release)
+            && (Arc::ptr_eq(&self.arguments, &other.arguments) || self.arguments == other.arguments)
+            && (&self.folder, &self.compiler) == (&other.folder, &other.compiler)
+    }
+
+    fn is_debug(&self) -> bool {
+        self.arguments.iter().any(|word| is_debug_flag(word))
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Build {
     pub compilations: Vec<Compilation>,
@@ -99,13 +115,14 @@ impl Build {
             Ok(None) => return Self::default(),
             Err(why) => return Self::broken(Span::new(&Source::new(file, "", Encoding::Utf8), 0..0), why),
         };
+        let folder = &project_folder(file, disk);
         let mut build = match system {
             System::Database => database::read(&source, disk),
-            System::VisualStudio => msbuild::read(&source, disk),
-            System::Eclipse => eclipse::read(&source, disk),
-            System::CMake => cmake::read(&source, disk),
-            System::Make => make::read(&source, disk),
-            System::Setuptools => python::read(&source, disk),
+            System::VisualStudio => msbuild::read(&source, folder, disk),
+            System::Eclipse => eclipse::read(&source, folder, disk),
+            System::CMake => cmake::read(&source, folder, disk),
+            System::Make => make::read(&source, folder, disk),
+            System::Setuptools => python::read(&source, folder, disk),
         };
         // A project holds many build files that have nothing to do with nvcc.
         if build.compilations.is_empty() && system != System::Database {
@@ -124,7 +141,13 @@ pub fn problem(at: Span, why: impl std::fmt::Display) -> Gap {
 }
 
 fn is_debug_flag(word: &str) -> bool {
-    word == "-G" || word == "--device-debug"
+    ["-G", "-G0", "--device-debug"].contains(&word)
+}
+
+/// In a script's code. In its comments, `-G` is usually CMake's own option.
+fn mentions_debug(script: &str) -> bool {
+    let code = script.lines().filter_map(|line| line.split('#').next());
+    code.flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && it != '-')).any(is_debug_flag)
 }
 
 fn mentions_cuda(text: &str) -> bool {
@@ -141,6 +164,11 @@ fn is_generated(source: &Source) -> bool {
 
 fn start_of(source: &Arc<Source>) -> Span {
     Span::new(source, 0..0)
+}
+
+/// A build file that is a link works in the folder of the link.
+fn project_folder(file: &Path, disk: &dyn Disk) -> PathBuf {
+    disk.canonical(file.parent().unwrap_or(file))
 }
 
 fn folder_of(source: &Source) -> &Path {

@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::{Disk, partial};
+use crate::text::has_extension;
 
 /// A wildcard at the top of a disk must end.
 const MAX_FOLDERS: usize = 20_000;
@@ -32,13 +33,26 @@ pub fn relative(path: &Path, folder: &Path) -> String {
 }
 
 pub fn is_cuda(name: &str) -> bool {
-    Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cu"))
+    has_extension(Path::new(name), &["cu"])
 }
 
 /// The file that a word of a build script names, if it is there.
 pub fn existing(folder: &Path, word: &str, disk: &dyn Disk) -> Option<PathBuf> {
     let path = join(folder, partial::known(&partial::assumed(word))?);
     disk.exists(&path).then(|| disk.canonical(&path))
+}
+
+/// A path from Windows, where case does not count, as it is spelled on this disk.
+pub fn with_case_of_disk(path: &Path, disk: &dyn Disk) -> PathBuf {
+    let base = path.ancestors().find(|it| disk.exists(it)).unwrap_or(path);
+    let mut spelled = base.to_owned();
+    for name in path.strip_prefix(base).into_iter().flatten() {
+        let lower = |name: &std::ffi::OsStr| name.to_string_lossy().to_lowercase();
+        let entries = disk.list(&spelled);
+        let mut names = entries.iter().filter_map(|(entry, _)| entry.file_name());
+        spelled.push(names.find(|it| lower(it) == lower(name)).unwrap_or(name));
+    }
+    spelled
 }
 
 /// What matches a pattern with `*`, `?`, `[]` and `**`, in order.
@@ -56,8 +70,9 @@ pub fn glob(folder: &Path, pattern: &str, disk: &dyn Disk) -> Vec<PathBuf> {
             Ok(glob) if part.contains(['*', '?', '[']) => {
                 // A set needs no regular expression for the usual `*.cu`.
                 let matcher = globset::GlobSet::builder().add(glob).build().unwrap_or_default();
-                let entries = found.iter().flat_map(|folder| disk.list(folder)).map(|(path, _)| path);
-                entries.filter(|path| matcher.is_match(path.file_name().unwrap_or_default())).collect()
+                let listings: Vec<_> = found.iter().map(|folder| disk.list(folder)).collect();
+                let entries = listings.iter().flat_map(|it| it.iter()).map(|(path, _)| path);
+                entries.filter(|path| matcher.is_match(path.file_name().unwrap_or_default())).cloned().collect()
             }
             _ => found.iter().map(|folder| join(folder, part)).filter(|path| disk.exists(path)).collect(),
         };
@@ -72,8 +87,9 @@ fn with_subfolders(folder: PathBuf, disk: &dyn Disk) -> Vec<PathBuf> {
     let (mut folders, mut next) = (vec![folder], 0);
     while next < folders.len().min(MAX_FOLDERS) {
         let is_visible = |path: &Path| !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".");
-        let inner = disk.list(&folders[next]).into_iter().filter(|(path, is_folder)| *is_folder && is_visible(path));
-        folders.extend(inner.map(|(path, _)| path));
+        let entries = disk.list(&folders[next]);
+        let inner = entries.iter().filter(|(path, is_folder)| *is_folder && is_visible(path));
+        folders.extend(inner.map(|(path, _)| path.clone()));
         next += 1;
     }
     folders

@@ -22,6 +22,10 @@ impl<V: Clone + PartialEq> Store<V> {
         self.values.get(name)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (&String, &V)> {
+        self.values.iter()
+    }
+
     pub fn set(&mut self, name: &str, value: impl Into<Option<V>>) {
         let old = self.replace(name, value.into());
         if let Some(journal) = self.journals.last_mut() {

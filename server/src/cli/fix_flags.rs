@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use super::formats::Patch;
-use super::{Verdict, shown, working_folder};
+use super::{Verdict, print_verbatim, shown, working_folder};
 use crate::check::Finding;
 use crate::fixes::{Change, Fix};
 use crate::target::{Flags, ReleaseSet, Sourced, cost_of};
@@ -58,18 +58,18 @@ pub fn run(options: Options) -> Result<Verdict> {
         true => of_findings(&workspace, &file, options.rule.as_deref())?,
         false => (
             of_flags(&options, &here)?,
-            Needs::from([(file, BTreeSet::from_iter(options.configuration))]),
+            Needs::from([(file, BTreeSet::from_iter(options.configuration.clone()))]),
             "a compiler crash".into(),
         ),
     };
     let Change::Flags { add, remove } = &fix.change else { unreachable!("only flag fixes are chosen") };
-    let edit = workspace.edit_flags(&FlagRequest { needs, add, remove, reason: &reason });
+    let edit =
+        workspace.edit_flags_in(options.configuration.as_deref(), &FlagRequest { needs, add, remove, reason: &reason });
     let repair = Repair::of_edits(&edit.edits);
     if !options.diff {
         repair.save()?;
     }
-    // Unfiltered, since a patch must keep every byte.
-    std::io::Write::write_all(&mut std::io::stdout(), &Patch::of(&repair.files, &here).bytes)?;
+    print_verbatim(&Patch::of(&repair.files, &here).bytes)?;
     if edit.edits.is_empty() {
         eprintln!("Nothing was changed.");
     }

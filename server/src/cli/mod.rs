@@ -123,16 +123,26 @@ fn completions(shell: clap_complete::Shell) -> Result<Verdict> {
     print(&String::from_utf8_lossy(&script)).map(|()| Verdict::Clean)
 }
 
-/// A reader that has stopped reading, such as `head`, is no error.
+/// Takes out the colours where they are not wanted.
 fn print(text: &str) -> Result<()> {
-    match anstream::stdout().write_all(text.as_bytes()) {
+    written(anstream::stdout().write_all(text.as_bytes()))
+}
+
+/// For what programs read, which must keep every byte.
+fn print_verbatim(bytes: &[u8]) -> Result<()> {
+    written(std::io::stdout().write_all(bytes))
+}
+
+/// A reader that has stopped reading, such as `head`, is no error.
+fn written(outcome: std::io::Result<()>) -> Result<()> {
+    match outcome {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error).context("cannot write the output"),
         _ => Ok(()),
     }
 }
 
 fn print_json(value: &serde_json::Value) -> Result<()> {
-    print(&format!("{value:#}\n"))
+    print_verbatim(format!("{value:#}\n").as_bytes())
 }
 
 fn working_folder() -> Result<PathBuf> {

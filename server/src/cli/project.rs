@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, bail};
 
 use crate::target::{Flags, ReleaseSet, Sourced};
-use crate::workspace::{Settings, Workspace, canonical, is_configuration};
+use crate::workspace::{Settings, Workspace, is_configuration, spelled_build};
 
 #[derive(clap::Args)]
 #[group(id = "project")]
@@ -39,7 +39,7 @@ impl Options {
             cuda: self.cuda.clone().map(|releases| Sourced::new(releases, "--cuda")),
             flags: flags.map(|flags| Sourced::new(Arc::new(flags), "the command line")),
             configuration: self.configuration.clone(),
-            build: self.build.iter().map(|path| canonical(path)).collect(),
+            build: self.build.iter().map(|path| spelled_build(path)).collect(),
             ..Settings::default()
         })
     }

@@ -30,12 +30,10 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
             lock(&found).push(canonical(path));
             continue;
         }
-        walker(path).build_parallel().run(|| {
+        walker(&canonical(path)).build_parallel().run(|| {
             Box::new(|entry| {
                 match entry {
-                    Ok(entry) if has_extension(entry.path(), &["cu", "cuh"]) && !entry.path().is_dir() => {
-                        lock(&found).push(canonical(entry.path()))
-                    }
+                    Ok(entry) if has_extension(entry.path(), &["cu", "cuh"]) => lock(&found).extend(file_of(entry)),
                     Err(error) if error.is_io() => *lock(&failure) = Some(error),
                     _ => {}
                 }
@@ -50,6 +48,14 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     found.sort();
     found.dedup();
     Ok(found)
+}
+
+/// The walk follows no link, so only the entry itself can be one.
+fn file_of(entry: ignore::DirEntry) -> Option<PathBuf> {
+    match entry.path_is_symlink() {
+        true => (!entry.path().is_dir()).then(|| canonical(entry.path())),
+        false => (!entry.file_type()?.is_dir()).then(|| entry.into_path()),
+    }
 }
 
 pub fn is_code(path: &Path) -> bool {

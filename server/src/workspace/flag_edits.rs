@@ -70,10 +70,15 @@ impl Workspace {
 
     /// Writes nothing. A build file that is open in the editor is taken as it is there.
     pub fn edit_flags(&self, request: &FlagRequest) -> FlagEdit {
+        self.edit_flags_in(None, request)
+    }
+
+    /// With a configuration, the others stay as they are even if the build gives them the same flags.
+    pub fn edit_flags_in(&self, configuration: Option<&str>, request: &FlagRequest) -> FlagEdit {
+        let FlagRequest { add, remove, reason, .. } = *request;
         let (mut result, machine) = (FlagEdit::default(), Machine::with_buffers(self.files.overlays()));
         for (source, configurations) in &request.needs {
-            let change =
-                Change { source, add: request.add, remove: request.remove, reason: request.reason, release: None };
+            let change = Change { source, add, remove, reason, release: None, only_in: None };
             let is_needed = |it: &Compilation| {
                 let is_named = |name: &String| configurations.iter().any(|wanted| is_configuration(name, wanted));
                 configurations.is_empty() || it.configuration.as_ref().is_none_or(is_named)
@@ -103,6 +108,7 @@ impl Workspace {
                 }
             }
             let entries = databases.iter().flat_map(|it| it.compilations(source)).filter(|it| is_needed(it));
+            let change = Change { only_in: configuration, ..change };
             self.edit_behind_databases(&entries.collect::<Vec<_>>(), change, &machine, &mut result);
         }
         result
@@ -123,12 +129,15 @@ impl Workspace {
         let entries: Vec<_> = entries.iter().filter_map(|&entry| Some((entry, self.flags_of(entry).ok()?))).collect();
         let changeable = entries.iter().filter(|(_, flags)| flags.changed(change.add, change.remove).is_ok());
         let Some((entry, flags)) = changeable.clone().next().or(entries.first()) else { return };
-        let change = Change { release: self.release_in_use(entry), ..change };
+        // CMake's spelling of the name.
+        let only_in = change.only_in.and(entry.configuration.as_deref());
+        let change = Change { release: self.release_in_use(entry), only_in, ..change };
         if let Err(why) = flags.changed(change.add, change.remove) {
             return result.step(format!("{why}; drop that first"));
         }
-        let is_hit = |_: &Compilation, its: &Flags| {
-            changeable.clone().any(|(_, flags)| flags.device_debug() == its.device_debug())
+        let is_hit = |it: &Compilation, its: &Flags| match only_in.zip(it.configuration.as_deref()) {
+            Some((wanted, name)) => is_configuration(name, wanted),
+            None => changeable.clone().any(|(_, flags)| flags.device_debug() == its.device_debug()),
         };
         let projects = self.projects_near(change.source).unwrap_or_default();
         let literal =

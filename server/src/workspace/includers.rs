@@ -13,6 +13,7 @@ use crate::target::Flags;
 
 #[derive(Default)]
 pub struct Graph {
+    projects: FxHashSet<PathBuf>,
     scanned: FxHashSet<PathBuf>,
     included_by: FxHashMap<PathBuf, Vec<PathBuf>>,
 }
@@ -31,10 +32,13 @@ impl Workspace {
     pub(super) fn includers(&self, header: &Path) -> Result<Vec<PathBuf>> {
         let projects = self.projects_near(header)?;
         let mut graph = lock(&self.includers);
-        for project in &projects {
+        for project in projects.iter().filter(|it| it.sources().next().is_some()) {
+            if !graph.projects.insert(project.file.clone()) {
+                continue;
+            }
             for source in project.sources() {
                 if !graph.scanned.contains(source) {
-                    self.scan(source, self.flags_of(&project.compilations(source)[0]).ok().as_ref(), &mut graph);
+                    self.scan(source, self.flags_of(&project.compilations(source)[0]).ok().as_deref(), &mut graph);
                 }
             }
         }

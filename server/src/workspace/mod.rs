@@ -5,6 +5,7 @@ mod builds;
 mod discovery;
 mod files;
 mod flag_edits;
+mod folders;
 mod includers;
 mod includes;
 mod policy;
@@ -26,6 +27,7 @@ use rustc_hash::FxHashMap;
 
 pub use crate::text::is_header;
 pub use baseline::FILE_NAME as BASELINE_FILE;
+pub use builds::spelled as spelled_build;
 pub use discovery::{is_code, walk};
 pub use files::{Stamp, canonical, read_text, stamp, write_atomically};
 pub use flag_edits::{FlagEdit, FlagRequest, Needs};
@@ -36,6 +38,7 @@ pub use settings::{FILE_NAME as SETTINGS_FILE, Settings, nearest as nearest_sett
 pub use targets::is_configuration;
 pub use upkeep::{BaselineChange, UnusedSuppression};
 
+use crate::build::System;
 use crate::check::{self, Report};
 use crate::rules::Rules;
 use crate::syntax::Gap;
@@ -58,6 +61,7 @@ pub struct Workspace {
     /// Replaces the built-in rules and the project's.
     only_rules: Option<Rules>,
     files: files::Files,
+    folders: Arc<folders::Folders>,
     includes: includes::Includes,
     builds: Arc<builds::Builds>,
     includers: includers::Includers,
@@ -78,6 +82,7 @@ impl Workspace {
             roots,
             only_rules: None,
             files: Default::default(),
+            folders: Arc::default(),
             includes: Default::default(),
             builds: Arc::default(),
             includers: Mutex::default(),
@@ -101,12 +106,12 @@ impl Workspace {
 
     /// Whether a file that was read from disk has changed since.
     pub fn is_outdated(&self) -> bool {
-        self.files.any_changed() || self.builds.have_changed()
+        self.files.any_changed() || self.builds.have_changed() || self.folders.have_changed()
     }
 
     /// Like `refresh` when no file has come or gone: it keeps what took a search of the whole project to learn.
     pub fn refresh_texts(&self) {
-        if self.builds.have_changed() {
+        if self.builds.have_changed() || self.folders.have_changed() {
             return self.refresh();
         }
         self.files.forget_changed();
@@ -117,6 +122,7 @@ impl Workspace {
     /// Forgets what has changed on disk, and every setting and search result.
     pub fn refresh(&self) {
         self.files.forget_changed();
+        self.folders.clear();
         self.includes.clear();
         self.builds.forget_changed();
         *lock(&self.includers) = Default::default();
@@ -126,15 +132,19 @@ impl Workspace {
 
     /// The setup for the files in a folder. An error is a mistake in the settings or in a user's rule.
     pub fn setup(&self, folder: &Path) -> Result<Arc<Setup>> {
-        let file = settings::nearest(folder);
-        let key = file.clone().unwrap_or_default();
-        if let Some(known) = lock(&self.setups).get(&key) {
+        let file = self.folders.marks(folder).settings;
+        let key = file.as_deref().unwrap_or(Path::new(""));
+        if let Some(known) = lock(&self.setups).get(key) {
             return Ok(Arc::clone(known));
         }
         let settings =
             self.overrides.clone().over(file.as_deref().map(Settings::read).transpose()?.unwrap_or_default());
-        if let Some(missing) = settings.build.iter().find(|path| !path.exists()) {
-            anyhow::bail!("there is no build at {}; name a build file or a build folder", missing.display());
+        let is_build = |path: &&PathBuf| path.is_dir() || (path.exists() && System::of(path).is_some());
+        if let Some(missing) = settings.build.iter().find(|path| !is_build(path)) {
+            anyhow::bail!(
+                "there is no build at {}; name a build folder, or a file such as compile_commands.json, CMakeLists.txt or Makefile",
+                missing.display()
+            );
         }
         let rules = match &self.only_rules {
             Some(rules) => rules.clone(),
@@ -144,7 +154,7 @@ impl Workspace {
         let policy =
             if self.only_rules.is_some() { Policy::unfiltered() } else { settings.policy.clone().validated(&rules)? };
         let setup = Setup { settings, rules, policy, baselines: Default::default() };
-        Ok(Arc::clone(lock(&self.setups).entry(key).or_insert(Arc::new(setup))))
+        Ok(Arc::clone(lock(&self.setups).entry(key.into()).or_insert(Arc::new(setup))))
     }
 
     /// Checks one file as a translation unit. A file that cannot be read, or a panic, is a gap.
@@ -191,9 +201,8 @@ impl Workspace {
     /// The nearest folder above a file with a `deice.toml`, else the user's folder or repository that holds it.
     fn project_root(&self, file: &Path) -> PathBuf {
         let folder = file.parent().unwrap_or(file);
-        let marked = folder.ancestors().find(|it| it.join(SETTINGS_FILE).is_file() || it.join(".git").exists());
         let given =
-            self.roots.iter().filter(|root| folder.starts_with(root)).min_by_key(|root| root.components().count());
-        marked.or(given.map(PathBuf::as_path)).unwrap_or(folder).to_owned()
+            || self.roots.iter().filter(|root| folder.starts_with(root)).min_by_key(|root| root.as_os_str().len());
+        self.folders.marks(folder).top.as_deref().or_else(|| given().map(PathBuf::as_path)).unwrap_or(folder).to_owned()
     }
 }

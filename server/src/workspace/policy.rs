@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
 
-use super::settings::{self, Strings};
+use super::settings::Strings;
 use super::{Setup, Workspace};
 use crate::check::{Report, Severity};
 use crate::rules::Rules;
@@ -206,14 +207,14 @@ impl Workspace {
 
     /// Every `deice.toml` above a file has a say, so that a project can leave out another that it holds.
     pub fn is_excluded(&self, file: &Path) -> bool {
-        let outer = |settings: &PathBuf| settings::nearest(settings.parent()?.parent()?);
-        let nearest = file.parent().and_then(settings::nearest);
+        let outer = |settings: &Arc<Path>| self.folders.marks(settings.parent()?.parent()?).settings;
+        let nearest = file.parent().and_then(|folder| self.folders.marks(folder).settings);
         let others = std::iter::successors(nearest, outer).skip(1);
         let mut setups = std::iter::once(self.setup_of(file)).chain(others.map(|it| self.setup_of(&it)));
         setups.any(|setup| setup.is_ok_and(|it| it.policy.excludes(file)))
     }
 
-    pub(super) fn setup_of(&self, file: &Path) -> Result<std::sync::Arc<Setup>> {
+    pub(super) fn setup_of(&self, file: &Path) -> Result<Arc<Setup>> {
         self.setup(file.parent().context("a file has a folder")?)
     }
 }

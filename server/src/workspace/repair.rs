@@ -39,6 +39,7 @@ impl Workspace {
             roots: self.roots.clone(),
             only_rules: self.only_rules.clone(),
             files: self.files.clone(),
+            folders: Arc::clone(&self.folders),
             includes: Default::default(),
             builds: Arc::clone(&self.builds),
             includers: Mutex::default(),

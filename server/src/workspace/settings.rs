@@ -70,8 +70,9 @@ impl Settings {
 
     pub fn read(file: &Path) -> Result<Self> {
         let (text, _) = read_text(file).map_err(|why| anyhow!("{} cannot be read: {why}", file.display()))?;
-        let error =
-            |offset: usize, why: &str| anyhow!("{}:{}: {why}", file.display(), Lines::of(&text).line_of(offset) + 1);
+        let lines = Lines::of(&text);
+        let place = |offset: usize| format!("{}:{}", file.display(), lines.line_of(offset) + 1);
+        let error = |offset: usize, why: &str| anyhow!("{}: {why}", place(offset));
         let written: Written =
             toml::from_str(&text).map_err(|it| error(it.span().map_or(0, |span| span.start), it.message()))?;
         let table = toml::de::DeTable::parse(&text).ok();
@@ -81,7 +82,7 @@ impl Settings {
             .map_err(|(key, why)| error(value_of(key).map_or(0, |value| value.span().start), &why))?;
         for (name, rule) in &mut settings.policy.rules {
             let offset = value_of("rules").and_then(|rules| Some(rules.get_ref().get(name.as_str())?.span().start));
-            rule.place = Some(format!("{}:{}", file.display(), Lines::of(&text).line_of(offset.unwrap_or(0)) + 1));
+            rule.place = Some(place(offset.unwrap_or(0)));
         }
         Ok(settings)
     }
@@ -135,7 +136,7 @@ impl Written {
                 .build
                 .into_iter()
                 .flat_map(Vec::from)
-                .map(|path| super::canonical(&folder.join(path)))
+                .map(|path| super::spelled_build(&folder.join(path)))
                 .collect(),
             rule_folders: self.rule_folders.into_iter().flatten().map(|path| folder.join(path)).collect(),
             policy: Policy {

@@ -13,6 +13,9 @@ use crate::build::{self, Compilation};
 use crate::syntax::Gap;
 use crate::target::{Flags, Release, ReleaseSet, Sourced, Target};
 
+/// Distinct ones, for one file. Each costs a check of it.
+const MAX_COMPILATIONS: usize = 1_000;
+
 /// A file's targets in every configuration, and what could not be read of its builds.
 #[derive(Default)]
 pub struct Built {
@@ -20,15 +23,21 @@ pub struct Built {
     pub gaps: Vec<Gap>,
 }
 
+/// Arguments, and the folder that they are given in.
+type CommandLine = (Arc<[String]>, PathBuf);
+
 #[derive(Default)]
 pub struct Known {
     by_file: Mutex<FxHashMap<PathBuf, Arc<Built>>>,
+    /// Most sources of a project share theirs.
+    flags: Mutex<FxHashMap<CommandLine, Result<Arc<Flags>, String>>>,
     releases: Mutex<FxHashMap<PathBuf, Option<Sourced<Release>>>>,
 }
 
 impl Known {
     pub fn clear(&self) {
         lock(&self.by_file).clear();
+        lock(&self.flags).clear();
         lock(&self.releases).clear();
     }
 }
@@ -95,12 +104,8 @@ impl Workspace {
         let settings = &self.setup_of(path)?.settings;
         let (flags, mut built) = (self.completed(settings.flags.as_ref())?, Built::default());
         if flags.is_none() || settings.cuda.is_none() {
-            for source in self.sources_for(path)? {
-                let (projects, gaps) = self.projects_of(&source)?;
-                built.gaps.extend(gaps);
-                for compilation in projects.iter().flat_map(|project| project.compilations(&source)) {
-                    self.add(compilation, settings, flags.as_ref(), &mut built);
-                }
+            for compilation in self.compilations(path, &mut built.gaps)? {
+                self.add(&compilation, settings, flags.as_ref(), &mut built);
             }
         }
         if built.targets.is_empty() {
@@ -108,6 +113,27 @@ impl Workspace {
             built.targets = Target::for_releases(settings.cuda.clone().or_else(installed).as_ref(), flags);
         }
         Ok(Arc::clone(lock(&self.known.by_file).entry(path.to_owned()).or_insert(Arc::new(built))))
+    }
+
+    /// Those that reach a file, each way of compiling once.
+    fn compilations(&self, path: &Path, gaps: &mut Vec<Gap>) -> Result<Vec<Compilation>> {
+        let mut distinct: Vec<Compilation> = Vec::new();
+        for source in self.sources_for(path)? {
+            let (projects, problems) = self.projects_of(&source)?;
+            gaps.extend(problems);
+            for compilation in projects.iter().flat_map(|project| project.compilations(&source)) {
+                if distinct.iter().any(|known| known.runs_like(compilation)) {
+                    continue;
+                }
+                if distinct.len() == MAX_COMPILATIONS {
+                    let why = format!("it compiles one file in over {MAX_COMPILATIONS} ways, which is the limit");
+                    gaps.push(build::problem(compilation.origin.clone(), why));
+                    return Ok(distinct);
+                }
+                distinct.push(compilation.clone());
+            }
+        }
+        Ok(distinct)
     }
 
     /// The file itself, and if no build compiles it, the sources that include it.
@@ -127,7 +153,7 @@ impl Workspace {
         let flags = given.cloned().or_else(|| {
             let flags = self.flags_of(compilation);
             let flags = flags.map_err(|why| built.gaps.push(build::problem(compilation.origin.clone(), why))).ok()?;
-            Some(Sourced::new(Arc::new(flags), compilation.origin.path().display().to_string()))
+            Some(Sourced::new(flags, compilation.origin.path().display().to_string()))
         });
         let own = || self.release_of(compilation).map(|it| Sourced::new(ReleaseSet::only(it.value), it.origin));
         for target in Target::for_releases(settings.cuda.clone().or_else(own).or_else(installed).as_ref(), flags) {
@@ -143,8 +169,10 @@ impl Workspace {
         }
     }
 
-    pub(super) fn flags_of(&self, compilation: &Compilation) -> Result<Flags, String> {
-        build::flags(&compilation.arguments, &compilation.folder, &*self.builds.machine())
+    pub(super) fn flags_of(&self, compilation: &Compilation) -> Result<Arc<Flags>, String> {
+        let line = (Arc::clone(&compilation.arguments), compilation.folder.clone());
+        let parse = |(arguments, folder): &CommandLine| build::flags(arguments, folder, &*self.builds.machine());
+        lock(&self.known.flags).entry(line).or_insert_with_key(|line| parse(line).map(Arc::new)).clone()
     }
 
     /// The toolkit's own files tell of today; the project's, of when it was last configured.

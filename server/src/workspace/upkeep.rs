@@ -35,7 +35,7 @@ impl Workspace {
     pub fn update_baselines(&self, paths: &[PathBuf], here: &Path, adds: bool) -> Result<Vec<BaselineChange>> {
         let mut governed: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
         for path in paths.iter().filter(|path| !self.is_excluded(path)) {
-            if let Some(file) = self.baseline_file(path)?.or_else(|| adds.then(|| new_baseline_file(path, here))) {
+            if let Some(file) = self.baseline_file(path)?.or_else(|| adds.then(|| self.new_baseline_file(path, here))) {
                 governed.entry(file).or_default().push(path.clone());
             }
         }
@@ -154,13 +154,13 @@ impl Workspace {
         let wanted = paths.par_iter().filter(|path| !rule_names.is_empty() && !self.is_excluded(path));
         wanted.map(of_file).try_reduce(Survey::default, |a, b| Ok(a.merged(b)))
     }
-}
 
-/// At the top of the file's project; without a mark of one, in the working folder if that holds the file.
-fn new_baseline_file(path: &Path, here: &Path) -> PathBuf {
-    let folders = || path.ancestors().skip(1);
-    let marked = folders().find(|it| it.join(SETTINGS_FILE).is_file() || it.join(".git").exists());
-    marked.or(folders().find(|it| *it == here)).or(path.parent()).unwrap_or(here).join(baseline::FILE_NAME)
+    /// At the top of the file's project; without a mark of one, in the working folder if that holds the file.
+    fn new_baseline_file(&self, path: &Path, here: &Path) -> PathBuf {
+        let folder = path.parent().unwrap_or(here);
+        let unmarked = if folder.starts_with(here) { here } else { folder };
+        self.folders.marks(folder).top.as_deref().unwrap_or(unmarked).join(baseline::FILE_NAME)
+    }
 }
 
 fn tally(keys: impl Iterator<Item = Key>) -> BTreeMap<Key, usize> {

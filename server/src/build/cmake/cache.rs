@@ -24,8 +24,9 @@ impl Cache {
 
     /// That of a project's build folder, if it has just one.
     pub fn of_project(root: &Path, disk: &dyn Disk) -> Option<Self> {
-        let folders = ["", "build", "out/build"].into_iter().flat_map(|name| disk.list(&root.join(name)));
-        let caches = folders.filter(|(_, is_folder)| *is_folder).filter_map(|(folder, _)| Self::read(&folder, disk));
+        let listings = ["", "build", "out/build"].map(|name| disk.list(&root.join(name)));
+        let folders = listings.iter().flat_map(|it| it.iter()).filter(|(_, is_folder)| *is_folder);
+        let caches = folders.filter_map(|(folder, _)| Self::read(folder, disk));
         let mut caches = caches.filter(|cache| cache.home(disk).as_deref() == Some(root));
         caches.next().filter(|_| caches.next().is_none())
     }

@@ -106,7 +106,8 @@ impl Conditions<'_> {
         let (left, right) = (value(left, true)?, value(right, false)?);
         match operator {
             "STREQUAL" => Some(left == right),
-            "MATCHES" => Some(regex::Regex::new(&right).ok()?.is_match(&left)),
+            "MATCHES" if right.chars().all(char::is_alphanumeric) => Some(left.contains(&right)),
+            "MATCHES" => Some(self.state.pattern(&right)?.is_match(&left)),
             _ if operator.starts_with("STR") => None,
             _ if ["LESS", "EQUAL", "GREATER"].iter().any(|it| operator.contains(it)) => {
                 compare_versions(&left, operator, &right)

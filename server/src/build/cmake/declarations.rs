@@ -98,6 +98,7 @@ impl Interpreter<'_> {
             let separable = self.state.text("CUDA_SEPARABLE_COMPILATION").to_owned();
             self.state.set_property(target, "CUDA_SEPARABLE_COMPILATION", &separable);
         }
+        self.state.budget.handle(self.declared.len() * 2);
         if !self.declared.iter().any(|it| it.name == name && it.directory == here) {
             self.declared.push(Declared { name: name.to_owned(), directory: here, at });
         }

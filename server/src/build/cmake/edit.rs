@@ -8,7 +8,7 @@ use super::parse::Script;
 use super::scripts::Scripts;
 use super::{Cache, evaluate};
 use crate::build::edit::{self, Change, Job, Proposals, Refusal};
-use crate::build::{Compilation, Disk, flags, folder_of, is_debug_flag, is_generated, paths};
+use crate::build::{Compilation, Disk, flags, is_generated, mentions_debug, paths};
 use crate::target::{Arch, Flags};
 use crate::text::{Edit, Source, Span};
 
@@ -25,12 +25,6 @@ fn source_options(file: &str, scope: &str, condition: &str, add: &[String]) -> S
         |flag: &String| if condition.is_empty() { format!("\"{flag}\"") } else { format!("\"$<{condition}:{flag}>\"") };
     let options = add.iter().map(option).collect::<Vec<_>>().join(" ");
     format!("set_property(SOURCE {}{scope} APPEND PROPERTY COMPILE_OPTIONS {options})", quoted(file))
-}
-
-/// Outside comments, where `-G` is usually CMake's own option.
-fn mentions_debug(text: &str) -> bool {
-    let code = text.lines().filter_map(|line| line.split('#').next());
-    code.flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && it != '-')).any(is_debug_flag)
 }
 
 /// At the end of a file, or before the block with which it may return early.
@@ -60,13 +54,11 @@ fn conditions(job: &Job) -> Vec<String> {
     };
     // The build types that the project does not mention are usually like Release.
     let others_debug = || {
-        let other = Interpreter::new("Other", None, &mut Scripts::default(), job.disk).build(job.file);
-        other
-            .compilations
-            .iter()
-            .any(|it| it.source == job.change.source && it.arguments.iter().any(|it| is_debug_flag(it)))
+        let other = Interpreter::new("Other", None, &mut Scripts::default(), job.disk).build(job.file, job.folder);
+        other.compilations.iter().any(|it| it.source == job.change.source && it.is_debug())
     };
-    let like_release = needed().any(|it| it.configuration.as_deref() == Some("Release")) && !others_debug();
+    let has_release = needed().any(|it| it.configuration.as_deref() == Some("Release"));
+    let like_release = has_release && job.change.only_in.is_none() && !others_debug();
     let listed = |all: Vec<&Compilation>| all.into_iter().map(by_configuration).collect::<Option<Vec<_>>>().map(one_of);
     let of_configurations = match like_release {
         _ if job.spared.is_empty() => return vec![String::new()],
@@ -99,7 +91,8 @@ pub fn propose(job: &Job) -> Proposals {
     let mut folders: Vec<&Path> = job.needed.iter().map(|it| it.compilation.folder.as_path()).collect();
     folders.sort();
     folders.dedup();
-    let lists = |folder: &Path| job.files.iter().find(|it| it.path == folder.join("CMakeLists.txt"));
+    let lists =
+        |folder: &Path| job.files.iter().find(|it| it.path == job.disk.canonical(&folder.join("CMakeLists.txt")));
     let switches = debug_switches(job);
     let commented = |line: &str| {
         let guarded =
@@ -175,7 +168,7 @@ pub fn propose(job: &Job) -> Proposals {
 /// The variables that must be off for `-G` to be off, whatever the cache says today. `None` if they are not found.
 fn debug_switches(job: &Job) -> Option<Vec<String>> {
     let may_debug = |off: &[String]| {
-        evaluate(job.file, None, off, job.disk).compilations.iter().any(|it| {
+        evaluate(job.file, job.folder, None, off, job.disk).compilations.iter().any(|it| {
             let is_needed = job.needed.iter().any(|needed| {
                 let configurations = needed.compilation.configuration.as_ref().zip(it.configuration.as_ref());
                 needed.compilation.source == it.source && configurations.is_none_or(|(a, b)| a == b)
@@ -183,13 +176,13 @@ fn debug_switches(job: &Job) -> Option<Vec<String>> {
             is_needed && flags(&it.arguments, &it.folder, job.disk).is_ok_and(|it| it.doubts.names("-G"))
         })
     };
-    let presets = job.disk.read(&folder_of(job.file).join("CMakePresets.json")).ok().flatten();
+    let presets = job.disk.read(&job.folder.join("CMakePresets.json")).ok().flatten();
     if !job.change.is_fatal_with_debug() || !job.files.iter().chain(&presets).any(|it| mentions_debug(&it.text)) {
         return Some(Vec::new());
     }
     if !may_debug(&[]) {
         // A `-G` that no compilation gets belongs to a preset, or to a value that the user may choose.
-        let compilations = evaluate(job.file, None, &[], job.disk).compilations;
+        let compilations = evaluate(job.file, job.folder, None, &[], job.disk).compilations;
         return compilations.iter().any(|it| it.arguments.iter().any(|word| mentions_debug(word))).then(Vec::new);
     }
     let mut switches = Vec::new();
@@ -224,11 +217,12 @@ pub fn change_behind_database(
         let scope = format!(" TARGET_DIRECTORY {}", quoted(object.split_once("CMakeFiles/")?.1.split_once(".dir/")?.0));
         let appended = Flags::parse(&[&old.arguments, change.add].concat(), &old.folder).ok()?;
         let is_enough = old.changed(change.add, change.remove).ok()?.in_force() == appended.in_force();
-        let condition = match entry.configuration.as_deref() {
-            Some(name) if name.eq_ignore_ascii_case("debug") => "$<CONFIG:Debug>",
-            _ => "$<NOT:$<CONFIG:Debug>>",
+        let condition = match (change.only_in, entry.configuration.as_deref()) {
+            (Some(name), _) => format!("$<CONFIG:{name}>"),
+            (_, Some(name)) if name.eq_ignore_ascii_case("debug") => "$<CONFIG:Debug>".into(),
+            _ => "$<NOT:$<CONFIG:Debug>>".into(),
         };
-        let line = source_options(&paths::relative(change.source, folder_of(&file)), &scope, condition, change.add);
+        let line = source_options(&paths::relative(change.source, &home), &scope, &condition, change.add);
         let is_sound =
             is_enough && appended.conflict().is_none() && change.is_plain() && !change.is_for_whole_product();
         let is_debug_only = ["CONFIG:Debug", "FLAGS_DEBUG"].iter().any(|it| file.text.contains(it));

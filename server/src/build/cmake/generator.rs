@@ -1,6 +1,7 @@
 //! Generator expressions, as they come out for a CUDA source.
 
 use super::condition::{compare_versions, truth};
+use crate::build::budget::MAX_DEPTH;
 use crate::build::partial::{self, OPAQUE, known};
 
 pub struct Generator<'a> {
@@ -19,8 +20,11 @@ impl Generator<'_> {
         let mut result = String::new();
         while let Some(character) = text.chars().next() {
             let is_opening = text.starts_with("$<");
-            text = &text[if is_opening { 2 } else { character.len_utf8() }..];
+            let length = if is_opening { 2 } else { text.find(['$', ':', ',', '>']).unwrap_or(text.len()).max(1) };
+            let (written, is_too_deep) = (&text[..length], open.len() > MAX_DEPTH);
+            text = &text[length..];
             let piece = match (character, open.last_mut()) {
+                _ if is_too_deep => break,
                 _ if is_opening => {
                     open.push(vec![String::new()]);
                     continue;
@@ -30,7 +34,7 @@ impl Generator<'_> {
                     continue;
                 }
                 ('>', Some(_)) => open.pop().map(|parts| self.apply(&parts[0], &parts[1..])).unwrap_or_default(),
-                _ => character.to_string(),
+                _ => written.to_owned(),
             };
             *open.last_mut().and_then(|parts| parts.last_mut()).unwrap_or(&mut result) += &piece;
         }

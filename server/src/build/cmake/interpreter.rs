@@ -13,13 +13,11 @@ use super::parse::{Command, Quotes, Script};
 use super::scripts::Scripts;
 use super::state::{EXISTS, Owner, State, items};
 use super::targets::Declared;
+use crate::build::budget::MAX_DEPTH;
 use crate::build::partial::{self, MAYBE, OPAQUE};
-use crate::build::{Build, Disk, folder_of, paths, start_of};
+use crate::build::{Build, Disk, paths};
 use crate::syntax::Gap;
 use crate::text::{Source, Span};
-
-const MAX_COMMANDS: usize = 300_000;
-const MAX_DEPTH: usize = 200;
 
 /// What holds whenever nvcc builds anything.
 const GIVEN: [(&str, &str); 7] = [
@@ -51,7 +49,6 @@ pub struct Interpreter<'a> {
     scripts: &'a mut Scripts,
     /// A function's or macro's script, and the index of its first line.
     functions: FxHashMap<String, (Rc<Script>, usize)>,
-    commands_run: usize,
     depth: usize,
 }
 
@@ -86,17 +83,13 @@ impl<'a> Interpreter<'a> {
             }
         }
         let (declared, problems, functions) = Default::default();
-        Self { state, declared, problems, cache, disk, scripts, functions, commands_run: 0, depth: 0 }
+        Self { state, declared, problems, cache, disk, scripts, functions, depth: 0 }
     }
 
-    pub fn build(mut self, file: &Arc<Source>) -> Build {
-        self.state.set("CMAKE_SOURCE_DIR", &paths::text(folder_of(file)));
-        self.directory(folder_of(file));
-        if self.commands_run > MAX_COMMANDS {
-            let why = format!("it runs over the limit of {MAX_COMMANDS} commands, or {MAX_DEPTH} levels of them");
-            return Build::broken(start_of(file), why);
-        }
-        Build { compilations: self.compilations(), problems: self.problems }
+    pub fn build(mut self, file: &Arc<Source>, folder: &Path) -> Build {
+        self.state.set("CMAKE_SOURCE_DIR", &paths::text(folder));
+        self.directory(folder);
+        self.state.budget.vet(Build { compilations: self.compilations(), problems: self.problems }, file)
     }
 
     pub fn current_directory(&self) -> String {
@@ -124,7 +117,7 @@ impl<'a> Interpreter<'a> {
         match script {
             Ok(script) => {
                 let outer = self.state.text("CMAKE_CURRENT_LIST_DIR").to_owned();
-                self.state.set("CMAKE_CURRENT_LIST_DIR", &paths::text(folder_of(&script.source)));
+                self.state.set("CMAKE_CURRENT_LIST_DIR", &paths::text(path.parent().unwrap_or(path)));
                 self.run(&script, 0..script.commands.len());
                 self.state.set("CMAKE_CURRENT_LIST_DIR", &outer);
             }
@@ -145,9 +138,8 @@ impl<'a> Interpreter<'a> {
     fn run(&mut self, script: &Rc<Script>, Range { start: mut at, end }: Range<usize>) -> Flow {
         let mut flow = Flow::Next;
         self.depth += 1;
-        self.commands_run += if self.depth > MAX_DEPTH { MAX_COMMANDS } else { 1 };
-        while at < end && flow == Flow::Next && self.commands_run <= MAX_COMMANDS {
-            self.commands_run += 1;
+        self.state.budget.step(self.depth);
+        while at < end && flow == Flow::Next && self.state.budget.step(self.depth) {
             flow = self.command(script, at);
             while script.commands[at].next_part > 0 {
                 at = script.commands[at].next_part;
@@ -174,6 +166,7 @@ impl<'a> Interpreter<'a> {
             "return" => return Flow::Return,
             "break" => return Flow::Break,
             "continue" => return Flow::Continue,
+            "include_guard" => return self.guard(&script.source.path, first == "GLOBAL"),
             "add_subdirectory" => {
                 for name in items(first) {
                     paths::existing(Path::new(&self.current_directory()), name, self.disk)
@@ -195,6 +188,18 @@ impl<'a> Interpreter<'a> {
             },
         }
         Flow::Next
+    }
+
+    /// Leaves a file that has certainly been included before.
+    fn guard(&mut self, file: &Path, is_global: bool) -> Flow {
+        let name = format!("guard of {}", file.display());
+        let flow = if self.state.text(&name) == "1" { Flow::Return } else { Flow::Next };
+        if is_global {
+            self.state.set_property(Owner::Cache, &name, "1")
+        } else {
+            self.state.set(&name, "1")
+        }
+        flow
     }
 
     fn built_in(&mut self, name: &str, command: &Command, arguments: &[String], at: Span) {

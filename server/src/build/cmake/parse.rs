@@ -52,10 +52,11 @@ fn commands(text: &str) -> Result<Vec<Command>, Mistake> {
     let mut commands: Vec<Command> = Vec::new();
     // The kind of each open block, and the index of its latest part.
     let mut open: Vec<(String, usize)> = Vec::new();
-    let mut at = skip_blanks(text, 0);
+    let skip_blanks = |at| skip_blanks(text, at).ok_or_else(|| (at, "a bracket comment is not closed".to_owned()));
+    let mut at = skip_blanks(0)?;
     while at < text.len() {
         let length = text[at..].find(|it: char| !it.is_ascii_alphanumeric() && it != '_').unwrap_or(text.len() - at);
-        let (name, parenthesis) = (text[at..at + length].to_lowercase(), skip_blanks(text, at + length));
+        let (name, parenthesis) = (text[at..at + length].to_lowercase(), skip_blanks(at + length)?);
         if name.is_empty() || !text[parenthesis..].starts_with('(') {
             return Err((at, "a command was expected".into()));
         }
@@ -70,7 +71,7 @@ fn commands(text: &str) -> Result<Vec<Command>, Mistake> {
             open.push((name.clone(), commands.len()));
         }
         commands.push(Command { name, arguments, range: at..end, next_part: 0, depth: open.len() });
-        at = skip_blanks(text, end);
+        at = skip_blanks(end)?;
     }
     match open.pop() {
         Some((kind, part)) => Err((commands[part].range.start, format!("`{kind}` has no `end{kind}`"))),
@@ -78,34 +79,41 @@ fn commands(text: &str) -> Result<Vec<Command>, Mistake> {
     }
 }
 
-fn skip_blanks(text: &str, mut at: usize) -> usize {
+fn skip_blanks(text: &str, mut at: usize) -> Option<usize> {
     loop {
         at = text.len() - text[at..].trim_start().len();
-        let Some(comment) = text[at..].strip_prefix('#') else { return at };
-        at += 1 + bracketed(comment).map_or_else(|| comment.find('\n').unwrap_or(comment.len()), |(_, length)| length);
+        let Some(comment) = text[at..].strip_prefix('#') else { return Some(at) };
+        at += 1 + match bracket_level(comment) {
+            Some(level) => bracketed(comment, level)?.1,
+            None => comment.find('\n').unwrap_or(comment.len()),
+        };
     }
 }
 
-/// The inside and the whole length of `[=[ ]=]`.
-fn bracketed(text: &str) -> Option<(&str, usize)> {
+/// The number of `=` in the `[=[` that a text starts with.
+fn bracket_level(text: &str) -> Option<usize> {
     let rest = text.strip_prefix('[')?;
-    let level = rest.len() - rest.trim_start_matches('=').len();
-    let (inside, _) = rest[level..].strip_prefix('[')?.split_once(&format!("]{}]", &rest[..level]))?;
+    rest.find(|it| it != '=').filter(|&level| rest[level..].starts_with('['))
+}
+
+/// The inside and the whole length of `[=[ ]=]`.
+fn bracketed(text: &str, level: usize) -> Option<(&str, usize)> {
+    let (inside, _) = text[level + 2..].split_once(&format!("]{}]", "=".repeat(level)))?;
     Some((inside, inside.len() + 2 * (level + 2)))
 }
 
 fn arguments(text: &str, mut at: usize) -> Option<(Vec<Argument>, usize)> {
     let (mut arguments, mut depth) = (Vec::new(), 0usize);
     loop {
-        at = skip_blanks(text, at);
+        at = skip_blanks(text, at)?;
         let rest = &text[at..];
-        let (inside, length, quotes) = match (rest.chars().next()?, bracketed(rest)) {
+        let (inside, length, quotes) = match (rest.chars().next()?, bracket_level(rest)) {
             (')', _) if depth == 0 => return Some((arguments, at + 1)),
             (parenthesis @ ('(' | ')'), _) => {
                 depth = if parenthesis == '(' { depth + 1 } else { depth - 1 };
                 (&rest[..1], 1, Quotes::None)
             }
-            (_, Some((inside, length))) => (inside, length, Quotes::Brackets),
+            (_, Some(level)) => bracketed(rest, level).map(|(inside, length)| (inside, length, Quotes::Brackets))?,
             ('"', _) => {
                 let end = 1 + unescaped(&rest[1..], |it| it == '"')?;
                 (&rest[1..end], end + 1, Quotes::Double)

@@ -4,8 +4,13 @@
 use std::rc::Rc;
 
 use super::parse::{Argument, Quotes};
+use crate::build::budget::Budget;
 use crate::build::partial::{self, MAX_VALUE_BYTES, OPAQUE};
 use crate::build::store::{Changes, Store};
+
+const MAX_COMMANDS: usize = 300_000;
+/// A pattern takes as long to compile as this much text takes to copy.
+const PATTERN_BYTES: usize = 64 << 10;
 
 /// Starts each key that outlives a scope, and parts its owner from its name.
 const GLOBAL: char = '\0';
@@ -37,18 +42,37 @@ impl Owner<'_> {
     }
 }
 
-#[derive(Default)]
 pub struct State {
     store: Store<Rc<str>>,
+    pub budget: Budget,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self { store: Store::default(), budget: Budget::of_steps(MAX_COMMANDS) }
+    }
 }
 
 pub fn items(list: &str) -> impl Iterator<Item = &str> {
     list.split(';').filter(|item| !item.is_empty())
 }
 
+/// A list with more items at its end.
+pub fn joined(list: &str, more: &str) -> String {
+    let tidy = |list: &str| match list.starts_with(';') || list.ends_with(';') || list.contains(";;") {
+        true => items(list).collect::<Vec<_>>().join(";"),
+        false => list.to_owned(),
+    };
+    [tidy(list), tidy(more)].join(if items(list).next().and(items(more).next()).is_some() { ";" } else { "" })
+}
+
 impl State {
+    fn get(&self, key: &str) -> Option<&str> {
+        self.store.get(key).map(|value| &**value).filter(|value| self.budget.handle(value.len()))
+    }
+
     pub fn variable(&self, name: &str) -> Option<&str> {
-        self.store.get(name).map(|value| &**value).or_else(|| self.property(Owner::Cache, name))
+        self.get(name).or_else(|| self.property(Owner::Cache, name))
     }
 
     pub fn text(&self, name: &str) -> &str {
@@ -56,11 +80,12 @@ impl State {
     }
 
     pub fn set(&mut self, name: &str, value: &str) {
+        self.budget.handle(value.len().saturating_sub(self.store.get(name).map_or(0, |old| old.len())));
         self.store.set(name, Rc::from(if value.len() > MAX_VALUE_BYTES { OPAQUE } else { value }));
     }
 
     pub fn property(&self, owner: Owner, name: &str) -> Option<&str> {
-        self.store.get(&owner.key(name)).map(|value| &**value)
+        self.get(&owner.key(name))
     }
 
     pub fn set_property(&mut self, owner: Owner, name: &str, value: &str) {
@@ -68,9 +93,18 @@ impl State {
     }
 
     pub fn append(&mut self, owner: Owner, name: &str, more: &[String]) {
-        let old = items(self.property(owner, name).unwrap_or_default());
-        let list = old.chain(more.iter().map(String::as_str)).collect::<Vec<_>>().join(";");
+        let list = joined(self.property(owner, name).unwrap_or_default(), &more.join(";"));
         self.set_property(owner, name, &list);
+    }
+
+    /// Whether any owner has a value for a property.
+    pub fn is_in_use(&self, property: &str) -> bool {
+        self.store.iter().any(|(key, value)| !value.is_empty() && key.starts_with(GLOBAL) && key.ends_with(property))
+    }
+
+    pub fn pattern(&self, text: &str) -> Option<regex::Regex> {
+        self.budget.handle(PATTERN_BYTES);
+        regex::RegexBuilder::new(text).size_limit(4 * PATTERN_BYTES).build().ok()
     }
 
     pub fn begin(&mut self) {
@@ -117,11 +151,16 @@ impl State {
     pub fn arguments(&self, written: &[Argument]) -> Vec<(String, bool)> {
         let mut values = Vec::new();
         for Argument { text, quotes } in written {
+            if !self.budget.handle(text.len()) {
+                break;
+            }
+            let earlier = values.len();
             match quotes {
                 Quotes::Brackets => values.push((text.clone(), true)),
                 Quotes::Double => values.push((self.expand(text), true)),
                 Quotes::None => values.extend(items(&self.expand(text)).map(|item| (item.to_owned(), false))),
             }
+            self.budget.handle((values.len() - earlier) * 4 * Budget::WORD);
         }
         values
     }

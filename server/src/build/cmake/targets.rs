@@ -1,12 +1,16 @@
 //! From the targets' properties to nvcc's arguments, in the order in which CMake passes them.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 
 use super::condition::truth;
 use super::declarations::LEGACY_FLAGS;
 use super::generator::Generator;
 use super::interpreter::Interpreter;
 use super::state::{Owner, items};
+use crate::build::budget::Budget;
 use crate::build::command::Quoting;
 use crate::build::partial::{self, MAYBE, OPAQUE, UNSET};
 use crate::build::{Compilation, paths};
@@ -46,7 +50,9 @@ impl Interpreter<'_> {
     }
 
     pub fn compilations(&self) -> Vec<Compilation> {
-        self.declared.iter().flat_map(|declared| Properties { interpreter: self, declared }.compilations()).collect()
+        let links_add_sources = self.state.is_in_use("INTERFACE_SOURCES");
+        let of_target = |declared| Properties { interpreter: self, declared }.compilations(links_add_sources);
+        self.declared.iter().flat_map(of_target).collect()
     }
 }
 
@@ -82,25 +88,25 @@ impl Properties<'_> {
     fn with_linked(&self, name: &str) -> Vec<String> {
         let own = Owner::Target(&self.declared.name);
         let (mut values, mut linked, mut next) = (self.list(own, name), self.list(own, "LINK_LIBRARIES"), 0);
-        while let Some(library) = linked.get(next).cloned() {
+        let mut seen: FxHashSet<String> = linked.iter().cloned().collect();
+        let is_allowed = |_: &&String| self.interpreter.state.budget.handle(16 * Budget::WORD);
+        while let Some(library) = linked.get(next).filter(is_allowed).cloned() {
             let plain = library.replace(MAYBE, "");
             let inherited = |property: &str| {
                 let list = self.list(Owner::Target(&plain), &format!("INTERFACE_{property}")).into_iter();
                 list.map(|item| if plain == library { item } else { partial::doubted(&item) })
             };
             values.extend(inherited(name));
-            let further: Vec<String> = inherited("LINK_LIBRARIES").filter(|it| !linked.contains(it)).collect();
-            linked.extend(further);
+            linked.extend(inherited("LINK_LIBRARIES").filter(|it| seen.insert(it.clone())));
             next += 1;
         }
         values
     }
 
-    fn compilations(&self) -> Vec<Compilation> {
+    fn compilations(&self, links_add_sources: bool) -> Vec<Compilation> {
         let (directory, disk) = (&self.declared.directory, self.interpreter.disk);
-        let mut shared = None;
+        let mut shared: Option<Arc<[String]>> = None;
         let compilation = |word: &String| {
-            let source = paths::existing(Path::new(directory), word, disk)?;
             let file = paths::text(&paths::join(Path::new(directory), &partial::assumed(word)));
             let owner = Owner::Source { directory, file: &file };
             let language = Some(self.raw(owner, "LANGUAGE")).filter(|it| !it.is_empty());
@@ -108,16 +114,12 @@ impl Properties<'_> {
             if !is_cuda || truth(self.raw(owner, "HEADER_FILE_ONLY")) == Some(true) {
                 return None;
             }
-            let mut arguments: Vec<String> = shared.get_or_insert_with(|| self.arguments()).clone();
-            if self.of_target(LEGACY_FLAGS).is_empty() {
-                arguments.extend(self.list(owner, "COMPILE_DEFINITIONS").iter().map(|it| definition(it)));
-                arguments.extend(shell_words(&self.list(owner, "COMPILE_FLAGS").join(" ")));
-                arguments.extend(self.list(owner, "COMPILE_OPTIONS"));
-            }
+            let source = paths::existing(Path::new(directory), word, disk)?;
+            let (shared, own) = (shared.get_or_insert_with(|| self.arguments().into()), self.own_arguments(owner));
             Some(Compilation {
                 source,
                 configuration: partial::known(self.of_directory(CONFIGURATION)).map(str::to_owned),
-                arguments: arguments.into(),
+                arguments: if own.is_empty() { Arc::clone(shared) } else { [shared, &own[..]].concat().into() },
                 folder: directory.into(),
                 compiler: Some(PathBuf::from(self.of_directory(COMPILER))).filter(|it| it.is_absolute()),
                 release: self.interpreter.cache.and_then(|cache| cache.release.clone()),
@@ -125,7 +127,18 @@ impl Properties<'_> {
                 product: Some(self.declared.name.clone()),
             })
         };
-        self.with_linked("SOURCES").iter().filter_map(compilation).collect()
+        let target = Owner::Target(&self.declared.name);
+        let sources = if links_add_sources { self.with_linked("SOURCES") } else { self.list(target, "SOURCES") };
+        sources.iter().filter_map(compilation).collect()
+    }
+
+    fn own_arguments(&self, source: Owner) -> Vec<String> {
+        if !self.of_target(LEGACY_FLAGS).is_empty() {
+            return Vec::new();
+        }
+        let definitions = self.list(source, "COMPILE_DEFINITIONS").iter().map(|it| definition(it)).collect();
+        let flags = shell_words(&self.list(source, "COMPILE_FLAGS").join(" "));
+        [definitions, flags, self.list(source, "COMPILE_OPTIONS")].concat()
     }
 
     fn arguments(&self) -> Vec<String> {
@@ -152,9 +165,9 @@ impl Properties<'_> {
 
     /// CMake drops repeated options, unless they are grouped with `SHELL:`.
     fn options(&self) -> Vec<String> {
-        let all = self.with_linked("COMPILE_OPTIONS");
-        let distinct = all.iter().enumerate().filter(|(at, option)| !all[..*at].contains(option));
-        let words = |(_, option): (usize, &String)| match option.split_once("SHELL:") {
+        let (all, mut seen) = (self.with_linked("COMPILE_OPTIONS"), FxHashSet::default());
+        let distinct = all.iter().filter(|option| seen.insert(*option));
+        let words = |option: &String| match option.split_once("SHELL:") {
             Some((mark, line)) => shell_words(&format!("{mark}{line}")),
             None => vec![option.clone()],
         };

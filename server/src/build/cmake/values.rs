@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
+
 use super::interpreter::Interpreter;
-use super::state::{OUTER, Owner, items};
+use super::state::{OUTER, Owner, items, joined};
 use crate::build::partial::{self, MAX_VALUE_BYTES, OPAQUE, UNSET};
 use crate::build::paths;
 
@@ -21,7 +23,6 @@ impl Interpreter<'_> {
             self.state.set_property(Owner::Cache, ARCHITECTURES, UNSET);
         }
         let old = |name: &str| self.state.text(name);
-        let appended = |a: &str, b: &str| items(a).chain(items(b)).collect::<Vec<_>>().join(";");
         let (variable, value) = match (name, &words[..]) {
             ("message" | "mark_as_advanced" | "install" | "source_group" | "enable_language" | "find_package", _) => {
                 return true;
@@ -31,7 +32,7 @@ impl Interpreter<'_> {
                 (variable.to_string(), self.state.variable(variable).unwrap_or(OPAQUE).to_owned())
             }
             ("aux_source_directory", [folder, list]) => {
-                (list.to_string(), appended(old(list), &self.glob("GLOB", &[&format!("{folder}/*")])))
+                (list.to_string(), joined(old(list), &self.glob("GLOB", &[&format!("{folder}/*")])))
             }
             ("set", [variable, values @ .., "PARENT_SCOPE"]) => (format!("{OUTER}{variable}"), values.join(";")),
             ("set", [variable, values @ .., "CACHE", _, _])
@@ -57,16 +58,17 @@ impl Interpreter<'_> {
                 self.state.set_property(Owner::Cache, &format!("{project}_SOURCE_DIR"), &here);
                 ("PROJECT_NAME".to_owned(), project.to_string())
             }
-            ("list", ["APPEND", list, more @ ..]) => (list.to_string(), appended(old(list), &more.join(";"))),
+            ("list", ["APPEND", list, more @ ..]) => (list.to_string(), joined(old(list), &more.join(";"))),
             ("list", ["PREPEND", list, more @ ..] | ["INSERT", list, _, more @ ..]) => {
-                (list.to_string(), appended(&more.join(";"), old(list)))
+                (list.to_string(), joined(&more.join(";"), old(list)))
             }
             ("list", ["REMOVE_ITEM", list, unwanted @ ..]) => {
-                let kept = items(old(list)).filter(|item| !unwanted.contains(&&*partial::assumed(item)));
+                let unwanted: FxHashSet<&str> = unwanted.iter().copied().collect();
+                let kept = items(old(list)).filter(|item| !unwanted.contains(&*partial::assumed(item)));
                 (list.to_string(), kept.collect::<Vec<_>>().join(";"))
             }
             ("list", ["FILTER", list, mode, "REGEX", pattern]) => {
-                let Ok(pattern) = regex::Regex::new(pattern) else { return false };
+                let Some(pattern) = self.state.pattern(pattern) else { return false };
                 let is_kept = |item: &&str| partial::has_holes(item) || pattern.is_match(item) == (*mode == "INCLUDE");
                 (list.to_string(), items(old(list)).filter(is_kept).collect::<Vec<_>>().join(";"))
             }

@@ -12,7 +12,7 @@ pub use edit::propose;
 
 use super::command::{Invocation, Quoting, invocations};
 use super::xml::{self, children};
-use super::{Build, Compilation, Disk, folder_of, paths};
+use super::{Build, Compilation, Disk, paths};
 use crate::target::{Release, Sourced};
 use crate::text::{Source, Span};
 
@@ -27,7 +27,7 @@ struct Configuration<'a, 'text> {
     tool: Node<'a, 'text>,
 }
 
-pub fn read(file: &Arc<Source>, disk: &dyn Disk) -> Build {
+pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
     let document = match xml::parse(file) {
         Ok(document) => document,
         Err(gap) => return Build { compilations: Vec::new(), problems: vec![gap] },
@@ -36,7 +36,6 @@ pub fn read(file: &Arc<Source>, disk: &dyn Disk) -> Build {
     if configurations.is_empty() {
         return Build::default();
     }
-    let folder = folder_of(file);
     let sources = paths::glob(folder, "**/*.cu", disk);
     let mut build = Build::default();
     for configuration in configurations {

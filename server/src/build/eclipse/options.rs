@@ -120,14 +120,20 @@ fn of_old_edition(executable: Node) -> Vec<String> {
 /// Fills in Eclipse's variables for the project's folder.
 fn expanded(text: &str, folder: &Path) -> String {
     let home = paths::text(folder);
-    let mut text = text.replace("${ProjDirPath}", &home).replace("${project_loc}", &home).replace("${ProjName}", "_");
+    let text = text.replace("${ProjDirPath}", "${project_loc}").replace("${ProjName}", "_");
+    let (mut result, mut text) = (String::new(), text.as_str());
     while let Some((before, rest)) = text.split_once("${") {
         let (name, after) = rest.split_once('}').unwrap_or((rest, ""));
         let value = match name.strip_prefix("workspace_loc:") {
-            Some(path) => format!("{home}/{}", path.trim_start_matches('/').split_once('/').unwrap_or_default().1),
+            Some(path) => {
+                let within = path.trim_start_matches('/').split_once('/').unwrap_or_default().1;
+                format!("{home}/{}", within.replace("${", OPAQUE))
+            }
+            None if name == "project_loc" => home.clone(),
             None => OPAQUE.to_owned(),
         };
-        text = format!("{before}{}{after}", value.replace("${", OPAQUE));
+        result.extend([before, &value]);
+        text = after;
     }
-    text
+    result + text
 }

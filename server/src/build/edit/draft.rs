@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::build::Disk;
+use crate::build::{Disk, Entries};
 use crate::text::{self, Edit, Source};
 
 pub struct Draft<'a> {
@@ -36,7 +36,7 @@ impl Disk for Draft<'_> {
         }))
     }
 
-    fn list(&self, folder: &Path) -> Vec<(PathBuf, bool)> {
+    fn list(&self, folder: &Path) -> Entries {
         self.disk.list(folder)
     }
 

@@ -11,7 +11,9 @@ use std::sync::Arc;
 pub use draft::Draft;
 pub use in_place::{anywhere, within, without};
 
-use super::{Build, Compilation, Disk, System, cmake, eclipse, flags, is_generated, make, msbuild, paths};
+use super::{
+    Build, Compilation, Disk, System, cmake, eclipse, flags, is_generated, make, msbuild, paths, project_folder,
+};
 use crate::target::{Flags, Given, Release};
 use crate::text::{Edit, Source, Span};
 
@@ -26,6 +28,8 @@ pub struct Change<'a> {
     /// For the comment: a rule's name.
     pub reason: &'a str,
     pub release: Option<Release>,
+    /// The one build type of CMake's to change, even if the project gives the others the same flags.
+    pub only_in: Option<&'a str>,
 }
 
 /// A compilation that is to change.
@@ -40,6 +44,7 @@ pub struct Job<'a> {
     pub change: Change<'a>,
     /// The project's first file.
     pub file: &'a Arc<Source>,
+    pub folder: &'a Path,
     /// Those of its files that may be edited.
     pub files: Vec<Arc<Source>>,
     pub needed: Vec<Needed<'a>>,
@@ -78,7 +83,8 @@ impl Change<'_> {
     /// No such flag needs quotes in any build file or shell.
     pub fn is_plain(&self) -> bool {
         let is_plain = |flag: &String| flag.chars().all(|it| it.is_ascii_alphanumeric() || "-_=,.+:/".contains(it));
-        self.add.iter().chain(self.remove).all(is_plain)
+        let is_plain_name = |name: &str| name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+        self.add.iter().chain(self.remove).all(is_plain) && self.only_in.is_none_or(is_plain_name)
     }
 
     pub fn comment(&self) -> String {
@@ -139,11 +145,14 @@ pub fn change_flags(
     let plainly =
         || Refusal::Advice(format!("in {}, {} for {}", file.display(), change.in_words(), change.file_name()));
     let draft = Draft::new(disk, &[]);
-    let before = Build::read(system, file, &draft);
+    let (mut before, folder) = (Build::read(system, file, &draft), &project_folder(file, disk));
+    if let Some(name) = change.only_in.filter(|_| system == System::CMake) {
+        before.compilations = cmake::set_apart(before.compilations, name);
+    }
     let root = &disk.read(file).ok().flatten().filter(|_| change.is_plain()).ok_or_else(plainly)?;
     let attempt = |change: Change<'_>, is_hit: &dyn Fn(&Compilation, &Flags) -> bool| {
         let mut job =
-            Job { change, file: root, files: draft.files_read(), needed: Vec::new(), spared: Vec::new(), disk };
+            Job { change, file: root, folder, files: draft.files_read(), needed: Vec::new(), spared: Vec::new(), disk };
         job.files.retain(|file| !is_generated(file) && !file.path.ends_with("CMakeCache.txt"));
         let mut refusal = None;
         for compilation in before.compilations.iter().filter(|it| it.source == change.source) {
@@ -178,7 +187,7 @@ pub fn change_flags(
             }
             System::Database => return Err(plainly()),
         };
-        proof::first_sound(system, &before, &job, proposals.edits).ok_or(Refusal::Advice(proposals.advice))
+        proof::first_sound(system, file, &before, &job, proposals.edits).ok_or(Refusal::Advice(proposals.advice))
     };
     let can_optimise = change.add.is_empty() && change.remove == ["-G"] && change.release >= Some(OPTIMISED_DEBUG);
     attempt(change, is_hit).or_else(|refusal| {

@@ -1,5 +1,9 @@
 //! Reads the build again with an edit in it, and compares every compilation.
 
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
 use super::{Draft, Job};
 use crate::build::{Build, Compilation, System, flags};
 use crate::target::{Flags, Given};
@@ -8,13 +12,19 @@ use crate::text::Edit;
 /// Each costs a reading of the whole build.
 const MAX_PROPOSALS: usize = 24;
 
-pub fn first_sound(system: System, before: &Build, job: &Job, proposals: Vec<Vec<Edit>>) -> Option<Vec<Edit>> {
+pub fn first_sound(
+    system: System,
+    file: &Path,
+    before: &Build,
+    job: &Job,
+    proposals: Vec<Vec<Edit>>,
+) -> Option<Vec<Edit>> {
     let may_edit = |edit: &Edit| job.files.iter().any(|file| file.path == edit.span.path());
     let mut fallback = None;
     for edits in
         proposals.into_iter().filter(|edits| !edits.is_empty() && edits.iter().all(may_edit)).take(MAX_PROPOSALS)
     {
-        let after = Build::read(system, &job.file.path, &Draft::new(job.disk, &edits));
+        let after = Build::read(system, file, &Draft::new(job.disk, &edits));
         if is_sound(before, &after, job, false) {
             return Some(edits);
         }
@@ -44,14 +54,18 @@ fn is_sound(before: &Build, after: &Build, job: &Job, allows_guard: bool) -> boo
         })
     };
     // Configurations have no name while their flags are the same.
-    let correspond = |old: &Compilation, new: &Compilation| {
-        (&old.source, &old.product) == (&new.source, &new.product)
-            && old.configuration.as_ref().zip(new.configuration.as_ref()).is_none_or(|(a, b)| a == b)
+    let holds = |old: &Compilation, new: &Compilation| {
+        old.configuration.as_ref().zip(new.configuration.as_ref()).is_none_or(|(a, b)| a == b) && is_right(old, new)
     };
-    let holds = |old: &Compilation, new: &Compilation| correspond(old, new) && is_right(old, new);
+    let mut sides: FxHashMap<_, [Vec<&Compilation>; 2]> = FxHashMap::default();
+    for (side, build) in [before, after].into_iter().enumerate() {
+        build.compilations.iter().for_each(|it| sides.entry((&it.source, &it.product)).or_default()[side].push(it));
+    }
     after.problems.len() <= before.problems.len()
-        && before.compilations.iter().all(|old| after.compilations.iter().any(|new| holds(old, new)))
-        && after.compilations.iter().all(|new| before.compilations.iter().any(|old| holds(old, new)))
+        && sides.values().all(|[before, after]| {
+            before.iter().all(|old| after.iter().any(|new| holds(old, new)))
+                && after.iter().all(|new| before.iter().any(|old| holds(old, new)))
+        })
 }
 
 fn are_alike(a: &Flags, b: &Flags) -> bool {

@@ -3,6 +3,7 @@
 use super::expand::{Scope, Variable};
 use super::lines::{find_outside, first_word, without_comment};
 use super::makefile::{Makefile, Text};
+use crate::build::mentions_debug;
 use crate::build::partial::{self, UNSET};
 
 impl Makefile<'_> {
@@ -11,15 +12,15 @@ impl Makefile<'_> {
         let body = |it: &mut Self| it.run(index + 1..next, text);
         let otherwise = |it: &mut Self| match first_word(&without_comment(&text.lines[next].text)) {
             ("else", "") => it.run(next + 1..text.lines[next].next_part, text),
-            ("else", condition) if it.step(it.depth) => {
+            ("else", condition) if it.budget.step(it.depth) => {
                 it.depth += 1;
                 it.conditional(condition, next, text);
                 it.depth -= 1;
             }
             _ => {}
         };
-        let mentions_debug = text.lines[index..].iter().take(5).any(|it| it.text.contains("-G"));
-        match self.holds(condition, mentions_debug) {
+        let guards_debug = text.lines[index..].iter().take(5).any(|it| mentions_debug(&it.text));
+        match self.holds(condition, guards_debug) {
             _ if next == 0 => {}
             Some(true) => body(self),
             Some(false) => otherwise(self),
@@ -37,7 +38,7 @@ impl Makefile<'_> {
     }
 
     /// An unset variable is empty, as it is for plain `make`.
-    fn holds(&mut self, condition: &str, mentions_debug: bool) -> Option<bool> {
+    fn holds(&mut self, condition: &str, guards_debug: bool) -> Option<bool> {
         let (keyword, operands) = first_word(condition);
         let (left, right) = match operands.trim_end() {
             name if keyword.ends_with("def") => (format!("$({name})"), ""),
@@ -59,14 +60,14 @@ impl Makefile<'_> {
         let are_equal = value(&left)? == value(right)?;
         let (subject, literal) = if right.contains('$') { (right, left.as_str()) } else { (left.as_str(), right) };
         let name = subject.trim_start_matches("$(strip ").trim_matches(['$', '(', ')', '{', '}']);
-        if (mentions_debug || is_debug_word(condition)) && !name.contains(' ') && !literal.contains('$') {
+        if (guards_debug || is_debug_word(condition)) && !name.contains(' ') && !literal.contains('$') {
             let other = match literal {
                 "1" => "0",
                 "release" => "debug",
                 _ => "1",
             };
             let switch = (name.to_owned(), if are_equal { other } else { literal }.to_owned());
-            if !self.switches.contains(&switch) {
+            if self.switches.len() < super::MAX_VARIANTS && !self.switches.contains(&switch) {
                 self.switches.push(switch);
             }
         }

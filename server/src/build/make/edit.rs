@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use super::call::Call;
 use super::lines;
 use super::makefile::Makefile;
 use crate::build::edit::{self, Job, Proposals};
-use crate::build::{Compilation, partial};
+use crate::build::{Compilation, mentions_debug, partial};
 use crate::target::takes_value;
 use crate::text::{Edit, Source, Span};
 
@@ -77,9 +78,9 @@ fn objects(job: &Job) -> Option<String> {
 fn guards(job: &Job, variables: &[&str]) -> Vec<String> {
     let references: Vec<String> = variables.iter().map(|name| format!("$({name})")).collect();
     let debug = format!("$(filter -G --device-debug,{})", references.join(" "));
-    let mentions_debug = job.files.iter().any(|it| it.text.contains("-G") || it.text.contains("--device-debug"));
+    let may_debug = job.files.iter().any(|it| mentions_debug(&it.text));
     match job.change.is_fatal_with_debug() {
-        true => [format!("ifeq ({debug},)")].into_iter().chain((!mentions_debug).then(String::new)).collect(),
+        true => [format!("ifeq ({debug},)")].into_iter().chain((!may_debug).then(String::new)).collect(),
         false => vec![String::new(), format!("ifeq ({debug},)"), format!("ifneq ({debug},)")],
     }
 }
@@ -127,24 +128,47 @@ fn filtered(job: &Job, variable: &str) -> Option<String> {
     (!dropped.is_empty()).then(|| format!("{value} {}", job.change.add.join(" ")).trim_end().to_owned())
 }
 
+/// What a goal such as `debug` adds is not yet in the variable when an object's own line is read. So the goal's line
+/// itself leaves the object out.
+fn sparing_in_goals(job: &Job, objects: &str, comment: &str) -> Vec<Vec<Edit>> {
+    let is_of_goal = |statement: &Span| {
+        let text = statement.text();
+        let colon = lines::find_outside(text, &[':', '=']).filter(|&at| text[at..].starts_with(':'));
+        let is_specific = colon.is_some_and(|at| lines::assignment(&text[at + 1..]).is_some());
+        is_specific && !text.starts_with('\t') && lines::assignment(text).is_none()
+    };
+    let sparing = |mut edits: Vec<Edit>| {
+        let Edit { span, text: new } = edits.pop()?;
+        let (old, new) = (span.text().trim_start(), new.trim_start());
+        let blank = &span.text()[..span.text().len() - old.len()];
+        edits.push(Edit::replace(span.clone(), format!("{blank}$(if $(filter {objects},$@),{new},{old})")));
+        (!old.contains(',') && !new.contains([',', '"'])).then_some(edits)
+    };
+    let goals = statements(job.file).into_iter().filter(is_of_goal);
+    goals.flat_map(|goal| edit::within(&goal, comment, job)).filter_map(sparing).collect()
+}
+
 pub fn propose(job: &Job) -> Proposals {
     let (change, origin) = (job.change, &job.needed[0].compilation.origin);
-    let recipe = statements(&origin.source)
-        .into_iter()
-        .find(|it| it.range.start == origin.range.start)
-        .unwrap_or(origin.clone());
-    let (variables, comment) = (variables(recipe.text()), format!("# {}", change.comment()));
-    let in_recipe = format!("in the recipe at {}:{}, {}", recipe.path().display(), recipe.line(), change.in_words());
+    let makefile = Makefile::read(job.file, job.folder, Call::default(), job.disk);
+    let is_written =
+        origin.range.start > 0 || makefile.rules.iter().flat_map(|it| &it.recipe).any(|it| it.1 == *origin);
+    let written = statements(&origin.source).into_iter().find(|it| is_written && it.range.start == origin.range.start);
+    let (recipe, comment) = (written.unwrap_or(origin.clone()), format!("# {}", change.comment()));
+    let (variables, place) = match is_written {
+        true => (variables(recipe.text()), format!("the recipe at {}:{}", recipe.path().display(), recipe.line())),
+        false => (vec!["CXXFLAGS", "CFLAGS"], "the flags of make's built-in rule".into()),
+    };
+    let in_recipe = format!("in {place}, {}", change.in_words());
     if change.is_for_whole_product() {
         let advice = format!("{in_recipe}, for every file; and link with nvcc, so that it links the device code too");
         return Proposals { edits: Vec::new(), advice };
     }
-    if change.is_fatal_with_debug() && recipe.text().contains("-G") {
+    if change.is_fatal_with_debug() && mentions_debug(recipe.text()) {
         return Proposals { edits: Vec::new(), advice: format!("{in_recipe}, but only where `-G` is off") };
     }
-    let (mut replacing, mut appending, makefile) = (Vec::new(), Vec::new(), Makefile::read(job.file, None, job.disk));
-    for (objects, variable) in
-        objects(job).iter().flat_map(|objects| variables.iter().map(move |it| (objects, it))).take(4)
+    let (mut replacing, mut appending, objects) = (Vec::new(), Vec::new(), objects(job));
+    for (objects, variable) in objects.iter().flat_map(|objects| variables.iter().map(move |it| (objects, it))).take(4)
     {
         let Some(modifiers) = modifiers(variable, &recipe, &makefile) else { continue };
         replacing.extend(filtered(job, variable).map(|value| format!("{objects}: {modifiers} {variable} := {value}")));
@@ -167,8 +191,10 @@ pub fn propose(job: &Job) -> Proposals {
         [&replacing, &appending].map(|lines| lines.iter().flat_map(guarded).map(at_end));
     // Other makefiles may include what this one does.
     let shared = shared.into_iter().chain(in_own_recipe).filter(|edits| edits[0].span.path() == job.file.path);
-    let edits = own.into_iter().chain(replacing_edits).chain(shared).chain(appending_edits).collect();
-    let advice = match replacing.first().or(appending.first()) {
+    let of_goals = objects.iter().flat_map(|objects| sparing_in_goals(job, objects, &comment));
+    let edits = own.into_iter().chain(replacing_edits).chain(shared).chain(of_goals).chain(appending_edits).collect();
+    // A line that takes a flag away is no advice, since it has been tried.
+    let advice = match appending.first().filter(|_| job.needed[0].dropped().is_empty()) {
         Some(line)
             if job.needed.iter().all(|it| it.compilation.product.as_deref().is_some_and(|it| it.contains('.'))) =>
         {

@@ -14,28 +14,39 @@ pub enum Piece {
     Either(Rc<[Vec<Piece>; 2]>),
 }
 
+/// An assignment is ignored if the variable has a later one of these.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Origin {
+    File,
+    CommandLine,
+    Override,
+}
+
 #[derive(Clone, PartialEq)]
 pub struct Variable {
     /// One for each `+=`.
     pub pieces: Vec<Piece>,
     pub is_simple: bool,
+    /// `None` when an undecided conditional decides.
+    pub origin: Option<Origin>,
 }
 
 impl Variable {
     pub fn simple(expanded: &str) -> Self {
-        Self { pieces: vec![Piece::Text(expanded.replace('$', "$$").into())], is_simple: true }
+        Self { is_simple: true, ..Self::recursive(&expanded.replace('$', "$$")) }
     }
 
     pub fn recursive(text: &str) -> Self {
-        Self { pieces: vec![Piece::Text(text.into())], is_simple: false }
+        Self { pieces: vec![Piece::Text(text.into())], is_simple: false, origin: Some(Origin::File) }
     }
 
     pub fn either(a: Option<&Self>, b: Option<&Self>) -> Self {
         let is_simple = a.or(b).is_some_and(|it| it.is_simple);
+        let [origin, other] = [a, b].map(|it| it.map_or(Some(Origin::File), |it| it.origin));
         let [a, b] = [a, b].map(|it| it.map_or(&[][..], |it| &it.pieces));
         let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
         let rest = Piece::Either(Rc::new([a[shared..].to_vec(), b[shared..].to_vec()]));
-        Self { pieces: [&a[..shared], &[rest]].concat(), is_simple }
+        Self { pieces: [&a[..shared], &[rest]].concat(), is_simple, origin: origin.filter(|_| origin == other) }
     }
 }
 
@@ -58,14 +69,14 @@ impl<'a> Scope<'a> {
     pub fn expand(&mut self, mut text: &str) -> String {
         let mut result = String::new();
         self.depth += 1;
-        while let Some((before, rest)) = text.split_once('$').filter(|_| self.makefile.step(self.depth)) {
-            result += before;
+        while let Some((before, rest)) = text.split_once('$').filter(|_| self.makefile.budget.step(self.depth)) {
             let Some(first) = rest.chars().next() else { break };
+            result += before;
             let opens = "({".contains(first);
             let end = if opens { find_outside(&rest[1..], &[')', '}']) } else { None };
             // Nested and unclosed references search the same text again and again.
             let searched = end.unwrap_or(if opens { rest.len() } else { 0 });
-            self.makefile.steps.set(self.makefile.steps.get() + searched / 8);
+            self.makefile.budget.handle(searched * 64);
             result += &match end {
                 Some(end) => self.reference(&rest[1..=end]),
                 None if first == '$' => "$".into(),
@@ -76,7 +87,7 @@ impl<'a> Scope<'a> {
                 (result, text) = (OPAQUE.into(), "");
             }
         }
-        self.makefile.steps.set(self.makefile.steps.get() + result.len() / 256);
+        self.makefile.budget.handle((result.len() + text.len()) * 2);
         self.depth -= 1;
         result + text
     }
@@ -111,7 +122,7 @@ impl<'a> Scope<'a> {
     fn pieces(&mut self, pieces: &[Piece]) -> String {
         self.depth += 1;
         let expanded = |piece: &Piece| match piece {
-            _ if !self.makefile.step(self.depth) => String::new(),
+            _ if !self.makefile.budget.step(self.depth) => String::new(),
             Piece::Text(text) => self.expand(text),
             Piece::Either(arms) => partial::either(&self.pieces(&arms[0]), &self.pieces(&arms[1]), " "),
         };

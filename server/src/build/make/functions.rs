@@ -2,6 +2,7 @@
 
 use super::expand::Scope;
 use super::lines::find_outside;
+use crate::build::budget::Budget;
 use crate::build::partial::{self, MAX_VALUE_BYTES, MAYBE, OPAQUE, UNSET};
 use crate::build::paths;
 
@@ -79,7 +80,7 @@ impl Scope<'_> {
     }
 
     fn apply(&mut self, name: &str, arguments: &[&str]) -> String {
-        let (folder, disk) = (self.makefile.folder(), self.makefile.disk);
+        let (folder, disk) = (self.makefile.folder, self.makefile.disk);
         let glob = |pattern: &str| {
             let found = paths::glob(folder, &partial::assumed(pattern), disk).into_iter();
             let text = |it: std::path::PathBuf| {
@@ -108,6 +109,8 @@ impl Scope<'_> {
                 if text.contains(wanted) { wanted } else { "" }.to_owned()
             }
             ("filter" | "filter-out", [patterns, text]) if !patterns.contains(OPAQUE) => each(text, |word| {
+                let patterns =
+                    if self.makefile.budget.handle(patterns.len() * 2 + Budget::WORD) { patterns } else { "" };
                 let fits = patterns.split_whitespace().any(|pattern| stem(pattern, word).is_some());
                 if word.starts_with(OPAQUE) || fits == (name == "filter") { word } else { "" }.to_owned()
             }),

@@ -1,38 +1,51 @@
 //! Follows each goal to the recipes that run nvcc.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::GOALS;
+use super::call::Call;
 use super::expand::Scope;
 use super::functions::stem;
-use super::makefile::{MAX_DEPTH, MAX_STEPS, Makefile, Rule};
-use crate::build::command::{Quoting, invocations};
+use super::makefile::{Makefile, Rule};
+use super::patterns::{Applied, Patterns};
+use crate::build::budget::{Budget, MAX_DEPTH};
+use crate::build::command::{Invocation, Quoting, commands, invocation};
 use crate::build::partial::{self, OPAQUE};
-use crate::build::{Build, Compilation, paths, start_of};
+use crate::build::{Build, Compilation, paths};
+use crate::text::Span;
 
-pub fn build(makefile: &Makefile) -> Build {
+/// With each goal that runs the makefile again, and how.
+pub fn build(makefile: &Makefile) -> (Build, Vec<(String, Call)>) {
     let mut walk = Walk::new(makefile);
     let named =
         makefile.rules.iter().flat_map(|rule| &rule.targets).filter(|it| !it.contains('%') && !it.starts_with('.'));
     let (chosen, named) = (Scope::new(makefile).variable(".DEFAULT_GOAL"), named.map(String::as_str));
     let default = partial::known(chosen.trim()).or(named.clone().next());
-    let with_variables =
-        named.clone().filter(|goal| makefile.specifics.iter().any(|it| it.targets.iter().any(|it| it == goal)));
-    default.into_iter().chain(with_variables).chain(named).for_each(|goal| walk.start(goal));
+    match makefile.call.goals.as_deref() {
+        Some([]) => default.into_iter().for_each(|goal| walk.start(goal)),
+        Some(goals) => goals.iter().for_each(|goal| walk.start(goal)),
+        None => {
+            let owners: FxHashSet<&str> =
+                makefile.specifics.iter().flat_map(|it| &it.targets).map(String::as_str).collect();
+            let with_variables = named.clone().filter(|goal| owners.contains(goal));
+            default.into_iter().chain(with_variables).chain(named).for_each(|goal| walk.start(goal));
+        }
+    }
     // Where the list of objects is computed, a pattern rule still says how its sources would be built.
-    if walk.found.is_empty() || walk.has_met_hole {
+    if walk.has_met_hole || (walk.found.is_empty() && makefile.call.goals.is_none()) {
         walk.try_patterns();
     }
-    if makefile.steps.get() > MAX_STEPS {
-        let why = format!("a variable or an include refers to itself, or is over the limit of {MAX_STEPS} steps");
-        return Build::broken(start_of(makefile.file), why);
-    }
-    Build { compilations: walk.found, problems: makefile.problems.clone() }
+    let build = Build { compilations: walk.found, problems: makefile.problems.clone() };
+    (makefile.budget.vet(build, makefile.file), walk.reruns)
 }
 
 struct Walk<'a> {
     makefile: &'a Makefile<'a>,
     explicit: FxHashMap<&'a str, Vec<&'a Rule>>,
-    patterns: Vec<(&'a str, &'a Rule)>,
+    patterns: Patterns<'a>,
     search_folders: Vec<String>,
     goal: String,
     /// Each target with the indexes of its specific variables.
@@ -40,24 +53,36 @@ struct Walk<'a> {
     reached: FxHashSet<String>,
     has_met_hole: bool,
     found: Vec<Compilation>,
+    /// Those that each source is compiled with, so far.
+    arguments: FxHashMap<PathBuf, Vec<Arc<[String]>>>,
+    reruns: Vec<(String, Call)>,
 }
 
 impl<'a> Walk<'a> {
     fn new(makefile: &'a Makefile) -> Self {
-        let (mut explicit, mut patterns) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
-        for (target, rule) in
-            makefile.rules.iter().flat_map(|rule| rule.targets.iter().map(move |it| (it.as_str(), rule)))
-        {
-            match target.contains('%') {
-                true => patterns.extend((!rule.recipe.is_empty()).then_some((target, rule))),
-                false => explicit.entry(target).or_default().push(rule),
-            }
+        let mut explicit = FxHashMap::<_, Vec<_>>::default();
+        for rule in &makefile.rules {
+            let named = rule.targets.iter().filter(|target| !target.contains('%'));
+            named.for_each(|target| explicit.entry(target.as_str()).or_default().push(rule));
         }
         let listed = partial::assumed(&Scope::new(makefile).variable("VPATH")).replace(':', " ");
         let search_folders =
             listed.split_whitespace().map(str::to_owned).chain(makefile.search_folders.clone()).collect();
-        let (goal, visited, reached, has_met_hole, found) = Default::default();
-        Self { makefile, explicit, patterns, search_folders, goal, visited, reached, has_met_hole, found }
+        let (patterns, (goal, visited, reached, has_met_hole, found, arguments, reruns)) =
+            (Patterns::of(makefile), Default::default());
+        Self {
+            makefile,
+            explicit,
+            patterns,
+            search_folders,
+            goal,
+            visited,
+            reached,
+            has_met_hole,
+            found,
+            arguments,
+            reruns,
+        }
     }
 
     fn start(&mut self, goal: &str) {
@@ -68,13 +93,13 @@ impl<'a> Walk<'a> {
     }
 
     fn try_patterns(&mut self) {
-        for (target, rule) in self.patterns.clone() {
+        for (target, rule) in self.patterns.own.clone() {
             let Some(pattern) = rule.prerequisites.first().filter(|it| paths::is_cuda(it)) else { continue };
             let wildcard = pattern.replace("/%", "/**/*").replace('%', "*");
             for within in [".".to_owned()].into_iter().chain(self.search_folders.clone()) {
-                let folder = paths::join(self.makefile.folder(), &within);
+                let folder = paths::join(self.makefile.folder, &within);
                 for source in paths::glob(&folder, &wildcard, self.makefile.disk) {
-                    if !self.found.iter().any(|it| it.source == source) {
+                    if !self.arguments.contains_key(&source) {
                         stem(pattern, &paths::relative(&source, &folder))
                             .inspect(|it| self.start(&target.replacen('%', it, 1)));
                     }
@@ -87,107 +112,94 @@ impl<'a> Walk<'a> {
     fn located(&self, name: &str) -> Option<String> {
         let mut candidates =
             [name.to_owned()].into_iter().chain(self.search_folders.iter().map(|it| format!("{it}/{name}")));
-        candidates.find(|it| self.makefile.disk.exists(&paths::join(self.makefile.folder(), it)))
-    }
-
-    /// The pattern rule with the shortest stem whose prerequisites can be had.
-    fn implicit_rule(&self, target: &str) -> Option<(&'a Rule, String, Vec<String>)> {
-        let fitting = self.patterns.iter().filter_map(|&(pattern, rule)| {
-            // A pattern with no folder fits a file's name in any folder.
-            let (folder, name) =
-                target.split_at(target.rfind('/').filter(|_| !pattern.contains('/')).map_or(0, |at| at + 1));
-            let stem = stem(pattern, name).filter(|it| !it.is_empty())?;
-            let fill = |it: &String| {
-                if it.contains('%') { format!("{folder}{}", it.replacen('%', stem, 1)) } else { it.clone() }
-            };
-            let prerequisites: Vec<String> = rule.prerequisites.iter().map(fill).collect();
-            let can_be_had = |it: &String| self.explicit.contains_key(it.as_str()) || self.located(it).is_some();
-            prerequisites.first().is_none_or(can_be_had).then(|| (rule, format!("{folder}{stem}"), prerequisites))
-        });
-        fitting.min_by_key(|(_, stem, _)| stem.len())
+        candidates.find(|it| self.makefile.disk.exists(&paths::join(self.makefile.folder, it)))
     }
 
     /// `variant` is the outermost target on the way that has variables of its own.
     fn visit(&mut self, target: &str, inherited: &[usize], variant: Option<&str>, depth: usize) {
-        let own = self.makefile.specifics.iter().enumerate().filter(|(index, specific)| {
-            !inherited.contains(index) && specific.targets.iter().any(|pattern| stem(pattern, target).is_some())
-        });
-        let specifics: Vec<usize> = inherited.iter().copied().chain(own.map(|(index, _)| index)).collect();
+        let Makefile { specifics: all, budget, .. } = self.makefile;
+        if depth > MAX_DEPTH || !budget.step(0) || !budget.handle(all.len() * Budget::WORD / 8) {
+            return;
+        }
+        let is_own = |index: &usize| {
+            all[*index].targets.iter().any(|pattern| stem(pattern, target).is_some()) && !inherited.contains(index)
+        };
+        let mut specifics: Vec<usize> = inherited.iter().copied().chain((0..all.len()).filter(is_own)).collect();
         self.has_met_hole |= target.contains(OPAQUE);
-        if depth > MAX_DEPTH || !self.makefile.step(0) || !self.visited.insert((target.to_owned(), specifics.clone())) {
+        if !self.visited.insert((target.to_owned(), specifics.clone())) {
             return;
         }
         self.reached.insert(target.to_owned());
         let rules = self.explicit.get(target).cloned().unwrap_or_default();
-        let own_rule = rules.iter().rfind(|rule| !rule.recipe.is_empty());
-        let own_rule = own_rule.map(|&rule| (rule, rule.stem.clone().unwrap_or_default(), rule.prerequisites.clone()));
-        let chosen = own_rule.or_else(|| self.implicit_rule(target));
-        let mut prerequisites = chosen.as_ref().map(|it| it.2.clone()).unwrap_or_default();
+        let own_rule = rules.iter().rfind(|rule| !rule.recipe.is_empty()).map(|&rule| Applied {
+            rule,
+            stem: rule.stem.clone().unwrap_or_default(),
+            prerequisites: rule.prerequisites.clone(),
+        });
+        let is_there = |name: &str| self.explicit.contains_key(name) || self.located(name).is_some();
+        let chosen = own_rule.or_else(|| self.patterns.choose(target, is_there));
+        let mut prerequisites = chosen.as_ref().map(|it| it.prerequisites.clone()).unwrap_or_default();
         prerequisites
             .extend(rules.iter().filter(|rule| rule.recipe.is_empty()).flat_map(|rule| rule.prerequisites.clone()));
-        if let Some((rule, stem, _)) = chosen {
-            self.run(rule, target, stem, &prerequisites, &specifics, variant);
+        if let Some(Applied { rule, stem, .. }) = chosen {
+            let mut scope = self.scope_of(target, stem, &prerequisites, variant);
+            scope.specifics = specifics.iter().map(|&index| &all[index]).collect();
+            rule.recipe.iter().for_each(|(line, at)| self.run(&scope.expand(line), at, target, variant));
         }
+        specifics.retain(|&index| !all[index].is_private);
         let variant = variant.or((specifics.len() > inherited.len() && !target.contains('.')).then_some(target));
         prerequisites.iter().for_each(|next| self.visit(next, &specifics, variant, depth + 1));
     }
 
-    fn run(
-        &mut self,
-        rule: &Rule,
-        target: &str,
-        stem: String,
-        prerequisites: &[String],
-        specifics: &[usize],
-        variant: Option<&str>,
-    ) {
-        let (folder, disk) = (self.makefile.folder(), self.makefile.disk);
+    /// With make's automatic variables.
+    fn scope_of(&self, target: &str, stem: String, prerequisites: &[String], variant: Option<&str>) -> Scope<'a> {
         let normal = prerequisites.iter().take_while(|it| *it != "|");
         let inputs: Vec<String> = normal.map(|it| self.located(it).unwrap_or(it.clone())).collect();
+        let (first, all) = (inputs.first().map_or("", String::as_str), inputs.join(" "));
         let mut scope = Scope::new(self.makefile);
-        scope.specifics = specifics.iter().map(|&index| &self.makefile.specifics[index]).collect();
-        let goal =
-            self.makefile.switch.filter(|it| it.0 == "MAKECMDGOALS").map_or(variant.unwrap_or(&self.goal), |it| &it.1);
-        let first = inputs.first().cloned().unwrap_or_default();
-        for (name, value) in [
-            ("@", target.into()),
-            ("<", first),
-            ("^", inputs.join(" ")),
-            ("+", inputs.join(" ")),
-            ("?", inputs.join(" ")),
-            ("*", stem),
-        ] {
-            let (parent, file) = value.rsplit_once('/').unwrap_or((".", &value));
-            scope.locals.extend([
-                (format!("{name}D"), parent.into()),
-                (format!("{name}F"), file.into()),
-                (name.into(), value.clone()),
-            ]);
+        for (name, value) in [("@", target), ("<", first), ("^", &all), ("+", &all), ("?", &all), ("*", &stem)] {
+            let (parent, file) = value.rsplit_once('/').unwrap_or((".", value));
+            let forms = [("D", parent), ("F", file), ("", value)];
+            scope.locals.extend(forms.map(|(form, value)| (format!("{name}{form}"), value.to_owned())));
         }
-        scope.locals.push(("MAKECMDGOALS".into(), goal.to_owned()));
-        for (written, at) in &rule.recipe {
-            let expanded = scope.expand(written);
-            let words = expanded.lines().filter_map(|line| Quoting::Posix.split(&without_substitutions(line)).ok());
-            for run in words.flat_map(|words| invocations(&words, folder)) {
-                let open = self.makefile.lacks_include.then(|| OPAQUE.to_owned());
-                let arguments: std::sync::Arc<[String]> = run.arguments.into_iter().chain(open).collect();
-                for source in run.sources.iter().filter_map(|name| paths::existing(&run.folder, name, disk)) {
-                    let mut earlier = self.found.iter().filter(|it| it.source == source).peekable();
-                    let is_first = earlier.peek().is_none();
-                    if earlier.all(|it| it.arguments != arguments) {
-                        self.found.push(Compilation {
-                            source,
-                            configuration: variant.or((!is_first).then_some(&self.goal)).map(str::to_owned),
-                            arguments: arguments.clone(),
-                            folder: run.folder.clone(),
-                            compiler: run.compiler.clone(),
-                            release: None,
-                            origin: at.clone(),
-                            product: Some(target.to_owned()),
-                        });
-                    }
-                }
+        if !self.makefile.call.variables.iter().any(|(name, _)| name == GOALS) {
+            scope.locals.push((GOALS.into(), variant.unwrap_or(&self.goal).to_owned()));
+        }
+        scope
+    }
+
+    /// Takes in one line of a recipe, expanded.
+    fn run(&mut self, expanded: &str, at: &Span, target: &str, variant: Option<&str>) {
+        let Makefile { file, folder, disk, .. } = self.makefile;
+        let lines = expanded.lines().filter_map(|line| Quoting::Posix.split(&without_substitutions(line)).ok());
+        for (command, within) in lines.flat_map(|words| commands(&words, folder)) {
+            let call = Call::of_command(&command, folder, |path| disk.canonical(path) == file.path);
+            match call.filter(|_| within == *folder) {
+                Some(call) => self.reruns.push((variant.unwrap_or(&self.goal).to_owned(), call)),
+                None => invocation(&command, &within).into_iter().for_each(|run| self.add(run, at, target, variant)),
             }
+        }
+    }
+
+    fn add(&mut self, run: Invocation, at: &Span, target: &str, variant: Option<&str>) {
+        let open = self.makefile.lacks_include.then(|| OPAQUE.to_owned());
+        let arguments: Arc<[String]> = run.arguments.into_iter().chain(open).collect();
+        for source in run.sources.iter().filter_map(|name| paths::existing(&run.folder, name, self.makefile.disk)) {
+            let earlier = self.arguments.entry(source.clone()).or_default();
+            if earlier.contains(&arguments) {
+                continue;
+            }
+            self.found.push(Compilation {
+                source,
+                configuration: variant.or((!earlier.is_empty()).then_some(&self.goal)).map(str::to_owned),
+                arguments: Arc::clone(&arguments),
+                folder: run.folder.clone(),
+                compiler: run.compiler.clone(),
+                release: None,
+                origin: at.clone(),
+                product: Some(target.to_owned()),
+            });
+            earlier.push(Arc::clone(&arguments));
         }
     }
 }

@@ -19,12 +19,29 @@ pub fn first_word(text: &str) -> (&str, &str) {
     (word, rest.trim_start())
 }
 
-/// Without `export`, `override` and `private`.
-pub fn without_modifiers(mut text: &str) -> &str {
-    while let ("export" | "override" | "private", rest) = first_word(text) {
+#[derive(Clone, Copy, Default)]
+pub struct Modifiers {
+    pub overrides: bool,
+    pub is_private: bool,
+}
+
+/// What `export`, `override` and `private` say, and the text after them.
+pub fn split_modifiers(mut text: &str) -> (Modifiers, &str) {
+    let mut modifiers = Modifiers::default();
+    while let (word @ ("export" | "override" | "private"), rest) = first_word(text) {
+        modifiers.overrides |= word == "override";
+        modifiers.is_private |= word == "private";
         text = rest;
     }
-    text.trim_start()
+    (modifiers, text.trim_start())
+}
+
+/// The name, the operator and the value.
+pub fn assignment(text: &str) -> Option<(&str, &str, &str)> {
+    let first = find_outside(text, &[':', '='])?;
+    let equals = first + text[first..].find(|it| it != ':').filter(|at| text[first + at..].starts_with('='))?;
+    let start = if text[..first].ends_with(['+', '?', '!']) { first - 1 } else { first };
+    Some((text[..start].trim(), &text[start..=equals], text[equals + 1..].trim_start()))
 }
 
 pub fn without_comment(text: &str) -> String {
@@ -59,7 +76,7 @@ pub fn parse(text: &str) -> Result<Vec<Line>, (usize, String)> {
     // Whether each open block is a `define`, and the index of its latest part.
     let mut open: Vec<(bool, usize)> = Vec::new();
     for at in 0..lines.len() {
-        let (word, rest) = first_word(without_modifiers(&lines[at].text));
+        let (word, rest) = first_word(split_modifiers(&lines[at].text).1);
         let is_in_define = open.last().is_some_and(|it| it.0);
         let is_directive = !lines[at].text.starts_with('\t')
             || is_conditional(word)

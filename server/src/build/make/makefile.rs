@@ -1,24 +1,24 @@
 //! Reads a makefile's variables and rules, as make does before it builds anything.
 
-use std::cell::Cell;
 use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::expand::{Piece, Scope, Variable};
-use super::lines::{self, Line, find_outside, first_word, is_conditional, without_comment, without_modifiers};
+use super::call::{Call, Setting};
+use super::expand::{Origin, Piece, Scope, Variable};
+use super::lines::{
+    self, Line, assignment, find_outside, first_word, is_conditional, split_modifiers, without_comment,
+};
+use super::patterns::{BUILT_IN_VARIABLES, built_in_rules};
+use crate::build::budget::Budget;
 use crate::build::partial;
 use crate::build::store::Store;
-use crate::build::{Disk, folder_of, paths, problem};
+use crate::build::{Disk, paths, problem};
 use crate::syntax::Gap;
 use crate::text::{Source, Span};
 
-pub const MAX_DEPTH: usize = 100;
-pub const MAX_STEPS: usize = 2_000_000;
-
-/// A variable and its value, as on make's command line.
-pub type Switch = (String, String);
+const MAX_STEPS: usize = 2_000_000;
 
 pub struct Rule {
     pub targets: Vec<String>,
@@ -33,23 +33,27 @@ pub struct Specific {
     pub targets: Vec<String>,
     pub name: String,
     pub appends: bool,
+    /// Then not for the prerequisites.
+    pub is_private: bool,
     pub value: Piece,
 }
 
 pub struct Makefile<'a> {
     pub file: &'a Arc<Source>,
+    pub folder: &'a Path,
+    pub call: Call,
     pub disk: &'a dyn Disk,
     pub variables: Store<Variable>,
     pub rules: Vec<Rule>,
+    pub built_in_rules: Vec<Rule>,
     pub specifics: Vec<Specific>,
     pub search_folders: Vec<String>,
     /// Those that look as if they choose a debug build.
-    pub switches: Vec<Switch>,
-    pub switch: Option<&'a Switch>,
+    pub switches: Vec<Setting>,
     /// A file that was not read, such as a missing include, may set anything.
     pub lacks_include: bool,
     pub problems: Vec<Gap>,
-    pub steps: Cell<usize>,
+    pub budget: Budget,
     /// The rules that a recipe line would belong to.
     open_rules: Range<usize>,
     pub depth: usize,
@@ -63,46 +67,38 @@ pub struct Text<'a> {
 }
 
 impl<'a> Makefile<'a> {
-    pub fn read(file: &'a Arc<Source>, switch: Option<&'a Switch>, disk: &'a dyn Disk) -> Self {
-        let (variables, rules, specifics, search_folders, switches, problems, steps, open_rules) = Default::default();
+    pub fn read(file: &'a Arc<Source>, folder: &'a Path, call: Call, disk: &'a dyn Disk) -> Self {
         let mut makefile = Self {
             file,
+            folder,
             disk,
-            variables,
-            rules,
-            specifics,
-            search_folders,
-            switches,
-            switch,
-            lacks_include: may_inherit(file, disk),
-            problems,
-            steps,
-            open_rules,
+            variables: initial_variables(folder, &call, disk),
+            call,
+            rules: Vec::new(),
+            built_in_rules: built_in_rules(file),
+            specifics: Vec::new(),
+            search_folders: Vec::new(),
+            switches: Vec::new(),
+            lacks_include: may_inherit(folder, disk),
+            problems: Vec::new(),
+            budget: Budget::of_steps(MAX_STEPS),
+            open_rules: 0..0,
             depth: 0,
             doubtful_depth: 0,
         };
-        let toolkit = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(|name| Some((name, disk.environment(name)?)));
-        let built_in =
-            [("CURDIR", paths::text(folder_of(file))), ("PWD", paths::text(folder_of(file))), ("MAKE", "make".into())];
-        let given = switch.map(|(name, value)| (name.as_str(), value.clone()));
-        for (name, value) in toolkit.chain(built_in).chain(given) {
-            makefile.variables.set(name, Variable::simple(&value));
-        }
         makefile.include(file);
         makefile
     }
 
-    pub fn folder(&self) -> &'a Path {
-        folder_of(self.file)
-    }
-
     fn include(&mut self, file: &Arc<Source>) {
-        self.assign("MAKEFILE_LIST", "+=", &paths::relative(&file.path, self.folder()).replace('$', "$$"));
+        self.assign("MAKEFILE_LIST", "+=", &paths::relative(&file.path, self.folder).replace('$', "$$"), false);
         self.evaluate(&file.text, &|at| Span::new(file, at..at));
     }
 
     fn evaluate(&mut self, text: &str, place: &dyn Fn(usize) -> Span) {
-        self.steps.set(self.steps.get() + text.len() / 64);
+        if !self.budget.handle(text.len() * 8) {
+            return;
+        }
         match lines::parse(text) {
             Ok(lines) => self.run(0..lines.len(), &Text { lines, place }),
             Err((at, why)) => {
@@ -114,7 +110,7 @@ impl<'a> Makefile<'a> {
 
     pub fn run(&mut self, Range { start: mut at, end }: Range<usize>, text: &Text) {
         self.depth += 1;
-        while at < end && self.step(self.depth) {
+        while at < end && self.budget.step(self.depth) {
             self.line(at, text);
             while text.lines[at].next_part > 0 {
                 at = text.lines[at].next_part;
@@ -122,12 +118,6 @@ impl<'a> Makefile<'a> {
             at += 1;
         }
         self.depth -= 1;
-    }
-
-    /// Whether the limits allow one more step.
-    pub fn step(&self, depth: usize) -> bool {
-        self.steps.set(self.steps.get() + if depth > MAX_DEPTH { MAX_STEPS } else { 1 });
-        self.steps.get() <= MAX_STEPS
     }
 
     /// Also does what `$(eval)` asks for.
@@ -151,7 +141,7 @@ impl<'a> Makefile<'a> {
             return self.add_to_recipe(command, &at);
         }
         let content = without_comment(&line.text);
-        let content = without_modifiers(&content);
+        let (modifiers, content) = split_modifiers(&content);
         match first_word(content) {
             _ if content.trim().is_empty() => {}
             (word, _) if is_conditional(word) => self.conditional(content, index, text),
@@ -159,11 +149,8 @@ impl<'a> Makefile<'a> {
                 let body =
                     text.lines.get(index + 1..line.next_part).unwrap_or_default().iter().map(|it| it.text.as_str());
                 let (name, operator) = first_word(header);
-                self.assign(
-                    name,
-                    if operator.is_empty() { "=" } else { operator.trim() },
-                    &body.collect::<Vec<_>>().join("\n"),
-                );
+                let operator = if operator.is_empty() { "=" } else { operator.trim() };
+                self.assign(name, operator, &body.collect::<Vec<_>>().join("\n"), modifiers.overrides);
             }
             (word @ ("include" | "-include" | "sinclude"), names) if !names.starts_with(['=', ':']) => {
                 self.words(names, &at).iter().for_each(|name| self.include_named(name, word == "include"));
@@ -172,7 +159,7 @@ impl<'a> Makefile<'a> {
                 let folders = self.words(&first_word(rest).1.replace(':', " "), &at);
                 self.search_folders.extend(folders);
             }
-            _ => self.statement(content, &at),
+            _ => self.statement(content, modifiers.overrides, &at),
         }
     }
 
@@ -182,9 +169,9 @@ impl<'a> Makefile<'a> {
             return;
         }
         let paths = if name.contains('*') {
-            paths::glob(self.folder(), name, self.disk)
+            paths::glob(self.folder, name, self.disk)
         } else {
-            vec![paths::join(self.folder(), name)]
+            vec![paths::join(self.folder, name)]
         };
         for path in paths {
             match self.disk.read(&path) {
@@ -195,28 +182,34 @@ impl<'a> Makefile<'a> {
     }
 
     fn add_to_recipe(&mut self, command: &str, at: &Span) {
-        self.rules[self.open_rules.clone()]
-            .iter_mut()
-            .for_each(|rule| rule.recipe.push((command.to_owned(), at.clone())));
+        if self.budget.handle(self.open_rules.len() * (command.len() + 4 * Budget::WORD)) {
+            let rules = self.rules[self.open_rules.clone()].iter_mut();
+            rules.for_each(|rule| rule.recipe.push((command.to_owned(), at.clone())));
+        }
     }
 
-    fn statement(&mut self, content: &str, at: &Span) {
+    fn statement(&mut self, content: &str, overrides: bool, at: &Span) {
         self.open_rules = 0..0;
         if let Some((name, operator, value)) = assignment(content) {
             let name = self.expand(name, at);
-            return self.assign(name.trim(), operator, value);
+            return self.assign(name.trim(), operator, value, overrides);
         }
         let Some(colon) = find_outside(content, &[':']) else { return drop(self.expand(content, at)) };
         let (targets, rest) = (self.words(&content[..colon], at), content[colon..].trim_start_matches(':'));
         let (rest_of_rule, command) = rest.split_at(find_outside(rest, &[';']).unwrap_or(rest.len()));
-        if let Some((name, operator, value)) = assignment(without_modifiers(rest)).filter(|it| !it.0.contains(';')) {
+        let (modifiers, definition) = split_modifiers(rest);
+        if let Some((name, operator, value)) = assignment(definition).filter(|it| !it.0.contains(';')) {
             let text =
                 if operator.starts_with(':') { self.expand(value, at).replace('$', "$$") } else { value.to_owned() };
             let certain = Piece::Text(text.into());
             let value =
                 if self.doubtful_depth > 0 { Piece::Either(Rc::new([vec![certain], Vec::new()])) } else { certain };
-            if operator != "?=" || self.variables.get(name).is_none() {
-                self.specifics.push(Specific { targets, name: name.to_owned(), appends: operator == "+=", value });
+            let is_ignored = self.variables.get(name).is_some_and(|global| {
+                operator == "?=" || (global.origin == Some(Origin::CommandLine) && !modifiers.overrides)
+            });
+            if !is_ignored {
+                let (name, appends, is_private) = (name.to_owned(), operator == "+=", modifiers.is_private);
+                self.specifics.push(Specific { targets, name, appends, is_private, value });
             }
             return;
         }
@@ -235,7 +228,7 @@ impl<'a> Makefile<'a> {
             self.rules.push(rule(vec![format!("%.{suffix}")], vec!["%.cu".into()], None));
         } else if let Some(colon) = colon {
             let pattern = self.words(&rest[..colon], at).concat();
-            for target in &targets {
+            for target in targets.iter().take_while(|_| self.budget.handle(prerequisites.len() * 2 * Budget::WORD)) {
                 let Some(stem) = super::functions::stem(&pattern, target) else { continue };
                 let filled = prerequisites.iter().map(|it| it.replacen('%', stem, 1)).collect();
                 self.rules.push(rule(vec![target.clone()], filled, Some(stem.to_owned())));
@@ -245,36 +238,47 @@ impl<'a> Makefile<'a> {
         }
     }
 
-    fn assign(&mut self, name: &str, operator: &str, value: &str) {
-        let old = self.variables.get(name).cloned();
-        let now = || Scope::new(self).expand(value);
-        let new = match (operator, old) {
-            ("?=", Some(_)) => return,
-            _ if self.switch.is_some_and(|(switched, _)| switched == name) => return,
+    fn assign(&mut self, name: &str, operator: &str, value: &str, overrides: bool) {
+        let (old, origin) = (self.variables.get(name), if overrides { Origin::Override } else { Origin::File });
+        if old.is_some_and(|old| operator == "?=" || old.origin > Some(origin)) {
+            return;
+        }
+        let now = || Variable::simple(&Scope::new(self).expand(value));
+        let mut new = match (operator, old) {
             ("!=", _) => Variable::simple(partial::OPAQUE),
-            ("+=", Some(mut old)) => {
-                old.pieces
-                    .extend(if old.is_simple { Variable::simple(&now()) } else { Variable::recursive(value) }.pieces);
-                old
+            ("+=", Some(old)) => {
+                self.budget.handle(old.pieces.len() * 4);
+                let added = if old.is_simple { now() } else { Variable::recursive(value) };
+                Variable { pieces: [&old.pieces[..], &added.pieces].concat(), ..added }
             }
-            _ if operator.starts_with(':') => Variable::simple(&now()),
+            _ if operator.starts_with(':') => now(),
             _ => Variable::recursive(value),
         };
+        new.origin = Some(origin);
+        if old.is_some_and(|old| old.origin.is_none()) && !overrides {
+            new = Variable::either(old, Some(&new));
+        }
         self.variables.set(name, new);
     }
 }
 
-/// Whether the makefile of the folder above exports variables to those that it runs.
-fn may_inherit(file: &Source, disk: &dyn Disk) -> bool {
-    let parent = folder_of(file).parent().and_then(|it| disk.read(&it.join("Makefile")).ok()?);
-    let exports = |line: &str| line.starts_with("export") && (line.contains("FLAGS") || line.trim_end() == "export");
-    parent.is_some_and(|it| it.text.contains("$(MAKE)") && it.text.lines().any(exports))
+fn initial_variables(folder: &Path, call: &Call, disk: &dyn Disk) -> Store<Variable> {
+    let mut variables = Store::default();
+    BUILT_IN_VARIABLES.iter().for_each(|(name, value)| variables.set(name, Variable::recursive(value)));
+    let toolkit = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(|name| Some((name, disk.environment(name)?)));
+    let fixed = [("CURDIR", paths::text(folder)), ("PWD", paths::text(folder)), ("MAKE", "make".into())];
+    toolkit.chain(fixed).for_each(|(name, value)| variables.set(name, Variable::simple(&value)));
+    for (settings, origin) in [(&call.environment, Origin::File), (&call.variables, Origin::CommandLine)] {
+        for (name, value) in settings {
+            variables.set(name, Variable { origin: Some(origin), ..Variable::recursive(value) });
+        }
+    }
+    variables
 }
 
-/// The name, the operator and the value.
-fn assignment(text: &str) -> Option<(&str, &str, &str)> {
-    let first = find_outside(text, &[':', '='])?;
-    let equals = first + text[first..].find(|it| it != ':').filter(|at| text[first + at..].starts_with('='))?;
-    let start = if text[..first].ends_with(['+', '?', '!']) { first - 1 } else { first };
-    Some((text[..start].trim(), &text[start..=equals], text[equals + 1..].trim_start()))
+/// Whether the makefile of the folder above exports variables to those that it runs.
+fn may_inherit(folder: &Path, disk: &dyn Disk) -> bool {
+    let parent = folder.parent().and_then(|it| disk.read(&it.join("Makefile")).ok()?);
+    let exports = |line: &str| line.starts_with("export") && (line.contains("FLAGS") || line.trim_end() == "export");
+    parent.is_some_and(|it| it.text.contains("$(MAKE)") && it.text.lines().any(exports))
 }

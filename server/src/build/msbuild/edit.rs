@@ -1,6 +1,8 @@
 //! Flag changes in a `.vcxproj`: settings of one item, each under its configuration's condition.
 
+use super::MAX_STEPS;
 use super::evaluation::Evaluation;
+use crate::build::budget::Budget;
 use crate::build::edit::{self, Job, Needed, Proposals};
 use crate::build::xml::{self, escaped};
 use crate::target::{Arch, Given};
@@ -22,8 +24,8 @@ fn settings(job: &Job, needed: &Needed) -> Vec<(&'static str, String)> {
     }
     let rest = Given::all(job.change.add).filter(|given| given.name != "-G" && !given.names_archs());
     let rest: Vec<String> = rest.flat_map(|given| given.words.to_vec()).collect();
-    let evaluation =
-        Evaluation::of(job.file, needed.compilation.configuration.as_deref().unwrap_or_default(), job.disk);
+    let (name, budget) = (needed.compilation.configuration.as_deref(), Budget::of_steps(MAX_STEPS));
+    let evaluation = Evaluation::of(job.file, job.folder, name.unwrap_or_default(), &budget, job.disk);
     let item = evaluation.items.iter().find(|item| item.path == job.change.source);
     let inherited = item.and_then(|item| item.metadata.get("additionaloptions")).map_or("", |it| it.trim());
     if edit::without(inherited, &needed.dropped(), &[]) != inherited {

@@ -7,6 +7,7 @@ use roxmltree::Node;
 use rustc_hash::FxHashMap;
 
 use super::condition::{self, Context, end_outside_parentheses};
+use crate::build::budget::Budget;
 use crate::build::partial::{self, MAX_VALUE_BYTES, OPAQUE, UNSET};
 use crate::build::xml::{self, children};
 use crate::build::{Disk, folder_of, paths, problem};
@@ -57,13 +58,13 @@ pub struct Evaluation<'a> {
     imported: Vec<PathBuf>,
     deferred: Vec<Deferred>,
     folder: &'a Path,
+    budget: &'a Budget,
     disk: &'a dyn Disk,
 }
 
 impl<'a> Evaluation<'a> {
-    pub fn of(file: &'a Arc<Source>, name: &str, disk: &'a dyn Disk) -> Self {
+    pub fn of(file: &'a Arc<Source>, folder: &'a Path, name: &str, budget: &'a Budget, disk: &'a dyn Disk) -> Self {
         let (configuration, platform) = name.split_once('|').unwrap_or((name, ""));
-        let folder = folder_of(file);
         let is_solution = |(path, _): &(PathBuf, bool)| path.extension().is_some_and(|it| it == "sln" || it == "slnx");
         let solution = file.text.contains("$(SolutionDir)").then(|| folder.ancestors().take(4));
         let solution = solution.and_then(|mut above| above.find(|it| disk.list(it).iter().any(is_solution)));
@@ -84,6 +85,7 @@ impl<'a> Evaluation<'a> {
             imported: vec![file.path.clone()],
             deferred: Vec::new(),
             folder,
+            budget,
             disk,
         };
         let [first, last] = ["Directory.Build.props", "Directory.Build.targets"]
@@ -101,18 +103,32 @@ impl<'a> Evaluation<'a> {
 
     fn expand(&self, text: &str) -> String {
         substituted(text, "$(", |name| match self.properties.get(&name.to_lowercase()) {
-            Some(value) => value.clone(),
+            Some(value) if self.budget.handle(value.len() * 2) => value.clone(),
+            Some(_) => OPAQUE.into(),
             None if name.contains(['.', '[']) => OPAQUE.into(),
             None => UNSET.into(),
         })
     }
 
+    /// One that the project writes, in whatever case.
+    pub fn path(&self, written: &str) -> PathBuf {
+        paths::with_case_of_disk(&paths::join(self.folder, written), self.disk)
+    }
+
+    fn existing(&self, written: &str) -> Option<PathBuf> {
+        let path = self.path(partial::known(&partial::assumed(written))?);
+        self.disk.exists(&path).then(|| self.disk.canonical(&path))
+    }
+
     pub fn holds(&self, condition: &str) -> Option<bool> {
-        let exists = |path: &str| !path.contains(UNSET) && paths::existing(self.folder, path, self.disk).is_some();
+        let exists = |path: &str| !path.contains(UNSET) && self.existing(path).is_some();
         condition::holds(condition, &Context { expand: &|text| self.expand(text), exists: &exists })
     }
 
     fn read(&mut self, file: &Arc<Source>, condition: Option<bool>) {
+        if !self.budget.handle(file.text.len() * 4) {
+            return;
+        }
         match xml::parse(file) {
             Ok(document) => self.walk(file, document.root_element(), condition),
             Err(gap) => {
@@ -124,7 +140,7 @@ impl<'a> Evaluation<'a> {
 
     fn walk(&mut self, file: &Arc<Source>, parent: Node, outer: Option<bool>) {
         let mut is_chosen = Some(false);
-        for node in parent.children().filter(Node::is_element) {
+        for node in parent.children().filter(|it| it.is_element() && self.budget.step(0)) {
             self.properties.insert("msbuildthisfiledirectory".into(), paths::text(folder_of(file)) + "/");
             let own = self.holds(guard(node));
             let condition = partial::all([outer, own]);
@@ -165,7 +181,10 @@ impl<'a> Evaluation<'a> {
         {
             return;
         }
-        let (path, at) = (paths::join(folder_of(file), &written), Span::new(file, node.range()));
+        let (path, at) = (
+            paths::with_case_of_disk(&paths::join(folder_of(file), &written), self.disk),
+            Span::new(file, node.range()),
+        );
         if self.imported.contains(&path) {
             return;
         }
@@ -248,8 +267,11 @@ impl<'a> Evaluation<'a> {
 
     fn overlay(&self, metadata: &mut Metadata, entry: &Deferred, outer: Option<bool>) {
         for (guard, name, value) in &entry.metadata {
-            let value =
-                substituted(value, "%(", |name| metadata.get(&name.to_lowercase()).cloned().unwrap_or_default());
+            let inherited = |name: &str| {
+                let value = metadata.get(&name.to_lowercase()).filter(|it| self.budget.handle(it.len() * 2));
+                value.cloned().unwrap_or_default()
+            };
+            let value = substituted(value, "%(", inherited);
             match partial::all([outer, self.holds(guard)]) {
                 Some(false) => {}
                 Some(true) => assign(metadata, name, value, Some(true)),
@@ -263,9 +285,10 @@ impl<'a> Evaluation<'a> {
             let pattern = percent_encoding::percent_decode_str(pattern.trim()).decode_utf8_lossy();
             match pattern.contains(['*', '?']) {
                 true => {
-                    paths::glob(self.folder, &pattern, self.disk).iter().map(|it| self.disk.canonical(it)).collect()
+                    let found = paths::glob(self.folder, &paths::text(&self.path(&pattern)), self.disk);
+                    found.iter().map(|it| self.disk.canonical(it)).collect()
                 }
-                false => Vec::from_iter(paths::existing(self.folder, &pattern, self.disk)),
+                false => Vec::from_iter(self.existing(&pattern)),
             }
         };
         self.expand(list).split(';').filter(|it| !it.trim().is_empty()).flat_map(of_pattern).collect()

@@ -9,11 +9,15 @@ use std::sync::Arc;
 
 pub use edit::propose;
 
+use super::budget::Budget;
 use super::command::Quoting;
 use super::partial::{self, OPAQUE, UNSET};
-use super::{Build, Compilation, Disk, folder_of, paths, xml};
+use super::{Build, Compilation, Disk, paths, xml};
 use crate::text::Source;
 use evaluation::{Evaluation, Metadata};
+
+/// For all configurations together.
+const MAX_STEPS: usize = 2_000_000;
 
 const SWITCHES: [(&str, &str); 5] = [
     ("gpudebuginfo", "-G"),
@@ -23,7 +27,7 @@ const SWITCHES: [(&str, &str); 5] = [
     ("ptxasoptionv", "-Xptxas=-v"),
 ];
 
-pub fn read(file: &Arc<Source>, disk: &dyn Disk) -> Build {
+pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
     let mut build = Build::default();
     if !file.text.contains("Cuda") && !file.text.contains("CUDA") {
         return build;
@@ -33,16 +37,17 @@ pub fn read(file: &Arc<Source>, disk: &dyn Disk) -> Build {
         Err(gap) => return Build { problems: vec![gap], ..build },
     };
     let listed = document.descendants().filter(|node| node.tag_name().name() == "ProjectConfiguration");
-    for name in listed.filter_map(|node| node.attribute("Include")) {
-        let evaluation = Evaluation::of(file, name, disk);
+    let budget = Budget::of_steps(MAX_STEPS);
+    for name in listed.filter_map(|node| node.attribute("Include")).take_while(|_| budget.step(0)) {
+        let evaluation = Evaluation::of(file, folder, name, &budget, disk);
         for item in
             evaluation.items.iter().filter(|item| evaluation.value(&item.metadata, "excludedfrombuild") != "true")
         {
             build.compilations.push(Compilation {
                 source: item.path.clone(),
                 configuration: Some(name.to_owned()),
-                arguments: arguments(&evaluation, &item.metadata, folder_of(file)).into(),
-                folder: folder_of(file).to_owned(),
+                arguments: arguments(&evaluation, &item.metadata).into(),
+                folder: folder.to_owned(),
                 compiler: None,
                 release: evaluation.release.clone(),
                 origin: item.element.clone(),
@@ -51,10 +56,10 @@ pub fn read(file: &Arc<Source>, disk: &dyn Disk) -> Build {
         }
         build.problems.extend(evaluation.problems);
     }
-    build
+    budget.vet(build, file)
 }
 
-fn arguments(evaluation: &Evaluation, metadata: &Metadata, folder: &Path) -> Vec<String> {
+fn arguments(evaluation: &Evaluation, metadata: &Metadata) -> Vec<String> {
     let value = |name: &str| evaluation.value(metadata, name);
     let list = |text: String| {
         text.split(';').map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned).collect::<Vec<_>>()
@@ -81,7 +86,7 @@ fn arguments(evaluation: &Evaluation, metadata: &Metadata, folder: &Path) -> Vec
     arguments
         .extend(with_hosts("defines", "usehostdefines", "preprocessordefinitions").iter().map(|it| format!("-D{it}")));
     let folders = with_hosts("include", "usehostinclude", "additionalincludedirectories");
-    arguments.extend(folders.iter().map(|it| format!("-I{}", paths::text(&paths::join(folder, it.trim_matches('"'))))));
+    arguments.extend(folders.iter().map(|it| format!("-I{}", paths::text(&evaluation.path(it.trim_matches('"'))))));
     let typed = value("additionaloptions").replace(['\r', '\n'], " ");
     arguments.extend(Quoting::Windows.split(&typed).unwrap_or_else(|_| vec![OPAQUE.into()]));
     arguments.extend(evaluation.lacks_import.then(|| OPAQUE.to_owned()));

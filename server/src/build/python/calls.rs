@@ -10,7 +10,7 @@ use super::expressions::filled;
 use super::statements::{RESULT, parts};
 use super::value::Value;
 use crate::build::partial::{self, OPAQUE};
-use crate::build::{folder_of, paths};
+use crate::build::paths;
 use crate::text::Span;
 
 /// Builtins that are handed a list and leave it as it is.
@@ -155,7 +155,7 @@ impl<'a> Script<'a> {
             }
             ("abspath" | "realpath" | "relpath" | "str", [text, ..]) => Value::Text(text.clone()),
             ("dirname", [path]) => Value::Text(path.rsplit_once('/').map_or(OPAQUE, |it| it.0).to_owned()),
-            ("getcwd" | "cwd", []) => Value::Text(paths::text(folder_of(self.file))),
+            ("getcwd" | "cwd", []) => Value::Text(paths::text(self.folder)),
             ("list" | "sorted" | "tuple", [_]) => Value::List(arguments[0].words()),
             ("dict", []) => Value::Dictionary(named.into_iter().collect()),
             ("glob" | "iglob", [pattern]) => self.glob(pattern),
@@ -164,7 +164,7 @@ impl<'a> Script<'a> {
     }
 
     fn glob(&self, pattern: &str) -> Value {
-        let found = paths::glob(folder_of(self.file), pattern, self.disk);
+        let found = paths::glob(self.folder, pattern, self.disk);
         if partial::is_known(pattern) {
             Value::List(found.iter().map(|it| paths::text(it)).collect())
         } else {

@@ -13,7 +13,7 @@ const GATHERED: &str = "[]";
 impl<'a> Script<'a> {
     pub fn value(&mut self, node: Node<'a>) -> Value {
         let value = self.nested(|it| it.expression(node)).unwrap_or(Value::Unknown);
-        self.steps += value.size() / 1024;
+        self.budget.handle(value.size() * 2);
         value
     }
 

@@ -5,19 +5,22 @@ mod expressions;
 mod statements;
 mod value;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
+use super::budget::Budget;
 use super::partial::{self, UNSET};
 use super::store::Store;
-use super::{Build, Compilation, Disk, folder_of, mentions_cuda, paths, start_of};
+use super::{Build, Compilation, Disk, mentions_cuda, paths, start_of};
 use crate::text::{Source, Span};
 use value::Value;
 
 const MAX_STEPS: usize = 500_000;
-const MAX_DEPTH: usize = 200;
+/// The parser is slow to recover from errors.
+const MAX_BYTES: usize = 1 << 20;
 
 /// What `BuildExtension` adds.
 const TORCH_FLAGS: [&str; 5] = [
@@ -31,6 +34,7 @@ const ARCH_LIST: &str = "TORCH_CUDA_ARCH_LIST";
 
 struct Script<'a> {
     file: &'a Arc<Source>,
+    folder: &'a Path,
     disk: &'a dyn Disk,
     variables: Store<Value>,
     functions: FxHashMap<&'a str, Node<'a>>,
@@ -39,16 +43,20 @@ struct Script<'a> {
     /// The names of lists that are held elsewhere too.
     shared: FxHashSet<&'a str>,
     has_lost_change: bool,
-    steps: usize,
+    budget: Budget,
     depth: usize,
 }
 
-pub fn read(file: &Arc<Source>, disk: &dyn Disk) -> Build {
+pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
+    if !mentions_cuda(&file.text) {
+        return Build::default();
+    }
+    if file.text.len() > MAX_BYTES {
+        return Build::broken(start_of(file), format!("it is over the limit of {} MiB", MAX_BYTES >> 20));
+    }
     let mut parser = tree_sitter::Parser::new();
     parser.set_language(&tree_sitter_python::LANGUAGE.into()).expect("the grammar fits the library");
-    let Some(tree) = mentions_cuda(&file.text).then(|| parser.parse(&file.text, None)).flatten() else {
-        return Build::default();
-    };
+    let Some(tree) = parser.parse(&file.text, None) else { return Build::default() };
     if tree.root_node().has_error() {
         let mut node = tree.root_node();
         while let Some(inner) = node.children(&mut tree.walk()).find(Node::has_error).filter(|_| !node.is_error()) {
@@ -58,24 +66,19 @@ pub fn read(file: &Arc<Source>, disk: &dyn Disk) -> Build {
         return Build::broken(Span::new(file, at..at), "this is not valid Python");
     }
     let (variables, functions, extensions, shared, has_lost_change) = Default::default();
+    let budget = Budget::of_steps(MAX_STEPS);
     let mut script =
-        Script { file, disk, variables, functions, extensions, shared, has_lost_change, steps: 0, depth: 0 };
-    script.variables.set("__file__", Value::Text(paths::text(&file.path)));
+        Script { file, folder, disk, variables, functions, extensions, shared, has_lost_change, budget, depth: 0 };
+    script.variables.set("__file__", Value::Text(paths::text(&folder.join("setup.py"))));
     script.variables.set("__name__", Value::Text("__main__".into()));
     script.block(tree.root_node());
-    if script.steps > MAX_STEPS {
-        return Build::broken(
-            start_of(file),
-            format!("it runs over the limit of {MAX_STEPS} steps, or {MAX_DEPTH} levels"),
-        );
-    }
     let compilations = script.extensions.iter().flat_map(|(given, at)| script.compilations(given, at)).collect();
-    Build { compilations, problems: Vec::new() }
+    script.budget.vet(Build { compilations, problems: Vec::new() }, file)
 }
 
 impl Script<'_> {
     fn compilations(&self, given: &FxHashMap<String, Value>, at: &Span) -> Vec<Compilation> {
-        let folder = folder_of(self.file);
+        let folder = self.folder;
         let words = |name: &str| given.get(name).map(Value::words).unwrap_or_default();
         let mut arguments: Vec<String> = words("include_dirs").iter().map(|it| format!("-I{it}")).collect();
         arguments.extend(words("define_macros").iter().map(|it| format!("-D{it}")));

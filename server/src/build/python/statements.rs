@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use tree_sitter::Node;
 
+use super::Script;
 use super::value::Value;
-use super::{MAX_DEPTH, MAX_STEPS, Script};
 use crate::build::partial::{self, MAYBE};
 
 /// The variable that holds what a function returns.
@@ -22,9 +22,8 @@ impl<'a> Script<'a> {
 
     /// Does some work one level deeper, if the limits allow.
     pub fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        self.steps += if self.depth > MAX_DEPTH { MAX_STEPS } else { 1 };
         self.depth += 1;
-        let result = if self.steps <= MAX_STEPS { work(self) } else { None };
+        let result = if self.budget.step(self.depth) { work(self) } else { None };
         self.depth -= 1;
         result
     }
@@ -105,7 +104,7 @@ impl<'a> Script<'a> {
 
     pub fn assign(&mut self, place: Node<'a>, value: Value) -> Option<()> {
         let value = if value.size() > partial::MAX_VALUE_BYTES { Value::Unknown } else { value };
-        self.steps += value.size() / 1024;
+        self.budget.handle(value.size() * 2);
         match place.kind() {
             "identifier" | "attribute" => self.variables.set(self.text(place), value),
             "subscript" => {

@@ -6,7 +6,6 @@ mod lines;
 mod patch;
 mod sarif;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -14,7 +13,7 @@ use anyhow::Result;
 pub use grid::Grid;
 pub use patch::Patch;
 
-use super::{human, json, print, print_json, shown};
+use super::{human, json, print, print_json, print_verbatim, shown};
 use crate::check::{Finding, Report, Severity};
 use crate::text::{Columns, Span};
 use crate::workspace::UnusedSuppression;
@@ -69,8 +68,7 @@ impl Results {
         let (report, here) = (&self.report, &self.here);
         match (format, &self.diff) {
             (Format::Json, _) => return print_json(&self.json()),
-            // Unfiltered, since a patch must keep every byte.
-            (_, Some(diff)) => std::io::stdout().write_all(&diff.bytes)?,
+            (_, Some(diff)) => print_verbatim(&diff.bytes)?,
             (Format::Text, _) => {
                 let unused = human::unused_suppressions(self.unused(), here);
                 return print(&(unused + &human::report(report, here) + &self.summary()));

@@ -35,10 +35,6 @@ pub fn run(options: Options) -> Result<Verdict> {
     }
 }
 
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// The built-in rules, and those of the project in the working folder.
 pub(super) fn project_rules() -> Result<Rules> {
     Ok(Workspace::new(Settings::default(), Vec::new()).setup(&working_folder()?)?.rules.clone())

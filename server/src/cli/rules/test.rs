@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use super::counted;
+use crate::cli::human::counted;
 use crate::cli::{Verdict, print, shown, working_folder};
 use crate::rule_tests;
 use crate::rules::{LoadError, Rule, RuleFolder};

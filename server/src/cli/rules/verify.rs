@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::counted;
+use crate::cli::human::counted;
 use crate::cli::{Verdict, print, shown, working_folder};
 use crate::rules::evidence::{self, Evidence};
 use crate::rules::{Rule, Rules};

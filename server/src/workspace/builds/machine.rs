@@ -1,27 +1,35 @@
 //! The disk as the readers of build files see it. It remembers what they saw, to tell when that has changed.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
-use crate::build::{Disk, System};
-use crate::text::Source;
+use crate::build::{Disk, Entries, System};
+use crate::text::{Source, has_extension};
 use crate::workspace::files::read_text_up_to;
 use crate::workspace::{Stamp, canonical, is_code, lock, stamp};
 
 /// The database of a large project outgrows any source file.
 const MAX_DATABASE_BYTES: u64 = 256 << 20;
 
-type Entries = Vec<(PathBuf, bool)>;
+/// By the bytes of the path, which hash many times faster than its parts.
+type ByPath<T> = Mutex<FxHashMap<OsString, T>>;
 
 #[derive(Default)]
 pub struct Machine {
     /// An editor's texts, which hide those on disk.
     buffers: Vec<Arc<Source>>,
-    read: Mutex<FxHashMap<PathBuf, Stamp>>,
-    listed: Mutex<FxHashMap<PathBuf, (Stamp, Entries)>>,
-    sought: Mutex<FxHashMap<PathBuf, bool>>,
+    read: ByPath<Stamp>,
+    listed: ByPath<(Stamp, Entries)>,
+    sought: ByPath<bool>,
+    spelled: ByPath<PathBuf>,
+}
+
+fn remembered<T: Clone>(known: &ByPath<T>, path: &Path, look: impl FnOnce() -> T) -> T {
+    let mut known = lock(known);
+    known.get(path.as_os_str()).cloned().unwrap_or_else(|| known.entry(path.into()).or_insert(look()).clone())
 }
 
 /// Without what a build or an editor leaves behind, which would make every listing look changed.
@@ -29,18 +37,16 @@ fn entries(folder: &Path) -> Entries {
     let entry = |entry: std::fs::DirEntry| {
         let (path, kind) = (entry.path(), entry.file_type().ok()?);
         let is_folder = kind.is_dir() || (kind.is_symlink() && path.is_dir());
-        let has_build_extension =
-            || path.extension().is_some_and(|it| ["mk", "cmake", "sln", "slnx"].iter().any(|known| it == *known));
         let matters = is_folder
             || is_code(&path)
             || System::of(&path).is_some()
-            || has_build_extension()
-            || path.ends_with("CMakeCache.txt");
+            || has_extension(&path, &["mk", "cmake", "sln", "slnx", "props", "vcxitems"])
+            || entry.file_name() == "CMakeCache.txt";
         matters.then_some((path, is_folder))
     };
-    let mut entries: Entries = folder.read_dir().into_iter().flatten().flatten().filter_map(entry).collect();
-    entries.sort();
-    entries
+    let mut entries: Vec<_> = folder.read_dir().into_iter().flatten().flatten().filter_map(entry).collect();
+    entries.sort_by(|(a, _), (b, _)| a.as_os_str().cmp(b.as_os_str()));
+    entries.into()
 }
 
 impl Machine {
@@ -49,23 +55,24 @@ impl Machine {
     }
 
     pub fn has_read(&self, path: &Path) -> bool {
-        lock(&self.read).contains_key(path)
+        lock(&self.read).contains_key(path.as_os_str())
     }
 
     pub fn has_changed(&self) -> bool {
-        lock(&self.read).iter().any(|(path, seen)| stamp(path) != *seen)
-            || lock(&self.sought).iter().any(|(path, seen)| path.exists() != *seen)
-            || lock(&self.listed).iter().any(|(path, (at, seen))| stamp(path) != *at && entries(path) != *seen)
+        let is_listed_anew = |path: &Path, (at, seen): &(Stamp, Entries)| stamp(path) != *at && entries(path) != *seen;
+        lock(&self.read).iter().any(|(path, seen)| stamp(path.as_ref()) != *seen)
+            || lock(&self.sought).iter().any(|(path, seen)| Path::new(path).exists() != *seen)
+            || lock(&self.listed).iter().any(|(path, seen)| is_listed_anew(path.as_ref(), seen))
     }
 }
 
 impl Disk for Machine {
     fn read(&self, path: &Path) -> Result<Option<Arc<Source>>, String> {
-        if let Some(buffer) = self.buffers.iter().find(|it| it.path == path) {
+        if let Some(buffer) = self.buffers.iter().find(|it| it.path == self.canonical(path)) {
             return Ok(Some(Arc::clone(buffer)));
         }
         let seen = stamp(path);
-        lock(&self.read).entry(path.to_owned()).or_insert(seen);
+        lock(&self.read).entry(path.into()).or_insert(seen);
         if seen.is_none() {
             return Ok(None);
         }
@@ -78,15 +85,15 @@ impl Disk for Machine {
     }
 
     fn list(&self, folder: &Path) -> Entries {
-        lock(&self.listed).entry(folder.to_owned()).or_insert_with(|| (stamp(folder), entries(folder))).1.clone()
+        remembered(&self.listed, folder, || (stamp(folder), entries(folder))).1
     }
 
     fn exists(&self, path: &Path) -> bool {
-        *lock(&self.sought).entry(path.to_owned()).or_insert_with(|| path.exists())
+        remembered(&self.sought, path, || path.exists())
     }
 
     fn canonical(&self, path: &Path) -> PathBuf {
-        canonical(path)
+        remembered(&self.spelled, path, || canonical(path))
     }
 
     fn environment(&self, name: &str) -> Option<String> {

@@ -3,17 +3,19 @@
 mod machine;
 mod search;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
 pub use machine::Machine;
+pub use search::spelled;
 
 use super::lock;
 use crate::build::{Build, Compilation, System};
 use crate::syntax::Gap;
-use search::Nearby;
+use search::{BuildFile, Nearby, Search};
 
 pub struct Project {
     pub system: System,
@@ -49,10 +51,21 @@ pub struct Place<'a> {
     pub named: &'a [PathBuf],
 }
 
+/// A build file near a folder.
+struct Candidate {
+    file: BuildFile,
+    /// It is not above the folder, and not one that lists its sources exactly.
+    is_last_resort: bool,
+    /// `None` for a part of an earlier candidate's project.
+    project: OnceLock<Option<Arc<Project>>>,
+}
+
 #[derive(Default)]
 pub struct Builds {
-    projects: Mutex<FxHashMap<PathBuf, Arc<OnceLock<Arc<Project>>>>>,
-    nearby: Mutex<FxHashMap<PathBuf, Arc<Nearby>>>,
+    projects: Mutex<FxHashMap<OsString, Arc<OnceLock<Arc<Project>>>>>,
+    search: Search,
+    /// For each folder, in the order in which they are asked.
+    candidates: Mutex<FxHashMap<OsString, Arc<[Candidate]>>>,
     /// For the search and for options files.
     machine: Mutex<Arc<Machine>>,
 }
@@ -68,76 +81,73 @@ impl Builds {
 
     pub fn forget_changed(&self) {
         lock(&self.projects).retain(|_, project| !is_outdated(project));
-        lock(&self.nearby).clear();
+        lock(&self.candidates).clear();
+        self.search.clear();
         if self.machine().has_changed() {
             *lock(&self.machine) = Arc::default();
         }
     }
 
-    fn project(&self, (system, file): &(System, PathBuf)) -> Arc<Project> {
-        let slot = Arc::clone(lock(&self.projects).entry(file.clone()).or_default());
-        Arc::clone(slot.get_or_init(|| Arc::new(Project::read(*system, file))))
-    }
-
-    fn nearby(&self, Place { folder, root, named }: &Place) -> Arc<Nearby> {
-        if let Some(known) = lock(&self.nearby).get(*folder) {
+    fn candidates(&self, Place { folder, root, named }: &Place) -> Arc<[Candidate]> {
+        if let Some(known) = lock(&self.candidates).get(folder.as_os_str()) {
             return Arc::clone(known);
         }
         let machine = &*self.machine();
-        let mut nearby =
-            if named.is_empty() { Nearby::of(folder, root, machine) } else { Nearby::named(named, machine) };
-        // A `CMakeLists.txt` is read as part of the outermost project that has it.
-        let depth = |(system, file): &(System, PathBuf)| {
-            (*system, (*system == System::CMake).then(|| file.components().count()))
+        let Nearby { above, around } =
+            if named.is_empty() { self.search.near(folder, root, machine) } else { self.search.named(named, machine) };
+        let mut files: Vec<_> =
+            above.into_iter().map(|it| (it, false)).chain(around.into_iter().map(|it| (it, true))).collect();
+        let is_exact = |file: &BuildFile| file.system <= System::VisualStudio;
+        files.sort_by_key(|(file, is_around)| (!is_exact(file), *is_around, file.precedence()));
+        let candidate = |(file, is_around)| Candidate {
+            is_last_resort: is_around && !is_exact(&file),
+            file,
+            project: OnceLock::new(),
         };
-        nearby.above.sort_by_key(depth);
-        nearby.around.sort_by_key(depth);
-        Arc::clone(lock(&self.nearby).entry(folder.to_path_buf()).or_insert(Arc::new(nearby)))
+        Arc::clone(lock(&self.candidates).entry(folder.into()).or_insert(files.into_iter().map(candidate).collect()))
+    }
+
+    /// `earlier` are those of the candidates before it.
+    fn project<'a>(&self, candidate: &'a Candidate, earlier: &[&Arc<Project>]) -> Option<&'a Arc<Project>> {
+        let BuildFile { system, path, .. } = &candidate.file;
+        let has_it = |project: &&Arc<Project>| project.system == System::CMake && project.machine.has_read(path);
+        let read = || {
+            let slot = Arc::clone(lock(&self.projects).entry(path.as_os_str().into()).or_default());
+            Arc::clone(slot.get_or_init(|| Arc::new(Project::read(*system, path))))
+        };
+        candidate.project.get_or_init(|| (*system != System::CMake || !earlier.iter().any(has_it)).then(read)).as_ref()
     }
 
     pub fn all_near(&self, place: &Place) -> Vec<Arc<Project>> {
-        let nearby = self.nearby(place);
-        let mut projects = Vec::new();
-        for candidate in nearby.above.iter().chain(&nearby.around) {
-            projects.extend((!is_part_of(candidate, &projects)).then(|| self.project(candidate)));
+        let (candidates, mut projects) = (self.candidates(place), Vec::new());
+        for candidate in candidates.iter() {
+            projects.extend(self.project(candidate, &projects));
         }
-        projects
+        projects.into_iter().cloned().collect()
     }
 
     /// The projects that build a source, and what was wrong with those that were asked. Every database and IDE
     /// project counts; a build that can only be read literally counts where no database has the source.
     pub fn of_source(&self, source: &Path, place: &Place) -> (Vec<Arc<Project>>, Vec<Gap>) {
-        let nearby = self.nearby(place);
+        let (candidates, mut asked) = (self.candidates(place), Vec::new());
         let (mut found, mut problems): (Vec<Arc<Project>>, _) = (Vec::new(), Vec::new());
-        let mut asked = Vec::new();
-        let is_exact = |system| system <= System::VisualStudio;
-        let (exact, literal): (Vec<_>, Vec<_>) = nearby.around.iter().partition(|it| is_exact(it.0));
-        let exact_above = nearby.above.iter().take_while(|it| is_exact(it.0)).count();
-        let (exact_above, others_above) = nearby.above.split_at(exact_above);
-        let last_resorts = literal.into_iter().map(|it| (it, true));
-        let candidates = exact_above.iter().chain(exact).chain(others_above).map(|it| (it, false)).chain(last_resorts);
-        for (candidate, is_last_resort) in candidates {
+        for candidate in candidates.iter() {
             let is_superseded = found.iter().any(|it| it.system == System::Database || it.system >= System::CMake);
-            if (candidate.0 >= System::CMake && is_superseded)
-                || (is_last_resort && !found.is_empty())
-                || is_part_of(candidate, &asked)
+            if (candidate.file.system >= System::CMake && is_superseded)
+                || (candidate.is_last_resort && !found.is_empty())
             {
                 continue;
             }
-            let project = self.project(candidate);
-            asked.push(Arc::clone(&project));
+            let Some(project) = self.project(candidate, &asked) else { continue };
+            asked.push(project);
             let builds_it = !project.compilations(source).is_empty();
-            if builds_it || project.file.starts_with(&place.root) {
+            if !project.problems.is_empty() && (builds_it || project.file.starts_with(&place.root)) {
                 problems.extend(project.problems.iter().cloned());
             }
-            found.extend(builds_it.then_some(project));
+            found.extend(builds_it.then(|| Arc::clone(project)));
         }
         (found, problems)
     }
-}
-
-fn is_part_of((system, file): &(System, PathBuf), projects: &[Arc<Project>]) -> bool {
-    *system == System::CMake && projects.iter().any(|it| it.system == System::CMake && it.machine.has_read(file))
 }
 
 fn is_outdated(slot: &OnceLock<Arc<Project>>) -> bool {

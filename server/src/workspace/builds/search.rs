@@ -1,64 +1,133 @@
 //! Finds the build files that may build a folder's sources. `.gitignore` is no guide: it hides build folders.
 
 use std::collections::VecDeque;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::build::{Disk, System};
+use crate::workspace::{canonical, lock};
 
 /// How far below a folder on the way up a build file is found, as in `out/build/x64-debug`.
 const DEPTH: usize = 3;
 const MAX_FOLDERS: usize = 2_000;
 
+#[derive(Clone)]
+pub struct BuildFile {
+    pub system: System,
+    pub path: Arc<Path>,
+    depth: usize,
+}
+
+impl BuildFile {
+    fn at(path: &Path) -> Option<Self> {
+        Some(Self { system: System::of(path)?, path: path.into(), depth: path.components().count() })
+    }
+
+    /// A `CMakeLists.txt` is read as part of the outermost project that has it.
+    pub fn precedence(&self) -> (System, usize) {
+        (self.system, if self.system == System::CMake { self.depth } else { 0 })
+    }
+}
+
 #[derive(Default)]
 pub struct Nearby {
     /// In the folder or one above it, nearest first.
-    pub above: Vec<(System, PathBuf)>,
+    pub above: Vec<BuildFile>,
     /// In the subfolders of those.
-    pub around: Vec<(System, PathBuf)>,
+    pub around: Vec<BuildFile>,
 }
 
-impl Nearby {
+/// A folder's build files, and the subfolders that are worth a look.
+struct Contents {
+    files: Vec<BuildFile>,
+    folders: Vec<Subfolder>,
+}
+
+#[derive(Clone)]
+struct Subfolder {
+    path: Arc<std::ffi::OsStr>,
+    is_for_builds: bool,
+}
+
+/// The searches from the folders of one project pass through the same places.
+#[derive(Default)]
+pub struct Search(Mutex<FxHashMap<OsString, Arc<Contents>>>);
+
+impl Search {
     /// Above the project's `root`, only folders that are named like build folders are entered.
-    pub fn of(folder: &Path, root: &Path, disk: &dyn Disk) -> Self {
-        let (mut nearby, mut queue) = (Self::default(), VecDeque::new());
-        let mut seen: FxHashSet<PathBuf> = folder.ancestors().map(Path::to_owned).collect();
+    pub fn near(&self, folder: &Path, root: &Path, disk: &dyn Disk) -> Nearby {
+        let (mut nearby, mut queue) = (Nearby::default(), VecDeque::new());
+        let mut seen: FxHashSet<Arc<_>> = folder.ancestors().map(|it| it.as_os_str().into()).collect();
         for above in folder.ancestors().take_while(|it| it.starts_with(root) || !is_shared(it)) {
-            let (files, mut folders) = contents(above, disk);
-            nearby.above.extend(files);
-            folders.retain(|it| above.starts_with(root) || is_build_folder(it));
-            queue.extend(folders.into_iter().map(|it| (it, 1)));
+            let (contents, is_within) = (self.contents(above, disk), above.starts_with(root));
+            nearby.above.extend_from_slice(&contents.files);
+            queue.extend(contents.folders.iter().filter(|it| is_within || it.is_for_builds).map(|it| (it.clone(), 1)));
             if disk.exists(&above.join(".git")) && !above.join(".git").is_file() {
                 break;
             }
         }
-        queue.make_contiguous().sort_by_key(|(folder, _)| !is_build_folder(folder));
+        queue.make_contiguous().sort_by_key(|(folder, _)| !folder.is_for_builds);
         while let Some((folder, depth)) = queue.pop_front().filter(|_| seen.len() < MAX_FOLDERS) {
-            if seen.insert(folder.clone()) {
-                let (files, folders) = contents(&folder, disk);
-                nearby.around.extend(files);
-                queue.extend(folders.into_iter().filter(|_| depth < DEPTH).map(|it| (it, depth + 1)));
+            if seen.insert(Arc::clone(&folder.path)) {
+                let contents = self.contents(Path::new(&folder.path), disk);
+                nearby.around.extend_from_slice(&contents.files);
+                queue.extend(contents.folders.iter().filter(|_| depth < DEPTH).map(|it| (it.clone(), depth + 1)));
             }
         }
         nearby
     }
 
     /// The build files that the user has named, or that lie in the folders named.
-    pub fn named(paths: &[PathBuf], disk: &dyn Disk) -> Self {
+    pub fn named(&self, paths: &[PathBuf], disk: &dyn Disk) -> Nearby {
         let of_path =
-            |path: &PathBuf| System::of(path).map_or_else(|| contents(path, disk).0, |it| vec![(it, path.clone())]);
-        Self { above: paths.iter().flat_map(of_path).collect(), around: Vec::new() }
+            |path: &PathBuf| BuildFile::at(path).map_or_else(|| self.contents(path, disk).files.clone(), |it| vec![it]);
+        Nearby { above: paths.iter().flat_map(of_path).collect(), around: Vec::new() }
+    }
+
+    pub fn clear(&self) {
+        lock(&self.0).clear();
+    }
+
+    fn contents(&self, folder: &Path, disk: &dyn Disk) -> Arc<Contents> {
+        if let Some(known) = lock(&self.0).get(folder.as_os_str()) {
+            return Arc::clone(known);
+        }
+        let contents = Arc::new(Contents::of(folder, disk));
+        Arc::clone(lock(&self.0).entry(folder.into()).or_insert(contents))
     }
 }
 
-fn name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+impl Contents {
+    fn of(folder: &Path, disk: &dyn Disk) -> Self {
+        let entries = disk.list(folder);
+        let of_kind = |is_folder: bool| entries.iter().filter(move |it| it.1 == is_folder).map(|it| &it.0);
+        let files: Vec<BuildFile> = of_kind(false).filter_map(|path| BuildFile::at(path)).collect();
+        let is_configured = of_kind(false).any(|path| path.file_name().is_some_and(|it| it == "CMakeCache.txt"));
+        let is_source = files.iter().any(|it| it.system == System::CMake);
+        // What CMake generates says nothing that its database or its own files do not.
+        let is_wanted = |it: &BuildFile| !is_configured || matches!(it.system, System::Database | System::CMake);
+        let worthwhile = |path: &PathBuf| {
+            let name = path.file_name()?.to_string_lossy().to_lowercase();
+            let is_for_builds = name.contains("build") || ["out", "debug", "release"].contains(&name.as_str());
+            let is_visible =
+                (!name.starts_with('.') || name == ".build") && name != "node_modules" && name != "cmakefiles";
+            (is_visible && (!is_configured || is_source || is_for_builds))
+                .then(|| Subfolder { path: path.as_os_str().into(), is_for_builds })
+        };
+        Self {
+            files: files.into_iter().filter(is_wanted).collect(),
+            folders: of_kind(true).filter_map(worthwhile).collect(),
+        }
+    }
 }
 
-fn is_build_folder(path: &Path) -> bool {
-    let name = name(path);
-    name.contains("build") || ["out", "debug", "release"].contains(&name.as_str())
+/// One spelling for a build that the user names. A build file that is a link stays one, since it works in its own folder.
+pub fn spelled(path: &Path) -> PathBuf {
+    let link = || Some(canonical(std::path::absolute(path).ok()?.parent()?).join(path.file_name()?));
+    System::of(path).and_then(|_| link()).unwrap_or_else(|| canonical(path))
 }
 
 /// A build file in a folder such as `/tmp` may be anyone's.
@@ -67,20 +136,4 @@ fn is_shared(folder: &Path) -> bool {
     return folder.metadata().is_ok_and(|it| std::os::unix::fs::MetadataExt::mode(&it) & 0o002 != 0);
     #[cfg(not(unix))]
     return folder.parent().is_none();
-}
-
-/// A folder's build files, and the subfolders that are worth a look.
-fn contents(folder: &Path, disk: &dyn Disk) -> (Vec<(System, PathBuf)>, Vec<PathBuf>) {
-    let (folders, files): (Vec<_>, Vec<_>) = disk.list(folder).into_iter().partition(|(_, is_folder)| *is_folder);
-    let has = |name: &str| files.iter().any(|(path, _)| path.ends_with(name));
-    let (is_configured, is_source) = (has("CMakeCache.txt"), has("CMakeLists.txt"));
-    // What CMake generates says nothing that its database or its own files do not.
-    let is_wanted = |system| !is_configured || matches!(system, System::Database | System::CMake);
-    let files = files.into_iter().filter_map(|(path, _)| Some((System::of(&path).filter(|&it| is_wanted(it))?, path)));
-    let is_worthwhile = |path: &PathBuf| {
-        let name = name(path);
-        (!name.starts_with('.') || name == ".build") && name != "node_modules" && name != "cmakefiles"
-    };
-    let folders = folders.into_iter().map(|(path, _)| path).filter(is_worthwhile);
-    (files.collect(), folders.filter(|it| !is_configured || is_source || is_build_folder(it)).collect())
 }

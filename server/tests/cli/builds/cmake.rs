@@ -95,6 +95,14 @@ fn the_cache_of_the_only_build_folder_settles_switches() {
 }
 
 #[test]
+fn guarded_modules_may_include_each_other() {
+    let project = with_lists("a.cu", "include(a.cmake)\ninclude(b.cmake)\nadd_library(t a.cu)\n");
+    project.write("a.cmake", "include_guard()\ninclude(b.cmake)\n");
+    project.write("b.cmake", "include_guard(GLOBAL)\ninclude(a.cmake)\nstring(APPEND CMAKE_CUDA_FLAGS \" -G\")\n");
+    assert_eq!(flags(&project, "a.cu"), ["-G"]);
+}
+
+#[test]
 fn the_old_cuda_module_is_read() {
     let project = with_lists(
         "a.cu",
@@ -108,6 +116,7 @@ fn mistakes_and_endless_scripts_are_gaps() {
     let cases = [
         ("add_library(t a.cu\n", 3),
         ("\nif(X)\nadd_library(t a.cu)\n", 4),
+        ("\nadd_library(t a.cu [[b.cu)\n", 4),
         ("macro(m)\nm()\nm()\nendmacro()\nm()\n", 1),
     ];
     for (body, line) in cases {

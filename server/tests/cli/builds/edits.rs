@@ -84,7 +84,22 @@ pub const CMAKE: [Case; 11] = [
 pub const MAKE_TAIL: &str = "\nall: a.o b.o\n%.o: %.cu\n\t$(NVCC) $(FLAGS) -c $<\n.DEFAULT_GOAL := all\nNVCC ?= nvcc\n";
 const UNLESS_DEBUG: &str = "+ifeq ($(filter -G --device-debug,$(FLAGS) $(NVCC)),)";
 
-pub const MAKE: [Case; 10] = [
+pub const MAKE: [Case; 13] = [
+    (
+        "FLAGS := -O3\ndebug: FLAGS += -g -G\ndebug: all",
+        "--remove=-G",
+        &["-debug: FLAGS += -g -G", "+debug: FLAGS += -g $(if $(filter a.o,$@),,-G)"],
+    ),
+    (
+        "debug:\n\t$(MAKE) FLAGS='-g -G'",
+        "--add=-Xptxas=-O1",
+        &["+", UNLESS_DEBUG, "+a.o: override FLAGS += -Xptxas=-O1", "+endif"],
+    ),
+    (
+        "a.o: a.cu\n\tnvcc -Xcompiler=-GR -c a.cu",
+        "--add=-Xcicc=-O1",
+        &["-\tnvcc -Xcompiler=-GR -c a.cu", "+\tnvcc -Xcicc=-O1 -Xcompiler=-GR -c a.cu"],
+    ),
     ("a.o: table.h\ntable.h:\n\tcc $(FLAGS) table.c", "--add=-G", &["+", "+a.o: private override FLAGS += -G"]),
     (
         "a.o: a.cu\n\tcc $(FLAGS) table.c\n\tnvcc $(FLAGS) -c a.cu",
@@ -179,6 +194,8 @@ fn where_no_edit_is_sound_the_user_is_told_what_to_write() {
     let together = project("a.cu b.cu", &[]);
     together.write("Makefile", "F = -G -MD -MF $@.d\nall: a.o b.o\n%.o: %.cu\n\tnvcc $(F) -c $<\n");
     refuse(&together, "--remove=-G", "in the recipe at Makefile:4, remove `-G`");
+    together.write("Makefile", "all: a.o b.o\ndebug: F += -g $(D)\ndebug: all\nD = -G\n%.o: %.cu\n\tnvcc $(F) -c $<\n");
+    refuse(&together, "--remove=-G", "in the recipe at Makefile:6, remove `-G`");
     together.write("Makefile", "app: a.cu b.cu\n\tnvcc $(FLAGS) $^\n");
     refuse(&together, "--add=-G", "give a.cu a rule of its own");
     let generated = project(
@@ -188,6 +205,26 @@ fn where_no_edit_is_sound_the_user_is_told_what_to_write() {
     refuse(&generated, "--add=-G", "in your build's nvcc flags for a.cu, add `-G`");
     let python = project("a.cu", &[("setup.py", "CUDAExtension('x', ['a.cu'])\n")]);
     refuse(&python, "--add=-Xptxas=-O1", "add `-Xptxas=-O1` in the `\"nvcc\"` list");
+}
+
+#[test]
+fn behind_a_database_a_chosen_configuration_is_the_only_one_that_changes() {
+    let entry = r#"{"directory": ".", "file": "../a.cu", "command": "nvcc -c ../a.cu -o CMakeFiles/t.dir/a.cu.o"}"#;
+    for sources in ["a.cu", "${COMPUTED}"] {
+        for name in ["Debug", "Release", "RelWithDebInfo"] {
+            let lists = format!("{CMAKE_HEAD}add_library(t {sources})\n");
+            let project =
+                project("a.cu", &[("CMakeLists.txt", &lists), ("b/compile_commands.json", &format!("[{entry}]"))]);
+            project.write(
+                "b/CMakeCache.txt",
+                &format!("CMAKE_BUILD_TYPE:STRING={name}\nCMAKE_HOME_DIRECTORY:INTERNAL=..\n"),
+            );
+            let change = format!("--add=-Xptxas=-O0 --configuration {}", name.to_lowercase());
+            let added = fix(&project, &change).concat();
+            assert!(added.ends_with(&format!("COMPILE_OPTIONS \"$<$<CONFIG:{name}>:-Xptxas=-O0>\")")), "{added}");
+            refuse(&project, &change, "already has this change");
+        }
+    }
 }
 
 #[test]

@@ -72,6 +72,18 @@ fn visual_studio_evaluates_conditions_sheets_and_overrides() {
 }
 
 #[test]
+fn visual_studio_ignores_case_in_paths() {
+    let body = r#"<Import Project="Sheets\GPU.props" Condition="Exists('SHEETS\gpu.props')" />
+      <ItemGroup><CudaCompile Include="SRC\Kernel.CU;Src\More\*.cu"><Include>INC</Include></CudaCompile></ItemGroup>"#;
+    let sheet = "<Project><ItemDefinitionGroup><CudaCompile><FastMath>true</FastMath></CudaCompile></ItemDefinitionGroup></Project>";
+    let project =
+        project("src/kernel.cu src/more/b.cu inc/c.h", &[("app.vcxproj", &vcxproj(body)), ("sheets/gpu.props", sheet)]);
+    let found = flags(&project, "--configuration Release").join(", ");
+    assert_eq!(found.to_lowercase(), "-use_fast_math -i./inc, -use_fast_math -i./inc");
+    assert!(found.ends_with("inc") || project.path("INC").exists());
+}
+
+#[test]
 fn the_old_nsight_has_its_release_overrides_and_exclusions() {
     let debug = r#"<option id="nvcc.compiler.deviceDebug.7" superClass="nvcc.compiler.deviceDebug" value="true"/>
         <option superClass="nvcc.compiler.include.paths"><listOptionValue value="&quot;${workspace_loc:/${ProjName}/inc}&quot;"/></option>"#;

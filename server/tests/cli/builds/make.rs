@@ -12,6 +12,8 @@ fn every_kind_of_rule_is_followed() {
         "VPATH = src\nall: a.o\n.cu.o:\n\t-${NVCC} ${F} -c $<",
         "app: src/a.cu ; cd src && $(NVCC) $(F) a.cu `pkg-config --libs x`/y -o ../$@ 2> log",
         "define rule\n$(1).o: src/$(1).cu\n\t$$(NVCC) $$(F) -c $$<\nendef\n$(foreach n,a,$(eval $(call rule,$(n))))",
+        "CXX = $(NVCC)\nCXXFLAGS = $(F)\nall: a.o\n%.o: src/%.cu\n\t$(COMPILE.cpp) $(OUTPUT_OPTION) $<",
+        "all: b a\nb: b.cu\n\t$(NVCC) $<\n%.o: src/%.cu\n\t$(NVCC) $(F) -c $<",
         "all: $(shell ./list-objects)\n%.o: src/%.cu\n\t$(NVCC) $(F) -c $<",
     ];
     for rule in rules {
@@ -30,6 +32,8 @@ fn a_debug_switch_or_goal_is_a_configuration() {
         ("ifeq ($(dbg),1)\nF += -g -G\nendif", "default", "dbg=1"),
         ("DEBUG ?= 0\nifeq ($(DEBUG), 0)\nF += -O3\nelse\nF += -G\nendif", "default", "DEBUG=1"),
         ("ifdef TRACE\n\tF += -G\nendif", "default", "TRACE=1"),
+        ("all: a.o\ndebug:\n\t$(MAKE) clean; $(MAKE) -j 4 F=\"$(F) -G\" all", "default", "debug"),
+        ("F += $(MORE)\nall: a.o\ntrace:\n\t@MORE=-G $(MAKE) -f Makefile", "default", "trace"),
         ("all: release\nrelease: F += -O3\nrelease: a.o\ndebug: F += -G\ndebug: a.o", "release", "debug"),
     ];
     for (choice, plain, debug) in cases {
@@ -46,6 +50,42 @@ fn a_targets_own_variables_reach_only_it() {
     );
     project.write("flags.mk", "F := -arch=sm_75\r\n");
     assert_eq!(targets(&project, ""), ["a.cu ? sm_75", "b.cu ? sm_75 -G"]);
+}
+
+/// The start of a makefile whose rule uses `F`, and the flags of plain `make`. `real.rs` holds them against make.
+pub const ASSIGNMENTS: [(&str, &str); 6] = [
+    ("override F += -G\nF = -O3\nF += -O2", "-G"),
+    ("F = -O3\noverride F += -G\noverride F += -g", "-O3 -G -g"),
+    ("override define F\n-G\nendef\nF := -O3", "-G"),
+    ("override F = -O3\na.o: F += -G", "-O3 -G"),
+    ("F = -O3\nall: private F += -G", "-O3"),
+    ("G = -DA=1 -g $\nF = $(filter -%,$(G))", "-DA=1 -g"),
+];
+
+pub fn with_assignments(start: &str) -> Project {
+    with_makefile("a.cu", &format!("{start}\nall: a.o\na.o: a.cu\n\tnvcc $(F) -c $<\n"))
+}
+
+#[test]
+fn assignments_win_and_reach_as_they_do_in_make() {
+    for (start, expected) in ASSIGNMENTS {
+        assert_eq!(flags(&with_assignments(start), "a.cu"), [expected], "{start}");
+    }
+    let undecided = with_assignments("ifeq ($(shell gpu),old)\noverride F = -G\nendif\nF = -O3");
+    assert_eq!(targets(&undecided, ""), ["a.cu ? ? -G?"]);
+    let fixed = with_assignments("override DEBUG = 0\nF = -arch=sm_80\nifeq ($(DEBUG),1)\nF += -G\nendif");
+    assert_eq!(targets(&fixed, ""), ["a.cu ? sm_80"]);
+    let elsewhere = with_assignments("F = -arch=sm_80\ndebug:\n\t$(MAKE) -C lib F=-G\n\tcd lib && $(MAKE) F=-G");
+    assert_eq!(targets(&elsewhere, ""), ["a.cu ? sm_80"]);
+}
+
+#[test]
+fn built_in_rules_run_nvcc_where_it_is_the_compiler() {
+    let compiling = with_makefile("a.cpp b.c", "CXX = nvcc\nCXXFLAGS = -x cu -arch=sm_80\napp: a.o b.o\n");
+    assert_eq!(targets(&compiling, ""), ["a.cpp ? sm_80"]);
+    Run::of(&mut command(&compiling, "fix-flags a.cpp --add=-G")).expect(0, "+a.o: override CXXFLAGS += -G");
+    let linking = with_makefile("app.cpp k.cu", "CXX = nvcc\nCXXFLAGS = -arch=sm_80\napp: k.cu\n");
+    assert_eq!(targets(&linking, ""), ["k.cu ? sm_80"]);
 }
 
 #[test]

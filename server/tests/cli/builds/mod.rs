@@ -4,6 +4,7 @@ mod cmake;
 mod database;
 mod edits;
 mod ides;
+mod limits;
 mod make;
 #[cfg(unix)]
 mod real;

@@ -1,6 +1,7 @@
 //! The readers and the edits against real CMake, make and nvcc.
 
 use super::edits::{CMAKE, CMAKE_HEAD, MAKE, MAKE_TAIL, fix};
+use super::make::{ASSIGNMENTS, with_assignments};
 use super::*;
 use crate::project::{repository, required_nvcc};
 
@@ -57,6 +58,14 @@ fn make_makes_of_each_edit_what_its_reader_does() {
             let commands = printed.lines().filter(|line| line.contains(file)).map(str::to_owned);
             assert_eq!(device_options(commands), device_options(flags(&project, file)), "{body}");
         }
+    }
+}
+
+#[test]
+#[ignore = "needs make"]
+fn make_assigns_as_its_reader_does() {
+    for (start, expected) in ASSIGNMENTS {
+        run(&with_assignments(start), "make -n all").expect(0, &format!("nvcc {expected} -c a.cu"));
     }
 }
 

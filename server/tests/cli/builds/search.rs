@@ -49,8 +49,30 @@ fn a_database_supersedes_what_is_read_literally_unless_a_build_is_named() {
     let from_below = summarise(&json(command(&project, "targets --format json a.cu").current_dir(project.path("src"))));
     assert_eq!(from_below, ["a.cu ? sm_120"]);
     assert_eq!(targets(&project, "--build Makefile src/a.cu"), ["src/a.cu ? sm_80"]);
+    project.run("targets --build src/a.cu").expect(2, "there is no build at");
     project.write("deice.toml", "build = \"Makefile\"\n");
     assert_eq!(targets(&project, "src/a.cu"), ["src/a.cu ? sm_80"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_build_file_that_is_a_link_works_in_the_folder_of_the_link() {
+    let builds = [
+        ("Makefile", "a.o: a.cu\n\tnvcc $(F) -arch=sm_80 -c $<\n", 0),
+        ("CMakeLists.txt", "project(p CUDA)\nset(CMAKE_CUDA_ARCHITECTURES 80)\nadd_library(t a.cu)\n", 0),
+        ("setup.py", "CUDAExtension('x', ['a.cu'], extra_compile_args={'nvcc': ['-arch=sm_80']})\n", 1),
+    ];
+    for (name, text, status_of_edit) in builds {
+        let project = project("app/a.cu", &[("shared/rules", text)]);
+        let link = project.path("app").join(name);
+        std::os::unix::fs::symlink("../shared/rules", &link).unwrap();
+        for arguments in [String::new(), format!("--build app/{name}")] {
+            assert_eq!(targets(&project, &arguments), ["app/a.cu ? sm_80"], "{name}");
+        }
+        Run::of(&mut command(&project, "fix-flags app/a.cu --add=-G")).expect(status_of_edit, "-G");
+        assert!(link.is_symlink());
+        assert_eq!(targets(&project, "")[0].ends_with("-G"), status_of_edit == 0);
+    }
 }
 
 #[test]
