@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::text::pattern;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     /// An ordinary error in the source, or flags that the release does not know.
@@ -82,11 +84,11 @@ impl Cause {
 
     /// A warning is no failure, and the user's own words in an assertion or an `#error` may say anything.
     fn can_be_told_by(self, line: &str) -> bool {
-        static WORDED: LazyLock<Regex> = LazyLock::new(|| {
-            let users = r"(?:catastrophic |fatal )?error(?: #\S+)?: (?:static assertion failed|#error)";
-            Regex::new(&format!(r"(?:\(\d+\)|:\d+) ?: (?:(warning|remark|note)\b|{users})")).expect("a valid pattern")
-        });
-        WORDED.captures(line).is_none_or(|found| found.get(1).is_none() && self == Self::Rejected)
+        let worded = pattern!(concat!(
+            r"(?:\(\d+\)|:\d+) ?: (?:(warning|remark|note)\b",
+            r"|(?:catastrophic |fatal )?error(?: #\S+)?: (?:static assertion failed|#error))"
+        ));
+        worded.captures(line).is_none_or(|found| found.get(1).is_none() && self == Self::Rejected)
     }
 }
 
@@ -195,14 +197,14 @@ impl Outcome {
             return Self::Compiles;
         }
         Self::Fails(Failure::in_output(output).unwrap_or_else(|| {
-            // A shell reports a signal as 128 plus its number, and Windows an exception as a negative status.
-            let has_died = exit_code.is_none_or(|code| matches!(code, ..0 | 129..=159));
+            let cause = match exit_code.and_then(|code| Signal::of_status(code.into())) {
+                Some(signal) => signal.cause().unwrap_or(Cause::Crash),
+                None if exit_code.is_none_or(i32::is_negative) => Cause::Crash,
+                None => Cause::Rejected,
+            };
             let status = exit_code.map_or("ended by a signal".into(), |code| format!("exit status {code}"));
             let first_line = output.lines().map(str::trim).find(|line| !line.is_empty());
-            Failure {
-                cause: if has_died { Cause::Crash } else { Cause::Rejected },
-                key_line: first_line.map_or(status, portable),
-            }
+            Failure { cause, key_line: first_line.map_or(status, portable) }
         }))
     }
 
@@ -222,14 +224,36 @@ impl Outcome {
     }
 }
 
+/// Where a compiler's message starts by pointing.
+#[derive(Debug, PartialEq)]
+pub struct Place<'a> {
+    pub file: &'a str,
+    /// Counted from 1.
+    pub line: usize,
+}
+
+impl<'a> Place<'a> {
+    /// The place, if there is one, and the rest of the message. Front ends write `a.cu(3):`, gcc `a.cu:3:9:`, and ptxas
+    /// `ptxas a.ptx, line 3;`.
+    pub fn split(message: &'a str) -> (Option<Self>, &'a str) {
+        let place = pattern!(r"^(\S.*?)(?:\(([0-9]+)\) ?:|:([0-9]+)(?::[0-9]+)? ?:|, line ([0-9]+);) +");
+        let split = place.captures(message).and_then(|found| {
+            let file = found.get(1)?.as_str();
+            let line = found.iter().skip(2).flatten().next()?.as_str().parse().ok()?;
+            // Otherwise the message has begun, and the place is one in the compiler's own source.
+            (!file.contains(": ")).then(|| (Some(Self { file, line }), &message[found[0].len()..]))
+        });
+        split.unwrap_or((None, message))
+    }
+}
+
 /// The line as any machine would print it.
 pub fn portable(line: &str) -> String {
-    static LOCAL: LazyLock<Regex> = LazyLock::new(|| {
-        let folder = r#"(^|[\s'"(])(?:[A-Za-z]:)?[/\\](?:[^\s'"/\\]+[/\\]+)+"#;
-        Regex::new(&format!(r"{folder}|tmpxft_[0-9a-f]+_[0-9a-f]+(?:-\d+)?_?| \(core dumped\)"))
-            .expect("a valid pattern")
-    });
-    LOCAL.replace_all(line, "$1").into_owned()
+    let local = pattern!(concat!(
+        r#"(^|[\s'"(])(?:[A-Za-z]:)?[/\\](?:[^\s'"/\\]+[/\\]+)+"#,
+        r"|tmpxft_[0-9a-f]+_[0-9a-f]+(?:-\d+)?_?| \(core dumped\)"
+    ));
+    local.replace_all(line, "$1").into_owned()
 }
 
 /// `compiles`, or the cause and the key line, as in `crash: Segmentation fault`.
@@ -307,8 +331,27 @@ mod tests {
     fn the_exit_status_decides_when_the_output_does_not() {
         assert_eq!(outcome(0, "error: noise from a stage that recovered"), "compiles");
         assert_eq!(outcome(139, ""), "crash: exit status 139");
+        assert_eq!(outcome(137, ""), "out-of-memory: exit status 137");
         assert_eq!(outcome(255, ""), "rejected: exit status 255");
         assert_eq!(Outcome::of(None, "").cause(), Some(Cause::Crash));
+    }
+
+    #[test]
+    fn each_tools_place_is_split_from_its_message() {
+        let cases = [
+            (
+                r"C:\Program Files (x86)\a.h(3) : error: at b.c(4): x",
+                r"C:\Program Files (x86)\a.h",
+                "error: at b.c(4): x",
+            ),
+            ("é b.cu:3:10: fatal error: x", "é b.cu", "fatal error: x"),
+            ("ptxas a.ptx, line 3; error   : x", "ptxas a.ptx", "error   : x"),
+        ];
+        for (line, file, rest) in cases {
+            assert_eq!(Place::split(line), (Some(Place { file, line: 3 }), rest));
+        }
+        let own = "cicc: Lower.cpp:12: void f(): Assertion `x' failed.";
+        assert_eq!(Place::split(own), (None, own));
     }
 
     #[test]

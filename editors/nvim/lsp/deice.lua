@@ -9,7 +9,9 @@ return {
   filetypes = { 'cuda', 'cpp', 'c' },
   root_dir = function(buffer, attach)
     if vim.bo[buffer].filetype == 'cuda' or deice.client() then
-      attach(deice.root(buffer))
+      deice.once_named(buffer, function()
+        attach(deice.root(buffer))
+      end)
     end
   end,
   -- The server finds each file's deice.toml itself, and projects may share headers.

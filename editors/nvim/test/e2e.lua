@@ -25,6 +25,16 @@ local function wait_for(what, condition)
   assert(vim.wait(PATIENCE_MS, condition, 10), 'timed out waiting for ' .. what)
 end
 
+local function wait_for_scheduled()
+  local has_run = false
+  vim.schedule(function()
+    has_run = true
+  end)
+  wait_for('what was scheduled', function()
+    return has_run
+  end)
+end
+
 local function assert_contains(text, part)
   assert(text:find(part, 1, true), ('`%s` is not in:\n%s'):format(part, text))
 end
@@ -128,13 +138,7 @@ vim.lsp.enable('deice')
 
 test('a C++ buffer alone starts no server', function()
   edit('point-cloud/include/status.h')
-  local has_settled = false
-  vim.schedule(function()
-    has_settled = true
-  end)
-  wait_for('the scheduled attach', function()
-    return has_settled
-  end)
+  wait_for_scheduled()
   assert(#vim.lsp.get_clients({ _uninitialized = true }) == 0)
 end)
 
@@ -176,6 +180,30 @@ end)
 test('a quick-fix at an #include edits the header', function()
   fix('ten-auto-parameters', 'Name the template parameters')
   assert_contains(on_disk('point-cloud/include/geometry.cuh'), 'template <')
+end)
+
+test('a quick-fix through a link keeps UTF-16 and CRLF', function()
+  local function saved(text)
+    return '\xff\xfe' .. text:gsub('\n', '\r\n'):gsub('.', '%0\0')
+  end
+  local target, text = project .. '/point-cloud/wide.txt', on_disk('crash/reverse.cu') .. '\n'
+  vim.fn.writefile(saved(text), target)
+  assert(vim.uv.fs_symlink(target, project .. '/point-cloud/wide.cu'))
+  edit('point-cloud/wide.cu')
+  fix('asm-named-operand', 'Number the asm operands')
+  assert(vim.fn.readblob(target) == saved(text:gsub('%%%[%a+%], %%%[%a+%]', '%%0, %%1')))
+end)
+
+test('a buffer without a name is checked once it has one', function()
+  vim.cmd.enew()
+  vim.api.nvim_buf_set_lines(0, 0, -1, false, vim.fn.readfile(project .. '/crash/reverse.cu'))
+  vim.bo.filetype = 'cuda'
+  wait_for_scheduled()
+  assert(#vim.lsp.get_clients({ bufnr = 0 }) == 0)
+  vim.cmd('silent write ' .. vim.fn.fnameescape(project .. '/point-cloud/named.cu'))
+  wait_for('the first check', require('deice').status)
+  fix('asm-named-operand', 'Number the asm operands')
+  assert_contains(on_disk('point-cloud/named.cu'), 'brev.b32 %0, %1;')
 end)
 
 test('a change to deice.toml is noticed', function()

@@ -37,6 +37,10 @@ function readLog(state: string): string {
   return fs.readFileSync(path.join(state, "data/logs", file), "utf8");
 }
 
+function kernel(operand: string): string {
+  return `__global__ void k(int* v) { asm("mov.b32 ${operand}, 1;" : [out] "=r"(*v)); }`;
+}
+
 const STEPS: Record<string, (window: Workbench, project: Project) => Promise<void>> = {
   async "in Restricted Mode the bundled server runs, and not the workspace's"(window, project) {
     await window.page.locator(".editor-instance .squiggly-warning").first().waitFor();
@@ -133,6 +137,33 @@ const STEPS: Record<string, (window: Workbench, project: Project) => Promise<voi
     await window.saveAll();
     await project.untilSaved("debug-only/CMakeLists.txt", /shared-goto-label/);
     await window.problem("shared-goto-label").waitFor({ state: "detached" });
+  },
+
+  async "a quick-fix through a link with an odd name keeps UTF-16 and CRLF"(window, project) {
+    const saved = (operand: string) => Buffer.from(`\uFEFF// é\r\n${kernel(operand)}\r\n`, "utf16le");
+    const target = path.join(project.folder, "point-cloud/wide.txt");
+    fs.writeFileSync(target, saved("%[out]"));
+    fs.symlinkSync(target, path.join(project.folder, "point-cloud/café [1].cu"));
+    await window.open("café [1].cu");
+    await window.problem("café [1].cu").waitFor();
+    await window.quickFix("asm-named-operand", "Number the asm operands");
+    await window.saveAll();
+    await eventually(() => {
+      assert.deepEqual(fs.readFileSync(target), saved("%0"));
+    });
+    await window.problem("asm-named-operand").waitFor({ state: "detached" });
+  },
+
+  async "an untitled buffer is checked and fixed"(window, project) {
+    project.configure({ "deice.cuda": "12.4", "files.defaultLanguage": "cuda-cpp" });
+    await window.statusBar("deice: CUDA 12.4").waitFor();
+    await window.run("File: New Untitled Text File");
+    await window.page.locator(".tab.active", { hasText: "Untitled" }).waitFor();
+    await window.page.keyboard.insertText(kernel("%[out]"));
+    await window.quickFix("asm-named-operand", "Number the asm operands");
+    await window.page.locator(".editor-instance", { hasText: /mov\.b32\s%0,/ }).waitFor();
+    await window.run("View: Revert and Close Editor");
+    project.configure({});
   },
 
   async "a build log is shown, and cleared"(window, project) {

@@ -17,6 +17,9 @@ pub enum Quoting {
 }
 
 impl Quoting {
+    /// Of this platform's shell.
+    pub const HERE: Self = if cfg!(windows) { Self::Windows } else { Self::Posix };
+
     /// By the path of the program or its folder.
     pub fn of(path: &str) -> Self {
         let has_drive =
@@ -106,8 +109,7 @@ pub fn invocation(command: &[String], folder: &Path) -> Option<Invocation> {
 /// What nvcc makes of some arguments, with its environment and its options files.
 pub fn flags(arguments: &[String], folder: &Path, disk: &dyn Disk) -> Result<Flags, String> {
     let of_environment = |name: &str| {
-        let quoting = if cfg!(windows) { Quoting::Windows } else { Quoting::Posix };
-        quoting.split(&disk.environment(name).unwrap_or_default()).map_err(|why| format!("{name}: {why}"))
+        Quoting::HERE.split(&disk.environment(name).unwrap_or_default()).map_err(|why| format!("{name}: {why}"))
     };
     let all = [of_environment("NVCC_PREPEND_FLAGS")?, arguments.to_vec(), of_environment("NVCC_APPEND_FLAGS")?];
     let (arguments, mut doubts) = settled(&with_options_files(all.concat(), folder, disk)?);

@@ -1,11 +1,11 @@
 //! Keeps a statement from the part of the compiler that dies of it.
 
 use super::rewrite::{
-    Draft, OrRefuse, Refusal, Rewrite, indent, indentation, indentation_step, insert_after, insert_before, is_in_block,
-    refuse, verbatim, with_leading_marks, written_range,
+    Draft, OrRefuse, Refusal, Rewrite, ends_line, indent, indentation, indentation_step, insert_after, insert_before,
+    is_in_block, refuse, rest_of_line, verbatim, with_leading_marks, written_range,
 };
 use crate::facts::{At, Program, Type, functions, jumps};
-use crate::syntax::{Lexer, Node, Qualifier};
+use crate::syntax::{Node, Qualifier};
 use crate::text::{Edit, Span};
 
 /// `try { BODY }` becomes `try { return [&]() -> R { BODY }(); }`.
@@ -152,14 +152,13 @@ pub fn guard(statement: Node, directive: &str, otherwise: Option<&str>) -> Resul
         }
     };
     let otherwise = otherwise.map(|code| format!("\n#else\n{outer}{code}")).unwrap_or_default();
-    let rest = span.range.end..source.line_at(span.range.end).end.max(span.range.end);
-    let closing = if close.is_empty()
-        && Lexer::new(&source.text, rest.clone()).all(|it| source.text[it.range].starts_with("//"))
-    {
-        insert_after(&span.with_range(rest), format!("{otherwise}\n#endif"))
+    let rest = rest_of_line(&span);
+    let closing = if close.is_empty() && ends_line(&span) {
+        insert_after(&rest, format!("{otherwise}\n#endif"))
     } else {
-        let blanks = rest.start..rest.end - source.text[rest.clone()].trim_start().len();
-        let gap = if close.is_empty() || blanks.end == rest.end { "" } else { " " };
+        let code = rest.text().trim_start();
+        let blanks = rest.range.start..rest.range.end - code.len();
+        let gap = if close.is_empty() || code.is_empty() { "" } else { " " };
         Edit::replace(span.with_range(blanks), format!("{otherwise}\n#endif\n{outer}{close}{gap}"))
     };
     Ok(vec![opening, closing])

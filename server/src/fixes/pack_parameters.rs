@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, above_comments, comments, indentation, indentation_step, insert_after,
-    insert_before, refuse, verbatim, with_leading_marks, written, written_range,
+    insert_before, refuse, typename_before, verbatim, with_leading_marks, written, written_range,
 };
 use crate::facts::{At, functions};
 use crate::syntax::{Node, occurrences};
@@ -197,10 +197,7 @@ fn comments_on(index: usize, declarations: &[Node]) -> Result<String, Refusal> {
 fn member_declaration(parameter: Node, name: Option<Node>, own: &str) -> Result<String, Refusal> {
     let last = parameter.children().filter(|it| it.role() != "default_value").last().expected()?;
     let whole = written_range(parameter.item, parameter.range().start..last.range().end)?;
-    // The mask drops a leading `typename`.
-    let has_typename = whole.source.text[..whole.range.start].trim_end().ends_with("typename");
-    let text =
-        format!("{}{}", if has_typename { "typename " } else { "" }, whole.text()).replace("__grid_constant__ ", "");
+    let text = format!("{}{}", typename_before(&whole), whole.text()).replace("__grid_constant__ ", "");
     let array = name.and_then(Node::parent).and_then(|it| it.only("array_declarator"));
     match (name, array) {
         (_, Some(array)) => {

@@ -240,11 +240,27 @@ pub fn above_comments(declaration: &Span) -> Span {
     declaration.with_range(start..start)
 }
 
+/// What follows a span on its line.
+pub fn rest_of_line(span: &Span) -> Span {
+    span.with_range(span.range.end..span.source.line_at(span.range.end).end.max(span.range.end))
+}
+
+/// Whether nothing but blanks or a `//` comment follows a span on its line.
+pub fn ends_line(span: &Span) -> bool {
+    let rest = rest_of_line(span);
+    let rest = rest.text().trim_start();
+    rest.is_empty() || rest.starts_with("//")
+}
+
 /// A span with the comment that ends its line, so that the comment stays with it when `next` starts a new line.
 pub fn with_trailing_comment(span: &Span, next: &str) -> Span {
-    let end = span.source.line_at(span.range.end).end.max(span.range.end);
-    let has_comment = next.starts_with('\n') && span.source.text[span.range.end..end].trim_start().starts_with("//");
-    if has_comment { span.with_range(span.range.start..end) } else { span.clone() }
+    let end = if next.starts_with('\n') && ends_line(span) { rest_of_line(span).range.end } else { span.range.end };
+    span.with_range(span.range.start..end)
+}
+
+/// The `typename ` that is written before a span, if any. The mask drops it, so no node has it.
+pub fn typename_before(span: &Span) -> &'static str {
+    if span.source.text[..span.range.start].trim_end().ends_with("typename") { "typename " } else { "" }
 }
 
 pub fn comments(span: &Span) -> impl Iterator<Item = Span> {

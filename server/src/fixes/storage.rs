@@ -1,8 +1,8 @@
 //! Fixes that change where data lives or how it is passed.
 
 use super::rewrite::{
-    Draft, OrRefuse, Refusal, Rewrite, delete, insert_after, insert_before, is_in_block, refuse, surround, verbatim,
-    with_leading_marks, written,
+    Draft, OrRefuse, Refusal, Rewrite, delete, insert_after, insert_before, is_in_block, refuse, surround,
+    typename_before, verbatim, with_leading_marks, written,
 };
 use crate::facts::{At, Type, functions, is_zero_literal};
 use crate::syntax::{Node, Qualifier};
@@ -125,10 +125,7 @@ pub fn offset_by_arithmetic(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         written(call.field("function").and_then(Node::template_arguments).and_then(Node::first_child).expected()?)?;
     let array = written(subscript.field("argument").expected()?)?;
     verbatim(subscript.field("indices").and_then(|it| it.child("]")).expected()?)?;
-    let (whole, prefix) = (
-        written(call)?,
-        if class.source.text[..class.range.start].trim_end().ends_with("typename") { "typename " } else { "" },
-    );
+    let (whole, prefix) = (written(call)?, typename_before(&class));
     let scaled = format!(
         " + ({}) * sizeof(static_cast<{prefix}{}*>(nullptr)->{}[0]))",
         index.text(),

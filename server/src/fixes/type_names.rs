@@ -2,7 +2,7 @@
 
 use super::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, enclosing_statement, insert_after, insert_before, is_in_block, refuse, surround,
-    verbatim, written,
+    typename_before, verbatim, written,
 };
 use crate::facts::{At, Program, Reach, functions, path_of};
 use crate::syntax::{Node, occurrences};
@@ -121,8 +121,7 @@ pub fn alias_array_parameter(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     if let Some(name) = own.map(verbatim).transpose()? {
         spelled.replace_range(name.range.start - whole.range.start..name.range.end - whole.range.start, "");
     }
-    if node.field("default_value").is_some() || whole.source.text[..whole.range.start].trim_end().ends_with("typename")
-    {
+    if node.field("default_value").is_some() || !typename_before(&whole).is_empty() {
         return None.expected();
     }
     let mut edits = surround(statement, &format!("using {alias} = {};", spelled.trim_end()), "", false)?;

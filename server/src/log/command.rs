@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::{names, pattern};
+use super::names;
 use crate::target::Flags;
+use crate::text::pattern;
 
 /// More than this is a list of include folders, which is of no use on another machine.
 const MAX_FLAG_BYTES: usize = 4 << 10;

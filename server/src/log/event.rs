@@ -3,8 +3,9 @@
 use super::jobs::{Job, Work};
 use super::prefix::Line;
 use super::symptom::{self, Party};
-use super::{AsideKind, command, names, pattern};
+use super::{AsideKind, command, names};
 use crate::failure::Signal;
+use crate::text::pattern;
 
 pub enum Event<'a> {
     Start(Job),

@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
+use super::clipped;
 use super::jobs::Job;
-use super::{clipped, pattern};
 use crate::target::Arch;
+use crate::text::pattern;
 
 /// For the kernels that are not at a limit; those that are may take as much again.
 const MAX_KERNELS: usize = 10_000;
@@ -54,6 +55,13 @@ impl Kernel {
         ];
         limits.into_iter().filter(|(_, is_reached)| *is_reached).map(|(name, _)| name).collect()
     }
+}
+
+/// Those that the output of one compile reports.
+pub fn kernels(output: &str) -> Vec<Kernel> {
+    let (mut progress, mut table) = (Progress::default(), Table::default());
+    output.lines().for_each(|line| _ = progress.read(line, None, &mut table));
+    table.kernels
 }
 
 /// Where one job's output has got to.

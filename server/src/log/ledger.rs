@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::suspect::{Suspect, agree};
-use super::{Aside, AsideKind, Failure, Log, clipped, names, pattern};
+use super::{Aside, AsideKind, Failure, Log, clipped, names};
 use crate::failure::portable;
+use crate::text::pattern;
 
 const MAX_FAILURES: usize = 1000;
 

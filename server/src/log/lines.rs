@@ -5,7 +5,7 @@ use std::io::{Error, ErrorKind, Read, Result};
 
 use encoding_rs::{CoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use super::pattern;
+use crate::text::pattern;
 
 const CHUNK_BYTES: usize = 64 << 10;
 /// A longer line is passed on in pieces, which overlap so that no message is cut in two.

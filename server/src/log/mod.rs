@@ -19,23 +19,13 @@ mod toolkit;
 use std::io::Read;
 use std::sync::Arc;
 
-pub use kernels::Kernel;
+pub use kernels::{Kernel, kernels};
 pub use names::{components, demangled, file_name, unqualified};
 pub use signatures::{Link, Signatures};
 
 use crate::failure::{Cause, Signal};
 use crate::rules::Stage;
 use crate::target::{Arch, Flags, Release, Sourced, Target};
-
-/// Compiles a pattern of ours on first use.
-macro_rules! pattern {
-    ($text:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::RegexBuilder::new($text).build().expect("a valid pattern"));
-        &*PATTERN
-    }};
-}
-use pattern;
 
 #[derive(Default)]
 pub struct Log {

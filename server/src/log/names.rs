@@ -1,6 +1,6 @@
 //! The names of files and kernels, as another machine's tools spell them.
 
-use super::pattern;
+use crate::text::pattern;
 
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)

@@ -1,6 +1,6 @@
 //! What tools put before each line of a build: times, tags, quote marks and job numbers.
 
-use super::pattern;
+use crate::text::pattern;
 
 pub struct Line<'a> {
     /// Names the job that printed it, where a tool numbers its jobs: `3>`, `#8`.

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use super::event::Ending;
 use super::jobs::{Job, Jobs, Work};
 use super::symptom::{Party, Symptom, is_host_compiler};
-use super::{AsideKind, Culprit, Failure, names, pattern, toolkit};
+use super::{AsideKind, Culprit, Failure, names, toolkit};
 use crate::failure::{Cause, Signal};
 use crate::rules::Stage;
 use crate::target::{Arch, Release, Target};
+use crate::text::pattern;
 
 const MAX_MESSAGES: usize = 4;
 

@@ -3,10 +3,11 @@
 //! `failure` knows that a compiler printed its lines. Here anything may have, so a line must also have a compiler's shape.
 
 use super::signatures::Signatures;
-use super::{clipped, command, names, pattern};
-use crate::failure::{Cause, Signal};
+use super::{clipped, command, names};
+use crate::failure::{Cause, Place, Signal};
 use crate::rules::Stage;
 use crate::target::Arch;
+use crate::text::pattern;
 
 const MAX_MESSAGE_BYTES: usize = 2 << 10;
 const MAX_NAME_BYTES: usize = 4 << 10;
@@ -72,16 +73,17 @@ fn without_label(line: &str) -> &str {
 pub fn identify(tool: &str) -> (Party, Option<Stage>) {
     let name = names::file_name(tool.trim_matches(['"', '\''])).trim_end_matches(".exe");
     let stage = match name {
-        "cudafe++" | "cudafe" => Stage::Cudafe,
-        "cicc" => Stage::Cicc,
-        "ptxas" => Stage::Ptxas,
-        "nvlink" => Stage::Nvlink,
-        "nvopencc" | "be" | "gfec" | "inliner" => Stage::Nvopencc,
-        "nvcc" | "fatbinary" | "tileiras" => return (Party::Nvcc, None),
-        _ if is_host_compiler(name) => return (Party::HostCompiler, None),
-        _ => return (Party::Other, None),
+        "cudafe" => Some(Stage::Cudafe),
+        "be" | "gfec" | "inliner" => Some(Stage::Nvopencc),
+        _ => Stage::named(name),
     };
-    (Party::Nvcc, Some(stage))
+    let party = match name {
+        _ if stage.is_some() => Party::Nvcc,
+        "nvcc" | "fatbinary" | "tileiras" => Party::Nvcc,
+        _ if is_host_compiler(name) => Party::HostCompiler,
+        _ => Party::Other,
+    };
+    (party, stage)
 }
 
 pub fn is_host_compiler(name: &str) -> bool {
@@ -206,10 +208,9 @@ fn message(line: &str, signatures: &Signatures) -> Option<Symptom> {
     .captures(line)
     .and_then(|found| found.iter().skip(1).flatten().next())
     .map(|name| clipped(name.as_str(), MAX_NAME_BYTES));
-    let place = pattern!(r"^(.{1,400}?)(?:\(([0-9]+)\) ?:|:([0-9]+):(?:[0-9]+:)?) ").captures(line).and_then(|found| {
-        let line = found.get(2).or(found.get(3))?.as_str().parse().ok()?;
-        Some((found[1].to_owned(), line)).filter(|_| !found[1].contains(": ") && !found[1].contains("tmpxft_"))
-    });
+    // The PTX and nvcc's other temporary files are gone by now.
+    let is_kept = |it: &Place| stage != Some(Stage::Ptxas) && !it.file.contains("tmpxft_");
+    let place = Place::split(line).0.filter(is_kept).map(|it| (clipped(it.file, MAX_NAME_BYTES), it.line));
     let file = place.as_ref().map(|(file, _)| file.clone()).filter(|file| names::is_cuda(file));
     Some(Symptom { cause: Some(cause), party, stage, kernel, place, file, ..Symptom::default() })
 }

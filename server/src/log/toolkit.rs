@@ -1,7 +1,8 @@
 //! The signs of a toolkit's release, and of a host compiler that does not suit it.
 
-use super::{Culprit, pattern};
+use super::Culprit;
 use crate::target::{NEWEST_MEASURED, Release};
+use crate::text::pattern;
 
 fn plausible(text: &str) -> Option<Release> {
     let release: Release = text.parse().ok()?;

@@ -1,7 +1,7 @@
 //! The protocol's handlers. Each queues its work before it first waits, which keeps the client's order.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
@@ -19,6 +19,7 @@ use super::session::Session;
 use super::uri::{self, Address, Root};
 use super::watched::{self, Kind};
 use super::worker::Worker;
+use crate::workspace::lock;
 
 pub struct Backend {
     client: Client,
@@ -39,22 +40,18 @@ struct Started {
 struct Edits(Mutex<(u64, FxHashMap<Address, u64>)>);
 
 impl Edits {
-    fn lock(&self) -> MutexGuard<'_, (u64, FxHashMap<Address, u64>)> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn now(&self) -> u64 {
-        self.lock().0
+        lock(&self.0).0
     }
 
     fn note(&self, uri: &Uri) {
-        let (now, latest) = &mut *self.lock();
+        let (now, latest) = &mut *lock(&self.0);
         *now += 1;
         latest.insert(Address::of(uri), *now);
     }
 
     fn ensure_none_since(&self, moment: u64, uri: &Uri) -> Result<()> {
-        let has_changed = self.lock().1.get(&Address::of(uri)).is_some_and(|&latest| latest > moment);
+        let has_changed = lock(&self.0).1.get(&Address::of(uri)).is_some_and(|&latest| latest > moment);
         if has_changed { Err(Error::content_modified()) } else { Ok(()) }
     }
 }

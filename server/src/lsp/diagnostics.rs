@@ -1,9 +1,8 @@
 //! The findings and gaps that one document shows.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex::Regex;
 use tower_lsp_server::ls_types::{
     CodeDescription, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Hover, HoverContents, MarkupContent,
     MarkupKind, NumberOrString, Range,
@@ -15,7 +14,7 @@ use super::pages::Pages;
 use super::watched;
 use crate::check::{Finding, Report, Severity};
 use crate::syntax::Gap;
-use crate::text::{Source, Span};
+use crate::text::{Source, Span, pattern};
 
 /// A finding, and where the document shows it: in place, or at the `#include` that leads to its header.
 pub struct Shown {
@@ -185,14 +184,12 @@ impl Presenter<'_> {
 
 /// The first `#include` of each name, outside block comments.
 pub fn includes(source: &Arc<Source>) -> BTreeMap<String, Span> {
-    static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r#"(?mR)//.*|"(?:[^"\\\n]|\\.)*"|/\*(?s:.*?)\*/|(?<line>#[ \t]*include[ \t]*["<](?<name>[^">\n]+)[">])"#,
-        )
-        .expect("a valid pattern")
-    });
+    let include = pattern!(concat!(
+        r#"(?mR)//.*|"(?:[^"\\\n]|\\.)*"|/\*(?s:.*?)\*/"#,
+        r#"|(?<line>#[ \t]*include[ \t]*["<](?<name>[^">\n]+)[">])"#
+    ));
     let mut includes = BTreeMap::new();
-    for found in INCLUDE.captures_iter(&source.text) {
+    for found in include.captures_iter(&source.text) {
         if let Some(line) = found.name("line") {
             includes.entry(found["name"].replace('\\', "/")).or_insert_with(|| Span::new(source, line.range()));
         }

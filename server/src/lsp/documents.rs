@@ -11,7 +11,7 @@ use super::convert;
 use super::status::Status;
 use super::uri::{Address, stand_in_name};
 use super::watched;
-use crate::text::{Columns, Encoding, Source};
+use crate::text::{Columns, Encoding, Source, has_extension};
 use crate::workspace::{Workspace, canonical, is_code, is_header};
 
 /// In the order of checking.
@@ -126,7 +126,7 @@ impl Documents {
 }
 
 pub fn has_cuda_extension(path: &Path) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("cu") || it.eq_ignore_ascii_case("cuh"))
+    has_extension(path, &["cu", "cuh"])
 }
 
 fn role(path: &Path, language: &str) -> Role {

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 
 use super::marks;
 use super::trial::Trial;
+use crate::check::Finding;
 use crate::rules::examples::{self, Example, with_unix_line_ends};
 use crate::rules::{LoadError, Rule};
 use crate::target::Release;
@@ -30,9 +31,11 @@ pub fn compare(trial: &Trial, release: Release) -> Result<Vec<LoadError>> {
         }
         _ => {}
     }
-    if !repair.files.is_empty() {
-        let left = repair.report.findings.iter();
-        mistakes.extend(left.map(|it| trial.mistake(format!("after the fixes, this is left: {}", it.message()))));
+    // A fix whose result does not parse is undone, so it changes no file.
+    let has_fix = |finding: &Finding| finding.fixes.iter().any(|fix| !fix.edits().is_empty());
+    for left in repair.report.findings.iter().filter(|it| has_fix(it) || !repair.files.is_empty()) {
+        let why = if has_fix(left) { "; its fix does not cure it, or makes code that does not parse" } else { "" };
+        mistakes.push(trial.mistake(format!("after the fixes, this is left: {}{why}", left.message())));
     }
     if repair.files.iter().any(|file| file.before.path != trial.path) {
         mistakes.push(trial.mistake("a fix edits a header, which no snapshot shows; move that code here".into()));

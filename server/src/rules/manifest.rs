@@ -59,6 +59,10 @@ pub enum Stage {
 }
 
 impl Stage {
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Cudafe, Self::Cicc, Self::Nvopencc, Self::Ptxas, Self::Nvlink].into_iter().find(|it| it.name() == name)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Cudafe => "cudafe++",

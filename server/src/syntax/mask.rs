@@ -285,6 +285,13 @@ impl Masker {
                 self.insert(token, &["_"]);
                 return Some(end);
             }
+            // The grammar takes braces only after a type's name, so `decltype(x){}` becomes `decltype(x)::_{}`.
+            "decltype" if matches!(self.previous(), "<" | "(" | "," | "=" | "return") => {
+                let close = closing(tokens, at + 1).filter(|&close| text_at(tokens, close + 1) == "{")?;
+                tokens[at..=close].iter().for_each(|token| self.keep(token.clone()));
+                self.insert(&tokens[close], &["::", "_"]);
+                return Some(close + 1);
+            }
             "offsetof" | "__builtin_offsetof" if next(1) == "(" => return self.offset_of(tokens, at),
             _ => return self.unknown_macro(tokens, at),
         };

@@ -4,6 +4,7 @@ mod edit;
 mod encoding;
 mod extensions;
 mod lines;
+mod pattern;
 mod shell;
 
 use std::ops::Range;
@@ -14,6 +15,7 @@ pub use edit::{Edit, apply};
 pub use encoding::{Encoding, decode};
 pub use extensions::{has_extension, is_header};
 pub use lines::{Columns, Lines, Position};
+pub(crate) use pattern::pattern;
 pub use shell::shell_word;
 
 /// One version of one file, decoded.

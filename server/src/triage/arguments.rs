@@ -25,11 +25,6 @@ fn is_in(list: &str, name: &str) -> bool {
     list.split_whitespace().any(|it| it == name)
 }
 
-/// A command line's words, by the rules of this platform's shell.
-pub fn split(line: &str) -> Vec<String> {
-    if cfg!(windows) { winsplit::split(line) } else { shlex::split(line).unwrap_or_default() }
-}
-
 /// Whether an include folder belongs to a CUDA toolkit, not to the user.
 pub fn is_toolkit_folder(folder: &Path) -> bool {
     folder.ancestors().take(2).any(|it| it.join("cuda_runtime.h").is_file() && it.join("crt").is_dir())
@@ -38,6 +33,23 @@ pub fn is_toolkit_folder(folder: &Path) -> bool {
 /// Whether an include folder is the toolkit's or the system's, which any machine has.
 pub fn is_system_folder(folder: &Path) -> bool {
     is_toolkit_folder(folder) || folder.starts_with("/usr/include")
+}
+
+/// The flags, with the relative folders of the host compiler's search paths as options: from a scratch folder, they
+/// would lead nowhere. As for gcc, an empty entry is the working folder.
+pub fn with_search_paths(flags: Flags) -> Flags {
+    let mut added = Vec::new();
+    for (variable, option) in [("CPATH", "-I"), ("CPLUS_INCLUDE_PATH", "-isystem")] {
+        let Some(list) = std::env::var_os(variable).filter(|it| !it.is_empty()) else { continue };
+        for folder in std::env::split_paths(&list).filter(|it| it.is_relative()) {
+            added.extend([option.to_owned(), Path::new(".").join(folder).display().to_string()]);
+        }
+    }
+    let Ok(mut extended) = Flags::parse(&[flags.arguments.as_slice(), &added].concat(), &flags.folder) else {
+        return flags;
+    };
+    extended.doubts = flags.doubts;
+    extended
 }
 
 /// Where the paths in the flags lead in a scratch folder.
@@ -147,7 +159,7 @@ mod tests {
     use super::*;
 
     fn rewritten(line: &str) -> String {
-        let flags = Flags::parse(&split(line), Path::new("/project")).unwrap();
+        let flags = Flags::parse(&shlex::split(line).unwrap(), Path::new("/project")).unwrap();
         let copy_of = |path: &Path| path.strip_prefix("/project").ok().map(|rest| Path::new("copy").join(rest));
         for_scratch(&flags, &Places { copy_of: &copy_of, keeps_toolkit_headers: true }).join(" ")
     }

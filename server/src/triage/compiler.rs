@@ -78,7 +78,7 @@ fn run_in_scratch(
     limits: Limits,
     cancel: &Cancel,
 ) -> Result<(Ending, String)> {
-    let scratch = tempfile::Builder::new().prefix("deice-").tempdir().context("cannot create a scratch folder")?;
+    let scratch = process::scratch_folder()?;
     for (name, text) in inputs {
         std::fs::write(scratch.path().join(name), text).with_context(|| format!("cannot write a copy of {name}"))?;
     }

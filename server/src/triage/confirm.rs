@@ -9,6 +9,7 @@ use super::lab::{Bench, Lab};
 use super::monitor::in_parallel;
 use super::script::{Script, Step};
 use super::verdict::Verdict;
+use crate::workspace::Workspace;
 
 /// A whole compile that failed, and the files that it left.
 pub struct Failed {
@@ -43,6 +44,17 @@ pub fn confirm(lab: &Lab, texts: &Texts) -> Result<Confirmation> {
         let replay = if verdict.is_breakdown() { Replay::of(lab, bench, &verdict)? } else { None };
         Ok(Confirmation::Fails(Box::new(Failed { verdict, clean_runs: 0, replay })))
     })
+}
+
+/// Compiles the unedited file, with more copies for as long as the compiler asks for headers that the user has.
+pub fn confirm_first(workspace: &Workspace, lab: &mut Lab) -> Result<Confirmation> {
+    loop {
+        let confirmation = confirm(lab, &Texts::new())?;
+        match lab.copies.lacking(&confirmation.summary().0.messages) {
+            Some(header) => lab.add_copy(workspace, &header)?,
+            None => return Ok(confirmation),
+        }
+    }
 }
 
 impl Confirmation {

@@ -1,16 +1,16 @@
 //! The user's files that a compile reads, and their copies in a scratch folder.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result, anyhow};
-use regex::Regex;
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::arguments::{is_plain, is_system_folder};
+use crate::failure::Place;
 use crate::target::Flags;
-use crate::text::Source;
+use crate::text::{Source, pattern};
 use crate::workspace::{Workspace, canonical};
 
 /// New texts for some of the user's files, by their own paths. The others stay as they are.
@@ -23,34 +23,71 @@ pub struct Copies {
     pub main: Arc<Source>,
     /// By their paths within a scratch folder. A link gives a file more than one.
     files: BTreeMap<PathBuf, Arc<Source>>,
-    include_folders: BTreeSet<PathBuf>,
+    /// The user's own, in the order of the search.
+    include_folders: Vec<PathBuf>,
 }
 
 impl Copies {
     /// Follows every `#include`, whatever `#if` it is under. Headers of the system and the toolkit are left in place.
     pub fn gather(workspace: &Workspace, path: &Path, flags: &Flags) -> Result<Self> {
         let main = workspace.source(path).map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
-        let is_users = |it: &PathBuf| !is_system_folder(it);
-        let folders: Vec<PathBuf> = flags.include_dirs.iter().map(|it| canonical(it)).filter(is_users).collect();
-        let find = |name: &str, beside: Option<&Path>| {
-            let mut places = beside.into_iter().chain(folders.iter().map(PathBuf::as_path)).map(|it| it.join(name));
-            places.find(|it| it.is_file() || workspace.source(&canonical(it)).is_ok())
-        };
+        let folders = flags.include_dirs.iter().map(|it| canonical(it)).filter(|it| !is_system_folder(it));
+        let mut copies = Self { main, files: BTreeMap::new(), include_folders: folders.collect() };
+        let find = |name, beside| copies.find(workspace, name, beside);
         let defined = flags.defines.iter().filter_map(|(_, value)| value.as_deref());
         let defined = defined.filter_map(|value| find(value.trim_matches(['"', '\\', '<', '>']), path.parent()));
         let forced = flags.pre_includes.iter().filter_map(|name| find(name, Some(&flags.folder)));
-        let mut waiting: Vec<PathBuf> = forced.map(|it| canonical(&it)).chain(defined).collect();
-        waiting.push(path.to_owned());
-        let mut files = BTreeMap::new();
+        let starts = forced.map(|it| canonical(&it)).chain(defined).chain([path.to_owned()]).collect();
+        copies.follow(workspace, starts);
+        Ok(copies)
+    }
+
+    fn find(&self, workspace: &Workspace, name: &str, beside: Option<&Path>) -> Option<PathBuf> {
+        let folders = beside.into_iter().chain(self.include_folders.iter().map(PathBuf::as_path));
+        folders.map(|it| it.join(name)).find(|it| it.is_file() || workspace.source(&canonical(it)).is_ok())
+    }
+
+    /// Takes in some files and all that they include.
+    fn follow(&mut self, workspace: &Workspace, mut waiting: Vec<PathBuf>) {
         while let Some(spelled) = waiting.pop() {
-            let (place, Ok(source)) = (place_of(&spelled), workspace.source(&canonical(&spelled))) else { continue };
-            if files.insert(place, Arc::clone(&source)).is_none() {
-                let named = included_names(&source.text);
-                waiting
-                    .extend(named.filter_map(|(name, is_quoted)| find(name, spelled.parent().filter(|_| is_quoted))));
+            let Ok(source) = workspace.source(&canonical(&spelled)) else { continue };
+            if self.files.insert(place_of(&spelled), Arc::clone(&source)).is_none() {
+                let find = |(name, is_quoted)| self.find(workspace, name, spelled.parent().filter(|_| is_quoted));
+                waiting.extend(included_names(&source.text).filter_map(find));
             }
         }
-        Ok(Self { main, files, include_folders: folders.iter().map(|it| place_of(it)).collect() })
+    }
+
+    /// The header that a compiler did not find, if it does lie beside the file that includes it. A macro can put a
+    /// name together which is written nowhere.
+    pub fn lacking(&self, messages: &str) -> Option<PathBuf> {
+        let missing = pattern!(concat!(
+            r"^fatal error(?:: (.+): No such file or directory|: '(.+)' file not found",
+            r"| C1083: Cannot open include file: '(.+)':)"
+        ));
+        messages.lines().find_map(|line| {
+            let (place, message) = Place::split(line);
+            let (includer, name) = (place?.file, missing.captures(message)?.iter().skip(1).flatten().next()?);
+            let spellings = [Path::new(includer), self.original_of(includer)?.path.as_path()];
+            spellings.into_iter().filter_map(|it| Some(it.parent()?.join(name.as_str()))).find(|it| it.is_file())
+        })
+    }
+
+    /// Takes in a header that was lacking.
+    pub fn add(&mut self, workspace: &Workspace, header: &Path) -> Result<()> {
+        let why = match workspace.source(&canonical(header)) {
+            Ok(_) if !self.files.contains_key(&place_of(header)) => {
+                self.follow(workspace, vec![header.to_owned()]);
+                return Ok(());
+            }
+            Ok(_) => "its `#include` does not lead to the copy".into(),
+            Err(why) => why.to_string(),
+        };
+        bail!(
+            "a triage compiles copies, and cannot use one of {}: {why}; add the folder of the file that includes it \
+             with `-I`, so that nvcc reads it in place",
+            header.display()
+        )
     }
 
     /// Each file once, in order of path.
@@ -61,7 +98,8 @@ impl Copies {
 
     /// Where a file or an include folder is within a scratch folder.
     pub fn copy_of(&self, path: &Path) -> Option<PathBuf> {
-        Some(place_of(path)).filter(|place| self.files.contains_key(place) || self.include_folders.contains(place))
+        let is_folder = |place: &PathBuf| self.include_folders.iter().any(|it| place_of(it) == *place);
+        Some(place_of(path)).filter(|place| self.files.contains_key(place) || is_folder(place))
     }
 
     /// The user's file that a compiler means by a path.
@@ -73,7 +111,7 @@ impl Copies {
     /// Brings the copies in a folder from `before`, or from nothing, to `texts`.
     pub fn write(&self, folder: &Path, before: Option<&Texts>, texts: &Texts) -> Result<()> {
         if before.is_none() {
-            self.include_folders.iter().try_for_each(|it| std::fs::create_dir_all(folder.join(it)))?;
+            self.include_folders.iter().try_for_each(|it| std::fs::create_dir_all(folder.join(place_of(it))))?;
         }
         for (place, source) in &self.files {
             let text = texts.get(&source.path);
@@ -88,9 +126,8 @@ impl Copies {
 
 fn write_copy(path: &Path, source: &Source, text: &str) -> std::io::Result<()> {
     // With `#line`, the compiler would name places that are in none of the files.
-    static RENUMBERING: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?m)^[ \t]*#[ \t]*(?:line[ \t]+)?\d+[^\r\n]*").expect("a valid pattern"));
-    let text: &str = &RENUMBERING.replace_all(text, "");
+    let renumbering = pattern!(r"(?m)^[ \t]*#[ \t]*(?:line[ \t]+)?\d+[^\r\n]*");
+    let text: &str = &renumbering.replace_all(text, "");
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
     let mut file = std::fs::File::create(path)?;
     std::io::Write::write_all(&mut file, &source.encoding.encode(text).unwrap_or_else(|| text.into()))?;
@@ -101,21 +138,16 @@ fn write_copy(path: &Path, source: &Source, text: &str) -> std::io::Result<()> {
 
 /// A compiler's output, with the user's paths for those of the copies.
 pub fn with_users_paths(output: &str) -> String {
-    static COPY: LazyLock<Regex> = LazyLock::new(|| {
-        let drive = if cfg!(windows) { r"[\\/](\w)" } else { "" };
-        Regex::new(&format!(r#"(?:[^\s"']*[\\/])?{ROOT}{drive}"#)).expect("a valid pattern")
-    });
-    COPY.replace_all(output, if cfg!(windows) { "$1:" } else { "" }).into_owned()
+    const DRIVE: &str = if cfg!(windows) { r"[\\/](\w)" } else { "" };
+    let copy = pattern!(&format!(r#"(?:[^\s"']*[\\/])?{ROOT}{DRIVE}"#));
+    copy.replace_all(output, if cfg!(windows) { "$1:" } else { "" }).into_owned()
 }
 
 /// Each name, and whether it is in quotes. A `#define` of one counts, since `#include MACRO` may use it.
 fn included_names(text: &str) -> impl Iterator<Item = (&str, bool)> {
-    static NAME: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern =
-            r#"(?:#[ \t]*(?:include|include_next|define[ \t]+\w+)|__has_include[ \t]*\()[ \t]*(["<][^"<>\n]+)"#;
-        Regex::new(pattern).expect("a valid pattern")
-    });
-    let names = NAME.captures_iter(text).filter_map(|found| Some(found.get(1)?.as_str()));
+    let name =
+        pattern!(r#"(?:#[ \t]*(?:include|include_next|define[ \t]+\w+)|__has_include[ \t]*\()[ \t]*(["<][^"<>\n]+)"#);
+    let names = name.captures_iter(text).filter_map(|found| Some(found.get(1)?.as_str()));
     names.map(|name| (&name[1..], name.starts_with('"')))
 }
 

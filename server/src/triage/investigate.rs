@@ -12,7 +12,7 @@ use super::toolkits;
 use super::verdict::Verdict;
 use super::workarounds::{Finder, Found};
 use crate::check::Finding;
-use crate::rules::Kind;
+use crate::rules::{Kind, Stage};
 use crate::text::Span;
 
 const MAX_FAILURES: usize = 3;
@@ -30,11 +30,10 @@ pub fn first_guesses(verdict: &Verdict, lab: &Lab, findings: &[Finding]) -> Vec<
 /// Whether a finding's rule is about this kind of failure. A bug of the front end may show in either stage that has it.
 fn predicts(finding: &Finding, verdict: &Verdict) -> bool {
     let manifest = &finding.rule.manifest;
-    let is_in_ptxas = |stage: &str| stage == "ptxas";
     let is_stall = manifest.kind == Kind::Hang;
     verdict.is_breakdown()
         && is_stall == verdict.outcome.is_stall()
-        && verdict.stage().is_none_or(|stage| is_stall || is_in_ptxas(stage) == is_in_ptxas(manifest.stage.name()))
+        && verdict.stage().is_none_or(|stage| is_stall || (stage == Stage::Ptxas) == (manifest.stage == Stage::Ptxas))
 }
 
 /// Whether the file certainly compiles once its culprits are taken out.
@@ -82,7 +81,9 @@ pub fn investigate(probe: &Probe, findings: &[Finding], options: &Options, triag
         findings.iter().filter(|finding| triage.incidents().any(|it| predicts(finding, &it.verdict))).collect();
     relevant.sort_by_key(|finding| !triage.incidents().flat_map(|it| &it.culprits).any(|it| it.span == finding.span));
     let toolkits = options.toolkits.as_ref().map(|given| toolkits::installed(&lab.build.nvcc, given)).transpose()?;
-    let (finder, mut found) = (Finder { probe, kernel: triage.first.kernel.as_deref(), before }, Found::default());
+    let finder =
+        Finder { probe, kernel: triage.first.kernel.as_deref(), has_several: !triage.further.is_empty(), before };
+    let mut found = Found::default();
     let ended = finder.find(&relevant, &toolkits.unwrap_or_default(), &mut found);
     (triage.workarounds, triage.trials) = (found.workarounds, found.trials);
     ended.map(|()| clean.is_some() && probe.rate.repeats() == 1)

@@ -17,6 +17,7 @@ use super::script::{Script, Step};
 use super::verdict::{Verdict, death_notice};
 use crate::failure::Failure;
 use crate::target::{Flags, Release, Sourced, Target};
+use crate::workspace::Workspace;
 
 /// A compiler and its flags.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,6 +74,11 @@ impl Bench {
 impl<'a> Lab<'a> {
     pub fn new(copies: Copies, build: Build, monitor: &'a Monitor<'a>) -> Self {
         Self { copies, monitor, build, idle: Mutex::default() }
+    }
+
+    pub fn add_copy(&mut self, workspace: &Workspace, header: &Path) -> Result<()> {
+        lock(&self.idle).clear();
+        self.copies.add(workspace, header)
     }
 
     /// A target of the file, as this compiler builds it.
@@ -161,7 +167,7 @@ impl<'a> Lab<'a> {
 }
 
 fn new_bench() -> Result<Bench> {
-    let folder = tempfile::Builder::new().prefix("deice-").tempdir().context("cannot create a scratch folder")?;
+    let folder = process::scratch_folder()?;
     // It waits for the compilers to be killed.
     let cleaner = LastWill::new(r#"sleep 1; rm -rf -- "$1""#, folder.path());
     Ok(Bench { folder, texts: None, _cleaner: cleaner })

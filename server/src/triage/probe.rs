@@ -15,6 +15,7 @@ use super::lock;
 use super::script::{Script, Step};
 use super::verdict::Verdict;
 use crate::failure::Cause;
+use crate::rules::Stage;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
@@ -138,7 +139,7 @@ impl<'a> Probe<'a> {
         let script = self.lab.script(build)?;
         let Some(chain) = script.chain_to(stage, self.failure.arch) else { return self.compile(&self.texts, build) };
         let slim = self.slim.as_ref().filter(|_| chain[0] == replay.chain[0]);
-        if slim.is_none() && stage != "cudafe++" {
+        if slim.is_none() && stage != Stage::Cudafe {
             return self.compile(&self.texts, build);
         }
         let run = |bench: &Bench| {
@@ -172,7 +173,7 @@ impl<'a> Probe<'a> {
     /// When ptxas failed: its command, and the PTX that it read.
     pub fn ptxas(&self) -> Option<(&Step, &[u8])> {
         let replay = self.replay.as_ref()?;
-        Some((replay.chain.last().filter(|step| step.tool() == "ptxas")?, replay.products.last()?))
+        Some((replay.chain.last().filter(|step| step.is(Stage::Ptxas))?, replay.products.last()?))
     }
 
     /// Runs only the failing ptxas, with more options.

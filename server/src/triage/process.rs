@@ -12,6 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use process_wrap::std::{ChildWrapper, CommandWrap};
 use rustc_hash::FxHashMap;
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
+use tempfile::TempDir;
 
 use crate::failure::{Cause, Failure};
 
@@ -54,6 +55,10 @@ impl Ending {
     pub fn code(&self) -> Option<i32> {
         if let Self::Exited { code, .. } = self { *code } else { None }
     }
+}
+
+pub fn scratch_folder() -> Result<TempDir> {
+    tempfile::Builder::new().prefix("deice-").tempdir().context("cannot create a scratch folder")
 }
 
 /// A killed nvcc cannot remove its temporary files, so they must go with the folder.

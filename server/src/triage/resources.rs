@@ -1,11 +1,9 @@
 //! The registers and spills that ptxas reports, and what a workaround does to them.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::verdict::function_name;
+use crate::log;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Usage {
@@ -18,30 +16,13 @@ pub struct Usage {
 pub type Resources = BTreeMap<String, Usage>;
 
 pub fn reported(messages: &str) -> Resources {
-    static LINE: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern =
-            r"entry function '([^']+)' for|(\d+) bytes spill stores, (\d+) bytes spill loads|Used (\d+) registers";
-        Regex::new(pattern).expect("a valid pattern")
-    });
-    let (mut resources, mut kernel, mut spill_bytes) = (Resources::new(), None, 0);
-    for found in LINE.captures_iter(messages) {
-        let number = |group| found.get(group).and_then(|it| it.as_str().parse::<u64>().ok());
-        if let Some(symbol) = found.get(1) {
-            (kernel, spill_bytes) = (Some(function_name(symbol.as_str())), 0);
-        }
-        spill_bytes += number(2).unwrap_or(0) + number(3).unwrap_or(0);
-        if let Some((registers, name)) = number(4).and_then(|registers| Some((registers, kernel.take()?))) {
-            let usage = resources.entry(name).or_default();
-            *usage = usage.max(Usage { registers, spill_bytes });
-        }
+    let mut resources = Resources::new();
+    for kernel in log::kernels(messages) {
+        let usage = resources.entry(function_name(&kernel.name)).or_default();
+        usage.registers = usage.registers.max(kernel.registers);
+        usage.spill_bytes = usage.spill_bytes.max(kernel.spill_stores + kernel.spill_loads);
     }
     resources
-}
-
-impl Usage {
-    fn max(self, other: Self) -> Self {
-        Self { registers: self.registers.max(other.registers), spill_bytes: self.spill_bytes.max(other.spill_bytes) }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::confirm::{Confirmation, confirm};
+use super::arguments::with_search_paths;
+use super::confirm::{Confirmation, confirm_first};
 use super::copies::{Copies, Texts};
 use super::investigate::{first_guesses, investigate};
 use super::lab::{Build, Lab};
@@ -17,6 +18,7 @@ use super::toolkits;
 use super::verdict::Verdict;
 use super::workarounds::{Trial, Workaround};
 use crate::check::Finding;
+use crate::failure::Cause;
 use crate::rules::Stage;
 use crate::target::{Release, Target};
 use crate::workspace::{Workspace, is_header};
@@ -73,13 +75,13 @@ pub struct Incident {
 impl Incident {
     /// Such as "ptxas crashes on the kernel `blur` for sm_90".
     pub fn headline(&self) -> String {
-        let what = match self.verdict.name() {
-            "ok" => "compiles",
-            "crash" => "crashes on",
-            "hang" => "does not finish",
-            "out-of-memory" => "runs out of memory on",
-            "limit" => "meets a limit in",
-            _ => "rejects",
+        let what = match self.verdict.cause() {
+            None => "compiles",
+            Some(Cause::Crash) => "crashes on",
+            Some(Cause::Hang) => "does not finish",
+            Some(Cause::OutOfMemory) => "runs out of memory on",
+            Some(Cause::Limit | Cause::LateError) => "meets a limit in",
+            Some(Cause::Rejected) => "rejects",
         };
         let code = self.kernel.as_ref().map_or("this file".into(), |kernel| format!("the kernel `{kernel}`"));
         let arch = self.verdict.arch.map(|arch| format!(" for {arch}")).unwrap_or_default();
@@ -149,8 +151,8 @@ pub fn triage_then<T>(
     let monitor = Monitor::new(options.limits, options.jobs, cancel, progress);
     monitor.begin("Confirming");
     let targets = workspace.targets(path)?;
-    let labs = labs(workspace, path, &targets, options, &monitor)?;
-    let (index, confirmation) = first_failure(&labs, options)?;
+    let mut labs = labs(workspace, path, &targets, options, &monitor)?;
+    let (index, confirmation) = first_failure(workspace, &mut labs, options)?;
     let (target, lab) = &labs[index];
     let findings =
         if options.uses_rules { workspace.check_for(path, &[lab.target(target)])?.findings } else { Vec::new() };
@@ -241,7 +243,7 @@ fn labs<'a>(
     for target in targets {
         let toolkit =
             toolkits::choose(options.nvcc.as_deref(), target.compiler.as_deref().filter(|_| options.trusts_build))?;
-        let flags = target.flags().cloned().unwrap_or_default();
+        let flags = with_search_paths(target.flags().cloned().unwrap_or_default());
         let build = Build { nvcc: toolkit.nvcc, release: toolkit.release, flags };
         if labs.iter().all(|(_, lab)| lab.build != build) {
             labs.push((target, Lab::new(Copies::gather(workspace, path, &build.flags)?, build, monitor)));
@@ -252,10 +254,14 @@ fn labs<'a>(
 }
 
 /// The first lab where the compiler breaks down, else one with an ordinary error, else the last.
-fn first_failure(labs: &[(&Target, Lab)], options: &Options) -> Result<(usize, Confirmation)> {
+fn first_failure(
+    workspace: &Workspace,
+    labs: &mut [(&Target, Lab)],
+    options: &Options,
+) -> Result<(usize, Confirmation)> {
     let mut results: Vec<Confirmation> = Vec::new();
-    for (index, (_, lab)) in labs.iter().enumerate() {
-        match confirm(lab, &Texts::new())? {
+    for (index, (_, lab)) in labs.iter_mut().enumerate() {
+        match confirm_first(workspace, lab)? {
             broken if broken.summary().0.is_breakdown() => return Ok((index, broken)),
             other => results.push(other),
         }

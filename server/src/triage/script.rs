@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::arguments::split;
+use crate::build::Quoting;
+use crate::rules::Stage;
 use crate::target::Arch;
 
 #[derive(Clone, Debug, Default)]
@@ -26,7 +27,7 @@ impl Script {
                 script.environment.push((name.into(), value.into()));
                 continue;
             }
-            let mut words = split(line);
+            let mut words = Quoting::HERE.split(line).unwrap_or_default();
             let Some(program) = words.first_mut() else { continue };
             if let Some((_, folder)) = script.environment.iter().rfind(|(name, _)| name == "CICC_PATH") {
                 *program = program.replace("$CICC_PATH", folder).replace("%CICC_PATH%", folder);
@@ -36,9 +37,9 @@ impl Script {
         script
     }
 
-    /// The steps from the preprocessor to the last of a tool for an architecture, each reading what the one before wrote.
-    pub fn chain_to(&self, tool: &str, arch: Option<Arch>) -> Option<Vec<Step>> {
-        let last = self.steps.iter().position(|step| step.tool() == tool && step.arch() == arch)?;
+    /// The steps from the preprocessor to the last of a stage for an architecture, each reading what the one before wrote.
+    pub fn chain_to(&self, stage: Stage, arch: Option<Arch>) -> Option<Vec<Step>> {
+        let last = self.steps.iter().position(|step| step.is(stage) && step.arch() == arch)?;
         let mut chain = vec![self.steps[last].clone()];
         while !chain[0].is_preprocessor() {
             let feeds = |step: &&Step| step.output().is_some_and(|file| chain[0].input() == Some(file));
@@ -53,6 +54,10 @@ impl Step {
     pub fn tool(&self) -> &str {
         let name = self.words[0].rsplit(['/', '\\']).next().unwrap_or_default();
         name.strip_suffix(".exe").unwrap_or(name)
+    }
+
+    pub fn is(&self, stage: Stage) -> bool {
+        self.tool() == stage.name()
     }
 
     pub fn arch(&self) -> Option<Arch> {
@@ -102,13 +107,13 @@ a warning
 #$ ptxas -arch=sm_90a "a.90.ptx" -o "a.90.cubin"
 #$ gcc -c "a.cudafe1.cpp" -o "a.o""#,
         );
-        let chain = script.chain_to("ptxas", "sm_90a".parse().ok()).unwrap();
+        let chain = script.chain_to(Stage::Ptxas, "sm_90a".parse().ok()).unwrap();
         assert_eq!(
             chain.iter().map(|step| step.output().unwrap()).collect::<Vec<_>>(),
             ["a.90.ii", "a.90.ptx", "a.90.cubin"]
         );
         assert_eq!(chain[1].words[0], "/cuda/nvvm/bin/cicc");
-        assert_eq!(script.chain_to("cudafe++", None).unwrap().len(), 2);
-        assert_eq!(script.chain_to("gcc", None), None);
+        assert_eq!(script.chain_to(Stage::Cudafe, None).unwrap().len(), 2);
+        assert_eq!(script.chain_to(Stage::Nvlink, None), None);
     }
 }

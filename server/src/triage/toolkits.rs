@@ -53,7 +53,7 @@ pub fn named(path: &Path) -> Result<Toolkit> {
 pub fn installed(nvcc: &Path, given: &[PathBuf]) -> Result<Vec<Toolkit>> {
     // Either the toolkit's folder or its nvcc may be a link.
     let beside = [nvcc.to_owned(), canonical(nvcc)].map(|nvcc| nvcc.ancestors().nth(3).map(Path::to_owned));
-    let beside = beside.into_iter().flatten().filter(|parent| parent.parent().is_some() && is_private(parent));
+    let beside = beside.into_iter().flatten().filter(|parent| parent.parent().is_some() && is_guarded(parent));
     let parents = beside.chain(usual_parents());
     let roots = parents.flat_map(|parent| parent.read_dir().into_iter().flatten().flatten()).map(|entry| entry.path());
     let is_home = |name: &str| name == "CUDA_HOME" || name.starts_with("CUDA_PATH");
@@ -74,7 +74,7 @@ fn nvcc_in(root: &Path) -> Option<PathBuf> {
 }
 
 /// Anyone could have put a program in a folder such as `/tmp`.
-fn is_private(folder: &Path) -> bool {
+fn is_guarded(folder: &Path) -> bool {
     #[cfg(unix)]
     return folder.metadata().is_ok_and(|it| std::os::unix::fs::MetadataExt::mode(&it) & 0o002 == 0);
     #[cfg(not(unix))]

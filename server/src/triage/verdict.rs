@@ -1,13 +1,13 @@
 //! What became of one run, and whether two runs failed in the same way.
 
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use super::copies::with_users_paths;
 use super::script::Step;
-use crate::failure::{Cause, Failure, Outcome, Signal};
+use crate::failure::{Cause, Failure, Outcome, Place, Signal};
+use crate::rules::Stage;
 use crate::target::Arch;
+use crate::text::pattern;
 
 #[derive(Clone, Debug)]
 pub struct Verdict {
@@ -32,12 +32,9 @@ impl Verdict {
         let messages = with_users_paths(&lines.flat_map(|line| [line, "\n"]).collect::<String>());
         let outcome = stopped.map_or_else(|| Outcome::of(code, &messages), Outcome::Fails);
         let last = last.filter(|_| outcome != Outcome::Compiles);
-        static NAMED: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"(?m)(cudafe\+\+|cicc|ptxas|nvlink)"?' died|^(ptxas|nvlink) (?:fatal|error)"#)
-                .expect("a valid pattern")
-        });
+        let blamed = pattern!(r#"(?m)(cudafe\+\+|cicc|ptxas|nvlink)"?' died|^(ptxas|nvlink) (?:fatal|error)"#);
         // A wrapper around nvcc may keep the steps to itself.
-        let named = || Some(NAMED.captures(&messages)?.iter().skip(1).flatten().next()?.as_str());
+        let named = || Some(blamed.captures(&messages)?.iter().skip(1).flatten().next()?.as_str());
         let tool = last.map(Step::tool).or_else(named).map(str::to_owned);
         Self { outcome, tool, arch: last.and_then(Step::arch), messages }
     }
@@ -51,20 +48,31 @@ impl Verdict {
         self.outcome.cause().is_some_and(|cause| cause != Cause::Rejected)
     }
 
-    /// `ok`, `rejected`, `limit`, `crash`, `hang` or `out-of-memory`.
-    pub fn name(&self) -> &'static str {
+    /// As the user is told it. What the assembler or the linker refuses is a limit of the target; cicc's own late errors
+    /// are its bugs.
+    pub fn cause(&self) -> Option<Cause> {
         match self.outcome.cause() {
-            None => "ok",
-            // What the assembler or the linker refuses is a limit of the target; cicc's own late errors are its bugs.
-            Some(Cause::LateError) if self.tool.as_deref() == Some("cicc") => "crash",
-            Some(Cause::LateError) => "limit",
-            Some(cause) => cause.name(),
+            Some(Cause::LateError) if self.stage() == Some(Stage::Cicc) => Some(Cause::Crash),
+            Some(Cause::LateError) => Some(Cause::Limit),
+            cause => cause,
         }
     }
 
+    /// `ok`, `rejected`, `limit`, `crash`, `hang` or `out-of-memory`.
+    pub fn name(&self) -> &'static str {
+        self.cause().map_or("ok", Cause::name)
+    }
+
+    /// Whether it is a limit that holds however the code is optimised. Registers are the optimiser's choice, and so are
+    /// the copies of an asm statement that define one name twice.
+    pub fn is_hard_limit(&self) -> bool {
+        self.cause() == Some(Cause::Limit)
+            && !pattern!("Register allocation|regcount|Duplicate definition").is_match(self.key_line())
+    }
+
     /// The tool, if it is one of NVIDIA's stages.
-    pub fn stage(&self) -> Option<&str> {
-        self.tool.as_deref().filter(|tool| ["cudafe++", "cicc", "ptxas", "nvlink", "nvopencc"].contains(tool))
+    pub fn stage(&self) -> Option<Stage> {
+        Stage::named(self.tool.as_deref()?)
     }
 
     pub fn key_line(&self) -> &str {
@@ -101,12 +109,10 @@ fn signal_in(line: &str) -> Option<i32> {
 
 /// A key line, less what changes when code is taken out.
 fn gist(key_line: &str) -> String {
-    static VARYING: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"^.*?(?:\(\d+\)|:\d+|, line \d+) ?[:;]|\b0x[0-9a-f]+\b|\d+ bytes|(\b_Z\w+)|%\w+\d";
-        Regex::new(pattern).expect("a valid pattern")
-    });
+    let varying = pattern!(r"\b0x[0-9a-f]+\b|\d+ bytes|(\b_Z\w+)|%\w+\d");
     let steady = |found: &Captures| found.get(1).map(|name| function_name(name.as_str())).unwrap_or_default();
-    signal_in(key_line).map_or_else(|| VARYING.replace_all(key_line, steady).trim().to_owned(), death_notice)
+    signal_in(key_line)
+        .map_or_else(|| varying.replace_all(Place::split(key_line).1, steady).trim().to_owned(), death_notice)
 }
 
 /// A symbol's qualified name, without template arguments and parameters.
@@ -151,6 +157,7 @@ mod tests {
             "a.cu(3): internal error: at \"x.c\", line 8"
         ));
         assert!(!are_alike("Segmentation fault", "a.cu(2): error: expected a \";\"\nSegmentation fault"));
+        assert!(!are_alike("cicc: A.cpp:1: Assertion `x' failed.", "cicc: B.cpp:2: Assertion `x' failed."));
         assert!(!verdict("cicc", "Segmentation fault").is_like(&verdict("ptxas", "Segmentation fault")));
     }
 }

@@ -7,6 +7,7 @@ struct Scale {
 void forbidden(int) = delete;
 template struct Box<int>;
 extern template void run<int>(int*);
+auto tagged(Tag tag) { return decltype(tag){get<decltype(tag){}>()}; }
 const std::string& marks("#;");
 
 __global__ void k(float* v, float a, float b) {

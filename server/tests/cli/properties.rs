@@ -116,6 +116,10 @@ fn however_a_file_is_saved_it_gets_the_same_findings_and_its_fixes_reparse_and_s
     expect_alike(&fixed, &expected);
     expect_alike(&again, &fixed);
     assert_eq!((&again["fixed"], &again["gaps"]), (&0.into(), &Value::Array(Vec::new())));
+    // A fix that does not reparse is undone, and so is still on offer.
+    for left in again["findings"].as_array().unwrap().iter().filter(|it| it["severity"] != "info") {
+        assert!(left["fixes"].as_array().unwrap().iter().all(|fix| fix["kind"] != "source"), "{left:#}");
+    }
     for (path, Layout { saving: (comment, save), newline, .. }) in &chosen {
         let bytes = fs::read(laid_out.path(path)).unwrap();
         let bom = save("");

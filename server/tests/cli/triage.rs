@@ -115,7 +115,24 @@ fn a_limit_is_mapped_from_a_symbol_or_a_ptx_line_to_the_source() {
         let project = Project::with(&[("a.cu", &format!("{fine}{text}"))]);
         let result = triage(&project, "--no-rules --no-toolkits", "-cubin -arch=sm_80");
         assert_eq!(gist(&result), format!("limit ptxas {kernel} a.cu {line}"));
+        assert_eq!(result["tried"], json!([]), "no level moves a hard limit");
     }
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn headers_that_no_line_names_or_that_only_cpath_finds_are_compiled() {
+    let main = "#define QUOTED(name) #name\n#include QUOTED(near.h)\n";
+    let project = Project::with(&[("a.cu", main), ("near.h", "#include <far.h>\n"), ("inc/far.h", NAMED_OPERAND)]);
+    let run = || {
+        let mut command = project.command("triage a.cu --confirm-only --no-rules --nvcc");
+        Run::of(command.arg(required_nvcc()).args(["--", "-cubin"]).env("CPATH", "inc"))
+    };
+    run().expect(1, "cicc crashes on this file");
+    project.write("near.h", "\0");
+    run().expect(2, "near.h: it holds binary data");
+    project.remove("near.h");
+    run().expect(1, "near.h: No such file");
 }
 
 #[test]

@@ -37,6 +37,17 @@ fn a_crash_that_comes_one_run_in_ten_is_measured_and_located() {
     assert_eq!(result["workarounds"], serde_json::json!([]), "a lucky run proves nothing");
 }
 
+#[test]
+fn two_crashes_that_need_a_level_each_get_the_mildest_pair() {
+    let project = Project::with(&[("a.cu", &format!("{SOURCE}__global__ void other() {{\n  bang();\n}}\n"))]);
+    let script = r#"die() { echo "nvcc error   : '$1' died due to signal 11"; exit 11; }
+        case "$*" in *"-Xcicc -O"[01]*) ;; *) grep -q boom "$source" && die cicc ;; esac
+        case "$*" in *"-Xptxas -O"[01]*) ;; *) grep -q bang "$source" && die ptxas ;; esac; exit 0"#;
+    let result = json(Run::of(&mut triage(&project, "a.cu", script)).expect(1, ""));
+    let [workaround] = &result["workarounds"].as_array().unwrap()[..] else { panic!("{result:#}") };
+    assert_eq!(workaround["flags"], serde_json::json!(["-Xcicc", "-O1", "-Xptxas", "-O1"]));
+}
+
 /// Crashes on the whole file, and stalls on anything less.
 fn stalled_search(project: &Project) -> Child {
     let stall = stage("sleep 100");

@@ -79,6 +79,7 @@ fn mistakes_in_the_fixes() {
     expect_mistake(FIXED, "calm", "quiet", "examples/plain.fixed.cu:3", "the fix now differs");
     expect_mistake(MANIFEST, "edits = ", "add_flags = [\"-G\"] # ", "examples/plain.fixed.cu:1", "no fix changes");
     expect_mistake(MANIFEST, "\"calm\"", "\"boom\"", "examples/plain.cu:3", "after the fixes, this is left");
+    expect_mistake(MANIFEST, "\"calm\"", "\"calm)\"", "examples/plain.cu:3", "code that does not parse");
 }
 
 #[test]

@@ -12,7 +12,7 @@ local function check_program()
   end
   if vim.fn.executable(cmd[1]) == 0 then
     return health.error(('`%s` was not found'):format(cmd[1]), {
-      "Run `cargo install --path server` in deice's checkout, and put Cargo's bin folder on PATH.",
+      "Run `cargo install --locked --path server` in deice's checkout, and put Cargo's bin folder on PATH.",
       "Or name the program: vim.lsp.config('deice', { cmd = { '/path/to/deice', 'server' } })",
     })
   end

@@ -21,12 +21,35 @@ function M.client()
   return vim.lsp.get_clients({ name = 'deice' })[1]
 end
 
+---@param buffer integer
+local function has_name(buffer)
+  return vim.api.nvim_buf_get_name(buffer) ~= ''
+end
+
+--- Neovim gives every buffer without a name the URI of `/`, and would show its findings and make its fixes there.
+---@param buffer integer
+---@param callback fun()
+function M.once_named(buffer, callback)
+  if has_name(buffer) then
+    return callback()
+  end
+  -- Not local to the buffer, since `:write NAME` drops those.
+  vim.api.nvim_create_autocmd({ 'BufFilePost', 'BufWritePost' }, {
+    callback = function(event)
+      if event.buf == buffer and has_name(buffer) then
+        callback()
+        return true
+      end
+    end,
+  })
+end
+
 --- C and C++ buffers that were opened before the first CUDA one had no server to attach to.
 --- Build files are attached as well: a flag fix edits them, so it must know their unsaved text.
 ---@param client vim.lsp.Client
 function M.attach_buffers(client)
   local function attach_if_wanted(buffer)
-    local is_file = vim.api.nvim_buf_is_loaded(buffer) and vim.bo[buffer].buftype == ''
+    local is_file = vim.api.nvim_buf_is_loaded(buffer) and vim.bo[buffer].buftype == '' and has_name(buffer)
     local is_build = EDITED_BUILD_FILES:match(vim.fs.basename(vim.api.nvim_buf_get_name(buffer)))
     if is_file and (is_build or vim.list_contains(client.config.filetypes or {}, vim.bo[buffer].filetype)) then
       vim.lsp.buf_attach_client(buffer, client.id)
@@ -66,10 +89,10 @@ end
 ---@return string
 function M.root(buffer)
   local marked = vim.fs.root(buffer, { '.git', 'deice.toml' })
-  local file, cwd = vim.api.nvim_buf_get_name(buffer), vim.fn.getcwd()
-  if marked or file == '' then
-    return marked or cwd
+  if marked then
+    return marked
   end
+  local file, cwd = vim.api.nvim_buf_get_name(buffer), vim.fn.getcwd()
   local function has_build(folder)
     return folder ~= vim.uv.os_homedir()
       and vim.iter(BUILD_FILES):any(function(name)

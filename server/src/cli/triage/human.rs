@@ -42,8 +42,8 @@ pub fn triage(triage: &Triage, here: &Path) -> String {
     let failed: Vec<String> = triage
         .trials
         .iter()
-        .filter(|it| it.outcome != "ok")
-        .map(|it| format!("{} ({})", it.change, it.outcome))
+        .filter(|it| !it.verdict.compiles())
+        .map(|it| format!("{} ({})", it.change, it.verdict.name()))
         .collect();
     lines.extend((!failed.is_empty()).then(|| format!("Tried in vain: {}", failed.join(", "))));
     for finding in &triage.refuted {

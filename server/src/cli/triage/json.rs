@@ -19,6 +19,7 @@ pub fn triage(triage: &Triage, here: &Path) -> Value {
     culprits.sort_by_key(|&(rank, failure, _)| (rank, failure));
     let failures = triage.incidents().filter(|it| !it.verdict.compiles());
     let refuted = triage.refuted.iter().map(|it| with(place(&it.span, here), json!({"rule": it.rule.name()})));
+    let tried = triage.trials.iter().map(|it| json!({"change": it.change, "outcome": it.verdict.name()}));
     let rest = json!({
         "culprits": culprits.iter().map(|&(_, failure, it)| culprit(it, failure, here)).collect::<Value>(),
         "workarounds": triage.workarounds.iter().map(|it| workaround(it, here)).collect::<Value>(),
@@ -28,7 +29,7 @@ pub fn triage(triage: &Triage, here: &Path) -> Value {
         "configuration": triage.configuration,
         "rate": {"failures": triage.rate.failures, "runs": triage.rate.runs},
         "failures": failures.map(incident).collect::<Value>(),
-        "tried": triage.trials.iter().map(|it| json!({"change": it.change, "outcome": it.outcome})).collect::<Value>(),
+        "tried": tried.collect::<Value>(),
         "refuted": refuted.collect::<Value>(),
         "doubts": triage.doubts,
         "interrupted": triage.is_partial,

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::{Refutation, Remark};
-use crate::check::Finding;
 use crate::facts::Witness;
 use crate::fixes::Fix;
 use crate::target::{Release, Target};
@@ -46,7 +45,7 @@ impl Trial {
             is_partial: triage.is_partial,
             release: triage.build.release,
             remarks,
-            refuted: refuted(triage, unit).iter().map(Refutation::of).collect(),
+            refuted: triage.refuted.iter().map(Refutation::of).collect(),
             targets: workspace.targets(unit)?,
             texts,
             changed: BTreeSet::new(),
@@ -80,11 +79,6 @@ impl Trial {
     pub fn review(&mut self, workspace: &Workspace) {
         self.changed = self.texts.keys().filter(|path| self.differs(path, workspace)).cloned().collect();
     }
-}
-
-/// A header alone instantiates none of its templates, so it refutes nothing.
-fn refuted<'a>(triage: &'a Triage, unit: &Path) -> &'a [Finding] {
-    if is_header(unit) { &[] } else { &triage.refuted }
 }
 
 fn remark(triage: &Triage, incident: &Incident, unit: &Arc<Source>) -> Remark {
@@ -141,7 +135,7 @@ fn summary(triage: &Triage, unit: &Path, remarks: &[Remark]) -> String {
     if triage.build.has_doubtful_flags() {
         text += " Only some of the build's flags are known; the setting `flags` gives them all.";
     }
-    if !refuted(triage, unit).is_empty() {
+    if !triage.refuted.is_empty() {
         text += &format!(" Predictions withdrawn until the file changes: {}.", triage.refuted.len());
     }
     if triage.is_partial { format!("The triage was cancelled. So far: {text}") } else { text }

@@ -1,37 +1,32 @@
 //! What the compiler's own words say about the place of a failure.
 
-use std::sync::LazyLock;
-
 use anyhow::Result;
-use regex::Regex;
 
 use super::listing::lines_span;
-use crate::failure::{Cause, Failure};
-use crate::text::Span;
+use crate::failure::{Cause, Failure, Place};
+use crate::text::{Span, pattern};
 use crate::triage::copies::Copies;
 use crate::triage::probe::{Answer, Probe};
 use crate::triage::verdict::{Verdict, function_name};
 
 /// The user's line that the message names, or else the first that it names as leading there.
 pub fn named_line(verdict: &Verdict, copies: &Copies) -> Option<Span> {
-    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(\S.*?)(?:\((\d+)\)|:(\d+)(?::\d+)?) ?: |at line (\d+) of (.+)$").expect("a valid pattern")
-    });
+    let instantiation = |line| {
+        let found = pattern!(r"at line (\d+) of (.+)$").captures(line)?;
+        Some(Place { file: found.get(2)?.as_str(), line: found[1].parse().ok()? })
+    };
     let is_key = |line: &&str| Failure::in_output(line).is_some_and(|it| it.key_line == verdict.key_line());
     verdict.messages.lines().skip_while(|line| !is_key(line)).find_map(|line| {
-        let found = PLACE.captures(line)?;
-        let source = copies.original_of(found.get(1).or(found.get(5))?.as_str())?;
-        let number: usize = (2..=4).find_map(|group| found.get(group))?.as_str().parse().ok()?;
-        Some(lines_span(source, number.checked_sub(1)?, number - 1))
+        let place = Place::split(line).0.or_else(|| instantiation(line))?;
+        let line = place.line.checked_sub(1)?;
+        Some(lines_span(copies.original_of(place.file)?, line, line))
     })
 }
 
 /// The function that the message names, by its symbol or by a line of PTX.
 pub fn named_function(probe: &Probe) -> Option<String> {
-    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"function '?(_Z\w+)|function '(\w+)'|\.ptx, line (\d+)").expect("a valid pattern")
-    });
-    let found = NAMED.captures(probe.failure.key_line())?;
+    let named = pattern!(r"function '?(_Z\w+)|function '(\w+)'|\.ptx, line (\d+)");
+    let found = named.captures(probe.failure.key_line())?;
     if let Some(symbol) = found.get(1).or(found.get(2)) {
         return Some(function_name(symbol.as_str()));
     }

@@ -6,7 +6,6 @@ mod cut;
 mod listing;
 mod search;
 mod slim;
-mod uses;
 
 use std::collections::BTreeSet;
 
@@ -15,16 +14,16 @@ use anyhow::Result;
 pub use clues::named_line;
 pub use slim::slimmed;
 
-use super::outline::{Kind, Outline};
+use super::outline::{Kind, Outline, Uses};
 use super::probe::{Answer, Probe};
 use crate::check::Finding;
 use crate::facts::Witness;
+use crate::rules::Stage;
 use crate::syntax::Lexer;
 use crate::text::Span;
 use blame::Clues;
 use listing::Listing;
 use search::Search;
-use uses::Uses;
 
 const MAX_CULPRITS: usize = 8;
 
@@ -92,7 +91,7 @@ pub fn locate(probe: &Probe, findings: &[Finding]) -> Result<Located> {
         Search { outline: &outline, uses: &uses, ask: &ask, width, gone: BTreeSet::new(), needed: Vec::new() };
     unless_cancelled(search.run(&suspects))?;
     let mut ranked = blame::ranked(&search, &clues);
-    if listing.is_preprocessed() && probe.failure.stage() != Some("cudafe++") {
+    if listing.is_preprocessed() && probe.failure.stage() != Some(Stage::Cudafe) {
         unless_cancelled(demote_mere_uses(&search, &mut ranked))?;
     }
 

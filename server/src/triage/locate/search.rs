@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 
-use super::uses::Uses;
 use crate::triage::monitor::in_parallel;
-use crate::triage::outline::{Kind, Outline};
+use crate::triage::outline::{Kind, Outline, Uses};
 use crate::triage::probe::Answer;
 
 /// Each piece that is found costs a bisection. Past these counts, the rest of a round's pieces just stay.

@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::listing::Listing;
-use super::uses::Uses;
 use crate::syntax::Word;
-use crate::triage::outline::{Kind, Outline};
+use crate::triage::outline::{Kind, Outline, Uses};
 use crate::triage::probe::Probe;
 
 /// What the front end uses where no code names it: for launches, `new`, braces, `typeid` and structured bindings.

@@ -5,10 +5,12 @@
 
 mod names;
 mod parse;
+mod uses;
 
 use std::ops::Range;
 
 pub use names::Tokens;
+pub use uses::Uses;
 
 use crate::syntax::{Kind as TokenKind, Lexer, Word};
 

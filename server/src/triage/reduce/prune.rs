@@ -1,14 +1,17 @@
 //! Takes out declarations and statements, but not those whose names the rest still uses: few probes are then wasted on
 //! code that cannot compile.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
 
 use super::directives::{Directive, Splice, spliced};
-use crate::triage::outline::{Kind, Outline, Tokens};
+use crate::triage::outline::{Kind, Outline, Tokens, Uses};
 
 pub struct Pruner<'a> {
     outline: &'a Outline<'a>,
     tokens: Tokens<'a>,
+    uses: Uses<'a>,
     /// The names in macros that are left.
     in_directives: FxHashSet<&'a str>,
 }
@@ -19,6 +22,7 @@ impl<'a> Pruner<'a> {
         Self {
             outline,
             tokens: Tokens::new(&outline.tokens),
+            uses: Uses::of(outline),
             in_directives: directives.flat_map(|it| it.words).collect(),
         }
     }
@@ -111,26 +115,12 @@ impl<'a> Pruner<'a> {
     fn live(&self, pieces: &[usize]) -> Vec<bool> {
         let outline = self.outline;
         let names = |piece: usize| outline.pieces[piece].declares.iter().map(|&token| outline.tokens[token].text);
-        let mut removed: FxHashSet<usize> = pieces.iter().copied().collect();
-        removed.retain(|&piece| !names(piece).any(|name| self.in_directives.contains(name)));
-        let mut declaring: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
-        removed.iter().for_each(|&piece| names(piece).for_each(|name| declaring.entry(name).or_default().push(piece)));
-        let mut is_live = vec![false; outline.pieces.len()];
-        let mut waiting: Vec<usize> = outline.children(None).collect();
-        while let Some(piece) = waiting.pop() {
-            if is_live[piece] || removed.contains(&piece) || outline.pieces[piece].parent.is_some_and(|it| !is_live[it])
-            {
-                continue;
-            }
-            is_live[piece] = true;
-            waiting.extend(outline.children(Some(piece)));
-            for token in outline.own(piece) {
-                let Some(declarers) = declaring.get_mut(token.text) else { continue };
-                for declarer in declarers.extract_if(.., |it| outline.pieces[*it].scope.contains(&token.at)) {
-                    removed.remove(&declarer);
-                    waiting.push(declarer);
-                }
-            }
+        let is_free = |&piece: &usize| !names(piece).any(|name| self.in_directives.contains(name));
+        let free: Vec<usize> = pieces.iter().copied().filter(is_free).collect();
+        let unused = self.uses.unused(&free, &[], &BTreeSet::new());
+        let mut is_live: Vec<bool> = Vec::with_capacity(outline.pieces.len());
+        for (index, piece) in outline.pieces.iter().enumerate() {
+            is_live.push(!unused.contains(&index) && piece.parent.is_none_or(|parent| is_live[parent]));
         }
         is_live
     }

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{compiler_name, message};
-use crate::failure::Signal;
+use crate::failure::{Cause, Signal};
 use crate::rule_tests;
-use crate::rules::{Rule, RuleFolder};
+use crate::rules::{Rule, RuleFolder, Stage};
 use crate::syntax::{Headers, Include, Kind, Lexer, Node, SourceFile, Unit};
 use crate::target::Target;
-use crate::text::{Encoding, Source};
+use crate::text::{Encoding, Source, pattern};
 use crate::triage::outline::Outline;
 use crate::triage::probe::Probe;
 use crate::triage::reduce::Reduction;
@@ -108,7 +108,7 @@ fn is_declared_name(node: &Node) -> bool {
 /// The first PTX instruction of an `asm`, with its first modifier.
 fn instruction(node: Node) -> Option<String> {
     let asm = node.descendants().find(|it| it.is("gnu_asm_expression"))?;
-    let opcode = regex::Regex::new(r#"(?:["\s;{]|\\[nt])([a-z][a-z0-9]*\.\w+)"#).expect("a valid pattern");
+    let opcode = pattern!(r#"(?:["\s;{]|\\[nt])([a-z][a-z0-9]*\.\w+)"#);
     Some(opcode.captures(asm.text())?[1].to_owned())
 }
 
@@ -132,26 +132,13 @@ fn example(code: &str, marked: usize, flags: &[String]) -> String {
 
 fn manifest(probe: &Probe, trigger: &str) -> String {
     let (failure, build) = (&probe.failure, &probe.lab.build);
-    let stage = failure.stage().unwrap_or("cicc");
-    let kind = match failure.name() {
-        "hang" | "out-of-memory" => "hang",
-        "limit" => "late-error",
+    let stage = failure.stage().unwrap_or(Stage::Cicc).name();
+    let kind = match failure.cause() {
+        Some(Cause::Hang | Cause::OutOfMemory) => "hang",
+        Some(Cause::Limit) => "late-error",
         _ => "crash",
     };
-    let signal = failure.signal().map(|number| Signal::Unix(number as u8));
-    let signatures: Vec<String> = match signal
-        .filter(|it| it.name().is_some_and(|name| message(probe).contains(name)) || message(probe).contains("died"))
-    {
-        _ if kind == "hang" => Vec::new(),
-        Some(signal) => signal.name().map(str::to_owned).into_iter().chain([format!("died due to {signal}")]).collect(),
-        // Numbers differ between releases and between files.
-        None => vec![
-            regex::Regex::new(r"\b(?:0x[0-9a-f]+|[0-9]+|_Z\w+)\b")
-                .expect("a valid pattern")
-                .replace_all(&regex::escape(message(probe)), r"\w+")
-                .into_owned(),
-        ],
-    };
+    let signatures = if kind == "hang" { Vec::new() } else { signatures(probe) };
     let quoted = |text: &str| toml::Value::from(text).to_string();
     let debug = if build.flags.device_debug() { "device_debug = true\n" } else { "" };
     format!(
@@ -163,6 +150,18 @@ fn manifest(probe: &Probe, trigger: &str) -> String {
         signatures.iter().map(|it| quoted(it)).collect::<Vec<_>>().join(", "),
         build.release.without_build(),
     )
+}
+
+/// The failure's message as patterns: for a death, in the words of either shell.
+fn signatures(probe: &Probe) -> Vec<String> {
+    let message = message(probe);
+    let is_told =
+        |signal: &Signal| signal.name().is_some_and(|name| message.contains(name)) || message.contains("died");
+    match probe.failure.signal().map(|number| Signal::Unix(number as u8)).filter(is_told) {
+        Some(signal) => signal.name().map(str::to_owned).into_iter().chain([format!("died due to {signal}")]).collect(),
+        // Numbers differ between releases and between files.
+        None => vec![pattern!(r"\b(?:0x[0-9a-f]+|[0-9]+|_Z\w+)\b").replace_all(&regex::escape(message), r"\w+").into()],
+    }
 }
 
 #[cfg(test)]

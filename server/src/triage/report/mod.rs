@@ -13,8 +13,11 @@ use anyhow::{Context, Result, ensure};
 use super::probe::Probe;
 use super::reduce::{Reduction, reduce};
 use super::run::Triage;
+use crate::failure::Place;
 use crate::workspace::{Workspace, canonical, write_atomically};
 use privacy::Censor;
+
+use crate::text::pattern;
 
 const REPRODUCER: &str = "repro.cu";
 const PTX: &str = "repro.ptx";
@@ -150,14 +153,12 @@ fn compiler_name(probe: &Probe) -> String {
 
 /// The failure's message, without the place in the original that it starts with.
 fn message<'a>(probe: &'a Probe) -> &'a str {
-    let line = probe.failure.key_line();
-    let place = regex::Regex::new(r"^.*?(?:\(\d+\) ?:|, line \d+;) *").expect("a valid pattern").find(line);
-    &line[place.map_or(0, |it| it.end())..]
+    Place::split(probe.failure.key_line()).1
 }
 
 /// Whether a text starts as `heading` makes it.
 fn has_heading(text: &str) -> bool {
-    regex::Regex::new(r"^// \S+ of CUDA [0-9.]+ fails:.*\n// nvcc ").expect("a valid pattern").is_match(text)
+    pattern!(r"^// \S+ of CUDA [0-9.]+ fails:.*\n// nvcc ").is_match(text)
 }
 
 /// The comment at the top of a reproducer.

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::privacy::Censor;
 use super::{PTX, REPRODUCER};
+use crate::rules::Stage;
 use crate::triage::confirm::{Confirmation, confirm};
 use crate::triage::copies::{Copies, Texts};
 use crate::triage::lab::Lab;
@@ -54,7 +55,7 @@ pub fn observe(original: &Probe, reduction: &Reduction, censor: &Censor) -> Resu
     let is_noise = |line: &&str| line.starts_with("ptxas info") || line.contains("bytes stack frame");
     let lines: Vec<&str> = failed.verdict.messages.lines().filter(|line| !is_noise(line)).collect();
     observed.output = Some(lines.join("\n").replace(&format!("/{REPRODUCER}"), REPRODUCER).trim().to_owned());
-    if failed.verdict.stage() == Some("ptxas") {
+    if failed.verdict.stage() == Some(Stage::Ptxas) {
         let probe = Probe::new(&lab, Texts::new(), *failed)?;
         if let Some((step, ptx)) = probe.ptxas() {
             observed.ptxas = ptxas_alone(&probe, &script, step, censor.ptx(&String::from_utf8_lossy(ptx)))?;

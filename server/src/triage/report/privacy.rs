@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::text::pattern;
+
 /// Shorter values, such as `1` or `true`, are no secrets and would be found everywhere.
 const LEAST_SECRET_BYTES: usize = 8;
 
@@ -27,7 +29,7 @@ impl Censor {
         let is_telling = |(folder, _): &(PathBuf, _)| folder.components().count() > 2;
         let mut replacements: Vec<_> =
             folders.filter(is_telling).map(|(it, shown)| (it.display().to_string(), shown)).collect();
-        let is_secret = Regex::new("(?i)token|secret|passw|credential|key|auth|cookie").expect("a valid pattern");
+        let is_secret = pattern!("(?i)token|secret|passw|credential|key|auth|cookie");
         let variables = std::env::vars_os().filter(|(name, _)| is_secret.is_match(&name.to_string_lossy()));
         let secrets =
             variables.filter_map(|(_, value)| value.into_string().ok()).filter(|it| it.len() >= LEAST_SECRET_BYTES);
@@ -44,7 +46,7 @@ impl Censor {
     /// PTX spells strings and debug information as lists of numbers, whose lengths must stay.
     pub fn ptx(&self, ptx: &str) -> String {
         let homes = std::env::home_dir().map(|it| it.display().to_string()).filter(|it| it.len() > 1);
-        let digits = Regex::new(r"(^|[^b0-9])[0-9]+").expect("a valid pattern");
+        let digits = pattern!(r"(^|[^b0-9])[0-9]+");
         let mut ptx = self.text(ptx);
         for hidden in self.replacements.iter().map(|(hidden, _)| hidden).chain(&homes) {
             let numbers: Vec<String> = hidden.bytes().map(|byte| byte.to_string()).collect();

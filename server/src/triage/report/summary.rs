@@ -59,7 +59,8 @@ pub fn of(probe: &Probe, triage: &Triage, reduction: &Reduction, flags: &[String
     page += &format!("## Versions\n\n{}\n", block(versions.trim_start()));
     if !triage.trials.is_empty() {
         let width = triage.trials.iter().map(|it| it.change.len()).max().unwrap_or(0);
-        let rows: String = triage.trials.iter().map(|it| format!("{:width$}  {}\n", it.change, it.outcome)).collect();
+        let rows: String =
+            triage.trials.iter().map(|it| format!("{:width$}  {}\n", it.change, it.verdict.name())).collect();
         page += &format!("## Flags and toolkits tried on the original file\n\n{}\n", block(&rows));
     }
     if !triage.workarounds.is_empty() {

@@ -1,15 +1,19 @@
 //! Ways around a failure. Each is proven by a compile of the whole file.
 
+mod flags;
+
 use std::path::PathBuf;
 use std::sync::Mutex;
 
 use anyhow::Result;
 
+pub use flags::as_words;
+
 use super::copies::Texts;
 use super::lab::Build;
 use super::lock;
 use super::monitor::in_parallel;
-use super::probe::{Answer, Probe};
+use super::probe::Probe;
 use super::resources::{self, Cost, Resources};
 use super::verdict::Verdict;
 use crate::check::Finding;
@@ -18,7 +22,6 @@ use crate::target::Release;
 use crate::text::{self, Edit};
 use crate::workspace::toolkit::Toolkit;
 
-const LEVELS: [&str; 3] = ["-O2", "-O1", "-O0"];
 const MAX_SOURCE_FIXES: usize = 6;
 
 #[derive(Clone, Debug)]
@@ -54,8 +57,7 @@ impl Workaround {
 pub struct Trial {
     /// Such as `-Xptxas -O1`, `without -G` or `CUDA 12.4.131`.
     pub change: String,
-    /// As `Verdict::name` gives it.
-    pub outcome: &'static str,
+    pub verdict: Verdict,
 }
 
 /// Source fixes, then flags from the mildest, then toolkits.
@@ -68,6 +70,8 @@ pub struct Found {
 pub struct Finder<'a> {
     pub probe: &'a Probe<'a>,
     pub kernel: Option<&'a str>,
+    /// Another failure lies behind the first.
+    pub has_several: bool,
     pub before: Resources,
 }
 
@@ -145,89 +149,12 @@ impl Finder<'_> {
         Ok(())
     }
 
-    /// A stage's level cannot change what an earlier stage does.
-    fn flags(&self, findings: &[&Finding], found: &mut Found) -> Result<()> {
-        let (stage, flags) = (self.probe.failure.stage(), &self.probe.lab.build.flags);
-        let is_level = |flag: &String| flag.contains("=-O") || flag == "-G";
-        for fix in findings.iter().flat_map(|finding| &finding.fixes) {
-            if matches!(&fix.change, Change::Flags { add, remove } if !add.iter().chain(remove).any(is_level)) {
-                self.try_flags(fix.clone(), found)?;
-            }
-        }
-        for tool in ["-Xptxas", "-Xcicc"] {
-            if stage != Some("cudafe++") && (stage != Some("cicc") || tool == "-Xcicc") {
-                self.ladder(tool, found)?;
-            }
-        }
-        let fix = |title: &str, add: &[&str], remove: &[&str], caveat: &str| {
-            let [add, remove] = [add, remove].map(|flags| flags.iter().map(|it| (*it).to_owned()).collect());
-            Fix { title: title.into(), change: Change::Flags { add, remove }, caveat: Some(caveat.into()) }
-        };
-        if flags.has("-G") {
-            self.try_flags(
-                fix("Build without `-G`", &[], &["-G"], "the file's device code cannot be debugged"),
-                found,
-            )?;
-        } else if found.workarounds.is_empty() {
-            self.try_flags(fix("Build with `-G`", &["-G"], &[], "no device code of the file is optimised"), found)?;
-        }
-        Ok(())
-    }
-
-    /// Goes down from the level in use, to the first that works.
-    fn ladder(&self, tool: &str, found: &mut Found) -> Result<()> {
-        let flags = &self.probe.lab.build.flags;
-        let in_use = LEVELS.iter().position(|level| flags.has(&format!("{tool}={level}")));
-        let mut failing = in_use.map_or("-O3", |index| LEVELS[index]);
-        for level in &LEVELS[in_use.map_or(0, |index| index + 1)..] {
-            if flags.device_debug() {
-                break;
-            }
-            // ptxas alone tells cheaply that a level does not help.
-            if tool == "-Xptxas" && self.probe.ask_ptxas(&[level])? == Answer::Same {
-                found.trials.push(Trial { change: format!("{tool} {level}"), outcome: self.probe.failure.name() });
-            } else {
-                let effect = if *level == "-O0" { "not optimised by this stage" } else { "optimised less" };
-                let fix = Fix {
-                    title: format!("Build with `{tool} {level}`"),
-                    change: Change::Flags { add: vec![format!("{tool}={level}")], remove: Vec::new() },
-                    caveat: Some(format!("all device code of the file is {effect}; `{failing}` still fails")),
-                };
-                if self.try_flags(fix, found)? {
-                    break;
-                }
-            }
-            failing = level;
-        }
-        Ok(())
-    }
-
-    fn try_flags(&self, fix: Fix, found: &mut Found) -> Result<bool> {
-        let Change::Flags { add, remove } = &fix.change else { return Ok(false) };
-        let words =
-            add.iter().map(|flag| as_words(flag).join(" ")).chain(remove.iter().map(|flag| format!("without {flag}")));
-        let change = words.collect::<Vec<_>>().join(" ");
-        let own = &self.probe.lab.build;
-        let is_new = found.trials.iter().all(|trial| trial.change != change);
-        let Some(flags) = own.flags.changed(add, remove).ok().filter(|_| is_new) else { return Ok(false) };
-        let build = Build { flags, ..own.clone() };
-        let mut verdict = self.probe.screen(&build)?;
-        if !verdict.is_like(&self.probe.failure) {
-            verdict = self.probe.compile(&Texts::new(), &build)?;
-        }
-        found.trials.push(Trial { change, outcome: verdict.name() });
-        if verdict.compiles() {
-            found.workarounds.push(self.proven(Remedy::Fix(fix), build, Texts::new(), &verdict));
-        }
-        Ok(verdict.compiles())
-    }
-
     /// Bisects toolkits, which are in order of distance from the user's, for the nearest without the failure.
     fn nearest_toolkit(&self, toolkits: &[&Toolkit], found: &mut Found) -> Result<()> {
         let own = &self.probe.lab.build;
         let build_with = |it: &Toolkit| Build { nvcc: it.nvcc.clone(), release: it.release, flags: own.flags.clone() };
         let mut record = |toolkit: &Toolkit, verdict: &Verdict| {
-            found.trials.push(Trial { change: format!("CUDA {}", toolkit.release), outcome: verdict.name() });
+            found.trials.push(Trial { change: format!("CUDA {}", toolkit.release), verdict: verdict.clone() });
         };
         // Those before `failing` are taken to fail, and those from `clear` on not to.
         let (mut failing, mut clear) = (0, toolkits.len());
@@ -252,7 +179,7 @@ impl Finder<'_> {
         };
         let build = build_with(nearest);
         let verdict = self.probe.compile(&Texts::new(), &build)?;
-        found.trials.push(Trial { change: format!("CUDA {}", nearest.release), outcome: verdict.name() });
+        found.trials.push(Trial { change: format!("CUDA {}", nearest.release), verdict: verdict.clone() });
         if verdict.compiles() {
             let edge = clear.checked_sub(1).map_or(own.release, |index| toolkits[index].release);
             let bound = if nearest.release > own.release { "last" } else { "first" };
@@ -265,9 +192,4 @@ impl Finder<'_> {
         }
         Ok(())
     }
-}
-
-/// `-Xptxas=-O0` as people write it.
-pub fn as_words(flag: &str) -> Vec<&str> {
-    flag.split_once('=').filter(|_| flag.starts_with("-X")).map_or(vec![flag], |(name, value)| vec![name, value])
 }

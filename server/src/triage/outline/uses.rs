@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::{Kind, Outline};
 use crate::syntax::Word;
-use crate::triage::outline::{Kind, Outline};
 
 pub struct Uses<'a> {
     outline: &'a Outline<'a>,

@@ -1,0 +1,127 @@
+//! The mildest flags that get around a failure.
+
+use anyhow::Result;
+
+use super::{Finder, Found, Remedy, Trial};
+use crate::check::Finding;
+use crate::fixes::{Change, Fix};
+use crate::rules::Stage;
+use crate::triage::copies::Texts;
+use crate::triage::lab::Build;
+use crate::triage::probe::Answer;
+
+const LEVELS: [&str; 4] = ["-O3", "-O2", "-O1", "-O0"];
+const PTXAS: &str = "-Xptxas";
+const CICC: &str = "-Xcicc";
+
+fn fix(title: String, add: Vec<String>, remove: Vec<String>, caveat: String) -> Fix {
+    Fix { title, change: Change::Flags { add, remove }, caveat: Some(caveat) }
+}
+
+impl Finder<'_> {
+    pub(super) fn flags(&self, findings: &[&Finding], found: &mut Found) -> Result<()> {
+        let (failure, flags) = (&self.probe.failure, &self.probe.lab.build.flags);
+        let is_level = |flag: &String| flag.contains("=-O") || flag == "-G";
+        for fix in findings.iter().flat_map(|finding| &finding.fixes) {
+            if matches!(&fix.change, Change::Flags { add, remove } if !add.iter().chain(remove).any(is_level)) {
+                self.try_flags(fix.clone(), found)?;
+            }
+        }
+        // A stage's level cannot change what an earlier stage does, and nvcc takes none together with `-G`.
+        if !failure.is_hard_limit() && !flags.device_debug() && failure.stage() != Some(Stage::Cudafe) {
+            if failure.stage() != Some(Stage::Cicc) {
+                self.lower_one(PTXAS, found)?;
+            }
+            self.lower_one(CICC, found)?;
+            if self.has_several && found.workarounds.is_empty() {
+                self.lower_both(found)?;
+            }
+        }
+        let debug = vec!["-G".to_owned()];
+        if flags.has("-G") {
+            let caveat = "the file's device code cannot be debugged";
+            self.try_flags(fix("Build without `-G`".into(), Vec::new(), debug, caveat.into()), found)?;
+        } else if found.workarounds.is_empty() && !failure.is_hard_limit() {
+            let caveat = "no device code of the file is optimised";
+            self.try_flags(fix("Build with `-G`".into(), debug, Vec::new(), caveat.into()), found)?;
+        }
+        Ok(())
+    }
+
+    /// The level that the build gives a stage, then those below it.
+    fn levels(&self, option: &str) -> &'static [&'static str] {
+        let is_given = |level: &&str| self.probe.lab.build.flags.has(&format!("{option}={level}"));
+        &LEVELS[LEVELS.iter().position(is_given).unwrap_or(0)..]
+    }
+
+    /// Goes down from the level in use, to the first that works.
+    fn lower_one(&self, option: &str, found: &mut Found) -> Result<()> {
+        for pair in self.levels(option).windows(2) {
+            let (failing, level) = (pair[0], pair[1]);
+            // ptxas alone tells cheaply that a level does not help.
+            if option == PTXAS && self.probe.ask_ptxas(&[level])? == Answer::Same {
+                found.trials.push(Trial { change: format!("{option} {level}"), verdict: self.probe.failure.clone() });
+                continue;
+            }
+            let effect = if level == "-O0" { "not optimised by this stage" } else { "optimised less" };
+            let caveat = format!("all device code of the file is {effect}; `{failing}` still fails");
+            let add = vec![format!("{option}={level}")];
+            if self.try_flags(fix(format!("Build with `{option} {level}`"), add, Vec::new(), caveat), found)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Each of two failures may need the level of another stage. This finds the mildest of cicc's with ptxas at its
+    /// lowest, and then the mildest of ptxas's with that.
+    fn lower_both(&self, found: &mut Found) -> Result<()> {
+        let works = |cicc: &str, ptxas: &str, found: &mut Found| {
+            let add = vec![format!("{CICC}={cicc}"), format!("{PTXAS}={ptxas}")];
+            let title = format!("Build with `{CICC} {cicc} {PTXAS} {ptxas}`");
+            let caveat = "all device code of the file is optimised less by both stages; neither flag is enough alone";
+            self.try_flags(fix(title, add, Vec::new(), caveat.into()), found)
+        };
+        let Some((lowest, milder)) = self.levels(PTXAS)[1..].split_last() else { return Ok(()) };
+        for cicc in &self.levels(CICC)[1..] {
+            if !works(cicc, lowest, found)? {
+                continue;
+            }
+            for ptxas in milder {
+                if works(cicc, ptxas, found)? {
+                    // The one with the lowest level is of no use now.
+                    found.workarounds.remove(0);
+                    break;
+                }
+            }
+            break;
+        }
+        Ok(())
+    }
+
+    fn try_flags(&self, fix: Fix, found: &mut Found) -> Result<bool> {
+        let Change::Flags { add, remove } = &fix.change else { return Ok(false) };
+        let words =
+            add.iter().map(|flag| as_words(flag).join(" ")).chain(remove.iter().map(|flag| format!("without {flag}")));
+        let change = words.collect::<Vec<_>>().join(" ");
+        let own = &self.probe.lab.build;
+        let is_new = found.trials.iter().all(|trial| trial.change != change);
+        let Some(flags) = own.flags.changed(add, remove).ok().filter(|_| is_new) else { return Ok(false) };
+        let build = Build { flags, ..own.clone() };
+        let mut verdict = self.probe.screen(&build)?;
+        if !verdict.is_like(&self.probe.failure) {
+            verdict = self.probe.compile(&Texts::new(), &build)?;
+        }
+        let compiles = verdict.compiles();
+        if compiles {
+            found.workarounds.push(self.proven(Remedy::Fix(fix), build, Texts::new(), &verdict));
+        }
+        found.trials.push(Trial { change, verdict });
+        Ok(compiles)
+    }
+}
+
+/// `-Xptxas=-O0` as people write it.
+pub fn as_words(flag: &str) -> Vec<&str> {
+    flag.split_once('=').filter(|_| flag.starts_with("-X")).map_or(vec![flag], |(name, value)| vec![name, value])
+}
