@@ -42,6 +42,10 @@ impl<'a> Env<'a> {
         self.0.iter().rfind(|(bound, _)| *bound == name).map(|&(_, argument)| argument)
     }
 
+    pub fn arguments(self) -> impl Iterator<Item = Arg<'a>> {
+        self.0.iter().map(|&(_, argument)| argument)
+    }
+
     pub fn is_known(self) -> bool {
         self.0.iter().all(|(_, argument)| *argument != Arg::Unknown && *argument != Arg::Type(Type::Unknown))
     }

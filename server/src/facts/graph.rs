@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reach::is_only_named;
 use super::{At, Env, Instance, Program, Reach, Type, Witness, functions};
-use crate::syntax::{DeclKind, Item, Node, Qualifier};
+use crate::syntax::{DeclKind, Item, Launchers, Node, Qualifier};
 
 #[derive(Clone, Copy)]
 pub struct Visit<'a> {
@@ -81,26 +81,36 @@ impl<'a> Program<'a> {
     pub(super) fn graph(&self, reach: Reach) -> Rc<Graph<'a>> {
         self.recall(&self.known.graphs, reach, || {
             if matches!(reach, Reach::Launched | Reach::Instantiated) {
-                return self.explore(self.roots(), reach);
+                return self.explore(self.roots(reach), reach);
             }
             let keeps_external = reach == Reach::Generated || self.ask_view(|it| it.mode.device_debug || it.mode.rdc);
-            let is_root = |visit: &&Visit<'a>| {
-                let function = visit.instance.function;
-                let is_instantiated_here = visit.from.is_none_or(|(site, _)| site.is("template_instantiation"));
-                let is_kept = keeps_external && is_instantiated_here && functions::is_external(function);
-                function.is("lambda_expression")
-                    || self.is_kernel(function)
-                    || (is_kept && (reach == Reach::Generated || self.is_device_code(function)))
+            let is_launched = |it: &&Visit<'a>| {
+                it.instance.function.is("lambda_expression") || self.is_kernel(it.instance.function)
+            };
+            let is_kept = |it: &Visit<'a>| {
+                it.from.is_none_or(|(site, _)| site.is("template_instantiation"))
+                    && functions::is_external(it.instance.function)
+                    && (reach == Reach::Generated || self.is_device_code(it.instance.function))
             };
             let launched = self.graph(Reach::Launched);
-            let roots = launched.visits.iter().filter(is_root);
-            self.explore(roots.map(|it| Visit { from: it.from.map(|(site, _)| (site, None)), ..*it }).collect(), reach)
+            let launched = launched.visits.iter().filter(is_launched);
+            let launched = launched.map(|it| Visit { from: it.from.map(|(site, _)| (site, None)), ..*it });
+            let external = if keeps_external { self.roots(reach) } else { Vec::new() };
+            self.explore(external.into_iter().filter(is_kept).chain(launched).collect(), reach)
         })
     }
 
+    /// `None` unless the graph keeps to them.
+    fn launchers(&self, reach: Reach) -> Option<&'a Launchers> {
+        (reach == Reach::Launched).then(|| self.ask_view(|view| view.unit.launchers()))?
+    }
+
     /// Functions that are not templates, and explicit instantiations.
-    fn roots(&self) -> Vec<Visit<'a>> {
-        let (mut roots, entries) = (Vec::new(), self.ask_view(|view| view.unit.entries()));
+    fn roots(&self, reach: Reach) -> Vec<Visit<'a>> {
+        let (mut roots, mut entries) = (Vec::new(), self.ask_view(|view| view.unit.entries()));
+        if let Some(launchers) = self.launchers(reach) {
+            entries.retain(|item| launchers.contains(item));
+        }
         let nodes = entries.iter().flat_map(|item| item.root().descendants_outside(functions::is_callable));
         for node in nodes {
             let mut add = |function: Node<'a>, env, from| {
@@ -135,7 +145,7 @@ impl<'a> Program<'a> {
 
     /// Breadth first, so that chains are short; certain paths first, so that a doubtful one never hides them.
     fn explore(&self, roots: Vec<Visit<'a>>, reach: Reach) -> Rc<Graph<'a>> {
-        let (mut graph, mut work) = (Graph::default(), 0);
+        let (mut graph, mut work, launchers) = (Graph::default(), 0, self.launchers(reach));
         let (mut doubtful, mut certain): (VecDeque<_>, VecDeque<_>) = roots.into_iter().partition(|it| it.doubtful);
         while let Some(mut visit) = certain.pop_front().or_else(|| doubtful.pop_front()) {
             let known = graph.indices_of(visit.instance.function).len();
@@ -159,7 +169,10 @@ impl<'a> Program<'a> {
             }
             // What an earlier view has worked out costs nothing, so a later one gets at least as far as it would alone.
             let before = self.work.get();
-            let edges = self.edges(visit.instance, self.pruning(reach));
+            let edges = match launchers {
+                Some(launchers) => self.launching_edges(visit.instance, launchers).into(),
+                None => self.edges(visit.instance, self.pruning(reach)),
+            };
             work += self.work.get() - before;
             for edge in edges.iter() {
                 let is_doubtful = visit.doubtful || edge.site.is_doubtful();

@@ -16,6 +16,7 @@ mod graph;
 mod initializers;
 mod inlining;
 pub mod jumps;
+mod launches;
 mod layout;
 mod library_types;
 mod linkage;
@@ -111,7 +112,8 @@ struct Known<'a> {
     edges: Memo<(Instance<'a>, liveness::Pruning), Rc<[reach::Edge<'a>]>>,
     graphs: Memo<Reach, Rc<graph::Graph<'a>>>,
     qualified: Memo<(Node<'a>, Qualifier), bool>,
-    sites: Memo<Node<'a>, Rc<[Node<'a>]>>,
+    sites: Memo<Node<'a>, &'a [Node<'a>]>,
+    launching_sites: Memo<Node<'a>, &'a [Node<'a>]>,
     branches: Memo<Node<'a>, Rc<[Node<'a>]>>,
     inlined: Memo<Instance<'a>, u64>,
     asm: Memo<Node<'a>, Option<Rc<asm::Asm<'a>>>>,

@@ -9,7 +9,7 @@ use crate::syntax::{Item, Node, Qualifier};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reach {
-    /// Host code, and the kernels and device lambdas that it names.
+    /// The kernels and device lambdas that host code names, and the host code on the way to them.
     Launched,
     /// The front end works through it: all but templates that nothing uses.
     Instantiated,
@@ -111,43 +111,46 @@ impl<'a> Program<'a> {
     /// The functions that an instance calls, constructs or names with template arguments.
     pub(super) fn edges(&self, instance: Instance<'a>, pruning: Pruning) -> Rc<[Edge<'a>]> {
         self.recall(&self.known.edges, (instance, pruning), || {
-            let edge = |site: Node<'a>| {
-                let callee = match site.kind() {
-                    "lambda_expression" if site != instance.function && site.has(Qualifier::Device) => {
-                        Instance { function: site, ..instance }
-                    }
-                    "call_expression" if pruning == Pruning::Optimised => self.with_constants(instance.at(site))?,
-                    "call_expression" | "compound_literal_expression" | "subscript_expression" => {
-                        self.instance_called(instance.at(site))?
-                    }
-                    "template_function" if is_only_named(site) => self.instance_called(instance.at(site))?,
-                    _ if site.fills("declarator") && site.parent()?.is("declaration") => {
-                        self.instance_called(instance.at(site))?
-                    }
-                    _ => return None,
-                };
-                Some(Edge { site, callee })
-            };
-            self.live_sites(instance, pruning).into_iter().filter_map(edge).collect()
+            self.live_sites(instance, pruning).into_iter().filter_map(|it| self.edge(instance, it, pruning)).collect()
         })
+    }
+
+    pub(super) fn edge(&self, instance: Instance<'a>, site: Node<'a>, pruning: Pruning) -> Option<Edge<'a>> {
+        let callee = match site.kind() {
+            "lambda_expression" if site != instance.function && site.has(Qualifier::Device) => {
+                Instance { function: site, ..instance }
+            }
+            "call_expression" if pruning == Pruning::Optimised => self.with_constants(instance.at(site))?,
+            "call_expression" | "compound_literal_expression" | "subscript_expression" => {
+                self.instance_called(instance.at(site))?
+            }
+            "template_function" if is_only_named(site) => self.instance_called(instance.at(site))?,
+            _ if site.fills("declarator") && site.parent()?.is("declaration") => {
+                self.instance_called(instance.at(site))?
+            }
+            _ => return None,
+        };
+        Some(Edge { site, callee })
     }
 
     /// The places in an instance that may call, construct or name a function of the project.
     pub(super) fn live_sites(&self, instance: Instance<'a>, pruning: Pruning) -> Vec<Node<'a>> {
         let sites = self.recall(&self.known.sites, instance.function, || {
-            own_nodes(instance.function)
-                .filter(|&it| (it.has_children() || it.fills("declarator")) && self.may_be_edge(it))
-                .collect()
+            self.keep(possible_sites(instance.function).filter(|&it| self.may_be_edge(it)))
         });
-        if sites.is_empty() {
+        self.live_among(sites, instance, pruning)
+    }
+
+    pub(super) fn live_among(&self, nodes: &[Node<'a>], instance: Instance<'a>, pruning: Pruning) -> Vec<Node<'a>> {
+        if nodes.is_empty() {
             return Vec::new();
         }
         let dead = self.dead_code(instance, pruning);
-        sites.iter().copied().filter(|&site| !dead.contains(site)).collect()
+        nodes.iter().copied().filter(|&node| !dead.contains(node)).collect()
     }
 
     /// Rules out, once for all instances of a function, what cannot lead to a function of the project.
-    fn may_be_edge(&self, node: Node<'a>) -> bool {
+    pub(super) fn may_be_edge(&self, node: Node<'a>) -> bool {
         let may_be_class = |of: Type| matches!(of, Type::Record(..) | Type::Unknown);
         match node.kind() {
             "call_expression" => node.field("function").is_some_and(|function| {
@@ -159,13 +162,7 @@ impl<'a> Program<'a> {
                     || self.enclosing_class(At::new(node)).is_some()
             }),
             "subscript_expression" => node.field("argument").is_some_and(|it| may_be_class(self.type_of(At::new(it)))),
-            "compound_literal_expression" | "template_function" | "lambda_expression" => true,
-            _ => {
-                node.fills("declarator")
-                    && node
-                        .parent()
-                        .is_some_and(|it| it.is("declaration") && it.field("type").is_some_and(super::names::is_name))
-            }
+            _ => true,
         }
     }
 
@@ -191,6 +188,16 @@ impl<'a> Program<'a> {
         let constants: Vec<Binding> = functions::parameters(callee.function).filter_map(bind).collect();
         Some(Instance { env: self.extend(callee.env, &constants), ..callee })
     }
+}
+
+/// The places in a function that have the form of a call, a construction or a function's name.
+pub(super) fn possible_sites(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let declares_object = |it: Node| it.is("declaration") && it.field("type").is_some_and(super::names::is_name);
+    own_nodes(function).filter(move |&node| {
+        node.is_any(["call_expression", "subscript_expression", "compound_literal_expression", "lambda_expression"])
+            || (node.is("template_function") && is_only_named(node))
+            || (node.fills("declarator") && node.parent().is_some_and(declares_object))
+    })
 }
 
 /// `kernel<float>` as a value, rather than as the thing called or declared.

@@ -84,12 +84,15 @@ impl Affected {
             is_hit |= some;
             unsettled.arch |= some && !all;
         }
+        if !is_hit {
+            return None;
+        }
         let flags = pass.target.flags();
         let (debug, rdc) = (flags.and_then(Flags::known_device_debug), flags.and_then(Flags::known_rdc));
         let standard = flags.and_then(Flags::known_standard).map(|given| given.unwrap_or(17));
         let has = |flag: &String| flags.is_some_and(|flags| flags.has(flag));
         let may_have = |flag: &String| !has(flag) && flags.is_some_and(|flags| flags.doubts.names(flag));
-        is_hit &= self.device_debug.zip(debug).is_none_or(|(wanted, given)| wanted == given)
+        let has_flags = self.device_debug.zip(debug).is_none_or(|(wanted, given)| wanted == given)
             && self.rdc.zip(rdc).is_none_or(|(wanted, given)| wanted == given)
             && self.min_standard.zip(standard).is_none_or(|(least, given)| given >= least)
             && self.flags.iter().all(|flag| has(flag) || may_have(flag))
@@ -99,7 +102,7 @@ impl Affected {
             || (self.rdc.is_some() && rdc.is_none())
             || (self.min_standard.is_some() && standard.is_none())
             || self.flags.iter().chain(&self.without_flags).any(may_have);
-        is_hit.then_some(unsettled)
+        has_flags.then_some(unsettled)
     }
 
     /// Whether some, and whether all, of the architectures that the pass may be for are hit.

@@ -10,7 +10,7 @@ use super::item::Item;
 use super::lexer::{Kind, Word};
 use super::mask::{MarkKind, Masked, Removal};
 use super::revision::{Revision, body_of};
-use super::split::{declared_names, shape_words, split};
+use super::split::{shape_words, split};
 use super::token::{Token, text_at};
 use crate::text::Source;
 
@@ -64,7 +64,6 @@ impl Expansion {
             let words = &tokens[cut.tokens.clone()];
             words.iter().filter(|token| token.is_word()).for_each(|token| this.mentions.add(&token.text, index));
             shape_words(words).for_each(|word| this.mentions.add(word, index));
-            declared_names(words).into_iter().for_each(|name| this.declarations.add(name, index));
             this.note_namespace_uses(words, index as u32);
             let stands_apart = !cut.is_by_layout
                 && is_fresh_start(cut.tokens.start)
@@ -73,6 +72,10 @@ impl Expansion {
             let mut item = Item::new(source, cut, &tokens, own);
             item.is_packed = is_packed;
             item.body = stands_apart.then(|| body_of(words)).flatten();
+            item.names.iter().for_each(|&name| this.declarations.add_word(name, index));
+            if item.may_have_device_lambda() {
+                this.mentions.add("<device lambda>", index);
+            }
             if item.may_define_device_variable {
                 this.mentions.add("<device variable>", index);
             }

@@ -32,7 +32,10 @@ impl Summary {
 
 impl Index {
     pub fn add(&mut self, word: &str, item: usize) {
-        let word = Word::of(word);
+        self.add_word(Word::of(word), item);
+    }
+
+    pub fn add_word(&mut self, word: Word, item: usize) {
         let items = self.items.entry(word).or_default();
         if items.last() != Some(&(item as u32)) {
             items.push(item as u32);

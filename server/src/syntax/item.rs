@@ -3,9 +3,12 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use smallvec::SmallVec;
+
+use super::lexer::Word;
 use super::mask::{MarkKind, Qualifier, Removal};
 use super::revision::Revision;
-use super::split::{Cut, Namespace};
+use super::split::{Cut, Namespace, declared_names, may_define_class};
 use super::token::{Spelling, Token};
 use super::tree::{Limit, Tree};
 use super::{Gap, Node, limits};
@@ -66,7 +69,7 @@ impl Mark {
 }
 
 /// Where a match may begin, for all that an item's text says: the number of a pattern, and the place of a node.
-pub type Openings = smallvec::SmallVec<[(u32, u32); 2]>;
+pub type Openings = SmallVec<[(u32, u32); 2]>;
 
 #[derive(Debug)]
 pub struct Item {
@@ -79,6 +82,10 @@ pub struct Item {
     pub marks: Vec<Mark>,
     /// At namespace scope or, with `static`, in a function. It errs towards yes.
     pub may_define_device_variable: bool,
+    /// What it may declare outside itself.
+    pub(super) names: SmallVec<[Word; 2]>,
+    /// It may define a class, itself or in a function. It errs towards yes.
+    pub(super) may_define_class: bool,
     /// The part of the file in which an edit changes no other item, so long as this one stays whole.
     pub(super) body: Option<Range<u32>>,
     /// A bit for each qualifier among the marks.
@@ -97,7 +104,8 @@ impl Item {
         text.reserve(cut.tokens.len() * 6);
         let mut removals = removals.into_iter().peekable();
         let (mut depth, mut deepest, token_count) = (0, 0, cut.tokens.len());
-        for (index, token) in cut.tokens.clone().zip(&tokens[cut.tokens]) {
+        let words = &tokens[cut.tokens.clone()];
+        for (index, token) in cut.tokens.zip(words) {
             match runs.last_mut().and_then(|run| Some((gap_before(token, run, source)?, run))) {
                 Some((gap, run)) => {
                     text.extend([gap, token.text.as_str()]);
@@ -145,6 +153,8 @@ impl Item {
             namespace,
             in_anonymous_namespace,
             is_packed: false,
+            names: declared_names(words).into_iter().map(Word::of).collect(),
+            may_define_class: may_define_class(words),
             body: None,
             marks,
             runs,
@@ -198,6 +208,7 @@ impl Item {
             text: self.text.clone(),
             namespace: Arc::clone(&self.namespace),
             marks: self.marks.iter().map(mark).collect(),
+            names: self.names.clone(),
             body: self.body.as_ref().map(shifted),
             runs: self.runs.iter().map(run).collect(),
             exceeded_limit: self.exceeded_limit.clone(),

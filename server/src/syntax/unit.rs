@@ -10,7 +10,7 @@ use super::expansion::Expansion;
 use super::index::{Index, Summary};
 use super::lexer::Word;
 use super::preprocess::{Headers, Preprocessor};
-use super::{Gap, Item, SourceFile};
+use super::{Gap, Item, Launchers, SourceFile};
 use crate::target::{Flags, Pass, Predefined};
 use crate::text::Span;
 
@@ -27,6 +27,7 @@ pub struct Unit {
     declarations: Directory,
     used_names: OnceCell<FxHashSet<Word>>,
     namespace_aliases: OnceCell<FxHashMap<SmolStr, Vec<SmolStr>>>,
+    launchers: OnceCell<Option<Launchers>>,
     flags: Option<Flags>,
     consulted: Vec<(SmolStr, Option<Predefined>)>,
 }
@@ -57,6 +58,7 @@ impl Unit {
             declarations: Directory::default(),
             used_names: OnceCell::new(),
             namespace_aliases: OnceCell::new(),
+            launchers: OnceCell::new(),
             flags,
             consulted,
         }
@@ -102,21 +104,29 @@ impl Unit {
     }
 
     pub fn items_mentioning(&self, word: &str) -> impl Iterator<Item = &Item> + use<'_> {
+        self.items_with(Word::of(word))
+    }
+
+    pub(super) fn items_with(&self, word: Word) -> impl Iterator<Item = &Item> + use<'_> {
         self.indexed(word, &self.mentions, |expansion| &expansion.mentions)
+    }
+
+    /// `None` when any declaration may be one.
+    pub fn launchers(&self) -> Option<&Launchers> {
+        self.launchers.get_or_init(|| Launchers::of(self)).as_ref()
     }
 
     /// The items that may declare a name at namespace scope.
     pub fn items_declaring(&self, name: &str) -> impl Iterator<Item = &Item> + use<'_> {
-        self.indexed(name, &self.declarations, |expansion| &expansion.declarations)
+        self.indexed(Word::of(name), &self.declarations, |expansion| &expansion.declarations)
     }
 
     fn indexed<'a>(
         &'a self,
-        word: &str,
+        word: Word,
         directory: &'a Directory,
         index: fn(&Expansion) -> &Index,
     ) -> impl Iterator<Item = &'a Item> + use<'a> {
-        let word = Word::of(word);
         let (row, bits) = Summary::place(word);
         let row = directory[row].get_or_init(|| self.expansions.iter().map(|it| index(it).summary.0[row]).collect());
         let likely = row.iter().zip(&self.expansions).filter(move |(noted, _)| **noted & bits == bits);

@@ -137,7 +137,7 @@ impl Flags {
 
 /// Whether a normalised option is this one, which may be only a name.
 pub(super) fn is_option(given: &str, option: &str) -> bool {
-    given == option || given.split('=').next() == Some(option)
+    given.strip_prefix(option).is_some_and(|rest| rest.is_empty() || (rest.starts_with('=') && !option.contains('=')))
 }
 
 /// nvcc splits list options at commas that are not escaped or inside quotes or brackets.
