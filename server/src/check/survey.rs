@@ -63,7 +63,8 @@ impl Survey {
             }
         }
         let is_whole = program.unit().gaps.is_empty() && !program.has_skipped_instances();
-        let reached = [Reach::Instantiated, Reach::Generated].into_iter().flat_map(|reach| program.reached_items(reach));
+        let reached =
+            [Reach::Instantiated, Reach::Generated].into_iter().flat_map(|reach| program.reached_items(reach));
         let used: FxHashSet<*const Item> = reached.map(std::ptr::from_ref).collect();
         for item in searched {
             // Some other project may instantiate a template that this one does not.

@@ -46,6 +46,10 @@ impl Witness {
 #[derive(Clone)]
 pub enum Clue<'a> {
     One(Witness),
+    /// A parameter and its size.
+    Parameter(Node<'a>, u64),
+    /// A variable's name and its size.
+    Variable(Node<'a>, u64),
     /// The calls that lead to a visit.
     Chain(Rc<Graph<'a>>, usize),
 }
@@ -54,6 +58,8 @@ impl Clue<'_> {
     pub fn witnesses(&self) -> Vec<Witness> {
         match self {
             Self::One(witness) => vec![witness.clone()],
+            Self::Parameter(node, size) => vec![Witness::new(*node, format!("this takes {size} bytes"))],
+            Self::Variable(name, size) => vec![Witness::new(*name, format!("`{}` takes {size} bytes", name.text()))],
             Self::Chain(graph, visit) => graph.chain(*visit),
         }
     }
@@ -79,8 +85,12 @@ impl<'a> Found<'a> {
         Self { number: number.try_into().unwrap_or(i128::MAX), ..self }
     }
 
-    pub fn shown_by(mut self, witnesses: impl IntoIterator<Item = Witness>) -> Self {
-        self.clues.extend(witnesses.into_iter().map(Clue::One));
+    pub fn shown_by(self, witnesses: impl IntoIterator<Item = Witness>) -> Self {
+        self.with_clues(witnesses.into_iter().map(Clue::One))
+    }
+
+    pub fn with_clues(mut self, clues: impl IntoIterator<Item = Clue<'a>>) -> Self {
+        self.clues.extend(clues);
         self
     }
 

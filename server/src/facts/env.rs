@@ -33,25 +33,29 @@ pub const ARGUMENTS: &str = "<>";
 
 /// Interned, so that comparing and hashing cost nothing however deep the types nest.
 #[derive(Clone, Copy, Debug)]
-pub struct Env<'a>(&'a [Binding<'a>]);
+pub struct Env<'a>(Option<&'a &'a [Binding<'a>]>);
 
 impl<'a> Env<'a> {
-    pub const EMPTY: Self = Self(&[]);
+    pub const EMPTY: Self = Self(None);
+
+    fn bindings(self) -> &'a [Binding<'a>] {
+        self.0.map_or(&[], |bindings| bindings)
+    }
 
     pub fn get(self, name: &str) -> Option<Arg<'a>> {
-        self.0.iter().rfind(|(bound, _)| *bound == name).map(|&(_, argument)| argument)
+        self.bindings().iter().rfind(|(bound, _)| *bound == name).map(|&(_, argument)| argument)
     }
 
     pub fn arguments(self) -> impl Iterator<Item = Arg<'a>> {
-        self.0.iter().map(|&(_, argument)| argument)
+        self.bindings().iter().map(|&(_, argument)| argument)
     }
 
     pub fn is_known(self) -> bool {
-        self.0.iter().all(|(_, argument)| *argument != Arg::Unknown && *argument != Arg::Type(Type::Unknown))
+        self.bindings().iter().all(|(_, argument)| *argument != Arg::Unknown && *argument != Arg::Type(Type::Unknown))
     }
 
     fn identity(self) -> usize {
-        if self.0.is_empty() { 0 } else { self.0.as_ptr() as usize }
+        self.0.map_or(0, |bindings| std::ptr::from_ref(bindings).addr())
     }
 }
 
@@ -71,35 +75,40 @@ impl Hash for Env<'_> {
 
 impl<'a> Program<'a> {
     pub(super) fn extend(&self, env: Env<'a>, more: &[Binding<'a>]) -> Env<'a> {
-        if more.is_empty() { env } else { self.intern(&[env.0, more].concat()) }
+        if more.is_empty() { env } else { self.intern(&[env.bindings(), more].concat()) }
     }
 
     /// The template arguments alone.
     pub(super) fn without_inlined(&self, env: Env<'a>) -> Env<'a> {
-        if !env.0.iter().any(|(_, it)| matches!(it, Arg::Inlined(_))) {
+        if !env.bindings().iter().any(|(_, it)| matches!(it, Arg::Inlined(_))) {
             return env;
         }
-        let kept: Vec<Binding> = env.0.iter().copied().filter(|(_, it)| !matches!(it, Arg::Inlined(_))).collect();
+        let kept: Vec<Binding> =
+            env.bindings().iter().copied().filter(|(_, it)| !matches!(it, Arg::Inlined(_))).collect();
         self.intern(&kept)
     }
 
     /// Stands for all calls that pass constants for the same parameters. Code that they may switch off counts as dead.
     pub(super) fn with_inlined_unknown(&self, env: Env<'a>) -> Env<'a> {
-        if !env.0.iter().any(|(_, it)| matches!(it, Arg::Inlined(Some(_)))) {
+        if !env.bindings().iter().any(|(_, it)| matches!(it, Arg::Inlined(Some(_)))) {
             return env;
         }
         let forget =
             |&(name, it): &Binding<'a>| (name, if matches!(it, Arg::Inlined(_)) { Arg::Inlined(None) } else { it });
-        self.intern(&env.0.iter().map(forget).collect::<Vec<_>>())
+        self.intern(&env.bindings().iter().map(forget).collect::<Vec<_>>())
     }
 
     fn intern(&self, bindings: &[Binding<'a>]) -> Env<'a> {
+        if bindings.is_empty() {
+            return Env::EMPTY;
+        }
         let mut envs = self.envs.borrow_mut();
-        if let Some(known) = envs.get(bindings) {
-            return Env(known);
+        if let Some(&known) = envs.get(bindings) {
+            return known;
         }
         let stored = &*self.arena.alloc_slice_copy(bindings);
-        envs.insert(stored);
-        Env(stored)
+        let env = Env(Some(self.arena.alloc(stored)));
+        envs.insert(stored, env);
+        env
     }
 }

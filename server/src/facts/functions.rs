@@ -96,8 +96,16 @@ impl<'a> Program<'a> {
         let may_inherit = || qualifier == Qualifier::NoInline || is_bare();
         self.recall(&self.known.qualified, (function, qualifier), || {
             function.has(qualifier)
-                || (may_inherit() && self.redeclarations(function).iter().any(|it| it.node.has(qualifier)))
+                || (may_inherit()
+                    && self.has_qualified_namesake(function, qualifier)
+                    && self.redeclarations(function).iter().any(|it| it.node.has(qualifier)))
         })
+    }
+
+    /// Whether an item that declares its name, or its class, has a qualifier at all. This parses nothing.
+    fn has_qualified_namesake(&self, function: Node<'a>, qualifier: Qualifier) -> bool {
+        let mut names = name(function).into_iter().flat_map(|name| name.qualifiers().into_iter().chain([name]));
+        names.any(|name| self.ask_view(|view| view.unit.items_declaring(&name.base_name()).any(|it| it.has(qualifier))))
     }
 
     pub fn is_kernel(&self, function: Node<'a>) -> bool {

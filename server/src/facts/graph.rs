@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reach::is_only_named;
 use super::{At, Env, Instance, Program, Reach, Type, Witness, functions};
-use crate::syntax::{DeclKind, Item, Launchers, Node, Qualifier};
+use crate::syntax::{DeclKind, Item, Node, Qualifier};
 
 #[derive(Clone, Copy)]
 pub struct Visit<'a> {
@@ -84,9 +84,8 @@ impl<'a> Program<'a> {
                 return self.explore(self.roots(reach), reach);
             }
             let keeps_external = reach == Reach::Generated || self.ask_view(|it| it.mode.device_debug || it.mode.rdc);
-            let is_launched = |it: &&Visit<'a>| {
-                it.instance.function.is("lambda_expression") || self.is_kernel(it.instance.function)
-            };
+            let is_launched =
+                |it: &&Visit<'a>| it.instance.function.is("lambda_expression") || self.is_kernel(it.instance.function);
             let is_kept = |it: &Visit<'a>| {
                 it.from.is_none_or(|(site, _)| site.is("template_instantiation"))
                     && functions::is_external(it.instance.function)
@@ -100,15 +99,12 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// `None` unless the graph keeps to them.
-    fn launchers(&self, reach: Reach) -> Option<&'a Launchers> {
-        (reach == Reach::Launched).then(|| self.ask_view(|view| view.unit.launchers()))?
-    }
-
     /// Functions that are not templates, and explicit instantiations.
     fn roots(&self, reach: Reach) -> Vec<Visit<'a>> {
         let (mut roots, mut entries) = (Vec::new(), self.ask_view(|view| view.unit.entries()));
-        if let Some(launchers) = self.launchers(reach) {
+        if reach == Reach::Launched
+            && let Some(launchers) = self.launchers()
+        {
             entries.retain(|item| launchers.contains(item));
         }
         let nodes = entries.iter().flat_map(|item| item.root().descendants_outside(functions::is_callable));
@@ -145,7 +141,8 @@ impl<'a> Program<'a> {
 
     /// Breadth first, so that chains are short; certain paths first, so that a doubtful one never hides them.
     fn explore(&self, roots: Vec<Visit<'a>>, reach: Reach) -> Rc<Graph<'a>> {
-        let (mut graph, mut work, launchers) = (Graph::default(), 0, self.launchers(reach));
+        let (mut graph, mut work, launchers) =
+            (Graph::default(), 0, (reach == Reach::Launched).then(|| self.launchers()).flatten());
         let (mut doubtful, mut certain): (VecDeque<_>, VecDeque<_>) = roots.into_iter().partition(|it| it.doubtful);
         while let Some(mut visit) = certain.pop_front().or_else(|| doubtful.pop_front()) {
             let known = graph.indices_of(visit.instance.function).len();

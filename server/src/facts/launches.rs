@@ -6,23 +6,31 @@ use super::{Arg, Env, Instance, Program, Type, functions, names};
 use crate::syntax::{Launchers, Node};
 
 impl<'a> Program<'a> {
+    /// `None` when any declaration may be one.
+    pub(super) fn launchers(&self) -> Option<&'a Launchers> {
+        self.recall(&self.known.launchers, (), || self.ask_view(|view| view.unit.launchers()))
+    }
+
     /// The edges of an instance that may lead to a kernel or a device lambda.
     pub(super) fn launching_edges(&self, instance: Instance<'a>, launchers: &Launchers) -> Vec<Edge<'a>> {
         let sites = self.recall(&self.known.launching_sites, instance.function, || {
             // Shares the answer only with views that have the same launchers.
-            self.ask_view(|view| view.unit.launchers());
+            self.launchers();
             let sites = super::reach::possible_sites(instance.function);
             self.keep(sites.filter(|&site| self.may_launch(site, launchers) && self.may_be_edge(site)))
         });
         let live = self.live_among(sites, instance, Pruning::FrontEnd);
         let edges = live.into_iter().filter_map(|site| self.edge(instance, site, Pruning::FrontEnd));
-        let leads_on = |it: &Edge| launchers.contains(it.callee.function.item) || has_launcher(it.callee.env, launchers);
+        let leads_on =
+            |it: &Edge| launchers.contains(it.callee.function.item) || has_launcher(it.callee.env, launchers);
         edges.filter(leads_on).collect()
     }
 
     fn may_launch(&self, site: Node<'a>, launchers: &Launchers) -> bool {
         let name = functions::called_name(site).or(site.only("template_function")).filter(|&it| names::is_name(it));
-        site.is("lambda_expression") || launchers.has_class || name.is_some_and(|it| launchers.declares(&it.base_name()))
+        site.is("lambda_expression")
+            || launchers.has_class
+            || name.is_some_and(|it| launchers.declares(&it.base_name()))
     }
 }
 

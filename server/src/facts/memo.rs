@@ -4,7 +4,7 @@
 //! from, and those passes take it as it is.
 
 use std::cell::{Cell, RefCell};
-use std::collections::hash_map::Entry;
+
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
@@ -43,11 +43,15 @@ impl<'a> Views<'a> {
     }
 }
 
-pub(super) struct Memo<K, V>(RefCell<FxHashMap<K, (V, ViewSet)>>);
+pub(super) struct Memo<K, V> {
+    /// Indices into `answers`, so that a key is hashed once even when its answer has to be worked out.
+    places: RefCell<FxHashMap<K, u32>>,
+    answers: RefCell<Vec<(V, ViewSet)>>,
+}
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
-        Self(RefCell::default())
+        Self { places: RefCell::default(), answers: RefCell::default() }
     }
 }
 
@@ -76,23 +80,27 @@ impl<'a> Program<'a> {
     }
 
     /// A question that depends on itself gets the default answer.
-    pub(super) fn recall<K: Hash + Eq + Clone, V: Clone + Default>(
+    pub(super) fn recall<K: Hash + Eq, V: Clone + Default>(
         &self,
         memo: &Memo<K, V>,
         key: K,
         compute: impl FnOnce() -> V,
     ) -> V {
         let views = &self.views;
-        match memo.0.borrow_mut().entry(key.clone()) {
-            Entry::Occupied(known) if known.get().1 & (1 << views.current.get()) != 0 => {
-                views.narrow(known.get().1);
-                return known.get().0.clone();
+        let mut answers = memo.answers.borrow_mut();
+        let place = *memo.places.borrow_mut().entry(key).or_insert(answers.len() as u32) as usize;
+        match answers.get_mut(place) {
+            Some((known, agreeing)) if *agreeing & (1 << views.current.get()) != 0 => {
+                views.narrow(*agreeing);
+                return known.clone();
             }
-            entry => drop(entry.insert_entry((V::default(), ViewSet::MAX))),
+            Some(of_other_views) => *of_other_views = (V::default(), ViewSet::MAX),
+            None => answers.push((V::default(), ViewSet::MAX)),
         }
+        drop(answers);
         let outer = views.agreeing.replace(ViewSet::MAX);
         let value = compute();
-        memo.0.borrow_mut().insert(key, (value.clone(), views.agreeing.get()));
+        memo.answers.borrow_mut()[place] = (value.clone(), views.agreeing.get());
         views.narrow(outer);
         value
     }

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
 
-use super::{At, Entity, Found, Instance, Program, Reach, Type, Value, Witness, functions};
+use super::{Arg, At, Clue, Entity, Found, Instance, Program, Reach, Type, Value, functions};
 use crate::syntax::{Node, Qualifier};
 
 /// A variable and its size.
@@ -20,11 +21,10 @@ fn largest_first<'a>(variables: &[Sized<'a>]) -> Vec<Sized<'a>> {
     sorted
 }
 
-fn shown<'a>(variables: &[Sized<'a>]) -> impl Iterator<Item = Witness> + use<'a> {
-    let describe = |(variable, size): Sized| {
-        Witness::new(variable.decl.name, format!("`{}` takes {size} bytes", variable.decl.name.text()))
-    };
-    largest_first(variables).into_iter().take(MAX_SHOWN).map(describe)
+/// The largest variables but the very largest, which has the finding.
+fn runners_up<'a>(variables: &[Sized<'a>]) -> impl Iterator<Item = Clue<'a>> + use<'a> {
+    let shown = largest_first(variables).into_iter().take(MAX_SHOWN).skip(1);
+    shown.map(|(variable, size)| Clue::Variable(variable.decl.name, size))
 }
 
 /// Where the last of some objects ends, each at the next multiple of its alignment.
@@ -36,31 +36,33 @@ fn padded_end(objects: impl Iterator<Item = (u64, u64)>) -> u64 {
 impl<'a> Program<'a> {
     /// The bytes of a function's parameters, with or without the gaps between them.
     pub fn parameter_bytes(&self, function: At<'a>, with_gaps: bool) -> Found<'a> {
+        let parameters = self.recall(&self.known.parameter_sizes, function, || self.parameter_sizes(function));
+        let total = padded_end(parameters.iter().map(|&(_, size, align)| (size, if with_gaps { align } else { 1 })));
+        let largest = parameters.iter().max_by_key(|(_, size, _)| size);
+        Found::new(function).counting(total).with_clues(largest.map(|&(it, size, _)| Clue::Parameter(it, size)))
+    }
+
+    /// Each parameter, with its size and its alignment.
+    fn parameter_sizes(&self, function: At<'a>) -> &'a [(Node<'a>, u64, u64)] {
         let certain =
             functions::parameters(function.node).filter(|it| !it.is_doubtful() || function.node.is_doubtful());
-        let sized = |parameter: Node<'a>| {
+        let types = |parameter: Node<'a>| -> SmallVec<[Type<'a>; 1]> {
             let pack = parameter
                 .only("variadic_parameter_declaration")
                 .and_then(|it| function.env.get(it.field("type")?.text()));
-            let types = match pack {
-                Some(super::Arg::Pack(arguments)) => arguments
-                    .iter()
-                    .filter_map(|it| if let super::Arg::Type(it) = it { Some(*it) } else { None })
-                    .collect(),
-                _ => vec![self.type_named(function.with(parameter))],
-            };
-            let passed = types.into_iter().map(|it| if matches!(it, Type::Reference(_)) { it } else { it.decayed() });
-            passed
-                .filter_map(|it| self.layout(it))
-                .map(move |layout| (parameter, layout.size, layout.align))
-                .collect::<Vec<_>>()
+            match pack {
+                Some(Arg::Pack(arguments)) => {
+                    arguments.iter().filter_map(|it| if let Arg::Type(it) = it { Some(*it) } else { None }).collect()
+                }
+                _ => smallvec![self.type_named(function.with(parameter))],
+            }
         };
-        let parameters: Vec<_> = certain.flat_map(sized).collect();
-        let total = padded_end(parameters.iter().map(|&(_, size, align)| (size, if with_gaps { align } else { 1 })));
-        let largest = parameters.iter().max_by_key(|(_, size, _)| size);
-        Found::new(function)
-            .counting(total)
-            .shown_by(largest.map(|&(it, size, _)| Witness::new(it, format!("this takes {size} bytes"))))
+        let sized = |(parameter, declared): (Node<'a>, Type<'a>)| match declared.decayed() {
+            _ if matches!(declared, Type::Reference(_)) => Some((parameter, 8, 8)),
+            Type::Pointer(_) => Some((parameter, 8, 8)),
+            passed => self.layout(passed).map(|layout| (parameter, layout.size, layout.align)),
+        };
+        self.keep(certain.flat_map(|it| std::iter::repeat(it).zip(types(it))).filter_map(sized))
     }
 
     /// The unit's `__constant__` bytes, when asked about its largest such variable.
@@ -70,7 +72,7 @@ impl<'a> Program<'a> {
             all.iter().filter(|(it, _)| !it.decl.name.is_doubtful() || it.decl.name == name.node).copied().collect();
         let (largest, _) = *counted.iter().max_by_key(|(_, size)| size)?;
         let total = || padded_end(counted.iter().filter_map(|&(variable, _)| self.storage(variable)));
-        (largest.decl.name == name.node).then(|| Found::new(name).counting(total()).shown_by(shown(&counted).skip(1)))
+        (largest.decl.name == name.node).then(|| Found::new(name).counting(total()).with_clues(runners_up(&counted)))
     }
 
     fn constant_variables(&self) -> Rc<[Sized<'a>]> {
@@ -99,7 +101,7 @@ impl<'a> Program<'a> {
         let variables = self.shared_variables(kernel);
         let total = variables.iter().fold(0, |total: u64, &(_, size)| total.saturating_add(size));
         let doubtful = variables.iter().any(|(it, _)| it.decl.name.is_doubtful());
-        Found::new(kernel).counting(total).doubted(doubtful).shown_by(shown(&variables).skip(1))
+        Found::new(kernel).counting(total).doubted(doubtful).with_clues(runners_up(&variables))
     }
 
     pub fn largest_shared_variable(&self, kernel: At<'a>) -> Option<Node<'a>> {

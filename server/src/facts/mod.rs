@@ -37,7 +37,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use bumpalo::Bump;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use answer::{At, Clue, Found, Witness};
 pub use constants::Value;
@@ -51,7 +51,7 @@ pub use reach::{Instance, Reach};
 pub use records::runs_constructor;
 pub use types::Type;
 
-use crate::syntax::{Decl, Node, Qualifier, Word};
+use crate::syntax::{Decl, Item, Launchers, Node, Qualifier, Word};
 use crate::target::Flags;
 use memo::{Memo, Views};
 
@@ -86,7 +86,9 @@ pub struct Program<'a> {
     /// All steps so far, of every question.
     work: Cell<usize>,
     has_skipped_instances: Cell<bool>,
-    envs: RefCell<FxHashSet<&'a [env::Binding<'a>]>>,
+    envs: RefCell<FxHashMap<&'a [env::Binding<'a>], Env<'a>>>,
+    /// The items that were searched for a declaration, in any view.
+    looked_up: RefCell<FxHashSet<*const Item>>,
     known: Known<'a>,
 }
 
@@ -114,6 +116,8 @@ struct Known<'a> {
     qualified: Memo<(Node<'a>, Qualifier), bool>,
     sites: Memo<Node<'a>, &'a [Node<'a>]>,
     launching_sites: Memo<Node<'a>, &'a [Node<'a>]>,
+    launchers: Memo<(), Option<&'a Launchers>>,
+    parameter_sizes: Memo<At<'a>, &'a [(Node<'a>, u64, u64)]>,
     branches: Memo<Node<'a>, Rc<[Node<'a>]>>,
     inlined: Memo<Instance<'a>, u64>,
     asm: Memo<Node<'a>, Option<Rc<asm::Asm<'a>>>>,
@@ -139,12 +143,13 @@ impl<'a> Program<'a> {
             work: Cell::default(),
             has_skipped_instances: Cell::default(),
             envs: RefCell::default(),
+            looked_up: RefCell::default(),
             known: Known::default(),
         }
     }
 
     fn keep<T: Copy>(&self, values: impl IntoIterator<Item = T>) -> &'a [T] {
-        self.arena.alloc_slice_copy(&Vec::from_iter(values))
+        self.arena.alloc_slice_copy(&smallvec::SmallVec::<[T; 8]>::from_iter(values))
     }
 
     /// Runs one level of a recursive question, or gives up with the default answer.

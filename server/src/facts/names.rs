@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::{At, Env, Program, Type, functions};
-use crate::syntax::{Decl, DeclKind, Node, Word};
+use crate::syntax::{Decl, DeclKind, Item, Node, Word};
 
 /// A declaration, and the template arguments of what encloses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -198,13 +198,14 @@ impl<'a> Program<'a> {
     /// Everything of this name that is declared outside any class or function, in any namespace.
     pub fn globals_named(&self, name: &str) -> &'a [Decl<'a>] {
         self.recall(&self.known.globals, Word::of(name), || {
-            let is_operator = name
-                .strip_prefix("operator")
-                .is_some_and(|rest| !rest.starts_with(|c: char| c == '_' || c.is_alphanumeric()));
-            let key = if is_operator { "operator" } else { name.trim_start_matches('~') };
-            let items = self.ask_view(|view| view.unit.items_declaring(key).collect::<Vec<_>>());
+            let items = self.ask_view(|view| view.unit.items_declaring(name).collect::<SmallVec<[&Item; 4]>>());
+            self.looked_up.borrow_mut().extend(items.iter().map(|&item| std::ptr::from_ref(item)));
             self.keep(items.iter().flat_map(|item| item.root().declarations_of(name)).filter(Decl::is_global))
         })
+    }
+
+    pub fn has_looked_up(&self, item: &Item) -> bool {
+        self.looked_up.borrow().contains(&std::ptr::from_ref(item))
     }
 
     /// The members of this name, a class's own or else its bases'.

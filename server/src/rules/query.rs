@@ -17,6 +17,8 @@ pub const FINDING: &str = "@finding";
 
 pub struct Query {
     pub patterns: Vec<Pattern>,
+    /// Every pattern needs its code to be left in the PTX.
+    pub needs_emitted_code: bool,
 }
 
 pub struct Pattern {
@@ -29,6 +31,12 @@ pub struct Pattern {
 impl Pattern {
     pub fn sieve(&self) -> &Sieve {
         self.sieve.get_or_init(|| Sieve::of(self))
+    }
+
+    fn needs_emitted_code(&self) -> bool {
+        let asks =
+            |it: &Predicate| !it.is_negated && matches!(it.condition, Condition::Is(_, fact) if fact.name == "emitted");
+        self.predicates.iter().any(|(_, predicate)| asks(predicate))
     }
 }
 
@@ -73,13 +81,6 @@ impl Query {
         })
     }
 
-    /// Whether every pattern needs its code to be left in the PTX.
-    pub fn needs_emitted_code(&self) -> bool {
-        let asks =
-            |it: &Predicate| !it.is_negated && matches!(it.condition, Condition::Is(_, fact) if fact.name == "emitted");
-        self.patterns.iter().all(|pattern| pattern.predicates.iter().any(|(_, predicate)| asks(predicate)))
-    }
-
     /// Checks the predicates' texts, once their holes are filled.
     pub fn check(&self, values: &Values) -> Result<(), Mistake> {
         let mut predicates = self.patterns.iter().flat_map(|pattern| &pattern.predicates);
@@ -97,7 +98,10 @@ pub fn parse(text: &str) -> Result<Query, Mistake> {
         check_captures(&pattern, start)?;
         patterns.push(pattern);
     }
-    if patterns.is_empty() { Err((0, "the query has no pattern".into())) } else { Ok(Query { patterns }) }
+    if patterns.is_empty() {
+        return Err((0, "the query has no pattern".into()));
+    }
+    Ok(Query { needs_emitted_code: patterns.iter().all(Pattern::needs_emitted_code), patterns })
 }
 
 fn check_captures(pattern: &Pattern, start: usize) -> Result<(), Mistake> {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashSet, FxHasher};
 
 use super::{Affected, Rule};
 use crate::facts::{Program, Reach};
-use crate::syntax::{Expansion, Item, Pick, Qualifier, Unit};
+use crate::syntax::{Expansion, Item, Pick, Qualifier, Unit, Word};
 
 /// A rule, with the values of one of its `[[affected]]` tables.
 #[derive(Clone, Copy)]
@@ -25,16 +25,33 @@ pub struct Shortlist<'a> {
 
 /// Stands for a search in the pick of an incomplete item.
 const INCOMPLETE: u32 = u32::MAX;
+/// Stands for all searches that need emitted code. Most of a library is not used, so its items wait to be parsed.
+const IF_EMITTED: u32 = u32::MAX - 1;
 
 impl<'a> Shortlist<'a> {
     pub fn new(program: &Program<'a>, searches: &[Search<'a>]) -> Self {
         let mut key = FxHasher::default();
         searches.iter().for_each(|search| search.affected.id.hash(&mut key));
+        let waiting = searches.iter().enumerate().filter(|(_, search)| search.rule.query.needs_emitted_code);
+        let waiting: Vec<(usize, Word)> = waiting
+            .flat_map(|(index, search)| search.rule.triggers().map(move |word| (index, Word::of(word))))
+            .collect();
         let mut this = Self { by_search: vec![Vec::new(); searches.len()], incomplete: Vec::new() };
         for expansion in &program.unit().expansions {
             for pick in expansion.picked(key.finish(), || pick(program, expansion, searches)).iter() {
-                let list = this.by_search.get_mut(pick.search as usize).unwrap_or(&mut this.incomplete);
-                list.push(&expansion.items[pick.item as usize]);
+                let item = &*expansion.items[pick.item as usize];
+                match pick.search {
+                    INCOMPLETE => this.incomplete.push(item),
+                    IF_EMITTED if may_be_emitted(program, item) => {
+                        let triggered = waiting.iter().filter(|(_, word)| expansion.item_mentions(pick.item, *word));
+                        triggered.for_each(|&(search, _)| this.by_search[search].push(item));
+                        this.incomplete.extend(item.gap().map(|_| item));
+                    }
+                    // It may be the code that did not parse which makes it look unused.
+                    IF_EMITTED if program.has_looked_up(item) => this.incomplete.extend(item.gap().map(|_| item)),
+                    IF_EMITTED => {}
+                    search => this.by_search[search as usize].push(item),
+                }
             }
         }
         this
@@ -42,23 +59,26 @@ impl<'a> Shortlist<'a> {
 
     /// The items in which the search with this index may find a match.
     pub fn take(&mut self, program: &Program<'a>, index: usize, rule: &Rule) -> Vec<&'a Item> {
-        let placed = rule.items_by_place(program);
+        let mut placed = rule.items_by_place(program);
         self.incomplete.extend(placed.iter().filter(|item| item.gap().is_some()));
-        let mut items = distinct(std::mem::take(&mut self.by_search[index]).into_iter().chain(placed));
-        // Most of a library's code is not used.
-        if rule.query.needs_emitted_code() {
-            items.retain(|it| {
-                it.has(Qualifier::Global) || it.may_define_device_variable || program.has_emitted_code(it)
-            });
-        }
-        items
+        placed.retain(|item| !rule.query.needs_emitted_code || may_be_emitted(program, item));
+        distinct(std::mem::take(&mut self.by_search[index]).into_iter().chain(placed))
     }
 }
 
+fn may_be_emitted(program: &Program, item: &Item) -> bool {
+    item.has(Qualifier::Global) || item.may_define_device_variable || program.has_emitted_code(item)
+}
+
 fn pick<'a>(program: &Program<'a>, expansion: &'a Expansion, searches: &[Search<'a>]) -> Vec<Pick> {
-    let (mut picks, mut examined) = (Vec::new(), vec![false; expansion.items.len()]);
+    let mut picks = Vec::new();
+    let (mut examined, mut waits) = (vec![false; expansion.items.len()], vec![false; expansion.items.len()]);
     for (search, Search { rule, affected }) in (0..).zip(searches) {
-        for &place in rule.manifest.triggers.get_ref().iter().flat_map(|word| expansion.mentioning(word)) {
+        for &place in rule.triggers().flat_map(|word| expansion.mentioning(word)) {
+            if rule.query.needs_emitted_code {
+                waits[place as usize] = true;
+                continue;
+            }
             let item = &expansion.items[place as usize];
             if !std::mem::replace(&mut examined[place as usize], true) && item.gap().is_some() {
                 picks.push(Pick { search: INCOMPLETE, item: place });
@@ -68,6 +88,7 @@ fn pick<'a>(program: &Program<'a>, expansion: &'a Expansion, searches: &[Search<
             }
         }
     }
+    picks.extend((0..).zip(waits).filter(|&(_, waits)| waits).map(|(item, _)| Pick { search: IF_EMITTED, item }));
     picks
 }
 
@@ -77,6 +98,10 @@ fn distinct<'a>(items: impl Iterator<Item = &'a Item>) -> Vec<&'a Item> {
 }
 
 impl Rule {
+    fn triggers(&self) -> impl Iterator<Item = &str> {
+        self.manifest.triggers.get_ref().iter().map(String::as_str)
+    }
+
     pub fn has_needed_words(&self, unit: &Unit) -> bool {
         let needed = &self.manifest.needs_words;
         needed.is_empty() || needed.iter().any(|word| unit.mentions(word))
@@ -87,13 +112,13 @@ impl Rule {
         if !self.has_needed_words(program.unit()) {
             return Vec::new();
         }
-        let worded = self.manifest.triggers.get_ref().iter().flat_map(|word| program.unit().items_mentioning(word));
+        let worded = self.triggers().flat_map(|word| program.unit().items_mentioning(word));
         distinct(worded.chain(self.items_by_place(program)))
     }
 
     /// The items that its triggers name by their part in the unit, rather than by a word.
     fn items_by_place<'a>(&self, program: &Program<'a>) -> Vec<&'a Item> {
-        let items = self.manifest.triggers.get_ref().iter().flat_map(|word| match word.as_str() {
+        let items = self.triggers().flat_map(|word| match word {
             "<main file>" => program.unit().main_items().collect(),
             "<generated>" => program.reached_items(Reach::Generated),
             "<emitted>" => program.reached_items(Reach::Emitted),

@@ -23,7 +23,7 @@ pub enum DeclKind {
     Concept,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Decl<'a> {
     pub kind: DeclKind,
     /// The whole declaration, which may declare other names too.
@@ -32,6 +32,13 @@ pub struct Decl<'a> {
     pub name: Node<'a>,
     /// The block, class body, function, template or item in which it is visible.
     pub scope: Node<'a>,
+}
+
+/// A name is declared by one declaration only.
+impl std::hash::Hash for Decl<'_> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
 }
 
 #[derive(Debug)]
@@ -50,7 +57,7 @@ impl Declarations {
         let mut table: FxHashMap<Word, SmallVec<[Entry; 1]>> = FxHashMap::default();
         for decl in root.descendants().filter(|node| node.has_children()).flat_map(Node::declared) {
             let entry =
-                Entry { kind: decl.kind, node: decl.node.index, name: decl.name.index, scope: decl.scope.index };
+                Entry { kind: decl.kind, node: decl.node.place(), name: decl.name.place(), scope: decl.scope.place() };
             table.entry(Word::of(&decl.name.base_name())).or_default().push(entry);
         }
         Self(table)
@@ -60,7 +67,7 @@ impl Declarations {
 impl<'a> Node<'a> {
     /// Every declaration of a name in this node's item.
     pub fn declarations_of(self, name: &str) -> impl Iterator<Item = Decl<'a>> + use<'a> {
-        let table = self.tree.declarations.get_or_init(|| Declarations::of(self.at(0)));
+        let table = self.item.tree().declarations.get_or_init(|| Declarations::of(self.at(0)));
         table.0.get(&Word::of(name)).into_iter().flatten().map(move |entry| Decl {
             kind: entry.kind,
             node: self.at(entry.node),
@@ -70,7 +77,7 @@ impl<'a> Node<'a> {
     }
 
     /// What this very node declares.
-    pub fn declared(self) -> Vec<Decl<'a>> {
+    pub fn declared(self) -> SmallVec<[Decl<'a>; 1]> {
         let one = |kind, name: Option<Node<'a>>| name.map(|name| self.decl(kind, name)).into_iter().collect();
         let each = |kind_of: &dyn Fn(Node<'a>) -> DeclKind| {
             let names = self.fields("declarator").flat_map(Node::declarator_names);
@@ -96,7 +103,7 @@ impl<'a> Node<'a> {
             "enumerator" => one(DeclKind::Enumerator, self.field("name")),
             "enum_specifier" if self.field("body").is_some() => one(DeclKind::Enum, self.field("name")),
             _ if self.is_record() && self.field("body").is_some() => one(DeclKind::Record, self.field("name")),
-            _ => Vec::new(),
+            _ => SmallVec::new(),
         }
     }
 
@@ -156,7 +163,7 @@ impl<'a> Node<'a> {
         self.declarator_chain().last().filter(|last| !last.kind().ends_with("_declarator"))
     }
 
-    fn declarator_names(self) -> Vec<Node<'a>> {
+    fn declarator_names(self) -> SmallVec<[Node<'a>; 1]> {
         match self.declarator_chain().find(|node| node.is("structured_binding_declarator")) {
             Some(bindings) => bindings.children().collect(),
             None => self.declarator_name().into_iter().collect(),
@@ -210,7 +217,7 @@ impl<'a> Node<'a> {
     }
 
     /// The qualifiers of a name, outermost first.
-    pub fn qualifiers(self) -> Vec<Node<'a>> {
+    pub fn qualifiers(self) -> SmallVec<[Node<'a>; 2]> {
         let parts = std::iter::successors(Some(self), |node| node.only("qualified_identifier")?.field("name"));
         parts.filter_map(|part| part.only("qualified_identifier")?.field("scope")).collect()
     }

@@ -129,6 +129,10 @@ impl Expansion {
         self.mentions.get(Word::of(word))
     }
 
+    pub fn item_mentions(&self, place: u32, word: Word) -> bool {
+        self.mentions.get(word).binary_search(&place).is_ok()
+    }
+
     /// What `pick` gives, which must be the same for the same key: hundreds of files may include one header.
     pub fn picked(&self, key: u64, pick: impl FnOnce() -> Vec<Pick>) -> Arc<[Pick]> {
         const MAX_KEPT: usize = 64;

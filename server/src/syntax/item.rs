@@ -165,8 +165,12 @@ impl Item {
     }
 
     pub fn root(&self) -> Node<'_> {
-        let tree = self.tree.get_or_init(|| Tree::of(if self.exceeded_limit.is_some() { "" } else { &self.text }));
-        Node::root(self, tree)
+        self.node(0)
+    }
+
+    #[inline]
+    pub(super) fn tree(&self) -> &Tree {
+        self.tree.get_or_init(|| Tree::of(if self.exceeded_limit.is_some() { "" } else { &self.text }))
     }
 
     pub fn has(&self, qualifier: Qualifier) -> bool {
@@ -250,7 +254,7 @@ impl Item {
     }
 
     pub fn node(&self, place: u32) -> Node<'_> {
-        self.root().at(place)
+        Node::new(self, place)
     }
 
     /// What `find` gives, kept for every pass and file that makes the same search.

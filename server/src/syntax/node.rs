@@ -4,48 +4,60 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use super::item::{Item, Mark};
-use super::tree::{GRAMMAR, Record, Tree, tag};
+use super::tree::{GRAMMAR, Record, tag};
 use crate::text::Span;
 
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
     pub item: &'a Item,
-    pub(super) tree: &'a Tree,
-    pub(super) index: u32,
+    record: &'a Record,
 }
 
 impl<'a> Node<'a> {
-    pub(super) fn root(item: &'a Item, tree: &'a Tree) -> Self {
-        Self { item, tree, index: 0 }
-    }
-
-    pub(super) fn at(self, index: u32) -> Self {
-        Self { index, ..self }
+    pub(super) fn new(item: &'a Item, place: u32) -> Self {
+        Self { item, record: &item.tree().records[place as usize] }
     }
 
     #[inline]
-    fn record(self) -> &'a Record {
-        &self.tree.records[self.index as usize]
+    pub(super) fn at(self, place: u32) -> Self {
+        Self::new(self.item, place)
+    }
+
+    /// The records of this node and of everything below it.
+    #[inline]
+    fn subtree(self) -> &'a [Record] {
+        &self.item.tree().records[self.record.place as usize..self.record.after as usize]
+    }
+
+    /// Goes through some records, and leaves out what is below each node that `skips` accepts.
+    #[inline]
+    fn walk(self, mut rest: &'a [Record], skips: impl Fn(Node<'a>) -> bool) -> impl Iterator<Item = Node<'a>> {
+        std::iter::from_fn(move || {
+            let node = Self { record: rest.first()?, ..self };
+            rest = &rest[if skips(node) { (node.record.after - node.record.place) as usize } else { 1 }..];
+            Some(node)
+        })
     }
 
     #[inline]
     pub fn kind(self) -> &'static str {
-        GRAMMAR.kind(self.record().kind)
+        GRAMMAR.kind(self.record.kind)
     }
 
     /// Its number among the nodes of its item.
+    #[inline]
     pub fn place(self) -> u32 {
-        self.index
+        self.record.place
     }
 
     #[inline]
     pub fn kind_id(self) -> u16 {
-        self.record().kind
+        self.record.kind
     }
 
     #[inline(always)]
     pub fn is(self, kind: &str) -> bool {
-        self.record().kind_tag == tag(kind) && self.kind() == kind
+        self.record.kind_tag == tag(kind) && self.kind() == kind
     }
 
     #[inline(always)]
@@ -60,7 +72,7 @@ impl<'a> Node<'a> {
 
     #[inline(always)]
     pub fn fills(self, field: &str) -> bool {
-        self.record().field_tag == tag(field) && self.role() == field
+        self.record.field_tag == tag(field) && self.role() == field
     }
 
     /// The node, if it is of this kind.
@@ -72,30 +84,30 @@ impl<'a> Node<'a> {
     /// The field of its parent that it fills, or nothing.
     #[inline]
     pub fn role(self) -> &'static str {
-        GRAMMAR.field(self.record().field)
+        GRAMMAR.field(self.record.field)
     }
 
     #[inline]
     pub fn is_named(self) -> bool {
-        self.record().is_named
+        self.record.is_named
     }
 
     pub fn is_error(self) -> bool {
-        self.record().is_error
+        self.record.is_error
     }
 
     pub fn has_error(self) -> bool {
-        self.record().has_error
+        self.record.has_error
     }
 
     pub fn range(self) -> Range<u32> {
-        self.record().start..self.record().end
+        self.record.start..self.record.end
     }
 
     /// Its text after macro expansion and the mask.
     #[inline]
     pub fn text(self) -> &'a str {
-        &self.item.text[self.record().start as usize..self.record().end as usize]
+        &self.item.text[self.record.start as usize..self.record.end as usize]
     }
 
     /// Its text with white space only where it separates two words.
@@ -124,17 +136,17 @@ impl<'a> Node<'a> {
     }
 
     pub fn is_doubtful(self) -> bool {
-        self.item.is_doubtful(self.record().start)
+        self.item.is_doubtful(self.record.start)
     }
 
     /// What the mask took out just before it.
     pub fn marks_before(self) -> &'a [Mark] {
-        self.item.marks_in(self.record().start..=self.record().start)
+        self.item.marks_in(self.record.start..=self.record.start)
     }
 
     #[inline]
     pub fn parent(self) -> Option<Self> {
-        (self.index > 0).then(|| self.at(self.record().parent))
+        (self.place() > 0).then(|| self.at(self.record.parent))
     }
 
     /// Innermost first, without the node itself.
@@ -144,12 +156,7 @@ impl<'a> Node<'a> {
 
     /// Tokens included.
     pub fn all_children(self) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        let (mut next, end) = (self.index + 1, self.record().after);
-        std::iter::from_fn(move || {
-            let child = (next < end).then(|| self.at(next))?;
-            next = child.record().after;
-            Some(child)
-        })
+        self.walk(&self.subtree()[1..], |_| true)
     }
 
     pub fn children(self) -> impl Iterator<Item = Node<'a>> + use<'a> {
@@ -157,7 +164,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn has_children(self) -> bool {
-        self.record().after > self.index + 1
+        self.record.after > self.place() + 1
     }
 
     pub fn first_child(self) -> Option<Self> {
@@ -168,13 +175,13 @@ impl<'a> Node<'a> {
     #[inline(always)]
     pub fn child(self, kind: &str) -> Option<Self> {
         let wanted = tag(kind);
-        self.all_children().find(|child| child.record().kind_tag == wanted && child.kind() == kind)
+        self.all_children().find(|child| child.record.kind_tag == wanted && child.kind() == kind)
     }
 
     #[inline(always)]
     pub fn field(self, name: &str) -> Option<Self> {
         let wanted = tag(name);
-        self.all_children().find(|child| child.record().field_tag == wanted && child.role() == name)
+        self.all_children().find(|child| child.record.field_tag == wanted && child.role() == name)
     }
 
     pub fn fields(self, name: &'static str) -> impl Iterator<Item = Node<'a>> + use<'a> {
@@ -188,22 +195,17 @@ impl<'a> Node<'a> {
 
     /// The node itself and everything below it, in source order.
     pub fn descendants(self) -> impl DoubleEndedIterator<Item = Node<'a>> + use<'a> {
-        (self.index..self.record().after).map(move |index| self.at(index))
+        self.subtree().iter().map(move |record| Self { record, ..self })
     }
 
     /// Like `descendants`, but leaves out what is below a descendant that `stop` accepts.
     pub fn descendants_outside(self, stop: impl Fn(Node<'a>) -> bool) -> impl Iterator<Item = Node<'a>> {
-        let (mut next, end) = (self.index, self.record().after);
-        std::iter::from_fn(move || {
-            let node = (next < end).then(|| self.at(next))?;
-            next = if node.has_children() && next != self.index && stop(node) { node.record().after } else { next + 1 };
-            Some(node)
-        })
+        self.walk(self.subtree(), move |node| node.has_children() && node != self && stop(node))
     }
 
     /// Whether `other` is this node or below it.
     pub fn contains(self, other: Node) -> bool {
-        std::ptr::eq(self.item, other.item) && (self.index..self.record().after).contains(&other.index)
+        std::ptr::eq(self.item, other.item) && (self.place()..self.record.after).contains(&other.place())
     }
 
     /// The expression inside any parentheses.
@@ -222,7 +224,7 @@ impl<'a> Node<'a> {
 
 impl PartialEq for Node<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.index == other.index && std::ptr::eq(self.item, other.item)
+        std::ptr::eq(self.record, other.record) && std::ptr::eq(self.item, other.item)
     }
 }
 
@@ -230,7 +232,7 @@ impl Eq for Node<'_> {}
 
 impl Hash for Node<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (std::ptr::from_ref(self.item), self.index).hash(state);
+        state.write_usize(std::ptr::from_ref(self.item).addr().rotate_left(20) ^ self.place() as usize);
     }
 }
 

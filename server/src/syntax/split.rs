@@ -163,25 +163,34 @@ pub fn may_define_class(tokens: &[Token]) -> bool {
 
 /// Words that stand for constructs with no keyword of their own, so that a rule's triggers can ask for them.
 pub fn shape_words(tokens: &[Token]) -> impl Iterator<Item = &'static str> {
-    (1..tokens.len()).filter_map(|at| {
+    let words = (1..tokens.len()).filter_map(|at| {
         let before = |distance| text_at(tokens, at.wrapping_sub(distance));
         let is_parameter =
             |skipped: usize| before(skipped + 1) == "," || (before(skipped + 1) == "(" && before(skipped + 2) != "for");
         Some(match (before(1), tokens[at].text.as_str()) {
-            ("(", "{") => "<statement expression>",
-            ("." | "->", "~") => "<destructor call>",
+            ("(", "{") => &["<statement expression>"],
+            ("." | "->", "~") => &["<destructor call>"],
+            ("]", "(" | "<") if has_array_parameter(tokens, at) => &["<lambda>", "<lambda array parameter>"][..],
             ("]", "(" | "<" | "{" | "mutable") if tokens[at.saturating_sub(2)].kind != super::Kind::Number => {
-                "<lambda>"
+                &["<lambda>"]
             }
-            (">" | ">>", "using") => "<alias template>",
-            (">" | ">>", "auto") if text_at(tokens, at + 2) != "(" => "<auto parameter>",
+            (">" | ">>", "using") => &["<alias template>"],
+            (">" | ">>", "auto") if text_at(tokens, at + 2) != "(" => &["<auto parameter>"],
             (previous, "auto")
                 if is_parameter(0)
                     || (tokens[at - 1].is_word() && previous != "for" && (is_parameter(1) || before(2) == "::")) =>
             {
-                "<auto parameter>"
+                &["<auto parameter>"]
             }
             _ => return None,
         })
-    })
+    });
+    words.flatten().copied()
+}
+
+/// Whether the parameters that begin at `at`, perhaps after template parameters, have a `[`.
+fn has_array_parameter(tokens: &[Token], at: usize) -> bool {
+    const MAX_LENGTH: usize = 500;
+    let mut head = tokens[at..].iter().take(MAX_LENGTH).take_while(|it| !it.is(";") && !it.is("{"));
+    head.any(|token| token.is("["))
 }

@@ -16,6 +16,8 @@ pub struct Grammar {
     pub language: Language,
     kinds: Vec<String>,
     fields: Vec<String>,
+    /// The tag of each kind, and whether it is named.
+    traits: Vec<(u8, bool)>,
 }
 
 pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
@@ -24,7 +26,9 @@ pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
         (0..language.node_kind_count() as u16).map(|id| language.node_kind_for_id(id).unwrap_or_default().into());
     let fields =
         (0..=language.field_count() as u16).map(|id| language.field_name_for_id(id).unwrap_or_default().into());
-    Grammar { kinds: kinds.collect(), fields: fields.collect(), language }
+    let kinds: Vec<String> = kinds.collect();
+    let traits = (0..).zip(&kinds).map(|(id, kind)| (tag(kind), language.node_kind_is_named(id))).collect();
+    Grammar { kinds, fields: fields.collect(), traits, language }
 });
 
 impl Grammar {
@@ -60,6 +64,8 @@ pub(super) struct Record {
     pub is_named: bool,
     pub is_error: bool,
     pub has_error: bool,
+    /// Its own index.
+    pub place: u32,
     pub start: u32,
     pub end: u32,
     pub parent: u32,
@@ -140,6 +146,7 @@ fn parse(text: &str) -> (Vec<Record>, Option<Limit>) {
             is_named,
             is_error,
             has_error,
+            place: 0,
             start: 0,
             end,
             parent: 0,
@@ -152,14 +159,17 @@ fn parse(text: &str) -> (Vec<Record>, Option<Limit>) {
     loop {
         let (node, index) = (cursor.node(), records.len() as u32);
         let (kind, field) = (node.kind_id(), cursor.field_id().map_or(0, |id| id.get() as u8));
+        let (kind_tag, is_named) = GRAMMAR.traits.get(usize::from(kind)).copied().unwrap_or((tag("ERROR"), true));
+        let may_have_error = records.get(parent as usize).is_none_or(|it| it.has_error);
         records.push(Record {
             kind,
             field,
-            kind_tag: tag(GRAMMAR.kind(kind)),
+            kind_tag,
             field_tag: tag(GRAMMAR.field(field)),
-            is_named: node.is_named(),
-            is_error: node.is_error() || node.is_missing(),
-            has_error: node.has_error(),
+            is_named,
+            is_error: may_have_error && (node.is_error() || node.is_missing()),
+            has_error: may_have_error && node.has_error(),
+            place: index,
             start: node.start_byte() as u32,
             end: node.end_byte() as u32,
             parent,

@@ -118,7 +118,11 @@ impl Unit {
 
     /// The items that may declare a name at namespace scope.
     pub fn items_declaring(&self, name: &str) -> impl Iterator<Item = &Item> + use<'_> {
-        self.indexed(Word::of(name), &self.declarations, |expansion| &expansion.declarations)
+        let is_operator = name
+            .strip_prefix("operator")
+            .is_some_and(|rest| !rest.starts_with(|c: char| c == '_' || c.is_alphanumeric()));
+        let key = if is_operator { "operator" } else { name.trim_start_matches('~') };
+        self.indexed(Word::of(key), &self.declarations, |expansion| &expansion.declarations)
     }
 
     fn indexed<'a>(
