@@ -12,10 +12,10 @@ use crate::target::{Flags, Release, Sourced, Target};
 use crate::text::{self, Columns, Source, Span};
 
 /// A project of one file.
-struct Alone(Arc<Source>);
+pub(crate) struct Alone(pub Arc<Source>);
 
 impl Alone {
-    fn new(name: &str, bytes: &[u8]) -> Option<Self> {
+    pub fn new(name: &str, bytes: &[u8]) -> Option<Self> {
         let (text, encoding) = text::decode(bytes).ok()?;
         assert_eq!(encoding.encode(&text).as_deref(), Some(bytes));
         Some(Self(Source::new(Path::new("/project").join(name), text, encoding)))

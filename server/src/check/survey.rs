@@ -7,10 +7,12 @@ use std::sync::Arc;
 use bumpalo::Bump;
 use rustc_hash::FxHashSet;
 
-use super::{Owner, distinct_units, tightened};
+use super::checker::tightened;
+use super::{Owner, distinct_units};
 use crate::facts::{Mode, Program, Reach, View};
 use crate::rules::Rule;
-use crate::syntax::{Headers, Item, SourceFile};
+use crate::syntax::effort::{self, Allowance};
+use crate::syntax::{Headers, Item, SourceFile, limits};
 use crate::target::{Flags, NEWEST_MEASURED, Release, Sourced, Target};
 use crate::text::Span;
 
@@ -33,12 +35,13 @@ pub struct Survey {
 impl Survey {
     pub fn of(file: &Arc<SourceFile>, targets: &[Target], rules: &[Arc<Rule>], headers: &dyn Headers) -> Self {
         let mut survey = Self::default();
-        let targets = widened(targets);
+        let (targets, allowance) = (widened(targets), Allowance::new(limits::ANALYSIS_STEPS));
         for (unit, passes) in distinct_units(file, &targets, headers) {
             let given = Mode::of(passes[0].target.flags());
             for mode in [given, Mode { device_debug: true, rdc: true, optimises: false, ..given }] {
                 let arena = Bump::new();
-                survey.search(&Program::new(vec![View { unit: &unit, mode }], &arena), rules);
+                let program = Program::new(vec![View { unit: &unit, mode }], &arena);
+                allowance.share(|| survey.search(&program, rules));
             }
             survey.files.extend(unit.files.iter().map(|file| file.source.path.clone()));
         }
@@ -62,7 +65,7 @@ impl Survey {
                 }
             }
         }
-        let is_whole = program.unit().gaps.is_empty() && !program.has_skipped_instances();
+        let is_whole = program.unit().gaps.is_empty() && !program.has_skipped_instances() && !effort::is_spent();
         let reached =
             [Reach::Instantiated, Reach::Generated].into_iter().flat_map(|reach| program.reached_items(reach));
         let used: FxHashSet<*const Item> = reached.map(std::ptr::from_ref).collect();

@@ -181,8 +181,8 @@ impl<'a> Asm<'a> {
 
     fn add_statement(&mut self, text: &str, range: Range<usize>) {
         let (mut annotated, mut copied) = (String::new(), range.start);
-        for reference in self.references.iter().filter(|it| range.start <= it.range.start && it.range.end <= range.end)
-        {
+        let later = &self.references[self.references.partition_point(|it| it.range.start < range.start)..];
+        for reference in later.iter().take_while(|it| it.range.end <= range.end) {
             let Some(index) = reference.index.filter(|&index| index < self.operands.len()) else { continue };
             annotated +=
                 &format!("{}%{index}:{}", &text[copied..reference.range.start], self.operands[index].constraint);
@@ -204,7 +204,7 @@ impl<'a> Asm<'a> {
 /// The same length, with blanks for comments.
 fn without_comments(text: &str) -> String {
     let (mut result, mut rest) = (String::with_capacity(text.len()), text);
-    while let Some(start) = [rest.find("//"), rest.find("/*")].into_iter().flatten().min() {
+    while let Some(start) = rest.as_bytes().windows(2).position(|pair| matches!(pair, b"//" | b"/*")) {
         let comment = &rest[start..];
         let end = if comment.starts_with("//") { comment.find('\n') } else { comment.find("*/").map(|at| at + 2) };
         let length = end.unwrap_or(comment.len());

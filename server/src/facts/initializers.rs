@@ -1,5 +1,7 @@
 //! What the initializers of variables hold.
 
+use rustc_hash::FxHashSet;
+
 use super::{At, Entity, Found, Program, Type, Value, Witness, functions};
 use crate::syntax::{Node, Qualifier};
 
@@ -29,24 +31,20 @@ impl<'a> Program<'a> {
     /// Holds for a device variable whose initializer leads, by addresses, back to it; in one cycle, for the first only.
     pub fn address_cycle(&self, name: At<'a>) -> Option<Found<'a>> {
         let start = self.variable(name).filter(|it| it.decl.name == name.node && is_device_variable(it.decl.node))?;
-        let mut paths: Vec<(Entity, Vec<Node>)> = vec![(start, Vec::new())];
-        let mut next = 0;
-        while let Some((holder, path)) = paths.get(next).cloned().filter(|_| next < MAX_VISITS) {
-            next += 1;
-            for (mention, target) in self.addresses_in(holder) {
-                let path = [&path[..], &[mention]].concat();
+        // Each variable that is reached, with the mention that leads to it and the place of that mention's holder.
+        let mut reached: Vec<(Entity, Option<(Node, usize)>)> = vec![(start, None)];
+        let mut seen = FxHashSet::default();
+        for next in 0..MAX_VISITS {
+            for (mention, target) in self.addresses_in(reached.get(next)?.0) {
                 if target.decl == start.decl {
+                    let steps = std::iter::successors(Some((mention, next)), |&(_, holder)| reached[holder].1);
+                    let path: Vec<Node> = steps.map(|(mention, _)| mention).collect();
                     let describe = |&it: &Node| Witness::new(it, format!("this stores the address of `{}`", it.text()));
-                    return Some(
-                        Found::new(name)
-                            .doubted(path.iter().any(|it| it.is_doubtful()))
-                            .shown_by(path.iter().map(describe)),
-                    );
+                    let found = Found::new(name).doubted(path.iter().any(|it| it.is_doubtful()));
+                    return Some(found.shown_by(path.iter().rev().map(describe)));
                 }
-                if target.decl.name.span().key() > name.node.span().key()
-                    && !paths.iter().any(|(seen, _)| *seen == target)
-                {
-                    paths.push((target, path));
+                if target.decl.name.span().key() > name.node.span().key() && seen.insert(target) {
+                    reached.push((target, Some((mention, next))));
                 }
             }
         }

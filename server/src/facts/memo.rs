@@ -4,16 +4,18 @@
 //! from, and those passes take it as it is.
 
 use std::cell::{Cell, RefCell};
-
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
 use super::{Mode, Program};
-use crate::syntax::Unit;
+use crate::syntax::{Unit, effort};
 
 /// A bit for each view.
 type ViewSet = u64;
+
+/// What looking an answer up costs, in steps through a tree.
+const RECALL_STEPS: usize = 8;
 
 /// The most that one program can have.
 pub const MAX_VIEWS: usize = ViewSet::BITS as usize;
@@ -79,13 +81,17 @@ impl<'a> Program<'a> {
         answer
     }
 
-    /// A question that depends on itself gets the default answer.
+    /// A question that depends on itself gets the default answer, as does any once the effort is spent.
     pub(super) fn recall<K: Hash + Eq, V: Clone + Default>(
         &self,
         memo: &Memo<K, V>,
         key: K,
         compute: impl FnOnce() -> V,
     ) -> V {
+        effort::spend(RECALL_STEPS);
+        if effort::is_spent() {
+            return V::default();
+        }
         let views = &self.views;
         let mut answers = memo.answers.borrow_mut();
         let place = *memo.places.borrow_mut().entry(key).or_insert(answers.len() as u32) as usize;
@@ -100,7 +106,7 @@ impl<'a> Program<'a> {
         drop(answers);
         let outer = views.agreeing.replace(ViewSet::MAX);
         let value = compute();
-        memo.answers.borrow_mut()[place] = (value.clone(), views.agreeing.get());
+        memo.answers.borrow_mut()[place] = (value.clone(), if effort::is_spent() { 0 } else { views.agreeing.get() });
         views.narrow(outer);
         value
     }

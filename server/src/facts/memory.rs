@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Arg, At, Clue, Entity, Found, Instance, Program, Reach, Type, Value, functions};
-use crate::syntax::{Node, Qualifier};
+use crate::syntax::{Node, Qualifier, effort};
 
 /// A variable and its size.
 pub type Sized<'a> = (Entity<'a>, u64);
@@ -68,6 +68,7 @@ impl<'a> Program<'a> {
     /// The unit's `__constant__` bytes, when asked about its largest such variable.
     pub fn constant_bytes(&self, name: At<'a>) -> Option<Found<'a>> {
         let all = self.recall(&self.known.constants, (), || self.constant_variables());
+        effort::spend(all.len());
         let counted: Vec<Sized> =
             all.iter().filter(|(it, _)| !it.decl.name.is_doubtful() || it.decl.name == name.node).copied().collect();
         let (largest, _) = *counted.iter().max_by_key(|(_, size)| size)?;
@@ -112,9 +113,10 @@ impl<'a> Program<'a> {
         let start = Instance { function: kernel.node, env: kernel.env };
         let (mut pending, mut seen) = (vec![start], FxHashSet::from_iter([start]));
         let (graph, mut variables) = (self.graph(Reach::Emitted), Vec::<Sized>::new());
+        let mut counted = FxHashSet::default();
         while let Some(instance) = pending.pop().filter(|&it| graph.has(it)) {
             let used = self.recall(&self.known.shared_uses, instance, || self.shared_used_by(instance));
-            variables.extend(used.iter().filter(|it| !variables.contains(it)).collect::<Vec<_>>());
+            variables.extend(used.iter().filter(|it| counted.insert(it.0)));
             let edges = self.edges(instance, self.pruning(Reach::Emitted));
             let calls = edges.iter().filter(|edge| !edge.site.is_doubtful() && !self.is_kernel(edge.callee.function));
             pending.extend(calls.map(|edge| edge.callee).filter(|&callee| graph.has(callee) && seen.insert(callee)));

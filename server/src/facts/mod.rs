@@ -51,7 +51,7 @@ pub use reach::{Instance, Reach};
 pub use records::runs_constructor;
 pub use types::Type;
 
-use crate::syntax::{Decl, Item, Launchers, Node, Qualifier, Word};
+use crate::syntax::{Decl, Item, Launchers, Node, Qualifier, Word, effort};
 use crate::target::Flags;
 use memo::{Memo, Views};
 
@@ -157,7 +157,7 @@ impl<'a> Program<'a> {
         let depth = self.depth.get();
         self.work.set(self.work.get() + 1);
         self.steps.set(if depth == 0 { 0 } else { self.steps.get() + 1 });
-        if depth >= MAX_DEPTH || self.steps.get() >= MAX_STEPS {
+        if depth >= MAX_DEPTH || self.steps.get() >= MAX_STEPS || effort::is_spent() {
             return T::default();
         }
         self.depth.set(depth + 1);

@@ -12,7 +12,7 @@ use super::query::{FINDING, Form, Pattern, Shape};
 use super::regexes::Regexes;
 use super::{Affected, Rule, Template};
 use crate::facts::{At, Clue, Env, Found, Program, Witness};
-use crate::syntax::{Item, Node, Openings, arithmetic};
+use crate::syntax::{Item, Node, Openings, arithmetic, effort};
 
 /// One way in which a pattern and its predicates hold.
 #[derive(Clone)]
@@ -109,15 +109,19 @@ fn quote(node: Node) -> String {
 impl Rule {
     /// Whether an item's text leaves a match possible.
     pub(super) fn may_match<'a>(&'a self, program: &Program<'a>, item: &'a Item, affected: &'a Affected) -> bool {
-        !self.openings(program, item, affected).is_empty()
+        !self.openings(program, item, affected).is_empty() || effort::is_spent()
     }
 
+    /// Once the effort is spent, those found until then.
     pub fn matches<'a>(&'a self, program: &Program<'a>, item: &'a Item, affected: &'a Affected) -> Vec<Match<'a>> {
         let mut matches = Vec::new();
         for &(pattern, place) in self.openings(program, item, affected).iter() {
             let Pattern { shape, predicates, .. } = &self.query.patterns[pattern as usize];
             let ways = fit(shape, item.node(place), Match::empty(affected));
             let ways = apply_all(program, predicates.iter().map(|(_, predicate)| predicate), ways);
+            if effort::is_spent() {
+                break;
+            }
             matches.extend(ways.into_iter().filter(|way| way.finding().is_some_and(|at| !at.node.has_error())));
         }
         matches
@@ -142,7 +146,8 @@ impl Rule {
                         .iter()
                         .any(meets_preconditions)
                 };
-                let nodes = item.root().descendants().filter(|&node| sieve.admits(node));
+                let nodes =
+                    item.root().descendants().filter(|&node| sieve.admits(node)).take_while(|_| !effort::is_spent());
                 openings.extend(nodes.filter(passes).map(|node| (index, node.place())));
             }
             openings
@@ -196,7 +201,7 @@ fn apply_all<'a>(
 ) -> Vec<Match<'a>> {
     for predicate in predicates {
         let mut next = Vec::new();
-        for way in ways {
+        for way in ways.into_iter().take_while(|_| !effort::is_spent()) {
             if predicate.is_negated {
                 let mut holding = Vec::new();
                 apply(program, &predicate.condition, way.clone(), &mut holding);

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::effort;
 use super::lexer::Word;
 use super::mask::{MarkKind, Qualifier};
 use super::{Mark, Node};
@@ -67,8 +68,10 @@ impl Declarations {
 impl<'a> Node<'a> {
     /// Every declaration of a name in this node's item.
     pub fn declarations_of(self, name: &str) -> impl Iterator<Item = Decl<'a>> + use<'a> {
-        let table = self.item.tree().declarations.get_or_init(|| Declarations::of(self.at(0)));
-        table.0.get(&Word::of(name)).into_iter().flatten().map(move |entry| Decl {
+        // The table is kept, so it must be whole whatever effort is left.
+        let make = || effort::within(u32::MAX, || Declarations::of(self.at(0)));
+        let table = (!effort::is_spent()).then(|| self.item.tree().declarations.get_or_init(make));
+        table.and_then(|it| it.0.get(&Word::of(name))).into_iter().flatten().map(move |entry| Decl {
             kind: entry.kind,
             node: self.at(entry.node),
             name: self.at(entry.name),

@@ -18,6 +18,9 @@ use crate::text::{Source, Span};
 /// A long token counts against the limit as several.
 const BYTES_FOR_A_TOKEN: usize = 16;
 
+/// Seeking a body's tokens among thousands of parameters counts against it too.
+const COMPARISONS_FOR_A_TOKEN: usize = 256;
+
 enum Entry {
     Token(Token),
     /// The expansion of the newest active macro ends here.
@@ -204,6 +207,7 @@ impl<'a> Expander<'a> {
         let has_rest = definition.is_variadic && !argument(parameters.len().saturating_sub(1)).is_empty();
         let body = without_va_opt(&definition.body, has_rest);
         let mut output: Vec<Token> = Vec::with_capacity(body.len());
+        self.budget = self.budget.saturating_sub(body.len() * parameters.len() / COMPARISONS_FOR_A_TOKEN);
         // `left_is_empty`: the left side of a coming `##` was an empty argument.
         let (mut at, mut pasting, mut left_is_empty) = (0, false, false);
         while let Some(token) = body.get(at) {
@@ -279,13 +283,21 @@ fn paste(left: &mut Vec<Token>, right: &mut [Token], call: &Token) {
 }
 
 fn without_va_opt(body: &[Token], has_rest: bool) -> Cow<'_, [Token]> {
-    let mut body = Cow::Borrowed(body);
-    while let Some(at) = body.iter().position(|token| token.is("__VA_OPT__")) {
-        let Some(close) = closing(&body, at + 1) else { break };
-        let kept = if has_rest { body[at + 2..close].to_vec() } else { Vec::new() };
-        body.to_mut().splice(at..=close, kept);
+    if !body.iter().any(|token| token.is("__VA_OPT__")) {
+        return body.into();
     }
-    body
+    let (mut kept, mut at) = (Vec::new(), 0);
+    while let Some(token) = body.get(at) {
+        if token.is("__VA_OPT__") {
+            let Some(close) = closing(body, at + 1) else { break };
+            kept.extend_from_slice(if has_rest { &body[at + 2..close] } else { &[] });
+            at = close;
+        } else {
+            kept.push(token.clone());
+        }
+        at += 1;
+    }
+    [&kept, &body[at..]].concat().into()
 }
 
 fn stringify(tokens: &[Token]) -> String {

@@ -5,13 +5,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use smol_str::SmolStr;
 
 use super::Gap;
+use super::effort;
 use super::index::Index;
 use super::item::Item;
 use super::lexer::{Kind, Word};
 use super::mask::{MarkKind, Masked, Removal};
 use super::revision::{Revision, body_of};
 use super::split::{shape_words, split};
-use super::token::{Token, text_at};
+use super::token::{Token, seek, text_at};
 use crate::text::Source;
 
 pub struct Expansion {
@@ -144,17 +145,18 @@ impl Expansion {
             kept.remove(0);
         }
         let picks: Arc<[Pick]> = pick().into();
-        kept.push((key, Arc::clone(&picks)));
+        kept.extend((!effort::is_spent()).then(|| (key, Arc::clone(&picks))));
         picks
     }
 
     fn note_namespace_uses(&mut self, tokens: &[Token], item: u32) {
         for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.is("using") || token.is("namespace")) {
             let is_alias = text_at(tokens, at + 2) == "=";
-            let path = tokens[at + if is_alias { 3 } else { 1 }..].iter().take_while(|it| it.is_word() || it.is("::"));
-            let path = path.filter(|part| part.is_word()).map(|part| part.text.clone());
+            let start = at + if is_alias { 3 } else { 1 };
+            let Some(end) = seek(tokens, start, |it| !it.is_word() && !it.is("::")) else { continue };
+            let mut path = tokens[start..end].iter().filter(|part| part.is_word()).map(|part| part.text.clone());
             match (token.is("using"), is_alias) {
-                (true, false) => self.used_names.extend(path.last().map(|name| (item, Word::of(&name)))),
+                (true, false) => self.used_names.extend(path.next_back().map(|name| (item, Word::of(&name)))),
                 (false, true) => self.namespace_aliases.push((item, (tokens[at + 1].text.clone(), path.collect()))),
                 _ => {}
             }

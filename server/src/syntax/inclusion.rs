@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 
 use smol_str::SmolStr;
 
+use super::effort;
 use super::expand::{Expander, Input, overflow_gap};
 use super::expansion::Expansion;
 use super::lexer::{Lexer, Word};
@@ -77,8 +78,13 @@ impl Inclusion {
     fn expand_all(&self, macros: &Macros, others: &[&Expansion]) -> (Recipe, Expansion) {
         let mut expander = Expander::new(macros);
         let (input, unread) = self.input(0..self.source().text.len());
-        let mut expansion = Expansion::new(self.source(), mask(expander.expand(input)), others);
-        expansion.gap = unread.or(expander.overflow.take().map(|site| overflow_gap(self.source(), site)));
+        let tokens = expander.expand(input);
+        let (mut expansion, is_spent) = effort::within(limits::SCAN_STEPS, || {
+            (Expansion::new(self.source(), mask(tokens), others), effort::is_spent())
+        });
+        let reason = "this file passes the limit on looking ahead for the ends of its brackets and statements";
+        let unscanned = is_spent.then(|| Gap::new(Span::new(self.source(), 0..0), reason));
+        expansion.gap = unread.or(expander.overflow.take().map(|site| overflow_gap(self.source(), site))).or(unscanned);
         (self.recipe(macros, expander), expansion)
     }
 
@@ -98,7 +104,9 @@ impl Inclusion {
         // A declaration that ends by itself leaves one that follows it alone.
         let follower = ["int", ";"].map(|text| tokens.last().map(|last| last.made(text)));
         tokens.extend(follower.into_iter().flatten());
-        let part = Expansion::new(self.source(), mask(tokens), &[]);
+        let part = effort::within(limits::SCAN_STEPS, || {
+            Some(Expansion::new(self.source(), mask(tokens), &[])).filter(|_| !effort::is_spent())
+        })?;
         let [item, follower] = &part.items[..] else { return None };
         let is_whole = item.body.is_some() && item.extent() == window && follower.text == " int ;";
         if !is_whole || !item.namespace.is_empty() || item.in_anonymous_namespace || expander.overflow.is_some() {

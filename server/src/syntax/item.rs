@@ -1,10 +1,11 @@
 //! One top-level declaration as the grammar sees it, and the way back from its text to the user's.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
 use smallvec::SmallVec;
 
+use super::effort;
 use super::lexer::Word;
 use super::mask::{MarkKind, Qualifier, Removal};
 use super::revision::Revision;
@@ -61,10 +62,11 @@ impl Mark {
     }
 
     fn may_define_device_variable(&self, text: &str) -> bool {
+        const MAX_HEAD: usize = 1000;
         let rest = &text[self.offset as usize..];
+        let head_end = || rest.bytes().take(MAX_HEAD).position(|byte| b"(=;[{".contains(&byte));
         (self.is(Qualifier::Device) || self.is(Qualifier::Constant))
-            && (rest.find(['(', '=', ';', '[', '{']))
-                .is_some_and(|end| !rest[end..].starts_with('(') && !rest[..end].contains("operator"))
+            && head_end().is_none_or(|end| !rest[end..].starts_with('(') && !rest[..end].contains("operator"))
     }
 }
 
@@ -170,6 +172,19 @@ impl Item {
 
     #[inline]
     pub(super) fn tree(&self) -> &Tree {
+        match self.tree.get() {
+            Some(tree) => tree,
+            None => self.parse(),
+        }
+    }
+
+    /// Once the effort is spent, it reads as empty for the time being.
+    #[cold]
+    fn parse(&self) -> &Tree {
+        static EMPTY: LazyLock<Arc<Tree>> = LazyLock::new(|| Tree::of(""));
+        if effort::is_spent() {
+            return &EMPTY;
+        }
         self.tree.get_or_init(|| Tree::of(if self.exceeded_limit.is_some() { "" } else { &self.text }))
     }
 
@@ -247,6 +262,11 @@ impl Item {
         (is_local || self.has(Qualifier::ForceInline)) && !self.has(Qualifier::Global) && !self.has_launch()
     }
 
+    /// Whether an `operator` in it goes on with this character.
+    pub(super) fn spells_operator(&self, symbol: char) -> bool {
+        self.text.split("operator").skip(1).any(|rest| rest.trim_start().starts_with(symbol))
+    }
+
     fn first_word(&self) -> (&str, &str) {
         let text = self.text.trim_start();
         let first = text.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
@@ -269,7 +289,7 @@ impl Item {
             kept.clear();
         }
         let openings = find();
-        kept.push((search, openings.clone()));
+        kept.extend((!effort::is_spent()).then(|| (search, openings.clone())));
         openings
     }
 

@@ -17,5 +17,9 @@ pub const CONDITIONAL_DEPTH: usize = 500;
 pub const TREE_DEPTH: usize = 5_000;
 /// In hundreds of the parser's operations, for one declaration.
 pub const PARSE_STEPS: usize = 20_000;
+/// Steps of looking ahead through the tokens of one file; see `effort`.
+pub const SCAN_STEPS: u32 = 100_000_000;
+/// Steps through the trees of one unit, for all its rules and passes.
+pub const ANALYSIS_STEPS: u32 = 800_000_000;
 /// The analysis recurses to a fixed depth, which needs more than a thread's default.
 pub const STACK_BYTES: usize = 32 << 20;

@@ -3,7 +3,7 @@
 use super::condition::{Estimate, Operand, evaluate};
 use super::decorators::{self, Guess};
 use super::lexer::Kind;
-use super::token::{Spelling, Token, after_angles, closing, text_at, tokenize};
+use super::token::{Spelling, Token, after_angles, closing, seek, text_at, tokenize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Qualifier {
@@ -278,9 +278,9 @@ impl Masker {
                 (&["operator_call"], 3)
             }
             "unsigned" if next(1) == "(" && matches!(self.previous(), "(" | "=" | "," | "return") => (&["uint32_t"], 1),
-            "extern" if next(1) == "template" => (&[], tokens[at..].iter().position(|token| token.is(";"))?),
+            "extern" if next(1) == "template" => (&[], seek(tokens, at, |token| token.is(";"))? - at),
             "template" if matches!(next(1), "class" | "struct") => {
-                let end = at + tokens[at..].iter().position(|token| token.is(";"))?;
+                let end = seek(tokens, at, |token| token.is(";"))?;
                 tokens[at..end].iter().for_each(|token| self.keep(token.clone()));
                 self.insert(token, &["_"]);
                 return Some(end);
@@ -349,6 +349,8 @@ impl Masker {
 fn launch_end(tokens: &[Token], mut at: usize) -> Option<usize> {
     let mut angles = 0;
     loop {
+        let next = seek(tokens, at, |token| token.kind == Kind::Punctuation)?;
+        (at, angles) = (next, if next == at { angles } else { 0 });
         match text_at(tokens, at) {
             "(" if angles >= 3 => return Some(at),
             "(" | "[" | "{" => (at, angles) = (closing(tokens, at)?, 0),

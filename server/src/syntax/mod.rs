@@ -3,6 +3,7 @@
 mod condition;
 mod declarations;
 mod decorators;
+pub mod effort;
 mod expand;
 mod expansion;
 mod file;

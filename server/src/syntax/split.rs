@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::decorators::is_keyword;
 use super::limits;
-use super::token::{Spelling, Token, after_angles, text_at};
+use super::token::{Spelling, Token, after_angles, seek, text_at};
 use crate::text::Source;
 
 /// The enclosing namespaces, outermost first, without anonymous and inline ones.
@@ -66,7 +66,7 @@ fn block_opening(tokens: &[Token], at: usize) -> Option<(Block, usize)> {
         }
         "namespace" => {
             let rest = &tokens[keyword + 1..];
-            let length = rest.iter().position(|token| !token.is_word() && !token.is("::"))?;
+            let length = seek(rest, 0, |token| !token.is_word() && !token.is("::"))?;
             let named = rest[..length].iter().filter(|token| token.is_word() && !is_inline);
             let block = Block { names: named.map(|token| token.text.clone()).collect(), is_anonymous: length == 0 };
             rest[length].is("{").then_some((block, keyword + length + 2))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::lexer::{Kind, Lexeme, Lexer};
-use super::limits;
+use super::{effort, limits};
 use crate::text::Source;
 
 #[derive(Clone, Debug)]
@@ -95,20 +95,30 @@ pub fn text_at(tokens: &[Token], index: usize) -> &str {
     tokens.get(index).map_or("", |token| &token.text)
 }
 
+/// The index of the first token from `from` on that `accept` takes. Every look ahead without a bound goes through here.
+#[inline]
+pub fn seek(tokens: &[Token], from: usize, accept: impl FnMut(&Token) -> bool) -> Option<usize> {
+    let rest = tokens.get(from..).filter(|_| !effort::is_spent())?;
+    let length = rest.iter().position(accept);
+    effort::spend(length.unwrap_or(rest.len()) + 1);
+    Some(from + length?)
+}
+
 /// The index of the bracket that closes the one at `open`.
 pub fn closing(tokens: &[Token], open: usize) -> Option<usize> {
     let mut depth = 0;
-    let length = tokens.get(open..)?.iter().position(|token| {
+    let close = seek(tokens, open, |token| {
         depth += token.nesting();
         depth <= 0
-    })?;
-    (length > 0).then_some(open + length)
+    });
+    close.filter(|&close| close > open)
 }
 
 /// The index after the `>` that closes the template arguments opened at `open`.
 pub fn after_angles(tokens: &[Token], open: usize) -> Option<usize> {
     let (mut depth, mut at) = (0, open);
     while depth <= limits::BRACKET_DEPTH {
+        at = seek(tokens, at, |token| !token.is_word())?;
         match text_at(tokens, at) {
             "<" => depth += 1,
             ">" => depth -= 1,

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use tree_sitter::{Language, ParseOptions, Parser};
 
 use super::declarations::Declarations;
-use super::limits;
+use super::{effort, limits};
 
 pub struct Grammar {
     pub language: Language,
@@ -88,6 +88,9 @@ pub(super) enum Limit {
     Depth(u32),
 }
 
+/// What a parse with errors may cost, in steps through a tree. One without takes time in proportion to its text.
+const RECOVERY_STEPS_PER_BYTE: usize = 150;
+
 #[derive(Default)]
 struct Shared {
     trees: FxHashMap<u128, Weak<Tree>>,
@@ -112,6 +115,7 @@ impl Tree {
             return tree;
         }
         let (records, passed_limit) = parse(text);
+        effort::spend(if records[0].has_error { text.len() * RECOVERY_STEPS_PER_BYTE } else { 0 });
         let tree = Arc::new(Tree { records, declarations: OnceLock::new(), passed_limit });
         let mut shared = shared();
         if shared.trees.len() >= shared.sweep_at {

@@ -118,11 +118,12 @@ impl Unit {
 
     /// The items that may declare a name at namespace scope.
     pub fn items_declaring(&self, name: &str) -> impl Iterator<Item = &Item> + use<'_> {
-        let is_operator = name
-            .strip_prefix("operator")
-            .is_some_and(|rest| !rest.starts_with(|c: char| c == '_' || c.is_alphanumeric()));
-        let key = if is_operator { "operator" } else { name.trim_start_matches('~') };
-        self.indexed(Word::of(key), &self.declarations, |expansion| &expansion.declarations)
+        let symbol = name.strip_prefix("operator").and_then(|rest| rest.chars().next());
+        let symbol = symbol.filter(|&it| it != '_' && !it.is_alphanumeric());
+        let key = if symbol.is_some() { "operator" } else { name.trim_start_matches('~') };
+        // All operators share one word, and a vector library has thousands.
+        let has_symbol = move |item: &&Item| symbol.is_none_or(|it| it == ' ' || item.spells_operator(it));
+        self.indexed(Word::of(key), &self.declarations, |expansion| &expansion.declarations).filter(has_symbol)
     }
 
     fn indexed<'a>(

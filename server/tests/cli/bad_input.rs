@@ -39,6 +39,11 @@ fn what_cannot_be_analysed_is_a_gap_and_the_rest_is_checked() {
             format!("#define C(x) x##x\n#define D(x) C(x)\nint {}a{};", "D(".repeat(60), ")".repeat(60)),
             "expand past the limit",
         ),
+        ("extern template ".repeat(15_000), "limit on looking ahead"),
+        (
+            format!("#define F({0}) {0}\nF()", (0..20_000).map(|n| format!("p{n}")).collect::<Vec<_>>().join(",")),
+            "expand past the limit",
+        ),
         ("#if 1\nint x;\n".to_owned(), "no `#endif`"),
         ("#error unsupported\n".to_owned(), "`#error` is reached"),
     ];

@@ -94,7 +94,8 @@ pub const LINKS: &[Fact] = &[
         "pack-constrained-constructor",
         "A constructor, of the class template that a type names, that expands its pack in a later template parameter.",
         |p, at| nodes(at, p.class_template(at.node).and_then(pack_constrained_constructor)),
-    ),
+    )
+    .only_if(|name| name.template_arguments().is_some()),
     fact("heaviest-call", "The call that inlines the most into a function.", |p, at| {
         nodes(at, p.heaviest_chain(at).first().map(|edge| edge.site))
     }),
