@@ -188,9 +188,13 @@ pub fn shape_words(tokens: &[Token]) -> impl Iterator<Item = &'static str> {
     words.flatten().copied()
 }
 
-/// Whether the parameters that begin at `at`, perhaps after template parameters, have a `[`.
+/// Whether the parameters that begin at `at`, perhaps after template parameters, may have a `[`.
 fn has_array_parameter(tokens: &[Token], at: usize) -> bool {
-    const MAX_LENGTH: usize = 500;
-    let mut head = tokens[at..].iter().take(MAX_LENGTH).take_while(|it| !it.is(";") && !it.is("{"));
-    head.any(|token| token.is("["))
+    let at = if tokens[at].is("<") { after_angles(tokens, at).unwrap_or(at) } else { at };
+    let mut depth = 0;
+    let end = seek(tokens, at, |token| {
+        depth += token.nesting();
+        token.is("[") || depth < 0 || (depth == 0 && (token.is(")") || token.is(";")))
+    });
+    end.is_some_and(|end| tokens[end].is("["))
 }
