@@ -39,7 +39,7 @@ pub struct Definition {
 
 pub struct Asm<'a> {
     pub node: Node<'a>,
-    /// The concatenated strings, with escapes resolved.
+    /// The concatenated strings, with escapes resolved. It is ASCII: `?` stands for any other character.
     pub template: String,
     /// For each byte of the template, the bytes of the item's text that spell it.
     spelling: Vec<Range<u32>>,
@@ -100,9 +100,13 @@ impl<'a> Asm<'a> {
         for part in code.descendants() {
             match part.kind() {
                 "string_content" | "raw_string_content" => {
-                    asm.template
-                        .extend(part.text().bytes().map(|byte| if byte.is_ascii() { char::from(byte) } else { '?' }));
-                    asm.spelling.extend(part.range().map(|at| at..at + 1));
+                    let mut at = part.range().start;
+                    for character in part.text().chars() {
+                        let end = at + character.len_utf8() as u32;
+                        asm.template.push(if character.is_ascii() { character } else { '?' });
+                        asm.spelling.push(at..end);
+                        at = end;
+                    }
                 }
                 "escape_sequence" if !part.text().ends_with(['\n', '\r']) => {
                     asm.template.push(if part.text() == "\\n" { '\n' } else { ' ' });
@@ -160,7 +164,7 @@ impl<'a> Asm<'a> {
                     1
                 }
                 b'@' => rest.find(char::is_whitespace).unwrap_or(rest.len()),
-                _ if byte == b';' || byte.is_ascii_whitespace() => 1,
+                _ if byte == b';' || char::from(byte).is_whitespace() => 1,
                 _ if word > 0 && after_word.starts_with(':') && !after_word.starts_with("::") => {
                     self.define(&rest[..word]);
                     rest.len() - after_word.len() + 1
