@@ -157,7 +157,8 @@ const STEPS: Record<string, (window: Workbench, project: Project) => Promise<voi
   async "an untitled buffer is checked and fixed"(window, project) {
     project.configure({ "deice.cuda": "12.4", "files.defaultLanguage": "cuda-cpp" });
     await window.statusBar("deice: CUDA 12.4").waitFor();
-    await window.run("File: New Untitled Text File");
+    // In the palette, another command comes first for this one's name.
+    await window.page.keyboard.press("Control+Alt+N");
     await window.page.locator(".tab.active", { hasText: "Untitled" }).waitFor();
     await window.page.keyboard.insertText(kernel("%[out]"));
     await window.quickFix("asm-named-operand", "Number the asm operands");
