@@ -33,7 +33,7 @@ pub fn for_each(mut input: impl Read, mut take: impl FnMut(u64, &str)) -> Result
         return Err(Error::new(ErrorKind::InvalidData, *why));
     }
     let mut decoder = likely_encoding(&chunk).new_decoder();
-    let (mut text, mut number) = (String::new(), 1);
+    let (mut text, mut number, mut is_after_cr) = (String::new(), 1, false);
     loop {
         let is_last = chunk.is_empty();
         text.reserve(3 * CHUNK_BYTES + 16);
@@ -45,12 +45,13 @@ pub fn for_each(mut input: impl Read, mut take: impl FnMut(u64, &str)) -> Result
             if end > start {
                 take(number, &plain(&text[start..end]));
             }
-            number += u64::from(text.as_bytes()[end] == b'\n');
+            is_after_cr = text.as_bytes()[end] == b'\r';
+            number += u64::from(!is_after_cr);
             start = end + 1;
         }
         if is_last {
             take(number, &plain(&text[start..]));
-            return Ok(number - u64::from(text.is_empty()));
+            return Ok(number - u64::from(text.is_empty() && !is_after_cr));
         }
         if text.len() - start > PIECE_BYTES {
             take(number, &plain(&text[start..]));
@@ -93,4 +94,11 @@ fn plain(line: &str) -> Cow<'_, str> {
         _ => (character == '\t' || !character.is_control()).then_some(character),
     };
     codes.replace_all(&line, "").chars().filter_map(ascii).collect::<String>().into()
+}
+
+#[test]
+fn a_last_line_counts_however_it_ends() {
+    for (log, count) in [("", 0), ("a", 1), ("a\n", 1), ("a\r\n", 1), ("a\r", 1), ("a\rb\r", 1), ("a\nb\r", 2)] {
+        assert_eq!(for_each(log.as_bytes(), |_, _| {}).unwrap(), count, "{log:?}");
+    }
 }
