@@ -156,9 +156,11 @@ fn each_workspace_folder_is_checked_with_its_own_settings() {
     let [new, old] = ["new", "old"].map(|name| json!([{"uri": client.uri(name), "name": name}]));
     client.initialize(json!({"capabilities": {}, "workspaceFolders": new}));
     client.until_count(&client.uri("new/k.cu"), ASM_RULE, 1);
+    // A folder that is added before the pass ends would join it.
+    assert_eq!(client.next_pass(), 1);
     client.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": old, "removed": []}}));
     client.until_count(&client.uri("old/k.cu"), GOTO_RULE, 1);
-    assert_eq!([(); 2].map(|()| client.next_pass()), [1, 1]);
+    assert_eq!(client.next_pass(), 1);
     client.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": [], "removed": new}}));
     client.until_count(&client.uri("new/k.cu"), ASM_RULE, 0);
 }
