@@ -6,6 +6,8 @@ on: [push, pull_request]
 permissions:
   contents: read
   security-events: write
+  # The upload needs this in a private repository.
+  actions: read
 
 env:
   DEICE_URL: https://example.com/deice.git

@@ -103,7 +103,7 @@ pub enum Signal {
 
 impl Signal {
     /// As shells and make spell them.
-    const NAMES: [(u8, &str); 12] = [
+    const NAMES: [(u8, &str); 13] = [
         (1, "Hangup"),
         (2, "Interrupt"),
         (4, "Illegal instruction"),
@@ -116,6 +116,7 @@ impl Signal {
         (11, "Segmentation fault"),
         (15, "Terminated"),
         (24, "CPU time limit exceeded"),
+        (25, "File size limit exceeded"),
     ];
 
     /// The signal whose name starts a text, and the rest of the text.

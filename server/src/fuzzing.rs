@@ -51,6 +51,10 @@ impl Disk for Alone {
         path.to_owned()
     }
 
+    fn is_same_file(&self, a: &Path, b: &Path) -> bool {
+        a == b
+    }
+
     fn environment(&self, _: &str) -> Option<String> {
         None
     }

@@ -1,5 +1,8 @@
 //! deice finds the code that crashes nvcc, and fixes it. docs/architecture.md describes the modules.
 
+// These macros panic on a closed pipe, and pass on control characters. `terminal` does neither.
+#![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr))]
+
 mod build;
 mod check;
 mod cli;
@@ -17,8 +20,10 @@ mod log;
 mod lsp;
 mod rule_tests;
 mod rules;
+mod signals;
 mod syntax;
 mod target;
+mod terminal;
 mod text;
 mod triage;
 mod workspace;

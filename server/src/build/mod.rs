@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 pub use cmake::change_behind_database as change_behind_cmake;
 pub use command::{Quoting, flags};
-pub use edit::{Change, Refusal, change_flags};
+pub use edit::{Change, Neighbours, Refusal, change_flags};
 pub use partial::{OPAQUE, shown};
 
 use crate::syntax::Gap;
@@ -36,6 +36,8 @@ pub trait Disk {
     fn list(&self, folder: &Path) -> Entries;
     fn exists(&self, path: &Path) -> bool;
     fn canonical(&self, path: &Path) -> PathBuf;
+    /// Through links of either kind.
+    fn is_same_file(&self, a: &Path, b: &Path) -> bool;
     fn environment(&self, name: &str) -> Option<String>;
 }
 

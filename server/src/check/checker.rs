@@ -5,7 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::finding::Hit;
-use super::{Finding, Owner, Report, suppression};
+use super::suppression::Suppressions;
+use super::{Finding, Owner, Report};
 use crate::facts::{Program, Witness, functions, unroll_pragma};
 use crate::fixes::{self, Project, Rewrite};
 use crate::rules::{Affected, Match, Rule, Rules, Search, Shortlist, Unsettled};
@@ -19,11 +20,12 @@ pub struct Checker<'a, 'b> {
     project: &'b dyn Project,
     report: &'b mut Report,
     examined: FxHashSet<*const Item>,
+    suppressions: Suppressions,
 }
 
 impl<'a, 'b> Checker<'a, 'b> {
     pub fn new(program: &'b Program<'a>, project: &'b dyn Project, report: &'b mut Report) -> Self {
-        Self { program, project, report, examined: FxHashSet::default() }
+        Self { program, project, report, examined: FxHashSet::default(), suppressions: Suppressions::default() }
     }
 
     pub fn check_view(&mut self, rules: &'a Rules, passes: &[Pass], allowance: &Allowance) {
@@ -109,7 +111,7 @@ impl<'a, 'b> Checker<'a, 'b> {
         let hits: Vec<Hit> =
             hits.map(|hit| Hit { unsettled: Unsettled { branch, ..hit.unsettled }, ..hit.clone() }).collect();
         let span = tightened(node);
-        if hits.is_empty() || suppression::covers(self.program.unit(), rule.name(), &span) {
+        if hits.is_empty() || self.suppressions.cover(self.program.unit(), rule.name(), &span) {
             return;
         }
         let named = rule.manifest.related.iter().filter_map(|(capture, text)| {

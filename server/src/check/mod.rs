@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 pub use finding::{Finding, Severity};
 pub use owner::Owner;
 pub use report::Report;
-pub use suppression::Suppression;
+pub use suppression::{Silenceable, Suppression};
 pub use survey::Survey;
 
 use crate::facts::{MAX_VIEWS, Mode, Program, View};

@@ -1,14 +1,14 @@
 //! What checking one or more files gave.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::{Finding, Severity};
 use crate::syntax::Gap;
-use crate::text::Span;
+use crate::text::{Encoding, Source, Span};
 
 #[derive(Clone, Default)]
 pub struct Report {
@@ -19,6 +19,8 @@ pub struct Report {
     pub lacks_release: Option<Span>,
     /// Every file that was read, headers included.
     pub files: FxHashSet<PathBuf>,
+    /// The files on which deice itself failed. Each has a gap too.
+    pub panicked: BTreeSet<PathBuf>,
     /// The files that the settings leave out.
     pub excluded: BTreeSet<PathBuf>,
     /// The place and rule of each finding that a baseline hides.
@@ -34,6 +36,22 @@ impl Report {
         let mut report = Self::default();
         report.add_gap(gap);
         report
+    }
+
+    pub fn of_panic(path: &Path) -> Self {
+        let start = Span::new(&Source::new(path, "", Encoding::Utf8), 0..0);
+        let gap = Gap::new(start, "deice failed on this file, which is a bug; please report it");
+        Self { panicked: [path.to_owned()].into(), ..Self::of_gap(gap) }
+    }
+
+    pub fn ensure_no_panic(&self) -> anyhow::Result<()> {
+        let Some(first) = self.panicked.first() else { return Ok(()) };
+        let others =
+            if self.panicked.len() > 1 { format!(" and {} more", self.panicked.len() - 1) } else { String::new() };
+        anyhow::bail!(
+            "deice failed on {}{others}, which is a bug; please report it, and meanwhile list the file under `exclude` in deice.toml",
+            first.display()
+        )
     }
 
     /// One for each line.
@@ -65,17 +83,29 @@ impl Report {
         self.findings.iter().any(|finding| finding.severity() > Severity::Info)
     }
 
-    pub fn merged(mut self, other: Report) -> Report {
+    pub fn merged(self, other: Report) -> Report {
+        Self::of_all([self, other])
+    }
+
+    /// Sorts once, which merging them one by one would do for each.
+    pub fn of_all(reports: impl IntoIterator<Item = Report>) -> Report {
+        let mut all = reports.into_iter().reduce(Self::joined).unwrap_or_default();
+        all.finish();
+        all
+    }
+
+    /// Its findings are out of order until it has been through `of_all`.
+    pub fn joined(mut self, other: Report) -> Report {
         self.findings.extend(other.findings);
         other.gaps.into_values().for_each(|gap| self.add_gap(gap));
         self.lacks_release = self.lacks_release.take().or(other.lacks_release);
         self.files.extend(other.files);
+        self.panicked.extend(other.panicked);
         self.excluded.extend(other.excluded);
         self.baselined.extend(other.baselined);
         for (place, has_parsed) in other.kernels {
             *self.kernels.entry(place).or_insert(true) &= has_parsed;
         }
-        self.finish();
         self
     }
 

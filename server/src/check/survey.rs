@@ -104,8 +104,11 @@ impl Survey {
     /// The parts of a file where another build may find what this survey did not.
     pub fn doubts(&self, file: &SourceFile) -> Vec<Span> {
         let mut doubts = file.conditionals();
-        let is_conditional =
-            |span: &Span| doubts.iter().any(|it| it.range.start < span.range.end && span.range.start < it.range.end);
+        // They are in order, and do not overlap.
+        let is_conditional = |span: &Span| {
+            let first_later = doubts.partition_point(|it| it.range.end <= span.range.start);
+            doubts.get(first_later).is_some_and(|it| it.range.start < span.range.end)
+        };
         let declarations = self.declarations.get(&file.source.path).into_iter().flat_map(BTreeMap::values);
         let unsettled = declarations.filter(|(span, is_settled)| !is_settled || is_conditional(span));
         let unsettled: Vec<Span> = unsettled.map(|(span, _)| span.clone()).collect();

@@ -6,7 +6,8 @@ use anyhow::{Result, ensure};
 
 use super::formats::{Format, Grid, Patch, Results};
 use super::{Verdict, human, project, shown, working_folder};
-use crate::workspace::{BaselineChange, BaselineChoice, Policy, Settings, Workspace};
+use crate::terminal::note;
+use crate::workspace::{BaselineChange, BaselineChoice, Policy, Settings, Workspace, retrying};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("fixing").multiple(true))]
@@ -41,13 +42,20 @@ pub struct Options {
     unused_suppressions: bool,
 }
 
-pub fn run(options: Options) -> Result<Verdict> {
+/// Each takes a whole check, and a file that changes this often is being worked on.
+const ATTEMPTS: usize = 5;
+
+pub fn run(options: &Options) -> Result<Verdict> {
+    retrying(ATTEMPTS, || attempt(options))
+}
+
+fn attempt(options: &Options) -> Result<Verdict> {
     let here = working_folder()?;
     ensure!(
         !options.diff || matches!(options.format, Format::Text | Format::Json),
         "this format cannot hold a diff; leave out --diff, or use --format text or json"
     );
-    let baseline = options.baseline.map(|file| BaselineChoice::File(here.join(file)));
+    let baseline = options.baseline.as_ref().map(|file| BaselineChoice::File(here.join(file)));
     let overrides = Settings {
         policy: Policy {
             baseline: baseline.or(options.no_baseline.then_some(BaselineChoice::Off)),
@@ -60,12 +68,20 @@ pub fn run(options: Options) -> Result<Verdict> {
     let files = options.project.files(&workspace)?;
     if options.write_baseline || options.prune_baseline {
         let changes = workspace.update_baselines(&files, &here, options.write_baseline)?;
-        changes.iter().for_each(|change| eprintln!("{}", describe(change, &here)));
+        changes.iter().for_each(|change| note(describe(change, &here)));
     }
     let repair = (options.fix || options.diff).then(|| workspace.repair(&files, options.unsafe_fixes)).transpose()?;
+    for rule in repair.iter().flat_map(|repair| &repair.endless_rules) {
+        note(format_args!(
+            "note: the fixes of `{rule}` never come to an end, so none was made; that is a bug in the rule"
+        ));
+    }
     let (report, fixed) = match &repair {
         Some(repair) if !options.diff => {
             repair.save()?;
+            for file in repair.files.iter().filter(|file| !workspace.is_in_project(&file.before.path)) {
+                note(format_args!("note: fixed {}, which is outside the project", file.before.path.display()));
+            }
             workspace.refresh();
             (repair.report.clone(), Some(repair.fixes_made))
         }
@@ -81,7 +97,7 @@ pub fn run(options: Options) -> Result<Verdict> {
     results.print(options.format, || Grid::of(&workspace, overrides, roots, &files))?;
     // A process that is about to end need not take its trees apart.
     std::mem::forget(workspace);
-    Ok(Verdict::of(results.has_problems()))
+    results.verdict()
 }
 
 fn describe(change: &BaselineChange, here: &Path) -> String {

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use super::formats::Patch;
-use super::{Verdict, print_verbatim, shown, working_folder};
+use super::{Verdict, shown, working_folder};
 use crate::check::Finding;
 use crate::fixes::{Change, Fix};
 use crate::target::{Flags, ReleaseSet, Sourced, cost_of};
-use crate::workspace::{FlagRequest, Needs, Repair, Settings, Workspace, canonical, is_configuration};
+use crate::terminal::{note, print_patch};
+use crate::workspace::{FlagRequest, Needs, Repair, Settings, Workspace, canonical, is_configuration, retrying};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -36,8 +37,15 @@ pub struct Options {
     diff: bool,
 }
 
+/// Of the runs that edit one build file at once, one gets through in each round.
+const ATTEMPTS: usize = 100;
+
 /// Exits with 1 when the change is left to the user.
-pub fn run(options: Options) -> Result<Verdict> {
+pub fn run(options: &Options) -> Result<Verdict> {
+    retrying(ATTEMPTS, || attempt(options))
+}
+
+fn attempt(options: &Options) -> Result<Verdict> {
     let (here, file) = (working_folder()?, canonical(&options.file));
     ensure!(file.is_file(), "there is no file `{}`; name a CUDA source", options.file.display());
     let cuda = options.cuda.clone().map(|releases| Sourced::new(releases, "--cuda"));
@@ -57,7 +65,7 @@ pub fn run(options: Options) -> Result<Verdict> {
     let (fix, needs, reason) = match options.add.is_empty() && options.remove.is_empty() {
         true => of_findings(&workspace, &file, options.rule.as_deref())?,
         false => (
-            of_flags(&options, &here)?,
+            of_flags(options, &here)?,
             Needs::from([(file, BTreeSet::from_iter(options.configuration.clone()))]),
             "a compiler crash".into(),
         ),
@@ -69,13 +77,13 @@ pub fn run(options: Options) -> Result<Verdict> {
     if !options.diff {
         repair.save()?;
     }
-    print_verbatim(&Patch::of(&repair.files, &here).bytes)?;
+    print_patch(&Patch::of(&repair.files, &here).bytes)?;
     if edit.edits.is_empty() {
-        eprintln!("Nothing was changed.");
+        note("Nothing was changed.");
     }
     let prefix = format!("{}{}", here.display(), std::path::MAIN_SEPARATOR);
-    edit.steps.iter().for_each(|step| eprintln!("Next: {}.", step.replace(&prefix, "")));
-    fix.caveat.inspect(|cost| eprintln!("The cost: {cost}."));
+    edit.steps.iter().for_each(|step| note(format_args!("Next: {}.", step.replace(&prefix, ""))));
+    fix.caveat.inspect(|cost| note(format_args!("The cost: {cost}.")));
     Ok(Verdict::of(edit.edits.is_empty()))
 }
 
@@ -98,6 +106,7 @@ fn of_findings(workspace: &Workspace, file: &Path, rule: Option<&str>) -> Result
     let flag_fix =
         |finding: &Finding| finding.fixes.iter().find(|it| matches!(it.change, Change::Flags { .. })).cloned();
     let report = workspace.check(file)?;
+    report.ensure_no_panic()?;
     let findings = report.findings.iter().filter(|it| rule.is_none_or(|rule| it.rule.name() == rule));
     let findings: Vec<(&Finding, Fix)> = findings.filter_map(|it| Some((it, flag_fix(it)?))).collect();
     let Some((first, fix)) = findings.first() else {

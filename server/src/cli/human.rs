@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Message, Renderer, Snippet};
 
-use super::shown;
+use super::shown_on_terminal;
 use crate::check::{Finding, Report, Severity};
 use crate::fixes::{Change, Fix};
+use crate::terminal::printable;
 use crate::text::Span;
 use crate::workspace::UnusedSuppression;
 
@@ -16,7 +17,12 @@ const MAX_GAPS_SHOWN: usize = 20;
 pub fn report(report: &Report, here: &Path) -> String {
     let mut text: String = report.findings.iter().map(|it| finding(it, here) + "\n\n").collect();
     for gap in report.gaps().take(MAX_GAPS_SHOWN) {
-        text += &format!("gap: {}:{}: {}\n", shown(gap.span.path(), here), gap.span.line(), gap.reason);
+        text += &format!(
+            "gap: {}:{}: {}\n",
+            shown_on_terminal(gap.span.path(), here),
+            gap.span.line(),
+            printable(&gap.reason)
+        );
     }
     if let Some(more @ 1..) = report.gaps().count().checked_sub(MAX_GAPS_SHOWN) {
         text += &format!("gap: and {more} more; --format json lists them all\n");
@@ -38,17 +44,23 @@ fn finding(finding: &Finding, here: &Path) -> String {
             None => by_file.push(vec![marked]),
         }
     }
-    let group = Group::with_title(level.primary_title(finding.message()).id(finding.rule.name()))
-        .elements(by_file.iter().map(|marks| snippet(marks, here)))
-        .elements(finding.fixes.iter().map(|fix| Level::HELP.message(advice(fix, finding.severity()))))
-        .elements(
-            finding
-                .withheld
-                .iter()
-                .map(|it| Level::NOTE.message(format!("\"{}\" is not offered: {}", it.title, it.reason))),
-        )
-        .element(Level::NOTE.message(format!("see `deice explain {}`", finding.rule.name())));
+    let group =
+        Group::with_title(level.primary_title(printable(&finding.message())).id(printable(finding.rule.name())))
+            .elements(by_file.iter().map(|marks| snippet(marks, here)))
+            .elements(finding.fixes.iter().map(|fix| Level::HELP.message(printable(&advice(fix, finding.severity())))))
+            .elements(
+                finding
+                    .withheld
+                    .iter()
+                    .map(|it| snippet_note(&format!("\"{}\" is not offered: {}", it.title, it.reason))),
+            )
+            .element(snippet_note(&format!("see `deice explain {}`", finding.rule.name())));
     Renderer::styled().render(&[group])
+}
+
+/// The renderer cleans source lines, but takes a note's control characters for styling.
+pub fn snippet_note(text: &str) -> Message<'static> {
+    Level::NOTE.message(printable(text))
 }
 
 /// A place with its label; the main one has none.
@@ -61,12 +73,12 @@ fn snippet<'a>(marks: &[Marked<'a>], here: &Path) -> Snippet<'a, Annotation<'a>>
     let end = ranges.map(|it| source.line_at(it.end).end.max(it.end)).max().unwrap_or(start);
     let annotations = marks.iter().map(|(span, label)| {
         let kind = if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
-        kind.span(span.range.start - start..span.range.end - start).label(*label)
+        kind.span(span.range.start - start..span.range.end - start).label(label.map(printable))
     });
     let first_line = source.lines().line_of(start) + 1;
     Snippet::source(&source.text[start..end])
         .line_start(first_line)
-        .path(shown(&source.path, here))
+        .path(shown_on_terminal(&source.path, here))
         .annotations(annotations)
 }
 
@@ -83,7 +95,7 @@ fn advice(fix: &Fix, severity: Severity) -> String {
 pub fn unused_suppressions(unused: &[UnusedSuppression], here: &Path) -> String {
     let render = |it: &UnusedSuppression| {
         let marked = snippet(&[(&it.span, None)], here);
-        let title = Level::WARNING.primary_title(&it.message).id(UnusedSuppression::CODE);
+        let title = Level::WARNING.primary_title(printable(&it.message)).id(UnusedSuppression::CODE);
         Renderer::styled().render(&[Group::with_title(title).element(marked)]) + "\n\n"
     };
     unused.iter().map(render).collect()

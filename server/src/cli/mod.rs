@@ -11,14 +11,15 @@ mod rules;
 mod targets;
 mod triage;
 
-use std::io::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
 use crate::syntax::limits::STACK_BYTES;
+use crate::terminal::{note, print, print_json, printable};
 
 /// Finds the code that crashes nvcc, and fixes it.
 ///
@@ -58,6 +59,9 @@ enum Command {
         /// Changes nothing; some editors always pass it
         #[arg(long)]
         stdio: bool,
+        /// End when this process does
+        #[arg(long = "clientProcessId", value_name = "PID")]
+        client_process_id: Option<u32>,
     },
 }
 
@@ -89,26 +93,36 @@ pub fn run() -> ExitCode {
         clap::ColorChoice::Auto => {}
     }
     let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().context("cannot start threads");
-    let outcome = pool.and_then(|pool| {
-        pool.install(|| match arguments.command {
-            Command::Check(options) => check::run(options),
-            Command::Targets(options) => targets::run(options),
-            Command::FixFlags(options) => fix_flags::run(options),
-            Command::Log(options) => log::run(options),
-            Command::Triage(options) => triage::run(options),
-            Command::Rules(options) => rules::run(options),
-            Command::Explain { rule } => rules::explain(&rule),
-            Command::Schema => schema(),
-            Command::Completions { shell } => completions(shell),
-            Command::Server { .. } => crate::lsp::serve().map(|was_shut_down| Verdict::of(!was_shut_down)),
-        })
-    });
-    match outcome {
-        Ok(Verdict::Clean) => ExitCode::SUCCESS,
-        Ok(Verdict::Problems) => ExitCode::from(1),
+    ExitCode::from(exit_status(|| pool?.install(|| dispatch(arguments.command))))
+}
+
+fn dispatch(command: Command) -> Result<Verdict> {
+    match command {
+        Command::Check(options) => check::run(&options),
+        Command::Targets(options) => targets::run(options),
+        Command::FixFlags(options) => fix_flags::run(&options),
+        Command::Log(options) => log::run(options),
+        Command::Triage(options) => triage::run(options),
+        Command::Rules(options) => rules::run(options),
+        Command::Explain { rule } => rules::explain(&rule),
+        Command::Schema => schema(),
+        Command::Completions { shell } => completions(shell),
+        Command::Server { client_process_id, .. } => {
+            crate::lsp::serve(client_process_id).map(|was_shut_down| Verdict::of(!was_shut_down))
+        }
+    }
+}
+
+fn exit_status(command: impl FnOnce() -> Result<Verdict>) -> u8 {
+    let outcome = catch_unwind(AssertUnwindSafe(command));
+    match outcome
+        .unwrap_or_else(|_| Err(anyhow!("deice failed, which is a bug; please report it with the lines above")))
+    {
+        Ok(Verdict::Clean) => 0,
+        Ok(Verdict::Problems) => 1,
         Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::from(2)
+            note(format_args!("error: {error:#}"));
+            2
         }
     }
 }
@@ -123,28 +137,6 @@ fn completions(shell: clap_complete::Shell) -> Result<Verdict> {
     print(&String::from_utf8_lossy(&script)).map(|()| Verdict::Clean)
 }
 
-/// Takes out the colours where they are not wanted.
-fn print(text: &str) -> Result<()> {
-    written(anstream::stdout().write_all(text.as_bytes()))
-}
-
-/// For what programs read, which must keep every byte.
-fn print_verbatim(bytes: &[u8]) -> Result<()> {
-    written(std::io::stdout().write_all(bytes))
-}
-
-/// A reader that has stopped reading, such as `head`, is no error.
-fn written(outcome: std::io::Result<()>) -> Result<()> {
-    match outcome {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error).context("cannot write the output"),
-        _ => Ok(()),
-    }
-}
-
-fn print_json(value: &serde_json::Value) -> Result<()> {
-    print_verbatim(format!("{value:#}\n").as_bytes())
-}
-
 fn working_folder() -> Result<PathBuf> {
     Ok(crate::workspace::canonical(&std::env::current_dir().context("the working folder is gone")?))
 }
@@ -152,4 +144,26 @@ fn working_folder() -> Result<PathBuf> {
 /// Relative to the working folder where it can be.
 fn shown(path: &Path, working_folder: &Path) -> String {
     path.strip_prefix(working_folder).unwrap_or(path).display().to_string()
+}
+
+/// For a line with colours, where a name must bring neither colours nor lines of its own.
+fn shown_on_terminal(path: &Path, working_folder: &Path) -> String {
+    printable(&shown(path, working_folder)).replace('\n', "\u{240A}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::Report;
+
+    #[test]
+    fn a_panic_exits_with_2_even_if_it_cost_only_one_file() {
+        assert_eq!(exit_status(|| panic!("a bug")), 2);
+        let status = |report| {
+            let results = formats::Results { report, unused: None, fixed: None, diff: None, here: PathBuf::new() };
+            exit_status(|| results.verdict())
+        };
+        assert_eq!(status(Report::default()), 0);
+        assert_eq!(status(Report::default().merged(Report::of_panic(Path::new("k.cu")))), 2);
+    }
 }

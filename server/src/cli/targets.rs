@@ -5,9 +5,10 @@ use std::path::{MAIN_SEPARATOR, Path};
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Format, Verdict, print, print_json, project, shown, working_folder};
+use super::{Format, Verdict, project, shown, working_folder};
 use crate::check::Report;
 use crate::target::{Flags, Target};
+use crate::terminal::{print, print_json};
 use crate::workspace::Workspace;
 
 #[derive(clap::Args)]

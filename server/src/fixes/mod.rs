@@ -145,7 +145,7 @@ pub fn build(spec: &FixSpec, rewrite: &Rewrite) -> Option<Result<Fix, Withheld>>
         Some((.., rewriter)) => rewriter(rewrite),
         None => spec.edits.iter().map(|edit| replace_capture(edit, rewrite)).collect::<Result<_, _>>().map(Draft::new),
     };
-    Some(match draft.and_then(Draft::checked) {
+    Some(match draft.and_then(Draft::checked).and_then(|draft| rewrite.keeping_bytes(draft)) {
         Ok(Draft { edits, new_names, caveat: own }) => {
             Ok(Fix { title, change: Change::Source { edits, new_names }, caveat: own.or(caveat) })
         }

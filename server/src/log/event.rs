@@ -178,7 +178,15 @@ pub fn is_step_killed(text: &str) -> bool {
 }
 
 pub fn is_disk_full(text: &str) -> bool {
-    text.contains("No space left on device") || text.contains("Disk quota exceeded")
+    [
+        "No space left on device",
+        "Disk quota exceeded",
+        "File size limit exceeded",
+        "File too large",
+        "not enough space on the disk",
+    ]
+    .iter()
+    .any(|phrase| text.contains(phrase))
 }
 
 /// Whether a compiler or a build tool may have printed a line that says nothing else to us.

@@ -19,6 +19,7 @@ mod toolkit;
 use std::io::Read;
 use std::sync::Arc;
 
+pub use event::is_disk_full;
 pub use kernels::{Kernel, kernels};
 pub use names::{components, demangled, file_name, unqualified};
 pub use signatures::{Link, Signatures};

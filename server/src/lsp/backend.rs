@@ -93,7 +93,7 @@ fn roots(folders: &[WorkspaceFolder]) -> Vec<Root> {
 
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let features = Features::of(&params.capabilities);
+        let features = Features::of(&params.capabilities.experimental.unwrap_or_default());
         let mut roots = roots(&params.workspace_folders.unwrap_or_default());
         #[expect(deprecated, reason = "older clients send nothing else")]
         if roots.is_empty() {

@@ -1,9 +1,9 @@
 //! What the client can do, and what the server offers it.
 
+use serde_json::Value;
 use tower_lsp_server::ls_types::{
-    ClientCapabilities, CodeActionKind, CodeActionOptions, ExecuteCommandOptions, MarkupKind, OneOf,
-    PositionEncodingKind, ServerCapabilities, TextDocumentSyncKind, TextDocumentSyncOptions,
-    WorkspaceFoldersServerCapabilities, WorkspaceServerCapabilities,
+    CodeActionKind, CodeActionOptions, ExecuteCommandOptions, OneOf, PositionEncodingKind, ServerCapabilities,
+    TextDocumentSyncKind, TextDocumentSyncOptions, WorkspaceFoldersServerCapabilities, WorkspaceServerCapabilities,
 };
 
 use super::actions::FIX_ALL;
@@ -23,21 +23,21 @@ pub struct Features {
 }
 
 impl Features {
-    pub fn of(client: &ClientCapabilities) -> Self {
-        let (document, workspace) = (client.text_document.as_ref(), client.workspace.as_ref());
-        let encodings = client.general.as_ref().and_then(|it| it.position_encodings.as_ref());
-        let hover_formats = document.and_then(|it| it.hover.as_ref()?.content_format.as_ref());
-        let has_utf8 = encodings.is_some_and(|list| list.contains(&PositionEncodingKind::UTF8));
-        let is_on = |flag: Option<bool>| flag == Some(true);
+    /// From the client's capabilities as it sent them, where what is not understood counts as not offered.
+    pub fn of(client: &Value) -> Self {
+        let is_on = |pointer: &str| client.pointer(pointer) == Some(&Value::Bool(true));
+        let lists = |pointer: &str, wanted: &str| {
+            client.pointer(pointer).and_then(Value::as_array).is_some_and(|list| list.iter().any(|it| it == wanted))
+        };
         Self {
-            columns: if has_utf8 { Columns::Utf8 } else { Columns::Utf16 },
-            related_information: is_on(document.and_then(|it| it.publish_diagnostics.as_ref()?.related_information)),
-            markdown: hover_formats.is_some_and(|formats| formats.contains(&MarkupKind::Markdown)),
-            disabled_actions: is_on(document.and_then(|it| it.code_action.as_ref()?.disabled_support)),
-            versioned_edits: is_on(workspace.and_then(|it| it.workspace_edit.as_ref()?.document_changes)),
-            answers_configuration: is_on(workspace.and_then(|it| it.configuration)),
-            watches_files: is_on(workspace.and_then(|it| it.did_change_watched_files?.dynamic_registration)),
-            progress: is_on(client.window.as_ref().and_then(|it| it.work_done_progress)),
+            columns: if lists("/general/positionEncodings", "utf-8") { Columns::Utf8 } else { Columns::Utf16 },
+            related_information: is_on("/textDocument/publishDiagnostics/relatedInformation"),
+            markdown: lists("/textDocument/hover/contentFormat", "markdown"),
+            disabled_actions: is_on("/textDocument/codeAction/disabledSupport"),
+            versioned_edits: is_on("/workspace/workspaceEdit/documentChanges"),
+            answers_configuration: is_on("/workspace/configuration"),
+            watches_files: is_on("/workspace/didChangeWatchedFiles/dynamicRegistration"),
+            progress: is_on("/window/workDoneProgress"),
         }
     }
 

@@ -6,6 +6,7 @@
 
 mod actions;
 mod backend;
+mod client_process;
 mod commands;
 mod compiler;
 mod configuration;
@@ -30,10 +31,11 @@ use anyhow::{Context, Result};
 use tower_lsp_server::LspService;
 
 use crate::syntax::limits::STACK_BYTES;
+use crate::terminal::note;
 use backend::Backend;
 
-/// Serves one client until it exits or closes stdin. Returns whether it asked for a shutdown first.
-pub fn serve() -> Result<bool> {
+/// Serves one client until it exits, closes stdin or dies. Returns whether it asked for a shutdown first.
+pub fn serve(client_process: Option<u32>) -> Result<bool> {
     let runtime = tokio::runtime::Builder::new_current_thread().build().context("cannot start the message loop")?;
     let (service, socket) = LspService::build(Backend::new)
         .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)
@@ -43,8 +45,8 @@ pub fn serve() -> Result<bool> {
         compiler::run::stop_for_good();
         std::process::exit(1)
     };
-    ctrlc::set_handler(on_signal).context("cannot watch for signals")?;
-    let ending = runtime.block_on(transport::run(service, socket));
+    crate::signals::on_interrupt(on_signal)?;
+    let ending = runtime.block_on(transport::run(service, socket, client_process));
     compiler::run::stop_for_good();
     ending
 }
@@ -54,6 +56,6 @@ fn spawn_for_analysis(name: &'static str, work: impl FnOnce() + Send + 'static) 
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).thread_name(move |_| name.into());
     match pool.stack_size(STACK_BYTES).build() {
         Ok(pool) => pool.spawn(work),
-        Err(why) => eprintln!("deice: the {name} thread cannot start: {why}"),
+        Err(why) => note(format_args!("deice: the {name} thread cannot start: {why}")),
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use tower_lsp_server::ls_types::Uri;
 
 use crate::rules::Rule;
-use crate::workspace::write_atomically;
+use crate::workspace::write_file;
 
 #[derive(Default)]
 pub struct Pages(RefCell<Vec<(Arc<Rule>, Option<Uri>)>>);
@@ -32,7 +32,9 @@ fn write(rule: &Rule) -> Option<PathBuf> {
     let folder = dirs::cache_dir()?.join("deice").join("pages").join(content);
     let file = folder.join(format!("{}.md", rule.name()));
     if !file.is_file() {
-        std::fs::create_dir_all(&folder).and_then(|()| write_atomically(&file, page.as_bytes())).ok()?;
+        std::fs::create_dir_all(&folder).ok()?;
+        // It fails if another thread has just written the page.
+        let _ = write_file(&file, page.as_bytes());
     }
-    Some(file)
+    file.is_file().then_some(file)
 }

@@ -6,12 +6,13 @@ use anyhow::{Context, Result};
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tower_lsp_server::jsonrpc::{Error, Id, Request, Response};
 use tower_lsp_server::{ClientSocket, LanguageServer, LspService};
 use tower_service::Service;
 
+use super::client_process;
 use super::frames::{self, Frames};
 use super::spellings::Spellings;
 
@@ -23,7 +24,17 @@ enum Incoming {
 }
 
 /// Returns whether the client asked for a shutdown before it left.
-pub async fn run(mut service: LspService<impl LanguageServer>, socket: ClientSocket) -> Result<bool> {
+pub async fn run(
+    mut service: LspService<impl LanguageServer>,
+    socket: ClientSocket,
+    client_process: Option<u32>,
+) -> Result<bool> {
+    let (tell_death, mut deaths) = mpsc::unbounded_channel();
+    let watch_client = |id: Option<u32>| {
+        let tell_death = tell_death.clone();
+        id.map(|id| client_process::watch(id, move || _ = tell_death.send(())))
+    };
+    watch_client(client_process);
     let mut frames = read_stdin()?;
     let (mut to_client, mut from_client) = socket.split();
     let (mut spellings, mut waiting, mut was_shut_down) = (Spellings::default(), FuturesUnordered::new(), false);
@@ -34,10 +45,14 @@ pub async fn run(mut service: LspService<impl LanguageServer>, socket: ClientSoc
                 None
             }
             Some(reply) = waiting.next() => reply,
+            _ = deaths.recv() => return Ok(was_shut_down),
             frame = frames.recv() => match frame.map(|frame| classify(frame, &mut spellings)) {
                 None => return Ok(was_shut_down),
                 Some(Incoming::Request(request)) if request.method() == "exit" => return Ok(was_shut_down),
                 Some(Incoming::Request(request)) => {
+                    if request.method() == "initialize" {
+                        watch_client(request.params().and_then(|params| params["processId"].as_u64()?.try_into().ok()));
+                    }
                     let is_shutdown = request.method() == "shutdown";
                     let mut handler = Box::pin(call(&mut service, request));
                     // Each handler runs up to its first wait before the next starts, which keeps the client's order.
@@ -68,7 +83,7 @@ fn read_stdin() -> Result<mpsc::UnboundedReceiver<Result<Value, String>>> {
 
 fn classify(frame: Result<Value, String>, spellings: &mut Spellings) -> Incoming {
     let invalid = |id, error, why: String| {
-        eprintln!("deice: a message was dropped: {why}");
+        crate::terminal::note(format_args!("deice: a message was dropped: {why}"));
         Incoming::Invalid(Response::from_error(id, Error { message: why.into(), ..error }))
     };
     let mut message = match frame {
@@ -76,16 +91,41 @@ fn classify(frame: Result<Value, String>, spellings: &mut Spellings) -> Incoming
         Err(why) => return invalid(Id::Null, Error::parse_error(), why),
     };
     spellings.repair(&mut message);
-    // Some clients send `{}` where no parameters belong, and the library refuses that.
-    if message["method"] == "shutdown" {
-        message["params"] = Value::Null;
-    }
     let id = serde_json::from_value(message["id"].clone()).unwrap_or(Id::Null);
+    let method = message["method"].as_str().unwrap_or_default().to_owned();
+    // Such a notification may be ignored, but a request must be refused; the library ignores both.
+    if method.starts_with("$/") && id != Id::Null {
+        return Incoming::Invalid(Response::from_error(id, Error::method_not_found()));
+    }
+    if let Some(params) = message.get_mut("params") {
+        pare_down(&method, params);
+    }
     let parsed = match message.get("method") {
         Some(_) => serde_json::from_value(message).map(Incoming::Request),
         None => serde_json::from_value(message).map(Incoming::Response),
     };
     parsed.unwrap_or_else(|why| invalid(id, Error::invalid_request(), format!("the message is not JSON-RPC: {why}")))
+}
+
+/// The library refuses a whole message for one value that it does not know, where the protocol asks to pass over it.
+/// So it is not shown the parts that the server does not need from it.
+fn pare_down(method: &str, params: &mut Value) {
+    match (method, &mut *params) {
+        // Some clients send `{}` where no parameters belong.
+        ("shutdown", _) => *params = Value::Null,
+        ("initialize", Value::Object(fields)) => {
+            fields.remove("trace");
+            // `Features` reads them from there.
+            let capabilities = fields.remove("capabilities");
+            fields.insert("capabilities".into(), json!({"experimental": capabilities}));
+        }
+        ("textDocument/codeAction", Value::Object(fields)) => {
+            if let Some(Value::Object(context)) = fields.get_mut("context") {
+                context.insert("diagnostics".into(), json!([]));
+            }
+        }
+        _ => {}
+    }
 }
 
 /// A panic in a handler becomes an error reply.
@@ -113,7 +153,6 @@ fn send(message: &impl Serialize, spellings: &Spellings) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
     use tower_lsp_server::jsonrpc::Result;
     use tower_lsp_server::ls_types::{InitializeParams, InitializeResult};
 

@@ -11,7 +11,7 @@ use crate::check::Finding;
 use crate::rules::examples::{self, Example, with_unix_line_ends};
 use crate::rules::{LoadError, Rule};
 use crate::target::Release;
-use crate::workspace::{Repair, write_atomically};
+use crate::workspace::{Repair, write_file};
 
 pub fn compare(trial: &Trial, release: Release) -> Result<Vec<LoadError>> {
     let repair = trial.repair(release)?;
@@ -65,8 +65,11 @@ pub fn bless(rule: &Arc<Rule>) -> Result<Vec<PathBuf>> {
     }
     let carry_out = |(name, text): (String, Option<String>)| {
         let path = rule.folder.path_of(&name);
-        let done = text.map_or_else(|| std::fs::remove_file(&path), |text| write_atomically(&path, text.as_bytes()));
-        done.with_context(|| format!("cannot change {}", path.display())).map(|()| path)
+        match text {
+            Some(text) => write_file(&path, text.as_bytes())?,
+            None => std::fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?,
+        }
+        Ok(path)
     };
     changes.into_iter().map(carry_out).collect()
 }

@@ -87,7 +87,11 @@ fn run_in_scratch(
     for name in HIDDEN_FLAGS {
         command.env_remove(name);
     }
-    process::run(command, limits, cancel)
+    let (ending, output) = process::run(command, limits, cancel)?;
+    if ending.code() != Some(0) {
+        process::ensure_room(scratch.path(), &output)?;
+    }
+    Ok((ending, output))
 }
 
 fn host_compiler(preprocessed_probe: &str) -> Option<String> {

@@ -1,6 +1,7 @@
 //! Compiles the whole file, and keeps what it takes to run the failing stage alone.
 
-use std::time::{Duration, Instant};
+use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -9,6 +10,7 @@ use super::lab::{Bench, Lab};
 use super::monitor::in_parallel;
 use super::script::{Script, Step};
 use super::verdict::Verdict;
+use crate::signals::running_time;
 use crate::workspace::Workspace;
 
 /// A whole compile that failed, and the files that it left.
@@ -27,6 +29,8 @@ pub struct Replay {
     /// What each step but the last wrote.
     pub products: Vec<Vec<u8>>,
     pub module_ids: Vec<(String, Vec<u8>)>,
+    /// Where the products were made, which their debug information names.
+    pub folder: PathBuf,
 }
 
 pub enum Confirmation {
@@ -57,6 +61,26 @@ pub fn confirm_first(workspace: &Workspace, lab: &mut Lab) -> Result<Confirmatio
     }
 }
 
+/// The same failure without the user's `#line` directives, so that the compiler's places are real ones. If there are
+/// none, or the failure needs them, it is the failure as it was.
+pub fn with_true_lines(lab: &Lab, failed: Failed, attempts: usize, patience: Duration) -> Result<(Texts, Failed)> {
+    let texts = lab.copies.texts_without_renumbering();
+    if texts.is_empty() {
+        return Ok((texts, failed));
+    }
+    let is_same = |again: &Verdict| match failed.verdict.is_breakdown() {
+        true => again.is_like(&failed.verdict),
+        false => !again.is_breakdown(),
+    };
+    match confirm(lab, &texts).and_then(|first| first.retried(lab, &texts, attempts, patience)) {
+        Ok(Confirmation::Fails(again)) if is_same(&again.verdict) => {
+            Ok((texts, Failed { clean_runs: failed.clean_runs + again.clean_runs, ..*again }))
+        }
+        Err(error) if !lab.monitor.cancel.is_cancelled() => Err(error),
+        _ => Ok((Texts::new(), failed)),
+    }
+}
+
 impl Confirmation {
     /// The last run, and how many compiled.
     pub fn summary(&self) -> (&Verdict, usize) {
@@ -66,14 +90,14 @@ impl Confirmation {
         }
     }
 
-    /// Compiles the unedited file again until it fails, in case the crash is rare. A cancel only ends the trying.
-    pub fn retried(self, lab: &Lab, attempts: usize, patience: Duration) -> Result<Self> {
+    /// Compiles the file again until it fails, in case the crash is rare. A cancel only ends the trying.
+    pub fn retried(self, lab: &Lab, texts: &Texts, attempts: usize, patience: Duration) -> Result<Self> {
         let Self::Compiles { verdict, mut clean_runs } = self else { return Ok(self) };
-        let started = Instant::now();
-        while clean_runs < attempts && started.elapsed() < patience {
+        let started = running_time();
+        while clean_runs < attempts && running_time().saturating_sub(started) < patience {
             lab.monitor.begin("It compiles; trying again in case the crash is rare");
             let width = lab.monitor.jobs.min(attempts - clean_runs).min(4);
-            let batch = match in_parallel(width, &vec![(); width], |()| confirm(lab, &Texts::new())) {
+            let batch = match in_parallel(width, &vec![(); width], |()| confirm(lab, texts)) {
                 Err(_) if lab.monitor.cancel.is_cancelled() => break,
                 batch => batch?,
             };
@@ -92,6 +116,7 @@ impl Replay {
         let script = lab.script(&lab.build)?;
         let Some(chain) = script.chain_to(stage, verdict.arch) else { return Ok(None) };
         let products: Option<Vec<_>> = chain[1..].iter().map(|step| bench.read(step.input()?)).collect();
-        Ok(products.map(|products| Self { script, chain, products, module_ids: bench.module_ids() }))
+        let (module_ids, folder) = (bench.module_ids(), bench.folder().to_owned());
+        Ok(products.map(|products| Self { script, chain, products, module_ids, folder }))
     }
 }

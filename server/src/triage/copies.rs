@@ -1,5 +1,6 @@
 //! The user's files that a compile reads, and their copies in a scratch folder.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::arguments::{is_plain, is_system_folder};
+use super::directives::{Directive, Splice, spliced};
 use crate::failure::Place;
 use crate::target::Flags;
 use crate::text::{Source, pattern};
@@ -25,14 +27,23 @@ pub struct Copies {
     files: BTreeMap<PathBuf, Arc<Source>>,
     /// The user's own, in the order of the search.
     include_folders: Vec<PathBuf>,
+    /// Where the main file is within a scratch folder.
+    pub main_place: PathBuf,
 }
 
 impl Copies {
+    /// One file under its bare name, so that `__FILE__` is what its reader will get.
+    pub fn alone(main: Arc<Source>) -> Self {
+        let main_place = main.path.clone();
+        Self { files: [(main_place.clone(), Arc::clone(&main))].into(), main, include_folders: Vec::new(), main_place }
+    }
+
     /// Follows every `#include`, whatever `#if` it is under. Headers of the system and the toolkit are left in place.
     pub fn gather(workspace: &Workspace, path: &Path, flags: &Flags) -> Result<Self> {
         let main = workspace.source(path).map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
         let folders = flags.include_dirs.iter().map(|it| canonical(it)).filter(|it| !is_system_folder(it));
-        let mut copies = Self { main, files: BTreeMap::new(), include_folders: folders.collect() };
+        let mut copies =
+            Self { main, files: BTreeMap::new(), include_folders: folders.collect(), main_place: place_of(path) };
         let find = |name, beside| copies.find(workspace, name, beside);
         let defined = flags.defines.iter().filter_map(|(_, value)| value.as_deref());
         let defined = defined.filter_map(|value| find(value.trim_matches(['"', '\\', '<', '>']), path.parent()));
@@ -43,6 +54,9 @@ impl Copies {
     }
 
     fn find(&self, workspace: &Workspace, name: &str, beside: Option<&Path>) -> Option<PathBuf> {
+        if Path::new(name).is_absolute() && Path::new(name).ancestors().any(is_system_folder) {
+            return None;
+        }
         let folders = beside.into_iter().chain(self.include_folders.iter().map(PathBuf::as_path));
         folders.map(|it| it.join(name)).find(|it| it.is_file() || workspace.source(&canonical(it)).is_ok())
     }
@@ -116,18 +130,55 @@ impl Copies {
         for (place, source) in &self.files {
             let text = texts.get(&source.path);
             if before.is_none_or(|before| before.get(&source.path) != text) {
-                write_copy(&folder.join(place), source, text.unwrap_or(&source.text))
+                write_copy(&folder.join(place), source, &self.redirected(text.unwrap_or(&source.text), place))
                     .with_context(|| format!("cannot write a copy of {}", source.path.display()))?;
             }
         }
         Ok(())
     }
+
+    /// An `#include` of an absolute path would read the original, so it is led to the copy. No other byte changes.
+    fn redirected<'a>(&self, text: &'a str, place: &Path) -> Cow<'a, str> {
+        if !included_names(text).any(|(name, _)| Path::new(name).is_absolute()) {
+            return text.into();
+        }
+        let to_top = "../".repeat(place.components().count().saturating_sub(2));
+        let redirect = |directive: &Directive| {
+            let name = Path::new(directive.rest.strip_prefix(['"', '<'])?.strip_suffix(['"', '>'])?);
+            let copy = Some(place_of(name)).filter(|copy| name.is_absolute() && self.files.contains_key(copy))?;
+            let way = copy.strip_prefix(ROOT).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
+            Some((directive.range.end - directive.rest.len()..directive.range.end, format!("\"{to_top}{way}\"")))
+        };
+        spliced(text, Directive::all(text).iter().filter(|it| it.name == "include").filter_map(redirect)).into()
+    }
+
+    /// For the files whose `#line` directives would make the compiler name places that are in none of them.
+    pub fn texts_without_renumbering(&self) -> Texts {
+        let plain = |source: &Arc<Source>| Some((source.path.clone(), without_renumbering(&source.text)?));
+        self.sources().into_iter().filter_map(plain).collect()
+    }
+
+    /// Whether the compiler's places in these texts are those of the user's files.
+    pub fn has_true_lines(&self, texts: &Texts) -> bool {
+        self.files.values().all(|source| without_renumbering(texts.get(&source.path).unwrap_or(&source.text)).is_none())
+    }
+}
+
+/// The text with its `#line` directives made blanks, if it has any. Every offset stays.
+fn without_renumbering(text: &str) -> Option<String> {
+    if !pattern!(r"#[^\n]*(?:line|\d)").is_match(text) {
+        return None;
+    }
+    let blank = |directive: &Directive| {
+        let blanks =
+            text[directive.range.clone()].bytes().map(|byte| if b"\r\n".contains(&byte) { byte.into() } else { ' ' });
+        (directive.range.clone(), blanks.collect())
+    };
+    let splices: Vec<Splice> = Directive::all(text).iter().filter(|it| it.renumbers()).map(blank).collect();
+    (!splices.is_empty()).then(|| spliced(text, splices))
 }
 
 fn write_copy(path: &Path, source: &Source, text: &str) -> std::io::Result<()> {
-    // With `#line`, the compiler would name places that are in none of the files.
-    let renumbering = pattern!(r"(?m)^[ \t]*#[ \t]*(?:line[ \t]+)?\d+[^\r\n]*");
-    let text: &str = &renumbering.replace_all(text, "");
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
     let mut file = std::fs::File::create(path)?;
     std::io::Write::write_all(&mut file, &source.encoding.encode(text).unwrap_or_else(|| text.into()))?;

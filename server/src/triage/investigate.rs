@@ -3,11 +3,12 @@
 use anyhow::Result;
 
 use super::confirm::{Confirmation, confirm};
+use super::copies::Texts;
 use super::lab::Lab;
 use super::locate::{Culprit, locate, named_line};
 use super::probe::Probe;
 use super::resources::{self, Resources};
-use super::run::{Incident, Options, Triage};
+use super::run::{Incident, Options, Triage, WorkaroundSearch};
 use super::toolkits;
 use super::verdict::Verdict;
 use super::workarounds::{Finder, Found};
@@ -17,13 +18,14 @@ use crate::text::Span;
 
 const MAX_FAILURES: usize = 3;
 
-/// What the message and the rules say, before any probe.
-pub fn first_guesses(verdict: &Verdict, lab: &Lab, findings: &[Finding]) -> Vec<Culprit> {
+/// What the message and the rules say, before any probe. `texts` are those that gave the verdict.
+pub fn first_guesses(verdict: &Verdict, lab: &Lab, texts: &Texts, findings: &[Finding]) -> Vec<Culprit> {
     let predicted = findings.iter().filter(|finding| predicts(finding, verdict));
     let mut guesses: Vec<Culprit> =
         predicted.map(|it| Culprit::unprobed(it.span.clone(), Some(it.rule.name().to_owned()))).collect();
     let is_new = |span: &Span| guesses.iter().all(|it| !span.contains(&it.span.start()));
-    guesses.extend(named_line(verdict, &lab.copies).filter(is_new).map(|span| Culprit::unprobed(span, None)));
+    let named = named_line(verdict, &lab.copies).filter(|span| is_new(span) && lab.copies.has_true_lines(texts));
+    guesses.extend(named.map(|span| Culprit::unprobed(span, None)));
     guesses
 }
 
@@ -40,10 +42,10 @@ fn predicts(finding: &Finding, verdict: &Verdict) -> bool {
 pub fn investigate(probe: &Probe, findings: &[Finding], options: &Options, triage: &mut Triage) -> Result<bool> {
     let lab = probe.lab;
     triage.rate = probe.rate;
-    let (mut clean, mut next): (_, Option<Probe>) = (None, None);
+    let (mut clean, mut behind) = (None, Vec::<Probe>::new());
     for round in 0..MAX_FAILURES {
         lab.monitor.begin("Locating");
-        let current = next.as_ref().unwrap_or(probe);
+        let current = behind.last().unwrap_or(probe);
         let predicted: Vec<Finding> = findings.iter().filter(|it| predicts(it, &current.failure)).cloned().collect();
         let located = locate(current, &predicted)?;
         let texts = located.cut_out(&current.texts);
@@ -54,7 +56,8 @@ pub fn investigate(probe: &Probe, findings: &[Finding], options: &Options, triag
             // What was taken out was only one way to the same culprit, such as one of its callers.
             1.. if triage.incidents().any(|it| seen(it) == seen(&incident)) => break,
             0 if incident.culprits.is_empty() => triage.first.kernel = incident.kernel,
-            0 => triage.first = incident,
+            // The verdict stays the one on the user's own text.
+            0 => (triage.first.kernel, triage.first.culprits) = (incident.kernel, incident.culprits),
             _ => triage.further.push(incident),
         }
         if texts == current.texts || round + 1 == MAX_FAILURES {
@@ -64,7 +67,7 @@ pub fn investigate(probe: &Probe, findings: &[Finding], options: &Options, triag
         match confirm(lab, &texts)? {
             Confirmation::Compiles { verdict, .. } => clean = Some(verdict),
             Confirmation::Fails(failed) if failed.verdict.is_breakdown() => {
-                next = Some(Probe::new(lab, texts, *failed)?);
+                behind.push(Probe::new(lab, texts, *failed)?);
                 continue;
             }
             Confirmation::Fails(_) => {}
@@ -72,6 +75,10 @@ pub fn investigate(probe: &Probe, findings: &[Finding], options: &Options, triag
         break;
     }
 
+    if std::iter::once(probe).chain(&behind).any(|it| !it.rate.is_provable()) {
+        triage.workaround_search = WorkaroundSearch::TooRare;
+        return Ok(false);
+    }
     lab.monitor.begin("Trying workarounds");
     // The other kernels' figures are those of the file without its culprits.
     let mut before: Resources = clean.as_ref().map(|it| resources::reported(&it.messages)).unwrap_or_default();
@@ -82,9 +89,11 @@ pub fn investigate(probe: &Probe, findings: &[Finding], options: &Options, triag
     relevant.sort_by_key(|finding| !triage.incidents().flat_map(|it| &it.culprits).any(|it| it.span == finding.span));
     let toolkits = options.toolkits.as_ref().map(|given| toolkits::installed(&lab.build.nvcc, given)).transpose()?;
     let finder =
-        Finder { probe, kernel: triage.first.kernel.as_deref(), has_several: !triage.further.is_empty(), before };
+        Finder { probe, kernel: triage.first.kernel.as_deref(), behind: &behind[..triage.further.len()], before };
     let mut found = Found::default();
     let ended = finder.find(&relevant, &toolkits.unwrap_or_default(), &mut found);
     (triage.workarounds, triage.trials) = (found.workarounds, found.trials);
-    ended.map(|()| clean.is_some() && probe.rate.repeats() == 1)
+    ended?;
+    triage.workaround_search = WorkaroundSearch::Finished;
+    Ok(clean.is_some() && probe.rate.is_steady())
 }

@@ -37,6 +37,7 @@ impl Build {
 
 /// Where nvcc's stages leave their files, within a bench.
 const OUTPUTS: &str = "out";
+const CANNOT_WRITE: &str = "cannot write to the scratch folder; free some space, or point TMPDIR at a larger disk";
 
 pub struct Lab<'a> {
     pub copies: Copies,
@@ -54,12 +55,16 @@ pub struct Bench {
 }
 
 impl Bench {
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
     pub fn read(&self, name: &str) -> Option<Vec<u8>> {
         std::fs::read(self.folder.path().join(name)).ok()
     }
 
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        std::fs::write(self.folder.path().join(name), bytes).context("cannot write to the scratch folder")
+        std::fs::write(self.folder.path().join(name), bytes).context(CANNOT_WRITE)
     }
 
     /// One front end writes this file and the other reads it, so a stage that runs alone must be given it.
@@ -93,11 +98,11 @@ impl<'a> Lab<'a> {
     pub fn on_bench<T>(&self, texts: &Texts, work: impl FnOnce(&Bench) -> Result<T>) -> Result<T> {
         let idle = lock(&self.idle).pop();
         let mut bench = idle.map_or_else(new_bench, Ok)?;
-        self.copies.write(bench.folder.path(), bench.texts.as_ref(), texts)?;
+        self.copies.write(bench.folder.path(), bench.texts.as_ref(), texts).context(CANNOT_WRITE)?;
         bench.texts = Some(texts.clone());
         let outputs = bench.folder.path().join(OUTPUTS);
         let _ = std::fs::remove_dir_all(&outputs);
-        std::fs::create_dir_all(&outputs).context("cannot write to the scratch folder")?;
+        std::fs::create_dir_all(&outputs).context(CANNOT_WRITE)?;
         let result = work(&bench);
         lock(&self.idle).push(bench);
         result
@@ -140,7 +145,7 @@ impl<'a> Lab<'a> {
         if main.extension().is_none_or(|it| it != "cu" && it != "ptx") {
             command.args(["-x", "cu"]);
         }
-        command.args(copy_of(main));
+        command.arg(&self.copies.main_place);
         command
     }
 
@@ -162,6 +167,9 @@ impl<'a> Lab<'a> {
             Ending::Exited { signal, .. } => format!("{output}\n{}", signal.map(death_notice).unwrap_or_default()),
             _ => output,
         };
+        if ending.code() != Some(0) {
+            process::ensure_room(bench.folder.path(), &output)?;
+        }
         Ok((ending.code(), ending.stoppage(limits)?, output))
     }
 }

@@ -12,6 +12,7 @@ use super::copies::Texts;
 use super::lab::{Bench, Build, Lab};
 use super::locate::slimmed;
 use super::lock;
+use super::rate::Rate;
 use super::script::{Script, Step};
 use super::verdict::Verdict;
 use crate::failure::Cause;
@@ -29,29 +30,6 @@ pub enum Answer {
     Different,
 }
 
-/// How often the failure comes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Rate {
-    pub failures: usize,
-    pub runs: usize,
-}
-
-const MAX_REPEATS: usize = 60;
-/// The chance, at most, that a probe misses a failure that is there.
-const MISS: f64 = 0.01;
-
-impl Rate {
-    /// How many clean runs show that the failure is gone.
-    pub fn repeats(self) -> usize {
-        if self.failures >= self.runs {
-            return 1;
-        }
-        // One more clean run is assumed, since a rate from few runs may be too high.
-        let clean = 1.0 - self.failures as f64 / (self.runs + 1) as f64;
-        ((MISS.ln() / clean.ln()).ceil() as usize).clamp(2, MAX_REPEATS)
-    }
-}
-
 /// Answers are cached by content, and a clean run is repeated as the failure's rate requires. Threads may share it.
 pub struct Probe<'a> {
     pub lab: &'a Lab<'a>,
@@ -59,6 +37,8 @@ pub struct Probe<'a> {
     pub rate: Rate,
     /// The texts that failed.
     pub texts: Texts,
+    /// No `#line` makes the compiler name other places than the user's.
+    pub has_true_lines: bool,
     replay: Option<Replay>,
     /// The preprocessed text without the unused parts of system headers, if that fails too.
     slim: Option<Vec<u8>>,
@@ -69,26 +49,25 @@ impl<'a> Probe<'a> {
     /// Measures the rate, and checks that the failing stage fails alone too.
     pub fn new(lab: &'a Lab<'a>, texts: Texts, failed: Failed) -> Result<Self> {
         let Failed { verdict, clean_runs, replay } = failed;
-        let rate = Rate { failures: 1, runs: 1 + clean_runs };
-        let mut probe = Self { lab, failure: verdict, rate, texts, replay, slim: None, verdicts: Mutex::default() };
+        let rate = Rate { failures: 1, runs: 1 + clean_runs, is_crash: verdict.outcome.cause() == Some(Cause::Crash) };
+        let (has_true_lines, verdicts) = (lab.copies.has_true_lines(&texts), Mutex::default());
+        let mut probe = Self { lab, failure: verdict, rate, texts, has_true_lines, replay, slim: None, verdicts };
         // A stall is costly to repeat.
         if probe.failure.outcome.is_stall() {
             return Ok(probe);
         }
         if let Some(slim) = slimmed(&probe)? {
             probe.slim = Some(slim);
-            probe.rate = Rate { failures: 2, runs: rate.runs + 1 };
+            probe.rate = rate.after(true);
         }
         probe.measure_rate()?;
         Ok(probe)
     }
 
     fn measure_rate(&mut self) -> Result<()> {
-        // What the compiler refuses, it refuses every time.
-        let (if_steady, if_not) = if self.failure.outcome.cause() == Some(Cause::Crash) { (4, 6) } else { (2, 2) };
-        while self.rate.runs < MAX_REPEATS
-            && self.rate.failures < if self.rate.repeats() == 1 { if_steady } else { if_not }
-        {
+        /// After this many runs of the stage alone with no failure, it is taken to need nvcc around it.
+        const MAX_RUNS_ALONE: usize = 30;
+        while !self.rate.is_measured() {
             let whole = || self.run_whole(&self.texts, &self.lab.build, self.lab.monitor.limits.cpu);
             let verdict = match (&self.replay, self.ptxas(), self.front_end_input()) {
                 (Some(replay), Some((_, ptx)), _) => self.run_from(replay, replay.chain.len() - 1, ptx, &[])?,
@@ -99,12 +78,12 @@ impl<'a> Probe<'a> {
             // Either the crash is rare, or it needs something that only nvcc itself gives the stage.
             let is_never_alone = !is_same && self.replay.is_some() && self.rate.failures == 1;
             if is_never_alone
-                && (self.rate.runs >= MAX_REPEATS / 2 || self.rate.runs == 1 && whole()?.is_like(&self.failure))
+                && (self.rate.runs >= MAX_RUNS_ALONE || self.rate.runs == 1 && whole()?.is_like(&self.failure))
             {
-                (self.replay, self.rate) = (None, Rate { failures: 1, runs: self.rate.runs.min(2) });
+                (self.replay, self.rate) = (None, Rate { failures: 1, runs: self.rate.runs.min(2), ..self.rate });
                 continue;
             }
-            self.rate = Rate { failures: self.rate.failures + usize::from(is_same), runs: self.rate.runs + 1 };
+            self.rate = self.rate.after(is_same);
         }
         Ok(())
     }
@@ -124,10 +103,36 @@ impl<'a> Probe<'a> {
         Ok(self.answer(&verdict))
     }
 
-    /// Compiles the whole file, with any compiler and flags.
+    /// Compiles the whole file, with any compiler and flags. A success is repeated until it is a proof.
     pub fn compile(&self, texts: &Texts, build: &Build) -> Result<Verdict> {
         let key = format!("whole {:?} {:?} {texts:?}", build.nvcc, build.flags.arguments);
-        self.settled(key.as_bytes(), || self.run_whole(texts, build, self.patience(3)))
+        self.remembered(key.as_bytes(), || self.lab.on_bench(texts, |bench| self.prove(bench, build)))
+    }
+
+    /// The stages before the failing one have left its input on the bench, so only that one need run again.
+    fn prove(&self, bench: &Bench, build: &Build) -> Result<Verdict> {
+        let (cpu, runs) = (self.patience(3), self.rate.proof_runs());
+        let whole = self.lab.compile(bench, build, cpu)?;
+        if !whole.compiles() || runs == 1 {
+            return Ok(whole);
+        }
+        let script = self.lab.script(build)?;
+        let stage = self.failure.stage().filter(|_| self.replay.is_some());
+        let mut step = stage.and_then(|stage| script.chain_to(stage, self.failure.arch)?.pop());
+        let mut clean_runs = 1;
+        while clean_runs < runs {
+            let again = match &step {
+                Some(step) => self.lab.replay(bench, &script, std::slice::from_ref(step), cpu)?,
+                None => self.lab.compile(bench, build, cpu)?,
+            };
+            if again.compiles() {
+                clean_runs += 1;
+            } else if again.is_breakdown() || step.take().is_none() {
+                // An ordinary error from the stage alone only shows that this build cannot run it alone.
+                return Ok(again);
+            }
+        }
+        Ok(whole)
     }
 
     /// Whether another build gets through the failing stage. It saves most of a compile where cudafe++ fails, or
@@ -200,16 +205,23 @@ impl<'a> Probe<'a> {
     }
 
     fn settled(&self, content: &[u8], run: impl Fn() -> Result<Verdict>) -> Result<Verdict> {
+        self.remembered(content, || {
+            let mut verdict = run()?;
+            for _ in 1..self.rate.probe_runs() {
+                if verdict.compiles() {
+                    verdict = run()?;
+                }
+            }
+            Ok(verdict)
+        })
+    }
+
+    fn remembered(&self, content: &[u8], find: impl FnOnce() -> Result<Verdict>) -> Result<Verdict> {
         let key = xxh3_128(content);
         if let Some(known) = lock(&self.verdicts).get(&key) {
             return Ok(known.clone());
         }
-        let mut verdict = run()?;
-        for _ in 1..self.rate.repeats() {
-            if verdict.compiles() {
-                verdict = run()?;
-            }
-        }
+        let verdict = find()?;
         lock(&self.verdicts).insert(key, verdict.clone());
         Ok(verdict)
     }
@@ -231,16 +243,5 @@ impl<'a> Probe<'a> {
     fn run_steps(&self, bench: &Bench, replay: &Replay, script: &Script, steps: &[Step]) -> Result<Verdict> {
         replay.module_ids.iter().try_for_each(|(name, bytes)| bench.write(name, bytes))?;
         self.lab.replay(bench, script, steps, self.patience(6))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn rarer_failures_need_more_clean_runs() {
-        let repeats = |failures, runs| Rate { failures, runs }.repeats();
-        assert_eq!([repeats(3, 3), repeats(5, 6), repeats(5, 10), repeats(5, 50), repeats(1, 60)], [1, 4, 8, 45, 60]);
     }
 }

@@ -1,11 +1,12 @@
 //! Runs a program under limits, and leaves none of its descendants behind.
 
+use std::collections::VecDeque;
 use std::ffi::OsStr;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{PipeReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -14,7 +15,9 @@ use rustc_hash::FxHashMap;
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 use tempfile::TempDir;
 
+use super::lock;
 use crate::failure::{Cause, Failure};
+use crate::signals::{self, Job, running_time};
 
 /// For a program and its descendants together.
 #[derive(Clone, Copy)]
@@ -58,12 +61,33 @@ impl Ending {
 }
 
 pub fn scratch_folder() -> Result<TempDir> {
-    tempfile::Builder::new().prefix("deice-").tempdir().context("cannot create a scratch folder")
+    tempfile::Builder::new()
+        .prefix("deice-")
+        .tempdir()
+        .context("cannot create a scratch folder; point TMPDIR at a writable one with room")
 }
 
 /// A killed nvcc cannot remove its temporary files, so they must go with the folder.
 pub fn confine(command: &mut Command, folder: &Path) {
     command.current_dir(folder).env("LC_ALL", "C").envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, folder)));
+}
+
+/// A compiler that could not write its files has said nothing about the code. It may blame the code, or even crash.
+pub fn ensure_room(folder: &Path, output_of_failure: &str) -> Result<()> {
+    const PROBE_BYTES: usize = 64 << 10;
+    // The compiler echoes source lines indented, and the user's own words may say anything.
+    let is_users = |line: &str| {
+        line.starts_with(char::is_whitespace) || line.contains("#error") || line.contains("static assertion")
+    };
+    let complaint = output_of_failure.lines().find(|line| crate::log::is_disk_full(line) && !is_users(line));
+    // Some stages do not say why they could not write, but they leave the disk as full as they found it.
+    let probe = || tempfile::tempfile_in(folder)?.write_all(&vec![1; PROBE_BYTES]);
+    let Some(why) = complaint.map(str::to_owned).or_else(|| probe().err().map(|error| error.to_string())) else {
+        return Ok(());
+    };
+    bail!(
+        "the compiler could not run, since its scratch folder has no room ({why}); free some space, or point TMPDIR at a larger disk"
+    )
 }
 
 /// Stops the runs that were given it, from any thread.
@@ -95,38 +119,67 @@ impl std::error::Error for Cancelled {}
 const EXIT_POLL: Duration = Duration::from_millis(10);
 /// Measuring lists every process of the machine, so it is done no more often than a stage could fill its memory.
 const BYTES_FILLED_A_SECOND: f64 = 4e9;
-const MAX_OUTPUT_BYTES: u64 = 4 << 20;
+const MAX_OUTPUT_BYTES: usize = 4 << 20;
 
 /// Makes Ctrl-C cancel. The terminal's own signal misses children in groups of their own.
 pub fn cancel_on_interrupt(cancel: &Cancel) -> Result<()> {
     let cancel = cancel.clone();
-    ctrlc::set_handler(move || cancel.cancel()).context("cannot watch for Ctrl-C")
+    signals::on_interrupt(move || cancel.cancel())
 }
 
 /// Also gives what the program printed, stdout and stderr together.
 pub fn run(mut command: Command, limits: Limits, cancel: &Cancel) -> Result<(Ending, String)> {
     ensure!(!cancel.is_cancelled(), Cancelled);
-    // Unlike a pipe, a file needs no reader while the program runs.
-    let mut log = tempfile::tempfile().context("cannot create a temporary file")?;
-    command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
+    // Not a file, where a full disk would swallow the message that says so.
+    let (reader, writer) = std::io::pipe().context("cannot create a pipe")?;
+    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
     let program = command.get_program().to_owned();
+    let output = Output::collect(reader)?;
     let tree = Tree::spawn(command).with_context(|| format!("cannot start {}", program.display()))?;
     let ending = watch(tree, limits, cancel)?;
-    let mut output = Vec::new();
-    // A failure is told last, after any number of warnings.
-    log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(MAX_OUTPUT_BYTES)))?;
-    log.take(MAX_OUTPUT_BYTES).read_to_end(&mut output)?;
-    Ok((ending, String::from_utf8_lossy(&output).into_owned()))
+    Ok((ending, output.finish()))
+}
+
+/// The end of what a program prints. A failure is told last, after any number of warnings.
+struct Output {
+    tail: Arc<Mutex<VecDeque<u8>>>,
+    /// Closed when the pipe is.
+    reading: mpsc::Receiver<()>,
+}
+
+impl Output {
+    fn collect(mut pipe: PipeReader) -> Result<Self> {
+        let (tail, (is_reading, reading)) = (Arc::<Mutex<VecDeque<u8>>>::default(), mpsc::channel());
+        let shared = Arc::clone(&tail);
+        let read = move || {
+            let (_is_reading, mut chunk) = (is_reading, [0; 8192]);
+            while let Ok(count @ 1..) = pipe.read(&mut chunk) {
+                let mut tail = lock(&shared);
+                tail.extend(&chunk[..count]);
+                let excess = tail.len().saturating_sub(MAX_OUTPUT_BYTES);
+                tail.drain(..excess);
+            }
+        };
+        std::thread::Builder::new().name("output".into()).spawn(read).context("cannot start a thread")?;
+        Ok(Self { tail, reading })
+    }
+
+    fn finish(self) -> String {
+        // A compiler cache's daemon may have left the group, and keep the pipe open for good.
+        const PATIENCE: Duration = Duration::from_secs(2);
+        let _ = self.reading.recv_timeout(PATIENCE);
+        String::from_utf8_lossy(lock(&self.tail).make_contiguous()).into_owned()
+    }
 }
 
 fn watch(mut tree: Tree, limits: Limits, cancel: &Cancel) -> Result<Ending> {
-    let _orphans = LastWill::new(r#"kill -KILL "-$1""#, tree.0.id().to_string());
-    let mut meter = Meter::new(Pid::from_u32(tree.0.id()))?;
+    let _orphans = LastWill::new(r#"kill -KILL "-$1""#, tree.child.id().to_string());
+    let mut meter = Meter::new(Pid::from_u32(tree.child.id()))?;
     let usage_poll = Duration::from_secs_f64((limits.memory_bytes as f64 / BYTES_FILLED_A_SECOND).clamp(0.25, 1.0));
-    let (started, mut measured) = (Instant::now(), Instant::now());
+    let (started, mut measured) = (running_time(), Instant::now());
     loop {
         ensure!(!cancel.is_cancelled(), Cancelled);
-        if let Some(status) = tree.0.try_wait()? {
+        if let Some(status) = tree.child.try_wait()? {
             #[cfg(unix)]
             let signal = std::os::unix::process::ExitStatusExt::signal(&status);
             #[cfg(not(unix))]
@@ -138,7 +191,7 @@ fn watch(mut tree: Tree, limits: Limits, cancel: &Cancel) -> Result<Ending> {
             match meter.read(limits.is_cpu_per_stage) {
                 Usage { memory_bytes, .. } if memory_bytes > limits.memory_bytes => return Ok(Ending::OverMemory),
                 Usage { cpu, .. } if cpu > limits.cpu => return Ok(Ending::OverCpu),
-                _ if started.elapsed() > limits.wall => return Ok(Ending::OverWall),
+                _ if running_time().saturating_sub(started) > limits.wall => return Ok(Ending::OverWall),
                 _ => {}
             }
         }
@@ -171,7 +224,10 @@ impl Drop for LastWill {
 }
 
 /// A child and its descendants, all killed when this is dropped.
-struct Tree(Box<dyn ChildWrapper>);
+struct Tree {
+    child: Box<dyn ChildWrapper>,
+    _job: Job,
+}
 
 impl Tree {
     fn spawn(command: Command) -> std::io::Result<Self> {
@@ -184,14 +240,19 @@ impl Tree {
         }
         #[cfg(windows)]
         command.wrap(process_wrap::std::JobObject);
-        command.spawn().map(Self)
+        let (child, _job) = Job::start(|| {
+            let child = command.spawn()?;
+            let group = child.id();
+            Ok((child, group))
+        })?;
+        Ok(Self { child, _job })
     }
 }
 
 impl Drop for Tree {
     fn drop(&mut self) {
         // This fails only when all have ended already.
-        let _ = self.0.kill();
+        let _ = self.child.kill();
     }
 }
 

@@ -6,22 +6,23 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::arguments::with_search_paths;
-use super::confirm::{Confirmation, confirm_first};
+use super::confirm::{Confirmation, confirm_first, with_true_lines};
 use super::copies::{Copies, Texts};
+use super::doubts::{Doubt, doubts, refutable};
 use super::investigate::{first_guesses, investigate};
 use super::lab::{Build, Lab};
 use super::locate::Culprit;
 use super::monitor::{Monitor, Progress};
-use super::probe::{Probe, Rate};
+use super::probe::Probe;
 use super::process::{Cancel, Limits};
+use super::rate::Rate;
 use super::toolkits;
 use super::verdict::Verdict;
 use super::workarounds::{Trial, Workaround};
 use crate::check::Finding;
 use crate::failure::Cause;
-use crate::rules::Stage;
-use crate::target::{Release, Target};
-use crate::workspace::{Workspace, is_header};
+use crate::target::Target;
+use crate::workspace::Workspace;
 
 /// This many find a crash that comes one run in ten, nine times in ten.
 const ATTEMPTS: usize = 22;
@@ -89,6 +90,16 @@ impl Incident {
     }
 }
 
+#[derive(Clone, Copy, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum WorkaroundSearch {
+    /// It was not asked for, or was cancelled.
+    Unfinished,
+    /// No number of clean runs that can be afforded would show that the crash is gone.
+    TooRare,
+    Finished,
+}
+
 pub struct Triage {
     pub file: PathBuf,
     /// The failure that the build meets, or its success.
@@ -99,8 +110,9 @@ pub struct Triage {
     pub configuration: Option<String>,
     pub rate: Rate,
     /// Why a clean compile may not speak for the real build.
-    pub doubts: Vec<String>,
+    pub doubts: Vec<Doubt>,
     pub workarounds: Vec<Workaround>,
+    pub workaround_search: WorkaroundSearch,
     pub trials: Vec<Trial>,
     /// The findings of `Workspace::check` that the compiler got through.
     pub refuted: Vec<Finding>,
@@ -114,6 +126,20 @@ impl Triage {
     pub fn build_name(&self) -> String {
         let configuration = self.configuration.as_ref().map(|name| format!("{name}, ")).unwrap_or_default();
         format!("{configuration}CUDA {}", self.build.release)
+    }
+
+    /// Why there are no workarounds, or may be more.
+    pub fn word_on_workarounds(&self) -> Option<&'static str> {
+        match self.workaround_search {
+            WorkaroundSearch::Finished if self.workarounds.is_empty() => Some("No workaround was found."),
+            WorkaroundSearch::TooRare => {
+                Some("It fails too rarely to prove a workaround; try the compile again when it does.")
+            }
+            WorkaroundSearch::Unfinished if self.is_partial && self.first.verdict.is_breakdown() => {
+                Some("The search for workarounds did not finish, so untried ones may work.")
+            }
+            _ => None,
+        }
     }
 
     pub fn incidents(&self) -> impl Iterator<Item = &Incident> {
@@ -160,74 +186,50 @@ pub fn triage_then<T>(
     let failures = usize::from(!verdict.compiles());
     let mut triage = Triage {
         file: path.to_owned(),
-        first: Incident { culprits: first_guesses(verdict, lab, &findings), verdict: verdict.clone(), kernel: None },
+        first: Incident { verdict: verdict.clone(), kernel: None, culprits: Vec::new() },
         further: Vec::new(),
         build: lab.build.clone(),
         configuration: target.configuration.clone(),
-        rate: Rate { failures, runs: clean_runs + failures },
-        doubts: doubts(path, target, &lab.build),
+        rate: Rate { failures, runs: clean_runs + failures, is_crash: verdict.outcome.cause() == Some(Cause::Crash) },
+        doubts: doubts(path, target, &lab.build, &findings),
         workarounds: Vec::new(),
+        workaround_search: WorkaroundSearch::Unfinished,
         trials: Vec::new(),
         refuted: Vec::new(),
         compiler_runs: 0,
         is_partial: false,
     };
-    let refutable = || if options.uses_rules { refutable(workspace, path, &targets, &labs) } else { Ok(Vec::new()) };
+    let refutable = || {
+        let builds: Vec<&Build> = labs.iter().map(|(_, lab)| &lab.build).collect();
+        if options.uses_rules { refutable(workspace, path, &targets, &builds) } else { Ok(Vec::new()) }
+    };
     let mut extra = None;
     match confirmation {
         Confirmation::Compiles { .. } => triage.refuted = refutable()?,
-        Confirmation::Fails(failed) if failed.verdict.is_breakdown() && !options.only_confirm => {
-            let investigated = Probe::new(lab, Texts::new(), *failed).and_then(|probe| {
-                if investigate(&probe, &findings, options, &mut triage)? && labs.len() == 1 {
-                    triage.refuted = refutable()?.into_iter().filter(|it| triage.is_in_other_kernel(it)).collect();
+        Confirmation::Fails(failed) => {
+            let (texts, failed) = match options.only_confirm {
+                true => (Texts::new(), *failed),
+                false => with_true_lines(lab, *failed, ATTEMPTS, PATIENCE)?,
+            };
+            triage.first.culprits = first_guesses(&failed.verdict, lab, &texts, &findings);
+            if failed.verdict.is_breakdown() && !options.only_confirm {
+                let investigated = Probe::new(lab, texts, failed).and_then(|probe| {
+                    if investigate(&probe, &findings, options, &mut triage)? && labs.len() == 1 {
+                        triage.refuted = refutable()?.into_iter().filter(|it| triage.is_in_other_kernel(it)).collect();
+                    }
+                    triage.compiler_runs = monitor.runs();
+                    Ok(probe)
+                });
+                match investigated {
+                    Ok(probe) if !cancel.is_cancelled() => extra = Some(then(&probe, &triage)?),
+                    Err(error) if !cancel.is_cancelled() => return Err(error),
+                    _ => {}
                 }
-                triage.compiler_runs = monitor.runs();
-                Ok(probe)
-            });
-            match investigated {
-                Ok(probe) if !cancel.is_cancelled() => extra = Some(then(&probe, &triage)?),
-                Err(error) if !cancel.is_cancelled() => return Err(error),
-                _ => {}
             }
         }
-        Confirmation::Fails(_) => {}
     }
     (triage.compiler_runs, triage.is_partial) = (monitor.runs(), cancel.is_cancelled());
     Ok((triage, extra))
-}
-
-fn doubts(path: &Path, target: &Target, build: &Build) -> Vec<String> {
-    let other = target.release.as_ref().filter(|it| it.value.without_build() != build.release.without_build());
-    let facts = [
-        (
-            is_header(path),
-            "The header was compiled alone, so its templates were not used; triage a source that includes it.",
-        ),
-        (
-            build.has_doubtful_flags(),
-            "The build files show only some of its flags; give the whole command line after `--`.",
-        ),
-        (build.flags.rdc, "The device link was not run, so a failure of nvlink would not show."),
-    ];
-    let facts = facts.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text.to_owned());
-    facts
-        .chain(other.map(|it| format!("{} gives CUDA {}; name its compiler with --nvcc.", it.origin, it.value)))
-        .collect()
-}
-
-/// The findings that a clean compile would refute: a compiler says nothing of other releases, nor of the link.
-fn refutable(workspace: &Workspace, path: &Path, targets: &[Target], labs: &[(&Target, Lab)]) -> Result<Vec<Finding>> {
-    let is_compiled =
-        |release: Release| labs.iter().all(|(_, lab)| lab.build.release.without_build() == release.without_build());
-    if is_header(path)
-        || !targets.iter().filter_map(Target::release).all(is_compiled)
-        || labs.iter().any(|(_, lab)| lab.build.has_doubtful_flags())
-    {
-        return Ok(Vec::new());
-    }
-    let mut findings = workspace.check(path)?.findings;
-    findings.retain(|finding| finding.rule.manifest.stage != Stage::Nvlink);
-    Ok(findings)
 }
 
 /// One for each distinct way in which the file is built.
@@ -273,7 +275,9 @@ fn first_failure(
     let patience = options.attempts.map_or(PATIENCE / labs.len() as u32, |_| Duration::MAX);
     let mut last = None;
     for (index, result) in results.into_iter().enumerate() {
-        if let (_, Confirmation::Fails(_)) = last.insert((index, result.retried(&labs[index].1, attempts, patience)?)) {
+        if let (_, Confirmation::Fails(_)) =
+            last.insert((index, result.retried(&labs[index].1, &Texts::new(), attempts, patience)?))
+        {
             break;
         }
     }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{BaselineChoice, Workspace, canonical, lock, write_atomically};
+use super::{BaselineChoice, Update, Workspace, canonical, lock};
 use crate::check::{Owner, Report};
-use crate::text::Span;
+use crate::text::{Source, Span};
 
 pub const FILE_NAME: &str = "deice-baseline.json";
 const VERSION: u64 = 1;
@@ -77,13 +77,15 @@ impl Baseline {
         Ok(baseline)
     }
 
-    /// One entry a line, in order, so that diffs are small and merges easy.
-    pub fn save(&self, newline: &str) -> Result<()> {
+    /// One entry a line, in order, so that diffs are small and merges easy. `old` is the file as it was read.
+    pub fn update(&self, old: Option<&Source>) -> Result<Update> {
         let entries = self.counts.iter().map(|(key, &count)| serde_json::to_string(&Entry { key: key.clone(), count }));
         let lines: Vec<String> = entries.map(|entry| Ok(format!("\n    {}", entry?))).collect::<Result<_>>()?;
         let text = format!("{{\n  \"version\": {VERSION},\n  \"findings\": [{}\n  ]\n}}\n", lines.join(","));
-        write_atomically(&self.file, text.replace('\n', newline).as_bytes())
-            .with_context(|| format!("cannot write {}", self.file.display()))
+        match old {
+            Some(old) => Update::of_text(old, &text.replace('\n', old.newline_at(0))),
+            None => Ok(Update { path: self.file.clone(), old: None, new: text.into() }),
+        }
     }
 
     fn folder(&self) -> &Path {
@@ -103,8 +105,19 @@ impl Baseline {
         }
     }
 
-    pub fn path_of(&self, key: &Key) -> PathBuf {
-        canonical(&self.folder().join(&key.file))
+    /// The files that an entry may mean. A name that is not UTF-8 is listed with U+FFFD for its stray bytes.
+    pub fn paths_of(&self, key: &Key) -> Vec<PathBuf> {
+        let mut paths = vec![self.folder().to_owned()];
+        for part in Path::new(&key.file) {
+            if part.to_string_lossy().contains(char::REPLACEMENT_CHARACTER) {
+                let entries = paths.iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
+                let alike = entries.filter(|entry| entry.file_name().to_string_lossy() == part.to_string_lossy());
+                paths = alike.map(|entry| entry.path()).collect();
+            } else {
+                paths.iter_mut().for_each(|path| path.push(part));
+            }
+        }
+        paths.iter().map(|path| canonical(path)).collect()
     }
 
     /// Of findings that are alike, those beyond the listed count stay.

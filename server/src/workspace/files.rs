@@ -1,7 +1,6 @@
-//! Reads each file once, and writes files safely.
+//! Reads each file once.
 
 use std::ffi::OsString;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -138,20 +137,4 @@ pub fn read_text_up_to(path: &Path, limit: u64) -> Result<(String, Encoding), St
 pub fn canonical(path: &Path) -> PathBuf {
     let by_folder = || Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
     dunce::canonicalize(path).ok().or_else(by_folder).unwrap_or_else(|| path.to_owned())
-}
-
-/// Writes a file in one step, so that no failure leaves half of it. An existing file keeps its permissions.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let permissions = path.metadata().map(|metadata| metadata.permissions()).ok();
-    if permissions.as_ref().is_some_and(std::fs::Permissions::readonly) {
-        return Err(std::io::Error::new(std::io::ErrorKind::PermissionDenied, "the file is read-only"));
-    }
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Created like any new file, so that it gets the user's default permissions.
-    let mut temporary =
-        tempfile::Builder::new().prefix(".deice").make_in(folder, |path| std::fs::File::create_new(path))?;
-    temporary.write_all(bytes)?;
-    permissions.map_or(Ok(()), |permissions| temporary.as_file().set_permissions(permissions))?;
-    temporary.as_file().sync_all()?;
-    temporary.persist(path).map(drop).map_err(|error| error.error)
 }

@@ -1,11 +1,12 @@
 //! Takes a change of flags to the build files that hold them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::builds::{Machine, Project};
+use super::writer::is_same_file;
 use super::{Workspace, is_configuration};
-use crate::build::{self, Change, Compilation, Refusal, System};
+use crate::build::{self, Change, Compilation, Neighbours, Refusal, System};
 use crate::check::Finding;
 use crate::target::{Flags, Release};
 use crate::text::Edit;
@@ -76,7 +77,7 @@ impl Workspace {
     /// With a configuration, the others stay as they are even if the build gives them the same flags.
     pub fn edit_flags_in(&self, configuration: Option<&str>, request: &FlagRequest) -> FlagEdit {
         let FlagRequest { add, remove, reason, .. } = *request;
-        let (mut result, machine) = (FlagEdit::default(), Machine::with_buffers(self.files.overlays()));
+        let (mut result, machine) = (FlagEdit::default(), Machine::for_editing(self.files.overlays()));
         for (source, configurations) in &request.needs {
             let change = Change { source, add, remove, reason, release: None, only_in: None };
             let is_needed = |it: &Compilation| {
@@ -94,11 +95,14 @@ impl Workspace {
                 ));
                 continue;
             }
+            let (root, readers_of) = (self.project_root(source), |file: &Path| self.builds_reading(file, source));
+            let neighbours = Neighbours { root: &root, readers_of: &readers_of };
             let (databases, direct): (Vec<_>, Vec<_>) = projects.iter().partition(|it| it.system == System::Database);
             for project in direct {
                 let Some(first) = project.compilations(source).iter().find(|it| is_needed(it)) else { continue };
                 let change = Change { release: self.release_in_use(first), ..change };
-                match build::change_flags(project.system, &project.file, change, &|it, _| is_needed(it), &machine) {
+                let is_hit = |it: &Compilation, _: &Flags| is_needed(it);
+                match build::change_flags(project.system, &project.file, change, &is_hit, neighbours, &machine) {
                     Ok(edits) => result.take(edits),
                     Err(Refusal::AlreadyMade) => {
                         let name = project.file.file_name().unwrap_or_default().display();
@@ -109,9 +113,16 @@ impl Workspace {
             }
             let entries = databases.iter().flat_map(|it| it.compilations(source)).filter(|it| is_needed(it));
             let change = Change { only_in: configuration, ..change };
-            self.edit_behind_databases(&entries.collect::<Vec<_>>(), change, &machine, &mut result);
+            self.edit_behind_databases(&entries.collect::<Vec<_>>(), change, neighbours, &machine, &mut result);
         }
         result
+    }
+
+    /// Of the builds near a source.
+    fn builds_reading(&self, file: &Path, source: &Path) -> Vec<(System, PathBuf)> {
+        let mut projects = self.projects_near(source).unwrap_or_default();
+        projects.retain(|project| project.machine.files_read().iter().any(|read| is_same_file(read, file)));
+        projects.iter().map(|project| (project.system, project.file.clone())).collect()
     }
 
     fn release_in_use(&self, compilation: &Compilation) -> Option<Release> {
@@ -123,6 +134,7 @@ impl Workspace {
         &self,
         entries: &[&Compilation],
         change: Change,
+        neighbours: Neighbours,
         machine: &Machine,
         result: &mut FlagEdit,
     ) {
@@ -161,7 +173,7 @@ impl Workspace {
                     .any(|it| is_same_level(&it))
         };
         let edits = match literal.filter(|it| is_in_sight(it)) {
-            Some(project) => build::change_flags(project.system, &project.file, change, &is_hit, machine),
+            Some(project) => build::change_flags(project.system, &project.file, change, &is_hit, neighbours, machine),
             None => build::change_behind_cmake(entry, flags, change, machine),
         };
         match edits {

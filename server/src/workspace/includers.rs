@@ -2,18 +2,20 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::builds::Group;
 use super::{Workspace, lock, read_text};
 use crate::syntax::{Include, SearchPath};
 use crate::target::Flags;
 
 #[derive(Default)]
 pub struct Graph {
-    projects: FxHashSet<PathBuf>,
+    /// Those whose sources have been scanned, by address.
+    groups: FxHashMap<usize, Arc<Group>>,
     scanned: FxHashSet<PathBuf>,
     included_by: FxHashMap<PathBuf, Vec<PathBuf>>,
 }
@@ -30,15 +32,17 @@ fn includes(text: &str) -> impl Iterator<Item = (&str, bool)> {
 
 impl Workspace {
     pub(super) fn includers(&self, header: &Path) -> Result<Vec<PathBuf>> {
-        let projects = self.projects_near(header)?;
+        let groups = self.groups_near(header)?;
         let mut graph = lock(&self.includers);
-        for project in projects.iter().filter(|it| it.sources().next().is_some()) {
-            if !graph.projects.insert(project.file.clone()) {
+        for group in &groups {
+            if graph.groups.insert(Arc::as_ptr(group).addr(), Arc::clone(group)).is_some() {
                 continue;
             }
-            for source in project.sources() {
-                if !graph.scanned.contains(source) {
-                    self.scan(source, self.flags_of(&project.compilations(source)[0]).ok().as_deref(), &mut graph);
+            for project in &group.projects {
+                for source in project.sources() {
+                    if !graph.scanned.contains(source) {
+                        self.scan(source, self.flags_of(&project.compilations(source)[0]).ok().as_deref(), &mut graph);
+                    }
                 }
             }
         }
@@ -47,7 +51,7 @@ impl Workspace {
             let includers = graph.included_by.get(file).into_iter().flatten();
             pending.extend(includers.map(PathBuf::as_path).filter(|it| reached.insert(*it)));
         }
-        let is_source = |file: &&Path| projects.iter().any(|project| !project.compilations(file).is_empty());
+        let is_source = |file: &&Path| groups.iter().any(|group| group.builds(file));
         Ok(reached.into_iter().filter(is_source).map(Path::to_owned).collect())
     }
 

@@ -16,6 +16,7 @@ mod settings;
 mod targets;
 pub mod toolkit;
 mod upkeep;
+mod writer;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -29,7 +30,7 @@ pub use crate::text::is_header;
 pub use baseline::FILE_NAME as BASELINE_FILE;
 pub use builds::spelled as spelled_build;
 pub use discovery::{is_code, walk};
-pub use files::{Stamp, canonical, read_text, stamp, write_atomically};
+pub use files::{Stamp, canonical, read_text, stamp};
 pub use flag_edits::{FlagEdit, FlagRequest, Needs};
 pub use policy::{BaselineChoice, Policy};
 pub use repair::{Repair, Rewritten};
@@ -37,6 +38,7 @@ pub use rule_folders::read_rule_folders;
 pub use settings::{FILE_NAME as SETTINGS_FILE, Settings, nearest as nearest_settings};
 pub use targets::is_configuration;
 pub use upkeep::{BaselineChange, UnusedSuppression};
+pub use writer::{Update, retrying, write_file, write_files};
 
 use crate::build::System;
 use crate::check::{self, Report};
@@ -172,15 +174,16 @@ impl Workspace {
     /// For other targets than the file's own, and with nothing hidden by levels or a baseline.
     pub fn check_for(&self, path: &Path, targets: &[Target]) -> Result<Report> {
         let setup = self.setup(path.parent().context("a file has a folder")?)?;
-        let gap =
-            |reason: String| Report::of_gap(Gap::new(Span::new(&Source::new(path, "", Encoding::Utf8), 0..0), reason));
         let file = match self.files.get(path) {
             Ok(file) => file,
-            Err(why) => return Ok(gap(format!("the file cannot be read: {why}"))),
+            Err(why) => {
+                let start = Span::new(&Source::new(path, "", Encoding::Utf8), 0..0);
+                return Ok(Report::of_gap(Gap::new(start, format!("the file cannot be read: {why}"))));
+            }
         };
         let checked = catch_unwind(AssertUnwindSafe(|| check::check(&file, targets, &setup.rules, self)));
         self.files.release_after_check(path);
-        Ok(checked.unwrap_or_else(|_| gap("deice failed on this file, which is a bug; please report it".into())))
+        Ok(checked.unwrap_or_else(|_| Report::of_panic(path)))
     }
 
     /// Checks files in parallel. A header is checked on its own only if none of the other files includes it.
@@ -190,12 +193,17 @@ impl Workspace {
 
     fn check_each(&self, paths: &[PathBuf], check: fn(&Self, &Path) -> Result<Report>) -> Result<Report> {
         let check = |paths: Vec<&PathBuf>| {
-            paths.into_par_iter().map(|path| check(self, path)).try_reduce(Report::default, |a, b| Ok(a.merged(b)))
+            paths.into_par_iter().map(|path| check(self, path)).try_reduce(Report::default, |a, b| Ok(a.joined(b)))
         };
         let (headers, sources): (Vec<_>, Vec<_>) = paths.iter().partition(|path| is_header(path));
         let report = check(sources)?;
         let alone = check(headers.into_iter().filter(|path| !report.files.contains(*path)).collect())?;
         Ok(report.merged(alone))
+    }
+
+    /// Whether a file is in one of the folders that the user pointed at, or in the project around one.
+    pub fn is_in_project(&self, file: &Path) -> bool {
+        self.roots.iter().any(|root| file.starts_with(self.folders.marks(root).top.as_deref().unwrap_or(root)))
     }
 
     /// The nearest folder above a file with a `deice.toml`, else the user's folder or repository that holds it.

@@ -1,18 +1,20 @@
 //! Makes fixes in memory, round after round, until none is left.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::Result;
+use rustc_hash::FxHashMap;
 
-use super::{Workspace, files, lock};
+use super::{Update, Workspace, is_header, lock, write_files};
 use crate::check::{Finding, Report, Severity};
 use crate::fixes::{Change, Fix};
 use crate::text::{self, Edit, Source};
 
-/// Fixes that keep making work for each other are a bug in a rule, and must still end.
-const MAX_ROUNDS: usize = 100;
+/// Fixes that keep making work for each other are a bug in a rule, and must still end. A round is idle if it leaves no
+/// fewer findings than some round before it.
+const MAX_IDLE_ROUNDS: usize = 20;
 
 pub struct Rewritten {
     pub before: Arc<Source>,
@@ -24,6 +26,8 @@ pub struct Repair {
     pub fixes_made: usize,
     /// What is left afterwards.
     pub report: Report,
+    /// The rules whose fixes were all left out, since they never came to an end.
+    pub endless_rules: BTreeSet<String>,
 }
 
 impl Workspace {
@@ -34,6 +38,19 @@ impl Workspace {
 
     /// Like `repair`, with only the fixes that are wanted.
     pub fn repair_where(&self, paths: &[PathBuf], is_wanted: impl Fn(&Finding, &Fix) -> bool) -> Result<Repair> {
+        let mut endless_rules = BTreeSet::new();
+        loop {
+            let ends = |finding: &Finding| !endless_rules.contains(finding.rule.name());
+            let mut repair = self.make_rounds(paths, &|finding, fix| ends(finding) && is_wanted(finding, fix))?;
+            if repair.endless_rules.is_empty() {
+                return Ok(Repair { endless_rules, ..repair });
+            }
+            endless_rules.append(&mut repair.endless_rules);
+        }
+    }
+
+    /// Gives up, naming the rules, when the fixes make no headway.
+    fn make_rounds(&self, paths: &[PathBuf], is_wanted: &dyn Fn(&Finding, &Fix) -> bool) -> Result<Repair> {
         let scratch = Workspace {
             overrides: self.overrides.clone(),
             roots: self.roots.clone(),
@@ -49,15 +66,22 @@ impl Workspace {
         let mut files: BTreeMap<PathBuf, Rewritten> = BTreeMap::new();
         let (mut report, mut fixes_made) = (scratch.check_all(paths)?, 0);
         let (mut rejected, mut on_trial): (Vec<String>, Option<Vec<String>>) = (Vec::new(), None);
-        for _ in 0..MAX_ROUNDS {
-            let mut fixes =
+        let (mut fewest_findings, mut idle_rounds) = (report.findings.len(), 0);
+        let mut endless_rules = BTreeSet::new();
+        loop {
+            let mut chosen =
                 compatible_fixes(&report, |finding, fix| is_wanted(finding, fix) && !rejected.contains(&identity(fix)));
-            if let Some(chosen) = on_trial.take() {
-                fixes.retain(|fix| chosen.contains(&identity(fix)));
+            if let Some(suspects) = on_trial.take() {
+                chosen.retain(|(_, fix)| suspects.contains(&identity(fix)));
+                if chosen.is_empty() {
+                    continue;
+                }
             }
-            if fixes.is_empty() {
+            if idle_rounds == MAX_IDLE_ROUNDS || chosen.is_empty() {
+                endless_rules.extend(chosen.iter().map(|(finding, _)| finding.rule.name().to_owned()));
                 break;
             }
+            let fixes: Vec<&Fix> = chosen.into_iter().map(|(_, fix)| fix).collect();
             let round = rewrite(fixes.iter().flat_map(|fix| fix.edits()));
             round.iter().for_each(|file| {
                 scratch.files.overlay(Source::new(&file.before.path, &*file.after, file.before.encoding))
@@ -79,8 +103,10 @@ impl Workspace {
                 files.entry(before.path.clone()).or_insert(Rewritten { before, after: String::new() }).after = after;
             }
             report = next;
+            idle_rounds = if report.findings.len() < fewest_findings { 0 } else { idle_rounds + 1 };
+            fewest_findings = fewest_findings.min(report.findings.len());
         }
-        Ok(Repair { files: files.into_values().collect(), fixes_made, report })
+        Ok(Repair { files: files.into_values().collect(), fixes_made, report, endless_rules })
     }
 }
 
@@ -106,30 +132,40 @@ fn identity(fix: &Fix) -> String {
 }
 
 /// One fix for each finding, a safe one if there is one, leaving for the next round those that touch another.
-fn compatible_fixes(report: &Report, is_allowed: impl Fn(&Finding, &Fix) -> bool) -> Vec<&Fix> {
-    let mut chosen: Vec<&Fix> = Vec::new();
+fn compatible_fixes(report: &Report, is_allowed: impl Fn(&Finding, &Fix) -> bool) -> Vec<(&Finding, &Fix)> {
+    let mut chosen = Vec::new();
+    let mut edits: FxHashMap<&Path, Vec<&Edit>> = FxHashMap::default();
+    let mut declared: FxHashMap<&String, Vec<Option<&Path>>> = FxHashMap::default();
     for finding in report.findings.iter().filter(|finding| finding.severity() > Severity::Info) {
         let allowed = finding.fixes.iter().filter(|fix| !fix.edits().is_empty() && is_allowed(finding, fix));
         let Some(fix) = allowed.min_by_key(|fix| !fix.is_safe()) else { continue };
-        if !chosen.iter().any(|other| interfere(fix, other)) {
-            chosen.push(fix);
+        let Change::Source { new_names, .. } = &fix.change else { continue };
+        let scope = private_source(finding, fix);
+        let is_taken =
+            |name| declared.get(name).into_iter().flatten().any(|&other| scope.zip(other).is_none_or(|(a, b)| a == b));
+        let collides =
+            |edit: &Edit| edits.get(edit.span.path()).into_iter().flatten().any(|other| edit.conflicts_with(other));
+        if new_names.iter().any(is_taken) || fix.edits().iter().any(collides) {
+            continue;
         }
+        new_names.iter().for_each(|name| declared.entry(name).or_default().push(scope));
+        fix.edits().iter().for_each(|edit| edits.entry(edit.span.path()).or_default().push(edit));
+        chosen.push((finding, fix));
     }
     chosen
 }
 
-fn interfere(a: &Fix, b: &Fix) -> bool {
-    let shares_name = match (&a.change, &b.change) {
-        (Change::Source { new_names: a, .. }, Change::Source { new_names: b, .. }) => {
-            a.iter().any(|name| b.contains(name))
-        }
-        _ => false,
-    };
-    shares_name || a.edits().iter().any(|a| b.edits().iter().any(|b| a.conflicts_with(b)))
+/// The one source that a fix edits, if no other file shows its finding. The names that it declares there are its own.
+fn private_source<'a>(finding: &'a Finding, fix: &Fix) -> Option<&'a Path> {
+    let path = finding.span.path();
+    let is_private = !is_header(path)
+        && finding.units.keys().all(|unit| unit == path)
+        && fix.edits().iter().all(|edit| edit.span.path() == path);
+    is_private.then_some(path)
 }
 
 fn rewrite<'a>(edits: impl IntoIterator<Item = &'a Edit>) -> Vec<Rewritten> {
-    let mut by_file: BTreeMap<&std::path::Path, Vec<&Edit>> = BTreeMap::new();
+    let mut by_file: BTreeMap<&Path, Vec<&Edit>> = BTreeMap::new();
     for edit in edits {
         by_file.entry(edit.span.path()).or_default().push(edit);
     }
@@ -142,31 +178,12 @@ fn rewrite<'a>(edits: impl IntoIterator<Item = &'a Edit>) -> Vec<Rewritten> {
 
 impl Repair {
     pub fn of_edits(edits: &[Edit]) -> Self {
-        Self { files: rewrite(edits), fixes_made: 1, report: Report::default() }
+        Self { files: rewrite(edits), fixes_made: 1, report: Report::default(), endless_rules: BTreeSet::new() }
     }
 
-    /// Writes every file in its own encoding. A fix may span files, so all are vetted before any is written.
+    /// A fix may span files, so all are written or none.
     pub fn save(&self) -> Result<()> {
-        let mut ready = Vec::new();
-        for Rewritten { before, after } in &self.files {
-            let (path, shown) = (&before.path, before.path.display());
-            let (now, _) =
-                files::read_text(path).map_err(|why| anyhow!("nothing was changed: {shown} cannot be read: {why}"))?;
-            ensure!(now == before.text, "nothing was changed: {shown} was edited meanwhile; run the command again");
-            ensure!(
-                !path.metadata()?.permissions().readonly(),
-                "nothing was changed: {shown} is read-only; make it writable"
-            );
-            let bytes = before.encoding.encode(after);
-            ready.push((
-                path,
-                bytes.with_context(|| {
-                    format!("nothing was changed: the encoding of {shown} cannot hold the fix; save it as UTF-8")
-                })?,
-            ));
-        }
-        ready.iter().try_for_each(|(path, bytes)| {
-            files::write_atomically(path, bytes).with_context(|| format!("cannot write {}", path.display()))
-        })
+        let updates = self.files.iter().map(|Rewritten { before, after }| Update::of_text(before, after));
+        write_files(&updates.collect::<Result<Vec<_>>>()?)
     }
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, anyhow};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::builds::{Place, Project};
+use super::builds::{Group, Place, Project};
 use super::{Settings, Workspace, discovery, is_header, lock, toolkit};
 use crate::build::{self, Compilation};
 use crate::syntax::Gap;
@@ -89,8 +89,15 @@ impl Workspace {
         Ok(look(&Place { folder, root: self.project_root(file), named: &setup.settings.build }))
     }
 
+    pub(super) fn groups_near(&self, file: &Path) -> Result<Vec<Arc<Group>>> {
+        self.at_place(file, |place| self.builds.groups_near(place))
+    }
+
+    /// Each once, those above the file first.
     pub(super) fn projects_near(&self, file: &Path) -> Result<Vec<Arc<Project>>> {
-        self.at_place(file, |place| self.builds.all_near(place))
+        let (groups, mut seen) = (self.groups_near(file)?, FxHashSet::default());
+        let projects = groups.iter().flat_map(|group| &group.projects);
+        Ok(projects.filter(|project| seen.insert(Arc::as_ptr(project))).cloned().collect())
     }
 
     pub(super) fn projects_of(&self, source: &Path) -> Result<(Vec<Arc<Project>>, Vec<Gap>)> {

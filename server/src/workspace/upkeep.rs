@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use rayon::prelude::*;
 
 use super::baseline::{self, Baseline, Key, squeezed};
 use super::discovery::project_files;
-use super::{SETTINGS_FILE, Workspace, canonical, is_header};
-use crate::check::{Report, Suppression, Survey};
+use super::{SETTINGS_FILE, Update, Workspace, canonical, is_header, write_files};
+use crate::check::{Report, Silenceable, Suppression, Survey};
 use crate::text::Span;
 
 pub struct BaselineChange {
@@ -44,17 +44,25 @@ impl Workspace {
             governed.entry(file).or_default();
         }
         ensure!(adds || !governed.is_empty(), "there is no baseline to prune; --write-baseline makes one");
-        let changes = governed.into_iter().map(|(file, paths)| self.update_baseline(file, &paths, adds)).collect();
+        let (mut changes, mut updates) = (Vec::new(), Vec::new());
+        for (file, paths) in governed {
+            let (change, update) = self.plan_baseline(file, &paths, adds)?;
+            changes.push(change);
+            updates.extend(update);
+        }
+        write_files(&updates)?;
+        updates.iter().for_each(|update| self.files.forget(&update.path));
         self.refresh();
-        changes
+        Ok(changes)
     }
 
-    fn update_baseline(&self, file: PathBuf, paths: &[PathBuf], adds: bool) -> Result<BaselineChange> {
+    fn plan_baseline(&self, file: PathBuf, paths: &[PathBuf], adds: bool) -> Result<(BaselineChange, Option<Update>)> {
         let is_new = adds && !file.exists();
         let old = if is_new { Baseline::empty(file.clone()) } else { self.read_baseline(&file)? };
         let mut new = self.pruned(&old, paths)?;
         if adds {
             let report = self.check_each(paths, Self::check_without_baseline)?;
+            report.ensure_no_panic().context("the baseline was left as it is")?;
             for (key, count) in
                 tally(report.findings.iter().map(|it| old.key(it.rule.name(), &it.span, it.owner.as_ref())))
             {
@@ -62,26 +70,22 @@ impl Workspace {
                 *listed = count.max(*listed);
             }
         }
-        if is_new || new.counts != old.counts {
-            new.save(self.files.get(&file).map_or("\n", |it| it.source.newline_at(0)))?;
-            self.files.forget(&file);
-        }
+        let source = if is_new { None } else { self.source(&file).ok() };
+        let update = (is_new || new.counts != old.counts).then(|| new.update(source.as_deref())).transpose()?;
         let excess = |a: &Baseline, b: &Baseline| {
             a.counts.iter().map(|(key, count)| count.saturating_sub(b.counts.get(key).copied().unwrap_or(0))).sum()
         };
-        Ok(BaselineChange {
-            file,
-            added: excess(&new, &old),
-            removed: excess(&old, &new),
-            total: new.counts.values().sum(),
-        })
+        let (added, removed, total) = (excess(&new, &old), excess(&old, &new), new.counts.values().sum());
+        Ok((BaselineChange { file, added, removed, total }, update))
     }
 
     /// An entry stays while any release or target may need it, and while its file has not been looked at.
     fn pruned(&self, baseline: &Baseline, paths: &[PathBuf]) -> Result<Baseline> {
         let survey = self.survey(paths, &baseline.counts.keys().map(|key| key.rule.as_str()).collect())?;
         let mut by_file: BTreeMap<PathBuf, Vec<(&Key, usize)>> = BTreeMap::new();
-        baseline.counts.iter().for_each(|(key, &n)| by_file.entry(baseline.path_of(key)).or_default().push((key, n)));
+        for (key, &count) in &baseline.counts {
+            baseline.paths_of(key).into_iter().for_each(|path| by_file.entry(path).or_default().push((key, count)));
+        }
         let judged = self.judged_files(&survey);
         let mut kept = Baseline::empty(baseline.file.clone());
         for (path, entries) in by_file.into_iter().filter(|(path, _)| path.exists()) {
@@ -98,7 +102,10 @@ impl Workspace {
             for (key, count) in entries {
                 let may_hide = doubts.iter().any(|code| code.contains(&key.code));
                 let count = if may_hide { count } else { count.min(found.get(key).copied().unwrap_or(0)) };
-                kept.counts.extend((count > 0).then(|| (key.clone(), count)));
+                if count > 0 {
+                    let known = kept.counts.entry(key.clone()).or_default();
+                    *known = count.max(*known);
+                }
             }
         }
         Ok(kept)
@@ -106,23 +113,23 @@ impl Workspace {
 
     /// The suppressions that silence nothing on any release or target. `report` is that of `paths`.
     pub fn unused_suppressions(&self, paths: &[PathBuf], report: &Report) -> Result<Vec<UnusedSuppression>> {
-        let is_ours =
-            |path: &Path| self.roots.iter().any(|root| path.starts_with(root)) || paths.iter().any(|it| it == path);
+        let named: BTreeSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
+        let is_ours = |path: &Path| self.roots.iter().any(|root| path.starts_with(root)) || named.contains(path);
         let files = report.files.iter().filter_map(|path| self.files.get(path).ok());
         let written: Vec<_> = files
-            .map(|file| (Suppression::all_in(&file).collect::<Vec<_>>(), file))
+            .map(|file| (Suppression::all_in(&file), file))
             .filter(|(all, file)| !all.is_empty() && is_ours(&file.source.path) && !self.is_excluded(&file.source.path))
             .collect();
         let survey = self.survey(paths, &written.iter().flat_map(|(all, _)| all).map(|it| it.name.text()).collect())?;
         let (judged, mut unused) = (self.judged_files(&survey), Vec::new());
         for (suppressions, file) in &written {
-            let (setup, doubts) = (self.setup_of(&file.source.path)?, survey.doubts(file));
+            let (setup, mut code) = (self.setup_of(&file.source.path)?, Silenceable::new(&survey, file));
             let is_judged = judged.contains(&file.source.path);
             for suppression in suppressions {
                 let name = suppression.name.text();
                 let message = match setup.rules.get(name) {
                     None => format!("no rule is named `{name}`; `deice rules` lists them"),
-                    Some(rule) if !is_judged || suppression.may_be_needed(rule, &survey, &doubts) => continue,
+                    Some(rule) if !is_judged || code.may_need(suppression, rule) => continue,
                     Some(_) => format!("`{name}` finds nothing here on any release or target; remove the suppression"),
                 };
                 unused.push(UnusedSuppression { span: suppression.name.clone(), message });
@@ -148,8 +155,9 @@ impl Workspace {
         let of_file = |path: &PathBuf| {
             let (setup, targets) = (self.setup_of(path)?, self.targets(path)?);
             let rules: Vec<_> = setup.rules.iter().filter(|rule| rule_names.contains(rule.name())).cloned().collect();
-            let survey = |file| catch_unwind(AssertUnwindSafe(|| Survey::of(&file, &targets, &rules, self))).ok();
-            Ok(self.files.get(path).ok().and_then(survey).unwrap_or_default())
+            let Ok(file) = self.files.get(path) else { return Ok(Survey::default()) };
+            let survey = catch_unwind(AssertUnwindSafe(|| Survey::of(&file, &targets, &rules, self)));
+            survey.map_err(|_| anyhow!("deice failed on {}, which is a bug; please report it", path.display()))
         };
         let wanted = paths.par_iter().filter(|path| !rule_names.is_empty() && !self.is_excluded(path));
         wanted.map(of_file).try_reduce(Survey::default, |a, b| Ok(a.merged(b)))

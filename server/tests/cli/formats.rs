@@ -64,3 +64,25 @@ fn each_shell_gets_completions() {
         Project::empty().run(&format!("completions {shell}")).expect(0, "unsafe-fixes");
     }
 }
+
+#[test]
+fn sarif_has_paths_from_the_top_of_the_checkout_doubled_braces_and_full_descriptions() {
+    let source = "__device__ __forceinline__ void spin() { asm volatile(\"AGAIN: nanosleep.u32 1;\"); }\n\
+                  __global__ void k() { spin(); spin(); }  // deice: ignore[huge-unroll]\n";
+    // A submodule's `.git` is a file.
+    let project = Project::with(&[(".git/HEAD", ""), ("gpu lib/.git", ""), ("gpu lib/k.cu", source)]);
+    let mut command = project.command("check --format sarif --unused-suppressions --cuda 12.9 -- -arch=sm_80");
+    let run = Run::of(command.current_dir(project.path("gpu lib")).env_remove("GITHUB_WORKSPACE"));
+    let log: serde_json::Value = serde_json::from_str(&run.expect(1, "").stdout).unwrap();
+    let (result, rules) =
+        (&log["runs"][0]["results"][0], log["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap());
+    assert_eq!(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "gpu%20lib/k.cu");
+    assert!(result["message"]["text"].as_str().unwrap().contains("`{{ }}`"), "{result}");
+    assert_eq!(rules.len(), 2);
+    for rule in rules {
+        assert!(
+            ["shortDescription", "fullDescription", "help"].iter().all(|key| rule[key]["text"].is_string()),
+            "{rule}"
+        );
+    }
+}

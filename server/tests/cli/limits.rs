@@ -20,6 +20,11 @@ pub fn stage(command: &str) -> String {
 }
 
 #[track_caller]
+pub fn signal(process: &std::process::Child, name: &str) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", process.id())]).status().unwrap().success());
+}
+
+#[track_caller]
 pub fn wait_until(what: &str, holds: impl Fn() -> bool) {
     let started = Instant::now();
     while !holds() {

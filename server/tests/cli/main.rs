@@ -23,9 +23,13 @@ mod properties;
 #[cfg(unix)]
 mod reducing;
 mod rewriters;
+#[cfg(unix)]
+mod streams;
 mod triage;
 #[cfg(unix)]
 mod triage_safety;
 mod unused_suppressions;
 mod users;
 mod variants;
+#[cfg(unix)]
+mod writing;

@@ -146,3 +146,23 @@ fn ctrl_c_keeps_the_best_result_so_far() {
     compile(&nvcc, "-ptx", &project.read("small.cu")).expect(2, "symbolic operand");
     assert!(project.read("out/README.md").contains("The reduction was interrupted"));
 }
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_report_loses_short_secrets_and_the_scratch_folder_but_still_reproduces() {
+    let code = r#"__global__ void k(double* out, int n, int root, __int128 a) {
+  asm volatile("/* " PIN " */ st.global.v2.f64 [%0], {%1, %1};" ::"l"(out + n/root), "q"(a) : "memory");
+}
+"#;
+    let (project, nvcc) = (Project::with(&[("main.cu", code), ("scratch/é", "")]), required_nvcc());
+    let arguments = r#"main.cu --no-toolkits --report out -- -cubin -arch=sm_90 -lineinfo '-DPIN="hunter2"'"#;
+    let mut command = triage(&project, &nvcc, arguments);
+    command.env("DB_PASSWORD", "hunter2").env("SORT_KEY", "global").env("TMPDIR", project.path("scratch"));
+    let result: Value = serde_json::from_str(&Run::of(&mut command).expect(1, "\"report\"").stdout).unwrap();
+    assert_eq!(result["report"]["private"], serde_json::json!(["the value of SORT_KEY"]));
+    for private in ["hunter2", "/scratch", "deice-copy", "/user", "was not seen to fail"] {
+        assert!(texts_under(&project.path("out")).iter().all(|text| !text.contains(private)), "{private}");
+    }
+    assert!(project.read("out/repro.ptx").contains("\"repro.cu\""));
+    Run::of(Command::new(project.path("out/reproduce.sh")).env("NVCC", &nvcc)).expect(136, "Floating point exception");
+}

@@ -164,3 +164,51 @@ fn a_clean_compile_refutes_only_what_was_predicted_for_its_release() {
         assert_eq!(triage(&project, "--attempts 1", "-cubin")["refuted"][0]["rule"], refuted);
     }
 }
+
+#[test]
+#[ignore = "needs nvcc"]
+fn lines_that_look_like_line_markers_stay_and_real_ones_do_not_move_the_culprit() {
+    let cases = [
+        // Without its second line, the comment would swallow the kernel.
+        (format!("/* Steps:\n# 1 load */\n{NAMED_OPERAND}/* The end. */\n"), 3),
+        (format!("# 40 \"template.in\"\nint before;\n#line 90\n{NAMED_OPERAND}"), 4),
+        // It fails only with its `#line`.
+        (format!("#line 90\n#if __LINE__ > 50\n{NAMED_OPERAND}#endif\n"), 3),
+    ];
+    for (text, line) in cases {
+        let result = triage(&Project::with(&[("a.cu", &text)]), "--no-rules --no-toolkits", "-ptx");
+        assert_eq!(gist(&result), format!("crash cicc k a.cu {line}"), "{text}");
+    }
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_header_that_is_included_by_its_absolute_path_gets_its_fix() {
+    let project = Project::with(&[("lib/h.cuh", &format!("#pragma once\n{NAMED_OPERAND}"))]);
+    project.write("a.cu", &format!("#include <{}>\n#include \"lib/h.cuh\"\n", project.path("lib/h.cuh").display()));
+    let result = triage(&project, "--no-toolkits", "-ptx");
+    assert_eq!(gist(&result), "crash cicc k lib/h.cuh 2");
+    assert_eq!(result["workarounds"][0]["edits"][0]["file"], "lib/h.cuh");
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_compile_does_not_refute_what_the_link_decides() {
+    let text = "__global__ void k(int* p) {\n  __shared__ int tile[16384];\n  tile[*p] = 1;\n  __syncthreads();\n  *p = tile[0];\n}\n";
+    let result = triage(&Project::with(&[("a.cu", text)]), "--confirm-only", "-rdc=true -arch=sm_80");
+    assert_eq!((&result["outcome"], &result["refuted"]), (&json!("ok"), &json!([])));
+    assert!(
+        result["doubts"][0].as_str().unwrap().contains("It decides shared-memory-overflow at a.cu:2"),
+        "{result:#}"
+    );
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs nvcc"]
+fn a_compiler_that_cannot_write_its_files_could_not_run() {
+    let project = Project::with(&[("a.cu", NAMED_OPERAND)]);
+    let mut command = Command::new("sh");
+    command.args(["-c", r#"ulimit -f 400; exec "$0" triage a.cu --nvcc "$1" -- -ptx"#, env!("CARGO_BIN_EXE_deice")]);
+    Run::of(command.arg(required_nvcc()).current_dir(project.path(""))).expect(2, "could not run");
+}

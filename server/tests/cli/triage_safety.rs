@@ -1,11 +1,12 @@
 //! `deice triage` where a real compiler cannot be made to misbehave on demand.
 
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
-use crate::limits::{expect_stage_to_end, stage, wait_until};
+use crate::limits::{expect_stage_to_end, signal, stage, wait_until};
 use crate::project::{Project, Run, repository};
 
 const SOURCE: &str =
@@ -14,7 +15,11 @@ const CRASH: &str = "{ echo 'Segmentation fault'; exit 139; }";
 
 /// With a stand-in for nvcc, which runs `script` on each `$source`.
 fn triage(project: &Project, arguments: &str, script: &str) -> Command {
-    let mut command = project.command(&format!("triage {arguments} --format json --no-toolkits --jobs 1 --nvcc"));
+    triage_as_text(project, &format!("{arguments} --format json"), script)
+}
+
+fn triage_as_text(project: &Project, arguments: &str, script: &str) -> Command {
+    let mut command = project.command(&format!("triage {arguments} --no-toolkits --jobs 1 --nvcc"));
     command.arg(repository().join("server/tests/cli/stand-in-nvcc"));
     command.env("STAND_IN_BUILD", "12.4.131").env("STAND_IN_SCRIPT", script).env("PROJECT", project.path(""));
     command
@@ -53,15 +58,19 @@ fn stalled_search(project: &Project) -> Child {
     let stall = stage("sleep 100");
     let script = format!(r#"cmp -s "$source" "$PROJECT/a.cu" && {CRASH}; pwd >"$PROJECT/scratch"; {stall}"#);
     let deice = triage(project, "a.cu", &script).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    wait_until("a probe started", || project.path("pid").exists() && project.read("pid").ends_with('\n'));
+    wait_for_stage(project);
     deice
+}
+
+fn wait_for_stage(project: &Project) {
+    wait_until("a stage started", || project.path("pid").exists() && project.read("pid").ends_with('\n'));
 }
 
 #[test]
 fn ctrl_c_keeps_what_is_known_and_leaves_nothing_behind() {
     let project = Project::with(&[("a.cu", SOURCE)]);
     let deice = stalled_search(&project);
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", deice.id())]).status().unwrap().success());
+    signal(&deice, "INT");
     let result = json(Run::from(deice.wait_with_output().unwrap()).expect(1, ""));
     assert_eq!((result["outcome"].as_str(), result["interrupted"].as_bool()), (Some("crash"), Some(true)));
     expect_stage_to_end(&project);
@@ -85,10 +94,95 @@ fn a_files_name_never_reaches_a_shell_as_code() {
 }
 
 #[test]
-fn a_header_is_compiled_through_its_source_whatever_its_lines_claim_to_be() {
-    let project = Project::with(&[("a.cu", "#line 90 \"a.in\"\n#include \"b.cuh\"\n"), ("b.cuh", SOURCE)]);
-    let script = r#"echo "error: ${source##*/} has $(grep -c line "$source") renumberings"; exit 1"#;
-    Run::of(&mut triage(&project, "b.cuh --confirm-only", script)).expect(1, "a.cu has 0 renumberings");
+fn a_header_is_compiled_through_its_source_and_the_copies_are_the_users_bytes() {
+    let source = "#line 90 \"a.in\"\r\n/*\r\n# 1 in a comment */\r\n#include \"b.cuh\"\r\n";
+    let project = Project::with(&[("a.cu", source), ("b.cuh", SOURCE)]);
+    let script = r#"cmp "$source" "$PROJECT/a.cu" && echo "error: ${source##*/} is the same"; exit 1"#;
+    Run::of(&mut triage(&project, "b.cuh --confirm-only", script)).expect(1, "a.cu is the same");
+}
+
+#[test]
+fn a_rare_crash_that_starts_with_a_streak_gets_no_false_proof() {
+    for (streak, period) in [(4, 5), (7, 8), (10, 5)] {
+        let project = Project::with(&[("a.cu", SOURCE), ("count", "0")]);
+        let script = format!(
+            r#"grep -q boom "$source" || exit 0; case "$*" in *--dryrun*) exit 0 ;; esac
+               read n <"$PROJECT/count"; echo $((n + 1)) >"$PROJECT/count"
+               [ $n -ge {streak} ] && [ $((n % {period})) != 0 ] || {CRASH}"#
+        );
+        let result = json(Run::of(&mut triage(&project, "a.cu", &script)).expect(1, ""));
+        assert_eq!(
+            (&result["workarounds"], &result["workaround_search"]),
+            (&serde_json::json!([]), &"finished".into())
+        );
+    }
+}
+
+#[test]
+fn nothing_is_proven_of_a_crash_that_never_comes_again() {
+    let project = Project::with(&[("a.cu", "int x;\n")]);
+    let script = format!(r#"[ -e "$PROJECT/once" ] && exit 0; : >"$PROJECT/once"; {CRASH}"#);
+    let result = json(Run::of(&mut triage(&project, "a.cu", &script)).expect(1, ""));
+    assert_eq!((&result["workarounds"], &result["workaround_search"]), (&serde_json::json!([]), &"too-rare".into()));
+}
+
+#[test]
+fn an_interrupted_search_does_not_say_that_there_is_no_workaround() {
+    let project = Project::with(&[("a.cu", SOURCE)]);
+    let script =
+        format!(r#"case "$*" in *-O1*) {} ;; esac; grep -q boom "$source" && {CRASH}; exit 0"#, stage("sleep 100"));
+    let mut command = triage_as_text(&project, "a.cu", &script);
+    let deice = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    wait_for_stage(&project);
+    signal(&deice, "INT");
+    let run = Run::from(deice.wait_with_output().unwrap());
+    run.expect(1, "Tried in vain: -Xptxas -O2 (crash)\n").expect(1, "did not finish, so untried ones may work");
+    assert!(!run.output.contains("No workaround"), "{}", run.output);
+}
+
+#[test]
+fn a_full_scratch_disk_is_no_verdict_but_the_users_own_words_are() {
+    let project = Project::with(&[("a.cu", SOURCE)]);
+    let says = |line: &str| Run::of(&mut triage(&project, "a.cu", &format!("echo '{line}'; exit 1")));
+    says("a.cu:9: fatal error: when writing output to a.ii: No space left on device").expect(2, "point TMPDIR");
+    says("LLVM ERROR: IO failure on output stream: Disk quota exceeded").expect(2, "could not run");
+    says("a.cu:1:2: error: #error No space left on device").expect(1, "rejected");
+}
+
+#[test]
+fn under_nohup_a_hangup_is_ignored() {
+    let project = Project::with(&[("a.cu", SOURCE)]);
+    let script = stage(r#"until [ -e "$PROJECT/go" ]; do sleep 0.05; done"#);
+    let plain = triage(&project, "a.cu --attempts 3", &script);
+    let mut command = Command::new("nohup");
+    command.arg(plain.get_program()).args(plain.get_args()).current_dir(project.path(""));
+    command.envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let deice = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    wait_for_stage(&project);
+    signal(&deice, "HUP");
+    project.write("go", "");
+    let result = json(Run::from(deice.wait_with_output().unwrap()).expect(0, ""));
+    assert_eq!((result["rate"]["runs"].as_u64(), result["interrupted"].as_bool()), (Some(3), Some(false)));
+}
+
+#[test]
+fn ctrl_z_suspends_the_compiler_too_and_the_time_does_not_count() {
+    let project = Project::with(&[("a.cu", SOURCE)]);
+    let script = stage(r#"until [ -e "$PROJECT/go" ]; do :; done"#);
+    let mut command = triage(&project, "a.cu --confirm-only --wall-seconds 4", &script);
+    let deice = command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    wait_for_stage(&project);
+    let is_stopped = |id: u32| {
+        let system = sysinfo::System::new_all().unwrap();
+        system.process(sysinfo::Pid::from_u32(id)).is_some_and(|it| it.status() == sysinfo::ProcessStatus::Stop)
+    };
+    signal(&deice, "TSTP");
+    wait_until("both stopped", || is_stopped(deice.id()) && is_stopped(project.read("pid").trim().parse().unwrap()));
+    std::thread::sleep(std::time::Duration::from_secs(4));
+    signal(&deice, "CONT");
+    wait_until("the stage went on", || !is_stopped(project.read("pid").trim().parse().unwrap()));
+    project.write("go", "");
+    Run::from(deice.wait_with_output().unwrap()).expect(0, "\"ok\"");
 }
 
 #[test]

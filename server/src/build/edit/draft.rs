@@ -29,7 +29,7 @@ impl Disk for Draft<'_> {
         if !self.read.borrow().iter().any(|it| it.path == file.path) {
             self.read.borrow_mut().push(Arc::clone(&file));
         }
-        let mut own = self.edits.iter().filter(|edit| edit.span.path() == file.path).peekable();
+        let mut own = self.edits.iter().filter(|edit| self.is_same_file(edit.span.path(), &file.path)).peekable();
         Ok(Some(match own.peek().map(|edit| &edit.span.source) {
             Some(old) => Source::new(&file.path, text::apply(&old.text, own), file.encoding),
             None => file,
@@ -46,6 +46,10 @@ impl Disk for Draft<'_> {
 
     fn canonical(&self, path: &Path) -> PathBuf {
         self.disk.canonical(path)
+    }
+
+    fn is_same_file(&self, a: &Path, b: &Path) -> bool {
+        self.disk.is_same_file(a, b)
     }
 
     fn environment(&self, name: &str) -> Option<String> {

@@ -5,7 +5,7 @@ mod draft;
 mod in_place;
 mod proof;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use draft::Draft;
@@ -32,6 +32,15 @@ pub struct Change<'a> {
     pub only_in: Option<&'a str>,
 }
 
+/// The other builds around the one that is edited.
+#[derive(Clone, Copy)]
+pub struct Neighbours<'a> {
+    /// The top of the project, whose own name differs from one checkout to the next.
+    pub root: &'a Path,
+    /// The builds that read a file, through a link or an `include`.
+    pub readers_of: &'a dyn Fn(&Path) -> Vec<(System, PathBuf)>,
+}
+
 /// A compilation that is to change.
 pub struct Needed<'a> {
     pub compilation: &'a Compilation,
@@ -50,6 +59,9 @@ pub struct Job<'a> {
     pub needed: Vec<Needed<'a>>,
     /// The source's other compilations.
     pub spared: Vec<&'a Compilation>,
+    /// As the project names its first file, which may be a link.
+    pub path: &'a Path,
+    pub neighbours: Neighbours<'a>,
     pub disk: &'a dyn Disk,
 }
 
@@ -128,6 +140,13 @@ impl Needed<'_> {
 }
 
 impl Job<'_> {
+    /// The other builds that an edit to this file reaches.
+    pub fn others_reading(&self, file: &Path) -> Vec<(System, PathBuf)> {
+        let mut readers = (self.neighbours.readers_of)(file);
+        readers.retain(|(_, path)| path != self.path);
+        readers
+    }
+
     /// The source as a file in `folder` names it.
     pub fn source_from(&self, folder: &Path) -> String {
         paths::relative(self.change.source, folder)
@@ -140,6 +159,7 @@ pub fn change_flags(
     file: &Path,
     change: Change,
     is_hit: &dyn Fn(&Compilation, &Flags) -> bool,
+    neighbours: Neighbours,
     disk: &dyn Disk,
 ) -> Result<Vec<Edit>, Refusal> {
     let plainly =
@@ -151,8 +171,8 @@ pub fn change_flags(
     }
     let root = &disk.read(file).ok().flatten().filter(|_| change.is_plain()).ok_or_else(plainly)?;
     let attempt = |change: Change<'_>, is_hit: &dyn Fn(&Compilation, &Flags) -> bool| {
-        let mut job =
-            Job { change, file: root, folder, files: draft.files_read(), needed: Vec::new(), spared: Vec::new(), disk };
+        let (files, needed, spared) = (draft.files_read(), Vec::new(), Vec::new());
+        let mut job = Job { change, file: root, path: file, folder, files, needed, spared, neighbours, disk };
         job.files.retain(|file| !is_generated(file) && !file.path.ends_with("CMakeCache.txt"));
         let mut refusal = None;
         for compilation in before.compilations.iter().filter(|it| it.source == change.source) {
@@ -187,7 +207,7 @@ pub fn change_flags(
             }
             System::Database => return Err(plainly()),
         };
-        proof::first_sound(system, file, &before, &job, proposals.edits).ok_or(Refusal::Advice(proposals.advice))
+        proof::first_sound(system, &before, &job, proposals.edits).ok_or(Refusal::Advice(proposals.advice))
     };
     let can_optimise = change.add.is_empty() && change.remove == ["-G"] && change.release >= Some(OPTIMISED_DEBUG);
     attempt(change, is_hit).or_else(|refusal| {

@@ -1,6 +1,6 @@
 //! Reads the build again with an edit in it, and compares every compilation.
 
-use std::path::Path;
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
@@ -12,25 +12,38 @@ use crate::text::Edit;
 /// Each costs a reading of the whole build.
 const MAX_PROPOSALS: usize = 24;
 
-pub fn first_sound(
-    system: System,
-    file: &Path,
-    before: &Build,
-    job: &Job,
-    proposals: Vec<Vec<Edit>>,
-) -> Option<Vec<Edit>> {
+pub fn first_sound(system: System, before: &Build, job: &Job, proposals: Vec<Vec<Edit>>) -> Option<Vec<Edit>> {
     let may_edit = |edit: &Edit| job.files.iter().any(|file| file.path == edit.span.path());
     let mut fallback = None;
     for edits in
         proposals.into_iter().filter(|edits| !edits.is_empty() && edits.iter().all(may_edit)).take(MAX_PROPOSALS)
     {
-        let after = Build::read(system, file, &Draft::new(job.disk, &edits));
-        if is_sound(before, &after, job, false) {
-            return Some(edits);
+        let after = Build::read(system, job.path, &Draft::new(job.disk, &edits));
+        let is_exact = is_sound(before, &after, job, false);
+        let is_usable = is_exact || (fallback.is_none() && is_sound(before, &after, job, true));
+        if is_usable && spares_other_builds(job, &edits) {
+            if is_exact {
+                return Some(edits);
+            }
+            fallback = Some(edits);
         }
-        fallback = fallback.or_else(|| is_sound(before, &after, job, true).then_some(edits));
     }
     fallback
+}
+
+/// Whether the other builds that read the edited files compile their other sources as before.
+fn spares_other_builds(job: &Job, edits: &[Edit]) -> bool {
+    let edited: BTreeSet<_> = edits.iter().map(|edit| edit.span.path()).collect();
+    let others: BTreeSet<_> = edited.into_iter().flat_map(|file| job.others_reading(file)).collect();
+    others.into_iter().all(|(system, file)| {
+        let [before, after] = [&[], edits].map(|edits| {
+            let compilations = Build::read(system, &file, &Draft::new(job.disk, edits)).compilations.into_iter();
+            let unasked = compilations.filter(|it| it.source != job.change.source);
+            // Without the configurations' names, which come and go with the flags of the source that was asked for.
+            unasked.map(|it| (it.source, it.product, it.arguments)).collect::<BTreeSet<_>>()
+        });
+        before == after
+    })
 }
 
 /// With `allows_guard`, a flag may depend on a `-G` that was in doubt before.

@@ -85,6 +85,30 @@ fn guards(job: &Job, variables: &[&str]) -> Vec<String> {
     }
 }
 
+/// Where several folders use one makefile, an object's name does not tell whose it is. Each of these holds in the
+/// source's own folder; an empty one holds in all.
+fn folder_guards(job: &Job) -> Vec<String> {
+    const MAX_PARTS: usize = 3;
+    let root = job.neighbours.root;
+    let is_borrowed = !job.file.path.starts_with(root);
+    if !is_borrowed && job.others_reading(&job.file.path).is_empty() {
+        return vec![String::new()];
+    }
+    // A checkout may be renamed, so its own name is used only where nothing else keeps other projects out.
+    let base = if is_borrowed && job.folder == root { root.parent().unwrap_or(root) } else { root };
+    let parts: Vec<_> =
+        job.folder.strip_prefix(base).into_iter().flatten().map(|part| part.to_string_lossy()).collect();
+    let ends = (1..=parts.len().min(MAX_PARTS)).map(|count| parts[parts.len() - count..].join("/"));
+    let plain = ends.filter(|end| end.chars().all(|it| it.is_alphanumeric() || "-_.+/".contains(it)));
+    let guards = plain.map(|end| format!("ifneq ($(filter %/{end},$(CURDIR)),)"));
+    // Only within the project can the proof see all who share the file.
+    guards.chain((!is_borrowed).then(String::new)).collect()
+}
+
+fn guarded(lines: &str, guard: &str) -> String {
+    if guard.is_empty() { lines.to_owned() } else { format!("{guard}\n{lines}\nendif") }
+}
+
 /// A goal such as `debug` hands its variables down only once make is building, so the goal itself is tested.
 fn added_values(job: &Job, makefile: &Makefile) -> Vec<String> {
     let add = job.change.add.join(" ");
@@ -175,10 +199,10 @@ pub fn propose(job: &Job) -> Proposals {
         let values = added_values(job, &makefile).into_iter().filter(|_| !change.add.is_empty());
         appending.extend(values.map(|value| format!("{objects}: {modifiers} {variable} += {value}")));
     }
-    let guards = guards(job, &variables);
-    let guarded = |line: &String| {
-        let with = |guard: &String| if guard.is_empty() { line.clone() } else { format!("{guard}\n{line}\nendif") };
-        guards.iter().map(with).collect::<Vec<_>>()
+    let (guards, folder_guards) = (guards(job, &variables), folder_guards(job));
+    let with_guards = |line: &String| {
+        let pairs = guards.iter().flat_map(|guard| folder_guards.iter().map(move |folder| (guard, folder)));
+        pairs.map(|(guard, folder)| guarded(&guarded(line, guard), folder)).collect::<Vec<_>>()
     };
     let at_end = |lines: String| vec![edit::append(job.file, &format!("{comment}\n{lines}"))];
     let [own, shared] = edit::anywhere(job, statements);
@@ -188,11 +212,15 @@ pub fn propose(job: &Job) -> Proposals {
         vec![edit::line_before(&recipe.source, recipe.range.start, &comment), addition]
     });
     let [replacing_edits, appending_edits] =
-        [&replacing, &appending].map(|lines| lines.iter().flat_map(guarded).map(at_end));
+        [&replacing, &appending].map(|lines| lines.iter().flat_map(with_guards).map(at_end));
     // Other makefiles may include what this one does.
     let shared = shared.into_iter().chain(in_own_recipe).filter(|edits| edits[0].span.path() == job.file.path);
     let of_goals = objects.iter().flat_map(|objects| sparing_in_goals(job, objects, &comment));
-    let edits = own.into_iter().chain(replacing_edits).chain(shared).chain(of_goals).chain(appending_edits).collect();
+    let edits = match job.file.path.starts_with(job.neighbours.root) {
+        true => own.into_iter().chain(replacing_edits).chain(shared).chain(of_goals).chain(appending_edits).collect(),
+        // Projects that cannot be seen from here may use it too, and only these edits have a guard.
+        false => replacing_edits.chain(appending_edits).collect(),
+    };
     // A line that takes a flag away is no advice, since it has been tried.
     let advice = match appending.first().filter(|_| job.needed[0].dropped().is_empty()) {
         Some(line)

@@ -46,7 +46,9 @@ impl Grid {
         }
         let clean: Row = built.values().flatten().map(|(&release, &risk)| (release, risk)).collect();
         let (mut project, mut rows) = (clean.clone(), BTreeMap::new());
-        for finding in everywhere.check_all(files)?.findings {
+        let report = everywhere.check_all(files)?;
+        report.ensure_no_panic()?;
+        for finding in report.findings {
             let file = finding.span.path().to_owned();
             let blank = built.get(&file).unwrap_or(&clean);
             let row = rows.entry((file, finding.rule.name().to_owned())).or_insert_with(|| blank.clone());

@@ -1,11 +1,8 @@
 //! One line for each message, for tools that read a build's output.
 
-use std::path::Path;
-
-use super::{Message, Results, level, shown, start_of, with_slashes};
+use super::{Message, Results, level, shown, start_of, top_of_checkout, with_slashes};
 use crate::check::Severity;
 use crate::text::Span;
-use crate::workspace::canonical;
 
 /// Eclipse takes any `file:line:` that is not followed by `warning` or `note` for an error.
 pub fn gcc(results: &Results) -> String {
@@ -45,9 +42,7 @@ fn notes<'a>(message: &Message<'a>) -> impl Iterator<Item = (&'a Span, String)> 
 }
 
 pub fn github(results: &Results) -> String {
-    // GitHub wants paths from the top of the checkout, wherever the step runs.
-    let top = std::env::var_os("GITHUB_WORKSPACE").map(|top| canonical(Path::new(&top)));
-    let top = top.as_ref().filter(|top| results.here.starts_with(top)).unwrap_or(&results.here);
+    let top = &top_of_checkout(&results.here);
     let annotation = |message: Message| {
         let command = if message.severity == Severity::Info { "notice" } else { level(message.severity) };
         let ((line, column), (end_line, end_column)) = (start_of(&message.span), start_of(&message.span.end()));

@@ -13,10 +13,11 @@ use anyhow::Result;
 pub use grid::Grid;
 pub use patch::Patch;
 
-use super::{human, json, print, print_json, print_verbatim, shown};
+use super::{Verdict, human, json, shown};
 use crate::check::{Finding, Report, Severity};
+use crate::terminal::{note, print, print_json, print_patch, print_styled};
 use crate::text::{Columns, Span};
-use crate::workspace::UnusedSuppression;
+use crate::workspace::{UnusedSuppression, canonical};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Format {
@@ -59,8 +60,9 @@ struct Message<'a> {
 const GAP: &str = "gap";
 
 impl Results {
-    pub fn has_problems(&self) -> bool {
-        self.report.has_problems() || !self.unused().is_empty()
+    pub fn verdict(&self) -> Result<Verdict> {
+        self.report.ensure_no_panic()?;
+        Ok(Verdict::of(self.report.has_problems() || !self.unused().is_empty()))
     }
 
     /// `grid` is a second check, which only one format needs.
@@ -68,10 +70,10 @@ impl Results {
         let (report, here) = (&self.report, &self.here);
         match (format, &self.diff) {
             (Format::Json, _) => return print_json(&self.json()),
-            (_, Some(diff)) => print_verbatim(&diff.bytes)?,
+            (_, Some(diff)) => print_patch(&diff.bytes)?,
             (Format::Text, _) => {
                 let unused = human::unused_suppressions(self.unused(), here);
-                return print(&(unused + &human::report(report, here) + &self.summary()));
+                return print_styled(&(unused + &human::report(report, here) + &self.summary()));
             }
             (Format::Gcc, _) => print(&lines::gcc(self))?,
             (Format::Msvc, _) => print(&lines::msvc(self))?,
@@ -79,7 +81,7 @@ impl Results {
             (Format::Sarif, _) => print_json(&sarif::log(self))?,
             (Format::Html, _) => print(&html::page(self, &grid()?))?,
         }
-        eprint!("{}", self.summary());
+        note(self.summary().trim_end());
         Ok(())
     }
 
@@ -137,4 +139,12 @@ fn start_of(span: &Span) -> (usize, usize) {
 
 fn with_slashes(path: &Path, base: &Path) -> String {
     shown(path, base).replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// Where GitHub's paths start, whichever folder a step runs in. A submodule's `.git` is a file, and does not count.
+fn top_of_checkout(here: &Path) -> PathBuf {
+    let of_actions = std::env::var_os("GITHUB_WORKSPACE").map(|top| canonical(Path::new(&top)));
+    let is_top = |folder: &&Path| folder.join(".git").is_dir() || of_actions.as_deref() == Some(folder);
+    let of_worktree = || here.ancestors().find(|folder| folder.join(".git").exists());
+    here.ancestors().find(is_top).or_else(of_worktree).unwrap_or(here).to_owned()
 }

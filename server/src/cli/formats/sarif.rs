@@ -3,22 +3,22 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
-use super::{GAP, Message, Results, level, start_of, with_slashes};
+use super::{GAP, Message, Results, level, start_of, top_of_checkout};
 use crate::fixes::Fix;
 use crate::text::Span;
 
 const ROOT: &str = "%SRCROOT%";
 
 pub fn log(results: &Results) -> Value {
-    let here = results.here.as_path();
+    let top = &top_of_checkout(&results.here);
     let (gaps, messages): (Vec<Message>, Vec<Message>) =
         results.messages().partition(|it| it.finding.is_none() && it.code == GAP);
     let by_code: BTreeMap<&str, &Message> = messages.iter().map(|it| (it.code, it)).collect();
     let index_of = |code| by_code.keys().position(|&it| it == code);
-    let notification = |gap: &Message| json!({"descriptor": {"id": GAP}, "level": "note", "message": text(&gap.text), "locations": [location(&gap.span, here)]});
+    let notification = |gap: &Message| json!({"descriptor": {"id": GAP}, "level": "note", "message": text(&gap.text), "locations": [location(&gap.span, top)]});
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -29,65 +29,82 @@ pub fn log(results: &Results) -> Value {
                 "rules": by_code.values().map(|it| descriptor(it)).collect::<Value>(),
                 "notifications": [{"id": GAP, "shortDescription": {"text": "Something was not analysed"}}],
             }},
-            "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": gaps.iter().map(notification).collect::<Value>()}],
-            "originalUriBaseIds": {ROOT: {"uri": format!("{}/", file_uri(here).trim_end_matches('/'))}},
+            "invocations": [{"executionSuccessful": results.report.panicked.is_empty(), "toolExecutionNotifications": gaps.iter().map(notification).collect::<Value>()}],
+            "originalUriBaseIds": {ROOT: {"uri": format!("{}/", file_uri(top).trim_end_matches('/'))}},
             "columnKind": "unicodeCodePoints",
-            "results": messages.iter().map(|it| result(it, index_of(it.code), here)).collect::<Value>(),
+            "results": messages.iter().map(|it| result(it, index_of(it.code), top)).collect::<Value>(),
         }],
     })
 }
 
+/// GitHub requires all three texts.
 fn descriptor(message: &Message) -> Value {
     let Some(rule) = message.finding.map(|finding| &finding.rule) else {
-        return json!({"id": message.code, "shortDescription": {"text": "A suppression that silences nothing"}});
+        return json!({
+            "id": message.code,
+            "shortDescription": description("A suppression that silences nothing"),
+            "fullDescription": description("A `deice: ignore` comment names a rule that finds nothing there on any release or target."),
+            "help": description("Remove the name from the comment."),
+        });
     };
+    let (name, summary, stage) = (rule.name(), &rule.manifest.summary, rule.manifest.stage.name());
+    let mut help = text(&format!("{summary}. See `deice explain {name}`."));
+    help["markdown"] = rule.page().into();
     json!({
-        "id": rule.name(),
-        "shortDescription": {"text": rule.manifest.summary},
-        "help": {"text": format!("{}. See `deice explain {}`.", rule.manifest.summary, rule.name()), "markdown": rule.page()},
+        "id": name,
+        "shortDescription": description(summary),
+        "fullDescription": description(&format!("{summary}. {stage} fails on it in CUDA {}.", rule.releases())),
+        "help": help,
     })
 }
 
-fn result(message: &Message, rule_index: Option<usize>, here: &Path) -> Value {
+/// GitHub takes 1,024 characters, and escapes may double these.
+fn description(words: &str) -> Value {
+    const MAX_CHARACTERS: usize = 512;
+    text(&words.chars().take(MAX_CHARACTERS).collect::<String>())
+}
+
+fn result(message: &Message, rule_index: Option<usize>, top: &Path) -> Value {
     let mut result = json!({
         "ruleId": message.code,
         "ruleIndex": rule_index,
         "level": level(message.severity),
         "message": text(&message.text),
-        "locations": [location(&message.span, here)],
+        "locations": [location(&message.span, top)],
     });
     let Some(finding) = message.finding else { return result };
     if let Some(owner) = &finding.owner {
         result["locations"][0]["logicalLocations"] = json!([{"name": owner.name, "kind": "function"}]);
     }
     let related = finding.related.iter().enumerate().map(|(id, it)| {
-        json!({"id": id, "physicalLocation": location(&it.span, here)["physicalLocation"], "message": text(&it.message)})
+        json!({"id": id, "physicalLocation": location(&it.span, top)["physicalLocation"], "message": text(&it.message)})
     });
     result["relatedLocations"] = related.collect();
-    result["fixes"] = finding.fixes.iter().filter(|it| !it.edits().is_empty()).map(|it| fix(it, here)).collect();
+    result["fixes"] = finding.fixes.iter().filter(|it| !it.edits().is_empty()).map(|it| fix(it, top)).collect();
     result
 }
 
-fn fix(fix: &Fix, here: &Path) -> Value {
+fn fix(fix: &Fix, top: &Path) -> Value {
     let mut by_file: BTreeMap<&Path, Vec<Value>> = BTreeMap::new();
     for edit in fix.edits() {
         let replacement = json!({"deletedRegion": region(&edit.span), "insertedContent": {"text": edit.text}});
         by_file.entry(edit.span.path()).or_default().push(replacement);
     }
     let changes =
-        by_file.into_iter().map(|(path, all)| json!({"artifactLocation": artifact(path, here), "replacements": all}));
+        by_file.into_iter().map(|(path, all)| json!({"artifactLocation": artifact(path, top), "replacements": all}));
     let caveat = fix.caveat.as_ref().map(|caveat| format!(": {caveat}")).unwrap_or_default();
     json!({"description": text(&format!("{}{caveat}", fix.title)), "artifactChanges": changes.collect::<Value>()})
 }
 
-/// Viewers take `[text](target)` in a message for a link, which code such as `f[i](x)` is not.
+/// In a message, `{0}` is a placeholder and `[text](target)` a link, which code such as `f[i](x)` is not.
 fn text(message: &str) -> Value {
-    let plain = if message.contains("](") { message.replace('[', "\\[").replace(']', "\\]") } else { message.into() };
+    let message = message.replace('{', "{{").replace('}', "}}");
+    let plain = if message.contains("](") { message.replace('[', "\\[").replace(']', "\\]") } else { message };
     json!({"text": plain})
 }
 
-fn location(span: &Span, here: &Path) -> Value {
-    json!({"physicalLocation": {"artifactLocation": artifact(span.path(), here), "region": region(span)}})
+fn location(span: &Span, top: &Path) -> Value {
+    json!({"physicalLocation": {"artifactLocation": artifact(span.path(), top), "region": region(span)}})
 }
 
 fn region(span: &Span) -> Value {
@@ -95,15 +112,15 @@ fn region(span: &Span) -> Value {
     json!({"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column})
 }
 
-fn artifact(path: &Path, here: &Path) -> Value {
-    match path.starts_with(here) {
-        true => json!({"uri": encoded(&with_slashes(path, here)), "uriBaseId": ROOT}),
-        false => json!({"uri": file_uri(path)}),
+fn artifact(path: &Path, top: &Path) -> Value {
+    match path.strip_prefix(top) {
+        Ok(relative) => json!({"uri": encoded(relative), "uriBaseId": ROOT}),
+        Err(_) => json!({"uri": file_uri(path)}),
     }
 }
 
 fn file_uri(path: &Path) -> String {
-    let path = encoded(&with_slashes(path, Path::new("")));
+    let path = encoded(path);
     match path.strip_prefix("//") {
         Some(share) => format!("file://{share}"),
         None if path.starts_with('/') => format!("file://{path}"),
@@ -111,7 +128,9 @@ fn file_uri(path: &Path) -> String {
     }
 }
 
-fn encoded(path: &str) -> String {
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
-    utf8_percent_encode(path, RESERVED).to_string()
+/// By its bytes, which need not be UTF-8.
+fn encoded(path: &Path) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+    let parts = path.as_os_str().as_encoded_bytes().split(|&byte| std::path::is_separator(byte.into()));
+    parts.map(|part| percent_encode(part, RESERVED).to_string()).collect::<Vec<_>>().join("/")
 }

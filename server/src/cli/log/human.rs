@@ -4,10 +4,11 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::cli::human::counted;
-use crate::cli::shown;
+use crate::cli::human::{counted, snippet_note};
+use crate::cli::{shown, shown_on_terminal};
 use crate::diagnosis::{Diagnosis, of_aside};
 use crate::log::{Kernel, Log, demangled};
+use crate::terminal::printable;
 
 /// JSON has the rest.
 const MAX_FAILURES_SHOWN: usize = 50;
@@ -28,7 +29,7 @@ pub fn report(diagnoses: &[Diagnosis], log: &Log, here: &Path) -> String {
     text += &format!("Read {}: {found}.\n", counted(log.lines as usize, "line"));
     for diagnosis in diagnoses.iter().take(MAX_FAILURES_SHOWN) {
         text += &format!("\n{}\n", failure(diagnosis, here));
-        diagnosis.next_steps.iter().for_each(|step| text += &format!("next: {step}\n"));
+        diagnosis.next_steps.iter().for_each(|step| text += &format!("next: {}\n", printable(step)));
     }
     match log.asides.first() {
         _ if !diagnoses.is_empty() => {}
@@ -43,11 +44,11 @@ pub fn report(diagnoses: &[Diagnosis], log: &Log, here: &Path) -> String {
 
 fn failure(diagnosis: &Diagnosis, here: &Path) -> String {
     let failure = &diagnosis.failure;
-    let title = Level::ERROR.primary_title(&diagnosis.message).id(failure.cause.name());
-    let label = diagnosis.findings.first().map(|finding| finding.message());
+    let title = Level::ERROR.primary_title(printable(&diagnosis.message)).id(failure.cause.name());
+    let label = diagnosis.findings.first().map(|finding| printable(&finding.message()));
     let snippet = diagnosis.span.as_ref().map(|span| {
         let annotation = AnnotationKind::Primary.span(span.range.clone()).label(label);
-        Snippet::source(&span.source.text).path(shown(span.path(), here)).annotation(annotation)
+        Snippet::source(&span.source.text).path(shown_on_terminal(span.path(), here)).annotation(annotation)
     });
     let mut notes = vec![format!("log line {}: {}", failure.log_line, failure.messages.join("\n"))];
     let others = diagnosis.findings.iter().skip(1).take(5);
@@ -60,8 +61,7 @@ fn failure(diagnosis: &Diagnosis, here: &Path) -> String {
         }
         (false, false) => notes.push(format!("rule: {rules}")),
     }
-    let group =
-        Group::with_title(title).elements(snippet).elements(notes.into_iter().map(|it| Level::NOTE.message(it)));
+    let group = Group::with_title(title).elements(snippet).elements(notes.iter().map(|it| snippet_note(it)));
     Renderer::styled().render(&[group])
 }
 

@@ -10,8 +10,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{Format, Verdict, print, working_folder};
+use super::{Format, Verdict, working_folder};
 use crate::diagnosis::diagnose;
+use crate::terminal::{note, print_styled};
 use crate::workspace::{Settings, Workspace, canonical};
 
 #[derive(clap::Args)]
@@ -47,7 +48,7 @@ pub fn run(options: Options) -> Result<Verdict> {
             Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => {}
             written => written.context("cannot write the output")?,
         },
-        Format::Text => print(&human::report(&diagnoses, &log, &here))?,
+        Format::Text => print_styled(&human::report(&diagnoses, &log, &here))?,
     }
     Ok(Verdict::of(!diagnoses.is_empty()))
 }
@@ -56,10 +57,10 @@ pub fn run(options: Options) -> Result<Verdict> {
 fn outlive_the_build() {
     const GRACE: Duration = Duration::from_secs(3);
     if std::io::stdin().is_terminal() {
-        return eprintln!("Reading a log from the terminal: paste it, then end it with Ctrl-D (Ctrl-Z on Windows).");
+        return note("Reading a log from the terminal: paste it, then end it with Ctrl-D (Ctrl-Z on Windows).");
     }
     // Without a handler Ctrl-C just ends us, which is no reason to stop now.
-    let _ = ctrlc::set_handler(|| {
+    let _ = crate::signals::on_interrupt(|| {
         std::thread::sleep(GRACE);
         std::process::exit(130);
     });

@@ -6,8 +6,9 @@ mod verify;
 use anyhow::{Result, bail};
 use serde_json::json;
 
-use super::{Format, Verdict, print, print_json, working_folder};
+use super::{Format, Verdict, working_folder};
 use crate::rules::{Basis, Rule, Rules};
+use crate::terminal::{print, print_json};
 use crate::workspace::{Settings, Workspace};
 
 #[derive(clap::Args)]

@@ -7,9 +7,10 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use crate::cli::human::counted;
-use crate::cli::{Verdict, print, shown, working_folder};
+use crate::cli::{Verdict, shown, working_folder};
 use crate::rule_tests;
 use crate::rules::{LoadError, Rule, RuleFolder};
+use crate::terminal::{note, print};
 use crate::workspace::{Settings, read_rule_folders};
 
 #[derive(clap::Args)]
@@ -27,7 +28,7 @@ pub fn run(options: Options) -> Result<Verdict> {
     if options.bless {
         ensure!(!paths.is_empty(), "the built-in rules cannot be changed; name the folder of the rules to bless");
         for changed in each_rule(read_rule_folders(&paths)?, rule_tests::bless)?.iter().flatten().flatten() {
-            eprintln!("{} {}", if changed.exists() { "wrote" } else { "removed" }, shown(changed, &here));
+            note(format_args!("{} {}", if changed.exists() { "wrote" } else { "removed" }, shown(changed, &here)));
         }
     }
     let folders = if paths.is_empty() { RuleFolder::built_in().collect() } else { read_rule_folders(&paths)? };

@@ -4,15 +4,16 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use crate::cli::human::counted;
-use crate::cli::{Verdict, print, shown, working_folder};
+use crate::cli::{Verdict, shown, working_folder};
 use crate::rules::evidence::{self, Evidence};
 use crate::rules::{Rule, Rules};
+use crate::terminal::{note, print};
 use crate::triage::verify::{Compile, Recompile, verify};
 use crate::triage::{Cancel, Compiler, Limits, cancel_on_interrupt};
-use crate::workspace::{read_rule_folders, write_atomically};
+use crate::workspace::{read_rule_folders, write_file};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -57,7 +58,7 @@ pub fn run(options: Options) -> Result<Verdict> {
     let here = working_folder()?;
     let (mut compiles, mut differences) = (0, 0);
     for (number, rule) in (1..).zip(rules.iter()) {
-        eprintln!("[{number}/{}] {}", rules.iter().len(), rule.name());
+        note(format_args!("[{number}/{}] {}", rules.iter().len(), rule.name()));
         let verified = pool.install(|| verify(rule, &compilers, recompile))?;
         compiles += verified.compiles.len();
         if options.check {
@@ -111,6 +112,5 @@ fn save(rule: &Rule, evidence: &Evidence) -> Result<()> {
     if *evidence == rule.evidence()? {
         return Ok(());
     }
-    let path = rule.folder.path_of(evidence::FILE_NAME);
-    write_atomically(&path, evidence.to_string().as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+    write_file(&rule.folder.path_of(evidence::FILE_NAME), evidence.to_string().as_bytes())
 }

@@ -4,8 +4,10 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::cli::shown;
+use crate::cli::human::snippet_note;
+use crate::cli::{shown, shown_on_terminal};
 use crate::fixes::Change;
+use crate::terminal::printable;
 use crate::text::{Span, shell_word};
 use crate::triage::{Incident, Remedy, Triage, Workaround};
 
@@ -17,12 +19,12 @@ pub fn triage(triage: &Triage, here: &Path) -> String {
     let Triage { first, rate, .. } = triage;
     let compiler = triage.build_name();
     let file = &shown(&triage.file, here);
-    let mut lines: Vec<String> = Vec::new();
+    let (mut snippets, mut lines) = (String::new(), Vec::new());
     if first.verdict.compiles() {
         lines.push(format!("ok: it compiled in {0} of {0} runs ({compiler})", rate.runs));
-        lines.extend(triage.doubts.iter().cloned());
+        lines.extend(triage.doubts.iter().map(ToString::to_string));
     } else if first.verdict.is_breakdown() {
-        lines.extend(triage.incidents().map(|it| incident(it, &compiler, here) + "\n"));
+        snippets.extend(triage.incidents().map(|it| incident(it, &compiler, here) + "\n\n"));
         lines.extend((rate.failures < rate.runs).then(|| {
             format!("It failed in {} of {} runs; each probe was repeated to suit.", rate.failures, rate.runs)
         }));
@@ -36,9 +38,8 @@ pub fn triage(triage: &Triage, here: &Path) -> String {
     if !triage.workarounds.is_empty() {
         lines.push("Workarounds, each proven by compiling the whole file:".into());
         lines.extend(triage.workarounds.iter().map(|it| workaround(it, file, here)));
-    } else if !triage.trials.is_empty() {
-        lines.push("No workaround was found.".into());
     }
+    lines.extend(triage.word_on_workarounds().map(str::to_owned));
     let failed: Vec<String> = triage
         .trials
         .iter()
@@ -57,7 +58,7 @@ pub fn triage(triage: &Triage, here: &Path) -> String {
     let runs = triage.compiler_runs;
     let ending = if triage.is_partial { "; interrupted, so this is the best result so far" } else { "" };
     lines.push(format!("{runs} compiler run{}{ending}\n", if runs == 1 { "" } else { "s" }));
-    lines.join("\n")
+    snippets + &printable(&lines.join("\n"))
 }
 
 fn incident(incident: &Incident, compiler: &str, here: &Path) -> String {
@@ -85,14 +86,15 @@ fn incident(incident: &Incident, compiler: &str, here: &Path) -> String {
     }
     let snippets = files.into_iter().map(|file| {
         let in_file = labels.iter().filter(|(span, ..)| span.path() == file.path());
-        let annotations = in_file.map(|&(span, kind, label)| kind.span(span.range.clone()).label(label));
-        Snippet::source(&file.source.text).path(shown(file.path(), here)).annotations(annotations)
+        let annotations = in_file.map(|&(span, kind, label)| kind.span(span.range.clone()).label(printable(label)));
+        Snippet::source(&file.source.text).path(shown_on_terminal(file.path(), here)).annotations(annotations)
     });
     let rule = incident.culprits.first().and_then(|it| it.rule.as_ref());
-    let group = Group::with_title(Level::ERROR.primary_title(format!("{} ({compiler})", incident.headline())))
-        .elements(snippets)
-        .element(Level::NOTE.message(incident.verdict.key_line()))
-        .elements(rule.map(|rule| Level::NOTE.message(format!("a known cause: see `deice explain {rule}`"))));
+    let group =
+        Group::with_title(Level::ERROR.primary_title(printable(&format!("{} ({compiler})", incident.headline()))))
+            .elements(snippets)
+            .element(snippet_note(incident.verdict.key_line()))
+            .elements(rule.map(|rule| snippet_note(&format!("a known cause: see `deice explain {rule}`"))));
     Renderer::styled().render(&[group])
 }
 

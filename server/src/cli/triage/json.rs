@@ -31,7 +31,8 @@ pub fn triage(triage: &Triage, here: &Path) -> Value {
         "failures": failures.map(incident).collect::<Value>(),
         "tried": tried.collect::<Value>(),
         "refuted": refuted.collect::<Value>(),
-        "doubts": triage.doubts,
+        "doubts": triage.doubts.iter().map(ToString::to_string).collect::<Value>(),
+        "workaround_search": triage.workaround_search,
         "interrupted": triage.is_partial,
     });
     with(incident(&triage.first), rest)

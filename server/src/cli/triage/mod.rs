@@ -11,7 +11,8 @@ use std::time::Duration;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::{Format, Verdict, print, print_json, project, shown, working_folder};
+use super::{Format, Verdict, project, shown, working_folder};
+use crate::terminal::{note, print_json, print_styled, printable};
 use crate::triage::{self, Cancel, Limits, Outputs, Progress, cancel_on_interrupt};
 use crate::workspace::{Workspace, canonical, is_header};
 
@@ -111,7 +112,7 @@ pub fn run(options: Options) -> Result<Verdict> {
     let show = |progress: Progress| {
         // A log has no bar, but should still tell what takes the time.
         if bar.is_hidden() && bar.message() != progress.step {
-            eprintln!("{} ({} compiler runs so far)", progress.step, progress.runs);
+            note(format_args!("{} ({} compiler runs so far)", progress.step, progress.runs));
         }
         bar.set_message(progress.step);
         bar.set_position(progress.runs as u64);
@@ -127,7 +128,9 @@ pub fn run(options: Options) -> Result<Verdict> {
     bar.finish_and_clear();
     match options.format {
         Format::Json => print_json(&reduction::json(json::triage(&triage, &here), &outputs, files))?,
-        Format::Text => print(&(human::triage(&triage, &here) + &reduction::human(&outputs, files)))?,
+        Format::Text => {
+            print_styled(&(human::triage(&triage, &here) + &printable(&reduction::human(&outputs, files))))?
+        }
     }
     if !outputs.is_empty() && written.transpose()?.is_none() {
         let why = if triage.is_partial {
@@ -135,7 +138,7 @@ pub fn run(options: Options) -> Result<Verdict> {
         } else {
             "the compiler does not break down"
         };
-        eprintln!("Nothing was written: {why}.");
+        note(format_args!("Nothing was written: {why}."));
     }
     Ok(Verdict::of(!triage.first.verdict.compiles()))
 }
@@ -146,7 +149,7 @@ fn includer(workspace: &Workspace, header: &Path, here: &Path) -> Option<PathBuf
     let includes =
         |source: &PathBuf| !is_header(source) && workspace.check(source).is_ok_and(|it| it.files.contains(header));
     let source = files.into_iter().find(includes)?;
-    eprintln!("Compiling {}, which includes this header", shown(&source, here));
+    note(format_args!("Compiling {}, which includes this header", shown(&source, here)));
     Some(source)
 }
 

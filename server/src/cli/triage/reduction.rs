@@ -12,7 +12,7 @@ fn shown(path: &Path) -> String {
 }
 
 pub fn json(mut triage: Value, outputs: &Outputs, written: Option<&Written>) -> Value {
-    let Some(Written { reduction, report, draft_rule }) = written else { return triage };
+    let Some(Written { reduction, report, draft_rule, private }) = written else { return triage };
     triage["reduction"] = json!({
         "file": outputs.reproducer.as_deref().map(shown),
         "lines": reduction.code.lines().count(),
@@ -24,14 +24,13 @@ pub fn json(mut triage: Value, outputs: &Outputs, written: Option<&Written>) -> 
     });
     if let Some(folder) = &outputs.report {
         let files: Vec<String> = report.iter().map(PathBuf::as_path).map(shown).collect();
-        triage["report"] =
-            json!({"folder": shown(folder), "files": files, "draft_rule": draft_rule.as_deref().map(shown)});
+        triage["report"] = json!({"folder": shown(folder), "files": files, "draft_rule": draft_rule.as_deref().map(shown), "private": private});
     }
     triage
 }
 
 pub fn human(outputs: &Outputs, written: Option<&Written>) -> String {
-    let Some(Written { reduction, draft_rule, .. }) = written else { return String::new() };
+    let Some(Written { reduction, draft_rule, private, .. }) = written else { return String::new() };
     let place = outputs.reproducer.as_deref().map(|file| format!(", in {}", shown(file))).unwrap_or_default();
     let validity = match reduction.validated {
         _ if reduction.is_partial => {
@@ -51,6 +50,9 @@ pub fn human(outputs: &Outputs, written: Option<&Written>) -> String {
     );
     if let Some(folder) = &outputs.report {
         text += &format!("The report is in {}. Read it before you send it.\n", shown(folder));
+    }
+    for what in private {
+        text += &format!("Warning: the report still has {what}, since the reproducer does not work without it.\n");
     }
     if let Some(folder) = draft_rule {
         text += &format!("It has a draft rule; try `deice rules test {}`.\n", shell_word(&shown(folder)));

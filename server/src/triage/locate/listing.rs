@@ -29,7 +29,8 @@ struct Region {
 impl Listing {
     pub fn of(probe: &Probe) -> Self {
         let mut regions: Vec<Region> = Vec::new();
-        let Some((text, encoding)) = probe.front_end_input().and_then(|bytes| decode(bytes).ok()) else {
+        let preprocessed = probe.front_end_input().filter(|_| probe.has_true_lines);
+        let Some((text, encoding)) = preprocessed.and_then(|bytes| decode(bytes).ok()) else {
             let mut text = String::new();
             for source in probe.lab.copies.sources() {
                 let start = text.len();

@@ -71,9 +71,10 @@ pub fn locate(probe: &Probe, findings: &[Finding]) -> Result<Located> {
         named => named,
     };
     let key_line = probe.failure.key_line();
+    let named_place = named_line(&probe.failure, &probe.lab.copies).filter(|_| probe.has_true_lines);
     let clues = Clues {
         predicted: findings.iter().flat_map(|finding| map.pieces_on(&finding.span)).collect(),
-        named: named_line(&probe.failure, &probe.lab.copies).map(|span| map.pieces_on(&span)).unwrap_or_default(),
+        named: named_place.map(|span| map.pieces_on(&span)).unwrap_or_default(),
         message: key_line.split_once(": ").map_or(key_line, |(_, message)| message).to_owned(),
     };
     let is_named = |&piece: &usize| {

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use rustc_hash::FxHashMap;
 
-use super::directives::{Directive, Splice, groups, spliced};
 use crate::target::{Flags, Given};
 use crate::text::{Source, Span};
 use crate::triage::arguments::is_system_folder;
+use crate::triage::directives::{Directive, Splice, groups, spliced};
 use crate::workspace::{Workspace, canonical};
 
 /// With a number after it, it stands on a line of its own before each line that the failure is known to need.

@@ -1,7 +1,7 @@
 //! Lays out what is left of a text: a statement to a line, indented, with no comments.
 
-use super::directives::Directive;
 use crate::syntax::{Kind, Lexeme, Lexer};
+use crate::triage::directives::Directive;
 
 /// A longer line keeps its author's breaks.
 const LINE_BYTES: usize = 90;

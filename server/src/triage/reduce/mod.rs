@@ -1,7 +1,6 @@
 //! From a failing file and its headers to one small file that fails in the same way, and is still valid.
 
 mod code;
-mod directives;
 mod flags;
 mod flatten;
 mod layout;
@@ -83,6 +82,17 @@ pub fn reduce(
     }
     keep(&result)?;
     Ok(result)
+}
+
+/// Whether a changed reproducer fails like the original, and compiles wherever the unchanged one does.
+pub fn is_as_good(probe: &Probe, triage: &Triage, unchanged: &Reduction, changed: &Reduction) -> Result<bool> {
+    let judge = Judge::new(probe, triage);
+    for check in (0..judge.witnesses.len()).map(Check::Compiles) {
+        if !judge.passes(check, &changed.code)? && judge.passes(check, &unchanged.code)? {
+            return Ok(false);
+        }
+    }
+    judge.fails_with(&changed.build, &changed.code)
 }
 
 /// Reduces until the result passes every check, and gives the number of witnesses that compile it.

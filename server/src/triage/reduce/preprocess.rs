@@ -5,10 +5,10 @@ use anyhow::{Result, bail};
 use rustc_hash::FxHashSet;
 
 use super::Judge;
-use super::directives::{Directive, groups, spliced};
 use super::flatten::SEED;
 use super::layout::Layout;
 use crate::syntax::Lexer;
+use crate::triage::directives::{Directive, groups, spliced};
 use crate::triage::probe::Answer;
 
 const BRANCH: &str = "deice_branch_";

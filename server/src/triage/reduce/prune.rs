@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::directives::{Directive, Splice, spliced};
+use crate::triage::directives::{Directive, Splice, spliced};
 use crate::triage::outline::{Kind, Outline, Tokens, Uses};
 
 pub struct Pruner<'a> {

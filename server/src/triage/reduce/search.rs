@@ -3,11 +3,11 @@
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
-use super::directives::{Splice, spliced};
 use super::layout::Layout;
 use super::preprocess::Start;
 use super::prune::Pruner;
 use super::{Check, Judge, simplify};
+use crate::triage::directives::{Splice, spliced};
 use crate::triage::outline::Outline;
 use crate::triage::probe::Answer;
 

@@ -6,9 +6,9 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::code::Code;
-use super::directives::{Directive, groups};
 use super::prune::removal;
 use super::search::Change;
+use crate::triage::directives::{Directive, groups};
 use crate::triage::outline::{Kind, Outline};
 
 /// Includes come first, since they decide what each later probe costs.
@@ -210,10 +210,10 @@ fn middlemen(outline: &Outline) -> Vec<Change> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::directives::spliced;
     use super::super::layout::Layout;
     use super::super::prune::Pruner;
     use super::*;
+    use crate::triage::directives::spliced;
 
     fn proposals(pass: fn(&Outline) -> Vec<Change>, text: &str) -> Vec<String> {
         let squeezed = |change| spliced(text, change).split_whitespace().collect::<Vec<_>>().join(" ");

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{compiler_name, message};
+use super::compiler_name;
 use crate::failure::{Cause, Signal};
 use crate::rule_tests;
 use crate::rules::{Rule, RuleFolder, Stage};
@@ -26,7 +26,8 @@ impl Headers for NoHeaders {
     }
 }
 
-pub fn rule(probe: &Probe, reduction: &Reduction, flags: &[String]) -> RuleFolder {
+/// `message` is the failure's.
+pub fn rule(probe: &Probe, reduction: &Reduction, flags: &[String], message: &str) -> RuleFolder {
     let target = probe.lab.target(&Target::default());
     let file = SourceFile::new(Source::new(super::REPRODUCER, reduction.code.as_str(), Encoding::Utf8));
     let unit = Unit::new(&file, target.passes()[0], &NoHeaders);
@@ -45,7 +46,7 @@ pub fn rule(probe: &Probe, reduction: &Reduction, flags: &[String]) -> RuleFolde
             "; The culprit's shape. Say what matters, and drop the rest: see docs/writing-rules.md.\n{pattern}\n"
         );
         let files = [
-            ("rule.toml", manifest(probe, trigger)),
+            ("rule.toml", manifest(probe, trigger, message)),
             ("query.scm", query),
             (
                 "page.md",
@@ -73,7 +74,7 @@ pub fn rule(probe: &Probe, reduction: &Reduction, flags: &[String]) -> RuleFolde
 pub fn free_place(wanted: &Path, draft: &RuleFolder) -> PathBuf {
     let is_free = |folder: &PathBuf| {
         let is_same = |(name, text): (&String, &std::borrow::Cow<str>)| {
-            std::fs::read_to_string(folder.join(name)).is_ok_and(|it| it == *text)
+            crate::workspace::read_text(&folder.join(name)).is_ok_and(|(found, _)| found == *text)
         };
         !folder.exists() || draft.files.iter().all(is_same)
     };
@@ -130,7 +131,7 @@ fn example(code: &str, marked: usize, flags: &[String]) -> String {
     format!("// flags: {flags}\n{}", lines.collect::<String>())
 }
 
-fn manifest(probe: &Probe, trigger: &str) -> String {
+fn manifest(probe: &Probe, trigger: &str, message: &str) -> String {
     let (failure, build) = (&probe.failure, &probe.lab.build);
     let stage = failure.stage().unwrap_or(Stage::Cicc).name();
     let kind = match failure.cause() {
@@ -138,7 +139,7 @@ fn manifest(probe: &Probe, trigger: &str) -> String {
         Some(Cause::Limit) => "late-error",
         _ => "crash",
     };
-    let signatures = if kind == "hang" { Vec::new() } else { signatures(probe) };
+    let signatures = if kind == "hang" { Vec::new() } else { signatures(probe, message) };
     let quoted = |text: &str| toml::Value::from(text).to_string();
     let debug = if build.flags.device_debug() { "device_debug = true\n" } else { "" };
     format!(
@@ -153,8 +154,7 @@ fn manifest(probe: &Probe, trigger: &str) -> String {
 }
 
 /// The failure's message as patterns: for a death, in the words of either shell.
-fn signatures(probe: &Probe) -> Vec<String> {
-    let message = message(probe);
+fn signatures(probe: &Probe, message: &str) -> Vec<String> {
     let is_told =
         |signal: &Signal| signal.name().is_some_and(|name| message.contains(name)) || message.contains("died");
     match probe.failure.signal().map(|number| Signal::Unix(number as u8)).filter(is_told) {

@@ -4,20 +4,23 @@ mod draft;
 mod observed;
 mod privacy;
 mod scripts;
+mod secrets;
 mod summary;
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use super::probe::Probe;
-use super::reduce::{Reduction, reduce};
+use super::reduce::{Reduction, is_as_good, reduce};
 use super::run::Triage;
 use crate::failure::Place;
-use crate::workspace::{Workspace, canonical, write_atomically};
-use privacy::Censor;
-
+use crate::rules::RuleFolder;
 use crate::text::pattern;
+use crate::workspace::{Update, Workspace, canonical, read_text, write_files};
+use privacy::{Censor, Censored};
+use secrets::Secret;
 
 const REPRODUCER: &str = "repro.cu";
 const PTX: &str = "repro.ptx";
@@ -37,6 +40,8 @@ pub struct Written {
     /// The report's files and folders.
     pub report: Vec<PathBuf>,
     pub draft_rule: Option<PathBuf>,
+    /// What the report's reproducer needs, and so still has, such as "the value of API_KEY".
+    pub private: Vec<String>,
 }
 
 impl Outputs {
@@ -53,32 +58,19 @@ impl Outputs {
             );
             ensure!(!file.is_dir(), "--reduce names the folder `{}`; give a file's name", file.display());
             ensure!(
-                !file.is_file() || std::fs::read_to_string(file).is_ok_and(|it| it.is_empty() || has_heading(&it)),
+                !file.exists() || file.is_file(),
+                "--reduce names `{}`, which is a FIFO or a device; give a file's name, such as repro.cu",
+                file.display()
+            );
+            ensure!(
+                !file.is_file() || read_text(file).is_ok_and(|(text, _)| text.is_empty() || has_heading(&text)),
                 "--reduce would replace `{}`, which is no earlier reduction; give a new name, such as repro.cu",
                 file.display()
             );
             let folder = file.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
             ensure!(folder.is_dir(), "the folder `{}` for --reduce does not exist; create it first", folder.display());
         }
-        if let Some(folder) = &self.report {
-            ensure!(
-                !folder.exists() || folder.is_dir(),
-                "--report names the file `{}`; give a folder",
-                folder.display()
-            );
-            ensure!(
-                canonical(&folder.join(REPRODUCER)) != source,
-                "--report would replace the source file; give another folder"
-            );
-            let is_ours = std::fs::read_to_string(folder.join(SUMMARY)).is_ok_and(|it| it.contains(summary::SIGNATURE));
-            if let Some(name) = FILES.iter().find(|name| !is_ours && folder.join(name).exists()) {
-                anyhow::bail!(
-                    "`{}` already has a {name} that is no report's; give --report a new folder",
-                    folder.display()
-                );
-            }
-        }
-        Ok(())
+        self.report.as_ref().map_or(Ok(()), |folder| ensure_report_fits(folder, source))
     }
 
     /// Reduces, and writes what was asked for. After a cancel, that is the best result so far.
@@ -89,61 +81,102 @@ impl Outputs {
             ensure!(!is_source, "--reduce names `{}`, which the source includes; give a new name", file.display());
         }
         let main = &copies.main.path;
-        let censor = Censor::new(&build.nvcc, &[main.parent().unwrap_or(main), &build.flags.folder]);
+        let folders = [main.parent().unwrap_or(main), &build.flags.folder];
+        let censor = Censor::new(&build.nvcc, &folders, Secret::all_in_environment());
+        let last_written = RefCell::new(None);
         let keep = |reduction: &Reduction| {
             let Some(file) = &self.reproducer else { return Ok(()) };
             let name = file.file_name().unwrap_or_default().to_string_lossy();
-            save(file, &(censor.text(&heading(probe, reduction, &name)) + &reduction.code))
+            let command: Vec<String> = reduction.flags().iter().map(|word| censor.text(word)).collect();
+            let text = heading(probe, &censor, &command, &name) + &reduction.code;
+            // Minutes have passed since the file was looked at, and the user may be editing the best so far.
+            let update = match last_written.replace(Some(text.clone().into_bytes())) {
+                None => self.validate(main).and_then(|()| Update::replacing(file, text.into()))?,
+                old => Update { path: file.clone(), old, new: text.into() },
+            };
+            write_files(&[update])
         };
-        let mut written =
-            Written { reduction: reduce(workspace, probe, triage, &keep)?, report: Vec::new(), draft_rule: None };
+        let reduction = reduce(workspace, probe, triage, &keep)?;
+        let mut written = Written { reduction, report: Vec::new(), draft_rule: None, private: Vec::new() };
         if let Some(folder) = &self.report {
             probe.lab.monitor.begin("Writing the report");
-            write_report(folder, probe, triage, &censor, &mut written)?;
+            let report = Report::of(probe, triage, &censor, &written.reduction)?;
+            ensure_report_fits(folder, main)?;
+            report.save(folder, &mut written)?;
         }
         Ok(written)
     }
 }
 
-fn write_report(folder: &Path, probe: &Probe, triage: &Triage, censor: &Censor, written: &mut Written) -> Result<()> {
-    let reduction = &Reduction { code: censor.text(&written.reduction.code), ..written.reduction.clone() };
-    let is_cancelled = || probe.lab.monitor.cancel.is_cancelled();
-    let facts = match observed::observe(probe, reduction, censor) {
-        Err(_) if is_cancelled() => observed::Observed::default(),
-        observed => observed?,
-    };
-    let command: Vec<String> = reduction.flags().iter().map(|word| censor.text(word)).collect();
-    let mut files = vec![
-        (SUMMARY, censor.text(&summary::of(probe, triage, reduction, &command, &facts))),
-        (REPRODUCER, censor.text(&heading(probe, reduction, REPRODUCER)) + &reduction.code),
-        (scripts::FOR_NVCC, scripts::of(probe, "nvcc", &[command.as_slice(), &[REPRODUCER.into()]].concat())),
-    ];
-    if let Some((arguments, ptx)) = &facts.ptxas {
-        files.extend([(PTX, ptx.clone()), (scripts::FOR_PTXAS, scripts::of(probe, "ptxas", arguments))]);
+fn ensure_report_fits(folder: &Path, source: &Path) -> Result<()> {
+    ensure!(!folder.exists() || folder.is_dir(), "--report names the file `{}`; give a folder", folder.display());
+    ensure!(
+        canonical(&folder.join(REPRODUCER)) != source,
+        "--report would replace the source file; give another folder"
+    );
+    let is_ours = read_text(&folder.join(SUMMARY)).is_ok_and(|(text, _)| text.contains(summary::SIGNATURE));
+    if let Some(name) = FILES.iter().find(|name| !is_ours && folder.join(name).exists()) {
+        anyhow::bail!("`{}` already has a {name} that is no report's; give --report a new folder", folder.display());
     }
-    std::fs::create_dir_all(folder).with_context(|| format!("cannot create the folder `{}`", folder.display()))?;
-    for name in [PTX, scripts::FOR_PTXAS].iter().filter(|_| facts.ptxas.is_none()) {
-        // An earlier report's would pass for this one's.
-        let _ = std::fs::remove_file(folder.join(name));
-    }
-    for (name, text) in files {
-        save(&folder.join(name), &text)?;
-        written.report.push(folder.join(name));
-    }
-    scripts::make_executable(folder)?;
-    let draft = draft::rule(probe, reduction, &command);
-    let rule_folder = draft::free_place(&folder.join(DRAFT_RULE), &draft);
-    for (name, text) in &draft.files {
-        let path = rule_folder.join(name);
-        path.parent().map_or(Ok(()), std::fs::create_dir_all).context("cannot create the draft rule's folder")?;
-        save(&path, &censor.text(text))?;
-    }
-    written.draft_rule = Some(rule_folder);
     Ok(())
 }
 
-fn save(path: &Path, text: &str) -> Result<()> {
-    write_atomically(path, text.as_bytes()).with_context(|| format!("cannot write `{}`", path.display()))
+struct Report {
+    files: Vec<(&'static str, String)>,
+    draft: RuleFolder,
+    private: Vec<String>,
+}
+
+impl Report {
+    fn of(probe: &Probe, triage: &Triage, censor: &Censor, original: &Reduction) -> Result<Self> {
+        let is_cancelled = || probe.lab.monitor.cancel.is_cancelled();
+        let still_serves = |changed: &Reduction| match is_as_good(probe, triage, original, changed) {
+            // With no compiler to ask, privacy comes first. The page then says that the file was not seen to fail.
+            Err(_) if is_cancelled() => Ok(true),
+            answer => answer,
+        };
+        let Censored { reduction, kept } = censor.reproducer(original, still_serves)?;
+        let command: Vec<String> = reduction.flags().iter().map(|word| censor.without_folders(word)).collect();
+        let reproducer = heading(probe, censor, &command, REPRODUCER) + &reduction.code;
+        let facts = match observed::observe(probe, &reduction.build, &reproducer, censor) {
+            Err(_) if is_cancelled() => observed::Observed::default(),
+            observed => observed?,
+        };
+        let mut files = vec![
+            (SUMMARY, summary::of(probe, triage, &reduction, &command, &facts, censor)),
+            (REPRODUCER, reproducer),
+            (scripts::FOR_NVCC, scripts::of(probe, "nvcc", &[command.as_slice(), &[REPRODUCER.into()]].concat())),
+        ];
+        if let Some((arguments, ptx)) = &facts.ptxas {
+            files.extend([(PTX, ptx.clone()), (scripts::FOR_PTXAS, scripts::of(probe, "ptxas", arguments))]);
+        }
+        let draft = draft::rule(probe, &reduction, &command, &censor.text(message(probe)));
+        Ok(Self { files, draft, private: kept })
+    }
+
+    fn save(self, folder: &Path, written: &mut Written) -> Result<()> {
+        let rule_folder = draft::free_place(&folder.join(DRAFT_RULE), &self.draft);
+        let own = self.files.iter().map(|(name, text)| (folder.join(name), text.as_str()));
+        let of_rule = self.draft.files.iter().map(|(name, text)| (rule_folder.join(name), &**text));
+        let mut updates = Vec::new();
+        for (path, text) in own.chain(of_rule) {
+            let parent = path.parent().unwrap_or(folder);
+            std::fs::create_dir_all(parent)
+                .with_context(|| format!("cannot create the folder `{}`", parent.display()))?;
+            updates.push(Update::replacing(&path, text.into())?);
+        }
+        write_files(&updates)?;
+        if self.files.iter().all(|(name, _)| *name != PTX) {
+            // An earlier report's would pass for this one's.
+            for stale in [PTX, scripts::FOR_PTXAS].map(|name| folder.join(name)).iter().filter(|it| it.is_file()) {
+                std::fs::remove_file(stale).with_context(|| format!("cannot remove `{}`", stale.display()))?;
+            }
+        }
+        scripts::make_executable(folder)?;
+        written.report = self.files.iter().map(|(name, _)| folder.join(name)).collect();
+        (written.draft_rule, written.private) = (Some(rule_folder), self.private);
+        Ok(())
+    }
 }
 
 /// Such as "ptxas of CUDA 13.1.80".
@@ -158,12 +191,13 @@ fn message<'a>(probe: &'a Probe) -> &'a str {
 
 /// Whether a text starts as `heading` makes it.
 fn has_heading(text: &str) -> bool {
-    pattern!(r"^// \S+ of CUDA [0-9.]+ fails:.*\n// nvcc ").is_match(text)
+    pattern!(r"^// \S+ of CUDA [0-9.]+ fails:.*\r?\n// nvcc ").is_match(text)
 }
 
 /// The comment at the top of a reproducer.
-fn heading(probe: &Probe, reduction: &Reduction, file_name: &str) -> String {
-    let words = [vec!["nvcc".into()], reduction.flags(), vec![file_name.into()]].concat();
-    let lines = [format!("{} fails: {}", compiler_name(probe), message(probe)), scripts::command_line(&words)];
+fn heading(probe: &Probe, censor: &Censor, flags: &[String], file_name: &str) -> String {
+    let words = [&["nvcc".into()], flags, &[file_name.into()]].concat();
+    let lines =
+        [format!("{} fails: {}", compiler_name(probe), censor.text(message(probe))), scripts::command_line(&words)];
     lines.map(|line| format!("// {}\n", line.replace(['\n', '\r'], " ").trim_end_matches(['\\', ' ']))).concat()
 }

@@ -1,5 +1,5 @@
-//! Compiles the reproducer as its reader will: alone, under its own name. So nothing that the compilers write has the
-//! user's paths in it.
+//! Compiles the reproducer as its reader will: alone, under its own name. So what the compilers write has none of the
+//! project's paths in it.
 
 use std::process::Command;
 
@@ -8,14 +8,13 @@ use anyhow::Result;
 use super::privacy::Censor;
 use super::{PTX, REPRODUCER};
 use crate::rules::Stage;
+use crate::text::{Encoding, Source};
 use crate::triage::confirm::{Confirmation, confirm};
 use crate::triage::copies::{Copies, Texts};
-use crate::triage::lab::Lab;
+use crate::triage::lab::{Build, Lab};
 use crate::triage::probe::Probe;
 use crate::triage::process;
-use crate::triage::reduce::Reduction;
 use crate::triage::script::{Script, Step};
-use crate::workspace::{Settings, Workspace, canonical};
 
 #[derive(Default)]
 pub struct Observed {
@@ -27,12 +26,9 @@ pub struct Observed {
     pub ptxas: Option<(Vec<String>, String)>,
 }
 
-pub fn observe(original: &Probe, reduction: &Reduction, censor: &Censor) -> Result<Observed> {
-    let workspace = Workspace::new(Settings::default(), Vec::new());
-    let path = canonical(&std::path::absolute(format!("/{REPRODUCER}"))?);
-    workspace.open_buffer(&path, super::heading(original, reduction, REPRODUCER) + &reduction.code);
-    let build = &reduction.build;
-    let lab = Lab::new(Copies::gather(&workspace, &path, &build.flags)?, build.clone(), original.lab.monitor);
+pub fn observe(original: &Probe, build: &Build, reproducer: &str, censor: &Censor) -> Result<Observed> {
+    let copies = Copies::alone(Source::new(REPRODUCER, reproducer, Encoding::Utf8));
+    let lab = Lab::new(copies, build.clone(), original.lab.monitor);
     let script = lab.script(build)?;
     let version = |program: &std::ffi::OsStr| {
         let mut command = Command::new(program);
@@ -46,19 +42,24 @@ pub fn observe(original: &Probe, reduction: &Reduction, censor: &Censor) -> Resu
         host_compiler: host_version.lines().next().unwrap_or_default().to_owned(),
         ..Observed::default()
     };
-    let confirmation =
-        confirm(&lab, &Texts::new())?.retried(&lab, original.rate.repeats(), std::time::Duration::MAX)?;
+    let confirmation = confirm(&lab, &Texts::new())?.retried(
+        &lab,
+        &Texts::new(),
+        original.rate.proof_runs(),
+        std::time::Duration::MAX,
+    )?;
     let Confirmation::Fails(failed) = confirmation else { return Ok(observed) };
     if !failed.verdict.is_like(&original.failure) {
         return Ok(observed);
     }
     let is_noise = |line: &&str| line.starts_with("ptxas info") || line.contains("bytes stack frame");
     let lines: Vec<&str> = failed.verdict.messages.lines().filter(|line| !is_noise(line)).collect();
-    observed.output = Some(lines.join("\n").replace(&format!("/{REPRODUCER}"), REPRODUCER).trim().to_owned());
-    if failed.verdict.stage() == Some(Stage::Ptxas) {
+    observed.output = Some(lines.join("\n").trim().to_owned());
+    let scratch = failed.replay.as_ref().map(|replay| replay.folder.clone());
+    if let Some(scratch) = scratch.filter(|_| failed.verdict.stage() == Some(Stage::Ptxas)) {
         let probe = Probe::new(&lab, Texts::new(), *failed)?;
         if let Some((step, ptx)) = probe.ptxas() {
-            observed.ptxas = ptxas_alone(&probe, &script, step, censor.ptx(&String::from_utf8_lossy(ptx)))?;
+            observed.ptxas = ptxas_alone(&probe, &script, step, censor.ptx(&String::from_utf8_lossy(ptx), &scratch))?;
         }
     }
     Ok(observed)
@@ -75,7 +76,7 @@ fn ptxas_alone(probe: &Probe, script: &Script, step: &Step, ptx: String) -> Resu
     let step = Step {
         words: step.words.iter().filter(|it| *it != "-w" && *it != "--disable-warnings").map(renamed).collect(),
     };
-    for _ in 0..probe.rate.repeats() {
+    for _ in 0..probe.rate.proof_runs() {
         let verdict = probe.lab.on_bench(&Texts::new(), |bench| {
             bench.write(PTX, ptx.as_bytes())?;
             probe.lab.replay(bench, script, std::slice::from_ref(&step), probe.lab.monitor.limits.cpu)

@@ -17,7 +17,7 @@ pub fn command_line(words: &[String]) -> String {
 /// Runs one of the toolkit's programs until it fails, and ends with its status.
 pub fn of(probe: &Probe, tool: &str, arguments: &[String]) -> String {
     let host = arguments.iter().skip_while(|word| *word != "-ccbin").nth(1);
-    let (build, runs, arguments) = (&probe.lab.build, probe.rate.repeats(), command_line(arguments));
+    let (build, runs, arguments) = (&probe.lab.build, probe.rate.proof_runs(), command_line(arguments));
     let purpose = format!("Shows the failure of {}. Set NVCC to the path of that nvcc.", super::compiler_name(probe));
     if cfg!(windows) {
         let script = format!(

@@ -1,6 +1,7 @@
 //! The report's page, to paste into NVIDIA's bug form.
 
 use super::observed::Observed;
+use super::privacy::Censor;
 use super::scripts::{FOR_NVCC, FOR_PTXAS, command_line};
 use super::{DRAFT_RULE, PTX, REPRODUCER, compiler_name, message};
 use crate::triage::probe::Probe;
@@ -16,10 +17,19 @@ fn block(text: &str) -> String {
     text.lines().map(|line| format!("    {line}").trim_end().to_owned() + "\n").collect()
 }
 
-pub fn of(probe: &Probe, triage: &Triage, reduction: &Reduction, flags: &[String], observed: &Observed) -> String {
+pub fn of(
+    probe: &Probe,
+    triage: &Triage,
+    reduction: &Reduction,
+    flags: &[String],
+    observed: &Observed,
+    censor: &Censor,
+) -> String {
+    // Commands stand as they are: they were censored before they were seen to fail.
+    let quote = |text: &str| block(&censor.text(text));
     let arch = probe.failure.arch.map(|arch| format!(" for {arch}")).unwrap_or_default();
     let mut page =
-        format!("# {} fails{arch}: {}\n\n{}\n", compiler_name(probe), probe.failure.name(), block(message(probe)));
+        format!("# {} fails{arch}: {}\n\n{}\n", compiler_name(probe), probe.failure.name(), quote(message(probe)));
     page +=
         &format!("It failed in {} of {} runs. No GPU is needed to see it.\n\n", triage.rate.failures, triage.rate.runs);
     page += &format!(
@@ -29,7 +39,7 @@ pub fn of(probe: &Probe, triage: &Triage, reduction: &Reduction, flags: &[String
     page += &match observed.output.as_deref().map(|output| output.lines().collect::<Vec<_>>()) {
         Some(lines) if lines.is_empty() => "It prints nothing.\n\n".into(),
         Some(lines) => {
-            format!("It prints:\n\n{}\n", block(&lines[lines.len().saturating_sub(MAX_OUTPUT_LINES)..].join("\n")))
+            format!("It prints:\n\n{}\n", quote(&lines[lines.len().saturating_sub(MAX_OUTPUT_LINES)..].join("\n")))
         }
         None => format!(
             "**`{REPRODUCER}` was not seen to fail in its final form. Run the script before you send this.**\n\n"
@@ -56,7 +66,7 @@ pub fn of(probe: &Probe, triage: &Triage, reduction: &Reduction, flags: &[String
         std::env::consts::ARCH
     );
     let versions = format!("{}\n\nHost compiler: {}\nSystem: {system}", observed.nvcc_version, observed.host_compiler);
-    page += &format!("## Versions\n\n{}\n", block(versions.trim_start()));
+    page += &format!("## Versions\n\n{}\n", quote(versions.trim_start()));
     if !triage.trials.is_empty() {
         let width = triage.trials.iter().map(|it| it.change.len()).max().unwrap_or(0);
         let rows: String =
@@ -65,7 +75,7 @@ pub fn of(probe: &Probe, triage: &Triage, reduction: &Reduction, flags: &[String
     }
     if !triage.workarounds.is_empty() {
         let titles: String = triage.workarounds.iter().map(|it| format!("{}\n", it.title())).collect();
-        page += &format!("## Workarounds, each proven on the original file\n\n{}\n", block(&titles));
+        page += &format!("## Workarounds, each proven on the original file\n\n{}\n", quote(&titles));
     }
     page + &format!(
         "{SIGNATURE} {}, for https://developer.nvidia.com/bugs. `{DRAFT_RULE}/` is for deice, and need not be sent.\n",

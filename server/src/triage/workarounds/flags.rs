@@ -33,7 +33,7 @@ impl Finder<'_> {
                 self.lower_one(PTXAS, found)?;
             }
             self.lower_one(CICC, found)?;
-            if self.has_several && found.workarounds.is_empty() {
+            if !self.behind.is_empty() && found.workarounds.is_empty() {
                 self.lower_both(found)?;
             }
         }
@@ -110,7 +110,7 @@ impl Finder<'_> {
         let build = Build { flags, ..own.clone() };
         let mut verdict = self.probe.screen(&build)?;
         if !verdict.is_like(&self.probe.failure) {
-            verdict = self.probe.compile(&Texts::new(), &build)?;
+            verdict = self.prove(&Texts::new(), &build)?;
         }
         let compiles = verdict.compiles();
         if compiles {

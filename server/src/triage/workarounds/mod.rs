@@ -70,8 +70,8 @@ pub struct Found {
 pub struct Finder<'a> {
     pub probe: &'a Probe<'a>,
     pub kernel: Option<&'a str>,
-    /// Another failure lies behind the first.
-    pub has_several: bool,
+    /// The failures that lie behind the first.
+    pub behind: &'a [Probe<'a>],
     pub before: Resources,
 }
 
@@ -99,6 +99,17 @@ impl Finder<'_> {
             found.trials.append(&mut lock(part).trials);
         }
         ended.map(drop)
+    }
+
+    /// Compiles the whole file, and shows of each failure that it is gone.
+    fn prove(&self, texts: &Texts, build: &Build) -> Result<Verdict> {
+        let mut verdict = self.probe.compile(texts, build)?;
+        for probe in self.behind {
+            if verdict.compiles() {
+                verdict = probe.compile(texts, build)?;
+            }
+        }
+        Ok(verdict)
     }
 
     fn proven(&self, remedy: Remedy, build: Build, texts: Texts, verdict: &Verdict) -> Workaround {
@@ -142,7 +153,7 @@ impl Finder<'_> {
             (edit.span.path().to_owned(), text::apply(&edit.span.source.text, same_file))
         };
         let (texts, build): (Texts, _) = (fix.edits().iter().map(edited).collect(), &self.probe.lab.build);
-        let verdict = self.probe.compile(&texts, build)?;
+        let verdict = self.prove(&texts, build)?;
         if verdict.compiles() {
             found.workarounds.push(self.proven(Remedy::Fix(fix), build.clone(), texts, &verdict));
         }
@@ -178,7 +189,7 @@ impl Finder<'_> {
             return Ok(());
         };
         let build = build_with(nearest);
-        let verdict = self.probe.compile(&Texts::new(), &build)?;
+        let verdict = self.prove(&Texts::new(), &build)?;
         found.trials.push(Trial { change: format!("CUDA {}", nearest.release), verdict: verdict.clone() });
         if verdict.compiles() {
             let edge = clear.checked_sub(1).map_or(own.release, |index| toolkits[index].release);

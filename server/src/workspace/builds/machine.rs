@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::build::{Disk, Entries, System};
 use crate::text::{Source, has_extension};
 use crate::workspace::files::read_text_up_to;
+use crate::workspace::writer::is_same_file;
 use crate::workspace::{Stamp, canonical, is_code, lock, stamp};
 
 /// The database of a large project outgrows any source file.
@@ -17,10 +18,14 @@ const MAX_DATABASE_BYTES: u64 = 256 << 20;
 /// By the bytes of the path, which hash many times faster than its parts.
 type ByPath<T> = Mutex<FxHashMap<OsString, T>>;
 
+type Text = Result<Arc<Source>, String>;
+
 #[derive(Default)]
 pub struct Machine {
     /// An editor's texts, which hide those on disk.
     buffers: Vec<Arc<Source>>,
+    /// For an edit, which reads a build many times and must see the same text each time.
+    texts: Option<ByPath<Text>>,
     read: ByPath<Stamp>,
     listed: ByPath<(Stamp, Entries)>,
     sought: ByPath<bool>,
@@ -50,12 +55,16 @@ fn entries(folder: &Path) -> Entries {
 }
 
 impl Machine {
-    pub fn with_buffers(buffers: Vec<Arc<Source>>) -> Self {
-        Self { buffers, ..Self::default() }
+    pub fn for_editing(buffers: Vec<Arc<Source>>) -> Self {
+        Self { buffers, texts: Some(Mutex::default()), ..Self::default() }
     }
 
     pub fn has_read(&self, path: &Path) -> bool {
         lock(&self.read).contains_key(path.as_os_str())
+    }
+
+    pub fn files_read(&self) -> Vec<PathBuf> {
+        lock(&self.read).keys().map(PathBuf::from).collect()
     }
 
     pub fn has_changed(&self) -> bool {
@@ -81,7 +90,9 @@ impl Disk for Machine {
         } else {
             crate::syntax::limits::FILE_BYTES
         };
-        read_text_up_to(path, limit).map(|(text, encoding)| Some(Source::new(canonical(path), text, encoding)))
+        let real = canonical(path);
+        let read = || read_text_up_to(path, limit).map(|(text, encoding)| Source::new(&real, text, encoding));
+        self.texts.as_ref().map_or_else(read, |texts| remembered(texts, &real, read)).map(Some)
     }
 
     fn list(&self, folder: &Path) -> Entries {
@@ -94,6 +105,10 @@ impl Disk for Machine {
 
     fn canonical(&self, path: &Path) -> PathBuf {
         remembered(&self.spelled, path, || canonical(path))
+    }
+
+    fn is_same_file(&self, a: &Path, b: &Path) -> bool {
+        is_same_file(a, b)
     }
 
     fn environment(&self, name: &str) -> Option<String> {

@@ -1,47 +1,23 @@
 //! The builds of the projects on disk, each read once and when first needed.
 
 mod machine;
+mod project;
 mod search;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use machine::Machine;
+pub use project::{Group, Project};
 pub use search::spelled;
 
 use super::lock;
-use crate::build::{Build, Compilation, System};
+use crate::build::System;
 use crate::syntax::Gap;
-use search::{BuildFile, Nearby, Search};
-
-pub struct Project {
-    pub system: System,
-    pub file: PathBuf,
-    by_source: FxHashMap<PathBuf, Vec<Compilation>>,
-    problems: Vec<Gap>,
-    machine: Machine,
-}
-
-impl Project {
-    fn read(system: System, file: &Path) -> Self {
-        let machine = Machine::default();
-        let Build { compilations, problems } = Build::read(system, file, &machine);
-        let mut by_source: FxHashMap<PathBuf, Vec<Compilation>> = FxHashMap::default();
-        compilations.into_iter().for_each(|it| by_source.entry(it.source.clone()).or_default().push(it));
-        Self { system, file: file.to_owned(), by_source, problems, machine }
-    }
-
-    pub fn compilations(&self, source: &Path) -> &[Compilation] {
-        self.by_source.get(source).map_or(&[], Vec::as_slice)
-    }
-
-    pub fn sources(&self) -> impl Iterator<Item = &PathBuf> {
-        self.by_source.keys()
-    }
-}
+use search::{BuildFile, Search};
 
 /// Where to look for the builds of a folder's files.
 pub struct Place<'a> {
@@ -51,21 +27,45 @@ pub struct Place<'a> {
     pub named: &'a [PathBuf],
 }
 
-/// A build file near a folder.
-struct Candidate {
-    file: BuildFile,
-    /// It is not above the folder, and not one that lists its sources exactly.
-    is_last_resort: bool,
-    /// `None` for a part of an earlier candidate's project.
-    project: OnceLock<Option<Arc<Project>>>,
+/// The build files in one folder and below it. All the sources under that folder share it.
+struct Neighbourhood {
+    /// The one of the folder above.
+    outer: Option<Arc<Neighbourhood>>,
+    own: Vec<BuildFile>,
+    below: Vec<BuildFile>,
+    exact_below: OnceLock<Arc<Group>>,
+    /// These and `own_group` are read only when nothing better has the file.
+    others_below: OnceLock<Arc<Group>>,
+    own_group: OnceLock<Arc<Group>>,
 }
+
+impl Neighbourhood {
+    fn new(outer: Option<Arc<Self>>, own: Vec<BuildFile>, below: Vec<BuildFile>) -> Arc<Self> {
+        let (exact_below, others_below, own_group) = Default::default();
+        Arc::new(Self { outer, own, below, exact_below, others_below, own_group })
+    }
+
+    /// The nearest first.
+    fn and_outer(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |it| it.outer.as_deref())
+    }
+
+    /// In the order in which they are asked.
+    fn files_above(&self) -> Vec<&BuildFile> {
+        let mut files: Vec<&BuildFile> = self.and_outer().flat_map(|it| &it.own).collect();
+        files.sort_by_key(|file| file.precedence());
+        files
+    }
+}
+
+/// A folder, and the root of its project or the builds that its settings name.
+type NeighbourhoodKey = (OsString, Vec<PathBuf>);
 
 #[derive(Default)]
 pub struct Builds {
     projects: Mutex<FxHashMap<OsString, Arc<OnceLock<Arc<Project>>>>>,
     search: Search,
-    /// For each folder, in the order in which they are asked.
-    candidates: Mutex<FxHashMap<OsString, Arc<[Candidate]>>>,
+    neighbourhoods: Mutex<FxHashMap<NeighbourhoodKey, Arc<Neighbourhood>>>,
     /// For the search and for options files.
     machine: Mutex<Arc<Machine>>,
 }
@@ -81,73 +81,152 @@ impl Builds {
 
     pub fn forget_changed(&self) {
         lock(&self.projects).retain(|_, project| !is_outdated(project));
-        lock(&self.candidates).clear();
+        lock(&self.neighbourhoods).clear();
         self.search.clear();
         if self.machine().has_changed() {
             *lock(&self.machine) = Arc::default();
         }
     }
 
-    fn candidates(&self, Place { folder, root, named }: &Place) -> Arc<[Candidate]> {
-        if let Some(known) = lock(&self.candidates).get(folder.as_os_str()) {
-            return Arc::clone(known);
-        }
-        let machine = &*self.machine();
-        let Nearby { above, around } =
-            if named.is_empty() { self.search.near(folder, root, machine) } else { self.search.named(named, machine) };
-        let mut files: Vec<_> =
-            above.into_iter().map(|it| (it, false)).chain(around.into_iter().map(|it| (it, true))).collect();
-        let is_exact = |file: &BuildFile| file.system <= System::VisualStudio;
-        files.sort_by_key(|(file, is_around)| (!is_exact(file), *is_around, file.precedence()));
-        let candidate = |(file, is_around)| Candidate {
-            is_last_resort: is_around && !is_exact(&file),
-            file,
-            project: OnceLock::new(),
-        };
-        Arc::clone(lock(&self.candidates).entry(folder.into()).or_insert(files.into_iter().map(candidate).collect()))
-    }
-
-    /// `earlier` are those of the candidates before it.
-    fn project<'a>(&self, candidate: &'a Candidate, earlier: &[&Arc<Project>]) -> Option<&'a Arc<Project>> {
-        let BuildFile { system, path, .. } = &candidate.file;
-        let has_it = |project: &&Arc<Project>| project.system == System::CMake && project.machine.has_read(path);
-        let read = || {
-            let slot = Arc::clone(lock(&self.projects).entry(path.as_os_str().into()).or_default());
-            Arc::clone(slot.get_or_init(|| Arc::new(Project::read(*system, path))))
-        };
-        candidate.project.get_or_init(|| (*system != System::CMake || !earlier.iter().any(has_it)).then(read)).as_ref()
-    }
-
-    pub fn all_near(&self, place: &Place) -> Vec<Arc<Project>> {
-        let (candidates, mut projects) = (self.candidates(place), Vec::new());
-        for candidate in candidates.iter() {
-            projects.extend(self.project(candidate, &projects));
-        }
-        projects.into_iter().cloned().collect()
+    /// Every project that may build a file of the place. One may be in several groups.
+    pub fn groups_near(&self, place: &Place) -> Vec<Arc<Group>> {
+        let Some(nearest) = self.neighbourhood(place) else { return Vec::new() };
+        let mut groups: Vec<&Arc<Group>> = nearest.and_outer().map(|it| self.own_group(it)).collect();
+        groups.extend(nearest.and_outer().flat_map(|it| [self.below(it, true), self.below(it, false)]));
+        groups.into_iter().cloned().collect()
     }
 
     /// The projects that build a source, and what was wrong with those that were asked. Every database and IDE
     /// project counts; a build that can only be read literally counts where no database has the source.
     pub fn of_source(&self, source: &Path, place: &Place) -> (Vec<Arc<Project>>, Vec<Gap>) {
-        let (candidates, mut asked) = (self.candidates(place), Vec::new());
-        let (mut found, mut problems): (Vec<Arc<Project>>, _) = (Vec::new(), Vec::new());
-        for candidate in candidates.iter() {
-            let is_superseded = found.iter().any(|it| it.system == System::Database || it.system >= System::CMake);
-            if (candidate.file.system >= System::CMake && is_superseded)
-                || (candidate.is_last_resort && !found.is_empty())
-            {
-                continue;
+        let mut inquiry =
+            Inquiry { source, root: &place.root, asked: Vec::new(), found: Vec::new(), problems: Vec::new() };
+        let Some(nearest) = self.neighbourhood(place) else { return (Vec::new(), Vec::new()) };
+        let around = |is_exact: bool| {
+            let groups = nearest.and_outer().map(|it| self.below(it, is_exact));
+            let mut projects: Vec<_> = groups.flat_map(|group| group.concerning(source)).cloned().collect();
+            projects.sort_by_key(|project| project.precedence);
+            projects
+        };
+        let (exact, others): (Vec<_>, Vec<_>) = nearest.files_above().into_iter().partition(|file| file.is_exact());
+        exact.into_iter().map(|file| self.project(file)).chain(around(true)).for_each(|project| inquiry.ask(project));
+        for file in others {
+            if !inquiry.supersedes(file.system) && !is_part_of(&file.path, file.system, &inquiry.asked) {
+                inquiry.ask(self.project(file));
             }
-            let Some(project) = self.project(candidate, &asked) else { continue };
-            asked.push(project);
-            let builds_it = !project.compilations(source).is_empty();
-            if !project.problems.is_empty() && (builds_it || project.file.starts_with(&place.root)) {
-                problems.extend(project.problems.iter().cloned());
-            }
-            found.extend(builds_it.then(|| Arc::clone(project)));
         }
-        (found, problems)
+        // A build beside the source, and not above it, is the last resort.
+        let last_resorts = if inquiry.found.is_empty() { around(false) } else { Vec::new() };
+        for project in last_resorts {
+            if inquiry.found.is_empty() && !is_part_of(&project.file, project.system, &inquiry.asked) {
+                inquiry.ask(project);
+            }
+        }
+        (inquiry.found, inquiry.problems)
     }
+
+    /// `None` where not even the folder itself may be searched.
+    fn neighbourhood(&self, &Place { folder, ref root, named }: &Place) -> Option<Arc<Neighbourhood>> {
+        let machine = &*self.machine();
+        if !named.is_empty() {
+            let make = || Neighbourhood::new(None, self.search.named(named, machine), Vec::new());
+            return Some(self.remembered((OsString::new(), named.to_vec()), make));
+        }
+        let key = |folder: &Path| (folder.into(), vec![root.clone()]);
+        if let Some(known) = lock(&self.neighbourhoods).get(&key(folder)) {
+            return Some(Arc::clone(known));
+        }
+        let mut outer = None;
+        for level in self.search.levels(folder, root, machine).iter().rev() {
+            let make = || Neighbourhood::new(outer, level.files.clone(), self.search.below(level, machine));
+            outer = Some(self.remembered(key(level.folder), make));
+        }
+        outer
+    }
+
+    fn remembered(&self, key: NeighbourhoodKey, make: impl FnOnce() -> Arc<Neighbourhood>) -> Arc<Neighbourhood> {
+        let known = lock(&self.neighbourhoods).get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let made = make();
+            Arc::clone(lock(&self.neighbourhoods).entry(key).or_insert(made))
+        })
+    }
+
+    fn own_group<'a>(&self, neighbourhood: &'a Neighbourhood) -> &'a Arc<Group> {
+        neighbourhood
+            .own_group
+            .get_or_init(|| self.read_group(neighbourhood.own.iter(), neighbourhood.outer.as_deref()))
+    }
+
+    fn below<'a>(&self, neighbourhood: &'a Neighbourhood, is_exact: bool) -> &'a Arc<Group> {
+        let files = neighbourhood.below.iter().filter(|file| file.is_exact() == is_exact);
+        match is_exact {
+            true => neighbourhood.exact_below.get_or_init(|| self.read_group(files, None)),
+            false => neighbourhood.others_below.get_or_init(|| self.read_group(files, Some(neighbourhood))),
+        }
+    }
+
+    /// Leaves out each `CMakeLists.txt` that is a part of a project before it, or of one in the folders `above`.
+    fn read_group<'a>(&self, files: impl Iterator<Item = &'a BuildFile>, above: Option<&Neighbourhood>) -> Arc<Group> {
+        let mut files: Vec<&BuildFile> = files.collect();
+        files.sort_by_key(|file| file.precedence());
+        let (mut group, mut parts) = (Group::default(), FxHashSet::default());
+        for file in files {
+            let is_part = file.system == System::CMake && {
+                let mut outer = above.into_iter().flat_map(Neighbourhood::and_outer);
+                parts.contains(&*file.path)
+                    || outer.any(|it| is_part_of(&file.path, file.system, &self.own_group(it).projects))
+            };
+            if !is_part {
+                let project = self.project(file);
+                if project.system == System::CMake {
+                    parts.extend(project.machine.files_read());
+                }
+                group.push(project);
+            }
+        }
+        Arc::new(group)
+    }
+
+    fn project(&self, file: &BuildFile) -> Arc<Project> {
+        let slot = Arc::clone(lock(&self.projects).entry(file.path.as_os_str().into()).or_default());
+        Arc::clone(slot.get_or_init(|| Arc::new(Project::read(file))))
+    }
+}
+
+/// The search for the projects of one source.
+struct Inquiry<'a> {
+    source: &'a Path,
+    root: &'a Path,
+    asked: Vec<Arc<Project>>,
+    found: Vec<Arc<Project>>,
+    problems: Vec<Gap>,
+}
+
+impl Inquiry<'_> {
+    fn supersedes(&self, system: System) -> bool {
+        system >= System::CMake
+            && self.found.iter().any(|it| it.system == System::Database || it.system >= System::CMake)
+    }
+
+    fn ask(&mut self, project: Arc<Project>) {
+        if self.asked.iter().any(|it| Arc::ptr_eq(it, &project)) {
+            return;
+        }
+        let builds_it = !project.compilations(self.source).is_empty();
+        if builds_it || project.file.starts_with(self.root) {
+            self.problems.extend(project.problems.iter().cloned());
+        }
+        if builds_it {
+            self.found.push(Arc::clone(&project));
+        }
+        self.asked.push(project);
+    }
+}
+
+/// Whether a `CMakeLists.txt` has been read as a subdirectory of one of these.
+fn is_part_of(file: &Path, system: System, projects: &[Arc<Project>]) -> bool {
+    system == System::CMake && projects.iter().any(|it| it.system == System::CMake && it.machine.has_read(file))
 }
 
 fn is_outdated(slot: &OnceLock<Arc<Project>>) -> bool {

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::build::{Disk, System};
 use crate::workspace::{canonical, lock};
@@ -26,18 +26,23 @@ impl BuildFile {
         Some(Self { system: System::of(path)?, path: path.into(), depth: path.components().count() })
     }
 
+    /// Whether it lists its sources one by one, so that it counts wherever it lies.
+    pub fn is_exact(&self) -> bool {
+        self.system <= System::VisualStudio
+    }
+
     /// A `CMakeLists.txt` is read as part of the outermost project that has it.
     pub fn precedence(&self) -> (System, usize) {
         (self.system, if self.system == System::CMake { self.depth } else { 0 })
     }
 }
 
-#[derive(Default)]
-pub struct Nearby {
-    /// In the folder or one above it, nearest first.
-    pub above: Vec<BuildFile>,
-    /// In the subfolders of those.
-    pub around: Vec<BuildFile>,
+/// A folder on the way up from a source.
+pub struct Level<'a> {
+    pub folder: &'a Path,
+    pub files: Vec<BuildFile>,
+    /// Above the project's root, only folders that are named like build folders are entered.
+    pub is_in_project: bool,
 }
 
 /// A folder's build files, and the subfolders that are worth a look.
@@ -57,34 +62,42 @@ struct Subfolder {
 pub struct Search(Mutex<FxHashMap<OsString, Arc<Contents>>>);
 
 impl Search {
-    /// Above the project's `root`, only folders that are named like build folders are entered.
-    pub fn near(&self, folder: &Path, root: &Path, disk: &dyn Disk) -> Nearby {
-        let (mut nearby, mut queue) = (Nearby::default(), VecDeque::new());
-        let mut seen: FxHashSet<Arc<_>> = folder.ancestors().map(|it| it.as_os_str().into()).collect();
+    /// From a folder up to the top of its repository.
+    pub fn levels<'a>(&self, folder: &'a Path, root: &Path, disk: &dyn Disk) -> Vec<Level<'a>> {
+        let mut levels = Vec::new();
         for above in folder.ancestors().take_while(|it| it.starts_with(root) || !is_shared(it)) {
-            let (contents, is_within) = (self.contents(above, disk), above.starts_with(root));
-            nearby.above.extend_from_slice(&contents.files);
-            queue.extend(contents.folders.iter().filter(|it| is_within || it.is_for_builds).map(|it| (it.clone(), 1)));
+            let files = self.contents(above, disk).files.clone();
+            levels.push(Level { folder: above, files, is_in_project: above.starts_with(root) });
             if disk.exists(&above.join(".git")) && !above.join(".git").is_file() {
                 break;
             }
         }
+        levels
+    }
+
+    /// The build files in a level's subfolders: the nearest first, and of those the ones in build folders.
+    pub fn below(&self, level: &Level, disk: &dyn Disk) -> Vec<BuildFile> {
+        let top = self.contents(level.folder, disk);
+        let entered = top.folders.iter().filter(|it| level.is_in_project || it.is_for_builds);
+        let mut queue: VecDeque<_> = entered.map(|it| (it.clone(), 1)).collect();
         queue.make_contiguous().sort_by_key(|(folder, _)| !folder.is_for_builds);
-        while let Some((folder, depth)) = queue.pop_front().filter(|_| seen.len() < MAX_FOLDERS) {
-            if seen.insert(Arc::clone(&folder.path)) {
-                let contents = self.contents(Path::new(&folder.path), disk);
-                nearby.around.extend_from_slice(&contents.files);
-                queue.extend(contents.folders.iter().filter(|_| depth < DEPTH).map(|it| (it.clone(), depth + 1)));
+        let mut files = Vec::new();
+        for _ in 0..MAX_FOLDERS {
+            let Some((folder, depth)) = queue.pop_front() else { break };
+            let contents = self.contents(Path::new(&folder.path), disk);
+            files.extend_from_slice(&contents.files);
+            if depth < DEPTH {
+                queue.extend(contents.folders.iter().map(|it| (it.clone(), depth + 1)));
             }
         }
-        nearby
+        files
     }
 
     /// The build files that the user has named, or that lie in the folders named.
-    pub fn named(&self, paths: &[PathBuf], disk: &dyn Disk) -> Nearby {
+    pub fn named(&self, paths: &[PathBuf], disk: &dyn Disk) -> Vec<BuildFile> {
         let of_path =
             |path: &PathBuf| BuildFile::at(path).map_or_else(|| self.contents(path, disk).files.clone(), |it| vec![it]);
-        Nearby { above: paths.iter().flat_map(of_path).collect(), around: Vec::new() }
+        paths.iter().flat_map(of_path).collect()
     }
 
     pub fn clear(&self) {

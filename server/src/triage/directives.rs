@@ -34,6 +34,11 @@ impl<'a> Directive<'a> {
         found
     }
 
+    /// Whether it is `#line 7`, or its short form `# 7 "file"`.
+    pub fn renumbers(&self) -> bool {
+        self.name == "line" || self.name.starts_with(|first: char| first.is_ascii_digit())
+    }
+
     pub fn opens(&self) -> bool {
         matches!(self.name, "if" | "ifdef" | "ifndef")
     }

@@ -1,0 +1,78 @@
+//! What the process does on Ctrl-C, Ctrl-Z and their like.
+
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+use std::sync::atomic::{AtomicI32, Ordering};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use anyhow::{Result, anyhow};
+
+#[cfg(unix)]
+use unix as platform;
+#[cfg(windows)]
+use windows as platform;
+
+pub use platform::{Job, running_time};
+
+static HANDLER: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
+static DEFERRING: Mutex<()> = Mutex::new(());
+/// The signal that will end the process as soon as nothing defers it, or 0.
+static PENDING: AtomicI32 = AtomicI32::new(0);
+
+/// Runs `handler` on a request to stop, in place of ending the process. A process has one handler.
+pub fn on_interrupt(handler: impl Fn() + Send + Sync + 'static) -> Result<()> {
+    HANDLER.set(Box::new(handler)).map_err(|_| anyhow!("Ctrl-C has a handler already"))?;
+    listen()
+}
+
+/// While this lives, a request to stop waits.
+pub struct Deferral {
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Deferral {
+    pub fn begin() -> Result<Self> {
+        listen()?;
+        Ok(Self { _turn: lock(&DEFERRING) })
+    }
+
+    /// Whether the process ends when this is dropped.
+    pub fn is_interrupted(&self) -> bool {
+        PENDING.load(Ordering::SeqCst) != 0
+    }
+}
+
+impl Drop for Deferral {
+    fn drop(&mut self) {
+        if self.is_interrupted() {
+            platform::die(PENDING.load(Ordering::SeqCst));
+        }
+    }
+}
+
+fn listen() -> Result<()> {
+    static STARTED: OnceLock<Result<()>> = OnceLock::new();
+    match STARTED.get_or_init(platform::listen) {
+        Ok(()) => Ok(()),
+        Err(why) => Err(anyhow!("cannot watch for Ctrl-C: {why}")),
+    }
+}
+
+/// Runs on the listening thread.
+fn interrupt(signal: i32) {
+    if HANDLER.get().is_none() {
+        PENDING.store(signal, Ordering::SeqCst);
+    }
+    let _turn = lock(&DEFERRING);
+    match HANDLER.get() {
+        Some(handler) => handler(),
+        None => platform::die(signal),
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,93 @@
+//! What a clean compile shows of the real build, and what it does not.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::lab::Build;
+use crate::check::Finding;
+use crate::rules::{Kind, Stage};
+use crate::target::{Flags, Release, Sourced, Target};
+use crate::text::Span;
+use crate::workspace::{Workspace, is_header};
+
+/// Why a clean compile may not speak for the real build.
+pub enum Doubt {
+    HeaderAlone,
+    PartialFlags,
+    /// With the findings that the link decides: each one's rule and place.
+    NotLinked(Vec<(String, Span)>),
+    /// The one that the file is checked for.
+    OtherRelease(Sourced<Release>),
+}
+
+impl std::fmt::Display for Doubt {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::HeaderAlone => f.write_str(
+                "The header was compiled alone, so its templates were not used; triage a source that includes it.",
+            ),
+            Self::PartialFlags => {
+                f.write_str("The build files show only some of its flags; give the whole command line after `--`.")
+            }
+            Self::NotLinked(findings) => {
+                f.write_str("The device link was not run, so a failure of nvlink would not show.")?;
+                findings.iter().try_for_each(|(rule, at)| {
+                    let file = at.path().file_name().unwrap_or_default().display();
+                    write!(f, " It decides {rule} at {file}:{}, which stands.", at.line())
+                })
+            }
+            Self::OtherRelease(Sourced { value, origin }) => {
+                write!(f, "{origin} gives CUDA {value}; name its compiler with --nvcc.")
+            }
+        }
+    }
+}
+
+pub fn doubts(path: &Path, target: &Target, build: &Build, findings: &[Finding]) -> Vec<Doubt> {
+    let mut doubts = Vec::new();
+    if is_header(path) {
+        doubts.push(Doubt::HeaderAlone);
+    }
+    if build.has_doubtful_flags() {
+        doubts.push(Doubt::PartialFlags);
+    }
+    if build.flags.rdc || optimises_at_link(&build.flags) {
+        let undecided = findings.iter().filter(|finding| is_left_to_link(finding, &build.flags));
+        doubts.push(Doubt::NotLinked(undecided.map(|it| (it.rule.name().to_owned(), it.span.clone())).collect()));
+    }
+    let other = target.release.clone().filter(|it| it.value.without_build() != build.release.without_build());
+    doubts.extend(other.map(Doubt::OtherRelease));
+    doubts
+}
+
+/// The findings that clean compiles with these builds refute: they say nothing of other releases, nor of the link.
+pub fn refutable(workspace: &Workspace, path: &Path, targets: &[Target], builds: &[&Build]) -> Result<Vec<Finding>> {
+    let is_compiled =
+        |release: Release| builds.iter().all(|build| build.release.without_build() == release.without_build());
+    if is_header(path)
+        || !targets.iter().filter_map(Target::release).all(is_compiled)
+        || builds.iter().any(|build| build.has_doubtful_flags())
+    {
+        return Ok(Vec::new());
+    }
+    let mut findings = workspace.check(path)?.findings;
+    findings.retain(|finding| !builds.iter().any(|build| is_left_to_link(finding, &build.flags)));
+    Ok(findings)
+}
+
+fn is_left_to_link(finding: &Finding, flags: &Flags) -> bool {
+    let manifest = &finding.rule.manifest;
+    match manifest.stage {
+        Stage::Nvlink => true,
+        Stage::Cudafe => false,
+        // The link runs the optimiser and ptxas.
+        _ if optimises_at_link(flags) => true,
+        // Memory is laid out only once all the files are known.
+        stage => flags.rdc && stage == Stage::Ptxas && manifest.kind == Kind::Limit,
+    }
+}
+
+fn optimises_at_link(flags: &Flags) -> bool {
+    flags.has("-dlto") || flags.arguments.iter().any(|word| crate::text::pattern!(r"\blto_\d").is_match(word))
+}

@@ -1,0 +1,71 @@
+//! One build that has been read, and an index of many.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Machine;
+use super::search::BuildFile;
+use crate::build::{Build, Compilation, System};
+use crate::syntax::Gap;
+
+pub struct Project {
+    pub system: System,
+    pub file: PathBuf,
+    pub(super) precedence: (System, usize),
+    by_source: FxHashMap<PathBuf, Vec<Compilation>>,
+    pub(super) problems: Vec<Gap>,
+    pub machine: Machine,
+}
+
+impl Project {
+    pub(super) fn read(file: &BuildFile) -> Self {
+        let machine = Machine::default();
+        let Build { compilations, problems } = Build::read(file.system, &file.path, &machine);
+        let mut by_source: FxHashMap<PathBuf, Vec<Compilation>> = FxHashMap::default();
+        compilations.into_iter().for_each(|it| by_source.entry(it.source.clone()).or_default().push(it));
+        let (system, precedence) = (file.system, file.precedence());
+        Self { system, file: file.path.to_path_buf(), precedence, by_source, problems, machine }
+    }
+
+    pub fn compilations(&self, source: &Path) -> &[Compilation] {
+        self.by_source.get(source).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &PathBuf> {
+        self.by_source.keys()
+    }
+}
+
+/// Projects in the order in which they are asked. A tree of samples has thousands, and a source must not ask them all.
+#[derive(Default)]
+pub struct Group {
+    pub projects: Vec<Arc<Project>>,
+    /// These hold positions in `projects`.
+    by_source: FxHashMap<PathBuf, Vec<usize>>,
+    with_problems: Vec<usize>,
+}
+
+impl Group {
+    pub(super) fn push(&mut self, project: Arc<Project>) {
+        let position = self.projects.len();
+        project.sources().for_each(|source| self.by_source.entry(source.clone()).or_default().push(position));
+        if !project.problems.is_empty() {
+            self.with_problems.push(position);
+        }
+        self.projects.push(project);
+    }
+
+    pub fn builds(&self, source: &Path) -> bool {
+        self.by_source.contains_key(source)
+    }
+
+    /// Those that build the source, and those that might if they could be read whole.
+    pub(super) fn concerning(&self, source: &Path) -> impl Iterator<Item = &Arc<Project>> + use<'_> {
+        let mut positions = [self.by_source.get(source).map_or(&[][..], Vec::as_slice), &self.with_problems].concat();
+        positions.sort_unstable();
+        positions.dedup();
+        positions.into_iter().map(|position| &self.projects[position])
+    }
+}
