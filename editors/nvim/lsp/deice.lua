@@ -1,6 +1,7 @@
 local deice = require('deice')
+local commands = require('deice.commands')
 
-require('deice.commands').define()
+commands.define()
 
 ---@type vim.lsp.Config
 return {
@@ -28,6 +29,17 @@ return {
       deice.add_folder(client, deice.root(buffer))
     end
   end,
+  on_exit = function(_, _, client_id)
+    vim.schedule(function()
+      commands.on_exit(client_id)
+    end)
+  end,
+  -- The code action gets the messages and pickers of :Deice triage.
+  commands = {
+    ['deice.triage'] = function(command, context)
+      commands.triage(assert(vim.lsp.get_client_by_id(context.client_id)), command.arguments[1])
+    end,
+  },
   handlers = {
     ['deice/status'] = function(_, status)
       deice.set_status(status)

@@ -12,6 +12,8 @@ assert(vim.system({ 'cp', '-R', plugin .. '/../fixtures/.', project }):wait().co
 
 vim.env.XDG_CACHE_HOME = vim.fn.tempname()
 vim.env.TMPDIR = vim.fn.tempname()
+-- A toolkit that can be found, but is nobody's default.
+vim.env.CUDA_PATH_V13_5 = vim.fs.dirname(vim.fs.dirname(nvcc))
 vim.fn.mkdir(vim.env.TMPDIR)
 vim.o.swapfile = false
 vim.opt.runtimepath:prepend(plugin)
@@ -124,6 +126,38 @@ local function wait_for_progress(start)
   end)
 end
 
+local messages = {}
+vim.notify = function(message)
+  table.insert(messages, message)
+end
+vim.lsp.handlers['window/showMessage'] = function(_, params)
+  table.insert(messages, params.message)
+end
+
+--- Takes it and all before it.
+local function wait_for_message(part)
+  local message
+  wait_for('the message ' .. part, function()
+    repeat
+      message = table.remove(messages, 1)
+    until not message or message:find(part, 1, true)
+    return message ~= nil
+  end)
+  return message
+end
+
+local function wait_for_statusline(text)
+  wait_for('the status ' .. text, function()
+    return require('deice').statusline() == text
+  end)
+end
+
+local function configure(changes)
+  local client = require('deice').client()
+  client.settings = vim.tbl_deep_extend('force', client.settings, { deice = changes })
+  client:notify('workspace/didChangeConfiguration', { settings = client.settings })
+end
+
 test('checkhealth names what is missing', function()
   local path = vim.env.PATH
   vim.env.PATH = project
@@ -234,6 +268,15 @@ test(':Deice configuration picks one', function()
   assert(require('deice').statusline() == 'CUDA 6.0 sm_35 (Release)', require('deice').statusline())
   vim.cmd('Deice configuration all')
   wait_for_finding(buffer, 'shared-goto-label')
+
+  -- Another project's choice leaves this one alone.
+  assert(vim.system({ 'cp', '-R', project .. '/debug-only', project .. '/debug-too' }):wait().code == 0)
+  edit('debug-too/settle.cu')
+  vim.cmd('Deice configuration Release')
+  wait_for_statusline('CUDA 6.0 sm_35 (Release)')
+  edit('debug-only/settle.cu')
+  assert(require('deice').statusline() == 'CUDA 6.0 sm_35', require('deice').statusline())
+  wait_for_finding(buffer, 'shared-goto-label')
 end)
 
 test('a build file is followed', function()
@@ -267,7 +310,9 @@ end)
 test(':Deice log shows a build log, and :Deice clear removes it', function()
   local buffer = edit('crash/slow.cu')
   vim.cmd('Deice log ' .. vim.fn.fnameescape(project .. '/crash/build.log'))
-  assert_contains(wait_for_finding(buffer, 'build-log').message, 'ptxas crashed')
+  local message = wait_for_finding(buffer, 'build-log').message
+  assert_contains(message, 'ptxas crashed')
+  assert(not message:find('`deice ') and not message:find('%-%-'), message)
   vim.cmd('Deice clear')
   wait_until_gone(buffer, 'build-log')
 end)
@@ -278,6 +323,7 @@ test(':Deice cancel ends a triage and leaves no scratch folder', function()
   assert(#vim.fn.readdir(vim.env.TMPDIR) > 0)
   vim.cmd('Deice cancel')
   wait_for_progress('end Triage of slow.cu')
+  wait_for_message('The triage of slow.cu was cancelled.')
   assert(#vim.fn.readdir(vim.env.TMPDIR) == 0)
 end)
 
@@ -286,6 +332,57 @@ test('the code action triages with nvcc, and a proven fix ends the error', funct
   act('Triage this file')
   local culprit = wait_for_finding(buffer, 'triage')
   assert(culprit.lnum == 2 and culprit.severity == vim.diagnostic.severity.ERROR, vim.inspect(culprit))
+  configure({ cuda = '13.5.37' })
+  wait_for_statusline('CUDA 13.5.37 sm_80')
+  configure({ cuda = '' })
+  wait_for_statusline('CUDA 13.5 sm_80')
+  assert(find(buffer, 'triage'))
   fix('triage', 'Proven: Number the asm operands')
   assert_contains(on_disk('crash/reverse.cu'), 'brev.b32 %0, %1;')
+end)
+
+test("a triage that compiles ends a log's error, unless it used another release", function()
+  local buffer = edit('flag-fix/sweep.cu')
+  vim.cmd('Deice log ' .. vim.fn.fnameescape(project .. '/flag-fix/build.log'))
+  vim.api.nvim_win_set_cursor(0, { wait_for_finding(buffer, 'build-log').lnum + 1, 4 })
+  act('Build only for')
+  wait_for_message('save Makefile')
+  vim.cmd('silent wall')
+  configure({ cuda = '12.8' })
+  wait_for_message("overrides the project's own")
+  wait_for_statusline('CUDA 12.8 sm_80 (overridden)')
+  vim.cmd('Deice triage')
+  assert_contains(wait_for_message('the file is checked for CUDA 12.8'), "The log's error stays")
+  configure({ cuda = '' })
+  vim.cmd('Deice triage')
+  wait_until_gone(buffer, 'build-log')
+end)
+
+test('a lone file gets a fallback release, and then that of the toolkit that is picked', function()
+  configure({ nvcc = '' })
+  vim.fn.mkdir(project .. '/lone')
+  vim.fn.writefile({ 'undeclared x;' }, project .. '/lone/lone.cu')
+  edit('lone/lone.cu')
+  wait_for_statusline('CUDA unknown')
+  vim.cmd('Deice release 12.4')
+  wait_for_statusline('CUDA 12.4')
+  edit('point-cloud/src/pipeline.cu')
+  assert(require('deice').statusline() == 'CUDA 12.8 sm_80', require('deice').statusline())
+  edit('lone/lone.cu')
+  vim.ui.select = function(items, _, on_choice)
+    on_choice(items[1])
+  end
+  vim.cmd('Deice triage')
+  wait_for_message('No nvcc was found')
+  wait_for_statusline('CUDA 13.5.37')
+  wait_for_message('lone.cu:1: ')
+end)
+
+test('a restart during a triage is told plainly', function()
+  edit('crash/slow.cu')
+  progress = {}
+  vim.cmd('Deice triage')
+  wait_for_progress('report Triage of slow.cu')
+  vim.cmd('lsp restart deice')
+  wait_for_message('the triage ended, since the server was stopped')
 end)

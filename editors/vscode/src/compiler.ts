@@ -2,14 +2,29 @@
 
 import * as vscode from "vscode";
 
-import type { Server } from "./server";
+import { pickToolkit } from "./release";
+import { type Failure, STOPPED, type Server } from "./server";
 
-export async function triageFile(server: Server): Promise<void> {
-  const document = vscode.window.activeTextEditor?.document;
-  if (document) {
-    await server.execute("deice.triage", document.uri);
-  } else {
+/** `file` is given by the server's code action. */
+export async function triageFile(server: Server, file?: vscode.Uri): Promise<void> {
+  const uri = file ?? vscode.window.activeTextEditor?.document.uri;
+  if (!uri) {
     void vscode.window.showInformationMessage("deice: open the CUDA file to triage first.");
+    return;
+  }
+  const failure = await server.execute("deice.triage", uri);
+  if (failure === STOPPED) {
+    void vscode.window.showInformationMessage("deice: the triage ended, since the server was stopped. Run it again.");
+  } else if (failure?.needsCompiler) {
+    void offerToolkits(server, uri, failure.message);
+  } else {
+    show(failure);
+  }
+}
+
+async function offerToolkits(server: Server, uri: vscode.Uri, message: string): Promise<void> {
+  if ((await vscode.window.showErrorMessage(`deice: ${message}`, "Pick a Toolkit")) && (await pickToolkit(server))) {
+    await triageFile(server, uri);
   }
 }
 
@@ -18,7 +33,14 @@ export async function loadBuildLog(server: Server, file?: vscode.Uri): Promise<v
   const defaultUri = vscode.workspace.workspaceFolders?.[0]?.uri;
   const log = file ?? (await vscode.window.showOpenDialog({ title: "Load a Build Log", defaultUri }))?.[0];
   if (log) {
-    await server.execute("deice.loadLog", log);
+    show(await server.execute("deice.loadLog", log));
     await vscode.commands.executeCommand("workbench.panel.markers.view.focus");
+  }
+}
+
+/** VS Code would show a thrown error in a modal dialog, perhaps minutes later and in the middle of typing. */
+export function show(failure: Failure | undefined): void {
+  if (failure) {
+    void vscode.window.showErrorMessage(`deice: ${failure.message}`);
   }
 }

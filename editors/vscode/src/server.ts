@@ -1,6 +1,15 @@
 import * as vscode from "vscode";
-import { DidChangeConfigurationNotification, ExecuteCommandRequest, LanguageClient, State } from "vscode-languageclient/node";
+import {
+  DidChangeConfigurationNotification,
+  ErrorCodes,
+  ExecuteCommandRequest,
+  LanguageClient,
+  type Middleware,
+  ResponseError,
+  State,
+} from "vscode-languageclient/node";
 
+import { linkToPreview } from "./pages";
 import { findProgram } from "./program";
 import { settings } from "./settings";
 import type { Status, StatusItem } from "./status";
@@ -14,9 +23,34 @@ const DOCUMENTS = [
   { scheme: "file", pattern: "**/*.{cmake,mk,vcxproj,props}" },
 ];
 
+/** Why a command did not finish. */
+export interface Failure {
+  message: string;
+  needsCompiler?: boolean;
+}
+
+export const STOPPED: Failure = { message: "The server was stopped before it had finished." };
+const NOT_RUNNING = "The server is not running; run deice: Restart Server.";
+
+const MIDDLEWARE: Middleware = {
+  handleDiagnostics(uri, diagnostics, next) {
+    diagnostics.forEach(linkToPreview);
+    next(uri, diagnostics);
+  },
+  // The code action gets the messages and buttons of the command.
+  executeCommand(command, args, next): unknown {
+    if (command === "deice.triage") {
+      return vscode.commands.executeCommand("deice.triageFile", vscode.Uri.parse(String(args[0])));
+    }
+    return next(command, args);
+  },
+};
+
 /** Keeps at most one server process running. */
 export class Server {
   private client: LanguageClient | undefined;
+  /** False in a window that has had no CUDA file. */
+  isWanted = false;
   /** Starts and stops take turns: a setting, a command and a grant of trust may all ask at once. */
   private lastTurn = Promise.resolve();
 
@@ -26,7 +60,13 @@ export class Server {
     private readonly status: StatusItem,
   ) {}
 
+  /** Once; a server that has failed is started again only by `restart`. */
+  start(): Promise<void> {
+    return this.isWanted ? this.lastTurn : this.restart();
+  }
+
   restart(): Promise<void> {
+    this.isWanted = true;
     return this.inTurn(async () => {
       await this.stopClient();
       await this.startClient();
@@ -46,18 +86,36 @@ export class Server {
   }
 
   /** Runs one of the server's commands, which shows its own results. It may take minutes, so it takes no turn. */
-  async execute(command: string, subject?: vscode.Uri): Promise<void> {
-    await this.lastTurn;
-    try {
-      if (!this.client?.isRunning()) {
-        throw new Error("The server is not running; run deice: Restart Server.");
-      }
-      const uris = subject ? [this.client.code2ProtocolConverter.asUri(subject)] : [];
-      await this.client.sendRequest(ExecuteCommandRequest.type, { command, arguments: uris });
-    } catch (error) {
-      // VS Code would show it in a modal dialog, perhaps minutes later and in the middle of typing.
-      void vscode.window.showErrorMessage(`deice: ${error instanceof Error ? error.message : String(error)}`);
+  async execute(command: string, subject?: vscode.Uri): Promise<Failure | undefined> {
+    const client = await this.running();
+    if (!client) {
+      return { message: NOT_RUNNING };
     }
+    try {
+      const uris = subject ? [client.code2ProtocolConverter.asUri(subject)] : [];
+      await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: uris });
+      return this.client === client ? undefined : STOPPED;
+    } catch (error) {
+      if (this.client !== client || !(error instanceof ResponseError) || error.code === ErrorCodes.PendingResponseRejected) {
+        this.log.info(`${command} was cut off: ${String(error)}`);
+        return STOPPED;
+      }
+      return { ...(error.data as Partial<Failure> | undefined), message: error.message };
+    }
+  }
+
+  /** Undefined if the server does not run, which the user is told. */
+  async request<T>(method: string): Promise<T | undefined> {
+    const client = await this.running();
+    if (!client) {
+      void vscode.window.showErrorMessage(`deice: ${NOT_RUNNING}`);
+    }
+    return client?.sendRequest<T>(method);
+  }
+
+  private async running(): Promise<LanguageClient | undefined> {
+    await this.start();
+    return this.client?.isRunning() ? this.client : undefined;
   }
 
   private inTurn(work: () => Promise<void>): Promise<void> {
@@ -74,7 +132,7 @@ export class Server {
       "deice",
       // Not in the workspace, where Windows would look for a bare program name first.
       { command, args: ["server"], options: { cwd: this.extensionPath } },
-      { documentSelector: DOCUMENTS, initializationOptions: settings, outputChannel: this.log },
+      { documentSelector: DOCUMENTS, initializationOptions: settings, outputChannel: this.log, middleware: MIDDLEWARE },
     );
     this.client = client;
     client.onNotification("deice/status", (status: Status) => {

@@ -13,6 +13,12 @@ export interface Status {
   configurations?: string[];
   /** The one that is picked. */
   configuration?: string;
+  /** Of the build that has the configurations. */
+  buildFolder?: string;
+  /** Neither the project nor `deice.cuda` names the release. */
+  cudaIsAssumed?: boolean;
+  /** A sentence for each setting that overrides the project's own value. */
+  overrides?: string[];
 }
 
 interface Appearance {
@@ -91,7 +97,8 @@ export class StatusItem implements vscode.Disposable {
 }
 
 function describe(status: Status): Appearance | undefined {
-  const { checked, cuda, cudaOrigin, archs, flagsOrigin, problem, configuration, configurations = [] } = status;
+  const { checked, cuda, cudaOrigin, archs, flagsOrigin, problem, configuration } = status;
+  const { configurations = [], overrides = [] } = status;
   if (problem !== null) {
     return { text: "$(error) deice: settings mistake", tooltip: problem, command: OPEN_SETTINGS, level: "error" };
   }
@@ -102,20 +109,24 @@ function describe(status: Status): Appearance | undefined {
   const shown = known.length > MAX_ARCHS_SHOWN ? [`${String(known.length)} architectures`] : known;
   const tooltip = [
     cuda === null
-      ? "The CUDA release is unknown. Put nvcc on PATH, or set cuda in deice.toml or in the settings."
+      ? "The CUDA release is unknown: the project names none, and no nvcc is on PATH."
       : `CUDA ${cuda}, from ${cudaOrigin ?? "an unknown place"}`,
     `Architectures: ${archs === null ? "unknown" : archs.join(", ") || "PTX only"}`,
-    flagsOrigin === null ? "nvcc's flags are unknown; set flags to give them." : `Flags from ${flagsOrigin}`,
+    flagsOrigin === null ? "nvcc's flags are unknown; the setting deice.flags gives them." : `Flags from ${flagsOrigin}`,
   ];
-  if (configurations.length > 0) {
-    tooltip.push(`Configurations: ${configuration ?? configurations.join(", ")}. Click to pick one.`);
-  }
+  const picksConfiguration = configurations.length > 0 && cuda !== null;
+  tooltip.push(
+    ...overrides,
+    picksConfiguration
+      ? `Configurations: ${configuration ?? configurations.join(", ")}. Click to pick one.`
+      : "Click to pick a release.",
+  );
   const picked = configuration === undefined ? [] : [`(${asText(configuration)})`];
   return {
-    text: ["deice: CUDA", cuda ?? "unknown", ...shown, ...picked].join(" "),
+    text: ["deice: CUDA", cuda ?? "unknown", ...shown, ...picked, ...(overrides.length > 0 ? ["(overridden)"] : [])].join(" "),
     tooltip: tooltip.join("\n"),
-    command: configurations.length > 0 ? "deice.pickConfiguration" : OPEN_SETTINGS,
-    level: cuda === null ? "warning" : undefined,
+    command: picksConfiguration ? "deice.pickConfiguration" : "deice.pickRelease",
+    level: cuda === null || overrides.length > 0 ? "warning" : undefined,
   };
 }
 

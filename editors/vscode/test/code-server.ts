@@ -28,9 +28,10 @@ export class CodeServer {
     readonly host: string,
   ) {}
 
-  static async start(program: string, vsix: string, state: string, settings: object): Promise<CodeServer> {
+  static async start(program: string, vsix: string, state: string, settings: object, variables: object): Promise<CodeServer> {
     const env = {
       ...process.env,
+      ...variables,
       // Anything else selects a public gallery.
       EXTENSIONS_GALLERY: "{}",
       // The launcher runs the first `node` that it finds, and needs the one beside it.
@@ -58,9 +59,13 @@ export class CodeServer {
     throw new Error(`${program} ended before it listened`);
   }
 
-  url(folder: string, file: string): string {
-    const payload = JSON.stringify([["openFile", `vscode-remote://${this.host}${path.join(folder, file)}`]]);
-    return `http://${this.host}/?${new URLSearchParams({ folder, payload }).toString()}`;
+  /** Of a window with a folder, a file, or both. */
+  url({ folder, file }: { folder?: string; file?: string }): string {
+    const query = new URLSearchParams(folder === undefined ? { ew: "true" } : { folder });
+    if (file !== undefined) {
+      query.set("payload", JSON.stringify([["openFile", `vscode-remote://${this.host}${file}`]]));
+    }
+    return `http://${this.host}/?${query.toString()}`;
   }
 
   /** The whole group, since the launcher is a shell script. */

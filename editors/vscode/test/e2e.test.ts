@@ -1,11 +1,11 @@
 // Runs the packaged extension in code-server and Chromium, on a copy of test-workspace. scripts/test-editors sets
-// the environment. The steps share one window, because loading it takes most of the time.
+// the environment. The steps of a test share one window, because loading it takes most of the time.
 
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
-import { test } from "node:test";
+import { type TestContext, test } from "node:test";
 
 import { chromium } from "playwright-core";
 
@@ -41,7 +41,9 @@ function kernel(operand: string): string {
   return `__global__ void k(int* v) { asm("mov.b32 ${operand}, 1;" : [out] "=r"(*v)); }`;
 }
 
-const STEPS: Record<string, (window: Workbench, project: Project) => Promise<void>> = {
+type Steps = Record<string, (window: Workbench, project: Project) => Promise<void>>;
+
+const STEPS: Steps = {
   async "in Restricted Mode the bundled server runs, and not the workspace's"(window, project) {
     await window.page.locator(".editor-instance .squiggly-warning").first().waitFor();
     await window.statusBar("Restricted Mode").waitFor();
@@ -56,8 +58,7 @@ const STEPS: Record<string, (window: Workbench, project: Project) => Promise<voi
 
   async "in Restricted Mode a triage is refused"(window) {
     await window.run("deice: Triage This File");
-    await window.notification("trust the workspace").waitFor();
-    await window.run("Notifications: Clear All Notifications");
+    await window.dismiss("trust the workspace");
   },
 
   async "in Restricted Mode a quick-fix reaches the disk"(window, project) {
@@ -69,9 +70,7 @@ const STEPS: Record<string, (window: Workbench, project: Project) => Promise<voi
   },
 
   async "once the workspace is trusted its deice.path counts"(window, project) {
-    await window.run("Workspaces: Manage Workspace Trust");
-    await window.page.locator(".workspace-trust-editor .monaco-button", { hasText: /^Trust/ }).first().click();
-    await window.statusBar("Restricted Mode").waitFor({ state: "detached" });
+    await window.trust();
     await eventually(() => {
       assert.notEqual(project.starts(), 0);
     });
@@ -86,15 +85,17 @@ const STEPS: Record<string, (window: Workbench, project: Project) => Promise<voi
     await project.untilSaved("point-cloud/include/geometry.cuh", /template </);
   },
 
-  async "a rule's link opens its page"(window) {
+  async "a rule's link opens its page, rendered"(window) {
     await window.problem("asm-named-operand").locator("a", { hasText: "asm-named-operand" }).click();
-    await window.page.locator(".editor-instance", { hasText: /What\sdies/ }).waitFor();
+    await window.rendered("h2", "What dies").waitFor();
+    await window.run("View: Close Editor");
     await window.open("voxel_filter.cu");
   },
 
-  async "a changed setting reaches the server"(window, project) {
+  async "a changed setting reaches the server, and says that it overrides the project"(window, project) {
     project.configure({ "deice.cuda": "12.4" });
-    await window.statusBar("deice: CUDA 12.4 sm_80").waitFor();
+    await window.statusBar("deice: CUDA 12.4 sm_80 (overridden)").waitFor();
+    await window.dismiss("overrides the project's own");
   },
 
   async "a program that is missing is reported, and can be corrected"(window, project) {
@@ -121,11 +122,16 @@ const STEPS: Record<string, (window: Workbench, project: Project) => Promise<voi
     await project.untilSaved("point-cloud/src/voxel_filter.cu", /mov\.u32 %0,/);
   },
 
-  async "the status item picks a configuration of a project that is new on disk"(window, project) {
+  async "the status item picks a configuration of a project that is new on disk, and of no other"(window, project) {
     project.add("editors/fixtures/debug-only");
     await window.problem("shared-goto-label").waitFor();
     await window.open("settle.cu");
     await window.pickFromStatusBar("deice: CUDA 6.0 sm_35", "Release");
+    await window.problem("shared-goto-label").waitFor({ state: "detached" });
+    project.add("editors/fixtures/debug-only", "debug-too");
+    await window.problem("debug-too").waitFor();
+    await window.problem("shared-goto-label").waitFor();
+    fs.rmSync(path.join(project.folder, "debug-too"), { recursive: true });
     await window.problem("shared-goto-label").waitFor({ state: "detached" });
     await window.pickFromStatusBar("deice: CUDA 6.0 sm_35 (Release)", "All configurations");
     await window.problem("shared-goto-label").waitFor();
@@ -171,7 +177,7 @@ const STEPS: Record<string, (window: Workbench, project: Project) => Promise<voi
     project.add("editors/fixtures/crash");
     await window.run("deice: Load a Build Log");
     await window.chooseFile("Load a Build Log", path.join(project.folder, "crash/build.log"));
-    await window.problem("build-log").waitFor();
+    assert.doesNotMatch(await window.problem("build-log").innerText(), /`deice |--/);
     await window.run("deice: Clear Log and Triage Results");
     await window.problem("build-log").waitFor({ state: "detached" });
     await window.run("Notifications: Clear All Notifications");
@@ -183,17 +189,66 @@ const STEPS: Record<string, (window: Workbench, project: Project) => Promise<voi
     await window.statusBar("compiler runs: ").click();
     await window.page.locator(".notification-list-item .monaco-button", { hasText: "Cancel" }).click();
     await window.statusBar("Triage of slow.cu").waitFor({ state: "detached" });
-    await window.page.keyboard.press("Escape");
+    await window.dismiss("The triage of slow.cu was cancelled");
+  },
+
+  async "a restart during a triage is told plainly"(window) {
+    await window.run("deice: Triage This File");
+    await window.statusBar("compiler runs: ").waitFor();
+    await window.run("deice: Restart Server");
+    await window.dismiss("the triage ended, since the server was stopped");
   },
 
   async "the code action triages with the user's nvcc, and a proven fix ends the error"(window, project) {
     await window.quickFix("asm-named-operand", "Triage this file");
     await window.notification("reverse.cu:3: cicc crashes").waitFor();
+    // The result is the compiler's, wherever the release comes from.
+    project.configure({ "deice.cuda": "13.5.37" });
+    await window.statusBar("deice: CUDA 13.5.37").waitFor();
     await window.focusQuickFix("cicc crashes", "Proven: Number the asm operands");
     await screenshot(window, "vscode-triage.png");
     await window.page.keyboard.press("Enter");
     await window.saveOnceGone("cicc crashes");
     await project.untilSaved("crash/reverse.cu", /brev\.b32 %0, %1;/);
+  },
+
+  async "a triage that compiles ends a log's error, unless it used another release"(window, project) {
+    project.configure({});
+    project.add("editors/fixtures/flag-fix");
+    await window.run("deice: Load a Build Log");
+    await window.chooseFile("Load a Build Log", path.join(project.folder, "flag-fix/build.log"));
+    await window.dismiss("ptxas met a limit");
+    await window.quickFix("build-log", "Build only for");
+    await window.dismiss("save Makefile");
+    await window.saveAll();
+    await window.open("sweep.cu");
+    await window.pickFromStatusBar("deice: CUDA 13.5 sm_80", "CUDA 12.8");
+    await project.untilSaved(".vscode/settings.json", /"deice.cuda": ?"12.8"/);
+    await window.dismiss("overrides the project's own");
+    await window.run("deice: Triage This File");
+    await window.dismiss("the triage used CUDA 13.5, and the file is checked for CUDA 12.8");
+    await window.problem("build-log").waitFor();
+    await window.pickFromStatusBar("(overridden)", "Automatic");
+    await window.statusBar("deice: CUDA 13.5 sm_80").waitFor();
+    await window.run("deice: Triage This File");
+    await window.problem("build-log").waitFor({ state: "detached" });
+    await window.dismiss("sweep.cu compiles");
+  },
+
+  async "the settings have readable titles, and their older names still work"(window, project) {
+    await window.problem("pipeline.cu").waitFor();
+    project.configure({ "deice.check_project": false });
+    await window.problem("pipeline.cu").waitFor({ state: "detached" });
+    project.configure({});
+    await window.run("Preferences: Open Settings (UI)");
+    await window.page.locator(".settings-editor .suggest-input-container").click();
+    await window.page.keyboard.insertText("@ext:deice.deice");
+    const titles = window.page.locator(".settings-editor .setting-item-label");
+    await eventually(async () => {
+      assert.deepEqual((await titles.allInnerTexts()).slice(0, 2), ["Cuda", "Fallback Cuda"]);
+    });
+    await screenshot(window, "vscode-settings.png");
+    await window.run("View: Close Editor");
   },
 
   async "the log names the program, and the workspace has made nothing compile on save"(window, project) {
@@ -206,12 +261,56 @@ const STEPS: Record<string, (window: Workbench, project: Project) => Promise<voi
   },
 };
 
-void test("the extension in VS Code", async (suite) => {
+/** For a user who has set nothing, and has no nvcc on PATH. The first steps have a lone file, and no folder. */
+function firstRun(server: CodeServer): Steps {
+  return {
+    async "a release that is picked for a lone file is a fallback"(window, project) {
+      const file = path.join(path.dirname(project.folder), "lone.cu");
+      fs.writeFileSync(file, kernel("%[out]"));
+      await window.page.goto(server.url({ file }));
+      await window.statusBar("deice: CUDA unknown").waitFor();
+      await window.run("Problems: Focus on Problems View");
+      assert.match(await window.problem("asm-named-operand").innerText(), /the setting `deice\.cuda`/);
+      await window.pickFromStatusBar("deice: CUDA unknown", "CUDA 12.4");
+      await window.statusBar("deice: CUDA 12.4").waitFor();
+    },
+
+    async "a project starts with no file open, and keeps its own release"(window, project) {
+      await window.page.goto(server.url({ folder: project.folder }));
+      await window.run("Problems: Focus on Problems View");
+      assert.match(await window.problem("ten-auto-parameters").innerText(), /CUDA 12\.8/);
+      await window.problem("shared-goto-label").waitFor();
+    },
+
+    async "a triage with no nvcc offers the toolkits, and the release follows the one picked"(window, project) {
+      fs.writeFileSync(path.join(project.folder, "loose.cu"), "undeclared x;\n");
+      await window.trust();
+      await window.open("loose.cu");
+      await window.statusBar("deice: CUDA 12.4").waitFor();
+      await window.run("deice: Triage This File");
+      assert.doesNotMatch(await window.notification("No nvcc was found").innerText(), /\/usr\/bin/);
+      await window.page.locator(".notification-list-item .monaco-button", { hasText: "Pick a Toolkit" }).click();
+      await window.choose("CUDA 13.5");
+      await window.statusBar("deice: CUDA 13.5").waitFor();
+      await window.dismiss("loose.cu:1: ");
+    },
+
+    async "the walkthrough opens"(window) {
+      await window.run("Welcome: Open Walkthrough");
+      await window.choose("Get Started with deice");
+      await window.rendered("h1", "Known crashes").waitFor();
+      await screenshot(window, "vscode-walkthrough.png");
+    },
+  };
+}
+
+/** Takes a fresh profile, with these user settings, through the steps. */
+async function follow(suite: TestContext, settings: object, steps: (server: CodeServer) => Steps): Promise<void> {
   const state = fs.mkdtempSync(path.join(os.tmpdir(), "deice-vscode-"));
   const project = new Project(state);
-  const server = await CodeServer.start(required("CODE_SERVER"), required("DEICE_VSIX"), state, {
-    "deice.nvcc": required("DEICE_NVCC"),
-  });
+  // A toolkit that can be found, but is nobody's default.
+  const variables = { CUDA_PATH_V13_5: path.dirname(path.dirname(required("DEICE_NVCC"))) };
+  const server = await CodeServer.start(required("CODE_SERVER"), required("DEICE_VSIX"), state, settings, variables);
   suite.after(async () => {
     await server.stop();
     fs.rmSync(state, { recursive: true, maxRetries: 5 });
@@ -221,8 +320,7 @@ void test("the extension in VS Code", async (suite) => {
 
   const page = await browser.newPage({ viewport: { width: 1440, height: 1000 } });
   page.setDefaultTimeout(PATIENCE_MS);
-  await page.goto(server.url(project.folder, "heat-solver/relax.cu"));
-  for (const [name, step] of Object.entries(STEPS)) {
+  for (const [name, step] of Object.entries(steps(server))) {
     const started = Date.now();
     try {
       await step(new Workbench(page), project);
@@ -232,4 +330,14 @@ void test("the extension in VS Code", async (suite) => {
       throw new Error(`failed: ${name}; see vscode-failure.png in ${required("DEICE_SCREENSHOTS")}`, { cause });
     }
   }
-});
+}
+
+void test("the extension in VS Code", (suite) =>
+  follow(suite, { "deice.nvcc": required("DEICE_NVCC") }, (server) => ({
+    async "the window opens"(window, { folder }) {
+      await window.page.goto(server.url({ folder, file: path.join(folder, "heat-solver/relax.cu") }));
+    },
+    ...STEPS,
+  })));
+
+void test("a first run", (suite) => follow(suite, {}, firstRun));

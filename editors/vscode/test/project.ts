@@ -5,6 +5,7 @@ import * as path from "node:path";
 import { eventually } from "./workbench";
 
 const REPOSITORY = path.join(__dirname, "../../..");
+const ON_SAVE = { "deice.compileOnSave": true, "deice.compile_on_save": true };
 
 /** A part of test-workspace, whose settings name programs of its own and ask for compiles. */
 export class Project {
@@ -29,12 +30,12 @@ export class Project {
   }
 
   /** Copies in a folder of the repository. */
-  add(folder: string): void {
-    fs.cpSync(path.join(REPOSITORY, folder), path.join(this.folder, path.basename(folder)), { recursive: true });
+  add(folder: string, name = path.basename(folder)): void {
+    fs.cpSync(path.join(REPOSITORY, folder), path.join(this.folder, name), { recursive: true });
   }
 
   configure(settings: Record<string, unknown>): void {
-    const all = { "deice.path": this.program, "deice.nvcc": this.compiler, "deice.compile_on_save": true, ...settings };
+    const all = { "deice.path": this.program, "deice.nvcc": this.compiler, ...ON_SAVE, ...settings };
     fs.writeFileSync(path.join(this.folder, ".vscode/settings.json"), JSON.stringify(all));
   }
 

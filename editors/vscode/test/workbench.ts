@@ -52,9 +52,30 @@ export class Workbench {
     await eventually(async () => {
       await this.page.keyboard.press("Escape");
       await this.statusBar(item).click({ timeout: ATTEMPT_MS });
-      const row = this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first();
-      await row.click({ timeout: ATTEMPT_MS });
+      await this.choose(label, ATTEMPT_MS);
     });
+  }
+
+  /** A row of the open picker. */
+  async choose(label: string, timeout = PATIENCE_MS): Promise<void> {
+    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click({ timeout });
+  }
+
+  async trust(): Promise<void> {
+    await this.run("Workspaces: Manage Workspace Trust");
+    await this.page.locator(".workspace-trust-editor .monaco-button", { hasText: /^Trust/ }).first().click();
+    await this.statusBar("Restricted Mode").waitFor({ state: "detached" });
+  }
+
+  /** Waits for a notification, and clears them all, since only three are shown. */
+  async dismiss(text: string): Promise<void> {
+    await this.notification(text).waitFor();
+    await this.run("Notifications: Clear All Notifications");
+  }
+
+  /** Text in a rendered page, which lies two frames down. */
+  rendered(selector: string, text: string): Locator {
+    return this.page.locator("iframe.webview").last().contentFrame().frameLocator("#active-frame").locator(selector, { hasText: text }).first();
   }
 
   /** Answers the file dialog, which fills in its own folder a moment after it opens. */

@@ -22,6 +22,13 @@ pub enum Severity {
     Error,
 }
 
+/// Who reads a message. Its advice names that reader's own options, settings and commands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Audience {
+    Terminal,
+    Editor,
+}
+
 /// More places than this help nobody.
 const MAX_RELATED: usize = 200;
 
@@ -128,9 +135,13 @@ impl Finding {
     }
 
     pub fn message(&self) -> String {
+        self.message_for(Audience::Terminal)
+    }
+
+    pub fn message_for(&self, audience: Audience) -> String {
         let certain: Vec<&Hit> = self.hits.iter().filter(|hit| hit.is_certain()).collect();
         if certain.is_empty() {
-            self.unsettled_message()
+            self.unsettled_message(audience)
         } else {
             format!("{} ({})", self.statement, self.describe(&certain))
         }
@@ -153,12 +164,22 @@ impl Finding {
         parts.join(", ") + &note
     }
 
-    fn unsettled_message(&self) -> String {
+    fn unsettled_message(&self, audience: Audience) -> String {
         let Some(Hit { unsettled, conditions, .. }) = self.hits.first() else { return self.statement.clone() };
         let conditions: String = conditions.iter().map(|condition| format!(", {condition}")).collect();
+        let (for_release, for_flags) = match audience {
+            Audience::Terminal => (
+                "give the release with --cuda or `cuda` in deice.toml",
+                "give nvcc's flags after `--` or as `flags` in deice.toml",
+            ),
+            Audience::Editor => (
+                "give the release as `cuda` in deice.toml or in the setting `deice.cuda`",
+                "give nvcc's flags as `flags` in deice.toml or in the setting `deice.flags`",
+            ),
+        };
         let steps = [
-            (unsettled.release, "give the release with --cuda or `cuda` in deice.toml"),
-            (unsettled.arch || unsettled.flags, "give nvcc's flags after `--` or as `flags` in deice.toml"),
+            (unsettled.release, for_release),
+            (unsettled.arch || unsettled.flags, for_flags),
             (unsettled.branch, "give the -D and -arch flags that decide the `#if` around it"),
         ];
         let steps: Vec<&str> = steps.iter().filter(|(is_needed, _)| *is_needed).map(|&(_, step)| step).collect();

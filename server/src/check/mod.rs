@@ -13,7 +13,7 @@ use std::sync::Arc;
 use bumpalo::Bump;
 use rustc_hash::FxHashSet;
 
-pub use finding::{Finding, Severity};
+pub use finding::{Audience, Finding, Severity};
 pub use owner::Owner;
 pub use report::Report;
 pub use suppression::{Silenceable, Suppression};

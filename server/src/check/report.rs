@@ -79,6 +79,13 @@ impl Report {
         (self.kernels.values().filter(|&&has_parsed| has_parsed).count(), self.kernels.len())
     }
 
+    /// Only the findings and gaps that lie in one file.
+    pub fn within(&self, file: &Path) -> Report {
+        let findings = self.findings.iter().filter(|finding| finding.span.path() == file).cloned().collect();
+        let gaps = self.gaps.range((file.to_owned(), 0)..=(file.to_owned(), usize::MAX));
+        Report { findings, gaps: gaps.map(|(place, gap)| (place.clone(), gap.clone())).collect(), ..Report::default() }
+    }
+
     pub fn has_problems(&self) -> bool {
         self.findings.iter().any(|finding| finding.severity() > Severity::Info)
     }

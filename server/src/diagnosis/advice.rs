@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{Diagnosis, paths};
+use crate::check::Audience;
 use crate::failure::{Cause, Signal};
 use crate::log::{self, AsideKind, Culprit, Failure};
 use crate::rules::Stage;
@@ -42,15 +43,19 @@ pub fn message(failure: &Failure) -> String {
     if target.is_empty() { text } else { format!("{text} ({})", target.join(", ")) }
 }
 
-pub fn next_steps(diagnosis: &Diagnosis, here: &Path, knows_flags: bool) -> Vec<String> {
+pub fn next_steps(diagnosis: &Diagnosis, here: &Path, knows_flags: bool, audience: Audience) -> Vec<String> {
     let failure = &diagnosis.failure;
     let command = |verb| command(verb, diagnosis, here, knows_flags);
-    let triage = |purpose: &str| match failure.stage {
+    let triage = |purpose: &str| match (failure.stage, audience) {
         // Triage compiles one file, and never links.
-        Some(Stage::Nvlink) => {
+        (Some(Stage::Nvlink), Audience::Terminal) => {
             "It failed at the device link. Run `deice check .` to look for known causes in the sources.".into()
         }
-        _ => format!("{purpose}, run `{}`{}", command("triage"), caveats(failure, knows_flags)),
+        (Some(Stage::Nvlink), Audience::Editor) => {
+            "It failed at the device link. Known causes are among the project's other problems.".into()
+        }
+        (_, Audience::Terminal) => format!("{purpose}, run `{}`{}", command("triage"), caveats(failure, knows_flags)),
+        (_, Audience::Editor) => format!("{purpose}, {}", triage_in_editor(diagnosis, knows_flags)),
     };
     let mut steps: Vec<String> = Vec::new();
     if let Some(culprit) = failure.culprit.filter(|_| failure.cause == Cause::Crash) {
@@ -59,11 +64,21 @@ pub fn next_steps(diagnosis: &Diagnosis, here: &Path, knows_flags: bool) -> Vec<
     if let Some(finding) = diagnosis.findings.first() {
         let fixes: Vec<&str> = finding.fixes.iter().map(|fix| fix.title.as_str()).collect();
         let ways = if fixes.is_empty() { String::new() } else { format!("{}. ", fixes.join("; or: ")) };
-        steps.push(format!("{ways}See `deice explain {}`, and `{}`.", finding.rule.name(), command("check")));
-    } else if let Some(rule) = diagnosis.rules.first().filter(|_| !diagnosis.rules_are_candidates) {
-        steps.push(format!("`deice explain {}` gives the cause and the ways out.", rule.name()));
+        let rule = finding.rule.name();
+        steps.push(match audience {
+            Audience::Terminal => format!("{ways}See `deice explain {rule}`, and `{}`.", command("check")),
+            Audience::Editor => format!("{ways}This error links to the page of `{rule}`."),
+        });
+    } else if let Some(rule) = diagnosis.known_rule().map(|rule| rule.name()) {
+        steps.push(match audience {
+            Audience::Terminal => format!("`deice explain {rule}` gives the cause and the ways out."),
+            Audience::Editor => format!("This error links to the page of `{rule}`, with the cause and the ways out."),
+        });
     } else if diagnosis.has_gaps && !diagnosis.rules.is_empty() {
-        steps.push(format!("Some of the source could not be checked; `{}` says why.", command("check")));
+        steps.push(match audience {
+            Audience::Terminal => format!("Some of the source could not be checked; `{}` says why.", command("check")),
+            Audience::Editor => "Some of the source could not be checked; the hints in it say why.".into(),
+        });
     }
     match failure.cause {
         Cause::OutOfMemory => {
@@ -87,6 +102,26 @@ pub fn next_steps(diagnosis: &Diagnosis, here: &Path, knows_flags: bool) -> Vec<
         }
     }
     steps
+}
+
+fn triage_in_editor(diagnosis: &Diagnosis, knows_flags: bool) -> String {
+    let failure = &diagnosis.failure;
+    let opening = if diagnosis.file.is_some() { "" } else { "open the source and " };
+    let mut text = format!("{opening}use the quick-fix \"Triage this file\"");
+    if let Some(release) = failure.release {
+        text += &format!(", with CUDA {} as the setting `deice.nvcc`", release.without_build());
+    }
+    match failure
+        .flags
+        .as_ref()
+        .filter(|_| !knows_flags)
+        .map(|flags| [&flags.arguments[..], &failure.omitted_flags].concat())
+    {
+        Some(flags) if !flags.is_empty() => {
+            format!("{text}. Put the log's flags in the setting `deice.flags`: {}", flags.join(" "))
+        }
+        _ => text + ".",
+    }
 }
 
 /// The end of a sentence with a triage command: what that needs to be like the log's build.
@@ -168,8 +203,8 @@ pub fn of_aside(kind: AsideKind) -> (&'static str, &'static str) {
         }
         AsideKind::Interrupted => (
             "an interruption, such as Ctrl-C or a time limit",
-            "Run the build again. If a time limit ends the same file each time, the compiler may hang on it: run \
-             `deice triage FILE.cu`.",
+            "Run the build again. If a time limit ends the same file each time, the compiler may hang on it: have deice \
+             triage that file.",
         ),
         AsideKind::FullDisk => {
             ("a full disk", "The disk is full. Free some space, or point `TMPDIR` at a larger one, and build again.")

@@ -12,7 +12,7 @@ use anyhow::Result;
 
 pub use advice::of_aside;
 
-use crate::check::Finding;
+use crate::check::{Audience, Finding};
 use crate::failure::Cause;
 use crate::log::{self, Failure, Link, Log, Signatures};
 use crate::rules::{Kind, Rule};
@@ -45,7 +45,12 @@ pub struct Diagnosis {
 
 /// Reads a log. Sources are looked for in `folders` and their projects; suggested commands are to run in the first.
 /// The failures are moved out of the `Log`, which keeps the rest.
-pub fn diagnose(input: impl Read, workspace: &Workspace, folders: &[PathBuf]) -> Result<(Vec<Diagnosis>, Log)> {
+pub fn diagnose(
+    input: impl Read,
+    workspace: &Workspace,
+    folders: &[PathBuf],
+    audience: Audience,
+) -> Result<(Vec<Diagnosis>, Log)> {
     let here = folders.first().map_or(Path::new(""), PathBuf::as_path);
     let signatures = Signatures::new(workspace.setup(here)?.rules.clone());
     let mut log = log::read(input, &signatures)?;
@@ -56,13 +61,18 @@ pub fn diagnose(input: impl Read, workspace: &Workspace, folders: &[PathBuf]) ->
         let knows_flags = index < MAX_TRACED && diagnosis.trace(&links, &sources);
         diagnosis.settle_stage();
         diagnosis.message = advice::message(&diagnosis.failure);
-        diagnosis.next_steps = advice::next_steps(&diagnosis, here, knows_flags);
+        diagnosis.next_steps = advice::next_steps(&diagnosis, here, knows_flags, audience);
         diagnosis
     };
     Ok((std::mem::take(&mut log.failures).into_iter().enumerate().map(diagnose).collect(), log))
 }
 
 impl Diagnosis {
+    /// The rule that explains it, if that is more than a candidate.
+    pub fn known_rule(&self) -> Option<&Arc<Rule>> {
+        self.rules.first().filter(|_| !self.rules_are_candidates)
+    }
+
     fn new(failure: Failure, links: &[Link]) -> Self {
         Self {
             failure,

@@ -16,10 +16,13 @@ use super::convert::edited_uris;
 use super::features::Features;
 use super::outbox::{self, Notice, Outbox};
 use super::session::Session;
+use super::transport::internal_error;
 use super::uri::{self, Address, Root};
 use super::watched::{self, Kind};
 use super::worker::Worker;
-use crate::workspace::lock;
+use crate::target::Release;
+use crate::triage::installed_toolkits;
+use crate::workspace::{lock, toolkit};
 
 pub struct Backend {
     client: Client,
@@ -71,6 +74,30 @@ impl Backend {
 
     pub async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
         self.tell(move |session| session.cancel_progress(&params.token));
+    }
+
+    /// `deice/releases`: those that the setting `cuda` may name, the newest first.
+    pub async fn releases(&self) -> Result<Vec<String>> {
+        let mut releases: Vec<String> = Release::all().map(|release| release.to_string()).collect();
+        releases.reverse();
+        Ok(releases)
+    }
+
+    /// `deice/toolkits`: the compilers of this machine, the newest first.
+    pub async fn toolkits(&self) -> Result<Vec<Value>> {
+        let named = self.started().worker.ask(Session::nvcc_setting).await?;
+        // Each is asked for its version, which must hold up neither messages nor checks.
+        let search = tokio::task::spawn_blocking(move || {
+            let in_use =
+                named.map(|path| toolkit::program_at(&path)).or_else(|| Some(toolkit::installed()?.nvcc.clone()));
+            installed_toolkits(in_use.as_deref(), &[]).unwrap_or_default()
+        });
+        let found = search.await.map_err(|_| internal_error())?;
+        Ok(found
+            .iter()
+            .rev()
+            .map(|it| json!({"cuda": it.release.to_string(), "nvcc": it.nvcc.display().to_string()}))
+            .collect())
     }
 
     /// Fails if the document changes before the answer is ready.

@@ -1,11 +1,11 @@
 //! The commands of `workspace/executeCommand`.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::oneshot;
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::{ExecuteCommandParams, Uri};
 
-use crate::triage::Cancel;
+use crate::triage::{Cancel, NoCompiler};
 
 /// Shows its one argument to the user.
 pub const SHOW_ADVICE: &str = "deice.showAdvice";
@@ -53,7 +53,7 @@ impl Command {
 /// A command that goes on in the background. The client gets its reply when this is finished or dropped.
 pub struct Errand {
     pub cancel: Cancel,
-    reply: oneshot::Sender<String>,
+    reply: oneshot::Sender<Error>,
 }
 
 impl Errand {
@@ -65,17 +65,32 @@ impl Errand {
                 self.0.cancel();
             }
         }
-        let (cancel, (reply, failure)) = (Cancel::default(), oneshot::channel::<String>());
+        let (cancel, (reply, failure)) = (Cancel::default(), oneshot::channel());
         let guard = CancelOnDrop(cancel.clone());
         let outcome = async move {
             let _guard = guard;
-            failure.await.map_or(Ok(()), |why| Err(Error { code: REQUEST_FAILED, message: why.into(), data: None }))
+            failure.await.map_or(Ok(()), Err)
         };
         (Self { cancel, reply }, outcome)
     }
 
     pub fn fail(self, why: &anyhow::Error) {
+        let message = super::outbox::without_links(&in_editors_words(why)).into();
+        // It tells the client to offer the toolkits.
+        let data = why.is::<NoCompiler>().then(|| json!({"needsCompiler": true}));
         // The client may have stopped waiting.
-        let _ = self.reply.send(super::outbox::without_links(&format!("{why:#}")));
+        let _ = self.reply.send(Error { code: REQUEST_FAILED, message, data });
+    }
+}
+
+pub fn in_editors_words(why: &anyhow::Error) -> String {
+    match why.downcast_ref() {
+        Some(NoCompiler::NotFound { .. }) => {
+            "No nvcc was found. Pick a toolkit, or set `deice.nvcc` to its path.".into()
+        }
+        Some(NoCompiler::DoesNotRun(path)) => {
+            format!("{} does not run as an nvcc. Pick a toolkit, or correct the setting `deice.nvcc`.", path.display())
+        }
+        None => format!("{why:#}").replace("--wall-seconds", "`deice triage --wall-seconds` in a terminal"),
     }
 }

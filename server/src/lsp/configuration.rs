@@ -1,12 +1,14 @@
 //! The editor's settings, and changes to a project's.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::Result;
-use serde_json::{Map, Value};
+use anyhow::{Context, Result};
+use serde_json::{Map, Value, from_value, json};
 
-use crate::workspace::{Settings, Workspace, nearest_settings};
+use crate::target::Sourced;
+use crate::workspace::{Settings, Workspace, canonical, nearest_settings};
 
 pub const SECTION: &str = "deice";
 
@@ -28,7 +30,24 @@ impl EditorSettings {
 
     /// Relative paths start at `folder`.
     pub fn resolve(&self, folder: &Path) -> Result<Settings> {
-        Settings::from_json(&self.merged(), folder)
+        let (json, mistake) = (self.merged(), |key: &str| format!("the editor's setting `{key}`"));
+        let fallback: Option<String> =
+            from_value(json["fallback_cuda"].clone()).with_context(|| mistake("fallback_cuda"))?;
+        let fallback = fallback.filter(|it| !it.is_empty()).map(|it| it.parse().map_err(anyhow::Error::msg));
+        let fallback = fallback.transpose().with_context(|| mistake("fallback_cuda"))?;
+        // Lua cannot tell an empty table from an empty list.
+        let picked = Some(json["configurations"].clone()).filter(|it| !it.is_null() && *it != json!([]));
+        let picked: Option<BTreeMap<PathBuf, String>> =
+            picked.map(from_value).transpose().with_context(|| mistake("configurations"))?;
+        Ok(Settings {
+            configurations: picked
+                .into_iter()
+                .flatten()
+                .map(|(build, name)| (canonical(&folder.join(build)), name))
+                .collect(),
+            fallback_cuda: fallback.map(|releases| Sourced::new(releases, "the editor's fallback setting")),
+            ..Settings::from_json(&json, folder)?
+        })
     }
 
     /// A mistake leaves its option at the careful value, and the others as they are.

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tower_lsp_server::ls_types::{
-    CodeDescription, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Hover, HoverContents, MarkupContent,
-    MarkupKind, NumberOrString, Range,
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Hover, HoverContents, MarkupContent, MarkupKind,
+    NumberOrString, Range,
 };
 
 use super::compiler::Remark;
 use super::convert::{self, Editor};
 use super::pages::Pages;
 use super::watched;
-use crate::check::{Finding, Report, Severity};
+use crate::check::{Audience, Finding, Report, Severity};
 use crate::syntax::Gap;
 use crate::text::{Source, Span, pattern};
 
@@ -99,9 +99,10 @@ impl<'a> View<'a> {
 
     /// The pages of the findings under the cursor. Everywhere else the hover is clangd's.
     pub fn hover(&self, cursor: Range) -> Option<Hover> {
-        let range = self.editor.range(&self.touching(cursor).next()?.at);
-        let rules: BTreeMap<_, _> =
-            self.touching(cursor).map(|it| (it.finding.rule.name(), &it.finding.rule)).collect();
+        let explained = self.remarks_touching(cursor).filter_map(|(at, remark)| Some((at, remark.rule.as_ref()?)));
+        let touched: Vec<_> = self.touching(cursor).map(|it| (&it.at, &it.finding.rule)).chain(explained).collect();
+        let range = self.editor.range(touched.first()?.0);
+        let rules: BTreeMap<_, _> = touched.iter().map(|(_, rule)| (rule.name(), rule)).collect();
         let value = rules.values().map(|rule| rule.page()).collect::<Vec<_>>().join("\n---\n\n");
         let kind = if self.editor.features.markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
         Some(Hover { contents: HoverContents::Markup(MarkupContent { kind, value }), range: Some(range) })
@@ -126,8 +127,8 @@ impl Presenter<'_> {
         Diagnostic {
             severity: Some(severity),
             code: Some(NumberOrString::String(finding.rule.name().to_owned())),
-            code_description: self.pages.link(&finding.rule).map(|href| CodeDescription { href }),
-            ..self.located(at, &finding.span, finding.message(), related)
+            code_description: self.pages.link(&finding.rule),
+            ..self.located(at, &finding.span, finding.message_for(Audience::Editor), related)
         }
     }
 
@@ -141,7 +142,12 @@ impl Presenter<'_> {
         if let Some(evidence) = remark.evidence.clone().filter(|_| self.editor.features.related_information) {
             diagnostic.related_information.get_or_insert_default().push(evidence);
         }
-        Diagnostic { severity: Some(severity), code: Some(NumberOrString::String(remark.origin.into())), ..diagnostic }
+        Diagnostic {
+            severity: Some(severity),
+            code: Some(NumberOrString::String(remark.origin.into())),
+            code_description: remark.rule.as_ref().and_then(|rule| self.pages.link(rule)),
+            ..diagnostic
+        }
     }
 
     pub fn hint(&self, at: &Span, gaps: &[Gap]) -> Option<Diagnostic> {

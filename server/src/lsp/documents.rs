@@ -1,9 +1,10 @@
 //! The editor's open documents.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use tower_lsp_server::ls_types::{PublishDiagnosticsParams, TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
 use super::configuration::SettingsStamp;
@@ -31,6 +32,8 @@ pub struct Document {
     pub source: Arc<Source>,
     pub role: Role,
     language: String,
+    /// The files whose analyses have read it.
+    pub readers: BTreeSet<PathBuf>,
     /// The session's revision at the last edit.
     pub edited_at: u64,
     pub settings: SettingsStamp,
@@ -70,17 +73,22 @@ impl Document {
 }
 
 #[derive(Default)]
-pub struct Documents(BTreeMap<Address, Document>);
+pub struct Documents {
+    by_address: BTreeMap<Address, Document>,
+    addresses: FxHashMap<PathBuf, Address>,
+}
 
 impl Documents {
     /// A document without a file is checked as if it lay in `home`.
     pub fn open(&mut self, item: TextDocumentItem, home: &Path) -> &mut Document {
         let address = Address::of(&item.uri);
-        self.0.remove(&address);
+        self.close(&item.uri);
         let path = self.free_path(&address, &item.uri, home);
+        self.addresses.insert(path.clone(), address.clone());
         let document = Document {
             role: role(&path, &item.language_id),
             language: item.language_id,
+            readers: BTreeSet::new(),
             settings: SettingsStamp::default(),
             source: Source::new(path, item.text, Encoding::Utf8),
             uri: item.uri,
@@ -90,7 +98,7 @@ impl Documents {
             published_diagnostics: None,
             published_status: None,
         };
-        self.0.entry(address).or_insert(document)
+        self.by_address.entry(address).or_insert(document)
     }
 
     fn free_path(&self, address: &Address, uri: &Uri, home: &Path) -> PathBuf {
@@ -101,27 +109,33 @@ impl Documents {
     }
 
     pub fn close(&mut self, uri: &Uri) -> Option<Document> {
-        self.0.remove(&Address::of(uri))
+        let document = self.by_address.remove(&Address::of(uri))?;
+        self.addresses.remove(document.path());
+        Some(document)
     }
 
     pub fn get(&self, uri: &Uri) -> Option<&Document> {
-        self.0.get(&Address::of(uri))
+        self.by_address.get(&Address::of(uri))
     }
 
     pub fn get_mut(&mut self, uri: &Uri) -> Option<&mut Document> {
-        self.0.get_mut(&Address::of(uri))
+        self.by_address.get_mut(&Address::of(uri))
     }
 
     pub fn at(&self, path: &Path) -> Option<&Document> {
-        self.iter().find(|document| document.path() == path)
+        self.by_address.get(self.addresses.get(path)?)
+    }
+
+    pub fn at_mut(&mut self, path: &Path) -> Option<&mut Document> {
+        self.by_address.get_mut(self.addresses.get(path)?)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Document> {
-        self.0.values()
+        self.by_address.values()
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Document> {
-        self.0.values_mut()
+        self.by_address.values_mut()
     }
 }
 

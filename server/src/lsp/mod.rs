@@ -39,6 +39,8 @@ pub fn serve(client_process: Option<u32>) -> Result<bool> {
     let runtime = tokio::runtime::Builder::new_current_thread().build().context("cannot start the message loop")?;
     let (service, socket) = LspService::build(Backend::new)
         .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)
+        .custom_method("deice/releases", Backend::releases)
+        .custom_method("deice/toolkits", Backend::toolkits)
         .finish();
     // Compilers run in groups of their own, which a signal to the server or to its terminal would miss.
     let on_signal = || {

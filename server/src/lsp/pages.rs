@@ -4,22 +4,22 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use tower_lsp_server::ls_types::Uri;
+use tower_lsp_server::ls_types::{CodeDescription, Uri};
 
 use crate::rules::Rule;
 use crate::workspace::write_file;
 
 #[derive(Default)]
-pub struct Pages(RefCell<Vec<(Arc<Rule>, Option<Uri>)>>);
+pub struct Pages(RefCell<Vec<(Arc<Rule>, Option<CodeDescription>)>>);
 
 impl Pages {
     /// `None` where the cache cannot be written; the hover still shows the page.
-    pub fn link(&self, rule: &Arc<Rule>) -> Option<Uri> {
+    pub fn link(&self, rule: &Arc<Rule>) -> Option<CodeDescription> {
         let mut known = self.0.borrow_mut();
         if let Some((_, link)) = known.iter().find(|(it, _)| Arc::ptr_eq(it, rule)) {
             return link.clone();
         }
-        let link = write(rule).and_then(Uri::from_file_path);
+        let link = write(rule).and_then(Uri::from_file_path).map(|href| CodeDescription { href });
         known.push((Arc::clone(rule), link.clone()));
         link
     }

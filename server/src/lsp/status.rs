@@ -7,6 +7,7 @@ use tower_lsp_server::ls_types::Uri;
 use tower_lsp_server::ls_types::notification::Notification;
 
 use crate::target::{ReleaseSet, Target};
+use crate::workspace::{Built, Override};
 
 /// An unknown value is `null`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +27,15 @@ pub struct Status {
     /// What the settings have left of them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     configuration: Option<String>,
+    /// The key of that build in the setting `configurations`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    build_folder: Option<String>,
+    /// Neither the project nor the setting `cuda` names the release.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    cuda_is_assumed: bool,
+    /// A sentence for each setting that overrides the project's own value.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    overrides: BTreeSet<String>,
 }
 
 impl Notification for Status {
@@ -34,7 +44,9 @@ impl Notification for Status {
 }
 
 impl Status {
-    pub fn new(uri: &Uri, targets: &[&Target], configurations: &BTreeSet<&String>, problem: Option<&str>) -> Self {
+    pub fn new(uri: &Uri, targets: &[&Target], builds: &[&Built], problem: Option<&str>) -> Self {
+        let configurations: BTreeSet<&String> = builds.iter().flat_map(|built| built.configurations()).collect();
+        let configurable = builds.iter().find(|built| built.configurations().next().is_some());
         let checked: BTreeSet<&String> = targets.iter().filter_map(|target| target.configuration.as_ref()).collect();
         let releases: Vec<_> = targets.iter().filter_map(|target| target.release()).collect();
         let archs: Vec<_> = targets.iter().filter_map(|target| target.archs()).collect();
@@ -49,9 +61,26 @@ impl Status {
             flags_origin: listed(targets.iter().filter_map(|target| Some(&*target.flags.as_ref()?.origin))),
             problem: problem.map(str::to_owned),
             configurations: configurations.iter().map(|&name| name.clone()).collect(),
-            configuration: listed(checked.iter().map(|name| name.as_str())).filter(|_| checked != *configurations),
+            configuration: listed(checked.iter().map(|name| name.as_str())).filter(|_| checked != configurations),
+            build_folder: configurable.and_then(|built| Some(built.folder.as_ref()?.display().to_string())),
+            cuda_is_assumed: !targets.is_empty() && !builds.iter().any(|built| built.is_release_stated),
+            overrides: builds.iter().flat_map(|built| &built.overrides).map(describe_override).collect(),
         }
     }
+}
+
+pub fn describe_override(Override { setting, value, own }: &Override) -> String {
+    const MAX_CHARACTERS: usize = 60;
+    let short = |text: &str| match text.char_indices().nth(MAX_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    };
+    format!(
+        "The setting `deice.{setting}` ({}) overrides the project's own ({}, from {}).",
+        short(value),
+        short(&own.value),
+        own.origin
+    )
 }
 
 fn listed<'a>(origins: impl Iterator<Item = &'a str>) -> Option<String> {

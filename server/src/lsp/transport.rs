@@ -112,7 +112,7 @@ fn classify(frame: Result<Value, String>, spellings: &mut Spellings) -> Incoming
 fn pare_down(method: &str, params: &mut Value) {
     match (method, &mut *params) {
         // Some clients send `{}` where no parameters belong.
-        ("shutdown", _) => *params = Value::Null,
+        ("shutdown" | "deice/releases" | "deice/toolkits", _) => *params = Value::Null,
         ("initialize", Value::Object(fields)) => {
             fields.remove("trace");
             // `Features` reads them from there.

@@ -40,7 +40,7 @@ pub fn is_build_file(path: &Path) -> bool {
 pub fn globs() -> impl Iterator<Item = &'static str> {
     [
         "**/*.{cu,cuh,c,cc,cpp,cxx,h,hh,hpp,hxx,inc,inl,ipp,tcc,def}",
-        "**/{deice.toml,deice-baseline.json,rule.toml,query.scm,page.md}",
+        "**/{deice.toml,deice-baseline.json,rule.toml,query.scm,page.md,.gitignore,.ignore}",
     ]
     .into_iter()
     .chain(build::WATCHED)

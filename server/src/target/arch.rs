@@ -145,7 +145,12 @@ impl TryFrom<String> for ArchSet {
 
 impl fmt::Display for ArchSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
+        // A range of one number is how a rule takes in its suffixes too, as readers take the plain name to do.
+        let part = |part: &'_ str| match part.split_once("..") {
+            Some((first, last)) if first.ends_with(last) => first.to_owned(),
+            _ => part.to_owned(),
+        };
+        f.write_str(&self.text.split(',').map(part).collect::<Vec<_>>().join(","))
     }
 }
 
@@ -159,6 +164,12 @@ mod tests {
         assert!(holds("<sm_80", "sm_75") && !holds("<sm_80", "sm_80"));
         assert!(holds("sm_90..sm_90", "sm_90a") && !holds("sm_90", "sm_90a"));
         assert!(holds("not sm_90a", "sm_90") && !holds("not sm_90a, >=sm_100", "sm_120f"));
+    }
+
+    #[test]
+    fn a_range_of_one_architecture_is_shown_as_its_name() {
+        let set = ArchSet::try_from("not sm_90..sm_90, sm_100..sm_110".to_owned()).unwrap();
+        assert_eq!(set.to_string(), "not sm_90, sm_100..sm_110");
     }
 
     #[test]

@@ -87,7 +87,8 @@ pub fn investigate(probe: &Probe, findings: &[Finding], options: &Options, triag
     let mut relevant: Vec<&Finding> =
         findings.iter().filter(|finding| triage.incidents().any(|it| predicts(finding, &it.verdict))).collect();
     relevant.sort_by_key(|finding| !triage.incidents().flat_map(|it| &it.culprits).any(|it| it.span == finding.span));
-    let toolkits = options.toolkits.as_ref().map(|given| toolkits::installed(&lab.build.nvcc, given)).transpose()?;
+    let toolkits =
+        options.toolkits.as_ref().map(|given| toolkits::installed(Some(&lab.build.nvcc), given)).transpose()?;
     let finder =
         Finder { probe, kernel: triage.first.kernel.as_deref(), behind: &behind[..triage.further.len()], before };
     let mut found = Found::default();

@@ -25,11 +25,13 @@ pub mod verify;
 mod workarounds;
 
 pub use compiler::Compiler;
+pub use doubts::Doubt;
 pub use locate::Culprit;
 pub use monitor::Progress;
 pub use process::{Cancel, Limits, cancel_on_interrupt};
 pub use report::{Outputs, Written};
 pub use run::{Incident, Options, Triage, triage, triage_then};
+pub use toolkits::{NoCompiler, installed as installed_toolkits};
 pub use workarounds::{Remedy, Workaround, as_words};
 
 use crate::workspace::lock;

@@ -107,7 +107,8 @@ pub struct Triage {
     /// What fails next, once the failures before are taken out.
     pub further: Vec<Incident>,
     pub build: Build,
-    pub configuration: Option<String>,
+    /// The one that the build stands for.
+    pub target: Target,
     pub rate: Rate,
     /// Why a clean compile may not speak for the real build.
     pub doubts: Vec<Doubt>,
@@ -124,7 +125,7 @@ pub struct Triage {
 impl Triage {
     /// Such as "Debug, CUDA 12.4.131".
     pub fn build_name(&self) -> String {
-        let configuration = self.configuration.as_ref().map(|name| format!("{name}, ")).unwrap_or_default();
+        let configuration = self.target.configuration.as_ref().map(|name| format!("{name}, ")).unwrap_or_default();
         format!("{configuration}CUDA {}", self.build.release)
     }
 
@@ -189,7 +190,7 @@ pub fn triage_then<T>(
         first: Incident { verdict: verdict.clone(), kernel: None, culprits: Vec::new() },
         further: Vec::new(),
         build: lab.build.clone(),
-        configuration: target.configuration.clone(),
+        target: (*target).clone(),
         rate: Rate { failures, runs: clean_runs + failures, is_crash: verdict.outcome.cause() == Some(Cause::Crash) },
         doubts: doubts(path, target, &lab.build, &findings),
         workarounds: Vec::new(),

@@ -71,8 +71,8 @@ impl Files {
         }
     }
 
-    pub fn exists(&self, path: &Path) -> bool {
-        path.is_file() || lock(&self.entries).get(path.as_os_str()).is_some_and(|entry| entry.origin == Origin::Overlay)
+    pub fn is_open(&self, path: &Path) -> bool {
+        lock(&self.entries).get(path.as_os_str()).is_some_and(|entry| entry.origin == Origin::Overlay)
     }
 
     pub fn overlay(&self, source: Arc<Source>) {

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::lookups::Lookups;
 use super::{Workspace, canonical, discovery, files, lock};
 use crate::fixes::Project;
 use crate::syntax::{Headers, Include, Kind, Lexer, SourceFile, Word, occurrences, system_headers};
@@ -19,6 +20,8 @@ type Request = (u64, u64);
 pub struct Includes {
     resolved: Mutex<FxHashMap<Request, Option<Arc<Path>>>>,
     indexes: Mutex<FxHashMap<PathBuf, Arc<OnceLock<Index>>>>,
+    /// Never cleared: a file that is not checked again still rests on them.
+    pub lookups: Lookups,
 }
 
 /// A project's files by name.
@@ -63,7 +66,7 @@ impl Workspace {
         let key = (hash(&from[..folder_length]), hash(include.name.as_bytes()));
         let known = lock(&self.includes.resolved).get(&key).cloned();
         known.unwrap_or_else(|| {
-            let path: Option<Arc<Path>> = self.resolve(include).map(|path| canonical(&path).into());
+            let path: Option<Arc<Path>> = self.resolve(include).map(Arc::from);
             lock(&self.includes.resolved).insert(key, path.clone());
             path
         })
@@ -86,7 +89,10 @@ impl Workspace {
         let given = include_dirs.iter().map(PathBuf::as_path).filter(|dir| !dir.join("cuda_runtime.h").exists());
         let mut candidates =
             include.is_quoted.then_some(folder).into_iter().chain(given).map(|dir| dir.join(include.name));
-        candidates.find(|path| self.files.exists(path)).or_else(|| self.guess(include))
+        let follow = |path: PathBuf| {
+            self.includes.lookups.follow(&path).or_else(|| self.files.is_open(&path).then(|| canonical(&path)))
+        };
+        candidates.find_map(follow).or_else(|| self.guess(include).map(|path| canonical(&path)))
     }
 
     /// Without the build's `-I` flags, the project's nearest file of that name is the likeliest.

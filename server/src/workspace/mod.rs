@@ -8,6 +8,7 @@ mod flag_edits;
 mod folders;
 mod includers;
 mod includes;
+mod lookups;
 mod policy;
 mod repair;
 mod rule_folders;
@@ -36,7 +37,7 @@ pub use policy::{BaselineChoice, Policy};
 pub use repair::{Repair, Rewritten};
 pub use rule_folders::read_rule_folders;
 pub use settings::{FILE_NAME as SETTINGS_FILE, Settings, nearest as nearest_settings};
-pub use targets::is_configuration;
+pub use targets::{Built, Override, is_configuration};
 pub use upkeep::{BaselineChange, UnusedSuppression};
 pub use writer::{Update, retrying, write_file, write_files};
 
@@ -50,6 +51,8 @@ use crate::text::{Encoding, Source, Span};
 /// How the files of one folder are checked.
 pub struct Setup {
     settings: Settings,
+    /// Those of the `deice.toml` alone.
+    own_settings: Settings,
     pub rules: Rules,
     policy: Policy,
     baselines: baseline::Cache,
@@ -111,6 +114,11 @@ impl Workspace {
         self.files.any_changed() || self.builds.have_changed() || self.folders.have_changed()
     }
 
+    /// The headers that have come, gone or been linked elsewhere since this was last asked.
+    pub fn take_moved_headers(&self) -> Vec<lookups::Moved> {
+        self.includes.lookups.take_moved()
+    }
+
     /// Like `refresh` when no file has come or gone: it keeps what took a search of the whole project to learn.
     pub fn refresh_texts(&self) {
         if self.builds.have_changed() || self.folders.have_changed() {
@@ -139,8 +147,8 @@ impl Workspace {
         if let Some(known) = lock(&self.setups).get(key) {
             return Ok(Arc::clone(known));
         }
-        let settings =
-            self.overrides.clone().over(file.as_deref().map(Settings::read).transpose()?.unwrap_or_default());
+        let own_settings = file.as_deref().map(Settings::read).transpose()?.unwrap_or_default();
+        let settings = self.overrides.clone().over(own_settings.clone());
         let is_build = |path: &&PathBuf| path.is_dir() || (path.exists() && System::of(path).is_some());
         if let Some(missing) = settings.build.iter().find(|path| !is_build(path)) {
             anyhow::bail!(
@@ -155,7 +163,7 @@ impl Workspace {
         // A rule under test is held against its examples, whatever the project around them leaves out.
         let policy =
             if self.only_rules.is_some() { Policy::unfiltered() } else { settings.policy.clone().validated(&rules)? };
-        let setup = Setup { settings, rules, policy, baselines: Default::default() };
+        let setup = Setup { settings, own_settings, rules, policy, baselines: Default::default() };
         Ok(Arc::clone(lock(&self.setups).entry(key.into()).or_insert(Arc::new(setup))))
     }
 

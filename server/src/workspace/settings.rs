@@ -23,6 +23,12 @@ pub struct Settings {
     pub build: Vec<PathBuf>,
     pub rule_folders: Vec<PathBuf>,
     pub policy: Policy,
+    /// The rest are the editor's alone. This one is by the folder of a build, and comes before `configuration`.
+    pub configurations: BTreeMap<PathBuf, String>,
+    /// The user's own compiler, which may be run. It gives the release where nothing else does.
+    pub nvcc: Option<PathBuf>,
+    /// The release where the project names none.
+    pub fallback_cuda: Option<Sourced<ReleaseSet>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -112,6 +118,7 @@ impl Settings {
             build: if self.build.is_empty() { base.build } else { self.build },
             rule_folders,
             policy: self.policy.over(base.policy),
+            ..self
         }
     }
 }
@@ -143,6 +150,7 @@ impl Written {
                 baseline: self.baseline.map(|path| BaselineChoice::File(folder.join(path))),
                 ..Policy::new(self.exclude, self.rules, folder)?
             },
+            ..Settings::default()
         })
     }
 }

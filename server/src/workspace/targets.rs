@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builds::{Group, Place, Project};
+use super::toolkit::Toolkit;
 use super::{Settings, Workspace, discovery, is_header, lock, toolkit};
 use crate::build::{self, Compilation};
 use crate::syntax::Gap;
@@ -21,6 +22,38 @@ const MAX_COMPILATIONS: usize = 1_000;
 pub struct Built {
     targets: Vec<Target>,
     pub gaps: Vec<Gap>,
+    /// Of the first build file that has it.
+    pub folder: Option<PathBuf>,
+    /// Whether the project or a setting names its release. Otherwise that is the user's own compiler's, or unknown.
+    pub is_release_stated: bool,
+    pub overrides: Vec<Override>,
+}
+
+/// A value from the command line or the editor that differs from the project's own.
+#[derive(Clone)]
+pub struct Override {
+    pub setting: &'static str,
+    pub value: String,
+    pub own: Sourced<String>,
+}
+
+impl Override {
+    fn of<T>(
+        setting: &'static str,
+        given: Option<&Sourced<T>>,
+        own: Option<Sourced<T>>,
+        show: fn(&T) -> String,
+    ) -> Option<Self> {
+        let (value, own) = (show(&given?.value), own?);
+        let own = Sourced::new(show(&own.value), own.origin);
+        (value != own.value).then_some(Self { setting, value, own })
+    }
+}
+
+impl Built {
+    pub fn configurations(&self) -> impl Iterator<Item = &String> {
+        self.targets.iter().filter_map(|target| target.configuration.as_ref())
+    }
 }
 
 /// Arguments, and the folder that they are given in.
@@ -50,8 +83,10 @@ pub fn is_configuration(name: &str, wanted: &str) -> bool {
 impl Workspace {
     /// Every way in which a file is built; in the chosen configuration, if the file has that one.
     pub fn targets(&self, path: &Path) -> Result<Vec<Target>> {
-        let mut targets = self.built(path)?.targets.clone();
-        if let Some(wanted) = &self.setup_of(path)?.settings.configuration {
+        let (built, setup) = (self.built(path)?, self.setup_of(path)?);
+        let mut targets = built.targets.clone();
+        let for_build = built.folder.as_ref().and_then(|folder| setup.settings.configurations.get(folder));
+        if let Some(wanted) = for_build.or(setup.settings.configuration.as_ref()) {
             let is_chosen = |target: &Target| target.configuration.as_ref().map(|name| is_configuration(name, wanted));
             if targets.iter().any(|target| is_chosen(target) == Some(true)) {
                 targets.retain(|target| is_chosen(target) != Some(false));
@@ -62,7 +97,7 @@ impl Workspace {
 
     /// The names of a file's configurations, whichever is chosen.
     pub fn configurations(&self, path: &Path) -> Result<BTreeSet<String>> {
-        Ok(self.built(path)?.targets.iter().filter_map(|target| target.configuration.clone()).collect())
+        Ok(self.built(path)?.configurations().cloned().collect())
     }
 
     /// Whether a build compiles the file as CUDA, whatever its extension.
@@ -108,33 +143,52 @@ impl Workspace {
         if let Some(known) = lock(&self.known.by_file).get(path) {
             return Ok(Arc::clone(known));
         }
-        let settings = &self.setup_of(path)?.settings;
+        let setup = self.setup_of(path)?;
+        let settings = &setup.settings;
         let (flags, mut built) = (self.completed(settings.flags.as_ref())?, Built::default());
-        if flags.is_none() || settings.cuda.is_none() {
-            for compilation in self.compilations(path, &mut built.gaps)? {
-                self.add(&compilation, settings, flags.as_ref(), &mut built);
-            }
+        let compilations =
+            if flags.is_none() || settings.cuda.is_none() { self.compilations(path, &mut built)? } else { Vec::new() };
+        for compilation in &compilations {
+            self.add(compilation, settings, flags.as_ref(), &mut built);
         }
         if built.targets.is_empty() {
             let flags = flags.or_else(|| self.flags_of_environment(path));
-            built.targets = Target::for_releases(settings.cuda.clone().or_else(installed).as_ref(), flags);
+            let releases = settings.cuda.clone().or_else(|| assumed_release(settings));
+            built.targets = Target::for_releases(releases.as_ref(), flags);
         }
+        let own = &setup.own_settings;
+        let own_release = own.cuda.clone().or_else(|| compilations.iter().find_map(|it| self.releases_of(it)));
+        built.is_release_stated = settings.cuda.is_some() || own_release.is_some();
+        let of_build = || {
+            let first = compilations.first()?;
+            Some(Sourced::new(self.flags_of(first).ok()?, first.origin.path().display().to_string()))
+        };
+        let own_flags = self.overrides.flags.as_ref().and_then(|_| own.flags.clone().or_else(of_build));
+        built.overrides.extend(Override::of("cuda", self.overrides.cuda.as_ref(), own_release, |releases| {
+            releases.releases().into_iter().map(Release::without_build).collect::<ReleaseSet>().to_string()
+        }));
+        built
+            .overrides
+            .extend(Override::of("flags", self.overrides.flags.as_ref(), own_flags, |flags| flags.arguments.join(" ")));
         Ok(Arc::clone(lock(&self.known.by_file).entry(path.to_owned()).or_insert(Arc::new(built))))
     }
 
     /// Those that reach a file, each way of compiling once.
-    fn compilations(&self, path: &Path, gaps: &mut Vec<Gap>) -> Result<Vec<Compilation>> {
+    fn compilations(&self, path: &Path, built: &mut Built) -> Result<Vec<Compilation>> {
         let mut distinct: Vec<Compilation> = Vec::new();
         for source in self.sources_for(path)? {
             let (projects, problems) = self.projects_of(&source)?;
-            gaps.extend(problems);
+            built.gaps.extend(problems);
+            if built.folder.is_none() {
+                built.folder = projects.first().and_then(|project| project.file.parent()).map(Path::to_owned);
+            }
             for compilation in projects.iter().flat_map(|project| project.compilations(&source)) {
                 if distinct.iter().any(|known| known.runs_like(compilation)) {
                     continue;
                 }
                 if distinct.len() == MAX_COMPILATIONS {
                     let why = format!("it compiles one file in over {MAX_COMPILATIONS} ways, which is the limit");
-                    gaps.push(build::problem(compilation.origin.clone(), why));
+                    built.gaps.push(build::problem(compilation.origin.clone(), why));
                     return Ok(distinct);
                 }
                 distinct.push(compilation.clone());
@@ -162,8 +216,8 @@ impl Workspace {
             let flags = flags.map_err(|why| built.gaps.push(build::problem(compilation.origin.clone(), why))).ok()?;
             Some(Sourced::new(flags, compilation.origin.path().display().to_string()))
         });
-        let own = || self.release_of(compilation).map(|it| Sourced::new(ReleaseSet::only(it.value), it.origin));
-        for target in Target::for_releases(settings.cuda.clone().or_else(own).or_else(installed).as_ref(), flags) {
+        let stated = settings.cuda.clone().or_else(|| self.releases_of(compilation));
+        for target in Target::for_releases(stated.or_else(|| assumed_release(settings)).as_ref(), flags) {
             let configuration = compilation.configuration.clone().filter(|_| given.is_none());
             let target = Target { configuration, compiler: compilation.compiler.clone(), ..target };
             let is_same = |known: &Target| {
@@ -180,6 +234,10 @@ impl Workspace {
         let line = (Arc::clone(&compilation.arguments), compilation.folder.clone());
         let parse = |(arguments, folder): &CommandLine| build::flags(arguments, folder, &*self.builds.machine());
         lock(&self.known.flags).entry(line).or_insert_with_key(|line| parse(line).map(Arc::new)).clone()
+    }
+
+    fn releases_of(&self, compilation: &Compilation) -> Option<Sourced<ReleaseSet>> {
+        self.release_of(compilation).map(|it| Sourced::new(ReleaseSet::only(it.value), it.origin))
     }
 
     /// The toolkit's own files tell of today; the project's, of when it was last configured.
@@ -205,6 +263,9 @@ impl Workspace {
     }
 }
 
-fn installed() -> Option<Sourced<ReleaseSet>> {
-    toolkit::installed().map(|it| Sourced::new(ReleaseSet::only(it.release), it.nvcc.display().to_string()))
+/// For a file whose project names no release.
+fn assumed_release(settings: &Settings) -> Option<Sourced<ReleaseSet>> {
+    let of = |toolkit: &Toolkit| Sourced::new(ReleaseSet::only(toolkit.release), toolkit.nvcc.display().to_string());
+    let of_setting = || settings.nvcc.as_deref().and_then(toolkit::remembered).as_ref().map(of);
+    settings.fallback_cuda.clone().or_else(of_setting).or_else(|| toolkit::installed().map(of))
 }

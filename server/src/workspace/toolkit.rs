@@ -3,17 +3,19 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{LazyLock, mpsc};
+use std::sync::{LazyLock, Mutex, mpsc};
 use std::time::Duration;
 
-use super::{canonical, read_text};
+use super::{Stamp, canonical, lock, read_text, stamp};
 use crate::target::{Release, Sourced};
 
+#[derive(Clone)]
 pub struct Toolkit {
     pub nvcc: PathBuf,
     pub release: Release,
 }
 
+pub const PROGRAM: &str = if cfg!(windows) { "nvcc.exe" } else { "nvcc" };
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// The first that answers: on `PATH`, or under `CUDA_HOME` or `CUDA_PATH`.
@@ -26,10 +28,30 @@ pub fn installed() -> Option<&'static Toolkit> {
             .map(|home| Path::new(&home).join("bin"));
         // A relative entry would find a program of the project in the working folder.
         let folders = std::env::split_paths(&path).chain(homes).filter(|folder| folder.is_absolute());
-        let programs = folders.map(|folder| folder.join(format!("nvcc{}", std::env::consts::EXE_SUFFIX)));
+        let programs = folders.map(|folder| folder.join(PROGRAM));
         programs.filter(|nvcc| nvcc.is_file()).find_map(Toolkit::at)
     });
     FOUND.as_ref()
+}
+
+/// The toolkit at a path of the user's. Its compiler is asked only once for as long as it is the same file.
+pub fn remembered(path: &Path) -> Option<Toolkit> {
+    type Answer = ((PathBuf, Stamp), Option<Toolkit>);
+    static LAST: Mutex<Option<Answer>> = Mutex::new(None);
+    let nvcc = program_at(path);
+    let (identity, mut last) = ((canonical(&nvcc), stamp(&nvcc)), lock(&LAST));
+    last.take_if(|(known, _)| *known != identity);
+    let (_, toolkit) = last.get_or_insert_with(|| (identity, Toolkit::at(nvcc.clone())));
+    toolkit.as_ref().map(|toolkit| Toolkit { nvcc, release: toolkit.release })
+}
+
+/// The nvcc that a user means by a path: itself, or the one of the toolkit in that folder.
+pub fn program_at(path: &Path) -> PathBuf {
+    if path.is_dir() { nvcc_in(path).unwrap_or_else(|| path.join(PROGRAM)) } else { path.to_owned() }
+}
+
+pub fn nvcc_in(root: &Path) -> Option<PathBuf> {
+    Some(root.join("bin").join(PROGRAM)).filter(|nvcc| nvcc.is_file())
 }
 
 impl Toolkit {

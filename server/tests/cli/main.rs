@@ -22,6 +22,7 @@ mod project;
 mod properties;
 #[cfg(unix)]
 mod reducing;
+mod released;
 mod rewriters;
 #[cfg(unix)]
 mod streams;

@@ -194,7 +194,7 @@ fn a_header_that_is_included_by_its_absolute_path_gets_its_fix() {
 #[test]
 #[ignore = "needs nvcc"]
 fn a_compile_does_not_refute_what_the_link_decides() {
-    let text = "__global__ void k(int* p) {\n  __shared__ int tile[16384];\n  tile[*p] = 1;\n  __syncthreads();\n  *p = tile[0];\n}\n";
+    let text = "__global__ void k(int* p) {\n  __shared__ int tile[16384];\n  tile[*p] = 1;\n  __syncthreads();\n  *p = tile[p[1]];\n}\n";
     let result = triage(&Project::with(&[("a.cu", text)]), "--confirm-only", "-rdc=true -arch=sm_80");
     assert_eq!((&result["outcome"], &result["refuted"]), (&json!("ok"), &json!([])));
     assert!(

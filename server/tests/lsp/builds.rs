@@ -67,3 +67,15 @@ fn a_broken_build_file_is_listed_whether_it_is_open_or_not() {
     client.write("CMakeLists.txt", CMAKE);
     client.until_count(&uri, "gap", 0);
 }
+
+#[test]
+fn a_configuration_is_picked_for_one_build() {
+    let files =
+        [("a/CMakeLists.txt", CMAKE), ("a/settle.cu", GOTOS), ("b/CMakeLists.txt", CMAKE), ("b/settle.cu", GOTOS)];
+    let mut client = start("6.0", &files);
+    let (uri, _) = client.open("a/settle.cu", GOTOS);
+    assert_eq!(client.next("deice/status")["buildFolder"], json!(client.root().join("a")));
+    client.configure(json!({"configurations": {"a": "Release"}}));
+    client.until_count(&uri, GOTO_RULE, 0);
+    only(&client.open("b/settle.cu", GOTOS).1, GOTO_RULE);
+}

@@ -57,20 +57,24 @@ impl Client {
     }
 
     pub fn spawn_with_path(search_path: &str) -> Self {
+        Self::spawn_with(search_path, "--stdio")
+    }
+
+    pub fn spawn_with(search_path: &str, argument: &str) -> Self {
         let folder = tempfile::Builder::new().prefix("deice").tempdir().unwrap();
         std::fs::create_dir(folder.path().join("project")).unwrap();
         std::fs::create_dir(folder.path().join("temporary")).unwrap();
-        Self::spawn_in(Rc::new(folder), search_path)
+        Self::spawn_in(Rc::new(folder), search_path, argument)
     }
 
     /// Another server on the same project.
     pub fn spawn_beside(&self) -> Self {
-        Self::spawn_in(Rc::clone(&self.folder), "")
+        Self::spawn_in(Rc::clone(&self.folder), "", "--stdio")
     }
 
-    fn spawn_in(folder: Rc<TempDir>, search_path: &str) -> Self {
+    fn spawn_in(folder: Rc<TempDir>, search_path: &str, argument: &str) -> Self {
         let mut server = Command::new(env!("CARGO_BIN_EXE_deice"))
-            .args(["server", "--stdio"])
+            .args(["server", argument])
             .envs([("PATH", search_path), ("CUDA_HOME", ""), ("CUDA_PATH", "")])
             .envs(["HOME", "XDG_CACHE_HOME"].map(|name| (name, folder.path())))
             .env("TMPDIR", folder.path().join("temporary"))

@@ -61,7 +61,10 @@ fn a_log_from_another_release_brings_its_rules_fix_and_each_fix_is_listed_once()
         load(&mut client, log);
         let (uri, diagnostics) = client.open("k.cu", GOTOS);
         assert_eq!(with_code(&diagnostics, GOTO_RULE).len(), predictions);
-        let actions = client.actions(&uri, only(&diagnostics, CODE));
+        let error = only(&diagnostics, CODE);
+        assert!(string(&error["codeDescription"]["href"]).ends_with("shared-goto-label.md"), "{error}");
+        assert!(!string(&error["message"]).contains("`deice "), "{error}");
+        let actions = client.actions(&uri, error);
         assert_eq!(list(&actions).iter().filter(|it| string(&it["title"]).starts_with("Split")).count(), 1);
         let fixed = client.applied(titled(&actions, "Split"), &uri, GOTOS);
         assert!(with_code(&client.replace_text(&uri, 2, &fixed), CODE).is_empty());

@@ -172,3 +172,54 @@ fn the_home_folder_is_not_searched() {
     client.initialize(json!({"capabilities": {}, "rootUri": crate::client::uri_of(client.root().parent().unwrap())}));
     assert!(string(&client.next("window/logMessage")["message"]).contains("only its open files are checked"));
 }
+
+#[test]
+fn a_header_that_a_build_writes_into_an_ignored_folder_is_noticed() {
+    for (source, flag) in [("#include \"config.cuh\"\n", "-lineinfo"), ("", "-include=config.cuh")] {
+        let settings = format!("cuda = \"12.8\"\nflags = [\"-Ibuild\", \"{flag}\"]\n");
+        let mut client = start(&[("deice.toml", &settings), (".gitignore", "build/\n"), ("k.cu", source)]);
+        client.next_pass();
+        client.write("build/config.cuh", ASM);
+        client.until_count(&client.uri("build/config.cuh"), ASM_RULE, 1);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_folder_that_is_linked_elsewhere_is_followed_by_open_and_closed_files() {
+    let source = "#include \"deps/current/lane.h\"\n";
+    let mut client = start(&[(".gitignore", "deps/\n"), ("deps/v1/lane.h", ASM), ("deps/v2/lane.h", "")]);
+    let link = |client: &Client, version: &str| {
+        let draft = client.root().join("deps/draft");
+        std::os::unix::fs::symlink(version, &draft).unwrap();
+        std::fs::rename(draft, client.root().join("deps/current")).unwrap();
+    };
+    link(&client, "v1");
+    client.write("k.cu", source);
+    client.until_count(&client.uri("deps/v1/lane.h"), ASM_RULE, 1);
+    let (open, diagnostics) = client.open("open.cu", source);
+    only(&diagnostics, ASM_RULE);
+    link(&client, "v2");
+    client.until_count(&client.uri("deps/v1/lane.h"), ASM_RULE, 0);
+    client.until_count(&open, ASM_RULE, 0);
+}
+
+#[test]
+fn an_edited_gitignore_is_followed() {
+    let mut client = start(&[("old/k.cu", ASM)]);
+    for (ignored, count) in [("", 1), ("old/\n", 0), ("", 1)] {
+        client.write(".gitignore", ignored);
+        client.until_count(&client.uri("old/k.cu"), ASM_RULE, count);
+    }
+}
+
+#[test]
+fn each_of_many_open_headers_shows_its_own_finding() {
+    let mut client = start(&[]);
+    let text = |number: usize| ASM.replace(" lane", &format!(" lane{number}_"));
+    (0..100).for_each(|number| client.write(&format!("h{number}.cuh"), text(number)));
+    client.write("k.cu", (0..50).map(|number| format!("#include \"h{number}.cuh\"\n")).collect::<String>());
+    for number in 0..100 {
+        only(&client.open(&format!("h{number}.cuh"), &text(number)).1, ASM_RULE);
+    }
+}

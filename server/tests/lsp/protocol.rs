@@ -141,3 +141,43 @@ fn messages_about_unknown_documents_are_harmless() {
     client.send(json!({"id": 4711, "result": null}));
     assert_eq!(client.actions_with(&uri, &client.units.range("", 0..0), json!({})), json!([]));
 }
+
+#[test]
+fn unknown_values_of_enumerations_are_passed_over() {
+    let capabilities = json!({
+        "general": {"positionEncodings": ["utf-7", "utf-8"]},
+        "textDocument": {"hover": {"contentFormat": ["asciidoc", "markdown"]}},
+        "workspace": {"workspaceEdit": {"resourceOperations": ["copy"], "failureHandling": "retry"}},
+    });
+    let mut client = Client::start_with(MODERN, json!({"capabilities": capabilities, "trace": "compact"}));
+    client.notify("$/setTrace", json!({"value": "compact"}));
+    let (uri, diagnostics) = client.open("k.cu", ASM);
+    let (document, range) = (json!({"uri": uri}), &only(&diagnostics, ASM_RULE)["range"]);
+    let hover = client.request("textDocument/hover", json!({"textDocument": document, "position": range["start"]}));
+    assert_eq!(hover["contents"]["kind"], "markdown");
+    let foreign = json!({"range": range, "severity": 9, "tags": [7], "message": {"kind": "asciidoc", "value": ""}});
+    let context = json!({"diagnostics": [foreign], "triggerKind": 9});
+    let actions = client
+        .request("textDocument/codeAction", json!({"textDocument": document, "range": range, "context": context}));
+    titled(&actions, "Number the asm operands");
+}
+
+#[test]
+fn an_unknown_dollar_request_is_refused() {
+    let mut client = Client::start(MODERN);
+    let id = client.begin_request("$/unknown", json!({}));
+    assert_eq!(client.reply_to(id)["error"]["code"], -32601);
+}
+
+#[test]
+#[cfg(unix)]
+fn the_server_ends_with_the_editors_process() {
+    for is_argument in [true, false] {
+        let mut editor = std::process::Command::new("sleep").arg("100").spawn().unwrap();
+        let argument = if is_argument { format!("--clientProcessId={}", editor.id()) } else { "--stdio".into() };
+        let mut client = Client::spawn_with("", &argument);
+        client.initialize(json!({"capabilities": {}, "processId": (!is_argument).then(|| editor.id())}));
+        editor.kill().and_then(|()| editor.wait()).unwrap();
+        assert_eq!(client.exit_code(), Some(1));
+    }
+}

@@ -107,3 +107,25 @@ fn untitled_buffers_follow_the_workspace_folders() {
     client.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": added, "removed": removed}}));
     only(&client.open_as("untitled:1", "cuda", GOTOS), GOTO_RULE);
 }
+
+#[test]
+fn a_fallback_gives_way_to_a_project_and_a_setting_that_overrides_one_says_so() {
+    let mut client = Client::spawn();
+    client.write("own/deice.toml", MODERN);
+    client.write("own/k.cu", ASM);
+    client.initialize(json!({"capabilities": {}}));
+    let (lone, diagnostics) = client.open("lone.cu", ASM);
+    let advice = string(&only(&diagnostics, ASM_RULE)["message"]);
+    assert!(advice.contains("`deice.cuda`") && !advice.contains("--"), "{advice}");
+    client.configure(json!({"fallback_cuda": "12.4"}));
+    assert_eq!(client.until(STATUS, &lone, |it| it["cuda"] == "12.4")["cudaIsAssumed"], true);
+    let closed = client.until_count(&client.uri("own/k.cu"), ASM_RULE, 1);
+    assert!(string(&closed[0]["message"]).contains("CUDA 12.8"), "{closed}");
+    assert_eq!(client.all("window/showMessage"), Vec::<Value>::new());
+
+    client.configure(json!({"cuda": "12.4"}));
+    assert!(client.next_message().contains("`deice.cuda` (12.4) overrides the project's own (12.8, from "));
+    let (own, _) = client.open("own/k.cu", ASM);
+    assert!(client.until(STATUS, &own, |_| true)["overrides"][0].is_string());
+    assert_eq!(client.request("deice/releases", json!({}))[0], "13.5");
+}

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, DIAGNOSTICS, rich_capabilities};
 use crate::compilers::{assert_nothing_is_left, endless_nvcc, real_nvcc, running, wait_until};
-use crate::samples::{ASM, ASM_RULE, GOTO_RULE, GOTOS, MODERN};
+use crate::samples::{ASM, ASM_RULE, GOTOS, MODERN};
 use crate::text::{list, only, string, titled, with_code};
 
 const CODE: &str = "triage";
@@ -171,12 +171,19 @@ fn the_culprit_in_an_unsaved_header_is_an_error_and_a_proven_fix_ends_it() {
     assert_nothing_is_left(&client);
 }
 
-/// With no release given, the gotos are a prediction for whichever compiler the user has.
+/// The project has a rule that is wrong about 13.5.
 #[test]
 #[ignore = "needs nvcc"]
 fn a_refuted_prediction_is_withdrawn_open_or_not_until_the_file_changes() {
     let mut client = Client::spawn_with_path("/usr/bin:/bin");
-    client.write("deice.toml", "flags = [\"-cubin\", \"-G\"]");
+    client.write("deice.toml", "flags = [\"-cubin\", \"-G\"]\nrule_folders = [\"rules\"]");
+    let manifest = "summary = \"A goto\"\nmessage = \"a goto\"\nkind = \"crash\"\nstage = \"cicc\"\n\
+                    basis = \"measured\"\ntriggers = [\"goto\"]\nsignatures = [\"Aborted\"]\n\
+                    once_per = \"file\"\n[[affected]]\nreleases = \">=12.8\"\n";
+    client.write("rules/any-goto/rule.toml", manifest);
+    client.write("rules/any-goto/query.scm", "(goto_statement) @finding");
+    client.write("rules/any-goto/page.md", "It does not.");
+    const GOTO_RULE: &str = "any-goto";
     client.write("k.cu", GOTOS);
     client.initialize(
         json!({"capabilities": {}, "initializationOptions": {"nvcc": real_nvcc(), "compile_on_save": true}}),
@@ -185,6 +192,11 @@ fn a_refuted_prediction_is_withdrawn_open_or_not_until_the_file_changes() {
     only(&diagnostics, GOTO_RULE);
     client.save(&uri);
     client.until_count(&uri, GOTO_RULE, 0);
+    // The compiler has said nothing of another release.
+    for (cuda, count) in [("12.8", 1), ("13.5", 0)] {
+        client.configure(json!({"cuda": cuda}));
+        client.until_count(&uri, GOTO_RULE, count);
+    }
     client.close(&uri);
     client.until_count(&uri, GOTO_RULE, 0);
     assert!(with_code(&client.open("k.cu", GOTOS).1, GOTO_RULE).is_empty());
@@ -201,4 +213,72 @@ fn a_save_shows_nothing_of_a_compiler_that_is_not_the_builds_release() {
     client.save(&uri);
     assert!(client.next_message().contains("your nvcc is CUDA 13.5"));
     assert!(client.all(DIAGNOSTICS).iter().all(|it| with_code(&it["diagnostics"], CODE).is_empty()));
+}
+
+#[test]
+fn a_cancel_is_confirmed_in_plain_words() {
+    let mut client = start(MODERN, |client| json!({"nvcc": endless_nvcc(client)}));
+    let (uri, _) = client.open("k.cu", ASM);
+    let request = client.begin_command(TRIAGE, &[&uri]);
+    progress_token(&mut client, "Triage of k.cu");
+    client.command("deice.cancelTriage", &[]);
+    assert_eq!(client.next_message(), "deice: The triage of k.cu was cancelled.");
+    assert_eq!(client.reply_to(request).get("result"), Some(&Value::Null));
+}
+
+#[test]
+fn the_release_follows_the_setting_nvcc_and_a_wrong_one_asks_for_a_toolkit() {
+    let mut client = start("", |_| json!({"nvcc": "/absent/nvcc"}));
+    let (uri, _) = client.open("k.cu", ASM);
+    assert_eq!(client.command(TRIAGE, &[&uri])["error"]["data"], json!({"needsCompiler": true}));
+    let nvcc = endless_nvcc(&client);
+    client.configure(json!({"nvcc": nvcc}));
+    client.until("deice/status", &uri, |it| it["cuda"] == "12.8.93" && it["cudaOrigin"] == json!(nvcc));
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_result_stays_while_code_flags_and_compiler_are_the_same() {
+    let mut client = start("flags = [\"-cubin\"]", |_| json!({"nvcc": real_nvcc()}));
+    let (uri, _) = client.open("k.cu", ASM);
+    let request = client.begin_command(TRIAGE, &[&uri]);
+    progress_token(&mut client, "Triage of k.cu");
+    client.configure(json!({"cuda": "13.5"}));
+    client.reply_to(request);
+    let other = endless_nvcc(&client);
+    let cases = [
+        (json!({"cuda": "13.5"}), 1),
+        (json!({"flags": "-cubin"}), 1),
+        (json!({"flags": "-cubin -G"}), 0),
+        (json!({"cuda": "12.8"}), 1),
+        (json!({"nvcc": other}), 0),
+        (json!({"nvcc": real_nvcc().ancestors().nth(2)}), 1),
+    ];
+    for (version, (settings, count)) in (2..).zip(cases) {
+        client.configure(settings.clone());
+        assert_eq!(with_code(&client.replace_text(&uri, version, ASM), CODE).len(), count, "{settings}");
+    }
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_clean_triage_ends_a_logs_error_unless_it_used_another_release() {
+    for (cuda, is_ended) in [("13.5", true), ("12.8", false)] {
+        let mut client = start(&format!("cuda = \"{cuda}\"\nflags = [\"-cubin\"]"), |_| json!({"nvcc": real_nvcc()}));
+        client.write("k.cu", GOTOS);
+        let death = "nvcc error   : 'ptxas' died due to signal 11 (Invalid memory reference)";
+        client.write("build.log", format!("/usr/local/cuda-{cuda}/bin/nvcc -cubin -G k.cu\n{death}\n"));
+        client.command("deice.loadLog", &[&client.uri("build.log")]);
+        client.next_message();
+        let (uri, diagnostics) = client.open("k.cu", GOTOS);
+        assert!(string(&only(&diagnostics, "build-log")["message"]).contains("\"Triage this file\""));
+        client.command(TRIAGE, &[&uri]);
+        let message = client.next_message();
+        assert_eq!(
+            message.contains("the triage used CUDA 13.5, and the file is checked for CUDA 12.8"),
+            !is_ended,
+            "{message}"
+        );
+        assert_eq!(with_code(&client.replace_text(&uri, 2, GOTOS), "build-log").is_empty(), is_ended);
+    }
 }

@@ -15,13 +15,71 @@ local function configurations()
   return { ALL, unpack((deice.status() or {}).configurations or {}) }
 end
 
+--- The server takes its settings at the top level too.
 ---@param client vim.lsp.Client
----@param name string
-local function set_configuration(client, name)
-  -- The server takes its settings at the top level too.
-  local settings = client.settings.deice or client.settings
-  client.settings = { deice = vim.tbl_extend('force', settings, { configuration = name }) }
+local function settings_of(client)
+  return client.settings.deice or client.settings
+end
+
+---@param client vim.lsp.Client
+---@param changes table
+local function set(client, changes)
+  client.settings = { deice = vim.tbl_extend('force', settings_of(client), changes) }
   client:notify('workspace/didChangeConfiguration', { settings = client.settings })
+end
+
+--- One server has all projects, so the choice is for this buffer's build alone.
+---@param client vim.lsp.Client
+---@param folder string
+---@param name string
+local function set_configuration(client, folder, name)
+  set(client, { configurations = vim.tbl_extend('force', settings_of(client).configurations or {}, { [folder] = name }) })
+end
+
+--- Lets the user choose from a list of the server's.
+---@param client vim.lsp.Client
+local function pick(client, method, options, on_choice)
+  client:request(method, nil, function(error, items)
+    if error then
+      complain(error.message)
+    elseif #items == 0 then
+      complain(options.if_none)
+    else
+      vim.ui.select(items, options, function(picked)
+        if picked then
+          on_choice(picked)
+        end
+      end)
+    end
+  end)
+end
+
+--- A release that was picked for lack of a compiler gives way once there is one.
+---@param client vim.lsp.Client
+local function set_compiler(client, nvcc)
+  set(client, { nvcc = nvcc, fallback_cuda = '' })
+end
+
+---@param client vim.lsp.Client
+---@param on_picked? fun()
+local function pick_toolkit(client, on_picked)
+  local options = {
+    prompt = 'The toolkit whose nvcc compiles for a triage',
+    if_none = 'no toolkit was found; name one with :Deice toolkit PATH',
+    format_item = function(toolkit)
+      return ('CUDA %s (%s)'):format(toolkit.cuda, toolkit.nvcc)
+    end,
+  }
+  pick(client, 'deice/toolkits', options, function(toolkit)
+    set_compiler(client, toolkit.nvcc)
+    if on_picked then
+      on_picked()
+    end
+  end)
+end
+
+local function complete_file(start)
+  return vim.tbl_map(vim.fn.fnameescape, vim.fn.getcompletion(start, 'file'))
 end
 
 ---@type table<string, { run: fun(client: vim.lsp.Client, argument: string), complete?: fun(start: string): string[] }>
@@ -30,15 +88,17 @@ local subcommands = {}
 subcommands.configuration = {
   complete = configurations,
   run = function(client, name)
-    local names = configurations()
-    if vim.list_contains(names, name) then
-      set_configuration(client, name)
+    local names, folder = configurations(), (deice.status() or {}).buildFolder
+    if not folder then
+      complain("this buffer's build has no configurations")
+    elseif vim.list_contains(names, name) then
+      set_configuration(client, folder, name)
     elseif name ~= '' then
       complain(('this buffer has no configuration `%s`; choose from: %s'):format(name, table.concat(names, ', ')))
     else
       vim.ui.select(names, { prompt = 'The configuration to check' }, function(picked)
         if picked then
-          set_configuration(client, picked)
+          set_configuration(client, folder, picked)
         end
       end)
     end
@@ -55,9 +115,68 @@ local function execute(client, command, ...)
   end)
 end
 
+subcommands.release = {
+  run = function(client, release)
+    local status = deice.status()
+    local function store(picked)
+      set(client, { fallback_cuda = picked })
+    end
+    if status and status.checked and not status.cudaIsAssumed then
+      complain(("this buffer's release comes from %s; change it there"):format(status.cudaOrigin))
+    elseif release ~= '' then
+      store(release)
+    else
+      pick(client, 'deice/releases', { prompt = 'The release for files whose project names none' }, store)
+    end
+  end,
+}
+
+subcommands.toolkit = {
+  complete = complete_file,
+  run = function(client, nvcc)
+    if nvcc == '' then
+      pick_toolkit(client)
+    else
+      set_compiler(client, vim.fs.abspath(vim.fn.expandcmd(nvcc)))
+    end
+  end,
+}
+
+--- For each client, how many triages have had no reply. A server that stops may give none.
+---@type table<integer, integer>
+local unanswered = {}
+
+---@param client vim.lsp.Client
+---@param uri string
+function M.triage(client, uri)
+  unanswered[client.id] = (unanswered[client.id] or 0) + 1
+  client:request('workspace/executeCommand', { command = 'deice.triage', arguments = { uri } }, function(error)
+    if client:is_stopped() then
+      return
+    end
+    unanswered[client.id] = unanswered[client.id] - 1
+    if error then
+      complain(error.message)
+    end
+    if error and type(error.data) == 'table' and error.data.needsCompiler then
+      pick_toolkit(client, function()
+        M.triage(client, uri)
+      end)
+    end
+  end)
+end
+
+---@param client_id integer
+function M.on_exit(client_id)
+  if (unanswered[client_id] or 0) > 0 then
+    vim.notify('deice: the triage ended, since the server was stopped. Run it again.')
+  end
+  unanswered[client_id] = nil
+end
+
 subcommands.triage = {
   run = function(client)
-    execute(client, 'deice.triage', vim.uri_from_bufnr(0))
+    M.triage(client, vim.uri_from_bufnr(0))
   end,
 }
 
@@ -68,9 +187,7 @@ subcommands.cancel = {
 }
 
 subcommands.log = {
-  complete = function(start)
-    return vim.tbl_map(vim.fn.fnameescape, vim.fn.getcompletion(start, 'file'))
-  end,
+  complete = complete_file,
   run = function(client, file)
     local path = file == '' and vim.api.nvim_buf_get_name(0) or vim.fs.abspath(vim.fn.expandcmd(file))
     if file == '' and (path == '' or vim.lsp.buf_is_attached(0, client.id)) then

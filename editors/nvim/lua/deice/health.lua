@@ -35,7 +35,9 @@ local function check_buffer(buffer)
   elseif not status.checked then
     health.info(name .. ': not checked, since it is no CUDA file and none includes it')
   elseif not status.cuda then
-    health.warn(name .. ': the CUDA release is unknown', 'Put nvcc on PATH, or set `cuda` in deice.toml.')
+    health.warn(name .. ': the CUDA release is unknown', 'Set `cuda` in deice.toml, or run :Deice release.')
+  elseif status.overrides then
+    health.warn(('%s: %s'):format(name, table.concat(status.overrides, ' ')))
   else
     local origins = ('release from %s; flags from %s'):format(status.cudaOrigin, status.flagsOrigin or 'nowhere')
     health.ok(('%s: %s (%s)'):format(name, deice.statusline(buffer), origins))

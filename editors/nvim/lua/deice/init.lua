@@ -15,6 +15,9 @@ local EDITED_BUILD_FILES =
 ---@field problem? string
 ---@field configurations? string[]
 ---@field configuration? string
+---@field buildFolder? string
+---@field cudaIsAssumed? boolean
+---@field overrides? string[]
 
 ---@return vim.lsp.Client?
 function M.client()
@@ -134,7 +137,8 @@ function M.statusline(buffer)
     return 'deice: settings mistake'
   elseif status and status.checked then
     local targets = table.concat({ 'CUDA', status.cuda or 'unknown', unpack(status.archs or {}) }, ' ')
-    return status.configuration and ('%s (%s)'):format(targets, status.configuration) or targets
+    local picked = status.configuration and (' (%s)'):format(status.configuration) or ''
+    return targets .. picked .. (status.overrides and ' (overridden)' or '')
   end
   return ''
 end

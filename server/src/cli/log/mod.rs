@@ -11,6 +11,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::{Format, Verdict, working_folder};
+use crate::check::Audience;
 use crate::diagnosis::diagnose;
 use crate::terminal::{note, print_styled};
 use crate::workspace::{Settings, Workspace, canonical};
@@ -42,7 +43,7 @@ pub fn run(options: Options) -> Result<Verdict> {
         input = Box::new(Echo(input));
     }
     let workspace = Workspace::new(Settings::default(), vec![here.clone()]);
-    let (diagnoses, log) = diagnose(input, &workspace, &folders).with_context(failed)?;
+    let (diagnoses, log) = diagnose(input, &workspace, &folders, Audience::Terminal).with_context(failed)?;
     match options.format {
         Format::Json => match json::write(std::io::stdout().lock(), &diagnoses, &log, &here) {
             Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => {}

@@ -26,7 +26,7 @@ pub fn triage(triage: &Triage, here: &Path) -> Value {
         "compiler_runs": triage.compiler_runs,
         "cuda": triage.build.release.to_string(),
         "nvcc": triage.build.nvcc.display().to_string(),
-        "configuration": triage.configuration,
+        "configuration": triage.target.configuration,
         "rate": {"failures": triage.rate.failures, "runs": triage.rate.runs},
         "failures": failures.map(incident).collect::<Value>(),
         "tried": tried.collect::<Value>(),

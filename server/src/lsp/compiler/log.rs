@@ -10,9 +10,14 @@ use tower_lsp_server::ls_types::{
 };
 
 use super::Remark;
+use super::trial::Trial;
+use crate::check::Audience;
 use crate::diagnosis::{Diagnosis, diagnose, of_aside};
 use crate::log::Log;
+use crate::lsp::pages::Pages;
 use crate::lsp::progress::Progress;
+use crate::rules::Stage;
+use crate::target::Release;
 use crate::text::Span;
 use crate::triage::Cancel;
 use crate::workspace::Workspace;
@@ -22,11 +27,48 @@ const CODE: &str = "build-log";
 #[derive(Default)]
 pub struct BuildLog {
     pub path: PathBuf,
-    pub remarks: Vec<Remark>,
+    failures: Vec<Logged>,
     /// The failures whose source is not at hand, on the log's own lines.
     pub unplaced: Vec<Diagnostic>,
     /// For the user.
     pub summary: String,
+}
+
+/// A failure whose source is at hand.
+struct Logged {
+    remark: Remark,
+    release: Option<Release>,
+    has_flags: bool,
+    is_of_link: bool,
+}
+
+impl Logged {
+    /// Why a clean compile of its file does not show that it is gone.
+    fn outlasts(&self, trial: &Trial) -> Option<String> {
+        let used = trial.release.without_build();
+        let logged = self.release.map(Release::without_build).filter(|&logged| logged != used);
+        match logged {
+            _ if self.is_of_link => Some("it is of the device link, which a triage does not run".into()),
+            // The release that the project is built with counts for more than that of an old log.
+            Some(logged) if trial.stated_release != Some(used) => Some(format!("it is of CUDA {logged}")),
+            None if self.release.is_none() && !trial.is_of_builds_release => Some("it is of another release".into()),
+            _ if self.has_flags && !trial.has_flags() => Some("its flags are not in the setting `deice.flags`".into()),
+            _ => None,
+        }
+    }
+}
+
+impl BuildLog {
+    pub fn remarks(&self) -> impl Iterator<Item = &Remark> {
+        self.failures.iter().map(|failure| &failure.remark)
+    }
+
+    /// Drops the failures of a file that a triage has just compiled. Returns why one stays, if one does.
+    pub fn take_clean_compile(&mut self, unit: &Path, trial: &Trial) -> Option<String> {
+        let is_of_unit = |failure: &Logged| failure.remark.unit.as_deref() == Some(unit);
+        self.failures.retain(|failure| !is_of_unit(failure) || failure.outlasts(trial).is_some());
+        self.failures.iter().find(|failure| is_of_unit(failure))?.outlasts(trial)
+    }
 }
 
 /// Sources are looked for in `folders`, and beside the log.
@@ -44,8 +86,9 @@ pub fn load(
     let file = File::open(path).with_context(unreadable)?;
     folders.extend(path.parent().map(Path::to_owned));
     let input = Watched { file, size: metadata.len().max(1), position: 0, progress, cancel };
-    let (diagnoses, log) = diagnose(input, workspace, &folders).with_context(unreadable)?;
+    let (diagnoses, log) = diagnose(input, workspace, &folders, Audience::Editor).with_context(unreadable)?;
     let mut loaded = BuildLog { path: path.to_owned(), summary: summary(path, &diagnoses, &log), ..Default::default() };
+    let pages = Pages::default();
     for diagnosis in diagnoses {
         let line = diagnosis.failure.log_line.saturating_sub(1) as u32;
         let in_log = Range::new(Position::new(line, 0), Position::new(line + 1, 0));
@@ -54,14 +97,21 @@ pub fn load(
                 let message = diagnosis.failure.messages.first().cloned().unwrap_or_default();
                 let evidence = DiagnosticRelatedInformation { location: Location::new(uri.clone(), in_log), message };
                 // A build that is run again, or that has several configurations, repeats itself.
-                if !loaded.remarks.iter().any(|it| it.span == remark.span && it.message == remark.message) {
-                    loaded.remarks.push(Remark { evidence: Some(evidence), ..remark });
+                if !loaded.remarks().any(|it| it.span == remark.span && it.message == remark.message) {
+                    let failure = &diagnosis.failure;
+                    loaded.failures.push(Logged {
+                        remark: Remark { evidence: Some(evidence), ..remark },
+                        release: failure.release,
+                        has_flags: failure.flags.as_ref().is_some_and(|flags| !flags.arguments.is_empty()),
+                        is_of_link: failure.stage == Some(Stage::Nvlink),
+                    });
                 }
             }
             None => loaded.unplaced.push(Diagnostic {
                 range: in_log,
                 severity: Some(DiagnosticSeverity::ERROR),
                 code: Some(NumberOrString::String(CODE.into())),
+                code_description: diagnosis.known_rule().and_then(|rule| pages.link(rule)),
                 source: Some("deice".into()),
                 message: message(&diagnosis),
                 ..Default::default()
@@ -78,6 +128,7 @@ fn remark(diagnosis: &Diagnosis, workspace: &Workspace) -> Option<Remark> {
     };
     let span = diagnosis.span.clone().or_else(first_line)?;
     let mut remark = Remark::new(CODE, &span, diagnosis.file.clone(), message(diagnosis));
+    remark.rule = diagnosis.known_rule().cloned();
     // The log may be from another release than the editor checks for, so no finding need be there to offer them.
     if let Some(finding) = diagnosis.findings.first() {
         (remark.fixes, remark.related) = (finding.fixes.clone(), finding.related.clone());

@@ -6,6 +6,7 @@ mod tracker;
 pub mod trial;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use tower_lsp_server::ls_types::DiagnosticRelatedInformation;
 
@@ -14,6 +15,7 @@ pub use tracker::Tracker;
 use crate::check::Finding;
 use crate::facts::Witness;
 use crate::fixes::{Change, Fix};
+use crate::rules::Rule;
 use crate::text::Span;
 
 /// A failure of the compiler, at its place in the code.
@@ -27,6 +29,8 @@ pub struct Remark {
     /// The one in which it failed, if known.
     pub configuration: Option<String>,
     pub message: String,
+    /// The one that explains it.
+    pub rule: Option<Arc<Rule>>,
     /// The code has been edited since, so the failure may be gone.
     pub is_dated: bool,
     pub related: Vec<Witness>,
@@ -48,6 +52,7 @@ impl Remark {
             unit,
             configuration: None,
             message,
+            rule: None,
             is_dated: false,
             related,
             evidence: None,

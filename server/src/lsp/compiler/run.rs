@@ -30,7 +30,11 @@ pub fn triage(workspace: &Workspace, unit: &Path, options: &Options, cancel: &Ca
         drop(state);
         triage::triage(workspace, unit, options, cancel, &report)?
     };
-    Trial::of(&triage, unit, workspace)
+    Trial::of(&triage, unit, workspace, options.nvcc.clone())
+}
+
+pub fn is_closed() -> bool {
+    lock(&STATE).is_closed
 }
 
 /// Returns once no compiler runs and no scratch folder is left. None starts afterwards.

@@ -9,10 +9,11 @@ use anyhow::{Result, ensure};
 use super::{Refutation, Remark};
 use crate::facts::Witness;
 use crate::fixes::Fix;
-use crate::target::{Release, Target};
+use crate::rules::Rules;
+use crate::target::{Release, Sourced, Target};
 use crate::text::{Source, Span};
-use crate::triage::{Incident, Remedy, Triage};
-use crate::workspace::{Workspace, is_header};
+use crate::triage::{Doubt, Incident, Remedy, Triage};
+use crate::workspace::{Workspace, canonical, toolkit};
 
 const CODE: &str = "triage";
 
@@ -23,8 +24,19 @@ pub struct Trial {
     pub summary: String,
     pub compiles: bool,
     pub is_partial: bool,
-    release: Release,
-    pub targets: Vec<Target>,
+    pub release: Release,
+    /// The release that was used, if the project or a setting names it.
+    pub stated_release: Option<Release>,
+    /// Whether the file is checked for the release that was used, or for none.
+    pub is_of_builds_release: bool,
+    /// Whether the file is still built with the flags and the compiler that gave the remarks, and the refutations.
+    /// Both come back when a setting does, which may be wrong for a moment while it is typed.
+    pub remarks_hold: bool,
+    pub refutations_hold: bool,
+    nvcc: PathBuf,
+    /// The setting `nvcc`, and the targets, as they were. The first target is the one that gave the remarks.
+    asked: Option<PathBuf>,
+    targets: Vec<Target>,
     /// The texts that were compiled.
     texts: BTreeMap<PathBuf, Arc<Source>>,
     /// The files that now have another text.
@@ -32,21 +44,33 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// `workspace` is the one that the triage read.
-    pub fn of(triage: &Triage, unit: &Path, workspace: &Workspace) -> Result<Self> {
+    /// `workspace` is the one that the triage read, and `asked` the setting `nvcc`.
+    pub fn of(triage: &Triage, unit: &Path, workspace: &Workspace, asked: Option<PathBuf>) -> Result<Self> {
         let read = workspace.check(unit)?.entrances.into_keys().chain([unit.to_owned()]);
         let texts: BTreeMap<_, _> =
             read.filter_map(|path| Some((path.clone(), workspace.source(&path).ok()?))).collect();
+        let rules = &workspace.setup(unit.parent().unwrap_or(unit))?.rules;
         let failures = triage.incidents().filter(|incident| !incident.verdict.compiles());
-        let remarks: Vec<Remark> = failures.filter_map(|it| Some(remark(triage, it, texts.get(unit)?))).collect();
+        let remarks: Vec<Remark> =
+            failures.filter_map(|it| Some(remark(triage, it, texts.get(unit)?, rules))).collect();
+        let (targets, release) = (workspace.targets(unit)?, triage.build.release);
+        let is_of_builds_release = targets.iter().any(|target| may_use(target, release));
+        let is_stated = is_of_builds_release && workspace.built(unit)?.is_release_stated;
+        let expected = triage.target.release.as_ref().filter(|_| !is_of_builds_release);
         Ok(Self {
-            summary: summary(triage, unit, &remarks),
+            summary: summary(triage, unit, &remarks, expected),
             compiles: triage.first.verdict.compiles(),
             is_partial: triage.is_partial,
-            release: triage.build.release,
+            release,
+            stated_release: is_stated.then(|| release.without_build()),
+            is_of_builds_release,
             remarks,
             refuted: triage.refuted.iter().map(Refutation::of).collect(),
-            targets: workspace.targets(unit)?,
+            remarks_hold: true,
+            refutations_hold: true,
+            nvcc: triage.build.nvcc.clone(),
+            asked,
+            targets: [triage.target.clone()].into_iter().chain(targets).collect(),
             texts,
             changed: BTreeSet::new(),
         })
@@ -54,13 +78,34 @@ impl Trial {
 
     /// What another release does with the file says nothing of its build.
     pub fn ensure_builds_release(self) -> Result<Self> {
-        let used = self.release.without_build();
-        let may_be_used = |target: &Target| target.release().is_none_or(|it| it.without_build() == used);
         ensure!(
-            self.targets.iter().any(may_be_used),
-            "your nvcc is CUDA {used}, and the project is built with another release; name that one in the setting `nvcc`"
+            self.is_of_builds_release,
+            "your nvcc is CUDA {}, and the project is built with another release; name that one in the setting `deice.nvcc`",
+            self.release.without_build()
         );
         Ok(self)
+    }
+
+    pub fn has_flags(&self) -> bool {
+        self.targets[0].flags.is_some()
+    }
+
+    pub fn refutations(&self) -> &[Refutation] {
+        if self.refutations_hold { &self.refuted } else { &[] }
+    }
+
+    /// Where a value comes from does not matter, nor does the release that the rules are asked about: the compiler
+    /// has spoken for itself.
+    fn is_built_alike(&self, then: &Target, now: &Target, asked: Option<&Path>) -> bool {
+        let essence = |target: &Target| target.flags().map(|it| (it.arguments.clone(), it.include_dirs.clone()));
+        let is_same = |nvcc: &Path| canonical(&toolkit::program_at(nvcc)) == canonical(&self.nvcc);
+        let is_same_compiler = match (asked, &now.compiler) {
+            (Some(asked), _) => is_same(asked),
+            (None, of_build) if self.asked.is_none() && (of_build.is_none() || *of_build == then.compiler) => true,
+            (None, Some(of_build)) if of_build.is_file() => is_same(of_build),
+            (None, _) => toolkit::installed().is_none_or(|own| is_same(&own.nvcc)),
+        };
+        essence(then) == essence(now) && is_same_compiler
     }
 
     pub fn is_dated(&self) -> bool {
@@ -76,12 +121,26 @@ impl Trial {
         self.differs(path, workspace) != self.changed.contains(path)
     }
 
-    pub fn review(&mut self, workspace: &Workspace) {
+    /// `asked` is the setting `nvcc`.
+    pub fn review(&mut self, unit: &Path, workspace: &Workspace, asked: Option<&Path>) {
         self.changed = self.texts.keys().filter(|path| self.differs(path, workspace)).cloned().collect();
+        if self.is_dated() {
+            self.refuted.clear();
+        }
+        let targets = workspace.targets(unit).unwrap_or_default();
+        self.remarks_hold = targets.iter().any(|now| self.is_built_alike(&self.targets[0], now, asked));
+        // A prediction is for all of the file's targets, so each must be one that was compiled.
+        self.refutations_hold = targets.iter().all(|now| {
+            may_use(now, self.release) && self.targets.iter().any(|then| self.is_built_alike(then, now, asked))
+        });
     }
 }
 
-fn remark(triage: &Triage, incident: &Incident, unit: &Arc<Source>) -> Remark {
+fn may_use(target: &Target, release: Release) -> bool {
+    target.release().is_none_or(|own| own.without_build() == release.without_build())
+}
+
+fn remark(triage: &Triage, incident: &Incident, unit: &Arc<Source>, rules: &Rules) -> Remark {
     let rate = match triage.rate.failures < triage.rate.runs {
         true => format!(", in {} of {} runs", triage.rate.failures, triage.rate.runs),
         false => String::new(),
@@ -101,7 +160,8 @@ fn remark(triage: &Triage, incident: &Incident, unit: &Arc<Source>) -> Remark {
     }
     let span = culprit.map_or_else(|| Span::new(unit, unit.line_at(0)), |culprit| culprit.span.clone());
     let mut remark = Remark::new(CODE, &span, Some(unit.path.clone()), message);
-    remark.configuration = triage.configuration.clone();
+    remark.configuration = triage.target.configuration.clone();
+    remark.rule = culprit.and_then(|it| rules.get(it.rule.as_ref()?)).cloned();
     let involved = others.into_iter().flatten();
     remark.related.extend(involved.map(|it| Witness { span: it.span.clone(), message: "this is involved too".into() }));
     remark.related.extend(culprit.into_iter().flat_map(|it| it.calls.iter().chain(&it.macros)).cloned());
@@ -119,21 +179,33 @@ fn remark(triage: &Triage, incident: &Incident, unit: &Arc<Source>) -> Remark {
     remark
 }
 
-fn summary(triage: &Triage, unit: &Path, remarks: &[Remark]) -> String {
+/// `expected` is the release that the file is checked for, if the compiler was another.
+fn summary(triage: &Triage, unit: &Path, remarks: &[Remark], expected: Option<&Sourced<Release>>) -> String {
     let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
     let mut text = match remarks.first() {
         None => format!("{} compiles with CUDA {}.", name(unit), triage.build.release),
         Some(_) if triage.first.culprits.is_empty() => format!("{}: {}.", name(unit), triage.first.headline()),
         Some(Remark { span, .. }) => format!("{}:{}: {}.", name(span.path()), span.line(), triage.first.headline()),
     };
-    if triage.first.verdict.is_breakdown() {
+    if let Some(Sourced { value, origin }) = expected {
+        let (used, value) = (triage.build.release.without_build(), value.without_build());
+        text += &format!(
+            " But the triage used CUDA {used}, and the file is checked for CUDA {value} (from {origin}); \
+             name that release's compiler in the setting `deice.nvcc`."
+        );
+    }
+    if !triage.workarounds.is_empty() {
         text += &format!(" Proven workarounds: {}.", triage.workarounds.len());
     }
-    if remarks.is_empty() && is_header(unit) {
-        text += " It was compiled alone; triage a file that uses it.";
-    }
-    if triage.build.has_doubtful_flags() {
-        text += " Only some of the build's flags are known; the setting `flags` gives them all.";
+    text.extend(triage.word_on_workarounds().map(|word| format!(" {word}")));
+    for doubt in &triage.doubts {
+        match doubt {
+            Doubt::PartialFlags => {
+                text += " Only some of the build's flags are known; the setting `deice.flags` gives them all."
+            }
+            Doubt::HeaderAlone | Doubt::NotLinked(_) if remarks.is_empty() => text += &format!(" {doubt}"),
+            _ => {}
+        }
     }
     if !triage.refuted.is_empty() {
         text += &format!(" Predictions withdrawn until the file changes: {}.", triage.refuted.len());

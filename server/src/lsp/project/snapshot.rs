@@ -3,14 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lsp::uri::Root;
 use crate::lsp::watched;
 use crate::workspace::{Stamp, nearest_settings, stamp, walk};
 
 #[derive(Default)]
-pub struct Snapshot(FxHashMap<PathBuf, Stamp>);
+pub struct Snapshot {
+    stamps: FxHashMap<PathBuf, Stamp>,
+    /// What the last walk found. An edit to a `.gitignore` changes that, and no stamp.
+    walked: FxHashSet<PathBuf>,
+}
 
 #[derive(Default)]
 pub struct Changes {
@@ -28,22 +32,26 @@ impl Changes {
 impl Snapshot {
     /// Looks at the roots, and at every file that it already knows.
     pub fn update(&mut self, roots: &[Root]) -> Changes {
+        let mut walked = FxHashSet::default();
         for root in roots {
-            for path in
-                walk(&root.path).filter(|path| watched::kind(path).is_some()).chain(nearest_settings(&root.path))
-            {
-                self.0.entry(path).or_default();
-            }
+            walked.extend(
+                walk(&root.path).filter(|path| watched::kind(path).is_some()).chain(nearest_settings(&root.path)),
+            );
+        }
+        let walked_before = std::mem::replace(&mut self.walked, walked);
+        for path in self.walked.difference(&walked_before) {
+            self.stamps.entry(path.clone()).or_default();
         }
         let mut changes = Changes::default();
-        for (path, known) in &mut self.0 {
+        for (path, known) in &mut self.stamps {
             let before = std::mem::replace(known, stamp(path));
-            match (before, *known) {
-                (None, Some(_)) => changes.added.push(path.clone()),
-                (Some(_), None) => changes.removed.push(path.clone()),
-                (before, now) if before != now => changes.edited.push(path.clone()),
-                _ => {}
-            }
+            let list = match (before, *known, walked_before.contains(path), self.walked.contains(path)) {
+                (None, Some(_), ..) | (_, Some(_), false, true) => &mut changes.added,
+                (Some(_), None, ..) | (Some(_), _, true, false) => &mut changes.removed,
+                (before, now, ..) if before != now => &mut changes.edited,
+                _ => continue,
+            };
+            list.push(path.clone());
         }
         changes
     }
@@ -52,9 +60,9 @@ impl Snapshot {
     pub fn track(&mut self, path: &Path, read_after: SystemTime) {
         // One that was missing at the last look has been there since, so the next look must find a change.
         let changed = (SystemTime::UNIX_EPOCH, 0);
-        match self.0.get_mut(path) {
+        match self.stamps.get_mut(path) {
             Some(known) => *known = known.or_else(|| stamp(path).and(Some(changed))),
-            None => _ = self.0.insert(path.to_owned(), stamp(path).filter(|(modified, _)| *modified < read_after)),
+            None => _ = self.stamps.insert(path.to_owned(), stamp(path).filter(|(modified, _)| *modified < read_after)),
         }
     }
 }

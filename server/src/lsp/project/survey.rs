@@ -126,12 +126,27 @@ impl Survey {
             is_structural = true;
         }
         self.outdate_includers_of(&changes.added);
+        is_structural |= self.follow_moved_headers(changes);
         is_structural |= self.workspace.is_outdated();
         if is_structural {
             self.workspace.refresh();
             self.pages = Pages::default();
         }
         is_structural
+    }
+
+    /// Those that the walk has seen come or go are dealt with already. Returns whether there were others.
+    fn follow_moved_headers(&mut self, changes: &Changes) -> bool {
+        let mut moved = self.workspace.take_moved_headers();
+        let seen: BTreeSet<&PathBuf> = changes.added.iter().chain(&changes.removed).collect();
+        moved.retain(|it| !seen.contains(&it.path));
+        moved.iter().filter_map(|it| it.old_target.as_deref()).for_each(|old| self.outdate_readers_of(old));
+        let new: Vec<PathBuf> = moved.iter().filter(|it| it.old_target.is_none()).map(|it| it.path.clone()).collect();
+        // No line names a header that comes from `-include` or through a macro.
+        if !self.outdate_includers_of(&new) {
+            self.outdate_under(Path::new(""));
+        }
+        !moved.is_empty()
     }
 
     fn outdate(&mut self, path: &Path) {
@@ -149,19 +164,23 @@ impl Survey {
         self.stale.extend(self.results.readers_of(path).map(|unit| (is_header(unit), unit.to_owned())));
     }
 
-    /// A new file may be the header that a unit lacked, or a nearer one than it found.
-    fn outdate_includers_of(&mut self, added: &[PathBuf]) {
+    /// A new file may be the header that a unit lacked, or a nearer one than it found. Returns whether each is named
+    /// by some `#include`.
+    fn outdate_includers_of(&mut self, added: &[PathBuf]) -> bool {
         let names: BTreeSet<&OsStr> = added.iter().filter_map(|path| path.file_name()).collect();
-        if names.is_empty() {
-            return;
+        let (mut named, mut includers) = (BTreeSet::<&OsStr>::new(), Vec::new());
+        for path in self.results.files().filter(|_| !names.is_empty()) {
+            let Ok((text, encoding)) = read_text(path) else { continue };
+            for include in includes(&Source::new(path, text, encoding)).keys() {
+                if let Some(name) = Path::new(include).file_name().and_then(|name| names.get(name)) {
+                    named.insert(name);
+                    includers.push(path.to_owned());
+                }
+            }
         }
-        let is_named = |include: &String| Path::new(include).file_name().is_some_and(|name| names.contains(name));
-        let names_one = |path: &&Path| {
-            let source = read_text(path).map(|(text, encoding)| Source::new(path, text, encoding));
-            source.is_ok_and(|source| includes(&source).keys().any(is_named))
-        };
-        let includers: Vec<PathBuf> = self.results.files().filter(names_one).map(Path::to_owned).collect();
+        includers.dedup();
         includers.iter().for_each(|path| self.outdate_readers_of(path));
+        named.len() == names.len()
     }
 
     /// Finds the units, and outdates those that are new or whose targets have changed.
@@ -224,6 +243,10 @@ impl Survey {
         });
         self.workspace.close_buffer(unit);
         self.units.insert(unit.to_owned(), recipe(&self.workspace, unit));
+        let overrides = self.workspace.built(unit).map(|built| built.overrides.clone()).unwrap_or_default();
+        if !overrides.is_empty() {
+            self.session.tell(move |session| session.show_overrides(&overrides));
+        }
         let baseline = self.workspace.baseline_file(unit).ok().flatten();
         if let Some(snapshot) = &mut self.snapshot {
             let read = report.entrances.keys().chain(&baseline).map(PathBuf::as_path);

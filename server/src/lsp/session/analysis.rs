@@ -1,5 +1,6 @@
 //! Decides what to check next, and tells the client the results.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ use crate::lsp::status::Status;
 use crate::syntax::Gap;
 use crate::target::Target;
 use crate::text::{Encoding, Source, Span};
-use crate::workspace::is_header;
+use crate::workspace::{Built, is_header};
 
 /// One file, checked as a translation unit: an open document, or a file that includes one.
 pub struct Analysis {
@@ -28,8 +29,8 @@ pub struct Analysis {
     report: Report,
     /// An error is a mistake in the settings.
     pub targets: Result<Vec<Target>, String>,
-    /// Of the build, picked or not.
-    configurations: BTreeSet<String>,
+    /// With all the build's configurations, picked or not.
+    built: Arc<Built>,
 }
 
 impl Analysis {
@@ -41,12 +42,14 @@ impl Analysis {
 impl Session {
     pub(super) fn forget(&mut self, is_outdated: impl Fn(&Analysis) -> bool) {
         for (_, analysis) in self.analyses.extract_if(.., |_, analysis| is_outdated(analysis)) {
-            self.documents.iter_mut().for_each(|it| it.needs_publishing |= analysis.reads(it.path()));
+            for document in self.documents.iter_mut() {
+                document.needs_publishing |= document.readers.remove(&analysis.path);
+            }
         }
     }
 
-    pub(super) fn readers_of(&self, document: &Document) -> impl Iterator<Item = &Analysis> {
-        self.analyses.values().filter(|analysis| analysis.reads(document.path()))
+    pub(super) fn readers_of<'a>(&'a self, document: &'a Document) -> impl Iterator<Item = &'a Analysis> {
+        document.readers.iter().filter_map(|path| self.analyses.get(path))
     }
 
     /// The files that are not open and that a document is checked as a part of, as the project's check found.
@@ -85,17 +88,19 @@ impl Session {
         self.readers_of(header).any(|analysis| analysis.role == Role::CudaSource)
     }
 
-    /// Any file that is still to be checked may turn out to include a header.
-    pub(super) fn is_settled(&self, document: &Document) -> bool {
-        match document.role {
+    /// Tells whether a document's results are complete. Any file that is still to be checked may turn out to include
+    /// a header, which is looked into once for all of them.
+    pub(super) fn settled(&self) -> impl Fn(&Document) -> bool {
+        let is_idle = LazyCell::new(|| self.next_to_check().is_none() && self.spare_hosts().is_empty());
+        move |document| match document.role {
             Role::CudaSource => self.analyses.contains_key(document.path()),
-            Role::CudaHeader | Role::Other => self.next_to_check().is_none() && self.spare_hosts().is_empty(),
+            Role::CudaHeader | Role::Other => *is_idle,
         }
     }
 
     fn spare_hosts(&self) -> Vec<PathBuf> {
-        let hosts: Vec<&Path> = self.documents.iter().flat_map(|document| self.hosts_of(document)).collect();
-        let is_spare = |path: &&PathBuf| self.documents.at(path).is_none() && !hosts.contains(&path.as_path());
+        let hosts: BTreeSet<&Path> = self.documents.iter().flat_map(|document| self.hosts_of(document)).collect();
+        let is_spare = |path: &&PathBuf| self.documents.at(path).is_none() && !hosts.contains(path.as_path());
         self.analyses.keys().filter(is_spare).cloned().collect()
     }
 
@@ -126,14 +131,17 @@ impl Session {
         };
         if report.lacks_release.is_some() && !std::mem::replace(&mut self.has_logged_unknown_release, true) {
             let message = "The CUDA release is unknown: no nvcc is on PATH or under CUDA_HOME or CUDA_PATH. \
-                           Set `cuda` in deice.toml or in the editor's settings.";
+                           Set `cuda` in deice.toml, or the setting `deice.cuda`.";
             self.outbox.send(Notice::Log(MessageType::WARNING, message.into()));
         }
         let (path, revision) = (source.path.clone(), self.revision);
-        let configurations = targets.as_ref().ok().and_then(|_| self.workspace.configurations(&path).ok());
-        let analysis =
-            Analysis { path, revision, role, report, targets, configurations: configurations.unwrap_or_default() };
-        self.documents.iter_mut().for_each(|it| it.needs_publishing |= analysis.reads(it.path()));
+        let built = targets.as_ref().ok().and_then(|_| self.workspace.built(&path).ok()).unwrap_or_default();
+        self.show_overrides(&built.overrides);
+        let analysis = Analysis { path, revision, role, report, targets, built };
+        for document in self.documents.iter_mut().filter(|document| analysis.reads(document.path())) {
+            document.readers.insert(analysis.path.clone());
+            document.needs_publishing = true;
+        }
         if role == Role::CudaSource {
             // What a header gave alone no longer counts once a source includes it.
             self.forget(|other| other.role == Role::CudaHeader && analysis.reads(&other.path));
@@ -158,16 +166,21 @@ impl Session {
         let path = document.path();
         let own = self.analyses.get(path);
         let readers = own.into_iter().chain(self.readers_of(document).filter(|analysis| analysis.path != path));
-        let reports = readers.map(|analysis| self.without_refuted(&analysis.path, &analysis.report));
+        // A document shows what is in its own headers, but nothing of the rest of a file that includes it.
+        let part = |it: &Analysis| if it.path == path { it.report.clone() } else { it.report.within(path) };
+        let reports = readers.map(|analysis| self.without_refuted(&analysis.path, part(analysis)));
         let remarks = self.remarks(|remark| remark.span.path() == path || remark.unit.as_deref() == Some(path));
-        let report = reports.fold(Report::default(), Report::merged);
+        let report = Report::of_all(reports);
         View::new(self.presenter(), &document.source, own.map(|analysis| &analysis.report), report, remarks)
     }
 
     /// Sends what has changed for each document whose results are complete.
     pub fn publish(&mut self) {
-        let ready = self.documents.iter().filter(|it| it.needs_publishing && self.is_settled(it));
-        for uri in ready.map(|document| document.uri.clone()).collect::<Vec<_>>() {
+        let ready: Vec<Uri> = {
+            let is_settled = self.settled();
+            self.documents.iter().filter(|it| it.needs_publishing && is_settled(it)).map(|it| it.uri.clone()).collect()
+        };
+        for uri in ready {
             self.publish_document(&uri);
         }
     }
@@ -196,7 +209,7 @@ impl Session {
         let known = || self.readers_of(document).map(|analysis| analysis.targets.as_ref());
         let targets: Vec<_> = known().flatten().flatten().collect();
         let mistake = known().find_map(Result::err).or(self.editor_mistake.as_ref());
-        let configurations = self.readers_of(document).flat_map(|analysis| &analysis.configurations).collect();
-        Status::new(&document.uri, &targets, &configurations, mistake.map(String::as_str))
+        let builds: Vec<&Built> = self.readers_of(document).map(|analysis| &*analysis.built).collect();
+        Status::new(&document.uri, &targets, &builds, mistake.map(String::as_str))
     }
 }

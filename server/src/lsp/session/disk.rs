@@ -27,7 +27,8 @@ impl Session {
 
     /// Many clients report no changes on disk, and none reports those outside its folders.
     pub fn refresh_if_outdated(&mut self) {
-        if self.have_settings_changed() || self.workspace.is_outdated() {
+        let has_moved = !self.workspace.take_moved_headers().is_empty();
+        if has_moved || self.have_settings_changed() || self.workspace.is_outdated() {
             self.refresh_texts();
         }
     }

@@ -24,10 +24,11 @@ use super::features::Features;
 use super::outbox::{Notice, Outbox};
 use super::pages::Pages;
 use super::project::{Project, Summary};
+use super::status::describe_override;
 use super::uri::{Address, Root};
 use super::worker::Reporter;
 use crate::triage::Cancel;
-use crate::workspace::{Settings, Workspace, canonical};
+use crate::workspace::{Override, Settings, Workspace, canonical};
 use analysis::Analysis;
 use triage::Triages;
 
@@ -46,6 +47,8 @@ pub struct Session {
     /// The mistakes that the user has been shown, and has not yet corrected.
     shown_mistakes: BTreeSet<String>,
     has_logged_unknown_release: bool,
+    /// The overriding settings that the user has been told of, each with its value.
+    shown_overrides: BTreeSet<(&'static str, String)>,
     workspace: Workspace,
     documents: Documents,
     /// By the file that was checked. One is dropped as soon as anything that it read changes.
@@ -92,6 +95,7 @@ impl Session {
             editor_mistake: None,
             shown_mistakes: BTreeSet::new(),
             has_logged_unknown_release: false,
+            shown_overrides: BTreeSet::new(),
             workspace: Workspace::new(Settings::default(), Vec::new()),
             documents: Documents::default(),
             analyses: BTreeMap::new(),
@@ -107,8 +111,17 @@ impl Session {
         let document = self.documents.open(item, &home);
         let path = document.path().to_owned();
         document.settle_in(&self.workspace);
+        document.readers = self.analyses.values().filter(|it| it.reads(&path)).map(|it| it.path.clone()).collect();
+        // A file is mostly opened as it was read, and a source with many open headers must not be checked for each.
+        let is_as_read = !document.readers.is_empty()
+            && !self.analyses.contains_key(&path)
+            && self.workspace.source(&path).is_ok_and(|read| read.text == document.source.text);
         self.hand_over(&path, &uri);
-        self.take_text(&uri);
+        if is_as_read {
+            self.show_text_to_workspace(&uri);
+        } else {
+            self.take_text(&uri);
+        }
         // A buffer with no file yet may be the header that another lacks.
         if path.is_file() { self.refresh_if_outdated() } else { self.refresh() }
     }
@@ -121,13 +134,20 @@ impl Session {
     }
 
     fn take_text(&mut self, uri: &Uri) {
-        let Some(document) = self.documents.get_mut(uri) else { return };
+        if let Some(path) = self.show_text_to_workspace(uri) {
+            self.forget_readers_of(&path);
+        }
+    }
+
+    /// Returns the document's path.
+    fn show_text_to_workspace(&mut self, uri: &Uri) -> Option<PathBuf> {
+        let document = self.documents.get_mut(uri)?;
         self.revision += 1;
         document.edited_at = self.revision;
         document.needs_publishing = true;
         let path = document.path().to_owned();
         self.workspace.open_buffer(&path, document.source.text.clone());
-        self.forget_readers_of(&path);
+        Some(path)
     }
 
     pub fn close(&mut self, uri: &Uri) {
@@ -170,6 +190,7 @@ impl Session {
             self.show_once(mistake);
         }
         (self.settings, self.options) = (settings.unwrap_or_default(), options);
+        self.settings.nvcc = self.options.nvcc.clone().filter(|_| self.options.trusted);
         self.cancel_forbidden_triages();
         self.plan_project();
         self.workspace = self.new_workspace();
@@ -185,6 +206,21 @@ impl Session {
         if self.shown_mistakes.insert(mistake.clone()) {
             self.outbox.send(Notice::Show(MessageType::ERROR, format!("deice: {mistake}.")));
         }
+    }
+
+    /// A setting that was made for one project is easily forgotten, and then hides the findings of all others.
+    pub fn show_overrides(&mut self, overrides: &[Override]) {
+        for found in overrides {
+            if self.shown_overrides.insert((found.setting, found.value.clone())) {
+                let message =
+                    format!("deice: {} Clear it to check each project as it is built.", describe_override(found));
+                self.outbox.send(Notice::Show(MessageType::WARNING, message));
+            }
+        }
+    }
+
+    pub fn nvcc_setting(&mut self) -> Option<PathBuf> {
+        self.settings.nvcc.clone()
     }
 
     /// Where untitled buffers lie, and where the editor's relative paths start.

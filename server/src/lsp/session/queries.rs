@@ -13,7 +13,7 @@ use crate::workspace::Repair;
 
 impl Session {
     pub(super) fn settle(&mut self, uri: &Uri) -> Option<()> {
-        while !self.is_settled(self.documents.get(uri)?) {
+        while !self.settled()(self.documents.get(uri)?) {
             self.check_next();
         }
         Some(())

@@ -55,11 +55,19 @@ impl Session {
         });
     }
 
-    pub(super) fn keep_trial(&mut self, unit: PathBuf, trial: Trial) {
+    /// Returns why a log's error for that file stays, though it compiles.
+    pub(super) fn keep_trial(&mut self, unit: PathBuf, trial: Trial) -> Option<String> {
         self.project.withdraw(&unit, trial.refuted.clone());
-        self.change_remarks(|session| drop(session.trials.insert(unit, trial)));
+        let mut why_logged_stays = None;
+        self.change_remarks(|session| {
+            if trial.compiles {
+                why_logged_stays = session.log.take_clean_compile(&unit, &trial);
+            }
+            session.trials.insert(unit, trial);
+        });
         // The user has gone on working meanwhile.
         self.review_remarks();
+        why_logged_stays
     }
 
     /// Most keystrokes change nothing for a trial, and must cost nothing.
@@ -70,14 +78,14 @@ impl Session {
     }
 
     pub(super) fn review_remarks(&mut self) {
-        self.change_remarks(|Session { trials, workspace, project, .. }| {
+        self.change_remarks(|Session { trials, workspace, project, options, .. }| {
             trials.retain(|unit, trial| {
-                trial.review(workspace);
-                let is_built_alike = workspace.targets(unit).is_ok_and(|now| now == trial.targets);
-                if (trial.is_dated() || !is_built_alike) && !std::mem::take(&mut trial.refuted).is_empty() {
-                    project.withdraw(unit, Vec::new());
+                let withdrawn = trial.refutations().len();
+                trial.review(unit, workspace, options.nvcc.as_deref());
+                if trial.refutations().len() != withdrawn {
+                    project.withdraw(unit, trial.refutations().to_vec());
                 }
-                is_built_alike && !(trial.remarks.is_empty() && trial.refuted.is_empty())
+                !(trial.remarks.is_empty() && trial.refuted.is_empty())
             });
         });
     }
@@ -90,7 +98,7 @@ impl Session {
     }
 
     fn remarked_files(&self) -> BTreeSet<PathBuf> {
-        let remarks = self.log.remarks.iter().chain(self.trials.values().flat_map(|trial| &trial.remarks));
+        let remarks = self.log.remarks().chain(self.trials.values().flat_map(|trial| &trial.remarks));
         let places = remarks.flat_map(|remark| remark.unit.as_deref().into_iter().chain([remark.span.path()]));
         let refuted = self.trials.values().flat_map(|trial| &trial.refuted).map(|it| it.span.path());
         let log = (!self.log.unplaced.is_empty()).then_some(self.log.path.as_path());
@@ -101,17 +109,20 @@ impl Session {
     pub(super) fn remarks(&self, is_wanted: impl Fn(&Remark) -> bool) -> Vec<Remark> {
         let present = |path: &Path| self.workspace.source(path).ok();
         let mut tracker = Tracker::new(&present);
-        let of_trials = self.trials.values().flat_map(|trial| trial.remarks.iter().map(|it| (it, trial.is_dated())));
-        let all = of_trials.chain(self.log.remarks.iter().map(|remark| (remark, false)));
+        let of_trials = self
+            .trials
+            .values()
+            .filter(|trial| trial.remarks_hold)
+            .flat_map(|trial| trial.remarks.iter().map(|it| (it, trial.is_dated())));
+        let all = of_trials.chain(self.log.remarks().map(|remark| (remark, false)));
         all.filter(|(remark, _)| is_wanted(remark))
             .filter_map(|(remark, is_dated)| Some(Remark { is_dated, ..remark.followed(&mut tracker)? }))
             .collect()
     }
 
-    pub(super) fn without_refuted(&self, unit: &Path, report: &Report) -> Report {
-        let mut report = report.clone();
+    pub(super) fn without_refuted(&self, unit: &Path, mut report: Report) -> Report {
         if let Some(trial) = self.trials.get(unit) {
-            report.findings.retain(|finding| !trial.refuted.iter().any(|it| it.covers(finding)));
+            report.findings.retain(|finding| !trial.refutations().iter().any(|it| it.covers(finding)));
         }
         report
     }

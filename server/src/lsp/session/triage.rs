@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use tower_lsp_server::ls_types::{MessageType, ProgressToken, Uri};
 
 use super::Session;
-use crate::lsp::commands::Errand;
+use crate::lsp::commands::{Errand, in_editors_words};
 use crate::lsp::compiler::run;
 use crate::lsp::compiler::trial::Trial;
 use crate::lsp::documents::{Document, Role, has_cuda_extension};
@@ -111,6 +111,9 @@ impl Session {
     }
 
     pub fn cancel_triages(&mut self) {
+        if self.triages.requests().next().is_none() {
+            self.outbox.send(Notice::Show(MessageType::INFO, "deice: No triage is running.".into()));
+        }
         self.triages.cancel_where(|_| true);
     }
 
@@ -121,7 +124,13 @@ impl Session {
     }
 
     fn start_next_triage(&mut self) {
-        self.triages.waiting.retain(|request| !request.cancel.is_cancelled());
+        for request in std::mem::take(&mut self.triages.waiting) {
+            if !request.cancel.is_cancelled() {
+                self.triages.waiting.push_back(request);
+            } else if request.errand.is_some() {
+                self.say_cancelled(&request.unit);
+            }
+        }
         let Some(request) = self.triages.waiting.pop_front_if(|_| self.triages.running.is_none()) else { return };
         let (unit, cancel) = (request.unit.clone(), request.cancel.clone());
         let name = unit.file_name().unwrap_or_default().display();
@@ -153,12 +162,14 @@ impl Session {
         let Some((Request { unit, cancel, errand }, _)) = self.triages.running.take() else { return };
         self.start_next_triage();
         let trial = if errand.is_some() { trial } else { trial.and_then(Trial::ensure_builds_release) };
-        let has_whole = self.trials.get(&unit).is_some_and(|earlier| !earlier.is_partial && !earlier.is_dated());
+        let is_whole = |earlier: &Trial| !earlier.is_partial && !earlier.is_dated() && earlier.remarks_hold;
+        let has_whole = self.trials.get(&unit).is_some_and(is_whole);
+        let is_moot = trial.as_ref().map_or(cancel.is_cancelled(), |trial| trial.is_partial && has_whole);
         match (trial, errand) {
-            (Ok(trial), _) if trial.is_partial && has_whole => {}
-            // A later save has overtaken it, or it had nothing yet.
-            (_, None) | (Err(_), _) if cancel.is_cancelled() => {}
-            (Err(why), Some(errand)) => errand.fail(&in_editors_words(&why)),
+            // A later save has overtaken it.
+            (_, None) if cancel.is_cancelled() => {}
+            (_, Some(_)) if is_moot => self.say_cancelled(&unit),
+            (Err(why), Some(errand)) => errand.fail(&why),
             (Err(why), None) => {
                 let trouble = format!("deice cannot compile on save: {}", in_editors_words(&why));
                 if self.triages.trouble_on_save.replace(trouble.clone()).as_ref() != Some(&trouble) {
@@ -166,21 +177,25 @@ impl Session {
                 }
             }
             (Ok(trial), errand) => {
-                let level = if trial.compiles { MessageType::INFO } else { MessageType::WARNING };
-                let notice = if errand.is_some() { Notice::Show } else { Notice::Log };
-                let summary = format!("deice: {}", trial.summary);
+                let (mut summary, mut is_good) =
+                    (format!("deice: {}", trial.summary), trial.compiles && trial.is_of_builds_release);
                 self.triages.trouble_on_save = None;
-                self.keep_trial(unit, trial);
+                if let Some(why) = self.keep_trial(unit, trial) {
+                    summary += &format!(" The log's error stays, since {why}.");
+                    is_good = false;
+                }
                 self.publish();
-                self.outbox.send(notice(level, summary));
+                let notice = if errand.is_some() { Notice::Show } else { Notice::Log };
+                self.outbox.send(notice(if is_good { MessageType::INFO } else { MessageType::WARNING }, summary));
             }
         }
     }
-}
 
-fn in_editors_words(why: &anyhow::Error) -> anyhow::Error {
-    let text = format!("{why:#}").replace("--nvcc PATH", "the setting `nvcc`");
-    anyhow!(
-        text.replace("after `--`", "in the setting `flags`").replace("--wall-seconds", "`deice triage --wall-seconds`")
-    )
+    fn say_cancelled(&self, unit: &Path) {
+        let name = unit.file_name().unwrap_or_default().display();
+        // When the server stops, the editor says so itself.
+        if !run::is_closed() {
+            self.outbox.send(Notice::Show(MessageType::INFO, format!("deice: The triage of {name} was cancelled.")));
+        }
+    }
 }

@@ -42,8 +42,7 @@ impl Session {
 
     /// What is known of a file has changed, whether it is open or not.
     pub(super) fn republish(&mut self, path: &Path) {
-        let open = self.documents.iter_mut().find(|document| document.path() == path);
-        match open {
+        match self.documents.at_mut(path) {
             Some(document) => document.needs_publishing = true,
             None => self.publish_unopened(path),
         }

@@ -1,0 +1,93 @@
+//! What each path at which a header was sought led to. No walk sees into an ignored folder, and no file changes when a
+//! link is pointed elsewhere, so this is how a header that comes or moves is noticed.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::{Duration, SystemTime};
+
+use rustc_hash::FxHashMap;
+
+use super::{canonical, lock};
+
+/// A file system's clock is coarse, so a folder that changed this recently may change again and keep its time.
+const CLOCK_TICK: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub struct Lookups(Mutex<FxHashMap<OsString, Folder>>);
+
+/// Its names are looked at again only when it has changed itself.
+#[derive(Default)]
+struct Folder {
+    /// `None` while that cannot be told.
+    state: Option<State>,
+    found: FxHashMap<OsString, Option<PathBuf>>,
+}
+
+#[derive(PartialEq)]
+enum State {
+    Missing,
+    Present { real: PathBuf, modified: SystemTime },
+}
+
+/// A name that now leads to another file, or to one where there was none.
+pub struct Moved {
+    pub path: PathBuf,
+    pub old_target: Option<PathBuf>,
+}
+
+impl Lookups {
+    /// The file that a path leads to, if any.
+    pub fn follow(&self, path: &Path) -> Option<PathBuf> {
+        let target = target_of(path);
+        if let (Some(folder), Some(name)) = (path.parent(), path.file_name()) {
+            let mut folders = lock(&self.0);
+            let folder = folders.entry(folder.into()).or_default();
+            // The first answer stays, since some file's results may still rest on it.
+            if !folder.found.contains_key(name) {
+                folder.found.insert(name.into(), target.clone());
+                folder.state = None;
+            }
+        }
+        target
+    }
+
+    /// Those since the last call.
+    pub fn take_moved(&self) -> Vec<Moved> {
+        let mut moved = Vec::new();
+        for (path, folder) in lock(&self.0).iter_mut() {
+            let (path, before) = (Path::new(path), folder.state.take());
+            folder.state = state_of(path);
+            let is_unchanged = before.is_some() && before == folder.state;
+            for (name, known) in &mut folder.found {
+                // A link's target may change with no change to the link's own folder.
+                let is_link =
+                    known.as_ref().is_some_and(|target| !folder.state.as_ref().is_some_and(|it| it.holds(target)));
+                if is_unchanged && !is_link {
+                    continue;
+                }
+                let old_target = std::mem::replace(known, target_of(&path.join(name)));
+                if old_target != *known {
+                    moved.push(Moved { path: path.join(name), old_target });
+                }
+            }
+        }
+        moved
+    }
+}
+
+impl State {
+    fn holds(&self, file: &Path) -> bool {
+        matches!(self, Self::Present { real, .. } if file.parent() == Some(real))
+    }
+}
+
+fn target_of(path: &Path) -> Option<PathBuf> {
+    path.is_file().then(|| canonical(path))
+}
+
+fn state_of(folder: &Path) -> Option<State> {
+    let Ok(modified) = folder.metadata().and_then(|metadata| metadata.modified()) else { return Some(State::Missing) };
+    let is_recent = modified.elapsed().is_ok_and(|age| age < CLOCK_TICK);
+    (!is_recent).then(|| State::Present { real: canonical(folder), modified })
+}

@@ -1,0 +1,2 @@
+((gnu_asm_expression) @finding
+ (#match? @finding "brev.b32 %\\["))
