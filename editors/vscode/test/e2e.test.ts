@@ -88,7 +88,7 @@ const STEPS: Steps = {
   async "a rule's link opens its page, rendered"(window) {
     await window.problem("asm-named-operand").locator("a", { hasText: "asm-named-operand" }).click();
     await window.rendered("h2", "What dies").waitFor();
-    await window.run("View: Close Editor");
+    await window.run("View: Close All Editors");
     await window.open("voxel_filter.cu");
   },
 
@@ -248,7 +248,7 @@ const STEPS: Steps = {
       assert.deepEqual((await titles.allInnerTexts()).slice(0, 2), ["Cuda", "Fallback Cuda"]);
     });
     await screenshot(window, "vscode-settings.png");
-    await window.run("View: Close Editor");
+    await window.run("View: Close All Editors");
   },
 
   async "the log names the program, and the workspace has made nothing compile on save"(window, project) {
