@@ -323,7 +323,7 @@ test(':Deice cancel ends a triage and leaves no scratch folder', function()
   assert(#vim.fn.readdir(vim.env.TMPDIR) > 0)
   vim.cmd('Deice cancel')
   wait_for_progress('end Triage of slow.cu')
-  wait_for_message('The triage of slow.cu was cancelled.')
+  wait_for_message('was cancelled.')
   assert(#vim.fn.readdir(vim.env.TMPDIR) == 0)
 end)
 

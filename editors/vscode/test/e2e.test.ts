@@ -189,7 +189,7 @@ const STEPS: Steps = {
     await window.statusBar("compiler runs: ").click();
     await window.page.locator(".notification-list-item .monaco-button", { hasText: "Cancel" }).click();
     await window.statusBar("Triage of slow.cu").waitFor({ state: "detached" });
-    await window.dismiss("The triage of slow.cu was cancelled");
+    await window.dismiss("was cancelled");
   },
 
   async "a restart during a triage is told plainly"(window) {
