@@ -45,14 +45,22 @@ export async function pickRelease(server: Server, status: Status | undefined): P
     return;
   }
   if (picked.release === undefined) {
-    await clearSetting("cuda");
-    await clearSetting("fallbackCuda");
+    await clearSetting(settings.get("cuda") ? "cuda" : "fallbackCuda");
   } else if (overrides) {
     await settings.update("cuda", picked.release, Workspace);
   } else {
-    // It would hide the fallback.
+    const hasOwn = settings.inspect("fallbackCuda")?.workspaceValue !== undefined;
+    await settings.update("fallbackCuda", picked.release, isInWorkspace || hasOwn ? Workspace : Global);
+    if (settings.get("cuda")) {
+      void offerToClearOverride();
+    }
+  }
+}
+
+async function offerToClearOverride(): Promise<void> {
+  const message = "deice: the fallback is stored, but the setting deice.cuda overrides it, and every project.";
+  if (await vscode.window.showWarningMessage(message, "Clear deice.cuda")) {
     await clearSetting("cuda");
-    await settings.update("fallbackCuda", picked.release, isInWorkspace ? Workspace : Global);
   }
 }
 
@@ -74,7 +82,10 @@ export async function pickToolkit(server: Server): Promise<boolean> {
 
 /** A release that was picked for lack of a compiler gives way once there is one. */
 export async function followCompiler(): Promise<void> {
-  if (vscode.workspace.getConfiguration("deice").get("nvcc") && (await clearSetting("fallbackCuda"))) {
+  const settings = vscode.workspace.getConfiguration("deice");
+  // Every window hears of the change, and only the one where it was made may edit its workspace's settings.
+  const mayClear = vscode.window.state.focused || settings.inspect("fallbackCuda")?.workspaceValue === undefined;
+  if (settings.get("nvcc") && mayClear && (await clearSetting("fallbackCuda"))) {
     void vscode.window.showInformationMessage("deice: the fallback release was cleared, and now follows deice.nvcc.");
   }
 }

@@ -37,15 +37,14 @@ export function settings(): Record<string, unknown> {
   };
 }
 
-/** Removes a setting from the user's and the workspace's settings. Returns whether either had it. */
+/** Removes the value that is in force: the workspace's, or else the user's. Returns whether there was one. */
 export async function clearSetting(name: string): Promise<boolean> {
   const configuration = vscode.workspace.getConfiguration("deice");
   const { globalValue, workspaceValue } = configuration.inspect(name) ?? {};
-  if (globalValue !== undefined) {
-    await configuration.update(name, undefined, vscode.ConfigurationTarget.Global);
+  if (globalValue === undefined && workspaceValue === undefined) {
+    return false;
   }
-  if (workspaceValue !== undefined) {
-    await configuration.update(name, undefined, vscode.ConfigurationTarget.Workspace);
-  }
-  return globalValue !== undefined || workspaceValue !== undefined;
+  const { Global, Workspace } = vscode.ConfigurationTarget;
+  await configuration.update(name, undefined, workspaceValue === undefined ? Global : Workspace);
+  return true;
 }

@@ -270,7 +270,7 @@ function firstRun(server: CodeServer): Steps {
       await window.page.goto(server.url({ file }));
       await window.statusBar("deice: CUDA unknown").waitFor();
       await window.run("Problems: Focus on Problems View");
-      assert.match(await window.problem("asm-named-operand").innerText(), /the setting `deice\.cuda`/);
+      assert.match(await window.problem("asm-named-operand").innerText(), /Pick a CUDA Release/);
       await window.pickFromStatusBar("deice: CUDA unknown", "CUDA 12.4");
       await window.statusBar("deice: CUDA 12.4").waitFor();
     },

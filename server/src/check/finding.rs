@@ -173,7 +173,7 @@ impl Finding {
                 "give nvcc's flags after `--` or as `flags` in deice.toml",
             ),
             Audience::Editor => (
-                "give the release as `cuda` in deice.toml or in the setting `deice.cuda`",
+                "give the release as `cuda` in deice.toml, or pick one (Pick a CUDA Release, or :Deice release)",
                 "give nvcc's flags as `flags` in deice.toml or in the setting `deice.flags`",
             ),
         };

@@ -90,18 +90,14 @@ impl Report {
         self.findings.iter().any(|finding| finding.severity() > Severity::Info)
     }
 
-    pub fn merged(self, other: Report) -> Report {
-        Self::of_all([self, other])
-    }
-
-    /// Sorts once, which merging them one by one would do for each.
+    /// Each finding once, and in order.
     pub fn of_all(reports: impl IntoIterator<Item = Report>) -> Report {
         let mut all = reports.into_iter().reduce(Self::joined).unwrap_or_default();
         all.finish();
         all
     }
 
-    /// Its findings are out of order until it has been through `of_all`.
+    /// For a parallel fold, whose result goes through `of_all`. Sorting at each step would cost the square.
     pub fn joined(mut self, other: Report) -> Report {
         self.findings.extend(other.findings);
         other.gaps.into_values().for_each(|gap| self.add_gap(gap));

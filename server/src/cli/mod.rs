@@ -164,6 +164,6 @@ mod tests {
             exit_status(|| results.verdict())
         };
         assert_eq!(status(Report::default()), 0);
-        assert_eq!(status(Report::default().merged(Report::of_panic(Path::new("k.cu")))), 2);
+        assert_eq!(status(Report::of_all([Report::default(), Report::of_panic(Path::new("k.cu"))])), 2);
     }
 }

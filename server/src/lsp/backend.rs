@@ -85,7 +85,7 @@ impl Backend {
 
     /// `deice/toolkits`: the compilers of this machine, the newest first.
     pub async fn toolkits(&self) -> Result<Vec<Value>> {
-        let named = self.started().worker.ask(Session::nvcc_setting).await?;
+        let named = self.started().worker.ask(|session| session.nvcc_setting()).await?;
         // Each is asked for its version, which must hold up neither messages nor checks.
         let search = tokio::task::spawn_blocking(move || {
             let in_use =

@@ -44,7 +44,13 @@ impl Notification for Status {
 }
 
 impl Status {
-    pub fn new(uri: &Uri, targets: &[&Target], builds: &[&Built], problem: Option<&str>) -> Self {
+    pub fn new(
+        uri: &Uri,
+        targets: &[&Target],
+        builds: &[&Built],
+        overrides: &[&Override],
+        problem: Option<&str>,
+    ) -> Self {
         let configurations: BTreeSet<&String> = builds.iter().flat_map(|built| built.configurations()).collect();
         let configurable = builds.iter().find(|built| built.configurations().next().is_some());
         let checked: BTreeSet<&String> = targets.iter().filter_map(|target| target.configuration.as_ref()).collect();
@@ -64,7 +70,7 @@ impl Status {
             configuration: listed(checked.iter().map(|name| name.as_str())).filter(|_| checked != configurations),
             build_folder: configurable.and_then(|built| Some(built.folder.as_ref()?.display().to_string())),
             cuda_is_assumed: !targets.is_empty() && !builds.iter().any(|built| built.is_release_stated),
-            overrides: builds.iter().flat_map(|built| &built.overrides).map(describe_override).collect(),
+            overrides: overrides.iter().copied().map(describe_override).collect(),
         }
     }
 }

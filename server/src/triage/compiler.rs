@@ -89,7 +89,9 @@ fn run_in_scratch(
     }
     let (ending, output) = process::run(command, limits, cancel)?;
     if ending.code() != Some(0) {
-        process::ensure_room(scratch.path(), &output)?;
+        process::ensure_room(scratch.path(), &output, || {
+            inputs.iter().any(|(_, text)| crate::log::is_disk_full(text))
+        })?;
     }
     Ok((ending, output))
 }

@@ -1,7 +1,7 @@
 //! The user's files that a compile reads, and their copies in a scratch folder.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
@@ -13,7 +13,7 @@ use super::directives::{Directive, Splice, spliced};
 use crate::failure::Place;
 use crate::target::Flags;
 use crate::text::{Source, pattern};
-use crate::workspace::{Workspace, canonical};
+use crate::workspace::{Workspace, canonical, stamp};
 
 /// New texts for some of the user's files, by their own paths. The others stay as they are.
 pub type Texts = BTreeMap<PathBuf, String>;
@@ -27,6 +27,8 @@ pub struct Copies {
     files: BTreeMap<PathBuf, Arc<Source>>,
     /// The user's own, in the order of the search.
     include_folders: Vec<PathBuf>,
+    /// The macros that stand for one header's absolute path wherever they are defined, each with its value.
+    header_macros: BTreeMap<String, String>,
     /// Where the main file is within a scratch folder.
     pub main_place: PathBuf,
 }
@@ -35,28 +37,67 @@ impl Copies {
     /// One file under its bare name, so that `__FILE__` is what its reader will get.
     pub fn alone(main: Arc<Source>) -> Self {
         let main_place = main.path.clone();
-        Self { files: [(main_place.clone(), Arc::clone(&main))].into(), main, include_folders: Vec::new(), main_place }
+        Self {
+            files: [(main_place.clone(), Arc::clone(&main))].into(),
+            main,
+            include_folders: Vec::new(),
+            header_macros: BTreeMap::new(),
+            main_place,
+        }
     }
 
     /// Follows every `#include`, whatever `#if` it is under. Headers of the system and the toolkit are left in place.
     pub fn gather(workspace: &Workspace, path: &Path, flags: &Flags) -> Result<Self> {
         let main = workspace.source(path).map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
         let folders = flags.include_dirs.iter().map(|it| canonical(it)).filter(|it| !is_system_folder(it));
-        let mut copies =
-            Self { main, files: BTreeMap::new(), include_folders: folders.collect(), main_place: place_of(path) };
+        let mut copies = Self {
+            main,
+            files: BTreeMap::new(),
+            include_folders: folders.collect(),
+            header_macros: BTreeMap::new(),
+            main_place: place_of(path),
+        };
         let find = |name, beside| copies.find(workspace, name, beside);
         let defined = flags.defines.iter().filter_map(|(_, value)| value.as_deref());
         let defined = defined.filter_map(|value| find(value.trim_matches(['"', '\\', '<', '>']), path.parent()));
         let forced = flags.pre_includes.iter().filter_map(|name| find(name, Some(&flags.folder)));
         let starts = forced.map(|it| canonical(&it)).chain(defined).chain([path.to_owned()]).collect();
         copies.follow(workspace, starts);
+        copies.header_macros = copies.macros_of_absolute_headers(flags);
         Ok(copies)
     }
 
+    fn macros_of_absolute_headers(&self, flags: &Flags) -> BTreeMap<String, String> {
+        let mut values: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
+        for (name, value) in &flags.defines {
+            values.entry(name).or_default().extend(value.iter().map(|value| value.replace("\\\"", "\"")));
+        }
+        for source in self.files.values() {
+            for found in
+                pattern!(r#"#[ \t]*define[ \t]+(\w+)[ \t]+("[^"\n]*"|<[^>\n]*>|\S+)"#).captures_iter(&source.text)
+            {
+                let (_, [name, value]) = found.extract();
+                values.entry(name).or_default().insert(value.to_owned());
+            }
+        }
+        let only_absolute = |(name, mut values): (&str, BTreeSet<String>)| {
+            let value = values.pop_first().filter(|_| values.is_empty())?;
+            Path::new(header_name(&value)?).is_absolute().then(|| (name.to_owned(), value))
+        };
+        values.into_iter().filter_map(only_absolute).collect()
+    }
+
+    pub fn mention(&self, is_in: fn(&str) -> bool) -> bool {
+        self.files.values().any(|source| is_in(&source.text))
+    }
+
     fn find(&self, workspace: &Workspace, name: &str, beside: Option<&Path>) -> Option<PathBuf> {
-        if Path::new(name).is_absolute() && Path::new(name).ancestors().any(is_system_folder) {
+        let path = Path::new(name);
+        if path.is_absolute() && path.ancestors().any(is_system_folder) {
             return None;
         }
+        // An absolute name needs no folder, and replaces any.
+        let beside = if path.is_absolute() { Some(path) } else { beside };
         let folders = beside.into_iter().chain(self.include_folders.iter().map(PathBuf::as_path));
         folders.map(|it| it.join(name)).find(|it| it.is_file() || workspace.source(&canonical(it)).is_ok())
     }
@@ -139,12 +180,14 @@ impl Copies {
 
     /// An `#include` of an absolute path would read the original, so it is led to the copy. No other byte changes.
     fn redirected<'a>(&self, text: &'a str, place: &Path) -> Cow<'a, str> {
-        if !included_names(text).any(|(name, _)| Path::new(name).is_absolute()) {
+        let has_absolute = included_names(text).any(|(name, _)| Path::new(name).is_absolute());
+        if !has_absolute && !self.header_macros.keys().any(|name| text.contains(name)) {
             return text.into();
         }
         let to_top = "../".repeat(place.components().count().saturating_sub(2));
         let redirect = |directive: &Directive| {
-            let name = Path::new(directive.rest.strip_prefix(['"', '<'])?.strip_suffix(['"', '>'])?);
+            let spelling = self.header_macros.get(directive.rest).map_or(directive.rest, String::as_str);
+            let name = Path::new(header_name(spelling)?);
             let copy = Some(place_of(name)).filter(|copy| name.is_absolute() && self.files.contains_key(copy))?;
             let way = copy.strip_prefix(ROOT).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
             Some((directive.range.end - directive.rest.len()..directive.range.end, format!("\"{to_top}{way}\"")))
@@ -162,6 +205,10 @@ impl Copies {
     pub fn has_true_lines(&self, texts: &Texts) -> bool {
         self.files.values().all(|source| without_renumbering(texts.get(&source.path).unwrap_or(&source.text)).is_none())
     }
+}
+
+fn header_name(spelling: &str) -> Option<&str> {
+    spelling.strip_prefix(['"', '<'])?.strip_suffix(['"', '>'])
 }
 
 /// The text with its `#line` directives made blanks, if it has any. Every offset stays.
@@ -182,9 +229,11 @@ fn write_copy(path: &Path, source: &Source, text: &str) -> std::io::Result<()> {
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
     let mut file = std::fs::File::create(path)?;
     std::io::Write::write_all(&mut file, &source.encoding.encode(text).unwrap_or_else(|| text.into()))?;
-    // For `#pragma once`, gcc takes files with the same text and time to be one file.
+    // For `#pragma once`, gcc takes files with the same text and time to be one file. So a copy is one with its
+    // original, should that be read too, and edits that make two files alike do not make them one.
     let seconds = xxhash_rust::xxh3::xxh3_64(source.path.as_os_str().as_encoded_bytes()) >> 34;
-    file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds))
+    let of_original = stamp(&source.path).filter(|_| text == source.text).map(|(modified, _)| modified);
+    file.set_modified(of_original.unwrap_or(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)))
 }
 
 /// A compiler's output, with the user's paths for those of the copies.

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::lab::Build;
 use crate::check::Finding;
 use crate::rules::{Kind, Stage};
-use crate::target::{Flags, Release, Sourced, Target};
+use crate::target::{Flags, Release, ReleaseSet, Sourced, Target};
 use crate::text::Span;
 use crate::workspace::{Workspace, is_header};
 
@@ -17,8 +17,8 @@ pub enum Doubt {
     PartialFlags,
     /// With the findings that the link decides: each one's rule and place.
     NotLinked(Vec<(String, Span)>),
-    /// The one that the file is checked for.
-    OtherRelease(Sourced<Release>),
+    /// Those that the file is checked for, and that did not compile it.
+    OtherReleases(Sourced<ReleaseSet>),
 }
 
 impl std::fmt::Display for Doubt {
@@ -37,14 +37,15 @@ impl std::fmt::Display for Doubt {
                     write!(f, " It decides {rule} at {file}:{}, which stands.", at.line())
                 })
             }
-            Self::OtherRelease(Sourced { value, origin }) => {
+            Self::OtherReleases(Sourced { value, origin }) => {
                 write!(f, "{origin} gives CUDA {value}; name its compiler with --nvcc.")
             }
         }
     }
 }
 
-pub fn doubts(path: &Path, target: &Target, build: &Build, findings: &[Finding]) -> Vec<Doubt> {
+/// `build` is the one that gave the verdict, of `all` that there are.
+pub fn doubts(path: &Path, targets: &[Target], build: &Build, all: &[&Build], findings: &[Finding]) -> Vec<Doubt> {
     let mut doubts = Vec::new();
     if is_header(path) {
         doubts.push(Doubt::HeaderAlone);
@@ -56,8 +57,13 @@ pub fn doubts(path: &Path, target: &Target, build: &Build, findings: &[Finding])
         let undecided = findings.iter().filter(|finding| is_left_to_link(finding, &build.flags));
         doubts.push(Doubt::NotLinked(undecided.map(|it| (it.rule.name().to_owned(), it.span.clone())).collect()));
     }
-    let other = target.release.clone().filter(|it| it.value.without_build() != build.release.without_build());
-    doubts.extend(other.map(Doubt::OtherRelease));
+    let is_used = |release: Release| all.iter().any(|build| build.release.without_build() == release.without_build());
+    let others: Vec<_> =
+        targets.iter().filter_map(|target| target.release.as_ref()).filter(|it| !is_used(it.value)).collect();
+    if let Some(first) = others.first() {
+        let releases = others.iter().map(|it| it.value.without_build()).collect();
+        doubts.push(Doubt::OtherReleases(Sourced::new(releases, &first.origin)));
+    }
     doubts
 }
 

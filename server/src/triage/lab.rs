@@ -168,7 +168,7 @@ impl<'a> Lab<'a> {
             _ => output,
         };
         if ending.code() != Some(0) {
-            process::ensure_room(bench.folder.path(), &output)?;
+            process::ensure_room(bench.folder.path(), &output, || self.copies.mention(crate::log::is_disk_full))?;
         }
         Ok((ending.code(), ending.stoppage(limits)?, output))
     }

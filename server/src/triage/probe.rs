@@ -49,7 +49,7 @@ impl<'a> Probe<'a> {
     /// Measures the rate, and checks that the failing stage fails alone too.
     pub fn new(lab: &'a Lab<'a>, texts: Texts, failed: Failed) -> Result<Self> {
         let Failed { verdict, clean_runs, replay } = failed;
-        let rate = Rate { failures: 1, runs: 1 + clean_runs, is_crash: verdict.outcome.cause() == Some(Cause::Crash) };
+        let rate = Rate::new(&verdict, clean_runs);
         let (has_true_lines, verdicts) = (lab.copies.has_true_lines(&texts), Mutex::default());
         let mut probe = Self { lab, failure: verdict, rate, texts, has_true_lines, replay, slim: None, verdicts };
         // A stall is costly to repeat.

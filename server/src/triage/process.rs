@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ffi::OsStr;
+use std::fs::File;
 use std::io::{PipeReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -17,7 +18,9 @@ use tempfile::TempDir;
 
 use super::lock;
 use crate::failure::{Cause, Failure};
+use crate::log::is_disk_full;
 use crate::signals::{self, Job, running_time};
+use crate::text::pattern;
 
 /// For a program and its descendants together.
 #[derive(Clone, Copy)]
@@ -73,15 +76,19 @@ pub fn confine(command: &mut Command, folder: &Path) {
 }
 
 /// A compiler that could not write its files has said nothing about the code. It may blame the code, or even crash.
-pub fn ensure_room(folder: &Path, output_of_failure: &str) -> Result<()> {
-    const PROBE_BYTES: usize = 64 << 10;
-    // The compiler echoes source lines indented, and the user's own words may say anything.
-    let is_users = |line: &str| {
-        line.starts_with(char::is_whitespace) || line.contains("#error") || line.contains("static assertion")
+/// `is_in_source` tells whether the user's own text speaks of a full disk, which the compiler may merely repeat.
+pub fn ensure_room(folder: &Path, output_of_failure: &str, is_in_source: impl Fn() -> bool) -> Result<()> {
+    const PROBE_FILES: usize = 16;
+    const PROBE_BYTES: usize = 4096;
+    let is_own_wording =
+        |line: &str| pattern!("when writing output to|error while writing|IO failure on").is_match(line);
+    let complaint =
+        output_of_failure.lines().find(|line| is_disk_full(line) && (is_own_wording(line) || !is_in_source()));
+    // Some stages do not say why they could not write. nvcc has removed its temporary files by now, so this makes as many.
+    let probe = || -> std::io::Result<Vec<File>> {
+        let filled = |mut file: File| file.write_all(&[1; PROBE_BYTES]).map(|()| file);
+        (0..PROBE_FILES).map(|_| filled(tempfile::tempfile_in(folder)?)).collect()
     };
-    let complaint = output_of_failure.lines().find(|line| crate::log::is_disk_full(line) && !is_users(line));
-    // Some stages do not say why they could not write, but they leave the disk as full as they found it.
-    let probe = || tempfile::tempfile_in(folder)?.write_all(&vec![1; PROBE_BYTES]);
     let Some(why) = complaint.map(str::to_owned).or_else(|| probe().err().map(|error| error.to_string())) else {
         return Ok(());
     };

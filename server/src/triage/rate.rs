@@ -1,5 +1,8 @@
 //! How often a failure comes, and how many clean runs show that it is gone.
 
+use super::verdict::Verdict;
+use crate::failure::Cause;
+
 /// The chance, at most, that the runs of one probe or proof all miss a crash that is there.
 const MISS: f64 = 0.01;
 /// A few runs can make a rare crash look steady, so repeats go by a lower confidence bound of the rate. A proof is
@@ -25,6 +28,12 @@ pub struct Rate {
 }
 
 impl Rate {
+    /// After some clean runs, and then a failure if the verdict is one.
+    pub fn new(verdict: &Verdict, clean_runs: usize) -> Self {
+        let failures = usize::from(!verdict.compiles());
+        Self { failures, runs: clean_runs + failures, is_crash: verdict.outcome.cause() == Some(Cause::Crash) }
+    }
+
     pub fn after(self, has_failed: bool) -> Self {
         Self { failures: self.failures + usize::from(has_failed), runs: self.runs + 1, ..self }
     }

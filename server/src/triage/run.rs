@@ -184,15 +184,15 @@ pub fn triage_then<T>(
     let findings =
         if options.uses_rules { workspace.check_for(path, &[lab.target(target)])?.findings } else { Vec::new() };
     let (verdict, clean_runs) = confirmation.summary();
-    let failures = usize::from(!verdict.compiles());
+    let builds: Vec<&Build> = labs.iter().map(|(_, lab)| &lab.build).collect();
     let mut triage = Triage {
         file: path.to_owned(),
         first: Incident { verdict: verdict.clone(), kernel: None, culprits: Vec::new() },
         further: Vec::new(),
         build: lab.build.clone(),
         target: (*target).clone(),
-        rate: Rate { failures, runs: clean_runs + failures, is_crash: verdict.outcome.cause() == Some(Cause::Crash) },
-        doubts: doubts(path, target, &lab.build, &findings),
+        rate: Rate::new(verdict, clean_runs),
+        doubts: doubts(path, &targets, &lab.build, &builds, &findings),
         workarounds: Vec::new(),
         workaround_search: WorkaroundSearch::Unfinished,
         trials: Vec::new(),
@@ -201,7 +201,6 @@ pub fn triage_then<T>(
         is_partial: false,
     };
     let refutable = || {
-        let builds: Vec<&Build> = labs.iter().map(|(_, lab)| &lab.build).collect();
         if options.uses_rules { refutable(workspace, path, &targets, &builds) } else { Ok(Vec::new()) }
     };
     let mut extra = None;

@@ -95,7 +95,7 @@ impl Workspace {
                 ));
                 continue;
             }
-            let (root, readers_of) = (self.project_root(source), |file: &Path| self.builds_reading(file, source));
+            let (root, readers_of) = (self.repository_of(source), |file: &Path| self.builds_reading(file, source));
             let neighbours = Neighbours { root: &root, readers_of: &readers_of };
             let (databases, direct): (Vec<_>, Vec<_>) = projects.iter().partition(|it| it.system == System::Database);
             for project in direct {
@@ -118,9 +118,16 @@ impl Workspace {
         result
     }
 
-    /// Of the builds near a source.
+    /// The project that holds a source, or the repository around that.
+    fn repository_of(&self, source: &Path) -> PathBuf {
+        let root = self.project_root(source);
+        root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&root).to_owned()
+    }
+
+    /// Of all in the source's repository, whatever the settings name, and of those near it.
     fn builds_reading(&self, file: &Path, source: &Path) -> Vec<(System, PathBuf)> {
         let mut projects = self.projects_near(source).unwrap_or_default();
+        projects.extend_from_slice(&self.builds.all_under(&self.repository_of(source)).projects);
         projects.retain(|project| project.machine.files_read().iter().any(|read| is_same_file(read, file)));
         projects.iter().map(|project| (project.system, project.file.clone())).collect()
     }

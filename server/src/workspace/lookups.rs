@@ -21,7 +21,13 @@ pub struct Lookups(Mutex<FxHashMap<OsString, Folder>>);
 struct Folder {
     /// `None` while that cannot be told.
     state: Option<State>,
-    found: FxHashMap<OsString, Option<PathBuf>>,
+    found: FxHashMap<OsString, Entry>,
+}
+
+struct Entry {
+    target: Option<PathBuf>,
+    /// A link's target may change with no change to the link's own folder. It is found out at the next look.
+    is_link: bool,
 }
 
 #[derive(PartialEq)]
@@ -45,7 +51,7 @@ impl Lookups {
             let folder = folders.entry(folder.into()).or_default();
             // The first answer stays, since some file's results may still rest on it.
             if !folder.found.contains_key(name) {
-                folder.found.insert(name.into(), target.clone());
+                folder.found.insert(name.into(), Entry { target: target.clone(), is_link: false });
                 folder.state = None;
             }
         }
@@ -60,25 +66,17 @@ impl Lookups {
             folder.state = state_of(path);
             let is_unchanged = before.is_some() && before == folder.state;
             for (name, known) in &mut folder.found {
-                // A link's target may change with no change to the link's own folder.
-                let is_link =
-                    known.as_ref().is_some_and(|target| !folder.state.as_ref().is_some_and(|it| it.holds(target)));
-                if is_unchanged && !is_link {
+                if is_unchanged && !known.is_link {
                     continue;
                 }
-                let old_target = std::mem::replace(known, target_of(&path.join(name)));
-                if old_target != *known {
-                    moved.push(Moved { path: path.join(name), old_target });
+                let path = path.join(name);
+                let old = std::mem::replace(known, Entry { target: target_of(&path), is_link: path.is_symlink() });
+                if old.target != known.target {
+                    moved.push(Moved { path, old_target: old.target });
                 }
             }
         }
         moved
-    }
-}
-
-impl State {
-    fn holds(&self, file: &Path) -> bool {
-        matches!(self, Self::Present { real, .. } if file.parent() == Some(real))
     }
 }
 

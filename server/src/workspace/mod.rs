@@ -9,6 +9,7 @@ mod folders;
 mod includers;
 mod includes;
 mod lookups;
+mod overrides;
 mod policy;
 mod repair;
 mod rule_folders;
@@ -33,11 +34,12 @@ pub use builds::spelled as spelled_build;
 pub use discovery::{is_code, walk};
 pub use files::{Stamp, canonical, read_text, stamp};
 pub use flag_edits::{FlagEdit, FlagRequest, Needs};
+pub use overrides::Override;
 pub use policy::{BaselineChoice, Policy};
 pub use repair::{Repair, Rewritten};
 pub use rule_folders::read_rule_folders;
 pub use settings::{FILE_NAME as SETTINGS_FILE, Settings, nearest as nearest_settings};
-pub use targets::{Built, Override, is_configuration};
+pub use targets::{Built, is_configuration};
 pub use upkeep::{BaselineChange, UnusedSuppression};
 pub use writer::{Update, retrying, write_file, write_files};
 
@@ -206,7 +208,7 @@ impl Workspace {
         let (headers, sources): (Vec<_>, Vec<_>) = paths.iter().partition(|path| is_header(path));
         let report = check(sources)?;
         let alone = check(headers.into_iter().filter(|path| !report.files.contains(*path)).collect())?;
-        Ok(report.merged(alone))
+        Ok(Report::of_all([report, alone]))
     }
 
     /// Whether a file is in one of the folders that the user pointed at, or in the project around one.

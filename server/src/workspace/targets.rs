@@ -26,31 +26,13 @@ pub struct Built {
     pub folder: Option<PathBuf>,
     /// Whether the project or a setting names its release. Otherwise that is the user's own compiler's, or unknown.
     pub is_release_stated: bool,
-    pub overrides: Vec<Override>,
-}
-
-/// A value from the command line or the editor that differs from the project's own.
-#[derive(Clone)]
-pub struct Override {
-    pub setting: &'static str,
-    pub value: String,
-    pub own: Sourced<String>,
-}
-
-impl Override {
-    fn of<T>(
-        setting: &'static str,
-        given: Option<&Sourced<T>>,
-        own: Option<Sourced<T>>,
-        show: fn(&T) -> String,
-    ) -> Option<Self> {
-        let (value, own) = (show(&given?.value), own?);
-        let own = Sourced::new(show(&own.value), own.origin);
-        (value != own.value).then_some(Self { setting, value, own })
-    }
 }
 
 impl Built {
+    pub fn flags(&self) -> impl Iterator<Item = &Flags> {
+        self.targets.iter().filter_map(Target::flags)
+    }
+
     pub fn configurations(&self) -> impl Iterator<Item = &String> {
         self.targets.iter().filter_map(|target| target.configuration.as_ref())
     }
@@ -145,6 +127,8 @@ impl Workspace {
         }
         let setup = self.setup_of(path)?;
         let settings = &setup.settings;
+        // An upgrade may put another release at that path.
+        settings.nvcc.iter().for_each(|nvcc| self.builds.machine().watch(&toolkit::program_at(nvcc)));
         let (flags, mut built) = (self.completed(settings.flags.as_ref())?, Built::default());
         let compilations =
             if flags.is_none() || settings.cuda.is_none() { self.compilations(path, &mut built)? } else { Vec::new() };
@@ -156,25 +140,13 @@ impl Workspace {
             let releases = settings.cuda.clone().or_else(|| assumed_release(settings));
             built.targets = Target::for_releases(releases.as_ref(), flags);
         }
-        let own = &setup.own_settings;
-        let own_release = own.cuda.clone().or_else(|| compilations.iter().find_map(|it| self.releases_of(it)));
-        built.is_release_stated = settings.cuda.is_some() || own_release.is_some();
-        let of_build = || {
-            let first = compilations.first()?;
-            Some(Sourced::new(self.flags_of(first).ok()?, first.origin.path().display().to_string()))
-        };
-        let own_flags = self.overrides.flags.as_ref().and_then(|_| own.flags.clone().or_else(of_build));
-        built.overrides.extend(Override::of("cuda", self.overrides.cuda.as_ref(), own_release, |releases| {
-            releases.releases().into_iter().map(Release::without_build).collect::<ReleaseSet>().to_string()
-        }));
-        built
-            .overrides
-            .extend(Override::of("flags", self.overrides.flags.as_ref(), own_flags, |flags| flags.arguments.join(" ")));
+        built.is_release_stated =
+            settings.cuda.is_some() || compilations.iter().any(|it| self.release_of(it).is_some());
         Ok(Arc::clone(lock(&self.known.by_file).entry(path.to_owned()).or_insert(Arc::new(built))))
     }
 
     /// Those that reach a file, each way of compiling once.
-    fn compilations(&self, path: &Path, built: &mut Built) -> Result<Vec<Compilation>> {
+    pub(super) fn compilations(&self, path: &Path, built: &mut Built) -> Result<Vec<Compilation>> {
         let mut distinct: Vec<Compilation> = Vec::new();
         for source in self.sources_for(path)? {
             let (projects, problems) = self.projects_of(&source)?;
@@ -236,7 +208,7 @@ impl Workspace {
         lock(&self.known.flags).entry(line).or_insert_with_key(|line| parse(line).map(Arc::new)).clone()
     }
 
-    fn releases_of(&self, compilation: &Compilation) -> Option<Sourced<ReleaseSet>> {
+    pub(super) fn releases_of(&self, compilation: &Compilation) -> Option<Sourced<ReleaseSet>> {
         self.release_of(compilation).map(|it| Sourced::new(ReleaseSet::only(it.value), it.origin))
     }
 

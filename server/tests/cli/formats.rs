@@ -78,6 +78,8 @@ fn sarif_has_paths_from_the_top_of_the_checkout_doubled_braces_and_full_descript
         (&log["runs"][0]["results"][0], log["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap());
     assert_eq!(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "gpu%20lib/k.cu");
     assert!(result["message"]["text"].as_str().unwrap().contains("`{{ }}`"), "{result}");
+    project.write("gpu lib/.git", "gitdir: /elsewhere/.git/worktrees/gpu\n");
+    Run::of(&mut command).expect(1, "\"uri\": \"k.cu\"");
     assert_eq!(rules.len(), 2);
     for rule in rules {
         assert!(

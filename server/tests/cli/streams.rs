@@ -44,5 +44,7 @@ fn no_control_character_of_a_users_file_is_printed() {
             "{output:?}"
         );
     }
+    project.write("build.log", "make: \x1B]0;title\x07done\n");
+    project.run("log --echo build.log").expect(0, "make: done");
     assert_eq!(project.check("src --cuda 12.8")["findings"][0]["file"], format!("src/{HOSTILE}.cu"));
 }

@@ -185,10 +185,22 @@ fn lines_that_look_like_line_markers_stay_and_real_ones_do_not_move_the_culprit(
 #[ignore = "needs nvcc"]
 fn a_header_that_is_included_by_its_absolute_path_gets_its_fix() {
     let project = Project::with(&[("lib/h.cuh", &format!("#pragma once\n{NAMED_OPERAND}"))]);
-    project.write("a.cu", &format!("#include <{}>\n#include \"lib/h.cuh\"\n", project.path("lib/h.cuh").display()));
-    let result = triage(&project, "--no-toolkits", "-ptx");
-    assert_eq!(gist(&result), "crash cicc k lib/h.cuh 2");
-    assert_eq!(result["workarounds"][0]["edits"][0]["file"], "lib/h.cuh");
+    let header = project.path("lib/h.cuh").display().to_string();
+    let sources = [
+        format!("#include <{header}>\n"),
+        format!("#include \"{header}\"\n#include \"lib/h.cuh\"\n"),
+        format!("#define HEADER \"{header}\"\n#include HEADER\n"),
+    ];
+    for source in sources {
+        project.write("a.cu", &source);
+        let result = triage(&project, "--no-toolkits", "-ptx");
+        assert_eq!(gist(&result), "crash cicc k lib/h.cuh 2", "{source}");
+        assert_eq!(result["workarounds"][0]["edits"][0]["file"], "lib/h.cuh");
+    }
+    // This name is not seen, so the header is read both in place and as a copy.
+    project.write("lib/h.cuh", "#pragma once\nstruct Once {};\n");
+    project.write("a.cu", &format!("#define NAME(path) path\n#include NAME(\"{header}\")\n#include \"lib/h.cuh\"\n"));
+    assert_eq!(triage(&project, "--confirm-only", "-ptx")["outcome"], "ok");
 }
 
 #[test]

@@ -146,6 +146,7 @@ fn a_full_scratch_disk_is_no_verdict_but_the_users_own_words_are() {
     let says = |line: &str| Run::of(&mut triage(&project, "a.cu", &format!("echo '{line}'; exit 1")));
     says("a.cu:9: fatal error: when writing output to a.ii: No space left on device").expect(2, "point TMPDIR");
     says("LLVM ERROR: IO failure on output stream: Disk quota exceeded").expect(2, "could not run");
+    project.write("a.cu", "#error No space left on device\n");
     says("a.cu:1:2: error: #error No space left on device").expect(1, "rejected");
 }
 

@@ -233,12 +233,21 @@ fn an_edit_to_a_shared_makefile_changes_only_the_source_that_was_asked_for() {
         },
     ];
     for share in ways {
-        let project =
-            Project::with(&[("deice.toml", ""), ("x/a/Makefile", MAKEFILE), ("x/a/k.cu", ""), ("y/a/k.cu", "")]);
+        // The settings of neither folder lead to the other's build.
+        let own = [("x/a/deice.toml", "build = \".\""), ("x/a/Makefile", MAKEFILE), ("x/a/k.cu", "")];
+        let project = Project::with(&[&own[..], &[(".git/HEAD", ""), ("y/a/k.cu", "")]].concat());
         share(&project);
         project.run("fix-flags x/a/k.cu --cuda 13.5 --add=-Xptxas=-O0").expect(0, "$(filter %/x/a,$(CURDIR))");
         assert_eq!([has_flag(&project, "x/a"), has_flag(&project, "y/a")], [true, false]);
     }
+}
+
+#[test]
+fn where_no_guard_can_spare_the_other_folder_the_advice_does() {
+    let project = Project::with(&[(".git/HEAD", ""), ("Makefile", MAKEFILE), ("k.cu", ""), ("b/k.cu", "")]);
+    symlink("../Makefile", project.path("b/Makefile")).unwrap();
+    project.run("fix-flags k.cu --cuda 13.5 --add=-Xptxas=-O0").expect(1, "since the build of b/Makefile uses it too");
+    assert_eq!(project.read("Makefile"), MAKEFILE);
 }
 
 #[test]

@@ -79,3 +79,14 @@ fn a_configuration_is_picked_for_one_build() {
     client.until_count(&uri, GOTO_RULE, 0);
     only(&client.open("b/settle.cu", GOTOS).1, GOTO_RULE);
 }
+
+#[test]
+fn flags_that_override_a_build_files_say_so() {
+    let mut client = start("6.0", &[("CMakeLists.txt", CMAKE), ("settle.cu", GOTOS)]);
+    client.configure(json!({"flags": "-arch=sm_30"}));
+    let message = client.next_message();
+    assert!(
+        message.contains("`deice.flags` (-arch=sm_30) overrides") && message.contains("CMakeLists.txt"),
+        "{message}"
+    );
+}

@@ -175,12 +175,20 @@ fn the_home_folder_is_not_searched() {
 
 #[test]
 fn a_header_that_a_build_writes_into_an_ignored_folder_is_noticed() {
-    for (source, flag) in [("#include \"config.cuh\"\n", "-lineinfo"), ("", "-include=config.cuh")] {
+    let named = "#include \"config.h\"\n";
+    let ways = [
+        (named, "-lineinfo", "build/"),
+        ("", "-include=config.h", "build/"),
+        ("", "-include=config.h", ""),
+        ("#define H <config.h>\n#include H\n", "-lineinfo", "build/"),
+    ];
+    for (source, flag, ignored) in ways {
         let settings = format!("cuda = \"12.8\"\nflags = [\"-Ibuild\", \"{flag}\"]\n");
-        let mut client = start(&[("deice.toml", &settings), (".gitignore", "build/\n"), ("k.cu", source)]);
+        let mut client = start(&[("deice.toml", &settings), (".gitignore", ignored), ("k.cu", source)]);
         client.next_pass();
-        client.write("build/config.cuh", ASM);
-        client.until_count(&client.uri("build/config.cuh"), ASM_RULE, 1);
+        // Only a source can bring a `.h` file to be checked.
+        client.write("build/config.h", ASM);
+        client.until_count(&client.uri("build/config.h"), ASM_RULE, 1);
     }
 }
 
@@ -222,4 +230,23 @@ fn each_of_many_open_headers_shows_its_own_finding() {
     for number in 0..100 {
         only(&client.open(&format!("h{number}.cuh"), &text(number)).1, ASM_RULE);
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_to_a_file_is_followed_when_its_target_comes_or_changes() {
+    let mut client = start(&[(".gitignore", "build/\n"), ("build/include/.keep", ""), ("build/clean.cu", "")]);
+    let link = |client: &Client, target: &str, name: &str| {
+        let draft = client.root().join("build/draft");
+        std::os::unix::fs::symlink(target, &draft).unwrap();
+        std::fs::rename(draft, client.root().join(name)).unwrap();
+    };
+    link(&client, "../lane.h", "build/include/lane.h");
+    client.write("build/first.cu", "#include \"include/lane.h\"\n");
+    link(&client, "build/first.cu", "k.cu");
+    client.until_count(&client.uri("build/first.cu"), "gap", 1);
+    client.write("build/lane.h", ASM);
+    client.until_count(&client.uri("build/lane.h"), ASM_RULE, 1);
+    link(&client, "build/clean.cu", "k.cu");
+    client.until_count(&client.uri("build/lane.h"), ASM_RULE, 0);
 }

@@ -116,7 +116,7 @@ fn a_fallback_gives_way_to_a_project_and_a_setting_that_overrides_one_says_so() 
     client.initialize(json!({"capabilities": {}}));
     let (lone, diagnostics) = client.open("lone.cu", ASM);
     let advice = string(&only(&diagnostics, ASM_RULE)["message"]);
-    assert!(advice.contains("`deice.cuda`") && !advice.contains("--"), "{advice}");
+    assert!(advice.contains("Pick a CUDA Release") && !advice.contains("--"), "{advice}");
     client.configure(json!({"fallback_cuda": "12.4"}));
     assert_eq!(client.until(STATUS, &lone, |it| it["cuda"] == "12.4")["cudaIsAssumed"], true);
     let closed = client.until_count(&client.uri("own/k.cu"), ASM_RULE, 1);

@@ -262,23 +262,31 @@ fn a_result_stays_while_code_flags_and_compiler_are_the_same() {
 
 #[test]
 #[ignore = "needs nvcc"]
-fn a_clean_triage_ends_a_logs_error_unless_it_used_another_release() {
-    for (cuda, is_ended) in [("13.5", true), ("12.8", false)] {
-        let mut client = start(&format!("cuda = \"{cuda}\"\nflags = [\"-cubin\"]"), |_| json!({"nvcc": real_nvcc()}));
+fn a_clean_triage_ends_a_logs_error_only_if_it_speaks_for_that_build() {
+    // The project's releases and flags, the log's release, the flags that the user sets then, and why the error stays.
+    let cases = [
+        ("13.5", "-G", "13.5", "", None),
+        ("13.5", "-G", "12.8", "-lineinfo", None),
+        ("13.5", "-lineinfo", "13.5", "", Some("the triage did not have its flags `-G`")),
+        ("12.8", "-G", "12.8", "", Some("the triage used CUDA 13.5, and the file is checked for CUDA 12.8")),
+        ("12.8,13.5", "-G", "12.8", "", Some("is checked for CUDA 12.8")),
+    ];
+    for (cuda, flags, logged, new_flags, reason) in cases {
+        let mut client =
+            start(&format!("cuda = \"{cuda}\"\nflags = \"-cubin {flags}\""), |_| json!({"nvcc": real_nvcc()}));
         client.write("k.cu", GOTOS);
         let death = "nvcc error   : 'ptxas' died due to signal 11 (Invalid memory reference)";
-        client.write("build.log", format!("/usr/local/cuda-{cuda}/bin/nvcc -cubin -G k.cu\n{death}\n"));
+        client.write("build.log", format!("/usr/local/cuda-{logged}/bin/nvcc -c -G k.cu\n{death}\n"));
         client.command("deice.loadLog", &[&client.uri("build.log")]);
         client.next_message();
         let (uri, diagnostics) = client.open("k.cu", GOTOS);
         assert!(string(&only(&diagnostics, "build-log")["message"]).contains("\"Triage this file\""));
+        if !new_flags.is_empty() {
+            client.write("deice.toml", format!("cuda = \"{cuda}\"\nflags = \"-cubin {new_flags}\""));
+        }
         client.command(TRIAGE, &[&uri]);
         let message = client.next_message();
-        assert_eq!(
-            message.contains("the triage used CUDA 13.5, and the file is checked for CUDA 12.8"),
-            !is_ended,
-            "{message}"
-        );
-        assert_eq!(with_code(&client.replace_text(&uri, 2, GOTOS), "build-log").is_empty(), is_ended);
+        assert!(reason.map_or(!message.contains("stays"), |reason| message.contains(reason)), "{message}");
+        assert_eq!(with_code(&client.replace_text(&uri, 2, GOTOS), "build-log").len(), usize::from(reason.is_some()));
     }
 }

@@ -35,7 +35,7 @@ pub struct Change<'a> {
 /// The other builds around the one that is edited.
 #[derive(Clone, Copy)]
 pub struct Neighbours<'a> {
-    /// The top of the project, whose own name differs from one checkout to the next.
+    /// The top of the repository, whose own name differs from one checkout to the next.
     pub root: &'a Path,
     /// The builds that read a file, through a link or an `include`.
     pub readers_of: &'a dyn Fn(&Path) -> Vec<(System, PathBuf)>,
@@ -140,6 +140,24 @@ impl Needed<'_> {
 }
 
 impl Job<'_> {
+    /// Whether the project's first file is a link into another folder.
+    pub fn is_linked(&self) -> bool {
+        super::folder_of(self.file) != self.folder
+    }
+
+    /// An edit that is written by hand must spare the others too.
+    fn advice(&self, own: String, sharer: Option<PathBuf>) -> String {
+        let others = match sharer {
+            Some(file) => format!("the build of {} uses it too", file.display()),
+            None if self.is_linked() => format!("it is a link to {}", self.file.path.display()),
+            None => return own,
+        };
+        format!(
+            "give this folder a copy of {} for itself, since {others}; then ask for this fix again",
+            self.path.display()
+        )
+    }
+
     /// The other builds that an edit to this file reaches.
     pub fn others_reading(&self, file: &Path) -> Vec<(System, PathBuf)> {
         let mut readers = (self.neighbours.readers_of)(file);
@@ -207,7 +225,8 @@ pub fn change_flags(
             }
             System::Database => return Err(plainly()),
         };
-        proof::first_sound(system, &before, &job, proposals.edits).ok_or(Refusal::Advice(proposals.advice))
+        proof::first_sound(system, &before, &job, proposals.edits)
+            .map_err(|sharer| Refusal::Advice(job.advice(proposals.advice, sharer)))
     };
     let can_optimise = change.add.is_empty() && change.remove == ["-G"] && change.release >= Some(OPTIMISED_DEBUG);
     attempt(change, is_hit).or_else(|refusal| {

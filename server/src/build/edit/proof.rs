@@ -1,6 +1,7 @@
 //! Reads the build again with an edit in it, and compares every compilation.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
@@ -10,40 +11,52 @@ use crate::target::{Flags, Given};
 use crate::text::Edit;
 
 /// Each costs a reading of the whole build.
-const MAX_PROPOSALS: usize = 24;
+const MAX_PROPOSALS: usize = 48;
 
-pub fn first_sound(system: System, before: &Build, job: &Job, proposals: Vec<Vec<Edit>>) -> Option<Vec<Edit>> {
+/// If there is none, the error is another build that an otherwise sound edit would have changed, if there is one.
+pub fn first_sound(
+    system: System,
+    before: &Build,
+    job: &Job,
+    proposals: Vec<Vec<Edit>>,
+) -> Result<Vec<Edit>, Option<PathBuf>> {
     let may_edit = |edit: &Edit| job.files.iter().any(|file| file.path == edit.span.path());
-    let mut fallback = None;
+    let (mut fallback, mut sharer) = (None, None);
     for edits in
         proposals.into_iter().filter(|edits| !edits.is_empty() && edits.iter().all(may_edit)).take(MAX_PROPOSALS)
     {
         let after = Build::read(system, job.path, &Draft::new(job.disk, &edits));
         let is_exact = is_sound(before, &after, job, false);
-        let is_usable = is_exact || (fallback.is_none() && is_sound(before, &after, job, true));
-        if is_usable && spares_other_builds(job, &edits) {
-            if is_exact {
-                return Some(edits);
-            }
-            fallback = Some(edits);
+        if !is_exact && (fallback.is_some() || !is_sound(before, &after, job, true)) {
+            continue;
+        }
+        match other_build_changed(before, job, &edits) {
+            Some(other) => sharer = Some(other),
+            None if is_exact => return Ok(edits),
+            None => fallback = Some(edits),
         }
     }
-    fallback
+    fallback.ok_or(sharer)
 }
 
-/// Whether the other builds that read the edited files compile their other sources as before.
-fn spares_other_builds(job: &Job, edits: &[Edit]) -> bool {
+/// A build that reads the edited files too, and would compile a source that was not asked for in another way.
+fn other_build_changed(own: &Build, job: &Job, edits: &[Edit]) -> Option<PathBuf> {
+    let is_asked = |source: &Path| {
+        source == job.change.source
+            || (job.change.is_for_whole_product() && own.compilations.iter().any(|it| it.source == source))
+    };
     let edited: BTreeSet<_> = edits.iter().map(|edit| edit.span.path()).collect();
     let others: BTreeSet<_> = edited.into_iter().flat_map(|file| job.others_reading(file)).collect();
-    others.into_iter().all(|(system, file)| {
+    let is_changed = |(system, file): &(System, PathBuf)| {
         let [before, after] = [&[], edits].map(|edits| {
-            let compilations = Build::read(system, &file, &Draft::new(job.disk, edits)).compilations.into_iter();
-            let unasked = compilations.filter(|it| it.source != job.change.source);
+            let compilations = Build::read(*system, file, &Draft::new(job.disk, edits)).compilations.into_iter();
+            let unasked = compilations.filter(|it| !is_asked(&it.source));
             // Without the configurations' names, which come and go with the flags of the source that was asked for.
             unasked.map(|it| (it.source, it.product, it.arguments)).collect::<BTreeSet<_>>()
         });
-        before == after
-    })
+        before != after
+    };
+    others.into_iter().find(is_changed).map(|(_, file)| file)
 }
 
 /// With `allows_guard`, a flag may depend on a `-G` that was in doubt before.

@@ -91,18 +91,23 @@ fn folder_guards(job: &Job) -> Vec<String> {
     const MAX_PARTS: usize = 3;
     let root = job.neighbours.root;
     let is_borrowed = !job.file.path.starts_with(root);
-    if !is_borrowed && job.others_reading(&job.file.path).is_empty() {
-        return vec![String::new()];
-    }
     // A checkout may be renamed, so its own name is used only where nothing else keeps other projects out.
     let base = if is_borrowed && job.folder == root { root.parent().unwrap_or(root) } else { root };
     let parts: Vec<_> =
         job.folder.strip_prefix(base).into_iter().flatten().map(|part| part.to_string_lossy()).collect();
     let ends = (1..=parts.len().min(MAX_PARTS)).map(|count| parts[parts.len() - count..].join("/"));
     let plain = ends.filter(|end| end.chars().all(|it| it.is_alphanumeric() || "-_.+/".contains(it)));
-    let guards = plain.map(|end| format!("ifneq ($(filter %/{end},$(CURDIR)),)"));
-    // Only within the project can the proof see all who share the file.
-    guards.chain((!is_borrowed).then(String::new)).collect()
+    let mut guards: Vec<String> = plain.map(|end| format!("ifneq ($(filter %/{end},$(CURDIR)),)")).collect();
+    if !job.is_linked() {
+        guards.insert(0, String::new());
+    } else if !is_borrowed {
+        // Only within the repository can the proof see all who share the file.
+        guards.push(String::new());
+    }
+    if !job.is_linked() && job.others_reading(&job.file.path).is_empty() {
+        guards.truncate(1);
+    }
+    guards
 }
 
 fn guarded(lines: &str, guard: &str) -> String {

@@ -16,8 +16,8 @@ pub use patch::Patch;
 use super::{Verdict, human, json, shown};
 use crate::check::{Finding, Report, Severity};
 use crate::terminal::{note, print, print_json, print_patch, print_styled};
-use crate::text::{Columns, Span};
-use crate::workspace::{UnusedSuppression, canonical};
+use crate::text::{Columns, Span, pattern};
+use crate::workspace::{UnusedSuppression, canonical, read_text};
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Format {
@@ -141,10 +141,15 @@ fn with_slashes(path: &Path, base: &Path) -> String {
     shown(path, base).replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// Where GitHub's paths start, whichever folder a step runs in. A submodule's `.git` is a file, and does not count.
+/// Where GitHub's paths start, whichever folder a step runs in.
 fn top_of_checkout(here: &Path) -> PathBuf {
     let of_actions = std::env::var_os("GITHUB_WORKSPACE").map(|top| canonical(Path::new(&top)));
-    let is_top = |folder: &&Path| folder.join(".git").is_dir() || of_actions.as_deref() == Some(folder);
-    let of_worktree = || here.ancestors().find(|folder| folder.join(".git").exists());
-    here.ancestors().find(is_top).or_else(of_worktree).unwrap_or(here).to_owned()
+    let is_top = |folder: &&Path| {
+        let git = folder.join(".git");
+        // A worktree and a submodule both have a file there, and only the first is a checkout of its own.
+        let is_worktree =
+            || read_text(&git).is_ok_and(|(text, _)| pattern!(r"[/\\]worktrees[/\\][^/\\]+$").is_match(&text));
+        of_actions.as_deref() == Some(folder) || git.is_dir() || is_worktree()
+    };
+    here.ancestors().find(is_top).unwrap_or(here).to_owned()
 }

@@ -4,10 +4,11 @@ mod human;
 mod json;
 
 use std::fs::File;
-use std::io::{IsTerminal, Read, Write};
+use std::io::{IsTerminal, Read, Stderr, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use anstream::StripStream;
 use anyhow::{Context, Result};
 
 use super::{Format, Verdict, working_folder};
@@ -40,7 +41,7 @@ pub fn run(options: Options) -> Result<Verdict> {
         Box::new(File::open(&options.file).with_context(failed)?)
     };
     if options.echo {
-        input = Box::new(Echo(input));
+        input = Box::new(Echo(input, StripStream::new(std::io::stderr())));
     }
     let workspace = Workspace::new(Settings::default(), vec![here.clone()]);
     let (diagnoses, log) = diagnose(input, &workspace, &folders, Audience::Terminal).with_context(failed)?;
@@ -67,13 +68,14 @@ fn outlive_the_build() {
     });
 }
 
-struct Echo<R>(R);
+/// The copy has no terminal codes: a log may be a stranger's.
+struct Echo<R>(R, StripStream<Stderr>);
 
 impl<R: Read> Read for Echo<R> {
     fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
         let count = self.0.read(buffer)?;
         // Nobody watching is no reason to stop reading.
-        let _ = std::io::stderr().write_all(&buffer[..count]);
+        let _ = self.1.write_all(&buffer[..count]);
         Ok(count)
     }
 }

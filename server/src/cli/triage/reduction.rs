@@ -37,7 +37,7 @@ pub fn human(outputs: &Outputs, written: Option<&Written>) -> String {
             "It is the best so far: it fails in the same way, but was not checked to be valid.".into()
         }
         (_, 0) => {
-            "It fails in the same way. No flag or toolkit compiles the original, so none vouches for the result.".into()
+            "It fails in the same way. No flag or toolkit was seen to compile the original, so none vouches for the result.".into()
         }
         (count, all) => format!(
             "It fails in the same way, and compiles with {count} of the {all} flags and toolkits that compile the original."

@@ -1,8 +1,10 @@
 //! A build log's failures, as diagnostics.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use tower_lsp_server::ls_types::{
@@ -17,7 +19,7 @@ use crate::log::Log;
 use crate::lsp::pages::Pages;
 use crate::lsp::progress::Progress;
 use crate::rules::Stage;
-use crate::target::Release;
+use crate::target::{Flags, Release};
 use crate::text::Span;
 use crate::triage::Cancel;
 use crate::workspace::Workspace;
@@ -38,23 +40,43 @@ pub struct BuildLog {
 struct Logged {
     remark: Remark,
     release: Option<Release>,
-    has_flags: bool,
+    flags: Option<Arc<Flags>>,
     is_of_link: bool,
+    /// What the project built the file with when the log was loaded.
+    project_flags: BTreeSet<Vec<String>>,
+}
+
+fn project_flags(unit: &Path, workspace: &Workspace) -> BTreeSet<Vec<String>> {
+    // Of all configurations: picking another mends nothing.
+    let built = workspace.built(unit).unwrap_or_default();
+    built.flags().map(|flags| flags.arguments.clone()).collect()
 }
 
 impl Logged {
     /// Why a clean compile of its file does not show that it is gone.
-    fn outlasts(&self, trial: &Trial) -> Option<String> {
-        let used = trial.release.without_build();
-        let logged = self.release.map(Release::without_build).filter(|&logged| logged != used);
-        match logged {
-            _ if self.is_of_link => Some("it is of the device link, which a triage does not run".into()),
-            // The release that the project is built with counts for more than that of an old log.
-            Some(logged) if trial.stated_release != Some(used) => Some(format!("it is of CUDA {logged}")),
-            None if self.release.is_none() && !trial.is_of_builds_release => Some("it is of another release".into()),
-            _ if self.has_flags && !trial.has_flags() => Some("its flags are not in the setting `deice.flags`".into()),
-            _ => None,
+    fn outlasts(&self, unit: &Path, trial: &Trial, workspace: &Workspace) -> Option<String> {
+        if self.is_of_link {
+            return Some("it is of the device link, which a triage does not run".into());
         }
+        if trial.is_dated() {
+            return Some("the file was edited during the triage".into());
+        }
+        let is_only_release =
+            trial.is_of_every_release() && workspace.overrides_of(unit).iter().all(|it| it.setting != "cuda");
+        match self.release.map(Release::without_build) {
+            Some(logged) if logged == trial.release.without_build() => {}
+            // The release that the project names for itself counts for more than that of an old log.
+            Some(_) if is_only_release && workspace.built(unit).is_ok_and(|it| it.is_release_stated) => {}
+            Some(logged) => return Some(format!("it is of CUDA {logged}")),
+            None if is_only_release => {}
+            None => return Some("it may be of another release".into()),
+        }
+        // Flags that were changed since are the user's answer to it.
+        if project_flags(unit, workspace) != self.project_flags {
+            return None;
+        }
+        let lacking = trial.lacking(self.flags.as_ref()?);
+        (!lacking.is_empty()).then(|| format!("the triage did not have its flags `{}`", lacking.join(" ")))
     }
 }
 
@@ -64,10 +86,15 @@ impl BuildLog {
     }
 
     /// Drops the failures of a file that a triage has just compiled. Returns why one stays, if one does.
-    pub fn take_clean_compile(&mut self, unit: &Path, trial: &Trial) -> Option<String> {
-        let is_of_unit = |failure: &Logged| failure.remark.unit.as_deref() == Some(unit);
-        self.failures.retain(|failure| !is_of_unit(failure) || failure.outlasts(trial).is_some());
-        self.failures.iter().find(|failure| is_of_unit(failure))?.outlasts(trial)
+    pub fn take_clean_compile(&mut self, unit: &Path, trial: &Trial, workspace: &Workspace) -> Option<String> {
+        let mut reason = None;
+        self.failures.retain(|failure| {
+            if failure.remark.unit.as_deref() != Some(unit) {
+                return true;
+            }
+            failure.outlasts(unit, trial, workspace).map(|why| reason = Some(why)).is_some()
+        });
+        reason
     }
 }
 
@@ -102,7 +129,12 @@ pub fn load(
                     loaded.failures.push(Logged {
                         remark: Remark { evidence: Some(evidence), ..remark },
                         release: failure.release,
-                        has_flags: failure.flags.as_ref().is_some_and(|flags| !flags.arguments.is_empty()),
+                        flags: failure.flags.clone(),
+                        project_flags: diagnosis
+                            .file
+                            .as_ref()
+                            .map(|file| project_flags(file, workspace))
+                            .unwrap_or_default(),
                         is_of_link: failure.stage == Some(Stage::Nvlink),
                     });
                 }

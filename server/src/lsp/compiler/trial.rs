@@ -10,8 +10,8 @@ use super::{Refutation, Remark};
 use crate::facts::Witness;
 use crate::fixes::Fix;
 use crate::rules::Rules;
-use crate::target::{Release, Sourced, Target};
-use crate::text::{Source, Span};
+use crate::target::{Flags, Release, Sourced, Target};
+use crate::text::{Source, Span, pattern};
 use crate::triage::{Doubt, Incident, Remedy, Triage};
 use crate::workspace::{Workspace, canonical, toolkit};
 
@@ -25,17 +25,15 @@ pub struct Trial {
     pub compiles: bool,
     pub is_partial: bool,
     pub release: Release,
-    /// The release that was used, if the project or a setting names it.
-    pub stated_release: Option<Release>,
-    /// Whether the file is checked for the release that was used, or for none.
-    pub is_of_builds_release: bool,
     /// Whether the file is still built with the flags and the compiler that gave the remarks, and the refutations.
     /// Both come back when a setting does, which may be wrong for a moment while it is typed.
     pub remarks_hold: bool,
     pub refutations_hold: bool,
+    /// Behind any links, which an upgrade may point elsewhere.
     nvcc: PathBuf,
-    /// The setting `nvcc`, and the targets, as they were. The first target is the one that gave the remarks.
+    /// The setting `nvcc`, the target that gave the remarks, and all the targets, as they were.
     asked: Option<PathBuf>,
+    target: Target,
     targets: Vec<Target>,
     /// The texts that were compiled.
     texts: BTreeMap<PathBuf, Arc<Source>>,
@@ -53,24 +51,19 @@ impl Trial {
         let failures = triage.incidents().filter(|incident| !incident.verdict.compiles());
         let remarks: Vec<Remark> =
             failures.filter_map(|it| Some(remark(triage, it, texts.get(unit)?, rules))).collect();
-        let (targets, release) = (workspace.targets(unit)?, triage.build.release);
-        let is_of_builds_release = targets.iter().any(|target| may_use(target, release));
-        let is_stated = is_of_builds_release && workspace.built(unit)?.is_release_stated;
-        let expected = triage.target.release.as_ref().filter(|_| !is_of_builds_release);
         Ok(Self {
-            summary: summary(triage, unit, &remarks, expected),
+            summary: summary(triage, unit, &remarks),
             compiles: triage.first.verdict.compiles(),
             is_partial: triage.is_partial,
-            release,
-            stated_release: is_stated.then(|| release.without_build()),
-            is_of_builds_release,
+            release: triage.build.release,
             remarks,
             refuted: triage.refuted.iter().map(Refutation::of).collect(),
             remarks_hold: true,
             refutations_hold: true,
-            nvcc: triage.build.nvcc.clone(),
+            nvcc: canonical(&triage.build.nvcc),
             asked,
-            targets: [triage.target.clone()].into_iter().chain(targets).collect(),
+            target: triage.target.clone(),
+            targets: workspace.targets(unit)?,
             texts,
             changed: BTreeSet::new(),
         })
@@ -79,15 +72,28 @@ impl Trial {
     /// What another release does with the file says nothing of its build.
     pub fn ensure_builds_release(self) -> Result<Self> {
         ensure!(
-            self.is_of_builds_release,
+            self.targets.iter().any(|target| may_use(target, self.release)),
             "your nvcc is CUDA {}, and the project is built with another release; name that one in the setting `deice.nvcc`",
             self.release.without_build()
         );
         Ok(self)
     }
 
-    pub fn has_flags(&self) -> bool {
-        self.targets[0].flags.is_some()
+    /// Whether the file was checked for no other release than the one that was used.
+    pub fn is_of_every_release(&self) -> bool {
+        self.targets.iter().all(|target| may_use(target, self.release))
+    }
+
+    /// The options of a logged build that the nearest of the compiled ones lacked. Folders differ between machines,
+    /// and where the compile stops does not change the code.
+    pub fn lacking(&self, logged: &Flags) -> Vec<String> {
+        let matters =
+            |option: &String| !pattern!("^-(?:I|isystem|include|ccbin|c|cubin|fatbin)(?:=|$)").is_match(option);
+        let lacking = |target: &Target| {
+            let own = target.flags().map(Flags::in_force).unwrap_or_default();
+            logged.in_force().into_iter().filter(|option| matters(option) && !own.contains(option)).collect()
+        };
+        self.targets.iter().map(lacking).min_by_key(Vec::len).unwrap_or_default()
     }
 
     pub fn refutations(&self) -> &[Refutation] {
@@ -98,7 +104,7 @@ impl Trial {
     /// has spoken for itself.
     fn is_built_alike(&self, then: &Target, now: &Target, asked: Option<&Path>) -> bool {
         let essence = |target: &Target| target.flags().map(|it| (it.arguments.clone(), it.include_dirs.clone()));
-        let is_same = |nvcc: &Path| canonical(&toolkit::program_at(nvcc)) == canonical(&self.nvcc);
+        let is_same = |nvcc: &Path| canonical(&toolkit::program_at(nvcc)) == self.nvcc;
         let is_same_compiler = match (asked, &now.compiler) {
             (Some(asked), _) => is_same(asked),
             (None, of_build) if self.asked.is_none() && (of_build.is_none() || *of_build == then.compiler) => true,
@@ -128,7 +134,7 @@ impl Trial {
             self.refuted.clear();
         }
         let targets = workspace.targets(unit).unwrap_or_default();
-        self.remarks_hold = targets.iter().any(|now| self.is_built_alike(&self.targets[0], now, asked));
+        self.remarks_hold = targets.iter().any(|now| self.is_built_alike(&self.target, now, asked));
         // A prediction is for all of the file's targets, so each must be one that was compiled.
         self.refutations_hold = targets.iter().all(|now| {
             may_use(now, self.release) && self.targets.iter().any(|then| self.is_built_alike(then, now, asked))
@@ -149,7 +155,7 @@ fn remark(triage: &Triage, incident: &Incident, unit: &Arc<Source>, rules: &Rule
         format!("{} ({}{rate}): {}", incident.headline(), triage.build_name(), incident.verdict.key_line());
     let (culprit, others) = incident.culprits.split_first().unzip();
     if incident.verdict.outcome.is_stall() {
-        message += "\nThat limit is deice's own; `deice triage --help` has the options that raise it.";
+        message += "\nThat limit is deice's own; only a triage from a terminal can raise it.";
     }
     if culprit.is_none() {
         message += "\nThe line is not known.";
@@ -179,21 +185,13 @@ fn remark(triage: &Triage, incident: &Incident, unit: &Arc<Source>, rules: &Rule
     remark
 }
 
-/// `expected` is the release that the file is checked for, if the compiler was another.
-fn summary(triage: &Triage, unit: &Path, remarks: &[Remark], expected: Option<&Sourced<Release>>) -> String {
+fn summary(triage: &Triage, unit: &Path, remarks: &[Remark]) -> String {
     let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
     let mut text = match remarks.first() {
         None => format!("{} compiles with CUDA {}.", name(unit), triage.build.release),
         Some(_) if triage.first.culprits.is_empty() => format!("{}: {}.", name(unit), triage.first.headline()),
         Some(Remark { span, .. }) => format!("{}:{}: {}.", name(span.path()), span.line(), triage.first.headline()),
     };
-    if let Some(Sourced { value, origin }) = expected {
-        let (used, value) = (triage.build.release.without_build(), value.without_build());
-        text += &format!(
-            " But the triage used CUDA {used}, and the file is checked for CUDA {value} (from {origin}); \
-             name that release's compiler in the setting `deice.nvcc`."
-        );
-    }
     if !triage.workarounds.is_empty() {
         text += &format!(" Proven workarounds: {}.", triage.workarounds.len());
     }
@@ -204,7 +202,14 @@ fn summary(triage: &Triage, unit: &Path, remarks: &[Remark], expected: Option<&S
                 text += " Only some of the build's flags are known; the setting `deice.flags` gives them all."
             }
             Doubt::HeaderAlone | Doubt::NotLinked(_) if remarks.is_empty() => text += &format!(" {doubt}"),
-            _ => {}
+            Doubt::HeaderAlone | Doubt::NotLinked(_) => {}
+            Doubt::OtherReleases(Sourced { value, origin }) => {
+                text += &format!(
+                    " But the triage used CUDA {}, and the file is checked for CUDA {value} (from {origin}); \
+                     name that compiler in the setting `deice.nvcc`.",
+                    triage.build.release.without_build()
+                );
+            }
         }
     }
     if !triage.refuted.is_empty() {

@@ -132,7 +132,7 @@ impl Results {
             let (mut report, before) = (Report::default(), severities(&merged));
             let refuted = self.refuted.get(&**unit).map_or(&[][..], Vec::as_slice);
             report.findings.extend(findings.iter().filter(|it| !refuted.iter().any(|by| by.covers(it))).cloned());
-            merged = merged.merged(report);
+            merged = Report::of_all([merged, report]);
             if severities(&merged) != before && witnesses.len() < MAX_WITNESSES {
                 witnesses.push(unit.to_path_buf());
             }

@@ -24,7 +24,7 @@ use crate::lsp::watched::{self, Kind};
 use crate::lsp::worker::Reporter;
 use crate::syntax::Gap;
 use crate::target::Target;
-use crate::text::{Encoding, Source, Span};
+use crate::text::{Encoding, Source, Span, has_extension, pattern};
 use crate::workspace::{Workspace, canonical, is_header, read_text, walk};
 
 /// A unit's targets, and what could not be read of its builds.
@@ -121,32 +121,27 @@ impl Survey {
                 Some(Kind::Settings) => self.outdate_under(path.parent().unwrap_or(path)),
                 Some(Kind::Rule) => self.outdate_under(Path::new("")),
                 Some(Kind::Build) | None => {}
+                // A link that is pointed elsewhere is another unit.
+                Some(Kind::Code) if path.is_symlink() => {}
                 Some(Kind::Code) => continue,
             }
             is_structural = true;
         }
-        self.outdate_includers_of(&changes.added);
-        is_structural |= self.follow_moved_headers(changes);
+        let mut added = changes.added.clone();
+        for moved in self.workspace.take_moved_headers() {
+            is_structural = true;
+            match moved.old_target {
+                Some(old) => self.outdate_readers_of(&old),
+                None => added.push(moved.path),
+            }
+        }
+        self.outdate_includers_of(&added);
         is_structural |= self.workspace.is_outdated();
         if is_structural {
             self.workspace.refresh();
             self.pages = Pages::default();
         }
         is_structural
-    }
-
-    /// Those that the walk has seen come or go are dealt with already. Returns whether there were others.
-    fn follow_moved_headers(&mut self, changes: &Changes) -> bool {
-        let mut moved = self.workspace.take_moved_headers();
-        let seen: BTreeSet<&PathBuf> = changes.added.iter().chain(&changes.removed).collect();
-        moved.retain(|it| !seen.contains(&it.path));
-        moved.iter().filter_map(|it| it.old_target.as_deref()).for_each(|old| self.outdate_readers_of(old));
-        let new: Vec<PathBuf> = moved.iter().filter(|it| it.old_target.is_none()).map(|it| it.path.clone()).collect();
-        // No line names a header that comes from `-include` or through a macro.
-        if !self.outdate_includers_of(&new) {
-            self.outdate_under(Path::new(""));
-        }
-        !moved.is_empty()
     }
 
     fn outdate(&mut self, path: &Path) {
@@ -164,23 +159,28 @@ impl Survey {
         self.stale.extend(self.results.readers_of(path).map(|unit| (is_header(unit), unit.to_owned())));
     }
 
-    /// A new file may be the header that a unit lacked, or a nearer one than it found. Returns whether each is named
-    /// by some `#include`.
-    fn outdate_includers_of(&mut self, added: &[PathBuf]) -> bool {
+    /// A new file may be the header that a unit lacked, or a nearer one than it found.
+    fn outdate_includers_of(&mut self, added: &[PathBuf]) {
         let names: BTreeSet<&OsStr> = added.iter().filter_map(|path| path.file_name()).collect();
-        let (mut named, mut includers) = (BTreeSet::<&OsStr>::new(), Vec::new());
-        for path in self.results.files().filter(|_| !names.is_empty()) {
-            let Ok((text, encoding)) = read_text(path) else { continue };
-            for include in includes(&Source::new(path, text, encoding)).keys() {
-                if let Some(name) = Path::new(include).file_name().and_then(|name| names.get(name)) {
-                    named.insert(name);
-                    includers.push(path.to_owned());
-                }
+        if names.is_empty() {
+            return;
+        }
+        let is_named = |include: &String| Path::new(include).file_name().is_some_and(|name| names.contains(name));
+        let has_header = added.iter().any(|path| !has_extension(path, &["cu"]));
+        let may_include_one = |path: &&Path| {
+            let Ok((text, encoding)) = read_text(path) else { return false };
+            // A macro may stand for any name.
+            (has_header && pattern!(r"#[ \t]*include[ \t]+\w").is_match(&text))
+                || includes(&Source::new(path, text, encoding)).keys().any(is_named)
+        };
+        let mut includers: Vec<PathBuf> = self.results.files().filter(may_include_one).map(Path::to_owned).collect();
+        for (unit, recipe) in &self.units {
+            let flags = recipe.iter().flat_map(|(targets, _)| targets).filter_map(Target::flags);
+            if flags.flat_map(|flags| &flags.pre_includes).any(is_named) {
+                includers.push(unit.clone());
             }
         }
-        includers.dedup();
         includers.iter().for_each(|path| self.outdate_readers_of(path));
-        named.len() == names.len()
     }
 
     /// Finds the units, and outdates those that are new or whose targets have changed.
@@ -243,7 +243,7 @@ impl Survey {
         });
         self.workspace.close_buffer(unit);
         self.units.insert(unit.to_owned(), recipe(&self.workspace, unit));
-        let overrides = self.workspace.built(unit).map(|built| built.overrides.clone()).unwrap_or_default();
+        let overrides = self.workspace.overrides_of(unit);
         if !overrides.is_empty() {
             self.session.tell(move |session| session.show_overrides(&overrides));
         }

@@ -19,7 +19,7 @@ use crate::lsp::status::Status;
 use crate::syntax::Gap;
 use crate::target::Target;
 use crate::text::{Encoding, Source, Span};
-use crate::workspace::{Built, is_header};
+use crate::workspace::{Built, Override, is_header};
 
 /// One file, checked as a translation unit: an open document, or a file that includes one.
 pub struct Analysis {
@@ -31,6 +31,7 @@ pub struct Analysis {
     pub targets: Result<Vec<Target>, String>,
     /// With all the build's configurations, picked or not.
     built: Arc<Built>,
+    overrides: Vec<Override>,
 }
 
 impl Analysis {
@@ -131,13 +132,14 @@ impl Session {
         };
         if report.lacks_release.is_some() && !std::mem::replace(&mut self.has_logged_unknown_release, true) {
             let message = "The CUDA release is unknown: no nvcc is on PATH or under CUDA_HOME or CUDA_PATH. \
-                           Set `cuda` in deice.toml, or the setting `deice.cuda`.";
+                           Set `cuda` in deice.toml, or pick a fallback (Pick a CUDA Release, or :Deice release).";
             self.outbox.send(Notice::Log(MessageType::WARNING, message.into()));
         }
         let (path, revision) = (source.path.clone(), self.revision);
         let built = targets.as_ref().ok().and_then(|_| self.workspace.built(&path).ok()).unwrap_or_default();
-        self.show_overrides(&built.overrides);
-        let analysis = Analysis { path, revision, role, report, targets, built };
+        let overrides = self.workspace.overrides_of(&path);
+        self.show_overrides(&overrides);
+        let analysis = Analysis { path, revision, role, report, targets, built, overrides };
         for document in self.documents.iter_mut().filter(|document| analysis.reads(document.path())) {
             document.readers.insert(analysis.path.clone());
             document.needs_publishing = true;
@@ -210,6 +212,7 @@ impl Session {
         let targets: Vec<_> = known().flatten().flatten().collect();
         let mistake = known().find_map(Result::err).or(self.editor_mistake.as_ref());
         let builds: Vec<&Built> = self.readers_of(document).map(|analysis| &*analysis.built).collect();
-        Status::new(&document.uri, &targets, &builds, mistake.map(String::as_str))
+        let overrides: Vec<&Override> = self.readers_of(document).flat_map(|analysis| &analysis.overrides).collect();
+        Status::new(&document.uri, &targets, &builds, &overrides, mistake.map(String::as_str))
     }
 }

@@ -219,7 +219,7 @@ impl Session {
         }
     }
 
-    pub fn nvcc_setting(&mut self) -> Option<PathBuf> {
+    pub fn nvcc_setting(&self) -> Option<PathBuf> {
         self.settings.nvcc.clone()
     }
 

@@ -56,16 +56,18 @@ impl Session {
     }
 
     /// Returns why a log's error for that file stays, though it compiles.
-    pub(super) fn keep_trial(&mut self, unit: PathBuf, trial: Trial) -> Option<String> {
-        self.project.withdraw(&unit, trial.refuted.clone());
+    pub(super) fn keep_trial(&mut self, unit: PathBuf, mut trial: Trial) -> Option<String> {
+        // The user has gone on working meanwhile.
+        self.refresh_if_outdated();
+        trial.review(&unit, &self.workspace, self.options.nvcc.as_deref());
+        self.project.withdraw(&unit, trial.refutations().to_vec());
         let mut why_logged_stays = None;
         self.change_remarks(|session| {
             if trial.compiles {
-                why_logged_stays = session.log.take_clean_compile(&unit, &trial);
+                why_logged_stays = session.log.take_clean_compile(&unit, &trial, &session.workspace);
             }
             session.trials.insert(unit, trial);
         });
-        // The user has gone on working meanwhile.
         self.review_remarks();
         why_logged_stays
     }

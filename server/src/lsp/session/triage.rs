@@ -178,7 +178,7 @@ impl Session {
             }
             (Ok(trial), errand) => {
                 let (mut summary, mut is_good) =
-                    (format!("deice: {}", trial.summary), trial.compiles && trial.is_of_builds_release);
+                    (format!("deice: {}", trial.summary), trial.compiles && trial.is_of_every_release());
                 self.triages.trouble_on_save = None;
                 if let Some(why) = self.keep_trial(unit, trial) {
                     summary += &format!(" The log's error stays, since {why}.");

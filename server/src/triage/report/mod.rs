@@ -17,6 +17,7 @@ use super::reduce::{Reduction, is_as_good, reduce};
 use super::run::Triage;
 use crate::failure::Place;
 use crate::rules::RuleFolder;
+use crate::target::Given;
 use crate::text::pattern;
 use crate::workspace::{Update, Workspace, canonical, read_text, write_files};
 use privacy::{Censor, Censored};
@@ -87,7 +88,12 @@ impl Outputs {
         let keep = |reduction: &Reduction| {
             let Some(file) = &self.reproducer else { return Ok(()) };
             let name = file.file_name().unwrap_or_default().to_string_lossy();
-            let command: Vec<String> = reduction.flags().iter().map(|word| censor.text(word)).collect();
+            // Nothing compiles this command to check it, so only the values of macros lose their secrets.
+            let (flags, mut command) = (reduction.flags(), Vec::new());
+            for given in Given::all(&flags) {
+                let hide = if given.name == "-D" { Censor::text } else { Censor::without_folders };
+                command.extend(given.words.iter().map(|word| hide(&censor, word)));
+            }
             let text = heading(probe, &censor, &command, &name) + &reduction.code;
             // Minutes have passed since the file was looked at, and the user may be editing the best so far.
             let update = match last_written.replace(Some(text.clone().into_bytes())) {

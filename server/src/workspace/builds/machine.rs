@@ -63,6 +63,11 @@ impl Machine {
         lock(&self.read).contains_key(path.as_os_str())
     }
 
+    /// Makes a change to a file count, though it is not read.
+    pub fn watch(&self, path: &Path) {
+        lock(&self.read).entry(path.into()).or_insert_with(|| stamp(path));
+    }
+
     pub fn files_read(&self) -> Vec<PathBuf> {
         lock(&self.read).keys().map(PathBuf::from).collect()
     }

@@ -14,7 +14,7 @@ pub use machine::Machine;
 pub use project::{Group, Project};
 pub use search::spelled;
 
-use super::lock;
+use super::{lock, walk};
 use crate::build::System;
 use crate::syntax::Gap;
 use search::{BuildFile, Search};
@@ -58,14 +58,18 @@ impl Neighbourhood {
     }
 }
 
-/// A folder, and the root of its project or the builds that its settings name.
-type NeighbourhoodKey = (OsString, Vec<PathBuf>);
+#[derive(PartialEq, Eq, Hash)]
+enum NeighbourhoodKey {
+    Found { folder: OsString, root: OsString },
+    Named(Vec<PathBuf>),
+}
 
 #[derive(Default)]
 pub struct Builds {
     projects: Mutex<FxHashMap<OsString, Arc<OnceLock<Arc<Project>>>>>,
     search: Search,
     neighbourhoods: Mutex<FxHashMap<NeighbourhoodKey, Arc<Neighbourhood>>>,
+    repositories: Mutex<FxHashMap<PathBuf, Arc<Group>>>,
     /// For the search and for options files.
     machine: Mutex<Arc<Machine>>,
 }
@@ -82,6 +86,7 @@ impl Builds {
     pub fn forget_changed(&self) {
         lock(&self.projects).retain(|_, project| !is_outdated(project));
         lock(&self.neighbourhoods).clear();
+        lock(&self.repositories).clear();
         self.search.clear();
         if self.machine().has_changed() {
             *lock(&self.machine) = Arc::default();
@@ -96,6 +101,15 @@ impl Builds {
         groups.into_iter().cloned().collect()
     }
 
+    /// Every project in a repository, at any depth. Only an edit to a build file needs so many.
+    pub fn all_under(&self, top: &Path) -> Arc<Group> {
+        let read = || {
+            let files: Vec<BuildFile> = walk(top).filter_map(|path| BuildFile::at(&path)).collect();
+            self.read_group(files.iter(), None)
+        };
+        Arc::clone(lock(&self.repositories).entry(top.to_owned()).or_insert_with(read))
+    }
+
     /// The projects that build a source, and what was wrong with those that were asked. Every database and IDE
     /// project counts; a build that can only be read literally counts where no database has the source.
     pub fn of_source(&self, source: &Path, place: &Place) -> (Vec<Arc<Project>>, Vec<Gap>) {
@@ -104,9 +118,9 @@ impl Builds {
         let Some(nearest) = self.neighbourhood(place) else { return (Vec::new(), Vec::new()) };
         let around = |is_exact: bool| {
             let groups = nearest.and_outer().map(|it| self.below(it, is_exact));
-            let mut projects: Vec<_> = groups.flat_map(|group| group.concerning(source)).cloned().collect();
-            projects.sort_by_key(|project| project.precedence);
-            projects
+            let mut projects: Vec<_> = groups.flat_map(|group| group.concerning(source)).collect();
+            projects.sort_by_key(|(rank, _)| *rank);
+            projects.into_iter().map(|(_, project)| Arc::clone(project)).collect::<Vec<_>>()
         };
         let (exact, others): (Vec<_>, Vec<_>) = nearest.files_above().into_iter().partition(|file| file.is_exact());
         exact.into_iter().map(|file| self.project(file)).chain(around(true)).for_each(|project| inquiry.ask(project));
@@ -130,9 +144,9 @@ impl Builds {
         let machine = &*self.machine();
         if !named.is_empty() {
             let make = || Neighbourhood::new(None, self.search.named(named, machine), Vec::new());
-            return Some(self.remembered((OsString::new(), named.to_vec()), make));
+            return Some(self.remembered(NeighbourhoodKey::Named(named.to_vec()), make));
         }
-        let key = |folder: &Path| (folder.into(), vec![root.clone()]);
+        let key = |folder: &Path| NeighbourhoodKey::Found { folder: folder.into(), root: root.into() };
         if let Some(known) = lock(&self.neighbourhoods).get(&key(folder)) {
             return Some(Arc::clone(known));
         }
@@ -182,7 +196,7 @@ impl Builds {
                 if project.system == System::CMake {
                     parts.extend(project.machine.files_read());
                 }
-                group.push(project);
+                group.push(file.rank(), project);
             }
         }
         Arc::new(group)

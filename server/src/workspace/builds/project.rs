@@ -6,14 +6,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Machine;
-use super::search::BuildFile;
+use super::search::{BuildFile, Rank};
 use crate::build::{Build, Compilation, System};
 use crate::syntax::Gap;
 
 pub struct Project {
     pub system: System,
     pub file: PathBuf,
-    pub(super) precedence: (System, usize),
     by_source: FxHashMap<PathBuf, Vec<Compilation>>,
     pub(super) problems: Vec<Gap>,
     pub machine: Machine,
@@ -25,8 +24,7 @@ impl Project {
         let Build { compilations, problems } = Build::read(file.system, &file.path, &machine);
         let mut by_source: FxHashMap<PathBuf, Vec<Compilation>> = FxHashMap::default();
         compilations.into_iter().for_each(|it| by_source.entry(it.source.clone()).or_default().push(it));
-        let (system, precedence) = (file.system, file.precedence());
-        Self { system, file: file.path.to_path_buf(), precedence, by_source, problems, machine }
+        Self { system: file.system, file: file.path.to_path_buf(), by_source, problems, machine }
     }
 
     pub fn compilations(&self, source: &Path) -> &[Compilation] {
@@ -42,19 +40,21 @@ impl Project {
 #[derive(Default)]
 pub struct Group {
     pub projects: Vec<Arc<Project>>,
+    ranks: Vec<Rank>,
     /// These hold positions in `projects`.
     by_source: FxHashMap<PathBuf, Vec<usize>>,
     with_problems: Vec<usize>,
 }
 
 impl Group {
-    pub(super) fn push(&mut self, project: Arc<Project>) {
+    pub(super) fn push(&mut self, rank: Rank, project: Arc<Project>) {
         let position = self.projects.len();
         project.sources().for_each(|source| self.by_source.entry(source.clone()).or_default().push(position));
         if !project.problems.is_empty() {
             self.with_problems.push(position);
         }
         self.projects.push(project);
+        self.ranks.push(rank);
     }
 
     pub fn builds(&self, source: &Path) -> bool {
@@ -62,10 +62,10 @@ impl Group {
     }
 
     /// Those that build the source, and those that might if they could be read whole.
-    pub(super) fn concerning(&self, source: &Path) -> impl Iterator<Item = &Arc<Project>> + use<'_> {
+    pub(super) fn concerning(&self, source: &Path) -> impl Iterator<Item = (Rank, &Arc<Project>)> + use<'_> {
         let mut positions = [self.by_source.get(source).map_or(&[][..], Vec::as_slice), &self.with_problems].concat();
         positions.sort_unstable();
         positions.dedup();
-        positions.into_iter().map(|position| &self.projects[position])
+        positions.into_iter().map(|position| (self.ranks[position], &self.projects[position]))
     }
 }

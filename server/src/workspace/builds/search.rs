@@ -19,11 +19,25 @@ pub struct BuildFile {
     pub system: System,
     pub path: Arc<Path>,
     depth: usize,
+    /// How far below a level it was found, and whether that was by way of a folder that is not named like a build's.
+    detour: (usize, bool),
 }
 
+/// Of the build files that are not above a source, the lowest is asked first.
+pub type Rank = ((System, usize), (usize, bool));
+
 impl BuildFile {
-    fn at(path: &Path) -> Option<Self> {
-        Some(Self { system: System::of(path)?, path: path.into(), depth: path.components().count() })
+    pub fn at(path: &Path) -> Option<Self> {
+        Some(Self {
+            system: System::of(path)?,
+            path: path.into(),
+            depth: path.components().count(),
+            detour: (0, false),
+        })
+    }
+
+    pub fn rank(&self) -> Rank {
+        (self.precedence(), self.detour)
     }
 
     /// Whether it lists its sources one by one, so that it counts wherever it lies.
@@ -79,15 +93,15 @@ impl Search {
     pub fn below(&self, level: &Level, disk: &dyn Disk) -> Vec<BuildFile> {
         let top = self.contents(level.folder, disk);
         let entered = top.folders.iter().filter(|it| level.is_in_project || it.is_for_builds);
-        let mut queue: VecDeque<_> = entered.map(|it| (it.clone(), 1)).collect();
-        queue.make_contiguous().sort_by_key(|(folder, _)| !folder.is_for_builds);
+        let mut queue: VecDeque<_> = entered.map(|it| (it.clone(), (1, !it.is_for_builds))).collect();
+        queue.make_contiguous().sort_by_key(|(_, detour)| *detour);
         let mut files = Vec::new();
         for _ in 0..MAX_FOLDERS {
-            let Some((folder, depth)) = queue.pop_front() else { break };
+            let Some((folder, detour @ (depth, is_aside))) = queue.pop_front() else { break };
             let contents = self.contents(Path::new(&folder.path), disk);
-            files.extend_from_slice(&contents.files);
+            files.extend(contents.files.iter().map(|file| BuildFile { detour, ..file.clone() }));
             if depth < DEPTH {
-                queue.extend(contents.folders.iter().map(|it| (it.clone(), depth + 1)));
+                queue.extend(contents.folders.iter().map(|it| (it.clone(), (depth + 1, is_aside))));
             }
         }
         files

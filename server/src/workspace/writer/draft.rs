@@ -17,7 +17,10 @@ pub struct Draft {
 impl Draft {
     pub fn beside(original: &Path, bytes: &[u8]) -> Result<Self> {
         let old = original.exists().then(|| open_writable(original)).transpose()?;
-        let folder = original.parent().context("it has no folder")?;
+        let folder = original
+            .parent()
+            .filter(|folder| folder.is_dir())
+            .context("its folder does not exist; create that first")?;
         // Created like any new file, so that it gets the user's default permissions.
         let created = tempfile::Builder::new().prefix(".deice").make_in(folder, |path| File::create_new(path));
         let (mut file, path) = created.context("its folder takes no new file; make that writable")?.into_parts();

@@ -73,8 +73,8 @@ pub fn write_files(updates: &[Update]) -> Result<()> {
     let deferral = Deferral::begin()?;
     let mut prepared = Vec::new();
     for update in distinct(updates).context(UNCHANGED)? {
-        ensure!(!deferral.is_interrupted(), "interrupted; {UNCHANGED}");
         prepared.push(Replacement::prepare(update).context(UNCHANGED)?);
+        ensure!(!deferral.is_interrupted(), "interrupted; {UNCHANGED}");
     }
     let outcome = prepared.iter_mut().try_for_each(Replacement::commit);
     let Err(error) = outcome.and_then(|()| prepared.iter().try_for_each(Replacement::verify)) else { return Ok(()) };
@@ -148,13 +148,20 @@ impl<'a> Replacement<'a> {
         let Update { old, new, .. } = self.update;
         let _turn = take_turn(&self.path);
         self.expect(&self.path, old.as_deref())?;
+        let mut in_place = |old: &[u8]| {
+            overwrite(&self.path, new).inspect_err(|_| self.is_committed = overwrite(&self.path, old).is_err())
+        };
         let outcome = match old {
             None => draft.create(&self.path),
-            Some(_) if draft.can_replace_original => draft.replace(&self.path).map(|old| self.displaced = old),
+            Some(old) if draft.can_replace_original => match draft.replace(&self.path) {
+                // The file is a mount point, as with a container's single-file volume.
+                Err(error) if error.kind() == ErrorKind::ResourceBusy => in_place(old),
+                replaced => replaced.map(|displaced| self.displaced = displaced),
+            },
             Some(old) => {
                 // It has shown that there is room.
                 drop(draft);
-                overwrite(&self.path, new).inspect_err(|_| self.is_committed = overwrite(&self.path, old).is_err())
+                in_place(old)
             }
         };
         match outcome {
