@@ -30,6 +30,15 @@ pub enum Answer {
     Different,
 }
 
+/// How far a clean run is trusted.
+#[derive(Clone, Copy)]
+pub enum Certainty {
+    /// The answer only steers a search, whose result is asked about again.
+    Screening,
+    /// The answer is built on.
+    Settled,
+}
+
 /// Answers are cached by content, and a clean run is repeated as the failure's rate requires. Threads may share it.
 pub struct Probe<'a> {
     pub lab: &'a Lab<'a>,
@@ -42,7 +51,8 @@ pub struct Probe<'a> {
     replay: Option<Replay>,
     /// The preprocessed text without the unused parts of system headers, if that fails too.
     slim: Option<Vec<u8>>,
-    verdicts: Mutex<FxHashMap<u128, Verdict>>,
+    /// By the hash of what was asked: the last verdict, and how many runs it took.
+    verdicts: Mutex<FxHashMap<u128, (Verdict, usize)>>,
 }
 
 impl<'a> Probe<'a> {
@@ -89,24 +99,25 @@ impl<'a> Probe<'a> {
     }
 
     /// Runs only the failing stage and what feeds it. For one self-contained text, give it as the main file's.
-    pub fn ask(&self, texts: &Texts) -> Result<Answer> {
-        let verdict = self.settled(format!("stage {texts:?}").as_bytes(), || match &self.replay {
-            Some(replay) => {
-                self.lab.on_bench(texts, |bench| self.run_steps(bench, replay, &replay.script, &replay.chain))
-            }
-            None => {
-                let mut quiet = self.lab.build.clone();
-                quiet.flags.arguments.push("-w".into());
-                self.run_whole(texts, &quiet, self.patience(6))
-            }
-        })?;
+    pub fn ask(&self, texts: &Texts, certainty: Certainty) -> Result<Answer> {
+        let verdict =
+            self.remembered(format!("stage {texts:?}").as_bytes(), self.runs(certainty), || match &self.replay {
+                Some(replay) => {
+                    self.lab.on_bench(texts, |bench| self.run_steps(bench, replay, &replay.script, &replay.chain))
+                }
+                None => {
+                    let mut quiet = self.lab.build.clone();
+                    quiet.flags.arguments.push("-w".into());
+                    self.run_whole(texts, &quiet, self.patience(6))
+                }
+            })?;
         Ok(self.answer(&verdict))
     }
 
     /// Compiles the whole file, with any compiler and flags. A success is repeated until it is a proof.
     pub fn compile(&self, texts: &Texts, build: &Build) -> Result<Verdict> {
         let key = format!("whole {:?} {:?} {texts:?}", build.nvcc, build.flags.arguments);
-        self.remembered(key.as_bytes(), || self.lab.on_bench(texts, |bench| self.prove(bench, build)))
+        self.remembered(key.as_bytes(), 1, || self.lab.on_bench(texts, |bench| self.prove(bench, build)))
     }
 
     /// The stages before the failing one have left its input on the bench, so only that one need run again.
@@ -135,24 +146,30 @@ impl<'a> Probe<'a> {
         Ok(whole)
     }
 
-    /// Whether another build gets through the failing stage. It saves most of a compile where cudafe++ fails, or
-    /// where the build preprocesses as the user's does.
-    pub fn screen(&self, build: &Build) -> Result<Verdict> {
-        let (Some(replay), Some(stage)) = (&self.replay, self.failure.stage()) else {
-            return self.compile(&self.texts, build);
-        };
+    /// Whether another build gets through the failing stage, where less than a compile can tell: if cudafe++ fails, or
+    /// if the build preprocesses as the user's does. What passes has yet to be proven.
+    pub fn screen(&self, build: &Build) -> Result<Option<Verdict>> {
+        let (Some(replay), Some(stage)) = (&self.replay, self.failure.stage()) else { return Ok(None) };
         let script = self.lab.script(build)?;
-        let Some(chain) = script.chain_to(stage, self.failure.arch) else { return self.compile(&self.texts, build) };
+        let Some(chain) = script.chain_to(stage, self.failure.arch) else { return Ok(None) };
         let slim = self.slim.as_ref().filter(|_| chain[0] == replay.chain[0]);
         if slim.is_none() && stage != Stage::Cudafe {
-            return self.compile(&self.texts, build);
+            return Ok(None);
         }
         let run = |bench: &Bench| {
             slim.map_or(Ok(()), |slim| bench.write(chain[1].input().unwrap_or_default(), slim))?;
             self.run_steps(bench, replay, &script, &chain[usize::from(slim.is_some())..])
         };
-        let key = format!("screen {:?} {:?}", build.nvcc, build.flags.arguments);
-        self.settled(key.as_bytes(), || self.lab.on_bench(&self.texts, run))
+        repeated(self.rate.screening_runs(), || self.lab.on_bench(&self.texts, run)).map(Some)
+    }
+
+    /// Like `screen`, by a whole compile.
+    pub fn screen_whole(&self, build: &Build) -> Result<Verdict> {
+        if self.rate.proof_runs() == 1 {
+            // That is the proof already, and is kept as one.
+            return self.compile(&Texts::new(), build);
+        }
+        repeated(self.rate.screening_runs(), || self.run_whole(&Texts::new(), build, self.patience(3)))
     }
 
     /// How many probes may run at once.
@@ -166,8 +183,8 @@ impl<'a> Probe<'a> {
     }
 
     /// Like `ask`, for an edited `front_end_input`. It saves the preprocessor's run.
-    pub fn ask_preprocessed(&self, bytes: &[u8]) -> Result<Answer> {
-        Ok(self.answer(&self.settled(bytes, || self.run_front_end(bytes))?))
+    pub fn ask_preprocessed(&self, bytes: &[u8], certainty: Certainty) -> Result<Answer> {
+        Ok(self.answer(&self.remembered(bytes, self.runs(certainty), || self.run_front_end(bytes))?))
     }
 
     /// Runs the stages from the front end to the one that failed, once.
@@ -182,10 +199,10 @@ impl<'a> Probe<'a> {
     }
 
     /// Runs only the failing ptxas, with more options.
-    pub fn ask_ptxas(&self, options: &[&str]) -> Result<Answer> {
+    pub fn ask_ptxas(&self, options: &[&str], certainty: Certainty) -> Result<Answer> {
         let (Some(replay), Some((_, ptx))) = (&self.replay, self.ptxas()) else { return Ok(Answer::Invalid) };
         let run = || self.run_from(replay, replay.chain.len() - 1, ptx, options);
-        Ok(self.answer(&self.settled(format!("ptxas {options:?}").as_bytes(), run)?))
+        Ok(self.answer(&self.remembered(format!("ptxas {options:?}").as_bytes(), self.runs(certainty), run)?))
     }
 
     fn answer(&self, verdict: &Verdict) -> Answer {
@@ -204,25 +221,23 @@ impl<'a> Probe<'a> {
         if is_hang { (cpu / divisor).max(Duration::from_secs(3)).min(cpu) } else { cpu }
     }
 
-    fn settled(&self, content: &[u8], run: impl Fn() -> Result<Verdict>) -> Result<Verdict> {
-        self.remembered(content, || {
-            let mut verdict = run()?;
-            for _ in 1..self.rate.probe_runs() {
-                if verdict.compiles() {
-                    verdict = run()?;
-                }
-            }
-            Ok(verdict)
-        })
+    fn runs(&self, certainty: Certainty) -> usize {
+        match certainty {
+            Certainty::Screening => self.rate.screening_runs(),
+            Certainty::Settled => self.rate.probe_runs(),
+        }
     }
 
-    fn remembered(&self, content: &[u8], find: impl FnOnce() -> Result<Verdict>) -> Result<Verdict> {
+    /// Like `repeated`, but earlier runs with the same content count.
+    fn remembered(&self, content: &[u8], runs: usize, run: impl Fn() -> Result<Verdict>) -> Result<Verdict> {
         let key = xxh3_128(content);
-        if let Some(known) = lock(&self.verdicts).get(&key) {
-            return Ok(known.clone());
-        }
-        let verdict = find()?;
-        lock(&self.verdicts).insert(key, verdict.clone());
+        let known = lock(&self.verdicts).get(&key).cloned();
+        let verdict = match known {
+            Some((verdict, done)) if done >= runs || !verdict.compiles() => return Ok(verdict),
+            Some((_, done)) => repeated(runs - done, run)?,
+            None => repeated(runs, run)?,
+        };
+        lock(&self.verdicts).insert(key, (verdict.clone(), runs));
         Ok(verdict)
     }
 
@@ -244,4 +259,15 @@ impl<'a> Probe<'a> {
         replay.module_ids.iter().try_for_each(|(name, bytes)| bench.write(name, bytes))?;
         self.lab.replay(bench, script, steps, self.patience(6))
     }
+}
+
+/// The first failure in so many runs, or else the last success.
+fn repeated(runs: usize, run: impl Fn() -> Result<Verdict>) -> Result<Verdict> {
+    let mut verdict = run()?;
+    for _ in 1..runs {
+        if verdict.compiles() {
+            verdict = run()?;
+        }
+    }
+    Ok(verdict)
 }

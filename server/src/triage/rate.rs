@@ -51,6 +51,11 @@ impl Rate {
         }
     }
 
+    /// For a run that only picks what to prove next.
+    pub fn screening_runs(self) -> usize {
+        if self.is_steady() { 1 } else { self.probe_runs() }
+    }
+
     pub fn probe_runs(self) -> usize {
         self.clean_runs(PROBE_CONFIDENCE).min(MAX_PROBE_RUNS)
     }

@@ -6,7 +6,7 @@ use super::listing::lines_span;
 use crate::failure::{Cause, Failure, Place};
 use crate::text::{Span, pattern};
 use crate::triage::copies::Copies;
-use crate::triage::probe::{Answer, Probe};
+use crate::triage::probe::{Answer, Certainty, Probe};
 use crate::triage::verdict::{Verdict, function_name};
 
 /// The user's line that the message names, or else the first that it names as leading there.
@@ -51,7 +51,8 @@ pub fn failing_kernel(probe: &Probe) -> Result<Option<String>> {
             bytes < MAX_LIST_BYTES
         };
         let (first, rest) = kernels.split_at(kernels[..kernels.len() / 2].iter().take_while(fits).count().max(1));
-        kernels = if probe.ask_ptxas(&["-e", &first.join(",")])? == Answer::Same { first } else { rest };
+        kernels =
+            if probe.ask_ptxas(&["-e", &first.join(",")], Certainty::Settled)? == Answer::Same { first } else { rest };
     }
     Ok(kernels.first().copied().map(function_name))
 }

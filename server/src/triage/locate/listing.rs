@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use crate::text::{Encoding, Lines, Source, Span, decode};
 use crate::triage::copies::Texts;
-use crate::triage::probe::{Answer, Probe};
+use crate::triage::probe::{Answer, Certainty, Probe};
 
 /// What the failing stage read, where macros are expanded and `#if` is decided. Without that, all the user's files.
 pub struct Listing {
@@ -76,13 +76,13 @@ impl Listing {
     }
 
     /// Probes an edited text. Only a preprocessed one may change its length.
-    pub fn ask(&self, probe: &Probe, edited: &str) -> Result<Answer> {
+    pub fn ask(&self, probe: &Probe, edited: &str, certainty: Certainty) -> Result<Answer> {
         if self.is_preprocessed() {
-            return probe.ask_preprocessed(&self.encoded(edited));
+            return probe.ask_preprocessed(&self.encoded(edited), certainty);
         }
         let files = self.regions.iter().map(|region| (&region.source, &edited[region.range.clone()]));
         let changed = files.filter(|(source, text)| source.text != *text);
-        probe.ask(&changed.map(|(source, text)| (source.path.clone(), text.to_owned())).collect::<Texts>())
+        probe.ask(&changed.map(|(source, text)| (source.path.clone(), text.to_owned())).collect::<Texts>(), certainty)
     }
 
     /// The user's file and line, counted from 0, of an offset in the user's parts.

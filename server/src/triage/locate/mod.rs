@@ -15,7 +15,7 @@ pub use clues::named_line;
 pub use slim::slimmed;
 
 use super::outline::{Kind, Outline, Uses};
-use super::probe::{Answer, Probe};
+use super::probe::{Answer, Certainty, Probe};
 use crate::check::Finding;
 use crate::facts::Witness;
 use crate::rules::Stage;
@@ -86,7 +86,7 @@ pub fn locate(probe: &Probe, findings: &[Finding]) -> Result<Located> {
         suspects.clone_from(&clues.predicted);
     }
 
-    let (uses, ask) = (Uses::of(&outline), |text: &str| listing.ask(probe, text));
+    let (uses, ask) = (Uses::of(&outline), |text: &str, certainty| listing.ask(probe, text, certainty));
     let width = probe.jobs().min(2);
     let mut search =
         Search { outline: &outline, uses: &uses, ask: &ask, width, gone: BTreeSet::new(), needed: Vec::new() };
@@ -145,7 +145,7 @@ fn demote_mere_uses(search: &Search, ranked: &mut [(usize, i32)]) -> Result<()> 
         for (piece, stand_in) in stand_ins.iter().rev() {
             outline.own(*piece).take(1).for_each(|filler| text.replace_range(filler.at..=filler.at, stand_in));
         }
-        if (search.ask)(&text)? != Answer::Same {
+        if (search.ask)(&text, Certainty::Screening)? != Answer::Same {
             break;
         }
         ranked.rotate_left(1);

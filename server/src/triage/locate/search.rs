@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::triage::monitor::in_parallel;
 use crate::triage::outline::{Kind, Outline, Uses};
-use crate::triage::probe::Answer;
+use crate::triage::probe::{Answer, Certainty};
 
 /// Each piece that is found costs a bisection. Past these counts, the rest of a round's pieces just stay.
 const MAX_NEEDED: usize = 12;
@@ -16,7 +16,7 @@ const MAX_ONLY_FOR_VALIDITY: usize = 3;
 pub struct Search<'a> {
     pub outline: &'a Outline<'a>,
     pub uses: &'a Uses<'a>,
-    pub ask: &'a (dyn Fn(&str) -> Result<Answer> + Sync),
+    pub ask: &'a (dyn Fn(&str, Certainty) -> Result<Answer> + Sync),
     /// How many probes run at once. Each one more saves less time, at the same cost.
     pub width: usize,
     /// The text still fails without all of these.
@@ -93,8 +93,11 @@ impl Search<'_> {
             if candidates.is_empty() {
                 break;
             }
-            let without =
-                if is_one_needed && kept.is_empty() { Answer::Passes } else { self.try_keeping(units, &kept, &[])? };
+            let without = if is_one_needed && kept.is_empty() {
+                Answer::Passes
+            } else {
+                self.try_keeping(units, &kept, &[], Certainty::Settled)?
+            };
             if without == Answer::Same {
                 candidates.clear();
                 break;
@@ -103,7 +106,7 @@ impl Search<'_> {
             let guess: Vec<usize> = candidates.iter().copied().filter(|unit| guess.contains(unit)).collect();
             if !guess.is_empty()
                 && guess.len() * 2 < candidates.len()
-                && self.try_keeping(units, &kept, &guess)? == Answer::Same
+                && self.try_keeping(units, &kept, &guess, Certainty::Screening)? == Answer::Same
             {
                 candidates = guess;
             }
@@ -129,26 +132,43 @@ impl Search<'_> {
         candidates: &[usize],
         for_none: Answer,
     ) -> Result<(usize, Answer)> {
-        let (mut low, mut high, mut for_low) = (0, candidates.len(), for_none);
+        let mut length = candidates.len();
+        loop {
+            length = self.bisect(units, kept, &candidates[..length])?;
+            if length == 1 {
+                return Ok((length, for_none));
+            }
+            // A crash that stayed away by chance has led the bisection too far. Only its last clean run can hide that.
+            match self.try_keeping(units, kept, &candidates[..length - 1], Certainty::Settled)? {
+                Answer::Same => length -= 1,
+                answer => return Ok((length, answer)),
+            }
+        }
+    }
+
+    /// The least number of candidates, from the first, with which the failure was seen.
+    fn bisect(&self, units: &[usize], kept: &[usize], candidates: &[usize]) -> Result<usize> {
+        let (mut low, mut high) = (0, candidates.len());
         while high - low > 1 {
             let parts = if high - low > 8 { self.width + 1 } else { 2 };
             let lengths: Vec<usize> = (1..parts).map(|part| low + (high - low) * part / parts).collect();
-            let answers =
-                in_parallel(self.width, &lengths, |&length| self.try_keeping(units, kept, &candidates[..length]))?;
+            let answers = in_parallel(self.width, &lengths, |&length| {
+                self.try_keeping(units, kept, &candidates[..length], Certainty::Screening)
+            })?;
             for (length, answer) in lengths.into_iter().zip(answers) {
                 if answer == Answer::Same {
                     high = length;
                     break;
                 }
-                (low, for_low) = (length, answer);
+                low = length;
             }
         }
-        Ok((high, for_low))
+        Ok(high)
     }
 
-    fn try_keeping(&self, units: &[usize], kept: &[usize], more: &[usize]) -> Result<Answer> {
+    fn try_keeping(&self, units: &[usize], kept: &[usize], more: &[usize], certainty: Certainty) -> Result<Answer> {
         let removed = self.removal(units, &[kept, more].concat());
-        (self.ask)(&self.outline.without(removed.union(&self.gone).copied()))
+        (self.ask)(&self.outline.without(removed.union(&self.gone).copied()), certainty)
     }
 
     /// The units that can go: not those kept, nor those around them, nor those that declare what the rest uses.
@@ -156,5 +176,26 @@ impl Search<'_> {
         let kept: FxHashSet<usize> = kept.iter().flat_map(|&piece| self.outline.ancestors(piece)).collect();
         let units: Vec<usize> = units.iter().copied().filter(|unit| !kept.contains(unit)).collect();
         self.uses.unused(&units, &[], &self.gone)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_crash_that_hides_from_single_runs_is_still_traced_to_its_statement() {
+        let outline = Outline::of("void f() { a(); b(); } void g() { c(); crash(); d(); e(); } void h() { i(); }");
+        let ask = |text: &str, certainty| match certainty {
+            Certainty::Settled if text.contains("crash") => Ok(Answer::Same),
+            _ => Ok(Answer::Passes),
+        };
+        let uses = Uses::of(&outline);
+        let mut search =
+            Search { outline: &outline, uses: &uses, ask: &ask, width: 1, gone: BTreeSet::new(), needed: Vec::new() };
+        search.run(&[]).unwrap();
+        let statements = search.needed.iter().filter(|&&piece| outline.pieces[piece].kind == Kind::Statement);
+        let blamed: Vec<bool> = statements.map(|&piece| outline.has(piece, &["crash"])).collect();
+        assert_eq!(blamed, [true]);
     }
 }

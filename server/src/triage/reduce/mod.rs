@@ -14,7 +14,7 @@ use anyhow::{Result, bail};
 use super::copies::Texts;
 use super::lab::Build;
 use super::monitor::in_parallel;
-use super::probe::{Answer, Probe};
+use super::probe::{Answer, Certainty, Probe};
 use super::run::Triage;
 use super::workarounds::Workaround;
 use crate::text::Span;
@@ -147,7 +147,7 @@ impl<'a> Judge<'a> {
     }
 
     fn ask(&self, code: &str) -> Result<Answer> {
-        self.probe.ask(&self.texts(code))
+        self.probe.ask(&self.texts(code), Certainty::Settled)
     }
 
     fn fails_with(&self, build: &Build, code: &str) -> Result<bool> {

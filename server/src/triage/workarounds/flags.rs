@@ -8,7 +8,7 @@ use crate::fixes::{Change, Fix};
 use crate::rules::Stage;
 use crate::triage::copies::Texts;
 use crate::triage::lab::Build;
-use crate::triage::probe::Answer;
+use crate::triage::probe::{Answer, Certainty};
 
 const LEVELS: [&str; 4] = ["-O3", "-O2", "-O1", "-O0"];
 const PTXAS: &str = "-Xptxas";
@@ -59,7 +59,7 @@ impl Finder<'_> {
         for pair in self.levels(option).windows(2) {
             let (failing, level) = (pair[0], pair[1]);
             // ptxas alone tells cheaply that a level does not help.
-            if option == PTXAS && self.probe.ask_ptxas(&[level])? == Answer::Same {
+            if option == PTXAS && self.probe.ask_ptxas(&[level], Certainty::Screening)? == Answer::Same {
                 found.trials.push(Trial { change: format!("{option} {level}"), verdict: self.probe.failure.clone() });
                 continue;
             }
@@ -108,10 +108,10 @@ impl Finder<'_> {
         let is_new = found.trials.iter().all(|trial| trial.change != change);
         let Some(flags) = own.flags.changed(add, remove).ok().filter(|_| is_new) else { return Ok(false) };
         let build = Build { flags, ..own.clone() };
-        let mut verdict = self.probe.screen(&build)?;
-        if !verdict.is_like(&self.probe.failure) {
-            verdict = self.prove(&Texts::new(), &build)?;
-        }
+        let verdict = match self.probe.screen(&build)? {
+            Some(verdict) if verdict.is_like(&self.probe.failure) => verdict,
+            _ => self.prove(&Texts::new(), &build)?,
+        };
         let compiles = verdict.compiles();
         if compiles {
             found.workarounds.push(self.proven(Remedy::Fix(fix), build, Texts::new(), &verdict));

@@ -172,7 +172,8 @@ impl Finder<'_> {
         while failing < clear {
             // Most bugs are old or unfixed, which the farthest toolkit shows at once.
             let index = if clear == toolkits.len() { clear - 1 } else { (failing + clear) / 2 };
-            let verdict = self.probe.screen(&build_with(toolkits[index]))?;
+            let build = build_with(toolkits[index]);
+            let verdict = self.probe.screen(&build)?.map_or_else(|| self.probe.screen_whole(&build), Ok)?;
             if verdict.is_breakdown() {
                 failing = index + 1
             } else {
