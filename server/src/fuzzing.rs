@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use crate::build::{Build, Disk, Entries, System};
 use crate::fixes::Project;
 use crate::log::Signatures;
+use crate::project::{Build, Disk, Entries, System};
 use crate::rules::Rules;
 use crate::syntax::{Headers, Include, SourceFile};
-use crate::target::{Flags, Release, Sourced, Target};
 use crate::text::{self, Columns, Source, Span};
+use crate::toolchain::{Flags, Release, Sourced, Target};
 
 /// A project of one file.
 pub(crate) struct Alone(pub Arc<Source>);
@@ -122,7 +122,7 @@ pub fn builds(bytes: &[u8]) {
     build.problems.iter().for_each(|gap| locate(&gap.span));
     for compilation in &build.compilations {
         locate(&compilation.origin);
-        std::hint::black_box(crate::build::flags(&compilation.arguments, &compilation.folder, &disk).ok());
+        std::hint::black_box(crate::project::flags(&compilation.arguments, &compilation.folder, &disk).ok());
     }
 }
 

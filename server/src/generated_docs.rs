@@ -4,12 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::failure::Outcome;
 use crate::fixes::REWRITERS;
 use crate::rules::examples::with_unix_line_ends;
 use crate::rules::vocabulary::{self, Role};
 use crate::rules::{Basis, Rule, Rules};
-use crate::target::Release;
+use crate::toolchain::{Outcome, Release};
 
 const UPDATE: &str = "UPDATE_DOCS=1 cargo test --lib generated_docs";
 

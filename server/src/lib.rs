@@ -3,12 +3,11 @@
 // These macros panic on a closed pipe, and pass on control characters. `terminal` does neither.
 #![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr))]
 
-mod build;
 mod check;
 mod cli;
 mod diagnosis;
+mod disk;
 mod facts;
-mod failure;
 mod fixes;
 #[cfg(fuzzing)]
 pub mod fuzzing;
@@ -18,13 +17,15 @@ mod fuzzing;
 mod generated_docs;
 mod log;
 mod lsp;
+mod project;
 mod rule_tests;
 mod rules;
 mod signals;
+mod sync;
 mod syntax;
-mod target;
 mod terminal;
 mod text;
+mod toolchain;
 mod triage;
 mod workspace;
 

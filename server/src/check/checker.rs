@@ -12,8 +12,8 @@ use crate::fixes::{self, Project, Rewrite};
 use crate::rules::{Affected, Match, Rule, Rules, Search, Shortlist, Unsettled};
 use crate::syntax::effort::{self, Allowance};
 use crate::syntax::{Gap, Item, Node, Qualifier};
-use crate::target::Pass;
 use crate::text::Span;
+use crate::toolchain::Pass;
 
 pub struct Checker<'a, 'b> {
     program: &'b Program<'a>,

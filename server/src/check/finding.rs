@@ -8,8 +8,8 @@ use super::Owner;
 use crate::facts::Witness;
 use crate::fixes::{Fix, Withheld};
 use crate::rules::{Affected, Basis, Kind, Rule, Unsettled};
-use crate::target::{Arch, NEWEST_MEASURED, Pass, Release, ReleaseSet};
 use crate::text::Span;
+use crate::toolchain::{Arch, NEWEST_MEASURED, Pass, Release, ReleaseSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "lowercase")]

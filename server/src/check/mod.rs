@@ -11,11 +11,12 @@ mod survey;
 use std::sync::Arc;
 
 use bumpalo::Bump;
-use rustc_hash::FxHashSet;
-
+use checker::Checker;
+use entrances::Entrances;
 pub use finding::{Audience, Finding, Severity};
 pub use owner::Owner;
 pub use report::Report;
+use rustc_hash::FxHashSet;
 pub use suppression::{Silenceable, Suppression};
 pub use survey::Survey;
 
@@ -24,10 +25,8 @@ use crate::fixes::Project;
 use crate::rules::Rules;
 use crate::syntax::effort::Allowance;
 use crate::syntax::{Headers, SourceFile, Unit, limits};
-use crate::target::{Pass, Target};
 use crate::text::Span;
-use checker::Checker;
-use entrances::Entrances;
+use crate::toolchain::{Pass, Target};
 
 pub fn check(file: &Arc<SourceFile>, targets: &[Target], rules: &Rules, project: &(impl Headers + Project)) -> Report {
     check_within(limits::ANALYSIS_STEPS, file, targets, rules, project)
@@ -49,7 +48,7 @@ fn check_within(
     let allowance = Allowance::new(steps);
     for units in units.chunks(MAX_VIEWS) {
         let arena = Bump::new();
-        let views = units.iter().map(|(unit, passes)| View { unit, mode: Mode::of(passes[0].target.flags()) });
+        let views = units.iter().map(|(unit, passes)| View { unit, mode: Mode::of(passes[0].target) });
         let program = Program::new(views.collect(), &arena);
         let mut checker = Checker::new(&program, project, &mut report);
         for (view, (_, passes)) in units.iter().enumerate() {
@@ -81,7 +80,7 @@ fn distinct_units<'a>(
         let is_alike = |(known, passes): &&mut (Unit, Vec<Pass>)| {
             known.has_same_items(&unit)
                 && known.error == unit.error
-                && Mode::of(passes[0].target.flags()) == Mode::of(pass.target.flags())
+                && Mode::of(passes[0].target) == Mode::of(pass.target)
         };
         match groups.iter_mut().find(is_alike) {
             Some((_, passes)) => passes.push(pass),
@@ -99,7 +98,7 @@ mod tests {
     use crate::fuzzing::Alone;
     use crate::rules::Rule;
     use crate::rules::examples::Example;
-    use crate::target::{Flags, Sourced};
+    use crate::toolchain::{Flags, Sourced};
 
     fn findings(report: &Report) -> Vec<String> {
         let describe = |it: &Finding| format!("{:?} with {} fixes", it.span.range, it.fixes.len());

@@ -13,8 +13,8 @@ use crate::facts::{Mode, Program, Reach, View};
 use crate::rules::Rule;
 use crate::syntax::effort::{self, Allowance};
 use crate::syntax::{Headers, Item, SourceFile, limits};
-use crate::target::{Flags, NEWEST_MEASURED, Release, Sourced, Target};
 use crate::text::Span;
+use crate::toolchain::{Flags, NEWEST_MEASURED, Release, Sourced, Target};
 
 /// A place where a rule's construct stands, whatever the release.
 pub struct Site {
@@ -37,7 +37,7 @@ impl Survey {
         let mut survey = Self::default();
         let (targets, allowance) = (widened(targets), Allowance::new(limits::ANALYSIS_STEPS));
         for (unit, passes) in distinct_units(file, &targets, headers) {
-            let given = Mode::of(passes[0].target.flags());
+            let given = Mode::of(passes[0].target);
             for mode in [given, Mode { device_debug: true, rdc: true, optimises: false, ..given }] {
                 let arena = Bump::new();
                 let program = Program::new(vec![View { unit: &unit, mode }], &arena);

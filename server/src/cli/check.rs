@@ -6,8 +6,9 @@ use anyhow::{Result, ensure};
 
 use super::formats::{Format, Grid, Patch, Results};
 use super::{Verdict, human, project, shown, working_folder};
+use crate::disk::retrying;
 use crate::terminal::note;
-use crate::workspace::{BaselineChange, BaselineChoice, Policy, Settings, Workspace, retrying};
+use crate::workspace::{BaselineChange, BaselineChoice, Policy, Settings, Workspace};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("fixing").multiple(true))]

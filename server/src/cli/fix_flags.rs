@@ -8,10 +8,11 @@ use anyhow::{Result, bail, ensure};
 use super::formats::Patch;
 use super::{Verdict, shown, working_folder};
 use crate::check::Finding;
+use crate::disk::{canonical, retrying};
 use crate::fixes::{Change, Fix};
-use crate::target::{Flags, ReleaseSet, Sourced, cost_of};
 use crate::terminal::{note, print_patch};
-use crate::workspace::{FlagRequest, Needs, Repair, Settings, Workspace, canonical, is_configuration, retrying};
+use crate::toolchain::{Flags, ReleaseSet, Sourced, cost_of};
+use crate::workspace::{FlagRequest, Needs, Repair, Settings, Workspace, is_configuration};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -91,7 +92,7 @@ fn attempt(options: &Options) -> Result<Verdict> {
 fn of_flags(options: &Options, here: &Path) -> Result<Fix> {
     let spelled = |given: &[String]| {
         let words: Vec<String> = given.iter().flat_map(|it| it.split_whitespace()).map(str::to_owned).collect();
-        (crate::target::Given::all(&words).flat_map(|it| it.in_one_word()).collect::<Vec<_>>(), words)
+        (crate::toolchain::Flag::all(&words).flat_map(|it| it.in_one_word()).collect::<Vec<_>>(), words)
     };
     let ((add, words), (remove, _)) = (spelled(&options.add), spelled(&options.remove));
     Flags::parse(&words, here).map_err(anyhow::Error::msg)?;

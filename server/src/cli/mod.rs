@@ -138,7 +138,7 @@ fn completions(shell: clap_complete::Shell) -> Result<Verdict> {
 }
 
 fn working_folder() -> Result<PathBuf> {
-    Ok(crate::workspace::canonical(&std::env::current_dir().context("the working folder is gone")?))
+    Ok(crate::disk::canonical(&std::env::current_dir().context("the working folder is gone")?))
 }
 
 /// Relative to the working folder where it can be.

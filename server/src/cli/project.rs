@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 
-use crate::target::{Flags, ReleaseSet, Sourced};
+use crate::toolchain::{Flags, ReleaseSet, Sourced};
 use crate::workspace::{Settings, Workspace, is_configuration, spelled_build};
 
 #[derive(clap::Args)]

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use super::{Format, Verdict, project, shown, working_folder};
 use crate::check::Report;
-use crate::target::{Flags, Target};
 use crate::terminal::{print, print_json};
+use crate::toolchain::{Flags, Target};
 use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
@@ -50,10 +50,11 @@ fn describe(file: &Path, target: &Target, here: &Path) -> Value {
         "archs": target.archs().map(|archs| archs.iter().map(ToString::to_string).collect::<Value>()),
         "device_debug": flags.and_then(Flags::known_device_debug),
         "rdc": flags.and_then(Flags::known_rdc),
+        "host": target.host,
         "origin": target.flags.as_ref().map(|it| origin(&it.origin)).or(cuda_origin.clone()),
         "cuda_origin": cuda_origin,
         "flags": flags.map(|flags| &flags.arguments),
-        "doubtful_flags": flags.map(|flags| flags.doubts.options.iter().map(|it| crate::build::shown(it)).collect::<Value>()),
+        "doubtful_flags": flags.map(|flags| flags.doubts.options.iter().map(|it| crate::project::shown(it)).collect::<Value>()),
     })
 }
 

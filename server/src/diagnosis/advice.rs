@@ -4,10 +4,9 @@ use std::path::Path;
 
 use super::{Diagnosis, paths};
 use crate::check::Audience;
-use crate::failure::{Cause, Signal};
 use crate::log::{self, AsideKind, Culprit, Failure};
-use crate::rules::Stage;
 use crate::text::shell_word;
+use crate::toolchain::{Cause, Signal, Stage};
 
 const STACK_OVERFLOW: Signal = Signal::Windows(0xC000_00FD);
 
@@ -146,10 +145,9 @@ fn local_nvcc(failure: &Failure) -> Option<&str> {
 }
 
 /// The levels of a stage that are below the build's.
-fn lower_levels(failure: &Failure, option: &str) -> Option<String> {
-    let is_given = |level: &u8| failure.flags.as_ref().is_some_and(|flags| flags.has(&format!("{option}=-O{level}")));
-    let levels: Vec<String> =
-        (0..(0..3).find(is_given).unwrap_or(3)).rev().map(|it| format!("`{option} -O{it}`")).collect();
+fn lower_levels(failure: &Failure, stage: Stage) -> Option<String> {
+    let flags = failure.flags.clone().unwrap_or_default();
+    let levels: Vec<String> = flags.opt_level(stage).lower().iter().map(|level| format!("`{level}`")).collect();
     let end = if levels.len() > 1 { ", and keep the first that builds" } else { "" };
     (!levels.is_empty()).then(|| format!("Try this file with {}{end}.", levels.join(", then ")))
 }
@@ -169,9 +167,11 @@ fn ladder(failure: &Failure) -> Option<String> {
         // An internal error of the front end comes before any optimisation.
         _ if failure.place.is_some() => return None,
         _ if is_debug => "Try this file without `-G`; `-lineinfo` keeps the line numbers.",
-        Some(Stage::Ptxas) => return lower_levels(failure, "-Xptxas").or_else(|| lower_levels(failure, "-Xcicc")),
-        Some(Stage::Cicc) => return lower_levels(failure, "-Xcicc"),
-        Some(Stage::Nvopencc) => return lower_levels(failure, "-Xopencc"),
+        Some(Stage::Ptxas) => {
+            return lower_levels(failure, Stage::Ptxas).or_else(|| lower_levels(failure, Stage::Cicc));
+        }
+        Some(Stage::Cicc) => return lower_levels(failure, Stage::Cicc),
+        Some(Stage::Nvopencc) => return lower_levels(failure, Stage::Nvopencc),
         None => "The log does not name the stage; with `-v`, the last command that nvcc prints is the one that died.",
     };
     Some(step.into())

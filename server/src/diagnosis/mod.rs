@@ -8,18 +8,16 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
-
 pub use advice::of_aside;
+use anyhow::Result;
+use sources::Sources;
 
 use crate::check::{Audience, Finding};
-use crate::failure::Cause;
 use crate::log::{self, Failure, Link, Log, Signatures};
 use crate::rules::{Kind, Rule};
-use crate::target::Target;
 use crate::text::Span;
+use crate::toolchain::{Cause, Target};
 use crate::workspace::Workspace;
-use sources::Sources;
 
 /// Checking a file costs up to a second; a log with more failures than this has one cause for them all.
 const MAX_TRACED: usize = 100;

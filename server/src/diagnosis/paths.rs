@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::disk::canonical;
 use crate::log::{self, Failure};
-use crate::target::{Flags, Given};
-use crate::workspace::canonical;
+use crate::toolchain::{Flag, Flags, Role};
 
 /// To look at a network path is to connect to its host, which a log must not bring about.
 pub fn is_local(path: &Path) -> bool {
@@ -21,15 +21,15 @@ pub fn rebased_flags(failure: &Failure, file: &Path, here: &Path) -> Option<Flag
         let path = canonical(&path);
         if path == here { ".".into() } else { path.strip_prefix(here).unwrap_or(&path).display().to_string() }
     };
-    let rebased = |given: Given| {
-        let list = || given.value.unwrap_or_default().split(',').map(shown).collect::<Vec<_>>().join(",");
-        match given.name {
+    let rebased = |flag: Flag| {
+        let list = || flag.items().iter().map(|path| shown(path)).collect::<Vec<_>>().join(",");
+        match flag.name {
             "-I" => vec![format!("-I{}", list())],
-            "-isystem" | "-include" => vec![given.name.to_owned(), list()],
-            _ => given.words.to_vec(),
+            _ if flag.has_role(Role::HeaderPath) => vec![flag.name.to_owned(), list()],
+            _ => flag.words.to_vec(),
         }
     };
-    let words: Vec<String> = Given::all(&failure.flags.as_ref()?.arguments).flat_map(rebased).collect();
+    let words: Vec<String> = Flag::all(&failure.flags.as_ref()?.arguments).flat_map(rebased).collect();
     Flags::parse(&words, here).ok()
 }
 

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::paths::is_local;
+use crate::disk::canonical;
 use crate::facts::functions;
 use crate::fixes::Project;
 use crate::log::{self, Failure};
 use crate::syntax::{Decl, Unit};
-use crate::target::Target;
 use crate::text::{Encoding, Source, Span, has_extension, is_header};
-use crate::workspace::{Workspace, canonical};
+use crate::toolchain::Target;
+use crate::workspace::Workspace;
 
 /// A kernel's name that more files mention than this does not point to one of them.
 const MAX_SEARCHED: usize = 20;

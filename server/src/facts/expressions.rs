@@ -1,5 +1,7 @@
 //! The type of an expression.
 
+use std::borrow::Cow;
+
 use super::library_types::named;
 use super::{Arg, At, Entity, Program, Type, builtins, functions, names};
 use crate::syntax::{DeclKind, Node, integer_value};
@@ -27,11 +29,11 @@ impl<'a> Program<'a> {
         let node = at.node;
         let part = |field| at.field(field).map(|it| self.type_of(it));
         match node.kind() {
-            "number_literal" => literal_type(node.text()),
+            "number_literal" => self.library_type(&literal_type(node.text())),
             "true" | "false" => named("bool"),
             "char_literal" => named("char"),
             "string_literal" | "concatenated_string" => Some(self.pointer_to(named("char")?)),
-            "sizeof_expression" | "alignof_expression" => named("size_t"),
+            "sizeof_expression" | "alignof_expression" => self.library_type("size_t"),
             "lambda_expression" => Some(Type::Lambda(node, at.env)),
             "this" => self.enclosing_class(at).map(|(record, env)| self.pointer_to(Type::Record(record, env))),
             "parenthesized_expression" => Some(self.type_of(at.with(node.first_child()?))),
@@ -52,13 +54,13 @@ impl<'a> Program<'a> {
             "binary_expression" => match (node.operator(), part("left")?.decayed(), part("right")?.decayed()) {
                 (_, Type::Record(..), _) => None,
                 ("<" | ">" | "<=" | ">=" | "==" | "!=" | "&&" | "||" | "and" | "or", ..) => named("bool"),
-                ("-", Type::Pointer(_), Type::Pointer(_)) => named("ptrdiff_t"),
+                ("-", Type::Pointer(_), Type::Pointer(_)) => self.library_type("ptrdiff_t"),
                 ("+" | "-", pointer @ Type::Pointer(_), _) | ("+", _, pointer @ Type::Pointer(_)) => Some(pointer),
                 ("<<" | ">>", left, _) => common_type(left, named("int")?),
                 (_, left, right) => common_type(common_type(left, named("int")?)?, right),
             },
             "field_expression" => match self.object_type(at)? {
-                Type::Scalar(vector) => vector.lane(),
+                Type::Scalar(vector) => self.library_type(vector.lane()?),
                 _ => self.member_named(at).first().map(|&member| self.declared_type(member)),
             },
             "call_expression" => self.call_type(at),
@@ -93,7 +95,7 @@ impl<'a> Program<'a> {
             _ if builtins::is_math_function(&name) => {
                 first().filter(|it| *it == named("float").unwrap_or_default() || !name.ends_with('f'))
             }
-            _ => named(name.strip_prefix("make_")?),
+            _ => self.library_type(name.strip_prefix("make_")?),
         }
     }
 
@@ -123,17 +125,20 @@ impl<'a> Program<'a> {
     }
 }
 
-fn literal_type(literal: &str) -> Option<Type<'static>> {
+fn literal_type(literal: &str) -> Cow<'static, str> {
     if literal.parse::<i32>().is_ok() {
-        return named("int");
+        return "int".into();
     }
     let literal = literal.trim_start_matches(['-', '+']).to_ascii_lowercase();
     let Some(value) = integer_value(&literal) else {
-        return named(if literal.ends_with('f') { "float" } else { "double" });
+        return if literal.ends_with('f') { "float" } else { "double" }.into();
     };
     let sign = if literal.contains('u') { "unsigned" } else { "signed" };
-    let longs = literal.matches('l').count().max(usize::from(value > u32::MAX.into()));
-    named(&format!("{sign}{}", " long".repeat(longs)))
+    // A value above 32 bits has 64 on every host.
+    if value > u32::MAX.into() && !literal.contains("ll") {
+        return if sign == "unsigned" { "uint64_t" } else { "int64_t" }.into();
+    }
+    format!("{sign}{}", " long".repeat(literal.matches('l').count())).into()
 }
 
 fn common_type<'a>(a: Type<'a>, b: Type<'a>) -> Option<Type<'a>> {

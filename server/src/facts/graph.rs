@@ -83,7 +83,7 @@ impl<'a> Program<'a> {
             if matches!(reach, Reach::Launched | Reach::Instantiated) {
                 return self.explore(self.roots(reach), reach);
             }
-            let keeps_external = reach == Reach::Generated || self.ask_view(|it| it.mode.device_debug || it.mode.rdc);
+            let keeps_external = reach == Reach::Generated || self.ask_view(|view| view.mode.keeps_unused_functions);
             let is_launched =
                 |it: &&Visit<'a>| it.instance.function.is("lambda_expression") || self.is_kernel(it.instance.function);
             let is_kept = |it: &Visit<'a>| {

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::Type;
+use super::{Program, Type};
+use crate::toolchain::Host;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Scalar {
@@ -17,8 +18,6 @@ pub struct Scalar {
     pub rank: Option<u8>,
 }
 
-const LONG: u8 = if cfg!(windows) { 4 } else { 8 };
-
 /// In the order of the usual arithmetic conversions: name, size, the stem of its vector types, other names.
 const ARITHMETIC: &[(&str, u8, &str, &[&str])] = &[
     ("bool", 1, "", &[]),
@@ -29,8 +28,8 @@ const ARITHMETIC: &[(&str, u8, &str, &[&str])] = &[
     ("unsigned short", 2, "ushort", &["uint16_t", "ushort", "char16_t"]),
     ("int", 4, "int", &["int32_t", "cudaError_t"]),
     ("unsigned", 4, "uint", &["uint32_t", "uint", "char32_t"]),
-    ("long", LONG, "long", &[]),
-    ("unsigned long", LONG, "ulong", &["ulong"]),
+    ("long", 8, "long", &[]),
+    ("unsigned long", 8, "ulong", &["ulong"]),
     ("long long", 8, "longlong", &[]),
     ("unsigned long long", 8, "ulonglong", &["cudaTextureObject_t", "cudaSurfaceObject_t"]),
     ("__int128", 16, "", &["__int128_t"]),
@@ -55,23 +54,30 @@ const TOOLKIT: &[(&str, u8, u8, &[&str])] = &[
     ("CUtensorMap", 128, 64, &[]),
 ];
 
+impl Program<'_> {
+    /// Like `named`, with the sizes of the target's host.
+    pub(super) fn library_type(&self, name: &str) -> Option<Type<'static>> {
+        let found = named(name)?;
+        let Type::Scalar(scalar) = found else { return Some(found) };
+        let is_long = scalar.name.matches("long").count() == 1;
+        if !is_long || self.ask_view(|view| view.mode.host) != Host::Windows {
+            return Some(found);
+        }
+        // On Windows `long` has 32 bits, so `size_t` and its like are `long long`.
+        if name.ends_with("_t") {
+            return named(&format!("{} long", scalar.name));
+        }
+        let size = scalar.size / 2;
+        Some(Type::Scalar(Scalar { size, align: if scalar.lanes == 3 { 4 } else { size }, ..scalar }))
+    }
+}
+
+/// With the sizes of Linux.
 pub fn named(name: &str) -> Option<Type<'static>> {
     let name = match name {
         "void" => return Some(Type::Void),
-        "size_t" | "uint64_t" | "uintptr_t" => {
-            if LONG == 8 {
-                "unsigned long"
-            } else {
-                "unsigned long long"
-            }
-        }
-        "ptrdiff_t" | "int64_t" | "intptr_t" | "ssize_t" => {
-            if LONG == 8 {
-                "long"
-            } else {
-                "long long"
-            }
-        }
+        "size_t" | "uint64_t" | "uintptr_t" => "unsigned long",
+        "ptrdiff_t" | "int64_t" | "intptr_t" | "ssize_t" => "long",
         "cuComplex" | "cuFloatComplex" | "cufftComplex" => "float2",
         "cuDoubleComplex" | "cufftDoubleComplex" => "double2",
         _ if name.contains(' ') || name == "signed" => &canonical(name),
@@ -132,9 +138,9 @@ impl Scalar {
         self.rank.is_some() && !matches!(self.name, "_Float16" | "__fp16" | "float" | "double")
     }
 
-    /// The type of `.x`.
-    pub fn lane(self) -> Option<Type<'static>> {
-        if self.name == "dim3" { named("unsigned") } else { named(lane_row(self.name)?.0) }
+    /// The name of the type of `.x`.
+    pub fn lane(self) -> Option<&'static str> {
+        if self.name == "dim3" { Some("unsigned") } else { Some(lane_row(self.name)?.0) }
     }
 
     /// A value after conversion to this type.

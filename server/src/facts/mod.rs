@@ -36,43 +36,51 @@ mod types;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use bumpalo::Bump;
-use rustc_hash::{FxHashMap, FxHashSet};
-
 pub use answer::{At, Clue, Found, Witness};
+use bumpalo::Bump;
 pub use constants::Value;
 pub use dependence::{array_bounds, deduces_arguments, pack_constrained_constructor};
 pub use env::{Arg, Env};
 pub use initializers::{has_nonzero_entry, is_device_variable, is_zero_literal};
 pub use loops::{is_unrolled_innermost, unroll_pragma};
 pub use memo::{MAX_VIEWS, View};
+use memo::{Memo, Views};
 pub use names::{Entity, path_of};
 pub use reach::{Instance, Reach};
 pub use records::runs_constructor;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub use types::Type;
 
 use crate::syntax::{Decl, Item, Launchers, Node, Qualifier, Word, effort};
-use crate::target::Flags;
-use memo::{Memo, Views};
+use crate::toolchain::{Flags, Host, Stage, Target};
 
 /// The flags that change which code the compiler keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mode {
     pub device_debug: bool,
     pub rdc: bool,
+    /// Unused functions that other files could call are compiled all the same.
+    pub keeps_unused_functions: bool,
+    pub host: Host,
     pub is_cpp20: bool,
     /// cicc inlines and unrolls of its own accord.
     pub optimises: bool,
 }
 
 impl Mode {
-    pub fn of(flags: Option<&Flags>) -> Self {
+    pub fn of(target: &Target) -> Self {
+        let flags = target.flags();
         let device_debug = flags.is_some_and(Flags::device_debug);
+        let rdc = flags.is_some_and(|flags| flags.rdc);
         Self {
             device_debug,
-            rdc: flags.is_some_and(|flags| flags.rdc),
+            rdc,
+            keeps_unused_functions: device_debug
+                || rdc
+                || flags.is_some_and(|flags| flags.has("-keep-device-functions")),
+            host: target.host,
             is_cpp20: flags.and_then(|flags| flags.standard).is_some_and(|standard| standard >= 20),
-            optimises: !device_debug && !flags.is_some_and(|flags| flags.has("-Xcicc=-O1") || flags.has("-Xcicc=-O0")),
+            optimises: !device_debug && flags.is_none_or(|flags| flags.opt_level(Stage::Cicc).level > 1),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The type that a declaration or a type name stands for. `const` and `volatile` are left out.
 
-use super::library_types::{self, Scalar};
+use super::library_types::Scalar;
 use super::{Arg, At, Entity, Env, Program, Value};
 use crate::syntax::{DeclKind, Node, Qualifier};
 
@@ -92,8 +92,8 @@ impl<'a> Program<'a> {
                 let base = at.field("type").map_or(Type::Unknown, |it| self.type_named(it));
                 self.apply_declarator(base, node.field("declarator"), at.env)
             }
-            "primitive_type" => library_types::named(node.text()).unwrap_or_default(),
-            "sized_type_specifier" => library_types::named(&node.compact_text()).unwrap_or_default(),
+            "primitive_type" => self.library_type(node.text()).unwrap_or_default(),
+            "sized_type_specifier" => self.library_type(&node.compact_text()).unwrap_or_default(),
             "decltype" => node.first_child().map_or(Type::Unknown, |inner| self.type_of(at.with(inner))),
             "parenthesized_expression" => node.first_child().map_or(Type::Unknown, |it| self.type_named(at.with(it))),
             "enum_specifier" if node.field("body").is_some() => Type::Enum(node),
@@ -111,7 +111,7 @@ impl<'a> Program<'a> {
         // `typedef struct S S;` leads back to the struct.
         let Some(&entity) = found.iter().min_by_key(|it| !matches!(it.decl.kind, DeclKind::Record | DeclKind::Enum))
         else {
-            return self.library_type(at);
+            return self.undeclared_type(at);
         };
         // Of rival definitions in branches that may be off, none can be trusted.
         if entity.decl.name.is_doubtful() && !at.node.is_doubtful() && found.len() > 1 {
@@ -132,7 +132,7 @@ impl<'a> Program<'a> {
         }
     }
 
-    fn library_type(&self, at: At<'a>) -> Type<'a> {
+    fn undeclared_type(&self, at: At<'a>) -> Type<'a> {
         let name = at.node.unqualified();
         let name = name.field("name").unwrap_or(name).text();
         let qualifier = at.node.qualifiers().last().map(|&last| self.type_named(at.with(last)));
@@ -156,7 +156,7 @@ impl<'a> Program<'a> {
             ("remove_pointer", &[Arg::Type(Type::Pointer(it))]) => *it,
             // Other traits are aliases of something unknown, and must not compare as distinct types.
             (_, [_, ..]) if name.ends_with("_t") || at.node.base_name() == "type" => Type::Unknown,
-            _ => library_types::named(name).unwrap_or(Type::Foreign(name, arguments)),
+            _ => self.library_type(name).unwrap_or(Type::Foreign(name, arguments)),
         }
     }
 

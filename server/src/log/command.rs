@@ -3,39 +3,13 @@
 use std::path::Path;
 
 use super::names;
-use crate::target::Flags;
 use crate::text::pattern;
+use crate::toolchain::{Flag, Flags, Role};
 
 /// More than this is a list of include folders, which is of no use on another machine.
 const MAX_FLAG_BYTES: usize = 4 << 10;
 
 const MAX_OMITTED: usize = 8;
-
-/// What follows these is their value, and no input file.
-const TAKE_VALUES: [&str; 22] = [
-    "-o",
-    "--output-file",
-    "-MF",
-    "-MT",
-    "-MQ",
-    "--dependency-output",
-    "-ccbin",
-    "--compiler-bindir",
-    "--keep-dir",
-    "-odir",
-    "-optf",
-    "--options-file",
-    "-Xcompiler",
-    "--compiler-options",
-    "-Xlinker",
-    "-Xcudafe",
-    "-Xfatbin",
-    "-include",
-    "--pre-include",
-    "-isystem",
-    "-I",
-    "-D",
-];
 
 pub struct Command<'a> {
     /// The text before the compiler, such as `cd build && ccache`.
@@ -71,38 +45,42 @@ impl<'a> Command<'a> {
         words(self.arguments).take_while(|word| !matches!(*word, "&&" | "||" | ";" | "|"))
     }
 
-    fn value_of(&self, names: [&str; 2]) -> Option<&'a str> {
-        let mut words = self.words();
-        while let Some(word) = words.next() {
-            match names.iter().find_map(|name| word.strip_prefix(name)) {
-                Some("") => return words.next(),
-                Some(rest) if rest.starts_with('=') => return Some(rest[1..].trim_matches('"')),
-                _ => {}
-            }
-        }
-        None
+    fn owned_words(&self) -> Vec<String> {
+        self.words().map(str::to_owned).collect()
+    }
+
+    /// The value of an option, by its short name.
+    pub fn value_of(&self, option: &str) -> Option<String> {
+        let words = self.owned_words();
+        let value = Flag::all(&words).filter(|flag| flag.name == option).last()?.value?;
+        Some(value.trim_matches('"').to_owned())
     }
 
     /// Its CUDA file or else its other source, and what it writes.
-    pub fn files(&self) -> (Option<&'a str>, Option<&'a str>) {
-        let (mut source, mut output, mut previous) = (None::<&str>, None, "");
-        for word in self.words() {
-            if matches!(previous, "-o" | "--output-file") {
-                output = Some(word);
-            } else if !word.starts_with('-') && names::is_source(word) && !TAKE_VALUES.contains(&previous) {
-                source = source.filter(|it| names::is_cuda(it)).or(Some(word));
+    pub fn files(&self) -> (Option<String>, Option<String>) {
+        let (words, mut source, mut output) = (self.owned_words(), None, None);
+        for flag in Flag::all(&words) {
+            let word = flag.words[0].as_str();
+            if flag.name == "-o" {
+                output = flag.value.map(|file| file.trim_matches('"'));
+            } else if !word.starts_with('-') && names::is_source(word) && !source.is_some_and(names::is_cuda) {
+                source = Some(word);
             }
-            previous = word;
         }
-        (source, output)
+        (source.map(str::to_owned), output.map(str::to_owned))
+    }
+
+    /// The cap on each thread's registers, given to nvcc or to ptxas itself.
+    pub fn max_registers(&self) -> Option<u64> {
+        let mut words = self.owned_words();
+        let for_ptxas = Flag::all(&words).filter(|flag| flag.name == "-Xptxas").flat_map(|flag| flag.tool_words());
+        words.extend(for_ptxas.map(str::to_owned).collect::<Vec<_>>());
+        let cap = Flag::all(&words).filter(|flag| flag.name == "-maxrregcount").last()?;
+        cap.value?.parse().ok().filter(|&count| count > 0)
     }
 
     pub fn has_several_sources(&self) -> bool {
         self.words().filter(|word| word.ends_with(".cu") && !word.starts_with('-')).count() > 1
-    }
-
-    pub fn host_compiler(&self) -> Option<&'a str> {
-        self.value_of(["-ccbin", "--compiler-bindir"])
     }
 
     pub fn folder(&self) -> Option<&'a str> {
@@ -113,44 +91,30 @@ impl<'a> Command<'a> {
 
     /// Whether it goes on to run what it built.
     pub fn runs_program(&self) -> bool {
-        self.words().any(|word| matches!(word, "-run" | "--run"))
+        Flag::all(&self.owned_words()).any(|flag| flag.name == "-run")
             || pattern!(r"(?:&&|;) *(?:\.[/\\]|compute-sanitizer|cuda-memcheck|mpirun)").is_match(self.arguments)
     }
 
     /// The flags that bear on device code. They end up in a suggested command, and nvcc hands its arguments to a
     /// shell, so those that a shell would act on are left out. With them come the names of the first that are missing.
     pub fn flags(&self) -> Option<(Flags, Vec<String>)> {
-        let with_value = pattern!(concat!(
-            r"^(?:-arch|-code|-gencode|-std|-rdc|-dopt|-maxrregcount|-Xptxas|-Xcicc|-Xopencc|-Ofc|-x|-D|-U|-I|-isystem",
-            r"|-include|--(?:gpu-architecture|gpu-code|generate-code|std|relocatable-device-code|maxrregcount",
-            r"|ptxas-options|opencc-options|Ofast-compile))$"
-        ));
-        let alone = pattern!(concat!(
-            r"^(?:-[DUI].|-O[0-3]$|--?(?:G0?|g|dc|dlto|ewp|cubin|ptx|device-debug|device-c|lineinfo|generate-line-info",
-            r"|use_fast_math|src-in-ptx|source-in-ptx|enable-tile|extended-lambda|expt-[a-z-]+)$)"
-        ));
         let is_cu_file = self.files().0.is_some_and(|source| source.ends_with(".cu"));
-        let (mut options, mut omitted, mut words) = (Vec::new(), Vec::new(), self.words());
-        while let Some(word) = words.next() {
-            if pattern!(r"^(?:@|(?:-optf|--options-file)(?:=|$))").is_match(word) {
+        let given = self.owned_words();
+        let mut words: Vec<String> = Flag::all(&given).flat_map(|flag| flag.for_preprocessor()).collect();
+        words.extend(given);
+        let (mut options, mut omitted) = (Vec::new(), Vec::new());
+        for flag in Flag::all(&words) {
+            if flag.name == "-optf" || flag.name.starts_with('@') {
                 omitted.push("--options-file".to_owned());
             }
-            let name = word.split('=').next().unwrap_or(word);
-            let option = if with_value.is_match(word) {
-                vec![word, words.next()?]
-            } else if with_value.is_match(name) || alone.is_match(word) {
-                vec![word]
-            } else {
-                if TAKE_VALUES.contains(&word) {
-                    words.next();
-                }
+            if !(bears_on_device_code(&flag) || (flag.name == "-x" && !is_cu_file)) {
                 continue;
-            };
-            let option: Vec<String> = option.into_iter().map(|word| as_passed(name, word)).collect();
-            if !option.iter().all(|word| is_inert(name, word)) {
-                omitted.extend(pattern!(r"^-[\w-]{1,60}").find(name).map(|it| it.as_str().to_owned()));
-            } else if name != "-x" || !is_cu_file {
+            }
+            let option: Vec<String> = flag.words.iter().map(|word| as_passed(&flag, word)).collect();
+            if option.iter().all(|word| is_inert(&flag, word)) {
                 options.push(option);
+            } else {
+                omitted.extend(pattern!(r"^-[\w-]{1,60}").find(&flag.words[0]).map(|name| name.as_str().to_owned()));
             }
         }
         for bulky in ["-i", "-I", "-D", "-"] {
@@ -167,23 +131,28 @@ impl<'a> Command<'a> {
     }
 }
 
+fn bears_on_device_code(flag: &Flag) -> bool {
+    use Role::*;
+    matches!(flag.role, Some(Phase(_) | Architecture | DeviceCode | Macro | HeaderPath | ForDeviceStage))
+}
+
 /// A word of an option as nvcc gets it. Where its quotes are in doubt, they stay.
-fn as_passed(option: &str, word: &str) -> String {
+fn as_passed(flag: &Flag, word: &str) -> String {
     let bare = || word.replace(['"', '\'', '\\'], "");
-    match option {
+    match flag.name {
         // Quotes or brackets must hold a list together, and brackets survive any shell.
-        "-gencode" | "--generate-code" => pattern!(r"code=((?:sm|compute|lto)_\w+(?:,(?:sm|compute|lto)_\w+)+)")
+        "-gencode" => pattern!(r"code=((?:sm|compute|lto)_\w+(?:,(?:sm|compute|lto)_\w+)+)")
             .replace(&bare(), "code=[$1]")
             .into_owned(),
-        "-code" | "--gpu-code" => bare(),
+        "-code" => bare(),
         _ if word.contains("\\\"") || word.contains("\\'") => word.to_owned(),
         _ => pattern!(r#""([^"]*)"|'([^']*)'"#).replace_all(word, "$1$2").into_owned(),
     }
 }
 
 /// Whether nvcc's shell takes a word as text. nvcc puts macros and include folders in double quotes.
-fn is_inert(option: &str, word: &str) -> bool {
-    let is_quoted = option.starts_with("-D") || option.starts_with("-I");
+fn is_inert(flag: &Flag, word: &str) -> bool {
+    let is_quoted = matches!(flag.name, "-D" | "-I");
     let is_text = |it: char| it.is_alphanumeric() || "_=,.:/\\+@[] -".contains(it) || is_quoted && "()<>*".contains(it);
     // A last backslash would undo the closing quote.
     !word.is_empty() && word.chars().all(is_text) && !word.ends_with('\\')

@@ -4,8 +4,8 @@ use super::jobs::{Job, Work};
 use super::prefix::Line;
 use super::symptom::{self, Party};
 use super::{AsideKind, command, names};
-use crate::failure::Signal;
 use crate::text::pattern;
+use crate::toolchain::Signal;
 
 pub enum Event<'a> {
     Start(Job),

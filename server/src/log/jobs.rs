@@ -37,7 +37,7 @@ impl Job {
 
     pub fn of_nvcc(line: &str) -> Option<Self> {
         let (source, object) = Command::of_nvcc(line)?.files();
-        let [source, object] = [source, object].map(|path| path.map(|it| clipped(it, MAX_PATH_BYTES)));
+        let [source, object] = [source, object].map(|path| path.map(|path| clipped(&path, MAX_PATH_BYTES)));
         (source.is_some() || object.is_some()).then(|| Self {
             source,
             object,

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::clipped;
+use super::command::Command;
 use super::jobs::Job;
-use crate::target::Arch;
 use crate::text::pattern;
+use crate::toolchain::Arch;
 
 /// For the kernels that are not at a limit; those that are may take as much again.
 const MAX_KERNELS: usize = 10_000;
@@ -118,8 +119,7 @@ impl Progress {
         if self.unfinished.len() == MAX_UNFINISHED {
             self.unfinished.remove(0);
         }
-        let cap =
-            |job: &Job| pattern!(r"maxrregcount[= ]([1-9][0-9]*)").captures(job.command.as_deref()?)?[1].parse().ok();
+        let cap = |job: &Job| Command::of_nvcc(job.command.as_deref()?)?.max_registers();
         self.is_in_callee = false;
         self.unfinished.push(Kernel {
             name: clipped(name, 16 << 10),

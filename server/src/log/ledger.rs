@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::suspect::{Suspect, agree};
 use super::{Aside, AsideKind, Failure, Log, clipped, names};
-use crate::failure::portable;
 use crate::text::pattern;
+use crate::toolchain::portable;
 
 const MAX_FAILURES: usize = 1000;
 

@@ -24,9 +24,7 @@ pub use kernels::{Kernel, kernels};
 pub use names::{components, demangled, file_name, unqualified};
 pub use signatures::{Link, Signatures};
 
-use crate::failure::{Cause, Signal};
-use crate::rules::Stage;
-use crate::target::{Arch, Flags, Release, Sourced, Target};
+use crate::toolchain::{Arch, Cause, Flags, Release, Signal, Sourced, Stage, Target};
 
 #[derive(Default)]
 pub struct Log {

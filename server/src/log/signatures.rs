@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use regex::Regex;
 
 use super::Failure;
-use crate::failure::{Cause, Signal};
-use crate::rules::{Kind, Rule, Rules, Stage};
+use crate::rules::{Kind, Rule, Rules};
+use crate::toolchain::{Cause, Signal, Stage};
 
 /// Wordings that many bugs share, so that a rule which has one is no more than a candidate.
 const COMMON: &str = "Segmentation fault; Illegal instruction; Floating point exception; Aborted; Killed; out of memory; \

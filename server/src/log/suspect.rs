@@ -7,10 +7,8 @@ use super::event::Ending;
 use super::jobs::{Job, Jobs, Work};
 use super::symptom::{Party, Symptom, is_host_compiler};
 use super::{AsideKind, Culprit, Failure, names, toolkit};
-use crate::failure::{Cause, Signal};
-use crate::rules::Stage;
-use crate::target::{Arch, Release, Target};
 use crate::text::pattern;
+use crate::toolchain::{Arch, Cause, Release, Signal, Stage, Target};
 
 const MAX_MESSAGES: usize = 4;
 
@@ -202,7 +200,7 @@ impl Suspect {
         };
         // The release is left out, since a default architecture may have been overridden where the log does not show.
         failure.arch = failure.arch.or_else(|| only_arch(&Target { release: None, ..failure.target() }));
-        failure.culprit = self.culprit(command.and_then(|it| it.host_compiler()), release);
+        failure.culprit = self.culprit(command.and_then(|it| it.value_of("-ccbin")).as_deref(), release);
         Ok(failure)
     }
 

@@ -4,10 +4,8 @@
 
 use super::signatures::Signatures;
 use super::{clipped, command, names};
-use crate::failure::{Cause, Place, Signal};
-use crate::rules::Stage;
-use crate::target::Arch;
 use crate::text::pattern;
+use crate::toolchain::{Arch, Cause, Place, Signal, Stage};
 
 const MAX_MESSAGE_BYTES: usize = 2 << 10;
 const MAX_NAME_BYTES: usize = 4 << 10;

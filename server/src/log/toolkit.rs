@@ -1,8 +1,8 @@
 //! The signs of a toolkit's release, and of a host compiler that does not suit it.
 
 use super::Culprit;
-use crate::target::{NEWEST_MEASURED, Release};
 use crate::text::pattern;
+use crate::toolchain::{NEWEST_MEASURED, Release};
 
 fn plausible(text: &str) -> Option<Release> {
     let release: Release = text.parse().ok()?;

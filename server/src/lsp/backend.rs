@@ -20,9 +20,10 @@ use super::transport::internal_error;
 use super::uri::{self, Address, Root};
 use super::watched::{self, Kind};
 use super::worker::Worker;
-use crate::target::Release;
+use crate::sync::lock;
+use crate::toolchain::Release;
 use crate::triage::installed_toolkits;
-use crate::workspace::{lock, toolkit};
+use crate::workspace::toolkit;
 
 pub struct Backend {
     client: Client,

@@ -7,8 +7,9 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 use serde_json::{Map, Value, from_value, json};
 
-use crate::target::Sourced;
-use crate::workspace::{Settings, Workspace, canonical, nearest_settings};
+use crate::disk::canonical;
+use crate::toolchain::Sourced;
+use crate::workspace::{Settings, Workspace, nearest_settings};
 
 pub const SECTION: &str = "deice";
 

@@ -8,12 +8,12 @@ use rustc_hash::FxHashMap;
 use tower_lsp_server::ls_types::{PublishDiagnosticsParams, TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
 use super::configuration::SettingsStamp;
-use super::convert;
 use super::status::Status;
 use super::uri::{Address, stand_in_name};
-use super::watched;
+use super::{convert, watched};
+use crate::disk::canonical;
 use crate::text::{Columns, Encoding, Source, has_extension};
-use crate::workspace::{Workspace, canonical, is_code, is_header};
+use crate::workspace::{Workspace, is_code, is_header};
 
 /// In the order of checking.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -28,11 +28,11 @@ mod watched;
 mod worker;
 
 use anyhow::{Context, Result};
+use backend::Backend;
 use tower_lsp_server::LspService;
 
 use crate::syntax::limits::STACK_BYTES;
 use crate::terminal::note;
-use backend::Backend;
 
 /// Serves one client until it exits, closes stdin or dies. Returns whether it asked for a shutdown first.
 pub fn serve(client_process: Option<u32>) -> Result<bool> {

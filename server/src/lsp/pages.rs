@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use tower_lsp_server::ls_types::{CodeDescription, Uri};
 
+use crate::disk::write_file;
 use crate::rules::Rule;
-use crate::workspace::write_file;
 
 #[derive(Default)]
 pub struct Pages(RefCell<Vec<(Arc<Rule>, Option<CodeDescription>)>>);

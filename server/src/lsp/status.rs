@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tower_lsp_server::ls_types::Uri;
 use tower_lsp_server::ls_types::notification::Notification;
 
-use crate::target::{ReleaseSet, Target};
+use crate::toolchain::{ReleaseSet, Target};
 use crate::workspace::{Built, Override};
 
 /// An unknown value is `null`.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use tower_lsp_server::ls_types::Uri;
 
-use crate::workspace::canonical;
+use crate::disk::canonical;
 
 /// What tells documents apart. URIs compare as strings, though `c%3A` and `C:` name one drive.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use globset::{Glob, GlobSet};
 
-use crate::build::{self, System};
+use crate::project::{self, System};
 use crate::workspace::{BASELINE_FILE, SETTINGS_FILE, is_code};
 
 const RULE_FILES: [&str; 2] = ["rule.toml", "query.scm"];
@@ -30,7 +30,7 @@ pub fn kind(path: &Path) -> Option<Kind> {
 /// Also the parts that a build takes in, such as `*.cmake`.
 pub fn is_build_file(path: &Path) -> bool {
     static PATTERNS: LazyLock<GlobSet> = LazyLock::new(|| {
-        GlobSet::new(build::WATCHED.map(|pattern| Glob::new(pattern).expect("a valid pattern")))
+        GlobSet::new(project::WATCHED.map(|pattern| Glob::new(pattern).expect("a valid pattern")))
             .expect("valid patterns")
     });
     !is_code(path) && PATTERNS.is_match(path)
@@ -43,5 +43,5 @@ pub fn globs() -> impl Iterator<Item = &'static str> {
         "**/{deice.toml,deice-baseline.json,rule.toml,query.scm,page.md,.gitignore,.ignore}",
     ]
     .into_iter()
-    .chain(build::WATCHED)
+    .chain(project::WATCHED)
 }

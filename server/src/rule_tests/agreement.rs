@@ -3,10 +3,9 @@
 use anyhow::Result;
 
 use super::trial::Trial;
-use crate::failure::{Cause, Outcome};
 use crate::rules::evidence::{self, Evidence, Record, Specimen};
 use crate::rules::{Basis, LoadError, Rule};
-use crate::target::Release;
+use crate::toolchain::{Cause, Outcome, Release};
 
 const VERIFY: &str = "run `deice rules verify`";
 

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::trial::Trial;
 use crate::check::{Finding, Report, Severity};
 use crate::rules::LoadError;
-use crate::target::Release;
+use crate::toolchain::Release;
 
 /// A longer finding points at nothing in particular.
 const MAX_LINES: usize = 6;

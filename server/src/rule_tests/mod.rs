@@ -8,12 +8,11 @@ mod trial;
 use std::sync::Arc;
 
 use anyhow::Result;
-
 pub use snapshots::bless;
+use trial::Trial;
 
 use crate::rules::examples::Example;
 use crate::rules::{LoadError, Rule};
-use trial::Trial;
 
 /// Every way in which the rule, its examples and its evidence disagree.
 pub fn mistakes(rule: &Arc<Rule>) -> Result<Vec<LoadError>> {

@@ -8,10 +8,11 @@ use anyhow::{Context, Result};
 use super::marks;
 use super::trial::Trial;
 use crate::check::Finding;
+use crate::disk::write_file;
 use crate::rules::examples::{self, Example, with_unix_line_ends};
 use crate::rules::{LoadError, Rule};
-use crate::target::Release;
-use crate::workspace::{Repair, write_file};
+use crate::toolchain::Release;
+use crate::workspace::Repair;
 
 pub fn compare(trial: &Trial, release: Release) -> Result<Vec<LoadError>> {
     let repair = trial.repair(release)?;

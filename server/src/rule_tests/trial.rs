@@ -7,13 +7,13 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use crate::check::Report;
-use crate::failure::Cause;
+use crate::disk::canonical;
 use crate::rules::evidence::Evidence;
 use crate::rules::examples::{self, Example};
 use crate::rules::{LoadError, Rule};
-use crate::target::{Flags, Release, ReleaseSet, Sourced, Target};
 use crate::text::Span;
-use crate::workspace::{Repair, SETTINGS_FILE, Settings, Workspace, canonical};
+use crate::toolchain::{Cause, Flags, Release, ReleaseSet, Sourced, Target};
+use crate::workspace::{Repair, SETTINGS_FILE, Settings, Workspace};
 
 const ORIGIN: &str = "the example";
 

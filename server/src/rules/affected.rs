@@ -5,8 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::Deserialize;
 
-use super::Stage;
-use crate::target::{Arch, ArchSet, Flags, Pass, Release, ReleaseSet, Side};
+use crate::toolchain::{Arch, ArchSet, Flags, Pass, Release, ReleaseSet, Side, Stage};
 
 pub type Values = BTreeMap<String, Scalar>;
 

@@ -8,8 +8,7 @@ use toml::Spanned;
 use super::examples::{self, Example};
 use super::regexes::regex;
 use super::{Basis, Kind, LoadError, Rule};
-use crate::failure::{Failure, Outcome};
-use crate::target::Release;
+use crate::toolchain::{Failure, Outcome, Release};
 
 pub const FILE_NAME: &str = "evidence.toml";
 

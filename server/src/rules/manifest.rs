@@ -4,6 +4,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Affected, LoadError, Rule, Template};
+use crate::toolchain::Stage;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -45,33 +46,6 @@ pub enum Kind {
     Limit,
     /// Another failure late in the build, with no source line.
     LateError,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Stage {
-    #[serde(rename = "cudafe++")]
-    Cudafe,
-    Cicc,
-    Nvopencc,
-    Ptxas,
-    Nvlink,
-}
-
-impl Stage {
-    pub fn named(name: &str) -> Option<Self> {
-        [Self::Cudafe, Self::Cicc, Self::Nvopencc, Self::Ptxas, Self::Nvlink].into_iter().find(|it| it.name() == name)
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Cudafe => "cudafe++",
-            Self::Cicc => "cicc",
-            Self::Nvopencc => "nvopencc",
-            Self::Ptxas => "ptxas",
-            Self::Nvlink => "nvlink",
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, serde::Serialize)]

@@ -20,12 +20,12 @@ use std::sync::{Arc, LazyLock};
 
 pub use affected::{Affected, Unsettled};
 pub use folder::RuleFolder;
-pub use manifest::{Basis, FixSpec, Kind, Manifest, Stage, TextEdit};
+pub use manifest::{Basis, FixSpec, Kind, Manifest, TextEdit};
 pub use matcher::Match;
 pub use search::{Search, Shortlist};
 pub use template::Template;
 
-use crate::target::ReleaseSet;
+use crate::toolchain::ReleaseSet;
 
 pub struct Rule {
     pub manifest: Manifest,

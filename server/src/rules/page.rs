@@ -1,8 +1,7 @@
 //! A rule's page: its prose, with the facts of `rule.toml` around it.
 
 use super::{Basis, Kind, Rule, examples};
-use crate::failure::Outcome;
-use crate::target::{NEWEST_MEASURED, Release};
+use crate::toolchain::{NEWEST_MEASURED, Outcome, Release};
 
 impl Rule {
     /// Markdown.

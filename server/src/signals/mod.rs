@@ -9,13 +9,11 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::{Result, anyhow};
-
+pub use platform::{Job, running_time};
 #[cfg(unix)]
 use unix as platform;
 #[cfg(windows)]
 use windows as platform;
-
-pub use platform::{Job, running_time};
 
 static HANDLER: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
 static DEFERRING: Mutex<()> = Mutex::new(());

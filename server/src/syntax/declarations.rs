@@ -3,10 +3,9 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::effort;
 use super::lexer::Word;
 use super::mask::{MarkKind, Qualifier};
-use super::{Mark, Node};
+use super::{Mark, Node, effort};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum DeclKind {

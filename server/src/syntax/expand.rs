@@ -9,11 +9,11 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::lexer::{Kind, Word};
-use super::macros::{Macro, Macros, Meaning, Moment, Presence, may_be_predefined};
+use super::macros::{Macro, Macros, Meaning, Moment, Presence};
 use super::token::{Spelling, Token, closing, text_at};
 use super::{Gap, limits};
-use crate::target::Predefined;
 use crate::text::{Source, Span};
+use crate::toolchain::{Predefined, may_be_predefined};
 
 /// A long token counts against the limit as several.
 const BYTES_FOR_A_TOKEN: usize = 16;

@@ -4,8 +4,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use smol_str::SmolStr;
 
-use super::Gap;
-use super::effort;
 use super::index::Index;
 use super::item::Item;
 use super::lexer::{Kind, Word};
@@ -13,6 +11,7 @@ use super::mask::{MarkKind, Masked, Removal};
 use super::revision::{Revision, body_of};
 use super::split::{shape_words, split};
 use super::token::{Token, seek, text_at};
+use super::{Gap, effort};
 use crate::text::Source;
 
 pub struct Expansion {

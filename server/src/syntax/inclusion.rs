@@ -6,7 +6,6 @@ use std::sync::atomic::Ordering;
 
 use smol_str::SmolStr;
 
-use super::effort;
 use super::expand::{Expander, Input, overflow_gap};
 use super::expansion::Expansion;
 use super::lexer::{Lexer, Word};
@@ -16,7 +15,7 @@ use super::outline::Content;
 use super::portions::within_limits;
 use super::revision::Revision;
 use super::token::{Token, as_operator};
-use super::{Gap, SourceFile, limits};
+use super::{Gap, SourceFile, effort, limits};
 use crate::text::{Source, Span};
 
 /// Enough for every architecture of a build; the oldest goes first.

@@ -5,14 +5,13 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
 use smallvec::SmallVec;
 
-use super::effort;
 use super::lexer::Word;
 use super::mask::{MarkKind, Qualifier, Removal};
 use super::revision::Revision;
 use super::split::{Cut, Namespace, declared_names, may_define_class};
 use super::token::{Spelling, Token};
 use super::tree::{Limit, Tree};
-use super::{Gap, Node, limits};
+use super::{Gap, Node, effort, limits};
 use crate::text::{Source, Span};
 
 /// A stretch of an item's text with one origin.

@@ -12,8 +12,8 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::lexer::Word;
 use super::mask;
 use super::token::{Spelling, Token, as_operator, text_at, tokenize};
-use crate::target::{Pass, Predefined};
 use crate::text::Source;
+use crate::toolchain::{Pass, Predefined, may_be_predefined};
 
 #[derive(Debug)]
 pub struct Macro {
@@ -181,12 +181,5 @@ impl<'a> Macros<'a> {
         }
         tool_names.iter().for_each(|name| self.predefined(name).hash(&mut hasher));
         hasher.finish()
-    }
-}
-
-/// A cheap test that spares most names the look-up.
-pub fn may_be_predefined(name: &str) -> bool {
-    name.starts_with("CUDA") || name.starts_with("__cp") || name == "__linux__" || name == "__unix__" || {
-        name.starts_with('_') && name.trim_start_matches('_').starts_with(|first: char| first.is_ascii_uppercase())
     }
 }

@@ -15,8 +15,8 @@ use super::macros::{Macros, Meaning, Presence};
 use super::outline::{Content, Directive, HeaderName};
 use super::token::Token;
 use super::{Gap, SourceFile, limits, system_headers};
-use crate::target::{Flags, Pass, Predefined};
-use crate::text::Span;
+use crate::text::{Span, is_header};
+use crate::toolchain::{Flags, Pass, Predefined};
 
 pub struct Include<'a> {
     pub name: &'a str,
@@ -25,17 +25,19 @@ pub struct Include<'a> {
     pub search_path: SearchPath<'a>,
 }
 
-/// The `-I` folders, hashed once for the thousands of includes of a unit.
+/// The `-I` and `-isystem` folders, hashed once for the thousands of includes of a unit.
 #[derive(Clone, Copy)]
 pub struct SearchPath<'a> {
     pub folders: &'a [PathBuf],
+    pub system_folders: &'a [PathBuf],
     pub hash: u64,
 }
 
 impl<'a> SearchPath<'a> {
     pub fn of(flags: Option<&'a Flags>) -> Self {
         let folders = flags.map_or(&[][..], |flags| &flags.include_dirs);
-        Self { folders, hash: FxBuildHasher.hash_one(folders) }
+        let system_folders = flags.map_or(&[][..], |flags| &flags.system_include_dirs);
+        Self { folders, system_folders, hash: FxBuildHasher.hash_one((folders, system_folders)) }
     }
 }
 
@@ -60,6 +62,8 @@ pub struct Preprocessor<'a> {
     headers: &'a dyn Headers,
     search_path: SearchPath<'a>,
     once: FxHashSet<*const SourceFile>,
+    /// A header that was not read may have defined `CUDA_VERSION`.
+    may_have_cuda_h: bool,
     /// The tokens that macros may still produce in directives.
     budget: Cell<usize>,
     pub macros: Macros<'a>,
@@ -78,6 +82,8 @@ impl<'a> Preprocessor<'a> {
             headers,
             search_path: SearchPath::of(flags),
             once: FxHashSet::default(),
+            // A header that is checked alone may rely on the file that includes it.
+            may_have_cuda_h: is_header(&file.source.path),
             budget: Cell::new(limits::EXPANDED_TOKENS),
             macros: Macros::new(pass),
             inclusions: Vec::new(),
@@ -200,6 +206,9 @@ impl<'a> Preprocessor<'a> {
                 Meaning::Defined(_, since) | Meaning::Undefined(since) if since > presence => Estimate::UNKNOWN,
                 Meaning::Defined(..) => Estimate::exactly((!asks_value).into()),
                 Meaning::Undefined(_) | Meaning::Predefined(Predefined::Undefined) => Estimate::exactly(0),
+                Meaning::Predefined(_) if name == "CUDA_VERSION" && !self.may_have_cuda_h && !self.lacks_headers => {
+                    Estimate::exactly(0)
+                }
                 Meaning::Predefined(Predefined::Number(range)) if asks_value => {
                     Estimate::between((*range.start()).into(), (*range.end()).into())
                 }
@@ -228,7 +237,10 @@ impl<'a> Preprocessor<'a> {
                 format!("includes pass the limit of {depth} levels or {count} files; does `{name}` lack a guard?")
             }
             Ok(Some(header)) => return self.read(&header, presence, depth + 1),
-            Ok(None) if system_headers::contains(name) => return,
+            Ok(None) if system_headers::contains(name) => {
+                self.may_have_cuda_h |= system_headers::may_include_cuda_h(name);
+                return;
+            }
             Ok(None) if is_quoted && presence == Presence::Certain => {
                 format!("the header `{name}` was not found; give its folder with -I")
             }

@@ -77,8 +77,8 @@ pub fn body_of(tokens: &[Token]) -> Option<Range<u32>> {
 mod tests {
     use super::super::{Headers, Include, Unit};
     use super::*;
-    use crate::target::Target;
     use crate::text::Encoding;
+    use crate::toolchain::Target;
 
     const FILE: &str = "#define TWICE(x) ((x) + (x))\n#define OPEN namespace hidden {\n\
         namespace outer {\nusing namespace std;\n\

@@ -16,9 +16,20 @@ static PREFIXES: WordList = WordList::new(
     cuda/ nv/ nvtx3/ cub/ thrust/ cooperative_groups/ sys/ bits/ linux/",
 );
 
+/// These leave `cuda.h` out, as do the headers of `NAMES` and of the C++ library.
+static WITHOUT_CUDA_H: WordList =
+    WordList::new("cuda_runtime cuda_fp cuda_bf cuda_pipeline device_launch_parameters sys/ bits/ linux/");
+
 pub fn contains(header: &str) -> bool {
+    is_listed_by_name(header) || PREFIXES.has_prefix_of(header)
+}
+
+/// Only `cuda.h` defines `CUDA_VERSION`, and nvcc does not include it unasked.
+pub fn may_include_cuda_h(header: &str) -> bool {
+    !is_listed_by_name(header) && !WITHOUT_CUDA_H.has_prefix_of(header)
+}
+
+fn is_listed_by_name(header: &str) -> bool {
     let is_standard_cpp = !header.contains(['.', '/']);
-    is_standard_cpp
-        || header.strip_suffix(".h").is_some_and(|stem| NAMES.contains(stem))
-        || PREFIXES.has_prefix_of(header)
+    is_standard_cpp || header.strip_suffix(".h").is_some_and(|stem| NAMES.contains(stem))
 }

@@ -11,8 +11,8 @@ use super::index::{Index, Summary};
 use super::lexer::Word;
 use super::preprocess::{Headers, Preprocessor};
 use super::{Gap, Item, Launchers, SourceFile};
-use crate::target::{Flags, Pass, Predefined};
 use crate::text::Span;
+use crate::toolchain::{Flags, Pass, Predefined};
 
 pub struct Unit {
     /// Each file once, the main file last.

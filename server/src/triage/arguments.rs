@@ -2,18 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::target::{Flags, Given};
-use crate::workspace::canonical;
+use crate::disk::canonical;
+use crate::toolchain::{Flag, Flags, Role};
 
 /// What nvcc puts before and after its command line.
 pub const FLAG_VARIABLES: [&str; 2] = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"];
 
-/// Options that write files, run the program, hide the stages or compile nothing.
-const DROPPED: &str = "-c -o -odir -x -t -time -fdevice-time-trace -keep --keep -keep-dir -save-temps --save-temps \
-    -clean --clean-targets -M -MM -MD -MMD -MF -MT -MP --generate-dependency-targets -run --run -run-args -v \
-    --verbose -dryrun --dryrun -E -lib --lib -link --link -dlink --device-link -objtemp --objdir-as-tempdir";
-/// Each stops nvcc before the link, as `-c` does. Any number of dashes may stand before them.
-const PHASES: &str = "dc dw cubin ptx fatbin cuda optix-ir ltoir tilebc tilecubin tilefatbin";
 /// Options of the stages that name a file to write, in the next word.
 const STAGE_OUTPUTS: &str =
     "-o --output-file -MF -MT -MQ -MJ -dumpdir -dumpbase -aux-info --error_output --list --xref";
@@ -65,11 +59,13 @@ pub fn for_scratch(flags: &Flags, places: &Places) -> Vec<String> {
     let absolute = |path: &str| canonical(&flags.folder.join(path));
     let text = |path: &Path| path.display().to_string();
     let is_usable = |folder: &PathBuf| places.keeps_toolkit_headers || !is_toolkit_folder(folder);
-    let (mut options, mut result) = (Given::all(&flags.arguments), Vec::new());
+    let (mut options, mut result) = (Flag::all(&flags.arguments), Vec::new());
     // The user's own folders come last, for a header that was not seen to be needed.
     let mut fallbacks = Vec::new();
-    while let Some(Given { name, value, words }) = options.next() {
-        let list = value.unwrap_or_default().split(',').filter(|it| !it.is_empty());
+    while let Some(flag) = options.next() {
+        let Flag { name, value, words, .. } = flag;
+        let items = flag.items();
+        let list = items.iter().map(String::as_str);
         match name {
             "-I" => {
                 for folder in list.map(absolute).filter(is_usable) {
@@ -89,26 +85,24 @@ pub fn for_scratch(flags: &Flags, places: &Places) -> Vec<String> {
                 let is_path = host.contains(['/', '\\']) || flags.folder.join(host).is_dir();
                 result.extend([name.into(), if is_path { text(&flags.folder.join(host)) } else { host.into() }]);
             }
-            _ if name.starts_with("-X") => {
-                result.extend(passed_on(name, value.unwrap_or_default(), &mut options, &flags.folder));
-            }
-            _ if is_dropped(name) || is_writer(&words[0]) => {}
+            "-x" if flags.is_host_only => result.extend_from_slice(words),
+            _ if flag.is_for_tool() => result.extend(passed_on(&flag, &mut options, &flags.folder, places)),
+            _ if flag.has_role(Role::Driver) => {}
+            _ if flag.role.is_none() && (is_source(&words[0]) || is_writer(&words[0])) => {}
             // nvcc may be told to hand what it does not know to the host compiler.
-            _ if words.len() == 1 => result.push(rebased(&words[0], &flags.folder)),
+            _ if flag.role.is_none() => result.push(rebased(&words[0], &flags.folder)),
             _ => result.extend_from_slice(words),
         }
     }
-    if !Given::all(&flags.arguments).any(|given| is_in(PHASES, given.name.trim_start_matches('-'))) {
+    if !Flag::all(&flags.arguments).any(|flag| matches!(flag.role, Some(Role::Phase(_)))) {
         result.push("-c".into());
     }
     result.extend(fallbacks);
     result
 }
 
-fn is_dropped(word: &str) -> bool {
-    let is_threads = word.strip_prefix("-t").is_some_and(|count| count.parse::<u32>().is_ok());
-    let is_input = !word.starts_with('-') && word.ends_with(".cu");
-    is_in(DROPPED, word) || is_threads || is_input
+fn is_source(word: &str) -> bool {
+    !word.starts_with('-') && word.ends_with(".cu")
 }
 
 fn is_writer(word: &str) -> bool {
@@ -130,8 +124,13 @@ fn rebased(word: &str, folder: &Path) -> String {
 }
 
 /// An option for a stage, less what writes files, with include folders made absolute.
-fn passed_on<'a>(name: &str, list: &str, rest: &mut impl Iterator<Item = Given<'a>>, folder: &Path) -> Vec<String> {
-    let given: Vec<&str> = list.trim_matches('"').split([',', ' ']).filter(|part| !part.is_empty()).collect();
+fn passed_on<'a>(
+    flag: &Flag,
+    rest: &mut impl Iterator<Item = Flag<'a>>,
+    folder: &Path,
+    places: &Places,
+) -> Vec<String> {
+    let (name, list, given) = (flag.name, flag.value.unwrap_or_default(), flag.tool_words());
     let (mut parts, mut kept) = (given.iter().copied(), Vec::new());
     while let Some(part) = parts.next() {
         // MSVC's `-MD` and `-MT` choose a runtime.
@@ -144,7 +143,13 @@ fn passed_on<'a>(name: &str, list: &str, rest: &mut impl Iterator<Item = Given<'
         } else if part == "-Wp" && parts.clone().next().is_some_and(|next| next.starts_with("-M")) {
             parts.nth(1);
         } else if is_runtime || !(is_writer(part) || is_in("-MD -MMD -MP", part)) {
-            kept.push(if name == "-Xcompiler" { rebased(part, folder) } else { part.to_owned() });
+            if !flag.has_role(Role::ForHostCompiler) {
+                kept.push(part.to_owned());
+                continue;
+            }
+            let copy = part.strip_prefix("-I").and_then(|path| (places.copy_of)(&canonical(&folder.join(path))));
+            kept.extend(copy.map(|copy| format!("-I{}", copy.display())));
+            kept.push(rebased(part, folder));
         }
     }
     match kept {
@@ -171,6 +176,13 @@ mod tests {
         assert_eq!(rewritten("-Xcompiler -fPIC,-MD,-MF,/b/a.d -dc"), "-Xcompiler -fPIC -dc");
         assert_eq!(rewritten("-Xcompiler -MF -Xcompiler /b/a.d -Xcompiler=-Wp,-MD,/b/a.d -cubin"), "-cubin");
         assert_eq!(rewritten("-Xptxas -v -Xcompiler '-O2 -Wall'"), "-Xptxas -v -Xcompiler -O2 -Wall -c");
+    }
+
+    #[test]
+    fn a_value_is_never_taken_for_a_path() {
+        let flags = Flags::parse(&["--cudart", "usr", "-Werror", "tmp"].map(String::from), Path::new("/")).unwrap();
+        let words = for_scratch(&flags, &Places { copy_of: &|_| None, keeps_toolkit_headers: true });
+        assert_eq!(words, ["--cudart", "usr", "-Werror", "tmp", "-c"]);
     }
 
     #[test]

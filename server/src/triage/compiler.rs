@@ -6,8 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 
 use super::process::{self, Cancel, Ending, Limits};
-use crate::failure::Outcome;
-use crate::target::Release;
+use crate::toolchain::{Outcome, Release};
 
 /// These would add flags that no record shows.
 const HIDDEN_FLAGS: [&str; 8] = [

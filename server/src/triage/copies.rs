@@ -10,10 +10,10 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::arguments::{is_plain, is_system_folder};
 use super::directives::{Directive, Splice, spliced};
-use crate::failure::Place;
-use crate::target::Flags;
+use crate::disk::{canonical, stamp};
 use crate::text::{Source, pattern};
-use crate::workspace::{Workspace, canonical, stamp};
+use crate::toolchain::{Flags, Place};
+use crate::workspace::Workspace;
 
 /// New texts for some of the user's files, by their own paths. The others stay as they are.
 pub type Texts = BTreeMap<PathBuf, String>;

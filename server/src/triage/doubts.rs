@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::lab::Build;
 use crate::check::Finding;
-use crate::rules::{Kind, Stage};
-use crate::target::{Flags, Release, ReleaseSet, Sourced, Target};
+use crate::rules::Kind;
 use crate::text::Span;
+use crate::toolchain::{Flags, Release, ReleaseSet, Sourced, Stage, Target};
 use crate::workspace::{Workspace, is_header};
 
 /// Why a clean compile may not speak for the real build.
@@ -53,7 +53,7 @@ pub fn doubts(path: &Path, targets: &[Target], build: &Build, all: &[&Build], fi
     if build.has_doubtful_flags() {
         doubts.push(Doubt::PartialFlags);
     }
-    if build.flags.rdc || optimises_at_link(&build.flags) {
+    if build.flags.rdc || build.flags.optimises_at_link() {
         let undecided = findings.iter().filter(|finding| is_left_to_link(finding, &build.flags));
         doubts.push(Doubt::NotLinked(undecided.map(|it| (it.rule.name().to_owned(), it.span.clone())).collect()));
     }
@@ -88,12 +88,8 @@ fn is_left_to_link(finding: &Finding, flags: &Flags) -> bool {
         Stage::Nvlink => true,
         Stage::Cudafe => false,
         // The link runs the optimiser and ptxas.
-        _ if optimises_at_link(flags) => true,
+        _ if flags.optimises_at_link() => true,
         // Memory is laid out only once all the files are known.
         stage => flags.rdc && stage == Stage::Ptxas && manifest.kind == Kind::Limit,
     }
-}
-
-fn optimises_at_link(flags: &Flags) -> bool {
-    flags.has("-dlto") || flags.arguments.iter().any(|word| crate::text::pattern!(r"\blto_\d").is_match(word))
 }

@@ -13,8 +13,9 @@ use super::toolkits;
 use super::verdict::Verdict;
 use super::workarounds::{Finder, Found};
 use crate::check::Finding;
-use crate::rules::{Kind, Stage};
+use crate::rules::Kind;
 use crate::text::Span;
+use crate::toolchain::Stage;
 
 const MAX_FAILURES: usize = 3;
 

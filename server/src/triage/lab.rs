@@ -10,13 +10,12 @@ use tempfile::TempDir;
 
 use super::arguments::{self, FLAG_VARIABLES, Places};
 use super::copies::{Copies, Texts};
-use super::lock;
 use super::monitor::Monitor;
 use super::process::{self, Ending, LastWill, Limits};
 use super::script::{Script, Step};
 use super::verdict::{Verdict, death_notice};
-use crate::failure::Failure;
-use crate::target::{Flags, Release, Sourced, Target};
+use crate::sync::lock;
+use crate::toolchain::{Failure, Flags, Release, Sourced, Target};
 use crate::workspace::Workspace;
 
 /// A compiler and its flags.
@@ -142,7 +141,7 @@ impl<'a> Lab<'a> {
         command.args(arguments::for_scratch(&build.flags, &places)).args(extra);
         command.args(["--keep", "--keep-dir", OUTPUTS, "-o", &format!("{OUTPUTS}/deice-result")]);
         let main = &self.copies.main.path;
-        if main.extension().is_none_or(|it| it != "cu" && it != "ptx") {
+        if main.extension().is_none_or(|it| it != "cu" && it != "ptx") && !build.flags.is_host_only {
             command.args(["-x", "cu"]);
         }
         command.arg(&self.copies.main_place);

@@ -33,5 +33,3 @@ pub use report::{Outputs, Written};
 pub use run::{Incident, Options, Triage, triage, triage_then};
 pub use toolkits::{NoCompiler, installed as installed_toolkits};
 pub use workarounds::{Remedy, Workaround, as_words};
-
-use crate::workspace::lock;

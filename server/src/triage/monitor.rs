@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 
-use super::lock;
 use super::process::{Cancel, Limits};
+use crate::sync::lock;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Progress {

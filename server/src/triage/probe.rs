@@ -11,12 +11,11 @@ use super::confirm::{Failed, Replay};
 use super::copies::Texts;
 use super::lab::{Bench, Build, Lab};
 use super::locate::slimmed;
-use super::lock;
 use super::rate::Rate;
 use super::script::{Script, Step};
 use super::verdict::Verdict;
-use crate::failure::Cause;
-use crate::rules::Stage;
+use crate::sync::lock;
+use crate::toolchain::{Cause, Stage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {

@@ -16,11 +16,11 @@ use rustc_hash::FxHashMap;
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 use tempfile::TempDir;
 
-use super::lock;
-use crate::failure::{Cause, Failure};
 use crate::log::is_disk_full;
 use crate::signals::{self, Job, running_time};
+use crate::sync::lock;
 use crate::text::pattern;
+use crate::toolchain::{Cause, Failure};
 
 /// For a program and its descendants together.
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! How often a failure comes, and how many clean runs show that it is gone.
 
 use super::verdict::Verdict;
-use crate::failure::Cause;
+use crate::toolchain::Cause;
 
 /// The chance, at most, that the runs of one probe or proof all miss a crash that is there.
 const MISS: f64 = 0.01;

@@ -20,8 +20,7 @@ use super::toolkits;
 use super::verdict::Verdict;
 use super::workarounds::{Trial, Workaround};
 use crate::check::Finding;
-use crate::failure::Cause;
-use crate::target::Target;
+use crate::toolchain::{Cause, Target};
 use crate::workspace::Workspace;
 
 /// This many find a crash that comes one run in ten, nine times in ten.

@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use crate::build::Quoting;
-use crate::rules::Stage;
-use crate::target::Arch;
+use crate::project::Quoting;
+use crate::toolchain::{Arch, Stage};
 
 #[derive(Clone, Debug, Default)]
 pub struct Script {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::workspace::canonical;
+use crate::disk::canonical;
 use crate::workspace::toolkit::{self, PROGRAM, Toolkit, nvcc_in};
 
 /// Folders that hold a toolkit in each of their subfolders.

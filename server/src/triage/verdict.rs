@@ -4,10 +4,8 @@ use regex::Captures;
 
 use super::copies::with_users_paths;
 use super::script::Step;
-use crate::failure::{Cause, Failure, Outcome, Place, Signal};
-use crate::rules::Stage;
-use crate::target::Arch;
 use crate::text::pattern;
+use crate::toolchain::{Arch, Cause, Failure, Outcome, Place, Signal, Stage};
 
 #[derive(Clone, Debug)]
 pub struct Verdict {

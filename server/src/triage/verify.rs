@@ -5,11 +5,10 @@ use rayon::prelude::*;
 
 use super::Compiler;
 use super::compiler::Input;
-use crate::failure::{Cause, Outcome};
 use crate::rules::evidence::{Evidence, Specimen};
 use crate::rules::examples::file_name;
 use crate::rules::{Basis, Rule};
-use crate::target::Release;
+use crate::toolchain::{Cause, Outcome, Release};
 
 #[derive(Clone, Copy)]
 pub enum Recompile {

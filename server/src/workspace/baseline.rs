@@ -7,8 +7,10 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{BaselineChoice, Update, Workspace, canonical, lock};
+use super::{BaselineChoice, Workspace};
 use crate::check::{Owner, Report};
+use crate::disk::{Update, canonical};
+use crate::sync::lock;
 use crate::text::{Source, Span};
 
 pub const FILE_NAME: &str = "deice-baseline.json";

@@ -6,7 +6,8 @@ use std::sync::Mutex;
 use anyhow::{Context, Result};
 use ignore::{WalkBuilder, WalkState};
 
-use super::{canonical, lock};
+use crate::disk::canonical;
+use crate::sync::lock;
 use crate::text::{has_extension, is_header};
 
 const SOURCES: [&str; 5] = ["cu", "c", "cc", "cpp", "cxx"];

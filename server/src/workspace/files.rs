@@ -1,16 +1,16 @@
 //! Reads each file once.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
 
-use super::lock;
+use crate::disk::{Stamp, check_size, read_text, stamp};
+use crate::sync::lock;
 use crate::syntax::{SourceFile, limits};
-use crate::text::{Encoding, Source, decode};
+use crate::text::Source;
 
 #[derive(Clone, PartialEq)]
 enum Origin {
@@ -105,36 +105,6 @@ impl Files {
     }
 }
 
-/// Differs once a file has changed. `None` for one that is missing.
-pub type Stamp = Option<(SystemTime, u64)>;
-
-pub fn stamp(path: &Path) -> Stamp {
-    path.metadata().ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len())))
-}
-
 fn on_disk(path: &Path) -> Origin {
     Origin::Disk(stamp(path))
-}
-
-fn check_size(bytes: u64, limit: u64) -> Result<(), String> {
-    if bytes > limit { Err(format!("it is over the limit of {} MiB", limit >> 20)) } else { Ok(()) }
-}
-
-pub fn read_text(path: &Path) -> Result<(String, Encoding), String> {
-    read_text_up_to(path, limits::FILE_BYTES)
-}
-
-pub fn read_text_up_to(path: &Path, limit: u64) -> Result<(String, Encoding), String> {
-    let metadata = path.metadata().map_err(|error| error.to_string())?;
-    if !metadata.is_file() {
-        return Err("it is not a regular file".into());
-    }
-    check_size(metadata.len(), limit)?;
-    decode(&std::fs::read(path).map_err(|error| error.to_string())?).map_err(|error| error.to_string())
-}
-
-/// One spelling for each file, whatever links and `..` lead to it. A file that is not saved yet has one too.
-pub fn canonical(path: &Path) -> PathBuf {
-    let by_folder = || Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
-    dunce::canonicalize(path).ok().or_else(by_folder).unwrap_or_else(|| path.to_owned())
 }

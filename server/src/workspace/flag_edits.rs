@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::builds::{Machine, Project};
-use super::writer::is_same_file;
 use super::{Workspace, is_configuration};
-use crate::build::{self, Change, Compilation, Neighbours, Refusal, System};
 use crate::check::Finding;
-use crate::target::{Flags, Release};
+use crate::disk::is_same_file;
+use crate::project::{self, Change, Compilation, Neighbours, Refusal, System};
 use crate::text::Edit;
+use crate::toolchain::{Flags, Release, Stage};
 
 /// Finding out which of a header's includers are hit takes a check of each.
 const MAX_INCLUDERS: usize = 8;
@@ -102,7 +102,7 @@ impl Workspace {
                 let Some(first) = project.compilations(source).iter().find(|it| is_needed(it)) else { continue };
                 let change = Change { release: self.release_in_use(first), ..change };
                 let is_hit = |it: &Compilation, _: &Flags| is_needed(it);
-                match build::change_flags(project.system, &project.file, change, &is_hit, neighbours, &machine) {
+                match project::change_flags(project.system, &project.file, change, &is_hit, neighbours, &machine) {
                     Ok(edits) => result.take(edits),
                     Err(Refusal::AlreadyMade) => {
                         let name = project.file.file_name().unwrap_or_default().display();
@@ -170,8 +170,7 @@ impl Workspace {
         // Flags from outside the build files, such as CMake's command line, must not clash with the new ones either.
         let appended = Flags::parse(&[&flags.arguments, change.add].concat(), &flags.folder).ok();
         let is_in_sight = |project: &Project| {
-            let is_same_level =
-                |it: &Flags| (0..4).all(|n| it.has(&format!("-Xcicc=-O{n}")) == flags.has(&format!("-Xcicc=-O{n}")));
+            let is_same_level = |other: &Flags| other.chosen_level(Stage::Cicc) == flags.chosen_level(Stage::Cicc);
             appended.as_ref().is_some_and(|it| it.conflict().is_none())
                 || project
                     .compilations(change.source)
@@ -180,8 +179,8 @@ impl Workspace {
                     .any(|it| is_same_level(&it))
         };
         let edits = match literal.filter(|it| is_in_sight(it)) {
-            Some(project) => build::change_flags(project.system, &project.file, change, &is_hit, neighbours, machine),
-            None => build::change_behind_cmake(entry, flags, change, machine),
+            Some(project) => project::change_flags(project.system, &project.file, change, &is_hit, neighbours, machine),
+            None => project::change_behind_cmake(entry, flags, change, machine),
         };
         match edits {
             Ok(edits) => {

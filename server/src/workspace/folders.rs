@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
-use super::{SETTINGS_FILE, lock};
+use super::SETTINGS_FILE;
+use crate::sync::lock;
 
 /// What is nearest, in a folder or above it.
 #[derive(Clone, Default)]

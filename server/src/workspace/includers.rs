@@ -7,10 +7,12 @@ use std::sync::{Arc, Mutex};
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Workspace;
 use super::builds::Group;
-use super::{Workspace, lock, read_text};
+use crate::disk::read_text;
+use crate::sync::lock;
 use crate::syntax::{Include, SearchPath};
-use crate::target::Flags;
+use crate::toolchain::Flags;
 
 #[derive(Default)]
 pub struct Graph {

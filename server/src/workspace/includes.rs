@@ -8,8 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::lookups::Lookups;
-use super::{Workspace, canonical, discovery, files, lock};
+use super::{Workspace, discovery};
+use crate::disk::canonical;
 use crate::fixes::Project;
+use crate::sync::lock;
 use crate::syntax::{Headers, Include, Kind, Lexer, SourceFile, Word, occurrences, system_headers};
 use crate::text::Source;
 
@@ -124,7 +126,8 @@ impl Workspace {
 impl Project for Workspace {
     fn files_mentioning(&self, word: &str, near: &Source) -> Vec<Arc<Source>> {
         let words_of = |path: &PathBuf| {
-            let (text, _) = files::read_text(path).unwrap_or_else(|_| (String::new(), crate::text::Encoding::Utf8));
+            let (text, _) =
+                crate::disk::read_text(path).unwrap_or_else(|_| (String::new(), crate::text::Encoding::Utf8));
             let words =
                 Lexer::new(&text, 0..text.len()).filter(|it| it.kind == Kind::Word).map(|it| Word::of(&text[it.range]));
             (canonical(path), words.collect())

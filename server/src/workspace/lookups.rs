@@ -8,7 +8,8 @@ use std::time::{Duration, SystemTime};
 
 use rustc_hash::FxHashMap;
 
-use super::{canonical, lock};
+use crate::disk::canonical;
+use crate::sync::lock;
 
 /// A file system's clock is coarse, so a folder that changed this recently may change again and keep its time.
 const CLOCK_TICK: Duration = Duration::from_secs(2);

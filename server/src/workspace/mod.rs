@@ -18,37 +18,35 @@ mod settings;
 mod targets;
 pub mod toolkit;
 mod upkeep;
-mod writer;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-
-pub use crate::text::is_header;
 pub use baseline::FILE_NAME as BASELINE_FILE;
 pub use builds::spelled as spelled_build;
 pub use discovery::{is_code, walk};
-pub use files::{Stamp, canonical, read_text, stamp};
 pub use flag_edits::{FlagEdit, FlagRequest, Needs};
 pub use overrides::Override;
 pub use policy::{BaselineChoice, Policy};
+use rayon::prelude::*;
 pub use repair::{Repair, Rewritten};
 pub use rule_folders::read_rule_folders;
+use rustc_hash::FxHashMap;
 pub use settings::{FILE_NAME as SETTINGS_FILE, Settings, nearest as nearest_settings};
 pub use targets::{Built, is_configuration};
 pub use upkeep::{BaselineChange, UnusedSuppression};
-pub use writer::{Update, retrying, write_file, write_files};
 
-use crate::build::System;
 use crate::check::{self, Report};
+use crate::disk::canonical;
+use crate::project::System;
 use crate::rules::Rules;
+use crate::sync::lock;
 use crate::syntax::Gap;
-use crate::target::Target;
+pub use crate::text::is_header;
 use crate::text::{Encoding, Source, Span};
+use crate::toolchain::Target;
 
 /// How the files of one folder are checked.
 pub struct Setup {
@@ -74,11 +72,6 @@ pub struct Workspace {
     includers: includers::Includers,
     known: Arc<targets::Known>,
     setups: Mutex<FxHashMap<PathBuf, Arc<Setup>>>,
-}
-
-/// A panic costs one file, so it must not cost the lock.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Workspace {

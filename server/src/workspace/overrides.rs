@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Built, Workspace};
-use crate::target::{Release, ReleaseSet, Sourced};
+use crate::toolchain::{Release, ReleaseSet, Sourced};
 
 #[derive(Clone)]
 pub struct Override {

@@ -7,9 +7,11 @@ use std::sync::{Arc, Mutex};
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
-use super::{Update, Workspace, is_header, lock, write_files};
+use super::{Workspace, is_header};
 use crate::check::{Finding, Report, Severity};
+use crate::disk::{Update, write_files};
 use crate::fixes::{Change, Fix};
+use crate::sync::lock;
 use crate::text::{self, Edit, Source};
 
 /// Fixes that keep making work for each other are a bug in a rule, and must still end. A round is idle if it leaves no

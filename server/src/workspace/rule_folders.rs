@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::canonical;
-use super::files::read_text;
+use crate::disk::{canonical, read_text};
 use crate::rules::{RuleFolder, examples};
 
 /// Each path is one rule's folder, or a folder of such folders.

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use serde::Deserialize;
 
-use super::files::read_text;
 use super::policy::{BaselineChoice, Policy, WrittenRule};
-use crate::target::{Flags, ReleaseSet, Sourced};
+use crate::disk::read_text;
 use crate::text::Lines;
+use crate::toolchain::{Flags, ReleaseSet, Sourced};
 
 pub const FILE_NAME: &str = "deice.toml";
 

@@ -9,10 +9,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builds::{Group, Place, Project};
 use super::toolkit::Toolkit;
-use super::{Settings, Workspace, discovery, is_header, lock, toolkit};
-use crate::build::{self, Compilation};
+use super::{Settings, Workspace, discovery, is_header, toolkit};
+use crate::project::{self, Compilation};
+use crate::sync::lock;
 use crate::syntax::Gap;
-use crate::target::{Flags, Release, ReleaseSet, Sourced, Target};
+use crate::toolchain::{Flags, Release, ReleaseSet, Sourced, Target};
 
 /// Distinct ones, for one file. Each costs a check of it.
 const MAX_COMPILATIONS: usize = 1_000;
@@ -90,7 +91,7 @@ impl Workspace {
     /// The files to check: those that are named, and the CUDA files in the folders that are.
     pub fn discover(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let mut files: BTreeSet<PathBuf> = discovery::discover(paths)?.into_iter().collect();
-        for folder in paths.iter().filter(|path| path.is_dir()).map(|path| super::canonical(path)) {
+        for folder in paths.iter().filter(|path| path.is_dir()).map(|path| crate::disk::canonical(path)) {
             // A mistake in the settings is reported for the files that it governs.
             let projects = self.projects_near(&folder.join("any")).unwrap_or_default();
             let sources = projects.iter().flat_map(|project| project.sources());
@@ -160,7 +161,7 @@ impl Workspace {
                 }
                 if distinct.len() == MAX_COMPILATIONS {
                     let why = format!("it compiles one file in over {MAX_COMPILATIONS} ways, which is the limit");
-                    built.gaps.push(build::problem(compilation.origin.clone(), why));
+                    built.gaps.push(project::problem(compilation.origin.clone(), why));
                     return Ok(distinct);
                 }
                 distinct.push(compilation.clone());
@@ -185,16 +186,17 @@ impl Workspace {
     ) {
         let flags = given.cloned().or_else(|| {
             let flags = self.flags_of(compilation);
-            let flags = flags.map_err(|why| built.gaps.push(build::problem(compilation.origin.clone(), why))).ok()?;
+            let flags = flags.map_err(|why| built.gaps.push(project::problem(compilation.origin.clone(), why))).ok()?;
             Some(Sourced::new(flags, compilation.origin.path().display().to_string()))
         });
         let stated = settings.cuda.clone().or_else(|| self.releases_of(compilation));
         for target in Target::for_releases(stated.or_else(|| assumed_release(settings)).as_ref(), flags) {
             let configuration = compilation.configuration.clone().filter(|_| given.is_none());
-            let target = Target { configuration, compiler: compilation.compiler.clone(), ..target };
+            let host = compilation.host.unwrap_or(target.host);
+            let target = Target { configuration, compiler: compilation.compiler.clone(), host, ..target };
             let is_same = |known: &Target| {
-                (&known.configuration, known.release(), known.flags())
-                    == (&target.configuration, target.release(), target.flags())
+                (&known.configuration, known.release(), known.flags(), known.host)
+                    == (&target.configuration, target.release(), target.flags(), target.host)
             };
             if !built.targets.iter().any(is_same) {
                 built.targets.push(target);
@@ -204,7 +206,7 @@ impl Workspace {
 
     pub(super) fn flags_of(&self, compilation: &Compilation) -> Result<Arc<Flags>, String> {
         let line = (Arc::clone(&compilation.arguments), compilation.folder.clone());
-        let parse = |(arguments, folder): &CommandLine| build::flags(arguments, folder, &*self.builds.machine());
+        let parse = |(arguments, folder): &CommandLine| project::flags(arguments, folder, &*self.builds.machine());
         lock(&self.known.flags).entry(line).or_insert_with_key(|line| parse(line).map(Arc::new)).clone()
     }
 
@@ -225,12 +227,12 @@ impl Workspace {
         let Some(Sourced { value, origin }) = given.filter(|_| self.only_rules.is_none()) else {
             return Ok(given.cloned());
         };
-        let flags = build::flags(&value.arguments, &value.folder, &*self.builds.machine());
+        let flags = project::flags(&value.arguments, &value.folder, &*self.builds.machine());
         Ok(Some(Sourced::new(Arc::new(flags.map_err(|why| anyhow!("the flags from {origin}: {why}"))?), origin)))
     }
 
     fn flags_of_environment(&self, path: &Path) -> Option<Sourced<Arc<Flags>>> {
-        let flags = build::flags(&[build::OPAQUE.into()], path.parent()?, &*self.builds.machine()).ok()?;
+        let flags = project::flags(&[project::OPAQUE.into()], path.parent()?, &*self.builds.machine()).ok()?;
         (!flags.arguments.is_empty()).then(|| Sourced::new(Arc::new(flags), "NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS"))
     }
 }

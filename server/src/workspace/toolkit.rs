@@ -6,8 +6,9 @@ use std::process::{Command, Stdio};
 use std::sync::{LazyLock, Mutex, mpsc};
 use std::time::Duration;
 
-use super::{Stamp, canonical, lock, read_text, stamp};
-use crate::target::{Release, Sourced};
+use crate::disk::{Stamp, canonical, read_text, stamp};
+use crate::sync::lock;
+use crate::toolchain::{Release, Sourced};
 
 #[derive(Clone)]
 pub struct Toolkit {

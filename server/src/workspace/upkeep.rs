@@ -9,8 +9,9 @@ use rayon::prelude::*;
 
 use super::baseline::{self, Baseline, Key, squeezed};
 use super::discovery::project_files;
-use super::{SETTINGS_FILE, Update, Workspace, canonical, is_header, write_files};
+use super::{SETTINGS_FILE, Workspace, is_header};
 use crate::check::{Report, Silenceable, Suppression, Survey};
+use crate::disk::{Update, canonical, write_files};
 use crate::text::Span;
 
 pub struct BaselineChange {

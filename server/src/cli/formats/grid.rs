@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::target::{Release, Sourced, Target};
+use crate::toolchain::{Release, Sourced, Target};
 use crate::workspace::{BaselineChoice, Settings, Workspace};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]

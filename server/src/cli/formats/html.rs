@@ -6,8 +6,8 @@ use std::path::Path;
 use super::grid::{Grid, Risk, Row};
 use super::{Results, shown};
 use crate::check::{Finding, Severity};
-use crate::target::{Release, ReleaseSet};
 use crate::text::Span;
+use crate::toolchain::{Release, ReleaseSet};
 
 const STYLE: &str = include_str!("html.css");
 

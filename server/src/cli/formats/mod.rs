@@ -9,15 +9,15 @@ mod sarif;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-
 pub use grid::Grid;
 pub use patch::Patch;
 
 use super::{Verdict, human, json, shown};
 use crate::check::{Finding, Report, Severity};
+use crate::disk::{canonical, read_text};
 use crate::terminal::{note, print, print_json, print_patch, print_styled};
 use crate::text::{Columns, Span, pattern};
-use crate::workspace::{UnusedSuppression, canonical, read_text};
+use crate::workspace::UnusedSuppression;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Format {

@@ -14,8 +14,9 @@ use anyhow::{Context, Result};
 use super::{Format, Verdict, working_folder};
 use crate::check::Audience;
 use crate::diagnosis::diagnose;
+use crate::disk::canonical;
 use crate::terminal::{note, print_styled};
-use crate::workspace::{Settings, Workspace, canonical};
+use crate::workspace::{Settings, Workspace};
 
 #[derive(clap::Args)]
 pub struct Options {

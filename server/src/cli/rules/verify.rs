@@ -8,12 +8,13 @@ use anyhow::{Result, ensure};
 
 use crate::cli::human::counted;
 use crate::cli::{Verdict, shown, working_folder};
+use crate::disk::write_file;
 use crate::rules::evidence::{self, Evidence};
 use crate::rules::{Rule, Rules};
 use crate::terminal::{note, print};
 use crate::triage::verify::{Compile, Recompile, verify};
 use crate::triage::{Cancel, Compiler, Limits, cancel_on_interrupt};
-use crate::workspace::{read_rule_folders, write_file};
+use crate::workspace::read_rule_folders;
 
 #[derive(clap::Args)]
 pub struct Options {

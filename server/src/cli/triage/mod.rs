@@ -12,9 +12,10 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{Format, Verdict, project, shown, working_folder};
+use crate::disk::canonical;
 use crate::terminal::{note, print_json, print_styled, printable};
 use crate::triage::{self, Cancel, Limits, Outputs, Progress, cancel_on_interrupt};
-use crate::workspace::{Workspace, canonical, is_header};
+use crate::workspace::{Workspace, is_header};
 
 #[derive(clap::Args)]
 pub struct Options {

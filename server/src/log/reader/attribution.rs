@@ -3,13 +3,12 @@
 use std::rc::Rc;
 
 use super::{Lane, Reader};
-use crate::failure::{Cause, Signal};
 use crate::log::clipped;
 use crate::log::event::Ending;
 use crate::log::jobs::{Job, Work};
 use crate::log::suspect::{Evidence, Suspect};
 use crate::log::symptom::{Party, Symptom};
-use crate::rules::Stage;
+use crate::toolchain::{Cause, Signal, Stage};
 
 const MAX_SUSPECTS: usize = 64;
 /// Other jobs' lines may come between the parts of one failure, and between it and the build's report of it.

@@ -15,9 +15,8 @@ use super::prefix::Line;
 use super::suspect::{Evidence, Suspect};
 use super::symptom::{self, Party, Symptom};
 use super::{AsideKind, Log, Signatures, clipped, names, toolkit};
-use crate::rules::Stage;
-use crate::target::{Arch, Release};
 use crate::text::pattern;
+use crate::toolchain::{Arch, Release, Stage};
 
 const MAX_LANES: usize = 64;
 const MAX_FOLDERS: usize = 16;

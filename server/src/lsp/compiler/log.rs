@@ -18,9 +18,8 @@ use crate::diagnosis::{Diagnosis, diagnose, of_aside};
 use crate::log::Log;
 use crate::lsp::pages::Pages;
 use crate::lsp::progress::Progress;
-use crate::rules::Stage;
-use crate::target::{Flags, Release};
 use crate::text::Span;
+use crate::toolchain::{Flags, Release, Stage};
 use crate::triage::Cancel;
 use crate::workspace::Workspace;
 

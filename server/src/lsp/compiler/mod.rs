@@ -9,7 +9,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use tower_lsp_server::ls_types::DiagnosticRelatedInformation;
-
 pub use tracker::Tracker;
 
 use crate::check::Finding;

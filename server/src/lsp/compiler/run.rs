@@ -7,8 +7,9 @@ use anyhow::{Result, ensure};
 
 use super::trial::Trial;
 use crate::lsp::progress::Progress;
+use crate::sync::lock;
 use crate::triage::{self, Cancel, Options};
-use crate::workspace::{Workspace, lock};
+use crate::workspace::Workspace;
 
 /// For the whole process, as signals are.
 static STATE: Mutex<State> = Mutex::new(State { is_closed: false, running: None });

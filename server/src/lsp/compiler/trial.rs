@@ -7,13 +7,14 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::{Refutation, Remark};
+use crate::disk::canonical;
 use crate::facts::Witness;
 use crate::fixes::Fix;
 use crate::rules::Rules;
-use crate::target::{Flags, Release, Sourced, Target};
 use crate::text::{Source, Span, pattern};
+use crate::toolchain::{Flags, Release, Sourced, Target};
 use crate::triage::{Doubt, Incident, Remedy, Triage};
-use crate::workspace::{Workspace, canonical, toolkit};
+use crate::workspace::{Workspace, toolkit};
 
 const CODE: &str = "triage";
 

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use survey::Survey;
 use tower_lsp_server::ls_types::Diagnostic;
 
 use super::compiler::Refutation;
@@ -18,7 +19,6 @@ use super::outbox::Outbox;
 use super::uri::Root;
 use super::worker::{Reporter, contain};
 use crate::workspace::Settings;
-use survey::Survey;
 
 /// What to check. With no roots the check is off.
 #[derive(Clone, Default, PartialEq)]

@@ -5,9 +5,10 @@ use std::time::SystemTime;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::disk::{Stamp, stamp};
 use crate::lsp::uri::Root;
 use crate::lsp::watched;
-use crate::workspace::{Stamp, nearest_settings, stamp, walk};
+use crate::workspace::{nearest_settings, walk};
 
 #[derive(Default)]
 pub struct Snapshot {

@@ -12,6 +12,7 @@ use super::pass::Pass;
 use super::results::Results;
 use super::snapshot::{Changes, Snapshot};
 use crate::check::Report;
+use crate::disk::{canonical, read_text};
 use crate::lsp::compiler::Refutation;
 use crate::lsp::convert::Editor;
 use crate::lsp::diagnostics::{Presenter, includes};
@@ -23,9 +24,9 @@ use crate::lsp::session::Session;
 use crate::lsp::watched::{self, Kind};
 use crate::lsp::worker::Reporter;
 use crate::syntax::Gap;
-use crate::target::Target;
 use crate::text::{Encoding, Source, Span, has_extension, pattern};
-use crate::workspace::{Workspace, canonical, is_header, read_text, walk};
+use crate::toolchain::Target;
+use crate::workspace::{Workspace, is_header, walk};
 
 /// A unit's targets, and what could not be read of its builds.
 type Recipe = (Vec<Target>, Vec<Gap>);

@@ -17,8 +17,8 @@ use crate::lsp::documents::{Document, Role};
 use crate::lsp::outbox::Notice;
 use crate::lsp::status::Status;
 use crate::syntax::Gap;
-use crate::target::Target;
 use crate::text::{Encoding, Source, Span};
+use crate::toolchain::Target;
 use crate::workspace::{Built, Override, is_header};
 
 /// One file, checked as a translation unit: an open document, or a file that includes one.

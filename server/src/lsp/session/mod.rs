@@ -10,11 +10,13 @@ mod unopened;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use analysis::Analysis;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 use tower_lsp_server::ls_types::{
     DidChangeTextDocumentParams, MessageType, PublishDiagnosticsParams, TextDocumentItem, Uri,
 };
+use triage::Triages;
 
 use super::compiler::log::BuildLog;
 use super::compiler::trial::Trial;
@@ -27,10 +29,9 @@ use super::project::{Project, Summary};
 use super::status::describe_override;
 use super::uri::{Address, Root};
 use super::worker::Reporter;
+use crate::disk::canonical;
 use crate::triage::Cancel;
-use crate::workspace::{Override, Settings, Workspace, canonical};
-use analysis::Analysis;
-use triage::Triages;
+use crate::workspace::{Override, Settings, Workspace};
 
 pub struct Session {
     features: Features,

@@ -8,6 +8,7 @@ use tower_lsp_server::ls_types::{MessageType, Uri};
 
 use super::Session;
 use crate::check::Report;
+use crate::disk::canonical;
 use crate::lsp::commands::Errand;
 use crate::lsp::compiler::log::{self, BuildLog};
 use crate::lsp::compiler::trial::Trial;
@@ -16,7 +17,6 @@ use crate::lsp::outbox::Notice;
 use crate::lsp::progress::{Progress, Style};
 use crate::lsp::uri;
 use crate::lsp::worker::contain;
-use crate::workspace::canonical;
 
 impl Session {
     /// Replaces the log that was loaded before.

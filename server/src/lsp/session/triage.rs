@@ -7,6 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use tower_lsp_server::ls_types::{MessageType, ProgressToken, Uri};
 
 use super::Session;
+use crate::disk::canonical;
 use crate::lsp::commands::{Errand, in_editors_words};
 use crate::lsp::compiler::run;
 use crate::lsp::compiler::trial::Trial;
@@ -16,7 +17,7 @@ use crate::lsp::progress::{Progress, Style};
 use crate::lsp::uri;
 use crate::lsp::worker::contain;
 use crate::triage::{Cancel, Options};
-use crate::workspace::{canonical, is_header, toolkit};
+use crate::workspace::{is_header, toolkit};
 
 #[derive(Default)]
 pub struct Triages {

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use tower_lsp_server::ls_types::{MessageType, PublishDiagnosticsParams, Uri};
 
 use super::Session;
+use crate::disk::canonical;
 use crate::lsp::outbox::Notice;
 use crate::lsp::project::{Plan, Summary};
 use crate::lsp::uri::{self, Root};
-use crate::workspace::canonical;
 
 impl Session {
     pub(super) fn plan_project(&mut self) {

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::listing::lines_span;
-use crate::failure::{Cause, Failure, Place};
 use crate::text::{Span, pattern};
+use crate::toolchain::{Cause, Failure, Place};
 use crate::triage::copies::Copies;
 use crate::triage::probe::{Answer, Certainty, Probe};
 use crate::triage::verdict::{Verdict, function_name};

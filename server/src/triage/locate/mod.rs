@@ -10,20 +10,19 @@ mod slim;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-
+use blame::Clues;
 pub use clues::named_line;
+use listing::Listing;
+use search::Search;
 pub use slim::slimmed;
 
 use super::outline::{Kind, Outline, Uses};
 use super::probe::{Answer, Certainty, Probe};
 use crate::check::Finding;
 use crate::facts::Witness;
-use crate::rules::Stage;
 use crate::syntax::Lexer;
 use crate::text::Span;
-use blame::Clues;
-use listing::Listing;
-use search::Search;
+use crate::toolchain::Stage;
 
 const MAX_CULPRITS: usize = 8;
 

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use rustc_hash::FxHashMap;
 
-use crate::target::{Flags, Given};
+use crate::disk::canonical;
 use crate::text::{Source, Span};
+use crate::toolchain::{Flag, Flags};
 use crate::triage::arguments::is_system_folder;
 use crate::triage::directives::{Directive, Splice, groups, spliced};
-use crate::workspace::{Workspace, canonical};
+use crate::workspace::Workspace;
 
 /// With a number after it, it stands on a line of its own before each line that the failure is known to need.
 pub const SEED: &str = "deice_seed_";
@@ -20,9 +21,9 @@ const MAX_DEPTH: usize = 100;
 
 pub fn flatten(workspace: &Workspace, main: &Arc<Source>, flags: &Flags, seeds: &[&Span]) -> Result<String> {
     // A library that comes by `-isystem` is no more on the reader's machine than the user's own headers are.
-    let libraries = Given::all(&flags.arguments).filter(|given| given.name == "-isystem");
+    let libraries = Flag::all(&flags.arguments).filter(|flag| flag.name == "-isystem");
     let libraries =
-        libraries.flat_map(|given| given.value.unwrap_or_default().split(',')).map(|it| flags.folder.join(it));
+        libraries.flat_map(|flag| flag.value.unwrap_or_default().split(',')).map(|it| flags.folder.join(it));
     let folders = flags.include_dirs.iter().cloned().chain(libraries).map(|it| canonical(&it));
     let defined =
         flags.defines.iter().filter_map(|(name, value)| Some((name.clone(), value.as_ref()?.replace("\\\"", "\""))));

@@ -10,6 +10,7 @@ mod search;
 mod simplify;
 
 use anyhow::{Result, bail};
+use search::Search;
 
 use super::copies::Texts;
 use super::lab::Build;
@@ -19,7 +20,6 @@ use super::run::Triage;
 use super::workarounds::Workaround;
 use crate::text::Span;
 use crate::workspace::Workspace;
-use search::Search;
 
 /// What still fails may cost a whole time limit, so a stall gets few probes.
 const MAX_PROBES: usize = 500;

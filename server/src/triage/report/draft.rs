@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::compiler_name;
-use crate::failure::{Cause, Signal};
 use crate::rule_tests;
-use crate::rules::{Rule, RuleFolder, Stage};
+use crate::rules::{Rule, RuleFolder};
 use crate::syntax::{Headers, Include, Kind, Lexer, Node, SourceFile, Unit};
-use crate::target::Target;
 use crate::text::{Encoding, Source, pattern};
+use crate::toolchain::{Cause, Signal, Stage, Target};
 use crate::triage::outline::Outline;
 use crate::triage::probe::Probe;
 use crate::triage::reduce::Reduction;
@@ -74,7 +73,7 @@ pub fn rule(probe: &Probe, reduction: &Reduction, flags: &[String], message: &st
 pub fn free_place(wanted: &Path, draft: &RuleFolder) -> PathBuf {
     let is_free = |folder: &PathBuf| {
         let is_same = |(name, text): (&String, &std::borrow::Cow<str>)| {
-            crate::workspace::read_text(&folder.join(name)).is_ok_and(|(found, _)| found == *text)
+            crate::disk::read_text(&folder.join(name)).is_ok_and(|(found, _)| found == *text)
         };
         !folder.exists() || draft.files.iter().all(is_same)
     };

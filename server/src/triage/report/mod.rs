@@ -11,17 +11,17 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use privacy::{Censor, Censored};
+use secrets::Secret;
 
 use super::probe::Probe;
 use super::reduce::{Reduction, is_as_good, reduce};
 use super::run::Triage;
-use crate::failure::Place;
+use crate::disk::{Update, canonical, read_text, write_files};
 use crate::rules::RuleFolder;
-use crate::target::Given;
 use crate::text::pattern;
-use crate::workspace::{Update, Workspace, canonical, read_text, write_files};
-use privacy::{Censor, Censored};
-use secrets::Secret;
+use crate::toolchain::{Flag, Place};
+use crate::workspace::Workspace;
 
 const REPRODUCER: &str = "repro.cu";
 const PTX: &str = "repro.ptx";
@@ -90,9 +90,9 @@ impl Outputs {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
             // Nothing compiles this command to check it, so only the values of macros lose their secrets.
             let (flags, mut command) = (reduction.flags(), Vec::new());
-            for given in Given::all(&flags) {
-                let hide = if given.name == "-D" { Censor::text } else { Censor::without_folders };
-                command.extend(given.words.iter().map(|word| hide(&censor, word)));
+            for flag in Flag::all(&flags) {
+                let hide = if flag.name == "-D" { Censor::text } else { Censor::without_folders };
+                command.extend(flag.words.iter().map(|word| hide(&censor, word)));
             }
             let text = heading(probe, &censor, &command, &name) + &reduction.code;
             // Minutes have passed since the file was looked at, and the user may be editing the best so far.

@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use super::privacy::Censor;
 use super::{PTX, REPRODUCER};
-use crate::rules::Stage;
 use crate::text::{Encoding, Source};
+use crate::toolchain::Stage;
 use crate::triage::confirm::{Confirmation, confirm};
 use crate::triage::copies::{Copies, Texts};
 use crate::triage::lab::{Build, Lab};

@@ -7,8 +7,8 @@ use regex::{Captures, Regex};
 
 use super::secrets::Secret;
 use crate::syntax::{Kind, Lexer};
-use crate::target::Flags;
 use crate::text::pattern;
+use crate::toolchain::Flags;
 use crate::triage::directives::{Directive, spliced};
 use crate::triage::lab::Build;
 use crate::triage::reduce::Reduction;
@@ -87,7 +87,7 @@ impl Censor {
 
     /// For the PTX of a reproducer that has been censored, and was compiled in the folder `scratch`.
     pub fn ptx(&self, ptx: &str, scratch: &Path) -> String {
-        let scratch = [crate::workspace::canonical(scratch), scratch.to_owned()].map(|it| it.display().to_string());
+        let scratch = [crate::disk::canonical(scratch), scratch.to_owned()].map(|it| it.display().to_string());
         let mut ptx = ptx.to_owned();
         for folder in &scratch {
             ptx = ptx.replace(&format!("{}/", as_ptx_string(folder)), "").replace(&format!("{folder}/"), "");

@@ -5,14 +5,10 @@ use anyhow::Result;
 use super::{Finder, Found, Remedy, Trial};
 use crate::check::Finding;
 use crate::fixes::{Change, Fix};
-use crate::rules::Stage;
+use crate::toolchain::{OptLevel, Stage};
 use crate::triage::copies::Texts;
 use crate::triage::lab::Build;
 use crate::triage::probe::{Answer, Certainty};
-
-const LEVELS: [&str; 4] = ["-O3", "-O2", "-O1", "-O0"];
-const PTXAS: &str = "-Xptxas";
-const CICC: &str = "-Xcicc";
 
 fn fix(title: String, add: Vec<String>, remove: Vec<String>, caveat: String) -> Fix {
     Fix { title, change: Change::Flags { add, remove }, caveat: Some(caveat) }
@@ -21,7 +17,7 @@ fn fix(title: String, add: Vec<String>, remove: Vec<String>, caveat: String) -> 
 impl Finder<'_> {
     pub(super) fn flags(&self, findings: &[&Finding], found: &mut Found) -> Result<()> {
         let (failure, flags) = (&self.probe.failure, &self.probe.lab.build.flags);
-        let is_level = |flag: &String| flag.contains("=-O") || flag == "-G";
+        let is_level = |flag: &String| OptLevel::of(flag).is_some() || flag == "-G";
         for fix in findings.iter().flat_map(|finding| &finding.fixes) {
             if matches!(&fix.change, Change::Flags { add, remove } if !add.iter().chain(remove).any(is_level)) {
                 self.try_flags(fix.clone(), found)?;
@@ -30,9 +26,9 @@ impl Finder<'_> {
         // A stage's level cannot change what an earlier stage does, and nvcc takes none together with `-G`.
         if !failure.is_hard_limit() && !flags.device_debug() && failure.stage() != Some(Stage::Cudafe) {
             if failure.stage() != Some(Stage::Cicc) {
-                self.lower_one(PTXAS, found)?;
+                self.lower_one(Stage::Ptxas, found)?;
             }
-            self.lower_one(CICC, found)?;
+            self.lower_one(Stage::Cicc, found)?;
             if !self.behind.is_empty() && found.workarounds.is_empty() {
                 self.lower_both(found)?;
             }
@@ -48,25 +44,19 @@ impl Finder<'_> {
         Ok(())
     }
 
-    /// The level that the build gives a stage, then those below it.
-    fn levels(&self, option: &str) -> &'static [&'static str] {
-        let is_given = |level: &&str| self.probe.lab.build.flags.has(&format!("{option}={level}"));
-        &LEVELS[LEVELS.iter().position(is_given).unwrap_or(0)..]
-    }
-
     /// Goes down from the level in use, to the first that works.
-    fn lower_one(&self, option: &str, found: &mut Found) -> Result<()> {
-        for pair in self.levels(option).windows(2) {
-            let (failing, level) = (pair[0], pair[1]);
+    fn lower_one(&self, stage: Stage, found: &mut Found) -> Result<()> {
+        for level in self.probe.lab.build.flags.opt_level(stage).lower() {
             // ptxas alone tells cheaply that a level does not help.
-            if option == PTXAS && self.probe.ask_ptxas(&[level], Certainty::Screening)? == Answer::Same {
-                found.trials.push(Trial { change: format!("{option} {level}"), verdict: self.probe.failure.clone() });
+            if stage == Stage::Ptxas
+                && self.probe.ask_ptxas(&[&format!("-O{}", level.level)], Certainty::Screening)? == Answer::Same
+            {
+                found.trials.push(Trial { change: level.to_string(), verdict: self.probe.failure.clone() });
                 continue;
             }
-            let effect = if level == "-O0" { "not optimised by this stage" } else { "optimised less" };
-            let caveat = format!("all device code of the file is {effect}; `{failing}` still fails");
-            let add = vec![format!("{option}={level}")];
-            if self.try_flags(fix(format!("Build with `{option} {level}`"), add, Vec::new(), caveat), found)? {
+            let effect = if level.level == 0 { "not optimised by this stage" } else { "optimised less" };
+            let caveat = format!("all device code of the file is {effect}; `-O{}` still fails", level.level + 1);
+            if self.try_flags(fix(format!("Build with `{level}`"), vec![level.flag()], Vec::new(), caveat), found)? {
                 break;
             }
         }
@@ -76,14 +66,16 @@ impl Finder<'_> {
     /// Each of two failures may need the level of another stage. This finds the mildest of cicc's with ptxas at its
     /// lowest, and then the mildest of ptxas's with that.
     fn lower_both(&self, found: &mut Found) -> Result<()> {
-        let works = |cicc: &str, ptxas: &str, found: &mut Found| {
-            let add = vec![format!("{CICC}={cicc}"), format!("{PTXAS}={ptxas}")];
-            let title = format!("Build with `{CICC} {cicc} {PTXAS} {ptxas}`");
+        let works = |cicc: OptLevel, ptxas: &OptLevel, found: &mut Found| {
+            let add = vec![cicc.flag(), ptxas.flag()];
+            let title = format!("Build with `{cicc} {ptxas}`");
             let caveat = "all device code of the file is optimised less by both stages; neither flag is enough alone";
             self.try_flags(fix(title, add, Vec::new(), caveat.into()), found)
         };
-        let Some((lowest, milder)) = self.levels(PTXAS)[1..].split_last() else { return Ok(()) };
-        for cicc in &self.levels(CICC)[1..] {
+        let flags = &self.probe.lab.build.flags;
+        let ptxas_levels = flags.opt_level(Stage::Ptxas).lower();
+        let Some((lowest, milder)) = ptxas_levels.split_last() else { return Ok(()) };
+        for cicc in flags.opt_level(Stage::Cicc).lower() {
             if !works(cicc, lowest, found)? {
                 continue;
             }

@@ -6,20 +6,19 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use anyhow::Result;
-
 pub use flags::as_words;
 
 use super::copies::Texts;
 use super::lab::Build;
-use super::lock;
 use super::monitor::in_parallel;
 use super::probe::Probe;
 use super::resources::{self, Cost, Resources};
 use super::verdict::Verdict;
 use crate::check::Finding;
 use crate::fixes::{Change, Fix};
-use crate::target::Release;
+use crate::sync::lock;
 use crate::text::{self, Edit};
+use crate::toolchain::Release;
 use crate::workspace::toolkit::Toolkit;
 
 const MAX_SOURCE_FIXES: usize = 6;

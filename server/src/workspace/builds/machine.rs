@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
-use crate::build::{Disk, Entries, System};
+use crate::disk::{Stamp, canonical, is_same_file, read_text_up_to, stamp};
+use crate::project::{Disk, Entries, System};
+use crate::sync::lock;
 use crate::text::{Source, has_extension};
-use crate::workspace::files::read_text_up_to;
-use crate::workspace::writer::is_same_file;
-use crate::workspace::{Stamp, canonical, is_code, lock, stamp};
+use crate::workspace::is_code;
 
 /// The database of a large project outgrows any source file.
 const MAX_DATABASE_BYTES: u64 = 256 << 20;

@@ -8,16 +8,16 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 pub use machine::Machine;
 pub use project::{Group, Project};
+use rustc_hash::{FxHashMap, FxHashSet};
 pub use search::spelled;
-
-use super::{lock, walk};
-use crate::build::System;
-use crate::syntax::Gap;
 use search::{BuildFile, Search};
+
+use super::walk;
+use crate::project::System;
+use crate::sync::lock;
+use crate::syntax::Gap;
 
 /// Where to look for the builds of a folder's files.
 pub struct Place<'a> {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Machine;
 use super::search::{BuildFile, Rank};
-use crate::build::{Build, Compilation, System};
+use crate::project::{Build, Compilation, System};
 use crate::syntax::Gap;
 
 pub struct Project {

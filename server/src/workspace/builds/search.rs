@@ -7,8 +7,9 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
-use crate::build::{Disk, System};
-use crate::workspace::{canonical, lock};
+use crate::disk::canonical;
+use crate::project::{Disk, System};
+use crate::sync::lock;
 
 /// How far below a folder on the way up a build file is found, as in `out/build/x64-debug`.
 const DEPTH: usize = 3;

@@ -1,0 +1,41 @@
+//! Reads files, and has the one way to write them.
+
+mod writer;
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+pub use writer::{Update, is_same_file, retrying, write_file, write_files};
+
+use crate::syntax::limits;
+use crate::text::{Encoding, decode};
+
+/// Differs once a file has changed. `None` for one that is missing.
+pub type Stamp = Option<(SystemTime, u64)>;
+
+pub fn stamp(path: &Path) -> Stamp {
+    path.metadata().ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len())))
+}
+
+pub fn check_size(bytes: u64, limit: u64) -> Result<(), String> {
+    if bytes > limit { Err(format!("it is over the limit of {} MiB", limit >> 20)) } else { Ok(()) }
+}
+
+pub fn read_text(path: &Path) -> Result<(String, Encoding), String> {
+    read_text_up_to(path, limits::FILE_BYTES)
+}
+
+pub fn read_text_up_to(path: &Path, limit: u64) -> Result<(String, Encoding), String> {
+    let metadata = path.metadata().map_err(|error| error.to_string())?;
+    if !metadata.is_file() {
+        return Err("it is not a regular file".into());
+    }
+    check_size(metadata.len(), limit)?;
+    decode(&std::fs::read(path).map_err(|error| error.to_string())?).map_err(|error| error.to_string())
+}
+
+/// One spelling for each file, whatever links and `..` lead to it. A file that is not saved yet has one too.
+pub fn canonical(path: &Path) -> PathBuf {
+    let by_folder = || Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
+    dunce::canonicalize(path).ok().or_else(by_folder).unwrap_or_else(|| path.to_owned())
+}

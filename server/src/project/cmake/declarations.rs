@@ -1,0 +1,155 @@
+//! The commands that declare targets and set properties.
+
+use std::path::Path;
+
+use super::interpreter::Interpreter;
+use super::state::{EXISTS, Owner, items};
+use super::targets::Declared;
+use crate::project::{partial, paths, problem};
+use crate::text::Span;
+
+/// A target takes each from the variable `CMAKE_` and its name.
+const INITIALISED: [&str; 3] = ["CUDA_ARCHITECTURES", "CUDA_STANDARD", "CUDA_SEPARABLE_COMPILATION"];
+/// Set for a target of the old FindCUDA module, whose flags are fixed when it is declared.
+pub const LEGACY_FLAGS: &str = "FindCUDA flags";
+
+impl Interpreter<'_> {
+    /// Returns whether the command is one of these.
+    pub fn declare(&mut self, name: &str, arguments: &[String], at: Span) -> bool {
+        let here = self.current_directory();
+        let directory = Owner::Directory(&here);
+        let (first, rest) = arguments.split_first().map_or(("", arguments), |(first, rest)| (first, rest));
+        match name {
+            "add_executable"
+            | "add_library"
+            | "pybind11_add_module"
+            | "nanobind_add_module"
+            | "python_add_library"
+            | "python3_add_library"
+            | "cuda_add_executable"
+            | "cuda_add_library" => self.add_target(name, first, rest, at),
+            "target_sources" => self.add_to_target(first, "SOURCES", &self.absolute(rest)),
+            "target_include_directories" => self.add_to_target(first, "INCLUDE_DIRECTORIES", &self.absolute(rest)),
+            "target_compile_options"
+            | "target_compile_definitions"
+            | "target_compile_features"
+            | "target_link_libraries" => {
+                self.add_to_target(first, &name["target_".len()..].to_uppercase(), rest);
+            }
+            "add_compile_options" => self.state.append(directory, "COMPILE_OPTIONS", arguments),
+            "add_compile_definitions" | "add_definitions" => {
+                self.state.append(directory, "COMPILE_DEFINITIONS", arguments)
+            }
+            "include_directories" | "cuda_include_directories" => {
+                self.state.append(directory, "INCLUDE_DIRECTORIES", &self.absolute(arguments));
+            }
+            "set_target_properties" | "set_source_files_properties" => {
+                let (owners, pairs) = split_at_keyword(arguments, "PROPERTIES");
+                if pairs.len() % 2 == 1 && pairs.iter().all(|it| partial::is_known(it)) {
+                    self.problems.push(problem(at, "a property has no value"));
+                }
+                let kind = if name == "set_target_properties" { "TARGET" } else { "SOURCE" };
+                pairs.chunks_exact(2).for_each(|pair| self.set_property(kind, owners, &pair[0], &pair[1]));
+            }
+            "set_property" => {
+                let (owners, assignment) = split_at_keyword(rest, "PROPERTY");
+                assignment
+                    .split_first()
+                    .inspect(|(name, values)| self.set_property(first, owners, name, &values.join(";")));
+            }
+            "add_custom_command" | "add_custom_target" | "add_dependencies" | "add_test" => {}
+            _ => return false,
+        }
+        true
+    }
+
+    /// Keywords and generator expressions stay as they are.
+    fn absolute(&self, words: &[String]) -> Vec<String> {
+        let here = self.current_directory();
+        let is_left =
+            |word: &str| word.starts_with("$<") || word.chars().all(|it| it.is_ascii_uppercase() || it == '_');
+        let placed = |word: &str| paths::text(&paths::join(Path::new(&here), &partial::assumed(word)));
+        words
+            .iter()
+            .flat_map(|it| items(it))
+            .map(|word| if is_left(word) { word.to_owned() } else { placed(word) })
+            .collect()
+    }
+
+    fn add_target(&mut self, command: &str, name: &str, words: &[String], at: Span) {
+        let (target, here) = (Owner::Target(name), self.current_directory());
+        self.state.set_property(target, EXISTS, "");
+        if let [keyword, original] = words
+            && keyword == "ALIAS"
+        {
+            return self.state.set_property(target, "INTERFACE_LINK_LIBRARIES", original);
+        }
+        let (sources, options) = split_at_keyword(words, "OPTIONS");
+        self.state.set_property(target, "SOURCES", &self.absolute(sources).join(";"));
+        let inherited = self.state.property(Owner::Directory(&here), "COMPILE_OPTIONS").unwrap_or_default().to_owned();
+        self.state.set_property(target, "COMPILE_OPTIONS", &inherited);
+        for property in INITIALISED {
+            let value = self.state.text(&format!("CMAKE_{property}")).to_owned();
+            self.state.set_property(target, property, &value);
+        }
+        if command.starts_with("cuda_") {
+            let flags = format!("{};{}", self.flags_variable("CUDA_NVCC_FLAGS"), options.join(";"));
+            self.state.set_property(target, LEGACY_FLAGS, &flags);
+            let separable = self.state.text("CUDA_SEPARABLE_COMPILATION").to_owned();
+            self.state.set_property(target, "CUDA_SEPARABLE_COMPILATION", &separable);
+        }
+        self.state.budget.handle(self.declared.len() * 2);
+        if !self.declared.iter().any(|it| it.name == name && it.directory == here) {
+            self.declared.push(Declared { name: name.to_owned(), directory: here, at });
+        }
+    }
+
+    fn add_to_target(&mut self, name: &str, property: &str, words: &[String]) {
+        let (mut own, mut passed_on, mut scope) = (Vec::new(), Vec::new(), "PUBLIC");
+        for word in words.iter().filter(|word| !["BEFORE", "AFTER", "SYSTEM"].contains(&word.as_str())) {
+            if ["PRIVATE", "PUBLIC", "INTERFACE"].contains(&word.as_str()) {
+                scope = word;
+                continue;
+            }
+            own.extend((scope != "INTERFACE").then(|| word.clone()));
+            passed_on.extend((scope != "PRIVATE").then(|| word.clone()));
+        }
+        self.state.append(Owner::Target(name), property, &own);
+        self.state.append(Owner::Target(name), &format!("INTERFACE_{property}"), &passed_on);
+    }
+
+    fn set_property(&mut self, kind: &str, words: &[String], name: &str, value: &str) {
+        let separator = words.iter().find_map(|word| match word.as_str() {
+            "APPEND" => Some(";"),
+            "APPEND_STRING" => Some(""),
+            _ => None,
+        });
+        let words: Vec<String> = words.iter().filter(|word| !word.starts_with("APPEND")).cloned().collect();
+        let (words, targets) = split_at_keyword(&words, "TARGET_DIRECTORY");
+        let (words, directories) = split_at_keyword(words, "DIRECTORY");
+        let of_targets = self.declared.iter().filter(|it| targets.contains(&it.name)).map(|it| it.directory.clone());
+        let mut directories: Vec<String> = self.absolute(directories).into_iter().chain(of_targets).collect();
+        if directories.is_empty() && targets.is_empty() {
+            directories.push(self.current_directory());
+        }
+        // CMake tells sources apart by their spelling, and follows no link.
+        let files = if kind == "SOURCE" { self.absolute(words) } else { Vec::new() };
+        let owners: Vec<Owner> = match kind {
+            "TARGET" => words.iter().map(|name| Owner::Target(name)).collect(),
+            "DIRECTORY" => directories.iter().map(|path| Owner::Directory(path)).collect(),
+            _ => directories
+                .iter()
+                .flat_map(|directory| files.iter().map(|file| Owner::Source { directory, file }))
+                .collect(),
+        };
+        for owner in owners {
+            let kept =
+                separator.zip(self.state.property(owner, name)).map(|(separator, old)| old.to_owned() + separator);
+            self.state.set_property(owner, name, &(kept.unwrap_or_default() + value));
+        }
+    }
+}
+
+fn split_at_keyword<'a>(words: &'a [String], keyword: &str) -> (&'a [String], &'a [String]) {
+    words.iter().position(|word| word == keyword).map_or((words, &[]), |at| (&words[..at], &words[at + 1..]))
+}

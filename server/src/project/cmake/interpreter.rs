@@ -1,0 +1,320 @@
+//! Follows a project's control flow. Where a condition is unknown it follows both arms.
+
+use std::ops::Range;
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Cache;
+use super::condition::Conditions;
+use super::parse::{Command, Quotes, Script};
+use super::scripts::Scripts;
+use super::state::{EXISTS, Owner, State, items};
+use super::targets::Declared;
+use crate::project::budget::MAX_DEPTH;
+use crate::project::partial::{self, MAYBE, OPAQUE};
+use crate::project::{Build, Disk, paths};
+use crate::syntax::Gap;
+use crate::text::{Source, Span};
+
+/// What holds whenever nvcc builds anything.
+const GIVEN: [(&str, &str); 7] = [
+    ("CUDA_FOUND", "1"),
+    ("CUDAToolkit_FOUND", "1"),
+    ("CMAKE_CUDA_COMPILER_ID", "NVIDIA"),
+    ("CMAKE_CUDA_FLAGS", ""),
+    ("CUDA_NVCC_FLAGS", ""),
+    ("CMAKE_MODULE_PATH", ""),
+    ("CMAKE_CONFIGURATION_TYPES", ""),
+];
+
+const INHERITED: [&str; 3] = ["COMPILE_OPTIONS", "COMPILE_DEFINITIONS", "INCLUDE_DIRECTORIES"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Flow {
+    Next,
+    Continue,
+    Break,
+    Return,
+}
+
+pub struct Interpreter<'a> {
+    pub state: State,
+    pub declared: Vec<Declared>,
+    pub problems: Vec<Gap>,
+    pub cache: Option<&'a Cache>,
+    pub disk: &'a dyn Disk,
+    scripts: &'a mut Scripts,
+    /// A function's or macro's script, and the index of its first line.
+    functions: FxHashMap<String, (Rc<Script>, usize)>,
+    depth: usize,
+}
+
+impl<'a> Interpreter<'a> {
+    pub fn new(configuration: &str, cache: Option<&'a Cache>, scripts: &'a mut Scripts, disk: &'a dyn Disk) -> Self {
+        let mut state = State::default();
+        for (name, value) in cache.iter().flat_map(|cache| &cache.variables) {
+            state.set_property(Owner::Cache, name, value);
+        }
+        let release = cache.and_then(|cache| cache.release.as_ref()).map_or(OPAQUE.into(), |it| it.value.to_string());
+        let versions =
+            ["CMAKE_CUDA_COMPILER_VERSION", "CUDAToolkit_VERSION", "CUDA_VERSION"].map(|name| (name, &*release));
+        let per_configuration = ["CMAKE_CUDA_FLAGS", "CUDA_NVCC_FLAGS"].into_iter().flat_map(|name| {
+            super::USUAL.iter().chain(&super::RARE).map(move |it| format!("{name}_{}", it.to_uppercase()))
+        });
+        // CMake's own flags for a build type are the host's, and would only set the configurations apart.
+        for name in per_configuration {
+            let is_own = |flag: &&str| {
+                !["-g", "-O", "-DNDEBUG", "-Xcompiler"].iter().any(|it| flag.starts_with(it))
+                    || flag.starts_with("-gencode")
+            };
+            let added = state.text(&name).split_whitespace().filter(is_own).collect::<Vec<_>>().join(" ");
+            state.set(&name, &added);
+        }
+        let platform = [("WIN32", cfg!(windows)), ("MSVC", cfg!(windows)), ("UNIX", !cfg!(windows)), ("APPLE", false)];
+        let platform = platform.map(|(name, holds)| (name, if holds { "1" } else { "" }));
+        for (name, value) in
+            GIVEN.into_iter().chain(versions).chain(platform).chain([("CMAKE_BUILD_TYPE", configuration)])
+        {
+            if name == "CMAKE_BUILD_TYPE" || state.variable(name).is_none() {
+                state.set(name, value);
+            }
+        }
+        let (declared, problems, functions) = Default::default();
+        Self { state, declared, problems, cache, disk, scripts, functions, depth: 0 }
+    }
+
+    pub fn build(mut self, file: &Arc<Source>, folder: &Path) -> Build {
+        self.state.set("CMAKE_SOURCE_DIR", &paths::text(folder));
+        self.directory(folder);
+        self.state.budget.vet(Build { compilations: self.compilations(), problems: self.problems }, file)
+    }
+
+    pub fn current_directory(&self) -> String {
+        self.state.text("CMAKE_CURRENT_SOURCE_DIR").to_owned()
+    }
+
+    fn directory(&mut self, folder: &Path) {
+        let (parent, path) = (self.current_directory(), paths::text(folder));
+        if self.state.property(Owner::Directory(&path), EXISTS).is_some() {
+            return;
+        }
+        self.state.begin();
+        self.state.set("CMAKE_CURRENT_SOURCE_DIR", &path);
+        for name in [EXISTS].into_iter().chain(INHERITED) {
+            let value = self.state.property(Owner::Directory(&parent), name).unwrap_or_default().to_owned();
+            self.state.set_property(Owner::Directory(&path), name, &value);
+        }
+        self.file(&folder.join("CMakeLists.txt"));
+        self.finish_directory(&path);
+        self.state.leave_scope();
+    }
+
+    fn file(&mut self, path: &Path) {
+        let Some(script) = self.scripts.get(path, self.disk) else { return };
+        match script {
+            Ok(script) => {
+                let outer = self.state.text("CMAKE_CURRENT_LIST_DIR").to_owned();
+                self.state.set("CMAKE_CURRENT_LIST_DIR", &paths::text(path.parent().unwrap_or(path)));
+                self.run(&script, 0..script.commands.len());
+                self.state.set("CMAKE_CURRENT_LIST_DIR", &outer);
+            }
+            Err(gap) => {
+                // A broken module may have set anything; a broken directory, only what is its own.
+                if !path.ends_with("CMakeLists.txt") {
+                    self.state.append(
+                        Owner::Directory(&self.current_directory()),
+                        "COMPILE_DEFINITIONS",
+                        &[OPAQUE.into()],
+                    );
+                }
+                self.problems.push(gap);
+            }
+        }
+    }
+
+    fn run(&mut self, script: &Rc<Script>, Range { start: mut at, end }: Range<usize>) -> Flow {
+        let mut flow = Flow::Next;
+        self.depth += 1;
+        self.state.budget.step(self.depth);
+        while at < end && flow == Flow::Next && self.state.budget.step(self.depth) {
+            flow = self.command(script, at);
+            while script.commands[at].next_part > 0 {
+                at = script.commands[at].next_part;
+            }
+            at += 1;
+        }
+        self.depth -= 1;
+        flow
+    }
+
+    fn command(&mut self, script: &Rc<Script>, at: usize) -> Flow {
+        let command = &script.commands[at];
+        if command.name == "if" {
+            return self.branch(script, at);
+        }
+        let body = at + 1..command.next_part;
+        let arguments: Vec<String> = self.state.arguments(&command.arguments).into_iter().map(|it| it.0).collect();
+        let first = arguments.first().map_or("", String::as_str);
+        match command.name.as_str() {
+            "foreach" => return self.foreach(script, body, &arguments),
+            "while" => return self.either(|it| it.run(script, body).in_loop(), |_| Flow::Next),
+            "block" => return self.run(script, body),
+            "function" | "macro" => drop(self.functions.insert(first.to_lowercase(), (Rc::clone(script), at))),
+            "return" => return Flow::Return,
+            "break" => return Flow::Break,
+            "continue" => return Flow::Continue,
+            "include_guard" => return self.guard(&script.source.path, first == "GLOBAL"),
+            "add_subdirectory" => {
+                for name in items(first) {
+                    paths::existing(Path::new(&self.current_directory()), name, self.disk)
+                        .filter(|it| self.scripts.may_matter(it, self.disk))
+                        .inspect(|it| self.directory(it));
+                }
+            }
+            "include" => {
+                let modules = items(self.state.text("CMAKE_MODULE_PATH")).map(|it| format!("{it}/{first}.cmake"));
+                let here = self.current_directory();
+                let found =
+                    modules.chain([first.to_owned()]).find_map(|it| paths::existing(Path::new(&here), &it, self.disk));
+                found.inspect(|path| self.file(path));
+            }
+            name => match self.functions.get(name).cloned() {
+                // A function that overrides a command reaches the original as `_name`.
+                Some((definition, at)) => self.call(&definition, at, &arguments),
+                None => self.built_in(name.trim_start_matches('_'), command, &arguments, script.span(command)),
+            },
+        }
+        Flow::Next
+    }
+
+    /// Leaves a file that has certainly been included before.
+    fn guard(&mut self, file: &Path, is_global: bool) -> Flow {
+        let name = format!("guard of {}", file.display());
+        let flow = if self.state.text(&name) == "1" { Flow::Return } else { Flow::Next };
+        if is_global {
+            self.state.set_property(Owner::Cache, &name, "1")
+        } else {
+            self.state.set(&name, "1")
+        }
+        flow
+    }
+
+    fn built_in(&mut self, name: &str, command: &Command, arguments: &[String], at: Span) {
+        if !self.declare(name, arguments, at) && !self.compute(name, arguments) {
+            // What is not modelled may write to any variable that it names.
+            let named = command.arguments.iter().filter(|it| it.quotes == Quotes::None && !it.text.ends_with("_FOUND"));
+            for argument in
+                named.filter(|it| !GIVEN.iter().any(|(given, value)| *given == it.text && !value.is_empty()))
+            {
+                if self.state.variable(&argument.text).is_some() {
+                    self.state.set(&argument.text, OPAQUE);
+                }
+            }
+        }
+    }
+
+    fn branch(&mut self, script: &Rc<Script>, at: usize) -> Flow {
+        let command = &script.commands[at];
+        let body = at + 1..command.next_part;
+        let exists = |path: &str| self.disk.exists(Path::new(path));
+        let conditions = Conditions { state: &self.state, exists: &exists, has_cache: self.cache.is_some() };
+        let words = self.state.arguments(&command.arguments);
+        let enables_cuda = |it: &Command| {
+            matches!(it.name.as_str(), "enable_language" | "project" | "find_package")
+                && it.depth == command.depth
+                && it.arguments.iter().any(|it| it.text == "CUDA")
+        };
+        match command.name.as_str() {
+            "endif" => Flow::Next,
+            "else" => self.run(script, body),
+            _ if self.depth > MAX_DEPTH => self.run(script, body),
+            _ => match conditions.hold(&words) {
+                Some(true) => self.run(script, body),
+                // Only the arm that turns CUDA on runs nvcc.
+                None if script.commands[body.clone()].iter().any(enables_cuda) => {
+                    if let [(switch, false)] = &words[..] {
+                        self.state.set(switch, "ON");
+                    }
+                    self.run(script, body)
+                }
+                holds => {
+                    self.depth += 1;
+                    let otherwise = |it: &mut Self| it.branch(script, command.next_part);
+                    let flow = if holds.is_some() {
+                        otherwise(self)
+                    } else {
+                        self.either(|it| it.run(script, body), otherwise)
+                    };
+                    self.depth -= 1;
+                    flow
+                }
+            },
+        }
+    }
+
+    fn either(&mut self, a: impl FnOnce(&mut Self) -> Flow, b: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        self.state.begin();
+        let (flow_a, changes_a) = (a(self), self.state.undo());
+        self.state.begin();
+        let (flow_b, changes_b) = (b(self), self.state.undo());
+        self.state.merge([(changes_a, flow_a == Flow::Return), (changes_b, flow_b == Flow::Return)]);
+        if flow_a == flow_b { flow_a } else { Flow::Next }
+    }
+
+    fn foreach(&mut self, script: &Rc<Script>, body: Range<usize>, arguments: &[String]) -> Flow {
+        let Some((variable, rest)) = arguments.split_first() else { return Flow::Next };
+        let (mut values, mut are_lists) = (Vec::new(), false);
+        for word in rest {
+            match word.as_str() {
+                "RANGE" | "ZIP_LISTS" => values = vec![format!("{MAYBE}{OPAQUE}")],
+                "IN" | "LISTS" | "ITEMS" => are_lists = word == "LISTS",
+                _ if rest.iter().take(2).any(|it| it == "RANGE" || it == "ZIP_LISTS") => {}
+                _ if are_lists => values.extend(items(self.state.variable(word).unwrap_or(OPAQUE)).map(str::to_owned)),
+                _ => values.push(word.clone()),
+            }
+        }
+        for value in values {
+            self.state.set(variable, &value.replace(MAYBE, ""));
+            let once = |it: &mut Self| it.run(script, body.clone());
+            match if partial::is_known(&value) { once(self) } else { self.either(once, |_| Flow::Next) } {
+                Flow::Next | Flow::Continue => {}
+                flow => return flow.in_loop(),
+            }
+        }
+        Flow::Next
+    }
+
+    fn call(&mut self, script: &Rc<Script>, at: usize, arguments: &[String]) {
+        let definition = &script.commands[at];
+        let has_scope = definition.name == "function";
+        if has_scope {
+            self.state.begin();
+        }
+        let parameters = definition.arguments.iter().skip(1).map(|it| it.text.clone());
+        let rest = arguments.get(parameters.len()..).unwrap_or_default().join(";");
+        let numbered = (0..).map(|index| format!("ARGV{index}")).zip(arguments.iter().cloned());
+        let whole = [("ARGN", rest), ("ARGV", arguments.join(";")), ("ARGC", arguments.len().to_string())];
+        let bindings =
+            parameters.zip(arguments.iter().cloned()).chain(numbered).chain(whole.map(|(name, it)| (name.into(), it)));
+        let mut hidden = Vec::new();
+        for (name, value) in bindings {
+            hidden.extend(self.state.variable(&name).map(|old| (name.clone(), old.to_owned())));
+            self.state.set(&name, &value);
+        }
+        self.run(script, at + 1..definition.next_part);
+        match has_scope {
+            true => self.state.leave_scope(),
+            false => hidden.iter().for_each(|(name, value)| self.state.set(name, value)),
+        }
+    }
+}
+
+impl Flow {
+    /// As the code after a loop sees it.
+    fn in_loop(self) -> Self {
+        if self == Self::Return { self } else { Self::Next }
+    }
+}

@@ -1,0 +1,92 @@
+//! What is literal in `CMakeLists.txt` and the files that it brings in.
+
+mod cache;
+mod condition;
+mod declarations;
+mod edit;
+mod generator;
+mod interpreter;
+mod parse;
+mod scripts;
+mod state;
+mod targets;
+mod values;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use cache::Cache;
+pub use edit::{change_behind_database, propose};
+use interpreter::Interpreter;
+use scripts::Scripts;
+
+use super::{Build, Compilation, Disk};
+use crate::text::Source;
+
+const USUAL: [&str; 2] = ["Debug", "Release"];
+const RARE: [&str; 2] = ["RelWithDebInfo", "MinSizeRel"];
+
+pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
+    evaluate(file, folder, Cache::of_project(folder, disk).as_ref(), &[], disk)
+}
+
+/// Configurations are told apart only where the project gives them different flags.
+fn evaluate(
+    file: &Arc<Source>,
+    folder: &Path,
+    cache: Option<&Cache>,
+    switched_off: &[String],
+    disk: &dyn Disk,
+) -> Build {
+    let mut scripts = Scripts::default();
+    let run = |name, scripts: &mut Scripts| {
+        let mut interpreter = Interpreter::new(name, cache, scripts, disk);
+        switched_off.iter().for_each(|switch| interpreter.state.set(switch, "OFF"));
+        interpreter.build(file, folder)
+    };
+    let release = run(USUAL[1], &mut scripts);
+    if release.compilations.is_empty() && !(scripts.mention_cuda() && scripts.act_on(USUAL[0])) {
+        return release;
+    }
+    let is_like_release = |build: &Build| {
+        fn essence(it: &Compilation) -> impl PartialEq {
+            (&it.source, &it.arguments)
+        }
+        build.compilations.iter().map(essence).eq(release.compilations.iter().map(essence))
+    };
+    let mut build = run(USUAL[0], &mut scripts);
+    let mentioned: Vec<&str> = RARE.into_iter().filter(|name| scripts.act_on(name)).collect();
+    let rare: Vec<Build> =
+        mentioned.iter().map(|name| run(name, &mut scripts)).filter(|it| !is_like_release(it)).collect();
+    if rare.is_empty() && is_like_release(&build) {
+        build.compilations.iter_mut().for_each(|it| it.configuration = None);
+        return build;
+    }
+    for other in [release].into_iter().chain(rare) {
+        for alike in other.compilations.chunk_by(|a, b| Arc::ptr_eq(&a.arguments, &b.arguments)) {
+            let arguments: Arc<[String]> = [&alike[0].arguments, &["-DNDEBUG".into()][..]].concat().into();
+            let with_default = |it: &Compilation| Compilation { arguments: Arc::clone(&arguments), ..it.clone() };
+            build.compilations.extend(alike.iter().map(with_default));
+        }
+        build.problems.extend(other.problems);
+    }
+    build
+}
+
+/// The compilations with those of one build type under its name, even where its flags are those of Release.
+pub fn set_apart(compilations: Vec<Compilation>, name: &str) -> Vec<Compilation> {
+    let is_named =
+        |it: &Compilation, name: &str| it.configuration.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(name));
+    let named = |it: &Compilation, name: &str| Compilation { configuration: Some(name.to_owned()), ..it.clone() };
+    let told_apart = |it: Compilation| match it.configuration {
+        Some(_) => vec![it],
+        None => USUAL.map(|name| named(&it, name)).into(),
+    };
+    let mut all: Vec<Compilation> = compilations.into_iter().flat_map(told_apart).collect();
+    if !all.iter().any(|it| is_named(it, name)) {
+        let name = RARE.into_iter().find(|it| it.eq_ignore_ascii_case(name)).unwrap_or(name);
+        let copies: Vec<_> = all.iter().filter(|it| is_named(it, USUAL[1])).map(|it| named(it, name)).collect();
+        all.extend(copies);
+    }
+    all
+}

@@ -1,0 +1,211 @@
+//! From the targets' properties to nvcc's arguments, in the order in which CMake passes them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::condition::truth;
+use super::declarations::LEGACY_FLAGS;
+use super::generator::Generator;
+use super::interpreter::Interpreter;
+use super::state::{Owner, items};
+use crate::project::budget::Budget;
+use crate::project::command::Quoting;
+use crate::project::partial::{self, MAYBE, OPAQUE, UNSET};
+use crate::project::{Compilation, paths};
+use crate::text::Span;
+
+const FLAGS: &str = "final flags";
+const CONFIGURATION: &str = "final configuration";
+const COMPILER: &str = "final compiler";
+
+pub struct Declared {
+    pub name: String,
+    pub directory: String,
+    pub at: Span,
+}
+
+fn shell_words(line: &str) -> Vec<String> {
+    Quoting::Posix.split(&line.replace(';', " ")).unwrap_or_else(|_| vec![OPAQUE.into()])
+}
+
+impl Interpreter<'_> {
+    /// A variable, and its twin for the build type.
+    pub fn flags_variable(&self, name: &str) -> String {
+        let twin = format!("{name}_{}", self.state.text("CMAKE_BUILD_TYPE").to_uppercase());
+        format!("{};{}", self.state.text(name), self.state.text(&twin))
+    }
+
+    /// Targets get these variables as they are at the end of their directory.
+    pub fn finish_directory(&mut self, path: &str) {
+        // Without `project`, this is a part of a project whose top was not found.
+        let outer = if self.state.variable("PROJECT_NAME").is_some() { "" } else { OPAQUE };
+        let flags = format!("{outer} {}", self.flags_variable("CMAKE_CUDA_FLAGS"));
+        let [configuration, compiler] =
+            ["CMAKE_BUILD_TYPE", "CMAKE_CUDA_COMPILER"].map(|it| self.state.text(it).to_owned());
+        for (name, value) in [(FLAGS, flags), (CONFIGURATION, configuration), (COMPILER, compiler)] {
+            self.state.set_property(Owner::Directory(path), name, &value);
+        }
+    }
+
+    pub fn compilations(&self) -> Vec<Compilation> {
+        let links_add_sources = self.state.is_in_use("INTERFACE_SOURCES");
+        let of_target = |declared| Properties { interpreter: self, declared }.compilations(links_add_sources);
+        self.declared.iter().flat_map(of_target).collect()
+    }
+}
+
+struct Properties<'a> {
+    interpreter: &'a Interpreter<'a>,
+    declared: &'a Declared,
+}
+
+impl Properties<'_> {
+    fn raw(&self, owner: Owner, name: &str) -> &str {
+        self.interpreter.state.property(owner, name).unwrap_or_default()
+    }
+
+    fn of_directory(&self, name: &str) -> &str {
+        self.raw(Owner::Directory(&self.declared.directory), name)
+    }
+
+    fn of_target(&self, name: &str) -> &str {
+        self.raw(Owner::Target(&self.declared.name), name)
+    }
+
+    fn list(&self, owner: Owner, name: &str) -> Vec<String> {
+        let compiler_version = self.interpreter.state.text("CMAKE_CUDA_COMPILER_VERSION");
+        let generator = Generator {
+            configuration: self.of_directory(CONFIGURATION),
+            target: &self.declared.name,
+            compiler_version,
+        };
+        items(&generator.evaluate(self.raw(owner, name))).filter(|it| *it != MAYBE).map(str::to_owned).collect()
+    }
+
+    /// The target's own items, then those of what it links to.
+    fn with_linked(&self, name: &str) -> Vec<String> {
+        let own = Owner::Target(&self.declared.name);
+        let (mut values, mut linked, mut next) = (self.list(own, name), self.list(own, "LINK_LIBRARIES"), 0);
+        let mut seen: FxHashSet<String> = linked.iter().cloned().collect();
+        let is_allowed = |_: &&String| self.interpreter.state.budget.handle(16 * Budget::WORD);
+        while let Some(library) = linked.get(next).filter(is_allowed).cloned() {
+            let plain = library.replace(MAYBE, "");
+            let inherited = |property: &str| {
+                let list = self.list(Owner::Target(&plain), &format!("INTERFACE_{property}")).into_iter();
+                list.map(|item| if plain == library { item } else { partial::doubted(&item) })
+            };
+            values.extend(inherited(name));
+            linked.extend(inherited("LINK_LIBRARIES").filter(|it| seen.insert(it.clone())));
+            next += 1;
+        }
+        values
+    }
+
+    fn compilations(&self, links_add_sources: bool) -> Vec<Compilation> {
+        let (directory, disk) = (&self.declared.directory, self.interpreter.disk);
+        let mut shared: Option<Arc<[String]>> = None;
+        let compilation = |word: &String| {
+            let file = paths::text(&paths::join(Path::new(directory), &partial::assumed(word)));
+            let owner = Owner::Source { directory, file: &file };
+            let language = Some(self.raw(owner, "LANGUAGE")).filter(|it| !it.is_empty());
+            let is_cuda = language.map_or(paths::is_cuda(word), |it| partial::assumed(it) == "CUDA");
+            if !is_cuda || truth(self.raw(owner, "HEADER_FILE_ONLY")) == Some(true) {
+                return None;
+            }
+            let source = paths::existing(Path::new(directory), word, disk)?;
+            let (shared, own) = (shared.get_or_insert_with(|| self.arguments().into()), self.own_arguments(owner));
+            Some(Compilation {
+                host: None,
+                source,
+                configuration: partial::known(self.of_directory(CONFIGURATION)).map(str::to_owned),
+                arguments: if own.is_empty() { Arc::clone(shared) } else { [shared, &own[..]].concat().into() },
+                folder: directory.into(),
+                compiler: Some(PathBuf::from(self.of_directory(COMPILER))).filter(|it| it.is_absolute()),
+                release: self.interpreter.cache.and_then(|cache| cache.release.clone()),
+                origin: self.declared.at.clone(),
+                product: Some(self.declared.name.clone()),
+            })
+        };
+        let target = Owner::Target(&self.declared.name);
+        let sources = if links_add_sources { self.with_linked("SOURCES") } else { self.list(target, "SOURCES") };
+        sources.iter().filter_map(compilation).collect()
+    }
+
+    fn own_arguments(&self, source: Owner) -> Vec<String> {
+        if !self.of_target(LEGACY_FLAGS).is_empty() {
+            return Vec::new();
+        }
+        let definitions = self.list(source, "COMPILE_DEFINITIONS").iter().map(|it| definition(it)).collect();
+        let flags = shell_words(&self.list(source, "COMPILE_FLAGS").join(" "));
+        [definitions, flags, self.list(source, "COMPILE_OPTIONS")].concat()
+    }
+
+    fn arguments(&self) -> Vec<String> {
+        let of_both =
+            |name| [self.list(Owner::Directory(&self.declared.directory), name), self.with_linked(name)].concat();
+        let mut arguments: Vec<String> = of_both("COMPILE_DEFINITIONS").iter().map(|it| definition(it)).collect();
+        let folders = of_both("INCLUDE_DIRECTORIES").into_iter().filter(|it| it.contains('/'));
+        arguments.extend(folders.map(|folder| format!("-I{folder}")));
+        if self.of_target(LEGACY_FLAGS).is_empty() {
+            arguments.extend(shell_words(self.of_directory(FLAGS)));
+            arguments.extend(self.architectures());
+            arguments.extend(self.standard());
+            arguments.extend(self.options());
+        } else {
+            arguments.extend(shell_words(self.of_target(LEGACY_FLAGS)));
+        }
+        match truth(self.of_target("CUDA_SEPARABLE_COMPILATION")) {
+            Some(true) => arguments.push("-rdc=true".into()),
+            Some(false) => {}
+            None => arguments.push(partial::doubted("-rdc=true")),
+        }
+        arguments
+    }
+
+    /// CMake drops repeated options, unless they are grouped with `SHELL:`.
+    fn options(&self) -> Vec<String> {
+        let (all, mut seen) = (self.with_linked("COMPILE_OPTIONS"), FxHashSet::default());
+        let distinct = all.iter().filter(|option| seen.insert(*option));
+        let words = |option: &String| match option.split_once("SHELL:") {
+            Some((mark, line)) => shell_words(&format!("{mark}{line}")),
+            None => vec![option.clone()],
+        };
+        distinct.flat_map(words).chain(shell_words(self.of_target("COMPILE_FLAGS"))).collect()
+    }
+
+    fn standard(&self) -> Option<String> {
+        let features = self.with_linked("COMPILE_FEATURES");
+        let least = features.iter().filter_map(|it| it.strip_prefix("cuda_std_"));
+        let year = least.chain([self.of_target("CUDA_STANDARD")]).filter(|it| !it.is_empty()).max()?;
+        Some(format!("-std=c++{}", partial::known(year).unwrap_or(OPAQUE)))
+    }
+
+    fn architectures(&self) -> Vec<String> {
+        let list = self.of_target("CUDA_ARCHITECTURES");
+        let flag = |item: &str| {
+            let (number, kind) = item.split_once('-').unwrap_or((item, ""));
+            let code = match kind {
+                _ if matches!(&*partial::assumed(item), "all" | "all-major" | "native") => {
+                    return format!("-arch={item}");
+                }
+                "real" => format!("sm_{number}"),
+                "virtual" => format!("compute_{number}"),
+                _ => format!("[compute_{number},sm_{number}]"),
+            };
+            format!("-gencode=arch=compute_{number},code={code}")
+        };
+        match truth(list) {
+            // It is usually given on CMake's command line.
+            _ if list.is_empty() || list == UNSET => vec![UNSET.into()],
+            Some(false) => Vec::new(),
+            _ => items(list).map(flag).collect(),
+        }
+    }
+}
+
+/// `add_definitions` takes whole flags too, and a broken module leaves a hole here.
+fn definition(item: &str) -> String {
+    if item == OPAQUE || partial::assumed(item).starts_with('-') { item.to_owned() } else { format!("-D{item}") }
+}

@@ -1,0 +1,215 @@
+//! Follows each goal to the recipes that run nvcc.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::GOALS;
+use super::call::Call;
+use super::expand::Scope;
+use super::functions::stem;
+use super::makefile::{Makefile, Rule};
+use super::patterns::{Applied, Patterns};
+use crate::project::budget::{Budget, MAX_DEPTH};
+use crate::project::command::{Invocation, Quoting, commands, invocation};
+use crate::project::partial::{self, OPAQUE};
+use crate::project::{Build, Compilation, paths};
+use crate::text::Span;
+
+/// With each goal that runs the makefile again, and how.
+pub fn build(makefile: &Makefile) -> (Build, Vec<(String, Call)>) {
+    let mut walk = Walk::new(makefile);
+    let named =
+        makefile.rules.iter().flat_map(|rule| &rule.targets).filter(|it| !it.contains('%') && !it.starts_with('.'));
+    let (chosen, named) = (Scope::new(makefile).variable(".DEFAULT_GOAL"), named.map(String::as_str));
+    let default = partial::known(chosen.trim()).or(named.clone().next());
+    match makefile.call.goals.as_deref() {
+        Some([]) => default.into_iter().for_each(|goal| walk.start(goal)),
+        Some(goals) => goals.iter().for_each(|goal| walk.start(goal)),
+        None => {
+            let owners: FxHashSet<&str> =
+                makefile.specifics.iter().flat_map(|it| &it.targets).map(String::as_str).collect();
+            let with_variables = named.clone().filter(|goal| owners.contains(goal));
+            default.into_iter().chain(with_variables).chain(named).for_each(|goal| walk.start(goal));
+        }
+    }
+    // Where the list of objects is computed, a pattern rule still says how its sources would be built.
+    if walk.has_met_hole || (walk.found.is_empty() && makefile.call.goals.is_none()) {
+        walk.try_patterns();
+    }
+    let build = Build { compilations: walk.found, problems: makefile.problems.clone() };
+    (makefile.budget.vet(build, makefile.file), walk.reruns)
+}
+
+struct Walk<'a> {
+    makefile: &'a Makefile<'a>,
+    explicit: FxHashMap<&'a str, Vec<&'a Rule>>,
+    patterns: Patterns<'a>,
+    search_folders: Vec<String>,
+    goal: String,
+    /// Each target with the indexes of its specific variables.
+    visited: FxHashSet<(String, Vec<usize>)>,
+    reached: FxHashSet<String>,
+    has_met_hole: bool,
+    found: Vec<Compilation>,
+    /// Those that each source is compiled with, so far.
+    arguments: FxHashMap<PathBuf, Vec<Arc<[String]>>>,
+    reruns: Vec<(String, Call)>,
+}
+
+impl<'a> Walk<'a> {
+    fn new(makefile: &'a Makefile) -> Self {
+        let mut explicit = FxHashMap::<_, Vec<_>>::default();
+        for rule in &makefile.rules {
+            let named = rule.targets.iter().filter(|target| !target.contains('%'));
+            named.for_each(|target| explicit.entry(target.as_str()).or_default().push(rule));
+        }
+        let listed = partial::assumed(&Scope::new(makefile).variable("VPATH")).replace(':', " ");
+        let search_folders =
+            listed.split_whitespace().map(str::to_owned).chain(makefile.search_folders.clone()).collect();
+        let (patterns, (goal, visited, reached, has_met_hole, found, arguments, reruns)) =
+            (Patterns::of(makefile), Default::default());
+        Self {
+            makefile,
+            explicit,
+            patterns,
+            search_folders,
+            goal,
+            visited,
+            reached,
+            has_met_hole,
+            found,
+            arguments,
+            reruns,
+        }
+    }
+
+    fn start(&mut self, goal: &str) {
+        if !self.reached.contains(goal) {
+            self.goal = goal.to_owned();
+            self.visit(goal, &[], None, 0);
+        }
+    }
+
+    fn try_patterns(&mut self) {
+        for (target, rule) in self.patterns.own.clone() {
+            let Some(pattern) = rule.prerequisites.first().filter(|it| paths::is_cuda(it)) else { continue };
+            let wildcard = pattern.replace("/%", "/**/*").replace('%', "*");
+            for within in [".".to_owned()].into_iter().chain(self.search_folders.clone()) {
+                let folder = paths::join(self.makefile.folder, &within);
+                for source in paths::glob(&folder, &wildcard, self.makefile.disk) {
+                    if !self.arguments.contains_key(&source) {
+                        stem(pattern, &paths::relative(&source, &folder))
+                            .inspect(|it| self.start(&target.replacen('%', it, 1)));
+                    }
+                }
+            }
+        }
+    }
+
+    /// A prerequisite as `$<` gives it.
+    fn located(&self, name: &str) -> Option<String> {
+        let mut candidates =
+            [name.to_owned()].into_iter().chain(self.search_folders.iter().map(|it| format!("{it}/{name}")));
+        candidates.find(|it| self.makefile.disk.exists(&paths::join(self.makefile.folder, it)))
+    }
+
+    /// `variant` is the outermost target on the way that has variables of its own.
+    fn visit(&mut self, target: &str, inherited: &[usize], variant: Option<&str>, depth: usize) {
+        let Makefile { specifics: all, budget, .. } = self.makefile;
+        if depth > MAX_DEPTH || !budget.step(0) || !budget.handle(all.len() * Budget::WORD / 8) {
+            return;
+        }
+        let is_own = |index: &usize| {
+            all[*index].targets.iter().any(|pattern| stem(pattern, target).is_some()) && !inherited.contains(index)
+        };
+        let mut specifics: Vec<usize> = inherited.iter().copied().chain((0..all.len()).filter(is_own)).collect();
+        self.has_met_hole |= target.contains(OPAQUE);
+        if !self.visited.insert((target.to_owned(), specifics.clone())) {
+            return;
+        }
+        self.reached.insert(target.to_owned());
+        let rules = self.explicit.get(target).cloned().unwrap_or_default();
+        let own_rule = rules.iter().rfind(|rule| !rule.recipe.is_empty()).map(|&rule| Applied {
+            rule,
+            stem: rule.stem.clone().unwrap_or_default(),
+            prerequisites: rule.prerequisites.clone(),
+        });
+        let is_there = |name: &str| self.explicit.contains_key(name) || self.located(name).is_some();
+        let chosen = own_rule.or_else(|| self.patterns.choose(target, is_there));
+        let mut prerequisites = chosen.as_ref().map(|it| it.prerequisites.clone()).unwrap_or_default();
+        prerequisites
+            .extend(rules.iter().filter(|rule| rule.recipe.is_empty()).flat_map(|rule| rule.prerequisites.clone()));
+        if let Some(Applied { rule, stem, .. }) = chosen {
+            let mut scope = self.scope_of(target, stem, &prerequisites, variant);
+            scope.specifics = specifics.iter().map(|&index| &all[index]).collect();
+            rule.recipe.iter().for_each(|(line, at)| self.run(&scope.expand(line), at, target, variant));
+        }
+        specifics.retain(|&index| !all[index].is_private);
+        let variant = variant.or((specifics.len() > inherited.len() && !target.contains('.')).then_some(target));
+        prerequisites.iter().for_each(|next| self.visit(next, &specifics, variant, depth + 1));
+    }
+
+    /// With make's automatic variables.
+    fn scope_of(&self, target: &str, stem: String, prerequisites: &[String], variant: Option<&str>) -> Scope<'a> {
+        let normal = prerequisites.iter().take_while(|it| *it != "|");
+        let inputs: Vec<String> = normal.map(|it| self.located(it).unwrap_or(it.clone())).collect();
+        let (first, all) = (inputs.first().map_or("", String::as_str), inputs.join(" "));
+        let mut scope = Scope::new(self.makefile);
+        for (name, value) in [("@", target), ("<", first), ("^", &all), ("+", &all), ("?", &all), ("*", &stem)] {
+            let (parent, file) = value.rsplit_once('/').unwrap_or((".", value));
+            let forms = [("D", parent), ("F", file), ("", value)];
+            scope.locals.extend(forms.map(|(form, value)| (format!("{name}{form}"), value.to_owned())));
+        }
+        if !self.makefile.call.variables.iter().any(|(name, _)| name == GOALS) {
+            scope.locals.push((GOALS.into(), variant.unwrap_or(&self.goal).to_owned()));
+        }
+        scope
+    }
+
+    /// Takes in one line of a recipe, expanded.
+    fn run(&mut self, expanded: &str, at: &Span, target: &str, variant: Option<&str>) {
+        let Makefile { file, folder, disk, .. } = self.makefile;
+        let lines = expanded.lines().filter_map(|line| Quoting::Posix.split(&without_substitutions(line)).ok());
+        for (command, within) in lines.flat_map(|words| commands(&words, folder)) {
+            let call = Call::of_command(&command, folder, |path| disk.canonical(path) == file.path);
+            match call.filter(|_| within == *folder) {
+                Some(call) => self.reruns.push((variant.unwrap_or(&self.goal).to_owned(), call)),
+                None => invocation(&command, &within).into_iter().for_each(|run| self.add(run, at, target, variant)),
+            }
+        }
+    }
+
+    fn add(&mut self, run: Invocation, at: &Span, target: &str, variant: Option<&str>) {
+        let open = self.makefile.lacks_include.then(|| OPAQUE.to_owned());
+        let arguments: Arc<[String]> = run.arguments.into_iter().chain(open).collect();
+        for source in run.sources.iter().filter_map(|name| paths::existing(&run.folder, name, self.makefile.disk)) {
+            let earlier = self.arguments.entry(source.clone()).or_default();
+            if earlier.contains(&arguments) {
+                continue;
+            }
+            self.found.push(Compilation {
+                host: None,
+                source,
+                configuration: variant.or((!earlier.is_empty()).then_some(&self.goal)).map(str::to_owned),
+                arguments: Arc::clone(&arguments),
+                folder: run.folder.clone(),
+                compiler: run.compiler.clone(),
+                release: None,
+                origin: at.clone(),
+                product: Some(target.to_owned()),
+            });
+            earlier.push(Arc::clone(&arguments));
+        }
+    }
+}
+
+/// A recipe's line without make's prefixes, and with holes for what the shell would fill in.
+fn without_substitutions(line: &str) -> String {
+    static SUBSTITUTION: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+        regex::Regex::new(r"`[^`]*`|\$\([^)]*\)|\$\{[^}]*\}|\$[A-Za-z_]+").expect("is valid")
+    });
+    let line = line.trim_start_matches(['@', '-', '+', ' ', '\t']);
+    if line.contains(['`', '$']) { SUBSTITUTION.replace_all(line, OPAQUE).into_owned() } else { line.to_owned() }
+}

@@ -1,0 +1,283 @@
+//! Reads a makefile's variables and rules, as make does before it builds anything.
+
+use std::ops::Range;
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::call::{Call, Setting};
+use super::expand::{Origin, Piece, Scope, Variable};
+use super::lines::{
+    self, Line, assignment, find_outside, first_word, is_conditional, split_modifiers, without_comment,
+};
+use super::patterns::{BUILT_IN_VARIABLES, built_in_rules};
+use crate::project::budget::Budget;
+use crate::project::store::Store;
+use crate::project::{Disk, partial, paths, problem};
+use crate::syntax::Gap;
+use crate::text::{Source, Span};
+
+const MAX_STEPS: usize = 2_000_000;
+
+pub struct Rule {
+    pub targets: Vec<String>,
+    pub prerequisites: Vec<String>,
+    /// What `%` stood for, in a static pattern rule.
+    pub stem: Option<String>,
+    pub recipe: Vec<(String, Span)>,
+}
+
+/// A variable for some targets and their prerequisites.
+pub struct Specific {
+    pub targets: Vec<String>,
+    pub name: String,
+    pub appends: bool,
+    /// Then not for the prerequisites.
+    pub is_private: bool,
+    pub value: Piece,
+}
+
+pub struct Makefile<'a> {
+    pub file: &'a Arc<Source>,
+    pub folder: &'a Path,
+    pub call: Call,
+    pub disk: &'a dyn Disk,
+    pub variables: Store<Variable>,
+    pub rules: Vec<Rule>,
+    pub built_in_rules: Vec<Rule>,
+    pub specifics: Vec<Specific>,
+    pub search_folders: Vec<String>,
+    /// Those that look as if they choose a debug build.
+    pub switches: Vec<Setting>,
+    /// A file that was not read, such as a missing include, may set anything.
+    pub lacks_include: bool,
+    pub problems: Vec<Gap>,
+    pub budget: Budget,
+    /// The rules that a recipe line would belong to.
+    open_rules: Range<usize>,
+    pub depth: usize,
+    pub doubtful_depth: usize,
+}
+
+/// Lines, and the place to report for each.
+pub struct Text<'a> {
+    pub lines: Vec<Line>,
+    place: &'a dyn Fn(usize) -> Span,
+}
+
+impl<'a> Makefile<'a> {
+    pub fn read(file: &'a Arc<Source>, folder: &'a Path, call: Call, disk: &'a dyn Disk) -> Self {
+        let mut makefile = Self {
+            file,
+            folder,
+            disk,
+            variables: initial_variables(folder, &call, disk),
+            call,
+            rules: Vec::new(),
+            built_in_rules: built_in_rules(file),
+            specifics: Vec::new(),
+            search_folders: Vec::new(),
+            switches: Vec::new(),
+            lacks_include: may_inherit(folder, disk),
+            problems: Vec::new(),
+            budget: Budget::of_steps(MAX_STEPS),
+            open_rules: 0..0,
+            depth: 0,
+            doubtful_depth: 0,
+        };
+        makefile.include(file);
+        makefile
+    }
+
+    fn include(&mut self, file: &Arc<Source>) {
+        self.assign("MAKEFILE_LIST", "+=", &paths::relative(&file.path, self.folder).replace('$', "$$"), false);
+        self.evaluate(&file.text, &|at| Span::new(file, at..at));
+    }
+
+    fn evaluate(&mut self, text: &str, place: &dyn Fn(usize) -> Span) {
+        if !self.budget.handle(text.len() * 8) {
+            return;
+        }
+        match lines::parse(text) {
+            Ok(lines) => self.run(0..lines.len(), &Text { lines, place }),
+            Err((at, why)) => {
+                self.problems.push(problem(place(at), why));
+                self.lacks_include = true;
+            }
+        }
+    }
+
+    pub fn run(&mut self, Range { start: mut at, end }: Range<usize>, text: &Text) {
+        self.depth += 1;
+        while at < end && self.budget.step(self.depth) {
+            self.line(at, text);
+            while text.lines[at].next_part > 0 {
+                at = text.lines[at].next_part;
+            }
+            at += 1;
+        }
+        self.depth -= 1;
+    }
+
+    /// Also does what `$(eval)` asks for.
+    fn expand(&mut self, text: &str, at: &Span) -> String {
+        let mut scope = Scope::new(self);
+        let (expanded, evaluated) = (scope.expand(text), scope.evaluated);
+        evaluated.iter().for_each(|text| self.evaluate(text, &|_| at.clone()));
+        expanded
+    }
+
+    fn words(&mut self, text: &str, at: &Span) -> Vec<String> {
+        let word = |word: &str| partial::assumed(word).trim_start_matches("./").to_owned();
+        self.expand(text, at).split_whitespace().map(word).filter(|it| !it.is_empty()).collect()
+    }
+
+    fn line(&mut self, index: usize, text: &Text) {
+        let (line, at) = (&text.lines[index], (text.place)(text.lines[index].start));
+        if let Some(command) =
+            line.text.strip_prefix('\t').filter(|_| !self.open_rules.is_empty() && line.next_part == 0)
+        {
+            return self.add_to_recipe(command, &at);
+        }
+        let content = without_comment(&line.text);
+        let (modifiers, content) = split_modifiers(&content);
+        match first_word(content) {
+            _ if content.trim().is_empty() => {}
+            (word, _) if is_conditional(word) => self.conditional(content, index, text),
+            ("define", header) => {
+                let body =
+                    text.lines.get(index + 1..line.next_part).unwrap_or_default().iter().map(|it| it.text.as_str());
+                let (name, operator) = first_word(header);
+                let operator = if operator.is_empty() { "=" } else { operator.trim() };
+                self.assign(name, operator, &body.collect::<Vec<_>>().join("\n"), modifiers.overrides);
+            }
+            (word @ ("include" | "-include" | "sinclude"), names) if !names.starts_with(['=', ':']) => {
+                self.words(names, &at).iter().for_each(|name| self.include_named(name, word == "include"));
+            }
+            ("vpath", rest) => {
+                let folders = self.words(&first_word(rest).1.replace(':', " "), &at);
+                self.search_folders.extend(folders);
+            }
+            _ => self.statement(content, modifiers.overrides, &at),
+        }
+    }
+
+    fn include_named(&mut self, name: &str, is_required: bool) {
+        // Dependency files hold no flags, and there can be thousands.
+        if name.ends_with(".d") || name.ends_with(".dep") {
+            return;
+        }
+        let paths = if name.contains('*') {
+            paths::glob(self.folder, name, self.disk)
+        } else {
+            vec![paths::join(self.folder, name)]
+        };
+        for path in paths {
+            match self.disk.read(&path) {
+                Ok(Some(file)) => self.include(&file),
+                _ => self.lacks_include |= is_required || partial::has_holes(name),
+            }
+        }
+    }
+
+    fn add_to_recipe(&mut self, command: &str, at: &Span) {
+        if self.budget.handle(self.open_rules.len() * (command.len() + 4 * Budget::WORD)) {
+            let rules = self.rules[self.open_rules.clone()].iter_mut();
+            rules.for_each(|rule| rule.recipe.push((command.to_owned(), at.clone())));
+        }
+    }
+
+    fn statement(&mut self, content: &str, overrides: bool, at: &Span) {
+        self.open_rules = 0..0;
+        if let Some((name, operator, value)) = assignment(content) {
+            let name = self.expand(name, at);
+            return self.assign(name.trim(), operator, value, overrides);
+        }
+        let Some(colon) = find_outside(content, &[':']) else { return drop(self.expand(content, at)) };
+        let (targets, rest) = (self.words(&content[..colon], at), content[colon..].trim_start_matches(':'));
+        let (rest_of_rule, command) = rest.split_at(find_outside(rest, &[';']).unwrap_or(rest.len()));
+        let (modifiers, definition) = split_modifiers(rest);
+        if let Some((name, operator, value)) = assignment(definition).filter(|it| !it.0.contains(';')) {
+            let text =
+                if operator.starts_with(':') { self.expand(value, at).replace('$', "$$") } else { value.to_owned() };
+            let certain = Piece::Text(text.into());
+            let value =
+                if self.doubtful_depth > 0 { Piece::Either(Rc::new([vec![certain], Vec::new()])) } else { certain };
+            let is_ignored = self.variables.get(name).is_some_and(|global| {
+                operator == "?=" || (global.origin == Some(Origin::CommandLine) && !modifiers.overrides)
+            });
+            if !is_ignored {
+                let (name, appends, is_private) = (name.to_owned(), operator == "+=", modifiers.is_private);
+                self.specifics.push(Specific { targets, name, appends, is_private, value });
+            }
+            return;
+        }
+        let first = self.rules.len();
+        self.add_rules(targets, rest_of_rule, at);
+        self.open_rules = first..self.rules.len();
+        command.strip_prefix(';').inspect(|command| self.add_to_recipe(command, at));
+    }
+
+    fn add_rules(&mut self, targets: Vec<String>, rest: &str, at: &Span) {
+        let colon = find_outside(rest, &[':']);
+        let prerequisites = self.words(&rest[colon.map_or(0, |at| at + 1)..], at);
+        let suffixes = targets.first().and_then(|it| it.strip_prefix(".cu.")).filter(|_| prerequisites.is_empty());
+        let rule = |targets, prerequisites, stem| Rule { targets, prerequisites, stem, recipe: Vec::new() };
+        if let Some(suffix) = suffixes {
+            self.rules.push(rule(vec![format!("%.{suffix}")], vec!["%.cu".into()], None));
+        } else if let Some(colon) = colon {
+            let pattern = self.words(&rest[..colon], at).concat();
+            for target in targets.iter().take_while(|_| self.budget.handle(prerequisites.len() * 2 * Budget::WORD)) {
+                let Some(stem) = super::functions::stem(&pattern, target) else { continue };
+                let filled = prerequisites.iter().map(|it| it.replacen('%', stem, 1)).collect();
+                self.rules.push(rule(vec![target.clone()], filled, Some(stem.to_owned())));
+            }
+        } else {
+            self.rules.push(rule(targets, prerequisites, None));
+        }
+    }
+
+    fn assign(&mut self, name: &str, operator: &str, value: &str, overrides: bool) {
+        let (old, origin) = (self.variables.get(name), if overrides { Origin::Override } else { Origin::File });
+        if old.is_some_and(|old| operator == "?=" || old.origin > Some(origin)) {
+            return;
+        }
+        let now = || Variable::simple(&Scope::new(self).expand(value));
+        let mut new = match (operator, old) {
+            ("!=", _) => Variable::simple(partial::OPAQUE),
+            ("+=", Some(old)) => {
+                self.budget.handle(old.pieces.len() * 4);
+                let added = if old.is_simple { now() } else { Variable::recursive(value) };
+                Variable { pieces: [&old.pieces[..], &added.pieces].concat(), ..added }
+            }
+            _ if operator.starts_with(':') => now(),
+            _ => Variable::recursive(value),
+        };
+        new.origin = Some(origin);
+        if old.is_some_and(|old| old.origin.is_none()) && !overrides {
+            new = Variable::either(old, Some(&new));
+        }
+        self.variables.set(name, new);
+    }
+}
+
+fn initial_variables(folder: &Path, call: &Call, disk: &dyn Disk) -> Store<Variable> {
+    let mut variables = Store::default();
+    BUILT_IN_VARIABLES.iter().for_each(|(name, value)| variables.set(name, Variable::recursive(value)));
+    let toolkit = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(|name| Some((name, disk.environment(name)?)));
+    let fixed = [("CURDIR", paths::text(folder)), ("PWD", paths::text(folder)), ("MAKE", "make".into())];
+    toolkit.chain(fixed).for_each(|(name, value)| variables.set(name, Variable::simple(&value)));
+    for (settings, origin) in [(&call.environment, Origin::File), (&call.variables, Origin::CommandLine)] {
+        for (name, value) in settings {
+            variables.set(name, Variable { origin: Some(origin), ..Variable::recursive(value) });
+        }
+    }
+    variables
+}
+
+/// Whether the makefile of the folder above exports variables to those that it runs.
+fn may_inherit(folder: &Path, disk: &dyn Disk) -> bool {
+    let parent = folder.parent().and_then(|it| disk.read(&it.join("Makefile")).ok()?);
+    let exports = |line: &str| line.starts_with("export") && (line.contains("FLAGS") || line.trim_end() == "export");
+    parent.is_some_and(|it| it.text.contains("$(MAKE)") && it.text.lines().any(exports))
+}

@@ -1,0 +1,120 @@
+//! Text that is only partly known. The marks are Unicode's non-characters, so they pass through any string operation.
+
+use similar::{Algorithm, DiffTag};
+
+use crate::toolchain::takes_value;
+
+/// Stands for what only running something would tell.
+pub const OPAQUE: &str = "\u{FFFF}";
+/// Stands for a variable that the user or the environment may set.
+pub const UNSET: &str = "\u{FFFE}";
+/// Is in a word that is there only under an unknown condition.
+pub const MAYBE: &str = "\u{FDD0}";
+
+/// A value beyond this comes from a loop that doubles it.
+pub const MAX_VALUE_BYTES: usize = 1 << 20;
+
+pub fn has_holes(text: &str) -> bool {
+    text.contains(OPAQUE) || text.contains(UNSET)
+}
+
+pub fn is_known(text: &str) -> bool {
+    text.is_ascii() || !(has_holes(text) || text.contains(MAYBE))
+}
+
+pub fn known(text: &str) -> Option<&str> {
+    is_known(text).then_some(text)
+}
+
+/// The text as it is when its conditions hold and its unset variables stay so.
+pub fn assumed(text: &str) -> String {
+    text.replace(MAYBE, "").replace(UNSET, "")
+}
+
+/// For people: `?` stands for a hole.
+pub fn shown(text: &str) -> String {
+    text.replace(OPAQUE, "?").replace(UNSET, "?")
+}
+
+fn is_separator(character: char) -> bool {
+    character.is_whitespace() || character == ';'
+}
+
+/// Marks every word.
+pub fn doubted(text: &str) -> String {
+    let mark = |word: &str| if word.starts_with(is_separator) || word.starts_with(MAYBE) { "" } else { MAYBE };
+    text.split_inclusive(is_separator).flat_map(|word| [mark(word), word]).collect()
+}
+
+/// One of two texts: what they share is certain. `separator` parts their differing words.
+pub fn either(a: &str, b: &str, separator: &str) -> String {
+    /// Each word with the separator before it.
+    fn words(text: &str) -> (Vec<&str>, Vec<&str>) {
+        let mut before = "";
+        let pairs = text.split_inclusive(is_separator).map(|piece| {
+            let word = piece.trim_end_matches(is_separator);
+            (word, std::mem::replace(&mut before, &piece[word.len()..]))
+        });
+        pairs.filter(|(word, _)| !word.is_empty()).unzip()
+    }
+    let ((a, a_separators), (b, b_separators)) = (words(a), words(b));
+    let (mut merged, mut doubts) = (String::new(), rustc_hash::FxHashSet::default());
+    for (tag, old, new) in similar::capture_diff_slices(Algorithm::Myers, &a, &b).iter().map(|it| it.as_tag_tuple()) {
+        let is_shared = tag == DiffTag::Equal;
+        let added = new.filter(|_| !is_shared).map(|at| (b[at], b_separators[at]));
+        for (word, before) in old.map(|at| (a[at], a_separators[at])).chain(added) {
+            let mark = if is_shared || word.starts_with(MAYBE) { "" } else { MAYBE };
+            // Each undecided condition could double a list. An option may repeat, since its value follows.
+            let (plain, is_doubtful) = (word.trim_start_matches(MAYBE), !is_shared || word.starts_with(MAYBE));
+            if !is_doubtful || doubts.insert(plain) || takes_value(plain) {
+                let before = if before.is_empty() { separator } else { before };
+                merged.extend([if merged.is_empty() { "" } else { before }, mark, word]);
+            }
+        }
+    }
+    merged
+}
+
+/// The items of two lists in their order, and whether each is in both.
+pub fn interleaved<T: Clone + Ord + std::hash::Hash>(a: &[T], b: &[T]) -> Vec<(T, bool)> {
+    let mut items = Vec::new();
+    for (tag, old, new) in similar::capture_diff_slices(Algorithm::Myers, a, b).iter().map(|it| it.as_tag_tuple()) {
+        let is_shared = tag == DiffTag::Equal;
+        let added = if is_shared { &[] } else { &b[new] };
+        items.extend(a[old].iter().chain(added).map(|item| (item.clone(), is_shared)));
+    }
+    items
+}
+
+/// Three-valued logic, where `None` is unknown.
+pub fn all(values: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
+    let mut is_settled = true;
+    for value in values {
+        if value == Some(false) {
+            return value;
+        }
+        is_settled &= value.is_some();
+    }
+    is_settled.then_some(true)
+}
+
+pub fn any(values: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
+    not(all(values.into_iter().map(not)))
+}
+
+pub fn not(value: Option<bool>) -> Option<bool> {
+    value.map(|holds| !holds)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_two_texts_share_stays_certain() {
+        let merged = |a, b| either(a, b, " ").replace(MAYBE, "?");
+        assert_eq!(merged("-G -arch=sm_80", "-O3 -arch=sm_80"), "?-G ?-O3 -arch=sm_80");
+        assert_eq!(merged("70", "70;80;90"), "70;?80;?90");
+        assert_eq!(merged("", "-g -G"), "?-g ?-G");
+    }
+}

@@ -1,0 +1,46 @@
+//! What is not known of a command line that was worked out from a build file.
+
+use super::Flags;
+use super::flags::{is_option, short_name};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Doubts {
+    /// Normalised options that are passed only under a condition that is not known.
+    pub options: Vec<String>,
+    /// Some arguments are computed, so that any option may be among them.
+    pub is_open: bool,
+    /// There may be architectures besides those listed.
+    pub archs: bool,
+}
+
+impl Doubts {
+    pub fn names(&self, option: &str) -> bool {
+        self.options.iter().any(|given| is_option(given, short_name(option)))
+    }
+
+    fn allows(&self, option: &str) -> bool {
+        self.is_open || self.names(option)
+    }
+}
+
+impl Flags {
+    /// `None` when the option may be passed.
+    pub fn certainly_has(&self, option: &str) -> Option<bool> {
+        (self.has(option) || !self.doubts.allows(option)).then(|| self.has(option))
+    }
+
+    pub fn known_device_debug(&self) -> Option<bool> {
+        self.certainly_has("-G").map(|_| self.device_debug())
+    }
+
+    pub fn known_rdc(&self) -> Option<bool> {
+        let is_settled = self.has("-rdc")
+            || !(self.doubts.allows("-rdc") || self.doubts.allows("-dc") || self.doubts.allows("-dlto"));
+        (self.rdc || is_settled).then_some(self.rdc)
+    }
+
+    /// The inner `None` is nvcc's default.
+    pub fn known_standard(&self) -> Option<Option<u8>> {
+        (self.certainly_has("-std").is_some() && !self.doubts.names("-std")).then_some(self.standard)
+    }
+}

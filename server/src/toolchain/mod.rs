@@ -1,0 +1,107 @@
+//! What deice knows of nvcc: releases, architectures, stages, options, predefined macros and messages.
+
+mod arch;
+mod change;
+mod doubts;
+mod failure;
+mod flag;
+mod flags;
+mod host;
+#[cfg(all(test, unix))]
+mod nvcc_tests;
+mod opt_level;
+mod option_table;
+mod pass;
+mod predefined;
+mod release;
+mod stage;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use arch::{Arch, ArchSet};
+pub use change::cost_of;
+pub use doubts::Doubts;
+pub use failure::{Cause, Failure, Outcome, Place, Signal, portable};
+pub use flag::{Flag, options_file_words, takes_value};
+pub use flags::Flags;
+pub use host::Host;
+pub use opt_level::OptLevel;
+pub use option_table::{NvccOption, Role};
+pub use pass::{Pass, Side};
+pub use predefined::{Predefined, may_be_predefined};
+pub use release::{NEWEST_MEASURED, Release, ReleaseSet};
+pub use stage::Stage;
+
+/// One way in which a file is built.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Target {
+    /// The build's name for it, such as `Debug`.
+    pub configuration: Option<String>,
+    pub release: Option<Sourced<Release>>,
+    /// Known flags are the whole command line: what they neither say nor doubt is nvcc's default.
+    pub flags: Option<Sourced<Arc<Flags>>>,
+    /// The nvcc that the build names. Only an explicit triage may run it.
+    pub compiler: Option<PathBuf>,
+    pub host: Host,
+}
+
+/// A value, and where it came from in the user's words: `--cuda`, or a file's path.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sourced<T> {
+    pub value: T,
+    pub origin: String,
+}
+
+impl<T> Sourced<T> {
+    pub fn new(value: T, origin: impl Into<String>) -> Self {
+        Self { value, origin: origin.into() }
+    }
+}
+
+impl Target {
+    /// One target for each release of the set. Of several, those that reject the flags' architectures are left out.
+    pub fn for_releases(releases: Option<&Sourced<ReleaseSet>>, flags: Option<Sourced<Arc<Flags>>>) -> Vec<Target> {
+        let host = flags.as_ref().and_then(|flags| flags.value.host).unwrap_or_default();
+        let base = Target { flags, host, ..Target::default() };
+        let Some(set) = releases else { return vec![base] };
+        let listed = set.value.releases();
+        let mut usable: Vec<Release> = listed.iter().copied().filter(|&release| base.builds_with(release)).collect();
+        if usable.is_empty() {
+            usable = listed;
+        }
+        let target = |release| Target { release: Some(Sourced::new(release, &set.origin)), ..base.clone() };
+        usable.into_iter().map(target).collect()
+    }
+
+    pub fn release(&self) -> Option<Release> {
+        self.release.as_ref().map(|release| release.value)
+    }
+
+    pub fn flags(&self) -> Option<&Flags> {
+        self.flags.as_ref().map(|flags| &*flags.value)
+    }
+
+    /// The release, or when it is unknown every release that accepts the flags.
+    pub fn possible_releases(&self) -> Vec<Release> {
+        match self.release() {
+            Some(release) => vec![release],
+            None => Release::all().filter(|&release| self.builds_with(release)).collect(),
+        }
+    }
+
+    /// The machine-code architectures, if known.
+    pub fn archs(&self) -> Option<Vec<Arch>> {
+        self.flags().filter(|flags| !flags.doubts.archs)?;
+        let codes: Vec<_> = self.device_code().into_iter().collect::<Option<_>>()?;
+        let mut archs: Vec<Arch> = codes.iter().filter_map(|code| code.machine).collect();
+        archs.sort();
+        archs.dedup();
+        Some(archs)
+    }
+
+    fn builds_with(&self, release: Release) -> bool {
+        let listed = self.flags().and_then(Flags::listed_code).unwrap_or_default();
+        listed.iter().all(|code| code.ptx.is_supported_by(release))
+    }
+}

@@ -1,0 +1,178 @@
+//! The macros that nvcc, the host compiler and the toolkit's headers define.
+
+use std::ops::RangeInclusive;
+
+use super::{Arch, Flags, Host, Pass, Release, Side};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Predefined {
+    /// Defined, with a value in this range.
+    Number(RangeInclusive<i64>),
+    Undefined,
+    Unknown,
+}
+
+/// Compilers that are not nvcc.
+const FOREIGN_PREFIXES: [&str; 7] = ["__HIP", "__HCC", "__MUSA", "__AMDGCN", "__CUDACC_RTC", "__SYCL_", "__OPENCL_"];
+
+/// Each macro of a host compiler, with the least and the greatest value that it can have.
+type HostMacros = &'static [(&'static str, i64, i64)];
+
+const LINUX: HostMacros = &[
+    ("__GNUC__", 4, 99),
+    ("__GNUC_MINOR__", 0, 99),
+    ("__GNUG__", 4, 99),
+    ("__linux__", 1, 1),
+    ("__linux", 1, 1),
+    ("__gnu_linux__", 1, 1),
+    ("__unix__", 1, 1),
+    ("__unix", 1, 1),
+    ("__ELF__", 1, 1),
+    ("_GNU_SOURCE", 1, 1),
+    ("__LP64__", 1, 1),
+    ("_LP64", 1, 1),
+    ("__CHAR_BIT__", 8, 8),
+    ("__SIZEOF_INT__", 4, 4),
+    ("__SIZEOF_LONG__", 8, 8),
+    ("__SIZEOF_POINTER__", 8, 8),
+    ("__SIZEOF_SIZE_T__", 8, 8),
+    ("__SIZEOF_INT128__", 16, 16),
+    ("__BYTE_ORDER__", 1234, 1234),
+    ("__ORDER_LITTLE_ENDIAN__", 1234, 1234),
+    ("__ORDER_BIG_ENDIAN__", 4321, 4321),
+];
+const X86: HostMacros = &[
+    ("__x86_64__", 1, 1),
+    ("__x86_64", 1, 1),
+    ("__amd64__", 1, 1),
+    ("__amd64", 1, 1),
+    ("__SSE__", 1, 1),
+    ("__SSE2__", 1, 1),
+];
+const ARM: HostMacros = &[("__aarch64__", 1, 1), ("__ARM_NEON", 1, 1)];
+const WINDOWS: HostMacros =
+    &[("_WIN32", 1, 1), ("_WIN64", 1, 1), ("_MSC_VER", 1400, 9999), ("_M_X64", 100, 100), ("_M_AMD64", 100, 100)];
+
+impl Host {
+    pub(super) fn macros(self) -> impl Iterator<Item = (&'static str, i64, i64)> {
+        let tables: &[HostMacros] = match self {
+            Self::LinuxX86 => &[LINUX, X86],
+            Self::LinuxArm => &[LINUX, ARM],
+            Self::Windows => &[WINDOWS],
+        };
+        tables.iter().copied().flatten().copied()
+    }
+}
+
+/// A cheap test that spares most names the look-up.
+pub fn may_be_predefined(name: &str) -> bool {
+    let Some(rest) = name.strip_prefix('_') else { return name.starts_with("CUDA") };
+    let rest = rest.trim_start_matches('_');
+    rest.starts_with(|first: char| first.is_ascii_uppercase())
+        || ["cp", "linux", "gnu_linux", "unix", "x86", "amd", "aarch"].iter().any(|start| rest.starts_with(start))
+}
+
+impl Predefined {
+    fn exactly(value: impl Into<i64>) -> Self {
+        let value = value.into();
+        Self::Number(value..=value)
+    }
+
+    fn any_of(values: impl IntoIterator<Item = i64>) -> Self {
+        let values: Vec<i64> = values.into_iter().collect();
+        values.iter().min().zip(values.iter().max()).map_or(Self::Unknown, |(&min, &max)| Self::Number(min..=max))
+    }
+
+    fn flag(is_set: Option<bool>) -> Self {
+        is_set.map_or(Self::Unknown, |is_set| if is_set { Self::exactly(1) } else { Self::Undefined })
+    }
+}
+
+impl Pass<'_> {
+    /// `None` for a name that no tool is known to define or to leave undefined.
+    pub fn predefined(&self, name: &str) -> Option<Predefined> {
+        if !may_be_predefined(name) {
+            return None;
+        }
+        if let Some((_, least, greatest)) = self.target.host.macros().find(|(known, ..)| *known == name) {
+            return Some(Predefined::Number(least..=greatest));
+        }
+        let has = |option| self.target.flags().is_some_and(|flags| flags.has(option));
+        let flags = self.target.flags();
+        let of_release =
+            |value: fn(Release) -> i64| Predefined::any_of(self.target.possible_releases().into_iter().map(value));
+        Some(match name {
+            "__CUDACC__" | "__NVCC__" | "__STDC__" => Predefined::exactly(1),
+            "__CUDACC_VER_MAJOR__" => of_release(|release| release.major.into()),
+            "__CUDACC_VER_MINOR__" => of_release(|release| release.minor.into()),
+            "__CUDACC_VER_BUILD__" => {
+                let build = self.target.release().and_then(|release| release.build);
+                build.map_or(Predefined::Number(0..=9999), Predefined::exactly)
+            }
+            "CUDART_VERSION" | "CUDA_VERSION" => {
+                of_release(|release| i64::from(release.major) * 1000 + i64::from(release.minor) * 10)
+            }
+            "__CUDACC_DEBUG__" => Predefined::flag(flags.and_then(Flags::known_device_debug)),
+            "__CUDACC_RDC__" => Predefined::flag(flags.and_then(Flags::known_rdc)),
+            "__CUDACC_RELAXED_CONSTEXPR__" => {
+                Predefined::flag(flags.and_then(|it| it.certainly_has("-expt-relaxed-constexpr")))
+            }
+            "__CUDACC_EXTENDED_LAMBDA__" => {
+                Predefined::flag(flags.and_then(|flags| flags.certainly_has("-extended-lambda")))
+            }
+            "__CUDACC_EWP__" if has("-ewp") => Predefined::exactly(1),
+            "__CUDACC_TILE__" if has("-enable-tile") || has("-simt-only") => Predefined::exactly(1),
+            "CUDA_API_PER_THREAD_DEFAULT_STREAM" if has("-default-stream=per-thread") => Predefined::exactly(1),
+            "__cplusplus" => self.standard(),
+            _ if name.starts_with("__CUDA_ARCH") => return self.arch_macro(name),
+            _ if name.starts_with("__cpp_") => Predefined::Unknown,
+            _ if FOREIGN_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) => Predefined::Undefined,
+            _ => return None,
+        })
+    }
+
+    fn standard(&self) -> Predefined {
+        let value = |standard| match standard {
+            ..11 => 199_711,
+            11 => 201_103,
+            14 => 201_402,
+            17 => 201_703,
+            20 => 202_002,
+            _ => 202_302,
+        };
+        let is_recent = self.target.release().is_some_and(|release| release.major >= 11);
+        match self.target.flags().and_then(Flags::known_standard) {
+            Some(Some(standard)) => Predefined::exactly(value(standard)),
+            Some(None) if is_recent => Predefined::exactly(value(17)),
+            None if is_recent => Predefined::Number(value(11)..=value(23)),
+            _ => Predefined::Number(value(3)..=value(23)),
+        }
+    }
+
+    fn arch_macro(&self, name: &str) -> Option<Predefined> {
+        let number = |arch: Arch| i64::from(arch.number) * 10;
+        if name == "__CUDA_ARCH_LIST__" {
+            return Some(Predefined::Unknown);
+        }
+        let arch = match self.side {
+            Side::Host => return Some(Predefined::Undefined),
+            Side::Device(Some(code)) => code.ptx,
+            Side::Device(None) if name == "__CUDA_ARCH__" => {
+                let possible = self.target.possible_releases().into_iter().flat_map(Arch::all_of);
+                return Some(Predefined::any_of(possible.map(number)));
+            }
+            Side::Device(None) => return Some(Predefined::Unknown),
+        };
+        let has_families = self.target.release().is_none_or(|release| release >= Release::new(12, 9));
+        let number_if = |holds| if holds { Predefined::exactly(number(arch)) } else { Predefined::Undefined };
+        Some(match name {
+            "__CUDA_ARCH__" => number_if(true),
+            "__CUDA_ARCH_SPECIFIC__" => number_if(has_families && arch.suffix == Some('a')),
+            "__CUDA_ARCH_FAMILY_SPECIFIC__" => number_if(has_families && arch.suffix.is_some()),
+            _ => {
+                let feature = name.strip_prefix("__CUDA_ARCH_FEAT_SM")?.strip_suffix("_ALL")?;
+                Predefined::flag(Some(arch.suffix == Some('a') && feature.parse() == Ok(arch.number)))
+            }
+        })
+    }
+}
