@@ -109,7 +109,7 @@ pub fn logs(bytes: &[u8]) {
     let Ok(log) = crate::log::read(bytes, &SIGNATURES) else { return };
     for failure in &log.failures {
         assert!((1..=log.lines).contains(&failure.log_line));
-        std::hint::black_box((SIGNATURES.links(failure), failure.kernel.as_deref().map(crate::log::demangled)));
+        std::hint::black_box((SIGNATURES.links(failure), failure.kernel.as_deref().map(crate::toolchain::demangled)));
     }
 }
 

@@ -7,7 +7,9 @@ mod check;
 mod cli;
 mod diagnosis;
 mod disk;
+mod driver;
 mod facts;
+mod file_triage;
 mod fixes;
 #[cfg(fuzzing)]
 pub mod fuzzing;

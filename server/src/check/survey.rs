@@ -38,7 +38,9 @@ impl Survey {
         let (targets, allowance) = (widened(targets), Allowance::new(limits::ANALYSIS_STEPS));
         for (unit, passes) in distinct_units(file, &targets, headers) {
             let given = Mode::of(passes[0].target);
-            for mode in [given, Mode { device_debug: true, rdc: true, optimises: false, ..given }] {
+            for mode in
+                [given, Mode { device_debug: true, rdc: true, keeps_unused_functions: true, optimises: false, ..given }]
+            {
                 let arena = Bump::new();
                 let program = Program::new(vec![View { unit: &unit, mode }], &arena);
                 allowance.share(|| survey.search(&program, rules));
@@ -122,6 +124,7 @@ fn widened(targets: &[Target]) -> Vec<Target> {
     let own = targets.iter().find_map(Target::flags);
     let every_arch = Flags::parse(&["-arch=all".to_owned()], Path::new("")).ok().map(|mut flags| {
         flags.include_dirs = own.map(|it| it.include_dirs.clone()).unwrap_or_default();
+        flags.system_include_dirs = own.map(|own| own.system_include_dirs.clone()).unwrap_or_default();
         Sourced::new(Arc::new(flags), "")
     });
     let on =

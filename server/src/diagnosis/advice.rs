@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Diagnosis, paths};
 use crate::check::Audience;
-use crate::log::{self, AsideKind, Culprit, Failure};
+use crate::log::{AsideKind, Culprit, Failure};
 use crate::text::shell_word;
 use crate::toolchain::{Cause, Signal, Stage};
 
@@ -25,7 +25,7 @@ pub fn message(failure: &Failure) -> String {
     };
     let mut text = format!("{who} {what}");
     if let Some(kernel) = &failure.kernel {
-        text += &format!(" in `{}`", log::demangled(kernel));
+        text += &format!(" in `{}`", crate::toolchain::demangled(kernel));
     }
     match (&failure.source, &failure.object) {
         (Some(source), _) if failure.source_is_guess => text += &format!(" on what is probably {source}"),

@@ -14,7 +14,7 @@ use sources::Sources;
 
 use crate::check::{Audience, Finding};
 use crate::log::{self, Failure, Link, Log, Signatures};
-use crate::rules::{Kind, Rule};
+use crate::rules::{Explanation, Rule};
 use crate::text::Span;
 use crate::toolchain::{Cause, Target};
 use crate::workspace::Workspace;
@@ -99,8 +99,9 @@ impl Diagnosis {
         let targets = targets(failure, &own);
         let kernel = failure.kernel.as_deref().and_then(|name| sources.kernel(name, file, &targets[0]));
         let is_stall = failure.cause == Cause::OutOfMemory && failure.culprit.is_none();
+        let symptoms = failure.symptoms();
         let explains = |finding: &Finding| {
-            is_stall && finding.rule.manifest.kind == Kind::Hang
+            (is_stall && finding.rule.explains(&symptoms) >= Explanation::Common)
                 || links.iter().any(|link| link.rule.name() == finding.rule.name())
         };
         if let Some(report) =
@@ -132,7 +133,8 @@ impl Diagnosis {
                 .collect::<Vec<_>>()
         };
         let named = self.span.as_ref();
-        let quoted = self.failure.messages[0].split('\'').nth(1).and_then(|word| log::unqualified(word).pop());
+        let quoted =
+            self.failure.messages[0].split('\'').nth(1).and_then(|word| crate::toolchain::unqualified(word).pop());
         let is_at_line = |it: &Finding| {
             named.is_some_and(|line| places(it).iter().any(|at| at.path() == line.path() && at.line() == line.line()))
         };

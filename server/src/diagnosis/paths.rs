@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::disk::canonical;
-use crate::log::{self, Failure};
+use crate::log::Failure;
 use crate::toolchain::{Flag, Flags, Role};
 
 /// To look at a network path is to connect to its host, which a log must not bring about.
@@ -58,7 +58,7 @@ fn parts<'a>(folder: &'a str, path: &'a str) -> Vec<&'a str> {
         if text.starts_with(['/', '\\']) || text.get(1..2) == Some(":") {
             parts = vec!["/"];
         }
-        for part in log::components(text) {
+        for part in crate::text::components(text) {
             match part {
                 ".." if parts.last().is_some_and(|last| !matches!(*last, ".." | "/")) => _ = parts.pop(),
                 _ => parts.push(part),

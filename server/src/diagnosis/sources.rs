@@ -6,7 +6,7 @@ use super::paths::is_local;
 use crate::disk::canonical;
 use crate::facts::functions;
 use crate::fixes::Project;
-use crate::log::{self, Failure};
+use crate::log::Failure;
 use crate::syntax::{Decl, Unit};
 use crate::text::{Encoding, Source, Span, has_extension, is_header};
 use crate::toolchain::Target;
@@ -63,9 +63,9 @@ impl Sources<'_> {
 
     /// The project's file whose path ends most like this one, unless two do.
     fn most_alike(&self, path: &str, folder: &Path) -> Option<PathBuf> {
-        let name = log::file_name(path);
+        let name = crate::text::file_name(path);
         let likeness = |file: &PathBuf| {
-            file.iter().rev().zip(log::components(path).rev()).take_while(|(own, logged)| own == logged).count()
+            file.iter().rev().zip(crate::text::components(path).rev()).take_while(|(own, logged)| own == logged).count()
         };
         let mut files = self.workspace.files_named(name, &folder.join(name));
         let best = files.iter().map(likeness).max()?;
@@ -74,7 +74,7 @@ impl Sources<'_> {
     }
 
     fn file_defining(&self, kernel: &str, target: &Target) -> Option<PathBuf> {
-        let name = log::unqualified(kernel).pop()?;
+        let name = crate::toolchain::unqualified(kernel).pop()?;
         let near = Source::new(self.folders.first()?.join(&name), "", Encoding::Utf8);
         let mut files = self.workspace.files_mentioning(&name, &near);
         if files.len() > MAX_SEARCHED {
@@ -86,11 +86,11 @@ impl Sources<'_> {
 
     /// A kernel's definition, in a file or one of its headers.
     pub fn kernel(&self, symbol: &str, file: &Path, target: &Target) -> Option<Definition> {
-        let mut scopes = log::unqualified(symbol);
+        let mut scopes = crate::toolchain::unqualified(symbol);
         let name = scopes.pop()?;
         let unit = Unit::new(&self.workspace.file(file)?, *target.passes().first()?, self.workspace);
         let declarations = unit.items_declaring(&name).flat_map(|item| item.root().declarations_of(&name));
-        let signature = log::demangled(symbol);
+        let signature = crate::toolchain::demangled(symbol);
         let parameters = parameters(&signature);
         // Overloads are told apart by their namespace, then by the number and the words of their parameters.
         let likeness = |decl: &Decl| {

@@ -39,3 +39,13 @@ pub fn canonical(path: &Path) -> PathBuf {
     let by_folder = || Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
     dunce::canonicalize(path).ok().or_else(by_folder).unwrap_or_else(|| path.to_owned())
 }
+
+/// Whether an include folder belongs to a CUDA toolkit, not to the user.
+pub fn is_toolkit_folder(folder: &Path) -> bool {
+    folder.ancestors().take(2).any(|it| it.join("cuda_runtime.h").is_file() && it.join("crt").is_dir())
+}
+
+/// Whether an include folder is the toolkit's or the system's, which any machine has.
+pub fn is_system_folder(folder: &Path) -> bool {
+    is_toolkit_folder(folder) || folder.starts_with("/usr/include")
+}

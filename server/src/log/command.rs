@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::names;
-use crate::text::pattern;
+use crate::text::{loose_words, pattern};
 use crate::toolchain::{Flag, Flags, Role};
 
 /// More than this is a list of include folders, which is of no use on another machine.
@@ -42,7 +42,7 @@ impl<'a> Command<'a> {
 
     /// Up to the end of the command, without quotes.
     fn words(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        words(self.arguments).take_while(|word| !matches!(*word, "&&" | "||" | ";" | "|"))
+        loose_words(self.arguments).take_while(|word| !matches!(*word, "&&" | "||" | ";" | "|"))
     }
 
     fn owned_words(&self) -> Vec<String> {
@@ -84,7 +84,7 @@ impl<'a> Command<'a> {
     }
 
     pub fn folder(&self) -> Option<&'a str> {
-        let mut words = words(self.before).skip_while(|word| word.trim_start_matches('(') != "cd");
+        let mut words = loose_words(self.before).skip_while(|word| word.trim_start_matches('(') != "cd");
         let prompt = || self.before.split_once('>').map(|it| it.0).filter(|it| it.get(1..3) == Some(":\\"));
         words.find(|word| !matches!(*word, "cd" | "(cd" | "/D" | "/d")).or_else(prompt)
     }
@@ -156,25 +156,4 @@ fn is_inert(flag: &Flag, word: &str) -> bool {
     let is_text = |it: char| it.is_alphanumeric() || "_=,.:/\\+@[] -".contains(it) || is_quoted && "()<>*".contains(it);
     // A last backslash would undo the closing quote.
     !word.is_empty() && word.chars().all(is_text) && !word.ends_with('\\')
-}
-
-/// Splits at blanks outside quotes, and takes off the quotes around a whole word.
-pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        text = text.trim_ascii_start();
-        let mut open = None;
-        let end = text.bytes().position(|byte| {
-            match (open, byte) {
-                (None, b'"' | b'\'') => open = Some(byte),
-                (Some(quote), _) if quote == byte => open = None,
-                _ => {}
-            }
-            open.is_none() && byte.is_ascii_whitespace()
-        });
-        // A quote that is never closed ends the whole command, which a message has quoted.
-        let end = end.or_else(|| text.rfind('"').filter(|_| open == Some(b'"')).map(|at| at + 1));
-        let word;
-        (word, text) = text.split_at(end.unwrap_or(text.len()));
-        (!word.is_empty()).then(|| if word.starts_with('-') { word } else { word.trim_matches(['"', '\'']) })
-    })
 }

@@ -2,10 +2,9 @@
 
 use super::jobs::{Job, Work};
 use super::prefix::Line;
-use super::symptom::{self, Party};
-use super::{AsideKind, command, names};
+use super::{AsideKind, names};
 use crate::text::pattern;
-use crate::toolchain::Signal;
+use crate::toolchain::{Signal, Speaker, is_disk_full};
 
 pub enum Event<'a> {
     Start(Job),
@@ -65,7 +64,7 @@ impl<'a> Event<'a> {
         } else if let Some(found) = find_cuda.captures(text) {
             Some(Self::Exit(Some(Job { work: Work::Nvcc, ..Job::of_file(&found[1]) }), Ending::Unknown))
         } else if let Some(found) = setuptools.captures(text) {
-            (symptom::identify(&found[1]).0 == Party::Nvcc).then(|| Self::Exit(None, Ending::of(&found[2])))
+            (Speaker::of_program(&found[1]).0 == Speaker::Nvcc).then(|| Self::Exit(None, Ending::of(&found[2])))
         } else if text.contains("MSB372") {
             // The sentence around the command is translated; its status is the first number after it.
             let (command, after) = text.rsplit_once('"')?;
@@ -122,14 +121,15 @@ fn other_job(text: &str) -> Option<Job> {
         r"^(?:\([\w.-]+\) )?(?:(?:\S+@\S+)?[$%] |\S+@\S+# |\++ |(?:PS )?[A-Z]:\\[^>]*> ?|Run |RUN )?(?:cd \S+ && )?"
     );
     let start = prompt.find(text)?.end();
-    let mut words = command::words(&text[start..]).skip_while(|word| word.ends_with("ccache") || word.contains('='));
+    let mut words =
+        crate::text::loose_words(&text[start..]).skip_while(|word| word.ends_with("ccache") || word.contains('='));
     let first = words.next()?;
-    let name = names::file_name(first).trim_end_matches(".exe");
+    let name = crate::text::file_name(first).trim_end_matches(".exe");
     let program = pattern!(concat!(
         r"^(?:\.[/\\][^:(]*$|(?:python[0-9.]*|pytest|ctest|mpirun|mpiexec|srun|torchrun|compute-sanitizer|cuda-memcheck",
         r"|nvprof|nsys|ncu|gdb|cuda-gdb|valgrind)$)"
     ));
-    if symptom::is_host_compiler(name) {
+    if crate::toolchain::is_host_compiler(name) {
         let source = words.find(|word| names::is_source(word));
         Some(Job { work: Work::OtherTool, ..source.map_or(Job::of(Work::OtherTool), Job::of_file) })
     } else if first == "Linking" {
@@ -175,18 +175,6 @@ pub fn is_step_killed(text: &str) -> bool {
         r"|Job failed.*exit (?:code|status)) 137\b"
     ));
     ending.is_match(text)
-}
-
-pub fn is_disk_full(text: &str) -> bool {
-    [
-        "No space left on device",
-        "Disk quota exceeded",
-        "File size limit exceeded",
-        "File too large",
-        "not enough space on the disk",
-    ]
-    .iter()
-    .any(|phrase| text.contains(phrase))
 }
 
 /// Whether a compiler or a build tool may have printed a line that says nothing else to us.

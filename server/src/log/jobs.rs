@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::command::Command;
-use super::{clipped, names};
+use super::names;
+use crate::text::clipped;
 
 const MAX_JOBS: usize = 4096;
 const MAX_COMMAND_BYTES: usize = 8 << 20;
@@ -84,7 +85,7 @@ impl Job {
         let shared = |own: &Option<String>| {
             let own = own.as_deref()?;
             let count = names::shared_ending(own, path);
-            let is_whole = count == names::components(own).count().min(names::components(path).count());
+            let is_whole = count == crate::text::components(own).count().min(crate::text::components(path).count());
             (count > 0).then_some(if is_whole { usize::MAX } else { 1 + count })
         };
         // Without `-o`, nvcc names the object after the source; so it does its temporary files.

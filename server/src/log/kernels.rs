@@ -2,10 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::clipped;
 use super::command::Command;
 use super::jobs::Job;
-use crate::text::pattern;
+use crate::text::{clipped, pattern};
 use crate::toolchain::Arch;
 
 /// For the kernels that are not at a limit; those that are may take as much again.
@@ -100,7 +99,7 @@ impl Progress {
             if let Some(index) = known {
                 self.unfinished[index..].rotate_left(1);
             } else if line.contains("nvlink ") {
-                self.start(name, super::symptom::arch_in(rest), None);
+                self.start(name, crate::toolchain::arch_in(rest), None);
             }
         } else if text.contains("gmem") {
             self.file_constant = amounts(text).filter(|it| it.1.starts_with("cmem")).map(|it| it.0).max().unwrap_or(0);

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::suspect::{Suspect, agree};
-use super::{Aside, AsideKind, Failure, Log, clipped, names};
-use crate::text::pattern;
+use super::{Aside, AsideKind, Failure, Log};
+use crate::text::{clipped, pattern};
 use crate::toolchain::portable;
 
 const MAX_FAILURES: usize = 1000;
@@ -66,7 +66,9 @@ impl Ledger {
 
 fn is_repeat(known: &Failure, next: &Failure) -> bool {
     let same_file = |a: &Option<String>, b: &Option<String>| match (a, b) {
-        (Some(a), Some(b)) => names::components(a).rev().zip(names::components(b).rev()).all(|(a, b)| a == b),
+        (Some(a), Some(b)) => {
+            crate::text::components(a).rev().zip(crate::text::components(b).rev()).all(|(a, b)| a == b)
+        }
         _ => true,
     };
     let releases = [known, next].map(|it| it.release.map(|release| release.without_build()));

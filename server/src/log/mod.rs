@@ -11,7 +11,6 @@ mod prefix;
 mod reader;
 mod signatures;
 mod suspect;
-mod symptom;
 #[cfg(test)]
 mod tests;
 mod toolkit;
@@ -19,9 +18,7 @@ mod toolkit;
 use std::io::Read;
 use std::sync::Arc;
 
-pub use event::is_disk_full;
 pub use kernels::{Kernel, kernels};
-pub use names::{components, demangled, file_name, unqualified};
 pub use signatures::{Link, Signatures};
 
 use crate::toolchain::{Arch, Cause, Flags, Release, Signal, Sourced, Stage, Target};
@@ -122,9 +119,4 @@ pub fn read(input: impl Read, signatures: &Signatures) -> std::io::Result<Log> {
     let mut reader = reader::Reader::new(signatures);
     let lines = lines::for_each(input, |number, line| reader.take(number, line))?;
     Ok(Log { lines, ..reader.finish() })
-}
-
-/// At most `bytes` of a text.
-fn clipped(text: &str, bytes: usize) -> String {
-    text[..text.floor_char_boundary(bytes)].to_owned()
 }

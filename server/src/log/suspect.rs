@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use super::event::Ending;
 use super::jobs::{Job, Jobs, Work};
-use super::symptom::{Party, Symptom, is_host_compiler};
 use super::{AsideKind, Culprit, Failure, names, toolkit};
 use crate::text::pattern;
-use crate::toolchain::{Arch, Cause, Release, Signal, Stage, Target};
+use crate::toolchain::{Arch, Cause, Message, Release, Signal, Speaker, Stage, Target, is_host_compiler};
 
 const MAX_MESSAGES: usize = 4;
 
@@ -27,7 +26,7 @@ pub enum Evidence {
 }
 
 pub struct Suspect {
-    pub symptom: Symptom,
+    pub symptom: Message,
     pub messages: Vec<String>,
     pub lane: u64,
     pub log_line: u64,
@@ -44,7 +43,7 @@ pub struct Suspect {
 
 impl Suspect {
     /// Whether a symptom is more of the same failure: a dying stage prints its message, then the shell its death.
-    pub fn continues_with(&self, next: &Symptom) -> bool {
+    pub fn continues_with(&self, next: &Message) -> bool {
         let own = &self.symptom;
         let agree = agree(&own.stage, &next.stage)
             && agree(&own.kernel, &next.kernel)
@@ -52,12 +51,12 @@ impl Suspect {
         let follows = match (own.signal, next.signal) {
             _ if self.is_bare_status => true,
             // A C++ compiler reports its own death.
-            _ if own.party == Party::HostCompiler => false,
+            _ if own.speaker == Speaker::HostCompiler => false,
             // bash names the command that died, and then nvcc does.
             (Some(own_signal), Some(signal)) => {
-                own_signal == signal && !self.says("died") && next.message.contains("died")
+                own_signal == signal && !self.says("died") && next.text.contains("died")
             }
-            (Some(_), None) => next.message.ends_with("core dumped"),
+            (Some(_), None) => next.text.ends_with("core dumped"),
             (None, Some(_)) => own.cause != Some(Cause::Limit) && next.cause == Some(Cause::Crash),
             // ptxas names each line of PTX that it refuses.
             (None, None) if own.cause == Some(Cause::Limit) => {
@@ -77,15 +76,15 @@ impl Suspect {
         self.messages.iter().any(|message| message.contains(word))
     }
 
-    pub fn absorb(&mut self, next: Symptom, line: u64) {
+    pub fn absorb(&mut self, next: Message, line: u64) {
         if std::mem::take(&mut self.is_bare_status) {
             self.messages.clear();
             self.log_line = line;
             self.symptom.cause = next.cause;
         }
         let own = &mut self.symptom;
-        if own.party == Party::Unknown || next.party == Party::Nvcc {
-            own.party = next.party;
+        if own.speaker == Speaker::Unknown || next.speaker == Speaker::Nvcc {
+            own.speaker = next.speaker;
         }
         own.stage = own.stage.or(next.stage);
         own.signal = next.signal.or(own.signal);
@@ -94,7 +93,7 @@ impl Suspect {
         own.place = own.place.take().or(next.place);
         own.file = own.file.take().or(next.file);
         if self.messages.len() < MAX_MESSAGES {
-            self.messages.push(next.message);
+            self.messages.push(next.text);
         }
         self.last_line = line;
     }
@@ -113,7 +112,7 @@ impl Suspect {
 
     /// Whether it could end like that, though it need not: wrappers and `nvcc -t` replace the status.
     pub fn may_end(&self, ending: Ending) -> bool {
-        let is_bare_death = self.symptom.party == Party::Unknown && self.symptom.signal.is_some();
+        let is_bare_death = self.symptom.speaker == Speaker::Unknown && self.symptom.signal.is_some();
         !(is_bare_death && matches!(ending, Ending::Status(2)))
     }
 
@@ -155,12 +154,12 @@ impl Suspect {
         let cause = symptom.cause.ok_or(AsideKind::Interrupted)?;
         let work = self.job.as_ref().map_or(Work::Unknown, |job| job.work);
         let command = self.job.as_deref().and_then(Job::command);
-        match (symptom.party, work) {
-            (Party::Nvcc, _) => {}
-            (Party::Other, _) | (_, Work::Program | Work::OtherTool) => return Err(AsideKind::OtherProgram),
+        match (symptom.speaker, work) {
+            (Speaker::Nvcc, _) => {}
+            (Speaker::Other, _) | (_, Work::Program | Work::OtherTool) => return Err(AsideKind::OtherProgram),
             (_, Work::Nvcc)
                 if self.evidence > Evidence::Stale && !command.as_ref().is_some_and(|it| it.runs_program()) => {}
-            (Party::HostCompiler, _) => return Err(AsideKind::OtherProgram),
+            (Speaker::HostCompiler, _) => return Err(AsideKind::OtherProgram),
             _ => return Err(AsideKind::Unattributed),
         }
         let job = self.job.as_deref().filter(|_| work == Work::Nvcc || self.evidence >= Evidence::Reported);
@@ -186,14 +185,14 @@ impl Suspect {
                 .as_ref()
                 .and_then(|it| it.folder())
                 .or(job.and_then(|job| job.folder.as_deref()))
-                .map(|it| super::clipped(it, 1 << 10)),
+                .map(|it| crate::text::clipped(it, 1 << 10)),
             place: symptom.place.clone(),
             kernel: symptom.kernel.clone(),
             arch: symptom.arch,
             release,
             flags: flags.map(Arc::new),
             omitted_flags: omitted_flags.unwrap_or_default(),
-            compiler: command.as_ref().map(|it| super::clipped(it.compiler.trim_matches(['"', '\'']), 1 << 10)),
+            compiler: command.as_ref().map(|it| crate::text::clipped(it.compiler.trim_matches(['"', '\'']), 1 << 10)),
             culprit: None,
             messages: self.messages.clone(),
             log_line: self.log_line,
@@ -212,7 +211,7 @@ impl Suspect {
         };
         if self.is_disk_full && symptom.cause == Some(Cause::Crash) {
             Some(Culprit::FullDisk)
-        } else if symptom.party == Party::HostCompiler || self.messages.iter().any(is_host) {
+        } else if symptom.speaker == Speaker::HostCompiler || self.messages.iter().any(is_host) {
             Some(Culprit::HostCompiler)
         } else if symptom.stage == Some(Stage::Cudafe) && matches!(symptom.signal, Some(Signal::Windows(_))) {
             toolkit::unfit_host_compiler(host_compiler?, release)

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use super::*;
 use crate::rules::Rules;
+use crate::toolchain::{demangled, unqualified};
 
 static SIGNATURES: LazyLock<Signatures> = LazyLock::new(|| Signatures::new(Rules::built_in()));
 

@@ -20,10 +20,9 @@ use super::transport::internal_error;
 use super::uri::{self, Address, Root};
 use super::watched::{self, Kind};
 use super::worker::Worker;
+use crate::driver::toolkits;
 use crate::sync::lock;
 use crate::toolchain::Release;
-use crate::triage::installed_toolkits;
-use crate::workspace::toolkit;
 
 pub struct Backend {
     client: Client,
@@ -90,8 +89,8 @@ impl Backend {
         // Each is asked for its version, which must hold up neither messages nor checks.
         let search = tokio::task::spawn_blocking(move || {
             let in_use =
-                named.map(|path| toolkit::program_at(&path)).or_else(|| Some(toolkit::installed()?.nvcc.clone()));
-            installed_toolkits(in_use.as_deref(), &[]).unwrap_or_default()
+                named.map(|path| toolkits::program_at(&path)).or_else(|| Some(toolkits::users_own()?.nvcc.clone()));
+            toolkits::installed(in_use.as_deref(), &[]).unwrap_or_default()
         });
         let found = search.await.map_err(|_| internal_error())?;
         Ok(found

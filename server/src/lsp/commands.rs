@@ -5,7 +5,8 @@ use tokio::sync::oneshot;
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::{ExecuteCommandParams, Uri};
 
-use crate::triage::{Cancel, NoCompiler};
+use crate::driver::toolkits::NoCompiler;
+use crate::driver::{Cancel, TimedOut};
 
 /// Shows its one argument to the user.
 pub const SHOW_ADVICE: &str = "deice.showAdvice";
@@ -84,6 +85,13 @@ impl Errand {
 }
 
 pub fn in_editors_words(why: &anyhow::Error) -> String {
+    if let Some(TimedOut(limit)) = why.downcast_ref() {
+        return format!(
+            "The compiler neither ended nor used up its CPU time in {} s. Free the machine, \
+             or run `deice triage --wall-seconds` in a terminal.",
+            limit.as_secs()
+        );
+    }
     match why.downcast_ref() {
         Some(NoCompiler::NotFound { .. }) => {
             "No nvcc was found. Pick a toolkit, or set `deice.nvcc` to its path.".into()
@@ -91,6 +99,6 @@ pub fn in_editors_words(why: &anyhow::Error) -> String {
         Some(NoCompiler::DoesNotRun(path)) => {
             format!("{} does not run as an nvcc. Pick a toolkit, or correct the setting `deice.nvcc`.", path.display())
         }
-        None => format!("{why:#}").replace("--wall-seconds", "`deice triage --wall-seconds` in a terminal"),
+        None => format!("{why:#}"),
     }
 }

@@ -14,7 +14,8 @@ use super::pages::Pages;
 use super::watched;
 use crate::check::{Audience, Finding, Report, Severity};
 use crate::syntax::Gap;
-use crate::text::{Source, Span, pattern};
+use crate::syntax::directives::DirectiveLine;
+use crate::text::{Source, Span};
 
 /// A finding, and where the document shows it: in place, or at the `#include` that leads to its header.
 pub struct Shown {
@@ -188,16 +189,12 @@ impl Presenter<'_> {
     }
 }
 
-/// The first `#include` of each name, outside block comments.
+/// The first `#include` of each name.
 pub fn includes(source: &Arc<Source>) -> BTreeMap<String, Span> {
-    let include = pattern!(concat!(
-        r#"(?mR)//.*|"(?:[^"\\\n]|\\.)*"|/\*(?s:.*?)\*/"#,
-        r#"|(?<line>#[ \t]*include[ \t]*["<](?<name>[^">\n]+)[">])"#
-    ));
     let mut includes = BTreeMap::new();
-    for found in include.captures_iter(&source.text) {
-        if let Some(line) = found.name("line") {
-            includes.entry(found["name"].replace('\\', "/")).or_insert_with(|| Span::new(source, line.range()));
+    for directive in DirectiveLine::all(&source.text) {
+        if let Some(header) = directive.included() {
+            includes.entry(header.name).or_insert_with(|| Span::new(source, directive.range));
         }
     }
     includes

@@ -4,36 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::partial::{self, MAYBE, OPAQUE, UNSET};
 use super::{Disk, paths};
+use crate::text::Quoting;
 use crate::toolchain::{Doubts, Flag, Flags, options_file_words};
 
 const MAX_OPTIONS_FILES: usize = 64;
 const CPP: [&str; 6] = ["c", "cc", "cpp", "cxx", "c++", "cu"];
 const OTHER_INPUTS: [&str; 7] = ["o", "obj", "a", "so", "lib", "h", "cuh"];
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Quoting {
-    Posix,
-    Windows,
-}
-
-impl Quoting {
-    /// Of this platform's shell.
-    pub const HERE: Self = if cfg!(windows) { Self::Windows } else { Self::Posix };
-
-    /// By the path of the program or its folder.
-    pub fn of(path: &str) -> Self {
-        let has_drive =
-            matches!(path.trim_start_matches('"').as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
-        if has_drive { Self::Windows } else { Self::Posix }
-    }
-
-    pub fn split(self, line: &str) -> Result<Vec<String>, String> {
-        match self {
-            Self::Posix => shlex::split(line).ok_or_else(|| "a quote is not closed".into()),
-            Self::Windows => Ok(winsplit::split(line)),
-        }
-    }
-}
 
 /// One run of nvcc that compiles CUDA.
 pub struct Invocation {

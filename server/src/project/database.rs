@@ -9,9 +9,9 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::cmake::Cache;
-use super::command::{Quoting, invocations};
+use super::command::invocations;
 use super::{Build, Compilation, Disk, folder_of, paths, problem};
-use crate::text::{Columns, Position, Source, Span};
+use crate::text::{Columns, Position, Quoting, Source, Span};
 use crate::toolchain::Host;
 
 #[derive(Deserialize)]

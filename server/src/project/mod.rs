@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use cmake::change_behind_database as change_behind_cmake;
-pub use command::{Quoting, flags};
+pub use command::flags;
 pub use edit::{Change, Neighbours, Refusal, change_flags};
 pub use partial::{OPAQUE, shown};
 

@@ -1,13 +1,16 @@
 //! Tests a rule against its examples and its evidence, with no compiler.
 
 mod agreement;
+mod compiler;
 mod marks;
 mod snapshots;
 mod trial;
+pub mod verify;
 
 use std::sync::Arc;
 
 use anyhow::Result;
+pub use compiler::Compiler;
 pub use snapshots::bless;
 use trial::Trial;
 

@@ -6,9 +6,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::examples::{self, Example};
-use super::regexes::regex;
-use super::{Basis, Kind, LoadError, Rule};
-use crate::toolchain::{Failure, Outcome, Release};
+use super::{Basis, LoadError, Rule};
+use crate::toolchain::{Outcome, Release};
 
 pub const FILE_NAME: &str = "evidence.toml";
 
@@ -64,17 +63,6 @@ impl Rule {
             Specimen { path, text, flags: flags.clone(), hash }
         };
         (specimen(example.path.into(), example.text), example.fixed.map(|text| specimen(example.fixed_path(), text)))
-    }
-
-    /// Whether this is the failure that the rule warns of.
-    pub fn predicts(&self, outcome: &Outcome) -> bool {
-        let is_signed = |failure: &Failure| {
-            self.manifest
-                .signatures
-                .iter()
-                .any(|it| regex(it.get_ref()).is_ok_and(|it| it.is_match(failure.key_line.as_bytes())))
-        };
-        self.manifest.kind == Kind::Hang && outcome.is_stall() || outcome.failure().is_some_and(is_signed)
     }
 
     /// Empty for a rule that was never verified.

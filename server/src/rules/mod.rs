@@ -12,17 +12,19 @@ mod query;
 mod regexes;
 mod search;
 mod sieve;
+mod signatures;
 mod template;
 pub mod vocabulary;
 
 use std::path::PathBuf;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 pub use affected::{Affected, Unsettled};
 pub use folder::RuleFolder;
 pub use manifest::{Basis, FixSpec, Kind, Manifest, TextEdit};
 pub use matcher::Match;
 pub use search::{Search, Shortlist};
+pub use signatures::{Explanation, Symptoms};
 pub use template::Template;
 
 use crate::toolchain::ReleaseSet;
@@ -31,6 +33,7 @@ pub struct Rule {
     pub manifest: Manifest,
     pub folder: RuleFolder,
     query: query::Query,
+    signatures: OnceLock<Vec<signatures::Signature>>,
 }
 
 /// A mistake in a rule's files.
@@ -63,7 +66,7 @@ impl Rule {
         })?;
         let query =
             query::parse(folder.required("query.scm")?).map_err(|(at, why)| folder.error("query.scm", at, why))?;
-        Ok(Self { manifest, folder, query })
+        Ok(Self { manifest, folder, query, signatures: OnceLock::new() })
     }
 
     pub fn name(&self) -> &str {

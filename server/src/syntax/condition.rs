@@ -1,7 +1,8 @@
 //! Integer expressions over tokens, for `#if` and pragmas, with operands that may be only partly known.
 
+use super::Cursor;
 use super::lexer::{Kind, integer_value};
-use super::token::{Token, closing, text_at};
+use super::token::Token;
 
 /// A value somewhere between two bounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -137,7 +138,7 @@ fn precedence(operator: &str) -> Option<u8> {
 
 impl Parser<'_> {
     fn eat(&mut self, text: &str) -> bool {
-        let found = text_at(self.tokens, self.at) == text;
+        let found = self.tokens.text(self.at) == text;
         self.at += usize::from(found);
         found
     }
@@ -164,7 +165,7 @@ impl Parser<'_> {
     fn binary(&mut self, lowest: u8) -> Option<Estimate> {
         let mut left = self.unary()?;
         loop {
-            let operator = text_at(self.tokens, self.at);
+            let operator = self.tokens.text(self.at);
             let Some(level) = precedence(operator).filter(|&level| level >= lowest) else { return Some(left) };
             self.at += 1;
             left = left.combine(operator, self.binary(level + 1)?);
@@ -183,13 +184,13 @@ impl Parser<'_> {
             "true" | "false" => Estimate::exactly(token.is("true").into()),
             "defined" => {
                 let parenthesised = self.eat("(");
-                let name = text_at(self.tokens, self.at);
+                let name = self.tokens.text(self.at);
                 self.at += 1;
                 (!parenthesised || self.eat(")")).then(|| (self.resolve)(Operand::Defined(name)))?
             }
             // `__has_include(..)`, or a macro from a header that we do not have.
-            _ if token.is_word() && text_at(self.tokens, self.at) == "(" => {
-                self.at = closing(self.tokens, self.at)? + 1;
+            _ if token.is_word() && self.tokens.text(self.at) == "(" => {
+                self.at = self.tokens.closing(self.at)? + 1;
                 Estimate::UNKNOWN
             }
             name if token.is_word() => (self.resolve)(Operand::Name(name)),

@@ -1,6 +1,7 @@
 //! Guesses, from where it stands, what a macro is when its header is not the project's.
 
-use super::token::{Token, after_angles, closing, text_at};
+use super::Cursor;
+use super::token::Token;
 
 pub enum Guess {
     /// `API void f()`, or a statement with no `;`.
@@ -68,7 +69,7 @@ impl Context {
         let previous = previous.map_or("", |token| &token.text);
         let block = self.blocks.last().copied().unwrap_or(Block::Namespace);
         let starts_statement = matches!(previous, "" | ";" | "{" | "}");
-        if text_at(tokens, at + 1) != "(" {
+        if tokens.text(at + 1) != "(" {
             let is_decorator = looks_like_macro(&name.text) && decorates(tokens, at + 1, previous, block);
             return is_decorator.then_some((Guess::Decorator, at + 1));
         }
@@ -76,15 +77,15 @@ impl Context {
         if !may_open_statement || is_keyword(&name.text) {
             return None;
         }
-        let end = closing(tokens, at + 1)? + 1;
-        let guess = match (text_at(tokens, end), block) {
+        let end = tokens.closing(at + 1)? + 1;
+        let guess = match (tokens.text(end), block) {
             ("{", Block::Code) => Guess::Loop,
             _ if !looks_like_macro(&name.text) || !starts_statement => return None,
             ("{", Block::Namespace) => Guess::FunctionHead,
             ("", _) | ("}" | ";", Block::Namespace | Block::Class) => Guess::Decorator,
             ("const" | "noexcept" | "override", Block::Class) => return None,
             (next, _) if tokens[end].is_word() => {
-                let declares = !is_keyword(next) && matches!(text_at(tokens, end + 1), ";" | "[");
+                let declares = !is_keyword(next) && matches!(tokens.text(end + 1), ";" | "[");
                 if declares { Guess::Type } else { Guess::Decorator }
             }
             _ => return None,
@@ -106,7 +107,7 @@ fn decorates(tokens: &[Token], next: usize, previous: &str, block: Block) -> boo
         _ if !token.is_word() => false,
         "const" | "volatile" => starts_declaration(tokens, next),
         word if is_keyword(word) => true,
-        _ if matches!(previous, "struct" | "class") => matches!(text_at(tokens, next + 1), "{" | ":" | "final"),
+        _ if matches!(previous, "struct" | "class") => matches!(tokens.text(next + 1), "{" | ":" | "final"),
         _ => matches!(previous, "*" | "&") || is_type_keyword(previous) || starts_declaration(tokens, next),
     }
 }
@@ -114,7 +115,7 @@ fn decorates(tokens: &[Token], next: usize, previous: &str, block: Block) -> boo
 /// Whether a type and then a name stand at `at`.
 fn starts_declaration(tokens: &[Token], mut at: usize) -> bool {
     let skip = |mut at: usize, texts: &[&str]| {
-        while texts.contains(&text_at(tokens, at)) {
+        while texts.contains(&tokens.text(at)) {
             at += 1;
         }
         at
@@ -125,11 +126,11 @@ fn starts_declaration(tokens: &[Token], mut at: usize) -> bool {
             return false;
         }
         at += 1;
-        if text_at(tokens, at) == "<" {
-            let Some(end) = after_angles(tokens, at) else { return false };
+        if tokens.text(at) == "<" {
+            let Some(end) = tokens.after_angles(at) else { return false };
             at = end;
         }
-        if text_at(tokens, at) != "::" {
+        if tokens.text(at) != "::" {
             return tokens.get(skip(at, &["const", "*", "&", "&&"])).is_some_and(Token::is_word);
         }
         at += 1;

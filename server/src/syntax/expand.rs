@@ -10,8 +10,8 @@ use smol_str::SmolStr;
 
 use super::lexer::{Kind, Word};
 use super::macros::{Macro, Macros, Meaning, Moment, Presence};
-use super::token::{Spelling, Token, closing, text_at};
-use super::{Gap, limits};
+use super::token::{Spelling, Token};
+use super::{Cursor, Gap, limits};
 use crate::text::{Source, Span};
 use crate::toolchain::{Predefined, may_be_predefined};
 
@@ -222,7 +222,7 @@ impl<'a> Expander<'a> {
                     at += 1;
                     vec![call.made(&stringify(argument(index)))]
                 }
-                (_, Some(index)) if pasting || text_at(&body, at) == "##" => argument(index).to_vec(),
+                (_, Some(index)) if pasting || body.text(at) == "##" => argument(index).to_vec(),
                 (_, Some(index)) => expanded[index].get_or_insert_with(|| self.nested(argument(index))).clone(),
                 _ => vec![Token { site: call.site.clone(), ..token.clone() }],
             };
@@ -265,7 +265,7 @@ pub fn overflow_gap(source: &Arc<Source>, site: Range<u32>) -> Gap {
 
 /// Whether the next token is the operand of `defined`.
 fn ends_with_defined(tokens: &[Token]) -> bool {
-    let before = |distance| text_at(tokens, tokens.len().wrapping_sub(distance));
+    let before = |distance| tokens.text(tokens.len().wrapping_sub(distance));
     before(1) == "defined" || (before(1) == "(" && before(2) == "defined")
 }
 
@@ -289,7 +289,7 @@ fn without_va_opt(body: &[Token], has_rest: bool) -> Cow<'_, [Token]> {
     let (mut kept, mut at) = (Vec::new(), 0);
     while let Some(token) = body.get(at) {
         if token.is("__VA_OPT__") {
-            let Some(close) = closing(body, at + 1) else { break };
+            let Some(close) = body.closing(at + 1) else { break };
             kept.extend_from_slice(if has_rest { &body[at + 2..close] } else { &[] });
             at = close;
         } else {

@@ -10,8 +10,8 @@ use super::lexer::{Kind, Word};
 use super::mask::{MarkKind, Masked, Removal};
 use super::revision::{Revision, body_of};
 use super::split::{shape_words, split};
-use super::token::{Token, seek, text_at};
-use super::{Gap, effort};
+use super::token::{Token, seek};
+use super::{Cursor, Gap, effort};
 use crate::text::Source;
 
 pub struct Expansion {
@@ -150,7 +150,7 @@ impl Expansion {
 
     fn note_namespace_uses(&mut self, tokens: &[Token], item: u32) {
         for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.is("using") || token.is("namespace")) {
-            let is_alias = text_at(tokens, at + 2) == "=";
+            let is_alias = tokens.text(at + 2) == "=";
             let start = at + if is_alias { 3 } else { 1 };
             let Some(end) = seek(tokens, start, |it| !it.is_word() && !it.is("::")) else { continue };
             let mut path = tokens[start..end].iter().filter(|part| part.is_word()).map(|part| part.text.clone());

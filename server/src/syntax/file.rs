@@ -83,7 +83,7 @@ impl SourceFile {
     }
 
     /// The macro of an `#ifndef` and `#define` that span the file.
-    pub(super) fn guard(&self) -> Option<&str> {
+    pub fn guard(&self) -> Option<&str> {
         self.outline().guard.as_deref()
     }
 }

@@ -10,8 +10,8 @@ use smol_str::SmolStr;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::lexer::Word;
-use super::mask;
-use super::token::{Spelling, Token, as_operator, text_at, tokenize};
+use super::token::{Spelling, Token, as_operator, tokenize};
+use super::{Cursor, mask};
 use crate::text::Source;
 use crate::toolchain::{Pass, Predefined, may_be_predefined};
 
@@ -54,7 +54,7 @@ impl Macro {
         };
         let mut body: Vec<Token> = body.iter().map(spelled).collect();
         // nvcc preprocesses twice, so `#define UNROLL #pragma unroll` works, and CUTLASS relies on it.
-        if parameters.is_none() && text_at(&body, 0) == "#" && text_at(&body, 1) == "pragma" {
+        if parameters.is_none() && body.text(0) == "#" && body.text(1) == "pragma" {
             body = as_operator(body);
         }
         let (identity, version) = (hasher.finish(), source.map_or(0, |source| Arc::as_ptr(source).addr()));

@@ -1,9 +1,10 @@
 //! Turns CUDA into C++ that the grammar reads. What it takes out stays on record as marks.
 
+use super::Cursor;
 use super::condition::{Estimate, Operand, evaluate};
 use super::decorators::{self, Guess};
 use super::lexer::Kind;
-use super::token::{Spelling, Token, after_angles, closing, seek, text_at, tokenize};
+use super::token::{Spelling, Token, seek, tokenize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Qualifier {
@@ -185,8 +186,7 @@ impl Masker {
 
     fn cuda(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
         let token = &tokens[at];
-        if token.is("<<") && text_at(tokens, at + 1) == "<" && text_at(tokens, self.kept.wrapping_sub(1)) != "operator"
-        {
+        if token.is("<<") && tokens.text(at + 1) == "<" && tokens.text(self.kept.wrapping_sub(1)) != "operator" {
             let end = launch_end(tokens, at + 2)?;
             self.mark(MarkKind::Launch, &tokens[at..end]);
             return Some(end);
@@ -206,12 +206,12 @@ impl Masker {
             "__attribute__" | "__attribute" | "__declspec" => Self::attributes,
             "__pragma" => Self::pragma,
             "_Pragma" => |this, whole, inside| {
-                let text = text_at(inside, 0).trim_matches('"');
+                let text = inside.text(0).trim_matches('"');
                 this.pragma(whole, &tokenize(text, 0..text.len()));
             },
             _ => return None,
         };
-        let close = closing(tokens, at + 1).filter(|_| tokens[at + 1].is("("))?;
+        let close = tokens.closing(at + 1).filter(|_| tokens[at + 1].is("("))?;
         handle(self, &tokens[at..=close], &tokens[at + 2..close]);
         Some(close + 1)
     }
@@ -233,7 +233,7 @@ impl Masker {
         for (at, name) in inside.iter().enumerate() {
             let qualifier = match name.text.trim_matches('_') {
                 "aligned" | "align" => {
-                    let argument = closing(inside, at + 1).map_or(&[][..], |close| &inside[at + 1..=close]);
+                    let argument = inside.closing(at + 1).map_or(&[][..], |close| &inside[at + 1..=close]);
                     self.mark(MarkKind::Align(Expression(argument.into())), whole);
                     continue;
                 }
@@ -255,7 +255,7 @@ impl Masker {
     /// Valid C++ that the grammar rejects or misreads, and macros whose definition we lack.
     fn grammar(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
         let token = &tokens[at];
-        let next = |distance: usize| text_at(tokens, at + distance);
+        let next = |distance: usize| tokens.text(at + distance);
         let (replacement, length): (&[&str], usize) = match token.text.as_str() {
             "typename" if names_dependent_type(tokens, at + 1) => (&[], 1),
             "__asm" | "__asm__" => (&["asm"], 1),
@@ -270,9 +270,9 @@ impl Masker {
             "(" if self.initialises_reference(tokens, at) => (&["=", "("], 1),
             "{" if self.previous() == "="
                 && !self.context.is_in_code()
-                && closing(tokens, at).is_some_and(|it| text_at(tokens, it + 1) == ")") =>
+                && tokens.closing(at).is_some_and(|it| tokens.text(it + 1) == ")") =>
             {
-                (&["0"], closing(tokens, at)? + 1 - at)
+                (&["0"], tokens.closing(at)? + 1 - at)
             }
             "operator" if [1, 2, 3].map(next) == ["(", ")", "("] && self.context.is_in_code() => {
                 (&["operator_call"], 3)
@@ -287,7 +287,7 @@ impl Masker {
             }
             // The grammar takes braces only after a type's name, so `decltype(x){}` becomes `decltype(x)::_{}`.
             "decltype" if matches!(self.previous(), "<" | "(" | "," | "=" | "return") => {
-                let close = closing(tokens, at + 1).filter(|&close| text_at(tokens, close + 1) == "{")?;
+                let close = tokens.closing(at + 1).filter(|&close| tokens.text(close + 1) == "{")?;
                 tokens[at..=close].iter().for_each(|token| self.keep(token.clone()));
                 self.insert(&tokens[close], &["::", "_"]);
                 return Some(close + 1);
@@ -307,19 +307,18 @@ impl Masker {
 
     /// In `const T& name("text")`, the grammar expects parameters.
     fn initialises_reference(&self, tokens: &[Token], at: usize) -> bool {
-        let is_value = |it: &Token| {
-            matches!(it.kind, Kind::Quoted | Kind::Number) || (it.is("[") && text_at(tokens, at + 2) != "[")
-        };
+        let is_value =
+            |it: &Token| matches!(it.kind, Kind::Quoted | Kind::Number) || (it.is("[") && tokens.text(at + 2) != "[");
         let mut statement =
             self.output.tokens.iter().rev().take_while(|it| !matches!(it.text.as_str(), ";" | "{" | "}" | "=" | "("));
-        matches!(text_at(tokens, at.wrapping_sub(2)), "&" | "&&")
+        matches!(tokens.text(at.wrapping_sub(2)), "&" | "&&")
             && tokens.get(at + 1).is_some_and(is_value)
             && statement.any(|it| it.is("const") || it.is("auto") || it.is("static"))
     }
 
     /// The grammar's `offsetof` takes only a plain member, so it becomes `__builtin_offsetof<Type>(member)`.
     fn offset_of(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
-        let close = closing(tokens, at + 1)?;
+        let close = tokens.closing(at + 1)?;
         let mut depth = 0;
         let comma = (at + 2..close).rev().find(|&index| {
             depth += tokens[index].nesting();
@@ -351,9 +350,9 @@ fn launch_end(tokens: &[Token], mut at: usize) -> Option<usize> {
     loop {
         let next = seek(tokens, at, |token| token.kind == Kind::Punctuation)?;
         (at, angles) = (next, if next == at { angles } else { 0 });
-        match text_at(tokens, at) {
+        match tokens.text(at) {
             "(" if angles >= 3 => return Some(at),
-            "(" | "[" | "{" => (at, angles) = (closing(tokens, at)?, 0),
+            "(" | "[" | "{" => (at, angles) = (tokens.closing(at)?, 0),
             closer @ (">" | ">>") => angles += closer.len(),
             "" | ";" | ")" | "}" => return None,
             _ => angles = 0,
@@ -364,9 +363,9 @@ fn launch_end(tokens: &[Token], mut at: usize) -> Option<usize> {
 
 /// Tells the `typename` of `typename T::x`, which can go, from that of a template parameter.
 fn names_dependent_type(tokens: &[Token], at: usize) -> bool {
-    match (text_at(tokens, at), text_at(tokens, at + 1)) {
+    match (tokens.text(at), tokens.text(at + 1)) {
         ("::" | "decltype", _) | (_, "::") => true,
-        (_, "<") => after_angles(tokens, at + 1).is_some(),
+        (_, "<") => tokens.after_angles(at + 1).is_some(),
         _ => false,
     }
 }
@@ -380,5 +379,5 @@ fn follows_parenthesised_call(tokens: &[Token], at: usize) -> bool {
         depth >= 0
     });
     let is_callee = |index: usize| tokens.get(index.wrapping_sub(1)).is_some_and(Token::is_word);
-    text_at(tokens, at.wrapping_sub(2)) == ")" && open.is_some_and(|open| tokens[open].is("(") && !is_callee(open))
+    tokens.text(at.wrapping_sub(2)) == ")" && open.is_some_and(|open| tokens[open].is("(") && !is_callee(open))
 }

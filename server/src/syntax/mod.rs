@@ -1,12 +1,15 @@
 //! From a file to trees: directives, macro expansion, the mask, a split into items, and a lazy parse of each.
 
 mod condition;
+mod cursor;
 mod declarations;
 mod decorators;
+pub mod directives;
 pub mod effort;
 mod expand;
 mod expansion;
 mod file;
+mod header_search;
 mod inclusion;
 mod index;
 mod item;
@@ -28,15 +31,17 @@ mod unit;
 mod word_list;
 
 pub use condition::arithmetic;
+pub use cursor::Cursor;
 pub use declarations::{Decl, DeclKind};
 pub use expansion::{Expansion, Pick};
 pub use file::{SourceFile, occurrences};
+pub use header_search::{Include, SearchPath, Searched};
 pub use item::{Item, Mark, Openings};
 pub use launchers::Launchers;
 pub use lexer::{Kind, Lexeme, Lexer, Word, integer_value};
 pub use mask::{MarkKind, Qualifier};
 pub use node::Node;
-pub use preprocess::{Headers, Include, SearchPath};
+pub use preprocess::Headers;
 pub use tree::GRAMMAR;
 pub use unit::Unit;
 pub use word_list::WordList;

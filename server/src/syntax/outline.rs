@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::lexer::{Kind, Lexeme, Lexer, Word};
+use super::directives::{HeaderName, Segment, segments};
+use super::lexer::Word;
 use super::macros::Macro;
 use super::token::{Token, tokenize};
 use crate::text::Source;
@@ -28,20 +29,10 @@ pub enum Directive {
     Error,
 }
 
-#[derive(Debug)]
-pub struct HeaderName {
-    pub name: String,
-    pub is_quoted: bool,
-}
-
 impl HeaderName {
-    pub fn of(tokens: &[Token]) -> Option<Self> {
+    pub(super) fn of(tokens: &[Token]) -> Option<Self> {
         let spelled: String = tokens.iter().map(|token| token.text.as_str()).collect();
-        let between = |open, close| {
-            let name = spelled.strip_prefix(open)?.split_once(close)?.0.replace('\\', "/");
-            Some(Self { name, is_quoted: open == '"' })
-        };
-        between('"', '"').or_else(|| between('<', '>'))
+        Self::parse(&spelled)
     }
 }
 
@@ -76,40 +67,25 @@ impl Outline {
     pub fn of(source: &Arc<Source>) -> Self {
         let text = &source.text;
         let mut annotations = Vec::new();
-        let mut lexemes = Lexer::new(text, 0..text.len())
-            .filter(|lexeme| {
-                if lexeme.kind == Kind::Comment && text[lexeme.range.clone()].contains("deice:") {
-                    annotations.push(lexeme.range.clone());
-                }
-                lexeme.kind != Kind::Comment
-            })
-            .peekable();
-        let opens_directive = |lexeme: &Lexeme| lexeme.starts_line && &text[lexeme.range.clone()] == "#";
+        let note_comment = |range: Range<usize>| {
+            if text[range.clone()].contains("deice:") {
+                annotations.push(range);
+            }
+        };
         let mut pieces = Vec::new();
-        while let Some(first) = lexemes.next() {
-            let mut range = first.range.clone();
-            if opens_directive(&first) {
-                while let Some(next) = lexemes.next_if(|next| !next.starts_line) {
-                    range.end = next.range.end;
+        for segment in segments(text, note_comment) {
+            match segment {
+                Segment::Directive(range) => {
+                    if let Some(directive) = directive(source, pieces.len(), range.clone()) {
+                        pieces.push(Piece { range, content: Content::Directive(directive) });
+                    }
                 }
-                let content = directive(source, pieces.len(), range.clone()).map(Content::Directive);
-                pieces.extend(content.map(|content| Piece { range, content }));
-                continue;
+                Segment::Code(range, balance) => {
+                    let ends_statement = text[range.clone()].ends_with([';', '{', '}', ':']);
+                    pieces.push(Piece { range, content: Content::Code { balance, ends_statement } });
+                }
             }
-            let nesting = |lexeme: &Lexeme| match text.as_bytes()[lexeme.range.start] {
-                b'(' | b'[' | b'{' => 1,
-                b')' | b']' | b'}' => -1,
-                _ => 0,
-            };
-            let mut balance = nesting(&first);
-            while let Some(next) = lexemes.next_if(|next| !opens_directive(next)) {
-                balance += nesting(&next);
-                range.end = next.range.end;
-            }
-            let ends_statement = text[range.clone()].ends_with([';', '{', '}', ':']);
-            pieces.push(Piece { range, content: Content::Code { balance, ends_statement } });
         }
-        drop(lexemes);
         let outline = Self { branch_ends: branch_ends(&pieces), pieces, annotations, guard: None };
         Self { guard: outline.find_guard(), ..outline }
     }

@@ -1,45 +1,22 @@
 //! Runs the directives of one pass: which branches of which files the compiler reads, and with what macros.
 
 use std::cell::Cell;
-use std::hash::BuildHasher;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::condition::{Estimate, Operand, evaluate};
+use super::directives::HeaderName;
 use super::expand::{Expander, overflow_gap};
+use super::header_search::{Include, SearchPath};
 use super::inclusion::Inclusion;
 use super::lexer::Word;
 use super::macros::{Macros, Meaning, Presence};
-use super::outline::{Content, Directive, HeaderName};
+use super::outline::{Content, Directive};
 use super::token::Token;
 use super::{Gap, SourceFile, limits, system_headers};
 use crate::text::{Span, is_header};
-use crate::toolchain::{Flags, Pass, Predefined};
-
-pub struct Include<'a> {
-    pub name: &'a str,
-    pub is_quoted: bool,
-    pub from: &'a Path,
-    pub search_path: SearchPath<'a>,
-}
-
-/// The `-I` and `-isystem` folders, hashed once for the thousands of includes of a unit.
-#[derive(Clone, Copy)]
-pub struct SearchPath<'a> {
-    pub folders: &'a [PathBuf],
-    pub system_folders: &'a [PathBuf],
-    pub hash: u64,
-}
-
-impl<'a> SearchPath<'a> {
-    pub fn of(flags: Option<&'a Flags>) -> Self {
-        let folders = flags.map_or(&[][..], |flags| &flags.include_dirs);
-        let system_folders = flags.map_or(&[][..], |flags| &flags.system_include_dirs);
-        Self { folders, system_folders, hash: FxBuildHasher.hash_one((folders, system_folders)) }
-    }
-}
+use crate::toolchain::{Pass, Predefined};
 
 pub trait Headers {
     /// `Ok(None)` when the header is not the project's; an error when it is there but cannot be read.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::decorators::is_keyword;
-use super::limits;
-use super::token::{Spelling, Token, after_angles, seek, text_at};
+use super::token::{Spelling, Token, seek};
+use super::{Cursor, limits};
 use crate::text::Source;
 
 /// The enclosing namespaces, outermost first, without anonymous and inline ones.
@@ -60,8 +60,8 @@ pub fn split(tokens: &[Token], source: &Source) -> Vec<Cut> {
 fn block_opening(tokens: &[Token], at: usize) -> Option<(Block, usize)> {
     let is_inline = tokens[at].is("inline");
     let keyword = at + usize::from(is_inline);
-    match text_at(tokens, keyword) {
-        "extern" if text_at(tokens, at + 1).starts_with('"') && text_at(tokens, at + 2) == "{" => {
+    match tokens.text(keyword) {
+        "extern" if tokens.text(at + 1).starts_with('"') && tokens.text(at + 2) == "{" => {
             Some((Block { names: Vec::new(), is_anonymous: false }, at + 3))
         }
         "namespace" => {
@@ -97,7 +97,7 @@ fn item_end(tokens: &[Token], start: usize, layout: Option<&Source>) -> usize {
                 }
             }
             "(" if braces == 0 => {
-                has_parameters |= parentheses == 0 && !matches!(text_at(tokens, at.wrapping_sub(1)), "alignas");
+                has_parameters |= parentheses == 0 && !matches!(tokens.before(at), "alignas");
                 parentheses += 1;
             }
             ")" if braces == 0 => parentheses = 0.max(parentheses - 1),
@@ -113,7 +113,7 @@ fn starts_item(tokens: &[Token], at: usize, start: usize, source: &Source) -> bo
     let (token, previous) = (&tokens[at], &tokens[at - 1]);
     let offset = token.site.start as usize;
     token.is_word()
-        && text_at(tokens, at + 1) != ":"
+        && tokens.text(at + 1) != ":"
         && !matches!(previous.spelling, Spelling::Argument)
         && source.line_at(offset).start >= previous.site.end as usize
         && source.indentation_at(offset).len() <= source.indentation_at(tokens[start].site.start as usize).len()
@@ -129,17 +129,17 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
             at += 1;
             continue;
         }
-        let (previous, next) = (text_at(tokens, at.wrapping_sub(1)), text_at(tokens, at + 1));
+        let (previous, next) = (tokens.before(at), tokens.text(at + 1));
         in_enum |= depth == 0 && token.is("enum");
         let declares = match depth {
             0 if token.is("operator") => true,
             0 if token.is("template") && next == "<" => {
-                at = after_angles(tokens, at + 1).unwrap_or(at + 1);
+                at = tokens.after_angles(at + 1).unwrap_or(at + 1);
                 continue;
             }
             // A specialisation is named with its arguments.
-            0 if next == "<" => after_angles(tokens, at + 1).is_none_or(|end| {
-                matches!(previous, "struct" | "class" | "union") || matches!(text_at(tokens, end), "(" | "=")
+            0 if next == "<" => tokens.after_angles(at + 1).is_none_or(|end| {
+                matches!(previous, "struct" | "class" | "union") || matches!(tokens.text(end), "(" | "=")
             }),
             0 => matches!(next, "(" | "=" | ";" | "[" | "," | "{" | ":" | "final"),
             1 if in_enum => matches!(previous, "{" | ","),
@@ -157,14 +157,13 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
 /// Whether a `struct`, `class` or `union` stands anywhere but in a list of parameters.
 pub fn may_define_class(tokens: &[Token]) -> bool {
     let is_keyword = |token: &Token| matches!(token.text.as_str(), "struct" | "class" | "union");
-    (0..tokens.len())
-        .any(|at| is_keyword(&tokens[at]) && !matches!(text_at(tokens, at.wrapping_sub(1)), "<" | "," | "(" | "const"))
+    (0..tokens.len()).any(|at| is_keyword(&tokens[at]) && !matches!(tokens.before(at), "<" | "," | "(" | "const"))
 }
 
 /// Words that stand for constructs with no keyword of their own, so that a rule's triggers can ask for them.
 pub fn shape_words(tokens: &[Token]) -> impl Iterator<Item = &'static str> {
     let words = (1..tokens.len()).filter_map(|at| {
-        let before = |distance| text_at(tokens, at.wrapping_sub(distance));
+        let before = |distance| tokens.text(at.wrapping_sub(distance));
         let is_parameter =
             |skipped: usize| before(skipped + 1) == "," || (before(skipped + 1) == "(" && before(skipped + 2) != "for");
         Some(match (before(1), tokens[at].text.as_str()) {
@@ -175,7 +174,7 @@ pub fn shape_words(tokens: &[Token]) -> impl Iterator<Item = &'static str> {
                 &["<lambda>"]
             }
             (">" | ">>", "using") => &["<alias template>"],
-            (">" | ">>", "auto") if text_at(tokens, at + 2) != "(" => &["<auto parameter>"],
+            (">" | ">>", "auto") if tokens.text(at + 2) != "(" => &["<auto parameter>"],
             (previous, "auto")
                 if is_parameter(0)
                     || (tokens[at - 1].is_word() && previous != "for" && (is_parameter(1) || before(2) == "::")) =>
@@ -190,7 +189,7 @@ pub fn shape_words(tokens: &[Token]) -> impl Iterator<Item = &'static str> {
 
 /// Whether the parameters that begin at `at`, perhaps after template parameters, may have a `[`.
 fn has_array_parameter(tokens: &[Token], at: usize) -> bool {
-    let at = if tokens[at].is("<") { after_angles(tokens, at).unwrap_or(at) } else { at };
+    let at = if tokens[at].is("<") { tokens.after_angles(at).unwrap_or(at) } else { at };
     let mut depth = 0;
     let end = seek(tokens, at, |token| {
         depth += token.nesting();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::lexer::{Kind, Lexeme, Lexer};
-use super::{effort, limits};
+use super::{Cursor, effort};
 use crate::text::Source;
 
 #[derive(Clone, Debug)]
@@ -89,12 +89,6 @@ pub fn tokenize(text: &str, range: Range<usize>) -> Vec<Token> {
     Lexer::code(text, range).map(|lexeme| Token::written(text, &lexeme)).collect()
 }
 
-/// The text of the token at `index`, or nothing past either end.
-#[inline]
-pub fn text_at(tokens: &[Token], index: usize) -> &str {
-    tokens.get(index).map_or("", |token| &token.text)
-}
-
 /// The index of the first token from `from` on that `accept` takes. Every look ahead without a bound goes through here.
 #[inline]
 pub fn seek(tokens: &[Token], from: usize, accept: impl FnMut(&Token) -> bool) -> Option<usize> {
@@ -104,35 +98,24 @@ pub fn seek(tokens: &[Token], from: usize, accept: impl FnMut(&Token) -> bool) -
     Some(from + length?)
 }
 
-/// The index of the bracket that closes the one at `open`.
-pub fn closing(tokens: &[Token], open: usize) -> Option<usize> {
-    let mut depth = 0;
-    let close = seek(tokens, open, |token| {
-        depth += token.nesting();
-        depth <= 0
-    });
-    close.filter(|&close| close > open)
-}
-
-/// The index after the `>` that closes the template arguments opened at `open`.
-pub fn after_angles(tokens: &[Token], open: usize) -> Option<usize> {
-    let (mut depth, mut at) = (0, open);
-    while depth <= limits::BRACKET_DEPTH {
-        at = seek(tokens, at, |token| !token.is_word())?;
-        match text_at(tokens, at) {
-            "<" => depth += 1,
-            ">" => depth -= 1,
-            ">>" => depth -= 2,
-            "(" | "[" => at = closing(tokens, at)?,
-            "" | ";" | "{" | "}" | ")" | "]" => return None,
-            _ => {}
-        }
-        at += 1;
-        if depth <= 0 {
-            return Some(at);
-        }
+impl Cursor for [Token] {
+    #[inline]
+    fn text(&self, at: usize) -> &str {
+        self.get(at).map_or("", |token| &token.text)
     }
-    None
+
+    fn is_word(&self, at: usize) -> bool {
+        self.get(at).is_some_and(Token::is_word)
+    }
+
+    fn closing(&self, open: usize) -> Option<usize> {
+        let mut depth = 0;
+        let close = seek(self, open, |token| {
+            depth += token.nesting();
+            depth <= 0
+        });
+        close.filter(|&close| close > open)
+    }
 }
 
 /// `#pragma x` becomes `__pragma(x)`, which can travel through macros.

@@ -4,6 +4,7 @@ mod edit;
 mod encoding;
 mod extensions;
 mod lines;
+mod paths;
 mod pattern;
 mod shell;
 
@@ -15,8 +16,14 @@ pub use edit::{Edit, apply};
 pub use encoding::{Encoding, decode};
 pub use extensions::{has_extension, is_header};
 pub use lines::{Columns, Lines, Position};
+pub use paths::{components, file_name};
 pub(crate) use pattern::pattern;
-pub use shell::shell_word;
+pub use shell::{Quoting, loose_words, shell_word};
+
+/// At most `bytes` of a text.
+pub fn clipped(text: &str, bytes: usize) -> String {
+    text[..text.floor_char_boundary(bytes)].to_owned()
+}
 
 /// One version of one file, decoded.
 #[derive(Debug)]

@@ -9,3 +9,50 @@ pub fn shell_word(word: &str) -> String {
         false => format!("'{}'", word.replace('\'', r"'\''")),
     }
 }
+
+/// For a command in a log, which may come from any shell and have lost some of its quotes.
+/// Splits at blanks outside quotes, and takes off the quotes around a whole word.
+pub fn loose_words(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        text = text.trim_ascii_start();
+        let mut open = None;
+        let end = text.bytes().position(|byte| {
+            match (open, byte) {
+                (None, b'"' | b'\'') => open = Some(byte),
+                (Some(quote), _) if quote == byte => open = None,
+                _ => {}
+            }
+            open.is_none() && byte.is_ascii_whitespace()
+        });
+        // A quote that is never closed ends the whole command, which a message has quoted.
+        let end = end.or_else(|| text.rfind('"').filter(|_| open == Some(b'"')).map(|at| at + 1));
+        let word;
+        (word, text) = text.split_at(end.unwrap_or(text.len()));
+        (!word.is_empty()).then(|| if word.starts_with('-') { word } else { word.trim_matches(['"', '\'']) })
+    })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Quoting {
+    Posix,
+    Windows,
+}
+
+impl Quoting {
+    /// Of this platform's shell.
+    pub const HERE: Self = if cfg!(windows) { Self::Windows } else { Self::Posix };
+
+    /// By the path of the program or its folder.
+    pub fn of(path: &str) -> Self {
+        let has_drive =
+            matches!(path.trim_start_matches('"').as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+        if has_drive { Self::Windows } else { Self::Posix }
+    }
+
+    pub fn split(self, line: &str) -> Result<Vec<String>, String> {
+        match self {
+            Self::Posix => shlex::split(line).ok_or_else(|| "a quote is not closed".into()),
+            Self::Windows => Ok(winsplit::split(line)),
+        }
+    }
+}

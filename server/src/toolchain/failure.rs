@@ -2,10 +2,8 @@
 
 use std::fmt;
 use std::str::FromStr;
-use std::sync::LazyLock;
 
-use regex::Regex;
-
+use super::{Signal, wordings};
 use crate::text::pattern;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,14 +14,12 @@ pub enum Cause {
     Crash,
     Hang,
     OutOfMemory,
-    /// A size above a hard limit.
+    /// Valid C++ that the target cannot hold or run, such as a size above a hard limit.
     Limit,
-    /// Another error with no source line.
-    LateError,
 }
 
 impl Cause {
-    const ALL: [Self; 6] = [Self::Rejected, Self::Crash, Self::Hang, Self::OutOfMemory, Self::Limit, Self::LateError];
+    const ALL: [Self; 5] = [Self::Rejected, Self::Crash, Self::Hang, Self::OutOfMemory, Self::Limit];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -32,7 +28,6 @@ impl Cause {
             Self::Hang => "hang",
             Self::OutOfMemory => "out-of-memory",
             Self::Limit => "limit",
-            Self::LateError => "late-error",
         }
     }
 
@@ -55,158 +50,39 @@ pub enum Outcome {
     Fails(Failure),
 }
 
-/// Gravest first, wherever it is in the output: a dying stage often makes nvcc print lesser errors too.
-static PATTERNS: LazyLock<Vec<(Cause, Regex)>> = LazyLock::new(|| {
-    let patterns = [
-        (Cause::OutOfMemory, r"(?i:out of memory|memory allocation failure|memory exhausted)|std::bad_alloc"),
-        (Cause::OutOfMemory, r"^Killed\b|died due to signal 9\b"),
-        (Cause::Crash, r"(?i:internal (compiler )?error)|^LLVM ERROR|^### |Assertion .* failed"),
-        (Cause::Crash, r"died (due to signal|with status)"),
-        // With dash as /bin/sh, this is all that is said of a stage's death.
-        (Cause::Crash, r"^(Segmentation fault|Illegal instruction|Floating point exception|Aborted|Bus error|Trace/)"),
-        (Cause::Limit, r"uses too much|parameter space overflowed|parameter size larger than"),
-        (Cause::Limit, r"Register allocation failed|with max regcount of"),
-        (Cause::Rejected, r"^nvcc fatal|is not defined for option|Unknown option|Unsupported gpu architecture"),
-        (Cause::Rejected, r"(\(\d+\)|:\d+) ?: (catastrophic |fatal )?error"),
-        (Cause::LateError, r"^(ptxas|nvlink|fatbinary|tileiras)\b.*\b(error|fatal) *:|^(libnvvm : )?[Ee]rror\b"),
-    ];
-    patterns.into_iter().map(|(cause, pattern)| (cause, Regex::new(pattern).expect("a valid pattern"))).collect()
-});
-
-impl Cause {
-    /// What one line says, given that a compiler printed it.
-    pub fn of_line(line: &str) -> Option<Self> {
-        PATTERNS
-            .iter()
-            .find(|(cause, pattern)| pattern.is_match(line) && cause.can_be_told_by(line))
-            .map(|&(cause, _)| cause)
-    }
-
-    /// A warning is no failure, and the user's own words in an assertion or an `#error` may say anything.
-    fn can_be_told_by(self, line: &str) -> bool {
-        let worded = pattern!(concat!(
-            r"(?:\(\d+\)|:\d+) ?: (?:(warning|remark|note)\b",
-            r"|(?:catastrophic |fatal )?error(?: #\S+)?: (?:static assertion failed|#error))"
-        ));
-        worded.captures(line).is_none_or(|found| found.get(1).is_none() && self == Self::Rejected)
-    }
-}
-
-/// What ended a process.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Signal {
-    /// By its number on Linux.
-    Unix(u8),
-    /// A Windows exception.
-    Windows(u32),
-}
-
-impl Signal {
-    /// As shells and make spell them.
-    const NAMES: [(u8, &str); 13] = [
-        (1, "Hangup"),
-        (2, "Interrupt"),
-        (4, "Illegal instruction"),
-        (5, "Trace/breakpoint trap"),
-        (6, "Aborted"),
-        (6, "Abort trap"),
-        (7, "Bus error"),
-        (8, "Floating point exception"),
-        (9, "Killed"),
-        (11, "Segmentation fault"),
-        (15, "Terminated"),
-        (24, "CPU time limit exceeded"),
-        (25, "File size limit exceeded"),
-    ];
-
-    /// The signal whose name starts a text, and the rest of the text.
-    pub fn leading(text: &str) -> Option<(Self, &str)> {
-        Self::NAMES.iter().find_map(|&(number, name)| Some((Self::Unix(number), text.strip_prefix(name)?)))
-    }
-
-    /// A shell reports a signal as 128 plus its number, and Windows an exception as a huge or negative status.
-    pub fn of_status(status: i64) -> Option<Self> {
-        match status {
-            129..=159 => Some(Self::Unix(status as u8 - 128)),
-            _ => (status as u32 >> 16 == 0xC000).then_some(Self::Windows(status as u32)),
-        }
-    }
-
-    /// Whether nvcc exits with this status when the signal ends one of its stages.
-    pub fn leads_to(self, status: i64) -> bool {
-        let passed_on = match self {
-            Self::Unix(number) => number,
-            Self::Windows(code) => code as u8,
-        };
-        Self::of_status(status) == Some(self) || status == i64::from(passed_on)
-    }
-
-    /// `None` when somebody stopped the process: Ctrl-C, a closed terminal or pipe, or a limit on time.
-    pub fn cause(self) -> Option<Cause> {
-        match self {
-            Self::Unix(1..=3 | 13..=15 | 24 | 25) | Self::Windows(0xC000_013A) => None,
-            Self::Unix(9) | Self::Windows(0xC000_0017 | 0xC000_012D) => Some(Cause::OutOfMemory),
-            _ => Some(Cause::Crash),
-        }
-    }
-
-    pub fn name(self) -> Option<&'static str> {
-        match self {
-            Self::Unix(number) => Self::NAMES.iter().find(|it| it.0 == number).map(|it| it.1),
-            Self::Windows(_) => None,
-        }
-    }
-
-    /// The Unix signal that the same fault raises.
-    pub fn as_unix(self) -> Self {
-        match self {
-            Self::Windows(0xC000_0005 | 0xC000_00FD) => Self::Unix(11),
-            Self::Windows(0xC000_001D) => Self::Unix(4),
-            Self::Windows(0xC000_0094) => Self::Unix(8),
-            other => other,
-        }
-    }
-}
-
-/// `signal 11` or `status 0xC0000005`, as nvcc writes them.
-impl fmt::Display for Signal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Unix(number) => write!(f, "signal {number}"),
-            Self::Windows(code) => write!(f, "status 0x{code:08X}"),
-        }
-    }
-}
-
 impl Failure {
     /// The gravest failure that some output names.
     pub fn in_output(output: &str) -> Option<Self> {
         // The front end indents the source lines that it quotes, and those may say anything.
-        let lines = || output.lines().filter(|line| !line.starts_with("  ")).map(str::trim);
-        PATTERNS.iter().find_map(|(cause, pattern)| {
-            lines()
-                .find(|line| pattern.is_match(line) && cause.can_be_told_by(line))
-                .map(|line| Self { cause: *cause, key_line: portable(line) })
-        })
+        let lines: Vec<&str> = output.lines().filter(|line| !line.starts_with("  ")).map(str::trim).collect();
+        let reading = wordings::gravest(&lines)?;
+        Some(Self { cause: reading.cause, key_line: portable(reading.line) })
     }
 }
 
 impl Outcome {
-    /// Of a compiler that ended by itself. It has no exit code if a signal ended it.
-    pub fn of(exit_code: Option<i32>, output: &str) -> Self {
+    /// Of a compiler that ended by itself: with an exit code, or else by a signal.
+    pub fn of(exit_code: Option<i32>, signal: Option<Signal>, output: &str) -> Self {
         if exit_code == Some(0) {
             return Self::Compiles;
         }
-        Self::Fails(Failure::in_output(output).unwrap_or_else(|| {
-            let cause = match exit_code.and_then(|code| Signal::of_status(code.into())) {
-                Some(signal) => signal.cause().unwrap_or(Cause::Crash),
-                None if exit_code.is_none_or(i32::is_negative) => Cause::Crash,
-                None => Cause::Rejected,
-            };
-            let status = exit_code.map_or("ended by a signal".into(), |code| format!("exit status {code}"));
-            let first_line = output.lines().map(str::trim).find(|line| !line.is_empty());
-            Failure { cause, key_line: first_line.map_or(status, portable) }
-        }))
+        let told = Failure::in_output(output);
+        let cause_of = |signal: Signal| signal.cause().unwrap_or(Cause::Crash);
+        Self::Fails(match (told, signal) {
+            // A compiler's own words say more than the signal that it then died of.
+            (Some(told), Some(signal)) if told.cause == Cause::OutOfMemory || told.cause == cause_of(signal) => told,
+            (_, Some(signal)) => Failure { cause: cause_of(signal), key_line: signal.notice() },
+            (Some(told), None) => told,
+            (None, None) => {
+                let code = exit_code.unwrap_or(-1);
+                let otherwise = if code < 0 { Cause::Crash } else { Cause::Rejected };
+                let first_line = output.lines().map(str::trim).find(|line| !line.is_empty());
+                Failure {
+                    cause: Signal::of_status(code.into()).map_or(otherwise, cause_of),
+                    key_line: first_line.map_or_else(|| format!("exit status {code}"), portable),
+                }
+            }
+        })
     }
 
     pub fn failure(&self) -> Option<&Failure> {
@@ -275,7 +151,12 @@ impl FromStr for Outcome {
             return Ok(Self::Compiles);
         }
         let failure = text.split_once(": ").and_then(|(name, key_line)| {
-            Some(Failure { cause: Cause::ALL.into_iter().find(|it| it.name() == name)?, key_line: key_line.into() })
+            let cause = match name {
+                // Stored evidence may have this name for what is now read as a crash or a limit.
+                "late-error" => wordings::gravest(&[key_line]).map_or(Cause::Limit, |reading| reading.cause),
+                _ => Cause::ALL.into_iter().find(|cause| cause.name() == name)?,
+            };
+            Some(Failure { cause, key_line: key_line.into() })
         });
         failure.map(Self::Fails).ok_or_else(|| format!("`{text}` is not the outcome of a compile"))
     }
@@ -286,7 +167,7 @@ mod tests {
     use super::*;
 
     fn outcome(exit_code: i32, output: &str) -> String {
-        let outcome = Outcome::of(Some(exit_code), output);
+        let outcome = Outcome::of(Some(exit_code), None, output);
         assert_eq!(outcome.to_string().parse().as_ref(), Ok(&outcome));
         outcome.to_string()
     }
@@ -307,8 +188,8 @@ mod tests {
                 "limit",
                 "a.cu(2): Error: Formal parameter space overflowed (4097 bytes required, max 4096 bytes allowed)",
             ),
-            ("late-error", "ptxas fatal   : Unresolved extern function '_Z1fi'"),
-            ("late-error", "error: Circular dependency found in global variable set"),
+            ("limit", "ptxas fatal   : Unresolved extern function '_Z1fi'"),
+            ("crash", "error: Circular dependency found in global variable set"),
             ("rejected", "a.cu(2): error: identifier \"x\" is undefined"),
             ("rejected", "a.cu(2): error: static assertion failed with \"internal error: out of memory\""),
             ("rejected", "a.cu:2:2: error: #error this uses too much shared memory"),
@@ -318,6 +199,13 @@ mod tests {
         ];
         for (cause, line) in cases {
             assert_eq!(outcome(1, &format!("nvcc warning : something else\n{line}\n")), format!("{cause}: {line}"));
+        }
+    }
+
+    #[test]
+    fn a_stored_late_error_is_read_as_a_new_compile_would_be() {
+        for line in ["error: Empty parameter types are not supported", "ptxas fatal   : Unresolved extern function"] {
+            assert_eq!(format!("late-error: {line}").parse(), Ok(Outcome::of(Some(1), None, line)));
         }
     }
 
@@ -334,7 +222,10 @@ mod tests {
         assert_eq!(outcome(139, ""), "crash: exit status 139");
         assert_eq!(outcome(137, ""), "out-of-memory: exit status 137");
         assert_eq!(outcome(255, ""), "rejected: exit status 255");
-        assert_eq!(Outcome::of(None, "").cause(), Some(Cause::Crash));
+        assert_eq!(
+            Outcome::of(None, Some(Signal::Unix(11)), "a.cu(1): error: x").to_string(),
+            "crash: Segmentation fault"
+        );
     }
 
     #[test]

@@ -7,6 +7,7 @@ mod failure;
 mod flag;
 mod flags;
 mod host;
+mod message;
 #[cfg(all(test, unix))]
 mod nvcc_tests;
 mod opt_level;
@@ -14,7 +15,11 @@ mod option_table;
 mod pass;
 mod predefined;
 mod release;
+mod script;
+mod signal;
 mod stage;
+mod symbols;
+mod wordings;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -22,16 +27,21 @@ use std::sync::Arc;
 pub use arch::{Arch, ArchSet};
 pub use change::cost_of;
 pub use doubts::Doubts;
-pub use failure::{Cause, Failure, Outcome, Place, Signal, portable};
+pub use failure::{Cause, Failure, Outcome, Place, portable};
 pub use flag::{Flag, options_file_words, takes_value};
 pub use flags::Flags;
 pub use host::Host;
+pub use message::{Message, Speaker, arch_in, compiled_file, is_host_compiler};
 pub use opt_level::OptLevel;
 pub use option_table::{NvccOption, Role};
 pub use pass::{Pass, Side};
 pub use predefined::{Predefined, may_be_predefined};
 pub use release::{NEWEST_MEASURED, Release, ReleaseSet};
+pub use script::{Script, ScriptLine, Step};
+pub use signal::Signal;
 pub use stage::Stage;
+pub use symbols::{demangled, unqualified};
+pub use wordings::is_disk_full;
 
 /// One way in which a file is built.
 #[derive(Clone, Debug, Default, PartialEq)]

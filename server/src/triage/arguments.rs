@@ -2,11 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::disk::canonical;
+use crate::disk::{canonical, is_toolkit_folder};
+use crate::driver::Invocation;
 use crate::toolchain::{Flag, Flags, Role};
-
-/// What nvcc puts before and after its command line.
-pub const FLAG_VARIABLES: [&str; 2] = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"];
 
 /// Options of the stages that name a file to write, in the next word.
 const STAGE_OUTPUTS: &str =
@@ -19,31 +17,17 @@ fn is_in(list: &str, name: &str) -> bool {
     list.split_whitespace().any(|it| it == name)
 }
 
-/// Whether an include folder belongs to a CUDA toolkit, not to the user.
-pub fn is_toolkit_folder(folder: &Path) -> bool {
-    folder.ancestors().take(2).any(|it| it.join("cuda_runtime.h").is_file() && it.join("crt").is_dir())
-}
-
-/// Whether an include folder is the toolkit's or the system's, which any machine has.
-pub fn is_system_folder(folder: &Path) -> bool {
-    is_toolkit_folder(folder) || folder.starts_with("/usr/include")
-}
-
-/// The flags, with the relative folders of the host compiler's search paths as options: from a scratch folder, they
+/// The relative folders of the host compiler's search paths, as flags: from a scratch folder, they
 /// would lead nowhere. As for gcc, an empty entry is the working folder.
-pub fn with_search_paths(flags: Flags) -> Flags {
-    let mut added = Vec::new();
+pub fn of_search_paths(invocation: &Invocation) -> Vec<String> {
+    let mut flags = Vec::new();
     for (variable, option) in [("CPATH", "-I"), ("CPLUS_INCLUDE_PATH", "-isystem")] {
-        let Some(list) = std::env::var_os(variable).filter(|it| !it.is_empty()) else { continue };
-        for folder in std::env::split_paths(&list).filter(|it| it.is_relative()) {
-            added.extend([option.to_owned(), Path::new(".").join(folder).display().to_string()]);
+        let Some(list) = invocation.variable(variable).filter(|list| !list.is_empty()) else { continue };
+        for folder in std::env::split_paths(&list).filter(|folder| folder.is_relative()) {
+            flags.extend([option.to_owned(), Path::new(".").join(folder).display().to_string()]);
         }
     }
-    let Ok(mut extended) = Flags::parse(&[flags.arguments.as_slice(), &added].concat(), &flags.folder) else {
-        return flags;
-    };
-    extended.doubts = flags.doubts;
-    extended
+    flags
 }
 
 /// Where the paths in the flags lead in a scratch folder.

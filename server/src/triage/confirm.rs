@@ -8,10 +8,10 @@ use anyhow::Result;
 use super::copies::Texts;
 use super::lab::{Bench, Lab};
 use super::monitor::in_parallel;
-use super::script::{Script, Step};
 use super::verdict::Verdict;
 use crate::signals::running_time;
-use crate::workspace::Workspace;
+use crate::toolchain::{Script, Step};
+use crate::triage::copies::Sources;
 
 /// A whole compile that failed, and the files that it left.
 pub struct Failed {
@@ -51,11 +51,11 @@ pub fn confirm(lab: &Lab, texts: &Texts) -> Result<Confirmation> {
 }
 
 /// Compiles the unedited file, with more copies for as long as the compiler asks for headers that the user has.
-pub fn confirm_first(workspace: &Workspace, lab: &mut Lab) -> Result<Confirmation> {
+pub fn confirm_first(sources: &dyn Sources, lab: &mut Lab) -> Result<Confirmation> {
     loop {
         let confirmation = confirm(lab, &Texts::new())?;
         match lab.copies.lacking(&confirmation.summary().0.messages) {
-            Some(header) => lab.add_copy(workspace, &header)?,
+            Some(header) => lab.add_copy(sources, &header)?,
             None => return Ok(confirmation),
         }
     }

@@ -7,16 +7,23 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, anyhow, bail};
+use path_clean::clean;
 
-use super::arguments::{is_plain, is_system_folder};
-use super::directives::{Directive, Splice, spliced};
-use crate::disk::{canonical, stamp};
+use super::arguments::is_plain;
+use super::splice::{Splice, spliced};
+use crate::disk::{canonical, is_system_folder, stamp};
+use crate::syntax::directives::{DirectiveLine, HeaderName};
+use crate::syntax::{Include, SearchPath};
 use crate::text::{Source, pattern};
 use crate::toolchain::{Flags, Place};
-use crate::workspace::Workspace;
 
 /// New texts for some of the user's files, by their own paths. The others stay as they are.
 pub type Texts = BTreeMap<PathBuf, String>;
+
+/// Gives the text of a file by its canonical path: an editor's, if it has the file open.
+pub trait Sources {
+    fn source(&self, path: &Path) -> Result<Arc<Source>, String>;
+}
 
 /// Copies keep their whole paths below this folder, so that includes with `..` still work.
 const ROOT: &str = "deice-copy";
@@ -47,8 +54,8 @@ impl Copies {
     }
 
     /// Follows every `#include`, whatever `#if` it is under. Headers of the system and the toolkit are left in place.
-    pub fn gather(workspace: &Workspace, path: &Path, flags: &Flags) -> Result<Self> {
-        let main = workspace.source(path).map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
+    pub fn gather(sources: &dyn Sources, path: &Path, flags: &Flags) -> Result<Self> {
+        let main = sources.source(path).map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
         let folders = flags.include_dirs.iter().map(|it| canonical(it)).filter(|it| !is_system_folder(it));
         let mut copies = Self {
             main,
@@ -57,12 +64,14 @@ impl Copies {
             header_macros: BTreeMap::new(),
             main_place: place_of(path),
         };
-        let find = |name, beside| copies.find(workspace, name, beside);
+        let find =
+            |name: &str, from: &Path| copies.find(sources, &HeaderName { name: name.into(), is_quoted: true }, from);
         let defined = flags.defines.iter().filter_map(|(_, value)| value.as_deref());
-        let defined = defined.filter_map(|value| find(value.trim_matches(['"', '\\', '<', '>']), path.parent()));
-        let forced = flags.pre_includes.iter().filter_map(|name| find(name, Some(&flags.folder)));
-        let starts = forced.map(|it| canonical(&it)).chain(defined).chain([path.to_owned()]).collect();
-        copies.follow(workspace, starts);
+        let defined = defined.filter_map(|value| find(value.trim_matches(['"', '\\', '<', '>']), path));
+        // `-include` looks in the working folder first.
+        let forced = flags.pre_includes.iter().filter_map(|name| find(name, &flags.folder.join("any")));
+        let starts = forced.map(|header| canonical(&header)).chain(defined).chain([path.to_owned()]).collect();
+        copies.follow(sources, starts);
         copies.header_macros = copies.macros_of_absolute_headers(flags);
         Ok(copies)
     }
@@ -73,16 +82,13 @@ impl Copies {
             values.entry(name).or_default().extend(value.iter().map(|value| value.replace("\\\"", "\"")));
         }
         for source in self.files.values() {
-            for found in
-                pattern!(r#"#[ \t]*define[ \t]+(\w+)[ \t]+("[^"\n]*"|<[^>\n]*>|\S+)"#).captures_iter(&source.text)
-            {
-                let (_, [name, value]) = found.extract();
+            for (name, value) in DirectiveLine::all(&source.text).iter().filter_map(DirectiveLine::definition) {
                 values.entry(name).or_default().insert(value.to_owned());
             }
         }
         let only_absolute = |(name, mut values): (&str, BTreeSet<String>)| {
             let value = values.pop_first().filter(|_| values.is_empty())?;
-            Path::new(header_name(&value)?).is_absolute().then(|| (name.to_owned(), value))
+            Path::new(&HeaderName::parse(&value)?.name).is_absolute().then(|| (name.to_owned(), value))
         };
         values.into_iter().filter_map(only_absolute).collect()
     }
@@ -91,24 +97,22 @@ impl Copies {
         self.files.values().any(|source| is_in(&source.text))
     }
 
-    fn find(&self, workspace: &Workspace, name: &str, beside: Option<&Path>) -> Option<PathBuf> {
-        let path = Path::new(name);
-        if path.is_absolute() && path.ancestors().any(is_system_folder) {
-            return None;
-        }
-        // An absolute name needs no folder, and replaces any.
-        let beside = if path.is_absolute() { Some(path) } else { beside };
-        let folders = beside.into_iter().chain(self.include_folders.iter().map(PathBuf::as_path));
-        folders.map(|it| it.join(name)).find(|it| it.is_file() || workspace.source(&canonical(it)).is_ok())
+    /// `-isystem` folders are not searched: a library's headers are read in place.
+    fn find(&self, sources: &dyn Sources, header: &HeaderName, from: &Path) -> Option<PathBuf> {
+        let search_path = SearchPath::new(&self.include_folders, &[]);
+        let include = Include { name: &header.name, is_quoted: header.is_quoted, from, search_path };
+        let is_absolute = Path::new(&header.name).is_absolute();
+        let mut candidates = include.candidates(|folder, _| !is_absolute || !folder.ancestors().any(is_system_folder));
+        candidates.find(|path| path.is_file() || sources.source(&canonical(path)).is_ok())
     }
 
     /// Takes in some files and all that they include.
-    fn follow(&mut self, workspace: &Workspace, mut waiting: Vec<PathBuf>) {
+    fn follow(&mut self, sources: &dyn Sources, mut waiting: Vec<PathBuf>) {
         while let Some(spelled) = waiting.pop() {
-            let Ok(source) = workspace.source(&canonical(&spelled)) else { continue };
+            let Ok(source) = sources.source(&canonical(&spelled)) else { continue };
             if self.files.insert(place_of(&spelled), Arc::clone(&source)).is_none() {
-                let find = |(name, is_quoted)| self.find(workspace, name, spelled.parent().filter(|_| is_quoted));
-                waiting.extend(included_names(&source.text).filter_map(find));
+                let headers = possible_headers(&source.text);
+                waiting.extend(headers.iter().filter_map(|header| self.find(sources, header, &spelled)));
             }
         }
     }
@@ -129,10 +133,10 @@ impl Copies {
     }
 
     /// Takes in a header that was lacking.
-    pub fn add(&mut self, workspace: &Workspace, header: &Path) -> Result<()> {
-        let why = match workspace.source(&canonical(header)) {
+    pub fn add(&mut self, sources: &dyn Sources, header: &Path) -> Result<()> {
+        let why = match sources.source(&canonical(header)) {
             Ok(_) if !self.files.contains_key(&place_of(header)) => {
-                self.follow(workspace, vec![header.to_owned()]);
+                self.follow(sources, vec![header.to_owned()]);
                 return Ok(());
             }
             Ok(_) => "its `#include` does not lead to the copy".into(),
@@ -159,7 +163,7 @@ impl Copies {
 
     /// The user's file that a compiler means by a path.
     pub fn original_of(&self, named: &str) -> Option<&Arc<Source>> {
-        let place = named.find(ROOT).map_or_else(|| place_of(Path::new(named)), |at| tidied(Path::new(&named[at..])));
+        let place = named.find(ROOT).map_or_else(|| place_of(Path::new(named)), |at| clean(&named[at..]));
         self.files.get(&place)
     }
 
@@ -180,19 +184,20 @@ impl Copies {
 
     /// An `#include` of an absolute path would read the original, so it is led to the copy. No other byte changes.
     fn redirected<'a>(&self, text: &'a str, place: &Path) -> Cow<'a, str> {
-        let has_absolute = included_names(text).any(|(name, _)| Path::new(name).is_absolute());
-        if !has_absolute && !self.header_macros.keys().any(|name| text.contains(name)) {
+        let may_have_absolute = pattern!(r#"["<](?:[/\\]|\w:)"#).is_match(text);
+        if !may_have_absolute && !self.header_macros.keys().any(|name| text.contains(name)) {
             return text.into();
         }
         let to_top = "../".repeat(place.components().count().saturating_sub(2));
-        let redirect = |directive: &Directive| {
+        let redirect = |directive: &DirectiveLine| {
             let spelling = self.header_macros.get(directive.rest).map_or(directive.rest, String::as_str);
-            let name = Path::new(header_name(spelling)?);
+            let header = HeaderName::parse(spelling)?;
+            let name = Path::new(&header.name);
             let copy = Some(place_of(name)).filter(|copy| name.is_absolute() && self.files.contains_key(copy))?;
             let way = copy.strip_prefix(ROOT).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
             Some((directive.range.end - directive.rest.len()..directive.range.end, format!("\"{to_top}{way}\"")))
         };
-        spliced(text, Directive::all(text).iter().filter(|it| it.name == "include").filter_map(redirect)).into()
+        spliced(text, DirectiveLine::all(text).iter().filter(|it| it.name == "include").filter_map(redirect)).into()
     }
 
     /// For the files whose `#line` directives would make the compiler name places that are in none of them.
@@ -207,21 +212,17 @@ impl Copies {
     }
 }
 
-fn header_name(spelling: &str) -> Option<&str> {
-    spelling.strip_prefix(['"', '<'])?.strip_suffix(['"', '>'])
-}
-
 /// The text with its `#line` directives made blanks, if it has any. Every offset stays.
 fn without_renumbering(text: &str) -> Option<String> {
     if !pattern!(r"#[^\n]*(?:line|\d)").is_match(text) {
         return None;
     }
-    let blank = |directive: &Directive| {
+    let blank = |directive: &DirectiveLine| {
         let blanks =
             text[directive.range.clone()].bytes().map(|byte| if b"\r\n".contains(&byte) { byte.into() } else { ' ' });
         (directive.range.clone(), blanks.collect())
     };
-    let splices: Vec<Splice> = Directive::all(text).iter().filter(|it| it.renumbers()).map(blank).collect();
+    let splices: Vec<Splice> = DirectiveLine::all(text).iter().filter(|it| it.renumbers()).map(blank).collect();
     (!splices.is_empty()).then(|| spliced(text, splices))
 }
 
@@ -243,34 +244,20 @@ pub fn with_users_paths(output: &str) -> String {
     copy.replace_all(output, if cfg!(windows) { "$1:" } else { "" }).into_owned()
 }
 
-/// Each name, and whether it is in quotes. A `#define` of one counts, since `#include MACRO` may use it.
-fn included_names(text: &str) -> impl Iterator<Item = (&str, bool)> {
-    let name =
-        pattern!(r#"(?:#[ \t]*(?:include|include_next|define[ \t]+\w+)|__has_include[ \t]*\()[ \t]*(["<][^"<>\n]+)"#);
-    let names = name.captures_iter(text).filter_map(|found| Some(found.get(1)?.as_str()));
-    names.map(|name| (&name[1..], name.starts_with('"')))
+fn possible_headers(text: &str) -> Vec<HeaderName> {
+    DirectiveLine::all(text).iter().flat_map(DirectiveLine::possible_headers).collect()
 }
 
 /// nvcc hands paths to a shell, so what the shell would act on is replaced.
 fn place_of(path: &Path) -> PathBuf {
     let mut place = PathBuf::from(ROOT);
-    for part in tidied(path).components().filter(|part| *part != Component::RootDir) {
+    for part in clean(path)
+        .components()
+        .filter(|part| !matches!(part, Component::RootDir | Component::ParentDir | Component::CurDir))
+    {
         let name = part.as_os_str().to_string_lossy();
         let name = if matches!(part, Component::Prefix(_)) { name.replace([':', '\\', '?'], "") } else { name.into() };
         place.push(name.replace(|it: char| !is_plain(it.encode_utf8(&mut [0; 4])), "_"));
     }
     place
-}
-
-/// Without `.` and `..`.
-fn tidied(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::ParentDir => _ = tidy.pop(),
-            Component::CurDir => {}
-            _ => tidy.push(part),
-        }
-    }
-    tidy
 }

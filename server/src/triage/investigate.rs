@@ -6,16 +6,16 @@ use super::confirm::{Confirmation, confirm};
 use super::copies::Texts;
 use super::lab::Lab;
 use super::locate::{Culprit, locate, named_line};
+use super::options::Options;
 use super::probe::Probe;
 use super::resources::{self, Resources};
-use super::run::{Incident, Options, Triage, WorkaroundSearch};
-use super::toolkits;
+use super::result::{Incident, Triage, WorkaroundSearch};
 use super::verdict::Verdict;
 use super::workarounds::{Finder, Found};
 use crate::check::Finding;
-use crate::rules::Kind;
+use crate::driver::toolkits;
+use crate::rules::Explanation;
 use crate::text::Span;
-use crate::toolchain::Stage;
 
 const MAX_FAILURES: usize = 3;
 
@@ -30,13 +30,8 @@ pub fn first_guesses(verdict: &Verdict, lab: &Lab, texts: &Texts, findings: &[Fi
     guesses
 }
 
-/// Whether a finding's rule is about this kind of failure. A bug of the front end may show in either stage that has it.
 fn predicts(finding: &Finding, verdict: &Verdict) -> bool {
-    let manifest = &finding.rule.manifest;
-    let is_stall = manifest.kind == Kind::Hang;
-    verdict.is_breakdown()
-        && is_stall == verdict.outcome.is_stall()
-        && verdict.stage().is_none_or(|stage| is_stall || (stage == Stage::Ptxas) == (manifest.stage == Stage::Ptxas))
+    verdict.symptoms().is_some_and(|symptoms| finding.rule.explains(&symptoms) > Explanation::None)
 }
 
 /// Whether the file certainly compiles once its culprits are taken out.

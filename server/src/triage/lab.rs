@@ -1,22 +1,20 @@
 //! Runs nvcc, or single stages of it, on copies of the user's files.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use tempfile::TempDir;
+use anyhow::{Context, Result, anyhow};
 
-use super::arguments::{self, FLAG_VARIABLES, Places};
-use super::copies::{Copies, Texts};
+use super::arguments::{self, Places};
+use super::copies::{Copies, Sources, Texts};
 use super::monitor::Monitor;
-use super::process::{self, Ending, LastWill, Limits};
-use super::script::{Script, Step};
-use super::verdict::{Verdict, death_notice};
+use super::verdict::Verdict;
+use crate::driver::{Invocation, Limits, Run, ScratchFolder, ensure_room, toolkits};
 use crate::sync::lock;
-use crate::toolchain::{Failure, Flags, Release, Sourced, Target};
-use crate::workspace::Workspace;
+use crate::toolchain::{Flags, Release, Script, Sourced, Step, Target, is_disk_full};
 
 /// A compiler and its flags.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,12 +23,24 @@ pub struct Build {
     pub release: Release,
     /// As the user's build gives them.
     pub flags: Flags,
+    pub environment: BTreeMap<String, Option<OsString>>,
 }
 
 impl Build {
-    /// Whether the build file showed only part of the command line.
-    pub fn has_doubtful_flags(&self) -> bool {
-        self.flags.doubts != Default::default()
+    pub fn of(invocation: &Invocation) -> Result<Self> {
+        let toolkits::Toolkit { nvcc, release } = toolkits::named(&invocation.program)?;
+        let arguments = [invocation.arguments.clone(), arguments::of_search_paths(invocation)].concat();
+        let flags = Flags::parse(&arguments, &invocation.folder).map_err(|why| anyhow!(why))?;
+        Ok(Self { nvcc, release, flags, environment: invocation.environment.clone() })
+    }
+
+    /// A target of the file, as this compiler builds it.
+    pub fn target(&self, planned: &Target) -> Target {
+        let origin = self.nvcc.display().to_string();
+        let mut flags = self.flags.clone();
+        flags.doubts = planned.flags().map(|planned| planned.doubts.clone()).unwrap_or_default();
+        let (release, flags) = (Sourced::new(self.release, &origin), Sourced::new(Arc::new(flags), &origin));
+        Target { release: Some(release), flags: Some(flags), ..planned.clone() }
     }
 }
 
@@ -48,9 +58,8 @@ pub struct Lab<'a> {
 
 /// A scratch folder, for one run at a time. All paths in it are relative, so a command works on any bench.
 pub struct Bench {
-    folder: TempDir,
+    folder: ScratchFolder,
     texts: Option<Texts>,
-    _cleaner: LastWill,
 }
 
 impl Bench {
@@ -80,17 +89,9 @@ impl<'a> Lab<'a> {
         Self { copies, monitor, build, idle: Mutex::default() }
     }
 
-    pub fn add_copy(&mut self, workspace: &Workspace, header: &Path) -> Result<()> {
+    pub fn add_copy(&mut self, sources: &dyn Sources, header: &Path) -> Result<()> {
         lock(&self.idle).clear();
-        self.copies.add(workspace, header)
-    }
-
-    /// A target of the file, as this compiler builds it.
-    pub fn target(&self, planned: &Target) -> Target {
-        let Build { nvcc, release, flags } = &self.build;
-        let origin = nvcc.display().to_string();
-        let (release, flags) = (Sourced::new(*release, &origin), Sourced::new(Arc::new(flags.clone()), &origin));
-        Target { release: Some(release), flags: Some(flags), ..planned.clone() }
+        self.copies.add(sources, header)
     }
 
     /// Lends a bench whose copies hold `texts`, with no outputs of earlier runs.
@@ -110,72 +111,59 @@ impl<'a> Lab<'a> {
     /// Compiles the whole file, as the user's build would. A stage may take `cpu`.
     pub fn compile(&self, bench: &Bench, build: &Build, cpu: Duration) -> Result<Verdict> {
         self.monitor.count_run();
-        let (code, stopped, output) = self.run(bench, self.nvcc(build, &["-v", "--resource-usage"]), cpu)?;
-        Ok(Verdict::new(code, stopped, &output, Script::parse(&output).steps.last()))
+        Ok(Verdict::of(self.run(bench, self.nvcc(build, &["-v", "--resource-usage"]), cpu)?))
     }
 
     /// The steps of a build, with warnings off: code that is cut down has many, and `-Werror` would stop at them.
     pub fn script(&self, build: &Build) -> Result<Script> {
-        let command = || self.nvcc(build, &["--dryrun", "-w"]);
-        self.on_bench(&Texts::new(), |bench| Ok(Script::parse(&self.run(bench, command(), self.monitor.limits.cpu)?.2)))
+        let dry_run = self.nvcc(build, &["--dryrun", "-w"]);
+        self.on_bench(&Texts::new(), |bench| Ok(self.run(bench, dry_run, self.monitor.limits.cpu)?.script))
     }
 
     /// Runs steps of a script until one fails.
     pub fn replay(&self, bench: &Bench, script: &Script, steps: &[Step], cpu: Duration) -> Result<Verdict> {
         self.monitor.count_run();
+        let mut last = None;
         for step in steps {
-            let mut command = Command::new(&step.words[0]);
-            command.args(&step.words[1..]).envs(script.environment.iter().map(|(name, value)| (name, value)));
-            let (code, stopped, output) = self.run(bench, command, cpu)?;
-            if code != Some(0) {
-                return Ok(Verdict::new(code, stopped, &output, Some(step)));
+            let mut invocation = Invocation::of_step(step, script);
+            for (name, value) in &self.build.environment {
+                invocation.environment.entry(name.clone()).or_insert_with(|| value.clone());
+            }
+            if !last.insert(self.run(bench, invocation, cpu)?).has_succeeded() {
+                break;
             }
         }
-        Ok(Verdict::new(Some(0), None, "", None))
+        last.map(Verdict::of).context("there is no step to run")
     }
 
-    fn nvcc(&self, build: &Build, extra: &[&str]) -> Command {
+    fn nvcc(&self, build: &Build, extra: &[&str]) -> Invocation {
         let copy_of = |path: &Path| self.copies.copy_of(path);
         let places = Places { copy_of: &copy_of, keeps_toolkit_headers: build.nvcc == self.build.nvcc };
-        let mut command = Command::new(&build.nvcc);
-        command.args(arguments::for_scratch(&build.flags, &places)).args(extra);
-        command.args(["--keep", "--keep-dir", OUTPUTS, "-o", &format!("{OUTPUTS}/deice-result")]);
-        let main = &self.copies.main.path;
-        if main.extension().is_none_or(|it| it != "cu" && it != "ptx") && !build.flags.is_host_only {
-            command.args(["-x", "cu"]);
+        let output = format!("{OUTPUTS}/deice-result");
+        let mut own = [extra, &["--keep", "--keep-dir", OUTPUTS, "-o", &output]].concat();
+        let is_known_to_nvcc = self.copies.main.path.extension().is_some_and(|found| found == "cu" || found == "ptx");
+        if !is_known_to_nvcc && !build.flags.is_host_only {
+            own.extend(["-x", "cu"]);
         }
-        command.arg(&self.copies.main_place);
-        command
+        let arguments =
+            arguments::for_scratch(&build.flags, &places).into_iter().chain(own.into_iter().map(String::from));
+        Invocation {
+            environment: build.environment.clone(),
+            inputs: vec![self.copies.main_place.clone()],
+            ..Invocation::new(&build.nvcc, arguments)
+        }
     }
 
-    /// The exit code, the limit that stopped it, and its output.
-    fn run(
-        &self,
-        bench: &Bench,
-        mut command: Command,
-        cpu: Duration,
-    ) -> Result<(Option<i32>, Option<Failure>, String)> {
-        process::confine(&mut command, bench.folder.path());
-        // The first are in the flags already, and the others make gcc write files.
-        for name in FLAG_VARIABLES.into_iter().chain(["DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"]) {
-            command.env_remove(name);
-        }
+    fn run(&self, bench: &Bench, invocation: Invocation, cpu: Duration) -> Result<Run> {
         let limits = Limits { cpu, ..self.monitor.limits };
-        let (ending, output) = process::run(command, limits, &self.monitor.cancel)?;
-        let output = match ending {
-            Ending::Exited { signal, .. } => format!("{output}\n{}", signal.map(death_notice).unwrap_or_default()),
-            _ => output,
-        };
-        if ending.code() != Some(0) {
-            process::ensure_room(bench.folder.path(), &output, || self.copies.mention(crate::log::is_disk_full))?;
+        let run = invocation.confined_to(bench.folder()).run(limits, &self.monitor.cancel)?;
+        if !run.has_succeeded() {
+            ensure_room(bench.folder(), &run.messages, || self.copies.mention(is_disk_full))?;
         }
-        Ok((ending.code(), ending.stoppage(limits)?, output))
+        Ok(run)
     }
 }
 
 fn new_bench() -> Result<Bench> {
-    let folder = process::scratch_folder()?;
-    // It waits for the compilers to be killed.
-    let cleaner = LastWill::new(r#"sleep 1; rm -rf -- "$1""#, folder.path());
-    Ok(Bench { folder, texts: None, _cleaner: cleaner })
+    Ok(Bench { folder: ScratchFolder::new()?, texts: None })
 }

@@ -1,35 +1,31 @@
-//! Runs nvcc. This is the only code that starts compiles.
+//! From an `Invocation` that fails: confirms, locates, works around, reduces and reports.
 
 mod arguments;
-mod compiler;
 mod confirm;
 mod copies;
-mod directives;
-mod doubts;
 mod investigate;
 mod lab;
 mod locate;
 mod monitor;
+mod options;
 mod outline;
 mod probe;
-mod process;
 mod rate;
 mod reduce;
 mod report;
 mod resources;
+mod result;
 mod run;
-mod script;
-mod toolkits;
+mod splice;
 mod verdict;
-pub mod verify;
 mod workarounds;
 
-pub use compiler::Compiler;
-pub use doubts::Doubt;
+pub use copies::Sources;
+pub use lab::Build;
 pub use locate::Culprit;
 pub use monitor::Progress;
-pub use process::{Cancel, Limits, cancel_on_interrupt};
+pub use options::Options;
 pub use report::{Outputs, Written};
-pub use run::{Incident, Options, Triage, triage, triage_then};
-pub use toolkits::{NoCompiler, installed as installed_toolkits};
+pub use result::{Incident, Triage};
+pub use run::{Request, triage};
 pub use workarounds::{Remedy, Workaround, as_words};

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 
-use super::process::{Cancel, Limits};
+use crate::driver::{Cancel, Limits};
 use crate::sync::lock;
 
 #[derive(Clone, Copy, Debug)]

@@ -12,10 +12,9 @@ use super::copies::Texts;
 use super::lab::{Bench, Build, Lab};
 use super::locate::slimmed;
 use super::rate::Rate;
-use super::script::{Script, Step};
 use super::verdict::Verdict;
 use crate::sync::lock;
-use crate::toolchain::{Cause, Stage};
+use crate::toolchain::{Cause, Script, Stage, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {

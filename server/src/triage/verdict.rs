@@ -3,9 +3,10 @@
 use regex::Captures;
 
 use super::copies::with_users_paths;
-use super::script::Step;
+use crate::driver::{Run, StepRun};
+use crate::rules::Symptoms;
 use crate::text::pattern;
-use crate::toolchain::{Arch, Cause, Failure, Outcome, Place, Signal, Stage};
+use crate::toolchain::{Arch, Cause, Failure, Message, Outcome, Place, Signal, Stage};
 
 #[derive(Clone, Debug)]
 pub struct Verdict {
@@ -13,28 +14,32 @@ pub struct Verdict {
     /// The program that failed: a stage, or the host compiler.
     pub tool: Option<String>,
     pub arch: Option<Arch>,
+    pub signal: Option<Signal>,
     /// What the compiler printed, with the user's paths.
     pub messages: String,
-}
-
-/// What nvcc's shell prints when a signal ends a stage.
-pub fn death_notice(signal: i32) -> String {
-    let name = u8::try_from(signal).ok().and_then(|number| Signal::Unix(number).name());
-    name.map_or(format!("died due to signal {signal}"), str::to_owned)
+    pub steps: Vec<StepRun>,
 }
 
 impl Verdict {
-    /// `stopped` is the limit that ended the run, if one did. `last` is the step that was running at the end.
-    pub fn new(code: Option<i32>, stopped: Option<Failure>, output: &str, last: Option<&Step>) -> Self {
-        let lines = output.lines().filter(|line| !line.starts_with("#$ ") && !line.starts_with("# --error"));
-        let messages = with_users_paths(&lines.flat_map(|line| [line, "\n"]).collect::<String>());
-        let outcome = stopped.map_or_else(|| Outcome::of(code, &messages), Outcome::Fails);
-        let last = last.filter(|_| outcome != Outcome::Compiles);
-        let blamed = pattern!(r#"(?m)(cudafe\+\+|cicc|ptxas|nvlink)"?' died|^(ptxas|nvlink) (?:fatal|error)"#);
-        // A wrapper around nvcc may keep the steps to itself.
-        let named = || Some(blamed.captures(&messages)?.iter().skip(1).flatten().next()?.as_str());
-        let tool = last.map(Step::tool).or_else(named).map(str::to_owned);
-        Self { outcome, tool, arch: last.and_then(Step::arch), messages }
+    pub fn of(mut run: Run) -> Self {
+        run.messages = with_users_paths(&run.messages);
+        let (outcome, signal) = (run.outcome(), run.signal());
+        let mut verdict = Self { outcome, tool: None, arch: None, signal, messages: run.messages, steps: run.steps };
+        if verdict.compiles() {
+            return verdict;
+        }
+        verdict.signal = signal.or_else(|| verdict.messages.lines().find_map(signal_in));
+        let last = verdict.steps.last().map(|last| &last.step);
+        if let Some(last) = last.filter(|last| {
+            !run.script.steps.is_empty() || Stage::named(last.tool()).is_some() || last.is_preprocessor()
+        }) {
+            (verdict.tool, verdict.arch) = (Some(last.tool().to_owned()), last.arch());
+        } else {
+            // A wrapper around nvcc may keep the steps to itself.
+            let stage = verdict.messages.lines().find_map(Message::stage_named_by);
+            verdict.tool = stage.map(|stage| stage.name().to_owned());
+        }
+        verdict
     }
 
     pub fn compiles(&self) -> bool {
@@ -46,14 +51,16 @@ impl Verdict {
         self.outcome.cause().is_some_and(|cause| cause != Cause::Rejected)
     }
 
-    /// As the user is told it. What the assembler or the linker refuses is a limit of the target; cicc's own late errors
-    /// are its bugs.
     pub fn cause(&self) -> Option<Cause> {
-        match self.outcome.cause() {
-            Some(Cause::LateError) if self.stage() == Some(Stage::Cicc) => Some(Cause::Crash),
-            Some(Cause::LateError) => Some(Cause::Limit),
-            cause => cause,
-        }
+        self.outcome.cause()
+    }
+
+    /// For the rules to explain. `None` unless it is a breakdown.
+    pub fn symptoms(&self) -> Option<Symptoms<'_>> {
+        let cause = self.cause().filter(|_| self.is_breakdown())?;
+        // The front end indents the source lines that it quotes.
+        let lines = self.messages.lines().filter(|line| !line.starts_with("  ")).collect();
+        Some(Symptoms { cause, stage: self.stage(), signal: self.signal, lines })
     }
 
     /// `ok`, `rejected`, `limit`, `crash`, `hang` or `out-of-memory`.
@@ -77,10 +84,6 @@ impl Verdict {
         self.outcome.failure().map_or("", |failure| &failure.key_line)
     }
 
-    pub fn signal(&self) -> Option<i32> {
-        self.messages.lines().find_map(signal_in).filter(|_| !self.compiles())
-    }
-
     /// Whether this is the failure of `original`: the same tool, cause and message, whatever the places and sizes.
     pub fn is_like(&self, original: &Verdict) -> bool {
         if self.tool != original.tool || original.outcome.is_stall() {
@@ -99,10 +102,8 @@ impl Verdict {
     }
 }
 
-fn signal_in(line: &str) -> Option<i32> {
-    let worded = Signal::leading(line)
-        .and_then(|(signal, _)| if let Signal::Unix(number) = signal { Some(number.into()) } else { None });
-    worded.or_else(|| line.split_once("died due to signal ")?.1.split(' ').next()?.parse().ok())
+fn signal_in(line: &str) -> Option<Signal> {
+    Message::of_dead_program(line)?.signal
 }
 
 /// A key line, less what changes when code is taken out.
@@ -110,12 +111,12 @@ fn gist(key_line: &str) -> String {
     let varying = pattern!(r"\b0x[0-9a-f]+\b|\d+ bytes|(\b_Z\w+)|%\w+\d");
     let steady = |found: &Captures| found.get(1).map(|name| function_name(name.as_str())).unwrap_or_default();
     signal_in(key_line)
-        .map_or_else(|| varying.replace_all(Place::split(key_line).1, steady).trim().to_owned(), death_notice)
+        .map_or_else(|| varying.replace_all(Place::split(key_line).1, steady).trim().to_owned(), Signal::notice)
 }
 
 /// A symbol's qualified name, without template arguments and parameters.
 pub fn function_name(symbol: &str) -> String {
-    crate::log::unqualified(symbol).join("::")
+    crate::toolchain::unqualified(symbol).join("::")
 }
 
 #[cfg(test)]
@@ -123,7 +124,15 @@ mod tests {
     use super::*;
 
     fn verdict(tool: &str, output: &str) -> Verdict {
-        Verdict::new(Some(1), None, output, Some(&Step { words: vec![tool.into()] }))
+        let outcome = Outcome::of(Some(1), None, output);
+        Verdict {
+            outcome,
+            tool: Some(tool.into()),
+            arch: None,
+            signal: None,
+            messages: output.into(),
+            steps: Vec::new(),
+        }
     }
 
     fn are_alike(original: &str, other: &str) -> bool {

@@ -11,6 +11,7 @@ use super::Workspace;
 use super::builds::Group;
 use crate::disk::read_text;
 use crate::sync::lock;
+use crate::syntax::directives::{DirectiveLine, HeaderName};
 use crate::syntax::{Include, SearchPath};
 use crate::toolchain::Flags;
 
@@ -24,15 +25,35 @@ pub struct Graph {
 
 pub type Includers = Mutex<Graph>;
 
-/// Each name, and whether it is in quotes.
-fn includes(text: &str) -> impl Iterator<Item = (&str, bool)> {
-    text.lines().filter_map(|line| {
-        let rest = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start();
-        Some((rest.strip_prefix(['"', '<'])?.split(['"', '>']).next()?, rest.starts_with('"')))
-    })
+impl Graph {
+    /// The scanned files that include a header, directly or not.
+    fn reaching<'a>(&'a self, header: &'a Path) -> BTreeSet<&'a Path> {
+        let (mut reached, mut pending) = (BTreeSet::new(), vec![header]);
+        while let Some(file) = pending.pop() {
+            for includer in self.included_by.get(file).into_iter().flatten() {
+                if reached.insert(includer.as_path()) {
+                    pending.push(includer);
+                }
+            }
+        }
+        reached
+    }
 }
 
 impl Workspace {
+    /// Of these sources, whether or not a build has them.
+    pub fn first_includer(&self, header: &Path, sources: &[PathBuf]) -> Option<PathBuf> {
+        let mut graph = Graph::default();
+        for source in sources {
+            let targets = self.targets(source).unwrap_or_default();
+            self.scan(source, targets.first().and_then(|target| target.flags()), &mut graph);
+            if graph.reaching(header).contains(source.as_path()) {
+                return Some(source.clone());
+            }
+        }
+        None
+    }
+
     pub(super) fn includers(&self, header: &Path) -> Result<Vec<PathBuf>> {
         let groups = self.groups_near(header)?;
         let mut graph = lock(&self.includers);
@@ -48,13 +69,8 @@ impl Workspace {
                 }
             }
         }
-        let (mut reached, mut pending) = (BTreeSet::new(), vec![header]);
-        while let Some(file) = pending.pop() {
-            let includers = graph.included_by.get(file).into_iter().flatten();
-            pending.extend(includers.map(PathBuf::as_path).filter(|it| reached.insert(*it)));
-        }
         let is_source = |file: &&Path| groups.iter().any(|group| group.builds(file));
-        Ok(reached.into_iter().filter(is_source).map(Path::to_owned).collect())
+        Ok(graph.reaching(header).into_iter().filter(is_source).map(Path::to_owned).collect())
     }
 
     /// A header's own includes are resolved once, with the folders of the first source that reaches it.
@@ -65,7 +81,10 @@ impl Workspace {
                 continue;
             };
             let forced = flags.filter(|_| from == source).into_iter().flat_map(|flags| &flags.pre_includes);
-            for (name, is_quoted) in includes(&text).chain(forced.map(|name| (name.as_str(), true))) {
+            let written: Vec<HeaderName> =
+                DirectiveLine::all(&text).iter().filter_map(DirectiveLine::included).collect();
+            let written = written.iter().map(|header| (header.name.as_str(), header.is_quoted));
+            for (name, is_quoted) in written.chain(forced.map(|name| (name.as_str(), true))) {
                 if let Some(header) =
                     self.locate(&Include { name, is_quoted, from: &from, search_path: SearchPath::of(flags) })
                 {

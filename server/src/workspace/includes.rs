@@ -9,10 +9,10 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::lookups::Lookups;
 use super::{Workspace, discovery};
-use crate::disk::canonical;
+use crate::disk::{canonical, is_system_folder};
 use crate::fixes::Project;
 use crate::sync::lock;
-use crate::syntax::{Headers, Include, Kind, Lexer, SourceFile, Word, occurrences, system_headers};
+use crate::syntax::{Headers, Include, Kind, Lexer, Searched, SourceFile, Word, occurrences, system_headers};
 use crate::text::Source;
 
 /// Hashes of the including folder and of the name, which take in its quotes and the `-I` folders.
@@ -85,12 +85,12 @@ impl Workspace {
     }
 
     fn resolve(&self, include: &Include) -> Option<PathBuf> {
-        let include_dirs = include.search_path.folders;
-        let folder = include.from.parent().unwrap_or(include.from);
-        // The toolkit's own headers define CUDA's keywords and little that a rule needs.
-        let given = include_dirs.iter().map(PathBuf::as_path).filter(|dir| !dir.join("cuda_runtime.h").exists());
-        let mut candidates =
-            include.is_quoted.then_some(folder).into_iter().chain(given).map(|dir| dir.join(include.name));
+        let mut candidates = include.candidates(|folder, how| match how {
+            Searched::Directly => true,
+            // The toolkit's own headers define CUDA's keywords and little that a rule needs.
+            Searched::AsUsers => !folder.join("cuda_runtime.h").exists(),
+            Searched::AsSystems => !folder.join("cuda_runtime.h").exists() && !is_system_folder(folder),
+        });
         let follow = |path: PathBuf| {
             self.includes.lookups.follow(&path).or_else(|| self.files.is_open(&path).then(|| canonical(&path)))
         };

@@ -11,12 +11,12 @@ mod includes;
 mod lookups;
 mod overrides;
 mod policy;
+mod release_files;
 mod repair;
 mod rule_folders;
 pub mod schema;
 mod settings;
 mod targets;
-pub mod toolkit;
 mod upkeep;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -8,8 +8,8 @@ use anyhow::{Result, anyhow};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builds::{Group, Place, Project};
-use super::toolkit::Toolkit;
-use super::{Settings, Workspace, discovery, is_header, toolkit};
+use super::{Settings, Workspace, discovery, is_header, release_files};
+use crate::driver::toolkits::{self, Toolkit};
 use crate::project::{self, Compilation};
 use crate::sync::lock;
 use crate::syntax::Gap;
@@ -129,7 +129,7 @@ impl Workspace {
         let setup = self.setup_of(path)?;
         let settings = &setup.settings;
         // An upgrade may put another release at that path.
-        settings.nvcc.iter().for_each(|nvcc| self.builds.machine().watch(&toolkit::program_at(nvcc)));
+        settings.nvcc.iter().for_each(|nvcc| self.builds.machine().watch(&toolkits::program_at(nvcc)));
         let (flags, mut built) = (self.completed(settings.flags.as_ref())?, Built::default());
         let compilations =
             if flags.is_none() || settings.cuda.is_none() { self.compilations(path, &mut built)? } else { Vec::new() };
@@ -217,9 +217,11 @@ impl Workspace {
     /// The toolkit's own files tell of today; the project's, of when it was last configured.
     pub(super) fn release_of(&self, compilation: &Compilation) -> Option<Sourced<Release>> {
         let Some(nvcc) = &compilation.compiler else { return compilation.release.clone() };
-        let of_files =
-            lock(&self.known.releases).entry(nvcc.clone()).or_insert_with(|| toolkit::release_in_files(nvcc)).clone();
-        of_files.or(compilation.release.clone()).or_else(|| toolkit::release_in_path(nvcc))
+        let of_files = lock(&self.known.releases)
+            .entry(nvcc.clone())
+            .or_insert_with(|| release_files::release_in_files(nvcc))
+            .clone();
+        of_files.or(compilation.release.clone()).or_else(|| release_files::release_in_path(nvcc))
     }
 
     /// The settings' flags with nvcc's environment and options files. A rule's examples stand alone.
@@ -240,6 +242,6 @@ impl Workspace {
 /// For a file whose project names no release.
 fn assumed_release(settings: &Settings) -> Option<Sourced<ReleaseSet>> {
     let of = |toolkit: &Toolkit| Sourced::new(ReleaseSet::only(toolkit.release), toolkit.nvcc.display().to_string());
-    let of_setting = || settings.nvcc.as_deref().and_then(toolkit::remembered).as_ref().map(of);
-    settings.fallback_cuda.clone().or_else(of_setting).or_else(|| toolkit::installed().map(of))
+    let of_setting = || settings.nvcc.as_deref().and_then(toolkits::remembered).as_ref().map(of);
+    settings.fallback_cuda.clone().or_else(of_setting).or_else(|| toolkits::users_own().map(of))
 }

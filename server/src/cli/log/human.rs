@@ -7,8 +7,9 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use crate::cli::human::{counted, snippet_note};
 use crate::cli::{shown, shown_on_terminal};
 use crate::diagnosis::{Diagnosis, of_aside};
-use crate::log::{Kernel, Log, demangled};
+use crate::log::{Kernel, Log};
 use crate::terminal::printable;
+use crate::toolchain::demangled;
 
 /// JSON has the rest.
 const MAX_FAILURES_SHOWN: usize = 50;

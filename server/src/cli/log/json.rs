@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use crate::cli::shown;
 use crate::diagnosis::{Diagnosis, of_aside};
-use crate::log::{Aside, Culprit, Kernel, Log, demangled};
-use crate::toolchain::Signal;
+use crate::log::{Aside, Culprit, Kernel, Log};
+use crate::toolchain::{Signal, demangled};
 
 /// Rows are made one at a time, since a tree of all the kernels would take many times the memory of its text.
 struct Rows<'a, T, F>(&'a [T], F);

@@ -9,11 +9,12 @@ use anyhow::{Result, ensure};
 use crate::cli::human::counted;
 use crate::cli::{Verdict, shown, working_folder};
 use crate::disk::write_file;
+use crate::driver::{Cancel, Limits, cancel_on_interrupt};
+use crate::rule_tests::Compiler;
+use crate::rule_tests::verify::{Compile, Recompile, verify};
 use crate::rules::evidence::{self, Evidence};
 use crate::rules::{Rule, Rules};
 use crate::terminal::{note, print};
-use crate::triage::verify::{Compile, Recompile, verify};
-use crate::triage::{Cancel, Compiler, Limits, cancel_on_interrupt};
 use crate::workspace::read_rule_folders;
 
 #[derive(clap::Args)]

@@ -6,6 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::cli::human::snippet_note;
 use crate::cli::{shown, shown_on_terminal};
+use crate::file_triage::FileTriage;
 use crate::fixes::Change;
 use crate::terminal::printable;
 use crate::text::{Span, shell_word};
@@ -15,14 +16,15 @@ use crate::triage::{Incident, Remedy, Triage, Workaround};
 const MAX_OTHERS_SHOWN: usize = 4;
 const MAX_ERROR_LINES: usize = 30;
 
-pub fn triage(triage: &Triage, here: &Path) -> String {
+pub fn triage(result: &FileTriage, here: &Path) -> String {
+    let triage = &result.triage;
     let Triage { first, rate, .. } = triage;
-    let compiler = triage.build_name();
+    let compiler = result.build_name();
     let file = &shown(&triage.file, here);
     let (mut snippets, mut lines) = (String::new(), Vec::new());
     if first.verdict.compiles() {
         lines.push(format!("ok: it compiled in {0} of {0} runs ({compiler})", rate.runs));
-        lines.extend(triage.doubts.iter().map(ToString::to_string));
+        lines.extend(result.doubts.iter().map(ToString::to_string));
     } else if first.verdict.is_breakdown() {
         snippets.extend(triage.incidents().map(|it| incident(it, &compiler, here) + "\n\n"));
         lines.extend((rate.failures < rate.runs).then(|| {
@@ -47,7 +49,7 @@ pub fn triage(triage: &Triage, here: &Path) -> String {
         .map(|it| format!("{} ({})", it.change, it.verdict.name()))
         .collect();
     lines.extend((!failed.is_empty()).then(|| format!("Tried in vain: {}", failed.join(", "))));
-    for finding in &triage.refuted {
+    for finding in &result.refuted {
         lines.push(format!(
             "The compiler refutes {} at {}:{}",
             finding.rule.name(),

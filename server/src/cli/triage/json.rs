@@ -5,12 +5,16 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::cli::shown;
+use crate::driver::StepRun;
 use crate::facts::Witness;
+use crate::file_triage::FileTriage;
 use crate::fixes::Change;
 use crate::text::{Columns, Edit, Span};
-use crate::triage::{Culprit, Incident, Remedy, Triage, Workaround, as_words};
+use crate::toolchain::{Cause, Signal};
+use crate::triage::{Culprit, Incident, Remedy, Workaround, as_words};
 
-pub fn triage(triage: &Triage, here: &Path) -> Value {
+pub fn triage(result: &FileTriage, here: &Path) -> Value {
+    let triage = &result.triage;
     // Each failure's likeliest culprit comes before any second one.
     let mut culprits: Vec<(usize, usize, &Culprit)> = Vec::new();
     for (failure, incident) in triage.incidents().enumerate() {
@@ -18,7 +22,7 @@ pub fn triage(triage: &Triage, here: &Path) -> Value {
     }
     culprits.sort_by_key(|&(rank, failure, _)| (rank, failure));
     let failures = triage.incidents().filter(|it| !it.verdict.compiles());
-    let refuted = triage.refuted.iter().map(|it| with(place(&it.span, here), json!({"rule": it.rule.name()})));
+    let refuted = result.refuted.iter().map(|it| with(place(&it.span, here), json!({"rule": it.rule.name()})));
     let tried = triage.trials.iter().map(|it| json!({"change": it.change, "outcome": it.verdict.name()}));
     let rest = json!({
         "culprits": culprits.iter().map(|&(_, failure, it)| culprit(it, failure, here)).collect::<Value>(),
@@ -26,12 +30,13 @@ pub fn triage(triage: &Triage, here: &Path) -> Value {
         "compiler_runs": triage.compiler_runs,
         "cuda": triage.build.release.to_string(),
         "nvcc": triage.build.nvcc.display().to_string(),
-        "configuration": triage.target.configuration,
+        "configuration": result.target.configuration,
         "rate": {"failures": triage.rate.failures, "runs": triage.rate.runs},
         "failures": failures.map(incident).collect::<Value>(),
         "tried": tried.collect::<Value>(),
         "refuted": refuted.collect::<Value>(),
-        "doubts": triage.doubts.iter().map(ToString::to_string).collect::<Value>(),
+        "steps": triage.first.verdict.steps.iter().map(step).collect::<Value>(),
+        "doubts": result.doubts.iter().map(ToString::to_string).collect::<Value>(),
         "workaround_search": triage.workaround_search,
         "interrupted": triage.is_partial,
     });
@@ -51,7 +56,7 @@ fn incident(Incident { verdict, kernel, .. }: &Incident) -> Value {
         "stage": verdict.stage(),
         "kernel": kernel,
         "arch": verdict.arch.map(|arch| arch.to_string()),
-        "signal": verdict.signal(),
+        "signal": match verdict.signal { Some(Signal::Unix(number)) => Some(number), _ => None },
         "message": verdict.outcome.failure().map(|failure| &failure.key_line),
     })
 }
@@ -98,4 +103,14 @@ fn edit(Edit { span, text }: &Edit, here: &Path) -> Value {
     let [column, end_column] =
         [span.range.start, span.range.end].map(|at| span.source.position(at, Columns::Characters).column + 1);
     with(place(span, here), json!({"column": column, "end_column": end_column, "text": text}))
+}
+
+fn step(run: &StepRun) -> Value {
+    json!({
+        "tool": run.step.tool(),
+        "arch": run.step.arch().map(|arch| arch.to_string()),
+        "outcome": run.outcome.cause().map_or("ok", Cause::name),
+        "seconds": run.time.as_millis() as f64 / 1000.0,
+        "peak_mib": run.peak_memory_bytes.map(|bytes| bytes >> 20),
+    })
 }

@@ -13,8 +13,10 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{Format, Verdict, project, shown, working_folder};
 use crate::disk::canonical;
+use crate::driver::{Cancel, Limits, cancel_on_interrupt};
+use crate::file_triage::{self, triage_file};
 use crate::terminal::{note, print_json, print_styled, printable};
-use crate::triage::{self, Cancel, Limits, Outputs, Progress, cancel_on_interrupt};
+use crate::triage::{self, Outputs, Progress};
 use crate::workspace::{Workspace, is_header};
 
 #[derive(clap::Args)]
@@ -71,11 +73,10 @@ pub struct Options {
 }
 
 impl Options {
-    fn for_triage(&self) -> triage::Options {
+    fn for_triage(&self) -> file_triage::Options {
         let usual = triage::Options::default();
         let seconds = |given: Option<NonZeroU32>| given.map(|it| Duration::from_secs(it.get().into()));
-        triage::Options {
-            nvcc: self.nvcc.clone(),
+        let search = triage::Options {
             only_confirm: self.confirm_only,
             attempts: self.attempts.map(usize::from),
             toolkits: (!self.no_toolkits).then(|| self.toolkit.clone()),
@@ -87,8 +88,8 @@ impl Options {
                 ..usual.limits
             },
             jobs: self.jobs.map_or(usual.jobs, usize::from),
-            ..usual
-        }
+        };
+        file_triage::Options { nvcc: self.nvcc.clone(), trusts_build: true, search }
     }
 }
 
@@ -118,19 +119,15 @@ pub fn run(options: Options) -> Result<Verdict> {
         bar.set_message(progress.step);
         bar.set_position(progress.runs as u64);
     };
-    let (triage, written) = match outputs.is_empty() {
-        true => (triage::triage(&workspace, &path, &options.for_triage(), &cancel, &show)?, None),
-        // What the triage found is shown even if the reduction fails.
-        false => triage::triage_then(&workspace, &path, &options.for_triage(), &cancel, &show, |probe, triage| {
-            Ok(outputs.write(&workspace, probe, triage))
-        })?,
-    };
+    // What the triage found is shown even if the reduction fails.
+    let (result, written) = triage_file(&workspace, &path, &options.for_triage(), &outputs, &cancel, &show)?;
+    let triage = &result.triage;
     let files = written.as_ref().and_then(|it| it.as_ref().ok());
     bar.finish_and_clear();
     match options.format {
-        Format::Json => print_json(&reduction::json(json::triage(&triage, &here), &outputs, files))?,
+        Format::Json => print_json(&reduction::json(json::triage(&result, &here), &outputs, files))?,
         Format::Text => {
-            print_styled(&(human::triage(&triage, &here) + &printable(&reduction::human(&outputs, files))))?
+            print_styled(&(human::triage(&result, &here) + &printable(&reduction::human(&outputs, files))))?
         }
     }
     if !outputs.is_empty() && written.transpose()?.is_none() {
@@ -146,10 +143,9 @@ pub fn run(options: Options) -> Result<Verdict> {
 
 /// A header's templates and inline functions are compiled only where they are used.
 fn includer(workspace: &Workspace, header: &Path, here: &Path) -> Option<PathBuf> {
-    let files = is_header(header).then(|| workspace.discover(&[here.to_owned()]).ok()).flatten()?;
-    let includes =
-        |source: &PathBuf| !is_header(source) && workspace.check(source).is_ok_and(|it| it.files.contains(header));
-    let source = files.into_iter().find(includes)?;
+    let mut sources = is_header(header).then(|| workspace.discover(&[here.to_owned()]).ok()).flatten()?;
+    sources.retain(|source| !is_header(source));
+    let source = workspace.first_includer(header, &sources)?;
     note(format_args!("Compiling {}, which includes this header", shown(&source, here)));
     Some(source)
 }

@@ -3,12 +3,11 @@
 use std::rc::Rc;
 
 use super::{Lane, Reader};
-use crate::log::clipped;
 use crate::log::event::Ending;
 use crate::log::jobs::{Job, Work};
 use crate::log::suspect::{Evidence, Suspect};
-use crate::log::symptom::{Party, Symptom};
-use crate::toolchain::{Cause, Signal, Stage};
+use crate::text::clipped;
+use crate::toolchain::{Cause, Message, Signal, Speaker, Stage};
 
 const MAX_SUSPECTS: usize = 64;
 /// Other jobs' lines may come between the parts of one failure, and between it and the build's report of it.
@@ -16,7 +15,7 @@ const NEAR_LINES: u64 = 50;
 const FAR_LINES: u64 = 2000;
 
 impl Reader<'_> {
-    pub(super) fn take_symptom(&mut self, symptom: Symptom) {
+    pub(super) fn take_symptom(&mut self, symptom: Message) {
         let latest = self.suspects.iter_mut().rfind(|it| it.lane == self.lane_id);
         match latest
             .filter(|it| (it.is_bare_status || self.line - it.last_line < NEAR_LINES) && it.continues_with(&symptom))
@@ -35,11 +34,11 @@ impl Reader<'_> {
     pub(super) fn take_killed_step(&mut self, text: &str) {
         let kill = Signal::Unix(9);
         if !self.suspects.iter().any(|it| it.symptom.signal == Some(kill) && self.line - it.last_line < NEAR_LINES) {
-            self.open(Symptom { message: clipped(text, 300), ..Symptom::of_death(kill, Party::Unknown) });
+            self.open(Message { text: clipped(text, 300), ..Message::of_death(kill, Speaker::Unknown) });
         }
     }
 
-    pub(super) fn open(&mut self, mut symptom: Symptom) -> &mut Suspect {
+    pub(super) fn open(&mut self, mut symptom: Message) -> &mut Suspect {
         if self.suspects.len() == MAX_SUSPECTS
             && let Some(oldest) = self.suspects.pop_front()
         {
@@ -47,15 +46,16 @@ impl Reader<'_> {
         }
         let lane = &mut *self.lane;
         lane.add_progress(&mut symptom);
-        let is_elsewhere = symptom.party == Party::Nvcc && lane.job.as_ref().is_some_and(|it| it.work != Work::Nvcc);
+        let is_elsewhere =
+            symptom.speaker == Speaker::Nvcc && lane.job.as_ref().is_some_and(|it| it.work != Work::Nvcc);
         let evidence = match () {
             _ if lane.is_block => Evidence::Certain,
-            _ if is_elsewhere || lane.is_stale && symptom.party != Party::Nvcc => Evidence::Stale,
+            _ if is_elsewhere || lane.is_stale && symptom.speaker != Speaker::Nvcc => Evidence::Stale,
             _ if lane.started <= 1 || lane.is_announced => Evidence::Only,
             _ => Evidence::Latest,
         };
         let mut suspect = Suspect {
-            messages: vec![std::mem::take(&mut symptom.message)],
+            messages: vec![std::mem::take(&mut symptom.text)],
             symptom,
             lane: self.lane_id,
             log_line: self.line,
@@ -88,7 +88,7 @@ impl Reader<'_> {
         let is_free = |it: &Suspect| {
             let is_placed =
                 it.evidence == Evidence::Certain && it.job.as_ref().is_some_and(|job| job.work == Work::Nvcc);
-            !is_placed && !it.has_ended && it.symptom.party != Party::Other
+            !is_placed && !it.has_ended && it.symptom.speaker != Speaker::Other
         };
         let fits = |it: &Suspect| is_free(it) && it.leads_to(ending);
         let is_run = |it: &Suspect| it.job.as_ref().is_some_and(|job| job.work == Work::Program);
@@ -104,7 +104,7 @@ impl Reader<'_> {
             let others = suspects[first..].windows(2).take_while(|pair| pair[1].is_listed_after(&pair[0])).count();
             suspects[first..=first + others].iter_mut().for_each(|suspect| suspect.end_with(&job));
         } else if let Some(signal) = ending.signal().filter(|_| is_telling) {
-            let symptom = Symptom { message: clipped(text, 300), ..Symptom::of_death(signal, Party::Unknown) };
+            let symptom = Message { text: clipped(text, 300), ..Message::of_death(signal, Speaker::Unknown) };
             let suspect = self.open(symptom);
             (suspect.job, suspect.evidence, suspect.has_ended) = (Some(job), Evidence::Certain, true);
         } else if let Some(suspect) =
@@ -117,21 +117,21 @@ impl Reader<'_> {
 
 impl Lane {
     /// What `nvcc -v` and old `ptxas -v` output say was under way.
-    fn add_progress(&mut self, symptom: &mut Symptom) {
-        if symptom.party == Party::Other || symptom.cause == Some(Cause::Limit) {
+    fn add_progress(&mut self, symptom: &mut Message) {
+        if symptom.speaker == Speaker::Other || symptom.cause == Some(Cause::Limit) {
             return;
         }
         if let Some((stage, arch)) = self
             .stage
             .filter(|it| !self.is_stale && it.0.is_some() && symptom.stage.is_none_or(|own| Some(own) == it.0))
         {
-            (symptom.party, symptom.stage, symptom.arch) = (Party::Nvcc, stage, symptom.arch.or(arch));
+            (symptom.speaker, symptom.stage, symptom.arch) = (Speaker::Nvcc, stage, symptom.arch.or(arch));
         }
-        if symptom.stage.is_none_or(|stage| stage == Stage::Ptxas && symptom.party == Party::Nvcc)
-            && (symptom.stage.is_some() || symptom.party == Party::Unknown && !self.is_stale)
+        if symptom.stage.is_none_or(|stage| stage == Stage::Ptxas && symptom.speaker == Speaker::Nvcc)
+            && (symptom.stage.is_some() || symptom.speaker == Speaker::Unknown && !self.is_stale)
             && let Some(kernel) = self.progress.take_unfinished()
         {
-            (symptom.party, symptom.stage) = (Party::Nvcc, Some(Stage::Ptxas));
+            (symptom.speaker, symptom.stage) = (Speaker::Nvcc, Some(Stage::Ptxas));
             symptom.arch = symptom.arch.or(kernel.arch);
             symptom.kernel.get_or_insert(kernel.name);
         }

@@ -13,10 +13,9 @@ use super::kernels::{Progress, Table};
 use super::ledger::Ledger;
 use super::prefix::Line;
 use super::suspect::{Evidence, Suspect};
-use super::symptom::{self, Party, Symptom};
-use super::{AsideKind, Log, Signatures, clipped, names, toolkit};
-use crate::text::pattern;
-use crate::toolchain::{Arch, Release, Stage};
+use super::{AsideKind, Log, Signatures, names, toolkit};
+use crate::text::{clipped, pattern};
+use crate::toolchain::{Arch, Message, Release, ScriptLine, Speaker, Stage};
 
 const MAX_LANES: usize = 64;
 const MAX_FOLDERS: usize = 16;
@@ -135,7 +134,11 @@ impl<'a> Reader<'a> {
         if pattern!(r"\([0-9]+\): (?:warning|error|remark|note)").is_match(text) {
             self.lane.diagnostic_indent = Some(line.indent);
         }
-        if is_quoted || pattern!(SIGNS_OF_TROUBLE).is_match(text) && self.take_trouble(line) {
+        if is_quoted {
+            return;
+        }
+        let may_be_trouble = pattern!(SIGNS_OF_TROUBLE).is_match(text) || self.signatures.has_specific(text);
+        if may_be_trouble && self.take_trouble(line) {
             return;
         }
         let lane = &mut *self.lane;
@@ -143,7 +146,7 @@ impl<'a> Reader<'a> {
         if lane.progress.read(text, lane.job.as_deref().filter(|_| is_alone), &mut self.table) {
             return;
         }
-        if let Some(stage) = text.strip_prefix("#$ ") {
+        if let Some(stage) = ScriptLine::of(text) {
             return self.take_stage(stage);
         }
         if let Some(event) = Event::of_progress(line) {
@@ -159,12 +162,12 @@ impl<'a> Reader<'a> {
     }
 
     fn take_trouble(&mut self, line: &Line) -> bool {
-        if event::is_disk_full(line.text) {
+        if crate::toolchain::is_disk_full(line.text) {
             self.disk_full_line = Some(self.line);
         }
         if let Some(event) = Event::of_failure(line.text) {
             self.take_event(event, line);
-        } else if let Some(symptom) = Symptom::of(line.text, self.signatures) {
+        } else if let Some(symptom) = Message::of(line.text, |text| self.signatures.cause_and_stage(text)) {
             self.take_symptom(symptom);
         } else if event::is_step_killed(line.text) {
             self.take_killed_step(line.text);
@@ -178,8 +181,8 @@ impl<'a> Reader<'a> {
             let latest = self.suspects.back_mut().filter(|it| it.lane == self.lane_id && !it.has_ended);
             if let Some(suspect) = latest.filter(|it| it.symptom.stage.is_none() && line.text.contains("catastrophic"))
             {
-                suspect.symptom.party = Party::Nvcc;
-                suspect.symptom.file = symptom::compiled_file(&found[1]).or(Some(found[1].to_owned()));
+                suspect.symptom.speaker = Speaker::Nvcc;
+                suspect.symptom.file = crate::toolchain::compiled_file(&found[1]).or(Some(found[1].to_owned()));
                 suspect.follow_file(&self.jobs);
             }
         } else {
@@ -188,16 +191,16 @@ impl<'a> Reader<'a> {
         true
     }
 
-    /// A line of `nvcc -v`: a variable, or a stage's command.
-    fn take_stage(&mut self, command: &str) {
-        let tool = command.split(' ').next().unwrap_or(command);
-        if let Some(folder) = command.strip_prefix("_HERE_=") {
+    fn take_stage(&mut self, line: ScriptLine) {
+        if let ScriptLine::Variable("_HERE_", folder) = line {
             self.lane.release = toolkit::release_in_path(&format!("{folder}/nvcc")).or(self.lane.release);
-        } else if !tool.contains('=') {
-            self.lane.stage = Some((symptom::identify(tool).1, symptom::arch_in(command)));
+        } else if let ScriptLine::Command(command) = line {
+            let tool = command.split(' ').next().unwrap_or(command);
+            self.lane.stage = Some((Speaker::of_program(tool).1, crate::toolchain::arch_in(command)));
             self.lane.is_stale = false;
             let is_unknown = self.lane.job.as_ref().is_none_or(|job| job.work != Work::Nvcc);
-            if let Some(file) = symptom::compiled_file(command).filter(|it| is_unknown && names::is_source(it)) {
+            if let Some(file) = crate::toolchain::compiled_file(command).filter(|it| is_unknown && names::is_source(it))
+            {
                 let job = Rc::new(Job { work: Work::Nvcc, ..Job::of_file(&file) });
                 (self.lane.job, self.lane.last_nvcc) = (Some(Rc::clone(&job)), Some(job));
             }
@@ -214,7 +217,7 @@ impl<'a> Reader<'a> {
                 self.lane.is_block = true;
                 if let Some(signal) = ending.and_then(Ending::signal) {
                     let symptom =
-                        Symptom { message: clipped(line.text, 300), ..Symptom::of_death(signal, Party::Unknown) };
+                        Message { text: clipped(line.text, 300), ..Message::of_death(signal, Speaker::Unknown) };
                     self.open(symptom).is_bare_status = true;
                 }
             }

@@ -15,12 +15,12 @@ use super::Remark;
 use super::trial::Trial;
 use crate::check::Audience;
 use crate::diagnosis::{Diagnosis, diagnose, of_aside};
+use crate::driver::Cancel;
 use crate::log::Log;
 use crate::lsp::pages::Pages;
 use crate::lsp::progress::Progress;
 use crate::text::Span;
 use crate::toolchain::{Flags, Release, Stage};
-use crate::triage::Cancel;
 use crate::workspace::Workspace;
 
 const CODE: &str = "build-log";

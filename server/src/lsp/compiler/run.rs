@@ -6,9 +6,13 @@ use std::sync::Mutex;
 use anyhow::{Result, ensure};
 
 use super::trial::Trial;
+use crate::driver::Cancel;
+use crate::file_triage::{Options, triage_file};
 use crate::lsp::progress::Progress;
 use crate::sync::lock;
-use crate::triage::{self, Cancel, Options};
+use crate::triage::{
+    Outputs, {self},
+};
 use crate::workspace::Workspace;
 
 /// For the whole process, as signals are.
@@ -29,7 +33,7 @@ pub fn triage(workspace: &Workspace, unit: &Path, options: &Options, cancel: &Ca
         ensure!(!state.is_closed, "the server is shutting down");
         state.running = Some(cancel.clone());
         drop(state);
-        triage::triage(workspace, unit, options, cancel, &report)?
+        triage_file(workspace, unit, options, &Outputs::default(), cancel, &report)?.0
     };
     Trial::of(&triage, unit, workspace, options.nvcc.clone())
 }

@@ -8,13 +8,15 @@ use anyhow::{Result, ensure};
 
 use super::{Refutation, Remark};
 use crate::disk::canonical;
+use crate::driver::toolkits;
 use crate::facts::Witness;
+use crate::file_triage::{Doubt, FileTriage};
 use crate::fixes::Fix;
 use crate::rules::Rules;
 use crate::text::{Source, Span, pattern};
 use crate::toolchain::{Flags, Release, Sourced, Target};
-use crate::triage::{Doubt, Incident, Remedy, Triage};
-use crate::workspace::{Workspace, toolkit};
+use crate::triage::{Incident, Remedy};
+use crate::workspace::Workspace;
 
 const CODE: &str = "triage";
 
@@ -44,26 +46,27 @@ pub struct Trial {
 
 impl Trial {
     /// `workspace` is the one that the triage read, and `asked` the setting `nvcc`.
-    pub fn of(triage: &Triage, unit: &Path, workspace: &Workspace, asked: Option<PathBuf>) -> Result<Self> {
+    pub fn of(result: &FileTriage, unit: &Path, workspace: &Workspace, asked: Option<PathBuf>) -> Result<Self> {
+        let triage = &result.triage;
         let read = workspace.check(unit)?.entrances.into_keys().chain([unit.to_owned()]);
         let texts: BTreeMap<_, _> =
             read.filter_map(|path| Some((path.clone(), workspace.source(&path).ok()?))).collect();
         let rules = &workspace.setup(unit.parent().unwrap_or(unit))?.rules;
         let failures = triage.incidents().filter(|incident| !incident.verdict.compiles());
         let remarks: Vec<Remark> =
-            failures.filter_map(|it| Some(remark(triage, it, texts.get(unit)?, rules))).collect();
+            failures.filter_map(|it| Some(remark(result, it, texts.get(unit)?, rules))).collect();
         Ok(Self {
-            summary: summary(triage, unit, &remarks),
+            summary: summary(result, unit, &remarks),
             compiles: triage.first.verdict.compiles(),
             is_partial: triage.is_partial,
             release: triage.build.release,
             remarks,
-            refuted: triage.refuted.iter().map(Refutation::of).collect(),
+            refuted: result.refuted.iter().map(Refutation::of).collect(),
             remarks_hold: true,
             refutations_hold: true,
             nvcc: canonical(&triage.build.nvcc),
             asked,
-            target: triage.target.clone(),
+            target: result.target.clone(),
             targets: workspace.targets(unit)?,
             texts,
             changed: BTreeSet::new(),
@@ -105,12 +108,12 @@ impl Trial {
     /// has spoken for itself.
     fn is_built_alike(&self, then: &Target, now: &Target, asked: Option<&Path>) -> bool {
         let essence = |target: &Target| target.flags().map(|it| (it.arguments.clone(), it.include_dirs.clone()));
-        let is_same = |nvcc: &Path| canonical(&toolkit::program_at(nvcc)) == self.nvcc;
+        let is_same = |nvcc: &Path| canonical(&toolkits::program_at(nvcc)) == self.nvcc;
         let is_same_compiler = match (asked, &now.compiler) {
             (Some(asked), _) => is_same(asked),
             (None, of_build) if self.asked.is_none() && (of_build.is_none() || *of_build == then.compiler) => true,
             (None, Some(of_build)) if of_build.is_file() => is_same(of_build),
-            (None, _) => toolkit::installed().is_none_or(|own| is_same(&own.nvcc)),
+            (None, _) => toolkits::users_own().is_none_or(|own| is_same(&own.nvcc)),
         };
         essence(then) == essence(now) && is_same_compiler
     }
@@ -147,13 +150,14 @@ fn may_use(target: &Target, release: Release) -> bool {
     target.release().is_none_or(|own| own.without_build() == release.without_build())
 }
 
-fn remark(triage: &Triage, incident: &Incident, unit: &Arc<Source>, rules: &Rules) -> Remark {
+fn remark(result: &FileTriage, incident: &Incident, unit: &Arc<Source>, rules: &Rules) -> Remark {
+    let triage = &result.triage;
     let rate = match triage.rate.failures < triage.rate.runs {
         true => format!(", in {} of {} runs", triage.rate.failures, triage.rate.runs),
         false => String::new(),
     };
     let mut message =
-        format!("{} ({}{rate}): {}", incident.headline(), triage.build_name(), incident.verdict.key_line());
+        format!("{} ({}{rate}): {}", incident.headline(), result.build_name(), incident.verdict.key_line());
     let (culprit, others) = incident.culprits.split_first().unzip();
     if incident.verdict.outcome.is_stall() {
         message += "\nThat limit is deice's own; only a triage from a terminal can raise it.";
@@ -167,7 +171,7 @@ fn remark(triage: &Triage, incident: &Incident, unit: &Arc<Source>, rules: &Rule
     }
     let span = culprit.map_or_else(|| Span::new(unit, unit.line_at(0)), |culprit| culprit.span.clone());
     let mut remark = Remark::new(CODE, &span, Some(unit.path.clone()), message);
-    remark.configuration = triage.target.configuration.clone();
+    remark.configuration = result.target.configuration.clone();
     remark.rule = culprit.and_then(|it| rules.get(it.rule.as_ref()?)).cloned();
     let involved = others.into_iter().flatten();
     remark.related.extend(involved.map(|it| Witness { span: it.span.clone(), message: "this is involved too".into() }));
@@ -186,7 +190,8 @@ fn remark(triage: &Triage, incident: &Incident, unit: &Arc<Source>, rules: &Rule
     remark
 }
 
-fn summary(triage: &Triage, unit: &Path, remarks: &[Remark]) -> String {
+fn summary(result: &FileTriage, unit: &Path, remarks: &[Remark]) -> String {
+    let triage = &result.triage;
     let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
     let mut text = match remarks.first() {
         None => format!("{} compiles with CUDA {}.", name(unit), triage.build.release),
@@ -197,7 +202,7 @@ fn summary(triage: &Triage, unit: &Path, remarks: &[Remark]) -> String {
         text += &format!(" Proven workarounds: {}.", triage.workarounds.len());
     }
     text.extend(triage.word_on_workarounds().map(|word| format!(" {word}")));
-    for doubt in &triage.doubts {
+    for doubt in &result.doubts {
         match doubt {
             Doubt::PartialFlags => {
                 text += " Only some of the build's flags are known; the setting `deice.flags` gives them all."
@@ -213,8 +218,8 @@ fn summary(triage: &Triage, unit: &Path, remarks: &[Remark]) -> String {
             }
         }
     }
-    if !triage.refuted.is_empty() {
-        text += &format!(" Predictions withdrawn until the file changes: {}.", triage.refuted.len());
+    if !result.refuted.is_empty() {
+        text += &format!(" Predictions withdrawn until the file changes: {}.", result.refuted.len());
     }
     if triage.is_partial { format!("The triage was cancelled. So far: {text}") } else { text }
 }

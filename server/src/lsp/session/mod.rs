@@ -30,7 +30,7 @@ use super::status::describe_override;
 use super::uri::{Address, Root};
 use super::worker::Reporter;
 use crate::disk::canonical;
-use crate::triage::Cancel;
+use crate::driver::Cancel;
 use crate::workspace::{Override, Settings, Workspace};
 
 pub struct Session {

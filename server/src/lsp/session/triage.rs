@@ -8,6 +8,8 @@ use tower_lsp_server::ls_types::{MessageType, ProgressToken, Uri};
 
 use super::Session;
 use crate::disk::canonical;
+use crate::driver::{Cancel, toolkits};
+use crate::file_triage::Options;
 use crate::lsp::commands::{Errand, in_editors_words};
 use crate::lsp::compiler::run;
 use crate::lsp::compiler::trial::Trial;
@@ -16,8 +18,7 @@ use crate::lsp::outbox::Notice;
 use crate::lsp::progress::{Progress, Style};
 use crate::lsp::uri;
 use crate::lsp::worker::contain;
-use crate::triage::{Cancel, Options};
-use crate::workspace::{is_header, toolkit};
+use crate::workspace::is_header;
 
 #[derive(Default)]
 pub struct Triages {
@@ -57,7 +58,7 @@ impl Session {
     pub(super) fn triage_offer(&self, document: &Document, is_invoked: bool) -> Option<PathBuf> {
         let targets = || self.readers_of(document).flat_map(|analysis| analysis.targets.iter().flatten());
         let has_compiler = || {
-            self.options.nvcc.is_some() || toolkit::installed().is_some() || targets().any(|it| it.compiler.is_some())
+            self.options.nvcc.is_some() || toolkits::users_own().is_some() || targets().any(|it| it.compiler.is_some())
         };
         self.unit_of(document).filter(|_| self.options.trusted && (is_invoked || has_compiler()))
     }
@@ -135,14 +136,15 @@ impl Session {
         let Some(request) = self.triages.waiting.pop_front_if(|_| self.triages.running.is_none()) else { return };
         let (unit, cancel) = (request.unit.clone(), request.cancel.clone());
         let name = unit.file_name().unwrap_or_default().display();
-        let mut options = Options { nvcc: self.options.nvcc.clone(), ..Options::default() };
+        let mut options = Options { nvcc: self.options.nvcc.clone(), trusts_build: true, search: Default::default() };
         // One core stays free for typing.
-        options.jobs = (options.jobs - 1).max(1);
+        options.search.jobs = (options.search.jobs - 1).max(1);
         let bar = if request.errand.is_some() {
             Progress::begin(&self.outbox, format!("Triage of {name}"), Style::Cancellable)
         } else {
             // A save is no consent to run the compiler that the project names.
-            options = Options { trusts_build: false, attempts: Some(1), toolkits: None, ..options };
+            options.trusts_build = false;
+            (options.search.attempts, options.search.toolkits) = (Some(1), None);
             Progress::begin(&self.outbox, format!("Compiling {name}"), Style::Cancellable)
         };
         self.triages.running = Some((request, bar.token.clone()));

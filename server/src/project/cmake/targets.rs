@@ -11,10 +11,9 @@ use super::generator::Generator;
 use super::interpreter::Interpreter;
 use super::state::{Owner, items};
 use crate::project::budget::Budget;
-use crate::project::command::Quoting;
 use crate::project::partial::{self, MAYBE, OPAQUE, UNSET};
 use crate::project::{Compilation, paths};
-use crate::text::Span;
+use crate::text::{Quoting, Span};
 
 const FLAGS: &str = "final flags";
 const CONFIGURATION: &str = "final configuration";

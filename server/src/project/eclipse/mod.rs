@@ -9,10 +9,10 @@ use std::sync::Arc;
 pub use edit::propose;
 use roxmltree::Node;
 
-use super::command::{Invocation, Quoting, invocations};
+use super::command::{Invocation, invocations};
 use super::xml::{self, children};
 use super::{Build, Compilation, Disk, paths};
-use crate::text::{Source, Span};
+use crate::text::{Quoting, Source, Span};
 use crate::toolchain::{Release, Sourced};
 
 const OLD_TOOL: &str = "nvcc.compiler.base";

@@ -5,10 +5,10 @@ use std::path::Path;
 use roxmltree::Node;
 
 use super::Configuration;
-use crate::project::command::Quoting;
 use crate::project::partial::{OPAQUE, UNSET};
 use crate::project::paths;
 use crate::project::xml::children;
+use crate::text::Quoting;
 use crate::toolchain::Flag;
 
 pub const OLD: &str = "nvcc.compiler.";

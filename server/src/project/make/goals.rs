@@ -12,10 +12,10 @@ use super::functions::stem;
 use super::makefile::{Makefile, Rule};
 use super::patterns::{Applied, Patterns};
 use crate::project::budget::{Budget, MAX_DEPTH};
-use crate::project::command::{Invocation, Quoting, commands, invocation};
+use crate::project::command::{Invocation, commands, invocation};
 use crate::project::partial::{self, OPAQUE};
 use crate::project::{Build, Compilation, paths};
-use crate::text::Span;
+use crate::text::{Quoting, Span};
 
 /// With each goal that runs the makefile again, and how.
 pub fn build(makefile: &Makefile) -> (Build, Vec<(String, Call)>) {

@@ -11,10 +11,9 @@ pub use edit::propose;
 use evaluation::{Evaluation, Metadata};
 
 use super::budget::Budget;
-use super::command::Quoting;
 use super::partial::{self, OPAQUE, UNSET};
 use super::{Build, Compilation, Disk, paths, xml};
-use crate::text::Source;
+use crate::text::{Quoting, Source};
 use crate::toolchain::Host;
 
 /// For all configurations together.

@@ -21,6 +21,7 @@ use super::probe::{Answer, Certainty, Probe};
 use crate::check::Finding;
 use crate::facts::Witness;
 use crate::syntax::Lexer;
+use crate::syntax::directives::DirectiveLine;
 use crate::text::Span;
 use crate::toolchain::Stage;
 
@@ -244,19 +245,11 @@ fn macros_in(lines: &Span, probe: &Probe) -> Vec<Witness> {
         let names: BTreeSet<&str> =
             Lexer::code(&span.source.text, span.range.clone()).map(|it| &span.source.text[it.range]).collect();
         for source in probe.lab.copies.sources() {
-            for (at, _) in source.text.match_indices("define") {
-                let Some(start) = source.text[..at].trim_end_matches([' ', '\t']).strip_suffix('#').map(str::len)
-                else {
-                    continue;
-                };
-                let mut rest = Lexer::code(&source.text, at + "define".len()..source.text.len());
-                let Some(name) = rest.next().map(|it| &source.text[it.range]).filter(|name| names.contains(name))
-                else {
-                    continue;
-                };
-                let body: Vec<_> = rest.take_while(|it| !it.starts_line).collect();
-                let is_code = body.iter().any(|it| matches!(&source.text[it.range.clone()], "(" | ";"));
-                let span = Span::new(source, start..body.last().map_or(at, |it| it.range.end));
+            for directive in DirectiveLine::all(&source.text).into_iter().filter(|line| line.name == "define") {
+                let Some(name) = directive.words.first().filter(|name| names.contains(*name)) else { continue };
+                let mut body = Lexer::code(&source.text, directive.range.clone());
+                let is_code = body.any(|token| matches!(&source.text[token.range], "(" | ";"));
+                let span = Span::new(source, directive.range);
                 if is_code && found.len() < MAX_MACROS && found.iter().all(|it| it.span != span) {
                     waiting.push(span.clone());
                     found.push(Witness { span, message: format!("the macro `{name}`") });

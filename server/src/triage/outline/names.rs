@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Token;
+use crate::syntax::Cursor;
 
 /// Words whose parentheses hold no parameters.
 const ATTRIBUTES: &str = "__attribute__ __declspec alignas __align__ __launch_bounds__ __cluster_dims__ __maxnreg__ \
@@ -12,47 +13,39 @@ const ACTIONS: &str = "return goto throw delete new asm __asm__ __asm co_return 
 
 pub struct Tokens<'a> {
     pub all: &'a [Token<'a>],
-    /// For each token, the one after it; for an opening bracket, the one after its closing bracket.
-    after: Vec<usize>,
+    /// For each opening bracket, its partner. A search asks too often to look each time.
+    closing: Vec<Option<usize>>,
+}
+
+impl Cursor for Tokens<'_> {
+    fn text(&self, at: usize) -> &str {
+        self.all.get(at).map_or("", |token| token.text)
+    }
+
+    fn is_word(&self, at: usize) -> bool {
+        self.all.get(at).is_some_and(|token| token.word.is_some())
+    }
+
+    fn closing(&self, open: usize) -> Option<usize> {
+        *self.closing.get(open)?
+    }
 }
 
 impl<'a> Tokens<'a> {
     pub fn new(all: &'a [Token<'a>]) -> Self {
-        let (mut after, mut open): (Vec<usize>, Vec<usize>) = ((1..=all.len()).collect(), Vec::new());
+        let (mut closing, mut open) = (vec![None; all.len()], Vec::new());
         for (index, token) in all.iter().enumerate() {
             match token.text {
                 "(" | "[" | "{" => open.push(index),
-                ")" | "]" | "}" => open.pop().into_iter().for_each(|start| after[start] = index + 1),
+                ")" | "]" | "}" => {
+                    if let Some(start) = open.pop() {
+                        closing[start] = Some(index);
+                    }
+                }
                 _ => {}
             }
         }
-        Self { all, after }
-    }
-
-    pub fn text(&self, at: usize) -> &'a str {
-        self.all.get(at).map_or("", |token| token.text)
-    }
-
-    pub fn before(&self, at: usize) -> &'a str {
-        self.text(at.wrapping_sub(1))
-    }
-
-    pub fn is_word(&self, at: usize) -> bool {
-        self.all.get(at).is_some_and(|token| token.word.is_some())
-    }
-
-    pub fn after(&self, at: usize) -> usize {
-        self.after.get(at).copied().unwrap_or(at + 1)
-    }
-
-    /// What stands between the bracket at `open` and its partner.
-    pub fn inside(&self, open: usize) -> Range<usize> {
-        open + 1..(self.after(open) - 1).max(open + 1)
-    }
-
-    /// The tokens of a range that are in none of its brackets.
-    pub fn outer(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(range.start), |&at| Some(self.after(at))).take_while(move |&at| at < range.end)
+        Self { all, closing }
     }
 
     /// Like `after`, but it also steps over template arguments and attributes.
@@ -67,23 +60,6 @@ impl<'a> Tokens<'a> {
     pub fn is_attribute(&self, at: usize) -> bool {
         self.text(at + 1) == "(" && ATTRIBUTES.split_whitespace().any(|word| word == self.text(at))
             || self.text(at) == "[" && self.text(at + 1) == "["
-    }
-
-    fn after_angles(&self, open: usize) -> Option<usize> {
-        let mut depth = 0;
-        for at in self.outer(open..self.all.len()) {
-            depth += match self.text(at) {
-                "<" => 1,
-                ">" => -1,
-                ">>" => -2,
-                ";" | ")" | "]" | "}" => return None,
-                _ => 0,
-            };
-            if depth <= 0 {
-                return Some(at + 1);
-            }
-        }
-        None
     }
 
     /// The names that some tokens declare. In doubt it gives too many, which only keeps more code.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::names::{Tokens, is_type_keyword};
 use super::{Kind, Piece, Token};
+use crate::syntax::Cursor;
 
 /// Deeper code stays in one piece, so that no text overflows the stack.
 const MAX_DEPTH: usize = 100;
@@ -204,14 +205,11 @@ impl Parser<'_> {
             "case" => find(":").map_or(limit, |colon| colon + 1),
             _ if tokens.is_word(start) && tokens.text(start + 1) == ":" => start + 2,
             keyword @ ("if" | "for" | "while" | "switch") => {
+                let is_if = keyword == "if";
                 let condition = find("(").unwrap_or(limit);
                 self.piece(Kind::Statement, start, |parser| {
                     let end = parser.branch(parser.tokens.after(condition), limit);
-                    if keyword == "if" && parser.tokens.text(end) == "else" {
-                        parser.branch(end + 1, limit)
-                    } else {
-                        end
-                    }
+                    if is_if && parser.tokens.text(end) == "else" { parser.branch(end + 1, limit) } else { end }
                 })
             }
             "do" => self.piece(Kind::Statement, start, |parser| {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::search::Change;
+use crate::syntax::Cursor;
 use crate::triage::outline::{Outline, Tokens};
 
 /// An outline's tokens, by their numbers.

@@ -47,7 +47,7 @@ fn without_private_host_options(build: &Build) -> Build {
 
 /// With nothing that finds the user's headers. Cutting code down leaves unused names, so warnings must not be errors.
 pub fn self_contained(build: &Build, keeps_macros: bool) -> Build {
-    let is_system_folder = |folder: &String| arguments::is_system_folder(&build.flags.folder.join(folder));
+    let is_system_folder = |folder: &String| crate::disk::is_system_folder(&build.flags.folder.join(folder));
     keeping(build, |flag| match flag.role {
         Some(Role::HeaderPath) => flag.items().iter().all(is_system_folder),
         Some(Role::Macro) => keeps_macros,
@@ -74,7 +74,7 @@ pub fn for_sharing(flags: &Flags) -> Vec<String> {
     let words = arguments::for_scratch(flags, &Places { copy_of: &|_| None, keeps_toolkit_headers: false });
     let shared = |flag: Flag| match flag.value.filter(|_| flag.name == "-ccbin") {
         Some(host) if std::path::Path::new(host).is_dir() => Vec::new(),
-        Some(host) => vec!["-ccbin".into(), crate::log::file_name(host).into()],
+        Some(host) => vec!["-ccbin".into(), crate::text::file_name(host).into()],
         None => flag.words.to_vec(),
     };
     Flag::all(&words).flat_map(shared).collect()

@@ -7,29 +7,25 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use rustc_hash::FxHashMap;
 
-use crate::disk::canonical;
+use crate::disk::{canonical, is_system_folder};
+use crate::syntax::directives::{DirectiveLine, HeaderName, groups};
+use crate::syntax::{Include, SearchPath, Searched, SourceFile};
 use crate::text::{Source, Span};
-use crate::toolchain::{Flag, Flags};
-use crate::triage::arguments::is_system_folder;
-use crate::triage::directives::{Directive, Splice, groups, spliced};
-use crate::workspace::Workspace;
+use crate::toolchain::Flags;
+use crate::triage::copies::Sources;
+use crate::triage::splice::{Splice, spliced};
 
 /// With a number after it, it stands on a line of its own before each line that the failure is known to need.
 pub const SEED: &str = "deice_seed_";
 const MAX_BYTES: usize = 64 << 20;
 const MAX_DEPTH: usize = 100;
 
-pub fn flatten(workspace: &Workspace, main: &Arc<Source>, flags: &Flags, seeds: &[&Span]) -> Result<String> {
-    // A library that comes by `-isystem` is no more on the reader's machine than the user's own headers are.
-    let libraries = Flag::all(&flags.arguments).filter(|flag| flag.name == "-isystem");
-    let libraries =
-        libraries.flat_map(|flag| flag.value.unwrap_or_default().split(',')).map(|it| flags.folder.join(it));
-    let folders = flags.include_dirs.iter().cloned().chain(libraries).map(|it| canonical(&it));
+pub fn flatten(sources: &dyn Sources, main: &Arc<Source>, flags: &Flags, seeds: &[&Span]) -> Result<String> {
     let defined =
         flags.defines.iter().filter_map(|(name, value)| Some((name.clone(), value.as_ref()?.replace("\\\"", "\""))));
     let mut flattener = Flattener {
-        workspace,
-        folders: folders.filter(|it| !is_system_folder(it)).collect(),
+        sources,
+        search_path: SearchPath::of(Some(flags)),
         seeds,
         macros: defined.collect(),
         open: Vec::new(),
@@ -38,7 +34,7 @@ pub fn flatten(workspace: &Workspace, main: &Arc<Source>, flags: &Flags, seeds: 
     };
     let mut text = String::new();
     for name in &flags.pre_includes {
-        match flattener.find(&format!("\"{name}\""), &flags.folder) {
+        match flattener.find(&format!("\"{name}\""), &flags.folder.join("any")) {
             Some(header) => text += &flattener.text_of(&header)?,
             None => text += &format!("#include <{name}>\n"),
         }
@@ -47,8 +43,8 @@ pub fn flatten(workspace: &Workspace, main: &Arc<Source>, flags: &Flags, seeds: 
 }
 
 struct Flattener<'a> {
-    workspace: &'a Workspace,
-    folders: Vec<PathBuf>,
+    sources: &'a dyn Sources,
+    search_path: SearchPath<'a>,
     seeds: &'a [&'a Span],
     /// Those that stand for a header's name.
     macros: FxHashMap<String, String>,
@@ -61,12 +57,14 @@ struct Flattener<'a> {
 
 impl Flattener<'_> {
     /// The user's header that an `#include` means by this.
-    fn find(&self, spelling: &str, beside: &Path) -> Option<Arc<Source>> {
+    fn find(&self, spelling: &str, from: &Path) -> Option<Arc<Source>> {
         let spelling = self.macros.get(spelling).map_or(spelling, String::as_str);
-        let name = spelling.strip_prefix(['"', '<'])?.split(['"', '>']).next()?;
-        let folders =
-            spelling.starts_with('"').then_some(beside).into_iter().chain(self.folders.iter().map(PathBuf::as_path));
-        folders.map(|folder| canonical(&folder.join(name))).find_map(|path| self.workspace.source(&path).ok())
+        let HeaderName { name, is_quoted } = &HeaderName::parse(spelling)?;
+        let include = Include { name, is_quoted: *is_quoted, from, search_path: self.search_path };
+        // A library that comes by `-isystem` is no more on the reader's machine than the user's own headers are.
+        let mut candidates =
+            include.candidates(|folder, how| how == Searched::Directly || !is_system_folder(&canonical(folder)));
+        candidates.find_map(|path| self.sources.source(&canonical(&path)).ok())
     }
 
     fn text_of(&mut self, source: &Arc<Source>) -> Result<String> {
@@ -80,9 +78,9 @@ impl Flattener<'_> {
             "with its headers, the file is over {} MiB; take out some includes",
             MAX_BYTES >> 20
         );
-        let directives = Directive::all(text);
-        let is_once = |it: &Directive| it.name == "pragma" && it.rest == "once";
-        let (has_once, guard) = (directives.iter().any(is_once), guard(text, &directives));
+        let directives = DirectiveLine::all(text);
+        let is_once = |it: &DirectiveLine| it.name == "pragma" && it.rest == "once";
+        let (has_once, guard) = (directives.iter().any(is_once), guard(source, &directives));
         if has_once || guard.is_some() {
             self.certain.push(path.clone());
         } else if self.open.len() > MAX_DEPTH || self.open.iter().filter(|it| *it == path).count() > 1 {
@@ -111,14 +109,14 @@ impl Flattener<'_> {
                 }
                 _ if is_once(directive) => splices.push((directive.range.clone(), String::new())),
                 "define" => {
-                    let named = directive
-                        .rest
-                        .split_once([' ', '\t'])
-                        .map(|(name, value)| (name.into(), value.trim().to_owned()));
-                    self.macros.extend(named.filter(|(_, value)| value.starts_with(['"', '<'])));
+                    if let Some((name, value)) = directive.definition()
+                        && HeaderName::parse(value).is_some()
+                    {
+                        self.macros.insert(name.into(), value.into());
+                    }
                 }
                 "include" => {
-                    if let Some(header) = self.find(directive.rest, path.parent().unwrap_or(path)) {
+                    if let Some(header) = self.find(directive.rest, path) {
                         splices.push((directive.range.clone(), self.text_of(&header)?));
                     }
                 }
@@ -132,23 +130,24 @@ impl Flattener<'_> {
     }
 }
 
-/// The `#ifndef` and the `#endif` of an include guard around a whole file.
-fn guard(text: &str, directives: &[Directive]) -> Option<[usize; 2]> {
-    let [first, second, .., last] = directives else { return None };
-    let has_code = |range| crate::syntax::Lexer::code(text, range).next().is_some();
-    let is_guard = first.name == "ifndef"
-        && second.name == "define"
-        && first.words.first() == second.words.first()
-        && groups(directives).last().is_some_and(|group| group[..] == [0, directives.len() - 1])
-        && !has_code(0..first.range.start)
-        && !has_code(last.range.end..text.len());
-    is_guard.then_some([0, directives.len() - 1])
+/// The places in `directives` of the `#ifndef` and the `#endif` of an include guard.
+fn guard(source: &Arc<Source>, directives: &[DirectiveLine]) -> Option<[usize; 2]> {
+    SourceFile::new(Arc::clone(source)).guard()?;
+    groups(directives).pop()?.try_into().ok()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::workspace::Settings;
+    use crate::disk::read_text;
+
+    struct OnDisk;
+
+    impl Sources for OnDisk {
+        fn source(&self, path: &Path) -> Result<Arc<Source>, String> {
+            read_text(path).map(|(text, encoding)| Source::new(path, text, encoding))
+        }
+    }
 
     #[test]
     fn a_header_is_put_in_wherever_it_may_be_the_first_time() {
@@ -163,9 +162,9 @@ mod tests {
             ("forced.h", "int forced;"),
         ];
         files.iter().for_each(|(name, text)| std::fs::write(path(name), text).unwrap());
-        let workspace = Workspace::new(Settings::default(), Vec::new());
+        let sources = OnDisk;
         let flags = Flags::parse(&["-include".into(), "forced.h".into()], folder.path()).unwrap();
-        let flat = flatten(&workspace, &workspace.source(&path("main.cu")).unwrap(), &flags, &[]).unwrap();
+        let flat = flatten(&sources, &sources.source(&path("main.cu")).unwrap(), &flags, &[]).unwrap();
         let counts = ["int forced", "int guarded", "ITEM", "#include"].map(|word| flat.matches(word).count());
         assert_eq!(counts, [1, 2, 2, 1], "{flat}");
     }

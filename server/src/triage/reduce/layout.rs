@@ -1,7 +1,7 @@
 //! Lays out what is left of a text: a statement to a line, indented, with no comments.
 
+use crate::syntax::directives::DirectiveLine;
 use crate::syntax::{Kind, Lexeme, Lexer};
-use crate::triage::directives::Directive;
 
 /// A longer line keeps its author's breaks.
 const LINE_BYTES: usize = 90;
@@ -55,7 +55,7 @@ struct Bracket {
 }
 
 fn tidy(text: &str) -> String {
-    let mut directives = Directive::all(text).into_iter().map(|it| it.range).peekable();
+    let mut directives = DirectiveLine::all(text).into_iter().map(|it| it.range).peekable();
     let mut tokens: Vec<Lexeme> = Vec::new();
     for lexeme in Lexer::code(text, 0..text.len()) {
         match directives.next_if(|range| range.start == lexeme.range.start) {

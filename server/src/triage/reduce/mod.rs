@@ -16,10 +16,10 @@ use super::copies::Texts;
 use super::lab::Build;
 use super::monitor::in_parallel;
 use super::probe::{Answer, Certainty, Probe};
-use super::run::Triage;
+use super::result::Triage;
 use super::workarounds::Workaround;
 use crate::text::Span;
-use crate::workspace::Workspace;
+use crate::triage::copies::Sources;
 
 /// What still fails may cost a whole time limit, so a stall gets few probes.
 const MAX_PROBES: usize = 500;
@@ -49,7 +49,7 @@ impl Reduction {
 
 /// `keep` is given each better result, so that none is lost however the run ends.
 pub fn reduce(
-    workspace: &Workspace,
+    sources: &dyn Sources,
     probe: &Probe,
     triage: &Triage,
     keep: &dyn Fn(&Reduction) -> Result<()>,
@@ -58,7 +58,7 @@ pub fn reduce(
     let culprits = &triage.first.culprits;
     let seeds: Vec<&Span> =
         culprits.iter().flat_map(|it| std::iter::once(&it.span).chain(it.calls.iter().map(|it| &it.span))).collect();
-    let flat = flatten::flatten(workspace, &probe.lab.copies.main, &probe.lab.build.flags, &seeds)?;
+    let flat = flatten::flatten(sources, &probe.lab.copies.main, &probe.lab.build.flags, &seeds)?;
     let judge = Judge::new(probe, triage);
     let start = preprocess::simplest_start(&flat, &judge)?;
     let describe = |code: &str| Reduction {

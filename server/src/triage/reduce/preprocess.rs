@@ -8,8 +8,9 @@ use super::Judge;
 use super::flatten::SEED;
 use super::layout::Layout;
 use crate::syntax::Lexer;
-use crate::triage::directives::{Directive, groups, spliced};
+use crate::syntax::directives::{DirectiveLine, groups};
 use crate::triage::probe::Answer;
+use crate::triage::splice::spliced;
 
 const BRANCH: &str = "deice_branch_";
 const HIDDEN: &str = "deice_directive_";
@@ -92,7 +93,7 @@ fn preprocessed(text: &str, judge: &Judge, keeps_forced_includes: bool) -> Resul
 
 /// Keeps only the branches that the failing pass takes. Those on `__CUDA_ARCH__` stay whole: other passes need the rest.
 fn decide_conditions(text: &str, judge: &Judge) -> Result<Option<String>> {
-    let directives = Directive::all(text);
+    let directives = DirectiveLine::all(text);
     let groups = groups(&directives);
     if groups.is_empty() {
         return Ok(Some(text.to_owned()));
@@ -129,15 +130,15 @@ fn leading_number(text: &str) -> Option<(usize, &str)> {
 
 /// The preprocessor is shown no system header, and so knows only the macros of the text and of the flags.
 fn expand_macros(text: &str, judge: &Judge) -> Result<Option<String>> {
-    let directives = Directive::all(text);
-    let is_macro = |it: &Directive| matches!(it.name, "define" | "undef");
+    let directives = DirectiveLine::all(text);
+    let is_macro = |it: &DirectiveLine| matches!(it.name, "define" | "undef");
     if !directives.iter().any(is_macro) && judge.probe.lab.build.flags.defines.is_empty() {
         return Ok(None);
     }
     let named: FxHashSet<&str> =
         directives.iter().filter(|it| !is_macro(it)).flat_map(|it| it.words.iter().copied()).collect();
     let last_include = directives.iter().rposition(|it| it.name == "include").unwrap_or(0);
-    let hide = |(index, directive): (usize, &Directive)| {
+    let hide = |(index, directive): (usize, &DirectiveLine)| {
         let name = directive.words.first().copied().unwrap_or_default();
         // A system header may test a macro that comes before it.
         let is_switch =

@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use crate::triage::directives::{Directive, Splice, spliced};
+use crate::syntax::Cursor;
+use crate::syntax::directives::DirectiveLine;
 use crate::triage::outline::{Kind, Outline, Tokens, Uses};
+use crate::triage::splice::{Splice, spliced};
 
 pub struct Pruner<'a> {
     outline: &'a Outline<'a>,
@@ -18,7 +20,7 @@ pub struct Pruner<'a> {
 
 impl<'a> Pruner<'a> {
     pub fn new(outline: &'a Outline<'a>) -> Self {
-        let directives = Directive::all(outline.text).into_iter().filter(|it| it.name != "include");
+        let directives = DirectiveLine::all(outline.text).into_iter().filter(|it| it.name != "include");
         Self {
             outline,
             tokens: Tokens::new(&outline.tokens),
@@ -134,7 +136,7 @@ pub fn removal(outline: &Outline, piece: usize) -> Splice {
     let stands_alone = before.is_none_or(|it| matches!(outline.tokens[it].text, ";" | "{" | "}"));
     let filler = if outline.pieces[piece].kind == Kind::Statement && !stands_alone { "{}" } else { "" };
     let text = &outline.text[range.clone()];
-    let directives = if text.contains('#') { Directive::all(text) } else { Vec::new() };
+    let directives = if text.contains('#') { DirectiveLine::all(text) } else { Vec::new() };
     let kept = directives.iter().filter(|it| it.name != "pragma").map(|it| format!("\n{}\n", &text[it.range.clone()]));
     (range, filler.to_owned() + &kept.collect::<String>())
 }

@@ -7,9 +7,9 @@ use super::layout::Layout;
 use super::preprocess::Start;
 use super::prune::Pruner;
 use super::{Check, Judge, simplify};
-use crate::triage::directives::{Splice, spliced};
 use crate::triage::outline::Outline;
 use crate::triage::probe::Answer;
+use crate::triage::splice::{Splice, spliced};
 
 const MAX_ROUNDS: usize = 8;
 /// A change that loses the failure is not tried again. One that breaks the code is tried once more, since what

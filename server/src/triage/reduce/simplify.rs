@@ -8,7 +8,8 @@ use rustc_hash::FxHashSet;
 use super::code::Code;
 use super::prune::removal;
 use super::search::Change;
-use crate::triage::directives::{Directive, groups};
+use crate::syntax::Cursor;
+use crate::syntax::directives::{DirectiveLine, groups};
 use crate::triage::outline::{Kind, Outline};
 
 /// Includes come first, since they decide what each later probe costs.
@@ -17,7 +18,7 @@ pub const PASSES: [fn(&Outline) -> Vec<Change>; 7] =
 
 /// Drops a directive, or keeps one branch of an `#if`.
 fn directives(outline: &Outline) -> Vec<Change> {
-    let all = Directive::all(outline.text);
+    let all = DirectiveLine::all(outline.text);
     let cut = |range: Range<usize>| (range, String::new());
     let mut changes: Vec<Change> = Vec::new();
     for group in groups(&all) {
@@ -213,7 +214,7 @@ mod tests {
     use super::super::layout::Layout;
     use super::super::prune::Pruner;
     use super::*;
-    use crate::triage::directives::spliced;
+    use crate::triage::splice::spliced;
 
     fn proposals(pass: fn(&Outline) -> Vec<Change>, text: &str) -> Vec<String> {
         let squeezed = |change| spliced(text, change).split_whitespace().collect::<Vec<_>>().join(" ");

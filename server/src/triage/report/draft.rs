@@ -27,7 +27,7 @@ impl Headers for NoHeaders {
 
 /// `message` is the failure's.
 pub fn rule(probe: &Probe, reduction: &Reduction, flags: &[String], message: &str) -> RuleFolder {
-    let target = probe.lab.target(&Target::default());
+    let target = probe.lab.build.target(&Target::default());
     let file = SourceFile::new(Source::new(super::REPRODUCER, reduction.code.as_str(), Encoding::Utf8));
     let unit = Unit::new(&file, target.passes()[0], &NoHeaders);
     let line = reduction.culprit_line.unwrap_or(1);
@@ -156,7 +156,7 @@ fn manifest(probe: &Probe, trigger: &str, message: &str) -> String {
 fn signatures(probe: &Probe, message: &str) -> Vec<String> {
     let is_told =
         |signal: &Signal| signal.name().is_some_and(|name| message.contains(name)) || message.contains("died");
-    match probe.failure.signal().map(|number| Signal::Unix(number as u8)).filter(is_told) {
+    match probe.failure.signal.filter(is_told) {
         Some(signal) => signal.name().map(str::to_owned).into_iter().chain([format!("died due to {signal}")]).collect(),
         // Numbers differ between releases and between files.
         None => vec![pattern!(r"\b(?:0x[0-9a-f]+|[0-9]+|_Z\w+)\b").replace_all(&regex::escape(message), r"\w+").into()],

@@ -16,12 +16,12 @@ use secrets::Secret;
 
 use super::probe::Probe;
 use super::reduce::{Reduction, is_as_good, reduce};
-use super::run::Triage;
+use super::result::Triage;
 use crate::disk::{Update, canonical, read_text, write_files};
 use crate::rules::RuleFolder;
 use crate::text::pattern;
 use crate::toolchain::{Flag, Place};
-use crate::workspace::Workspace;
+use crate::triage::copies::Sources;
 
 const REPRODUCER: &str = "repro.cu";
 const PTX: &str = "repro.ptx";
@@ -75,7 +75,7 @@ impl Outputs {
     }
 
     /// Reduces, and writes what was asked for. After a cancel, that is the best result so far.
-    pub fn write(&self, workspace: &Workspace, probe: &Probe, triage: &Triage) -> Result<Written> {
+    pub fn write(&self, sources: &dyn Sources, probe: &Probe, triage: &Triage) -> Result<Written> {
         let (copies, build) = (&probe.lab.copies, &probe.lab.build);
         if let Some(file) = &self.reproducer {
             let is_source = copies.sources().iter().any(|source| source.path == canonical(file));
@@ -102,7 +102,7 @@ impl Outputs {
             };
             write_files(&[update])
         };
-        let reduction = reduce(workspace, probe, triage, &keep)?;
+        let reduction = reduce(sources, probe, triage, &keep)?;
         let mut written = Written { reduction, report: Vec::new(), draft_rule: None, private: Vec::new() };
         if let Some(folder) = &self.report {
             probe.lab.monitor.begin("Writing the report");

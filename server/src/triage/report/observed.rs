@@ -1,20 +1,17 @@
 //! Compiles the reproducer as its reader will: alone, under its own name. So what the compilers write has none of the
 //! project's paths in it.
 
-use std::process::Command;
-
 use anyhow::Result;
 
 use super::privacy::Censor;
 use super::{PTX, REPRODUCER};
+use crate::driver::{Invocation, toolkits};
 use crate::text::{Encoding, Source};
-use crate::toolchain::Stage;
+use crate::toolchain::{Script, Stage, Step};
 use crate::triage::confirm::{Confirmation, confirm};
 use crate::triage::copies::{Copies, Texts};
 use crate::triage::lab::{Build, Lab};
 use crate::triage::probe::Probe;
-use crate::triage::process;
-use crate::triage::script::{Script, Step};
 
 #[derive(Default)]
 pub struct Observed {
@@ -30,15 +27,14 @@ pub fn observe(original: &Probe, build: &Build, reproducer: &str, censor: &Censo
     let copies = Copies::alone(Source::new(REPRODUCER, reproducer, Encoding::Utf8));
     let lab = Lab::new(copies, build.clone(), original.lab.monitor);
     let script = lab.script(build)?;
-    let version = |program: &std::ffi::OsStr| {
-        let mut command = Command::new(program);
-        command.arg("--version").envs(script.environment.iter().map(|(name, value)| (name, value))).env("LC_ALL", "C");
-        process::run(command, lab.monitor.limits, &lab.monitor.cancel).map(|(_, output)| output.trim().to_owned())
+    let version = |program: &str| {
+        let question = Step { words: vec![program.into(), "--version".into()] };
+        toolkits::version(Invocation::of_step(&question, &script)).unwrap_or_default()
     };
     let host = script.steps.iter().find(|step| step.is_preprocessor());
-    let host_version = host.and_then(|step| version(step.words[0].as_ref()).ok()).unwrap_or_default();
+    let host_version = host.map(|step| version(&step.words[0])).unwrap_or_default();
     let mut observed = Observed {
-        nvcc_version: version(build.nvcc.as_os_str())?,
+        nvcc_version: version(&build.nvcc.to_string_lossy()),
         host_compiler: host_version.lines().next().unwrap_or_default().to_owned(),
         ..Observed::default()
     };

@@ -6,12 +6,13 @@ use anyhow::Result;
 use regex::{Captures, Regex};
 
 use super::secrets::Secret;
+use crate::syntax::directives::DirectiveLine;
 use crate::syntax::{Kind, Lexer};
 use crate::text::pattern;
 use crate::toolchain::Flags;
-use crate::triage::directives::{Directive, spliced};
 use crate::triage::lab::Build;
 use crate::triage::reduce::Reduction;
+use crate::triage::splice::spliced;
 
 pub struct Censor {
     /// What to hide and what to show for it, the longest first.
@@ -127,7 +128,7 @@ fn without_secret(reduction: &Reduction, secret: &Secret) -> Vec<Reduction> {
 /// Changes only strings, comments and the names of headers.
 fn in_literals(code: &str, change: impl Fn(&str) -> String) -> String {
     let literals = Lexer::new(code, 0..code.len()).filter(|it| matches!(it.kind, Kind::Quoted | Kind::Comment));
-    let includes = Directive::all(code).into_iter().filter(|it| it.name == "include").map(|it| it.range);
+    let includes = DirectiveLine::all(code).into_iter().filter(|it| it.name == "include").map(|it| it.range);
     spliced(code, literals.map(|it| it.range).chain(includes).map(|range| (range.clone(), change(&code[range]))))
 }
 

@@ -6,7 +6,7 @@ use super::scripts::{FOR_NVCC, FOR_PTXAS, command_line};
 use super::{DRAFT_RULE, PTX, REPRODUCER, compiler_name, message};
 use crate::triage::probe::Probe;
 use crate::triage::reduce::Reduction;
-use crate::triage::run::Triage;
+use crate::triage::result::Triage;
 
 /// Marks a folder as a report, which a later one may replace.
 pub const SIGNATURE: &str = "This report was made by deice";

@@ -15,11 +15,11 @@ use super::probe::Probe;
 use super::resources::{self, Cost, Resources};
 use super::verdict::Verdict;
 use crate::check::Finding;
+use crate::driver::toolkits::Toolkit;
 use crate::fixes::{Change, Fix};
 use crate::sync::lock;
 use crate::text::{self, Edit};
 use crate::toolchain::Release;
-use crate::workspace::toolkit::Toolkit;
 
 const MAX_SOURCE_FIXES: usize = 6;
 
@@ -162,7 +162,7 @@ impl Finder<'_> {
     /// Bisects toolkits, which are in order of distance from the user's, for the nearest without the failure.
     fn nearest_toolkit(&self, toolkits: &[&Toolkit], found: &mut Found) -> Result<()> {
         let own = &self.probe.lab.build;
-        let build_with = |it: &Toolkit| Build { nvcc: it.nvcc.clone(), release: it.release, flags: own.flags.clone() };
+        let build_with = |it: &Toolkit| Build { nvcc: it.nvcc.clone(), release: it.release, ..own.clone() };
         let mut record = |toolkit: &Toolkit, verdict: &Verdict| {
             found.trials.push(Trial { change: format!("CUDA {}", toolkit.release), verdict: verdict.clone() });
         };

@@ -49,13 +49,13 @@ pub fn verify(rule: &Rule, compilers: &[Compiler], recompile: Recompile) -> Resu
     let specimens = pairs.iter().flat_map(|(example, fixed)| [example].into_iter().chain(fixed));
     let recorded = rule.evidence()?.restricted_to(specimens);
     let headers = rule.example_headers().map(|(path, text)| (file_name(path), text)).collect();
-    let bench = Bench { rule, recorded: &recorded, recompile, headers };
+    let verifier = Verifier { rule, recorded: &recorded, recompile, headers };
 
     let jobs: Vec<_> = pairs.iter().flat_map(|pair| compilers.iter().map(move |compiler| (pair, compiler))).collect();
     let results: Vec<_> = jobs
         .par_iter()
         .with_max_len(1)
-        .map(|((example, fixed), compiler)| bench.run(example, fixed, compiler))
+        .map(|((example, fixed), compiler)| verifier.run(example, fixed, compiler))
         .collect();
 
     let mut verified = Verified { evidence: recorded.clone(), compiles: Vec::new(), error: None };
@@ -78,14 +78,14 @@ pub fn verify(rule: &Rule, compilers: &[Compiler], recompile: Recompile) -> Resu
     Ok(verified)
 }
 
-struct Bench<'a> {
+struct Verifier<'a> {
     rule: &'a Rule,
     recorded: &'a Evidence,
     recompile: Recompile,
     headers: Vec<Input<'a>>,
 }
 
-impl<'a> Bench<'a> {
+impl<'a> Verifier<'a> {
     /// The outcomes of the compiles that were due.
     fn run(
         &self,

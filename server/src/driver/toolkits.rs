@@ -1,11 +1,76 @@
-//! The compilers that a triage may run.
+//! Finds this machine's CUDA toolkits, and asks each for its release.
 
 use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Mutex};
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use crate::disk::canonical;
-use crate::workspace::toolkit::{self, PROGRAM, Toolkit, nvcc_in};
+use super::{Cancel, Invocation, Limits};
+use crate::disk::{Stamp, canonical, stamp};
+use crate::sync::lock;
+use crate::toolchain::Release;
+
+const PROGRAM: &str = if cfg!(windows) { "nvcc.exe" } else { "nvcc" };
+
+#[derive(Clone)]
+pub struct Toolkit {
+    pub nvcc: PathBuf,
+    pub release: Release,
+}
+
+impl Toolkit {
+    /// Asks a compiler for its release.
+    pub fn at(nvcc: PathBuf) -> Option<Self> {
+        let banner = version(Invocation::new(&nvcc, ["--version"]))?;
+        Some(Self { release: Release::from_banner(&banner)?, nvcc })
+    }
+}
+
+/// What a program prints when it is asked for its version.
+pub fn version(mut question: Invocation) -> Option<String> {
+    const PATIENCE: Duration = Duration::from_secs(5);
+    let limits = Limits { cpu: PATIENCE, is_cpu_per_stage: false, wall: PATIENCE, memory_bytes: u64::MAX };
+    question.environment.insert("LC_ALL".into(), Some("C".into()));
+    Some(question.run(limits, &Cancel::default()).ok()?.messages.trim().to_owned())
+}
+
+/// Each nvcc on `PATH`, and then under the folders that these variables name.
+fn on_path_or_under(variables: &[String]) -> Vec<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let homes = variables.iter().filter_map(std::env::var_os).map(|home| Path::new(&home).join("bin"));
+    // A relative entry would find a program of the project in the working folder.
+    let folders = std::env::split_paths(&path).chain(homes).filter(|folder| folder.is_absolute());
+    let found = which::which_in_global("nvcc", std::env::join_paths(folders).ok());
+    found.into_iter().flatten().collect()
+}
+
+/// The user's own: the first that answers on `PATH`, or under `CUDA_HOME` or `CUDA_PATH`.
+pub fn users_own() -> Option<&'static Toolkit> {
+    static FOUND: LazyLock<Option<Toolkit>> =
+        LazyLock::new(|| on_path_or_under(&["CUDA_HOME".into(), "CUDA_PATH".into()]).into_iter().find_map(Toolkit::at));
+    FOUND.as_ref()
+}
+
+/// The toolkit at a path of the user's. Its compiler is asked only once for as long as it is the same file.
+pub fn remembered(path: &Path) -> Option<Toolkit> {
+    type Answer = ((PathBuf, Stamp), Option<Toolkit>);
+    static LAST: Mutex<Option<Answer>> = Mutex::new(None);
+    let nvcc = program_at(path);
+    let (identity, mut last) = ((canonical(&nvcc), stamp(&nvcc)), lock(&LAST));
+    last.take_if(|(known, _)| *known != identity);
+    let (_, toolkit) = last.get_or_insert_with(|| (identity, Toolkit::at(nvcc.clone())));
+    toolkit.as_ref().map(|toolkit| Toolkit { nvcc, release: toolkit.release })
+}
+
+/// The nvcc that a user means by a path: itself, or the one of the toolkit in that folder.
+pub fn program_at(path: &Path) -> PathBuf {
+    if path.is_dir() { nvcc_in(path).unwrap_or_else(|| path.join(PROGRAM)) } else { path.to_owned() }
+}
+
+fn nvcc_in(root: &Path) -> Option<PathBuf> {
+    Some(root.join("bin").join(PROGRAM)).filter(|nvcc| nvcc.is_file())
+}
 
 /// Folders that hold a toolkit in each of their subfolders.
 fn usual_parents() -> Vec<PathBuf> {
@@ -19,7 +84,7 @@ pub fn choose(asked: Option<&Path>, of_build: Option<&Path>) -> Result<Toolkit> 
     if let Some(asked) = asked {
         return named(asked);
     }
-    let own = || toolkit::installed().cloned();
+    let own = || users_own().cloned();
     let usual = || ["/usr/local/cuda", "/opt/cuda"].into_iter().find_map(|root| Toolkit::at(nvcc_in(Path::new(root))?));
     let builds =
         of_build.filter(|nvcc| nvcc.is_absolute() && nvcc.is_file()).and_then(|nvcc| Toolkit::at(nvcc.to_owned()));
@@ -66,7 +131,7 @@ impl std::error::Error for NoCompiler {}
 pub fn named(path: &Path) -> Result<Toolkit> {
     let is_bare = path.components().count() == 1 && !path.exists();
     let nvcc = if is_bare { path.to_owned() } else { std::path::absolute(path)? };
-    Ok(Toolkit::at(toolkit::program_at(&nvcc)).ok_or_else(|| NoCompiler::DoesNotRun(path.to_owned()))?)
+    Ok(Toolkit::at(program_at(&nvcc)).ok_or_else(|| NoCompiler::DoesNotRun(path.to_owned()))?)
 }
 
 /// One for each release, oldest first: those given, those beside `nvcc`'s toolkit, and those in the usual places.
@@ -79,11 +144,9 @@ pub fn installed(nvcc: Option<&Path>, given: &[PathBuf]) -> Result<Vec<Toolkit>>
     let parents = beside.chain(usual_parents());
     let roots = parents.flat_map(|parent| parent.read_dir().into_iter().flatten().flatten()).map(|entry| entry.path());
     let is_home = |name: &str| name == "CUDA_HOME" || name == "CONDA_PREFIX" || name.starts_with("CUDA_PATH");
-    let homes =
-        std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_home)).map(|(_, home)| PathBuf::from(home));
-    let on_path: Vec<PathBuf> =
-        std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).map(|it| it.join(PROGRAM)).collect();
-    let found = roots.chain(homes).filter_map(|root| nvcc_in(&root)).chain(on_path);
+    let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    let homes: Vec<String> = names.filter(|name| is_home(name)).collect();
+    let found = roots.filter_map(|root| nvcc_in(&root)).chain(on_path_or_under(&homes));
     let mut toolkits = given.iter().map(|path| named(path)).collect::<Result<Vec<_>>>()?;
     toolkits.extend(found.filter(|it| it.is_absolute() && it.is_file()).filter_map(Toolkit::at));
     toolkits.sort_by_key(|it| it.release);

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::lab::Build;
+use super::Compile;
 use crate::check::Finding;
 use crate::rules::Kind;
 use crate::text::Span;
 use crate::toolchain::{Flags, Release, ReleaseSet, Sourced, Stage, Target};
+use crate::triage::Triage;
 use crate::workspace::{Workspace, is_header};
 
 /// Why a clean compile may not speak for the real build.
@@ -44,20 +45,31 @@ impl std::fmt::Display for Doubt {
     }
 }
 
-/// `build` is the one that gave the verdict, of `all` that there are.
-pub fn doubts(path: &Path, targets: &[Target], build: &Build, all: &[&Build], findings: &[Finding]) -> Vec<Doubt> {
+impl Compile<'_> {
+    /// Whether the build file showed only part of the command line.
+    fn has_doubtful_flags(&self) -> bool {
+        self.target.flags().is_some_and(|flags| flags.doubts != Default::default())
+    }
+
+    fn is_by(&self, release: Release) -> bool {
+        self.release.without_build() == release.without_build()
+    }
+}
+
+pub(super) fn doubts(triage: &Triage, targets: &[Target], compiles: &[Compile]) -> Vec<Doubt> {
+    let Triage { build, findings, .. } = triage;
     let mut doubts = Vec::new();
-    if is_header(path) {
+    if is_header(&triage.file) {
         doubts.push(Doubt::HeaderAlone);
     }
-    if build.has_doubtful_flags() {
+    if compiles[triage.invocation].has_doubtful_flags() {
         doubts.push(Doubt::PartialFlags);
     }
     if build.flags.rdc || build.flags.optimises_at_link() {
         let undecided = findings.iter().filter(|finding| is_left_to_link(finding, &build.flags));
         doubts.push(Doubt::NotLinked(undecided.map(|it| (it.rule.name().to_owned(), it.span.clone())).collect()));
     }
-    let is_used = |release: Release| all.iter().any(|build| build.release.without_build() == release.without_build());
+    let is_used = |release: Release| compiles.iter().any(|compile| compile.is_by(release));
     let others: Vec<_> =
         targets.iter().filter_map(|target| target.release.as_ref()).filter(|it| !is_used(it.value)).collect();
     if let Some(first) = others.first() {
@@ -68,17 +80,24 @@ pub fn doubts(path: &Path, targets: &[Target], build: &Build, all: &[&Build], fi
 }
 
 /// The findings that clean compiles with these builds refute: they say nothing of other releases, nor of the link.
-pub fn refutable(workspace: &Workspace, path: &Path, targets: &[Target], builds: &[&Build]) -> Result<Vec<Finding>> {
-    let is_compiled =
-        |release: Release| builds.iter().all(|build| build.release.without_build() == release.without_build());
+pub(super) fn refutable(
+    workspace: &Workspace,
+    path: &Path,
+    targets: &[Target],
+    compiles: &[Compile],
+) -> Result<Vec<Finding>> {
+    let is_compiled = |release: Release| compiles.iter().all(|compile| compile.is_by(release));
     if is_header(path)
         || !targets.iter().filter_map(Target::release).all(is_compiled)
-        || builds.iter().any(|build| build.has_doubtful_flags())
+        || compiles.iter().any(Compile::has_doubtful_flags)
     {
         return Ok(Vec::new());
     }
     let mut findings = workspace.check(path)?.findings;
-    findings.retain(|finding| !builds.iter().any(|build| is_left_to_link(finding, &build.flags)));
+    let default = Flags::default();
+    for compile in compiles {
+        findings.retain(|finding| !is_left_to_link(finding, compile.target.flags().unwrap_or(&default)));
+    }
     Ok(findings)
 }
 

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::project::Quoting;
-use crate::toolchain::{Arch, Stage};
+use super::{Arch, Stage};
+use crate::text::Quoting;
 
 #[derive(Clone, Debug, Default)]
 pub struct Script {
@@ -17,23 +17,38 @@ pub struct Step {
     pub words: Vec<String>,
 }
 
+pub enum ScriptLine<'a> {
+    Variable(&'a str, &'a str),
+    Command(&'a str),
+}
+
+impl<'a> ScriptLine<'a> {
+    /// `None` for any other line of nvcc's output.
+    pub fn of(line: &'a str) -> Option<Self> {
+        let line = line.strip_prefix("#$ ")?;
+        let is_name = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        Some(match line.split_once('=') {
+            Some((name, value)) if is_name(name) => Self::Variable(name, value),
+            _ => Self::Command(line),
+        })
+    }
+}
+
 impl Script {
-    pub fn parse(output: &str) -> Self {
-        let mut script = Self::default();
-        for line in output.lines().filter_map(|line| line.strip_prefix("#$ ")) {
-            let is_name = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-            if let Some((name, value)) = line.split_once('=').filter(|(name, _)| is_name(name)) {
-                script.environment.push((name.into(), value.into()));
-                continue;
+    /// Takes in a line of nvcc's output.
+    pub fn add_line(&mut self, line: &str) {
+        match ScriptLine::of(line) {
+            Some(ScriptLine::Variable(name, value)) => self.environment.push((name.into(), value.into())),
+            Some(ScriptLine::Command(command)) => {
+                let mut words = Quoting::HERE.split(command).unwrap_or_default();
+                let Some(program) = words.first_mut() else { return };
+                if let Some((_, folder)) = self.environment.iter().rfind(|(name, _)| name == "CICC_PATH") {
+                    *program = program.replace("$CICC_PATH", folder).replace("%CICC_PATH%", folder);
+                }
+                self.steps.push(Step { words });
             }
-            let mut words = Quoting::HERE.split(line).unwrap_or_default();
-            let Some(program) = words.first_mut() else { continue };
-            if let Some((_, folder)) = script.environment.iter().rfind(|(name, _)| name == "CICC_PATH") {
-                *program = program.replace("$CICC_PATH", folder).replace("%CICC_PATH%", folder);
-            }
-            script.steps.push(Step { words });
+            None => {}
         }
-        script
     }
 
     /// The steps from the preprocessor to the last of a stage for an architecture, each reading what the one before wrote.
@@ -51,7 +66,7 @@ impl Script {
 impl Step {
     /// Such as `cicc` or `gcc`.
     pub fn tool(&self) -> &str {
-        let name = self.words[0].rsplit(['/', '\\']).next().unwrap_or_default();
+        let name = crate::text::file_name(&self.words[0]);
         name.strip_suffix(".exe").unwrap_or(name)
     }
 
@@ -93,8 +108,7 @@ mod tests {
 
     #[test]
     fn a_chain_holds_only_what_feeds_its_stage() {
-        let script = Script::parse(
-            r#"#$ CICC_PATH=/cuda/nvvm/bin
+        let output = r#"#$ CICC_PATH=/cuda/nvvm/bin
 #$ gcc -E -x c++ "a.cu" -o "a.cpp4.ii"
 #$ cudafe++ --m64 "a.cpp4.ii"
 #$ gcc -D__CUDA_ARCH__=800 -E "a.cu" -o "a.80.ii"
@@ -104,8 +118,11 @@ a warning
 #$ gcc -D__CUDA_ARCH__=900 -E "a.cu" -o "a.90.ii"
 #$ "$CICC_PATH/cicc" -arch compute_90 "a.90.ii" -o "a.90.ptx"
 #$ ptxas -arch=sm_90a "a.90.ptx" -o "a.90.cubin"
-#$ gcc -c "a.cudafe1.cpp" -o "a.o""#,
-        );
+#$ gcc -c "a.cudafe1.cpp" -o "a.o""#;
+        let mut script = Script::default();
+        for line in output.lines() {
+            script.add_line(line);
+        }
         let chain = script.chain_to(Stage::Ptxas, "sm_90a".parse().ok()).unwrap();
         assert_eq!(
             chain.iter().map(|step| step.output().unwrap()).collect::<Vec<_>>(),
