@@ -9,9 +9,9 @@ use super::suppression::Suppressions;
 use super::{Finding, Owner, Report};
 use crate::facts::{Program, Witness, functions, unroll_pragma};
 use crate::fixes::{self, Project, Rewrite};
-use crate::rules::{Affected, Match, Rule, Rules, Search, Shortlist, Unsettled};
-use crate::syntax::effort::{self, Allowance};
-use crate::syntax::{Gap, Item, Node, Qualifier};
+use crate::rules::{Affected, Match, Matches, Rule, Rules, Search, Shortlist, Unsettled};
+use crate::syntax::budget::{Budget, Cut};
+use crate::syntax::{Gap, GapKind, Item, Node, Qualifier};
 use crate::text::Span;
 use crate::toolchain::Pass;
 
@@ -28,12 +28,16 @@ impl<'a, 'b> Checker<'a, 'b> {
         Self { program, project, report, examined: FxHashSet::default(), suppressions: Suppressions::default() }
     }
 
-    pub fn check_view(&mut self, rules: &'a Rules, passes: &[Pass], allowance: &Allowance) {
+    pub fn check_view(&mut self, rules: &'a Rules, passes: &[Pass], budget: &Budget) {
         let unit = self.program.unit();
         unit.gaps.iter().for_each(|gap| self.report.add_gap(gap.clone()));
         // The build stops at an `#error`, so either this target is never built or we lack one of its macros.
         if let Some(error) = unit.error.clone() {
-            self.report.add_gap(Gap::new(error, "this `#error` is reached; give the build's -D and -arch flags"));
+            self.report.add_gap(Gap::new(
+                GapKind::Preprocessor,
+                error,
+                "this `#error` is reached; give the build's -D and -arch flags",
+            ));
         }
         let searches =
             rules.iter().flat_map(|rule| rule.manifest.affected.iter().map(move |affected| Search { rule, affected }));
@@ -42,45 +46,67 @@ impl<'a, 'b> Checker<'a, 'b> {
                 && rule.has_needed_words(unit)
         };
         let searches: Vec<Search> = searches.filter(applies).collect();
-        let mut shortlist = allowance.share(|| {
-            let shortlist = Shortlist::new(self.program, &searches);
-            self.note_if_spent(|| None);
-            shortlist
+        let mut shortlist = budget.share(|| Shortlist::new(self.program, &searches));
+        match &mut shortlist {
+            Some(shortlist) => {
+                for (index, &search) in searches.iter().enumerate() {
+                    let program = self.program;
+                    self.run(search, || shortlist.take(program, index, search.rule), passes, budget);
+                }
+            }
+            None => self.note_out_of_steps(None),
+        }
+        let incomplete = shortlist.map(|shortlist| shortlist.incomplete).unwrap_or_default();
+        if budget.share(|| self.note_coverage(&incomplete)).is_none() {
+            self.note_out_of_steps(None);
+        }
+    }
+
+    fn run(&mut self, search: Search<'a>, items: impl FnOnce() -> Vec<&'a Item>, passes: &[Pass], budget: &Budget) {
+        let _span = tracing::trace_span!("rule", name = search.rule.name()).entered();
+        let (mut matches, mut current_item) = (Matches::default(), None);
+        let finished = budget.share(|| {
+            for item in items() {
+                current_item = Some(item);
+                search.rule.find_matches(self.program, item, search.affected, &mut matches);
+            }
         });
-        for (index, &search) in searches.iter().enumerate() {
-            let matches = allowance.share(|| self.search(search, &shortlist.take(self.program, index, search.rule)));
-            if !matches.is_empty() {
-                allowance.share(|| self.add_all(search, matches, passes));
+        if finished.is_none() {
+            self.note_out_of_steps(current_item);
+        }
+        let finished = budget.share(|| {
+            self.add_undecided(search.rule, &matches.undecided);
+            self.add_all(search, matches.found, passes);
+        });
+        if finished.is_none() {
+            self.note_out_of_steps(current_item);
+        }
+    }
+
+    fn start_of_file(&self) -> Span {
+        Span::new(&self.program.unit().main_file().source, 0..0)
+    }
+
+    fn note_out_of_steps(&mut self, item: Option<&Item>) {
+        let place = item.map_or_else(|| self.start_of_file(), |item| item.span(&(0..2)).start());
+        let reason = "the analysis passes its limit on steps here, so some rules did not finish";
+        self.report.add_gap(Gap::new(GapKind::Limit, place, reason));
+    }
+
+    fn add_undecided(&mut self, rule: &Rule, undecided: &[(Node, Cut)]) {
+        for (node, cut) in undecided {
+            let (name, span) = (rule.name(), node.span().start());
+            if !self.suppressions.cover(self.program.unit(), name, &span) {
+                let reason = format!("`{name}` was not decided here: the code passes the limit on {}", cut.subject());
+                self.report.add_gap(Gap { rule: Some(name.into()), ..Gap::new(GapKind::Limit, span, reason) });
             }
         }
-        allowance.share(|| {
-            shortlist.incomplete.iter().for_each(|item| self.examine(item));
-            self.note_coverage();
-            self.note_if_spent(|| None);
-        });
-    }
-
-    fn search(&mut self, Search { rule, affected }: Search<'a>, items: &[&'a Item]) -> Vec<Match<'a>> {
-        let mut matches = Vec::new();
-        let stopped_in = items.iter().find(|item| {
-            matches.extend(rule.matches(self.program, item, affected));
-            effort::is_spent()
-        });
-        self.note_if_spent(|| stopped_in.map(|item| item.span(&(0..2))));
-        matches
-    }
-
-    /// Makes a gap of a task that ran out of steps, and says whether this one has.
-    fn note_if_spent(&mut self, place: impl FnOnce() -> Option<Span>) -> bool {
-        if effort::is_spent() {
-            let place = place().unwrap_or_else(|| Span::new(&self.program.unit().main_file().source, 0..0));
-            let reason = "the analysis passes its limit on steps here, so some rules did not finish";
-            self.report.add_gap(Gap::new(place.start(), reason));
-        }
-        effort::is_spent()
     }
 
     fn add_all(&mut self, Search { rule, affected }: Search<'a>, mut matches: Vec<Match<'a>>, passes: &[Pass]) {
+        if matches.is_empty() {
+            return;
+        }
         let hit = |&pass: &Pass| Some(Hit::new(pass, affected, affected.applies(rule.manifest.stage, pass)?));
         let hits: Vec<Hit> = passes.iter().filter_map(hit).collect();
         matches.sort_by_key(|found| (is_doubtful(found), found.finding().map(|at| at.node.range().start)));
@@ -96,9 +122,6 @@ impl<'a, 'b> Checker<'a, 'b> {
             };
             if seen.insert(key.map(|at| at.node)) {
                 self.add(rule, affected, found, &hits);
-            }
-            if self.note_if_spent(|| found.finding().map(|at| at.node.span())) {
-                return;
             }
         }
     }
@@ -131,7 +154,7 @@ impl<'a, 'b> Checker<'a, 'b> {
                 Err(withheld) => finding.withheld.push(withheld),
             }
         }
-        self.report.findings.extend((!effort::is_spent()).then_some(finding));
+        self.report.findings.push(finding);
     }
 
     /// What a rule would have searched and did not parse is a gap.
@@ -141,9 +164,11 @@ impl<'a, 'b> Checker<'a, 'b> {
         }
     }
 
-    fn note_coverage(&mut self) {
+    fn note_coverage(&mut self, incomplete: &[&Item]) {
         let unit = self.program.unit();
-        unit.main_items().for_each(|item| self.examine(item));
+        for item in incomplete.iter().copied().chain(unit.main_items()) {
+            self.examine(item);
+        }
         for item in unit.items_mentioning("__global__").filter(|item| item.text.contains('{')) {
             self.examine(item);
             for mark in item.marks.iter().filter(|mark| mark.is(Qualifier::Global)) {
@@ -154,7 +179,10 @@ impl<'a, 'b> Checker<'a, 'b> {
         if self.program.has_skipped_instances() {
             let reason =
                 "this file instantiates more templates than are followed; some instantiations were not checked";
-            self.report.add_gap(Gap::new(Span::new(&unit.main_file().source, 0..0), reason));
+            self.report.add_gap(Gap::new(GapKind::Templates, self.start_of_file(), reason));
+        } else if let Some(cut) = self.program.cut_in_graph() {
+            let reason = format!("some calls were not followed: this file passes the limit on {}", cut.subject());
+            self.report.add_gap(Gap::new(GapKind::Limit, self.start_of_file(), reason));
         }
     }
 }

@@ -23,7 +23,7 @@ pub use survey::Survey;
 use crate::facts::{MAX_VIEWS, Mode, Program, View};
 use crate::fixes::Project;
 use crate::rules::Rules;
-use crate::syntax::effort::Allowance;
+use crate::syntax::budget::Budget;
 use crate::syntax::{Headers, SourceFile, Unit, limits};
 use crate::text::Span;
 use crate::toolchain::{Pass, Target};
@@ -41,11 +41,11 @@ fn check_within(
 ) -> Report {
     let mut report = Report::default();
     let entrances = Entrances::new(&file.source.path, project);
-    let units = distinct_units(file, targets, &entrances);
+    let units = tracing::debug_span!("preprocess").in_scope(|| distinct_units(file, targets, &entrances));
     let mut seen = FxHashSet::default();
     let files = units.iter().flat_map(|(unit, _)| &unit.files).filter(|file| seen.insert(Arc::as_ptr(file)));
     report.files = files.map(|file| file.source.path.clone()).collect();
-    let allowance = Allowance::new(steps);
+    let budget = Budget::new(steps);
     for units in units.chunks(MAX_VIEWS) {
         let arena = Bump::new();
         let views = units.iter().map(|(unit, passes)| View { unit, mode: Mode::of(passes[0].target) });
@@ -53,7 +53,7 @@ fn check_within(
         let mut checker = Checker::new(&program, project, &mut report);
         for (view, (_, passes)) in units.iter().enumerate() {
             program.turn_to(view);
-            checker.check_view(rules, passes, &allowance);
+            checker.check_view(rules, passes, &budget);
         }
     }
     if targets.iter().any(|target| target.release.is_none()) {
@@ -98,6 +98,7 @@ mod tests {
     use crate::fuzzing::Alone;
     use crate::rules::Rule;
     use crate::rules::examples::Example;
+    use crate::syntax::GapKind;
     use crate::toolchain::{Flags, Sourced};
 
     fn findings(report: &Report) -> Vec<String> {
@@ -105,7 +106,7 @@ mod tests {
         report.findings.iter().map(describe).collect()
     }
 
-    /// How many of the allowances were too small.
+    /// How many of the budgets were too small.
     fn starve(example: &Example, rule: &Arc<Rule>) -> usize {
         let project = Alone::new("k.cu", example.text.as_bytes()).unwrap();
         let flags = Sourced::new(Arc::new(Flags::parse(&example.flags, Path::new("/project")).unwrap()), "");
@@ -115,7 +116,7 @@ mod tests {
         let (expected, file) = (findings(&check(&open(), &targets, rules, &project)), open());
         let is_starved = |&steps: &u32| {
             let report = check_within(steps, &file, &targets, rules, &project);
-            let (found, has_gap) = (findings(&report), report.gaps().any(|it| it.reason.contains("limit on steps")));
+            let (found, has_gap) = (findings(&report), report.gaps().any(|it| it.kind == GapKind::Limit));
             assert!(found.iter().all(|it| expected.contains(it)), "{} in {steps} steps: {found:?}", example.path);
             assert!(has_gap || found == expected, "{} in {steps} steps: {found:?}", example.path);
             has_gap

@@ -7,20 +7,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::{Finding, Severity};
-use crate::syntax::Gap;
+use crate::syntax::{Gap, GapKind};
 use crate::text::{Encoding, Source, Span};
 
 #[derive(Clone, Default)]
 pub struct Report {
     /// In order of file and place, each once.
     pub findings: Vec<Finding>,
-    gaps: BTreeMap<(PathBuf, usize), Gap>,
+    /// By file and line.
+    gaps: BTreeMap<(PathBuf, usize), Vec<Gap>>,
     /// The start of the first file whose CUDA release is unknown.
     pub lacks_release: Option<Span>,
     /// Every file that was read, headers included.
     pub files: FxHashSet<PathBuf>,
-    /// The files on which deice itself failed. Each has a gap too.
-    pub panicked: BTreeSet<PathBuf>,
     /// The files that the settings leave out.
     pub excluded: BTreeSet<PathBuf>,
     /// The place and rule of each finding that a baseline hides.
@@ -40,27 +39,34 @@ impl Report {
 
     pub fn of_panic(path: &Path) -> Self {
         let start = Span::new(&Source::new(path, "", Encoding::Utf8), 0..0);
-        let gap = Gap::new(start, "deice failed on this file, which is a bug; please report it");
-        Self { panicked: [path.to_owned()].into(), ..Self::of_gap(gap) }
+        let gap = Gap::new(GapKind::Internal, start, "deice failed on this file, which is a bug; please report it");
+        Self::of_gap(gap)
     }
 
     pub fn ensure_no_panic(&self) -> anyhow::Result<()> {
-        let Some(first) = self.panicked.first() else { return Ok(()) };
-        let others =
-            if self.panicked.len() > 1 { format!(" and {} more", self.panicked.len() - 1) } else { String::new() };
+        let panics: Vec<Gap> = self.gaps().filter(|gap| gap.kind == GapKind::Internal).collect();
+        let [first, others @ ..] = &panics[..] else { return Ok(()) };
+        let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
         anyhow::bail!(
             "deice failed on {}{others}, which is a bug; please report it, and meanwhile list the file under `exclude` in deice.toml",
-            first.display()
+            first.span.path().display()
         )
     }
 
-    /// One for each line.
+    /// Unless its line has one with the same reason.
     pub fn add_gap(&mut self, gap: Gap) {
-        self.gaps.entry((gap.span.path().to_owned(), gap.span.line())).or_insert(gap);
+        let on_line = self.gaps.entry((gap.span.path().to_owned(), gap.span.line())).or_default();
+        // Sorted, so that the order in which threads finish does not show.
+        if let Err(place) = on_line.binary_search_by_key(&(gap.kind, &gap.reason), |known| (known.kind, &known.reason))
+        {
+            on_line.insert(place, gap);
+        }
     }
 
     pub fn retain_gaps(&mut self, is_wanted: impl Fn(&Gap) -> bool) {
-        self.gaps.retain(|_, gap| is_wanted(gap));
+        for on_line in self.gaps.values_mut() {
+            on_line.retain(&is_wanted);
+        }
     }
 
     pub(super) fn add_kernel(&mut self, at: &Span, has_parsed: bool) {
@@ -71,7 +77,11 @@ impl Report {
     pub fn gaps(&self) -> impl Iterator<Item = Gap> {
         let reason = "the CUDA release is unknown: no nvcc is on PATH or under CUDA_HOME or CUDA_PATH; \
                       give it with --cuda or `cuda` in deice.toml";
-        self.lacks_release.clone().map(|span| Gap::new(span, reason)).into_iter().chain(self.gaps.values().cloned())
+        self.lacks_release
+            .clone()
+            .map(|span| Gap::new(GapKind::UnknownRelease, span, reason))
+            .into_iter()
+            .chain(self.gaps.values().flatten().cloned())
     }
 
     /// How many kernels parsed with no error, and how many there are.
@@ -100,10 +110,11 @@ impl Report {
     /// For a parallel fold, whose result goes through `of_all`. Sorting at each step would cost the square.
     pub fn joined(mut self, other: Report) -> Report {
         self.findings.extend(other.findings);
-        other.gaps.into_values().for_each(|gap| self.add_gap(gap));
+        for gap in other.gaps.into_values().flatten() {
+            self.add_gap(gap);
+        }
         self.lacks_release = self.lacks_release.take().or(other.lacks_release);
         self.files.extend(other.files);
-        self.panicked.extend(other.panicked);
         self.excluded.extend(other.excluded);
         self.baselined.extend(other.baselined);
         for (place, has_parsed) in other.kernels {

@@ -10,8 +10,8 @@ use rustc_hash::FxHashSet;
 use super::checker::tightened;
 use super::{Owner, distinct_units};
 use crate::facts::{Mode, Program, Reach, View};
-use crate::rules::Rule;
-use crate::syntax::effort::{self, Allowance};
+use crate::rules::{Matches, Rule};
+use crate::syntax::budget::Budget;
 use crate::syntax::{Headers, Item, SourceFile, limits};
 use crate::text::Span;
 use crate::toolchain::{Flags, NEWEST_MEASURED, Release, Sourced, Target};
@@ -35,7 +35,7 @@ pub struct Survey {
 impl Survey {
     pub fn of(file: &Arc<SourceFile>, targets: &[Target], rules: &[Arc<Rule>], headers: &dyn Headers) -> Self {
         let mut survey = Self::default();
-        let (targets, allowance) = (widened(targets), Allowance::new(limits::ANALYSIS_STEPS));
+        let (targets, budget) = (widened(targets), Budget::new(limits::ANALYSIS_STEPS));
         for (unit, passes) in distinct_units(file, &targets, headers) {
             let given = Mode::of(passes[0].target);
             for mode in
@@ -43,7 +43,11 @@ impl Survey {
             {
                 let arena = Bump::new();
                 let program = Program::new(vec![View { unit: &unit, mode }], &arena);
-                allowance.share(|| survey.search(&program, rules));
+                if budget.share(|| survey.search(&program, rules)).is_none() {
+                    for item in unit.items() {
+                        survey.add_declaration(item.span(&(0..item.text.len() as u32)), false);
+                    }
+                }
             }
             survey.files.extend(unit.files.iter().map(|file| file.source.path.clone()));
         }
@@ -51,14 +55,15 @@ impl Survey {
     }
 
     fn search<'a>(&mut self, program: &Program<'a>, rules: &'a [Arc<Rule>]) {
-        let mut searched: Vec<&Item> = Vec::new();
+        let (mut searched, mut matches) = (Vec::<&Item>::new(), Matches::default());
         for rule in rules {
             let candidates = rule.candidates(program);
             searched.extend(&candidates);
             for (item, affected) in
                 candidates.iter().flat_map(|item| rule.manifest.affected.iter().map(move |it| (item, it)))
             {
-                for node in rule.matches(program, item, affected).iter().filter_map(|it| Some(it.finding()?.node)) {
+                rule.find_matches(program, item, affected, &mut matches);
+                for node in matches.found.drain(..).filter_map(|found| Some(found.finding()?.node)) {
                     self.add_site(Site {
                         rule: Arc::clone(rule),
                         span: tightened(node),
@@ -67,7 +72,10 @@ impl Survey {
                 }
             }
         }
-        let is_whole = program.unit().gaps.is_empty() && !program.has_skipped_instances() && !effort::is_spent();
+        let is_whole = program.unit().gaps.is_empty()
+            && !program.has_skipped_instances()
+            && program.cut_in_graph().is_none()
+            && matches.undecided.is_empty();
         let reached =
             [Reach::Instantiated, Reach::Generated].into_iter().flat_map(|reach| program.reached_items(reach));
         let used: FxHashSet<*const Item> = reached.map(std::ptr::from_ref).collect();

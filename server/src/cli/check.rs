@@ -41,6 +41,9 @@ pub struct Options {
     /// Also report `deice: ignore` comments that silence nothing on any release or target
     #[arg(long)]
     unused_suppressions: bool,
+    /// Exit with 1 if anything was not checked
+    #[arg(long)]
+    deny_gaps: bool,
 }
 
 /// Each takes a whole check, and a file that changes this often is being worked on.
@@ -98,7 +101,9 @@ fn attempt(options: &Options) -> Result<Verdict> {
     results.print(options.format, || Grid::of(&workspace, overrides, roots, &files))?;
     // A process that is about to end need not take its trees apart.
     std::mem::forget(workspace);
-    results.verdict()
+    let verdict = results.verdict()?;
+    let has_denied_gap = options.deny_gaps && results.report.gaps().next().is_some();
+    Ok(if has_denied_gap { Verdict::Problems } else { verdict })
 }
 
 fn describe(change: &BaselineChange, here: &Path) -> String {

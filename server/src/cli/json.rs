@@ -32,7 +32,14 @@ pub fn report(report: &Report, here: &Path, fixed: Option<usize>, diff: Option<S
 pub fn gaps(report: &Report, here: &Path) -> Value {
     report
         .gaps()
-        .map(|it| json!({"file": shown(it.span.path(), here), "line": it.span.line(), "reason": it.reason}))
+        .map(|gap| {
+            json!({
+                "file": shown(gap.span.path(), here),
+                "line": gap.span.line(),
+                "reason": gap.reason,
+                "kind": gap.kind,
+            })
+        })
         .collect()
 }
 

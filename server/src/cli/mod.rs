@@ -9,6 +9,7 @@ mod log;
 mod project;
 mod rules;
 mod targets;
+mod trace;
 mod triage;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -97,6 +98,7 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(command: Command) -> Result<Verdict> {
+    trace::start()?;
     match command {
         Command::Check(options) => check::run(&options),
         Command::Targets(options) => targets::run(options),

@@ -40,30 +40,24 @@ fn as_written(failure: &Failure, logged: &str) -> Option<PathBuf> {
 /// If the log's `/ci/src/a.cu` is `/work/src/a.cu`, then its `/ci/include` is `/work/include`.
 fn moved_like_source(failure: &Failure, file: &Path, logged: &str) -> Option<PathBuf> {
     let folder = failure.folder.as_deref().unwrap_or_default();
-    let (mut old_root, mut new_root) = (parts(folder, failure.source.as_ref()?), file.to_owned());
-    while old_root.last().is_some_and(|last| new_root.file_name().is_some_and(|name| name == *last)) {
+    let (mut old_root, mut new_root) = (resolved(folder, failure.source.as_ref()?), file.to_owned());
+    while old_root.file_name().is_some() && old_root.file_name() == new_root.file_name() {
         old_root.pop();
         new_root.pop();
     }
-    let parts = parts(folder, logged);
-    let rest = parts.strip_prefix(old_root.as_slice()).filter(|rest| rest.first() != Some(&"/"))?;
-    new_root.extend(rest);
+    let logged = resolved(folder, logged);
+    new_root.push(logged.strip_prefix(old_root).ok().filter(|rest| !rest.has_root())?);
     (is_local(&new_root) && new_root.exists()).then_some(new_root)
 }
 
-/// A path of any platform, taken from `folder`. An absolute one starts with `/`.
-fn parts<'a>(folder: &'a str, path: &'a str) -> Vec<&'a str> {
-    let mut parts = Vec::new();
-    for text in [folder, path] {
-        if text.starts_with(['/', '\\']) || text.get(1..2) == Some(":") {
-            parts = vec!["/"];
-        }
-        for part in crate::text::components(text) {
-            match part {
-                ".." if parts.last().is_some_and(|last| !matches!(*last, ".." | "/")) => _ = parts.pop(),
-                _ => parts.push(part),
-            }
-        }
-    }
-    parts
+/// A path of any platform, taken from `folder`. A drive becomes a folder at the top.
+fn resolved(folder: &str, path: &str) -> PathBuf {
+    let portable = |path: &str| {
+        let has_drive = path.get(1..2) == Some(":");
+        PathBuf::from(format!("{}{}", if has_drive { "/" } else { "" }, path.replace('\\', "/")))
+    };
+    path_clean::clean(portable(folder).join(portable(path)))
+        .components()
+        .filter(|part| part.as_os_str() != ".")
+        .collect()
 }

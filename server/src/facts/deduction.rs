@@ -103,7 +103,7 @@ impl<'a> Deduction<'a> {
         }
         let Arg::Type(mut given) = given else { return None };
         if let Some(list) = pattern.template_arguments() {
-            return program.bounded(|| self.unify_arguments(program, pattern, list, given));
+            return program.evaluation.bounded(|| self.unify_arguments(program, pattern, list, given));
         }
         let declarators: Vec<Node> = pattern.field("declarator").into_iter().flat_map(Node::declarator_chain).collect();
         let is_reference = declarators.iter().any(|it| it.kind().ends_with("reference_declarator"));

@@ -5,7 +5,7 @@ use crate::syntax::{DeclKind, Node};
 
 impl<'a> Program<'a> {
     pub fn is_dependent(&self, node: Node<'a>) -> bool {
-        self.named_entities(node).any(|entity| self.bounded(|| self.is_dependent_entity(entity)))
+        self.named_entities(node).any(|entity| self.evaluation.bounded(|| self.is_dependent_entity(entity)))
     }
 
     fn named_entities(&self, node: Node<'a>) -> impl Iterator<Item = Entity<'a>> {
@@ -70,7 +70,7 @@ impl<'a> Program<'a> {
         let decl = found.iter().find(|it| it.decl.name.template_arguments().is_none())?.decl;
         match decl.kind {
             DeclKind::Record => decl.template().map(|_| decl.node),
-            DeclKind::Alias => self.bounded(|| self.class_template(decl.node.field("type")?.field("type")?)),
+            DeclKind::Alias => self.evaluation.bounded(|| self.class_template(decl.node.field("type")?.field("type")?)),
             _ => None,
         }
     }

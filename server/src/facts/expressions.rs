@@ -8,7 +8,7 @@ use crate::syntax::{DeclKind, Node, integer_value};
 
 impl<'a> Program<'a> {
     pub fn type_of(&self, at: At<'a>) -> Type<'a> {
-        self.bounded(|| self.work_out_type(at)).unwrap_or_default().without_reference()
+        self.evaluation.bounded(|| self.work_out_type(at)).unwrap_or_default().without_reference()
     }
 
     /// The type that a node has, names or declares, whichever it does.

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reach::is_only_named;
 use super::{At, Env, Instance, Program, Reach, Type, Witness, functions};
-use crate::syntax::{DeclKind, Item, Node, Qualifier};
+use crate::syntax::{DeclKind, Item, Node, Qualifier, budget};
 
 #[derive(Clone, Copy)]
 pub struct Visit<'a> {
@@ -80,23 +80,31 @@ impl<'a> Graph<'a> {
 impl<'a> Program<'a> {
     pub(super) fn graph(&self, reach: Reach) -> Rc<Graph<'a>> {
         self.recall(&self.known.graphs, reach, || {
-            if matches!(reach, Reach::Launched | Reach::Instantiated) {
-                return self.explore(self.roots(reach), reach);
-            }
-            let keeps_external = reach == Reach::Generated || self.ask_view(|view| view.mode.keeps_unused_functions);
-            let is_launched =
-                |it: &&Visit<'a>| it.instance.function.is("lambda_expression") || self.is_kernel(it.instance.function);
-            let is_kept = |it: &Visit<'a>| {
-                it.from.is_none_or(|(site, _)| site.is("template_instantiation"))
-                    && functions::is_external(it.instance.function)
-                    && (reach == Reach::Generated || self.is_device_code(it.instance.function))
-            };
-            let launched = self.graph(Reach::Launched);
-            let launched = launched.visits.iter().filter(is_launched);
-            let launched = launched.map(|it| Visit { from: it.from.map(|(site, _)| (site, None)), ..*it });
-            let external = if keeps_external { self.roots(reach) } else { Vec::new() };
-            self.explore(external.into_iter().filter(is_kept).chain(launched).collect(), reach)
+            let _span = tracing::debug_span!("follow calls", ?reach).entered();
+            // Every rule asks for the graph, so what was cut in it is one gap for them all.
+            let (graph, cut) = budget::watch_for_cuts(|| self.new_graph(reach));
+            self.cut_in_graph.set(cut.or(self.cut_in_graph.get()));
+            graph
         })
+    }
+
+    fn new_graph(&self, reach: Reach) -> Rc<Graph<'a>> {
+        if matches!(reach, Reach::Launched | Reach::Instantiated) {
+            return self.explore(self.roots(reach), reach);
+        }
+        let keeps_external = reach == Reach::Generated || self.ask_view(|view| view.mode.keeps_unused_functions);
+        let is_launched =
+            |it: &&Visit<'a>| it.instance.function.is("lambda_expression") || self.is_kernel(it.instance.function);
+        let is_kept = |it: &Visit<'a>| {
+            it.from.is_none_or(|(site, _)| site.is("template_instantiation"))
+                && functions::is_external(it.instance.function)
+                && (reach == Reach::Generated || self.is_device_code(it.instance.function))
+        };
+        let launched = self.graph(Reach::Launched);
+        let launched = launched.visits.iter().filter(is_launched);
+        let launched = launched.map(|it| Visit { from: it.from.map(|(site, _)| (site, None)), ..*it });
+        let external = if keeps_external { self.roots(reach) } else { Vec::new() };
+        self.explore(external.into_iter().filter(is_kept).chain(launched).collect(), reach)
     }
 
     /// Functions that are not templates, and explicit instantiations.
@@ -165,12 +173,12 @@ impl<'a> Program<'a> {
                 continue;
             }
             // What an earlier view has worked out costs nothing, so a later one gets at least as far as it would alone.
-            let before = self.work.get();
+            let before = self.evaluation.total_steps.get();
             let edges = match launchers {
                 Some(launchers) => self.launching_edges(visit.instance, launchers).into(),
                 None => self.edges(visit.instance, self.pruning(reach)),
             };
-            work += self.work.get() - before;
+            work += self.evaluation.total_steps.get() - before;
             for edge in edges.iter() {
                 let is_doubtful = visit.doubtful || edge.site.is_doubtful();
                 let next = Visit { instance: edge.callee, from: Some((edge.site, Some(index))), doubtful: is_doubtful };

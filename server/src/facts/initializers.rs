@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{At, Entity, Found, Program, Type, Value, Witness, functions};
+use crate::syntax::budget::Cut;
 use crate::syntax::{Node, Qualifier};
 
 /// How many variables a search for a cycle visits.
@@ -34,7 +35,11 @@ impl<'a> Program<'a> {
         // Each variable that is reached, with the mention that leads to it and the place of that mention's holder.
         let mut reached: Vec<(Entity, Option<(Node, usize)>)> = vec![(start, None)];
         let mut seen = FxHashSet::default();
-        for next in 0..MAX_VISITS {
+        for next in 0.. {
+            if next == MAX_VISITS {
+                Cut::Variables.note();
+                break;
+            }
             for (mention, target) in self.addresses_in(reached.get(next)?.0) {
                 if target.decl == start.decl {
                     let steps = std::iter::successors(Some((mention, next)), |&(_, holder)| reached[holder].1);

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::loops::{Unroll, is_unrolled_innermost};
 use super::reach::Edge;
 use super::{At, Found, Instance, Program, Reach, Value, Witness, builtins, functions, jumps};
+use crate::syntax::budget::Cut;
 use crate::syntax::{Node, Qualifier};
 
 /// How many functions one count visits.
@@ -22,7 +23,8 @@ impl<'a> Counter<'a, '_> {
         if let Some(&known) = self.totals.get(&instance) {
             return known;
         }
-        if depth > super::MAX_DEPTH || self.totals.len() > MAX_INSTANCES {
+        if depth > usize::from(super::evaluation::MAX_DEPTH) || self.totals.len() > MAX_INSTANCES {
+            Cut::Calls.note();
             return 0;
         }
         // Recursion is not inlined.
@@ -170,7 +172,9 @@ impl<'a> Program<'a> {
                 self.memory_accesses(At::new(instance.function)).min(1)
             });
             let calls = self.calls_in_graph(instance).into_iter();
-            calls.fold(own, |total, edge| total.saturating_add(self.bounded(|| self.inlined_copies(edge.callee))))
+            calls.fold(own, |total, edge| {
+                total.saturating_add(self.evaluation.bounded(|| self.inlined_copies(edge.callee)))
+            })
         })
     }
 
@@ -200,7 +204,7 @@ impl<'a> Program<'a> {
             self.calls_by_copies(from).into_iter().rev().max_by_key(|(_, copies)| *copies).map(|(edge, _)| edge)
         };
         std::iter::successors(heaviest(function), |edge| heaviest(edge.callee.at(edge.callee.function)))
-            .take(super::MAX_DEPTH)
+            .take(usize::from(super::evaluation::MAX_DEPTH))
             .collect()
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::{At, Instance, Program, Value, functions};
-use crate::syntax::{Node, effort};
+use crate::syntax::{Node, budget};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pruning {
@@ -21,7 +21,7 @@ pub struct DeadCode(Vec<Range<u32>>);
 
 impl DeadCode {
     pub fn contains(&self, node: Node) -> bool {
-        effort::spend(self.0.len() / 4);
+        budget::spend(self.0.len() / 4);
         let start = node.range().start;
         self.0.iter().any(|range| range.contains(&start))
     }

@@ -8,8 +8,10 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
+use super::evaluation::Used;
 use super::{Mode, Program};
-use crate::syntax::{Unit, effort};
+use crate::syntax::budget::Cut;
+use crate::syntax::{Unit, budget};
 
 /// A bit for each view.
 type ViewSet = u64;
@@ -48,7 +50,26 @@ impl<'a> Views<'a> {
 pub(super) struct Memo<K, V> {
     /// Indices into `answers`, so that a key is hashed once even when its answer has to be worked out.
     places: RefCell<FxHashMap<K, u32>>,
-    answers: RefCell<Vec<(V, ViewSet)>>,
+    answers: RefCell<Vec<Answer<V>>>,
+}
+
+#[derive(Default)]
+struct Answer<V> {
+    value: V,
+    /// The views that it holds in.
+    views: ViewSet,
+    /// The limit that cut it short, and how much of the limits was used up when it was asked.
+    cut: Option<(Cut, Used)>,
+}
+
+/// While an answer is worked out, the default stands in for it. This takes that back if the task
+/// is abandoned meanwhile.
+struct Pending<'a, V>(&'a RefCell<Vec<Answer<V>>>, usize);
+
+impl<V> Drop for Pending<'_, V> {
+    fn drop(&mut self) {
+        self.0.borrow_mut()[self.1].views = 0;
+    }
 }
 
 impl<K, V> Default for Memo<K, V> {
@@ -81,32 +102,43 @@ impl<'a> Program<'a> {
         answer
     }
 
-    /// A question that depends on itself gets the default answer, as does any once the effort is spent.
+    /// A question that depends on itself gets the default answer.
+    ///
+    /// An answer that a limit cut short is not final: it is worked out again by a question that has more room.
     pub(super) fn recall<K: Hash + Eq, V: Clone + Default>(
         &self,
         memo: &Memo<K, V>,
         key: K,
         compute: impl FnOnce() -> V,
     ) -> V {
-        effort::spend(RECALL_STEPS);
-        if effort::is_spent() {
-            return V::default();
-        }
-        let views = &self.views;
+        budget::spend(RECALL_STEPS);
+        let (views, used) = (&self.views, self.evaluation.used());
         let mut answers = memo.answers.borrow_mut();
         let place = *memo.places.borrow_mut().entry(key).or_insert(answers.len() as u32) as usize;
-        match answers.get_mut(place) {
-            Some((known, agreeing)) if *agreeing & (1 << views.current.get()) != 0 => {
-                views.narrow(*agreeing);
-                return known.clone();
-            }
-            Some(of_other_views) => *of_other_views = (V::default(), ViewSet::MAX),
-            None => answers.push((V::default(), ViewSet::MAX)),
+        if place == answers.len() {
+            answers.push(Answer::default());
         }
+        let known = &answers[place];
+        let is_for_this_view = known.views & (1 << views.current.get()) != 0;
+        if is_for_this_view && known.cut.is_none_or(|(_, used_then)| used.is_at_least(used_then)) {
+            views.narrow(known.views);
+            if let Some((cut, _)) = known.cut {
+                cut.note();
+            }
+            return known.value.clone();
+        }
+        answers[place] = Answer { views: ViewSet::MAX, ..Answer::default() };
         drop(answers);
+
+        let pending = Pending(&memo.answers, place);
         let outer = views.agreeing.replace(ViewSet::MAX);
-        let value = compute();
-        memo.answers.borrow_mut()[place] = (value.clone(), if effort::is_spent() { 0 } else { views.agreeing.get() });
+        let (value, cut) = budget::watch_for_cuts(compute);
+        drop(pending);
+        if let Some(cut) = cut {
+            cut.note();
+        }
+        let cut = cut.map(|cut| (cut, used));
+        memo.answers.borrow_mut()[place] = Answer { value: value.clone(), views: views.agreeing.get(), cut };
         views.narrow(outer);
         value
     }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Arg, At, Clue, Entity, Found, Instance, Program, Reach, Type, Value, functions};
-use crate::syntax::{Node, Qualifier, effort};
+use crate::syntax::{Node, Qualifier, budget};
 
 /// A variable and its size.
 pub type Sized<'a> = (Entity<'a>, u64);
@@ -68,7 +68,7 @@ impl<'a> Program<'a> {
     /// The unit's `__constant__` bytes, when asked about its largest such variable.
     pub fn constant_bytes(&self, name: At<'a>) -> Option<Found<'a>> {
         let all = self.recall(&self.known.constants, (), || self.constant_variables());
-        effort::spend(all.len());
+        budget::spend(all.len());
         let counted: Vec<Sized> =
             all.iter().filter(|(it, _)| !it.decl.name.is_doubtful() || it.decl.name == name.node).copied().collect();
         let (largest, _) = *counted.iter().max_by_key(|(_, size)| size)?;

@@ -9,6 +9,7 @@ mod constants;
 mod deduction;
 mod dependence;
 mod env;
+mod evaluation;
 mod expressions;
 mod flow;
 pub mod functions;
@@ -51,7 +52,8 @@ pub use records::runs_constructor;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use types::Type;
 
-use crate::syntax::{Decl, Item, Launchers, Node, Qualifier, Word, effort};
+use crate::syntax::budget::Cut;
+use crate::syntax::{Decl, Item, Launchers, Node, Qualifier, Word};
 use crate::toolchain::{Flags, Host, Stage, Target};
 
 /// The flags that change which code the compiler keeps.
@@ -89,10 +91,9 @@ impl Mode {
 pub struct Program<'a> {
     views: Views<'a>,
     arena: &'a Bump,
-    depth: Cell<usize>,
-    steps: Cell<usize>,
-    /// All steps so far, of every question.
-    work: Cell<usize>,
+    evaluation: evaluation::Evaluation,
+    /// A limit that cut some answer short while calls were followed.
+    cut_in_graph: Cell<Option<Cut>>,
     has_skipped_instances: Cell<bool>,
     envs: RefCell<FxHashMap<&'a [env::Binding<'a>], Env<'a>>>,
     /// The items that were searched for a declaration, in any view.
@@ -136,19 +137,14 @@ struct Known<'a> {
     shared_uses: Memo<Instance<'a>, Rc<[memory::Sized<'a>]>>,
 }
 
-/// Bounds on one question, so that a recursive template or a sum of 200,000 terms ends as "unknown".
-const MAX_DEPTH: usize = 150;
-const MAX_STEPS: usize = 20_000;
-
 impl<'a> Program<'a> {
     /// It starts in the first view.
     pub fn new(views: Vec<View<'a>>, arena: &'a Bump) -> Self {
         Self {
             views: Views::new(views),
             arena,
-            depth: Cell::default(),
-            steps: Cell::default(),
-            work: Cell::default(),
+            evaluation: Default::default(),
+            cut_in_graph: Cell::default(),
             has_skipped_instances: Cell::default(),
             envs: RefCell::default(),
             looked_up: RefCell::default(),
@@ -158,19 +154,5 @@ impl<'a> Program<'a> {
 
     fn keep<T: Copy>(&self, values: impl IntoIterator<Item = T>) -> &'a [T] {
         self.arena.alloc_slice_copy(&smallvec::SmallVec::<[T; 8]>::from_iter(values))
-    }
-
-    /// Runs one level of a recursive question, or gives up with the default answer.
-    fn bounded<T: Default>(&self, answer: impl FnOnce() -> T) -> T {
-        let depth = self.depth.get();
-        self.work.set(self.work.get() + 1);
-        self.steps.set(if depth == 0 { 0 } else { self.steps.get() + 1 });
-        if depth >= MAX_DEPTH || self.steps.get() >= MAX_STEPS || effort::is_spent() {
-            return T::default();
-        }
-        self.depth.set(depth + 1);
-        let result = answer();
-        self.depth.set(depth);
-        result
     }
 }

@@ -75,9 +75,9 @@ impl<'a> Program<'a> {
         match self.recall(&self.known.homes, name.node, || self.home(name.node)) {
             Home::Local(&decl) => Entities::One(Entity { decl, env: name.env }),
             Home::Global(entities) => Entities::Listed(entities),
-            Home::Dependent => {
-                Entities::Listed(self.recall(&self.known.entities, name, || self.bounded(|| self.find(name))))
-            }
+            Home::Dependent => Entities::Listed(
+                self.recall(&self.known.entities, name, || self.evaluation.bounded(|| self.find(name))),
+            ),
         }
     }
 
@@ -218,7 +218,7 @@ impl<'a> Program<'a> {
             return own.into_iter().map(|decl| Entity { decl, env }).collect();
         }
         let inherited = |base| match base {
-            Type::Record(base, env) => self.bounded(|| self.members(base, env, name)),
+            Type::Record(base, env) => self.evaluation.bounded(|| self.members(base, env, name)),
             _ => Vec::new(),
         };
         self.bases(record, env).into_iter().flat_map(inherited).collect()

@@ -36,7 +36,7 @@ struct Use<'a> {
 impl<'a> Program<'a> {
     /// The function that a call, a construction or a bare name means, when that is certain.
     pub fn callee(&self, at: At<'a>) -> Option<Callee<'a>> {
-        self.recall(&self.known.callees, at, || self.bounded(|| self.resolve(at)))
+        self.recall(&self.known.callees, at, || self.evaluation.bounded(|| self.resolve(at)))
     }
 
     fn resolve(&self, at: At<'a>) -> Option<Callee<'a>> {

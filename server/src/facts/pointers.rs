@@ -23,7 +23,9 @@ fn is_mapping(call: Node) -> bool {
 impl<'a> Program<'a> {
     /// `seen` holds the variables being traced, since `p = p + 1` adds no origin.
     fn origins(&self, at: At<'a>, seen: &mut Vec<Entity<'a>>) -> Vec<Origin<'a>> {
-        self.bounded(|| self.trace(at.with(at.node.unparenthesized()), seen)).unwrap_or_else(|| vec![Origin::Other])
+        self.evaluation
+            .bounded(|| self.trace(at.with(at.node.unparenthesized()), seen))
+            .unwrap_or_else(|| vec![Origin::Other])
     }
 
     fn trace(&self, at: At<'a>, seen: &mut Vec<Entity<'a>>) -> Option<Vec<Origin<'a>>> {
@@ -228,7 +230,7 @@ impl<'a> Program<'a> {
 
     fn varies(&self, at: At<'a>, seen: &mut Vec<Entity<'a>>) -> bool {
         let answer =
-            self.bounded(|| {
+            self.evaluation.bounded(|| {
                 Some(at.node.descendants().any(|node| match (node.kind(), self.variable(at.with(node))) {
                     ("identifier", _) if node.text() == "threadIdx" => true,
                     ("identifier", Some(variable)) if !seen.contains(&variable) => {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::env::Binding;
 use super::liveness::{Pruning, is_unevaluated, own_nodes};
 use super::{Arg, At, Clue, Entity, Env, Found, Program, Type, Value, functions};
+use crate::syntax::budget::Cut;
 use crate::syntax::{Item, Node, Qualifier};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -93,6 +94,11 @@ impl<'a> Program<'a> {
     /// Whether a limit kept some template instantiations from being looked at.
     pub fn has_skipped_instances(&self) -> bool {
         self.has_skipped_instances.get()
+    }
+
+    /// A limit that may have hidden some call.
+    pub fn cut_in_graph(&self) -> Option<Cut> {
+        self.cut_in_graph.get()
     }
 
     pub(super) fn pruning(&self, reach: Reach) -> Pruning {

@@ -1,6 +1,7 @@
 //! What kind of class a type is.
 
 use super::{Arg, At, Entity, Env, Program, Type, functions};
+use crate::syntax::budget::Cut;
 use crate::syntax::{Decl, DeclKind, Node, WordList};
 
 /// Library classes that own something, and so have a destructor that does something.
@@ -49,7 +50,11 @@ impl<'a> Program<'a> {
         const MAX_PARTS: usize = 500;
         let mut parts = vec![whole.element()];
         let mut next = 0;
-        while let Some(&part) = parts.get(next).filter(|_| next < MAX_PARTS) {
+        while let Some(&part) = parts.get(next) {
+            if next == MAX_PARTS {
+                Cut::Members.note();
+                break;
+            }
             next += 1;
             let inner = match part {
                 Type::Record(record, env) => self
@@ -71,8 +76,7 @@ impl<'a> Program<'a> {
     }
 
     pub(super) fn is_polymorphic(&self, record: Node<'a>, env: Env<'a>) -> bool {
-        let inherits =
-            |base| matches!(base, Type::Record(base, env) if self.bounded(|| self.is_polymorphic(base, env)));
+        let inherits = |base| matches!(base, Type::Record(base, env) if self.evaluation.bounded(|| self.is_polymorphic(base, env)));
         methods(record).any(|method| method.node.has_keyword("virtual"))
             || self.bases(record, env).into_iter().any(inherits)
     }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::liveness::Pruning;
 use super::reach::Edge;
 use super::{At, Found, Instance, Program, Reach, Type, Witness, functions};
+use crate::syntax::budget::Cut;
 
 /// How many functions a search for a cycle visits.
 const MAX_VISITS: usize = 2000;
@@ -34,7 +35,11 @@ impl<'a> Program<'a> {
     fn path_back(&self, first: Edge<'a>, goal: Instance<'a>) -> Option<Vec<Edge<'a>>> {
         let mut seen = FxHashSet::default();
         let mut pending = VecDeque::from([vec![first]]);
-        while let Some(path) = pending.pop_front().filter(|_| seen.len() < MAX_VISITS) {
+        while let Some(path) = pending.pop_front() {
+            if seen.len() >= MAX_VISITS {
+                Cut::Calls.note();
+                break;
+            }
             let last = *path.last()?;
             if last.site.is_launch() || !last.site.is("call_expression") || !seen.insert(last.callee) {
                 continue;

@@ -35,7 +35,7 @@ impl<'a> Program<'a> {
 
     /// How many numbers and pointers an object is made of.
     pub fn scalar_count(&self, of: Type<'a>) -> Option<u64> {
-        self.bounded(|| match of {
+        self.evaluation.bounded(|| match of {
             Type::Array(element, count) => self.scalar_count(*element)?.checked_mul(count?),
             Type::Foreign("array", &[Arg::Type(element), Arg::Value(count)]) => {
                 self.scalar_count(element)?.checked_mul(count.try_into().ok()?)

@@ -2,6 +2,7 @@
 
 use super::library_types::Scalar;
 use super::{Arg, At, Entity, Env, Program, Value};
+use crate::syntax::budget::Cut;
 use crate::syntax::{DeclKind, Node, Qualifier};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -87,7 +88,7 @@ impl<'a> Program<'a> {
     /// The type that a specifier, a type descriptor or a name stands for.
     pub fn type_named(&self, at: At<'a>) -> Type<'a> {
         let node = at.node;
-        self.bounded(|| match node.kind() {
+        self.evaluation.bounded(|| match node.kind() {
             "type_descriptor" | "parameter_declaration" | "optional_parameter_declaration" => {
                 let base = at.field("type").map_or(Type::Unknown, |it| self.type_named(it));
                 self.apply_declarator(base, node.field("declarator"), at.env)
@@ -163,7 +164,7 @@ impl<'a> Program<'a> {
     /// The type of a variable, a parameter or an alias; for a function, what it returns.
     pub fn declared_type(&self, entity: Entity<'a>) -> Type<'a> {
         self.recall(&self.known.types, entity, || {
-            self.bounded(|| self.work_out_declared_type(entity)).unwrap_or_default()
+            self.evaluation.bounded(|| self.work_out_declared_type(entity)).unwrap_or_default()
         })
     }
 
@@ -208,7 +209,10 @@ impl<'a> Program<'a> {
 
     fn wrap(&self, base: Type<'a>, declarators: impl Iterator<Item = Node<'a>>, env: Env<'a>) -> Type<'a> {
         declarators.enumerate().fold(base, |inner, (index, node)| match node.kind() {
-            _ if index >= MAX_DECLARATORS => Type::Unknown,
+            _ if index >= MAX_DECLARATORS => {
+                Cut::Declarators.note();
+                Type::Unknown
+            }
             "pointer_declarator" | "abstract_pointer_declarator" => self.pointer_to(inner),
             "reference_declarator" | "abstract_reference_declarator" => self.reference_to(inner),
             "function_declarator" | "abstract_function_declarator" => Type::Function,

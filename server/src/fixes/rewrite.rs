@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::facts::{At, Program, jumps};
 use crate::rules::Match;
 use crate::syntax::{Item, Kind, Lexer, Node, occurrences};
-use crate::text::{Edit, Encoding, Source, Span};
+use crate::text::{Edit, Source, Span};
 
 /// The files around a translation unit.
 pub trait Project {
@@ -85,14 +85,15 @@ impl<'a> Rewrite<'a, '_> {
 
     /// Refuses to carry text that is not ASCII, such as a comment, to a file whose encoding would garble it.
     pub(super) fn keeping_bytes(&self, draft: Draft) -> Result<Draft, Refusal> {
-        let is_unicode = |source: &Source| source.encoding != Encoding::Bytes;
+        let legacy_encoding = |source: &Source| Some(source.encoding).filter(|encoding| !encoding.is_unicode());
         let name = |source: &Source| source.path.file_name().unwrap_or_default().display().to_string();
         for Edit { span, text } in &draft.edits {
             let target = &span.source;
             let wide = text.split(|character: char| character.is_ascii());
             for part in wide.filter(|part| !target.text.contains(part)) {
                 let mut sources = self.program.unit().files.iter().map(|file| &file.source);
-                if let Some(origin) = sources.find(|it| is_unicode(it) != is_unicode(target) && it.text.contains(part))
+                if let Some(origin) =
+                    sources.find(|it| legacy_encoding(it) != legacy_encoding(target) && it.text.contains(part))
                 {
                     let (from, to) = (name(origin), name(target));
                     return refuse(format!(

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::io::{Error, ErrorKind, Read, Result};
 
-use encoding_rs::{CoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use anstream::adapter::strip_str;
+use encoding_rs::{CoderResult, UTF_8};
 
 use crate::text::pattern;
 
@@ -32,7 +33,8 @@ pub fn for_each(mut input: impl Read, mut take: impl FnMut(u64, &str)) -> Result
     if let Some((_, why)) = NOT_LOGS.iter().find(|(magic, _)| chunk.starts_with(magic)) {
         return Err(Error::new(ErrorKind::InvalidData, *why));
     }
-    let mut decoder = likely_encoding(&chunk).new_decoder();
+    // A byte-order mark overrides this.
+    let mut decoder = UTF_8.new_decoder();
     let (mut text, mut number, mut is_after_cr) = (String::new(), 1, false);
     loop {
         let is_last = chunk.is_empty();
@@ -62,29 +64,17 @@ pub fn for_each(mut input: impl Read, mut take: impl FnMut(u64, &str)) -> Result
     }
 }
 
-/// For a log with no byte-order mark. In UTF-16, every other byte of ASCII is zero.
-fn likely_encoding(start: &[u8]) -> &'static Encoding {
-    let sample = &start[..start.len().min(512)];
-    let zeros = |first: usize| sample.iter().skip(first).step_by(2).filter(|&&byte| byte == 0).count();
-    match [zeros(0), zeros(1)].map(|count| count > sample.len() / 4) {
-        [false, true] => UTF_16LE,
-        [true, false] => UTF_16BE,
-        _ => UTF_8,
-    }
-}
-
 /// Without terminal codes and control characters, and with typographic quotes and spaces made ASCII.
 fn plain(line: &str) -> Cow<'_, str> {
     let is_odd = |byte: u8| !(0x20..0x7F).contains(&byte) && byte != b'\t';
     if !line.bytes().fold(false, |any, byte| any | is_odd(byte)) && !line.contains("^[") {
         return line.into();
     }
-    // Zeros are left by UTF-16 that was appended to another encoding; a pasted ESC turns into `^[` or U+FFFD.
+    // Zeros are left by UTF-16 with no byte-order mark, as PowerShell appends it.
     let line = line.replace('\0', "");
-    let codes = pattern!(concat!(
-        r"\x1B\[8mha:[^\x1B]*|\x1B\[[0-?]*[ -/]*[@-~]|\x1B[\]_][^\x07\x1B]*(?:\x07|\x1B\\)?|\x1B[()][A-Z0-9]",
-        r"|(?:\^\[|\u{FFFD}|←|␛)\[[0-9;]*[mK]"
-    ));
+    // Jenkins and Buildkite hide notes of their own in codes, and a pasted ESC turns into text.
+    let irregular = pattern!(r"\x1B\[8mha:[^\x1B]*|\x1B_[^\x07\x1B]*\x07|(?:\^\[|\u{FFFD}|←|␛)\[[0-9;]*[mK]");
+    let line = irregular.replace_all(&line, "");
     let ascii = |character| match character {
         '‘' | '’' | '′' => Some('\''),
         '“' | '”' => Some('"'),
@@ -93,7 +83,7 @@ fn plain(line: &str) -> Cow<'_, str> {
         '\u{FEFF}' | '\u{200B}' => None,
         _ => (character == '\t' || !character.is_control()).then_some(character),
     };
-    codes.replace_all(&line, "").chars().filter_map(ascii).collect::<String>().into()
+    strip_str(&line).flat_map(str::chars).filter_map(ascii).collect::<String>().into()
 }
 
 #[test]

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use super::cmake::Cache;
 use super::command::invocations;
 use super::{Build, Compilation, Disk, folder_of, paths, problem};
-use crate::text::{Columns, Position, Quoting, Source, Span};
+use crate::text::{Columns, Position, Quoting, Source, Span, with_slashes};
 use crate::toolchain::Host;
 
 #[derive(Deserialize)]
@@ -116,7 +116,7 @@ impl Reader<'_> {
         if let Some(found) = paths::existing(home, &self.relocated(written), self.disk) {
             return Some(found);
         }
-        let plain = paths::text(&paths::join(Path::new(""), written));
+        let plain = with_slashes(&paths::join(Path::new(""), written));
         let tails = plain.match_indices('/').map(|(at, _)| plain.split_at(at)).filter(|(head, _)| !head.is_empty());
         // A deleted file of a project that has not moved must not be mistaken for its namesake.
         let mut tails = tails.filter(|(head, _)| self.moved.is_none() && !self.disk.exists(&paths::join(home, head)));
@@ -124,7 +124,7 @@ impl Reader<'_> {
             let mut bases = home.ancestors().take(4);
             bases.find_map(|base| Some((head, base, paths::existing(base, &tail[1..], self.disk)?)))
         })?;
-        self.moved = Some((old.to_owned(), paths::text(new)));
+        self.moved = Some((old.to_owned(), with_slashes(new)));
         Some(found)
     }
 }

@@ -22,7 +22,7 @@ pub use command::flags;
 pub use edit::{Change, Neighbours, Refusal, change_flags};
 pub use partial::{OPAQUE, shown};
 
-use crate::syntax::Gap;
+use crate::syntax::{Gap, GapKind};
 use crate::text::{Encoding, Source, Span};
 use crate::toolchain::{Host, NvccOption, Release, Sourced};
 
@@ -114,6 +114,7 @@ pub struct Build {
 
 impl Build {
     pub fn read(system: System, file: &Path, disk: &dyn Disk) -> Self {
+        let _span = tracing::info_span!("read build", ?file).entered();
         let source = match disk.read(file) {
             Ok(Some(source)) => source,
             Ok(None) => return Self::default(),
@@ -141,7 +142,11 @@ impl Build {
 }
 
 pub fn problem(at: Span, why: impl std::fmt::Display) -> Gap {
-    Gap::new(at, format!("the build cannot be read here: {why}; mend it, or give `flags` in deice.toml"))
+    Gap::new(
+        GapKind::Build,
+        at,
+        format!("the build cannot be read here: {why}; mend it, or give `flags` in deice.toml"),
+    )
 }
 
 fn is_debug_flag(word: &str) -> bool {

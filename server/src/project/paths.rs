@@ -1,35 +1,16 @@
 //! Paths and wildcards as build files write them.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::{Disk, partial};
-use crate::text::has_extension;
+use crate::text::{has_extension, relative_path};
 
 /// A wildcard at the top of a disk must end.
 const MAX_FOLDERS: usize = 20_000;
 
 /// With `\` as a separator, and without `.` and `..`.
 pub fn join(folder: &Path, path: &str) -> PathBuf {
-    let mut joined = PathBuf::new();
-    for component in folder.join(path.replace('\\', "/")).components() {
-        match component {
-            Component::ParentDir if joined.pop() => {}
-            Component::CurDir => {}
-            other => joined.push(other),
-        }
-    }
-    joined
-}
-
-/// With `/` on every platform, as CMake and make want it.
-pub fn text(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}
-
-/// The way from a folder to a path.
-pub fn relative(path: &Path, folder: &Path) -> String {
-    let found = folder.ancestors().enumerate().find_map(|(up, base)| Some((up, path.strip_prefix(base).ok()?)));
-    found.map_or_else(|| text(path), |(up, rest)| "../".repeat(up) + &text(rest))
+    path_clean::clean(folder.join(path.replace('\\', "/")))
 }
 
 pub fn is_cuda(name: &str) -> bool {
@@ -60,7 +41,7 @@ pub fn glob(folder: &Path, pattern: &str, disk: &dyn Disk) -> Vec<PathBuf> {
     let mut found = vec![folder.to_owned()];
     // The project's own folder may have brackets in its name.
     let pattern = join(folder, pattern);
-    let pattern = relative(&pattern, folder);
+    let pattern = relative_path(&pattern, folder);
     if Path::new(&pattern).has_root() {
         return Vec::new();
     }

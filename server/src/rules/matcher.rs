@@ -12,7 +12,8 @@ use super::query::{FINDING, Form, Pattern, Shape};
 use super::regexes::Regexes;
 use super::{Affected, Rule, Template};
 use crate::facts::{At, Clue, Env, Found, Program, Witness};
-use crate::syntax::{Item, Node, Openings, arithmetic, effort};
+use crate::syntax::budget::Cut;
+use crate::syntax::{Item, Node, Openings, arithmetic, budget};
 
 /// One way in which a pattern and its predicates hold.
 #[derive(Clone)]
@@ -24,6 +25,13 @@ pub struct Match<'a> {
     pub ptx_statement: Option<usize>,
     pub doubtful: bool,
     clues: Vec<Clue<'a>>,
+}
+
+#[derive(Default)]
+pub struct Matches<'a> {
+    pub found: Vec<Match<'a>>,
+    /// The nodes where a limit may have hidden a match.
+    pub undecided: Vec<(Node<'a>, Cut)>,
 }
 
 /// More than this many ways to match one node are not followed.
@@ -109,22 +117,31 @@ fn quote(node: Node) -> String {
 impl Rule {
     /// Whether an item's text leaves a match possible.
     pub(super) fn may_match<'a>(&'a self, program: &Program<'a>, item: &'a Item, affected: &'a Affected) -> bool {
-        !self.openings(program, item, affected).is_empty() || effort::is_spent()
+        !self.openings(program, item, affected).is_empty()
     }
 
-    /// Once the effort is spent, those found until then.
-    pub fn matches<'a>(&'a self, program: &Program<'a>, item: &'a Item, affected: &'a Affected) -> Vec<Match<'a>> {
-        let mut matches = Vec::new();
+    /// Adds to `matches` as it goes, so that running out of steps loses nothing that was found.
+    pub fn find_matches<'a>(
+        &'a self,
+        program: &Program<'a>,
+        item: &'a Item,
+        affected: &'a Affected,
+        matches: &mut Matches<'a>,
+    ) {
         for &(pattern, place) in self.openings(program, item, affected).iter() {
-            let Pattern { shape, predicates, .. } = &self.query.patterns[pattern as usize];
-            let ways = fit(shape, item.node(place), Match::empty(affected));
-            let ways = apply_all(program, predicates.iter().map(|(_, predicate)| predicate), ways);
-            if effort::is_spent() {
-                break;
+            let (Pattern { shape, predicates, .. }, node) = (&self.query.patterns[pattern as usize], item.node(place));
+            let (mut ways, cut) = budget::watch_for_cuts(|| {
+                let ways = fit(shape, node, Match::empty(affected));
+                apply_all(program, predicates.iter().map(|(_, predicate)| predicate), ways)
+            });
+            ways.retain(|way| way.finding().is_some_and(|at| !at.node.has_error()));
+            if let Some(cut) = cut
+                && (ways.is_empty() || cut == Cut::Bindings)
+            {
+                matches.undecided.push((node, cut));
             }
-            matches.extend(ways.into_iter().filter(|way| way.finding().is_some_and(|at| !at.node.has_error())));
+            matches.found.extend(ways);
         }
-        matches
     }
 
     /// Each pattern, with the place of each node that passes its sieve.
@@ -142,12 +159,13 @@ impl Rule {
                     tests.all(|(capture, test)| way.capture(capture).is_none_or(|at| test(at.node)))
                 };
                 let passes = |&node: &Node<'a>| {
-                    apply_all(program, chosen(&sieve.syntactic), fit(&pattern.shape, node, empty()))
-                        .iter()
-                        .any(meets_preconditions)
+                    let (ways, cut) = budget::watch_for_cuts(|| {
+                        apply_all(program, chosen(&sieve.syntactic), fit(&pattern.shape, node, empty()))
+                    });
+                    // What a limit cut short stays a candidate, and becomes a gap when it is matched.
+                    cut.is_some() || ways.iter().any(meets_preconditions)
                 };
-                let nodes =
-                    item.root().descendants().filter(|&node| sieve.admits(node)).take_while(|_| !effort::is_spent());
+                let nodes = item.root().descendants().filter(|&node| sieve.admits(node));
                 openings.extend(nodes.filter(passes).map(|node| (index, node.place())));
             }
             openings
@@ -191,7 +209,15 @@ fn fit_children<'a>(shapes: &'a [Shape], nodes: &[Node<'a>], ends_anchored: bool
     let fitting = nodes[..reach].iter().enumerate().filter(|(_, node)| may_fit(shape, **node));
     let ways =
         fitting.flat_map(|(index, &node)| fit(shape, node, way.clone()).into_iter().map(move |way| (index, way)));
-    ways.flat_map(|(index, way)| fit_children(later, &nodes[index + 1..], ends_anchored, way)).take(MAX_WAYS).collect()
+    bounded(ways.flat_map(|(index, way)| fit_children(later, &nodes[index + 1..], ends_anchored, way)))
+}
+
+fn bounded<'a>(mut ways: impl Iterator<Item = Match<'a>>) -> Vec<Match<'a>> {
+    let kept = ways.by_ref().take(MAX_WAYS).collect();
+    if ways.next().is_some() {
+        Cut::Bindings.note();
+    }
+    kept
 }
 
 fn apply_all<'a>(
@@ -201,7 +227,7 @@ fn apply_all<'a>(
 ) -> Vec<Match<'a>> {
     for predicate in predicates {
         let mut next = Vec::new();
-        for way in ways.into_iter().take_while(|_| !effort::is_spent()) {
+        for way in ways {
             if predicate.is_negated {
                 let mut holding = Vec::new();
                 apply(program, &predicate.condition, way.clone(), &mut holding);
@@ -209,8 +235,8 @@ fn apply_all<'a>(
             } else {
                 apply(program, &predicate.condition, way, &mut next);
             }
-            if next.len() >= MAX_WAYS {
-                next.truncate(MAX_WAYS);
+            if next.len() > MAX_WAYS {
+                next = bounded(next.into_iter());
                 break;
             }
         }
@@ -269,7 +295,7 @@ fn apply<'a>(program: &Program<'a>, condition: &'a Condition, way: Match<'a>, wa
             ends.retain(|found| kinds.is_empty() || kinds.contains(&found.at.node.kind_id()));
             let followed = learn_each(way, at, ends);
             match to {
-                Some(name) => ways.extend(followed.filter_map(|(way, end, _)| way.bind(name, end)).take(MAX_WAYS)),
+                Some(name) => ways.extend(bounded(followed.filter_map(|(way, end, _)| way.bind(name, end)))),
                 None => ways.extend(followed.map(|(way, ..)| way).next()),
             }
         }

@@ -22,7 +22,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 pub use affected::{Affected, Unsettled};
 pub use folder::RuleFolder;
 pub use manifest::{Basis, FixSpec, Kind, Manifest, TextEdit};
-pub use matcher::Match;
+pub use matcher::{Match, Matches};
 pub use search::{Search, Shortlist};
 pub use signatures::{Explanation, Symptoms};
 pub use template::Template;

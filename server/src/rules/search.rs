@@ -7,7 +7,7 @@ use rustc_hash::{FxHashSet, FxHasher};
 
 use super::{Affected, Rule};
 use crate::facts::{Program, Reach};
-use crate::syntax::{Expansion, Item, Pick, Qualifier, Unit, Word, effort};
+use crate::syntax::{Expansion, Item, Pick, Qualifier, Unit, Word};
 
 /// A rule, with the values of one of its `[[affected]]` tables.
 #[derive(Clone, Copy)]
@@ -67,10 +67,7 @@ impl<'a> Shortlist<'a> {
 }
 
 fn may_be_emitted(program: &Program, item: &Item) -> bool {
-    item.has(Qualifier::Global)
-        || item.may_define_device_variable
-        || program.has_emitted_code(item)
-        || effort::is_spent()
+    item.has(Qualifier::Global) || item.may_define_device_variable || program.has_emitted_code(item)
 }
 
 fn pick<'a>(program: &Program<'a>, expansion: &'a Expansion, searches: &[Search<'a>]) -> Vec<Pick> {

@@ -39,7 +39,7 @@ pub trait Cursor {
     fn after_angles(&self, open: usize) -> Option<usize> {
         let (mut depth, mut at) = (0, open);
         while depth <= limits::BRACKET_DEPTH {
-            super::effort::spend(1);
+            super::budget::spend(1);
             match self.text(at) {
                 "<" => depth += 1,
                 ">" => depth -= 1,

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::lexer::Word;
 use super::mask::{MarkKind, Qualifier};
-use super::{Mark, Node, effort};
+use super::{Mark, Node, budget};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum DeclKind {
@@ -67,10 +67,11 @@ impl Declarations {
 impl<'a> Node<'a> {
     /// Every declaration of a name in this node's item.
     pub fn declarations_of(self, name: &str) -> impl Iterator<Item = Decl<'a>> + use<'a> {
-        // The table is kept, so it must be whole whatever effort is left.
-        let make = || effort::within(u32::MAX, || Declarations::of(self.at(0)));
-        let table = (!effort::is_spent()).then(|| self.item.tree().declarations.get_or_init(make));
-        table.and_then(|it| it.0.get(&Word::of(name))).into_iter().flatten().map(move |entry| Decl {
+        // Files share the table. If the first to need it paid for it, their order would show.
+        let make =
+            || budget::within(u32::MAX, || Declarations::of(self.at(0))).expect("a tree has fewer nodes than that");
+        let table = self.item.tree().declarations.get_or_init(make);
+        table.0.get(&Word::of(name)).into_iter().flatten().map(move |entry| Decl {
             kind: entry.kind,
             node: self.at(entry.node),
             name: self.at(entry.name),

@@ -11,7 +11,7 @@ use smol_str::SmolStr;
 use super::lexer::{Kind, Word};
 use super::macros::{Macro, Macros, Meaning, Moment, Presence};
 use super::token::{Spelling, Token};
-use super::{Cursor, Gap, limits};
+use super::{Cursor, Gap, GapKind, limits};
 use crate::text::{Source, Span};
 use crate::toolchain::{Predefined, may_be_predefined};
 
@@ -260,7 +260,7 @@ impl<'a> Expander<'a> {
 pub fn overflow_gap(source: &Arc<Source>, site: Range<u32>) -> Gap {
     let (tokens, levels) = (limits::EXPANDED_TOKENS, limits::MACRO_NESTING);
     let reason = format!("macros here expand past the limit of {tokens} tokens or {levels} levels");
-    Gap::new(Span::new(source, site.start as usize..site.end as usize), reason)
+    Gap::new(GapKind::Limit, Span::new(source, site.start as usize..site.end as usize), reason)
 }
 
 /// Whether the next token is the operand of `defined`.

@@ -11,14 +11,14 @@ use super::mask::{MarkKind, Masked, Removal};
 use super::revision::{Revision, body_of};
 use super::split::{shape_words, split};
 use super::token::{Token, seek};
-use super::{Cursor, Gap, effort};
+use super::{Cursor, Gap};
 use crate::text::Source;
 
 pub struct Expansion {
     pub file_source: Arc<Source>,
     /// Expansions of one file share the items in which they do not differ.
     pub items: Vec<Arc<Item>>,
-    pub gap: Option<Gap>,
+    pub gaps: Vec<Gap>,
     /// The last name of each `using namespace`, and each name in a `using` declaration, after its item.
     pub(super) used_names: Vec<(u32, Word)>,
     pub(super) namespace_aliases: Vec<(u32, (SmolStr, Vec<SmolStr>))>,
@@ -41,7 +41,7 @@ impl Expansion {
         let mut this = Self {
             file_source: Arc::clone(source),
             items: Vec::new(),
-            gap: None,
+            gaps: Vec::new(),
             used_names: Vec::new(),
             namespace_aliases: Vec::new(),
             mentions: Index::default(),
@@ -99,7 +99,7 @@ impl Expansion {
         Some(Self {
             file_source: Arc::clone(edit.source),
             items: items.into_iter().map(|item| shared(item, earlier)).collect(),
-            gap: None,
+            gaps: Vec::new(),
             used_names: spliced(&self.used_names, place, &part.used_names),
             namespace_aliases: spliced(&self.namespace_aliases, place, &part.namespace_aliases),
             mentions: self.mentions.spliced(place, &part.mentions),
@@ -114,7 +114,7 @@ impl Expansion {
             && self.items.iter().zip(&other.items).all(|(a, b)| a.is_same_as(b))
             && (&self.used_names, &self.namespace_aliases) == (&other.used_names, &other.namespace_aliases)
             && (&self.mentions, &self.declarations) == (&other.mentions, &other.declarations)
-            && (&self.entries, &self.gap) == (&other.entries, &other.gap)
+            && (&self.entries, &self.gaps) == (&other.entries, &other.gaps)
     }
 
     fn twin_of(&self, item: &Item) -> Option<&Arc<Item>> {
@@ -144,7 +144,7 @@ impl Expansion {
             kept.remove(0);
         }
         let picks: Arc<[Pick]> = pick().into();
-        kept.extend((!effort::is_spent()).then(|| (key, Arc::clone(&picks))));
+        kept.push((key, Arc::clone(&picks)));
         picks
     }
 

@@ -15,7 +15,7 @@ use super::outline::Content;
 use super::portions::within_limits;
 use super::revision::Revision;
 use super::token::{Token, as_operator};
-use super::{Gap, SourceFile, effort, limits};
+use super::{Gap, GapKind, SourceFile, budget, limits};
 use crate::text::{Source, Span};
 
 /// Enough for every architecture of a build; the oldest goes first.
@@ -78,12 +78,15 @@ impl Inclusion {
         let mut expander = Expander::new(macros);
         let (input, unread) = self.input(0..self.source().text.len());
         let tokens = expander.expand(input);
-        let (mut expansion, is_spent) = effort::within(limits::SCAN_STEPS, || {
-            (Expansion::new(self.source(), mask(tokens), others), effort::is_spent())
+        let scanned = budget::within(limits::SCAN_STEPS, || Expansion::new(self.source(), mask(tokens), others));
+        let mut expansion = scanned.unwrap_or_else(|| {
+            let mut empty = Expansion::new(self.source(), mask(Vec::new()), &[]);
+            let reason = "this file passes the limit on looking ahead for the ends of its brackets and statements";
+            empty.gaps.push(Gap::new(GapKind::Limit, Span::new(self.source(), 0..0), reason));
+            empty
         });
-        let reason = "this file passes the limit on looking ahead for the ends of its brackets and statements";
-        let unscanned = is_spent.then(|| Gap::new(Span::new(self.source(), 0..0), reason));
-        expansion.gap = unread.or(expander.overflow.take().map(|site| overflow_gap(self.source(), site))).or(unscanned);
+        expansion.gaps.extend(unread);
+        expansion.gaps.extend(expander.overflow.take().map(|site| overflow_gap(self.source(), site)));
         (self.recipe(macros, expander), expansion)
     }
 
@@ -92,7 +95,7 @@ impl Inclusion {
         let earlier = self.file.earlier.upgrade()?;
         let edit = Revision::between(&earlier, &self.file)?;
         let kept = earlier.expansions();
-        let (recipe, old) = kept.iter().rfind(|(recipe, old)| old.gap.is_none() && self.fits(recipe, macros))?;
+        let (recipe, old) = kept.iter().rfind(|(recipe, old)| old.gaps.is_empty() && self.fits(recipe, macros))?;
         let place = old.items.iter().position(|item| item.body.as_ref().is_some_and(|body| edit.lies_in(body)))?;
         let extent = old.items[place].extent();
         // One macro call may end a declaration and begin the next.
@@ -103,9 +106,7 @@ impl Inclusion {
         // A declaration that ends by itself leaves one that follows it alone.
         let follower = ["int", ";"].map(|text| tokens.last().map(|last| last.made(text)));
         tokens.extend(follower.into_iter().flatten());
-        let part = effort::within(limits::SCAN_STEPS, || {
-            Some(Expansion::new(self.source(), mask(tokens), &[])).filter(|_| !effort::is_spent())
-        })?;
+        let part = budget::within(limits::SCAN_STEPS, || Expansion::new(self.source(), mask(tokens), &[]))?;
         let [item, follower] = &part.items[..] else { return None };
         let is_whole = item.body.is_some() && item.extent() == window && follower.text == " int ;";
         if !is_whole || !item.namespace.is_empty() || item.in_anonymous_namespace || expander.overflow.is_some() {
@@ -139,6 +140,6 @@ impl Inclusion {
             }
         }
         let reason = || format!("the file passes the limit of {} tokens here", limits::FILE_TOKENS);
-        (input, unread.map(|at| Gap::new(Span::new(self.source(), at..at), reason())))
+        (input, unread.map(|at| Gap::new(GapKind::Limit, Span::new(self.source(), at..at), reason())))
     }
 }

@@ -1,17 +1,17 @@
 //! One top-level declaration as the grammar sees it, and the way back from its text to the user's.
 
 use std::ops::Range;
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use smallvec::SmallVec;
 
 use super::lexer::Word;
 use super::mask::{MarkKind, Qualifier, Removal};
 use super::revision::Revision;
-use super::split::{Cut, Namespace, declared_names, may_define_class};
+use super::split::{ItemRange, Namespace, declared_names, may_define_class};
 use super::token::{Spelling, Token};
 use super::tree::{Limit, Tree};
-use super::{Gap, Node, effort, limits};
+use super::{Gap, GapKind, Node, limits};
 use crate::text::{Source, Span};
 
 /// A stretch of an item's text with one origin.
@@ -100,7 +100,7 @@ pub struct Item {
 }
 
 impl Item {
-    pub(super) fn new(source: &Arc<Source>, cut: Cut, tokens: &[Token], removals: Vec<Removal>) -> Self {
+    pub(super) fn new(source: &Arc<Source>, cut: ItemRange, tokens: &[Token], removals: Vec<Removal>) -> Self {
         let (mut text, mut runs, mut marks) = (String::new(), Vec::<Run>::new(), Vec::new());
         text.reserve(cut.tokens.len() * 6);
         let mut removals = removals.into_iter().peekable();
@@ -143,7 +143,7 @@ impl Item {
             let reason = || format!("brackets here nest past the limit of {} levels", limits::BRACKET_DEPTH);
             (deepest > limits::BRACKET_DEPTH).then(reason)
         };
-        let Cut { namespace, in_anonymous_namespace, .. } = cut;
+        let ItemRange { namespace, in_anonymous_namespace, .. } = cut;
         let (source, tree) = (Arc::clone(source), OnceLock::new());
         Self {
             may_define_device_variable: marks.iter().any(|mark| mark.may_define_device_variable(&text)),
@@ -177,13 +177,8 @@ impl Item {
         }
     }
 
-    /// Once the effort is spent, it reads as empty for the time being.
     #[cold]
     fn parse(&self) -> &Tree {
-        static EMPTY: LazyLock<Arc<Tree>> = LazyLock::new(|| Tree::of(""));
-        if effort::is_spent() {
-            return &EMPTY;
-        }
         self.tree.get_or_init(|| Tree::of(if self.exceeded_limit.is_some() { "" } else { &self.text }))
     }
 
@@ -288,7 +283,7 @@ impl Item {
             kept.clear();
         }
         let openings = find();
-        kept.extend((!effort::is_spent()).then(|| (search, openings.clone())));
+        kept.push((search, openings.clone()));
         openings
     }
 
@@ -299,7 +294,7 @@ impl Item {
     /// Why this item was not read in full, if so.
     pub fn gap(&self) -> Option<Gap> {
         if let Some(reason) = &self.exceeded_limit {
-            return Some(Gap::new(self.span(&(0..2)).start(), reason));
+            return Some(Gap::new(GapKind::Limit, self.span(&(0..2)).start(), reason));
         }
         let error = Some(self.root()).filter(|root| root.has_error())?.descendants().find(|node| node.is_error())?;
         let (start, reason) = match self.tree.get()?.passed_limit {
@@ -307,10 +302,10 @@ impl Item {
             Some(Limit::Steps) => (0, "this declaration passes the limit on the parser's steps".into()),
             None => {
                 let reason = "this code did not parse, so a crash pattern in it may be missed";
-                return Some(Gap::new(error.span().start(), reason));
+                return Some(Gap::new(GapKind::Parse, error.span().start(), reason));
             }
         };
-        Some(Gap::new(self.span(&(start..start + 2)).start(), reason))
+        Some(Gap::new(GapKind::Limit, self.span(&(start..start + 2)).start(), reason))
     }
 
     /// The runs that a range of the text touches; for an empty range, the nearest one.

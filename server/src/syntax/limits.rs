@@ -17,7 +17,7 @@ pub const CONDITIONAL_DEPTH: usize = 500;
 pub const TREE_DEPTH: usize = 5_000;
 /// In hundreds of the parser's operations, for one declaration.
 pub const PARSE_STEPS: usize = 20_000;
-/// Steps of looking ahead through the tokens of one file; see `effort`.
+/// Steps of looking ahead through the tokens of one file; see `budget`.
 pub const SCAN_STEPS: u32 = 100_000_000;
 /// Steps through the trees of one unit, for all its rules and passes.
 pub const ANALYSIS_STEPS: u32 = 800_000_000;

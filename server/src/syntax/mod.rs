@@ -1,14 +1,15 @@
 //! From a file to trees: directives, macro expansion, the mask, a split into items, and a lazy parse of each.
 
+pub mod budget;
 mod condition;
 mod cursor;
 mod declarations;
 mod decorators;
 pub mod directives;
-pub mod effort;
 mod expand;
 mod expansion;
 mod file;
+mod gap;
 mod header_search;
 mod inclusion;
 mod index;
@@ -35,6 +36,7 @@ pub use cursor::Cursor;
 pub use declarations::{Decl, DeclKind};
 pub use expansion::{Expansion, Pick};
 pub use file::{SourceFile, occurrences};
+pub use gap::{Gap, GapKind};
 pub use header_search::{Include, SearchPath, Searched};
 pub use item::{Item, Mark, Openings};
 pub use launchers::Launchers;
@@ -45,18 +47,3 @@ pub use preprocess::Headers;
 pub use tree::GRAMMAR;
 pub use unit::Unit;
 pub use word_list::WordList;
-
-use crate::text::Span;
-
-/// Something that was not analysed. Gaps are shown, so that silence means clean.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Gap {
-    pub span: Span,
-    pub reason: String,
-}
-
-impl Gap {
-    pub fn new(span: Span, reason: impl Into<String>) -> Self {
-        Self { span, reason: reason.into() }
-    }
-}

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use super::effort;
+use super::budget;
 use super::item::{Item, Mark};
 use super::tree::{GRAMMAR, Record, tag};
 use crate::text::Span;
@@ -21,16 +21,13 @@ impl<'a> Node<'a> {
 
     #[inline]
     pub(super) fn at(self, place: u32) -> Self {
-        effort::spend(1);
+        budget::spend(1);
         Self::new(self.item, place)
     }
 
-    /// The records of this node and, until the effort is spent, of everything below it.
+    /// The records of this node and of everything below it.
     #[inline]
     fn subtree(self) -> &'a [Record] {
-        if effort::is_spent() {
-            return std::slice::from_ref(self.record);
-        }
         &self.item.tree().records[self.record.place as usize..self.record.after as usize]
     }
 
@@ -39,7 +36,7 @@ impl<'a> Node<'a> {
     fn walk(self, mut rest: &'a [Record], skips: impl Fn(Node<'a>) -> bool) -> impl Iterator<Item = Node<'a>> {
         std::iter::from_fn(move || {
             let node = Self { record: rest.first()?, ..self };
-            effort::spend(1);
+            budget::spend(1);
             rest = rest.get(if skips(node) { (node.record.after - node.record.place) as usize } else { 1 }..)?;
             Some(node)
         })
@@ -201,7 +198,7 @@ impl<'a> Node<'a> {
 
     /// The node itself and everything below it, in source order.
     pub fn descendants(self) -> impl DoubleEndedIterator<Item = Node<'a>> + use<'a> {
-        self.subtree().iter().inspect(|_| effort::spend(1)).map(move |record| Self { record, ..self })
+        self.subtree().iter().inspect(|_| budget::spend(1)).map(move |record| Self { record, ..self })
     }
 
     /// Like `descendants`, but leaves out what is below a descendant that `stop` accepts.

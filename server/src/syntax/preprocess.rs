@@ -14,7 +14,7 @@ use super::lexer::Word;
 use super::macros::{Macros, Meaning, Presence};
 use super::outline::{Content, Directive};
 use super::token::Token;
-use super::{Gap, SourceFile, limits, system_headers};
+use super::{Gap, GapKind, SourceFile, limits, system_headers};
 use crate::text::{Span, is_header};
 use crate::toolchain::{Pass, Predefined};
 
@@ -96,7 +96,7 @@ impl<'a> Preprocessor<'a> {
                         let (outer, rest) = (presence, (open.len() < limits::CONDITIONAL_DEPTH).then_some(presence));
                         if rest.is_none() {
                             let reason = format!("`#if` nests past the limit of {} levels", limits::CONDITIONAL_DEPTH);
-                            self.gaps.push(Gap::new(span(), reason));
+                            self.gaps.push(Gap::new(GapKind::Limit, span(), reason));
                         }
                         open.push(Conditional {
                             outer,
@@ -139,7 +139,11 @@ impl<'a> Preprocessor<'a> {
         }
         if !open.is_empty() {
             let end = file.source.text.trim_end().len();
-            self.gaps.push(Gap::new(Span::new(&file.source, end..end), "an `#if` of this file has no `#endif`"));
+            self.gaps.push(Gap::new(
+                GapKind::Preprocessor,
+                Span::new(&file.source, end..end),
+                "an `#if` of this file has no `#endif`",
+            ));
         }
         self.inclusions.push(inclusion);
     }
@@ -168,7 +172,11 @@ impl<'a> Preprocessor<'a> {
         } else if current == Presence::Unknown {
             let reason = "this branch may be on, and cannot be read beside the one before it; \
                           name the architectures and macros in the flags";
-            self.gaps.push(Gap::new(Span::new(&file.source, outline.pieces[index].range.clone()), reason));
+            self.gaps.push(Gap::new(
+                GapKind::Preprocessor,
+                Span::new(&file.source, outline.pieces[index].range.clone()),
+                reason,
+            ));
         }
     }
 
@@ -207,11 +215,13 @@ impl<'a> Preprocessor<'a> {
 
     fn follow(&mut self, name: &str, is_quoted: bool, at: Span, presence: Presence, depth: usize) {
         let include = Include { name, is_quoted, from: at.path(), search_path: self.search_path };
-        let reason = match self.headers.find(&include) {
+        let (kind, reason) = match self.headers.find(&include) {
             Ok(Some(header)) if self.once.contains(&Arc::as_ptr(&header)) || self.is_guarded_off(&header) => return,
             Ok(Some(_)) if depth >= limits::INCLUDE_DEPTH || self.inclusions.len() >= limits::INCLUDES_PER_UNIT => {
                 let (depth, count) = (limits::INCLUDE_DEPTH, limits::INCLUDES_PER_UNIT);
-                format!("includes pass the limit of {depth} levels or {count} files; does `{name}` lack a guard?")
+                let reason =
+                    format!("includes pass the limit of {depth} levels or {count} files; does `{name}` lack a guard?");
+                (GapKind::Limit, reason)
             }
             Ok(Some(header)) => return self.read(&header, presence, depth + 1),
             Ok(None) if system_headers::contains(name) => {
@@ -219,13 +229,13 @@ impl<'a> Preprocessor<'a> {
                 return;
             }
             Ok(None) if is_quoted && presence == Presence::Certain => {
-                format!("the header `{name}` was not found; give its folder with -I")
+                (GapKind::MissingHeader, format!("the header `{name}` was not found; give its folder with -I"))
             }
             Ok(None) => return self.lacks_headers = true,
-            Err(why) => format!("the header `{name}` cannot be read: {why}"),
+            Err(why) => (GapKind::Unreadable, format!("the header `{name}` cannot be read: {why}")),
         };
         self.lacks_headers = true;
-        self.gaps.push(Gap::new(at, reason));
+        self.gaps.push(Gap::new(kind, at, reason));
     }
 
     /// Whether the header's guard is set, even if only in a branch that may be off: it is read once.

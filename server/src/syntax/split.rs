@@ -13,7 +13,7 @@ use crate::text::Source;
 /// The enclosing namespaces, outermost first, without anonymous and inline ones.
 pub type Namespace = Arc<[SmolStr]>;
 
-pub struct Cut {
+pub struct ItemRange {
     pub tokens: Range<usize>,
     pub namespace: Namespace,
     pub in_anonymous_namespace: bool,
@@ -26,7 +26,7 @@ struct Block {
     is_anonymous: bool,
 }
 
-pub fn split(tokens: &[Token], source: &Source) -> Vec<Cut> {
+pub fn split(tokens: &[Token], source: &Source) -> Vec<ItemRange> {
     let is_unbalanced = tokens.iter().map(Token::nesting).sum::<i32>() > 0;
     let (mut cuts, mut blocks, mut at) = (Vec::new(), Vec::<Block>::new(), 0);
     let mut namespace: Namespace = Arc::new([]);
@@ -41,7 +41,7 @@ pub fn split(tokens: &[Token], source: &Source) -> Vec<Cut> {
             let end = item_end(tokens, at, is_unbalanced.then_some(source));
             if !tokens[at].is(";") {
                 let in_anonymous_namespace = blocks.iter().any(|block| block.is_anonymous);
-                cuts.push(Cut {
+                cuts.push(ItemRange {
                     tokens: at..end,
                     namespace: Arc::clone(&namespace),
                     in_anonymous_namespace,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::lexer::{Kind, Lexeme, Lexer};
-use super::{Cursor, effort};
+use super::{Cursor, budget};
 use crate::text::Source;
 
 #[derive(Clone, Debug)]
@@ -92,9 +92,9 @@ pub fn tokenize(text: &str, range: Range<usize>) -> Vec<Token> {
 /// The index of the first token from `from` on that `accept` takes. Every look ahead without a bound goes through here.
 #[inline]
 pub fn seek(tokens: &[Token], from: usize, accept: impl FnMut(&Token) -> bool) -> Option<usize> {
-    let rest = tokens.get(from..).filter(|_| !effort::is_spent())?;
+    let rest = tokens.get(from..)?;
     let length = rest.iter().position(accept);
-    effort::spend(length.unwrap_or(rest.len()) + 1);
+    budget::spend(length.unwrap_or(rest.len()) + 1);
     Some(from + length?)
 }
 

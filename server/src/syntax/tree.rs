@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use tree_sitter::{Language, ParseOptions, Parser};
 
 use super::declarations::Declarations;
-use super::{effort, limits};
+use super::{budget, limits};
 
 pub struct Grammar {
     pub language: Language,
@@ -115,7 +115,7 @@ impl Tree {
             return tree;
         }
         let (records, passed_limit) = parse(text);
-        effort::spend(if records[0].has_error { text.len() * RECOVERY_STEPS_PER_BYTE } else { 0 });
+        budget::spend_later(if records[0].has_error { text.len() * RECOVERY_STEPS_PER_BYTE } else { 0 });
         let tree = Arc::new(Tree { records, declarations: OnceLock::new(), passed_limit });
         let mut shared = shared();
         if shared.trees.len() >= shared.sweep_at {

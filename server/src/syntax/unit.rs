@@ -43,7 +43,7 @@ impl Unit {
         let mut expansions: Vec<Arc<Expansion>> = with_code.map(|inclusion| inclusion.expansion(&macros)).collect();
         let mut seen = FxHashSet::default();
         expansions.retain(|expansion| seen.insert(Arc::as_ptr(expansion)));
-        gaps.extend(expansions.iter().filter_map(|expansion| expansion.gap.clone()));
+        gaps.extend(expansions.iter().flat_map(|expansion| expansion.gaps.clone()));
         let mut seen = FxHashSet::default();
         let headers = inclusions.into_iter().map(|inclusion| inclusion.file).filter(|it| !Arc::ptr_eq(it, file));
         let files = headers.filter(|it| seen.insert(Arc::as_ptr(it))).chain([Arc::clone(file)]).collect();

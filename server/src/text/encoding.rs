@@ -1,6 +1,9 @@
 //! Bytes to text and back, with no byte lost.
 
-use encoding_rs::{GBK, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
+/// An encoding that the settings can name.
+pub type Charset = &'static encoding_rs::Encoding;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
@@ -10,6 +13,8 @@ pub enum Encoding {
     Utf16Be,
     /// Any other ASCII-compatible encoding, one character a byte: C++ syntax is ASCII, and the rest round-trips.
     Bytes,
+    /// The one that the settings name for files that are not Unicode.
+    Named(Charset),
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -23,44 +28,32 @@ impl std::fmt::Display for NotText {
 
 impl std::error::Error for NotText {}
 
+/// UTF-8, or what a byte-order mark says. Other bytes are read one by one, as gcc reads them.
 pub fn decode(bytes: &[u8]) -> Result<(String, Encoding), NotText> {
     let (declared, bom) = encoding_rs::Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
     let (text, encoding) = match declared.decode_without_bom_handling_and_without_replacement(&bytes[bom..]) {
         Some(text) if declared == UTF_16LE => (text, Encoding::Utf16Le),
         Some(text) if declared == UTF_16BE => (text, Encoding::Utf16Be),
         Some(text) => (text, if bom > 0 { Encoding::Utf8WithBom } else { Encoding::Utf8 }),
-        None if declared == UTF_8 && !looks_binary(bytes) => (decode_bytes(bytes).into(), Encoding::Bytes),
+        None if declared == UTF_8 => (encoding_rs::mem::decode_latin1(bytes), Encoding::Bytes),
         None => return Err(NotText),
     };
     if text.contains('\0') { Err(NotText) } else { Ok((text.into_owned(), encoding)) }
 }
 
-/// Stands for the second byte of a Shift-JIS or GBK character, where that byte alone would be a backslash.
-const TRAILING_BACKSLASH: char = '\u{FF3C}';
-
-/// Such a byte at the end of a comment or a string must not continue the line or escape the quote.
-fn decode_bytes(bytes: &[u8]) -> String {
-    let is_valid =
-        |it: &'static encoding_rs::Encoding| it.decode_without_bom_handling_and_without_replacement(bytes).is_some();
-    // Short texts are often valid in both, so both readings count.
-    let (is_shift_jis, is_gbk) = (is_valid(SHIFT_JIS), is_valid(GBK));
-    let (mut in_shift_jis_pair, mut in_gbk_pair) = (false, false);
-    let decode = |(at, &byte): (usize, &u8)| {
-        let is_last = matches!(bytes.get(at + 1), None | Some(b'\r' | b'\n' | b'"' | b' ' | b'\t'));
-        let is_trailing = (in_shift_jis_pair || in_gbk_pair) && byte == b'\\' && is_last;
-        in_shift_jis_pair = is_shift_jis && !in_shift_jis_pair && matches!(byte, 0x81..=0x9F | 0xE0..);
-        in_gbk_pair = is_gbk && !in_gbk_pair && byte > 0x80;
-        if is_trailing { TRAILING_BACKSLASH } else { char::from(byte) }
-    };
-    bytes.iter().enumerate().map(decode).collect()
-}
-
-/// In compressed data, one byte in ten is a control character that no text has.
-fn looks_binary(bytes: &[u8]) -> bool {
-    bytes.iter().filter(|byte| matches!(byte, 0..=6 | 0x0E..=0x19 | 0x1C..=0x1F)).count() > 8 + bytes.len() / 50
+/// Reads a text of `Encoding::Bytes` again, in the encoding that the settings name. `None` unless
+/// it would be written back as the very same bytes.
+pub fn decode_as(charset: Charset, text: &str) -> Option<String> {
+    let bytes = Encoding::Bytes.encode(text)?;
+    let decoded = charset.decode_without_bom_handling_and_without_replacement(&bytes)?;
+    (Encoding::Named(charset).encode(&decoded)? == bytes).then(|| decoded.into_owned())
 }
 
 impl Encoding {
+    pub fn is_unicode(self) -> bool {
+        !matches!(self, Self::Bytes | Self::Named(_))
+    }
+
     /// `None` when the text holds a character that the encoding lacks.
     pub fn encode(self, text: &str) -> Option<Vec<u8>> {
         let utf16 = || std::iter::once(0xFEFF).chain(text.encode_utf16());
@@ -69,8 +62,10 @@ impl Encoding {
             Self::Utf8WithBom => format!("\u{FEFF}{text}").into(),
             Self::Utf16Le => utf16().flat_map(u16::to_le_bytes).collect(),
             Self::Utf16Be => utf16().flat_map(u16::to_be_bytes).collect(),
-            Self::Bytes => {
-                return text.replace(TRAILING_BACKSLASH, "\\").chars().map(|it| u8::try_from(it).ok()).collect();
+            Self::Bytes => return text.chars().map(|character| u8::try_from(character).ok()).collect(),
+            Self::Named(charset) => {
+                let (bytes, _, has_errors) = charset.encode(text);
+                return (!has_errors).then(|| bytes.into_owned());
             }
         })
     }

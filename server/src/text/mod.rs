@@ -13,10 +13,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use edit::{Edit, apply};
-pub use encoding::{Encoding, decode};
+pub use encoding::{Charset, Encoding, decode, decode_as};
 pub use extensions::{has_extension, is_header};
 pub use lines::{Columns, Lines, Position};
-pub use paths::{components, file_name};
+pub use paths::{components, file_name, relative_path, with_slashes};
 pub(crate) use pattern::pattern;
 pub use shell::{Quoting, loose_words, shell_word};
 

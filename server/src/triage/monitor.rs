@@ -32,6 +32,7 @@ impl<'a> Monitor<'a> {
     }
 
     pub fn begin(&self, step: &'static str) {
+        tracing::info!(runs = self.runs(), "{step}");
         self.update(|progress| progress.step = step);
     }
 

@@ -1,7 +1,7 @@
 //! The findings that a project has decided to live with. An entry holds no line number, so code may move.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, anyhow, ensure};
@@ -11,7 +11,7 @@ use super::{BaselineChoice, Workspace};
 use crate::check::{Owner, Report};
 use crate::disk::{Update, canonical};
 use crate::sync::lock;
-use crate::text::{Source, Span};
+use crate::text::{Source, Span, relative_path};
 
 pub const FILE_NAME: &str = "deice-baseline.json";
 const VERSION: u64 = 1;
@@ -95,12 +95,8 @@ impl Baseline {
     }
 
     pub fn key(&self, rule: &str, span: &Span, owner: Option<&Owner>) -> Key {
-        let (folder, path) = (self.folder(), span.path());
-        let shared = folder.components().zip(path.components()).take_while(|(a, b)| a == b).count();
-        let up = folder.components().skip(shared).filter(|_| shared > 0).map(|_| Component::ParentDir);
-        let relative: PathBuf = up.chain(path.components().skip(shared)).collect();
         Key {
-            file: relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+            file: relative_path(span.path(), self.folder()),
             rule: rule.to_owned(),
             function: owner.map(|owner| owner.name.clone()),
             code: squeezed(span.text()).take(MAX_CODE_CHARACTERS).collect(),
@@ -158,7 +154,7 @@ impl Workspace {
 
     /// Through `files`, which notices when it changes.
     pub(super) fn read_baseline(&self, file: &Path) -> Result<Baseline> {
-        let text = self.files.get(file).map_err(|why| {
+        let text = self.read(file).map_err(|why| {
             anyhow!("the baseline {} cannot be read: {why}; `deice check --write-baseline` makes one", file.display())
         })?;
         Baseline::parse(file, &text.source.text)

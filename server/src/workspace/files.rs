@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::disk::{Stamp, check_size, read_text, stamp};
 use crate::sync::lock;
 use crate::syntax::{SourceFile, limits};
-use crate::text::Source;
+use crate::text::{Charset, Encoding, Source, decode_as};
 
 #[derive(Clone, PartialEq)]
 enum Origin {
@@ -49,12 +49,19 @@ impl Clone for Files {
 }
 
 impl Files {
-    pub fn get(&self, path: &Path) -> Result<Arc<SourceFile>, String> {
+    /// `charset` gives the encoding that the settings name, if the file turns out not to be Unicode.
+    pub fn get(&self, path: &Path, charset: impl FnOnce() -> Option<Charset>) -> Result<Arc<SourceFile>, String> {
         if let Some(entry) = lock(&self.entries).get(path.as_os_str()) {
             return entry.file.clone();
         }
         let origin = on_disk(path);
-        let file = read_text(path).map(|(text, encoding)| SourceFile::new(Source::new(path, text, encoding)));
+        let file = read_text(path).map(|(text, encoding)| {
+            let charset = if encoding == Encoding::Bytes { charset() } else { None };
+            SourceFile::new(match charset.and_then(|charset| Some((decode_as(charset, &text)?, charset))) {
+                Some((text, charset)) => Source::new(path, text, Encoding::Named(charset)),
+                None => Source::new(path, text, encoding),
+            })
+        });
         self.unswept_bytes.fetch_add(file.as_ref().map_or(0, |it| it.source.text.len()), Ordering::Relaxed);
         lock(&self.entries).entry(path.into()).or_insert(Entry { file, origin, previous: None }).file.clone()
     }
@@ -90,7 +97,11 @@ impl Files {
     }
 
     pub fn forget_changed(&self) {
-        lock(&self.entries).retain(|path, entry| entry.is_current(path.as_ref()));
+        // The settings may name another encoding by now.
+        let rests_on_settings = |entry: &Entry| {
+            entry.origin != Origin::Overlay && entry.file.as_ref().is_ok_and(|file| !file.source.encoding.is_unicode())
+        };
+        lock(&self.entries).retain(|path, entry| entry.is_current(path.as_ref()) && !rests_on_settings(entry));
     }
 
     pub fn any_changed(&self) -> bool {

@@ -56,7 +56,7 @@ impl Includes {
 
 impl Headers for Workspace {
     fn find(&self, include: &Include) -> Result<Option<Arc<SourceFile>>, String> {
-        self.locate(include).map(|path| self.files.get(&path)).transpose()
+        self.locate(include).map(|path| self.read(&path)).transpose()
     }
 }
 
@@ -75,7 +75,7 @@ impl Workspace {
     }
 
     pub fn file(&self, path: &Path) -> Option<Arc<SourceFile>> {
-        self.files.get(path).ok()
+        self.read(path).ok()
     }
 
     /// The sources and headers of this name in the project that holds the file `near`.
@@ -142,6 +142,6 @@ impl Project for Workspace {
         paths.extend(unsaved.filter(|it| occurrences(it, word).next().is_some()).map(|it| it.path.clone()));
         paths.sort();
         paths.dedup();
-        paths.iter().filter_map(|path| self.files.get(path).ok()).map(|file| Arc::clone(&file.source)).collect()
+        paths.iter().filter_map(|path| self.read(path).ok()).map(|file| Arc::clone(&file.source)).collect()
     }
 }

@@ -43,7 +43,7 @@ use crate::disk::canonical;
 use crate::project::System;
 use crate::rules::Rules;
 use crate::sync::lock;
-use crate::syntax::Gap;
+use crate::syntax::{Gap, GapKind, SourceFile};
 pub use crate::text::is_header;
 use crate::text::{Encoding, Source, Span};
 use crate::toolchain::Target;
@@ -169,21 +169,30 @@ impl Workspace {
         Ok(report)
     }
 
+    fn read(&self, path: &Path) -> Result<Arc<SourceFile>, String> {
+        self.files.get(path, || self.setup_of(path).ok()?.settings.encoding)
+    }
+
     /// A file's text: the editor's, if it is open.
     pub fn source(&self, path: &Path) -> Result<Arc<Source>, String> {
-        self.files.get(path).map(|file| Arc::clone(&file.source))
+        self.read(path).map(|file| Arc::clone(&file.source))
     }
 
     /// For other targets than the file's own, and with nothing hidden by levels or a baseline.
     pub fn check_for(&self, path: &Path, targets: &[Target]) -> Result<Report> {
         let setup = self.setup(path.parent().context("a file has a folder")?)?;
-        let file = match self.files.get(path) {
+        let file = match self.read(path) {
             Ok(file) => file,
             Err(why) => {
                 let start = Span::new(&Source::new(path, "", Encoding::Utf8), 0..0);
-                return Ok(Report::of_gap(Gap::new(start, format!("the file cannot be read: {why}"))));
+                return Ok(Report::of_gap(Gap::new(
+                    GapKind::Unreadable,
+                    start,
+                    format!("the file cannot be read: {why}"),
+                )));
             }
         };
+        let _span = tracing::info_span!("check", file = ?path, targets = targets.len()).entered();
         let checked = catch_unwind(AssertUnwindSafe(|| check::check(&file, targets, &setup.rules, self)));
         self.files.release_after_check(path);
         Ok(checked.unwrap_or_else(|_| Report::of_panic(path)))

@@ -1,17 +1,20 @@
 //! Which findings a project wants to hear of, and how loudly: levels, excludes and the baseline.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
 use super::settings::Strings;
 use super::{Setup, Workspace};
 use crate::check::{Report, Severity};
 use crate::rules::Rules;
+use crate::syntax::GapKind;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Policy {
@@ -52,6 +55,10 @@ pub(super) const LEVELS: [(&str, Level); 4] = [
 #[serde(try_from = "String")]
 pub(super) struct WrittenLevel(Level);
 
+fn level_schema(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({"enum": LEVELS.map(|(name, _)| name)})
+}
+
 impl TryFrom<String> for WrittenLevel {
     type Error = String;
 
@@ -66,10 +73,23 @@ impl TryFrom<String> for WrittenLevel {
 #[serde(try_from = "serde_json::Value")]
 pub(super) struct WrittenRule(RuleTable);
 
-#[derive(Deserialize)]
+impl JsonSchema for WrittenRule {
+    fn schema_name() -> Cow<'static, str> {
+        "rule".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        json_schema!({"anyOf": [level_schema(generator), RuleTable::json_schema(generator)]})
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct RuleTable {
+    #[serde(default)]
+    #[schemars(schema_with = "level_schema")]
     level: Option<WrittenLevel>,
+    /// Files and folders where this rule is off, written as in .gitignore.
     exclude: Option<Strings>,
 }
 
@@ -167,18 +187,24 @@ impl Policy {
         self.exclude.iter().any(|patterns| patterns.cover(file))
     }
 
+    fn is_on(&self, rule: &str, file: &Path) -> bool {
+        let turns_off = |rule: &RulePolicy| {
+            rule.level == Some(Level::Off) || rule.exclude.iter().any(|patterns| patterns.cover(file))
+        };
+        !self.excludes(file) && !self.rules.get(rule).is_some_and(turns_off)
+    }
+
     fn apply(&self, report: &mut Report) {
-        report.retain_gaps(|gap| !self.excludes(gap.span.path()));
-        report.findings.retain_mut(|finding| {
-            let rule = self.rules.get(finding.rule.name());
-            match rule.and_then(|rule| rule.level) {
-                Some(Level::Off) => return false,
-                Some(Level::On(severity)) => finding.level = Some(severity),
-                None => {}
-            }
-            let mut patterns = self.exclude.iter().chain(rule.into_iter().flat_map(|rule| &rule.exclude));
-            !patterns.any(|it| it.cover(finding.span.path()))
+        report.retain_gaps(|gap| match &gap.rule {
+            Some(rule) => self.is_on(rule, gap.span.path()),
+            None => gap.kind == GapKind::Internal || !self.excludes(gap.span.path()),
         });
+        report.findings.retain(|finding| self.is_on(finding.rule.name(), finding.span.path()));
+        for finding in &mut report.findings {
+            if let Some(Level::On(severity)) = self.rules.get(finding.rule.name()).and_then(|rule| rule.level) {
+                finding.level = Some(severity);
+            }
+        }
     }
 }
 

@@ -1,6 +1,5 @@
 //! The release of an nvcc that a project names. It is never run to ask.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::disk::{canonical, read_text};

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::policy::{BaselineChoice, Policy, WrittenRule};
 use crate::disk::read_text;
-use crate::text::Lines;
+use crate::text::{Charset, Lines};
 use crate::toolchain::{Flags, ReleaseSet, Sourced};
 
 pub const FILE_NAME: &str = "deice.toml";
@@ -23,6 +24,7 @@ pub struct Settings {
     pub build: Vec<PathBuf>,
     pub rule_folders: Vec<PathBuf>,
     pub policy: Policy,
+    pub encoding: Option<Charset>,
     /// The rest are the editor's alone. This one is by the folder of a build, and comes before `configuration`.
     pub configurations: BTreeMap<PathBuf, String>,
     /// The user's own compiler, which may be run. It gives the release where nothing else does.
@@ -31,24 +33,33 @@ pub struct Settings {
     pub fallback_cuda: Option<Sourced<ReleaseSet>>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-struct Written {
+/// The keys of `deice.toml`. Their comments are the descriptions of the JSON schema.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(title = "deice.toml", description = "")]
+pub(super) struct Written {
+    /// The CUDA release: 12.4, a list (11.8,12.4), a range (>=11.8) or all.
     cuda: Option<Strings>,
+    /// nvcc's flags, in place of the build's.
     flags: Option<Strings>,
+    /// Check only this configuration of the build, such as Debug.
     configuration: Option<String>,
+    /// Build files or build folders, in place of those that are found.
     build: Option<Strings>,
+    /// Folders with rules of your own.
     rule_folders: Option<Vec<PathBuf>>,
+    /// Files and folders to leave out, written as in .gitignore.
     exclude: Option<Strings>,
+    /// For each rule, a level, or a table with `level` and `exclude`.
+    #[serde(default)]
     rules: BTreeMap<String, WrittenRule>,
+    /// The file of findings to hide. By default, the nearest deice-baseline.json.
     baseline: Option<PathBuf>,
+    /// The encoding of the sources that are not Unicode, such as shift_jis or gbk.
+    encoding: Option<String>,
 }
 
-/// Each has an entry in `schema.rs` too.
-pub(super) const KEYS: &[&str] =
-    &["cuda", "flags", "configuration", "build", "rule_folders", "exclude", "rules", "baseline"];
-
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a string in quotes, or a list of them")]
 pub(super) enum Strings {
     One(String),
@@ -98,8 +109,10 @@ impl Settings {
         let is_set = |value: &serde_json::Value| {
             !(value.is_null() || value == "" || value.as_array().is_some_and(Vec::is_empty))
         };
-        let known =
-            KEYS.iter().filter_map(|&key| Some((key.to_owned(), json.get(key).filter(|it| is_set(it))?.clone())));
+        let known = super::schema::keys().into_iter().filter_map(|key| {
+            let value = json.get(&key).filter(|value| is_set(value))?;
+            Some((key, value.clone()))
+        });
         let written: Written =
             serde_json::from_value(known.collect()).map_err(|why| anyhow!("the editor's settings: {why}"))?;
         written
@@ -117,6 +130,7 @@ impl Settings {
             configuration: self.configuration.or(base.configuration),
             build: if self.build.is_empty() { base.build } else { self.build },
             rule_folders,
+            encoding: self.encoding.or(base.encoding),
             policy: self.policy.over(base.policy),
             ..self
         }
@@ -139,6 +153,7 @@ impl Written {
             cuda: cuda.transpose().map_err(|why| ("cuda", why))?.map(|set| Sourced::new(set, origin)),
             flags: flags.transpose().map_err(|why| ("flags", why))?.map(|flags| Sourced::new(Arc::new(flags), origin)),
             configuration: self.configuration,
+            encoding: self.encoding.as_deref().map(charset).transpose().map_err(|why| ("encoding", why))?,
             build: self
                 .build
                 .into_iter()
@@ -153,6 +168,11 @@ impl Written {
             ..Settings::default()
         })
     }
+}
+
+fn charset(label: &str) -> Result<Charset, String> {
+    let charset = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
+    charset.ok_or_else(|| format!("`{label}` is not an encoding; write one like shift_jis, gbk or windows-1252"))
 }
 
 /// People write `"-arch sm_80"` and `"-G -O0"` as one entry. A space inside a value, as in `-IMy Files`, stays.

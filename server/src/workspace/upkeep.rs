@@ -90,7 +90,7 @@ impl Workspace {
         let judged = self.judged_files(&survey);
         let mut kept = Baseline::empty(baseline.file.clone());
         for (path, entries) in by_file.into_iter().filter(|(path, _)| path.exists()) {
-            let Ok(file) = self.files.get(&path) else {
+            let Ok(file) = self.read(&path) else {
                 kept.counts.extend(entries.into_iter().map(|(key, count)| (key.clone(), count)));
                 continue;
             };
@@ -116,7 +116,7 @@ impl Workspace {
     pub fn unused_suppressions(&self, paths: &[PathBuf], report: &Report) -> Result<Vec<UnusedSuppression>> {
         let named: BTreeSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
         let is_ours = |path: &Path| self.roots.iter().any(|root| path.starts_with(root)) || named.contains(path);
-        let files = report.files.iter().filter_map(|path| self.files.get(path).ok());
+        let files = report.files.iter().filter_map(|path| self.read(path).ok());
         let written: Vec<_> = files
             .map(|file| (Suppression::all_in(&file), file))
             .filter(|(all, file)| !all.is_empty() && is_ours(&file.source.path) && !self.is_excluded(&file.source.path))
@@ -156,7 +156,7 @@ impl Workspace {
         let of_file = |path: &PathBuf| {
             let (setup, targets) = (self.setup_of(path)?, self.targets(path)?);
             let rules: Vec<_> = setup.rules.iter().filter(|rule| rule_names.contains(rule.name())).cloned().collect();
-            let Ok(file) = self.files.get(path) else { return Ok(Survey::default()) };
+            let Ok(file) = self.read(path) else { return Ok(Survey::default()) };
             let survey = catch_unwind(AssertUnwindSafe(|| Survey::of(&file, &targets, &rules, self)));
             survey.map_err(|_| anyhow!("deice failed on {}, which is a bug; please report it", path.display()))
         };

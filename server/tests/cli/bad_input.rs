@@ -80,8 +80,8 @@ fn a_limit_costs_only_the_code_that_passes_it() {
 }
 
 #[test]
-fn binary_data_is_known_even_without_a_zero_byte() {
+fn binary_data_without_a_zero_byte_is_a_gap() {
     let project = Project::empty();
     std::fs::write(project.path("k.cu"), (1..=255).cycle().take(2000).collect::<Vec<u8>>()).unwrap();
-    project.run("check --cuda 12.8").expect(0, "binary data");
+    project.run("check --cuda 12.8").expect(0, "did not parse");
 }

@@ -88,7 +88,7 @@ fn the_compiler_gets_no_hidden_flags_and_dumps_no_core() {
 #[test]
 fn what_is_no_compiler_is_refused() {
     let project = with_one_example();
-    project.run("rules verify rules --nvcc ./missing").expect(2, "cannot start");
+    project.run("rules verify rules --nvcc ./missing").expect(2, "does not run");
     project.run("rules verify rules --nvcc true").expect(2, "names no CUDA release");
 }
 

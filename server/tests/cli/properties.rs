@@ -26,6 +26,9 @@ const SAVINGS: [Saving; 7] = [
     ("计算運", |text| GBK.encode(text).0.into()),
 ];
 
+/// Without the setting, those two would continue their lines, as they do for gcc.
+const NAMED_ENCODINGS: [(&str, &str); 2] = [("高速化が可能", "shift_jis"), ("计算運", "gbk")];
+
 #[derive(Clone, Debug)]
 struct Layout {
     saving: Saving,
@@ -109,6 +112,12 @@ fn however_a_file_is_saved_it_gets_the_same_findings_and_its_fixes_reparse_and_s
         variants.iter().map(|it| (path_of(it), sample(layouts(), &mut runner))).collect();
     let plain = project_of(&variants, |it| it.text.clone().into());
     let laid_out = project_of(&variants, |it| chosen[&path_of(it)].apply(&it.text));
+    for (path, layout) in &chosen {
+        if let Some((_, encoding)) = NAMED_ENCODINGS.iter().find(|(comment, _)| *comment == layout.saving.0) {
+            let settings = path.replace("k.cu", "deice.toml");
+            laid_out.write(&settings, &format!("{}encoding = '{encoding}'", laid_out.read(&settings)));
+        }
+    }
     expect_alike(&laid_out.check(""), &plain.check(""));
 
     let [expected, fixed, again] = [&plain, &laid_out, &laid_out].map(|it| it.check("--fix --unsafe-fixes"));

@@ -73,7 +73,17 @@ impl Client {
     }
 
     fn spawn_in(folder: Rc<TempDir>, search_path: &str, argument: &str) -> Self {
-        let mut server = Command::new(env!("CARGO_BIN_EXE_deice"))
+        let mut command = Command::new(env!("CARGO_BIN_EXE_deice"));
+        // Under `nohup` the server would inherit an ignored SIGHUP, and rightly keep it so.
+        #[cfg(unix)]
+        // SAFETY: `signal` may be called between fork and exec.
+        unsafe {
+            std::os::unix::process::CommandExt::pre_exec(&mut command, || {
+                libc::signal(libc::SIGHUP, libc::SIG_DFL);
+                Ok(())
+            });
+        }
+        let mut server = command
             .args(["server", argument])
             .envs([("PATH", search_path), ("CUDA_HOME", ""), ("CUDA_PATH", "")])
             .envs(["HOME", "XDG_CACHE_HOME"].map(|name| (name, folder.path())))

@@ -27,7 +27,8 @@ impl Patch {
             if hunks.is_empty() {
                 continue;
             }
-            let encoded = Some(before.encoding).filter(|it| *it == Encoding::Bytes).and_then(|it| it.encode(&hunks));
+            let encoded =
+                Some(before.encoding).filter(|encoding| !encoding.is_unicode()).and_then(|it| it.encode(&hunks));
             patch.bytes.extend([header.as_bytes(), encoded.as_deref().unwrap_or(hunks.as_bytes())].concat());
             patch.text.extend([header, hunks]);
         }

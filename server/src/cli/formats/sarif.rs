@@ -29,7 +29,7 @@ pub fn log(results: &Results) -> Value {
                 "rules": by_code.values().map(|it| descriptor(it)).collect::<Value>(),
                 "notifications": [{"id": GAP, "shortDescription": {"text": "Something was not analysed"}}],
             }},
-            "invocations": [{"executionSuccessful": results.report.panicked.is_empty(), "toolExecutionNotifications": gaps.iter().map(notification).collect::<Value>()}],
+            "invocations": [{"executionSuccessful": results.report.ensure_no_panic().is_ok(), "toolExecutionNotifications": gaps.iter().map(notification).collect::<Value>()}],
             "originalUriBaseIds": {ROOT: {"uri": format!("{}/", file_uri(top).trim_end_matches('/'))}},
             "columnKind": "unicodeCodePoints",
             "results": messages.iter().map(|it| result(it, index_of(it.code), top)).collect::<Value>(),

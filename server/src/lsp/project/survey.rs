@@ -23,7 +23,7 @@ use crate::lsp::pages::Pages;
 use crate::lsp::session::Session;
 use crate::lsp::watched::{self, Kind};
 use crate::lsp::worker::Reporter;
-use crate::syntax::Gap;
+use crate::syntax::{Gap, GapKind};
 use crate::text::{Encoding, Source, Span, has_extension, pattern};
 use crate::toolchain::Target;
 use crate::workspace::{Workspace, is_header, walk};
@@ -240,7 +240,7 @@ impl Survey {
         self.has_checked_since_look = true;
         let report = self.workspace.check(unit).unwrap_or_else(|why| {
             let start = Span::new(&Source::new(unit, "", Encoding::Utf8), 0..0);
-            Report::of_gap(Gap::new(start, format!("{why:#}")))
+            Report::of_gap(Gap::new(GapKind::Settings, start, format!("{why:#}")))
         });
         self.workspace.close_buffer(unit);
         self.units.insert(unit.to_owned(), recipe(&self.workspace, unit));

@@ -16,7 +16,7 @@ use crate::lsp::diagnostics::{Presenter, View};
 use crate::lsp::documents::{Document, Role};
 use crate::lsp::outbox::Notice;
 use crate::lsp::status::Status;
-use crate::syntax::Gap;
+use crate::syntax::{Gap, GapKind};
 use crate::text::{Encoding, Source, Span};
 use crate::toolchain::Target;
 use crate::workspace::{Built, Override, is_header};
@@ -127,7 +127,14 @@ impl Session {
             Err(why) => {
                 let mistake = format!("{why:#}. The files that it governs are not checked until it is corrected");
                 self.show_once(mistake.clone());
-                (Report::of_gap(Gap::new(Span::new(&source, source.line_at(0)), format!("{why:#}"))), Err(mistake))
+                (
+                    Report::of_gap(Gap::new(
+                        GapKind::Settings,
+                        Span::new(&source, source.line_at(0)),
+                        format!("{why:#}"),
+                    )),
+                    Err(mistake),
+                )
             }
         };
         if report.lacks_release.is_some() && !std::mem::replace(&mut self.has_logged_unknown_release, true) {

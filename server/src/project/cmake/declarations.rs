@@ -6,7 +6,7 @@ use super::interpreter::Interpreter;
 use super::state::{EXISTS, Owner, items};
 use super::targets::Declared;
 use crate::project::{partial, paths, problem};
-use crate::text::Span;
+use crate::text::{Span, with_slashes};
 
 /// A target takes each from the variable `CMAKE_` and its name.
 const INITIALISED: [&str; 3] = ["CUDA_ARCHITECTURES", "CUDA_STANDARD", "CUDA_SEPARABLE_COMPILATION"];
@@ -68,7 +68,7 @@ impl Interpreter<'_> {
         let here = self.current_directory();
         let is_left =
             |word: &str| word.starts_with("$<") || word.chars().all(|it| it.is_ascii_uppercase() || it == '_');
-        let placed = |word: &str| paths::text(&paths::join(Path::new(&here), &partial::assumed(word)));
+        let placed = |word: &str| with_slashes(&paths::join(Path::new(&here), &partial::assumed(word)));
         words
             .iter()
             .flat_map(|it| items(it))

@@ -8,8 +8,8 @@ use super::parse::Script;
 use super::scripts::Scripts;
 use super::{Cache, evaluate};
 use crate::project::edit::{self, Change, Job, Proposals, Refusal};
-use crate::project::{Compilation, Disk, flags, is_generated, mentions_debug, paths};
-use crate::text::{Edit, Source, Span};
+use crate::project::{Compilation, Disk, flags, is_generated, mentions_debug};
+use crate::text::{Edit, Source, Span, relative_path};
 use crate::toolchain::{Arch, Flags};
 
 /// Each costs a reading of the whole project.
@@ -222,7 +222,7 @@ pub fn change_behind_database(
             (_, Some(name)) if name.eq_ignore_ascii_case("debug") => "$<CONFIG:Debug>".into(),
             _ => "$<NOT:$<CONFIG:Debug>>".into(),
         };
-        let line = source_options(&paths::relative(change.source, &home), &scope, &condition, change.add);
+        let line = source_options(&relative_path(change.source, &home), &scope, &condition, change.add);
         let is_sound =
             is_enough && appended.conflict().is_none() && change.is_plain() && !change.is_for_whole_product();
         let is_debug_only = ["CONFIG:Debug", "FLAGS_DEBUG"].iter().any(|it| file.text.contains(it));

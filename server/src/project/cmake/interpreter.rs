@@ -17,7 +17,7 @@ use crate::project::budget::MAX_DEPTH;
 use crate::project::partial::{self, MAYBE, OPAQUE};
 use crate::project::{Build, Disk, paths};
 use crate::syntax::Gap;
-use crate::text::{Source, Span};
+use crate::text::{Source, Span, with_slashes};
 
 /// What holds whenever nvcc builds anything.
 const GIVEN: [(&str, &str); 7] = [
@@ -87,7 +87,7 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn build(mut self, file: &Arc<Source>, folder: &Path) -> Build {
-        self.state.set("CMAKE_SOURCE_DIR", &paths::text(folder));
+        self.state.set("CMAKE_SOURCE_DIR", &with_slashes(folder));
         self.directory(folder);
         self.state.budget.vet(Build { compilations: self.compilations(), problems: self.problems }, file)
     }
@@ -97,7 +97,7 @@ impl<'a> Interpreter<'a> {
     }
 
     fn directory(&mut self, folder: &Path) {
-        let (parent, path) = (self.current_directory(), paths::text(folder));
+        let (parent, path) = (self.current_directory(), with_slashes(folder));
         if self.state.property(Owner::Directory(&path), EXISTS).is_some() {
             return;
         }
@@ -117,7 +117,7 @@ impl<'a> Interpreter<'a> {
         match script {
             Ok(script) => {
                 let outer = self.state.text("CMAKE_CURRENT_LIST_DIR").to_owned();
-                self.state.set("CMAKE_CURRENT_LIST_DIR", &paths::text(path.parent().unwrap_or(path)));
+                self.state.set("CMAKE_CURRENT_LIST_DIR", &with_slashes(path.parent().unwrap_or(path)));
                 self.run(&script, 0..script.commands.len());
                 self.state.set("CMAKE_CURRENT_LIST_DIR", &outer);
             }

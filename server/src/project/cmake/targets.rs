@@ -13,7 +13,7 @@ use super::state::{Owner, items};
 use crate::project::budget::Budget;
 use crate::project::partial::{self, MAYBE, OPAQUE, UNSET};
 use crate::project::{Compilation, paths};
-use crate::text::{Quoting, Span};
+use crate::text::{Quoting, Span, with_slashes};
 
 const FLAGS: &str = "final flags";
 const CONFIGURATION: &str = "final configuration";
@@ -106,7 +106,7 @@ impl Properties<'_> {
         let (directory, disk) = (&self.declared.directory, self.interpreter.disk);
         let mut shared: Option<Arc<[String]>> = None;
         let compilation = |word: &String| {
-            let file = paths::text(&paths::join(Path::new(directory), &partial::assumed(word)));
+            let file = with_slashes(&paths::join(Path::new(directory), &partial::assumed(word)));
             let owner = Owner::Source { directory, file: &file };
             let language = Some(self.raw(owner, "LANGUAGE")).filter(|it| !it.is_empty());
             let is_cuda = language.map_or(paths::is_cuda(word), |it| partial::assumed(it) == "CUDA");

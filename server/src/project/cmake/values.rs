@@ -8,6 +8,7 @@ use super::interpreter::Interpreter;
 use super::state::{OUTER, Owner, items, joined};
 use crate::project::partial::{self, MAX_VALUE_BYTES, OPAQUE, UNSET};
 use crate::project::paths;
+use crate::text::{relative_path, with_slashes};
 
 const ARCHITECTURES: &str = "CMAKE_CUDA_ARCHITECTURES";
 
@@ -112,7 +113,7 @@ impl Interpreter<'_> {
             paths::glob(Path::new(&here), &format!("{folder}{between}{name}"), self.disk)
         });
         let text =
-            |path: std::path::PathBuf| base.map_or_else(|| paths::text(&path), |base| paths::relative(&path, base));
+            |path: std::path::PathBuf| base.map_or_else(|| with_slashes(&path), |base| relative_path(&path, base));
         found.map(text).collect::<Vec<_>>().join(";")
     }
 
@@ -123,7 +124,7 @@ impl Interpreter<'_> {
             "NAME_WE" => name.split('.').next().unwrap_or(name).to_owned(),
             "NAME_WLE" => name.rsplit_once('.').map_or(name, |it| it.0).to_owned(),
             "DIRECTORY" | "PATH" => folder.to_owned(),
-            "ABSOLUTE" | "REALPATH" => paths::text(&paths::join(Path::new(&self.current_directory()), path)),
+            "ABSOLUTE" | "REALPATH" => with_slashes(&paths::join(Path::new(&self.current_directory()), path)),
             _ => OPAQUE.into(),
         }
     }

@@ -12,7 +12,7 @@ use roxmltree::Node;
 use super::command::{Invocation, invocations};
 use super::xml::{self, children};
 use super::{Build, Compilation, Disk, paths};
-use crate::text::{Quoting, Source, Span};
+use crate::text::{Quoting, Source, Span, relative_path};
 use crate::toolchain::{Release, Sourced};
 
 const OLD_TOOL: &str = "nvcc.compiler.base";
@@ -43,7 +43,7 @@ pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
             generated_command(&output, disk).map(|it| (it.compiler, it.arguments)).unwrap_or_default();
         let release = configuration.release().map(|release| Sourced::new(release, file.path.display().to_string()));
         for source in &sources {
-            let resource = paths::relative(source, folder);
+            let resource = relative_path(source, folder);
             if !configuration.builds(&resource) {
                 continue;
             }

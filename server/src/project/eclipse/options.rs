@@ -8,7 +8,7 @@ use super::Configuration;
 use crate::project::partial::{OPAQUE, UNSET};
 use crate::project::paths;
 use crate::project::xml::children;
-use crate::text::Quoting;
+use crate::text::{Quoting, with_slashes};
 use crate::toolchain::Flag;
 
 pub const OLD: &str = "nvcc.compiler.";
@@ -81,7 +81,7 @@ pub fn arguments(configuration: Configuration, tools: &[Node], folder: &Path, ge
         let items = items.map(|item| expanded(item.trim_matches('"'), folder));
         // The compiler runs in the configuration's own folder.
         let output = paths::join(folder, configuration.name());
-        let placed = |item: String| if flag == "-I" { paths::text(&paths::join(&output, &item)) } else { item };
+        let placed = |item: String| if flag == "-I" { with_slashes(&paths::join(&output, &item)) } else { item };
         arguments.extend(items.map(|item| format!("{flag}{}", placed(item))));
     }
     let chosen = options.iter().filter(|(_, option)| value(*option) == Some("true"));
@@ -119,7 +119,7 @@ fn of_old_edition(executable: Node) -> Vec<String> {
 
 /// Fills in Eclipse's variables for the project's folder.
 fn expanded(text: &str, folder: &Path) -> String {
-    let home = paths::text(folder);
+    let home = with_slashes(folder);
     let text = text.replace("${ProjDirPath}", "${project_loc}").replace("${ProjName}", "_");
     let (mut result, mut text) = (String::new(), text.as_str());
     while let Some((before, rest)) = text.split_once("${") {

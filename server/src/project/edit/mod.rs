@@ -11,10 +11,8 @@ use std::sync::Arc;
 pub use draft::Draft;
 pub use in_place::{anywhere, within, without};
 
-use super::{
-    Build, Compilation, Disk, System, cmake, eclipse, flags, is_generated, make, msbuild, paths, project_folder,
-};
-use crate::text::{Edit, Source, Span};
+use super::{Build, Compilation, Disk, System, cmake, eclipse, flags, is_generated, make, msbuild, project_folder};
+use crate::text::{Edit, Source, Span, relative_path};
 use crate::toolchain::{Flag, Flags, OptLevel, Release, Stage};
 
 /// From this release, `-dopt=on` undoes what `-G` does to the optimisers.
@@ -168,7 +166,7 @@ impl Job<'_> {
 
     /// The source as a file in `folder` names it.
     pub fn source_from(&self, folder: &Path) -> String {
-        paths::relative(self.change.source, folder)
+        relative_path(self.change.source, folder)
     }
 }
 

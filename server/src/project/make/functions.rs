@@ -5,6 +5,7 @@ use super::lines::find_outside;
 use crate::project::budget::Budget;
 use crate::project::partial::{self, MAX_VALUE_BYTES, MAYBE, OPAQUE, UNSET};
 use crate::project::paths;
+use crate::text::{relative_path, with_slashes};
 
 /// What `%` stands for, if the word fits the pattern.
 pub fn stem<'a>(pattern: &str, word: &'a str) -> Option<&'a str> {
@@ -84,7 +85,7 @@ impl Scope<'_> {
         let glob = |pattern: &str| {
             let found = paths::glob(folder, &partial::assumed(pattern), disk).into_iter();
             let text = |it: std::path::PathBuf| {
-                if pattern.starts_with('/') { paths::text(&it) } else { paths::relative(&it, folder) }
+                if pattern.starts_with('/') { with_slashes(&it) } else { relative_path(&it, folder) }
             };
             if pattern.contains(OPAQUE) { OPAQUE.into() } else { found.map(text).collect::<Vec<_>>().join(" ") }
         };
@@ -122,7 +123,7 @@ impl Scope<'_> {
             ("notdir", [text]) => each(text, |word| word[after_folder(word)..].to_owned()),
             ("basename", [text]) => each(text, |word| word[..dot(word)].to_owned()),
             ("suffix", [text]) => each(text, |word| word[dot(word)..].to_owned()),
-            ("abspath" | "realpath", [text]) => each(text, |word| paths::text(&paths::join(folder, word))),
+            ("abspath" | "realpath", [text]) => each(text, |word| with_slashes(&paths::join(folder, word))),
             ("wildcard", [text]) => each(text, glob),
             ("firstword", [text]) => nth(text, 0),
             ("lastword", [text]) => nth(text, text.replace(UNSET, "").split_whitespace().count().saturating_sub(1)),

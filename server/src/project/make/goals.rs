@@ -15,7 +15,7 @@ use crate::project::budget::{Budget, MAX_DEPTH};
 use crate::project::command::{Invocation, commands, invocation};
 use crate::project::partial::{self, OPAQUE};
 use crate::project::{Build, Compilation, paths};
-use crate::text::{Quoting, Span};
+use crate::text::{Quoting, Span, relative_path};
 
 /// With each goal that runs the makefile again, and how.
 pub fn build(makefile: &Makefile) -> (Build, Vec<(String, Call)>) {
@@ -100,7 +100,7 @@ impl<'a> Walk<'a> {
                 let folder = paths::join(self.makefile.folder, &within);
                 for source in paths::glob(&folder, &wildcard, self.makefile.disk) {
                     if !self.arguments.contains_key(&source) {
-                        stem(pattern, &paths::relative(&source, &folder))
+                        stem(pattern, &relative_path(&source, &folder))
                             .inspect(|it| self.start(&target.replacen('%', it, 1)));
                     }
                 }

@@ -15,7 +15,7 @@ use crate::project::budget::Budget;
 use crate::project::store::Store;
 use crate::project::{Disk, partial, paths, problem};
 use crate::syntax::Gap;
-use crate::text::{Source, Span};
+use crate::text::{Source, Span, relative_path, with_slashes};
 
 const MAX_STEPS: usize = 2_000_000;
 
@@ -90,7 +90,7 @@ impl<'a> Makefile<'a> {
     }
 
     fn include(&mut self, file: &Arc<Source>) {
-        self.assign("MAKEFILE_LIST", "+=", &paths::relative(&file.path, self.folder).replace('$', "$$"), false);
+        self.assign("MAKEFILE_LIST", "+=", &relative_path(&file.path, self.folder).replace('$', "$$"), false);
         self.evaluate(&file.text, &|at| Span::new(file, at..at));
     }
 
@@ -265,7 +265,7 @@ fn initial_variables(folder: &Path, call: &Call, disk: &dyn Disk) -> Store<Varia
     let mut variables = Store::default();
     BUILT_IN_VARIABLES.iter().for_each(|(name, value)| variables.set(name, Variable::recursive(value)));
     let toolkit = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(|name| Some((name, disk.environment(name)?)));
-    let fixed = [("CURDIR", paths::text(folder)), ("PWD", paths::text(folder)), ("MAKE", "make".into())];
+    let fixed = [("CURDIR", with_slashes(folder)), ("PWD", with_slashes(folder)), ("MAKE", "make".into())];
     toolkit.chain(fixed).for_each(|(name, value)| variables.set(name, Variable::simple(&value)));
     for (settings, origin) in [(&call.environment, Origin::File), (&call.variables, Origin::CommandLine)] {
         for (name, value) in settings {

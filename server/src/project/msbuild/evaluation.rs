@@ -12,7 +12,7 @@ use crate::project::partial::{self, MAX_VALUE_BYTES, OPAQUE, UNSET};
 use crate::project::xml::{self, children};
 use crate::project::{Disk, folder_of, paths, problem};
 use crate::syntax::Gap;
-use crate::text::{Source, Span};
+use crate::text::{Source, Span, with_slashes};
 use crate::toolchain::{Release, Sourced};
 
 const MAX_IMPORTS: usize = 200;
@@ -71,9 +71,9 @@ impl<'a> Evaluation<'a> {
         let properties = [
             ("configuration", configuration.to_owned()),
             ("platform", platform.to_owned()),
-            ("projectdir", paths::text(folder) + "/"),
-            ("msbuildprojectdirectory", paths::text(folder)),
-            ("solutiondir", paths::text(solution.unwrap_or(folder)) + "/"),
+            ("projectdir", with_slashes(folder) + "/"),
+            ("msbuildprojectdirectory", with_slashes(folder)),
+            ("solutiondir", with_slashes(solution.unwrap_or(folder)) + "/"),
         ];
         let mut evaluation = Self {
             items: Vec::new(),
@@ -141,7 +141,7 @@ impl<'a> Evaluation<'a> {
     fn walk(&mut self, file: &Arc<Source>, parent: Node, outer: Option<bool>) {
         let mut is_chosen = Some(false);
         for node in parent.children().filter(|it| it.is_element() && self.budget.step(0)) {
-            self.properties.insert("msbuildthisfiledirectory".into(), paths::text(folder_of(file)) + "/");
+            self.properties.insert("msbuildthisfiledirectory".into(), with_slashes(folder_of(file)) + "/");
             let own = self.holds(guard(node));
             let condition = partial::all([outer, own]);
             match node.tag_name().name() {
@@ -201,7 +201,7 @@ impl<'a> Evaluation<'a> {
 
     fn defer(&mut self, file: &Arc<Source>, group: Node, condition: Option<bool>) {
         let is_definition = group.tag_name().name() == "ItemDefinitionGroup";
-        let here = paths::text(folder_of(file)) + "/";
+        let here = with_slashes(folder_of(file)) + "/";
         for node in children(group, "CudaCompile").chain(children(group, "ClCompile").filter(|_| is_definition)) {
             let attribute = |name| node.attribute(name).map(|it| it.replace("$(MSBuildThisFileDirectory)", &here));
             let kind = match (attribute("Include"), attribute("Update"), attribute("Remove")) {
@@ -285,7 +285,7 @@ impl<'a> Evaluation<'a> {
             let pattern = percent_encoding::percent_decode_str(pattern.trim()).decode_utf8_lossy();
             match pattern.contains(['*', '?']) {
                 true => {
-                    let found = paths::glob(self.folder, &paths::text(&self.path(&pattern)), self.disk);
+                    let found = paths::glob(self.folder, &with_slashes(&self.path(&pattern)), self.disk);
                     found.iter().map(|it| self.disk.canonical(it)).collect()
                 }
                 false => Vec::from_iter(self.existing(&pattern)),

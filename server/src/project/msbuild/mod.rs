@@ -12,8 +12,8 @@ use evaluation::{Evaluation, Metadata};
 
 use super::budget::Budget;
 use super::partial::{self, OPAQUE, UNSET};
-use super::{Build, Compilation, Disk, paths, xml};
-use crate::text::{Quoting, Source};
+use super::{Build, Compilation, Disk, xml};
+use crate::text::{Quoting, Source, with_slashes};
 use crate::toolchain::Host;
 
 /// For all configurations together.
@@ -87,7 +87,7 @@ fn arguments(evaluation: &Evaluation, metadata: &Metadata) -> Vec<String> {
     arguments
         .extend(with_hosts("defines", "usehostdefines", "preprocessordefinitions").iter().map(|it| format!("-D{it}")));
     let folders = with_hosts("include", "usehostinclude", "additionalincludedirectories");
-    arguments.extend(folders.iter().map(|it| format!("-I{}", paths::text(&evaluation.path(it.trim_matches('"'))))));
+    arguments.extend(folders.iter().map(|it| format!("-I{}", with_slashes(&evaluation.path(it.trim_matches('"'))))));
     let typed = value("additionaloptions").replace(['\r', '\n'], " ");
     arguments.extend(Quoting::Windows.split(&typed).unwrap_or_else(|_| vec![OPAQUE.into()]));
     arguments.extend(evaluation.lacks_import.then(|| OPAQUE.to_owned()));

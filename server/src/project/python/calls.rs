@@ -11,7 +11,7 @@ use super::statements::{RESULT, parts};
 use super::value::Value;
 use crate::project::partial::{self, OPAQUE};
 use crate::project::paths;
-use crate::text::Span;
+use crate::text::{Span, with_slashes};
 
 /// Builtins that are handed a list and leave it as it is.
 const READERS: [&str; 7] = ["print", "len", "any", "all", "enumerate", "isinstance", "setup"];
@@ -155,7 +155,7 @@ impl<'a> Script<'a> {
             }
             ("abspath" | "realpath" | "relpath" | "str", [text, ..]) => Value::Text(text.clone()),
             ("dirname", [path]) => Value::Text(path.rsplit_once('/').map_or(OPAQUE, |it| it.0).to_owned()),
-            ("getcwd" | "cwd", []) => Value::Text(paths::text(self.folder)),
+            ("getcwd" | "cwd", []) => Value::Text(with_slashes(self.folder)),
             ("list" | "sorted" | "tuple", [_]) => Value::List(arguments[0].words()),
             ("dict", []) => Value::Dictionary(named.into_iter().collect()),
             ("glob" | "iglob", [pattern]) => self.glob(pattern),
@@ -166,7 +166,7 @@ impl<'a> Script<'a> {
     fn glob(&self, pattern: &str) -> Value {
         let found = paths::glob(self.folder, pattern, self.disk);
         if partial::is_known(pattern) {
-            Value::List(found.iter().map(|it| paths::text(it)).collect())
+            Value::List(found.iter().map(|it| with_slashes(it)).collect())
         } else {
             Value::Unknown
         }

@@ -16,7 +16,7 @@ use super::budget::Budget;
 use super::partial::{self, UNSET};
 use super::store::Store;
 use super::{Build, Compilation, Disk, mentions_cuda, paths, start_of};
-use crate::text::{Source, Span};
+use crate::text::{Source, Span, with_slashes};
 
 const MAX_STEPS: usize = 500_000;
 /// The parser is slow to recover from errors.
@@ -69,7 +69,7 @@ pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
     let budget = Budget::of_steps(MAX_STEPS);
     let mut script =
         Script { file, folder, disk, variables, functions, extensions, shared, has_lost_change, budget, depth: 0 };
-    script.variables.set("__file__", Value::Text(paths::text(&folder.join("setup.py"))));
+    script.variables.set("__file__", Value::Text(with_slashes(&folder.join("setup.py"))));
     script.variables.set("__name__", Value::Text("__main__".into()));
     script.block(tree.root_node());
     let compilations = script.extensions.iter().flat_map(|(given, at)| script.compilations(given, at)).collect();

@@ -3,6 +3,7 @@
 use super::{Fact, fact, syntactic};
 use crate::facts::{At, Found, array_bounds, functions, jumps, pack_constrained_constructor};
 use crate::syntax::Node;
+use crate::syntax::budget::Cut;
 
 fn nodes<'a>(at: At<'a>, nodes: impl IntoIterator<Item = Node<'a>>) -> Vec<Found<'a>> {
     nodes.into_iter().map(|node| Found::new(at.with(node))).collect()
@@ -47,7 +48,11 @@ pub const LINKS: &[Fact] = &[
     fact("source", "The expression itself, and what inlined calls pass for it if it names a parameter.", |p, at| {
         const MAX_SOURCES: usize = 100;
         let (mut sources, mut next) = (vec![at], 0);
-        while let Some(&source) = sources.get(next).filter(|_| next < MAX_SOURCES) {
+        while let Some(&source) = sources.get(next) {
+            if next == MAX_SOURCES {
+                Cut::Calls.note();
+                break;
+            }
             sources.extend(p.variable(source).into_iter().flat_map(|parameter| p.passed_for(parameter)));
             next += 1;
         }

@@ -1,0 +1,107 @@
+//! The one budget of the analysis, so that work which grows faster than its input comes to an end.
+//!
+//! It counts steps through tokens and trees: unlike seconds, they give the same result on every
+//! machine. A task that runs out is abandoned by unwinding, so no cache can keep half an answer.
+//! The count is the thread's, since a node has no way to the analysis that holds it.
+
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+thread_local! {
+    static STEPS_LEFT: Cell<i64> = const { Cell::new(i64::MAX) };
+    static CUT: Cell<Option<Cut>> = const { Cell::new(None) };
+}
+
+/// What a task unwinds with. Unlike a panic, it prints nothing.
+struct OutOfSteps;
+
+#[inline]
+pub fn spend(steps: usize) {
+    spend_later(steps);
+    if STEPS_LEFT.get() < 0 {
+        run_out();
+    }
+}
+
+/// For work that is done and worth keeping. The next `spend` ends the task if this was too much.
+#[inline]
+pub fn spend_later(steps: usize) {
+    STEPS_LEFT.set(STEPS_LEFT.get() - steps as i64);
+}
+
+#[cold]
+fn run_out() -> ! {
+    resume_unwind(Box::new(OutOfSteps))
+}
+
+/// `None` if the task runs out of steps.
+pub fn within<T>(steps: u32, task: impl FnOnce() -> T) -> Option<T> {
+    measured(steps, task).0
+}
+
+/// Also gives the steps that the task took.
+fn measured<T>(steps: u32, task: impl FnOnce() -> T) -> (Option<T>, i64) {
+    let outer = STEPS_LEFT.replace(steps.into());
+    let result = catch_unwind(AssertUnwindSafe(task));
+    let taken = i64::from(steps) - STEPS_LEFT.replace(outer);
+    match result {
+        Ok(value) => (Some(value), taken),
+        Err(payload) if payload.is::<OutOfSteps>() => (None, taken),
+        Err(panic) => resume_unwind(panic),
+    }
+}
+
+/// A number of steps for several tasks.
+pub struct Budget(Cell<u32>);
+
+impl Budget {
+    pub fn new(steps: u32) -> Self {
+        Self(Cell::new(steps))
+    }
+
+    /// A task may take a quarter of what is left, so that one which runs away leaves enough for the
+    /// others. `None` if it does run away.
+    pub fn share<T>(&self, task: impl FnOnce() -> T) -> Option<T> {
+        let (result, taken) = measured(self.0.get() / 4, task);
+        self.0.set(self.0.get().saturating_sub(taken.try_into().unwrap_or(u32::MAX)));
+        result
+    }
+}
+
+/// A limit at which one question gives up, while its task goes on. Each becomes a gap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cut {
+    Evaluation,
+    Calls,
+    Members,
+    Variables,
+    Declarators,
+    Bindings,
+}
+
+impl Cut {
+    /// Call it wherever an answer is cut short.
+    pub fn note(self) {
+        CUT.set(Some(self));
+    }
+
+    /// Follows "the limit on".
+    pub fn subject(self) -> &'static str {
+        match self {
+            Self::Evaluation => "the depth and length of an evaluation",
+            Self::Calls => "the calls that are followed",
+            Self::Members => "the members of a class",
+            Self::Variables => "the variables that are followed",
+            Self::Declarators => "the `*` and `[]` of a type",
+            Self::Bindings => "the ways to match a pattern",
+        }
+    }
+}
+
+/// Also gives a limit that cut some answer of the task short. The caller must deal with it, or
+/// `note` it again.
+pub fn watch_for_cuts<T>(task: impl FnOnce() -> T) -> (T, Option<Cut>) {
+    let outer = CUT.take();
+    let value = task();
+    (value, CUT.replace(outer))
+}

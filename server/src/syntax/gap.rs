@@ -1,0 +1,39 @@
+//! Something that was not analysed. Gaps are shown, so that silence means clean.
+
+use crate::text::Span;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gap {
+    pub kind: GapKind,
+    pub span: Span,
+    pub reason: String,
+    /// Set if the other rules are not affected.
+    pub rule: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum GapKind {
+    /// deice itself failed.
+    Internal,
+    Settings,
+    /// A build file could not be understood.
+    Build,
+    UnknownRelease,
+    /// A source or a header is there, but cannot be read.
+    Unreadable,
+    MissingHeader,
+    /// An `#if` could not be decided, or an `#error` is reached.
+    Preprocessor,
+    Parse,
+    /// The file has more template instances than are followed.
+    Templates,
+    /// Any other limit on size, depth or steps.
+    Limit,
+}
+
+impl Gap {
+    pub fn new(kind: GapKind, span: Span, reason: impl Into<String>) -> Self {
+        Self { kind, span, reason: reason.into(), rule: None }
+    }
+}
