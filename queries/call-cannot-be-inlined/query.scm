@@ -1,10 +1,10 @@
 ((call_expression) @finding
- (#eq? "{why}" "is recursive")
+ (#set! name "recursive")
  (#is? @finding device-code)
  (#is? @finding recursive-call))
 
 ((call_expression) @finding
- (#eq? "{why}" "calls through a pointer")
+ (#set! name "indirect")
  (#is? @finding device-code)
  (#is? @finding instantiated)
  (#is? @finding indirect-call))

@@ -1,5 +1,5 @@
 ((lambda_expression) @lambda
- (#eq? "{storage}" "automatic")
+ (#set! name "automatic")
  (#is? @lambda generic)
  (#link? @lambda parameter @finding)
  (#link? @finding array-bound @constant)
@@ -9,7 +9,7 @@
  (#is? @constant dependent))
 
 ((lambda_expression) @lambda
- (#eq? "{storage}" "static")
+ (#set! name "static")
  (#is? @lambda generic)
  (#link? @lambda parameter @finding)
  (#link? @finding array-bound @constant)

@@ -1,12 +1,12 @@
 ((function_definition) @kernel
- (#eq? "{note}" "")
+ (#set! name "unpadded")
  (#is? @kernel kernel)
  (#is? @kernel emitted)
  (#measure? @kernel parameter-bytes ">" "{limit}")
  (#link? @kernel name @finding))
 
 ((function_definition) @kernel
- (#not-eq? "{note}" "")
+ (#set! name "padded")
  (#is? @kernel kernel)
  (#is? @kernel emitted)
  (#measure? @kernel padded-parameter-bytes ">" "{limit}")

@@ -1,9 +1,9 @@
 ((gnu_asm_expression assembly_code: (_) @template) @finding
- (#eq? "{how}" "in this asm")
+ (#set! name "asm")
  (#match? @template "[^\\x00-\\x7f]")
  (#is? @finding emitted))
 
 ([(expression_statement (_)) (return_statement) (init_declarator) (condition_clause) (function_declarator)] @quoted @finding
- (#eq? "{how}" "as quoted source")
+ (#set! name "quoted-source")
  (#is? @finding after-non-ascii)
  (#is? @finding emitted))

@@ -1,10 +1,10 @@
 ((gnu_asm_expression) @asm @finding
- (#not-eq? "{instructions}" "intrinsics")
+ (#set! name "asm")
  (#ptx? @asm "{instructions}")
  (#is? @finding emitted))
 
 ((call_expression function: (_) @name) @finding
- (#eq? "{instructions}" "intrinsics")
+ (#set! name "intrinsic")
  (#match? @name "^(::)?cuda(GridDependencySynchronize|TriggerProgrammaticLaunchCompletion)$")
  (#is? @finding library-call)
  (#is? @finding emitted))

@@ -1,5 +1,5 @@
 ((gnu_asm_expression) @finding
- (#eq? "{data}" "parameter")
+ (#set! name "parameter")
  (#ptx? @finding "^st\\b\\S*{store} [^,]*, \\{? ?(?<value>%\\d+):q")
  (#is? @finding emitted)
  (#link? @value source @source)
@@ -8,7 +8,7 @@
  (#is? @function kernel))
 
 ((gnu_asm_expression) @finding
- (#eq? "{data}" "computed")
+ (#set! name "computed")
  (#ptx? @finding "^st\\b\\S*{store} [^,]*, \\{? ?(?<value>%\\d+):q")
  (#is? @finding emitted)
  (#is? @value runtime))

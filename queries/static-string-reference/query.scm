@@ -1,6 +1,6 @@
 ; libstdc++ keeps up to 15 characters inside the string object.
 ((declaration declarator: (init_declarator declarator: (reference_declarator (identifier) @finding) @reference value: (_) @value)) @declaration
- (#eq? "{scope}" "function")
+ (#set! name "in-function")
  (#match? @value "^(\\{\\}|((std::)?string)?[({]?\"([^\"\\\\]|\\\\.){0,15}\"[)}]?)$")
  (#type? @declaration "^string$")
  (#is? @declaration static)
@@ -8,7 +8,7 @@
  (#is? @declaration instantiated))
 
 ((declaration declarator: (init_declarator declarator: (reference_declarator (identifier) @finding) @reference value: (_) @value)) @declaration
- (#eq? "{scope}" "namespace")
+ (#set! name "in-namespace")
  (#match? @value "^(\\{\\}|((std::)?string)?[({]?\"([^\"\\\\]|\\\\.){0,15}\"[)}]?)$")
  (#type? @declaration "^string$")
  (#not-link? @declaration function)

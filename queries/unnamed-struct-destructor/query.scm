@@ -1,11 +1,11 @@
 ((field_expression field: (destructor_name (_) @type)) @finding
- (#eq? "{how}" "")
+ (#set! name "written")
  (#link? @type class @class)
  (#is? @class named-by-typedef))
 
 ; Through a template parameter, only where the front end must instantiate the body at once.
 ((field_expression field: (destructor_name (_) @type)) @finding
- (#eq? "{how}" "")
+ (#set! name "written")
  (#link? @finding function @function function_definition)
  (#match? @function "^[^(]*\\b(constexpr|auto)\\b")
  (#is? @finding instantiated)
@@ -13,7 +13,7 @@
  (#is? @class named-by-typedef))
 
 ([(declaration) (call_expression) (compound_literal_expression)] @use
- (#not-eq? "{how}" "")
+ (#set! name "by-library")
  (#is-not? @use templated)
  (#link? @use destroyed-by-library @class)
  (#is? @class named-by-typedef)

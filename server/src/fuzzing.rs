@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use crate::fixes::Project;
 use crate::log::Signatures;
 use crate::project::{Build, Disk, Entries, System};
 use crate::rules::Rules;
+use crate::rules::fixes::Project;
 use crate::syntax::{Headers, Include, SourceFile};
 use crate::text::{self, Columns, Source, Span};
 use crate::toolchain::{Flags, Release, Sourced, Target};

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::fixes::REWRITERS;
+use crate::rules::builtin::EXTENSIONS;
 use crate::rules::examples::with_unix_line_ends;
-use crate::rules::vocabulary::{self, Role};
+use crate::rules::fixes::REWRITERS;
+use crate::rules::vocabulary::Role;
 use crate::rules::{Basis, Rule, Rules};
 use crate::toolchain::{Outcome, Release};
 
@@ -101,16 +102,35 @@ fn cells(rule: &Rule, builds: &BTreeSet<Release>) -> Vec<String> {
 
 fn vocabulary_tables() -> String {
     let row = |name: &str, meaning: &str| vec![format!("`{name}`"), meaning.to_owned()];
-    let facts = |role| table(&["Name", "Meaning"], vocabulary::all(role).iter().map(|it| row(it.name, it.meaning)));
+    let facts =
+        |role: Role| table(&["Name", "Meaning"], role.general().iter().map(|fact| row(fact.name, fact.meaning)));
+    let rewriters = REWRITERS.iter().map(|rewriter| row(rewriter.name, rewriter.meaning));
+    let mut special = Vec::new();
+    for extension in EXTENSIONS {
+        let mut add = |kind: &str, name: &str, meaning: &str| {
+            let rule = format!("[{0}](rules/{0}.md)", extension.rule);
+            special.push(vec![format!("`{name}`"), kind.to_owned(), meaning.to_owned(), rule]);
+        };
+        for (kind, role) in [("property", Role::Property), ("measure", Role::Measure), ("link", Role::Link)] {
+            for fact in role.of(extension) {
+                add(kind, fact.name, fact.meaning);
+            }
+        }
+        for rewriter in extension.rewriters {
+            add("rewriter", rewriter.name, rewriter.meaning);
+        }
+    }
     format!(
         "# Vocabulary\n\nThe names that [a rule](writing-rules.md) can use.\n\n\
          ## Properties\n\nFor `(#is? @capture property)`.\n\n{}\n\
          ## Measures\n\nFor `(#measure? @capture measure \">=\" 10)`.\n\n{}\n\
          ## Links\n\nFor `(#link? @from link @to)`.\n\n{}\n\
-         ## Rewriters\n\nFor `rewriter` in a fix.\n\n{}",
+         ## Rewriters\n\nFor `rewriter` in a fix.\n\n{}\n\
+         ## Made for one rule\n\nAny rule may use these too.\n\n{}",
         facts(Role::Property),
         facts(Role::Measure),
         facts(Role::Link),
-        table(&["Name", "What `@finding` must be, and what is done"], REWRITERS.iter().map(|it| row(it.0, it.1)))
+        table(&["Name", "What `@finding` must be, and what is done"], rewriters),
+        table(&["Name", "Kind", "Meaning", "Rule"], special.into_iter())
     )
 }

@@ -10,7 +10,6 @@ mod disk;
 mod driver;
 mod facts;
 mod file_triage;
-mod fixes;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 #[cfg(all(test, not(fuzzing)))]

@@ -8,7 +8,7 @@ use super::finding::Hit;
 use super::suppression::Suppressions;
 use super::{Finding, Owner, Report};
 use crate::facts::{Program, Witness, functions, unroll_pragma};
-use crate::fixes::{self, Project, Rewrite};
+use crate::rules::fixes::{self, Project, Rewrite};
 use crate::rules::{Affected, Match, Matches, Rule, Rules, Search, Shortlist, Unsettled};
 use crate::syntax::budget::{Budget, Cut};
 use crate::syntax::{Gap, GapKind, Item, Node, Qualifier};
@@ -146,7 +146,7 @@ impl<'a, 'b> Checker<'a, 'b> {
         related.extend(definition.map(|span| Witness { span, message: "the code comes from this macro".into() }));
         let rewrite = Rewrite { program: self.program, found, project: self.project };
         let unit = &self.program.unit().main_file().source.path;
-        let mut finding = Finding::new(rule, unit, span, found.fill(rule.manifest.message.get_ref()), related, hits);
+        let mut finding = Finding::new(rule, unit, span, found.message(), related, hits);
         finding.owner = Owner::of(node, self.program);
         for fix in rule.manifest.fixes.iter().filter_map(|spec| fixes::build(spec.get_ref(), &rewrite)) {
             match fix {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Owner;
 use crate::facts::Witness;
-use crate::fixes::{Fix, Withheld};
+use crate::rules::fixes::{Fix, Withheld};
 use crate::rules::{Affected, Basis, Kind, Rule, Unsettled};
 use crate::text::Span;
 use crate::toolchain::{Arch, NEWEST_MEASURED, Pass, Release, ReleaseSet};

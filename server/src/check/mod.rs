@@ -21,8 +21,8 @@ pub use suppression::{Silenceable, Suppression};
 pub use survey::Survey;
 
 use crate::facts::{MAX_VIEWS, Mode, Program, View};
-use crate::fixes::Project;
 use crate::rules::Rules;
+use crate::rules::fixes::Project;
 use crate::syntax::budget::Budget;
 use crate::syntax::{Headers, SourceFile, Unit, limits};
 use crate::text::Span;

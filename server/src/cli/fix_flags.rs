@@ -9,7 +9,7 @@ use super::formats::Patch;
 use super::{Verdict, shown, working_folder};
 use crate::check::Finding;
 use crate::disk::{canonical, retrying};
-use crate::fixes::{Change, Fix};
+use crate::rules::fixes::{Change, Fix};
 use crate::terminal::{note, print_patch};
 use crate::toolchain::{Flags, ReleaseSet, Sourced, cost_of};
 use crate::workspace::{FlagRequest, Needs, Repair, Settings, Workspace, is_configuration};

@@ -6,7 +6,7 @@ use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Message, Rende
 
 use super::shown_on_terminal;
 use crate::check::{Finding, Report, Severity};
-use crate::fixes::{Change, Fix};
+use crate::rules::fixes::{Change, Fix};
 use crate::terminal::printable;
 use crate::text::Span;
 use crate::workspace::UnusedSuppression;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::shown;
 use crate::check::{Finding, Report};
-use crate::fixes::{Change, Fix};
+use crate::rules::fixes::{Change, Fix};
 use crate::text::Columns;
 use crate::workspace::UnusedSuppression;
 

@@ -54,7 +54,7 @@ pub struct Asm<'a> {
 impl<'a> Program<'a> {
     /// `None` when the template is not made of string literals.
     pub fn asm(&self, node: Node<'a>) -> Option<Rc<Asm<'a>>> {
-        self.recall(&self.known.asm, node.only("gnu_asm_expression")?, || Asm::read(node).map(Rc::new))
+        self.recall(&self.calls.asm, node.only("gnu_asm_expression")?, || Asm::read(node).map(Rc::new))
     }
 
     /// Whether the optimiser may delete the statement because nothing reads what it computes.

@@ -43,7 +43,7 @@ impl Value {
 
 impl<'a> Program<'a> {
     pub fn value(&self, at: At<'a>) -> Value {
-        match self.evaluation.bounded(|| self.evaluate(at)).unwrap_or_default() {
+        match self.bounded(|| self.evaluate(at)).unwrap_or_default() {
             Value::Known(_) if at.node.is_doubtful() && at.node.first_child().is_none() => Value::Unknown,
             value => value,
         }
@@ -192,8 +192,8 @@ impl<'a> Program<'a> {
                 Value::Unknown
             }
             (DeclKind::Parameter, _) => Value::Runtime,
-            (DeclKind::Enumerator, _) => self.recall(&self.known.values, entity, || self.enumerator_value(entity)),
-            (DeclKind::Variable, _) => self.recall(&self.known.values, entity, || self.variable_value(entity)),
+            (DeclKind::Enumerator, _) => self.recall(&self.types.values, entity, || self.enumerator_value(entity)),
+            (DeclKind::Variable, _) => self.recall(&self.types.values, entity, || self.variable_value(entity)),
             _ => Value::Unknown,
         }
     }
@@ -277,7 +277,7 @@ impl<'a> Program<'a> {
     fn returned_value(&self, statement: At<'a>) -> Option<Value> {
         let node = statement.node;
         let run = |inner: Node<'a>| {
-            self.evaluation.bounded(|| Some(self.returned_value(statement.with(inner)))).unwrap_or(Some(Value::Unknown))
+            self.bounded(|| Some(self.returned_value(statement.with(inner)))).unwrap_or(Some(Value::Unknown))
         };
         if node.child("return").is_none() && !node.descendants().any(|it| it.is("return_statement")) {
             return None;

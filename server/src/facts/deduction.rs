@@ -103,7 +103,7 @@ impl<'a> Deduction<'a> {
         }
         let Arg::Type(mut given) = given else { return None };
         if let Some(list) = pattern.template_arguments() {
-            return program.evaluation.bounded(|| self.unify_arguments(program, pattern, list, given));
+            return program.bounded(|| self.unify_arguments(program, pattern, list, given));
         }
         let declarators: Vec<Node> = pattern.field("declarator").into_iter().flat_map(Node::declarator_chain).collect();
         let is_reference = declarators.iter().any(|it| it.kind().ends_with("reference_declarator"));
@@ -172,7 +172,7 @@ impl<'a> Program<'a> {
     pub(super) fn parameters_of(&self, decl: &Decl<'a>) -> &'a [(Node<'a>, &'a str)] {
         let Some(template) = decl.template() else { return &[] };
         let named = |it: Node<'a>| (it, it.declared().first().map_or("", |decl| decl.name.text()));
-        self.recall(&self.known.template_parameters, template, || {
+        self.recall(&self.names.template_parameters, template, || {
             self.keep(template_parameters(decl).into_iter().map(named))
         })
     }

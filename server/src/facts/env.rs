@@ -79,7 +79,7 @@ impl<'a> Program<'a> {
     }
 
     /// The template arguments alone.
-    pub(super) fn without_inlined(&self, env: Env<'a>) -> Env<'a> {
+    pub fn without_inlined(&self, env: Env<'a>) -> Env<'a> {
         if !env.bindings().iter().any(|(_, it)| matches!(it, Arg::Inlined(_))) {
             return env;
         }
@@ -89,7 +89,7 @@ impl<'a> Program<'a> {
     }
 
     /// Stands for all calls that pass constants for the same parameters. Code that they may switch off counts as dead.
-    pub(super) fn with_inlined_unknown(&self, env: Env<'a>) -> Env<'a> {
+    pub fn with_inlined_unknown(&self, env: Env<'a>) -> Env<'a> {
         if !env.bindings().iter().any(|(_, it)| matches!(it, Arg::Inlined(Some(_)))) {
             return env;
         }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use crate::syntax::budget::Cut;
 
-pub(super) const MAX_DEPTH: u16 = 150;
+pub const MAX_DEPTH: u16 = 150;
 const MAX_STEPS: u16 = 20_000;
 
 /// How far the question at hand has got.

@@ -8,12 +8,12 @@ use crate::syntax::{DeclKind, Node, integer_value};
 
 impl<'a> Program<'a> {
     pub fn type_of(&self, at: At<'a>) -> Type<'a> {
-        self.evaluation.bounded(|| self.work_out_type(at)).unwrap_or_default().without_reference()
+        self.bounded(|| self.work_out_type(at)).unwrap_or_default().without_reference()
     }
 
     /// The type that a node has, names or declares, whichever it does.
     pub fn type_at(&self, at: At<'a>) -> Type<'a> {
-        self.recall(&self.known.types_at, at, || match at.node.declared().first() {
+        self.recall(&self.types.types_at, at, || match at.node.declared().first() {
             Some(&decl) if decl.kind != DeclKind::Record => self.declared_type(Entity { decl, env: at.env }),
             _ => Some(self.type_of(at)).filter(|&it| it != Type::Unknown).unwrap_or_else(|| self.type_named(at)),
         })
@@ -112,7 +112,7 @@ impl<'a> Program<'a> {
     }
 
     /// The type of what stands before `.` or `->`.
-    pub(super) fn object_type(&self, access: At<'a>) -> Option<Type<'a>> {
+    pub fn object_type(&self, access: At<'a>) -> Option<Type<'a>> {
         let object = self.type_of(access.field("argument")?);
         Some(if access.node.operator() == "->" { object.pointee() } else { object })
     }

@@ -23,7 +23,7 @@ impl<'a> Program<'a> {
 
     /// The uses that change a variable or a part of it, or that let something else do so.
     pub fn writes(&self, variable: Decl<'a>) -> Rc<[Node<'a>]> {
-        self.recall(&self.known.writes, variable, || self.uses(variable).filter(|&it| self.may_write(it)).collect())
+        self.recall(&self.calls.writes, variable, || self.uses(variable).filter(|&it| self.may_write(it)).collect())
     }
 
     fn may_write(&self, mention: Node<'a>) -> bool {
@@ -48,7 +48,7 @@ impl<'a> Program<'a> {
     }
 
     /// `a.b[1].c` for `a`: the largest expression that is still a part of the variable itself.
-    pub(super) fn whole_place(&self, mention: At<'a>) -> Node<'a> {
+    pub fn whole_place(&self, mention: At<'a>) -> Node<'a> {
         let wider = |&node: &Node<'a>| {
             let parent = node.parent()?;
             let is_part = match parent.kind() {

@@ -94,7 +94,7 @@ impl<'a> Program<'a> {
     pub fn is_qualified(&self, function: Node<'a>, qualifier: Qualifier) -> bool {
         let is_bare = || ![Qualifier::Global, Qualifier::Device, Qualifier::Host].iter().any(|&it| function.has(it));
         let may_inherit = || qualifier == Qualifier::NoInline || is_bare();
-        self.recall(&self.known.qualified, (function, qualifier), || {
+        self.recall(&self.names.qualified, (function, qualifier), || {
             function.has(qualifier)
                 || (may_inherit()
                     && self.has_qualified_namesake(function, qualifier)

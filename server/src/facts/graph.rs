@@ -78,8 +78,8 @@ impl<'a> Graph<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub(super) fn graph(&self, reach: Reach) -> Rc<Graph<'a>> {
-        self.recall(&self.known.graphs, reach, || {
+    pub fn graph(&self, reach: Reach) -> Rc<Graph<'a>> {
+        self.recall(&self.calls.graphs, reach, || {
             let _span = tracing::debug_span!("follow calls", ?reach).entered();
             // Every rule asks for the graph, so what was cut in it is one gap for them all.
             let (graph, cut) = budget::watch_for_cuts(|| self.new_graph(reach));

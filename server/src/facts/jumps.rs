@@ -4,23 +4,18 @@ use super::functions;
 use crate::syntax::Node;
 
 /// The nodes of a kind in the function or lambda around `node`: labels do not cross into lambdas.
-fn in_same_function<'a>(node: Node<'a>, kind: &'static str) -> impl Iterator<Item = Node<'a>> {
+pub fn in_same_function<'a>(node: Node<'a>, kind: &'static str) -> impl Iterator<Item = Node<'a>> {
     let nodes = functions::innermost(node).into_iter().flat_map(|it| it.descendants_outside(functions::is_callable));
     nodes.filter(move |it| it.is(kind))
 }
 
-fn label_name(statement: Node<'_>) -> Option<&str> {
+pub fn label_name(statement: Node<'_>) -> Option<&str> {
     statement.field("label").map(Node::text)
 }
 
 /// The labelled statement that a `goto` jumps to.
 pub fn target(goto: Node<'_>) -> Option<Node<'_>> {
     in_same_function(goto, "labeled_statement").find(|&it| label_name(it) == label_name(goto))
-}
-
-/// Every `goto` with the same target, this one included.
-pub fn gotos_to_same_label(goto: Node<'_>) -> Vec<Node<'_>> {
-    in_same_function(goto, "goto_statement").filter(|&it| label_name(it) == label_name(goto)).collect()
 }
 
 pub fn is_loop(node: Node) -> bool {
@@ -41,19 +36,4 @@ pub fn left_by(jump: Node<'_>) -> Vec<Node<'_>> {
 
 pub fn is_jump(node: Node) -> bool {
     node.is_any(["return_statement", "break_statement", "continue_statement", "goto_statement"])
-}
-
-/// Whether control certainly cannot run off the end of a statement.
-pub fn never_falls_through(statement: Node) -> bool {
-    let mut pending = vec![Some(statement)];
-    while let Some(next) = pending.pop() {
-        let Some(node) = next.filter(|node| !node.is_doubtful()) else { return false };
-        match node.kind() {
-            "return_statement" | "throw_statement" => {}
-            "compound_statement" | "else_clause" => pending.push(node.children().last()),
-            "if_statement" => pending.extend([node.field("consequence"), node.field("alternative")]),
-            _ => return false,
-        }
-    }
-    true
 }

@@ -8,12 +8,12 @@ use crate::syntax::{Launchers, Node};
 impl<'a> Program<'a> {
     /// `None` when any declaration may be one.
     pub(super) fn launchers(&self) -> Option<&'a Launchers> {
-        self.recall(&self.known.launchers, (), || self.ask_view(|view| view.unit.launchers()))
+        self.recall(&self.calls.launchers, (), || self.ask_view(|view| view.unit.launchers()))
     }
 
     /// The edges of an instance that may lead to a kernel or a device lambda.
     pub(super) fn launching_edges(&self, instance: Instance<'a>, launchers: &Launchers) -> Vec<Edge<'a>> {
-        let sites = self.recall(&self.known.launching_sites, instance.function, || {
+        let sites = self.recall(&self.calls.launching_sites, instance.function, || {
             // Shares the answer only with views that have the same launchers.
             self.launchers();
             let sites = super::reach::possible_sites(instance.function);

@@ -24,7 +24,7 @@ impl Layout<'_> {
 
 impl<'a> Program<'a> {
     pub fn layout(&self, of: Type<'a>) -> Option<Rc<Layout<'a>>> {
-        self.recall(&self.known.layouts, of, || self.evaluation.bounded(|| self.work_out_layout(of)).map(Rc::new))
+        self.recall(&self.types.layouts, of, || self.bounded(|| self.work_out_layout(of)).map(Rc::new))
     }
 
     fn work_out_layout(&self, of: Type<'a>) -> Option<Layout<'a>> {

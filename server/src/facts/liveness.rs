@@ -32,10 +32,10 @@ impl DeadCode {
 }
 
 impl<'a> Program<'a> {
-    pub(super) fn dead_code(&self, instance: Instance<'a>, pruning: Pruning) -> Rc<DeadCode> {
-        self.recall(&self.known.dead_code, (instance, pruning), || {
+    pub fn dead_code(&self, instance: Instance<'a>, pruning: Pruning) -> Rc<DeadCode> {
+        self.recall(&self.calls.dead_code, (instance, pruning), || {
             let mut dead = DeadCode::default();
-            let branches = self.recall(&self.known.branches, instance.function, || {
+            let branches = self.recall(&self.calls.branches, instance.function, || {
                 own_nodes(instance.function).filter(|&it| may_prune(it)).collect()
             });
             for &node in branches.iter() {
@@ -53,11 +53,7 @@ impl<'a> Program<'a> {
     }
 
     /// The nodes of an instance that are evaluated and not dropped.
-    pub(super) fn live_nodes(
-        &self,
-        instance: Instance<'a>,
-        pruning: Pruning,
-    ) -> impl Iterator<Item = Node<'a>> + use<'a> {
+    pub fn live_nodes(&self, instance: Instance<'a>, pruning: Pruning) -> impl Iterator<Item = Node<'a>> + use<'a> {
         let dead = self.dead_code(instance, pruning);
         let is_candidate = |node: &Node| node.is_named() && !node.kind().ends_with("_literal");
         own_nodes(instance.function).filter(is_candidate).filter(move |&node| !dead.contains(node))

@@ -1,6 +1,6 @@
 //! How often a loop runs, and how many copies of its body the compiler makes.
 
-use super::{At, Program, Value, jumps};
+use super::{At, Program, Value};
 use crate::syntax::{Decl, Mark, MarkKind, Node};
 
 pub enum Unroll {
@@ -13,12 +13,6 @@ pub enum Unroll {
 
 pub fn unroll_pragma(statement: Node<'_>) -> Option<&Mark> {
     statement.marks_before().iter().find(|mark| matches!(mark.kind, MarkKind::Unroll(_)))
-}
-
-/// Whether a loop has a `#pragma unroll`, and no loop inside it.
-pub fn is_unrolled_innermost(statement: Node) -> bool {
-    unroll_pragma(statement).is_some()
-        && statement.field("body").is_some_and(|it| !it.descendants().any(jumps::is_loop))
 }
 
 impl<'a> Program<'a> {
@@ -42,7 +36,7 @@ impl<'a> Program<'a> {
     }
 
     /// The variable that a `for` steps, and its constant step.
-    pub(super) fn counter(&self, statement: At<'a>) -> Option<(Decl<'a>, i128)> {
+    pub fn counter(&self, statement: At<'a>) -> Option<(Decl<'a>, i128)> {
         let update = statement.field("update").filter(|_| statement.node.is("for_statement"))?;
         let update = update.field("left").filter(|_| update.node.is("comma_expression")).unwrap_or(update);
         let counter = self.variable(update.field("argument").or(update.field("left"))?)?;

@@ -94,7 +94,7 @@ impl<'a> Program<'a> {
         self.ask_view(|view| view.mode)
     }
 
-    pub(super) fn ask_view<T: PartialEq>(&self, question: impl Fn(View<'a>) -> T) -> T {
+    pub fn ask_view<T: PartialEq>(&self, question: impl Fn(View<'a>) -> T) -> T {
         let Views { all, current, agreeing } = &self.views;
         let answer = question(all[current.get()]);
         let others = (0..all.len()).filter(|&index| index != current.get() && agreeing.get() & (1 << index) != 0);
@@ -105,7 +105,7 @@ impl<'a> Program<'a> {
     /// A question that depends on itself gets the default answer.
     ///
     /// An answer that a limit cut short is not final: it is worked out again by a question that has more room.
-    pub(super) fn recall<K: Hash + Eq, V: Clone + Default>(
+    pub fn recall<K: Hash + Eq, V: Clone + Default>(
         &self,
         memo: &Memo<K, V>,
         key: K,

@@ -72,12 +72,12 @@ pub fn path_of<'a>(decl: &Decl<'a>) -> Vec<Cow<'a, str>> {
 impl<'a> Program<'a> {
     /// The declarations that a name can mean: several for overloads and specialisations, none for a library's name.
     pub fn lookup(&self, name: At<'a>) -> Entities<'a> {
-        match self.recall(&self.known.homes, name.node, || self.home(name.node)) {
+        match self.recall(&self.names.homes, name.node, || self.home(name.node)) {
             Home::Local(&decl) => Entities::One(Entity { decl, env: name.env }),
             Home::Global(entities) => Entities::Listed(entities),
-            Home::Dependent => Entities::Listed(
-                self.recall(&self.known.entities, name, || self.evaluation.bounded(|| self.find(name))),
-            ),
+            Home::Dependent => {
+                Entities::Listed(self.recall(&self.names.entities, name, || self.bounded(|| self.find(name))))
+            }
         }
     }
 
@@ -108,7 +108,7 @@ impl<'a> Program<'a> {
         found.iter().filter(is_variable).min_by_key(says_less).copied()
     }
 
-    fn find(&self, name: At<'a>) -> &'a [Entity<'a>] {
+    pub fn find(&self, name: At<'a>) -> &'a [Entity<'a>] {
         // A part of a qualified name is looked up in the qualifiers before it.
         let whole =
             name.node.ancestors().take_while(|it| it.is("qualified_identifier") || it.is("dependent_name")).last();
@@ -127,7 +127,7 @@ impl<'a> Program<'a> {
                 let enumerators = specifier.declarations_of(&base).filter(|it| specifier.contains(it.node));
                 self.keep(enumerators.map(|decl| Entity { decl, env: name.env }))
             }
-            Type::Foreign(..) => self.recall(&self.known.in_namespace, name.node, || {
+            Type::Foreign(..) => self.recall(&self.names.in_namespace, name.node, || {
                 let mut path: Vec<&str> = qualifiers.iter().map(|qualifier| qualifier.text()).collect();
                 if let Some(target) = self.ask_view(|view| view.unit.namespace_alias(path[0])) {
                     path.splice(..1, target.iter().map(|part| part.as_str()));
@@ -150,7 +150,7 @@ impl<'a> Program<'a> {
 
     fn outside_classes(&self, name: &str, from: Node<'a>) -> &'a [Entity<'a>] {
         let key = (Word::of(name), &*from.item.namespace);
-        self.recall(&self.known.outside_classes, key, || self.in_namespace(name, &[], &from.item.namespace))
+        self.recall(&self.names.outside_classes, key, || self.in_namespace(name, &[], &from.item.namespace))
     }
 
     /// The class of the member that a node is in, also when that member is defined outside it.
@@ -170,7 +170,7 @@ impl<'a> Program<'a> {
         if candidates.is_empty() {
             return &[];
         }
-        let homes = self.recall(&self.known.paths, Word::of(name), || {
+        let homes = self.recall(&self.names.paths, Word::of(name), || {
             let kept = |decl| self.keep(path_of(decl).iter().map(|part| &*self.arena.alloc_str(part)));
             self.keep(self.globals_named(name).iter().map(kept))
         });
@@ -197,7 +197,7 @@ impl<'a> Program<'a> {
 
     /// Everything of this name that is declared outside any class or function, in any namespace.
     pub fn globals_named(&self, name: &str) -> &'a [Decl<'a>] {
-        self.recall(&self.known.globals, Word::of(name), || {
+        self.recall(&self.names.globals, Word::of(name), || {
             let items = self.ask_view(|view| view.unit.items_declaring(name).collect::<SmallVec<[&Item; 4]>>());
             self.looked_up.borrow_mut().extend(items.iter().map(|&item| std::ptr::from_ref(item)));
             self.keep(items.iter().flat_map(|item| item.root().declarations_of(name)).filter(Decl::is_global))
@@ -218,7 +218,7 @@ impl<'a> Program<'a> {
             return own.into_iter().map(|decl| Entity { decl, env }).collect();
         }
         let inherited = |base| match base {
-            Type::Record(base, env) => self.evaluation.bounded(|| self.members(base, env, name)),
+            Type::Record(base, env) => self.bounded(|| self.members(base, env, name)),
             _ => Vec::new(),
         };
         self.bases(record, env).into_iter().flat_map(inherited).collect()

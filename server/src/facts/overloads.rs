@@ -36,7 +36,7 @@ struct Use<'a> {
 impl<'a> Program<'a> {
     /// The function that a call, a construction or a bare name means, when that is certain.
     pub fn callee(&self, at: At<'a>) -> Option<Callee<'a>> {
-        self.recall(&self.known.callees, at, || self.evaluation.bounded(|| self.resolve(at)))
+        self.recall(&self.types.callees, at, || self.bounded(|| self.resolve(at)))
     }
 
     fn resolve(&self, at: At<'a>) -> Option<Callee<'a>> {
@@ -109,7 +109,7 @@ impl<'a> Program<'a> {
     fn constructor(&self, class: Type<'a>, arguments: impl FnOnce() -> Vec<Type<'a>>) -> Option<Callee<'a>> {
         let Type::Record(record, env) = class else { return None };
         let name = record.field("name")?;
-        let declared = self.recall(&self.known.constructors, record, || {
+        let declared = self.recall(&self.types.constructors, record, || {
             self.keep(record.declarations_of(&name.base_name()).filter(functions::is_constructor))
         });
         if declared.is_empty() {
@@ -226,7 +226,7 @@ impl<'a> Program<'a> {
 
     /// The other declarations of the function that a prototype or a definition declares.
     pub fn redeclarations(&self, function: Node<'a>) -> &'a [Decl<'a>] {
-        self.recall(&self.known.redeclarations, function, || self.keep(self.find_redeclarations(function)))
+        self.recall(&self.names.redeclarations, function, || self.keep(self.find_redeclarations(function)))
     }
 
     fn find_redeclarations(&self, function: Node<'a>) -> Vec<Decl<'a>> {

@@ -101,7 +101,7 @@ impl<'a> Program<'a> {
         self.cut_in_graph.get()
     }
 
-    pub(super) fn pruning(&self, reach: Reach) -> Pruning {
+    pub fn pruning(&self, reach: Reach) -> Pruning {
         match reach {
             Reach::Emitted if self.ask_view(|view| view.mode.device_debug) => Pruning::Debug,
             Reach::Emitted => Pruning::Optimised,
@@ -115,8 +115,8 @@ impl<'a> Program<'a> {
     }
 
     /// The functions that an instance calls, constructs or names with template arguments.
-    pub(super) fn edges(&self, instance: Instance<'a>, pruning: Pruning) -> Rc<[Edge<'a>]> {
-        self.recall(&self.known.edges, (instance, pruning), || {
+    pub fn edges(&self, instance: Instance<'a>, pruning: Pruning) -> Rc<[Edge<'a>]> {
+        self.recall(&self.calls.edges, (instance, pruning), || {
             self.live_sites(instance, pruning).into_iter().filter_map(|it| self.edge(instance, it, pruning)).collect()
         })
     }
@@ -140,8 +140,8 @@ impl<'a> Program<'a> {
     }
 
     /// The places in an instance that may call, construct or name a function of the project.
-    pub(super) fn live_sites(&self, instance: Instance<'a>, pruning: Pruning) -> Vec<Node<'a>> {
-        let sites = self.recall(&self.known.sites, instance.function, || {
+    pub fn live_sites(&self, instance: Instance<'a>, pruning: Pruning) -> Vec<Node<'a>> {
+        let sites = self.recall(&self.calls.sites, instance.function, || {
             self.keep(possible_sites(instance.function).filter(|&it| self.may_be_edge(it)))
         });
         self.live_among(sites, instance, pruning)

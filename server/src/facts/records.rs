@@ -24,16 +24,12 @@ pub fn methods(record: Node<'_>) -> impl Iterator<Item = Decl<'_>> {
     members.flat_map(Node::declared).filter(|decl| decl.kind == DeclKind::Function)
 }
 
-fn is_defaulted(function: &Decl) -> bool {
+pub fn is_defaulted(function: &Decl) -> bool {
     function.node.child("default_method_clause").or(function.node.child("delete_method_clause")).is_some()
 }
 
-pub fn runs_constructor(record: Node) -> bool {
-    methods(record).any(|it| functions::is_constructor(&it) && !is_defaulted(&it) && !it.node.has_keyword("constexpr"))
-}
-
 impl<'a> Program<'a> {
-    pub(super) fn variables_of(&self, declaration: At<'a>) -> Vec<Entity<'a>> {
+    pub fn variables_of(&self, declaration: At<'a>) -> Vec<Entity<'a>> {
         let variables = declaration.node.declared().into_iter().filter(|decl| decl.kind == DeclKind::Variable);
         variables.map(|decl| Entity { decl, env: declaration.env }).collect()
     }
@@ -76,13 +72,14 @@ impl<'a> Program<'a> {
     }
 
     pub(super) fn is_polymorphic(&self, record: Node<'a>, env: Env<'a>) -> bool {
-        let inherits = |base| matches!(base, Type::Record(base, env) if self.evaluation.bounded(|| self.is_polymorphic(base, env)));
+        let inherits =
+            |base| matches!(base, Type::Record(base, env) if self.bounded(|| self.is_polymorphic(base, env)));
         methods(record).any(|method| method.node.has_keyword("virtual"))
             || self.bases(record, env).into_iter().any(inherits)
     }
 
     /// POD as C++03 has it, which is what decides whether tail padding may be reused.
-    pub(super) fn is_plain_data(&self, record: Node<'a>, env: Env<'a>) -> bool {
+    pub fn is_plain_data(&self, record: Node<'a>, env: Env<'a>) -> bool {
         self.parts(Type::Record(record, env)).into_iter().all(|part| {
             let Type::Record(record, env) = part else {
                 return !matches!(part, Type::Foreign("pair", _) | Type::Reference(_));

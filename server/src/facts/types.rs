@@ -88,7 +88,7 @@ impl<'a> Program<'a> {
     /// The type that a specifier, a type descriptor or a name stands for.
     pub fn type_named(&self, at: At<'a>) -> Type<'a> {
         let node = at.node;
-        self.evaluation.bounded(|| match node.kind() {
+        self.bounded(|| match node.kind() {
             "type_descriptor" | "parameter_declaration" | "optional_parameter_declaration" => {
                 let base = at.field("type").map_or(Type::Unknown, |it| self.type_named(it));
                 self.apply_declarator(base, node.field("declarator"), at.env)
@@ -102,7 +102,7 @@ impl<'a> Program<'a> {
             _ if node.is_record() || node.is("enum_specifier") => {
                 at.field("name").map_or(Type::Unknown, |it| self.type_named(it))
             }
-            _ if super::names::is_name(node) => self.recall(&self.known.named_types, at, || self.resolve_type_name(at)),
+            _ if super::names::is_name(node) => self.recall(&self.types.named_types, at, || self.resolve_type_name(at)),
             _ => Type::Unknown,
         })
     }
@@ -163,8 +163,8 @@ impl<'a> Program<'a> {
 
     /// The type of a variable, a parameter or an alias; for a function, what it returns.
     pub fn declared_type(&self, entity: Entity<'a>) -> Type<'a> {
-        self.recall(&self.known.types, entity, || {
-            self.evaluation.bounded(|| self.work_out_declared_type(entity)).unwrap_or_default()
+        self.recall(&self.types.types, entity, || {
+            self.bounded(|| self.work_out_declared_type(entity)).unwrap_or_default()
         })
     }
 

@@ -13,7 +13,7 @@ use super::compiler::Remark;
 use super::diagnostics::{Shown, View};
 use super::documents::Document;
 use crate::check::Severity;
-use crate::fixes::{Change, Fix};
+use crate::rules::fixes::{Change, Fix};
 use crate::text::{Edit, Span};
 use crate::workspace::{FlagEdit, FlagRequest, Needs, Repair, Rewritten, Workspace};
 

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::Deserialize;
+use toml::Spanned;
 
+use super::query::Pattern;
 use crate::toolchain::{Arch, ArchSet, Flags, Pass, Release, ReleaseSet, Side, Stage};
 
 pub type Values = BTreeMap<String, Scalar>;
@@ -47,7 +49,9 @@ pub struct Affected {
     /// ptxas fails even where it only checks PTX that is embedded.
     #[serde(default)]
     pub embedded_ptx: bool,
-    /// Thresholds and patterns for the query and the message.
+    /// The names of the patterns that fail here. Without it, all do.
+    pub patterns: Option<Spanned<Vec<String>>>,
+    /// Thresholds and regular expressions for the query and the message.
     #[serde(default)]
     pub values: Values,
 }
@@ -63,6 +67,11 @@ pub struct Unsettled {
 }
 
 impl Affected {
+    pub(super) fn uses(&self, pattern: &Pattern) -> bool {
+        let Some(names) = &self.patterns else { return true };
+        pattern.name.as_ref().is_some_and(|name| names.get_ref().contains(name))
+    }
+
     /// `None` when the pass is certainly not hit.
     pub fn applies(&self, stage: Stage, pass: Pass) -> Option<Unsettled> {
         let stage = self.stage.unwrap_or(stage);

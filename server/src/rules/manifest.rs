@@ -1,8 +1,11 @@
 //! `rule.toml`, and the checks that tie it to the query.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::query::Pattern;
 use super::{Affected, LoadError, Rule, Template};
 use crate::toolchain::Stage;
 
@@ -11,7 +14,11 @@ use crate::toolchain::Stage;
 pub struct Manifest {
     /// One line for lists.
     pub summary: String,
-    pub message: Spanned<Template>,
+    /// For the patterns that have none in `messages`.
+    pub message: Option<Spanned<Template>>,
+    /// By the name of a pattern.
+    #[serde(default)]
+    pub messages: BTreeMap<String, Spanned<Template>>,
     pub kind: Kind,
     pub stage: Stage,
     pub basis: Basis,
@@ -24,7 +31,7 @@ pub struct Manifest {
     pub once_per: Option<Spanned<String>>,
     /// Captures to show as related locations, with what to say at each.
     #[serde(default)]
-    pub related: std::collections::BTreeMap<String, Template>,
+    pub related: BTreeMap<String, Template>,
     /// Regular expressions, one of which matches what the failing compiler prints.
     #[serde(default)]
     pub signatures: Vec<Spanned<String>>,
@@ -117,16 +124,52 @@ impl Rule {
                 "`once_per` is `file`, `declaration` or a capture of the query, such as `@label`".into(),
             );
         }
-        self.check_names(manifest.message.get_ref().names()).or_else(|why| fail(manifest.message.span(), why))?;
+        self.check_messages()?;
         let related = manifest.related.iter().flat_map(|(capture, text)| text.names().chain([capture.as_str()]));
-        self.check_names(related).or_else(|why| fail(manifest.message.span(), format!("in `related`: {why}")))?;
+        self.check_names(related).or_else(|why| {
+            fail(manifest.message.as_ref().map_or(0..0, Spanned::span), format!("in `related`: {why}"))
+        })?;
         for fix in &manifest.fixes {
             self.check_fix(fix.get_ref()).or_else(|why| fail(fix.span(), why))?;
         }
         for affected in &manifest.affected {
-            self.query.check(&affected.values).map_err(|(at, why)| self.folder.error("query.scm", at, why))?;
+            if let Some(names) = &affected.patterns {
+                for name in names.get_ref() {
+                    self.check_pattern_name(name, names.span().start)?;
+                }
+            }
+            self.query.check(affected).map_err(|(at, why)| self.folder.error("query.scm", at, why))?;
         }
         Ok(())
+    }
+
+    pub(super) fn message_of(&self, pattern: &Pattern) -> Option<&Template> {
+        let own = pattern.name.as_ref().and_then(|name| self.manifest.messages.get(name));
+        own.or(self.manifest.message.as_ref()).map(Spanned::get_ref)
+    }
+
+    fn check_messages(&self) -> Result<(), LoadError> {
+        let Manifest { message, messages, .. } = &self.manifest;
+        for (name, message) in messages {
+            self.check_pattern_name(name, message.span().start)?;
+        }
+        for message in message.iter().chain(messages.values()) {
+            let error = |why| self.folder.error("rule.toml", message.span().start, why);
+            self.check_names(message.get_ref().names()).map_err(error)?;
+        }
+        if self.query.patterns.iter().any(|pattern| self.message_of(pattern).is_none()) {
+            let why = "missing field `message`; give it, or one in `[messages]` for each pattern";
+            return Err(self.folder.error("rule.toml", 0, why));
+        }
+        Ok(())
+    }
+
+    fn check_pattern_name(&self, name: &str, offset: usize) -> Result<(), LoadError> {
+        if self.query.has_pattern(name) {
+            return Ok(());
+        }
+        let why = format!("no pattern is named `{name}`; name one with (#set! name \"{name}\") in query.scm");
+        Err(self.folder.error("rule.toml", offset, why))
     }
 
     fn check_fix(&self, fix: &FixSpec) -> Result<(), String> {
@@ -134,7 +177,7 @@ impl Rule {
         if [fix.rewriter.is_some(), !fix.edits.is_empty(), changes_flags].iter().filter(|&&it| it).count() != 1 {
             return Err("a fix has one of: `rewriter`, `edits`, or `add_flags` and `remove_flags`".into());
         }
-        if let Some(name) = fix.rewriter.as_deref().filter(|name| !crate::fixes::has_rewriter(name)) {
+        if let Some(name) = fix.rewriter.as_deref().filter(|name| super::fixes::Rewriter::named(name).is_none()) {
             return Err(format!("no rewriter is named `{name}`; docs/vocabulary.md lists them"));
         }
         let templates = [&fix.title]

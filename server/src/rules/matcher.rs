@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use smol_str::{SmolStr, ToSmolStr};
 
 use super::predicate::{Condition, Predicate, Step, Subject};
-use super::query::{FINDING, Form, Pattern, Shape};
+use super::query::{FINDING, Form, Shape};
 use super::regexes::Regexes;
 use super::{Affected, Rule, Template};
 use crate::facts::{At, Clue, Env, Found, Program, Witness};
@@ -21,6 +21,7 @@ pub struct Match<'a> {
     captures: Vec<(Cow<'a, str>, At<'a>)>,
     measures: Vec<(&'static str, SmolStr)>,
     affected: &'a Affected,
+    message: Option<&'a Template>,
     /// Which statement of the asm `#ptx?` matched.
     pub ptx_statement: Option<usize>,
     pub doubtful: bool,
@@ -45,10 +46,15 @@ impl<'a> Match<'a> {
             captures: Vec::new(),
             measures: Vec::new(),
             affected,
+            message: None,
             ptx_statement: None,
             doubtful: false,
             clues: Vec::new(),
         }
+    }
+
+    pub fn message(&self) -> String {
+        self.message.map(|message| self.fill(message)).unwrap_or_default()
     }
 
     pub fn witnesses(&self) -> impl Iterator<Item = Witness> {
@@ -129,10 +135,11 @@ impl Rule {
         matches: &mut Matches<'a>,
     ) {
         for &(pattern, place) in self.openings(program, item, affected).iter() {
-            let (Pattern { shape, predicates, .. }, node) = (&self.query.patterns[pattern as usize], item.node(place));
+            let (pattern, node) = (&self.query.patterns[pattern as usize], item.node(place));
             let (mut ways, cut) = budget::watch_for_cuts(|| {
-                let ways = fit(shape, node, Match::empty(affected));
-                apply_all(program, predicates.iter().map(|(_, predicate)| predicate), ways)
+                let start = Match { message: self.message_of(pattern), ..Match::empty(affected) };
+                let ways = fit(&pattern.shape, node, start);
+                apply_all(program, pattern.predicates.iter().map(|(_, predicate)| predicate), ways)
             });
             ways.retain(|way| way.finding().is_some_and(|at| !at.node.has_error()));
             if let Some(cut) = cut
@@ -151,7 +158,7 @@ impl Rule {
             for (index, pattern) in (0..).zip(&self.query.patterns) {
                 let sieve = pattern.sieve();
                 let chosen = |places: &'a [usize]| places.iter().map(|&place| &pattern.predicates[place].1);
-                if apply_all(program, chosen(&sieve.constant), vec![empty()]).is_empty() {
+                if !affected.uses(pattern) || apply_all(program, chosen(&sieve.constant), vec![empty()]).is_empty() {
                     continue;
                 }
                 let meets_preconditions = |way: &Match| {

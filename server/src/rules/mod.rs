@@ -1,8 +1,10 @@
 //! The rule database: loading, validation and matching.
 
 mod affected;
+pub mod builtin;
 pub mod evidence;
 pub mod examples;
+pub mod fixes;
 mod folder;
 mod manifest;
 mod matcher;

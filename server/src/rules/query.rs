@@ -4,7 +4,7 @@
 
 use std::sync::OnceLock;
 
-use super::affected::Values;
+use super::Affected;
 use super::predicate::{Argument, Condition, Predicate};
 use super::sieve::Sieve;
 use crate::syntax::GRAMMAR;
@@ -22,6 +22,8 @@ pub struct Query {
 }
 
 pub struct Pattern {
+    /// From `(#set! name "…")`. Several patterns may share one.
+    pub name: Option<String>,
     pub shape: Shape,
     /// In the order written, which is the order in which they are asked.
     pub predicates: Vec<(usize, Predicate)>,
@@ -81,20 +83,30 @@ impl Query {
         })
     }
 
-    /// Checks the predicates' texts, once their holes are filled.
-    pub fn check(&self, values: &Values) -> Result<(), Mistake> {
-        let mut predicates = self.patterns.iter().flat_map(|pattern| &pattern.predicates);
-        predicates.try_for_each(|(at, predicate)| predicate.check(values).map_err(|why| (*at, why)))
+    pub fn has_pattern(&self, name: &str) -> bool {
+        self.patterns.iter().any(|pattern| pattern.name.as_deref() == Some(name))
+    }
+
+    /// Checks the texts of the predicates that a table uses, once their holes are filled.
+    pub fn check(&self, affected: &Affected) -> Result<(), Mistake> {
+        let patterns = self.patterns.iter().filter(|pattern| affected.uses(pattern));
+        let mut predicates = patterns.flat_map(|pattern| &pattern.predicates);
+        predicates.try_for_each(|(at, predicate)| predicate.check(&affected.values).map_err(|why| (*at, why)))
     }
 }
 
 pub fn parse(text: &str) -> Result<Query, Mistake> {
-    let mut parser = Parser { text, at: 0, depth: 0, predicates: Vec::new() };
+    let mut parser = Parser { text, at: 0, depth: 0, predicates: Vec::new(), name: None };
     let mut patterns = Vec::new();
     while parser.peek().is_some() {
         let start = parser.at;
         let shape = parser.shape()?;
-        let pattern = Pattern { shape, predicates: std::mem::take(&mut parser.predicates), sieve: OnceLock::new() };
+        let pattern = Pattern {
+            name: parser.name.take(),
+            shape,
+            predicates: std::mem::take(&mut parser.predicates),
+            sieve: OnceLock::new(),
+        };
         check_captures(&pattern, start)?;
         patterns.push(pattern);
     }
@@ -124,6 +136,8 @@ struct Parser<'a> {
     text: &'a str,
     at: usize,
     depth: usize,
+    /// Of the pattern that is being read.
+    name: Option<String>,
     predicates: Vec<(usize, Predicate)>,
 }
 
@@ -261,7 +275,8 @@ impl<'a> Parser<'a> {
         let start = self.at;
         self.at += 2;
         let name = self.word();
-        if !self.eat('?') {
+        let is_directive = name == "set" && self.eat('!');
+        if !is_directive && !self.eat('?') {
             return self.fail(format!("expected `?` after `#{name}`"));
         }
         let mut arguments = Vec::new();
@@ -272,6 +287,13 @@ impl<'a> Parser<'a> {
                 Some(capture) if capture.starts_with('@') => Argument::Capture(capture.to_owned()),
                 Some(word) => Argument::Text(word.to_owned()),
             });
+        }
+        if is_directive {
+            self.name = match &arguments[..] {
+                [Argument::Text(key), Argument::Text(name)] if key == "name" => Some(name.clone()),
+                _ => return Err((start, "wrong arguments; write it like (#set! name \"recursive\")".into())),
+            };
+            return Ok(());
         }
         self.predicates.push((start, Predicate::new(name, &arguments).map_err(|why| (start, why))?));
         Ok(())

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashSet, FxHasher};
 
+use super::builtin::{self, Trigger};
 use super::{Affected, Rule};
 use crate::facts::{Program, Reach};
 use crate::syntax::{Expansion, Item, Pick, Qualifier, Unit, Word};
@@ -33,8 +34,10 @@ impl<'a> Shortlist<'a> {
         let mut key = FxHasher::default();
         searches.iter().for_each(|search| search.affected.id.hash(&mut key));
         let waiting = searches.iter().enumerate().filter(|(_, search)| search.rule.query.needs_emitted_code);
-        let waiting: Vec<(usize, Word)> = waiting
-            .flat_map(|(index, search)| search.rule.triggers().map(move |word| (index, Word::of(word))))
+        let waiting: Vec<(usize, Word, Option<&Trigger>)> = waiting
+            .flat_map(|(index, search)| {
+                search.rule.triggers().map(move |word| (index, Word::of(word), builtin::trigger(word)))
+            })
             .collect();
         let mut this = Self { by_search: vec![Vec::new(); searches.len()], incomplete: Vec::new() };
         for expansion in &program.unit().expansions {
@@ -43,8 +46,14 @@ impl<'a> Shortlist<'a> {
                 match pick.search {
                     INCOMPLETE => this.incomplete.push(item),
                     IF_EMITTED if may_be_emitted(program, item) => {
-                        let triggered = waiting.iter().filter(|(_, word)| expansion.item_mentions(pick.item, *word));
-                        triggered.for_each(|&(search, _)| this.by_search[search].push(item));
+                        for &(search, word, trigger) in &waiting {
+                            if trigger.map_or_else(
+                                || expansion.item_mentions(pick.item, word),
+                                |trigger| (trigger.test)(item),
+                            ) {
+                                this.by_search[search].push(item);
+                            }
+                        }
                         this.incomplete.extend(item.gap().map(|_| item));
                     }
                     // It may be the code that did not parse which makes it look unused.
@@ -66,6 +75,17 @@ impl<'a> Shortlist<'a> {
     }
 }
 
+/// The places of the items that have a word, or that pass the pre-filter of that name.
+fn triggered_by(expansion: &Expansion, word: &str) -> Vec<u32> {
+    let Some(trigger) = builtin::trigger(word) else { return expansion.mentioning(word).to_vec() };
+    let mut places = match trigger.within {
+        Some(within) => expansion.mentioning(within).to_vec(),
+        None => (0..expansion.items.len() as u32).collect(),
+    };
+    places.retain(|&place| (trigger.test)(&expansion.items[place as usize]));
+    places
+}
+
 fn may_be_emitted(program: &Program, item: &Item) -> bool {
     item.has(Qualifier::Global) || item.may_define_device_variable || program.has_emitted_code(item)
 }
@@ -74,7 +94,7 @@ fn pick<'a>(program: &Program<'a>, expansion: &'a Expansion, searches: &[Search<
     let mut picks = Vec::new();
     let (mut examined, mut waits) = (vec![false; expansion.items.len()], vec![false; expansion.items.len()]);
     for (search, Search { rule, affected }) in (0..).zip(searches) {
-        for &place in rule.triggers().flat_map(|word| expansion.mentioning(word)) {
+        for place in rule.triggers().flat_map(|word| triggered_by(expansion, word)) {
             if rule.query.needs_emitted_code {
                 waits[place as usize] = true;
                 continue;
@@ -104,7 +124,11 @@ impl Rule {
 
     pub fn has_needed_words(&self, unit: &Unit) -> bool {
         let needed = &self.manifest.needs_words;
-        needed.is_empty() || needed.iter().any(|word| unit.mentions(word))
+        needed.is_empty()
+            || needed.iter().any(|word| match builtin::trigger(word) {
+                Some(_) => unit.expansions.iter().any(|expansion| !triggered_by(expansion, word).is_empty()),
+                None => unit.mentions(word),
+            })
     }
 
     /// Every item that its triggers name.
@@ -112,8 +136,13 @@ impl Rule {
         if !self.has_needed_words(program.unit()) {
             return Vec::new();
         }
-        let worded = self.triggers().flat_map(|word| program.unit().items_mentioning(word));
-        distinct(worded.chain(self.items_by_place(program)))
+        let mut worded = Vec::new();
+        for word in self.triggers() {
+            for expansion in &program.unit().expansions {
+                worded.extend(triggered_by(expansion, word).into_iter().map(|place| &*expansion.items[place as usize]));
+            }
+        }
+        distinct(worded.into_iter().chain(self.items_by_place(program)))
     }
 
     /// The items that its triggers name by their part in the unit, rather than by a word.

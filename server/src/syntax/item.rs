@@ -165,6 +165,11 @@ impl Item {
         }
     }
 
+    /// For a pre-filter, which must not parse.
+    pub fn tokens(&self) -> Vec<Token> {
+        super::token::tokenize(&self.text, 0..self.text.len())
+    }
+
     pub fn root(&self) -> Node<'_> {
         self.node(0)
     }

@@ -48,7 +48,6 @@ impl MarkKind {
             Self::Qualifier(Qualifier::ForceInline) => &["__forceinline__"],
             Self::Unroll(_) => &["unroll"],
             Self::Launch => &["<<<"],
-            Self::Diagnostic => &["<diagnostic pragma>"],
             _ => &[],
         }
     }

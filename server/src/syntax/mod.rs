@@ -44,6 +44,7 @@ pub use lexer::{Kind, Lexeme, Lexer, Word, integer_value};
 pub use mask::{MarkKind, Qualifier};
 pub use node::Node;
 pub use preprocess::Headers;
+pub use token::{Token, seek};
 pub use tree::GRAMMAR;
 pub use unit::Unit;
 pub use word_list::WordList;

@@ -162,38 +162,23 @@ pub fn may_define_class(tokens: &[Token]) -> bool {
 
 /// Words that stand for constructs with no keyword of their own, so that a rule's triggers can ask for them.
 pub fn shape_words(tokens: &[Token]) -> impl Iterator<Item = &'static str> {
-    let words = (1..tokens.len()).filter_map(|at| {
+    (1..tokens.len()).filter_map(|at| {
         let before = |distance| tokens.text(at.wrapping_sub(distance));
         let is_parameter =
             |skipped: usize| before(skipped + 1) == "," || (before(skipped + 1) == "(" && before(skipped + 2) != "for");
         Some(match (before(1), tokens[at].text.as_str()) {
-            ("(", "{") => &["<statement expression>"],
-            ("." | "->", "~") => &["<destructor call>"],
-            ("]", "(" | "<") if has_array_parameter(tokens, at) => &["<lambda>", "<lambda array parameter>"][..],
+            ("(", "{") => "<statement expression>",
             ("]", "(" | "<" | "{" | "mutable") if tokens[at.saturating_sub(2)].kind != super::Kind::Number => {
-                &["<lambda>"]
+                "<lambda>"
             }
-            (">" | ">>", "using") => &["<alias template>"],
-            (">" | ">>", "auto") if tokens.text(at + 2) != "(" => &["<auto parameter>"],
+            (">" | ">>", "auto") if tokens.text(at + 2) != "(" => "<auto parameter>",
             (previous, "auto")
                 if is_parameter(0)
                     || (tokens[at - 1].is_word() && previous != "for" && (is_parameter(1) || before(2) == "::")) =>
             {
-                &["<auto parameter>"]
+                "<auto parameter>"
             }
             _ => return None,
         })
-    });
-    words.flatten().copied()
-}
-
-/// Whether the parameters that begin at `at`, perhaps after template parameters, may have a `[`.
-fn has_array_parameter(tokens: &[Token], at: usize) -> bool {
-    let at = if tokens[at].is("<") { tokens.after_angles(at).unwrap_or(at) } else { at };
-    let mut depth = 0;
-    let end = seek(tokens, at, |token| {
-        depth += token.nesting();
-        token.is("[") || depth < 0 || (depth == 0 && (token.is(")") || token.is(";")))
-    });
-    end.is_some_and(|end| tokens[end].is("["))
+    })
 }

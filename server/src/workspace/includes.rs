@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::lookups::Lookups;
 use super::{Workspace, discovery};
 use crate::disk::{canonical, is_system_folder};
-use crate::fixes::Project;
+use crate::rules::fixes::Project;
 use crate::sync::lock;
 use crate::syntax::{Headers, Include, Kind, Lexer, Searched, SourceFile, Word, occurrences, system_headers};
 use crate::text::Source;

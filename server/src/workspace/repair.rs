@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{Workspace, is_header};
 use crate::check::{Finding, Report, Severity};
 use crate::disk::{Update, write_files};
-use crate::fixes::{Change, Fix};
+use crate::rules::fixes::{Change, Fix};
 use crate::sync::lock;
 use crate::text::{self, Edit, Source};
 

@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
 use super::{GAP, Message, Results, level, start_of, top_of_checkout};
-use crate::fixes::Fix;
+use crate::rules::fixes::Fix;
 use crate::text::Span;
 
 const ROOT: &str = "%SRCROOT%";

@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use crate::cli::human::snippet_note;
 use crate::cli::{shown, shown_on_terminal};
 use crate::file_triage::FileTriage;
-use crate::fixes::Change;
+use crate::rules::fixes::Change;
 use crate::terminal::printable;
 use crate::text::{Span, shell_word};
 use crate::triage::{Incident, Remedy, Triage, Workaround};

@@ -8,7 +8,7 @@ use crate::cli::shown;
 use crate::driver::StepRun;
 use crate::facts::Witness;
 use crate::file_triage::FileTriage;
-use crate::fixes::Change;
+use crate::rules::fixes::Change;
 use crate::text::{Columns, Edit, Span};
 use crate::toolchain::{Cause, Signal};
 use crate::triage::{Culprit, Incident, Remedy, Workaround, as_words};

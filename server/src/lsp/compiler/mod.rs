@@ -13,8 +13,8 @@ pub use tracker::Tracker;
 
 use crate::check::Finding;
 use crate::facts::Witness;
-use crate::fixes::{Change, Fix};
 use crate::rules::Rule;
+use crate::rules::fixes::{Change, Fix};
 use crate::text::Span;
 
 /// A failure of the compiler, at its place in the code.

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Finder, Found, Remedy, Trial};
 use crate::check::Finding;
-use crate::fixes::{Change, Fix};
+use crate::rules::fixes::{Change, Fix};
 use crate::toolchain::{OptLevel, Stage};
 use crate::triage::copies::Texts;
 use crate::triage::lab::Build;

@@ -16,7 +16,7 @@ use super::resources::{self, Cost, Resources};
 use super::verdict::Verdict;
 use crate::check::Finding;
 use crate::driver::toolkits::Toolkit;
-use crate::fixes::{Change, Fix};
+use crate::rules::fixes::{Change, Fix};
 use crate::sync::lock;
 use crate::text::{self, Edit};
 use crate::toolchain::Release;

@@ -1,11 +1,25 @@
-//! Splits a vector atomic into scalar ones.
+//! A vector `atomicAdd` goes through a pointer into another block's shared memory.
 
-use super::rewrite::{Draft, OrRefuse, Refusal, Rewrite, comments, is_in_block, refuse, separator, written};
+use super::Extension;
 use crate::facts::{Type, functions};
+use crate::rules::fixes::Rewriter;
+use crate::rules::fixes::rewrite::{
+    Draft, OrRefuse, Refusal, Rewrite, comments, is_in_block, refuse, separator, written,
+};
+use crate::syntax::Cursor;
 use crate::text::Edit;
 
+pub const EXTENSION: Extension = Extension {
+    rewriters: &[Rewriter::new(
+        "split-vector-atomic",
+        "A call, with `@pointer` and `@value`: one call for each lane.",
+        split_lanes,
+    )],
+    ..Extension::of("vector-atomic-on-cluster-pointer")
+};
+
 /// A vector `atomicAdd` is atomic for each lane only, so nothing is lost.
-pub fn split_lanes(rewrite: &Rewrite) -> Result<Draft, Refusal> {
+fn split_lanes(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let (program, call) = (rewrite.program, rewrite.finding()?);
     let Some(statement) = call.node.parent().and_then(|it| it.only("expression_statement")) else {
         return refuse("the old value that the call returns is used");

@@ -1,17 +1,21 @@
-//! Packs a kernel's parameters into a struct.
-//!
-//! The body begins by unpacking them under their old names, and each launch passes its old arguments to a function
-//! that builds the struct. So macros, conversions and default arguments work as before, in C++03 too.
+//! A kernel has eight or more parameters.
 
 use std::sync::Arc;
 
-use super::rewrite::{
+use super::Extension;
+use crate::facts::{At, functions};
+use crate::rules::fixes::Rewriter;
+use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, above_comments, comments, indentation, indentation_step, insert_after,
     insert_before, refuse, typename_before, verbatim, with_leading_marks, written, written_range,
 };
-use crate::facts::{At, functions};
-use crate::syntax::{Node, occurrences};
+use crate::syntax::{Cursor, Node, occurrences};
 use crate::text::{Edit, Source, Span};
+
+pub const EXTENSION: Extension = Extension {
+    rewriters: &[Rewriter::new("pack-parameters", "A kernel's name: packs its parameters into a struct.", pack)],
+    ..Extension::of("long-parameter-list")
+};
 
 struct Parameter {
     name: String,
@@ -28,7 +32,7 @@ struct Names {
     variable: String,
 }
 
-pub fn pack(rewrite: &Rewrite) -> Result<Draft, Refusal> {
+fn pack(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let kernel = functions::enclosing(rewrite.finding()?.node).expected()?;
     let name = functions::name(kernel).expected()?;
     if !name.is("identifier") || kernel.has_error() {

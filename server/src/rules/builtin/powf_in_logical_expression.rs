@@ -1,11 +1,22 @@
-//! Computes a call before the statement that uses it.
+//! `powf()` is an operand of a logical operator in device code for sm_1x.
 
-use super::rewrite::{Draft, OrRefuse, Refusal, Rewrite, enclosing_statement, refuse, surround, written};
+use super::Extension;
 use crate::facts::{At, Program, functions, jumps};
-use crate::syntax::Node;
+use crate::rules::fixes::Rewriter;
+use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, enclosing_statement, refuse, surround, written};
+use crate::syntax::{Cursor, Node};
 use crate::text::Edit;
 
-pub fn hoist_call(rewrite: &Rewrite) -> Result<Draft, Refusal> {
+pub const EXTENSION: Extension = Extension {
+    rewriters: &[Rewriter::new(
+        "hoist-call",
+        "A call that returns `float`: computes it before its statement.",
+        hoist_call,
+    )],
+    ..Extension::of("powf-in-logical-expression")
+};
+
+fn hoist_call(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let (program, call) = (rewrite.program, rewrite.finding()?);
     let mut statement = enclosing_statement(call.node).or_refuse("the call is not in a statement")?;
     if jumps::is_loop(statement) {
@@ -25,7 +36,7 @@ pub fn hoist_call(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let changes_order = header.descendants().any(|it| {
         !it.contains(call.node)
             && it.is_named()
-            && it.parent().is_some_and(|p| p.contains(call.node))
+            && it.parent().is_some_and(|parent| parent.contains(call.node))
             && program.has_side_effects(call.with(it))
     });
     let has_risky_argument = functions::arguments(call.node).any(|it| may_fault(program, call.with(it)));

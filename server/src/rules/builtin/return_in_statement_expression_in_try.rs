@@ -1,15 +1,25 @@
-//! Keeps a statement from the part of the compiler that dies of it.
+//! A jump inside a statement expression leaves a `try` block or a handler.
 
-use super::rewrite::{
-    Draft, OrRefuse, Refusal, Rewrite, ends_line, indent, indentation, indentation_step, insert_after, insert_before,
-    is_in_block, refuse, rest_of_line, verbatim, with_leading_marks, written_range,
-};
+use super::Extension;
 use crate::facts::{At, Program, Type, functions, jumps};
-use crate::syntax::{Node, Qualifier};
-use crate::text::{Edit, Span};
+use crate::rules::fixes::Rewriter;
+use crate::rules::fixes::guards::guard;
+use crate::rules::fixes::rewrite::{
+    Draft, OrRefuse, Refusal, Rewrite, indent, indentation, indentation_step, insert_after, insert_before, refuse,
+    verbatim, with_leading_marks, written_range,
+};
+use crate::syntax::{Cursor, Node, Qualifier};
+
+pub const EXTENSION: Extension = Extension {
+    rewriters: &[
+        Rewriter::new("wrap-try-body-in-lambda", "A jump, with `@block` the block to wrap.", wrap_in_lambda),
+        Rewriter::new("hide-try-from-device-pass", "A jump: puts its `try` under `#ifndef __CUDA_ARCH__`.", hide_try),
+    ],
+    ..Extension::of("return-in-statement-expression-in-try")
+};
 
 /// `try { BODY }` becomes `try { return [&]() -> R { BODY }(); }`.
-pub fn wrap_in_lambda(rewrite: &Rewrite) -> Result<Draft, Refusal> {
+fn wrap_in_lambda(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let block = rewrite.capture("@block")?.node;
     let function = functions::innermost(block).expected()?;
     let result = return_type(function)?;
@@ -20,7 +30,7 @@ pub fn wrap_in_lambda(rewrite: &Rewrite) -> Result<Draft, Refusal> {
                 && it.children().last().is_some_and(|last| last.contains(block)))
     });
     let may_end_function = result == "void" && is_last;
-    if !may_end_function && !jumps::never_falls_through(block) {
+    if !may_end_function && !never_falls_through(block) {
         return refuse("not every path through the block returns");
     }
     let jumps_out = |it: Node| jumps::is_jump(it) && !it.is("return_statement") && jumps::left_by(it).contains(&block);
@@ -93,7 +103,7 @@ fn return_type(function: Node) -> Result<String, Refusal> {
 }
 
 /// The device pass reads host functions only to find the kernels that they instantiate.
-pub fn hide_try(rewrite: &Rewrite) -> Result<Draft, Refusal> {
+fn hide_try(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let (program, jump) = (rewrite.program, rewrite.finding()?);
     let statement = jumps::left_by(jump.node).into_iter().rfind(|it| it.is("try_statement")).expected()?;
     let function = functions::innermost(statement).expected()?;
@@ -134,49 +144,17 @@ fn may_instantiate<'a>(program: &Program<'a>, at: At<'a>) -> bool {
     }
 }
 
-/// Puts a statement under a directive, with another for the `#else`.
-pub fn guard(statement: Node, directive: &str, otherwise: Option<&str>) -> Result<Vec<Edit>, Refusal> {
-    let span = with_leading_marks(statement)?;
-    if !statement.item.is_plain(&statement.range()) && is_in_macro_argument(statement) {
-        return refuse("the code is in a macro's argument, where no `#if` may stand");
-    }
-    let (source, outer) = (&span.source, indentation(&span));
-    let (open, close) = if is_in_block(statement) { ("", "") } else { ("{", "}") };
-    let opening = if source.starts_line(span.range.start) && open.is_empty() {
-        Edit::replace(line_start(&span), format!("{directive}\n"))
-    } else {
-        let blanks = source.text[..span.range.start].trim_end_matches([' ', '\t']).len()..span.range.start;
-        match open {
-            "" => Edit::replace(span.with_range(blanks), format!("\n{directive}\n{outer}")),
-            _ => insert_before(&span, format!("{open}\n{directive}\n{outer}")),
+/// Whether control certainly cannot run off the end of a statement.
+fn never_falls_through(statement: Node) -> bool {
+    let mut pending = vec![Some(statement)];
+    while let Some(next) = pending.pop() {
+        let Some(node) = next.filter(|node| !node.is_doubtful()) else { return false };
+        match node.kind() {
+            "return_statement" | "throw_statement" => {}
+            "compound_statement" | "else_clause" => pending.push(node.children().last()),
+            "if_statement" => pending.extend([node.field("consequence"), node.field("alternative")]),
+            _ => return false,
         }
-    };
-    let otherwise = otherwise.map(|code| format!("\n#else\n{outer}{code}")).unwrap_or_default();
-    let rest = rest_of_line(&span);
-    let closing = if close.is_empty() && ends_line(&span) {
-        insert_after(&rest, format!("{otherwise}\n#endif"))
-    } else {
-        let code = rest.text().trim_start();
-        let blanks = rest.range.start..rest.range.end - code.len();
-        let gap = if close.is_empty() || code.is_empty() { "" } else { " " };
-        Edit::replace(span.with_range(blanks), format!("{otherwise}\n#endif\n{outer}{close}{gap}"))
-    };
-    Ok(vec![opening, closing])
-}
-
-fn is_in_macro_argument(statement: Node) -> bool {
-    statement.parent().is_none_or(|outer| !outer.item.is_plain(&outer.range()))
-}
-
-fn line_start(span: &Span) -> Span {
-    let start = span.source.line_at(span.range.start).start;
-    span.with_range(start..start)
-}
-
-/// Puts a statement under `#if` and the rule's `condition`, with its `otherwise` for the other architectures.
-pub fn guard_by_architecture(rewrite: &Rewrite) -> Result<Draft, Refusal> {
-    let node = rewrite.finding()?.node;
-    let statement = node.parent().and_then(|it| it.only("expression_statement")).expected()?;
-    let condition = rewrite.found.value("condition").expected()?;
-    Ok(Draft::new(guard(statement, &format!("#if {condition}"), rewrite.found.value("otherwise").as_deref())?))
+    }
+    true
 }

@@ -7,17 +7,11 @@ use crate::facts::functions;
 use crate::syntax::Node;
 use crate::text::Edit;
 
-/// Names the leading ones, since that keeps the order of the template parameters for callers who write them.
-pub fn name_leading(rewrite: &Rewrite) -> Result<Draft, Refusal> {
-    let function = functions::enclosing(rewrite.finding()?.node).expected()?;
-    name_first(rewrite, function, placeholders(function).count().saturating_sub(9))
-}
-
-fn placeholders(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+pub fn placeholders(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     functions::parameters(function).filter(|&parameter| functions::is_placeholder(parameter))
 }
 
-fn name_first<'a>(rewrite: &Rewrite<'a, '_>, function: Node<'a>, count: usize) -> Result<Draft, Refusal> {
+pub fn name_first<'a>(rewrite: &Rewrite<'a, '_>, function: Node<'a>, count: usize) -> Result<Draft, Refusal> {
     let mut names: Vec<String> = Vec::new();
     for (index, parameter) in placeholders(function).take(count).enumerate() {
         let own = parameter.declared().first().map_or(format!("arg{index}"), |decl| decl.name.text().to_owned());
@@ -71,11 +65,4 @@ fn rewrite_declaration(function: Node, names: &[String]) -> Result<Vec<Edit>, Re
         }
     });
     Ok(edits)
-}
-
-/// Names the parameter that holds `@finding`, and the `auto` ones before it.
-pub fn name_through_finding(rewrite: &Rewrite) -> Result<Draft, Refusal> {
-    let node = rewrite.finding()?.node;
-    let function = functions::innermost(node).expected()?;
-    name_first(rewrite, function, placeholders(function).position(|it| it.contains(node)).expected()? + 1)
 }

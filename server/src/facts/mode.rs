@@ -1,0 +1,33 @@
+//! The flags that change which code the compiler keeps.
+
+use crate::toolchain::{Flags, Host, Stage, Target};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mode {
+    pub device_debug: bool,
+    pub rdc: bool,
+    /// Unused functions that other files could call are compiled all the same.
+    pub keeps_unused_functions: bool,
+    pub host: Host,
+    pub is_cpp20: bool,
+    /// cicc inlines and unrolls of its own accord.
+    pub optimises: bool,
+}
+
+impl Mode {
+    pub fn of(target: &Target) -> Self {
+        let flags = target.flags();
+        let device_debug = flags.is_some_and(Flags::device_debug);
+        let rdc = flags.is_some_and(|flags| flags.rdc);
+        Self {
+            device_debug,
+            rdc,
+            keeps_unused_functions: device_debug
+                || rdc
+                || flags.is_some_and(|flags| flags.has("-keep-device-functions")),
+            host: target.host,
+            is_cpp20: flags.and_then(|flags| flags.standard).is_some_and(|standard| standard >= 20),
+            optimises: !device_debug && flags.is_none_or(|flags| flags.opt_level(Stage::Cicc).level > 1),
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! Inline PTX defines a label or register outside `{ }`, and lands in one function twice.
+
+use rustc_hash::FxHashMap;
+
+use super::Extension;
+use crate::facts::asm::Asm;
+use crate::facts::{At, Found, Instance, MAX_DEPTH, Program, Reach, Unroll, Witness, builtins, functions, jumps};
+use crate::rules::fixes::Rewriter;
+use crate::rules::fixes::asm_text::{locate, locate_end, statement};
+use crate::rules::fixes::rewrite::{Draft, Refusal, Rewrite, insert_after, insert_before, refuse};
+use crate::rules::vocabulary::{fact, number, syntactic};
+use crate::syntax::Node;
+use crate::syntax::budget::Cut;
+
+pub const EXTENSION: Extension = Extension {
+    measures: &[
+        syntactic(
+            "definitions",
+            "How many labels and variables an asm defines outside its own `{ }`.",
+            |program, at| {
+                number(at, program.asm(at.node).map(|asm| asm.definitions.iter().filter(|it| it.depth == 0).count()))
+            },
+        ),
+        fact(
+            "definition-copies",
+            "How often one PTX function gets a name that an asm defines outside `{ }`.",
+            |program, at| Vec::from_iter(definition_copies(program, at)),
+        ),
+    ],
+    rewriters: &[Rewriter::new("brace-ptx", "An asm: puts its PTX in `{ }`.", add_braces)],
+    ..Extension::of("asm-duplicate-definition")
+};
+
+/// How often the name that an asm statement defines is defined in one PTX function, counting no later statement.
+fn definition_copies<'a>(program: &Program<'a>, at: At<'a>) -> Option<Found<'a>> {
+    let names = unscoped_names(program, at.node);
+    let pruning = program.pruning(Reach::Emitted);
+    let is_rival = |&other: &Node<'a>| {
+        let is_earlier = || {
+            other.is("gnu_asm_expression")
+                && !other.is_doubtful()
+                && (other.span().key(), other.range().start) < (at.node.span().key(), at.node.range().start)
+        };
+        is_earlier() && unscoped_names(program, other).iter().any(|name| names.contains(name))
+    };
+    let copies_of = |instance: Instance<'a>, accept: &dyn Fn(&Node<'a>) -> bool| {
+        let statements = program.live_nodes(instance, pruning).filter(accept).filter(|&it| !program.is_unused_asm(it));
+        statements.map(|node| local_copies(program, instance.at(node))).sum()
+    };
+    names.first()?;
+    let own_weight = |instance: Instance<'a>| {
+        if instance.function.contains(at.node) { copies_of(instance, &|&it| it == at.node) } else { 0 }
+    };
+    let rival_weight = |instance| copies_of(instance, &is_rival);
+    let counter = |weight| Counter { program: program, weight, totals: FxHashMap::default() };
+    let (mut own, mut rivals) = (counter(&own_weight), counter(&rival_weight));
+    let graph = program.graph(Reach::Emitted);
+    let copies = graph.visits.iter().filter_map(|visit| {
+        let count = Some(own.total(visit.instance, 0)).filter(|&count| count > 0)?;
+        Some((count.saturating_add(rivals.total(visit.instance, 0)), visit))
+    });
+    let (count, visit) = copies.max_by_key(|&(count, visit)| (count.min(2), !visit.doubtful))?;
+    let calls = program
+        .inlined_calls(visit.instance)
+        .into_iter()
+        .filter(|edge| own.total(edge.callee, 0) + rivals.total(edge.callee, 0) > 0);
+    let mut witnesses: Vec<Witness> = calls.map(|edge| Witness::new(edge.site, "this call brings in a copy")).collect();
+    witnesses.extend(
+        program
+            .live_nodes(visit.instance, pruning)
+            .filter(is_rival)
+            .map(|it| Witness::new(it, "this defines the same name")),
+    );
+    let unrolled = at.node.ancestors().find(|&it| jumps::is_loop(it) && loop_copies(program, at.with(it)) > 1);
+    witnesses
+        .extend(unrolled.and_then(|it| it.all_children().next()).map(|it| Witness::new(it, "this loop is unrolled")));
+    Some(Found::new(at).counting(count).doubted(visit.doubtful).shown_by(witnesses))
+}
+
+/// The labels and variables that an asm statement defines outside any `{ }`, its own or an earlier statement's.
+fn unscoped_names<'a>(program: &Program<'a>, node: Node<'a>) -> Vec<String> {
+    let Some(asm) = program.asm(node).filter(|asm| asm.definitions.iter().any(|it| it.depth == 0)) else {
+        return Vec::new();
+    };
+    let earlier = functions::enclosing(node).into_iter().flat_map(Node::descendants).take_while(|&it| it != node);
+    let open: i32 = earlier.filter_map(|it| program.asm(it)).map(|it| it.balance).sum();
+    asm.definitions.iter().filter(|it| it.depth + open == 0 && !it.has_operand).map(|it| it.name.clone()).collect()
+}
+
+/// The copies that the loops and lambdas around a node make of it within its own function; at least that many.
+fn local_copies<'a>(program: &Program<'a>, at: At<'a>) -> u64 {
+    let function = functions::enclosing(at.node);
+    let outer = at.node.ancestors().take_while(|&it| Some(it) != function).filter(|_| program.mode().optimises);
+    let copies = outer.map(|node| match node.kind() {
+        "lambda_expression" => {
+            let name = node.parent().and_then(|it| it.only("init_declarator")?.declarator_name());
+            let variable = name.and_then(|name| program.variable(at.with(name)));
+            variable.map_or(1, |it| program.uses(it.decl).filter(|it| it.fills("function")).count().max(1) as u64)
+        }
+        _ if jumps::is_loop(node) => loop_copies(program, at.with(node)),
+        _ => 1,
+    });
+    copies.fold(1, u64::saturating_mul)
+}
+
+fn loop_copies<'a>(program: &Program<'a>, statement: At<'a>) -> u64 {
+    /// The optimiser unrolls a counted loop unasked if its body is about this small.
+    const SMALL_BODY: usize = 80;
+    let trips = program.trip_count(statement);
+    let is_counted = program.counter(statement).is_some() && trips.is_none_or(|trips| trips > 1);
+    let is_small = || {
+        let is_heavy = |it: Node| {
+            jumps::is_loop(it)
+                || jumps::is_jump(it)
+                || functions::called_name(it).is_some_and(|name| builtins::is_math_function(&name.base_name()))
+        };
+        let mut nodes = statement.node.field("body").into_iter().flat_map(Node::descendants).filter(|it| it.is_named());
+        nodes.by_ref().take(SMALL_BODY).all(|it| !is_heavy(it)) && nodes.next().is_none()
+    };
+    match (program.requested_copies(statement), program.unroll(statement)) {
+        (Some(copies), _) => copies.try_into().unwrap_or(1),
+        (None, Unroll::Fully | Unroll::Unasked) if is_counted && is_small() => 2,
+        _ => 1,
+    }
+}
+
+fn add_braces(rewrite: &Rewrite) -> Result<Draft, Refusal> {
+    let asm = statement(rewrite)?;
+    if asm.balance != 0 {
+        return refuse("the PTX opens or closes a scope that another asm statement shares");
+    }
+    let uses = |other: &Asm, name: &str| {
+        let mut words = other.template.split(|c: char| !c.is_ascii_alphanumeric() && !"_$%".contains(c));
+        let is_name = |word: &str| {
+            word.trim_start_matches('%')
+                .strip_prefix(name.trim_start_matches('%'))
+                .is_some_and(|rest| rest.bytes().all(|it| it.is_ascii_digit()))
+        };
+        words.any(|word| !word.is_empty() && is_name(word)) && other.definitions.iter().all(|it| it.name != name)
+    };
+    let nodes = rewrite.program.unit().items_mentioning("asm").flat_map(|item| item.root().descendants());
+    let mut others = nodes.filter_map(|node| rewrite.program.asm(node));
+    if others.any(|other| asm.definitions.iter().any(|it| it.depth == 0 && uses(&other, &it.name))) {
+        return refuse("another asm statement uses a name that this one defines");
+    }
+    let first = asm.template.len() - asm.template.trim_start().len();
+    let ends_in_comment = asm.template.trim_end().lines().last().is_some_and(|line| line.contains("//"));
+    let (open, close) = (locate(&asm, first..first + 1)?, locate_end(&asm, asm.template.trim_end().len())?);
+    let is_raw = asm.node.descendants().any(|it| it.is("raw_string_literal"));
+    let gap = if !ends_in_comment {
+        " "
+    } else if is_raw {
+        "\n"
+    } else {
+        "\\n"
+    };
+    Ok(Draft::new(vec![insert_before(&open, "{ "), insert_after(&close, format!("{gap}}}"))]))
+}
+
+/// How many functions one count visits.
+const MAX_INSTANCES: usize = 5000;
+
+/// Sums a weight over an instance and all that is inlined into it.
+struct Counter<'a, 'p> {
+    program: &'p Program<'a>,
+    weight: &'p dyn Fn(Instance<'a>) -> u64,
+    totals: FxHashMap<Instance<'a>, u64>,
+}
+
+impl<'a> Counter<'a, '_> {
+    fn total(&mut self, instance: Instance<'a>, depth: usize) -> u64 {
+        if let Some(&known) = self.totals.get(&instance) {
+            return known;
+        }
+        if depth > usize::from(MAX_DEPTH) || self.totals.len() > MAX_INSTANCES {
+            Cut::Calls.note();
+            return 0;
+        }
+        // Recursion is not inlined.
+        self.totals.insert(instance, 0);
+        let mut total = (self.weight)(instance);
+        for edge in self.program.inlined_calls(instance) {
+            let below = self.total(edge.callee, depth + 1);
+            let times = if below > 0 { local_copies(self.program, instance.at(edge.site)) } else { 1 };
+            total = total.saturating_add(below.saturating_mul(times));
+        }
+        self.totals.insert(instance, total);
+        total
+    }
+}

@@ -1,0 +1,85 @@
+//! A file's `__constant__` variables take more than 64 KiB.
+
+use std::rc::Rc;
+
+use super::Extension;
+use crate::facts::memory::{Sized, padded_end, runners_up};
+use crate::facts::{At, Entity, Found, Program, Reach, functions};
+use crate::rules::fixes::Rewriter;
+use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, delete, refuse, written};
+use crate::rules::vocabulary::fact;
+use crate::syntax::budget::{self};
+use crate::syntax::{Cursor, Qualifier};
+use crate::text::Edit;
+
+pub const EXTENSION: Extension = Extension {
+    measures: &[fact(
+        "constant-bytes",
+        "The unit's `__constant__` memory; known for the name of its largest variable.",
+        |program, at| Vec::from_iter(constant_bytes(program, at)),
+    )],
+    rewriters: &[Rewriter::new(
+        "constant-to-device",
+        "A variable's name: writes `__device__` for `__constant__`.",
+        constant_to_device,
+    )],
+    ..Extension::of("constant-memory-overflow")
+};
+
+/// The unit's `__constant__` bytes, when asked about its largest such variable.
+fn constant_bytes<'a>(program: &Program<'a>, name: At<'a>) -> Option<Found<'a>> {
+    let all = program.remember_variables("constant", None, || constant_variables(program));
+    budget::spend(all.len());
+    let counted: Vec<Sized> =
+        all.iter().filter(|(it, _)| !it.decl.name.is_doubtful() || it.decl.name == name.node).copied().collect();
+    let (largest, _) = *counted.iter().max_by_key(|(_, size)| size)?;
+    let total = || padded_end(counted.iter().filter_map(|&(variable, _)| program.storage(variable)));
+    (largest.decl.name == name.node).then(|| Found::new(name).counting(total()).with_clues(runners_up(&counted)))
+}
+
+fn constant_variables<'a>(program: &Program<'a>) -> Rc<[Sized<'a>]> {
+    let is_counted = |variable: &Entity<'a>| {
+        let (decl, is_extern) = (variable.decl, variable.decl.node.has_keyword("extern"));
+        let is_only_declared = is_extern
+            && decl.initializer().is_none()
+            && (program.mode().rdc || program.variable(variable.at(decl.name)) != Some(*variable));
+        !is_only_declared
+            && !functions::is_templated(decl.node)
+            && !program.reached(decl.node, Reach::Emitted).is_empty()
+    };
+    let variables = declared_with(program, Qualifier::Constant, "__constant__").filter(is_counted);
+    variables.filter_map(|variable| Some((variable, program.storage(variable)?.0))).collect()
+}
+
+fn constant_to_device(rewrite: &Rewrite) -> Result<Draft, Refusal> {
+    let (program, name) = (rewrite.program, rewrite.finding()?);
+    let variable = program.variable(name).expected()?.decl;
+    let declarations =
+        if variable.is_global() { program.globals_named(name.node.text()).to_vec() } else { vec![variable] };
+    let mut edits = Vec::new();
+    for declaration in
+        declarations.iter().filter(|it| it.node.item.namespace == variable.node.item.namespace).map(|it| it.node)
+    {
+        let mark = declaration.own_marks().find(|mark| mark.is(Qualifier::Constant)).expected()?;
+        let is_only_keyword = mark.is_written
+            || declaration.own_marks().filter(|it| it.span == mark.span).count() == 1
+                && written(declaration).is_ok_and(|it| !it.contains(&mark.span));
+        if !is_only_keyword {
+            return refuse("`__constant__` comes from a macro that stands for more than that");
+        }
+        edits.push(if declaration.has(Qualifier::Device) {
+            delete(mark.span.clone())
+        } else {
+            Edit::replace(mark.span.clone(), "__device__")
+        });
+    }
+    let is_shared = program.mode().rdc && !variable.node.has_keyword("static");
+    Ok(Draft::new(edits).unsafe_if(is_shared, "other files that declare it `extern __constant__` must change too"))
+}
+
+fn declared_with<'a>(program: &Program<'a>, qualifier: Qualifier, word: &str) -> impl Iterator<Item = Entity<'a>> {
+    let nodes = program.unit().items_mentioning(word).flat_map(|item| item.root().descendants());
+    nodes
+        .filter(move |it| it.is("declaration") && it.has(qualifier))
+        .flat_map(|node| program.variables_of(At::new(node)))
+}

@@ -1,0 +1,112 @@
+//! The Rust that single built-in rules need: one file for each, named after its folder in `queries/`.
+//!
+//! Users' rules may use these words too, so none is ever renamed or removed.
+
+mod alias_template_deduction;
+mod asm_duplicate_definition;
+mod asm_named_operand;
+mod asm_operand_index_out_of_range;
+mod async_global_store_with_mbarrier;
+mod call_cannot_be_inlined;
+mod cluster_pointer_merged_with_shared;
+mod constant_memory_overflow;
+mod constrained_auto_with_computed_argument;
+mod cp_async_zero_cache_policy;
+mod device_initializer_address_cycle;
+mod diagnostic_pragma_in_template;
+mod float16_in_device_code;
+mod forceinline_fan_out;
+mod generic_lambda_array_bound_from_local_constant;
+mod huge_unroll;
+mod kernel_parameter_overflow;
+mod large_local_array_partial_initializer;
+mod large_struct_by_value_noinline;
+mod long_parameter_list;
+mod no_unique_address_only_members;
+mod no_unique_address_reuses_tail_padding;
+mod non_ascii_in_ptx;
+mod offsetof_with_dependent_index;
+mod powf_in_logical_expression;
+mod ptx_shfl_without_sync;
+mod return_in_statement_expression_in_try;
+mod shared_goto_label;
+mod shared_memory_overflow;
+mod st_f64_from_128_bit_operand;
+mod ten_auto_parameters;
+mod undefined_device_function;
+mod uninitialised_aggregate_read;
+mod unnamed_struct_destructor;
+mod vector_atomic_on_cluster_pointer;
+
+use super::fixes::Rewriter;
+use super::vocabulary::Fact;
+use crate::syntax::Item;
+
+/// What one rule adds to the vocabulary.
+pub struct Extension {
+    #[cfg_attr(not(test), expect(dead_code, reason = "the test that generates docs/vocabulary.md reads it"))]
+    pub rule: &'static str,
+    pub triggers: &'static [Trigger],
+    pub properties: &'static [Fact],
+    pub measures: &'static [Fact],
+    pub links: &'static [Fact],
+    pub rewriters: &'static [Rewriter],
+}
+
+impl Extension {
+    const fn of(rule: &'static str) -> Self {
+        Self { rule, triggers: &[], properties: &[], measures: &[], links: &[], rewriters: &[] }
+    }
+}
+
+/// A pre-filter for a construct that has no keyword of its own. It spares the parse of the
+/// declarations that cannot have it.
+pub struct Trigger {
+    /// As `triggers` has it in `rule.toml`.
+    pub name: &'static str,
+    /// Only the declarations with this word are tested.
+    pub within: Option<&'static str>,
+    pub test: fn(&Item) -> bool,
+}
+
+pub const EXTENSIONS: &[Extension] = &[
+    alias_template_deduction::EXTENSION,
+    asm_duplicate_definition::EXTENSION,
+    asm_named_operand::EXTENSION,
+    asm_operand_index_out_of_range::EXTENSION,
+    async_global_store_with_mbarrier::EXTENSION,
+    call_cannot_be_inlined::EXTENSION,
+    cluster_pointer_merged_with_shared::EXTENSION,
+    constant_memory_overflow::EXTENSION,
+    constrained_auto_with_computed_argument::EXTENSION,
+    cp_async_zero_cache_policy::EXTENSION,
+    device_initializer_address_cycle::EXTENSION,
+    diagnostic_pragma_in_template::EXTENSION,
+    float16_in_device_code::EXTENSION,
+    forceinline_fan_out::EXTENSION,
+    generic_lambda_array_bound_from_local_constant::EXTENSION,
+    huge_unroll::EXTENSION,
+    kernel_parameter_overflow::EXTENSION,
+    large_local_array_partial_initializer::EXTENSION,
+    large_struct_by_value_noinline::EXTENSION,
+    long_parameter_list::EXTENSION,
+    no_unique_address_only_members::EXTENSION,
+    no_unique_address_reuses_tail_padding::EXTENSION,
+    non_ascii_in_ptx::EXTENSION,
+    offsetof_with_dependent_index::EXTENSION,
+    powf_in_logical_expression::EXTENSION,
+    ptx_shfl_without_sync::EXTENSION,
+    return_in_statement_expression_in_try::EXTENSION,
+    shared_goto_label::EXTENSION,
+    shared_memory_overflow::EXTENSION,
+    st_f64_from_128_bit_operand::EXTENSION,
+    ten_auto_parameters::EXTENSION,
+    undefined_device_function::EXTENSION,
+    uninitialised_aggregate_read::EXTENSION,
+    unnamed_struct_destructor::EXTENSION,
+    vector_atomic_on_cluster_pointer::EXTENSION,
+];
+
+pub fn trigger(name: &str) -> Option<&'static Trigger> {
+    EXTENSIONS.iter().flat_map(|extension| extension.triggers).find(|trigger| trigger.name == name)
+}

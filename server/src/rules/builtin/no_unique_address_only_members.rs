@@ -1,0 +1,20 @@
+//! Device code initialises a class whose members are all empty and `[[no_unique_address]]`.
+
+use super::Extension;
+use crate::facts::functions;
+use crate::facts::records::{is_defaulted, methods};
+use crate::rules::vocabulary::{syntactic, when};
+use crate::syntax::Node;
+
+pub const EXTENSION: Extension = Extension {
+    properties: &[syntactic(
+        "runs-constructor",
+        "A class with a constructor that is neither `constexpr` nor defaulted.",
+        |_, at| when(runs_constructor(at.node), at),
+    )],
+    ..Extension::of("no-unique-address-only-members")
+};
+
+fn runs_constructor(record: Node) -> bool {
+    methods(record).any(|it| functions::is_constructor(&it) && !is_defaulted(&it) && !it.node.has_keyword("constexpr"))
+}

@@ -1,0 +1,42 @@
+//! `offsetof` has a subscript that is computed from a template parameter.
+
+use super::Extension;
+use crate::rules::fixes::Rewriter;
+use crate::rules::fixes::rewrite::{
+    Draft, OrRefuse, Refusal, Rewrite, insert_after, insert_before, typename_before, verbatim, written,
+};
+use crate::syntax::{Cursor, Node};
+use crate::text::Edit;
+
+pub const EXTENSION: Extension = Extension {
+    rewriters: &[Rewriter::new(
+        "offset-by-arithmetic",
+        "An `offsetof`, with `@index`: adds the index outside it.",
+        offset_by_arithmetic,
+    )],
+    ..Extension::of("offsetof-with-dependent-index")
+};
+
+/// `offsetof(T, a[i])` becomes `(offsetof(T, a[0]) + (i) * sizeof(((T*)0)->a[0]))`.
+fn offset_by_arithmetic(rewrite: &Rewrite) -> Result<Draft, Refusal> {
+    let (call, operation) = (rewrite.finding()?.node, rewrite.capture("@index")?.node);
+    let subscript = operation
+        .ancestors()
+        .take_while(|&it| it != call)
+        .filter(|it| it.is("subscript_expression") && it.field("indices").is_some_and(|it| it.contains(operation)))
+        .last()
+        .expected()?;
+    let index = written(subscript.field("indices").and_then(Node::first_child).expected()?)?;
+    let class =
+        written(call.field("function").and_then(Node::template_arguments).and_then(Node::first_child).expected()?)?;
+    let array = written(subscript.field("argument").expected()?)?;
+    verbatim(subscript.field("indices").and_then(|it| it.child("]")).expected()?)?;
+    let (whole, prefix) = (written(call)?, typename_before(&class));
+    let scaled = format!(
+        " + ({}) * sizeof(static_cast<{prefix}{}*>(nullptr)->{}[0]))",
+        index.text(),
+        class.text(),
+        array.text()
+    );
+    Ok(Draft::new(vec![insert_before(&whole, "("), Edit::replace(index, "0"), insert_after(&whole, scaled)]))
+}

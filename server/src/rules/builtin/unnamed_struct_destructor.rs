@@ -1,0 +1,114 @@
+//! The destructor of a struct that has only a typedef name is called.
+
+use super::{Extension, Trigger};
+use crate::facts::{Arg, At, Entity, Found, Program, Type, functions};
+use crate::rules::fixes::Rewriter;
+use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, insert_after, insert_before, refuse, verbatim};
+use crate::rules::vocabulary::{fact, when};
+use crate::syntax::{Cursor, DeclKind, Item};
+
+pub const EXTENSION: Extension = Extension {
+    triggers: &[Trigger { name: "<destructor call>", within: None, test: may_call_destructor }],
+    properties: &[fact(
+        "named-by-typedef",
+        "A class with no tag and no destructor, named by a typedef outside any function.",
+        |program, at| when(is_named_by_typedef(program, at), at),
+    )],
+    links: &[fact(
+        "destroyed-by-library",
+        "Each class that `std::destroy_at` destroys for a declaration or a call.",
+        |program, at| destroyed_by_library(program, at).into_iter().map(Found::new).collect(),
+    )],
+    rewriters: &[Rewriter::new(
+        "tag-struct",
+        "Anything, with `@class`: gives that its typedef's name as a tag.",
+        tag_struct,
+    )],
+    ..Extension::of("unnamed-struct-destructor")
+};
+
+/// Whether a class has no tag, gets its name from a typedef outside any function, and needs no destructor.
+fn is_named_by_typedef<'a>(program: &Program<'a>, class: At<'a>) -> bool {
+    let declaration = class.node.ancestors().find(|it| !it.is("type_descriptor"));
+    class.node.field("name").is_none()
+        && declaration.is_some_and(|it| it.is_any(["type_definition", "alias_declaration"]) && !it.has_keyword("const"))
+        && functions::innermost(class.node).is_none()
+        && !program.has_destructor(Type::Record(class.node, class.env))
+}
+
+/// The classes whose destructor the standard library calls through `std::destroy_at` for this declaration or call.
+fn destroyed_by_library<'a>(program: &Program<'a>, at: At<'a>) -> Vec<At<'a>> {
+    let mut pending: Vec<Type> = match at.node.kind() {
+        "declaration" if at.node.has_keyword("extern") => Vec::new(),
+        "declaration" => at
+            .node
+            .declared()
+            .into_iter()
+            .filter(|it| it.kind == DeclKind::Variable)
+            .map(|decl| program.declared_type(Entity { decl, env: at.env }))
+            .collect(),
+        "compound_literal_expression" => vec![program.type_of(at)],
+        _ => return destroyed_by_call(program, at).unwrap_or_default(),
+    };
+    pending = pending.into_iter().flat_map(|whole| program.parts(whole)).collect();
+    pending.into_iter().flat_map(|it| elements(program, it)).collect()
+}
+
+fn destroyed_by_call<'a>(program: &Program<'a>, call: At<'a>) -> Option<Vec<At<'a>>> {
+    let function = call.field("function")?;
+    let object = function.node.only("field_expression").and_then(|_| program.object_type(function));
+    let direct = |it: Type<'a>| if let Type::Record(node, env) = it { vec![At { node, env }] } else { Vec::new() };
+    Some(match (&*functions::called_name(call.node)?.base_name(), object) {
+        ("destroy_at" | "destroy_n" | "destroy", None) if program.callee(call).is_none() => {
+            direct(program.type_of(call.with(functions::arguments(call.node).next()?)).pointee())
+        }
+        ("reset" | "emplace", Some(Type::Foreign("optional", &[Arg::Type(value)]))) => direct(value),
+        (
+            "push_back" | "emplace_back" | "resize" | "reserve" | "clear" | "pop_back" | "erase" | "insert",
+            Some(container),
+        ) => elements(program, container),
+        (_, None) => {
+            program.parts(program.type_named(function)).into_iter().flat_map(|it| elements(program, it)).collect()
+        }
+        _ => Vec::new(),
+    })
+}
+
+fn elements<'a>(program: &Program<'a>, container: Type<'a>) -> Vec<At<'a>> {
+    match container {
+        Type::Foreign("vector" | "priority_queue", &[Arg::Type(Type::Record(node, env)), ..]) => {
+            vec![At { node, env }]
+        }
+        Type::Foreign("vector", &[Arg::Type(inner), ..]) => elements(program, inner),
+        _ => Vec::new(),
+    }
+}
+
+fn tag_struct(rewrite: &Rewrite) -> Result<Draft, Refusal> {
+    let class = rewrite.capture("@class")?.node;
+    let declaration = class.ancestors().find(|it| !it.is("type_descriptor")).expected()?;
+    let name = declaration
+        .fields("declarator")
+        .find(|it| it.is("type_identifier"))
+        .or(declaration.field("name"))
+        .expected()?;
+    if class.declarations_of(name.text()).any(|member| class.contains(member.name)) {
+        return refuse("a member has the name that the tag would get");
+    }
+    let brace = verbatim(class.field("body").and_then(|body| body.child("{")).expected()?)?;
+    let head = brace.with_range(0..brace.source.text[..brace.range.start].trim_end().len());
+    let ends_in_comment = brace.source.text[brace.source.line_at(head.range.end)].contains("//")
+        && brace.source.starts_line(brace.range.start);
+    Ok(Draft::new(vec![if ends_in_comment {
+        insert_before(&brace, format!("{} ", name.text()))
+    } else {
+        insert_after(&head, format!(" {}", name.text()))
+    }]))
+}
+
+fn may_call_destructor(item: &Item) -> bool {
+    item.text.match_indices('~').any(|(at, _)| {
+        let before = item.text[..at].trim_end();
+        before.ends_with('.') || before.ends_with("->")
+    })
+}
