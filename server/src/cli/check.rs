@@ -83,7 +83,7 @@ fn attempt(options: &Options) -> Result<Verdict> {
     let (report, fixed) = match &repair {
         Some(repair) if !options.diff => {
             repair.save()?;
-            for file in repair.files.iter().filter(|file| !workspace.is_in_project(&file.before.path)) {
+            for file in repair.files.iter().filter(|file| !workspace.setups.is_in_project(&file.before.path)) {
                 note(format_args!("note: fixed {}, which is outside the project", file.before.path.display()));
             }
             workspace.refresh();

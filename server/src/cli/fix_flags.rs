@@ -52,7 +52,7 @@ fn attempt(options: &Options) -> Result<Verdict> {
     let cuda = options.cuda.clone().map(|releases| Sourced::new(releases, "--cuda"));
     let settings = Settings { cuda, configuration: options.configuration.clone(), ..Settings::default() };
     let workspace = Workspace::new(settings, vec![here.clone()]);
-    let known = Vec::from_iter(workspace.configurations(&file)?);
+    let known = Vec::from_iter(workspace.project.configurations(&file)?);
     if let Some(wanted) =
         options.configuration.as_ref().filter(|it| !known.iter().any(|name| is_configuration(name, it)))
     {

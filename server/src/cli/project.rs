@@ -53,13 +53,13 @@ impl Options {
     }
 
     pub fn files(&self, workspace: &Workspace) -> Result<Vec<PathBuf>> {
-        let files = workspace.discover(&self.paths)?;
+        let files = workspace.project.discover(&self.paths)?;
         self.check_configuration(workspace, &files).map(|()| files)
     }
 
     pub fn check_configuration(&self, workspace: &Workspace, files: &[PathBuf]) -> Result<()> {
         if let Some(wanted) = &self.configuration {
-            let known = files.iter().map(|file| workspace.configurations(file)).collect::<Result<Vec<_>>>()?;
+            let known = files.iter().map(|file| workspace.project.configurations(file)).collect::<Result<Vec<_>>>()?;
             let known = Vec::from_iter(known.into_iter().flatten().collect::<BTreeSet<_>>());
             if !known.is_empty() && !known.iter().any(|name| is_configuration(name, wanted)) {
                 bail!("the build has no configuration `{wanted}`; it has {}", known.join(", "));

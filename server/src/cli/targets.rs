@@ -25,8 +25,8 @@ pub fn run(options: Options) -> Result<Verdict> {
     let (mut targets, mut unread) = (Vec::new(), Report::default());
     for file in options.project.files(&workspace)? {
         if !workspace.is_excluded(&file) {
-            targets.extend(workspace.targets(&file)?.iter().map(|target| describe(&file, target, &here)));
-            workspace.built(&file)?.gaps.iter().for_each(|gap| unread.add_gap(gap.clone()));
+            targets.extend(workspace.project.targets(&file)?.iter().map(|target| describe(&file, target, &here)));
+            workspace.project.built(&file)?.gaps.iter().for_each(|gap| unread.add_gap(gap.clone()));
         }
     }
     match options.format {

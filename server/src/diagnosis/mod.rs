@@ -50,7 +50,7 @@ pub fn diagnose(
     audience: Audience,
 ) -> Result<(Vec<Diagnosis>, Log)> {
     let here = folders.first().map_or(Path::new(""), PathBuf::as_path);
-    let signatures = Signatures::new(workspace.setup(here)?.rules.clone());
+    let signatures = Signatures::new(workspace.setups.setup(here)?.rules.clone());
     let mut log = log::read(input, &signatures)?;
     let sources = Sources { workspace, folders };
     let diagnose = |(index, failure): (usize, Failure)| {
@@ -95,7 +95,7 @@ impl Diagnosis {
         self.failure.flags = paths::rebased_flags(failure, file, here).map(Arc::new);
         let failure = &self.failure;
         // A mistake in the settings near that file is for `check` to report; the log is still worth explaining.
-        let own = sources.workspace.targets(file).unwrap_or_default();
+        let own = sources.workspace.project.targets(file).unwrap_or_default();
         let targets = targets(failure, &own);
         let kernel = failure.kernel.as_deref().and_then(|name| sources.kernel(name, file, &targets[0]));
         let is_stall = failure.cause == Cause::OutOfMemory && failure.culprit.is_none();

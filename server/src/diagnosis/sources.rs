@@ -42,7 +42,7 @@ impl Sources<'_> {
         if path.starts_with("/usr/include/") || path.contains("Program Files") {
             return None;
         }
-        let file = self.workspace.file(&self.find(path, failure.folder.as_deref())?)?;
+        let file = self.workspace.sources.file(&self.find(path, failure.folder.as_deref())?)?;
         let text = &file.source.text;
         let start: usize = text.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum();
         let range = (start < text.len()).then(|| file.source.line_at(start))?;
@@ -67,7 +67,7 @@ impl Sources<'_> {
         let likeness = |file: &PathBuf| {
             file.iter().rev().zip(crate::text::components(path).rev()).take_while(|(own, logged)| own == logged).count()
         };
-        let mut files = self.workspace.files_named(name, &folder.join(name));
+        let mut files = self.workspace.sources.files_named(name, &folder.join(name));
         let best = files.iter().map(likeness).max()?;
         files.retain(|file| likeness(file) == best);
         files.pop().filter(|_| files.is_empty())
@@ -76,7 +76,7 @@ impl Sources<'_> {
     fn file_defining(&self, kernel: &str, target: &Target) -> Option<PathBuf> {
         let name = crate::toolchain::unqualified(kernel).pop()?;
         let near = Source::new(self.folders.first()?.join(&name), "", Encoding::Utf8);
-        let mut files = self.workspace.files_mentioning(&name, &near);
+        let mut files = self.workspace.sources.files_mentioning(&name, &near);
         if files.len() > MAX_SEARCHED {
             return None;
         }
@@ -88,7 +88,7 @@ impl Sources<'_> {
     pub fn kernel(&self, symbol: &str, file: &Path, target: &Target) -> Option<Definition> {
         let mut scopes = crate::toolchain::unqualified(symbol);
         let name = scopes.pop()?;
-        let unit = Unit::new(&self.workspace.file(file)?, *target.passes().first()?, self.workspace);
+        let unit = Unit::new(&self.workspace.sources.file(file)?, *target.passes().first()?, &*self.workspace.sources);
         let declarations = unit.items_declaring(&name).flat_map(|item| item.root().declarations_of(&name));
         let signature = crate::toolchain::demangled(symbol);
         let parameters = parameters(&signature);

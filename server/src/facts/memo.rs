@@ -105,7 +105,7 @@ impl<'a> Program<'a> {
     /// A question that depends on itself gets the default answer.
     ///
     /// An answer that a limit cut short is not final: it is worked out again by a question that has more room.
-    pub fn recall<K: Hash + Eq, V: Clone + Default>(
+    pub(super) fn recall<K: Hash + Eq, V: Clone + Default>(
         &self,
         memo: &Memo<K, V>,
         key: K,

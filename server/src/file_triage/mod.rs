@@ -14,7 +14,7 @@ use crate::driver::{Cancel, Invocation, toolkits};
 use crate::text::Source;
 use crate::toolchain::{Release, Target};
 use crate::triage::{self, Build, Outputs, Progress, Request, Sources, Triage, Written};
-use crate::workspace::Workspace;
+use crate::workspace::{SourceStore, Workspace};
 
 #[derive(Clone)]
 pub struct Options {
@@ -43,7 +43,7 @@ impl FileTriage {
     }
 }
 
-impl Sources for Workspace {
+impl Sources for SourceStore {
     fn source(&self, path: &Path) -> Result<Arc<Source>, String> {
         self.source(path)
     }
@@ -67,15 +67,15 @@ pub fn triage_file(
     cancel: &Cancel,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<(FileTriage, Option<Result<Written>>)> {
-    workspace.source(path).map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
-    let targets = workspace.targets(path)?;
+    workspace.sources.source(path).map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
+    let targets = workspace.project.targets(path)?;
     let compiles = compiles(path, &targets, options)?;
     let findings = |index: usize, build: &Build| {
         let target = build.target(compiles[index].target);
         Ok(workspace.check_for(path, &[target])?.findings)
     };
     let invocations: Vec<Invocation> = compiles.iter().map(|compile| compile.invocation.clone()).collect();
-    let request = Request { invocations: &invocations, sources: workspace, findings: &findings, outputs };
+    let request = Request { invocations: &invocations, sources: &*workspace.sources, findings: &findings, outputs };
     let (triage, written) = triage::triage(&request, &options.search, cancel, progress)?;
 
     let compiles_whole = triage.first.verdict.compiles();

@@ -87,7 +87,9 @@ fn what_tools_put_before_lines_changes_nothing() {
 fn encodings_colours_and_line_ends_change_nothing() {
     let little = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
     expect_all("UTF-16", |text| little(&format!("\u{FEFF}{}", text.replace('\n', "\r\n"))));
-    expect_all("UTF-16 with no mark", |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect());
+    // With no mark nothing says that it is UTF-16, so only its ASCII can be read.
+    let big = |text: &str| text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    expect_all("UTF-16 with no mark", |text| if text.is_ascii() { big(text) } else { text.into() });
     expect_all("a mark", |text| format!("\u{FEFF}{text}").into());
     expect_all("overwritten progress", |text| text.replace('\n', "\n   \r\x1B[K").into());
     expect_all("no last line end", |text| text.trim_end().into());

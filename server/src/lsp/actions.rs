@@ -12,12 +12,11 @@ use super::commands::{SHOW_ADVICE, TRIAGE};
 use super::compiler::Remark;
 use super::diagnostics::{Shown, View};
 use super::documents::Document;
+use super::features::FIX_ALL;
 use crate::check::Severity;
 use crate::rules::fixes::{Change, Fix};
 use crate::text::{Edit, Span};
 use crate::workspace::{FlagEdit, FlagRequest, Needs, Repair, Rewritten, Workspace};
-
-pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.deice");
 
 /// `repair` makes the document's safe fixes; it checks the file again, so it runs only when the user asks.
 pub fn offer(

@@ -21,6 +21,7 @@ use super::uri::{self, Address, Root};
 use super::watched::{self, Kind};
 use super::worker::Worker;
 use crate::driver::toolkits;
+use crate::lsp::threads::spawn_for_analysis;
 use crate::sync::lock;
 use crate::toolchain::Release;
 
@@ -34,7 +35,7 @@ pub struct Backend {
 
 struct Started {
     features: Features,
-    worker: Worker,
+    worker: Worker<Session>,
     outbox: Outbox,
 }
 
@@ -131,9 +132,7 @@ impl LanguageServer for Backend {
         let reporter = worker.reporter();
         self.started.get_or_init(|| Started { features, worker, outbox: outbox.clone() });
         let options = params.initialization_options.unwrap_or_default();
-        super::spawn_for_analysis("session", move || {
-            queue.run(Session::new(features, outbox, reporter, roots, &options))
-        });
+        spawn_for_analysis("session", move || Session::new(features, outbox, reporter, roots, &options).run(queue));
         Ok(InitializeResult {
             capabilities: features.offer(),
             server_info: Some(ServerInfo { name: "deice".into(), version: Some(env!("CARGO_PKG_VERSION").into()) }),

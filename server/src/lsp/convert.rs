@@ -11,16 +11,7 @@ use tower_lsp_server::ls_types::{
 use super::documents::Documents;
 use super::features::Features;
 use super::uri::{self, Root};
-use crate::text::{self, Columns, Edit, Encoding, Source, Span};
-
-/// Clamped to the text, and in order.
-pub fn offsets(source: &Source, range: Range, columns: Columns) -> std::ops::Range<usize> {
-    let [start, end] = [range.start, range.end].map(|Position { line, character }| {
-        let position = text::Position { line: line as usize, column: character as usize };
-        source.lines().offset(&source.text, position, columns)
-    });
-    start.min(end)..start.max(end)
-}
+use crate::text::{Edit, Encoding, Span};
 
 /// The client, as far as it decides how places and edits are written.
 #[derive(Clone, Copy)]

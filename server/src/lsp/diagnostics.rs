@@ -9,7 +9,7 @@ use tower_lsp_server::ls_types::{
 };
 
 use super::compiler::Remark;
-use super::convert::{self, Editor};
+use super::convert::Editor;
 use super::pages::Pages;
 use super::watched;
 use crate::check::{Audience, Finding, Report, Severity};
@@ -70,7 +70,7 @@ impl<'a> View<'a> {
 
     /// A cursor at either end of a finding counts.
     fn is_touched(&self, range: Range) -> impl Fn(&Span) -> bool {
-        let range = convert::offsets(self.source, range, self.editor.features.columns);
+        let range = super::documents::offsets(self.source, range, self.editor.features.columns);
         move |at| at.range.start <= range.end && range.start <= at.range.end
     }
 

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tower_lsp_server::ls_types::{PublishDiagnosticsParams, TextDocumentContentChangeEvent, TextDocumentItem, Uri};
+use tower_lsp_server::ls_types::{
+    Position, PublishDiagnosticsParams, Range, TextDocumentContentChangeEvent, TextDocumentItem, Uri,
+};
 
 use super::configuration::SettingsStamp;
 use super::status::Status;
 use super::uri::{Address, stand_in_name};
-use super::{convert, watched};
+use super::watched;
 use crate::disk::canonical;
 use crate::text::{Columns, Encoding, Source, has_extension};
 use crate::workspace::{Workspace, is_code, is_header};
@@ -56,7 +58,7 @@ impl Document {
     pub fn settle_in(&mut self, workspace: &Workspace) {
         let path = &self.source.path;
         let role = match role(path, &self.language) {
-            Role::Other if is_code(path) && !is_header(path) && workspace.is_cuda(path) => Role::CudaSource,
+            Role::Other if is_code(path) && !is_header(path) && workspace.project.is_cuda(path) => Role::CudaSource,
             role => role,
         };
         self.settings = SettingsStamp::of(path, workspace);
@@ -64,7 +66,7 @@ impl Document {
     }
 
     pub fn apply(&mut self, change: TextDocumentContentChangeEvent, columns: Columns) {
-        let text = match change.range.map(|range| convert::offsets(&self.source, range, columns)) {
+        let text = match change.range.map(|range| offsets(&self.source, range, columns)) {
             Some(range) => [&self.source.text[..range.start], &change.text, &self.source.text[range.end..]].concat(),
             None => change.text,
         };
@@ -149,4 +151,13 @@ fn role(path: &Path, language: &str) -> Role {
         (true, true) => Role::CudaHeader,
         (false, _) => Role::Other,
     }
+}
+
+/// Clamped to the text, and in order.
+pub fn offsets(source: &Source, range: Range, columns: Columns) -> std::ops::Range<usize> {
+    let [start, end] = [range.start, range.end].map(|Position { line, character }| {
+        let position = crate::text::Position { line: line as usize, column: character as usize };
+        source.lines().offset(&source.text, position, columns)
+    });
+    start.min(end)..start.max(end)
 }

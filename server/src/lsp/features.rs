@@ -6,9 +6,10 @@ use tower_lsp_server::ls_types::{
     TextDocumentSyncKind, TextDocumentSyncOptions, WorkspaceFoldersServerCapabilities, WorkspaceServerCapabilities,
 };
 
-use super::actions::FIX_ALL;
 use super::commands;
 use crate::text::Columns;
+
+pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.deice");
 
 #[derive(Clone, Copy)]
 pub struct Features {

@@ -22,6 +22,7 @@ mod project;
 mod session;
 mod spellings;
 mod status;
+mod threads;
 mod transport;
 mod uri;
 mod watched;
@@ -30,9 +31,6 @@ mod worker;
 use anyhow::{Context, Result};
 use backend::Backend;
 use tower_lsp_server::LspService;
-
-use crate::syntax::limits::STACK_BYTES;
-use crate::terminal::note;
 
 /// Serves one client until it exits, closes stdin or dies. Returns whether it asked for a shutdown first.
 pub fn serve(client_process: Option<u32>) -> Result<bool> {
@@ -51,13 +49,4 @@ pub fn serve(client_process: Option<u32>) -> Result<bool> {
     let ending = runtime.block_on(transport::run(service, socket, client_process));
     compiler::run::stop_for_good();
     ending
-}
-
-/// In a pool of one, so that the workspace's parallel loops stay on this thread and its large stack.
-fn spawn_for_analysis(name: &'static str, work: impl FnOnce() + Send + 'static) {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).thread_name(move |_| name.into());
-    match pool.stack_size(STACK_BYTES).build() {
-        Ok(pool) => pool.spawn(work),
-        Err(why) => note(format_args!("deice: the {name} thread cannot start: {why}")),
-    }
 }

@@ -5,10 +5,12 @@ use std::collections::HashMap;
 use tokio::sync::mpsc;
 use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::notification::PublishDiagnostics;
-use tower_lsp_server::ls_types::{MessageType, ProgressToken, PublishDiagnosticsParams, WorkDoneProgress};
+use tower_lsp_server::ls_types::{
+    MessageType, ProgressParams, ProgressParamsValue, ProgressToken, PublishDiagnosticsParams, WorkDoneProgress,
+    notification,
+};
 
 use super::features::Features;
-use super::progress;
 use super::status::Status;
 
 #[derive(Debug)]
@@ -45,8 +47,7 @@ pub async fn deliver(mut notices: mpsc::UnboundedReceiver<Notice>, client: Clien
             Notice::Log(level, text) => client.log_message(level, text).await,
             Notice::Progress(..) if !features.progress => {}
             Notice::Progress(token, step) => {
-                let bar =
-                    bars.remove(&token).unwrap_or_else(|| progress::spawn_delivery(client.clone(), token.clone()));
+                let bar = bars.remove(&token).unwrap_or_else(|| spawn_progress_delivery(client.clone(), token.clone()));
                 let goes_on = !matches!(step, WorkDoneProgress::End(_));
                 // This fails if the client has refused the token.
                 let _ = bar.send(step);
@@ -59,4 +60,19 @@ pub async fn deliver(mut notices: mpsc::UnboundedReceiver<Notice>, client: Clien
 /// A message may quote a project's files, and VS Code would make a link of `[text](command:…)` in it.
 pub fn without_links(message: &str) -> String {
     message.replace("](", "] (")
+}
+
+/// A task for each bar, so that no diagnostic waits for the client to accept a token.
+fn spawn_progress_delivery(client: Client, token: ProgressToken) -> mpsc::UnboundedSender<WorkDoneProgress> {
+    let (sender, mut steps) = mpsc::unbounded_channel();
+    tokio::spawn(async move {
+        if client.create_work_done_progress(token.clone()).await.is_err() {
+            return;
+        }
+        while let Some(step) = steps.recv().await {
+            let params = ProgressParams { token: token.clone(), value: ProgressParamsValue::WorkDone(step) };
+            client.send_notification::<notification::Progress>(params).await;
+        }
+    });
+    sender
 }

@@ -2,11 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use tokio::sync::mpsc;
-use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::{
-    ProgressParams, ProgressParamsValue, ProgressToken, WorkDoneProgress, WorkDoneProgressBegin, WorkDoneProgressEnd,
-    WorkDoneProgressReport, notification,
+    ProgressToken, WorkDoneProgress, WorkDoneProgressBegin, WorkDoneProgressEnd, WorkDoneProgressReport,
 };
 
 use super::outbox::{Notice, Outbox, without_links};
@@ -52,19 +49,4 @@ impl Drop for Progress {
     fn drop(&mut self) {
         self.send(WorkDoneProgress::End(WorkDoneProgressEnd::default()));
     }
-}
-
-/// A task for each bar, so that no diagnostic waits for the client to accept a token.
-pub fn spawn_delivery(client: Client, token: ProgressToken) -> mpsc::UnboundedSender<WorkDoneProgress> {
-    let (sender, mut steps) = mpsc::unbounded_channel();
-    tokio::spawn(async move {
-        if client.create_work_done_progress(token.clone()).await.is_err() {
-            return;
-        }
-        while let Some(step) = steps.recv().await {
-            let params = ProgressParams { token: token.clone(), value: ProgressParamsValue::WorkDone(step) };
-            client.send_notification::<notification::Progress>(params).await;
-        }
-    });
-    sender
 }

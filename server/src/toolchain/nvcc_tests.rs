@@ -25,6 +25,7 @@ const COMMAND_LINES: &str = "\
 -fatbin -arch=sm_80 -G --dopt on
 -ptx -arch=sm_80 -std=c++14
 -ptx -arch=sm_90
+-ptx -arch=sm_90 -skip-ptx-semantics-check
 -optix-ir -arch=sm_90
 -c -arch=sm_90 -dlto
 -c -arch=compute_90 --lto -rdc=false

@@ -75,11 +75,11 @@ impl Pass<'_> {
     }
 
     fn writes_ptx(&self) -> bool {
-        let skips_ptx =
-            |flags: &Flags| flags.output == Output::WithoutPtx || flags.has("-dlto") || flags.has("-tile-only");
-        self.side != Side::Host
-            && !self.code().is_some_and(|code| code.is_lto)
-            && !self.target.flags().is_some_and(skips_ptx)
+        // `-dlto` puts its own code in place of machine code, but leaves PTX that is asked for.
+        let has_dlto = self.target.flags().is_some_and(|flags| flags.has("-dlto"));
+        let is_lto = self.code().map_or(has_dlto, |code| code.is_lto || (has_dlto && code.machine.is_some()));
+        let skips_ptx = |flags: &Flags| flags.output == Output::WithoutPtx || flags.has("-tile-only");
+        self.side != Side::Host && !is_lto && !self.target.flags().is_some_and(skips_ptx)
     }
 
     /// Whether ptxas turns this pass's PTX into machine code.
@@ -97,6 +97,7 @@ impl Pass<'_> {
         let (Some(code), Some(flags)) = (self.code(), self.target.flags()) else { return false };
         let is_checked_later = code.ptx.suffix.is_some() || flags.output == Output::Ptx;
         let since = if is_checked_later { Release::new(13, 0) } else { Release::new(12, 9) };
-        code.ptx.number >= 90 && release >= since && self.writes_ptx() && !flags.has("-skip-ptx-semantics-check")
+        let is_skipped = flags.output == Output::Ptx && flags.has("-skip-ptx-semantics-check");
+        code.ptx.number >= 90 && release >= since && self.writes_ptx() && !is_skipped
     }
 }

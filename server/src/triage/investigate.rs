@@ -16,6 +16,7 @@ use crate::check::Finding;
 use crate::driver::toolkits;
 use crate::rules::Explanation;
 use crate::text::Span;
+use crate::triage::locate::calibrated_probe;
 
 const MAX_FAILURES: usize = 3;
 
@@ -63,7 +64,7 @@ pub fn investigate(probe: &Probe, findings: &[Finding], options: &Options, triag
         match confirm(lab, &texts)? {
             Confirmation::Compiles { verdict, .. } => clean = Some(verdict),
             Confirmation::Fails(failed) if failed.verdict.is_breakdown() => {
-                behind.push(Probe::new(lab, texts, *failed)?);
+                behind.push(calibrated_probe(lab, texts, *failed)?);
                 continue;
             }
             Confirmation::Fails(_) => {}

@@ -10,7 +10,6 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::confirm::{Failed, Replay};
 use super::copies::Texts;
 use super::lab::{Bench, Build, Lab};
-use super::locate::slimmed;
 use super::rate::Rate;
 use super::verdict::Verdict;
 use crate::sync::lock;
@@ -54,25 +53,20 @@ pub struct Probe<'a> {
 }
 
 impl<'a> Probe<'a> {
-    /// Measures the rate, and checks that the failing stage fails alone too.
-    pub fn new(lab: &'a Lab<'a>, texts: Texts, failed: Failed) -> Result<Self> {
+    /// It has seen one failure; `calibrate` makes its answers reliable.
+    pub fn new(lab: &'a Lab<'a>, texts: Texts, failed: Failed) -> Self {
         let Failed { verdict, clean_runs, replay } = failed;
         let rate = Rate::new(&verdict, clean_runs);
         let (has_true_lines, verdicts) = (lab.copies.has_true_lines(&texts), Mutex::default());
-        let mut probe = Self { lab, failure: verdict, rate, texts, has_true_lines, replay, slim: None, verdicts };
-        // A stall is costly to repeat.
-        if probe.failure.outcome.is_stall() {
-            return Ok(probe);
-        }
-        if let Some(slim) = slimmed(&probe)? {
-            probe.slim = Some(slim);
-            probe.rate = rate.after(true);
-        }
-        probe.measure_rate()?;
-        Ok(probe)
+        Self { lab, failure: verdict, rate, texts, has_true_lines, replay, slim: None, verdicts }
     }
 
-    fn measure_rate(&mut self) -> Result<()> {
+    /// Measures the rate, and checks that the failing stage fails alone too. `slim` is a smaller
+    /// input for the front end that was seen to fail.
+    pub fn calibrate(&mut self, slim: Option<Vec<u8>>) -> Result<()> {
+        if slim.is_some() {
+            (self.slim, self.rate) = (slim, self.rate.after(true));
+        }
         /// After this many runs of the stage alone with no failure, it is taken to need nvcc around it.
         const MAX_RUNS_ALONE: usize = 30;
         while !self.rate.is_measured() {

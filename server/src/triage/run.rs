@@ -10,13 +10,13 @@ use super::investigate::{first_guesses, investigate};
 use super::lab::{Build, Lab};
 use super::monitor::{Monitor, Progress};
 use super::options::Options;
-use super::probe::Probe;
 use super::rate::Rate;
 use super::report::{Outputs, Written};
 use super::result::{Incident, Triage, WorkaroundSearch};
 use crate::check::Finding;
 use crate::disk::canonical;
 use crate::driver::{Cancel, Invocation};
+use crate::triage::locate::calibrated_probe;
 
 /// This many find a crash that comes one run in ten, nine times in ten.
 const ATTEMPTS: usize = 22;
@@ -78,7 +78,7 @@ pub fn triage(
         };
         triage.first.culprits = first_guesses(&failed.verdict, lab, &texts, &findings);
         if failed.verdict.is_breakdown() && !options.only_confirm {
-            let investigated = Probe::new(lab, texts, failed).and_then(|probe| {
+            let investigated = calibrated_probe(lab, texts, failed).and_then(|probe| {
                 triage.is_rest_clean = investigate(&probe, &findings, options, &mut triage)?;
                 Ok(probe)
             });

@@ -135,7 +135,7 @@ impl Baseline {
 impl Workspace {
     /// The baseline that governs a file: the one that the settings name, even if it is missing, or else the nearest.
     pub fn baseline_file(&self, path: &Path) -> Result<Option<PathBuf>> {
-        Ok(match &self.setup_of(path)?.policy.baseline {
+        Ok(match &self.setups.setup_of(path)?.policy.baseline {
             Some(BaselineChoice::Off) => None,
             Some(BaselineChoice::File(file)) => Some(canonical(file)),
             None => path.ancestors().skip(1).map(|folder| folder.join(FILE_NAME)).find(|file| file.is_file()),
@@ -144,7 +144,7 @@ impl Workspace {
 
     pub(super) fn baseline(&self, path: &Path) -> Result<Option<Arc<Baseline>>> {
         let Some(file) = self.baseline_file(path)? else { return Ok(None) };
-        let setup = self.setup_of(path)?;
+        let setup = self.setups.setup_of(path)?;
         let mut known = lock(&setup.baselines);
         if !known.contains_key(&file) {
             known.insert(file.clone(), Arc::new(self.read_baseline(&file)?));
@@ -154,7 +154,7 @@ impl Workspace {
 
     /// Through `files`, which notices when it changes.
     pub(super) fn read_baseline(&self, file: &Path) -> Result<Baseline> {
-        let text = self.read(file).map_err(|why| {
+        let text = self.sources.read(file).map_err(|why| {
             anyhow!("the baseline {} cannot be read: {why}; `deice check --write-baseline` makes one", file.display())
         })?;
         Baseline::parse(file, &text.source.text)

@@ -57,7 +57,7 @@ impl Workspace {
     pub fn needs_of(&self, finding: &Finding) -> Needs {
         let mut needs = Needs::new();
         for (unit, configurations) in &finding.units {
-            let includers = self.sources_for(unit).unwrap_or_default().split_off(1);
+            let includers = self.project.sources_for(unit).unwrap_or_default().split_off(1);
             if includers.is_empty() || includers.len() > MAX_INCLUDERS {
                 needs.insert(unit.clone(), configurations.clone());
                 continue;
@@ -77,15 +77,15 @@ impl Workspace {
     /// With a configuration, the others stay as they are even if the build gives them the same flags.
     pub fn edit_flags_in(&self, configuration: Option<&str>, request: &FlagRequest) -> FlagEdit {
         let FlagRequest { add, remove, reason, .. } = *request;
-        let (mut result, machine) = (FlagEdit::default(), Machine::for_editing(self.files.overlays()));
+        let (mut result, machine) = (FlagEdit::default(), Machine::for_editing(self.sources.files.overlays()));
         for (source, configurations) in &request.needs {
             let change = Change { source, add, remove, reason, release: None, only_in: None };
             let is_needed = |it: &Compilation| {
                 let is_named = |name: &String| configurations.iter().any(|wanted| is_configuration(name, wanted));
                 configurations.is_empty() || it.configuration.as_ref().is_none_or(is_named)
             };
-            let has_own_flags = self.setup_of(source).is_ok_and(|setup| setup.settings.flags.is_some());
-            let projects = self.projects_of(source).map(|it| it.0).unwrap_or_default();
+            let has_own_flags = self.setups.setup_of(source).is_ok_and(|setup| setup.settings.flags.is_some());
+            let projects = self.project.projects_of(source).map(|it| it.0).unwrap_or_default();
             if projects.is_empty() || has_own_flags {
                 let setting = if has_own_flags { ", and in deice's `flags` setting" } else { "" };
                 result.step(format!(
@@ -120,20 +120,20 @@ impl Workspace {
 
     /// The project that holds a source, or the repository around that.
     fn repository_of(&self, source: &Path) -> PathBuf {
-        let root = self.project_root(source);
+        let root = self.setups.project_root(source);
         root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&root).to_owned()
     }
 
     /// Of all in the source's repository, whatever the settings name, and of those near it.
     fn builds_reading(&self, file: &Path, source: &Path) -> Vec<(System, PathBuf)> {
-        let mut projects = self.projects_near(source).unwrap_or_default();
-        projects.extend_from_slice(&self.builds.all_under(&self.repository_of(source)).projects);
+        let mut projects = self.project.projects_near(source).unwrap_or_default();
+        projects.extend_from_slice(&self.project.builds.all_under(&self.repository_of(source)).projects);
         projects.retain(|project| project.machine.files_read().iter().any(|read| is_same_file(read, file)));
         projects.iter().map(|project| (project.system, project.file.clone())).collect()
     }
 
     fn release_in_use(&self, compilation: &Compilation) -> Option<Release> {
-        self.targets(&compilation.source).ok()?.iter().map(|target| target.release()).min()?
+        self.project.targets(&compilation.source).ok()?.iter().map(|target| target.release()).min()?
     }
 
     /// A database is generated, so the change goes into what it was generated from.
@@ -145,7 +145,8 @@ impl Workspace {
         machine: &Machine,
         result: &mut FlagEdit,
     ) {
-        let entries: Vec<_> = entries.iter().filter_map(|&entry| Some((entry, self.flags_of(entry).ok()?))).collect();
+        let entries: Vec<_> =
+            entries.iter().filter_map(|&entry| Some((entry, self.project.flags_of(entry).ok()?))).collect();
         let changeable = entries.iter().filter(|(_, flags)| flags.changed(change.add, change.remove).is_ok());
         let Some((entry, flags)) = changeable.clone().next().or(entries.first()) else { return };
         // CMake's spelling of the name.
@@ -158,7 +159,7 @@ impl Workspace {
             Some((wanted, name)) => is_configuration(name, wanted),
             None => changeable.clone().any(|(_, flags)| flags.device_debug() == its.device_debug()),
         };
-        let projects = self.projects_near(change.source).unwrap_or_default();
+        let projects = self.project.projects_near(change.source).unwrap_or_default();
         let literal =
             projects.iter().filter(|it| it.system >= System::CMake && !it.compilations(change.source).is_empty());
         let is_from_cmake = entry.product.as_ref().is_some_and(|object| object.contains("CMakeFiles"));
@@ -175,7 +176,7 @@ impl Workspace {
                 || project
                     .compilations(change.source)
                     .iter()
-                    .flat_map(|it| self.flags_of(it))
+                    .flat_map(|it| self.project.flags_of(it))
                     .any(|it| is_same_level(&it))
         };
         let edits = match literal.filter(|it| is_in_sight(it)) {

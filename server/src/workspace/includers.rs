@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Workspace;
+use super::ProjectModel;
 use super::builds::Group;
 use crate::disk::read_text;
 use crate::sync::lock;
@@ -40,7 +40,7 @@ impl Graph {
     }
 }
 
-impl Workspace {
+impl ProjectModel {
     /// Of these sources, whether or not a build has them.
     pub fn first_includer(&self, header: &Path, sources: &[PathBuf]) -> Option<PathBuf> {
         let mut graph = Graph::default();
@@ -86,7 +86,7 @@ impl Workspace {
             let written = written.iter().map(|header| (header.name.as_str(), header.is_quoted));
             for (name, is_quoted) in written.chain(forced.map(|name| (name.as_str(), true))) {
                 if let Some(header) =
-                    self.locate(&Include { name, is_quoted, from: &from, search_path: SearchPath::of(flags) })
+                    self.sources.locate(&Include { name, is_quoted, from: &from, search_path: SearchPath::of(flags) })
                 {
                     graph.included_by.entry(header.to_path_buf()).or_default().push(from.clone());
                     pending.push(header.to_path_buf());

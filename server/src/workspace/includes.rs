@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::lookups::Lookups;
-use super::{Workspace, discovery};
+use super::{SourceStore, discovery};
 use crate::disk::{canonical, is_system_folder};
 use crate::rules::fixes::Project;
 use crate::sync::lock;
@@ -54,13 +54,13 @@ impl Includes {
     }
 }
 
-impl Headers for Workspace {
+impl Headers for SourceStore {
     fn find(&self, include: &Include) -> Result<Option<Arc<SourceFile>>, String> {
         self.locate(include).map(|path| self.read(&path)).transpose()
     }
 }
 
-impl Workspace {
+impl SourceStore {
     pub(super) fn locate(&self, include: &Include) -> Option<Arc<Path>> {
         let hash = |bytes: &[u8]| xxh3_64_with_seed(bytes, include.search_path.hash ^ u64::from(include.is_quoted));
         let from = include.from.as_os_str().as_encoded_bytes();
@@ -81,7 +81,7 @@ impl Workspace {
     /// The sources and headers of this name in the project that holds the file `near`.
     pub fn files_named(&self, name: &str, near: &Path) -> Vec<PathBuf> {
         let named = |index: &Index| index.by_name.get(&OsString::from(name)).cloned().unwrap_or_default();
-        self.includes.with_index(self.project_root(near), named)
+        self.includes.with_index(self.setups.project_root(near), named)
     }
 
     fn resolve(&self, include: &Include) -> Option<PathBuf> {
@@ -103,7 +103,7 @@ impl Workspace {
             return None;
         }
         let name = Path::new(include.name);
-        self.includes.with_index(self.project_root(include.from), |index| {
+        self.includes.with_index(self.setups.project_root(include.from), |index| {
             // `<config.h>` is more often the system's than any file of that name in the project.
             let is_public = |path: &Path| {
                 include.is_quoted
@@ -123,7 +123,7 @@ impl Workspace {
     }
 }
 
-impl Project for Workspace {
+impl Project for SourceStore {
     fn files_mentioning(&self, word: &str, near: &Source) -> Vec<Arc<Source>> {
         let words_of = |path: &PathBuf| {
             let (text, _) =
@@ -132,12 +132,12 @@ impl Project for Workspace {
                 Lexer::new(&text, 0..text.len()).filter(|it| it.kind == Kind::Word).map(|it| Word::of(&text[it.range]));
             (canonical(path), words.collect())
         };
-        let mut paths: Vec<PathBuf> = self.includes.with_index(self.project_root(&near.path), |index| {
+        let mut paths: Vec<PathBuf> = self.includes.with_index(self.setups.project_root(&near.path), |index| {
             let files = index.words.get_or_init(|| index.by_name.values().flatten().map(words_of).collect());
             files.iter().filter(|(_, words)| words.contains(&Word::of(word))).map(|(path, _)| path.clone()).collect()
         });
         // The index knows only what is saved.
-        let root = self.project_root(&near.path);
+        let root = self.setups.project_root(&near.path);
         let unsaved = self.files.overlays().into_iter().filter(|it| it.path.starts_with(&root));
         paths.extend(unsaved.filter(|it| occurrences(it, word).next().is_some()).map(|it| it.path.clone()));
         paths.sort();

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Built, Workspace};
+use super::{Built, ProjectModel};
 use crate::toolchain::{Release, ReleaseSet, Sourced};
 
 #[derive(Clone)]
@@ -19,19 +19,19 @@ impl Override {
     }
 }
 
-impl Workspace {
+impl ProjectModel {
     /// It reads the builds even where the settings have made that needless for a check.
     pub fn overrides_of(&self, path: &Path) -> Vec<Override> {
-        let Ok(setup) = self.setup_of(path) else { return Vec::new() };
+        let Ok(setup) = self.setups.setup_of(path) else { return Vec::new() };
         let compilations = || self.compilations(path, &mut Built::default()).unwrap_or_default();
-        let of_release = self.overrides.cuda.as_ref().and_then(|given| {
+        let of_release = self.setups.overrides.cuda.as_ref().and_then(|given| {
             let of_build = || compilations().iter().find_map(|it| self.releases_of(it));
             let own = setup.own_settings.cuda.clone().or_else(of_build)?;
             Override::of("cuda", given, own, |set| {
                 set.releases().into_iter().map(Release::without_build).collect::<ReleaseSet>().to_string()
             })
         });
-        let of_flags = self.overrides.flags.as_ref().and_then(|given| {
+        let of_flags = self.setups.overrides.flags.as_ref().and_then(|given| {
             let of_build = || {
                 let first = compilations().into_iter().next()?;
                 Some(Sourced::new(self.flags_of(&first).ok()?, first.origin.path().display().to_string()))

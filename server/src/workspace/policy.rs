@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
+use super::Workspace;
 use super::settings::Strings;
-use super::{Setup, Workspace};
 use crate::check::{Report, Severity};
 use crate::rules::Rules;
 use crate::syntax::GapKind;
@@ -227,20 +227,16 @@ impl Workspace {
             return Ok(report);
         }
         let mut report = self.check_unfiltered(path)?;
-        self.setup_of(path)?.policy.apply(&mut report);
+        self.setups.setup_of(path)?.policy.apply(&mut report);
         Ok(report)
     }
 
     /// Every `deice.toml` above a file has a say, so that a project can leave out another that it holds.
     pub fn is_excluded(&self, file: &Path) -> bool {
-        let outer = |settings: &Arc<Path>| self.folders.marks(settings.parent()?.parent()?).settings;
-        let nearest = file.parent().and_then(|folder| self.folders.marks(folder).settings);
+        let outer = |settings: &Arc<Path>| self.setups.folders.marks(settings.parent()?.parent()?).settings;
+        let nearest = file.parent().and_then(|folder| self.setups.folders.marks(folder).settings);
         let others = std::iter::successors(nearest, outer).skip(1);
-        let mut setups = std::iter::once(self.setup_of(file)).chain(others.map(|it| self.setup_of(&it)));
+        let mut setups = std::iter::once(self.setups.setup_of(file)).chain(others.map(|it| self.setups.setup_of(&it)));
         setups.any(|setup| setup.is_ok_and(|it| it.policy.excludes(file)))
-    }
-
-    pub(super) fn setup_of(&self, file: &Path) -> Result<Arc<Setup>> {
-        self.setup(file.parent().context("a file has a folder")?)
     }
 }

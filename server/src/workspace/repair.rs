@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
@@ -11,7 +11,6 @@ use super::{Workspace, is_header};
 use crate::check::{Finding, Report, Severity};
 use crate::disk::{Update, write_files};
 use crate::rules::fixes::{Change, Fix};
-use crate::sync::lock;
 use crate::text::{self, Edit, Source};
 
 /// Fixes that keep making work for each other are a bug in a rule, and must still end. A round is idle if it leaves no
@@ -53,18 +52,8 @@ impl Workspace {
 
     /// Gives up, naming the rules, when the fixes make no headway.
     fn make_rounds(&self, paths: &[PathBuf], is_wanted: &dyn Fn(&Finding, &Fix) -> bool) -> Result<Repair> {
-        let scratch = Workspace {
-            overrides: self.overrides.clone(),
-            roots: self.roots.clone(),
-            only_rules: self.only_rules.clone(),
-            files: self.files.clone(),
-            folders: Arc::clone(&self.folders),
-            includes: Default::default(),
-            builds: Arc::clone(&self.builds),
-            includers: Mutex::default(),
-            known: Arc::clone(&self.known),
-            setups: Mutex::new(lock(&self.setups).clone()),
-        };
+        let (setups, project) = (Arc::clone(&self.setups), Arc::clone(&self.project));
+        let scratch = Workspace { sources: Arc::new(self.sources.fork()), setups, project };
         let mut files: BTreeMap<PathBuf, Rewritten> = BTreeMap::new();
         let (mut report, mut fixes_made) = (scratch.check_all(paths)?, 0);
         let (mut rejected, mut on_trial): (Vec<String>, Option<Vec<String>>) = (Vec::new(), None);
@@ -86,12 +75,12 @@ impl Workspace {
             let fixes: Vec<&Fix> = chosen.into_iter().map(|(_, fix)| fix).collect();
             let round = rewrite(fixes.iter().flat_map(|fix| fix.edits()));
             round.iter().for_each(|file| {
-                scratch.files.overlay(Source::new(&file.before.path, &*file.after, file.before.encoding))
+                scratch.sources.files.overlay(Source::new(&file.before.path, &*file.after, file.before.encoding))
             });
             let next = scratch.check_all(paths)?;
             // A fix that makes code unreadable is undone. To find it, the suspects are halved.
             if next.gaps().count() > report.gaps().count() {
-                round.into_iter().for_each(|file| scratch.files.overlay(file.before));
+                round.into_iter().for_each(|file| scratch.sources.files.overlay(file.before));
                 for mut group in suspects(&fixes, &report, &next) {
                     match group.len() {
                         1 => rejected.append(&mut group),

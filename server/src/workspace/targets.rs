@@ -7,8 +7,9 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Result, anyhow};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::builds::{Group, Place, Project};
-use super::{Settings, Workspace, discovery, is_header, release_files};
+use super::builds::{Builds, Group, Place, Project};
+use super::includers::Includers;
+use super::{Settings, Setups, SourceStore, discovery, is_header, release_files};
 use crate::driver::toolkits::{self, Toolkit};
 use crate::project::{self, Compilation};
 use crate::sync::lock;
@@ -63,10 +64,30 @@ pub fn is_configuration(name: &str, wanted: &str) -> bool {
     name.eq_ignore_ascii_case(wanted) || name.split('|').next().is_some_and(|it| it.eq_ignore_ascii_case(wanted))
 }
 
-impl Workspace {
+/// What the project's builds say of its files.
+pub struct ProjectModel {
+    pub(super) setups: Arc<Setups>,
+    /// For the headers that the builds' sources include.
+    pub(super) sources: Arc<SourceStore>,
+    pub(super) builds: Builds,
+    pub(super) includers: Includers,
+    known: Known,
+}
+
+impl ProjectModel {
+    pub(super) fn new(setups: Arc<Setups>, sources: Arc<SourceStore>) -> Self {
+        Self { setups, sources, builds: Builds::default(), includers: Includers::default(), known: Known::default() }
+    }
+
+    pub(super) fn forget_changed(&self) {
+        self.builds.forget_changed();
+        *lock(&self.includers) = Default::default();
+        self.known.clear();
+    }
+
     /// Every way in which a file is built; in the chosen configuration, if the file has that one.
     pub fn targets(&self, path: &Path) -> Result<Vec<Target>> {
-        let (built, setup) = (self.built(path)?, self.setup_of(path)?);
+        let (built, setup) = (self.built(path)?, self.setups.setup_of(path)?);
         let mut targets = built.targets.clone();
         let for_build = built.folder.as_ref().and_then(|folder| setup.settings.configurations.get(folder));
         if let Some(wanted) = for_build.or(setup.settings.configuration.as_ref()) {
@@ -103,8 +124,8 @@ impl Workspace {
     }
 
     fn at_place<T>(&self, file: &Path, look: impl FnOnce(&Place) -> T) -> Result<T> {
-        let (setup, folder) = (self.setup_of(file)?, file.parent().unwrap_or(file));
-        Ok(look(&Place { folder, root: self.project_root(file), named: &setup.settings.build }))
+        let (setup, folder) = (self.setups.setup_of(file)?, file.parent().unwrap_or(file));
+        Ok(look(&Place { folder, root: self.setups.project_root(file), named: &setup.settings.build }))
     }
 
     pub(super) fn groups_near(&self, file: &Path) -> Result<Vec<Arc<Group>>> {
@@ -126,7 +147,7 @@ impl Workspace {
         if let Some(known) = lock(&self.known.by_file).get(path) {
             return Ok(Arc::clone(known));
         }
-        let setup = self.setup_of(path)?;
+        let setup = self.setups.setup_of(path)?;
         let settings = &setup.settings;
         // An upgrade may put another release at that path.
         settings.nvcc.iter().for_each(|nvcc| self.builds.machine().watch(&toolkits::program_at(nvcc)));
@@ -226,7 +247,7 @@ impl Workspace {
 
     /// The settings' flags with nvcc's environment and options files. A rule's examples stand alone.
     fn completed(&self, given: Option<&Sourced<Arc<Flags>>>) -> Result<Option<Sourced<Arc<Flags>>>> {
-        let Some(Sourced { value, origin }) = given.filter(|_| self.only_rules.is_none()) else {
+        let Some(Sourced { value, origin }) = given.filter(|_| self.setups.only_rules.is_none()) else {
             return Ok(given.cloned());
         };
         let flags = project::flags(&value.arguments, &value.folder, &*self.builds.machine());

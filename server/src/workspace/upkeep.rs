@@ -52,7 +52,7 @@ impl Workspace {
             updates.extend(update);
         }
         write_files(&updates)?;
-        updates.iter().for_each(|update| self.files.forget(&update.path));
+        updates.iter().for_each(|update| self.sources.files.forget(&update.path));
         self.refresh();
         Ok(changes)
     }
@@ -71,7 +71,7 @@ impl Workspace {
                 *listed = count.max(*listed);
             }
         }
-        let source = if is_new { None } else { self.source(&file).ok() };
+        let source = if is_new { None } else { self.sources.source(&file).ok() };
         let update = (is_new || new.counts != old.counts).then(|| new.update(source.as_deref())).transpose()?;
         let excess = |a: &Baseline, b: &Baseline| {
             a.counts.iter().map(|(key, count)| count.saturating_sub(b.counts.get(key).copied().unwrap_or(0))).sum()
@@ -90,7 +90,7 @@ impl Workspace {
         let judged = self.judged_files(&survey);
         let mut kept = Baseline::empty(baseline.file.clone());
         for (path, entries) in by_file.into_iter().filter(|(path, _)| path.exists()) {
-            let Ok(file) = self.read(&path) else {
+            let Ok(file) = self.sources.read(&path) else {
                 kept.counts.extend(entries.into_iter().map(|(key, count)| (key.clone(), count)));
                 continue;
             };
@@ -115,8 +115,8 @@ impl Workspace {
     /// The suppressions that silence nothing on any release or target. `report` is that of `paths`.
     pub fn unused_suppressions(&self, paths: &[PathBuf], report: &Report) -> Result<Vec<UnusedSuppression>> {
         let named: BTreeSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
-        let is_ours = |path: &Path| self.roots.iter().any(|root| path.starts_with(root)) || named.contains(path);
-        let files = report.files.iter().filter_map(|path| self.read(path).ok());
+        let is_ours = |path: &Path| self.setups.roots.iter().any(|root| path.starts_with(root)) || named.contains(path);
+        let files = report.files.iter().filter_map(|path| self.sources.read(path).ok());
         let written: Vec<_> = files
             .map(|file| (Suppression::all_in(&file), file))
             .filter(|(all, file)| !all.is_empty() && is_ours(&file.source.path) && !self.is_excluded(&file.source.path))
@@ -124,7 +124,7 @@ impl Workspace {
         let survey = self.survey(paths, &written.iter().flat_map(|(all, _)| all).map(|it| it.name.text()).collect())?;
         let (judged, mut unused) = (self.judged_files(&survey), Vec::new());
         for (suppressions, file) in &written {
-            let (setup, mut code) = (self.setup_of(&file.source.path)?, Silenceable::new(&survey, file));
+            let (setup, mut code) = (self.setups.setup_of(&file.source.path)?, Silenceable::new(&survey, file));
             let is_judged = judged.contains(&file.source.path);
             for suppression in suppressions {
                 let name = suppression.name.text();
@@ -147,17 +147,17 @@ impl Workspace {
         };
         let mut is_complete: BTreeMap<PathBuf, bool> = BTreeMap::new();
         let is_judged = |path: &&PathBuf| {
-            !is_header(path) || *is_complete.entry(self.project_root(path)).or_insert_with_key(has_all_sources)
+            !is_header(path) || *is_complete.entry(self.setups.project_root(path)).or_insert_with_key(has_all_sources)
         };
         survey.files.iter().filter(is_judged).cloned().collect()
     }
 
     fn survey(&self, paths: &[PathBuf], rule_names: &BTreeSet<&str>) -> Result<Survey> {
         let of_file = |path: &PathBuf| {
-            let (setup, targets) = (self.setup_of(path)?, self.targets(path)?);
+            let (setup, targets) = (self.setups.setup_of(path)?, self.project.targets(path)?);
             let rules: Vec<_> = setup.rules.iter().filter(|rule| rule_names.contains(rule.name())).cloned().collect();
-            let Ok(file) = self.read(path) else { return Ok(Survey::default()) };
-            let survey = catch_unwind(AssertUnwindSafe(|| Survey::of(&file, &targets, &rules, self)));
+            let Ok(file) = self.sources.read(path) else { return Ok(Survey::default()) };
+            let survey = catch_unwind(AssertUnwindSafe(|| Survey::of(&file, &targets, &rules, &*self.sources)));
             survey.map_err(|_| anyhow!("deice failed on {}, which is a bug; please report it", path.display()))
         };
         let wanted = paths.par_iter().filter(|path| !rule_names.is_empty() && !self.is_excluded(path));
@@ -168,7 +168,7 @@ impl Workspace {
     fn new_baseline_file(&self, path: &Path, here: &Path) -> PathBuf {
         let folder = path.parent().unwrap_or(here);
         let unmarked = if folder.starts_with(here) { here } else { folder };
-        self.folders.marks(folder).top.as_deref().unwrap_or(unmarked).join(baseline::FILE_NAME)
+        self.setups.folders.marks(folder).top.as_deref().unwrap_or(unmarked).join(baseline::FILE_NAME)
     }
 }
 

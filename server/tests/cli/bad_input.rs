@@ -49,12 +49,12 @@ fn what_cannot_be_analysed_is_a_gap_and_the_rest_is_checked() {
     ];
     for (text, reason) in inputs {
         let project = Project::with(&[("bad.cu", &text), ("good.cu", NAMED_OPERAND)]);
-        project.run("check --cuda 12.8 -- -cubin").expect(1, reason).expect(1, "1 warning, 1 gap.");
+        project.run("check --cuda 12.8 -- -cubin").expect(1, reason).expect(1, "Checked 2 files: 1 warning, ");
     }
 }
 
 #[test]
-fn endless_templates_and_long_sums_end_as_unknown() {
+fn endless_templates_and_long_sums_end_as_gaps_of_their_rules() {
     let source = format!(
         "template <int N> struct Grow {{ static constexpr int size = Grow<N + 1>::size + Grow<N + 2>::size; Grow<N + 1> next; }};\n\
          struct Loop : Loop {{ Loop inner; }};\n\
@@ -62,7 +62,13 @@ fn endless_templates_and_long_sums_end_as_unknown() {
          __global__ void k(Grow<0> grow, Loop loop) {{}}\n",
         "1 + ".repeat(4000)
     );
-    Project::with(&[("k.cu", &source)]).run("check --cuda 12.8 -- -c").expect(0, "no findings");
+    let project = Project::with(&[("k.cu", &source)]);
+    let run = project.run("check --cuda 12.8 -- -c");
+    run.expect(0, "k.cu:3: `constant-memory-overflow` was not decided");
+    run.expect(0, "k.cu:4: `kernel-parameter-overflow` was not decided");
+    project.run("check --deny-gaps --cuda 12.8 -- -c").expect(1, "gaps");
+    project.write("deice.toml", "[rules]\nkernel-parameter-overflow = 'off'\n");
+    assert!(!project.run("check --cuda 12.8 -- -c").output.contains("kernel-parameter-overflow"));
 }
 
 #[test]

@@ -40,8 +40,8 @@ impl Grid {
         let everywhere = Workspace::new(settings, roots);
         let (mut in_use, mut built) = (BTreeSet::new(), BTreeMap::new());
         for file in files.iter().filter(|file| !own.is_excluded(file)) {
-            in_use.extend(own.targets(file)?.iter().filter_map(Target::release).map(Release::without_build));
-            let releases = everywhere.targets(file)?.into_iter().filter_map(|target| target.release());
+            in_use.extend(own.project.targets(file)?.iter().filter_map(Target::release).map(Release::without_build));
+            let releases = everywhere.project.targets(file)?.into_iter().filter_map(|target| target.release());
             built.insert(file, releases.map(|release| (release, Risk::NoneKnown)).collect::<Row>());
         }
         let clean: Row = built.values().flatten().map(|(&release, &risk)| (release, risk)).collect();

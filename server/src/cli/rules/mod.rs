@@ -38,7 +38,7 @@ pub fn run(options: Options) -> Result<Verdict> {
 
 /// The built-in rules, and those of the project in the working folder.
 pub(super) fn project_rules() -> Result<Rules> {
-    Ok(Workspace::new(Settings::default(), Vec::new()).setup(&working_folder()?)?.rules.clone())
+    Ok(Workspace::new(Settings::default(), Vec::new()).setups.setup(&working_folder()?)?.rules.clone())
 }
 
 fn list(format: Format) -> Result<Verdict> {

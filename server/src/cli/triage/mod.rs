@@ -143,9 +143,9 @@ pub fn run(options: Options) -> Result<Verdict> {
 
 /// A header's templates and inline functions are compiled only where they are used.
 fn includer(workspace: &Workspace, header: &Path, here: &Path) -> Option<PathBuf> {
-    let mut sources = is_header(header).then(|| workspace.discover(&[here.to_owned()]).ok()).flatten()?;
+    let mut sources = is_header(header).then(|| workspace.project.discover(&[here.to_owned()]).ok()).flatten()?;
     sources.retain(|source| !is_header(source));
-    let source = workspace.first_includer(header, &sources)?;
+    let source = workspace.project.first_includer(header, &sources)?;
     note(format_args!("Compiling {}, which includes this header", shown(&source, here)));
     Some(source)
 }

@@ -47,7 +47,7 @@ struct Logged {
 
 fn project_flags(unit: &Path, workspace: &Workspace) -> BTreeSet<Vec<String>> {
     // Of all configurations: picking another mends nothing.
-    let built = workspace.built(unit).unwrap_or_default();
+    let built = workspace.project.built(unit).unwrap_or_default();
     built.flags().map(|flags| flags.arguments.clone()).collect()
 }
 
@@ -61,11 +61,11 @@ impl Logged {
             return Some("the file was edited during the triage".into());
         }
         let is_only_release =
-            trial.is_of_every_release() && workspace.overrides_of(unit).iter().all(|it| it.setting != "cuda");
+            trial.is_of_every_release() && workspace.project.overrides_of(unit).iter().all(|it| it.setting != "cuda");
         match self.release.map(Release::without_build) {
             Some(logged) if logged == trial.release.without_build() => {}
             // The release that the project names for itself counts for more than that of an old log.
-            Some(_) if is_only_release && workspace.built(unit).is_ok_and(|it| it.is_release_stated) => {}
+            Some(_) if is_only_release && workspace.project.built(unit).is_ok_and(|it| it.is_release_stated) => {}
             Some(logged) => return Some(format!("it is of CUDA {logged}")),
             None if is_only_release => {}
             None => return Some("it may be of another release".into()),
@@ -154,7 +154,7 @@ pub fn load(
 
 fn remark(diagnosis: &Diagnosis, workspace: &Workspace) -> Option<Remark> {
     let first_line = || {
-        let source = workspace.source(diagnosis.file.as_ref()?).ok()?;
+        let source = workspace.sources.source(diagnosis.file.as_ref()?).ok()?;
         Some(Span::new(&source, source.line_at(0)))
     };
     let span = diagnosis.span.clone().or_else(first_line)?;

@@ -50,8 +50,8 @@ impl Trial {
         let triage = &result.triage;
         let read = workspace.check(unit)?.entrances.into_keys().chain([unit.to_owned()]);
         let texts: BTreeMap<_, _> =
-            read.filter_map(|path| Some((path.clone(), workspace.source(&path).ok()?))).collect();
-        let rules = &workspace.setup(unit.parent().unwrap_or(unit))?.rules;
+            read.filter_map(|path| Some((path.clone(), workspace.sources.source(&path).ok()?))).collect();
+        let rules = &workspace.setups.setup(unit.parent().unwrap_or(unit))?.rules;
         let failures = triage.incidents().filter(|incident| !incident.verdict.compiles());
         let remarks: Vec<Remark> =
             failures.filter_map(|it| Some(remark(result, it, texts.get(unit)?, rules))).collect();
@@ -67,7 +67,7 @@ impl Trial {
             nvcc: canonical(&triage.build.nvcc),
             asked,
             target: result.target.clone(),
-            targets: workspace.targets(unit)?,
+            targets: workspace.project.targets(unit)?,
             texts,
             changed: BTreeSet::new(),
         })
@@ -123,7 +123,9 @@ impl Trial {
     }
 
     fn differs(&self, path: &Path, workspace: &Workspace) -> bool {
-        self.texts.get(path).is_some_and(|compiled| !workspace.source(path).is_ok_and(|now| now.text == compiled.text))
+        self.texts
+            .get(path)
+            .is_some_and(|compiled| !workspace.sources.source(path).is_ok_and(|now| now.text == compiled.text))
     }
 
     /// Whether a file has left, or come back to, the text that was compiled since the last review.
@@ -137,7 +139,7 @@ impl Trial {
         if self.is_dated() {
             self.refuted.clear();
         }
-        let targets = workspace.targets(unit).unwrap_or_default();
+        let targets = workspace.project.targets(unit).unwrap_or_default();
         self.remarks_hold = targets.iter().any(|now| self.is_built_alike(&self.target, now, asked));
         // A prediction is for all of the file's targets, so each must be one that was compiled.
         self.refutations_hold = targets.iter().all(|now| {

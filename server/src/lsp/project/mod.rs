@@ -17,8 +17,8 @@ use super::compiler::Refutation;
 use super::features::Features;
 use super::outbox::Outbox;
 use super::uri::Root;
-use super::worker::{Reporter, contain};
-use crate::workspace::Settings;
+use crate::lsp::threads::{contain, spawn_for_analysis};
+use crate::workspace::{Override, Settings};
 
 /// What to check. With no roots the check is off.
 #[derive(Clone, Default, PartialEq)]
@@ -43,14 +43,26 @@ enum Order {
     Withdraw(PathBuf, Vec<Refutation>),
 }
 
+/// What the project's check has to tell the session.
+pub enum News {
+    /// Files have come or gone.
+    FilesChanged,
+    Overrides(Vec<Override>),
+    Summaries(Vec<(PathBuf, Summary)>),
+    /// Its progress bar ends when this is dropped, which must be after the last diagnostic is sent.
+    PassEnded(pass::Pass),
+}
+
+pub type Listener = Box<dyn Fn(News) + Send>;
+
 /// The thread ends when this is dropped.
 pub struct Project(mpsc::Sender<Order>);
 
 impl Project {
-    pub fn start(features: Features, outbox: Outbox, session: Reporter) -> Self {
+    pub fn start(features: Features, outbox: Outbox, listener: Listener) -> Self {
         let (sender, orders) = mpsc::channel();
-        let work = move || run(Survey::new(features, outbox, session), &orders, Pace::new(features.watches_files));
-        super::spawn_for_analysis("project", work);
+        let work = move || run(Survey::new(features, outbox, listener), &orders, Pace::new(features.watches_files));
+        spawn_for_analysis("project", work);
         Self(sender)
     }
 

@@ -7,10 +7,10 @@ use std::time::SystemTime;
 
 use tower_lsp_server::ls_types::MessageType;
 
-use super::Plan;
 use super::pass::Pass;
 use super::results::Results;
 use super::snapshot::{Changes, Snapshot};
+use super::{Listener, News, Plan};
 use crate::check::Report;
 use crate::disk::{canonical, read_text};
 use crate::lsp::compiler::Refutation;
@@ -20,9 +20,7 @@ use crate::lsp::documents::{Documents, has_cuda_extension};
 use crate::lsp::features::Features;
 use crate::lsp::outbox::{Notice, Outbox};
 use crate::lsp::pages::Pages;
-use crate::lsp::session::Session;
 use crate::lsp::watched::{self, Kind};
-use crate::lsp::worker::Reporter;
 use crate::syntax::{Gap, GapKind};
 use crate::text::{Encoding, Source, Span, has_extension, pattern};
 use crate::toolchain::Target;
@@ -34,7 +32,7 @@ type Recipe = (Vec<Target>, Vec<Gap>);
 pub struct Survey {
     features: Features,
     outbox: Outbox,
-    session: Reporter,
+    tell: Listener,
     plan: Plan,
     workspace: Workspace,
     /// `None` until the first look under a plan.
@@ -50,11 +48,11 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn new(features: Features, outbox: Outbox, session: Reporter) -> Self {
+    pub fn new(features: Features, outbox: Outbox, tell: Listener) -> Self {
         Self {
             features,
             outbox,
-            session,
+            tell,
             plan: Plan::default(),
             workspace: Workspace::new(Default::default(), Vec::new()),
             snapshot: None,
@@ -103,7 +101,7 @@ impl Survey {
         }
         if self.take_in(&changes) {
             self.discover();
-            self.session.tell(Session::refresh);
+            (self.tell)(News::FilesChanged);
         }
     }
 
@@ -116,7 +114,7 @@ impl Survey {
     fn take_in(&mut self, changes: &Changes) -> bool {
         let mut is_structural = !changes.added.is_empty() || !changes.removed.is_empty();
         for path in changes.all() {
-            self.workspace.close_buffer(path);
+            self.workspace.sources.close_buffer(path);
             self.outdate_readers_of(path);
             match watched::kind(path) {
                 Some(Kind::Settings) => self.outdate_under(path.parent().unwrap_or(path)),
@@ -129,7 +127,7 @@ impl Survey {
             is_structural = true;
         }
         let mut added = changes.added.clone();
-        for moved in self.workspace.take_moved_headers() {
+        for moved in self.workspace.sources.take_moved_headers() {
             is_structural = true;
             match moved.old_target {
                 Some(old) => self.outdate_readers_of(&old),
@@ -188,7 +186,7 @@ impl Survey {
     fn discover(&mut self) {
         let mut found = BTreeSet::new();
         for root in &self.plan.roots {
-            let paths = self.workspace.discover(std::slice::from_ref(&root.path)).unwrap_or_else(|why| {
+            let paths = self.workspace.project.discover(std::slice::from_ref(&root.path)).unwrap_or_else(|why| {
                 // One folder that cannot be read must not cost the rest.
                 let message = format!("Some files of {} may not be checked: {why:#}", root.path.display());
                 self.outbox.send(Notice::Log(MessageType::WARNING, message));
@@ -225,9 +223,8 @@ impl Survey {
     fn end_pass(&mut self) {
         let Some(pass) = self.pass.take() else { return };
         self.tell_news();
-        self.results.files().for_each(|path| self.workspace.close_buffer(path));
-        // Through the session, so that the bar ends after the last diagnostic.
-        self.session.tell(|_| drop(pass));
+        self.results.files().for_each(|path| self.workspace.sources.close_buffer(path));
+        (self.tell)(News::PassEnded(pass));
     }
 
     /// Returns false for a header that is checked as a part of a source instead.
@@ -242,11 +239,11 @@ impl Survey {
             let start = Span::new(&Source::new(unit, "", Encoding::Utf8), 0..0);
             Report::of_gap(Gap::new(GapKind::Settings, start, format!("{why:#}")))
         });
-        self.workspace.close_buffer(unit);
+        self.workspace.sources.close_buffer(unit);
         self.units.insert(unit.to_owned(), recipe(&self.workspace, unit));
-        let overrides = self.workspace.overrides_of(unit);
+        let overrides = self.workspace.project.overrides_of(unit);
         if !overrides.is_empty() {
-            self.session.tell(move |session| session.show_overrides(&overrides));
+            (self.tell)(News::Overrides(overrides));
         }
         let baseline = self.workspace.baseline_file(unit).ok().flatten();
         if let Some(snapshot) = &mut self.snapshot {
@@ -265,7 +262,7 @@ impl Survey {
     fn tell_news(&mut self) {
         let news = self.with_results(Results::take_news);
         if !news.is_empty() {
-            self.session.tell(|session| session.take_summaries(news));
+            (self.tell)(News::Summaries(news));
         }
     }
 
@@ -276,5 +273,5 @@ impl Survey {
 }
 
 fn recipe(workspace: &Workspace, unit: &Path) -> Option<Recipe> {
-    Some((workspace.targets(unit).ok()?, workspace.built(unit).ok()?.gaps.clone()))
+    Some((workspace.project.targets(unit).ok()?, workspace.project.built(unit).ok()?.gaps.clone()))
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use tower_lsp_server::ls_types::{MessageType, PublishDiagnosticsParams, Uri};
+use tower_lsp_server::ls_types::{PublishDiagnosticsParams, Uri};
 
 use super::Session;
 use crate::check::Report;
@@ -16,6 +16,7 @@ use crate::lsp::diagnostics::{Presenter, View};
 use crate::lsp::documents::{Document, Role};
 use crate::lsp::outbox::Notice;
 use crate::lsp::status::Status;
+use crate::lsp::threads::contain;
 use crate::syntax::{Gap, GapKind};
 use crate::text::{Encoding, Source, Span};
 use crate::toolchain::Target;
@@ -56,6 +57,7 @@ impl Session {
     /// The files that are not open and that a document is checked as a part of, as the project's check found.
     fn hosts_of(&self, document: &Document) -> Vec<&Path> {
         let Some(summary) = self
+            .closed
             .summaries
             .get(document.path())
             .filter(|_| document.role != Role::CudaSource && !document.is_build_file())
@@ -109,11 +111,10 @@ impl Session {
     fn tidy(&mut self) -> bool {
         let spare = self.spare_hosts();
         self.forget(|analysis| spare.contains(&analysis.path));
-        spare.iter().for_each(|path| self.workspace.close_buffer(path));
-        // A mistake that has been corrected is shown again if it comes back.
+        spare.iter().for_each(|path| self.workspace.sources.close_buffer(path));
         let mistakes = self.analyses.values().filter_map(|analysis| analysis.targets.as_ref().err());
-        let current: Vec<&String> = mistakes.chain(&self.editor_mistake).collect();
-        self.shown_mistakes.retain(|mistake| current.contains(&mistake));
+        let current: Vec<&String> = mistakes.chain(&self.preferences.mistake).collect();
+        self.notices.forget_corrected(&current);
         !spare.is_empty()
     }
 
@@ -126,7 +127,7 @@ impl Session {
             Ok((report, targets)) => (report, Ok(targets)),
             Err(why) => {
                 let mistake = format!("{why:#}. The files that it governs are not checked until it is corrected");
-                self.show_once(mistake.clone());
+                self.notices.show_once(mistake.clone());
                 (
                     Report::of_gap(Gap::new(
                         GapKind::Settings,
@@ -137,15 +138,13 @@ impl Session {
                 )
             }
         };
-        if report.lacks_release.is_some() && !std::mem::replace(&mut self.has_logged_unknown_release, true) {
-            let message = "The CUDA release is unknown: no nvcc is on PATH or under CUDA_HOME or CUDA_PATH. \
-                           Set `cuda` in deice.toml, or pick a fallback (Pick a CUDA Release, or :Deice release).";
-            self.outbox.send(Notice::Log(MessageType::WARNING, message.into()));
+        if report.lacks_release.is_some() {
+            self.notices.log_unknown_release();
         }
         let (path, revision) = (source.path.clone(), self.revision);
-        let built = targets.as_ref().ok().and_then(|_| self.workspace.built(&path).ok()).unwrap_or_default();
-        let overrides = self.workspace.overrides_of(&path);
-        self.show_overrides(&overrides);
+        let built = targets.as_ref().ok().and_then(|_| self.workspace.project.built(&path).ok()).unwrap_or_default();
+        let overrides = self.workspace.project.overrides_of(&path);
+        self.notices.show_overrides(&overrides);
         let analysis = Analysis { path, revision, role, report, targets, built, overrides };
         for document in self.documents.iter_mut().filter(|document| analysis.reads(document.path())) {
             document.readers.insert(analysis.path.clone());
@@ -161,9 +160,8 @@ impl Session {
 
     /// A panic must still leave a result, or the document would be checked for ever.
     fn check(&self, source: &Source) -> Result<(Report, Vec<Target>)> {
-        let check = || Ok((self.workspace.check(&source.path)?, self.workspace.targets(&source.path)?));
-        crate::lsp::worker::contain(check)
-            .context("deice failed on these settings, which is a bug; please report it")?
+        let check = || Ok((self.workspace.check(&source.path)?, self.workspace.project.targets(&source.path)?));
+        contain(check).context("deice failed on these settings, which is a bug; please report it")?
     }
 
     pub(super) fn presenter(&self) -> Presenter<'_> {
@@ -177,7 +175,7 @@ impl Session {
         let readers = own.into_iter().chain(self.readers_of(document).filter(|analysis| analysis.path != path));
         // A document shows what is in its own headers, but nothing of the rest of a file that includes it.
         let part = |it: &Analysis| if it.path == path { it.report.clone() } else { it.report.within(path) };
-        let reports = readers.map(|analysis| self.without_refuted(&analysis.path, part(analysis)));
+        let reports = readers.map(|analysis| self.compiled.without_refuted(&analysis.path, part(analysis)));
         let remarks = self.remarks(|remark| remark.span.path() == path || remark.unit.as_deref() == Some(path));
         let report = Report::of_all(reports);
         View::new(self.presenter(), &document.source, own.map(|analysis| &analysis.report), report, remarks)
@@ -201,7 +199,7 @@ impl Session {
         let status = self.status(document);
         let mut diagnostics = self.view(document).diagnostics();
         // Builds are read from disk, so an open build file has the gaps that the project's check found in it.
-        let of_build = self.summaries.get(document.path()).filter(|_| document.is_build_file());
+        let of_build = self.closed.summaries.get(document.path()).filter(|_| document.is_build_file());
         diagnostics.extend(of_build.into_iter().flat_map(|summary| summary.diagnostics.clone()));
         let diagnostics = PublishDiagnosticsParams::new(uri.clone(), diagnostics, Some(document.version));
         let document = self.documents.get_mut(uri)?;
@@ -217,7 +215,7 @@ impl Session {
     fn status(&self, document: &Document) -> Status {
         let known = || self.readers_of(document).map(|analysis| analysis.targets.as_ref());
         let targets: Vec<_> = known().flatten().flatten().collect();
-        let mistake = known().find_map(Result::err).or(self.editor_mistake.as_ref());
+        let mistake = known().find_map(Result::err).or(self.preferences.mistake.as_ref());
         let builds: Vec<&Built> = self.readers_of(document).map(|analysis| &*analysis.built).collect();
         let overrides: Vec<&Override> = self.readers_of(document).flat_map(|analysis| &analysis.overrides).collect();
         Status::new(&document.uri, &targets, &builds, &overrides, mistake.map(String::as_str))

@@ -9,25 +9,26 @@ use crate::lsp::pages::Pages;
 impl Session {
     /// Where the project's check runs, it tells of files that come and go. Elsewhere a save is the time to look.
     pub fn notice_save(&mut self, uri: &Uri) {
-        self.project.look();
+        self.closed.project.look();
         let saved = self.documents.get(uri).map(|document| document.path());
-        let is_looked_after = saved.is_some_and(|path| self.checked_roots.iter().any(|it| path.starts_with(&it.path)));
+        let is_looked_after =
+            saved.is_some_and(|path| self.closed.checked_roots.iter().any(|it| path.starts_with(&it.path)));
         if is_looked_after { self.refresh_texts() } else { self.refresh() }
     }
 
     pub fn notice_edits(&mut self) {
-        self.project.look();
+        self.closed.project.look();
         self.refresh_if_outdated();
     }
 
     pub fn notice_anything(&mut self) {
-        self.project.look();
+        self.closed.project.look();
         self.refresh();
     }
 
     /// Many clients report no changes on disk, and none reports those outside its folders.
     pub fn refresh_if_outdated(&mut self) {
-        let has_moved = !self.workspace.take_moved_headers().is_empty();
+        let has_moved = !self.workspace.sources.take_moved_headers().is_empty();
         if has_moved || self.have_settings_changed() || self.workspace.is_outdated() {
             self.refresh_texts();
         }

@@ -16,8 +16,8 @@ use crate::lsp::compiler::trial::Trial;
 use crate::lsp::documents::{Document, Role, has_cuda_extension};
 use crate::lsp::outbox::Notice;
 use crate::lsp::progress::{Progress, Style};
+use crate::lsp::threads::{contain, spawn_for_analysis};
 use crate::lsp::uri;
-use crate::lsp::worker::contain;
 use crate::workspace::is_header;
 
 #[derive(Default)]
@@ -58,9 +58,11 @@ impl Session {
     pub(super) fn triage_offer(&self, document: &Document, is_invoked: bool) -> Option<PathBuf> {
         let targets = || self.readers_of(document).flat_map(|analysis| analysis.targets.iter().flatten());
         let has_compiler = || {
-            self.options.nvcc.is_some() || toolkits::users_own().is_some() || targets().any(|it| it.compiler.is_some())
+            self.preferences.options.nvcc.is_some()
+                || toolkits::users_own().is_some()
+                || targets().any(|it| it.compiler.is_some())
         };
-        self.unit_of(document).filter(|_| self.options.trusted && (is_invoked || has_compiler()))
+        self.unit_of(document).filter(|_| self.preferences.options.trusted && (is_invoked || has_compiler()))
     }
 
     pub fn triage(&mut self, uri: &Uri, errand: Errand) {
@@ -78,9 +80,12 @@ impl Session {
     }
 
     fn subject(&mut self, uri: &Uri) -> Result<PathBuf> {
-        ensure!(self.options.trusted, "A triage runs nvcc with the project's flags; trust the workspace first.");
+        ensure!(
+            self.preferences.options.trusted,
+            "A triage runs nvcc with the project's flags; trust the workspace first."
+        );
         self.settle(uri);
-        let is_cuda = |path: &PathBuf| has_cuda_extension(path) || self.workspace.is_cuda(path);
+        let is_cuda = |path: &PathBuf| has_cuda_extension(path) || self.workspace.project.is_cuda(path);
         let unit = match self.documents.get(uri) {
             Some(document) => self.unit_of(document),
             None => uri::to_path(uri).map(|path| canonical(&path)).filter(is_cuda),
@@ -104,12 +109,14 @@ impl Session {
     }
 
     fn may_compile_on_save(&self) -> bool {
-        self.options.compile_on_save && self.options.trusted
+        self.preferences.options.compile_on_save && self.preferences.options.trusted
     }
 
     /// After a change of the settings.
     pub(super) fn cancel_forbidden_triages(&self) {
-        self.triages.cancel_where(|it| !self.options.trusted || (it.errand.is_none() && !self.may_compile_on_save()));
+        self.triages.cancel_where(|it| {
+            !self.preferences.options.trusted || (it.errand.is_none() && !self.may_compile_on_save())
+        });
     }
 
     pub fn cancel_triages(&mut self) {
@@ -136,7 +143,8 @@ impl Session {
         let Some(request) = self.triages.waiting.pop_front_if(|_| self.triages.running.is_none()) else { return };
         let (unit, cancel) = (request.unit.clone(), request.cancel.clone());
         let name = unit.file_name().unwrap_or_default().display();
-        let mut options = Options { nvcc: self.options.nvcc.clone(), trusts_build: true, search: Default::default() };
+        let mut options =
+            Options { nvcc: self.preferences.options.nvcc.clone(), trusts_build: true, search: Default::default() };
         // One core stays free for typing.
         options.search.jobs = (options.search.jobs - 1).max(1);
         let bar = if request.errand.is_some() {
@@ -149,8 +157,8 @@ impl Session {
         };
         self.triages.running = Some((request, bar.token.clone()));
         let (workspace, session) = (self.new_workspace(), self.reporter.clone());
-        self.documents.iter().for_each(|it| workspace.open_buffer(it.path(), it.source.text.clone()));
-        crate::lsp::spawn_for_analysis("triage", move || {
+        self.documents.iter().for_each(|it| workspace.sources.open_buffer(it.path(), it.source.text.clone()));
+        spawn_for_analysis("triage", move || {
             let trial = contain(|| run::triage(&workspace, &unit, &options, &cancel, &bar));
             let trial =
                 trial.unwrap_or_else(|| Err(anyhow!("deice failed on this file, which is a bug; please report it")));
@@ -166,7 +174,7 @@ impl Session {
         self.start_next_triage();
         let trial = if errand.is_some() { trial } else { trial.and_then(Trial::ensure_builds_release) };
         let is_whole = |earlier: &Trial| !earlier.is_partial && !earlier.is_dated() && earlier.remarks_hold;
-        let has_whole = self.trials.get(&unit).is_some_and(is_whole);
+        let has_whole = self.compiled.trials.get(&unit).is_some_and(is_whole);
         let is_moot = trial.as_ref().map_or(cancel.is_cancelled(), |trial| trial.is_partial && has_whole);
         match (trial, errand) {
             // A later save has overtaken it.

@@ -2,19 +2,47 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
 use tower_lsp_server::ls_types::{MessageType, PublishDiagnosticsParams, Uri};
 
 use super::Session;
 use crate::disk::canonical;
 use crate::lsp::outbox::Notice;
-use crate::lsp::project::{Plan, Summary};
+use crate::lsp::project::{News, Plan, Project, Summary};
 use crate::lsp::uri::{self, Root};
 
+pub struct ClosedFiles {
+    pub project: Project,
+    /// The folders that the project's check looks after.
+    pub checked_roots: Vec<Root>,
+    /// What the project's check last said of each file, as it is on disk.
+    pub summaries: FxHashMap<PathBuf, Summary>,
+    /// What the client shows for them.
+    pub unopened: FxHashMap<PathBuf, PublishDiagnosticsParams>,
+}
+
+impl ClosedFiles {
+    pub fn new(project: Project) -> Self {
+        Self { project, checked_roots: Vec::new(), summaries: FxHashMap::default(), unopened: FxHashMap::default() }
+    }
+}
+
 impl Session {
+    pub(super) fn take_news(&mut self, news: News) {
+        match news {
+            News::FilesChanged => self.refresh(),
+            News::Overrides(overrides) => self.notices.show_overrides(&overrides),
+            News::Summaries(summaries) => self.take_summaries(summaries),
+            News::PassEnded(pass) => drop(pass),
+        }
+    }
+
     pub(super) fn plan_project(&mut self) {
-        let roots = self.roots.iter().filter(|root| self.options.check_project && self.is_project(root));
-        self.checked_roots = roots.cloned().collect();
-        self.project.follow(Plan { settings: self.settings.clone(), roots: self.checked_roots.clone() });
+        let roots = self.roots.iter().filter(|root| self.preferences.options.check_project && self.is_project(root));
+        self.closed.checked_roots = roots.cloned().collect();
+        self.closed
+            .project
+            .follow(Plan { settings: self.preferences.settings.clone(), roots: self.closed.checked_roots.clone() });
     }
 
     /// An editor that is started on one file often names the home folder as its workspace.
@@ -29,12 +57,12 @@ impl Session {
         !is_too_wide
     }
 
-    pub fn take_summaries(&mut self, news: Vec<(PathBuf, Summary)>) {
+    fn take_summaries(&mut self, news: Vec<(PathBuf, Summary)>) {
         for (path, summary) in news {
             if summary == Summary::default() {
-                self.summaries.remove(&path);
+                self.closed.summaries.remove(&path);
             } else {
-                self.summaries.insert(path.clone(), summary);
+                self.closed.summaries.insert(path.clone(), summary);
             }
             self.republish(&path);
         }
@@ -52,16 +80,17 @@ impl Session {
         let remarks = self.remarks(|remark| remark.span.path() == path);
         let mut diagnostics: Vec<_> =
             remarks.iter().map(|remark| self.presenter().remark(&remark.span, remark)).collect();
-        diagnostics.extend(self.summaries.get(path).into_iter().flat_map(|summary| summary.diagnostics.clone()));
-        diagnostics.extend(self.log.unplaced.iter().filter(|_| self.log.path == path).cloned());
-        let Some(uri) = self.unopened.get(path).map(|it| it.uri.clone()).or_else(|| uri::of_path(path, &self.roots))
+        diagnostics.extend(self.closed.summaries.get(path).into_iter().flat_map(|summary| summary.diagnostics.clone()));
+        diagnostics.extend(self.compiled.log.unplaced.iter().filter(|_| self.compiled.log.path == path).cloned());
+        let Some(uri) =
+            self.closed.unopened.get(path).map(|it| it.uri.clone()).or_else(|| uri::of_path(path, &self.roots))
         else {
             return;
         };
         let params = PublishDiagnosticsParams::new(uri, diagnostics, None);
         let has_changed = match params.diagnostics.is_empty() {
-            true => self.unopened.remove(path).is_some(),
-            false => self.unopened.insert(path.to_owned(), params.clone()).as_ref() != Some(&params),
+            true => self.closed.unopened.remove(path).is_some(),
+            false => self.closed.unopened.insert(path.to_owned(), params.clone()).as_ref() != Some(&params),
         };
         if has_changed {
             self.outbox.send(Notice::Diagnostics(params));
@@ -70,7 +99,9 @@ impl Session {
 
     /// A document's own diagnostics replace those of its file, which the client may know under another name.
     pub(super) fn hand_over(&mut self, path: &Path, to: &Uri) {
-        if let Some(shown) = self.unopened.remove(path).filter(|it| uri::Address::of(&it.uri) != uri::Address::of(to)) {
+        if let Some(shown) =
+            self.closed.unopened.remove(path).filter(|it| uri::Address::of(&it.uri) != uri::Address::of(to))
+        {
             self.outbox.send(Notice::Diagnostics(PublishDiagnosticsParams::new(shown.uri, Vec::new(), None)));
         }
     }

@@ -6,7 +6,7 @@ use crate::facts::{At, Program, functions, path_of};
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, written};
 use crate::rules::vocabulary::{fact, nodes, syntactic, when};
-use crate::syntax::{Cursor, DeclKind, Item, Node};
+use crate::syntax::{DeclKind, Item, Node};
 use crate::text::{Edit, pattern};
 
 pub const EXTENSION: Extension = Extension {

@@ -7,7 +7,6 @@ use rustc_hash::FxHashSet;
 use super::Extension;
 use crate::facts::{At, Edge, Found, Instance, Program, Pruning, Reach, Type, Witness, functions};
 use crate::rules::vocabulary::fact;
-use crate::syntax::Cursor;
 use crate::syntax::budget::Cut;
 
 pub const EXTENSION: Extension = Extension {

@@ -6,7 +6,7 @@ use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::asm_text::{find, instruction, locate, statement, without_last_operand};
 use crate::rules::fixes::rewrite::{Draft, Refusal, Rewrite};
 use crate::rules::vocabulary::{fact, when};
-use crate::syntax::{Cursor, DeclKind, Qualifier};
+use crate::syntax::{DeclKind, Qualifier};
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::Extension;
 use crate::facts::{At, Entity, Found, Program, Type, Witness, is_device_variable};
 use crate::rules::vocabulary::fact;
+use crate::syntax::Node;
 use crate::syntax::budget::Cut;
-use crate::syntax::{Cursor, Node};
 
 pub const EXTENSION: Extension = Extension {
     properties: &[fact(

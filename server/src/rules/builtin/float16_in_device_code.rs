@@ -4,7 +4,7 @@ use super::Extension;
 use crate::facts::{At, Program, Reach};
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, above_comments, insert_before, refuse};
-use crate::syntax::{Cursor, Node, occurrences};
+use crate::syntax::{Node, occurrences};
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {

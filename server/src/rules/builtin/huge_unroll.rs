@@ -5,7 +5,7 @@ use crate::facts::{At, Program, jumps, unroll_pragma};
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, refuse};
 use crate::rules::vocabulary::{fact, number};
-use crate::syntax::{Cursor, Node};
+use crate::syntax::Node;
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {

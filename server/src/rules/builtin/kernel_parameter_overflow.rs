@@ -6,7 +6,7 @@ use super::Extension;
 use crate::facts::memory::padded_end;
 use crate::facts::{Arg, At, Clue, Found, Program, Type, functions};
 use crate::rules::vocabulary::fact;
-use crate::syntax::{Cursor, Node};
+use crate::syntax::Node;
 
 pub const EXTENSION: Extension = Extension {
     measures: &[

@@ -7,7 +7,7 @@ use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, insert_before, is_in_block, refuse, surround, with_leading_marks, written,
 };
 use crate::rules::vocabulary::{fact, when};
-use crate::syntax::{Cursor, Node};
+use crate::syntax::Node;
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {

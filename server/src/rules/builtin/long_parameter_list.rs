@@ -9,7 +9,7 @@ use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, above_comments, comments, indentation, indentation_step, insert_after,
     insert_before, refuse, typename_before, verbatim, with_leading_marks, written, written_range,
 };
-use crate::syntax::{Cursor, Node, occurrences};
+use crate::syntax::{Node, occurrences};
 use crate::text::{Edit, Source, Span};
 
 pub const EXTENSION: Extension = Extension {

@@ -3,7 +3,7 @@
 use super::Extension;
 use crate::facts::{Found, Witness};
 use crate::rules::vocabulary::syntactic;
-use crate::syntax::{Cursor, Node};
+use crate::syntax::Node;
 
 pub const EXTENSION: Extension = Extension {
     properties: &[syntactic(

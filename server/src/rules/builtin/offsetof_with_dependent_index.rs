@@ -5,7 +5,7 @@ use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, insert_after, insert_before, typename_before, verbatim, written,
 };
-use crate::syntax::{Cursor, Node};
+use crate::syntax::Node;
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {

@@ -4,7 +4,7 @@ use super::Extension;
 use crate::facts::{At, Program, functions, jumps};
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, enclosing_statement, refuse, surround, written};
-use crate::syntax::{Cursor, Node};
+use crate::syntax::Node;
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {

@@ -4,7 +4,6 @@ use super::Extension;
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::asm_text::{find, locate, locate_end, statement};
 use crate::rules::fixes::rewrite::{Draft, Refusal, Rewrite, insert_after};
-use crate::syntax::Cursor;
 
 pub const EXTENSION: Extension = Extension {
     rewriters: &[Rewriter::new(

@@ -8,7 +8,7 @@ use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, indent, indentation, indentation_step, insert_after, insert_before, refuse,
     verbatim, with_leading_marks, written_range,
 };
-use crate::syntax::{Cursor, Node, Qualifier};
+use crate::syntax::{Node, Qualifier};
 
 pub const EXTENSION: Extension = Extension {
     rewriters: &[

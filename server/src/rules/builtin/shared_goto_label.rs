@@ -8,7 +8,7 @@ use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, insert_after, refuse, separator, verbatim, with_trailing_comment,
 };
 use crate::rules::vocabulary::syntactic;
-use crate::syntax::{Cursor, Node, occurrences};
+use crate::syntax::{Node, occurrences};
 use crate::text::{Edit, Span};
 
 pub const EXTENSION: Extension = Extension {

@@ -8,7 +8,7 @@ use super::Extension;
 use crate::facts::memory::{Sized, largest_first, runners_up};
 use crate::facts::{At, Entity, Found, Instance, Program, Reach, Type, Value};
 use crate::rules::vocabulary::{fact, nodes};
-use crate::syntax::{Cursor, Node, Qualifier};
+use crate::syntax::{Node, Qualifier};
 
 pub const EXTENSION: Extension = Extension {
     measures: &[fact(

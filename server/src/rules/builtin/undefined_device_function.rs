@@ -3,7 +3,7 @@
 use super::Extension;
 use crate::facts::{Arg, At, Found, Instance, Program, Reach, Witness, builtins, functions, path_of, same};
 use crate::rules::vocabulary::fact;
-use crate::syntax::{Cursor, Decl, Node, Qualifier};
+use crate::syntax::{Decl, Node, Qualifier};
 use crate::text::is_header;
 
 pub const EXTENSION: Extension = Extension {

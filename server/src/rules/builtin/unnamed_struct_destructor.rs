@@ -5,7 +5,7 @@ use crate::facts::{Arg, At, Entity, Found, Program, Type, functions};
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, insert_after, insert_before, refuse, verbatim};
 use crate::rules::vocabulary::{fact, when};
-use crate::syntax::{Cursor, DeclKind, Item};
+use crate::syntax::{DeclKind, Item};
 
 pub const EXTENSION: Extension = Extension {
     triggers: &[Trigger { name: "<destructor call>", within: None, test: may_call_destructor }],

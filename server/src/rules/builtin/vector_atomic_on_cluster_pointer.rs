@@ -6,7 +6,6 @@ use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, comments, is_in_block, refuse, separator, written,
 };
-use crate::syntax::Cursor;
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {

@@ -14,7 +14,7 @@ use blame::Clues;
 pub use clues::named_line;
 use listing::Listing;
 use search::Search;
-pub use slim::slimmed;
+pub use slim::calibrated_probe;
 
 use super::outline::{Kind, Outline, Uses};
 use super::probe::{Answer, Certainty, Probe};

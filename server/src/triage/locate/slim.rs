@@ -6,6 +6,9 @@ use anyhow::Result;
 
 use super::listing::Listing;
 use crate::syntax::Word;
+use crate::triage::confirm::Failed;
+use crate::triage::copies::Texts;
+use crate::triage::lab::Lab;
 use crate::triage::outline::{Kind, Outline, Uses};
 use crate::triage::probe::Probe;
 
@@ -15,10 +18,20 @@ const IMPLIED: &str = "threadIdx blockIdx blockDim gridDim warpSize dim3 size_t 
     cudaGetParameterBufferV2 __cudaCDP2LaunchDeviceV2 __cudaCDP2GetParameterBufferV2 malloc free align_val_t nothrow \
     initializer_list type_info tuple_size tuple_element strong_ordering weak_ordering partial_ordering ";
 
+/// A probe that is as cheap as it can be made, and knows how often its failure comes.
+pub fn calibrated_probe<'a>(lab: &'a Lab<'a>, texts: Texts, failed: Failed) -> Result<Probe<'a>> {
+    let mut probe = Probe::new(lab, texts, failed);
+    // A stall is costly to repeat.
+    if !probe.failure.outcome.is_stall() {
+        probe.calibrate(slimmed(&probe)?)?;
+    }
+    Ok(probe)
+}
+
 /// The preprocessed text with every offset kept, if it still fails in the same way.
 ///
 /// What is unused is a guess by names. Where the compiler rejects the guess, the names in its messages stay too.
-pub fn slimmed(probe: &Probe) -> Result<Option<Vec<u8>>> {
+fn slimmed(probe: &Probe) -> Result<Option<Vec<u8>>> {
     const MAX_GUESSES: usize = 3;
     /// From this size on, the user's own headers are worth a guess too. The culprit may be in their unused parts.
     const LIBRARY_BYTES: usize = 200 << 10;

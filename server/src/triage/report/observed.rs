@@ -11,6 +11,7 @@ use crate::toolchain::{Script, Stage, Step};
 use crate::triage::confirm::{Confirmation, confirm};
 use crate::triage::copies::{Copies, Texts};
 use crate::triage::lab::{Build, Lab};
+use crate::triage::locate::calibrated_probe;
 use crate::triage::probe::Probe;
 
 #[derive(Default)]
@@ -53,7 +54,7 @@ pub fn observe(original: &Probe, build: &Build, reproducer: &str, censor: &Censo
     observed.output = Some(lines.join("\n").trim().to_owned());
     let scratch = failed.replay.as_ref().map(|replay| replay.folder.clone());
     if let Some(scratch) = scratch.filter(|_| failed.verdict.stage() == Some(Stage::Ptxas)) {
-        let probe = Probe::new(&lab, Texts::new(), *failed)?;
+        let probe = calibrated_probe(&lab, Texts::new(), *failed)?;
         if let Some((step, ptx)) = probe.ptxas() {
             observed.ptxas = ptxas_alone(&probe, &script, step, censor.ptx(&String::from_utf8_lossy(ptx), &scratch))?;
         }
