@@ -72,10 +72,20 @@ fn words(line: &str) -> Vec<String> {
 /// A source file: directives, macros, the mask, and all that is built on them.
 pub fn mask(bytes: &[u8]) {
     let Some(project) = Alone::new("k.cu", bytes) else { return };
-    let flags = Flags::parse(&words("-arch=sm_90 -std=c++20"), Path::new("/project")).expect("they are valid");
-    let (release, flags) = (Sourced::new(Release::new(12, 8), ""), Sourced::new(Arc::new(flags), ""));
-    let targets = [Target::default(), Target { release: Some(release), flags: Some(flags), ..Target::default() }];
-    let report = crate::check::check(&SourceFile::new(Arc::clone(&project.0)), &targets, &Rules::built_in(), &project);
+    let flags = Flags::parse(&words("-arch=sm_90 -std=c++20"), Path::new("/project"))
+        .expect("they are valid");
+    let (release, flags) =
+        (Sourced::new(Release::new(12, 8), ""), Sourced::new(Arc::new(flags), ""));
+    let targets = [
+        Target::default(),
+        Target { release: Some(release), flags: Some(flags), ..Target::default() },
+    ];
+    let report = crate::check::check(
+        &SourceFile::new(Arc::clone(&project.0)),
+        &targets,
+        &Rules::built_in(),
+        &project,
+    );
     report.gaps().for_each(|gap| locate(&gap.span));
     for finding in &report.findings {
         finding.related.iter().map(|it| &it.span).chain([&finding.span]).for_each(locate);
@@ -109,26 +119,39 @@ pub fn logs(bytes: &[u8]) {
     let Ok(log) = crate::log::read(bytes, &SIGNATURES) else { return };
     for failure in &log.failures {
         assert!((1..=log.lines).contains(&failure.log_line));
-        std::hint::black_box((SIGNATURES.links(failure), failure.kernel.as_deref().map(crate::toolchain::demangled)));
+        std::hint::black_box((
+            SIGNATURES.links(failure),
+            failure.kernel.as_deref().map(crate::toolchain::demangled),
+        ));
     }
 }
 
 /// A build file's name on the first line, then the file.
 pub fn builds(bytes: &[u8]) {
     let Some(end) = memchr::memchr(b'\n', bytes) else { return };
-    let Some(disk) = Alone::new(&String::from_utf8_lossy(&bytes[..end]), &bytes[end + 1..]) else { return };
+    let Some(disk) = Alone::new(&String::from_utf8_lossy(&bytes[..end]), &bytes[end + 1..]) else {
+        return;
+    };
     let Some(system) = System::of(&disk.0.path) else { return };
     let build = Build::read(system, &disk.0.path, &disk);
     build.problems.iter().for_each(|gap| locate(&gap.span));
     for compilation in &build.compilations {
         locate(&compilation.origin);
-        std::hint::black_box(crate::project::flags(&compilation.arguments, &compilation.folder, &disk).ok());
+        std::hint::black_box(
+            crate::project::flags(&compilation.arguments, &compilation.folder, &disk).ok(),
+        );
     }
 }
 
 #[test]
 fn inputs_that_once_failed_stay_mended() {
-    let targets = [("mask", mask as fn(&[u8])), ("ptx", ptx), ("flags", flags), ("logs", logs), ("builds", builds)];
+    let targets = [
+        ("mask", mask as fn(&[u8])),
+        ("ptx", ptx),
+        ("flags", flags),
+        ("logs", logs),
+        ("builds", builds),
+    ];
     let replay = move || {
         let mut count = 0;
         for (name, target) in targets {

@@ -14,9 +14,12 @@ pub fn print(text: &str) -> Result<()> {
 /// For a result with colours, which are taken out where they are not wanted. A user's text could hold colours too, so
 /// the caller makes it `printable` first.
 pub fn print_styled(text: &str) -> Result<()> {
-    let cleaned = pattern!(r"(?<colour>\x1B\[[0-9;]*m)|[\p{Cc}--\n]").replace_all(text, |found: &regex::Captures| {
-        if found.name("colour").is_some() { found[0].to_owned() } else { printable(&found[0]) }
-    });
+    let cleaned = pattern!(r"(?<colour>\x1B\[[0-9;]*m)|[\p{Cc}--\n]").replace_all(
+        text,
+        |found: &regex::Captures| {
+            if found.name("colour").is_some() { found[0].to_owned() } else { printable(&found[0]) }
+        },
+    );
     written(anstream::stdout().write_all(cleaned.as_bytes()))
 }
 
@@ -30,10 +33,14 @@ pub fn print_patch(bytes: &[u8]) -> Result<()> {
 
 pub fn print_json(value: &serde_json::Value) -> Result<()> {
     // JSON must escape only the first 32 control characters, and serde escapes no others.
-    let escaped =
-        |found: &regex::Captures| found[0].encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect::<String>();
+    let escaped = |found: &regex::Captures| {
+        found[0].encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect::<String>()
+    };
     let json = format!("{value:#}\n");
-    written(std::io::stdout().write_all(pattern!(r"[\x7F-\x9F]").replace_all(&json, escaped).as_bytes()))
+    written(
+        std::io::stdout()
+            .write_all(pattern!(r"[\x7F-\x9F]").replace_all(&json, escaped).as_bytes()),
+    )
 }
 
 /// A line on stderr. If that fails, there is nowhere left to say so.
@@ -46,9 +53,12 @@ pub fn printable(text: &str) -> String {
     const CONTROL_PICTURES: u32 = 0x2400;
     let visible = |character: char| match character {
         '\n' | '\t' => character,
-        '\0'..' ' => char::from_u32(CONTROL_PICTURES + u32::from(character)).unwrap_or(char::REPLACEMENT_CHARACTER),
+        '\0'..' ' => char::from_u32(CONTROL_PICTURES + u32::from(character))
+            .unwrap_or(char::REPLACEMENT_CHARACTER),
         // The last two ranges turn the direction of the text.
-        '\x7F'..='\u{9F}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
+        '\x7F'..='\u{9F}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => {
+            char::REPLACEMENT_CHARACTER
+        }
         _ => character,
     };
     text.replace("\r\n", "\n").chars().map(visible).collect()
@@ -57,7 +67,9 @@ pub fn printable(text: &str) -> String {
 /// A reader that has stopped reading, such as `head`, is no error.
 fn written(outcome: std::io::Result<()>) -> Result<()> {
     match outcome {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error).context("cannot write the output"),
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(error).context("cannot write the output")
+        }
         _ => Ok(()),
     }
 }

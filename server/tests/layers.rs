@@ -33,13 +33,21 @@ fn flatten(tree: &str) -> Vec<String> {
 
 /// Each module with each path that it names from `crate` or `super`. Tests may name anything.
 fn references() -> Vec<(Module, Module)> {
-    let path_pattern = Regex::new(r"use ((?:crate|super)::[^;]*);|\b((?:crate|super)(?:::\w+)+)").unwrap();
+    let path_pattern =
+        Regex::new(r"use ((?:crate|super)::[^;]*);|\b((?:crate|super)(?:::\w+)+)").unwrap();
     let mut references = Vec::new();
-    for entry in ignore::Walk::new(source_folder()).flatten().filter(|entry| entry.path().is_file()) {
+    for entry in ignore::Walk::new(source_folder()).flatten().filter(|entry| entry.path().is_file())
+    {
         let relative = entry.path().strip_prefix(source_folder()).unwrap().with_extension("");
-        let module: Module =
-            relative.iter().map(|part| part.to_str().unwrap().to_owned()).filter(|part| part != "mod").collect();
-        if matches!(module.last().unwrap().as_str(), "lib" | "main" | "generated_docs" | "tests" | "nvcc_tests") {
+        let module: Module = relative
+            .iter()
+            .map(|part| part.to_str().unwrap().to_owned())
+            .filter(|part| part != "mod")
+            .collect();
+        if matches!(
+            module.last().unwrap().as_str(),
+            "lib" | "main" | "generated_docs" | "tests" | "nvcc_tests"
+        ) {
             continue;
         }
         let text = std::fs::read_to_string(entry.path()).unwrap().replace("\r\n", "\n");
@@ -73,7 +81,8 @@ fn a_module_imports_only_from_the_rows_above_it() {
     };
     let references = references();
     let upward = references.iter().filter(|(from, to)| row(&to[0]) > row(&from[0]));
-    let upward: Vec<String> = upward.map(|(from, to)| format!("{} uses {}", from.join("::"), to.join("::"))).collect();
+    let upward: Vec<String> =
+        upward.map(|(from, to)| format!("{} uses {}", from.join("::"), to.join("::"))).collect();
     assert!(upward.is_empty(), "{upward:#?}");
 }
 
@@ -82,7 +91,10 @@ fn the_parts_of_the_server_and_of_triage_form_no_circle() {
     let references = references();
     for layer in ["lsp", "triage"] {
         let mut imports: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
-        for (from, to) in references.iter().filter(|(from, to)| from[0] == layer && to[0] == layer && from.len() > 1) {
+        for (from, to) in references
+            .iter()
+            .filter(|(from, to)| from[0] == layer && to[0] == layer && from.len() > 1)
+        {
             if from[1] != to[1] {
                 imports.entry(&from[1]).or_default().insert(&to[1]);
             }

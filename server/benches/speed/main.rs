@@ -31,8 +31,10 @@ fn main() -> Result<()> {
         anyhow::bail!("no part is named `{unknown}`; there are: {}", names.join(", "));
     }
     println!("| Work | deice | Against | Ratio |\n|---|---|---|---|");
-    let chosen = parts.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name));
-    let failures = chosen.filter_map(|(name, run)| run().err().map(|why| format!("{name}: {why:#}")));
+    let chosen =
+        parts.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name));
+    let failures =
+        chosen.filter_map(|(name, run)| run().err().map(|why| format!("{name}: {why:#}")));
     let failures: Vec<String> = failures.collect();
     anyhow::ensure!(failures.is_empty(), "some parts were not measured\n{}", failures.join("\n"));
     Ok(())

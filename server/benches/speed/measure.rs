@@ -38,13 +38,20 @@ pub fn provided_by(script: &str, argument: &str) -> Result<PathBuf> {
 pub fn cost_of(command: &mut Command, runs: usize) -> Result<Cost> {
     let costs: Vec<Cost> = (0..runs).map(|_| run(command)).collect::<Result<_>>()?;
     let middle = |part: fn(&Cost) -> f64| median(costs.iter().map(part).collect());
-    Ok(Cost { wall: middle(|it| it.wall), cpu: middle(|it| it.cpu), peak_megabytes: middle(|it| it.peak_megabytes) })
+    Ok(Cost {
+        wall: middle(|it| it.wall),
+        cpu: middle(|it| it.cpu),
+        peak_megabytes: middle(|it| it.peak_megabytes),
+    })
 }
 
 #[allow(clippy::zombie_processes, reason = "`wait4` reaps it")]
 fn run(command: &mut Command) -> Result<Cost> {
     let start = Instant::now();
-    let child = command.stdout(Stdio::null()).spawn().with_context(|| format!("cannot start {command:?}"))?;
+    let child = command
+        .stdout(Stdio::null())
+        .spawn()
+        .with_context(|| format!("cannot start {command:?}"))?;
     let mut status = 0;
     // SAFETY: `rusage` is plain numbers, and both pointers outlive the call.
     let (reaped, usage) = unsafe {

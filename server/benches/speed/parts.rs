@@ -13,8 +13,13 @@ use super::samples::{first_file, project};
 /// The newest release whose headers clangd 19 reads.
 const TOOLKIT: &str = "12.4";
 const ONE_TARGET: &str = "cuda = \"12.4\"\nflags = [\"-arch=sm_80\"]";
-const PROJECTS: [&str; 5] =
-    ["gsplat==1.5.3", "mmcv==2.2.0", "xgboost==3.0.2", "llama-cpp-python==0.3.36", "flash-attn==2.8.3.post2"];
+const PROJECTS: [&str; 5] = [
+    "gsplat==1.5.3",
+    "mmcv==2.2.0",
+    "xgboost==3.0.2",
+    "llama-cpp-python==0.3.36",
+    "flash-attn==2.8.3.post2",
+];
 
 pub const PARSE_ONLY: &str = "--parse-only";
 
@@ -36,30 +41,50 @@ fn clangd(project: &Path) -> Result<Editor> {
     // clang wants the layout of NVIDIA's installer, and one header of cuRAND that the sample does not use.
     let cuda = project.join(".cuda");
     std::fs::create_dir(&cuda)?;
-    for (name, home) in [("bin", ""), ("nvvm", ""), ("lib", ""), ("include", "targets/x86_64-linux")] {
+    for (name, home) in
+        [("bin", ""), ("nvvm", ""), ("lib", ""), ("include", "targets/x86_64-linux")]
+    {
         std::os::unix::fs::symlink(toolkit.join(home).join(name), cuda.join(name))?;
     }
     std::fs::write(cuda.join("curand_mtgp32_kernel.h"), "")?;
     let flags = format!("-xcuda\n--cuda-gpu-arch=sm_80\n--cuda-path={0}\n-I{0}\n", cuda.display());
     std::fs::write(project.join("compile_flags.txt"), flags)?;
-    Editor::open(Command::new("clangd-19").args(["--background-index=false", "--clang-tidy=false"]), project)
+    Editor::open(
+        Command::new("clangd-19").args(["--background-index=false", "--clang-tidy=false"]),
+        project,
+    )
 }
 
 pub fn editing() -> Result<()> {
     let (one, every) = (project(1, 1000, ONE_TARGET)?, project(1, 1000, "cuda = \"all\"")?);
-    let (mut theirs, mut ours) = (clangd(one.path())?, Editor::open(deice().arg("server"), one.path())?);
+    let (mut theirs, mut ours) =
+        (clangd(one.path())?, Editor::open(deice().arg("server"), one.path())?);
     let mut compare = |name: &str, ours: &mut Editor, change| {
         let (ours, theirs) = (ours.latency(change, 101)?, theirs.latency(change, 15)?);
         let work = format!("Edit to diagnostics, 1,000 lines, {name}");
-        row(&work, time(ours), format!("clangd: {}", time(theirs)), format!("{:.0}x faster", theirs / ours));
+        row(
+            &work,
+            time(ours),
+            format!("clangd: {}", time(theirs)),
+            format!("{:.0}x faster", theirs / ours),
+        );
         anyhow::Ok(())
     };
     compare("incremental", &mut ours, Change::Incremental)?;
     compare("whole text", &mut ours, Change::WholeText)?;
-    compare("every release at once", &mut Editor::open(deice().arg("server"), every.path())?, Change::Incremental)?;
+    compare(
+        "every release at once",
+        &mut Editor::open(deice().arg("server"), every.path())?,
+        Change::Incremental,
+    )?;
     let (ours, theirs) = (ours.megabytes("VmRSS")?, theirs.megabytes("VmRSS")?);
     let work = "Server memory, that file open";
-    row(work, format!("{ours:.0} MB"), format!("clangd: {theirs:.0} MB"), format!("1/{:.0}", theirs / ours));
+    row(
+        work,
+        format!("{ours:.0} MB"),
+        format!("clangd: {theirs:.0} MB"),
+        format!("1/{:.0}", theirs / ours),
+    );
     Ok(())
 }
 
@@ -70,7 +95,8 @@ pub fn cold_start() -> Result<()> {
     let theirs = cost_of(Command::new(&nvcc).current_dir(folder).arg("-c").arg(&file), 5)?.wall;
     // With nothing but nvcc on its path, deice has to ask it for the release.
     let path = nvcc.parent().context("nvcc is in a folder")?;
-    let ours = cost_of(deice().current_dir(folder).env("PATH", path).arg("check").arg(&file), 51)?.wall;
+    let ours =
+        cost_of(deice().current_dir(folder).env("PATH", path).arg("check").arg(&file), 51)?.wall;
     let ratio = format!("{:.0}x faster", theirs / ours);
     row("Cold `check`, 300 lines", time(ours), format!("`nvcc -c`: {}", time(theirs)), ratio);
     Ok(())
@@ -79,11 +105,17 @@ pub fn cold_start() -> Result<()> {
 pub fn real_projects() -> Result<()> {
     for pin in PROJECTS {
         let folder = provided_by("fetch-corpus", pin)?;
-        let theirs = cost_of(Command::new(std::env::current_exe()?).arg(PARSE_ONLY).arg(&folder), 3)?.cpu;
+        let theirs =
+            cost_of(Command::new(std::env::current_exe()?).arg(PARSE_ONLY).arg(&folder), 3)?.cpu;
         let ours = check(&folder, &["--cuda", "12.8"], if theirs < 0.5 { 3 } else { 1 })?;
         let work = format!("CPU of `check`, {}", pin.replace("==", " "));
         let cost = format!("{}, {:.0} MB", time(ours.cpu), ours.peak_megabytes);
-        row(&work, cost, format!("parsing: {}", time(theirs)), format!("{:.1}x", ours.cpu / theirs));
+        row(
+            &work,
+            cost,
+            format!("parsing: {}", time(theirs)),
+            format!("{:.1}x", ours.cpu / theirs),
+        );
     }
     Ok(())
 }
@@ -103,7 +135,8 @@ pub fn parse_only(folder: &Path) -> Result<()> {
 
 pub fn scaling() -> Result<()> {
     let cpu = |files, lines, archs: &[u32]| {
-        let flags: Vec<String> = archs.iter().map(|it| format!("-gencode=arch=compute_{it},code=sm_{it}")).collect();
+        let flags: Vec<String> =
+            archs.iter().map(|it| format!("-gencode=arch=compute_{it},code=sm_{it}")).collect();
         let project = project(files, lines, &format!("cuda = \"12.8\"\nflags = {flags:?}"))?;
         anyhow::Ok(check(project.path(), &[], 3)?.cpu)
     };
@@ -114,7 +147,12 @@ pub fn scaling() -> Result<()> {
         ("10 architectures", cpu(10, 1000, &[52, 60, 61, 70, 75, 80, 86, 89, 90, 120])?),
     ] {
         let against = format!("10 files, 1,000 lines, 1 architecture: {}", time(base));
-        row(&format!("CPU of `check`, {work}"), time(cost), against, format!("{:.1}x", cost / base));
+        row(
+            &format!("CPU of `check`, {work}"),
+            time(cost),
+            against,
+            format!("{:.1}x", cost / base),
+        );
     }
     Ok(())
 }
@@ -141,8 +179,16 @@ pub fn million_lines() -> Result<()> {
     ensure!(!busy.is_empty(), "the server did not check the project in the background");
     let slowest = busy.iter().copied().fold(0.0, f64::max);
     let (busy, idle) = (median(busy), median(idle));
-    let (ours, theirs) = (format!("{}, at worst {}", time(busy), time(slowest)), format!("one file: {}", time(idle)));
-    row("Edit to diagnostics while the server checks them", ours, theirs, format!("{:.1}x", busy / idle));
+    let (ours, theirs) = (
+        format!("{}, at worst {}", time(busy), time(slowest)),
+        format!("one file: {}", time(idle)),
+    );
+    row(
+        "Edit to diagnostics while the server checks them",
+        ours,
+        theirs,
+        format!("{:.1}x", busy / idle),
+    );
     let peak = format!("{:.0} MB", editor.megabytes("VmHWM")?);
     row("Peak memory of that server", peak, String::new(), String::new());
     Ok(())

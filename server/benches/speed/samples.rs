@@ -16,7 +16,8 @@ pub const EDITED_NUMBER: &str = "1000";
 
 /// A file of about this many lines.
 pub fn source(name: usize, lines: usize) -> String {
-    let blocks = (0..lines / BLOCK.lines().count()).map(|block| BLOCK.replace("_ID", &format!("_{name}_{block}")));
+    let blocks = (0..lines / BLOCK.lines().count())
+        .map(|block| BLOCK.replace("_ID", &format!("_{name}_{block}")));
     std::iter::once(PRELUDE.to_owned()).chain(blocks).collect()
 }
 
@@ -27,7 +28,9 @@ pub fn file_name(index: usize) -> String {
 pub fn project(files: usize, lines: usize, settings: &str) -> Result<TempDir> {
     let folder = tempfile::Builder::new().prefix("deice-speed").tempdir()?;
     fs::write(folder.path().join("deice.toml"), settings)?;
-    (0..files).try_for_each(|index| fs::write(folder.path().join(file_name(index)), source(index, lines)))?;
+    (0..files).try_for_each(|index| {
+        fs::write(folder.path().join(file_name(index)), source(index, lines))
+    })?;
     Ok(folder)
 }
 

@@ -9,7 +9,7 @@ use super::suppression::Suppressions;
 use super::{Finding, Owner, Report};
 use crate::facts::{Program, Witness, functions, unroll_pragma};
 use crate::rules::fixes::{self, Project, Rewrite};
-use crate::rules::{Affected, Match, Matches, Rule, Rules, Search, Shortlist, Unsettled};
+use crate::rules::{Affected, CandidateItems, Match, Matches, Rule, RuleSearch, Rules, Unsettled};
 use crate::syntax::budget::{Budget, Cut};
 use crate::syntax::{Gap, GapKind, Item, Node, Qualifier};
 use crate::text::Span;
@@ -25,7 +25,13 @@ pub struct Checker<'a, 'b> {
 
 impl<'a, 'b> Checker<'a, 'b> {
     pub fn new(program: &'b Program<'a>, project: &'b dyn Project, report: &'b mut Report) -> Self {
-        Self { program, project, report, examined: FxHashSet::default(), suppressions: Suppressions::default() }
+        Self {
+            program,
+            project,
+            report,
+            examined: FxHashSet::default(),
+            suppressions: Suppressions::default(),
+        }
     }
 
     pub fn check_view(&mut self, rules: &'a Rules, passes: &[Pass], budget: &Budget) {
@@ -39,30 +45,43 @@ impl<'a, 'b> Checker<'a, 'b> {
                 "this `#error` is reached; give the build's -D and -arch flags",
             ));
         }
-        let searches =
-            rules.iter().flat_map(|rule| rule.manifest.affected.iter().map(move |affected| Search { rule, affected }));
-        let applies = |&Search { rule, affected }: &Search| {
+        let searches = rules.iter().flat_map(|rule| {
+            rule.manifest.affected.iter().map(move |affected| RuleSearch { rule, affected })
+        });
+        let applies = |&RuleSearch { rule, affected }: &RuleSearch| {
             passes.iter().any(|&pass| affected.applies(rule.manifest.stage, pass).is_some())
                 && rule.has_needed_words(unit)
         };
-        let searches: Vec<Search> = searches.filter(applies).collect();
-        let mut shortlist = budget.share(|| Shortlist::new(self.program, &searches));
-        match &mut shortlist {
-            Some(shortlist) => {
+        let searches: Vec<RuleSearch> = searches.filter(applies).collect();
+        let mut candidate_items = budget.share(|| CandidateItems::new(self.program, &searches));
+        match &mut candidate_items {
+            Some(candidate_items) => {
                 for (index, &search) in searches.iter().enumerate() {
                     let program = self.program;
-                    self.run(search, || shortlist.take(program, index, search.rule), passes, budget);
+                    self.run(
+                        search,
+                        || candidate_items.take(program, index, search.rule),
+                        passes,
+                        budget,
+                    );
                 }
             }
             None => self.note_out_of_steps(None),
         }
-        let incomplete = shortlist.map(|shortlist| shortlist.incomplete).unwrap_or_default();
+        let incomplete =
+            candidate_items.map(|candidate_items| candidate_items.incomplete).unwrap_or_default();
         if budget.share(|| self.note_coverage(&incomplete)).is_none() {
             self.note_out_of_steps(None);
         }
     }
 
-    fn run(&mut self, search: Search<'a>, items: impl FnOnce() -> Vec<&'a Item>, passes: &[Pass], budget: &Budget) {
+    fn run(
+        &mut self,
+        search: RuleSearch<'a>,
+        items: impl FnOnce() -> Vec<&'a Item>,
+        passes: &[Pass],
+        budget: &Budget,
+    ) {
         let _span = tracing::trace_span!("rule", name = search.rule.name()).entered();
         let (mut matches, mut current_item) = (Matches::default(), None);
         let finished = budget.share(|| {
@@ -97,29 +116,45 @@ impl<'a, 'b> Checker<'a, 'b> {
         for (node, cut) in undecided {
             let (name, span) = (rule.name(), node.span().start());
             if !self.suppressions.cover(self.program.unit(), name, &span) {
-                let reason = format!("`{name}` was not decided here: the code passes the limit on {}", cut.subject());
-                self.report.add_gap(Gap { rule: Some(name.into()), ..Gap::new(GapKind::Limit, span, reason) });
+                let reason = format!(
+                    "`{name}` was not decided here: the code passes the limit on {}",
+                    cut.subject()
+                );
+                self.report.add_gap(Gap {
+                    rule: Some(name.into()),
+                    ..Gap::new(GapKind::Limit, span, reason)
+                });
             }
         }
     }
 
-    fn add_all(&mut self, Search { rule, affected }: Search<'a>, mut matches: Vec<Match<'a>>, passes: &[Pass]) {
+    fn add_all(
+        &mut self,
+        RuleSearch { rule, affected }: RuleSearch<'a>,
+        mut matches: Vec<Match<'a>>,
+        passes: &[Pass],
+    ) {
         if matches.is_empty() {
             return;
         }
-        let hit = |&pass: &Pass| Some(Hit::new(pass, affected, affected.applies(rule.manifest.stage, pass)?));
+        let hit = |&pass: &Pass| {
+            Some(Hit::new(pass, affected, affected.applies(rule.manifest.stage, pass)?))
+        };
         let hits: Vec<Hit> = passes.iter().filter_map(hit).collect();
-        matches.sort_by_key(|found| (is_doubtful(found), found.finding().map(|at| at.node.range().start)));
+        matches.sort_by_key(|found| {
+            (is_doubtful(found), found.finding().map(|at| at.node.range().start))
+        });
         let mut seen = FxHashSet::default();
         for found in &matches {
-            let key = match rule.manifest.once_per.as_ref().map(|it| it.get_ref().as_str()) {
-                Some("file") => None,
-                Some("declaration") => {
-                    found.finding().map(|at| at.with(functions::enclosing(at.node).unwrap_or(at.node.item.root())))
-                }
-                Some(capture) => found.capture(capture).or(found.finding()),
-                None => found.finding(),
-            };
+            let key =
+                match rule.manifest.once_per.as_ref().map(|spanned| spanned.get_ref().as_str()) {
+                    Some("file") => None,
+                    Some("declaration") => found.finding().map(|at| {
+                        at.with(functions::enclosing(at.node).unwrap_or(at.node.item.root()))
+                    }),
+                    Some(capture) => found.capture(capture).or(found.finding()),
+                    None => found.finding(),
+                };
             if seen.insert(key.map(|at| at.node)) {
                 self.add(rule, affected, found, &hits);
             }
@@ -130,9 +165,11 @@ impl<'a, 'b> Checker<'a, 'b> {
         let Some(node) = found.finding().map(|at| at.node) else { return };
         let branch = is_doubtful(found) || self.program.unit().error.is_some();
         // Code under an unknown `#if` is most likely there to suit the unknown architecture.
-        let hits = hits.iter().filter(|hit| !(branch && hit.unsettled.arch && affected.names_archs()));
-        let hits: Vec<Hit> =
-            hits.map(|hit| Hit { unsettled: Unsettled { branch, ..hit.unsettled }, ..hit.clone() }).collect();
+        let hits =
+            hits.iter().filter(|hit| !(branch && hit.unsettled.arch && affected.names_archs()));
+        let hits: Vec<Hit> = hits
+            .map(|hit| Hit { unsettled: Unsettled { branch, ..hit.unsettled }, ..hit.clone() })
+            .collect();
         let span = tightened(node);
         if hits.is_empty() || self.suppressions.cover(self.program.unit(), rule.name(), &span) {
             return;
@@ -141,14 +178,20 @@ impl<'a, 'b> Checker<'a, 'b> {
             let span = tightened(found.capture(capture)?.node);
             Some(Witness { span, message: found.fill(text) })
         });
-        let mut related: Vec<Witness> = named.filter(|it| it.span != span).chain(found.witnesses()).collect();
+        let mut related: Vec<Witness> =
+            named.filter(|witness| witness.span != span).chain(found.witnesses()).collect();
         let definition = node.item.written_in_macro(&(node.range().start..node.range().start + 1));
-        related.extend(definition.map(|span| Witness { span, message: "the code comes from this macro".into() }));
+        related.extend(
+            definition
+                .map(|span| Witness { span, message: "the code comes from this macro".into() }),
+        );
         let rewrite = Rewrite { program: self.program, found, project: self.project };
         let unit = &self.program.unit().main_file().source.path;
         let mut finding = Finding::new(rule, unit, span, found.message(), related, hits);
         finding.owner = Owner::of(node, self.program);
-        for fix in rule.manifest.fixes.iter().filter_map(|spec| fixes::build(spec.get_ref(), &rewrite)) {
+        for fix in
+            rule.manifest.fixes.iter().filter_map(|spec| fixes::build(spec.get_ref(), &rewrite))
+        {
             match fix {
                 Ok(fix) => finding.fixes.push(fix),
                 Err(withheld) => finding.withheld.push(withheld),
@@ -177,11 +220,13 @@ impl<'a, 'b> Checker<'a, 'b> {
         }
 
         if self.program.has_skipped_instances() {
-            let reason =
-                "this file instantiates more templates than are followed; some instantiations were not checked";
+            let reason = "this file instantiates more templates than are followed; some instantiations were not checked";
             self.report.add_gap(Gap::new(GapKind::Templates, self.start_of_file(), reason));
         } else if let Some(cut) = self.program.cut_in_graph() {
-            let reason = format!("some calls were not followed: this file passes the limit on {}", cut.subject());
+            let reason = format!(
+                "some calls were not followed: this file passes the limit on {}",
+                cut.subject()
+            );
             self.report.add_gap(Gap::new(GapKind::Limit, self.start_of_file(), reason));
         }
     }
@@ -196,7 +241,8 @@ pub fn tightened(node: Node) -> Span {
     const MAX_LINES: usize = 6;
     let mut span = node.span();
     if let Some((pragma, header)) = unroll_pragma(node).zip(node.child(")")) {
-        span.range = pragma.span.range.start.min(span.range.start)..header.span().range.end.max(span.range.start);
+        span.range = pragma.span.range.start.min(span.range.start)
+            ..header.span().range.end.max(span.range.start);
     }
     if span.text().lines().nth(MAX_LINES).is_none() {
         return span;

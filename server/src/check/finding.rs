@@ -46,13 +46,20 @@ pub struct Hit {
 
 impl Hit {
     pub fn new(pass: Pass, affected: &Affected, unsettled: Unsettled) -> Self {
-        let arch = pass.code().filter(|_| affected.names_archs() || pass.target.configuration.is_some());
+        let arch =
+            pass.code().filter(|_| affected.names_archs() || pass.target.configuration.is_some());
         Self {
             configuration: pass.target.configuration.clone(),
             release: pass.target.release(),
-            arch: arch.map(|code| code.machine.filter(|_| affected.machine_archs.is_some()).unwrap_or(code.ptx)),
+            arch: arch.map(|code| {
+                code.machine.filter(|_| affected.machine_archs.is_some()).unwrap_or(code.ptx)
+            }),
             unsettled,
-            conditions: if unsettled.arch || unsettled.flags { affected.conditions() } else { Vec::new() },
+            conditions: if unsettled.arch || unsettled.flags {
+                affected.conditions()
+            } else {
+                Vec::new()
+            },
         }
     }
 
@@ -100,7 +107,11 @@ impl Finding {
             withheld: Vec::new(),
             owner: None,
             level: None,
-            units: [(unit.to_owned(), hits.iter().filter_map(|hit| hit.configuration.clone()).collect())].into(),
+            units: [(
+                unit.to_owned(),
+                hits.iter().filter_map(|hit| hit.configuration.clone()).collect(),
+            )]
+            .into(),
             statement,
             hits,
         }
@@ -148,25 +159,33 @@ impl Finding {
     }
 
     fn describe(&self, hits: &[&Hit]) -> String {
-        let configurations: BTreeSet<&String> = hits.iter().filter_map(|hit| hit.configuration.as_ref()).collect();
+        let configurations: BTreeSet<&String> =
+            hits.iter().filter_map(|hit| hit.configuration.as_ref()).collect();
         let releases: ReleaseSet = hits.iter().filter_map(|hit| hit.release).collect();
         let archs: BTreeSet<Arch> = hits.iter().filter_map(|hit| hit.arch).collect();
         let mut parts = vec![format!("CUDA {releases}")];
         parts.extend(configurations.into_iter().cloned());
         parts.extend(archs.iter().map(Arch::to_string));
-        let is_assumed =
-            hits.iter().filter_map(|hit| hit.release).any(|release| release.without_build() > NEWEST_MEASURED);
+        let is_assumed = hits
+            .iter()
+            .filter_map(|hit| hit.release)
+            .any(|release| release.without_build() > NEWEST_MEASURED);
         let note = match self.rule.manifest.basis {
             Basis::Reported => "; reported, not reproduced".to_owned(),
-            Basis::Measured if is_assumed => format!("; assumed, since {NEWEST_MEASURED} still fails"),
+            Basis::Measured if is_assumed => {
+                format!("; assumed, since {NEWEST_MEASURED} still fails")
+            }
             Basis::Measured => String::new(),
         };
         parts.join(", ") + &note
     }
 
     fn unsettled_message(&self, audience: Audience) -> String {
-        let Some(Hit { unsettled, conditions, .. }) = self.hits.first() else { return self.statement.clone() };
-        let conditions: String = conditions.iter().map(|condition| format!(", {condition}")).collect();
+        let Some(Hit { unsettled, conditions, .. }) = self.hits.first() else {
+            return self.statement.clone();
+        };
+        let conditions: String =
+            conditions.iter().map(|condition| format!(", {condition}")).collect();
         let (for_release, for_flags) = match audience {
             Audience::Terminal => (
                 "give the release with --cuda or `cuda` in deice.toml",
@@ -182,7 +201,8 @@ impl Finding {
             (unsettled.arch || unsettled.flags, for_flags),
             (unsettled.branch, "give the -D and -arch flags that decide the `#if` around it"),
         ];
-        let steps: Vec<&str> = steps.iter().filter(|(is_needed, _)| *is_needed).map(|&(_, step)| step).collect();
+        let steps: Vec<&str> =
+            steps.iter().filter(|(is_needed, _)| *is_needed).map(|&(_, step)| step).collect();
         format!(
             "{}. This hits CUDA {}{conditions}. To settle it, {}",
             self.statement,

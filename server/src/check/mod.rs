@@ -1,8 +1,8 @@
 //! A file, its headers and its targets in; findings and gaps out.
 
 mod checker;
-mod entrances;
 mod finding;
+mod include_chains;
 mod owner;
 mod report;
 mod suppression;
@@ -12,8 +12,8 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 use checker::Checker;
-use entrances::Entrances;
 pub use finding::{Audience, Finding, Severity};
+use include_chains::IncludeChains;
 pub use owner::Owner;
 pub use report::Report;
 use rustc_hash::FxHashSet;
@@ -28,7 +28,12 @@ use crate::syntax::{Headers, SourceFile, Unit, limits};
 use crate::text::Span;
 use crate::toolchain::{Pass, Target};
 
-pub fn check(file: &Arc<SourceFile>, targets: &[Target], rules: &Rules, project: &(impl Headers + Project)) -> Report {
+pub fn check(
+    file: &Arc<SourceFile>,
+    targets: &[Target],
+    rules: &Rules,
+    project: &(impl Headers + Project),
+) -> Report {
     check_within(limits::ANALYSIS_STEPS, file, targets, rules, project)
 }
 
@@ -40,26 +45,31 @@ fn check_within(
     project: &(impl Headers + Project),
 ) -> Report {
     let mut report = Report::default();
-    let entrances = Entrances::new(&file.source.path, project);
-    let units = tracing::debug_span!("preprocess").in_scope(|| distinct_units(file, targets, &entrances));
+    let include_chains = IncludeChains::new(&file.source.path, project);
+    let units = tracing::debug_span!("preprocess")
+        .in_scope(|| distinct_units(file, targets, &include_chains));
     let mut seen = FxHashSet::default();
-    let files = units.iter().flat_map(|(unit, _)| &unit.files).filter(|file| seen.insert(Arc::as_ptr(file)));
+    let files = units
+        .iter()
+        .flat_map(|(unit, _)| &unit.files)
+        .filter(|file| seen.insert(Arc::as_ptr(file)));
     report.files = files.map(|file| file.source.path.clone()).collect();
     let budget = Budget::new(steps);
     for units in units.chunks(MAX_VIEWS) {
         let arena = Bump::new();
-        let views = units.iter().map(|(unit, passes)| View { unit, mode: Mode::of(passes[0].target) });
+        let views =
+            units.iter().map(|(unit, passes)| View { unit, mode: Mode::of(passes[0].target) });
         let program = Program::new(views.collect(), &arena);
         let mut checker = Checker::new(&program, project, &mut report);
         for (view, (_, passes)) in units.iter().enumerate() {
-            program.turn_to(view);
+            program.set_view(view);
             checker.check_view(rules, passes, &budget);
         }
     }
     if targets.iter().any(|target| target.release.is_none()) {
         report.lacks_release = Some(Span::new(&file.source, 0..0));
     }
-    report.entrances = entrances.into_names();
+    report.include_chains = include_chains.into_names();
     report.finish();
     report
 }
@@ -109,20 +119,33 @@ mod tests {
     /// How many of the budgets were too small.
     fn starve(example: &Example, rule: &Arc<Rule>) -> usize {
         let project = Alone::new("k.cu", example.text.as_bytes()).unwrap();
-        let flags = Sourced::new(Arc::new(Flags::parse(&example.flags, Path::new("/project")).unwrap()), "");
+        let flags = Sourced::new(
+            Arc::new(Flags::parse(&example.flags, Path::new("/project")).unwrap()),
+            "",
+        );
         let targets = Target::for_releases(Some(&Sourced::new(rule.releases(), "")), Some(flags));
         let rules = &Rules::from(Arc::clone(rule));
         let open = || SourceFile::new(Arc::clone(&project.0));
         let (expected, file) = (findings(&check(&open(), &targets, rules, &project)), open());
         let is_starved = |&steps: &u32| {
             let report = check_within(steps, &file, &targets, rules, &project);
-            let (found, has_gap) = (findings(&report), report.gaps().any(|it| it.kind == GapKind::Limit));
-            assert!(found.iter().all(|it| expected.contains(it)), "{} in {steps} steps: {found:?}", example.path);
+            let (found, has_gap) =
+                (findings(&report), report.gaps().any(|it| it.kind == GapKind::Limit));
+            assert!(
+                found.iter().all(|it| expected.contains(it)),
+                "{} in {steps} steps: {found:?}",
+                example.path
+            );
             assert!(has_gap || found == expected, "{} in {steps} steps: {found:?}", example.path);
             has_gap
         };
         let count = (0..14).map(|power| 64 << power).filter(is_starved).count();
-        assert_eq!(findings(&check(&file, &targets, rules, &project)), expected, "{}", example.path);
+        assert_eq!(
+            findings(&check(&file, &targets, rules, &project)),
+            expected,
+            "{}",
+            example.path
+        );
         count
     }
 

@@ -12,7 +12,12 @@ pub struct Owner {
 impl Owner {
     /// A lambda has no name, so it counts as part of the function around it.
     pub(super) fn of<'a>(node: Node<'a>, program: &Program<'a>) -> Option<Self> {
-        let function = std::iter::once(node).chain(node.ancestors()).find(|it| it.is("function_definition"))?;
-        Some(Self { name: functions::name(function)?.compact_text(), is_kernel: program.is_kernel(function) })
+        let function = std::iter::once(node)
+            .chain(node.ancestors())
+            .find(|node| node.is("function_definition"))?;
+        Some(Self {
+            name: functions::name(function)?.compact_text(),
+            is_kernel: program.is_kernel(function),
+        })
     }
 }

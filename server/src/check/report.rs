@@ -25,7 +25,7 @@ pub struct Report {
     /// The place and rule of each finding that a baseline hides.
     pub baselined: BTreeSet<(PathBuf, usize, String)>,
     /// For each header, the name in the checked file's `#include` that leads to it. It means nothing after a merge.
-    pub entrances: FxHashMap<PathBuf, SmolStr>,
+    pub include_chains: FxHashMap<PathBuf, SmolStr>,
     /// Whether each kernel, by place, parsed with no error.
     kernels: BTreeMap<(PathBuf, usize), bool>,
 }
@@ -39,14 +39,19 @@ impl Report {
 
     pub fn of_panic(path: &Path) -> Self {
         let start = Span::new(&Source::new(path, "", Encoding::Utf8), 0..0);
-        let gap = Gap::new(GapKind::Internal, start, "deice failed on this file, which is a bug; please report it");
+        let gap = Gap::new(
+            GapKind::Internal,
+            start,
+            "deice failed on this file, which is a bug; please report it",
+        );
         Self::of_gap(gap)
     }
 
     pub fn ensure_no_panic(&self) -> anyhow::Result<()> {
         let panics: Vec<Gap> = self.gaps().filter(|gap| gap.kind == GapKind::Internal).collect();
         let [first, others @ ..] = &panics[..] else { return Ok(()) };
-        let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+        let others =
+            if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
         anyhow::bail!(
             "deice failed on {}{others}, which is a bug; please report it, and meanwhile list the file under `exclude` in deice.toml",
             first.span.path().display()
@@ -57,7 +62,8 @@ impl Report {
     pub fn add_gap(&mut self, gap: Gap) {
         let on_line = self.gaps.entry((gap.span.path().to_owned(), gap.span.line())).or_default();
         // Sorted, so that the order in which threads finish does not show.
-        if let Err(place) = on_line.binary_search_by_key(&(gap.kind, &gap.reason), |known| (known.kind, &known.reason))
+        if let Err(place) = on_line
+            .binary_search_by_key(&(gap.kind, &gap.reason), |known| (known.kind, &known.reason))
         {
             on_line.insert(place, gap);
         }
@@ -91,9 +97,14 @@ impl Report {
 
     /// Only the findings and gaps that lie in one file.
     pub fn within(&self, file: &Path) -> Report {
-        let findings = self.findings.iter().filter(|finding| finding.span.path() == file).cloned().collect();
+        let findings =
+            self.findings.iter().filter(|finding| finding.span.path() == file).cloned().collect();
         let gaps = self.gaps.range((file.to_owned(), 0)..=(file.to_owned(), usize::MAX));
-        Report { findings, gaps: gaps.map(|(place, gap)| (place.clone(), gap.clone())).collect(), ..Report::default() }
+        Report {
+            findings,
+            gaps: gaps.map(|(place, gap)| (place.clone(), gap.clone())).collect(),
+            ..Report::default()
+        }
     }
 
     pub fn has_problems(&self) -> bool {
@@ -124,7 +135,8 @@ impl Report {
     }
 
     pub(super) fn finish(&mut self) {
-        self.findings.sort_by(|a, b| (a.span.key(), a.rule.name()).cmp(&(b.span.key(), b.rule.name())));
+        self.findings
+            .sort_by(|a, b| (a.span.key(), a.rule.name()).cmp(&(b.span.key(), b.rule.name())));
         self.findings.dedup_by(|later, earlier| {
             let is_same = later.span == earlier.span && later.rule.name() == earlier.rule.name();
             if is_same {

@@ -49,7 +49,9 @@ fn names_in(comment: &Span) -> Vec<(Span, bool)> {
     let mut found = Vec::new();
     for (at, marker) in comment.text().match_indices("deice:") {
         let rest = comment.text()[at + marker.len()..].trim_start();
-        let Some(rest) = rest.strip_prefix("ignore[").or(rest.strip_prefix("ignore-file[")) else { continue };
+        let Some(rest) = rest.strip_prefix("ignore[").or(rest.strip_prefix("ignore-file[")) else {
+            continue;
+        };
         let mut start = comment.range.end - rest.len();
         let is_for_file = comment.source.text[..start].ends_with("-file[");
         for name in rest.split_once(']').into_iter().flat_map(|(list, _)| list.split(',')) {
@@ -70,8 +72,9 @@ fn stands_alone(comment: &Span) -> bool {
 /// Further comments may stand between a suppression and its code; a blank line may not.
 fn next_code_line(comment: &Span) -> usize {
     let source = &comment.source;
-    let is_comment =
-        |line: &usize| source.text[source.lines().range(&source.text, *line)].trim_start().starts_with("//");
+    let is_comment = |line: &usize| {
+        source.text[source.lines().range(&source.text, *line)].trim_start().starts_with("//")
+    };
     // `range` counts from 0, so this starts on the line after the comment.
     let after = comment.end().line();
     after + 1 + (after..).take_while(is_comment).count()
@@ -128,11 +131,18 @@ impl<'a> Silenceable<'a> {
 
     pub fn may_need(&mut self, suppression: &Suppression, rule: &Rule) -> bool {
         let places = self.by_rule.entry(rule.name().to_owned()).or_insert_with(|| {
-            let sites = self.survey.sites_in(suppression.name.path()).filter(|site| site.rule.name() == rule.name());
+            let sites = self
+                .survey
+                .sites_in(suppression.name.path())
+                .filter(|site| site.rule.name() == rule.name());
             let sites: Vec<&Span> = sites.map(|site| &site.span).collect();
             // A trigger such as `<emitted>` is no word, and may hold anywhere.
             let may_match = |code: &Span| {
-                rule.manifest.triggers.get_ref().iter().any(|word| word.starts_with('<') || code.text().contains(word))
+                rule.manifest
+                    .triggers
+                    .get_ref()
+                    .iter()
+                    .any(|word| word.starts_with('<') || code.text().contains(word))
             };
             let all = || sites.iter().copied().chain(&self.doubts);
             Places {
@@ -156,9 +166,13 @@ impl Finding {
         let line = source.line_at(start);
         // A new line must not cut a continued one in two.
         if source.text[..line.start].trim_end_matches(['\r', '\n']).ends_with('\\') {
-            return Edit::replace(self.span.start(), format!("/* deice: ignore[{}] */ ", self.rule.name()));
+            return Edit::replace(
+                self.span.start(),
+                format!("/* deice: ignore[{}] */ ", self.rule.name()),
+            );
         }
-        let comment = format!("{}// deice: ignore[{}]\n", source.indentation_at(start), self.rule.name());
+        let comment =
+            format!("{}// deice: ignore[{}]\n", source.indentation_at(start), self.rule.name());
         Edit::replace(self.span.with_range(line.start..line.start), comment)
     }
 }

@@ -33,14 +33,26 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn of(file: &Arc<SourceFile>, targets: &[Target], rules: &[Arc<Rule>], headers: &dyn Headers) -> Self {
+    pub fn of(
+        file: &Arc<SourceFile>,
+        targets: &[Target],
+        rules: &[Arc<Rule>],
+        headers: &dyn Headers,
+    ) -> Self {
         let mut survey = Self::default();
         let (targets, budget) = (widened(targets), Budget::new(limits::ANALYSIS_STEPS));
         for (unit, passes) in distinct_units(file, &targets, headers) {
             let given = Mode::of(passes[0].target);
-            for mode in
-                [given, Mode { device_debug: true, rdc: true, keeps_unused_functions: true, optimises: false, ..given }]
-            {
+            for mode in [
+                given,
+                Mode {
+                    device_debug: true,
+                    rdc: true,
+                    keeps_unused_functions: true,
+                    optimises: false,
+                    ..given
+                },
+            ] {
                 let arena = Bump::new();
                 let program = Program::new(vec![View { unit: &unit, mode }], &arena);
                 if budget.share(|| survey.search(&program, rules)).is_none() {
@@ -59,11 +71,12 @@ impl Survey {
         for rule in rules {
             let candidates = rule.candidates(program);
             searched.extend(&candidates);
-            for (item, affected) in
-                candidates.iter().flat_map(|item| rule.manifest.affected.iter().map(move |it| (item, it)))
-            {
+            for (item, affected) in candidates.iter().flat_map(|item| {
+                rule.manifest.affected.iter().map(move |affected| (item, affected))
+            }) {
                 rule.find_matches(program, item, affected, &mut matches);
-                for node in matches.found.drain(..).filter_map(|found| Some(found.finding()?.node)) {
+                for node in matches.found.drain(..).filter_map(|found| Some(found.finding()?.node))
+                {
                     self.add_site(Site {
                         rule: Arc::clone(rule),
                         span: tightened(node),
@@ -76,12 +89,14 @@ impl Survey {
             && !program.has_skipped_instances()
             && program.cut_in_graph().is_none()
             && matches.undecided.is_empty();
-        let reached =
-            [Reach::Instantiated, Reach::Generated].into_iter().flat_map(|reach| program.reached_items(reach));
+        let reached = [Reach::Instantiated, Reach::Generated]
+            .into_iter()
+            .flat_map(|reach| program.reached_items(reach));
         let used: FxHashSet<*const Item> = reached.map(std::ptr::from_ref).collect();
         for item in searched {
             // Some other project may instantiate a template that this one does not.
-            let is_idle_template = item.text.contains("template") && !used.contains(&std::ptr::from_ref(item));
+            let is_idle_template =
+                item.text.contains("template") && !used.contains(&std::ptr::from_ref(item));
             let is_settled = is_whole && !is_idle_template && item.gap().is_none();
             self.add_declaration(item.span(&(0..item.text.len() as u32)), is_settled);
         }
@@ -116,11 +131,13 @@ impl Survey {
         let mut doubts = file.conditionals();
         // They are in order, and do not overlap.
         let is_conditional = |span: &Span| {
-            let first_later = doubts.partition_point(|it| it.range.end <= span.range.start);
-            doubts.get(first_later).is_some_and(|it| it.range.start < span.range.end)
+            let first_later = doubts.partition_point(|doubt| doubt.range.end <= span.range.start);
+            doubts.get(first_later).is_some_and(|other| other.range.start < span.range.end)
         };
-        let declarations = self.declarations.get(&file.source.path).into_iter().flat_map(BTreeMap::values);
-        let unsettled = declarations.filter(|(span, is_settled)| !is_settled || is_conditional(span));
+        let declarations =
+            self.declarations.get(&file.source.path).into_iter().flat_map(BTreeMap::values);
+        let unsettled =
+            declarations.filter(|(span, is_settled)| !is_settled || is_conditional(span));
         let unsettled: Vec<Span> = unsettled.map(|(span, _)| span.clone()).collect();
         doubts.extend(unsettled);
         doubts
@@ -130,12 +147,21 @@ impl Survey {
 /// The file's targets, one of which nothing is known, and each architecture of an older and the newest release.
 fn widened(targets: &[Target]) -> Vec<Target> {
     let own = targets.iter().find_map(Target::flags);
-    let every_arch = Flags::parse(&["-arch=all".to_owned()], Path::new("")).ok().map(|mut flags| {
-        flags.include_dirs = own.map(|it| it.include_dirs.clone()).unwrap_or_default();
-        flags.system_include_dirs = own.map(|own| own.system_include_dirs.clone()).unwrap_or_default();
-        Sourced::new(Arc::new(flags), "")
-    });
-    let on =
-        |release| Target { release: Some(Sourced::new(release, "")), flags: every_arch.clone(), ..Target::default() };
-    targets.iter().cloned().chain([Target::default(), on(Release::new(11, 8)), on(NEWEST_MEASURED)]).collect()
+    let every_arch =
+        Flags::parse(&["-arch=all".to_owned()], Path::new("")).ok().map(|mut flags| {
+            flags.include_dirs = own.map(|flags| flags.include_dirs.clone()).unwrap_or_default();
+            flags.system_include_dirs =
+                own.map(|own| own.system_include_dirs.clone()).unwrap_or_default();
+            Sourced::new(Arc::new(flags), "")
+        });
+    let on = |release| Target {
+        release: Some(Sourced::new(release, "")),
+        flags: every_arch.clone(),
+        ..Target::default()
+    };
+    targets
+        .iter()
+        .cloned()
+        .chain([Target::default(), on(Release::new(11, 8)), on(NEWEST_MEASURED)])
+        .collect()
 }

@@ -74,7 +74,9 @@ fn attempt(options: &Options) -> Result<Verdict> {
         let changes = workspace.update_baselines(&files, &here, options.write_baseline)?;
         changes.iter().for_each(|change| note(describe(change, &here)));
     }
-    let repair = (options.fix || options.diff).then(|| workspace.repair(&files, options.unsafe_fixes)).transpose()?;
+    let repair = (options.fix || options.diff)
+        .then(|| workspace.repair(&files, options.unsafe_fixes))
+        .transpose()?;
     for rule in repair.iter().flat_map(|repair| &repair.endless_rules) {
         note(format_args!(
             "note: the fixes of `{rule}` never come to an end, so none was made; that is a bug in the rule"
@@ -83,8 +85,15 @@ fn attempt(options: &Options) -> Result<Verdict> {
     let (report, fixed) = match &repair {
         Some(repair) if !options.diff => {
             repair.save()?;
-            for file in repair.files.iter().filter(|file| !workspace.setups.is_in_project(&file.before.path)) {
-                note(format_args!("note: fixed {}, which is outside the project", file.before.path.display()));
+            for file in repair
+                .files
+                .iter()
+                .filter(|file| !workspace.setups.is_in_project(&file.before.path))
+            {
+                note(format_args!(
+                    "note: fixed {}, which is outside the project",
+                    file.before.path.display()
+                ));
             }
             workspace.refresh();
             (repair.report.clone(), Some(repair.fixes_made))
@@ -92,7 +101,10 @@ fn attempt(options: &Options) -> Result<Verdict> {
         _ => (workspace.check_all(&files)?, None),
     };
     let results = Results {
-        unused: options.unused_suppressions.then(|| workspace.unused_suppressions(&files, &report)).transpose()?,
+        unused: options
+            .unused_suppressions
+            .then(|| workspace.unused_suppressions(&files, &report))
+            .transpose()?,
         diff: repair.filter(|_| options.diff).map(|repair| Patch::of(&repair.files, &here)),
         report,
         fixed,
@@ -108,5 +120,9 @@ fn attempt(options: &Options) -> Result<Verdict> {
 
 fn describe(change: &BaselineChange, here: &Path) -> String {
     let BaselineChange { file, added, removed, total } = change;
-    format!("{} lists {}: {added} added, {removed} removed.", shown(file, here), human::counted(*total, "finding"))
+    format!(
+        "{} lists {}: {added} added, {removed} removed.",
+        shown(file, here),
+        human::counted(*total, "finding")
+    )
 }

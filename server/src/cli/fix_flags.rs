@@ -50,11 +50,14 @@ fn attempt(options: &Options) -> Result<Verdict> {
     let (here, file) = (working_folder()?, canonical(&options.file));
     ensure!(file.is_file(), "there is no file `{}`; name a CUDA source", options.file.display());
     let cuda = options.cuda.clone().map(|releases| Sourced::new(releases, "--cuda"));
-    let settings = Settings { cuda, configuration: options.configuration.clone(), ..Settings::default() };
+    let settings =
+        Settings { cuda, configuration: options.configuration.clone(), ..Settings::default() };
     let workspace = Workspace::new(settings, vec![here.clone()]);
     let known = Vec::from_iter(workspace.project.configurations(&file)?);
-    if let Some(wanted) =
-        options.configuration.as_ref().filter(|it| !known.iter().any(|name| is_configuration(name, it)))
+    if let Some(wanted) = options
+        .configuration
+        .as_ref()
+        .filter(|configuration| !known.iter().any(|name| is_configuration(name, configuration)))
     {
         let others = if known.is_empty() {
             "its flags are the same in all".into()
@@ -71,9 +74,13 @@ fn attempt(options: &Options) -> Result<Verdict> {
             "a compiler crash".into(),
         ),
     };
-    let Change::Flags { add, remove } = &fix.change else { unreachable!("only flag fixes are chosen") };
-    let edit =
-        workspace.edit_flags_in(options.configuration.as_deref(), &FlagRequest { needs, add, remove, reason: &reason });
+    let Change::Flags { add, remove } = &fix.change else {
+        unreachable!("only flag fixes are chosen")
+    };
+    let edit = workspace.edit_flags_in(
+        options.configuration.as_deref(),
+        &FlagRequest { needs, add, remove, reason: &reason },
+    );
     let repair = Repair::of_edits(&edit.edits);
     if !options.diff {
         repair.save()?;
@@ -91,8 +98,14 @@ fn attempt(options: &Options) -> Result<Verdict> {
 /// In one word each, as build systems need them.
 fn of_flags(options: &Options, here: &Path) -> Result<Fix> {
     let spelled = |given: &[String]| {
-        let words: Vec<String> = given.iter().flat_map(|it| it.split_whitespace()).map(str::to_owned).collect();
-        (crate::toolchain::Flag::all(&words).flat_map(|it| it.in_one_word()).collect::<Vec<_>>(), words)
+        let words: Vec<String> =
+            given.iter().flat_map(|it| it.split_whitespace()).map(str::to_owned).collect();
+        (
+            crate::toolchain::Flag::all(&words)
+                .flat_map(|flag| flag.in_one_word())
+                .collect::<Vec<_>>(),
+            words,
+        )
     };
     let ((add, words), (remove, _)) = (spelled(&options.add), spelled(&options.remove));
     Flags::parse(&words, here).map_err(anyhow::Error::msg)?;
@@ -103,21 +116,41 @@ fn of_flags(options: &Options, here: &Path) -> Result<Fix> {
     })
 }
 
-fn of_findings(workspace: &Workspace, file: &Path, rule: Option<&str>) -> Result<(Fix, Needs, String)> {
-    let flag_fix =
-        |finding: &Finding| finding.fixes.iter().find(|it| matches!(it.change, Change::Flags { .. })).cloned();
+fn of_findings(
+    workspace: &Workspace,
+    file: &Path,
+    rule: Option<&str>,
+) -> Result<(Fix, Needs, String)> {
+    let flag_fix = |finding: &Finding| {
+        finding.fixes.iter().find(|fix| matches!(fix.change, Change::Flags { .. })).cloned()
+    };
     let report = workspace.check(file)?;
     report.ensure_no_panic()?;
-    let findings = report.findings.iter().filter(|it| rule.is_none_or(|rule| it.rule.name() == rule));
-    let findings: Vec<(&Finding, Fix)> = findings.filter_map(|it| Some((it, flag_fix(it)?))).collect();
+    let findings = report
+        .findings
+        .iter()
+        .filter(|finding| rule.is_none_or(|rule| finding.rule.name() == rule));
+    let findings: Vec<(&Finding, Fix)> =
+        findings.filter_map(|finding| Some((finding, flag_fix(finding)?))).collect();
     let Some((first, fix)) = findings.first() else {
         let of_rule = rule.map(|rule| format!(" of `{rule}`")).unwrap_or_default();
-        bail!("no finding{of_rule} in this file has a flag fix; name the flag with --add or --remove");
+        bail!(
+            "no finding{of_rule} in this file has a flag fix; name the flag with --add or --remove"
+        );
     };
-    let rules = Vec::from_iter(findings.iter().map(|(it, _)| it.rule.name()).collect::<BTreeSet<_>>());
-    ensure!(rules.len() == 1, "several rules have a flag fix here; choose with --rule: {}", rules.join(", "));
+    let rules =
+        Vec::from_iter(findings.iter().map(|(it, _)| it.rule.name()).collect::<BTreeSet<_>>());
+    ensure!(
+        rules.len() == 1,
+        "several rules have a flag fix here; choose with --rule: {}",
+        rules.join(", ")
+    );
     let mut needs = Needs::new();
-    for (source, names) in findings.iter().filter(|it| it.1 == *fix).flat_map(|(it, _)| workspace.needs_of(it)) {
+    for (source, names) in findings
+        .iter()
+        .filter(|finding| finding.1 == *fix)
+        .flat_map(|(it, _)| workspace.needs_of(it))
+    {
         needs.entry(source).or_default().extend(names);
     }
     Ok((fix.clone(), needs, first.rule.name().to_owned()))

@@ -15,7 +15,8 @@ use crate::workspace::UnusedSuppression;
 const MAX_GAPS_SHOWN: usize = 20;
 
 pub fn report(report: &Report, here: &Path) -> String {
-    let mut text: String = report.findings.iter().map(|it| finding(it, here) + "\n\n").collect();
+    let mut text: String =
+        report.findings.iter().map(|other| finding(other, here) + "\n\n").collect();
     for gap in report.gaps().take(MAX_GAPS_SHOWN) {
         text += &format!(
             "gap: {}:{}: {}\n",
@@ -39,22 +40,28 @@ fn finding(finding: &Finding, here: &Path) -> String {
     let mut by_file: Vec<Vec<Marked>> = vec![vec![(&finding.span, None)]];
     for related in &finding.related {
         let marked = (&related.span, Some(related.message.as_str()));
-        match by_file.iter_mut().find(|marks| std::sync::Arc::ptr_eq(&marks[0].0.source, &related.span.source)) {
+        match by_file
+            .iter_mut()
+            .find(|marks| std::sync::Arc::ptr_eq(&marks[0].0.source, &related.span.source))
+        {
             Some(marks) => marks.push(marked),
             None => by_file.push(vec![marked]),
         }
     }
-    let group =
-        Group::with_title(level.primary_title(printable(&finding.message())).id(printable(finding.rule.name())))
-            .elements(by_file.iter().map(|marks| snippet(marks, here)))
-            .elements(finding.fixes.iter().map(|fix| Level::HELP.message(printable(&advice(fix, finding.severity())))))
-            .elements(
-                finding
-                    .withheld
-                    .iter()
-                    .map(|it| snippet_note(&format!("\"{}\" is not offered: {}", it.title, it.reason))),
-            )
-            .element(snippet_note(&format!("see `deice explain {}`", finding.rule.name())));
+    let group = Group::with_title(
+        level.primary_title(printable(&finding.message())).id(printable(finding.rule.name())),
+    )
+    .elements(by_file.iter().map(|marks| snippet(marks, here)))
+    .elements(
+        finding
+            .fixes
+            .iter()
+            .map(|fix| Level::HELP.message(printable(&advice(fix, finding.severity())))),
+    )
+    .elements(finding.withheld.iter().map(|withheld| {
+        snippet_note(&format!("\"{}\" is not offered: {}", withheld.title, withheld.reason))
+    }))
+    .element(snippet_note(&format!("see `deice explain {}`", finding.rule.name())));
     Renderer::styled().render(&[group])
 }
 
@@ -69,8 +76,9 @@ type Marked<'a> = (&'a Span, Option<&'a str>);
 /// The renderer reads all the text that it is given, so it gets only the lines from the first mark to the last.
 fn snippet<'a>(marks: &[Marked<'a>], here: &Path) -> Snippet<'a, Annotation<'a>> {
     let (source, ranges) = (&marks[0].0.source, marks.iter().map(|(span, _)| &span.range));
-    let start = source.line_at(ranges.clone().map(|it| it.start).min().unwrap_or(0)).start;
-    let end = ranges.map(|it| source.line_at(it.end).end.max(it.end)).max().unwrap_or(start);
+    let start = source.line_at(ranges.clone().map(|range| range.start).min().unwrap_or(0)).start;
+    let end =
+        ranges.map(|range| source.line_at(range.end).end.max(range.end)).max().unwrap_or(start);
     let annotations = marks.iter().map(|(span, label)| {
         let kind = if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
         kind.span(span.range.start - start..span.range.end - start).label(label.map(printable))
@@ -89,20 +97,27 @@ fn advice(fix: &Fix, severity: Severity) -> String {
         Change::Source { .. } if fix.is_safe() => " (--fix)",
         Change::Source { .. } => " (--fix --unsafe-fixes)",
     };
-    format!("{}{how}{}", fix.title, fix.caveat.as_ref().map(|caveat| format!(": {caveat}")).unwrap_or_default())
+    format!(
+        "{}{how}{}",
+        fix.title,
+        fix.caveat.as_ref().map(|caveat| format!(": {caveat}")).unwrap_or_default()
+    )
 }
 
 pub fn unused_suppressions(unused: &[UnusedSuppression], here: &Path) -> String {
-    let render = |it: &UnusedSuppression| {
-        let marked = snippet(&[(&it.span, None)], here);
-        let title = Level::WARNING.primary_title(printable(&it.message)).id(UnusedSuppression::CODE);
+    let render = |suppression: &UnusedSuppression| {
+        let marked = snippet(&[(&suppression.span, None)], here);
+        let title = Level::WARNING
+            .primary_title(printable(&suppression.message))
+            .id(UnusedSuppression::CODE);
         Renderer::styled().render(&[Group::with_title(title).element(marked)]) + "\n\n"
     };
     unused.iter().map(render).collect()
 }
 
 pub fn summary(report: &Report, fixed: Option<usize>, unused_suppressions: usize) -> String {
-    let count = |severity| report.findings.iter().filter(|finding| finding.severity() == severity).count();
+    let count =
+        |severity| report.findings.iter().filter(|finding| finding.severity() == severity).count();
     let counts = [
         (count(Severity::Error), "error"),
         (count(Severity::Warning), "warning"),
@@ -110,14 +125,20 @@ pub fn summary(report: &Report, fixed: Option<usize>, unused_suppressions: usize
         (unused_suppressions, "unused suppression"),
         (report.gaps().count(), "gap"),
     ];
-    let parts: Vec<String> =
-        counts.iter().filter(|(count, _)| *count > 0).map(|&(count, noun)| counted(count, noun)).collect();
+    let parts: Vec<String> = counts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|&(count, noun)| counted(count, noun))
+        .collect();
     let outcome = if parts.is_empty() { "no findings".to_owned() } else { parts.join(", ") };
     let fixed = fixed.map(|count| format!("made {}; ", counted(count, "fix"))).unwrap_or_default();
-    let left_out =
-        [(report.baselined.len(), "finding", "in the baseline"), (report.excluded.len(), "file", "excluded")];
+    let left_out = [
+        (report.baselined.len(), "finding", "in the baseline"),
+        (report.excluded.len(), "file", "excluded"),
+    ];
     let left_out = left_out.iter().filter(|(count, ..)| *count > 0);
-    let left_out: String = left_out.map(|&(count, noun, why)| format!(" {} {why}.", counted(count, noun))).collect();
+    let left_out: String =
+        left_out.map(|&(count, noun, why)| format!(" {} {why}.", counted(count, noun))).collect();
     format!("Checked {}: {fixed}{outcome}.{left_out}\n", counted(report.files.len(), "file"))
 }
 

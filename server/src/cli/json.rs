@@ -14,7 +14,7 @@ pub fn report(report: &Report, here: &Path, fixed: Option<usize>, diff: Option<S
     let (parsed, total) = report.kernels();
     let mut value = json!({
         "files": report.files.len(),
-        "findings": report.findings.iter().map(|it| finding(it, here)).collect::<Value>(),
+        "findings": report.findings.iter().map(|other| finding(other, here)).collect::<Value>(),
         "gaps": gaps(report, here),
         "kernels": {"total": total, "parsed": parsed},
         "baselined": report.baselined.len(),
@@ -51,12 +51,12 @@ pub fn unused_suppression(unused: &UnusedSuppression, here: &Path) -> Value {
 
 fn finding(finding: &Finding, here: &Path) -> Value {
     let span = &finding.span;
-    let [start, end] =
-        [span.range.start, span.range.end].map(|offset| span.source.position(offset, Columns::Characters));
+    let [start, end] = [span.range.start, span.range.end]
+        .map(|offset| span.source.position(offset, Columns::Characters));
     let related = finding
         .related
         .iter()
-        .map(|it| json!({"file": shown(it.span.path(), here), "line": it.span.line(), "message": it.message}));
+        .map(|witness| json!({"file": shown(witness.span.path(), here), "line": witness.span.line(), "message": witness.message}));
     json!({
         "rule": finding.rule.name(),
         "severity": finding.severity(),
@@ -69,12 +69,13 @@ fn finding(finding: &Finding, here: &Path) -> Value {
         "function": finding.owner.as_ref().map(|owner| &owner.name),
         "related": related.collect::<Value>(),
         "fixes": finding.fixes.iter().map(fix).collect::<Value>(),
-        "withheld_fixes": finding.withheld.iter().map(|it| json!({"title": it.title, "reason": it.reason})).collect::<Value>(),
+        "withheld_fixes": finding.withheld.iter().map(|withheld| json!({"title": withheld.title, "reason": withheld.reason})).collect::<Value>(),
     })
 }
 
 fn fix(fix: &Fix) -> Value {
-    let mut value = json!({"title": fix.title, "kind": "source", "safe": fix.is_safe(), "caveat": fix.caveat});
+    let mut value =
+        json!({"title": fix.title, "kind": "source", "safe": fix.is_safe(), "caveat": fix.caveat});
     if let Change::Flags { add, remove } = &fix.change {
         value["kind"] = "flags".into();
         value["add"] = json!(add);

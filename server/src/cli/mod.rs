@@ -93,7 +93,10 @@ pub fn run() -> ExitCode {
         clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
         clap::ColorChoice::Auto => {}
     }
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().context("cannot start threads");
+    let pool = rayon::ThreadPoolBuilder::new()
+        .stack_size(STACK_BYTES)
+        .build()
+        .context("cannot start threads");
     ExitCode::from(exit_status(|| pool?.install(|| dispatch(arguments.command))))
 }
 
@@ -117,9 +120,9 @@ fn dispatch(command: Command) -> Result<Verdict> {
 
 fn exit_status(command: impl FnOnce() -> Result<Verdict>) -> u8 {
     let outcome = catch_unwind(AssertUnwindSafe(command));
-    match outcome
-        .unwrap_or_else(|_| Err(anyhow!("deice failed, which is a bug; please report it with the lines above")))
-    {
+    match outcome.unwrap_or_else(|_| {
+        Err(anyhow!("deice failed, which is a bug; please report it with the lines above"))
+    }) {
         Ok(Verdict::Clean) => 0,
         Ok(Verdict::Problems) => 1,
         Err(error) => {
@@ -130,7 +133,8 @@ fn exit_status(command: impl FnOnce() -> Result<Verdict>) -> u8 {
 }
 
 fn schema() -> Result<Verdict> {
-    print_json(&crate::workspace::schema::of_settings(&rules::project_rules()?)).map(|()| Verdict::Clean)
+    print_json(&crate::workspace::schema::of_settings(&rules::project_rules()?))
+        .map(|()| Verdict::Clean)
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<Verdict> {
@@ -162,10 +166,19 @@ mod tests {
     fn a_panic_exits_with_2_even_if_it_cost_only_one_file() {
         assert_eq!(exit_status(|| panic!("a bug")), 2);
         let status = |report| {
-            let results = formats::Results { report, unused: None, fixed: None, diff: None, here: PathBuf::new() };
+            let results = formats::Results {
+                report,
+                unused: None,
+                fixed: None,
+                diff: None,
+                here: PathBuf::new(),
+            };
             exit_status(|| results.verdict())
         };
         assert_eq!(status(Report::default()), 0);
-        assert_eq!(status(Report::of_all([Report::default(), Report::of_panic(Path::new("k.cu"))])), 2);
+        assert_eq!(
+            status(Report::of_all([Report::default(), Report::of_panic(Path::new("k.cu"))])),
+            2
+        );
     }
 }

@@ -45,7 +45,8 @@ impl Options {
     }
 
     pub fn roots(&self, here: &Path) -> Vec<PathBuf> {
-        let mut roots: Vec<PathBuf> = self.paths.iter().filter(|path| path.is_dir()).cloned().collect();
+        let mut roots: Vec<PathBuf> =
+            self.paths.iter().filter(|path| path.is_dir()).cloned().collect();
         if roots.len() < self.paths.len() {
             roots.push(here.to_owned());
         }
@@ -59,7 +60,10 @@ impl Options {
 
     pub fn check_configuration(&self, workspace: &Workspace, files: &[PathBuf]) -> Result<()> {
         if let Some(wanted) = &self.configuration {
-            let known = files.iter().map(|file| workspace.project.configurations(file)).collect::<Result<Vec<_>>>()?;
+            let known = files
+                .iter()
+                .map(|file| workspace.project.configurations(file))
+                .collect::<Result<Vec<_>>>()?;
             let known = Vec::from_iter(known.into_iter().flatten().collect::<BTreeSet<_>>());
             if !known.is_empty() && !known.iter().any(|name| is_configuration(name, wanted)) {
                 bail!("the build has no configuration `{wanted}`; it has {}", known.join(", "));

@@ -25,16 +25,25 @@ pub fn run(options: Options) -> Result<Verdict> {
     let (mut targets, mut unread) = (Vec::new(), Report::default());
     for file in options.project.files(&workspace)? {
         if !workspace.is_excluded(&file) {
-            targets.extend(workspace.project.targets(&file)?.iter().map(|target| describe(&file, target, &here)));
+            targets.extend(
+                workspace
+                    .project
+                    .targets(&file)?
+                    .iter()
+                    .map(|target| describe(&file, target, &here)),
+            );
             workspace.project.built(&file)?.gaps.iter().for_each(|gap| unread.add_gap(gap.clone()));
         }
     }
     match options.format {
-        Format::Json => print_json(&json!({"targets": targets, "gaps": super::json::gaps(&unread, &here)}))?,
-        Format::Text if targets.is_empty() => print("There are no CUDA files here.\n")?,
-        Format::Text => {
-            print(&(targets.iter().map(paragraph).collect::<String>() + &super::human::report(&unread, &here)))?
+        Format::Json => {
+            print_json(&json!({"targets": targets, "gaps": super::json::gaps(&unread, &here)}))?
         }
+        Format::Text if targets.is_empty() => print("There are no CUDA files here.\n")?,
+        Format::Text => print(
+            &(targets.iter().map(paragraph).collect::<String>()
+                + &super::human::report(&unread, &here)),
+        )?,
     }
     Ok(Verdict::Clean)
 }
@@ -51,10 +60,10 @@ fn describe(file: &Path, target: &Target, here: &Path) -> Value {
         "device_debug": flags.and_then(Flags::known_device_debug),
         "rdc": flags.and_then(Flags::known_rdc),
         "host": target.host,
-        "origin": target.flags.as_ref().map(|it| origin(&it.origin)).or(cuda_origin.clone()),
+        "origin": target.flags.as_ref().map(|flag| origin(&flag.origin)).or(cuda_origin.clone()),
         "cuda_origin": cuda_origin,
         "flags": flags.map(|flags| &flags.arguments),
-        "doubtful_flags": flags.map(|flags| flags.doubts.options.iter().map(|it| crate::project::shown(it)).collect::<Value>()),
+        "doubtful_flags": flags.map(|flags| flags.doubts.options.iter().map(|option| crate::project::shown(option)).collect::<Value>()),
     })
 }
 
@@ -69,10 +78,14 @@ fn paragraph(target: &Value) -> String {
         }
     }
     let line = |label: &str, key: &str, origin: &str| {
-        let from = target[origin].as_str().filter(|_| !target[key].is_null()).map(|it| format!("  (from {it})"));
+        let from = target[origin]
+            .as_str()
+            .filter(|_| !target[key].is_null())
+            .map(|it| format!("  (from {it})"));
         format!("  {label:<14}{}{}\n", words(&target[key]), from.unwrap_or_default())
     };
-    let configuration = target["configuration"].as_str().map(|name| format!(" [{name}]")).unwrap_or_default();
+    let configuration =
+        target["configuration"].as_str().map(|name| format!(" [{name}]")).unwrap_or_default();
     let has_doubts = target["doubtful_flags"].as_array().is_some_and(|it| !it.is_empty());
     [
         format!("{}{configuration}\n", words(&target["file"])),

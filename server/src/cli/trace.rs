@@ -10,9 +10,12 @@ const VARIABLE: &str = "DEICE_LOG";
 
 /// Writes to stderr, if the user has asked for it.
 pub fn start() -> Result<()> {
-    let Some(word) = std::env::var(VARIABLE).ok().filter(|word| !word.is_empty()) else { return Ok(()) };
-    let level: LevelFilter =
-        word.parse().map_err(|_| anyhow!("{VARIABLE} is `{word}`; set it to info, debug or trace, or unset it"))?;
+    let Some(word) = std::env::var(VARIABLE).ok().filter(|word| !word.is_empty()) else {
+        return Ok(());
+    };
+    let level: LevelFilter = word.parse().map_err(|_| {
+        anyhow!("{VARIABLE} is `{word}`; set it to info, debug or trace, or unset it")
+    })?;
     tracing_subscriber::fmt()
         .with_max_level(level)
         .with_span_events(FmtSpan::CLOSE)

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Diagnosis, paths};
 use crate::check::Audience;
-use crate::log::{AsideKind, Culprit, Failure};
+use crate::log::{Culprit, Failure, NoteKind};
 use crate::text::shell_word;
 use crate::toolchain::{Cause, Signal, Stage};
 
@@ -17,7 +17,9 @@ pub fn message(failure: &Failure) -> String {
         (_, None) => "a stage of nvcc",
     };
     let what = match (failure.cause, failure.signal) {
-        (Cause::OutOfMemory, Some(Signal::Unix(9))) => "was killed, most likely for lack of memory,".into(),
+        (Cause::OutOfMemory, Some(Signal::Unix(9))) => {
+            "was killed, most likely for lack of memory,".into()
+        }
         (Cause::OutOfMemory, _) => "ran out of memory".into(),
         (Cause::Limit, _) => "met a limit".into(),
         (_, Some(signal)) => format!("crashed with {signal}"),
@@ -28,24 +30,32 @@ pub fn message(failure: &Failure) -> String {
         text += &format!(" in `{}`", crate::toolchain::demangled(kernel));
     }
     match (&failure.source, &failure.object) {
-        (Some(source), _) if failure.source_is_guess => text += &format!(" on what is probably {source}"),
+        (Some(source), _) if failure.source_is_guess => {
+            text += &format!(" on what is probably {source}")
+        }
         (Some(source), _) => text += &format!(" on {source}"),
         (None, Some(object)) => text += &format!(" while making {object}"),
         (None, None) => text.truncate(text.trim_end_matches(',').len()),
     }
     let target: Vec<String> = failure
         .release
-        .map(|it| format!("CUDA {it}"))
+        .map(|release| format!("CUDA {release}"))
         .into_iter()
-        .chain(failure.arch.map(|it| it.to_string()))
+        .chain(failure.arch.map(|arch| arch.to_string()))
         .collect();
     if target.is_empty() { text } else { format!("{text} ({})", target.join(", ")) }
 }
 
-pub fn next_steps(diagnosis: &Diagnosis, here: &Path, knows_flags: bool, audience: Audience) -> Vec<String> {
+pub fn next_steps(
+    diagnosis: &Diagnosis,
+    here: &Path,
+    knows_flags: bool,
+    audience: Audience,
+) -> Vec<String> {
     let failure = &diagnosis.failure;
     let command = |verb| command(verb, diagnosis, here, knows_flags);
-    let triage = |purpose: &str| match (failure.stage, audience) {
+    let triage = |purpose: &str| {
+        match (failure.stage, audience) {
         // Triage compiles one file, and never links.
         (Some(Stage::Nvlink), Audience::Terminal) => {
             "It failed at the device link. Run `deice check .` to look for known causes in the sources.".into()
@@ -55,6 +65,7 @@ pub fn next_steps(diagnosis: &Diagnosis, here: &Path, knows_flags: bool, audienc
         }
         (_, Audience::Terminal) => format!("{purpose}, run `{}`{}", command("triage"), caveats(failure, knows_flags)),
         (_, Audience::Editor) => format!("{purpose}, {}", triage_in_editor(diagnosis, knows_flags)),
+    }
     };
     let mut steps: Vec<String> = Vec::new();
     if let Some(culprit) = failure.culprit.filter(|_| failure.cause == Cause::Crash) {
@@ -62,21 +73,32 @@ pub fn next_steps(diagnosis: &Diagnosis, here: &Path, knows_flags: bool, audienc
     }
     if let Some(finding) = diagnosis.findings.first() {
         let fixes: Vec<&str> = finding.fixes.iter().map(|fix| fix.title.as_str()).collect();
-        let ways = if fixes.is_empty() { String::new() } else { format!("{}. ", fixes.join("; or: ")) };
+        let ways =
+            if fixes.is_empty() { String::new() } else { format!("{}. ", fixes.join("; or: ")) };
         let rule = finding.rule.name();
         steps.push(match audience {
-            Audience::Terminal => format!("{ways}See `deice explain {rule}`, and `{}`.", command("check")),
+            Audience::Terminal => {
+                format!("{ways}See `deice explain {rule}`, and `{}`.", command("check"))
+            }
             Audience::Editor => format!("{ways}This error links to the page of `{rule}`."),
         });
     } else if let Some(rule) = diagnosis.known_rule().map(|rule| rule.name()) {
         steps.push(match audience {
-            Audience::Terminal => format!("`deice explain {rule}` gives the cause and the ways out."),
-            Audience::Editor => format!("This error links to the page of `{rule}`, with the cause and the ways out."),
+            Audience::Terminal => {
+                format!("`deice explain {rule}` gives the cause and the ways out.")
+            }
+            Audience::Editor => format!(
+                "This error links to the page of `{rule}`, with the cause and the ways out."
+            ),
         });
     } else if diagnosis.has_gaps && !diagnosis.rules.is_empty() {
         steps.push(match audience {
-            Audience::Terminal => format!("Some of the source could not be checked; `{}` says why.", command("check")),
-            Audience::Editor => "Some of the source could not be checked; the hints in it say why.".into(),
+            Audience::Terminal => {
+                format!("Some of the source could not be checked; `{}` says why.", command("check"))
+            }
+            Audience::Editor => {
+                "Some of the source could not be checked; the hints in it say why.".into()
+            }
         });
     }
     match failure.cause {
@@ -91,7 +113,9 @@ pub fn next_steps(diagnosis: &Diagnosis, here: &Path, knows_flags: bool, audienc
         Cause::Limit if !diagnosis.findings.is_empty() => {}
         Cause::Limit => {
             if failure.messages[0].contains("regcount") {
-                steps.push("Give the caller's and the callee's files the same `-maxrregcount`.".into());
+                steps.push(
+                    "Give the caller's and the callee's files the same `-maxrregcount`.".into(),
+                );
             }
             steps.push(triage("To find the line"));
         }
@@ -131,7 +155,10 @@ fn caveats(failure: &Failure, knows_flags: bool) -> String {
         None => ".".into(),
     };
     if !knows_flags && !failure.omitted_flags.is_empty() {
-        text += &format!(" Its flags are incomplete: add the build's `{}`.", failure.omitted_flags.join("`, `"));
+        text += &format!(
+            " Its flags are incomplete: add the build's `{}`.",
+            failure.omitted_flags.join("`, `")
+        );
     }
     text
 }
@@ -139,7 +166,10 @@ fn caveats(failure: &Failure, knows_flags: bool) -> String {
 /// The log's nvcc, if this machine has it.
 fn local_nvcc(failure: &Failure) -> Option<&str> {
     let is_here = |path: &Path| {
-        path.file_stem().is_some_and(|it| it == "nvcc") && path.is_absolute() && paths::is_local(path) && path.is_file()
+        path.file_stem().is_some_and(|name| name == "nvcc")
+            && path.is_absolute()
+            && paths::is_local(path)
+            && path.is_file()
     };
     failure.compiler.as_deref().filter(|path| is_here(Path::new(path)))
 }
@@ -147,7 +177,8 @@ fn local_nvcc(failure: &Failure) -> Option<&str> {
 /// The levels of a stage that are below the build's.
 fn lower_levels(failure: &Failure, stage: Stage) -> Option<String> {
     let flags = failure.flags.clone().unwrap_or_default();
-    let levels: Vec<String> = flags.opt_level(stage).lower().iter().map(|level| format!("`{level}`")).collect();
+    let levels: Vec<String> =
+        flags.opt_level(stage).lower().iter().map(|level| format!("`{level}`")).collect();
     let end = if levels.len() > 1 { ", and keep the first that builds" } else { "" };
     (!levels.is_empty()).then(|| format!("Try this file with {}{end}.", levels.join(", then ")))
 }
@@ -168,11 +199,14 @@ fn ladder(failure: &Failure) -> Option<String> {
         _ if failure.place.is_some() => return None,
         _ if is_debug => "Try this file without `-G`; `-lineinfo` keeps the line numbers.",
         Some(Stage::Ptxas) => {
-            return lower_levels(failure, Stage::Ptxas).or_else(|| lower_levels(failure, Stage::Cicc));
+            return lower_levels(failure, Stage::Ptxas)
+                .or_else(|| lower_levels(failure, Stage::Cicc));
         }
         Some(Stage::Cicc) => return lower_levels(failure, Stage::Cicc),
         Some(Stage::Nvopencc) => return lower_levels(failure, Stage::Nvopencc),
-        None => "The log does not name the stage; with `-v`, the last command that nvcc prints is the one that died.",
+        None => {
+            "The log does not name the stage; with `-v`, the last command that nvcc prints is the one that died."
+        }
     };
     Some(step.into())
 }
@@ -190,30 +224,34 @@ fn of_culprit(culprit: Culprit) -> &'static str {
         Culprit::HostCompiler => {
             "The host compiler died, and not one of NVIDIA's stages. Give `-ccbin` another version of it."
         }
-        Culprit::FullDisk => of_aside(AsideKind::FullDisk).1,
+        Culprit::FullDisk => of_aside(NoteKind::FullDisk).1,
     }
 }
 
 /// What it was, and what to do.
-pub fn of_aside(kind: AsideKind) -> (&'static str, &'static str) {
+pub fn of_aside(kind: NoteKind) -> (&'static str, &'static str) {
     match kind {
-        AsideKind::Error => ("an ordinary compile error", "Fix the first error that the compiler names."),
-        AsideKind::HostCompiler => {
-            ("the wrong host compiler", "Give `-ccbin` a host compiler that this CUDA release supports.")
+        NoteKind::Error => {
+            ("an ordinary compile error", "Fix the first error that the compiler names.")
         }
-        AsideKind::Interrupted => (
+        NoteKind::HostCompiler => (
+            "the wrong host compiler",
+            "Give `-ccbin` a host compiler that this CUDA release supports.",
+        ),
+        NoteKind::Interrupted => (
             "an interruption, such as Ctrl-C or a time limit",
             "Run the build again. If a time limit ends the same file each time, the compiler may hang on it: have deice \
              triage that file.",
         ),
-        AsideKind::FullDisk => {
-            ("a full disk", "The disk is full. Free some space, or point `TMPDIR` at a larger one, and build again.")
-        }
-        AsideKind::OtherProgram => (
+        NoteKind::FullDisk => (
+            "a full disk",
+            "The disk is full. Free some space, or point `TMPDIR` at a larger one, and build again.",
+        ),
+        NoteKind::OtherProgram => (
             "the death of your own program or of another tool, not of nvcc",
             "If it is your program, run it under `compute-sanitizer` or a debugger.",
         ),
-        AsideKind::Unattributed => (
+        NoteKind::Unattributed => (
             "a death that the log does not tie to nvcc",
             "Build again with the commands shown (`make VERBOSE=1`, `ninja -v`, `pip -v`), and read that log. \
              `Killed` or status 137 is most often a lack of memory: run fewer jobs at once.",
@@ -223,9 +261,16 @@ pub fn of_aside(kind: AsideKind) -> (&'static str, &'static str) {
 
 fn command(verb: &str, diagnosis: &Diagnosis, here: &Path, knows_flags: bool) -> String {
     let failure = &diagnosis.failure;
-    let local = diagnosis.file.as_ref().map(|file| file.strip_prefix(here).unwrap_or(file).display().to_string());
+    let local = diagnosis
+        .file
+        .as_ref()
+        .map(|file| file.strip_prefix(here).unwrap_or(file).display().to_string());
     let file = local.or(failure.source.clone()).unwrap_or("FILE.cu".into());
-    let mut words = vec!["deice".into(), verb.into(), if file.starts_with('-') { format!("./{file}") } else { file }];
+    let mut words = vec![
+        "deice".into(),
+        verb.into(),
+        if file.starts_with('-') { format!("./{file}") } else { file },
+    ];
     if let Some(release) = failure.release.filter(|_| verb == "check") {
         words.extend(["--cuda".into(), release.to_string()]);
     }
@@ -233,7 +278,8 @@ fn command(verb: &str, diagnosis: &Diagnosis, here: &Path, knows_flags: bool) ->
         words.extend(["--nvcc".into(), nvcc.into()]);
     }
     let logged = failure.flags.as_ref().map(|flags| flags.arguments.clone());
-    let flags = logged.or_else(|| Some(vec![format!("-arch={}", failure.arch?)])).unwrap_or_default();
+    let flags =
+        logged.or_else(|| Some(vec![format!("-arch={}", failure.arch?)])).unwrap_or_default();
     if !knows_flags && !flags.is_empty() {
         words.push("--".into());
         words.extend(flags);

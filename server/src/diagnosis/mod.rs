@@ -97,15 +97,17 @@ impl Diagnosis {
         // A mistake in the settings near that file is for `check` to report; the log is still worth explaining.
         let own = sources.workspace.project.targets(file).unwrap_or_default();
         let targets = targets(failure, &own);
-        let kernel = failure.kernel.as_deref().and_then(|name| sources.kernel(name, file, &targets[0]));
+        let kernel =
+            failure.kernel.as_deref().and_then(|name| sources.kernel(name, file, &targets[0]));
         let is_stall = failure.cause == Cause::OutOfMemory && failure.culprit.is_none();
         let symptoms = failure.symptoms();
         let explains = |finding: &Finding| {
             (is_stall && finding.rule.explains(&symptoms) >= Explanation::Common)
                 || links.iter().any(|link| link.rule.name() == finding.rule.name())
         };
-        if let Some(report) =
-            (is_stall || !links.is_empty()).then(|| sources.workspace.check_for(file, &targets).ok()).flatten()
+        if let Some(report) = (is_stall || !links.is_empty())
+            .then(|| sources.workspace.check_for(file, &targets).ok())
+            .flatten()
         {
             self.has_gaps = report.gaps().count() > usize::from(report.lacks_release.is_some());
             self.findings = report.findings.into_iter().filter(explains).collect();
@@ -121,7 +123,7 @@ impl Diagnosis {
             }
         }
         let found = self.findings.first().map(|finding| finding.span.clone());
-        self.span = found.or(self.span.take()).or(kernel.map(|it| it.name));
+        self.span = found.or(self.span.take()).or(kernel.map(|definition| definition.name));
         own.iter().any(|target| target.flags.is_some())
     }
 
@@ -129,19 +131,29 @@ impl Diagnosis {
     fn narrow(&mut self, kernel: Option<&sources::Definition>) {
         let places = |finding: &Finding| {
             std::iter::once(finding.span.clone())
-                .chain(finding.related.iter().map(|it| it.span.clone()))
+                .chain(finding.related.iter().map(|witness| witness.span.clone()))
                 .collect::<Vec<_>>()
         };
         let named = self.span.as_ref();
-        let quoted =
-            self.failure.messages[0].split('\'').nth(1).and_then(|word| crate::toolchain::unqualified(word).pop());
-        let is_at_line = |it: &Finding| {
-            named.is_some_and(|line| places(it).iter().any(|at| at.path() == line.path() && at.line() == line.line()))
+        let quoted = self.failure.messages[0]
+            .split('\'')
+            .nth(1)
+            .and_then(|word| crate::toolchain::unqualified(word).pop());
+        let is_at_line = |finding: &Finding| {
+            named.is_some_and(|line| {
+                places(finding)
+                    .iter()
+                    .any(|at| at.path() == line.path() && at.line() == line.line())
+            })
         };
-        let is_in_kernel =
-            |it: &Finding| kernel.is_some_and(|kernel| places(it).iter().any(|at| kernel.whole.contains(at)));
-        let is_quoted =
-            |it: &Finding| quoted.as_ref().is_some_and(|word| it.message().contains(word.trim_start_matches('.')));
+        let is_in_kernel = |finding: &Finding| {
+            kernel.is_some_and(|kernel| places(finding).iter().any(|at| kernel.whole.contains(at)))
+        };
+        let is_quoted = |finding: &Finding| {
+            quoted
+                .as_ref()
+                .is_some_and(|word| finding.message().contains(word.trim_start_matches('.')))
+        };
         for fits in [&is_at_line as &dyn Fn(&Finding) -> bool, &is_in_kernel, &is_quoted] {
             if self.findings.iter().any(fits) {
                 self.findings.retain(fits);
@@ -156,7 +168,8 @@ impl Diagnosis {
 
     /// The front end's messages do not say which stage ran it, but a rule with that very message does.
     fn settle_stage(&mut self) {
-        let is_message = self.failure.place.is_some() || self.failure.messages[0].contains("assertion failed");
+        let is_message =
+            self.failure.place.is_some() || self.failure.messages[0].contains("assertion failed");
         if let [rule] = &self.rules[..]
             && is_message
             && !self.rules_are_candidates

@@ -15,11 +15,17 @@ pub fn is_local(path: &Path) -> bool {
 /// nothing stays as it is.
 pub fn rebased_flags(failure: &Failure, file: &Path, here: &Path) -> Option<Flags> {
     let shown = |logged: &str| {
-        let Some(path) = moved_like_source(failure, file, logged).or_else(|| as_written(failure, logged)) else {
+        let Some(path) =
+            moved_like_source(failure, file, logged).or_else(|| as_written(failure, logged))
+        else {
             return logged.to_owned();
         };
         let path = canonical(&path);
-        if path == here { ".".into() } else { path.strip_prefix(here).unwrap_or(&path).display().to_string() }
+        if path == here {
+            ".".into()
+        } else {
+            path.strip_prefix(here).unwrap_or(&path).display().to_string()
+        }
     };
     let rebased = |flag: Flag| {
         let list = || flag.items().iter().map(|path| shown(path)).collect::<Vec<_>>().join(",");
@@ -29,18 +35,21 @@ pub fn rebased_flags(failure: &Failure, file: &Path, here: &Path) -> Option<Flag
             _ => flag.words.to_vec(),
         }
     };
-    let words: Vec<String> = Flag::all(&failure.flags.as_ref()?.arguments).flat_map(rebased).collect();
+    let words: Vec<String> =
+        Flag::all(&failure.flags.as_ref()?.arguments).flat_map(rebased).collect();
     Flags::parse(&words, here).ok()
 }
 
 fn as_written(failure: &Failure, logged: &str) -> Option<PathBuf> {
-    Some(Path::new(failure.folder.as_ref()?).join(logged)).filter(|path| is_local(path) && path.exists())
+    Some(Path::new(failure.folder.as_ref()?).join(logged))
+        .filter(|path| is_local(path) && path.exists())
 }
 
 /// If the log's `/ci/src/a.cu` is `/work/src/a.cu`, then its `/ci/include` is `/work/include`.
 fn moved_like_source(failure: &Failure, file: &Path, logged: &str) -> Option<PathBuf> {
     let folder = failure.folder.as_deref().unwrap_or_default();
-    let (mut old_root, mut new_root) = (resolved(folder, failure.source.as_ref()?), file.to_owned());
+    let (mut old_root, mut new_root) =
+        (resolved(folder, failure.source.as_ref()?), file.to_owned());
     while old_root.file_name().is_some() && old_root.file_name() == new_root.file_name() {
         old_root.pop();
         new_root.pop();

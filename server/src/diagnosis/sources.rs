@@ -31,9 +31,14 @@ impl Sources<'_> {
         if let Some(source) = &failure.source {
             return self.find(source, failure.folder.as_deref());
         }
-        let beside_object =
-            || self.find(&format!("{}.cu", failure.object.as_ref()?.rsplit_once('.')?.0), failure.folder.as_deref());
-        beside_object().or_else(|| self.file_defining(failure.kernel.as_deref()?, &failure.target()))
+        let beside_object = || {
+            self.find(
+                &format!("{}.cu", failure.object.as_ref()?.rsplit_once('.')?.0),
+                failure.folder.as_deref(),
+            )
+        };
+        beside_object()
+            .or_else(|| self.file_defining(failure.kernel.as_deref()?, &failure.target()))
     }
 
     pub fn named_line(&self, failure: &Failure) -> Option<Span> {
@@ -44,28 +49,39 @@ impl Sources<'_> {
         }
         let file = self.workspace.sources.file(&self.find(path, failure.folder.as_deref())?)?;
         let text = &file.source.text;
-        let start: usize = text.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum();
+        let start: usize =
+            text.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum();
         let range = (start < text.len()).then(|| file.source.line_at(start))?;
-        Some(Span::new(&file.source, range.start + file.source.indentation_at(start).len()..range.end))
+        Some(Span::new(
+            &file.source,
+            range.start + file.source.indentation_at(start).len()..range.end,
+        ))
     }
 
     fn find(&self, path: &str, folder: Option<&str>) -> Option<PathBuf> {
         let portable = path.replace('\\', "/");
         let bases = folder.map(PathBuf::from).into_iter().chain(self.folders.iter().cloned());
-        let as_written = bases.map(|base| base.join(&portable)).find(|path| is_local(path) && path.is_file());
+        let as_written =
+            bases.map(|base| base.join(&portable)).find(|path| is_local(path) && path.is_file());
         let whole = format!("{}/{path}", folder.unwrap_or_default());
         as_written
             .or_else(|| self.folders.iter().find_map(|near| self.most_alike(&whole, near)))
-            .map(|it| canonical(&it))
+            .map(|path| canonical(&path))
             // Its lines get printed, and a log may name any file.
-            .filter(|it| is_header(it) || has_extension(it, &["cu", "cpp", "cc", "cxx", "c", "ptx"]))
+            .filter(|path| {
+                is_header(path) || has_extension(path, &["cu", "cpp", "cc", "cxx", "c", "ptx"])
+            })
     }
 
     /// The project's file whose path ends most like this one, unless two do.
     fn most_alike(&self, path: &str, folder: &Path) -> Option<PathBuf> {
         let name = crate::text::file_name(path);
         let likeness = |file: &PathBuf| {
-            file.iter().rev().zip(crate::text::components(path).rev()).take_while(|(own, logged)| own == logged).count()
+            file.iter()
+                .rev()
+                .zip(crate::text::components(path).rev())
+                .take_while(|(own, logged)| own == logged)
+                .count()
         };
         let mut files = self.workspace.sources.files_named(name, &folder.join(name));
         let best = files.iter().map(likeness).max()?;
@@ -80,7 +96,10 @@ impl Sources<'_> {
         if files.len() > MAX_SEARCHED {
             return None;
         }
-        files.retain(|file| self.kernel(kernel, &file.path, target).is_some_and(|it| it.name.path() == file.path));
+        files.retain(|file| {
+            self.kernel(kernel, &file.path, target)
+                .is_some_and(|definition| definition.name.path() == file.path)
+        });
         files.pop().filter(|_| files.is_empty()).map(|file| file.path.clone())
     }
 
@@ -88,17 +107,23 @@ impl Sources<'_> {
     pub fn kernel(&self, symbol: &str, file: &Path, target: &Target) -> Option<Definition> {
         let mut scopes = crate::toolchain::unqualified(symbol);
         let name = scopes.pop()?;
-        let unit = Unit::new(&self.workspace.sources.file(file)?, *target.passes().first()?, &*self.workspace.sources);
-        let declarations = unit.items_declaring(&name).flat_map(|item| item.root().declarations_of(&name));
+        let unit = Unit::new(
+            &self.workspace.sources.file(file)?,
+            *target.passes().first()?,
+            &*self.workspace.sources,
+        );
+        let declarations =
+            unit.items_declaring(&name).flat_map(|item| item.root().declarations_of(&name));
         let signature = crate::toolchain::demangled(symbol);
         let parameters = parameters(&signature);
         // Overloads are told apart by their namespace, then by the number and the words of their parameters.
         let likeness = |decl: &Decl| {
-            let qualifiers = decl.name.qualifiers().into_iter().map(|it| it.text());
-            let own_scopes = decl.node.item.namespace.iter().map(|it| it.as_str()).chain(qualifiers);
+            let qualifiers = decl.name.qualifiers().into_iter().map(|qualifier| qualifier.text());
+            let own_scopes =
+                decl.node.item.namespace.iter().map(|it| it.as_str()).chain(qualifiers);
             let own: Vec<_> = functions::parameters(decl.node).collect();
             let is_spelt = |(own, logged): &(&crate::syntax::Node, &&str)| {
-                own.field("type").is_some_and(|it| logged.contains(it.text()))
+                own.field("type").is_some_and(|node| logged.contains(node.text()))
                     && own.text().contains('*') == logged.contains('*')
             };
             (
@@ -108,8 +133,8 @@ impl Sources<'_> {
             )
         };
         let best = declarations
-            .filter(|it| it.node.is("function_definition"))
-            .min_by_key(|it| std::cmp::Reverse(likeness(it)))?;
+            .filter(|decl| decl.node.is("function_definition"))
+            .min_by_key(|decl| std::cmp::Reverse(likeness(decl)))?;
         Some(Definition { name: best.name.unqualified().span(), whole: best.node.span() })
     }
 }
@@ -118,7 +143,8 @@ impl Sources<'_> {
 fn parameters(signature: &str) -> Vec<&str> {
     let (mut depth, mut end, mut found) = (0, signature.len().saturating_sub(1), Vec::new());
     for (at, character) in signature.char_indices().rev().take_while(|_| signature.ends_with(')')) {
-        depth += i32::from(matches!(character, ')' | '>')) - i32::from(matches!(character, '(' | '<'));
+        depth +=
+            i32::from(matches!(character, ')' | '>')) - i32::from(matches!(character, '(' | '<'));
         if depth == 0 || depth == 1 && character == ',' {
             found.extend(signature.get(at + 1..end).filter(|it| !it.is_empty()));
             end = at;

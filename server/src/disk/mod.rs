@@ -31,7 +31,8 @@ pub fn read_text_up_to(path: &Path, limit: u64) -> Result<(String, Encoding), St
         return Err("it is not a regular file".into());
     }
     check_size(metadata.len(), limit)?;
-    decode(&std::fs::read(path).map_err(|error| error.to_string())?).map_err(|error| error.to_string())
+    decode(&std::fs::read(path).map_err(|error| error.to_string())?)
+        .map_err(|error| error.to_string())
 }
 
 /// One spelling for each file, whatever links and `..` lead to it. A file that is not saved yet has one too.
@@ -42,7 +43,10 @@ pub fn canonical(path: &Path) -> PathBuf {
 
 /// Whether an include folder belongs to a CUDA toolkit, not to the user.
 pub fn is_toolkit_folder(folder: &Path) -> bool {
-    folder.ancestors().take(2).any(|it| it.join("cuda_runtime.h").is_file() && it.join("crt").is_dir())
+    folder
+        .ancestors()
+        .take(2)
+        .any(|path| path.join("cuda_runtime.h").is_file() && path.join("crt").is_dir())
 }
 
 /// Whether an include folder is the toolkit's or the system's, which any machine has.

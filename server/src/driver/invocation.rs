@@ -47,14 +47,18 @@ pub struct StepRun {
 }
 
 impl Invocation {
-    pub fn new(program: impl Into<PathBuf>, arguments: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub fn new(
+        program: impl Into<PathBuf>,
+        arguments: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
         let arguments = arguments.into_iter().map(Into::into).collect();
         Self { program: program.into(), arguments, ..Self::default() }
     }
 
     /// One step of a script, on its own.
     pub fn of_step(step: &Step, script: &Script) -> Self {
-        let environment = script.environment.iter().map(|(name, value)| (name.clone(), Some(value.into())));
+        let environment =
+            script.environment.iter().map(|(name, value)| (name.clone(), Some(value.into())));
         Self { environment: environment.collect(), ..Self::new(&step.words[0], &step.words[1..]) }
     }
 
@@ -113,7 +117,9 @@ impl Invocation {
         }
         let mut steps = script.steps.clone();
         if steps.is_empty() {
-            let words = [self.program.display().to_string()].into_iter().chain(self.arguments.iter().cloned());
+            let words = [self.program.display().to_string()]
+                .into_iter()
+                .chain(self.arguments.iter().cloned());
             (steps, starts) = (vec![Step { words: words.collect() }], vec![started]);
         }
         let mut run = Run { messages: output.messages, script, steps: Vec::new(), ending };

@@ -35,7 +35,8 @@ impl Meter {
         self.system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
         let processes = self.system.processes();
         let is_in_tree = |process: &&Process| {
-            let ancestors = std::iter::successors(Some(process.pid()), |pid| processes.get(pid)?.parent());
+            let ancestors =
+                std::iter::successors(Some(process.pid()), |pid| processes.get(pid)?.parent());
             // Windows reuses the numbers of dead parents, which can close a loop.
             ancestors.take(processes.len()).any(|pid| pid == self.root)
         };
@@ -46,7 +47,9 @@ impl Meter {
         }
         Sample {
             total_cpu: Duration::from_millis(self.cpu_millis.values().sum()),
-            longest_cpu: Duration::from_millis(self.cpu_millis.values().copied().max().unwrap_or(0)),
+            longest_cpu: Duration::from_millis(
+                self.cpu_millis.values().copied().max().unwrap_or(0),
+            ),
             memory_bytes,
         }
     }

@@ -49,7 +49,8 @@ pub struct Collector {
 
 impl Collector {
     pub fn start(pipe: PipeReader) -> Result<Self> {
-        let (collected, (is_reading, reading)) = (Arc::<Mutex<Collected>>::default(), mpsc::channel());
+        let (collected, (is_reading, reading)) =
+            (Arc::<Mutex<Collected>>::default(), mpsc::channel());
         let shared = Arc::clone(&collected);
         let read = move || {
             let (_is_reading, mut pipe, mut line) = (is_reading, BufReader::new(pipe), Vec::new());
@@ -58,7 +59,10 @@ impl Collector {
                 line.clear();
             }
         };
-        std::thread::Builder::new().name("output".into()).spawn(read).context("cannot start a thread")?;
+        std::thread::Builder::new()
+            .name("output".into())
+            .spawn(read)
+            .context("cannot start a thread")?;
         Ok(Self { collected, reading })
     }
 
@@ -67,6 +71,9 @@ impl Collector {
         const PATIENCE: Duration = Duration::from_secs(2);
         let _ = self.reading.recv_timeout(PATIENCE);
         let Collected { mut messages, script, .. } = std::mem::take(&mut *lock(&self.collected));
-        Output { messages: String::from_utf8_lossy(messages.make_contiguous()).into_owned(), script }
+        Output {
+            messages: String::from_utf8_lossy(messages.make_contiguous()).into_owned(),
+            script,
+        }
     }
 }

@@ -71,14 +71,20 @@ pub fn run(mut command: Command, limits: Limits, cancel: &Cancel) -> Result<Fini
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
     let program = command.get_program().to_owned();
     let (collector, started) = (Collector::start(reader)?, running_time());
-    let tree = ProcessTree::spawn(command).with_context(|| format!("cannot start {}", program.display()))?;
+    let tree = ProcessTree::spawn(command)
+        .with_context(|| format!("cannot start {}", program.display()))?;
     let mut memory = Vec::new();
     let ending = watch(tree, limits, cancel, &mut memory)?;
     let ended = running_time();
     Ok(Finished { ending, output: collector.finish(), started, ended, memory })
 }
 
-fn watch(mut tree: ProcessTree, limits: Limits, cancel: &Cancel, memory: &mut Vec<(Duration, u64)>) -> Result<Ending> {
+fn watch(
+    mut tree: ProcessTree,
+    limits: Limits,
+    cancel: &Cancel,
+    memory: &mut Vec<(Duration, u64)>,
+) -> Result<Ending> {
     let _orphans = CleanupGuard::new(r#"kill -KILL "-$1""#, tree.child.id().to_string());
     let mut meter = Meter::new(tree.child.id())?;
     let seconds_to_fill = limits.memory_bytes as f64 / BYTES_FILLED_A_SECOND;
@@ -88,8 +94,8 @@ fn watch(mut tree: ProcessTree, limits: Limits, cancel: &Cancel, memory: &mut Ve
         ensure!(!cancel.is_cancelled(), Cancelled);
         if let Some(status) = tree.child.try_wait()? {
             #[cfg(unix)]
-            let signal =
-                std::os::unix::process::ExitStatusExt::signal(&status).map(|number| Signal::Unix(number as u8));
+            let signal = std::os::unix::process::ExitStatusExt::signal(&status)
+                .map(|number| Signal::Unix(number as u8));
             #[cfg(not(unix))]
             let signal = None;
             return Ok(Ending::Exited { code: status.code(), signal });
@@ -97,7 +103,8 @@ fn watch(mut tree: ProcessTree, limits: Limits, cancel: &Cancel, memory: &mut Ve
         let now = Instant::now();
         if now >= next_sample {
             let sample = meter.sample();
-            next_sample = now + (now.elapsed() * PAUSE_PER_SAMPLE_COST).clamp(SHORTEST_PAUSE, longest_pause);
+            next_sample =
+                now + (now.elapsed() * PAUSE_PER_SAMPLE_COST).clamp(SHORTEST_PAUSE, longest_pause);
             memory.push((running_time(), sample.memory_bytes));
             if sample.memory_bytes > limits.memory_bytes {
                 let key_line = format!("stopped above {} MiB", limits.memory_bytes >> 20);

@@ -35,19 +35,27 @@ impl ScratchFolder {
 
 /// A compiler that could not write its files has said nothing about the code. It may blame the code, or even crash.
 /// `is_in_source` tells whether the user's own text speaks of a full disk, which the compiler may merely repeat.
-pub fn ensure_room(folder: &Path, output_of_failure: &str, is_in_source: impl Fn() -> bool) -> Result<()> {
+pub fn ensure_room(
+    folder: &Path,
+    output_of_failure: &str,
+    is_in_source: impl Fn() -> bool,
+) -> Result<()> {
     const PROBE_FILES: usize = 16;
     const PROBE_BYTES: usize = 4096;
-    let is_own_wording =
-        |line: &str| pattern!("when writing output to|error while writing|IO failure on").is_match(line);
-    let complaint =
-        output_of_failure.lines().find(|line| is_disk_full(line) && (is_own_wording(line) || !is_in_source()));
+    let is_own_wording = |line: &str| {
+        pattern!("when writing output to|error while writing|IO failure on").is_match(line)
+    };
+    let complaint = output_of_failure
+        .lines()
+        .find(|line| is_disk_full(line) && (is_own_wording(line) || !is_in_source()));
     // Some stages do not say why they could not write. nvcc has removed its temporary files by now, so this makes as many.
     let probe = || -> std::io::Result<Vec<File>> {
         let filled = |mut file: File| file.write_all(&[1; PROBE_BYTES]).map(|()| file);
         (0..PROBE_FILES).map(|_| filled(tempfile::tempfile_in(folder)?)).collect()
     };
-    let Some(why) = complaint.map(str::to_owned).or_else(|| probe().err().map(|error| error.to_string())) else {
+    let Some(why) =
+        complaint.map(str::to_owned).or_else(|| probe().err().map(|error| error.to_string()))
+    else {
         return Ok(());
     };
     bail!(

@@ -30,7 +30,8 @@ impl Toolkit {
 /// What a program prints when it is asked for its version.
 pub fn version(mut question: Invocation) -> Option<String> {
     const PATIENCE: Duration = Duration::from_secs(5);
-    let limits = Limits { cpu: PATIENCE, is_cpu_per_stage: false, wall: PATIENCE, memory_bytes: u64::MAX };
+    let limits =
+        Limits { cpu: PATIENCE, is_cpu_per_stage: false, wall: PATIENCE, memory_bytes: u64::MAX };
     question.environment.insert("LC_ALL".into(), Some("C".into()));
     Some(question.run(limits, &Cancel::default()).ok()?.messages.trim().to_owned())
 }
@@ -38,7 +39,8 @@ pub fn version(mut question: Invocation) -> Option<String> {
 /// Each nvcc on `PATH`, and then under the folders that these variables name.
 fn on_path_or_under(variables: &[String]) -> Vec<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let homes = variables.iter().filter_map(std::env::var_os).map(|home| Path::new(&home).join("bin"));
+    let homes =
+        variables.iter().filter_map(std::env::var_os).map(|home| Path::new(&home).join("bin"));
     // A relative entry would find a program of the project in the working folder.
     let folders = std::env::split_paths(&path).chain(homes).filter(|folder| folder.is_absolute());
     let found = which::which_in_global("nvcc", std::env::join_paths(folders).ok());
@@ -47,8 +49,11 @@ fn on_path_or_under(variables: &[String]) -> Vec<PathBuf> {
 
 /// The user's own: the first that answers on `PATH`, or under `CUDA_HOME` or `CUDA_PATH`.
 pub fn users_own() -> Option<&'static Toolkit> {
-    static FOUND: LazyLock<Option<Toolkit>> =
-        LazyLock::new(|| on_path_or_under(&["CUDA_HOME".into(), "CUDA_PATH".into()]).into_iter().find_map(Toolkit::at));
+    static FOUND: LazyLock<Option<Toolkit>> = LazyLock::new(|| {
+        on_path_or_under(&["CUDA_HOME".into(), "CUDA_PATH".into()])
+            .into_iter()
+            .find_map(Toolkit::at)
+    });
     FOUND.as_ref()
 }
 
@@ -65,7 +70,11 @@ pub fn remembered(path: &Path) -> Option<Toolkit> {
 
 /// The nvcc that a user means by a path: itself, or the one of the toolkit in that folder.
 pub fn program_at(path: &Path) -> PathBuf {
-    if path.is_dir() { nvcc_in(path).unwrap_or_else(|| path.join(PROGRAM)) } else { path.to_owned() }
+    if path.is_dir() {
+        nvcc_in(path).unwrap_or_else(|| path.join(PROGRAM))
+    } else {
+        path.to_owned()
+    }
 }
 
 fn nvcc_in(root: &Path) -> Option<PathBuf> {
@@ -74,9 +83,14 @@ fn nvcc_in(root: &Path) -> Option<PathBuf> {
 
 /// Folders that hold a toolkit in each of their subfolders.
 fn usual_parents() -> Vec<PathBuf> {
-    let on_windows =
-        std::env::var_os("ProgramFiles").map(|it| Path::new(&it).join("NVIDIA GPU Computing Toolkit/CUDA"));
-    ["/usr/local", "/opt"].map(PathBuf::from).into_iter().filter(|it| it.is_absolute()).chain(on_windows).collect()
+    let on_windows = std::env::var_os("ProgramFiles")
+        .map(|name| Path::new(&name).join("NVIDIA GPU Computing Toolkit/CUDA"));
+    ["/usr/local", "/opt"]
+        .map(PathBuf::from)
+        .into_iter()
+        .filter(|path| path.is_absolute())
+        .chain(on_windows)
+        .collect()
 }
 
 /// The one that is asked for, else the build's, else the user's own.
@@ -85,9 +99,14 @@ pub fn choose(asked: Option<&Path>, of_build: Option<&Path>) -> Result<Toolkit> 
         return named(asked);
     }
     let own = || users_own().cloned();
-    let usual = || ["/usr/local/cuda", "/opt/cuda"].into_iter().find_map(|root| Toolkit::at(nvcc_in(Path::new(root))?));
-    let builds =
-        of_build.filter(|nvcc| nvcc.is_absolute() && nvcc.is_file()).and_then(|nvcc| Toolkit::at(nvcc.to_owned()));
+    let usual = || {
+        ["/usr/local/cuda", "/opt/cuda"]
+            .into_iter()
+            .find_map(|root| Toolkit::at(nvcc_in(Path::new(root))?))
+    };
+    let builds = of_build
+        .filter(|nvcc| nvcc.is_absolute() && nvcc.is_file())
+        .and_then(|nvcc| Toolkit::at(nvcc.to_owned()));
     if let Some(found) = builds.or_else(own).or_else(usual) {
         return Ok(found);
     }
@@ -103,12 +122,15 @@ pub enum NoCompiler {
 
 impl std::fmt::Display for NoCompiler {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let variable =
-            |name: &str| std::env::var_os(name).map_or("not set".into(), |value| value.display().to_string());
+        let variable = |name: &str| {
+            std::env::var_os(name).map_or("not set".into(), |value| value.display().to_string())
+        };
         match self {
             Self::NotFound { of_build } => {
                 f.write_str("no nvcc was found; give one with --nvcc PATH. These were tried:")?;
-                of_build.iter().try_for_each(|nvcc| write!(f, "\n  the build's compiler ({})", nvcc.display()))?;
+                of_build.iter().try_for_each(|nvcc| {
+                    write!(f, "\n  the build's compiler ({})", nvcc.display())
+                })?;
                 ["PATH", "CUDA_HOME", "CUDA_PATH"]
                     .iter()
                     .try_for_each(|name| write!(f, "\n  {name} ({})", variable(name)))?;
@@ -142,22 +164,28 @@ pub fn installed(nvcc: Option<&Path>, given: &[PathBuf]) -> Result<Vec<Toolkit>>
         .filter_map(|nvcc| nvcc.ancestors().nth(3).map(Path::to_owned))
         .filter(|parent| parent.parent().is_some() && is_guarded(parent));
     let parents = beside.chain(usual_parents());
-    let roots = parents.flat_map(|parent| parent.read_dir().into_iter().flatten().flatten()).map(|entry| entry.path());
-    let is_home = |name: &str| name == "CUDA_HOME" || name == "CONDA_PREFIX" || name.starts_with("CUDA_PATH");
+    let roots = parents
+        .flat_map(|parent| parent.read_dir().into_iter().flatten().flatten())
+        .map(|entry| entry.path());
+    let is_home =
+        |name: &str| name == "CUDA_HOME" || name == "CONDA_PREFIX" || name.starts_with("CUDA_PATH");
     let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
     let homes: Vec<String> = names.filter(|name| is_home(name)).collect();
     let found = roots.filter_map(|root| nvcc_in(&root)).chain(on_path_or_under(&homes));
     let mut toolkits = given.iter().map(|path| named(path)).collect::<Result<Vec<_>>>()?;
-    toolkits.extend(found.filter(|it| it.is_absolute() && it.is_file()).filter_map(Toolkit::at));
-    toolkits.sort_by_key(|it| it.release);
-    toolkits.dedup_by_key(|it| it.release);
+    toolkits
+        .extend(found.filter(|path| path.is_absolute() && path.is_file()).filter_map(Toolkit::at));
+    toolkits.sort_by_key(|toolkit| toolkit.release);
+    toolkits.dedup_by_key(|toolkit| toolkit.release);
     Ok(toolkits)
 }
 
 /// Anyone could have put a program in a folder such as `/tmp`.
 fn is_guarded(folder: &Path) -> bool {
     #[cfg(unix)]
-    return folder.metadata().is_ok_and(|it| std::os::unix::fs::MetadataExt::mode(&it) & 0o002 == 0);
+    return folder
+        .metadata()
+        .is_ok_and(|metadata| std::os::unix::fs::MetadataExt::mode(&metadata) & 0o002 == 0);
     #[cfg(not(unix))]
     return folder.is_dir();
 }

@@ -58,8 +58,12 @@ impl Clue<'_> {
     pub fn witnesses(&self) -> Vec<Witness> {
         match self {
             Self::One(witness) => vec![witness.clone()],
-            Self::Parameter(node, size) => vec![Witness::new(*node, format!("this takes {size} bytes"))],
-            Self::Variable(name, size) => vec![Witness::new(*name, format!("`{}` takes {size} bytes", name.text()))],
+            Self::Parameter(node, size) => {
+                vec![Witness::new(*node, format!("this takes {size} bytes"))]
+            }
+            Self::Variable(name, size) => {
+                vec![Witness::new(*name, format!("`{}` takes {size} bytes", name.text()))]
+            }
             Self::Chain(graph, visit) => graph.chain(*visit),
         }
     }

@@ -54,23 +54,31 @@ pub struct Asm<'a> {
 impl<'a> Program<'a> {
     /// `None` when the template is not made of string literals.
     pub fn asm(&self, node: Node<'a>) -> Option<Rc<Asm<'a>>> {
-        self.recall(&self.calls.asm, node.only("gnu_asm_expression")?, || Asm::read(node).map(Rc::new))
+        self.recall(&self.calls.asm, node.only("gnu_asm_expression")?, || {
+            Asm::read(node).map(Rc::new)
+        })
     }
 
     /// Whether the optimiser may delete the statement because nothing reads what it computes.
     pub fn is_unused_asm(&self, node: Node<'a>) -> bool {
         let Some(asm) = self.asm(node).filter(|_| !self.mode().device_debug) else { return false };
-        let is_volatile = node.children().any(|it| it.is("gnu_asm_qualifier") && it.text().contains("volatile"));
+        let is_volatile = node
+            .children()
+            .any(|child| child.is("gnu_asm_qualifier") && child.text().contains("volatile"));
         let is_unread = |operand: &Operand<'a>| {
-            let variable = operand.node.field("value").and_then(|it| self.variable(super::At::new(it)));
-            variable.is_some_and(|it| {
-                let is_local = it.decl.scope.is("compound_statement")
-                    && it.decl.declarator().is_some_and(|it| !it.text().contains('&'));
-                is_local && self.uses(it.decl).all(|mention| node.contains(mention))
+            let variable =
+                operand.node.field("value").and_then(|node| self.variable(super::At::new(node)));
+            variable.is_some_and(|entity| {
+                let is_local = entity.decl.scope.is("compound_statement")
+                    && entity.decl.declarator().is_some_and(|node| !node.text().contains('&'));
+                is_local && self.uses(entity.decl).all(|mention| node.contains(mention))
             })
         };
         let mut outputs = asm.operands.iter().filter(|operand| operand.is_output).peekable();
-        !is_volatile && node.field("clobbers").is_none() && outputs.peek().is_some() && outputs.all(is_unread)
+        !is_volatile
+            && node.field("clobbers").is_none()
+            && outputs.peek().is_some()
+            && outputs.all(is_unread)
     }
 }
 
@@ -91,7 +99,12 @@ impl<'a> Asm<'a> {
             node,
             template: String::new(),
             spelling: Vec::new(),
-            operands: lists.into_iter().flatten().flat_map(Node::children).map(operand).collect::<Option<_>>()?,
+            operands: lists
+                .into_iter()
+                .flatten()
+                .flat_map(Node::children)
+                .map(operand)
+                .collect::<Option<_>>()?,
             references: Vec::new(),
             statements: Vec::new(),
             definitions: Vec::new(),
@@ -140,7 +153,10 @@ impl<'a> Asm<'a> {
             let rest = &self.template[start + 1..];
             let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
             let name = rest.strip_prefix('[').and_then(|rest| Some(rest.split_once(']')?.0));
-            at = start + 1 + name.map_or(digits.max(usize::from(rest.starts_with('%'))), |name| name.len() + 2);
+            at = start
+                + 1
+                + name
+                    .map_or(digits.max(usize::from(rest.starts_with('%'))), |name| name.len() + 2);
             let index = match name {
                 Some(name) => self.operands.iter().position(|operand| operand.name == Some(name)),
                 None if digits > 0 => Some(rest[..digits].parse().unwrap_or(usize::MAX)),
@@ -179,17 +195,30 @@ impl<'a> Asm<'a> {
     }
 
     fn define(&mut self, name: &str) {
-        let has_operand = name.split('%').skip(1).any(|rest| rest.starts_with(|next: char| next.is_ascii_digit()));
-        self.definitions.push(Definition { name: name.to_owned(), depth: self.balance, has_operand });
+        let has_operand = name
+            .split('%')
+            .skip(1)
+            .any(|rest| rest.starts_with(|next: char| next.is_ascii_digit()));
+        self.definitions.push(Definition {
+            name: name.to_owned(),
+            depth: self.balance,
+            has_operand,
+        });
     }
 
     fn add_statement(&mut self, text: &str, range: Range<usize>) {
         let (mut annotated, mut copied) = (String::new(), range.start);
-        let later = &self.references[self.references.partition_point(|it| it.range.start < range.start)..];
-        for reference in later.iter().take_while(|it| it.range.end <= range.end) {
-            let Some(index) = reference.index.filter(|&index| index < self.operands.len()) else { continue };
-            annotated +=
-                &format!("{}%{index}:{}", &text[copied..reference.range.start], self.operands[index].constraint);
+        let later = &self.references
+            [self.references.partition_point(|reference| reference.range.start < range.start)..];
+        for reference in later.iter().take_while(|reference| reference.range.end <= range.end) {
+            let Some(index) = reference.index.filter(|&index| index < self.operands.len()) else {
+                continue;
+            };
+            annotated += &format!(
+                "{}%{index}:{}",
+                &text[copied..reference.range.start],
+                self.operands[index].constraint
+            );
             copied = reference.range.end;
         }
         annotated += &text[copied..range.end];
@@ -197,8 +226,9 @@ impl<'a> Asm<'a> {
         let normal = spaced.replace(" ,", ",").replace("%%", "%");
         if [".reg", ".shared", ".local"].iter().any(|space| normal.starts_with(space)) {
             // The last word of each part: `.reg .u32 a, b<4>, c[8]`.
-            let names =
-                normal.split(',').filter_map(|part| part.split(['<', '[', '=']).next()?.split_whitespace().last());
+            let names = normal
+                .split(',')
+                .filter_map(|part| part.split(['<', '[', '=']).next()?.split_whitespace().last());
             names.for_each(|name| self.define(name));
         }
         self.statements.push(Statement { range, text: normal });
@@ -208,9 +238,15 @@ impl<'a> Asm<'a> {
 /// The same length, with blanks for comments.
 fn without_comments(text: &str) -> String {
     let (mut result, mut rest) = (String::with_capacity(text.len()), text);
-    while let Some(start) = rest.as_bytes().windows(2).position(|pair| matches!(pair, b"//" | b"/*")) {
+    while let Some(start) =
+        rest.as_bytes().windows(2).position(|pair| matches!(pair, b"//" | b"/*"))
+    {
         let comment = &rest[start..];
-        let end = if comment.starts_with("//") { comment.find('\n') } else { comment.find("*/").map(|at| at + 2) };
+        let end = if comment.starts_with("//") {
+            comment.find('\n')
+        } else {
+            comment.find("*/").map(|at| at + 2)
+        };
         let length = end.unwrap_or(comment.len());
         result.extend([&rest[..start], &" ".repeat(length)]);
         rest = &comment[length..];

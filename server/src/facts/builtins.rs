@@ -10,7 +10,8 @@ static MATH: WordList = WordList::new(
     umax umin llmax llmin ullmax ullmin",
 );
 
-static RUNTIME: WordList = WordList::new("printf vprintf malloc free memcpy memset assert clock clock64 swap");
+static RUNTIME: WordList =
+    WordList::new("printf vprintf malloc free memcpy memset assert clock clock64 swap");
 
 /// Whether a name is a function of the math library, in any precision.
 pub fn is_math_function(name: &str) -> bool {
@@ -19,7 +20,9 @@ pub fn is_math_function(name: &str) -> bool {
 
 /// Whether the toolkit may have overloads of this name that we do not see.
 pub fn is_toolkit_function(name: &str) -> bool {
-    ["__", "atomic", "make_", "cuda", "tex", "surf", "operator"].iter().any(|prefix| name.starts_with(prefix))
+    ["__", "atomic", "make_", "cuda", "tex", "surf", "operator"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
         || is_math_function(name)
         || RUNTIME.contains(name)
 }

@@ -13,7 +13,11 @@ pub struct Deduction<'a> {
 }
 
 pub fn template_parameters<'a>(decl: &Decl<'a>) -> Vec<Node<'a>> {
-    decl.template().and_then(|it| it.field("parameters")).into_iter().flat_map(Node::children).collect()
+    decl.template()
+        .and_then(|node| node.field("parameters"))
+        .into_iter()
+        .flat_map(Node::children)
+        .collect()
 }
 
 /// Whether it is written `template <...> X<...>`, or with no parameters at all.
@@ -39,7 +43,9 @@ impl<'a> Deduction<'a> {
     pub fn is_mentioned_in(&self, pattern: Node) -> bool {
         self.is_template()
             && pattern.descendants().any(|node| {
-                !node.has_children() && self.index_of(node).is_some() && node.kind().ends_with("identifier")
+                !node.has_children()
+                    && self.index_of(node).is_some()
+                    && node.kind().ends_with("identifier")
             })
     }
 
@@ -48,13 +54,18 @@ impl<'a> Deduction<'a> {
         for (index, &argument) in arguments.iter().enumerate() {
             let Some((parameter, _)) = self.parameters.get(index) else { return false };
             if parameter.kind().starts_with("variadic") {
-                self.bound[index] = Some(Arg::Pack(program.arena.alloc_slice_copy(&arguments[index..])));
+                self.bound[index] =
+                    Some(Arg::Pack(program.arena.alloc_slice_copy(&arguments[index..])));
                 return true;
             }
             let wants_type = parameter.kind().ends_with("type_parameter_declaration");
             self.bound[index] = Some(match argument {
                 Arg::Value(_) if wants_type => return false,
-                Arg::Type(Type::Scalar(_)) if !wants_type && !is_constrained(program, *parameter) => return false,
+                Arg::Type(Type::Scalar(_))
+                    if !wants_type && !is_constrained(program, *parameter) =>
+                {
+                    return false;
+                }
                 // A name that nothing declares reads as a type, but may be a library's constant.
                 Arg::Type(Type::Foreign(..)) if !wants_type => Arg::Unknown,
                 other => other,
@@ -68,7 +79,8 @@ impl<'a> Deduction<'a> {
         if !self.is_template() {
             return self.outer;
         }
-        let (mut bindings, mut in_order) = (Vec::<Binding>::with_capacity(self.bound.len() + 1), Vec::new());
+        let (mut bindings, mut in_order) =
+            (Vec::<Binding>::with_capacity(self.bound.len() + 1), Vec::new());
         for (&(parameter, name), bound) in self.parameters.iter().zip(&self.bound) {
             let default = || {
                 let node = parameter.field("default_type").or(parameter.field("default_value"))?;
@@ -88,7 +100,12 @@ impl<'a> Deduction<'a> {
     }
 
     /// Matches a template argument or a parameter's type against what is given. `None` when we cannot tell.
-    pub fn unify(&mut self, program: &Program<'a>, pattern: Node<'a>, given: Arg<'a>) -> Option<bool> {
+    pub fn unify(
+        &mut self,
+        program: &Program<'a>,
+        pattern: Node<'a>,
+        given: Arg<'a>,
+    ) -> Option<bool> {
         if let Some(index) = self.index_of(pattern) {
             return match self.bound[index] {
                 Some(earlier) => same(earlier, given),
@@ -105,8 +122,11 @@ impl<'a> Deduction<'a> {
         if let Some(list) = pattern.template_arguments() {
             return program.bounded(|| self.unify_arguments(program, pattern, list, given));
         }
-        let declarators: Vec<Node> = pattern.field("declarator").into_iter().flat_map(Node::declarator_chain).collect();
-        let is_reference = declarators.iter().any(|it| it.kind().ends_with("reference_declarator"));
+        let declarators: Vec<Node> =
+            pattern.field("declarator").into_iter().flat_map(Node::declarator_chain).collect();
+        let is_reference = declarators
+            .iter()
+            .any(|declarator| declarator.kind().ends_with("reference_declarator"));
         given = if is_reference { given.without_reference() } else { given.decayed() };
         for declarator in declarators.into_iter().rev() {
             given = match (declarator.kind().trim_start_matches("abstract_"), given) {
@@ -116,7 +136,9 @@ impl<'a> Deduction<'a> {
                     self.unify(program, declarator.field("size")?, size);
                     *inner
                 }
-                ("pointer_declarator" | "array_declarator", other) => return other.is_known().then_some(false),
+                ("pointer_declarator" | "array_declarator", other) => {
+                    return other.is_known().then_some(false);
+                }
                 ("function_declarator", _) => return None,
                 (_, other) => other,
             };
@@ -141,9 +163,17 @@ impl<'a> Deduction<'a> {
         self.unify_all(program, list, arguments)
     }
 
-    pub fn unify_all(&mut self, program: &Program<'a>, list: Node<'a>, arguments: &[Arg<'a>]) -> Option<bool> {
-        let results: Vec<_> =
-            list.children().zip(arguments).map(|(pattern, &it)| self.unify(program, pattern, it)).collect();
+    pub fn unify_all(
+        &mut self,
+        program: &Program<'a>,
+        list: Node<'a>,
+        arguments: &[Arg<'a>],
+    ) -> Option<bool> {
+        let results: Vec<_> = list
+            .children()
+            .zip(arguments)
+            .map(|(pattern, &it)| self.unify(program, pattern, it))
+            .collect();
         let is_complete = !results.contains(&None) && list.children().count() <= arguments.len();
         if results.contains(&Some(false)) { Some(false) } else { is_complete.then_some(true) }
     }
@@ -151,9 +181,9 @@ impl<'a> Deduction<'a> {
 
 /// `Concept T` reads like the value parameter `Type N`.
 fn is_constrained<'a>(program: &Program<'a>, parameter: Node<'a>) -> bool {
-    parameter
-        .field("type")
-        .is_some_and(|it| matches!(program.type_named(At::new(it)), Type::Unknown | Type::Foreign(..)))
+    parameter.field("type").is_some_and(|node| {
+        matches!(program.type_named(At::new(node)), Type::Unknown | Type::Foreign(..))
+    })
 }
 
 pub fn written_arguments(env: Env<'_>) -> &[Arg<'_>] {
@@ -163,15 +193,17 @@ pub fn written_arguments(env: Env<'_>) -> &[Arg<'_>] {
 /// `None` when either is unknown.
 pub fn same(a: Arg, b: Arg) -> Option<bool> {
     // A library's name may be an alias of anything.
-    let is_foreign = |it: Arg| matches!(it, Arg::Type(it) if matches!(it.core(), Type::Foreign(..)));
-    (a.is_known() && b.is_known() && (a == b || !(is_foreign(a) || is_foreign(b)))).then_some(a == b)
+    let is_foreign = |argument: Arg| matches!(argument, Arg::Type(argument) if matches!(argument.core(), Type::Foreign(..)));
+    (a.is_known() && b.is_known() && (a == b || !(is_foreign(a) || is_foreign(b))))
+        .then_some(a == b)
 }
 
 impl<'a> Program<'a> {
     /// The parameters of a template, each with its name.
     pub(super) fn parameters_of(&self, decl: &Decl<'a>) -> &'a [(Node<'a>, &'a str)] {
         let Some(template) = decl.template() else { return &[] };
-        let named = |it: Node<'a>| (it, it.declared().first().map_or("", |decl| decl.name.text()));
+        let named =
+            |node: Node<'a>| (node, node.declared().first().map_or("", |decl| decl.name.text()));
         self.recall(&self.names.template_parameters, template, || {
             self.keep(template_parameters(decl).into_iter().map(named))
         })
@@ -180,7 +212,11 @@ impl<'a> Program<'a> {
     pub fn arguments(&self, list: At<'a>) -> Vec<Arg<'a>> {
         let mut arguments = Vec::new();
         for node in list.node.children() {
-            match node.only("parameter_pack_expansion").and_then(Node::first_child).map(|it| list.env.get(it.text())) {
+            match node
+                .only("parameter_pack_expansion")
+                .and_then(Node::first_child)
+                .map(|node| list.env.get(node.text()))
+            {
                 Some(Some(Arg::Pack(pack))) => arguments.extend(pack),
                 Some(_) => arguments.push(Arg::Unknown),
                 None => arguments.push(self.argument(list.with(node))),
@@ -194,7 +230,8 @@ impl<'a> Program<'a> {
         if let Value::Known(value) = self.value(at) {
             return Arg::Value(value);
         }
-        let is_type = at.node.is("type_descriptor") || at.node.fills("default_type") || at.node.fills("type");
+        let is_type =
+            at.node.is("type_descriptor") || at.node.fills("default_type") || at.node.fills("type");
         match self.type_named(at) {
             Type::Unknown => Arg::Unknown,
             Type::Foreign(..) if !is_type && names::is_name(at.node) => Arg::Unknown,
@@ -203,25 +240,37 @@ impl<'a> Program<'a> {
     }
 
     /// The class, alias or variable that a name means: `entity`, or the specialisation among `found` that fits.
-    pub(super) fn instantiate(&self, found: &[Entity<'a>], entity: Entity<'a>, name: At<'a>) -> Option<Entity<'a>> {
+    pub(super) fn instantiate(
+        &self,
+        found: &[Entity<'a>],
+        entity: Entity<'a>,
+        name: At<'a>,
+    ) -> Option<Entity<'a>> {
         let Some(list) = name.node.template_arguments() else {
             // Inside a class template, its bare name is the current instantiation.
-            let is_current = entity.decl.kind == DeclKind::Record && entity.decl.node.contains(name.node);
+            let is_current =
+                entity.decl.kind == DeclKind::Record && entity.decl.node.contains(name.node);
             return Some(if is_current { Entity { env: name.env, ..entity } } else { entity });
         };
         let written = self.arguments(name.with(list));
-        let primary =
-            found.iter().find(|it| it.decl.kind == entity.decl.kind && !is_specialization(&it.decl)).map(|it| {
-                let mut deduction = Deduction::new(self, it);
+        let primary = found
+            .iter()
+            .find(|other| other.decl.kind == entity.decl.kind && !is_specialization(&other.decl))
+            .map(|entity| {
+                let mut deduction = Deduction::new(self, entity);
                 deduction.take_written(self, &written);
-                Entity { env: deduction.finish(self), ..*it }
+                Entity { env: deduction.finish(self), ..*entity }
             });
         let arguments = primary.map_or(&written[..], |primary| written_arguments(primary.env));
         self.specialization(found, arguments)?.or(primary)
     }
 
     /// The specialisation that fits some arguments, if any. The outer `None` is "cannot tell".
-    pub(super) fn specialization(&self, found: &[Entity<'a>], arguments: &[Arg<'a>]) -> Option<Option<Entity<'a>>> {
+    pub(super) fn specialization(
+        &self,
+        found: &[Entity<'a>],
+        arguments: &[Arg<'a>],
+    ) -> Option<Option<Entity<'a>>> {
         let mut fitting = Vec::new();
         for candidate in found {
             let Some(pattern) = candidate.decl.name.template_arguments() else { continue };
@@ -232,6 +281,8 @@ impl<'a> Program<'a> {
                 fitting.push((deduction.parameters.len(), Entity { env, ..*candidate }));
             }
         }
-        Some(fitting.into_iter().min_by_key(|(parameters, _)| *parameters).map(|(_, entity)| entity))
+        Some(
+            fitting.into_iter().min_by_key(|(parameters, _)| *parameters).map(|(_, entity)| entity),
+        )
     }
 }

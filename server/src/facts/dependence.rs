@@ -9,14 +9,19 @@ impl<'a> Program<'a> {
     }
 
     fn named_entities(&self, node: Node<'a>) -> impl Iterator<Item = Entity<'a>> {
-        let mentions = node.descendants().filter(|it| names::is_name(*it) && it.first_child().is_none());
+        let mentions = node
+            .descendants()
+            .filter(|descendant| names::is_name(*descendant) && descendant.first_child().is_none());
         mentions.filter_map(|name| self.lookup(At::new(name)).first().copied())
     }
 
     fn is_dependent_entity(&self, Entity { decl, .. }: Entity<'a>) -> bool {
-        let depends = |part: Option<Node<'a>>| part.is_some_and(|it| !it.contains(decl.name) && self.is_dependent(it));
+        let depends = |part: Option<Node<'a>>| {
+            part.is_some_and(|node| !node.contains(decl.name) && self.is_dependent(node))
+        };
         let is_constant = || decl.node.has_keyword("const") || decl.node.has_keyword("constexpr");
-        let is_deduced = decl.node.field("type").is_some_and(|it| it.is("placeholder_type_specifier"));
+        let is_deduced =
+            decl.node.field("type").is_some_and(|node| node.is("placeholder_type_specifier"));
         match decl.kind {
             DeclKind::TemplateParameter => true,
             _ if decl.is_global() => false,
@@ -33,21 +38,35 @@ impl<'a> Program<'a> {
 
     /// Whether an expression names no variable but constants, so that each instantiation fixes its value.
     pub fn is_constant_expression(&self, node: Node<'a>) -> bool {
-        let evaluated = node.descendants_outside(|it| it.is("sizeof_expression")).filter(|it| it.is("identifier"));
-        evaluated.filter_map(|name| self.variable(At::new(name))).all(|variable| self.is_constant(variable))
+        let evaluated = node
+            .descendants_outside(|node| node.is("sizeof_expression"))
+            .filter(|node| node.is("identifier"));
+        evaluated
+            .filter_map(|name| self.variable(At::new(name)))
+            .all(|variable| self.is_constant(variable))
     }
 
     /// Errs towards yes: a `const` with an initializer that we cannot evaluate counts.
     pub(super) fn is_constant(&self, variable: Entity<'a>) -> bool {
         let declaration = variable.decl.node;
         declaration.has_keyword("constexpr")
-            || (declaration.has_keyword("const") && self.entity_value(variable) != super::Value::Runtime)
+            || (declaration.has_keyword("const")
+                && self.entity_value(variable) != super::Value::Runtime)
     }
 
     /// Every name in the unit that refers to what a declared name declares.
     pub fn mentions(&self, declared: Node<'a>) -> Vec<Node<'a>> {
-        let nodes = self.unit().items_mentioning(declared.text()).flat_map(|item| item.root().descendants());
-        let leaves = nodes.filter(|&it| it != declared && names::is_name(it) && it.text() == declared.text());
-        leaves.filter(|&it| self.lookup(At::new(it)).iter().any(|found| found.decl.name == declared)).collect()
+        let nodes = self
+            .unit()
+            .items_mentioning(declared.text())
+            .flat_map(|item| item.root().descendants());
+        let leaves = nodes.filter(|&node| {
+            node != declared && names::is_name(node) && node.text() == declared.text()
+        });
+        leaves
+            .filter(|&leave| {
+                self.lookup(At::new(leave)).iter().any(|found| found.decl.name == declared)
+            })
+            .collect()
     }
 }

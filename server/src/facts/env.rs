@@ -51,7 +51,9 @@ impl<'a> Env<'a> {
     }
 
     pub fn is_known(self) -> bool {
-        self.bindings().iter().all(|(_, argument)| *argument != Arg::Unknown && *argument != Arg::Type(Type::Unknown))
+        self.bindings()
+            .iter()
+            .all(|(_, argument)| *argument != Arg::Unknown && *argument != Arg::Type(Type::Unknown))
     }
 
     fn identity(self) -> usize {
@@ -83,8 +85,12 @@ impl<'a> Program<'a> {
         if !env.bindings().iter().any(|(_, it)| matches!(it, Arg::Inlined(_))) {
             return env;
         }
-        let kept: Vec<Binding> =
-            env.bindings().iter().copied().filter(|(_, it)| !matches!(it, Arg::Inlined(_))).collect();
+        let kept: Vec<Binding> = env
+            .bindings()
+            .iter()
+            .copied()
+            .filter(|(_, it)| !matches!(it, Arg::Inlined(_)))
+            .collect();
         self.intern(&kept)
     }
 
@@ -93,8 +99,9 @@ impl<'a> Program<'a> {
         if !env.bindings().iter().any(|(_, it)| matches!(it, Arg::Inlined(Some(_)))) {
             return env;
         }
-        let forget =
-            |&(name, it): &Binding<'a>| (name, if matches!(it, Arg::Inlined(_)) { Arg::Inlined(None) } else { it });
+        let forget = |&(name, it): &Binding<'a>| {
+            (name, if matches!(it, Arg::Inlined(_)) { Arg::Inlined(None) } else { it })
+        };
         self.intern(&env.bindings().iter().map(forget).collect::<Vec<_>>())
     }
 

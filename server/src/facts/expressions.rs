@@ -14,20 +14,25 @@ impl<'a> Program<'a> {
     /// The type that a node has, names or declares, whichever it does.
     pub fn type_at(&self, at: At<'a>) -> Type<'a> {
         self.recall(&self.types.types_at, at, || match at.node.declared().first() {
-            Some(&decl) if decl.kind != DeclKind::Record => self.declared_type(Entity { decl, env: at.env }),
-            _ => Some(self.type_of(at)).filter(|&it| it != Type::Unknown).unwrap_or_else(|| self.type_named(at)),
+            Some(&decl) if decl.kind != DeclKind::Record => {
+                self.declared_type(Entity { decl, env: at.env })
+            }
+            _ => Some(self.type_of(at))
+                .filter(|&ty| ty != Type::Unknown)
+                .unwrap_or_else(|| self.type_named(at)),
         })
     }
 
     /// Whether a call is `object.f()` on one of the project's classes, whichever overload it means.
     pub fn is_project_method_call(&self, call: At<'a>) -> bool {
-        call.field("function")
-            .is_some_and(|access| access.node.is("field_expression") && !self.member_named(access).is_empty())
+        call.field("function").is_some_and(|access| {
+            access.node.is("field_expression") && !self.member_named(access).is_empty()
+        })
     }
 
     fn work_out_type(&self, at: At<'a>) -> Option<Type<'a>> {
         let node = at.node;
-        let part = |field| at.field(field).map(|it| self.type_of(it));
+        let part = |field| at.field(field).map(|at| self.type_of(at));
         match node.kind() {
             "number_literal" => self.library_type(&literal_type(node.text())),
             "true" | "false" => named("bool"),
@@ -35,11 +40,17 @@ impl<'a> Program<'a> {
             "string_literal" | "concatenated_string" => Some(self.pointer_to(named("char")?)),
             "sizeof_expression" | "alignof_expression" => self.library_type("size_t"),
             "lambda_expression" => Some(Type::Lambda(node, at.env)),
-            "this" => self.enclosing_class(at).map(|(record, env)| self.pointer_to(Type::Record(record, env))),
+            "this" => self
+                .enclosing_class(at)
+                .map(|(record, env)| self.pointer_to(Type::Record(record, env))),
             "parenthesized_expression" => Some(self.type_of(at.with(node.first_child()?))),
-            "cast_expression" | "compound_literal_expression" => Some(self.type_named(at.field("type")?)),
+            "cast_expression" | "compound_literal_expression" => {
+                Some(self.type_named(at.field("type")?))
+            }
             "new_expression" => Some(self.pointer_to(self.type_named(at.field("type")?))),
-            "pointer_expression" if node.operator() == "&" => Some(self.pointer_to(part("argument")?)),
+            "pointer_expression" if node.operator() == "&" => {
+                Some(self.pointer_to(part("argument")?))
+            }
             "pointer_expression" => Some(part("argument")?.pointee()),
             "subscript_expression" => match part("argument")? {
                 Type::Foreign("array" | "vector", [Arg::Type(element), ..]) => Some(*element),
@@ -50,15 +61,22 @@ impl<'a> Program<'a> {
             "unary_expression" | "update_expression" => part("argument"),
             "assignment_expression" => part("left"),
             "comma_expression" => part("right"),
-            "conditional_expression" => common_type(part("consequence")?.decayed(), part("alternative")?.decayed()),
-            "binary_expression" => match (node.operator(), part("left")?.decayed(), part("right")?.decayed()) {
-                (_, Type::Record(..), _) => None,
-                ("<" | ">" | "<=" | ">=" | "==" | "!=" | "&&" | "||" | "and" | "or", ..) => named("bool"),
-                ("-", Type::Pointer(_), Type::Pointer(_)) => self.library_type("ptrdiff_t"),
-                ("+" | "-", pointer @ Type::Pointer(_), _) | ("+", _, pointer @ Type::Pointer(_)) => Some(pointer),
-                ("<<" | ">>", left, _) => common_type(left, named("int")?),
-                (_, left, right) => common_type(common_type(left, named("int")?)?, right),
-            },
+            "conditional_expression" => {
+                common_type(part("consequence")?.decayed(), part("alternative")?.decayed())
+            }
+            "binary_expression" => {
+                match (node.operator(), part("left")?.decayed(), part("right")?.decayed()) {
+                    (_, Type::Record(..), _) => None,
+                    ("<" | ">" | "<=" | ">=" | "==" | "!=" | "&&" | "||" | "and" | "or", ..) => {
+                        named("bool")
+                    }
+                    ("-", Type::Pointer(_), Type::Pointer(_)) => self.library_type("ptrdiff_t"),
+                    ("+" | "-", pointer @ Type::Pointer(_), _)
+                    | ("+", _, pointer @ Type::Pointer(_)) => Some(pointer),
+                    ("<<" | ">>", left, _) => common_type(left, named("int")?),
+                    (_, left, right) => common_type(common_type(left, named("int")?)?, right),
+                }
+            }
             "field_expression" => match self.object_type(at)? {
                 Type::Scalar(vector) => self.library_type(vector.lane()?),
                 _ => self.member_named(at).first().map(|&member| self.declared_type(member)),
@@ -88,13 +106,13 @@ impl<'a> Program<'a> {
             return Some(self.declared_type(callee.entity));
         }
         let name = functions::called_name(call.node)?.base_name();
-        let first = || functions::arguments(call.node).next().map(|it| self.type_of(call.with(it)));
+        let first =
+            || functions::arguments(call.node).next().map(|node| self.type_of(call.with(node)));
         match &*name {
             "move" | "forward" => first(),
             "map_shared_rank" => first().map(Type::decayed),
-            _ if builtins::is_math_function(&name) => {
-                first().filter(|it| *it == named("float").unwrap_or_default() || !name.ends_with('f'))
-            }
+            _ if builtins::is_math_function(&name) => first()
+                .filter(|ty| *ty == named("float").unwrap_or_default() || !name.ends_with('f')),
             _ => self.library_type(name.strip_prefix("make_")?),
         }
     }
@@ -142,7 +160,7 @@ fn literal_type(literal: &str) -> Cow<'static, str> {
 }
 
 fn common_type<'a>(a: Type<'a>, b: Type<'a>) -> Option<Type<'a>> {
-    let rank = |it: Type| match it {
+    let rank = |ty: Type| match ty {
         Type::Scalar(scalar) => scalar.rank,
         Type::Enum(_) => Some(0),
         _ => None,

@@ -9,11 +9,14 @@ impl<'a> Program<'a> {
     /// Every mention of a variable below `root`, but for its declaration.
     pub fn uses_in(&self, root: Node<'a>, variable: Decl<'a>) -> impl Iterator<Item = Node<'a>> {
         let name = variable.name.base_name();
-        let mentions = root.descendants().filter(move |it| {
-            it.range().len() == name.len() && it.is_any(["identifier", "type_identifier"]) && it.text() == name
+        let mentions = root.descendants().filter(move |descendant| {
+            descendant.range().len() == name.len()
+                && descendant.is_any(["identifier", "type_identifier"])
+                && descendant.text() == name
         });
-        mentions.filter(move |&it| {
-            it != variable.name && self.variable(At::new(it)).is_some_and(|found| found.decl == variable)
+        mentions.filter(move |&mention| {
+            mention != variable.name
+                && self.variable(At::new(mention)).is_some_and(|found| found.decl == variable)
         })
     }
 
@@ -23,7 +26,9 @@ impl<'a> Program<'a> {
 
     /// The uses that change a variable or a part of it, or that let something else do so.
     pub fn writes(&self, variable: Decl<'a>) -> Rc<[Node<'a>]> {
-        self.recall(&self.calls.writes, variable, || self.uses(variable).filter(|&it| self.may_write(it)).collect())
+        self.recall(&self.calls.writes, variable, || {
+            self.uses(variable).filter(|&node| self.may_write(node)).collect()
+        })
     }
 
     fn may_write(&self, mention: Node<'a>) -> bool {
@@ -38,11 +43,15 @@ impl<'a> Program<'a> {
             "call_expression" => place.is("field_expression") && !self.calls_const_method(parent),
             "init_declarator" => {
                 decays()
-                    || (parent.field("declarator").is_some_and(|it| it.is("reference_declarator"))
-                        && !parent.parent().is_some_and(|it| it.has_keyword("const")))
+                    || (parent
+                        .field("declarator")
+                        .is_some_and(|node| node.is("reference_declarator"))
+                        && !parent.parent().is_some_and(|parent| parent.has_keyword("const")))
             }
             "argument_list" => decays() || self.is_passed_by_reference(place, parent),
-            "for_range_loop" => parent.field("declarator").is_some_and(|it| it.is("reference_declarator")),
+            "for_range_loop" => {
+                parent.field("declarator").is_some_and(|node| node.is("reference_declarator"))
+            }
             _ => decays(),
         }
     }
@@ -55,7 +64,8 @@ impl<'a> Program<'a> {
                 "parenthesized_expression" => true,
                 "field_expression" => node.fills("argument") && parent.operator() == ".",
                 "subscript_expression" => {
-                    node.fills("argument") && !matches!(self.type_of(mention.with(node)), Type::Pointer(_))
+                    node.fills("argument")
+                        && !matches!(self.type_of(mention.with(node)), Type::Pointer(_))
                 }
                 _ => false,
             };
@@ -65,26 +75,32 @@ impl<'a> Program<'a> {
     }
 
     fn calls_const_method(&self, call: Node<'a>) -> bool {
-        let declarator = self.callee(At::new(call)).and_then(|callee| functions::declarator(callee.entity.decl.node));
+        let declarator = self
+            .callee(At::new(call))
+            .and_then(|callee| functions::declarator(callee.entity.decl.node));
         declarator.is_some_and(|declarator| declarator.has_keyword("const"))
     }
 
     /// Asks every function of that name, since choosing among them may need this very answer.
     fn is_passed_by_reference(&self, argument: Node<'a>, list: Node<'a>) -> bool {
         let Some(name) = list.parent().and_then(functions::called_name) else { return false };
-        let index = list.children().take_while(|&it| it != argument).count();
+        let index = list.children().take_while(|&child| child != argument).count();
         let takes_reference = |function: Node| {
             functions::parameters(function).nth(index).is_some_and(|parameter| {
-                parameter.descendants().any(|it| it.is("reference_declarator")) && !parameter.has_keyword("const")
+                parameter.descendants().any(|descendant| descendant.is("reference_declarator"))
+                    && !parameter.has_keyword("const")
             })
         };
         let found = super::names::is_name(name).then(|| self.lookup(At::new(name)));
         match found.as_deref().unwrap_or_default() {
             [] => {
-                !super::builtins::is_toolkit_function(&name.base_name()) && self.cast_target(At::new(name)).is_none()
+                !super::builtins::is_toolkit_function(&name.base_name())
+                    && self.cast_target(At::new(name)).is_none()
                     || name.base_name() == "swap"
             }
-            found => found.iter().any(|it| takes_reference(it.decl.initializer().unwrap_or(it.decl.node))),
+            found => found.iter().any(|entity| {
+                takes_reference(entity.decl.initializer().unwrap_or(entity.decl.node))
+            }),
         }
     }
 
@@ -95,10 +111,14 @@ impl<'a> Program<'a> {
             place
                 .parent()?
                 .only("assignment_expression")
-                .filter(|it| it.operator() == "=" && place.fills("left"))?
+                .filter(|node| node.operator() == "=" && place.fills("left"))?
                 .field("right")
         };
-        variable.initializer().into_iter().chain(self.writes(variable).iter().filter_map(assigned)).collect()
+        variable
+            .initializer()
+            .into_iter()
+            .chain(self.writes(variable).iter().filter_map(assigned))
+            .collect()
     }
 
     /// Whether evaluating an expression may do more than yield a value.
@@ -111,10 +131,15 @@ impl<'a> Program<'a> {
             | "delete_expression"
             | "compound_statement" => true,
             "call_expression" => expression.with(node).field("function").is_none_or(|function| {
-                let is_math = super::builtins::is_math_function(function.node.base_name().trim_start_matches('_'));
-                self.cast_target(function).is_none() && !(is_math && self.callee(expression.with(node)).is_none())
+                let is_math = super::builtins::is_math_function(
+                    function.node.base_name().trim_start_matches('_'),
+                );
+                self.cast_target(function).is_none()
+                    && !(is_math && self.callee(expression.with(node)).is_none())
             }),
-            "identifier" => self.variable(expression.with(node)).is_some_and(|it| it.decl.node.has_keyword("volatile")),
+            "identifier" => self
+                .variable(expression.with(node))
+                .is_some_and(|entity| entity.decl.node.has_keyword("volatile")),
             _ => false,
         })
     }

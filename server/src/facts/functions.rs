@@ -6,8 +6,11 @@ use crate::syntax::{Decl, DeclKind, Node, Qualifier};
 /// The declarator that holds the parameters of a function, a prototype or a lambda.
 pub fn declarator(function: Node<'_>) -> Option<Node<'_>> {
     let chain = function.field("declarator")?.declarator_chain();
-    let found =
-        chain.filter(|it| it.kind().ends_with("function_declarator") || it.unqualified().is("operator_cast")).last()?;
+    let found = chain
+        .filter(|node| {
+            node.kind().ends_with("function_declarator") || node.unqualified().is("operator_cast")
+        })
+        .last()?;
     found.unqualified().only("operator_cast").map_or(Some(found), |cast| cast.field("declarator"))
 }
 
@@ -20,18 +23,23 @@ pub fn parameter_list(function: Node<'_>) -> Option<Node<'_>> {
 }
 
 pub fn parameters(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    parameter_list(function).into_iter().flat_map(Node::children).filter(|parameter| parameter.text() != "void")
+    parameter_list(function)
+        .into_iter()
+        .flat_map(Node::children)
+        .filter(|parameter| parameter.text() != "void")
 }
 
 pub fn is_placeholder(parameter: Node) -> bool {
-    parameter.field("type").is_some_and(|it| it.is("placeholder_type_specifier"))
+    parameter.field("type").is_some_and(|node| node.is("placeholder_type_specifier"))
         && !parameter.descendants().any(|node| node.is("trailing_return_type"))
 }
 
 /// A lambda or a function with template parameters or `auto` parameters of its own.
 pub fn is_generic(function: Node) -> bool {
-    let spells_auto = || function.field("declarator").is_some_and(|it| it.text().contains("auto"));
-    function.field("template_parameters").is_some() || (spells_auto() && parameters(function).any(is_placeholder))
+    let spells_auto =
+        || function.field("declarator").is_some_and(|node| node.text().contains("auto"));
+    function.field("template_parameters").is_some()
+        || (spells_auto() && parameters(function).any(is_placeholder))
 }
 
 pub fn arguments(call: Node<'_>) -> impl Iterator<Item = Node<'_>> {
@@ -45,10 +53,11 @@ pub fn called_name(call: Node<'_>) -> Option<Node<'_>> {
 }
 
 pub fn is_constructor(decl: &Decl) -> bool {
-    let class = || decl.name.qualifiers().last().copied().or_else(|| decl.scope.parent()?.field("name"));
+    let class =
+        || decl.name.qualifiers().last().copied().or_else(|| decl.scope.parent()?.field("name"));
     decl.kind == DeclKind::Function
         && decl.node.field("type").is_none()
-        && class().is_some_and(|it| it.base_name() == decl.name.base_name())
+        && class().is_some_and(|node| node.base_name() == decl.name.base_name())
 }
 
 pub fn has_body(function: Node) -> bool {
@@ -57,14 +66,16 @@ pub fn has_body(function: Node) -> bool {
 
 /// The function that a node is compiled as part of. A lambda counts as one only if it says where it runs.
 pub fn enclosing(node: Node<'_>) -> Option<Node<'_>> {
-    let is_function =
-        |it: &Node| it.is("function_definition") || (it.is("lambda_expression") && it.has(Qualifier::Device));
+    let is_function = |node: &Node| {
+        node.is("function_definition")
+            || (node.is("lambda_expression") && node.has(Qualifier::Device))
+    };
     std::iter::once(node).chain(node.ancestors()).find(is_function)
 }
 
 /// The function or lambda that a `return` at this node would leave.
 pub fn innermost(node: Node<'_>) -> Option<Node<'_>> {
-    node.ancestors().find(|it| is_callable(*it))
+    node.ancestors().find(|ancestor| is_callable(*ancestor))
 }
 
 #[inline]
@@ -74,9 +85,9 @@ pub fn is_callable(node: Node) -> bool {
 
 /// Whether a node is a template or inside one. A full specialisation is not a template.
 pub fn is_templated(node: Node) -> bool {
-    std::iter::once(node).chain(node.ancestors()).any(|it| match it.kind() {
-        "template_declaration" => it.field("parameters").and_then(Node::first_child).is_some(),
-        _ => is_callable(it) && is_generic(it),
+    std::iter::once(node).chain(node.ancestors()).any(|node| match node.kind() {
+        "template_declaration" => node.field("parameters").and_then(Node::first_child).is_some(),
+        _ => is_callable(node) && is_generic(node),
     })
 }
 
@@ -84,7 +95,7 @@ pub fn is_templated(node: Node) -> bool {
 pub fn is_external(function: Node) -> bool {
     function.is("function_definition")
         && !function.item.in_anonymous_namespace
-        && !function.ancestors().any(|it| it.is("field_declaration_list"))
+        && !function.ancestors().any(|ancestor| ancestor.is("field_declaration_list"))
         && !["static", "inline", "constexpr"].iter().any(|keyword| function.has_keyword(keyword))
         && !function.has(Qualifier::ForceInline)
 }
@@ -92,20 +103,29 @@ pub fn is_external(function: Node) -> bool {
 impl<'a> Program<'a> {
     /// Whether a function has a qualifier, on this declaration or on another of it.
     pub fn is_qualified(&self, function: Node<'a>, qualifier: Qualifier) -> bool {
-        let is_bare = || ![Qualifier::Global, Qualifier::Device, Qualifier::Host].iter().any(|&it| function.has(it));
+        let is_bare = || {
+            ![Qualifier::Global, Qualifier::Device, Qualifier::Host]
+                .iter()
+                .any(|&qualifier| function.has(qualifier))
+        };
         let may_inherit = || qualifier == Qualifier::NoInline || is_bare();
         self.recall(&self.names.qualified, (function, qualifier), || {
             function.has(qualifier)
                 || (may_inherit()
                     && self.has_qualified_namesake(function, qualifier)
-                    && self.redeclarations(function).iter().any(|it| it.node.has(qualifier)))
+                    && self.redeclarations(function).iter().any(|decl| decl.node.has(qualifier)))
         })
     }
 
     /// Whether an item that declares its name, or its class, has a qualifier at all. This parses nothing.
     fn has_qualified_namesake(&self, function: Node<'a>, qualifier: Qualifier) -> bool {
-        let mut names = name(function).into_iter().flat_map(|name| name.qualifiers().into_iter().chain([name]));
-        names.any(|name| self.ask_view(|view| view.unit.items_declaring(&name.base_name()).any(|it| it.has(qualifier))))
+        let mut names =
+            name(function).into_iter().flat_map(|name| name.qualifiers().into_iter().chain([name]));
+        names.any(|name| {
+            self.ask_view(|view| {
+                view.unit.items_declaring(&name.base_name()).any(|item| item.has(qualifier))
+            })
+        })
     }
 
     pub fn is_kernel(&self, function: Node<'a>) -> bool {
@@ -115,6 +135,7 @@ impl<'a> Program<'a> {
     /// Whether a node is in a function that is compiled for the GPU, if it is compiled at all.
     pub fn is_device_code(&self, node: Node<'a>) -> bool {
         let spaces = [Qualifier::Device, Qualifier::Global, Qualifier::Tile];
-        enclosing(node).is_some_and(|function| spaces.iter().any(|&space| self.is_qualified(function, space)))
+        enclosing(node)
+            .is_some_and(|function| spaces.iter().any(|&space| self.is_qualified(function, space)))
     }
 }

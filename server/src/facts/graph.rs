@@ -61,7 +61,9 @@ impl<'a> Graph<'a> {
 
     /// The uses from a root down to a visit.
     pub fn chain(&self, visit: usize) -> Vec<Witness> {
-        let visits = std::iter::successors(Some(&self.visits[visit]), |it| it.from?.1.map(|index| &self.visits[index]));
+        let visits = std::iter::successors(Some(&self.visits[visit]), |visit| {
+            visit.from?.1.map(|index| &self.visits[index])
+        });
         let describe = |visit: &Visit<'a>| {
             let (site, name) = (visit.from?.0, visit.instance.name());
             let verb = if site.is_launch() {
@@ -71,7 +73,10 @@ impl<'a> Graph<'a> {
             } else {
                 "used"
             };
-            Some(Witness::new(functions::called_name(site).unwrap_or(site), format!("{name} is {verb} here")))
+            Some(Witness::new(
+                functions::called_name(site).unwrap_or(site),
+                format!("{name} is {verb} here"),
+            ))
         };
         visits.filter_map(describe).collect()
     }
@@ -92,17 +97,21 @@ impl<'a> Program<'a> {
         if matches!(reach, Reach::Launched | Reach::Instantiated) {
             return self.explore(self.roots(reach), reach);
         }
-        let keeps_external = reach == Reach::Generated || self.ask_view(|view| view.mode.keeps_unused_functions);
-        let is_launched =
-            |it: &&Visit<'a>| it.instance.function.is("lambda_expression") || self.is_kernel(it.instance.function);
-        let is_kept = |it: &Visit<'a>| {
-            it.from.is_none_or(|(site, _)| site.is("template_instantiation"))
-                && functions::is_external(it.instance.function)
-                && (reach == Reach::Generated || self.is_device_code(it.instance.function))
+        let keeps_external =
+            reach == Reach::Generated || self.ask_view(|view| view.mode.keeps_unused_functions);
+        let is_launched = |visit: &&Visit<'a>| {
+            visit.instance.function.is("lambda_expression")
+                || self.is_kernel(visit.instance.function)
+        };
+        let is_kept = |visit: &Visit<'a>| {
+            visit.from.is_none_or(|(site, _)| site.is("template_instantiation"))
+                && functions::is_external(visit.instance.function)
+                && (reach == Reach::Generated || self.is_device_code(visit.instance.function))
         };
         let launched = self.graph(Reach::Launched);
         let launched = launched.visits.iter().filter(is_launched);
-        let launched = launched.map(|it| Visit { from: it.from.map(|(site, _)| (site, None)), ..*it });
+        let launched = launched
+            .map(|visit| Visit { from: visit.from.map(|(site, _)| (site, None)), ..*visit });
         let external = if keeps_external { self.roots(reach) } else { Vec::new() };
         self.explore(external.into_iter().filter(is_kept).chain(launched).collect(), reach)
     }
@@ -115,43 +124,59 @@ impl<'a> Program<'a> {
         {
             entries.retain(|item| launchers.contains(item));
         }
-        let nodes = entries.iter().flat_map(|item| item.root().descendants_outside(functions::is_callable));
+        let nodes =
+            entries.iter().flat_map(|item| item.root().descendants_outside(functions::is_callable));
         for node in nodes {
             let mut add = |function: Node<'a>, env, from| {
-                roots.push(Visit { instance: Instance { function, env }, from, doubtful: node.is_doubtful() });
+                roots.push(Visit {
+                    instance: Instance { function, env },
+                    from,
+                    doubtful: node.is_doubtful(),
+                });
             };
             if node.is("function_definition") && !functions::is_templated(node) {
                 add(node, Env::EMPTY, None);
             } else if node.is("template_instantiation") {
                 self.explicitly_instantiated(node)
                     .into_iter()
-                    .for_each(|it| add(it.function, it.env, Some((node, None))));
-            } else if node.is("template_function") && is_only_named(node) && !functions::is_templated(node) {
+                    .for_each(|instance| add(instance.function, instance.env, Some((node, None))));
+            } else if node.is("template_function")
+                && is_only_named(node)
+                && !functions::is_templated(node)
+            {
                 self.instance_called(At::new(node))
                     .into_iter()
-                    .for_each(|it| add(it.function, it.env, Some((node, None))));
+                    .for_each(|instance| add(instance.function, instance.env, Some((node, None))));
             }
         }
         roots
     }
 
     fn explicitly_instantiated(&self, node: Node<'a>) -> Vec<Instance<'a>> {
-        let class = node.field("type").filter(|it| it.is_record()).map(|it| self.type_named(At::new(it)));
+        let class = node
+            .field("type")
+            .filter(|node| node.is_record())
+            .map(|node| self.type_named(At::new(node)));
         let Some(Type::Record(record, env)) = class else {
             return self.instance_called(At::new(node)).into_iter().collect();
         };
-        let members = record.field("body").into_iter().flat_map(Node::children).flat_map(Node::declared);
+        let members =
+            record.field("body").into_iter().flat_map(Node::children).flat_map(Node::declared);
         let functions = members
-            .filter(|it| it.kind == DeclKind::Function)
-            .flat_map(|it| self.redeclarations(it.node).iter().copied().chain([it]));
-        functions.filter(|it| functions::has_body(it.node)).map(|it| Instance { function: it.node, env }).collect()
+            .filter(|decl| decl.kind == DeclKind::Function)
+            .flat_map(|decl| self.redeclarations(decl.node).iter().copied().chain([decl]));
+        functions
+            .filter(|decl| functions::has_body(decl.node))
+            .map(|decl| Instance { function: decl.node, env })
+            .collect()
     }
 
     /// Breadth first, so that chains are short; certain paths first, so that a doubtful one never hides them.
     fn explore(&self, roots: Vec<Visit<'a>>, reach: Reach) -> Rc<Graph<'a>> {
         let (mut graph, mut work, launchers) =
             (Graph::default(), 0, (reach == Reach::Launched).then(|| self.launchers()).flatten());
-        let (mut doubtful, mut certain): (VecDeque<_>, VecDeque<_>) = roots.into_iter().partition(|it| it.doubtful);
+        let (mut doubtful, mut certain): (VecDeque<_>, VecDeque<_>) =
+            roots.into_iter().partition(|visit| visit.doubtful);
         while let Some(mut visit) = certain.pop_front().or_else(|| doubtful.pop_front()) {
             let known = graph.indices_of(visit.instance.function).len();
             if known >= MAX_INLINED_VARIANTS {
@@ -181,7 +206,11 @@ impl<'a> Program<'a> {
             work += self.evaluation.total_steps.get() - before;
             for edge in edges.iter() {
                 let is_doubtful = visit.doubtful || edge.site.is_doubtful();
-                let next = Visit { instance: edge.callee, from: Some((edge.site, Some(index))), doubtful: is_doubtful };
+                let next = Visit {
+                    instance: edge.callee,
+                    from: Some((edge.site, Some(index))),
+                    doubtful: is_doubtful,
+                };
                 if is_doubtful { &mut doubtful } else { &mut certain }.push_back(next);
             }
         }

@@ -6,7 +6,11 @@ use crate::syntax::{Node, Qualifier};
 impl<'a> Program<'a> {
     pub fn inlined_calls(&self, instance: Instance<'a>) -> Vec<Edge<'a>> {
         let edges = self.edges(instance, self.pruning(Reach::Emitted));
-        edges.iter().filter(|edge| !edge.site.is_doubtful() && self.is_inlined(edge.callee.function)).copied().collect()
+        edges
+            .iter()
+            .filter(|edge| !edge.site.is_doubtful() && self.is_inlined(edge.callee.function))
+            .copied()
+            .collect()
     }
 
     fn is_inlined(&self, function: Node<'a>) -> bool {

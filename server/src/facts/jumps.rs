@@ -5,8 +5,10 @@ use crate::syntax::Node;
 
 /// The nodes of a kind in the function or lambda around `node`: labels do not cross into lambdas.
 pub fn in_same_function<'a>(node: Node<'a>, kind: &'static str) -> impl Iterator<Item = Node<'a>> {
-    let nodes = functions::innermost(node).into_iter().flat_map(|it| it.descendants_outside(functions::is_callable));
-    nodes.filter(move |it| it.is(kind))
+    let nodes = functions::innermost(node)
+        .into_iter()
+        .flat_map(|node| node.descendants_outside(functions::is_callable));
+    nodes.filter(move |node| node.is(kind))
 }
 
 pub fn label_name(statement: Node<'_>) -> Option<&str> {
@@ -15,7 +17,7 @@ pub fn label_name(statement: Node<'_>) -> Option<&str> {
 
 /// The labelled statement that a `goto` jumps to.
 pub fn target(goto: Node<'_>) -> Option<Node<'_>> {
-    in_same_function(goto, "labeled_statement").find(|&it| label_name(it) == label_name(goto))
+    in_same_function(goto, "labeled_statement").find(|&node| label_name(node) == label_name(goto))
 }
 
 pub fn is_loop(node: Node) -> bool {
@@ -31,7 +33,9 @@ pub fn left_by(jump: Node<'_>) -> Vec<Node<'_>> {
         "goto_statement" => label.is_none_or(|label| node.contains(label)),
         _ => false,
     };
-    jump.ancestors().take_while(|&node| !functions::is_callable(node) && !holds_target(node)).collect()
+    jump.ancestors()
+        .take_while(|&node| !functions::is_callable(node) && !holds_target(node))
+        .collect()
 }
 
 pub fn is_jump(node: Node) -> bool {

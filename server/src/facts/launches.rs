@@ -12,25 +12,36 @@ impl<'a> Program<'a> {
     }
 
     /// The edges of an instance that may lead to a kernel or a device lambda.
-    pub(super) fn launching_edges(&self, instance: Instance<'a>, launchers: &Launchers) -> Vec<Edge<'a>> {
+    pub(super) fn launching_edges(
+        &self,
+        instance: Instance<'a>,
+        launchers: &Launchers,
+    ) -> Vec<Edge<'a>> {
         let sites = self.recall(&self.calls.launching_sites, instance.function, || {
             // Shares the answer only with views that have the same launchers.
             self.launchers();
             let sites = super::reach::possible_sites(instance.function);
-            self.keep(sites.filter(|&site| self.may_launch(site, launchers) && self.may_be_edge(site)))
+            self.keep(
+                sites.filter(|&site| self.may_launch(site, launchers) && self.may_be_edge(site)),
+            )
         });
         let live = self.live_among(sites, instance, Pruning::FrontEnd);
-        let edges = live.into_iter().filter_map(|site| self.edge(instance, site, Pruning::FrontEnd));
-        let leads_on =
-            |it: &Edge| launchers.contains(it.callee.function.item) || has_launcher(it.callee.env, launchers);
+        let edges =
+            live.into_iter().filter_map(|site| self.edge(instance, site, Pruning::FrontEnd));
+        let leads_on = |edge: &Edge| {
+            launchers.contains(edge.callee.function.item)
+                || has_launcher(edge.callee.env, launchers)
+        };
         edges.filter(leads_on).collect()
     }
 
     fn may_launch(&self, site: Node<'a>, launchers: &Launchers) -> bool {
-        let name = functions::called_name(site).or(site.only("template_function")).filter(|&it| names::is_name(it));
+        let name = functions::called_name(site)
+            .or(site.only("template_function"))
+            .filter(|&node| names::is_name(node));
         site.is("lambda_expression")
             || launchers.has_class
-            || name.is_some_and(|it| launchers.declares(&it.base_name()))
+            || name.is_some_and(|name| launchers.declares(&name.base_name()))
     }
 }
 

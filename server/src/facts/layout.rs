@@ -24,7 +24,9 @@ impl Layout<'_> {
 
 impl<'a> Program<'a> {
     pub fn layout(&self, of: Type<'a>) -> Option<Rc<Layout<'a>>> {
-        self.recall(&self.types.layouts, of, || self.bounded(|| self.work_out_layout(of)).map(Rc::new))
+        self.recall(&self.types.layouts, of, || {
+            self.bounded(|| self.work_out_layout(of)).map(Rc::new)
+        })
     }
 
     fn work_out_layout(&self, of: Type<'a>) -> Option<Layout<'a>> {
@@ -36,11 +38,14 @@ impl<'a> Program<'a> {
             Type::Scalar(scalar) => Layout::plain(scalar.size.into(), scalar.align.into()),
             Type::Pointer(_) | Type::Reference(_) => Layout::plain(8, 8),
             Type::Array(element, count) => array(*element, count?),
-            Type::Foreign("array", &[Arg::Type(element), Arg::Value(count)]) => array(element, count.try_into().ok()?),
+            Type::Foreign("array", &[Arg::Type(element), Arg::Value(count)]) => {
+                array(element, count.try_into().ok()?)
+            }
             Type::Foreign("complex", &[Arg::Type(part)]) => array(part, 2),
             Type::Foreign("pair", &[Arg::Type(first), Arg::Type(second)]) => {
                 let (first, second) = (self.layout(first)?, self.layout(second)?);
-                let data_size = first.size.next_multiple_of(second.align).checked_add(second.size)?;
+                let data_size =
+                    first.size.next_multiple_of(second.align).checked_add(second.size)?;
                 let align = first.align.max(second.align);
                 Some(Layout {
                     size: data_size.checked_next_multiple_of(align)?,
@@ -49,9 +54,9 @@ impl<'a> Program<'a> {
                     overlapped: Vec::new(),
                 })
             }
-            Type::Enum(node) => {
-                node.field("base").map_or(Layout::plain(4, 4), |base| array(self.type_named(At::new(base)), 1))
-            }
+            Type::Enum(node) => node
+                .field("base")
+                .map_or(Layout::plain(4, 4), |base| array(self.type_named(At::new(base)), 1)),
             Type::Lambda(lambda, env) => self.closure_layout(At { node: lambda, env }),
             Type::Record(record, env) => self.record_layout(record, env),
             _ => None,
@@ -61,18 +66,23 @@ impl<'a> Program<'a> {
     /// The size and alignment of a variable or a member, with the `alignas` of its declaration.
     pub fn storage(&self, variable: Entity<'a>) -> Option<(u64, u64)> {
         let layout = self.layout(self.declared_type(variable))?;
-        Some((layout.size, layout.align.max(self.requested_alignment(variable.at(variable.decl.node))?)))
+        Some((
+            layout.size,
+            layout.align.max(self.requested_alignment(variable.at(variable.decl.node))?),
+        ))
     }
 
     /// 1 when nothing is requested; `None` when something is, and we cannot tell what.
     fn requested_alignment(&self, declaration: At<'a>) -> Option<u64> {
         let node = declaration.node;
-        let qualifiers = node
-            .children()
-            .filter_map(|it| it.only("alignas_qualifier").or_else(|| it.only("type_qualifier")?.first_child()));
+        let qualifiers = node.children().filter_map(|child| {
+            child.only("alignas_qualifier").or_else(|| child.only("type_qualifier")?.first_child())
+        });
         let written = qualifiers.map(|qualifier| {
             let operand = declaration.with(qualifier.first_child()?);
-            self.value(operand).known().or_else(|| Some(self.layout(self.type_named(operand))?.align.into()))
+            self.value(operand)
+                .known()
+                .or_else(|| Some(self.layout(self.type_named(operand))?.align.into()))
         });
         // `struct S { ... } __attribute__((aligned(8)));` is the struct's, though it stands outside it.
         let trailing = node
@@ -80,65 +90,93 @@ impl<'a> Program<'a> {
             .filter(|_| node.is_record())
             .into_iter()
             .flat_map(Node::own_marks)
-            .filter(|it| it.offset >= node.range().end);
+            .filter(|mark| mark.offset >= node.range().end);
         let marked = node.own_marks().chain(trailing).filter_map(|mark| match &mark.kind {
-            MarkKind::Align(expression) => Some(expression.value(&|name| self.value_of_name(name, declaration))),
+            MarkKind::Align(expression) => {
+                Some(expression.value(&|name| self.value_of_name(name, declaration)))
+            }
             MarkKind::Qualifier(Qualifier::Opaque | Qualifier::Packed) => Some(None),
             _ => None,
         });
-        written.chain(marked).try_fold(1, |largest: u64, next| Some(largest.max(u64::try_from(next?).ok()?)))
+        written
+            .chain(marked)
+            .try_fold(1, |largest: u64, next| Some(largest.max(u64::try_from(next?).ok()?)))
     }
 
     fn record_layout(&self, record: Node<'a>, env: Env<'a>) -> Option<Layout<'a>> {
-        let body = record.field("body").filter(|it| !it.has_error() && !it.item.is_packed)?;
-        if record.child("base_class_clause").is_some_and(|it| it.child("virtual").is_some()) {
+        let body = record.field("body").filter(|node| !node.has_error() && !node.item.is_packed)?;
+        if record.child("base_class_clause").is_some_and(|node| node.child("virtual").is_some()) {
             return None;
         }
-        let mut builder = Builder { align: self.requested_alignment(At { node: record, env })?, ..Builder::default() };
+        let mut builder = Builder {
+            align: self.requested_alignment(At { node: record, env })?,
+            ..Builder::default()
+        };
         builder.is_union = record.is("union_specifier");
         let bases = self.bases(record, env);
         if self.is_polymorphic(record, env)
-            && !bases.iter().any(|it| matches!(*it, Type::Record(base, env) if self.is_polymorphic(base, env)))
+            && !bases
+                .iter()
+                .any(|ty| matches!(*ty, Type::Record(base, env) if self.is_polymorphic(base, env)))
         {
             builder.place(8, 8, 8)?;
         }
         for base in bases {
             let base = self.layout(base)?;
-            builder.overlapping = base.overlapped.last().copied().filter(|_| base.data_size < base.size);
-            builder.place(if base.data_size == 0 { 0 } else { base.size }, base.data_size, base.align)?;
+            builder.overlapping =
+                base.overlapped.last().copied().filter(|_| base.data_size < base.size);
+            builder.place(
+                if base.data_size == 0 { 0 } else { base.size },
+                base.data_size,
+                base.align,
+            )?;
         }
-        for member in body.children().filter(|it| it.is("field_declaration") && !it.has_keyword("static")) {
+        for member in body
+            .children()
+            .filter(|child| child.is("field_declaration") && !child.has_keyword("static"))
+        {
             if member.is_doubtful() != record.is_doubtful() {
                 return None;
             }
             self.place_member(&mut builder, At { node: member, env })?;
         }
         let size = builder.end.max(1).checked_next_multiple_of(builder.align)?;
-        let data_size =
-            if builder.end > 0 && self.is_plain_data(record, env) { size } else { builder.bits.div_ceil(8) };
+        let data_size = if builder.end > 0 && self.is_plain_data(record, env) {
+            size
+        } else {
+            builder.bits.div_ceil(8)
+        };
         Some(Layout { size, align: builder.align, data_size, overlapped: builder.overlapped })
     }
 
     fn place_member(&self, builder: &mut Builder<'a>, member: At<'a>) -> Option<()> {
         let variables = self.variables_of(member);
-        if let Some(anonymous) = member.field("type").filter(|it| it.node.is_record() && it.node.is_anonymous_member())
+        if let Some(anonymous) =
+            member.field("type").filter(|at| at.node.is_record() && at.node.is_anonymous_member())
         {
             let layout = self.layout(self.type_named(anonymous))?;
             return builder.place(layout.size, layout.size, layout.align);
         }
-        let widths: Vec<Node> = member.node.children().filter(|it| it.is("bitfield_clause")).collect();
+        let widths: Vec<Node> =
+            member.node.children().filter(|child| child.is("bitfield_clause")).collect();
         if !widths.is_empty() && widths.len() != variables.len() {
             return None;
         }
         for (index, variable) in variables.into_iter().enumerate() {
             let (size, align) = self.storage(variable)?;
             if let Some(width) = widths.get(index) {
-                builder.place_bits(self.value(member.with(width.first_child()?)).known()?.try_into().ok()?, align)?;
+                builder.place_bits(
+                    self.value(member.with(width.first_child()?)).known()?.try_into().ok()?,
+                    align,
+                )?;
                 continue;
             }
             let attribute = no_unique_address(member.node);
-            let data_size =
-                if attribute.is_some() { self.layout(self.declared_type(variable))?.data_size } else { size };
+            let data_size = if attribute.is_some() {
+                self.layout(self.declared_type(variable))?.data_size
+            } else {
+                size
+            };
             builder.place(if data_size == 0 { 0 } else { size }, data_size, align)?;
             if data_size > 0 {
                 builder.overlapping = attribute;
@@ -149,8 +187,11 @@ impl<'a> Program<'a> {
 
     /// What a lambda captures by value is a lower bound for its size.
     fn closure_layout(&self, lambda: At<'a>) -> Option<Layout<'a>> {
-        let by_reference =
-            lambda.node.field("captures")?.child("lambda_default_capture").is_some_and(|it| it.text() == "&");
+        let by_reference = lambda
+            .node
+            .field("captures")?
+            .child("lambda_default_capture")
+            .is_some_and(|node| node.text() == "&");
         let mut builder = Builder { align: 1, ..Builder::default() };
         for captured in self.captures(lambda).into_iter().filter(|_| !by_reference) {
             let layout = self.layout(self.declared_type(captured).without_reference())?;
@@ -179,7 +220,11 @@ impl Builder<'_> {
         if size == 0 {
             return Some(());
         }
-        let offset = if self.is_union { 0 } else { self.bits.div_ceil(8).checked_next_multiple_of(align)? };
+        let offset = if self.is_union {
+            0
+        } else {
+            self.bits.div_ceil(8).checked_next_multiple_of(align)?
+        };
         if offset < self.end && !self.is_union {
             self.overlapped.extend(self.overlapping.take());
         }
@@ -192,8 +237,11 @@ impl Builder<'_> {
         let unit = 8 * align;
         let start = if self.is_union { 0 } else { self.bits };
         let fits = (start % unit).checked_add(width)? <= unit;
-        self.bits = self.bits.max(if fits { start } else { start.checked_next_multiple_of(unit)? }.checked_add(width)?);
-        (self.end, self.align, self.overlapping) = (self.end.max(self.bits.div_ceil(8)), self.align.max(align), None);
+        self.bits = self.bits.max(
+            if fits { start } else { start.checked_next_multiple_of(unit)? }.checked_add(width)?,
+        );
+        (self.end, self.align, self.overlapping) =
+            (self.end.max(self.bits.div_ceil(8)), self.align.max(align), None);
         Some(())
     }
 }

@@ -68,7 +68,11 @@ impl Program<'_> {
             return named(&format!("{} long", scalar.name));
         }
         let size = scalar.size / 2;
-        Some(Type::Scalar(Scalar { size, align: if scalar.lanes == 3 { 4 } else { size }, ..scalar }))
+        Some(Type::Scalar(Scalar {
+            size,
+            align: if scalar.lanes == 3 { 4 } else { size },
+            ..scalar
+        }))
     }
 }
 
@@ -90,8 +94,9 @@ static SCALARS: LazyLock<FxHashMap<&str, Scalar>> = LazyLock::new(|| {
     let arithmetic = (0..).zip(ARITHMETIC).map(|(rank, &(name, size, _, others))| {
         (Scalar { name, size, align: size, lanes: 1, rank: Some(rank) }, others)
     });
-    let toolkit =
-        TOOLKIT.iter().map(|&(name, size, align, others)| (Scalar { name, size, align, lanes: 0, rank: None }, others));
+    let toolkit = TOOLKIT.iter().map(|&(name, size, align, others)| {
+        (Scalar { name, size, align, lanes: 0, rank: None }, others)
+    });
     let vectors = VECTORS.split(' ').filter_map(vector).map(|scalar| (scalar, &[][..]));
     let spellings = |(scalar, others): (Scalar, &'static [&str])| {
         others.iter().copied().chain([scalar.name]).map(move |name| (name, scalar))
@@ -102,8 +107,10 @@ static SCALARS: LazyLock<FxHashMap<&str, Scalar>> = LazyLock::new(|| {
 /// `long unsigned int` as `unsigned long`.
 fn canonical(spelling: &str) -> String {
     let has = |word| spelling.split(' ').any(|part| part == word);
-    let base: Vec<&str> =
-        spelling.split(' ').filter(|it| !matches!(*it, "signed" | "unsigned" | "int" | "const")).collect();
+    let base: Vec<&str> = spelling
+        .split(' ')
+        .filter(|word| !matches!(*word, "signed" | "unsigned" | "int" | "const"))
+        .collect();
     match (has("unsigned"), base.join(" ")) {
         (true, base) => format!("unsigned {base}").trim_end().to_owned(),
         (false, base) if base.is_empty() => "int".to_owned(),
@@ -129,7 +136,9 @@ fn vector(name: &'static str) -> Option<Scalar> {
     })
 }
 
-fn lane_row(vector: &str) -> Option<&'static (&'static str, u8, &'static str, &'static [&'static str])> {
+fn lane_row(
+    vector: &str,
+) -> Option<&'static (&'static str, u8, &'static str, &'static [&'static str])> {
     ARITHMETIC.iter().find(|row| row.2 == &vector[..vector.len() - 1])
 }
 

@@ -36,7 +36,7 @@ impl<'a> Program<'a> {
         self.recall(&self.calls.dead_code, (instance, pruning), || {
             let mut dead = DeadCode::default();
             let branches = self.recall(&self.calls.branches, instance.function, || {
-                own_nodes(instance.function).filter(|&it| may_prune(it)).collect()
+                own_nodes(instance.function).filter(|&node| may_prune(node)).collect()
             });
             for &node in branches.iter() {
                 let at = instance.at(node);
@@ -44,7 +44,9 @@ impl<'a> Program<'a> {
                     _ if dead.contains(node) => {}
                     "return_statement" if pruning == Pruning::FrontEnd => {}
                     "return_statement" => self.prune_after(at, pruning, &mut dead),
-                    "lambda_expression" => dead.add(node.field("body").filter(|_| self.is_unused_lambda(node))),
+                    "lambda_expression" => {
+                        dead.add(node.field("body").filter(|_| self.is_unused_lambda(node)))
+                    }
                     _ => self.prune_branches(at, pruning, &mut dead),
                 }
             }
@@ -53,7 +55,11 @@ impl<'a> Program<'a> {
     }
 
     /// The nodes of an instance that are evaluated and not dropped.
-    pub fn live_nodes(&self, instance: Instance<'a>, pruning: Pruning) -> impl Iterator<Item = Node<'a>> + use<'a> {
+    pub fn live_nodes(
+        &self,
+        instance: Instance<'a>,
+        pruning: Pruning,
+    ) -> impl Iterator<Item = Node<'a>> + use<'a> {
         let dead = self.dead_code(instance, pruning);
         let is_candidate = |node: &Node| node.is_named() && !node.kind().ends_with("_literal");
         own_nodes(instance.function).filter(is_candidate).filter(move |&node| !dead.contains(node))
@@ -64,7 +70,9 @@ impl<'a> Program<'a> {
         let is_constexpr = branch.node.child("constexpr").is_some();
         let field = if branch.node.is("binary_expression") { "left" } else { "condition" };
         match branch.field(field) {
-            Some(condition) if is_constexpr => self.value(condition).known().map_or(Value::Unknown, Value::Known),
+            Some(condition) if is_constexpr => {
+                self.value(condition).known().map_or(Value::Unknown, Value::Known)
+            }
             Some(condition) if pruning == Pruning::Optimised => self.value(condition),
             _ => Value::Runtime,
         }
@@ -75,7 +83,9 @@ impl<'a> Program<'a> {
         let (if_true, if_false) = match (node.kind(), node.operator()) {
             ("binary_expression", "&&" | "and") => (node.field("right"), None),
             ("binary_expression", "||" | "or") => (None, node.field("right")),
-            ("for_statement", _) if pruning == Pruning::Optimised && self.trip_count(at) == Some(0) => {
+            ("for_statement", _)
+                if pruning == Pruning::Optimised && self.trip_count(at) == Some(0) =>
+            {
                 return dead.add(node.field("body"));
             }
             _ => (node.field("consequence").or(node.field("body")), node.field("alternative")),
@@ -95,8 +105,10 @@ impl<'a> Program<'a> {
                 dead.add(if_true);
                 dead.add(if_false);
                 if pruning != Pruning::FrontEnd
-                    && own_nodes(node)
-                        .any(|it| it.is("return_statement") && functions::innermost(it) == functions::innermost(node))
+                    && own_nodes(node).any(|other| {
+                        other.is("return_statement")
+                            && functions::innermost(other) == functions::innermost(node)
+                    })
                 {
                     self.prune_after(at, pruning, dead);
                 }
@@ -110,16 +122,21 @@ impl<'a> Program<'a> {
         for outer in statement.node.ancestors() {
             match outer.kind() {
                 "compound_statement" | "case_statement" => {
-                    let label = outer
-                        .descendants()
-                        .find(|it| it.range().start >= inner.range().end && it.is("labeled_statement"));
-                    dead.0.push(inner.range().end..label.map_or(outer.range().end, |label| label.range().start));
+                    let label = outer.descendants().find(|descendant| {
+                        descendant.range().start >= inner.range().end
+                            && descendant.is("labeled_statement")
+                    });
+                    dead.0.push(
+                        inner.range().end
+                            ..label.map_or(outer.range().end, |label| label.range().start),
+                    );
                     if label.is_some() || outer.is("case_statement") {
                         return;
                     }
                 }
                 "else_clause" => {}
-                "if_statement" if self.condition(statement.with(outer), pruning) != Value::Runtime => {}
+                "if_statement"
+                    if self.condition(statement.with(outer), pruning) != Value::Runtime => {}
                 _ => return,
             }
             // A `return` in a branch of `#if` that may be off leaves the other branch standing.
@@ -132,8 +149,14 @@ impl<'a> Program<'a> {
     }
 
     fn is_unused_lambda(&self, lambda: Node<'a>) -> bool {
-        let declaration = lambda.parent().and_then(|it| it.only("init_declarator")).and_then(Node::parent);
-        let variable = declaration.into_iter().flat_map(Node::declared).find(|it| it.initializer() == Some(lambda));
+        let declaration = lambda
+            .parent()
+            .and_then(|parent| parent.only("init_declarator"))
+            .and_then(Node::parent);
+        let variable = declaration
+            .into_iter()
+            .flat_map(Node::declared)
+            .find(|decl| decl.initializer() == Some(lambda));
         variable.is_some_and(|variable| self.uses(variable).next().is_none())
     }
 }
@@ -153,7 +176,12 @@ pub fn is_unevaluated(node: Node) -> bool {
 }
 
 fn may_prune(node: Node) -> bool {
-    node.is_any(["if_statement", "conditional_expression", "while_statement", "for_statement", "switch_statement"])
-        || node.is_any(["return_statement", "lambda_expression"])
+    node.is_any([
+        "if_statement",
+        "conditional_expression",
+        "while_statement",
+        "for_statement",
+        "switch_statement",
+    ]) || node.is_any(["return_statement", "lambda_expression"])
         || (node.is("binary_expression") && matches!(node.operator(), "&&" | "||" | "and" | "or"))
 }

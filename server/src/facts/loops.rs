@@ -21,12 +21,18 @@ impl<'a> Program<'a> {
         let (counter, step) = self.counter(statement)?;
         let condition = statement.field("condition")?;
         let start = match statement.field("initializer")? {
-            assignment if assignment.node.is("assignment_expression") => assignment.field("right")?,
+            assignment if assignment.node.is("assignment_expression") => {
+                assignment.field("right")?
+            }
             _ => statement.with(counter.initializer()?),
         };
-        self.variable(condition.field("left")?).filter(|it| it.decl == counter)?;
-        let distance = self.value(condition.field("right")?).known()?.checked_sub(self.value(start).known()?)?;
-        let (distance, stride) = (distance.checked_mul(step.signum())?, step.checked_abs().filter(|&it| it > 0)?);
+        self.variable(condition.field("left")?).filter(|entity| entity.decl == counter)?;
+        let distance = self
+            .value(condition.field("right")?)
+            .known()?
+            .checked_sub(self.value(start).known()?)?;
+        let (distance, stride) =
+            (distance.checked_mul(step.signum())?, step.checked_abs().filter(|&it| it > 0)?);
         let reach = match (condition.node.operator(), step > 0) {
             ("<", true) | (">", false) | ("!=", _) => distance,
             ("<=", true) | (">=", false) => distance.checked_add(1)?,
@@ -38,7 +44,8 @@ impl<'a> Program<'a> {
     /// The variable that a `for` steps, and its constant step.
     pub fn counter(&self, statement: At<'a>) -> Option<(Decl<'a>, i128)> {
         let update = statement.field("update").filter(|_| statement.node.is("for_statement"))?;
-        let update = update.field("left").filter(|_| update.node.is("comma_expression")).unwrap_or(update);
+        let update =
+            update.field("left").filter(|_| update.node.is("comma_expression")).unwrap_or(update);
         let counter = self.variable(update.field("argument").or(update.field("left"))?)?;
         let amount = || self.value(update.field("right")?).known();
         let step = match update.node.operator() {
@@ -55,16 +62,17 @@ impl<'a> Program<'a> {
         match unroll_pragma(statement.node).map(|mark| (&mark.kind, mark.doubtful)) {
             Some((_, true)) if !statement.node.is_doubtful() => Unroll::Unknown,
             Some((MarkKind::Unroll(count), _)) if count.is_empty() => Unroll::Fully,
-            Some((MarkKind::Unroll(count), _)) => {
-                count.value(&|name| self.value_of_name(name, statement)).map_or(Unroll::Unknown, Unroll::By)
-            }
+            Some((MarkKind::Unroll(count), _)) => count
+                .value(&|name| self.value_of_name(name, statement))
+                .map_or(Unroll::Unknown, Unroll::By),
             _ => Unroll::Unasked,
         }
     }
 
     /// How many copies of the body a `#pragma unroll` asks for.
     pub fn requested_copies(&self, statement: At<'a>) -> Option<i128> {
-        let is_open_ended = || statement.field("condition").is_some_and(|it| self.value(it) == Value::Runtime);
+        let is_open_ended =
+            || statement.field("condition").is_some_and(|at| self.value(at) == Value::Runtime);
         match (self.unroll(statement), self.trip_count(statement)) {
             (Unroll::Fully, trips) => trips,
             (Unroll::By(factor), Some(trips)) => Some(factor.min(trips)),

@@ -80,7 +80,7 @@ impl<K, V> Default for Memo<K, V> {
 
 impl<'a> Program<'a> {
     /// Later questions are about the view with this index.
-    pub fn turn_to(&self, view: usize) {
+    pub fn set_view(&self, view: usize) {
         self.views.current.set(view);
     }
 
@@ -97,8 +97,11 @@ impl<'a> Program<'a> {
     pub fn ask_view<T: PartialEq>(&self, question: impl Fn(View<'a>) -> T) -> T {
         let Views { all, current, agreeing } = &self.views;
         let answer = question(all[current.get()]);
-        let others = (0..all.len()).filter(|&index| index != current.get() && agreeing.get() & (1 << index) != 0);
-        others.filter(|&index| question(all[index]) != answer).for_each(|index| self.views.narrow(!(1 << index)));
+        let others = (0..all.len())
+            .filter(|&index| index != current.get() && agreeing.get() & (1 << index) != 0);
+        others
+            .filter(|&index| question(all[index]) != answer)
+            .for_each(|index| self.views.narrow(!(1 << index)));
         answer
     }
 
@@ -138,7 +141,8 @@ impl<'a> Program<'a> {
             cut.note();
         }
         let cut = cut.map(|cut| (cut, used));
-        memo.answers.borrow_mut()[place] = Answer { value: value.clone(), views: views.agreeing.get(), cut };
+        memo.answers.borrow_mut()[place] =
+            Answer { value: value.clone(), views: views.agreeing.get(), cut };
         views.narrow(outer);
         value
     }

@@ -24,8 +24,9 @@ pub fn runners_up<'a>(variables: &[Sized<'a>]) -> impl Iterator<Item = Clue<'a>>
 
 /// Where the last of some objects ends, each at the next multiple of its alignment.
 pub fn padded_end(objects: impl Iterator<Item = (u64, u64)>) -> u64 {
-    objects
-        .fold(0, |end: u64, (size, align)| end.checked_next_multiple_of(align).unwrap_or(u64::MAX).saturating_add(size))
+    objects.fold(0, |end: u64, (size, align)| {
+        end.checked_next_multiple_of(align).unwrap_or(u64::MAX).saturating_add(size)
+    })
 }
 
 impl<'a> Program<'a> {
@@ -34,12 +35,15 @@ impl<'a> Program<'a> {
         let is_access = |&node: &Node<'a>| {
             let place = match node.kind() {
                 "subscript_expression"
-                    if node.role() != "argument" || node.parent().is_some_and(|it| !it.is("subscript_expression")) =>
+                    if node.role() != "argument"
+                        || node
+                            .parent()
+                            .is_some_and(|parent| !parent.is("subscript_expression")) =>
                 {
                     node.field("indices").and_then(Node::first_child)
                 }
                 "pointer_expression" if node.operator() == "*" => {
-                    node.field("argument").filter(|it| !it.is("identifier") && !it.is("this"))
+                    node.field("argument").filter(|node| !node.is("identifier") && !node.is("this"))
                 }
                 _ => None,
             };
@@ -51,5 +55,7 @@ impl<'a> Program<'a> {
 
 pub fn is_device_variable(declaration: Node) -> bool {
     declaration.is("declaration")
-        && [Qualifier::Device, Qualifier::Constant, Qualifier::Shared].iter().any(|&it| declaration.has(it))
+        && [Qualifier::Device, Qualifier::Constant, Qualifier::Shared]
+            .iter()
+            .any(|&qualifier| declaration.has(qualifier))
 }

@@ -27,7 +27,8 @@ impl Mode {
                 || flags.is_some_and(|flags| flags.has("-keep-device-functions")),
             host: target.host,
             is_cpp20: flags.and_then(|flags| flags.standard).is_some_and(|standard| standard >= 20),
-            optimises: !device_debug && flags.is_none_or(|flags| flags.opt_level(Stage::Cicc).level > 1),
+            optimises: !device_debug
+                && flags.is_none_or(|flags| flags.opt_level(Stage::Cicc).level > 1),
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Which function a call calls.
 
-use super::deduction::{Deduction, is_specialization, same, template_parameters, written_arguments};
+use super::deduction::{
+    Deduction, is_specialization, same, template_parameters, written_arguments,
+};
 use super::names::path_of;
 use super::{Arg, At, Entity, Env, Program, Type, builtins, functions, names};
 use crate::syntax::{Decl, DeclKind, Node};
@@ -41,39 +43,68 @@ impl<'a> Program<'a> {
 
     fn resolve(&self, at: At<'a>) -> Option<Callee<'a>> {
         let types = |list: Option<Node<'a>>| {
-            list.into_iter().flat_map(Node::children).map(|it| self.type_of(at.with(it))).collect()
+            list.into_iter()
+                .flat_map(Node::children)
+                .map(|node| self.type_of(at.with(node)))
+                .collect()
         };
         let (function, list) = match at.node.kind() {
-            "call_expression" => (at.node.field("function")?.unparenthesized(), at.node.field("arguments")),
+            "call_expression" => {
+                (at.node.field("function")?.unparenthesized(), at.node.field("arguments"))
+            }
             "type_descriptor" => (at.node.field("type")?, None),
             "compound_literal_expression" => {
-                return self.constructor(self.type_named(at.field("type")?), || types(at.node.field("value")));
+                return self.constructor(self.type_named(at.field("type")?), || {
+                    types(at.node.field("value"))
+                });
             }
             "subscript_expression" => {
-                let Type::Record(record, env) = self.type_of(at.field("argument")?) else { return None };
-                return self
-                    .select(&self.members(record, env, "operator[]"), at, || Some(types(at.node.field("indices"))));
+                let Type::Record(record, env) = self.type_of(at.field("argument")?) else {
+                    return None;
+                };
+                return self.select(&self.members(record, env, "operator[]"), at, || {
+                    Some(types(at.node.field("indices")))
+                });
             }
             "template_instantiation" => {
                 let name = functions::name(at.node)?;
-                let arguments = functions::parameters(at.node).map(|it| self.type_named(at.with(it))).collect();
+                let arguments = functions::parameters(at.node)
+                    .map(|parameter| self.type_named(at.with(parameter)))
+                    .collect();
                 return self.select(&self.lookup(at.with(name)), at.with(name), || Some(arguments));
             }
             _ if at.node.fills("declarator") => {
-                let decl = at.node.parent()?.declared().into_iter().find(|it| at.node.contains(it.name))?;
-                let list =
-                    decl.initializer().map_or(Some(None), |it| it.kind().ends_with("_list").then_some(Some(it)))?;
+                let decl = at
+                    .node
+                    .parent()?
+                    .declared()
+                    .into_iter()
+                    .find(|decl| at.node.contains(decl.name))?;
+                let list = decl.initializer().map_or(Some(None), |node| {
+                    node.kind().ends_with("_list").then_some(Some(node))
+                })?;
                 let is_plain = decl.kind == DeclKind::Variable;
                 // In `T x(a);` the arguments read as parameters that have only a type.
-                let misread = at.node.field("parameters").filter(|_| at.node.is("function_declarator"));
-                let argument = |it: Node<'a>| {
-                    let named = it.field("type").map_or(Type::Unknown, |it| self.type_of(at.with(it)));
-                    let declarators = it.field("declarator").into_iter().flat_map(Node::declarator_chain);
-                    declarators.fold(named, |of, it| {
-                        if it.is("abstract_array_declarator") { of.pointee() } else { Type::Unknown }
+                let misread =
+                    at.node.field("parameters").filter(|_| at.node.is("function_declarator"));
+                let argument = |other: Node<'a>| {
+                    let named = other
+                        .field("type")
+                        .map_or(Type::Unknown, |node| self.type_of(at.with(node)));
+                    let declarators =
+                        other.field("declarator").into_iter().flat_map(Node::declarator_chain);
+                    declarators.fold(named, |of, other| {
+                        if other.is("abstract_array_declarator") {
+                            of.pointee()
+                        } else {
+                            Type::Unknown
+                        }
                     })
                 };
-                let types = |list| misread.map_or_else(|| types(list), |it| it.children().map(argument).collect());
+                let types = |list| {
+                    misread
+                        .map_or_else(|| types(list), |node| node.children().map(argument).collect())
+                };
                 return self
                     .constructor(self.declared_type(Entity { decl, env: at.env }), || types(list))
                     .filter(|_| is_plain);
@@ -88,25 +119,40 @@ impl<'a> Program<'a> {
         };
         match found.first().map(|first| first.decl.kind) {
             Some(DeclKind::Function) => {}
-            Some(DeclKind::Record | DeclKind::Alias) => return self.constructor(self.type_named(name), || types(list)),
+            Some(DeclKind::Record | DeclKind::Alias) => {
+                return self.constructor(self.type_named(name), || types(list));
+            }
             // Argument-dependent lookup, where only one namespace has the name.
-            None if function.is("identifier") && !builtins::is_toolkit_function(function.text()) => {
+            None if function.is("identifier")
+                && !builtins::is_toolkit_function(function.text()) =>
+            {
                 let arguments: Vec<Type> = types(list);
                 let is_associated = |decl: &&Decl| {
-                    arguments.iter().any(|it| matches!(it.core(), Type::Record(record, _) if record.item.namespace == decl.node.item.namespace))
+                    arguments.iter().any(|ty| matches!(ty.core(), Type::Record(record, _) if record.item.namespace == decl.node.item.namespace))
                 };
                 let globals = self.globals_named(function.text());
-                found = globals.iter().filter(is_associated).map(|&decl| Entity { decl, env: Env::EMPTY }).collect();
+                found = globals
+                    .iter()
+                    .filter(is_associated)
+                    .map(|&decl| Entity { decl, env: Env::EMPTY })
+                    .collect();
             }
             _ => {
-                let Type::Record(record, env) = self.type_of(at.with(function)) else { return None };
-                return self.select(&self.members(record, env, "operator()"), at, || Some(types(list)));
+                let Type::Record(record, env) = self.type_of(at.with(function)) else {
+                    return None;
+                };
+                return self
+                    .select(&self.members(record, env, "operator()"), at, || Some(types(list)));
             }
         }
         self.select(&found, name, || Some(types(list)))
     }
 
-    fn constructor(&self, class: Type<'a>, arguments: impl FnOnce() -> Vec<Type<'a>>) -> Option<Callee<'a>> {
+    fn constructor(
+        &self,
+        class: Type<'a>,
+        arguments: impl FnOnce() -> Vec<Type<'a>>,
+    ) -> Option<Callee<'a>> {
         let Type::Record(record, env) = class else { return None };
         let name = record.field("name")?;
         let declared = self.recall(&self.types.constructors, record, || {
@@ -128,39 +174,51 @@ impl<'a> Program<'a> {
         name: At<'a>,
         arguments: impl FnOnce() -> Option<Vec<Type<'a>>>,
     ) -> Option<Callee<'a>> {
-        let mut candidates =
-            found.iter().filter(|it| it.decl.kind == DeclKind::Function && !is_specialization(&it.decl)).peekable();
+        let mut candidates = found
+            .iter()
+            .filter(|entity| {
+                entity.decl.kind == DeclKind::Function && !is_specialization(&entity.decl)
+            })
+            .peekable();
         let is_member = candidates.peek()?.decl.is_member();
         let written = name.node.template_arguments().map(|list| self.arguments(name.with(list)));
         let usage = Use { written, arguments: arguments() };
         let mut viable: Vec<Viable> = Vec::new();
-        for candidate in candidates.filter_map(|it| self.try_candidate(it, &usage)) {
-            if !viable.iter().any(|known| self.is_same_function(&known.entity.decl, &candidate.entity.decl)) {
+        for candidate in candidates.filter_map(|entity| self.try_candidate(entity, &usage)) {
+            if !viable
+                .iter()
+                .any(|known| self.is_same_function(&known.entity.decl, &candidate.entity.decl))
+            {
                 viable.push(candidate);
             }
         }
-        let best =
-            viable.iter().find(|one| viable.iter().all(|other| std::ptr::eq(*one, other) || beats(one, other)))?;
+        let best = viable.iter().find(|one| {
+            viable.iter().all(|other| std::ptr::eq(*one, other) || beats(one, other))
+        })?;
         let has_unseen_rivals = !is_member
             && name.node.qualifiers().is_empty()
             && builtins::is_toolkit_function(&best.entity.decl.name.base_name());
-        if has_unseen_rivals && (best.fits.iter().any(|&fit| fit != Fit::Exact) || best.is_template) {
+        if has_unseen_rivals && (best.fits.iter().any(|&fit| fit != Fit::Exact) || best.is_template)
+        {
             return None;
         }
         let special = if best.is_template {
-            let is_special = |it: &&Entity| it.decl.template().is_some() && is_specialization(&it.decl);
+            let is_special = |entity: &&Entity| {
+                entity.decl.template().is_some() && is_specialization(&entity.decl)
+            };
             let specializations: Vec<Entity> = found.iter().filter(is_special).copied().collect();
             self.specialization(&specializations, written_arguments(best.entity.env))?
         } else {
             None
         };
         let entity = special.unwrap_or(best.entity);
-        let mut declarations =
-            std::iter::once(entity.decl).chain(self.redeclarations_unless_defined(entity.decl).iter().copied());
-        Some(match declarations.find(|it| functions::has_body(it.node)) {
-            Some(decl) => {
-                Callee { entity: Entity { decl, env: self.renamed(entity, &decl) }, definition: Some(decl.node) }
-            }
+        let mut declarations = std::iter::once(entity.decl)
+            .chain(self.redeclarations_unless_defined(entity.decl).iter().copied());
+        Some(match declarations.find(|decl| functions::has_body(decl.node)) {
+            Some(decl) => Callee {
+                entity: Entity { decl, env: self.renamed(entity, &decl) },
+                definition: Some(decl.node),
+            },
             None => Callee { entity, definition: None },
         })
     }
@@ -172,14 +230,19 @@ impl<'a> Program<'a> {
     /// A definition may name its template parameters otherwise than its prototype did.
     fn renamed(&self, prototype: Entity<'a>, definition: &Decl<'a>) -> Env<'a> {
         let names = |decl: &Decl<'a>| {
-            template_parameters(decl).into_iter().map(|it| it.declared().first().map(|it| it.name.text()))
+            template_parameters(decl)
+                .into_iter()
+                .map(|parameter| parameter.declared().first().map(|decl| decl.name.text()))
         };
         if prototype.decl == *definition || prototype.decl.template().is_none() {
             return prototype.env;
         }
-        let pairs = names(&prototype.decl).zip(names(definition)).zip(written_arguments(prototype.env));
-        let renamed: Vec<_> =
-            pairs.filter(|((old, new), _)| old != new).filter_map(|((_, new), &it)| Some((new?, it))).collect();
+        let pairs =
+            names(&prototype.decl).zip(names(definition)).zip(written_arguments(prototype.env));
+        let renamed: Vec<_> = pairs
+            .filter(|((old, new), _)| old != new)
+            .filter_map(|((_, new), &it)| Some((new?, it)))
+            .collect();
         self.extend(prototype.env, &renamed)
     }
 
@@ -187,19 +250,19 @@ impl<'a> Program<'a> {
         let function = candidate.decl.node;
         let parameters: smallvec::SmallVec<[Node; 8]> = functions::parameters(function).collect();
         let mut deduction = Deduction::new(self, candidate);
-        if usage
-            .written
-            .as_ref()
-            .is_some_and(|written| !deduction.is_template() || !deduction.take_written(self, written))
-        {
+        if usage.written.as_ref().is_some_and(|written| {
+            !deduction.is_template() || !deduction.take_written(self, written)
+        }) {
             return None;
         }
         let mut fits = Vec::new();
         if let Some(arguments) = &usage.arguments {
             let list = functions::parameter_list(function)?;
-            let is_variadic = || list.descendants().any(|it| it.is("..."));
-            let required = parameters.iter().filter(|it| it.is("parameter_declaration")).count();
-            if arguments.len() < required || (arguments.len() > parameters.len() && !is_variadic()) {
+            let is_variadic = || list.descendants().any(|descendant| descendant.is("..."));
+            let required =
+                parameters.iter().filter(|parameter| parameter.is("parameter_declaration")).count();
+            if arguments.len() < required || (arguments.len() > parameters.len() && !is_variadic())
+            {
                 return None;
             }
             for (&parameter, &argument) in parameters.iter().zip(arguments) {
@@ -211,7 +274,10 @@ impl<'a> Program<'a> {
                     _ if functions::is_placeholder(parameter) => Fit::Exact,
                     Some(Some(true)) if argument.is_known() => Fit::Exact,
                     // An argument may still convert to a parameter that the written template arguments fix.
-                    Some(Some(false)) if usage.written.is_none() && argument != super::library_types::named("int")? => {
+                    Some(Some(false))
+                        if usage.written.is_none()
+                            && argument != super::library_types::named("int")? =>
+                    {
                         return None;
                     }
                     Some(_) => Fit::Unknown,
@@ -221,42 +287,59 @@ impl<'a> Program<'a> {
             fits.resize(arguments.len(), Fit::Unknown);
         }
         let is_template = deduction.is_template() || functions::is_generic(function);
-        Some(Viable { entity: Entity { env: deduction.finish(self), ..*candidate }, fits, is_template })
+        Some(Viable {
+            entity: Entity { env: deduction.finish(self), ..*candidate },
+            fits,
+            is_template,
+        })
     }
 
     /// The other declarations of the function that a prototype or a definition declares.
     pub fn redeclarations(&self, function: Node<'a>) -> &'a [Decl<'a>] {
-        self.recall(&self.names.redeclarations, function, || self.keep(self.find_redeclarations(function)))
+        self.recall(&self.names.redeclarations, function, || {
+            self.keep(self.find_redeclarations(function))
+        })
     }
 
     fn find_redeclarations(&self, function: Node<'a>) -> Vec<Decl<'a>> {
-        let Some(own) = function.declared().into_iter().find(|it| it.kind == DeclKind::Function) else {
+        let Some(own) =
+            function.declared().into_iter().find(|decl| decl.kind == DeclKind::Function)
+        else {
             return Vec::new();
         };
         let name = own.name.base_name();
         let mut candidates = self.globals_named(&name).to_vec();
         if let Some(&class) = own.name.qualifiers().last() {
             let classes = self.lookup(At::new(class));
-            candidates
-                .extend(classes.iter().flat_map(|it| it.decl.node.declarations_of(&name)).filter(Decl::is_member));
+            candidates.extend(
+                classes
+                    .iter()
+                    .flat_map(|entity| entity.decl.node.declarations_of(&name))
+                    .filter(Decl::is_member),
+            );
         }
-        candidates
-            .retain(|other| other.kind == DeclKind::Function && *other != own && self.is_same_function(&own, other));
+        candidates.retain(|other| {
+            other.kind == DeclKind::Function && *other != own && self.is_same_function(&own, other)
+        });
         candidates
     }
 
     /// Errs towards "the same" where a parameter's type is unknown.
     fn is_same_function(&self, a: &Decl<'a>, b: &Decl<'a>) -> bool {
         let types = |decl: &Decl<'a>| {
-            functions::parameters(decl.node).map(|it| self.type_named(At::new(it)).decayed()).collect::<Vec<_>>()
+            functions::parameters(decl.node)
+                .map(|parameter| self.type_named(At::new(parameter)).decayed())
+                .collect::<Vec<_>>()
         };
         let written = |decl: &Decl<'a>| decl.name.template_arguments().map(Node::compact_text);
         let is_rival_definition = functions::has_body(a.node)
             && functions::has_body(b.node)
             && !a.name.is_doubtful()
             && !b.name.is_doubtful();
-        let has_same_head =
-            || a.is_member() != b.is_member() || self.parameters_of(a).len() == self.parameters_of(b).len();
+        let has_same_head = || {
+            a.is_member() != b.is_member()
+                || self.parameters_of(a).len() == self.parameters_of(b).len()
+        };
         if is_rival_definition
             || (a.is_member() && b.is_member())
             || functions::parameters(a.node).count() != functions::parameters(b.node).count()
@@ -273,7 +356,8 @@ impl<'a> Program<'a> {
 
 fn beats(one: &Viable, other: &Viable) -> bool {
     let pairs = || one.fits.iter().zip(&other.fits);
-    let is_never_worse = pairs().all(|(&one, &other)| one == Fit::Exact || (one == other && one != Fit::Unknown));
+    let is_never_worse =
+        pairs().all(|(&one, &other)| one == Fit::Exact || (one == other && one != Fit::Unknown));
     is_never_worse
         && (pairs().any(|(&one, &other)| one == Fit::Exact && other == Fit::Converts)
             || (!one.is_template && other.is_template))
@@ -285,14 +369,17 @@ fn fit(argument: Type, parameter: Type) -> Option<Fit> {
     if same(Arg::Type(argument), Arg::Type(parameter)) == Some(true) {
         return Some(Fit::Exact);
     }
-    let is_vector = |it: Type| matches!(it, Type::Scalar(scalar) if scalar.lanes > 1);
+    let is_vector = |ty: Type| matches!(ty, Type::Scalar(scalar) if scalar.lanes > 1);
     match (argument, parameter) {
         _ if !argument.is_known() || !parameter.is_known() => Some(Fit::Unknown),
-        _ if [argument, parameter].iter().any(|it| matches!(it.core(), Type::Foreign(..))) => Some(Fit::Unknown),
+        _ if [argument, parameter].iter().any(|ty| matches!(ty.core(), Type::Foreign(..))) => {
+            Some(Fit::Unknown)
+        }
         (Type::Record(..), _) | (_, Type::Record(..)) => Some(Fit::Converts),
         (_, Type::Scalar(to)) if to.name == "dim3" || to.name == "bool" => Some(Fit::Converts),
         _ if is_vector(argument) || is_vector(parameter) => None,
-        (Type::Pointer(Type::Scalar(_)), Type::Pointer(Type::Scalar(_))) | (Type::Pointer(_), Type::Scalar(_)) => None,
+        (Type::Pointer(Type::Scalar(_)), Type::Pointer(Type::Scalar(_)))
+        | (Type::Pointer(_), Type::Scalar(_)) => None,
         (Type::Scalar(from), Type::Pointer(_)) if !from.is_integer() => None,
         _ => Some(Fit::Converts),
     }

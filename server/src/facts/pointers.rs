@@ -13,8 +13,9 @@ pub enum Origin<'a> {
 }
 
 pub fn is_mapping(call: Node) -> bool {
-    functions::called_name(call)
-        .is_some_and(|name| matches!(&*name.base_name(), "map_shared_rank" | "__cluster_map_shared_rank"))
+    functions::called_name(call).is_some_and(|name| {
+        matches!(&*name.base_name(), "map_shared_rank" | "__cluster_map_shared_rank")
+    })
 }
 
 impl<'a> Program<'a> {
@@ -34,46 +35,70 @@ impl<'a> Program<'a> {
             }
             "call_expression" => {
                 let callee = self.callee(at)?;
-                let definition = callee.definition.filter(|&it| !self.is_qualified(it, Qualifier::NoInline))?;
-                let returns =
-                    definition.descendants().filter(|it| it.is("return_statement")).filter_map(Node::first_child);
+                let definition = callee
+                    .definition
+                    .filter(|&node| !self.is_qualified(node, Qualifier::NoInline))?;
+                let returns = definition
+                    .descendants()
+                    .filter(|descendant| descendant.is("return_statement"))
+                    .filter_map(Node::first_child);
                 returns.map(|value| callee.entity.at(value)).collect()
             }
             "cast_expression" => vec![at.field("value")?],
-            "initializer_list" | "argument_list" => node.children().map(|it| at.with(it)).collect(),
+            "initializer_list" | "argument_list" => {
+                node.children().map(|child| at.with(child)).collect()
+            }
             "conditional_expression" => match self.value(at.field("condition")?) {
                 Value::Known(condition) => {
                     vec![at.field(if condition != 0 { "consequence" } else { "alternative" })?]
                 }
                 _ => vec![at.field("consequence")?, at.field("alternative")?],
             },
-            "binary_expression" if matches!(self.type_of(at.field("right")?).decayed(), Type::Pointer(_)) => {
+            "binary_expression"
+                if matches!(self.type_of(at.field("right")?).decayed(), Type::Pointer(_)) =>
+            {
                 vec![at.field("right")?]
             }
             "binary_expression" => vec![at.field("left")?],
-            "pointer_expression" if node.operator() == "&" => return self.place_origins(at.field("argument")?, seen),
-            "subscript_expression" | "field_expression" if matches!(self.type_of(at), Type::Array(..)) => {
+            "pointer_expression" if node.operator() == "&" => {
+                return self.place_origins(at.field("argument")?, seen);
+            }
+            "subscript_expression" | "field_expression"
+                if matches!(self.type_of(at), Type::Array(..)) =>
+            {
                 return self.place_origins(at, seen);
             }
             // An element of a local array of pointers.
             "subscript_expression" => {
                 return self.variable_origins(
-                    self.variable(at.field("argument")?).filter(|it| !it.decl.node.has(Qualifier::Shared))?,
+                    self.variable(at.field("argument")?)
+                        .filter(|entity| !entity.decl.node.has(Qualifier::Shared))?,
                     seen,
                 );
             }
-            _ if matches!(self.type_of(at), Type::Array(..)) => return self.place_origins(at, seen),
+            _ if matches!(self.type_of(at), Type::Array(..)) => {
+                return self.place_origins(at, seen);
+            }
             _ => return self.variable_origins(self.variable(at)?, seen),
         };
         Some(parts.into_iter().flat_map(|part| self.origins(part, seen)).collect())
     }
 
     /// The origins of the address of an object.
-    fn place_origins(&self, mut place: At<'a>, seen: &mut Vec<Entity<'a>>) -> Option<Vec<Origin<'a>>> {
+    fn place_origins(
+        &self,
+        mut place: At<'a>,
+        seen: &mut Vec<Entity<'a>>,
+    ) -> Option<Vec<Origin<'a>>> {
         loop {
             place.node = place.node.unparenthesized();
             let Some(inner) = place.field("argument") else {
-                return self.variable(place)?.decl.node.has(Qualifier::Shared).then(|| vec![Origin::Shared]);
+                return self
+                    .variable(place)?
+                    .decl
+                    .node
+                    .has(Qualifier::Shared)
+                    .then(|| vec![Origin::Shared]);
             };
             if place.node.operator() != "." && !matches!(self.type_of(inner), Type::Array(..)) {
                 return Some(self.origins(inner, seen));
@@ -82,22 +107,31 @@ impl<'a> Program<'a> {
         }
     }
 
-    pub fn variable_origins(&self, variable: Entity<'a>, seen: &mut Vec<Entity<'a>>) -> Option<Vec<Origin<'a>>> {
+    pub fn variable_origins(
+        &self,
+        variable: Entity<'a>,
+        seen: &mut Vec<Entity<'a>>,
+    ) -> Option<Vec<Origin<'a>>> {
         let decl = variable.decl;
         if seen.contains(&variable) {
             return Some(Vec::new());
         }
-        let hides_it = |it: &Node| it.ancestors().take(3).any(|it| it.is("gnu_asm_output_operand"));
+        let hides_it = |node: &Node| {
+            node.ancestors().take(3).any(|ancestor| ancestor.is("gnu_asm_output_operand"))
+        };
         if decl.is_global() || decl.is_member() || self.writes(decl).iter().any(hides_it) {
             return None;
         }
         seen.push(variable);
-        let mut origins: Vec<Origin> =
-            self.assigned_values(decl).into_iter().flat_map(|it| self.origins(variable.at(it), seen)).collect();
+        let mut origins: Vec<Origin> = self
+            .assigned_values(decl)
+            .into_iter()
+            .flat_map(|value| self.origins(variable.at(value), seen))
+            .collect();
         if decl.kind == DeclKind::Parameter {
             // Each call is inlined on its own, so one that passes a mapped pointer is enough.
             let passed: Vec<Vec<Origin>> =
-                self.passed_for(variable).into_iter().map(|it| self.origins(it, seen)).collect();
+                self.passed_for(variable).into_iter().map(|at| self.origins(at, seen)).collect();
             origins.extend(
                 passed
                     .into_iter()
@@ -112,7 +146,9 @@ impl<'a> Program<'a> {
     /// What the inlined calls of its function pass for a parameter.
     pub fn passed_for(&self, parameter: Entity<'a>) -> Vec<At<'a>> {
         let function = parameter.decl.scope;
-        let Some(index) = functions::parameters(function).position(|it| it == parameter.decl.node) else {
+        let Some(index) =
+            functions::parameters(function).position(|node| node == parameter.decl.node)
+        else {
             return Vec::new();
         };
         if self.is_kernel(function) || self.is_qualified(function, Qualifier::NoInline) {
@@ -126,7 +162,9 @@ impl<'a> Program<'a> {
                     && self.without_inlined(edge.callee.env) == self.without_inlined(parameter.env)
             });
             passed.extend(
-                calls.filter_map(|edge| functions::arguments(edge.site).nth(index)).map(|it| visit.instance.at(it)),
+                calls
+                    .filter_map(|edge| functions::arguments(edge.site).nth(index))
+                    .map(|node| visit.instance.at(node)),
             );
         }
         passed
@@ -141,5 +179,7 @@ impl<'a> Program<'a> {
 }
 
 pub fn mapping<'a>(origins: &[Origin<'a>]) -> Option<Node<'a>> {
-    origins.iter().find_map(|origin| if let Origin::Mapped(call) = origin { Some(*call) } else { None })
+    origins
+        .iter()
+        .find_map(|origin| if let Origin::Mapped(call) = origin { Some(*call) } else { None })
 }

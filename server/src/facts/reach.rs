@@ -33,7 +33,8 @@ impl<'a> Instance<'a> {
     }
 
     pub fn name(&self) -> String {
-        functions::name(self.function).map_or_else(|| "a lambda".to_owned(), |name| format!("`{}`", name.base_name()))
+        functions::name(self.function)
+            .map_or_else(|| "a lambda".to_owned(), |name| format!("`{}`", name.base_name()))
     }
 }
 
@@ -48,19 +49,29 @@ impl<'a> Program<'a> {
     pub fn reached(&self, node: Node<'a>, reach: Reach) -> Vec<Found<'a>> {
         let is_template = || functions::is_templated(node);
         let Some(function) = functions::enclosing(node) else {
-            let is_there =
-                reach == Reach::Instantiated || node.ancestors().chain([node]).any(super::is_device_variable);
-            return if is_there && !is_template() { vec![Found::new(At::new(node))] } else { Vec::new() };
+            let is_there = reach == Reach::Instantiated
+                || node.ancestors().chain([node]).any(super::is_device_variable);
+            return if is_there && !is_template() {
+                vec![Found::new(At::new(node))]
+            } else {
+                Vec::new()
+            };
         };
         let pruning = self.pruning(reach);
-        let is_live = |instance| node == function || !self.dead_code(instance, pruning).contains(node);
+        let is_live =
+            |instance| node == function || !self.dead_code(instance, pruning).contains(node);
         let is_root = match reach {
-            Reach::Instantiated | Reach::Launched if !is_template() => return vec![Found::new(At::new(node))],
+            Reach::Instantiated | Reach::Launched if !is_template() => {
+                return vec![Found::new(At::new(node))];
+            }
             Reach::Instantiated | Reach::Launched => false,
-            _ if !self.is_device_code(node) || node.ancestors().any(is_unevaluated) => return Vec::new(),
+            _ if !self.is_device_code(node) || node.ancestors().any(is_unevaluated) => {
+                return Vec::new();
+            }
             _ => {
                 !functions::is_templated(function)
-                    && (self.is_kernel(function) || (reach == Reach::Generated && functions::is_external(function)))
+                    && (self.is_kernel(function)
+                        || (reach == Reach::Generated && functions::is_external(function)))
             }
         };
         if is_root {
@@ -70,8 +81,15 @@ impl<'a> Program<'a> {
                 .collect();
         }
         // Every instance of a kernel is emitted, and finding them needs no look into device code.
-        let graph = self.graph(if node == function && self.is_kernel(function) { Reach::Launched } else { reach });
-        let live = graph.indices_of(function).iter().filter(|&&index| is_live(graph.visits[index].instance));
+        let graph = self.graph(if node == function && self.is_kernel(function) {
+            Reach::Launched
+        } else {
+            reach
+        });
+        let live = graph
+            .indices_of(function)
+            .iter()
+            .filter(|&&index| is_live(graph.visits[index].instance));
         let found = |&index: &usize| {
             let visit = &graph.visits[index];
             Found {
@@ -117,20 +135,32 @@ impl<'a> Program<'a> {
     /// The functions that an instance calls, constructs or names with template arguments.
     pub fn edges(&self, instance: Instance<'a>, pruning: Pruning) -> Rc<[Edge<'a>]> {
         self.recall(&self.calls.edges, (instance, pruning), || {
-            self.live_sites(instance, pruning).into_iter().filter_map(|it| self.edge(instance, it, pruning)).collect()
+            self.live_sites(instance, pruning)
+                .into_iter()
+                .filter_map(|site| self.edge(instance, site, pruning))
+                .collect()
         })
     }
 
-    pub(super) fn edge(&self, instance: Instance<'a>, site: Node<'a>, pruning: Pruning) -> Option<Edge<'a>> {
+    pub(super) fn edge(
+        &self,
+        instance: Instance<'a>,
+        site: Node<'a>,
+        pruning: Pruning,
+    ) -> Option<Edge<'a>> {
         let callee = match site.kind() {
             "lambda_expression" if site != instance.function && site.has(Qualifier::Device) => {
                 Instance { function: site, ..instance }
             }
-            "call_expression" if pruning == Pruning::Optimised => self.with_constants(instance.at(site))?,
+            "call_expression" if pruning == Pruning::Optimised => {
+                self.with_constants(instance.at(site))?
+            }
             "call_expression" | "compound_literal_expression" | "subscript_expression" => {
                 self.instance_called(instance.at(site))?
             }
-            "template_function" if is_only_named(site) => self.instance_called(instance.at(site))?,
+            "template_function" if is_only_named(site) => {
+                self.instance_called(instance.at(site))?
+            }
             _ if site.fills("declarator") && site.parent()?.is("declaration") => {
                 self.instance_called(instance.at(site))?
             }
@@ -142,12 +172,17 @@ impl<'a> Program<'a> {
     /// The places in an instance that may call, construct or name a function of the project.
     pub fn live_sites(&self, instance: Instance<'a>, pruning: Pruning) -> Vec<Node<'a>> {
         let sites = self.recall(&self.calls.sites, instance.function, || {
-            self.keep(possible_sites(instance.function).filter(|&it| self.may_be_edge(it)))
+            self.keep(possible_sites(instance.function).filter(|&site| self.may_be_edge(site)))
         });
         self.live_among(sites, instance, pruning)
     }
 
-    pub(super) fn live_among(&self, nodes: &[Node<'a>], instance: Instance<'a>, pruning: Pruning) -> Vec<Node<'a>> {
+    pub(super) fn live_among(
+        &self,
+        nodes: &[Node<'a>],
+        instance: Instance<'a>,
+        pruning: Pruning,
+    ) -> Vec<Node<'a>> {
         if nodes.is_empty() {
             return Vec::new();
         }
@@ -167,7 +202,9 @@ impl<'a> Program<'a> {
                     || !self.globals_named(&name).is_empty()
                     || self.enclosing_class(At::new(node)).is_some()
             }),
-            "subscript_expression" => node.field("argument").is_some_and(|it| may_be_class(self.type_of(At::new(it)))),
+            "subscript_expression" => {
+                node.field("argument").is_some_and(|node| may_be_class(self.type_of(At::new(node))))
+            }
             _ => true,
         }
     }
@@ -181,27 +218,37 @@ impl<'a> Program<'a> {
         }
         let mut arguments = functions::arguments(call.node);
         let bind = |parameter: Node<'a>| -> Option<Binding<'a>> {
-            let argument =
-                arguments.next().map(|it| call.with(it)).or_else(|| callee.at(parameter).field("default_value"))?;
+            let argument = arguments
+                .next()
+                .map(|node| call.with(node))
+                .or_else(|| callee.at(parameter).field("default_value"))?;
             let decl = *parameter.declared().first()?;
             let is_number = match self.declared_type(Entity { decl, env: callee.env }) {
                 Type::Scalar(scalar) => scalar.is_integer(),
                 other => matches!(other, Type::Enum(_)),
             };
-            let value = is_number.then(|| self.value(argument)).filter(|&value| value != Value::Runtime)?;
+            let value =
+                is_number.then(|| self.value(argument)).filter(|&value| value != Value::Runtime)?;
             Some((decl.name.text(), Arg::Inlined(value.known())))
         };
-        let constants: Vec<Binding> = functions::parameters(callee.function).filter_map(bind).collect();
+        let constants: Vec<Binding> =
+            functions::parameters(callee.function).filter_map(bind).collect();
         Some(Instance { env: self.extend(callee.env, &constants), ..callee })
     }
 }
 
 /// The places in a function that have the form of a call, a construction or a function's name.
 pub(super) fn possible_sites(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let declares_object = |it: Node| it.is("declaration") && it.field("type").is_some_and(super::names::is_name);
+    let declares_object = |node: Node| {
+        node.is("declaration") && node.field("type").is_some_and(super::names::is_name)
+    };
     own_nodes(function).filter(move |&node| {
-        node.is_any(["call_expression", "subscript_expression", "compound_literal_expression", "lambda_expression"])
-            || (node.is("template_function") && is_only_named(node))
+        node.is_any([
+            "call_expression",
+            "subscript_expression",
+            "compound_literal_expression",
+            "lambda_expression",
+        ]) || (node.is("template_function") && is_only_named(node))
             || (node.fills("declarator") && node.parent().is_some_and(declares_object))
     })
 }

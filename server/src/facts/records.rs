@@ -13,31 +13,42 @@ static OWNING: WordList = WordList::new(
 
 /// The attribute by which a member may share bytes with its neighbours.
 pub fn no_unique_address(member: Node<'_>) -> Option<Node<'_>> {
-    let lists = member.children().filter(|it| it.is("attribute_declaration"));
+    let lists = member.children().filter(|child| child.is("attribute_declaration"));
     lists.flat_map(Node::children).find(|attribute| attribute.text() == "no_unique_address")
 }
 
 /// The functions that a class declares, templates included.
 pub fn methods(record: Node<'_>) -> impl Iterator<Item = Decl<'_>> {
     let members = record.field("body").into_iter().flat_map(Node::children);
-    let members = members.map(|it| it.only("template_declaration").and_then(|it| it.children().last()).unwrap_or(it));
+    let members = members.map(|member| {
+        member
+            .only("template_declaration")
+            .and_then(|node| node.children().last())
+            .unwrap_or(member)
+    });
     members.flat_map(Node::declared).filter(|decl| decl.kind == DeclKind::Function)
 }
 
 pub fn is_defaulted(function: &Decl) -> bool {
-    function.node.child("default_method_clause").or(function.node.child("delete_method_clause")).is_some()
+    function
+        .node
+        .child("default_method_clause")
+        .or(function.node.child("delete_method_clause"))
+        .is_some()
 }
 
 impl<'a> Program<'a> {
     pub fn variables_of(&self, declaration: At<'a>) -> Vec<Entity<'a>> {
-        let variables = declaration.node.declared().into_iter().filter(|decl| decl.kind == DeclKind::Variable);
+        let variables =
+            declaration.node.declared().into_iter().filter(|decl| decl.kind == DeclKind::Variable);
         variables.map(|decl| Entity { decl, env: declaration.env }).collect()
     }
 
     /// A class's own data members, without the static ones.
     pub fn fields(&self, record: Node<'a>, env: Env<'a>) -> Vec<Entity<'a>> {
         let members = record.field("body").into_iter().flat_map(Node::children);
-        let members = members.filter(|it| it.is("field_declaration") && !it.has_keyword("static"));
+        let members = members
+            .filter(|member| member.is("field_declaration") && !member.has_keyword("static"));
         members.flat_map(|node| self.variables_of(At { node, env })).collect()
     }
 
@@ -56,7 +67,7 @@ impl<'a> Program<'a> {
                 Type::Record(record, env) => self
                     .fields(record, env)
                     .into_iter()
-                    .map(|it| self.declared_type(it))
+                    .map(|entity| self.declared_type(entity))
                     .chain(self.bases(record, env))
                     .collect(),
                 Type::Foreign("array", [Arg::Type(element), ..]) => vec![*element],
@@ -72,8 +83,7 @@ impl<'a> Program<'a> {
     }
 
     pub(super) fn is_polymorphic(&self, record: Node<'a>, env: Env<'a>) -> bool {
-        let inherits =
-            |base| matches!(base, Type::Record(base, env) if self.bounded(|| self.is_polymorphic(base, env)));
+        let inherits = |base| matches!(base, Type::Record(base, env) if self.bounded(|| self.is_polymorphic(base, env)));
         methods(record).any(|method| method.node.has_keyword("virtual"))
             || self.bases(record, env).into_iter().any(inherits)
     }
@@ -91,7 +101,9 @@ impl<'a> Program<'a> {
                 method.node.has_keyword("virtual")
                     || (counts && (is_constructor || name.starts_with('~') || name == "operator="))
             };
-            let is_plain = |field: &Entity| field.decl.initializer().is_none() && is_public(field.decl.node, record);
+            let is_plain = |field: &Entity| {
+                field.decl.initializer().is_none() && is_public(field.decl.node, record)
+            };
             record.child("base_class_clause").is_none()
                 && !methods(record).any(is_special)
                 && self.fields(record, env).iter().all(is_plain)
@@ -101,8 +113,10 @@ impl<'a> Program<'a> {
     /// Whether destroying an object of this type certainly runs code.
     pub fn has_destructor(&self, of: Type<'a>) -> bool {
         self.parts(of).into_iter().any(|part| match part {
-            Type::Record(record, _) => methods(record)
-                .any(|it| it.name.is("destructor_name") && (!is_defaulted(&it) || it.node.has_keyword("virtual"))),
+            Type::Record(record, _) => methods(record).any(|decl| {
+                decl.name.is("destructor_name")
+                    && (!is_defaulted(&decl) || decl.node.has_keyword("virtual"))
+            }),
             Type::Foreign(name, _) => OWNING.contains(name),
             _ => false,
         })
@@ -111,12 +125,21 @@ impl<'a> Program<'a> {
     /// The local variables of enclosing functions that a lambda copies or refers to.
     pub fn captures(&self, lambda: At<'a>) -> Vec<Entity<'a>> {
         let mut captured: Vec<Entity> = Vec::new();
-        for mention in lambda.node.descendants().filter(|it| it.is_any(["identifier", "type_identifier"])) {
+        for mention in lambda
+            .node
+            .descendants()
+            .filter(|descendant| descendant.is_any(["identifier", "type_identifier"]))
+        {
             let Some(variable) = self.variable(lambda.with(mention)) else { continue };
             let decl = variable.decl;
-            let is_listed = mention.ancestors().any(|it| it.is("lambda_capture_specifier"));
-            let is_outer = !lambda.node.contains(decl.name) && !decl.is_global() && !decl.node.has_keyword("static");
-            if (is_listed || (is_outer && !self.is_constant(variable))) && !captured.contains(&variable) {
+            let is_listed =
+                mention.ancestors().any(|ancestor| ancestor.is("lambda_capture_specifier"));
+            let is_outer = !lambda.node.contains(decl.name)
+                && !decl.is_global()
+                && !decl.node.has_keyword("static");
+            if (is_listed || (is_outer && !self.is_constant(variable)))
+                && !captured.contains(&variable)
+            {
                 captured.push(variable);
             }
         }
@@ -125,7 +148,8 @@ impl<'a> Program<'a> {
 }
 
 fn is_public(member: Node, record: Node) -> bool {
-    let earlier = member.parent().into_iter().flat_map(Node::children).take_while(|&it| it != member);
-    let access = earlier.filter(|it| it.is("access_specifier")).last();
+    let earlier =
+        member.parent().into_iter().flat_map(Node::children).take_while(|&parent| parent != member);
+    let access = earlier.filter(|node| node.is("access_specifier")).last();
     access.map_or(!record.is("class_specifier"), |access| access.text() == "public")
 }

@@ -4,7 +4,10 @@ use std::rc::Rc;
 
 use super::memo::Memo;
 use super::memory::Sized;
-use super::{At, Entity, Instance, Program, Reach, Type, Value, asm, graph, layout, liveness, names, overloads, reach};
+use super::{
+    At, Entity, Instance, Program, Reach, Type, Value, asm, graph, layout, liveness, names,
+    overloads, reach,
+};
 use crate::syntax::{Decl, Launchers, Node, Qualifier, Word};
 
 /// For questions about names.

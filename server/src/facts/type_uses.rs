@@ -7,7 +7,8 @@ use crate::syntax::Node;
 impl<'a> Program<'a> {
     /// The definition of a node's class; for a member access, of the object's class.
     pub fn class_of(&self, at: At<'a>) -> Option<At<'a>> {
-        let of = if at.node.is("field_expression") { self.object_type(at)? } else { self.type_at(at) };
+        let of =
+            if at.node.is("field_expression") { self.object_type(at)? } else { self.type_at(at) };
         if let Type::Record(node, env) = of.element() { Some(At { node, env }) } else { None }
     }
 
@@ -15,7 +16,13 @@ impl<'a> Program<'a> {
     pub fn all_fields(&self, class: At<'a>) -> Vec<Entity<'a>> {
         let records = self.parts(Type::Record(class.node, class.env)).into_iter();
         records
-            .flat_map(|part| if let Type::Record(record, env) = part { self.fields(record, env) } else { Vec::new() })
+            .flat_map(|part| {
+                if let Type::Record(record, env) = part {
+                    self.fields(record, env)
+                } else {
+                    Vec::new()
+                }
+            })
             .collect()
     }
 
@@ -23,7 +30,10 @@ impl<'a> Program<'a> {
     pub fn vanishing_member(&self, class: At<'a>) -> Option<Node<'a>> {
         let fields = self.fields(class.node, class.env);
         let is_empty = |of: Type<'a>| self.layout(of).is_some_and(|layout| layout.data_size == 0);
-        let attributes: Vec<Node> = fields.iter().map(|it| no_unique_address(it.decl.node)).collect::<Option<_>>()?;
+        let attributes: Vec<Node> = fields
+            .iter()
+            .map(|entity| no_unique_address(entity.decl.node))
+            .collect::<Option<_>>()?;
         attributes.first().copied().filter(|_| is_empty(Type::Record(class.node, class.env)))
     }
 
@@ -38,10 +48,14 @@ impl<'a> Program<'a> {
                 let parts = self
                     .fields(record, env)
                     .into_iter()
-                    .map(|it| self.declared_type(it))
+                    .map(|entity| self.declared_type(entity))
                     .chain(self.bases(record, env));
                 let counts = parts.filter_map(|part| self.scalar_count(part));
-                Some(if record.is("union_specifier") { counts.min()? } else { counts.fold(0, u64::saturating_add) })
+                Some(if record.is("union_specifier") {
+                    counts.min()?
+                } else {
+                    counts.fold(0, u64::saturating_add)
+                })
             }
             Type::Scalar(scalar) => Some(scalar.lanes.max(1).into()),
             _ => Some(1),

@@ -27,7 +27,9 @@ impl<'a> Type<'a> {
     pub fn is_known(self) -> bool {
         match self {
             Self::Unknown | Self::Array(_, None) => false,
-            Self::Pointer(inner) | Self::Reference(inner) | Self::Array(inner, _) => inner.is_known(),
+            Self::Pointer(inner) | Self::Reference(inner) | Self::Array(inner, _) => {
+                inner.is_known()
+            }
             Self::Record(_, env) => env.is_known(),
             Self::Foreign(_, arguments) => Arg::Pack(arguments).is_known(),
             _ => true,
@@ -90,19 +92,25 @@ impl<'a> Program<'a> {
         let node = at.node;
         self.bounded(|| match node.kind() {
             "type_descriptor" | "parameter_declaration" | "optional_parameter_declaration" => {
-                let base = at.field("type").map_or(Type::Unknown, |it| self.type_named(it));
+                let base = at.field("type").map_or(Type::Unknown, |at| self.type_named(at));
                 self.apply_declarator(base, node.field("declarator"), at.env)
             }
             "primitive_type" => self.library_type(node.text()).unwrap_or_default(),
             "sized_type_specifier" => self.library_type(&node.compact_text()).unwrap_or_default(),
-            "decltype" => node.first_child().map_or(Type::Unknown, |inner| self.type_of(at.with(inner))),
-            "parenthesized_expression" => node.first_child().map_or(Type::Unknown, |it| self.type_named(at.with(it))),
+            "decltype" => {
+                node.first_child().map_or(Type::Unknown, |inner| self.type_of(at.with(inner)))
+            }
+            "parenthesized_expression" => {
+                node.first_child().map_or(Type::Unknown, |node| self.type_named(at.with(node)))
+            }
             "enum_specifier" if node.field("body").is_some() => Type::Enum(node),
             _ if node.is_record() && node.field("body").is_some() => Type::Record(node, at.env),
             _ if node.is_record() || node.is("enum_specifier") => {
-                at.field("name").map_or(Type::Unknown, |it| self.type_named(it))
+                at.field("name").map_or(Type::Unknown, |at| self.type_named(at))
             }
-            _ if super::names::is_name(node) => self.recall(&self.types.named_types, at, || self.resolve_type_name(at)),
+            _ if super::names::is_name(node) => {
+                self.recall(&self.types.named_types, at, || self.resolve_type_name(at))
+            }
             _ => Type::Unknown,
         })
     }
@@ -110,7 +118,9 @@ impl<'a> Program<'a> {
     fn resolve_type_name(&self, at: At<'a>) -> Type<'a> {
         let found = self.lookup(at);
         // `typedef struct S S;` leads back to the struct.
-        let Some(&entity) = found.iter().min_by_key(|it| !matches!(it.decl.kind, DeclKind::Record | DeclKind::Enum))
+        let Some(&entity) = found
+            .iter()
+            .min_by_key(|entity| !matches!(entity.decl.kind, DeclKind::Record | DeclKind::Enum))
         else {
             return self.undeclared_type(at);
         };
@@ -125,7 +135,9 @@ impl<'a> Program<'a> {
             },
             DeclKind::Enum => Type::Enum(entity.decl.node),
             DeclKind::Record | DeclKind::Alias => match self.instantiate(&found, entity, at) {
-                Some(Entity { decl, env }) if decl.kind == DeclKind::Record => Type::Record(decl.node, env),
+                Some(Entity { decl, env }) if decl.kind == DeclKind::Record => {
+                    Type::Record(decl.node, env)
+                }
                 Some(alias) => self.declared_type(alias),
                 None => Type::Unknown,
             },
@@ -137,7 +149,11 @@ impl<'a> Program<'a> {
         let name = at.node.unqualified();
         let name = name.field("name").unwrap_or(name).text();
         let qualifier = at.node.qualifiers().last().map(|&last| self.type_named(at.with(last)));
-        let arguments = at.node.template_arguments().map(|list| self.arguments(at.with(list))).unwrap_or_default();
+        let arguments = at
+            .node
+            .template_arguments()
+            .map(|list| self.arguments(at.with(list)))
+            .unwrap_or_default();
         let (name, arguments) = match qualifier {
             Some(Type::Foreign(owner, arguments)) if name == "type" => (owner, arguments),
             Some(Type::Foreign(_, [])) | None => (name, &*self.arena.alloc_slice_copy(&arguments)),
@@ -145,13 +161,10 @@ impl<'a> Program<'a> {
         };
         match (name.trim_end_matches("_t"), arguments) {
             ("conditional", &[Arg::Value(condition), Arg::Type(yes), Arg::Type(no)]) => {
-                if condition != 0 {
-                    yes
-                } else {
-                    no
-                }
+                if condition != 0 { yes } else { no }
             }
-            ("enable_if", &[_, Arg::Type(it)]) | ("remove_cv" | "remove_const", &[Arg::Type(it)]) => it,
+            ("enable_if", &[_, Arg::Type(it)])
+            | ("remove_cv" | "remove_const", &[Arg::Type(it)]) => it,
             ("remove_reference" | "remove_cvref", &[Arg::Type(it)]) => it.without_reference(),
             ("decay", &[Arg::Type(it)]) => it.decayed(),
             ("remove_pointer", &[Arg::Type(Type::Pointer(it))]) => *it,
@@ -173,11 +186,16 @@ impl<'a> Program<'a> {
         if decl.kind == DeclKind::Enumerator {
             return Some(Type::Enum(decl.node.parent()?.parent()?));
         }
-        let specifier = decl.node.field("type").filter(|it| !it.is("placeholder_type_specifier"));
+        let specifier =
+            decl.node.field("type").filter(|node| !node.is("placeholder_type_specifier"));
         let Some(specifier) = specifier else {
             let initializer = decl.initializer().filter(|_| decl.kind == DeclKind::Variable)?;
             let is_wrapped = initializer.is_any(["argument_list", "initializer_list"]);
-            let deduced = self.type_of(entity.at(if is_wrapped { initializer.first_child()? } else { initializer }));
+            let deduced = self.type_of(entity.at(if is_wrapped {
+                initializer.first_child()?
+            } else {
+                initializer
+            }));
             let is_reference = decl.name.parent()?.is("reference_declarator");
             return Some(if is_reference { self.reference_to(deduced) } else { deduced.decayed() });
         };
@@ -187,13 +205,14 @@ impl<'a> Program<'a> {
         let base = self.type_named(entity.at(specifier));
         let declarators = decl.declarator().into_iter().flat_map(Node::declarator_chain);
         // The parentheses next to the name are a function's own, or the arguments of `T x(a);`.
-        let is_own = |it: &Node| {
+        let is_own = |node: &Node| {
             decl.kind != DeclKind::Parameter
                 && decl.kind != DeclKind::Alias
-                && it.is("function_declarator")
-                && it.inner_declarator() == Some(decl.name)
+                && node.is("function_declarator")
+                && node.inner_declarator() == Some(decl.name)
         };
-        let declared = self.wrap(base, declarators.filter(|it| !is_own(it)), entity.env);
+        let declared =
+            self.wrap(base, declarators.filter(|declarator| !is_own(declarator)), entity.env);
         Some(match (declared, decl.initializer(), decl.kind) {
             (Type::Array(..) | Type::Function, _, DeclKind::Parameter) => declared.decayed(),
             (Type::Array(element, None), Some(list), _) if lacks_bound(decl.name) => {
@@ -203,11 +222,21 @@ impl<'a> Program<'a> {
         })
     }
 
-    pub(super) fn apply_declarator(&self, base: Type<'a>, declarator: Option<Node<'a>>, env: Env<'a>) -> Type<'a> {
+    pub(super) fn apply_declarator(
+        &self,
+        base: Type<'a>,
+        declarator: Option<Node<'a>>,
+        env: Env<'a>,
+    ) -> Type<'a> {
         self.wrap(base, declarator.into_iter().flat_map(Node::declarator_chain), env)
     }
 
-    fn wrap(&self, base: Type<'a>, declarators: impl Iterator<Item = Node<'a>>, env: Env<'a>) -> Type<'a> {
+    fn wrap(
+        &self,
+        base: Type<'a>,
+        declarators: impl Iterator<Item = Node<'a>>,
+        env: Env<'a>,
+    ) -> Type<'a> {
         declarators.enumerate().fold(base, |inner, (index, node)| match node.kind() {
             _ if index >= MAX_DECLARATORS => {
                 Cut::Declarators.note();
@@ -217,7 +246,10 @@ impl<'a> Program<'a> {
             "reference_declarator" | "abstract_reference_declarator" => self.reference_to(inner),
             "function_declarator" | "abstract_function_declarator" => Type::Function,
             "array_declarator" | "abstract_array_declarator" => {
-                let size = node.field("size").map(|node| self.value(At { node, env })).and_then(Value::known);
+                let size = node
+                    .field("size")
+                    .map(|node| self.value(At { node, env }))
+                    .and_then(Value::known);
                 Type::Array(self.arena.alloc(inner), size.and_then(|size| u64::try_from(size).ok()))
             }
             _ => inner,
@@ -240,7 +272,8 @@ fn lacks_bound(name: Node) -> bool {
 fn initializer_length(list: Node, element: Type) -> Option<u64> {
     let is_flat = matches!(element, Type::Pointer(_) | Type::Enum(_))
         || matches!(element, Type::Scalar(scalar) if scalar.lanes == 1);
-    let is_one_element = |entry: Node| !entry.is("initializer_pair") && (is_flat || entry.is("initializer_list"));
+    let is_one_element =
+        |entry: Node| !entry.is("initializer_pair") && (is_flat || entry.is("initializer_list"));
     let list = list.only("initializer_list").filter(|list| !list.item.has_doubt(&list.range()))?;
     list.children().all(is_one_element).then(|| list.children().count() as u64)
 }

@@ -67,13 +67,20 @@ pub(super) fn doubts(triage: &Triage, targets: &[Target], compiles: &[Compile]) 
     }
     if build.flags.rdc || build.flags.optimises_at_link() {
         let undecided = findings.iter().filter(|finding| is_left_to_link(finding, &build.flags));
-        doubts.push(Doubt::NotLinked(undecided.map(|it| (it.rule.name().to_owned(), it.span.clone())).collect()));
+        doubts.push(Doubt::NotLinked(
+            undecided
+                .map(|finding| (finding.rule.name().to_owned(), finding.span.clone()))
+                .collect(),
+        ));
     }
     let is_used = |release: Release| compiles.iter().any(|compile| compile.is_by(release));
-    let others: Vec<_> =
-        targets.iter().filter_map(|target| target.release.as_ref()).filter(|it| !is_used(it.value)).collect();
+    let others: Vec<_> = targets
+        .iter()
+        .filter_map(|target| target.release.as_ref())
+        .filter(|it| !is_used(it.value))
+        .collect();
     if let Some(first) = others.first() {
-        let releases = others.iter().map(|it| it.value.without_build()).collect();
+        let releases = others.iter().map(|other| other.value.without_build()).collect();
         doubts.push(Doubt::OtherReleases(Sourced::new(releases, &first.origin)));
     }
     doubts
@@ -96,7 +103,9 @@ pub(super) fn refutable(
     let mut findings = workspace.check(path)?.findings;
     let default = Flags::default();
     for compile in compiles {
-        findings.retain(|finding| !is_left_to_link(finding, compile.target.flags().unwrap_or(&default)));
+        findings.retain(|finding| {
+            !is_left_to_link(finding, compile.target.flags().unwrap_or(&default))
+        });
     }
     Ok(findings)
 }

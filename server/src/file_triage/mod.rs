@@ -11,6 +11,8 @@ pub use doubts::Doubt;
 
 use crate::check::Finding;
 use crate::driver::{Cancel, Invocation, toolkits};
+use crate::rule_tests;
+use crate::rules::{Rule, RuleFolder};
 use crate::text::Source;
 use crate::toolchain::{Release, Target};
 use crate::triage::{self, Build, Outputs, Progress, Request, Sources, Triage, Written};
@@ -38,7 +40,8 @@ pub struct FileTriage {
 impl FileTriage {
     /// Such as "Debug, CUDA 12.4.131".
     pub fn build_name(&self) -> String {
-        let configuration = self.target.configuration.as_ref().map(|name| format!("{name}, ")).unwrap_or_default();
+        let configuration =
+            self.target.configuration.as_ref().map(|name| format!("{name}, ")).unwrap_or_default();
         format!("{configuration}CUDA {}", self.triage.build.release)
     }
 }
@@ -67,20 +70,32 @@ pub fn triage_file(
     cancel: &Cancel,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<(FileTriage, Option<Result<Written>>)> {
-    workspace.sources.source(path).map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
+    workspace
+        .sources
+        .source(path)
+        .map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
     let targets = workspace.project.targets(path)?;
     let compiles = compiles(path, &targets, options)?;
     let findings = |index: usize, build: &Build| {
         let target = build.target(compiles[index].target);
         Ok(workspace.check_for(path, &[target])?.findings)
     };
-    let invocations: Vec<Invocation> = compiles.iter().map(|compile| compile.invocation.clone()).collect();
-    let request = Request { invocations: &invocations, sources: &*workspace.sources, findings: &findings, outputs };
+    let invocations: Vec<Invocation> =
+        compiles.iter().map(|compile| compile.invocation.clone()).collect();
+    let request = Request {
+        invocations: &invocations,
+        sources: &*workspace.sources,
+        findings: &findings,
+        outputs,
+        passes_rule_tests,
+    };
     let (triage, written) = triage::triage(&request, &options.search, cancel, progress)?;
 
     let compiles_whole = triage.first.verdict.compiles();
     let mut refuted = Vec::new();
-    if options.search.uses_rules && (compiles_whole || (triage.is_rest_clean && compiles.len() == 1)) {
+    if options.search.uses_rules
+        && (compiles_whole || (triage.is_rest_clean && compiles.len() == 1))
+    {
         refuted = doubts::refutable(workspace, path, &targets, &compiles)?;
         refuted.retain(|finding| compiles_whole || triage.is_in_other_kernel(finding));
     }
@@ -100,10 +115,22 @@ fn compiles<'a>(path: &Path, targets: &'a [Target], options: &Options) -> Result
             inputs: vec![path.to_owned()],
             ..Invocation::new(toolkit.nvcc, flags.arguments)
         };
-        if !compiles.iter().any(|known| known.invocation == invocation && known.target.flags() == target.flags()) {
+        if !compiles
+            .iter()
+            .any(|known| known.invocation == invocation && known.target.flags() == target.flags())
+        {
             compiles.push(Compile { target, invocation, release: toolkit.release });
         }
     }
-    ensure!(!compiles.is_empty(), "no configuration builds {}; give nvcc's flags after `--`", path.display());
+    ensure!(
+        !compiles.is_empty(),
+        "no configuration builds {}; give nvcc's flags after `--`",
+        path.display()
+    );
     Ok(compiles)
+}
+
+fn passes_rule_tests(folder: &RuleFolder) -> bool {
+    let Ok(rule) = Rule::load(folder.clone()) else { return false };
+    rule_tests::mistakes(&Arc::new(rule)).is_ok_and(|mistakes| mistakes.is_empty())
 }

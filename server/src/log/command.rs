@@ -21,23 +21,28 @@ pub struct Command<'a> {
 impl<'a> Command<'a> {
     /// A line that runs nvcc on a file.
     pub fn of_nvcc(line: &'a str) -> Option<Self> {
-        let found = pattern!(r#"(?:^|[ \t/\\"'>)])nvcc(?:_wrapper)?(?:\.exe|\.EXE)?["']?[ \t]"#).find(line)?;
+        let found = pattern!(r#"(?:^|[ \t/\\"'>)])nvcc(?:_wrapper)?(?:\.exe|\.EXE)?["']?[ \t]"#)
+            .find(line)?;
         let (head, arguments) = line.split_at(found.end());
         let head = head.trim_end();
         let opening = match head.strip_suffix(['"', '\'']) {
             Some(quoted) => quoted.rfind(['"', '\'']),
             // An unquoted Windows path has spaces.
-            None => head.rfind(":\\").and_then(|at| at.checked_sub(2)).or(head.rfind([' ', '\t', '>'])),
+            None => {
+                head.rfind(":\\").and_then(|at| at.checked_sub(2)).or(head.rfind([' ', '\t', '>']))
+            }
         };
         let start = head.ceil_char_boundary(opening.map_or(0, |at| at + 1));
         // Another program's option may name nvcc, as `-DNVCC=/usr/bin/nvcc` does.
-        let (earlier, word) = head.split_at(head[..start].rfind([' ', '\t']).map_or(0, |at| at + 1));
+        let (earlier, word) =
+            head.split_at(head[..start].rfind([' ', '\t']).map_or(0, |at| at + 1));
         if word.trim_start_matches(['"', '\'']).starts_with('-') || earlier.ends_with(" -D ") {
             return None;
         }
         let command = Self { before: &head[..start], compiler: &head[start..], arguments };
         let first = command.words().next()?;
-        (first.starts_with(['-', '@']) || names::is_source(first) || names::is_object(first)).then_some(command)
+        (first.starts_with(['-', '@']) || names::is_source(first) || names::is_object(first))
+            .then_some(command)
     }
 
     /// Up to the end of the command, without quotes.
@@ -63,7 +68,10 @@ impl<'a> Command<'a> {
             let word = flag.words[0].as_str();
             if flag.name == "-o" {
                 output = flag.value.map(|file| file.trim_matches('"'));
-            } else if !word.starts_with('-') && names::is_source(word) && !source.is_some_and(names::is_cuda) {
+            } else if !word.starts_with('-')
+                && names::is_source(word)
+                && !source.is_some_and(names::is_cuda)
+            {
                 source = Some(word);
             }
         }
@@ -73,7 +81,9 @@ impl<'a> Command<'a> {
     /// The cap on each thread's registers, given to nvcc or to ptxas itself.
     pub fn max_registers(&self) -> Option<u64> {
         let mut words = self.owned_words();
-        let for_ptxas = Flag::all(&words).filter(|flag| flag.name == "-Xptxas").flat_map(|flag| flag.tool_words());
+        let for_ptxas = Flag::all(&words)
+            .filter(|flag| flag.name == "-Xptxas")
+            .flat_map(|flag| flag.tool_words());
         words.extend(for_ptxas.map(str::to_owned).collect::<Vec<_>>());
         let cap = Flag::all(&words).filter(|flag| flag.name == "-maxrregcount").last()?;
         cap.value?.parse().ok().filter(|&count| count > 0)
@@ -84,15 +94,18 @@ impl<'a> Command<'a> {
     }
 
     pub fn folder(&self) -> Option<&'a str> {
-        let mut words = loose_words(self.before).skip_while(|word| word.trim_start_matches('(') != "cd");
-        let prompt = || self.before.split_once('>').map(|it| it.0).filter(|it| it.get(1..3) == Some(":\\"));
+        let mut words =
+            loose_words(self.before).skip_while(|word| word.trim_start_matches('(') != "cd");
+        let prompt =
+            || self.before.split_once('>').map(|it| it.0).filter(|it| it.get(1..3) == Some(":\\"));
         words.find(|word| !matches!(*word, "cd" | "(cd" | "/D" | "/d")).or_else(prompt)
     }
 
     /// Whether it goes on to run what it built.
     pub fn runs_program(&self) -> bool {
         Flag::all(&self.owned_words()).any(|flag| flag.name == "-run")
-            || pattern!(r"(?:&&|;) *(?:\.[/\\]|compute-sanitizer|cuda-memcheck|mpirun)").is_match(self.arguments)
+            || pattern!(r"(?:&&|;) *(?:\.[/\\]|compute-sanitizer|cuda-memcheck|mpirun)")
+                .is_match(self.arguments)
     }
 
     /// The flags that bear on device code. They end up in a suggested command, and nvcc hands its arguments to a
@@ -100,7 +113,8 @@ impl<'a> Command<'a> {
     pub fn flags(&self) -> Option<(Flags, Vec<String>)> {
         let is_cu_file = self.files().0.is_some_and(|source| source.ends_with(".cu"));
         let given = self.owned_words();
-        let mut words: Vec<String> = Flag::all(&given).flat_map(|flag| flag.for_preprocessor()).collect();
+        let mut words: Vec<String> =
+            Flag::all(&given).flat_map(|flag| flag.for_preprocessor()).collect();
         words.extend(given);
         let (mut options, mut omitted) = (Vec::new(), Vec::new());
         for flag in Flag::all(&words) {
@@ -110,15 +124,21 @@ impl<'a> Command<'a> {
             if !(bears_on_device_code(&flag) || (flag.name == "-x" && !is_cu_file)) {
                 continue;
             }
-            let option: Vec<String> = flag.words.iter().map(|word| as_passed(&flag, word)).collect();
+            let option: Vec<String> =
+                flag.words.iter().map(|word| as_passed(&flag, word)).collect();
             if option.iter().all(|word| is_inert(&flag, word)) {
                 options.push(option);
             } else {
-                omitted.extend(pattern!(r"^-[\w-]{1,60}").find(&flag.words[0]).map(|name| name.as_str().to_owned()));
+                omitted.extend(
+                    pattern!(r"^-[\w-]{1,60}")
+                        .find(&flag.words[0])
+                        .map(|name| name.as_str().to_owned()),
+                );
             }
         }
         for bulky in ["-i", "-I", "-D", "-"] {
-            if options.iter().flatten().map(|word| word.len() + 16).sum::<usize>() > MAX_FLAG_BYTES {
+            if options.iter().flatten().map(|word| word.len() + 16).sum::<usize>() > MAX_FLAG_BYTES
+            {
                 let count = options.len();
                 options.retain(|option| !option[0].starts_with(bulky));
                 omitted.extend((options.len() < count).then(|| format!("{bulky}...")));
@@ -133,7 +153,10 @@ impl<'a> Command<'a> {
 
 fn bears_on_device_code(flag: &Flag) -> bool {
     use Role::*;
-    matches!(flag.role, Some(Phase(_) | Architecture | DeviceCode | Macro | HeaderPath | ForDeviceStage))
+    matches!(
+        flag.role,
+        Some(Phase(_) | Architecture | DeviceCode | Macro | HeaderPath | ForDeviceStage)
+    )
 }
 
 /// A word of an option as nvcc gets it. Where its quotes are in doubt, they stay.
@@ -153,7 +176,11 @@ fn as_passed(flag: &Flag, word: &str) -> String {
 /// Whether nvcc's shell takes a word as text. nvcc puts macros and include folders in double quotes.
 fn is_inert(flag: &Flag, word: &str) -> bool {
     let is_quoted = matches!(flag.name, "-D" | "-I");
-    let is_text = |it: char| it.is_alphanumeric() || "_=,.:/\\+@[] -".contains(it) || is_quoted && "()<>*".contains(it);
+    let is_text = |character: char| {
+        character.is_alphanumeric()
+            || "_=,.:/\\+@[] -".contains(character)
+            || is_quoted && "()<>*".contains(character)
+    };
     // A last backslash would undo the closing quote.
     !word.is_empty() && word.chars().all(is_text) && !word.ends_with('\\')
 }

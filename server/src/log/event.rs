@@ -2,7 +2,7 @@
 
 use super::jobs::{Job, Work};
 use super::prefix::Line;
-use super::{AsideKind, names};
+use super::{NoteKind, names};
 use crate::text::pattern;
 use crate::toolchain::{Signal, Speaker, is_disk_full};
 
@@ -50,25 +50,41 @@ impl<'a> Event<'a> {
     pub fn of_failure(text: &'a str) -> Option<Self> {
         let make = pattern!(r"\*\*\* \[(?:[^\]]*:[0-9]+: |<builtin>: )?([^\]]+)\] (.*)");
         let ninja = pattern!(r"^FAILED: (?:\[code=(-?[0-9]+)\] )?(\S+)");
-        let bazel =
-            pattern!(r"^ERROR: .*?(?:Compiling (\S+)(?: \[.*\])?|compilation of rule \S+) failed:?(?: \((.*?)\))?");
-        let find_cuda = pattern!(r"^CMake Error at (?:.*/)?[^/]*?_generated_(\S+?)\.o(?:bj)?(?:\.\w+)?\.cmake:");
-        let setuptools = pattern!(r"^error: [Cc]ommand '(.*)' failed with exit (?:code|status) (-?[0-9]+)");
+        let bazel = pattern!(
+            r"^ERROR: .*?(?:Compiling (\S+)(?: \[.*\])?|compilation of rule \S+) failed:?(?: \((.*?)\))?"
+        );
+        let find_cuda = pattern!(
+            r"^CMake Error at (?:.*/)?[^/]*?_generated_(\S+?)\.o(?:bj)?(?:\.\w+)?\.cmake:"
+        );
+        let setuptools =
+            pattern!(r"^error: [Cc]ommand '(.*)' failed with exit (?:code|status) (-?[0-9]+)");
         if let Some(found) = make.captures(text) {
             Some(Self::Exit(Some(make_target(&found[1])), Ending::of(&found[2])))
         } else if let Some(found) = ninja.captures(text) {
-            Some(Self::Heading(Job::of_file(&found[2]), found.get(1).map(|code| Ending::of(code.as_str()))))
+            Some(Self::Heading(
+                Job::of_file(&found[2]),
+                found.get(1).map(|code| Ending::of(code.as_str())),
+            ))
         } else if let Some(found) = bazel.captures(text) {
-            let job = found.get(1).map_or(Job::of(Work::Unknown), |file| Job::of_file(file.as_str()));
+            let job =
+                found.get(1).map_or(Job::of(Work::Unknown), |file| Job::of_file(file.as_str()));
             Some(Self::Heading(job, found.get(2).map(|ending| Ending::of(ending.as_str()))))
         } else if let Some(found) = find_cuda.captures(text) {
-            Some(Self::Exit(Some(Job { work: Work::Nvcc, ..Job::of_file(&found[1]) }), Ending::Unknown))
+            Some(Self::Exit(
+                Some(Job { work: Work::Nvcc, ..Job::of_file(&found[1]) }),
+                Ending::Unknown,
+            ))
         } else if let Some(found) = setuptools.captures(text) {
-            (Speaker::of_program(&found[1]).0 == Speaker::Nvcc).then(|| Self::Exit(None, Ending::of(&found[2])))
+            (Speaker::of_program(&found[1]).0 == Speaker::Nvcc)
+                .then(|| Self::Exit(None, Ending::of(&found[2])))
         } else if text.contains("MSB372") {
             // The sentence around the command is translated; its status is the first number after it.
             let (command, after) = text.rsplit_once('"')?;
-            let command = if command.matches('"').count() % 2 == 0 { &text[..=command.len()] } else { command };
+            let command = if command.matches('"').count() % 2 == 0 {
+                &text[..=command.len()]
+            } else {
+                command
+            };
             Some(Self::Exit(Some(Job::of_nvcc(command)?), Ending::of(after)))
         } else {
             None
@@ -90,7 +106,11 @@ impl<'a> Event<'a> {
             if ["CUDA", "NVCC", "Cuda", "nvcc"].iter().any(|word| verb.contains(word)) {
                 job.work = Work::Nvcc;
             }
-            return Some(if verb.starts_with("INFO") { Self::Heading(job, None) } else { Self::Start(job) });
+            return Some(if verb.starts_with("INFO") {
+                Self::Heading(job, None)
+            } else {
+                Self::Start(job)
+            });
         }
         if let Some(job) = text.contains("nvcc").then(|| Job::of_nvcc(text)).flatten() {
             return Some(Self::Start(job));
@@ -100,7 +120,9 @@ impl<'a> Event<'a> {
         }
         if let Some(found) = pattern!(r"^\S*make\S*: (?:Entering|Leaving) directory .").find(text) {
             let is_entered = found.as_str().contains("Entering");
-            return Some(Self::Folder(is_entered.then(|| text[found.end()..].trim_end_matches(['\'', '"']))));
+            return Some(Self::Folder(
+                is_entered.then(|| text[found.end()..].trim_end_matches(['\'', '"'])),
+            ));
         }
         if pattern!(r"^(?:ninja: |(?:INFO|ERROR): |Target \S+ failed)").is_match(text) {
             return Some(Self::EndOfBlock);
@@ -110,7 +132,8 @@ impl<'a> Event<'a> {
 }
 
 fn make_target(target: &str) -> Job {
-    let is_run = pattern!(r"(?:^|[-_/])(?:run|tests?|check|bench(?:mark)?)(?:$|[-_][\w-]*$)").is_match(target);
+    let is_run = pattern!(r"(?:^|[-_/])(?:run|tests?|check|bench(?:mark)?)(?:$|[-_][\w-]*$)")
+        .is_match(target);
     let job = Job::of_file(target);
     if is_run { Job { work: Work::Program, ..job } } else { job }
 }
@@ -121,8 +144,8 @@ fn other_job(text: &str) -> Option<Job> {
         r"^(?:\([\w.-]+\) )?(?:(?:\S+@\S+)?[$%] |\S+@\S+# |\++ |(?:PS )?[A-Z]:\\[^>]*> ?|Run |RUN )?(?:cd \S+ && )?"
     );
     let start = prompt.find(text)?.end();
-    let mut words =
-        crate::text::loose_words(&text[start..]).skip_while(|word| word.ends_with("ccache") || word.contains('='));
+    let mut words = crate::text::loose_words(&text[start..])
+        .skip_while(|word| word.ends_with("ccache") || word.contains('='));
     let first = words.next()?;
     let name = crate::text::file_name(first).trim_end_matches(".exe");
     let program = pattern!(concat!(
@@ -136,13 +159,14 @@ fn other_job(text: &str) -> Option<Job> {
         Some(Job::of(Work::OtherTool))
     } else {
         let is_test =
-            pattern!(r"^(?:Test project |Start +[0-9]+: |Running tests|=+ test session starts)").is_match(text);
+            pattern!(r"^(?:Test project |Start +[0-9]+: |Running tests|=+ test session starts)")
+                .is_match(text);
         (is_test || program.is_match(first)).then(|| Job::of(Work::Program))
     }
 }
 
 /// Trouble that needs no job to be understood.
-pub fn aside(text: &str) -> Option<AsideKind> {
+pub fn note(text: &str) -> Option<NoteKind> {
     let host_compiler = pattern!(concat!(
         r"#error +(?:-- )?unsupported (?:GNU|clang|Microsoft Visual Studio) version|error STL1002|#error: +-- unsupported",
         r"|fatal +: (?:Cannot find compiler|Host compiler targets unsupported|Failed to preprocess host compiler)"
@@ -151,20 +175,22 @@ pub fn aside(text: &str) -> Option<AsideKind> {
         r"^[^ ].{0,400}(?:\([0-9]+(?:,[0-9]+)?\) ?|:[0-9]+): (?:catastrophic |fatal )?error\b",
         r"|^(?:nvcc|ptxas|nvlink)\b.* (?:error|fatal) *:"
     ));
-    let interrupted =
-        pattern!(r"^\^C|^ninja: build stopped: interrupted|^KeyboardInterrupt|^The operation was canceled");
-    let test =
-        pattern!(r"\*\*\*Exception: (?:SegFault|Illegal|Numerical)|Subprocess aborted\*\*\*|^Fatal Python error: ");
+    let interrupted = pattern!(
+        r"^\^C|^ninja: build stopped: interrupted|^KeyboardInterrupt|^The operation was canceled"
+    );
+    let test = pattern!(
+        r"\*\*\*Exception: (?:SegFault|Illegal|Numerical)|Subprocess aborted\*\*\*|^Fatal Python error: "
+    );
     if host_compiler.is_match(text) {
-        Some(AsideKind::HostCompiler)
+        Some(NoteKind::HostCompiler)
     } else if is_disk_full(text) {
-        Some(AsideKind::FullDisk)
+        Some(NoteKind::FullDisk)
     } else if error.is_match(text) {
-        Some(AsideKind::Error)
+        Some(NoteKind::Error)
     } else if interrupted.is_match(text) {
-        Some(AsideKind::Interrupted)
+        Some(NoteKind::Interrupted)
     } else {
-        test.is_match(text).then_some(AsideKind::OtherProgram)
+        test.is_match(text).then_some(NoteKind::OtherProgram)
     }
 }
 

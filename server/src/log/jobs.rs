@@ -38,7 +38,8 @@ impl Job {
 
     pub fn of_nvcc(line: &str) -> Option<Self> {
         let (source, object) = Command::of_nvcc(line)?.files();
-        let [source, object] = [source, object].map(|path| path.map(|path| clipped(&path, MAX_PATH_BYTES)));
+        let [source, object] =
+            [source, object].map(|path| path.map(|path| clipped(&path, MAX_PATH_BYTES)));
         (source.is_some() || object.is_some()).then(|| Self {
             source,
             object,
@@ -85,12 +86,17 @@ impl Job {
         let shared = |own: &Option<String>| {
             let own = own.as_deref()?;
             let count = names::shared_ending(own, path);
-            let is_whole = count == crate::text::components(own).count().min(crate::text::components(path).count());
+            let is_whole = count
+                == crate::text::components(own).count().min(crate::text::components(path).count());
             (count > 0).then_some(if is_whole { usize::MAX } else { 1 + count })
         };
         // Without `-o`, nvcc names the object after the source; so it does its temporary files.
         let by_stem = self.object.is_none() && names::is_object(path) || !path.contains('.');
-        let has_stem = by_stem && self.source.as_deref().is_some_and(|it| names::stem(it) == names::stem(path));
+        let has_stem = by_stem
+            && self
+                .source
+                .as_deref()
+                .is_some_and(|source| names::stem(source) == names::stem(path));
         shared(&self.object).max(shared(&self.source)).unwrap_or(usize::from(has_stem))
     }
 }
@@ -119,7 +125,8 @@ impl Jobs {
     pub fn find(&self, path: &str) -> Option<Rc<Job>> {
         let stem = stem_hash(path);
         let named = self.recent.iter().rev().filter(|(stems, _)| stems.contains(&stem)).take(64);
-        let rated = named.map(|(_, job)| (job.likeness(path), job)).filter(|(likeness, _)| *likeness > 0);
+        let rated =
+            named.map(|(_, job)| (job.likeness(path), job)).filter(|(likeness, _)| *likeness > 0);
         let mut best = ((0, false), None);
         for (likeness, job) in rated {
             let rating = (likeness, job.command.is_some());
@@ -135,7 +142,8 @@ impl Jobs {
 
     /// The same step as it was seen starting, which says more than its name does.
     pub fn resolve(&self, job: Job) -> Rc<Job> {
-        let path = job.object.as_deref().or(job.source.as_deref()).filter(|_| job.command.is_none());
+        let path =
+            job.object.as_deref().or(job.source.as_deref()).filter(|_| job.command.is_none());
         let known = path.and_then(|path| self.find(path));
         known.filter(|known| known.work != Work::Unknown).unwrap_or_else(|| Rc::new(job))
     }

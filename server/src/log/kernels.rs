@@ -47,7 +47,8 @@ impl Kernel {
             // A kernel spills when it has run out of registers, whatever set their number.
             (
                 "registers",
-                self.registers >= self.register_cap.unwrap_or(registers).min(registers) || self.spill_stores > 0,
+                self.registers >= self.register_cap.unwrap_or(registers).min(registers)
+                    || self.spill_stores > 0,
             ),
             ("shared", self.shared >= shared),
             ("constant", self.constant.max(self.file_constant) >= CONSTANT_BANK_BYTES),
@@ -85,16 +86,23 @@ impl Progress {
     /// Takes in a line, if it is one of the report's. `job` gives the compile that is certainly running.
     pub fn read(&mut self, line: &str, job: Option<&Job>, table: &mut Table) -> bool {
         let label = pattern!(r"^(?:\w+ ?: )?(?:ptxas|nvlink) +info *: *").find(line);
-        let Some(text) = label.map(|it| &line[it.end()..]).or(line.contains("bytes stack frame").then_some(line))
+        let Some(text) = label
+            .map(|found| &line[found.end()..])
+            .or(line.contains("bytes stack frame").then_some(line))
         else {
             return false;
         };
         if let Some(rest) = text.strip_prefix("Compiling entry function ") {
             let mut quoted = rest.split(['\'', '`']).filter(|part| !part.is_empty());
-            self.start(quoted.next().unwrap_or_default(), quoted.find_map(|it| it.parse().ok()), job);
+            self.start(
+                quoted.next().unwrap_or_default(),
+                quoted.find_map(|it| it.parse().ok()),
+                job,
+            );
         } else if let Some(rest) = text.strip_prefix("Function properties for ") {
-            let name = rest.split([' ', '\'', ':']).find(|part| !part.is_empty()).unwrap_or_default();
-            let known = self.unfinished.iter().rposition(|it| it.name == name);
+            let name =
+                rest.split([' ', '\'', ':']).find(|part| !part.is_empty()).unwrap_or_default();
+            let known = self.unfinished.iter().rposition(|kernel| kernel.name == name);
             self.is_in_callee = known.is_none();
             if let Some(index) = known {
                 self.unfinished[index..].rotate_left(1);
@@ -102,7 +110,11 @@ impl Progress {
                 self.start(name, crate::toolchain::arch_in(rest), None);
             }
         } else if text.contains("gmem") {
-            self.file_constant = amounts(text).filter(|it| it.1.starts_with("cmem")).map(|it| it.0).max().unwrap_or(0);
+            self.file_constant = amounts(text)
+                .filter(|amount| amount.1.starts_with("cmem"))
+                .map(|it| it.0)
+                .max()
+                .unwrap_or(0);
         } else if text.contains(" registers") {
             if let Some(mut kernel) = self.unfinished.pop() {
                 record(&mut kernel, text);
@@ -134,7 +146,8 @@ impl Progress {
 /// Each number with its unit. Old releases write a size as a sum, such as `20+16 bytes smem`.
 fn amounts(text: &str) -> impl Iterator<Item = (u64, &str)> {
     text.split(',').filter_map(|part| {
-        let (sum, unit) = part[part.find(|it: char| it.is_ascii_digit())?..].split_once(' ')?;
+        let (sum, unit) =
+            part[part.find(|character: char| character.is_ascii_digit())?..].split_once(' ')?;
         let terms = sum.split('+').map(|term| term.parse::<u32>().ok().map(u64::from));
         Some((terms.sum::<Option<u64>>()?, unit.trim_start_matches("bytes ")))
     })
@@ -148,7 +161,9 @@ fn record(kernel: &mut Kernel, text: &str) {
             _ if unit.starts_with("cmem") => kernel.constant += amount,
             _ if unit.starts_with("spill stores") => kernel.spill_stores = amount,
             _ if unit.starts_with("spill loads") => kernel.spill_loads = amount,
-            _ if unit.starts_with("lmem") || unit.contains("stack") => kernel.local = kernel.local.max(amount),
+            _ if unit.starts_with("lmem") || unit.contains("stack") => {
+                kernel.local = kernel.local.max(amount)
+            }
             _ => {}
         }
     }

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::suspect::{Suspect, agree};
-use super::{Aside, AsideKind, Failure, Log};
+use super::pending::{PendingFailure, agree};
+use super::{Failure, Log, Note, NoteKind};
 use crate::text::{clipped, pattern};
 use crate::toolchain::portable;
 
@@ -16,27 +16,34 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn note(&mut self, kind: AsideKind, message: &str, log_line: u64) {
-        match self.log.asides.iter_mut().find(|it| it.kind == kind) {
+    pub fn note(&mut self, kind: NoteKind, message: &str, log_line: u64) {
+        match self.log.notes.iter_mut().find(|note| note.kind == kind) {
             Some(known) => known.count += 1,
-            None => self.log.asides.push(Aside { kind, message: clipped(message, 300), log_line, count: 1 }),
+            None => self.log.notes.push(Note {
+                kind,
+                message: clipped(message, 300),
+                log_line,
+                count: 1,
+            }),
         }
     }
 
-    pub fn settle(&mut self, suspect: &Suspect) {
-        match suspect.verdict() {
+    pub fn settle(&mut self, pending: &PendingFailure) {
+        match pending.verdict() {
             Ok(failure) => self.add(failure),
-            Err(kind) => self.note(kind, &suspect.messages[0], suspect.log_line),
+            Err(kind) => self.note(kind, &pending.messages[0], pending.log_line),
         }
     }
 
     fn add(&mut self, failure: Failure) {
         // ptxas repeats an error for each line of PTX that has it, and MSBuild adds the project's name.
-        let key =
-            pattern!(r"line [0-9]+|\[[^\]]*proj\]|\s").replace_all(&portable(&failure.messages[0]), "").into_owned();
+        let key = pattern!(r"line [0-9]+|\[[^\]]*proj\]|\s")
+            .replace_all(&portable(&failure.messages[0]), "")
+            .into_owned();
         // Past the cap, a search through all that are kept would make a log of nothing but failures slow.
         let searched = if self.log.failures.len() == MAX_FAILURES { 8 } else { MAX_FAILURES };
-        let mut alike = self.by_message.get(&key).into_iter().flatten().rev().take(searched).copied();
+        let mut alike =
+            self.by_message.get(&key).into_iter().flatten().rev().take(searched).copied();
         match alike.find(|&index| is_repeat(&self.log.failures[index], &failure)) {
             Some(index) => {
                 let known = &mut self.log.failures[index];
@@ -56,22 +63,26 @@ impl Ledger {
 
     pub fn finish(mut self) -> Log {
         // A summary may repeat a death without the job that it came from.
-        let is_failure = |aside: &Aside| self.log.failures.iter().any(|it| it.messages.contains(&aside.message));
-        self.log.asides.retain(|aside| aside.kind != AsideKind::Unattributed || !is_failure(aside));
+        let is_failure = |note: &Note| {
+            self.log.failures.iter().any(|failure| failure.messages.contains(&note.message))
+        };
+        self.log.notes.retain(|note| note.kind != NoteKind::Unattributed || !is_failure(note));
         self.log.failures.sort_by_key(|failure| failure.log_line);
-        self.log.asides.sort_by_key(|aside| aside.log_line);
+        self.log.notes.sort_by_key(|note| note.log_line);
         self.log
     }
 }
 
 fn is_repeat(known: &Failure, next: &Failure) -> bool {
     let same_file = |a: &Option<String>, b: &Option<String>| match (a, b) {
-        (Some(a), Some(b)) => {
-            crate::text::components(a).rev().zip(crate::text::components(b).rev()).all(|(a, b)| a == b)
-        }
+        (Some(a), Some(b)) => crate::text::components(a)
+            .rev()
+            .zip(crate::text::components(b).rev())
+            .all(|(a, b)| a == b),
         _ => true,
     };
-    let releases = [known, next].map(|it| it.release.map(|release| release.without_build()));
+    let releases =
+        [known, next].map(|failure| failure.release.map(|release| release.without_build()));
     same_file(&known.source, &next.source)
         && (known.source.is_some() || same_file(&known.object, &next.object))
         && agree(&known.kernel, &next.kernel)

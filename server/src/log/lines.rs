@@ -73,7 +73,8 @@ fn plain(line: &str) -> Cow<'_, str> {
     // Zeros are left by UTF-16 with no byte-order mark, as PowerShell appends it.
     let line = line.replace('\0', "");
     // Jenkins and Buildkite hide notes of their own in codes, and a pasted ESC turns into text.
-    let irregular = pattern!(r"\x1B\[8mha:[^\x1B]*|\x1B_[^\x07\x1B]*\x07|(?:\^\[|\u{FFFD}|←|␛)\[[0-9;]*[mK]");
+    let irregular =
+        pattern!(r"\x1B\[8mha:[^\x1B]*|\x1B_[^\x07\x1B]*\x07|(?:\^\[|\u{FFFD}|←|␛)\[[0-9;]*[mK]");
     let line = irregular.replace_all(&line, "");
     let ascii = |character| match character {
         '‘' | '’' | '′' => Some('\''),
@@ -88,7 +89,9 @@ fn plain(line: &str) -> Cow<'_, str> {
 
 #[test]
 fn a_last_line_counts_however_it_ends() {
-    for (log, count) in [("", 0), ("a", 1), ("a\n", 1), ("a\r\n", 1), ("a\r", 1), ("a\rb\r", 1), ("a\nb\r", 2)] {
+    for (log, count) in
+        [("", 0), ("a", 1), ("a\n", 1), ("a\r\n", 1), ("a\r", 1), ("a\rb\r", 1), ("a\nb\r", 2)]
+    {
         assert_eq!(for_each(log.as_bytes(), |_, _| {}).unwrap(), count, "{log:?}");
     }
 }

@@ -7,10 +7,10 @@ mod kernels;
 mod ledger;
 mod lines;
 mod names;
+mod pending;
 mod prefix;
 mod reader;
 mod signatures;
-mod suspect;
 #[cfg(test)]
 mod tests;
 mod toolkit;
@@ -27,7 +27,7 @@ use crate::toolchain::{Arch, Cause, Flags, Release, Signal, Sourced, Stage, Targ
 pub struct Log {
     pub lines: u64,
     pub failures: Vec<Failure>,
-    pub asides: Vec<Aside>,
+    pub notes: Vec<Note>,
     pub kernels: Vec<Kernel>,
     /// How many were left out to bound memory.
     pub omitted_failures: u64,
@@ -81,8 +81,8 @@ pub enum Culprit {
 
 /// Trouble that is no failure of nvcc, though it may look like one.
 #[derive(Clone, Debug)]
-pub struct Aside {
-    pub kind: AsideKind,
+pub struct Note {
+    pub kind: NoteKind,
     /// The first of its kind.
     pub message: String,
     pub log_line: u64,
@@ -91,7 +91,7 @@ pub struct Aside {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum AsideKind {
+pub enum NoteKind {
     /// An ordinary error in the source or the flags.
     Error,
     /// nvcc refused its host compiler, or found none.

@@ -5,7 +5,8 @@ use crate::text::{components, file_name, pattern};
 /// The name up to its first dot, which a source, its object and its temporary files share.
 pub fn stem(path: &str) -> &str {
     let name = file_name(path);
-    let name = name.split_once("_generated_").filter(|_| is_object(name)).map_or(name, |(_, rest)| rest);
+    let name =
+        name.split_once("_generated_").filter(|_| is_object(name)).map_or(name, |(_, rest)| rest);
     name.split('.').next().unwrap_or(name)
 }
 
@@ -20,21 +21,31 @@ pub fn is_cuda(path: &str) -> bool {
 }
 
 pub fn is_source(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, it)| matches!(it, "cu" | "cpp" | "cc" | "cxx" | "c" | "C" | "ptx"))
+    path.rsplit_once('.')
+        .is_some_and(|(_, it)| matches!(it, "cu" | "cpp" | "cc" | "cxx" | "c" | "C" | "ptx"))
 }
 
 pub fn is_object(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, it)| matches!(it, "o" | "obj" | "lo" | "cuo" | "cubin" | "fatbin" | "ptx"))
+    path.rsplit_once('.').is_some_and(|(_, it)| {
+        matches!(it, "o" | "obj" | "lo" | "cuo" | "cubin" | "fatbin" | "ptx")
+    })
 }
 
 /// `src/a.cu` of `CMakeFiles/app.dir/src/a.cu.o`, where the object's name keeps the source's.
 pub fn source_of_object(object: &str) -> Option<String> {
-    let path = object.strip_suffix(".o").or(object.strip_suffix(".obj")).filter(|it| is_source(it))?;
-    let cmake = pattern!(r"CMakeFiles[/\\][^/\\]+\.dir[/\\]+(?:(?:Debug|Release|RelWithDebInfo|MinSizeRel)[/\\])?");
+    let path =
+        object.strip_suffix(".o").or(object.strip_suffix(".obj")).filter(|it| is_source(it))?;
+    let cmake = pattern!(
+        r"CMakeFiles[/\\][^/\\]+\.dir[/\\]+(?:(?:Debug|Release|RelWithDebInfo|MinSizeRel)[/\\])?"
+    );
     let is_absolute = path.starts_with('/') || path.get(1..2) == Some(":");
     let path = match cmake.find(path) {
         // What stands before it is the folder of the CMakeLists.txt, unless it leads through the build folder.
-        Some(found) => format!("{}{}", if is_absolute { "" } else { &path[..found.start()] }, &path[found.end()..]),
+        Some(found) => format!(
+            "{}{}",
+            if is_absolute { "" } else { &path[..found.start()] },
+            &path[found.end()..]
+        ),
         None => return Some(path.to_owned()),
     };
     let mut parts: Vec<&str> = Vec::new();
@@ -42,7 +53,9 @@ pub fn source_of_object(object: &str) -> Option<String> {
         match part {
             "__" if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
             "__" => parts.push(".."),
-            _ => parts.push(part.split_once("_generated_").filter(|_| is_source(part)).map_or(part, |it| it.1)),
+            _ => parts.push(
+                part.split_once("_generated_").filter(|_| is_source(part)).map_or(part, |it| it.1),
+            ),
         }
     }
     Some(parts.join("/"))

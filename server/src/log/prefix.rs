@@ -4,7 +4,7 @@ use crate::text::pattern;
 
 pub struct Line<'a> {
     /// Names the job that printed it, where a tool numbers its jobs: `3>`, `#8`.
-    pub lane: &'a str,
+    pub stream: &'a str,
     /// It had a counter such as `[3/20]` or `[ 15%]`, so it starts a step.
     pub is_step: bool,
     /// The counter is ninja's, which prints it together with the step's output.
@@ -36,7 +36,8 @@ const PREFIX: &str = concat!(
 
 impl<'a> Line<'a> {
     pub fn of(whole: &'a str) -> Self {
-        let mut line = Self { lane: "", is_step: false, is_counted: false, indent: 0, text: whole };
+        let mut line =
+            Self { stream: "", is_step: false, is_counted: false, indent: 0, text: whole };
         // Real logs stack a few; a bound keeps a line that is all brackets cheap.
         for _ in 0..8 {
             let rest = line.text.trim_ascii_start();
@@ -50,7 +51,7 @@ impl<'a> Line<'a> {
             if is_counter(prefix) {
                 (line.is_step, line.is_counted) = (true, !prefix.contains('%'));
             }
-            line.lane = lane(prefix).unwrap_or(line.lane);
+            line.stream = stream(prefix).unwrap_or(line.stream);
             line.text = &rest[found.end()..];
         }
         line.text = line.text.trim_ascii();
@@ -64,10 +65,11 @@ fn is_tool(prefix: &str) -> bool {
 }
 
 fn is_counter(prefix: &str) -> bool {
-    prefix.starts_with('[') && pattern!(r"^\[ *(?:[0-9]+%|[0-9,]+ ?/ ?[0-9,]+[ \]])").is_match(prefix)
+    prefix.starts_with('[')
+        && pattern!(r"^\[ *(?:[0-9]+%|[0-9,]+ ?/ ?[0-9,]+[ \]])").is_match(prefix)
 }
 
-fn lane(prefix: &str) -> Option<&str> {
+fn stream(prefix: &str) -> Option<&str> {
     match prefix.as_bytes() {
         [b'#', b'0'..=b'9', ..] | [b'0'..=b'9', .., b'>'] | [.., b'|', b' '] => Some(prefix),
         [b'A'..=b'Z' | b'a'..=b'z', .., b'Z'] => prefix.split_once('\t').map(|(job, _)| job),

@@ -27,13 +27,21 @@ impl Signatures {
     }
 
     pub(super) fn has_specific(&self, line: &str) -> bool {
-        let patterns = || self.rules.iter().flat_map(|rule| rule.specific_signatures()).map(|pattern| pattern.as_str());
-        self.any_specific.get_or_init(|| RegexSet::new(patterns()).unwrap_or_default()).is_match(line)
+        let patterns = || {
+            self.rules
+                .iter()
+                .flat_map(|rule| rule.specific_signatures())
+                .map(|pattern| pattern.as_str())
+        };
+        self.any_specific
+            .get_or_init(|| RegexSet::new(patterns()).unwrap_or_default())
+            .is_match(line)
     }
 
     /// What the rule whose message this is says of the failure.
     pub(super) fn cause_and_stage(&self, line: &str) -> Option<(Cause, Stage)> {
-        let has_message = |rule: &&Arc<Rule>| rule.specific_signatures().any(|pattern| pattern.is_match(line));
+        let has_message =
+            |rule: &&Arc<Rule>| rule.specific_signatures().any(|pattern| pattern.is_match(line));
         let manifest = &self.rules.iter().find(has_message)?.manifest;
         let cause = match manifest.kind {
             Kind::Crash | Kind::Hang => Cause::Crash,
@@ -59,14 +67,20 @@ impl Signatures {
         let symptoms = failure.symptoms();
         let explaining = |wanted: Explanation| -> Vec<Link> {
             let rules = self.rules.iter().filter(|rule| rule.explains(&symptoms) == wanted);
-            rules.map(|rule| Link { rule: Arc::clone(rule), is_specific: wanted == Explanation::Specific }).collect()
+            rules
+                .map(|rule| Link {
+                    rule: Arc::clone(rule),
+                    is_specific: wanted == Explanation::Specific,
+                })
+                .collect()
         };
         let specific = explaining(Explanation::Specific);
         // A bug's own message outweighs the range of releases in which it was measured.
         if !specific.is_empty() && !specific.iter().any(fits) {
             return specific;
         }
-        let candidates = if specific.is_empty() { explaining(Explanation::Common) } else { specific };
+        let candidates =
+            if specific.is_empty() { explaining(Explanation::Common) } else { specific };
         candidates.into_iter().filter(fits).collect()
     }
 }

@@ -28,23 +28,37 @@ fn outline(log: &Log) -> Vec<String> {
         let culprit = it.culprit.map(|culprit| format!(" {culprit:?}")).unwrap_or_default();
         fields.map(|field| field.unwrap_or("-".into())).join(" ") + &culprit
     };
-    log.failures.iter().map(describe).chain(log.asides.iter().map(|it| format!("{:?}", it.kind))).collect()
+    log.failures
+        .iter()
+        .map(describe)
+        .chain(log.notes.iter().map(|it| format!("{:?}", it.kind)))
+        .collect()
 }
 
 /// Each log's name, text and expected outline.
 fn samples() -> Vec<(String, String, Vec<String>)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/logs");
-    let text = |name: &str| std::fs::read_to_string(folder.join(name)).unwrap().replace("\r\n", "\n");
+    let text =
+        |name: &str| std::fs::read_to_string(folder.join(name)).unwrap().replace("\r\n", "\n");
     let expected: BTreeMap<String, Vec<String>> = toml::from_str(&text("expected.toml")).unwrap();
-    assert_eq!(expected.len() + 1, folder.read_dir().unwrap().count(), "every log has its expectation");
-    expected.into_iter().map(|(name, outline)| (name.clone(), text(&format!("{name}.log")), outline)).collect()
+    assert_eq!(
+        expected.len() + 1,
+        folder.read_dir().unwrap().count(),
+        "every log has its expectation"
+    );
+    expected
+        .into_iter()
+        .map(|(name, outline)| (name.clone(), text(&format!("{name}.log")), outline))
+        .collect()
 }
 
 #[track_caller]
 fn expect_all(mangling: &str, mangle: impl Fn(&str) -> Vec<u8>) {
     let mistake = |(name, text, expected): (String, String, Vec<String>)| {
         let found = outline(&read_bytes(mangle(&text)));
-        (found != expected).then(|| format!("{name}, {mangling}:\n  found    {found:?}\n  expected {expected:?}\n"))
+        (found != expected).then(|| {
+            format!("{name}, {mangling}:\n  found    {found:?}\n  expected {expected:?}\n")
+        })
     };
     let mistakes: String = samples().into_iter().filter_map(mistake).collect();
     assert!(mistakes.is_empty(), "{mistakes}");
@@ -79,7 +93,9 @@ fn what_tools_put_before_lines_changes_nothing() {
         "magma> ",
     ];
     for prefix in prefixes {
-        expect_all(prefix, |text| text.lines().flat_map(|line| [prefix, line, "\n"]).collect::<String>().into());
+        expect_all(prefix, |text| {
+            text.lines().flat_map(|line| [prefix, line, "\n"]).collect::<String>().into()
+        });
     }
 }
 
@@ -95,12 +111,20 @@ fn encodings_colours_and_line_ends_change_nothing() {
     expect_all("no last line end", |text| text.trim_end().into());
     expect_all("bad bytes", |text| [b"caf\xE9 \xFF\n", text.as_bytes()].concat());
     expect_all("colours", |text| {
-        let coloured = text.replace("error", "\x1B[01;31merror\x1B[0m").replace("FAILED: ", "\x1B[31mFAILED: \x1B[0m");
+        let coloured = text
+            .replace("error", "\x1B[01;31merror\x1B[0m")
+            .replace("FAILED: ", "\x1B[31mFAILED: \x1B[0m");
         coloured.replace('\n', "\x1B[0m\n\x1B]0;title\x07\x1B[32m").into()
     });
-    expect_all("a forum", |text| text.replace(" '", " ‘").replace("' ", "’\u{A0}").replace("   :", " :").into());
-    assert_eq!(outline(&read_bytes("nvcc -c a.cu\rKilled\r")), ["out-of-memory - signal 9 a.cu - - -"]);
-    let appended = [&b"cmake was run\n".repeat(50)[..], &little("nvcc -c a.cu\r\nKilled\r\n")].concat();
+    expect_all("a forum", |text| {
+        text.replace(" '", " ‘").replace("' ", "’\u{A0}").replace("   :", " :").into()
+    });
+    assert_eq!(
+        outline(&read_bytes("nvcc -c a.cu\rKilled\r")),
+        ["out-of-memory - signal 9 a.cu - - -"]
+    );
+    let appended =
+        [&b"cmake was run\n".repeat(50)[..], &little("nvcc -c a.cu\r\nKilled\r\n")].concat();
     assert_eq!(outline(&read_bytes(appended)), ["out-of-memory - signal 9 a.cu - - -"]);
 }
 
@@ -109,18 +133,25 @@ fn a_message_is_found_wherever_a_chunk_or_a_long_line_is_cut() {
     let death = "nvcc error   : 'ptxas' died due to signal 11 (Invalid memory reference)";
     for before in [(64 << 10) - 20, (128 << 10) - 20, (128 << 10) - 500, 300 << 10] {
         let log = read_bytes(format!("{}{death}{}", "é".repeat(before / 2), "x".repeat(100 << 10)));
-        assert_eq!((outline(&log), log.lines), (vec!["crash ptxas signal 11 - - - -".into()], 1), "{before}");
+        assert_eq!(
+            (outline(&log), log.lines),
+            (vec!["crash ptxas signal 11 - - - -".into()], 1),
+            "{before}"
+        );
     }
 }
 
 #[test]
 fn failures_and_kernels_are_capped_but_counted() {
-    let failures: String =
-        (0..1100).map(|n| format!("nvcc -c f{n}.cu\nKilled\nmake: *** [f{n}.o] Error 137\n")).collect();
+    let failures: String = (0..1100)
+        .map(|n| format!("nvcc -c f{n}.cu\nKilled\nmake: *** [f{n}.o] Error 137\n"))
+        .collect();
     let log = read_bytes(failures);
     assert_eq!((log.failures.len(), log.omitted_failures), (1000, 100));
     let kernel = |n, registers| {
-        format!("ptxas info : Compiling entry function 'k{n}'\nptxas info : Used {registers} registers\n")
+        format!(
+            "ptxas info : Compiling entry function 'k{n}'\nptxas info : Used {registers} registers\n"
+        )
     };
     let log = read_bytes((0..10_010).map(|n| kernel(n, 8)).collect::<String>() + &kernel(0, 255));
     assert_eq!((log.kernels.len(), log.omitted_kernels), (10_001, 10));
@@ -150,7 +181,15 @@ fn kernels_are_tabulated_from_old_and_new_reports() {
         nvlink info    : used 54 registers, used 1 barriers, 264 stack, 0 bytes smem, 360 bytes cmem[0], 0 bytes lmem",
     );
     let row = |it: &Kernel| {
-        format!("{} {} {} {} {} {:?}", it.name, it.registers, it.shared, it.constant, it.local, it.at_limit())
+        format!(
+            "{} {} {} {} {} {:?}",
+            it.name,
+            it.registers,
+            it.shared,
+            it.constant,
+            it.local,
+            it.at_limit()
+        )
     };
     let expected = [
         r#"capped 32 49152 368 256 ["registers", "shared", "constant"]"#,
@@ -165,11 +204,16 @@ fn kernels_are_tabulated_from_old_and_new_reports() {
 fn rules_are_linked_by_message_stage_release_and_flags() {
     let rules = |command: &str, output: &str| {
         let log = read_bytes(format!("/opt/cuda-{command} -c a.cu\n{output}\n"));
-        SIGNATURES.links(&log.failures[0]).iter().map(|it| it.rule.name().to_owned()).collect::<Vec<_>>()
+        SIGNATURES
+            .links(&log.failures[0])
+            .iter()
+            .map(|it| it.rule.name().to_owned())
+            .collect::<Vec<_>>()
     };
     let goto = "shared-goto-label".to_owned();
     let death = "nvcc error   : 'ptxas' died due to signal 11";
-    for wording in [death, "Segmentation fault", "nvcc error : 'ptxas' died with status 0xC0000005"] {
+    for wording in [death, "Segmentation fault", "nvcc error : 'ptxas' died with status 0xC0000005"]
+    {
         assert!(rules("6.0/bin/nvcc -G -arch=sm_35", wording).contains(&goto), "{wording}");
     }
     assert!(!rules("6.0/bin/nvcc -arch=sm_35", death).contains(&goto));
@@ -199,10 +243,22 @@ fn flags_are_kept_as_nvcc_got_them_or_named_as_missing() {
             "-gencode=arch=compute_52,code=[sm_52,compute_52]",
             "",
         ),
-        ("-gencode arch=compute_80,code='sm_80,sm_86'", "-gencode|arch=compute_80,code=[sm_80,sm_86]", ""),
+        (
+            "-gencode arch=compute_80,code='sm_80,sm_86'",
+            "-gencode|arch=compute_80,code=[sm_80,sm_86]",
+            "",
+        ),
         ("-arch=compute_80 -code=sm_80,sm_86 -x cu", "-arch=compute_80|-code=sm_80,sm_86", ""),
-        (r#"-DN=(4) -DT="long int" -DB='1<<8' -Xptxas="-O3 -v""#, "-DN=(4)|-DT=long int|-DB=1<<8|-Xptxas=-O3 -v", ""),
-        (r#"-DS=\"x\" -DU='"x"' -Xptxas '(a)' --options-file a.rsp -G"#, "-G", "-DS|-DU|-Xptxas|--options-file"),
+        (
+            r#"-DN=(4) -DT="long int" -DB='1<<8' -Xptxas="-O3 -v""#,
+            "-DN=(4)|-DT=long int|-DB=1<<8|-Xptxas=-O3 -v",
+            "",
+        ),
+        (
+            r#"-DS=\"x\" -DU='"x"' -Xptxas '(a)' --options-file a.rsp -G"#,
+            "-G",
+            "-DS|-DU|-Xptxas|--options-file",
+        ),
     ];
     for (given, kept, missing) in cases {
         assert_eq!(flags(given), [kept, missing]);
@@ -213,16 +269,27 @@ fn flags_are_kept_as_nvcc_got_them_or_named_as_missing() {
 fn a_killed_container_is_a_lack_of_memory_and_counts_once() {
     let end = r#"process "/bin/sh -c make" did not complete successfully: exit code: 137"#;
     for told in ["", "#9 2.0 Killed\n"] {
-        let log = read_bytes(format!("#9 1.2 nvcc -c a.cu\n{told}#9 ERROR: {end}\nERROR: failed to solve: {end}\n"));
+        let log = read_bytes(format!(
+            "#9 1.2 nvcc -c a.cu\n{told}#9 ERROR: {end}\nERROR: failed to solve: {end}\n"
+        ));
         assert_eq!(outline(&log), ["out-of-memory - signal 9 a.cu - - -"]);
     }
-    assert_eq!(outline(&read_bytes("The command 'make' returned a non-zero code: 137")), ["Unattributed"]);
+    assert_eq!(
+        outline(&read_bytes("The command 'make' returned a non-zero code: 137")),
+        ["Unattributed"]
+    );
 }
 
 #[test]
 fn an_option_that_names_nvcc_is_no_run_of_it() {
-    for option in ["-DNVCC=/usr/bin/nvcc", "-D NVCC=/usr/bin/nvcc", r#"-DNVCC="C:\CUDA 12\nvcc.exe""#] {
-        assert_eq!(outline(&read_bytes(format!("c++ {option} -o b.o -c b.cpp\nKilled"))), ["OtherProgram"], "{option}");
+    for option in
+        ["-DNVCC=/usr/bin/nvcc", "-D NVCC=/usr/bin/nvcc", r#"-DNVCC="C:\CUDA 12\nvcc.exe""#]
+    {
+        assert_eq!(
+            outline(&read_bytes(format!("c++ {option} -o b.o -c b.cpp\nKilled"))),
+            ["OtherProgram"],
+            "{option}"
+        );
     }
 }
 
@@ -238,14 +305,20 @@ fn names_are_demangled() {
 fn logs_that_are_cut_and_spliced_anywhere_are_read() {
     let all: Vec<u8> = samples()
         .into_iter()
-        .flat_map(|(_, text, _)| text.replace('a', "aé").into_bytes().into_iter().chain(text.into_bytes()))
+        .flat_map(|(_, text, _)| {
+            text.replace('a', "aé").into_bytes().into_iter().chain(text.into_bytes())
+        })
         .collect();
     let mut seed = 1_usize;
     let mut below = |bound: usize| {
         seed = seed.wrapping_mul(1_103_515_245).wrapping_add(12_345);
         (seed >> 8) % bound
     };
-    let spliced: Vec<u8> = (0..5000).flat_map(|_| all[below(all.len() - 200)..][..below(200)].to_vec()).collect();
+    let spliced: Vec<u8> =
+        (0..5000).flat_map(|_| all[below(all.len() - 200)..][..below(200)].to_vec()).collect();
     let log = read_bytes(&spliced);
-    assert!(log.failures.iter().all(|it| (1..=log.lines).contains(&it.log_line)) && !log.failures.is_empty());
+    assert!(
+        log.failures.iter().all(|it| (1..=log.lines).contains(&it.log_line))
+            && !log.failures.is_empty()
+    );
 }

@@ -7,7 +7,9 @@ use crate::toolchain::{NEWEST_MEASURED, Release};
 fn plausible(text: &str) -> Option<Release> {
     let release: Release = text.parse().ok()?;
     let short = release.without_build();
-    (Release::all().any(|it| it == short) || (NEWEST_MEASURED..Release::new(20, 0)).contains(&short)).then_some(release)
+    (Release::all().any(|release| release == short)
+        || (NEWEST_MEASURED..Release::new(20, 0)).contains(&short))
+    .then_some(release)
 }
 
 /// From a toolkit's folder, such as `/usr/local/cuda-12.4` or `CUDA\v12.6`.
@@ -16,7 +18,10 @@ pub fn release_in_path(text: &str) -> Option<Release> {
         r"(?i:cuda(?:[-_]?(?:toolkit|nvcc|merged))?)[-_/\\: ]{0,2}v?([0-9]{1,2}\.[0-9])(?:[^0-9]|$)",
         r"|[/\\]([0-9]{1,2}\.[0-9])[/\\]bin[/\\]nvcc"
     ));
-    folder.captures_iter(text).filter_map(|found| plausible(found.get(1).or(found.get(2))?.as_str())).last()
+    folder
+        .captures_iter(text)
+        .filter_map(|found| plausible(found.get(1).or(found.get(2))?.as_str()))
+        .last()
 }
 
 /// From what nvcc or CMake says of it. The driver's `CUDA Version`, which nvidia-smi prints, is another thing.

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use similar::{DiffTag, TextDiff};
 use tower_lsp_server::ls_types::{
-    CodeAction, CodeActionContext, CodeActionDisabled, CodeActionKind, CodeActionTriggerKind, Command, Range,
+    CodeAction, CodeActionContext, CodeActionDisabled, CodeActionKind, CodeActionTriggerKind,
+    Command, Range,
 };
 
 use super::commands::{SHOW_ADVICE, TRIAGE};
-use super::compiler::Remark;
+use super::compiler::CompilerDiagnostic;
 use super::diagnostics::{Shown, View};
 use super::documents::Document;
 use super::features::FIX_ALL;
@@ -28,35 +29,49 @@ pub fn offer(
 ) -> Vec<CodeAction> {
     let mut actions = Vec::new();
     if is_requested(context, &CodeActionKind::QUICKFIX) {
-        let predicted: Vec<_> = view.touching(range).flat_map(|shown| quick_fixes(view, workspace, shown)).collect();
-        actions.extend(view.remarks_touching(range).flat_map(|(at, remark)| workarounds(view, workspace, at, remark)));
-        actions.retain(|action| predicted.iter().all(|it| it.title != action.title));
+        let predicted: Vec<_> =
+            view.touching(range).flat_map(|shown| quick_fixes(view, workspace, shown)).collect();
+        actions.extend(
+            view.remarks_touching(range)
+                .flat_map(|(at, remark)| workarounds(view, workspace, at, remark)),
+        );
+        actions.retain(|action| predicted.iter().all(|other| other.title != action.title));
         actions.extend(predicted);
     }
     if wants_fix_all(context) && view.findings.iter().any(has_safe_fix) {
-        actions.extend(repair().filter(|repair| !repair.files.is_empty()).map(|repair| fix_all(view, &repair)));
+        actions.extend(
+            repair().filter(|repair| !repair.files.is_empty()).map(|repair| fix_all(view, &repair)),
+        );
     }
     actions.retain(|action| action.disabled.is_none() || view.editor.features.disabled_actions);
     actions
 }
 
 pub fn wants_fix_all(context: &CodeActionContext) -> bool {
-    let is_cursor_move = context.only.is_none() && context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
+    let is_cursor_move =
+        context.only.is_none() && context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
     is_requested(context, &FIX_ALL) && !is_cursor_move
 }
 
 /// Never for the actions that an editor runs on save: a workspace's settings can ask for those.
 pub fn may_offer_triage(context: &CodeActionContext, is_on_problem: bool) -> bool {
     let is_automatic = context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
-    is_requested(context, &CodeActionKind::QUICKFIX) && (!is_automatic || is_on_problem && context.only.is_none())
+    is_requested(context, &CodeActionKind::QUICKFIX)
+        && (!is_automatic || is_on_problem && context.only.is_none())
 }
 
 pub fn triage(document: &Document, unit: &Path) -> CodeAction {
     let title = match unit == document.path() {
         true => "Triage this file with nvcc".into(),
-        false => format!("Triage {}, which includes this file", unit.file_name().unwrap_or_default().display()),
+        false => format!(
+            "Triage {}, which includes this file",
+            unit.file_name().unwrap_or_default().display()
+        ),
     };
-    CodeAction { kind: Some(CodeActionKind::QUICKFIX), ..commanding(title, TRIAGE, document.uri.to_string()) }
+    CodeAction {
+        kind: Some(CodeActionKind::QUICKFIX),
+        ..commanding(title, TRIAGE, document.uri.to_string())
+    }
 }
 
 fn commanding(title: String, command: &str, argument: String) -> CodeAction {
@@ -64,14 +79,26 @@ fn commanding(title: String, command: &str, argument: String) -> CodeAction {
     CodeAction { title, command: Some(command), ..Default::default() }
 }
 
-fn workarounds(view: &View, workspace: &Workspace, at: &Span, remark: &Remark) -> Vec<CodeAction> {
-    let advice = remark.advice.iter().map(|(title, advice)| commanding(title.clone(), SHOW_ADVICE, advice.clone()));
+fn workarounds(
+    view: &View,
+    workspace: &Workspace,
+    at: &Span,
+    remark: &CompilerDiagnostic,
+) -> Vec<CodeAction> {
+    let advice = remark
+        .advice
+        .iter()
+        .map(|(title, advice)| commanding(title.clone(), SHOW_ADVICE, advice.clone()));
     let diagnostics = Some(vec![view.presenter().remark(at, remark)]);
-    let finish =
-        |action| CodeAction { kind: Some(CodeActionKind::QUICKFIX), diagnostics: diagnostics.clone(), ..action };
+    let finish = |action| CodeAction {
+        kind: Some(CodeActionKind::QUICKFIX),
+        diagnostics: diagnostics.clone(),
+        ..action
+    };
     let unit = remark.unit.clone().unwrap_or_else(|| remark.span.path().to_owned());
     // One platform's crash is most likely the others' too.
-    let configuration = remark.configuration.iter().filter_map(|name| name.split('|').next()).map(str::to_owned);
+    let configuration =
+        remark.configuration.iter().filter_map(|name| name.split('|').next()).map(str::to_owned);
     let needs = || Needs::from([(unit.clone(), configuration.clone().collect())]);
     remark
         .fixes
@@ -86,13 +113,16 @@ fn workarounds(view: &View, workspace: &Workspace, at: &Span, remark: &Remark) -
 fn is_requested(context: &CodeActionContext, kind: &CodeActionKind) -> bool {
     let covers = |wanted: &CodeActionKind| {
         let rest = kind.as_str().strip_prefix(wanted.as_str());
-        wanted.as_str().is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        wanted.as_str().is_empty()
+            || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
     };
     context.only.as_ref().is_none_or(|only| only.iter().any(covers))
 }
 
 fn has_safe_fix(Shown { at, finding }: &Shown) -> bool {
-    *at == finding.span && finding.severity() > Severity::Info && finding.fixes.iter().any(Fix::is_safe)
+    *at == finding.span
+        && finding.severity() > Severity::Info
+        && finding.fixes.iter().any(Fix::is_safe)
 }
 
 fn quick_fixes(view: &View, workspace: &Workspace, shown: &Shown) -> Vec<CodeAction> {
@@ -100,20 +130,35 @@ fn quick_fixes(view: &View, workspace: &Workspace, shown: &Shown) -> Vec<CodeAct
     let mut actions: Vec<CodeAction> = finding
         .fixes
         .iter()
-        .map(|fix| of_fix(view, workspace, fix, finding.rule.name(), || workspace.needs_of(finding)))
+        .map(|fix| {
+            of_fix(view, workspace, fix, finding.rule.name(), || workspace.needs_of(finding))
+        })
         .collect();
     // An editor applies a preferred fix without asking only if there is just one.
-    let best = finding.fixes.iter().zip(&actions).position(|(fix, action)| fix.is_safe() && action.edit.is_some());
+    let best = finding
+        .fixes
+        .iter()
+        .zip(&actions)
+        .position(|(fix, action)| fix.is_safe() && action.edit.is_some());
     if let Some(best) = best {
         actions[..=best].rotate_right(1);
         actions[0].is_preferred = Some(true);
     }
-    actions.extend(finding.withheld.iter().map(|it| disabled(it.title.clone(), it.reason.clone())));
+    actions.extend(
+        finding
+            .withheld
+            .iter()
+            .map(|withheld| disabled(withheld.title.clone(), withheld.reason.clone())),
+    );
     let place = match shown.at == finding.span {
         true => "on this line".to_owned(),
         false => format!("at {}", view.editor.describe(&finding.span)),
     };
-    actions.push(editing(view, format!("Ignore {} {place}", finding.rule.name()), &[finding.suppression()]));
+    actions.push(editing(
+        view,
+        format!("Ignore {} {place}", finding.rule.name()),
+        &[finding.suppression()],
+    ));
     let diagnostic = view.diagnostic(shown);
     for action in &mut actions {
         action.kind = Some(CodeActionKind::QUICKFIX);
@@ -123,13 +168,23 @@ fn quick_fixes(view: &View, workspace: &Workspace, shown: &Shown) -> Vec<CodeAct
 }
 
 /// `needs` says which sources and configurations a change of flags is for.
-fn of_fix(view: &View, workspace: &Workspace, fix: &Fix, reason: &str, needs: impl Fn() -> Needs) -> CodeAction {
+fn of_fix(
+    view: &View,
+    workspace: &Workspace,
+    fix: &Fix,
+    reason: &str,
+    needs: impl Fn() -> Needs,
+) -> CodeAction {
     match (&fix.change, &fix.caveat) {
         (Change::Source { edits, .. }, None) => editing(view, fix.title.clone(), edits),
-        (Change::Source { edits, .. }, Some(why)) => editing(view, format!("{} (unsafe: {why})", fix.title), edits),
-        (Change::Flags { add, remove }, _) => {
-            of_flag_edit(view, fix, workspace.edit_flags(&FlagRequest { needs: needs(), add, remove, reason }))
+        (Change::Source { edits, .. }, Some(why)) => {
+            editing(view, format!("{} (unsafe: {why})", fix.title), edits)
         }
+        (Change::Flags { add, remove }, _) => of_flag_edit(
+            view,
+            fix,
+            workspace.edit_flags(&FlagRequest { needs: needs(), add, remove, reason }),
+        ),
     }
 }
 
@@ -146,8 +201,13 @@ fn of_flag_edit(view: &View, fix: &Fix, FlagEdit { edits, mut steps }: FlagEdit)
         steps.insert(0, format!("save {names}"));
     }
     let cost = fix.caveat.as_ref().map(|cost| format!(" The cost: {cost}.")).unwrap_or_default();
-    let advising = commanding(title.clone(), SHOW_ADVICE, format!("Next: {}.{cost}", steps.join("; then ")));
-    if edits.is_empty() { advising } else { CodeAction { command: advising.command, ..editing(view, title, &edits) } }
+    let advising =
+        commanding(title.clone(), SHOW_ADVICE, format!("Next: {}.{cost}", steps.join("; then ")));
+    if edits.is_empty() {
+        advising
+    } else {
+        CodeAction { command: advising.command, ..editing(view, title, &edits) }
+    }
 }
 
 fn editing(view: &View, title: String, edits: &[Edit]) -> CodeAction {
@@ -163,7 +223,10 @@ fn disabled(title: String, reason: String) -> CodeAction {
 
 fn fix_all(view: &View, repair: &Repair) -> CodeAction {
     let edits: Vec<Edit> = repair.files.iter().flat_map(changed_lines).collect();
-    CodeAction { kind: Some(FIX_ALL), ..editing(view, "Make all of deice's safe fixes in this file".into(), &edits) }
+    CodeAction {
+        kind: Some(FIX_ALL),
+        ..editing(view, "Make all of deice's safe fixes in this file".into(), &edits)
+    }
 }
 
 /// Replacing the whole text would lose the user's cursor, marks and folds.

@@ -9,7 +9,7 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
-use super::commands::{Command, Errand};
+use super::commands::{Command, PendingCommand};
 use super::compiler::run;
 use super::configuration::SECTION;
 use super::convert::edited_uris;
@@ -55,14 +55,20 @@ impl Edits {
     }
 
     fn ensure_none_since(&self, moment: u64, uri: &Uri) -> Result<()> {
-        let has_changed = lock(&self.0).1.get(&Address::of(uri)).is_some_and(|&latest| latest > moment);
+        let has_changed =
+            lock(&self.0).1.get(&Address::of(uri)).is_some_and(|&latest| latest > moment);
         if has_changed { Err(Error::content_modified()) } else { Ok(()) }
     }
 }
 
 impl Backend {
     pub fn new(client: Client) -> Self {
-        Self { client, started: OnceLock::new(), edits: Arc::default(), configurations: AtomicU64::new(0) }
+        Self {
+            client,
+            started: OnceLock::new(),
+            edits: Arc::default(),
+            configurations: AtomicU64::new(0),
+        }
     }
 
     fn started(&self) -> &Started {
@@ -89,15 +95,16 @@ impl Backend {
         let named = self.started().worker.ask(|session| session.nvcc_setting()).await?;
         // Each is asked for its version, which must hold up neither messages nor checks.
         let search = tokio::task::spawn_blocking(move || {
-            let in_use =
-                named.map(|path| toolkits::program_at(&path)).or_else(|| Some(toolkits::users_own()?.nvcc.clone()));
+            let in_use = named
+                .map(|path| toolkits::program_at(&path))
+                .or_else(|| Some(toolkits::users_own()?.nvcc.clone()));
             toolkits::installed(in_use.as_deref(), &[]).unwrap_or_default()
         });
         let found = search.await.map_err(|_| internal_error())?;
         Ok(found
             .iter()
             .rev()
-            .map(|it| json!({"cuda": it.release.to_string(), "nvcc": it.nvcc.display().to_string()}))
+            .map(|toolkit| json!({"cuda": toolkit.release.to_string(), "nvcc": toolkit.nvcc.display().to_string()}))
             .collect())
     }
 
@@ -108,8 +115,9 @@ impl Backend {
         question: impl FnOnce(&mut Session) -> T + Send + 'static,
     ) -> Result<T> {
         let (edits, asked_at, subject) = (Arc::clone(&self.edits), self.edits.now(), uri.clone());
-        let unless_outdated =
-            move |session: &mut Session| edits.ensure_none_since(asked_at, &subject).map(|()| question(session));
+        let unless_outdated = move |session: &mut Session| {
+            edits.ensure_none_since(asked_at, &subject).map(|()| question(session))
+        };
         let answer = self.started().worker.ask(unless_outdated).await?;
         self.edits.ensure_none_since(asked_at, &uri).and(answer)
     }
@@ -128,14 +136,19 @@ impl LanguageServer for Backend {
             roots.extend(params.root_uri.as_ref().and_then(Root::of));
         }
         let ((worker, queue), (outbox, notices)) = (Worker::new(), Outbox::new());
-        tokio::spawn(outbox::deliver(notices, self.client.clone(), features));
+        tokio::spawn(outbox::deliver(notices, self.client.clone(), features.progress));
         let reporter = worker.reporter();
         self.started.get_or_init(|| Started { features, worker, outbox: outbox.clone() });
         let options = params.initialization_options.unwrap_or_default();
-        spawn_for_analysis("session", move || Session::new(features, outbox, reporter, roots, &options).run(queue));
+        spawn_for_analysis("session", move || {
+            Session::new(features, outbox, reporter, roots, &options).run(queue)
+        });
         Ok(InitializeResult {
             capabilities: features.offer(),
-            server_info: Some(ServerInfo { name: "deice".into(), version: Some(env!("CARGO_PKG_VERSION").into()) }),
+            server_info: Some(ServerInfo {
+                name: "deice".into(),
+                version: Some(env!("CARGO_PKG_VERSION").into()),
+            }),
             ..Default::default()
         })
     }
@@ -146,10 +159,12 @@ impl LanguageServer for Backend {
         }
         let method = "workspace/didChangeWatchedFiles".to_owned();
         let watchers = json!({"watchers": Value::from_iter(watched::globs().map(|glob| json!({"globPattern": glob})))});
-        let registration = Registration { id: method.clone(), method, register_options: Some(watchers) };
+        let registration =
+            Registration { id: method.clone(), method, register_options: Some(watchers) };
         if let Err(why) = self.client.register_capability(vec![registration]).await {
-            let message =
-                format!("The editor does not watch files ({why}); changes on disk are seen at the next save.");
+            let message = format!(
+                "The editor does not watch files ({why}); changes on disk are seen at the next save."
+            );
             self.started().outbox.send(Notice::Log(MessageType::WARNING, message));
         }
     }
@@ -192,18 +207,24 @@ impl LanguageServer for Backend {
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
-        self.tell(move |session| session.change_roots(roots(&params.event.added), &roots(&params.event.removed)));
+        self.tell(move |session| {
+            session.change_roots(roots(&params.event.added), &roots(&params.event.removed))
+        });
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         let turn = self.configurations.fetch_add(1, Ordering::Relaxed) + 1;
         let mut settings = params.settings;
-        if settings.as_object().is_none_or(|it| it.is_empty()) && self.started().features.answers_configuration {
+        if settings.as_object().is_none_or(|map| map.is_empty())
+            && self.started().features.answers_configuration
+        {
             let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.into()) };
             match self.client.configuration(vec![item]).await {
                 Ok(answers) => settings = answers.into_iter().next().unwrap_or_default(),
                 Err(why) => {
-                    let message = format!("The editor did not give its settings ({why}); the earlier ones stay.");
+                    let message = format!(
+                        "The editor did not give its settings ({why}); the earlier ones stay."
+                    );
                     return self.started().outbox.send(Notice::Log(MessageType::WARNING, message));
                 }
             }
@@ -220,7 +241,8 @@ impl LanguageServer for Backend {
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let (uri, asked_at) = (params.text_document.uri.clone(), self.edits.now());
-        let actions = self.ask(uri, move |session| session.code_actions(&params)).await?.unwrap_or_default();
+        let actions =
+            self.ask(uri, move |session| session.code_actions(&params)).await?.unwrap_or_default();
         for uri in actions.iter().filter_map(|action| action.edit.as_ref()).flat_map(edited_uris) {
             self.edits.ensure_none_since(asked_at, uri)?;
         }
@@ -228,16 +250,20 @@ impl LanguageServer for Backend {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        let (errand, outcome) = Errand::new();
+        let (pending, outcome) = PendingCommand::new();
         match Command::parse(&params)? {
             Command::ShowAdvice(advice) => {
                 self.started().outbox.send(Notice::Show(MessageType::INFO, advice));
                 return Ok(None);
             }
-            Command::Triage(uri) => self.tell(move |session| session.triage(&uri, errand)),
-            Command::LoadLog(uri) => self.tell(|session| session.load_log(uri, errand)),
-            Command::CancelTriage => return self.started().worker.ask(Session::cancel_triages).await.map(|()| None),
-            Command::Clear => return self.started().worker.ask(Session::clear_remarks).await.map(|()| None),
+            Command::Triage(uri) => self.tell(move |session| session.triage(&uri, pending)),
+            Command::LoadLog(uri) => self.tell(|session| session.load_log(uri, pending)),
+            Command::CancelTriage => {
+                return self.started().worker.ask(Session::cancel_triages).await.map(|()| None);
+            }
+            Command::Clear => {
+                return self.started().worker.ask(Session::clear_remarks).await.map(|()| None);
+            }
         }
         outcome.await.map(|()| None)
     }

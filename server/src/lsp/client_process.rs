@@ -10,7 +10,11 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 pub fn watch(id: u32, on_death: impl FnOnce() + Send + 'static) {
     let (pid, Ok(mut system)) = (Pid::from_u32(id), System::new()) else { return };
     let mut is_alive = move || {
-        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, ProcessRefreshKind::nothing());
+        system.refresh_processes_specifics(
+            ProcessesToUpdate::Some(&[pid]),
+            true,
+            ProcessRefreshKind::nothing(),
+        );
         system.process(pid).is_some_and(|process| process.status() != ProcessStatus::Zombie)
     };
     if is_alive() {

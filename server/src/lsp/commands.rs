@@ -29,11 +29,15 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn parse(ExecuteCommandParams { command, arguments, .. }: &ExecuteCommandParams) -> Result<Self> {
+    pub fn parse(
+        ExecuteCommandParams { command, arguments, .. }: &ExecuteCommandParams,
+    ) -> Result<Self> {
         let uri = |text: &str| {
             let valid = super::spellings::encoded(text);
             let uri = valid.as_deref().unwrap_or(text).parse();
-            uri.map_err(|_| Error::invalid_params(format!("`{command}` takes a URI, and `{text}` is none")))
+            uri.map_err(|_| {
+                Error::invalid_params(format!("`{command}` takes a URI, and `{text}` is none"))
+            })
         };
         Ok(match (command.as_str(), &arguments[..]) {
             (SHOW_ADVICE, [Value::String(advice)]) => Self::ShowAdvice(advice.clone()),
@@ -52,12 +56,12 @@ impl Command {
 }
 
 /// A command that goes on in the background. The client gets its reply when this is finished or dropped.
-pub struct Errand {
+pub struct PendingCommand {
     pub cancel: Cancel,
     reply: oneshot::Sender<Error>,
 }
 
-impl Errand {
+impl PendingCommand {
     /// Dropping the reply, as the cancel of a request does, cancels the errand.
     pub fn new() -> (Self, impl Future<Output = Result<()>>) {
         struct CancelOnDrop(Cancel);
@@ -97,7 +101,10 @@ pub fn in_editors_words(why: &anyhow::Error) -> String {
             "No nvcc was found. Pick a toolkit, or set `deice.nvcc` to its path.".into()
         }
         Some(NoCompiler::DoesNotRun(path)) => {
-            format!("{} does not run as an nvcc. Pick a toolkit, or correct the setting `deice.nvcc`.", path.display())
+            format!(
+                "{} does not run as an nvcc. Pick a toolkit, or correct the setting `deice.nvcc`.",
+                path.display()
+            )
         }
         None => format!("{why:#}"),
     }

@@ -34,10 +34,12 @@ impl EditorSettings {
         let (json, mistake) = (self.merged(), |key: &str| format!("the editor's setting `{key}`"));
         let fallback: Option<String> =
             from_value(json["fallback_cuda"].clone()).with_context(|| mistake("fallback_cuda"))?;
-        let fallback = fallback.filter(|it| !it.is_empty()).map(|it| it.parse().map_err(anyhow::Error::msg));
+        let fallback =
+            fallback.filter(|it| !it.is_empty()).map(|it| it.parse().map_err(anyhow::Error::msg));
         let fallback = fallback.transpose().with_context(|| mistake("fallback_cuda"))?;
         // Lua cannot tell an empty table from an empty list.
-        let picked = Some(json["configurations"].clone()).filter(|it| !it.is_null() && *it != json!([]));
+        let picked = Some(json["configurations"].clone())
+            .filter(|value| !value.is_null() && *value != json!([]));
         let picked: Option<BTreeMap<PathBuf, String>> =
             picked.map(from_value).transpose().with_context(|| mistake("configurations"))?;
         Ok(Settings {
@@ -46,7 +48,8 @@ impl EditorSettings {
                 .flatten()
                 .map(|(build, name)| (canonical(&folder.join(build)), name))
                 .collect(),
-            fallback_cuda: fallback.map(|releases| Sourced::new(releases, "the editor's fallback setting")),
+            fallback_cuda: fallback
+                .map(|releases| Sourced::new(releases, "the editor's fallback setting")),
             ..Settings::from_json(&json, folder)?
         })
     }
@@ -62,9 +65,14 @@ impl EditorSettings {
                 false
             }
         };
-        let (check_project, compile_on_save) = (flag("check_project", true), flag("compile_on_save", false));
-        let mut options = Options { check_project, compile_on_save, trusted: flag("trusted", true), nvcc: None };
-        match settings["nvcc"].as_str().map(|path| path.strip_prefix("~/").zip(dirs::home_dir()).ok_or(path)) {
+        let (check_project, compile_on_save) =
+            (flag("check_project", true), flag("compile_on_save", false));
+        let mut options =
+            Options { check_project, compile_on_save, trusted: flag("trusted", true), nvcc: None };
+        match settings["nvcc"]
+            .as_str()
+            .map(|path| path.strip_prefix("~/").zip(dirs::home_dir()).ok_or(path))
+        {
             Some(Ok((rest, home))) => options.nvcc = Some(home.join(rest)),
             Some(Err(path)) if Path::new(path).is_absolute() => options.nvcc = Some(path.into()),
             _ if settings["nvcc"].is_null() || settings["nvcc"] == "" => {}
@@ -104,8 +112,15 @@ impl SettingsStamp {
     pub fn of(file: &Path, workspace: &Workspace) -> Self {
         let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
         Self {
-            settings: file.parent().and_then(nearest_settings).map(|path| (path.clone(), std::fs::read(path).ok())),
-            baseline: workspace.baseline_file(file).ok().flatten().map(|path| (path.clone(), modified(&path))),
+            settings: file
+                .parent()
+                .and_then(nearest_settings)
+                .map(|path| (path.clone(), std::fs::read(path).ok())),
+            baseline: workspace
+                .baseline_file(file)
+                .ok()
+                .flatten()
+                .map(|path| (path.clone(), modified(&path))),
         }
     }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use tower_lsp_server::ls_types::{
-    DocumentChanges, Location, OneOf, OptionalVersionedTextDocumentIdentifier, Position, Range, TextDocumentEdit,
-    TextEdit, Uri, WorkspaceEdit,
+    DocumentChanges, Location, OneOf, OptionalVersionedTextDocumentIdentifier, Position, Range,
+    TextDocumentEdit, TextEdit, Uri, WorkspaceEdit,
 };
 
 use super::documents::Documents;
@@ -35,7 +35,10 @@ impl Editor<'_> {
     }
 
     fn uri(&self, path: &Path) -> Option<Uri> {
-        self.documents.at(path).map(|document| document.uri.clone()).or_else(|| uri::of_path(path, self.roots))
+        self.documents
+            .at(path)
+            .map(|document| document.uri.clone())
+            .or_else(|| uri::of_path(path, self.roots))
     }
 
     /// A place in words, for a title or a message.
@@ -54,29 +57,40 @@ impl Editor<'_> {
                     span.path().display()
                 ));
             }
-            by_file.entry(span.path()).or_default().push(TextEdit::new(self.range(span), text.clone()));
+            by_file
+                .entry(span.path())
+                .or_default()
+                .push(TextEdit::new(self.range(span), text.clone()));
         }
         let mut files = Vec::new();
         for (path, edits) in by_file {
-            let uri =
-                self.uri(path).ok_or_else(|| format!("{} has no URI; run `deice check --fix`", path.display()))?;
+            let uri = self
+                .uri(path)
+                .ok_or_else(|| format!("{} has no URI; run `deice check --fix`", path.display()))?;
             files.push((uri, self.documents.at(path).map(|document| document.version), edits));
         }
         if !self.features.versioned_edits {
-            return Ok(WorkspaceEdit::new(files.into_iter().map(|(uri, _, edits)| (uri, edits)).collect()));
+            return Ok(WorkspaceEdit::new(
+                files.into_iter().map(|(uri, _, edits)| (uri, edits)).collect(),
+            ));
         }
         let versioned = files.into_iter().map(|(uri, version, edits)| TextDocumentEdit {
             text_document: OptionalVersionedTextDocumentIdentifier { uri, version },
             edits: edits.into_iter().map(OneOf::Left).collect(),
         });
-        Ok(WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(versioned.collect())), ..Default::default() })
+        Ok(WorkspaceEdit {
+            document_changes: Some(DocumentChanges::Edits(versioned.collect())),
+            ..Default::default()
+        })
     }
 }
 
 /// The documents that an edit from `Editor::workspace_edit` changes.
 pub fn edited_uris(edit: &WorkspaceEdit) -> Vec<&Uri> {
     match &edit.document_changes {
-        Some(DocumentChanges::Edits(files)) => files.iter().map(|file| &file.text_document.uri).collect(),
+        Some(DocumentChanges::Edits(files)) => {
+            files.iter().map(|file| &file.text_document.uri).collect()
+        }
         _ => edit.changes.iter().flat_map(|changes| changes.keys()).collect(),
     }
 }

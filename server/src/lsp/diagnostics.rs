@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tower_lsp_server::ls_types::{
-    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Hover, HoverContents, MarkupContent, MarkupKind,
-    NumberOrString, Range,
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Hover, HoverContents,
+    MarkupContent, MarkupKind, NumberOrString, Range,
 };
 
-use super::compiler::Remark;
+use super::compiler::CompilerDiagnostic;
 use super::convert::Editor;
 use super::pages::Pages;
 use super::watched;
@@ -28,7 +28,7 @@ pub struct View<'a> {
     pub source: &'a Arc<Source>,
     pub findings: Vec<Shown>,
     /// With where each is shown.
-    remarks: Vec<(Span, Remark)>,
+    remarks: Vec<(Span, CompilerDiagnostic)>,
     /// By where they are shown. One `#include` may stand for hundreds.
     gaps: BTreeMap<usize, (Span, Vec<Gap>)>,
     pages: &'a Pages,
@@ -41,7 +41,7 @@ impl<'a> View<'a> {
         source: &'a Arc<Source>,
         own: Option<&Report>,
         mut report: Report,
-        remarks: Vec<Remark>,
+        remarks: Vec<CompilerDiagnostic>,
     ) -> Self {
         // An unknown release is not about any line; the status has it.
         report.lacks_release = None;
@@ -54,7 +54,7 @@ impl<'a> View<'a> {
             if watched::is_build_file(span.path()) {
                 return own.map(|_| first_line());
             }
-            let name = own?.entrances.get(span.path())?;
+            let name = own?.include_chains.get(span.path())?;
             // No line names a header that comes from `-include` or through a macro.
             Some(includes.get(name.as_str()).cloned().unwrap_or_else(first_line))
         };
@@ -64,7 +64,8 @@ impl<'a> View<'a> {
         }
         let shown = |finding: Finding| Some(Shown { at: place(&finding.span)?, finding });
         let findings = report.findings.into_iter().filter_map(shown).collect();
-        let remarks = remarks.into_iter().filter_map(|remark| Some((place(&remark.span)?, remark))).collect();
+        let remarks =
+            remarks.into_iter().filter_map(|remark| Some((place(&remark.span)?, remark))).collect();
         Self { editor, source, findings, remarks, gaps, pages }
     }
 
@@ -79,7 +80,10 @@ impl<'a> View<'a> {
         self.findings.iter().filter(move |shown| is_touched(&shown.at))
     }
 
-    pub fn remarks_touching(&self, range: Range) -> impl Iterator<Item = &(Span, Remark)> {
+    pub fn remarks_touching(
+        &self,
+        range: Range,
+    ) -> impl Iterator<Item = &(Span, CompilerDiagnostic)> {
         let is_touched = self.is_touched(range);
         self.remarks.iter().filter(move |(at, _)| is_touched(at))
     }
@@ -87,7 +91,10 @@ impl<'a> View<'a> {
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let remarks = self.remarks.iter().map(|(at, remark)| self.presenter().remark(at, remark));
         let gaps = self.gaps.values().filter_map(|(at, gaps)| self.presenter().hint(at, gaps));
-        remarks.chain(self.findings.iter().map(|shown| self.diagnostic(shown))).chain(gaps).collect()
+        remarks
+            .chain(self.findings.iter().map(|shown| self.diagnostic(shown)))
+            .chain(gaps)
+            .collect()
     }
 
     pub fn diagnostic(&self, Shown { at, finding }: &Shown) -> Diagnostic {
@@ -100,13 +107,26 @@ impl<'a> View<'a> {
 
     /// The pages of the findings under the cursor. Everywhere else the hover is clangd's.
     pub fn hover(&self, cursor: Range) -> Option<Hover> {
-        let explained = self.remarks_touching(cursor).filter_map(|(at, remark)| Some((at, remark.rule.as_ref()?)));
-        let touched: Vec<_> = self.touching(cursor).map(|it| (&it.at, &it.finding.rule)).chain(explained).collect();
+        let explained = self
+            .remarks_touching(cursor)
+            .filter_map(|(at, remark)| Some((at, remark.rule.as_ref()?)));
+        let touched: Vec<_> = self
+            .touching(cursor)
+            .map(|shown| (&shown.at, &shown.finding.rule))
+            .chain(explained)
+            .collect();
         let range = self.editor.range(touched.first()?.0);
         let rules: BTreeMap<_, _> = touched.iter().map(|(_, rule)| (rule.name(), rule)).collect();
         let value = rules.values().map(|rule| rule.page()).collect::<Vec<_>>().join("\n---\n\n");
-        let kind = if self.editor.features.markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
-        Some(Hover { contents: HoverContents::Markup(MarkupContent { kind, value }), range: Some(range) })
+        let kind = if self.editor.features.markdown {
+            MarkupKind::Markdown
+        } else {
+            MarkupKind::PlainText
+        };
+        Some(Hover {
+            contents: HoverContents::Markup(MarkupContent { kind, value }),
+            range: Some(range),
+        })
     }
 }
 
@@ -124,7 +144,8 @@ impl Presenter<'_> {
             Severity::Warning => DiagnosticSeverity::WARNING,
             Severity::Info => DiagnosticSeverity::INFORMATION,
         };
-        let related = finding.related.iter().map(|witness| (&witness.span, witness.message.as_str()));
+        let related =
+            finding.related.iter().map(|witness| (&witness.span, witness.message.as_str()));
         Diagnostic {
             severity: Some(severity),
             code: Some(NumberOrString::String(finding.rule.name().to_owned())),
@@ -133,14 +154,18 @@ impl Presenter<'_> {
         }
     }
 
-    pub fn remark(&self, at: &Span, remark: &Remark) -> Diagnostic {
+    pub fn remark(&self, at: &Span, remark: &CompilerDiagnostic) -> Diagnostic {
         let (severity, note) = match remark.is_dated {
             true => (DiagnosticSeverity::WARNING, "before the latest edits, "),
             false => (DiagnosticSeverity::ERROR, ""),
         };
-        let related = remark.related.iter().map(|witness| (&witness.span, witness.message.as_str()));
-        let mut diagnostic = self.located(at, &remark.span, format!("{note}{}", remark.message), related);
-        if let Some(evidence) = remark.evidence.clone().filter(|_| self.editor.features.related_information) {
+        let related =
+            remark.related.iter().map(|witness| (&witness.span, witness.message.as_str()));
+        let mut diagnostic =
+            self.located(at, &remark.span, format!("{note}{}", remark.message), related);
+        if let Some(evidence) =
+            remark.evidence.clone().filter(|_| self.editor.features.related_information)
+        {
             diagnostic.related_information.get_or_insert_default().push(evidence);
         }
         Diagnostic {
@@ -154,12 +179,17 @@ impl Presenter<'_> {
     pub fn hint(&self, at: &Span, gaps: &[Gap]) -> Option<Diagnostic> {
         const MAX_RELATED: usize = 10;
         let (first, others) = gaps.split_first()?;
-        let more = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
+        let more =
+            if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
         let related = others.iter().take(MAX_RELATED).map(|gap| (&gap.span, gap.reason.as_str()));
         // VS Code lists no hints, and nobody would open a build file to look for one.
         let is_listed = watched::is_build_file(at.path());
         Some(Diagnostic {
-            severity: Some(if is_listed { DiagnosticSeverity::INFORMATION } else { DiagnosticSeverity::HINT }),
+            severity: Some(if is_listed {
+                DiagnosticSeverity::INFORMATION
+            } else {
+                DiagnosticSeverity::HINT
+            }),
             code: Some(NumberOrString::String("gap".into())),
             ..self.located(at, &first.span, format!("not checked: {}{more}", first.reason), related)
         })
@@ -176,14 +206,22 @@ impl Presenter<'_> {
         let related = is_in_header.then_some((real, "the code is here")).into_iter().chain(related);
         let related: Vec<_> = related
             .filter_map(|(span, message)| {
-                Some(DiagnosticRelatedInformation { location: self.editor.location(span)?, message: message.into() })
+                Some(DiagnosticRelatedInformation {
+                    location: self.editor.location(span)?,
+                    message: message.into(),
+                })
             })
             .collect();
         Diagnostic {
             range: self.editor.range(at),
             source: Some("deice".into()),
-            message: if is_in_header { format!("in {}: {message}", self.editor.describe(real)) } else { message },
-            related_information: (self.editor.features.related_information && !related.is_empty()).then_some(related),
+            message: if is_in_header {
+                format!("in {}: {message}", self.editor.describe(real))
+            } else {
+                message
+            },
+            related_information: (self.editor.features.related_information && !related.is_empty())
+                .then_some(related),
             ..Default::default()
         }
     }

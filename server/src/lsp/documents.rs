@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tower_lsp_server::ls_types::{
-    Position, PublishDiagnosticsParams, Range, TextDocumentContentChangeEvent, TextDocumentItem, Uri,
+    Position, PublishDiagnosticsParams, Range, TextDocumentContentChangeEvent, TextDocumentItem,
+    Uri,
 };
 
 use super::configuration::SettingsStamp;
@@ -58,7 +59,9 @@ impl Document {
     pub fn settle_in(&mut self, workspace: &Workspace) {
         let path = &self.source.path;
         let role = match role(path, &self.language) {
-            Role::Other if is_code(path) && !is_header(path) && workspace.project.is_cuda(path) => Role::CudaSource,
+            Role::Other if is_code(path) && !is_header(path) && workspace.project.is_cuda(path) => {
+                Role::CudaSource
+            }
             role => role,
         };
         self.settings = SettingsStamp::of(path, workspace);
@@ -67,7 +70,10 @@ impl Document {
 
     pub fn apply(&mut self, change: TextDocumentContentChangeEvent, columns: Columns) {
         let text = match change.range.map(|range| offsets(&self.source, range, columns)) {
-            Some(range) => [&self.source.text[..range.start], &change.text, &self.source.text[range.end..]].concat(),
+            Some(range) => {
+                [&self.source.text[..range.start], &change.text, &self.source.text[range.end..]]
+                    .concat()
+            }
             None => change.text,
         };
         self.source = Source::new(self.path(), text, Encoding::Utf8);

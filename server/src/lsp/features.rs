@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 use tower_lsp_server::ls_types::{
-    CodeActionKind, CodeActionOptions, ExecuteCommandOptions, OneOf, PositionEncodingKind, ServerCapabilities,
-    TextDocumentSyncKind, TextDocumentSyncOptions, WorkspaceFoldersServerCapabilities, WorkspaceServerCapabilities,
+    CodeActionKind, CodeActionOptions, ExecuteCommandOptions, OneOf, PositionEncodingKind,
+    ServerCapabilities, TextDocumentSyncKind, TextDocumentSyncOptions,
+    WorkspaceFoldersServerCapabilities, WorkspaceServerCapabilities,
 };
 
 use super::commands;
@@ -28,10 +29,17 @@ impl Features {
     pub fn of(client: &Value) -> Self {
         let is_on = |pointer: &str| client.pointer(pointer) == Some(&Value::Bool(true));
         let lists = |pointer: &str, wanted: &str| {
-            client.pointer(pointer).and_then(Value::as_array).is_some_and(|list| list.iter().any(|it| it == wanted))
+            client
+                .pointer(pointer)
+                .and_then(Value::as_array)
+                .is_some_and(|list| list.iter().any(|value| value == wanted))
         };
         Self {
-            columns: if lists("/general/positionEncodings", "utf-8") { Columns::Utf8 } else { Columns::Utf16 },
+            columns: if lists("/general/positionEncodings", "utf-8") {
+                Columns::Utf8
+            } else {
+                Columns::Utf16
+            },
             related_information: is_on("/textDocument/publishDiagnostics/relatedInformation"),
             markdown: lists("/textDocument/hover/contentFormat", "markdown"),
             disabled_actions: is_on("/textDocument/codeAction/disabledSupport"),
@@ -54,17 +62,29 @@ impl Features {
             code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, FIX_ALL]),
             ..Default::default()
         };
-        let commands = ExecuteCommandOptions { commands: commands::ALL.map(String::from).into(), ..Default::default() };
-        let folders =
-            WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
+        let commands = ExecuteCommandOptions {
+            commands: commands::ALL.map(String::from).into(),
+            ..Default::default()
+        };
+        let folders = WorkspaceFoldersServerCapabilities {
+            supported: Some(true),
+            change_notifications: Some(OneOf::Left(true)),
+        };
         let is_utf8 = self.columns == Columns::Utf8;
         ServerCapabilities {
-            position_encoding: Some(if is_utf8 { PositionEncodingKind::UTF8 } else { PositionEncodingKind::UTF16 }),
+            position_encoding: Some(if is_utf8 {
+                PositionEncodingKind::UTF8
+            } else {
+                PositionEncodingKind::UTF16
+            }),
             text_document_sync: Some(sync.into()),
             hover_provider: Some(true.into()),
             code_action_provider: Some(actions.into()),
             execute_command_provider: Some(commands),
-            workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), file_operations: None }),
+            workspace: Some(WorkspaceServerCapabilities {
+                workspace_folders: Some(folders),
+                file_operations: None,
+            }),
             ..Default::default()
         }
     }

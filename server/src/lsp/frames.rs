@@ -28,18 +28,24 @@ impl<R: BufRead> Frames<R> {
 
     fn read_length(&mut self) -> Option<Result<u64, String>> {
         // Not anchored: the remains of a bad frame stand before the next header, on its line.
-        static LENGTH: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"(?i-u)content-length:\s*([0-9]+)\s*$").expect("a valid pattern"));
+        static LENGTH: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?i-u)content-length:\s*([0-9]+)\s*$").expect("a valid pattern")
+        });
         let (mut length, mut has_header) = (None, false);
         loop {
             let mut line = Vec::new();
             self.rest().read_until(b'\n', &mut line).ok().filter(|&count| count > 0)?;
             if !line.trim_ascii().is_empty() {
                 has_header = true;
-                length = LENGTH.captures(&line).and_then(|it| str::from_utf8(&it[1]).ok()?.parse().ok()).or(length);
+                length = LENGTH
+                    .captures(&line)
+                    .and_then(|found| str::from_utf8(&found[1]).ok()?.parse().ok())
+                    .or(length);
             } else if has_header {
                 let length = length.filter(|&length| length <= MAX_BODY_BYTES);
-                return Some(length.ok_or_else(|| "the frame has no usable Content-Length".to_owned()));
+                return Some(
+                    length.ok_or_else(|| "the frame has no usable Content-Length".to_owned()),
+                );
             }
         }
     }
@@ -81,10 +87,13 @@ fn as_utf8(bytes: &[u8]) -> Vec<u8> {
 /// JavaScript strings may hold half a surrogate pair, and Rust's may not. U+FFFD is as wide in either encoding.
 fn without_lone_surrogates(json: &[u8]) -> Vec<u8> {
     static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(?<lone>\\ud[89a-f][0-9a-f]{2})")
-            .expect("a valid pattern")
+        Regex::new(
+            r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(?<lone>\\ud[89a-f][0-9a-f]{2})",
+        )
+        .expect("a valid pattern")
     });
-    let replace = |escape: &Captures| escape.name("lone").map_or(&escape[0], |_| br"\ufffd").to_vec();
+    let replace =
+        |escape: &Captures| escape.name("lone").map_or(&escape[0], |_| br"\ufffd").to_vec();
     ESCAPES.replace_all(json, replace).into_owned()
 }
 

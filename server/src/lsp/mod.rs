@@ -34,7 +34,9 @@ use tower_lsp_server::LspService;
 
 /// Serves one client until it exits, closes stdin or dies. Returns whether it asked for a shutdown first.
 pub fn serve(client_process: Option<u32>) -> Result<bool> {
-    let runtime = tokio::runtime::Builder::new_current_thread().build().context("cannot start the message loop")?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .build()
+        .context("cannot start the message loop")?;
     let (service, socket) = LspService::build(Backend::new)
         .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)
         .custom_method("deice/releases", Backend::releases)

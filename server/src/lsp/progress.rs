@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use tower_lsp_server::ls_types::{
-    ProgressToken, WorkDoneProgress, WorkDoneProgressBegin, WorkDoneProgressEnd, WorkDoneProgressReport,
+    ProgressToken, WorkDoneProgress, WorkDoneProgressBegin, WorkDoneProgressEnd,
+    WorkDoneProgressReport,
 };
 
 use super::outbox::{Notice, Outbox, without_links};
@@ -24,7 +25,8 @@ pub enum Style {
 impl Progress {
     pub fn begin(outbox: &Outbox, title: String, style: Style) -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(0);
-        let token = ProgressToken::String(format!("deice/{}", COUNT.fetch_add(1, Ordering::Relaxed)));
+        let token =
+            ProgressToken::String(format!("deice/{}", COUNT.fetch_add(1, Ordering::Relaxed)));
         let progress = Self { token, outbox: outbox.clone() };
         progress.send(WorkDoneProgress::Begin(WorkDoneProgressBegin {
             title: without_links(&title),
@@ -36,7 +38,8 @@ impl Progress {
     }
 
     pub fn report(&self, message: String, percentage: Option<u32>) {
-        let report = WorkDoneProgressReport { message: Some(message), percentage, cancellable: None };
+        let report =
+            WorkDoneProgressReport { message: Some(message), percentage, cancellable: None };
         self.send(WorkDoneProgress::Report(report));
     }
 

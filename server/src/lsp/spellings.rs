@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 use tower_lsp_server::ls_types::Uri;
 
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b':').remove(b'.').remove(b'-').remove(b'+');
+const RESERVED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b':').remove(b'.').remove(b'-').remove(b'+');
 
 /// The client's spelling of each opened document whose URI had to be encoded.
 #[derive(Default)]
@@ -35,7 +36,13 @@ impl Spellings {
 /// `None` for a URI that is valid as it is.
 pub fn encoded(uri: &str) -> Option<String> {
     uri.parse::<Uri>().err()?;
-    Some(utf8_percent_encode(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy(), RESERVED).to_string())
+    Some(
+        utf8_percent_encode(
+            &percent_encoding::percent_decode_str(uri).decode_utf8_lossy(),
+            RESERVED,
+        )
+        .to_string(),
+    )
 }
 
 fn replace_uris(value: &mut Value, replacement: &impl Fn(&str) -> Option<String>) {
@@ -44,11 +51,15 @@ fn replace_uris(value: &mut Value, replacement: &impl Fn(&str) -> Option<String>
         Value::Object(members) => {
             for (key, member) in members {
                 match (key.as_str(), member) {
-                    ("uri" | "rootUri", Value::String(uri)) => *uri = replacement(uri).unwrap_or_else(|| uri.clone()),
+                    ("uri" | "rootUri", Value::String(uri)) => {
+                        *uri = replacement(uri).unwrap_or_else(|| uri.clone())
+                    }
                     // A workspace edit has URIs as keys.
                     ("changes", Value::Object(changes)) => {
                         let entries = std::mem::take(changes).into_iter();
-                        changes.extend(entries.map(|(uri, edits)| (replacement(&uri).unwrap_or(uri), edits)));
+                        changes.extend(
+                            entries.map(|(uri, edits)| (replacement(&uri).unwrap_or(uri), edits)),
+                        );
                     }
                     (_, member) => replace_uris(member, replacement),
                 }

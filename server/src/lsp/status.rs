@@ -51,9 +51,11 @@ impl Status {
         overrides: &[&Override],
         problem: Option<&str>,
     ) -> Self {
-        let configurations: BTreeSet<&String> = builds.iter().flat_map(|built| built.configurations()).collect();
+        let configurations: BTreeSet<&String> =
+            builds.iter().flat_map(|built| built.configurations()).collect();
         let configurable = builds.iter().find(|built| built.configurations().next().is_some());
-        let checked: BTreeSet<&String> = targets.iter().filter_map(|target| target.configuration.as_ref()).collect();
+        let checked: BTreeSet<&String> =
+            targets.iter().filter_map(|target| target.configuration.as_ref()).collect();
         let releases: Vec<_> = targets.iter().filter_map(|target| target.release()).collect();
         let archs: Vec<_> = targets.iter().filter_map(|target| target.archs()).collect();
         let is_any_known = !archs.is_empty();
@@ -62,14 +64,21 @@ impl Status {
             uri: uri.clone(),
             checked: !targets.is_empty(),
             cuda: (!releases.is_empty()).then(|| ReleaseSet::from_iter(releases).to_string()),
-            cuda_origin: listed(targets.iter().filter_map(|target| Some(&*target.release.as_ref()?.origin))),
+            cuda_origin: listed(
+                targets.iter().filter_map(|target| Some(&*target.release.as_ref()?.origin)),
+            ),
             archs: is_any_known.then(|| archs.iter().map(ToString::to_string).collect()),
-            flags_origin: listed(targets.iter().filter_map(|target| Some(&*target.flags.as_ref()?.origin))),
+            flags_origin: listed(
+                targets.iter().filter_map(|target| Some(&*target.flags.as_ref()?.origin)),
+            ),
             problem: problem.map(str::to_owned),
             configurations: configurations.iter().map(|&name| name.clone()).collect(),
-            configuration: listed(checked.iter().map(|name| name.as_str())).filter(|_| checked != configurations),
-            build_folder: configurable.and_then(|built| Some(built.folder.as_ref()?.display().to_string())),
-            cuda_is_assumed: !targets.is_empty() && !builds.iter().any(|built| built.is_release_stated),
+            configuration: listed(checked.iter().map(|name| name.as_str()))
+                .filter(|_| checked != configurations),
+            build_folder: configurable
+                .and_then(|built| Some(built.folder.as_ref()?.display().to_string())),
+            cuda_is_assumed: !targets.is_empty()
+                && !builds.iter().any(|built| built.is_release_stated),
             overrides: overrides.iter().copied().map(describe_override).collect(),
         }
     }

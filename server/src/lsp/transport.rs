@@ -37,7 +37,8 @@ pub async fn run(
     watch_client(client_process);
     let mut frames = read_stdin()?;
     let (mut to_client, mut from_client) = socket.split();
-    let (mut spellings, mut waiting, mut was_shut_down) = (Spellings::default(), FuturesUnordered::new(), false);
+    let (mut spellings, mut waiting, mut was_shut_down) =
+        (Spellings::default(), FuturesUnordered::new(), false);
     loop {
         let reply = tokio::select! {
             Some(message) = to_client.next() => {
@@ -76,8 +77,12 @@ pub async fn run(
 
 fn read_stdin() -> Result<mpsc::UnboundedReceiver<Result<Value, String>>> {
     let (sender, receiver) = mpsc::unbounded_channel();
-    let read = move || Frames::new(std::io::stdin().lock()).try_for_each(|frame| sender.send(frame).ok());
-    std::thread::Builder::new().name("stdin".into()).spawn(read).context("cannot start the thread that reads stdin")?;
+    let read =
+        move || Frames::new(std::io::stdin().lock()).try_for_each(|frame| sender.send(frame).ok());
+    std::thread::Builder::new()
+        .name("stdin".into())
+        .spawn(read)
+        .context("cannot start the thread that reads stdin")?;
     Ok(receiver)
 }
 
@@ -104,7 +109,9 @@ fn classify(frame: Result<Value, String>, spellings: &mut Spellings) -> Incoming
         Some(_) => serde_json::from_value(message).map(Incoming::Request),
         None => serde_json::from_value(message).map(Incoming::Response),
     };
-    parsed.unwrap_or_else(|why| invalid(id, Error::invalid_request(), format!("the message is not JSON-RPC: {why}")))
+    parsed.unwrap_or_else(|why| {
+        invalid(id, Error::invalid_request(), format!("the message is not JSON-RPC: {why}"))
+    })
 }
 
 /// The library refuses a whole message for one value that it does not know, where the protocol asks to pass over it.
@@ -141,14 +148,16 @@ fn call<S: LanguageServer>(
 }
 
 pub fn internal_error() -> Error {
-    let message = "deice failed on this request, which is a bug; please report it with the server's log";
+    let message =
+        "deice failed on this request, which is a bug; please report it with the server's log";
     Error { message: message.into(), ..Error::internal_error() }
 }
 
 fn send(message: &impl Serialize, spellings: &Spellings) -> Result<()> {
     let mut message = serde_json::to_value(message)?;
     spellings.restore(&mut message);
-    frames::write(&mut std::io::stdout().lock(), &message).context("the editor no longer reads the server's output")
+    frames::write(&mut std::io::stdout().lock(), &message)
+        .context("the editor no longer reads the server's output")
 }
 
 #[cfg(test)]
@@ -173,7 +182,11 @@ mod tests {
     #[tokio::test]
     async fn a_panic_in_a_handler_is_answered_with_an_error() {
         let (mut service, _socket) = LspService::new(|_| Panicking);
-        let request = Request::build("initialize").params(json!({"capabilities": {}})).id(7).finish();
-        assert_eq!(call(&mut service, request).await, Some(Response::from_error(7.into(), internal_error())));
+        let request =
+            Request::build("initialize").params(json!({"capabilities": {}})).id(7).finish();
+        assert_eq!(
+            call(&mut service, request).await,
+            Some(Response::from_error(7.into(), internal_error()))
+        );
     }
 }

@@ -23,7 +23,8 @@ impl Address {
 
 /// The library's conversion takes any scheme and any host for a local file.
 pub fn to_path(uri: &Uri) -> Option<PathBuf> {
-    let (_, rest) = uri.as_str().split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))?;
+    let (_, rest) =
+        uri.as_str().split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))?;
     let (host, path) = match rest.strip_prefix("//") {
         Some(rest) => rest.split_at(rest.find('/')?),
         None => ("", rest),
@@ -61,6 +62,7 @@ impl Root {
 
 /// Spelled as the editor would, so that it does not open a second copy of the file.
 pub fn of_path(path: &Path, roots: &[Root]) -> Option<Uri> {
-    let spelled = roots.iter().find_map(|root| Some(root.spelled.join(path.strip_prefix(&root.path).ok()?)));
+    let spelled =
+        roots.iter().find_map(|root| Some(root.spelled.join(path.strip_prefix(&root.path).ok()?)));
     Uri::from_file_path(spelled.as_deref().unwrap_or(path))
 }

@@ -25,7 +25,11 @@ impl Budget {
 
     /// Whether the limits allow one more step, so many levels deep.
     pub fn step(&self, depth: usize) -> bool {
-        self.steps.set(if depth > MAX_DEPTH { usize::MAX } else { self.steps.get().saturating_add(1) });
+        self.steps.set(if depth > MAX_DEPTH {
+            usize::MAX
+        } else {
+            self.steps.get().saturating_add(1)
+        });
         !self.is_spent()
     }
 
@@ -45,7 +49,9 @@ impl Budget {
             return build;
         }
         let limit = match self.steps.get() {
-            usize::MAX => format!("{MAX_DEPTH} levels, as an include, a function or a variable that uses itself does"),
+            usize::MAX => format!(
+                "{MAX_DEPTH} levels, as an include, a function or a variable that uses itself does"
+            ),
             steps if steps > self.max_steps => format!("{} steps", self.max_steps),
             _ => format!("{} GiB of text handled", MAX_BYTES >> 30),
         };

@@ -25,13 +25,19 @@ pub struct Invocation {
 /// The commands that a shell line joins, each with the folder that it runs in.
 pub fn commands(words: &[String], folder: &Path) -> Vec<(Vec<String>, PathBuf)> {
     let (mut found, mut folder) = (Vec::new(), folder.to_owned());
-    for command in words.split_inclusive(|word| word.ends_with(';') || ["&&", "||", "|"].contains(&word.as_str())) {
-        let is_argument = |word: &String| !word.trim_start_matches(['1', '2', '&']).starts_with(['>', '<', '|']);
+    for command in words
+        .split_inclusive(|word| word.ends_with(';') || ["&&", "||", "|"].contains(&word.as_str()))
+    {
+        let is_argument =
+            |word: &String| !word.trim_start_matches(['1', '2', '&']).starts_with(['>', '<', '|']);
         let command = command.iter().map(|word| word.trim_end_matches(';').to_owned());
-        let command: Vec<String> = command.take_while(is_argument).filter(|it| !it.is_empty() && it != "&&").collect();
+        let command: Vec<String> =
+            command.take_while(is_argument).filter(|it| !it.is_empty() && it != "&&").collect();
         match &command[..] {
             [program, .., to] if program == "cd" => folder = paths::join(&folder, to),
-            [program, ..] if ["echo", "printf", "test", "["].contains(&partial::assumed(program).as_str()) => {}
+            [program, ..]
+                if ["echo", "printf", "test", "["]
+                    .contains(&partial::assumed(program).as_str()) => {}
             _ => found.push((command, folder.clone())),
         }
     }
@@ -40,28 +46,37 @@ pub fn commands(words: &[String], folder: &Path) -> Vec<(Vec<String>, PathBuf)> 
 
 /// Those of a shell line.
 pub fn invocations(words: &[String], folder: &Path) -> Vec<Invocation> {
-    commands(words, folder).iter().filter_map(|(command, folder)| invocation(command, folder)).collect()
+    commands(words, folder)
+        .iter()
+        .filter_map(|(command, folder)| invocation(command, folder))
+        .collect()
 }
 
 fn is_nvcc(word: &str) -> bool {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
-    !word.starts_with('-') && ["nvcc", "nvcc.exe", "nvcc_wrapper"].contains(&&*partial::assumed(name).to_lowercase())
+    !word.starts_with('-')
+        && ["nvcc", "nvcc.exe", "nvcc_wrapper"].contains(&&*partial::assumed(name).to_lowercase())
 }
 
 fn has_extension(word: &str, extensions: &[&str]) -> bool {
     let extension = word.rsplit_once('.').filter(|_| !partial::assumed(word).starts_with('-'));
-    extension.is_some_and(|(_, found)| extensions.iter().any(|it| found.eq_ignore_ascii_case(it)))
+    extension.is_some_and(|(_, found)| {
+        extensions.iter().any(|extension| found.eq_ignore_ascii_case(extension))
+    })
 }
 
 pub fn invocation(command: &[String], folder: &Path) -> Option<Invocation> {
     // A launcher such as ccache may come first; and a computed or renamed program shows in its options.
     let has = |option: &str| command.iter().any(|word| word.starts_with(option));
     let is_disguised = || {
-        has("-gencode") || has("-forward-unknown-to-host") || (command[0].contains(OPAQUE) && (has("-c") || has("-o")))
+        has("-gencode")
+            || has("-forward-unknown-to-host")
+            || (command[0].contains(OPAQUE) && (has("-c") || has("-o")))
     };
     let named = command.iter().position(|word| is_nvcc(word));
     let start = named.or_else(|| (!command.is_empty() && is_disguised()).then_some(0))?;
-    let (mut inputs, mut output, mut arguments, mut is_all_cuda) = (Vec::new(), None, Vec::new(), false);
+    let (mut inputs, mut output, mut arguments, mut is_all_cuda) =
+        (Vec::new(), None, Vec::new(), false);
     for flag in Flag::all(&command[start + 1..]) {
         match flag.name {
             "-M" | "-MM" | "-E" => return None,
@@ -75,9 +90,12 @@ pub fn invocation(command: &[String], folder: &Path) -> Option<Invocation> {
             }
         }
     }
-    let program = named.and_then(|at| partial::known(&command[at])).filter(|program| program.contains(['/', '\\']));
-    let compiler =
-        program.map(|it| if Quoting::of(it) == Quoting::Windows { it.into() } else { paths::join(folder, it) });
+    let program = named
+        .and_then(|at| partial::known(&command[at]))
+        .filter(|program| program.contains(['/', '\\']));
+    let compiler = program.map(|it| {
+        if Quoting::of(it) == Quoting::Windows { it.into() } else { paths::join(folder, it) }
+    });
     let sources = inputs.into_iter().filter(|input| is_all_cuda || paths::is_cuda(input)).collect();
     Some(Invocation { compiler, folder: folder.to_owned(), sources, output, arguments })
 }
@@ -85,9 +103,15 @@ pub fn invocation(command: &[String], folder: &Path) -> Option<Invocation> {
 /// What nvcc makes of some arguments, with its environment and its options files.
 pub fn flags(arguments: &[String], folder: &Path, disk: &dyn Disk) -> Result<Flags, String> {
     let of_environment = |name: &str| {
-        Quoting::HERE.split(&disk.environment(name).unwrap_or_default()).map_err(|why| format!("{name}: {why}"))
+        Quoting::HERE
+            .split(&disk.environment(name).unwrap_or_default())
+            .map_err(|why| format!("{name}: {why}"))
     };
-    let all = [of_environment("NVCC_PREPEND_FLAGS")?, arguments.to_vec(), of_environment("NVCC_APPEND_FLAGS")?];
+    let all = [
+        of_environment("NVCC_PREPEND_FLAGS")?,
+        arguments.to_vec(),
+        of_environment("NVCC_APPEND_FLAGS")?,
+    ];
     let (arguments, mut doubts) = settled(&with_options_files(all.concat(), folder, disk)?);
     let mut flags = Flags::parse(&arguments, folder)?;
     let may_lack_archs = doubts.is_open || all[1].iter().any(|word| word.starts_with(UNSET));
@@ -96,7 +120,11 @@ pub fn flags(arguments: &[String], folder: &Path, disk: &dyn Disk) -> Result<Fla
     Ok(flags)
 }
 
-fn with_options_files(mut arguments: Vec<String>, folder: &Path, disk: &dyn Disk) -> Result<Vec<String>, String> {
+fn with_options_files(
+    mut arguments: Vec<String>,
+    folder: &Path,
+    disk: &dyn Disk,
+) -> Result<Vec<String>, String> {
     let mut files_read = 0;
     while Flag::all(&arguments).any(|flag| flag.name == "-optf" && flag.value.is_some()) {
         let mut expanded = Vec::new();
@@ -108,9 +136,14 @@ fn with_options_files(mut arguments: Vec<String>, folder: &Path, disk: &dyn Disk
             for name in &flag.items() {
                 files_read += 1;
                 if files_read > MAX_OPTIONS_FILES {
-                    return Err(format!("there are over {MAX_OPTIONS_FILES} options files, or they name each other"));
+                    return Err(format!(
+                        "there are over {MAX_OPTIONS_FILES} options files, or they name each other"
+                    ));
                 }
-                expanded.extend(options_file(name, folder, disk).map_err(|why| format!("options file {name}: {why}"))?);
+                expanded.extend(
+                    options_file(name, folder, disk)
+                        .map_err(|why| format!("options file {name}: {why}"))?,
+                );
             }
         }
         arguments = expanded;
@@ -122,7 +155,11 @@ fn options_file(name: &str, folder: &Path, disk: &dyn Disk) -> Result<Vec<String
     // The build may write it later.
     let Some(file) = disk.read(&paths::join(folder, name))? else { return Ok(vec![OPAQUE.into()]) };
     let line = file.text.replace(['\r', '\n'], " ");
-    if cfg!(windows) || line.contains(":\\") { Quoting::Windows.split(&line) } else { options_file_words(&line) }
+    if cfg!(windows) || line.contains(":\\") {
+        Quoting::Windows.split(&line)
+    } else {
+        options_file_words(&line)
+    }
 }
 
 /// The arguments that are certain, and the doubts that the others leave.
@@ -130,8 +167,9 @@ fn settled(arguments: &[String]) -> (Vec<String>, Doubts) {
     let plain: Vec<String> = arguments.iter().map(|word| word.replace(MAYBE, "")).collect();
     let (mut certain, mut doubts, mut at) = (Vec::new(), Doubts::default(), 0);
     let may_be_replaced = |name: &str| {
-        let is_doubtful =
-            |(marked, plain): (&String, &String)| marked != plain && plain.split('=').next() == Some(name);
+        let is_doubtful = |(marked, plain): (&String, &String)| {
+            marked != plain && plain.split('=').next() == Some(name)
+        };
         name == "-arch" && arguments.iter().zip(&plain).any(is_doubtful)
     };
     for flag in Flag::all(&plain) {
@@ -140,14 +178,17 @@ fn settled(arguments: &[String]) -> (Vec<String>, Doubts) {
         let has_holes = marked.iter().any(|word| partial::has_holes(word));
         // A folder too many only helps to find headers.
         let is_folder = matches!(flag.name, "-I" | "-isystem");
-        let is_wanted = marked.iter().all(|word| partial::is_known(word)) || (is_folder && !has_holes);
+        let is_wanted =
+            marked.iter().all(|word| partial::is_known(word)) || (is_folder && !has_holes);
         if is_wanted && !may_be_replaced(flag.name) {
             certain.extend_from_slice(flag.words);
             continue;
         }
         doubts.archs |= flag.names_archs();
         doubts.is_open |= flag.name.starts_with(OPAQUE) && !flag.name.contains('/');
-        doubts.options.extend(flag.normalised().into_iter().filter(|it| it.starts_with('-') && !is_folder));
+        doubts
+            .options
+            .extend(flag.normalised().into_iter().filter(|it| it.starts_with('-') && !is_folder));
     }
     (certain, doubts)
 }

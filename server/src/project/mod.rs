@@ -98,7 +98,8 @@ impl Compilation {
     pub fn runs_like(&self, other: &Self) -> bool {
         (&self.configuration, &self.release) == (&other.configuration, &other.release)
             && (Arc::ptr_eq(&self.arguments, &other.arguments) || self.arguments == other.arguments)
-            && (&self.folder, &self.compiler, self.host) == (&other.folder, &other.compiler, other.host)
+            && (&self.folder, &self.compiler, self.host)
+                == (&other.folder, &other.compiler, other.host)
     }
 
     fn is_debug(&self) -> bool {
@@ -118,7 +119,9 @@ impl Build {
         let source = match disk.read(file) {
             Ok(Some(source)) => source,
             Ok(None) => return Self::default(),
-            Err(why) => return Self::broken(Span::new(&Source::new(file, "", Encoding::Utf8), 0..0), why),
+            Err(why) => {
+                return Self::broken(Span::new(&Source::new(file, "", Encoding::Utf8), 0..0), why);
+            }
         };
         let folder = &project_folder(file, disk);
         let mut build = match system {
@@ -131,7 +134,9 @@ impl Build {
         };
         // A project holds many build files that have nothing to do with nvcc.
         if build.compilations.is_empty() && system != System::Database {
-            build.problems.retain(|it| mentions_cuda(&source.text) || mentions_cuda(&it.span.source.text));
+            build
+                .problems
+                .retain(|gap| mentions_cuda(&source.text) || mentions_cuda(&gap.span.source.text));
         }
         build
     }
@@ -156,7 +161,10 @@ fn is_debug_flag(word: &str) -> bool {
 /// In a script's code. In its comments, `-G` is usually CMake's own option.
 fn mentions_debug(script: &str) -> bool {
     let code = script.lines().filter_map(|line| line.split('#').next());
-    code.flat_map(|line| line.split(|it: char| !it.is_alphanumeric() && it != '-')).any(is_debug_flag)
+    code.flat_map(|line| {
+        line.split(|character: char| !character.is_alphanumeric() && character != '-')
+    })
+    .any(is_debug_flag)
 }
 
 fn mentions_cuda(text: &str) -> bool {

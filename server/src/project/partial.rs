@@ -42,7 +42,9 @@ fn is_separator(character: char) -> bool {
 
 /// Marks every word.
 pub fn doubted(text: &str) -> String {
-    let mark = |word: &str| if word.starts_with(is_separator) || word.starts_with(MAYBE) { "" } else { MAYBE };
+    let mark = |word: &str| {
+        if word.starts_with(is_separator) || word.starts_with(MAYBE) { "" } else { MAYBE }
+    };
     text.split_inclusive(is_separator).flat_map(|word| [mark(word), word]).collect()
 }
 
@@ -59,13 +61,17 @@ pub fn either(a: &str, b: &str, separator: &str) -> String {
     }
     let ((a, a_separators), (b, b_separators)) = (words(a), words(b));
     let (mut merged, mut doubts) = (String::new(), rustc_hash::FxHashSet::default());
-    for (tag, old, new) in similar::capture_diff_slices(Algorithm::Myers, &a, &b).iter().map(|it| it.as_tag_tuple()) {
+    for (tag, old, new) in similar::capture_diff_slices(Algorithm::Myers, &a, &b)
+        .iter()
+        .map(|slice| slice.as_tag_tuple())
+    {
         let is_shared = tag == DiffTag::Equal;
         let added = new.filter(|_| !is_shared).map(|at| (b[at], b_separators[at]));
         for (word, before) in old.map(|at| (a[at], a_separators[at])).chain(added) {
             let mark = if is_shared || word.starts_with(MAYBE) { "" } else { MAYBE };
             // Each undecided condition could double a list. An option may repeat, since its value follows.
-            let (plain, is_doubtful) = (word.trim_start_matches(MAYBE), !is_shared || word.starts_with(MAYBE));
+            let (plain, is_doubtful) =
+                (word.trim_start_matches(MAYBE), !is_shared || word.starts_with(MAYBE));
             if !is_doubtful || doubts.insert(plain) || takes_value(plain) {
                 let before = if before.is_empty() { separator } else { before };
                 merged.extend([if merged.is_empty() { "" } else { before }, mark, word]);
@@ -78,7 +84,10 @@ pub fn either(a: &str, b: &str, separator: &str) -> String {
 /// The items of two lists in their order, and whether each is in both.
 pub fn interleaved<T: Clone + Ord + std::hash::Hash>(a: &[T], b: &[T]) -> Vec<(T, bool)> {
     let mut items = Vec::new();
-    for (tag, old, new) in similar::capture_diff_slices(Algorithm::Myers, a, b).iter().map(|it| it.as_tag_tuple()) {
+    for (tag, old, new) in similar::capture_diff_slices(Algorithm::Myers, a, b)
+        .iter()
+        .map(|slice| slice.as_tag_tuple())
+    {
         let is_shared = tag == DiffTag::Equal;
         let added = if is_shared { &[] } else { &b[new] };
         items.extend(a[old].iter().chain(added).map(|item| (item.clone(), is_shared)));

@@ -25,13 +25,13 @@ pub fn existing(folder: &Path, word: &str, disk: &dyn Disk) -> Option<PathBuf> {
 
 /// A path from Windows, where case does not count, as it is spelled on this disk.
 pub fn with_case_of_disk(path: &Path, disk: &dyn Disk) -> PathBuf {
-    let base = path.ancestors().find(|it| disk.exists(it)).unwrap_or(path);
+    let base = path.ancestors().find(|path| disk.exists(path)).unwrap_or(path);
     let mut spelled = base.to_owned();
     for name in path.strip_prefix(base).into_iter().flatten() {
         let lower = |name: &std::ffi::OsStr| name.to_string_lossy().to_lowercase();
         let entries = disk.list(&spelled);
         let mut names = entries.iter().filter_map(|(entry, _)| entry.file_name());
-        spelled.push(names.find(|it| lower(it) == lower(name)).unwrap_or(name));
+        spelled.push(names.find(|other| lower(other) == lower(name)).unwrap_or(name));
     }
     spelled
 }
@@ -47,15 +47,25 @@ pub fn glob(folder: &Path, pattern: &str, disk: &dyn Disk) -> Vec<PathBuf> {
     }
     for part in pattern.split('/') {
         found = match globset::Glob::new(part) {
-            _ if part == "**" => found.into_iter().flat_map(|folder| with_subfolders(folder, disk)).collect(),
+            _ if part == "**" => {
+                found.into_iter().flat_map(|folder| with_subfolders(folder, disk)).collect()
+            }
             Ok(glob) if part.contains(['*', '?', '[']) => {
                 // A set needs no regular expression for the usual `*.cu`.
                 let matcher = globset::GlobSet::builder().add(glob).build().unwrap_or_default();
                 let listings: Vec<_> = found.iter().map(|folder| disk.list(folder)).collect();
-                let entries = listings.iter().flat_map(|it| it.iter()).map(|(path, _)| path);
-                entries.filter(|path| matcher.is_match(path.file_name().unwrap_or_default())).cloned().collect()
+                let entries =
+                    listings.iter().flat_map(|listing| listing.iter()).map(|(path, _)| path);
+                entries
+                    .filter(|path| matcher.is_match(path.file_name().unwrap_or_default()))
+                    .cloned()
+                    .collect()
             }
-            _ => found.iter().map(|folder| join(folder, part)).filter(|path| disk.exists(path)).collect(),
+            _ => found
+                .iter()
+                .map(|folder| join(folder, part))
+                .filter(|path| disk.exists(path))
+                .collect(),
         };
         found.sort();
         found.dedup();
@@ -67,7 +77,9 @@ pub fn glob(folder: &Path, pattern: &str, disk: &dyn Disk) -> Vec<PathBuf> {
 fn with_subfolders(folder: PathBuf, disk: &dyn Disk) -> Vec<PathBuf> {
     let (mut folders, mut next) = (vec![folder], 0);
     while next < folders.len().min(MAX_FOLDERS) {
-        let is_visible = |path: &Path| !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".");
+        let is_visible = |path: &Path| {
+            !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
+        };
         let entries = disk.list(&folders[next]);
         let inner = entries.iter().filter(|(path, is_folder)| *is_folder && is_visible(path));
         folders.extend(inner.map(|(path, _)| path.clone()));

@@ -55,9 +55,15 @@ impl<V: Clone + PartialEq> Store<V> {
     }
 
     /// Makes one of two sets of changes. `either` gives the value of a variable on which they differ.
-    pub fn merge(&mut self, a: &Changes<V>, b: &Changes<V>, mut either: impl FnMut(&str, Option<&V>, Option<&V>) -> V) {
+    pub fn merge(
+        &mut self,
+        a: &Changes<V>,
+        b: &Changes<V>,
+        mut either: impl FnMut(&str, Option<&V>, Option<&V>) -> V,
+    ) {
         for name in a.keys().chain(b.keys().filter(|name| !a.contains_key(*name))) {
-            let [in_a, in_b] = [a, b].map(|changes| changes.get(name).map_or(self.get(name), Option::as_ref));
+            let [in_a, in_b] =
+                [a, b].map(|changes| changes.get(name).map_or(self.get(name), Option::as_ref));
             let merged = if in_a == in_b { in_a.cloned() } else { Some(either(name, in_a, in_b)) };
             self.set(name, merged);
         }

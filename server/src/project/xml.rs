@@ -14,7 +14,10 @@ const MAX_DEPTH: usize = 200;
 /// A document type is refused, so no entity can expand.
 pub fn parse(source: &Arc<Source>) -> Result<Document<'_>, Gap> {
     if let Some(at) = too_deep(&source.text) {
-        return Err(problem(Span::new(source, at..at), format!("its elements nest over the limit of {MAX_DEPTH}")));
+        return Err(problem(
+            Span::new(source, at..at),
+            format!("its elements nest over the limit of {MAX_DEPTH}"),
+        ));
     }
     Document::parse(&source.text).map_err(|why| {
         let at = match why {
@@ -32,14 +35,18 @@ pub fn parse(source: &Arc<Source>) -> Result<Document<'_>, Gap> {
 
 fn too_deep(text: &str) -> Option<usize> {
     static TAG: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-        regex::Regex::new(r#"(?s)<!--.*?-->|<!\[CDATA\[.*?\]\]>|<[^!?](?:[^<>"']|"[^"]*"|'[^']*')*>"#)
-            .expect("is valid")
+        regex::Regex::new(
+            r#"(?s)<!--.*?-->|<!\[CDATA\[.*?\]\]>|<[^!?](?:[^<>"']|"[^"]*"|'[^']*')*>"#,
+        )
+        .expect("is valid")
     });
     if text.matches('<').count() <= MAX_DEPTH {
         return None;
     }
     let mut depth = 0usize;
-    let mut tags = TAG.find_iter(text).filter(|tag| !tag.as_str().starts_with("<!") && !tag.as_str().ends_with("/>"));
+    let mut tags = TAG
+        .find_iter(text)
+        .filter(|tag| !tag.as_str().starts_with("<!") && !tag.as_str().ends_with("/>"));
     let deepest = tags.find(|tag| {
         depth = if tag.as_str().starts_with("</") { depth.saturating_sub(1) } else { depth + 1 };
         depth > MAX_DEPTH
@@ -47,13 +54,21 @@ fn too_deep(text: &str) -> Option<usize> {
     deepest.map(|tag| tag.start())
 }
 
-pub fn children<'a, 'text>(node: Node<'a, 'text>, name: &'a str) -> impl Iterator<Item = Node<'a, 'text>> {
+pub fn children<'a, 'text>(
+    node: Node<'a, 'text>,
+    name: &'a str,
+) -> impl Iterator<Item = Node<'a, 'text>> {
     node.children().filter(move |child| child.tag_name().name().eq_ignore_ascii_case(name))
 }
 
 /// An element's text, without its comments.
 pub fn text(node: Node) -> String {
-    node.children().filter(Node::is_text).filter_map(|it| it.text()).collect::<String>().trim().to_owned()
+    node.children()
+        .filter(Node::is_text)
+        .filter_map(|child| child.text())
+        .collect::<String>()
+        .trim()
+        .to_owned()
 }
 
 pub fn escaped(text: &str) -> String {
@@ -63,8 +78,10 @@ pub fn escaped(text: &str) -> String {
 /// What the file indents an element by, beyond its parent.
 fn step<'a>(file: &'a Source, node: Node) -> &'a str {
     let indentation = |node: Node| file.indentation_at(node.range().start);
-    let pair =
-        node.first_element_child().map(|child| (node, child)).or(node.parent_element().map(|parent| (parent, node)));
+    let pair = node
+        .first_element_child()
+        .map(|child| (node, child))
+        .or(node.parent_element().map(|parent| (parent, node)));
     let step = pair.and_then(|(outer, inner)| indentation(inner).strip_prefix(indentation(outer)));
     step.filter(|it| !it.is_empty()).unwrap_or("  ")
 }
@@ -75,7 +92,11 @@ pub fn laid_out(file: &Source, node: Node, lines: &[String]) -> String {
         let bare = line.trim_start_matches('\t');
         step(file, node).repeat(line.len() - bare.len()) + bare
     };
-    lines.iter().map(indented).collect::<Vec<_>>().join(&format!("\n{}", file.indentation_at(node.range().start)))
+    lines
+        .iter()
+        .map(indented)
+        .collect::<Vec<_>>()
+        .join(&format!("\n{}", file.indentation_at(node.range().start)))
 }
 
 pub fn append_children(file: &Arc<Source>, node: Node, lines: &[String]) -> Edit {
@@ -91,15 +112,25 @@ pub fn append_children(file: &Arc<Source>, node: Node, lines: &[String]) -> Edit
         );
     }
     let content = &text[..text.rfind("</").unwrap_or_default()];
-    let (at, closes_on_own_line) =
-        (range.start + content.trim_end().len(), content[content.trim_end().len()..].contains('\n'));
-    Edit::replace(Span::new(file, at..at), if closes_on_own_line { inner } else { format!("{inner}\n{indentation}") })
+    let (at, closes_on_own_line) = (
+        range.start + content.trim_end().len(),
+        content[content.trim_end().len()..].contains('\n'),
+    );
+    Edit::replace(
+        Span::new(file, at..at),
+        if closes_on_own_line { inner } else { format!("{inner}\n{indentation}") },
+    )
 }
 
 pub fn set_attribute(file: &Arc<Source>, node: Node, name: &str, value: &str) -> Edit {
     let after_name = node.range().start + 1 + node.tag_name().name().len();
     match node.attribute_node(name) {
-        Some(old) => Edit::replace(Span::new(file, old.range()), format!("{name}=\"{}\"", escaped(value))),
-        None => Edit::replace(Span::new(file, after_name..after_name), format!(" {name}=\"{}\"", escaped(value))),
+        Some(old) => {
+            Edit::replace(Span::new(file, old.range()), format!("{name}=\"{}\"", escaped(value)))
+        }
+        None => Edit::replace(
+            Span::new(file, after_name..after_name),
+            format!(" {name}=\"{}\"", escaped(value)),
+        ),
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::trial::Trial;
+use super::trial::ExampleCheck;
 use crate::rules::evidence::{self, Evidence, Record, Specimen};
 use crate::rules::{Basis, LoadError, Rule};
 use crate::toolchain::{Cause, Outcome, Release};
@@ -12,16 +12,28 @@ const VERIFY: &str = "run `deice rules verify`";
 /// The records of files that are gone.
 pub fn leftovers(rule: &Rule, evidence: &Evidence) -> impl Iterator<Item = LoadError> {
     evidence.files.keys().filter(|path| rule.folder.file(path).is_none()).map(|path| {
-        let offset = rule.folder.file(evidence::FILE_NAME).and_then(|text| text.find(path.as_str())).unwrap_or(0);
-        rule.folder.error(evidence::FILE_NAME, offset, format!("`{path}` no longer exists; {VERIFY}"))
+        let offset = rule
+            .folder
+            .file(evidence::FILE_NAME)
+            .and_then(|text| text.find(path.as_str()))
+            .unwrap_or(0);
+        rule.folder.error(
+            evidence::FILE_NAME,
+            offset,
+            format!("`{path}` no longer exists; {VERIFY}"),
+        )
     })
 }
 
-pub fn compare(trial: &Trial, evidence: &Evidence) -> Result<Vec<LoadError>> {
+pub fn compare(trial: &ExampleCheck, evidence: &Evidence) -> Result<Vec<LoadError>> {
     let rule = trial.rule;
     let (example, fixed) = rule.specimens(trial.example);
     let Some(record) = evidence.current(&example) else {
-        return Ok(vec![rule.folder.error(&example.path, 0, format!("this file has no current evidence; {VERIFY}"))]);
+        return Ok(vec![rule.folder.error(
+            &example.path,
+            0,
+            format!("this file has no current evidence; {VERIFY}"),
+        )]);
     };
     let is_reported = rule.manifest.basis == Basis::Reported;
     let compiling = record.builds(|outcome| *outcome == Outcome::Compiles);
@@ -30,34 +42,46 @@ pub fn compare(trial: &Trial, evidence: &Evidence) -> Result<Vec<LoadError>> {
     let mut complaints = Vec::new();
     if is_reported || trial.example.is_near_miss() {
         if compiling.is_empty() {
-            complaints.extend(describe(record, &record.builds(|_| true), "no recorded compiler accepts this file"));
+            complaints.extend(describe(
+                record,
+                &record.builds(|_| true),
+                "no recorded compiler accepts this file",
+            ));
         }
         if trial.example.is_near_miss() {
-            complaints.extend(describe(record, &failing, "a file with no `//~ here` must not fail in the rule's way"));
+            complaints.extend(describe(
+                record,
+                &failing,
+                "a file with no `//~ here` must not fail in the rule's way",
+            ));
         }
     } else {
         complaints.extend(compare_warnings(trial, record)?);
     }
-    let mut mistakes: Vec<LoadError> = complaints.into_iter().map(|complaint| trial.mistake(complaint)).collect();
+    let mut mistakes: Vec<LoadError> =
+        complaints.into_iter().map(|complaint| trial.mistake(complaint)).collect();
     if let Some(fixed) = fixed {
-        let complaint = fixed_complaint(evidence, &fixed, if is_reported { &compiling } else { &failing });
+        let complaint =
+            fixed_complaint(evidence, &fixed, if is_reported { &compiling } else { &failing });
         mistakes.extend(complaint.map(|complaint| rule.folder.error(&fixed.path, 0, complaint)));
     }
     Ok(mistakes)
 }
 
 /// The rule must warn for a build if and only if that build failed in the rule's way.
-fn compare_warnings(trial: &Trial, record: &Record) -> Result<Vec<String>> {
-    let (mut confirmed, mut missed, mut compiling, mut otherwise, mut rejecting) = Default::default();
+fn compare_warnings(trial: &ExampleCheck, record: &Record) -> Result<Vec<String>> {
+    let (mut confirmed, mut missed, mut compiling, mut otherwise, mut rejecting) =
+        Default::default();
     for (&build, outcome) in &record.outcomes {
-        let group: &mut Vec<Release> = match (trial.check(&[build])?.has_problems(), outcome.cause()) {
-            (true, _) if trial.rule.predicts(outcome) => &mut confirmed,
-            (false, _) if trial.rule.predicts(outcome) => &mut missed,
-            (false, _) => continue,
-            (true, None) => &mut compiling,
-            (true, Some(Cause::Rejected)) => &mut rejecting,
-            (true, Some(_)) => &mut otherwise,
-        };
+        let group: &mut Vec<Release> =
+            match (trial.check(&[build])?.has_problems(), outcome.cause()) {
+                (true, _) if trial.rule.predicts(outcome) => &mut confirmed,
+                (false, _) if trial.rule.predicts(outcome) => &mut missed,
+                (false, _) => continue,
+                (true, None) => &mut compiling,
+                (true, Some(Cause::Rejected)) => &mut rejecting,
+                (true, Some(_)) => &mut otherwise,
+            };
         group.push(build);
     }
     // A rejection says nothing about the rule, unless there is nothing else.
@@ -67,15 +91,29 @@ fn compare_warnings(trial: &Trial, record: &Record) -> Result<Vec<String>> {
     let groups = [
         (missed, "the compiler fails, but the rule does not warn; widen [[affected]]"),
         (compiling, "the rule warns, but the compiler does not fail; narrow [[affected]]"),
-        (otherwise, "the rule warns, but the failure is not the rule's; correct `signatures` or [[affected]]"),
-        (rejecting, "no affected compiler gets as far as the failure; correct the example or its flags"),
+        (
+            otherwise,
+            "the rule warns, but the failure is not the rule's; correct `signatures` or [[affected]]",
+        ),
+        (
+            rejecting,
+            "no affected compiler gets as far as the failure; correct the example or its flags",
+        ),
     ];
-    Ok(groups.iter().filter_map(|(builds, complaint)| describe(record, builds, complaint)).collect())
+    Ok(groups
+        .iter()
+        .filter_map(|(builds, complaint)| describe(record, builds, complaint))
+        .collect())
 }
 
-fn fixed_complaint(evidence: &Evidence, fixed: &Specimen, must_compile_on: &[Release]) -> Option<String> {
+fn fixed_complaint(
+    evidence: &Evidence,
+    fixed: &Specimen,
+    must_compile_on: &[Release],
+) -> Option<String> {
     let is_outdated = evidence.files.contains_key(&fixed.path) && evidence.current(fixed).is_none();
-    if is_outdated || must_compile_on.iter().any(|&build| evidence.outcome(fixed, build).is_none()) {
+    if is_outdated || must_compile_on.iter().any(|&build| evidence.outcome(fixed, build).is_none())
+    {
         return Some(format!("this file has no current evidence; {VERIFY}"));
     }
     let record = evidence.current(fixed)?;

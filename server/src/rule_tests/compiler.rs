@@ -36,12 +36,24 @@ pub type Input<'a> = (&'a str, &'a str);
 impl Compiler {
     pub fn at(nvcc: &Path, limits: Limits, cancel: &Cancel) -> Result<Self> {
         let toolkits::Toolkit { nvcc, release } = toolkits::named(nvcc)?;
-        let mut compiler = Self { nvcc, limits, cancel: cancel.clone(), build: release, host_compiler: String::new() };
+        let mut compiler = Self {
+            nvcc,
+            limits,
+            cancel: cancel.clone(),
+            build: release,
+            host_compiler: String::new(),
+        };
         let probed = compiler.run(("host.cpp", HOST_PROBE), &[], &["-E".into()])?;
         let nvcc = compiler.nvcc.display();
-        anyhow::ensure!(!probed.outcome().is_stall(), "`{nvcc} -E` did not end within the limits; raise them");
+        anyhow::ensure!(
+            !probed.outcome().is_stall(),
+            "`{nvcc} -E` did not end within the limits; raise them"
+        );
         compiler.host_compiler = host_compiler(&probed.messages).with_context(|| {
-            format!("{nvcc} cannot run its host compiler; install one that it supports:\n{}", probed.messages.trim())
+            format!(
+                "{nvcc} cannot run its host compiler; install one that it supports:\n{}",
+                probed.messages.trim()
+            )
         })?;
         Ok(compiler)
     }
@@ -56,11 +68,16 @@ impl Compiler {
             std::fs::write(scratch.path().join(name), text)
                 .with_context(|| format!("cannot write a copy of {name}"))?;
         }
-        let invocation = Invocation { inputs: vec![source.0.into()], ..Invocation::new(&self.nvcc, flags) };
-        let run =
-            invocation.confined_to(scratch.path()).without_variables(&HIDDEN_FLAGS).run(self.limits, &self.cancel)?;
+        let invocation =
+            Invocation { inputs: vec![source.0.into()], ..Invocation::new(&self.nvcc, flags) };
+        let run = invocation
+            .confined_to(scratch.path())
+            .without_variables(&HIDDEN_FLAGS)
+            .run(self.limits, &self.cancel)?;
         if !run.has_succeeded() {
-            ensure_room(scratch.path(), &run.messages, || files.iter().any(|(_, text)| is_disk_full(text)))?;
+            ensure_room(scratch.path(), &run.messages, || {
+                files.iter().any(|(_, text)| is_disk_full(text))
+            })?;
         }
         Ok(run)
     }
@@ -68,8 +85,15 @@ impl Compiler {
 
 fn host_compiler(preprocessed_probe: &str) -> Option<String> {
     // gcc breaks the line around each macro that a system header defines.
-    let lines = preprocessed_probe.split_once("deice_host ")?.1.lines().filter(|line| !line.starts_with('#'));
+    let lines = preprocessed_probe
+        .split_once("deice_host ")?
+        .1
+        .lines()
+        .filter(|line| !line.starts_with('#'));
     let mut words = lines.flat_map(str::split_whitespace);
     let name = words.next()?;
-    Some(format!("{name} {}", words.take_while(|word| word.parse::<u64>().is_ok()).collect::<Vec<_>>().join(".")))
+    Some(format!(
+        "{name} {}",
+        words.take_while(|word| word.parse::<u64>().is_ok()).collect::<Vec<_>>().join(".")
+    ))
 }

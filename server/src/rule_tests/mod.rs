@@ -12,7 +12,7 @@ use std::sync::Arc;
 use anyhow::Result;
 pub use compiler::Compiler;
 pub use snapshots::bless;
-use trial::Trial;
+use trial::ExampleCheck;
 
 use crate::rules::examples::Example;
 use crate::rules::{LoadError, Rule};
@@ -25,14 +25,16 @@ pub fn mistakes(rule: &Arc<Rule>) -> Result<Vec<LoadError>> {
         let why = "no example shows the failure; add examples/NAME.cu, with `//~ here` on the line of the finding";
         mistakes.push(rule.folder.error("rule.toml", 0, why));
     }
-    mistakes.extend(
-        snapshots::orphans(rule, &examples).map(|path| {
-            rule.folder.error(path, 0, "this is the snapshot of no marked example; remove it with `--bless`")
-        }),
-    );
+    mistakes.extend(snapshots::orphans(rule, &examples).map(|path| {
+        rule.folder.error(
+            path,
+            0,
+            "this is the snapshot of no marked example; remove it with `--bless`",
+        )
+    }));
     mistakes.extend(agreement::leftovers(rule, &evidence));
     for example in &examples {
-        let trial = Trial::new(rule, example, &evidence)?;
+        let trial = ExampleCheck::new(rule, example, &evidence)?;
         if example.is_near_miss() {
             mistakes.extend(marks::in_near_miss(&trial)?);
         } else {

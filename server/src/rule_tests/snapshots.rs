@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::marks;
-use super::trial::Trial;
+use super::trial::ExampleCheck;
 use crate::check::Finding;
 use crate::disk::write_file;
 use crate::rules::examples::{self, Example, with_unix_line_ends};
@@ -14,48 +14,73 @@ use crate::rules::{LoadError, Rule};
 use crate::toolchain::Release;
 use crate::workspace::Repair;
 
-pub fn compare(trial: &Trial, release: Release) -> Result<Vec<LoadError>> {
+pub fn compare(trial: &ExampleCheck, release: Release) -> Result<Vec<LoadError>> {
     let repair = trial.repair(release)?;
-    let (file, made) = (trial.rule.folder.path_of(&trial.example.fixed_path()), fixed_text(trial, &repair));
+    let (file, made) =
+        (trial.rule.folder.path_of(&trial.example.fixed_path()), fixed_text(trial, &repair));
     let mut mistakes = Vec::new();
     match (trial.example.fixed.map(with_unix_line_ends), made.map(with_unix_line_ends)) {
-        (None, Some(_)) => mistakes.push(trial.mistake("its fix has no snapshot; write one with `--bless`".into())),
+        (None, Some(_)) => {
+            mistakes.push(trial.mistake("its fix has no snapshot; write one with `--bless`".into()))
+        }
         (Some(_), None) => {
-            let message = "no fix changes the example; if that is right, remove this file with `--bless`".into();
+            let message =
+                "no fix changes the example; if that is right, remove this file with `--bless`"
+                    .into();
             mistakes.push(LoadError { file, line: 1, message });
         }
         (Some(kept), Some(made)) if kept != made => {
             let line = 1 + kept.lines().zip(made.lines()).take_while(|(a, b)| a == b).count();
-            let diff = similar::TextDiff::from_lines(&kept, &made).unified_diff().context_radius(1).to_string();
-            let message = format!("the fix now differs; if it is right, accept it with `--bless`\n{}", diff.trim_end());
+            let diff = similar::TextDiff::from_lines(&kept, &made)
+                .unified_diff()
+                .context_radius(1)
+                .to_string();
+            let message = format!(
+                "the fix now differs; if it is right, accept it with `--bless`\n{}",
+                diff.trim_end()
+            );
             mistakes.push(LoadError { file, line, message });
         }
         _ => {}
     }
     // A fix whose result does not parse is undone, so it changes no file.
     let has_fix = |finding: &Finding| finding.fixes.iter().any(|fix| !fix.edits().is_empty());
-    for left in repair.report.findings.iter().filter(|it| has_fix(it) || !repair.files.is_empty()) {
-        let why = if has_fix(left) { "; its fix does not cure it, or makes code that does not parse" } else { "" };
-        mistakes.push(trial.mistake(format!("after the fixes, this is left: {}{why}", left.message())));
+    for left in
+        repair.report.findings.iter().filter(|finding| has_fix(finding) || !repair.files.is_empty())
+    {
+        let why = if has_fix(left) {
+            "; its fix does not cure it, or makes code that does not parse"
+        } else {
+            ""
+        };
+        mistakes
+            .push(trial.mistake(format!("after the fixes, this is left: {}{why}", left.message())));
     }
     if repair.files.iter().any(|file| file.before.path != trial.path) {
-        mistakes.push(trial.mistake("a fix edits a header, which no snapshot shows; move that code here".into()));
+        mistakes.push(
+            trial.mistake(
+                "a fix edits a header, which no snapshot shows; move that code here".into(),
+            ),
+        );
     }
     Ok(mistakes)
 }
 
 /// The snapshots that belong to no marked example.
 pub fn orphans<'a>(rule: &'a Rule, examples: &[Example]) -> impl Iterator<Item = &'a String> {
-    let is_owned = |path: &str| examples.iter().any(|it| !it.is_near_miss() && it.fixed_path() == path);
+    let is_owned = |path: &str| {
+        examples.iter().any(|example| !example.is_near_miss() && example.fixed_path() == path)
+    };
     rule.folder.files.keys().filter(move |path| examples::is_snapshot(path) && !is_owned(path))
 }
 
 /// Makes the snapshots on disk what the fixes give now. Returns the files that it wrote or removed.
 pub fn bless(rule: &Arc<Rule>) -> Result<Vec<PathBuf>> {
     let (examples, evidence) = (rule.examples()?, rule.evidence()?);
-    let mut changes: Vec<(String, Option<String>)> = orphans(rule, &examples).map(|it| (it.clone(), None)).collect();
-    for example in examples.iter().filter(|it| !it.is_near_miss()) {
-        let trial = Trial::new(rule, example, &evidence)?;
+    let mut changes: Vec<(String, Option<String>)> =
+        orphans(rule, &examples).map(|orphan| (orphan.clone(), None)).collect();
+    for example in examples.iter().filter(|example| !example.is_near_miss()) {
+        let trial = ExampleCheck::new(rule, example, &evidence)?;
         // While the findings are wrong, so would the snapshot be.
         let Ok(release) = marks::matching_release(&trial)? else { continue };
         let repair = trial.repair(release)?;
@@ -68,13 +93,14 @@ pub fn bless(rule: &Arc<Rule>) -> Result<Vec<PathBuf>> {
         let path = rule.folder.path_of(&name);
         match text {
             Some(text) => write_file(&path, text.as_bytes())?,
-            None => std::fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?,
+            None => std::fs::remove_file(&path)
+                .with_context(|| format!("cannot remove {}", path.display()))?,
         }
         Ok(path)
     };
     changes.into_iter().map(carry_out).collect()
 }
 
-fn fixed_text<'a>(trial: &Trial, repair: &'a Repair) -> Option<&'a str> {
+fn fixed_text<'a>(trial: &ExampleCheck, repair: &'a Repair) -> Option<&'a str> {
     repair.files.iter().find(|file| file.before.path == trial.path).map(|file| file.after.as_str())
 }

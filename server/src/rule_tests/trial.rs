@@ -17,7 +17,7 @@ use crate::workspace::{Repair, SETTINGS_FILE, Settings, Workspace};
 
 const ORIGIN: &str = "the example";
 
-pub struct Trial<'a> {
+pub struct ExampleCheck<'a> {
     pub rule: &'a Arc<Rule>,
     pub example: &'a Example<'a>,
     /// The affected releases that accept the example, oldest first.
@@ -28,23 +28,29 @@ pub struct Trial<'a> {
     _project: TempDir,
 }
 
-impl<'a> Trial<'a> {
+impl<'a> ExampleCheck<'a> {
     pub fn new(rule: &'a Arc<Rule>, example: &'a Example<'a>, evidence: &Evidence) -> Result<Self> {
         let project = tempfile::tempdir().context("cannot create a scratch folder")?;
         let folder = canonical(project.path());
-        for (path, text) in rule.example_headers().chain([(example.path, example.text), (SETTINGS_FILE, "")]) {
+        for (path, text) in
+            rule.example_headers().chain([(example.path, example.text), (SETTINGS_FILE, "")])
+        {
             std::fs::write(folder.join(examples::file_name(path)), text)?;
         }
-        let flags = Flags::parse(&example.flags, &folder).map_err(|why| rule.folder.error(example.path, 0, why))?;
+        let flags = Flags::parse(&example.flags, &folder)
+            .map_err(|why| rule.folder.error(example.path, 0, why))?;
         let flags = Sourced::new(Arc::new(flags), ORIGIN);
 
-        let targets = Target::for_releases(Some(&Sourced::new(rule.releases(), ORIGIN)), Some(flags.clone()));
+        let targets =
+            Target::for_releases(Some(&Sourced::new(rule.releases(), ORIGIN)), Some(flags.clone()));
         let mut releases: Vec<Release> = targets.iter().filter_map(Target::release).collect();
         let record = evidence.current(&rule.specimens(example).0);
-        let rejecting =
-            record.map(|it| it.builds(|outcome| outcome.cause() == Some(Cause::Rejected))).unwrap_or_default();
-        let is_accepting =
-            |release: &Release| !rejecting.iter().any(|it| it.without_build() == release.without_build());
+        let rejecting = record
+            .map(|record| record.builds(|outcome| outcome.cause() == Some(Cause::Rejected)))
+            .unwrap_or_default();
+        let is_accepting = |release: &Release| {
+            !rejecting.iter().any(|other| other.without_build() == release.without_build())
+        };
         if releases.iter().any(is_accepting) {
             releases.retain(is_accepting);
         }
@@ -87,6 +93,10 @@ impl<'a> Trial<'a> {
     /// At a place in the example or in one of its headers.
     pub fn mistake_at(&self, span: &Span, message: String) -> LoadError {
         let name = span.path().file_name().unwrap_or_default().display();
-        LoadError { file: self.rule.folder.path_of(&format!("{}{name}", examples::FOLDER)), line: span.line(), message }
+        LoadError {
+            file: self.rule.folder.path_of(&format!("{}{name}", examples::FOLDER)),
+            line: span.line(),
+            message,
+        }
     }
 }

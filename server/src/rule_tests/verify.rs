@@ -31,7 +31,9 @@ impl Compile {
     /// Key lines are not compared: the wording of a death depends on the machine's `/bin/sh`.
     pub fn agrees_with_record(&self) -> bool {
         let now = &self.outcome;
-        self.recorded.as_ref().is_some_and(|then| then.cause() == now.cause() || then.is_stall() && now.is_stall())
+        self.recorded
+            .as_ref()
+            .is_some_and(|then| then.cause() == now.cause() || then.is_stall() && now.is_stall())
     }
 }
 
@@ -51,7 +53,10 @@ pub fn verify(rule: &Rule, compilers: &[Compiler], recompile: Recompile) -> Resu
     let headers = rule.example_headers().map(|(path, text)| (file_name(path), text)).collect();
     let verifier = Verifier { rule, recorded: &recorded, recompile, headers };
 
-    let jobs: Vec<_> = pairs.iter().flat_map(|pair| compilers.iter().map(move |compiler| (pair, compiler))).collect();
+    let jobs: Vec<_> = pairs
+        .iter()
+        .flat_map(|pair| compilers.iter().map(move |compiler| (pair, compiler)))
+        .collect();
     let results: Vec<_> = jobs
         .par_iter()
         .with_max_len(1)
@@ -94,8 +99,12 @@ impl<'a> Verifier<'a> {
         compiler: &Compiler,
     ) -> Result<Vec<(&'a Specimen<'a>, Outcome)>> {
         let of_example = self.compile_if_due(example, compiler)?;
-        let cause = of_example.as_ref().or(self.recorded.outcome(example, compiler.build)).and_then(Outcome::cause);
-        let needs_fix = self.rule.manifest.basis == Basis::Reported || cause.is_some_and(|it| it != Cause::Rejected);
+        let cause = of_example
+            .as_ref()
+            .or(self.recorded.outcome(example, compiler.build))
+            .and_then(Outcome::cause);
+        let needs_fix = self.rule.manifest.basis == Basis::Reported
+            || cause.is_some_and(|cause| cause != Cause::Rejected);
         let mut outcomes = Vec::from_iter(of_example.map(|outcome| (example, outcome)));
         if let Some(fixed) = fixed.as_ref().filter(|_| needs_fix) {
             outcomes.extend(self.compile_if_due(fixed, compiler)?.map(|outcome| (fixed, outcome)));
@@ -104,12 +113,23 @@ impl<'a> Verifier<'a> {
     }
 
     fn compile_if_due(&self, specimen: &Specimen, compiler: &Compiler) -> Result<Option<Outcome>> {
-        let is_due = self.recorded.outcome(specimen, compiler.build).is_none_or(|recorded| match self.recompile {
-            Recompile::Missing => false,
-            Recompile::All => true,
-            Recompile::AllButStalls => !recorded.is_stall(),
+        let is_due = self.recorded.outcome(specimen, compiler.build).is_none_or(|recorded| {
+            match self.recompile {
+                Recompile::Missing => false,
+                Recompile::All => true,
+                Recompile::AllButStalls => !recorded.is_stall(),
+            }
         });
-        let compile = || compiler.compile((file_name(&specimen.path), specimen.text), &self.headers, &specimen.flags);
-        is_due.then(compile).transpose().with_context(|| self.rule.folder.path_of(&specimen.path).display().to_string())
+        let compile = || {
+            compiler.compile(
+                (file_name(&specimen.path), specimen.text),
+                &self.headers,
+                &specimen.flags,
+            )
+        };
+        is_due
+            .then(compile)
+            .transpose()
+            .with_context(|| self.rule.folder.path_of(&specimen.path).display().to_string())
     }
 }

@@ -78,15 +78,19 @@ impl Affected {
         if (stage == Stage::Cudafe) != (pass.side == Side::Host) {
             return None;
         }
-        let mut unsettled = Unsettled { release: pass.target.release.is_none(), ..Unsettled::default() };
+        let mut unsettled =
+            Unsettled { release: pass.target.release.is_none(), ..Unsettled::default() };
         let runs_stage = |release| match stage {
             Stage::Ptxas if self.embedded_ptx => pass.is_checked_by_ptxas(release),
             Stage::Ptxas | Stage::Nvlink => pass.is_assembled(),
             _ => true,
         };
         let mut is_hit = false;
-        for release in
-            pass.target.possible_releases().into_iter().filter(|&it| self.releases.contains(it) && runs_stage(it))
+        for release in pass
+            .target
+            .possible_releases()
+            .into_iter()
+            .filter(|&release| self.releases.contains(release) && runs_stage(release))
         {
             let (some, all) = self.hits_archs(release, pass);
             is_hit |= some;
@@ -96,10 +100,12 @@ impl Affected {
             return None;
         }
         let flags = pass.target.flags();
-        let (debug, rdc) = (flags.and_then(Flags::known_device_debug), flags.and_then(Flags::known_rdc));
+        let (debug, rdc) =
+            (flags.and_then(Flags::known_device_debug), flags.and_then(Flags::known_rdc));
         let standard = flags.and_then(Flags::known_standard).map(|given| given.unwrap_or(17));
         let has = |flag: &String| flags.is_some_and(|flags| flags.has(flag));
-        let may_have = |flag: &String| !has(flag) && flags.is_some_and(|flags| flags.doubts.names(flag));
+        let may_have =
+            |flag: &String| !has(flag) && flags.is_some_and(|flags| flags.doubts.names(flag));
         let has_flags = self.device_debug.zip(debug).is_none_or(|(wanted, given)| wanted == given)
             && self.rdc.zip(rdc).is_none_or(|(wanted, given)| wanted == given)
             && self.min_standard.zip(standard).is_none_or(|(least, given)| given >= least)
@@ -117,14 +123,18 @@ impl Affected {
     fn hits_archs(&self, release: Release, pass: Pass) -> (bool, bool) {
         let hits = |ptx: Arch, machine: Option<Arch>| {
             self.archs.as_ref().is_none_or(|set| set.contains(ptx))
-                && self.machine_archs.as_ref().is_none_or(|set| machine.is_some_and(|it| set.contains(it)))
+                && self
+                    .machine_archs
+                    .as_ref()
+                    .is_none_or(|set| machine.is_some_and(|arch| set.contains(arch)))
         };
         match pass.code() {
             Some(code) => (hits(code.ptx, code.machine), true),
             None if !self.names_archs() => (true, true),
-            None => {
-                (Arch::all_of(release).any(|it| hits(it, Some(it))), Arch::all_of(release).all(|it| hits(it, Some(it))))
-            }
+            None => (
+                Arch::all_of(release).any(|arch| hits(arch, Some(arch))),
+                Arch::all_of(release).all(|arch| hits(arch, Some(arch))),
+            ),
         }
     }
 
@@ -134,8 +144,9 @@ impl Affected {
 
     /// The conditions besides the release, in words.
     pub fn conditions(&self) -> Vec<String> {
-        let switch =
-            |value: Option<bool>, flag| value.map(|on| format!("{} `{flag}`", if on { "with" } else { "without" }));
+        let switch = |value: Option<bool>, flag| {
+            value.map(|on| format!("{} `{flag}`", if on { "with" } else { "without" }))
+        };
         let mut conditions: Vec<String> = [
             self.archs.as_ref().map(|set| format!("PTX for `{set}`")),
             self.machine_archs.as_ref().map(|set| format!("machine code for `{set}`")),

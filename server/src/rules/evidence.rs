@@ -29,7 +29,11 @@ pub struct Record {
 impl Record {
     /// Oldest first.
     pub fn builds(&self, is_wanted: impl Fn(&Outcome) -> bool) -> Vec<Release> {
-        self.outcomes.iter().filter(|(_, outcome)| is_wanted(outcome)).map(|(&build, _)| build).collect()
+        self.outcomes
+            .iter()
+            .filter(|(_, outcome)| is_wanted(outcome))
+            .map(|(&build, _)| build)
+            .collect()
     }
 }
 
@@ -51,24 +55,35 @@ impl Rule {
     /// The example, and its fixed snapshot if it has one.
     pub fn specimens<'a>(&self, example: &Example<'a>) -> (Specimen<'a>, Option<Specimen<'a>>) {
         // A reported rule's flags are for a release that cannot be had; others can only show that the code is valid.
-        let dialect = example.flags.iter().filter(|flag| flag.ends_with("-extended-lambda")).cloned();
+        let dialect =
+            example.flags.iter().filter(|flag| flag.ends_with("-extended-lambda")).cloned();
         let flags: Vec<String> = match self.manifest.basis {
             Basis::Reported => std::iter::once("-c".to_owned()).chain(dialect).collect(),
             Basis::Measured => example.flags.clone(),
         };
         let specimen = |path: String, text: &'a str| {
-            let inputs: String = [text].into_iter().chain(self.example_headers().map(|(_, text)| text)).collect();
-            let hash =
-                format!("{:016x}", xxhash_rust::xxh3::xxh3_64(examples::with_unix_line_ends(&inputs).as_bytes()));
+            let inputs: String =
+                [text].into_iter().chain(self.example_headers().map(|(_, text)| text)).collect();
+            let hash = format!(
+                "{:016x}",
+                xxhash_rust::xxh3::xxh3_64(examples::with_unix_line_ends(&inputs).as_bytes())
+            );
             Specimen { path, text, flags: flags.clone(), hash }
         };
-        (specimen(example.path.into(), example.text), example.fixed.map(|text| specimen(example.fixed_path(), text)))
+        (
+            specimen(example.path.into(), example.text),
+            example.fixed.map(|text| specimen(example.fixed_path(), text)),
+        )
     }
 
     /// Empty for a rule that was never verified.
     pub fn evidence(&self) -> Result<Evidence, LoadError> {
         Evidence::parse(self.folder.file(FILE_NAME).unwrap_or_default()).map_err(|(at, why)| {
-            self.folder.error(FILE_NAME, at, format!("{why}; delete this file, and run `deice rules verify`"))
+            self.folder.error(
+                FILE_NAME,
+                at,
+                format!("{why}; delete this file, and run `deice rules verify`"),
+            )
         })
     }
 }
@@ -95,18 +110,27 @@ impl Evidence {
         self.current(specimen)?.outcomes.get(&build)
     }
 
-    pub fn insert(&mut self, specimen: &Specimen, build: Release, host_compiler: &str, outcome: Outcome) {
+    pub fn insert(
+        &mut self,
+        specimen: &Specimen,
+        build: Release,
+        host_compiler: &str,
+        outcome: Outcome,
+    ) {
         self.host_compilers.entry(build).or_insert_with(|| host_compiler.into());
-        let record = self.files.entry(specimen.path.clone()).or_insert_with(|| specimen.blank_record());
+        let record =
+            self.files.entry(specimen.path.clone()).or_insert_with(|| specimen.blank_record());
         record.outcomes.insert(build, outcome);
     }
 
     /// Without the records of files that have changed or gone, and the compilers that only they name.
     pub fn restricted_to<'a>(&self, specimens: impl IntoIterator<Item = &'a Specimen<'a>>) -> Self {
-        let kept = |specimen: &Specimen| Some((specimen.path.clone(), self.current(specimen)?.clone()));
+        let kept =
+            |specimen: &Specimen| Some((specimen.path.clone(), self.current(specimen)?.clone()));
         let files: BTreeMap<String, Record> = specimens.into_iter().filter_map(kept).collect();
         let mut host_compilers = self.host_compilers.clone();
-        host_compilers.retain(|build, _| files.values().any(|record| record.outcomes.contains_key(build)));
+        host_compilers
+            .retain(|build, _| files.values().any(|record| record.outcomes.contains_key(build)));
         Self { host_compilers, files }
     }
 
@@ -128,16 +152,24 @@ impl Evidence {
         ) -> Result<BTreeMap<Release, T>, (usize, String)> {
             let entry = |(build, value): (String, Spanned<String>)| {
                 let parsed = value.get_ref().parse().map_err(|why: T::Err| why.to_string());
-                build.parse().and_then(|build| Ok((build, parsed?))).map_err(|why| (value.span().start, why))
+                build
+                    .parse()
+                    .and_then(|build| Ok((build, parsed?)))
+                    .map_err(|why| (value.span().start, why))
             };
             table.into_iter().map(entry).collect()
         }
-        let written: Written = toml::from_str(text)
-            .map_err(|error| (error.span().map_or(0, |span| span.start), error.message().to_owned()))?;
-        let mut evidence = Self { host_compilers: by_build(written.host_compilers)?, files: BTreeMap::new() };
+        let written: Written = toml::from_str(text).map_err(|error| {
+            (error.span().map_or(0, |span| span.start), error.message().to_owned())
+        })?;
+        let mut evidence =
+            Self { host_compilers: by_build(written.host_compilers)?, files: BTreeMap::new() };
         for (path, mut table) in written.files {
-            let [flags, hash] = ["flags", "hash"].map(|key| table.remove(key).map(Spanned::into_inner));
-            let (flags, hash) = flags.zip(hash).ok_or_else(|| (0, format!("`{path}` lacks its flags or its hash")))?;
+            let [flags, hash] =
+                ["flags", "hash"].map(|key| table.remove(key).map(Spanned::into_inner));
+            let (flags, hash) = flags
+                .zip(hash)
+                .ok_or_else(|| (0, format!("`{path}` lacks its flags or its hash")))?;
             evidence.files.insert(path, Record { flags, hash, outcomes: by_build(table)? });
         }
         Ok(evidence)
@@ -148,12 +180,20 @@ impl Evidence {
 impl std::fmt::Display for Evidence {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let quoted = |text: &str| toml::Value::from(text);
-        writeln!(f, "# Written by `deice rules verify`. The keys are builds of nvcc.\n\n[host_compilers]")?;
+        writeln!(
+            f,
+            "# Written by `deice rules verify`. The keys are builds of nvcc.\n\n[host_compilers]"
+        )?;
         for (build, host_compiler) in &self.host_compilers {
             writeln!(f, "\"{build}\" = {}", quoted(host_compiler))?;
         }
         for (path, Record { flags, hash, outcomes }) in &self.files {
-            writeln!(f, "\n[files.{}]\nflags = {}\nhash = \"{hash}\"", quoted(path), quoted(flags))?;
+            writeln!(
+                f,
+                "\n[files.{}]\nflags = {}\nhash = \"{hash}\"",
+                quoted(path),
+                quoted(flags)
+            )?;
             for (build, outcome) in outcomes {
                 writeln!(f, "\"{build}\" = {}", quoted(&outcome.to_string()))?;
             }

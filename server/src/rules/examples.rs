@@ -31,11 +31,17 @@ impl Example<'_> {
 
 /// The words after `// KEY:` in a file's first lines.
 pub fn header<'a>(text: &'a str, key: &str) -> Option<&'a str> {
-    text.lines().take(3).find_map(|line| Some(line.strip_prefix("// ")?.strip_prefix(key)?.strip_prefix(':')?.trim()))
+    text.lines().take(3).find_map(|line| {
+        Some(line.strip_prefix("// ")?.strip_prefix(key)?.strip_prefix(':')?.trim())
+    })
 }
 
 pub fn marked_lines(text: &str) -> Vec<usize> {
-    (1..).zip(text.lines()).filter(|(_, line)| line.trim_end().ends_with(MARK)).map(|(number, _)| number).collect()
+    (1..)
+        .zip(text.lines())
+        .filter(|(_, line)| line.trim_end().ends_with(MARK))
+        .map(|(number, _)| number)
+        .collect()
 }
 
 pub fn is_snapshot(path: &str) -> bool {
@@ -56,18 +62,23 @@ impl Rule {
     /// The path and text of each file that the examples can include.
     pub fn example_headers(&self) -> impl Iterator<Item = (&str, &str)> {
         let files = self.folder.files.iter().map(|(path, text)| (path.as_str(), &**text));
-        files.filter(|(path, _)| path.starts_with(FOLDER) && (path.ends_with(".cuh") || path.ends_with(".h")))
+        files.filter(|(path, _)| {
+            path.starts_with(FOLDER) && (path.ends_with(".cuh") || path.ends_with(".h"))
+        })
     }
 
     pub fn examples(&self) -> Result<Vec<Example<'_>>, LoadError> {
-        let is_example = |path: &str| path.starts_with(FOLDER) && path.ends_with(".cu") && !is_snapshot(path);
+        let is_example =
+            |path: &str| path.starts_with(FOLDER) && path.ends_with(".cu") && !is_snapshot(path);
         let files = self.folder.files.iter().filter(|(path, _)| is_example(path));
         files
             .map(|(path, text)| {
                 let why = "begin an example with nvcc's flags, as in `// flags: -c -arch=sm_80`";
-                let flags =
-                    header(text, "flags").and_then(shlex::split).ok_or_else(|| self.folder.error(path, 0, why))?;
-                let example = Example { path, text, flags, marked_lines: marked_lines(text), fixed: None };
+                let flags = header(text, "flags")
+                    .and_then(shlex::split)
+                    .ok_or_else(|| self.folder.error(path, 0, why))?;
+                let example =
+                    Example { path, text, flags, marked_lines: marked_lines(text), fixed: None };
                 Ok(Example { fixed: self.folder.file(&example.fixed_path()), ..example })
             })
             .collect()

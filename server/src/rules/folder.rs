@@ -25,7 +25,8 @@ impl RuleFolder {
         QUERIES.dirs().map(|dir| {
             let name = dir.path().to_string_lossy().into_owned();
             let files = dir.files().chain(dir.dirs().flat_map(Dir::files)).filter_map(|file| {
-                let path = file.path().strip_prefix(dir.path()).ok()?.to_string_lossy().replace('\\', "/");
+                let path =
+                    file.path().strip_prefix(dir.path()).ok()?.to_string_lossy().replace('\\', "/");
                 Some((path, Cow::Borrowed(file.contents_utf8()?)))
             });
             Self { files: files.collect(), name, path: None }
@@ -41,7 +42,8 @@ impl RuleFolder {
     }
 
     pub(super) fn required(&self, name: &str) -> Result<&str, LoadError> {
-        self.file(name).ok_or_else(|| self.error(name, 0, "this file is missing; every rule needs it"))
+        self.file(name)
+            .ok_or_else(|| self.error(name, 0, "this file is missing; every rule needs it"))
     }
 
     pub fn error(&self, name: &str, offset: usize, message: impl Into<String>) -> LoadError {

@@ -99,10 +99,15 @@ pub struct TextEdit {
 impl Rule {
     pub(super) fn validate(&self) -> Result<(), LoadError> {
         let manifest = &self.manifest;
-        let fail = |span: std::ops::Range<usize>, why: String| Err(self.folder.error("rule.toml", span.start, why));
+        let fail = |span: std::ops::Range<usize>, why: String| {
+            Err(self.folder.error("rule.toml", span.start, why))
+        };
         let is_name = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
         if !self.name().bytes().all(is_name) {
-            return fail(0..0, "name the rule's folder with lower-case letters, digits and hyphens".into());
+            return fail(
+                0..0,
+                "name the rule's folder with lower-case letters, digits and hyphens".into(),
+            );
         }
         self.folder.required("page.md")?;
         if manifest.affected.is_empty() {
@@ -116,18 +121,27 @@ impl Rule {
                 .map(drop)
                 .or_else(|error| fail(signature.span(), error.to_string()))?;
         }
-        let once_per =
-            manifest.once_per.as_ref().filter(|it| !["file", "declaration"].contains(&it.get_ref().as_str()));
-        if let Some(capture) = once_per.filter(|it| !self.query.defines(it.get_ref())) {
+        let once_per = manifest
+            .once_per
+            .as_ref()
+            .filter(|spanned| !["file", "declaration"].contains(&spanned.get_ref().as_str()));
+        if let Some(capture) = once_per.filter(|spanned| !self.query.defines(spanned.get_ref())) {
             return fail(
                 capture.span(),
-                "`once_per` is `file`, `declaration` or a capture of the query, such as `@label`".into(),
+                "`once_per` is `file`, `declaration` or a capture of the query, such as `@label`"
+                    .into(),
             );
         }
         self.check_messages()?;
-        let related = manifest.related.iter().flat_map(|(capture, text)| text.names().chain([capture.as_str()]));
+        let related = manifest
+            .related
+            .iter()
+            .flat_map(|(capture, text)| text.names().chain([capture.as_str()]));
         self.check_names(related).or_else(|why| {
-            fail(manifest.message.as_ref().map_or(0..0, Spanned::span), format!("in `related`: {why}"))
+            fail(
+                manifest.message.as_ref().map_or(0..0, Spanned::span),
+                format!("in `related`: {why}"),
+            )
         })?;
         for fix in &manifest.fixes {
             self.check_fix(fix.get_ref()).or_else(|why| fail(fix.span(), why))?;
@@ -138,7 +152,9 @@ impl Rule {
                     self.check_pattern_name(name, names.span().start)?;
                 }
             }
-            self.query.check(affected).map_err(|(at, why)| self.folder.error("query.scm", at, why))?;
+            self.query
+                .check(affected)
+                .map_err(|(at, why)| self.folder.error("query.scm", at, why))?;
         }
         Ok(())
     }
@@ -168,31 +184,47 @@ impl Rule {
         if self.query.has_pattern(name) {
             return Ok(());
         }
-        let why = format!("no pattern is named `{name}`; name one with (#set! name \"{name}\") in query.scm");
+        let why = format!(
+            "no pattern is named `{name}`; name one with (#set! name \"{name}\") in query.scm"
+        );
         Err(self.folder.error("rule.toml", offset, why))
     }
 
     fn check_fix(&self, fix: &FixSpec) -> Result<(), String> {
         let changes_flags = !fix.add_flags.is_empty() || !fix.remove_flags.is_empty();
-        if [fix.rewriter.is_some(), !fix.edits.is_empty(), changes_flags].iter().filter(|&&it| it).count() != 1 {
-            return Err("a fix has one of: `rewriter`, `edits`, or `add_flags` and `remove_flags`".into());
+        if [fix.rewriter.is_some(), !fix.edits.is_empty(), changes_flags]
+            .iter()
+            .filter(|&&it| it)
+            .count()
+            != 1
+        {
+            return Err(
+                "a fix has one of: `rewriter`, `edits`, or `add_flags` and `remove_flags`".into()
+            );
         }
-        if let Some(name) = fix.rewriter.as_deref().filter(|name| super::fixes::Rewriter::named(name).is_none()) {
+        if let Some(name) =
+            fix.rewriter.as_deref().filter(|name| super::fixes::Rewriter::named(name).is_none())
+        {
             return Err(format!("no rewriter is named `{name}`; docs/vocabulary.md lists them"));
         }
         let templates = [&fix.title]
             .into_iter()
             .chain(&fix.caveat)
             .chain(&fix.add_flags)
-            .chain(fix.edits.iter().map(|it| &it.with));
-        let captures = fix.edits.iter().map(|edit| &edit.replace).chain(&fix.when).map(String::as_str);
+            .chain(fix.edits.iter().map(|edit| &edit.with));
+        let captures =
+            fix.edits.iter().map(|edit| &edit.replace).chain(&fix.when).map(String::as_str);
         self.check_names(templates.flat_map(Template::names).chain(captures))
     }
 
     fn check_names<'a>(&self, mut names: impl Iterator<Item = &'a str>) -> Result<(), String> {
-        let is_value = |name: &str| self.manifest.affected.iter().any(|affected| affected.values.contains_key(name));
+        let is_value = |name: &str| {
+            self.manifest.affected.iter().any(|affected| affected.values.contains_key(name))
+        };
         match names.find(|name| !self.query.defines(name) && !is_value(name)) {
-            Some(name) => Err(format!("`{name}` is no capture or measure of the query, and no key of `values`")),
+            Some(name) => Err(format!(
+                "`{name}` is no capture or measure of the query, and no key of `values`"
+            )),
             None => Ok(()),
         }
     }

@@ -13,7 +13,7 @@ use super::regexes::Regexes;
 use super::{Affected, Rule, Template};
 use crate::facts::{At, Clue, Env, Found, Program, Witness};
 use crate::syntax::budget::Cut;
-use crate::syntax::{Item, Node, Openings, arithmetic, budget};
+use crate::syntax::{CandidateNodes, Item, Node, arithmetic, budget};
 
 /// One way in which a pattern and its predicates hold.
 #[derive(Clone)]
@@ -36,7 +36,7 @@ pub struct Matches<'a> {
 }
 
 /// More than this many ways to match one node are not followed.
-const MAX_WAYS: usize = 2000;
+const MAX_MATCHES: usize = 2000;
 /// Messages quote at most this much code.
 const MAX_QUOTE: usize = 60;
 
@@ -72,17 +72,27 @@ impl<'a> Match<'a> {
 
     /// A measure, or a key of `values`.
     pub fn value(&self, name: &str) -> Option<String> {
-        let measured = self.measures.iter().rfind(|(known, _)| *known == name).map(|(_, value)| value.to_string());
+        let measured = self
+            .measures
+            .iter()
+            .rfind(|(known, _)| *known == name)
+            .map(|(_, value)| value.to_string());
         measured.or_else(|| self.affected.values.get(name).map(ToString::to_string))
     }
 
     pub fn fill(&self, template: &Template) -> String {
-        template
-            .fill(|name| self.capture(name).map(|at| quote(at.node)).or_else(|| self.value(name)).unwrap_or_default())
+        template.fill(|name| {
+            self.capture(name)
+                .map(|at| quote(at.node))
+                .or_else(|| self.value(name))
+                .unwrap_or_default()
+        })
     }
 
     fn regex(&self, pattern: &Regexes) -> Option<Arc<Regex>> {
-        let is_own = |name: &str| name.starts_with('@') || self.measures.iter().any(|(known, _)| *known == name);
+        let is_own = |name: &str| {
+            name.starts_with('@') || self.measures.iter().any(|(known, _)| *known == name)
+        };
         let table = Some(self.affected.id).filter(|_| !pattern.holes().any(is_own));
         pattern.compiled(table, || self.fill(&pattern.template))
     }
@@ -99,10 +109,9 @@ impl<'a> Match<'a> {
     /// Takes in what a fact found about a capture. If that is an instantiation, its neighbours are in it too.
     fn learn(mut self, about: At<'a>, found: Found<'a>) -> Self {
         if found.at.node == about.node && found.at.env != about.env {
-            let neighbours = self
-                .captures
-                .iter_mut()
-                .filter(|(_, at)| at.env == about.env && std::ptr::eq(at.node.item, about.node.item));
+            let neighbours = self.captures.iter_mut().filter(|(_, at)| {
+                at.env == about.env && std::ptr::eq(at.node.item, about.node.item)
+            });
             neighbours.for_each(|(_, at)| at.env = found.at.env);
         }
         self.doubtful |= found.doubtful;
@@ -113,7 +122,11 @@ impl<'a> Match<'a> {
 
 fn quote(node: Node) -> String {
     let text = node.text().split_whitespace().collect::<Vec<_>>().join(" ");
-    let text = if node.written().is_some_and(|span| span.text() == node.text()) { text } else { node.compact_text() };
+    let text = if node.written().is_some_and(|span| span.text() == node.text()) {
+        text
+    } else {
+        node.compact_text()
+    };
     match text.char_indices().nth(MAX_QUOTE) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text,
@@ -122,8 +135,13 @@ fn quote(node: Node) -> String {
 
 impl Rule {
     /// Whether an item's text leaves a match possible.
-    pub(super) fn may_match<'a>(&'a self, program: &Program<'a>, item: &'a Item, affected: &'a Affected) -> bool {
-        !self.openings(program, item, affected).is_empty()
+    pub(super) fn may_match<'a>(
+        &'a self,
+        program: &Program<'a>,
+        item: &'a Item,
+        affected: &'a Affected,
+    ) -> bool {
+        !self.candidate_nodes(program, item, affected).is_empty()
     }
 
     /// Adds to `matches` as it goes, so that running out of steps loses nothing that was found.
@@ -134,48 +152,69 @@ impl Rule {
         affected: &'a Affected,
         matches: &mut Matches<'a>,
     ) {
-        for &(pattern, place) in self.openings(program, item, affected).iter() {
+        for &(pattern, place) in self.candidate_nodes(program, item, affected).iter() {
             let (pattern, node) = (&self.query.patterns[pattern as usize], item.node(place));
-            let (mut ways, cut) = budget::watch_for_cuts(|| {
+            let (mut partials, cut) = budget::watch_for_cuts(|| {
                 let start = Match { message: self.message_of(pattern), ..Match::empty(affected) };
-                let ways = fit(&pattern.shape, node, start);
-                apply_all(program, pattern.predicates.iter().map(|(_, predicate)| predicate), ways)
+                let partials = fit(&pattern.shape, node, start);
+                apply_all(
+                    program,
+                    pattern.predicates.iter().map(|(_, predicate)| predicate),
+                    partials,
+                )
             });
-            ways.retain(|way| way.finding().is_some_and(|at| !at.node.has_error()));
+            partials.retain(|partial| partial.finding().is_some_and(|at| !at.node.has_error()));
             if let Some(cut) = cut
-                && (ways.is_empty() || cut == Cut::Bindings)
+                && (partials.is_empty() || cut == Cut::Bindings)
             {
                 matches.undecided.push((node, cut));
             }
-            matches.found.extend(ways);
+            matches.found.extend(partials);
         }
     }
 
     /// Each pattern, with the place of each node that passes its sieve.
-    fn openings<'a>(&'a self, program: &Program<'a>, item: &'a Item, affected: &'a Affected) -> Openings {
-        item.openings(affected.id, || {
-            let (mut openings, empty) = (Openings::new(), || Match::empty(affected));
+    fn candidate_nodes<'a>(
+        &'a self,
+        program: &Program<'a>,
+        item: &'a Item,
+        affected: &'a Affected,
+    ) -> CandidateNodes {
+        item.candidate_nodes(affected.id, || {
+            let (mut candidate_nodes, empty) = (CandidateNodes::new(), || Match::empty(affected));
             for (index, pattern) in (0..).zip(&self.query.patterns) {
-                let sieve = pattern.sieve();
-                let chosen = |places: &'a [usize]| places.iter().map(|&place| &pattern.predicates[place].1);
-                if !affected.uses(pattern) || apply_all(program, chosen(&sieve.constant), vec![empty()]).is_empty() {
+                let prefilter = pattern.prefilter();
+                let chosen =
+                    |places: &'a [usize]| places.iter().map(|&place| &pattern.predicates[place].1);
+                if !affected.uses(pattern)
+                    || apply_all(program, chosen(&prefilter.constant), vec![empty()]).is_empty()
+                {
                     continue;
                 }
-                let meets_preconditions = |way: &Match| {
-                    let mut tests = pattern.predicates.iter().filter_map(|(_, predicate)| predicate.precondition());
-                    tests.all(|(capture, test)| way.capture(capture).is_none_or(|at| test(at.node)))
+                let meets_preconditions = |partial: &Match| {
+                    let mut tests = pattern
+                        .predicates
+                        .iter()
+                        .filter_map(|(_, predicate)| predicate.precondition());
+                    tests.all(|(capture, test)| {
+                        partial.capture(capture).is_none_or(|at| test(at.node))
+                    })
                 };
                 let passes = |&node: &Node<'a>| {
-                    let (ways, cut) = budget::watch_for_cuts(|| {
-                        apply_all(program, chosen(&sieve.syntactic), fit(&pattern.shape, node, empty()))
+                    let (partials, cut) = budget::watch_for_cuts(|| {
+                        apply_all(
+                            program,
+                            chosen(&prefilter.syntactic),
+                            fit(&pattern.shape, node, empty()),
+                        )
                     });
                     // What a limit cut short stays a candidate, and becomes a gap when it is matched.
-                    cut.is_some() || ways.iter().any(meets_preconditions)
+                    cut.is_some() || partials.iter().any(meets_preconditions)
                 };
-                let nodes = item.root().descendants().filter(|&node| sieve.admits(node));
-                openings.extend(nodes.filter(passes).map(|node| (index, node.place())));
+                let nodes = item.root().descendants().filter(|&node| prefilter.admits(node));
+                candidate_nodes.extend(nodes.filter(passes).map(|node| (index, node.place())));
             }
-            openings
+            candidate_nodes
         })
     }
 }
@@ -186,42 +225,64 @@ fn may_fit(shape: &Shape, node: Node) -> bool {
         Form::Node { kind: Some(kind), .. } | Form::Token(kind) => node.kind_id() == *kind,
         Form::Node { kind: None, .. } => node.is_named(),
         Form::Any => true,
-        Form::OneOf(alternatives) => alternatives.iter().any(|alternative| may_fit(alternative, node)),
+        Form::OneOf(alternatives) => {
+            alternatives.iter().any(|alternative| may_fit(alternative, node))
+        }
     };
     has_kind && shape.field.as_ref().is_none_or(|field| node.role() == field)
 }
 
-fn fit<'a>(shape: &'a Shape, node: Node<'a>, way: Match<'a>) -> Vec<Match<'a>> {
-    let bind = |way: Match<'a>, name: &'a String| way.bind(name, At { node, env: Env::EMPTY });
-    let Some(way) = may_fit(shape, node).then(|| shape.captures.iter().try_fold(way, bind)).flatten() else {
+fn fit<'a>(shape: &'a Shape, node: Node<'a>, partial: Match<'a>) -> Vec<Match<'a>> {
+    let bind =
+        |partial: Match<'a>, name: &'a String| partial.bind(name, At { node, env: Env::EMPTY });
+    let Some(partial) =
+        may_fit(shape, node).then(|| shape.captures.iter().try_fold(partial, bind)).flatten()
+    else {
         return Vec::new();
     };
     match &shape.form {
-        Form::OneOf(alternatives) if let [only] = &alternatives[..] => fit(only, node, way),
-        Form::OneOf(alternatives) => alternatives.iter().flat_map(|it| fit(it, node, way.clone())).collect(),
-        Form::Node { absent_fields, .. } if absent_fields.iter().any(|field| node.field(field).is_some()) => Vec::new(),
-        Form::Node { children, ends_anchored, .. } if !children.is_empty() => {
-            fit_children(children, &node.all_children().collect::<SmallVec<[Node; 8]>>(), *ends_anchored, way)
+        Form::OneOf(alternatives) if let [only] = &alternatives[..] => fit(only, node, partial),
+        Form::OneOf(alternatives) => {
+            alternatives.iter().flat_map(|shape| fit(shape, node, partial.clone())).collect()
         }
-        _ => vec![way],
+        Form::Node { absent_fields, .. }
+            if absent_fields.iter().any(|field| node.field(field).is_some()) =>
+        {
+            Vec::new()
+        }
+        Form::Node { children, ends_anchored, .. } if !children.is_empty() => fit_children(
+            children,
+            &node.all_children().collect::<SmallVec<[Node; 8]>>(),
+            *ends_anchored,
+            partial,
+        ),
+        _ => vec![partial],
     }
 }
 
-fn fit_children<'a>(shapes: &'a [Shape], nodes: &[Node<'a>], ends_anchored: bool, way: Match<'a>) -> Vec<Match<'a>> {
+fn fit_children<'a>(
+    shapes: &'a [Shape],
+    nodes: &[Node<'a>],
+    ends_anchored: bool,
+    partial: Match<'a>,
+) -> Vec<Match<'a>> {
     let next_named = nodes.iter().position(|node| node.is_named());
     let Some((shape, later)) = shapes.split_first() else {
-        return if ends_anchored && next_named.is_some() { Vec::new() } else { vec![way] };
+        return if ends_anchored && next_named.is_some() { Vec::new() } else { vec![partial] };
     };
     let reach = next_named.filter(|_| shape.is_anchored).map_or(nodes.len(), |index| index + 1);
     let fitting = nodes[..reach].iter().enumerate().filter(|(_, node)| may_fit(shape, **node));
-    let ways =
-        fitting.flat_map(|(index, &node)| fit(shape, node, way.clone()).into_iter().map(move |way| (index, way)));
-    bounded(ways.flat_map(|(index, way)| fit_children(later, &nodes[index + 1..], ends_anchored, way)))
+    let partials = fitting.flat_map(|(index, &node)| {
+        fit(shape, node, partial.clone()).into_iter().map(move |partial| (index, partial))
+    });
+    bounded(partials.flat_map(|(index, partial)| {
+        fit_children(later, &nodes[index + 1..], ends_anchored, partial)
+    }))
 }
 
-fn bounded<'a>(mut ways: impl Iterator<Item = Match<'a>>) -> Vec<Match<'a>> {
-    let kept = ways.by_ref().take(MAX_WAYS).collect();
-    if ways.next().is_some() {
+fn bounded<'a>(mut partials: impl Iterator<Item = Match<'a>>) -> Vec<Match<'a>> {
+    let kept = partials.by_ref().take(MAX_MATCHES).collect();
+    if partials.next().is_some() {
         Cut::Bindings.note();
     }
     kept
@@ -230,107 +291,146 @@ fn bounded<'a>(mut ways: impl Iterator<Item = Match<'a>>) -> Vec<Match<'a>> {
 fn apply_all<'a>(
     program: &Program<'a>,
     predicates: impl Iterator<Item = &'a Predicate>,
-    mut ways: Vec<Match<'a>>,
+    mut partials: Vec<Match<'a>>,
 ) -> Vec<Match<'a>> {
     for predicate in predicates {
         let mut next = Vec::new();
-        for way in ways {
+        for partial in partials {
             if predicate.is_negated {
                 let mut holding = Vec::new();
-                apply(program, &predicate.condition, way.clone(), &mut holding);
-                next.extend(holding.is_empty().then_some(way));
+                apply(program, &predicate.condition, partial.clone(), &mut holding);
+                next.extend(holding.is_empty().then_some(partial));
             } else {
-                apply(program, &predicate.condition, way, &mut next);
+                apply(program, &predicate.condition, partial, &mut next);
             }
-            if next.len() > MAX_WAYS {
+            if next.len() > MAX_MATCHES {
                 next = bounded(next.into_iter());
                 break;
             }
         }
-        ways = next;
-        if ways.is_empty() {
+        partials = next;
+        if partials.is_empty() {
             break;
         }
     }
-    ways
+    partials
 }
 
 /// Adds the ways in which a condition holds. `None` when it names a capture of an alternative that did not match.
-fn apply<'a>(program: &Program<'a>, condition: &'a Condition, way: Match<'a>, ways: &mut Vec<Match<'a>>) -> Option<()> {
+fn apply<'a>(
+    program: &Program<'a>,
+    condition: &'a Condition,
+    partial: Match<'a>,
+    partials: &mut Vec<Match<'a>>,
+) -> Option<()> {
     let text = |subject: &Subject| match subject {
-        Subject::Capture(name) => way.capture(name).map(|at| at.node.compact_text()),
-        Subject::TypeOf(name) => way.capture(name).map(|at| program.type_at(at).name()),
-        Subject::Text(template) => Some(way.fill(template)),
+        Subject::Capture(name) => partial.capture(name).map(|at| at.node.compact_text()),
+        Subject::TypeOf(name) => partial.capture(name).map(|at| program.type_at(at).name()),
+        Subject::Text(template) => Some(partial.fill(template)),
     };
-    let learn_each = |way: Match<'a>, about: At<'a>, answers: Vec<Found<'a>>| {
-        std::iter::repeat_n(way, answers.len()).zip(answers).map(move |(way, found)| {
+    let learn_each = |partial: Match<'a>, about: At<'a>, answers: Vec<Found<'a>>| {
+        std::iter::repeat_n(partial, answers.len()).zip(answers).map(move |(partial, found)| {
             let (end, number) = (found.at, found.number);
-            (way.learn(about, found), end, number)
+            (partial.learn(about, found), end, number)
         })
     };
     match condition {
         Condition::Equals(left, options) => {
             let left = text(left)?;
             let holds = options.iter().filter_map(text).any(|option| option == left);
-            ways.extend(holds.then_some(way));
+            partials.extend(holds.then_some(partial));
         }
         Condition::Matches(subject, pattern) => {
-            let holds = way.regex(pattern)?.is_match(text(subject)?.as_bytes());
-            ways.extend(holds.then_some(way));
+            let holds = partial.regex(pattern)?.is_match(text(subject)?.as_bytes());
+            partials.extend(holds.then_some(partial));
         }
         Condition::Is(of, fact) => {
-            let at = way.capture(of)?;
-            ways.extend(learn_each(way, at, (fact.ask)(program, at)).map(|(way, ..)| way));
+            let at = partial.capture(of)?;
+            partials.extend(
+                learn_each(partial, at, (fact.ask)(program, at)).map(|(partial, ..)| partial),
+            );
         }
         Condition::Measure { of, fact, operator, threshold } => {
-            let (at, limit) = (way.capture(of)?, threshold.0.parse().or_else(|_| way.fill(threshold).parse()).ok()?);
+            let (at, limit) = (
+                partial.capture(of)?,
+                threshold.0.parse().or_else(|_| partial.fill(threshold).parse()).ok()?,
+            );
             let mut answers = (fact.ask)(program, at);
             answers.retain(|found| arithmetic(operator, found.number, limit) == Some(1));
-            ways.extend(learn_each(way, at, answers).map(|(mut way, _, number)| {
-                way.measures.push((fact.name, number.to_smolstr()));
-                way
+            partials.extend(learn_each(partial, at, answers).map(|(mut partial, _, number)| {
+                partial.measures.push((fact.name, number.to_smolstr()));
+                partial
             }));
         }
         Condition::Link { from, step, to, kinds } => {
-            let at = way.capture(from)?;
+            let at = partial.capture(from)?;
             let mut ends = match step {
                 Step::Fact(fact) => (fact.ask)(program, at),
-                Step::Field(field) => {
-                    at.node.all_children().filter(|it| it.fills(field)).map(|it| Found::new(at.with(it))).collect()
-                }
+                Step::Field(field) => at
+                    .node
+                    .all_children()
+                    .filter(|child| child.fills(field))
+                    .map(|node| Found::new(at.with(node)))
+                    .collect(),
             };
             ends.retain(|found| kinds.is_empty() || kinds.contains(&found.at.node.kind_id()));
-            let followed = learn_each(way, at, ends);
+            let followed = learn_each(partial, at, ends);
             match to {
-                Some(name) => ways.extend(bounded(followed.filter_map(|(way, end, _)| way.bind(name, end)))),
-                None => ways.extend(followed.map(|(way, ..)| way).next()),
+                Some(name) => partials.extend(bounded(
+                    followed.filter_map(|(partial, end, _)| partial.bind(name, end)),
+                )),
+                None => partials.extend(followed.map(|(partial, ..)| partial).next()),
             }
         }
-        Condition::Ptx(of, pattern) => ways.extend(ptx_matches(program, way.capture(of)?, pattern, &way)?),
+        Condition::Ptx(of, pattern) => {
+            partials.extend(ptx_matches(program, partial.capture(of)?, pattern, &partial)?)
+        }
     }
     Some(())
 }
 
 /// A named group that begins with an operand reference captures that operand's expression.
-fn ptx_matches<'a>(program: &Program<'a>, at: At<'a>, pattern: &Regexes, way: &Match<'a>) -> Option<Vec<Match<'a>>> {
-    let (asm, regex) = (program.asm(at.node)?, way.regex(pattern)?);
-    let statements =
-        asm.statements.iter().enumerate().filter(|(index, _)| way.ptx_statement.is_none_or(|it| it == *index));
-    let matches = statements.filter(|(_, it)| regex.is_match(it.text.as_bytes())).filter_map(|(index, statement)| {
-        let groups = regex.captures(statement.text.as_bytes())?;
-        let mut next = Match { ptx_statement: Some(index), ..way.clone() };
-        let opcode = statement.text.split(' ').next()?;
-        next.measures.push(("opcode", opcode.into()));
-        let span = at.node.item.span(&asm.spelling(statement.range.clone()));
-        if span.line() != at.node.span().line() && way.ptx_statement.is_none() {
-            next.clues.push(Clue::One(Witness { span, message: format!("`{opcode}` is here") }));
-        }
-        for (name, group) in regex.capture_names().flatten().filter_map(|name| Some((name, groups.name(name)?))) {
-            let number: usize =
-                statement.text.get(group.range())?.strip_prefix('%')?.split(':').next()?.parse().ok()?;
-            next = next.bind(format!("@{name}"), at.with(asm.operands.get(number)?.node.field("value")?))?;
-        }
-        Some(next)
-    });
+fn ptx_matches<'a>(
+    program: &Program<'a>,
+    at: At<'a>,
+    pattern: &Regexes,
+    partial: &Match<'a>,
+) -> Option<Vec<Match<'a>>> {
+    let (asm, regex) = (program.asm(at.node)?, partial.regex(pattern)?);
+    let statements = asm
+        .statements
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| partial.ptx_statement.is_none_or(|it| it == *index));
+    let matches = statements.filter(|(_, it)| regex.is_match(it.text.as_bytes())).filter_map(
+        |(index, statement)| {
+            let groups = regex.captures(statement.text.as_bytes())?;
+            let mut next = Match { ptx_statement: Some(index), ..partial.clone() };
+            let opcode = statement.text.split(' ').next()?;
+            next.measures.push(("opcode", opcode.into()));
+            let span = at.node.item.span(&asm.spelling(statement.range.clone()));
+            if span.line() != at.node.span().line() && partial.ptx_statement.is_none() {
+                next.clues
+                    .push(Clue::One(Witness { span, message: format!("`{opcode}` is here") }));
+            }
+            for (name, group) in
+                regex.capture_names().flatten().filter_map(|name| Some((name, groups.name(name)?)))
+            {
+                let number: usize = statement
+                    .text
+                    .get(group.range())?
+                    .strip_prefix('%')?
+                    .split(':')
+                    .next()?
+                    .parse()
+                    .ok()?;
+                next = next.bind(
+                    format!("@{name}"),
+                    at.with(asm.operands.get(number)?.node.field("value")?),
+                )?;
+            }
+            Some(next)
+        },
+    );
     Some(matches.collect())
 }

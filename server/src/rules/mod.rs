@@ -10,10 +10,10 @@ mod manifest;
 mod matcher;
 mod page;
 mod predicate;
+mod prefilter;
 mod query;
 mod regexes;
 mod search;
-mod sieve;
 mod signatures;
 mod template;
 pub mod vocabulary;
@@ -25,7 +25,7 @@ pub use affected::{Affected, Unsettled};
 pub use folder::RuleFolder;
 pub use manifest::{Basis, FixSpec, Kind, Manifest, TextEdit};
 pub use matcher::{Match, Matches};
-pub use search::{Search, Shortlist};
+pub use search::{CandidateItems, RuleSearch};
 pub use signatures::{Explanation, Symptoms};
 pub use template::Template;
 
@@ -63,11 +63,16 @@ impl Rule {
 
     /// The built-in rules are validated by a test, not at every start.
     fn load_trusted(folder: RuleFolder) -> Result<Self, LoadError> {
-        let manifest = toml::from_str(folder.required("rule.toml")?).map_err(|error: toml::de::Error| {
-            folder.error("rule.toml", error.span().map_or(0, |span| span.start), error.message())
-        })?;
-        let query =
-            query::parse(folder.required("query.scm")?).map_err(|(at, why)| folder.error("query.scm", at, why))?;
+        let manifest =
+            toml::from_str(folder.required("rule.toml")?).map_err(|error: toml::de::Error| {
+                folder.error(
+                    "rule.toml",
+                    error.span().map_or(0, |span| span.start),
+                    error.message(),
+                )
+            })?;
+        let query = query::parse(folder.required("query.scm")?)
+            .map_err(|(at, why)| folder.error("query.scm", at, why))?;
         Ok(Self { manifest, folder, query, signatures: OnceLock::new() })
     }
 
@@ -85,7 +90,8 @@ impl Rule {
 pub struct Rules(Vec<Arc<Rule>>);
 
 static BUILT_IN: LazyLock<Rules> = LazyLock::new(|| {
-    let load = |folder| Arc::new(Rule::load_trusted(folder).unwrap_or_else(|error| panic!("{error}")));
+    let load =
+        |folder| Arc::new(Rule::load_trusted(folder).unwrap_or_else(|error| panic!("{error}")));
     Rules(RuleFolder::built_in().map(load).collect())
 });
 

@@ -13,12 +13,18 @@ impl Rule {
             Kind::Limit => "hits a limit",
             Kind::LateError => "fails",
         };
-        let mut page = format!("# {}\n\n{}. `{}` {failure}.\n\n", self.name(), manifest.summary, manifest.stage.name());
+        let mut page = format!(
+            "# {}\n\n{}. `{}` {failure}.\n\n",
+            self.name(),
+            manifest.summary,
+            manifest.stage.name()
+        );
         page += self.folder.file("page.md").unwrap_or_default().trim();
         page += "\n\n## Releases\n\n";
         let mut rows: Vec<String> = Vec::new();
         for affected in &manifest.affected {
-            let conditions: String = affected.conditions().iter().map(|condition| format!(", {condition}")).collect();
+            let conditions: String =
+                affected.conditions().iter().map(|condition| format!(", {condition}")).collect();
             let row = format!("- CUDA {}{conditions}\n", affected.releases);
             if !rows.contains(&row) {
                 rows.push(row);
@@ -32,15 +38,23 @@ impl Rule {
         let summary = self.evidence_summary();
         page += match (manifest.basis, &summary) {
             (Basis::Measured, Some(_)) => "Real compilers were run on the rule's examples.\n",
-            (Basis::Measured, None) => "The rule's author reproduced it, but no compile is on record.\n",
-            (Basis::Reported, _) => "Reported, and not reproduced: these releases can no longer be installed.\n",
+            (Basis::Measured, None) => {
+                "The rule's author reproduced it, but no compile is on record.\n"
+            }
+            (Basis::Reported, _) => {
+                "Reported, and not reproduced: these releases can no longer be installed.\n"
+            }
         };
         page.extend(summary.filter(|_| manifest.basis == Basis::Measured));
         if !manifest.sources.is_empty() {
             page.push('\n');
         }
         for source in &manifest.sources {
-            page += &if source.starts_with("https://") { format!("- <{source}>\n") } else { format!("- {source}\n") };
+            page += &if source.starts_with("https://") {
+                format!("- <{source}>\n")
+            } else {
+                format!("- {source}\n")
+            };
         }
         page
     }
@@ -54,7 +68,8 @@ impl Rule {
             for specimen in [original].iter().chain(&fixed) {
                 let Some(record) = evidence.current(specimen) else { continue };
                 let failing = evidence.describe(&record.builds(|outcome| self.predicts(outcome)));
-                let compiling = evidence.describe(&record.builds(|outcome| *outcome == Outcome::Compiles));
+                let compiling =
+                    evidence.describe(&record.builds(|outcome| *outcome == Outcome::Compiles));
                 let (name, flags) = (examples::file_name(&specimen.path), specimen.flags.join(" "));
                 rows += &format!("| `{name}` | `{flags}` | {failing} | {compiling} |\n");
             }

@@ -73,11 +73,15 @@ impl Predicate {
             ("any-of", [left, options @ ..]) if !options.is_empty() => {
                 Condition::Equals(subject(left), options.iter().map(subject).collect())
             }
-            ("match", [text, Text(regex)]) => Condition::Matches(subject(text), Regexes::new(regex)),
+            ("match", [text, Text(regex)]) => {
+                Condition::Matches(subject(text), Regexes::new(regex))
+            }
             ("type", [Capture(of), Text(regex)]) => {
                 Condition::Matches(Subject::TypeOf(of.clone()), Regexes::new(regex))
             }
-            ("ptx", [Capture(asm), Text(regex)]) => Condition::Ptx(asm.clone(), Regexes::new(regex)),
+            ("ptx", [Capture(asm), Text(regex)]) => {
+                Condition::Ptx(asm.clone(), Regexes::new(regex))
+            }
             ("is", [Capture(of), Text(property)]) => {
                 Condition::Is(of.clone(), vocabulary::find(Role::Property, property)?)
             }
@@ -100,18 +104,25 @@ impl Predicate {
                 };
                 let step = match kind {
                     "link" => Step::Fact(vocabulary::find(Role::Link, step)?),
-                    _ if crate::syntax::GRAMMAR.language.field_id_for_name(step).is_some() => Step::Field(step.clone()),
+                    _ if crate::syntax::GRAMMAR.language.field_id_for_name(step).is_some() => {
+                        Step::Field(step.clone())
+                    }
                     _ => return Err(format!("tree-sitter-cpp has no field `{step}`")),
                 };
-                let kinds =
-                    kinds.iter().map(|(Capture(kind) | Text(kind))| kind_id(kind, true)).collect::<Result<_, _>>()?;
+                let kinds = kinds
+                    .iter()
+                    .map(|(Capture(kind) | Text(kind))| kind_id(kind, true))
+                    .collect::<Result<_, _>>()?;
                 Condition::Link { from: from.clone(), step, to, kinds }
             }
             (base, _) => {
                 let known = || USAGE.map(|(name, _)| format!("#{name}?")).join(", ");
                 return Err(match USAGE.iter().find(|(known, _)| *known == base) {
                     Some((_, usage)) => format!("wrong arguments; write it like {usage}"),
-                    None => format!("unknown predicate `#{name}?`; there are {}, each also with `not-`", known()),
+                    None => format!(
+                        "unknown predicate `#{name}?`; there are {}, each also with `not-`",
+                        known()
+                    ),
                 });
             }
         };
@@ -135,7 +146,9 @@ impl Predicate {
             _ if self.is_negated => None,
             Condition::Is(of, fact)
             | Condition::Measure { of, fact, .. }
-            | Condition::Link { from: of, step: Step::Fact(fact), .. } => Some((of, fact.precondition?)),
+            | Condition::Link { from: of, step: Step::Fact(fact), .. } => {
+                Some((of, fact.precondition?))
+            }
             _ => None,
         }
     }
@@ -154,7 +167,9 @@ impl Predicate {
             }
             Condition::Measure { threshold, .. } => (vec![threshold], Vec::new()),
             Condition::Link { to, .. } => (Vec::new(), to.iter().cloned().collect()),
-            Condition::Ptx(_, pattern) => (vec![&pattern.template], names_from_ptx(&pattern.template)),
+            Condition::Ptx(_, pattern) => {
+                (vec![&pattern.template], names_from_ptx(&pattern.template))
+            }
             Condition::Is(..) => Default::default(),
         };
         let names = templates.into_iter().flat_map(Template::names).chain(self.needed_captures());
@@ -163,10 +178,16 @@ impl Predicate {
 
     pub fn needed_captures(&self) -> impl Iterator<Item = &str> {
         fn captured(subject: &Subject) -> Option<&String> {
-            if let Subject::Capture(name) | Subject::TypeOf(name) = subject { Some(name) } else { None }
+            if let Subject::Capture(name) | Subject::TypeOf(name) = subject {
+                Some(name)
+            } else {
+                None
+            }
         }
         let names: Vec<&String> = match &self.condition {
-            Condition::Equals(left, options) => [left].into_iter().chain(options).filter_map(captured).collect(),
+            Condition::Equals(left, options) => {
+                [left].into_iter().chain(options).filter_map(captured).collect()
+            }
             Condition::Matches(subject, _) => captured(subject).into_iter().collect(),
             Condition::Is(of, _)
             | Condition::Measure { of, .. }
@@ -190,14 +211,22 @@ impl Predicate {
     pub fn check(&self, values: &Values) -> Result<(), String> {
         let fill = |template: &Template| {
             template.try_fill(|name| {
-                values.get(name).map(ToString::to_string).ok_or(format!("an [[affected]] table has no value `{name}`"))
+                values
+                    .get(name)
+                    .map(ToString::to_string)
+                    .ok_or(format!("an [[affected]] table has no value `{name}`"))
             })
         };
         match &self.condition {
-            Condition::Matches(_, text) | Condition::Ptx(_, text) => regex(&fill(&text.template)?).map(drop),
+            Condition::Matches(_, text) | Condition::Ptx(_, text) => {
+                regex(&fill(&text.template)?).map(drop)
+            }
             Condition::Measure { threshold, .. } => {
                 let number = fill(threshold)?;
-                number.parse::<i128>().map(drop).map_err(|_| format!("the threshold `{number}` is not a whole number"))
+                number
+                    .parse::<i128>()
+                    .map(drop)
+                    .map_err(|_| format!("the threshold `{number}` is not a whole number"))
             }
             _ => Ok(()),
         }
@@ -205,6 +234,10 @@ impl Predicate {
 }
 
 fn names_from_ptx(regex: &Template) -> Vec<String> {
-    let groups = regex.0.split("(?<").skip(1).filter_map(|rest| Some(format!("@{}", rest.split_once('>')?.0)));
+    let groups = regex
+        .0
+        .split("(?<")
+        .skip(1)
+        .filter_map(|rest| Some(format!("@{}", rest.split_once('>')?.0)));
     groups.chain(["opcode".to_owned()]).collect()
 }

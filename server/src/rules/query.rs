@@ -6,11 +6,11 @@ use std::sync::OnceLock;
 
 use super::Affected;
 use super::predicate::{Argument, Condition, Predicate};
-use super::sieve::Sieve;
+use super::prefilter::Prefilter;
 use crate::syntax::GRAMMAR;
 
 /// An offset in the query, and what is wrong there.
-pub type Mistake = (usize, String);
+pub type QueryError = (usize, String);
 
 /// The capture that says where the finding goes.
 pub const FINDING: &str = "@finding";
@@ -27,17 +27,19 @@ pub struct Pattern {
     pub shape: Shape,
     /// In the order written, which is the order in which they are asked.
     pub predicates: Vec<(usize, Predicate)>,
-    sieve: OnceLock<Sieve>,
+    prefilter: OnceLock<Prefilter>,
 }
 
 impl Pattern {
-    pub fn sieve(&self) -> &Sieve {
-        self.sieve.get_or_init(|| Sieve::of(self))
+    pub fn prefilter(&self) -> &Prefilter {
+        self.prefilter.get_or_init(|| Prefilter::of(self))
     }
 
     fn needs_emitted_code(&self) -> bool {
-        let asks =
-            |it: &Predicate| !it.is_negated && matches!(it.condition, Condition::Is(_, fact) if fact.name == "emitted");
+        let asks = |predicate: &Predicate| {
+            !predicate.is_negated
+                && matches!(predicate.condition, Condition::Is(_, fact) if fact.name == "emitted")
+        };
         self.predicates.iter().any(|(_, predicate)| asks(predicate))
     }
 }
@@ -79,7 +81,10 @@ impl Query {
             let mut names = Vec::new();
             pattern.shape.capture_names(&mut names);
             names.contains(&name)
-                || pattern.predicates.iter().any(|(_, it)| it.defined_names().iter().any(|it| it == name))
+                || pattern
+                    .predicates
+                    .iter()
+                    .any(|(_, it)| it.defined_names().iter().any(|it| it == name))
         })
     }
 
@@ -88,14 +93,16 @@ impl Query {
     }
 
     /// Checks the texts of the predicates that a table uses, once their holes are filled.
-    pub fn check(&self, affected: &Affected) -> Result<(), Mistake> {
+    pub fn check(&self, affected: &Affected) -> Result<(), QueryError> {
         let patterns = self.patterns.iter().filter(|pattern| affected.uses(pattern));
         let mut predicates = patterns.flat_map(|pattern| &pattern.predicates);
-        predicates.try_for_each(|(at, predicate)| predicate.check(&affected.values).map_err(|why| (*at, why)))
+        predicates.try_for_each(|(at, predicate)| {
+            predicate.check(&affected.values).map_err(|why| (*at, why))
+        })
     }
 }
 
-pub fn parse(text: &str) -> Result<Query, Mistake> {
+pub fn parse(text: &str) -> Result<Query, QueryError> {
     let mut parser = Parser { text, at: 0, depth: 0, predicates: Vec::new(), name: None };
     let mut patterns = Vec::new();
     while parser.peek().is_some() {
@@ -105,7 +112,7 @@ pub fn parse(text: &str) -> Result<Query, Mistake> {
             name: parser.name.take(),
             shape,
             predicates: std::mem::take(&mut parser.predicates),
-            sieve: OnceLock::new(),
+            prefilter: OnceLock::new(),
         };
         check_captures(&pattern, start)?;
         patterns.push(pattern);
@@ -116,19 +123,24 @@ pub fn parse(text: &str) -> Result<Query, Mistake> {
     Ok(Query { needs_emitted_code: patterns.iter().all(Pattern::needs_emitted_code), patterns })
 }
 
-fn check_captures(pattern: &Pattern, start: usize) -> Result<(), Mistake> {
+fn check_captures(pattern: &Pattern, start: usize) -> Result<(), QueryError> {
     let mut captured = Vec::new();
     pattern.shape.capture_names(&mut captured);
     let mut known: Vec<String> = captured.into_iter().map(str::to_owned).collect();
     for (at, predicate) in &pattern.predicates {
-        if let Some(name) = predicate.needed_captures().find(|name| !known.iter().any(|it| it == name)) {
+        if let Some(name) =
+            predicate.needed_captures().find(|name| !known.iter().any(|it| it == name))
+        {
             return Err((*at, format!("nothing before this predicate captures `{name}`")));
         }
         known.extend(predicate.defined_names());
     }
     match known.iter().any(|name| name == FINDING) {
         true => Ok(()),
-        false => Err((start, format!("this pattern captures no `{FINDING}`, the node that gets the warning"))),
+        false => Err((
+            start,
+            format!("this pattern captures no `{FINDING}`, the node that gets the warning"),
+        )),
     }
 }
 
@@ -162,20 +174,21 @@ impl<'a> Parser<'a> {
         found
     }
 
-    fn fail<T>(&self, why: impl Into<String>) -> Result<T, Mistake> {
+    fn fail<T>(&self, why: impl Into<String>) -> Result<T, QueryError> {
         Err((self.at.min(self.text.trim_end().len()), why.into()))
     }
 
     fn word(&mut self) -> &'a str {
         self.peek();
         let rest = &self.text[self.at..];
-        let length = rest.find(|c: char| !c.is_alphanumeric() && !"_-@".contains(c)).unwrap_or(rest.len());
+        let length =
+            rest.find(|c: char| !c.is_alphanumeric() && !"_-@".contains(c)).unwrap_or(rest.len());
         self.at += length;
         &rest[..length]
     }
 
     /// After the opening quote.
-    fn string(&mut self) -> Result<String, Mistake> {
+    fn string(&mut self) -> Result<String, QueryError> {
         let mut value = String::new();
         let mut characters = self.text[self.at..].char_indices();
         while let Some((offset, character)) = characters.next() {
@@ -185,21 +198,25 @@ impl<'a> Parser<'a> {
                     return Ok(value);
                 }
                 '\n' => break,
-                '\\' => value.extend(characters.next().map(|(_, escaped)| if escaped == 'n' { '\n' } else { escaped })),
+                '\\' => value.extend(
+                    characters
+                        .next()
+                        .map(|(_, escaped)| if escaped == 'n' { '\n' } else { escaped }),
+                ),
                 other => value.push(other),
             }
         }
         self.fail("this string has no closing quote")
     }
 
-    fn field_name(&self, name: &str) -> Result<String, Mistake> {
+    fn field_name(&self, name: &str) -> Result<String, QueryError> {
         match GRAMMAR.language.field_id_for_name(name) {
             Some(_) => Ok(name.to_owned()),
             None => self.fail(format!("tree-sitter-cpp has no field `{name}`")),
         }
     }
 
-    fn shape(&mut self) -> Result<Shape, Mistake> {
+    fn shape(&mut self) -> Result<Shape, QueryError> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
             return self.fail(format!("patterns nest at most {MAX_DEPTH} deep"));
@@ -222,7 +239,7 @@ impl<'a> Parser<'a> {
         Ok(Shape { form, field, captures, is_anchored: false })
     }
 
-    fn form(&mut self) -> Result<Form, Mistake> {
+    fn form(&mut self) -> Result<Form, QueryError> {
         if self.eat('"') {
             let token = self.string()?;
             return self.kind(&token, false).map(Form::Token);
@@ -257,21 +274,24 @@ impl<'a> Parser<'a> {
             } else if self.text[self.at..].starts_with("(#") {
                 self.predicate()?;
             } else {
-                children.push(Shape { is_anchored: std::mem::take(&mut is_anchored), ..self.shape()? });
+                children
+                    .push(Shape { is_anchored: std::mem::take(&mut is_anchored), ..self.shape()? });
             }
         }
         match (word, children.len()) {
             ("", 1) => Ok(Form::OneOf(children)),
-            ("", _) => self.fail("a group holds one pattern and its predicates; put siblings inside their parent"),
+            ("", _) => self.fail(
+                "a group holds one pattern and its predicates; put siblings inside their parent",
+            ),
             _ => Ok(Form::Node { kind, children, absent_fields, ends_anchored: is_anchored }),
         }
     }
 
-    fn kind(&self, name: &str, is_named: bool) -> Result<u16, Mistake> {
+    fn kind(&self, name: &str, is_named: bool) -> Result<u16, QueryError> {
         kind_id(name, is_named).or_else(|why| self.fail(why))
     }
 
-    fn predicate(&mut self) -> Result<(), Mistake> {
+    fn predicate(&mut self) -> Result<(), QueryError> {
         let start = self.at;
         self.at += 2;
         let name = self.word();
@@ -291,11 +311,17 @@ impl<'a> Parser<'a> {
         if is_directive {
             self.name = match &arguments[..] {
                 [Argument::Text(key), Argument::Text(name)] if key == "name" => Some(name.clone()),
-                _ => return Err((start, "wrong arguments; write it like (#set! name \"recursive\")".into())),
+                _ => {
+                    return Err((
+                        start,
+                        "wrong arguments; write it like (#set! name \"recursive\")".into(),
+                    ));
+                }
             };
             return Ok(());
         }
-        self.predicates.push((start, Predicate::new(name, &arguments).map_err(|why| (start, why))?));
+        self.predicates
+            .push((start, Predicate::new(name, &arguments).map_err(|why| (start, why))?));
         Ok(())
     }
 }

@@ -17,7 +17,11 @@ pub struct Regexes {
 impl Regexes {
     pub fn new(pattern: &str) -> Self {
         let template = Template(pattern.to_owned());
-        Self { holes: template.names().map(str::to_owned).collect(), template, by_table: RwLock::default() }
+        Self {
+            holes: template.names().map(str::to_owned).collect(),
+            template,
+            by_table: RwLock::default(),
+        }
     }
 
     pub fn holes(&self) -> impl Iterator<Item = &str> {
@@ -25,14 +29,21 @@ impl Regexes {
     }
 
     /// `table` is the number of the table whose values alone fill the holes, if they do.
-    pub fn compiled(&self, table: Option<usize>, filled: impl FnOnce() -> String) -> Option<Arc<Regex>> {
+    pub fn compiled(
+        &self,
+        table: Option<usize>,
+        filled: impl FnOnce() -> String,
+    ) -> Option<Arc<Regex>> {
         let known = self.by_table.read().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, regex)) = known.iter().find(|(id, _)| Some(*id) == table) {
             return Some(Arc::clone(regex));
         }
         drop(known);
         let regex = regex(&filled()).ok()?;
-        self.by_table.write().unwrap_or_else(PoisonError::into_inner).extend(table.map(|id| (id, Arc::clone(&regex))));
+        self.by_table
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .extend(table.map(|id| (id, Arc::clone(&regex))));
         Some(regex)
     }
 }
@@ -41,8 +52,17 @@ type Compiled = Result<Arc<Regex>, String>;
 
 /// For ASCII, which compiles much faster.
 pub fn regex(pattern: &str) -> Compiled {
-    static COMPILED: LazyLock<Mutex<FxHashMap<String, Arc<OnceLock<Compiled>>>>> = LazyLock::new(Mutex::default);
-    let slot = Arc::clone(COMPILED.lock().unwrap_or_else(PoisonError::into_inner).entry(pattern.into()).or_default());
-    let build = || RegexBuilder::new(pattern).unicode(false).build().map(Arc::new).map_err(|error| error.to_string());
+    static COMPILED: LazyLock<Mutex<FxHashMap<String, Arc<OnceLock<Compiled>>>>> =
+        LazyLock::new(Mutex::default);
+    let slot = Arc::clone(
+        COMPILED.lock().unwrap_or_else(PoisonError::into_inner).entry(pattern.into()).or_default(),
+    );
+    let build = || {
+        RegexBuilder::new(pattern)
+            .unicode(false)
+            .build()
+            .map(Arc::new)
+            .map_err(|error| error.to_string())
+    };
     slot.get_or_init(build).clone()
 }

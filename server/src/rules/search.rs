@@ -8,16 +8,16 @@ use rustc_hash::{FxHashSet, FxHasher};
 use super::builtin::{self, Trigger};
 use super::{Affected, Rule};
 use crate::facts::{Program, Reach};
-use crate::syntax::{Expansion, Item, Pick, Qualifier, Unit, Word};
+use crate::syntax::{CandidateItem, Expansion, Item, Qualifier, Unit, Word};
 
 /// A rule, with the values of one of its `[[affected]]` tables.
 #[derive(Clone, Copy)]
-pub struct Search<'a> {
+pub struct RuleSearch<'a> {
     pub rule: &'a Arc<Rule>,
     pub affected: &'a Affected,
 }
 
-pub struct Shortlist<'a> {
+pub struct CandidateItems<'a> {
     /// For each search, the items with one of its trigger words whose text does not rule a match out.
     by_search: Vec<Vec<&'a Item>>,
     /// The items with a trigger word that were not read in full.
@@ -29,19 +29,24 @@ const INCOMPLETE: u32 = u32::MAX;
 /// Stands for all searches that need emitted code. Most of a library is not used, so its items wait to be parsed.
 const IF_EMITTED: u32 = u32::MAX - 1;
 
-impl<'a> Shortlist<'a> {
-    pub fn new(program: &Program<'a>, searches: &[Search<'a>]) -> Self {
+impl<'a> CandidateItems<'a> {
+    pub fn new(program: &Program<'a>, searches: &[RuleSearch<'a>]) -> Self {
         let mut key = FxHasher::default();
         searches.iter().for_each(|search| search.affected.id.hash(&mut key));
-        let waiting = searches.iter().enumerate().filter(|(_, search)| search.rule.query.needs_emitted_code);
+        let waiting =
+            searches.iter().enumerate().filter(|(_, search)| search.rule.query.needs_emitted_code);
         let waiting: Vec<(usize, Word, Option<&Trigger>)> = waiting
             .flat_map(|(index, search)| {
-                search.rule.triggers().map(move |word| (index, Word::of(word), builtin::trigger(word)))
+                search
+                    .rule
+                    .triggers()
+                    .map(move |word| (index, Word::of(word), builtin::trigger(word)))
             })
             .collect();
         let mut this = Self { by_search: vec![Vec::new(); searches.len()], incomplete: Vec::new() };
         for expansion in &program.unit().expansions {
-            for pick in expansion.picked(key.finish(), || pick(program, expansion, searches)).iter() {
+            for pick in expansion.picked(key.finish(), || pick(program, expansion, searches)).iter()
+            {
                 let item = &*expansion.items[pick.item as usize];
                 match pick.search {
                     INCOMPLETE => this.incomplete.push(item),
@@ -57,7 +62,9 @@ impl<'a> Shortlist<'a> {
                         this.incomplete.extend(item.gap().map(|_| item));
                     }
                     // It may be the code that did not parse which makes it look unused.
-                    IF_EMITTED if program.has_looked_up(item) => this.incomplete.extend(item.gap().map(|_| item)),
+                    IF_EMITTED if program.has_looked_up(item) => {
+                        this.incomplete.extend(item.gap().map(|_| item))
+                    }
                     IF_EMITTED => {}
                     search => this.by_search[search as usize].push(item),
                 }
@@ -90,10 +97,15 @@ fn may_be_emitted(program: &Program, item: &Item) -> bool {
     item.has(Qualifier::Global) || item.may_define_device_variable || program.has_emitted_code(item)
 }
 
-fn pick<'a>(program: &Program<'a>, expansion: &'a Expansion, searches: &[Search<'a>]) -> Vec<Pick> {
+fn pick<'a>(
+    program: &Program<'a>,
+    expansion: &'a Expansion,
+    searches: &[RuleSearch<'a>],
+) -> Vec<CandidateItem> {
     let mut picks = Vec::new();
-    let (mut examined, mut waits) = (vec![false; expansion.items.len()], vec![false; expansion.items.len()]);
-    for (search, Search { rule, affected }) in (0..).zip(searches) {
+    let (mut examined, mut waits) =
+        (vec![false; expansion.items.len()], vec![false; expansion.items.len()]);
+    for (search, RuleSearch { rule, affected }) in (0..).zip(searches) {
         for place in rule.triggers().flat_map(|word| triggered_by(expansion, word)) {
             if rule.query.needs_emitted_code {
                 waits[place as usize] = true;
@@ -101,14 +113,19 @@ fn pick<'a>(program: &Program<'a>, expansion: &'a Expansion, searches: &[Search<
             }
             let item = &expansion.items[place as usize];
             if !std::mem::replace(&mut examined[place as usize], true) && item.gap().is_some() {
-                picks.push(Pick { search: INCOMPLETE, item: place });
+                picks.push(CandidateItem { search: INCOMPLETE, item: place });
             }
             if rule.may_match(program, item, affected) {
-                picks.push(Pick { search, item: place });
+                picks.push(CandidateItem { search, item: place });
             }
         }
     }
-    picks.extend((0..).zip(waits).filter(|&(_, waits)| waits).map(|(item, _)| Pick { search: IF_EMITTED, item }));
+    picks.extend(
+        (0..)
+            .zip(waits)
+            .filter(|&(_, waits)| waits)
+            .map(|(item, _)| CandidateItem { search: IF_EMITTED, item }),
+    );
     picks
 }
 
@@ -126,7 +143,10 @@ impl Rule {
         let needed = &self.manifest.needs_words;
         needed.is_empty()
             || needed.iter().any(|word| match builtin::trigger(word) {
-                Some(_) => unit.expansions.iter().any(|expansion| !triggered_by(expansion, word).is_empty()),
+                Some(_) => unit
+                    .expansions
+                    .iter()
+                    .any(|expansion| !triggered_by(expansion, word).is_empty()),
                 None => unit.mentions(word),
             })
     }
@@ -139,7 +159,11 @@ impl Rule {
         let mut worded = Vec::new();
         for word in self.triggers() {
             for expansion in &program.unit().expansions {
-                worded.extend(triggered_by(expansion, word).into_iter().map(|place| &*expansion.items[place as usize]));
+                worded.extend(
+                    triggered_by(expansion, word)
+                        .into_iter()
+                        .map(|place| &*expansion.items[place as usize]),
+                );
             }
         }
         distinct(worded.into_iter().chain(self.items_by_place(program)))

@@ -41,14 +41,20 @@ pub enum Explanation {
 impl Rule {
     fn signatures(&self) -> &[Signature] {
         self.signatures.get_or_init(|| {
-            let patterns = self.manifest.signatures.iter().filter_map(|text| Regex::new(text.get_ref()).ok());
-            patterns.map(|pattern| Signature { is_common: pattern.is_match(COMMON), pattern }).collect()
+            let patterns =
+                self.manifest.signatures.iter().filter_map(|text| Regex::new(text.get_ref()).ok());
+            patterns
+                .map(|pattern| Signature { is_common: pattern.is_match(COMMON), pattern })
+                .collect()
         })
     }
 
     /// The signatures that no unrelated crash would print.
     pub fn specific_signatures(&self) -> impl Iterator<Item = &Regex> {
-        self.signatures().iter().filter(|signature| !signature.is_common).map(|signature| &signature.pattern)
+        self.signatures()
+            .iter()
+            .filter(|signature| !signature.is_common)
+            .map(|signature| &signature.pattern)
     }
 
     pub fn explains(&self, symptoms: &Symptoms) -> Explanation {
@@ -66,18 +72,30 @@ impl Rule {
         // Each shell and platform has its own words for the same death.
         let stage = symptoms.stage.unwrap_or(self.manifest.stage).name();
         let death = symptoms.signal.map(Signal::as_unix);
-        let other_words = death.map(|signal| format!("{}\n'{stage}' died due to {signal}", signal.notice()));
-        let is_told = |pattern: &Regex| is_printed(pattern) || other_words.iter().any(|words| pattern.is_match(words));
+        let other_words =
+            death.map(|signal| format!("{}\n'{stage}' died due to {signal}", signal.notice()));
+        let is_told = |pattern: &Regex| {
+            is_printed(pattern) || other_words.iter().any(|words| pattern.is_match(words))
+        };
         if self.signatures().iter().any(|signature| is_told(&signature.pattern)) {
             return Explanation::Common;
         }
-        let is_same_kind = self.manifest.kind != Kind::Hang && matches!(symptoms.cause, Cause::Crash | Cause::Limit);
-        if self.signatures().is_empty() && is_same_kind { Explanation::Unsigned } else { Explanation::None }
+        let is_same_kind = self.manifest.kind != Kind::Hang
+            && matches!(symptoms.cause, Cause::Crash | Cause::Limit);
+        if self.signatures().is_empty() && is_same_kind {
+            Explanation::Unsigned
+        } else {
+            Explanation::None
+        }
     }
 
     fn may_fail_in(&self, stage: Stage) -> bool {
         let has_front_end = |stage| matches!(stage, Stage::Cudafe | Stage::Cicc);
-        let mut stages = self.manifest.affected.iter().map(|affected| affected.stage.unwrap_or(self.manifest.stage));
+        let mut stages = self
+            .manifest
+            .affected
+            .iter()
+            .map(|affected| affected.stage.unwrap_or(self.manifest.stage));
         stages.any(|own| own == stage || (has_front_end(own) && has_front_end(stage)))
     }
 
@@ -85,7 +103,8 @@ impl Rule {
     pub fn predicts(&self, outcome: &Outcome) -> bool {
         let Some(failure) = outcome.failure() else { return false };
         let signal = Message::of_dead_program(&failure.key_line).and_then(|death| death.signal);
-        let symptoms = Symptoms { cause: failure.cause, stage: None, signal, lines: vec![&failure.key_line] };
+        let symptoms =
+            Symptoms { cause: failure.cause, stage: None, signal, lines: vec![&failure.key_line] };
         self.explains(&symptoms) >= Explanation::Common
     }
 }

@@ -12,7 +12,9 @@ impl Template {
             let name = self.0[start + 1..].split_once('}')?.0;
             let word = name.strip_prefix('@').unwrap_or(name);
             let is_name = word.starts_with(|c: char| c.is_ascii_lowercase())
-                && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'));
+                && word
+                    .bytes()
+                    .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'));
             is_name.then_some((start..start + name.len() + 2, name))
         })
     }
@@ -21,7 +23,10 @@ impl Template {
         self.holes().map(|(_, name)| name)
     }
 
-    pub fn try_fill<E>(&self, mut value: impl FnMut(&str) -> Result<String, E>) -> Result<String, E> {
+    pub fn try_fill<E>(
+        &self,
+        mut value: impl FnMut(&str) -> Result<String, E>,
+    ) -> Result<String, E> {
         let (mut text, mut copied) = (String::new(), 0);
         for (range, name) in self.holes() {
             text += &self.0[copied..range.start];

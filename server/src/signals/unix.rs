@@ -43,7 +43,8 @@ fn is_ignored(signal: i32) -> bool {
     // SAFETY: zeroes are a valid `sigaction`, and with no new action the call only reads the present one.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &raw mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+        libc::sigaction(signal, std::ptr::null(), &raw mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
     }
 }
 
@@ -84,7 +85,9 @@ pub struct Job(u32);
 
 impl Job {
     /// `spawn` gives a child, and the number of its group.
-    pub fn start<T>(spawn: impl FnOnce() -> std::io::Result<(T, u32)>) -> std::io::Result<(T, Self)> {
+    pub fn start<T>(
+        spawn: impl FnOnce() -> std::io::Result<(T, u32)>,
+    ) -> std::io::Result<(T, Self)> {
         let mut jobs = lock(&JOBS);
         let (child, group) = spawn()?;
         jobs.groups.push(group);

@@ -23,7 +23,9 @@ pub fn running_time() -> Duration {
 pub struct Job;
 
 impl Job {
-    pub fn start<T>(spawn: impl FnOnce() -> std::io::Result<(T, u32)>) -> std::io::Result<(T, Self)> {
+    pub fn start<T>(
+        spawn: impl FnOnce() -> std::io::Result<(T, u32)>,
+    ) -> std::io::Result<(T, Self)> {
         spawn().map(|(child, _)| (child, Self))
     }
 }

@@ -45,12 +45,21 @@ impl Estimate {
     }
 
     fn less_than(self, other: Self) -> Self {
-        Self::of_truth(if self.high < other.low { Some(true) } else { (self.low >= other.high).then_some(false) })
+        Self::of_truth(if self.high < other.low {
+            Some(true)
+        } else {
+            (self.low >= other.high).then_some(false)
+        })
     }
 
     fn and(self, other: Self) -> Self {
-        let falsehood = [self, other].into_iter().filter(|it| it.truth() == Some(false)).min_by_key(|it| it.assumed);
-        falsehood.unwrap_or(Self::of_truth(self.truth().and(other.truth())).assuming(self.assumed || other.assumed))
+        let falsehood = [self, other]
+            .into_iter()
+            .filter(|estimate| estimate.truth() == Some(false))
+            .min_by_key(|estimate| estimate.assumed);
+        falsehood.unwrap_or(
+            Self::of_truth(self.truth().and(other.truth())).assuming(self.assumed || other.assumed),
+        )
     }
 
     fn combine(self, operator: &str, other: Self) -> Self {
@@ -65,11 +74,13 @@ impl Estimate {
             "!=" => self.combine("==", other).not(),
             // These grow with operands that are not negative, so the bounds carry over.
             "+" | "*" if self.low >= 0 && other.low >= 0 => {
-                let bounds = arithmetic(operator, self.low, other.low).zip(arithmetic(operator, self.high, other.high));
+                let bounds = arithmetic(operator, self.low, other.low)
+                    .zip(arithmetic(operator, self.high, other.high));
                 bounds.map_or(Self::UNKNOWN, |(low, high)| Self::between(low, high))
             }
             _ => {
-                let value = self.value().zip(other.value()).and_then(|(a, b)| arithmetic(operator, a, b));
+                let value =
+                    self.value().zip(other.value()).and_then(|(a, b)| arithmetic(operator, a, b));
                 value.map_or(Self::UNKNOWN, Self::exactly)
             }
         };
@@ -158,7 +169,8 @@ impl Parser<'_> {
         let yes = self.nested(Self::conditional)?;
         self.eat(":").then_some(())?;
         let no = self.nested(Self::conditional)?;
-        let chosen = condition.truth().map_or(Estimate::UNKNOWN, |truth| if truth { yes } else { no });
+        let chosen =
+            condition.truth().map_or(Estimate::UNKNOWN, |truth| if truth { yes } else { no });
         Some(chosen.assuming(condition.assumed))
     }
 
@@ -166,7 +178,9 @@ impl Parser<'_> {
         let mut left = self.unary()?;
         loop {
             let operator = self.tokens.text(self.at);
-            let Some(level) = precedence(operator).filter(|&level| level >= lowest) else { return Some(left) };
+            let Some(level) = precedence(operator).filter(|&level| level >= lowest) else {
+                return Some(left);
+            };
             self.at += 1;
             left = left.combine(operator, self.binary(level + 1)?);
         }

@@ -32,7 +32,8 @@ pub trait Cursor {
 
     /// The tokens of a range that are in none of its brackets.
     fn outer(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(range.start), |&at| Some(self.after(at))).take_while(move |&at| at < range.end)
+        std::iter::successors(Some(range.start), |&at| Some(self.after(at)))
+            .take_while(move |&at| at < range.end)
     }
 
     /// The token after the `>` that closes the template arguments opened at `open`.
@@ -47,9 +48,9 @@ pub trait Cursor {
                 "(" | "[" => at = self.closing(at)?,
                 // Braces are a value, as in `X<T{}>`, or else a body that shows `<` to be an operator.
                 "{" => {
-                    at = self
-                        .closing(at)
-                        .filter(|&close| matches!(self.text(close + 1), ">" | ">>" | "," | "." | "("))?
+                    at = self.closing(at).filter(|&close| {
+                        matches!(self.text(close + 1), ">" | ">>" | "," | "." | "(")
+                    })?
                 }
                 "" | ";" | "}" | ")" | "]" => return None,
                 _ => {}

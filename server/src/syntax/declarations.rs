@@ -56,8 +56,12 @@ impl Declarations {
     fn of(root: Node) -> Self {
         let mut table: FxHashMap<Word, SmallVec<[Entry; 1]>> = FxHashMap::default();
         for decl in root.descendants().filter(|node| node.has_children()).flat_map(Node::declared) {
-            let entry =
-                Entry { kind: decl.kind, node: decl.node.place(), name: decl.name.place(), scope: decl.scope.place() };
+            let entry = Entry {
+                kind: decl.kind,
+                node: decl.node.place(),
+                name: decl.name.place(),
+                scope: decl.scope.place(),
+            };
             table.entry(Word::of(&decl.name.base_name())).or_default().push(entry);
         }
         Self(table)
@@ -68,8 +72,10 @@ impl<'a> Node<'a> {
     /// Every declaration of a name in this node's item.
     pub fn declarations_of(self, name: &str) -> impl Iterator<Item = Decl<'a>> + use<'a> {
         // Files share the table. If the first to need it paid for it, their order would show.
-        let make =
-            || budget::within(u32::MAX, || Declarations::of(self.at(0))).expect("a tree has fewer nodes than that");
+        let make = || {
+            budget::within(u32::MAX, || Declarations::of(self.at(0)))
+                .expect("a tree has fewer nodes than that")
+        };
         let table = self.item.tree().declarations.get_or_init(make);
         table.0.get(&Word::of(name)).into_iter().flatten().map(move |entry| Decl {
             kind: entry.kind,
@@ -81,31 +87,42 @@ impl<'a> Node<'a> {
 
     /// What this very node declares.
     pub fn declared(self) -> SmallVec<[Decl<'a>; 1]> {
-        let one = |kind, name: Option<Node<'a>>| name.map(|name| self.decl(kind, name)).into_iter().collect();
+        let one = |kind, name: Option<Node<'a>>| {
+            name.map(|name| self.decl(kind, name)).into_iter().collect()
+        };
         let each = |kind_of: &dyn Fn(Node<'a>) -> DeclKind| {
             let names = self.fields("declarator").flat_map(Node::declarator_names);
             names.map(|name| self.decl(kind_of(name), name)).collect()
         };
-        let in_template_list = || self.parent().is_some_and(|list| list.is("template_parameter_list"));
+        let in_template_list =
+            || self.parent().is_some_and(|list| list.is("template_parameter_list"));
         match self.kind() {
             "function_definition" => each(&|_| DeclKind::Function),
-            "declaration" | "field_declaration" | "for_range_loop" => {
-                each(&|name| if name.declares_function() { DeclKind::Function } else { DeclKind::Variable })
-            }
-            "parameter_declaration" | "optional_parameter_declaration" | "variadic_parameter_declaration" => {
-                each(&|_| if in_template_list() { DeclKind::TemplateParameter } else { DeclKind::Parameter })
-            }
+            "declaration" | "field_declaration" | "for_range_loop" => each(&|name| {
+                if name.declares_function() { DeclKind::Function } else { DeclKind::Variable }
+            }),
+            "parameter_declaration"
+            | "optional_parameter_declaration"
+            | "variadic_parameter_declaration" => each(&|_| {
+                if in_template_list() { DeclKind::TemplateParameter } else { DeclKind::Parameter }
+            }),
             "type_parameter_declaration" | "variadic_type_parameter_declaration" => {
                 one(DeclKind::TemplateParameter, self.child("type_identifier"))
             }
-            "optional_type_parameter_declaration" => one(DeclKind::TemplateParameter, self.field("name")),
+            "optional_type_parameter_declaration" => {
+                one(DeclKind::TemplateParameter, self.field("name"))
+            }
             "lambda_capture_initializer" => one(DeclKind::Variable, self.field("left")),
             "type_definition" => each(&|_| DeclKind::Alias),
             "alias_declaration" => one(DeclKind::Alias, self.field("name")),
             "concept_definition" => one(DeclKind::Concept, self.field("name")),
             "enumerator" => one(DeclKind::Enumerator, self.field("name")),
-            "enum_specifier" if self.field("body").is_some() => one(DeclKind::Enum, self.field("name")),
-            _ if self.is_record() && self.field("body").is_some() => one(DeclKind::Record, self.field("name")),
+            "enum_specifier" if self.field("body").is_some() => {
+                one(DeclKind::Enum, self.field("name"))
+            }
+            _ if self.is_record() && self.field("body").is_some() => {
+                one(DeclKind::Record, self.field("name"))
+            }
             _ => SmallVec::new(),
         }
     }
@@ -114,9 +131,14 @@ impl<'a> Node<'a> {
         let is_scope = |node: &Node| match (kind, node.kind()) {
             (DeclKind::TemplateParameter, "template_declaration" | "lambda_expression") => true,
             (DeclKind::TemplateParameter, _) => false,
-            (DeclKind::Parameter, "declaration" | "field_declaration" | "type_definition" | "type_descriptor") => true,
+            (
+                DeclKind::Parameter,
+                "declaration" | "field_declaration" | "type_definition" | "type_descriptor",
+            ) => true,
             (DeclKind::Parameter, "parameter_declaration" | "function_definition") => true,
-            (DeclKind::Enumerator, "enum_specifier") => node.child("class").or(node.child("struct")).is_some(),
+            (DeclKind::Enumerator, "enum_specifier") => {
+                node.child("class").or(node.child("struct")).is_some()
+            }
             (_, "field_declaration_list") => !node.parent().is_some_and(Node::is_anonymous_member),
             (_, kind) => matches!(
                 kind,
@@ -129,7 +151,10 @@ impl<'a> Node<'a> {
                     | "lambda_expression"
             ),
         };
-        let scope = self.only("for_range_loop").or_else(|| self.ancestors().find(is_scope)).unwrap_or(self.at(0));
+        let scope = self
+            .only("for_range_loop")
+            .or_else(|| self.ancestors().find(is_scope))
+            .unwrap_or(self.at(0));
         Decl { kind, node: self, name, scope }
     }
 
@@ -140,7 +165,9 @@ impl<'a> Node<'a> {
     /// A struct or union whose members belong to the class around it.
     pub fn is_anonymous_member(self) -> bool {
         self.field("name").is_none()
-            && self.parent().is_some_and(|it| it.is("field_declaration") && it.field("declarator").is_none())
+            && self.parent().is_some_and(|parent| {
+                parent.is("field_declaration") && parent.field("declarator").is_none()
+            })
     }
 
     /// The declarator that this one wraps.
@@ -175,14 +202,19 @@ impl<'a> Node<'a> {
 
     /// For a declared name: whether it is a function. In a block, `T x(a);` is taken for a variable.
     fn declares_function(self) -> bool {
-        let Some(declarator) = self.parent().filter(|parent| parent.is("function_declarator")) else {
+        let Some(declarator) = self.parent().filter(|parent| parent.is("function_declarator"))
+        else {
             return self.is("operator_cast");
         };
-        let owner = self.ancestors().find(|node| node.is_any(["compound_statement", "field_declaration_list"]));
+        let owner = self
+            .ancestors()
+            .find(|node| node.is_any(["compound_statement", "field_declaration_list"]));
         let has_typed_parameter = || {
-            let mut parameters = declarator.field("parameters").into_iter().flat_map(Node::children);
-            parameters.any(|it| {
-                it.field("declarator").and_then(Node::declarator_name).is_some() || it.child("primitive_type").is_some()
+            let mut parameters =
+                declarator.field("parameters").into_iter().flat_map(Node::children);
+            parameters.any(|parameter| {
+                parameter.field("declarator").and_then(Node::declarator_name).is_some()
+                    || parameter.child("primitive_type").is_some()
             })
         };
         owner.is_none_or(|owner| !owner.is("compound_statement")) || has_typed_parameter()
@@ -204,7 +236,10 @@ impl<'a> Node<'a> {
 
     /// The whole of the qualified name that this is a part of, or itself.
     pub fn with_qualifiers(self) -> Node<'a> {
-        self.ancestors().take_while(|it| it.is("qualified_identifier")).last().unwrap_or(self)
+        self.ancestors()
+            .take_while(|ancestor| ancestor.is("qualified_identifier"))
+            .last()
+            .unwrap_or(self)
     }
 
     /// A name without its qualifier and template arguments.
@@ -221,7 +256,9 @@ impl<'a> Node<'a> {
 
     /// The qualifiers of a name, outermost first.
     pub fn qualifiers(self) -> SmallVec<[Node<'a>; 2]> {
-        let parts = std::iter::successors(Some(self), |node| node.only("qualified_identifier")?.field("name"));
+        let parts = std::iter::successors(Some(self), |node| {
+            node.only("qualified_identifier")?.field("name")
+        });
         parts.filter_map(|part| part.only("qualified_identifier")?.field("scope")).collect()
     }
 
@@ -233,35 +270,56 @@ impl<'a> Node<'a> {
     /// What the mask took out of a declaration, a class head or a lambda, leaving aside its body and parameters.
     pub fn own_marks(self) -> impl Iterator<Item = &'a Mark> + use<'a> {
         let is_nested = |node: Node| {
-            node.is_any(["field_declaration_list", "parameter_list", "initializer_list", "lambda_expression"])
+            node.is_any([
+                "field_declaration_list",
+                "parameter_list",
+                "initializer_list",
+                "lambda_expression",
+            ])
         };
         let range = self.range();
-        let end = self.field("body").or(self.child("try_statement")).map_or(range.end - 1, |body| body.range().start);
+        let end = self
+            .field("body")
+            .or(self.child("try_statement"))
+            .map_or(range.end - 1, |body| body.range().start);
         let marks = self.item.marks_in(range.start..=end);
         let nested: Vec<_> = match marks {
             [] => Vec::new(),
-            _ => (self.descendants_outside(is_nested).skip(1).take_while(|node| node.range().start < end))
-                .filter(|&node| is_nested(node))
-                .map(Node::range)
-                .collect(),
+            _ => (self
+                .descendants_outside(is_nested)
+                .skip(1)
+                .take_while(|node| node.range().start < end))
+            .filter(|&node| is_nested(node))
+            .map(Node::range)
+            .collect(),
         };
-        marks.iter().filter(move |mark| !nested.iter().any(|it| it.start < mark.offset && mark.offset < it.end))
+        marks.iter().filter(move |mark| {
+            !nested.iter().any(|range| range.start < mark.offset && mark.offset < range.end)
+        })
     }
 
     pub fn has(self, qualifier: Qualifier) -> bool {
-        let is_inside = || self.item.marks_in(self.range().start..=self.range().end).iter().any(|it| it.is(qualifier));
+        let is_inside = || {
+            self.item
+                .marks_in(self.range().start..=self.range().end)
+                .iter()
+                .any(|mark| mark.is(qualifier))
+        };
         self.item.has(qualifier) && is_inside() && self.own_marks().any(|mark| mark.is(qualifier))
     }
 
     /// Whether a declaration has a keyword such as `static` or `constexpr`.
     pub fn has_keyword(self, keyword: &str) -> bool {
-        let is_specifier = |node: &Node| node.is_any(["storage_class_specifier", "type_qualifier", "virtual"]);
+        let is_specifier =
+            |node: &Node| node.is_any(["storage_class_specifier", "type_qualifier", "virtual"]);
         self.all_children().filter(is_specifier).any(|node| node.text() == keyword)
     }
 
     pub fn is_launch(self) -> bool {
         let arguments = self.only("call_expression").and_then(|call| call.field("arguments"));
-        arguments.is_some_and(|list| list.marks_before().iter().any(|mark| matches!(mark.kind, MarkKind::Launch)))
+        arguments.is_some_and(|list| {
+            list.marks_before().iter().any(|mark| matches!(mark.kind, MarkKind::Launch))
+        })
     }
 }
 
@@ -277,7 +335,8 @@ impl<'a> Decl<'a> {
             "lambda_capture_initializer" => self.node.field("right"),
             "field_declaration" => {
                 let declarator = self.declarator()?;
-                let mut rest = self.node.children().skip_while(|&child| child != declarator).skip(1);
+                let mut rest =
+                    self.node.children().skip_while(|&child| child != declarator).skip(1);
                 rest.next().filter(|next| next.fills("default_value"))
             }
             _ => self.declarator()?.field("value").or(self.node.field("value")),

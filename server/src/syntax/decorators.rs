@@ -38,7 +38,8 @@ impl Context {
                 self.opening = Some(Block::Class);
             }
             "{" => {
-                let opening = self.opening.take().filter(|_| !matches!(previous, ")" | "const" | "="));
+                let opening =
+                    self.opening.take().filter(|_| !matches!(previous, ")" | "const" | "="));
                 self.blocks.push(opening.unwrap_or(Block::Code));
             }
             "}" => drop(self.blocks.pop()),
@@ -61,7 +62,12 @@ impl Context {
     }
 
     /// The guess for the word at `at`, and the index after what it covers.
-    pub fn guess(&self, tokens: &[Token], at: usize, previous: Option<&Token>) -> Option<(Guess, usize)> {
+    pub fn guess(
+        &self,
+        tokens: &[Token],
+        at: usize,
+        previous: Option<&Token>,
+    ) -> Option<(Guess, usize)> {
         let name = &tokens[at];
         if !name.is_word() {
             return None;
@@ -70,10 +76,12 @@ impl Context {
         let block = self.blocks.last().copied().unwrap_or(Block::Namespace);
         let starts_statement = matches!(previous, "" | ";" | "{" | "}");
         if tokens.text(at + 1) != "(" {
-            let is_decorator = looks_like_macro(&name.text) && decorates(tokens, at + 1, previous, block);
+            let is_decorator =
+                looks_like_macro(&name.text) && decorates(tokens, at + 1, previous, block);
             return is_decorator.then_some((Guess::Decorator, at + 1));
         }
-        let may_open_statement = starts_statement || (block == Block::Code && matches!(previous, ")" | "else"));
+        let may_open_statement =
+            starts_statement || (block == Block::Code && matches!(previous, ")" | "else"));
         if !may_open_statement || is_keyword(&name.text) {
             return None;
         }
@@ -103,12 +111,19 @@ fn decorates(tokens: &[Token], next: usize, previous: &str, block: Block) -> boo
         "}" => block == Block::Namespace,
         "~" => block == Block::Class,
         "{" | ";" if block != Block::Code => matches!(previous, ")" | "const"),
-        "and" | "or" | "xor" | "bitand" | "bitor" | "not_eq" | "final" | "operator" | "requires" => false,
+        "and" | "or" | "xor" | "bitand" | "bitor" | "not_eq" | "final" | "operator"
+        | "requires" => false,
         _ if !token.is_word() => false,
         "const" | "volatile" => starts_declaration(tokens, next),
         word if is_keyword(word) => true,
-        _ if matches!(previous, "struct" | "class") => matches!(tokens.text(next + 1), "{" | ":" | "final"),
-        _ => matches!(previous, "*" | "&") || is_type_keyword(previous) || starts_declaration(tokens, next),
+        _ if matches!(previous, "struct" | "class") => {
+            matches!(tokens.text(next + 1), "{" | ":" | "final")
+        }
+        _ => {
+            matches!(previous, "*" | "&")
+                || is_type_keyword(previous)
+                || starts_declaration(tokens, next)
+        }
     }
 }
 
@@ -139,11 +154,17 @@ fn starts_declaration(tokens: &[Token], mut at: usize) -> bool {
 
 fn looks_like_macro(word: &str) -> bool {
     let is_shouted = word.len() > 2 && !word.bytes().any(|byte| byte.is_ascii_lowercase());
-    is_shouted || (word.starts_with("__") && word.ends_with("__") && !matches!(word, "__asm__" | "__volatile__"))
+    is_shouted
+        || (word.starts_with("__")
+            && word.ends_with("__")
+            && !matches!(word, "__asm__" | "__volatile__"))
 }
 
 fn is_type_keyword(word: &str) -> bool {
-    matches!(word, "void" | "bool" | "char" | "short" | "int" | "long" | "float" | "double" | "auto")
+    matches!(
+        word,
+        "void" | "bool" | "char" | "short" | "int" | "long" | "float" | "double" | "auto"
+    )
 }
 
 pub fn is_keyword(word: &str) -> bool {

@@ -13,7 +13,10 @@ pub(super) enum Segment {
 }
 
 /// In order. Comments belong to no segment, and go to `on_comment`.
-pub(super) fn segments(text: &str, mut on_comment: impl FnMut(Range<usize>)) -> impl Iterator<Item = Segment> {
+pub(super) fn segments(
+    text: &str,
+    mut on_comment: impl FnMut(Range<usize>),
+) -> impl Iterator<Item = Segment> {
     let is_code = move |lexeme: &Lexeme| {
         if lexeme.kind == Kind::Comment {
             on_comment(lexeme.range.clone());
@@ -21,7 +24,8 @@ pub(super) fn segments(text: &str, mut on_comment: impl FnMut(Range<usize>)) -> 
         lexeme.kind != Kind::Comment
     };
     let mut lexemes = Lexer::new(text, 0..text.len()).filter(is_code).peekable();
-    let opens_directive = |lexeme: &Lexeme| lexeme.starts_line && &text[lexeme.range.clone()] == "#";
+    let opens_directive =
+        |lexeme: &Lexeme| lexeme.starts_line && &text[lexeme.range.clone()] == "#";
     let nesting = |lexeme: &Lexeme| match text.as_bytes()[lexeme.range.start] {
         b'(' | b'[' | b'{' => 1,
         b')' | b']' | b'}' => -1,
@@ -57,7 +61,8 @@ impl HeaderName {
     /// Of a text that starts with `"a.h"` or `<a.h>`.
     pub fn parse(spelling: &str) -> Option<Self> {
         let is_quoted = spelling.starts_with('"');
-        let (name, _) = spelling.strip_prefix(['"', '<'])?.split_once(if is_quoted { '"' } else { '>' })?;
+        let (name, _) =
+            spelling.strip_prefix(['"', '<'])?.split_once(if is_quoted { '"' } else { '>' })?;
         Some(Self { name: name.replace('\\', "/"), is_quoted })
     }
 }
@@ -103,7 +108,11 @@ impl<'a> DirectiveLine<'a> {
 
     /// Every header that it may lead to: by `#include`, `__has_include`, or a macro for a later `#include`.
     pub fn possible_headers(&self) -> Vec<HeaderName> {
-        let tested = self.rest.split("__has_include").skip(1).map(|rest| rest.trim_start_matches([' ', '\t', '(']));
+        let tested = self
+            .rest
+            .split("__has_include")
+            .skip(1)
+            .map(|rest| rest.trim_start_matches([' ', '\t', '(']));
         let spellings = tested.chain(self.definition().map(|(_, value)| value));
         spellings.filter_map(HeaderName::parse).chain(self.included()).collect()
     }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::lexer::{Kind, Word};
-use super::macros::{Macro, Macros, Meaning, Moment, Presence};
+use super::macros::{BranchState, Macro, MacroState, Macros, Meaning};
 use super::token::{Spelling, Token};
 use super::{Cursor, Gap, GapKind, limits};
 use crate::text::{Source, Span};
@@ -26,7 +26,7 @@ enum Entry {
     /// The expansion of the newest active macro ends here.
     End,
     /// The tokens that follow see the macros of this moment.
-    Moment(Moment),
+    MacroState(MacroState),
 }
 
 /// What is left to read, last entry first.
@@ -40,23 +40,26 @@ impl Input {
     }
 
     /// Puts tokens in front of the rest.
-    pub fn prepend(&mut self, tokens: impl IntoIterator<Item = Token>, at: Moment) {
+    pub fn prepend(&mut self, tokens: impl IntoIterator<Item = Token>, at: MacroState) {
         let start = self.0.len();
         self.0.extend(tokens.into_iter().map(Entry::Token));
         self.0[start..].reverse();
-        self.0.push(Entry::Moment(at));
+        self.0.push(Entry::MacroState(at));
     }
 
     fn next_is(&self, text: &str) -> bool {
-        let token =
-            self.0.iter().rev().find_map(|entry| if let Entry::Token(token) = entry { Some(token) } else { None });
+        let token = self
+            .0
+            .iter()
+            .rev()
+            .find_map(|entry| if let Entry::Token(token) = entry { Some(token) } else { None });
         token.is_some_and(|token| token.is(text))
     }
 }
 
 pub struct Expander<'a> {
     macros: &'a Macros<'a>,
-    now: Moment,
+    now: MacroState,
     active: Vec<Word>,
     depth: usize,
     budget: usize,
@@ -72,7 +75,7 @@ impl<'a> Expander<'a> {
     pub fn new(macros: &'a Macros<'a>) -> Self {
         Self {
             macros,
-            now: macros.now(Presence::Certain),
+            now: macros.now(BranchState::Certain),
             active: Vec::new(),
             depth: 0,
             budget: limits::EXPANDED_TOKENS,
@@ -87,11 +90,13 @@ impl<'a> Expander<'a> {
     pub fn directive<'t>(
         macros: &'a Macros<'a>,
         tokens: &'t [Token],
-        at: Moment,
+        at: MacroState,
         budget: &Cell<usize>,
     ) -> Cow<'t, [Token]> {
         let expands = |(index, token): (usize, &Token)| {
-            token.is_word() && !ends_with_defined(&tokens[..index]) && macros.is_defined(Word::of(&token.text), at)
+            token.is_word()
+                && !ends_with_defined(&tokens[..index])
+                && macros.is_defined(Word::of(&token.text), at)
         };
         if !tokens.iter().enumerate().any(expands) {
             return tokens.into();
@@ -107,7 +112,10 @@ impl<'a> Expander<'a> {
     pub fn expand(&mut self, mut input: Input) -> Vec<Token> {
         let mut output: Vec<Token> = Vec::with_capacity(input.0.len());
         while let Some(token) = self.next(&mut input) {
-            if !token.is_word() || token.painted || (self.in_condition && ends_with_defined(&output)) {
+            if !token.is_word()
+                || token.painted
+                || (self.in_condition && ends_with_defined(&output))
+            {
                 output.push(token);
             } else {
                 output.extend(self.expand_word(token, &mut input));
@@ -121,7 +129,7 @@ impl<'a> Expander<'a> {
             match input.0.pop()? {
                 Entry::Token(token) => return Some(token),
                 Entry::End => drop(self.active.pop()),
-                Entry::Moment(moment) => self.now = moment,
+                Entry::MacroState(state) => self.now = state,
             }
         }
     }
@@ -133,9 +141,11 @@ impl<'a> Expander<'a> {
         if may_be_predefined(&name.text) {
             self.consulted_tool_names.insert(name.text.clone());
         }
-        let (definition, presence) = match self.macros.meaning(&name.text, word, self.now) {
-            Meaning::Defined(definition, presence) => (definition, presence),
-            Meaning::Predefined(Predefined::Number(range)) if range.start() == range.end() && !self.in_condition => {
+        let (definition, branch_state) = match self.macros.meaning(&name.text, word, self.now) {
+            Meaning::Defined(definition, branch_state) => (definition, branch_state),
+            Meaning::Predefined(Predefined::Number(range))
+                if range.start() == range.end() && !self.in_condition =>
+            {
                 return Some(name.made(&range.start().to_string()));
             }
             _ => return Some(name),
@@ -146,11 +156,15 @@ impl<'a> Expander<'a> {
         if definition.parameters.is_some() && !input.next_is("(") {
             return Some(name);
         }
-        if self.budget == 0 || self.depth >= limits::MACRO_NESTING || self.active.len() >= limits::MACRO_NESTING {
+        if self.budget == 0
+            || self.depth >= limits::MACRO_NESTING
+            || self.active.len() >= limits::MACRO_NESTING
+        {
             self.overflow.get_or_insert(name.site.clone());
             return Some(name);
         }
-        let mut call = Token { doubtful: name.doubtful || presence != Presence::Certain, ..name };
+        let mut call =
+            Token { doubtful: name.doubtful || branch_state != BranchState::Certain, ..name };
         let mut arguments = Vec::new();
         if definition.parameters.is_some() {
             match self.arguments(definition, &mut call, input) {
@@ -167,7 +181,12 @@ impl<'a> Expander<'a> {
     }
 
     /// Takes a call's arguments off the input, and widens the call's site over them. An unclosed call takes nothing.
-    fn arguments(&mut self, definition: &Macro, call: &mut Token, input: &mut Input) -> Option<Vec<Vec<Token>>> {
+    fn arguments(
+        &mut self,
+        definition: &Macro,
+        call: &mut Token,
+        input: &mut Input,
+    ) -> Option<Vec<Vec<Token>>> {
         let parentheses = |token: &Token| i32::from(token.is("(")) - i32::from(token.is(")"));
         let mut depth = 0;
         let length = input
@@ -185,7 +204,8 @@ impl<'a> Expander<'a> {
             let mut token = self.next(input)?;
             depth += parentheses(&token);
             if depth == 0 {
-                call.site = call.site.start.min(token.site.start)..call.site.end.max(token.site.end);
+                call.site =
+                    call.site.start.min(token.site.start)..call.site.end.max(token.site.end);
                 return Some(arguments);
             }
             if depth == 1 && token.is(",") && !(definition.is_variadic && arguments.len() > last) {
@@ -199,15 +219,22 @@ impl<'a> Expander<'a> {
         }
     }
 
-    fn substitute(&mut self, definition: &Macro, call: &Token, arguments: &[Vec<Token>]) -> Vec<Token> {
+    fn substitute(
+        &mut self,
+        definition: &Macro,
+        call: &Token,
+        arguments: &[Vec<Token>],
+    ) -> Vec<Token> {
         let parameters = definition.parameters.as_deref().unwrap_or_default();
         let index_of = |token: &Token| parameters.iter().position(|name| *name == token.text);
         let argument = |index: usize| arguments.get(index).map_or(&[][..], Vec::as_slice);
         let mut expanded: Vec<Option<Vec<Token>>> = vec![None; parameters.len()];
-        let has_rest = definition.is_variadic && !argument(parameters.len().saturating_sub(1)).is_empty();
+        let has_rest =
+            definition.is_variadic && !argument(parameters.len().saturating_sub(1)).is_empty();
         let body = without_va_opt(&definition.body, has_rest);
         let mut output: Vec<Token> = Vec::with_capacity(body.len());
-        self.budget = self.budget.saturating_sub(body.len() * parameters.len() / COMPARISONS_FOR_A_TOKEN);
+        self.budget =
+            self.budget.saturating_sub(body.len() * parameters.len() / COMPARISONS_FOR_A_TOKEN);
         // `left_is_empty`: the left side of a coming `##` was an empty argument.
         let (mut at, mut pasting, mut left_is_empty) = (0, false, false);
         while let Some(token) = body.get(at) {
@@ -223,12 +250,15 @@ impl<'a> Expander<'a> {
                     vec![call.made(&stringify(argument(index)))]
                 }
                 (_, Some(index)) if pasting || body.text(at) == "##" => argument(index).to_vec(),
-                (_, Some(index)) => expanded[index].get_or_insert_with(|| self.nested(argument(index))).clone(),
+                (_, Some(index)) => {
+                    expanded[index].get_or_insert_with(|| self.nested(argument(index))).clone()
+                }
                 _ => vec![Token { site: call.site.clone(), ..token.clone() }],
             };
             let is_empty = tokens.is_empty();
             if let Some(first) = tokens.first_mut() {
-                first.follows_space = if at == 1 { call.follows_space } else { token.follows_space };
+                first.follows_space =
+                    if at == 1 { call.follows_space } else { token.follows_space };
             }
             if pasting && !left_is_empty {
                 paste(&mut output, &mut tokens, call);
@@ -236,8 +266,10 @@ impl<'a> Expander<'a> {
             left_is_empty = is_empty && (left_is_empty || !pasting);
             pasting = false;
             // `#` and `##` can double the length of one token again and again.
-            let made = tokens.first().filter(|it| matches!(it.spelling, Spelling::Made));
-            self.budget = self.budget.saturating_sub(made.map_or(0, |it| it.text.len() / BYTES_FOR_A_TOKEN));
+            let made = tokens.first().filter(|token| matches!(token.spelling, Spelling::Made));
+            self.budget = self
+                .budget
+                .saturating_sub(made.map_or(0, |token| token.text.len() / BYTES_FOR_A_TOKEN));
             output.append(&mut tokens);
             if output.len() > self.budget {
                 self.budget = 0;
@@ -274,8 +306,10 @@ fn paste(left: &mut Vec<Token>, right: &mut [Token], call: &Token) {
         // GNU's `, ## __VA_ARGS__` drops the comma when nothing follows it.
         (Some(comma), None) if comma.is(",") => drop(left.pop()),
         (Some(last), Some(first)) if !last.is(",") => {
-            right[0] =
-                Token { follows_space: last.follows_space, ..call.made(&format!("{}{}", last.text, first.text)) };
+            right[0] = Token {
+                follows_space: last.follows_space,
+                ..call.made(&format!("{}{}", last.text, first.text))
+            };
             left.pop();
         }
         _ => {}

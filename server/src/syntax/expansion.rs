@@ -26,12 +26,12 @@ pub struct Expansion {
     pub(super) declarations: Index,
     /// The items that count, as a header's, even if nothing uses them.
     pub(super) entries: Vec<u32>,
-    picks: Mutex<Vec<(u64, Arc<[Pick]>)>>,
+    picks: Mutex<Vec<(u64, Arc<[CandidateItem]>)>>,
 }
 
 /// An item that one of several searches has to look at.
 #[derive(Clone, Copy)]
-pub struct Pick {
+pub struct CandidateItem {
     pub search: u32,
     pub item: u32,
 }
@@ -54,7 +54,9 @@ impl Expansion {
         let mut removals = removals.into_iter().peekable();
         let mut is_packed = false;
         for (index, cut) in split(&tokens, source).into_iter().enumerate() {
-            let own: Vec<Removal> = std::iter::from_fn(|| removals.next_if(|it| it.before < cut.tokens.end)).collect();
+            let own: Vec<Removal> =
+                std::iter::from_fn(|| removals.next_if(|removal| removal.before < cut.tokens.end))
+                    .collect();
             for removal in &own {
                 if let MarkKind::Pack(arguments) = &removal.kind {
                     is_packed = arguments.0.iter().any(|token| token.kind == Kind::Number);
@@ -62,7 +64,10 @@ impl Expansion {
                 removal.kind.words().iter().for_each(|word| this.mentions.add(word, index));
             }
             let words = &tokens[cut.tokens.clone()];
-            words.iter().filter(|token| token.is_word()).for_each(|token| this.mentions.add(&token.text, index));
+            words
+                .iter()
+                .filter(|token| token.is_word())
+                .for_each(|token| this.mentions.add(&token.text, index));
             shape_words(words).for_each(|word| this.mentions.add(word, index));
             this.note_namespace_uses(words, index as u32);
             let stands_apart = !cut.is_by_layout
@@ -79,7 +84,7 @@ impl Expansion {
             if item.may_define_device_variable {
                 this.mentions.add("<device variable>", index);
             }
-            if item.may_need_no_use() && !item.is_passive() {
+            if item.is_root() && !item.is_passive() {
                 this.entries.push(index as u32);
             }
             this.items.push(shared(item, earlier));
@@ -88,11 +93,19 @@ impl Expansion {
     }
 
     /// This expansion for a later version of its file, in which the item at `place` is the first of `part`.
-    pub(super) fn revised(&self, edit: &Revision, place: u32, mut part: Self, earlier: &[&Expansion]) -> Option<Self> {
-        let (old, mut new) = (&self.items[place as usize], Arc::into_inner(part.items.swap_remove(0))?);
+    pub(super) fn revised(
+        &self,
+        edit: &Revision,
+        place: u32,
+        mut part: Self,
+        earlier: &[&Expansion],
+    ) -> Option<Self> {
+        let (old, mut new) =
+            (&self.items[place as usize], Arc::into_inner(part.items.swap_remove(0))?);
         new.namespace = Arc::clone(&old.namespace);
         (new.in_anonymous_namespace, new.is_packed) = (old.in_anonymous_namespace, old.is_packed);
-        let mut items: Vec<Item> = self.items[..place as usize].iter().map(|item| item.moved(edit)).collect();
+        let mut items: Vec<Item> =
+            self.items[..place as usize].iter().map(|item| item.moved(edit)).collect();
         items.push(new);
         items.extend(self.items[place as usize + 1..].iter().map(|item| item.moved(edit)));
         let entries = |of: &Self| of.entries.iter().map(|&item| (item, ())).collect::<Vec<_>>();
@@ -104,7 +117,10 @@ impl Expansion {
             namespace_aliases: spliced(&self.namespace_aliases, place, &part.namespace_aliases),
             mentions: self.mentions.spliced(place, &part.mentions),
             declarations: self.declarations.spliced(place, &part.declarations),
-            entries: spliced(&entries(self), place, &entries(&part)).into_iter().map(|(item, ())| item).collect(),
+            entries: spliced(&entries(self), place, &entries(&part))
+                .into_iter()
+                .map(|(item, ())| item)
+                .collect(),
             picks: Mutex::default(),
         })
     }
@@ -112,7 +128,8 @@ impl Expansion {
     pub(super) fn is_same_as(&self, other: &Self) -> bool {
         self.items.len() == other.items.len()
             && self.items.iter().zip(&other.items).all(|(a, b)| a.is_same_as(b))
-            && (&self.used_names, &self.namespace_aliases) == (&other.used_names, &other.namespace_aliases)
+            && (&self.used_names, &self.namespace_aliases)
+                == (&other.used_names, &other.namespace_aliases)
             && (&self.mentions, &self.declarations) == (&other.mentions, &other.declarations)
             && (&self.entries, &self.gaps) == (&other.entries, &other.gaps)
     }
@@ -120,8 +137,12 @@ impl Expansion {
     fn twin_of(&self, item: &Item) -> Option<&Arc<Item>> {
         /// One macro call may expand to thousands of declarations.
         const MAX_TRIED: usize = 64;
-        let later = &self.items[self.items.partition_point(|it| it.start() < item.start())..];
-        later.iter().take(MAX_TRIED).take_while(|it| it.start() == item.start()).find(|it| it.is_same_as(item))
+        let later = &self.items[self.items.partition_point(|other| other.start() < item.start())..];
+        later
+            .iter()
+            .take(MAX_TRIED)
+            .take_while(|other| other.start() == item.start())
+            .find(|other| other.is_same_as(item))
     }
 
     /// The places in `items` of those that have a word.
@@ -134,7 +155,11 @@ impl Expansion {
     }
 
     /// What `pick` gives, which must be the same for the same key: hundreds of files may include one header.
-    pub fn picked(&self, key: u64, pick: impl FnOnce() -> Vec<Pick>) -> Arc<[Pick]> {
+    pub fn picked(
+        &self,
+        key: u64,
+        pick: impl FnOnce() -> Vec<CandidateItem>,
+    ) -> Arc<[CandidateItem]> {
         const MAX_KEPT: usize = 64;
         let mut kept = self.picks.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, picks)) = kept.iter().rfind(|(known, _)| *known == key) {
@@ -143,20 +168,33 @@ impl Expansion {
         if kept.len() == MAX_KEPT {
             kept.remove(0);
         }
-        let picks: Arc<[Pick]> = pick().into();
+        let picks: Arc<[CandidateItem]> = pick().into();
         kept.push((key, Arc::clone(&picks)));
         picks
     }
 
     fn note_namespace_uses(&mut self, tokens: &[Token], item: u32) {
-        for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.is("using") || token.is("namespace")) {
+        for (at, token) in tokens
+            .iter()
+            .enumerate()
+            .filter(|(_, token)| token.is("using") || token.is("namespace"))
+        {
             let is_alias = tokens.text(at + 2) == "=";
             let start = at + if is_alias { 3 } else { 1 };
-            let Some(end) = seek(tokens, start, |it| !it.is_word() && !it.is("::")) else { continue };
-            let mut path = tokens[start..end].iter().filter(|part| part.is_word()).map(|part| part.text.clone());
+            let Some(end) = seek(tokens, start, |token| !token.is_word() && !token.is("::")) else {
+                continue;
+            };
+            let mut path = tokens[start..end]
+                .iter()
+                .filter(|part| part.is_word())
+                .map(|part| part.text.clone());
             match (token.is("using"), is_alias) {
-                (true, false) => self.used_names.extend(path.next_back().map(|name| (item, Word::of(&name)))),
-                (false, true) => self.namespace_aliases.push((item, (tokens[at + 1].text.clone(), path.collect()))),
+                (true, false) => {
+                    self.used_names.extend(path.next_back().map(|name| (item, Word::of(&name))))
+                }
+                (false, true) => self
+                    .namespace_aliases
+                    .push((item, (tokens[at + 1].text.clone(), path.collect()))),
                 _ => {}
             }
         }
@@ -170,7 +208,8 @@ fn shared(item: Item, earlier: &[&Expansion]) -> Arc<Item> {
 
 /// Notes by item, with those of the first item of `part` for those of the item at `place`.
 fn spliced<T: Clone>(notes: &[(u32, T)], place: u32, part: &[(u32, T)]) -> Vec<(u32, T)> {
-    let (before, after) = (notes.iter().filter(|it| it.0 < place), notes.iter().filter(|it| it.0 > place));
+    let (before, after) =
+        (notes.iter().filter(|note| note.0 < place), notes.iter().filter(|note| note.0 > place));
     let new = part.iter().filter(|it| it.0 == 0).map(|(_, note)| (place, note.clone()));
     before.cloned().chain(new).chain(after.cloned()).collect()
 }

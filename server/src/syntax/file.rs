@@ -4,15 +4,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use super::expansion::Expansion;
-use super::inclusion::Recipe;
+use super::inclusion::CacheKey;
 use super::lexer::{Kind, Lexer};
-use super::outline::{Content, Directive, Outline};
+use super::outline::{Content, Directive, DirectiveOutline};
 use crate::text::{Source, Span};
 
 pub struct SourceFile {
     pub source: Arc<Source>,
-    outline: OnceLock<Outline>,
-    expansions: Mutex<Vec<(Recipe, Arc<Expansion>)>>,
+    outline: OnceLock<DirectiveOutline>,
+    expansions: Mutex<Vec<(CacheKey, Arc<Expansion>)>>,
     pub(super) was_used: AtomicBool,
     pub(super) earlier: Weak<SourceFile>,
 }
@@ -33,11 +33,11 @@ impl SourceFile {
         })
     }
 
-    pub(super) fn outline(&self) -> &Outline {
-        self.outline.get_or_init(|| Outline::of(&self.source))
+    pub(super) fn outline(&self) -> &DirectiveOutline {
+        self.outline.get_or_init(|| DirectiveOutline::of(&self.source))
     }
 
-    pub(super) fn expansions(&self) -> MutexGuard<'_, Vec<(Recipe, Arc<Expansion>)>> {
+    pub(super) fn expansions(&self) -> MutexGuard<'_, Vec<(CacheKey, Arc<Expansion>)>> {
         self.expansions.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -65,15 +65,16 @@ impl SourceFile {
     /// From each outermost `#if` to its `#endif`. An include guard does not count.
     pub fn conditionals(&self) -> Vec<Span> {
         let (mut spans, mut depth) = (Vec::<Span>::new(), 0_usize);
-        for piece in self.outline().pieces.iter().skip(usize::from(self.guard().is_some())) {
-            match (&piece.content, spans.last_mut()) {
+        for section in self.outline().sections.iter().skip(usize::from(self.guard().is_some())) {
+            match (&section.content, spans.last_mut()) {
                 (Content::Directive(Directive::If(_)), _) if depth == 0 => {
-                    spans.push(Span::new(&self.source, piece.range.start..self.source.text.len()));
+                    spans
+                        .push(Span::new(&self.source, section.range.start..self.source.text.len()));
                     depth = 1;
                 }
                 (Content::Directive(Directive::If(_)), _) => depth += 1,
                 (Content::Directive(Directive::EndIf), Some(open)) if depth > 0 => {
-                    open.range.end = piece.range.end;
+                    open.range.end = section.range.end;
                     depth -= 1;
                 }
                 _ => {}
@@ -92,6 +93,8 @@ impl SourceFile {
 pub fn occurrences<'a>(source: &'a Arc<Source>, word: &'a str) -> impl Iterator<Item = Span> + 'a {
     let end = if source.text.contains(word) { source.text.len() } else { 0 };
     Lexer::new(&source.text, 0..end)
-        .filter(move |lexeme| lexeme.kind == Kind::Word && &source.text[lexeme.range.clone()] == word)
+        .filter(move |lexeme| {
+            lexeme.kind == Kind::Word && &source.text[lexeme.range.clone()] == word
+        })
         .map(|lexeme| Span::new(source, lexeme.range))
 }

@@ -49,7 +49,10 @@ pub enum Searched {
 
 impl<'a> Include<'a> {
     /// The paths to try, in the compiler's order. Each caller reads only some folders' headers itself, and says which.
-    pub fn candidates(&self, is_wanted: impl Fn(&Path, Searched) -> bool) -> impl Iterator<Item = PathBuf> {
+    pub fn candidates(
+        &self,
+        is_wanted: impl Fn(&Path, Searched) -> bool,
+    ) -> impl Iterator<Item = PathBuf> {
         let name = Path::new(self.name);
         let SearchPath { mut folders, mut system_folders, .. } = self.search_path;
         let mut first = self.from.parent().filter(|_| self.is_quoted);
@@ -61,6 +64,7 @@ impl<'a> Include<'a> {
             .into_iter()
             .chain(folders.iter().map(|folder| (folder.as_path(), Searched::AsUsers)))
             .chain(system_folders.iter().map(|folder| (folder.as_path(), Searched::AsSystems)));
-        all.filter(move |&(folder, how)| is_wanted(folder, how)).map(move |(folder, _)| folder.join(name))
+        all.filter(move |&(folder, how)| is_wanted(folder, how))
+            .map(move |(folder, _)| folder.join(name))
     }
 }

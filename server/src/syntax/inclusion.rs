@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::expand::{Expander, Input, overflow_gap};
 use super::expansion::Expansion;
 use super::lexer::{Lexer, Word};
-use super::macros::{Macros, Moment, Presence};
+use super::macros::{BranchState, MacroState, Macros};
 use super::mask::mask;
 use super::outline::Content;
 use super::portions::within_limits;
@@ -24,13 +24,13 @@ const KEPT_EXPANSIONS: usize = 24;
 pub struct Inclusion {
     pub file: Arc<SourceFile>,
     /// The code and pragmas that are read, as indices into the file's outline.
-    pub pieces: Vec<usize>,
-    pub moments: Vec<Moment>,
+    pub sections: Vec<usize>,
+    pub macro_states: Vec<MacroState>,
 }
 
 /// What an expansion was made from.
-pub struct Recipe {
-    pieces: Vec<(usize, Presence)>,
+pub struct CacheKey {
+    sections: Vec<(usize, BranchState)>,
     words: Vec<Word>,
     tool_names: Vec<SmolStr>,
     fingerprint: u64,
@@ -41,16 +41,17 @@ impl Inclusion {
         self.file.was_used.store(true, Ordering::Relaxed);
         // Held to the end, so that two threads never make the same expansion.
         let mut kept = self.file.expansions();
-        if let Some((_, found)) = kept.iter().rfind(|(recipe, _)| self.fits(recipe, macros)) {
+        if let Some((_, found)) = kept.iter().rfind(|(cache_key, _)| self.fits(cache_key, macros)) {
             return Arc::clone(found);
         }
         let others: Vec<&Expansion> = kept.iter().map(|(_, expansion)| &**expansion).collect();
-        let (recipe, expansion) = self.revise(macros, &others).unwrap_or_else(|| self.expand_all(macros, &others));
+        let (cache_key, expansion) =
+            self.revise(macros, &others).unwrap_or_else(|| self.expand_all(macros, &others));
         let expansion = Arc::new(expansion);
         if kept.len() == KEPT_EXPANSIONS {
             kept.remove(0);
         }
-        kept.push((recipe, Arc::clone(&expansion)));
+        kept.push((cache_key, Arc::clone(&expansion)));
         expansion
     }
 
@@ -58,27 +59,35 @@ impl Inclusion {
         &self.file.source
     }
 
-    fn read_pieces(&self) -> impl Iterator<Item = (usize, Presence)> {
-        self.pieces.iter().copied().zip(self.moments.iter().map(|moment| moment.presence))
+    fn read_sections(&self) -> impl Iterator<Item = (usize, BranchState)> {
+        self.sections.iter().copied().zip(self.macro_states.iter().map(|state| state.branch_state))
     }
 
-    fn fits(&self, recipe: &Recipe, macros: &Macros) -> bool {
-        recipe.pieces.iter().copied().eq(self.read_pieces())
-            && macros.fingerprint(self.source(), &recipe.words, &recipe.tool_names, &self.moments) == recipe.fingerprint
+    fn fits(&self, cache_key: &CacheKey, macros: &Macros) -> bool {
+        cache_key.sections.iter().copied().eq(self.read_sections())
+            && macros.fingerprint(
+                self.source(),
+                &cache_key.words,
+                &cache_key.tool_names,
+                &self.macro_states,
+            ) == cache_key.fingerprint
     }
 
-    fn recipe(&self, macros: &Macros, expander: Expander) -> Recipe {
+    fn cache_key(&self, macros: &Macros, expander: Expander) -> CacheKey {
         let words: Vec<Word> = expander.consulted.into_iter().collect();
         let tool_names: Vec<SmolStr> = expander.consulted_tool_names.into_iter().collect();
-        let fingerprint = macros.fingerprint(self.source(), &words, &tool_names, &self.moments);
-        Recipe { pieces: self.read_pieces().collect(), words, tool_names, fingerprint }
+        let fingerprint =
+            macros.fingerprint(self.source(), &words, &tool_names, &self.macro_states);
+        CacheKey { sections: self.read_sections().collect(), words, tool_names, fingerprint }
     }
 
-    fn expand_all(&self, macros: &Macros, others: &[&Expansion]) -> (Recipe, Expansion) {
+    fn expand_all(&self, macros: &Macros, others: &[&Expansion]) -> (CacheKey, Expansion) {
         let mut expander = Expander::new(macros);
         let (input, unread) = self.input(0..self.source().text.len());
         let tokens = expander.expand(input);
-        let scanned = budget::within(limits::SCAN_STEPS, || Expansion::new(self.source(), mask(tokens), others));
+        let scanned = budget::within(limits::SCAN_STEPS, || {
+            Expansion::new(self.source(), mask(tokens), others)
+        });
         let mut expansion = scanned.unwrap_or_else(|| {
             let mut empty = Expansion::new(self.source(), mask(Vec::new()), &[]);
             let reason = "this file passes the limit on looking ahead for the ends of its brackets and statements";
@@ -86,30 +95,46 @@ impl Inclusion {
             empty
         });
         expansion.gaps.extend(unread);
-        expansion.gaps.extend(expander.overflow.take().map(|site| overflow_gap(self.source(), site)));
-        (self.recipe(macros, expander), expansion)
+        expansion
+            .gaps
+            .extend(expander.overflow.take().map(|site| overflow_gap(self.source(), site)));
+        (self.cache_key(macros, expander), expansion)
     }
 
     /// Takes an earlier version's expansion, and expands only the declaration that was edited.
-    fn revise(&self, macros: &Macros, others: &[&Expansion]) -> Option<(Recipe, Expansion)> {
+    fn revise(&self, macros: &Macros, others: &[&Expansion]) -> Option<(CacheKey, Expansion)> {
         let earlier = self.file.earlier.upgrade()?;
         let edit = Revision::between(&earlier, &self.file)?;
         let kept = earlier.expansions();
-        let (recipe, old) = kept.iter().rfind(|(recipe, old)| old.gaps.is_empty() && self.fits(recipe, macros))?;
-        let place = old.items.iter().position(|item| item.body.as_ref().is_some_and(|body| edit.lies_in(body)))?;
+        let (cache_key, old) = kept
+            .iter()
+            .rfind(|(cache_key, old)| old.gaps.is_empty() && self.fits(cache_key, macros))?;
+        let place = old
+            .items
+            .iter()
+            .position(|item| item.body.as_ref().is_some_and(|body| edit.lies_in(body)))?;
         let extent = old.items[place].extent();
         // One macro call may end a declaration and begin the next.
-        old.items[..place].last().is_none_or(|before| before.extent().end <= extent.start).then_some(())?;
+        old.items[..place]
+            .last()
+            .is_none_or(|before| before.extent().end <= extent.start)
+            .then_some(())?;
 
         let (mut expander, window) = (Expander::new(macros), extent.start..edit.shift(extent.end));
         let mut tokens = expander.expand(self.input(window.clone()).0);
         // A declaration that ends by itself leaves one that follows it alone.
         let follower = ["int", ";"].map(|text| tokens.last().map(|last| last.made(text)));
         tokens.extend(follower.into_iter().flatten());
-        let part = budget::within(limits::SCAN_STEPS, || Expansion::new(self.source(), mask(tokens), &[]))?;
+        let part = budget::within(limits::SCAN_STEPS, || {
+            Expansion::new(self.source(), mask(tokens), &[])
+        })?;
         let [item, follower] = &part.items[..] else { return None };
         let is_whole = item.body.is_some() && item.extent() == window && follower.text == " int ;";
-        if !is_whole || !item.namespace.is_empty() || item.in_anonymous_namespace || expander.overflow.is_some() {
+        if !is_whole
+            || !item.namespace.is_empty()
+            || item.in_anonymous_namespace
+            || expander.overflow.is_some()
+        {
             return None;
         }
         let expansion = old.revised(&edit, place as u32, part, others)?;
@@ -117,29 +142,38 @@ impl Inclusion {
             expansion.is_same_as(&self.expand_all(macros, &[]).1),
             "a revision differs from a fresh expansion"
         );
-        expander.consulted.extend(&recipe.words);
-        expander.consulted_tool_names.extend(recipe.tool_names.iter().cloned());
-        Some((self.recipe(macros, expander), expansion))
+        expander.consulted.extend(&cache_key.words);
+        expander.consulted_tool_names.extend(cache_key.tool_names.iter().cloned());
+        Some((self.cache_key(macros, expander), expansion))
     }
 
     /// The tokens that are read in a part of the file, with a gap if there are too many.
     fn input(&self, window: Range<usize>) -> (Input, Option<Gap>) {
         let (text, outline) = (&self.source().text, self.file.outline());
-        let pieces = self.pieces.iter().map(|&index| &outline.pieces[index]).zip(&self.moments);
-        let clipped = pieces.map(|it| (it, it.0.range.start.max(window.start)..it.0.range.end.min(window.end)));
-        let (portions, unread) = within_limits(text, clipped.filter(|(_, range)| !range.is_empty()).collect());
+        let sections =
+            self.sections.iter().map(|&index| &outline.sections[index]).zip(&self.macro_states);
+        let clipped = sections.map(|section| {
+            (section, section.0.range.start.max(window.start)..section.0.range.end.min(window.end))
+        });
+        let (portions, unread) =
+            within_limits(text, clipped.filter(|(_, range)| !range.is_empty()).collect());
         let mut input = Input::for_bytes(portions.iter().map(|(_, range)| range.len()).sum());
-        for ((piece, &moment), range) in portions.into_iter().rev() {
-            let is_pragma = matches!(piece.content, Content::Directive(_)) && range == piece.range;
-            let doubtful = moment.presence != Presence::Certain;
-            let tokens = Lexer::code(text, range).map(|it| Token { doubtful, ..Token::written(text, &it) });
+        for ((section, &state), range) in portions.into_iter().rev() {
+            let is_pragma =
+                matches!(section.content, Content::Directive(_)) && range == section.range;
+            let doubtful = state.branch_state != BranchState::Certain;
+            let tokens = Lexer::code(text, range)
+                .map(|lexeme| Token { doubtful, ..Token::written(text, &lexeme) });
             if is_pragma {
-                input.prepend(as_operator(tokens.collect()), moment);
+                input.prepend(as_operator(tokens.collect()), state);
             } else {
-                input.prepend(tokens, moment);
+                input.prepend(tokens, state);
             }
         }
         let reason = || format!("the file passes the limit of {} tokens here", limits::FILE_TOKENS);
-        (input, unread.map(|at| Gap::new(GapKind::Limit, Span::new(self.source(), at..at), reason())))
+        (
+            input,
+            unread.map(|at| Gap::new(GapKind::Limit, Span::new(self.source(), at..at), reason())),
+        )
     }
 }

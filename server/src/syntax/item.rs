@@ -33,7 +33,9 @@ impl Run {
         if !self.is_verbatim() {
             return self.site.clone();
         }
-        let map = |offset: u32| self.site.start + offset.clamp(self.text.start, self.text.end) - self.text.start;
+        let map = |offset: u32| {
+            self.site.start + offset.clamp(self.text.start, self.text.end) - self.text.start
+        };
         map(range.start)..map(range.end)
     }
 }
@@ -65,12 +67,14 @@ impl Mark {
         let rest = &text[self.offset as usize..];
         let head_end = || rest.bytes().take(MAX_HEAD).position(|byte| b"(=;[{".contains(&byte));
         (self.is(Qualifier::Device) || self.is(Qualifier::Constant))
-            && head_end().is_none_or(|end| !rest[end..].starts_with('(') && !rest[..end].contains("operator"))
+            && head_end().is_none_or(|end| {
+                !rest[end..].starts_with('(') && !rest[..end].contains("operator")
+            })
     }
 }
 
 /// Where a match may begin, for all that an item's text says: the number of a pattern, and the place of a node.
-pub type Openings = SmallVec<[(u32, u32); 2]>;
+pub type CandidateNodes = SmallVec<[(u32, u32); 2]>;
 
 #[derive(Debug)]
 pub struct Item {
@@ -96,11 +100,16 @@ pub struct Item {
     exceeded_limit: Option<String>,
     tree: OnceLock<Arc<Tree>>,
     /// By the number of a search.
-    openings: Mutex<Vec<(usize, Openings)>>,
+    candidate_nodes: Mutex<Vec<(usize, CandidateNodes)>>,
 }
 
 impl Item {
-    pub(super) fn new(source: &Arc<Source>, cut: ItemRange, tokens: &[Token], removals: Vec<Removal>) -> Self {
+    pub(super) fn new(
+        source: &Arc<Source>,
+        cut: ItemRange,
+        tokens: &[Token],
+        removals: Vec<Removal>,
+    ) -> Self {
         let (mut text, mut runs, mut marks) = (String::new(), Vec::<Run>::new(), Vec::new());
         text.reserve(cut.tokens.len() * 6);
         let mut removals = removals.into_iter().peekable();
@@ -114,15 +123,19 @@ impl Item {
                 }
                 None => {
                     // The grammar reads `[[` and `]]` as single tokens.
-                    let is_doubled = matches!(token.text.as_str(), "[" | "]") && text.ends_with(token.text.as_str());
+                    let is_doubled = matches!(token.text.as_str(), "[" | "]")
+                        && text.ends_with(token.text.as_str());
                     text.extend([if is_doubled { "" } else { " " }, token.text.as_str()]);
                     let (site, spelling) = (token.site.clone(), token.spelling.clone());
                     let range = (text.len() - token.text.len()) as u32..text.len() as u32;
                     runs.push(Run { text: range, site, spelling, doubtful: token.doubtful });
                 }
             }
-            while let Some(Removal { kind, first, last, .. }) = removals.next_if(|removal| removal.before <= index) {
-                let site = first.site.start.min(last.site.start) as usize..first.site.end.max(last.site.end) as usize;
+            while let Some(Removal { kind, first, last, .. }) =
+                removals.next_if(|removal| removal.before <= index)
+            {
+                let site = first.site.start.min(last.site.start) as usize
+                    ..first.site.end.max(last.site.end) as usize;
                 marks.push(Mark {
                     offset: (text.len() - token.text.len()) as u32,
                     kind,
@@ -136,17 +149,21 @@ impl Item {
         }
         text.shrink_to_fit();
         runs.shrink_to_fit();
-        let exceeded_limit = if text.len() > limits::ITEM_BYTES || token_count > limits::ITEM_TOKENS {
+        let exceeded_limit = if text.len() > limits::ITEM_BYTES || token_count > limits::ITEM_TOKENS
+        {
             let (size, count) = (limits::ITEM_BYTES >> 20, limits::ITEM_TOKENS);
             Some(format!("this declaration passes the limit of {size} MiB or {count} tokens"))
         } else {
-            let reason = || format!("brackets here nest past the limit of {} levels", limits::BRACKET_DEPTH);
+            let reason =
+                || format!("brackets here nest past the limit of {} levels", limits::BRACKET_DEPTH);
             (deepest > limits::BRACKET_DEPTH).then(reason)
         };
         let ItemRange { namespace, in_anonymous_namespace, .. } = cut;
         let (source, tree) = (Arc::clone(source), OnceLock::new());
         Self {
-            may_define_device_variable: marks.iter().any(|mark| mark.may_define_device_variable(&text)),
+            may_define_device_variable: marks
+                .iter()
+                .any(|mark| mark.may_define_device_variable(&text)),
             qualifiers: marks.iter().fold(0, |bits, mark| bits | mark.qualifier_bit()),
             has_doubt: runs.iter().any(|run| run.doubtful),
             source,
@@ -161,7 +178,7 @@ impl Item {
             runs,
             exceeded_limit,
             tree,
-            openings: Mutex::default(),
+            candidate_nodes: Mutex::default(),
         }
     }
 
@@ -184,7 +201,8 @@ impl Item {
 
     #[cold]
     fn parse(&self) -> &Tree {
-        self.tree.get_or_init(|| Tree::of(if self.exceeded_limit.is_some() { "" } else { &self.text }))
+        self.tree
+            .get_or_init(|| Tree::of(if self.exceeded_limit.is_some() { "" } else { &self.text }))
     }
 
     pub fn has(&self, qualifier: Qualifier) -> bool {
@@ -217,10 +235,14 @@ impl Item {
             Run { text: run.text.clone(), site: shifted(&run.site), spelling, ..*run }
         };
         let mark = |mark: &Mark| {
-            let span = Span::new(edit.source, edit.shift(mark.span.range.start)..edit.shift(mark.span.range.end));
+            let span = Span::new(
+                edit.source,
+                edit.shift(mark.span.range.start)..edit.shift(mark.span.range.end),
+            );
             Mark { kind: mark.kind.clone(), span, ..*mark }
         };
-        let openings = || self.openings.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let candidate_nodes =
+            || self.candidate_nodes.lock().unwrap_or_else(PoisonError::into_inner).clone();
         Self {
             source: Arc::clone(edit.source),
             text: self.text.clone(),
@@ -231,7 +253,11 @@ impl Item {
             runs: self.runs.iter().map(run).collect(),
             exceeded_limit: self.exceeded_limit.clone(),
             tree: self.tree.clone(),
-            openings: Mutex::new(if edit.is_near(&self.extent()) { Vec::new() } else { openings() }),
+            candidate_nodes: Mutex::new(if edit.is_near(&self.extent()) {
+                Vec::new()
+            } else {
+                candidate_nodes()
+            }),
             ..*self
         }
     }
@@ -246,19 +272,23 @@ impl Item {
 
     /// Whether it may hold code that is compiled without being used: a function that is no template, or an explicit
     /// instantiation.
-    pub(super) fn may_need_no_use(&self) -> bool {
+    pub(super) fn is_root(&self) -> bool {
         let (first, rest) = self.first_word();
-        let is_template =
-            first == "template" && rest.strip_prefix('<').is_some_and(|it| !it.trim_start().starts_with('>'));
+        let is_template = first == "template"
+            && rest.strip_prefix('<').is_some_and(|it| !it.trim_start().starts_with('>'));
         !is_template && (first == "template" || self.text.contains('{'))
     }
 
     /// Whether it is a type or an inline function, and neither is nor launches a kernel.
     pub(super) fn is_passive(&self) -> bool {
         let (first, _) = self.first_word();
-        let is_local =
-            matches!(first, "inline" | "static" | "constexpr" | "struct" | "class" | "using" | "typedef" | "enum");
-        (is_local || self.has(Qualifier::ForceInline)) && !self.has(Qualifier::Global) && !self.has_launch()
+        let is_local = matches!(
+            first,
+            "inline" | "static" | "constexpr" | "struct" | "class" | "using" | "typedef" | "enum"
+        );
+        (is_local || self.has(Qualifier::ForceInline))
+            && !self.has(Qualifier::Global)
+            && !self.has_launch()
     }
 
     /// Whether an `operator` in it goes on with this character.
@@ -268,7 +298,8 @@ impl Item {
 
     fn first_word(&self) -> (&str, &str) {
         let text = self.text.trim_start();
-        let first = text.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+        let first =
+            text.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
         (first, text[first.len()..].trim_start())
     }
 
@@ -277,19 +308,23 @@ impl Item {
     }
 
     /// What `find` gives, kept for every pass and file that makes the same search.
-    pub fn openings(&self, search: usize, find: impl FnOnce() -> Openings) -> Openings {
+    pub fn candidate_nodes(
+        &self,
+        search: usize,
+        find: impl FnOnce() -> CandidateNodes,
+    ) -> CandidateNodes {
         /// A user's rules get new numbers each time they are read.
         const MAX_KEPT: usize = 256;
-        let mut kept = self.openings.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, openings)) = kept.iter().find(|(known, _)| *known == search) {
-            return openings.clone();
+        let mut kept = self.candidate_nodes.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, candidate_nodes)) = kept.iter().find(|(known, _)| *known == search) {
+            return candidate_nodes.clone();
         }
         if kept.len() == MAX_KEPT {
             kept.clear();
         }
-        let openings = find();
-        kept.push((search, openings.clone()));
-        openings
+        let candidate_nodes = find();
+        kept.push((search, candidate_nodes.clone()));
+        candidate_nodes
     }
 
     pub fn has_launch(&self) -> bool {
@@ -301,10 +336,17 @@ impl Item {
         if let Some(reason) = &self.exceeded_limit {
             return Some(Gap::new(GapKind::Limit, self.span(&(0..2)).start(), reason));
         }
-        let error = Some(self.root()).filter(|root| root.has_error())?.descendants().find(|node| node.is_error())?;
+        let error = Some(self.root())
+            .filter(|root| root.has_error())?
+            .descendants()
+            .find(|node| node.is_error())?;
         let (start, reason) = match self.tree.get()?.passed_limit {
-            Some(Limit::Depth(at)) => (at, format!("this code nests past the limit of {} levels", limits::TREE_DEPTH)),
-            Some(Limit::Steps) => (0, "this declaration passes the limit on the parser's steps".into()),
+            Some(Limit::Depth(at)) => {
+                (at, format!("this code nests past the limit of {} levels", limits::TREE_DEPTH))
+            }
+            Some(Limit::Steps) => {
+                (0, "this declaration passes the limit on the parser's steps".into())
+            }
             None => {
                 let reason = "this code did not parse, so a crash pattern in it may be missed";
                 return Some(Gap::new(GapKind::Parse, error.span().start(), reason));
@@ -315,7 +357,8 @@ impl Item {
 
     /// The runs that a range of the text touches; for an empty range, the nearest one.
     fn runs_of(&self, range: &Range<u32>) -> Range<usize> {
-        let first = self.runs.partition_point(|run| run.text.end <= range.start).min(self.runs.len() - 1);
+        let first =
+            self.runs.partition_point(|run| run.text.end <= range.start).min(self.runs.len() - 1);
         first..self.runs.partition_point(|run| run.text.start < range.end).max(first + 1)
     }
 
@@ -332,7 +375,9 @@ impl Item {
         let span = self.span(range);
         let site = span.range.start as u32..span.range.end as u32;
         let (first, last) = (&self.runs[inside.start], &self.runs[inside.end - 1]);
-        let is_cut_token = |run: &Run| !run.is_verbatim() && (run.text.start < range.start || range.end < run.text.end);
+        let is_cut_token = |run: &Run| {
+            !run.is_verbatim() && (run.text.start < range.start || range.end < run.text.end)
+        };
         if is_cut_token(first) || is_cut_token(last) {
             return None;
         }
@@ -340,7 +385,8 @@ impl Item {
         let neighbours = [inside.start.checked_sub(1), Some(inside.end)].into_iter().flatten();
         let has_made_text = self.runs[inside].iter().any(|run| !run.is_verbatim());
         let shares_call = neighbours.filter_map(|index| self.runs.get(index)).any(|run| {
-            let lies_within = site.start <= run.site.start && run.site.end <= site.end && !run.site.is_empty();
+            let lies_within =
+                site.start <= run.site.start && run.site.end <= site.end && !run.site.is_empty();
             lies_within && has_made_text
         });
         (!shares_call).then_some(span)
@@ -350,21 +396,26 @@ impl Item {
     pub fn written_in_macro(&self, range: &Range<u32>) -> Option<Span> {
         let runs = &self.runs[self.runs_of(range)];
         let (first, last) = (runs.first()?, runs.last()?);
-        let (Spelling::MacroBody(source, start), Spelling::MacroBody(other, end)) = (&first.spelling, &last.spelling)
+        let (Spelling::MacroBody(source, start), Spelling::MacroBody(other, end)) =
+            (&first.spelling, &last.spelling)
         else {
             return None;
         };
         let start = (start + range.start.saturating_sub(first.text.start)) as usize;
         let end = (end + range.end.min(last.text.end).saturating_sub(last.text.start)) as usize;
         let definition = source.text.get(start..end).filter(|_| Arc::ptr_eq(source, other))?;
-        let is_one_definition = definition.lines().rev().skip(1).all(|line| line.trim_end().ends_with('\\'));
+        let is_one_definition =
+            definition.lines().rev().skip(1).all(|line| line.trim_end().ends_with('\\'));
         is_one_definition.then(|| Span::new(source, start..end))
     }
 
     /// Whether a range begins and ends outside any macro call.
     pub fn is_plain(&self, range: &Range<u32>) -> bool {
         let runs = &self.runs[self.runs_of(range)];
-        [runs.first(), runs.last()].into_iter().flatten().all(|run| matches!(run.spelling, Spelling::Plain))
+        [runs.first(), runs.last()]
+            .into_iter()
+            .flatten()
+            .all(|run| matches!(run.spelling, Spelling::Plain))
     }
 
     /// Whether the token at `offset` is in a branch that may be off.
@@ -378,7 +429,8 @@ impl Item {
 
     pub(super) fn marks_in(&self, offsets: std::ops::RangeInclusive<u32>) -> &[Mark] {
         let first = self.marks.partition_point(|mark| mark.offset < *offsets.start());
-        &self.marks[first..self.marks.partition_point(|mark| mark.offset <= *offsets.end()).max(first)]
+        &self.marks
+            [first..self.marks.partition_point(|mark| mark.offset <= *offsets.end()).max(first)]
     }
 }
 
@@ -396,5 +448,8 @@ fn gap_before<'a>(token: &Token, run: &Run, source: &'a Source) -> Option<&'a st
         (Spelling::Plain, Spelling::Plain) | (Spelling::Argument, Spelling::Argument)
     );
     let gap = source.text.get(run.site.end as usize..token.site.start as usize)?;
-    (is_alike && run.doubtful == token.doubtful && gap.bytes().all(|byte| byte.is_ascii_whitespace())).then_some(gap)
+    (is_alike
+        && run.doubtful == token.doubtful
+        && gap.bytes().all(|byte| byte.is_ascii_whitespace()))
+    .then_some(gap)
 }

@@ -20,9 +20,11 @@ pub struct Launchers {
 impl Launchers {
     /// `None` when there are too many to be worth knowing.
     pub(super) fn of(unit: &Unit) -> Option<Self> {
-        let mut this = Self { items: FxHashSet::default(), names: FxHashSet::default(), has_class: false };
+        let mut this =
+            Self { items: FxHashSet::default(), names: FxHashSet::default(), has_class: false };
         let mut pending: Vec<&Item> = Vec::new();
-        let seeds = unit.items_mentioning("__global__").chain(unit.items_mentioning("<device lambda>"));
+        let seeds =
+            unit.items_mentioning("__global__").chain(unit.items_mentioning("<device lambda>"));
         pending.extend(seeds.filter(|&item| this.items.insert(item)));
         let seed_count = pending.len();
         while let Some(item) = pending.pop() {

@@ -47,7 +47,9 @@ const MISREAD_BOM: &str = "\u{EF}\u{BB}\u{BF}";
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, range: Range<usize>) -> Self {
-        let bom = ["\u{FEFF}", MISREAD_BOM].into_iter().find(|bom| range.start == 0 && text.starts_with(bom));
+        let bom = ["\u{FEFF}", MISREAD_BOM]
+            .into_iter()
+            .find(|bom| range.start == 0 && text.starts_with(bom));
         let at = bom.map_or(range.start, str::len);
         Self { bytes: &text.as_bytes()[..range.end], at, starts_line: true, follows_space: true }
     }
@@ -79,7 +81,8 @@ impl<'a> Lexer<'a> {
     }
 
     fn find(&self, from: usize, needle: &[u8]) -> usize {
-        memchr::memmem::find(&self.bytes[from..], needle).map_or(self.bytes.len(), |at| from + at + needle.len())
+        memchr::memmem::find(&self.bytes[from..], needle)
+            .map_or(self.bytes.len(), |at| from + at + needle.len())
     }
 
     fn line_comment_end(&self, mut at: usize) -> usize {
@@ -108,7 +111,8 @@ impl<'a> Lexer<'a> {
     }
 
     fn raw_string_end(&self, quote: usize) -> usize {
-        let open = self.skip(quote + 1, |byte| byte.is_ascii_graphic() && byte != b'(' && byte != b'"');
+        let open =
+            self.skip(quote + 1, |byte| byte.is_ascii_graphic() && byte != b'(' && byte != b'"');
         if self.byte(open) != b'(' {
             return self.quoted_end(quote);
         }
@@ -128,10 +132,22 @@ impl<'a> Lexer<'a> {
 
     fn punctuation_end(&self, at: usize) -> usize {
         at + match (self.byte(at), self.byte(at + 1), self.byte(at + 2)) {
-            (b'.', b'.', b'.') | (b'<', b'<', b'=') | (b'>', b'>', b'=') | (b'<', b'=', b'>') | (b'-', b'>', b'*') => 3,
+            (b'.', b'.', b'.')
+            | (b'<', b'<', b'=')
+            | (b'>', b'>', b'=')
+            | (b'<', b'=', b'>')
+            | (b'-', b'>', b'*') => 3,
             (b'-', b'>', _) | (b'.', b'*', _) => 2,
-            (first @ (b':' | b'#' | b'+' | b'-' | b'&' | b'|' | b'<' | b'>'), second, _) if first == second => 2,
-            (b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^', b'=', _) => 2,
+            (first @ (b':' | b'#' | b'+' | b'-' | b'&' | b'|' | b'<' | b'>'), second, _)
+                if first == second =>
+            {
+                2
+            }
+            (
+                b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^',
+                b'=',
+                _,
+            ) => 2,
             _ => 1,
         }
     }
@@ -145,8 +161,12 @@ impl<'a> Lexer<'a> {
             (byte, _) if is_word_byte(byte) => {
                 let end = self.skip(start, is_word_byte);
                 match (self.byte(end), &self.bytes[start..end]) {
-                    (b'"', b"R" | b"LR" | b"uR" | b"UR" | b"u8R") => (Kind::Quoted, self.raw_string_end(end)),
-                    (b'"' | b'\'', b"L" | b"u" | b"U" | b"u8") => (Kind::Quoted, self.quoted_end(end)),
+                    (b'"', b"R" | b"LR" | b"uR" | b"UR" | b"u8R") => {
+                        (Kind::Quoted, self.raw_string_end(end))
+                    }
+                    (b'"' | b'\'', b"L" | b"u" | b"U" | b"u8") => {
+                        (Kind::Quoted, self.quoted_end(end))
+                    }
                     _ => (Kind::Word, end),
                 }
             }
@@ -173,8 +193,12 @@ impl Iterator for Lexer<'_> {
             self.follows_space = true;
         }
         let (kind, end) = self.token(self.at);
-        let lexeme =
-            Lexeme { kind, range: self.at..end, starts_line: self.starts_line, follows_space: self.follows_space };
+        let lexeme = Lexeme {
+            kind,
+            range: self.at..end,
+            starts_line: self.starts_line,
+            follows_space: self.follows_space,
+        };
         self.at = end;
         self.follows_space = kind == Kind::Comment;
         self.starts_line &= kind == Kind::Comment;
@@ -191,7 +215,10 @@ pub fn integer_value(literal: &str) -> Option<i128> {
     if let [digit @ b'0'..=b'9'] = literal.as_bytes() {
         return Some((digit - b'0').into());
     }
-    let digits = literal.trim_end_matches(['u', 'U', 'l', 'L', 'z', 'Z']).replace('\'', "").to_ascii_lowercase();
+    let digits = literal
+        .trim_end_matches(['u', 'U', 'l', 'L', 'z', 'Z'])
+        .replace('\'', "")
+        .to_ascii_lowercase();
     let (radix, digits) = match digits.as_bytes() {
         [b'0', b'x', ..] => (16, &digits[2..]),
         [b'0', b'b', ..] => (2, &digits[2..]),
@@ -211,13 +238,17 @@ mod tests {
 
     #[test]
     fn literals_hide_what_looks_like_code() {
-        assert_eq!(tokens(r#"u8"a\"//" R"x(")x" '"' 1'000e+3f"#), [r#"u8"a\"//""#, r#"R"x(")x""#, "'\"'", "1'000e+3f"]);
+        assert_eq!(
+            tokens(r#"u8"a\"//" R"x(")x" '"' 1'000e+3f"#),
+            [r#"u8"a\"//""#, r#"R"x(")x""#, "'\"'", "1'000e+3f"]
+        );
     }
 
     #[test]
     fn splices_continue_comments_and_lines() {
         assert_eq!(tokens("a // b \\\r\n c\nd /* e */ f"), ["a", "d", "f"]);
-        let starts: Vec<bool> = Lexer::code("a \\\n b\n/**/ c", 0..13).map(|lexeme| lexeme.starts_line).collect();
+        let starts: Vec<bool> =
+            Lexer::code("a \\\n b\n/**/ c", 0..13).map(|lexeme| lexeme.starts_line).collect();
         assert_eq!(starts, [true, false, true]);
     }
 

@@ -42,14 +42,20 @@ impl Macro {
             let close = body.iter().position(|token| token.is(")"))?;
             is_variadic = body[close - 1].is("...");
             let names = body[1..close].split(|token| token.is(",")).filter_map(<[Token]>::first);
-            let name_of = |token: &Token| if token.is("...") { "__VA_ARGS__".into() } else { token.text.clone() };
+            let name_of = |token: &Token| {
+                if token.is("...") { "__VA_ARGS__".into() } else { token.text.clone() }
+            };
             parameters = Some(names.map(name_of).collect());
             body = &body[close + 1..];
         }
         let mut hasher = Xxh3Default::new();
-        tokens.iter().for_each(|token| (&token.text, token.site.start - name.site.start, place).hash(&mut hasher));
+        tokens.iter().for_each(|token| {
+            (&token.text, token.site.start - name.site.start, place).hash(&mut hasher)
+        });
         let spelled = |token: &Token| Token {
-            spelling: source.map_or(Spelling::Made, |source| Spelling::MacroBody(Arc::clone(source), token.site.start)),
+            spelling: source.map_or(Spelling::Made, |source| {
+                Spelling::MacroBody(Arc::clone(source), token.site.start)
+            }),
             ..token.clone()
         };
         let mut body: Vec<Token> = body.iter().map(spelled).collect();
@@ -57,7 +63,8 @@ impl Macro {
         if parameters.is_none() && body.text(0) == "#" && body.text(1) == "pragma" {
             body = as_operator(body);
         }
-        let (identity, version) = (hasher.finish(), source.map_or(0, |source| Arc::as_ptr(source).addr()));
+        let (identity, version) =
+            (hasher.finish(), source.map_or(0, |source| Arc::as_ptr(source).addr()));
         Some(Self { name: Word::of(&name.text), parameters, is_variadic, body, identity, version })
     }
 
@@ -69,7 +76,7 @@ impl Macro {
 
 /// Whether the compiler reads a stretch of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Presence {
+pub enum BranchState {
     Certain,
     /// Its condition needs something unknown, such as the architecture.
     Unknown,
@@ -79,20 +86,20 @@ pub enum Presence {
 
 /// A place in the run of the preprocessor.
 #[derive(Clone, Copy, Debug)]
-pub struct Moment {
+pub struct MacroState {
     /// How many `#define` and `#undef` lines lie before it.
     pub time: usize,
-    pub presence: Presence,
+    pub branch_state: BranchState,
 }
 
 struct Change {
-    at: Moment,
+    at: MacroState,
     definition: Option<Arc<Macro>>,
 }
 
 pub enum Meaning<'a> {
-    Defined(&'a Arc<Macro>, Presence),
-    Undefined(Presence),
+    Defined(&'a Arc<Macro>, BranchState),
+    Undefined(BranchState),
     Predefined(Predefined),
     /// Nothing that we read mentions it.
     Unheard,
@@ -109,43 +116,56 @@ pub struct Macros<'a> {
 
 impl<'a> Macros<'a> {
     pub fn new(pass: Pass<'a>) -> Self {
-        let mut macros = Self { pass, history: FxHashMap::default(), time: 0, consulted: RefCell::default() };
+        let mut macros =
+            Self { pass, history: FxHashMap::default(), time: 0, consulted: RefCell::default() };
         for (name, value) in pass.target.flags().map_or(&[][..], |flags| &flags.defines) {
             match value.as_ref().and_then(|value| Macro::from_flag(name, value)) {
-                Some(definition) => macros.change(definition.name, Some(Arc::new(definition)), Presence::Certain),
-                None => macros.change(Word::of(name), None, Presence::Certain),
+                Some(definition) => {
+                    macros.change(definition.name, Some(Arc::new(definition)), BranchState::Certain)
+                }
+                None => macros.change(Word::of(name), None, BranchState::Certain),
             }
         }
         macros
     }
 
-    pub fn change(&mut self, name: Word, definition: Option<Arc<Macro>>, presence: Presence) {
-        let at = self.now(presence);
+    pub fn change(
+        &mut self,
+        name: Word,
+        definition: Option<Arc<Macro>>,
+        branch_state: BranchState,
+    ) {
+        let at = self.now(branch_state);
         self.history.entry(name).or_default().push(Change { at, definition });
         self.time += 1;
     }
 
-    pub fn now(&self, presence: Presence) -> Moment {
-        Moment { time: self.time, presence }
+    pub fn now(&self, branch_state: BranchState) -> MacroState {
+        MacroState { time: self.time, branch_state }
     }
 
-    pub fn meaning(&self, name: &str, word: Word, at: Moment) -> Meaning<'_> {
+    pub fn meaning(&self, name: &str, word: Word, at: MacroState) -> Meaning<'_> {
         match self.last_change(word, at) {
-            Some(Change { at, definition: Some(definition) }) => Meaning::Defined(definition, at.presence),
-            Some(Change { at, definition: None }) => Meaning::Undefined(at.presence),
+            Some(Change { at, definition: Some(definition) }) => {
+                Meaning::Defined(definition, at.branch_state)
+            }
+            Some(Change { at, definition: None }) => Meaning::Undefined(at.branch_state),
             None => self.predefined(name).map_or(Meaning::Unheard, Meaning::Predefined),
         }
     }
 
-    pub fn is_defined(&self, word: Word, at: Moment) -> bool {
+    pub fn is_defined(&self, word: Word, at: MacroState) -> bool {
         self.last_change(word, at).is_some_and(|change| change.definition.is_some())
     }
 
     /// Definitions from unlikely branches serve only unlikely code: they would rename `cudaMalloc` to `hipMalloc`.
-    fn last_change(&self, word: Word, at: Moment) -> Option<&Change> {
+    fn last_change(&self, word: Word, at: MacroState) -> Option<&Change> {
         let changes = self.history.get(&word)?;
         let earlier = &changes[..changes.partition_point(|change| change.at.time < at.time)];
-        earlier.iter().rfind(|change| change.at.presence != Presence::Unlikely || at.presence == Presence::Unlikely)
+        earlier.iter().rfind(|change| {
+            change.at.branch_state != BranchState::Unlikely
+                || at.branch_state == BranchState::Unlikely
+        })
     }
 
     pub fn predefined(&self, name: &str) -> Option<Predefined> {
@@ -155,7 +175,11 @@ impl<'a> Macros<'a> {
         if let Some(known) = self.consulted.borrow().get(name) {
             return known.clone();
         }
-        self.consulted.borrow_mut().entry(name.into()).or_insert_with(|| self.pass.predefined(name)).clone()
+        self.consulted
+            .borrow_mut()
+            .entry(name.into())
+            .or_insert_with(|| self.pass.predefined(name))
+            .clone()
     }
 
     pub fn into_consulted(self) -> Vec<(SmolStr, Option<Predefined>)> {
@@ -163,20 +187,44 @@ impl<'a> Macros<'a> {
     }
 
     /// A hash of what some names mean at each of a file's moments, which are in order.
-    pub fn fingerprint(&self, file: &Arc<Source>, words: &[Word], tool_names: &[SmolStr], moments: &[Moment]) -> u64 {
+    pub fn fingerprint(
+        &self,
+        file: &Arc<Source>,
+        words: &[Word],
+        tool_names: &[SmolStr],
+        macro_states: &[MacroState],
+    ) -> u64 {
         let mut hasher = FxHasher::default();
-        let (Some(first), Some(last)) = (moments.first(), moments.last()) else { return 0 };
+        let (Some(first), Some(last)) = (macro_states.first(), macro_states.last()) else {
+            return 0;
+        };
         // A fix may edit a definition, so an expansion must not outlive the version of another file that it quotes.
-        let of_macro = |it: &Macro| (it.identity, Some(it.version).filter(|&it| it != Arc::as_ptr(file).addr()));
-        let identity = |change: &Change| (change.at.presence, change.definition.as_deref().map(of_macro));
-        for (word, changes) in words.iter().filter_map(|word| Some((word, self.history.get(word)?))) {
-            for presence in [Presence::Certain, Presence::Unlikely] {
-                if let Some(change) = self.last_change(*word, Moment { presence, ..*first }) {
-                    (word, presence, identity(change)).hash(&mut hasher);
+        let of_macro = |definition: &Macro| {
+            (
+                definition.identity,
+                Some(definition.version)
+                    .filter(|&definition| definition != Arc::as_ptr(file).addr()),
+            )
+        };
+        let identity =
+            |change: &Change| (change.at.branch_state, change.definition.as_deref().map(of_macro));
+        for (word, changes) in words.iter().filter_map(|word| Some((word, self.history.get(word)?)))
+        {
+            for branch_state in [BranchState::Certain, BranchState::Unlikely] {
+                if let Some(change) = self.last_change(*word, MacroState { branch_state, ..*first })
+                {
+                    (word, branch_state, identity(change)).hash(&mut hasher);
                 }
             }
-            for change in changes.iter().filter(|change| (first.time..last.time).contains(&change.at.time)) {
-                (word, moments.partition_point(|it| it.time <= change.at.time), identity(change)).hash(&mut hasher);
+            for change in
+                changes.iter().filter(|change| (first.time..last.time).contains(&change.at.time))
+            {
+                (
+                    word,
+                    macro_states.partition_point(|state| state.time <= change.at.time),
+                    identity(change),
+                )
+                    .hash(&mut hasher);
             }
         }
         tool_names.iter().for_each(|name| self.predefined(name).hash(&mut hasher));

@@ -60,7 +60,10 @@ pub struct Expression(pub(super) Vec<Token>);
 /// Where its tokens are written plays no part.
 impl PartialEq for Expression {
     fn eq(&self, other: &Self) -> bool {
-        self.0.iter().map(|it| (&it.text, it.doubtful)).eq(other.0.iter().map(|it| (&it.text, it.doubtful)))
+        self.0
+            .iter()
+            .map(|token| (&token.text, token.doubtful))
+            .eq(other.0.iter().map(|token| (&token.text, token.doubtful)))
     }
 }
 
@@ -105,14 +108,16 @@ fn qualifiers(word: &str) -> Option<&'static [Qualifier]> {
         "__constant__" => &[Qualifier::Constant],
         "__noinline__" => &[Qualifier::NoInline],
         "__forceinline__" | "__forceinline" => &[Qualifier::ForceInline],
-        "__restrict__" | "__restrict" | "__grid_constant__" | "__inline_hint__" | "__extension__" | "__nv_pure__"
-        | "__cdecl" | "__stdcall" | "CUDART_CB" | "CUDARTAPI" | "CUDAAPI" => &[],
+        "__restrict__" | "__restrict" | "__grid_constant__" | "__inline_hint__"
+        | "__extension__" | "__nv_pure__" | "__cdecl" | "__stdcall" | "CUDART_CB" | "CUDARTAPI"
+        | "CUDAAPI" => &[],
         _ => return None,
     })
 }
 
 pub fn is_cuda_keyword(word: &str) -> bool {
-    word.ends_with("__") && (qualifiers(word).is_some() || matches!(word, "__launch_bounds__" | "__align__"))
+    word.ends_with("__")
+        && (qualifiers(word).is_some() || matches!(word, "__launch_bounds__" | "__align__"))
 }
 
 pub fn mask(mut tokens: Vec<Token>) -> Masked {
@@ -146,7 +151,8 @@ impl Masker {
     }
 
     fn mend_grammar(tokens: &[Token], earlier: Vec<Removal>) -> Masked {
-        let (mut masker, mut earlier, mut at) = (Masker::default(), earlier.into_iter().peekable(), 0);
+        let (mut masker, mut earlier, mut at) =
+            (Masker::default(), earlier.into_iter().peekable(), 0);
         masker.output.tokens.reserve(tokens.len() + tokens.len() / 16);
         loop {
             while let Some(removal) = earlier.next_if(|removal| removal.before <= at) {
@@ -185,7 +191,10 @@ impl Masker {
 
     fn cuda(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
         let token = &tokens[at];
-        if token.is("<<") && tokens.text(at + 1) == "<" && tokens.text(self.kept.wrapping_sub(1)) != "operator" {
+        if token.is("<<")
+            && tokens.text(at + 1) == "<"
+            && tokens.text(self.kept.wrapping_sub(1)) != "operator"
+        {
             let end = launch_end(tokens, at + 2)?;
             self.mark(MarkKind::Launch, &tokens[at..end]);
             return Some(end);
@@ -194,11 +203,15 @@ impl Masker {
             return None;
         }
         if let Some(found) = qualifiers(&token.text) {
-            found.iter().for_each(|&qualifier| self.mark(MarkKind::Qualifier(qualifier), &tokens[at..=at]));
+            found
+                .iter()
+                .for_each(|&qualifier| self.mark(MarkKind::Qualifier(qualifier), &tokens[at..=at]));
             return Some(at + 1);
         }
         let handle: fn(&mut Self, &[Token], &[Token]) = match token.text.as_str() {
-            "__launch_bounds__" | "__cluster_dims__" | "__maxnreg__" | "__block_size__" => |_, _, _| {},
+            "__launch_bounds__" | "__cluster_dims__" | "__maxnreg__" | "__block_size__" => {
+                |_, _, _| {}
+            }
             "__align__" | "__builtin_align__" => {
                 |this, whole, it| this.mark(MarkKind::Align(Expression(it.into())), whole)
             }
@@ -220,7 +233,9 @@ impl Masker {
         match name.text.as_str() {
             "unroll" => self.mark(MarkKind::Unroll(Expression(rest.into())), whole),
             "nounroll" => self.mark(MarkKind::Unroll(Expression(vec![name.made("1")])), whole),
-            _ if !name.is("pack") && inside.iter().any(|it| it.is("push") || it.is("pop")) => {
+            _ if !name.is("pack")
+                && inside.iter().any(|token| token.is("push") || token.is("pop")) =>
+            {
                 self.mark(MarkKind::Diagnostic, whole)
             }
             "pack" => self.mark(MarkKind::Pack(Expression(rest.into())), whole),
@@ -232,7 +247,8 @@ impl Masker {
         for (at, name) in inside.iter().enumerate() {
             let qualifier = match name.text.trim_matches('_') {
                 "aligned" | "align" => {
-                    let argument = inside.closing(at + 1).map_or(&[][..], |close| &inside[at + 1..=close]);
+                    let argument =
+                        inside.closing(at + 1).map_or(&[][..], |close| &inside[at + 1..=close]);
                     self.mark(MarkKind::Align(Expression(argument.into())), whole);
                     continue;
                 }
@@ -259,12 +275,16 @@ impl Masker {
             "typename" if names_dependent_type(tokens, at + 1) => (&[], 1),
             "__asm" | "__asm__" => (&["asm"], 1),
             // The grammar reads `(f(a)) && b` as a cast of `&&b`.
-            "&&" if self.context.is_in_code() && follows_parenthesised_call(tokens, at) => (&["and"], 1),
+            "&&" if self.context.is_in_code() && follows_parenthesised_call(tokens, at) => {
+                (&["and"], 1)
+            }
             "__volatile" => (&["volatile"], 1),
             "__inline__" | "__inline" => (&["inline"], 1),
             "typeof" | "__typeof" | "__typeof__" => (&["decltype"], 1),
             "=" if matches!(self.previous(), "*" | "&" | "&&") => (&["_", "="], 1),
-            "{" if self.previous() == "=" && next(1) == "}" && matches!(next(2), "," | ")") => (&["0"], 2),
+            "{" if self.previous() == "=" && next(1) == "}" && matches!(next(2), "," | ")") => {
+                (&["0"], 2)
+            }
             "=" if next(1) == "delete" && next(2) == ";" && !self.context.is_in_class() => (&[], 2),
             "(" if self.initialises_reference(tokens, at) => (&["=", "("], 1),
             "{" if self.previous() == "="
@@ -276,8 +296,14 @@ impl Masker {
             "operator" if [1, 2, 3].map(next) == ["(", ")", "("] && self.context.is_in_code() => {
                 (&["operator_call"], 3)
             }
-            "unsigned" if next(1) == "(" && matches!(self.previous(), "(" | "=" | "," | "return") => (&["uint32_t"], 1),
-            "extern" if next(1) == "template" => (&[], seek(tokens, at, |token| token.is(";"))? - at),
+            "unsigned"
+                if next(1) == "(" && matches!(self.previous(), "(" | "=" | "," | "return") =>
+            {
+                (&["uint32_t"], 1)
+            }
+            "extern" if next(1) == "template" => {
+                (&[], seek(tokens, at, |token| token.is(";"))? - at)
+            }
             "template" if matches!(next(1), "class" | "struct") => {
                 let end = seek(tokens, at, |token| token.is(";"))?;
                 tokens[at..end].iter().for_each(|token| self.keep(token.clone()));
@@ -286,12 +312,15 @@ impl Masker {
             }
             // The grammar takes braces only after a type's name, so `decltype(x){}` becomes `decltype(x)::_{}`.
             "decltype" if matches!(self.previous(), "<" | "(" | "," | "=" | "return") => {
-                let close = tokens.closing(at + 1).filter(|&close| tokens.text(close + 1) == "{")?;
+                let close =
+                    tokens.closing(at + 1).filter(|&close| tokens.text(close + 1) == "{")?;
                 tokens[at..=close].iter().for_each(|token| self.keep(token.clone()));
                 self.insert(&tokens[close], &["::", "_"]);
                 return Some(close + 1);
             }
-            "offsetof" | "__builtin_offsetof" if next(1) == "(" => return self.offset_of(tokens, at),
+            "offsetof" | "__builtin_offsetof" if next(1) == "(" => {
+                return self.offset_of(tokens, at);
+            }
             _ => return self.unknown_macro(tokens, at),
         };
         match (replacement, &token.spelling) {
@@ -306,13 +335,19 @@ impl Masker {
 
     /// In `const T& name("text")`, the grammar expects parameters.
     fn initialises_reference(&self, tokens: &[Token], at: usize) -> bool {
-        let is_value =
-            |it: &Token| matches!(it.kind, Kind::Quoted | Kind::Number) || (it.is("[") && tokens.text(at + 2) != "[");
-        let mut statement =
-            self.output.tokens.iter().rev().take_while(|it| !matches!(it.text.as_str(), ";" | "{" | "}" | "=" | "("));
+        let is_value = |token: &Token| {
+            matches!(token.kind, Kind::Quoted | Kind::Number)
+                || (token.is("[") && tokens.text(at + 2) != "[")
+        };
+        let mut statement = self
+            .output
+            .tokens
+            .iter()
+            .rev()
+            .take_while(|token| !matches!(token.text.as_str(), ";" | "{" | "}" | "=" | "("));
         matches!(tokens.text(at.wrapping_sub(2)), "&" | "&&")
             && tokens.get(at + 1).is_some_and(is_value)
-            && statement.any(|it| it.is("const") || it.is("auto") || it.is("static"))
+            && statement.any(|token| token.is("const") || token.is("auto") || token.is("static"))
     }
 
     /// The grammar's `offsetof` takes only a plain member, so it becomes `__builtin_offsetof<Type>(member)`.
@@ -378,5 +413,6 @@ fn follows_parenthesised_call(tokens: &[Token], at: usize) -> bool {
         depth >= 0
     });
     let is_callee = |index: usize| tokens.get(index.wrapping_sub(1)).is_some_and(Token::is_word);
-    tokens.text(at.wrapping_sub(2)) == ")" && open.is_some_and(|open| tokens[open].is("(") && !is_callee(open))
+    tokens.text(at.wrapping_sub(2)) == ")"
+        && open.is_some_and(|open| tokens[open].is("(") && !is_callee(open))
 }

@@ -33,11 +33,17 @@ impl<'a> Node<'a> {
 
     /// Goes through some records, and leaves out what is below each node that `skips` accepts.
     #[inline]
-    fn walk(self, mut rest: &'a [Record], skips: impl Fn(Node<'a>) -> bool) -> impl Iterator<Item = Node<'a>> {
+    fn walk(
+        self,
+        mut rest: &'a [Record],
+        skips: impl Fn(Node<'a>) -> bool,
+    ) -> impl Iterator<Item = Node<'a>> {
         std::iter::from_fn(move || {
             let node = Self { record: rest.first()?, ..self };
             budget::spend(1);
-            rest = rest.get(if skips(node) { (node.record.after - node.record.place) as usize } else { 1 }..)?;
+            rest = rest.get(
+                if skips(node) { (node.record.after - node.record.place) as usize } else { 1 }..,
+            )?;
             Some(node)
         })
     }
@@ -198,30 +204,42 @@ impl<'a> Node<'a> {
 
     /// The node itself and everything below it, in source order.
     pub fn descendants(self) -> impl DoubleEndedIterator<Item = Node<'a>> + use<'a> {
-        self.subtree().iter().inspect(|_| budget::spend(1)).map(move |record| Self { record, ..self })
+        self.subtree()
+            .iter()
+            .inspect(|_| budget::spend(1))
+            .map(move |record| Self { record, ..self })
     }
 
     /// Like `descendants`, but leaves out what is below a descendant that `stop` accepts.
-    pub fn descendants_outside(self, stop: impl Fn(Node<'a>) -> bool) -> impl Iterator<Item = Node<'a>> {
+    pub fn descendants_outside(
+        self,
+        stop: impl Fn(Node<'a>) -> bool,
+    ) -> impl Iterator<Item = Node<'a>> {
         self.walk(self.subtree(), move |node| node.has_children() && node != self && stop(node))
     }
 
     /// Whether `other` is this node or below it.
     pub fn contains(self, other: Node) -> bool {
-        std::ptr::eq(self.item, other.item) && (self.place()..self.record.after).contains(&other.place())
+        std::ptr::eq(self.item, other.item)
+            && (self.place()..self.record.after).contains(&other.place())
     }
 
     /// The expression inside any parentheses.
     pub fn unparenthesized(self) -> Self {
         let inner = |node: &Self| {
-            node.only("parenthesized_expression")?.first_child().filter(|it| !it.is("compound_statement"))
+            node.only("parenthesized_expression")?
+                .first_child()
+                .filter(|node| !node.is("compound_statement"))
         };
         std::iter::successors(Some(self), inner).last().unwrap_or(self)
     }
 
     /// The outermost parentheses around the expression, or itself.
     pub fn parenthesized(self) -> Self {
-        self.ancestors().take_while(|node| node.is("parenthesized_expression")).last().unwrap_or(self)
+        self.ancestors()
+            .take_while(|node| node.is("parenthesized_expression"))
+            .last()
+            .unwrap_or(self)
     }
 }
 
@@ -235,7 +253,9 @@ impl Eq for Node<'_> {}
 
 impl Hash for Node<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_usize(std::ptr::from_ref(self.item).addr().rotate_left(20) ^ self.place() as usize);
+        state.write_usize(
+            std::ptr::from_ref(self.item).addr().rotate_left(20) ^ self.place() as usize,
+        );
     }
 }
 

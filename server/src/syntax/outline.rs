@@ -47,14 +47,14 @@ pub enum Content {
 }
 
 #[derive(Debug)]
-pub struct Piece {
+pub struct Section {
     pub range: Range<usize>,
     pub content: Content,
 }
 
 #[derive(Debug, Default)]
-pub struct Outline {
-    pub pieces: Vec<Piece>,
+pub struct DirectiveOutline {
+    pub sections: Vec<Section>,
     /// The comments that mention deice.
     pub annotations: Vec<Range<usize>>,
     /// The macro of an `#ifndef` and `#define` that span the file.
@@ -63,7 +63,7 @@ pub struct Outline {
     branch_ends: Vec<usize>,
 }
 
-impl Outline {
+impl DirectiveOutline {
     pub fn of(source: &Arc<Source>) -> Self {
         let text = &source.text;
         let mut annotations = Vec::new();
@@ -72,30 +72,40 @@ impl Outline {
                 annotations.push(range);
             }
         };
-        let mut pieces = Vec::new();
+        let mut sections = Vec::new();
         for segment in segments(text, note_comment) {
             match segment {
                 Segment::Directive(range) => {
-                    if let Some(directive) = directive(source, pieces.len(), range.clone()) {
-                        pieces.push(Piece { range, content: Content::Directive(directive) });
+                    if let Some(directive) = directive(source, sections.len(), range.clone()) {
+                        sections.push(Section { range, content: Content::Directive(directive) });
                     }
                 }
                 Segment::Code(range, balance) => {
                     let ends_statement = text[range.clone()].ends_with([';', '{', '}', ':']);
-                    pieces.push(Piece { range, content: Content::Code { balance, ends_statement } });
+                    sections.push(Section {
+                        range,
+                        content: Content::Code { balance, ends_statement },
+                    });
                 }
             }
         }
-        let outline = Self { branch_ends: branch_ends(&pieces), pieces, annotations, guard: None };
+        let outline =
+            Self { branch_ends: branch_ends(&sections), sections, annotations, guard: None };
         Self { guard: outline.find_guard(), ..outline }
     }
 
     fn find_guard(&self) -> Option<SmolStr> {
-        let Content::Directive(Directive::If(condition)) = &self.pieces.first()?.content else { return None };
-        let Content::Directive(Directive::Define(definition)) = &self.pieces.get(1)?.content else { return None };
+        let Content::Directive(Directive::If(condition)) = &self.sections.first()?.content else {
+            return None;
+        };
+        let Content::Directive(Directive::Define(definition)) = &self.sections.get(1)?.content
+        else {
+            return None;
+        };
         let [not, defined, name] = &condition[..] else { return None };
-        let is_guard = not.is("!") && defined.is("defined") && definition.name == Word::of(&name.text);
-        (is_guard && self.branch(0).end + 1 == self.pieces.len()).then(|| name.text.clone())
+        let is_guard =
+            not.is("!") && defined.is("defined") && definition.name == Word::of(&name.text);
+        (is_guard && self.branch(0).end + 1 == self.sections.len()).then(|| name.text.clone())
     }
 
     /// The pieces of the branch whose `#if` or `#else` is piece `opening`.
@@ -106,8 +116,8 @@ impl Outline {
     /// Whether a branch holds whole statements, so that it can be read beside its alternatives.
     pub fn stands_alone(&self, branch: Range<usize>) -> bool {
         let (mut total, mut is_whole) = (0, true);
-        for piece in &self.pieces[branch] {
-            if let Content::Code { balance, ends_statement } = piece.content {
+        for section in &self.sections[branch] {
+            if let Content::Code { balance, ends_statement } = section.content {
                 total += balance;
                 is_whole = ends_statement;
                 if total < 0 {
@@ -119,17 +129,17 @@ impl Outline {
     }
 
     pub fn has_code(&self, branch: Range<usize>) -> bool {
-        self.pieces[branch].iter().any(|piece| matches!(piece.content, Content::Code { .. }))
+        self.sections[branch].iter().any(|section| matches!(section.content, Content::Code { .. }))
     }
 }
 
-fn branch_ends(pieces: &[Piece]) -> Vec<usize> {
-    let (mut ends, mut open) = (vec![pieces.len(); pieces.len()], Vec::new());
-    for (index, piece) in pieces.iter().enumerate() {
-        if let Content::Directive(Directive::Else(_) | Directive::EndIf) = piece.content {
+fn branch_ends(sections: &[Section]) -> Vec<usize> {
+    let (mut ends, mut open) = (vec![sections.len(); sections.len()], Vec::new());
+    for (index, section) in sections.iter().enumerate() {
+        if let Content::Directive(Directive::Else(_) | Directive::EndIf) = section.content {
             open.pop().into_iter().for_each(|opening: usize| ends[opening] = index);
         }
-        if let Content::Directive(Directive::If(_) | Directive::Else(_)) = piece.content {
+        if let Content::Directive(Directive::If(_) | Directive::Else(_)) = section.content {
             open.push(index);
         }
     }
@@ -139,7 +149,9 @@ fn branch_ends(pieces: &[Piece]) -> Vec<usize> {
 fn directive(source: &Arc<Source>, place: usize, range: Range<usize>) -> Option<Directive> {
     let tokens = tokenize(&source.text, range);
     let [_, name, rest @ ..] = &tokens[..] else { return None };
-    let prefixed = |prefix: &[&str]| prefix.iter().map(|text| name.made(text)).chain(rest.first().cloned()).collect();
+    let prefixed = |prefix: &[&str]| {
+        prefix.iter().map(|text| name.made(text)).chain(rest.first().cloned()).collect()
+    };
     Some(match name.text.as_str() {
         "if" => Directive::If(rest.to_vec()),
         "ifdef" => Directive::If(prefixed(&["defined"])),
@@ -151,11 +163,14 @@ fn directive(source: &Arc<Source>, place: usize, range: Range<usize>) -> Option<
         "endif" => Directive::EndIf,
         "define" => Directive::Define(Arc::new(Macro::parse(Some(source), place, rest)?)),
         "undef" => Directive::Undefine(Word::of(&rest.first()?.text)),
-        "include" => HeaderName::of(rest).map_or_else(|| Directive::ComputedInclude(rest.to_vec()), Directive::Include),
+        "include" => HeaderName::of(rest)
+            .map_or_else(|| Directive::ComputedInclude(rest.to_vec()), Directive::Include),
         "error" => Directive::Error,
         "pragma" => match rest.first()?.text.as_str() {
             "once" => Directive::Once,
-            "unroll" | "nounroll" | "pack" | "warning" | "GCC" | "push" | "pop" => Directive::Pragma,
+            "unroll" | "nounroll" | "pack" | "warning" | "GCC" | "push" | "pop" => {
+                Directive::Pragma
+            }
             _ => return None,
         },
         _ => return None,

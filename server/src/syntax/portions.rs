@@ -7,7 +7,10 @@ use super::limits;
 
 /// Cuts ranges of a text down to the limit on tokens, and gives the offset at which it was reached.
 /// A table that is over the limit for one declaration anyway loses its end, which spares the code after it.
-pub fn within_limits<T: Copy>(text: &str, ranges: Vec<(T, Range<usize>)>) -> (Vec<(T, Range<usize>)>, Option<usize>) {
+pub fn within_limits<T: Copy>(
+    text: &str,
+    ranges: Vec<(T, Range<usize>)>,
+) -> (Vec<(T, Range<usize>)>, Option<usize>) {
     if text.len() <= limits::ITEM_TOKENS {
         return (ranges, None);
     }
@@ -16,7 +19,8 @@ pub fn within_limits<T: Copy>(text: &str, ranges: Vec<(T, Range<usize>)>) -> (Ve
         let (mut start, mut table_length) = (Some(range.start), 0);
         for lexeme in Lexer::code(text, range.clone()) {
             let at = lexeme.range.start;
-            let is_of_table = lexeme.kind == Kind::Number || matches!(text.as_bytes()[at], b',' | b'-');
+            let is_of_table =
+                lexeme.kind == Kind::Number || matches!(text.as_bytes()[at], b',' | b'-');
             table_length = if is_of_table { table_length + 1 } else { 0 };
             if table_length <= limits::ITEM_TOKENS && count < limits::FILE_TOKENS {
                 start.get_or_insert(at);

@@ -11,7 +11,7 @@ use super::expand::{Expander, overflow_gap};
 use super::header_search::{Include, SearchPath};
 use super::inclusion::Inclusion;
 use super::lexer::Word;
-use super::macros::{Macros, Meaning, Presence};
+use super::macros::{BranchState, Macros, Meaning};
 use super::outline::{Content, Directive};
 use super::token::Token;
 use super::{Gap, GapKind, SourceFile, limits, system_headers};
@@ -25,11 +25,11 @@ pub trait Headers {
 
 /// A chain of `#if` and `#elif` branches.
 struct Conditional {
-    outer: Presence,
+    outer: BranchState,
     /// How the current branch is read, if at all.
-    current: Option<Presence>,
+    current: Option<BranchState>,
     /// The best that later branches can be, given the earlier conditions.
-    rest: Option<Presence>,
+    rest: Option<BranchState>,
     /// A branch was read that need not be whole statements, so the others must be.
     has_main_branch: bool,
     follows_statement: bool,
@@ -69,33 +69,43 @@ impl<'a> Preprocessor<'a> {
             error: None,
         };
         for name in flags.map_or(&[][..], |flags| &flags.pre_includes) {
-            this.follow(name, true, Span::new(&file.source, 0..0), Presence::Certain, 0);
+            this.follow(name, true, Span::new(&file.source, 0..0), BranchState::Certain, 0);
         }
-        this.read(file, Presence::Certain, 0);
+        this.read(file, BranchState::Certain, 0);
         this
     }
 
-    fn read(&mut self, file: &Arc<SourceFile>, base: Presence, depth: usize) {
+    fn read(&mut self, file: &Arc<SourceFile>, base: BranchState, depth: usize) {
         let outline = file.outline();
-        let mut inclusion = Inclusion { file: Arc::clone(file), pieces: Vec::new(), moments: Vec::new() };
+        let mut inclusion =
+            Inclusion { file: Arc::clone(file), sections: Vec::new(), macro_states: Vec::new() };
         let mut open: Vec<Conditional> = Vec::new();
         let (mut index, mut follows_statement) = (0, true);
-        while let Some(piece) = outline.pieces.get(index) {
-            let presence = open.last().and_then(|conditional| conditional.current).unwrap_or(base);
-            let span = || Span::new(&file.source, piece.range.clone());
-            match &piece.content {
+        while let Some(section) = outline.sections.get(index) {
+            let branch_state =
+                open.last().and_then(|conditional| conditional.current).unwrap_or(base);
+            let span = || Span::new(&file.source, section.range.clone());
+            match &section.content {
                 Content::Code { .. } | Content::Directive(Directive::Pragma) => {
-                    if let Content::Code { ends_statement, .. } = piece.content {
+                    if let Content::Code { ends_statement, .. } = section.content {
                         follows_statement = ends_statement;
                     }
-                    inclusion.pieces.push(index);
-                    inclusion.moments.push(self.macros.now(presence));
+                    inclusion.sections.push(index);
+                    inclusion.macro_states.push(self.macros.now(branch_state));
                 }
-                Content::Directive(directive @ (Directive::If(condition) | Directive::Else(condition))) => {
+                Content::Directive(
+                    directive @ (Directive::If(condition) | Directive::Else(condition)),
+                ) => {
                     if matches!(directive, Directive::If(_)) {
-                        let (outer, rest) = (presence, (open.len() < limits::CONDITIONAL_DEPTH).then_some(presence));
+                        let (outer, rest) = (
+                            branch_state,
+                            (open.len() < limits::CONDITIONAL_DEPTH).then_some(branch_state),
+                        );
                         if rest.is_none() {
-                            let reason = format!("`#if` nests past the limit of {} levels", limits::CONDITIONAL_DEPTH);
+                            let reason = format!(
+                                "`#if` nests past the limit of {} levels",
+                                limits::CONDITIONAL_DEPTH
+                            );
                             self.gaps.push(Gap::new(GapKind::Limit, span(), reason));
                         }
                         open.push(Conditional {
@@ -110,8 +120,10 @@ impl<'a> Preprocessor<'a> {
                         let had_budget = self.budget.get() > 0;
                         self.enter_branch(conditional, condition, file, index);
                         if had_budget && self.budget.get() == 0 {
-                            self.gaps
-                                .push(overflow_gap(&file.source, piece.range.start as u32..piece.range.end as u32));
+                            self.gaps.push(overflow_gap(
+                                &file.source,
+                                section.range.start as u32..section.range.end as u32,
+                            ));
                         }
                         if conditional.current.is_none() {
                             index = outline.branch(index).end;
@@ -120,17 +132,23 @@ impl<'a> Preprocessor<'a> {
                     }
                 }
                 Content::Directive(Directive::EndIf) => drop(open.pop()),
-                Content::Directive(Directive::Define(it)) => self.macros.change(it.name, Some(it.clone()), presence),
-                Content::Directive(Directive::Undefine(name)) => self.macros.change(*name, None, presence),
+                Content::Directive(Directive::Define(it)) => {
+                    self.macros.change(it.name, Some(it.clone()), branch_state)
+                }
+                Content::Directive(Directive::Undefine(name)) => {
+                    self.macros.change(*name, None, branch_state)
+                }
                 Content::Directive(Directive::Once) => drop(self.once.insert(Arc::as_ptr(file))),
                 // Another platform's headers would only bring rival definitions.
                 Content::Directive(Directive::Include(_) | Directive::ComputedInclude(_))
-                    if presence == Presence::Unlikely => {}
+                    if branch_state == BranchState::Unlikely => {}
                 Content::Directive(Directive::Include(it)) => {
-                    self.follow(&it.name, it.is_quoted, span(), presence, depth)
+                    self.follow(&it.name, it.is_quoted, span(), branch_state, depth)
                 }
-                Content::Directive(Directive::ComputedInclude(tokens)) => self.include(tokens, span(), presence, depth),
-                Content::Directive(Directive::Error) if presence == Presence::Certain => {
+                Content::Directive(Directive::ComputedInclude(tokens)) => {
+                    self.include(tokens, span(), branch_state, depth)
+                }
+                Content::Directive(Directive::Error) if branch_state == BranchState::Certain => {
                     self.error.get_or_insert_with(span);
                 }
                 Content::Directive(Directive::Error) => {}
@@ -148,15 +166,21 @@ impl<'a> Preprocessor<'a> {
         self.inclusions.push(inclusion);
     }
 
-    fn enter_branch(&mut self, conditional: &mut Conditional, condition: &[Token], file: &SourceFile, index: usize) {
+    fn enter_branch(
+        &mut self,
+        conditional: &mut Conditional,
+        condition: &[Token],
+        file: &SourceFile,
+        index: usize,
+    ) {
         conditional.current = None;
         let Some(rest) = conditional.rest else { return };
         let estimate = self.estimate(condition, conditional.outer.max(rest));
-        let otherwise = estimate.assumed.then_some(Presence::Unlikely);
+        let otherwise = estimate.assumed.then_some(BranchState::Unlikely);
         let (current, later) = match estimate.truth() {
             Some(true) => (Some(rest), otherwise),
             Some(false) => (otherwise, Some(rest)),
-            None => (Some(rest.max(Presence::Unknown)), Some(rest.max(Presence::Unknown))),
+            None => (Some(rest.max(BranchState::Unknown)), Some(rest.max(BranchState::Unknown))),
         };
         conditional.rest = later;
         let Some(current) = current else { return };
@@ -165,33 +189,41 @@ impl<'a> Preprocessor<'a> {
         let outline = file.outline();
         let fits = || {
             let branch = outline.branch(index);
-            !outline.has_code(branch.clone()) || (conditional.follows_statement && outline.stands_alone(branch))
+            !outline.has_code(branch.clone())
+                || (conditional.follows_statement && outline.stands_alone(branch))
         };
         if is_main || fits() {
             conditional.current = Some(current);
-        } else if current == Presence::Unknown {
+        } else if current == BranchState::Unknown {
             let reason = "this branch may be on, and cannot be read beside the one before it; \
                           name the architectures and macros in the flags";
             self.gaps.push(Gap::new(
                 GapKind::Preprocessor,
-                Span::new(&file.source, outline.pieces[index].range.clone()),
+                Span::new(&file.source, outline.sections[index].range.clone()),
                 reason,
             ));
         }
     }
 
-    fn estimate(&self, condition: &[Token], presence: Presence) -> Estimate {
-        let now = self.macros.now(presence);
+    fn estimate(&self, condition: &[Token], branch_state: BranchState) -> Estimate {
+        let now = self.macros.now(branch_state);
         let tokens = Expander::directive(&self.macros, condition, now, &self.budget);
-        let may_be_foreign = |name: &str| self.lacks_headers || name.starts_with('_') || name.contains("VERSION");
+        let may_be_foreign =
+            |name: &str| self.lacks_headers || name.starts_with('_') || name.contains("VERSION");
         evaluate(&tokens, &|operand| {
             let (Operand::Name(name) | Operand::Defined(name)) = operand;
             let asks_value = matches!(operand, Operand::Name(_));
             match self.macros.meaning(name, Word::of(name), now) {
-                Meaning::Defined(_, since) | Meaning::Undefined(since) if since > presence => Estimate::UNKNOWN,
+                Meaning::Defined(_, since) | Meaning::Undefined(since) if since > branch_state => {
+                    Estimate::UNKNOWN
+                }
                 Meaning::Defined(..) => Estimate::exactly((!asks_value).into()),
-                Meaning::Undefined(_) | Meaning::Predefined(Predefined::Undefined) => Estimate::exactly(0),
-                Meaning::Predefined(_) if name == "CUDA_VERSION" && !self.may_have_cuda_h && !self.lacks_headers => {
+                Meaning::Undefined(_) | Meaning::Predefined(Predefined::Undefined) => {
+                    Estimate::exactly(0)
+                }
+                Meaning::Predefined(_)
+                    if name == "CUDA_VERSION" && !self.may_have_cuda_h && !self.lacks_headers =>
+                {
                     Estimate::exactly(0)
                 }
                 Meaning::Predefined(Predefined::Number(range)) if asks_value => {
@@ -206,31 +238,52 @@ impl<'a> Preprocessor<'a> {
         })
     }
 
-    fn include(&mut self, tokens: &[Token], at: Span, presence: Presence, depth: usize) {
-        match HeaderName::of(&Expander::directive(&self.macros, tokens, self.macros.now(presence), &self.budget)) {
-            Some(header) => self.follow(&header.name, header.is_quoted, at, presence, depth),
+    fn include(&mut self, tokens: &[Token], at: Span, branch_state: BranchState, depth: usize) {
+        match HeaderName::of(&Expander::directive(
+            &self.macros,
+            tokens,
+            self.macros.now(branch_state),
+            &self.budget,
+        )) {
+            Some(header) => self.follow(&header.name, header.is_quoted, at, branch_state, depth),
             None => self.lacks_headers = true,
         }
     }
 
-    fn follow(&mut self, name: &str, is_quoted: bool, at: Span, presence: Presence, depth: usize) {
+    fn follow(
+        &mut self,
+        name: &str,
+        is_quoted: bool,
+        at: Span,
+        branch_state: BranchState,
+        depth: usize,
+    ) {
         let include = Include { name, is_quoted, from: at.path(), search_path: self.search_path };
         let (kind, reason) = match self.headers.find(&include) {
-            Ok(Some(header)) if self.once.contains(&Arc::as_ptr(&header)) || self.is_guarded_off(&header) => return,
-            Ok(Some(_)) if depth >= limits::INCLUDE_DEPTH || self.inclusions.len() >= limits::INCLUDES_PER_UNIT => {
+            Ok(Some(header))
+                if self.once.contains(&Arc::as_ptr(&header)) || self.is_guarded_off(&header) =>
+            {
+                return;
+            }
+            Ok(Some(_))
+                if depth >= limits::INCLUDE_DEPTH
+                    || self.inclusions.len() >= limits::INCLUDES_PER_UNIT =>
+            {
                 let (depth, count) = (limits::INCLUDE_DEPTH, limits::INCLUDES_PER_UNIT);
-                let reason =
-                    format!("includes pass the limit of {depth} levels or {count} files; does `{name}` lack a guard?");
+                let reason = format!(
+                    "includes pass the limit of {depth} levels or {count} files; does `{name}` lack a guard?"
+                );
                 (GapKind::Limit, reason)
             }
-            Ok(Some(header)) => return self.read(&header, presence, depth + 1),
+            Ok(Some(header)) => return self.read(&header, branch_state, depth + 1),
             Ok(None) if system_headers::contains(name) => {
                 self.may_have_cuda_h |= system_headers::may_include_cuda_h(name);
                 return;
             }
-            Ok(None) if is_quoted && presence == Presence::Certain => {
-                (GapKind::MissingHeader, format!("the header `{name}` was not found; give its folder with -I"))
-            }
+            Ok(None) if is_quoted && branch_state == BranchState::Certain => (
+                GapKind::MissingHeader,
+                format!("the header `{name}` was not found; give its folder with -I"),
+            ),
             Ok(None) => return self.lacks_headers = true,
             Err(why) => (GapKind::Unreadable, format!("the header `{name}` cannot be read: {why}")),
         };
@@ -240,7 +293,7 @@ impl<'a> Preprocessor<'a> {
 
     /// Whether the header's guard is set, even if only in a branch that may be off: it is read once.
     fn is_guarded_off(&self, header: &SourceFile) -> bool {
-        let now = self.macros.now(Presence::Certain);
+        let now = self.macros.now(BranchState::Certain);
         header.guard().is_some_and(|name| self.macros.is_defined(Word::of(name), now))
     }
 }

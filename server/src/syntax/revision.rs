@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::outline::{Content, Piece};
+use super::outline::{Content, Section};
 use super::token::{Spelling, Token};
 use super::{SourceFile, limits};
 use crate::text::Source;
@@ -28,23 +28,45 @@ impl<'a> Revision<'a> {
             return None;
         }
         let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-        let tail = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+        let tail = old[start..]
+            .iter()
+            .rev()
+            .zip(new[start..].iter().rev())
+            .take_while(|(a, b)| a == b)
+            .count();
         let (end, new_end) = (old.len() - tail, new.len() - tail);
         let above = memchr::memrchr(b'\n', &old[..start]).map_or(0, |at| at + 1);
-        let below = memchr::memchr_iter(b'\n', &old[end..]).nth(NEARBY_LINES).map_or(old.len(), |at| end + at);
-        let this = Self { source: &file.source, replaced: start..end, new_end, surroundings: above..below };
+        let below = memchr::memchr_iter(b'\n', &old[end..])
+            .nth(NEARBY_LINES)
+            .map_or(old.len(), |at| end + at);
+        let this = Self {
+            source: &file.source,
+            replaced: start..end,
+            new_end,
+            surroundings: above..below,
+        };
 
-        let (before, after) = (&earlier.outline().pieces, &file.outline().pieces);
-        let is_code = |piece: &Piece| matches!(piece.content, Content::Code { .. });
-        let holds_it = |piece: &Piece| is_code(piece) && piece.range.start < start && end < piece.range.end;
-        let is_alike = |(a, b): (&Piece, &Piece)| b.range == (this.shift(a.range.start)..this.shift(a.range.end));
-        (before.len() == after.len() && before.iter().any(holds_it) && before.iter().zip(after).all(is_alike))
-            .then_some(this)
+        let (before, after) = (&earlier.outline().sections, &file.outline().sections);
+        let is_code = |section: &Section| matches!(section.content, Content::Code { .. });
+        let holds_it = |section: &Section| {
+            is_code(section) && section.range.start < start && end < section.range.end
+        };
+        let is_alike = |(a, b): (&Section, &Section)| {
+            b.range == (this.shift(a.range.start)..this.shift(a.range.end))
+        };
+        (before.len() == after.len()
+            && before.iter().any(holds_it)
+            && before.iter().zip(after).all(is_alike))
+        .then_some(this)
     }
 
     /// Where an offset outside the replaced text is now.
     pub fn shift(&self, offset: usize) -> usize {
-        if offset <= self.replaced.start { offset } else { (offset + self.new_end).saturating_sub(self.replaced.end) }
+        if offset <= self.replaced.start {
+            offset
+        } else {
+            (offset + self.new_end).saturating_sub(self.replaced.end)
+        }
     }
 
     pub fn is_near(&self, range: &Range<usize>) -> bool {
@@ -59,7 +81,10 @@ impl<'a> Revision<'a> {
 /// From a declaration's first brace to its last token, if no macro makes those and all its brackets are paired.
 pub fn body_of(tokens: &[Token]) -> Option<Range<u32>> {
     let is_plain = |token: &&Token| matches!(token.spelling, Spelling::Plain);
-    let (brace, last) = (tokens.iter().filter(is_plain).find(|token| token.is("{"))?, tokens.last().filter(is_plain)?);
+    let (brace, last) = (
+        tokens.iter().filter(is_plain).find(|token| token.is("{"))?,
+        tokens.last().filter(is_plain)?,
+    );
     let mut closers = Vec::new();
     for token in tokens {
         match *token.text.as_bytes() {
@@ -126,7 +151,11 @@ mod tests {
 
     fn version(earlier: Option<&Arc<SourceFile>>, text: &str) -> (Arc<SourceFile>, Vec<Unit>) {
         let file = SourceFile::after(earlier, Source::new("a.cu", text, Encoding::Utf8));
-        let units = Target::default().passes().into_iter().map(|pass| Unit::new(&file, pass, &NoHeaders)).collect();
+        let units = Target::default()
+            .passes()
+            .into_iter()
+            .map(|pass| Unit::new(&file, pass, &NoHeaders))
+            .collect();
         (file, units)
     }
 
@@ -137,13 +166,21 @@ mod tests {
             // Each place gets two of the texts, one in place of a byte.
             for turn in 0..2 {
                 let end = FILE.len().min(at + turn);
-                let text = [&FILE[..at], TYPED[(at * 5 + turn * 7) % TYPED.len()], &FILE[end..]].concat();
+                let text =
+                    [&FILE[..at], TYPED[(at * 5 + turn * 7) % TYPED.len()], &FILE[end..]].concat();
                 let (file, revised) = version(Some(&earlier), &text);
                 let fresh = SourceFile::new(Arc::clone(&file.source));
                 for (revised, pass) in revised.iter().zip(Target::default().passes()) {
                     let fresh = Unit::new(&fresh, pass, &NoHeaders);
                     assert_eq!(revised.expansions.len(), fresh.expansions.len());
-                    assert!(revised.expansions.iter().zip(&fresh.expansions).all(|(a, b)| a.is_same_as(b)), "{text}");
+                    assert!(
+                        revised
+                            .expansions
+                            .iter()
+                            .zip(&fresh.expansions)
+                            .all(|(a, b)| a.is_same_as(b)),
+                        "{text}"
+                    );
                 }
             }
         }
@@ -152,9 +189,14 @@ mod tests {
     #[test]
     fn what_was_found_in_other_declarations_outlives_an_edit() {
         let (earlier, before) = version(None, FILE);
-        before[0].items().for_each(|item| drop(item.openings(0, || [(1, 1)].into_iter().collect())));
+        before[0]
+            .items()
+            .for_each(|item| drop(item.candidate_nodes(0, || [(1, 1)].into_iter().collect())));
         let (_, after) = version(Some(&earlier), &FILE.replace("a + b", "a - b + 1"));
-        let is_kept: Vec<bool> = after[0].items().map(|item| !item.openings(0, Default::default).is_empty()).collect();
+        let is_kept: Vec<bool> = after[0]
+            .items()
+            .map(|item| !item.candidate_nodes(0, Default::default).is_empty())
+            .collect();
         assert_eq!(is_kept, [true, false, false, true, true, true]);
     }
 }

@@ -31,7 +31,8 @@ pub fn split(tokens: &[Token], source: &Source) -> Vec<ItemRange> {
     let (mut cuts, mut blocks, mut at) = (Vec::new(), Vec::<Block>::new(), 0);
     let mut namespace: Namespace = Arc::new([]);
     while at < tokens.len() {
-        if let Some((block, end)) = block_opening(tokens, at).filter(|_| blocks.len() < limits::BRACKET_DEPTH as usize)
+        if let Some((block, end)) =
+            block_opening(tokens, at).filter(|_| blocks.len() < limits::BRACKET_DEPTH as usize)
         {
             blocks.push(block);
             at = end;
@@ -68,7 +69,10 @@ fn block_opening(tokens: &[Token], at: usize) -> Option<(Block, usize)> {
             let rest = &tokens[keyword + 1..];
             let length = seek(rest, 0, |token| !token.is_word() && !token.is("::"))?;
             let named = rest[..length].iter().filter(|token| token.is_word() && !is_inline);
-            let block = Block { names: named.map(|token| token.text.clone()).collect(), is_anonymous: length == 0 };
+            let block = Block {
+                names: named.map(|token| token.text.clone()).collect(),
+                is_anonymous: length == 0,
+            };
             rest[length].is("{").then_some((block, keyword + length + 2))
         }
         _ => None,
@@ -79,7 +83,10 @@ fn block_opening(tokens: &[Token], at: usize) -> Option<(Block, usize)> {
 fn item_end(tokens: &[Token], start: usize, layout: Option<&Source>) -> usize {
     let (mut braces, mut parentheses, mut has_parameters) = (0, 0, false);
     for at in start..tokens.len() {
-        if at > start && braces + parentheses > 0 && layout.is_some_and(|it| starts_item(tokens, at, start, it)) {
+        if at > start
+            && braces + parentheses > 0
+            && layout.is_some_and(|source| starts_item(tokens, at, start, source))
+        {
             return at;
         }
         match tokens[at].text.as_str() {
@@ -116,7 +123,8 @@ fn starts_item(tokens: &[Token], at: usize, start: usize, source: &Source) -> bo
         && tokens.text(at + 1) != ":"
         && !matches!(previous.spelling, Spelling::Argument)
         && source.line_at(offset).start >= previous.site.end as usize
-        && source.indentation_at(offset).len() <= source.indentation_at(tokens[start].site.start as usize).len()
+        && source.indentation_at(offset).len()
+            <= source.indentation_at(tokens[start].site.start as usize).len()
 }
 
 /// The names that an item may declare outside itself. It errs towards too many: the parse has the last word.
@@ -139,7 +147,8 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
             }
             // A specialisation is named with its arguments.
             0 if next == "<" => tokens.after_angles(at + 1).is_none_or(|end| {
-                matches!(previous, "struct" | "class" | "union") || matches!(tokens.text(end), "(" | "=")
+                matches!(previous, "struct" | "class" | "union")
+                    || matches!(tokens.text(end), "(" | "=")
             }),
             0 => matches!(next, "(" | "=" | ";" | "[" | "," | "{" | ":" | "final"),
             1 if in_enum => matches!(previous, "{" | ","),
@@ -157,24 +166,32 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
 /// Whether a `struct`, `class` or `union` stands anywhere but in a list of parameters.
 pub fn may_define_class(tokens: &[Token]) -> bool {
     let is_keyword = |token: &Token| matches!(token.text.as_str(), "struct" | "class" | "union");
-    (0..tokens.len()).any(|at| is_keyword(&tokens[at]) && !matches!(tokens.before(at), "<" | "," | "(" | "const"))
+    (0..tokens.len()).any(|at| {
+        is_keyword(&tokens[at]) && !matches!(tokens.before(at), "<" | "," | "(" | "const")
+    })
 }
 
 /// Words that stand for constructs with no keyword of their own, so that a rule's triggers can ask for them.
 pub fn shape_words(tokens: &[Token]) -> impl Iterator<Item = &'static str> {
     (1..tokens.len()).filter_map(|at| {
         let before = |distance| tokens.text(at.wrapping_sub(distance));
-        let is_parameter =
-            |skipped: usize| before(skipped + 1) == "," || (before(skipped + 1) == "(" && before(skipped + 2) != "for");
+        let is_parameter = |skipped: usize| {
+            before(skipped + 1) == ","
+                || (before(skipped + 1) == "(" && before(skipped + 2) != "for")
+        };
         Some(match (before(1), tokens[at].text.as_str()) {
             ("(", "{") => "<statement expression>",
-            ("]", "(" | "<" | "{" | "mutable") if tokens[at.saturating_sub(2)].kind != super::Kind::Number => {
+            ("]", "(" | "<" | "{" | "mutable")
+                if tokens[at.saturating_sub(2)].kind != super::Kind::Number =>
+            {
                 "<lambda>"
             }
             (">" | ">>", "auto") if tokens.text(at + 2) != "(" => "<auto parameter>",
             (previous, "auto")
                 if is_parameter(0)
-                    || (tokens[at - 1].is_word() && previous != "for" && (is_parameter(1) || before(2) == "::")) =>
+                    || (tokens[at - 1].is_word()
+                        && previous != "for"
+                        && (is_parameter(1) || before(2) == "::")) =>
             {
                 "<auto parameter>"
             }

@@ -17,8 +17,9 @@ static PREFIXES: WordList = WordList::new(
 );
 
 /// These leave `cuda.h` out, as do the headers of `NAMES` and of the C++ library.
-static WITHOUT_CUDA_H: WordList =
-    WordList::new("cuda_runtime cuda_fp cuda_bf cuda_pipeline device_launch_parameters sys/ bits/ linux/");
+static WITHOUT_CUDA_H: WordList = WordList::new(
+    "cuda_runtime cuda_fp cuda_bf cuda_pipeline device_launch_parameters sys/ bits/ linux/",
+);
 
 pub fn contains(header: &str) -> bool {
     is_listed_by_name(header) || PREFIXES.has_prefix_of(header)

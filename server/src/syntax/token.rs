@@ -62,7 +62,8 @@ impl Token {
 
     /// A token that stands where this one does.
     pub fn made(&self, text: &str) -> Self {
-        let kind = Lexer::code(text, 0..text.len()).next().map_or(Kind::Punctuation, |lexeme| lexeme.kind);
+        let kind =
+            Lexer::code(text, 0..text.len()).next().map_or(Kind::Punctuation, |lexeme| lexeme.kind);
         Self { text: text.into(), kind, spelling: Spelling::Made, painted: false, ..self.clone() }
     }
 

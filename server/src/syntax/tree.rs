@@ -22,12 +22,13 @@ pub struct Grammar {
 
 pub static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     let language: Language = tree_sitter_cpp::LANGUAGE.into();
-    let kinds =
-        (0..language.node_kind_count() as u16).map(|id| language.node_kind_for_id(id).unwrap_or_default().into());
-    let fields =
-        (0..=language.field_count() as u16).map(|id| language.field_name_for_id(id).unwrap_or_default().into());
+    let kinds = (0..language.node_kind_count() as u16)
+        .map(|id| language.node_kind_for_id(id).unwrap_or_default().into());
+    let fields = (0..=language.field_count() as u16)
+        .map(|id| language.field_name_for_id(id).unwrap_or_default().into());
     let kinds: Vec<String> = kinds.collect();
-    let traits = (0..).zip(&kinds).map(|(id, kind)| (tag(kind), language.node_kind_is_named(id))).collect();
+    let traits =
+        (0..).zip(&kinds).map(|(id, kind)| (tag(kind), language.node_kind_is_named(id))).collect();
     Grammar { kinds, fields: fields.collect(), traits, language }
 });
 
@@ -115,7 +116,11 @@ impl Tree {
             return tree;
         }
         let (records, passed_limit) = parse(text);
-        budget::spend_later(if records[0].has_error { text.len() * RECOVERY_STEPS_PER_BYTE } else { 0 });
+        budget::spend_later(if records[0].has_error {
+            text.len() * RECOVERY_STEPS_PER_BYTE
+        } else {
+            0
+        });
         let tree = Arc::new(Tree { records, declarations: OnceLock::new(), passed_limit });
         let mut shared = shared();
         if shared.trees.len() >= shared.sweep_at {
@@ -132,12 +137,20 @@ fn parse(text: &str) -> (Vec<Record>, Option<Limit>) {
     let mut steps_left = (1000 + text.len() / 4).min(limits::PARSE_STEPS);
     let mut progress = |_: &tree_sitter::ParseState| {
         steps_left = steps_left.saturating_sub(1);
-        if steps_left == 0 { std::ops::ControlFlow::Break(()) } else { std::ops::ControlFlow::Continue(()) }
+        if steps_left == 0 {
+            std::ops::ControlFlow::Break(())
+        } else {
+            std::ops::ControlFlow::Continue(())
+        }
     };
     let parsed = PARSER.with_borrow_mut(|parser| {
         parser.reset();
         let options = ParseOptions::new().progress_callback(&mut progress);
-        parser.parse_with_options(&mut |at, _| text.as_bytes().get(at..).unwrap_or_default(), None, Some(options))
+        parser.parse_with_options(
+            &mut |at, _| text.as_bytes().get(at..).unwrap_or_default(),
+            None,
+            Some(options),
+        )
     });
     let Some(parsed) = parsed else {
         let (kind, end) = (u16::MAX, text.len() as u32);
@@ -163,8 +176,9 @@ fn parse(text: &str) -> (Vec<Record>, Option<Limit>) {
     loop {
         let (node, index) = (cursor.node(), records.len() as u32);
         let (kind, field) = (node.kind_id(), cursor.field_id().map_or(0, |id| id.get() as u8));
-        let (kind_tag, is_named) = GRAMMAR.traits.get(usize::from(kind)).copied().unwrap_or((tag("ERROR"), true));
-        let may_have_error = records.get(parent as usize).is_none_or(|it| it.has_error);
+        let (kind_tag, is_named) =
+            GRAMMAR.traits.get(usize::from(kind)).copied().unwrap_or((tag("ERROR"), true));
+        let may_have_error = records.get(parent as usize).is_none_or(|record| record.has_error);
         records.push(Record {
             kind,
             field,
@@ -200,7 +214,8 @@ fn parse(text: &str) -> (Vec<Record>, Option<Limit>) {
 /// Makes the last record an error.
 fn cut_off(records: &mut [Record]) {
     let mut at = records.len() - 1;
-    (records[at].kind, records[at].kind_tag, records[at].is_error) = (u16::MAX, tag(GRAMMAR.kind(u16::MAX)), true);
+    (records[at].kind, records[at].kind_tag, records[at].is_error) =
+        (u16::MAX, tag(GRAMMAR.kind(u16::MAX)), true);
     while !std::mem::replace(&mut records[at].has_error, true) {
         at = records[at].parent as usize;
     }

@@ -39,14 +39,21 @@ impl Unit {
     pub fn new(file: &Arc<SourceFile>, pass: Pass, headers: &dyn Headers) -> Self {
         let Preprocessor { macros, inclusions, mut gaps, lacks_headers, error, .. } =
             Preprocessor::run(file, pass, headers);
-        let with_code = inclusions.iter().filter(|inclusion| !inclusion.pieces.is_empty());
-        let mut expansions: Vec<Arc<Expansion>> = with_code.map(|inclusion| inclusion.expansion(&macros)).collect();
+        let with_code = inclusions.iter().filter(|inclusion| !inclusion.sections.is_empty());
+        let mut expansions: Vec<Arc<Expansion>> =
+            with_code.map(|inclusion| inclusion.expansion(&macros)).collect();
         let mut seen = FxHashSet::default();
         expansions.retain(|expansion| seen.insert(Arc::as_ptr(expansion)));
         gaps.extend(expansions.iter().flat_map(|expansion| expansion.gaps.clone()));
         let mut seen = FxHashSet::default();
-        let headers = inclusions.into_iter().map(|inclusion| inclusion.file).filter(|it| !Arc::ptr_eq(it, file));
-        let files = headers.filter(|it| seen.insert(Arc::as_ptr(it))).chain([Arc::clone(file)]).collect();
+        let headers = inclusions
+            .into_iter()
+            .map(|inclusion| inclusion.file)
+            .filter(|other| !Arc::ptr_eq(other, file));
+        let files = headers
+            .filter(|file| seen.insert(Arc::as_ptr(file)))
+            .chain([Arc::clone(file)])
+            .collect();
         let (flags, consulted) = (pass.target.flags().cloned(), macros.into_consulted());
         Self {
             files,
@@ -83,11 +90,14 @@ impl Unit {
     }
 
     pub fn main_items(&self) -> impl Iterator<Item = &Item> {
-        self.expansions.iter().filter(|it| self.is_main(it)).flat_map(|it| it.items.iter().map(|item| &**item))
+        self.expansions
+            .iter()
+            .filter(|expansion| self.is_main(expansion))
+            .flat_map(|expansion| expansion.items.iter().map(|item| &**item))
     }
 
     pub fn items(&self) -> impl Iterator<Item = &Item> {
-        self.expansions.iter().flat_map(|it| it.items.iter().map(|item| &**item))
+        self.expansions.iter().flat_map(|expansion| expansion.items.iter().map(|item| &**item))
     }
 
     /// The items whose code may be compiled though nothing uses it. A header's types and inline functions count only
@@ -96,8 +106,11 @@ impl Unit {
         let mut entries = Vec::new();
         for expansion in &self.expansions {
             match self.is_main(expansion) {
-                true => entries.extend(expansion.items.iter().map(|it| &**it).filter(|it| it.may_need_no_use())),
-                false => entries.extend(expansion.entries.iter().map(|&item| &*expansion.items[item as usize])),
+                true => entries.extend(
+                    expansion.items.iter().map(|item| &**item).filter(|item| item.is_root()),
+                ),
+                false => entries
+                    .extend(expansion.entries.iter().map(|&item| &*expansion.items[item as usize])),
             }
         }
         entries
@@ -119,11 +132,14 @@ impl Unit {
     /// The items that may declare a name at namespace scope.
     pub fn items_declaring(&self, name: &str) -> impl Iterator<Item = &Item> + use<'_> {
         let symbol = name.strip_prefix("operator").and_then(|rest| rest.chars().next());
-        let symbol = symbol.filter(|&it| it != '_' && !it.is_alphanumeric());
+        let symbol = symbol.filter(|&character| character != '_' && !character.is_alphanumeric());
         let key = if symbol.is_some() { "operator" } else { name.trim_start_matches('~') };
         // All operators share one word, and a vector library has thousands.
-        let has_symbol = move |item: &&Item| symbol.is_none_or(|it| it == ' ' || item.spells_operator(it));
-        self.indexed(Word::of(key), &self.declarations, |expansion| &expansion.declarations).filter(has_symbol)
+        let has_symbol = move |item: &&Item| {
+            symbol.is_none_or(|character| character == ' ' || item.spells_operator(character))
+        };
+        self.indexed(Word::of(key), &self.declarations, |expansion| &expansion.declarations)
+            .filter(has_symbol)
     }
 
     fn indexed<'a>(
@@ -133,9 +149,14 @@ impl Unit {
         index: fn(&Expansion) -> &Index,
     ) -> impl Iterator<Item = &'a Item> + use<'a> {
         let (row, bits) = Summary::place(word);
-        let row = directory[row].get_or_init(|| self.expansions.iter().map(|it| index(it).summary.0[row]).collect());
-        let likely = row.iter().zip(&self.expansions).filter(move |(noted, _)| **noted & bits == bits);
-        likely.flat_map(move |(_, it)| index(it).get(word).iter().map(|&item| &*it.items[item as usize]))
+        let row = directory[row].get_or_init(|| {
+            self.expansions.iter().map(|expansion| index(expansion).summary.0[row]).collect()
+        });
+        let likely =
+            row.iter().zip(&self.expansions).filter(move |(noted, _)| **noted & bits == bits);
+        likely.flat_map(move |(_, it)| {
+            index(it).get(word).iter().map(|&item| &*it.items[item as usize])
+        })
     }
 
     pub fn mentions(&self, word: &str) -> bool {
@@ -144,14 +165,26 @@ impl Unit {
 
     /// Whether some `using` names this namespace or this entity.
     pub fn has_using(&self, name: &str) -> bool {
-        let gather = || self.expansions.iter().flat_map(|expansion| &expansion.used_names).map(|it| it.1).collect();
+        let gather = || {
+            self.expansions
+                .iter()
+                .flat_map(|expansion| &expansion.used_names)
+                .map(|it| it.1)
+                .collect()
+        };
         self.used_names.get_or_init(gather).contains(&Word::of(name))
     }
 
     /// Of several, the first.
     pub fn namespace_alias(&self, name: &str) -> Option<&[SmolStr]> {
-        let gather =
-            || self.expansions.iter().flat_map(|it| &it.namespace_aliases).rev().map(|it| it.1.clone()).collect();
+        let gather = || {
+            self.expansions
+                .iter()
+                .flat_map(|expansion| &expansion.namespace_aliases)
+                .rev()
+                .map(|it| it.1.clone())
+                .collect()
+        };
         self.namespace_aliases.get_or_init(gather).get(name).map(|path| &path[..])
     }
 }

@@ -11,14 +11,18 @@ pub struct Edit {
 impl Edit {
     /// Each `\n` of `text` becomes the line end that the file uses there.
     pub fn replace(span: Span, text: impl AsRef<str>) -> Self {
-        let text = text.as_ref().replace("\r\n", "\n").replace('\n', span.source.newline_at(span.range.start));
+        let text = text
+            .as_ref()
+            .replace("\r\n", "\n")
+            .replace('\n', span.source.newline_at(span.range.start));
         Self { span, text }
     }
 
     /// Whether the result of making both edits would depend on their order.
     pub fn conflicts_with(&self, other: &Edit) -> bool {
         let (a, b) = (&self.span.range, &other.span.range);
-        self.span.path() == other.span.path() && (a.start == b.start || (a.start < b.end && b.start < a.end))
+        self.span.path() == other.span.path()
+            && (a.start == b.start || (a.start < b.end && b.start < a.end))
     }
 }
 

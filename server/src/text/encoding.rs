@@ -31,13 +31,14 @@ impl std::error::Error for NotText {}
 /// UTF-8, or what a byte-order mark says. Other bytes are read one by one, as gcc reads them.
 pub fn decode(bytes: &[u8]) -> Result<(String, Encoding), NotText> {
     let (declared, bom) = encoding_rs::Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
-    let (text, encoding) = match declared.decode_without_bom_handling_and_without_replacement(&bytes[bom..]) {
-        Some(text) if declared == UTF_16LE => (text, Encoding::Utf16Le),
-        Some(text) if declared == UTF_16BE => (text, Encoding::Utf16Be),
-        Some(text) => (text, if bom > 0 { Encoding::Utf8WithBom } else { Encoding::Utf8 }),
-        None if declared == UTF_8 => (encoding_rs::mem::decode_latin1(bytes), Encoding::Bytes),
-        None => return Err(NotText),
-    };
+    let (text, encoding) =
+        match declared.decode_without_bom_handling_and_without_replacement(&bytes[bom..]) {
+            Some(text) if declared == UTF_16LE => (text, Encoding::Utf16Le),
+            Some(text) if declared == UTF_16BE => (text, Encoding::Utf16Be),
+            Some(text) => (text, if bom > 0 { Encoding::Utf8WithBom } else { Encoding::Utf8 }),
+            None if declared == UTF_8 => (encoding_rs::mem::decode_latin1(bytes), Encoding::Bytes),
+            None => return Err(NotText),
+        };
     if text.contains('\0') { Err(NotText) } else { Ok((text.into_owned(), encoding)) }
 }
 
@@ -62,7 +63,9 @@ impl Encoding {
             Self::Utf8WithBom => format!("\u{FEFF}{text}").into(),
             Self::Utf16Le => utf16().flat_map(u16::to_le_bytes).collect(),
             Self::Utf16Be => utf16().flat_map(u16::to_be_bytes).collect(),
-            Self::Bytes => return text.chars().map(|character| u8::try_from(character).ok()).collect(),
+            Self::Bytes => {
+                return text.chars().map(|character| u8::try_from(character).ok()).collect();
+            }
             Self::Named(charset) => {
                 let (bytes, _, has_errors) = charset.encode(text);
                 return (!has_errors).then(|| bytes.into_owned());

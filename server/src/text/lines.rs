@@ -34,7 +34,8 @@ pub struct Lines(Vec<usize>);
 impl Lines {
     pub fn of(text: &str) -> Self {
         let bytes = text.as_bytes();
-        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
+            .filter(|&at| !bytes[at..].starts_with(b"\r\n"));
         Self(std::iter::once(0).chain(ends.map(|at| at + 1)).collect())
     }
 
@@ -46,14 +47,20 @@ impl Lines {
     pub fn range(&self, text: &str, line: usize) -> Range<usize> {
         let start_of = |line: usize| self.0.get(line).copied().unwrap_or(text.len());
         let start = start_of(line);
-        start..start + text[start..start_of(line.saturating_add(1))].trim_end_matches(['\r', '\n']).len()
+        start
+            ..start
+                + text[start..start_of(line.saturating_add(1))].trim_end_matches(['\r', '\n']).len()
     }
 
     pub fn position(&self, text: &str, offset: usize, columns: Columns) -> Position {
         let line = self.line_of(offset);
         let before = &text[self.0[line]..offset];
         // A generated file may be one long line, with thousands of findings.
-        let column = if before.is_ascii() { before.len() } else { before.chars().map(|c| columns.width(c)).sum() };
+        let column = if before.is_ascii() {
+            before.len()
+        } else {
+            before.chars().map(|c| columns.width(c)).sum()
+        };
         Position { line, column }
     }
 
@@ -95,13 +102,17 @@ mod tests {
         let text = "a😀é\r\n\tb\rc\n\nd";
         let lines = Lines::of(text);
         assert_eq!(lines.position(text, 5, Columns::Utf16), Position { line: 0, column: 3 });
-        assert_eq!(lines.position(text, text.len(), Columns::Utf8), Position { line: 4, column: 1 });
+        assert_eq!(
+            lines.position(text, text.len(), Columns::Utf8),
+            Position { line: 4, column: 1 }
+        );
     }
 
     #[test]
     fn positions_out_of_range_are_clamped() {
         let text = "😀\r\nx";
-        let offset = |line, column| Lines::of(text).offset(text, Position { line, column }, Columns::Utf16);
+        let offset =
+            |line, column| Lines::of(text).offset(text, Position { line, column }, Columns::Utf16);
         assert_eq!([offset(0, 1), offset(0, 99), offset(9, 0)], [0, 4, 7]);
     }
 }

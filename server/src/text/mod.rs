@@ -64,7 +64,8 @@ impl Source {
 
     /// The line end in use at `offset`, so that inserted lines match their neighbours.
     pub fn newline_at(&self, offset: usize) -> &'static str {
-        let feed = self.text[offset..].find('\n').map(|at| offset + at).or_else(|| self.text.rfind('\n'));
+        let feed =
+            self.text[offset..].find('\n').map(|at| offset + at).or_else(|| self.text.rfind('\n'));
         if feed.is_some_and(|at| self.text[..at].ends_with('\r')) { "\r\n" } else { "\n" }
     }
 }
@@ -112,7 +113,9 @@ impl Span {
     }
 
     pub fn contains(&self, other: &Span) -> bool {
-        self.path() == other.path() && self.range.start <= other.range.start && other.range.end <= self.range.end
+        self.path() == other.path()
+            && self.range.start <= other.range.start
+            && other.range.end <= self.range.end
     }
 }
 
@@ -133,6 +136,11 @@ mod tests {
     use proptest::test_runner::{Config, RngSeed};
 
     pub fn seeded() -> Config {
-        Config { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+        Config {
+            cases: 1000,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Config::default()
+        }
     }
 }

@@ -2,7 +2,11 @@
 
 /// A word of a command that we show, quoted for the shell of this platform.
 pub fn shell_word(word: &str) -> String {
-    let is_plain = |it: char| it.is_alphanumeric() || "-_=,./:+@".contains(it) || cfg!(windows) && it == '\\';
+    let is_plain = |character: char| {
+        character.is_alphanumeric()
+            || "-_=,./:+@".contains(character)
+            || cfg!(windows) && character == '\\'
+    };
     match !word.is_empty() && word.chars().all(is_plain) {
         true => word.to_owned(),
         false if cfg!(windows) => format!("\"{}\"", word.replace(['"', '%', '$', '`'], "_")),
@@ -28,7 +32,8 @@ pub fn loose_words(mut text: &str) -> impl Iterator<Item = &str> {
         let end = end.or_else(|| text.rfind('"').filter(|_| open == Some(b'"')).map(|at| at + 1));
         let word;
         (word, text) = text.split_at(end.unwrap_or(text.len()));
-        (!word.is_empty()).then(|| if word.starts_with('-') { word } else { word.trim_matches(['"', '\'']) })
+        (!word.is_empty())
+            .then(|| if word.starts_with('-') { word } else { word.trim_matches(['"', '\'']) })
     })
 }
 
@@ -44,8 +49,7 @@ impl Quoting {
 
     /// By the path of the program or its folder.
     pub fn of(path: &str) -> Self {
-        let has_drive =
-            matches!(path.trim_start_matches('"').as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+        let has_drive = matches!(path.trim_start_matches('"').as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
         if has_drive { Self::Windows } else { Self::Posix }
     }
 

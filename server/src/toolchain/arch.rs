@@ -93,7 +93,11 @@ impl FromStr for Arch {
             let number = rest[..rest.len() - usize::from(suffix.is_some())].parse().ok()?;
             (10..1000).contains(&number).then_some(Arch { number, suffix })
         });
-        parsed.ok_or_else(|| format!("`{text}` is not a GPU architecture; write one like sm_80, sm_90a or compute_75"))
+        parsed.ok_or_else(|| {
+            format!(
+                "`{text}` is not a GPU architecture; write one like sm_80, sm_90a or compute_75"
+            )
+        })
     }
 }
 
@@ -117,7 +121,9 @@ pub struct ArchSet {
 
 impl ArchSet {
     pub fn contains(&self, arch: Arch) -> bool {
-        self.negated != (self.names.contains(&arch) || self.ranges.iter().any(|range| range.contains(&arch.number)))
+        self.negated
+            != (self.names.contains(&arch)
+                || self.ranges.iter().any(|range| range.contains(&arch.number)))
     }
 }
 
@@ -160,7 +166,9 @@ mod tests {
 
     #[test]
     fn ranges_ignore_suffixes_and_names_do_not() {
-        let holds = |set: &str, arch: &str| ArchSet::try_from(set.to_owned()).unwrap().contains(arch.parse().unwrap());
+        let holds = |set: &str, arch: &str| {
+            ArchSet::try_from(set.to_owned()).unwrap().contains(arch.parse().unwrap())
+        };
         assert!(holds("<sm_80", "sm_75") && !holds("<sm_80", "sm_80"));
         assert!(holds("sm_90..sm_90", "sm_90a") && !holds("sm_90", "sm_90a"));
         assert!(holds("not sm_90a", "sm_90") && !holds("not sm_90a, >=sm_100", "sm_120f"));

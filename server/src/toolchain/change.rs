@@ -9,10 +9,13 @@ impl Flags {
     /// architectures before X. An error says why nvcc would refuse the result.
     pub fn changed(&self, add: &[String], remove: &[String]) -> Result<Flags, String> {
         let added: Vec<String> = Flag::all(add).flat_map(|flag| flag.normalised()).collect();
-        let least_arch: Option<Arch> = added.iter().find_map(|it| it.strip_prefix("-arch=")?.parse().ok());
+        let least_arch: Option<Arch> =
+            added.iter().find_map(|it| it.strip_prefix("-arch=")?.parse().ok());
         let is_dropped = |option: &String| {
             let is_too_old = |least: Arch| match option.split_once('=') {
-                Some(("-gencode", value)) => gencode(value).is_ok_and(|it| it.iter().all(|code| code.ptx < least)),
+                Some(("-gencode", value)) => {
+                    gencode(value).is_ok_and(|it| it.iter().all(|code| code.ptx < least))
+                }
                 other => other.is_some_and(|(name, _)| name == "-code"),
             };
             remove.iter().any(|unwanted| is_option(option, unwanted))
@@ -41,7 +44,10 @@ impl Flags {
 
     /// Why nvcc refuses these flags together.
     pub fn conflict(&self) -> Option<String> {
-        let ptxas = self.given_levels(Stage::Ptxas).next_back().filter(|level| level.is_refused_with_debug());
+        let ptxas = self
+            .given_levels(Stage::Ptxas)
+            .next_back()
+            .filter(|level| level.is_refused_with_debug());
         if let Some(level) = ptxas.or(self.given_levels(Stage::Cicc).next())
             && self.device_debug()
         {
@@ -52,7 +58,8 @@ impl Flags {
         {
             return Some(format!("nvcc refuses `{}` together with `-Ofc max`", level.flag()));
         }
-        (self.given_levels(Stage::Cicc).count() > 1).then(|| "nvcc refuses two levels for `-Xcicc`".into())
+        (self.given_levels(Stage::Cicc).count() > 1)
+            .then(|| "nvcc refuses two levels for `-Xcicc`".into())
     }
 
     /// The options that decide what nvcc does, in one spelling and order.
@@ -60,11 +67,18 @@ impl Flags {
         let is_overridden = |index: usize, option: &str| {
             self.options[index + 1..].iter().any(|later| setting(later) == setting(option))
         };
-        let options = self.options.iter().enumerate().filter(|(index, option)| !is_overridden(*index, option));
-        let names_archs = |option: &str| option_of(option).is_some_and(|known| known.role == Role::Architecture);
+        let options = self
+            .options
+            .iter()
+            .enumerate()
+            .filter(|(index, option)| !is_overridden(*index, option));
+        let names_archs =
+            |option: &str| option_of(option).is_some_and(|known| known.role == Role::Architecture);
         let listed = self.listed_archs();
-        let mut options: Vec<String> =
-            options.map(|(_, option)| option.clone()).filter(|it| listed.is_none() || !names_archs(it)).collect();
+        let mut options: Vec<String> = options
+            .map(|(_, option)| option.clone())
+            .filter(|it| listed.is_none() || !names_archs(it))
+            .collect();
         options.extend(listed.into_iter().flatten().map(|arch| arch.to_string()));
         options.sort();
         options.dedup();
@@ -78,9 +92,13 @@ pub fn cost_of(add: &[String], remove: &[String]) -> Option<&'static str> {
         .find_map(|flag| match OptLevel::of(flag).map(|level| level.level) {
             Some(0) => Some("all device code of the file gets much slower"),
             Some(1 | 2) => Some("all device code of the file is optimised less"),
-            _ => (flag == "-G").then_some("all device code of the file is unoptimised, and many times slower"),
+            _ => (flag == "-G")
+                .then_some("all device code of the file is unoptimised, and many times slower"),
         })
-        .or(remove.iter().any(|flag| flag == "-G").then_some("device code can no longer be debugged"))
+        .or(remove
+            .iter()
+            .any(|flag| flag == "-G")
+            .then_some("device code can no longer be debugged"))
 }
 
 fn option_of(normalised: &str) -> Option<NvccOption> {
@@ -92,7 +110,9 @@ fn setting(option: &str) -> &str {
     if let Some(level) = OptLevel::of(option) {
         return level.stage.option();
     }
-    option_of(option).filter(|known| known.takes == Takes::Value).map_or(option, |known| known.short)
+    option_of(option)
+        .filter(|known| known.takes == Takes::Value)
+        .map_or(option, |known| known.short)
 }
 
 #[cfg(test)]
@@ -107,15 +127,24 @@ mod tests {
 
     #[test]
     fn a_flag_replaces_what_it_contradicts_in_any_spelling() {
-        assert_eq!(changed("-O3 --ptxas-options -v,-O3", "-Xptxas=-O1", "").unwrap(), "-O3 -Xptxas=-v -Xptxas=-O1");
-        assert_eq!(changed("-Xcicc -O2 -Xptxas -O2", "-Xcicc=-O1", "").unwrap(), "-Xptxas -O2 -Xcicc=-O1");
+        assert_eq!(
+            changed("-O3 --ptxas-options -v,-O3", "-Xptxas=-O1", "").unwrap(),
+            "-O3 -Xptxas=-v -Xptxas=-O1"
+        );
+        assert_eq!(
+            changed("-Xcicc -O2 -Xptxas -O2", "-Xcicc=-O1", "").unwrap(),
+            "-Xptxas -O2 -Xcicc=-O1"
+        );
         assert_eq!(changed("--device-debug -g -arch sm_90a", "", "-G -arch").unwrap(), "-g");
     }
 
     #[test]
     fn a_least_architecture_keeps_the_later_ones() {
         let old = "-gencode arch=compute_70,code=sm_70 -gencode arch=compute_90,code=sm_90";
-        assert_eq!(changed(old, "-arch=sm_80", "").unwrap(), "-gencode arch=compute_90,code=sm_90 -arch=sm_80");
+        assert_eq!(
+            changed(old, "-arch=sm_80", "").unwrap(),
+            "-gencode arch=compute_90,code=sm_90 -arch=sm_80"
+        );
     }
 
     #[test]

@@ -35,12 +35,15 @@ impl Flags {
 
     pub fn known_rdc(&self) -> Option<bool> {
         let is_settled = self.has("-rdc")
-            || !(self.doubts.allows("-rdc") || self.doubts.allows("-dc") || self.doubts.allows("-dlto"));
+            || !(self.doubts.allows("-rdc")
+                || self.doubts.allows("-dc")
+                || self.doubts.allows("-dlto"));
         (self.rdc || is_settled).then_some(self.rdc)
     }
 
     /// The inner `None` is nvcc's default.
     pub fn known_standard(&self) -> Option<Option<u8>> {
-        (self.certainly_has("-std").is_some() && !self.doubts.names("-std")).then_some(self.standard)
+        (self.certainly_has("-std").is_some() && !self.doubts.names("-std"))
+            .then_some(self.standard)
     }
 }

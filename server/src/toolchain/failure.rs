@@ -19,7 +19,8 @@ pub enum Cause {
 }
 
 impl Cause {
-    const ALL: [Self; 5] = [Self::Rejected, Self::Crash, Self::Hang, Self::OutOfMemory, Self::Limit];
+    const ALL: [Self; 5] =
+        [Self::Rejected, Self::Crash, Self::Hang, Self::OutOfMemory, Self::Limit];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -54,7 +55,8 @@ impl Failure {
     /// The gravest failure that some output names.
     pub fn in_output(output: &str) -> Option<Self> {
         // The front end indents the source lines that it quotes, and those may say anything.
-        let lines: Vec<&str> = output.lines().filter(|line| !line.starts_with("  ")).map(str::trim).collect();
+        let lines: Vec<&str> =
+            output.lines().filter(|line| !line.starts_with("  ")).map(str::trim).collect();
         let reading = wordings::gravest(&lines)?;
         Some(Self { cause: reading.cause, key_line: portable(reading.line) })
     }
@@ -70,7 +72,11 @@ impl Outcome {
         let cause_of = |signal: Signal| signal.cause().unwrap_or(Cause::Crash);
         Self::Fails(match (told, signal) {
             // A compiler's own words say more than the signal that it then died of.
-            (Some(told), Some(signal)) if told.cause == Cause::OutOfMemory || told.cause == cause_of(signal) => told,
+            (Some(told), Some(signal))
+                if told.cause == Cause::OutOfMemory || told.cause == cause_of(signal) =>
+            {
+                told
+            }
             (_, Some(signal)) => Failure { cause: cause_of(signal), key_line: signal.notice() },
             (Some(told), None) => told,
             (None, None) => {
@@ -113,7 +119,8 @@ impl<'a> Place<'a> {
     /// The place, if there is one, and the rest of the message. Front ends write `a.cu(3):`, gcc `a.cu:3:9:`, and ptxas
     /// `ptxas a.ptx, line 3;`.
     pub fn split(message: &'a str) -> (Option<Self>, &'a str) {
-        let place = pattern!(r"^(\S.*?)(?:\(([0-9]+)\) ?:|:([0-9]+)(?::[0-9]+)? ?:|, line ([0-9]+);) +");
+        let place =
+            pattern!(r"^(\S.*?)(?:\(([0-9]+)\) ?:|:([0-9]+)(?::[0-9]+)? ?:|, line ([0-9]+);) +");
         let split = place.captures(message).and_then(|found| {
             let file = found.get(1)?.as_str();
             let line = found.iter().skip(2).flatten().next()?.as_str().parse().ok()?;
@@ -153,7 +160,9 @@ impl FromStr for Outcome {
         let failure = text.split_once(": ").and_then(|(name, key_line)| {
             let cause = match name {
                 // Stored evidence may have this name for what is now read as a crash or a limit.
-                "late-error" => wordings::gravest(&[key_line]).map_or(Cause::Limit, |reading| reading.cause),
+                "late-error" => {
+                    wordings::gravest(&[key_line]).map_or(Cause::Limit, |reading| reading.cause)
+                }
                 _ => Cause::ALL.into_iter().find(|cause| cause.name() == name)?,
             };
             Some(Failure { cause, key_line: key_line.into() })
@@ -179,11 +188,17 @@ mod tests {
             ("crash", "nvcc error   : 'ptxas' died due to signal 11 (Invalid memory reference)"),
             ("crash", "nvcc error   : 'cudafe++' died with status 0xC00000FD"),
             ("crash", "ptxas fatal   : (C7907) Internal compiler error."),
-            ("crash", "a.cu(3): error: Internal Compiler Error (codegen): \"unsupported float variant!\""),
+            (
+                "crash",
+                "a.cu(3): error: Internal Compiler Error (codegen): \"unsupported float variant!\"",
+            ),
             ("out-of-memory", "Killed"),
             ("out-of-memory", "nvcc error   : 'cicc' died due to signal 9 (Kill signal)"),
             ("out-of-memory", "LLVM ERROR: out of memory"),
-            ("limit", "ptxas error   : File uses too much global constant data (0x10001 bytes, 0x10000 max)"),
+            (
+                "limit",
+                "ptxas error   : File uses too much global constant data (0x10001 bytes, 0x10000 max)",
+            ),
             (
                 "limit",
                 "a.cu(2): Error: Formal parameter space overflowed (4097 bytes required, max 4096 bytes allowed)",
@@ -191,20 +206,29 @@ mod tests {
             ("limit", "ptxas fatal   : Unresolved extern function '_Z1fi'"),
             ("crash", "error: Circular dependency found in global variable set"),
             ("rejected", "a.cu(2): error: identifier \"x\" is undefined"),
-            ("rejected", "a.cu(2): error: static assertion failed with \"internal error: out of memory\""),
+            (
+                "rejected",
+                "a.cu(2): error: static assertion failed with \"internal error: out of memory\"",
+            ),
             ("rejected", "a.cu:2:2: error: #error this uses too much shared memory"),
             ("rejected", "a.cu:1:10: fatal error: b.h: No such file or directory"),
             ("rejected", "nvcc fatal   : Unknown option '-Xopencc'"),
             ("rejected", "ptxas fatal   : Value 'sm_20' is not defined for option 'gpu-name'"),
         ];
         for (cause, line) in cases {
-            assert_eq!(outcome(1, &format!("nvcc warning : something else\n{line}\n")), format!("{cause}: {line}"));
+            assert_eq!(
+                outcome(1, &format!("nvcc warning : something else\n{line}\n")),
+                format!("{cause}: {line}")
+            );
         }
     }
 
     #[test]
     fn a_stored_late_error_is_read_as_a_new_compile_would_be() {
-        for line in ["error: Empty parameter types are not supported", "ptxas fatal   : Unresolved extern function"] {
+        for line in [
+            "error: Empty parameter types are not supported",
+            "ptxas fatal   : Unresolved extern function",
+        ] {
             assert_eq!(format!("late-error: {line}").parse(), Ok(Outcome::of(Some(1), None, line)));
         }
     }
@@ -213,7 +237,10 @@ mod tests {
     fn the_gravest_line_wins_but_quoted_source_does_not_count() {
         let error = "a.cu(2): error: expected a \";\"";
         assert_eq!(outcome(134, &format!("{error}\nAborted\n")), "crash: Aborted");
-        assert_eq!(outcome(2, &format!("{error}\n    puts(\"internal error\")\n")), format!("rejected: {error}"));
+        assert_eq!(
+            outcome(2, &format!("{error}\n    puts(\"internal error\")\n")),
+            format!("rejected: {error}")
+        );
     }
 
     #[test]
@@ -252,8 +279,14 @@ mod tests {
             portable("ptxas /tmp/x/tmpxft_00003b2e_00000000-6_a.ptx, line 3; error"),
             "ptxas a.ptx, line 3; error"
         );
-        assert_eq!(portable(r"ptxas C:\Temp/tmpxft_00003b2e_00000000-6_a.ptx, line 3"), "ptxas a.ptx, line 3");
-        assert_eq!(portable("/usr/include/c++/12/tuple(739): internal error"), "tuple(739): internal error");
+        assert_eq!(
+            portable(r"ptxas C:\Temp/tmpxft_00003b2e_00000000-6_a.ptx, line 3"),
+            "ptxas a.ptx, line 3"
+        );
+        assert_eq!(
+            portable("/usr/include/c++/12/tuple(739): internal error"),
+            "tuple(739): internal error"
+        );
         assert_eq!(portable("Segmentation fault (core dumped)"), "Segmentation fault");
     }
 }

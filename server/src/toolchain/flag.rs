@@ -81,7 +81,9 @@ impl<'a> Flag<'a> {
                 words.push(word.to_owned());
             }
         }
-        let is_wanted = |flag: &Flag| matches!(flag.role, Some(Role::Macro | Role::HeaderPath)) && !flag.lacks_value();
+        let is_wanted = |flag: &Flag| {
+            matches!(flag.role, Some(Role::Macro | Role::HeaderPath)) && !flag.lacks_value()
+        };
         Flag::all(&words).filter(is_wanted).flat_map(|flag| flag.words.to_vec()).collect()
     }
 
@@ -98,8 +100,12 @@ impl<'a> Flag<'a> {
         let name = self.name;
         let handed_on = |word: &String| format!("{name}={word}");
         match self.value {
-            Some(_) if name == "-Xptxas" => ptxas_options(&self.tool_words()).iter().map(handed_on).collect(),
-            Some(_) if self.is_for_tool() => self.tool_words().iter().map(|word| format!("{name}={word}")).collect(),
+            Some(_) if name == "-Xptxas" => {
+                ptxas_options(&self.tool_words()).iter().map(handed_on).collect()
+            }
+            Some(_) if self.is_for_tool() => {
+                self.tool_words().iter().map(|word| format!("{name}={word}")).collect()
+            }
             Some(bits) if name == "-m" => vec![format!("-m{bits}")],
             Some(value) => vec![format!("{name}={value}")],
             None => vec![name.to_owned()],
@@ -138,7 +144,9 @@ fn ptxas_options(words: &[&str]) -> Vec<String> {
     while let Some(word) = words.next() {
         let level = match word.split_once('=') {
             Some(("-O" | "--opt-level", level)) => Some(level),
-            None if matches!(word, "-O" | "--opt-level") => words.next_if(|next| !next.starts_with('-')),
+            None if matches!(word, "-O" | "--opt-level") => {
+                words.next_if(|next| !next.starts_with('-'))
+            }
             _ => None,
         };
         options.push(match level {

@@ -86,9 +86,11 @@ pub struct Flags {
 impl Flags {
     /// Relative paths are taken from `folder`. Options that do not matter here pass unchecked.
     pub fn parse(arguments: &[String], folder: &Path) -> Result<Self, String> {
-        let mut flags = Flags { arguments: arguments.to_vec(), folder: folder.to_owned(), ..Flags::default() };
+        let mut flags =
+            Flags { arguments: arguments.to_vec(), folder: folder.to_owned(), ..Flags::default() };
         // nvcc puts these before its own macros and folders, wherever they stand.
-        let forwarded: Vec<String> = Flag::all(arguments).flat_map(|flag| flag.for_preprocessor()).collect();
+        let forwarded: Vec<String> =
+            Flag::all(arguments).flat_map(|flag| flag.for_preprocessor()).collect();
         for flag in Flag::all(&forwarded) {
             flags.take(&flag)?;
         }
@@ -118,7 +120,8 @@ impl Flags {
                     "native" => Some(ArchKeyword::Native),
                     _ => None,
                 };
-                self.arch = if self.arch_keyword.is_some() { None } else { Some(code_name(value)?) };
+                self.arch =
+                    if self.arch_keyword.is_some() { None } else { Some(code_name(value)?) };
             }
             "-code" => self.code.extend(code_list(value)?),
             "-gencode" => self.gencode.extend(gencode(value)?),
@@ -154,7 +157,8 @@ impl Flags {
 
     /// Whether the device link, and not the compile, optimises and assembles some of the code.
     pub fn optimises_at_link(&self) -> bool {
-        self.has("-dlto") || self.listed_code().is_some_and(|list| list.iter().any(|code| code.is_lto))
+        self.has("-dlto")
+            || self.listed_code().is_some_and(|list| list.iter().any(|code| code.is_lto))
     }
 
     /// `-G` with `-dopt on` is an optimised build, and crashes like one.
@@ -166,7 +170,9 @@ impl Flags {
     pub(super) fn listed_code(&self) -> Option<Vec<Code>> {
         let mut list = self.gencode.clone();
         match self.arch {
-            Some((ptx, _)) if !self.code.is_empty() => list.extend(self.code.iter().map(|code| code.made_from(ptx))),
+            Some((ptx, _)) if !self.code.is_empty() => {
+                list.extend(self.code.iter().map(|code| code.made_from(ptx)))
+            }
             Some((arch, wanted)) => {
                 // sm_21 alone has no PTX architecture of its own.
                 let ptx = if arch.number == 21 { Arch::plain(20) } else { arch };
@@ -184,7 +190,9 @@ impl Flags {
 
 /// Whether a normalised option is this one, which may be only a name.
 pub(super) fn is_option(given: &str, option: &str) -> bool {
-    given.strip_prefix(option).is_some_and(|rest| rest.is_empty() || (rest.starts_with('=') && !option.contains('=')))
+    given
+        .strip_prefix(option)
+        .is_some_and(|rest| rest.is_empty() || (rest.starts_with('=') && !option.contains('=')))
 }
 
 pub(super) fn short_name(option: &str) -> &str {
@@ -199,7 +207,9 @@ fn standard(value: &str) -> Result<u8, String> {
         "1z" => Ok(17),
         "2a" => Ok(20),
         "2b" => Ok(23),
-        year => year.parse().map_err(|_| format!("`{value}` is not a C++ standard; write one like c++17")),
+        year => year
+            .parse()
+            .map_err(|_| format!("`{value}` is not a C++ standard; write one like c++17")),
     }
 }
 
@@ -223,9 +233,11 @@ fn code_list(value: &str) -> Result<Vec<Wanted>, String> {
 pub(super) fn gencode(value: &str) -> Result<Vec<Code>, String> {
     let bare = value.replace(LIST_QUOTES, "");
     let usual = bare.strip_prefix("arch=").and_then(|rest| rest.split_once(",code="));
-    let reversed = || bare.strip_prefix("code=")?.rsplit_once(",arch=").map(|(code, arch)| (arch, code));
-    let (arch, code) =
-        usual.or_else(reversed).ok_or_else(|| format!("`{value}` is not like arch=compute_80,code=sm_80"))?;
+    let reversed =
+        || bare.strip_prefix("code=")?.rsplit_once(",arch=").map(|(code, arch)| (arch, code));
+    let (arch, code) = usual
+        .or_else(reversed)
+        .ok_or_else(|| format!("`{value}` is not like arch=compute_80,code=sm_80"))?;
     let ptx = arch.parse()?;
     Ok(code_list(code)?.into_iter().map(|wanted| wanted.made_from(ptx)).collect())
 }
@@ -239,17 +251,35 @@ mod tests {
     }
 
     fn code(line: &str) -> String {
-        let describe = |code: &Code| format!("{}>{}", code.ptx, code.machine.map_or("ptx".into(), |m| m.to_string()));
-        parse(line).unwrap().listed_code().unwrap_or_default().iter().map(describe).collect::<Vec<_>>().join(" ")
+        let describe = |code: &Code| {
+            format!("{}>{}", code.ptx, code.machine.map_or("ptx".into(), |m| m.to_string()))
+        };
+        parse(line)
+            .unwrap()
+            .listed_code()
+            .unwrap_or_default()
+            .iter()
+            .map(describe)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     #[test]
     fn architectures_are_read_in_every_spelling() {
         assert_eq!(code("-arch sm_70 --gpu-architecture=sm_80"), "sm_80>sm_80");
         assert_eq!(code("-arch=compute_70 -code=sm_70,sm_75"), "sm_70>sm_70 sm_70>sm_75");
-        assert_eq!(code("--generate-code=arch=compute_86,code=[compute_86,sm_86]"), "sm_86>ptx sm_86>sm_86");
-        assert_eq!(code(r#"-gencode arch=compute_52,code=\"sm_52,compute_52\""#), "sm_52>sm_52 sm_52>ptx");
-        assert_eq!(code(r#"-gencode=arch=compute_80,"code=sm_80,compute_80""#), "sm_80>sm_80 sm_80>ptx");
+        assert_eq!(
+            code("--generate-code=arch=compute_86,code=[compute_86,sm_86]"),
+            "sm_86>ptx sm_86>sm_86"
+        );
+        assert_eq!(
+            code(r#"-gencode arch=compute_52,code=\"sm_52,compute_52\""#),
+            "sm_52>sm_52 sm_52>ptx"
+        );
+        assert_eq!(
+            code(r#"-gencode=arch=compute_80,"code=sm_80,compute_80""#),
+            "sm_80>sm_80 sm_80>ptx"
+        );
         assert_eq!(code("-c -arch=sm_90a"), "sm_90a>sm_90a sm_90>ptx");
         assert_eq!(code("-cubin -arch=sm_90a"), "sm_90a>sm_90a");
         assert_eq!(code("-arch=native"), "");
@@ -266,7 +296,14 @@ mod tests {
     fn an_option_is_found_by_any_of_its_names() {
         let flags =
             parse("--expt-extended-lambda --lto --machine 32 --ptxas-options --opt-level,1,--compile-only").unwrap();
-        for option in ["-extended-lambda", "-expt-extended-lambda", "-dlto", "-m32", "-Xptxas=-O1", "-Xptxas=-c"] {
+        for option in [
+            "-extended-lambda",
+            "-expt-extended-lambda",
+            "-dlto",
+            "-m32",
+            "-Xptxas=-O1",
+            "-Xptxas=-c",
+        ] {
             assert!(flags.has(option), "{option}");
         }
     }
@@ -280,8 +317,12 @@ mod tests {
     #[test]
     fn defines_and_folders_keep_their_order() {
         let flags = parse("-DA,B=2 -D F(x,y)=x -UA -Iinc -I /abs --std c++20 -dc").unwrap();
-        let defines: Vec<_> = flags.defines.iter().map(|(name, value)| (name.as_str(), value.as_deref())).collect();
-        assert_eq!(defines, [("A", Some("1")), ("B", Some("2")), ("F(x,y)", Some("x")), ("A", None)]);
+        let defines: Vec<_> =
+            flags.defines.iter().map(|(name, value)| (name.as_str(), value.as_deref())).collect();
+        assert_eq!(
+            defines,
+            [("A", Some("1")), ("B", Some("2")), ("F(x,y)", Some("x")), ("A", None)]
+        );
         assert_eq!(flags.include_dirs, [Path::new("/project/inc"), Path::new("/abs")]);
         assert_eq!((flags.standard, flags.rdc), (Some(20), true));
     }

@@ -39,7 +39,8 @@ impl Message {
     /// `of_rule` gives the cause and the stage of a line that only a rule knows.
     pub fn of(line: &str, of_rule: impl Fn(&str) -> Option<(Cause, Stage)>) -> Option<Self> {
         let line = without_label(line);
-        let mut message = Self::of_dead_program(line).or_else(|| diagnostic(line, of_rule(line)))?;
+        let mut message =
+            Self::of_dead_program(line).or_else(|| diagnostic(line, of_rule(line)))?;
         if message.text.is_empty() {
             message.text = clipped(line, MAX_MESSAGE_BYTES);
         }
@@ -70,7 +71,8 @@ impl Message {
 
 /// Without what MSBuild and PowerShell put before a tool's message, and without an echoed Ctrl-C.
 fn without_label(line: &str) -> &str {
-    let label = pattern!(r"^(?:\^C)+|^(?:CUDACOMPILE|CUDALINK|CUSTOMBUILD|EXEC|nvcc(?:\.exe)?) ?: +");
+    let label =
+        pattern!(r"^(?:\^C)+|^(?:CUDACOMPILE|CUDALINK|CUSTOMBUILD|EXEC|nvcc(?:\.exe)?) ?: +");
     label.find(line).map_or(line, |found| &line[found.end()..])
 }
 
@@ -94,8 +96,10 @@ impl Speaker {
 }
 
 pub fn is_host_compiler(name: &str) -> bool {
-    pattern!(r"(?:^|-)(?:gcc|g\+\+|cc|c\+\+|cc1|cc1plus|cl|clang|clang\+\+|mpicxx|nvc\+\+)(?:-[0-9.]+)?$")
-        .is_match(name)
+    pattern!(
+        r"(?:^|-)(?:gcc|g\+\+|cc|c\+\+|cc1|cc1plus|cl|clang|clang\+\+|mpicxx|nvc\+\+)(?:-[0-9.]+)?$"
+    )
+    .is_match(name)
 }
 
 /// `nvcc error   : 'ptxas' died due to signal 11`. A parallel build can leave it in the middle of a line.
@@ -107,7 +111,8 @@ fn reported_death(line: &str) -> Option<Message> {
     let found = death.captures(line)?;
     let whole = found.get(0)?;
     let before = text_before(line, whole.start());
-    let has_own_label = found.get(1).is_some_and(|label| label.as_str().contains("  ") || !before.ends_with(' '));
+    let has_own_label =
+        found.get(1).is_some_and(|label| label.as_str().contains("  ") || !before.ends_with(' '));
     if !(before.is_empty() || before.ends_with("\\n") || (has_own_label && !is_quotation(before))) {
         return None;
     }
@@ -118,7 +123,14 @@ fn reported_death(line: &str) -> Option<Message> {
     };
     let (speaker, stage) = Speaker::of_program(&found[2]);
     let cause = signal.map_or(Some(Cause::Crash), Signal::cause);
-    let mut message = Message { cause, speaker, stage, signal, text: whole.as_str().into(), ..Message::default() };
+    let mut message = Message {
+        cause,
+        speaker,
+        stage,
+        signal,
+        text: whole.as_str().into(),
+        ..Message::default()
+    };
     if speaker == Speaker::HostCompiler && found.get(1).is_some() {
         message.speaker = Speaker::Nvcc;
     }
@@ -148,7 +160,8 @@ fn shell_death(line: &str) -> Option<Message> {
 /// What Linux itself logs.
 fn kernel_death(line: &str) -> Option<Message> {
     let found = pattern!(r"ut of memory: Kill(?:ed)? process [0-9]+ \(([^)]+)\)").captures(line)?;
-    Some(Message::of_tool(&found[1], Signal::Unix(9))).filter(|it| it.speaker == Speaker::Nvcc)
+    Some(Message::of_tool(&found[1], Signal::Unix(9)))
+        .filter(|message| message.speaker == Speaker::Nvcc)
 }
 
 fn text_before(line: &str, offset: usize) -> &str {
@@ -163,7 +176,9 @@ fn is_quotation(before: &str) -> bool {
 /// Who printed a line that has no known shape, but a rule's signature.
 fn speaker_of_signed(line: &str) -> Option<Speaker> {
     let rest = Place::split(line).1;
-    if !wordings::can_tell(line, Cause::Crash) || is_quotation(rest.trim_end_matches(['"', '\'', '`'])) {
+    if !wordings::can_tell(line, Cause::Crash)
+        || is_quotation(rest.trim_end_matches(['"', '\'', '`']))
+    {
         return None;
     }
     let is_error = pattern!(r"^(?i:(?:fatal |internal )?error|fatal)\b").is_match(rest);
@@ -176,7 +191,8 @@ fn diagnostic(line: &str, of_rule: Option<(Cause, Stage)>) -> Option<Message> {
         Some(known) => known,
         None => (of_rule.and_then(|_| speaker_of_signed(line))?, of_rule.map(|(_, stage)| stage)),
     };
-    let cause = match wordings::gravest(&[line]).filter(|reading| reading.cause != Cause::Rejected) {
+    let cause = match wordings::gravest(&[line]).filter(|reading| reading.cause != Cause::Rejected)
+    {
         // Of the errors that come late in a compile, only those that a rule knows are ours to explain.
         Some(reading) if reading.is_late_error && of_rule.is_none() => return None,
         Some(reading) => reading.cause,
@@ -193,10 +209,15 @@ fn diagnostic(line: &str, of_rule: Option<(Cause, Stage)>) -> Option<Message> {
     .and_then(|found| found.iter().skip(1).flatten().next())
     .map(|name| clipped(name.as_str(), MAX_NAME_BYTES));
     // The PTX and nvcc's other temporary files are gone by now.
-    let is_kept = |it: &Place| stage != Some(Stage::Ptxas) && !it.file.contains("tmpxft_");
-    let place = Place::split(line).0.filter(is_kept).map(|it| (clipped(it.file, MAX_NAME_BYTES), it.line));
-    let file =
-        place.as_ref().map(|(file, _)| file.clone()).filter(|file| file.ends_with(".cu") || file.contains(".cu."));
+    let is_kept = |place: &Place| stage != Some(Stage::Ptxas) && !place.file.contains("tmpxft_");
+    let place = Place::split(line)
+        .0
+        .filter(is_kept)
+        .map(|place| (clipped(place.file, MAX_NAME_BYTES), place.line));
+    let file = place
+        .as_ref()
+        .map(|(file, _)| file.clone())
+        .filter(|file| file.ends_with(".cu") || file.contains(".cu."));
     Some(Message { cause: Some(cause), speaker, stage, kernel, place, file, ..Message::default() })
 }
 

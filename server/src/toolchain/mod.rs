@@ -71,16 +71,21 @@ impl<T> Sourced<T> {
 
 impl Target {
     /// One target for each release of the set. Of several, those that reject the flags' architectures are left out.
-    pub fn for_releases(releases: Option<&Sourced<ReleaseSet>>, flags: Option<Sourced<Arc<Flags>>>) -> Vec<Target> {
+    pub fn for_releases(
+        releases: Option<&Sourced<ReleaseSet>>,
+        flags: Option<Sourced<Arc<Flags>>>,
+    ) -> Vec<Target> {
         let host = flags.as_ref().and_then(|flags| flags.value.host).unwrap_or_default();
         let base = Target { flags, host, ..Target::default() };
         let Some(set) = releases else { return vec![base] };
         let listed = set.value.releases();
-        let mut usable: Vec<Release> = listed.iter().copied().filter(|&release| base.builds_with(release)).collect();
+        let mut usable: Vec<Release> =
+            listed.iter().copied().filter(|&release| base.builds_with(release)).collect();
         if usable.is_empty() {
             usable = listed;
         }
-        let target = |release| Target { release: Some(Sourced::new(release, &set.origin)), ..base.clone() };
+        let target =
+            |release| Target { release: Some(Sourced::new(release, &set.origin)), ..base.clone() };
         usable.into_iter().map(target).collect()
     }
 

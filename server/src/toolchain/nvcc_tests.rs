@@ -49,7 +49,8 @@ fn compilers() -> Vec<(PathBuf, Release)> {
     let default = std::env::home_dir().unwrap().join(".cache/deice-lab/toolkits");
     let root = std::env::var_os("DEICE_TOOLKITS").map_or(default, PathBuf::from);
     let programs = root.read_dir().unwrap().map(|entry| entry.unwrap().path().join("bin/nvcc"));
-    let with_release = |nvcc: PathBuf| Release::from_banner(&output(&nvcc, &["--version"])?).map(|it| (nvcc, it));
+    let with_release =
+        |nvcc: PathBuf| Release::from_banner(&output(&nvcc, &["--version"])?).map(|it| (nvcc, it));
     let found: Vec<_> = programs.filter_map(with_release).collect();
     assert!(!found.is_empty(), "this test needs `scripts/install-toolkit 13.5`");
     found
@@ -60,7 +61,10 @@ fn output(nvcc: &Path, arguments: &[&str]) -> Option<String> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("k.cu"), "").unwrap();
     let output = Command::new(nvcc).args(arguments).current_dir(&folder).output().ok()?;
-    output.status.success().then(|| String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    output
+        .status
+        .success()
+        .then(|| String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
 /// Calls `compare` with each command line's target, and the commands that nvcc would run for it.
@@ -70,18 +74,25 @@ fn assert_dry_runs_agree(compare: impl Fn(&Target, &[&str]) -> Option<String>) {
     for (nvcc, release) in compilers() {
         let help = output(&nvcc, &["--help"]).unwrap();
         // An older release takes `-ltoir` for a library.
-        for line in COMMAND_LINES.lines().filter(|line| !line.contains("-ltoir") || help.contains("--ltoir")) {
+        for line in COMMAND_LINES
+            .lines()
+            .filter(|line| !line.contains("-ltoir") || help.contains("--ltoir"))
+        {
             let words: Vec<&str> = line.split(' ').collect();
             let Some(script) = output(&nvcc, &[&words[..], &["--dryrun", "k.cu"]].concat()) else {
                 assert!(release < NEWEST_MEASURED, "CUDA {release} refuses {line}");
                 continue;
             };
             let arguments: Vec<String> = words.iter().map(|word| word.to_string()).collect();
-            let flags = Sourced::new(Arc::new(Flags::parse(&arguments, Path::new("")).unwrap()), "");
+            let flags =
+                Sourced::new(Arc::new(Flags::parse(&arguments, Path::new("")).unwrap()), "");
             let releases = Sourced::new(ReleaseSet::only(release), "");
             let target = Target::for_releases(Some(&releases), Some(flags)).remove(0);
-            let commands: Vec<&str> = script.lines().filter_map(|line| line.strip_prefix("#$ ")).collect();
-            differences.extend(compare(&target, &commands).map(|what| format!("CUDA {release}, {line}: {what}")));
+            let commands: Vec<&str> =
+                script.lines().filter_map(|line| line.strip_prefix("#$ ")).collect();
+            differences.extend(
+                compare(&target, &commands).map(|what| format!("CUDA {release}, {line}: {what}")),
+            );
         }
     }
     assert!(differences.is_empty(), "{}", differences.join("\n"));
@@ -95,7 +106,8 @@ fn the_table_has_every_option_of_the_help() {
         let help = output(&nvcc, &["--help"]).unwrap();
         assert!(entry.find_iter(&help).count() > 90);
         for (_, [long, value, short]) in entry.captures_iter(&help).map(|found| found.extract()) {
-            let option = NvccOption::named(long).unwrap_or_else(|| panic!("CUDA {release} has {long}"));
+            let option =
+                NvccOption::named(long).unwrap_or_else(|| panic!("CUDA {release} has {long}"));
             assert_eq!(NvccOption::named(short), Some(option), "{long} of CUDA {release}");
             let takes = match value {
                 // The help leaves out their values.
@@ -113,10 +125,12 @@ fn the_table_has_every_option_of_the_help() {
 #[ignore = "needs nvcc"]
 fn the_passes_are_the_stages_that_nvcc_runs() {
     assert_dry_runs_agree(|target, commands| {
-        let stage = pattern!(r#"^\S*?(cudafe\+\+|cicc|ptxas)"? (?:.*-arch[= ](?:sm|compute)_(\w+))?"#);
+        let stage =
+            pattern!(r#"^\S*?(cudafe\+\+|cicc|ptxas)"? (?:.*-arch[= ](?:sm|compute)_(\w+))?"#);
         let found = commands.iter().filter_map(|command| stage.captures(command));
-        let run: BTreeSet<String> =
-            found.map(|it| format!("{} sm_{}", &it[1], it.get(2).map_or("", |arch| arch.as_str()))).collect();
+        let run: BTreeSet<String> = found
+            .map(|it| format!("{} sm_{}", &it[1], it.get(2).map_or("", |arch| arch.as_str())))
+            .collect();
         let mut expected = BTreeSet::new();
         for pass in target.passes() {
             let Some(code) = pass.code() else {
@@ -135,9 +149,11 @@ fn the_passes_are_the_stages_that_nvcc_runs() {
 /// The macros that one of nvcc's preprocessor commands defines, before it reads any header.
 fn macros_of(command: &str) -> BTreeMap<String, String> {
     let options = command.split(" -include ").next().unwrap();
-    let listing = Command::new("sh").arg("-c").arg(format!("{options} -dM /dev/null")).output().unwrap();
+    let listing =
+        Command::new("sh").arg("-c").arg(format!("{options} -dM /dev/null")).output().unwrap();
     let listing = String::from_utf8(listing.stdout).unwrap();
-    let definitions = listing.lines().filter_map(|line| line.strip_prefix("#define ")?.split_once(' '));
+    let definitions =
+        listing.lines().filter_map(|line| line.strip_prefix("#define ")?.split_once(' '));
     definitions.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
 }
 
@@ -145,7 +161,9 @@ fn agrees(pass: Pass, name: &str, macros: &BTreeMap<String, String>) -> bool {
     // One macro may stand for another.
     let value = macros.get(name).map(|value| macros.get(value).unwrap_or(value));
     match (pass.predefined(name), value) {
-        (Some(Predefined::Number(range)), Some(value)) => range.contains(&value.trim_end_matches('L').parse().unwrap()),
+        (Some(Predefined::Number(range)), Some(value)) => {
+            range.contains(&value.trim_end_matches('L').parse().unwrap())
+        }
         (Some(Predefined::Undefined) | None, None) => true,
         _ => false,
     }
@@ -159,18 +177,24 @@ fn the_predefined_macros_are_those_of_the_preprocessor() {
         __CUDACC_RELAXED_CONSTEXPR__ __CUDACC_EXTENDED_LAMBDA__ __CUDA_ARCH__ \
         __CUDA_ARCH_SPECIFIC__ __CUDA_ARCH_FAMILY_SPECIFIC__ __CUDA_ARCH_FEAT_SM90_ALL \
         CUDA_API_PER_THREAD_DEFAULT_STREAM __cplusplus";
-    let of_hosts = [Host::LinuxX86, Host::LinuxArm, Host::Windows].into_iter().flat_map(Host::macros);
-    let names: BTreeSet<&str> = of_hosts.map(|(name, ..)| name).chain(of_nvcc.split_whitespace()).collect();
+    let of_hosts =
+        [Host::LinuxX86, Host::LinuxArm, Host::Windows].into_iter().flat_map(Host::macros);
+    let names: BTreeSet<&str> =
+        of_hosts.map(|(name, ..)| name).chain(of_nvcc.split_whitespace()).collect();
     assert!(names.iter().all(|name| may_be_predefined(name)));
     assert_dry_runs_agree(|target, commands| {
-        let preprocessed = commands.iter().filter(|command| command.contains(" -E ") && command.contains("k.cu"));
+        let preprocessed =
+            commands.iter().filter(|command| command.contains(" -E ") && command.contains("k.cu"));
         let real: Vec<_> = preprocessed.map(|command| macros_of(command)).collect();
         let defines: BTreeMap<_, _> = target.flags().unwrap().defines.iter().cloned().collect();
-        if let Some(name) = defines.keys().find(|&name| real[0].get(name) != defines[name].as_ref()) {
+        if let Some(name) = defines.keys().find(|&name| real[0].get(name) != defines[name].as_ref())
+        {
             return Some(name.clone());
         }
         target.passes().into_iter().find_map(|pass| {
-            let wrong = |macros| names.iter().filter(|name| !agrees(pass, name, macros)).collect::<Vec<_>>();
+            let wrong = |macros| {
+                names.iter().filter(|name| !agrees(pass, name, macros)).collect::<Vec<_>>()
+            };
             let closest = real.iter().map(wrong).min_by_key(Vec::len).unwrap();
             (!closest.is_empty()).then(|| format!("{closest:?} in {:?}", pass.side))
         })

@@ -53,7 +53,9 @@ impl Flags {
     pub fn chosen_level(&self, stage: Stage) -> Option<OptLevel> {
         // `-Ofc` skips the passes that these levels skip, as far as the rules' examples show.
         let implied = || match stage {
-            Stage::Cicc | Stage::Ptxas if self.has("-Ofc=max") => Some(OptLevel { stage, level: 0 }),
+            Stage::Cicc | Stage::Ptxas if self.has("-Ofc=max") => {
+                Some(OptLevel { stage, level: 0 })
+            }
             Stage::Cicc if self.has("-Ofc=mid") => Some(OptLevel { stage, level: 1 }),
             _ => None,
         };

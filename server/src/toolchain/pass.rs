@@ -33,19 +33,23 @@ impl Target {
         let Some(flags) = self.flags() else { return vec![None] };
         let (mut list, is_complete) = match (flags.listed_code(), self.unlisted_archs(flags)) {
             (Some(list), _) => (list, true),
-            (None, Some(archs)) => {
-                (archs.into_iter().map(Code::machine_code).chain(flags.gencode.clone()).collect(), true)
-            }
+            (None, Some(archs)) => (
+                archs.into_iter().map(Code::machine_code).chain(flags.gencode.clone()).collect(),
+                true,
+            ),
             (None, None) => (flags.gencode.clone(), false),
         };
         list.sort();
         list.dedup();
         // One pass serves all that is made from the same PTX.
         let needs_own_pass = |code: &&Code| {
-            let goes_further = |other: &Code| other.machine.is_some() || (code.is_lto && !other.is_lto);
-            code.machine.is_some() || !list.iter().any(|other| other.ptx == code.ptx && goes_further(other))
+            let goes_further =
+                |other: &Code| other.machine.is_some() || (code.is_lto && !other.is_lto);
+            code.machine.is_some()
+                || !list.iter().any(|other| other.ptx == code.ptx && goes_further(other))
         };
-        let mut passes: Vec<Option<Code>> = list.iter().filter(needs_own_pass).copied().map(Some).collect();
+        let mut passes: Vec<Option<Code>> =
+            list.iter().filter(needs_own_pass).copied().map(Some).collect();
         if !is_complete {
             passes.push(None);
         }
@@ -56,7 +60,8 @@ impl Target {
     fn unlisted_archs(&self, flags: &Flags) -> Option<Vec<Arch>> {
         let release = self.release().filter(|_| !flags.doubts.archs)?;
         let plain = || Arch::all_of(release).filter(|arch| arch.suffix.is_none());
-        let is_major = |arch: &Arch| arch.number.is_multiple_of(10) || Some(*arch) == plain().next();
+        let is_major =
+            |arch: &Arch| arch.number.is_multiple_of(10) || Some(*arch) == plain().next();
         match flags.arch_keyword {
             None => Some(vec![Arch::default_of(release)]),
             Some(ArchKeyword::All) => Some(plain().collect()),
@@ -77,8 +82,11 @@ impl Pass<'_> {
     fn writes_ptx(&self) -> bool {
         // `-dlto` puts its own code in place of machine code, but leaves PTX that is asked for.
         let has_dlto = self.target.flags().is_some_and(|flags| flags.has("-dlto"));
-        let is_lto = self.code().map_or(has_dlto, |code| code.is_lto || (has_dlto && code.machine.is_some()));
-        let skips_ptx = |flags: &Flags| flags.output == Output::WithoutPtx || flags.has("-tile-only");
+        let is_lto = self
+            .code()
+            .map_or(has_dlto, |code| code.is_lto || (has_dlto && code.machine.is_some()));
+        let skips_ptx =
+            |flags: &Flags| flags.output == Output::WithoutPtx || flags.has("-tile-only");
         self.side != Side::Host && !is_lto && !self.target.flags().is_some_and(skips_ptx)
     }
 

@@ -13,7 +13,8 @@ pub enum Predefined {
 }
 
 /// Compilers that are not nvcc.
-const FOREIGN_PREFIXES: [&str; 7] = ["__HIP", "__HCC", "__MUSA", "__AMDGCN", "__CUDACC_RTC", "__SYCL_", "__OPENCL_"];
+const FOREIGN_PREFIXES: [&str; 7] =
+    ["__HIP", "__HCC", "__MUSA", "__AMDGCN", "__CUDACC_RTC", "__SYCL_", "__OPENCL_"];
 
 /// Each macro of a host compiler, with the least and the greatest value that it can have.
 type HostMacros = &'static [(&'static str, i64, i64)];
@@ -50,8 +51,13 @@ const X86: HostMacros = &[
     ("__SSE2__", 1, 1),
 ];
 const ARM: HostMacros = &[("__aarch64__", 1, 1), ("__ARM_NEON", 1, 1)];
-const WINDOWS: HostMacros =
-    &[("_WIN32", 1, 1), ("_WIN64", 1, 1), ("_MSC_VER", 1400, 9999), ("_M_X64", 100, 100), ("_M_AMD64", 100, 100)];
+const WINDOWS: HostMacros = &[
+    ("_WIN32", 1, 1),
+    ("_WIN64", 1, 1),
+    ("_MSC_VER", 1400, 9999),
+    ("_M_X64", 100, 100),
+    ("_M_AMD64", 100, 100),
+];
 
 impl Host {
     pub(super) fn macros(self) -> impl Iterator<Item = (&'static str, i64, i64)> {
@@ -69,7 +75,9 @@ pub fn may_be_predefined(name: &str) -> bool {
     let Some(rest) = name.strip_prefix('_') else { return name.starts_with("CUDA") };
     let rest = rest.trim_start_matches('_');
     rest.starts_with(|first: char| first.is_ascii_uppercase())
-        || ["cp", "linux", "gnu_linux", "unix", "x86", "amd", "aarch"].iter().any(|start| rest.starts_with(start))
+        || ["cp", "linux", "gnu_linux", "unix", "x86", "amd", "aarch"]
+            .iter()
+            .any(|start| rest.starts_with(start))
 }
 
 impl Predefined {
@@ -80,11 +88,16 @@ impl Predefined {
 
     fn any_of(values: impl IntoIterator<Item = i64>) -> Self {
         let values: Vec<i64> = values.into_iter().collect();
-        values.iter().min().zip(values.iter().max()).map_or(Self::Unknown, |(&min, &max)| Self::Number(min..=max))
+        values
+            .iter()
+            .min()
+            .zip(values.iter().max())
+            .map_or(Self::Unknown, |(&min, &max)| Self::Number(min..=max))
     }
 
     fn flag(is_set: Option<bool>) -> Self {
-        is_set.map_or(Self::Unknown, |is_set| if is_set { Self::exactly(1) } else { Self::Undefined })
+        is_set
+            .map_or(Self::Unknown, |is_set| if is_set { Self::exactly(1) } else { Self::Undefined })
     }
 }
 
@@ -94,13 +107,16 @@ impl Pass<'_> {
         if !may_be_predefined(name) {
             return None;
         }
-        if let Some((_, least, greatest)) = self.target.host.macros().find(|(known, ..)| *known == name) {
+        if let Some((_, least, greatest)) =
+            self.target.host.macros().find(|(known, ..)| *known == name)
+        {
             return Some(Predefined::Number(least..=greatest));
         }
         let has = |option| self.target.flags().is_some_and(|flags| flags.has(option));
         let flags = self.target.flags();
-        let of_release =
-            |value: fn(Release) -> i64| Predefined::any_of(self.target.possible_releases().into_iter().map(value));
+        let of_release = |value: fn(Release) -> i64| {
+            Predefined::any_of(self.target.possible_releases().into_iter().map(value))
+        };
         Some(match name {
             "__CUDACC__" | "__NVCC__" | "__STDC__" => Predefined::exactly(1),
             "__CUDACC_VER_MAJOR__" => of_release(|release| release.major.into()),
@@ -109,24 +125,28 @@ impl Pass<'_> {
                 let build = self.target.release().and_then(|release| release.build);
                 build.map_or(Predefined::Number(0..=9999), Predefined::exactly)
             }
-            "CUDART_VERSION" | "CUDA_VERSION" => {
-                of_release(|release| i64::from(release.major) * 1000 + i64::from(release.minor) * 10)
-            }
+            "CUDART_VERSION" | "CUDA_VERSION" => of_release(|release| {
+                i64::from(release.major) * 1000 + i64::from(release.minor) * 10
+            }),
             "__CUDACC_DEBUG__" => Predefined::flag(flags.and_then(Flags::known_device_debug)),
             "__CUDACC_RDC__" => Predefined::flag(flags.and_then(Flags::known_rdc)),
-            "__CUDACC_RELAXED_CONSTEXPR__" => {
-                Predefined::flag(flags.and_then(|it| it.certainly_has("-expt-relaxed-constexpr")))
-            }
+            "__CUDACC_RELAXED_CONSTEXPR__" => Predefined::flag(
+                flags.and_then(|flags| flags.certainly_has("-expt-relaxed-constexpr")),
+            ),
             "__CUDACC_EXTENDED_LAMBDA__" => {
                 Predefined::flag(flags.and_then(|flags| flags.certainly_has("-extended-lambda")))
             }
             "__CUDACC_EWP__" if has("-ewp") => Predefined::exactly(1),
             "__CUDACC_TILE__" if has("-enable-tile") || has("-simt-only") => Predefined::exactly(1),
-            "CUDA_API_PER_THREAD_DEFAULT_STREAM" if has("-default-stream=per-thread") => Predefined::exactly(1),
+            "CUDA_API_PER_THREAD_DEFAULT_STREAM" if has("-default-stream=per-thread") => {
+                Predefined::exactly(1)
+            }
             "__cplusplus" => self.standard(),
             _ if name.starts_with("__CUDA_ARCH") => return self.arch_macro(name),
             _ if name.starts_with("__cpp_") => Predefined::Unknown,
-            _ if FOREIGN_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) => Predefined::Undefined,
+            _ if FOREIGN_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) => {
+                Predefined::Undefined
+            }
             _ => return None,
         })
     }
@@ -163,15 +183,19 @@ impl Pass<'_> {
             }
             Side::Device(None) => return Some(Predefined::Unknown),
         };
-        let has_families = self.target.release().is_none_or(|release| release >= Release::new(12, 9));
-        let number_if = |holds| if holds { Predefined::exactly(number(arch)) } else { Predefined::Undefined };
+        let has_families =
+            self.target.release().is_none_or(|release| release >= Release::new(12, 9));
+        let number_if =
+            |holds| if holds { Predefined::exactly(number(arch)) } else { Predefined::Undefined };
         Some(match name {
             "__CUDA_ARCH__" => number_if(true),
             "__CUDA_ARCH_SPECIFIC__" => number_if(has_families && arch.suffix == Some('a')),
             "__CUDA_ARCH_FAMILY_SPECIFIC__" => number_if(has_families && arch.suffix.is_some()),
             _ => {
                 let feature = name.strip_prefix("__CUDA_ARCH_FEAT_SM")?.strip_suffix("_ALL")?;
-                Predefined::flag(Some(arch.suffix == Some('a') && feature.parse() == Ok(arch.number)))
+                Predefined::flag(Some(
+                    arch.suffix == Some('a') && feature.parse() == Ok(arch.number),
+                ))
             }
         })
     }

@@ -37,7 +37,9 @@ impl Release {
     }
 
     pub fn all() -> impl Iterator<Item = Release> {
-        (1..).zip(PUBLISHED).flat_map(|(major, minors)| minors.iter().map(move |&minor| Self::new(major, minor)))
+        (1..)
+            .zip(PUBLISHED)
+            .flat_map(|(major, minors)| minors.iter().map(move |&minor| Self::new(major, minor)))
     }
 
     pub fn without_build(self) -> Self {
@@ -49,7 +51,10 @@ impl Release {
         let (number, rest) = banner.split_once("release ")?.1.split_once(',')?;
         let release: Release = number.parse().ok()?;
         // Before 5.5 the `V` number is unrelated to the release.
-        let full = rest.split_whitespace().next().and_then(|word| word.strip_prefix('V')?.parse::<Release>().ok());
+        let full = rest
+            .split_whitespace()
+            .next()
+            .and_then(|word| word.strip_prefix('V')?.parse::<Release>().ok());
         Some(full.filter(|full| full.without_build() == release).unwrap_or(release))
     }
 }
@@ -92,11 +97,13 @@ impl Interval {
             (Some(_), Some(_)) => release.cmp(&bound),
             _ => release.without_build().cmp(&bound.without_build()),
         };
-        self.first.is_none_or(|first| order(first).is_ge()) && self.last.is_none_or(|last| order(last).is_le())
+        self.first.is_none_or(|first| order(first).is_ge())
+            && self.last.is_none_or(|last| order(last).is_le())
     }
 
     fn parse(text: &str) -> Result<Self, String> {
-        let neighbour = |found: Option<Release>| found.ok_or_else(|| format!("no CUDA release is `{text}`"));
+        let neighbour =
+            |found: Option<Release>| found.ok_or_else(|| format!("no CUDA release is `{text}`"));
         let (first, last) = if text == "all" {
             (None, None)
         } else if let Some(first) = text.strip_prefix(">=") {
@@ -133,9 +140,12 @@ impl ReleaseSet {
 
     /// The published releases of the set, and those that it names.
     pub fn releases(&self) -> Vec<Release> {
-        let mut releases: Vec<Release> = self.0.iter().flat_map(|it| [it.first, it.last]).flatten().collect();
-        let is_unnamed = |release: &Release| !releases.iter().any(|named| named.without_build() == *release);
-        let between: Vec<Release> = Release::all().filter(|&it| self.contains(it)).filter(is_unnamed).collect();
+        let mut releases: Vec<Release> =
+            self.0.iter().flat_map(|interval| [interval.first, interval.last]).flatten().collect();
+        let is_unnamed =
+            |release: &Release| !releases.iter().any(|named| named.without_build() == *release);
+        let between: Vec<Release> =
+            Release::all().filter(|&release| self.contains(release)).filter(is_unnamed).collect();
         releases.extend(between);
         releases.sort();
         releases.dedup();
@@ -144,7 +154,8 @@ impl ReleaseSet {
 
     /// The union of some sets, with neighbouring ranges joined.
     pub fn union<'a>(sets: impl IntoIterator<Item = &'a ReleaseSet>) -> Self {
-        let mut intervals: Vec<Interval> = sets.into_iter().flat_map(|set| set.0.iter().copied()).collect();
+        let mut intervals: Vec<Interval> =
+            sets.into_iter().flat_map(|set| set.0.iter().copied()).collect();
         intervals.sort_by_key(|interval| interval.first);
         let mut joined: Vec<Interval> = Vec::new();
         for next in intervals {
@@ -182,7 +193,9 @@ impl FromStr for ReleaseSet {
                 _ => intervals.push(next),
             }
         }
-        if intervals.iter().any(|it| it.first.zip(it.last).is_some_and(|(first, last)| first > last)) {
+        if intervals.iter().any(|interval| {
+            interval.first.zip(interval.last).is_some_and(|(first, last)| first > last)
+        }) {
             return Err(format!("the range `{text}` is empty; put the older release first"));
         }
         Ok(Self(intervals))
@@ -215,7 +228,13 @@ mod tests {
     use super::*;
 
     fn listed(text: &str) -> String {
-        text.parse::<ReleaseSet>().unwrap().releases().iter().map(Release::to_string).collect::<Vec<_>>().join(" ")
+        text.parse::<ReleaseSet>()
+            .unwrap()
+            .releases()
+            .iter()
+            .map(Release::to_string)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     #[test]
@@ -240,19 +259,26 @@ mod tests {
     fn a_build_number_counts_only_when_both_sides_have_one() {
         let set: ReleaseSet = "12.8..12.9.41".parse().unwrap();
         let holds = |text: &str| set.contains(text.parse().unwrap());
-        assert_eq!([holds("12.8.93"), holds("12.9"), holds("12.9.41"), holds("12.9.86")], [true, true, true, false]);
+        assert_eq!(
+            [holds("12.8.93"), holds("12.9"), holds("12.9.41"), holds("12.9.86")],
+            [true, true, true, false]
+        );
     }
 
     #[test]
     fn neighbours_join_in_a_union() {
-        let set: ReleaseSet = ["12.8", "12.6", "13.1"].into_iter().map(|text| text.parse().unwrap()).collect();
+        let set: ReleaseSet =
+            ["12.8", "12.6", "13.1"].into_iter().map(|text| text.parse().unwrap()).collect();
         assert_eq!(set.to_string(), "12.6 to 12.8, 13.1");
     }
 
     #[test]
     fn banners_of_old_and_new_compilers_are_read() {
         let read = |banner| Release::from_banner(banner).unwrap().to_string();
-        assert_eq!(read("Cuda compilation tools, release 12.9, V12.9.86\nBuild cuda_12.9"), "12.9.86");
+        assert_eq!(
+            read("Cuda compilation tools, release 12.9, V12.9.86\nBuild cuda_12.9"),
+            "12.9.86"
+        );
         assert_eq!(read("Cuda compilation tools, release 4.0, V0.2.1221"), "4.0");
     }
 }

@@ -26,7 +26,8 @@ impl<'a> ScriptLine<'a> {
     /// `None` for any other line of nvcc's output.
     pub fn of(line: &'a str) -> Option<Self> {
         let line = line.strip_prefix("#$ ")?;
-        let is_name = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let is_name =
+            |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         Some(match line.split_once('=') {
             Some((name, value)) if is_name(name) => Self::Variable(name, value),
             _ => Self::Command(line),
@@ -38,11 +39,15 @@ impl Script {
     /// Takes in a line of nvcc's output.
     pub fn add_line(&mut self, line: &str) {
         match ScriptLine::of(line) {
-            Some(ScriptLine::Variable(name, value)) => self.environment.push((name.into(), value.into())),
+            Some(ScriptLine::Variable(name, value)) => {
+                self.environment.push((name.into(), value.into()))
+            }
             Some(ScriptLine::Command(command)) => {
                 let mut words = Quoting::HERE.split(command).unwrap_or_default();
                 let Some(program) = words.first_mut() else { return };
-                if let Some((_, folder)) = self.environment.iter().rfind(|(name, _)| name == "CICC_PATH") {
+                if let Some((_, folder)) =
+                    self.environment.iter().rfind(|(name, _)| name == "CICC_PATH")
+                {
                     *program = program.replace("$CICC_PATH", folder).replace("%CICC_PATH%", folder);
                 }
                 self.steps.push(Step { words });
@@ -56,8 +61,12 @@ impl Script {
         let last = self.steps.iter().position(|step| step.is(stage) && step.arch() == arch)?;
         let mut chain = vec![self.steps[last].clone()];
         while !chain[0].is_preprocessor() {
-            let feeds = |step: &&Step| step.output().is_some_and(|file| chain[0].input() == Some(file));
-            chain.insert(0, self.steps[..last].iter().find(feeds).filter(|step| !chain.contains(step))?.clone());
+            let feeds =
+                |step: &&Step| step.output().is_some_and(|file| chain[0].input() == Some(file));
+            chain.insert(
+                0,
+                self.steps[..last].iter().find(feeds).filter(|step| !chain.contains(step))?.clone(),
+            );
         }
         (chain.len() > 1).then_some(chain)
     }
@@ -75,7 +84,10 @@ impl Step {
     }
 
     pub fn arch(&self) -> Option<Arch> {
-        let attached = self.words.iter().find_map(|word| word.strip_prefix("-arch=").or(word.strip_prefix("--arch=")));
+        let attached = self
+            .words
+            .iter()
+            .find_map(|word| word.strip_prefix("-arch=").or(word.strip_prefix("--arch=")));
         attached.or(self.value_after("-arch"))?.parse().ok()
     }
 
@@ -86,7 +98,7 @@ impl Step {
     /// The preprocessed source or the PTX that it reads.
     pub fn input(&self) -> Option<&str> {
         let is_input = |word: &&str| {
-            Path::new(word).extension().is_some_and(|it| it == "ii" || it == "ptx")
+            Path::new(word).extension().is_some_and(|name| name == "ii" || name == "ptx")
                 && !word.starts_with('-')
                 && Some(*word) != self.output()
         };

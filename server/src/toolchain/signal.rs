@@ -33,7 +33,9 @@ impl Signal {
 
     /// The signal whose name starts a text, and the rest of the text.
     pub fn leading(text: &str) -> Option<(Self, &str)> {
-        Self::NAMES.iter().find_map(|&(number, name)| Some((Self::Unix(number), text.strip_prefix(name)?)))
+        Self::NAMES
+            .iter()
+            .find_map(|&(number, name)| Some((Self::Unix(number), text.strip_prefix(name)?)))
     }
 
     /// A shell reports a signal as 128 plus its number, and Windows an exception as a huge or negative status.

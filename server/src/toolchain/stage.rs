@@ -14,7 +14,8 @@ pub enum Stage {
 }
 
 impl Stage {
-    pub const ALL: [Self; 5] = [Self::Cudafe, Self::Cicc, Self::Nvopencc, Self::Ptxas, Self::Nvlink];
+    pub const ALL: [Self; 5] =
+        [Self::Cudafe, Self::Cicc, Self::Nvopencc, Self::Ptxas, Self::Nvlink];
 
     /// The option of nvcc that hands options on to it.
     pub fn option(self) -> &'static str {
@@ -28,7 +29,7 @@ impl Stage {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|it| it.name() == name)
+        Self::ALL.into_iter().find(|stage| stage.name() == name)
     }
 
     pub fn name(self) -> &'static str {

@@ -11,11 +11,19 @@ pub fn demangled(symbol: &str) -> String {
         }
     }
     // With `-rdc`, a static kernel's symbol starts with the identity of its file.
-    let start = if symbol.starts_with("__nv_static_") { symbol.find("__Z").map_or(0, |at| at + 1) } else { 0 };
+    let start = if symbol.starts_with("__nv_static_") {
+        symbol.find("__Z").map_or(0, |at| at + 1)
+    } else {
+        0
+    };
     let mut name = Bounded(String::new());
-    let parsed =
-        Some(&symbol[start..]).filter(|it| it.starts_with("_Z")).and_then(|it| cpp_demangle::Symbol::new(it).ok());
-    match parsed.map(|it| it.structured_demangle(&mut name, &cpp_demangle::DemangleOptions::new().no_return_type())) {
+    let parsed = Some(&symbol[start..])
+        .filter(|it| it.starts_with("_Z"))
+        .and_then(|it| cpp_demangle::Symbol::new(it).ok());
+    match parsed.map(|symbol| {
+        symbol
+            .structured_demangle(&mut name, &cpp_demangle::DemangleOptions::new().no_return_type())
+    }) {
         Some(Ok(())) => name.0,
         _ => symbol.to_owned(),
     }

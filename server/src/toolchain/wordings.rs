@@ -115,7 +115,8 @@ pub(super) fn speaker(line: &str) -> Option<(Speaker, Option<Stage>)> {
     for (tells, matches) in wordings() {
         let (Who(speaker, stage) | Both(_, speaker, stage)) = tells else { continue };
         if matches(line) {
-            let is_about_cuda = speaker == Unknown && line.contains(".cu") && !line.starts_with("LLVM");
+            let is_about_cuda =
+                speaker == Unknown && line.contains(".cu") && !line.starts_with("LLVM");
             return Some((if is_about_cuda { Nvcc } else { speaker }, stage));
         }
     }

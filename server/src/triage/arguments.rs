@@ -14,7 +14,7 @@ const STAGE_WRITERS: &str = "-MF -Wp,-M -save-temps -fdump- -fopt-info -ftime-tr
     --output-file= --error_output= /Fd -Fd /Fo -Fo /Fa -Fa /Fp -Fp /Fi -Fi";
 
 fn is_in(list: &str, name: &str) -> bool {
-    list.split_whitespace().any(|it| it == name)
+    list.split_whitespace().any(|word| word == name)
 }
 
 /// The relative folders of the host compiler's search paths, as flags: from a scratch folder, they
@@ -22,7 +22,9 @@ fn is_in(list: &str, name: &str) -> bool {
 pub fn of_search_paths(invocation: &Invocation) -> Vec<String> {
     let mut flags = Vec::new();
     for (variable, option) in [("CPATH", "-I"), ("CPLUS_INCLUDE_PATH", "-isystem")] {
-        let Some(list) = invocation.variable(variable).filter(|list| !list.is_empty()) else { continue };
+        let Some(list) = invocation.variable(variable).filter(|list| !list.is_empty()) else {
+            continue;
+        };
         for folder in std::env::split_paths(&list).filter(|folder| folder.is_relative()) {
             flags.extend([option.to_owned(), Path::new(".").join(folder).display().to_string()]);
         }
@@ -55,22 +57,34 @@ pub fn for_scratch(flags: &Flags, places: &Places) -> Vec<String> {
                 for folder in list.map(absolute).filter(is_usable) {
                     let copy = (places.copy_of)(&folder);
                     result.push(format!("-I{}", text(copy.as_ref().unwrap_or(&folder))));
-                    fallbacks.extend(copy.filter(|_| is_plain(&text(&folder))).map(|_| format!("-I{}", text(&folder))));
+                    fallbacks.extend(
+                        copy.filter(|_| is_plain(&text(&folder)))
+                            .map(|_| format!("-I{}", text(&folder))),
+                    );
                 }
             }
-            "-isystem" => result.extend(list.map(absolute).filter(is_usable).flat_map(|it| [name.into(), text(&it)])),
+            "-isystem" => result.extend(
+                list.map(absolute).filter(is_usable).flat_map(|path| [name.into(), text(&path)]),
+            ),
             "-include" => {
-                let place = |file: &str| (places.copy_of)(&absolute(file)).map_or(file.into(), |copy| text(&copy));
+                let place = |file: &str| {
+                    (places.copy_of)(&absolute(file)).map_or(file.into(), |copy| text(&copy))
+                };
                 result.extend(list.flat_map(|file| [name.into(), place(file)]));
             }
             "-ccbin" => {
                 // Not made canonical: a compiler may act on the name of the link that starts it.
                 let host = value.unwrap_or_default();
                 let is_path = host.contains(['/', '\\']) || flags.folder.join(host).is_dir();
-                result.extend([name.into(), if is_path { text(&flags.folder.join(host)) } else { host.into() }]);
+                result.extend([
+                    name.into(),
+                    if is_path { text(&flags.folder.join(host)) } else { host.into() },
+                ]);
             }
             "-x" if flags.is_host_only => result.extend_from_slice(words),
-            _ if flag.is_for_tool() => result.extend(passed_on(&flag, &mut options, &flags.folder, places)),
+            _ if flag.is_for_tool() => {
+                result.extend(passed_on(&flag, &mut options, &flags.folder, places))
+            }
             _ if flag.has_role(Role::Driver) => {}
             _ if flag.role.is_none() && (is_source(&words[0]) || is_writer(&words[0])) => {}
             // nvcc may be told to hand what it does not know to the host compiler.
@@ -131,7 +145,9 @@ fn passed_on<'a>(
                 kept.push(part.to_owned());
                 continue;
             }
-            let copy = part.strip_prefix("-I").and_then(|path| (places.copy_of)(&canonical(&folder.join(path))));
+            let copy = part
+                .strip_prefix("-I")
+                .and_then(|path| (places.copy_of)(&canonical(&folder.join(path))));
             kept.extend(copy.map(|copy| format!("-I{}", copy.display())));
             kept.push(rebased(part, folder));
         }
@@ -149,7 +165,9 @@ mod tests {
 
     fn rewritten(line: &str) -> String {
         let flags = Flags::parse(&shlex::split(line).unwrap(), Path::new("/project")).unwrap();
-        let copy_of = |path: &Path| path.strip_prefix("/project").ok().map(|rest| Path::new("copy").join(rest));
+        let copy_of = |path: &Path| {
+            path.strip_prefix("/project").ok().map(|rest| Path::new("copy").join(rest))
+        };
         for_scratch(&flags, &Places { copy_of: &copy_of, keeps_toolkit_headers: true }).join(" ")
     }
 
@@ -158,20 +176,30 @@ mod tests {
         let line = "-MD -MF /b/a.d -MT a.o --keep --keep-dir=/b -t4 --threads 2 -x cu -o /b/a.o --time /b/t a.cu -G";
         assert_eq!(rewritten(line), "-G -c");
         assert_eq!(rewritten("-Xcompiler -fPIC,-MD,-MF,/b/a.d -dc"), "-Xcompiler -fPIC -dc");
-        assert_eq!(rewritten("-Xcompiler -MF -Xcompiler /b/a.d -Xcompiler=-Wp,-MD,/b/a.d -cubin"), "-cubin");
-        assert_eq!(rewritten("-Xptxas -v -Xcompiler '-O2 -Wall'"), "-Xptxas -v -Xcompiler -O2 -Wall -c");
+        assert_eq!(
+            rewritten("-Xcompiler -MF -Xcompiler /b/a.d -Xcompiler=-Wp,-MD,/b/a.d -cubin"),
+            "-cubin"
+        );
+        assert_eq!(
+            rewritten("-Xptxas -v -Xcompiler '-O2 -Wall'"),
+            "-Xptxas -v -Xcompiler -O2 -Wall -c"
+        );
     }
 
     #[test]
     fn a_value_is_never_taken_for_a_path() {
-        let flags = Flags::parse(&["--cudart", "usr", "-Werror", "tmp"].map(String::from), Path::new("/")).unwrap();
-        let words = for_scratch(&flags, &Places { copy_of: &|_| None, keeps_toolkit_headers: true });
+        let flags =
+            Flags::parse(&["--cudart", "usr", "-Werror", "tmp"].map(String::from), Path::new("/"))
+                .unwrap();
+        let words =
+            for_scratch(&flags, &Places { copy_of: &|_| None, keeps_toolkit_headers: true });
         assert_eq!(words, ["--cudart", "usr", "-Werror", "tmp", "-c"]);
     }
 
     #[test]
     fn the_host_compilers_paths_are_made_absolute() {
-        let words = ["-iquote", "usr", "-isystemusr", "-O2", "absent"].map(|word| rebased(word, Path::new("/")));
+        let words = ["-iquote", "usr", "-isystemusr", "-O2", "absent"]
+            .map(|word| rebased(word, Path::new("/")));
         assert_eq!(words, ["-iquote", "/usr", "-isystem/usr", "-O2", "absent"]);
     }
 

@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::copies::Texts;
-use super::lab::{Bench, Lab};
 use super::monitor::in_parallel;
+use super::runner::{Runner, WorkDir};
 use super::verdict::Verdict;
 use crate::signals::running_time;
 use crate::toolchain::{Script, Step};
@@ -39,23 +39,24 @@ pub enum Confirmation {
 }
 
 /// Compiles the whole file once, with the user's own build.
-pub fn confirm(lab: &Lab, texts: &Texts) -> Result<Confirmation> {
-    lab.on_bench(texts, |bench| {
-        let verdict = lab.compile(bench, &lab.build, lab.monitor.limits.cpu)?;
+pub fn confirm(runner: &Runner, texts: &Texts) -> Result<Confirmation> {
+    runner.in_work_dir(texts, |work_dir| {
+        let verdict = runner.compile(work_dir, &runner.build, runner.monitor.limits.cpu)?;
         if verdict.compiles() {
             return Ok(Confirmation::Compiles { verdict, clean_runs: 1 });
         }
-        let replay = if verdict.is_breakdown() { Replay::of(lab, bench, &verdict)? } else { None };
+        let replay =
+            if verdict.is_breakdown() { Replay::of(runner, work_dir, &verdict)? } else { None };
         Ok(Confirmation::Fails(Box::new(Failed { verdict, clean_runs: 0, replay })))
     })
 }
 
 /// Compiles the unedited file, with more copies for as long as the compiler asks for headers that the user has.
-pub fn confirm_first(sources: &dyn Sources, lab: &mut Lab) -> Result<Confirmation> {
+pub fn confirm_first(sources: &dyn Sources, runner: &mut Runner) -> Result<Confirmation> {
     loop {
-        let confirmation = confirm(lab, &Texts::new())?;
-        match lab.copies.lacking(&confirmation.summary().0.messages) {
-            Some(header) => lab.add_copy(sources, &header)?,
+        let confirmation = confirm(runner, &Texts::new())?;
+        match runner.copies.lacking(&confirmation.summary().0.messages) {
+            Some(header) => runner.add_copy(sources, &header)?,
             None => return Ok(confirmation),
         }
     }
@@ -63,8 +64,13 @@ pub fn confirm_first(sources: &dyn Sources, lab: &mut Lab) -> Result<Confirmatio
 
 /// The same failure without the user's `#line` directives, so that the compiler's places are real ones. If there are
 /// none, or the failure needs them, it is the failure as it was.
-pub fn with_true_lines(lab: &Lab, failed: Failed, attempts: usize, patience: Duration) -> Result<(Texts, Failed)> {
-    let texts = lab.copies.texts_without_renumbering();
+pub fn with_true_lines(
+    runner: &Runner,
+    failed: Failed,
+    attempts: usize,
+    patience: Duration,
+) -> Result<(Texts, Failed)> {
+    let texts = runner.copies.texts_without_renumbering();
     if texts.is_empty() {
         return Ok((texts, failed));
     }
@@ -72,11 +78,13 @@ pub fn with_true_lines(lab: &Lab, failed: Failed, attempts: usize, patience: Dur
         true => again.is_like(&failed.verdict),
         false => !again.is_breakdown(),
     };
-    match confirm(lab, &texts).and_then(|first| first.retried(lab, &texts, attempts, patience)) {
+    match confirm(runner, &texts)
+        .and_then(|first| first.retried(runner, &texts, attempts, patience))
+    {
         Ok(Confirmation::Fails(again)) if is_same(&again.verdict) => {
             Ok((texts, Failed { clean_runs: failed.clean_runs + again.clean_runs, ..*again }))
         }
-        Err(error) if !lab.monitor.cancel.is_cancelled() => Err(error),
+        Err(error) if !runner.monitor.cancel.is_cancelled() => Err(error),
         _ => Ok((Texts::new(), failed)),
     }
 }
@@ -91,18 +99,26 @@ impl Confirmation {
     }
 
     /// Compiles the file again until it fails, in case the crash is rare. A cancel only ends the trying.
-    pub fn retried(self, lab: &Lab, texts: &Texts, attempts: usize, patience: Duration) -> Result<Self> {
+    pub fn retried(
+        self,
+        runner: &Runner,
+        texts: &Texts,
+        attempts: usize,
+        patience: Duration,
+    ) -> Result<Self> {
         let Self::Compiles { verdict, mut clean_runs } = self else { return Ok(self) };
         let started = running_time();
         while clean_runs < attempts && running_time().saturating_sub(started) < patience {
-            lab.monitor.begin("It compiles; trying again in case the crash is rare");
-            let width = lab.monitor.jobs.min(attempts - clean_runs).min(4);
-            let batch = match in_parallel(width, &vec![(); width], |()| confirm(lab, texts)) {
-                Err(_) if lab.monitor.cancel.is_cancelled() => break,
+            runner.monitor.begin("It compiles; trying again in case the crash is rare");
+            let width = runner.monitor.jobs.min(attempts - clean_runs).min(4);
+            let batch = match in_parallel(width, &vec![(); width], |()| confirm(runner, texts)) {
+                Err(_) if runner.monitor.cancel.is_cancelled() => break,
                 batch => batch?,
             };
-            clean_runs += batch.iter().map(|it| it.summary().1).sum::<usize>();
-            if let Some(Self::Fails(failed)) = batch.into_iter().find(|it| matches!(it, Self::Fails(_))) {
+            clean_runs += batch.iter().map(|confirmation| confirmation.summary().1).sum::<usize>();
+            if let Some(Self::Fails(failed)) =
+                batch.into_iter().find(|confirmation| matches!(confirmation, Self::Fails(_)))
+            {
                 return Ok(Self::Fails(Box::new(Failed { clean_runs, ..*failed })));
             }
         }
@@ -111,12 +127,13 @@ impl Confirmation {
 }
 
 impl Replay {
-    fn of(lab: &Lab, bench: &Bench, verdict: &Verdict) -> Result<Option<Self>> {
+    fn of(runner: &Runner, work_dir: &WorkDir, verdict: &Verdict) -> Result<Option<Self>> {
         let Some(stage) = verdict.stage() else { return Ok(None) };
-        let script = lab.script(&lab.build)?;
+        let script = runner.script(&runner.build)?;
         let Some(chain) = script.chain_to(stage, verdict.arch) else { return Ok(None) };
-        let products: Option<Vec<_>> = chain[1..].iter().map(|step| bench.read(step.input()?)).collect();
-        let (module_ids, folder) = (bench.module_ids(), bench.folder().to_owned());
+        let products: Option<Vec<_>> =
+            chain[1..].iter().map(|step| work_dir.read(step.input()?)).collect();
+        let (module_ids, folder) = (work_dir.module_ids(), work_dir.folder().to_owned());
         Ok(products.map(|products| Self { script, chain, products, module_ids, folder }))
     }
 }

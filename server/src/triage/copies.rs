@@ -55,8 +55,13 @@ impl Copies {
 
     /// Follows every `#include`, whatever `#if` it is under. Headers of the system and the toolkit are left in place.
     pub fn gather(sources: &dyn Sources, path: &Path, flags: &Flags) -> Result<Self> {
-        let main = sources.source(path).map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
-        let folders = flags.include_dirs.iter().map(|it| canonical(it)).filter(|it| !is_system_folder(it));
+        let main =
+            sources.source(path).map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
+        let folders = flags
+            .include_dirs
+            .iter()
+            .map(|path| canonical(path))
+            .filter(|path| !is_system_folder(path));
         let mut copies = Self {
             main,
             files: BTreeMap::new(),
@@ -64,13 +69,20 @@ impl Copies {
             header_macros: BTreeMap::new(),
             main_place: place_of(path),
         };
-        let find =
-            |name: &str, from: &Path| copies.find(sources, &HeaderName { name: name.into(), is_quoted: true }, from);
+        let find = |name: &str, from: &Path| {
+            copies.find(sources, &HeaderName { name: name.into(), is_quoted: true }, from)
+        };
         let defined = flags.defines.iter().filter_map(|(_, value)| value.as_deref());
-        let defined = defined.filter_map(|value| find(value.trim_matches(['"', '\\', '<', '>']), path));
+        let defined =
+            defined.filter_map(|value| find(value.trim_matches(['"', '\\', '<', '>']), path));
         // `-include` looks in the working folder first.
-        let forced = flags.pre_includes.iter().filter_map(|name| find(name, &flags.folder.join("any")));
-        let starts = forced.map(|header| canonical(&header)).chain(defined).chain([path.to_owned()]).collect();
+        let forced =
+            flags.pre_includes.iter().filter_map(|name| find(name, &flags.folder.join("any")));
+        let starts = forced
+            .map(|header| canonical(&header))
+            .chain(defined)
+            .chain([path.to_owned()])
+            .collect();
         copies.follow(sources, starts);
         copies.header_macros = copies.macros_of_absolute_headers(flags);
         Ok(copies)
@@ -79,16 +91,23 @@ impl Copies {
     fn macros_of_absolute_headers(&self, flags: &Flags) -> BTreeMap<String, String> {
         let mut values: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
         for (name, value) in &flags.defines {
-            values.entry(name).or_default().extend(value.iter().map(|value| value.replace("\\\"", "\"")));
+            values
+                .entry(name)
+                .or_default()
+                .extend(value.iter().map(|value| value.replace("\\\"", "\"")));
         }
         for source in self.files.values() {
-            for (name, value) in DirectiveLine::all(&source.text).iter().filter_map(DirectiveLine::definition) {
+            for (name, value) in
+                DirectiveLine::all(&source.text).iter().filter_map(DirectiveLine::definition)
+            {
                 values.entry(name).or_default().insert(value.to_owned());
             }
         }
         let only_absolute = |(name, mut values): (&str, BTreeSet<String>)| {
             let value = values.pop_first().filter(|_| values.is_empty())?;
-            Path::new(&HeaderName::parse(&value)?.name).is_absolute().then(|| (name.to_owned(), value))
+            Path::new(&HeaderName::parse(&value)?.name)
+                .is_absolute()
+                .then(|| (name.to_owned(), value))
         };
         values.into_iter().filter_map(only_absolute).collect()
     }
@@ -100,9 +119,11 @@ impl Copies {
     /// `-isystem` folders are not searched: a library's headers are read in place.
     fn find(&self, sources: &dyn Sources, header: &HeaderName, from: &Path) -> Option<PathBuf> {
         let search_path = SearchPath::new(&self.include_folders, &[]);
-        let include = Include { name: &header.name, is_quoted: header.is_quoted, from, search_path };
+        let include =
+            Include { name: &header.name, is_quoted: header.is_quoted, from, search_path };
         let is_absolute = Path::new(&header.name).is_absolute();
-        let mut candidates = include.candidates(|folder, _| !is_absolute || !folder.ancestors().any(is_system_folder));
+        let mut candidates = include
+            .candidates(|folder, _| !is_absolute || !folder.ancestors().any(is_system_folder));
         candidates.find(|path| path.is_file() || sources.source(&canonical(path)).is_ok())
     }
 
@@ -112,7 +133,9 @@ impl Copies {
             let Ok(source) = sources.source(&canonical(&spelled)) else { continue };
             if self.files.insert(place_of(&spelled), Arc::clone(&source)).is_none() {
                 let headers = possible_headers(&source.text);
-                waiting.extend(headers.iter().filter_map(|header| self.find(sources, header, &spelled)));
+                waiting.extend(
+                    headers.iter().filter_map(|header| self.find(sources, header, &spelled)),
+                );
             }
         }
     }
@@ -126,9 +149,13 @@ impl Copies {
         ));
         messages.lines().find_map(|line| {
             let (place, message) = Place::split(line);
-            let (includer, name) = (place?.file, missing.captures(message)?.iter().skip(1).flatten().next()?);
+            let (includer, name) =
+                (place?.file, missing.captures(message)?.iter().skip(1).flatten().next()?);
             let spellings = [Path::new(includer), self.original_of(includer)?.path.as_path()];
-            spellings.into_iter().filter_map(|it| Some(it.parent()?.join(name.as_str()))).find(|it| it.is_file())
+            spellings
+                .into_iter()
+                .filter_map(|path| Some(path.parent()?.join(name.as_str())))
+                .find(|path| path.is_file())
         })
     }
 
@@ -151,32 +178,41 @@ impl Copies {
 
     /// Each file once, in order of path.
     pub fn sources(&self) -> Vec<&Arc<Source>> {
-        let by_path: BTreeMap<_, _> = self.files.values().map(|source| (&source.path, source)).collect();
+        let by_path: BTreeMap<_, _> =
+            self.files.values().map(|source| (&source.path, source)).collect();
         by_path.into_values().collect()
     }
 
     /// Where a file or an include folder is within a scratch folder.
     pub fn copy_of(&self, path: &Path) -> Option<PathBuf> {
-        let is_folder = |place: &PathBuf| self.include_folders.iter().any(|it| place_of(it) == *place);
+        let is_folder =
+            |place: &PathBuf| self.include_folders.iter().any(|path| place_of(path) == *place);
         Some(place_of(path)).filter(|place| self.files.contains_key(place) || is_folder(place))
     }
 
     /// The user's file that a compiler means by a path.
     pub fn original_of(&self, named: &str) -> Option<&Arc<Source>> {
-        let place = named.find(ROOT).map_or_else(|| place_of(Path::new(named)), |at| clean(&named[at..]));
+        let place =
+            named.find(ROOT).map_or_else(|| place_of(Path::new(named)), |at| clean(&named[at..]));
         self.files.get(&place)
     }
 
     /// Brings the copies in a folder from `before`, or from nothing, to `texts`.
     pub fn write(&self, folder: &Path, before: Option<&Texts>, texts: &Texts) -> Result<()> {
         if before.is_none() {
-            self.include_folders.iter().try_for_each(|it| std::fs::create_dir_all(folder.join(place_of(it))))?;
+            self.include_folders
+                .iter()
+                .try_for_each(|path| std::fs::create_dir_all(folder.join(place_of(path))))?;
         }
         for (place, source) in &self.files {
             let text = texts.get(&source.path);
             if before.is_none_or(|before| before.get(&source.path) != text) {
-                write_copy(&folder.join(place), source, &self.redirected(text.unwrap_or(&source.text), place))
-                    .with_context(|| format!("cannot write a copy of {}", source.path.display()))?;
+                write_copy(
+                    &folder.join(place),
+                    source,
+                    &self.redirected(text.unwrap_or(&source.text), place),
+                )
+                .with_context(|| format!("cannot write a copy of {}", source.path.display()))?;
             }
         }
         Ok(())
@@ -190,25 +226,41 @@ impl Copies {
         }
         let to_top = "../".repeat(place.components().count().saturating_sub(2));
         let redirect = |directive: &DirectiveLine| {
-            let spelling = self.header_macros.get(directive.rest).map_or(directive.rest, String::as_str);
+            let spelling =
+                self.header_macros.get(directive.rest).map_or(directive.rest, String::as_str);
             let header = HeaderName::parse(spelling)?;
             let name = Path::new(&header.name);
-            let copy = Some(place_of(name)).filter(|copy| name.is_absolute() && self.files.contains_key(copy))?;
-            let way = copy.strip_prefix(ROOT).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
-            Some((directive.range.end - directive.rest.len()..directive.range.end, format!("\"{to_top}{way}\"")))
+            let copy = Some(place_of(name))
+                .filter(|copy| name.is_absolute() && self.files.contains_key(copy))?;
+            let way =
+                copy.strip_prefix(ROOT).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
+            Some((
+                directive.range.end - directive.rest.len()..directive.range.end,
+                format!("\"{to_top}{way}\""),
+            ))
         };
-        spliced(text, DirectiveLine::all(text).iter().filter(|it| it.name == "include").filter_map(redirect)).into()
+        spliced(
+            text,
+            DirectiveLine::all(text)
+                .iter()
+                .filter(|directive| directive.name == "include")
+                .filter_map(redirect),
+        )
+        .into()
     }
 
     /// For the files whose `#line` directives would make the compiler name places that are in none of them.
     pub fn texts_without_renumbering(&self) -> Texts {
-        let plain = |source: &Arc<Source>| Some((source.path.clone(), without_renumbering(&source.text)?));
+        let plain =
+            |source: &Arc<Source>| Some((source.path.clone(), without_renumbering(&source.text)?));
         self.sources().into_iter().filter_map(plain).collect()
     }
 
     /// Whether the compiler's places in these texts are those of the user's files.
     pub fn has_true_lines(&self, texts: &Texts) -> bool {
-        self.files.values().all(|source| without_renumbering(texts.get(&source.path).unwrap_or(&source.text)).is_none())
+        self.files.values().all(|source| {
+            without_renumbering(texts.get(&source.path).unwrap_or(&source.text)).is_none()
+        })
     }
 }
 
@@ -218,22 +270,31 @@ fn without_renumbering(text: &str) -> Option<String> {
         return None;
     }
     let blank = |directive: &DirectiveLine| {
-        let blanks =
-            text[directive.range.clone()].bytes().map(|byte| if b"\r\n".contains(&byte) { byte.into() } else { ' ' });
+        let blanks = text[directive.range.clone()]
+            .bytes()
+            .map(|byte| if b"\r\n".contains(&byte) { byte.into() } else { ' ' });
         (directive.range.clone(), blanks.collect())
     };
-    let splices: Vec<Splice> = DirectiveLine::all(text).iter().filter(|it| it.renumbers()).map(blank).collect();
+    let splices: Vec<Splice> = DirectiveLine::all(text)
+        .iter()
+        .filter(|directive| directive.renumbers())
+        .map(blank)
+        .collect();
     (!splices.is_empty()).then(|| spliced(text, splices))
 }
 
 fn write_copy(path: &Path, source: &Source, text: &str) -> std::io::Result<()> {
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
     let mut file = std::fs::File::create(path)?;
-    std::io::Write::write_all(&mut file, &source.encoding.encode(text).unwrap_or_else(|| text.into()))?;
+    std::io::Write::write_all(
+        &mut file,
+        &source.encoding.encode(text).unwrap_or_else(|| text.into()),
+    )?;
     // For `#pragma once`, gcc takes files with the same text and time to be one file. So a copy is one with its
     // original, should that be read too, and edits that make two files alike do not make them one.
     let seconds = xxhash_rust::xxh3::xxh3_64(source.path.as_os_str().as_encoded_bytes()) >> 34;
-    let of_original = stamp(&source.path).filter(|_| text == source.text).map(|(modified, _)| modified);
+    let of_original =
+        stamp(&source.path).filter(|_| text == source.text).map(|(modified, _)| modified);
     file.set_modified(of_original.unwrap_or(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)))
 }
 
@@ -251,13 +312,18 @@ fn possible_headers(text: &str) -> Vec<HeaderName> {
 /// nvcc hands paths to a shell, so what the shell would act on is replaced.
 fn place_of(path: &Path) -> PathBuf {
     let mut place = PathBuf::from(ROOT);
-    for part in clean(path)
-        .components()
-        .filter(|part| !matches!(part, Component::RootDir | Component::ParentDir | Component::CurDir))
-    {
+    for part in clean(path).components().filter(|part| {
+        !matches!(part, Component::RootDir | Component::ParentDir | Component::CurDir)
+    }) {
         let name = part.as_os_str().to_string_lossy();
-        let name = if matches!(part, Component::Prefix(_)) { name.replace([':', '\\', '?'], "") } else { name.into() };
-        place.push(name.replace(|it: char| !is_plain(it.encode_utf8(&mut [0; 4])), "_"));
+        let name = if matches!(part, Component::Prefix(_)) {
+            name.replace([':', '\\', '?'], "")
+        } else {
+            name.into()
+        };
+        place.push(
+            name.replace(|character: char| !is_plain(character.encode_utf8(&mut [0; 4])), "_"),
+        );
     }
     place
 }

@@ -26,7 +26,12 @@ pub struct Monitor<'a> {
 }
 
 impl<'a> Monitor<'a> {
-    pub fn new(limits: Limits, jobs: usize, cancel: &Cancel, report: &'a (dyn Fn(Progress) + Sync)) -> Self {
+    pub fn new(
+        limits: Limits,
+        jobs: usize,
+        cancel: &Cancel,
+        report: &'a (dyn Fn(Progress) + Sync),
+    ) -> Self {
         let progress = Mutex::new(Progress { step: "", runs: 0 });
         Self { limits, cancel: cancel.clone(), jobs: jobs.max(1), report, progress }
     }

@@ -9,8 +9,8 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::confirm::{Failed, Replay};
 use super::copies::Texts;
-use super::lab::{Bench, Build, Lab};
 use super::rate::Rate;
+use super::runner::{Build, Runner, WorkDir};
 use super::verdict::Verdict;
 use crate::sync::lock;
 use crate::toolchain::{Cause, Script, Stage, Step};
@@ -38,7 +38,7 @@ pub enum Certainty {
 
 /// Answers are cached by content, and a clean run is repeated as the failure's rate requires. Threads may share it.
 pub struct Probe<'a> {
-    pub lab: &'a Lab<'a>,
+    pub runner: &'a Runner<'a>,
     pub failure: Verdict,
     pub rate: Rate,
     /// The texts that failed.
@@ -54,11 +54,11 @@ pub struct Probe<'a> {
 
 impl<'a> Probe<'a> {
     /// It has seen one failure; `calibrate` makes its answers reliable.
-    pub fn new(lab: &'a Lab<'a>, texts: Texts, failed: Failed) -> Self {
+    pub fn new(runner: &'a Runner<'a>, texts: Texts, failed: Failed) -> Self {
         let Failed { verdict, clean_runs, replay } = failed;
         let rate = Rate::new(&verdict, clean_runs);
-        let (has_true_lines, verdicts) = (lab.copies.has_true_lines(&texts), Mutex::default());
-        Self { lab, failure: verdict, rate, texts, has_true_lines, replay, slim: None, verdicts }
+        let (has_true_lines, verdicts) = (runner.copies.has_true_lines(&texts), Mutex::default());
+        Self { runner, failure: verdict, rate, texts, has_true_lines, replay, slim: None, verdicts }
     }
 
     /// Measures the rate, and checks that the failing stage fails alone too. `slim` is a smaller
@@ -70,9 +70,12 @@ impl<'a> Probe<'a> {
         /// After this many runs of the stage alone with no failure, it is taken to need nvcc around it.
         const MAX_RUNS_ALONE: usize = 30;
         while !self.rate.is_measured() {
-            let whole = || self.run_whole(&self.texts, &self.lab.build, self.lab.monitor.limits.cpu);
+            let whole =
+                || self.run_whole(&self.texts, &self.runner.build, self.runner.monitor.limits.cpu);
             let verdict = match (&self.replay, self.ptxas(), self.front_end_input()) {
-                (Some(replay), Some((_, ptx)), _) => self.run_from(replay, replay.chain.len() - 1, ptx, &[])?,
+                (Some(replay), Some((_, ptx)), _) => {
+                    self.run_from(replay, replay.chain.len() - 1, ptx, &[])?
+                }
                 (_, _, Some(input)) => self.run_front_end(input)?,
                 _ => whole()?,
             };
@@ -80,9 +83,11 @@ impl<'a> Probe<'a> {
             // Either the crash is rare, or it needs something that only nvcc itself gives the stage.
             let is_never_alone = !is_same && self.replay.is_some() && self.rate.failures == 1;
             if is_never_alone
-                && (self.rate.runs >= MAX_RUNS_ALONE || self.rate.runs == 1 && whole()?.is_like(&self.failure))
+                && (self.rate.runs >= MAX_RUNS_ALONE
+                    || self.rate.runs == 1 && whole()?.is_like(&self.failure))
             {
-                (self.replay, self.rate) = (None, Rate { failures: 1, runs: self.rate.runs.min(2), ..self.rate });
+                (self.replay, self.rate) =
+                    (None, Rate { failures: 1, runs: self.rate.runs.min(2), ..self.rate });
                 continue;
             }
             self.rate = self.rate.after(is_same);
@@ -93,14 +98,16 @@ impl<'a> Probe<'a> {
     /// Runs only the failing stage and what feeds it. For one self-contained text, give it as the main file's.
     pub fn ask(&self, texts: &Texts, certainty: Certainty) -> Result<Answer> {
         let verdict =
-            self.remembered(format!("stage {texts:?}").as_bytes(), self.runs(certainty), || match &self.replay {
-                Some(replay) => {
-                    self.lab.on_bench(texts, |bench| self.run_steps(bench, replay, &replay.script, &replay.chain))
-                }
-                None => {
-                    let mut quiet = self.lab.build.clone();
-                    quiet.flags.arguments.push("-w".into());
-                    self.run_whole(texts, &quiet, self.patience(6))
+            self.remembered(format!("stage {texts:?}").as_bytes(), self.runs(certainty), || {
+                match &self.replay {
+                    Some(replay) => self.runner.in_work_dir(texts, |work_dir| {
+                        self.run_steps(work_dir, replay, &replay.script, &replay.chain)
+                    }),
+                    None => {
+                        let mut quiet = self.runner.build.clone();
+                        quiet.flags.arguments.push("-w".into());
+                        self.run_whole(texts, &quiet, self.patience(6))
+                    }
                 }
             })?;
         Ok(self.answer(&verdict))
@@ -109,24 +116,28 @@ impl<'a> Probe<'a> {
     /// Compiles the whole file, with any compiler and flags. A success is repeated until it is a proof.
     pub fn compile(&self, texts: &Texts, build: &Build) -> Result<Verdict> {
         let key = format!("whole {:?} {:?} {texts:?}", build.nvcc, build.flags.arguments);
-        self.remembered(key.as_bytes(), 1, || self.lab.on_bench(texts, |bench| self.prove(bench, build)))
+        self.remembered(key.as_bytes(), 1, || {
+            self.runner.in_work_dir(texts, |work_dir| self.prove(work_dir, build))
+        })
     }
 
     /// The stages before the failing one have left its input on the bench, so only that one need run again.
-    fn prove(&self, bench: &Bench, build: &Build) -> Result<Verdict> {
+    fn prove(&self, work_dir: &WorkDir, build: &Build) -> Result<Verdict> {
         let (cpu, runs) = (self.patience(3), self.rate.proof_runs());
-        let whole = self.lab.compile(bench, build, cpu)?;
+        let whole = self.runner.compile(work_dir, build, cpu)?;
         if !whole.compiles() || runs == 1 {
             return Ok(whole);
         }
-        let script = self.lab.script(build)?;
+        let script = self.runner.script(build)?;
         let stage = self.failure.stage().filter(|_| self.replay.is_some());
         let mut step = stage.and_then(|stage| script.chain_to(stage, self.failure.arch)?.pop());
         let mut clean_runs = 1;
         while clean_runs < runs {
             let again = match &step {
-                Some(step) => self.lab.replay(bench, &script, std::slice::from_ref(step), cpu)?,
-                None => self.lab.compile(bench, build, cpu)?,
+                Some(step) => {
+                    self.runner.replay(work_dir, &script, std::slice::from_ref(step), cpu)?
+                }
+                None => self.runner.compile(work_dir, build, cpu)?,
             };
             if again.compiles() {
                 clean_runs += 1;
@@ -141,18 +152,20 @@ impl<'a> Probe<'a> {
     /// Whether another build gets through the failing stage, where less than a compile can tell: if cudafe++ fails, or
     /// if the build preprocesses as the user's does. What passes has yet to be proven.
     pub fn screen(&self, build: &Build) -> Result<Option<Verdict>> {
-        let (Some(replay), Some(stage)) = (&self.replay, self.failure.stage()) else { return Ok(None) };
-        let script = self.lab.script(build)?;
+        let (Some(replay), Some(stage)) = (&self.replay, self.failure.stage()) else {
+            return Ok(None);
+        };
+        let script = self.runner.script(build)?;
         let Some(chain) = script.chain_to(stage, self.failure.arch) else { return Ok(None) };
         let slim = self.slim.as_ref().filter(|_| chain[0] == replay.chain[0]);
         if slim.is_none() && stage != Stage::Cudafe {
             return Ok(None);
         }
-        let run = |bench: &Bench| {
-            slim.map_or(Ok(()), |slim| bench.write(chain[1].input().unwrap_or_default(), slim))?;
-            self.run_steps(bench, replay, &script, &chain[usize::from(slim.is_some())..])
+        let run = |work_dir: &WorkDir| {
+            slim.map_or(Ok(()), |slim| work_dir.write(chain[1].input().unwrap_or_default(), slim))?;
+            self.run_steps(work_dir, replay, &script, &chain[usize::from(slim.is_some())..])
         };
-        repeated(self.rate.screening_runs(), || self.lab.on_bench(&self.texts, run)).map(Some)
+        repeated(self.rate.screening_runs(), || self.runner.in_work_dir(&self.texts, run)).map(Some)
     }
 
     /// Like `screen`, by a whole compile.
@@ -161,12 +174,18 @@ impl<'a> Probe<'a> {
             // That is the proof already, and is kept as one.
             return self.compile(&Texts::new(), build);
         }
-        repeated(self.rate.screening_runs(), || self.run_whole(&Texts::new(), build, self.patience(3)))
+        repeated(self.rate.screening_runs(), || {
+            self.run_whole(&Texts::new(), build, self.patience(3))
+        })
     }
 
     /// How many probes may run at once.
     pub fn jobs(&self) -> usize {
-        if self.failure.outcome.cause() == Some(Cause::OutOfMemory) { 1 } else { self.lab.monitor.jobs }
+        if self.failure.outcome.cause() == Some(Cause::OutOfMemory) {
+            1
+        } else {
+            self.runner.monitor.jobs
+        }
     }
 
     /// What the failing front end read, or less of it that fails too.
@@ -176,12 +195,18 @@ impl<'a> Probe<'a> {
 
     /// Like `ask`, for an edited `front_end_input`. It saves the preprocessor's run.
     pub fn ask_preprocessed(&self, bytes: &[u8], certainty: Certainty) -> Result<Answer> {
-        Ok(self.answer(&self.remembered(bytes, self.runs(certainty), || self.run_front_end(bytes))?))
+        Ok(self
+            .answer(&self.remembered(bytes, self.runs(certainty), || self.run_front_end(bytes))?))
     }
 
     /// Runs the stages from the front end to the one that failed, once.
     pub fn run_front_end(&self, input: &[u8]) -> Result<Verdict> {
-        self.run_from(self.replay.as_ref().context("the failing stage cannot run alone")?, 1, input, &[])
+        self.run_from(
+            self.replay.as_ref().context("the failing stage cannot run alone")?,
+            1,
+            input,
+            &[],
+        )
     }
 
     /// When ptxas failed: its command, and the PTX that it read.
@@ -192,9 +217,15 @@ impl<'a> Probe<'a> {
 
     /// Runs only the failing ptxas, with more options.
     pub fn ask_ptxas(&self, options: &[&str], certainty: Certainty) -> Result<Answer> {
-        let (Some(replay), Some((_, ptx))) = (&self.replay, self.ptxas()) else { return Ok(Answer::Invalid) };
+        let (Some(replay), Some((_, ptx))) = (&self.replay, self.ptxas()) else {
+            return Ok(Answer::Invalid);
+        };
         let run = || self.run_from(replay, replay.chain.len() - 1, ptx, options);
-        Ok(self.answer(&self.remembered(format!("ptxas {options:?}").as_bytes(), self.runs(certainty), run)?))
+        Ok(self.answer(&self.remembered(
+            format!("ptxas {options:?}").as_bytes(),
+            self.runs(certainty),
+            run,
+        )?))
     }
 
     fn answer(&self, verdict: &Verdict) -> Answer {
@@ -208,7 +239,7 @@ impl<'a> Probe<'a> {
 
     /// The CPU time of a stage. Each probe that still hangs costs all of it, so it is cut by `divisor` then.
     fn patience(&self, divisor: u32) -> Duration {
-        let cpu = self.lab.monitor.limits.cpu;
+        let cpu = self.runner.monitor.limits.cpu;
         let is_hang = self.failure.outcome.cause() == Some(Cause::Hang);
         if is_hang { (cpu / divisor).max(Duration::from_secs(3)).min(cpu) } else { cpu }
     }
@@ -221,7 +252,12 @@ impl<'a> Probe<'a> {
     }
 
     /// Like `repeated`, but earlier runs with the same content count.
-    fn remembered(&self, content: &[u8], runs: usize, run: impl Fn() -> Result<Verdict>) -> Result<Verdict> {
+    fn remembered(
+        &self,
+        content: &[u8],
+        runs: usize,
+        run: impl Fn() -> Result<Verdict>,
+    ) -> Result<Verdict> {
         let key = xxh3_128(content);
         let known = lock(&self.verdicts).get(&key).cloned();
         let verdict = match known {
@@ -234,22 +270,37 @@ impl<'a> Probe<'a> {
     }
 
     fn run_whole(&self, texts: &Texts, build: &Build, cpu: Duration) -> Result<Verdict> {
-        self.lab.on_bench(texts, |bench| self.lab.compile(bench, build, cpu))
+        self.runner.in_work_dir(texts, |work_dir| self.runner.compile(work_dir, build, cpu))
     }
 
     /// Runs the chain from its step `first`, which reads `input`. The last step gets the `options`.
-    fn run_from(&self, replay: &Replay, first: usize, input: &[u8], options: &[&str]) -> Result<Verdict> {
+    fn run_from(
+        &self,
+        replay: &Replay,
+        first: usize,
+        input: &[u8],
+        options: &[&str],
+    ) -> Result<Verdict> {
         let mut steps = replay.chain[first..].to_vec();
-        steps.last_mut().into_iter().for_each(|last| last.words.extend(options.iter().map(|it| (*it).to_owned())));
-        self.lab.on_bench(&self.texts, |bench| {
-            bench.write(steps[0].input().unwrap_or_default(), input)?;
-            self.run_steps(bench, replay, &replay.script, &steps)
+        steps
+            .last_mut()
+            .into_iter()
+            .for_each(|last| last.words.extend(options.iter().map(|option| (*option).to_owned())));
+        self.runner.in_work_dir(&self.texts, |work_dir| {
+            work_dir.write(steps[0].input().unwrap_or_default(), input)?;
+            self.run_steps(work_dir, replay, &replay.script, &steps)
         })
     }
 
-    fn run_steps(&self, bench: &Bench, replay: &Replay, script: &Script, steps: &[Step]) -> Result<Verdict> {
-        replay.module_ids.iter().try_for_each(|(name, bytes)| bench.write(name, bytes))?;
-        self.lab.replay(bench, script, steps, self.patience(6))
+    fn run_steps(
+        &self,
+        work_dir: &WorkDir,
+        replay: &Replay,
+        script: &Script,
+        steps: &[Step],
+    ) -> Result<Verdict> {
+        replay.module_ids.iter().try_for_each(|(name, bytes)| work_dir.write(name, bytes))?;
+        self.runner.replay(work_dir, script, steps, self.patience(6))
     }
 }
 

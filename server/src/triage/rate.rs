@@ -31,7 +31,11 @@ impl Rate {
     /// After some clean runs, and then a failure if the verdict is one.
     pub fn new(verdict: &Verdict, clean_runs: usize) -> Self {
         let failures = usize::from(!verdict.compiles());
-        Self { failures, runs: clean_runs + failures, is_crash: verdict.outcome.cause() == Some(Cause::Crash) }
+        Self {
+            failures,
+            runs: clean_runs + failures,
+            is_crash: verdict.outcome.cause() == Some(Cause::Crash),
+        }
     }
 
     pub fn after(self, has_failed: bool) -> Self {
@@ -47,7 +51,9 @@ impl Rate {
             _ if self.runs >= MAX_MEASURED_RUNS => true,
             (false, _) => self.failures >= 2,
             (true, true) => self.failures >= STEADY_CRASHES,
-            (true, false) => self.failures >= SCATTERED_CRASHES && self.runs >= LEAST_SCATTERED_RUNS,
+            (true, false) => {
+                self.failures >= SCATTERED_CRASHES && self.runs >= LEAST_SCATTERED_RUNS
+            }
         }
     }
 
@@ -92,7 +98,8 @@ impl Rate {
     fn chance_of_fewer_failures(self, rate: f64) -> f64 {
         let (mut chance, mut ways) = (0.0, 1.0);
         for count in 0..self.failures {
-            chance += ways * rate.powi(count as i32) * (1.0 - rate).powi((self.runs - count) as i32);
+            chance +=
+                ways * rate.powi(count as i32) * (1.0 - rate).powi((self.runs - count) as i32);
             ways *= (self.runs - count) as f64 / (count + 1) as f64;
         }
         chance
@@ -123,7 +130,8 @@ mod tests {
     #[test]
     fn a_crash_of_any_rate_from_one_in_ten_hides_less_than_one_time_in_a_hundred() {
         for true_rate in (2..20).map(|twentieths| f64::from(twentieths) / 20.0) {
-            let chances = [Rate::probe_runs, Rate::proof_runs].map(|repeats| chance_of_a_miss(true_rate, repeats));
+            let chances = [Rate::probe_runs, Rate::proof_runs]
+                .map(|repeats| chance_of_a_miss(true_rate, repeats));
             assert!(chances.iter().all(|&chance| chance < MISS), "{true_rate}: {chances:?}");
         }
     }

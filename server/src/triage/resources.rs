@@ -35,12 +35,19 @@ pub struct Cost {
 
 /// For the kernel that failed, and for the other kernel that loses most.
 pub fn costs(kernel: Option<&str>, before: &Resources, after: &Resources) -> Vec<Cost> {
-    let all =
-        after.iter().map(|(name, &after)| Cost { kernel: name.clone(), before: before.get(name).copied(), after });
-    let (mut costs, others): (Vec<Cost>, Vec<Cost>) = all.partition(|cost| Some(cost.kernel.as_str()) == kernel);
+    let all = after.iter().map(|(name, &after)| Cost {
+        kernel: name.clone(),
+        before: before.get(name).copied(),
+        after,
+    });
+    let (mut costs, others): (Vec<Cost>, Vec<Cost>) =
+        all.partition(|cost| Some(cost.kernel.as_str()) == kernel);
     let loss = |cost: &Cost| {
         let Usage { registers, spill_bytes } = cost.before.unwrap_or(cost.after);
-        (cost.after.spill_bytes.saturating_sub(spill_bytes), cost.after.registers.saturating_sub(registers))
+        (
+            cost.after.spill_bytes.saturating_sub(spill_bytes),
+            cost.after.registers.saturating_sub(registers),
+        )
     };
     costs.extend(others.into_iter().max_by_key(loss).filter(|cost| loss(cost) > (0, 0)));
     costs
@@ -56,8 +63,8 @@ impl std::fmt::Display for Cost {
             f,
             "`{}`: {} registers, {} bytes of spills",
             self.kernel,
-            change(|it| it.registers),
-            change(|it| it.spill_bytes)
+            change(|usage| usage.registers),
+            change(|usage| usage.spill_bytes)
         )
     }
 }
@@ -76,9 +83,18 @@ mod tests {
     #[test]
     fn the_failing_kernel_and_the_greatest_loser_are_told() {
         let before = reported(&[kernel("_Z1bv", 10, 0), kernel("_Z1cv", 10, 0)].concat());
-        let after =
-            reported(&[kernel("_ZN1n1aILi1EEEvv", 8, 0), kernel("_Z1bv", 40, 0), kernel("_Z1cv", 12, 4)].concat());
-        let told: Vec<String> = costs(Some("n::a"), &before, &after).iter().map(Cost::to_string).collect();
-        assert_eq!(told, ["`n::a`: 8 registers, 0 bytes of spills", "`c`: 10 → 12 registers, 0 → 8 bytes of spills"]);
+        let after = reported(
+            &[kernel("_ZN1n1aILi1EEEvv", 8, 0), kernel("_Z1bv", 40, 0), kernel("_Z1cv", 12, 4)]
+                .concat(),
+        );
+        let told: Vec<String> =
+            costs(Some("n::a"), &before, &after).iter().map(Cost::to_string).collect();
+        assert_eq!(
+            told,
+            [
+                "`n::a`: 8 registers, 0 bytes of spills",
+                "`c`: 10 → 12 registers, 0 → 8 bytes of spills"
+            ]
+        );
     }
 }

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::lab::Build;
 use super::locate::Culprit;
 use super::rate::Rate;
+use super::runner::Build;
 use super::verdict::Verdict;
 use super::workarounds::{Trial, Workaround};
 use crate::check::Finding;
@@ -29,7 +29,10 @@ impl Incident {
             Some(Cause::Limit) => "meets a limit in",
             Some(Cause::Rejected) => "rejects",
         };
-        let code = self.kernel.as_ref().map_or("this file".into(), |kernel| format!("the kernel `{kernel}`"));
+        let code = self
+            .kernel
+            .as_ref()
+            .map_or("this file".into(), |kernel| format!("the kernel `{kernel}`"));
         let arch = self.verdict.arch.map(|arch| format!(" for {arch}")).unwrap_or_default();
         format!("{} {what} {code}{arch}", self.verdict.tool.as_deref().unwrap_or("nvcc"))
     }
@@ -71,11 +74,15 @@ impl Triage {
     /// Why there are no workarounds, or may be more.
     pub fn word_on_workarounds(&self) -> Option<&'static str> {
         match self.workaround_search {
-            WorkaroundSearch::Finished if self.workarounds.is_empty() => Some("No workaround was found."),
-            WorkaroundSearch::TooRare => {
-                Some("It fails too rarely to prove a workaround; try the compile again when it does.")
+            WorkaroundSearch::Finished if self.workarounds.is_empty() => {
+                Some("No workaround was found.")
             }
-            WorkaroundSearch::Unfinished if self.is_partial && self.first.verdict.is_breakdown() => {
+            WorkaroundSearch::TooRare => Some(
+                "It fails too rarely to prove a workaround; try the compile again when it does.",
+            ),
+            WorkaroundSearch::Unfinished
+                if self.is_partial && self.first.verdict.is_breakdown() =>
+            {
                 Some("The search for workarounds did not finish, so untried ones may work.")
             }
             _ => None,
@@ -88,8 +95,11 @@ impl Triage {
 
     /// Whether a finding's code was compiled as it stands when the culprits were taken out.
     pub fn is_in_other_kernel(&self, finding: &Finding) -> bool {
-        let Some(owner) = finding.owner.as_ref().filter(|owner| owner.is_kernel) else { return false };
-        let is_other = |kernel: &String| kernel.rsplit("::").next() != owner.name.rsplit("::").next();
-        self.incidents().all(|it| it.kernel.as_ref().is_some_and(is_other))
+        let Some(owner) = finding.owner.as_ref().filter(|owner| owner.is_kernel) else {
+            return false;
+        };
+        let is_other =
+            |kernel: &String| kernel.rsplit("::").next() != owner.name.rsplit("::").next();
+        self.incidents().all(|incident| incident.kernel.as_ref().is_some_and(is_other))
     }
 }

@@ -7,15 +7,16 @@ use anyhow::{Context, Result, bail};
 use super::confirm::{Confirmation, confirm_first, with_true_lines};
 use super::copies::{Copies, Sources, Texts};
 use super::investigate::{first_guesses, investigate};
-use super::lab::{Build, Lab};
 use super::monitor::{Monitor, Progress};
 use super::options::Options;
 use super::rate::Rate;
 use super::report::{Outputs, Written};
 use super::result::{Incident, Triage, WorkaroundSearch};
+use super::runner::{Build, Runner};
 use crate::check::Finding;
 use crate::disk::canonical;
 use crate::driver::{Cancel, Invocation};
+use crate::rules::RuleFolder;
 use crate::triage::locate::calibrated_probe;
 
 /// This many find a crash that comes one run in ten, nine times in ten.
@@ -31,6 +32,8 @@ pub struct Request<'a> {
     pub findings: &'a dyn Fn(usize, &Build) -> Result<Vec<Finding>>,
     /// What to write if the compiler breaks down.
     pub outputs: &'a Outputs,
+    /// Of a report's drafts for a rule, the first that passes is written.
+    pub passes_rule_tests: fn(&RuleFolder) -> bool,
 }
 
 /// With it come the outputs, if any were asked for and there was a breakdown to reduce.
@@ -44,21 +47,26 @@ pub fn triage(
 ) -> Result<(Triage, Option<Result<Written>>)> {
     let monitor = Monitor::new(options.limits, options.jobs, cancel, progress);
     monitor.begin("Confirming");
-    let mut labs = Vec::new();
+    let mut runners = Vec::new();
     for invocation in request.invocations {
         let [input] = &invocation.inputs[..] else { bail!("a triage takes one source file") };
         let (build, path) = (Build::of(invocation)?, canonical(&invocation.folder.join(input)));
-        labs.push(Lab::new(Copies::gather(request.sources, &path, &build.flags)?, build, &monitor));
+        runners.push(Runner::new(
+            Copies::gather(request.sources, &path, &build.flags)?,
+            build,
+            &monitor,
+        ));
     }
-    let (index, confirmation) = first_failure(request.sources, &mut labs, options)?;
-    let lab = &labs[index];
-    let findings = if options.uses_rules { (request.findings)(index, &lab.build)? } else { Vec::new() };
+    let (index, confirmation) = first_failure(request.sources, &mut runners, options)?;
+    let runner = &runners[index];
+    let findings =
+        if options.uses_rules { (request.findings)(index, &runner.build)? } else { Vec::new() };
     let (verdict, clean_runs) = confirmation.summary();
     let mut triage = Triage {
-        file: lab.copies.main.path.clone(),
+        file: runner.copies.main.path.clone(),
         first: Incident { verdict: verdict.clone(), kernel: None, culprits: Vec::new() },
         further: Vec::new(),
-        build: lab.build.clone(),
+        build: runner.build.clone(),
         invocation: index,
         findings: findings.clone(),
         rate: Rate::new(verdict, clean_runs),
@@ -74,11 +82,11 @@ pub fn triage(
         let (texts, failed) = if options.only_confirm {
             (Texts::new(), *failed)
         } else {
-            with_true_lines(lab, *failed, ATTEMPTS, PATIENCE)?
+            with_true_lines(runner, *failed, ATTEMPTS, PATIENCE)?
         };
-        triage.first.culprits = first_guesses(&failed.verdict, lab, &texts, &findings);
+        triage.first.culprits = first_guesses(&failed.verdict, runner, &texts, &findings);
         if failed.verdict.is_breakdown() && !options.only_confirm {
-            let investigated = calibrated_probe(lab, texts, failed).and_then(|probe| {
+            let investigated = calibrated_probe(runner, texts, failed).and_then(|probe| {
                 triage.is_rest_clean = investigate(&probe, &findings, options, &mut triage)?;
                 Ok(probe)
             });
@@ -87,7 +95,12 @@ pub fn triage(
             if !cancel.is_cancelled() {
                 let probe = investigated?;
                 if !request.outputs.is_empty() {
-                    written = Some(request.outputs.write(request.sources, &probe, &triage));
+                    written = Some(request.outputs.write(
+                        request.sources,
+                        &probe,
+                        &triage,
+                        request.passes_rule_tests,
+                    ));
                 }
             }
         }
@@ -97,23 +110,29 @@ pub fn triage(
 }
 
 /// The first lab where the compiler breaks down, else one with an ordinary error, else the last.
-fn first_failure(sources: &dyn Sources, labs: &mut [Lab], options: &Options) -> Result<(usize, Confirmation)> {
+fn first_failure(
+    sources: &dyn Sources,
+    runners: &mut [Runner],
+    options: &Options,
+) -> Result<(usize, Confirmation)> {
     let mut results: Vec<Confirmation> = Vec::new();
-    for (index, lab) in labs.iter_mut().enumerate() {
-        match confirm_first(sources, lab)? {
+    for (index, runner) in runners.iter_mut().enumerate() {
+        match confirm_first(sources, runner)? {
             broken if broken.summary().0.is_breakdown() => return Ok((index, broken)),
             other => results.push(other),
         }
     }
-    if let Some(index) = results.iter().position(|it| !it.summary().0.compiles()) {
+    if let Some(index) =
+        results.iter().position(|confirmation| !confirmation.summary().0.compiles())
+    {
         return Ok((index, results.swap_remove(index)));
     }
     let attempts = options.attempts.unwrap_or(if options.only_confirm { 1 } else { ATTEMPTS });
-    let patience = options.attempts.map_or(PATIENCE / labs.len() as u32, |_| Duration::MAX);
+    let patience = options.attempts.map_or(PATIENCE / runners.len() as u32, |_| Duration::MAX);
     let mut last = None;
     for (index, result) in results.into_iter().enumerate() {
-        if let (_, Confirmation::Fails(_)) =
-            last.insert((index, result.retried(&labs[index], &Texts::new(), attempts, patience)?))
+        if let (_, Confirmation::Fails(_)) = last
+            .insert((index, result.retried(&runners[index], &Texts::new(), attempts, patience)?))
         {
             break;
         }

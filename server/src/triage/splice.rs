@@ -11,7 +11,7 @@ pub fn spliced(text: &str, splices: impl IntoIterator<Item = Splice>) -> String 
     splices.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
     let (mut result, mut copied) = (String::new(), 0);
     let mut push = |part: &str| {
-        let is_word = |it: char| it.is_alphanumeric() || it == '_';
+        let is_word = |character: char| character.is_alphanumeric() || character == '_';
         if result.ends_with(is_word) && part.starts_with(is_word) {
             result.push(' ');
         }

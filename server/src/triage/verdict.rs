@@ -24,14 +24,23 @@ impl Verdict {
     pub fn of(mut run: Run) -> Self {
         run.messages = with_users_paths(&run.messages);
         let (outcome, signal) = (run.outcome(), run.signal());
-        let mut verdict = Self { outcome, tool: None, arch: None, signal, messages: run.messages, steps: run.steps };
+        let mut verdict = Self {
+            outcome,
+            tool: None,
+            arch: None,
+            signal,
+            messages: run.messages,
+            steps: run.steps,
+        };
         if verdict.compiles() {
             return verdict;
         }
         verdict.signal = signal.or_else(|| verdict.messages.lines().find_map(signal_in));
         let last = verdict.steps.last().map(|last| &last.step);
         if let Some(last) = last.filter(|last| {
-            !run.script.steps.is_empty() || Stage::named(last.tool()).is_some() || last.is_preprocessor()
+            !run.script.steps.is_empty()
+                || Stage::named(last.tool()).is_some()
+                || last.is_preprocessor()
         }) {
             (verdict.tool, verdict.arch) = (Some(last.tool().to_owned()), last.arch());
         } else {
@@ -72,7 +81,8 @@ impl Verdict {
     /// the copies of an asm statement that define one name twice.
     pub fn is_hard_limit(&self) -> bool {
         self.cause() == Some(Cause::Limit)
-            && !pattern!("Register allocation|regcount|Duplicate definition").is_match(self.key_line())
+            && !pattern!("Register allocation|regcount|Duplicate definition")
+                .is_match(self.key_line())
     }
 
     /// The tool, if it is one of NVIDIA's stages.
@@ -91,14 +101,21 @@ impl Verdict {
         }
         let wanted = gist(original.key_line());
         // ptxas may refuse several things at once, in any order.
-        let mut lines = self.failures().map(|failure| failure.key_line).chain([self.key_line().to_owned()]);
+        let mut lines =
+            self.failures().map(|failure| failure.key_line).chain([self.key_line().to_owned()]);
         // A front end that trips over broken code has another bug.
-        let is_broken = |verdict: &Verdict| verdict.failures().any(|failure| failure.cause == Cause::Rejected);
-        self.is_breakdown() && lines.any(|line| gist(&line) == wanted) && (!is_broken(self) || is_broken(original))
+        let is_broken =
+            |verdict: &Verdict| verdict.failures().any(|failure| failure.cause == Cause::Rejected);
+        self.is_breakdown()
+            && lines.any(|line| gist(&line) == wanted)
+            && (!is_broken(self) || is_broken(original))
     }
 
     fn failures(&self) -> impl Iterator<Item = Failure> {
-        self.messages.lines().filter(|line| !line.starts_with("ptxas info")).filter_map(Failure::in_output)
+        self.messages
+            .lines()
+            .filter(|line| !line.starts_with("ptxas info"))
+            .filter_map(Failure::in_output)
     }
 }
 
@@ -109,9 +126,13 @@ fn signal_in(line: &str) -> Option<Signal> {
 /// A key line, less what changes when code is taken out.
 fn gist(key_line: &str) -> String {
     let varying = pattern!(r"\b0x[0-9a-f]+\b|\d+ bytes|(\b_Z\w+)|%\w+\d");
-    let steady = |found: &Captures| found.get(1).map(|name| function_name(name.as_str())).unwrap_or_default();
-    signal_in(key_line)
-        .map_or_else(|| varying.replace_all(Place::split(key_line).1, steady).trim().to_owned(), Signal::notice)
+    let steady = |found: &Captures| {
+        found.get(1).map(|name| function_name(name.as_str())).unwrap_or_default()
+    };
+    signal_in(key_line).map_or_else(
+        || varying.replace_all(Place::split(key_line).1, steady).trim().to_owned(),
+        Signal::notice,
+    )
 }
 
 /// A symbol's qualified name, without template arguments and parameters.
@@ -150,9 +171,14 @@ mod tests {
             "b.h(90): internal error: at \"x.c\", line 7"
         ));
         let shared = |name: &str, size: &str| {
-            format!("ptxas error   : Entry function '{name}' uses too much shared data ({size} bytes, 0xc000 max)\n")
+            format!(
+                "ptxas error   : Entry function '{name}' uses too much shared data ({size} bytes, 0xc000 max)\n"
+            )
         };
-        assert!(are_alike(&shared("_Z1av", "0xc004"), &(shared("_Z1bv", "0xc004") + &shared("_Z1av", "0xd000"))));
+        assert!(are_alike(
+            &shared("_Z1av", "0xc004"),
+            &(shared("_Z1bv", "0xc004") + &shared("_Z1av", "0xd000"))
+        ));
         assert!(!are_alike(&shared("_Z1av", "0xc004"), &shared("_Z1bv", "0xc004")));
     }
 
@@ -163,8 +189,16 @@ mod tests {
             "a.cu(3): internal error: at \"x.c\", line 7",
             "a.cu(3): internal error: at \"x.c\", line 8"
         ));
-        assert!(!are_alike("Segmentation fault", "a.cu(2): error: expected a \";\"\nSegmentation fault"));
-        assert!(!are_alike("cicc: A.cpp:1: Assertion `x' failed.", "cicc: B.cpp:2: Assertion `x' failed."));
-        assert!(!verdict("cicc", "Segmentation fault").is_like(&verdict("ptxas", "Segmentation fault")));
+        assert!(!are_alike(
+            "Segmentation fault",
+            "a.cu(2): error: expected a \";\"\nSegmentation fault"
+        ));
+        assert!(!are_alike(
+            "cicc: A.cpp:1: Assertion `x' failed.",
+            "cicc: B.cpp:2: Assertion `x' failed."
+        ));
+        assert!(
+            !verdict("cicc", "Segmentation fault").is_like(&verdict("ptxas", "Segmentation fault"))
+        );
     }
 }

@@ -55,7 +55,9 @@ pub struct Baseline {
 
 /// Text without its white space and line continuations, which formatters change.
 pub fn squeezed(text: &str) -> impl Iterator<Item = char> {
-    text.lines().flat_map(|line| line.trim_end_matches('\\').chars()).filter(|it| !it.is_whitespace())
+    text.lines()
+        .flat_map(|line| line.trim_end_matches('\\').chars())
+        .filter(|character| !character.is_whitespace())
 }
 
 impl Baseline {
@@ -66,12 +68,21 @@ impl Baseline {
     fn parse(file: &Path, text: &str) -> Result<Self> {
         let mistake = |why: serde_json::Error| {
             let advice = "mend it, or delete it and run `deice check --write-baseline`";
-            anyhow!("{}:{}: this is no baseline: {why}; {advice}", file.display(), why.line().max(1))
+            anyhow!(
+                "{}:{}: this is no baseline: {why}; {advice}",
+                file.display(),
+                why.line().max(1)
+            )
         };
         let Versioned { version } = serde_json::from_str(text).map_err(mistake)?;
-        ensure!(version == VERSION, "{} has version {version}, not {VERSION}; update deice", file.display());
+        ensure!(
+            version == VERSION,
+            "{} has version {version}, not {VERSION}; update deice",
+            file.display()
+        );
         let mut baseline = Self::empty(file.to_owned());
-        for Entry { key, count } in serde_json::from_str::<Written>(text).map_err(mistake)?.findings {
+        for Entry { key, count } in serde_json::from_str::<Written>(text).map_err(mistake)?.findings
+        {
             // A merge of two branches may list an entry twice.
             let known = baseline.counts.entry(key).or_default();
             *known = count.max(*known);
@@ -81,9 +92,16 @@ impl Baseline {
 
     /// One entry a line, in order, so that diffs are small and merges easy. `old` is the file as it was read.
     pub fn update(&self, old: Option<&Source>) -> Result<Update> {
-        let entries = self.counts.iter().map(|(key, &count)| serde_json::to_string(&Entry { key: key.clone(), count }));
-        let lines: Vec<String> = entries.map(|entry| Ok(format!("\n    {}", entry?))).collect::<Result<_>>()?;
-        let text = format!("{{\n  \"version\": {VERSION},\n  \"findings\": [{}\n  ]\n}}\n", lines.join(","));
+        let entries = self
+            .counts
+            .iter()
+            .map(|(key, &count)| serde_json::to_string(&Entry { key: key.clone(), count }));
+        let lines: Vec<String> =
+            entries.map(|entry| Ok(format!("\n    {}", entry?))).collect::<Result<_>>()?;
+        let text = format!(
+            "{{\n  \"version\": {VERSION},\n  \"findings\": [{}\n  ]\n}}\n",
+            lines.join(",")
+        );
         match old {
             Some(old) => Update::of_text(old, &text.replace('\n', old.newline_at(0))),
             None => Ok(Update { path: self.file.clone(), old: None, new: text.into() }),
@@ -108,8 +126,11 @@ impl Baseline {
         let mut paths = vec![self.folder().to_owned()];
         for part in Path::new(&key.file) {
             if part.to_string_lossy().contains(char::REPLACEMENT_CHARACTER) {
-                let entries = paths.iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
-                let alike = entries.filter(|entry| entry.file_name().to_string_lossy() == part.to_string_lossy());
+                let entries = paths
+                    .iter()
+                    .flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
+                let alike = entries
+                    .filter(|entry| entry.file_name().to_string_lossy() == part.to_string_lossy());
                 paths = alike.map(|entry| entry.path()).collect();
             } else {
                 paths.iter_mut().for_each(|path| path.push(part));
@@ -128,7 +149,9 @@ impl Baseline {
             *count += 1;
             *count <= listed
         });
-        report.baselined.extend(hidden.map(|it| (it.span.path().into(), it.span.range.start, it.rule.name().into())));
+        report.baselined.extend(hidden.map(|finding| {
+            (finding.span.path().into(), finding.span.range.start, finding.rule.name().into())
+        }));
     }
 }
 
@@ -138,7 +161,11 @@ impl Workspace {
         Ok(match &self.setups.setup_of(path)?.policy.baseline {
             Some(BaselineChoice::Off) => None,
             Some(BaselineChoice::File(file)) => Some(canonical(file)),
-            None => path.ancestors().skip(1).map(|folder| folder.join(FILE_NAME)).find(|file| file.is_file()),
+            None => path
+                .ancestors()
+                .skip(1)
+                .map(|folder| folder.join(FILE_NAME))
+                .find(|file| file.is_file()),
         })
     }
 
@@ -155,7 +182,10 @@ impl Workspace {
     /// Through `files`, which notices when it changes.
     pub(super) fn read_baseline(&self, file: &Path) -> Result<Baseline> {
         let text = self.sources.read(file).map_err(|why| {
-            anyhow!("the baseline {} cannot be read: {why}; `deice check --write-baseline` makes one", file.display())
+            anyhow!(
+                "the baseline {} cannot be read: {why}; `deice check --write-baseline` makes one",
+                file.display()
+            )
         })?;
         Baseline::parse(file, &text.source.text)
     }

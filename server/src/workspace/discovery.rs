@@ -26,7 +26,8 @@ fn walker(folder: &Path) -> WalkBuilder {
 pub fn discover(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let (found, failure) = (Mutex::new(Vec::new()), Mutex::new(None));
     for path in paths {
-        let metadata = path.metadata().with_context(|| format!("cannot check `{}`", path.display()))?;
+        let metadata =
+            path.metadata().with_context(|| format!("cannot check `{}`", path.display()))?;
         if !metadata.is_dir() {
             lock(&found).push(canonical(path));
             continue;
@@ -34,7 +35,9 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         walker(&canonical(path)).build_parallel().run(|| {
             Box::new(|entry| {
                 match entry {
-                    Ok(entry) if has_extension(entry.path(), &["cu", "cuh"]) => lock(&found).extend(file_of(entry)),
+                    Ok(entry) if has_extension(entry.path(), &["cu", "cuh"]) => {
+                        lock(&found).extend(file_of(entry))
+                    }
                     Err(error) if error.is_io() => *lock(&failure) = Some(error),
                     _ => {}
                 }
@@ -43,7 +46,8 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         });
     }
     if let Some(error) = lock(&failure).take() {
-        return Err(error).context("cannot search a folder; fix its permissions or list it in .gitignore");
+        return Err(error)
+            .context("cannot search a folder; fix its permissions or list it in .gitignore");
     }
     let mut found = std::mem::take(&mut *lock(&found));
     found.sort();

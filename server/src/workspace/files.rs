@@ -50,43 +50,58 @@ impl Clone for Files {
 
 impl Files {
     /// `charset` gives the encoding that the settings name, if the file turns out not to be Unicode.
-    pub fn get(&self, path: &Path, charset: impl FnOnce() -> Option<Charset>) -> Result<Arc<SourceFile>, String> {
+    pub fn get(
+        &self,
+        path: &Path,
+        charset: impl FnOnce() -> Option<Charset>,
+    ) -> Result<Arc<SourceFile>, String> {
         if let Some(entry) = lock(&self.entries).get(path.as_os_str()) {
             return entry.file.clone();
         }
         let origin = on_disk(path);
         let file = read_text(path).map(|(text, encoding)| {
             let charset = if encoding == Encoding::Bytes { charset() } else { None };
-            SourceFile::new(match charset.and_then(|charset| Some((decode_as(charset, &text)?, charset))) {
-                Some((text, charset)) => Source::new(path, text, Encoding::Named(charset)),
-                None => Source::new(path, text, encoding),
-            })
+            SourceFile::new(
+                match charset.and_then(|charset| Some((decode_as(charset, &text)?, charset))) {
+                    Some((text, charset)) => Source::new(path, text, Encoding::Named(charset)),
+                    None => Source::new(path, text, encoding),
+                },
+            )
         });
-        self.unswept_bytes.fetch_add(file.as_ref().map_or(0, |it| it.source.text.len()), Ordering::Relaxed);
-        lock(&self.entries).entry(path.into()).or_insert(Entry { file, origin, previous: None }).file.clone()
+        self.unswept_bytes
+            .fetch_add(file.as_ref().map_or(0, |file| file.source.text.len()), Ordering::Relaxed);
+        lock(&self.entries)
+            .entry(path.into())
+            .or_insert(Entry { file, origin, previous: None })
+            .file
+            .clone()
     }
 
     /// Keeps trees only for open buffers, and for the headers that files of late have included.
     pub fn release_after_check(&self, checked: &Path) {
-        let saved = |entry: &Entry| entry.file.clone().ok().filter(|_| entry.origin != Origin::Overlay);
+        let saved =
+            |entry: &Entry| entry.file.clone().ok().filter(|_| entry.origin != Origin::Overlay);
         let file = lock(&self.entries).get(checked.as_os_str()).and_then(saved);
         file.iter().for_each(|file| file.release());
         let restart = |bytes| (bytes >= SWEEP_BYTES).then_some(0);
         if self.unswept_bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, restart).is_ok() {
-            let files: Vec<Arc<SourceFile>> = lock(&self.entries).values().filter_map(saved).collect();
+            let files: Vec<Arc<SourceFile>> =
+                lock(&self.entries).values().filter_map(saved).collect();
             files.iter().for_each(|file| file.release_if_idle());
         }
     }
 
     pub fn is_open(&self, path: &Path) -> bool {
-        lock(&self.entries).get(path.as_os_str()).is_some_and(|entry| entry.origin == Origin::Overlay)
+        lock(&self.entries)
+            .get(path.as_os_str())
+            .is_some_and(|entry| entry.origin == Origin::Overlay)
     }
 
     pub fn overlay(&self, source: Arc<Source>) {
         let mut files = lock(&self.entries);
         let previous = files
             .remove(source.path.as_os_str())
-            .and_then(|old| old.file.ok().filter(|it| it.is_expanded()).or(old.previous));
+            .and_then(|old| old.file.ok().filter(|file| file.is_expanded()).or(old.previous));
         let file = check_size(source.text.len() as u64, limits::FILE_BYTES)
             .map(|()| SourceFile::after(previous.as_ref(), Arc::clone(&source)));
         files.insert(source.path.clone().into(), Entry { file, origin: Origin::Overlay, previous });
@@ -99,9 +114,11 @@ impl Files {
     pub fn forget_changed(&self) {
         // The settings may name another encoding by now.
         let rests_on_settings = |entry: &Entry| {
-            entry.origin != Origin::Overlay && entry.file.as_ref().is_ok_and(|file| !file.source.encoding.is_unicode())
+            entry.origin != Origin::Overlay
+                && entry.file.as_ref().is_ok_and(|file| !file.source.encoding.is_unicode())
         };
-        lock(&self.entries).retain(|path, entry| entry.is_current(path.as_ref()) && !rests_on_settings(entry));
+        lock(&self.entries)
+            .retain(|path, entry| entry.is_current(path.as_ref()) && !rests_on_settings(entry));
     }
 
     pub fn any_changed(&self) -> bool {

@@ -34,7 +34,9 @@ pub struct FlagEdit {
 
 impl FlagEdit {
     fn take(&mut self, edits: Vec<Edit>) {
-        let overlaps = |new: &Edit| self.edits.iter().any(|old| old.conflicts_with(new) && !old.span.range.is_empty());
+        let overlaps = |new: &Edit| {
+            self.edits.iter().any(|old| old.conflicts_with(new) && !old.span.range.is_empty())
+        };
         if edits.iter().all(|edit| self.edits.contains(edit)) {
             return;
         }
@@ -62,9 +64,14 @@ impl Workspace {
                 needs.insert(unit.clone(), configurations.clone());
                 continue;
             }
-            let findings = includers.iter().flat_map(|source| self.check(source)).flat_map(|report| report.findings);
-            let same = findings.filter(|it| it.span == finding.span && it.rule.name() == finding.rule.name());
-            needs.extend(same.flat_map(|it| it.units));
+            let findings = includers
+                .iter()
+                .flat_map(|source| self.check(source))
+                .flat_map(|report| report.findings);
+            let same = findings.filter(|other| {
+                other.span == finding.span && other.rule.name() == finding.rule.name()
+            });
+            needs.extend(same.flat_map(|finding| finding.units));
         }
         needs
     }
@@ -77,14 +84,18 @@ impl Workspace {
     /// With a configuration, the others stay as they are even if the build gives them the same flags.
     pub fn edit_flags_in(&self, configuration: Option<&str>, request: &FlagRequest) -> FlagEdit {
         let FlagRequest { add, remove, reason, .. } = *request;
-        let (mut result, machine) = (FlagEdit::default(), Machine::for_editing(self.sources.files.overlays()));
+        let (mut result, machine) =
+            (FlagEdit::default(), Machine::for_editing(self.sources.files.overlays()));
         for (source, configurations) in &request.needs {
             let change = Change { source, add, remove, reason, release: None, only_in: None };
-            let is_needed = |it: &Compilation| {
-                let is_named = |name: &String| configurations.iter().any(|wanted| is_configuration(name, wanted));
-                configurations.is_empty() || it.configuration.as_ref().is_none_or(is_named)
+            let is_needed = |compilation: &Compilation| {
+                let is_named = |name: &String| {
+                    configurations.iter().any(|wanted| is_configuration(name, wanted))
+                };
+                configurations.is_empty() || compilation.configuration.as_ref().is_none_or(is_named)
             };
-            let has_own_flags = self.setups.setup_of(source).is_ok_and(|setup| setup.settings.flags.is_some());
+            let has_own_flags =
+                self.setups.setup_of(source).is_ok_and(|setup| setup.settings.flags.is_some());
             let projects = self.project.projects_of(source).map(|it| it.0).unwrap_or_default();
             if projects.is_empty() || has_own_flags {
                 let setting = if has_own_flags { ", and in deice's `flags` setting" } else { "" };
@@ -95,25 +106,49 @@ impl Workspace {
                 ));
                 continue;
             }
-            let (root, readers_of) = (self.repository_of(source), |file: &Path| self.builds_reading(file, source));
+            let (root, readers_of) =
+                (self.repository_of(source), |file: &Path| self.builds_reading(file, source));
             let neighbours = Neighbours { root: &root, readers_of: &readers_of };
-            let (databases, direct): (Vec<_>, Vec<_>) = projects.iter().partition(|it| it.system == System::Database);
+            let (databases, direct): (Vec<_>, Vec<_>) =
+                projects.iter().partition(|project| project.system == System::Database);
             for project in direct {
-                let Some(first) = project.compilations(source).iter().find(|it| is_needed(it)) else { continue };
+                let Some(first) =
+                    project.compilations(source).iter().find(|compilation| is_needed(compilation))
+                else {
+                    continue;
+                };
                 let change = Change { release: self.release_in_use(first), ..change };
-                let is_hit = |it: &Compilation, _: &Flags| is_needed(it);
-                match project::change_flags(project.system, &project.file, change, &is_hit, neighbours, &machine) {
+                let is_hit = |compilation: &Compilation, _: &Flags| is_needed(compilation);
+                match project::change_flags(
+                    project.system,
+                    &project.file,
+                    change,
+                    &is_hit,
+                    neighbours,
+                    &machine,
+                ) {
                     Ok(edits) => result.take(edits),
                     Err(Refusal::AlreadyMade) => {
                         let name = project.file.file_name().unwrap_or_default().display();
-                        result.step(format!("{name} already has this change; save it, if you have not"));
+                        result.step(format!(
+                            "{name} already has this change; save it, if you have not"
+                        ));
                     }
                     Err(Refusal::Advice(advice)) => result.step(advice),
                 }
             }
-            let entries = databases.iter().flat_map(|it| it.compilations(source)).filter(|it| is_needed(it));
+            let entries = databases
+                .iter()
+                .flat_map(|project| project.compilations(source))
+                .filter(|compilation| is_needed(compilation));
             let change = Change { only_in: configuration, ..change };
-            self.edit_behind_databases(&entries.collect::<Vec<_>>(), change, neighbours, &machine, &mut result);
+            self.edit_behind_databases(
+                &entries.collect::<Vec<_>>(),
+                change,
+                neighbours,
+                &machine,
+                &mut result,
+            );
         }
         result
     }
@@ -127,13 +162,22 @@ impl Workspace {
     /// Of all in the source's repository, whatever the settings name, and of those near it.
     fn builds_reading(&self, file: &Path, source: &Path) -> Vec<(System, PathBuf)> {
         let mut projects = self.project.projects_near(source).unwrap_or_default();
-        projects.extend_from_slice(&self.project.builds.all_under(&self.repository_of(source)).projects);
-        projects.retain(|project| project.machine.files_read().iter().any(|read| is_same_file(read, file)));
+        projects.extend_from_slice(
+            &self.project.builds.all_under(&self.repository_of(source)).projects,
+        );
+        projects.retain(|project| {
+            project.machine.files_read().iter().any(|read| is_same_file(read, file))
+        });
         projects.iter().map(|project| (project.system, project.file.clone())).collect()
     }
 
     fn release_in_use(&self, compilation: &Compilation) -> Option<Release> {
-        self.project.targets(&compilation.source).ok()?.iter().map(|target| target.release()).min()?
+        self.project
+            .targets(&compilation.source)
+            .ok()?
+            .iter()
+            .map(|target| target.release())
+            .min()?
     }
 
     /// A database is generated, so the change goes into what it was generated from.
@@ -145,9 +189,12 @@ impl Workspace {
         machine: &Machine,
         result: &mut FlagEdit,
     ) {
-        let entries: Vec<_> =
-            entries.iter().filter_map(|&entry| Some((entry, self.project.flags_of(entry).ok()?))).collect();
-        let changeable = entries.iter().filter(|(_, flags)| flags.changed(change.add, change.remove).is_ok());
+        let entries: Vec<_> = entries
+            .iter()
+            .filter_map(|&entry| Some((entry, self.project.flags_of(entry).ok()?)))
+            .collect();
+        let changeable =
+            entries.iter().filter(|(_, flags)| flags.changed(change.add, change.remove).is_ok());
         let Some((entry, flags)) = changeable.clone().next().or(entries.first()) else { return };
         // CMake's spelling of the name.
         let only_in = change.only_in.and(entry.configuration.as_deref());
@@ -155,15 +202,21 @@ impl Workspace {
         if let Err(why) = flags.changed(change.add, change.remove) {
             return result.step(format!("{why}; drop that first"));
         }
-        let is_hit = |it: &Compilation, its: &Flags| match only_in.zip(it.configuration.as_deref()) {
+        let is_hit = |compilation: &Compilation, its: &Flags| match only_in
+            .zip(compilation.configuration.as_deref())
+        {
             Some((wanted, name)) => is_configuration(name, wanted),
             None => changeable.clone().any(|(_, flags)| flags.device_debug() == its.device_debug()),
         };
         let projects = self.project.projects_near(change.source).unwrap_or_default();
-        let literal =
-            projects.iter().filter(|it| it.system >= System::CMake && !it.compilations(change.source).is_empty());
-        let is_from_cmake = entry.product.as_ref().is_some_and(|object| object.contains("CMakeFiles"));
-        let literal = literal.filter(|it| (it.system == System::CMake) == is_from_cmake).min_by_key(|it| it.system);
+        let literal = projects.iter().filter(|project| {
+            project.system >= System::CMake && !project.compilations(change.source).is_empty()
+        });
+        let is_from_cmake =
+            entry.product.as_ref().is_some_and(|object| object.contains("CMakeFiles"));
+        let literal = literal
+            .filter(|project| (project.system == System::CMake) == is_from_cmake)
+            .min_by_key(|project| project.system);
         let regenerate = match is_from_cmake {
             true => "reconfigure or build, so that CMake writes compile_commands.json again",
             false => "generate compile_commands.json again",
@@ -171,16 +224,24 @@ impl Workspace {
         // Flags from outside the build files, such as CMake's command line, must not clash with the new ones either.
         let appended = Flags::parse(&[&flags.arguments, change.add].concat(), &flags.folder).ok();
         let is_in_sight = |project: &Project| {
-            let is_same_level = |other: &Flags| other.chosen_level(Stage::Cicc) == flags.chosen_level(Stage::Cicc);
-            appended.as_ref().is_some_and(|it| it.conflict().is_none())
+            let is_same_level =
+                |other: &Flags| other.chosen_level(Stage::Cicc) == flags.chosen_level(Stage::Cicc);
+            appended.as_ref().is_some_and(|flags| flags.conflict().is_none())
                 || project
                     .compilations(change.source)
                     .iter()
-                    .flat_map(|it| self.project.flags_of(it))
-                    .any(|it| is_same_level(&it))
+                    .flat_map(|compilation| self.project.flags_of(compilation))
+                    .any(|flags| is_same_level(&flags))
         };
-        let edits = match literal.filter(|it| is_in_sight(it)) {
-            Some(project) => project::change_flags(project.system, &project.file, change, &is_hit, neighbours, machine),
+        let edits = match literal.filter(|project| is_in_sight(project)) {
+            Some(project) => project::change_flags(
+                project.system,
+                &project.file,
+                change,
+                &is_hit,
+                neighbours,
+                machine,
+            ),
             None => project::change_behind_cmake(entry, flags, change, machine),
         };
         match edits {
@@ -188,7 +249,9 @@ impl Workspace {
                 result.take(edits);
                 result.step(regenerate.into());
             }
-            Err(Refusal::AlreadyMade) => result.step(format!("the build file already has this change; {regenerate}")),
+            Err(Refusal::AlreadyMade) => {
+                result.step(format!("the build file already has this change; {regenerate}"))
+            }
             Err(Refusal::Advice(advice)) => result.step(advice),
         }
     }

@@ -26,8 +26,10 @@ impl Folders {
         if let Some(known) = lock(&self.0).get(folder.as_os_str()) {
             return known.clone();
         }
-        let (mut marks, settings) =
-            (folder.parent().map(|it| self.marks(it)).unwrap_or_default(), folder.join(SETTINGS_FILE));
+        let (mut marks, settings) = (
+            folder.parent().map(|path| self.marks(path)).unwrap_or_default(),
+            folder.join(SETTINGS_FILE),
+        );
         marks.has_own_settings = settings.is_file();
         if marks.has_own_settings {
             marks.settings = Some(settings.into());
@@ -40,7 +42,9 @@ impl Folders {
 
     /// Whether a `deice.toml` has come or gone.
     pub fn have_changed(&self) -> bool {
-        lock(&self.0).iter().any(|(folder, it)| Path::new(folder).join(SETTINGS_FILE).is_file() != it.has_own_settings)
+        lock(&self.0).iter().any(|(folder, it)| {
+            Path::new(folder).join(SETTINGS_FILE).is_file() != it.has_own_settings
+        })
     }
 
     pub fn clear(&self) {

@@ -64,7 +64,11 @@ impl ProjectModel {
             for project in &group.projects {
                 for source in project.sources() {
                     if !graph.scanned.contains(source) {
-                        self.scan(source, self.flags_of(&project.compilations(source)[0]).ok().as_deref(), &mut graph);
+                        self.scan(
+                            source,
+                            self.flags_of(&project.compilations(source)[0]).ok().as_deref(),
+                            &mut graph,
+                        );
                     }
                 }
             }
@@ -77,17 +81,23 @@ impl ProjectModel {
     fn scan(&self, source: &Path, flags: Option<&Flags>, graph: &mut Graph) {
         let mut pending = vec![source.to_owned()];
         while let Some(from) = pending.pop() {
-            let Some((text, _)) = graph.scanned.insert(from.clone()).then(|| read_text(&from).ok()).flatten() else {
+            let Some((text, _)) =
+                graph.scanned.insert(from.clone()).then(|| read_text(&from).ok()).flatten()
+            else {
                 continue;
             };
-            let forced = flags.filter(|_| from == source).into_iter().flat_map(|flags| &flags.pre_includes);
+            let forced =
+                flags.filter(|_| from == source).into_iter().flat_map(|flags| &flags.pre_includes);
             let written: Vec<HeaderName> =
                 DirectiveLine::all(&text).iter().filter_map(DirectiveLine::included).collect();
             let written = written.iter().map(|header| (header.name.as_str(), header.is_quoted));
             for (name, is_quoted) in written.chain(forced.map(|name| (name.as_str(), true))) {
-                if let Some(header) =
-                    self.sources.locate(&Include { name, is_quoted, from: &from, search_path: SearchPath::of(flags) })
-                {
+                if let Some(header) = self.sources.locate(&Include {
+                    name,
+                    is_quoted,
+                    from: &from,
+                    search_path: SearchPath::of(flags),
+                }) {
                     graph.included_by.entry(header.to_path_buf()).or_default().push(from.clone());
                     pending.push(header.to_path_buf());
                 }

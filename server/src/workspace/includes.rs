@@ -12,7 +12,9 @@ use super::{SourceStore, discovery};
 use crate::disk::{canonical, is_system_folder};
 use crate::rules::fixes::Project;
 use crate::sync::lock;
-use crate::syntax::{Headers, Include, Kind, Lexer, Searched, SourceFile, Word, occurrences, system_headers};
+use crate::syntax::{
+    Headers, Include, Kind, Lexer, Searched, SourceFile, Word, occurrences, system_headers,
+};
 use crate::text::Source;
 
 /// Hashes of the including folder and of the name, which take in its quotes and the `-I` folders.
@@ -47,7 +49,10 @@ impl Includes {
         read(slot.get_or_init(|| {
             let mut by_name: FxHashMap<OsString, Vec<PathBuf>> = FxHashMap::default();
             for path in discovery::project_files(&root) {
-                by_name.entry(path.file_name().unwrap_or_default().to_owned()).or_default().push(path);
+                by_name
+                    .entry(path.file_name().unwrap_or_default().to_owned())
+                    .or_default()
+                    .push(path);
             }
             Index { by_name, words: OnceLock::new() }
         }))
@@ -62,9 +67,14 @@ impl Headers for SourceStore {
 
 impl SourceStore {
     pub(super) fn locate(&self, include: &Include) -> Option<Arc<Path>> {
-        let hash = |bytes: &[u8]| xxh3_64_with_seed(bytes, include.search_path.hash ^ u64::from(include.is_quoted));
+        let hash = |bytes: &[u8]| {
+            xxh3_64_with_seed(bytes, include.search_path.hash ^ u64::from(include.is_quoted))
+        };
         let from = include.from.as_os_str().as_encoded_bytes();
-        let folder_length = from.iter().rposition(|&byte| std::path::is_separator(byte.into())).unwrap_or(from.len());
+        let folder_length = from
+            .iter()
+            .rposition(|&byte| std::path::is_separator(byte.into()))
+            .unwrap_or(from.len());
         let key = (hash(&from[..folder_length]), hash(include.name.as_bytes()));
         let known = lock(&self.includes.resolved).get(&key).cloned();
         known.unwrap_or_else(|| {
@@ -80,7 +90,8 @@ impl SourceStore {
 
     /// The sources and headers of this name in the project that holds the file `near`.
     pub fn files_named(&self, name: &str, near: &Path) -> Vec<PathBuf> {
-        let named = |index: &Index| index.by_name.get(&OsString::from(name)).cloned().unwrap_or_default();
+        let named =
+            |index: &Index| index.by_name.get(&OsString::from(name)).cloned().unwrap_or_default();
         self.includes.with_index(self.setups.project_root(near), named)
     }
 
@@ -89,10 +100,15 @@ impl SourceStore {
             Searched::Directly => true,
             // The toolkit's own headers define CUDA's keywords and little that a rule needs.
             Searched::AsUsers => !folder.join("cuda_runtime.h").exists(),
-            Searched::AsSystems => !folder.join("cuda_runtime.h").exists() && !is_system_folder(folder),
+            Searched::AsSystems => {
+                !folder.join("cuda_runtime.h").exists() && !is_system_folder(folder)
+            }
         });
         let follow = |path: PathBuf| {
-            self.includes.lookups.follow(&path).or_else(|| self.files.is_open(&path).then(|| canonical(&path)))
+            self.includes
+                .lookups
+                .follow(&path)
+                .or_else(|| self.files.is_open(&path).then(|| canonical(&path)))
         };
         candidates.find_map(follow).or_else(|| self.guess(include).map(|path| canonical(&path)))
     }
@@ -108,17 +124,19 @@ impl SourceStore {
             let is_public = |path: &Path| {
                 include.is_quoted
                     || name.components().count() > 1
-                    || path.parent().is_some_and(|it| it.ends_with("include"))
-                    || name.extension().is_some_and(|it| it == "cuh")
+                    || path.parent().is_some_and(|path| path.ends_with("include"))
+                    || name.extension().is_some_and(|name| name == "cuh")
             };
-            let candidates = index
-                .by_name
-                .get(name.file_name()?)?
-                .iter()
-                .filter(|path| path.ends_with(name) && *path != include.from && is_public(path));
-            let shared =
-                |path: &Path| path.components().zip(include.from.components()).take_while(|(a, b)| a == b).count();
-            candidates.min_by_key(|path| (std::cmp::Reverse(shared(path)), path.components().count())).cloned()
+            let candidates =
+                index.by_name.get(name.file_name()?)?.iter().filter(|path| {
+                    path.ends_with(name) && *path != include.from && is_public(path)
+                });
+            let shared = |path: &Path| {
+                path.components().zip(include.from.components()).take_while(|(a, b)| a == b).count()
+            };
+            candidates
+                .min_by_key(|path| (std::cmp::Reverse(shared(path)), path.components().count()))
+                .cloned()
         })
     }
 }
@@ -126,22 +144,39 @@ impl SourceStore {
 impl Project for SourceStore {
     fn files_mentioning(&self, word: &str, near: &Source) -> Vec<Arc<Source>> {
         let words_of = |path: &PathBuf| {
-            let (text, _) =
-                crate::disk::read_text(path).unwrap_or_else(|_| (String::new(), crate::text::Encoding::Utf8));
-            let words =
-                Lexer::new(&text, 0..text.len()).filter(|it| it.kind == Kind::Word).map(|it| Word::of(&text[it.range]));
+            let (text, _) = crate::disk::read_text(path)
+                .unwrap_or_else(|_| (String::new(), crate::text::Encoding::Utf8));
+            let words = Lexer::new(&text, 0..text.len())
+                .filter(|lexeme| lexeme.kind == Kind::Word)
+                .map(|lexeme| Word::of(&text[lexeme.range]));
             (canonical(path), words.collect())
         };
-        let mut paths: Vec<PathBuf> = self.includes.with_index(self.setups.project_root(&near.path), |index| {
-            let files = index.words.get_or_init(|| index.by_name.values().flatten().map(words_of).collect());
-            files.iter().filter(|(_, words)| words.contains(&Word::of(word))).map(|(path, _)| path.clone()).collect()
-        });
+        let mut paths: Vec<PathBuf> =
+            self.includes.with_index(self.setups.project_root(&near.path), |index| {
+                let files = index
+                    .words
+                    .get_or_init(|| index.by_name.values().flatten().map(words_of).collect());
+                files
+                    .iter()
+                    .filter(|(_, words)| words.contains(&Word::of(word)))
+                    .map(|(path, _)| path.clone())
+                    .collect()
+            });
         // The index knows only what is saved.
         let root = self.setups.project_root(&near.path);
-        let unsaved = self.files.overlays().into_iter().filter(|it| it.path.starts_with(&root));
-        paths.extend(unsaved.filter(|it| occurrences(it, word).next().is_some()).map(|it| it.path.clone()));
+        let unsaved =
+            self.files.overlays().into_iter().filter(|source| source.path.starts_with(&root));
+        paths.extend(
+            unsaved
+                .filter(|source| occurrences(source, word).next().is_some())
+                .map(|source| source.path.clone()),
+        );
         paths.sort();
         paths.dedup();
-        paths.iter().filter_map(|path| self.read(path).ok()).map(|file| Arc::clone(&file.source)).collect()
+        paths
+            .iter()
+            .filter_map(|path| self.read(path).ok())
+            .map(|file| Arc::clone(&file.source))
+            .collect()
     }
 }

@@ -71,7 +71,10 @@ impl Lookups {
                     continue;
                 }
                 let path = path.join(name);
-                let old = std::mem::replace(known, Entry { target: target_of(&path), is_link: path.is_symlink() });
+                let old = std::mem::replace(
+                    known,
+                    Entry { target: target_of(&path), is_link: path.is_symlink() },
+                );
                 if old.target != known.target {
                     moved.push(Moved { path, old_target: old.target });
                 }
@@ -86,7 +89,9 @@ fn target_of(path: &Path) -> Option<PathBuf> {
 }
 
 fn state_of(folder: &Path) -> Option<State> {
-    let Ok(modified) = folder.metadata().and_then(|metadata| metadata.modified()) else { return Some(State::Missing) };
+    let Ok(modified) = folder.metadata().and_then(|metadata| metadata.modified()) else {
+        return Some(State::Missing);
+    };
     let is_recent = modified.elapsed().is_ok_and(|age| age < CLOCK_TICK);
     (!is_recent).then(|| State::Present { real: canonical(folder), modified })
 }

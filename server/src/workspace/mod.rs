@@ -72,7 +72,9 @@ impl Workspace {
 
     /// Whether a file that was read from disk has changed since.
     pub fn is_outdated(&self) -> bool {
-        self.sources.files.any_changed() || self.project.builds.have_changed() || self.setups.folders.have_changed()
+        self.sources.files.any_changed()
+            || self.project.builds.have_changed()
+            || self.setups.folders.have_changed()
     }
 
     /// Like `refresh` when no file has come or gone: it keeps what took a search of the whole project to learn.
@@ -116,7 +118,9 @@ impl Workspace {
             }
         };
         let _span = tracing::info_span!("check", file = ?path, targets = targets.len()).entered();
-        let checked = catch_unwind(AssertUnwindSafe(|| check::check(&file, targets, &setup.rules, &*self.sources)));
+        let checked = catch_unwind(AssertUnwindSafe(|| {
+            check::check(&file, targets, &setup.rules, &*self.sources)
+        }));
         self.sources.files.release_after_check(path);
         Ok(checked.unwrap_or_else(|_| Report::of_panic(path)))
     }
@@ -126,13 +130,21 @@ impl Workspace {
         self.check_each(paths, Self::check)
     }
 
-    fn check_each(&self, paths: &[PathBuf], check: fn(&Self, &Path) -> Result<Report>) -> Result<Report> {
+    fn check_each(
+        &self,
+        paths: &[PathBuf],
+        check: fn(&Self, &Path) -> Result<Report>,
+    ) -> Result<Report> {
         let check = |paths: Vec<&PathBuf>| {
-            paths.into_par_iter().map(|path| check(self, path)).try_reduce(Report::default, |a, b| Ok(a.joined(b)))
+            paths
+                .into_par_iter()
+                .map(|path| check(self, path))
+                .try_reduce(Report::default, |a, b| Ok(a.joined(b)))
         };
         let (headers, sources): (Vec<_>, Vec<_>) = paths.iter().partition(|path| is_header(path));
         let report = check(sources)?;
-        let alone = check(headers.into_iter().filter(|path| !report.files.contains(*path)).collect())?;
+        let alone =
+            check(headers.into_iter().filter(|path| !report.files.contains(*path)).collect())?;
         Ok(Report::of_all([report, alone]))
     }
 }

@@ -13,7 +13,12 @@ pub struct Override {
 }
 
 impl Override {
-    fn of<T>(setting: &'static str, given: &Sourced<T>, own: Sourced<T>, show: fn(&T) -> String) -> Option<Self> {
+    fn of<T>(
+        setting: &'static str,
+        given: &Sourced<T>,
+        own: Sourced<T>,
+        show: fn(&T) -> String,
+    ) -> Option<Self> {
         let (value, own) = (show(&given.value), Sourced::new(show(&own.value), own.origin));
         (value != own.value).then_some(Self { setting, value, own })
     }
@@ -25,16 +30,24 @@ impl ProjectModel {
         let Ok(setup) = self.setups.setup_of(path) else { return Vec::new() };
         let compilations = || self.compilations(path, &mut Built::default()).unwrap_or_default();
         let of_release = self.setups.overrides.cuda.as_ref().and_then(|given| {
-            let of_build = || compilations().iter().find_map(|it| self.releases_of(it));
+            let of_build =
+                || compilations().iter().find_map(|compilation| self.releases_of(compilation));
             let own = setup.own_settings.cuda.clone().or_else(of_build)?;
             Override::of("cuda", given, own, |set| {
-                set.releases().into_iter().map(Release::without_build).collect::<ReleaseSet>().to_string()
+                set.releases()
+                    .into_iter()
+                    .map(Release::without_build)
+                    .collect::<ReleaseSet>()
+                    .to_string()
             })
         });
         let of_flags = self.setups.overrides.flags.as_ref().and_then(|given| {
             let of_build = || {
                 let first = compilations().into_iter().next()?;
-                Some(Sourced::new(self.flags_of(&first).ok()?, first.origin.path().display().to_string()))
+                Some(Sourced::new(
+                    self.flags_of(&first).ok()?,
+                    first.origin.path().display().to_string(),
+                ))
             };
             let own = setup.own_settings.flags.clone().or_else(of_build)?;
             Override::of("flags", given, own, |flags| flags.arguments.join(" "))

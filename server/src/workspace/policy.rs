@@ -64,7 +64,9 @@ impl TryFrom<String> for WrittenLevel {
 
     fn try_from(word: String) -> Result<Self, String> {
         let level = LEVELS.iter().find(|(name, _)| *name == word).map(|&(_, level)| Self(level));
-        level.ok_or_else(|| format!("`{word}` is not a level; write \"off\", \"info\", \"warning\" or \"error\""))
+        level.ok_or_else(|| {
+            format!("`{word}` is not a level; write \"off\", \"info\", \"warning\" or \"error\"")
+        })
     }
 }
 
@@ -126,7 +128,9 @@ impl Patterns {
         let mut builder = GitignoreBuilder::new(".");
         for line in &lines {
             if line.split('/').any(|part| part == "..") {
-                return Err(format!("`{line}` leads out of the folder; put the settings in the folder above"));
+                return Err(format!(
+                    "`{line}` leads out of the folder; put the settings in the folder above"
+                ));
             }
             // People write `./lib` for what Git writes `/lib`.
             let pattern = if line.starts_with("./") { &line[1..] } else { line };
@@ -137,7 +141,8 @@ impl Patterns {
     }
 
     fn cover(&self, file: &Path) -> bool {
-        file.strip_prefix(&self.folder).is_ok_and(|it| self.matcher.matched_path_or_any_parents(it, false).is_ignore())
+        file.strip_prefix(&self.folder)
+            .is_ok_and(|path| self.matcher.matched_path_or_any_parents(path, false).is_ignore())
     }
 }
 
@@ -189,7 +194,8 @@ impl Policy {
 
     fn is_on(&self, rule: &str, file: &Path) -> bool {
         let turns_off = |rule: &RulePolicy| {
-            rule.level == Some(Level::Off) || rule.exclude.iter().any(|patterns| patterns.cover(file))
+            rule.level == Some(Level::Off)
+                || rule.exclude.iter().any(|patterns| patterns.cover(file))
         };
         !self.excludes(file) && !self.rules.get(rule).is_some_and(turns_off)
     }
@@ -201,7 +207,9 @@ impl Policy {
         });
         report.findings.retain(|finding| self.is_on(finding.rule.name(), finding.span.path()));
         for finding in &mut report.findings {
-            if let Some(Level::On(severity)) = self.rules.get(finding.rule.name()).and_then(|rule| rule.level) {
+            if let Some(Level::On(severity)) =
+                self.rules.get(finding.rule.name()).and_then(|rule| rule.level)
+            {
                 finding.level = Some(severity);
             }
         }
@@ -233,10 +241,12 @@ impl Workspace {
 
     /// Every `deice.toml` above a file has a say, so that a project can leave out another that it holds.
     pub fn is_excluded(&self, file: &Path) -> bool {
-        let outer = |settings: &Arc<Path>| self.setups.folders.marks(settings.parent()?.parent()?).settings;
+        let outer =
+            |settings: &Arc<Path>| self.setups.folders.marks(settings.parent()?.parent()?).settings;
         let nearest = file.parent().and_then(|folder| self.setups.folders.marks(folder).settings);
         let others = std::iter::successors(nearest, outer).skip(1);
-        let mut setups = std::iter::once(self.setups.setup_of(file)).chain(others.map(|it| self.setups.setup_of(&it)));
-        setups.any(|setup| setup.is_ok_and(|it| it.policy.excludes(file)))
+        let mut setups = std::iter::once(self.setups.setup_of(file))
+            .chain(others.map(|path| self.setups.setup_of(&path)));
+        setups.any(|setup| setup.is_ok_and(|setup| setup.policy.excludes(file)))
     }
 }

@@ -38,11 +38,16 @@ impl Workspace {
     }
 
     /// Like `repair`, with only the fixes that are wanted.
-    pub fn repair_where(&self, paths: &[PathBuf], is_wanted: impl Fn(&Finding, &Fix) -> bool) -> Result<Repair> {
+    pub fn repair_where(
+        &self,
+        paths: &[PathBuf],
+        is_wanted: impl Fn(&Finding, &Fix) -> bool,
+    ) -> Result<Repair> {
         let mut endless_rules = BTreeSet::new();
         loop {
             let ends = |finding: &Finding| !endless_rules.contains(finding.rule.name());
-            let mut repair = self.make_rounds(paths, &|finding, fix| ends(finding) && is_wanted(finding, fix))?;
+            let mut repair =
+                self.make_rounds(paths, &|finding, fix| ends(finding) && is_wanted(finding, fix))?;
             if repair.endless_rules.is_empty() {
                 return Ok(Repair { endless_rules, ..repair });
             }
@@ -51,7 +56,11 @@ impl Workspace {
     }
 
     /// Gives up, naming the rules, when the fixes make no headway.
-    fn make_rounds(&self, paths: &[PathBuf], is_wanted: &dyn Fn(&Finding, &Fix) -> bool) -> Result<Repair> {
+    fn make_rounds(
+        &self,
+        paths: &[PathBuf],
+        is_wanted: &dyn Fn(&Finding, &Fix) -> bool,
+    ) -> Result<Repair> {
         let (setups, project) = (Arc::clone(&self.setups), Arc::clone(&self.project));
         let scratch = Workspace { sources: Arc::new(self.sources.fork()), setups, project };
         let mut files: BTreeMap<PathBuf, Rewritten> = BTreeMap::new();
@@ -60,8 +69,9 @@ impl Workspace {
         let (mut fewest_findings, mut idle_rounds) = (report.findings.len(), 0);
         let mut endless_rules = BTreeSet::new();
         loop {
-            let mut chosen =
-                compatible_fixes(&report, |finding, fix| is_wanted(finding, fix) && !rejected.contains(&identity(fix)));
+            let mut chosen = compatible_fixes(&report, |finding, fix| {
+                is_wanted(finding, fix) && !rejected.contains(&identity(fix))
+            });
             if let Some(suspects) = on_trial.take() {
                 chosen.retain(|(_, fix)| suspects.contains(&identity(fix)));
                 if chosen.is_empty() {
@@ -69,13 +79,18 @@ impl Workspace {
                 }
             }
             if idle_rounds == MAX_IDLE_ROUNDS || chosen.is_empty() {
-                endless_rules.extend(chosen.iter().map(|(finding, _)| finding.rule.name().to_owned()));
+                endless_rules
+                    .extend(chosen.iter().map(|(finding, _)| finding.rule.name().to_owned()));
                 break;
             }
             let fixes: Vec<&Fix> = chosen.into_iter().map(|(_, fix)| fix).collect();
             let round = rewrite(fixes.iter().flat_map(|fix| fix.edits()));
             round.iter().for_each(|file| {
-                scratch.sources.files.overlay(Source::new(&file.before.path, &*file.after, file.before.encoding))
+                scratch.sources.files.overlay(Source::new(
+                    &file.before.path,
+                    &*file.after,
+                    file.before.encoding,
+                ))
             });
             let next = scratch.check_all(paths)?;
             // A fix that makes code unreadable is undone. To find it, the suspects are halved.
@@ -84,14 +99,19 @@ impl Workspace {
                 for mut group in suspects(&fixes, &report, &next) {
                     match group.len() {
                         1 => rejected.append(&mut group),
-                        length => on_trial.get_or_insert_default().extend(group.drain(..length / 2)),
+                        length => {
+                            on_trial.get_or_insert_default().extend(group.drain(..length / 2))
+                        }
                     }
                 }
                 continue;
             }
             fixes_made += fixes.len();
             for Rewritten { before, after } in round {
-                files.entry(before.path.clone()).or_insert(Rewritten { before, after: String::new() }).after = after;
+                files
+                    .entry(before.path.clone())
+                    .or_insert(Rewritten { before, after: String::new() })
+                    .after = after;
             }
             report = next;
             idle_rounds = if report.findings.len() < fewest_findings { 0 } else { idle_rounds + 1 };
@@ -104,38 +124,59 @@ impl Workspace {
 /// For each file that has gained a gap, the fixes that edit it. If no fix does, all of them.
 fn suspects(fixes: &[&Fix], before: &Report, after: &Report) -> Vec<Vec<String>> {
     let mut growth: BTreeMap<PathBuf, isize> = BTreeMap::new();
-    for (gap, change) in before.gaps().map(|gap| (gap, -1)).chain(after.gaps().map(|gap| (gap, 1))) {
+    for (gap, change) in before.gaps().map(|gap| (gap, -1)).chain(after.gaps().map(|gap| (gap, 1)))
+    {
         *growth.entry(gap.span.path().to_owned()).or_default() += change;
     }
     let editing = |path: Option<&PathBuf>| {
-        let edits_it = |fix: &&&Fix| fix.edits().iter().any(|edit| path.is_none_or(|path| edit.span.path() == path));
-        Vec::from_iter(fixes.iter().filter(edits_it).map(|fix| identity(fix)).collect::<BTreeSet<_>>())
+        let edits_it = |fix: &&&Fix| {
+            fix.edits().iter().any(|edit| path.is_none_or(|path| edit.span.path() == path))
+        };
+        Vec::from_iter(
+            fixes.iter().filter(edits_it).map(|fix| identity(fix)).collect::<BTreeSet<_>>(),
+        )
     };
-    let grown = growth.iter().filter(|(_, growth)| **growth > 0).map(|(path, _)| editing(Some(path)));
+    let grown =
+        growth.iter().filter(|(_, growth)| **growth > 0).map(|(path, _)| editing(Some(path)));
     let groups: Vec<Vec<String>> = grown.filter(|group| !group.is_empty()).collect();
     if groups.is_empty() { vec![editing(None)] } else { groups }
 }
 
 /// Stays the same while other fixes move the code around.
 fn identity(fix: &Fix) -> String {
-    let describe = |edit: &Edit| format!("{}{}{}", edit.span.path().display(), edit.span.text(), edit.text);
+    let describe =
+        |edit: &Edit| format!("{}{}{}", edit.span.path().display(), edit.span.text(), edit.text);
     fix.edits().iter().map(describe).chain([fix.title.clone()]).collect()
 }
 
 /// One fix for each finding, a safe one if there is one, leaving for the next round those that touch another.
-fn compatible_fixes(report: &Report, is_allowed: impl Fn(&Finding, &Fix) -> bool) -> Vec<(&Finding, &Fix)> {
+fn compatible_fixes(
+    report: &Report,
+    is_allowed: impl Fn(&Finding, &Fix) -> bool,
+) -> Vec<(&Finding, &Fix)> {
     let mut chosen = Vec::new();
     let mut edits: FxHashMap<&Path, Vec<&Edit>> = FxHashMap::default();
     let mut declared: FxHashMap<&String, Vec<Option<&Path>>> = FxHashMap::default();
     for finding in report.findings.iter().filter(|finding| finding.severity() > Severity::Info) {
-        let allowed = finding.fixes.iter().filter(|fix| !fix.edits().is_empty() && is_allowed(finding, fix));
+        let allowed =
+            finding.fixes.iter().filter(|fix| !fix.edits().is_empty() && is_allowed(finding, fix));
         let Some(fix) = allowed.min_by_key(|fix| !fix.is_safe()) else { continue };
         let Change::Source { new_names, .. } = &fix.change else { continue };
         let scope = private_source(finding, fix);
-        let is_taken =
-            |name| declared.get(name).into_iter().flatten().any(|&other| scope.zip(other).is_none_or(|(a, b)| a == b));
-        let collides =
-            |edit: &Edit| edits.get(edit.span.path()).into_iter().flatten().any(|other| edit.conflicts_with(other));
+        let is_taken = |name| {
+            declared
+                .get(name)
+                .into_iter()
+                .flatten()
+                .any(|&other| scope.zip(other).is_none_or(|(a, b)| a == b))
+        };
+        let collides = |edit: &Edit| {
+            edits
+                .get(edit.span.path())
+                .into_iter()
+                .flatten()
+                .any(|other| edit.conflicts_with(other))
+        };
         if new_names.iter().any(is_taken) || fix.edits().iter().any(collides) {
             continue;
         }
@@ -169,12 +210,18 @@ fn rewrite<'a>(edits: impl IntoIterator<Item = &'a Edit>) -> Vec<Rewritten> {
 
 impl Repair {
     pub fn of_edits(edits: &[Edit]) -> Self {
-        Self { files: rewrite(edits), fixes_made: 1, report: Report::default(), endless_rules: BTreeSet::new() }
+        Self {
+            files: rewrite(edits),
+            fixes_made: 1,
+            report: Report::default(),
+            endless_rules: BTreeSet::new(),
+        }
     }
 
     /// A fix may span files, so all are written or none.
     pub fn save(&self) -> Result<()> {
-        let updates = self.files.iter().map(|Rewritten { before, after }| Update::of_text(before, after));
+        let updates =
+            self.files.iter().map(|Rewritten { before, after }| Update::of_text(before, after));
         write_files(&updates.collect::<Result<Vec<_>>>()?)
     }
 }

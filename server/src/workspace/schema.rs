@@ -20,7 +20,8 @@ pub fn of_settings(rules: &Rules) -> Value {
     let table = &mut schema["properties"]["rules"];
     let any_rule = table["additionalProperties"].clone();
     for rule in rules.iter() {
-        table["properties"][rule.name()] = json!({"description": rule.manifest.summary, "allOf": [any_rule]});
+        table["properties"][rule.name()] =
+            json!({"description": rule.manifest.summary, "allOf": [any_rule]});
     }
     schema
 }

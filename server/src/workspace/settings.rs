@@ -86,19 +86,22 @@ impl Settings {
     }
 
     pub fn read(file: &Path) -> Result<Self> {
-        let (text, _) = read_text(file).map_err(|why| anyhow!("{} cannot be read: {why}", file.display()))?;
+        let (text, _) =
+            read_text(file).map_err(|why| anyhow!("{} cannot be read: {why}", file.display()))?;
         let lines = Lines::of(&text);
         let place = |offset: usize| format!("{}:{}", file.display(), lines.line_of(offset) + 1);
         let error = |offset: usize, why: &str| anyhow!("{}: {why}", place(offset));
-        let written: Written =
-            toml::from_str(&text).map_err(|it| error(it.span().map_or(0, |span| span.start), it.message()))?;
+        let written: Written = toml::from_str(&text)
+            .map_err(|other| error(other.span().map_or(0, |span| span.start), other.message()))?;
         let table = toml::de::DeTable::parse(&text).ok();
         let value_of = |key: &str| table.as_ref()?.get_ref().get(key);
-        let mut settings = written
-            .resolve(file.parent().unwrap_or(file), &file.display().to_string())
-            .map_err(|(key, why)| error(value_of(key).map_or(0, |value| value.span().start), &why))?;
+        let mut settings =
+            written.resolve(file.parent().unwrap_or(file), &file.display().to_string()).map_err(
+                |(key, why)| error(value_of(key).map_or(0, |value| value.span().start), &why),
+            )?;
         for (name, rule) in &mut settings.policy.rules {
-            let offset = value_of("rules").and_then(|rules| Some(rules.get_ref().get(name.as_str())?.span().start));
+            let offset = value_of("rules")
+                .and_then(|rules| Some(rules.get_ref().get(name.as_str())?.span().start));
             rule.place = Some(place(offset.unwrap_or(0)));
         }
         Ok(settings)
@@ -113,8 +116,8 @@ impl Settings {
             let value = json.get(&key).filter(|value| is_set(value))?;
             Some((key, value.clone()))
         });
-        let written: Written =
-            serde_json::from_value(known.collect()).map_err(|why| anyhow!("the editor's settings: {why}"))?;
+        let written: Written = serde_json::from_value(known.collect())
+            .map_err(|why| anyhow!("the editor's settings: {why}"))?;
         written
             .resolve(folder, "the editor's settings")
             .map_err(|(key, why)| anyhow!("the editor's setting `{key}`: {why}"))
@@ -123,7 +126,12 @@ impl Settings {
     /// These settings, with what they leave open taken from others.
     pub fn over(self, base: Settings) -> Settings {
         let mut rule_folders = base.rule_folders;
-        rule_folders.extend(self.rule_folders.into_iter().filter(|it| !rule_folders.contains(it)).collect::<Vec<_>>());
+        rule_folders.extend(
+            self.rule_folders
+                .into_iter()
+                .filter(|path| !rule_folders.contains(path))
+                .collect::<Vec<_>>(),
+        );
         Settings {
             cuda: self.cuda.or(base.cuda),
             flags: self.flags.or(base.flags),
@@ -142,25 +150,43 @@ impl Written {
     fn resolve(self, folder: &Path, origin: &str) -> Result<Settings, (&'static str, String)> {
         let cuda = self.cuda.map(|cuda| Vec::from(cuda).join(",").parse());
         let flags = self.flags.map(|flags| match flags {
-            Strings::One(line) => {
-                Flags::parse(&shlex::split(&line).ok_or("a quote in the flags is not closed")?, folder)
-            }
-            Strings::Many(words) => {
-                Flags::parse(&words.iter().flat_map(|word| split_pair(word)).collect::<Vec<_>>(), folder)
-            }
+            Strings::One(line) => Flags::parse(
+                &shlex::split(&line).ok_or("a quote in the flags is not closed")?,
+                folder,
+            ),
+            Strings::Many(words) => Flags::parse(
+                &words.iter().flat_map(|word| split_pair(word)).collect::<Vec<_>>(),
+                folder,
+            ),
         });
         Ok(Settings {
-            cuda: cuda.transpose().map_err(|why| ("cuda", why))?.map(|set| Sourced::new(set, origin)),
-            flags: flags.transpose().map_err(|why| ("flags", why))?.map(|flags| Sourced::new(Arc::new(flags), origin)),
+            cuda: cuda
+                .transpose()
+                .map_err(|why| ("cuda", why))?
+                .map(|set| Sourced::new(set, origin)),
+            flags: flags
+                .transpose()
+                .map_err(|why| ("flags", why))?
+                .map(|flags| Sourced::new(Arc::new(flags), origin)),
             configuration: self.configuration,
-            encoding: self.encoding.as_deref().map(charset).transpose().map_err(|why| ("encoding", why))?,
+            encoding: self
+                .encoding
+                .as_deref()
+                .map(charset)
+                .transpose()
+                .map_err(|why| ("encoding", why))?,
             build: self
                 .build
                 .into_iter()
                 .flat_map(Vec::from)
                 .map(|path| super::spelled_build(&folder.join(path)))
                 .collect(),
-            rule_folders: self.rule_folders.into_iter().flatten().map(|path| folder.join(path)).collect(),
+            rule_folders: self
+                .rule_folders
+                .into_iter()
+                .flatten()
+                .map(|path| folder.join(path))
+                .collect(),
             policy: Policy {
                 baseline: self.baseline.map(|path| BaselineChoice::File(folder.join(path))),
                 ..Policy::new(self.exclude, self.rules, folder)?
@@ -172,7 +198,9 @@ impl Written {
 
 fn charset(label: &str) -> Result<Charset, String> {
     let charset = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
-    charset.ok_or_else(|| format!("`{label}` is not an encoding; write one like shift_jis, gbk or windows-1252"))
+    charset.ok_or_else(|| {
+        format!("`{label}` is not an encoding; write one like shift_jis, gbk or windows-1252")
+    })
 }
 
 /// People write `"-arch sm_80"` and `"-G -O0"` as one entry. A space inside a value, as in `-IMy Files`, stays.

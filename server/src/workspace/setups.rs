@@ -55,7 +55,8 @@ impl Setups {
         }
         let own_settings = file.as_deref().map(Settings::read).transpose()?.unwrap_or_default();
         let settings = self.overrides.clone().over(own_settings.clone());
-        let is_build = |path: &&PathBuf| path.is_dir() || (path.exists() && System::of(path).is_some());
+        let is_build =
+            |path: &&PathBuf| path.is_dir() || (path.exists() && System::of(path).is_some());
         if let Some(missing) = settings.build.iter().find(|path| !is_build(path)) {
             anyhow::bail!(
                 "there is no build at {}; name a build folder, or a file such as compile_commands.json, CMakeLists.txt or Makefile",
@@ -67,8 +68,11 @@ impl Setups {
             None => Rules::built_in().with(read_rule_folders(&settings.rule_folders)?)?,
         };
         // A rule under test is held against its examples, whatever the project around them leaves out.
-        let policy =
-            if self.only_rules.is_some() { Policy::unfiltered() } else { settings.policy.clone().validated(&rules)? };
+        let policy = if self.only_rules.is_some() {
+            Policy::unfiltered()
+        } else {
+            settings.policy.clone().validated(&rules)?
+        };
         let setup = Setup { settings, own_settings, rules, policy, baselines: Default::default() };
         Ok(Arc::clone(lock(&self.known).entry(key.into()).or_insert(Arc::new(setup))))
     }
@@ -79,14 +83,26 @@ impl Setups {
 
     /// Whether a file is in one of the folders that the user pointed at, or in the project around one.
     pub fn is_in_project(&self, file: &Path) -> bool {
-        self.roots.iter().any(|root| file.starts_with(self.folders.marks(root).top.as_deref().unwrap_or(root)))
+        self.roots
+            .iter()
+            .any(|root| file.starts_with(self.folders.marks(root).top.as_deref().unwrap_or(root)))
     }
 
     /// The nearest folder above a file with a `deice.toml`, else the user's folder or repository that holds it.
     pub(super) fn project_root(&self, file: &Path) -> PathBuf {
         let folder = file.parent().unwrap_or(file);
-        let given =
-            || self.roots.iter().filter(|root| folder.starts_with(root)).min_by_key(|root| root.as_os_str().len());
-        self.folders.marks(folder).top.as_deref().or_else(|| given().map(PathBuf::as_path)).unwrap_or(folder).to_owned()
+        let given = || {
+            self.roots
+                .iter()
+                .filter(|root| folder.starts_with(root))
+                .min_by_key(|root| root.as_os_str().len())
+        };
+        self.folders
+            .marks(folder)
+            .top
+            .as_deref()
+            .or_else(|| given().map(PathBuf::as_path))
+            .unwrap_or(folder)
+            .to_owned()
     }
 }

@@ -61,7 +61,8 @@ impl Known {
 
 /// `Debug` also picks `Debug|x64`.
 pub fn is_configuration(name: &str, wanted: &str) -> bool {
-    name.eq_ignore_ascii_case(wanted) || name.split('|').next().is_some_and(|it| it.eq_ignore_ascii_case(wanted))
+    name.eq_ignore_ascii_case(wanted)
+        || name.split('|').next().is_some_and(|it| it.eq_ignore_ascii_case(wanted))
 }
 
 /// What the project's builds say of its files.
@@ -76,7 +77,13 @@ pub struct ProjectModel {
 
 impl ProjectModel {
     pub(super) fn new(setups: Arc<Setups>, sources: Arc<SourceStore>) -> Self {
-        Self { setups, sources, builds: Builds::default(), includers: Includers::default(), known: Known::default() }
+        Self {
+            setups,
+            sources,
+            builds: Builds::default(),
+            includers: Includers::default(),
+            known: Known::default(),
+        }
     }
 
     pub(super) fn forget_changed(&self) {
@@ -89,9 +96,12 @@ impl ProjectModel {
     pub fn targets(&self, path: &Path) -> Result<Vec<Target>> {
         let (built, setup) = (self.built(path)?, self.setups.setup_of(path)?);
         let mut targets = built.targets.clone();
-        let for_build = built.folder.as_ref().and_then(|folder| setup.settings.configurations.get(folder));
+        let for_build =
+            built.folder.as_ref().and_then(|folder| setup.settings.configurations.get(folder));
         if let Some(wanted) = for_build.or(setup.settings.configuration.as_ref()) {
-            let is_chosen = |target: &Target| target.configuration.as_ref().map(|name| is_configuration(name, wanted));
+            let is_chosen = |target: &Target| {
+                target.configuration.as_ref().map(|name| is_configuration(name, wanted))
+            };
             if targets.iter().any(|target| is_chosen(target) == Some(true)) {
                 targets.retain(|target| is_chosen(target) != Some(false));
             }
@@ -112,12 +122,19 @@ impl ProjectModel {
     /// The files to check: those that are named, and the CUDA files in the folders that are.
     pub fn discover(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let mut files: BTreeSet<PathBuf> = discovery::discover(paths)?.into_iter().collect();
-        for folder in paths.iter().filter(|path| path.is_dir()).map(|path| crate::disk::canonical(path)) {
+        for folder in
+            paths.iter().filter(|path| path.is_dir()).map(|path| crate::disk::canonical(path))
+        {
             // A mistake in the settings is reported for the files that it governs.
             let projects = self.projects_near(&folder.join("any")).unwrap_or_default();
             let sources = projects.iter().flat_map(|project| project.sources());
             files.extend(
-                sources.filter(|it| it.starts_with(&folder) && it.extension().is_none_or(|it| it != "cu")).cloned(),
+                sources
+                    .filter(|path| {
+                        path.starts_with(&folder)
+                            && path.extension().is_none_or(|name| name != "cu")
+                    })
+                    .cloned(),
             );
         }
         Ok(files.into_iter().collect())
@@ -125,7 +142,11 @@ impl ProjectModel {
 
     fn at_place<T>(&self, file: &Path, look: impl FnOnce(&Place) -> T) -> Result<T> {
         let (setup, folder) = (self.setups.setup_of(file)?, file.parent().unwrap_or(file));
-        Ok(look(&Place { folder, root: self.setups.project_root(file), named: &setup.settings.build }))
+        Ok(look(&Place {
+            folder,
+            root: self.setups.project_root(file),
+            named: &setup.settings.build,
+        }))
     }
 
     pub(super) fn groups_near(&self, file: &Path) -> Result<Vec<Arc<Group>>> {
@@ -150,10 +171,16 @@ impl ProjectModel {
         let setup = self.setups.setup_of(path)?;
         let settings = &setup.settings;
         // An upgrade may put another release at that path.
-        settings.nvcc.iter().for_each(|nvcc| self.builds.machine().watch(&toolkits::program_at(nvcc)));
+        settings
+            .nvcc
+            .iter()
+            .for_each(|nvcc| self.builds.machine().watch(&toolkits::program_at(nvcc)));
         let (flags, mut built) = (self.completed(settings.flags.as_ref())?, Built::default());
-        let compilations =
-            if flags.is_none() || settings.cuda.is_none() { self.compilations(path, &mut built)? } else { Vec::new() };
+        let compilations = if flags.is_none() || settings.cuda.is_none() {
+            self.compilations(path, &mut built)?
+        } else {
+            Vec::new()
+        };
         for compilation in &compilations {
             self.add(compilation, settings, flags.as_ref(), &mut built);
         }
@@ -162,8 +189,8 @@ impl ProjectModel {
             let releases = settings.cuda.clone().or_else(|| assumed_release(settings));
             built.targets = Target::for_releases(releases.as_ref(), flags);
         }
-        built.is_release_stated =
-            settings.cuda.is_some() || compilations.iter().any(|it| self.release_of(it).is_some());
+        built.is_release_stated = settings.cuda.is_some()
+            || compilations.iter().any(|compilation| self.release_of(compilation).is_some());
         Ok(Arc::clone(lock(&self.known.by_file).entry(path.to_owned()).or_insert(Arc::new(built))))
     }
 
@@ -174,14 +201,17 @@ impl ProjectModel {
             let (projects, problems) = self.projects_of(&source)?;
             built.gaps.extend(problems);
             if built.folder.is_none() {
-                built.folder = projects.first().and_then(|project| project.file.parent()).map(Path::to_owned);
+                built.folder =
+                    projects.first().and_then(|project| project.file.parent()).map(Path::to_owned);
             }
             for compilation in projects.iter().flat_map(|project| project.compilations(&source)) {
                 if distinct.iter().any(|known| known.runs_like(compilation)) {
                     continue;
                 }
                 if distinct.len() == MAX_COMPILATIONS {
-                    let why = format!("it compiles one file in over {MAX_COMPILATIONS} ways, which is the limit");
+                    let why = format!(
+                        "it compiles one file in over {MAX_COMPILATIONS} ways, which is the limit"
+                    );
                     built.gaps.push(project::problem(compilation.origin.clone(), why));
                     return Ok(distinct);
                 }
@@ -207,14 +237,19 @@ impl ProjectModel {
     ) {
         let flags = given.cloned().or_else(|| {
             let flags = self.flags_of(compilation);
-            let flags = flags.map_err(|why| built.gaps.push(project::problem(compilation.origin.clone(), why))).ok()?;
+            let flags = flags
+                .map_err(|why| built.gaps.push(project::problem(compilation.origin.clone(), why)))
+                .ok()?;
             Some(Sourced::new(flags, compilation.origin.path().display().to_string()))
         });
         let stated = settings.cuda.clone().or_else(|| self.releases_of(compilation));
-        for target in Target::for_releases(stated.or_else(|| assumed_release(settings)).as_ref(), flags) {
+        for target in
+            Target::for_releases(stated.or_else(|| assumed_release(settings)).as_ref(), flags)
+        {
             let configuration = compilation.configuration.clone().filter(|_| given.is_none());
             let host = compilation.host.unwrap_or(target.host);
-            let target = Target { configuration, compiler: compilation.compiler.clone(), host, ..target };
+            let target =
+                Target { configuration, compiler: compilation.compiler.clone(), host, ..target };
             let is_same = |known: &Target| {
                 (&known.configuration, known.release(), known.flags(), known.host)
                     == (&target.configuration, target.release(), target.flags(), target.host)
@@ -227,8 +262,13 @@ impl ProjectModel {
 
     pub(super) fn flags_of(&self, compilation: &Compilation) -> Result<Arc<Flags>, String> {
         let line = (Arc::clone(&compilation.arguments), compilation.folder.clone());
-        let parse = |(arguments, folder): &CommandLine| project::flags(arguments, folder, &*self.builds.machine());
-        lock(&self.known.flags).entry(line).or_insert_with_key(|line| parse(line).map(Arc::new)).clone()
+        let parse = |(arguments, folder): &CommandLine| {
+            project::flags(arguments, folder, &*self.builds.machine())
+        };
+        lock(&self.known.flags)
+            .entry(line)
+            .or_insert_with_key(|line| parse(line).map(Arc::new))
+            .clone()
     }
 
     pub(super) fn releases_of(&self, compilation: &Compilation) -> Option<Sourced<ReleaseSet>> {
@@ -246,23 +286,35 @@ impl ProjectModel {
     }
 
     /// The settings' flags with nvcc's environment and options files. A rule's examples stand alone.
-    fn completed(&self, given: Option<&Sourced<Arc<Flags>>>) -> Result<Option<Sourced<Arc<Flags>>>> {
-        let Some(Sourced { value, origin }) = given.filter(|_| self.setups.only_rules.is_none()) else {
+    fn completed(
+        &self,
+        given: Option<&Sourced<Arc<Flags>>>,
+    ) -> Result<Option<Sourced<Arc<Flags>>>> {
+        let Some(Sourced { value, origin }) = given.filter(|_| self.setups.only_rules.is_none())
+        else {
             return Ok(given.cloned());
         };
         let flags = project::flags(&value.arguments, &value.folder, &*self.builds.machine());
-        Ok(Some(Sourced::new(Arc::new(flags.map_err(|why| anyhow!("the flags from {origin}: {why}"))?), origin)))
+        Ok(Some(Sourced::new(
+            Arc::new(flags.map_err(|why| anyhow!("the flags from {origin}: {why}"))?),
+            origin,
+        )))
     }
 
     fn flags_of_environment(&self, path: &Path) -> Option<Sourced<Arc<Flags>>> {
-        let flags = project::flags(&[project::OPAQUE.into()], path.parent()?, &*self.builds.machine()).ok()?;
-        (!flags.arguments.is_empty()).then(|| Sourced::new(Arc::new(flags), "NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS"))
+        let flags =
+            project::flags(&[project::OPAQUE.into()], path.parent()?, &*self.builds.machine())
+                .ok()?;
+        (!flags.arguments.is_empty())
+            .then(|| Sourced::new(Arc::new(flags), "NVCC_PREPEND_FLAGS or NVCC_APPEND_FLAGS"))
     }
 }
 
 /// For a file whose project names no release.
 fn assumed_release(settings: &Settings) -> Option<Sourced<ReleaseSet>> {
-    let of = |toolkit: &Toolkit| Sourced::new(ReleaseSet::only(toolkit.release), toolkit.nvcc.display().to_string());
+    let of = |toolkit: &Toolkit| {
+        Sourced::new(ReleaseSet::only(toolkit.release), toolkit.nvcc.display().to_string())
+    };
     let of_setting = || settings.nvcc.as_deref().and_then(toolkits::remembered).as_ref().map(of);
     settings.fallback_cuda.clone().or_else(of_setting).or_else(|| toolkits::users_own().map(of))
 }

@@ -15,11 +15,18 @@ fn each_file_gets_just_what_it_marks() {
     for path in &files {
         let (name, text) = (name(path), fs::read_to_string(path).unwrap());
         let arguments = text.lines().next().unwrap().strip_prefix("// check: ").unwrap();
-        let marks = (1..).zip(text.lines()).filter_map(|(line, text)| Some((line, text.split_once("//~ ")?.1)));
-        let expected: Vec<String> = marks.map(|(line, mark)| format!("{name}:{line} {mark}")).collect();
+        let marks = (1..)
+            .zip(text.lines())
+            .filter_map(|(line, text)| Some((line, text.split_once("//~ ")?.1)));
+        let expected: Vec<String> =
+            marks.map(|(line, mark)| format!("{name}:{line} {mark}")).collect();
         let found = Project::with(&[(name, &text)]).outline(arguments);
-        faults.extend(expected.iter().filter(|it| !found.contains(it)).map(|it| format!("missing: {it}")));
-        faults.extend(found.iter().filter(|it| !expected.contains(it)).map(|it| format!("unexpected: {it}")));
+        faults.extend(
+            expected.iter().filter(|it| !found.contains(it)).map(|it| format!("missing: {it}")),
+        );
+        faults.extend(
+            found.iter().filter(|it| !expected.contains(it)).map(|it| format!("unexpected: {it}")),
+        );
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

@@ -34,14 +34,24 @@ fn what_cannot_be_analysed_is_a_gap_and_the_rest_is_checked() {
         ("#include \"bad.cu\"\n".to_owned(), "lack a guard"),
         (format!("int x = {}1;", "1 + ".repeat(6000)), "nests past the limit of 5000 levels"),
         (format!("{}{}", "namespace n {".repeat(1100), "}".repeat(1100)), "nest past the limit"),
-        (format!("{}{}", "#ifdef X\n".repeat(600), "#endif\n".repeat(600)), "`#if` nests past the limit"),
         (
-            format!("#define C(x) x##x\n#define D(x) C(x)\nint {}a{};", "D(".repeat(60), ")".repeat(60)),
+            format!("{}{}", "#ifdef X\n".repeat(600), "#endif\n".repeat(600)),
+            "`#if` nests past the limit",
+        ),
+        (
+            format!(
+                "#define C(x) x##x\n#define D(x) C(x)\nint {}a{};",
+                "D(".repeat(60),
+                ")".repeat(60)
+            ),
             "expand past the limit",
         ),
         ("extern template ".repeat(15_000), "limit on looking ahead"),
         (
-            format!("#define F({0}) {0}\nF()", (0..20_000).map(|n| format!("p{n}")).collect::<Vec<_>>().join(",")),
+            format!(
+                "#define F({0}) {0}\nF()",
+                (0..20_000).map(|n| format!("p{n}")).collect::<Vec<_>>().join(",")
+            ),
             "expand past the limit",
         ),
         ("#if 1\nint x;\n".to_owned(), "no `#endif`"),
@@ -49,7 +59,10 @@ fn what_cannot_be_analysed_is_a_gap_and_the_rest_is_checked() {
     ];
     for (text, reason) in inputs {
         let project = Project::with(&[("bad.cu", &text), ("good.cu", NAMED_OPERAND)]);
-        project.run("check --cuda 12.8 -- -cubin").expect(1, reason).expect(1, "Checked 2 files: 1 warning, ");
+        project
+            .run("check --cuda 12.8 -- -cubin")
+            .expect(1, reason)
+            .expect(1, "Checked 2 files: 1 warning, ");
     }
 }
 
@@ -88,6 +101,7 @@ fn a_limit_costs_only_the_code_that_passes_it() {
 #[test]
 fn binary_data_without_a_zero_byte_is_a_gap() {
     let project = Project::empty();
-    std::fs::write(project.path("k.cu"), (1..=255).cycle().take(2000).collect::<Vec<u8>>()).unwrap();
+    std::fs::write(project.path("k.cu"), (1..=255).cycle().take(2000).collect::<Vec<u8>>())
+        .unwrap();
     project.run("check --cuda 12.8").expect(0, "did not parse");
 }

@@ -18,16 +18,29 @@ fn every_rule_is_valid_and_passes_its_tests() {
 fn evidence_covers_every_installable_release() {
     let installer = fs::read_to_string(repository().join("scripts/install-toolkit")).unwrap();
     let entry = Regex::new(r"\[\d+\.\d+\]=([\d.]+)").unwrap();
-    let builds: Vec<&str> = entry.captures_iter(&installer).map(|found| found.get(1).unwrap().as_str()).collect();
-    assert!(builds.len() >= 14, "the table of builds in scripts/install-toolkit was not understood");
+    let builds: Vec<&str> =
+        entry.captures_iter(&installer).map(|found| found.get(1).unwrap().as_str()).collect();
+    assert!(
+        builds.len() >= 14,
+        "the table of builds in scripts/install-toolkit was not understood"
+    );
 
     let mut lacking = Vec::new();
     for rule in entries(&repository().join("queries")) {
-        let evidence: toml::Table = fs::read_to_string(rule.join("evidence.toml")).unwrap_or_default().parse().unwrap();
+        let evidence: toml::Table =
+            fs::read_to_string(rule.join("evidence.toml")).unwrap_or_default().parse().unwrap();
         let files = entries(&rule.join("examples"));
-        for example in files.iter().map(|it| name(it)).filter(|it| it.ends_with(".cu") && !it.ends_with(".fixed.cu")) {
-            let record = evidence.get("files").and_then(|files| files.get(format!("examples/{example}")));
-            let missing: Vec<_> = builds.iter().filter(|build| record.and_then(|it| it.get(build)).is_none()).collect();
+        for example in files
+            .iter()
+            .map(|it| name(it))
+            .filter(|it| it.ends_with(".cu") && !it.ends_with(".fixed.cu"))
+        {
+            let record =
+                evidence.get("files").and_then(|files| files.get(format!("examples/{example}")));
+            let missing: Vec<_> = builds
+                .iter()
+                .filter(|build| record.and_then(|it| it.get(build)).is_none())
+                .collect();
             if !missing.is_empty() {
                 lacking.push(format!("{}/examples/{example}: {missing:?}", name(&rule)));
             }
@@ -41,8 +54,12 @@ fn evidence_covers_every_installable_release() {
 fn the_list_comes_as_text_and_as_json() {
     let project = Project::empty();
     project.run("rules").expect(0, "ten-auto-parameters (cudafe++, CUDA 12.0 to 13.1)");
-    let listed: serde_json::Value = serde_json::from_str(&project.run("rules --format json").stdout).unwrap();
-    assert_eq!(listed["rules"].as_array().unwrap().len(), entries(&repository().join("queries")).len());
+    let listed: serde_json::Value =
+        serde_json::from_str(&project.run("rules --format json").stdout).unwrap();
+    assert_eq!(
+        listed["rules"].as_array().unwrap().len(),
+        entries(&repository().join("queries")).len()
+    );
 }
 
 #[test]

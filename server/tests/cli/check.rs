@@ -10,13 +10,19 @@ fn json_has_the_documented_shape() {
     let shares = |line| json!({"file": format!("src{}k.cu", std::path::MAIN_SEPARATOR), "line": line, "message": "this goto shares the label"});
     let finding = &report["findings"][0];
     assert_eq!((&report["files"], &report["gaps"]), (&json!(1), &json!([])));
-    assert_eq!(["line", "column", "end_line", "end_column"].map(|key| finding[key].clone()), [2, 13, 2, 22]);
+    assert_eq!(
+        ["line", "column", "end_line", "end_column"].map(|key| finding[key].clone()),
+        [2, 13, 2, 22]
+    );
     assert_eq!(finding["related"], json!([shares(3), shares(4)]));
     assert_eq!(
         finding["fixes"][0],
         json!({"title": "Split label `end`", "kind": "source", "safe": true, "caveat": null})
     );
-    assert_eq!((&finding["fixes"][1]["kind"], &finding["fixes"][1]["remove"]), (&json!("flags"), &json!(["-G"])));
+    assert_eq!(
+        (&finding["fixes"][1]["kind"], &finding["fixes"][1]["remove"]),
+        (&json!("flags"), &json!(["-G"]))
+    );
 }
 
 #[test]
@@ -24,7 +30,9 @@ fn severity_and_exit_code_follow_what_is_known() {
     let project = Project::with(&[("k.cu", GOTOS)]);
     project.run("check --cuda 6.0 -- -G").expect(1, "warning[shared-goto-label]");
     project.run("check --cuda '>=5.0' -- -G").expect(1, "(CUDA 6.0;");
-    project.run("check --cuda 6.0").expect(0, "This hits CUDA 6.0, with `-G`. To settle it, give nvcc's flags");
+    project
+        .run("check --cuda 6.0")
+        .expect(0, "This hits CUDA 6.0, with `-G`. To settle it, give nvcc's flags");
     for clean in ["--cuda 6.5 -- -G", "--cuda 6.0 -- -c", "--cuda 12.4"] {
         project.run(&format!("check {clean}")).expect(0, "Checked 1 file: no findings.");
     }
@@ -32,14 +40,20 @@ fn severity_and_exit_code_follow_what_is_known() {
 
 #[test]
 fn a_release_after_the_newest_measured_is_assumed_to_fail() {
-    Project::with(&[("k.cu", NAMED_OPERAND)]).run("check --cuda 14.0").expect(1, "assumed, since 13.5 still fails");
+    Project::with(&[("k.cu", NAMED_OPERAND)])
+        .run("check --cuda 14.0")
+        .expect(1, "assumed, since 13.5 still fails");
 }
 
 #[test]
 fn with_no_toolkit_findings_are_infos_and_one_gap_says_why() {
     let project = Project::with(&[("a.cu", NAMED_OPERAND), ("b.cu", "")]);
-    let run = Run::of(project.command("check").env("PATH", "").env_remove("CUDA_HOME").env_remove("CUDA_PATH"));
-    run.expect(0, "info[asm-named-operand]").expect(0, "the CUDA release is unknown").expect(0, "1 info, 1 gap.");
+    let run = Run::of(
+        project.command("check").env("PATH", "").env_remove("CUDA_HOME").env_remove("CUDA_PATH"),
+    );
+    run.expect(0, "info[asm-named-operand]")
+        .expect(0, "the CUDA release is unknown")
+        .expect(0, "1 info, 1 gap.");
 }
 
 #[test]
@@ -48,7 +62,8 @@ fn the_release_comes_from_the_users_nvcc() {
     let (project, nvcc) = (Project::with(&[("k.cu", NAMED_OPERAND)]), required_nvcc());
     let bin = nvcc.parent().unwrap();
     Run::of(project.command("check").env("PATH", bin)).expect(1, "(CUDA 13.5.");
-    Run::of(project.command("check").env("PATH", "").env("CUDA_HOME", bin.parent().unwrap())).expect(1, "(CUDA 13.5.");
+    Run::of(project.command("check").env("PATH", "").env("CUDA_HOME", bin.parent().unwrap()))
+        .expect(1, "(CUDA 13.5.");
 }
 
 #[test]
@@ -56,7 +71,10 @@ fn the_nearest_settings_file_counts_and_the_command_line_overrides_it() {
     let project = Project::with(&[
         ("deice.toml", "cuda = \"12.4\"\n"),
         ("k.cu", GOTOS),
-        ("old/deice.toml", "\u{FEFF}cuda = [\"6.0\", \"6.5\"]\r\nflags = [\"-G\", \"-arch sm_35\"]\r\n"),
+        (
+            "old/deice.toml",
+            "\u{FEFF}cuda = [\"6.0\", \"6.5\"]\r\nflags = [\"-G\", \"-arch sm_35\"]\r\n",
+        ),
         ("old/src/k.cu", GOTOS),
     ]);
     assert_eq!(project.outline(""), ["old/src/k.cu:2 shared-goto-label warning"]);
@@ -79,8 +97,11 @@ fn folders_are_walked_with_gitignore_and_headers_are_followed() {
         ("src/alone.cuh", NAMED_OPERAND),
         ("src/unused.h", NAMED_OPERAND),
     ]);
-    let expected =
-        ["src/alone.cuh:1 asm-named-operand warning", "src/body.inl:1 asm-named-operand warning", "src/b.cu:3 gap"];
+    let expected = [
+        "src/alone.cuh:1 asm-named-operand warning",
+        "src/body.inl:1 asm-named-operand warning",
+        "src/b.cu:3 gap",
+    ];
     assert_eq!(project.outline("--cuda 12.8"), expected);
     assert_eq!(project.check("--cuda 12.8")["files"], 5);
     assert_eq!(project.outline("build/generated.cu --cuda 12.8").len(), 1);
@@ -121,7 +142,10 @@ fn text_shows_the_source_in_colour_on_request() {
 fn rules_are_listed_and_explained() {
     let project = Project::empty();
     project.run("rules").expect(0, "shared-goto-label (ptxas, CUDA 6.0, reported)");
-    project.run("explain asm-named-operand").expect(0, "## Ways out").expect(0, "CUDA 11.8 and later");
+    project
+        .run("explain asm-named-operand")
+        .expect(0, "## Ways out")
+        .expect(0, "CUDA 11.8 and later");
     project.run("explain asm-named-operands").expect(2, "did you mean `asm-named-operand`?");
 }
 

@@ -4,7 +4,8 @@ use std::fs;
 
 use crate::project::{MANIFEST, NAMED_OPERAND, Project};
 
-const SHUFFLE: &str = "__global__ void k(int* v) { asm volatile(\"shfl.down.b32 %0, %0, 1, 31;\" : \"+r\"(*v)); }\n";
+const SHUFFLE: &str =
+    "__global__ void k(int* v) { asm volatile(\"shfl.down.b32 %0, %0, 1, 31;\" : \"+r\"(*v)); }\n";
 
 #[test]
 fn unsafe_fixes_wait_to_be_asked_for() {
@@ -12,7 +13,9 @@ fn unsafe_fixes_wait_to_be_asked_for() {
     project.run("check --fix --cuda 13.0 -- -c").expect(1, "made 1 fix; 1 warning.");
     assert_eq!(project.read("safe.cu"), NAMED_OPERAND.replace("%[out]", "%0"));
     assert_eq!(project.read("unsafe.cu"), SHUFFLE);
-    project.run("check --fix --unsafe-fixes --cuda 13.0 -- -c").expect(0, "made 1 fix; no findings.");
+    project
+        .run("check --fix --unsafe-fixes --cuda 13.0 -- -c")
+        .expect(0, "made 1 fix; no findings.");
     project.run("check --unsafe-fixes").expect(2, "--fix");
 }
 
@@ -39,7 +42,8 @@ fn a_diff_changes_nothing() {
 #[test]
 fn a_fix_keeps_the_encoding_the_line_ends_and_the_tabs() {
     let before = "// caf\u{E9}\r\n__global__ void k(int* v) {\r\n\tif (*v) goto end;\r\n\tgoto end;\r\n\tgoto end;\r\n\tend:;\r\n}";
-    let after = before.replacen("goto end", "goto end_1", 1).replace("\tend:", "\tend:\r\n\tend_1:");
+    let after =
+        before.replacen("goto end", "goto end_1", 1).replace("\tend:", "\tend:\r\n\tend_1:");
     let encodings: [fn(&str) -> Vec<u8>; 4] = [
         |text| text.into(),
         |text| format!("\u{FEFF}{text}").into(),
@@ -61,7 +65,9 @@ fn a_fix_keeps_links_and_permissions_and_spares_read_only_files() {
     use std::os::unix::fs::{PermissionsExt, symlink};
     let project = Project::with(&[("real.cu", NAMED_OPERAND)]);
     symlink("real.cu", project.path("link.cu")).unwrap();
-    let set_mode = |mode| fs::set_permissions(project.path("real.cu"), fs::Permissions::from_mode(mode)).unwrap();
+    let set_mode = |mode| {
+        fs::set_permissions(project.path("real.cu"), fs::Permissions::from_mode(mode)).unwrap()
+    };
     set_mode(0o444);
     project.run("check link.cu --fix --cuda 12.8").expect(2, "is read-only");
     assert_eq!(project.read("real.cu"), NAMED_OPERAND);
@@ -75,8 +81,9 @@ fn a_fix_keeps_links_and_permissions_and_spares_read_only_files() {
 fn a_fix_that_breaks_the_code_is_left_out_however_many_others_there_are() {
     let project = Project::with_rule();
     project.replace(MANIFEST, "with = \"calm\"", "with = \"calm(\"");
-    let others: String =
-        (0..120).map(|n| NAMED_OPERAND.replace(" k(", &format!(" k{n}(")).replace("out", &format!("o{n}"))).collect();
+    let others: String = (0..120)
+        .map(|n| NAMED_OPERAND.replace(" k(", &format!(" k{n}(")).replace("out", &format!("o{n}")))
+        .collect();
     project.write("k.cu", &format!("{others}__global__ void last() {{ boom(); }}\n"));
     project.run("check k.cu --fix --cuda 12.8").expect(1, "made 120 fixes; 1 warning.");
     assert!(project.read("k.cu").ends_with("{ boom(); }\n"));

@@ -8,8 +8,11 @@ use crate::project::{Project, Run, repository, required_nvcc};
 
 /// Without a compiler, it stops at the first command that needs one. Returns how many commands it ran.
 fn follow(nvcc: Option<&Path>) -> usize {
-    let guide = std::fs::read_to_string(repository().join("docs/writing-rules.md")).unwrap().replace("\r\n", "\n");
-    let block = Regex::new(r"(?ms)^(?:`(?<file>[^`\n]+)`:\n\n```\w+|```console)\n(?<text>.*?)^```").unwrap();
+    let guide = std::fs::read_to_string(repository().join("docs/writing-rules.md"))
+        .unwrap()
+        .replace("\r\n", "\n");
+    let block = Regex::new(r"(?ms)^(?:`(?<file>[^`\n]+)`:\n\n```\w+|```console)\n(?<text>.*?)^```")
+        .unwrap();
     let (project, mut commands) = (Project::empty(), 0);
     for block in block.captures_iter(&guide) {
         if let Some(file) = block.name("file") {
@@ -24,7 +27,11 @@ fn follow(nvcc: Option<&Path>) -> usize {
                 (Some(_), None) => return commands,
             };
             for line in shown.lines() {
-                assert!(run.output.contains(line), "`deice {arguments}` does not print `{line}`:\n{}", run.output);
+                assert!(
+                    run.output.contains(line),
+                    "`deice {arguments}` does not print `{line}`:\n{}",
+                    run.output
+                );
             }
             commands += 1;
         }

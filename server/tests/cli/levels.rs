@@ -21,17 +21,24 @@ fn a_level_decides_the_severity_the_exit_code_and_whether_a_fix_is_made() {
 
 #[test]
 fn a_level_does_not_make_a_doubt_certain() {
-    let project = Project::with(&[("deice.toml", "rules.shared-goto-label = \"error\""), ("k.cu", GOTOS)]);
+    let project =
+        Project::with(&[("deice.toml", "rules.shared-goto-label = \"error\""), ("k.cu", GOTOS)]);
     assert_eq!(project.outline("--cuda 6.0"), ["k.cu:2 shared-goto-label info"]);
     assert_eq!(project.outline("--cuda 6.0 -- -G"), ["k.cu:2 shared-goto-label error"]);
 }
 
 #[test]
 fn excludes_are_written_as_in_gitignore() {
-    for patterns in ["\"old\"", "[\"old/\"]", "[\"./old\"]", "[\"old/**\"]", "[\"*.cu\", \"!src/*\"]"] {
+    for patterns in
+        ["\"old\"", "[\"old/\"]", "[\"./old\"]", "[\"old/**\"]", "[\"*.cu\", \"!src/*\"]"]
+    {
         for key in ["exclude", "rules.asm-named-operand.exclude"] {
             let project = with_settings(&format!("{key} = {patterns}"));
-            assert_eq!(project.outline(""), ["src/k.cu:1 asm-named-operand warning"], "{key} = {patterns}");
+            assert_eq!(
+                project.outline(""),
+                ["src/k.cu:1 asm-named-operand warning"],
+                "{key} = {patterns}"
+            );
         }
     }
 }
@@ -72,7 +79,10 @@ fn mistakes_have_a_line() {
 #[test]
 fn a_projects_rule_has_a_level_and_a_schema_entry_and_is_still_tested() {
     let project = Project::with_rule();
-    project.write("deice.toml", "rule_folders = [\"rules\"]\nexclude = [\"rules\"]\nrules.boom = \"off\"\n");
+    project.write(
+        "deice.toml",
+        "rule_folders = [\"rules\"]\nexclude = [\"rules\"]\nrules.boom = \"off\"\n",
+    );
     project.run("schema").expect(0, "A call of `boom`");
     project.run("rules test").expect(0, "1 rule tested: 0 mistakes");
 }

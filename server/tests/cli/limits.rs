@@ -21,7 +21,13 @@ pub fn stage(command: &str) -> String {
 
 #[track_caller]
 pub fn signal(process: &std::process::Child, name: &str) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", process.id())]).status().unwrap().success());
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -{name} {}", process.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 #[track_caller]
@@ -45,14 +51,18 @@ pub fn expect_stage_to_end(project: &Project) {
 #[test]
 fn a_busy_stage_is_a_hang() {
     let project = with_one_example();
-    project.verify("--cpu-seconds 1", BUILD, &stage("while :; do :; done")).expect(0, "hang: stopped after 1 s of CPU");
+    project
+        .verify("--cpu-seconds 1", BUILD, &stage("while :; do :; done"))
+        .expect(0, "hang: stopped after 1 s of CPU");
     expect_stage_to_end(&project);
 }
 
 #[test]
 fn an_idle_stage_is_no_hang_and_leaves_no_record() {
     let project = with_one_example();
-    project.verify("--cpu-seconds 1 --wall-seconds 2", BUILD, &stage("sleep 100")).expect(2, "raise --wall-seconds");
+    project
+        .verify("--cpu-seconds 1 --wall-seconds 2", BUILD, &stage("sleep 100"))
+        .expect(2, "raise --wall-seconds");
     expect_stage_to_end(&project);
     assert!(!project.path("rules/boom/evidence.toml").exists());
 }
@@ -61,7 +71,9 @@ fn an_idle_stage_is_no_hang_and_leaves_no_record() {
 fn a_large_stage_is_out_of_memory() {
     let project = with_one_example();
     let hoard = stage("s=x; while [ ${#s} -lt 60000000 ]; do s=$s$s; done; sleep 100");
-    project.verify("--memory-mib 40", BUILD, &hoard).expect(0, "out-of-memory: stopped above 40 MiB");
+    project
+        .verify("--memory-mib 40", BUILD, &hoard)
+        .expect(0, "out-of-memory: stopped above 40 MiB");
     expect_stage_to_end(&project);
 }
 
@@ -69,10 +81,22 @@ fn a_large_stage_is_out_of_memory() {
 fn ctrl_c_ends_the_stages_and_removes_their_files() {
     let project = with_one_example();
     let script = format!("pwd >\"$PROJECT/scratch\"; {}", stage("sleep 100"));
-    let deice =
-        project.verify_command("", BUILD, &script).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    wait_until("the stage started", || project.path("pid").exists() && project.read("pid").ends_with('\n'));
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", deice.id())]).status().unwrap().success());
+    let deice = project
+        .verify_command("", BUILD, &script)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    wait_until("the stage started", || {
+        project.path("pid").exists() && project.read("pid").ends_with('\n')
+    });
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -INT {}", deice.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
     Run::from(deice.wait_with_output().unwrap()).expect(2, "interrupted");
     expect_stage_to_end(&project);
     assert!(!std::path::Path::new(project.read("scratch").trim()).exists());
@@ -81,7 +105,8 @@ fn ctrl_c_ends_the_stages_and_removes_their_files() {
 #[test]
 fn the_compiler_gets_no_hidden_flags_and_dumps_no_core() {
     let project = with_one_example();
-    let mut command = project.verify_command("", BUILD, "echo \"[$NVCC_APPEND_FLAGS] $(ulimit -Hc)\"; exit 1");
+    let mut command =
+        project.verify_command("", BUILD, "echo \"[$NVCC_APPEND_FLAGS] $(ulimit -Hc)\"; exit 1");
     Run::of(command.env("NVCC_APPEND_FLAGS", "-G")).expect(0, "rejected: [] 0");
 }
 
@@ -99,10 +124,17 @@ fn a_real_blow_up_meets_each_limit() {
     let body = "#pragma unroll\n  for (int i = 0; i < 8192; ++i) x = fmaf(x, in[i], 1.f);";
     project.write(
         EXAMPLE,
-        &format!("// flags: -cubin\n__global__ void k(float* in, float x) {{\n{body}\n  *in = x;\n}}\n"),
+        &format!(
+            "// flags: -cubin\n__global__ void k(float* in, float x) {{\n{body}\n  *in = x;\n}}\n"
+        ),
     );
-    let check =
-        |limit| Run::of(project.command(&format!("rules verify rules --check {limit} --nvcc")).arg(required_nvcc()));
+    let check = |limit| {
+        Run::of(
+            project
+                .command(&format!("rules verify rules --check {limit} --nvcc"))
+                .arg(required_nvcc()),
+        )
+    };
     check("--cpu-seconds 2").expect(1, "hang: stopped after 2 s");
     check("--memory-mib 50").expect(1, "out-of-memory: stopped above 50 MiB");
 }

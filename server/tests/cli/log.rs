@@ -23,7 +23,12 @@ template __global__ void tile<20000>(float*);
 
 fn piped(project: &Project, arguments: &str, log: &[u8]) -> Run {
     let mut command = project.command(arguments);
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     child.stdin.take().unwrap().write_all(log).unwrap();
     child.wait_with_output().unwrap().into()
 }
@@ -31,9 +36,10 @@ fn piped(project: &Project, arguments: &str, log: &[u8]) -> Run {
 /// The given keys of each failure.
 fn failures(project: &Project, log: impl AsRef<[u8]>, keys: &str) -> Value {
     let run = piped(project, "log --format json -", log.as_ref());
-    let report: Value =
-        serde_json::from_str(&run.stdout.replace("\\\\", "/")).unwrap_or_else(|_| panic!("{}", run.output));
-    let fields = |failure: &Value| keys.split(' ').map(|key| failure[key].clone()).collect::<Value>();
+    let report: Value = serde_json::from_str(&run.stdout.replace("\\\\", "/"))
+        .unwrap_or_else(|_| panic!("{}", run.output));
+    let fields =
+        |failure: &Value| keys.split(' ').map(|key| failure[key].clone()).collect::<Value>();
     report["failures"].as_array().unwrap().iter().map(fields).collect()
 }
 
@@ -57,14 +63,18 @@ fn json_has_the_keys_of_the_interface() {
         ],
         ["crash", "cudafe++", "0xC0000005", "first.cu", null, null, "12.6", "host-compiler"],
     ]);
-    assert_eq!(failures(&Project::empty(), log, "cause stage signal source kernel arch cuda setup"), expected);
+    assert_eq!(
+        failures(&Project::empty(), log, "cause stage signal source kernel arch cuda setup"),
+        expected
+    );
 }
 
 #[test]
 fn text_has_the_table_and_ends_with_the_next_step() {
     let project = Project::with(&[("old.log", &sample("forum-curly-quotes"))]);
     let run = project.run("log old.log");
-    run.expect(1, "pool(float*, float const*, unsigned int)").expect(1, "`-Xptxas -O2`, then `-Xptxas -O1`");
+    run.expect(1, "pool(float*, float const*, unsigned int)")
+        .expect(1, "`-Xptxas -O2`, then `-Xptxas -O1`");
     assert!(
         run.stdout.lines().last().unwrap().contains("deice triage layers.cu -- --ptxas-options=-v"),
         "{}",
@@ -76,7 +86,9 @@ fn text_has_the_table_and_ends_with_the_next_step() {
 fn what_is_no_failure_of_nvcc_exits_with_0_and_what_is_no_log_with_2() {
     let project = Project::empty();
     let log = sample("none-error-then-interrupt");
-    piped(&project, "log --echo -", log.as_bytes()).expect(0, "Ctrl-C").expect(0, "Waiting for unfinished jobs");
+    piped(&project, "log --echo -", log.as_bytes())
+        .expect(0, "Ctrl-C")
+        .expect(0, "Waiting for unfinished jobs");
     piped(&project, "log -", b"").expect(0, "2>&1");
     piped(&project, "log -", b"\x1F\x8B\x08").expect(2, "gzip -dc");
     project.run("log missing.log").expect(2, "cannot read the log `missing.log`");
@@ -112,17 +124,29 @@ fn another_machines_log_leads_to_the_line() {
 #[test]
 fn the_advice_fits_the_logs_command() {
     let project = Project::with(&[("cuda/nvcc", "")]);
-    let advice =
-        |command: &str, output: &str| failures(&project, format!("{command}\n{output}\n"), "next_steps").to_string();
+    let advice = |command: &str, output: &str| {
+        failures(&project, format!("{command}\n{output}\n"), "next_steps").to_string()
+    };
     let death = "nvcc error   : 'ptxas' died due to signal 11";
-    let limit = "nvlink error   : Entry function 'k' uses too much shared data (0xc004 bytes, 0xc000 max)";
+    let limit =
+        "nvlink error   : Entry function 'k' uses too much shared data (0xc004 bytes, 0xc000 max)";
     let own_nvcc = format!("\"{}\" -c a.cu", project.path("cuda/nvcc").display());
     let cases = [
         ("nvcc -Xptxas -O1 -c a.cu", death, "with `-Xptxas -O0`.", "-O2"),
-        ("nvcc -Xptxas=-O0 -Xcicc -O2 -c a.cu", death, "with `-Xcicc -O1`, then `-Xcicc -O0`", "`-Xptxas"),
+        (
+            "nvcc -Xptxas=-O0 -Xcicc -O2 -c a.cu",
+            death,
+            "with `-Xcicc -O1`, then `-Xcicc -O0`",
+            "`-Xptxas",
+        ),
         ("/ci/cuda-13.1/bin/nvcc -c a.cu", death, "with CUDA 13.1 (`--nvcc PATH`)", "incomplete"),
         (own_nvcc.as_str(), death, "deice triage a.cu --nvcc ", "--nvcc PATH"),
-        ("nvcc -optf a.rsp -c a.cu", death, "incomplete: add the build's `--options-file`", "--nvcc"),
+        (
+            "nvcc -optf a.rsp -c a.cu",
+            death,
+            "incomplete: add the build's `--options-file`",
+            "--nvcc",
+        ),
         ("nvcc -dlink a.o -o all.o", limit, "`deice check .`", "triage"),
     ];
     for (command, output, wanted, unwanted) in cases {
@@ -152,20 +176,28 @@ fn include_folders_are_followed_from_where_the_build_ran() {
     ] {
         let found = failures(&project, &log, "file next_steps");
         assert_eq!(found[0][0], "include/walk.cuh", "{log}");
-        assert!(found[0][1].to_string().contains("triage src/walk.cu -- -G -arch=sm_35 -Iinclude`"), "{found}");
+        assert!(
+            found[0][1].to_string().contains("triage src/walk.cu -- -G -arch=sm_35 -Iinclude`"),
+            "{found}"
+        );
     }
     let unread = failures(&project, log("/ci", "-c src/lost.cu"), "rules_are_candidates rules");
-    assert!(unread[0][0] == true && unread[0][1].to_string().contains("shared-goto-label"), "{unread}");
-    let no_source = "nvcc -c b.cu\nbuild/notes.txt(1): internal error: assertion failed at: \"x.c\", line 7";
+    assert!(
+        unread[0][0] == true && unread[0][1].to_string().contains("shared-goto-label"),
+        "{unread}"
+    );
+    let no_source =
+        "nvcc -c b.cu\nbuild/notes.txt(1): internal error: assertion failed at: \"x.c\", line 7";
     assert_eq!(failures(&project, no_source, "file"), json!([[null]]));
 }
 
 #[test]
 #[ignore = "needs nvcc, make, ninja and CMake"]
 fn real_builds_are_read() {
-    let crash =
-        std::fs::read_to_string(repository().join("queries/return-in-statement-expression-in-try/examples/plain.cu"))
-            .unwrap();
+    let crash = std::fs::read_to_string(
+        repository().join("queries/return-in-statement-expression-in-try/examples/plain.cu"),
+    )
+    .unwrap();
     let line = crash.lines().position(|line| line.contains("//~")).unwrap() + 1;
     let nvcc = required_nvcc();
     let compile = format!("{} -cubin -arch=sm_80", nvcc.display());
@@ -188,9 +220,15 @@ fn real_builds_are_read() {
         "cmake -B b -DCMAKE_CUDA_COMPILER={} -DCMAKE_CUDA_COMPILER_WORKS=1 -DCMAKE_CUDA_ARCHITECTURES=80",
         nvcc.display()
     );
-    for build in ["make -k -j2".into(), "ninja -k0".into(), format!("{cmake} && make -C b -k -j2")] {
+    for build in ["make -k -j2".into(), "ninja -k0".into(), format!("{cmake} && make -C b -k -j2")]
+    {
         let script = format!("ulimit -c 0; ({build}) 2>&1");
-        let log = Command::new("sh").args(["-c", &script]).current_dir(project.path("")).output().unwrap().stdout;
+        let log = Command::new("sh")
+            .args(["-c", &script])
+            .current_dir(project.path(""))
+            .output()
+            .unwrap()
+            .stdout;
         let mut found = failures(&project, &log, "cause file line cuda rules");
         found.as_array_mut().unwrap().sort_by_key(Value::to_string);
         let expected = json!([

@@ -37,7 +37,10 @@ fn an_unclosed_brace_does_not_turn_host_code_into_device_code() {
         for (open, close) in [("", ""), ("namespace n {\n", "}\n")] {
             let source = format!("{open}{start}\n{host}{close}");
             let outline = Project::with(&[("k.cu", &source)]).outline("--cuda 12.8 -- -G");
-            assert!(!outline.is_empty() && outline.iter().all(|it| it.ends_with(" gap")), "{source}{outline:?}");
+            assert!(
+                !outline.is_empty() && outline.iter().all(|it| it.ends_with(" gap")),
+                "{source}{outline:?}"
+            );
         }
     }
 }
@@ -50,7 +53,10 @@ fn a_diff_has_the_bytes_of_its_file() {
         fs::write(project.path("k.cu"), [first_line, NAMED_OPERAND.as_bytes()].concat()).unwrap();
         let diff = project.command("check --diff --cuda 12.8").output().unwrap().stdout;
         let change = format!("-{NAMED_OPERAND}+{fixed}");
-        assert_eq!(diff, [b"--- a/k.cu\n+++ b/k.cu\n@@ -1,2 +1,2 @@\n ", first_line, change.as_bytes()].concat());
+        assert_eq!(
+            diff,
+            [b"--- a/k.cu\n+++ b/k.cu\n@@ -1,2 +1,2 @@\n ", first_line, change.as_bytes()].concat()
+        );
     }
 }
 
@@ -59,7 +65,9 @@ fn a_diff_has_the_bytes_of_its_file() {
 fn links_that_loop_or_lead_nowhere_cost_no_other_file() {
     use std::os::unix::fs::symlink;
     let project = Project::with(&[("src/k.cu", NAMED_OPERAND)]);
-    for (target, link) in [("..", "src/up"), ("gone.cu", "src/broken.cu"), ("k.cu", "src/twin.cu"), ("src", "linked")] {
+    for (target, link) in
+        [("..", "src/up"), ("gone.cu", "src/broken.cu"), ("k.cu", "src/twin.cu"), ("src", "linked")]
+    {
         symlink(target, project.path(link)).unwrap();
     }
     for path in [".", "linked"] {

@@ -68,7 +68,10 @@ impl Project {
         let example = "// flags: -c\n__global__ void k() {\n  boom();  //~ here\n}\n";
         project.write("deice.toml", "rule_folders = [\"rules\"]\n");
         project.write(MANIFEST, BOOM_MANIFEST);
-        project.write(QUERY, "((call_expression function: (_) @finding)\n (#eq? @finding \"boom\"))\n");
+        project.write(
+            QUERY,
+            "((call_expression function: (_) @finding)\n (#eq? @finding \"boom\"))\n",
+        );
         project.write("rules/boom/page.md", "It goes boom.\n");
         project.write(EXAMPLE, example);
         project.write(FIXED, &example.replace("boom", "calm"));
@@ -115,7 +118,10 @@ impl Project {
     pub fn verify_command(&self, options: &str, build: &str, script: &str) -> Command {
         let mut command = self.command(&format!("rules verify rules {options} --nvcc"));
         command.arg(repository().join("server/tests/cli/stand-in-nvcc"));
-        command.env("STAND_IN_BUILD", build).env("STAND_IN_SCRIPT", script).env("PROJECT", self.0.path());
+        command
+            .env("STAND_IN_BUILD", build)
+            .env("STAND_IN_SCRIPT", script)
+            .env("PROJECT", self.0.path());
         command
     }
 
@@ -150,7 +156,8 @@ impl Run {
 
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let [stdout, stderr] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         let both = format!("{stdout}{stderr}").replace(std::path::MAIN_SEPARATOR, "/");
         Self { code: output.status.code(), stdout, output: both }
     }
@@ -174,10 +181,12 @@ impl Project {
     #[track_caller]
     pub fn outline(&self, arguments: &str) -> Vec<String> {
         let report = self.check(arguments);
-        let entries = ["findings", "gaps"].into_iter().flat_map(|key| report[key].as_array().unwrap());
+        let entries =
+            ["findings", "gaps"].into_iter().flat_map(|key| report[key].as_array().unwrap());
         let describe = |it: &serde_json::Value| {
-            let what =
-                it["rule"].as_str().map_or("gap".into(), |rule| format!("{rule} {}", it["severity"].as_str().unwrap()));
+            let what = it["rule"].as_str().map_or("gap".into(), |rule| {
+                format!("{rule} {}", it["severity"].as_str().unwrap())
+            });
             format!("{}:{} {what}", it["file"].as_str().unwrap().replace('\\', "/"), it["line"])
         };
         entries.map(describe).collect()
@@ -185,8 +194,8 @@ impl Project {
 }
 
 /// A kernel that kills every installable release, and has a safe fix.
-pub const NAMED_OPERAND: &str = "__global__ void k(int* v) { asm(\"mov.b32 %[out], 1;\" : [out] \"=r\"(*v)); }\n";
+pub const NAMED_OPERAND: &str =
+    "__global__ void k(int* v) { asm(\"mov.b32 %[out], 1;\" : [out] \"=r\"(*v)); }\n";
 
 /// A kernel that kills CUDA 6.0 with `-G`, on line 2.
-pub const GOTOS: &str =
-    "__global__ void k(int* v) {\n  if (v[0]) goto end;\n  if (v[1]) goto end;\n  if (v[2]) goto end;\nend:;\n}\n";
+pub const GOTOS: &str = "__global__ void k(int* v) {\n  if (v[0]) goto end;\n  if (v[1]) goto end;\n  if (v[2]) goto end;\nend:;\n}\n";

@@ -39,7 +39,13 @@ struct Layout {
 }
 
 fn layouts() -> impl Strategy<Value = Layout> {
-    (select(&SAVINGS[..]), select(&["\n", "\r\n"][..]), select(&["  ", "\t"][..]), any::<bool>(), any::<Index>())
+    (
+        select(&SAVINGS[..]),
+        select(&["\n", "\r\n"][..]),
+        select(&["  ", "\t"][..]),
+        any::<bool>(),
+        any::<Index>(),
+    )
         .prop_map(|(saving, newline, indent, has_final_newline, continued_line)| Layout {
             saving,
             newline,
@@ -60,10 +66,19 @@ impl Layout {
             } else {
                 code.into()
             };
-            let comment = if code.ends_with([';', '{', '}']) { format!(" // {comment}") } else { String::new() };
-            lines.push(self.indent.repeat((line.len() - line.trim_start().len()) / 2) + &code + &comment);
+            let comment = if code.ends_with([';', '{', '}']) {
+                format!(" // {comment}")
+            } else {
+                String::new()
+            };
+            lines.push(
+                self.indent.repeat((line.len() - line.trim_start().len()) / 2) + &code + &comment,
+            );
         }
-        save(&(lines.join("\n") + if self.has_final_newline { "\n" } else { "" }).replace('\n', self.newline))
+        save(
+            &(lines.join("\n") + if self.has_final_newline { "\n" } else { "" })
+                .replace('\n', self.newline),
+        )
     }
 }
 
@@ -79,7 +94,8 @@ fn path_of(variant: &Variant) -> String {
 fn project_of(variants: &[Variant], mut contents: impl FnMut(&Variant) -> Vec<u8>) -> Project {
     let project = Project::empty();
     for variant in variants {
-        let settings = format!("cuda = '{}'\nflags = '{}'\n", variant.header("cuda"), variant.header("flags"));
+        let settings =
+            format!("cuda = '{}'\nflags = '{}'\n", variant.header("cuda"), variant.header("flags"));
         project.write(&path_of(variant).replace("k.cu", "deice.toml"), &settings);
         fs::write(project.path(&path_of(variant)), contents(variant)).unwrap();
     }
@@ -106,33 +122,42 @@ fn expect_alike(actual: &Value, expected: &Value) {
 
 #[test]
 fn however_a_file_is_saved_it_gets_the_same_findings_and_its_fixes_reparse_and_settle() {
-    let variants: Vec<Variant> = Variant::all().into_iter().filter(|it| it.text.is_ascii()).collect();
+    let variants: Vec<Variant> =
+        Variant::all().into_iter().filter(|it| it.text.is_ascii()).collect();
     let mut runner = TestRunner::deterministic();
     let chosen: BTreeMap<String, Layout> =
         variants.iter().map(|it| (path_of(it), sample(layouts(), &mut runner))).collect();
     let plain = project_of(&variants, |it| it.text.clone().into());
     let laid_out = project_of(&variants, |it| chosen[&path_of(it)].apply(&it.text));
     for (path, layout) in &chosen {
-        if let Some((_, encoding)) = NAMED_ENCODINGS.iter().find(|(comment, _)| *comment == layout.saving.0) {
+        if let Some((_, encoding)) =
+            NAMED_ENCODINGS.iter().find(|(comment, _)| *comment == layout.saving.0)
+        {
             let settings = path.replace("k.cu", "deice.toml");
-            laid_out.write(&settings, &format!("{}encoding = '{encoding}'", laid_out.read(&settings)));
+            laid_out
+                .write(&settings, &format!("{}encoding = '{encoding}'", laid_out.read(&settings)));
         }
     }
     expect_alike(&laid_out.check(""), &plain.check(""));
 
-    let [expected, fixed, again] = [&plain, &laid_out, &laid_out].map(|it| it.check("--fix --unsafe-fixes"));
+    let [expected, fixed, again] =
+        [&plain, &laid_out, &laid_out].map(|it| it.check("--fix --unsafe-fixes"));
     assert!(fixed["fixed"].as_u64() > Some(50));
     expect_alike(&fixed, &expected);
     expect_alike(&again, &fixed);
     assert_eq!((&again["fixed"], &again["gaps"]), (&0.into(), &Value::Array(Vec::new())));
     // A fix that does not reparse is undone, and so is still on offer.
     for left in again["findings"].as_array().unwrap().iter().filter(|it| it["severity"] != "info") {
-        assert!(left["fixes"].as_array().unwrap().iter().all(|fix| fix["kind"] != "source"), "{left:#}");
+        assert!(
+            left["fixes"].as_array().unwrap().iter().all(|fix| fix["kind"] != "source"),
+            "{left:#}"
+        );
     }
     for (path, Layout { saving: (comment, save), newline, .. }) in &chosen {
         let bytes = fs::read(laid_out.path(path)).unwrap();
         let bom = save("");
-        let count = |text: &str| memchr::memmem::find_iter(&bytes, &save(text)[bom.len()..]).count();
+        let count =
+            |text: &str| memchr::memmem::find_iter(&bytes, &save(text)[bom.len()..]).count();
         assert!(bytes.starts_with(&bom) && count(comment) > 0, "{path} lost its encoding");
         assert_eq!(count("\n"), count(newline), "{path} has mixed line ends");
     }
@@ -141,7 +166,11 @@ fn however_a_file_is_saved_it_gets_the_same_findings_and_its_fixes_reparse_and_s
 #[test]
 fn half_typed_code_never_fails_deice_and_its_fixes_add_no_gap_and_settle() {
     let mut runner = TestRunner::deterministic();
-    let damage = (any::<Index>(), 0..6_usize, select(&["", "{", "}", "(", ")", "<", "\"", ";", "/*", "\n#if 1\n"][..]));
+    let damage = (
+        any::<Index>(),
+        0..6_usize,
+        select(&["", "{", "}", "(", ")", "<", "\"", ";", "/*", "\n#if 1\n"][..]),
+    );
     let project = project_of(&Variant::all(), |variant| {
         let (place, length, typed) = sample(&damage, &mut runner);
         let mut characters: Vec<char> = variant.text.chars().collect();
@@ -149,9 +178,14 @@ fn half_typed_code_never_fails_deice_and_its_fixes_add_no_gap_and_settle() {
         characters.splice(start..start + length, typed.chars());
         String::from_iter(characters).into()
     });
-    let [before, fixed, again] = ["", "--fix --unsafe-fixes", "--fix --unsafe-fixes"].map(|it| project.check(it));
+    let [before, fixed, again] =
+        ["", "--fix --unsafe-fixes", "--fix --unsafe-fixes"].map(|it| project.check(it));
     let gaps = |report: &Value| report["gaps"].as_array().unwrap().len();
-    assert!(!before.to_string().contains("deice failed") && gaps(&before) > 20, "{:#}", before["gaps"]);
+    assert!(
+        !before.to_string().contains("deice failed") && gaps(&before) > 20,
+        "{:#}",
+        before["gaps"]
+    );
     assert!(fixed["fixed"].as_u64() > Some(20) && gaps(&fixed) <= gaps(&before));
     assert_eq!(again["fixed"], 0);
 }

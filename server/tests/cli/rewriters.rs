@@ -9,7 +9,10 @@ const ARGUMENTS: &str = "v, 1, 2, 3, 4, 5, 6, 7";
 #[track_caller]
 fn refusal(project: &Project, arguments: &str) -> String {
     let report = project.check(arguments);
-    report["findings"][0]["withheld_fixes"][0]["reason"].as_str().unwrap_or_else(|| panic!("{report:#}")).to_owned()
+    report["findings"][0]["withheld_fixes"][0]["reason"]
+        .as_str()
+        .unwrap_or_else(|| panic!("{report:#}"))
+        .to_owned()
 }
 
 fn kernel_with_header() -> Project {
@@ -38,8 +41,12 @@ fn packing_updates_a_prototype_in_a_header_and_avoids_taken_names() {
 fn a_packed_kernel_with_a_header_compiles() {
     let project = kernel_with_header();
     project.run("check --fix --cuda 1.1").expect(0, "made 1 fix");
-    Run::of(std::process::Command::new(required_nvcc()).args(["-c", "k.cu"]).current_dir(project.path("")))
-        .expect(0, "");
+    Run::of(
+        std::process::Command::new(required_nvcc())
+            .args(["-c", "k.cu"])
+            .current_dir(project.path("")),
+    )
+    .expect(0, "");
 }
 
 #[test]
@@ -48,7 +55,11 @@ fn packing_is_refused_when_a_use_cannot_be_rewritten() {
     let uses = [
         ("k.cu", "void* address = (void*)k;\n".to_owned(), "k.cu:2"),
         ("k.cu", format!("#if 0\nk<<<1, 1>>>({ARGUMENTS});\n#endif\n"), "k.cu:3"),
-        ("k.cu", format!("#define RUN k<<<1, 1>>>({ARGUMENTS})\nvoid run(int* v) {{ RUN; }}\n"), "macro"),
+        (
+            "k.cu",
+            format!("#define RUN k<<<1, 1>>>({ARGUMENTS})\nvoid run(int* v) {{ RUN; }}\n"),
+            "macro",
+        ),
         ("other.cu", format!("void run(int* v) {{ k<<<1, 1>>>({ARGUMENTS}); }}\n"), "other.cu:1"),
     ];
     for (file, text, reason) in uses {
@@ -62,9 +73,13 @@ fn packing_is_refused_when_a_use_cannot_be_rewritten() {
 #[test]
 fn hoisting_is_safe_only_where_it_evaluates_nothing_new() {
     let is_safe = |statement: &str| {
-        let project =
-            Project::with(&[("k.cu", &format!("__global__ void k(float* v, float x, int n) {{ {statement} }}"))]);
-        project.check("--cuda 5.0 -- -arch=sm_11")["findings"][0]["fixes"][0]["safe"].as_bool().unwrap()
+        let project = Project::with(&[(
+            "k.cu",
+            &format!("__global__ void k(float* v, float x, int n) {{ {statement} }}"),
+        )]);
+        project.check("--cuda 5.0 -- -arch=sm_11")["findings"][0]["fixes"][0]["safe"]
+            .as_bool()
+            .unwrap()
     };
     assert!(is_safe("*v = n || powf(x, 2);"));
     assert!(is_safe("if (powf(v[n], 2) && n) x = 0;"));
@@ -76,7 +91,8 @@ fn hoisting_is_safe_only_where_it_evaluates_nothing_new() {
 
 #[test]
 fn hoisting_out_of_a_loop_condition_is_refused() {
-    let project = Project::with(&[("k.cu", "__global__ void k(float x) { while (x && powf(x, 2)) --x; }")]);
+    let project =
+        Project::with(&[("k.cu", "__global__ void k(float x) { while (x && powf(x, 2)) --x; }")]);
     assert!(refusal(&project, "--cuda 5.0 -- -arch=sm_11").contains("each round"));
 }
 
@@ -98,7 +114,9 @@ fn a_macro_is_edited_only_when_it_holds_the_whole_asm() {
 fn braces_are_withheld_when_another_asm_uses_the_name() {
     let source = "__device__ void declare() { asm volatile(\".reg .pred p;\"); }\n\
                   __global__ void k() { declare(); declare(); asm volatile(\"setp.eq.u32 p, 1, 1;\"); }\n";
-    assert!(refusal(&Project::with(&[("k.cu", source)]), "--cuda 12.8 -- -c").contains("another asm"));
+    assert!(
+        refusal(&Project::with(&[("k.cu", source)]), "--cuda 12.8 -- -c").contains("another asm")
+    );
 }
 
 #[test]
@@ -109,7 +127,9 @@ fn a_try_block_that_can_fall_through_is_not_put_in_a_lambda() {
     project.run("check --fix --cuda 12.8").expect(0, "made 1 fix");
     assert_eq!(
         project.read("k.cu"),
-        source.replace("  try", "#ifndef __CUDA_ARCH__\n  try").replace("  return n", "#endif\n  return n")
+        source
+            .replace("  try", "#ifndef __CUDA_ARCH__\n  try")
+            .replace("  return n", "#endif\n  return n")
     );
 }
 
@@ -126,7 +146,9 @@ fn hiding_a_try_that_may_instantiate_a_kernel_is_unsafe() {
 fn a_label_in_both_arms_of_a_directive_is_not_split() {
     let source = "__global__ void k(int n) {\n if (n) goto end;\n if (n > 1) goto end;\n if (n > 2) goto end;\n\
                   #ifndef QUIET\nend: n = 0;\n#else\nend:;\n#endif\n}\n";
-    assert!(refusal(&Project::with(&[("k.cu", source)]), "--cuda 6.0 -- -G").contains("more than once"));
+    assert!(
+        refusal(&Project::with(&[("k.cu", source)]), "--cuda 6.0 -- -G").contains("more than once")
+    );
 }
 
 #[test]
@@ -147,14 +169,19 @@ fn packing_keeps_comments_and_unpacks_only_what_the_body_uses() {
 
 #[test]
 fn a_template_head_goes_before_a_macro_that_is_empty_in_this_build() {
-    let project =
-        Project::with(&[("k.cu", &format!("#define API\nAPI void mix(auto a{}) {{}}\n", ", auto".repeat(9)))]);
+    let project = Project::with(&[(
+        "k.cu",
+        &format!("#define API\nAPI void mix(auto a{}) {{}}\n", ", auto".repeat(9)),
+    )]);
     project.run("check --fix --cuda 12.8").expect(0, "made 1 fix");
     assert!(project.read("k.cu").contains("template <class AType>\nAPI void mix(AType a, auto"));
 }
 
 #[test]
 fn half_is_withheld_where_it_would_make_an_operator_ambiguous() {
-    let project = Project::with(&[("k.cu", "__global__ void k(_Float16* v) {\n  if (*v < 0) *v = -*v;\n}\n")]);
+    let project = Project::with(&[(
+        "k.cu",
+        "__global__ void k(_Float16* v) {\n  if (*v < 0) *v = -*v;\n}\n",
+    )]);
     assert!(refusal(&project, "--cuda 13.5").contains("line 2 mixes it"));
 }

@@ -19,7 +19,12 @@ fn a_closed_pipe_changes_no_exit_status() {
     for (arguments, status) in commands {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let ending = project.command(arguments).stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap();
+        let ending = project
+            .command(arguments)
+            .stdout(writer.try_clone().unwrap())
+            .stderr(writer)
+            .status()
+            .unwrap();
         assert_eq!(ending.code(), Some(status), "{arguments}");
     }
 }
@@ -30,7 +35,8 @@ fn no_control_character_of_a_users_file_is_printed() {
     const HOSTILE: &str = "\x1B]0;title\x07\x1B[8m\u{9B}2J";
     let project = Project::with_rule();
     project.replace(MANIFEST, "title = \"Call", "title = \"\\u001B[8m Call");
-    let source = format!("#include \"{HOSTILE}.h\"\n__global__ void k() {{ boom(); }} // {HOSTILE}\n");
+    let source =
+        format!("#include \"{HOSTILE}.h\"\n__global__ void k() {{ boom(); }} // {HOSTILE}\n");
     project.write(&format!("src/{HOSTILE}.cu"), &source);
     project.write("bad/deice.toml", "cuda = \"\\u001B[8m\"\n");
     project.write("bad/k.cu", "");
@@ -40,11 +46,16 @@ fn no_control_character_of_a_users_file_is_printed() {
         let Run { output, .. } = project.run(&format!("{arguments} --color always"));
         assert!(output.contains("[8m"), "{arguments}: {output}");
         assert!(
-            !output.contains("\x1B[8m") && !output.contains("\x1B]") && !output.contains(['\x07', '\u{9B}']),
+            !output.contains("\x1B[8m")
+                && !output.contains("\x1B]")
+                && !output.contains(['\x07', '\u{9B}']),
             "{output:?}"
         );
     }
     project.write("build.log", "make: \x1B]0;title\x07done\n");
     project.run("log --echo build.log").expect(0, "make: done");
-    assert_eq!(project.check("src --cuda 12.8")["findings"][0]["file"], format!("src/{HOSTILE}.cu"));
+    assert_eq!(
+        project.check("src --cuda 12.8")["findings"][0]["file"],
+        format!("src/{HOSTILE}.cu")
+    );
 }

@@ -6,21 +6,30 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::project::{NAMED_OPERAND, Project, Run, entries, installed_nvcc, repository, required_nvcc};
+use crate::project::{
+    NAMED_OPERAND, Project, Run, entries, installed_nvcc, repository, required_nvcc,
+};
 
 fn case(name: &str) -> String {
     std::fs::read_to_string(repository().join("server/tests/triage").join(name)).unwrap()
 }
 
 fn marked_lines(text: &str) -> Vec<usize> {
-    (1..).zip(text.lines()).filter(|(_, line)| line.contains("//~")).map(|(number, _)| number).collect()
+    (1..)
+        .zip(text.lines())
+        .filter(|(_, line)| line.contains("//~"))
+        .map(|(number, _)| number)
+        .collect()
 }
 
 #[track_caller]
 fn triage(project: &Project, options: &str, flags: &str) -> Value {
     let mut command = project.command(&format!("triage a.cu --format json {options}"));
-    let run = Run::of(command.arg("--nvcc").arg(required_nvcc()).arg("--").args(flags.split_whitespace()));
-    let result: Value = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{}", run.output));
+    let run = Run::of(
+        command.arg("--nvcc").arg(required_nvcc()).arg("--").args(flags.split_whitespace()),
+    );
+    let result: Value =
+        serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{}", run.output));
     assert_eq!(run.code, Some(i32::from(result["outcome"] != "ok")), "{}", run.output);
     result
 }
@@ -28,8 +37,16 @@ fn triage(project: &Project, options: &str, flags: &str) -> Value {
 /// The outcome, the stage, the kernel and the first culprit.
 fn gist(result: &Value) -> String {
     let culprit = &result["culprits"][0];
-    let parts = [&result["outcome"], &result["stage"], &result["kernel"], &culprit["file"], &culprit["line"]];
-    parts.map(|part| part.as_str().map_or(part.to_string(), |text| text.replace('\\', "/"))).join(" ")
+    let parts = [
+        &result["outcome"],
+        &result["stage"],
+        &result["kernel"],
+        &culprit["file"],
+        &culprit["line"],
+    ];
+    parts
+        .map(|part| part.as_str().map_or(part.to_string(), |text| text.replace('\\', "/")))
+        .join(" ")
 }
 
 fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
@@ -44,7 +61,11 @@ fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 #[ignore = "needs nvcc"]
 fn a_culprit_in_a_header_is_found_with_its_calls_and_nothing_is_written() {
     let header = case("halves.cuh");
-    let project = Project::with(&[("a.cu", &case("in-header.cu")), ("include/halves.cuh", &header), ("build/a.d", "")]);
+    let project = Project::with(&[
+        ("a.cu", &case("in-header.cu")),
+        ("include/halves.cuh", &header),
+        ("build/a.d", ""),
+    ]);
     let before = contents(&project.path(""));
     let build = project.path("build").display().to_string();
     let flags = format!(
@@ -52,10 +73,18 @@ fn a_culprit_in_a_header_is_found_with_its_calls_and_nothing_is_written() {
          -gencode arch=compute_75,code=compute_75 -gencode arch=compute_90,code=sm_90"
     );
     let result = triage(&project, "--no-rules --no-toolkits", &flags);
-    assert_eq!(gist(&result), format!("crash ptxas spread include/halves.cuh {}", marked_lines(&header)[0]));
+    assert_eq!(
+        gist(&result),
+        format!("crash ptxas spread include/halves.cuh {}", marked_lines(&header)[0])
+    );
     assert_eq!((&result["arch"], &result["signal"]), (&json!("sm_90"), &json!(8)));
-    let calls = result["culprits"][0]["calls"].as_array().unwrap().iter().map(|call| call["message"].as_str().unwrap());
-    let expected = ["`pack::store_twice` calls `pack::store_pair`", "`spread` calls `pack::store_twice`"];
+    let calls = result["culprits"][0]["calls"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|call| call["message"].as_str().unwrap());
+    let expected =
+        ["`pack::store_twice` calls `pack::store_pair`", "`spread` calls `pack::store_twice`"];
     assert_eq!(calls.collect::<Vec<_>>(), expected);
     assert_eq!(contents(&project.path("")), before);
 }
@@ -66,7 +95,8 @@ fn the_mildest_flag_and_the_nearest_toolkit_are_proven() {
     let text = case("behind-macro.cu");
     let project = Project::with(&[("a.cu", &text)]);
     let older = installed_nvcc("12.4").expect("this test needs `scripts/install-toolkit 12.4`");
-    let options = format!("--no-rules --toolkit {}", shlex::try_quote(older.to_str().unwrap()).unwrap());
+    let options =
+        format!("--no-rules --toolkit {}", shlex::try_quote(older.to_str().unwrap()).unwrap());
     let result = triage(&project, &options, "-cubin -arch=sm_90");
     assert_eq!(gist(&result), format!("crash ptxas prefetch a.cu {}", marked_lines(&text)[0]));
     assert_eq!(result["culprits"][0]["macros"][1]["message"], "the macro `FETCH`");
@@ -75,9 +105,14 @@ fn the_mildest_flag_and_the_nearest_toolkit_are_proven() {
     assert!(workarounds[0]["caveat"].as_str().unwrap().contains("`-O1` still fails"));
     assert!(workarounds[0]["costs"][0]["after"]["registers"].as_u64() > Some(0));
     let toolkit = workarounds.iter().find(|it| it["kind"] == "toolkit").unwrap();
-    for (nvcc, flags) in [(required_nvcc(), "-Xptxas -O0"), (toolkit["nvcc"].as_str().unwrap().into(), "")] {
+    for (nvcc, flags) in
+        [(required_nvcc(), "-Xptxas -O0"), (toolkit["nvcc"].as_str().unwrap().into(), "")]
+    {
         let mut command = Command::new(nvcc);
-        command.args(["-cubin", "-arch=sm_90", "a.cu"]).args(flags.split_whitespace()).current_dir(project.path(""));
+        command
+            .args(["-cubin", "-arch=sm_90", "a.cu"])
+            .args(flags.split_whitespace())
+            .current_dir(project.path(""));
         Run::of(&mut command).expect(0, "");
     }
 }
@@ -89,7 +124,10 @@ fn two_crashes_are_told_apart_and_fixed_together() {
     let result = triage(&Project::with(&[("a.cu", &text)]), "--no-toolkits", "-cubin -arch=sm_90");
     let [in_ptxas, in_cicc] = marked_lines(&text)[..] else { panic!("two marks") };
     assert_eq!(gist(&result), format!("crash cicc reverse_bits a.cu {in_cicc}"));
-    assert_eq!((&result["culprits"][1]["line"], &result["failures"][1]["stage"]), (&json!(in_ptxas), &json!("ptxas")));
+    assert_eq!(
+        (&result["culprits"][1]["line"], &result["failures"][1]["stage"]),
+        (&json!(in_ptxas), &json!("ptxas"))
+    );
     // Neither fix alone makes the file compile.
     let [workaround] = &result["workarounds"].as_array().unwrap()[..] else { panic!("{result:#}") };
     assert!(workaround["title"].as_str().unwrap().starts_with("Make 2 fixes"));
@@ -98,9 +136,11 @@ fn two_crashes_are_told_apart_and_fixed_together() {
 #[test]
 #[ignore = "needs nvcc"]
 fn the_front_end_is_searched_through_host_code_and_templates() {
-    let example = "queries/statement-expression-yields-temporary-in-template/examples/dependent-argument.cu";
+    let example =
+        "queries/statement-expression-yields-temporary-in-template/examples/dependent-argument.cu";
     let text = std::fs::read_to_string(repository().join(example)).unwrap();
-    let result = triage(&Project::with(&[("a.cu", &text)]), "--no-rules --no-toolkits", "-std=c++17");
+    let result =
+        triage(&Project::with(&[("a.cu", &text)]), "--no-rules --no-toolkits", "-std=c++17");
     assert_eq!(gist(&result), format!("crash cudafe++ null a.cu {}", marked_lines(&text)[0]));
 }
 
@@ -108,9 +148,9 @@ fn the_front_end_is_searched_through_host_code_and_templates() {
 #[ignore = "needs nvcc"]
 fn a_limit_is_mapped_from_a_symbol_or_a_ptx_line_to_the_source() {
     let fine = "__global__ void fine(int* p) { __shared__ int s[9]; s[*p] = 1; __syncthreads(); *p = s[p[1]]; }\n";
-    let shared =
-        "namespace n { __global__ void big(int* p) {\n__shared__ int s[20000];\ns[*p] = 1;\n*p = s[p[1]];\n} }";
-    let too_new = "__global__ void wait(int* p) {\n*p = 1;\nasm volatile(\"griddepcontrol.wait;\");\n}";
+    let shared = "namespace n { __global__ void big(int* p) {\n__shared__ int s[20000];\ns[*p] = 1;\n*p = s[p[1]];\n} }";
+    let too_new =
+        "__global__ void wait(int* p) {\n*p = 1;\nasm volatile(\"griddepcontrol.wait;\");\n}";
     for (text, kernel, line) in [(shared, "n::big", 3), (too_new, "wait", 4)] {
         let project = Project::with(&[("a.cu", &format!("{fine}{text}"))]);
         let result = triage(&project, "--no-rules --no-toolkits", "-cubin -arch=sm_80");
@@ -123,7 +163,11 @@ fn a_limit_is_mapped_from_a_symbol_or_a_ptx_line_to_the_source() {
 #[ignore = "needs nvcc"]
 fn headers_that_no_line_names_or_that_only_cpath_finds_are_compiled() {
     let main = "#define QUOTED(name) #name\n#include QUOTED(near.h)\n";
-    let project = Project::with(&[("a.cu", main), ("near.h", "#include <far.h>\n"), ("inc/far.h", NAMED_OPERAND)]);
+    let project = Project::with(&[
+        ("a.cu", main),
+        ("near.h", "#include <far.h>\n"),
+        ("inc/far.h", NAMED_OPERAND),
+    ]);
     let run = || {
         let mut command = project.command("triage a.cu --confirm-only --no-rules --nvcc");
         Run::of(command.arg(required_nvcc()).args(["--", "-cubin"]).env("CPATH", "inc"))
@@ -145,10 +189,15 @@ fn one_compile_tells_the_outcomes_apart() {
         ("\n__global__ void k() { x; }", "", "rejected cicc null a.cu 2"),
         (NAMED_OPERAND, "", "crash cicc null a.cu 1"),
         (unrolled, "--cpu-seconds 1", "hang cicc null a.cu 2"),
-        ("__device__ int table[1 << 26] = {1};", "--memory-mib 300", "out-of-memory cicc null null null"),
+        (
+            "__device__ int table[1 << 26] = {1};",
+            "--memory-mib 300",
+            "out-of-memory cicc null null null",
+        ),
     ];
     for (text, limit, expected) in cases {
-        let result = triage(&Project::with(&[("a.cu", text)]), &format!("--confirm-only {limit}"), "-cubin");
+        let result =
+            triage(&Project::with(&[("a.cu", text)]), &format!("--confirm-only {limit}"), "-cubin");
         assert_eq!((gist(&result).as_str(), &result["compiler_runs"]), (expected, &json!(1)));
     }
 }
@@ -199,7 +248,10 @@ fn a_header_that_is_included_by_its_absolute_path_gets_its_fix() {
     }
     // This name is not seen, so the header is read both in place and as a copy.
     project.write("lib/h.cuh", "#pragma once\nstruct Once {};\n");
-    project.write("a.cu", &format!("#define NAME(path) path\n#include NAME(\"{header}\")\n#include \"lib/h.cuh\"\n"));
+    project.write(
+        "a.cu",
+        &format!("#define NAME(path) path\n#include NAME(\"{header}\")\n#include \"lib/h.cuh\"\n"),
+    );
     assert_eq!(triage(&project, "--confirm-only", "-ptx")["outcome"], "ok");
 }
 
@@ -207,10 +259,14 @@ fn a_header_that_is_included_by_its_absolute_path_gets_its_fix() {
 #[ignore = "needs nvcc"]
 fn a_compile_does_not_refute_what_the_link_decides() {
     let text = "__global__ void k(int* p) {\n  __shared__ int tile[16384];\n  tile[*p] = 1;\n  __syncthreads();\n  *p = tile[p[1]];\n}\n";
-    let result = triage(&Project::with(&[("a.cu", text)]), "--confirm-only", "-rdc=true -arch=sm_80");
+    let result =
+        triage(&Project::with(&[("a.cu", text)]), "--confirm-only", "-rdc=true -arch=sm_80");
     assert_eq!((&result["outcome"], &result["refuted"]), (&json!("ok"), &json!([])));
     assert!(
-        result["doubts"][0].as_str().unwrap().contains("It decides shared-memory-overflow at a.cu:2"),
+        result["doubts"][0]
+            .as_str()
+            .unwrap()
+            .contains("It decides shared-memory-overflow at a.cu:2"),
         "{result:#}"
     );
 }
@@ -221,6 +277,10 @@ fn a_compile_does_not_refute_what_the_link_decides() {
 fn a_compiler_that_cannot_write_its_files_could_not_run() {
     let project = Project::with(&[("a.cu", NAMED_OPERAND)]);
     let mut command = Command::new("sh");
-    command.args(["-c", r#"ulimit -f 400; exec "$0" triage a.cu --nvcc "$1" -- -ptx"#, env!("CARGO_BIN_EXE_deice")]);
+    command.args([
+        "-c",
+        r#"ulimit -f 400; exec "$0" triage a.cu --nvcc "$1" -- -ptx"#,
+        env!("CARGO_BIN_EXE_deice"),
+    ]);
     Run::of(command.arg(required_nvcc()).current_dir(project.path(""))).expect(2, "could not run");
 }

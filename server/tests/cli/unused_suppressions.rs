@@ -6,9 +6,16 @@ const IGNORE_ASM: &str = "// deice: ignore[asm-named-operand]\n";
 
 /// Each as `FILE:LINE:COLUMN RULE`.
 fn unused(project: &Project, paths: &str) -> Vec<String> {
-    let report = project.check(&format!("{paths} --unused-suppressions --cuda 12.8 -- -arch=sm_75"));
+    let report =
+        project.check(&format!("{paths} --unused-suppressions --cuda 12.8 -- -arch=sm_75"));
     let describe = |it: &serde_json::Value| {
-        format!("{}:{}:{} {}", it["file"].as_str().unwrap(), it["line"], it["column"], it["rule"].as_str().unwrap())
+        format!(
+            "{}:{}:{} {}",
+            it["file"].as_str().unwrap(),
+            it["line"],
+            it["column"],
+            it["rule"].as_str().unwrap()
+        )
     };
     report["unused_suppressions"].as_array().unwrap().iter().map(describe).collect()
 }
@@ -43,7 +50,10 @@ fn what_another_release_or_target_needs_is_not_reported() {
         ("platform.cu", &format!("#ifdef _WIN32\n{IGNORE_ASM}{NAMED_OPERAND}#endif\n")),
         ("architecture.cu", &format!("{tile}{for_hopper}")),
         ("template.cu", &format!("{IGNORE_ASM}template <class T> {NAMED_OPERAND}")),
-        ("debug.cu", &format!("{IGNORE_ASM}{}", NAMED_OPERAND.replace("{ asm", "{ if (false) asm"))),
+        (
+            "debug.cu",
+            &format!("{IGNORE_ASM}{}", NAMED_OPERAND.replace("{ asm", "{ if (false) asm")),
+        ),
     ]);
     assert_eq!(unused(&project, ""), [""; 0]);
     project.run("check architecture.cu --cuda 12.8 -- -arch=sm_90").expect(0, "no findings");
@@ -51,8 +61,13 @@ fn what_another_release_or_target_needs_is_not_reported() {
 
 #[test]
 fn a_header_is_judged_only_with_all_the_sources() {
-    let header = format!("#ifndef K_H\n#define K_H\n{IGNORE_ASM}__global__ void k() {{}}\n#endif\n");
-    let project = Project::with(&[("k.h", &header), ("a.cu", "#include \"k.h\"\n"), ("b.cu", "#include \"k.h\"\n")]);
+    let header =
+        format!("#ifndef K_H\n#define K_H\n{IGNORE_ASM}__global__ void k() {{}}\n#endif\n");
+    let project = Project::with(&[
+        ("k.h", &header),
+        ("a.cu", "#include \"k.h\"\n"),
+        ("b.cu", "#include \"k.h\"\n"),
+    ]);
     assert_eq!(unused(&project, ""), ["k.h:3:18 asm-named-operand"]);
     assert_eq!(unused(&project, "a.cu"), [""; 0]);
 }

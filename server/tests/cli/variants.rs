@@ -5,7 +5,9 @@ use std::fs;
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::project::{EXAMPLE, FIXED, NEAR_MISS, Project, Run, entries, installed_nvcc, name, repository};
+use crate::project::{
+    EXAMPLE, FIXED, NEAR_MISS, Project, Run, entries, installed_nvcc, name, repository,
+};
 
 pub struct Variant {
     pub rule: String,
@@ -28,7 +30,9 @@ impl Variant {
 
     pub fn header(&self, key: &str) -> &str {
         let value = self.text.lines().find_map(|line| line.strip_prefix(&format!("// {key}:")));
-        value.unwrap_or_else(|| panic!("{}/{} has no `// {key}:` line", self.rule, self.name)).trim()
+        value
+            .unwrap_or_else(|| panic!("{}/{} has no `// {key}:` line", self.rule, self.name))
+            .trim()
     }
 
     /// Alone in a project: what `deice check` prints, and the file afterwards.
@@ -36,11 +40,16 @@ impl Variant {
         let project = Project::empty();
         project.write(&self.name, &self.text);
         let (cuda, flags) = (self.header("cuda"), self.header("flags"));
-        (project.run(&format!("check {} {options} --cuda {cuda} -- {flags}", self.name)), project.read(&self.name))
+        (
+            project.run(&format!("check {} {options} --cuda {cuda} -- {flags}", self.name)),
+            project.read(&self.name),
+        )
     }
 
     fn stalls(&self) -> bool {
-        let manifest = fs::read_to_string(repository().join("queries").join(&self.rule).join("rule.toml")).unwrap();
+        let manifest =
+            fs::read_to_string(repository().join("queries").join(&self.rule).join("rule.toml"))
+                .unwrap();
         manifest.parse::<toml::Table>().unwrap()["kind"].as_str() == Some("hang")
     }
 }
@@ -50,7 +59,13 @@ fn expect_all(variants: &[Variant], test: impl Fn(&Variant) -> Result<(), String
     assert!(!variants.is_empty(), "there is no variant to test");
     let fault = |it: &Variant| Some(format!("{}/{}: {}", it.rule, it.name, test(it).err()?));
     let faults: Vec<String> = variants.par_iter().filter_map(fault).collect();
-    assert!(faults.is_empty(), "{} of {} variants:\n{}", faults.len(), variants.len(), faults.join("\n"));
+    assert!(
+        faults.is_empty(),
+        "{} of {} variants:\n{}",
+        faults.len(),
+        variants.len(),
+        faults.join("\n")
+    );
 }
 
 #[test]
@@ -60,17 +75,26 @@ fn each_gets_its_warning() {
         let report: Value = serde_json::from_str(&run.stdout).map_err(|_| run.output.clone())?;
         let findings = report["findings"].as_array().unwrap();
         let is_warned = |line: u64| {
-            findings.iter().filter(|it| it["rule"] == *variant.rule && it["severity"] != "info").any(|finding| {
-                (finding["line"].as_u64().unwrap()..=finding["end_line"].as_u64().unwrap()).contains(&line)
-            })
+            findings
+                .iter()
+                .filter(|it| it["rule"] == *variant.rule && it["severity"] != "info")
+                .any(|finding| {
+                    (finding["line"].as_u64().unwrap()..=finding["end_line"].as_u64().unwrap())
+                        .contains(&line)
+                })
         };
-        let marked: Vec<u64> =
-            (1..).zip(variant.text.lines()).filter(|it| it.1.ends_with("//~ here")).map(|it| it.0).collect();
+        let marked: Vec<u64> = (1..)
+            .zip(variant.text.lines())
+            .filter(|it| it.1.ends_with("//~ here"))
+            .map(|it| it.0)
+            .collect();
         if !marked.is_empty() && marked.iter().all(|&line| is_warned(line)) {
             return Ok(());
         }
-        let found: Vec<String> =
-            findings.iter().map(|it| format!("{} {} at {}", it["severity"], it["rule"], it["line"])).collect();
+        let found: Vec<String> = findings
+            .iter()
+            .map(|it| format!("{} {} at {}", it["severity"], it["rule"], it["line"]))
+            .collect();
         Err(format!("expected a warning on lines {marked:?}, got [{}]", found.join(", ")))
     });
 }
@@ -82,8 +106,12 @@ fn each_fails_on_its_release_and_compiles_once_repaired() {
     let with_stalls = std::env::var_os("DEICE_TEST_STALLS").is_some();
     let mut variants = Variant::all();
     let total = variants.len();
-    variants.retain(|it| installed_nvcc(it.header("cuda")).is_some() && (with_stalls || !it.stalls()));
-    eprintln!("compiling {} of {total} variants; the others stall, or their release is not installed", variants.len());
+    variants
+        .retain(|it| installed_nvcc(it.header("cuda")).is_some() && (with_stalls || !it.stalls()));
+    eprintln!(
+        "compiling {} of {total} variants; the others stall, or their release is not installed",
+        variants.len()
+    );
     expect_all(&variants, |variant| {
         // `rules verify` has the limits and reads the outcome. It needs a rule, but any will do.
         let project = Project::with_rule();
@@ -97,10 +125,20 @@ fn each_fails_on_its_release_and_compiles_once_repaired() {
             project.remove(FIXED)
         }
 
-        let run =
-            Run::of(project.command("rules verify rules --nvcc").arg(installed_nvcc(variant.header("cuda")).unwrap()));
-        let outcome = |file| run.stdout.lines().find_map(|line| Some(line.strip_prefix(file)?.split_once(": ")?.1));
-        let fails = outcome(EXAMPLE).is_some_and(|it| it != "compiles" && !it.starts_with("rejected"));
-        if fails && (!is_repaired || outcome(FIXED) == Some("compiles")) { Ok(()) } else { Err(run.output.clone()) }
+        let run = Run::of(
+            project
+                .command("rules verify rules --nvcc")
+                .arg(installed_nvcc(variant.header("cuda")).unwrap()),
+        );
+        let outcome = |file| {
+            run.stdout.lines().find_map(|line| Some(line.strip_prefix(file)?.split_once(": ")?.1))
+        };
+        let fails =
+            outcome(EXAMPLE).is_some_and(|it| it != "compiles" && !it.starts_with("rejected"));
+        if fails && (!is_repaired || outcome(FIXED) == Some("compiles")) {
+            Ok(())
+        } else {
+            Err(run.output.clone())
+        }
     });
 }

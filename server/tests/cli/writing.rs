@@ -11,12 +11,12 @@ use crate::project::{MANIFEST, NAMED_OPERAND, Project, Run, entries, name};
 
 const FIX: &str = "check --fix --cuda 12.8";
 const NOBODY: u32 = 65534;
-const PROTOTYPE: &str = "__global__ void k(int a, int b, int c, int d, int e, int f, int g, int* h);\n";
+const PROTOTYPE: &str =
+    "__global__ void k(int a, int b, int c, int d, int e, int f, int g, int* h);\n";
 /// On CUDA 1.1, its fix edits the header too.
 const WIDE: &str = "#include \"../include/k.cuh\"\n\
     __global__ void k(int a, // width\n int b, int c, int d, int e, int f, int g, int* h) { *h = a + b + c + d + e + f + g; }\n";
-const MAKEFILE: &str =
-    "F = -arch=sm_90\nall: $(patsubst %.cu,%.o,$(wildcard *.cu))\n%.o: %.cu\n\tnvcc $(F) -c $< -o $@\n";
+const MAKEFILE: &str = "F = -arch=sm_90\nall: $(patsubst %.cu,%.o,$(wildcard *.cu))\n%.o: %.cu\n\tnvcc $(F) -c $< -o $@\n";
 
 fn fixed() -> String {
     NAMED_OPERAND.replace("%[out]", "%0")
@@ -35,10 +35,13 @@ fn unprivileged(project: &Project, arguments: &str) -> Run {
     if !is_root() {
         return project.run(arguments);
     }
-    Run::of(Command::new("cp").arg(env!("CARGO_BIN_EXE_deice")).arg(project.path("deice"))).expect(0, "");
+    Run::of(Command::new("cp").arg(env!("CARGO_BIN_EXE_deice")).arg(project.path("deice")))
+        .expect(0, "");
     set_mode(project, "", 0o777);
     let mut command = Command::new(project.path("deice"));
-    Run::of(command.args(arguments.split(' ')).current_dir(project.path("")).uid(NOBODY).gid(NOBODY))
+    Run::of(
+        command.args(arguments.split(' ')).current_dir(project.path("")).uid(NOBODY).gid(NOBODY),
+    )
 }
 
 #[track_caller]
@@ -47,15 +50,19 @@ fn assert_no_temporary_file(project: &Project, folder: &str) {
 }
 
 fn many_sources() -> (Project, Vec<String>) {
-    let (project, names) = (Project::empty(), Vec::from_iter((100..300).map(|number| format!("s{number}.cu"))));
+    let (project, names) =
+        (Project::empty(), Vec::from_iter((100..300).map(|number| format!("s{number}.cu"))));
     names.iter().for_each(|name| project.write(name, NAMED_OPERAND));
     (project, names)
 }
 
 /// Returns once the run has begun to write, or has ended.
 fn fix_under_way(project: &Project) -> Child {
-    let mut child = project.command(FIX).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    while child.try_wait().unwrap().is_none() && !name(&entries(&project.path(""))[0]).starts_with(".deice") {}
+    let mut child =
+        project.command(FIX).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    while child.try_wait().unwrap().is_none()
+        && !name(&entries(&project.path(""))[0]).starts_with(".deice")
+    {}
     child
 }
 
@@ -79,7 +86,10 @@ fn a_signal_leaves_all_files_fixed_or_none_and_no_temporary_one() {
     }
     let status = child.wait().unwrap();
     let count = names.iter().filter(|name| project.read(name) == fixed()).count();
-    assert!(count == names.len() || (count == 0 && status.signal() == Some(15)), "{count} fixed, {status}");
+    assert!(
+        count == names.len() || (count == 0 && status.signal() == Some(15)),
+        "{count} fixed, {status}"
+    );
     assert_no_temporary_file(&project, "");
 }
 
@@ -89,14 +99,18 @@ fn runs_of_fix_flags_at_once_all_land() {
     let stems = ["a", "b", "c", "d", "e", "f"];
     stems.iter().for_each(|stem| project.write(&format!("{stem}.cu"), ""));
     let start = |stem| {
-        let mut command = project.command(&format!("fix-flags {stem}.cu --cuda 13.5 --add=-Xptxas=-O1"));
+        let mut command =
+            project.command(&format!("fix-flags {stem}.cu --cuda 13.5 --add=-Xptxas=-O1"));
         command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     };
     for child in stems.map(start) {
         Run::from(child.wait_with_output().unwrap()).expect(0, "+= -Xptxas=-O1");
     }
     let makefile = project.read("Makefile");
-    assert!(stems.iter().all(|stem| makefile.contains(&format!("{stem}.o: override F += -Xptxas=-O1"))), "{makefile}");
+    assert!(
+        stems.iter().all(|stem| makefile.contains(&format!("{stem}.o: override F += -Xptxas=-O1"))),
+        "{makefile}"
+    );
 }
 
 #[test]
@@ -109,11 +123,17 @@ fn a_fix_over_two_files_changes_neither_if_one_cannot_be_written() {
     };
     // There is room for the header, but not for the source.
     let mut limited = Command::new("sh");
-    limited.args(["-c", "ulimit -f 8; exec \"$0\" check --fix --cuda 1.1", env!("CARGO_BIN_EXE_deice")]);
+    limited.args([
+        "-c",
+        "ulimit -f 8; exec \"$0\" check --fix --cuda 1.1",
+        env!("CARGO_BIN_EXE_deice"),
+    ]);
     Run::of(limited.current_dir(project.path(""))).expect(2, "nothing was changed: cannot write");
     assert_untouched();
 
-    for (name, mode) in [("include", 0o777), ("include/k.cuh", 0o666), ("src/k.cu", 0o666), ("src", 0o555)] {
+    for (name, mode) in
+        [("include", 0o777), ("include/k.cuh", 0o666), ("src/k.cu", 0o666), ("src", 0o555)]
+    {
         set_mode(&project, name, mode);
     }
     unprivileged(&project, "check --fix --cuda 1.1").expect(2, "its folder takes no new file");
@@ -155,7 +175,9 @@ fn a_fifo_is_never_replaced_and_a_link_to_a_new_file_is_followed() {
     let project = Project::with(&[("k.cu", NAMED_OPERAND)]);
     Run::of(Command::new("mkfifo").arg(project.path("pipe"))).expect(0, "");
     project.run("triage k.cu --reduce pipe").expect(2, "a FIFO or a device");
-    project.run("check --cuda 12.8 --write-baseline --baseline pipe").expect(2, "not a regular file");
+    project
+        .run("check --cuda 12.8 --write-baseline --baseline pipe")
+        .expect(2, "not a regular file");
     assert!(project.path("pipe").metadata().unwrap().file_type().is_fifo());
     symlink("kept.json", project.path("link.json")).unwrap();
     project.run("check --cuda 12.8 --write-baseline --baseline link.json").expect(0, "1 added");
@@ -166,15 +188,29 @@ fn a_fifo_is_never_replaced_and_a_link_to_a_new_file_is_followed() {
 fn a_comment_moves_to_another_file_with_its_bytes_or_not_at_all() {
     let (gbk, utf8): (&[u8], &[u8]) = (b"\xBF\xED\xB6\xC8\xA1\xA0", "宽度".as_bytes());
     let holds = |bytes: &[u8], part: &[u8]| bytes.windows(part.len()).any(|window| window == part);
-    for (comment, of_header, is_moved) in
-        [(gbk, &b""[..], false), (gbk, b"\xB8\xDF", true), ("é".as_bytes(), gbk, false), (utf8, b"", true)]
-    {
+    for (comment, of_header, is_moved) in [
+        (gbk, &b""[..], false),
+        (gbk, b"\xB8\xDF", true),
+        ("é".as_bytes(), gbk, false),
+        (utf8, b"", true),
+    ] {
         let project = Project::with(&[("include/k.cuh", ""), ("src/k.cu", "")]);
         let (before, after) = WIDE.split_once("width").unwrap();
-        fs::write(project.path("src/k.cu"), [before.as_bytes(), comment, after.as_bytes()].concat()).unwrap();
-        fs::write(project.path("include/k.cuh"), [b"// ", of_header, b"\n", PROTOTYPE.as_bytes()].concat()).unwrap();
-        let (status, words, home) =
-            if is_moved { (0, "made 1 fix", "include/k.cuh") } else { (1, "has another encoding", "src/k.cu") };
+        fs::write(
+            project.path("src/k.cu"),
+            [before.as_bytes(), comment, after.as_bytes()].concat(),
+        )
+        .unwrap();
+        fs::write(
+            project.path("include/k.cuh"),
+            [b"// ", of_header, b"\n", PROTOTYPE.as_bytes()].concat(),
+        )
+        .unwrap();
+        let (status, words, home) = if is_moved {
+            (0, "made 1 fix", "include/k.cuh")
+        } else {
+            (1, "has another encoding", "src/k.cu")
+        };
         project.run("check --fix --cuda 1.1").expect(status, words);
         assert!(holds(&fs::read(project.path(home)).unwrap(), comment));
     }
@@ -197,7 +233,9 @@ fn a_rule_whose_fix_never_ends_is_named_and_changes_nothing() {
     let project = Project::with_rule();
     project.replace(MANIFEST, "with = \"calm\"", "with = \"0, boom\"");
     project.write("k.cu", &format!("{NAMED_OPERAND}__global__ void last() {{ boom(); }}\n"));
-    project.run("check k.cu --fix --cuda 12.8").expect(1, "the fixes of `boom` never come to an end");
+    project
+        .run("check k.cu --fix --cuda 12.8")
+        .expect(1, "the fixes of `boom` never come to an end");
     assert_eq!(project.read("k.cu"), fixed() + "__global__ void last() { boom(); }\n");
 }
 
@@ -218,12 +256,17 @@ fn a_fix_outside_the_project_is_named() {
 #[test]
 fn an_edit_to_a_shared_makefile_changes_only_the_source_that_was_asked_for() {
     let has_flag = |project: &Project, folder: &str| {
-        Run::of(Command::new("make").arg("-nC").arg(project.path(folder))).expect(0, "nvcc").output.contains("-O0")
+        Run::of(Command::new("make").arg("-nC").arg(project.path(folder)))
+            .expect(0, "nvcc")
+            .output
+            .contains("-O0")
     };
     type Share = fn(&Project);
     let ways: [Share; 4] = [
         |project| symlink("../../x/a/Makefile", project.path("y/a/Makefile")).unwrap(),
-        |project| fs::hard_link(project.path("x/a/Makefile"), project.path("y/a/Makefile")).unwrap(),
+        |project| {
+            fs::hard_link(project.path("x/a/Makefile"), project.path("y/a/Makefile")).unwrap()
+        },
         |project| project.write("y/a/Makefile", "include ../../x/a/Makefile\n"),
         |project| {
             fs::rename(project.path("x/a/Makefile"), project.path("common.mk")).unwrap();
@@ -234,19 +277,25 @@ fn an_edit_to_a_shared_makefile_changes_only_the_source_that_was_asked_for() {
     ];
     for share in ways {
         // The settings of neither folder lead to the other's build.
-        let own = [("x/a/deice.toml", "build = \".\""), ("x/a/Makefile", MAKEFILE), ("x/a/k.cu", "")];
+        let own =
+            [("x/a/deice.toml", "build = \".\""), ("x/a/Makefile", MAKEFILE), ("x/a/k.cu", "")];
         let project = Project::with(&[&own[..], &[(".git/HEAD", ""), ("y/a/k.cu", "")]].concat());
         share(&project);
-        project.run("fix-flags x/a/k.cu --cuda 13.5 --add=-Xptxas=-O0").expect(0, "$(filter %/x/a,$(CURDIR))");
+        project
+            .run("fix-flags x/a/k.cu --cuda 13.5 --add=-Xptxas=-O0")
+            .expect(0, "$(filter %/x/a,$(CURDIR))");
         assert_eq!([has_flag(&project, "x/a"), has_flag(&project, "y/a")], [true, false]);
     }
 }
 
 #[test]
 fn where_no_guard_can_spare_the_other_folder_the_advice_does() {
-    let project = Project::with(&[(".git/HEAD", ""), ("Makefile", MAKEFILE), ("k.cu", ""), ("b/k.cu", "")]);
+    let project =
+        Project::with(&[(".git/HEAD", ""), ("Makefile", MAKEFILE), ("k.cu", ""), ("b/k.cu", "")]);
     symlink("../Makefile", project.path("b/Makefile")).unwrap();
-    project.run("fix-flags k.cu --cuda 13.5 --add=-Xptxas=-O0").expect(1, "since the build of b/Makefile uses it too");
+    project
+        .run("fix-flags k.cu --cuda 13.5 --add=-Xptxas=-O0")
+        .expect(1, "since the build of b/Makefile uses it too");
     assert_eq!(project.read("Makefile"), MAKEFILE);
 }
 

@@ -26,14 +26,19 @@ fn the_status_lists_the_configurations_and_one_can_be_picked() {
     client.configure(json!({"configuration": "Release"}));
     client.until_count(&uri, GOTO_RULE, 0);
     let picked = client.next("deice/status");
-    assert_eq!((&picked["configurations"], &picked["configuration"]), (&all["configurations"], &json!("Release")));
+    assert_eq!(
+        (&picked["configurations"], &picked["configuration"]),
+        (&all["configurations"], &json!("Release"))
+    );
 }
 
 #[test]
 fn a_changed_build_rechecks_the_files_whose_flags_it_changes() {
     let build = format!("{CMAKE}add_library(other other.cu)\n");
-    let mut client =
-        start("6.0", &[("CMakeLists.txt", &build), ("settle.cu", GOTOS), ("other.cu", ""), ("loose.cu", "")]);
+    let mut client = start(
+        "6.0",
+        &[("CMakeLists.txt", &build), ("settle.cu", GOTOS), ("other.cu", ""), ("loose.cu", "")],
+    );
     assert_eq!(client.next_pass(), 3);
     client.write("CMakeLists.txt", build + "target_compile_options(other PRIVATE -lineinfo)\n");
     assert_eq!(client.next_pass(), 1);
@@ -44,12 +49,18 @@ fn a_changed_build_rechecks_the_files_whose_flags_it_changes() {
 
 #[test]
 fn a_cpp_file_is_checked_once_an_ignored_database_compiles_it_as_cuda() {
-    let mut client = start("12.8", &[(".gitignore", "build\n"), ("k.cu", ""), ("open.cpp", ASM), ("closed.cpp", ASM)]);
+    let mut client = start(
+        "12.8",
+        &[(".gitignore", "build\n"), ("k.cu", ""), ("open.cpp", ASM), ("closed.cpp", ASM)],
+    );
     let open = client.uri("open.cpp");
     assert_eq!(client.open_as(&open, "cpp", ASM), json!([]));
     client.next_pass();
     let entry = |file| json!({"directory": client.root(), "file": file, "command": format!("nvcc -x cu -c {file}")});
-    client.write("build/compile_commands.json", json!(["open.cpp", "closed.cpp"].map(entry)).to_string());
+    client.write(
+        "build/compile_commands.json",
+        json!(["open.cpp", "closed.cpp"].map(entry)).to_string(),
+    );
     client.until_count(&open, ASM_RULE, 1);
     client.until_count(&client.uri("closed.cpp"), ASM_RULE, 1);
 }
@@ -63,15 +74,22 @@ fn a_broken_build_file_is_listed_whether_it_is_open_or_not() {
     let diagnostics = client.until_count(&uri, "gap", 1);
     assert_eq!(diagnostics[0]["severity"], 3);
     assert_eq!(client.open_as(&uri, "cmake", &broken), diagnostics);
-    assert!(string(&only(&client.open("settle.cu", "").1, "gap")["message"]).starts_with("in CMakeLists.txt:"));
+    assert!(
+        string(&only(&client.open("settle.cu", "").1, "gap")["message"])
+            .starts_with("in CMakeLists.txt:")
+    );
     client.write("CMakeLists.txt", CMAKE);
     client.until_count(&uri, "gap", 0);
 }
 
 #[test]
 fn a_configuration_is_picked_for_one_build() {
-    let files =
-        [("a/CMakeLists.txt", CMAKE), ("a/settle.cu", GOTOS), ("b/CMakeLists.txt", CMAKE), ("b/settle.cu", GOTOS)];
+    let files = [
+        ("a/CMakeLists.txt", CMAKE),
+        ("a/settle.cu", GOTOS),
+        ("b/CMakeLists.txt", CMAKE),
+        ("b/settle.cu", GOTOS),
+    ];
     let mut client = start("6.0", &files);
     let (uri, _) = client.open("a/settle.cu", GOTOS);
     assert_eq!(client.next("deice/status")["buildFolder"], json!(client.root().join("a")));
@@ -86,7 +104,8 @@ fn flags_that_override_a_build_files_say_so() {
     client.configure(json!({"flags": "-arch=sm_30"}));
     let message = client.next_message();
     assert!(
-        message.contains("`deice.flags` (-arch=sm_30) overrides") && message.contains("CMakeLists.txt"),
+        message.contains("`deice.flags` (-arch=sm_30) overrides")
+            && message.contains("CMakeLists.txt"),
         "{message}"
     );
 }

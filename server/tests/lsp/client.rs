@@ -92,10 +92,21 @@ impl Client {
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        let (mut stdout, (sender, incoming)) = (BufReader::new(server.stdout.take().unwrap()), mpsc::channel());
-        std::thread::spawn(move || std::iter::from_fn(|| read_message(&mut stdout)).try_for_each(|it| sender.send(it)));
+        let (mut stdout, (sender, incoming)) =
+            (BufReader::new(server.stdout.take().unwrap()), mpsc::channel());
+        std::thread::spawn(move || {
+            std::iter::from_fn(|| read_message(&mut stdout)).try_for_each(|it| sender.send(it))
+        });
         let stdin = server.stdin.take();
-        Self { folder, server, stdin, incoming, received: Vec::new(), last_id: 0, units: Units::Utf16 }
+        Self {
+            folder,
+            server,
+            stdin,
+            incoming,
+            received: Vec::new(),
+            last_id: 0,
+            units: Units::Utf16,
+        }
     }
 
     /// A capable editor on a project with this `deice.toml`.
@@ -115,7 +126,8 @@ impl Client {
         let root = uri_of(&self.root());
         params.as_object_mut().unwrap().entry("rootUri").or_insert(root.into());
         let capabilities = self.request("initialize", params)["capabilities"].take();
-        self.units = if capabilities["positionEncoding"] == "utf-8" { Units::Utf8 } else { Units::Utf16 };
+        self.units =
+            if capabilities["positionEncoding"] == "utf-8" { Units::Utf8 } else { Units::Utf16 };
         self.notify("initialized", json!({}));
         capabilities
     }
@@ -180,7 +192,9 @@ impl Client {
     #[track_caller]
     pub fn take(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
         loop {
-            if let Some((message, taken)) = self.received.iter_mut().find(|(it, taken)| !taken && is_wanted(it)) {
+            if let Some((message, taken)) =
+                self.received.iter_mut().find(|(it, taken)| !taken && is_wanted(it))
+            {
                 *taken = true;
                 return message.clone();
             }
@@ -205,7 +219,11 @@ impl Client {
 
     /// The parameters of all such messages so far, taken or not.
     pub fn all(&self, method: &str) -> Vec<Value> {
-        self.received.iter().filter(|(it, _)| it["method"] == method).map(|(it, _)| it["params"].clone()).collect()
+        self.received
+            .iter()
+            .filter(|(it, _)| it["method"] == method)
+            .map(|(it, _)| it["params"].clone())
+            .collect()
     }
 
     /// Hands over all that has come so far, so that a long test does not search it again and again.
@@ -217,7 +235,9 @@ impl Client {
     #[track_caller]
     pub fn until(&mut self, method: &str, uri: &str, is_wanted: impl Fn(&Value) -> bool) -> Value {
         loop {
-            let params = self.take(|it| it["method"] == method && it["params"]["uri"] == uri)["params"].take();
+            let params =
+                self.take(|it| it["method"] == method && it["params"]["uri"] == uri)["params"]
+                    .take();
             if is_wanted(&params) {
                 return params;
             }
@@ -252,7 +272,10 @@ impl Client {
 
     pub fn change(&mut self, uri: &str, version: i32, changes: Value) {
         let document = json!({"uri": uri, "version": version});
-        self.notify("textDocument/didChange", json!({"textDocument": document, "contentChanges": changes}));
+        self.notify(
+            "textDocument/didChange",
+            json!({"textDocument": document, "contentChanges": changes}),
+        );
     }
 
     #[track_caller]
@@ -266,7 +289,10 @@ impl Client {
     }
 
     pub fn begin_command(&mut self, command: &str, arguments: &[&str]) -> i64 {
-        self.begin_request("workspace/executeCommand", json!({"command": command, "arguments": arguments}))
+        self.begin_request(
+            "workspace/executeCommand",
+            json!({"command": command, "arguments": arguments}),
+        )
     }
 
     /// Returns the whole reply.
@@ -283,8 +309,15 @@ impl Client {
 
     /// How many files the project's next pass checks.
     pub fn next_pass(&mut self) -> usize {
-        let is_summary = |it: &Value| it["params"]["message"].as_str().is_some_and(|text| text.starts_with("Checked "));
-        string(&self.take(is_summary)["params"]["message"]).split(' ').nth(1).unwrap().parse().unwrap()
+        let is_summary = |it: &Value| {
+            it["params"]["message"].as_str().is_some_and(|text| text.starts_with("Checked "))
+        };
+        string(&self.take(is_summary)["params"]["message"])
+            .split(' ')
+            .nth(1)
+            .unwrap()
+            .parse()
+            .unwrap()
     }
 
     pub fn configure(&mut self, settings: Value) {

@@ -11,7 +11,9 @@ use crate::client::{Client, PATIENCE};
 /// Where `scripts/install-toolkit` puts it.
 pub fn real_nvcc() -> PathBuf {
     let default = || std::env::home_dir().unwrap().join(".cache/deice-lab/toolkits");
-    let nvcc = std::env::var_os("DEICE_TOOLKITS").map_or_else(default, PathBuf::from).join("13.5/bin/nvcc");
+    let nvcc = std::env::var_os("DEICE_TOOLKITS")
+        .map_or_else(default, PathBuf::from)
+        .join("13.5/bin/nvcc");
     assert!(nvcc.is_file(), "this test needs `scripts/install-toolkit 13.5`");
     nvcc
 }
@@ -34,8 +36,12 @@ pub fn running(client: &Client) -> Vec<String> {
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
     let mark = format!("TMPDIR={}", client.temporary_folder().display());
     let others = system.processes().values().filter(|it| it.pid().as_u32() != client.process_id());
-    let ours = others.filter(|it| it.environ().iter().any(|variable| variable.to_string_lossy().starts_with(&mark)));
-    ours.filter(|it| it.status() != ProcessStatus::Zombie).map(|it| it.name().display().to_string()).collect()
+    let ours = others.filter(|it| {
+        it.environ().iter().any(|variable| variable.to_string_lossy().starts_with(&mark))
+    });
+    ours.filter(|it| it.status() != ProcessStatus::Zombie)
+        .map(|it| it.name().display().to_string())
+        .collect()
 }
 
 #[track_caller]
@@ -51,6 +57,7 @@ pub fn wait_until(what: &str, is_reached: impl Fn() -> bool) {
 #[track_caller]
 pub fn assert_nothing_is_left(client: &Client) {
     wait_until("the compilers to end", || running(client).is_empty());
-    let left: Vec<_> = client.temporary_folder().read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    let left: Vec<_> =
+        client.temporary_folder().read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     assert_eq!(left, Vec::<PathBuf>::new());
 }

@@ -15,9 +15,13 @@ fn a_finding_has_its_rule_its_place_and_related_places() {
     assert_eq!((&finding["source"], &finding["severity"]), (&json!("deice"), &json!(2)));
     assert!(client.units.slice(GOTOS, &finding["range"]).starts_with("goto again"));
     assert!(string(&finding["message"]).contains("CUDA 6.0"));
-    let places: Vec<&Value> = list(&finding["relatedInformation"]).iter().map(|it| &it["location"]).collect();
+    let places: Vec<&Value> =
+        list(&finding["relatedInformation"]).iter().map(|it| &it["location"]).collect();
     for line in [5, 6] {
-        assert!(places.iter().any(|it| it["uri"] == uri && it["range"]["start"]["line"] == line), "{places:?}");
+        assert!(
+            places.iter().any(|it| it["uri"] == uri && it["range"]["start"]["line"] == line),
+            "{places:?}"
+        );
     }
 }
 
@@ -26,8 +30,9 @@ fn the_hover_and_the_link_give_the_rules_page() {
     let mut client = Client::start(MODERN);
     let (uri, diagnostics) = client.open("k.cu", ASM);
     let finding = only(&diagnostics, ASM_RULE);
-    let mut hover =
-        |at: &Value| client.request("textDocument/hover", json!({"textDocument": {"uri": uri}, "position": at}));
+    let mut hover = |at: &Value| {
+        client.request("textDocument/hover", json!({"textDocument": {"uri": uri}, "position": at}))
+    };
     assert_eq!(hover(&json!({"line": 0, "character": 3})), Value::Null);
     let contents = hover(&finding["range"]["start"])["contents"].take();
     assert_eq!(contents["kind"], "markdown");
@@ -82,6 +87,10 @@ fn an_unknown_release_goes_to_the_status_and_once_to_the_log() {
 #[test]
 fn deep_nesting_does_not_overflow_the_stack() {
     let mut client = Client::start(MODERN);
-    let nested = format!("__global__ void deep(int* d) {{ d[0] = {}1{}; }}\n", "(".repeat(450), ")".repeat(450));
+    let nested = format!(
+        "__global__ void deep(int* d) {{ d[0] = {}1{}; }}\n",
+        "(".repeat(450),
+        ")".repeat(450)
+    );
     only(&client.open("k.cu", &format!("{nested}{ASM}")).1, ASM_RULE);
 }

@@ -63,7 +63,8 @@ fn without_the_projects_check_a_plain_header_needs_an_open_cuda_file_that_includ
 #[test]
 fn a_cuda_header_is_checked_alone_until_a_source_gives_it_context() {
     let mut client = Client::start(MODERN);
-    let (header, diagnostics) = client.open("lane.cuh", &format!("#ifndef PORTABLE\n{ASM}#endif\n"));
+    let (header, diagnostics) =
+        client.open("lane.cuh", &format!("#ifndef PORTABLE\n{ASM}#endif\n"));
     only(&diagnostics, ASM_RULE);
     let (main, _) = client.open("main.cu", "");
     client.replace_text(&main, 2, "#define PORTABLE\n#include \"lane.cuh\"\n");
@@ -86,7 +87,8 @@ fn an_unsaved_edit_to_a_header_rechecks_its_users_and_closing_it_undoes_that() {
 #[test]
 fn saves_and_watched_files_bring_in_changes_on_disk() {
     let mut client = Client::start(MODERN);
-    let watchers = client.next("client/registerCapability")["registrations"][0]["registerOptions"].to_string();
+    let watchers =
+        client.next("client/registerCapability")["registrations"][0]["registerOptions"].to_string();
     assert!(watchers.contains("cuh") && watchers.contains("deice.toml"), "{watchers}");
     let (main, _) = client.open("main.cu", MAIN);
     write_headers(&client);

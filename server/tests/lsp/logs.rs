@@ -26,13 +26,25 @@ fn a_failure_is_an_error_at_its_kernel_that_follows_edits_until_it_is_cleared() 
     let uri = client.uri("src/stencil.cu");
     let diagnostics = client.until_count(&uri, CODE, 1);
     let error = only(&diagnostics, CODE);
-    assert_eq!((&error["severity"], client.units.slice(STENCIL, &error["range"])), (&json!(1), "diffuse"));
+    assert_eq!(
+        (&error["severity"], client.units.slice(STENCIL, &error["range"])),
+        (&json!(1), "diffuse")
+    );
     let in_log = &error["relatedInformation"][0]["location"];
-    assert_eq!((string(&in_log["uri"]), &in_log["range"]["start"]["line"]), (&*client.uri("build é.log"), &json!(3)));
+    assert_eq!(
+        (string(&in_log["uri"]), &in_log["range"]["start"]["line"]),
+        (&*client.uri("build é.log"), &json!(3))
+    );
 
     let moved = format!("\n\n{STENCIL}").replace('\n', "\r\n");
-    assert_eq!(client.units.slice(&moved, &only(&client.open("src/stencil.cu", &moved).1, CODE)["range"]), "diffuse");
-    assert!(with_code(&client.replace_text(&uri, 2, &STENCIL.replace("int n", "long n")), CODE).is_empty());
+    assert_eq!(
+        client.units.slice(&moved, &only(&client.open("src/stencil.cu", &moved).1, CODE)["range"]),
+        "diffuse"
+    );
+    assert!(
+        with_code(&client.replace_text(&uri, 2, &STENCIL.replace("int n", "long n")), CODE)
+            .is_empty()
+    );
     only(&client.replace_text(&uri, 3, STENCIL), CODE);
     client.command("deice.clear", &[]);
     client.until_count(&uri, CODE, 0);
@@ -62,10 +74,16 @@ fn a_log_from_another_release_brings_its_rules_fix_and_each_fix_is_listed_once()
         let (uri, diagnostics) = client.open("k.cu", GOTOS);
         assert_eq!(with_code(&diagnostics, GOTO_RULE).len(), predictions);
         let error = only(&diagnostics, CODE);
-        assert!(string(&error["codeDescription"]["href"]).ends_with("shared-goto-label.md"), "{error}");
+        assert!(
+            string(&error["codeDescription"]["href"]).ends_with("shared-goto-label.md"),
+            "{error}"
+        );
         assert!(!string(&error["message"]).contains("`deice "), "{error}");
         let actions = client.actions(&uri, error);
-        assert_eq!(list(&actions).iter().filter(|it| string(&it["title"]).starts_with("Split")).count(), 1);
+        assert_eq!(
+            list(&actions).iter().filter(|it| string(&it["title"]).starts_with("Split")).count(),
+            1
+        );
         let fixed = client.applied(titled(&actions, "Split"), &uri, GOTOS);
         assert!(with_code(&client.replace_text(&uri, 2, &fixed), CODE).is_empty());
     }

@@ -23,7 +23,13 @@ fn start(files: &[(&str, &str)]) -> Client {
 
 #[test]
 fn every_file_is_checked_with_progress_and_a_headers_finding_is_shown_once() {
-    let files = [("a.cu", INCLUDER), ("b.cu", INCLUDER), ("lane.h", ASM), ("alone.cuh", ASM), ("plain.h", ASM)];
+    let files = [
+        ("a.cu", INCLUDER),
+        ("b.cu", INCLUDER),
+        ("lane.h", ASM),
+        ("alone.cuh", ASM),
+        ("plain.h", ASM),
+    ];
     let mut client = start_with(&files, json!({"capabilities": rich_capabilities()}));
     client.take(|it| it["params"]["value"]["kind"] == "end");
     let steps = client.all("$/progress");
@@ -35,7 +41,12 @@ fn every_file_is_checked_with_progress_and_a_headers_finding_is_shown_once() {
         Vec::from_iter(published.iter().map(|it| string(&it["uri"]))),
         ["alone.cuh", "lane.h"].map(|it| client.uri(it))
     );
-    assert!(client.units.slice(ASM, &only(&published[1]["diagnostics"], ASM_RULE)["range"]).starts_with("asm("));
+    assert!(
+        client
+            .units
+            .slice(ASM, &only(&published[1]["diagnostics"], ASM_RULE)["range"])
+            .starts_with("asm(")
+    );
 }
 
 #[test]
@@ -52,7 +63,13 @@ fn the_setting_turns_it_off_and_on() {
 
 #[test]
 fn only_what_a_change_bears_on_is_checked_again() {
-    let mut client = start(&[("a.cu", INCLUDER), ("b.cu", INCLUDER), ("c.cu", ""), ("d.cu", ""), ("lane.h", "")]);
+    let mut client = start(&[
+        ("a.cu", INCLUDER),
+        ("b.cu", INCLUDER),
+        ("c.cu", ""),
+        ("d.cu", ""),
+        ("lane.h", ""),
+    ]);
     assert_eq!(client.next_pass(), 4);
     let (uri, _) = client.open("c.cu", "");
     client.replace_text(&uri, 2, ASM);
@@ -82,7 +99,12 @@ fn files_that_come_and_go_are_followed() {
 #[test]
 fn an_ignored_header_and_the_settings_are_followed() {
     let source = format!("#include \"build/config.h\"\n#ifdef LOOPS\n{GOTOS}#endif\n");
-    let files = [(".gitignore", "build\n"), ("build/config.h", ""), ("k.cu", &source), ("deice.toml", DEBUG_6_0)];
+    let files = [
+        (".gitignore", "build\n"),
+        ("build/config.h", ""),
+        ("k.cu", &source),
+        ("deice.toml", DEBUG_6_0),
+    ];
     let mut client = start(&files);
     client.next_pass();
     client.write("build/config.h", "#define LOOPS\n");
@@ -94,7 +116,8 @@ fn an_ignored_header_and_the_settings_are_followed() {
 #[test]
 fn excludes_and_the_baseline_are_followed() {
     let settings = format!("{MODERN}exclude = [\"vendor\"]\n");
-    let mut client = start(&[("k.cu", ASM), ("open.cu", ASM), ("vendor/k.cu", ASM), ("deice.toml", &settings)]);
+    let mut client =
+        start(&[("k.cu", ASM), ("open.cu", ASM), ("vendor/k.cu", ASM), ("deice.toml", &settings)]);
     assert_eq!(client.next_pass(), 2);
     let uris = [client.uri("k.cu"), client.open("open.cu", ASM).0];
     let mut check = std::process::Command::new(env!("CARGO_BIN_EXE_deice"));
@@ -139,7 +162,8 @@ fn a_clean_header_is_checked_as_it_is_typed_with_its_unopened_includer() {
 #[test]
 fn a_header_is_checked_alone_once_its_last_includer_lets_go() {
     let header = format!("#ifndef PORTABLE\n{ASM}#endif\n");
-    let mut client = start(&[("k.cu", "#define PORTABLE\n#include \"lane.cuh\"\n"), ("lane.cuh", &header)]);
+    let mut client =
+        start(&[("k.cu", "#define PORTABLE\n#include \"lane.cuh\"\n"), ("lane.cuh", &header)]);
     assert_eq!(client.next_pass(), 1);
     client.write("k.cu", "");
     client.until_count(&client.uri("lane.cuh"), ASM_RULE, 1);
@@ -148,9 +172,12 @@ fn a_header_is_checked_alone_once_its_last_includer_lets_go() {
 #[test]
 fn each_workspace_folder_is_checked_with_its_own_settings() {
     let mut client = Client::spawn();
-    for (name, text) in
-        [("new/deice.toml", MODERN), ("new/k.cu", ASM), ("old/deice.toml", DEBUG_6_0), ("old/k.cu", GOTOS)]
-    {
+    for (name, text) in [
+        ("new/deice.toml", MODERN),
+        ("new/k.cu", ASM),
+        ("old/deice.toml", DEBUG_6_0),
+        ("old/k.cu", GOTOS),
+    ] {
         client.write(name, text);
     }
     let [new, old] = ["new", "old"].map(|name| json!([{"uri": client.uri(name), "name": name}]));
@@ -158,10 +185,16 @@ fn each_workspace_folder_is_checked_with_its_own_settings() {
     client.until_count(&client.uri("new/k.cu"), ASM_RULE, 1);
     // A folder that is added before the pass ends would join it.
     assert_eq!(client.next_pass(), 1);
-    client.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": old, "removed": []}}));
+    client.notify(
+        "workspace/didChangeWorkspaceFolders",
+        json!({"event": {"added": old, "removed": []}}),
+    );
     client.until_count(&client.uri("old/k.cu"), GOTO_RULE, 1);
     assert_eq!(client.next_pass(), 1);
-    client.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": [], "removed": new}}));
+    client.notify(
+        "workspace/didChangeWorkspaceFolders",
+        json!({"event": {"added": [], "removed": new}}),
+    );
     client.until_count(&client.uri("new/k.cu"), ASM_RULE, 0);
 }
 
@@ -170,7 +203,10 @@ fn each_workspace_folder_is_checked_with_its_own_settings() {
 fn the_home_folder_is_not_searched() {
     let mut client = Client::spawn();
     client.initialize(json!({"capabilities": {}, "rootUri": crate::client::uri_of(client.root().parent().unwrap())}));
-    assert!(string(&client.next("window/logMessage")["message"]).contains("only its open files are checked"));
+    assert!(
+        string(&client.next("window/logMessage")["message"])
+            .contains("only its open files are checked")
+    );
 }
 
 #[test]
@@ -184,7 +220,8 @@ fn a_header_that_a_build_writes_into_an_ignored_folder_is_noticed() {
     ];
     for (source, flag, ignored) in ways {
         let settings = format!("cuda = \"12.8\"\nflags = [\"-Ibuild\", \"{flag}\"]\n");
-        let mut client = start(&[("deice.toml", &settings), (".gitignore", ignored), ("k.cu", source)]);
+        let mut client =
+            start(&[("deice.toml", &settings), (".gitignore", ignored), ("k.cu", source)]);
         client.next_pass();
         // Only a source can bring a `.h` file to be checked.
         client.write("build/config.h", ASM);
@@ -196,7 +233,8 @@ fn a_header_that_a_build_writes_into_an_ignored_folder_is_noticed() {
 #[cfg(unix)]
 fn a_folder_that_is_linked_elsewhere_is_followed_by_open_and_closed_files() {
     let source = "#include \"deps/current/lane.h\"\n";
-    let mut client = start(&[(".gitignore", "deps/\n"), ("deps/v1/lane.h", ASM), ("deps/v2/lane.h", "")]);
+    let mut client =
+        start(&[(".gitignore", "deps/\n"), ("deps/v1/lane.h", ASM), ("deps/v2/lane.h", "")]);
     let link = |client: &Client, version: &str| {
         let draft = client.root().join("deps/draft");
         std::os::unix::fs::symlink(version, &draft).unwrap();
@@ -226,7 +264,10 @@ fn each_of_many_open_headers_shows_its_own_finding() {
     let mut client = start(&[]);
     let text = |number: usize| ASM.replace(" lane", &format!(" lane{number}_"));
     (0..100).for_each(|number| client.write(&format!("h{number}.cuh"), text(number)));
-    client.write("k.cu", (0..50).map(|number| format!("#include \"h{number}.cuh\"\n")).collect::<String>());
+    client.write(
+        "k.cu",
+        (0..50).map(|number| format!("#include \"h{number}.cuh\"\n")).collect::<String>(),
+    );
     for number in 0..100 {
         only(&client.open(&format!("h{number}.cuh"), &text(number)).1, ASM_RULE);
     }
@@ -235,7 +276,8 @@ fn each_of_many_open_headers_shows_its_own_finding() {
 #[test]
 #[cfg(unix)]
 fn a_link_to_a_file_is_followed_when_its_target_comes_or_changes() {
-    let mut client = start(&[(".gitignore", "build/\n"), ("build/include/.keep", ""), ("build/clean.cu", "")]);
+    let mut client =
+        start(&[(".gitignore", "build/\n"), ("build/include/.keep", ""), ("build/clean.cu", "")]);
     let link = |client: &Client, target: &str, name: &str| {
         let draft = client.root().join("build/draft");
         std::os::unix::fs::symlink(target, &draft).unwrap();

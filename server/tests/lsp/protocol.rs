@@ -30,7 +30,11 @@ fn the_exit_code_says_whether_a_shutdown_came_first() {
             } else {
                 client.send(json!({"method": "exit"}))
             }
-            assert_eq!(client.exit_code(), Some(code), "shutdown {shutdown:?}, closes stdin: {closes_stdin}");
+            assert_eq!(
+                client.exit_code(),
+                Some(code),
+                "shutdown {shutdown:?}, closes stdin: {closes_stdin}"
+            );
         }
     }
 }
@@ -62,7 +66,10 @@ fn requests_out_of_turn_or_of_unknown_form_get_errors() {
 #[test]
 fn a_document_may_be_opened_before_the_reply_to_initialize() {
     let mut client = Client::spawn();
-    client.begin_request("initialize", json!({"capabilities": {}, "initializationOptions": {"cuda": "12.8"}}));
+    client.begin_request(
+        "initialize",
+        json!({"capabilities": {}, "initializationOptions": {"cuda": "12.8"}}),
+    );
     only(&client.open("k.cu", ASM).1, ASM_RULE);
 }
 
@@ -99,18 +106,22 @@ fn a_length_that_is_too_large_does_not_swallow_the_next_frame() {
 
 #[test]
 fn broken_characters_in_a_document_keep_their_width() {
-    for (encoding, broken, width) in [("utf-16", &br"\ud83d \\ud83d \ud83d\ude00"[..], 11), ("utf-8", b"\xE9\xFF", 2)] {
+    for (encoding, broken, width) in
+        [("utf-16", &br"\ud83d \\ud83d \ud83d\ude00"[..], 11), ("utf-8", b"\xE9\xFF", 2)]
+    {
         let capabilities = json!({"general": {"positionEncodings": [encoding]}});
         let mut client = Client::start_with(MODERN, json!({"capabilities": capabilities}));
         let uri = client.uri("k.cu");
-        let document =
-            json!({"uri": uri, "languageId": "cuda", "version": 1, "text": ASM.replace("  asm", "/*@*/asm")});
+        let document = json!({"uri": uri, "languageId": "cuda", "version": 1, "text": ASM.replace("  asm", "/*@*/asm")});
         let open = json!({"jsonrpc": "2.0", "method": "textDocument/didOpen", "params": {"textDocument": document}});
         let open = open.to_string();
         let (before, after) = open.rsplit_once('@').unwrap();
         client.send_bytes(&frame(&[before.as_bytes(), broken, after.as_bytes()].concat()));
         let diagnostics = client.diagnostics(&uri, 1);
-        assert_eq!(only(&diagnostics, ASM_RULE)["range"]["start"]["character"], "/**/".len() + width);
+        assert_eq!(
+            only(&diagnostics, ASM_RULE)["range"]["start"]["character"],
+            "/**/".len() + width
+        );
     }
 }
 
@@ -149,16 +160,22 @@ fn unknown_values_of_enumerations_are_passed_over() {
         "textDocument": {"hover": {"contentFormat": ["asciidoc", "markdown"]}},
         "workspace": {"workspaceEdit": {"resourceOperations": ["copy"], "failureHandling": "retry"}},
     });
-    let mut client = Client::start_with(MODERN, json!({"capabilities": capabilities, "trace": "compact"}));
+    let mut client =
+        Client::start_with(MODERN, json!({"capabilities": capabilities, "trace": "compact"}));
     client.notify("$/setTrace", json!({"value": "compact"}));
     let (uri, diagnostics) = client.open("k.cu", ASM);
     let (document, range) = (json!({"uri": uri}), &only(&diagnostics, ASM_RULE)["range"]);
-    let hover = client.request("textDocument/hover", json!({"textDocument": document, "position": range["start"]}));
+    let hover = client.request(
+        "textDocument/hover",
+        json!({"textDocument": document, "position": range["start"]}),
+    );
     assert_eq!(hover["contents"]["kind"], "markdown");
     let foreign = json!({"range": range, "severity": 9, "tags": [7], "message": {"kind": "asciidoc", "value": ""}});
     let context = json!({"diagnostics": [foreign], "triggerKind": 9});
-    let actions = client
-        .request("textDocument/codeAction", json!({"textDocument": document, "range": range, "context": context}));
+    let actions = client.request(
+        "textDocument/codeAction",
+        json!({"textDocument": document, "range": range, "context": context}),
+    );
     titled(&actions, "Number the asm operands");
 }
 
@@ -174,9 +191,15 @@ fn an_unknown_dollar_request_is_refused() {
 fn the_server_ends_with_the_editors_process() {
     for is_argument in [true, false] {
         let mut editor = std::process::Command::new("sleep").arg("100").spawn().unwrap();
-        let argument = if is_argument { format!("--clientProcessId={}", editor.id()) } else { "--stdio".into() };
+        let argument = if is_argument {
+            format!("--clientProcessId={}", editor.id())
+        } else {
+            "--stdio".into()
+        };
         let mut client = Client::spawn_with("", &argument);
-        client.initialize(json!({"capabilities": {}, "processId": (!is_argument).then(|| editor.id())}));
+        client.initialize(
+            json!({"capabilities": {}, "processId": (!is_argument).then(|| editor.id())}),
+        );
         editor.kill().and_then(|()| editor.wait()).unwrap();
         assert_eq!(client.exit_code(), Some(1));
     }

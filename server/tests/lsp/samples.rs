@@ -30,7 +30,8 @@ pub const POWF: &str = "__global__ void gate(float* d, int n) {
 }
 ";
 
-pub const WIDE_PROTOTYPE: &str = "__global__ void wide(int* a, int b, int c, int d, int e, int f, int g, int h);\n";
+pub const WIDE_PROTOTYPE: &str =
+    "__global__ void wide(int* a, int b, int c, int d, int e, int f, int g, int h);\n";
 
 pub const WIDE_KERNEL: &str = r#"#include "wide.cuh"
 __global__ void wide(int* a, int b, int c, int d, int e, int f, int g, int h) {

@@ -9,7 +9,10 @@ use crate::text::{only, string, with_code};
 const STATUS: &str = "deice/status";
 
 fn start_with_options(options: Value) -> Client {
-    Client::start_with(MODERN, json!({"capabilities": rich_capabilities(), "initializationOptions": options}))
+    Client::start_with(
+        MODERN,
+        json!({"capabilities": rich_capabilities(), "initializationOptions": options}),
+    )
 }
 
 #[test]
@@ -29,7 +32,9 @@ fn the_status_gives_each_documents_targets_and_their_origins() {
 
 #[test]
 fn the_editors_settings_win_and_an_empty_value_gives_way() {
-    for options in [json!({"cuda": "6.0", "flags": ["-G"]}), json!({"deice": {"cuda": "6.0", "flags": "-G"}})] {
+    for options in
+        [json!({"cuda": "6.0", "flags": ["-G"]}), json!({"deice": {"cuda": "6.0", "flags": "-G"}})]
+    {
         let mut client = start_with_options(options);
         let (uri, diagnostics) = client.open("k.cu", GOTOS);
         only(&diagnostics, GOTO_RULE);
@@ -96,7 +101,9 @@ fn a_mistake_in_the_editors_settings_is_shown_once_and_the_project_still_counts(
 fn a_projects_text_makes_no_link_in_a_message() {
     let mut client = Client::start("\"[help](command:help)\" = 1");
     client.open("k.cu", "");
-    assert!(string(&client.next("window/showMessage")["message"]).contains("[help] (command:help)"));
+    assert!(
+        string(&client.next("window/showMessage")["message"]).contains("[help] (command:help)")
+    );
 }
 
 #[test]
@@ -104,7 +111,10 @@ fn untitled_buffers_follow_the_workspace_folders() {
     let mut client = Client::start(MODERN);
     client.write("old/deice.toml", DEBUG_6_0);
     let [removed, added] = ["", "old"].map(|name| json!([{"uri": client.uri(name), "name": name}]));
-    client.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": added, "removed": removed}}));
+    client.notify(
+        "workspace/didChangeWorkspaceFolders",
+        json!({"event": {"added": added, "removed": removed}}),
+    );
     only(&client.open_as("untitled:1", "cuda", GOTOS), GOTO_RULE);
 }
 
@@ -124,7 +134,11 @@ fn a_fallback_gives_way_to_a_project_and_a_setting_that_overrides_one_says_so() 
     assert_eq!(client.all("window/showMessage"), Vec::<Value>::new());
 
     client.configure(json!({"cuda": "12.4"}));
-    assert!(client.next_message().contains("`deice.cuda` (12.4) overrides the project's own (12.8, from "));
+    assert!(
+        client
+            .next_message()
+            .contains("`deice.cuda` (12.4) overrides the project's own (12.8, from ")
+    );
     let (own, _) = client.open("own/k.cu", ASM);
     assert!(client.until(STATUS, &own, |_| true)["overrides"][0].is_string());
     assert_eq!(client.request("deice/releases", json!({}))[0], "13.5");

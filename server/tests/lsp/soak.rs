@@ -33,14 +33,20 @@ fn after_random_work_every_file_shows_what_a_fresh_server_gives() {
 fn disturb(user: &mut User, uri: &str) {
     match user.pick(12) {
         0 => {
-            let everything = json!({"start": {"line": 0, "character": 0}, "end": {"line": 99, "character": 0}});
+            let everything =
+                json!({"start": {"line": 0, "character": 0}, "end": {"line": 99, "character": 0}});
             let params = json!({"textDocument": {"uri": uri}, "range": everything, "context": {"diagnostics": []}});
             let id = user.client.begin_request("textDocument/codeAction", params);
             user.client.notify("$/cancelRequest", json!({"id": id}));
             user.client.reply_to(id);
         }
         1 => {
-            let bad = [frame(b"{\"half\": "), frame(b"[]"), frame(b"\xff\xfe"), b"Content-Length: x\r\n\r\n".to_vec()];
+            let bad = [
+                frame(b"{\"half\": "),
+                frame(b"[]"),
+                frame(b"\xff\xfe"),
+                b"Content-Length: x\r\n\r\n".to_vec(),
+            ];
             let index = user.pick(bad.len());
             user.client.send_bytes(&bad[index]);
         }
@@ -72,8 +78,12 @@ impl Gauge {
     }
 
     fn read(&mut self, messages: &[Value]) {
-        for params in messages.iter().filter(|it| it["method"] == DIAGNOSTICS).map(|it| &it["params"]) {
-            let Some(version) = params["version"].as_i64().filter(|&it| it > 1 && params["uri"] == self.uri) else {
+        for params in
+            messages.iter().filter(|it| it["method"] == DIAGNOSTICS).map(|it| &it["params"])
+        {
+            let Some(version) =
+                params["version"].as_i64().filter(|&it| it > 1 && params["uri"] == self.uri)
+            else {
                 continue;
             };
             assert!(version >= self.seen, "version {version} came after {}", self.seen);
@@ -90,13 +100,17 @@ impl Gauge {
 fn usage(server: u32) -> (u64, usize) {
     let (mut system, server) = (System::new().unwrap(), Pid::from_u32(server));
     system.refresh_processes(ProcessesToUpdate::All, true);
-    let children = system.processes().values().filter(|it| it.parent() == Some(server) && it.thread_kind().is_none());
+    let children = system
+        .processes()
+        .values()
+        .filter(|it| it.parent() == Some(server) && it.thread_kind().is_none());
     (system.process(server).unwrap().memory(), children.count())
 }
 
 #[test]
 fn a_soak_leaves_no_stale_diagnostic_no_growth_and_no_process() {
-    let edits = std::env::var("DEICE_SOAK_EDITS").map_or(SHORT_SOAK_EDITS, |count| count.parse().unwrap());
+    let edits =
+        std::env::var("DEICE_SOAK_EDITS").map_or(SHORT_SOAK_EDITS, |count| count.parse().unwrap());
     let mut user = User::new(9);
     let mut gauge = Gauge { uri: user.client.open("gauge.cu", "").0, sent: 1, seen: 0 };
     #[cfg(unix)]
@@ -120,7 +134,11 @@ fn a_soak_leaves_no_stale_diagnostic_no_growth_and_no_process() {
         memory.push(bytes);
     }
     let (warm, last) = (memory[memory.len() / 10], memory[memory.len() - 1]);
-    println!("{edits} edits: {} kB after a tenth of them, {} kB at the end", warm >> 10, last >> 10);
+    println!(
+        "{edits} edits: {} kB after a tenth of them, {} kB at the end",
+        warm >> 10,
+        last >> 10
+    );
     assert!(last <= warm + MAX_GROWTH_BYTES, "{memory:?}");
     user.client.request("shutdown", Value::Null);
     user.client.notify("exit", Value::Null);

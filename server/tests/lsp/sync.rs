@@ -11,7 +11,9 @@ use crate::text::{cursor_stops, only, titled, with_code};
 fn start_with_encoding(encoding: &str) -> Client {
     let mut client = Client::spawn();
     client.write("deice.toml", MODERN);
-    let offered = client.initialize(json!({"capabilities": {"general": {"positionEncodings": [encoding, "utf-16"]}}}));
+    let offered = client.initialize(
+        json!({"capabilities": {"general": {"positionEncodings": [encoding, "utf-16"]}}}),
+    );
     assert_eq!(offered["positionEncoding"], encoding);
     client
 }
@@ -56,7 +58,8 @@ fn in_a_burst_of_edits_each_result_belongs_to_its_version() {
     let mut client = Client::start(MODERN);
     let (uri, _) = client.open("k.cu", ASM);
     let start = client.units.range("", 0..0);
-    (2..=500).for_each(|version| client.change(&uri, version, json!([{"range": start, "text": "\n"}])));
+    (2..=500)
+        .for_each(|version| client.change(&uri, version, json!([{"range": start, "text": "\n"}])));
     client.diagnostics(&uri, 500);
     let published = client.all(DIAGNOSTICS);
     assert!(published.is_sorted_by_key(|it| it["version"].as_i64()));
@@ -68,12 +71,14 @@ fn in_a_burst_of_edits_each_result_belongs_to_its_version() {
 
 #[test]
 fn incremental_edits_give_the_diagnostics_of_a_fresh_open() {
-    const PIECES: [&str; 10] = ["", " ", "\n", "\r\n", "\r", "/*😀é*/", "// 中\n", "}", "#if 0\n#endif\n", "x"];
+    const PIECES: [&str; 10] =
+        ["", " ", "\n", "\r\n", "\r", "/*😀é*/", "// 中\n", "}", "#if 0\n#endif\n", "x"];
     for (encoding, seed) in [("utf-8", 1), ("utf-16", 2)] {
         let mut rng = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
         let mut pick = |count: usize| rng.next_u32() as usize % count;
         let (mut edited, mut findings) = (start_with_encoding(encoding), 0);
-        let mut text: String = (0..8).map(|copy| ASM.replace(" lane", &format!(" /*😀*/lane{copy}_"))).collect();
+        let mut text: String =
+            (0..8).map(|copy| ASM.replace(" lane", &format!(" /*😀*/lane{copy}_"))).collect();
         let (uri, _) = edited.open("k.cu", &text);
         for version in 2..30 {
             let mut changes = Vec::new();
@@ -82,18 +87,24 @@ fn incremental_edits_give_the_diagnostics_of_a_fresh_open() {
                 let first = pick(stops.len());
                 let range = stops[first]..stops[(first + pick(3)).min(stops.len() - 1)];
                 let piece = PIECES[pick(PIECES.len())];
-                changes.push(json!({"range": edited.units.range(&text, range.clone()), "text": piece}));
+                changes.push(
+                    json!({"range": edited.units.range(&text, range.clone()), "text": piece}),
+                );
                 text.replace_range(range, piece);
             }
             edited.change(&uri, version, changes.into());
-            let [after_edits, fresh] =
-                [edited.diagnostics(&uri, version), start_with_encoding(encoding).open("k.cu", &text).1].map(
-                    |mut all| {
-                        // Each server has its own cache folder.
-                        all.as_array_mut().unwrap().iter_mut().for_each(|it| drop(it["codeDescription"].take()));
-                        all
-                    },
-                );
+            let [after_edits, fresh] = [
+                edited.diagnostics(&uri, version),
+                start_with_encoding(encoding).open("k.cu", &text).1,
+            ]
+            .map(|mut all| {
+                // Each server has its own cache folder.
+                all.as_array_mut()
+                    .unwrap()
+                    .iter_mut()
+                    .for_each(|it| drop(it["codeDescription"].take()));
+                all
+            });
             assert_eq!(after_edits, fresh, "{encoding}, version {version}: {text:?}");
             findings += with_code(&fresh, ASM_RULE).len();
         }

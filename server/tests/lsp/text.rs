@@ -25,7 +25,9 @@ impl Units {
 
     pub fn offsets(self, text: &str, range: &Value) -> std::ops::Range<usize> {
         let offset = |position: &Value| {
-            let found = cursor_stops(text).into_iter().find(|&offset| self.position(text, offset) == *position);
+            let found = cursor_stops(text)
+                .into_iter()
+                .find(|&offset| self.position(text, offset) == *position);
             found.unwrap_or_else(|| panic!("{position} is not in the text"))
         };
         offset(&range["start"])..offset(&range["end"])
@@ -36,8 +38,10 @@ impl Units {
     }
 
     pub fn apply(self, text: &str, edits: &Value) -> String {
-        let mut edits: Vec<_> =
-            list(edits).iter().map(|edit| (self.offsets(text, &edit["range"]), string(&edit["newText"]))).collect();
+        let mut edits: Vec<_> = list(edits)
+            .iter()
+            .map(|edit| (self.offsets(text, &edit["range"]), string(&edit["newText"])))
+            .collect();
         edits.sort_by_key(|(range, _)| range.start);
         let mut result = text.to_owned();
         edits.into_iter().rev().for_each(|(range, new)| result.replace_range(range, new));
@@ -68,7 +72,9 @@ pub fn with_code<'a>(diagnostics: &'a Value, code: &str) -> Vec<&'a Value> {
 
 #[track_caller]
 pub fn only<'a>(diagnostics: &'a Value, code: &str) -> &'a Value {
-    let [diagnostic] = with_code(diagnostics, code)[..] else { panic!("expected one {code} in {diagnostics:#}") };
+    let [diagnostic] = with_code(diagnostics, code)[..] else {
+        panic!("expected one {code} in {diagnostics:#}")
+    };
     diagnostic
 }
 

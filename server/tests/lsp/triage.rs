@@ -21,7 +21,8 @@ fn start(project_settings: &str, options: impl FnOnce(&Client) -> Value) -> Clie
     let mut client = Client::spawn_with_path("/usr/bin:/bin");
     client.write("deice.toml", project_settings);
     let options = options(&client);
-    client.initialize(json!({"capabilities": rich_capabilities(), "initializationOptions": options}));
+    client
+        .initialize(json!({"capabilities": rich_capabilities(), "initializationOptions": options}));
     client
 }
 
@@ -35,7 +36,9 @@ fn until_progress_ends(client: &mut Client, token: &Value) {
 
 fn offers_triage(client: &mut Client, uri: &str, line: u32, context: Value) -> bool {
     let at = json!({"line": line, "character": 4});
-    list(&client.actions_with(uri, &json!({"start": at, "end": at}), context)).iter().any(|it| it["title"] == ACTION)
+    list(&client.actions_with(uri, &json!({"start": at, "end": at}), context))
+        .iter()
+        .any(|it| it["title"] == ACTION)
 }
 
 #[test]
@@ -70,8 +73,9 @@ fn a_save_compiles_only_if_the_editor_says_so_and_trusts_the_workspace() {
         client.configure(json!({"compile_on_save": true, "trusted": true}));
         let (allowed, _) = client.open("allowed.cu", ASM);
         client.save(&allowed);
-        let bar =
-            client.take(|it| it["params"]["value"]["title"].as_str().is_some_and(|it| it.starts_with("Compiling")));
+        let bar = client.take(|it| {
+            it["params"]["value"]["title"].as_str().is_some_and(|it| it.starts_with("Compiling"))
+        });
         assert_eq!(bar["params"]["value"]["title"], "Compiling allowed.cu", "{options}");
         client.request("shutdown", Value::Null);
     }
@@ -90,7 +94,10 @@ fn a_triage_that_may_not_or_cannot_run_says_why() {
         client.open_as(&uri, language, ASM);
         let reply = client.command(TRIAGE, &[&uri]);
         assert!(string(&reply["error"]["message"]).contains(reason), "{reply}");
-        assert_eq!(offers_triage(&mut client, &uri, 0, json!({"triggerKind": 1})), options["nvcc"].is_string());
+        assert_eq!(
+            offers_triage(&mut client, &uri, 0, json!({"triggerKind": 1})),
+            options["nvcc"].is_string()
+        );
     }
     let mut client = start(MODERN, |_| json!({"nvcc": "tools/nvcc"}));
     assert!(client.next_message().contains("`nvcc` must be an absolute path"));
@@ -98,7 +105,8 @@ fn a_triage_that_may_not_or_cannot_run_says_why() {
 
 #[test]
 fn a_later_save_or_a_changed_setting_ends_the_compile_of_a_save() {
-    let mut client = start(MODERN, |client| json!({"nvcc": endless_nvcc(client), "compile_on_save": true}));
+    let mut client =
+        start(MODERN, |client| json!({"nvcc": endless_nvcc(client), "compile_on_save": true}));
     let (uri, _) = client.open("k.cu", ASM);
     client.save(&uri);
     let first = progress_token(&mut client, "Compiling k.cu");
@@ -130,7 +138,11 @@ fn every_way_to_end_a_triage_kills_the_compilers_and_removes_the_scratch_folder(
             "shutdown" => drop(client.request("shutdown", Value::Null)),
             "stdin" => client.close_stdin(),
             signal => assert!(
-                Command::new("kill").args([signal, &client.process_id().to_string()]).status().unwrap().success()
+                Command::new("kill")
+                    .args([signal, &client.process_id().to_string()])
+                    .status()
+                    .unwrap()
+                    .success()
             ),
         }
         match way {
@@ -155,9 +167,17 @@ fn the_culprit_in_an_unsaved_header_is_an_error_and_a_proven_fix_ends_it() {
     assert_eq!(only(&at_include, CODE)["range"]["start"]["line"], 1);
     let diagnostics = client.until_count(&header, CODE, 1);
     let error = only(&diagnostics, CODE);
-    assert_eq!((&error["severity"], &error["range"]["start"]), (&json!(1), &json!({"line": 2, "character": 2})));
+    assert_eq!(
+        (&error["severity"], &error["range"]["start"]),
+        (&json!(1), &json!({"line": 2, "character": 2}))
+    );
     assert!(string(&error["message"]).starts_with("cicc crashes on "), "{error}");
-    assert!(client.all("$/progress").iter().any(|it| it["value"]["message"].to_string().contains("compiler runs: 1")));
+    assert!(
+        client
+            .all("$/progress")
+            .iter()
+            .any(|it| it["value"]["message"].to_string().contains("compiler runs: 1"))
+    );
 
     let moved = format!("// Moved.\n{ASM}");
     let diagnostics = client.replace_text(&header, 2, &moved);
@@ -165,7 +185,8 @@ fn the_culprit_in_an_unsaved_header_is_an_error_and_a_proven_fix_ends_it() {
     assert_eq!((&dated["severity"], &dated["range"]["start"]["line"]), (&json!(2), &json!(3)));
     let actions = client.actions(&header, dated);
     titled(&actions, "Triage k.cu, which includes this file");
-    let fixed = client.applied(titled(&actions, "Proven: Number the asm operands"), &header, &moved);
+    let fixed =
+        client.applied(titled(&actions, "Proven: Number the asm operands"), &header, &moved);
     assert_eq!(client.replace_text(&header, 3, &fixed), json!([]));
     client.until_count(&main, CODE, 0);
     assert_nothing_is_left(&client);
@@ -212,7 +233,9 @@ fn a_save_shows_nothing_of_a_compiler_that_is_not_the_builds_release() {
     let (uri, _) = client.open("k.cu", "__global__ void k() { undeclared(); }\n");
     client.save(&uri);
     assert!(client.next_message().contains("your nvcc is CUDA 13.5"));
-    assert!(client.all(DIAGNOSTICS).iter().all(|it| with_code(&it["diagnostics"], CODE).is_empty()));
+    assert!(
+        client.all(DIAGNOSTICS).iter().all(|it| with_code(&it["diagnostics"], CODE).is_empty())
+    );
 }
 
 #[test]
@@ -233,7 +256,9 @@ fn the_release_follows_the_setting_nvcc_and_a_wrong_one_asks_for_a_toolkit() {
     assert_eq!(client.command(TRIAGE, &[&uri])["error"]["data"], json!({"needsCompiler": true}));
     let nvcc = endless_nvcc(&client);
     client.configure(json!({"nvcc": nvcc}));
-    client.until("deice/status", &uri, |it| it["cuda"] == "12.8.93" && it["cudaOrigin"] == json!(nvcc));
+    client.until("deice/status", &uri, |it| {
+        it["cuda"] == "12.8.93" && it["cudaOrigin"] == json!(nvcc)
+    });
 }
 
 #[test]
@@ -256,7 +281,11 @@ fn a_result_stays_while_code_flags_and_compiler_are_the_same() {
     ];
     for (version, (settings, count)) in (2..).zip(cases) {
         client.configure(settings.clone());
-        assert_eq!(with_code(&client.replace_text(&uri, version, ASM), CODE).len(), count, "{settings}");
+        assert_eq!(
+            with_code(&client.replace_text(&uri, version, ASM), CODE).len(),
+            count,
+            "{settings}"
+        );
     }
 }
 
@@ -268,25 +297,43 @@ fn a_clean_triage_ends_a_logs_error_only_if_it_speaks_for_that_build() {
         ("13.5", "-G", "13.5", "", None),
         ("13.5", "-G", "12.8", "-lineinfo", None),
         ("13.5", "-lineinfo", "13.5", "", Some("the triage did not have its flags `-G`")),
-        ("12.8", "-G", "12.8", "", Some("the triage used CUDA 13.5, and the file is checked for CUDA 12.8")),
+        (
+            "12.8",
+            "-G",
+            "12.8",
+            "",
+            Some("the triage used CUDA 13.5, and the file is checked for CUDA 12.8"),
+        ),
         ("12.8,13.5", "-G", "12.8", "", Some("is checked for CUDA 12.8")),
     ];
     for (cuda, flags, logged, new_flags, reason) in cases {
-        let mut client =
-            start(&format!("cuda = \"{cuda}\"\nflags = \"-cubin {flags}\""), |_| json!({"nvcc": real_nvcc()}));
+        let mut client = start(
+            &format!("cuda = \"{cuda}\"\nflags = \"-cubin {flags}\""),
+            |_| json!({"nvcc": real_nvcc()}),
+        );
         client.write("k.cu", GOTOS);
         let death = "nvcc error   : 'ptxas' died due to signal 11 (Invalid memory reference)";
-        client.write("build.log", format!("/usr/local/cuda-{logged}/bin/nvcc -c -G k.cu\n{death}\n"));
+        client
+            .write("build.log", format!("/usr/local/cuda-{logged}/bin/nvcc -c -G k.cu\n{death}\n"));
         client.command("deice.loadLog", &[&client.uri("build.log")]);
         client.next_message();
         let (uri, diagnostics) = client.open("k.cu", GOTOS);
-        assert!(string(&only(&diagnostics, "build-log")["message"]).contains("\"Triage this file\""));
+        assert!(
+            string(&only(&diagnostics, "build-log")["message"]).contains("\"Triage this file\"")
+        );
         if !new_flags.is_empty() {
-            client.write("deice.toml", format!("cuda = \"{cuda}\"\nflags = \"-cubin {new_flags}\""));
+            client
+                .write("deice.toml", format!("cuda = \"{cuda}\"\nflags = \"-cubin {new_flags}\""));
         }
         client.command(TRIAGE, &[&uri]);
         let message = client.next_message();
-        assert!(reason.map_or(!message.contains("stays"), |reason| message.contains(reason)), "{message}");
-        assert_eq!(with_code(&client.replace_text(&uri, 2, GOTOS), "build-log").len(), usize::from(reason.is_some()));
+        assert!(
+            reason.map_or(!message.contains("stays"), |reason| message.contains(reason)),
+            "{message}"
+        );
+        assert_eq!(
+            with_code(&client.replace_text(&uri, 2, GOTOS), "build-log").len(),
+            usize::from(reason.is_some())
+        );
     }
 }

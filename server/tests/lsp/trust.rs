@@ -10,7 +10,8 @@ use crate::samples::{ASM, ASM_RULE};
 
 /// A shell would look in the project for the first two entries.
 const SEARCH_PATH: &str = ".::/usr/bin:/bin";
-const PROGRAMS: [&str; 8] = ["nvcc", "make", "cmake", "git", "gcc", "python3", "tools/bin/nvcc", "tools/helper"];
+const PROGRAMS: [&str; 8] =
+    ["nvcc", "make", "cmake", "git", "gcc", "python3", "tools/bin/nvcc", "tools/helper"];
 
 /// `ROOT` stands for the project's folder. Each build compiles the `k.cu` beside it.
 const BUILDS: [(&str, &str); 6] = [
@@ -56,7 +57,10 @@ const OTHERS: [(&str, &str); 4] = [
     ("own/deice.toml", "flags = [\"-ccbin\", \"ROOT/tools/helper\"]\n"),
     ("own/k.cu", ASM),
     (".git/config", "[core]\n\tfsmonitor = ROOT/tools/helper\n"),
-    ("build.log", "ROOT/tools/bin/nvcc -c own/k.cu -o k.o\nnvcc error   : 'cicc' died due to signal 11\n"),
+    (
+        "build.log",
+        "ROOT/tools/bin/nvcc -c own/k.cu -o k.o\nnvcc error   : 'cicc' died due to signal 11\n",
+    ),
 ];
 
 #[test]
@@ -81,7 +85,9 @@ fn no_program_that_a_project_names_is_run() {
         String::from_utf8(command.output().unwrap().stdout).unwrap()
     };
     let targets = run("targets --format json");
-    BUILDS.iter().for_each(|(name, _)| assert!(targets.contains(name), "{name} was not read: {targets}"));
+    BUILDS
+        .iter()
+        .for_each(|(name, _)| assert!(targets.contains(name), "{name} was not read: {targets}"));
     for arguments in ["check", "check --format html", "log build.log"] {
         assert!(run(arguments).contains("own/k.cu"), "{arguments}");
     }
@@ -98,5 +104,8 @@ fn no_program_that_a_project_names_is_run() {
     assert_eq!(std::fs::read_to_string(&trace).ok(), None);
 
     // The control: a program that does run leaves its trace.
-    assert!(Command::new("sh").arg(root.join("tools/helper")).status().unwrap().success() && trace.exists());
+    assert!(
+        Command::new("sh").arg(root.join("tools/helper")).status().unwrap().success()
+            && trace.exists()
+    );
 }

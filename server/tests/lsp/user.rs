@@ -61,7 +61,8 @@ impl User {
     }
 
     fn start(&mut self) {
-        let capabilities = json!({"textDocument": {"publishDiagnostics": {"relatedInformation": true}}});
+        let capabilities =
+            json!({"textDocument": {"publishDiagnostics": {"relatedInformation": true}}});
         self.client.initialize(json!({"capabilities": capabilities}));
         self.client.configure(self.settings.clone());
         self.client.open_as(BARRIER, "cpp", "");
@@ -103,8 +104,7 @@ impl User {
     fn open_file(&mut self, name: &'static str, text: String) {
         self.version += 1;
         let language = if name.ends_with(".h") { "cpp" } else { "cuda" };
-        let document =
-            json!({"uri": self.client.uri(name), "languageId": language, "version": self.version, "text": text});
+        let document = json!({"uri": self.client.uri(name), "languageId": language, "version": self.version, "text": text});
         self.client.notify("textDocument/didOpen", json!({"textDocument": document}));
         self.open.insert(name, text);
     }
@@ -113,7 +113,10 @@ impl User {
     pub fn edit(&mut self) -> String {
         let name = FILES[self.pick(FILES.len())];
         if !self.open.contains_key(name) {
-            self.open_file(name, std::fs::read_to_string(self.client.root().join(name)).unwrap_or_default());
+            self.open_file(
+                name,
+                std::fs::read_to_string(self.client.root().join(name)).unwrap_or_default(),
+            );
         }
         let mut text = self.open[name].clone();
         let stops = cursor_stops(&text);
@@ -124,11 +127,15 @@ impl User {
             let line = text[..stops[first]].rfind('\n').map_or(0, |at| at + 1);
             (line..line, self.some_lines(name))
         } else {
-            (stops[first]..stops[(first + self.pick(3)).min(stops.len() - 1)], KEYS[self.pick(KEYS.len())].to_owned())
+            (
+                stops[first]..stops[(first + self.pick(3)).min(stops.len() - 1)],
+                KEYS[self.pick(KEYS.len())].to_owned(),
+            )
         };
         let uri = self.client.uri(name);
         self.version += 1;
-        let change = json!([{"range": self.client.units.range(&text, range.clone()), "text": typed}]);
+        let change =
+            json!([{"range": self.client.units.range(&text, range.clone()), "text": typed}]);
         self.client.change(&uri, self.version, change);
         text.replace_range(range, &typed);
         self.open.insert(name, text);
@@ -173,7 +180,9 @@ impl User {
         let version = self.version;
         self.client.take(|it| it["params"]["uri"] == BARRIER && it["params"]["version"] == version);
         let messages = self.client.drain();
-        for params in messages.iter().filter(|it| it["method"] == DIAGNOSTICS).map(|it| &it["params"]) {
+        for params in
+            messages.iter().filter(|it| it["method"] == DIAGNOSTICS).map(|it| &it["params"])
+        {
             self.screen.insert(string(&params["uri"]).to_owned(), params["diagnostics"].clone());
         }
         messages
@@ -182,7 +191,8 @@ impl User {
     fn until_sentinel_at(&mut self, blank_lines: usize) {
         let uri = self.client.uri(SENTINEL);
         self.client.take(|it| {
-            it["params"]["uri"] == uri && it["params"]["diagnostics"][0]["range"]["start"]["line"] == blank_lines
+            it["params"]["uri"] == uri
+                && it["params"]["diagnostics"][0]["range"]["start"]["line"] == blank_lines
         });
     }
 
@@ -191,7 +201,8 @@ impl User {
         for _ in 0..2 {
             self.version += 1;
             let blank_lines = self.version as usize;
-            self.client.write(SENTINEL, format!("{}#include \"absent.h\"\n", "\n".repeat(blank_lines)));
+            self.client
+                .write(SENTINEL, format!("{}#include \"absent.h\"\n", "\n".repeat(blank_lines)));
             self.client.save(BARRIER);
             self.until_sentinel_at(blank_lines);
         }
@@ -211,9 +222,15 @@ impl User {
         let (expected, _) = fresh.settled_screen();
         for uri in screen.keys().chain(expected.keys()) {
             let [ours, theirs] = [&screen, &expected].map(|it| it.get(uri).map_or(&[][..], list));
-            let only_in = |a: &[Value], b: &[Value]| json!(Vec::from_iter(a.iter().filter(|it| !b.contains(it))));
+            let only_in = |a: &[Value], b: &[Value]| {
+                json!(Vec::from_iter(a.iter().filter(|it| !b.contains(it))))
+            };
             let (stale, missing) = (only_in(ours, theirs), only_in(theirs, ours));
-            assert!(ours == theirs, "{uri}\nstale: {stale}\nmissing: {missing}\nopen: {:#?}", self.open);
+            assert!(
+                ours == theirs,
+                "{uri}\nstale: {stale}\nmissing: {missing}\nopen: {:#?}",
+                self.open
+            );
         }
         (screen.values().map(|diagnostics| with_code(diagnostics, ASM_RULE).len()).sum(), messages)
     }

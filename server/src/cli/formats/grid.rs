@@ -33,25 +33,39 @@ pub struct Grid {
 
 impl Grid {
     /// `own` is the workspace that `settings` and `roots` make.
-    pub fn of(own: &Workspace, mut settings: Settings, roots: Vec<PathBuf>, files: &[PathBuf]) -> Result<Self> {
+    pub fn of(
+        own: &Workspace,
+        mut settings: Settings,
+        roots: Vec<PathBuf>,
+        files: &[PathBuf],
+    ) -> Result<Self> {
         settings.cuda = Some(Sourced::new(Release::all().collect(), "the report"));
         // A finding in the baseline still fails the build.
         settings.policy.baseline = Some(BaselineChoice::Off);
         let everywhere = Workspace::new(settings, roots);
         let (mut in_use, mut built) = (BTreeSet::new(), BTreeMap::new());
         for file in files.iter().filter(|file| !own.is_excluded(file)) {
-            in_use.extend(own.project.targets(file)?.iter().filter_map(Target::release).map(Release::without_build));
-            let releases = everywhere.project.targets(file)?.into_iter().filter_map(|target| target.release());
+            in_use.extend(
+                own.project
+                    .targets(file)?
+                    .iter()
+                    .filter_map(Target::release)
+                    .map(Release::without_build),
+            );
+            let releases =
+                everywhere.project.targets(file)?.into_iter().filter_map(|target| target.release());
             built.insert(file, releases.map(|release| (release, Risk::NoneKnown)).collect::<Row>());
         }
-        let clean: Row = built.values().flatten().map(|(&release, &risk)| (release, risk)).collect();
+        let clean: Row =
+            built.values().flatten().map(|(&release, &risk)| (release, risk)).collect();
         let (mut project, mut rows) = (clean.clone(), BTreeMap::new());
         let report = everywhere.check_all(files)?;
         report.ensure_no_panic()?;
         for finding in report.findings {
             let file = finding.span.path().to_owned();
             let blank = built.get(&file).unwrap_or(&clean);
-            let row = rows.entry((file, finding.rule.name().to_owned())).or_insert_with(|| blank.clone());
+            let row =
+                rows.entry((file, finding.rule.name().to_owned())).or_insert_with(|| blank.clone());
             for (release, is_certain) in finding.releases() {
                 let risk = if is_certain { Risk::Certain } else { Risk::Possible };
                 for cell in [row.entry(release).or_default(), project.entry(release).or_default()] {

@@ -17,8 +17,14 @@ const MAX_CHARACTERS_MARKED: usize = 600;
 
 pub fn page(results: &Results, grid: &Grid) -> String {
     let here = results.here.as_path();
-    let title = escaped(&format!("deice: {}", here.file_name().unwrap_or(here.as_os_str()).to_string_lossy()));
-    let unused = results.unused().iter().map(|it| (it.span.clone(), it.message.clone()));
+    let title = escaped(&format!(
+        "deice: {}",
+        here.file_name().unwrap_or(here.as_os_str()).to_string_lossy()
+    ));
+    let unused = results
+        .unused()
+        .iter()
+        .map(|suppression| (suppression.span.clone(), suppression.message.clone()));
     format!(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
@@ -29,7 +35,12 @@ pub fn page(results: &Results, grid: &Grid) -> String {
         releases(grid, here),
         findings(&results.report.findings, here),
         places("unused", "Unused suppressions", unused, here),
-        places("gaps", "Gaps: what was not checked", results.report.gaps().map(|it| (it.span, it.reason)), here),
+        places(
+            "gaps",
+            "Gaps: what was not checked",
+            results.report.gaps().map(|gap| (gap.span, gap.reason)),
+            here
+        ),
         env!("CARGO_PKG_VERSION"),
     )
 }
@@ -43,7 +54,8 @@ fn releases(grid: &Grid, here: &Path) -> String {
         .clone()
         .map(|it| format!("<th colspan=\"{}\" scope=\"colgroup\">{}</th>", it.len(), it[0].major))
         .collect();
-    let columns: String = families.map(|it| format!("<colgroup span=\"{}\"></colgroup>", it.len())).collect();
+    let columns: String =
+        families.map(|family| format!("<colgroup span=\"{}\"></colgroup>", family.len())).collect();
     let minor = |release: &Release| {
         let class = if grid.in_use.contains(release) { " class=\"in-use\"" } else { "" };
         format!("<th scope=\"col\" title=\"CUDA {release}\"{class}>.{}</th>", release.minor)
@@ -53,14 +65,19 @@ fn releases(grid: &Grid, here: &Path) -> String {
             let (class, sign, meaning) = look(row.get(release).copied().unwrap_or_default());
             format!("<td class=\"{class}\" title=\"CUDA {release}: {meaning}\">{sign}</td>")
         };
-        format!("<tr><th scope=\"row\">{name}</th>{}</tr>\n", grid.releases.iter().map(cell).collect::<String>())
+        format!(
+            "<tr><th scope=\"row\">{name}</th>{}</tr>\n",
+            grid.releases.iter().map(cell).collect::<String>()
+        )
     };
     let rows = grid.rows.iter().map(|((file, rule), cells)| {
         row(format!("{}<small>{}</small>", escaped(&shown(file, here)), escaped(rule)), cells)
     });
-    let legend = [Risk::Certain, Risk::Possible, Risk::NoneKnown, Risk::NotBuilt]
-        .map(look)
-        .map(|(class, sign, meaning)| format!("<li><span class=\"{class}\">{sign}</span> {meaning}</li>"));
+    let legend = [Risk::Certain, Risk::Possible, Risk::NoneKnown, Risk::NotBuilt].map(look).map(
+        |(class, sign, meaning)| {
+            format!("<li><span class=\"{class}\">{sign}</span> {meaning}</li>")
+        },
+    );
     format!(
         "<section id=\"releases\">\n<h2>CUDA releases at risk</h2>\n<p>{} Each file is taken with its own flags, \
          and findings in the baseline count. Little is known of releases that can no longer be installed.</p>\n<div class=\"scroll\"><table>\n<colgroup></colgroup>{columns}\n\
@@ -76,10 +93,13 @@ fn releases(grid: &Grid, here: &Path) -> String {
 
 fn verdict(project: &Row) -> String {
     let sentence = |start: &str, risk: Risk| {
-        let releases: Vec<Release> = project.iter().filter(|(_, it)| **it == risk).map(|(&it, _)| it).collect();
-        (!releases.is_empty()).then(|| format!("{start} on <b>CUDA {}</b>.", ReleaseSet::from_iter(releases)))
+        let releases: Vec<Release> =
+            project.iter().filter(|(_, it)| **it == risk).map(|(&it, _)| it).collect();
+        (!releases.is_empty())
+            .then(|| format!("{start} on <b>CUDA {}</b>.", ReleaseSet::from_iter(releases)))
     };
-    let sentences = [sentence("At risk", Risk::Certain), sentence("Perhaps at risk", Risk::Possible)];
+    let sentences =
+        [sentence("At risk", Risk::Certain), sentence("Perhaps at risk", Risk::Possible)];
     let sentences: Vec<String> = sentences.into_iter().flatten().collect();
     if sentences.is_empty() { "No known crash on any release.".into() } else { sentences.join(" ") }
 }
@@ -100,15 +120,19 @@ fn findings(findings: &[Finding], here: &Path) -> String {
         html += "<p>None on the project's own targets.</p>\n";
     }
     for of_file in findings.chunk_by(|a, b| a.span.path() == b.span.path()) {
-        html +=
-            &format!("<details open><summary><h3>{}</h3></summary>\n", escaped(&shown(of_file[0].span.path(), here)));
+        html += &format!(
+            "<details open><summary><h3>{}</h3></summary>\n",
+            escaped(&shown(of_file[0].span.path(), here))
+        );
         let mut by_owner: BTreeMap<String, Vec<&Finding>> = BTreeMap::new();
-        of_file.iter().for_each(|it| by_owner.entry(heading(it)).or_default().push(it));
+        of_file
+            .iter()
+            .for_each(|finding| by_owner.entry(heading(finding)).or_default().push(finding));
         let mut groups = Vec::from_iter(by_owner);
         groups.sort_by_key(|(_, findings)| findings[0].span.range.start);
         for (heading, findings) in groups {
             html += &format!("<h4>{heading}</h4>\n");
-            html.extend(findings.into_iter().map(|it| finding(it, here)));
+            html.extend(findings.into_iter().map(|other| finding(other, here)));
         }
         html += "</details>\n";
     }
@@ -117,7 +141,11 @@ fn findings(findings: &[Finding], here: &Path) -> String {
 
 fn heading(finding: &Finding) -> String {
     let Some(owner) = &finding.owner else { return "Outside functions".into() };
-    format!("{} <code>{}</code>", if owner.is_kernel { "Kernel" } else { "Function" }, escaped(&owner.name))
+    format!(
+        "{} <code>{}</code>",
+        if owner.is_kernel { "Kernel" } else { "Function" },
+        escaped(&owner.name)
+    )
 }
 
 fn finding(finding: &Finding, here: &Path) -> String {
@@ -126,10 +154,13 @@ fn finding(finding: &Finding, here: &Path) -> String {
         Severity::Warning => "warning",
         Severity::Info => "info",
     };
-    let related = finding.related.iter().map(|it| place(&it.span, &it.message, here));
+    let related =
+        finding.related.iter().map(|witness| place(&witness.span, &witness.message, here));
     let fixes = finding.fixes.iter().map(|fix| {
-        let remark =
-            fix.caveat.as_ref().map_or(if fix.is_safe() { " (safe)" } else { "" }.into(), |it| format!(": {it}"));
+        let remark = fix
+            .caveat
+            .as_ref()
+            .map_or(if fix.is_safe() { " (safe)" } else { "" }.into(), |it| format!(": {it}"));
         format!("<li><b>Fix</b> {}</li>", prose(&format!("{}{remark}", fix.title)))
     });
     format!(
@@ -149,11 +180,17 @@ fn excerpt(span: &Span) -> String {
     let cut = before.char_indices().nth_back(MAX_CHARACTERS_AROUND).map_or(0, |(at, _)| at);
     let after = source.text.get(range.end..source.line_at(range.end).end).unwrap_or_default();
     let start = |text: &str, length| escaped(&text.chars().take(length).collect::<String>());
-    let (marked, after) = (start(span.text(), MAX_CHARACTERS_MARKED), start(after, MAX_CHARACTERS_AROUND));
+    let (marked, after) =
+        (start(span.text(), MAX_CHARACTERS_MARKED), start(after, MAX_CHARACTERS_AROUND));
     format!("{}<mark>{marked}</mark>{after}", escaped(&before[cut..]))
 }
 
-fn places(id: &str, title: &str, entries: impl Iterator<Item = (Span, String)>, here: &Path) -> String {
+fn places(
+    id: &str,
+    title: &str,
+    entries: impl Iterator<Item = (Span, String)>,
+    here: &Path,
+) -> String {
     let items: String = entries.map(|(span, text)| place(&span, &text, here) + "\n").collect();
     if items.is_empty() {
         items
@@ -173,12 +210,17 @@ fn place(span: &Span, text: &str, here: &Path) -> String {
 
 /// What a message puts between backticks is code.
 fn prose(text: &str) -> String {
-    let part = |(index, part)| if index % 2 == 1 { format!("<code>{}</code>", escaped(part)) } else { escaped(part) };
+    let part = |(index, part)| {
+        if index % 2 == 1 { format!("<code>{}</code>", escaped(part)) } else { escaped(part) }
+    };
     text.split('`').enumerate().map(part).collect()
 }
 
 /// A control character is replaced, since the output's colour filter would take what follows it too.
 fn escaped(text: &str) -> String {
-    let text = text.replace(|it: char| it.is_control() && !it.is_whitespace(), "\u{FFFD}");
+    let text = text.replace(
+        |character: char| character.is_control() && !character.is_whitespace(),
+        "\u{FFFD}",
+    );
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

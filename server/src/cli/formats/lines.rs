@@ -20,9 +20,13 @@ pub fn msvc(results: &Results) -> String {
 }
 
 /// `after_path` gets the place, the level, the code and the text.
-fn like_a_compiler(results: &Results, after_path: fn((usize, usize), &str, Option<&str>, &str) -> String) -> String {
+fn like_a_compiler(
+    results: &Results,
+    after_path: fn((usize, usize), &str, Option<&str>, &str) -> String,
+) -> String {
     let line = |span: &Span, severity, code, text: &str| {
-        let line = shown(span.path(), &results.here) + &after_path(start_of(span), level(severity), code, text);
+        let line = shown(span.path(), &results.here)
+            + &after_path(start_of(span), level(severity), code, text);
         line.replace(char::is_control, " ") + "\n"
     };
     let mut lines = String::new();
@@ -36,20 +40,29 @@ fn like_a_compiler(results: &Results, after_path: fn((usize, usize), &str, Optio
 /// The related places, then the ways out.
 fn notes<'a>(message: &Message<'a>) -> impl Iterator<Item = (&'a Span, String)> {
     message.finding.into_iter().flat_map(|finding| {
-        let related = finding.related.iter().map(|it| (&it.span, it.message.clone()));
-        related.chain(finding.fixes.iter().map(|fix| (&finding.span, format!("fix: {}", fix.title))))
+        let related =
+            finding.related.iter().map(|witness| (&witness.span, witness.message.clone()));
+        related
+            .chain(finding.fixes.iter().map(|fix| (&finding.span, format!("fix: {}", fix.title))))
     })
 }
 
 pub fn github(results: &Results) -> String {
     let top = &top_of_checkout(&results.here);
     let annotation = |message: Message| {
-        let command = if message.severity == Severity::Info { "notice" } else { level(message.severity) };
-        let ((line, column), (end_line, end_column)) = (start_of(&message.span), start_of(&message.span.end()));
+        let command =
+            if message.severity == Severity::Info { "notice" } else { level(message.severity) };
+        let ((line, column), (end_line, end_column)) =
+            (start_of(&message.span), start_of(&message.span.end()));
         // It takes columns only within one line.
-        let columns = if line == end_line { format!(",col={column},endColumn={end_column}") } else { String::new() };
-        let notes =
-            notes(&message).map(|(span, text)| format!("\n{}:{}: {text}", with_slashes(span.path(), top), span.line()));
+        let columns = if line == end_line {
+            format!(",col={column},endColumn={end_column}")
+        } else {
+            String::new()
+        };
+        let notes = notes(&message).map(|(span, text)| {
+            format!("\n{}:{}: {text}", with_slashes(span.path(), top), span.line())
+        });
         format!(
             "::{command} file={},line={line},endLine={end_line}{columns},title={}::{}\n",
             property(&with_slashes(message.span.path(), top)),

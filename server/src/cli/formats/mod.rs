@@ -94,30 +94,43 @@ impl Results {
     }
 
     fn json(&self) -> serde_json::Value {
-        let mut value =
-            json::report(&self.report, &self.here, self.fixed, self.diff.as_ref().map(|it| it.text.clone()));
+        let mut value = json::report(
+            &self.report,
+            &self.here,
+            self.fixed,
+            self.diff.as_ref().map(|patch| patch.text.clone()),
+        );
         if let Some(unused) = &self.unused {
-            value["unused_suppressions"] = unused.iter().map(|it| json::unused_suppression(it, &self.here)).collect();
+            value["unused_suppressions"] = unused
+                .iter()
+                .map(|suppression| json::unused_suppression(suppression, &self.here))
+                .collect();
         }
         value
     }
 
     fn messages(&self) -> impl Iterator<Item = Message<'_>> {
-        let findings = self.report.findings.iter().map(|it| Message {
-            span: it.span.clone(),
-            severity: it.severity(),
-            code: it.rule.name(),
-            text: it.message(),
-            finding: Some(it),
+        let findings = self.report.findings.iter().map(|other| Message {
+            span: other.span.clone(),
+            severity: other.severity(),
+            code: other.rule.name(),
+            text: other.message(),
+            finding: Some(other),
         });
-        let other = |span, severity, code, text| Message { span, severity, code, text, finding: None };
+        let other =
+            |span, severity, code, text| Message { span, severity, code, text, finding: None };
         let unused = self.unused().iter();
-        let unused = unused
-            .map(move |it| other(it.span.clone(), Severity::Warning, UnusedSuppression::CODE, it.message.clone()));
-        let gaps = self
-            .report
-            .gaps()
-            .map(move |it| other(it.span, Severity::Info, GAP, format!("not checked: {}", it.reason)));
+        let unused = unused.map(move |suppression| {
+            other(
+                suppression.span.clone(),
+                Severity::Warning,
+                UnusedSuppression::CODE,
+                suppression.message.clone(),
+            )
+        });
+        let gaps = self.report.gaps().map(move |gap| {
+            other(gap.span, Severity::Info, GAP, format!("not checked: {}", gap.reason))
+        });
         findings.chain(unused).chain(gaps)
     }
 }
@@ -147,8 +160,10 @@ fn top_of_checkout(here: &Path) -> PathBuf {
     let is_top = |folder: &&Path| {
         let git = folder.join(".git");
         // A worktree and a submodule both have a file there, and only the first is a checkout of its own.
-        let is_worktree =
-            || read_text(&git).is_ok_and(|(text, _)| pattern!(r"[/\\]worktrees[/\\][^/\\]+$").is_match(&text));
+        let is_worktree = || {
+            read_text(&git)
+                .is_ok_and(|(text, _)| pattern!(r"[/\\]worktrees[/\\][^/\\]+$").is_match(&text))
+        };
         of_actions.as_deref() == Some(folder) || git.is_dir() || is_worktree()
     };
     here.ancestors().find(is_top).unwrap_or(here).to_owned()

@@ -27,9 +27,12 @@ impl Patch {
             if hunks.is_empty() {
                 continue;
             }
-            let encoded =
-                Some(before.encoding).filter(|encoding| !encoding.is_unicode()).and_then(|it| it.encode(&hunks));
-            patch.bytes.extend([header.as_bytes(), encoded.as_deref().unwrap_or(hunks.as_bytes())].concat());
+            let encoded = Some(before.encoding)
+                .filter(|encoding| !encoding.is_unicode())
+                .and_then(|encoding| encoding.encode(&hunks));
+            patch.bytes.extend(
+                [header.as_bytes(), encoded.as_deref().unwrap_or(hunks.as_bytes())].concat(),
+            );
             patch.text.extend([header, hunks]);
         }
         patch

@@ -15,9 +15,10 @@ const ROOT: &str = "%SRCROOT%";
 pub fn log(results: &Results) -> Value {
     let top = &top_of_checkout(&results.here);
     let (gaps, messages): (Vec<Message>, Vec<Message>) =
-        results.messages().partition(|it| it.finding.is_none() && it.code == GAP);
-    let by_code: BTreeMap<&str, &Message> = messages.iter().map(|it| (it.code, it)).collect();
-    let index_of = |code| by_code.keys().position(|&it| it == code);
+        results.messages().partition(|message| message.finding.is_none() && message.code == GAP);
+    let by_code: BTreeMap<&str, &Message> =
+        messages.iter().map(|message| (message.code, message)).collect();
+    let index_of = |code| by_code.keys().position(|&key| key == code);
     let notification = |gap: &Message| json!({"descriptor": {"id": GAP}, "level": "note", "message": text(&gap.text), "locations": [location(&gap.span, top)]});
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -26,13 +27,13 @@ pub fn log(results: &Results) -> Value {
             "tool": {"driver": {
                 "name": "deice",
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": by_code.values().map(|it| descriptor(it)).collect::<Value>(),
+                "rules": by_code.values().map(|message| descriptor(message)).collect::<Value>(),
                 "notifications": [{"id": GAP, "shortDescription": {"text": "Something was not analysed"}}],
             }},
             "invocations": [{"executionSuccessful": results.report.ensure_no_panic().is_ok(), "toolExecutionNotifications": gaps.iter().map(notification).collect::<Value>()}],
             "originalUriBaseIds": {ROOT: {"uri": format!("{}/", file_uri(top).trim_end_matches('/'))}},
             "columnKind": "unicodeCodePoints",
-            "results": messages.iter().map(|it| result(it, index_of(it.code), top)).collect::<Value>(),
+            "results": messages.iter().map(|message| result(message, index_of(message.code), top)).collect::<Value>(),
         }],
     })
 }
@@ -74,24 +75,32 @@ fn result(message: &Message, rule_index: Option<usize>, top: &Path) -> Value {
     });
     let Some(finding) = message.finding else { return result };
     if let Some(owner) = &finding.owner {
-        result["locations"][0]["logicalLocations"] = json!([{"name": owner.name, "kind": "function"}]);
+        result["locations"][0]["logicalLocations"] =
+            json!([{"name": owner.name, "kind": "function"}]);
     }
     let related = finding.related.iter().enumerate().map(|(id, it)| {
         json!({"id": id, "physicalLocation": location(&it.span, top)["physicalLocation"], "message": text(&it.message)})
     });
     result["relatedLocations"] = related.collect();
-    result["fixes"] = finding.fixes.iter().filter(|it| !it.edits().is_empty()).map(|it| fix(it, top)).collect();
+    result["fixes"] = finding
+        .fixes
+        .iter()
+        .filter(|fix| !fix.edits().is_empty())
+        .map(|other| fix(other, top))
+        .collect();
     result
 }
 
 fn fix(fix: &Fix, top: &Path) -> Value {
     let mut by_file: BTreeMap<&Path, Vec<Value>> = BTreeMap::new();
     for edit in fix.edits() {
-        let replacement = json!({"deletedRegion": region(&edit.span), "insertedContent": {"text": edit.text}});
+        let replacement =
+            json!({"deletedRegion": region(&edit.span), "insertedContent": {"text": edit.text}});
         by_file.entry(edit.span.path()).or_default().push(replacement);
     }
-    let changes =
-        by_file.into_iter().map(|(path, all)| json!({"artifactLocation": artifact(path, top), "replacements": all}));
+    let changes = by_file
+        .into_iter()
+        .map(|(path, all)| json!({"artifactLocation": artifact(path, top), "replacements": all}));
     let caveat = fix.caveat.as_ref().map(|caveat| format!(": {caveat}")).unwrap_or_default();
     json!({"description": text(&format!("{}{caveat}", fix.title)), "artifactChanges": changes.collect::<Value>()})
 }
@@ -99,7 +108,11 @@ fn fix(fix: &Fix, top: &Path) -> Value {
 /// In a message, `{0}` is a placeholder and `[text](target)` a link, which code such as `f[i](x)` is not.
 fn text(message: &str) -> Value {
     let message = message.replace('{', "{{").replace('}', "}}");
-    let plain = if message.contains("](") { message.replace('[', "\\[").replace(']', "\\]") } else { message };
+    let plain = if message.contains("](") {
+        message.replace('[', "\\[").replace(']', "\\]")
+    } else {
+        message
+    };
     json!({"text": plain})
 }
 
@@ -130,7 +143,9 @@ fn file_uri(path: &Path) -> String {
 
 /// By its bytes, which need not be UTF-8.
 fn encoded(path: &Path) -> String {
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_').remove(b'~');
-    let parts = path.as_os_str().as_encoded_bytes().split(|&byte| std::path::is_separator(byte.into()));
+    const RESERVED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+    let parts =
+        path.as_os_str().as_encoded_bytes().split(|&byte| std::path::is_separator(byte.into()));
     parts.map(|part| percent_encode(part, RESERVED).to_string()).collect::<Vec<_>>().join("/")
 }

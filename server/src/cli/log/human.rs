@@ -18,25 +18,37 @@ const MAX_NAME_CHARACTERS: usize = 120;
 
 pub fn report(diagnoses: &[Diagnosis], log: &Log, here: &Path) -> String {
     let mut text = table(log);
-    for aside in &log.asides {
-        let more = if aside.count > 1 { format!(", and {} more", aside.count - 1) } else { String::new() };
-        text += &format!("note: {} (log line {}{more}): {}\n", of_aside(aside.kind).0, aside.log_line, aside.message);
+    for note in &log.notes {
+        let more =
+            if note.count > 1 { format!(", and {} more", note.count - 1) } else { String::new() };
+        text += &format!(
+            "note: {} (log line {}{more}): {}\n",
+            of_aside(note.kind).0,
+            note.log_line,
+            note.message
+        );
     }
     let found = match diagnoses.len() as u64 + log.omitted_failures {
         0 => "no compiler crash, lack of memory or limit".to_owned(),
         _ if diagnoses.len() <= MAX_FAILURES_SHOWN => counted(diagnoses.len(), "failure"),
-        all => format!("{all} failures; these are the first {MAX_FAILURES_SHOWN}, and --format json has more"),
+        all => format!(
+            "{all} failures; these are the first {MAX_FAILURES_SHOWN}, and --format json has more"
+        ),
     };
     text += &format!("Read {}: {found}.\n", counted(log.lines as usize, "line"));
     for diagnosis in diagnoses.iter().take(MAX_FAILURES_SHOWN) {
         text += &format!("\n{}\n", failure(diagnosis, here));
-        diagnosis.next_steps.iter().for_each(|step| text += &format!("next: {}\n", printable(step)));
+        diagnosis
+            .next_steps
+            .iter()
+            .for_each(|step| text += &format!("next: {}\n", printable(step)));
     }
-    match log.asides.first() {
+    match log.notes.first() {
         _ if !diagnoses.is_empty() => {}
-        Some(aside) => text += &format!("next: {}\n", of_aside(aside.kind).1),
+        Some(note) => text += &format!("next: {}\n", of_aside(note.kind).1),
         None if log.lines == 0 => {
-            text += "next: Compilers write to stderr; pipe it too, as in `make 2>&1 | deice log -`.\n"
+            text +=
+                "next: Compilers write to stderr; pipe it too, as in `make 2>&1 | deice log -`.\n"
         }
         None => {}
     }
@@ -49,20 +61,31 @@ fn failure(diagnosis: &Diagnosis, here: &Path) -> String {
     let label = diagnosis.findings.first().map(|finding| printable(&finding.message()));
     let snippet = diagnosis.span.as_ref().map(|span| {
         let annotation = AnnotationKind::Primary.span(span.range.clone()).label(label);
-        Snippet::source(&span.source.text).path(shown_on_terminal(span.path(), here)).annotation(annotation)
+        Snippet::source(&span.source.text)
+            .path(shown_on_terminal(span.path(), here))
+            .annotation(annotation)
     });
     let mut notes = vec![format!("log line {}: {}", failure.log_line, failure.messages.join("\n"))];
     let others = diagnosis.findings.iter().skip(1).take(5);
-    notes.extend(others.map(|it| format!("or {}:{}: {}", shown(it.span.path(), here), it.span.line(), it.message())));
+    notes.extend(others.map(|finding| {
+        format!(
+            "or {}:{}: {}",
+            shown(finding.span.path(), here),
+            finding.span.line(),
+            finding.message()
+        )
+    }));
     let rules = diagnosis.rules.iter().map(|rule| rule.name()).collect::<Vec<_>>().join(", ");
     match (rules.is_empty(), diagnosis.rules_are_candidates) {
         (true, _) => {}
-        (false, true) => {
-            notes.push(format!("known bugs that fail this way, which only the source can tell apart: {rules}"))
-        }
+        (false, true) => notes.push(format!(
+            "known bugs that fail this way, which only the source can tell apart: {rules}"
+        )),
         (false, false) => notes.push(format!("rule: {rules}")),
     }
-    let group = Group::with_title(title).elements(snippet).elements(notes.iter().map(|it| snippet_note(it)));
+    let group = Group::with_title(title)
+        .elements(snippet)
+        .elements(notes.iter().map(|note| snippet_note(note)));
     Renderer::styled().render(&[group])
 }
 
@@ -75,12 +98,17 @@ fn table(log: &Log) -> String {
     kernels.sort_by_cached_key(|kernel| kernel.at_limit().is_empty());
     let line = |cells: [&str; 7]| {
         let [arch, registers, shared, constant, local, spills, name] = cells;
-        format!("{arch:<7} {registers:>10} {shared:>8} {constant:>9} {local:>8} {spills:>8}  {name}\n")
+        format!(
+            "{arch:<7} {registers:>10} {shared:>8} {constant:>9} {local:>8} {spills:>8}  {name}\n"
+        )
     };
-    let mut text = line(["arch", "registers ", "shared ", "constant ", "local ", "spills ", "kernel"]);
+    let mut text =
+        line(["arch", "registers ", "shared ", "constant ", "local ", "spills ", "kernel"]);
     for kernel in kernels.iter().take(MAX_KERNELS_SHOWN) {
         let limits = kernel.at_limit();
-        let cell = |name, amount: u64| format!("{amount}{}", if limits.contains(&name) { "!" } else { " " });
+        let cell = |name, amount: u64| {
+            format!("{amount}{}", if limits.contains(&name) { "!" } else { " " })
+        };
         let mut name = demangled(&kernel.name);
         if let Some((at, _)) = name.char_indices().nth(MAX_NAME_CHARACTERS) {
             name.replace_range(at.., "...");
@@ -98,7 +126,8 @@ fn table(log: &Log) -> String {
             &name,
         ]);
     }
-    if let more @ 1.. = kernels.len().saturating_sub(MAX_KERNELS_SHOWN) as u64 + log.omitted_kernels {
+    if let more @ 1.. = kernels.len().saturating_sub(MAX_KERNELS_SHOWN) as u64 + log.omitted_kernels
+    {
         text += &format!("and {more} more kernels; --format json lists {}\n", kernels.len());
     }
     text + "\n"

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::cli::shown;
 use crate::diagnosis::{Diagnosis, of_aside};
-use crate::log::{Aside, Culprit, Kernel, Log};
+use crate::log::{Culprit, Kernel, Log, Note};
 use crate::toolchain::{Signal, demangled};
 
 /// Rows are made one at a time, since a tree of all the kernels would take many times the memory of its text.
@@ -27,10 +27,15 @@ struct Report<F, O, K> {
     omitted: Value,
 }
 
-pub fn write(output: impl std::io::Write, diagnoses: &[Diagnosis], log: &Log, here: &Path) -> std::io::Result<()> {
+pub fn write(
+    output: impl std::io::Write,
+    diagnoses: &[Diagnosis],
+    log: &Log,
+    here: &Path,
+) -> std::io::Result<()> {
     let report = Report {
-        failures: Rows(diagnoses, |it: &Diagnosis| failure(it, here)),
-        other: Rows(&log.asides, aside),
+        failures: Rows(diagnoses, |diagnosis: &Diagnosis| failure(diagnosis, here)),
+        other: Rows(&log.notes, note),
         kernels: Rows(&log.kernels, kernel),
         omitted: json!({"failures": log.omitted_failures, "kernels": log.omitted_kernels}),
     };
@@ -68,13 +73,13 @@ fn failure(diagnosis: &Diagnosis, here: &Path) -> Value {
     })
 }
 
-fn aside(aside: &Aside) -> Value {
-    let (message, next_step) = of_aside(aside.kind);
+fn note(note: &Note) -> Value {
+    let (message, next_step) = of_aside(note.kind);
     json!({
-        "kind": aside.kind,
-        "count": aside.count,
-        "log_line": aside.log_line,
-        "output": aside.message,
+        "kind": note.kind,
+        "count": note.count,
+        "log_line": note.log_line,
+        "output": note.message,
         "message": message,
         "next_step": next_step,
     })

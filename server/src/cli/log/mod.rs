@@ -37,15 +37,20 @@ pub fn run(options: Options) -> Result<Verdict> {
         outlive_the_build();
         Box::new(std::io::stdin().lock())
     } else {
-        folders
-            .extend(canonical(&options.file).parent().filter(|folder| !folder.starts_with(&here)).map(PathBuf::from));
+        folders.extend(
+            canonical(&options.file)
+                .parent()
+                .filter(|folder| !folder.starts_with(&here))
+                .map(PathBuf::from),
+        );
         Box::new(File::open(&options.file).with_context(failed)?)
     };
     if options.echo {
         input = Box::new(Echo(input, StripStream::new(std::io::stderr())));
     }
     let workspace = Workspace::new(Settings::default(), vec![here.clone()]);
-    let (diagnoses, log) = diagnose(input, &workspace, &folders, Audience::Terminal).with_context(failed)?;
+    let (diagnoses, log) =
+        diagnose(input, &workspace, &folders, Audience::Terminal).with_context(failed)?;
     match options.format {
         Format::Json => match json::write(std::io::stdout().lock(), &diagnoses, &log, &here) {
             Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => {}
@@ -60,7 +65,9 @@ pub fn run(options: Options) -> Result<Verdict> {
 fn outlive_the_build() {
     const GRACE: Duration = Duration::from_secs(3);
     if std::io::stdin().is_terminal() {
-        return note("Reading a log from the terminal: paste it, then end it with Ctrl-D (Ctrl-Z on Windows).");
+        return note(
+            "Reading a log from the terminal: paste it, then end it with Ctrl-D (Ctrl-Z on Windows).",
+        );
     }
     // Without a handler Ctrl-C just ends us, which is no reason to stop now.
     let _ = crate::signals::on_interrupt(|| {

@@ -38,13 +38,19 @@ pub fn run(options: Options) -> Result<Verdict> {
 
 /// The built-in rules, and those of the project in the working folder.
 pub(super) fn project_rules() -> Result<Rules> {
-    Ok(Workspace::new(Settings::default(), Vec::new()).setups.setup(&working_folder()?)?.rules.clone())
+    Ok(Workspace::new(Settings::default(), Vec::new())
+        .setups
+        .setup(&working_folder()?)?
+        .rules
+        .clone())
 }
 
 fn list(format: Format) -> Result<Verdict> {
     let rules = project_rules()?;
     match format {
-        Format::Json => print_json(&json!({"rules": rules.iter().map(|rule| describe(rule)).collect::<Vec<_>>()}))?,
+        Format::Json => print_json(
+            &json!({"rules": rules.iter().map(|rule| describe(rule)).collect::<Vec<_>>()}),
+        )?,
         Format::Text => print(&rules.iter().map(|rule| entry(rule)).collect::<String>())?,
     }
     Ok(Verdict::Clean)
@@ -80,7 +86,8 @@ pub fn explain(name: &str) -> Result<Verdict> {
     let Some(rule) = rules.get(name) else {
         let names: Vec<&str> = rules.iter().map(|rule| rule.name()).collect();
         let closest = similar::get_close_matches(name, &names, 1, 0.5);
-        let hint = closest.first().map(|name| format!("did you mean `{name}`? ")).unwrap_or_default();
+        let hint =
+            closest.first().map(|name| format!("did you mean `{name}`? ")).unwrap_or_default();
         bail!("no rule is named `{name}`; {hint}`deice rules` lists them all");
     };
     print(&rule.page())?;

@@ -24,17 +24,35 @@ pub struct Options {
 
 pub fn run(options: Options) -> Result<Verdict> {
     let here = working_folder()?;
-    let paths = if options.folders.is_empty() { Settings::nearest(&here)?.rule_folders } else { options.folders };
+    let paths = if options.folders.is_empty() {
+        Settings::nearest(&here)?.rule_folders
+    } else {
+        options.folders
+    };
     if options.bless {
-        ensure!(!paths.is_empty(), "the built-in rules cannot be changed; name the folder of the rules to bless");
-        for changed in each_rule(read_rule_folders(&paths)?, rule_tests::bless)?.iter().flatten().flatten() {
-            note(format_args!("{} {}", if changed.exists() { "wrote" } else { "removed" }, shown(changed, &here)));
+        ensure!(
+            !paths.is_empty(),
+            "the built-in rules cannot be changed; name the folder of the rules to bless"
+        );
+        for changed in
+            each_rule(read_rule_folders(&paths)?, rule_tests::bless)?.iter().flatten().flatten()
+        {
+            note(format_args!(
+                "{} {}",
+                if changed.exists() { "wrote" } else { "removed" },
+                shown(changed, &here)
+            ));
         }
     }
-    let folders = if paths.is_empty() { RuleFolder::built_in().collect() } else { read_rule_folders(&paths)? };
+    let folders = if paths.is_empty() {
+        RuleFolder::built_in().collect()
+    } else {
+        read_rule_folders(&paths)?
+    };
     let tested = counted(folders.len(), "rule");
     let results = each_rule(folders, rule_tests::mistakes)?;
-    let mistakes: Vec<LoadError> = results.into_iter().flat_map(|it| it.unwrap_or_else(|fatal| vec![fatal])).collect();
+    let mistakes: Vec<LoadError> =
+        results.into_iter().flat_map(|result| result.unwrap_or_else(|fatal| vec![fatal])).collect();
     for LoadError { file, line, message } in &mistakes {
         print(&format!("{}:{line}: {message}\n", shown(file, &here)))?;
     }
@@ -48,5 +66,8 @@ fn each_rule<T: Send>(
     work: fn(&Arc<Rule>) -> Result<T>,
 ) -> Result<Vec<Result<T, LoadError>>> {
     let load_and_work = |folder| work(&Rule::load(folder)?.into());
-    folders.into_par_iter().map(|it| load_and_work(it).map(Ok).or_else(|error| error.downcast().map(Err))).collect()
+    folders
+        .into_par_iter()
+        .map(|folder| load_and_work(folder).map(Ok).or_else(|error| error.downcast().map(Err)))
+        .collect()
 }

@@ -46,8 +46,11 @@ pub struct Options {
 }
 
 pub fn run(options: Options) -> Result<Verdict> {
-    let rules =
-        if options.folders.is_empty() { Rules::built_in() } else { Rules::load(read_rule_folders(&options.folders)?)? };
+    let rules = if options.folders.is_empty() {
+        Rules::built_in()
+    } else {
+        Rules::load(read_rule_folders(&options.folders)?)?
+    };
     let cancel = Cancel::default();
     cancel_on_interrupt(&cancel)?;
     let compilers = compilers(&options, &cancel)?;
@@ -56,7 +59,9 @@ pub fn run(options: Options) -> Result<Verdict> {
         (true, false) => Recompile::All,
         (true, true) => Recompile::AllButStalls,
     };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.jobs.map_or(0, NonZeroUsize::get)).build()?;
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(options.jobs.map_or(0, NonZeroUsize::get))
+        .build()?;
     let here = working_folder()?;
     let (mut compiles, mut differences) = (0, 0);
     for (number, rule) in (1..).zip(rules.iter()) {
@@ -64,14 +69,24 @@ pub fn run(options: Options) -> Result<Verdict> {
         let verified = pool.install(|| verify(rule, &compilers, recompile))?;
         compiles += verified.compiles.len();
         if options.check {
-            for compile in verified.compiles.iter().filter(|compile| !compile.agrees_with_record()) {
+            for compile in verified.compiles.iter().filter(|compile| !compile.agrees_with_record())
+            {
                 differences += 1;
-                let recorded = compile.recorded.as_ref().map_or("no current record".into(), ToString::to_string);
+                let recorded = compile
+                    .recorded
+                    .as_ref()
+                    .map_or("no current record".into(), ToString::to_string);
                 print(&format!("{}\n    recorded: {recorded}\n", describe(rule, compile, &here)))?;
             }
         } else {
             save(rule, &verified.evidence)?;
-            print(&verified.compiles.iter().map(|compile| describe(rule, compile, &here) + "\n").collect::<String>())?;
+            print(
+                &verified
+                    .compiles
+                    .iter()
+                    .map(|compile| describe(rule, compile, &here) + "\n")
+                    .collect::<String>(),
+            )?;
         }
         verified.error.map_or(Ok(()), Err)?;
     }
@@ -80,7 +95,11 @@ pub fn run(options: Options) -> Result<Verdict> {
     } else {
         "evidence is current".into()
     };
-    print(&format!("{}, {}: {result}\n", counted(rules.iter().len(), "rule"), counted(compiles, "compile")))?;
+    print(&format!(
+        "{}, {}: {result}\n",
+        counted(rules.iter().len(), "rule"),
+        counted(compiles, "compile")
+    ))?;
     Ok(Verdict::of(differences > 0))
 }
 
@@ -96,7 +115,7 @@ fn compilers(options: &Options, cancel: &Cancel) -> Result<Vec<Compiler>> {
         let compiler = Compiler::at(nvcc, limits, cancel)?;
         let build = compiler.build;
         ensure!(
-            compilers.iter().all(|it| it.build != build),
+            compilers.iter().all(|compiler| compiler.build != build),
             "nvcc {build} is given twice; leave out {}",
             nvcc.display()
         );
@@ -107,7 +126,12 @@ fn compilers(options: &Options, cancel: &Cancel) -> Result<Vec<Compiler>> {
 }
 
 fn describe(rule: &Rule, compile: &Compile, here: &Path) -> String {
-    format!("{} on {}: {}", shown(&rule.folder.path_of(&compile.path), here), compile.build, compile.outcome)
+    format!(
+        "{} on {}: {}",
+        shown(&rule.folder.path_of(&compile.path), here),
+        compile.build,
+        compile.outcome
+    )
 }
 
 fn save(rule: &Rule, evidence: &Evidence) -> Result<()> {

@@ -26,27 +26,33 @@ pub fn triage(result: &FileTriage, here: &Path) -> String {
         lines.push(format!("ok: it compiled in {0} of {0} runs ({compiler})", rate.runs));
         lines.extend(result.doubts.iter().map(ToString::to_string));
     } else if first.verdict.is_breakdown() {
-        snippets.extend(triage.incidents().map(|it| incident(it, &compiler, here) + "\n\n"));
+        snippets.extend(triage.incidents().map(|other| incident(other, &compiler, here) + "\n\n"));
         lines.extend((rate.failures < rate.runs).then(|| {
-            format!("It failed in {} of {} runs; each probe was repeated to suit.", rate.failures, rate.runs)
+            format!(
+                "It failed in {} of {} runs; each probe was repeated to suit.",
+                rate.failures, rate.runs
+            )
         }));
     } else {
-        lines.extend(first.verdict.messages.trim().lines().take(MAX_ERROR_LINES).map(str::to_owned));
-        lines.push(format!("\nrejected: this is an ordinary error, not a failure of the compiler ({compiler})"));
+        lines
+            .extend(first.verdict.messages.trim().lines().take(MAX_ERROR_LINES).map(str::to_owned));
+        lines.push(format!(
+            "\nrejected: this is an ordinary error, not a failure of the compiler ({compiler})"
+        ));
     }
     if first.verdict.outcome.is_stall() {
         lines.push("If the file only needs more, raise --cpu-seconds or --memory-mib.".into());
     }
     if !triage.workarounds.is_empty() {
         lines.push("Workarounds, each proven by compiling the whole file:".into());
-        lines.extend(triage.workarounds.iter().map(|it| workaround(it, file, here)));
+        lines.extend(triage.workarounds.iter().map(|other| workaround(other, file, here)));
     }
     lines.extend(triage.word_on_workarounds().map(str::to_owned));
     let failed: Vec<String> = triage
         .trials
         .iter()
-        .filter(|it| !it.verdict.compiles())
-        .map(|it| format!("{} ({})", it.change, it.verdict.name()))
+        .filter(|trial| !trial.verdict.compiles())
+        .map(|trial| format!("{} ({})", trial.change, trial.verdict.name()))
         .collect();
     lines.extend((!failed.is_empty()).then(|| format!("Tried in vain: {}", failed.join(", "))));
     for finding in &result.refuted {
@@ -58,7 +64,8 @@ pub fn triage(result: &FileTriage, here: &Path) -> String {
         ));
     }
     let runs = triage.compiler_runs;
-    let ending = if triage.is_partial { "; interrupted, so this is the best result so far" } else { "" };
+    let ending =
+        if triage.is_partial { "; interrupted, so this is the best result so far" } else { "" };
     lines.push(format!("{runs} compiler run{}{ending}\n", if runs == 1 { "" } else { "s" }));
     snippets + &printable(&lines.join("\n"))
 }
@@ -72,7 +79,11 @@ fn incident(incident: &Incident, compiler: &str, here: &Path) -> String {
             if first.is_probed { "the likeliest culprit" } else { "a guess, not probed" },
         ));
         labels.extend(
-            first.macros.iter().chain(&first.calls).map(|it| (&it.span, AnnotationKind::Context, it.message.as_str())),
+            first
+                .macros
+                .iter()
+                .chain(&first.calls)
+                .map(|witness| (&witness.span, AnnotationKind::Context, witness.message.as_str())),
         );
         for other in others.iter().take(MAX_OTHERS_SHOWN) {
             if labels.iter().all(|(span, ..)| **span != other.span) {
@@ -82,21 +93,25 @@ fn incident(incident: &Incident, compiler: &str, here: &Path) -> String {
     }
     let mut files: Vec<&Span> = Vec::new();
     for (span, ..) in &labels {
-        if files.iter().all(|it| it.path() != span.path()) {
+        if files.iter().all(|file| file.path() != span.path()) {
             files.push(span);
         }
     }
     let snippets = files.into_iter().map(|file| {
         let in_file = labels.iter().filter(|(span, ..)| span.path() == file.path());
-        let annotations = in_file.map(|&(span, kind, label)| kind.span(span.range.clone()).label(printable(label)));
-        Snippet::source(&file.source.text).path(shown_on_terminal(file.path(), here)).annotations(annotations)
+        let annotations = in_file
+            .map(|&(span, kind, label)| kind.span(span.range.clone()).label(printable(label)));
+        Snippet::source(&file.source.text)
+            .path(shown_on_terminal(file.path(), here))
+            .annotations(annotations)
     });
-    let rule = incident.culprits.first().and_then(|it| it.rule.as_ref());
-    let group =
-        Group::with_title(Level::ERROR.primary_title(printable(&format!("{} ({compiler})", incident.headline()))))
-            .elements(snippets)
-            .element(snippet_note(incident.verdict.key_line()))
-            .elements(rule.map(|rule| snippet_note(&format!("a known cause: see `deice explain {rule}`"))));
+    let rule = incident.culprits.first().and_then(|culprit| culprit.rule.as_ref());
+    let group = Group::with_title(
+        Level::ERROR.primary_title(printable(&format!("{} ({compiler})", incident.headline()))),
+    )
+    .elements(snippets)
+    .element(snippet_note(incident.verdict.key_line()))
+    .elements(rule.map(|rule| snippet_note(&format!("a known cause: see `deice explain {rule}`"))));
     Renderer::styled().render(&[group])
 }
 
@@ -115,7 +130,10 @@ fn workaround(workaround: &Workaround, file: &str, here: &Path) -> String {
                     .map(|it| format!(" --add={it}"))
                     .chain(remove.iter().map(|it| format!(" --remove={it}")));
                 let file = shell_word(file);
-                lines.push(format!("to put it in the build: deice fix-flags {file}{}", options.collect::<String>()));
+                lines.push(format!(
+                    "to put it in the build: deice fix-flags {file}{}",
+                    options.collect::<String>()
+                ));
             }
         }
     }

@@ -18,15 +18,23 @@ pub fn triage(result: &FileTriage, here: &Path) -> Value {
     // Each failure's likeliest culprit comes before any second one.
     let mut culprits: Vec<(usize, usize, &Culprit)> = Vec::new();
     for (failure, incident) in triage.incidents().enumerate() {
-        culprits.extend(incident.culprits.iter().enumerate().map(|(rank, culprit)| (rank, failure, culprit)));
+        culprits.extend(
+            incident.culprits.iter().enumerate().map(|(rank, culprit)| (rank, failure, culprit)),
+        );
     }
     culprits.sort_by_key(|&(rank, failure, _)| (rank, failure));
-    let failures = triage.incidents().filter(|it| !it.verdict.compiles());
-    let refuted = result.refuted.iter().map(|it| with(place(&it.span, here), json!({"rule": it.rule.name()})));
-    let tried = triage.trials.iter().map(|it| json!({"change": it.change, "outcome": it.verdict.name()}));
+    let failures = triage.incidents().filter(|incident| !incident.verdict.compiles());
+    let refuted = result
+        .refuted
+        .iter()
+        .map(|finding| with(place(&finding.span, here), json!({"rule": finding.rule.name()})));
+    let tried = triage
+        .trials
+        .iter()
+        .map(|trial| json!({"change": trial.change, "outcome": trial.verdict.name()}));
     let rest = json!({
         "culprits": culprits.iter().map(|&(_, failure, it)| culprit(it, failure, here)).collect::<Value>(),
-        "workarounds": triage.workarounds.iter().map(|it| workaround(it, here)).collect::<Value>(),
+        "workarounds": triage.workarounds.iter().map(|other| workaround(other, here)).collect::<Value>(),
         "compiler_runs": triage.compiler_runs,
         "cuda": triage.build.release.to_string(),
         "nvcc": triage.build.nvcc.display().to_string(),
@@ -67,7 +75,9 @@ fn place(span: &Span, here: &Path) -> Value {
 
 fn culprit(culprit: &Culprit, failure: usize, here: &Path) -> Value {
     let list = |all: &[Witness]| {
-        all.iter().map(|it| with(place(&it.span, here), json!({"message": it.message}))).collect::<Value>()
+        all.iter()
+            .map(|witness| with(place(&witness.span, here), json!({"message": witness.message})))
+            .collect::<Value>()
     };
     let more = json!({
         "failure": failure,
@@ -87,21 +97,25 @@ fn workaround(workaround: &Workaround, here: &Path) -> Value {
             ("toolkit", json!({"cuda": release.to_string(), "nvcc": nvcc.display().to_string()}))
         }
         Remedy::Fix(fix) => match &fix.change {
-            Change::Flags { add, remove } => {
-                ("flags", json!({"flags": words(add), "remove": words(remove), "caveat": fix.caveat}))
-            }
+            Change::Flags { add, remove } => (
+                "flags",
+                json!({"flags": words(add), "remove": words(remove), "caveat": fix.caveat}),
+            ),
             Change::Source { edits, .. } => (
                 "source",
-                json!({"edits": edits.iter().map(|it| edit(it, here)).collect::<Value>(), "caveat": fix.caveat}),
+                json!({"edits": edits.iter().map(|other| edit(other, here)).collect::<Value>(), "caveat": fix.caveat}),
             ),
         },
     };
-    with(json!({"kind": kind, "title": workaround.title(), "flags": [], "costs": workaround.costs}), more)
+    with(
+        json!({"kind": kind, "title": workaround.title(), "flags": [], "costs": workaround.costs}),
+        more,
+    )
 }
 
 fn edit(Edit { span, text }: &Edit, here: &Path) -> Value {
-    let [column, end_column] =
-        [span.range.start, span.range.end].map(|at| span.source.position(at, Columns::Characters).column + 1);
+    let [column, end_column] = [span.range.start, span.range.end]
+        .map(|at| span.source.position(at, Columns::Characters).column + 1);
     with(place(span, here), json!({"column": column, "end_column": end_column, "text": text}))
 }
 

@@ -75,7 +75,8 @@ pub struct Options {
 impl Options {
     fn for_triage(&self) -> file_triage::Options {
         let usual = triage::Options::default();
-        let seconds = |given: Option<NonZeroU32>| given.map(|it| Duration::from_secs(it.get().into()));
+        let seconds =
+            |given: Option<NonZeroU32>| given.map(|zero| Duration::from_secs(zero.get().into()));
         let search = triage::Options {
             only_confirm: self.confirm_only,
             attempts: self.attempts.map(usize::from),
@@ -84,7 +85,9 @@ impl Options {
             limits: Limits {
                 cpu: seconds(self.cpu_seconds).unwrap_or(usual.limits.cpu),
                 wall: seconds(self.wall_seconds).unwrap_or(usual.limits.wall),
-                memory_bytes: self.memory_mib.map_or(usual.limits.memory_bytes, |it| u64::from(it.get()) << 20),
+                memory_bytes: self
+                    .memory_mib
+                    .map_or(usual.limits.memory_bytes, |zero| u64::from(zero.get()) << 20),
                 ..usual.limits
             },
             jobs: self.jobs.map_or(usual.jobs, usize::from),
@@ -120,15 +123,18 @@ pub fn run(options: Options) -> Result<Verdict> {
         bar.set_position(progress.runs as u64);
     };
     // What the triage found is shown even if the reduction fails.
-    let (result, written) = triage_file(&workspace, &path, &options.for_triage(), &outputs, &cancel, &show)?;
+    let (result, written) =
+        triage_file(&workspace, &path, &options.for_triage(), &outputs, &cancel, &show)?;
     let triage = &result.triage;
     let files = written.as_ref().and_then(|it| it.as_ref().ok());
     bar.finish_and_clear();
     match options.format {
-        Format::Json => print_json(&reduction::json(json::triage(&result, &here), &outputs, files))?,
-        Format::Text => {
-            print_styled(&(human::triage(&result, &here) + &printable(&reduction::human(&outputs, files))))?
+        Format::Json => {
+            print_json(&reduction::json(json::triage(&result, &here), &outputs, files))?
         }
+        Format::Text => print_styled(
+            &(human::triage(&result, &here) + &printable(&reduction::human(&outputs, files))),
+        )?,
     }
     if !outputs.is_empty() && written.transpose()?.is_none() {
         let why = if triage.is_partial {
@@ -143,7 +149,8 @@ pub fn run(options: Options) -> Result<Verdict> {
 
 /// A header's templates and inline functions are compiled only where they are used.
 fn includer(workspace: &Workspace, header: &Path, here: &Path) -> Option<PathBuf> {
-    let mut sources = is_header(header).then(|| workspace.project.discover(&[here.to_owned()]).ok()).flatten()?;
+    let mut sources =
+        is_header(header).then(|| workspace.project.discover(&[here.to_owned()]).ok()).flatten()?;
     sources.retain(|source| !is_header(source));
     let source = workspace.project.first_includer(header, &sources)?;
     note(format_args!("Compiling {}, which includes this header", shown(&source, here)));

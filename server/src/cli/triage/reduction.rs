@@ -30,8 +30,14 @@ pub fn json(mut triage: Value, outputs: &Outputs, written: Option<&Written>) -> 
 }
 
 pub fn human(outputs: &Outputs, written: Option<&Written>) -> String {
-    let Some(Written { reduction, draft_rule, private, .. }) = written else { return String::new() };
-    let place = outputs.reproducer.as_deref().map(|file| format!(", in {}", shown(file))).unwrap_or_default();
+    let Some(Written { reduction, draft_rule, private, .. }) = written else {
+        return String::new();
+    };
+    let place = outputs
+        .reproducer
+        .as_deref()
+        .map(|file| format!(", in {}", shown(file)))
+        .unwrap_or_default();
     let validity = match reduction.validated {
         _ if reduction.is_partial => {
             "It is the best so far: it fails in the same way, but was not checked to be valid.".into()
@@ -52,10 +58,15 @@ pub fn human(outputs: &Outputs, written: Option<&Written>) -> String {
         text += &format!("The report is in {}. Read it before you send it.\n", shown(folder));
     }
     for what in private {
-        text += &format!("Warning: the report still has {what}, since the reproducer does not work without it.\n");
+        text += &format!(
+            "Warning: the report still has {what}, since the reproducer does not work without it.\n"
+        );
     }
     if let Some(folder) = draft_rule {
-        text += &format!("It has a draft rule; try `deice rules test {}`.\n", shell_word(&shown(folder)));
+        text += &format!(
+            "It has a draft rule; try `deice rules test {}`.\n",
+            shell_word(&shown(folder))
+        );
     }
     text
 }

@@ -22,11 +22,16 @@ impl Draft {
             .filter(|folder| folder.is_dir())
             .context("its folder does not exist; create that first")?;
         // Created like any new file, so that it gets the user's default permissions.
-        let created = tempfile::Builder::new().prefix(".deice").make_in(folder, |path| File::create_new(path));
-        let (mut file, path) = created.context("its folder takes no new file; make that writable")?.into_parts();
+        let created = tempfile::Builder::new()
+            .prefix(".deice")
+            .make_in(folder, |path| File::create_new(path));
+        let (mut file, path) =
+            created.context("its folder takes no new file; make that writable")?.into_parts();
         // Before the content, which may be for the owner's eyes only.
         let has_attributes = old.is_some_and(|old| copy_attributes(&old, &file).is_ok());
-        file.write_all(bytes).and_then(|()| file.sync_all()).context("there may be no room for it; free some space")?;
+        file.write_all(bytes)
+            .and_then(|()| file.sync_all())
+            .context("there may be no room for it; free some space")?;
         Ok(Self { path, can_replace_original: has_attributes && !has_hard_links(original) })
     }
 
@@ -51,7 +56,11 @@ impl Draft {
 /// A rename asks only the folder for permission, so the file is asked here. Root could open even a read-only one.
 fn open_writable(path: &Path) -> Result<File> {
     ensure!(!path.metadata()?.permissions().readonly(), "it is read-only; make it writable");
-    File::options().read(true).write(true).open(path).context("it is read-only for this user; make it writable")
+    File::options()
+        .read(true)
+        .write(true)
+        .open(path)
+        .context("it is read-only for this user; make it writable")
 }
 
 #[cfg(unix)]
@@ -86,7 +95,9 @@ fn copy_attributes(_: &File, _: &File) -> io::Result<()> {
 /// Whether the file may have other names.
 pub fn has_hard_links(path: &Path) -> bool {
     #[cfg(unix)]
-    return path.metadata().is_ok_and(|metadata| std::os::unix::fs::MetadataExt::nlink(&metadata) > 1);
+    return path
+        .metadata()
+        .is_ok_and(|metadata| std::os::unix::fs::MetadataExt::nlink(&metadata) > 1);
     #[cfg(windows)]
     return path.is_file();
 }

@@ -26,7 +26,10 @@ impl Update {
     pub fn of_text(old: &Source, new: &str) -> Result<Self> {
         let encoded = |text: &str| {
             let why = || {
-                format!("{UNCHANGED}: the encoding of {} cannot hold the edit; save it as UTF-8", old.path.display())
+                format!(
+                    "{UNCHANGED}: the encoding of {} cannot hold the edit; save it as UTF-8",
+                    old.path.display()
+                )
             };
             old.encoding.encode(text).with_context(why)
         };
@@ -77,7 +80,10 @@ pub fn write_files(updates: &[Update]) -> Result<()> {
         ensure!(!deferral.is_interrupted(), "interrupted; {UNCHANGED}");
     }
     let outcome = prepared.iter_mut().try_for_each(Replacement::commit);
-    let Err(error) = outcome.and_then(|()| prepared.iter().try_for_each(Replacement::verify)) else { return Ok(()) };
+    let Err(error) = outcome.and_then(|()| prepared.iter().try_for_each(Replacement::verify))
+    else {
+        return Ok(());
+    };
     let mut stuck = Vec::new();
     for replacement in prepared.into_iter().rev() {
         let path = replacement.path.clone();
@@ -85,7 +91,11 @@ pub fn write_files(updates: &[Update]) -> Result<()> {
             stuck.push(format!("{} ({why:#})", path.display()));
         }
     }
-    ensure!(stuck.is_empty(), "{error:#}. These could not be put back as they were: {}", stuck.join(", "));
+    ensure!(
+        stuck.is_empty(),
+        "{error:#}. These could not be put back as they were: {}",
+        stuck.join(", ")
+    );
     Err(error.context(UNCHANGED))
 }
 
@@ -96,7 +106,8 @@ fn distinct(updates: &[Update]) -> Result<Vec<&Update>> {
     let (mut all, mut linked): (Vec<&Update>, Vec<&Update>) = (Vec::new(), Vec::new());
     for update in updates {
         if draft::has_hard_links(&update.path) {
-            if let Some(twin) = linked.iter().find(|other| is_same_file(&other.path, &update.path)) {
+            if let Some(twin) = linked.iter().find(|other| is_same_file(&other.path, &update.path))
+            {
                 let (first, second) = (twin.path.display(), update.path.display());
                 ensure!(
                     twin.new == update.new,
@@ -131,14 +142,17 @@ impl<'a> Replacement<'a> {
     fn prepare(update: &'a Update) -> Result<Self> {
         let failed = || format!("cannot write {}", update.path.display());
         let path = link_target(&update.path).with_context(failed)?;
-        let mut replacement = Self { update, path, draft: None, displaced: None, is_committed: false };
+        let mut replacement =
+            Self { update, path, draft: None, displaced: None, is_committed: false };
         replacement.expect(&replacement.path, update.old.as_deref())?;
-        replacement.draft = Some(Draft::beside(&replacement.path, &update.new).with_context(failed)?);
+        replacement.draft =
+            Some(Draft::beside(&replacement.path, &update.new).with_context(failed)?);
         Ok(replacement)
     }
 
     fn expect(&self, place: &Path, expected: Option<&[u8]>) -> Result<()> {
-        let found = content(place).with_context(|| format!("cannot write {}", self.path.display()))?;
+        let found =
+            content(place).with_context(|| format!("cannot write {}", self.path.display()))?;
         ensure!(found.as_deref() == expected, Conflict(self.path.clone()));
         Ok(())
     }
@@ -149,7 +163,8 @@ impl<'a> Replacement<'a> {
         let _turn = take_turn(&self.path);
         self.expect(&self.path, old.as_deref())?;
         let mut in_place = |old: &[u8]| {
-            overwrite(&self.path, new).inspect_err(|_| self.is_committed = overwrite(&self.path, old).is_err())
+            overwrite(&self.path, new)
+                .inspect_err(|_| self.is_committed = overwrite(&self.path, old).is_err())
         };
         let outcome = match old {
             None => draft.create(&self.path),
@@ -166,15 +181,21 @@ impl<'a> Replacement<'a> {
         };
         match outcome {
             Ok(()) => self.is_committed = true,
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => bail!(Conflict(self.path.clone())),
-            Err(error) => return Err(error).with_context(|| format!("cannot write {}", self.path.display())),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                bail!(Conflict(self.path.clone()))
+            }
+            Err(error) => {
+                return Err(error).with_context(|| format!("cannot write {}", self.path.display()));
+            }
         }
         Ok(())
     }
 
     /// An editor takes no turns, so its save may have gone into the old file just before the swap, or just after.
     fn verify(&self) -> Result<()> {
-        self.displaced.as_ref().map_or(Ok(()), |displaced| self.expect(displaced, self.update.old.as_deref()))
+        self.displaced
+            .as_ref()
+            .map_or(Ok(()), |displaced| self.expect(displaced, self.update.old.as_deref()))
     }
 
     fn undo(self) -> Result<()> {
@@ -182,7 +203,10 @@ impl<'a> Replacement<'a> {
             return Ok(());
         }
         let _turn = take_turn(&self.path);
-        ensure!(content(&self.path)?.as_ref() == Some(&self.update.new), "it no longer holds what deice wrote");
+        ensure!(
+            content(&self.path)?.as_ref() == Some(&self.update.new),
+            "it no longer holds what deice wrote"
+        );
         match (self.displaced, &self.update.old) {
             (Some(displaced), _) => displaced.persist(&self.path)?,
             (None, Some(old)) => overwrite(&self.path, old)?,

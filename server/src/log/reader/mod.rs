@@ -11,13 +11,13 @@ use super::event::{self, Ending, Event};
 use super::jobs::{Job, Jobs, Work};
 use super::kernels::{Progress, Table};
 use super::ledger::Ledger;
+use super::pending::{Evidence, PendingFailure};
 use super::prefix::Line;
-use super::suspect::{Evidence, Suspect};
-use super::{AsideKind, Log, Signatures, names, toolkit};
+use super::{Log, NoteKind, Signatures, names, toolkit};
 use crate::text::{clipped, pattern};
 use crate::toolchain::{Arch, Message, Release, ScriptLine, Speaker, Stage};
 
-const MAX_LANES: usize = 64;
+const MAX_STREAMS: usize = 64;
 const MAX_FOLDERS: usize = 16;
 const MAX_COMMAND_BYTES: usize = 64 << 10;
 
@@ -29,7 +29,7 @@ const SIGNS_OF_TROUBLE: &str = concat!(
 
 /// The output of one numbered job, or all of it where jobs have no numbers.
 #[derive(Default)]
-struct Lane {
+struct Stream {
     /// What started last.
     job: Option<Rc<Job>>,
     last_nvcc: Option<Rc<Job>>,
@@ -58,12 +58,12 @@ struct Lane {
 
 pub struct Reader<'a> {
     signatures: &'a Signatures,
-    lanes: FxHashMap<u64, Box<Lane>>,
-    lane: Box<Lane>,
-    lane_id: u64,
+    streams: FxHashMap<u64, Box<Stream>>,
+    stream: Box<Stream>,
+    stream_id: u64,
     line: u64,
     jobs: Jobs,
-    suspects: VecDeque<Suspect>,
+    pending_failures: VecDeque<PendingFailure>,
     ledger: Ledger,
     table: Table,
     release: Option<Release>,
@@ -74,12 +74,12 @@ impl<'a> Reader<'a> {
     pub fn new(signatures: &'a Signatures) -> Self {
         Self {
             signatures,
-            lanes: FxHashMap::default(),
-            lane: Box::default(),
-            lane_id: 0,
+            streams: FxHashMap::default(),
+            stream: Box::default(),
+            stream_id: 0,
             line: 0,
             jobs: Jobs::default(),
-            suspects: VecDeque::new(),
+            pending_failures: VecDeque::new(),
             ledger: Ledger::default(),
             table: Table::default(),
             release: None,
@@ -93,57 +93,68 @@ impl<'a> Reader<'a> {
             return;
         }
         self.line = number;
-        self.enter_lane(line.lane);
-        let continued = &mut self.lane.continued;
+        self.enter_stream(line.stream);
+        let continued = &mut self.stream.continued;
         let is_command = || !continued.is_empty() || line.text.contains("nvcc");
-        if line.text.ends_with(" \\") && is_command() && continued.len() + line.text.len() < MAX_COMMAND_BYTES {
+        if line.text.ends_with(" \\")
+            && is_command()
+            && continued.len() + line.text.len() < MAX_COMMAND_BYTES
+        {
             continued.push_str(line.text.trim_end_matches('\\'));
         } else if continued.is_empty() {
             self.interpret(&line);
         } else {
             let whole = std::mem::take(continued) + line.text;
-            self.interpret(&Line { text: &whole, indent: self.lane.indent, ..line });
+            self.interpret(&Line { text: &whole, indent: self.stream.indent, ..line });
         }
     }
 
     pub fn finish(mut self) -> Log {
-        self.suspects.iter().for_each(|suspect| self.ledger.settle(suspect));
+        self.pending_failures.iter().for_each(|pending| self.ledger.settle(pending));
         let mut log = self.ledger.finish();
         // People who post a log often add `nvcc --version` after it.
-        log.failures.iter_mut().for_each(|failure| failure.release = failure.release.or(self.release));
+        log.failures
+            .iter_mut()
+            .for_each(|failure| failure.release = failure.release.or(self.release));
         Log { kernels: self.table.kernels, omitted_kernels: self.table.omitted, ..log }
     }
 
-    fn enter_lane(&mut self, name: &str) {
+    fn enter_stream(&mut self, name: &str) {
         let id = if name.is_empty() { 0 } else { xxhash_rust::xxh3::xxh3_64(name.as_bytes()) };
-        if id != self.lane_id {
-            let entered = self.lanes.remove(&id).unwrap_or_default();
-            self.lanes.insert(self.lane_id, std::mem::replace(&mut self.lane, entered));
-            self.lane_id = id;
-            if self.lanes.len() > MAX_LANES {
-                let idlest = self.lanes.iter().min_by_key(|(_, lane)| lane.last_line).map_or(0, |(id, _)| *id);
-                self.lanes.remove(&idlest);
+        if id != self.stream_id {
+            let entered = self.streams.remove(&id).unwrap_or_default();
+            self.streams.insert(self.stream_id, std::mem::replace(&mut self.stream, entered));
+            self.stream_id = id;
+            if self.streams.len() > MAX_STREAMS {
+                let idlest = self
+                    .streams
+                    .iter()
+                    .min_by_key(|(_, stream)| stream.last_line)
+                    .map_or(0, |(id, _)| *id);
+                self.streams.remove(&idlest);
             }
         }
-        self.lane.last_line = self.line;
+        self.stream.last_line = self.line;
     }
 
     fn interpret(&mut self, line: &Line) {
         let text = line.text;
-        let is_quoted = self.lane.diagnostic_indent.take().is_some_and(|indent| line.indent > indent + 1);
+        let is_quoted =
+            self.stream.diagnostic_indent.take().is_some_and(|indent| line.indent > indent + 1);
         if pattern!(r"\([0-9]+\): (?:warning|error|remark|note)").is_match(text) {
-            self.lane.diagnostic_indent = Some(line.indent);
+            self.stream.diagnostic_indent = Some(line.indent);
         }
         if is_quoted {
             return;
         }
-        let may_be_trouble = pattern!(SIGNS_OF_TROUBLE).is_match(text) || self.signatures.has_specific(text);
+        let may_be_trouble =
+            pattern!(SIGNS_OF_TROUBLE).is_match(text) || self.signatures.has_specific(text);
         if may_be_trouble && self.take_trouble(line) {
             return;
         }
-        let lane = &mut *self.lane;
-        let is_alone = lane.is_block || lane.is_announced || lane.started <= 1;
-        if lane.progress.read(text, lane.job.as_deref().filter(|_| is_alone), &mut self.table) {
+        let stream = &mut *self.stream;
+        let is_alone = stream.is_block || stream.is_announced || stream.started <= 1;
+        if stream.progress.read(text, stream.job.as_deref().filter(|_| is_alone), &mut self.table) {
             return;
         }
         if let Some(stage) = ScriptLine::of(text) {
@@ -154,10 +165,11 @@ impl<'a> Reader<'a> {
         }
         if let Some(release) = toolkit::announced_release(text) {
             // CMake names the release twice, and the second time may leave out the build.
-            let release = self.release.filter(|known| known.without_build() == release).unwrap_or(release);
-            (self.lane.release, self.release) = (Some(release), Some(release));
-        } else if !self.lane.is_stale && line.indent <= self.lane.indent + 1 {
-            self.lane.is_stale = !event::is_build_chatter(text);
+            let release =
+                self.release.filter(|known| known.without_build() == release).unwrap_or(release);
+            (self.stream.release, self.release) = (Some(release), Some(release));
+        } else if !self.stream.is_stale && line.indent <= self.stream.indent + 1 {
+            self.stream.is_stale = !event::is_build_chatter(text);
         }
     }
 
@@ -167,23 +179,32 @@ impl<'a> Reader<'a> {
         }
         if let Some(event) = Event::of_failure(line.text) {
             self.take_event(event, line);
-        } else if let Some(symptom) = Message::of(line.text, |text| self.signatures.cause_and_stage(text)) {
-            self.take_symptom(symptom);
+        } else if let Some(message) =
+            Message::of(line.text, |text| self.signatures.cause_and_stage(text))
+        {
+            self.take_message(message);
         } else if event::is_step_killed(line.text) {
             self.take_killed_step(line.text);
-        } else if let Some(kind) = event::aside(line.text) {
+        } else if let Some(kind) = event::note(line.text) {
             // ptxas sums up the errors that it has just named.
             if !line.text.contains("aborted due to errors") {
                 self.ledger.note(kind, line.text, self.line);
-                self.lane.has_error |= kind == AsideKind::Error;
+                self.stream.has_error |= kind == NoteKind::Error;
             }
-        } else if let Some(found) = pattern!(r#"detected in the compilation of "(.{1,1000})""#).captures(line.text) {
-            let latest = self.suspects.back_mut().filter(|it| it.lane == self.lane_id && !it.has_ended);
-            if let Some(suspect) = latest.filter(|it| it.symptom.stage.is_none() && line.text.contains("catastrophic"))
-            {
-                suspect.symptom.speaker = Speaker::Nvcc;
-                suspect.symptom.file = crate::toolchain::compiled_file(&found[1]).or(Some(found[1].to_owned()));
-                suspect.follow_file(&self.jobs);
+        } else if let Some(found) =
+            pattern!(r#"detected in the compilation of "(.{1,1000})""#).captures(line.text)
+        {
+            let latest = self
+                .pending_failures
+                .back_mut()
+                .filter(|pending| pending.stream == self.stream_id && !pending.has_ended);
+            if let Some(pending) = latest.filter(|pending| {
+                pending.message.stage.is_none() && line.text.contains("catastrophic")
+            }) {
+                pending.message.speaker = Speaker::Nvcc;
+                pending.message.file =
+                    crate::toolchain::compiled_file(&found[1]).or(Some(found[1].to_owned()));
+                pending.follow_file(&self.jobs);
             }
         } else {
             return false;
@@ -193,16 +214,19 @@ impl<'a> Reader<'a> {
 
     fn take_stage(&mut self, line: ScriptLine) {
         if let ScriptLine::Variable("_HERE_", folder) = line {
-            self.lane.release = toolkit::release_in_path(&format!("{folder}/nvcc")).or(self.lane.release);
+            self.stream.release =
+                toolkit::release_in_path(&format!("{folder}/nvcc")).or(self.stream.release);
         } else if let ScriptLine::Command(command) = line {
             let tool = command.split(' ').next().unwrap_or(command);
-            self.lane.stage = Some((Speaker::of_program(tool).1, crate::toolchain::arch_in(command)));
-            self.lane.is_stale = false;
-            let is_unknown = self.lane.job.as_ref().is_none_or(|job| job.work != Work::Nvcc);
-            if let Some(file) = crate::toolchain::compiled_file(command).filter(|it| is_unknown && names::is_source(it))
+            self.stream.stage =
+                Some((Speaker::of_program(tool).1, crate::toolchain::arch_in(command)));
+            self.stream.is_stale = false;
+            let is_unknown = self.stream.job.as_ref().is_none_or(|job| job.work != Work::Nvcc);
+            if let Some(file) = crate::toolchain::compiled_file(command)
+                .filter(|it| is_unknown && names::is_source(it))
             {
                 let job = Rc::new(Job { work: Work::Nvcc, ..Job::of_file(&file) });
-                (self.lane.job, self.lane.last_nvcc) = (Some(Rc::clone(&job)), Some(job));
+                (self.stream.job, self.stream.last_nvcc) = (Some(Rc::clone(&job)), Some(job));
             }
         }
     }
@@ -214,27 +238,31 @@ impl<'a> Reader<'a> {
                 self.end_block();
                 let job = self.jobs.resolve(job);
                 self.set_job(job, line);
-                self.lane.is_block = true;
+                self.stream.is_block = true;
                 if let Some(signal) = ending.and_then(Ending::signal) {
-                    let symptom =
-                        Message { text: clipped(line.text, 300), ..Message::of_death(signal, Speaker::Unknown) };
-                    self.open(symptom).is_bare_status = true;
+                    let message = Message {
+                        text: clipped(line.text, 300),
+                        ..Message::of_death(signal, Speaker::Unknown)
+                    };
+                    self.open(message).is_bare_status = true;
                 }
             }
             Event::EndOfBlock => self.end_block(),
             Event::Exit(job, ending) => self.take_exit(job, ending, line.text),
-            Event::Folder(Some(folder)) if self.lane.folders.len() < MAX_FOLDERS => {
-                self.lane.folders.push(clipped(folder, 1 << 10).into())
+            Event::Folder(Some(folder)) if self.stream.folders.len() < MAX_FOLDERS => {
+                self.stream.folders.push(clipped(folder, 1 << 10).into())
             }
-            Event::Folder(_) => drop(self.lane.folders.pop()),
+            Event::Folder(_) => drop(self.stream.folders.pop()),
         }
     }
 
     fn end_block(&mut self) {
-        if std::mem::take(&mut self.lane.is_block) {
-            self.lane.is_stale = true;
-            let own = self.suspects.iter_mut().filter(|it| it.lane == self.lane_id && it.evidence == Evidence::Certain);
-            own.for_each(|suspect| suspect.has_ended = true);
+        if std::mem::take(&mut self.stream.is_block) {
+            self.stream.is_stale = true;
+            let own = self.pending_failures.iter_mut().filter(|pending| {
+                pending.stream == self.stream_id && pending.evidence == Evidence::Certain
+            });
+            own.for_each(|pending| pending.has_ended = true);
         }
     }
 
@@ -242,34 +270,40 @@ impl<'a> Reader<'a> {
         if line.is_step {
             self.end_block();
         }
-        let current = self.lane.job.as_deref();
+        let current = self.stream.job.as_deref();
         // A step's name is followed by its command, which may be wrapped in others.
-        let is_same = current.is_some_and(|it| it.command.is_none() && job.command.is_some() && it.shares_stem(&job));
-        if self.lane.is_block && job.command.is_none() && current.is_some_and(|it| it.work == Work::Nvcc) {
+        let is_same = current.is_some_and(|other| {
+            other.command.is_none() && job.command.is_some() && other.shares_stem(&job)
+        });
+        if self.stream.is_block
+            && job.command.is_none()
+            && current.is_some_and(|job| job.work == Work::Nvcc)
+        {
             return;
         }
-        if !is_same && !self.lane.is_block {
-            self.lane.started += u64::from(job.work == Work::Nvcc);
-            self.lane.is_announced = line.is_counted;
+        if !is_same && !self.stream.is_block {
+            self.stream.started += u64::from(job.work == Work::Nvcc);
+            self.stream.is_announced = line.is_counted;
         }
-        job.folder = self.lane.folders.last().cloned();
+        job.folder = self.stream.folders.last().cloned();
         let job = Rc::new(job);
         if job.source.is_some() || job.object.is_some() {
             self.jobs.add(&job);
         }
-        if let Some(suspect) =
-            self.suspects.back_mut().filter(|it| it.is_bare_status && !it.has_ended && it.lane == self.lane_id)
-        {
-            suspect.job = Some(Rc::clone(&job));
+        if let Some(pending) = self.pending_failures.back_mut().filter(|pending| {
+            pending.is_bare_status && !pending.has_ended && pending.stream == self.stream_id
+        }) {
+            pending.job = Some(Rc::clone(&job));
         }
         self.set_job(job, line);
     }
 
     fn set_job(&mut self, job: Rc<Job>, line: &Line) {
-        let lane = &mut *self.lane;
+        let stream = &mut *self.stream;
         if job.work == Work::Nvcc {
-            lane.last_nvcc = Some(Rc::clone(&job));
+            stream.last_nvcc = Some(Rc::clone(&job));
         }
-        (lane.job, lane.indent, lane.is_stale, lane.stage) = (Some(job), line.indent, false, None);
+        (stream.job, stream.indent, stream.is_stale, stream.stage) =
+            (Some(job), line.indent, false, None);
     }
 }

@@ -8,11 +8,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use tower_lsp_server::ls_types::{
-    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString, Position, Range, Uri,
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString,
+    Position, Range, Uri,
 };
 
-use super::Remark;
-use super::trial::Trial;
+use super::CompilerDiagnostic;
+use super::trial::KeptTriage;
 use crate::check::Audience;
 use crate::diagnosis::{Diagnosis, diagnose, of_aside};
 use crate::driver::Cancel;
@@ -37,7 +38,7 @@ pub struct BuildLog {
 
 /// A failure whose source is at hand.
 struct Logged {
-    remark: Remark,
+    remark: CompilerDiagnostic,
     release: Option<Release>,
     flags: Option<Arc<Flags>>,
     is_of_link: bool,
@@ -53,19 +54,22 @@ fn project_flags(unit: &Path, workspace: &Workspace) -> BTreeSet<Vec<String>> {
 
 impl Logged {
     /// Why a clean compile of its file does not show that it is gone.
-    fn outlasts(&self, unit: &Path, trial: &Trial, workspace: &Workspace) -> Option<String> {
+    fn outlasts(&self, unit: &Path, trial: &KeptTriage, workspace: &Workspace) -> Option<String> {
         if self.is_of_link {
             return Some("it is of the device link, which a triage does not run".into());
         }
         if trial.is_dated() {
             return Some("the file was edited during the triage".into());
         }
-        let is_only_release =
-            trial.is_of_every_release() && workspace.project.overrides_of(unit).iter().all(|it| it.setting != "cuda");
+        let is_only_release = trial.is_of_every_release()
+            && workspace.project.overrides_of(unit).iter().all(|found| found.setting != "cuda");
         match self.release.map(Release::without_build) {
             Some(logged) if logged == trial.release.without_build() => {}
             // The release that the project names for itself counts for more than that of an old log.
-            Some(_) if is_only_release && workspace.project.built(unit).is_ok_and(|it| it.is_release_stated) => {}
+            Some(_)
+                if is_only_release
+                    && workspace.project.built(unit).is_ok_and(|built| built.is_release_stated) => {
+            }
             Some(logged) => return Some(format!("it is of CUDA {logged}")),
             None if is_only_release => {}
             None => return Some("it may be of another release".into()),
@@ -75,17 +79,23 @@ impl Logged {
             return None;
         }
         let lacking = trial.lacking(self.flags.as_ref()?);
-        (!lacking.is_empty()).then(|| format!("the triage did not have its flags `{}`", lacking.join(" ")))
+        (!lacking.is_empty())
+            .then(|| format!("the triage did not have its flags `{}`", lacking.join(" ")))
     }
 }
 
 impl BuildLog {
-    pub fn remarks(&self) -> impl Iterator<Item = &Remark> {
+    pub fn remarks(&self) -> impl Iterator<Item = &CompilerDiagnostic> {
         self.failures.iter().map(|failure| &failure.remark)
     }
 
     /// Drops the failures of a file that a triage has just compiled. Returns why one stays, if one does.
-    pub fn take_clean_compile(&mut self, unit: &Path, trial: &Trial, workspace: &Workspace) -> Option<String> {
+    pub fn take_clean_compile(
+        &mut self,
+        unit: &Path,
+        trial: &KeptTriage,
+        workspace: &Workspace,
+    ) -> Option<String> {
         let mut reason = None;
         self.failures.retain(|failure| {
             if failure.remark.unit.as_deref() != Some(unit) {
@@ -108,12 +118,21 @@ pub fn load(
 ) -> Result<BuildLog> {
     let unreadable = || format!("the log {} cannot be read", path.display());
     let metadata = path.metadata().with_context(unreadable)?;
-    ensure!(metadata.is_file(), "{} is not a file; save the build's output, and load that", path.display());
+    ensure!(
+        metadata.is_file(),
+        "{} is not a file; save the build's output, and load that",
+        path.display()
+    );
     let file = File::open(path).with_context(unreadable)?;
     folders.extend(path.parent().map(Path::to_owned));
     let input = Watched { file, size: metadata.len().max(1), position: 0, progress, cancel };
-    let (diagnoses, log) = diagnose(input, workspace, &folders, Audience::Editor).with_context(unreadable)?;
-    let mut loaded = BuildLog { path: path.to_owned(), summary: summary(path, &diagnoses, &log), ..Default::default() };
+    let (diagnoses, log) =
+        diagnose(input, workspace, &folders, Audience::Editor).with_context(unreadable)?;
+    let mut loaded = BuildLog {
+        path: path.to_owned(),
+        summary: summary(path, &diagnoses, &log),
+        ..Default::default()
+    };
     let pages = Pages::default();
     for diagnosis in diagnoses {
         let line = diagnosis.failure.log_line.saturating_sub(1) as u32;
@@ -121,12 +140,18 @@ pub fn load(
         match remark(&diagnosis, workspace) {
             Some(remark) => {
                 let message = diagnosis.failure.messages.first().cloned().unwrap_or_default();
-                let evidence = DiagnosticRelatedInformation { location: Location::new(uri.clone(), in_log), message };
+                let evidence = DiagnosticRelatedInformation {
+                    location: Location::new(uri.clone(), in_log),
+                    message,
+                };
                 // A build that is run again, or that has several configurations, repeats itself.
-                if !loaded.remarks().any(|it| it.span == remark.span && it.message == remark.message) {
+                if !loaded
+                    .remarks()
+                    .any(|other| other.span == remark.span && other.message == remark.message)
+                {
                     let failure = &diagnosis.failure;
                     loaded.failures.push(Logged {
-                        remark: Remark { evidence: Some(evidence), ..remark },
+                        remark: CompilerDiagnostic { evidence: Some(evidence), ..remark },
                         release: failure.release,
                         flags: failure.flags.clone(),
                         project_flags: diagnosis
@@ -152,13 +177,14 @@ pub fn load(
     Ok(loaded)
 }
 
-fn remark(diagnosis: &Diagnosis, workspace: &Workspace) -> Option<Remark> {
+fn remark(diagnosis: &Diagnosis, workspace: &Workspace) -> Option<CompilerDiagnostic> {
     let first_line = || {
         let source = workspace.sources.source(diagnosis.file.as_ref()?).ok()?;
         Some(Span::new(&source, source.line_at(0)))
     };
     let span = diagnosis.span.clone().or_else(first_line)?;
-    let mut remark = Remark::new(CODE, &span, diagnosis.file.clone(), message(diagnosis));
+    let mut remark =
+        CompilerDiagnostic::new(CODE, &span, diagnosis.file.clone(), message(diagnosis));
     remark.rule = diagnosis.known_rule().cloned();
     // The log may be from another release than the editor checks for, so no finding need be there to offer them.
     if let Some(finding) = diagnosis.findings.first() {
@@ -175,11 +201,15 @@ fn message(diagnosis: &Diagnosis) -> String {
 
 fn summary(path: &Path, diagnoses: &[Diagnosis], log: &Log) -> String {
     let name = path.file_name().unwrap_or_default().display();
-    match (diagnoses, log.asides.first().map(|aside| of_aside(aside.kind))) {
-        ([], Some((what, next_step))) => format!("{name} shows no failure of nvcc, but {what}. {next_step}"),
+    match (diagnoses, log.notes.first().map(|note| of_aside(note.kind))) {
+        ([], Some((what, next_step))) => {
+            format!("{name} shows no failure of nvcc, but {what}. {next_step}")
+        }
         ([], None) => format!("{name} shows no failure of nvcc."),
         ([only], _) => format!("{name}: {}.", only.message),
-        (many, _) => format!("{name} shows {} failures of nvcc.", many.len() as u64 + log.omitted_failures),
+        (many, _) => {
+            format!("{name} shows {} failures of nvcc.", many.len() as u64 + log.omitted_failures)
+        }
     }
 }
 

@@ -19,7 +19,7 @@ use crate::text::Span;
 
 /// A failure of the compiler, at its place in the code.
 #[derive(Clone)]
-pub struct Remark {
+pub struct CompilerDiagnostic {
     /// The diagnostic's code.
     pub origin: &'static str,
     pub span: Span,
@@ -40,7 +40,7 @@ pub struct Remark {
     pub advice: Vec<(String, String)>,
 }
 
-impl Remark {
+impl CompilerDiagnostic {
     pub fn new(origin: &'static str, span: &Span, unit: Option<PathBuf>, message: String) -> Self {
         let start = span.range.end - span.text().trim_start().len();
         let span = span.with_range(start..start + span.text().trim().len());
@@ -69,7 +69,9 @@ impl Remark {
                 edit.span = tracker.follow(&edit.span)?;
             }
         }
-        let follow = |it: &Witness| Some(Witness { span: tracker.follow(&it.span)?, message: it.message.clone() });
+        let follow = |witness: &Witness| {
+            Some(Witness { span: tracker.follow(&witness.span)?, message: witness.message.clone() })
+        };
         now.related = self.related.iter().filter_map(follow).collect();
         Some(now)
     }

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 
-use super::trial::Trial;
+use super::trial::KeptTriage;
 use crate::driver::Cancel;
 use crate::file_triage::{Options, triage_file};
 use crate::lsp::progress::Progress;
@@ -25,8 +25,16 @@ struct State {
     running: Option<Cancel>,
 }
 
-pub fn triage(workspace: &Workspace, unit: &Path, options: &Options, cancel: &Cancel, bar: &Progress) -> Result<Trial> {
-    let report = |triage::Progress { step, runs }| bar.report(format!("{step}; compiler runs: {runs}"), None);
+pub fn triage(
+    workspace: &Workspace,
+    unit: &Path,
+    options: &Options,
+    cancel: &Cancel,
+    bar: &Progress,
+) -> Result<KeptTriage> {
+    let report = |triage::Progress { step, runs }| {
+        bar.report(format!("{step}; compiler runs: {runs}"), None)
+    };
     let triage = {
         let _busy = lock(&BUSY);
         let mut state = lock(&STATE);
@@ -35,7 +43,7 @@ pub fn triage(workspace: &Workspace, unit: &Path, options: &Options, cancel: &Ca
         drop(state);
         triage_file(workspace, unit, options, &Outputs::default(), cancel, &report)?.0
     };
-    Trial::of(&triage, unit, workspace, options.nvcc.clone())
+    KeptTriage::of(&triage, unit, workspace, options.nvcc.clone())
 }
 
 pub fn is_closed() -> bool {

@@ -38,11 +38,13 @@ impl<'a> Tracker<'a> {
     /// `None` if one of its lines has been edited.
     pub fn follow(&mut self, span: &Span) -> Option<Span> {
         let Comparison { before, now, kept } = self.compare(&span.source)?;
-        let [first, last] = [span.range.start, span.range.end].map(|offset| before.lines().line_of(offset));
+        let [first, last] =
+            [span.range.start, span.range.end].map(|offset| before.lines().line_of(offset));
         // Text that is put before a line must still follow the same line, or it may have been put there already.
         let goes_between_lines = span.range.is_empty() && before.starts_line(span.range.start);
         let first_needed = first.saturating_sub(goes_between_lines.into());
-        let (run, new_start) = kept.iter().find(|(run, _)| run.start <= first_needed && last < run.end)?;
+        let (run, new_start) =
+            kept.iter().find(|(run, _)| run.start <= first_needed && last < run.end)?;
         let moved = |offset: usize, line: usize| {
             let new_line = now.lines().range(&now.text, line - run.start + new_start);
             (new_line.start + offset - before.line_at(offset).start).min(new_line.end)
@@ -51,13 +53,18 @@ impl<'a> Tracker<'a> {
     }
 
     fn compare(&mut self, before: &Arc<Source>) -> Option<&Comparison> {
-        if !self.compared.iter().any(|it| Arc::ptr_eq(&it.before, before)) {
+        if !self.compared.iter().any(|comparison| Arc::ptr_eq(&comparison.before, before)) {
             let (now, deadline) = ((self.present)(&before.path)?, Some(Instant::now() + DIFF_TIME));
-            let diff = similar::capture_diff_slices_deadline(Algorithm::Myers, &lines(before), &lines(&now), deadline);
+            let diff = similar::capture_diff_slices_deadline(
+                Algorithm::Myers,
+                &lines(before),
+                &lines(&now),
+                deadline,
+            );
             let equal = diff.iter().filter(|op| op.tag() == DiffTag::Equal);
             let kept = equal.map(|op| (op.old_range(), op.new_range().start)).collect();
             self.compared.push(Comparison { before: Arc::clone(before), now, kept });
         }
-        self.compared.iter().find(|it| Arc::ptr_eq(&it.before, before))
+        self.compared.iter().find(|comparison| Arc::ptr_eq(&comparison.before, before))
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::{Refutation, Remark};
+use super::{CompilerDiagnostic, Refutation};
 use crate::disk::canonical;
 use crate::driver::toolkits;
 use crate::facts::Witness;
@@ -20,8 +20,8 @@ use crate::workspace::Workspace;
 
 const CODE: &str = "triage";
 
-pub struct Trial {
-    pub remarks: Vec<Remark>,
+pub struct KeptTriage {
+    pub remarks: Vec<CompilerDiagnostic>,
     pub refuted: Vec<Refutation>,
     /// For the user.
     pub summary: String,
@@ -44,17 +44,24 @@ pub struct Trial {
     changed: BTreeSet<PathBuf>,
 }
 
-impl Trial {
+impl KeptTriage {
     /// `workspace` is the one that the triage read, and `asked` the setting `nvcc`.
-    pub fn of(result: &FileTriage, unit: &Path, workspace: &Workspace, asked: Option<PathBuf>) -> Result<Self> {
+    pub fn of(
+        result: &FileTriage,
+        unit: &Path,
+        workspace: &Workspace,
+        asked: Option<PathBuf>,
+    ) -> Result<Self> {
         let triage = &result.triage;
-        let read = workspace.check(unit)?.entrances.into_keys().chain([unit.to_owned()]);
-        let texts: BTreeMap<_, _> =
-            read.filter_map(|path| Some((path.clone(), workspace.sources.source(&path).ok()?))).collect();
+        let read = workspace.check(unit)?.include_chains.into_keys().chain([unit.to_owned()]);
+        let texts: BTreeMap<_, _> = read
+            .filter_map(|path| Some((path.clone(), workspace.sources.source(&path).ok()?)))
+            .collect();
         let rules = &workspace.setups.setup(unit.parent().unwrap_or(unit))?.rules;
         let failures = triage.incidents().filter(|incident| !incident.verdict.compiles());
-        let remarks: Vec<Remark> =
-            failures.filter_map(|it| Some(remark(result, it, texts.get(unit)?, rules))).collect();
+        let remarks: Vec<CompilerDiagnostic> = failures
+            .filter_map(|incident| Some(remark(result, incident, texts.get(unit)?, rules)))
+            .collect();
         Ok(Self {
             summary: summary(result, unit, &remarks),
             compiles: triage.first.verdict.compiles(),
@@ -91,11 +98,16 @@ impl Trial {
     /// The options of a logged build that the nearest of the compiled ones lacked. Folders differ between machines,
     /// and where the compile stops does not change the code.
     pub fn lacking(&self, logged: &Flags) -> Vec<String> {
-        let matters =
-            |option: &String| !pattern!("^-(?:I|isystem|include|ccbin|c|cubin|fatbin)(?:=|$)").is_match(option);
+        let matters = |option: &String| {
+            !pattern!("^-(?:I|isystem|include|ccbin|c|cubin|fatbin)(?:=|$)").is_match(option)
+        };
         let lacking = |target: &Target| {
             let own = target.flags().map(Flags::in_force).unwrap_or_default();
-            logged.in_force().into_iter().filter(|option| matters(option) && !own.contains(option)).collect()
+            logged
+                .in_force()
+                .into_iter()
+                .filter(|option| matters(option) && !own.contains(option))
+                .collect()
         };
         self.targets.iter().map(lacking).min_by_key(Vec::len).unwrap_or_default()
     }
@@ -107,11 +119,17 @@ impl Trial {
     /// Where a value comes from does not matter, nor does the release that the rules are asked about: the compiler
     /// has spoken for itself.
     fn is_built_alike(&self, then: &Target, now: &Target, asked: Option<&Path>) -> bool {
-        let essence = |target: &Target| target.flags().map(|it| (it.arguments.clone(), it.include_dirs.clone()));
+        let essence = |target: &Target| {
+            target.flags().map(|flags| (flags.arguments.clone(), flags.include_dirs.clone()))
+        };
         let is_same = |nvcc: &Path| canonical(&toolkits::program_at(nvcc)) == self.nvcc;
         let is_same_compiler = match (asked, &now.compiler) {
             (Some(asked), _) => is_same(asked),
-            (None, of_build) if self.asked.is_none() && (of_build.is_none() || *of_build == then.compiler) => true,
+            (None, of_build)
+                if self.asked.is_none() && (of_build.is_none() || *of_build == then.compiler) =>
+            {
+                true
+            }
             (None, Some(of_build)) if of_build.is_file() => is_same(of_build),
             (None, _) => toolkits::users_own().is_none_or(|own| is_same(&own.nvcc)),
         };
@@ -123,9 +141,9 @@ impl Trial {
     }
 
     fn differs(&self, path: &Path, workspace: &Workspace) -> bool {
-        self.texts
-            .get(path)
-            .is_some_and(|compiled| !workspace.sources.source(path).is_ok_and(|now| now.text == compiled.text))
+        self.texts.get(path).is_some_and(|compiled| {
+            !workspace.sources.source(path).is_ok_and(|now| now.text == compiled.text)
+        })
     }
 
     /// Whether a file has left, or come back to, the text that was compiled since the last review.
@@ -135,7 +153,8 @@ impl Trial {
 
     /// `asked` is the setting `nvcc`.
     pub fn review(&mut self, unit: &Path, workspace: &Workspace, asked: Option<&Path>) {
-        self.changed = self.texts.keys().filter(|path| self.differs(path, workspace)).cloned().collect();
+        self.changed =
+            self.texts.keys().filter(|path| self.differs(path, workspace)).cloned().collect();
         if self.is_dated() {
             self.refuted.clear();
         }
@@ -143,7 +162,8 @@ impl Trial {
         self.remarks_hold = targets.iter().any(|now| self.is_built_alike(&self.target, now, asked));
         // A prediction is for all of the file's targets, so each must be one that was compiled.
         self.refutations_hold = targets.iter().all(|now| {
-            may_use(now, self.release) && self.targets.iter().any(|then| self.is_built_alike(then, now, asked))
+            may_use(now, self.release)
+                && self.targets.iter().any(|then| self.is_built_alike(then, now, asked))
         });
     }
 }
@@ -152,14 +172,23 @@ fn may_use(target: &Target, release: Release) -> bool {
     target.release().is_none_or(|own| own.without_build() == release.without_build())
 }
 
-fn remark(result: &FileTriage, incident: &Incident, unit: &Arc<Source>, rules: &Rules) -> Remark {
+fn remark(
+    result: &FileTriage,
+    incident: &Incident,
+    unit: &Arc<Source>,
+    rules: &Rules,
+) -> CompilerDiagnostic {
     let triage = &result.triage;
     let rate = match triage.rate.failures < triage.rate.runs {
         true => format!(", in {} of {} runs", triage.rate.failures, triage.rate.runs),
         false => String::new(),
     };
-    let mut message =
-        format!("{} ({}{rate}): {}", incident.headline(), result.build_name(), incident.verdict.key_line());
+    let mut message = format!(
+        "{} ({}{rate}): {}",
+        incident.headline(),
+        result.build_name(),
+        incident.verdict.key_line()
+    );
     let (culprit, others) = incident.culprits.split_first().unzip();
     if incident.verdict.outcome.is_stall() {
         message += "\nThat limit is deice's own; only a triage from a terminal can raise it.";
@@ -171,20 +200,30 @@ fn remark(result: &FileTriage, incident: &Incident, unit: &Arc<Source>, rules: &
         let costs: String = workaround.costs.iter().map(|cost| format!("; {cost}")).collect();
         message += &format!("\nProven: {}{costs}", workaround.title());
     }
-    let span = culprit.map_or_else(|| Span::new(unit, unit.line_at(0)), |culprit| culprit.span.clone());
-    let mut remark = Remark::new(CODE, &span, Some(unit.path.clone()), message);
+    let span =
+        culprit.map_or_else(|| Span::new(unit, unit.line_at(0)), |culprit| culprit.span.clone());
+    let mut remark = CompilerDiagnostic::new(CODE, &span, Some(unit.path.clone()), message);
     remark.configuration = result.target.configuration.clone();
-    remark.rule = culprit.and_then(|it| rules.get(it.rule.as_ref()?)).cloned();
+    remark.rule = culprit.and_then(|culprit| rules.get(culprit.rule.as_ref()?)).cloned();
     let involved = others.into_iter().flatten();
-    remark.related.extend(involved.map(|it| Witness { span: it.span.clone(), message: "this is involved too".into() }));
-    remark.related.extend(culprit.into_iter().flat_map(|it| it.calls.iter().chain(&it.macros)).cloned());
+    remark.related.extend(involved.map(|culprit| Witness {
+        span: culprit.span.clone(),
+        message: "this is involved too".into(),
+    }));
+    remark.related.extend(
+        culprit
+            .into_iter()
+            .flat_map(|culprit| culprit.calls.iter().chain(&culprit.macros))
+            .cloned(),
+    );
     for workaround in &triage.workarounds {
         match &workaround.remedy {
             Remedy::Fix(fix) => {
                 remark.fixes.push(Fix { title: format!("Proven: {}", fix.title), ..fix.clone() });
             }
             Remedy::Toolkit { nvcc, title, .. } => {
-                let advice = format!("{} compiles this file; make it the build's compiler.", nvcc.display());
+                let advice =
+                    format!("{} compiles this file; make it the build's compiler.", nvcc.display());
                 remark.advice.push((format!("Proven: {title}"), advice));
             }
         }
@@ -192,13 +231,17 @@ fn remark(result: &FileTriage, incident: &Incident, unit: &Arc<Source>, rules: &
     remark
 }
 
-fn summary(result: &FileTriage, unit: &Path, remarks: &[Remark]) -> String {
+fn summary(result: &FileTriage, unit: &Path, remarks: &[CompilerDiagnostic]) -> String {
     let triage = &result.triage;
     let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
     let mut text = match remarks.first() {
         None => format!("{} compiles with CUDA {}.", name(unit), triage.build.release),
-        Some(_) if triage.first.culprits.is_empty() => format!("{}: {}.", name(unit), triage.first.headline()),
-        Some(Remark { span, .. }) => format!("{}:{}: {}.", name(span.path()), span.line(), triage.first.headline()),
+        Some(_) if triage.first.culprits.is_empty() => {
+            format!("{}: {}.", name(unit), triage.first.headline())
+        }
+        Some(CompilerDiagnostic { span, .. }) => {
+            format!("{}:{}: {}.", name(span.path()), span.line(), triage.first.headline())
+        }
     };
     if !triage.workarounds.is_empty() {
         text += &format!(" Proven workarounds: {}.", triage.workarounds.len());
@@ -209,7 +252,9 @@ fn summary(result: &FileTriage, unit: &Path, remarks: &[Remark]) -> String {
             Doubt::PartialFlags => {
                 text += " Only some of the build's flags are known; the setting `deice.flags` gives them all."
             }
-            Doubt::HeaderAlone | Doubt::NotLinked(_) if remarks.is_empty() => text += &format!(" {doubt}"),
+            Doubt::HeaderAlone | Doubt::NotLinked(_) if remarks.is_empty() => {
+                text += &format!(" {doubt}")
+            }
             Doubt::HeaderAlone | Doubt::NotLinked(_) => {}
             Doubt::OtherReleases(Sourced { value, origin }) => {
                 text += &format!(
@@ -221,7 +266,8 @@ fn summary(result: &FileTriage, unit: &Path, remarks: &[Remark]) -> String {
         }
     }
     if !result.refuted.is_empty() {
-        text += &format!(" Predictions withdrawn until the file changes: {}.", result.refuted.len());
+        text +=
+            &format!(" Predictions withdrawn until the file changes: {}.", result.refuted.len());
     }
     if triage.is_partial { format!("The triage was cancelled. So far: {text}") } else { text }
 }

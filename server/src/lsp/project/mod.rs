@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use survey::Survey;
+use survey::ProjectCheck;
 use tower_lsp_server::ls_types::Diagnostic;
 
 use super::compiler::Refutation;
@@ -61,7 +61,13 @@ pub struct Project(mpsc::Sender<Order>);
 impl Project {
     pub fn start(features: Features, outbox: Outbox, listener: Listener) -> Self {
         let (sender, orders) = mpsc::channel();
-        let work = move || run(Survey::new(features, outbox, listener), &orders, Pace::new(features.watches_files));
+        let work = move || {
+            run(
+                ProjectCheck::new(features, outbox, listener),
+                &orders,
+                Pace::new(features.watches_files),
+            )
+        };
         spawn_for_analysis("project", work);
         Self(sender)
     }
@@ -86,7 +92,7 @@ impl Project {
     }
 }
 
-fn run(mut survey: Survey, orders: &Receiver<Order>, mut pace: Pace) {
+fn run(mut survey: ProjectCheck, orders: &Receiver<Order>, mut pace: Pace) {
     loop {
         let wait = if survey.is_busy() { Duration::ZERO } else { pace.until_next_look() };
         match orders.recv_timeout(wait) {
@@ -125,7 +131,12 @@ impl Pace {
 
     /// Even a client that watches files misses those outside its folders.
     fn new(client_watches: bool) -> Self {
-        Self { rest: if client_watches { 300 } else { 50 }, last_look: Instant::now(), cost: None, is_prompted: false }
+        Self {
+            rest: if client_watches { 300 } else { 50 },
+            last_look: Instant::now(),
+            cost: None,
+            is_prompted: false,
+        }
     }
 
     fn restart(&mut self) {

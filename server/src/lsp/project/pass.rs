@@ -21,11 +21,19 @@ pub struct Pass {
 
 impl Pass {
     pub fn new(outbox: &Outbox) -> Self {
-        Self { outbox: outbox.clone(), started: Instant::now(), reported: Instant::now(), checked: 0, progress: None }
+        Self {
+            outbox: outbox.clone(),
+            started: Instant::now(),
+            reported: Instant::now(),
+            checked: 0,
+            progress: None,
+        }
     }
 
     pub fn show(&mut self) -> &Progress {
-        self.progress.get_or_insert_with(|| Progress::begin(&self.outbox, "Checking CUDA files".into(), Style::Percent))
+        self.progress.get_or_insert_with(|| {
+            Progress::begin(&self.outbox, "Checking CUDA files".into(), Style::Percent)
+        })
     }
 
     pub fn is_report_due(&self) -> bool {

@@ -45,7 +45,12 @@ impl Results {
         }
         let (id, path) = (self.files.len() as FileId, Arc::<Path>::from(path));
         self.ids.insert(Arc::clone(&path), id);
-        self.files.push(File { path, findings: BTreeMap::new(), gaps: BTreeMap::new(), told: Summary::default() });
+        self.files.push(File {
+            path,
+            findings: BTreeMap::new(),
+            gaps: BTreeMap::new(),
+            told: Summary::default(),
+        });
         id
     }
 
@@ -55,26 +60,39 @@ impl Results {
     }
 
     /// The unit must have been removed.
-    pub fn insert(&mut self, unit: &Path, mut report: Report, baseline: Option<&Path>, presenter: Presenter) {
+    pub fn insert(
+        &mut self,
+        unit: &Path,
+        mut report: Report,
+        baseline: Option<&Path>,
+        presenter: Presenter,
+    ) {
         let unit = Arc::clone(&self.file(unit).path);
         report.lacks_release = None;
         let mut gaps: BTreeMap<PathBuf, Vec<Gap>> = BTreeMap::new();
         report.gaps().for_each(|gap| gaps.entry(gap.span.path().to_owned()).or_default().push(gap));
-        let read = report.entrances.keys().chain(gaps.keys()).map(PathBuf::as_path);
-        let read =
-            read.chain(report.findings.iter().map(|finding| finding.span.path())).chain([&*unit]).chain(baseline);
+        let read = report.include_chains.keys().chain(gaps.keys()).map(PathBuf::as_path);
+        let read = read
+            .chain(report.findings.iter().map(|finding| finding.span.path()))
+            .chain([&*unit])
+            .chain(baseline);
         let read: BTreeSet<FileId> = read.map(|path| self.id(path)).collect();
         for (path, gaps) in gaps {
             let Some(hint) = presenter.hint(&gaps[0].span, &gaps) else { continue };
             let known = &mut self.file(&path).gaps;
             // Most units see the same gaps in a header.
-            let shared = known.values().next_back().filter(|it| ***it == hint).cloned();
+            let shared =
+                known.values().next_back().filter(|diagnostic| ***diagnostic == hint).cloned();
             known.insert(Arc::clone(&unit), shared.unwrap_or_else(|| Arc::new(hint)));
         }
         for mut finding in report.findings {
             // Fixes are made for open files only.
             (finding.fixes, finding.withheld) = (Vec::new(), Vec::new());
-            self.file(finding.span.path()).findings.entry(Arc::clone(&unit)).or_default().push(finding);
+            self.file(finding.span.path())
+                .findings
+                .entry(Arc::clone(&unit))
+                .or_default()
+                .push(finding);
         }
         self.touched.extend(&read);
         self.units.insert(unit, read.into_iter().collect());
@@ -99,7 +117,8 @@ impl Results {
     }
 
     pub fn readers_of(&self, path: &Path) -> impl Iterator<Item = &Path> + use<'_> {
-        let readers = move |id| self.units.iter().filter(move |(_, read)| read.binary_search(id).is_ok());
+        let readers =
+            move |id| self.units.iter().filter(move |(_, read)| read.binary_search(id).is_ok());
         self.ids.get(path).into_iter().flat_map(readers).map(|(unit, _)| &**unit)
     }
 
@@ -131,15 +150,23 @@ impl Results {
         for (unit, findings) in &file.findings {
             let (mut report, before) = (Report::default(), severities(&merged));
             let refuted = self.refuted.get(&**unit).map_or(&[][..], Vec::as_slice);
-            report.findings.extend(findings.iter().filter(|it| !refuted.iter().any(|by| by.covers(it))).cloned());
+            report.findings.extend(
+                findings
+                    .iter()
+                    .filter(|finding| !refuted.iter().any(|by| by.covers(finding)))
+                    .cloned(),
+            );
             merged = Report::of_all([merged, report]);
             if severities(&merged) != before && witnesses.len() < MAX_WITNESSES {
                 witnesses.push(unit.to_path_buf());
             }
         }
-        let findings = merged.findings.iter().map(|finding| presenter.finding(&finding.span, finding));
+        let findings =
+            merged.findings.iter().map(|finding| presenter.finding(&finding.span, finding));
         Summary {
-            diagnostics: findings.chain(file.gaps.values().next().map(|hint| Diagnostic::clone(hint))).collect(),
+            diagnostics: findings
+                .chain(file.gaps.values().next().map(|hint| Diagnostic::clone(hint)))
+                .collect(),
             witnesses,
             includer: self.includer_of(&file.path).map(Path::to_owned),
         }

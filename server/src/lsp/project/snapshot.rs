@@ -36,7 +36,9 @@ impl Snapshot {
         let mut walked = FxHashSet::default();
         for root in roots {
             walked.extend(
-                walk(&root.path).filter(|path| watched::kind(path).is_some()).chain(nearest_settings(&root.path)),
+                walk(&root.path)
+                    .filter(|path| watched::kind(path).is_some())
+                    .chain(nearest_settings(&root.path)),
             );
         }
         let walked_before = std::mem::replace(&mut self.walked, walked);
@@ -46,12 +48,13 @@ impl Snapshot {
         let mut changes = Changes::default();
         for (path, known) in &mut self.stamps {
             let before = std::mem::replace(known, stamp(path));
-            let list = match (before, *known, walked_before.contains(path), self.walked.contains(path)) {
-                (None, Some(_), ..) | (_, Some(_), false, true) => &mut changes.added,
-                (Some(_), None, ..) | (Some(_), _, true, false) => &mut changes.removed,
-                (before, now, ..) if before != now => &mut changes.edited,
-                _ => continue,
-            };
+            let list =
+                match (before, *known, walked_before.contains(path), self.walked.contains(path)) {
+                    (None, Some(_), ..) | (_, Some(_), false, true) => &mut changes.added,
+                    (Some(_), None, ..) | (Some(_), _, true, false) => &mut changes.removed,
+                    (before, now, ..) if before != now => &mut changes.edited,
+                    _ => continue,
+                };
             list.push(path.clone());
         }
         changes
@@ -63,7 +66,12 @@ impl Snapshot {
         let changed = (SystemTime::UNIX_EPOCH, 0);
         match self.stamps.get_mut(path) {
             Some(known) => *known = known.or_else(|| stamp(path).and(Some(changed))),
-            None => _ = self.stamps.insert(path.to_owned(), stamp(path).filter(|(modified, _)| *modified < read_after)),
+            None => {
+                _ = self.stamps.insert(
+                    path.to_owned(),
+                    stamp(path).filter(|(modified, _)| *modified < read_after),
+                )
+            }
         }
     }
 }

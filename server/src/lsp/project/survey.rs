@@ -27,9 +27,9 @@ use crate::toolchain::Target;
 use crate::workspace::{Workspace, is_header, walk};
 
 /// A unit's targets, and what could not be read of its builds.
-type Recipe = (Vec<Target>, Vec<Gap>);
+type CacheKey = (Vec<Target>, Vec<Gap>);
 
-pub struct Survey {
+pub struct ProjectCheck {
     features: Features,
     outbox: Outbox,
     tell: Listener,
@@ -38,7 +38,7 @@ pub struct Survey {
     /// `None` until the first look under a plan.
     snapshot: Option<Snapshot>,
     /// The files to check, and how each was built at its last check.
-    units: BTreeMap<PathBuf, Option<Recipe>>,
+    units: BTreeMap<PathBuf, Option<CacheKey>>,
     /// With whether it is a header: sources come first, since they decide which headers are checked alone.
     stale: BTreeSet<(bool, PathBuf)>,
     results: Results,
@@ -47,7 +47,7 @@ pub struct Survey {
     has_checked_since_look: bool,
 }
 
-impl Survey {
+impl ProjectCheck {
     pub fn new(features: Features, outbox: Outbox, tell: Listener) -> Self {
         Self {
             features,
@@ -73,7 +73,10 @@ impl Survey {
         if plan == self.plan {
             return;
         }
-        self.workspace = Workspace::new(plan.settings.clone(), plan.roots.iter().map(|it| it.path.clone()).collect());
+        self.workspace = Workspace::new(
+            plan.settings.clone(),
+            plan.roots.iter().map(|root| root.path.clone()).collect(),
+        );
         let (old, old_snapshot) = (std::mem::replace(&mut self.plan, plan), self.snapshot.take());
         if old.settings != self.plan.settings {
             self.outdate_under(Path::new(""));
@@ -93,7 +96,9 @@ impl Survey {
     }
 
     pub fn look(&mut self) {
-        let Some(snapshot) = self.snapshot.as_mut().filter(|_| !self.plan.roots.is_empty()) else { return };
+        let Some(snapshot) = self.snapshot.as_mut().filter(|_| !self.plan.roots.is_empty()) else {
+            return;
+        };
         let mut changes = snapshot.update(&self.plan.roots);
         // Git replaces a file by removing it first, and a check may have come in between.
         if std::mem::take(&mut self.has_checked_since_look) {
@@ -155,7 +160,8 @@ impl Survey {
     }
 
     fn outdate_readers_of(&mut self, path: &Path) {
-        self.stale.extend(self.results.readers_of(path).map(|unit| (is_header(unit), unit.to_owned())));
+        self.stale
+            .extend(self.results.readers_of(path).map(|unit| (is_header(unit), unit.to_owned())));
     }
 
     /// A new file may be the header that a unit lacked, or a nearer one than it found.
@@ -164,7 +170,9 @@ impl Survey {
         if names.is_empty() {
             return;
         }
-        let is_named = |include: &String| Path::new(include).file_name().is_some_and(|name| names.contains(name));
+        let is_named = |include: &String| {
+            Path::new(include).file_name().is_some_and(|name| names.contains(name))
+        };
         let has_header = added.iter().any(|path| !has_extension(path, &["cu"]));
         let may_include_one = |path: &&Path| {
             let Ok((text, encoding)) = read_text(path) else { return false };
@@ -172,9 +180,10 @@ impl Survey {
             (has_header && pattern!(r"#[ \t]*include[ \t]+\w").is_match(&text))
                 || includes(&Source::new(path, text, encoding)).keys().any(is_named)
         };
-        let mut includers: Vec<PathBuf> = self.results.files().filter(may_include_one).map(Path::to_owned).collect();
-        for (unit, recipe) in &self.units {
-            let flags = recipe.iter().flat_map(|(targets, _)| targets).filter_map(Target::flags);
+        let mut includers: Vec<PathBuf> =
+            self.results.files().filter(may_include_one).map(Path::to_owned).collect();
+        for (unit, cache_key) in &self.units {
+            let flags = cache_key.iter().flat_map(|(targets, _)| targets).filter_map(Target::flags);
             if flags.flat_map(|flags| &flags.pre_includes).any(is_named) {
                 includers.push(unit.clone());
             }
@@ -186,22 +195,36 @@ impl Survey {
     fn discover(&mut self) {
         let mut found = BTreeSet::new();
         for root in &self.plan.roots {
-            let paths = self.workspace.project.discover(std::slice::from_ref(&root.path)).unwrap_or_else(|why| {
-                // One folder that cannot be read must not cost the rest.
-                let message = format!("Some files of {} may not be checked: {why:#}", root.path.display());
-                self.outbox.send(Notice::Log(MessageType::WARNING, message));
-                walk(&root.path).filter(|path| has_cuda_extension(path)).map(|path| canonical(&path)).collect()
-            });
+            let paths =
+                self.workspace.project.discover(std::slice::from_ref(&root.path)).unwrap_or_else(
+                    |why| {
+                        // One folder that cannot be read must not cost the rest.
+                        let message = format!(
+                            "Some files of {} may not be checked: {why:#}",
+                            root.path.display()
+                        );
+                        self.outbox.send(Notice::Log(MessageType::WARNING, message));
+                        walk(&root.path)
+                            .filter(|path| has_cuda_extension(path))
+                            .map(|path| canonical(&path))
+                            .collect()
+                    },
+                );
             found.extend(paths.into_iter().filter(|path| !self.workspace.is_excluded(path)));
         }
-        let gone: Vec<PathBuf> = self.units.extract_if(.., |unit, _| !found.contains(unit)).map(|it| it.0).collect();
+        let gone: Vec<PathBuf> =
+            self.units.extract_if(.., |unit, _| !found.contains(unit)).map(|it| it.0).collect();
         for unit in gone {
             self.stale.remove(&(is_header(&unit), unit.clone()));
-            self.results.remove(&unit).iter().filter(|it| is_header(it)).for_each(|header| self.outdate(header));
+            self.results
+                .remove(&unit)
+                .iter()
+                .filter(|path| is_header(path))
+                .for_each(|header| self.outdate(header));
         }
         for unit in found {
             let known = self.units.entry(unit.clone()).or_default();
-            if known.is_none() || *known != recipe(&self.workspace, &unit) {
+            if known.is_none() || *known != cache_key(&self.workspace, &unit) {
                 self.outdate(&unit);
             }
         }
@@ -240,22 +263,27 @@ impl Survey {
             Report::of_gap(Gap::new(GapKind::Settings, start, format!("{why:#}")))
         });
         self.workspace.sources.close_buffer(unit);
-        self.units.insert(unit.to_owned(), recipe(&self.workspace, unit));
+        self.units.insert(unit.to_owned(), cache_key(&self.workspace, unit));
         let overrides = self.workspace.project.overrides_of(unit);
         if !overrides.is_empty() {
             (self.tell)(News::Overrides(overrides));
         }
         let baseline = self.workspace.baseline_file(unit).ok().flatten();
         if let Some(snapshot) = &mut self.snapshot {
-            let read = report.entrances.keys().chain(&baseline).map(PathBuf::as_path);
+            let read = report.include_chains.keys().chain(&baseline).map(PathBuf::as_path);
             read.chain([unit]).for_each(|path| snapshot.track(path, started));
         }
         if !is_header(unit) {
             let before: BTreeSet<&Path> = read_before.iter().map(|path| &**path).collect();
-            let now: BTreeSet<&Path> = report.entrances.keys().map(PathBuf::as_path).collect();
-            before.symmetric_difference(&now).filter(|it| is_header(it)).for_each(|header| self.outdate(header));
+            let now: BTreeSet<&Path> = report.include_chains.keys().map(PathBuf::as_path).collect();
+            before
+                .symmetric_difference(&now)
+                .filter(|path| is_header(path))
+                .for_each(|header| self.outdate(header));
         }
-        self.with_results(|results, presenter| results.insert(unit, report, baseline.as_deref(), presenter));
+        self.with_results(|results, presenter| {
+            results.insert(unit, report, baseline.as_deref(), presenter)
+        });
         true
     }
 
@@ -267,11 +295,15 @@ impl Survey {
     }
 
     fn with_results<T>(&mut self, work: impl FnOnce(&mut Results, Presenter) -> T) -> T {
-        let editor = Editor { features: self.features, documents: &Documents::default(), roots: &self.plan.roots };
+        let editor = Editor {
+            features: self.features,
+            documents: &Documents::default(),
+            roots: &self.plan.roots,
+        };
         work(&mut self.results, Presenter { editor, pages: &self.pages })
     }
 }
 
-fn recipe(workspace: &Workspace, unit: &Path) -> Option<Recipe> {
+fn cache_key(workspace: &Workspace, unit: &Path) -> Option<CacheKey> {
     Some((workspace.project.targets(unit).ok()?, workspace.project.built(unit).ok()?.gaps.clone()))
 }

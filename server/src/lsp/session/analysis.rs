@@ -37,7 +37,7 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn reads(&self, path: &Path) -> bool {
-        self.path == path || self.report.entrances.contains_key(path)
+        self.path == path || self.report.include_chains.contains_key(path)
     }
 }
 
@@ -50,7 +50,10 @@ impl Session {
         }
     }
 
-    pub(super) fn readers_of<'a>(&'a self, document: &'a Document) -> impl Iterator<Item = &'a Analysis> {
+    pub(super) fn readers_of<'a>(
+        &'a self,
+        document: &'a Document,
+    ) -> impl Iterator<Item = &'a Analysis> {
         document.readers.iter().filter_map(|path| self.analyses.get(path))
     }
 
@@ -65,9 +68,18 @@ impl Session {
             return Vec::new();
         };
         let is_open = |path: &Path| self.documents.at(path).is_some();
-        let has_context = self.readers_of(document).any(|it| it.role == Role::CudaSource && is_open(&it.path));
-        let fallback = summary.includer.iter().filter(|_| summary.witnesses.is_empty() && !has_context);
-        summary.witnesses.iter().chain(fallback).map(PathBuf::as_path).filter(|path| !is_open(path)).collect()
+        let has_context = self
+            .readers_of(document)
+            .any(|analysis| analysis.role == Role::CudaSource && is_open(&analysis.path));
+        let fallback =
+            summary.includer.iter().filter(|_| summary.witnesses.is_empty() && !has_context);
+        summary
+            .witnesses
+            .iter()
+            .chain(fallback)
+            .map(PathBuf::as_path)
+            .filter(|path| !is_open(path))
+            .collect()
     }
 
     /// Sources come first, since they decide what headers need; among equals, what the user edited last.
@@ -75,10 +87,13 @@ impl Session {
         let mut documents: Vec<&Document> = self.documents.iter().collect();
         documents.sort_by_key(|document| Reverse(document.edited_at));
         let is_unchecked = |path: &&Path| !self.analyses.contains_key(*path);
-        let with_role = |role| documents.iter().copied().filter(move |document| document.role == role);
+        let with_role =
+            |role| documents.iter().copied().filter(move |document| document.role == role);
         let sources = with_role(Role::CudaSource).map(Document::path);
         let hosts = documents.iter().flat_map(|document| self.hosts_of(document));
-        let alone = with_role(Role::CudaHeader).filter(|header| !self.has_includer(header)).map(Document::path);
+        let alone = with_role(Role::CudaHeader)
+            .filter(|header| !self.has_includer(header))
+            .map(Document::path);
         let role = |path: &Path| match self.documents.at(path) {
             Some(document) => document.role,
             None if is_header(path) => Role::CudaHeader,
@@ -94,7 +109,8 @@ impl Session {
     /// Tells whether a document's results are complete. Any file that is still to be checked may turn out to include
     /// a header, which is looked into once for all of them.
     pub(super) fn settled(&self) -> impl Fn(&Document) -> bool {
-        let is_idle = LazyCell::new(|| self.next_to_check().is_none() && self.spare_hosts().is_empty());
+        let is_idle =
+            LazyCell::new(|| self.next_to_check().is_none() && self.spare_hosts().is_empty());
         move |document| match document.role {
             Role::CudaSource => self.analyses.contains_key(document.path()),
             Role::CudaHeader | Role::Other => *is_idle,
@@ -102,8 +118,10 @@ impl Session {
     }
 
     fn spare_hosts(&self) -> Vec<PathBuf> {
-        let hosts: BTreeSet<&Path> = self.documents.iter().flat_map(|document| self.hosts_of(document)).collect();
-        let is_spare = |path: &&PathBuf| self.documents.at(path).is_none() && !hosts.contains(path.as_path());
+        let hosts: BTreeSet<&Path> =
+            self.documents.iter().flat_map(|document| self.hosts_of(document)).collect();
+        let is_spare =
+            |path: &&PathBuf| self.documents.at(path).is_none() && !hosts.contains(path.as_path());
         self.analyses.keys().filter(is_spare).cloned().collect()
     }
 
@@ -112,7 +130,8 @@ impl Session {
         let spare = self.spare_hosts();
         self.forget(|analysis| spare.contains(&analysis.path));
         spare.iter().for_each(|path| self.workspace.sources.close_buffer(path));
-        let mistakes = self.analyses.values().filter_map(|analysis| analysis.targets.as_ref().err());
+        let mistakes =
+            self.analyses.values().filter_map(|analysis| analysis.targets.as_ref().err());
         let current: Vec<&String> = mistakes.chain(&self.preferences.mistake).collect();
         self.notices.forget_corrected(&current);
         !spare.is_empty()
@@ -126,7 +145,9 @@ impl Session {
         let (report, targets) = match self.check(&source) {
             Ok((report, targets)) => (report, Ok(targets)),
             Err(why) => {
-                let mistake = format!("{why:#}. The files that it governs are not checked until it is corrected");
+                let mistake = format!(
+                    "{why:#}. The files that it governs are not checked until it is corrected"
+                );
                 self.notices.show_once(mistake.clone());
                 (
                     Report::of_gap(Gap::new(
@@ -142,11 +163,16 @@ impl Session {
             self.notices.log_unknown_release();
         }
         let (path, revision) = (source.path.clone(), self.revision);
-        let built = targets.as_ref().ok().and_then(|_| self.workspace.project.built(&path).ok()).unwrap_or_default();
+        let built = targets
+            .as_ref()
+            .ok()
+            .and_then(|_| self.workspace.project.built(&path).ok())
+            .unwrap_or_default();
         let overrides = self.workspace.project.overrides_of(&path);
         self.notices.show_overrides(&overrides);
         let analysis = Analysis { path, revision, role, report, targets, built, overrides };
-        for document in self.documents.iter_mut().filter(|document| analysis.reads(document.path())) {
+        for document in self.documents.iter_mut().filter(|document| analysis.reads(document.path()))
+        {
             document.readers.insert(analysis.path.clone());
             document.needs_publishing = true;
         }
@@ -160,32 +186,56 @@ impl Session {
 
     /// A panic must still leave a result, or the document would be checked for ever.
     fn check(&self, source: &Source) -> Result<(Report, Vec<Target>)> {
-        let check = || Ok((self.workspace.check(&source.path)?, self.workspace.project.targets(&source.path)?));
-        contain(check).context("deice failed on these settings, which is a bug; please report it")?
+        let check = || {
+            Ok((self.workspace.check(&source.path)?, self.workspace.project.targets(&source.path)?))
+        };
+        contain(check)
+            .context("deice failed on these settings, which is a bug; please report it")?
     }
 
     pub(super) fn presenter(&self) -> Presenter<'_> {
-        let editor = Editor { features: self.features, documents: &self.documents, roots: &self.roots };
+        let editor =
+            Editor { features: self.features, documents: &self.documents, roots: &self.roots };
         Presenter { editor, pages: &self.pages }
     }
 
     pub(super) fn view<'a>(&'a self, document: &'a Document) -> View<'a> {
         let path = document.path();
         let own = self.analyses.get(path);
-        let readers = own.into_iter().chain(self.readers_of(document).filter(|analysis| analysis.path != path));
+        let readers = own
+            .into_iter()
+            .chain(self.readers_of(document).filter(|analysis| analysis.path != path));
         // A document shows what is in its own headers, but nothing of the rest of a file that includes it.
-        let part = |it: &Analysis| if it.path == path { it.report.clone() } else { it.report.within(path) };
-        let reports = readers.map(|analysis| self.compiled.without_refuted(&analysis.path, part(analysis)));
-        let remarks = self.remarks(|remark| remark.span.path() == path || remark.unit.as_deref() == Some(path));
+        let part = |analysis: &Analysis| {
+            if analysis.path == path {
+                analysis.report.clone()
+            } else {
+                analysis.report.within(path)
+            }
+        };
+        let reports =
+            readers.map(|analysis| self.compiled.without_refuted(&analysis.path, part(analysis)));
+        let remarks = self
+            .remarks(|remark| remark.span.path() == path || remark.unit.as_deref() == Some(path));
         let report = Report::of_all(reports);
-        View::new(self.presenter(), &document.source, own.map(|analysis| &analysis.report), report, remarks)
+        View::new(
+            self.presenter(),
+            &document.source,
+            own.map(|analysis| &analysis.report),
+            report,
+            remarks,
+        )
     }
 
     /// Sends what has changed for each document whose results are complete.
     pub fn publish(&mut self) {
         let ready: Vec<Uri> = {
             let is_settled = self.settled();
-            self.documents.iter().filter(|it| it.needs_publishing && is_settled(it)).map(|it| it.uri.clone()).collect()
+            self.documents
+                .iter()
+                .filter(|document| document.needs_publishing && is_settled(document))
+                .map(|document| document.uri.clone())
+                .collect()
         };
         for uri in ready {
             self.publish_document(&uri);
@@ -199,14 +249,18 @@ impl Session {
         let status = self.status(document);
         let mut diagnostics = self.view(document).diagnostics();
         // Builds are read from disk, so an open build file has the gaps that the project's check found in it.
-        let of_build = self.closed.summaries.get(document.path()).filter(|_| document.is_build_file());
+        let of_build =
+            self.closed.summaries.get(document.path()).filter(|_| document.is_build_file());
         diagnostics.extend(of_build.into_iter().flat_map(|summary| summary.diagnostics.clone()));
-        let diagnostics = PublishDiagnosticsParams::new(uri.clone(), diagnostics, Some(document.version));
+        let diagnostics =
+            PublishDiagnosticsParams::new(uri.clone(), diagnostics, Some(document.version));
         let document = self.documents.get_mut(uri)?;
         if document.published_status.replace(status.clone()).as_ref() != Some(&status) {
             self.outbox.send(Notice::Status(status));
         }
-        if document.published_diagnostics.replace(diagnostics.clone()).as_ref() != Some(&diagnostics) {
+        if document.published_diagnostics.replace(diagnostics.clone()).as_ref()
+            != Some(&diagnostics)
+        {
             self.outbox.send(Notice::Diagnostics(diagnostics));
         }
         Some(())
@@ -216,8 +270,10 @@ impl Session {
         let known = || self.readers_of(document).map(|analysis| analysis.targets.as_ref());
         let targets: Vec<_> = known().flatten().flatten().collect();
         let mistake = known().find_map(Result::err).or(self.preferences.mistake.as_ref());
-        let builds: Vec<&Built> = self.readers_of(document).map(|analysis| &*analysis.built).collect();
-        let overrides: Vec<&Override> = self.readers_of(document).flat_map(|analysis| &analysis.overrides).collect();
+        let builds: Vec<&Built> =
+            self.readers_of(document).map(|analysis| &*analysis.built).collect();
+        let overrides: Vec<&Override> =
+            self.readers_of(document).flat_map(|analysis| &analysis.overrides).collect();
         Status::new(&document.uri, &targets, &builds, &overrides, mistake.map(String::as_str))
     }
 }

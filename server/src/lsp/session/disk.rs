@@ -11,8 +11,9 @@ impl Session {
     pub fn notice_save(&mut self, uri: &Uri) {
         self.closed.project.look();
         let saved = self.documents.get(uri).map(|document| document.path());
-        let is_looked_after =
-            saved.is_some_and(|path| self.closed.checked_roots.iter().any(|it| path.starts_with(&it.path)));
+        let is_looked_after = saved.is_some_and(|path| {
+            self.closed.checked_roots.iter().any(|root| path.starts_with(&root.path))
+        });
         if is_looked_after { self.refresh_texts() } else { self.refresh() }
     }
 
@@ -56,6 +57,8 @@ impl Session {
     }
 
     fn have_settings_changed(&self) -> bool {
-        self.documents.iter().any(|document| document.settings != SettingsStamp::of(document.path(), &self.workspace))
+        self.documents.iter().any(|document| {
+            document.settings != SettingsStamp::of(document.path(), &self.workspace)
+        })
     }
 }

@@ -47,22 +47,41 @@ mod tests {
     use crate::lsp::worker::Worker;
 
     fn open(session: &mut Session) {
-        session.open(from_value(json!({"uri": "untitled:1", "languageId": "cuda", "version": 1, "text": ""})).unwrap());
+        session.open(
+            from_value(
+                json!({"uri": "untitled:1", "languageId": "cuda", "version": 1, "text": ""}),
+            )
+            .unwrap(),
+        );
     }
 
     fn edit(session: &mut Session, version: i32) {
         let document = json!({"uri": "untitled:1", "version": version});
-        session.change(from_value(json!({"textDocument": document, "contentChanges": [{"text": "int x;"}]})).unwrap());
+        session.change(
+            from_value(json!({"textDocument": document, "contentChanges": [{"text": "int x;"}]}))
+                .unwrap(),
+        );
     }
 
     fn published_versions(worker: Worker<Session>, queue: Queue<Session>) -> Vec<Value> {
         let reporter = worker.reporter();
         drop(worker);
         let (outbox, mut notices) = Outbox::new();
-        Session::new(Features::of(&Default::default()), outbox, reporter, Vec::new(), &json!({"cuda": "12.8"}))
-            .run(queue);
-        let version =
-            |notice| if let Notice::Diagnostics(params) = notice { Some(json!(params.version)) } else { None };
+        Session::new(
+            Features::of(&Default::default()),
+            outbox,
+            reporter,
+            Vec::new(),
+            &json!({"cuda": "12.8"}),
+        )
+        .run(queue);
+        let version = |notice| {
+            if let Notice::Diagnostics(params) = notice {
+                Some(json!(params.version))
+            } else {
+                None
+            }
+        };
         std::iter::from_fn(|| notices.try_recv().ok()).filter_map(version).collect()
     }
 

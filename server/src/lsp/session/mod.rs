@@ -15,7 +15,9 @@ use std::path::{Path, PathBuf};
 
 use analysis::Analysis;
 use serde_json::Value;
-use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, PublishDiagnosticsParams, TextDocumentItem, Uri};
+use tower_lsp_server::ls_types::{
+    DidChangeTextDocumentParams, PublishDiagnosticsParams, TextDocumentItem, Uri,
+};
 use triage::Triages;
 
 use self::notices::Notices;
@@ -87,11 +89,20 @@ impl Session {
         let document = self.documents.open(item, &home);
         let path = document.path().to_owned();
         document.settle_in(&self.workspace);
-        document.readers = self.analyses.values().filter(|it| it.reads(&path)).map(|it| it.path.clone()).collect();
+        document.readers = self
+            .analyses
+            .values()
+            .filter(|analysis| analysis.reads(&path))
+            .map(|analysis| analysis.path.clone())
+            .collect();
         // A file is mostly opened as it was read, and a source with many open headers must not be checked for each.
         let is_as_read = !document.readers.is_empty()
             && !self.analyses.contains_key(&path)
-            && self.workspace.sources.source(&path).is_ok_and(|read| read.text == document.source.text);
+            && self
+                .workspace
+                .sources
+                .source(&path)
+                .is_ok_and(|read| read.text == document.source.text);
         self.hand_over(&path, &uri);
         if is_as_read {
             self.show_text_to_workspace(&uri);
@@ -104,7 +115,10 @@ impl Session {
 
     pub fn change(&mut self, params: DidChangeTextDocumentParams) {
         let Some(document) = self.documents.get_mut(&params.text_document.uri) else { return };
-        params.content_changes.into_iter().for_each(|change| document.apply(change, self.features.columns));
+        params
+            .content_changes
+            .into_iter()
+            .for_each(|change| document.apply(change, self.features.columns));
         document.version = params.text_document.version;
         self.take_text(&params.text_document.uri);
     }
@@ -135,9 +149,14 @@ impl Session {
             self.refresh();
         }
         self.publish_unopened(document.path());
-        let replacement = self.closed.unopened.get(document.path()).map(|shown| Address::of(&shown.uri));
+        let replacement =
+            self.closed.unopened.get(document.path()).map(|shown| Address::of(&shown.uri));
         if replacement != Some(Address::of(&document.uri)) {
-            self.outbox.send(Notice::Diagnostics(PublishDiagnosticsParams::new(document.uri, Vec::new(), None)));
+            self.outbox.send(Notice::Diagnostics(PublishDiagnosticsParams::new(
+                document.uri,
+                Vec::new(),
+                None,
+            )));
         }
     }
 
@@ -165,12 +184,17 @@ impl Session {
         self.cancel_forbidden_triages();
         self.plan_project();
         self.workspace = self.new_workspace();
-        self.documents.iter().for_each(|it| self.workspace.sources.open_buffer(it.path(), it.source.text.clone()));
+        self.documents.iter().for_each(|document| {
+            self.workspace.sources.open_buffer(document.path(), document.source.text.clone())
+        });
         self.refresh();
     }
 
     fn new_workspace(&self) -> Workspace {
-        Workspace::new(self.preferences.settings.clone(), self.roots.iter().map(|root| root.path.clone()).collect())
+        Workspace::new(
+            self.preferences.settings.clone(),
+            self.roots.iter().map(|root| root.path.clone()).collect(),
+        )
     }
 
     pub fn nvcc_setting(&self) -> Option<PathBuf> {

@@ -42,8 +42,10 @@ impl Notices {
     pub fn show_overrides(&mut self, overrides: &[Override]) {
         for found in overrides {
             if self.shown_overrides.insert((found.setting, found.value.clone())) {
-                let message =
-                    format!("deice: {} Clear it to check each project as it is built.", describe_override(found));
+                let message = format!(
+                    "deice: {} Clear it to check each project as it is built.",
+                    describe_override(found)
+                );
                 self.outbox.send(Notice::Show(MessageType::WARNING, message));
             }
         }

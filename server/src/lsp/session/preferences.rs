@@ -18,14 +18,20 @@ pub struct Preferences {
 impl Preferences {
     pub fn new(initialization_options: &Value) -> Self {
         let editor_settings = EditorSettings::new(initialization_options);
-        Self { editor_settings, settings: Settings::default(), options: Options::default(), mistake: None }
+        Self {
+            editor_settings,
+            settings: Settings::default(),
+            options: Options::default(),
+            mistake: None,
+        }
     }
 
     /// Relative paths start at `home`.
     pub fn resolve(&mut self, home: &Path) {
         (self.options, self.mistake) = self.editor_settings.options();
         self.settings = self.editor_settings.resolve(home).unwrap_or_else(|why| {
-            self.mistake = Some(format!("{why:#}. The editor's settings are ignored until it is corrected"));
+            self.mistake =
+                Some(format!("{why:#}. The editor's settings are ignored until it is corrected"));
             Settings::default()
         });
         self.settings.nvcc = self.options.nvcc.clone().filter(|_| self.options.trusted);

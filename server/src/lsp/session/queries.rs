@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use tower_lsp_server::ls_types::{
-    CodeAction, CodeActionParams, CodeActionTriggerKind, Hover, Range, TextDocumentPositionParams, Uri,
+    CodeAction, CodeActionParams, CodeActionTriggerKind, Hover, Range, TextDocumentPositionParams,
+    Uri,
 };
 
 use super::Session;
@@ -21,28 +22,37 @@ impl Session {
 
     pub fn hover(&mut self, at: &TextDocumentPositionParams) -> Option<Hover> {
         self.settle(&at.text_document.uri)?;
-        self.view(self.documents.get(&at.text_document.uri)?).hover(Range::new(at.position, at.position))
+        self.view(self.documents.get(&at.text_document.uri)?)
+            .hover(Range::new(at.position, at.position))
     }
 
     pub fn code_actions(&mut self, params: &CodeActionParams) -> Option<Vec<CodeAction>> {
         let uri = &params.text_document.uri;
         self.settle(uri)?;
         let view = self.view(self.documents.get(uri)?);
-        let is_on_problem = view.touching(params.range).count() + view.remarks_touching(params.range).count() > 0;
+        let is_on_problem =
+            view.touching(params.range).count() + view.remarks_touching(params.range).count() > 0;
         let mut offered = Vec::new();
         // Editors ask at every move of the cursor, so the usual answer must cost nothing.
         if is_on_problem || actions::wants_fix_all(&params.context) {
             self.forget_outdated_fixes(uri)?;
             self.settle(uri)?;
             let document = self.documents.get(uri)?;
-            offered = actions::offer(&self.view(document), &self.workspace, params.range, &params.context, || {
-                self.repair(document)
-            });
+            offered = actions::offer(
+                &self.view(document),
+                &self.workspace,
+                params.range,
+                &params.context,
+                || self.repair(document),
+            );
         }
         let document = self.documents.get(uri)?;
         if actions::may_offer_triage(&params.context, is_on_problem) {
             let is_invoked = params.context.trigger_kind == Some(CodeActionTriggerKind::INVOKED);
-            offered.extend(self.triage_offer(document, is_invoked).map(|unit| actions::triage(document, &unit)));
+            offered.extend(
+                self.triage_offer(document, is_invoked)
+                    .map(|unit| actions::triage(document, &unit)),
+            );
         }
         Some(offered)
     }
@@ -57,7 +67,12 @@ impl Session {
 
     /// Only the document's own findings: a fix on save must not wander into every header.
     fn repair(&self, document: &Document) -> Option<Repair> {
-        let units: Vec<PathBuf> = self.readers_of(document).map(|analysis| analysis.path.clone()).collect();
-        self.workspace.repair_where(&units, |finding, fix| fix.is_safe() && finding.span.path() == document.path()).ok()
+        let units: Vec<PathBuf> =
+            self.readers_of(document).map(|analysis| analysis.path.clone()).collect();
+        self.workspace
+            .repair_where(&units, |finding, fix| {
+                fix.is_safe() && finding.span.path() == document.path()
+            })
+            .ok()
     }
 }

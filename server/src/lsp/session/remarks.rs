@@ -10,10 +10,10 @@ use super::Session;
 use crate::check::Report;
 use crate::disk::canonical;
 use crate::driver::Cancel;
-use crate::lsp::commands::Errand;
+use crate::lsp::commands::PendingCommand;
 use crate::lsp::compiler::log::{self, BuildLog};
-use crate::lsp::compiler::trial::Trial;
-use crate::lsp::compiler::{Remark, Tracker};
+use crate::lsp::compiler::trial::KeptTriage;
+use crate::lsp::compiler::{CompilerDiagnostic, Tracker};
 use crate::lsp::outbox::Notice;
 use crate::lsp::progress::{Progress, Style};
 use crate::lsp::threads::{contain, spawn_for_analysis};
@@ -24,21 +24,34 @@ pub struct CompilerResults {
     pub log: BuildLog,
     loading_log: Cancel,
     /// The last triage of each file.
-    pub trials: BTreeMap<PathBuf, Trial>,
+    pub trials: BTreeMap<PathBuf, KeptTriage>,
 }
 
 impl CompilerResults {
     fn remarked_files(&self) -> BTreeSet<PathBuf> {
-        let remarks = self.log.remarks().chain(self.trials.values().flat_map(|trial| &trial.remarks));
-        let places = remarks.flat_map(|remark| remark.unit.as_deref().into_iter().chain([remark.span.path()]));
-        let refuted = self.trials.values().flat_map(|trial| &trial.refuted).map(|it| it.span.path());
+        let remarks =
+            self.log.remarks().chain(self.trials.values().flat_map(|trial| &trial.remarks));
+        let places = remarks
+            .flat_map(|remark| remark.unit.as_deref().into_iter().chain([remark.span.path()]));
+        let refuted = self
+            .trials
+            .values()
+            .flat_map(|trial| &trial.refuted)
+            .map(|refutation| refutation.span.path());
         let log = (!self.log.unplaced.is_empty()).then_some(self.log.path.as_path());
-        places.chain(refuted).chain(self.trials.keys().map(PathBuf::as_path)).chain(log).map(Path::to_owned).collect()
+        places
+            .chain(refuted)
+            .chain(self.trials.keys().map(PathBuf::as_path))
+            .chain(log)
+            .map(Path::to_owned)
+            .collect()
     }
 
     pub(super) fn without_refuted(&self, unit: &Path, mut report: Report) -> Report {
         if let Some(trial) = self.trials.get(unit) {
-            report.findings.retain(|finding| !trial.refutations().iter().any(|it| it.covers(finding)));
+            report.findings.retain(|finding| {
+                !trial.refutations().iter().any(|refutation| refutation.covers(finding))
+            });
         }
         report
     }
@@ -46,21 +59,25 @@ impl CompilerResults {
 
 impl Session {
     /// Replaces the log that was loaded before.
-    pub fn load_log(&mut self, uri: Uri, errand: Errand) {
+    pub fn load_log(&mut self, uri: Uri, pending: PendingCommand) {
         let Some(path) = uri::to_path(&uri).map(|path| canonical(&path)) else {
-            return errand.fail(&anyhow!("{} is no file on this machine; save the log first", uri.as_str()));
+            return pending
+                .fail(&anyhow!("{} is no file on this machine; save the log first", uri.as_str()));
         };
-        std::mem::replace(&mut self.compiled.loading_log, errand.cancel.clone()).cancel();
+        std::mem::replace(&mut self.compiled.loading_log, pending.cancel.clone()).cancel();
         let bar = Progress::begin(&self.outbox, "Reading the build log".into(), Style::Percent);
         let (workspace, session) = (self.new_workspace(), self.reporter.clone());
         let folders = self.roots.iter().map(|root| root.path.clone()).collect();
         spawn_for_analysis("log", move || {
-            let loaded = contain(|| log::load(&uri, &path, &workspace, folders, &bar, &errand.cancel));
-            let loaded = loaded.context("deice failed on this log, which is a bug; please report it").flatten();
+            let loaded =
+                contain(|| log::load(&uri, &path, &workspace, folders, &bar, &pending.cancel));
+            let loaded = loaded
+                .context("deice failed on this log, which is a bug; please report it")
+                .flatten();
             session.tell(|session| match loaded {
-                _ if errand.cancel.is_cancelled() => {}
+                _ if pending.cancel.is_cancelled() => {}
                 Ok(log) => session.show_log(log),
-                Err(why) => errand.fail(&why),
+                Err(why) => pending.fail(&why),
             });
         });
     }
@@ -76,13 +93,17 @@ impl Session {
         self.compiled.loading_log.cancel();
         self.change_remarks(|session| {
             session.compiled.log = BuildLog::default();
-            session.compiled.trials.keys().for_each(|unit| session.closed.project.withdraw(unit, Vec::new()));
+            session
+                .compiled
+                .trials
+                .keys()
+                .for_each(|unit| session.closed.project.withdraw(unit, Vec::new()));
             session.compiled.trials.clear();
         });
     }
 
     /// Returns why a log's error for that file stays, though it compiles.
-    pub(super) fn keep_trial(&mut self, unit: PathBuf, mut trial: Trial) -> Option<String> {
+    pub(super) fn keep_trial(&mut self, unit: PathBuf, mut trial: KeptTriage) -> Option<String> {
         // The user has gone on working meanwhile.
         self.refresh_if_outdated();
         trial.review(&unit, &self.workspace, self.preferences.options.nvcc.as_deref());
@@ -90,7 +111,8 @@ impl Session {
         let mut why_logged_stays = None;
         self.change_remarks(|session| {
             if trial.compiles {
-                why_logged_stays = session.compiled.log.take_clean_compile(&unit, &trial, &session.workspace);
+                why_logged_stays =
+                    session.compiled.log.take_clean_compile(&unit, &trial, &session.workspace);
             }
             session.compiled.trials.insert(unit, trial);
         });
@@ -126,7 +148,10 @@ impl Session {
     }
 
     /// Those that are wanted and still hold, in the present text.
-    pub(super) fn remarks(&self, is_wanted: impl Fn(&Remark) -> bool) -> Vec<Remark> {
+    pub(super) fn remarks(
+        &self,
+        is_wanted: impl Fn(&CompilerDiagnostic) -> bool,
+    ) -> Vec<CompilerDiagnostic> {
         let present = |path: &Path| self.workspace.sources.source(path).ok();
         let mut tracker = Tracker::new(&present);
         let of_trials = self
@@ -134,10 +159,12 @@ impl Session {
             .trials
             .values()
             .filter(|trial| trial.remarks_hold)
-            .flat_map(|trial| trial.remarks.iter().map(|it| (it, trial.is_dated())));
+            .flat_map(|trial| trial.remarks.iter().map(|remark| (remark, trial.is_dated())));
         let all = of_trials.chain(self.compiled.log.remarks().map(|remark| (remark, false)));
         all.filter(|(remark, _)| is_wanted(remark))
-            .filter_map(|(remark, is_dated)| Some(Remark { is_dated, ..remark.followed(&mut tracker)? }))
+            .filter_map(|(remark, is_dated)| {
+                Some(CompilerDiagnostic { is_dated, ..remark.followed(&mut tracker)? })
+            })
             .collect()
     }
 }

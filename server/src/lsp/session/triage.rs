@@ -10,9 +10,9 @@ use super::Session;
 use crate::disk::canonical;
 use crate::driver::{Cancel, toolkits};
 use crate::file_triage::Options;
-use crate::lsp::commands::{Errand, in_editors_words};
+use crate::lsp::commands::{PendingCommand, in_editors_words};
 use crate::lsp::compiler::run;
-use crate::lsp::compiler::trial::Trial;
+use crate::lsp::compiler::trial::KeptTriage;
 use crate::lsp::documents::{Document, Role, has_cuda_extension};
 use crate::lsp::outbox::Notice;
 use crate::lsp::progress::{Progress, Style};
@@ -32,7 +32,7 @@ struct Request {
     unit: PathBuf,
     cancel: Cancel,
     /// The user's command. There is none for a save.
-    errand: Option<Errand>,
+    pending: Option<PendingCommand>,
 }
 
 impl Triages {
@@ -41,14 +41,19 @@ impl Triages {
     }
 
     fn cancel_where(&self, is_meant: impl Fn(&Request) -> bool) {
-        self.requests().filter(|request| is_meant(request)).for_each(|request| request.cancel.cancel());
+        self.requests()
+            .filter(|request| is_meant(request))
+            .for_each(|request| request.cancel.cancel());
     }
 }
 
 impl Session {
     /// The file that nvcc compiles to get at a document.
     fn unit_of(&self, document: &Document) -> Option<PathBuf> {
-        let mut sources = self.readers_of(document).map(|it| it.path.as_path()).filter(|path| !is_header(path));
+        let mut sources = self
+            .readers_of(document)
+            .map(|analysis| analysis.path.as_path())
+            .filter(|path| !is_header(path));
         let own = (document.role == Role::CudaSource).then(|| document.path());
         let alone = (document.role == Role::CudaHeader).then(|| document.path());
         own.or_else(|| sources.next()).or(alone).map(Path::to_owned)
@@ -56,26 +61,35 @@ impl Session {
 
     /// The file to offer a triage of. Unless the user asks for actions, there must be a compiler in sight.
     pub(super) fn triage_offer(&self, document: &Document, is_invoked: bool) -> Option<PathBuf> {
-        let targets = || self.readers_of(document).flat_map(|analysis| analysis.targets.iter().flatten());
+        let targets =
+            || self.readers_of(document).flat_map(|analysis| analysis.targets.iter().flatten());
         let has_compiler = || {
             self.preferences.options.nvcc.is_some()
                 || toolkits::users_own().is_some()
-                || targets().any(|it| it.compiler.is_some())
+                || targets().any(|target| target.compiler.is_some())
         };
-        self.unit_of(document).filter(|_| self.preferences.options.trusted && (is_invoked || has_compiler()))
+        self.unit_of(document)
+            .filter(|_| self.preferences.options.trusted && (is_invoked || has_compiler()))
     }
 
-    pub fn triage(&mut self, uri: &Uri, errand: Errand) {
+    pub fn triage(&mut self, uri: &Uri, pending: PendingCommand) {
         match self.subject(uri) {
             Ok(unit) => {
-                self.triages.cancel_where(|it| it.unit == unit && it.errand.is_none());
-                let place = self.triages.waiting.iter().take_while(|it| it.errand.is_some()).count();
                 self.triages
+                    .cancel_where(|request| request.unit == unit && request.pending.is_none());
+                let place = self
+                    .triages
                     .waiting
-                    .insert(place, Request { unit, cancel: errand.cancel.clone(), errand: Some(errand) });
+                    .iter()
+                    .take_while(|request| request.pending.is_some())
+                    .count();
+                self.triages.waiting.insert(
+                    place,
+                    Request { unit, cancel: pending.cancel.clone(), pending: Some(pending) },
+                );
                 self.start_next_triage();
             }
-            Err(why) => errand.fail(&why),
+            Err(why) => pending.fail(&why),
         }
     }
 
@@ -85,14 +99,21 @@ impl Session {
             "A triage runs nvcc with the project's flags; trust the workspace first."
         );
         self.settle(uri);
-        let is_cuda = |path: &PathBuf| has_cuda_extension(path) || self.workspace.project.is_cuda(path);
+        let is_cuda =
+            |path: &PathBuf| has_cuda_extension(path) || self.workspace.project.is_cuda(path);
         let unit = match self.documents.get(uri) {
             Some(document) => self.unit_of(document),
             None => uri::to_path(uri).map(|path| canonical(&path)).filter(is_cuda),
         };
-        let unit = unit.context("This is no CUDA file, and none is known to include it; triage a .cu file.")?;
-        let is_asked = |it: &Request| it.unit == unit && it.errand.is_some() && !it.cancel.is_cancelled();
-        ensure!(!self.triages.requests().any(is_asked), "This file is being triaged already; wait, or cancel that.");
+        let unit = unit
+            .context("This is no CUDA file, and none is known to include it; triage a .cu file.")?;
+        let is_asked = |request: &Request| {
+            request.unit == unit && request.pending.is_some() && !request.cancel.is_cancelled()
+        };
+        ensure!(
+            !self.triages.requests().any(is_asked),
+            "This file is being triaged already; wait, or cancel that."
+        );
         Ok(unit)
     }
 
@@ -102,8 +123,8 @@ impl Session {
         let unit = self.unit_of(self.documents.get(saved)?)?;
         // Most headers do not compile alone.
         (!is_header(&unit) && !self.workspace.is_excluded(&unit)).then_some(())?;
-        self.triages.cancel_where(|it| it.unit == unit && it.errand.is_none());
-        self.triages.waiting.push_back(Request { unit, cancel: Cancel::default(), errand: None });
+        self.triages.cancel_where(|request| request.unit == unit && request.pending.is_none());
+        self.triages.waiting.push_back(Request { unit, cancel: Cancel::default(), pending: None });
         self.start_next_triage();
         Some(())
     }
@@ -114,14 +135,16 @@ impl Session {
 
     /// After a change of the settings.
     pub(super) fn cancel_forbidden_triages(&self) {
-        self.triages.cancel_where(|it| {
-            !self.preferences.options.trusted || (it.errand.is_none() && !self.may_compile_on_save())
+        self.triages.cancel_where(|request| {
+            !self.preferences.options.trusted
+                || (request.pending.is_none() && !self.may_compile_on_save())
         });
     }
 
     pub fn cancel_triages(&mut self) {
         if self.triages.requests().next().is_none() {
-            self.outbox.send(Notice::Show(MessageType::INFO, "deice: No triage is running.".into()));
+            self.outbox
+                .send(Notice::Show(MessageType::INFO, "deice: No triage is running.".into()));
         }
         self.triages.cancel_where(|_| true);
     }
@@ -136,18 +159,24 @@ impl Session {
         for request in std::mem::take(&mut self.triages.waiting) {
             if !request.cancel.is_cancelled() {
                 self.triages.waiting.push_back(request);
-            } else if request.errand.is_some() {
+            } else if request.pending.is_some() {
                 self.say_cancelled(&request.unit);
             }
         }
-        let Some(request) = self.triages.waiting.pop_front_if(|_| self.triages.running.is_none()) else { return };
+        let Some(request) = self.triages.waiting.pop_front_if(|_| self.triages.running.is_none())
+        else {
+            return;
+        };
         let (unit, cancel) = (request.unit.clone(), request.cancel.clone());
         let name = unit.file_name().unwrap_or_default().display();
-        let mut options =
-            Options { nvcc: self.preferences.options.nvcc.clone(), trusts_build: true, search: Default::default() };
+        let mut options = Options {
+            nvcc: self.preferences.options.nvcc.clone(),
+            trusts_build: true,
+            search: Default::default(),
+        };
         // One core stays free for typing.
         options.search.jobs = (options.search.jobs - 1).max(1);
-        let bar = if request.errand.is_some() {
+        let bar = if request.pending.is_some() {
             Progress::begin(&self.outbox, format!("Triage of {name}"), Style::Cancellable)
         } else {
             // A save is no consent to run the compiler that the project names.
@@ -157,11 +186,14 @@ impl Session {
         };
         self.triages.running = Some((request, bar.token.clone()));
         let (workspace, session) = (self.new_workspace(), self.reporter.clone());
-        self.documents.iter().for_each(|it| workspace.sources.open_buffer(it.path(), it.source.text.clone()));
+        self.documents.iter().for_each(|document| {
+            workspace.sources.open_buffer(document.path(), document.source.text.clone())
+        });
         spawn_for_analysis("triage", move || {
             let trial = contain(|| run::triage(&workspace, &unit, &options, &cancel, &bar));
-            let trial =
-                trial.unwrap_or_else(|| Err(anyhow!("deice failed on this file, which is a bug; please report it")));
+            let trial = trial.unwrap_or_else(|| {
+                Err(anyhow!("deice failed on this file, which is a bug; please report it"))
+            });
             session.tell(move |session| {
                 session.end_triage(trial);
                 drop(bar);
@@ -169,35 +201,50 @@ impl Session {
         });
     }
 
-    fn end_triage(&mut self, trial: Result<Trial>) {
-        let Some((Request { unit, cancel, errand }, _)) = self.triages.running.take() else { return };
+    fn end_triage(&mut self, trial: Result<KeptTriage>) {
+        let Some((Request { unit, cancel, pending }, _)) = self.triages.running.take() else {
+            return;
+        };
         self.start_next_triage();
-        let trial = if errand.is_some() { trial } else { trial.and_then(Trial::ensure_builds_release) };
-        let is_whole = |earlier: &Trial| !earlier.is_partial && !earlier.is_dated() && earlier.remarks_hold;
+        let trial = if pending.is_some() {
+            trial
+        } else {
+            trial.and_then(KeptTriage::ensure_builds_release)
+        };
+        let is_whole = |earlier: &KeptTriage| {
+            !earlier.is_partial && !earlier.is_dated() && earlier.remarks_hold
+        };
         let has_whole = self.compiled.trials.get(&unit).is_some_and(is_whole);
-        let is_moot = trial.as_ref().map_or(cancel.is_cancelled(), |trial| trial.is_partial && has_whole);
-        match (trial, errand) {
+        let is_moot =
+            trial.as_ref().map_or(cancel.is_cancelled(), |trial| trial.is_partial && has_whole);
+        match (trial, pending) {
             // A later save has overtaken it.
             (_, None) if cancel.is_cancelled() => {}
             (_, Some(_)) if is_moot => self.say_cancelled(&unit),
-            (Err(why), Some(errand)) => errand.fail(&why),
+            (Err(why), Some(pending)) => pending.fail(&why),
             (Err(why), None) => {
                 let trouble = format!("deice cannot compile on save: {}", in_editors_words(&why));
-                if self.triages.trouble_on_save.replace(trouble.clone()).as_ref() != Some(&trouble) {
+                if self.triages.trouble_on_save.replace(trouble.clone()).as_ref() != Some(&trouble)
+                {
                     self.outbox.send(Notice::Show(MessageType::ERROR, trouble));
                 }
             }
-            (Ok(trial), errand) => {
-                let (mut summary, mut is_good) =
-                    (format!("deice: {}", trial.summary), trial.compiles && trial.is_of_every_release());
+            (Ok(trial), pending) => {
+                let (mut summary, mut is_good) = (
+                    format!("deice: {}", trial.summary),
+                    trial.compiles && trial.is_of_every_release(),
+                );
                 self.triages.trouble_on_save = None;
                 if let Some(why) = self.keep_trial(unit, trial) {
                     summary += &format!(" The log's error stays, since {why}.");
                     is_good = false;
                 }
                 self.publish();
-                let notice = if errand.is_some() { Notice::Show } else { Notice::Log };
-                self.outbox.send(notice(if is_good { MessageType::INFO } else { MessageType::WARNING }, summary));
+                let notice = if pending.is_some() { Notice::Show } else { Notice::Log };
+                self.outbox.send(notice(
+                    if is_good { MessageType::INFO } else { MessageType::WARNING },
+                    summary,
+                ));
             }
         }
     }
@@ -206,7 +253,10 @@ impl Session {
         let name = unit.file_name().unwrap_or_default().display();
         // When the server stops, the editor says so itself.
         if !run::is_closed() {
-            self.outbox.send(Notice::Show(MessageType::INFO, format!("deice: The triage of {name} was cancelled.")));
+            self.outbox.send(Notice::Show(
+                MessageType::INFO,
+                format!("deice: The triage of {name} was cancelled."),
+            ));
         }
     }
 }

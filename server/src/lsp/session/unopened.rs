@@ -23,7 +23,12 @@ pub struct ClosedFiles {
 
 impl ClosedFiles {
     pub fn new(project: Project) -> Self {
-        Self { project, checked_roots: Vec::new(), summaries: FxHashMap::default(), unopened: FxHashMap::default() }
+        Self {
+            project,
+            checked_roots: Vec::new(),
+            summaries: FxHashMap::default(),
+            unopened: FxHashMap::default(),
+        }
     }
 }
 
@@ -38,20 +43,26 @@ impl Session {
     }
 
     pub(super) fn plan_project(&mut self) {
-        let roots = self.roots.iter().filter(|root| self.preferences.options.check_project && self.is_project(root));
+        let roots = self
+            .roots
+            .iter()
+            .filter(|root| self.preferences.options.check_project && self.is_project(root));
         self.closed.checked_roots = roots.cloned().collect();
-        self.closed
-            .project
-            .follow(Plan { settings: self.preferences.settings.clone(), roots: self.closed.checked_roots.clone() });
+        self.closed.project.follow(Plan {
+            settings: self.preferences.settings.clone(),
+            roots: self.closed.checked_roots.clone(),
+        });
     }
 
     /// An editor that is started on one file often names the home folder as its workspace.
     fn is_project(&self, root: &Root) -> bool {
-        let is_too_wide =
-            root.path.parent().is_none() || dirs::home_dir().is_some_and(|it| canonical(&it) == root.path);
+        let is_too_wide = root.path.parent().is_none()
+            || dirs::home_dir().is_some_and(|path| canonical(&path) == root.path);
         if is_too_wide {
-            let message =
-                format!("{} is no project's folder, so only its open files are checked.", root.path.display());
+            let message = format!(
+                "{} is no project's folder, so only its open files are checked.",
+                root.path.display()
+            );
             self.outbox.send(Notice::Log(MessageType::INFO, message));
         }
         !is_too_wide
@@ -80,17 +91,32 @@ impl Session {
         let remarks = self.remarks(|remark| remark.span.path() == path);
         let mut diagnostics: Vec<_> =
             remarks.iter().map(|remark| self.presenter().remark(&remark.span, remark)).collect();
-        diagnostics.extend(self.closed.summaries.get(path).into_iter().flat_map(|summary| summary.diagnostics.clone()));
-        diagnostics.extend(self.compiled.log.unplaced.iter().filter(|_| self.compiled.log.path == path).cloned());
-        let Some(uri) =
-            self.closed.unopened.get(path).map(|it| it.uri.clone()).or_else(|| uri::of_path(path, &self.roots))
+        diagnostics.extend(
+            self.closed
+                .summaries
+                .get(path)
+                .into_iter()
+                .flat_map(|summary| summary.diagnostics.clone()),
+        );
+        diagnostics.extend(
+            self.compiled.log.unplaced.iter().filter(|_| self.compiled.log.path == path).cloned(),
+        );
+        let Some(uri) = self
+            .closed
+            .unopened
+            .get(path)
+            .map(|params| params.uri.clone())
+            .or_else(|| uri::of_path(path, &self.roots))
         else {
             return;
         };
         let params = PublishDiagnosticsParams::new(uri, diagnostics, None);
         let has_changed = match params.diagnostics.is_empty() {
             true => self.closed.unopened.remove(path).is_some(),
-            false => self.closed.unopened.insert(path.to_owned(), params.clone()).as_ref() != Some(&params),
+            false => {
+                self.closed.unopened.insert(path.to_owned(), params.clone()).as_ref()
+                    != Some(&params)
+            }
         };
         if has_changed {
             self.outbox.send(Notice::Diagnostics(params));
@@ -99,10 +125,17 @@ impl Session {
 
     /// A document's own diagnostics replace those of its file, which the client may know under another name.
     pub(super) fn hand_over(&mut self, path: &Path, to: &Uri) {
-        if let Some(shown) =
-            self.closed.unopened.remove(path).filter(|it| uri::Address::of(&it.uri) != uri::Address::of(to))
+        if let Some(shown) = self
+            .closed
+            .unopened
+            .remove(path)
+            .filter(|params| uri::Address::of(&params.uri) != uri::Address::of(to))
         {
-            self.outbox.send(Notice::Diagnostics(PublishDiagnosticsParams::new(shown.uri, Vec::new(), None)));
+            self.outbox.send(Notice::Diagnostics(PublishDiagnosticsParams::new(
+                shown.uri,
+                Vec::new(),
+                None,
+            )));
         }
     }
 }

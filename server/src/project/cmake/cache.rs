@@ -19,13 +19,17 @@ pub struct Cache {
 impl Cache {
     /// That of the build folder that a database's command runs in, or that the database lies in.
     pub fn of_database(file: &Source, working_folder: &Path, disk: &dyn Disk) -> Option<Self> {
-        working_folder.ancestors().chain([folder_of(file)]).find_map(|folder| Self::read(folder, disk))
+        working_folder
+            .ancestors()
+            .chain([folder_of(file)])
+            .find_map(|folder| Self::read(folder, disk))
     }
 
     /// That of a project's build folder, if it has just one.
     pub fn of_project(root: &Path, disk: &dyn Disk) -> Option<Self> {
         let listings = ["", "build", "out/build"].map(|name| disk.list(&root.join(name)));
-        let folders = listings.iter().flat_map(|it| it.iter()).filter(|(_, is_folder)| *is_folder);
+        let folders =
+            listings.iter().flat_map(|listing| listing.iter()).filter(|(_, is_folder)| *is_folder);
         let caches = folders.filter_map(|(folder, _)| Self::read(folder, disk));
         let mut caches = caches.filter(|cache| cache.home(disk).as_deref() == Some(root));
         caches.next().filter(|_| caches.next().is_none())
@@ -38,14 +42,17 @@ impl Cache {
             Some((name.split(':').next()?.to_owned(), value.to_owned()))
         };
         let variables: FxHashMap<String, String> = file.text.lines().filter_map(entry).collect();
-        let version = ["MAJOR", "MINOR", "PATCH"].map(|part| variables.get(&format!("CMAKE_CACHE_{part}_VERSION")));
+        let version = ["MAJOR", "MINOR", "PATCH"]
+            .map(|part| variables.get(&format!("CMAKE_CACHE_{part}_VERSION")));
         let mut records = paths::glob(folder, "CMakeFiles/[0-9]*/CMakeCUDACompiler.cmake", disk);
         // An earlier CMake may have left its own record beside the current one.
-        let current = version.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join(".");
-        records.sort_by_key(|path| !path.parent().is_some_and(|it| it.ends_with(&current)));
+        let current =
+            version.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join(".");
+        records.sort_by_key(|path| !path.parent().is_some_and(|path| path.ends_with(&current)));
         let release = records.first().and_then(|path| {
             let text = &disk.read(path).ok()??.text;
-            let (number, _) = text.split_once("set(CMAKE_CUDA_COMPILER_VERSION \"")?.1.split_once('"')?;
+            let (number, _) =
+                text.split_once("set(CMAKE_CUDA_COMPILER_VERSION \"")?.1.split_once('"')?;
             let is_nvcc = !text.contains("set(CMAKE_CUDA_COMPILER_ID \"Clang");
             Some(Sourced::new(number.parse().ok().filter(|_| is_nvcc)?, path.display().to_string()))
         });

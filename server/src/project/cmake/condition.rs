@@ -17,14 +17,16 @@ pub struct Conditions<'a> {
 
 pub fn truth(value: &str) -> Option<bool> {
     let upper = known(value)?.to_uppercase();
-    let is_false = ["", "OFF", "NO", "FALSE", "N", "IGNORE"].contains(&&*upper) || upper.ends_with("NOTFOUND");
+    let is_false =
+        ["", "OFF", "NO", "FALSE", "N", "IGNORE"].contains(&&*upper) || upper.ends_with("NOTFOUND");
     Some(!is_false && upper.parse::<f64>() != Ok(0.0))
 }
 
 /// `operator` is one like `LESS_EQUAL`.
 pub fn compare_versions(left: &str, operator: &str, right: &str) -> Option<bool> {
     let numbers = |text: &str| {
-        let mut numbers: Vec<u64> = known(text)?.split('.').map(|it| it.parse().ok()).collect::<Option<_>>()?;
+        let mut numbers: Vec<u64> =
+            known(text)?.split('.').map(|part| part.parse().ok()).collect::<Option<_>>()?;
         numbers.resize(numbers.len().max(4), 0);
         Some(numbers)
     };
@@ -58,8 +60,8 @@ impl Conditions<'_> {
             [first, rest @ ..] if is(first, "NOT") => partial::not(inner(rest)),
             [first, within @ .., last] if is(first, "(") && is(last, ")") => inner(within),
             [(word, is_quoted)] => {
-                let is_constant =
-                    ["ON", "YES", "TRUE", "Y"].contains(&&*word.to_uppercase()) || word.parse::<f64>().is_ok();
+                let is_constant = ["ON", "YES", "TRUE", "Y"].contains(&&*word.to_uppercase())
+                    || word.parse::<f64>().is_ok();
                 match truth(word)? {
                     false => Some(false),
                     true if is_constant || *is_quoted => Some(is_constant),
@@ -74,8 +76,8 @@ impl Conditions<'_> {
 
     /// `None` for one that the user, CMake or a package may have set.
     fn variable(&self, name: &str) -> Option<&str> {
-        let may_be_built_in =
-            ["CMAKE_", "CUDA", "MSVC"].iter().any(|it| name.starts_with(it)) || name.contains("_FOUND");
+        let may_be_built_in = ["CMAKE_", "CUDA", "MSVC"].iter().any(|it| name.starts_with(it))
+            || name.contains("_FOUND");
         let is_users = name == "CMAKE_CUDA_ARCHITECTURES" || (self.has_cache && !may_be_built_in);
         self.state.variable(name).or(is_users.then_some(""))
     }
@@ -95,8 +97,15 @@ impl Conditions<'_> {
 
     fn binary(&self, left: &Word, operator: &str, right: &Word) -> Option<bool> {
         let value = |(word, is_quoted): &Word, is_subject: bool| {
-            let is_name = !is_quoted && word.starts_with(|it: char| it.is_ascii_alphabetic() || it == '_');
-            let value = if is_name { self.variable(word).filter(|it| is_subject || !it.is_empty()) } else { None };
+            let is_name = !is_quoted
+                && word.starts_with(|character: char| {
+                    character.is_ascii_alphabetic() || character == '_'
+                });
+            let value = if is_name {
+                self.variable(word).filter(|it| is_subject || !it.is_empty())
+            } else {
+                None
+            };
             known(value.or((!is_name || !is_subject).then_some(word))?).map(str::to_owned)
         };
         if operator == "IN_LIST" {

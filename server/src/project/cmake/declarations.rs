@@ -9,7 +9,8 @@ use crate::project::{partial, paths, problem};
 use crate::text::{Span, with_slashes};
 
 /// A target takes each from the variable `CMAKE_` and its name.
-const INITIALISED: [&str; 3] = ["CUDA_ARCHITECTURES", "CUDA_STANDARD", "CUDA_SEPARABLE_COMPILATION"];
+const INITIALISED: [&str; 3] =
+    ["CUDA_ARCHITECTURES", "CUDA_STANDARD", "CUDA_SEPARABLE_COMPILATION"];
 /// Set for a target of the old FindCUDA module, whose flags are fixed when it is declared.
 pub const LEGACY_FLAGS: &str = "FindCUDA flags";
 
@@ -18,7 +19,8 @@ impl Interpreter<'_> {
     pub fn declare(&mut self, name: &str, arguments: &[String], at: Span) -> bool {
         let here = self.current_directory();
         let directory = Owner::Directory(&here);
-        let (first, rest) = arguments.split_first().map_or(("", arguments), |(first, rest)| (first, rest));
+        let (first, rest) =
+            arguments.split_first().map_or(("", arguments), |(first, rest)| (first, rest));
         match name {
             "add_executable"
             | "add_library"
@@ -29,7 +31,9 @@ impl Interpreter<'_> {
             | "cuda_add_executable"
             | "cuda_add_library" => self.add_target(name, first, rest, at),
             "target_sources" => self.add_to_target(first, "SOURCES", &self.absolute(rest)),
-            "target_include_directories" => self.add_to_target(first, "INCLUDE_DIRECTORIES", &self.absolute(rest)),
+            "target_include_directories" => {
+                self.add_to_target(first, "INCLUDE_DIRECTORIES", &self.absolute(rest))
+            }
             "target_compile_options"
             | "target_compile_definitions"
             | "target_compile_features"
@@ -45,17 +49,19 @@ impl Interpreter<'_> {
             }
             "set_target_properties" | "set_source_files_properties" => {
                 let (owners, pairs) = split_at_keyword(arguments, "PROPERTIES");
-                if pairs.len() % 2 == 1 && pairs.iter().all(|it| partial::is_known(it)) {
+                if pairs.len() % 2 == 1 && pairs.iter().all(|pair| partial::is_known(pair)) {
                     self.problems.push(problem(at, "a property has no value"));
                 }
                 let kind = if name == "set_target_properties" { "TARGET" } else { "SOURCE" };
-                pairs.chunks_exact(2).for_each(|pair| self.set_property(kind, owners, &pair[0], &pair[1]));
+                pairs
+                    .chunks_exact(2)
+                    .for_each(|pair| self.set_property(kind, owners, &pair[0], &pair[1]));
             }
             "set_property" => {
                 let (owners, assignment) = split_at_keyword(rest, "PROPERTY");
-                assignment
-                    .split_first()
-                    .inspect(|(name, values)| self.set_property(first, owners, name, &values.join(";")));
+                assignment.split_first().inspect(|(name, values)| {
+                    self.set_property(first, owners, name, &values.join(";"))
+                });
             }
             "add_custom_command" | "add_custom_target" | "add_dependencies" | "add_test" => {}
             _ => return false,
@@ -66,12 +72,15 @@ impl Interpreter<'_> {
     /// Keywords and generator expressions stay as they are.
     fn absolute(&self, words: &[String]) -> Vec<String> {
         let here = self.current_directory();
-        let is_left =
-            |word: &str| word.starts_with("$<") || word.chars().all(|it| it.is_ascii_uppercase() || it == '_');
-        let placed = |word: &str| with_slashes(&paths::join(Path::new(&here), &partial::assumed(word)));
+        let is_left = |word: &str| {
+            word.starts_with("$<")
+                || word.chars().all(|character| character.is_ascii_uppercase() || character == '_')
+        };
+        let placed =
+            |word: &str| with_slashes(&paths::join(Path::new(&here), &partial::assumed(word)));
         words
             .iter()
-            .flat_map(|it| items(it))
+            .flat_map(|word| items(word))
             .map(|word| if is_left(word) { word.to_owned() } else { placed(word) })
             .collect()
     }
@@ -86,7 +95,11 @@ impl Interpreter<'_> {
         }
         let (sources, options) = split_at_keyword(words, "OPTIONS");
         self.state.set_property(target, "SOURCES", &self.absolute(sources).join(";"));
-        let inherited = self.state.property(Owner::Directory(&here), "COMPILE_OPTIONS").unwrap_or_default().to_owned();
+        let inherited = self
+            .state
+            .property(Owner::Directory(&here), "COMPILE_OPTIONS")
+            .unwrap_or_default()
+            .to_owned();
         self.state.set_property(target, "COMPILE_OPTIONS", &inherited);
         for property in INITIALISED {
             let value = self.state.text(&format!("CMAKE_{property}")).to_owned();
@@ -99,14 +112,17 @@ impl Interpreter<'_> {
             self.state.set_property(target, "CUDA_SEPARABLE_COMPILATION", &separable);
         }
         self.state.budget.handle(self.declared.len() * 2);
-        if !self.declared.iter().any(|it| it.name == name && it.directory == here) {
+        if !self.declared.iter().any(|declared| declared.name == name && declared.directory == here)
+        {
             self.declared.push(Declared { name: name.to_owned(), directory: here, at });
         }
     }
 
     fn add_to_target(&mut self, name: &str, property: &str, words: &[String]) {
         let (mut own, mut passed_on, mut scope) = (Vec::new(), Vec::new(), "PUBLIC");
-        for word in words.iter().filter(|word| !["BEFORE", "AFTER", "SYSTEM"].contains(&word.as_str())) {
+        for word in
+            words.iter().filter(|word| !["BEFORE", "AFTER", "SYSTEM"].contains(&word.as_str()))
+        {
             if ["PRIVATE", "PUBLIC", "INTERFACE"].contains(&word.as_str()) {
                 scope = word;
                 continue;
@@ -124,11 +140,17 @@ impl Interpreter<'_> {
             "APPEND_STRING" => Some(""),
             _ => None,
         });
-        let words: Vec<String> = words.iter().filter(|word| !word.starts_with("APPEND")).cloned().collect();
+        let words: Vec<String> =
+            words.iter().filter(|word| !word.starts_with("APPEND")).cloned().collect();
         let (words, targets) = split_at_keyword(&words, "TARGET_DIRECTORY");
         let (words, directories) = split_at_keyword(words, "DIRECTORY");
-        let of_targets = self.declared.iter().filter(|it| targets.contains(&it.name)).map(|it| it.directory.clone());
-        let mut directories: Vec<String> = self.absolute(directories).into_iter().chain(of_targets).collect();
+        let of_targets = self
+            .declared
+            .iter()
+            .filter(|declared| targets.contains(&declared.name))
+            .map(|declared| declared.directory.clone());
+        let mut directories: Vec<String> =
+            self.absolute(directories).into_iter().chain(of_targets).collect();
         if directories.is_empty() && targets.is_empty() {
             directories.push(self.current_directory());
         }
@@ -143,13 +165,17 @@ impl Interpreter<'_> {
                 .collect(),
         };
         for owner in owners {
-            let kept =
-                separator.zip(self.state.property(owner, name)).map(|(separator, old)| old.to_owned() + separator);
+            let kept = separator
+                .zip(self.state.property(owner, name))
+                .map(|(separator, old)| old.to_owned() + separator);
             self.state.set_property(owner, name, &(kept.unwrap_or_default() + value));
         }
     }
 }
 
 fn split_at_keyword<'a>(words: &'a [String], keyword: &str) -> (&'a [String], &'a [String]) {
-    words.iter().position(|word| word == keyword).map_or((words, &[]), |at| (&words[..at], &words[at + 1..]))
+    words
+        .iter()
+        .position(|word| word == keyword)
+        .map_or((words, &[]), |at| (&words[..at], &words[at + 1..]))
 }

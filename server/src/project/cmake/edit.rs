@@ -16,23 +16,38 @@ use crate::toolchain::{Arch, Flags};
 const MAX_SWITCHES: usize = 4;
 
 fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace("${", "\\${").replace(';', "\\;"))
+    format!(
+        "\"{}\"",
+        text.replace('\\', "\\\\").replace('"', "\\\"").replace("${", "\\${").replace(';', "\\;")
+    )
 }
 
 /// One word for each flag: CMake drops a repeated `-Xptxas`, and takes no `SHELL:` here.
 fn source_options(file: &str, scope: &str, condition: &str, add: &[String]) -> String {
-    let option =
-        |flag: &String| if condition.is_empty() { format!("\"{flag}\"") } else { format!("\"$<{condition}:{flag}>\"") };
+    let option = |flag: &String| {
+        if condition.is_empty() {
+            format!("\"{flag}\"")
+        } else {
+            format!("\"$<{condition}:{flag}>\"")
+        }
+    };
     let options = add.iter().map(option).collect::<Vec<_>>().join(" ");
-    format!("set_property(SOURCE {}{scope} APPEND PROPERTY COMPILE_OPTIONS {options})", quoted(file))
+    format!(
+        "set_property(SOURCE {}{scope} APPEND PROPERTY COMPILE_OPTIONS {options})",
+        quoted(file)
+    )
 }
 
 /// At the end of a file, or before the block with which it may return early.
 fn last_in(file: &Arc<Source>, lines: &str, target: &Span) -> Edit {
     let commands = Script::parse(file).map(|script| script.commands).unwrap_or_default();
     let start = if target.path() == file.path { target.range.end } else { 0 };
-    let mut blocks = commands.split_inclusive(|it| it.depth == 0).filter(|block| block[0].range.start >= start);
-    match blocks.find(|block| block[0].name == "if" && block.iter().any(|it| it.name == "return")) {
+    let mut blocks = commands
+        .split_inclusive(|command| command.depth == 0)
+        .filter(|block| block[0].range.start >= start);
+    match blocks
+        .find(|block| block[0].name == "if" && block.iter().any(|command| command.name == "return"))
+    {
         Some(block) => edit::line_before(file, block[0].range.start, &format!("{lines}\n")),
         None => edit::append(file, lines),
     }
@@ -41,25 +56,42 @@ fn last_in(file: &Arc<Source>, lines: &str, target: &Span) -> Edit {
 fn one_of(mut conditions: Vec<String>) -> String {
     conditions.sort();
     conditions.dedup();
-    if conditions.len() == 1 { conditions.remove(0) } else { format!("$<OR:{}>", conditions.join(",")) }
+    if conditions.len() == 1 {
+        conditions.remove(0)
+    } else {
+        format!("$<OR:{}>", conditions.join(","))
+    }
 }
 
 /// From the widest to the narrowest.
 fn conditions(job: &Job) -> Vec<String> {
-    let needed = || job.needed.iter().map(|it| it.compilation);
-    let by_configuration = |it: &Compilation| it.configuration.as_ref().map(|name| format!("$<CONFIG:{name}>"));
-    let by_both = |it: &Compilation| {
-        let target = format!("$<STREQUAL:$<TARGET_PROPERTY:NAME>,{}>", it.product.as_deref().unwrap_or_default());
-        by_configuration(it).map_or(target.clone(), |configuration| format!("$<AND:{configuration},{target}>"))
+    let needed = || job.needed.iter().map(|needed| needed.compilation);
+    let by_configuration = |compilation: &Compilation| {
+        compilation.configuration.as_ref().map(|name| format!("$<CONFIG:{name}>"))
+    };
+    let by_both = |compilation: &Compilation| {
+        let target = format!(
+            "$<STREQUAL:$<TARGET_PROPERTY:NAME>,{}>",
+            compilation.product.as_deref().unwrap_or_default()
+        );
+        by_configuration(compilation)
+            .map_or(target.clone(), |configuration| format!("$<AND:{configuration},{target}>"))
     };
     // The build types that the project does not mention are usually like Release.
     let others_debug = || {
-        let other = Interpreter::new("Other", None, &mut Scripts::default(), job.disk).build(job.file, job.folder);
-        other.compilations.iter().any(|it| it.source == job.change.source && it.is_debug())
+        let other = Interpreter::new("Other", None, &mut Scripts::default(), job.disk)
+            .build(job.file, job.folder);
+        other
+            .compilations
+            .iter()
+            .any(|compilation| compilation.source == job.change.source && compilation.is_debug())
     };
-    let has_release = needed().any(|it| it.configuration.as_deref() == Some("Release"));
+    let has_release =
+        needed().any(|compilation| compilation.configuration.as_deref() == Some("Release"));
     let like_release = has_release && job.change.only_in.is_none() && !others_debug();
-    let listed = |all: Vec<&Compilation>| all.into_iter().map(by_configuration).collect::<Option<Vec<_>>>().map(one_of);
+    let listed = |all: Vec<&Compilation>| {
+        all.into_iter().map(by_configuration).collect::<Option<Vec<_>>>().map(one_of)
+    };
     let of_configurations = match like_release {
         _ if job.spared.is_empty() => return vec![String::new()],
         true => listed(job.spared.clone()).map(|spared| format!("$<NOT:{spared}>")),
@@ -75,11 +107,16 @@ fn target_property(job: &Job) -> Option<String> {
         "CUDA_SEPARABLE_COMPILATION ON".to_owned()
     } else {
         let new = first.new.listed_archs().filter(|_| job.change.names_archs())?;
-        let item = |arch: &Arch| arch.to_string().replace("sm_", "") + if arch.suffix.is_some() { "-real" } else { "" };
+        let item = |arch: &Arch| {
+            arch.to_string().replace("sm_", "") + if arch.suffix.is_some() { "-real" } else { "" }
+        };
         format!("CUDA_ARCHITECTURES \"{}\"", new.iter().map(item).collect::<Vec<_>>().join(";"))
     };
-    let mut targets: Vec<String> =
-        job.needed.iter().filter_map(|it| it.compilation.product.as_deref().map(quoted)).collect();
+    let mut targets: Vec<String> = job
+        .needed
+        .iter()
+        .filter_map(|needed| needed.compilation.product.as_deref().map(quoted))
+        .collect();
     targets.sort();
     targets.dedup();
     Some(format!("set_target_properties({} PROPERTIES {property})", targets.join(" ")))
@@ -88,33 +125,49 @@ fn target_property(job: &Job) -> Option<String> {
 pub fn propose(job: &Job) -> Proposals {
     let (change, declaration) = (job.change, &job.needed[0].compilation.origin);
     // A source's properties count only in its target's directory, and later commands may replace them.
-    let mut folders: Vec<&Path> = job.needed.iter().map(|it| it.compilation.folder.as_path()).collect();
+    let mut folders: Vec<&Path> =
+        job.needed.iter().map(|needed| needed.compilation.folder.as_path()).collect();
     folders.sort();
     folders.dedup();
-    let lists =
-        |folder: &Path| job.files.iter().find(|it| it.path == job.disk.canonical(&folder.join("CMakeLists.txt")));
+    let lists = |folder: &Path| {
+        job.files
+            .iter()
+            .find(|source| source.path == job.disk.canonical(&folder.join("CMakeLists.txt")))
+    };
     let switches = debug_switches(job);
     let commented = |line: &str| {
-        let guarded =
-            switches.iter().flatten().fold(line.to_owned(), |line, it| format!("if(NOT {it})\n  {line}\nendif()"));
+        let guarded = switches
+            .iter()
+            .flatten()
+            .fold(line.to_owned(), |line, it| format!("if(NOT {it})\n  {line}\nendif()"));
         format!("# {}\n{guarded}", change.comment())
     };
-    let line_for = |folder: &Path, condition: &str| source_options(&job.source_from(folder), "", condition, change.add);
+    let line_for = |folder: &Path, condition: &str| {
+        source_options(&job.source_from(folder), "", condition, change.add)
+    };
     let conditions = conditions(job);
     let appended = |condition: &String| -> Option<Vec<Edit>> {
         folders
             .iter()
-            .map(|folder| Some(last_in(lists(folder)?, &commented(&line_for(folder, condition)), declaration)))
+            .map(|folder| {
+                Some(last_in(lists(folder)?, &commented(&line_for(folder, condition)), declaration))
+            })
             .collect()
     };
     let statements = |file: &Arc<Source>| {
-        Script::parse(file).map(|script| script.commands.iter().map(|it| script.span(it)).collect()).unwrap_or_default()
+        Script::parse(file)
+            .map(|script| script.commands.iter().map(|command| script.span(command)).collect())
+            .unwrap_or_default()
     };
     let [own, shared] = edit::anywhere(job, statements);
     let property = target_property(job);
     let of_target = property.as_ref().zip(lists(folders[0])).map(|(line, file)| {
-        let is_at_top =
-            |script: Script| script.commands.iter().any(|it| it.range == declaration.range && it.depth == 0);
+        let is_at_top = |script: Script| {
+            script
+                .commands
+                .iter()
+                .any(|command| command.range == declaration.range && command.depth == 0)
+        };
         let name = quoted(job.needed[0].compilation.product.as_deref().unwrap_or_default());
         let lines = if Script::parse(file).is_ok_and(is_at_top) {
             line.clone()
@@ -123,10 +176,15 @@ pub fn propose(job: &Job) -> Proposals {
         };
         vec![last_in(file, &commented(&lines), declaration)]
     });
-    let of_source = conditions.iter().filter(|_| property.is_none() && !change.add.is_empty()).filter_map(appended);
-    let mut edits: Vec<Vec<Edit>> = own.into_iter().chain(of_source).chain(of_target).chain(shared).collect();
+    let of_source = conditions
+        .iter()
+        .filter(|_| property.is_none() && !change.add.is_empty())
+        .filter_map(appended);
+    let mut edits: Vec<Vec<Edit>> =
+        own.into_iter().chain(of_source).chain(of_target).chain(shared).collect();
     let place = folders[0].join("CMakeLists.txt");
-    let dropped: Vec<String> = job.needed[0].dropped().iter().map(|it| it.words.join(" ")).collect();
+    let dropped: Vec<String> =
+        job.needed[0].dropped().iter().map(|flag| flag.words.join(" ")).collect();
     let mut advice = match property {
         _ if declaration.text().to_lowercase().starts_with("cuda_add") => {
             format!(
@@ -136,10 +194,17 @@ pub fn propose(job: &Job) -> Proposals {
             )
         }
         Some(line) => {
-            format!("at the end of {}, add `{line}`, which holds for every file of the target", place.display())
+            format!(
+                "at the end of {}, add `{line}`, which holds for every file of the target",
+                place.display()
+            )
         }
         None if dropped.is_empty() => {
-            format!("at the end of {}, add `{}`", place.display(), line_for(folders[0], &conditions[0]))
+            format!(
+                "at the end of {}, add `{}`",
+                place.display(),
+                line_for(folders[0], &conditions[0])
+            )
         }
         None => {
             let others = source_options(
@@ -148,8 +213,8 @@ pub fn propose(job: &Job) -> Proposals {
                 &conditions[0],
                 &dropped.iter().map(|it| it.replacen(' ', "=", 1)).collect::<Vec<_>>(),
             );
-            let own =
-                (!change.add.is_empty()).then(|| format!("; then add `{}`", line_for(folders[0], &conditions[0])));
+            let own = (!change.add.is_empty())
+                .then(|| format!("; then add `{}`", line_for(folders[0], &conditions[0])));
             format!(
                 "CMake cannot take a flag from one file: in {}, give `{}` only to the other files, with `{others}`{}",
                 place.display(),
@@ -168,33 +233,50 @@ pub fn propose(job: &Job) -> Proposals {
 /// The variables that must be off for `-G` to be off, whatever the cache says today. `None` if they are not found.
 fn debug_switches(job: &Job) -> Option<Vec<String>> {
     let may_debug = |off: &[String]| {
-        evaluate(job.file, job.folder, None, off, job.disk).compilations.iter().any(|it| {
+        evaluate(job.file, job.folder, None, off, job.disk).compilations.iter().any(|compilation| {
             let is_needed = job.needed.iter().any(|needed| {
-                let configurations = needed.compilation.configuration.as_ref().zip(it.configuration.as_ref());
-                needed.compilation.source == it.source && configurations.is_none_or(|(a, b)| a == b)
+                let configurations = needed
+                    .compilation
+                    .configuration
+                    .as_ref()
+                    .zip(compilation.configuration.as_ref());
+                needed.compilation.source == compilation.source
+                    && configurations.is_none_or(|(a, b)| a == b)
             });
-            is_needed && flags(&it.arguments, &it.folder, job.disk).is_ok_and(|it| it.doubts.names("-G"))
+            is_needed
+                && flags(&compilation.arguments, &compilation.folder, job.disk)
+                    .is_ok_and(|flags| flags.doubts.names("-G"))
         })
     };
     let presets = job.disk.read(&job.folder.join("CMakePresets.json")).ok().flatten();
-    if !job.change.is_fatal_with_debug() || !job.files.iter().chain(&presets).any(|it| mentions_debug(&it.text)) {
+    if !job.change.is_fatal_with_debug()
+        || !job.files.iter().chain(&presets).any(|source| mentions_debug(&source.text))
+    {
         return Some(Vec::new());
     }
     if !may_debug(&[]) {
         // A `-G` that no compilation gets belongs to a preset, or to a value that the user may choose.
         let compilations = evaluate(job.file, job.folder, None, &[], job.disk).compilations;
-        return compilations.iter().any(|it| it.arguments.iter().any(|word| mentions_debug(word))).then(Vec::new);
+        return compilations
+            .iter()
+            .any(|compilation| compilation.arguments.iter().any(|word| mentions_debug(word)))
+            .then(Vec::new);
     }
     let mut switches = Vec::new();
-    for script in job.files.iter().filter(|it| mentions_debug(&it.text)).flat_map(Script::parse) {
-        for command in script.commands.iter().filter(|it| it.name == "if") {
-            let body = &script.source.text[command.range.end..script.commands[command.next_part].range.start];
+    for script in
+        job.files.iter().filter(|source| mentions_debug(&source.text)).flat_map(Script::parse)
+    {
+        for command in script.commands.iter().filter(|command| command.name == "if") {
+            let body = &script.source.text
+                [command.range.end..script.commands[command.next_part].range.start];
             if let ([switch], true) = (&command.arguments[..], mentions_debug(body)) {
                 switches.push(switch.text.trim_matches(['$', '{', '}']).to_owned());
             }
         }
     }
-    switches.retain(|name| name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_'));
+    switches.retain(|name| {
+        name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_')
+    });
     // The innermost is the switch itself; one further out may turn off all of CUDA.
     switches.into_iter().rev().take(MAX_SWITCHES).map(|it| vec![it]).find(|it| !may_debug(it))
 }
@@ -212,26 +294,36 @@ pub fn change_behind_database(
         let file = disk
             .read(&home.join("CMakeLists.txt"))
             .ok()?
-            .filter(|it| !is_generated(it) && Script::parse(it).is_ok())?;
+            .filter(|source| !is_generated(source) && Script::parse(source).is_ok())?;
         let object = entry.product.as_ref()?.replace('\\', "/");
-        let scope = format!(" TARGET_DIRECTORY {}", quoted(object.split_once("CMakeFiles/")?.1.split_once(".dir/")?.0));
+        let scope = format!(
+            " TARGET_DIRECTORY {}",
+            quoted(object.split_once("CMakeFiles/")?.1.split_once(".dir/")?.0)
+        );
         let appended = Flags::parse(&[&old.arguments, change.add].concat(), &old.folder).ok()?;
-        let is_enough = old.changed(change.add, change.remove).ok()?.in_force() == appended.in_force();
+        let is_enough =
+            old.changed(change.add, change.remove).ok()?.in_force() == appended.in_force();
         let condition = match (change.only_in, entry.configuration.as_deref()) {
             (Some(name), _) => format!("$<CONFIG:{name}>"),
             (_, Some(name)) if name.eq_ignore_ascii_case("debug") => "$<CONFIG:Debug>".into(),
             _ => "$<NOT:$<CONFIG:Debug>>".into(),
         };
-        let line = source_options(&relative_path(change.source, &home), &scope, &condition, change.add);
-        let is_sound =
-            is_enough && appended.conflict().is_none() && change.is_plain() && !change.is_for_whole_product();
+        let line =
+            source_options(&relative_path(change.source, &home), &scope, &condition, change.add);
+        let is_sound = is_enough
+            && appended.conflict().is_none()
+            && change.is_plain()
+            && !change.is_for_whole_product();
         let is_debug_only = ["CONFIG:Debug", "FLAGS_DEBUG"].iter().any(|it| file.text.contains(it));
-        let may_clash = change.is_fatal_with_debug() && mentions_debug(&file.text) && !is_debug_only;
+        let may_clash =
+            change.is_fatal_with_debug() && mentions_debug(&file.text) && !is_debug_only;
         (is_sound && !may_clash).then_some((file, line))
     };
     let Some((file, line)) = lines() else {
         let (name, steps) = (change.file_name(), change.in_words());
-        return Err(Refusal::Advice(format!("in the build that generates compile_commands.json, {steps} for {name}")));
+        return Err(Refusal::Advice(format!(
+            "in the build that generates compile_commands.json, {steps} for {name}"
+        )));
     };
     match file.text.contains(&line) {
         true => Err(Refusal::AlreadyMade),

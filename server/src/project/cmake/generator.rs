@@ -20,7 +20,11 @@ impl Generator<'_> {
         let mut result = String::new();
         while let Some(character) = text.chars().next() {
             let is_opening = text.starts_with("$<");
-            let length = if is_opening { 2 } else { text.find(['$', ':', ',', '>']).unwrap_or(text.len()).max(1) };
+            let length = if is_opening {
+                2
+            } else {
+                text.find(['$', ':', ',', '>']).unwrap_or(text.len()).max(1)
+            };
             let (written, is_too_deep) = (&text[..length], open.len() > MAX_DEPTH);
             text = &text[length..];
             let piece = match (character, open.last_mut()) {
@@ -33,7 +37,9 @@ impl Generator<'_> {
                     parts.push(String::new());
                     continue;
                 }
-                ('>', Some(_)) => open.pop().map(|parts| self.apply(&parts[0], &parts[1..])).unwrap_or_default(),
+                ('>', Some(_)) => {
+                    open.pop().map(|parts| self.apply(&parts[0], &parts[1..])).unwrap_or_default()
+                }
                 _ => written.to_owned(),
             };
             *open.last_mut().and_then(|parts| parts.last_mut()).unwrap_or(&mut result) += &piece;
@@ -42,15 +48,19 @@ impl Generator<'_> {
     }
 
     fn apply(&self, name: &str, arguments: &[String]) -> String {
-        let has = |wanted: &str| Some(arguments.iter().any(|it| it.eq_ignore_ascii_case(wanted)));
-        let truths = || arguments.iter().map(|it| truth(it));
+        let has = |wanted: &str| {
+            Some(arguments.iter().any(|argument| argument.eq_ignore_ascii_case(wanted)))
+        };
+        let truths = || arguments.iter().map(|argument| truth(argument));
         let answer = match (name, arguments) {
             ("1" | "BUILD_INTERFACE", _) => return arguments.join(","),
             ("0" | "INSTALL_INTERFACE", _) => return String::new(),
             _ if known(name).is_none() => return partial::doubted(&arguments.join(",")),
             ("IF", [condition, yes, no]) => {
-                return truth(condition)
-                    .map_or_else(|| partial::either(yes, no, ";"), |it| if it { yes } else { no }.clone());
+                return truth(condition).map_or_else(
+                    || partial::either(yes, no, ";"),
+                    |it| if it { yes } else { no }.clone(),
+                );
             }
             ("CONFIG", []) => return self.configuration.into(),
             ("COMPILE_LANGUAGE", []) => return "CUDA".into(),

@@ -53,30 +53,50 @@ pub struct Interpreter<'a> {
 }
 
 impl<'a> Interpreter<'a> {
-    pub fn new(configuration: &str, cache: Option<&'a Cache>, scripts: &'a mut Scripts, disk: &'a dyn Disk) -> Self {
+    pub fn new(
+        configuration: &str,
+        cache: Option<&'a Cache>,
+        scripts: &'a mut Scripts,
+        disk: &'a dyn Disk,
+    ) -> Self {
         let mut state = State::default();
         for (name, value) in cache.iter().flat_map(|cache| &cache.variables) {
             state.set_property(Owner::Cache, name, value);
         }
-        let release = cache.and_then(|cache| cache.release.as_ref()).map_or(OPAQUE.into(), |it| it.value.to_string());
-        let versions =
-            ["CMAKE_CUDA_COMPILER_VERSION", "CUDAToolkit_VERSION", "CUDA_VERSION"].map(|name| (name, &*release));
-        let per_configuration = ["CMAKE_CUDA_FLAGS", "CUDA_NVCC_FLAGS"].into_iter().flat_map(|name| {
-            super::USUAL.iter().chain(&super::RARE).map(move |it| format!("{name}_{}", it.to_uppercase()))
-        });
+        let release = cache
+            .and_then(|cache| cache.release.as_ref())
+            .map_or(OPAQUE.into(), |it| it.value.to_string());
+        let versions = ["CMAKE_CUDA_COMPILER_VERSION", "CUDAToolkit_VERSION", "CUDA_VERSION"]
+            .map(|name| (name, &*release));
+        let per_configuration =
+            ["CMAKE_CUDA_FLAGS", "CUDA_NVCC_FLAGS"].into_iter().flat_map(|name| {
+                super::USUAL
+                    .iter()
+                    .chain(&super::RARE)
+                    .map(move |it| format!("{name}_{}", it.to_uppercase()))
+            });
         // CMake's own flags for a build type are the host's, and would only set the configurations apart.
         for name in per_configuration {
             let is_own = |flag: &&str| {
                 !["-g", "-O", "-DNDEBUG", "-Xcompiler"].iter().any(|it| flag.starts_with(it))
                     || flag.starts_with("-gencode")
             };
-            let added = state.text(&name).split_whitespace().filter(is_own).collect::<Vec<_>>().join(" ");
+            let added =
+                state.text(&name).split_whitespace().filter(is_own).collect::<Vec<_>>().join(" ");
             state.set(&name, &added);
         }
-        let platform = [("WIN32", cfg!(windows)), ("MSVC", cfg!(windows)), ("UNIX", !cfg!(windows)), ("APPLE", false)];
+        let platform = [
+            ("WIN32", cfg!(windows)),
+            ("MSVC", cfg!(windows)),
+            ("UNIX", !cfg!(windows)),
+            ("APPLE", false),
+        ];
         let platform = platform.map(|(name, holds)| (name, if holds { "1" } else { "" }));
-        for (name, value) in
-            GIVEN.into_iter().chain(versions).chain(platform).chain([("CMAKE_BUILD_TYPE", configuration)])
+        for (name, value) in GIVEN
+            .into_iter()
+            .chain(versions)
+            .chain(platform)
+            .chain([("CMAKE_BUILD_TYPE", configuration)])
         {
             if name == "CMAKE_BUILD_TYPE" || state.variable(name).is_none() {
                 state.set(name, value);
@@ -89,7 +109,9 @@ impl<'a> Interpreter<'a> {
     pub fn build(mut self, file: &Arc<Source>, folder: &Path) -> Build {
         self.state.set("CMAKE_SOURCE_DIR", &with_slashes(folder));
         self.directory(folder);
-        self.state.budget.vet(Build { compilations: self.compilations(), problems: self.problems }, file)
+        self.state
+            .budget
+            .vet(Build { compilations: self.compilations(), problems: self.problems }, file)
     }
 
     pub fn current_directory(&self) -> String {
@@ -104,7 +126,8 @@ impl<'a> Interpreter<'a> {
         self.state.begin();
         self.state.set("CMAKE_CURRENT_SOURCE_DIR", &path);
         for name in [EXISTS].into_iter().chain(INHERITED) {
-            let value = self.state.property(Owner::Directory(&parent), name).unwrap_or_default().to_owned();
+            let value =
+                self.state.property(Owner::Directory(&parent), name).unwrap_or_default().to_owned();
             self.state.set_property(Owner::Directory(&path), name, &value);
         }
         self.file(&folder.join("CMakeLists.txt"));
@@ -117,7 +140,8 @@ impl<'a> Interpreter<'a> {
         match script {
             Ok(script) => {
                 let outer = self.state.text("CMAKE_CURRENT_LIST_DIR").to_owned();
-                self.state.set("CMAKE_CURRENT_LIST_DIR", &with_slashes(path.parent().unwrap_or(path)));
+                self.state
+                    .set("CMAKE_CURRENT_LIST_DIR", &with_slashes(path.parent().unwrap_or(path)));
                 self.run(&script, 0..script.commands.len());
                 self.state.set("CMAKE_CURRENT_LIST_DIR", &outer);
             }
@@ -156,13 +180,23 @@ impl<'a> Interpreter<'a> {
             return self.branch(script, at);
         }
         let body = at + 1..command.next_part;
-        let arguments: Vec<String> = self.state.arguments(&command.arguments).into_iter().map(|it| it.0).collect();
+        let arguments: Vec<String> = self
+            .state
+            .arguments(&command.arguments)
+            .into_iter()
+            .map(|argument| argument.0)
+            .collect();
         let first = arguments.first().map_or("", String::as_str);
         match command.name.as_str() {
             "foreach" => return self.foreach(script, body, &arguments),
-            "while" => return self.either(|it| it.run(script, body).in_loop(), |_| Flow::Next),
+            "while" => {
+                return self
+                    .either(|interpreter| interpreter.run(script, body).in_loop(), |_| Flow::Next);
+            }
             "block" => return self.run(script, body),
-            "function" | "macro" => drop(self.functions.insert(first.to_lowercase(), (Rc::clone(script), at))),
+            "function" | "macro" => {
+                drop(self.functions.insert(first.to_lowercase(), (Rc::clone(script), at)))
+            }
             "return" => return Flow::Return,
             "break" => return Flow::Break,
             "continue" => return Flow::Continue,
@@ -170,21 +204,28 @@ impl<'a> Interpreter<'a> {
             "add_subdirectory" => {
                 for name in items(first) {
                     paths::existing(Path::new(&self.current_directory()), name, self.disk)
-                        .filter(|it| self.scripts.may_matter(it, self.disk))
-                        .inspect(|it| self.directory(it));
+                        .filter(|path| self.scripts.may_matter(path, self.disk))
+                        .inspect(|path| self.directory(path));
                 }
             }
             "include" => {
-                let modules = items(self.state.text("CMAKE_MODULE_PATH")).map(|it| format!("{it}/{first}.cmake"));
+                let modules = items(self.state.text("CMAKE_MODULE_PATH"))
+                    .map(|it| format!("{it}/{first}.cmake"));
                 let here = self.current_directory();
-                let found =
-                    modules.chain([first.to_owned()]).find_map(|it| paths::existing(Path::new(&here), &it, self.disk));
+                let found = modules
+                    .chain([first.to_owned()])
+                    .find_map(|it| paths::existing(Path::new(&here), &it, self.disk));
                 found.inspect(|path| self.file(path));
             }
             name => match self.functions.get(name).cloned() {
                 // A function that overrides a command reaches the original as `_name`.
                 Some((definition, at)) => self.call(&definition, at, &arguments),
-                None => self.built_in(name.trim_start_matches('_'), command, &arguments, script.span(command)),
+                None => self.built_in(
+                    name.trim_start_matches('_'),
+                    command,
+                    &arguments,
+                    script.span(command),
+                ),
             },
         }
         Flow::Next
@@ -205,10 +246,12 @@ impl<'a> Interpreter<'a> {
     fn built_in(&mut self, name: &str, command: &Command, arguments: &[String], at: Span) {
         if !self.declare(name, arguments, at) && !self.compute(name, arguments) {
             // What is not modelled may write to any variable that it names.
-            let named = command.arguments.iter().filter(|it| it.quotes == Quotes::None && !it.text.ends_with("_FOUND"));
-            for argument in
-                named.filter(|it| !GIVEN.iter().any(|(given, value)| *given == it.text && !value.is_empty()))
-            {
+            let named = command.arguments.iter().filter(|argument| {
+                argument.quotes == Quotes::None && !argument.text.ends_with("_FOUND")
+            });
+            for argument in named.filter(|argument| {
+                !GIVEN.iter().any(|(given, value)| *given == argument.text && !value.is_empty())
+            }) {
                 if self.state.variable(&argument.text).is_some() {
                     self.state.set(&argument.text, OPAQUE);
                 }
@@ -220,12 +263,13 @@ impl<'a> Interpreter<'a> {
         let command = &script.commands[at];
         let body = at + 1..command.next_part;
         let exists = |path: &str| self.disk.exists(Path::new(path));
-        let conditions = Conditions { state: &self.state, exists: &exists, has_cache: self.cache.is_some() };
+        let conditions =
+            Conditions { state: &self.state, exists: &exists, has_cache: self.cache.is_some() };
         let words = self.state.arguments(&command.arguments);
-        let enables_cuda = |it: &Command| {
-            matches!(it.name.as_str(), "enable_language" | "project" | "find_package")
-                && it.depth == command.depth
-                && it.arguments.iter().any(|it| it.text == "CUDA")
+        let enables_cuda = |other: &Command| {
+            matches!(other.name.as_str(), "enable_language" | "project" | "find_package")
+                && other.depth == command.depth
+                && other.arguments.iter().any(|argument| argument.text == "CUDA")
         };
         match command.name.as_str() {
             "endif" => Flow::Next,
@@ -242,11 +286,12 @@ impl<'a> Interpreter<'a> {
                 }
                 holds => {
                     self.depth += 1;
-                    let otherwise = |it: &mut Self| it.branch(script, command.next_part);
+                    let otherwise =
+                        |interpreter: &mut Self| interpreter.branch(script, command.next_part);
                     let flow = if holds.is_some() {
                         otherwise(self)
                     } else {
-                        self.either(|it| it.run(script, body), otherwise)
+                        self.either(|interpreter| interpreter.run(script, body), otherwise)
                     };
                     self.depth -= 1;
                     flow
@@ -255,12 +300,17 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    fn either(&mut self, a: impl FnOnce(&mut Self) -> Flow, b: impl FnOnce(&mut Self) -> Flow) -> Flow {
+    fn either(
+        &mut self,
+        a: impl FnOnce(&mut Self) -> Flow,
+        b: impl FnOnce(&mut Self) -> Flow,
+    ) -> Flow {
         self.state.begin();
         let (flow_a, changes_a) = (a(self), self.state.undo());
         self.state.begin();
         let (flow_b, changes_b) = (b(self), self.state.undo());
-        self.state.merge([(changes_a, flow_a == Flow::Return), (changes_b, flow_b == Flow::Return)]);
+        self.state
+            .merge([(changes_a, flow_a == Flow::Return), (changes_b, flow_b == Flow::Return)]);
         if flow_a == flow_b { flow_a } else { Flow::Next }
     }
 
@@ -272,14 +322,19 @@ impl<'a> Interpreter<'a> {
                 "RANGE" | "ZIP_LISTS" => values = vec![format!("{MAYBE}{OPAQUE}")],
                 "IN" | "LISTS" | "ITEMS" => are_lists = word == "LISTS",
                 _ if rest.iter().take(2).any(|it| it == "RANGE" || it == "ZIP_LISTS") => {}
-                _ if are_lists => values.extend(items(self.state.variable(word).unwrap_or(OPAQUE)).map(str::to_owned)),
+                _ if are_lists => values
+                    .extend(items(self.state.variable(word).unwrap_or(OPAQUE)).map(str::to_owned)),
                 _ => values.push(word.clone()),
             }
         }
         for value in values {
             self.state.set(variable, &value.replace(MAYBE, ""));
-            let once = |it: &mut Self| it.run(script, body.clone());
-            match if partial::is_known(&value) { once(self) } else { self.either(once, |_| Flow::Next) } {
+            let once = |interpreter: &mut Self| interpreter.run(script, body.clone());
+            match if partial::is_known(&value) {
+                once(self)
+            } else {
+                self.either(once, |_| Flow::Next)
+            } {
                 Flow::Next | Flow::Continue => {}
                 flow => return flow.in_loop(),
             }
@@ -293,12 +348,15 @@ impl<'a> Interpreter<'a> {
         if has_scope {
             self.state.begin();
         }
-        let parameters = definition.arguments.iter().skip(1).map(|it| it.text.clone());
+        let parameters = definition.arguments.iter().skip(1).map(|argument| argument.text.clone());
         let rest = arguments.get(parameters.len()..).unwrap_or_default().join(";");
         let numbered = (0..).map(|index| format!("ARGV{index}")).zip(arguments.iter().cloned());
-        let whole = [("ARGN", rest), ("ARGV", arguments.join(";")), ("ARGC", arguments.len().to_string())];
-        let bindings =
-            parameters.zip(arguments.iter().cloned()).chain(numbered).chain(whole.map(|(name, it)| (name.into(), it)));
+        let whole =
+            [("ARGN", rest), ("ARGV", arguments.join(";")), ("ARGC", arguments.len().to_string())];
+        let bindings = parameters
+            .zip(arguments.iter().cloned())
+            .chain(numbered)
+            .chain(whole.map(|(name, it)| (name.into(), it)));
         let mut hidden = Vec::new();
         for (name, value) in bindings {
             hidden.extend(self.state.variable(&name).map(|old| (name.clone(), old.to_owned())));

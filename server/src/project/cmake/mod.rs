@@ -56,16 +56,23 @@ fn evaluate(
     };
     let mut build = run(USUAL[0], &mut scripts);
     let mentioned: Vec<&str> = RARE.into_iter().filter(|name| scripts.act_on(name)).collect();
-    let rare: Vec<Build> =
-        mentioned.iter().map(|name| run(name, &mut scripts)).filter(|it| !is_like_release(it)).collect();
+    let rare: Vec<Build> = mentioned
+        .iter()
+        .map(|name| run(name, &mut scripts))
+        .filter(|build| !is_like_release(build))
+        .collect();
     if rare.is_empty() && is_like_release(&build) {
-        build.compilations.iter_mut().for_each(|it| it.configuration = None);
+        build.compilations.iter_mut().for_each(|compilation| compilation.configuration = None);
         return build;
     }
     for other in [release].into_iter().chain(rare) {
         for alike in other.compilations.chunk_by(|a, b| Arc::ptr_eq(&a.arguments, &b.arguments)) {
-            let arguments: Arc<[String]> = [&alike[0].arguments, &["-DNDEBUG".into()][..]].concat().into();
-            let with_default = |it: &Compilation| Compilation { arguments: Arc::clone(&arguments), ..it.clone() };
+            let arguments: Arc<[String]> =
+                [&alike[0].arguments, &["-DNDEBUG".into()][..]].concat().into();
+            let with_default = |compilation: &Compilation| Compilation {
+                arguments: Arc::clone(&arguments),
+                ..compilation.clone()
+            };
             build.compilations.extend(alike.iter().map(with_default));
         }
         build.problems.extend(other.problems);
@@ -75,17 +82,28 @@ fn evaluate(
 
 /// The compilations with those of one build type under its name, even where its flags are those of Release.
 pub fn set_apart(compilations: Vec<Compilation>, name: &str) -> Vec<Compilation> {
-    let is_named =
-        |it: &Compilation, name: &str| it.configuration.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(name));
-    let named = |it: &Compilation, name: &str| Compilation { configuration: Some(name.to_owned()), ..it.clone() };
-    let told_apart = |it: Compilation| match it.configuration {
-        Some(_) => vec![it],
-        None => USUAL.map(|name| named(&it, name)).into(),
+    let is_named = |compilation: &Compilation, name: &str| {
+        compilation
+            .configuration
+            .as_ref()
+            .is_some_and(|configuration| configuration.eq_ignore_ascii_case(name))
+    };
+    let named = |compilation: &Compilation, name: &str| Compilation {
+        configuration: Some(name.to_owned()),
+        ..compilation.clone()
+    };
+    let told_apart = |compilation: Compilation| match compilation.configuration {
+        Some(_) => vec![compilation],
+        None => USUAL.map(|name| named(&compilation, name)).into(),
     };
     let mut all: Vec<Compilation> = compilations.into_iter().flat_map(told_apart).collect();
-    if !all.iter().any(|it| is_named(it, name)) {
+    if !all.iter().any(|compilation| is_named(compilation, name)) {
         let name = RARE.into_iter().find(|it| it.eq_ignore_ascii_case(name)).unwrap_or(name);
-        let copies: Vec<_> = all.iter().filter(|it| is_named(it, USUAL[1])).map(|it| named(it, name)).collect();
+        let copies: Vec<_> = all
+            .iter()
+            .filter(|compilation| is_named(compilation, USUAL[1]))
+            .map(|compilation| named(compilation, name))
+            .collect();
         all.extend(copies);
     }
     all

@@ -39,7 +39,8 @@ type Mistake = (usize, String);
 
 impl Script {
     pub fn parse(source: &Arc<Source>) -> Result<Self, (Span, String)> {
-        let commands = commands(&source.text).map_err(|(at, why)| (Span::new(source, at..at), why))?;
+        let commands =
+            commands(&source.text).map_err(|(at, why)| (Span::new(source, at..at), why))?;
         Ok(Self { source: Arc::clone(source), commands })
     }
 
@@ -52,19 +53,26 @@ fn commands(text: &str) -> Result<Vec<Command>, Mistake> {
     let mut commands: Vec<Command> = Vec::new();
     // The kind of each open block, and the index of its latest part.
     let mut open: Vec<(String, usize)> = Vec::new();
-    let skip_blanks = |at| skip_blanks(text, at).ok_or_else(|| (at, "a bracket comment is not closed".to_owned()));
+    let skip_blanks = |at| {
+        skip_blanks(text, at).ok_or_else(|| (at, "a bracket comment is not closed".to_owned()))
+    };
     let mut at = skip_blanks(0)?;
     while at < text.len() {
-        let length = text[at..].find(|it: char| !it.is_ascii_alphanumeric() && it != '_').unwrap_or(text.len() - at);
+        let length = text[at..]
+            .find(|character: char| !character.is_ascii_alphanumeric() && character != '_')
+            .unwrap_or(text.len() - at);
         let (name, parenthesis) = (text[at..at + length].to_lowercase(), skip_blanks(at + length)?);
         if name.is_empty() || !text[parenthesis..].starts_with('(') {
             return Err((at, "a command was expected".into()));
         }
-        let (arguments, end) = arguments(text, parenthesis + 1).ok_or((at, format!("`{name}(` is not closed")))?;
+        let (arguments, end) =
+            arguments(text, parenthesis + 1).ok_or((at, format!("`{name}(` is not closed")))?;
         let closed = name.strip_prefix("end").filter(|kind| BLOCKS.contains(kind));
         if let Some(kind) = closed.or(["elseif", "else"].contains(&&*name).then_some("if")) {
-            let (kind, part) =
-                open.pop().filter(|(it, _)| it == kind).ok_or((at, format!("`{name}` has no `{kind}`")))?;
+            let (kind, part) = open
+                .pop()
+                .filter(|(it, _)| it == kind)
+                .ok_or((at, format!("`{name}` has no `{kind}`")))?;
             commands[part].next_part = commands.len();
             open.extend(closed.is_none().then_some((kind, commands.len())));
         } else if BLOCKS.contains(&&*name) {
@@ -74,7 +82,9 @@ fn commands(text: &str) -> Result<Vec<Command>, Mistake> {
         at = skip_blanks(end)?;
     }
     match open.pop() {
-        Some((kind, part)) => Err((commands[part].range.start, format!("`{kind}` has no `end{kind}`"))),
+        Some((kind, part)) => {
+            Err((commands[part].range.start, format!("`{kind}` has no `end{kind}`")))
+        }
         None => Ok(commands),
     }
 }
@@ -93,7 +103,7 @@ fn skip_blanks(text: &str, mut at: usize) -> Option<usize> {
 /// The number of `=` in the `[=[` that a text starts with.
 fn bracket_level(text: &str) -> Option<usize> {
     let rest = text.strip_prefix('[')?;
-    rest.find(|it| it != '=').filter(|&level| rest[level..].starts_with('['))
+    rest.find(|character| character != '=').filter(|&level| rest[level..].starts_with('['))
 }
 
 /// The inside and the whole length of `[=[ ]=]`.
@@ -113,16 +123,18 @@ fn arguments(text: &str, mut at: usize) -> Option<(Vec<Argument>, usize)> {
                 depth = if parenthesis == '(' { depth + 1 } else { depth - 1 };
                 (&rest[..1], 1, Quotes::None)
             }
-            (_, Some(level)) => bracketed(rest, level).map(|(inside, length)| (inside, length, Quotes::Brackets))?,
+            (_, Some(level)) => {
+                bracketed(rest, level).map(|(inside, length)| (inside, length, Quotes::Brackets))?
+            }
             ('"', _) => {
-                let end = 1 + unescaped(&rest[1..], |it| it == '"')?;
+                let end = 1 + unescaped(&rest[1..], |character| character == '"')?;
                 (&rest[1..end], end + 1, Quotes::Double)
             }
             _ => {
                 let mut is_quoted = false;
-                let end = unescaped(rest, |it| {
-                    is_quoted ^= it == '"';
-                    !is_quoted && (it.is_whitespace() || "()#".contains(it))
+                let end = unescaped(rest, |character| {
+                    is_quoted ^= character == '"';
+                    !is_quoted && (character.is_whitespace() || "()#".contains(character))
                 })?;
                 (&rest[..end], end, Quotes::None)
             }

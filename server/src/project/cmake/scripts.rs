@@ -22,7 +22,9 @@ pub struct Scripts {
 impl Scripts {
     pub fn get(&mut self, path: &Path, disk: &dyn Disk) -> Option<Result<Rc<Script>, Gap>> {
         if !self.parsed.contains_key(path) {
-            let script = Script::parse(&disk.read(path).ok()??).map(Rc::new).map_err(|(at, why)| problem(at, why));
+            let script = Script::parse(&disk.read(path).ok()??)
+                .map(Rc::new)
+                .map_err(|(at, why)| problem(at, why));
             self.parsed.insert(path.to_owned(), script);
         }
         self.parsed.get(path).cloned()
@@ -50,12 +52,18 @@ impl Scripts {
     /// Whether a command acts on a build type, rather than lists it.
     pub fn act_on(&self, configuration: &str) -> bool {
         let spellings = [configuration.to_owned(), configuration.to_uppercase()];
-        let only_lists =
-            |it: &Command| it.arguments.iter().any(|it| it.text == "CMAKE_BUILD_TYPE") && it.name.starts_with("set");
+        let only_lists = |command: &Command| {
+            command.arguments.iter().any(|argument| argument.text == "CMAKE_BUILD_TYPE")
+                && command.name.starts_with("set")
+        };
         self.parsed.values().flatten().any(|script| {
-            let mentions = |text: &str| spellings.iter().any(|it| text.contains(it));
-            let mut commands = script.commands.iter().filter(|it| it.name != "message" && !only_lists(it));
-            mentions(&script.source.text) && commands.any(|it| mentions(&script.source.text[it.range.clone()]))
+            let mentions = |text: &str| spellings.iter().any(|spelling| text.contains(spelling));
+            let mut commands = script
+                .commands
+                .iter()
+                .filter(|command| command.name != "message" && !only_lists(command));
+            mentions(&script.source.text)
+                && commands.any(|command| mentions(&script.source.text[command.range.clone()]))
         })
     }
 

@@ -37,7 +37,9 @@ impl Owner<'_> {
             Self::Cache => format!("{GLOBAL}cache{GLOBAL}{property}"),
             Self::Target(name) => format!("{GLOBAL}target {name}{GLOBAL}{property}"),
             Self::Directory(path) => format!("{GLOBAL}directory {path}{GLOBAL}{property}"),
-            Self::Source { directory, file } => Self::Directory(directory).key(&format!("{file} {property}")),
+            Self::Source { directory, file } => {
+                Self::Directory(directory).key(&format!("{file} {property}"))
+            }
         }
     }
 }
@@ -59,11 +61,16 @@ pub fn items(list: &str) -> impl Iterator<Item = &str> {
 
 /// A list with more items at its end.
 pub fn joined(list: &str, more: &str) -> String {
-    let tidy = |list: &str| match list.starts_with(';') || list.ends_with(';') || list.contains(";;") {
-        true => items(list).collect::<Vec<_>>().join(";"),
-        false => list.to_owned(),
-    };
-    [tidy(list), tidy(more)].join(if items(list).next().and(items(more).next()).is_some() { ";" } else { "" })
+    let tidy =
+        |list: &str| match list.starts_with(';') || list.ends_with(';') || list.contains(";;") {
+            true => items(list).collect::<Vec<_>>().join(";"),
+            false => list.to_owned(),
+        };
+    [tidy(list), tidy(more)].join(if items(list).next().and(items(more).next()).is_some() {
+        ";"
+    } else {
+        ""
+    })
 }
 
 impl State {
@@ -80,7 +87,8 @@ impl State {
     }
 
     pub fn set(&mut self, name: &str, value: &str) {
-        self.budget.handle(value.len().saturating_sub(self.store.get(name).map_or(0, |old| old.len())));
+        self.budget
+            .handle(value.len().saturating_sub(self.store.get(name).map_or(0, |old| old.len())));
         self.store.set(name, Rc::from(if value.len() > MAX_VALUE_BYTES { OPAQUE } else { value }));
     }
 
@@ -99,7 +107,9 @@ impl State {
 
     /// Whether any owner has a value for a property.
     pub fn is_in_use(&self, property: &str) -> bool {
-        self.store.iter().any(|(key, value)| !value.is_empty() && key.starts_with(GLOBAL) && key.ends_with(property))
+        self.store.iter().any(|(key, value)| {
+            !value.is_empty() && key.starts_with(GLOBAL) && key.ends_with(property)
+        })
     }
 
     pub fn pattern(&self, text: &str) -> Option<regex::Regex> {
@@ -142,7 +152,9 @@ impl State {
         self.store.merge(&a, &b, |name, in_a, in_b| match (in_a, in_b) {
             (Some(value), None) if is_own(name, &a, &b) => Rc::clone(value),
             (None, Some(value)) if is_own(name, &b, &a) => Rc::clone(value),
-            (Some(value), None) | (None, Some(value)) if value.is_empty() => Rc::from(partial::MAYBE),
+            (Some(value), None) | (None, Some(value)) if value.is_empty() => {
+                Rc::from(partial::MAYBE)
+            }
             _ => partial::either(in_a.map_or("", |it| it), in_b.map_or("", |it| it), ";").into(),
         });
     }
@@ -158,7 +170,9 @@ impl State {
             match quotes {
                 Quotes::Brackets => values.push((text.clone(), true)),
                 Quotes::Double => values.push((self.expand(text), true)),
-                Quotes::None => values.extend(items(&self.expand(text)).map(|item| (item.to_owned(), false))),
+                Quotes::None => {
+                    values.extend(items(&self.expand(text)).map(|item| (item.to_owned(), false)))
+                }
             }
             self.budget.handle((values.len() - earlier) * 4 * Budget::WORD);
         }
@@ -172,14 +186,20 @@ impl State {
             result += &text[..at];
             text = &text[at..];
             let mut length = 1;
-            if let Some(opening) = ["${", "$ENV{", "$CACHE{"].into_iter().find(|it| text.starts_with(it)) {
+            if let Some(opening) =
+                ["${", "$ENV{", "$CACHE{"].into_iter().find(|it| text.starts_with(it))
+            {
                 open.push((result.len(), opening));
                 length = opening.len();
             } else if let Some((start, opening)) = open.pop_if(|_| text.starts_with('}')) {
                 let name = result.split_off(start);
                 let value = self.variable(&name).filter(|_| opening != "$ENV{");
-                result += value.filter(|it| it.len() + result.len() <= MAX_VALUE_BYTES).unwrap_or(OPAQUE);
-            } else if let Some(escaped) = text.strip_prefix('\\').and_then(|rest| rest.chars().next()) {
+                result += value
+                    .filter(|value| value.len() + result.len() <= MAX_VALUE_BYTES)
+                    .unwrap_or(OPAQUE);
+            } else if let Some(escaped) =
+                text.strip_prefix('\\').and_then(|rest| rest.chars().next())
+            {
                 result.extend(match escaped {
                     'n' | 't' | 'r' => Some(' '),
                     '\n' | '\r' => None,

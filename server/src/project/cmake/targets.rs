@@ -43,14 +43,16 @@ impl Interpreter<'_> {
         let flags = format!("{outer} {}", self.flags_variable("CMAKE_CUDA_FLAGS"));
         let [configuration, compiler] =
             ["CMAKE_BUILD_TYPE", "CMAKE_CUDA_COMPILER"].map(|it| self.state.text(it).to_owned());
-        for (name, value) in [(FLAGS, flags), (CONFIGURATION, configuration), (COMPILER, compiler)] {
+        for (name, value) in [(FLAGS, flags), (CONFIGURATION, configuration), (COMPILER, compiler)]
+        {
             self.state.set_property(Owner::Directory(path), name, &value);
         }
     }
 
     pub fn compilations(&self) -> Vec<Compilation> {
         let links_add_sources = self.state.is_in_use("INTERFACE_SOURCES");
-        let of_target = |declared| Properties { interpreter: self, declared }.compilations(links_add_sources);
+        let of_target =
+            |declared| Properties { interpreter: self, declared }.compilations(links_add_sources);
         self.declared.iter().flat_map(of_target).collect()
     }
 }
@@ -80,19 +82,24 @@ impl Properties<'_> {
             target: &self.declared.name,
             compiler_version,
         };
-        items(&generator.evaluate(self.raw(owner, name))).filter(|it| *it != MAYBE).map(str::to_owned).collect()
+        items(&generator.evaluate(self.raw(owner, name)))
+            .filter(|it| *it != MAYBE)
+            .map(str::to_owned)
+            .collect()
     }
 
     /// The target's own items, then those of what it links to.
     fn with_linked(&self, name: &str) -> Vec<String> {
         let own = Owner::Target(&self.declared.name);
-        let (mut values, mut linked, mut next) = (self.list(own, name), self.list(own, "LINK_LIBRARIES"), 0);
+        let (mut values, mut linked, mut next) =
+            (self.list(own, name), self.list(own, "LINK_LIBRARIES"), 0);
         let mut seen: FxHashSet<String> = linked.iter().cloned().collect();
         let is_allowed = |_: &&String| self.interpreter.state.budget.handle(16 * Budget::WORD);
         while let Some(library) = linked.get(next).filter(is_allowed).cloned() {
             let plain = library.replace(MAYBE, "");
             let inherited = |property: &str| {
-                let list = self.list(Owner::Target(&plain), &format!("INTERFACE_{property}")).into_iter();
+                let list =
+                    self.list(Owner::Target(&plain), &format!("INTERFACE_{property}")).into_iter();
                 list.map(|item| if plain == library { item } else { partial::doubted(&item) })
             };
             values.extend(inherited(name));
@@ -109,26 +116,37 @@ impl Properties<'_> {
             let file = with_slashes(&paths::join(Path::new(directory), &partial::assumed(word)));
             let owner = Owner::Source { directory, file: &file };
             let language = Some(self.raw(owner, "LANGUAGE")).filter(|it| !it.is_empty());
-            let is_cuda = language.map_or(paths::is_cuda(word), |it| partial::assumed(it) == "CUDA");
+            let is_cuda =
+                language.map_or(paths::is_cuda(word), |it| partial::assumed(it) == "CUDA");
             if !is_cuda || truth(self.raw(owner, "HEADER_FILE_ONLY")) == Some(true) {
                 return None;
             }
             let source = paths::existing(Path::new(directory), word, disk)?;
-            let (shared, own) = (shared.get_or_insert_with(|| self.arguments().into()), self.own_arguments(owner));
+            let (shared, own) =
+                (shared.get_or_insert_with(|| self.arguments().into()), self.own_arguments(owner));
             Some(Compilation {
                 host: None,
                 source,
                 configuration: partial::known(self.of_directory(CONFIGURATION)).map(str::to_owned),
-                arguments: if own.is_empty() { Arc::clone(shared) } else { [shared, &own[..]].concat().into() },
+                arguments: if own.is_empty() {
+                    Arc::clone(shared)
+                } else {
+                    [shared, &own[..]].concat().into()
+                },
                 folder: directory.into(),
-                compiler: Some(PathBuf::from(self.of_directory(COMPILER))).filter(|it| it.is_absolute()),
+                compiler: Some(PathBuf::from(self.of_directory(COMPILER)))
+                    .filter(|path| path.is_absolute()),
                 release: self.interpreter.cache.and_then(|cache| cache.release.clone()),
                 origin: self.declared.at.clone(),
                 product: Some(self.declared.name.clone()),
             })
         };
         let target = Owner::Target(&self.declared.name);
-        let sources = if links_add_sources { self.with_linked("SOURCES") } else { self.list(target, "SOURCES") };
+        let sources = if links_add_sources {
+            self.with_linked("SOURCES")
+        } else {
+            self.list(target, "SOURCES")
+        };
         sources.iter().filter_map(compilation).collect()
     }
 
@@ -136,15 +154,19 @@ impl Properties<'_> {
         if !self.of_target(LEGACY_FLAGS).is_empty() {
             return Vec::new();
         }
-        let definitions = self.list(source, "COMPILE_DEFINITIONS").iter().map(|it| definition(it)).collect();
+        let definitions =
+            self.list(source, "COMPILE_DEFINITIONS").iter().map(|it| definition(it)).collect();
         let flags = shell_words(&self.list(source, "COMPILE_FLAGS").join(" "));
         [definitions, flags, self.list(source, "COMPILE_OPTIONS")].concat()
     }
 
     fn arguments(&self) -> Vec<String> {
-        let of_both =
-            |name| [self.list(Owner::Directory(&self.declared.directory), name), self.with_linked(name)].concat();
-        let mut arguments: Vec<String> = of_both("COMPILE_DEFINITIONS").iter().map(|it| definition(it)).collect();
+        let of_both = |name| {
+            [self.list(Owner::Directory(&self.declared.directory), name), self.with_linked(name)]
+                .concat()
+        };
+        let mut arguments: Vec<String> =
+            of_both("COMPILE_DEFINITIONS").iter().map(|it| definition(it)).collect();
         let folders = of_both("INCLUDE_DIRECTORIES").into_iter().filter(|it| it.contains('/'));
         arguments.extend(folders.map(|folder| format!("-I{folder}")));
         if self.of_target(LEGACY_FLAGS).is_empty() {
@@ -176,8 +198,9 @@ impl Properties<'_> {
 
     fn standard(&self) -> Option<String> {
         let features = self.with_linked("COMPILE_FEATURES");
-        let least = features.iter().filter_map(|it| it.strip_prefix("cuda_std_"));
-        let year = least.chain([self.of_target("CUDA_STANDARD")]).filter(|it| !it.is_empty()).max()?;
+        let least = features.iter().filter_map(|feature| feature.strip_prefix("cuda_std_"));
+        let year =
+            least.chain([self.of_target("CUDA_STANDARD")]).filter(|it| !it.is_empty()).max()?;
         Some(format!("-std=c++{}", partial::known(year).unwrap_or(OPAQUE)))
     }
 
@@ -206,5 +229,9 @@ impl Properties<'_> {
 
 /// `add_definitions` takes whole flags too, and a broken module leaves a hole here.
 fn definition(item: &str) -> String {
-    if item == OPAQUE || partial::assumed(item).starts_with('-') { item.to_owned() } else { format!("-D{item}") }
+    if item == OPAQUE || partial::assumed(item).starts_with('-') {
+        item.to_owned()
+    } else {
+        format!("-D{item}")
+    }
 }

@@ -25,17 +25,24 @@ impl Interpreter<'_> {
         }
         let old = |name: &str| self.state.text(name);
         let (variable, value) = match (name, &words[..]) {
-            ("message" | "mark_as_advanced" | "install" | "source_group" | "enable_language" | "find_package", _) => {
+            (
+                "message" | "mark_as_advanced" | "install" | "source_group" | "enable_language"
+                | "find_package",
+                _,
+            ) => {
                 return true;
             }
             // Options are there to be switched, so only a cache says what one is.
-            ("option" | "cmake_dependent_option", [variable, ..]) | ("set", [variable, _, "CACHE", "BOOL", _]) => {
+            ("option" | "cmake_dependent_option", [variable, ..])
+            | ("set", [variable, _, "CACHE", "BOOL", _]) => {
                 (variable.to_string(), self.state.variable(variable).unwrap_or(OPAQUE).to_owned())
             }
             ("aux_source_directory", [folder, list]) => {
                 (list.to_string(), joined(old(list), &self.glob("GLOB", &[&format!("{folder}/*")])))
             }
-            ("set", [variable, values @ .., "PARENT_SCOPE"]) => (format!("{OUTER}{variable}"), values.join(";")),
+            ("set", [variable, values @ .., "PARENT_SCOPE"]) => {
+                (format!("{OUTER}{variable}"), values.join(";"))
+            }
             ("set", [variable, values @ .., "CACHE", _, _])
                 if !words.ends_with(&["INTERNAL", words[words.len() - 1]]) =>
             {
@@ -46,7 +53,8 @@ impl Interpreter<'_> {
             }
             (
                 "set",
-                [variable, values @ .., "CACHE", _, _, "FORCE"] | [variable, values @ .., "CACHE", "INTERNAL", _],
+                [variable, values @ .., "CACHE", _, _, "FORCE"]
+                | [variable, values @ .., "CACHE", "INTERNAL", _],
             ) => {
                 self.state.set_property(Owner::Cache, variable, &values.join(";"));
                 (variable.to_string(), values.join(";"))
@@ -59,25 +67,38 @@ impl Interpreter<'_> {
                 self.state.set_property(Owner::Cache, &format!("{project}_SOURCE_DIR"), &here);
                 ("PROJECT_NAME".to_owned(), project.to_string())
             }
-            ("list", ["APPEND", list, more @ ..]) => (list.to_string(), joined(old(list), &more.join(";"))),
+            ("list", ["APPEND", list, more @ ..]) => {
+                (list.to_string(), joined(old(list), &more.join(";")))
+            }
             ("list", ["PREPEND", list, more @ ..] | ["INSERT", list, _, more @ ..]) => {
                 (list.to_string(), joined(&more.join(";"), old(list)))
             }
             ("list", ["REMOVE_ITEM", list, unwanted @ ..]) => {
                 let unwanted: FxHashSet<&str> = unwanted.iter().copied().collect();
-                let kept = items(old(list)).filter(|item| !unwanted.contains(&*partial::assumed(item)));
+                let kept =
+                    items(old(list)).filter(|item| !unwanted.contains(&*partial::assumed(item)));
                 (list.to_string(), kept.collect::<Vec<_>>().join(";"))
             }
             ("list", ["FILTER", list, mode, "REGEX", pattern]) => {
                 let Some(pattern) = self.state.pattern(pattern) else { return false };
-                let is_kept = |item: &&str| partial::has_holes(item) || pattern.is_match(item) == (*mode == "INCLUDE");
+                let is_kept = |item: &&str| {
+                    partial::has_holes(item) || pattern.is_match(item) == (*mode == "INCLUDE")
+                };
                 (list.to_string(), items(old(list)).filter(is_kept).collect::<Vec<_>>().join(";"))
             }
             ("list", ["REMOVE_DUPLICATES" | "SORT", ..]) => return true,
-            ("list", ["JOIN", list, glue, output]) => (output.to_string(), replaced(old(list), ";", glue)),
-            ("list", ["LENGTH" | "GET" | "FIND", .., output]) => (output.to_string(), OPAQUE.into()),
-            ("string", ["APPEND", text, more @ ..]) => (text.to_string(), old(text).to_owned() + &more.concat()),
-            ("string", ["PREPEND", text, more @ ..]) => (text.to_string(), more.concat() + old(text)),
+            ("list", ["JOIN", list, glue, output]) => {
+                (output.to_string(), replaced(old(list), ";", glue))
+            }
+            ("list", ["LENGTH" | "GET" | "FIND", .., output]) => {
+                (output.to_string(), OPAQUE.into())
+            }
+            ("string", ["APPEND", text, more @ ..]) => {
+                (text.to_string(), old(text).to_owned() + &more.concat())
+            }
+            ("string", ["PREPEND", text, more @ ..]) => {
+                (text.to_string(), more.concat() + old(text))
+            }
             ("string", ["CONCAT", output, parts @ ..]) => (output.to_string(), parts.concat()),
             ("string", ["REPLACE", from, to, output, parts @ ..]) => {
                 (output.to_string(), replaced(&parts.concat(), from, to))
@@ -92,8 +113,12 @@ impl Interpreter<'_> {
             ("file", [mode @ ("GLOB" | "GLOB_RECURSE"), output, rest @ ..]) => {
                 (output.to_string(), self.glob(mode, rest))
             }
-            ("get_filename_component", [output, path, part, ..]) => (output.to_string(), self.component(path, part)),
-            ("cmake_parse_arguments", [prefix, switches, single, multiple, rest @ ..]) if *prefix != "PARSE_ARGV" => {
+            ("get_filename_component", [output, path, part, ..]) => {
+                (output.to_string(), self.component(path, part))
+            }
+            ("cmake_parse_arguments", [prefix, switches, single, multiple, rest @ ..])
+                if *prefix != "PARSE_ARGV" =>
+            {
                 self.parse_arguments(prefix, switches, &format!("{single};{multiple}"), rest);
                 return true;
             }
@@ -105,15 +130,18 @@ impl Interpreter<'_> {
 
     fn glob(&self, mode: &str, words: &[&str]) -> String {
         let here = self.current_directory();
-        let base = words.windows(2).find(|pair| pair[0] == "RELATIVE").map(|pair| Path::new(pair[1]));
-        let patterns = words.iter().filter(|word| partial::is_known(word) && Some(Path::new(word)) != base);
+        let base =
+            words.windows(2).find(|pair| pair[0] == "RELATIVE").map(|pair| Path::new(pair[1]));
+        let patterns =
+            words.iter().filter(|word| partial::is_known(word) && Some(Path::new(word)) != base);
         let found = patterns.flat_map(|pattern| {
             let (folder, name) = pattern.split_at(pattern.rfind('/').map_or(0, |at| at + 1));
             let between = if mode == "GLOB" { "" } else { "**/" };
             paths::glob(Path::new(&here), &format!("{folder}{between}{name}"), self.disk)
         });
-        let text =
-            |path: std::path::PathBuf| base.map_or_else(|| with_slashes(&path), |base| relative_path(&path, base));
+        let text = |path: std::path::PathBuf| {
+            base.map_or_else(|| with_slashes(&path), |base| relative_path(&path, base))
+        };
         found.map(text).collect::<Vec<_>>().join(";")
     }
 
@@ -124,20 +152,31 @@ impl Interpreter<'_> {
             "NAME_WE" => name.split('.').next().unwrap_or(name).to_owned(),
             "NAME_WLE" => name.rsplit_once('.').map_or(name, |it| it.0).to_owned(),
             "DIRECTORY" | "PATH" => folder.to_owned(),
-            "ABSOLUTE" | "REALPATH" => with_slashes(&paths::join(Path::new(&self.current_directory()), path)),
+            "ABSOLUTE" | "REALPATH" => {
+                with_slashes(&paths::join(Path::new(&self.current_directory()), path))
+            }
             _ => OPAQUE.into(),
         }
     }
 
     fn parse_arguments(&mut self, prefix: &str, switches: &str, keywords: &str, words: &[&str]) {
         let is_keyword = |word: &str| items(switches).chain(items(keywords)).any(|it| it == word);
-        let values_from =
-            |at: usize| words[at..].iter().copied().take_while(|it| !is_keyword(it)).collect::<Vec<_>>().join(";");
+        let values_from = |at: usize| {
+            words[at..]
+                .iter()
+                .copied()
+                .take_while(|it| !is_keyword(it))
+                .collect::<Vec<_>>()
+                .join(";")
+        };
         for name in items(switches) {
-            self.state.set(&format!("{prefix}_{name}"), if words.contains(&name) { "TRUE" } else { "FALSE" });
+            self.state.set(
+                &format!("{prefix}_{name}"),
+                if words.contains(&name) { "TRUE" } else { "FALSE" },
+            );
         }
         for name in items(keywords) {
-            let values = words.iter().position(|it| *it == name).map(|at| values_from(at + 1));
+            let values = words.iter().position(|word| *word == name).map(|at| values_from(at + 1));
             self.state.set(&format!("{prefix}_{name}"), &values.unwrap_or_default());
         }
         self.state.set(&format!("{prefix}_UNPARSED_ARGUMENTS"), &values_from(0));
@@ -145,7 +184,8 @@ impl Interpreter<'_> {
 }
 
 fn replaced(text: &str, from: &str, to: &str) -> String {
-    let is_sound =
-        !from.is_empty() && partial::is_known(from) && text.matches(from).count() * to.len() < MAX_VALUE_BYTES;
+    let is_sound = !from.is_empty()
+        && partial::is_known(from)
+        && text.matches(from).count() * to.len() < MAX_VALUE_BYTES;
     if is_sound { text.replace(from, to) } else { OPAQUE.into() }
 }

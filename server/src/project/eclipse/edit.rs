@@ -18,30 +18,53 @@ struct Overrides {
 
 /// Eclipse ends each identifier with a random number; any that is unique will do.
 fn identifier(stem: &str, needed: &Needed) -> String {
-    let seed = format!("{stem} {:?} {:?}", needed.compilation.product, needed.compilation.configuration);
+    let seed =
+        format!("{stem} {:?} {:?}", needed.compilation.product, needed.compilation.configuration);
     escaped(&format!("{stem}.{}", xxhash_rust::xxh3::xxh3_64(seed.as_bytes()) % 2_000_000_000))
 }
 
-fn overrides(job: &Job, needed: &Needed, configuration: Configuration, tools: &[Node]) -> Option<Overrides> {
-    let (mut overrides, dropped, is_old) = (Overrides::default(), needed.dropped(), !configuration.is_plugin());
-    let opening = |class: &str| format!("<option id=\"{}\" superClass=\"{class}\"", identifier(class, needed));
+fn overrides(
+    job: &Job,
+    needed: &Needed,
+    configuration: Configuration,
+    tools: &[Node],
+) -> Option<Overrides> {
+    let (mut overrides, dropped, is_old) =
+        (Overrides::default(), needed.dropped(), !configuration.is_plugin());
+    let opening = |class: &str| {
+        format!("<option id=\"{}\" superClass=\"{class}\"", identifier(class, needed))
+    };
     if needed.old.has("-G") != needed.new.has("-G") {
-        let class = if is_old { format!("{OLD}deviceDebug") } else { format!("{PLUGIN}device-debug") };
-        let line = format!("{} value=\"{}\" valueType=\"boolean\"/>", opening(&class), needed.new.has("-G"));
+        let class =
+            if is_old { format!("{OLD}deviceDebug") } else { format!("{PLUGIN}device-debug") };
+        let line = format!(
+            "{} value=\"{}\" valueType=\"boolean\"/>",
+            opening(&class),
+            needed.new.has("-G")
+        );
         overrides.options.push((class, vec![line]));
     }
     let rest = job.change.add.iter().filter(|flag| *flag != "-G").cloned();
-    let (for_ptxas, rest): (Vec<String>, Vec<String>) = rest.partition(|flag| is_old && flag.starts_with("-Xptxas="));
+    let (for_ptxas, rest): (Vec<String>, Vec<String>) =
+        rest.partition(|flag| is_old && flag.starts_with("-Xptxas="));
     if !for_ptxas.is_empty() {
         let class = format!("{OLD}ptxasoptions");
         let in_force = options::in_force(tools);
-        let inherited =
-            in_force.iter().filter(|(name, _)| *name == "ptxasoptions").flat_map(|(_, it)| options::list(*it));
-        let is_replaced =
-            |item: &str| needed.old.has(&format!("-Xptxas={item}")) && !needed.new.has(&format!("-Xptxas={item}"));
-        let kept = inherited.flat_map(|it| it.split([',', ' '])).filter(|it| !it.is_empty() && !is_replaced(it));
+        let inherited = in_force
+            .iter()
+            .filter(|(name, _)| *name == "ptxasoptions")
+            .flat_map(|(_, it)| options::list(*it));
+        let is_replaced = |item: &str| {
+            needed.old.has(&format!("-Xptxas={item}"))
+                && !needed.new.has(&format!("-Xptxas={item}"))
+        };
+        let kept = inherited
+            .flat_map(|it| it.split([',', ' ']))
+            .filter(|it| !it.is_empty() && !is_replaced(it));
         let items = kept.chain(for_ptxas.iter().map(|flag| &flag["-Xptxas=".len()..]));
-        let items = items.map(|item| format!("\t<listOptionValue builtIn=\"false\" value=\"{}\"/>", escaped(item)));
+        let items = items.map(|item| {
+            format!("\t<listOptionValue builtIn=\"false\" value=\"{}\"/>", escaped(item))
+        });
         let lines = [format!("{} valueType=\"stringList\">", opening(&class))]
             .into_iter()
             .chain(items)
@@ -58,29 +81,41 @@ fn overrides(job: &Job, needed: &Needed, configuration: Configuration, tools: &[
 }
 
 fn edits_for(job: &Job, needed: &Needed, root: Node) -> Option<Vec<Edit>> {
-    let configuration =
-        Configuration::all(root).find(|it| Some(it.name()) == needed.compilation.configuration.as_deref())?;
+    let configuration = Configuration::all(root).find(|configuration| {
+        Some(configuration.name()) == needed.compilation.configuration.as_deref()
+    })?;
     let (file, comment) = (job.file, format!("<!-- {} -->", job.change.comment()));
     let note = |node: Node| {
-        edit::line_before(file, node.range().start, &format!("{}{comment}", file.indentation_at(node.range().start)))
+        edit::line_before(
+            file,
+            node.range().start,
+            &format!("{}{comment}", file.indentation_at(node.range().start)),
+        )
     };
     if job.change.is_for_whole_product() {
         let executable = configuration.executable()?;
-        return Some(vec![note(executable), xml::set_attribute(file, executable, "devicelink", "true")]);
+        return Some(vec![
+            note(executable),
+            xml::set_attribute(file, executable, "devicelink", "true"),
+        ]);
     }
     let resource = needed.compilation.product.as_deref()?;
     let tools = configuration.tools_for(resource);
     let Overrides { options, command } = overrides(job, needed, configuration, &tools)?;
-    let info = children(configuration.element, "fileInfo").find(|it| it.attribute("resourcePath") == Some(resource));
+    let info = children(configuration.element, "fileInfo")
+        .find(|node| node.attribute("resourcePath") == Some(resource));
     let tool = *tools.last()?;
     if info.is_some() && tool.parent() == info {
         let (mut edits, mut new) = (vec![note(tool)], Vec::new());
         edits.extend(command.map(|command| xml::set_attribute(file, tool, "command", &command)));
         for (class, lines) in options {
-            match children(tool, "option")
-                .find(|it| it.attribute("superClass").is_some_and(|it| it.starts_with(&class)))
-            {
-                Some(old) => edits.push(Edit::replace(Span::new(file, old.range()), xml::laid_out(file, old, &lines))),
+            match children(tool, "option").find(|node| {
+                node.attribute("superClass").is_some_and(|node| node.starts_with(&class))
+            }) {
+                Some(old) => edits.push(Edit::replace(
+                    Span::new(file, old.range()),
+                    xml::laid_out(file, old, &lines),
+                )),
                 None => new.extend(lines),
             }
         }
@@ -88,11 +123,17 @@ fn edits_for(job: &Job, needed: &Needed, root: Node) -> Option<Vec<Edit>> {
         return Some(edits);
     }
     let (parent, own) = (escaped(tool.attribute("id")?), identifier(tool.attribute("id")?, needed));
-    let command = command.map(|it| format!(" command=\"{}\"", escaped(&it))).unwrap_or_default();
+    let command =
+        command.map(|command| format!(" command=\"{}\"", escaped(&command))).unwrap_or_default();
     let name = escaped(tool.attribute("name").unwrap_or_default());
-    let mut copy = vec![format!("<tool{command} id=\"{own}\" name=\"{name}\" superClass=\"{parent}\">")];
+    let mut copy =
+        vec![format!("<tool{command} id=\"{own}\" name=\"{name}\" superClass=\"{parent}\">")];
     copy.extend(
-        options.into_iter().flat_map(|(_, lines)| lines).map(|line| format!("\t{line}")).chain(["</tool>".into()]),
+        options
+            .into_iter()
+            .flat_map(|(_, lines)| lines)
+            .map(|line| format!("\t{line}"))
+            .chain(["</tool>".into()]),
     );
     if let Some(info) = info {
         return Some(vec![
@@ -118,9 +159,17 @@ fn edits_for(job: &Job, needed: &Needed, root: Node) -> Option<Vec<Edit>> {
 
 pub fn propose(job: &Job) -> Proposals {
     let document = xml::parse(job.file).ok().filter(|_| !job.change.names_archs());
-    let edits = document
-        .and_then(|it| job.needed.iter().map(|needed| edits_for(job, needed, it.root())).collect::<Option<Vec<_>>>());
-    let names: Vec<&str> = job.needed.iter().filter_map(|it| it.compilation.configuration.as_deref()).collect();
+    let edits = document.and_then(|document| {
+        job.needed
+            .iter()
+            .map(|needed| edits_for(job, needed, document.root()))
+            .collect::<Option<Vec<_>>>()
+    });
+    let names: Vec<&str> = job
+        .needed
+        .iter()
+        .filter_map(|needed| needed.compilation.configuration.as_deref())
+        .collect();
     let (owner, page) = match job.change.names_archs() || job.change.is_for_whole_product() {
         true => ("the project".to_owned(), "CUDA"),
         false => (job.change.file_name(), "NVCC Compiler > Command"),

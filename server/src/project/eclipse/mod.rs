@@ -39,9 +39,12 @@ pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
     let mut build = Build::default();
     for configuration in configurations {
         let output = paths::join(folder, configuration.name());
-        let (compiler, generated) =
-            generated_command(&output, disk).map(|it| (it.compiler, it.arguments)).unwrap_or_default();
-        let release = configuration.release().map(|release| Sourced::new(release, file.path.display().to_string()));
+        let (compiler, generated) = generated_command(&output, disk)
+            .map(|invocation| (invocation.compiler, invocation.arguments))
+            .unwrap_or_default();
+        let release = configuration
+            .release()
+            .map(|release| Sourced::new(release, file.path.display().to_string()));
         for source in &sources {
             let resource = relative_path(source, folder);
             if !configuration.builds(&resource) {
@@ -68,7 +71,8 @@ pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
 fn generated_command(output: &Path, disk: &dyn Disk) -> Option<Invocation> {
     paths::glob(output, "**/subdir.mk", disk).iter().find_map(|makefile| {
         let text = &disk.read(makefile).ok()??.text;
-        let mut commands = text.lines().filter_map(|line| Quoting::Posix.split(line.strip_prefix('\t')?).ok());
+        let mut commands =
+            text.lines().filter_map(|line| Quoting::Posix.split(line.strip_prefix('\t')?).ok());
         commands.find_map(|words| invocations(&words, output).pop())
     })
 }
@@ -80,12 +84,18 @@ fn is_within(resource: &str, folder: &str) -> bool {
 impl<'a, 'text> Configuration<'a, 'text> {
     fn all(root: Node<'a, 'text>) -> impl Iterator<Item = Self> {
         root.descendants().filter(|node| node.has_tag_name("configuration")).filter_map(|element| {
-            let whole = children(element, "folderInfo").find(|it| it.attribute("resourcePath") == Some(""))?;
+            let whole = children(element, "folderInfo")
+                .find(|node| node.attribute("resourcePath") == Some(""))?;
             let chain = children(whole, "toolChain").next()?;
-            let is_nvcc = |tool: &Node| matches!(tool.attribute("superClass"), Some(OLD_TOOL | PLUGIN_TOOL));
+            let is_nvcc =
+                |tool: &Node| matches!(tool.attribute("superClass"), Some(OLD_TOOL | PLUGIN_TOOL));
             // A makefile project only borrows the tool chain for its editor.
-            let is_managed = children(chain, "builder").all(|it| it.attribute("managedBuildOn") != Some("false"));
-            Some(Self { element, tool: children(chain, "tool").find(is_nvcc).filter(|_| is_managed)? })
+            let is_managed = children(chain, "builder")
+                .all(|node| node.attribute("managedBuildOn") != Some("false"));
+            Some(Self {
+                element,
+                tool: children(chain, "tool").find(is_nvcc).filter(|_| is_managed)?,
+            })
         })
     }
 
@@ -100,9 +110,9 @@ impl<'a, 'text> Configuration<'a, 'text> {
     fn is_debug(self) -> bool {
         match self.element.attribute("buildProperties").filter(|it| it.contains("buildType.")) {
             Some(properties) => properties.contains("buildType.debug"),
-            None => {
-                ["parent", "id"].iter().any(|key| self.element.attribute(*key).is_some_and(|it| it.contains(".debug")))
-            }
+            None => ["parent", "id"]
+                .iter()
+                .any(|key| self.element.attribute(*key).is_some_and(|it| it.contains(".debug"))),
         }
     }
 
@@ -113,13 +123,16 @@ impl<'a, 'text> Configuration<'a, 'text> {
 
     /// The old edition's architectures and linking mode.
     fn executable(self) -> Option<Node<'a, 'text>> {
-        let settings = self.element.ancestors().find(|it| it.has_tag_name("cconfiguration"))?;
+        let settings =
+            self.element.ancestors().find(|ancestor| ancestor.has_tag_name("cconfiguration"))?;
         children(settings, "storageModule").find_map(|module| children(module, "executable").next())
     }
 
     fn builds(self, resource: &str) -> bool {
-        let entries = children(self.element, "sourceEntries").flat_map(|it| children(it, "entry"));
-        let mut entries = entries.filter(|entry| entry.attribute("kind") == Some("sourcePath")).peekable();
+        let entries =
+            children(self.element, "sourceEntries").flat_map(|node| children(node, "entry"));
+        let mut entries =
+            entries.filter(|entry| entry.attribute("kind") == Some("sourcePath")).peekable();
         entries.peek().is_none()
             || entries.any(|entry| {
                 let root = entry.attribute("name").unwrap_or_default();
@@ -127,27 +140,33 @@ impl<'a, 'text> Configuration<'a, 'text> {
                 let is_excluded = |pattern: &str| {
                     let glob = globset::GlobBuilder::new(pattern).literal_separator(true).build();
                     inner.starts_with(pattern)
-                        || (pattern.contains('*') && glob.is_ok_and(|it| it.compile_matcher().is_match(inner)))
+                        || (pattern.contains('*')
+                            && glob.is_ok_and(|glob| glob.compile_matcher().is_match(inner)))
                 };
                 !entry
                     .attribute("excluding")
                     .unwrap_or_default()
                     .split('|')
-                    .filter(|it| !it.is_empty())
+                    .filter(|part| !part.is_empty())
                     .any(is_excluded)
             })
     }
 
     /// The project's compiler, then the copies that a folder or the file has of it, each overriding those before.
     fn tools_for(self, resource: &str) -> Vec<Node<'a, 'text>> {
-        let path_of = |info: &Node<'a, 'text>| info.attribute("resourcePath").filter(|path| !path.is_empty());
-        let mut infos: Vec<Node> =
-            self.element.children().filter(|it| path_of(it).is_some_and(|path| is_within(resource, path))).collect();
+        let path_of =
+            |info: &Node<'a, 'text>| info.attribute("resourcePath").filter(|path| !path.is_empty());
+        let mut infos: Vec<Node> = self
+            .element
+            .children()
+            .filter(|child| path_of(child).is_some_and(|path| is_within(resource, path)))
+            .collect();
         infos.sort_by_key(|info| path_of(info).map(str::len));
         let mut tools = vec![self.tool];
         for info in infos {
             let inherits = |tool: &Node| {
-                tool.has_tag_name("tool") && tools.iter().any(|it| it.attribute("id") == tool.attribute("superClass"))
+                tool.has_tag_name("tool")
+                    && tools.iter().any(|node| node.attribute("id") == tool.attribute("superClass"))
             };
             tools.extend(info.descendants().find(inherits));
         }

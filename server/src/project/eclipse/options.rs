@@ -24,7 +24,8 @@ const SWITCHES: [(&str, &str); 7] = [
     ("option.level", "-g"),
 ];
 
-const LISTS: [(&str, &str); 3] = [("def.symbols", "-D"), ("include.paths", "-I"), ("ptxasoptions", "-Xptxas=")];
+const LISTS: [(&str, &str); 3] =
+    [("def.symbols", "-D"), ("include.paths", "-I"), ("ptxasoptions", "-Xptxas=")];
 
 /// Each option by its name without the edition's prefix. A copy's `superClass` is the `id` of the original.
 pub fn in_force<'a, 'text>(tools: &[Node<'a, 'text>]) -> Vec<(&'a str, Node<'a, 'text>)> {
@@ -33,10 +34,14 @@ pub fn in_force<'a, 'text>(tools: &[Node<'a, 'text>]) -> Vec<(&'a str, Node<'a, 
         let class = option.attribute("superClass").unwrap_or_default();
         let Some(name) = class.strip_prefix(PLUGIN).or(class.strip_prefix(OLD)) else { continue };
         let mut name = name;
-        while let Some((stem, _)) = name.rsplit_once('.').filter(|(_, last)| last.parse::<i64>().is_ok()) {
+        while let Some((stem, _)) =
+            name.rsplit_once('.').filter(|(_, last)| last.parse::<i64>().is_ok())
+        {
             name = stem;
         }
-        let is_set = value(option).is_some() || option.has_children() || option.has_attribute("IS_VALUE_EMPTY");
+        let is_set = value(option).is_some()
+            || option.has_children()
+            || option.has_attribute("IS_VALUE_EMPTY");
         match found.iter_mut().find(|(known, _)| *known == name) {
             Some(known) if is_set => known.1 = option,
             Some(_) => {}
@@ -58,12 +63,23 @@ pub fn command<'a>(tools: &[Node<'a, '_>]) -> Option<&'a str> {
     tools.iter().rev().find_map(|tool| tool.attribute("command"))
 }
 
-pub fn arguments(configuration: Configuration, tools: &[Node], folder: &Path, generated: &[String]) -> Vec<String> {
+pub fn arguments(
+    configuration: Configuration,
+    tools: &[Node],
+    folder: &Path,
+    generated: &[String],
+) -> Vec<String> {
     let options = in_force(tools);
-    let value_of = |name: &str| options.iter().find(|(known, _)| *known == name).and_then(|(_, it)| value(*it));
-    let typed = |line: &str| Quoting::Posix.split(&expanded(line, folder)).unwrap_or_else(|_| vec![OPAQUE.into()]);
-    let mut arguments: Vec<String> = typed(command(tools).unwrap_or_default()).into_iter().skip(1).collect();
-    if let Some(pattern) = tools.iter().rev().find_map(|tool| tool.attribute("commandLinePattern")) {
+    let value_of = |name: &str| {
+        options.iter().find(|(known, _)| *known == name).and_then(|(_, it)| value(*it))
+    };
+    let typed = |line: &str| {
+        Quoting::Posix.split(&expanded(line, folder)).unwrap_or_else(|_| vec![OPAQUE.into()])
+    };
+    let mut arguments: Vec<String> =
+        typed(command(tools).unwrap_or_default()).into_iter().skip(1).collect();
+    if let Some(pattern) = tools.iter().rev().find_map(|tool| tool.attribute("commandLinePattern"))
+    {
         let added = pattern.split_whitespace().filter(|word| !word.starts_with("${"));
         arguments.extend(typed(&added.collect::<Vec<_>>().join(" ")));
     }
@@ -71,31 +87,52 @@ pub fn arguments(configuration: Configuration, tools: &[Node], folder: &Path, ge
     if debug.map_or(configuration.is_plugin() && configuration.is_debug(), |it| it == "true") {
         arguments.push("-G".into());
     }
-    arguments.extend(SWITCHES.iter().filter(|(name, _)| value_of(name) == Some("true")).map(|it| it.1.to_owned()));
-    let number = |name| value_of(name).map(|it| it.trim_start_matches(|c: char| !c.is_ascii_digit()));
+    arguments.extend(
+        SWITCHES
+            .iter()
+            .filter(|(name, _)| value_of(name) == Some("true"))
+            .map(|it| it.1.to_owned()),
+    );
+    let number =
+        |name| value_of(name).map(|it| it.trim_start_matches(|c: char| !c.is_ascii_digit()));
     for (name, flag) in [("dialect", "-std=c++"), ("maxregcount", "-maxrregcount=")] {
-        arguments.extend(number(name).filter(|it| it.parse::<u16>().is_ok()).map(|it| format!("{flag}{it}")));
+        arguments.extend(
+            number(name).filter(|it| it.parse::<u16>().is_ok()).map(|it| format!("{flag}{it}")),
+        );
     }
     for (name, flag) in LISTS {
-        let items = options.iter().filter(|(known, _)| *known == name).flat_map(|(_, option)| list(*option));
+        let items = options
+            .iter()
+            .filter(|(known, _)| *known == name)
+            .flat_map(|(_, option)| list(*option));
         let items = items.map(|item| expanded(item.trim_matches('"'), folder));
         // The compiler runs in the configuration's own folder.
         let output = paths::join(folder, configuration.name());
-        let placed = |item: String| if flag == "-I" { with_slashes(&paths::join(&output, &item)) } else { item };
+        let placed = |item: String| {
+            if flag == "-I" { with_slashes(&paths::join(&output, &item)) } else { item }
+        };
         arguments.extend(items.map(|item| format!("{flag}{}", placed(item))));
     }
     let chosen = options.iter().filter(|(_, option)| value(*option) == Some("true"));
     let of_plugin = chosen.filter_map(|(name, _)| name.strip_prefix("cuda.sm_")?.split_once('_'));
-    arguments.extend(of_plugin.map(|(arch, kind)| gencode(arch, if kind == "sass" { "sm" } else { "compute" }, arch)));
+    arguments
+        .extend(of_plugin.map(|(arch, kind)| {
+            gencode(arch, if kind == "sass" { "sm" } else { "compute" }, arch)
+        }));
     match configuration.executable().filter(|_| !configuration.is_plugin()) {
         Some(executable) => arguments.extend(of_old_edition(executable)),
         // The plug-in's own default depends on its version.
         None if configuration.is_plugin() => {
             let is_default = |flag: &Flag| {
-                let arch = flag.value.filter(|_| flag.name == "-gencode").and_then(|it| it.rsplit_once("code=sm_"));
+                let arch = flag
+                    .value
+                    .filter(|_| flag.name == "-gencode")
+                    .and_then(|it| it.rsplit_once("code=sm_"));
                 arch.is_some_and(|(_, arch)| value_of(&format!("cuda.sm_{arch}_sass")).is_none())
             };
-            arguments.extend(Flag::all(generated).filter(is_default).flat_map(|it| it.words.to_vec()));
+            arguments.extend(
+                Flag::all(generated).filter(is_default).flat_map(|flag| flag.words.to_vec()),
+            );
             arguments.push(UNSET.into());
         }
         None => {}
@@ -108,10 +145,13 @@ fn gencode(ptx: &str, kind: &str, code: &str) -> String {
 }
 
 fn of_old_edition(executable: Node) -> Vec<String> {
-    let number = |node: Node| Some(format!("{}{}", node.attribute("major")?, node.attribute("minor")?));
+    let number =
+        |node: Node| Some(format!("{}{}", node.attribute("major")?, node.attribute("minor")?));
     let ptx_of = |arch: &str| if arch == "21" { "20".to_owned() } else { arch.to_owned() };
     let code = |element, kind| {
-        children(executable, element).filter_map(number).map(move |it| gencode(&ptx_of(&it), kind, &it))
+        children(executable, element)
+            .filter_map(number)
+            .map(move |it| gencode(&ptx_of(&it), kind, &it))
     };
     let rdc = (executable.attribute("devicelink") == Some("true")).then(|| "-rdc=true".to_owned());
     code("sass", "sm").chain(code("ptx", "compute")).chain(rdc).collect()

@@ -26,10 +26,14 @@ impl<'a> Draft<'a> {
 impl Disk for Draft<'_> {
     fn read(&self, path: &Path) -> Result<Option<Arc<Source>>, String> {
         let Some(file) = self.disk.read(path)? else { return Ok(None) };
-        if !self.read.borrow().iter().any(|it| it.path == file.path) {
+        if !self.read.borrow().iter().any(|source| source.path == file.path) {
             self.read.borrow_mut().push(Arc::clone(&file));
         }
-        let mut own = self.edits.iter().filter(|edit| self.is_same_file(edit.span.path(), &file.path)).peekable();
+        let mut own = self
+            .edits
+            .iter()
+            .filter(|edit| self.is_same_file(edit.span.path(), &file.path))
+            .peekable();
         Ok(Some(match own.peek().map(|edit| &edit.span.source) {
             Some(old) => Source::new(&file.path, text::apply(&old.text, own), file.encoding),
             None => file,

@@ -11,14 +11,19 @@ use crate::toolchain::{Flag, OptLevel};
 
 /// Each place of an option, with the blanks before it. Its words may be parted by blanks, quotes or a list's `;`.
 fn places(text: &str, option: &Flag) -> Vec<Range<usize>> {
-    let words: Vec<String> = option.words.iter().map(|word| regex::escape(word).replace('=', "=\"?")).collect();
-    let Ok(pattern) = Regex::new(&format!(r#"[ \t]*{}"#, words.join(r#"[\s;"']+"#))) else { return Vec::new() };
+    let words: Vec<String> =
+        option.words.iter().map(|word| regex::escape(word).replace('=', "=\"?")).collect();
+    let Ok(pattern) = Regex::new(&format!(r#"[ \t]*{}"#, words.join(r#"[\s;"']+"#))) else {
+        return Vec::new();
+    };
     let is_in_word = |character: char| character.is_alphanumeric() || "-_".contains(character);
     let whole = |found: regex::Match| {
         let has_blank = found.as_str().starts_with([' ', '\t']);
-        let is_cut =
-            (!has_blank && text[..found.start()].ends_with(is_in_word)) || text[found.end()..].starts_with(is_in_word);
-        let closing = usize::from(found.as_str().matches('"').count() == 1 && text[found.end()..].starts_with('"'));
+        let is_cut = (!has_blank && text[..found.start()].ends_with(is_in_word))
+            || text[found.end()..].starts_with(is_in_word);
+        let closing = usize::from(
+            found.as_str().matches('"').count() == 1 && text[found.end()..].starts_with('"'),
+        );
         (!is_cut).then(|| found.start()..found.end() + closing)
     };
     pattern.find_iter(text).filter_map(whole).collect()
@@ -27,7 +32,11 @@ fn places(text: &str, option: &Flag) -> Vec<Range<usize>> {
 /// A level keeps its spelling and its neighbours in a list; anything else gives way to the new flags.
 fn replacement(old: &str, add: &[String]) -> String {
     let level = add.iter().find_map(|flag| OptLevel::of(flag)).map(|level| level.level);
-    match (level, old.rfind("-O").filter(|at| old[at + 2..].starts_with(|it: char| it.is_ascii_digit()))) {
+    match (
+        level,
+        old.rfind("-O")
+            .filter(|at| old[at + 2..].starts_with(|character: char| character.is_ascii_digit())),
+    ) {
         (Some(level), Some(at)) => format!("{}{level}{}", &old[..at + 2], &old[at + 3..]),
         _ if add.is_empty() => String::new(),
         _ => old[..old.len() - old.trim_start().len()].to_owned() + &add.join(" "),
@@ -50,15 +59,24 @@ pub fn within(statement: &Span, comment: &str, job: &Job) -> Vec<Vec<Edit>> {
     let dropped = job.needed[0].dropped();
     let [option] = &dropped[..] else { return Vec::new() };
     let propose = |place: Range<usize>| {
-        let span = statement.with_range(statement.range.start + place.start..statement.range.start + place.end);
+        let span = statement
+            .with_range(statement.range.start + place.start..statement.range.start + place.end);
         let indentation = statement.source.indentation_at(statement.range.start);
         // In a makefile, a tab would make the comment a command.
-        let indentation = if indentation.contains('\t') && comment.starts_with('#') { "" } else { indentation };
-        let note = line_before(&statement.source, statement.range.start, &format!("{indentation}{comment}"));
+        let indentation =
+            if indentation.contains('\t') && comment.starts_with('#') { "" } else { indentation };
+        let note = line_before(
+            &statement.source,
+            statement.range.start,
+            &format!("{indentation}{comment}"),
+        );
         let new = replacement(span.text(), job.change.add);
         // A value that must not be left out becomes an empty one.
         let emptied = (new.is_empty() && comment.starts_with('#')).then(|| " \"\"".to_owned());
-        [new].into_iter().chain(emptied).map(move |new| vec![note.clone(), Edit::replace(span.clone(), new)])
+        [new]
+            .into_iter()
+            .chain(emptied)
+            .map(move |new| vec![note.clone(), Edit::replace(span.clone(), new)])
     };
     places(statement.text(), option).into_iter().flat_map(propose).collect()
 }
@@ -69,12 +87,13 @@ pub fn anywhere(job: &Job, statements: impl Fn(&Arc<Source>) -> Vec<Span>) -> [V
     let stem = format!("{}.", job.change.source.file_stem().unwrap_or_default().display());
     let comment = format!("# {}", job.change.comment());
     let (own, others): (Vec<Span>, Vec<Span>) =
-        job.files.iter().flat_map(statements).partition(|it| it.text().contains(&stem));
+        job.files.iter().flat_map(statements).partition(|span| span.text().contains(&stem));
     let could_hold = |statement: &&Span| {
-        job.needed[0]
-            .dropped()
-            .iter()
-            .any(|it| statement.text().contains(it.words[0].split('=').next().unwrap_or_default()))
+        job.needed[0].dropped().iter().any(|flag| {
+            statement.text().contains(flag.words[0].split('=').next().unwrap_or_default())
+        })
     };
-    [own, others].map(|all| all.iter().filter(could_hold).flat_map(|it| within(it, &comment, job)).collect())
+    [own, others].map(|all| {
+        all.iter().filter(could_hold).flat_map(|span| within(span, &comment, job)).collect()
+    })
 }

@@ -11,7 +11,10 @@ use std::sync::Arc;
 pub use draft::Draft;
 pub use in_place::{anywhere, within, without};
 
-use super::{Build, Compilation, Disk, System, cmake, eclipse, flags, is_generated, make, msbuild, project_folder};
+use super::{
+    Build, Compilation, Disk, System, cmake, eclipse, flags, is_generated, make, msbuild,
+    project_folder,
+};
 use crate::text::{Edit, Source, Span, relative_path};
 use crate::toolchain::{Flag, Flags, OptLevel, Release, Stage};
 
@@ -87,24 +90,39 @@ impl Change<'_> {
     }
 
     pub fn is_fatal_with_debug(&self) -> bool {
-        Flags::parse(&["-G".into()], Path::new("")).and_then(|debug| debug.changed(self.add, self.remove)).is_err()
+        Flags::parse(&["-G".into()], Path::new(""))
+            .and_then(|debug| debug.changed(self.add, self.remove))
+            .is_err()
     }
 
     /// No such flag needs quotes in any build file or shell.
     pub fn is_plain(&self) -> bool {
-        let is_plain = |flag: &String| flag.chars().all(|it| it.is_ascii_alphanumeric() || "-_=,.+:/".contains(it));
-        let is_plain_name = |name: &str| name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+        let is_plain = |flag: &String| {
+            flag.chars().all(|character| {
+                character.is_ascii_alphanumeric() || "-_=,.+:/".contains(character)
+            })
+        };
+        let is_plain_name = |name: &str| {
+            name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_')
+        };
         self.add.iter().chain(self.remove).all(is_plain) && self.only_in.is_none_or(is_plain_name)
     }
 
     pub fn comment(&self) -> String {
-        let words = self.reason.split(|it: char| !it.is_alphanumeric() && !"-+ ".contains(it));
+        let words = self
+            .reason
+            .split(|character: char| !character.is_alphanumeric() && !"-+ ".contains(character));
         format!("deice: works around {}", words.collect::<Vec<_>>().join(" ").replace("--", "- -"))
     }
 
     pub fn in_words(&self) -> String {
-        let steps = [("remove", self.remove), ("add", self.add)].into_iter().filter(|(_, flags)| !flags.is_empty());
-        steps.map(|(verb, flags)| format!("{verb} `{}`", flags.join(" "))).collect::<Vec<_>>().join(" and ")
+        let steps = [("remove", self.remove), ("add", self.add)]
+            .into_iter()
+            .filter(|(_, flags)| !flags.is_empty());
+        steps
+            .map(|(verb, flags)| format!("{verb} `{}`", flags.join(" ")))
+            .collect::<Vec<_>>()
+            .join(" and ")
     }
 
     pub fn file_name(&self) -> String {
@@ -115,11 +133,15 @@ impl Change<'_> {
 impl Needed<'_> {
     /// A flag that the build passes under an unknown condition must not be repeated or contradicted.
     fn doubt(&self, add: &[String]) -> Option<Refusal> {
-        let is_cicc_level = |flag: &&String| OptLevel::of(flag).is_some_and(|level| level.stage == Stage::Cicc);
-        if !add.is_empty() && add.iter().all(|flag| OptLevel::of(flag).is_some() && self.old.doubts.names(flag)) {
+        let is_cicc_level =
+            |flag: &&String| OptLevel::of(flag).is_some_and(|level| level.stage == Stage::Cicc);
+        if !add.is_empty()
+            && add.iter().all(|flag| OptLevel::of(flag).is_some() && self.old.doubts.names(flag))
+        {
             return Some(Refusal::AlreadyMade);
         }
-        let is_refused = |flag: &&String| OptLevel::of(flag).is_some_and(OptLevel::is_refused_with_debug);
+        let is_refused =
+            |flag: &&String| OptLevel::of(flag).is_some_and(OptLevel::is_refused_with_debug);
         if let Some(level) = self.old.doubts.options.iter().find(is_refused)
             && add.iter().any(|flag| flag == "-G")
         {
@@ -127,14 +149,20 @@ impl Needed<'_> {
                 "add `-G` only where the build does not pass `{level}`, which nvcc refuses with it"
             )));
         }
-        let (new, old) = (add.iter().find(is_cicc_level)?, self.old.doubts.options.iter().find(is_cicc_level)?);
-        Some(Refusal::Advice(format!("where the build passes `{old}`, write `{new}`, since nvcc refuses two levels")))
+        let (new, old) =
+            (add.iter().find(is_cicc_level)?, self.old.doubts.options.iter().find(is_cicc_level)?);
+        Some(Refusal::Advice(format!(
+            "where the build passes `{old}`, write `{new}`, since nvcc refuses two levels"
+        )))
     }
 
     /// The options of the old flags that the new ones lack.
     pub fn dropped(&self) -> Vec<Flag<'_>> {
-        let kept: Vec<String> = Flag::all(&self.new.arguments).flat_map(|flag| flag.normalised()).collect();
-        Flag::all(&self.old.arguments).filter(|flag| !flag.normalised().iter().all(|it| kept.contains(it))).collect()
+        let kept: Vec<String> =
+            Flag::all(&self.new.arguments).flat_map(|flag| flag.normalised()).collect();
+        Flag::all(&self.old.arguments)
+            .filter(|flag| !flag.normalised().iter().all(|it| kept.contains(it)))
+            .collect()
     }
 }
 
@@ -179,8 +207,14 @@ pub fn change_flags(
     neighbours: Neighbours,
     disk: &dyn Disk,
 ) -> Result<Vec<Edit>, Refusal> {
-    let plainly =
-        || Refusal::Advice(format!("in {}, {} for {}", file.display(), change.in_words(), change.file_name()));
+    let plainly = || {
+        Refusal::Advice(format!(
+            "in {}, {} for {}",
+            file.display(),
+            change.in_words(),
+            change.file_name()
+        ))
+    };
     let draft = Draft::new(disk, &[]);
     let (mut before, folder) = (Build::read(system, file, &draft), &project_folder(file, disk));
     if let Some(name) = change.only_in.filter(|_| system == System::CMake) {
@@ -189,20 +223,28 @@ pub fn change_flags(
     let root = &disk.read(file).ok().flatten().filter(|_| change.is_plain()).ok_or_else(plainly)?;
     let attempt = |change: Change<'_>, is_hit: &dyn Fn(&Compilation, &Flags) -> bool| {
         let (files, needed, spared) = (draft.files_read(), Vec::new(), Vec::new());
-        let mut job = Job { change, file: root, path: file, folder, files, needed, spared, neighbours, disk };
+        let mut job =
+            Job { change, file: root, path: file, folder, files, needed, spared, neighbours, disk };
         job.files.retain(|file| !is_generated(file) && !file.path.ends_with("CMakeCache.txt"));
         let mut refusal = None;
-        for compilation in before.compilations.iter().filter(|it| it.source == change.source) {
-            let old =
-                flags(&compilation.arguments, &compilation.folder, disk).ok().filter(|it| is_hit(compilation, it));
-            match old.map(|old| old.changed(change.add, change.remove).map(|new| Needed { compilation, old, new })) {
+        for compilation in
+            before.compilations.iter().filter(|compilation| compilation.source == change.source)
+        {
+            let old = flags(&compilation.arguments, &compilation.folder, disk)
+                .ok()
+                .filter(|flags| is_hit(compilation, flags));
+            match old.map(|old| {
+                old.changed(change.add, change.remove).map(|new| Needed { compilation, old, new })
+            }) {
                 Some(Ok(needed)) if let Some(why) = needed.doubt(change.add) => return Err(why),
                 Some(Ok(needed)) if needed.old.in_force() != needed.new.in_force() => {
                     job.needed.push(needed);
                     continue;
                 }
                 Some(Ok(_)) => refusal = Some(Refusal::AlreadyMade),
-                Some(Err(why)) => refusal = refusal.or(Some(Refusal::Advice(format!("{why}; drop that first")))),
+                Some(Err(why)) => {
+                    refusal = refusal.or(Some(Refusal::Advice(format!("{why}; drop that first"))))
+                }
                 None => {}
             }
             job.spared.push(compilation);
@@ -227,10 +269,13 @@ pub fn change_flags(
         proof::first_sound(system, &before, &job, proposals.edits)
             .map_err(|sharer| Refusal::Advice(job.advice(proposals.advice, sharer)))
     };
-    let can_optimise = change.add.is_empty() && change.remove == ["-G"] && change.release >= Some(OPTIMISED_DEBUG);
+    let can_optimise =
+        change.add.is_empty() && change.remove == ["-G"] && change.release >= Some(OPTIMISED_DEBUG);
     attempt(change, is_hit).or_else(|refusal| {
         let optimised = Change { add: &["-dopt=on".into()], remove: &[], ..change };
-        let is_debug = |compilation: &Compilation, flags: &Flags| flags.device_debug() && is_hit(compilation, flags);
+        let is_debug = |compilation: &Compilation, flags: &Flags| {
+            flags.device_debug() && is_hit(compilation, flags)
+        };
         can_optimise.then(|| attempt(optimised, &is_debug).ok()).flatten().ok_or(refusal)
     })
 }

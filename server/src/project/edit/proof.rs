@@ -22,8 +22,10 @@ pub fn first_sound(
 ) -> Result<Vec<Edit>, Option<PathBuf>> {
     let may_edit = |edit: &Edit| job.files.iter().any(|file| file.path == edit.span.path());
     let (mut fallback, mut sharer) = (None, None);
-    for edits in
-        proposals.into_iter().filter(|edits| !edits.is_empty() && edits.iter().all(may_edit)).take(MAX_PROPOSALS)
+    for edits in proposals
+        .into_iter()
+        .filter(|edits| !edits.is_empty() && edits.iter().all(may_edit))
+        .take(MAX_PROPOSALS)
     {
         let after = Build::read(system, job.path, &Draft::new(job.disk, &edits));
         let is_exact = is_sound(before, &after, job, false);
@@ -43,16 +45,21 @@ pub fn first_sound(
 fn other_build_changed(own: &Build, job: &Job, edits: &[Edit]) -> Option<PathBuf> {
     let is_asked = |source: &Path| {
         source == job.change.source
-            || (job.change.is_for_whole_product() && own.compilations.iter().any(|it| it.source == source))
+            || (job.change.is_for_whole_product()
+                && own.compilations.iter().any(|compilation| compilation.source == source))
     };
     let edited: BTreeSet<_> = edits.iter().map(|edit| edit.span.path()).collect();
-    let others: BTreeSet<_> = edited.into_iter().flat_map(|file| job.others_reading(file)).collect();
+    let others: BTreeSet<_> =
+        edited.into_iter().flat_map(|file| job.others_reading(file)).collect();
     let is_changed = |(system, file): &(System, PathBuf)| {
         let [before, after] = [&[], edits].map(|edits| {
-            let compilations = Build::read(*system, file, &Draft::new(job.disk, edits)).compilations.into_iter();
-            let unasked = compilations.filter(|it| !is_asked(&it.source));
+            let compilations =
+                Build::read(*system, file, &Draft::new(job.disk, edits)).compilations.into_iter();
+            let unasked = compilations.filter(|compilation| !is_asked(&compilation.source));
             // Without the configurations' names, which come and go with the flags of the source that was asked for.
-            unasked.map(|it| (it.source, it.product, it.arguments)).collect::<BTreeSet<_>>()
+            unasked
+                .map(|compilation| (compilation.source, compilation.product, compilation.arguments))
+                .collect::<BTreeSet<_>>()
         });
         before != after
     };
@@ -61,19 +68,25 @@ fn other_build_changed(own: &Build, job: &Job, edits: &[Edit]) -> Option<PathBuf
 
 /// With `allows_guard`, a flag may depend on a `-G` that was in doubt before.
 fn is_sound(before: &Build, after: &Build, job: &Job, allows_guard: bool) -> bool {
-    let flags_of = |it: &Compilation| flags(&it.arguments, &it.folder, job.disk).ok();
+    let flags_of = |compilation: &Compilation| {
+        flags(&compilation.arguments, &compilation.folder, job.disk).ok()
+    };
     let is_right = |old: &Compilation, new: &Compilation| {
-        let Some(needed) = job.needed.iter().find(|it| it.compilation == old) else {
+        let Some(needed) = job.needed.iter().find(|needed| needed.compilation == old) else {
             let may_follow = job.change.is_for_whole_product();
             return old.arguments == new.arguments
                 || flags_of(old).zip(flags_of(new)).is_some_and(|(old, new)| {
                     let followed = old.changed(job.change.add, job.change.remove);
-                    are_alike(&old, &new) || (may_follow && followed.is_ok_and(|it| are_alike(&it, &new)))
+                    are_alike(&old, &new)
+                        || (may_follow && followed.is_ok_and(|flags| are_alike(&flags, &new)))
                 });
         };
         flags_of(new).is_some_and(|mut got| {
             let mut added = Flag::all(job.change.add).flat_map(|flag| flag.normalised());
-            if allows_guard && needed.old.known_device_debug().is_none() && added.all(|it| got.doubts.names(&it)) {
+            if allows_guard
+                && needed.old.known_device_debug().is_none()
+                && added.all(|it| got.doubts.names(&it))
+            {
                 got = got.changed(job.change.add, &[]).unwrap_or(got);
             }
             are_alike(&needed.new, &got) && got.conflict().is_none()
@@ -81,11 +94,15 @@ fn is_sound(before: &Build, after: &Build, job: &Job, allows_guard: bool) -> boo
     };
     // Configurations have no name while their flags are the same.
     let holds = |old: &Compilation, new: &Compilation| {
-        old.configuration.as_ref().zip(new.configuration.as_ref()).is_none_or(|(a, b)| a == b) && is_right(old, new)
+        old.configuration.as_ref().zip(new.configuration.as_ref()).is_none_or(|(a, b)| a == b)
+            && is_right(old, new)
     };
     let mut sides: FxHashMap<_, [Vec<&Compilation>; 2]> = FxHashMap::default();
     for (side, build) in [before, after].into_iter().enumerate() {
-        build.compilations.iter().for_each(|it| sides.entry((&it.source, &it.product)).or_default()[side].push(it));
+        build.compilations.iter().for_each(|compilation| {
+            sides.entry((&compilation.source, &compilation.product)).or_default()[side]
+                .push(compilation)
+        });
     }
     after.problems.len() <= before.problems.len()
         && sides.values().all(|[before, after]| {
@@ -96,6 +113,8 @@ fn is_sound(before: &Build, after: &Build, job: &Job, allows_guard: bool) -> boo
 
 fn are_alike(a: &Flags, b: &Flags) -> bool {
     // The CMake reader adds this only where it tells configurations apart.
-    let essence = |flags: &Flags| flags.in_force().into_iter().filter(|it| it != "-D=NDEBUG").collect::<Vec<_>>();
+    let essence = |flags: &Flags| {
+        flags.in_force().into_iter().filter(|it| it != "-D=NDEBUG").collect::<Vec<_>>()
+    };
     essence(a) == essence(b)
 }

@@ -18,15 +18,24 @@ pub struct Call {
 
 impl Call {
     /// That of a recipe's command, if it runs this makefile again with other variables.
-    pub fn of_command(words: &[String], folder: &Path, is_own: impl Fn(&Path) -> bool) -> Option<Self> {
-        let setting = |word: &String| assignment(word).map(|(name, _, value)| (name.to_owned(), value.to_owned()));
+    pub fn of_command(
+        words: &[String],
+        folder: &Path,
+        is_own: impl Fn(&Path) -> bool,
+    ) -> Option<Self> {
+        let setting = |word: &String| {
+            assignment(word).map(|(name, _, value)| (name.to_owned(), value.to_owned()))
+        };
         let environment: Vec<Setting> = words.iter().map_while(setting).collect();
         let mut arguments = words[environment.len()..].strip_prefix(&["make".to_owned()])?.iter();
         let (mut variables, mut goals) = (Vec::new(), Vec::new());
         while let Some(word) = arguments.next() {
             match word.as_str() {
                 "-f" => is_own(&paths::join(folder, arguments.next()?)).then_some(())?,
-                _ if ["-C", "-f", "--dir", "--file", "--makefile"].iter().any(|it| word.starts_with(it)) => {
+                _ if ["-C", "-f", "--dir", "--file", "--makefile"]
+                    .iter()
+                    .any(|it| word.starts_with(it)) =>
+                {
                     return None;
                 }
                 // Other options, and the number of jobs.

@@ -9,17 +9,19 @@ use crate::project::partial::{self, UNSET};
 impl Makefile<'_> {
     pub fn conditional(&mut self, condition: &str, index: usize, text: &Text) {
         let next = text.lines[index].next_part;
-        let body = |it: &mut Self| it.run(index + 1..next, text);
-        let otherwise = |it: &mut Self| match first_word(&without_comment(&text.lines[next].text)) {
-            ("else", "") => it.run(next + 1..text.lines[next].next_part, text),
-            ("else", condition) if it.budget.step(it.depth) => {
-                it.depth += 1;
-                it.conditional(condition, next, text);
-                it.depth -= 1;
-            }
-            _ => {}
-        };
-        let guards_debug = text.lines[index..].iter().take(5).any(|it| mentions_debug(&it.text));
+        let body = |makefile: &mut Self| makefile.run(index + 1..next, text);
+        let otherwise =
+            |makefile: &mut Self| match first_word(&without_comment(&text.lines[next].text)) {
+                ("else", "") => makefile.run(next + 1..text.lines[next].next_part, text),
+                ("else", condition) if makefile.budget.step(makefile.depth) => {
+                    makefile.depth += 1;
+                    makefile.conditional(condition, next, text);
+                    makefile.depth -= 1;
+                }
+                _ => {}
+            };
+        let guards_debug =
+            text.lines[index..].iter().take(5).any(|line| mentions_debug(&line.text));
         match self.holds(condition, guards_debug) {
             _ if next == 0 => {}
             Some(true) => body(self),
@@ -58,9 +60,13 @@ impl Makefile<'_> {
             partial::known(value.trim()).map(str::to_owned)
         };
         let are_equal = value(&left)? == value(right)?;
-        let (subject, literal) = if right.contains('$') { (right, left.as_str()) } else { (left.as_str(), right) };
+        let (subject, literal) =
+            if right.contains('$') { (right, left.as_str()) } else { (left.as_str(), right) };
         let name = subject.trim_start_matches("$(strip ").trim_matches(['$', '(', ')', '{', '}']);
-        if (guards_debug || is_debug_word(condition)) && !name.contains(' ') && !literal.contains('$') {
+        if (guards_debug || is_debug_word(condition))
+            && !name.contains(' ')
+            && !literal.contains('$')
+        {
             let other = match literal {
                 "1" => "0",
                 "release" => "debug",

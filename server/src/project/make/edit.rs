@@ -12,19 +12,26 @@ use crate::toolchain::takes_value;
 
 /// Each logical line.
 fn statements(file: &Arc<Source>) -> Vec<Span> {
-    let starts: Vec<usize> = lines::parse(&file.text).unwrap_or_default().iter().map(|line| line.start).collect();
+    let starts: Vec<usize> =
+        lines::parse(&file.text).unwrap_or_default().iter().map(|line| line.start).collect();
     let ends = starts.iter().skip(1).copied().chain([file.text.len()]);
     starts.iter().zip(ends).map(|(&start, end)| Span::new(file, start..end)).collect()
 }
 
 /// Those that stand as arguments of their own in a recipe's line, the likeliest to hold nvcc's flags first.
 fn variables(recipe: &str) -> Vec<&str> {
-    let words: Vec<&str> = recipe.split_whitespace().map(|word| word.trim_start_matches('@')).collect();
+    let words: Vec<&str> =
+        recipe.split_whitespace().map(|word| word.trim_start_matches('@')).collect();
     let own = words.iter().enumerate().filter(|(at, _)| *at == 0 || !takes_value(words[at - 1]));
     let mut names: Vec<&str> = own
-        .filter_map(|(_, word)| word.strip_prefix('$')?.strip_prefix(['(', '{'])?.strip_suffix([')', '}']))
+        .filter_map(|(_, word)| {
+            word.strip_prefix('$')?.strip_prefix(['(', '{'])?.strip_suffix([')', '}'])
+        })
         .collect();
-    names.retain(|name| !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_'));
+    names.retain(|name| {
+        !name.is_empty()
+            && name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_')
+    });
     names.sort_by_key(|name| {
         let has = |part: &str| name.to_uppercase().contains(part);
         (!(has("FLAG") || has("OPT")), !(has("NV") || has("CU")))
@@ -36,7 +43,9 @@ fn variables(recipe: &str) -> Vec<&str> {
 fn modifiers(variable: &str, recipe: &Span, makefile: &Makefile) -> Option<&'static str> {
     let uses = |(line, at): &(String, Span)| {
         at.start() != recipe.start()
-            && [format!("$({variable})"), format!("${{{variable}}}")].iter().any(|it| line.contains(it))
+            && [format!("$({variable})"), format!("${{{variable}}}")]
+                .iter()
+                .any(|it| line.contains(it))
     };
     let sharing = || makefile.rules.iter().filter(|rule| rule.recipe.iter().any(uses));
     if sharing().any(|rule| rule.recipe.iter().any(|(_, at)| at.start() == recipe.start())) {
@@ -50,7 +59,10 @@ fn modifiers(variable: &str, recipe: &Span, makefile: &Makefile) -> Option<&'sta
 fn with_dependents<'a>(mut goals: Vec<&'a str>, makefile: &'a Makefile) -> Vec<&'a str> {
     let mut next = 0;
     while let Some(&goal) = goals.get(next) {
-        let rules = makefile.rules.iter().filter(|rule| rule.prerequisites.iter().any(|it| it == goal));
+        let rules = makefile
+            .rules
+            .iter()
+            .filter(|rule| rule.prerequisites.iter().any(|prerequisite| prerequisite == goal));
         let new: Vec<&str> = rules
             .flat_map(|rule| &rule.targets)
             .map(String::as_str)
@@ -65,11 +77,18 @@ fn with_dependents<'a>(mut goals: Vec<&'a str>, makefile: &'a Makefile) -> Vec<&
 /// A folder that a program computes is left to a pattern.
 fn objects(job: &Job) -> Option<String> {
     let mut objects: Vec<String> = Vec::new();
-    for product in job.needed.iter().filter_map(|it| it.compilation.product.as_deref()) {
-        let object = product.rsplit_once(partial::OPAQUE).map_or(product.to_owned(), |(_, tail)| format!("%{tail}"));
+    for product in job.needed.iter().filter_map(|needed| needed.compilation.product.as_deref()) {
+        let object = product
+            .rsplit_once(partial::OPAQUE)
+            .map_or(product.to_owned(), |(_, tail)| format!("%{tail}"));
         objects.extend((!objects.contains(&object)).then_some(object));
     }
-    let is_plain = |name: &String| name != "%" && name.chars().all(|it| it.is_alphanumeric() || "%-_.+/".contains(it));
+    let is_plain = |name: &String| {
+        name != "%"
+            && name
+                .chars()
+                .all(|character| character.is_alphanumeric() || "%-_.+/".contains(character))
+    };
     objects.iter().all(is_plain).then(|| objects.join(" "))
 }
 
@@ -78,9 +97,11 @@ fn objects(job: &Job) -> Option<String> {
 fn guards(job: &Job, variables: &[&str]) -> Vec<String> {
     let references: Vec<String> = variables.iter().map(|name| format!("$({name})")).collect();
     let debug = format!("$(filter -G --device-debug,{})", references.join(" "));
-    let may_debug = job.files.iter().any(|it| mentions_debug(&it.text));
+    let may_debug = job.files.iter().any(|source| mentions_debug(&source.text));
     match job.change.is_fatal_with_debug() {
-        true => [format!("ifeq ({debug},)")].into_iter().chain((!may_debug).then(String::new)).collect(),
+        true => {
+            [format!("ifeq ({debug},)")].into_iter().chain((!may_debug).then(String::new)).collect()
+        }
         false => vec![String::new(), format!("ifeq ({debug},)"), format!("ifneq ({debug},)")],
     }
 }
@@ -93,11 +114,19 @@ fn folder_guards(job: &Job) -> Vec<String> {
     let is_borrowed = !job.file.path.starts_with(root);
     // A checkout may be renamed, so its own name is used only where nothing else keeps other projects out.
     let base = if is_borrowed && job.folder == root { root.parent().unwrap_or(root) } else { root };
-    let parts: Vec<_> =
-        job.folder.strip_prefix(base).into_iter().flatten().map(|part| part.to_string_lossy()).collect();
+    let parts: Vec<_> = job
+        .folder
+        .strip_prefix(base)
+        .into_iter()
+        .flatten()
+        .map(|part| part.to_string_lossy())
+        .collect();
     let ends = (1..=parts.len().min(MAX_PARTS)).map(|count| parts[parts.len() - count..].join("/"));
-    let plain = ends.filter(|end| end.chars().all(|it| it.is_alphanumeric() || "-_.+/".contains(it)));
-    let mut guards: Vec<String> = plain.map(|end| format!("ifneq ($(filter %/{end},$(CURDIR)),)")).collect();
+    let plain = ends.filter(|end| {
+        end.chars().all(|character| character.is_alphanumeric() || "-_.+/".contains(character))
+    });
+    let mut guards: Vec<String> =
+        plain.map(|end| format!("ifneq ($(filter %/{end},$(CURDIR)),)")).collect();
     if !job.is_linked() {
         guards.insert(0, String::new());
     } else if !is_borrowed {
@@ -118,24 +147,40 @@ fn guarded(lines: &str, guard: &str) -> String {
 fn added_values(job: &Job, makefile: &Makefile) -> Vec<String> {
     let add = job.change.add.join(" ");
     let goals = |all: Vec<&Compilation>| {
-        let names = with_dependents(all.into_iter().filter_map(|it| it.configuration.as_deref()).collect(), makefile)
-            .into_iter();
+        let names = with_dependents(
+            all.into_iter()
+                .filter_map(|compilation| compilation.configuration.as_deref())
+                .collect(),
+            makefile,
+        )
+        .into_iter();
         let names: Vec<&str> = names
-            .filter(|it| *it != super::DEFAULT && it.chars().all(|it| it.is_alphanumeric() || "-_".contains(it)))
+            .filter(|name| {
+                *name != super::DEFAULT
+                    && name
+                        .chars()
+                        .all(|character| character.is_alphanumeric() || "-_".contains(character))
+            })
             .collect();
-        (!names.is_empty() && !add.contains(',')).then(|| format!("$(filter {},$(MAKECMDGOALS))", names.join(" ")))
+        (!names.is_empty() && !add.contains(','))
+            .then(|| format!("$(filter {},$(MAKECMDGOALS))", names.join(" ")))
     };
     let unless = goals(job.spared.clone()).map(|test| format!("$(if {test},,{add})"));
-    let only = goals(job.needed.iter().map(|it| it.compilation).collect()).map(|test| format!("$(if {test},{add})"));
+    let only = goals(job.needed.iter().map(|needed| needed.compilation).collect())
+        .map(|test| format!("$(if {test},{add})"));
     [add.clone()].into_iter().chain(unless).chain(only).collect()
 }
 
 /// The variable's value without the options that must go.
 fn filtered(job: &Job, variable: &str) -> Option<String> {
     // `:=` expands the variable before make knows its automatic ones, such as `$@`.
-    let is_automatic = |rest: &str| rest.trim_start_matches(['(', '{']).starts_with(['@', '<', '*', '^']);
-    let mut assignments =
-        job.files.iter().flat_map(statements).filter(|it| !it.text().starts_with('\t') && it.text().contains('='));
+    let is_automatic =
+        |rest: &str| rest.trim_start_matches(['(', '{']).starts_with(['@', '<', '*', '^']);
+    let mut assignments = job
+        .files
+        .iter()
+        .flat_map(statements)
+        .filter(|span| !span.text().starts_with('\t') && span.text().contains('='));
     if assignments.any(|line| line.text().split('$').skip(1).any(is_automatic)) {
         return None;
     }
@@ -143,18 +188,23 @@ fn filtered(job: &Job, variable: &str) -> Option<String> {
     let dropped = job.needed[0].dropped();
     for option in &dropped {
         let written = option.words.join(" ");
-        if !written.chars().all(|it| it.is_ascii_alphanumeric() || "-_=,.+[] ".contains(it)) {
+        if !written
+            .chars()
+            .all(|character| character.is_ascii_alphanumeric() || "-_=,.+[] ".contains(character))
+        {
             return None;
         }
         // A comma is part of an argument only within parentheses.
         let written = if written.contains(',') { format!("$(strip {written})") } else { written };
-        let kept = option.normalised().into_iter().filter(|it| job.needed[0].new.arguments.contains(it));
+        let kept =
+            option.normalised().into_iter().filter(|it| job.needed[0].new.arguments.contains(it));
         value = match (option.words.len(), kept.collect::<Vec<_>>().join(" ")) {
             (1, kept) if kept.is_empty() => format!("$(filter-out {written},{value})"),
             (_, kept) => format!("$(subst {written},{kept},{value})"),
         };
     }
-    (!dropped.is_empty()).then(|| format!("{value} {}", job.change.add.join(" ")).trim_end().to_owned())
+    (!dropped.is_empty())
+        .then(|| format!("{value} {}", job.change.add.join(" ")).trim_end().to_owned())
 }
 
 /// What a goal such as `debug` adds is not yet in the variable when an object's own line is read. So the goal's line
@@ -162,7 +212,8 @@ fn filtered(job: &Job, variable: &str) -> Option<String> {
 fn sparing_in_goals(job: &Job, objects: &str, comment: &str) -> Vec<Vec<Edit>> {
     let is_of_goal = |statement: &Span| {
         let text = statement.text();
-        let colon = lines::find_outside(text, &[':', '=']).filter(|&at| text[at..].starts_with(':'));
+        let colon =
+            lines::find_outside(text, &[':', '=']).filter(|&at| text[at..].starts_with(':'));
         let is_specific = colon.is_some_and(|at| lines::assignment(&text[at + 1..]).is_some());
         is_specific && !text.starts_with('\t') && lines::assignment(text).is_none()
     };
@@ -170,7 +221,10 @@ fn sparing_in_goals(job: &Job, objects: &str, comment: &str) -> Vec<Vec<Edit>> {
         let Edit { span, text: new } = edits.pop()?;
         let (old, new) = (span.text().trim_start(), new.trim_start());
         let blank = &span.text()[..span.text().len() - old.len()];
-        edits.push(Edit::replace(span.clone(), format!("{blank}$(if $(filter {objects},$@),{new},{old})")));
+        edits.push(Edit::replace(
+            span.clone(),
+            format!("{blank}$(if $(filter {objects},$@),{new},{old})"),
+        ));
         (!old.contains(',') && !new.contains([',', '"'])).then_some(edits)
     };
     let goals = statements(job.file).into_iter().filter(is_of_goal);
@@ -180,60 +234,98 @@ fn sparing_in_goals(job: &Job, objects: &str, comment: &str) -> Vec<Vec<Edit>> {
 pub fn propose(job: &Job) -> Proposals {
     let (change, origin) = (job.change, &job.needed[0].compilation.origin);
     let makefile = Makefile::read(job.file, job.folder, Call::default(), job.disk);
-    let is_written =
-        origin.range.start > 0 || makefile.rules.iter().flat_map(|it| &it.recipe).any(|it| it.1 == *origin);
-    let written = statements(&origin.source).into_iter().find(|it| is_written && it.range.start == origin.range.start);
+    let is_written = origin.range.start > 0
+        || makefile.rules.iter().flat_map(|rule| &rule.recipe).any(|it| it.1 == *origin);
+    let written = statements(&origin.source)
+        .into_iter()
+        .find(|span| is_written && span.range.start == origin.range.start);
     let (recipe, comment) = (written.unwrap_or(origin.clone()), format!("# {}", change.comment()));
     let (variables, place) = match is_written {
-        true => (variables(recipe.text()), format!("the recipe at {}:{}", recipe.path().display(), recipe.line())),
+        true => (
+            variables(recipe.text()),
+            format!("the recipe at {}:{}", recipe.path().display(), recipe.line()),
+        ),
         false => (vec!["CXXFLAGS", "CFLAGS"], "the flags of make's built-in rule".into()),
     };
     let in_recipe = format!("in {place}, {}", change.in_words());
     if change.is_for_whole_product() {
-        let advice = format!("{in_recipe}, for every file; and link with nvcc, so that it links the device code too");
+        let advice = format!(
+            "{in_recipe}, for every file; and link with nvcc, so that it links the device code too"
+        );
         return Proposals { edits: Vec::new(), advice };
     }
     if change.is_fatal_with_debug() && mentions_debug(recipe.text()) {
-        return Proposals { edits: Vec::new(), advice: format!("{in_recipe}, but only where `-G` is off") };
+        return Proposals {
+            edits: Vec::new(),
+            advice: format!("{in_recipe}, but only where `-G` is off"),
+        };
     }
     let (mut replacing, mut appending, objects) = (Vec::new(), Vec::new(), objects(job));
-    for (objects, variable) in objects.iter().flat_map(|objects| variables.iter().map(move |it| (objects, it))).take(4)
+    for (objects, variable) in objects
+        .iter()
+        .flat_map(|objects| variables.iter().map(move |variable| (objects, variable)))
+        .take(4)
     {
         let Some(modifiers) = modifiers(variable, &recipe, &makefile) else { continue };
-        replacing.extend(filtered(job, variable).map(|value| format!("{objects}: {modifiers} {variable} := {value}")));
+        replacing.extend(
+            filtered(job, variable)
+                .map(|value| format!("{objects}: {modifiers} {variable} := {value}")),
+        );
         let values = added_values(job, &makefile).into_iter().filter(|_| !change.add.is_empty());
-        appending.extend(values.map(|value| format!("{objects}: {modifiers} {variable} += {value}")));
+        appending
+            .extend(values.map(|value| format!("{objects}: {modifiers} {variable} += {value}")));
     }
     let (guards, folder_guards) = (guards(job, &variables), folder_guards(job));
     let with_guards = |line: &String| {
-        let pairs = guards.iter().flat_map(|guard| folder_guards.iter().map(move |folder| (guard, folder)));
+        let pairs =
+            guards.iter().flat_map(|guard| folder_guards.iter().map(move |folder| (guard, folder)));
         pairs.map(|(guard, folder)| guarded(&guarded(line, guard), folder)).collect::<Vec<_>>()
     };
     let at_end = |lines: String| vec![edit::append(job.file, &format!("{comment}\n{lines}"))];
     let [own, shared] = edit::anywhere(job, statements);
-    let compiler_end = recipe.text().rfind("nvcc ").map(|at| recipe.range.start + at + "nvcc".len());
-    let in_own_recipe = compiler_end.filter(|_| appending.is_empty() && !change.add.is_empty()).map(|at| {
-        let addition = Edit::replace(recipe.with_range(at..at), format!(" {}", change.add.join(" ")));
-        vec![edit::line_before(&recipe.source, recipe.range.start, &comment), addition]
-    });
+    let compiler_end =
+        recipe.text().rfind("nvcc ").map(|at| recipe.range.start + at + "nvcc".len());
+    let in_own_recipe =
+        compiler_end.filter(|_| appending.is_empty() && !change.add.is_empty()).map(|at| {
+            let addition =
+                Edit::replace(recipe.with_range(at..at), format!(" {}", change.add.join(" ")));
+            vec![edit::line_before(&recipe.source, recipe.range.start, &comment), addition]
+        });
     let [replacing_edits, appending_edits] =
         [&replacing, &appending].map(|lines| lines.iter().flat_map(with_guards).map(at_end));
     // Other makefiles may include what this one does.
-    let shared = shared.into_iter().chain(in_own_recipe).filter(|edits| edits[0].span.path() == job.file.path);
+    let shared = shared
+        .into_iter()
+        .chain(in_own_recipe)
+        .filter(|edits| edits[0].span.path() == job.file.path);
     let of_goals = objects.iter().flat_map(|objects| sparing_in_goals(job, objects, &comment));
     let edits = match job.file.path.starts_with(job.neighbours.root) {
-        true => own.into_iter().chain(replacing_edits).chain(shared).chain(of_goals).chain(appending_edits).collect(),
+        true => own
+            .into_iter()
+            .chain(replacing_edits)
+            .chain(shared)
+            .chain(of_goals)
+            .chain(appending_edits)
+            .collect(),
         // Projects that cannot be seen from here may use it too, and only these edits have a guard.
         false => replacing_edits.chain(appending_edits).collect(),
     };
     // A line that takes a flag away is no advice, since it has been tried.
     let advice = match appending.first().filter(|_| job.needed[0].dropped().is_empty()) {
         Some(line)
-            if job.needed.iter().all(|it| it.compilation.product.as_deref().is_some_and(|it| it.contains('.'))) =>
+            if job.needed.iter().all(|needed| {
+                needed.compilation.product.as_deref().is_some_and(|needed| needed.contains('.'))
+            }) =>
         {
-            format!("at the end of {}, add `{line}`, for the builds that need it", job.file.path.display())
+            format!(
+                "at the end of {}, add `{line}`, for the builds that need it",
+                job.file.path.display()
+            )
         }
-        _ => format!("{in_recipe}; give {} a rule of its own to spare the other files", change.file_name()),
+        _ => format!(
+            "{in_recipe}; give {} a rule of its own to spare the other files",
+            change.file_name()
+        ),
     };
     Proposals { edits, advice }
 }

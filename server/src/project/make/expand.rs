@@ -37,16 +37,25 @@ impl Variable {
     }
 
     pub fn recursive(text: &str) -> Self {
-        Self { pieces: vec![Piece::Text(text.into())], is_simple: false, origin: Some(Origin::File) }
+        Self {
+            pieces: vec![Piece::Text(text.into())],
+            is_simple: false,
+            origin: Some(Origin::File),
+        }
     }
 
     pub fn either(a: Option<&Self>, b: Option<&Self>) -> Self {
-        let is_simple = a.or(b).is_some_and(|it| it.is_simple);
-        let [origin, other] = [a, b].map(|it| it.map_or(Some(Origin::File), |it| it.origin));
-        let [a, b] = [a, b].map(|it| it.map_or(&[][..], |it| &it.pieces));
+        let is_simple = a.or(b).is_some_and(|variable| variable.is_simple);
+        let [origin, other] =
+            [a, b].map(|it| it.map_or(Some(Origin::File), |variable| variable.origin));
+        let [a, b] = [a, b].map(|it| it.map_or(&[][..], |variable| &variable.pieces));
         let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
         let rest = Piece::Either(Rc::new([a[shared..].to_vec(), b[shared..].to_vec()]));
-        Self { pieces: [&a[..shared], &[rest]].concat(), is_simple, origin: origin.filter(|_| origin == other) }
+        Self {
+            pieces: [&a[..shared], &[rest]].concat(),
+            is_simple,
+            origin: origin.filter(|_| origin == other),
+        }
     }
 }
 
@@ -63,13 +72,21 @@ pub struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub fn new(makefile: &'a Makefile<'a>) -> Self {
-        Self { makefile, specifics: Vec::new(), locals: Vec::new(), evaluated: Vec::new(), depth: 0 }
+        Self {
+            makefile,
+            specifics: Vec::new(),
+            locals: Vec::new(),
+            evaluated: Vec::new(),
+            depth: 0,
+        }
     }
 
     pub fn expand(&mut self, mut text: &str) -> String {
         let mut result = String::new();
         self.depth += 1;
-        while let Some((before, rest)) = text.split_once('$').filter(|_| self.makefile.budget.step(self.depth)) {
+        while let Some((before, rest)) =
+            text.split_once('$').filter(|_| self.makefile.budget.step(self.depth))
+        {
             let Some(first) = rest.chars().next() else { break };
             result += before;
             let opens = "({".contains(first);
@@ -93,14 +110,20 @@ impl<'a> Scope<'a> {
     }
 
     fn reference(&mut self, inside: &str) -> String {
-        if let Some(space) = find_outside(inside, &[' ', '\t']).filter(|&at| !inside[..at].contains([':', '$'])) {
+        if let Some(space) =
+            find_outside(inside, &[' ', '\t']).filter(|&at| !inside[..at].contains([':', '$']))
+        {
             return self.function(&inside[..space], inside[space..].trim_start());
         }
         let inside = self.expand(inside);
         match inside.split_once(':').and_then(|(name, rest)| Some((name, rest.split_once('=')?))) {
             Some((name, (from, to))) => {
                 let any = if from.contains('%') { "" } else { "%" };
-                super::functions::patsubst(&format!("{any}{from}"), &format!("{any}{to}"), &self.variable(name))
+                super::functions::patsubst(
+                    &format!("{any}{from}"),
+                    &format!("{any}{to}"),
+                    &self.variable(name),
+                )
             }
             None if inside.contains(OPAQUE) => OPAQUE.into(),
             None => self.variable(&partial::assumed(&inside)),
@@ -111,8 +134,8 @@ impl<'a> Scope<'a> {
         if let Some((_, value)) = self.locals.iter().rfind(|(local, _)| local == name) {
             return value.clone();
         }
-        let mut pieces = self.makefile.variables.get(name).map(|it| it.pieces.clone());
-        for specific in self.specifics.iter().filter(|it| it.name == name) {
+        let mut pieces = self.makefile.variables.get(name).map(|variable| variable.pieces.clone());
+        for specific in self.specifics.iter().filter(|specific| specific.name == name) {
             let kept = pieces.filter(|_| specific.appends).unwrap_or_default();
             pieces = Some([kept, vec![specific.value.clone()]].concat());
         }
@@ -124,7 +147,9 @@ impl<'a> Scope<'a> {
         let expanded = |piece: &Piece| match piece {
             _ if !self.makefile.budget.step(self.depth) => String::new(),
             Piece::Text(text) => self.expand(text),
-            Piece::Either(arms) => partial::either(&self.pieces(&arms[0]), &self.pieces(&arms[1]), " "),
+            Piece::Either(arms) => {
+                partial::either(&self.pieces(&arms[0]), &self.pieces(&arms[1]), " ")
+            }
         };
         let text = pieces.iter().map(expanded).collect::<Vec<_>>().join(" ");
         self.depth -= 1;

@@ -26,7 +26,12 @@ fn each(text: &str, change: impl Fn(&str) -> String) -> String {
         bytes += word.len();
         bytes <= 2 * MAX_VALUE_BYTES
     };
-    text.split_whitespace().map(changed).filter(|it| !it.is_empty()).take_while(fits).collect::<Vec<_>>().join(" ")
+    text.split_whitespace()
+        .map(changed)
+        .filter(|it| !it.is_empty())
+        .take_while(fits)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 pub fn patsubst(from: &str, to: &str, text: &str) -> String {
@@ -35,7 +40,9 @@ pub fn patsubst(from: &str, to: &str, text: &str) -> String {
 
 /// Whether a text is not empty.
 fn is_true(text: &str) -> Option<bool> {
-    partial::any(text.replace(UNSET, "").split_whitespace().map(|word| partial::known(word).map(|_| true)))
+    partial::any(
+        text.replace(UNSET, "").split_whitespace().map(|word| partial::known(word).map(|_| true)),
+    )
 }
 
 impl Scope<'_> {
@@ -84,15 +91,27 @@ impl Scope<'_> {
         let (folder, disk) = (self.makefile.folder, self.makefile.disk);
         let glob = |pattern: &str| {
             let found = paths::glob(folder, &partial::assumed(pattern), disk).into_iter();
-            let text = |it: std::path::PathBuf| {
-                if pattern.starts_with('/') { with_slashes(&it) } else { relative_path(&it, folder) }
+            let text = |path: std::path::PathBuf| {
+                if pattern.starts_with('/') {
+                    with_slashes(&path)
+                } else {
+                    relative_path(&path, folder)
+                }
             };
-            if pattern.contains(OPAQUE) { OPAQUE.into() } else { found.map(text).collect::<Vec<_>>().join(" ") }
+            if pattern.contains(OPAQUE) {
+                OPAQUE.into()
+            } else {
+                found.map(text).collect::<Vec<_>>().join(" ")
+            }
         };
         let after_folder = |word: &str| word.rfind('/').map_or(0, |at| at + 1);
-        let dot = |word: &str| word.rfind('.').filter(|&at| at >= after_folder(word)).unwrap_or(word.len());
+        let dot = |word: &str| {
+            word.rfind('.').filter(|&at| at >= after_folder(word)).unwrap_or(word.len())
+        };
         let nth = |text: &str, index: usize| match text.replace(UNSET, "") {
-            text if text.split_whitespace().take(index + 1).any(|it| it.contains(MAYBE)) => OPAQUE.into(),
+            text if text.split_whitespace().take(index + 1).any(|it| it.contains(MAYBE)) => {
+                OPAQUE.into()
+            }
             text => text.split_whitespace().nth(index).unwrap_or_default().to_owned(),
         };
         match (name, arguments) {
@@ -104,41 +123,63 @@ impl Scope<'_> {
             ("patsubst", [from, to, text]) => patsubst(from.trim(), to.trim(), text),
             ("strip", [text]) => each(text, str::to_owned),
             ("sort", [text]) => {
-                Vec::from_iter(text.split_whitespace().collect::<std::collections::BTreeSet<_>>()).join(" ")
+                Vec::from_iter(text.split_whitespace().collect::<std::collections::BTreeSet<_>>())
+                    .join(" ")
             }
             ("findstring", [wanted, text]) if partial::is_known(&text.replace(UNSET, "")) => {
                 if text.contains(wanted) { wanted } else { "" }.to_owned()
             }
-            ("filter" | "filter-out", [patterns, text]) if !patterns.contains(OPAQUE) => each(text, |word| {
-                let patterns =
-                    if self.makefile.budget.handle(patterns.len() * 2 + Budget::WORD) { patterns } else { "" };
-                let fits = patterns.split_whitespace().any(|pattern| stem(pattern, word).is_some());
-                if word.starts_with(OPAQUE) || fits == (name == "filter") { word } else { "" }.to_owned()
-            }),
+            ("filter" | "filter-out", [patterns, text]) if !patterns.contains(OPAQUE) => {
+                each(text, |word| {
+                    let patterns = if self.makefile.budget.handle(patterns.len() * 2 + Budget::WORD)
+                    {
+                        patterns
+                    } else {
+                        ""
+                    };
+                    let fits =
+                        patterns.split_whitespace().any(|pattern| stem(pattern, word).is_some());
+                    if word.starts_with(OPAQUE) || fits == (name == "filter") { word } else { "" }
+                        .to_owned()
+                })
+            }
             ("addprefix", [prefix, text]) => each(text, |word| format!("{prefix}{word}")),
             ("addsuffix", [suffix, text]) => each(text, |word| format!("{word}{suffix}")),
-            ("dir", [text]) => {
-                each(text, |word| if word.contains('/') { &word[..after_folder(word)] } else { "./" }.to_owned())
-            }
+            ("dir", [text]) => each(text, |word| {
+                if word.contains('/') { &word[..after_folder(word)] } else { "./" }.to_owned()
+            }),
             ("notdir", [text]) => each(text, |word| word[after_folder(word)..].to_owned()),
             ("basename", [text]) => each(text, |word| word[..dot(word)].to_owned()),
             ("suffix", [text]) => each(text, |word| word[dot(word)..].to_owned()),
-            ("abspath" | "realpath", [text]) => each(text, |word| with_slashes(&paths::join(folder, word))),
+            ("abspath" | "realpath", [text]) => {
+                each(text, |word| with_slashes(&paths::join(folder, word)))
+            }
             ("wildcard", [text]) => each(text, glob),
             ("firstword", [text]) => nth(text, 0),
-            ("lastword", [text]) => nth(text, text.replace(UNSET, "").split_whitespace().count().saturating_sub(1)),
-            ("word", [index, text]) => {
-                index.trim().parse::<u16>().map_or(OPAQUE.into(), |it| nth(text, it.saturating_sub(1).into()))
+            ("lastword", [text]) => {
+                nth(text, text.replace(UNSET, "").split_whitespace().count().saturating_sub(1))
             }
-            ("or", _) => arguments.iter().find(|it| is_true(it) != Some(false)).copied().unwrap_or_default().to_owned(),
+            ("word", [index, text]) => index
+                .trim()
+                .parse::<u16>()
+                .map_or(OPAQUE.into(), |it| nth(text, it.saturating_sub(1).into())),
+            ("or", _) => arguments
+                .iter()
+                .find(|argument| is_true(argument) != Some(false))
+                .copied()
+                .unwrap_or_default()
+                .to_owned(),
             ("eval", [text]) => {
                 self.evaluated.push(text.to_string());
                 String::new()
             }
             ("call", [function, values @ ..]) => {
                 let outer = self.locals.len();
-                self.locals
-                    .extend((1..).zip(values).map(|(index, value): (usize, _)| (index.to_string(), value.to_string())));
+                self.locals.extend(
+                    (1..)
+                        .zip(values)
+                        .map(|(index, value): (usize, _)| (index.to_string(), value.to_string())),
+                );
                 let result = self.variable(function.trim());
                 self.locals.truncate(outer);
                 result
@@ -147,7 +188,8 @@ impl Scope<'_> {
             // The two commands that makefiles most often use to find the compiler and the sources.
             ("shell", [command]) => match &command.split_whitespace().collect::<Vec<_>>()[..] {
                 ["which", "nvcc", ..] => "nvcc".into(),
-                ["find", within, "-name", pattern] | ["find", within, "-type", "f", "-name", pattern] => {
+                ["find", within, "-name", pattern]
+                | ["find", within, "-type", "f", "-name", pattern] => {
                     glob(&format!("{within}/**/{}", pattern.trim_matches(['"', '\'', '\\'])))
                 }
                 _ => OPAQUE.into(),

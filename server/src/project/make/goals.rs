@@ -20,18 +20,30 @@ use crate::text::{Quoting, Span, relative_path};
 /// With each goal that runs the makefile again, and how.
 pub fn build(makefile: &Makefile) -> (Build, Vec<(String, Call)>) {
     let mut walk = Walk::new(makefile);
-    let named =
-        makefile.rules.iter().flat_map(|rule| &rule.targets).filter(|it| !it.contains('%') && !it.starts_with('.'));
-    let (chosen, named) = (Scope::new(makefile).variable(".DEFAULT_GOAL"), named.map(String::as_str));
+    let named = makefile
+        .rules
+        .iter()
+        .flat_map(|rule| &rule.targets)
+        .filter(|it| !it.contains('%') && !it.starts_with('.'));
+    let (chosen, named) =
+        (Scope::new(makefile).variable(".DEFAULT_GOAL"), named.map(String::as_str));
     let default = partial::known(chosen.trim()).or(named.clone().next());
     match makefile.call.goals.as_deref() {
         Some([]) => default.into_iter().for_each(|goal| walk.start(goal)),
         Some(goals) => goals.iter().for_each(|goal| walk.start(goal)),
         None => {
-            let owners: FxHashSet<&str> =
-                makefile.specifics.iter().flat_map(|it| &it.targets).map(String::as_str).collect();
+            let owners: FxHashSet<&str> = makefile
+                .specifics
+                .iter()
+                .flat_map(|specific| &specific.targets)
+                .map(String::as_str)
+                .collect();
             let with_variables = named.clone().filter(|goal| owners.contains(goal));
-            default.into_iter().chain(with_variables).chain(named).for_each(|goal| walk.start(goal));
+            default
+                .into_iter()
+                .chain(with_variables)
+                .chain(named)
+                .for_each(|goal| walk.start(goal));
         }
     }
     // Where the list of objects is computed, a pattern rule still says how its sources would be built.
@@ -66,8 +78,11 @@ impl<'a> Walk<'a> {
             named.for_each(|target| explicit.entry(target.as_str()).or_default().push(rule));
         }
         let listed = partial::assumed(&Scope::new(makefile).variable("VPATH")).replace(':', " ");
-        let search_folders =
-            listed.split_whitespace().map(str::to_owned).chain(makefile.search_folders.clone()).collect();
+        let search_folders = listed
+            .split_whitespace()
+            .map(str::to_owned)
+            .chain(makefile.search_folders.clone())
+            .collect();
         let (patterns, (goal, visited, reached, has_met_hole, found, arguments, reruns)) =
             (Patterns::of(makefile), Default::default());
         Self {
@@ -94,7 +109,9 @@ impl<'a> Walk<'a> {
 
     fn try_patterns(&mut self) {
         for (target, rule) in self.patterns.own.clone() {
-            let Some(pattern) = rule.prerequisites.first().filter(|it| paths::is_cuda(it)) else { continue };
+            let Some(pattern) = rule.prerequisites.first().filter(|it| paths::is_cuda(it)) else {
+                continue;
+            };
             let wildcard = pattern.replace("/%", "/**/*").replace('%', "*");
             for within in [".".to_owned()].into_iter().chain(self.search_folders.clone()) {
                 let folder = paths::join(self.makefile.folder, &within);
@@ -110,9 +127,12 @@ impl<'a> Walk<'a> {
 
     /// A prerequisite as `$<` gives it.
     fn located(&self, name: &str) -> Option<String> {
-        let mut candidates =
-            [name.to_owned()].into_iter().chain(self.search_folders.iter().map(|it| format!("{it}/{name}")));
-        candidates.find(|it| self.makefile.disk.exists(&paths::join(self.makefile.folder, it)))
+        let mut candidates = [name.to_owned()]
+            .into_iter()
+            .chain(self.search_folders.iter().map(|folder| format!("{folder}/{name}")));
+        candidates.find(|candidate| {
+            self.makefile.disk.exists(&paths::join(self.makefile.folder, candidate))
+        })
     }
 
     /// `variant` is the outermost target on the way that has variables of its own.
@@ -122,9 +142,11 @@ impl<'a> Walk<'a> {
             return;
         }
         let is_own = |index: &usize| {
-            all[*index].targets.iter().any(|pattern| stem(pattern, target).is_some()) && !inherited.contains(index)
+            all[*index].targets.iter().any(|pattern| stem(pattern, target).is_some())
+                && !inherited.contains(index)
         };
-        let mut specifics: Vec<usize> = inherited.iter().copied().chain((0..all.len()).filter(is_own)).collect();
+        let mut specifics: Vec<usize> =
+            inherited.iter().copied().chain((0..all.len()).filter(is_own)).collect();
         self.has_met_hole |= target.contains(OPAQUE);
         if !self.visited.insert((target.to_owned(), specifics.clone())) {
             return;
@@ -136,31 +158,50 @@ impl<'a> Walk<'a> {
             stem: rule.stem.clone().unwrap_or_default(),
             prerequisites: rule.prerequisites.clone(),
         });
-        let is_there = |name: &str| self.explicit.contains_key(name) || self.located(name).is_some();
+        let is_there =
+            |name: &str| self.explicit.contains_key(name) || self.located(name).is_some();
         let chosen = own_rule.or_else(|| self.patterns.choose(target, is_there));
-        let mut prerequisites = chosen.as_ref().map(|it| it.prerequisites.clone()).unwrap_or_default();
-        prerequisites
-            .extend(rules.iter().filter(|rule| rule.recipe.is_empty()).flat_map(|rule| rule.prerequisites.clone()));
+        let mut prerequisites =
+            chosen.as_ref().map(|applied| applied.prerequisites.clone()).unwrap_or_default();
+        prerequisites.extend(
+            rules
+                .iter()
+                .filter(|rule| rule.recipe.is_empty())
+                .flat_map(|rule| rule.prerequisites.clone()),
+        );
         if let Some(Applied { rule, stem, .. }) = chosen {
             let mut scope = self.scope_of(target, stem, &prerequisites, variant);
             scope.specifics = specifics.iter().map(|&index| &all[index]).collect();
-            rule.recipe.iter().for_each(|(line, at)| self.run(&scope.expand(line), at, target, variant));
+            rule.recipe
+                .iter()
+                .for_each(|(line, at)| self.run(&scope.expand(line), at, target, variant));
         }
         specifics.retain(|&index| !all[index].is_private);
-        let variant = variant.or((specifics.len() > inherited.len() && !target.contains('.')).then_some(target));
+        let variant = variant
+            .or((specifics.len() > inherited.len() && !target.contains('.')).then_some(target));
         prerequisites.iter().for_each(|next| self.visit(next, &specifics, variant, depth + 1));
     }
 
     /// With make's automatic variables.
-    fn scope_of(&self, target: &str, stem: String, prerequisites: &[String], variant: Option<&str>) -> Scope<'a> {
-        let normal = prerequisites.iter().take_while(|it| *it != "|");
+    fn scope_of(
+        &self,
+        target: &str,
+        stem: String,
+        prerequisites: &[String],
+        variant: Option<&str>,
+    ) -> Scope<'a> {
+        let normal = prerequisites.iter().take_while(|prerequisite| *prerequisite != "|");
         let inputs: Vec<String> = normal.map(|it| self.located(it).unwrap_or(it.clone())).collect();
         let (first, all) = (inputs.first().map_or("", String::as_str), inputs.join(" "));
         let mut scope = Scope::new(self.makefile);
-        for (name, value) in [("@", target), ("<", first), ("^", &all), ("+", &all), ("?", &all), ("*", &stem)] {
+        for (name, value) in
+            [("@", target), ("<", first), ("^", &all), ("+", &all), ("?", &all), ("*", &stem)]
+        {
             let (parent, file) = value.rsplit_once('/').unwrap_or((".", value));
             let forms = [("D", parent), ("F", file), ("", value)];
-            scope.locals.extend(forms.map(|(form, value)| (format!("{name}{form}"), value.to_owned())));
+            scope
+                .locals
+                .extend(forms.map(|(form, value)| (format!("{name}{form}"), value.to_owned())));
         }
         if !self.makefile.call.variables.iter().any(|(name, _)| name == GOALS) {
             scope.locals.push((GOALS.into(), variant.unwrap_or(&self.goal).to_owned()));
@@ -171,12 +212,16 @@ impl<'a> Walk<'a> {
     /// Takes in one line of a recipe, expanded.
     fn run(&mut self, expanded: &str, at: &Span, target: &str, variant: Option<&str>) {
         let Makefile { file, folder, disk, .. } = self.makefile;
-        let lines = expanded.lines().filter_map(|line| Quoting::Posix.split(&without_substitutions(line)).ok());
+        let lines = expanded
+            .lines()
+            .filter_map(|line| Quoting::Posix.split(&without_substitutions(line)).ok());
         for (command, within) in lines.flat_map(|words| commands(&words, folder)) {
             let call = Call::of_command(&command, folder, |path| disk.canonical(path) == file.path);
             match call.filter(|_| within == *folder) {
                 Some(call) => self.reruns.push((variant.unwrap_or(&self.goal).to_owned(), call)),
-                None => invocation(&command, &within).into_iter().for_each(|run| self.add(run, at, target, variant)),
+                None => invocation(&command, &within)
+                    .into_iter()
+                    .for_each(|run| self.add(run, at, target, variant)),
             }
         }
     }
@@ -184,7 +229,11 @@ impl<'a> Walk<'a> {
     fn add(&mut self, run: Invocation, at: &Span, target: &str, variant: Option<&str>) {
         let open = self.makefile.lacks_include.then(|| OPAQUE.to_owned());
         let arguments: Arc<[String]> = run.arguments.into_iter().chain(open).collect();
-        for source in run.sources.iter().filter_map(|name| paths::existing(&run.folder, name, self.makefile.disk)) {
+        for source in run
+            .sources
+            .iter()
+            .filter_map(|name| paths::existing(&run.folder, name, self.makefile.disk))
+        {
             let earlier = self.arguments.entry(source.clone()).or_default();
             if earlier.contains(&arguments) {
                 continue;
@@ -192,7 +241,9 @@ impl<'a> Walk<'a> {
             self.found.push(Compilation {
                 host: None,
                 source,
-                configuration: variant.or((!earlier.is_empty()).then_some(&self.goal)).map(str::to_owned),
+                configuration: variant
+                    .or((!earlier.is_empty()).then_some(&self.goal))
+                    .map(str::to_owned),
                 arguments: Arc::clone(&arguments),
                 folder: run.folder.clone(),
                 compiler: run.compiler.clone(),
@@ -211,5 +262,9 @@ fn without_substitutions(line: &str) -> String {
         regex::Regex::new(r"`[^`]*`|\$\([^)]*\)|\$\{[^}]*\}|\$[A-Za-z_]+").expect("is valid")
     });
     let line = line.trim_start_matches(['@', '-', '+', ' ', '\t']);
-    if line.contains(['`', '$']) { SUBSTITUTION.replace_all(line, OPAQUE).into_owned() } else { line.to_owned() }
+    if line.contains(['`', '$']) {
+        SUBSTITUTION.replace_all(line, OPAQUE).into_owned()
+    } else {
+        line.to_owned()
+    }
 }

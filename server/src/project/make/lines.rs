@@ -14,8 +14,12 @@ pub fn is_conditional(word: &str) -> bool {
 /// The first word, and what follows it.
 pub fn first_word(text: &str) -> (&str, &str) {
     let text = text.trim_start();
-    let (word, rest) =
-        text.split_at(text.find(|it: char| it.is_whitespace() || it == '(' || it == '#').unwrap_or(text.len()));
+    let (word, rest) = text.split_at(
+        text.find(|character: char| {
+            character.is_whitespace() || character == '(' || character == '#'
+        })
+        .unwrap_or(text.len()),
+    );
     (word, rest.trim_start())
 }
 
@@ -39,7 +43,10 @@ pub fn split_modifiers(mut text: &str) -> (Modifiers, &str) {
 /// The name, the operator and the value.
 pub fn assignment(text: &str) -> Option<(&str, &str, &str)> {
     let first = find_outside(text, &[':', '='])?;
-    let equals = first + text[first..].find(|it| it != ':').filter(|at| text[first + at..].starts_with('='))?;
+    let equals = first
+        + text[first..]
+            .find(|character| character != ':')
+            .filter(|at| text[first + at..].starts_with('='))?;
     let start = if text[..first].ends_with(['+', '?', '!']) { first - 1 } else { first };
     Some((text[..start].trim(), &text[start..=equals], text[equals + 1..].trim_start()))
 }
@@ -54,7 +61,8 @@ pub fn find_outside(text: &str, wanted: &[char]) -> Option<usize> {
     let mut depth = 0usize;
     text.find(|character| {
         let is_found = depth == 0 && wanted.contains(&character);
-        depth = (depth + usize::from("({".contains(character))).saturating_sub(usize::from(")}".contains(character)));
+        depth = (depth + usize::from("({".contains(character)))
+            .saturating_sub(usize::from(")}".contains(character)));
         is_found
     })
 }
@@ -80,7 +88,8 @@ pub fn parse(text: &str) -> Result<Vec<Line>, (usize, String)> {
         let is_in_define = open.last().is_some_and(|it| it.0);
         let is_directive = !lines[at].text.starts_with('\t')
             || is_conditional(word)
-            || (word == "endif" || word == "else" && (rest.is_empty() || is_conditional(first_word(rest).0)))
+            || (word == "endif"
+                || word == "else" && (rest.is_empty() || is_conditional(first_word(rest).0)))
                 && !open.is_empty();
         match word {
             _ if !is_directive => {}
@@ -88,7 +97,9 @@ pub fn parse(text: &str) -> Result<Vec<Line>, (usize, String)> {
             _ if is_in_define && word != "endef" => {}
             _ if is_conditional(word) => open.push((false, at)),
             "else" | "endif" | "endef" => {
-                let (_, part) = open.pop().ok_or_else(|| (lines[at].start, format!("this `{word}` closes nothing")))?;
+                let (_, part) = open
+                    .pop()
+                    .ok_or_else(|| (lines[at].start, format!("this `{word}` closes nothing")))?;
                 open.extend((word == "else").then_some((false, at)));
                 lines[part].next_part = at;
             }
@@ -96,9 +107,10 @@ pub fn parse(text: &str) -> Result<Vec<Line>, (usize, String)> {
         }
     }
     match open.pop() {
-        Some((is_define, part)) => {
-            Err((lines[part].start, format!("`{}` is missing", if is_define { "endef" } else { "endif" })))
-        }
+        Some((is_define, part)) => Err((
+            lines[part].start,
+            format!("`{}` is missing", if is_define { "endef" } else { "endif" }),
+        )),
         None => Ok(lines),
     }
 }

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use super::call::{Call, Setting};
 use super::expand::{Origin, Piece, Scope, Variable};
 use super::lines::{
-    self, Line, assignment, find_outside, first_word, is_conditional, split_modifiers, without_comment,
+    self, Line, assignment, find_outside, first_word, is_conditional, split_modifiers,
+    without_comment,
 };
 use super::patterns::{BUILT_IN_VARIABLES, built_in_rules};
 use crate::project::budget::Budget;
@@ -90,7 +91,12 @@ impl<'a> Makefile<'a> {
     }
 
     fn include(&mut self, file: &Arc<Source>) {
-        self.assign("MAKEFILE_LIST", "+=", &relative_path(&file.path, self.folder).replace('$', "$$"), false);
+        self.assign(
+            "MAKEFILE_LIST",
+            "+=",
+            &relative_path(&file.path, self.folder).replace('$', "$$"),
+            false,
+        );
         self.evaluate(&file.text, &|at| Span::new(file, at..at));
     }
 
@@ -134,8 +140,10 @@ impl<'a> Makefile<'a> {
 
     fn line(&mut self, index: usize, text: &Text) {
         let (line, at) = (&text.lines[index], (text.place)(text.lines[index].start));
-        if let Some(command) =
-            line.text.strip_prefix('\t').filter(|_| !self.open_rules.is_empty() && line.next_part == 0)
+        if let Some(command) = line
+            .text
+            .strip_prefix('\t')
+            .filter(|_| !self.open_rules.is_empty() && line.next_part == 0)
         {
             return self.add_to_recipe(command, &at);
         }
@@ -145,14 +153,27 @@ impl<'a> Makefile<'a> {
             _ if content.trim().is_empty() => {}
             (word, _) if is_conditional(word) => self.conditional(content, index, text),
             ("define", header) => {
-                let body =
-                    text.lines.get(index + 1..line.next_part).unwrap_or_default().iter().map(|it| it.text.as_str());
+                let body = text
+                    .lines
+                    .get(index + 1..line.next_part)
+                    .unwrap_or_default()
+                    .iter()
+                    .map(|line| line.text.as_str());
                 let (name, operator) = first_word(header);
                 let operator = if operator.is_empty() { "=" } else { operator.trim() };
-                self.assign(name, operator, &body.collect::<Vec<_>>().join("\n"), modifiers.overrides);
+                self.assign(
+                    name,
+                    operator,
+                    &body.collect::<Vec<_>>().join("\n"),
+                    modifiers.overrides,
+                );
             }
-            (word @ ("include" | "-include" | "sinclude"), names) if !names.starts_with(['=', ':']) => {
-                self.words(names, &at).iter().for_each(|name| self.include_named(name, word == "include"));
+            (word @ ("include" | "-include" | "sinclude"), names)
+                if !names.starts_with(['=', ':']) =>
+            {
+                self.words(names, &at)
+                    .iter()
+                    .for_each(|name| self.include_named(name, word == "include"));
             }
             ("vpath", rest) => {
                 let folders = self.words(&first_word(rest).1.replace(':', " "), &at);
@@ -193,21 +214,35 @@ impl<'a> Makefile<'a> {
             let name = self.expand(name, at);
             return self.assign(name.trim(), operator, value, overrides);
         }
-        let Some(colon) = find_outside(content, &[':']) else { return drop(self.expand(content, at)) };
-        let (targets, rest) = (self.words(&content[..colon], at), content[colon..].trim_start_matches(':'));
-        let (rest_of_rule, command) = rest.split_at(find_outside(rest, &[';']).unwrap_or(rest.len()));
+        let Some(colon) = find_outside(content, &[':']) else {
+            return drop(self.expand(content, at));
+        };
+        let (targets, rest) =
+            (self.words(&content[..colon], at), content[colon..].trim_start_matches(':'));
+        let (rest_of_rule, command) =
+            rest.split_at(find_outside(rest, &[';']).unwrap_or(rest.len()));
         let (modifiers, definition) = split_modifiers(rest);
-        if let Some((name, operator, value)) = assignment(definition).filter(|it| !it.0.contains(';')) {
-            let text =
-                if operator.starts_with(':') { self.expand(value, at).replace('$', "$$") } else { value.to_owned() };
+        if let Some((name, operator, value)) =
+            assignment(definition).filter(|it| !it.0.contains(';'))
+        {
+            let text = if operator.starts_with(':') {
+                self.expand(value, at).replace('$', "$$")
+            } else {
+                value.to_owned()
+            };
             let certain = Piece::Text(text.into());
-            let value =
-                if self.doubtful_depth > 0 { Piece::Either(Rc::new([vec![certain], Vec::new()])) } else { certain };
+            let value = if self.doubtful_depth > 0 {
+                Piece::Either(Rc::new([vec![certain], Vec::new()]))
+            } else {
+                certain
+            };
             let is_ignored = self.variables.get(name).is_some_and(|global| {
-                operator == "?=" || (global.origin == Some(Origin::CommandLine) && !modifiers.overrides)
+                operator == "?="
+                    || (global.origin == Some(Origin::CommandLine) && !modifiers.overrides)
             });
             if !is_ignored {
-                let (name, appends, is_private) = (name.to_owned(), operator == "+=", modifiers.is_private);
+                let (name, appends, is_private) =
+                    (name.to_owned(), operator == "+=", modifiers.is_private);
                 self.specifics.push(Specific { targets, name, appends, is_private, value });
             }
             return;
@@ -221,15 +256,29 @@ impl<'a> Makefile<'a> {
     fn add_rules(&mut self, targets: Vec<String>, rest: &str, at: &Span) {
         let colon = find_outside(rest, &[':']);
         let prerequisites = self.words(&rest[colon.map_or(0, |at| at + 1)..], at);
-        let suffixes = targets.first().and_then(|it| it.strip_prefix(".cu.")).filter(|_| prerequisites.is_empty());
-        let rule = |targets, prerequisites, stem| Rule { targets, prerequisites, stem, recipe: Vec::new() };
+        let suffixes = targets
+            .first()
+            .and_then(|it| it.strip_prefix(".cu."))
+            .filter(|_| prerequisites.is_empty());
+        let rule = |targets, prerequisites, stem| Rule {
+            targets,
+            prerequisites,
+            stem,
+            recipe: Vec::new(),
+        };
         if let Some(suffix) = suffixes {
             self.rules.push(rule(vec![format!("%.{suffix}")], vec!["%.cu".into()], None));
         } else if let Some(colon) = colon {
             let pattern = self.words(&rest[..colon], at).concat();
-            for target in targets.iter().take_while(|_| self.budget.handle(prerequisites.len() * 2 * Budget::WORD)) {
+            for target in targets
+                .iter()
+                .take_while(|_| self.budget.handle(prerequisites.len() * 2 * Budget::WORD))
+            {
                 let Some(stem) = super::functions::stem(&pattern, target) else { continue };
-                let filled = prerequisites.iter().map(|it| it.replacen('%', stem, 1)).collect();
+                let filled = prerequisites
+                    .iter()
+                    .map(|prerequisite| prerequisite.replacen('%', stem, 1))
+                    .collect();
                 self.rules.push(rule(vec![target.clone()], filled, Some(stem.to_owned())));
             }
         } else {
@@ -238,7 +287,8 @@ impl<'a> Makefile<'a> {
     }
 
     fn assign(&mut self, name: &str, operator: &str, value: &str, overrides: bool) {
-        let (old, origin) = (self.variables.get(name), if overrides { Origin::Override } else { Origin::File });
+        let (old, origin) =
+            (self.variables.get(name), if overrides { Origin::Override } else { Origin::File });
         if old.is_some_and(|old| operator == "?=" || old.origin > Some(origin)) {
             return;
         }
@@ -263,11 +313,18 @@ impl<'a> Makefile<'a> {
 
 fn initial_variables(folder: &Path, call: &Call, disk: &dyn Disk) -> Store<Variable> {
     let mut variables = Store::default();
-    BUILT_IN_VARIABLES.iter().for_each(|(name, value)| variables.set(name, Variable::recursive(value)));
-    let toolkit = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(|name| Some((name, disk.environment(name)?)));
-    let fixed = [("CURDIR", with_slashes(folder)), ("PWD", with_slashes(folder)), ("MAKE", "make".into())];
+    BUILT_IN_VARIABLES
+        .iter()
+        .for_each(|(name, value)| variables.set(name, Variable::recursive(value)));
+    let toolkit = ["CUDA_HOME", "CUDA_PATH"]
+        .into_iter()
+        .filter_map(|name| Some((name, disk.environment(name)?)));
+    let fixed =
+        [("CURDIR", with_slashes(folder)), ("PWD", with_slashes(folder)), ("MAKE", "make".into())];
     toolkit.chain(fixed).for_each(|(name, value)| variables.set(name, Variable::simple(&value)));
-    for (settings, origin) in [(&call.environment, Origin::File), (&call.variables, Origin::CommandLine)] {
+    for (settings, origin) in
+        [(&call.environment, Origin::File), (&call.variables, Origin::CommandLine)]
+    {
         for (name, value) in settings {
             variables.set(name, Variable { origin: Some(origin), ..Variable::recursive(value) });
         }
@@ -277,7 +334,9 @@ fn initial_variables(folder: &Path, call: &Call, disk: &dyn Disk) -> Store<Varia
 
 /// Whether the makefile of the folder above exports variables to those that it runs.
 fn may_inherit(folder: &Path, disk: &dyn Disk) -> bool {
-    let parent = folder.parent().and_then(|it| disk.read(&it.join("Makefile")).ok()?);
-    let exports = |line: &str| line.starts_with("export") && (line.contains("FLAGS") || line.trim_end() == "export");
-    parent.is_some_and(|it| it.text.contains("$(MAKE)") && it.text.lines().any(exports))
+    let parent = folder.parent().and_then(|path| disk.read(&path.join("Makefile")).ok()?);
+    let exports = |line: &str| {
+        line.starts_with("export") && (line.contains("FLAGS") || line.trim_end() == "export")
+    };
+    parent.is_some_and(|source| source.text.contains("$(MAKE)") && source.text.lines().any(exports))
 }

@@ -40,22 +40,35 @@ pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
     let of_switches = plain.switches.iter().map(|(name, value)| {
         let label = if name == GOALS { value.clone() } else { format!("{name}={value}") };
         let counts_any_change = conditionals::is_debug_word(&format!("{name} {value}"));
-        (label, Call { variables: vec![(name.clone(), value.clone())], ..Call::default() }, counts_any_change)
+        (
+            label,
+            Call { variables: vec![(name.clone(), value.clone())], ..Call::default() },
+            counts_any_change,
+        )
     });
     let of_goals = reruns.into_iter().take(MAX_VARIANTS).map(|(goal, call)| (goal, call, true));
     for (name, call, counts_any_change) in of_switches.chain(of_goals) {
         let variant = goals::build(&Makefile::read(file, folder, call, disk)).0.compilations;
         let is_new = |new: &Compilation| {
-            let mut known = build.compilations.iter().filter(|old| old.source.as_os_str() == new.source.as_os_str());
-            known.all(|old| old.is_debug() != new.is_debug() || (counts_any_change && old.arguments != new.arguments))
+            let mut known = build
+                .compilations
+                .iter()
+                .filter(|old| old.source.as_os_str() == new.source.as_os_str());
+            known.all(|old| {
+                old.is_debug() != new.is_debug()
+                    || (counts_any_change && old.arguments != new.arguments)
+            })
         };
         if variant.iter().any(is_new) {
-            let named = |it| Compilation { configuration: Some(name.clone()), ..it };
+            let named =
+                |compilation| Compilation { configuration: Some(name.clone()), ..compilation };
             build.compilations.extend(variant.into_iter().map(named));
         }
     }
-    if build.compilations.iter().any(|it| it.configuration.is_some()) {
-        build.compilations.iter_mut().for_each(|it| _ = it.configuration.get_or_insert_with(|| DEFAULT.into()));
+    if build.compilations.iter().any(|compilation| compilation.configuration.is_some()) {
+        build.compilations.iter_mut().for_each(|compilation| {
+            _ = compilation.configuration.get_or_insert_with(|| DEFAULT.into())
+        });
     }
     build
 }

@@ -28,8 +28,10 @@ pub fn built_in_rules(file: &Arc<Source>) -> Vec<Rule> {
         stem: None,
         recipe: vec![(command, start_of(file))],
     };
-    let linking = ["o", "c", "cc", "cpp"].map(|from| rule("%", from, format!("$(LINK.{from}) $^ $(LDLIBS) -o $@")));
-    let compiling = ["c", "cc", "cpp"].map(|from| rule("%.o", from, format!("$(COMPILE.{from}) $(OUTPUT_OPTION) $<")));
+    let linking = ["o", "c", "cc", "cpp"]
+        .map(|from| rule("%", from, format!("$(LINK.{from}) $^ $(LDLIBS) -o $@")));
+    let compiling = ["c", "cc", "cpp"]
+        .map(|from| rule("%.o", from, format!("$(COMPILE.{from}) $(OUTPUT_OPTION) $<")));
     linking.into_iter().chain(compiling).collect()
 }
 
@@ -48,31 +50,48 @@ pub struct Patterns<'a> {
 impl<'a> Patterns<'a> {
     pub fn of(makefile: &'a Makefile) -> Self {
         let with_recipe = makefile.rules.iter().filter(|rule| !rule.recipe.is_empty());
-        let all = with_recipe.flat_map(|rule| rule.targets.iter().map(move |it| (it.as_str(), rule)));
+        let all = with_recipe
+            .flat_map(|rule| rule.targets.iter().map(move |target| (target.as_str(), rule)));
         Self { own: all.filter(|(target, _)| target.contains('%')).collect(), makefile }
     }
 
     /// The rule with the shortest stem whose first prerequisite is there, or else can be made from one that is.
     pub fn choose(&self, target: &str, is_there: impl Fn(&str) -> bool) -> Option<Applied<'a>> {
-        let is_ready = |it: &Applied| it.prerequisites.first().is_none_or(|first| is_there(first));
-        let can_be_made =
-            |it: &Applied| self.fitting(&it.prerequisites[0]).any(|step| step.rule.targets != ["%"] && is_ready(&step));
-        let direct = self.fitting(target).filter(is_ready).min_by_key(|it| it.stem.len());
-        direct.or_else(|| self.fitting(target).filter(can_be_made).min_by_key(|it| it.stem.len()))
+        let is_ready =
+            |applied: &Applied| applied.prerequisites.first().is_none_or(|first| is_there(first));
+        let can_be_made = |applied: &Applied| {
+            self.fitting(&applied.prerequisites[0])
+                .any(|step| step.rule.targets != ["%"] && is_ready(&step))
+        };
+        let direct = self.fitting(target).filter(is_ready).min_by_key(|applied| applied.stem.len());
+        direct.or_else(|| {
+            self.fitting(target).filter(can_be_made).min_by_key(|applied| applied.stem.len())
+        })
     }
 
     fn fitting(&self, target: &str) -> impl Iterator<Item = Applied<'a>> {
-        let own = if self.makefile.budget.handle(self.own.len() * Budget::WORD) { &self.own[..] } else { &[] };
+        let own = if self.makefile.budget.handle(self.own.len() * Budget::WORD) {
+            &self.own[..]
+        } else {
+            &[]
+        };
         let name_start = target.rfind('/').map_or(0, |at| at + 1);
         // A file with an extension, such as a header, is no program.
-        let built_in = self.makefile.built_in_rules.iter().map(|rule| (rule.targets[0].as_str(), rule));
-        let built_in = built_in.filter(move |(pattern, _)| *pattern != "%" || !target[name_start..].contains('.'));
+        let built_in =
+            self.makefile.built_in_rules.iter().map(|rule| (rule.targets[0].as_str(), rule));
+        let built_in = built_in
+            .filter(move |(pattern, _)| *pattern != "%" || !target[name_start..].contains('.'));
         own.iter().copied().chain(built_in).filter_map(move |(pattern, rule)| {
             // A pattern with no folder fits a file's name in any folder.
-            let (folder, name) = target.split_at(if pattern.contains('/') { 0 } else { name_start });
+            let (folder, name) =
+                target.split_at(if pattern.contains('/') { 0 } else { name_start });
             let stem = stem(pattern, name).filter(|it| !it.is_empty())?;
             let fill = |it: &String| {
-                if it.contains('%') { format!("{folder}{}", it.replacen('%', stem, 1)) } else { it.clone() }
+                if it.contains('%') {
+                    format!("{folder}{}", it.replacen('%', stem, 1))
+                } else {
+                    it.clone()
+                }
             };
             let prerequisites = rule.prerequisites.iter().map(fill).collect();
             Some(Applied { rule, stem: format!("{folder}{stem}"), prerequisites })

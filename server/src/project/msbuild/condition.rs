@@ -25,12 +25,14 @@ fn tokens(mut text: &str) -> Vec<&str> {
     let mut tokens = Vec::new();
     while let Some(first) = text.chars().next() {
         let length = match first {
-            '\'' => end_outside_parentheses(&text[1..], |it| it == '\'').map_or(text.len(), |at| at + 2),
+            '\'' => end_outside_parentheses(&text[1..], |character| character == '\'')
+                .map_or(text.len(), |at| at + 2),
             '=' | '!' | '<' | '>' => 1 + usize::from(text[1..].starts_with('=')),
-            '$' => end_outside_parentheses(text, |it| " =!<>)".contains(it)).unwrap_or(text.len()),
-            _ if first.is_alphanumeric() => {
-                text.find(|it: char| !it.is_alphanumeric() && it != '.').unwrap_or(text.len())
-            }
+            '$' => end_outside_parentheses(text, |character| " =!<>)".contains(character))
+                .unwrap_or(text.len()),
+            _ if first.is_alphanumeric() => text
+                .find(|character: char| !character.is_alphanumeric() && character != '.')
+                .unwrap_or(text.len()),
             _ => first.len_utf8(),
         };
         let (token, rest) = text.split_at(length);
@@ -47,14 +49,17 @@ pub fn end_outside_parentheses(text: &str, is_end: impl Fn(char) -> bool) -> Opt
         if depth == 0 && is_end(character) {
             return Some(at);
         }
-        depth = (depth + usize::from(character == '(')).saturating_sub(usize::from(character == ')'));
+        depth =
+            (depth + usize::from(character == '(')).saturating_sub(usize::from(character == ')'));
         None
     })
 }
 
 fn alternatives(tokens: &mut Tokens, context: &Context, depth: usize) -> Option<bool> {
     let (mut result, mut term) = (Some(false), factor(tokens, context, depth));
-    while let Some(word) = tokens.next_if(|it| it.eq_ignore_ascii_case("and") || it.eq_ignore_ascii_case("or")) {
+    while let Some(word) = tokens
+        .next_if(|token| token.eq_ignore_ascii_case("and") || token.eq_ignore_ascii_case("or"))
+    {
         let next = factor(tokens, context, depth);
         if word.eq_ignore_ascii_case("and") {
             term = partial::all([term, next]);
@@ -67,7 +72,8 @@ fn alternatives(tokens: &mut Tokens, context: &Context, depth: usize) -> Option<
 
 fn factor(tokens: &mut Tokens, context: &Context, depth: usize) -> Option<bool> {
     let expanded = |token: &str| (context.expand)(token.trim_matches('\''));
-    let value = |token: &str| partial::known(&expanded(token).replace(UNSET, "")).map(str::to_lowercase);
+    let value =
+        |token: &str| partial::known(&expanded(token).replace(UNSET, "")).map(str::to_lowercase);
     let first = tokens.next().filter(|_| depth < MAX_DEPTH)?;
     match first {
         "!" => partial::not(factor(tokens, context, depth + 1)),
@@ -80,7 +86,7 @@ fn factor(tokens: &mut Tokens, context: &Context, depth: usize) -> Option<bool> 
             tokens.next_if_eq(&")").filter(|_| function.eq_ignore_ascii_case("exists"))?;
             Some((context.exists)(&argument))
         }
-        _ => match tokens.next_if(|it| it.starts_with(['=', '<', '>']) || *it == "!=") {
+        _ => match tokens.next_if(|token| token.starts_with(['=', '<', '>']) || *token == "!=") {
             Some(operator) => {
                 let (right, left) = (value(tokens.next()?)?, value(first)?);
                 let order = || left.parse::<f64>().ok()?.partial_cmp(&right.parse().ok()?);

@@ -25,9 +25,11 @@ fn settings(job: &Job, needed: &Needed) -> Vec<(&'static str, String)> {
     let rest = Flag::all(job.change.add).filter(|flag| flag.name != "-G" && !flag.names_archs());
     let rest: Vec<String> = rest.flat_map(|flag| flag.words.to_vec()).collect();
     let (name, budget) = (needed.compilation.configuration.as_deref(), Budget::of_steps(MAX_STEPS));
-    let evaluation = Evaluation::of(job.file, job.folder, name.unwrap_or_default(), &budget, job.disk);
+    let evaluation =
+        Evaluation::of(job.file, job.folder, name.unwrap_or_default(), &budget, job.disk);
     let item = evaluation.items.iter().find(|item| item.path == job.change.source);
-    let inherited = item.and_then(|item| item.metadata.get("additionaloptions")).map_or("", |it| it.trim());
+    let inherited =
+        item.and_then(|item| item.metadata.get("additionaloptions")).map_or("", |it| it.trim());
     if edit::without(inherited, &needed.dropped(), &[]) != inherited {
         settings.push(("AdditionalOptions", edit::without(inherited, &needed.dropped(), &rest)));
     } else if !rest.is_empty() {
@@ -40,7 +42,9 @@ pub fn propose(job: &Job) -> Proposals {
     let item = &job.needed[0].compilation.origin;
     let comment = format!("<!-- {} -->", job.change.comment());
     let document = xml::parse(&item.source).ok();
-    let element = document.as_ref().and_then(|it| it.descendants().find(|node| node.range() == item.range));
+    let element = document
+        .as_ref()
+        .and_then(|document| document.descendants().find(|node| node.range() == item.range));
     let lines_for = |needed: &Needed| match job.change.is_for_whole_product() {
         true => {
             let setting = "<GenerateRelocatableDeviceCode>true</GenerateRelocatableDeviceCode>";
@@ -50,20 +54,32 @@ pub fn propose(job: &Job) -> Proposals {
             )]
         }
         false => {
-            let line =
-                |(name, value): (&str, String)| format!("<{name} {}>{}</{name}>", condition(needed), escaped(&value));
+            let line = |(name, value): (&str, String)| {
+                format!("<{name} {}>{}</{name}>", condition(needed), escaped(&value))
+            };
             settings(job, needed).into_iter().map(line).collect()
         }
     };
     let lines: Vec<String> = job.needed.iter().flat_map(lines_for).collect();
-    let parent =
-        if job.change.is_for_whole_product() { document.as_ref().map(|it| it.root_element()) } else { element };
+    let parent = if job.change.is_for_whole_product() {
+        document.as_ref().map(|document| document.root_element())
+    } else {
+        element
+    };
     let added = parent.map(|parent| {
-        vec![xml::append_children(&item.source, parent, &[std::slice::from_ref(&comment), &lines].concat())]
+        vec![xml::append_children(
+            &item.source,
+            parent,
+            &[std::slice::from_ref(&comment), &lines].concat(),
+        )]
     });
-    let own = element.into_iter().flat_map(|it| xml::children(it, "AdditionalOptions"));
-    let own = own.flat_map(|setting| edit::within(&item.with_range(setting.range()), &comment, job));
+    let own = element.into_iter().flat_map(|node| xml::children(node, "AdditionalOptions"));
+    let own =
+        own.flat_map(|setting| edit::within(&item.with_range(setting.range()), &comment, job));
     let (name, place) = (job.change.file_name(), item.path().display());
-    let advice = format!("in {place}, give {name} a `<CudaCompile>` item of its own that holds `{}`", lines.concat());
+    let advice = format!(
+        "in {place}, give {name} a `<CudaCompile>` item of its own that holds `{}`",
+        lines.concat()
+    );
     Proposals { edits: own.chain(added).collect(), advice }
 }

@@ -63,11 +63,20 @@ pub struct Evaluation<'a> {
 }
 
 impl<'a> Evaluation<'a> {
-    pub fn of(file: &'a Arc<Source>, folder: &'a Path, name: &str, budget: &'a Budget, disk: &'a dyn Disk) -> Self {
+    pub fn of(
+        file: &'a Arc<Source>,
+        folder: &'a Path,
+        name: &str,
+        budget: &'a Budget,
+        disk: &'a dyn Disk,
+    ) -> Self {
         let (configuration, platform) = name.split_once('|').unwrap_or((name, ""));
-        let is_solution = |(path, _): &(PathBuf, bool)| path.extension().is_some_and(|it| it == "sln" || it == "slnx");
+        let is_solution = |(path, _): &(PathBuf, bool)| {
+            path.extension().is_some_and(|name| name == "sln" || name == "slnx")
+        };
         let solution = file.text.contains("$(SolutionDir)").then(|| folder.ancestors().take(4));
-        let solution = solution.and_then(|mut above| above.find(|it| disk.list(it).iter().any(is_solution)));
+        let solution = solution
+            .and_then(|mut above| above.find(|path| disk.list(path).iter().any(is_solution)));
         let properties = [
             ("configuration", configuration.to_owned()),
             ("platform", platform.to_owned()),
@@ -81,15 +90,19 @@ impl<'a> Evaluation<'a> {
             release: None,
             lacks_import: false,
             problems: Vec::new(),
-            properties: properties.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
+            properties: properties
+                .into_iter()
+                .map(|(name, value)| (name.to_owned(), value))
+                .collect(),
             imported: vec![file.path.clone()],
             deferred: Vec::new(),
             folder,
             budget,
             disk,
         };
-        let [first, last] = ["Directory.Build.props", "Directory.Build.targets"]
-            .map(|name| folder.ancestors().find_map(|it| disk.read(&it.join(name)).ok().flatten()));
+        let [first, last] = ["Directory.Build.props", "Directory.Build.targets"].map(|name| {
+            folder.ancestors().find_map(|path| disk.read(&path.join(name)).ok().flatten())
+        });
         first.iter().chain([file]).chain(&last).for_each(|file| evaluation.read(file, Some(true)));
         evaluation.make_items(configuration);
         evaluation
@@ -140,8 +153,9 @@ impl<'a> Evaluation<'a> {
 
     fn walk(&mut self, file: &Arc<Source>, parent: Node, outer: Option<bool>) {
         let mut is_chosen = Some(false);
-        for node in parent.children().filter(|it| it.is_element() && self.budget.step(0)) {
-            self.properties.insert("msbuildthisfiledirectory".into(), with_slashes(folder_of(file)) + "/");
+        for node in parent.children().filter(|child| child.is_element() && self.budget.step(0)) {
+            self.properties
+                .insert("msbuildthisfiledirectory".into(), with_slashes(folder_of(file)) + "/");
             let own = self.holds(guard(node));
             let condition = partial::all([outer, own]);
             match node.tag_name().name() {
@@ -158,7 +172,9 @@ impl<'a> Evaluation<'a> {
                 "Import" => self.import(file, node, condition),
                 name if parent.tag_name().name() == "PropertyGroup" => {
                     let value = self.expand(&xml::text(node));
-                    if !name.eq_ignore_ascii_case("configuration") && !name.eq_ignore_ascii_case("platform") {
+                    if !name.eq_ignore_ascii_case("configuration")
+                        && !name.eq_ignore_ascii_case("platform")
+                    {
                         assign(&mut self.properties, name, value, condition);
                     }
                 }
@@ -170,9 +186,12 @@ impl<'a> Evaluation<'a> {
     fn import(&mut self, file: &Arc<Source>, node: Node, condition: Option<bool>) {
         let written = self.expand(node.attribute("Project").unwrap_or_default());
         let name = written.rsplit(['/', '\\']).next().unwrap_or_default();
-        if let Some(release) = name.strip_prefix("CUDA ").and_then(|rest| rest.strip_suffix(".props")) {
+        if let Some(release) =
+            name.strip_prefix("CUDA ").and_then(|rest| rest.strip_suffix(".props"))
+        {
             let stated = release.parse().ok().filter(|_| condition.is_some());
-            self.release = stated.map(|release| Sourced::new(release, file.path.display().to_string()));
+            self.release =
+                stated.map(|release| Sourced::new(release, file.path.display().to_string()));
             return;
         }
         if !partial::is_known(&written)
@@ -190,7 +209,9 @@ impl<'a> Evaluation<'a> {
         }
         self.imported.push(path.clone());
         let why = match self.disk.read(&path) {
-            _ if self.imported.len() > MAX_IMPORTS => format!("the imports are over the limit of {MAX_IMPORTS}"),
+            _ if self.imported.len() > MAX_IMPORTS => {
+                format!("the imports are over the limit of {MAX_IMPORTS}")
+            }
             Ok(Some(sheet)) => return self.read(&sheet, condition),
             Ok(None) => format!("the sheet {name} is not there"),
             Err(why) => format!("{name}: {why}"),
@@ -202,8 +223,12 @@ impl<'a> Evaluation<'a> {
     fn defer(&mut self, file: &Arc<Source>, group: Node, condition: Option<bool>) {
         let is_definition = group.tag_name().name() == "ItemDefinitionGroup";
         let here = with_slashes(folder_of(file)) + "/";
-        for node in children(group, "CudaCompile").chain(children(group, "ClCompile").filter(|_| is_definition)) {
-            let attribute = |name| node.attribute(name).map(|it| it.replace("$(MSBuildThisFileDirectory)", &here));
+        for node in children(group, "CudaCompile")
+            .chain(children(group, "ClCompile").filter(|_| is_definition))
+        {
+            let attribute = |name| {
+                node.attribute(name).map(|it| it.replace("$(MSBuildThisFileDirectory)", &here))
+            };
             let kind = match (attribute("Include"), attribute("Update"), attribute("Remove")) {
                 _ if node.tag_name().name() == "ClCompile" => Kind::HostDefinition,
                 (Some(paths), ..) => Kind::Include(paths, attribute("Exclude").unwrap_or_default()),
@@ -211,8 +236,9 @@ impl<'a> Evaluation<'a> {
                 (.., Some(paths)) => Kind::Remove(paths),
                 _ => Kind::Definition,
             };
-            let of_attributes =
-                node.attributes().map(|it| (String::new(), it.name().to_owned(), it.value().to_owned()));
+            let of_attributes = node.attributes().map(|attribute| {
+                (String::new(), attribute.name().to_owned(), attribute.value().to_owned())
+            });
             let of_attributes = of_attributes.filter(|(_, name, _)| name != "Include");
             let of_children = node.children().filter(Node::is_element).map(|child| {
                 let value = xml::text(child).replace("$(MSBuildThisFileDirectory)", &here);
@@ -236,10 +262,13 @@ impl<'a> Evaluation<'a> {
             _ => "false",
         };
         let mut defaults = Metadata::from_iter([("gpudebuginfo".to_owned(), debug.to_owned())]);
-        let (mut deferred, mut items, mut host) = (std::mem::take(&mut self.deferred), Vec::new(), Metadata::default());
-        deferred.sort_by_key(|it| !matches!(it.kind, Kind::Definition));
+        let (mut deferred, mut items, mut host) =
+            (std::mem::take(&mut self.deferred), Vec::new(), Metadata::default());
+        deferred.sort_by_key(|deferred| !matches!(deferred.kind, Kind::Definition));
         for entry in deferred {
-            let condition = partial::all(entry.guards.iter().map(|it| self.holds(it)).chain([entry.condition]));
+            let condition = partial::all(
+                entry.guards.iter().map(|guard| self.holds(guard)).chain([entry.condition]),
+            );
             match &entry.kind {
                 _ if condition == Some(false) => {}
                 Kind::Definition => self.overlay(&mut defaults, &entry, condition),
@@ -248,12 +277,22 @@ impl<'a> Evaluation<'a> {
                     let excluded = self.files(excluded);
                     let mut metadata = defaults.clone();
                     self.overlay(&mut metadata, &entry, Some(true));
-                    let item = |path| Item { path, metadata: metadata.clone(), element: entry.element.clone() };
-                    items.extend(self.files(list).into_iter().filter(|it| !excluded.contains(it)).map(item));
+                    let item = |path| Item {
+                        path,
+                        metadata: metadata.clone(),
+                        element: entry.element.clone(),
+                    };
+                    items.extend(
+                        self.files(list)
+                            .into_iter()
+                            .filter(|path| !excluded.contains(path))
+                            .map(item),
+                    );
                 }
                 Kind::Update(list) => {
                     let files = self.files(list);
-                    let updated = items.iter_mut().filter(|item: &&mut Item| files.contains(&item.path));
+                    let updated =
+                        items.iter_mut().filter(|item: &&mut Item| files.contains(&item.path));
                     updated.for_each(|item| self.overlay(&mut item.metadata, &entry, condition));
                 }
                 Kind::Remove(list) => {
@@ -268,7 +307,9 @@ impl<'a> Evaluation<'a> {
     fn overlay(&self, metadata: &mut Metadata, entry: &Deferred, outer: Option<bool>) {
         for (guard, name, value) in &entry.metadata {
             let inherited = |name: &str| {
-                let value = metadata.get(&name.to_lowercase()).filter(|it| self.budget.handle(it.len() * 2));
+                let value = metadata
+                    .get(&name.to_lowercase())
+                    .filter(|it| self.budget.handle(it.len() * 2));
                 value.cloned().unwrap_or_default()
             };
             let value = substituted(value, "%(", inherited);
@@ -285,13 +326,18 @@ impl<'a> Evaluation<'a> {
             let pattern = percent_encoding::percent_decode_str(pattern.trim()).decode_utf8_lossy();
             match pattern.contains(['*', '?']) {
                 true => {
-                    let found = paths::glob(self.folder, &with_slashes(&self.path(&pattern)), self.disk);
-                    found.iter().map(|it| self.disk.canonical(it)).collect()
+                    let found =
+                        paths::glob(self.folder, &with_slashes(&self.path(&pattern)), self.disk);
+                    found.iter().map(|path| self.disk.canonical(path)).collect()
                 }
                 false => Vec::from_iter(self.existing(&pattern)),
             }
         };
-        self.expand(list).split(';').filter(|it| !it.trim().is_empty()).flat_map(of_pattern).collect()
+        self.expand(list)
+            .split(';')
+            .filter(|part| !part.trim().is_empty())
+            .flat_map(of_pattern)
+            .collect()
     }
 }
 
@@ -309,7 +355,7 @@ fn assign(values: &mut Metadata, name: &str, value: String, condition: Option<bo
 fn substituted(mut text: &str, opening: &str, value: impl Fn(&str) -> String) -> String {
     let mut result = String::new();
     while let Some((before, rest)) = text.split_once(opening) {
-        let Some(end) = end_outside_parentheses(rest, |it| it == ')') else { break };
+        let Some(end) = end_outside_parentheses(rest, |character| character == ')') else { break };
         result.extend([before, &value(&rest[..end])]);
         if result.len() > MAX_VALUE_BYTES {
             return OPAQUE.into();

@@ -36,12 +36,15 @@ pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
         Ok(document) => document,
         Err(gap) => return Build { problems: vec![gap], ..build },
     };
-    let listed = document.descendants().filter(|node| node.tag_name().name() == "ProjectConfiguration");
+    let listed =
+        document.descendants().filter(|node| node.tag_name().name() == "ProjectConfiguration");
     let budget = Budget::of_steps(MAX_STEPS);
     for name in listed.filter_map(|node| node.attribute("Include")).take_while(|_| budget.step(0)) {
         let evaluation = Evaluation::of(file, folder, name, &budget, disk);
-        for item in
-            evaluation.items.iter().filter(|item| evaluation.value(&item.metadata, "excludedfrombuild") != "true")
+        for item in evaluation
+            .items
+            .iter()
+            .filter(|item| evaluation.value(&item.metadata, "excludedfrombuild") != "true")
         {
             build.compilations.push(Compilation {
                 source: item.path.clone(),
@@ -63,12 +66,21 @@ pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
 fn arguments(evaluation: &Evaluation, metadata: &Metadata) -> Vec<String> {
     let value = |name: &str| evaluation.value(metadata, name);
     let list = |text: String| {
-        text.split(';').map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned).collect::<Vec<_>>()
+        text.split(';')
+            .map(str::trim)
+            .filter(|it| !it.is_empty())
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
     };
     let mut arguments = Vec::new();
     for pair in list(value("codegeneration")) {
         let (ptx, code) = pair.split_once(',').unwrap_or((&pair, &pair));
-        arguments.push(format!("-gencode=arch={},code=[{},{}]", ptx.trim(), code.trim(), ptx.trim()));
+        arguments.push(format!(
+            "-gencode=arch={},code=[{},{}]",
+            ptx.trim(),
+            code.trim(),
+            ptx.trim()
+        ));
     }
     for (name, flag) in SWITCHES {
         match partial::known(&value(name).replace(UNSET, "")) {
@@ -80,14 +92,24 @@ fn arguments(evaluation: &Evaluation, metadata: &Metadata) -> Vec<String> {
     let registers = value("maxregcount").parse::<u16>().ok().filter(|&count| count > 0);
     arguments.extend(registers.map(|count| format!("-maxrregcount={count}")));
     let with_hosts = |own: &str, switch: &str, hosts: &str| {
-        let inherited =
-            if value(switch) == "false" { String::new() } else { evaluation.value(&evaluation.host, hosts) };
+        let inherited = if value(switch) == "false" {
+            String::new()
+        } else {
+            evaluation.value(&evaluation.host, hosts)
+        };
         list(format!("{};{inherited}", value(own)))
     };
-    arguments
-        .extend(with_hosts("defines", "usehostdefines", "preprocessordefinitions").iter().map(|it| format!("-D{it}")));
+    arguments.extend(
+        with_hosts("defines", "usehostdefines", "preprocessordefinitions")
+            .iter()
+            .map(|host| format!("-D{host}")),
+    );
     let folders = with_hosts("include", "usehostinclude", "additionalincludedirectories");
-    arguments.extend(folders.iter().map(|it| format!("-I{}", with_slashes(&evaluation.path(it.trim_matches('"'))))));
+    arguments.extend(
+        folders.iter().map(|folder| {
+            format!("-I{}", with_slashes(&evaluation.path(folder.trim_matches('"'))))
+        }),
+    );
     let typed = value("additionaloptions").replace(['\r', '\n'], " ");
     arguments.extend(Quoting::Windows.split(&typed).unwrap_or_else(|_| vec![OPAQUE.into()]));
     arguments.extend(evaluation.lacks_import.then(|| OPAQUE.to_owned()));

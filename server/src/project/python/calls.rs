@@ -18,13 +18,18 @@ const READERS: [&str; 7] = ["print", "len", "any", "all", "enumerate", "isinstan
 
 impl<'a> Script<'a> {
     pub fn call(&mut self, node: Node<'a>) -> Option<Value> {
-        let (function, list) = (node.child_by_field_name("function")?, node.child_by_field_name("arguments")?);
+        let (function, list) =
+            (node.child_by_field_name("function")?, node.child_by_field_name("arguments")?);
         let written = if list.kind() == "argument_list" { parts(list) } else { vec![list] };
         let (mut positional, mut named) = (Vec::new(), FxHashMap::default());
         for &argument in &written {
             match argument.child_by_field_name("name").zip(argument.child_by_field_name("value")) {
-                Some((name, value)) => drop(named.insert(self.text(name).to_owned(), self.value(value))),
-                None if argument.kind() == "dictionary_splat" => match self.value(*parts(argument).first()?) {
+                Some((name, value)) => {
+                    drop(named.insert(self.text(name).to_owned(), self.value(value)))
+                }
+                None if argument.kind() == "dictionary_splat" => match self
+                    .value(*parts(argument).first()?)
+                {
                     Value::Dictionary(entries) => named.extend(entries),
                     _ => drop(named.entry("extra_compile_args".into()).or_insert(Value::Unknown)),
                 },
@@ -37,19 +42,26 @@ impl<'a> Script<'a> {
         }
         // The class is often chosen first and called through a variable, so its arguments identify it.
         if name.to_lowercase().ends_with("extension")
-            || ["sources", "extra_compile_args"].iter().any(|it| named.contains_key(*it)) && name != "dict"
+            || ["sources", "extra_compile_args"].iter().any(|it| named.contains_key(*it))
+                && name != "dict"
         {
             named.extend(positional.get(1).map(|sources| ("sources".to_owned(), sources.clone())));
-            let has_nvcc_flags = named.get("extra_compile_args").is_some_and(|it| it.entry("nvcc").is_some());
+            let has_nvcc_flags =
+                named.get("extra_compile_args").is_some_and(|value| value.entry("nvcc").is_some());
             if name != "CppExtension" && (name != "Extension" || has_nvcc_flags) {
                 self.extensions.push((named, Span::new(self.file, node.byte_range())));
             }
             return None;
         }
         let object = function.child_by_field_name("object");
-        let result = self.method(object, name, &positional).or_else(|| self.library(object, name, &positional, named));
+        let result = self
+            .method(object, name, &positional)
+            .or_else(|| self.library(object, name, &positional, named));
         if result.is_none() && !READERS.contains(&name) {
-            let lists = written.iter().zip(&positional).filter(|(_, value)| matches!(value, Value::List(_)));
+            let lists = written
+                .iter()
+                .zip(&positional)
+                .filter(|(_, value)| matches!(value, Value::List(_)));
             for (place, list) in lists.filter(|(place, _)| place.kind() == "identifier") {
                 self.assign(*place, list.plus(&Value::Unknown));
             }
@@ -68,9 +80,11 @@ impl<'a> Script<'a> {
         let mut names = Vec::new();
         self.variables.begin();
         self.variables.set(RESULT, None);
-        for (index, parameter) in parts(definition.child_by_field_name("parameters")?).into_iter().enumerate() {
+        for (index, parameter) in
+            parts(definition.child_by_field_name("parameters")?).into_iter().enumerate()
+        {
             let name = self.text(parts(parameter).first().copied().unwrap_or(parameter));
-            let default = parameter.child_by_field_name("value").map(|it| self.value(it));
+            let default = parameter.child_by_field_name("value").map(|node| self.value(node));
             let value = positional.get(index).cloned().or(named.remove(name)).or(default);
             self.variables.set(name, value.unwrap_or(Value::Unknown));
             names.push(name);
@@ -78,18 +92,29 @@ impl<'a> Script<'a> {
         self.block(body);
         let mut changes = self.variables.undo();
         // A function changes its caller's lists in place, and the module's when it does not bind their names.
-        for (name, place) in names.iter().zip(written).filter(|(_, place)| place.kind() == "identifier") {
-            let list = changes.remove(*name).flatten().filter(|it| matches!(it, Value::List(_)));
+        for (name, place) in
+            names.iter().zip(written).filter(|(_, place)| place.kind() == "identifier")
+        {
+            let list =
+                changes.remove(*name).flatten().filter(|value| matches!(value, Value::List(_)));
             list.map(|list| self.assign(*place, list));
         }
         let result = changes.remove(RESULT).flatten();
-        let is_bound = |name: &str| names.contains(&name) || self.text(body).contains(&format!("{name} ="));
-        changes.retain(|name, _| name == "os.environ" || (self.variables.get(name).is_some() && !is_bound(name)));
+        let is_bound =
+            |name: &str| names.contains(&name) || self.text(body).contains(&format!("{name} ="));
+        changes.retain(|name, _| {
+            name == "os.environ" || (self.variables.get(name).is_some() && !is_bound(name))
+        });
         self.variables.apply(changes);
         result
     }
 
-    fn method(&mut self, object: Option<Node<'a>>, name: &str, arguments: &[Value]) -> Option<Value> {
+    fn method(
+        &mut self,
+        object: Option<Node<'a>>,
+        name: &str,
+        arguments: &[Value],
+    ) -> Option<Value> {
         let object = object?;
         let texts: Vec<String> = arguments.iter().map(Value::text).collect();
         if self.text(object) == "os.environ" && name == "setdefault" {
@@ -113,7 +138,11 @@ impl<'a> Script<'a> {
                 Value::Dictionary(entries)
             }
             (value, "copy" | "resolve" | "absolute" | "as_posix", []) => return Some(value),
-            (Value::List(_) | Value::Dictionary(_), "pop" | "clear" | "update" | "setdefault", _) => Value::Unknown,
+            (
+                Value::List(_) | Value::Dictionary(_),
+                "pop" | "clear" | "update" | "setdefault",
+                _,
+            ) => Value::Unknown,
             (Value::Text(text), ..) => return self.text_method(&text, name, arguments),
             _ => return None,
         };
@@ -133,7 +162,9 @@ impl<'a> Script<'a> {
             ("replace", [from, to]) if !from.is_empty() && to.len() <= from.len() * 8 => {
                 Value::Text(text.replace(from, to))
             }
-            ("endswith", [end]) => Value::Bool(partial::known(text)?.ends_with(partial::known(end)?)),
+            ("endswith", [end]) => {
+                Value::Bool(partial::known(text)?.ends_with(partial::known(end)?))
+            }
             ("glob", [pattern]) => self.glob(&format!("{text}/{pattern}")),
             ("rglob", [pattern]) => self.glob(&format!("{text}/**/{pattern}")),
             _ => return None,
@@ -148,13 +179,16 @@ impl<'a> Script<'a> {
         named: FxHashMap<String, Value>,
     ) -> Option<Value> {
         let texts: Vec<String> = arguments.iter().map(Value::text).collect();
-        let is_of_module = object.is_none_or(|it| it.kind() != "string");
+        let is_of_module = object.is_none_or(|object| object.kind() != "string");
         Some(match (name, &texts[..]) {
-            ("join" | "Path", [_, ..]) if is_of_module => {
-                Value::Text(texts[texts.iter().rposition(|it| Path::new(it).is_absolute()).unwrap_or(0)..].join("/"))
-            }
+            ("join" | "Path", [_, ..]) if is_of_module => Value::Text(
+                texts[texts.iter().rposition(|text| Path::new(text).is_absolute()).unwrap_or(0)..]
+                    .join("/"),
+            ),
             ("abspath" | "realpath" | "relpath" | "str", [text, ..]) => Value::Text(text.clone()),
-            ("dirname", [path]) => Value::Text(path.rsplit_once('/').map_or(OPAQUE, |it| it.0).to_owned()),
+            ("dirname", [path]) => {
+                Value::Text(path.rsplit_once('/').map_or(OPAQUE, |it| it.0).to_owned())
+            }
             ("getcwd" | "cwd", []) => Value::Text(with_slashes(self.folder)),
             ("list" | "sorted" | "tuple", [_]) => Value::List(arguments[0].words()),
             ("dict", []) => Value::Dictionary(named.into_iter().collect()),
@@ -166,7 +200,7 @@ impl<'a> Script<'a> {
     fn glob(&self, pattern: &str) -> Value {
         let found = paths::glob(self.folder, pattern, self.disk);
         if partial::is_known(pattern) {
-            Value::List(found.iter().map(|it| with_slashes(it)).collect())
+            Value::List(found.iter().map(|path| with_slashes(path)).collect())
         } else {
             Value::Unknown
         }

@@ -12,25 +12,25 @@ const GATHERED: &str = "[]";
 
 impl<'a> Script<'a> {
     pub fn value(&mut self, node: Node<'a>) -> Value {
-        let value = self.nested(|it| it.expression(node)).unwrap_or(Value::Unknown);
+        let value = self.nested(|script| script.expression(node)).unwrap_or(Value::Unknown);
         self.budget.handle(value.size() * 2);
         value
     }
 
     fn expression(&mut self, node: Node<'a>) -> Option<Value> {
         let field = |name: &str| node.child_by_field_name(name);
-        let operator = field("operator").map(|it| it.kind());
+        let operator = field("operator").map(|node| node.kind());
         Some(match node.kind() {
             "none" => Value::None,
             "true" | "false" => Value::Bool(node.kind() == "true"),
             "integer" | "float" => Value::Text(self.text(node).to_owned()),
             "identifier" => self.variables.get(self.text(node))?.clone(),
             "string" | "concatenated_string" => {
-                Value::Text(parts(node).into_iter().map(|it| self.string_part(it)).collect())
+                Value::Text(parts(node).into_iter().map(|part| self.string_part(part)).collect())
             }
             "parenthesized_expression" => self.value(*parts(node).first()?),
             "list" | "tuple" | "expression_list" => {
-                Value::List(parts(node).into_iter().flat_map(|it| self.items(it)).collect())
+                Value::List(parts(node).into_iter().flat_map(|part| self.items(part)).collect())
             }
             "list_comprehension" | "generator_expression" => self.comprehension(node)?,
             "dictionary" => {
@@ -47,9 +47,13 @@ impl<'a> Script<'a> {
             }
             "attribute" => match (self.text(node), self.text(field("attribute")?)) {
                 ("os.name", _) => Value::Text(if cfg!(windows) { "nt" } else { "posix" }.into()),
-                ("sys.platform", _) => Value::Text(if cfg!(windows) { "win32" } else { "linux" }.into()),
+                ("sys.platform", _) => {
+                    Value::Text(if cfg!(windows) { "win32" } else { "linux" }.into())
+                }
                 ("torch.version.hip", _) => Value::None,
-                (_, "parent") => Value::Text(self.value(field("object")?).text().rsplit_once('/')?.0.to_owned()),
+                (_, "parent") => {
+                    Value::Text(self.value(field("object")?).text().rsplit_once('/')?.0.to_owned())
+                }
                 (whole, _) => self.variables.get(whole)?.clone(),
             },
             "assignment" | "augmented_assignment" => {
@@ -69,15 +73,19 @@ impl<'a> Script<'a> {
                 self.assign(field("left")?, value.clone());
                 value
             }
-            "binary_operator" => match (self.value(field("left")?), operator?, self.value(field("right")?)) {
-                (left, "+", right) => left.plus(&right),
-                (left, "/", right) => Value::Text(format!("{}/{}", left.text(), right.text())),
-                (Value::Text(pattern), "%", Value::Text(value)) => {
-                    Value::Text(filled(&pattern, &["%s", "%d"], &[value]))
+            "binary_operator" => {
+                match (self.value(field("left")?), operator?, self.value(field("right")?)) {
+                    (left, "+", right) => left.plus(&right),
+                    (left, "/", right) => Value::Text(format!("{}/{}", left.text(), right.text())),
+                    (Value::Text(pattern), "%", Value::Text(value)) => {
+                        Value::Text(filled(&pattern, &["%s", "%d"], &[value]))
+                    }
+                    (Value::Text(pattern), "%", values) => {
+                        Value::Text(filled(&pattern, &["%s", "%d"], &values.words()))
+                    }
+                    _ => Value::Unknown,
                 }
-                (Value::Text(pattern), "%", values) => Value::Text(filled(&pattern, &["%s", "%d"], &values.words())),
-                _ => Value::Unknown,
-            },
+            }
             "conditional_expression" => {
                 let [yes, condition, no] = parts(node).try_into().ok()?;
                 match self.value(condition).truth() {
@@ -101,7 +109,8 @@ impl<'a> Script<'a> {
                 }
             }
             "comparison_operator" => {
-                let [left, right] = <[Node; 2]>::try_from(parts(node)).ok()?.map(|it| self.value(it).text());
+                let [left, right] =
+                    <[Node; 2]>::try_from(parts(node)).ok()?.map(|node| self.value(node).text());
                 let (left, right) = (partial::known(&left)?, partial::known(&right)?);
                 Value::Bool(match node.child(1)?.kind() {
                     "==" | "is" => left == right,
@@ -122,15 +131,17 @@ impl<'a> Script<'a> {
 
     /// Values are copied here, but Python changes a list for all that hold it.
     pub fn note_change(&mut self, list: Node<'a>) {
-        self.has_lost_change |=
-            self.shared.contains(self.text(list)) || self.text(list).contains(".extra_compile_args");
+        self.has_lost_change |= self.shared.contains(self.text(list))
+            || self.text(list).contains(".extra_compile_args");
     }
 
     fn string_part(&mut self, part: Node<'a>) -> String {
         match part.kind() {
             "string" => self.value(part).text(),
             "string_content" => self.text(part).replace("\\\"", "\"").replace("\\\\", "\\"),
-            "interpolation" => part.child_by_field_name("expression").map_or(OPAQUE.into(), |it| self.value(it).text()),
+            "interpolation" => part
+                .child_by_field_name("expression")
+                .map_or(OPAQUE.into(), |node| self.value(node).text()),
             _ => String::new(),
         }
     }
@@ -161,10 +172,10 @@ impl<'a> Script<'a> {
         };
         if let Some(variable) = clause.child_by_field_name("left") {
             let items = self.value(clause.child_by_field_name("right")?).words();
-            self.for_each(variable, &items, &mut |it| it.clauses(body, rest));
+            self.for_each(variable, &items, &mut |script| script.clauses(body, rest));
             return Some(());
         }
-        let go_on = |it: &mut Self| it.nested(|it| it.clauses(body, rest)).is_none();
+        let go_on = |other: &mut Self| other.nested(|script| script.clauses(body, rest)).is_none();
         match self.value(*parts(*clause).first()?).truth() {
             Some(holds) => _ = holds && go_on(self),
             None => _ = self.either(go_on, |_| false),
@@ -176,7 +187,9 @@ impl<'a> Script<'a> {
 /// A format with its places filled in order; a place that is left over is a hole.
 pub fn filled(pattern: &str, places: &[&str], values: &[String]) -> String {
     let (mut values, mut result, mut rest) = (values.iter(), String::new(), pattern);
-    while let Some((at, place)) = places.iter().filter_map(|place| Some((rest.find(place)?, place))).min() {
+    while let Some((at, place)) =
+        places.iter().filter_map(|place| Some((rest.find(place)?, place))).min()
+    {
         result.extend([&rest[..at], values.next().map_or(OPAQUE, String::as_str)]);
         rest = &rest[at + place.len()..];
     }

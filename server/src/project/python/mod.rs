@@ -52,14 +52,21 @@ pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
         return Build::default();
     }
     if file.text.len() > MAX_BYTES {
-        return Build::broken(start_of(file), format!("it is over the limit of {} MiB", MAX_BYTES >> 20));
+        return Build::broken(
+            start_of(file),
+            format!("it is over the limit of {} MiB", MAX_BYTES >> 20),
+        );
     }
     let mut parser = tree_sitter::Parser::new();
-    parser.set_language(&tree_sitter_python::LANGUAGE.into()).expect("the grammar fits the library");
+    parser
+        .set_language(&tree_sitter_python::LANGUAGE.into())
+        .expect("the grammar fits the library");
     let Some(tree) = parser.parse(&file.text, None) else { return Build::default() };
     if tree.root_node().has_error() {
         let mut node = tree.root_node();
-        while let Some(inner) = node.children(&mut tree.walk()).find(Node::has_error).filter(|_| !node.is_error()) {
+        while let Some(inner) =
+            node.children(&mut tree.walk()).find(Node::has_error).filter(|_| !node.is_error())
+        {
             node = inner;
         }
         let at = node.start_byte();
@@ -67,12 +74,23 @@ pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
     }
     let (variables, functions, extensions, shared, has_lost_change) = Default::default();
     let budget = Budget::of_steps(MAX_STEPS);
-    let mut script =
-        Script { file, folder, disk, variables, functions, extensions, shared, has_lost_change, budget, depth: 0 };
+    let mut script = Script {
+        file,
+        folder,
+        disk,
+        variables,
+        functions,
+        extensions,
+        shared,
+        has_lost_change,
+        budget,
+        depth: 0,
+    };
     script.variables.set("__file__", Value::Text(with_slashes(&folder.join("setup.py"))));
     script.variables.set("__name__", Value::Text("__main__".into()));
     script.block(tree.root_node());
-    let compilations = script.extensions.iter().flat_map(|(given, at)| script.compilations(given, at)).collect();
+    let compilations =
+        script.extensions.iter().flat_map(|(given, at)| script.compilations(given, at)).collect();
     script.budget.vet(Build { compilations, problems: Vec::new() }, file)
 }
 
@@ -80,55 +98,73 @@ impl Script<'_> {
     fn compilations(&self, given: &FxHashMap<String, Value>, at: &Span) -> Vec<Compilation> {
         let folder = self.folder;
         let words = |name: &str| given.get(name).map(Value::words).unwrap_or_default();
-        let mut arguments: Vec<String> = words("include_dirs").iter().map(|it| format!("-I{it}")).collect();
-        arguments.extend(words("define_macros").iter().map(|it| format!("-D{it}")));
+        let mut arguments: Vec<String> =
+            words("include_dirs").iter().map(|word| format!("-I{word}")).collect();
+        arguments.extend(words("define_macros").iter().map(|word| format!("-D{word}")));
         arguments.extend(TORCH_FLAGS.map(str::to_owned));
         let own = match given.get("extra_compile_args") {
-            Some(Value::Dictionary(by_compiler)) => by_compiler.get("nvcc").map(Value::words).unwrap_or_default(),
+            Some(Value::Dictionary(by_compiler)) => {
+                by_compiler.get("nvcc").map(Value::words).unwrap_or_default()
+            }
             _ => words("extra_compile_args"),
         };
         // PyTorch adds its own architectures unless a flag mentions one, and its standard is that of its version.
         let names_archs = own.iter().any(|it| it.contains("arch"));
-        arguments.extend((!own.iter().any(|it| it.contains("-std"))).then(|| partial::doubted("-std=c++17")));
-        arguments.extend(own.into_iter().chain(self.has_lost_change.then(|| partial::OPAQUE.into())));
+        arguments.extend(
+            (!own.iter().any(|it| it.contains("-std"))).then(|| partial::doubted("-std=c++17")),
+        );
+        arguments
+            .extend(own.into_iter().chain(self.has_lost_change.then(|| partial::OPAQUE.into())));
         arguments.extend(if names_archs { Vec::new() } else { self.torch_archs() });
         let arguments: Arc<[String]> = arguments.into();
-        let home = ["CUDA_HOME", "CUDA_PATH"].into_iter().find_map(|name| self.disk.environment(name));
-        let sources = words("sources").into_iter().filter(|it| paths::is_cuda(it));
+        let home =
+            ["CUDA_HOME", "CUDA_PATH"].into_iter().find_map(|name| self.disk.environment(name));
+        let sources = words("sources").into_iter().filter(|word| paths::is_cuda(word));
         let compilation = |source| Compilation {
             host: None,
             source,
             configuration: None,
             arguments: Arc::clone(&arguments),
             folder: folder.to_owned(),
-            compiler: home
-                .as_ref()
-                .map(|home| paths::join(home.as_ref(), "bin/nvcc").with_extension(std::env::consts::EXE_EXTENSION)),
+            compiler: home.as_ref().map(|home| {
+                paths::join(home.as_ref(), "bin/nvcc")
+                    .with_extension(std::env::consts::EXE_EXTENSION)
+            }),
             release: None,
             origin: at.clone(),
             product: None,
         };
-        sources.filter_map(|it| paths::existing(folder, &it, self.disk)).map(compilation).collect()
+        sources
+            .filter_map(|source| paths::existing(folder, &source, self.disk))
+            .map(compilation)
+            .collect()
     }
 
     /// Without the variable, they are those of the machine's GPUs.
     fn torch_archs(&self) -> Vec<String> {
         let flags = |item: &str| {
             let number = item.trim_end_matches("+PTX").replace('.', "");
-            let ptx = if item.ends_with("+PTX") { format!(",compute_{number}") } else { String::new() };
+            let ptx =
+                if item.ends_with("+PTX") { format!(",compute_{number}") } else { String::new() };
             let is_number = format!("sm_{number}").parse::<crate::toolchain::Arch>().is_ok();
             let number = if is_number { number } else { partial::OPAQUE.into() };
             format!("-gencode=arch=compute_{number},code=[sm_{number}{ptx}]")
         };
         match self.environment(ARCH_LIST) {
-            Some(list) => list.split([' ', ';']).filter(|it| !it.is_empty()).map(flags).chain([UNSET.into()]).collect(),
+            Some(list) => list
+                .split([' ', ';'])
+                .filter(|word| !word.is_empty())
+                .map(flags)
+                .chain([UNSET.into()])
+                .collect(),
             None => vec![UNSET.into()],
         }
     }
 
     /// As the script has set it; only the list of architectures is taken from deice's own environment.
     fn environment(&self, name: &str) -> Option<String> {
-        let set = self.variables.get("os.environ").and_then(|it| Some(it.entry(name)?.text()));
+        let set =
+            self.variables.get("os.environ").and_then(|value| Some(value.entry(name)?.text()));
         set.or_else(|| self.disk.environment(name).filter(|_| name == ARCH_LIST))
     }
 }

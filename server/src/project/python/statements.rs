@@ -12,7 +12,7 @@ use crate::project::partial::{self, MAYBE};
 pub const RESULT: &str = "return";
 
 pub fn parts<'a>(node: Node<'a>) -> Vec<Node<'a>> {
-    node.named_children(&mut node.walk()).filter(|it| !it.is_extra()).collect()
+    node.named_children(&mut node.walk()).filter(|node| !node.is_extra()).collect()
 }
 
 impl<'a> Script<'a> {
@@ -30,7 +30,9 @@ impl<'a> Script<'a> {
 
     /// Returns whether it leaves its function or loop.
     pub fn block(&mut self, node: Node<'a>) -> bool {
-        parts(node).into_iter().any(|statement| self.nested(|it| it.statement(statement)) == Some(true))
+        parts(node)
+            .into_iter()
+            .any(|statement| self.nested(|script| script.statement(statement)) == Some(true))
     }
 
     fn statement(&mut self, node: Node<'a>) -> Option<bool> {
@@ -39,23 +41,33 @@ impl<'a> Script<'a> {
             "function_definition" => drop(self.functions.insert(self.text(field("name")?), node)),
             "decorated_definition" => return self.statement(field("definition")?),
             "if_statement" => {
-                let alternatives: Vec<Node> = node.children_by_field_name("alternative", &mut node.walk()).collect();
+                let alternatives: Vec<Node> =
+                    node.children_by_field_name("alternative", &mut node.walk()).collect();
                 return self.branch(node, &alternatives);
             }
             "for_statement" => {
                 let items = self.value(field("right")?).words();
-                self.for_each(field("left")?, &items, &mut |it| field("body").map(|body| it.block(body)).map(drop));
+                self.for_each(field("left")?, &items, &mut |script| {
+                    field("body").map(|body| script.block(body)).map(drop)
+                });
             }
-            "while_statement" => drop(self.either(|it| field("body").is_some_and(|body| it.block(body)), |_| false)),
+            "while_statement" => {
+                drop(self.either(
+                    |script| field("body").is_some_and(|body| script.block(body)),
+                    |_| false,
+                ))
+            }
             "with_statement" | "try_statement" => return Some(self.block(field("body")?)),
             "return_statement" => {
-                let value = parts(node).first().map_or(Value::None, |it| self.value(*it));
-                let earlier = self.variables.get(RESULT).filter(|it| **it != Value::None);
+                let value = parts(node).first().map_or(Value::None, |node| self.value(*node));
+                let earlier = self.variables.get(RESULT).filter(|value| **value != Value::None);
                 self.variables.set(RESULT, Value::either(earlier, Some(&value)));
                 return Some(true);
             }
             "raise_statement" | "continue_statement" | "break_statement" => return Some(true),
-            "expression_statement" => parts(node).into_iter().for_each(|it| drop(self.value(it))),
+            "expression_statement" => {
+                parts(node).into_iter().for_each(|part| drop(self.value(part)))
+            }
             _ => drop(self.value(node)),
         }
         Some(false)
@@ -66,18 +78,25 @@ impl<'a> Script<'a> {
             return Some(self.block(node.child_by_field_name("body")?));
         };
         let body = node.child_by_field_name("consequence")?;
-        let otherwise = |it: &mut Self| {
-            alternatives.split_first().and_then(|(next, rest)| it.nested(|it| it.branch(*next, rest))) == Some(true)
+        let otherwise = |other: &mut Self| {
+            alternatives
+                .split_first()
+                .and_then(|(next, rest)| other.nested(|script| script.branch(*next, rest)))
+                == Some(true)
         };
         Some(match self.value(condition).truth() {
             Some(true) => self.block(body),
             Some(false) => otherwise(self),
-            None => self.either(|it| it.block(body), otherwise),
+            None => self.either(|script| script.block(body), otherwise),
         })
     }
 
     /// An arm that leaves has no say in the variables of the code after it.
-    pub fn either(&mut self, a: impl FnOnce(&mut Self) -> bool, b: impl FnOnce(&mut Self) -> bool) -> bool {
+    pub fn either(
+        &mut self,
+        a: impl FnOnce(&mut Self) -> bool,
+        b: impl FnOnce(&mut Self) -> bool,
+    ) -> bool {
         self.variables.begin();
         let (a_leaves, mut a) = (a(self), self.variables.undo());
         self.variables.begin();
@@ -91,11 +110,16 @@ impl<'a> Script<'a> {
         a_leaves && b_leaves
     }
 
-    pub fn for_each(&mut self, variable: Node<'a>, items: &[String], body: &mut dyn FnMut(&mut Self) -> Option<()>) {
+    pub fn for_each(
+        &mut self,
+        variable: Node<'a>,
+        items: &[String],
+        body: &mut dyn FnMut(&mut Self) -> Option<()>,
+    ) {
         for item in items {
             self.assign(variable, Value::Text(item.replace(MAYBE, "")));
-            let mut once = |it: &mut Self| {
-                it.nested(&mut *body);
+            let mut once = |script: &mut Self| {
+                script.nested(&mut *body);
                 false
             };
             _ = if partial::is_known(item) { once(self) } else { self.either(once, |_| false) };
@@ -113,12 +137,14 @@ impl<'a> Script<'a> {
                 let mut entries = match self.value(whole) {
                     Value::Dictionary(entries) => entries,
                     _ if self.text(whole) == "os.environ" => BTreeMap::new(),
-                    _ => return self.nested(|it| it.assign(whole, Value::Unknown)),
+                    _ => return self.nested(|script| script.assign(whole, Value::Unknown)),
                 };
                 entries.insert(key, value);
-                self.nested(|it| it.assign(whole, Value::Dictionary(entries)));
+                self.nested(|script| script.assign(whole, Value::Dictionary(entries)));
             }
-            _ => parts(place).into_iter().for_each(|part| _ = self.nested(|it| it.assign(part, Value::Unknown))),
+            _ => parts(place)
+                .into_iter()
+                .for_each(|part| _ = self.nested(|script| script.assign(part, Value::Unknown))),
         }
         Some(())
     }

@@ -21,7 +21,9 @@ impl Value {
         match self {
             Self::Text(text) => text.clone(),
             Self::None => String::new(),
-            Self::List(items) => items.iter().filter(|it| !it.is_empty()).cloned().collect::<Vec<_>>().join("="),
+            Self::List(items) => {
+                items.iter().filter(|item| !item.is_empty()).cloned().collect::<Vec<_>>().join("=")
+            }
             _ => OPAQUE.into(),
         }
     }
@@ -44,13 +46,17 @@ impl Value {
             Self::None => Some(false),
             Self::Bool(holds) => Some(*holds),
             Self::Text(text) => partial::known(text).map(|it| !it.is_empty() && it != "0"),
-            Self::List(items) => partial::any(items.iter().map(|it| partial::known(it).map(|_| true))),
+            Self::List(items) => {
+                partial::any(items.iter().map(|item| partial::known(item).map(|_| true)))
+            }
         }
     }
 
     pub fn plus(&self, other: &Self) -> Self {
         let sum = match (self, other) {
-            (Self::List(_), _) | (_, Self::List(_)) => Self::List([self.words(), other.words()].concat()),
+            (Self::List(_), _) | (_, Self::List(_)) => {
+                Self::List([self.words(), other.words()].concat())
+            }
             (Self::Text(_), _) | (_, Self::Text(_)) => Self::Text(self.text() + &other.text()),
             _ => Self::Unknown,
         };
@@ -60,23 +66,28 @@ impl Value {
     pub fn size(&self) -> usize {
         match self {
             Self::Text(text) => text.len(),
-            Self::List(items) => items.iter().map(|it| it.len() + 1).sum(),
-            Self::Dictionary(entries) => entries.values().map(|it| it.size() * 2 + 1).sum(),
+            Self::List(items) => items.iter().map(|item| item.len() + 1).sum(),
+            Self::Dictionary(entries) => entries.values().map(|value| value.size() * 2 + 1).sum(),
             _ => 0,
         }
     }
 
     /// A name that only one arm of an `if` binds is of use only after that arm.
     pub fn either(a: Option<&Self>, b: Option<&Self>) -> Self {
-        let doubted = |(item, is_shared): (String, bool)| if is_shared { item } else { partial::doubted(&item) };
+        let doubted = |(item, is_shared): (String, bool)| {
+            if is_shared { item } else { partial::doubted(&item) }
+        };
         match (a, b) {
             (None, Some(only)) | (Some(only), None) => only.clone(),
             (Some(a), Some(b)) if a == b => a.clone(),
-            (Some(a @ Self::List(_)), Some(b)) | (Some(b), Some(a @ Self::List(_))) => {
-                Self::List(partial::interleaved(&a.words(), &b.words()).into_iter().map(doubted).collect())
-            }
+            (Some(a @ Self::List(_)), Some(b)) | (Some(b), Some(a @ Self::List(_))) => Self::List(
+                partial::interleaved(&a.words(), &b.words()).into_iter().map(doubted).collect(),
+            ),
             (Some(Self::Dictionary(a)), Some(Self::Dictionary(b))) => Self::Dictionary(
-                a.keys().chain(b.keys()).map(|key| (key.clone(), Self::either(a.get(key), b.get(key)))).collect(),
+                a.keys()
+                    .chain(b.keys())
+                    .map(|key| (key.clone(), Self::either(a.get(key), b.get(key))))
+                    .collect(),
             ),
             _ => Self::Unknown,
         }

@@ -34,30 +34,45 @@ pub const EXTENSION: Extension = Extension {
 fn pack_constrained_constructor(class: Node<'_>) -> Option<Node<'_>> {
     methods(class)
         .filter(functions::is_constructor)
-        .map(|it| (it.name, crate::facts::deduction::template_parameters(&it)))
+        .map(|decl| (decl.name, crate::facts::deduction::template_parameters(&decl)))
         .find_map(|(name, parameters)| {
-            let index = parameters.iter().position(|it| it.kind().starts_with("variadic"))?;
+            let index =
+                parameters.iter().position(|parameter| parameter.kind().starts_with("variadic"))?;
             let pack = parameters[index].declared().first()?.name.text();
-            let expands_pack =
-                |it: Node| it.is("parameter_pack_expansion") && it.descendants().any(|it| it.text() == pack);
-            parameters[index + 1..].iter().flat_map(|it| it.descendants()).any(expands_pack).then_some(name)
+            let expands_pack = |node: Node| {
+                node.is("parameter_pack_expansion")
+                    && node.descendants().any(|descendant| descendant.text() == pack)
+            };
+            parameters[index + 1..]
+                .iter()
+                .flat_map(|node| node.descendants())
+                .any(expands_pack)
+                .then_some(name)
         })
 }
 
 fn deduces_arguments(name: Node) -> bool {
     let whole = name.with_qualifiers();
-    let is_constructed =
-        |it: Node| it.is_any(["declaration", "compound_literal_expression", "new_expression", "call_expression"]);
+    let is_constructed = |node: Node| {
+        node.is_any([
+            "declaration",
+            "compound_literal_expression",
+            "new_expression",
+            "call_expression",
+        ])
+    };
     matches!(whole.role(), "type" | "function") && whole.parent().is_some_and(is_constructed)
 }
 
 /// The class template behind a name such as `Alias<Ts...>`, through any further aliases.
 fn class_template<'a>(program: &Program<'a>, name: Node<'a>) -> Option<Node<'a>> {
     let found = program.lookup(At::new(name));
-    let decl = found.iter().find(|it| it.decl.name.template_arguments().is_none())?.decl;
+    let decl = found.iter().find(|entity| entity.decl.name.template_arguments().is_none())?.decl;
     match decl.kind {
         DeclKind::Record => decl.template().map(|_| decl.node),
-        DeclKind::Alias => program.bounded(|| class_template(program, decl.node.field("type")?.field("type")?)),
+        DeclKind::Alias => {
+            program.bounded(|| class_template(program, decl.node.field("type")?.field("type")?))
+        }
         _ => None,
     }
 }
@@ -65,25 +80,35 @@ fn class_template<'a>(program: &Program<'a>, name: Node<'a>) -> Option<Node<'a>>
 fn name_aliased_class(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let (mention, aliased) = (rewrite.finding()?.node, rewrite.capture("@aliased")?.node);
     let whole = mention.with_qualifiers();
-    let class = class_template(rewrite.program, aliased).and_then(|class| class.declared().first().copied());
+    let class = class_template(rewrite.program, aliased)
+        .and_then(|class| class.declared().first().copied());
     let name = match class {
         Some(decl)
-            if path_of(&decl).is_empty() || whole.item.namespace == decl.node.item.namespace && decl.is_global() =>
+            if path_of(&decl).is_empty()
+                || whole.item.namespace == decl.node.item.namespace && decl.is_global() =>
         {
             decl.name.text().to_owned()
         }
         Some(decl) => format!("{}::{}", path_of(&decl).join("::"), decl.name.text()),
         None => aliased.compact_text().split('<').next().expected()?.to_owned(),
     };
-    let parameters =
-        aliased.ancestors().find_map(|it| it.only("template_declaration")?.field("parameters")).expected()?;
-    let spelled = |it: Node| {
-        it.declared()
-            .first()
-            .map(|decl| decl.name.text().to_owned() + if it.kind().starts_with("variadic") { "..." } else { "" })
+    let parameters = aliased
+        .ancestors()
+        .find_map(|ancestor| ancestor.only("template_declaration")?.field("parameters"))
+        .expected()?;
+    let spelled = |node: Node| {
+        node.declared().first().map(|decl| {
+            decl.name.text().to_owned()
+                + if node.kind().starts_with("variadic") { "..." } else { "" }
+        })
     };
-    let passed = aliased.template_arguments().into_iter().flat_map(Node::children).map(|it| Some(it.compact_text()));
-    let only_forwards = parameters.children().map(spelled).eq(passed) && name.ends_with(&*aliased.base_name());
+    let passed = aliased
+        .template_arguments()
+        .into_iter()
+        .flat_map(Node::children)
+        .map(|node| Some(node.compact_text()));
+    let only_forwards =
+        parameters.children().map(spelled).eq(passed) && name.ends_with(&*aliased.base_name());
     Ok(Draft::new(vec![Edit::replace(written(whole)?, name)])
         .unsafe_if(!only_forwards, "the alias fixes or reorders arguments, which are now deduced"))
 }

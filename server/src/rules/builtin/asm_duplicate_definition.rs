@@ -4,7 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::Extension;
 use crate::facts::asm::Asm;
-use crate::facts::{At, Found, Instance, MAX_DEPTH, Program, Reach, Unroll, Witness, builtins, functions, jumps};
+use crate::facts::{
+    At, Found, Instance, MAX_DEPTH, Program, Reach, Unroll, Witness, builtins, functions, jumps,
+};
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::asm_text::{locate, locate_end, statement};
 use crate::rules::fixes::rewrite::{Draft, Refusal, Rewrite, insert_after, insert_before, refuse};
@@ -18,7 +20,12 @@ pub const EXTENSION: Extension = Extension {
             "definitions",
             "How many labels and variables an asm defines outside its own `{ }`.",
             |program, at| {
-                number(at, program.asm(at.node).map(|asm| asm.definitions.iter().filter(|it| it.depth == 0).count()))
+                number(
+                    at,
+                    program.asm(at.node).map(|asm| {
+                        asm.definitions.iter().filter(|definition| definition.depth == 0).count()
+                    }),
+                )
             },
         ),
         fact(
@@ -39,17 +46,25 @@ fn definition_copies<'a>(program: &Program<'a>, at: At<'a>) -> Option<Found<'a>>
         let is_earlier = || {
             other.is("gnu_asm_expression")
                 && !other.is_doubtful()
-                && (other.span().key(), other.range().start) < (at.node.span().key(), at.node.range().start)
+                && (other.span().key(), other.range().start)
+                    < (at.node.span().key(), at.node.range().start)
         };
         is_earlier() && unscoped_names(program, other).iter().any(|name| names.contains(name))
     };
     let copies_of = |instance: Instance<'a>, accept: &dyn Fn(&Node<'a>) -> bool| {
-        let statements = program.live_nodes(instance, pruning).filter(accept).filter(|&it| !program.is_unused_asm(it));
+        let statements = program
+            .live_nodes(instance, pruning)
+            .filter(accept)
+            .filter(|&node| !program.is_unused_asm(node));
         statements.map(|node| local_copies(program, instance.at(node))).sum()
     };
     names.first()?;
     let own_weight = |instance: Instance<'a>| {
-        if instance.function.contains(at.node) { copies_of(instance, &|&it| it == at.node) } else { 0 }
+        if instance.function.contains(at.node) {
+            copies_of(instance, &|&node| node == at.node)
+        } else {
+            0
+        }
     };
     let rival_weight = |instance| copies_of(instance, &is_rival);
     let counter = |weight| Counter { program: program, weight, totals: FxHashMap::default() };
@@ -64,38 +79,63 @@ fn definition_copies<'a>(program: &Program<'a>, at: At<'a>) -> Option<Found<'a>>
         .inlined_calls(visit.instance)
         .into_iter()
         .filter(|edge| own.total(edge.callee, 0) + rivals.total(edge.callee, 0) > 0);
-    let mut witnesses: Vec<Witness> = calls.map(|edge| Witness::new(edge.site, "this call brings in a copy")).collect();
+    let mut witnesses: Vec<Witness> =
+        calls.map(|edge| Witness::new(edge.site, "this call brings in a copy")).collect();
     witnesses.extend(
         program
             .live_nodes(visit.instance, pruning)
             .filter(is_rival)
-            .map(|it| Witness::new(it, "this defines the same name")),
+            .map(|node| Witness::new(node, "this defines the same name")),
     );
-    let unrolled = at.node.ancestors().find(|&it| jumps::is_loop(it) && loop_copies(program, at.with(it)) > 1);
-    witnesses
-        .extend(unrolled.and_then(|it| it.all_children().next()).map(|it| Witness::new(it, "this loop is unrolled")));
+    let unrolled = at
+        .node
+        .ancestors()
+        .find(|&ancestor| jumps::is_loop(ancestor) && loop_copies(program, at.with(ancestor)) > 1);
+    witnesses.extend(
+        unrolled
+            .and_then(|node| node.all_children().next())
+            .map(|node| Witness::new(node, "this loop is unrolled")),
+    );
     Some(Found::new(at).counting(count).doubted(visit.doubtful).shown_by(witnesses))
 }
 
 /// The labels and variables that an asm statement defines outside any `{ }`, its own or an earlier statement's.
 fn unscoped_names<'a>(program: &Program<'a>, node: Node<'a>) -> Vec<String> {
-    let Some(asm) = program.asm(node).filter(|asm| asm.definitions.iter().any(|it| it.depth == 0)) else {
+    let Some(asm) = program
+        .asm(node)
+        .filter(|asm| asm.definitions.iter().any(|definition| definition.depth == 0))
+    else {
         return Vec::new();
     };
-    let earlier = functions::enclosing(node).into_iter().flat_map(Node::descendants).take_while(|&it| it != node);
-    let open: i32 = earlier.filter_map(|it| program.asm(it)).map(|it| it.balance).sum();
-    asm.definitions.iter().filter(|it| it.depth + open == 0 && !it.has_operand).map(|it| it.name.clone()).collect()
+    let earlier = functions::enclosing(node)
+        .into_iter()
+        .flat_map(Node::descendants)
+        .take_while(|&other| other != node);
+    let open: i32 = earlier.filter_map(|node| program.asm(node)).map(|asm| asm.balance).sum();
+    asm.definitions
+        .iter()
+        .filter(|definition| definition.depth + open == 0 && !definition.has_operand)
+        .map(|definition| definition.name.clone())
+        .collect()
 }
 
 /// The copies that the loops and lambdas around a node make of it within its own function; at least that many.
 fn local_copies<'a>(program: &Program<'a>, at: At<'a>) -> u64 {
     let function = functions::enclosing(at.node);
-    let outer = at.node.ancestors().take_while(|&it| Some(it) != function).filter(|_| program.mode().optimises);
+    let outer = at
+        .node
+        .ancestors()
+        .take_while(|&ancestor| Some(ancestor) != function)
+        .filter(|_| program.mode().optimises);
     let copies = outer.map(|node| match node.kind() {
         "lambda_expression" => {
-            let name = node.parent().and_then(|it| it.only("init_declarator")?.declarator_name());
+            let name =
+                node.parent().and_then(|parent| parent.only("init_declarator")?.declarator_name());
             let variable = name.and_then(|name| program.variable(at.with(name)));
-            variable.map_or(1, |it| program.uses(it.decl).filter(|it| it.fills("function")).count().max(1) as u64)
+            variable.map_or(1, |entity| {
+                program.uses(entity.decl).filter(|node| node.fills("function")).count().max(1)
+                    as u64
+            })
         }
         _ if jumps::is_loop(node) => loop_copies(program, at.with(node)),
         _ => 1,
@@ -109,13 +149,19 @@ fn loop_copies<'a>(program: &Program<'a>, statement: At<'a>) -> u64 {
     let trips = program.trip_count(statement);
     let is_counted = program.counter(statement).is_some() && trips.is_none_or(|trips| trips > 1);
     let is_small = || {
-        let is_heavy = |it: Node| {
-            jumps::is_loop(it)
-                || jumps::is_jump(it)
-                || functions::called_name(it).is_some_and(|name| builtins::is_math_function(&name.base_name()))
+        let is_heavy = |node: Node| {
+            jumps::is_loop(node)
+                || jumps::is_jump(node)
+                || functions::called_name(node)
+                    .is_some_and(|name| builtins::is_math_function(&name.base_name()))
         };
-        let mut nodes = statement.node.field("body").into_iter().flat_map(Node::descendants).filter(|it| it.is_named());
-        nodes.by_ref().take(SMALL_BODY).all(|it| !is_heavy(it)) && nodes.next().is_none()
+        let mut nodes = statement
+            .node
+            .field("body")
+            .into_iter()
+            .flat_map(Node::descendants)
+            .filter(|node| node.is_named());
+        nodes.by_ref().take(SMALL_BODY).all(|node| !is_heavy(node)) && nodes.next().is_none()
     };
     match (program.requested_copies(statement), program.unroll(statement)) {
         (Some(copies), _) => copies.try_into().unwrap_or(1),
@@ -130,23 +176,32 @@ fn add_braces(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         return refuse("the PTX opens or closes a scope that another asm statement shares");
     }
     let uses = |other: &Asm, name: &str| {
-        let mut words = other.template.split(|c: char| !c.is_ascii_alphanumeric() && !"_$%".contains(c));
+        let mut words =
+            other.template.split(|c: char| !c.is_ascii_alphanumeric() && !"_$%".contains(c));
         let is_name = |word: &str| {
             word.trim_start_matches('%')
                 .strip_prefix(name.trim_start_matches('%'))
-                .is_some_and(|rest| rest.bytes().all(|it| it.is_ascii_digit()))
+                .is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit()))
         };
-        words.any(|word| !word.is_empty() && is_name(word)) && other.definitions.iter().all(|it| it.name != name)
+        words.any(|word| !word.is_empty() && is_name(word))
+            && other.definitions.iter().all(|definition| definition.name != name)
     };
-    let nodes = rewrite.program.unit().items_mentioning("asm").flat_map(|item| item.root().descendants());
+    let nodes =
+        rewrite.program.unit().items_mentioning("asm").flat_map(|item| item.root().descendants());
     let mut others = nodes.filter_map(|node| rewrite.program.asm(node));
-    if others.any(|other| asm.definitions.iter().any(|it| it.depth == 0 && uses(&other, &it.name))) {
+    if others.any(|other| {
+        asm.definitions
+            .iter()
+            .any(|definition| definition.depth == 0 && uses(&other, &definition.name))
+    }) {
         return refuse("another asm statement uses a name that this one defines");
     }
     let first = asm.template.len() - asm.template.trim_start().len();
-    let ends_in_comment = asm.template.trim_end().lines().last().is_some_and(|line| line.contains("//"));
-    let (open, close) = (locate(&asm, first..first + 1)?, locate_end(&asm, asm.template.trim_end().len())?);
-    let is_raw = asm.node.descendants().any(|it| it.is("raw_string_literal"));
+    let ends_in_comment =
+        asm.template.trim_end().lines().last().is_some_and(|line| line.contains("//"));
+    let (open, close) =
+        (locate(&asm, first..first + 1)?, locate_end(&asm, asm.template.trim_end().len())?);
+    let is_raw = asm.node.descendants().any(|descendant| descendant.is("raw_string_literal"));
     let gap = if !ends_in_comment {
         " "
     } else if is_raw {
@@ -181,7 +236,8 @@ impl<'a> Counter<'a, '_> {
         let mut total = (self.weight)(instance);
         for edge in self.program.inlined_calls(instance) {
             let below = self.total(edge.callee, depth + 1);
-            let times = if below > 0 { local_copies(self.program, instance.at(edge.site)) } else { 1 };
+            let times =
+                if below > 0 { local_copies(self.program, instance.at(edge.site)) } else { 1 };
             total = total.saturating_add(below.saturating_mul(times));
         }
         self.totals.insert(instance, total);

@@ -14,13 +14,20 @@ pub const EXTENSION: Extension = Extension {
         |program, at| {
             number(
                 at,
-                program
-                    .asm(at.node)
-                    .map(|asm| asm.references.iter().filter(|it| it.is_named && it.index.is_some()).count()),
+                program.asm(at.node).map(|asm| {
+                    asm.references
+                        .iter()
+                        .filter(|reference| reference.is_named && reference.index.is_some())
+                        .count()
+                }),
             )
         },
     )],
-    rewriters: &[Rewriter::new("number-asm-operands", "An asm: writes `%0` for `%[name]`.", number_operands)],
+    rewriters: &[Rewriter::new(
+        "number-asm-operands",
+        "An asm: writes `%0` for `%[name]`.",
+        number_operands,
+    )],
     ..Extension::of("asm-named-operand")
 };
 
@@ -34,7 +41,8 @@ fn number_operands(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         if asm.template[reference.range.end..].starts_with(|next: char| next.is_ascii_digit()) {
             return refuse("a digit follows the name, and would join the number");
         }
-        let index = reference.index.or_refuse("the template names an operand that does not exist")?;
+        let index =
+            reference.index.or_refuse("the template names an operand that does not exist")?;
         edits.push(Edit::replace(locate(&asm, reference.range.clone())?, format!("%{index}")));
     }
     Ok(Draft::new(edits))

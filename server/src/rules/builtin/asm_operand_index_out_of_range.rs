@@ -9,7 +9,8 @@ pub const EXTENSION: Extension = Extension {
         "How many more operands an asm template refers to than the statement has.",
         |program, at| {
             let asm = program.asm(at.node).filter(|asm| {
-                !asm.operands.is_empty() && (!at.node.item.has_doubt(&at.node.range()) || at.node.is_doubtful())
+                !asm.operands.is_empty()
+                    && (!at.node.item.has_doubt(&at.node.range()) || at.node.is_doubtful())
             });
             number(
                 at,
@@ -17,7 +18,7 @@ pub const EXTENSION: Extension = Extension {
                     Some(
                         asm.references
                             .iter()
-                            .filter_map(|it| it.index)
+                            .filter_map(|reference| reference.index)
                             .max()?
                             .saturating_add(1)
                             .saturating_sub(asm.operands.len()),

@@ -30,7 +30,8 @@ fn recursion<'a>(program: &Program<'a>, call: At<'a>) -> Option<Found<'a>> {
     program.reached(call.node, Reach::Instantiated).into_iter().find_map(|found| {
         // With unknown template arguments, `f<N>` and `f<N - 1>` would look alike.
         let start = Instance { function, env: found.at.env };
-        let first = *program.edges(start, Pruning::FrontEnd).iter().find(|edge| edge.site == call.node)?;
+        let first =
+            *program.edges(start, Pruning::FrontEnd).iter().find(|edge| edge.site == call.node)?;
         let cycle = path_back(program, first, start).filter(|_| start.env.is_known())?;
         let is_first = cycle.iter().all(|edge| call.node.span().key() <= edge.site.span().key());
         let callers = std::iter::once(start).chain(cycle.iter().map(|edge| edge.callee));
@@ -38,12 +39,17 @@ fn recursion<'a>(program: &Program<'a>, call: At<'a>) -> Option<Found<'a>> {
             Witness::new(edge.site, format!("{} calls {} here", caller.name(), edge.callee.name()))
         };
         let doubtful = cycle.iter().any(|edge| edge.site.is_doubtful());
-        is_first.then(|| Found::new(call).doubted(doubtful).shown_by(callers.zip(&cycle).map(describe)))
+        is_first
+            .then(|| Found::new(call).doubted(doubtful).shown_by(callers.zip(&cycle).map(describe)))
     })
 }
 
 /// The shortest chain of calls that begins with `first` and ends in `goal`.
-fn path_back<'a>(program: &Program<'a>, first: Edge<'a>, goal: Instance<'a>) -> Option<Vec<Edge<'a>>> {
+fn path_back<'a>(
+    program: &Program<'a>,
+    first: Edge<'a>,
+    goal: Instance<'a>,
+) -> Option<Vec<Edge<'a>>> {
     let mut seen = FxHashSet::default();
     let mut pending = VecDeque::from([vec![first]]);
     while let Some(path) = pending.pop_front() {
@@ -58,21 +64,30 @@ fn path_back<'a>(program: &Program<'a>, first: Edge<'a>, goal: Instance<'a>) -> 
         if last.callee == goal {
             return Some(path);
         }
-        pending.extend(program.edges(last.callee, Pruning::FrontEnd).iter().map(|&next| [&path[..], &[next]].concat()));
+        pending.extend(
+            program
+                .edges(last.callee, Pruning::FrontEnd)
+                .iter()
+                .map(|&next| [&path[..], &[next]].concat()),
+        );
     }
     None
 }
 
 fn calls_through_pointer<'a>(program: &Program<'a>, call: At<'a>) -> Option<Found<'a>> {
     let function = call.field("function")?;
-    let variable = function.node.descendants().find_map(|it| program.variable(call.with(it)));
+    let variable =
+        function.node.descendants().find_map(|descendant| program.variable(call.with(descendant)));
     let is_indirect = match program.type_of(function) {
         Type::Pointer(Type::Function) => true,
         Type::Function => variable.is_some() && !function.node.is("template_function"),
         _ => false,
     };
     // A template parameter names its function at compile time.
-    let is_template_parameter = crate::facts::is_name(function.node) && program.variable(function).is_none();
-    let witness = variable.map(|it| Witness::new(it.decl.name, format!("`{}` is declared here", it.decl.name.text())));
+    let is_template_parameter =
+        crate::facts::is_name(function.node) && program.variable(function).is_none();
+    let witness = variable.map(|entity| {
+        Witness::new(entity.decl.name, format!("`{}` is declared here", entity.decl.name.text()))
+    });
     (is_indirect && !is_template_parameter).then(|| Found::new(call).shown_by(witness))
 }

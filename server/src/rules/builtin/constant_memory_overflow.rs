@@ -30,11 +30,16 @@ pub const EXTENSION: Extension = Extension {
 fn constant_bytes<'a>(program: &Program<'a>, name: At<'a>) -> Option<Found<'a>> {
     let all = program.remember_variables("constant", None, || constant_variables(program));
     budget::spend(all.len());
-    let counted: Vec<Sized> =
-        all.iter().filter(|(it, _)| !it.decl.name.is_doubtful() || it.decl.name == name.node).copied().collect();
+    let counted: Vec<Sized> = all
+        .iter()
+        .filter(|(it, _)| !it.decl.name.is_doubtful() || it.decl.name == name.node)
+        .copied()
+        .collect();
     let (largest, _) = *counted.iter().max_by_key(|(_, size)| size)?;
-    let total = || padded_end(counted.iter().filter_map(|&(variable, _)| program.storage(variable)));
-    (largest.decl.name == name.node).then(|| Found::new(name).counting(total()).with_clues(runners_up(&counted)))
+    let total =
+        || padded_end(counted.iter().filter_map(|&(variable, _)| program.storage(variable)));
+    (largest.decl.name == name.node)
+        .then(|| Found::new(name).counting(total()).with_clues(runners_up(&counted)))
 }
 
 fn constant_variables<'a>(program: &Program<'a>) -> Rc<[Sized<'a>]> {
@@ -54,16 +59,21 @@ fn constant_variables<'a>(program: &Program<'a>) -> Rc<[Sized<'a>]> {
 fn constant_to_device(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let (program, name) = (rewrite.program, rewrite.finding()?);
     let variable = program.variable(name).expected()?.decl;
-    let declarations =
-        if variable.is_global() { program.globals_named(name.node.text()).to_vec() } else { vec![variable] };
+    let declarations = if variable.is_global() {
+        program.globals_named(name.node.text()).to_vec()
+    } else {
+        vec![variable]
+    };
     let mut edits = Vec::new();
-    for declaration in
-        declarations.iter().filter(|it| it.node.item.namespace == variable.node.item.namespace).map(|it| it.node)
+    for declaration in declarations
+        .iter()
+        .filter(|decl| decl.node.item.namespace == variable.node.item.namespace)
+        .map(|decl| decl.node)
     {
         let mark = declaration.own_marks().find(|mark| mark.is(Qualifier::Constant)).expected()?;
         let is_only_keyword = mark.is_written
-            || declaration.own_marks().filter(|it| it.span == mark.span).count() == 1
-                && written(declaration).is_ok_and(|it| !it.contains(&mark.span));
+            || declaration.own_marks().filter(|other| other.span == mark.span).count() == 1
+                && written(declaration).is_ok_and(|span| !span.contains(&mark.span));
         if !is_only_keyword {
             return refuse("`__constant__` comes from a macro that stands for more than that");
         }
@@ -74,12 +84,17 @@ fn constant_to_device(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         });
     }
     let is_shared = program.mode().rdc && !variable.node.has_keyword("static");
-    Ok(Draft::new(edits).unsafe_if(is_shared, "other files that declare it `extern __constant__` must change too"))
+    Ok(Draft::new(edits)
+        .unsafe_if(is_shared, "other files that declare it `extern __constant__` must change too"))
 }
 
-fn declared_with<'a>(program: &Program<'a>, qualifier: Qualifier, word: &str) -> impl Iterator<Item = Entity<'a>> {
+fn declared_with<'a>(
+    program: &Program<'a>,
+    qualifier: Qualifier,
+    word: &str,
+) -> impl Iterator<Item = Entity<'a>> {
     let nodes = program.unit().items_mentioning(word).flat_map(|item| item.root().descendants());
     nodes
-        .filter(move |it| it.is("declaration") && it.has(qualifier))
+        .filter(move |node| node.is("declaration") && node.has(qualifier))
         .flat_map(|node| program.variables_of(At::new(node)))
 }

@@ -13,7 +13,12 @@ pub const EXTENSION: Extension = Extension {
         "computed-arguments",
         "A name whose template arguments compute a value from template parameters.",
         |program, at| {
-            when(at.node.template_arguments().is_some_and(|list| computes_from_parameters(program, list)), at)
+            when(
+                at.node
+                    .template_arguments()
+                    .is_some_and(|list| computes_from_parameters(program, list)),
+                at,
+            )
         },
     )],
     rewriters: &[Rewriter::new(
@@ -26,19 +31,26 @@ pub const EXTENSION: Extension = Extension {
 
 /// Whether a template argument list computes a value from template parameters, rather than passing one on.
 fn computes_from_parameters<'a>(program: &Program<'a>, list: Node<'a>) -> bool {
-    list.descendants_outside(|it| it.is("decltype")).any(|node| match node.kind() {
-        "binary_expression" | "unary_expression" | "conditional_expression" => program.is_dependent(node),
+    list.descendants_outside(|node| node.is("decltype")).any(|node| match node.kind() {
+        "binary_expression" | "unary_expression" | "conditional_expression" => {
+            program.is_dependent(node)
+        }
         "call_expression" => {
-            !node.field("function").is_some_and(|it| it.base_name().ends_with("_cast")) && program.is_dependent(node)
+            !node.field("function").is_some_and(|node| node.base_name().ends_with("_cast"))
+                && program.is_dependent(node)
         }
         "sizeof_expression" => node.child("...").is_some(),
         // `f()` and `f(N)` read as function types.
-        "type_descriptor" if node.field("declarator").is_some_and(|it| it.is("abstract_function_declarator")) => {
+        "type_descriptor"
+            if node
+                .field("declarator")
+                .is_some_and(|node| node.is("abstract_function_declarator")) =>
+        {
             program.is_dependent(node)
         }
-        _ => program.variable(At::new(node)).is_some_and(|it| {
+        _ => program.variable(At::new(node)).is_some_and(|entity| {
             node.qualifiers().is_empty()
-                && (it.decl.is_member() || it.decl.template().is_some())
+                && (entity.decl.is_member() || entity.decl.template().is_some())
                 && program.is_dependent(node)
         }),
     })
@@ -48,5 +60,9 @@ fn computes_from_parameters<'a>(program: &Program<'a>, list: Node<'a>) -> bool {
 fn name_through_finding(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let node = rewrite.finding()?.node;
     let function = functions::innermost(node).expected()?;
-    name_first(rewrite, function, placeholders(function).position(|it| it.contains(node)).expected()? + 1)
+    name_first(
+        rewrite,
+        function,
+        placeholders(function).position(|placeholder| placeholder.contains(node)).expected()? + 1,
+    )
 }

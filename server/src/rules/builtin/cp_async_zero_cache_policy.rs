@@ -10,9 +10,11 @@ use crate::syntax::{DeclKind, Qualifier};
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {
-    properties: &[fact("per-thread", "A value that may differ between the threads of a block.", |program, at| {
-        when(varies_by_thread(program, at), at)
-    })],
+    properties: &[fact(
+        "per-thread",
+        "A value that may differ between the threads of a block.",
+        |program, at| when(varies_by_thread(program, at), at),
+    )],
     rewriters: &[Rewriter::new(
         "drop-ptx-cache-hint",
         "An asm, after `#ptx?`: drops `.L2::cache_hint` and its operand.",
@@ -35,13 +37,18 @@ fn varies<'a>(program: &Program<'a>, at: At<'a>, seen: &mut Vec<Entity<'a>>) -> 
                     seen.push(variable);
                     variable_varies(program, variable, seen)
                 }
-                ("call_expression", _) => match program.callee(at.with(node)).and_then(|it| it.definition) {
-                    Some(definition) => definition.descendants().any(|it| {
-                        it.text() == "threadIdx" || it.text().contains("%laneid") || it.text().contains("%tid")
-                    }),
-                    None => functions::called_name(node)
-                        .is_some_and(|name| ["thread", "lane", "atomic"].iter().any(|it| name.text().contains(it))),
-                },
+                ("call_expression", _) => {
+                    match program.callee(at.with(node)).and_then(|callee| callee.definition) {
+                        Some(definition) => definition.descendants().any(|descendant| {
+                            descendant.text() == "threadIdx"
+                                || descendant.text().contains("%laneid")
+                                || descendant.text().contains("%tid")
+                        }),
+                        None => functions::called_name(node).is_some_and(|name| {
+                            ["thread", "lane", "atomic"].iter().any(|it| name.text().contains(it))
+                        }),
+                    }
+                }
                 _ => false,
             }
         }))
@@ -49,7 +56,11 @@ fn varies<'a>(program: &Program<'a>, at: At<'a>, seen: &mut Vec<Entity<'a>>) -> 
     answer.unwrap_or(true)
 }
 
-fn variable_varies<'a>(program: &Program<'a>, variable: Entity<'a>, seen: &mut Vec<Entity<'a>>) -> bool {
+fn variable_varies<'a>(
+    program: &Program<'a>,
+    variable: Entity<'a>,
+    seen: &mut Vec<Entity<'a>>,
+) -> bool {
     let decl = variable.decl;
     if decl.is_global() || decl.node.has(Qualifier::Shared) {
         return false;
@@ -57,18 +68,25 @@ fn variable_varies<'a>(program: &Program<'a>, variable: Entity<'a>, seen: &mut V
     let changes = program
         .writes(decl)
         .iter()
-        .filter_map(|&it| it.ancestors().find(|it| it.is_any(["assignment_expression", "gnu_asm_expression"])))
+        .filter_map(|&write| {
+            write
+                .ancestors()
+                .find(|ancestor| ancestor.is_any(["assignment_expression", "gnu_asm_expression"]))
+        })
         .collect::<Vec<_>>();
     let is_passed_varying = decl.kind == DeclKind::Parameter
         && !program.is_kernel(decl.scope)
-        && program.passed_for(variable).into_iter().all(|it| varies(program, it, &mut seen.clone()));
+        && program
+            .passed_for(variable)
+            .into_iter()
+            .all(|at| varies(program, at, &mut seen.clone()));
     decl.is_member()
         || is_passed_varying
         || decl
             .initializer()
             .into_iter()
             .chain(changes)
-            .any(|it| it.text().contains("%laneid") || varies(program, variable.at(it), seen))
+            .any(|node| node.text().contains("%laneid") || varies(program, variable.at(node), seen))
 }
 
 fn drop_cache_hint(rewrite: &Rewrite) -> Result<Draft, Refusal> {
@@ -76,9 +94,9 @@ fn drop_cache_hint(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let instruction = instruction(rewrite, &asm)?;
     let hint = Edit::replace(locate(&asm, find(&asm, &instruction, ".L2::cache_hint")?)?, "");
     // Through a parameter or a macro, other callers may pass a real policy.
-    let is_shared = rewrite
-        .capture("@policy")
-        .is_ok_and(|policy| rewrite.program.value(crate::facts::At::new(policy.node)).known().is_none());
+    let is_shared = rewrite.capture("@policy").is_ok_and(|policy| {
+        rewrite.program.value(crate::facts::At::new(policy.node)).known().is_none()
+    });
     Ok(Draft::new(vec![hint, without_last_operand(&asm, &instruction)?])
         .unsafe_if(is_shared, "other callers lose their cache hint too"))
 }

@@ -22,7 +22,9 @@ const MAX_VISITS: usize = 1000;
 
 /// Holds for a device variable whose initializer leads, by addresses, back to it; in one cycle, for the first only.
 fn address_cycle<'a>(program: &Program<'a>, name: At<'a>) -> Option<Found<'a>> {
-    let start = program.variable(name).filter(|it| it.decl.name == name.node && is_device_variable(it.decl.node))?;
+    let start = program
+        .variable(name)
+        .filter(|entity| entity.decl.name == name.node && is_device_variable(entity.decl.node))?;
     // Each variable that is reached, with the mention that leads to it and the place of that mention's holder.
     let mut reached: Vec<(Entity, Option<(Node, usize)>)> = vec![(start, None)];
     let mut seen = FxHashSet::default();
@@ -33,10 +35,13 @@ fn address_cycle<'a>(program: &Program<'a>, name: At<'a>) -> Option<Found<'a>> {
         }
         for (mention, target) in addresses_in(program, reached.get(next)?.0) {
             if target.decl == start.decl {
-                let steps = std::iter::successors(Some((mention, next)), |&(_, holder)| reached[holder].1);
+                let steps =
+                    std::iter::successors(Some((mention, next)), |&(_, holder)| reached[holder].1);
                 let path: Vec<Node> = steps.map(|(mention, _)| mention).collect();
-                let describe = |&it: &Node| Witness::new(it, format!("this stores the address of `{}`", it.text()));
-                let found = Found::new(name).doubted(path.iter().any(|it| it.is_doubtful()));
+                let describe = |&node: &Node| {
+                    Witness::new(node, format!("this stores the address of `{}`", node.text()))
+                };
+                let found = Found::new(name).doubted(path.iter().any(|node| node.is_doubtful()));
                 return Some(found.shown_by(path.iter().rev().map(describe)));
             }
             if target.decl.name.span().key() > name.node.span().key() && seen.insert(target) {
@@ -54,15 +59,23 @@ fn addresses_in<'a>(program: &Program<'a>, holder: Entity<'a>) -> Vec<(Node<'a>,
             .class_of(holder.at(holder.decl.name))
             .map(|class| program.fields(class.node, class.env))
             .unwrap_or_default();
-        return fields.iter().filter_map(|it| it.decl.initializer()?.only("this")).map(|this| (this, holder)).collect();
+        return fields
+            .iter()
+            .filter_map(|entity| entity.decl.initializer()?.only("this"))
+            .map(|this| (this, holder))
+            .collect();
     };
-    let mentions = initializer.descendants_outside(|it| it.is("sizeof_expression") || it.is("lambda_expression"));
+    let mentions = initializer
+        .descendants_outside(|node| node.is("sizeof_expression") || node.is("lambda_expression"));
     let address = |mention: Node<'a>| {
-        let target =
-            program.variable(holder.at(mention.only("identifier")?)).filter(|it| is_device_variable(it.decl.node))?;
+        let target = program
+            .variable(holder.at(mention.only("identifier")?))
+            .filter(|entity| is_device_variable(entity.decl.node))?;
         let place = program.whole_place(holder.at(mention));
-        let is_taken = place.parent()?.is("pointer_expression") && place.parent()?.operator() == "&";
-        (is_taken || matches!(program.type_of(holder.at(place)), Type::Array(..))).then_some((mention, target))
+        let is_taken =
+            place.parent()?.is("pointer_expression") && place.parent()?.operator() == "&";
+        (is_taken || matches!(program.type_of(holder.at(place)), Type::Array(..)))
+            .then_some((mention, target))
     };
     mentions.filter_map(address).collect()
 }

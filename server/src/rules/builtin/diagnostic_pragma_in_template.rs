@@ -12,14 +12,16 @@ pub const EXTENSION: Extension = Extension {
         "A node with a pragma inside it that pushes or pops the warning state.",
         |_, at| {
             let range = at.node.range();
-            let mark =
-                at.node.item.marks.iter().find(|it| {
-                    matches!(it.kind, MarkKind::Diagnostic) && range.start < it.offset && it.offset < range.end
-                });
-            Vec::from_iter(mark.map(|it| {
-                Found::new(at)
-                    .doubted(it.doubtful)
-                    .shown_by([Witness { span: it.span.clone(), message: "the pragma is here".into() }])
+            let mark = at.node.item.marks.iter().find(|mark| {
+                matches!(mark.kind, MarkKind::Diagnostic)
+                    && range.start < mark.offset
+                    && mark.offset < range.end
+            });
+            Vec::from_iter(mark.map(|mark| {
+                Found::new(at).doubted(mark.doubtful).shown_by([Witness {
+                    span: mark.span.clone(),
+                    message: "the pragma is here".into(),
+                }])
             }))
         },
     )],

@@ -3,12 +3,18 @@
 use super::Extension;
 use crate::facts::{At, Program, Reach};
 use crate::rules::fixes::Rewriter;
-use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, above_comments, insert_before, refuse};
+use crate::rules::fixes::rewrite::{
+    Draft, OrRefuse, Refusal, Rewrite, above_comments, insert_before, refuse,
+};
 use crate::syntax::{Node, occurrences};
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {
-    rewriters: &[Rewriter::new("use-half", "Anything: writes `__half` for `_Float16` throughout the unit.", use_half)],
+    rewriters: &[Rewriter::new(
+        "use-half",
+        "Anything: writes `__half` for `_Float16` throughout the unit.",
+        use_half,
+    )],
     ..Extension::of("float16-in-device-code")
 };
 
@@ -25,14 +31,21 @@ fn use_half(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let mut edits = Vec::new();
     for source in files {
         let mentions: Vec<_> = names.iter().flat_map(|name| occurrences(source, name)).collect();
-        let Some(first) = mentions.iter().min_by_key(|it| it.range.start) else { continue };
+        let Some(first) = mentions.iter().min_by_key(|span| span.range.start) else { continue };
         if !source.text[..first.range.start].contains(HEADER) {
             // After the opening comment, where no `#if` or namespace can enclose it.
-            let code = crate::syntax::Lexer::code(&source.text, 0..source.text.len()).next().expected()?.range.start;
+            let code = crate::syntax::Lexer::code(&source.text, 0..source.text.len())
+                .next()
+                .expected()?
+                .range
+                .start;
             let is_directive = source.text[code..].starts_with('#');
             let start = if source.starts_line(code) { source.line_at(code).start } else { code };
             let top = first.with_range(above_comments(&first.with_range(start..start)).range);
-            edits.push(insert_before(&top, format!("#include <{HEADER}>\n{}", if is_directive { "" } else { "\n" })));
+            edits.push(insert_before(
+                &top,
+                format!("#include <{HEADER}>\n{}", if is_directive { "" } else { "\n" }),
+            ));
         }
         edits.extend(mentions.into_iter().map(|span| Edit::replace(span, "__half")));
     }
@@ -42,14 +55,20 @@ fn use_half(rewrite: &Rewrite) -> Result<Draft, Refusal> {
 /// An operator of the main file or of device code with one operand of these types, and one of another.
 fn mixed_operation<'a>(program: &Program<'a>, names: &[&str]) -> Option<Node<'a>> {
     let is_mixed = |at: At<'a>| {
-        let operands = at.node.children().filter(|it| it.role() != "condition");
-        operands.filter(|&it| names.contains(&program.type_of(at.with(it)).name().as_str())).count() == 1
+        let operands = at.node.children().filter(|child| child.role() != "condition");
+        operands
+            .filter(|&operand| names.contains(&program.type_of(at.with(operand)).name().as_str()))
+            .count()
+            == 1
     };
     let nodes = program
         .unit()
         .main_items()
         .chain(program.reached_items(Reach::Generated))
         .flat_map(|item| item.root().descendants());
-    let mut operations = nodes.filter(|it| matches!(it.kind(), "binary_expression" | "conditional_expression"));
-    operations.find(|&node| program.reached(node, Reach::Instantiated).into_iter().any(|found| is_mixed(found.at)))
+    let mut operations =
+        nodes.filter(|node| matches!(node.kind(), "binary_expression" | "conditional_expression"));
+    operations.find(|&node| {
+        program.reached(node, Reach::Instantiated).into_iter().any(|found| is_mixed(found.at))
+    })
 }

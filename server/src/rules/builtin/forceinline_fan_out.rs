@@ -3,7 +3,9 @@
 use super::Extension;
 use crate::facts::{At, Edge, Instance, MAX_DEPTH, Program, Reach};
 use crate::rules::fixes::Rewriter;
-use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, insert_before, refuse, with_leading_marks};
+use crate::rules::fixes::rewrite::{
+    Draft, OrRefuse, Refusal, Rewrite, insert_before, refuse, with_leading_marks,
+};
 use crate::rules::vocabulary::{fact, nodes, number};
 use crate::syntax::Qualifier;
 use crate::text::Edit;
@@ -23,9 +25,11 @@ pub const EXTENSION: Extension = Extension {
             )
         },
     )],
-    links: &[fact("heaviest-call", "The call that inlines the most into a function.", |program, at| {
-        nodes(at, heaviest_chain(program, at).first().map(|edge| edge.site))
-    })],
+    links: &[fact(
+        "heaviest-call",
+        "The call that inlines the most into a function.",
+        |program, at| nodes(at, heaviest_chain(program, at).first().map(|edge| edge.site)),
+    )],
     rewriters: &[Rewriter::new(
         "stop-inlining-midway",
         "Anything, with `@function`: marks a function halfway down its calls `__noinline__`.",
@@ -38,23 +42,29 @@ pub const EXTENSION: Extension = Extension {
 fn inlined_copies<'a>(program: &Program<'a>, instance: Instance<'a>) -> u64 {
     let count = || {
         let function = At::new(instance.function);
-        let own = program
-            .remember_count("accesses memory", function, || Some(program.memory_accesses(function).min(1).into()));
+        let own = program.remember_count("accesses memory", function, || {
+            Some(program.memory_accesses(function).min(1).into())
+        });
         let mut total = own.unwrap_or(0) as u64;
         for edge in calls_in_graph(program, instance) {
             total = total.saturating_add(program.bounded(|| inlined_copies(program, edge.callee)));
         }
         Some(total.into())
     };
-    program.remember_count("inlined copies", instance.at(instance.function), count).unwrap_or(0) as u64
+    program.remember_count("inlined copies", instance.at(instance.function), count).unwrap_or(0)
+        as u64
 }
 
 /// Keeps to the instances that the graph has, since that has a bound on its work.
 fn calls_in_graph<'a>(program: &Program<'a>, instance: Instance<'a>) -> Vec<Edge<'a>> {
     let graph = program.graph(Reach::Emitted);
     let known = |edge: Edge<'a>| {
-        let general = Instance { env: program.with_inlined_unknown(edge.callee.env), ..edge.callee };
-        [edge.callee, general].into_iter().find(|&it| graph.has(it)).map(|callee| Edge { callee, ..edge })
+        let general =
+            Instance { env: program.with_inlined_unknown(edge.callee.env), ..edge.callee };
+        [edge.callee, general]
+            .into_iter()
+            .find(|&instance| graph.has(instance))
+            .map(|callee| Edge { callee, ..edge })
     };
     if graph.has(instance) {
         program.inlined_calls(instance).into_iter().filter_map(known).collect()
@@ -72,7 +82,11 @@ fn calls_by_copies<'a>(program: &Program<'a>, function: At<'a>) -> Vec<(Edge<'a>
 /// The calls that bring in the most, from a function downwards.
 fn heaviest_chain<'a>(program: &Program<'a>, function: At<'a>) -> Vec<Edge<'a>> {
     let heaviest = |from: At<'a>| {
-        calls_by_copies(program, from).into_iter().rev().max_by_key(|(_, copies)| *copies).map(|(edge, _)| edge)
+        calls_by_copies(program, from)
+            .into_iter()
+            .rev()
+            .max_by_key(|(_, copies)| *copies)
+            .map(|(edge, _)| edge)
     };
     std::iter::successors(heaviest(function), |edge| heaviest(edge.callee.at(edge.callee.function)))
         .take(usize::from(MAX_DEPTH))
@@ -89,7 +103,9 @@ fn stop_inlining_midway(rewrite: &Rewrite) -> Result<Draft, Refusal> {
             mark.span.clone(),
             if function.has_keyword("inline") { "__noinline__" } else { "inline __noinline__" },
         ),
-        Some(_) => return refuse("`__forceinline__` comes from a macro that other functions share"),
+        Some(_) => {
+            return refuse("`__forceinline__` comes from a macro that other functions share");
+        }
         None => insert_before(&with_leading_marks(function)?, "__noinline__ "),
     };
     Ok(Draft::new(vec![edit]))

@@ -4,8 +4,8 @@ use super::{Extension, Trigger};
 use crate::facts::functions;
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{
-    Draft, OrRefuse, Refusal, Rewrite, enclosing_statement, is_in_block, refuse, surround, typename_before, verbatim,
-    written,
+    Draft, OrRefuse, Refusal, Rewrite, enclosing_statement, is_in_block, refuse, surround,
+    typename_before, verbatim, written,
 };
 use crate::rules::vocabulary::{nodes, syntactic};
 use crate::syntax::{Cursor, Item, Node, Token};
@@ -33,12 +33,12 @@ pub const EXTENSION: Extension = Extension {
 /// The names in the array bounds of a parameter's type, less the bound that decays to a pointer.
 fn array_bounds(parameter: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let chain = parameter.field("declarator").into_iter().flat_map(Node::declarator_chain);
-    let decaying = chain.filter(|it| it.kind().ends_with("_declarator")).last();
+    let decaying = chain.filter(|node| node.kind().ends_with("_declarator")).last();
     let bounds = parameter
         .descendants()
-        .filter(move |&it| Some(it) != decaying)
-        .filter_map(|it| it.field("size").or(it.field("indices")));
-    bounds.flat_map(Node::descendants).filter(|it| it.is("identifier"))
+        .filter(move |&descendant| Some(descendant) != decaying)
+        .filter_map(|node| node.field("size").or(node.field("indices")));
+    bounds.flat_map(Node::descendants).filter(|node| node.is("identifier"))
 }
 
 /// `T (&a)[n]` becomes `Array& a`, after `using Array = T[n];`.
@@ -46,36 +46,48 @@ fn alias_array_parameter(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let (parameter, lambda) = (rewrite.finding()?, rewrite.capture("@lambda")?.node);
     let node = parameter.node;
     let is_lambdas_own = |name| {
-        rewrite
-            .program
-            .lookup(parameter.with(name))
-            .first()
-            .is_some_and(|it| lambda.contains(it.decl.name) && !node.contains(it.decl.name))
+        rewrite.program.lookup(parameter.with(name)).first().is_some_and(|entity| {
+            lambda.contains(entity.decl.name) && !node.contains(entity.decl.name)
+        })
     };
     if functions::is_placeholder(node)
-        || node.descendants().filter(|it| it.kind().ends_with("identifier")).any(is_lambdas_own)
+        || node
+            .descendants()
+            .filter(|descendant| descendant.kind().ends_with("identifier"))
+            .any(is_lambdas_own)
     {
-        return refuse("the element type is `auto` or the lambda's own parameter, which no alias outside it can name");
+        return refuse(
+            "the element type is `auto` or the lambda's own parameter, which no alias outside it can name",
+        );
     }
-    let statement = enclosing_statement(lambda).filter(|&it| is_in_block(it) || !it.is("declaration")).expected()?;
+    let statement = enclosing_statement(lambda)
+        .filter(|&node| is_in_block(node) || !node.is("declaration"))
+        .expected()?;
     let whole = written(node)?;
     let (alias, own) = (rewrite.fresh_name("Param"), node.declared().first().map(|decl| decl.name));
     let mut spelled = whole.text().to_owned();
     if let Some(name) = own.map(verbatim).transpose()? {
-        spelled.replace_range(name.range.start - whole.range.start..name.range.end - whole.range.start, "");
+        spelled.replace_range(
+            name.range.start - whole.range.start..name.range.end - whole.range.start,
+            "",
+        );
     }
     if node.field("default_value").is_some() || !typename_before(&whole).is_empty() {
         return None.expected();
     }
-    let mut edits = surround(statement, &format!("using {alias} = {};", spelled.trim_end()), "", false)?;
+    let mut edits =
+        surround(statement, &format!("using {alias} = {};", spelled.trim_end()), "", false)?;
     edits.push(Edit::replace(whole, format!("{alias} {}", own.map_or("", Node::text)).trim_end()));
     Ok(Draft::new(edits).declaring([alias]))
 }
 
 fn may_have_lambda_with_array(item: &Item) -> bool {
     let tokens = item.tokens();
-    (1..tokens.len())
-        .any(|at| tokens.before(at) == "]" && matches!(tokens.text(at), "(" | "<") && has_array_parameter(&tokens, at))
+    (1..tokens.len()).any(|at| {
+        tokens.before(at) == "]"
+            && matches!(tokens.text(at), "(" | "<")
+            && has_array_parameter(&tokens, at)
+    })
 }
 
 /// Whether the parameters that begin at `at`, perhaps after template parameters, may have a `[`.

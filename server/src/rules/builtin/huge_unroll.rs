@@ -15,19 +15,25 @@ pub const EXTENSION: Extension = Extension {
         |program, at| number(at, unrolled_accesses(program, at)),
     )
     .only_if(is_unrolled_innermost)],
-    rewriters: &[Rewriter::new("bound-unroll", "A loop: gives its `#pragma unroll` a small factor.", bound_unroll)],
+    rewriters: &[Rewriter::new(
+        "bound-unroll",
+        "A loop: gives its `#pragma unroll` a small factor.",
+        bound_unroll,
+    )],
     ..Extension::of("huge-unroll")
 };
 
 /// Whether a loop has a `#pragma unroll`, and no loop inside it.
 fn is_unrolled_innermost(statement: Node) -> bool {
     unroll_pragma(statement).is_some()
-        && statement.field("body").is_some_and(|it| !it.descendants().any(jumps::is_loop))
+        && statement.field("body").is_some_and(|node| !node.descendants().any(jumps::is_loop))
 }
 
 /// How many such accesses a `#pragma unroll` lays out in a row.
 fn unrolled_accesses<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
-    program.remember_count("unrolled accesses", statement, || count_unrolled_accesses(program, statement))
+    program.remember_count("unrolled accesses", statement, || {
+        count_unrolled_accesses(program, statement)
+    })
 }
 
 fn count_unrolled_accesses<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {

@@ -4,16 +4,19 @@ use super::Extension;
 use crate::facts::{At, Program, Type, Value};
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{
-    Draft, OrRefuse, Refusal, Rewrite, insert_before, is_in_block, refuse, surround, with_leading_marks, written,
+    Draft, OrRefuse, Refusal, Rewrite, insert_before, is_in_block, refuse, surround,
+    with_leading_marks, written,
 };
 use crate::rules::vocabulary::{fact, when};
 use crate::syntax::Node;
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {
-    properties: &[fact("nonzero-constants", "A braced list of constants that are not all zero.", |program, at| {
-        when(is_nonzero_constant_list(program, at), at)
-    })
+    properties: &[fact(
+        "nonzero-constants",
+        "A braced list of constants that are not all zero.",
+        |program, at| when(is_nonzero_constant_list(program, at), at),
+    )
     .only_if(has_nonzero_entry)],
     rewriters: &[Rewriter::new(
         "assign-leading-elements",
@@ -37,11 +40,13 @@ fn has_nonzero_entry(list: Node) -> bool {
 
 /// Whether an entry of an initializer is written as a zero.
 fn is_zero_literal(entry: Node) -> bool {
-    entry.is("number_literal") && entry.text().trim_end_matches(['f', 'F', 'l', 'L']).parse() == Ok(0.0)
+    entry.is("number_literal")
+        && entry.text().trim_end_matches(['f', 'F', 'l', 'L']).parse() == Ok(0.0)
 }
 
 fn entries(list: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    list.descendants_outside(|it| !it.is("initializer_list")).filter(|it| it.is_named() && !it.is("initializer_list"))
+    list.descendants_outside(|node| !node.is("initializer_list"))
+        .filter(|node| node.is_named() && !node.is("initializer_list"))
 }
 
 /// `T a[N] = {1};` becomes `T a[N] = {}; a[0] = 1;`, and a `const` one becomes `static`.
@@ -57,7 +62,8 @@ fn assign_leading_elements(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         return Ok(Draft::new(vec![insert_before(&with_leading_marks(declaration)?, "static ")]));
     }
     let mut assignments = Vec::new();
-    let mut pending = vec![(list, rewrite.program.declared_type(variable), name.node.text().to_owned())];
+    let mut pending =
+        vec![(list, rewrite.program.declared_type(variable), name.node.text().to_owned())];
     while let Some((entry, of, place)) = pending.pop() {
         match (of, entry.kind()) {
             (Type::Array(element, _), "initializer_list") => {
@@ -70,13 +76,17 @@ fn assign_leading_elements(rewrite: &Rewrite) -> Result<Draft, Refusal> {
                         .map(|(index, it)| (it, *element, format!("{place}[{index}]"))),
                 );
             }
-            (Type::Array(..) | Type::Record(..), _) | (_, "initializer_pair") => return None.expected(),
-            (Type::Scalar(scalar), _) if scalar.lanes > 1 && !entry.is("initializer_list") => return None.expected(),
+            (Type::Array(..) | Type::Record(..), _) | (_, "initializer_pair") => {
+                return None.expected();
+            }
+            (Type::Scalar(scalar), _) if scalar.lanes > 1 && !entry.is("initializer_list") => {
+                return None.expected();
+            }
             _ if is_zero_literal(entry) => {}
             _ => assignments.push(format!("{place} = {};", written(entry)?.text())),
         }
     }
-    let has_bound = name.node.parent().is_some_and(|it| it.field("size").is_some());
+    let has_bound = name.node.parent().is_some_and(|parent| parent.field("size").is_some());
     if assignments.len() > MAX_ASSIGNMENTS || !has_bound {
         return refuse("the initializer is too long to write out as assignments");
     }

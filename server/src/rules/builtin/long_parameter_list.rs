@@ -6,14 +6,19 @@ use super::Extension;
 use crate::facts::{At, functions};
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{
-    Draft, OrRefuse, Refusal, Rewrite, above_comments, comments, indentation, indentation_step, insert_after,
-    insert_before, refuse, typename_before, verbatim, with_leading_marks, written, written_range,
+    Draft, OrRefuse, Refusal, Rewrite, above_comments, comments, indentation, indentation_step,
+    insert_after, insert_before, refuse, typename_before, verbatim, with_leading_marks, written,
+    written_range,
 };
 use crate::syntax::{Node, occurrences};
 use crate::text::{Edit, Source, Span};
 
 pub const EXTENSION: Extension = Extension {
-    rewriters: &[Rewriter::new("pack-parameters", "A kernel's name: packs its parameters into a struct.", pack)],
+    rewriters: &[Rewriter::new(
+        "pack-parameters",
+        "A kernel's name: packs its parameters into a struct.",
+        pack,
+    )],
     ..Extension::of("long-parameter-list")
 };
 
@@ -36,9 +41,12 @@ fn pack(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let kernel = functions::enclosing(rewrite.finding()?.node).expected()?;
     let name = functions::name(kernel).expected()?;
     if !name.is("identifier") || kernel.has_error() {
-        return refuse("the kernel is a specialisation, is defined outside its namespace, or did not parse");
+        return refuse(
+            "the kernel is a specialisation, is defined outside its namespace, or did not parse",
+        );
     }
-    let mut declarations: Vec<Node> = rewrite.program.redeclarations(kernel).iter().map(|decl| decl.node).collect();
+    let mut declarations: Vec<Node> =
+        rewrite.program.redeclarations(kernel).iter().map(|decl| decl.node).collect();
     declarations.push(kernel);
     let launches = launches(rewrite, kernel, name.text());
     check_every_use_is_seen(rewrite, kernel, &declarations, &launches)?;
@@ -51,34 +59,52 @@ fn pack(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let parameters = read_parameters(rewrite, kernel, &declarations)?;
     let first = first_declaration(rewrite, &declarations)?;
     let type_names = |function| {
-        functions::parameters(function).map(|it| it.field("type").map(Node::compact_text)).collect::<Vec<_>>()
+        functions::parameters(function)
+            .map(|parameter| parameter.field("type").map(Node::compact_text))
+            .collect::<Vec<_>>()
     };
     if type_names(first) != type_names(kernel) {
         return refuse("the prototype and the definition spell a parameter's type differently");
     }
-    let mut edits = vec![define_struct(first, kernel, &names, &parameters)?, unpack(kernel, &names, &parameters)?];
+    let mut edits = vec![
+        define_struct(first, kernel, &names, &parameters)?,
+        unpack(kernel, &names, &parameters)?,
+    ];
     for &declaration in &declarations {
         let list = functions::parameter_list(declaration).expected()?;
         let record = format!("{}{}", names.record, template_arguments(declaration)?);
         edits.push(Edit::replace(written(list)?, format!("({record} {})", names.variable)));
     }
     for launch in launches {
-        let (callee, list) = (functions::called_name(launch).expected()?, launch.field("arguments").expected()?);
-        let qualifier: String = callee.qualifiers().iter().map(|part| format!("{}::", part.text())).collect();
+        let (callee, list) =
+            (functions::called_name(launch).expected()?, launch.field("arguments").expected()?);
+        let qualifier: String =
+            callee.qualifiers().iter().map(|part| format!("{}::", part.text())).collect();
         let arguments = callee.template_arguments().map(written).transpose()?;
-        let maker = format!("({qualifier}{}{}", names.maker, arguments.as_ref().map_or("", Span::text));
+        let maker =
+            format!("({qualifier}{}{}", names.maker, arguments.as_ref().map_or("", Span::text));
         edits.push(insert_before(&verbatim(list.child("(").expected()?)?, maker));
         edits.push(insert_after(&verbatim(list.child(")").expected()?)?, ")"));
     }
-    let is_c_symbol = declarations.iter().any(|it| it.ancestors().any(|it| it.is("linkage_specification")));
+    let is_c_symbol = declarations.iter().any(|declaration| {
+        declaration.ancestors().any(|ancestor| ancestor.is("linkage_specification"))
+    });
     let draft = Draft::new(edits).declaring([names.record, names.maker]);
-    Ok(draft.unsafe_if(is_c_symbol, "code that loads this `extern \"C\"` kernel by name must pass the struct too"))
+    Ok(draft.unsafe_if(
+        is_c_symbol,
+        "code that loads this `extern \"C\"` kernel by name must pass the struct too",
+    ))
 }
 
 fn launches<'a>(rewrite: &Rewrite<'a, '_>, kernel: Node<'a>, name: &str) -> Vec<Node<'a>> {
-    let nodes = rewrite.program.unit().items_mentioning(name).flat_map(|item| item.root().descendants());
-    let is_of_kernel =
-        |&call: &Node<'a>| rewrite.program.callee(At::new(call)).is_some_and(|it| it.definition == Some(kernel));
+    let nodes =
+        rewrite.program.unit().items_mentioning(name).flat_map(|item| item.root().descendants());
+    let is_of_kernel = |&call: &Node<'a>| {
+        rewrite
+            .program
+            .callee(At::new(call))
+            .is_some_and(|callee| callee.definition == Some(kernel))
+    };
     nodes.filter(|node| node.is_launch()).filter(is_of_kernel).collect()
 }
 
@@ -92,8 +118,8 @@ fn check_every_use_is_seen(
     let name = functions::name(kernel).expected()?;
     let mentions = declarations
         .iter()
-        .filter_map(|&it| functions::name(it))
-        .chain(launches.iter().filter_map(|&it| functions::called_name(it)));
+        .filter_map(|&declaration| functions::name(declaration))
+        .chain(launches.iter().filter_map(|&node| functions::called_name(node)));
     let seen: Vec<Span> = mentions.map(written).collect::<Result<_, _>>()?;
     let unit = rewrite.program.unit();
     let is_private = (kernel.has_keyword("static") || kernel.item.in_anonymous_namespace)
@@ -105,13 +131,13 @@ fn check_every_use_is_seen(
                 .project
                 .files_mentioning(name.text(), &kernel.item.source)
                 .into_iter()
-                .filter(|it| !defines_own(it, name.text())),
+                .filter(|source| !defines_own(source, name.text())),
         );
     }
     let unseen = sources
         .iter()
         .flat_map(|source| occurrences(source, name.text()))
-        .find(|it| !seen.iter().any(|span| span.contains(it)));
+        .find(|other| !seen.iter().any(|span| span.contains(other)));
     match unseen {
         Some(span) => {
             let file = span.path().file_name().unwrap_or_default().to_string_lossy();
@@ -128,13 +154,16 @@ fn check_every_use_is_seen(
 /// A source file that includes no project header and only defines a kernel of this name cannot mean ours.
 fn defines_own(source: &Arc<Source>, name: &str) -> bool {
     let is_definition = |mention: Span| {
-        let before = source.text[..mention.range.start].rsplit([';', '}']).next().unwrap_or_default();
-        let after = source.text[mention.range.end..].split_inclusive([';', '{']).next().unwrap_or_default();
+        let before =
+            source.text[..mention.range.start].rsplit([';', '}']).next().unwrap_or_default();
+        let after =
+            source.text[mention.range.end..].split_inclusive([';', '{']).next().unwrap_or_default();
         before.contains("__global__") && !before.contains('{') && after.ends_with('{')
     };
-    let declarations = occurrences(source, name).filter(|it| source.text[it.range.end..].trim_start().starts_with('('));
+    let declarations = occurrences(source, name)
+        .filter(|span| source.text[span.range.end..].trim_start().starts_with('('));
     let mut declarations = declarations.peekable();
-    source.path.extension().is_some_and(|it| it == "cu")
+    source.path.extension().is_some_and(|name| name == "cu")
         && !source.text.contains("#include \"")
         && declarations.peek().is_some()
         && declarations.all(is_definition)
@@ -152,17 +181,25 @@ fn read_parameters<'a>(
     let body = written(kernel.field("body").expected()?)?;
     let nodes: Vec<Node> = functions::parameters(kernel).collect();
     let read = |(index, &node): (usize, &Node<'a>)| {
-        let is_odd = |it: Node| matches!(it.kind(), "reference_declarator" | "..." | "auto");
+        let is_odd = |node: Node| matches!(node.kind(), "reference_declarator" | "..." | "auto");
         if node.descendants().any(is_odd) {
             return refuse("a parameter is a reference, a pack or `auto`");
         }
         let name = node.declared().first().map(|decl| decl.name);
-        let own = name.map_or_else(|| rewrite.fresh_name(&format!("unused{index}")), |name| name.text().to_owned());
+        let own = name.map_or_else(
+            || rewrite.fresh_name(&format!("unused{index}")),
+            |name| name.text().to_owned(),
+        );
         let is_used = name.is_some()
-            && (kernel.field("body").is_some_and(|it| it.descendants().any(|it| it.text() == own))
-                || occurrences(&body.source, &own).any(|it| body.contains(&it)));
-        let default = declarations.iter().find_map(|&it| functions::parameters(it).nth(index)?.field("default_value"));
-        let default = default.map(|value| written(value).map(|span| span.text().to_owned())).transpose()?;
+            && (kernel
+                .field("body")
+                .is_some_and(|node| node.descendants().any(|descendant| descendant.text() == own))
+                || occurrences(&body.source, &own).any(|span| body.contains(&span)));
+        let default = declarations.iter().find_map(|&declaration| {
+            functions::parameters(declaration).nth(index)?.field("default_value")
+        });
+        let default =
+            default.map(|value| written(value).map(|span| span.text().to_owned())).transpose()?;
         Ok(Parameter {
             declaration: member_declaration(node, name, &own)?,
             name: own,
@@ -178,16 +215,20 @@ fn read_parameters<'a>(
 fn comments_on(index: usize, declarations: &[Node]) -> Result<String, Refusal> {
     let mut found: Vec<String> = Vec::new();
     for &declaration in declarations {
-        let spans: Vec<Span> = functions::parameters(declaration).map(written).collect::<Result<_, _>>()?;
+        let spans: Vec<Span> =
+            functions::parameters(declaration).map(written).collect::<Result<_, _>>()?;
         for comment in comments(&written(functions::parameter_list(declaration).expected()?)?) {
-            let before = spans.iter().rposition(|it| it.range.end <= comment.range.start);
-            let after = spans.iter().position(|it| comment.range.end <= it.range.start);
+            let before = spans.iter().rposition(|span| span.range.end <= comment.range.start);
+            let after = spans.iter().position(|span| comment.range.end <= span.range.start);
             let leads = after.is_some_and(|it| {
                 spans[it].line() == comment.end().line()
                     && comment.source.text[..comment.range.start].trim_end().ends_with([',', '('])
             });
-            let owner = before.filter(|&it| !leads && spans[it].end().line() == comment.line()).or(after).or(before);
-            let is_inside = spans.iter().any(|it| it.contains(&comment));
+            let owner = before
+                .filter(|&it| !leads && spans[it].end().line() == comment.line())
+                .or(after)
+                .or(before);
+            let is_inside = spans.iter().any(|span| span.contains(&comment));
             if owner == Some(index) && !is_inside && !found.iter().any(|it| it == comment.text()) {
                 found.push(comment.text().to_owned());
             }
@@ -199,20 +240,24 @@ fn comments_on(index: usize, declarations: &[Node]) -> Result<String, Refusal> {
 }
 
 fn member_declaration(parameter: Node, name: Option<Node>, own: &str) -> Result<String, Refusal> {
-    let last = parameter.children().filter(|it| it.role() != "default_value").last().expected()?;
+    let last =
+        parameter.children().filter(|child| child.role() != "default_value").last().expected()?;
     let whole = written_range(parameter.item, parameter.range().start..last.range().end)?;
-    let text = format!("{}{}", typename_before(&whole), whole.text()).replace("__grid_constant__ ", "");
-    let array = name.and_then(Node::parent).and_then(|it| it.only("array_declarator"));
+    let text =
+        format!("{}{}", typename_before(&whole), whole.text()).replace("__grid_constant__ ", "");
+    let array = name.and_then(Node::parent).and_then(|node| node.only("array_declarator"));
     match (name, array) {
         (_, Some(array)) => {
-            let pointer = if array.parent().is_some_and(|it| it.is("array_declarator")) {
+            let pointer = if array.parent().is_some_and(|parent| parent.is("array_declarator")) {
                 format!("(*{own})")
             } else {
                 format!("*{own}")
             };
             Ok(text.replacen(written(array)?.text(), &pointer, 1))
         }
-        (Some(name), _) if name.parent().is_some_and(|it| it.is("function_declarator")) => None.expected(),
+        (Some(name), _) if name.parent().is_some_and(|parent| parent.is("function_declarator")) => {
+            None.expected()
+        }
         (Some(_), _) => Ok(text),
         (None, _) if text.ends_with([')', ']']) => None.expected(),
         (None, _) => Ok(format!("{text} {own}")),
@@ -220,19 +265,35 @@ fn member_declaration(parameter: Node, name: Option<Node>, own: &str) -> Result<
 }
 
 /// The declaration that the compiler reads first, before which the struct must stand.
-fn first_declaration<'a>(rewrite: &Rewrite<'a, '_>, declarations: &[Node<'a>]) -> Result<Node<'a>, Refusal> {
-    let first =
-        rewrite.program.unit().items().find_map(|item| declarations.iter().find(|it| std::ptr::eq(it.item, item)));
+fn first_declaration<'a>(
+    rewrite: &Rewrite<'a, '_>,
+    declarations: &[Node<'a>],
+) -> Result<Node<'a>, Refusal> {
+    let first = rewrite.program.unit().items().find_map(|item| {
+        declarations.iter().find(|declaration| std::ptr::eq(declaration.item, item))
+    });
     let first = *first.expected()?;
-    let in_other_files = declarations.iter().filter(|it| it.item.source.path != first.item.source.path).count();
-    if in_other_files > 1 || declarations.iter().any(|it| it.is_doubtful() || it.fields("declarator").count() > 1) {
-        return refuse("the kernel is declared in several places, and none of them is sure to come first");
+    let in_other_files = declarations
+        .iter()
+        .filter(|declaration| declaration.item.source.path != first.item.source.path)
+        .count();
+    if in_other_files > 1
+        || declarations.iter().any(|declaration| {
+            declaration.is_doubtful() || declaration.fields("declarator").count() > 1
+        })
+    {
+        return refuse(
+            "the kernel is declared in several places, and none of them is sure to come first",
+        );
     }
     Ok(first)
 }
 
 fn template_arguments(function: Node) -> Result<String, Refusal> {
-    let Some(list) = function.parent().and_then(|it| it.only("template_declaration")?.field("parameters")) else {
+    let Some(list) = function
+        .parent()
+        .and_then(|parent| parent.only("template_declaration")?.field("parameters"))
+    else {
         return Ok(String::new());
     };
     let name = |parameter: Node| {
@@ -240,28 +301,50 @@ fn template_arguments(function: Node) -> Result<String, Refusal> {
             .declared()
             .first()
             .filter(|_| !parameter.kind().starts_with("variadic"))
-            .map(|it| it.name.text().to_owned())
+            .map(|decl| decl.name.text().to_owned())
     };
-    let names: Vec<String> =
-        list.children().map(name).collect::<Option<_>>().or_refuse("a template parameter is a pack or has no name")?;
+    let names: Vec<String> = list
+        .children()
+        .map(name)
+        .collect::<Option<_>>()
+        .or_refuse("a template parameter is a pack or has no name")?;
     Ok(format!("<{}>", names.join(", ")))
 }
 
-fn define_struct(first: Node, kernel: Node, names: &Names, parameters: &[Parameter]) -> Result<Edit, Refusal> {
+fn define_struct(
+    first: Node,
+    kernel: Node,
+    names: &Names,
+    parameters: &[Parameter],
+) -> Result<Edit, Refusal> {
     let arguments = template_arguments(first)?;
     if arguments != template_arguments(kernel)? {
-        return refuse("the prototype and the definition name their template parameters differently");
+        return refuse(
+            "the prototype and the definition name their template parameters differently",
+        );
     }
-    let head = first.parent().and_then(|it| it.only("template_declaration")?.field("parameters"));
-    let head = head.map(written).transpose()?.map(|list| format!("template {}\n", list.text())).unwrap_or_default();
+    let head =
+        first.parent().and_then(|parent| parent.only("template_declaration")?.field("parameters"));
+    let head = head
+        .map(written)
+        .transpose()?
+        .map(|list| format!("template {}\n", list.text()))
+        .unwrap_or_default();
     let whole = with_leading_marks(first.item.root().first_child().expected()?)?;
     let (Names { record, maker, variable }, step) = (names, indentation_step(&written(kernel)?));
-    let members: String = parameters.iter().map(|it| format!("{step}{};{}\n", it.declaration, it.comments)).collect();
-    let with_default = |it: &Parameter| {
-        it.default.as_ref().map_or(it.declaration.clone(), |value| format!("{} = {value}", it.declaration))
+    let members: String = parameters
+        .iter()
+        .map(|parameter| format!("{step}{};{}\n", parameter.declaration, parameter.comments))
+        .collect();
+    let with_default = |parameter: &Parameter| {
+        parameter.default.as_ref().map_or(parameter.declaration.clone(), |value| {
+            format!("{} = {value}", parameter.declaration)
+        })
     };
-    let signature = parameters.iter().map(with_default).collect::<Vec<_>>().join(&format!(",\n{step}{step}"));
-    let values = parameters.iter().map(|it| it.name.as_str()).collect::<Vec<_>>().join(", ");
+    let signature =
+        parameters.iter().map(with_default).collect::<Vec<_>>().join(&format!(",\n{step}{step}"));
+    let values =
+        parameters.iter().map(|parameter| parameter.name.as_str()).collect::<Vec<_>>().join(", ");
     let text = format!(
         "{head}struct {record} {{\n{members}}};\n\n\
          {head}static inline __host__ __device__ {record}{arguments} {maker}(\n{step}{step}{signature}) {{\n\
@@ -269,8 +352,10 @@ fn define_struct(first: Node, kernel: Node, names: &Names, parameters: &[Paramet
     );
     let place = above_comments(&whole);
     let outer = indentation(&place);
-    let indented: String =
-        text.lines().map(|line| if line.is_empty() { "\n".to_owned() } else { format!("{outer}{line}\n") }).collect();
+    let indented: String = text
+        .lines()
+        .map(|line| if line.is_empty() { "\n".to_owned() } else { format!("{outer}{line}\n") })
+        .collect();
     Ok(insert_before(&place, format!("{}{outer}", &indented[outer.len()..])))
 }
 
@@ -283,9 +368,12 @@ fn unpack(kernel: Node, names: &Names, parameters: &[Parameter]) -> Result<Edit,
     } else {
         format!("\n{}{}", indentation(&written(kernel)?), indentation_step(&written(kernel)?))
     };
-    let used = parameters.iter().filter(|it| it.is_used);
+    let used = parameters.iter().filter(|parameter| parameter.is_used);
     Ok(insert_after(
         &open,
-        used.map(|it| format!("{gap}{} = {}.{};", it.declaration, names.variable, it.name)).collect::<String>(),
+        used.map(|parameter| {
+            format!("{gap}{} = {}.{};", parameter.declaration, names.variable, parameter.name)
+        })
+        .collect::<String>(),
     ))
 }

@@ -44,7 +44,10 @@ use crate::syntax::Item;
 
 /// What one rule adds to the vocabulary.
 pub struct Extension {
-    #[cfg_attr(not(test), expect(dead_code, reason = "the test that generates docs/vocabulary.md reads it"))]
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "the test that generates docs/vocabulary.md reads it")
+    )]
     pub rule: &'static str,
     pub triggers: &'static [Trigger],
     pub properties: &'static [Fact],

@@ -16,5 +16,9 @@ pub const EXTENSION: Extension = Extension {
 };
 
 fn runs_constructor(record: Node) -> bool {
-    methods(record).any(|it| functions::is_constructor(&it) && !is_defaulted(&it) && !it.node.has_keyword("constexpr"))
+    methods(record).any(|decl| {
+        functions::is_constructor(&decl)
+            && !is_defaulted(&decl)
+            && !decl.node.has_keyword("constexpr")
+    })
 }

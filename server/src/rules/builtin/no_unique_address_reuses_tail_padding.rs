@@ -16,7 +16,9 @@ pub const EXTENSION: Extension = Extension {
 
 /// The `[[no_unique_address]]` attributes within a class by which a member starts in another's tail padding.
 fn overlapping_members<'a>(program: &Program<'a>, class: At<'a>) -> Vec<Node<'a>> {
-    let layouts =
-        program.parts(Type::Record(class.node, class.env)).into_iter().filter_map(|part| program.layout(part));
+    let layouts = program
+        .parts(Type::Record(class.node, class.env))
+        .into_iter()
+        .filter_map(|part| program.layout(part));
     layouts.flat_map(|layout| layout.overlapped.clone()).collect()
 }

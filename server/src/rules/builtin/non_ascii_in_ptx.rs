@@ -9,7 +9,11 @@ pub const EXTENSION: Extension = Extension {
     properties: &[syntactic(
         "after-non-ascii",
         "A node whose first line, or one of the two above it, has a character outside ASCII.",
-        |_, at| Vec::from_iter(non_ascii_near(at.node).map(|witness| Found::new(at).shown_by([witness]))),
+        |_, at| {
+            Vec::from_iter(
+                non_ascii_near(at.node).map(|witness| Found::new(at).shown_by([witness])),
+            )
+        },
     )],
     ..Extension::of("non-ascii-in-ptx")
 };
@@ -17,8 +21,13 @@ pub const EXTENSION: Extension = Extension {
 fn non_ascii_near(node: Node) -> Option<Witness> {
     let span = node.span();
     let (source, line) = (&span.source, span.line() - 1);
-    let lines = source.lines().range(&source.text, line.saturating_sub(2)).start..source.line_at(span.range.start).end;
-    let (offset, character) = source.text[lines.clone()].char_indices().rfind(|(_, it)| !it.is_ascii())?;
+    let lines = source.lines().range(&source.text, line.saturating_sub(2)).start
+        ..source.line_at(span.range.start).end;
+    let (offset, character) =
+        source.text[lines.clone()].char_indices().rfind(|(_, it)| !it.is_ascii())?;
     let start = lines.start + offset;
-    Some(Witness { span: span.with_range(start..start + character.len_utf8()), message: "this is not ASCII".into() })
+    Some(Witness {
+        span: span.with_range(start..start + character.len_utf8()),
+        message: "this is not ASCII".into(),
+    })
 }

@@ -3,7 +3,8 @@
 use super::Extension;
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{
-    Draft, OrRefuse, Refusal, Rewrite, insert_after, insert_before, typename_before, verbatim, written,
+    Draft, OrRefuse, Refusal, Rewrite, insert_after, insert_before, typename_before, verbatim,
+    written,
 };
 use crate::syntax::Node;
 use crate::text::Edit;
@@ -22,15 +23,22 @@ fn offset_by_arithmetic(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let (call, operation) = (rewrite.finding()?.node, rewrite.capture("@index")?.node);
     let subscript = operation
         .ancestors()
-        .take_while(|&it| it != call)
-        .filter(|it| it.is("subscript_expression") && it.field("indices").is_some_and(|it| it.contains(operation)))
+        .take_while(|&ancestor| ancestor != call)
+        .filter(|other| {
+            other.is("subscript_expression")
+                && other.field("indices").is_some_and(|node| node.contains(operation))
+        })
         .last()
         .expected()?;
     let index = written(subscript.field("indices").and_then(Node::first_child).expected()?)?;
-    let class =
-        written(call.field("function").and_then(Node::template_arguments).and_then(Node::first_child).expected()?)?;
+    let class = written(
+        call.field("function")
+            .and_then(Node::template_arguments)
+            .and_then(Node::first_child)
+            .expected()?,
+    )?;
     let array = written(subscript.field("argument").expected()?)?;
-    verbatim(subscript.field("indices").and_then(|it| it.child("]")).expected()?)?;
+    verbatim(subscript.field("indices").and_then(|node| node.child("]")).expected()?)?;
     let (whole, prefix) = (written(call)?, typename_before(&class));
     let scaled = format!(
         " + ({}) * sizeof(static_cast<{prefix}{}*>(nullptr)->{}[0]))",
@@ -38,5 +46,9 @@ fn offset_by_arithmetic(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         class.text(),
         array.text()
     );
-    Ok(Draft::new(vec![insert_before(&whole, "("), Edit::replace(index, "0"), insert_after(&whole, scaled)]))
+    Ok(Draft::new(vec![
+        insert_before(&whole, "("),
+        Edit::replace(index, "0"),
+        insert_after(&whole, scaled),
+    ]))
 }

@@ -3,7 +3,9 @@
 use super::Extension;
 use crate::facts::{At, Program, functions, jumps};
 use crate::rules::fixes::Rewriter;
-use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, enclosing_statement, refuse, surround, written};
+use crate::rules::fixes::rewrite::{
+    Draft, OrRefuse, Refusal, Rewrite, enclosing_statement, refuse, surround, written,
+};
 use crate::syntax::Node;
 use crate::text::Edit;
 
@@ -18,35 +20,49 @@ pub const EXTENSION: Extension = Extension {
 
 fn hoist_call(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let (program, call) = (rewrite.program, rewrite.finding()?);
-    let mut statement = enclosing_statement(call.node).or_refuse("the call is not in a statement")?;
+    let mut statement =
+        enclosing_statement(call.node).or_refuse("the call is not in a statement")?;
     if jumps::is_loop(statement) {
         return refuse("the call is in a loop's header, and must be made again on each round");
     }
     let span = written(call.node)?;
-    let is_declared_here = |name| program.variable(call.with(name)).is_some_and(|it| statement.contains(it.decl.name));
+    let is_declared_here = |name| {
+        program.variable(call.with(name)).is_some_and(|entity| statement.contains(entity.decl.name))
+    };
     if call.node.descendants().any(is_declared_here) {
         return refuse("the call uses a variable that its own statement declares");
     }
-    if !call.node.item.is_plain(&call.node.range()) || call.node.is_doubtful() != statement.is_doubtful() {
-        return refuse("the call is in a macro's argument or a branch of `#if` that its statement is not in");
+    if !call.node.item.is_plain(&call.node.range())
+        || call.node.is_doubtful() != statement.is_doubtful()
+    {
+        return refuse(
+            "the call is in a macro's argument or a branch of `#if` that its statement is not in",
+        );
     }
-    let may_be_skipped =
-        call.node.ancestors().take_while(|&it| it != statement).any(|outer| is_skippable(call.node, outer));
+    let may_be_skipped = call
+        .node
+        .ancestors()
+        .take_while(|&ancestor| ancestor != statement)
+        .any(|outer| is_skippable(call.node, outer));
     let header = statement.field("condition").unwrap_or(statement);
-    let changes_order = header.descendants().any(|it| {
-        !it.contains(call.node)
-            && it.is_named()
-            && it.parent().is_some_and(|parent| parent.contains(call.node))
-            && program.has_side_effects(call.with(it))
+    let changes_order = header.descendants().any(|descendant| {
+        !descendant.contains(call.node)
+            && descendant.is_named()
+            && descendant.parent().is_some_and(|parent| parent.contains(call.node))
+            && program.has_side_effects(call.with(descendant))
     });
-    let has_risky_argument = functions::arguments(call.node).any(|it| may_fault(program, call.with(it)));
+    let has_risky_argument =
+        functions::arguments(call.node).any(|argument| may_fault(program, call.with(argument)));
 
     let name = rewrite.fresh_name("power");
     // No jump may pass an initialised declaration; one without an initializer is fine.
-    let has_jumps = statement.ancestors().any(|it| it.is("case_statement"))
-        || functions::innermost(statement).is_some_and(|it| it.descendants().any(|it| it.is("labeled_statement")));
-    let declaration = if has_jumps { format!("float {name}; {name}") } else { format!("float {name}") };
-    if statement.parent().is_some_and(|it| it.is("attributed_statement")) {
+    let has_jumps = statement.ancestors().any(|ancestor| ancestor.is("case_statement"))
+        || functions::innermost(statement).is_some_and(|node| {
+            node.descendants().any(|descendant| descendant.is("labeled_statement"))
+        });
+    let declaration =
+        if has_jumps { format!("float {name}; {name}") } else { format!("float {name}") };
+    if statement.parent().is_some_and(|parent| parent.is("attributed_statement")) {
         statement = statement.parent().expected()?;
     }
     let mut edits = surround(statement, &format!("{declaration} = {};", span.text()), "", false)?;
@@ -57,7 +73,10 @@ fn hoist_call(rewrite: &Rewrite) -> Result<Draft, Refusal> {
             may_be_skipped && has_risky_argument,
             "its arguments are now evaluated even where the operator skipped them",
         )
-        .unsafe_if(changes_order, "it is now evaluated before the side effects of the rest of its statement"))
+        .unsafe_if(
+            changes_order,
+            "it is now evaluated before the side effects of the rest of its statement",
+        ))
 }
 
 /// Whether `outer` may leave `node` unevaluated.

@@ -17,9 +17,11 @@ pub const EXTENSION: Extension = Extension {
 fn add_sync(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let asm = statement(rewrite)?;
     let mut edits = Vec::new();
-    let is_unsynchronised =
-        |text: &str| (text.starts_with("shfl.") || text.starts_with("vote.")) && !text.contains(".sync");
-    for instruction in asm.statements.iter().filter(|it| is_unsynchronised(&it.text)) {
+    let is_unsynchronised = |text: &str| {
+        (text.starts_with("shfl.") || text.starts_with("vote.")) && !text.contains(".sync")
+    };
+    for instruction in asm.statements.iter().filter(|statement| is_unsynchronised(&statement.text))
+    {
         let dot = find(&asm, &instruction.range, ".")?;
         edits.push(insert_after(&locate(&asm, instruction.range.start..dot.start)?, ".sync"));
         edits.push(insert_after(&locate_end(&asm, instruction.range.end)?, ", 0xffffffff"));

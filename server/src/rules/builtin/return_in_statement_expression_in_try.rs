@@ -5,15 +5,23 @@ use crate::facts::{At, Program, Type, functions, jumps};
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::guards::guard;
 use crate::rules::fixes::rewrite::{
-    Draft, OrRefuse, Refusal, Rewrite, indent, indentation, indentation_step, insert_after, insert_before, refuse,
-    verbatim, with_leading_marks, written_range,
+    Draft, OrRefuse, Refusal, Rewrite, indent, indentation, indentation_step, insert_after,
+    insert_before, refuse, verbatim, with_leading_marks, written_range,
 };
 use crate::syntax::{Node, Qualifier};
 
 pub const EXTENSION: Extension = Extension {
     rewriters: &[
-        Rewriter::new("wrap-try-body-in-lambda", "A jump, with `@block` the block to wrap.", wrap_in_lambda),
-        Rewriter::new("hide-try-from-device-pass", "A jump: puts its `try` under `#ifndef __CUDA_ARCH__`.", hide_try),
+        Rewriter::new(
+            "wrap-try-body-in-lambda",
+            "A jump, with `@block` the block to wrap.",
+            wrap_in_lambda,
+        ),
+        Rewriter::new(
+            "hide-try-from-device-pass",
+            "A jump: puts its `try` under `#ifndef __CUDA_ARCH__`.",
+            hide_try,
+        ),
     ],
     ..Extension::of("return-in-statement-expression-in-try")
 };
@@ -23,28 +31,39 @@ fn wrap_in_lambda(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let block = rewrite.capture("@block")?.node;
     let function = functions::innermost(block).expected()?;
     let result = return_type(function)?;
-    let is_last = block.ancestors().take_while(|&it| it != function).all(|it| {
-        matches!(it.kind(), "try_statement" | "catch_clause")
-            || (it.role() == "body"
-                && it.parent() == Some(function)
-                && it.children().last().is_some_and(|last| last.contains(block)))
+    let is_last = block.ancestors().take_while(|&ancestor| ancestor != function).all(|node| {
+        matches!(node.kind(), "try_statement" | "catch_clause")
+            || (node.role() == "body"
+                && node.parent() == Some(function)
+                && node.children().last().is_some_and(|last| last.contains(block)))
     });
     let may_end_function = result == "void" && is_last;
     if !may_end_function && !never_falls_through(block) {
         return refuse("not every path through the block returns");
     }
-    let jumps_out = |it: Node| jumps::is_jump(it) && !it.is("return_statement") && jumps::left_by(it).contains(&block);
+    let jumps_out = |node: Node| {
+        jumps::is_jump(node)
+            && !node.is("return_statement")
+            && jumps::left_by(node).contains(&block)
+    };
     if block.descendants().any(jumps_out) {
         return refuse("a `break`, `continue` or `goto` leaves the block");
     }
-    let uses = |names: &[&str]| block.descendants().any(|it| it.is("identifier") && names.contains(&it.text()));
-    if block.descendants().any(|it| it.has(Qualifier::Device))
+    let uses = |names: &[&str]| {
+        block
+            .descendants()
+            .any(|descendant| descendant.is("identifier") && names.contains(&descendant.text()))
+    };
+    if block.descendants().any(|descendant| descendant.has(Qualifier::Device))
         || uses(&["va_start", "alloca"])
-        || function.descendants().any(|it| it.is("structured_binding_declarator") && !block.contains(it))
+        || function.descendants().any(|descendant| {
+            descendant.is("structured_binding_declarator") && !block.contains(descendant)
+        })
     {
         return refuse("the block uses something that a lambda cannot capture or enclose");
     }
-    let (open, close) = (verbatim(block.child("{").expected()?)?, verbatim(block.child("}").expected()?)?);
+    let (open, close) =
+        (verbatim(block.child("{").expected()?)?, verbatim(block.child("}").expected()?)?);
     let inside = open.with_range(open.range.end..close.range.start);
     let mut edits = Vec::new();
     if close.source.starts_line(close.range.start) {
@@ -53,30 +72,43 @@ fn wrap_in_lambda(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         edits.extend(indent(&inside, &step));
         edits.push(insert_before(&close, format!("{step}}}();\n{outer}")));
     } else {
-        edits.extend([insert_after(&open, format!(" return [&]() -> {result} {{")), insert_before(&close, "}(); ")]);
+        edits.extend([
+            insert_after(&open, format!(" return [&]() -> {result} {{")),
+            insert_before(&close, "}(); "),
+        ]);
     }
     let names_function = uses(&["__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"]);
     // `return local;` moves a local, and copies a capture.
-    let returns_outer_object =
-        block.descendants().filter(|it| it.is("return_statement")).filter_map(Node::first_child).any(|value| {
-            let variable = rewrite.program.variable(At::new(value)).filter(|it| !block.contains(it.decl.name));
-            variable.is_some_and(|it| {
+    let returns_outer_object = block
+        .descendants()
+        .filter(|descendant| descendant.is("return_statement"))
+        .filter_map(Node::first_child)
+        .any(|value| {
+            let variable = rewrite
+                .program
+                .variable(At::new(value))
+                .filter(|entity| !block.contains(entity.decl.name));
+            variable.is_some_and(|entity| {
                 !matches!(
-                    rewrite.program.declared_type(it),
+                    rewrite.program.declared_type(entity),
                     Type::Scalar(_) | Type::Pointer(_) | Type::Enum(_) | Type::Reference(_)
                 )
             })
         });
     if returns_outer_object {
-        return refuse("the block returns an object from outside it, which a lambda would copy and not move");
+        return refuse(
+            "the block returns an object from outside it, which a lambda would copy and not move",
+        );
     }
     Ok(Draft::new(edits).unsafe_if(names_function, "`__func__` in the block now names the lambda"))
 }
 
 fn return_type(function: Node) -> Result<String, Refusal> {
     let declarator = functions::declarator(function);
-    let trailing = declarator.and_then(|it| it.child("trailing_return_type")?.first_child());
-    let specifier = trailing.or(function.field("type")).filter(|it| !it.descendants().any(|it| it.is("auto")));
+    let trailing = declarator.and_then(|node| node.child("trailing_return_type")?.first_child());
+    let specifier = trailing
+        .or(function.field("type"))
+        .filter(|node| !node.descendants().any(|descendant| descendant.is("auto")));
     let specifier = specifier.or_refuse("the function's return type is not written out")?;
     if trailing.is_some() {
         return Ok(written_range(function.item, specifier.range())?.text().to_owned());
@@ -85,16 +117,24 @@ fn return_type(function: Node) -> Result<String, Refusal> {
         .field("declarator")
         .into_iter()
         .flat_map(Node::declarator_chain)
-        .take_while(|&it| Some(it) != declarator);
+        .take_while(|&node| Some(node) != declarator);
     let mut suffix = String::new();
     for wrapper in wrappers {
-        let symbol = wrapper.all_children().next().filter(|it| matches!(it.text(), "*" | "&" | "&&")).expected()?;
+        let symbol = wrapper
+            .all_children()
+            .next()
+            .filter(|child| matches!(child.text(), "*" | "&" | "&&"))
+            .expected()?;
         suffix += symbol.text();
         suffix += if wrapper.has_keyword("const") { " const" } else { "" };
     }
     let keyword = if function.has_keyword("const") { "const " } else { "" };
     let needs_typename = functions::is_templated(function)
-        && with_leading_marks(function)?.text().split('(').next().is_some_and(|head| head.contains("typename"));
+        && with_leading_marks(function)?
+            .text()
+            .split('(')
+            .next()
+            .is_some_and(|head| head.contains("typename"));
     Ok(format!(
         "{keyword}{}{}{suffix}",
         if needs_typename { "typename " } else { "" },
@@ -105,18 +145,24 @@ fn return_type(function: Node) -> Result<String, Refusal> {
 /// The device pass reads host functions only to find the kernels that they instantiate.
 fn hide_try(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let (program, jump) = (rewrite.program, rewrite.finding()?);
-    let statement = jumps::left_by(jump.node).into_iter().rfind(|it| it.is("try_statement")).expected()?;
+    let statement =
+        jumps::left_by(jump.node).into_iter().rfind(|node| node.is("try_statement")).expected()?;
     let function = functions::innermost(statement).expected()?;
     if statement.parent() == Some(function) {
         return refuse("the `try` is the function's whole body");
     }
-    if return_type(function).is_err() && (function.field("type").is_some() || function.is("lambda_expression")) {
+    if return_type(function).is_err()
+        && (function.field("type").is_some() || function.is("lambda_expression"))
+    {
         return refuse("the function's return type is deduced from the code to hide");
     }
-    if program.is_device_code(statement) || statement.descendants().any(|it| it.is("labeled_statement")) {
+    if program.is_device_code(statement)
+        || statement.descendants().any(|descendant| descendant.is("labeled_statement"))
+    {
         return refuse("the device pass needs this code");
     }
-    let may_instantiate_kernel = statement.descendants().any(|node| may_instantiate(program, jump.with(node)));
+    let may_instantiate_kernel =
+        statement.descendants().any(|node| may_instantiate(program, jump.with(node)));
     let draft = Draft::new(guard(statement, "#ifndef __CUDA_ARCH__", None)?);
     Ok(draft.unsafe_if(
         may_instantiate_kernel,
@@ -127,19 +173,25 @@ fn hide_try(rewrite: &Rewrite) -> Result<Draft, Refusal> {
 /// Whether a node may be the use that instantiates a template, and through it a kernel.
 fn may_instantiate<'a>(program: &Program<'a>, at: At<'a>) -> bool {
     let node = at.node;
-    let is_template = |of: Type| matches!(of.core(), Type::Record(class, _) if functions::is_templated(class));
+    let is_template =
+        |of: Type| matches!(of.core(), Type::Record(class, _) if functions::is_templated(class));
     match node.kind() {
         "template_function" => !node.base_name().ends_with("_cast"),
         "qualified_identifier"
-            if matches!(node.qualifiers().first().map(|it| it.text()), Some("thrust" | "cub" | "Kokkos")) =>
+            if matches!(
+                node.qualifiers().first().map(|node| node.text()),
+                Some("thrust" | "cub" | "Kokkos")
+            ) =>
         {
             true
         }
         "lambda_expression" => node.has(Qualifier::Device),
-        "call_expression" => {
-            program.callee(at).map_or(node.is_launch(), |it| functions::is_templated(it.entity.decl.node))
+        "call_expression" => program
+            .callee(at)
+            .map_or(node.is_launch(), |callee| functions::is_templated(callee.entity.decl.node)),
+        "identifier" | "type_identifier" | "template_type" | "field_expression" => {
+            is_template(program.type_at(at))
         }
-        "identifier" | "type_identifier" | "template_type" | "field_expression" => is_template(program.type_at(at)),
         _ => false,
     }
 }
@@ -152,7 +204,9 @@ fn never_falls_through(statement: Node) -> bool {
         match node.kind() {
             "return_statement" | "throw_statement" => {}
             "compound_statement" | "else_clause" => pending.push(node.children().last()),
-            "if_statement" => pending.extend([node.field("consequence"), node.field("alternative")]),
+            "if_statement" => {
+                pending.extend([node.field("consequence"), node.field("alternative")])
+            }
             _ => return false,
         }
     }

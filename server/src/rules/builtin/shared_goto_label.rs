@@ -5,29 +5,40 @@ use crate::facts::jumps::{in_same_function, label_name};
 use crate::facts::{Found, Witness, functions, jumps};
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{
-    Draft, OrRefuse, Refusal, Rewrite, insert_after, refuse, separator, verbatim, with_trailing_comment,
+    Draft, OrRefuse, Refusal, Rewrite, insert_after, refuse, separator, verbatim,
+    with_trailing_comment,
 };
 use crate::rules::vocabulary::syntactic;
 use crate::syntax::{Node, occurrences};
 use crate::text::{Edit, Span};
 
 pub const EXTENSION: Extension = Extension {
-    measures: &[syntactic("gotos", "How many gotos jump to the same label as this one, itself included.", |_, at| {
-        let all = gotos_to_same_label(at.node);
-        let certain = all.iter().filter(|goto| !goto.is_doubtful() || at.node.is_doubtful());
-        let others = certain
-            .clone()
-            .filter(|&&goto| goto != at.node)
-            .map(|&goto| Witness::new(goto, "this goto shares the label"));
-        vec![Found::new(at).counting(certain.count()).shown_by(others)]
-    })],
-    rewriters: &[Rewriter::new("split-label", "A `goto`: gives it a label of its own.", split_label)],
+    measures: &[syntactic(
+        "gotos",
+        "How many gotos jump to the same label as this one, itself included.",
+        |_, at| {
+            let all = gotos_to_same_label(at.node);
+            let certain = all.iter().filter(|goto| !goto.is_doubtful() || at.node.is_doubtful());
+            let others = certain
+                .clone()
+                .filter(|&&goto| goto != at.node)
+                .map(|&goto| Witness::new(goto, "this goto shares the label"));
+            vec![Found::new(at).counting(certain.count()).shown_by(others)]
+        },
+    )],
+    rewriters: &[Rewriter::new(
+        "split-label",
+        "A `goto`: gives it a label of its own.",
+        split_label,
+    )],
     ..Extension::of("shared-goto-label")
 };
 
 /// Every `goto` with the same target, this one included.
 fn gotos_to_same_label(goto: Node<'_>) -> Vec<Node<'_>> {
-    in_same_function(goto, "goto_statement").filter(|&it| label_name(it) == label_name(goto)).collect()
+    in_same_function(goto, "goto_statement")
+        .filter(|&node| label_name(node) == label_name(goto))
+        .collect()
 }
 
 fn split_label(rewrite: &Rewrite) -> Result<Draft, Refusal> {
@@ -38,7 +49,9 @@ fn split_label(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     }
     let label = verbatim(labelled.field("label").expected()?)?;
     let function = functions::innermost(goto).expected()?.span();
-    let is_label = |it: &Span| function.contains(it) && it.source.text[it.range.end..].trim_start().starts_with(':');
+    let is_label = |span: &Span| {
+        function.contains(span) && span.source.text[span.range.end..].trim_start().starts_with(':')
+    };
     if occurrences(&label.source, label.text()).filter(is_label).count() > 1 {
         return refuse("the label is written more than once, in branches of `#if` or in lambdas");
     }

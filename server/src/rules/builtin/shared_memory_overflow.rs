@@ -33,7 +33,9 @@ fn shared_bytes<'a>(program: &Program<'a>, kernel: At<'a>) -> Found<'a> {
 }
 
 fn largest_shared_variable<'a>(program: &Program<'a>, kernel: At<'a>) -> Option<Node<'a>> {
-    largest_first(&shared_variables(program, kernel)).first().map(|(variable, _)| variable.decl.name)
+    largest_first(&shared_variables(program, kernel))
+        .first()
+        .map(|(variable, _)| variable.decl.name)
 }
 
 fn shared_variables<'a>(program: &Program<'a>, kernel: At<'a>) -> Vec<Sized<'a>> {
@@ -41,46 +43,74 @@ fn shared_variables<'a>(program: &Program<'a>, kernel: At<'a>) -> Vec<Sized<'a>>
     let (mut pending, mut seen) = (vec![start], FxHashSet::from_iter([start]));
     let (graph, mut variables) = (program.graph(Reach::Emitted), Vec::<Sized>::new());
     let mut counted = FxHashSet::default();
-    while let Some(instance) = pending.pop().filter(|&it| graph.has(it)) {
-        let used = program
-            .remember_variables("shared", Some(instance.at(instance.function)), || shared_used_by(program, instance));
+    while let Some(instance) = pending.pop().filter(|&instance| graph.has(instance)) {
+        let used =
+            program.remember_variables("shared", Some(instance.at(instance.function)), || {
+                shared_used_by(program, instance)
+            });
         variables.extend(used.iter().filter(|it| counted.insert(it.0)));
         let edges = program.edges(instance, program.pruning(Reach::Emitted));
-        let calls = edges.iter().filter(|edge| !edge.site.is_doubtful() && !program.is_kernel(edge.callee.function));
-        pending.extend(calls.map(|edge| edge.callee).filter(|&callee| graph.has(callee) && seen.insert(callee)));
+        let calls = edges
+            .iter()
+            .filter(|edge| !edge.site.is_doubtful() && !program.is_kernel(edge.callee.function));
+        pending.extend(
+            calls
+                .map(|edge| edge.callee)
+                .filter(|&callee| graph.has(callee) && seen.insert(callee)),
+        );
     }
     // Rivals in branches of `#if` do not add up.
-    let largest_doubtful =
-        variables.iter().filter(|(it, _)| it.decl.name.is_doubtful()).max_by_key(|(_, size)| size).copied();
-    variables.retain(|it| !it.0.decl.name.is_doubtful() || Some(*it) == largest_doubtful);
+    let largest_doubtful = variables
+        .iter()
+        .filter(|(it, _)| it.decl.name.is_doubtful())
+        .max_by_key(|(_, size)| size)
+        .copied();
+    variables.retain(|variable| {
+        !variable.0.decl.name.is_doubtful() || Some(*variable) == largest_doubtful
+    });
     variables
 }
 
 fn shared_used_by<'a>(program: &Program<'a>, instance: Instance<'a>) -> Rc<[Sized<'a>]> {
-    let is_static = |it: &Entity| !it.decl.node.has_keyword("extern");
+    let is_static = |entity: &Entity| !entity.decl.node.has_keyword("extern");
     let globals = program.remember_variables("shared at namespace scope", None, || {
         let outside = program.ask_view(|view| {
             let items = view.unit.items_mentioning("__shared__");
-            items.filter(|it| !it.has(Qualifier::Global) && !it.text.trim_end().ends_with('}')).collect::<Vec<_>>()
+            items
+                .filter(|item| !item.has(Qualifier::Global) && !item.text.trim_end().ends_with('}'))
+                .collect::<Vec<_>>()
         });
-        let declarations =
-            outside.iter().flat_map(|item| item.root().children()).filter(|it| it.has(Qualifier::Shared));
+        let declarations = outside
+            .iter()
+            .flat_map(|item| item.root().children())
+            .filter(|node| node.has(Qualifier::Shared));
         // Their sizes are worked out only if they are used.
-        declarations.flat_map(|node| program.variables_of(At::new(node))).map(|variable| (variable, 0)).collect()
+        declarations
+            .flat_map(|node| program.variables_of(At::new(node)))
+            .map(|variable| (variable, 0))
+            .collect()
     });
     let env = program.without_inlined(instance.env);
-    let locals = instance.function.descendants().take_while(|it| it.item.has(Qualifier::Shared));
+    let locals = instance
+        .function
+        .descendants()
+        .take_while(|descendant| descendant.item.has(Qualifier::Shared));
     let locals = locals
-        .filter(|it| it.is("declaration") && it.has(Qualifier::Shared))
+        .filter(|local| local.is("declaration") && local.has(Qualifier::Shared))
         .flat_map(|node| program.variables_of(At { node, env }));
     let dead = program.dead_code(instance, program.pruning(Reach::Emitted));
     let is_kept = |variable: &Entity<'a>| {
-        let mut live = program
-            .uses_in(instance.function, variable.decl)
-            .filter(|&it| !dead.contains(it) && (!it.is_doubtful() || variable.decl.name.is_doubtful()));
+        let mut live = program.uses_in(instance.function, variable.decl).filter(|&node| {
+            !dead.contains(node) && (!node.is_doubtful() || variable.decl.name.is_doubtful())
+        });
         live.any(|mention| keeps_storage(program, instance.at(mention), *variable))
     };
-    let kept = globals.iter().map(|&(variable, _)| variable).chain(locals).filter(is_static).filter(is_kept);
+    let kept = globals
+        .iter()
+        .map(|&(variable, _)| variable)
+        .chain(locals)
+        .filter(is_static)
+        .filter(is_kept);
     kept.filter_map(|variable| Some((variable, program.storage(variable)?.0))).collect()
 }
 
@@ -91,19 +121,21 @@ fn keeps_storage<'a>(program: &Program<'a>, mention: At<'a>, variable: Entity<'a
     if mention.node.ancestors().any(crate::facts::liveness::is_unevaluated) {
         return false;
     }
-    let is_stored = parent.is("assignment_expression") && parent.operator() == "=" && place.fills("left");
+    let is_stored =
+        parent.is("assignment_expression") && parent.operator() == "=" && place.fills("left");
     let is_discarded = parent.is("expression_statement")
-        || parent.field("type").is_some_and(|it| it.text() == "void")
+        || parent.field("type").is_some_and(|node| node.text() == "void")
         || initialises_unused(program, parent);
     let escapes = !matches!(program.type_of(mention.with(place)), Type::Scalar(_) | Type::Enum(_))
         || parent.operator() == "&" && parent.is("pointer_expression");
     let indices: Vec<Node> = mention
         .node
         .ancestors()
-        .take_while(|it| place.contains(*it))
-        .filter_map(|it| it.field("indices")?.first_child())
+        .take_while(|ancestor| place.contains(*ancestor))
+        .filter_map(|node| node.field("indices")?.first_child())
         .collect();
-    let is_dynamic = indices.iter().any(|&index| program.value(mention.with(index)) == Value::Runtime);
+    let is_dynamic =
+        indices.iter().any(|&index| program.value(mention.with(index)) == Value::Runtime);
     let is_whole = place == mention.node.parenthesized();
     program.mode().device_debug
         || variable.decl.node.has_keyword("volatile")

@@ -7,7 +7,11 @@ use crate::rules::fixes::rewrite::{Draft, Refusal, Rewrite};
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {
-    rewriters: &[Rewriter::new("store-as-bits", "An asm, after `#ptx?`: writes `.b64` for `.f64`.", store_as_bits)],
+    rewriters: &[Rewriter::new(
+        "store-as-bits",
+        "An asm, after `#ptx?`: writes `.b64` for `.f64`.",
+        store_as_bits,
+    )],
     ..Extension::of("st-f64-from-128-bit-operand")
 };
 

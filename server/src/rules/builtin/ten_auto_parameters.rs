@@ -8,9 +8,20 @@ use crate::rules::fixes::template_parameters::{name_first, placeholders};
 use crate::rules::vocabulary::{number, syntactic};
 
 pub const EXTENSION: Extension = Extension {
-    measures: &[syntactic("auto-parameters", "How many of them have `auto` in their type.", |_, at| {
-        number(at, Some(functions::parameters(at.node).filter(|&it| functions::is_placeholder(it)).count()))
-    })],
+    measures: &[syntactic(
+        "auto-parameters",
+        "How many of them have `auto` in their type.",
+        |_, at| {
+            number(
+                at,
+                Some(
+                    functions::parameters(at.node)
+                        .filter(|&parameter| functions::is_placeholder(parameter))
+                        .count(),
+                ),
+            )
+        },
+    )],
     rewriters: &[Rewriter::new(
         "name-auto-parameters",
         "A function's name: leaves at most nine `auto` parameters.",

@@ -1,7 +1,9 @@
 //! Device code calls a `__device__` function that the file only declares.
 
 use super::Extension;
-use crate::facts::{Arg, At, Found, Instance, Program, Reach, Witness, builtins, functions, path_of, same};
+use crate::facts::{
+    Arg, At, Found, Instance, Program, Reach, Witness, builtins, functions, path_of, same,
+};
 use crate::rules::vocabulary::fact;
 use crate::syntax::{Decl, Node, Qualifier};
 use crate::text::is_header;
@@ -46,13 +48,13 @@ fn may_be_defined<'a>(program: &Program<'a>, prototype: &Decl<'a>) -> bool {
     let name = prototype.name.base_name();
     let types = |function: Node<'a>| {
         functions::parameters(function)
-            .map(|it| Arg::Type(program.type_named(At::new(it)).decayed()))
+            .map(|parameter| Arg::Type(program.type_named(At::new(parameter)).decayed()))
             .collect::<Vec<_>>()
     };
     let wanted = types(prototype.node);
     let may_be_it = |other: Decl<'a>| {
         let given = types(other.node);
-        let is_friend = other.node.ancestors().any(|it| it.is("friend_declaration"));
+        let is_friend = other.node.ancestors().any(|ancestor| ancestor.is("friend_declaration"));
         other.node.is("function_definition")
             && (is_friend || path_of(&other).last() == path_of(prototype).last())
             && given.len() == wanted.len()

@@ -17,14 +17,15 @@ pub const EXTENSION: Extension = Extension {
 fn is_never_initialised<'a>(program: &Program<'a>, name: At<'a>) -> bool {
     program.variable(name).is_some_and(|variable| {
         let decl = variable.decl;
-        let has_constructor = program.class_of(name).is_some_and(|it| !program.is_plain_data(it.node, it.env));
+        let has_constructor =
+            program.class_of(name).is_some_and(|at| !program.is_plain_data(at.node, at.env));
         decl.node.is("declaration")
             && functions::innermost(decl.node).is_some()
             && !is_device_variable(decl.node)
             && !decl.node.has_keyword("static")
             && decl.initializer().is_none()
             && !has_constructor
-            && !decl.declarator().is_some_and(|it| it.is("function_declarator"))
+            && !decl.declarator().is_some_and(|node| node.is("function_declarator"))
             && program.writes(decl).is_empty()
             && program.uses(decl).next().is_some()
     })

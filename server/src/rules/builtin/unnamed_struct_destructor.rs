@@ -3,7 +3,9 @@
 use super::{Extension, Trigger};
 use crate::facts::{Arg, At, Entity, Found, Program, Type, functions};
 use crate::rules::fixes::Rewriter;
-use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, insert_after, insert_before, refuse, verbatim};
+use crate::rules::fixes::rewrite::{
+    Draft, OrRefuse, Refusal, Rewrite, insert_after, insert_before, refuse, verbatim,
+};
 use crate::rules::vocabulary::{fact, when};
 use crate::syntax::{DeclKind, Item};
 
@@ -29,9 +31,11 @@ pub const EXTENSION: Extension = Extension {
 
 /// Whether a class has no tag, gets its name from a typedef outside any function, and needs no destructor.
 fn is_named_by_typedef<'a>(program: &Program<'a>, class: At<'a>) -> bool {
-    let declaration = class.node.ancestors().find(|it| !it.is("type_descriptor"));
+    let declaration = class.node.ancestors().find(|ancestor| !ancestor.is("type_descriptor"));
     class.node.field("name").is_none()
-        && declaration.is_some_and(|it| it.is_any(["type_definition", "alias_declaration"]) && !it.has_keyword("const"))
+        && declaration.is_some_and(|node| {
+            node.is_any(["type_definition", "alias_declaration"]) && !node.has_keyword("const")
+        })
         && functions::innermost(class.node).is_none()
         && !program.has_destructor(Type::Record(class.node, class.env))
 }
@@ -44,32 +48,39 @@ fn destroyed_by_library<'a>(program: &Program<'a>, at: At<'a>) -> Vec<At<'a>> {
             .node
             .declared()
             .into_iter()
-            .filter(|it| it.kind == DeclKind::Variable)
+            .filter(|decl| decl.kind == DeclKind::Variable)
             .map(|decl| program.declared_type(Entity { decl, env: at.env }))
             .collect(),
         "compound_literal_expression" => vec![program.type_of(at)],
         _ => return destroyed_by_call(program, at).unwrap_or_default(),
     };
     pending = pending.into_iter().flat_map(|whole| program.parts(whole)).collect();
-    pending.into_iter().flat_map(|it| elements(program, it)).collect()
+    pending.into_iter().flat_map(|ty| elements(program, ty)).collect()
 }
 
 fn destroyed_by_call<'a>(program: &Program<'a>, call: At<'a>) -> Option<Vec<At<'a>>> {
     let function = call.field("function")?;
     let object = function.node.only("field_expression").and_then(|_| program.object_type(function));
-    let direct = |it: Type<'a>| if let Type::Record(node, env) = it { vec![At { node, env }] } else { Vec::new() };
+    let direct = |ty: Type<'a>| {
+        if let Type::Record(node, env) = ty { vec![At { node, env }] } else { Vec::new() }
+    };
     Some(match (&*functions::called_name(call.node)?.base_name(), object) {
         ("destroy_at" | "destroy_n" | "destroy", None) if program.callee(call).is_none() => {
             direct(program.type_of(call.with(functions::arguments(call.node).next()?)).pointee())
         }
-        ("reset" | "emplace", Some(Type::Foreign("optional", &[Arg::Type(value)]))) => direct(value),
+        ("reset" | "emplace", Some(Type::Foreign("optional", &[Arg::Type(value)]))) => {
+            direct(value)
+        }
         (
-            "push_back" | "emplace_back" | "resize" | "reserve" | "clear" | "pop_back" | "erase" | "insert",
+            "push_back" | "emplace_back" | "resize" | "reserve" | "clear" | "pop_back" | "erase"
+            | "insert",
             Some(container),
         ) => elements(program, container),
-        (_, None) => {
-            program.parts(program.type_named(function)).into_iter().flat_map(|it| elements(program, it)).collect()
-        }
+        (_, None) => program
+            .parts(program.type_named(function))
+            .into_iter()
+            .flat_map(|ty| elements(program, ty))
+            .collect(),
         _ => Vec::new(),
     })
 }
@@ -86,10 +97,11 @@ fn elements<'a>(program: &Program<'a>, container: Type<'a>) -> Vec<At<'a>> {
 
 fn tag_struct(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let class = rewrite.capture("@class")?.node;
-    let declaration = class.ancestors().find(|it| !it.is("type_descriptor")).expected()?;
+    let declaration =
+        class.ancestors().find(|ancestor| !ancestor.is("type_descriptor")).expected()?;
     let name = declaration
         .fields("declarator")
-        .find(|it| it.is("type_identifier"))
+        .find(|field| field.is("type_identifier"))
         .or(declaration.field("name"))
         .expected()?;
     if class.declarations_of(name.text()).any(|member| class.contains(member.name)) {

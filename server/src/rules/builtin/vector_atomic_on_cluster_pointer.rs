@@ -20,13 +20,14 @@ pub const EXTENSION: Extension = Extension {
 /// A vector `atomicAdd` is atomic for each lane only, so nothing is lost.
 fn split_lanes(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let (program, call) = (rewrite.program, rewrite.finding()?);
-    let Some(statement) = call.node.parent().and_then(|it| it.only("expression_statement")) else {
+    let Some(statement) = call.node.parent().and_then(|parent| parent.only("expression_statement"))
+    else {
         return refuse("the old value that the call returns is used");
     };
     let (pointer, value) = (rewrite.capture("@pointer")?, rewrite.capture("@value")?);
     let lanes = [program.type_of(pointer).pointee(), program.type_of(value)]
         .into_iter()
-        .find_map(|it| if let Type::Scalar(it) = it { Some(it.lanes) } else { None });
+        .find_map(|ty| if let Type::Scalar(ty) = ty { Some(ty.lanes) } else { None });
     if value.node.is("initializer_list") || comments(&written(statement)?).next().is_some() {
         return refuse("the call has a braced value or a comment inside it; name the value first");
     }
@@ -44,7 +45,9 @@ fn split_lanes(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let (pointer, value) = (once(pointer.node, "target")?, once(value.node, "addend")?);
     let function = written(functions::called_name(call.node).expected()?)?;
     let each = ["x", "y", "z", "w"].into_iter().take(lanes.expected()?.into());
-    lines.extend(each.map(|lane| format!("{}(&{pointer}->{lane}, {value}.{lane});", function.text())));
+    lines.extend(
+        each.map(|lane| format!("{}(&{pointer}->{lane}, {value}.{lane});", function.text())),
+    );
     let span = written(statement)?;
     let text = if is_in_block(statement) && new_names.is_empty() {
         lines.join(&separator(&span))

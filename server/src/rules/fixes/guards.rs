@@ -1,14 +1,18 @@
 //! Keeps a statement from the part of the compiler that dies of it.
 
 use super::rewrite::{
-    Draft, OrRefuse, Refusal, Rewrite, ends_line, indentation, insert_after, insert_before, is_in_block, refuse,
-    rest_of_line, with_leading_marks,
+    Draft, OrRefuse, Refusal, Rewrite, ends_line, indentation, insert_after, insert_before,
+    is_in_block, refuse, rest_of_line, with_leading_marks,
 };
 use crate::syntax::Node;
 use crate::text::{Edit, Span};
 
 /// Puts a statement under a directive, with another for the `#else`.
-pub fn guard(statement: Node, directive: &str, otherwise: Option<&str>) -> Result<Vec<Edit>, Refusal> {
+pub fn guard(
+    statement: Node,
+    directive: &str,
+    otherwise: Option<&str>,
+) -> Result<Vec<Edit>, Refusal> {
     let span = with_leading_marks(statement)?;
     if !statement.item.is_plain(&statement.range()) && is_in_macro_argument(statement) {
         return refuse("the code is in a macro's argument, where no `#if` may stand");
@@ -18,7 +22,8 @@ pub fn guard(statement: Node, directive: &str, otherwise: Option<&str>) -> Resul
     let opening = if source.starts_line(span.range.start) && open.is_empty() {
         Edit::replace(line_start(&span), format!("{directive}\n"))
     } else {
-        let blanks = source.text[..span.range.start].trim_end_matches([' ', '\t']).len()..span.range.start;
+        let blanks =
+            source.text[..span.range.start].trim_end_matches([' ', '\t']).len()..span.range.start;
         match open {
             "" => Edit::replace(span.with_range(blanks), format!("\n{directive}\n{outer}")),
             _ => insert_before(&span, format!("{open}\n{directive}\n{outer}")),
@@ -49,7 +54,12 @@ fn line_start(span: &Span) -> Span {
 /// Puts a statement under `#if` and the rule's `condition`, with its `otherwise` for the other architectures.
 pub fn guard_by_architecture(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let node = rewrite.finding()?.node;
-    let statement = node.parent().and_then(|it| it.only("expression_statement")).expected()?;
+    let statement =
+        node.parent().and_then(|parent| parent.only("expression_statement")).expected()?;
     let condition = rewrite.found.value("condition").expected()?;
-    Ok(Draft::new(guard(statement, &format!("#if {condition}"), rewrite.found.value("otherwise").as_deref())?))
+    Ok(Draft::new(guard(
+        statement,
+        &format!("#if {condition}"),
+        rewrite.found.value("otherwise").as_deref(),
+    )?))
 }

@@ -57,7 +57,10 @@ pub struct Withheld {
 pub struct Rewriter {
     pub name: &'static str,
     /// What `@finding` must be, and what is done.
-    #[cfg_attr(not(test), expect(dead_code, reason = "the test that generates docs/vocabulary.md reads it"))]
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "the test that generates docs/vocabulary.md reads it")
+    )]
     pub meaning: &'static str,
     rewrite: fn(&Rewrite) -> Result<Draft, Refusal>,
 }
@@ -84,7 +87,11 @@ pub const REWRITERS: &[Rewriter] = &[
         "A statement's expression: puts it under `#if` and the value `condition`, with the value `otherwise` as `#else`.",
         guards::guard_by_architecture,
     ),
-    Rewriter::new("remove-attribute", "Anything, with `@attribute`: removes that.", attributes::remove_attribute),
+    Rewriter::new(
+        "remove-attribute",
+        "Anything, with `@attribute`: removes that.",
+        attributes::remove_attribute,
+    ),
 ];
 
 /// `None` when the fix is not meant for this match.
@@ -93,17 +100,31 @@ pub fn build(spec: &FixSpec, rewrite: &Rewrite) -> Option<Result<Fix, Withheld>>
     if spec.when.as_ref().is_some_and(|capture| found.capture(capture).is_none()) {
         return None;
     }
-    let (title, caveat) = (found.fill(&spec.title), spec.caveat.as_ref().map(|caveat| found.fill(caveat)));
+    let (title, caveat) =
+        (found.fill(&spec.title), spec.caveat.as_ref().map(|caveat| found.fill(caveat)));
     if !spec.changes_source() {
         let add = spec.add_flags.iter().map(|flag| found.fill(flag)).collect();
-        return Some(Ok(Fix { title, change: Change::Flags { add, remove: spec.remove_flags.clone() }, caveat }));
+        return Some(Ok(Fix {
+            title,
+            change: Change::Flags { add, remove: spec.remove_flags.clone() },
+            caveat,
+        }));
     }
-    let (mut draft, cut) = budget::watch_for_cuts(|| match spec.rewriter.as_deref().and_then(Rewriter::named) {
-        Some(rewriter) => (rewriter.rewrite)(rewrite),
-        None => spec.edits.iter().map(|edit| replace_capture(edit, rewrite)).collect::<Result<_, _>>().map(Draft::new),
-    });
+    let (mut draft, cut) =
+        budget::watch_for_cuts(|| match spec.rewriter.as_deref().and_then(Rewriter::named) {
+            Some(rewriter) => (rewriter.rewrite)(rewrite),
+            None => spec
+                .edits
+                .iter()
+                .map(|edit| replace_capture(edit, rewrite))
+                .collect::<Result<_, _>>()
+                .map(Draft::new),
+        });
     if let Some(cut) = cut {
-        draft = Err(Refusal(format!("the code that it depends on passes the limit on {}", cut.subject())));
+        draft = Err(Refusal(format!(
+            "the code that it depends on passes the limit on {}",
+            cut.subject()
+        )));
     }
     Some(match draft.and_then(Draft::checked).and_then(|draft| rewrite.keeping_bytes(draft)) {
         Ok(Draft { edits, new_names, caveat: own }) => {

@@ -68,9 +68,14 @@ impl Draft {
         self.edits.sort_by(|a, b| a.span.key().cmp(&b.span.key()));
         self.edits.dedup();
         let overlap = |pair: &[Edit]| {
-            pair[0].span.path() == pair[1].span.path() && pair[0].span.range.end > pair[1].span.range.start
+            pair[0].span.path() == pair[1].span.path()
+                && pair[0].span.range.end > pair[1].span.range.start
         };
-        if self.edits.is_empty() || self.edits.windows(2).any(overlap) { None.expected() } else { Ok(self) }
+        if self.edits.is_empty() || self.edits.windows(2).any(overlap) {
+            None.expected()
+        } else {
+            Ok(self)
+        }
     }
 }
 
@@ -85,16 +90,18 @@ impl<'a> Rewrite<'a, '_> {
 
     /// Refuses to carry text that is not ASCII, such as a comment, to a file whose encoding would garble it.
     pub(super) fn keeping_bytes(&self, draft: Draft) -> Result<Draft, Refusal> {
-        let legacy_encoding = |source: &Source| Some(source.encoding).filter(|encoding| !encoding.is_unicode());
-        let name = |source: &Source| source.path.file_name().unwrap_or_default().display().to_string();
+        let legacy_encoding =
+            |source: &Source| Some(source.encoding).filter(|encoding| !encoding.is_unicode());
+        let name =
+            |source: &Source| source.path.file_name().unwrap_or_default().display().to_string();
         for Edit { span, text } in &draft.edits {
             let target = &span.source;
             let wide = text.split(|character: char| character.is_ascii());
             for part in wide.filter(|part| !target.text.contains(part)) {
                 let mut sources = self.program.unit().files.iter().map(|file| &file.source);
-                if let Some(origin) =
-                    sources.find(|it| legacy_encoding(it) != legacy_encoding(target) && it.text.contains(part))
-                {
+                if let Some(origin) = sources.find(|source| {
+                    legacy_encoding(source) != legacy_encoding(target) && source.text.contains(part)
+                }) {
                     let (from, to) = (name(origin), name(target));
                     return refuse(format!(
                         "it moves text from {from} to {to}, which has another encoding; save both as UTF-8"
@@ -109,10 +116,18 @@ impl<'a> Rewrite<'a, '_> {
     pub fn fresh_name(&self, stem: &str) -> String {
         let is_free = |name: &String| {
             !self.program.unit().mentions(name)
-                && self.program.unit().files.iter().all(|file| occurrences(&file.source, name).next().is_none())
+                && self
+                    .program
+                    .unit()
+                    .files
+                    .iter()
+                    .all(|file| occurrences(&file.source, name).next().is_none())
         };
         let numbered = (1..).map(|number| format!("{stem}_{number}"));
-        std::iter::once(stem.to_owned()).chain(numbered).find(is_free).expect("the numbers never end")
+        std::iter::once(stem.to_owned())
+            .chain(numbered)
+            .find(is_free)
+            .expect("the numbers never end")
     }
 }
 
@@ -140,12 +155,19 @@ pub fn same_tokens(a: &str, b: &str) -> bool {
 /// The text of a whole declaration or statement, with what left no token at its front: qualifiers, pragmas, empty macros.
 pub fn with_leading_marks(node: Node) -> Result<Span, Refusal> {
     let span = written(node)?;
-    let start = node.marks_before().iter().map(|mark| mark.span.range.start).fold(span.range.start, usize::min);
+    let start = node
+        .marks_before()
+        .iter()
+        .map(|mark| mark.span.range.start)
+        .fold(span.range.start, usize::min);
     let before = span.source.text[span.source.line_at(start).start..start].trim_start();
-    let is_word =
-        |word: &str| word.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_');
-    let is_declaration = node.is("function_definition") || node.is("declaration") || node.is("field_declaration");
-    let skipped = if is_declaration && before.split_whitespace().all(is_word) { before.len() } else { 0 };
+    let is_word = |word: &str| {
+        word.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+    };
+    let is_declaration =
+        node.is("function_definition") || node.is("declaration") || node.is("field_declaration");
+    let skipped =
+        if is_declaration && before.split_whitespace().all(is_word) { before.len() } else { 0 };
     Ok(span.with_range(start - skipped..span.range.end))
 }
 
@@ -174,18 +196,23 @@ pub fn separator(span: &Span) -> String {
 /// One level of indentation, as the lines from `span` on have it.
 pub fn indentation_step(span: &Span) -> String {
     let outer = indentation(span);
-    let lines = span.source.text[span.range.start..].lines().skip(1).filter(|line| !line.trim().is_empty());
-    let mut deeper = lines.filter_map(|line| line[..line.len() - line.trim_start().len()].strip_prefix(outer));
+    let lines =
+        span.source.text[span.range.start..].lines().skip(1).filter(|line| !line.trim().is_empty());
+    let mut deeper =
+        lines.filter_map(|line| line[..line.len() - line.trim_start().len()].strip_prefix(outer));
     deeper.find(|step| *step == "\t" || matches!(step.len(), 2..=4)).unwrap_or("  ").to_owned()
 }
 
 /// Indents the lines that begin inside a span, but not directives or the inside of a string or comment.
 pub fn indent(span: &Span, step: &str) -> Vec<Edit> {
     let text = &span.source.text;
-    let starts = Lexer::new(text, span.range.clone()).filter(|it| span.source.starts_line(it.range.start));
-    let starts = starts.filter(|it| it.kind == Kind::Comment || &text[it.range.clone()] != "#");
-    let line_starts =
-        starts.map(|it| span.source.line_at(it.range.start).start).filter(|&start| start >= span.range.start);
+    let starts = Lexer::new(text, span.range.clone())
+        .filter(|lexeme| span.source.starts_line(lexeme.range.start));
+    let starts =
+        starts.filter(|lexeme| lexeme.kind == Kind::Comment || &text[lexeme.range.clone()] != "#");
+    let line_starts = starts
+        .map(|lexeme| span.source.line_at(lexeme.range.start).start)
+        .filter(|&start| start >= span.range.start);
     line_starts.map(|start| Edit::replace(span.with_range(start..start), step)).collect()
 }
 
@@ -198,34 +225,44 @@ pub fn delete(span: Span) -> Edit {
         .map(|at| line.end + at + 1)
         .filter(|_| end == line.end && span.source.starts_line(span.range.start));
     Edit::replace(
-        span.with_range(
-            next_line.map_or(span.range.start..end, |next| span.source.line_at(span.range.start).start..next),
-        ),
+        span.with_range(next_line.map_or(span.range.start..end, |next| {
+            span.source.line_at(span.range.start).start..next
+        })),
         "",
     )
 }
 
 /// The statement that an expression is a part of.
 pub fn enclosing_statement(node: Node<'_>) -> Option<Node<'_>> {
-    let holds_statements =
-        |it: Node| matches!(it.kind(), "compound_statement" | "case_statement" | "labeled_statement" | "else_clause");
-    let is_statement = |it: &Node| {
-        let parent = it.parent();
-        (it.role() != "value" && parent.is_some_and(holds_statements))
-            || (it.role() == "consequence" && parent.is_some_and(|it| it.is("if_statement")))
-            || (it.role() == "body" && parent.is_some_and(jumps::is_loop))
+    let holds_statements = |node: Node| {
+        matches!(
+            node.kind(),
+            "compound_statement" | "case_statement" | "labeled_statement" | "else_clause"
+        )
+    };
+    let is_statement = |node: &Node| {
+        let parent = node.parent();
+        (node.role() != "value" && parent.is_some_and(holds_statements))
+            || (node.role() == "consequence"
+                && parent.is_some_and(|parent| parent.is("if_statement")))
+            || (node.role() == "body" && parent.is_some_and(jumps::is_loop))
     };
     std::iter::once(node).chain(node.ancestors()).find(is_statement)
 }
 
 /// Whether more statements can stand beside this one without new braces.
 pub fn is_in_block(statement: Node) -> bool {
-    let outer = statement.ancestors().find(|it| !it.is("labeled_statement"));
-    outer.is_some_and(|it| matches!(it.kind(), "compound_statement" | "case_statement"))
+    let outer = statement.ancestors().find(|ancestor| !ancestor.is("labeled_statement"));
+    outer.is_some_and(|node| matches!(node.kind(), "compound_statement" | "case_statement"))
 }
 
 /// Puts statements before and after one, with braces around them all where the place takes only one.
-pub fn surround(statement: Node, before: &str, after: &str, needs_scope: bool) -> Result<Vec<Edit>, Refusal> {
+pub fn surround(
+    statement: Node,
+    before: &str,
+    after: &str,
+    needs_scope: bool,
+) -> Result<Vec<Edit>, Refusal> {
     let span = with_leading_marks(statement)?;
     let has_braces = needs_scope || !is_in_block(statement);
     let starts_with_pragma = span.text().starts_with('#');
@@ -276,17 +313,25 @@ pub fn ends_line(span: &Span) -> bool {
 
 /// A span with the comment that ends its line, so that the comment stays with it when `next` starts a new line.
 pub fn with_trailing_comment(span: &Span, next: &str) -> Span {
-    let end = if next.starts_with('\n') && ends_line(span) { rest_of_line(span).range.end } else { span.range.end };
+    let end = if next.starts_with('\n') && ends_line(span) {
+        rest_of_line(span).range.end
+    } else {
+        span.range.end
+    };
     span.with_range(span.range.start..end)
 }
 
 /// The `typename ` that is written before a span, if any. The mask drops it, so no node has it.
 pub fn typename_before(span: &Span) -> &'static str {
-    if span.source.text[..span.range.start].trim_end().ends_with("typename") { "typename " } else { "" }
+    if span.source.text[..span.range.start].trim_end().ends_with("typename") {
+        "typename "
+    } else {
+        ""
+    }
 }
 
 pub fn comments(span: &Span) -> impl Iterator<Item = Span> {
     Lexer::new(&span.source.text, span.range.clone())
-        .filter(|it| it.kind == Kind::Comment)
-        .map(|it| span.with_range(it.range))
+        .filter(|lexeme| lexeme.kind == Kind::Comment)
+        .map(|lexeme| span.with_range(lexeme.range))
 }

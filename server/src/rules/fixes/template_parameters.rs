@@ -1,7 +1,8 @@
 //! Turns `auto` parameters into named template parameters.
 
 use super::rewrite::{
-    Draft, OrRefuse, Refusal, Rewrite, insert_before, refuse, separator, verbatim, with_leading_marks, written,
+    Draft, OrRefuse, Refusal, Rewrite, insert_before, refuse, separator, verbatim,
+    with_leading_marks, written,
 };
 use crate::facts::functions;
 use crate::syntax::Node;
@@ -11,12 +12,23 @@ pub fn placeholders(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     functions::parameters(function).filter(|&parameter| functions::is_placeholder(parameter))
 }
 
-pub fn name_first<'a>(rewrite: &Rewrite<'a, '_>, function: Node<'a>, count: usize) -> Result<Draft, Refusal> {
+pub fn name_first<'a>(
+    rewrite: &Rewrite<'a, '_>,
+    function: Node<'a>,
+    count: usize,
+) -> Result<Draft, Refusal> {
     let mut names: Vec<String> = Vec::new();
     for (index, parameter) in placeholders(function).take(count).enumerate() {
-        let own = parameter.declared().first().map_or(format!("arg{index}"), |decl| decl.name.text().to_owned());
+        let own = parameter
+            .declared()
+            .first()
+            .map_or(format!("arg{index}"), |decl| decl.name.text().to_owned());
         let name = rewrite.fresh_name(&format!("{}Type", pascal_case(&own)));
-        names.push(if names.contains(&name) { rewrite.fresh_name(&format!("{name}{index}")) } else { name });
+        names.push(if names.contains(&name) {
+            rewrite.fresh_name(&format!("{name}{index}"))
+        } else {
+            name
+        });
     }
     let mut edits = Vec::new();
     let others = rewrite.program.redeclarations(function).iter().map(|decl| decl.node);
@@ -27,9 +39,18 @@ pub fn name_first<'a>(rewrite: &Rewrite<'a, '_>, function: Node<'a>, count: usiz
 }
 
 fn pascal_case(name: &str) -> String {
-    let capitalised =
-        |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>();
-    name.split('_').map(capitalised).collect::<String>().trim_start_matches(|c: char| c.is_ascii_digit()).to_owned()
+    let capitalised = |word: &str| {
+        word.chars()
+            .take(1)
+            .flat_map(char::to_uppercase)
+            .chain(word.chars().skip(1))
+            .collect::<String>()
+    };
+    name.split('_')
+        .map(capitalised)
+        .collect::<String>()
+        .trim_start_matches(|c: char| c.is_ascii_digit())
+        .to_owned()
 }
 
 fn rewrite_declaration(function: Node, names: &[String]) -> Result<Vec<Edit>, Refusal> {
@@ -38,7 +59,10 @@ fn rewrite_declaration(function: Node, names: &[String]) -> Result<Vec<Edit>, Re
         let specifier = parameter.field("type").expected()?;
         let constraint = specifier.field("constraint").map(written).transpose()?;
         let pack = if parameter.is("variadic_parameter_declaration") { "..." } else { "" };
-        added.push(format!("{}{pack} {name}", constraint.as_ref().map_or("class", |it| it.text())));
+        added.push(format!(
+            "{}{pack} {name}",
+            constraint.as_ref().map_or("class", |span| span.text())
+        ));
         verbatim(specifier.child("auto").expected()?)?;
         edits.push(Edit::replace(written(specifier)?, name));
     }
@@ -46,21 +70,32 @@ fn rewrite_declaration(function: Node, names: &[String]) -> Result<Vec<Edit>, Re
         return refuse("another declaration of the function spells its parameters differently");
     }
     let added = added.join(", ");
-    let class_heads =
-        functions::name(function).into_iter().flat_map(Node::qualifiers).filter(|it| it.is("template_type")).count();
-    let heads = function.ancestors().take_while(|it| it.is("template_declaration") || it.is("friend_declaration"));
+    let class_heads = functions::name(function)
+        .into_iter()
+        .flat_map(Node::qualifiers)
+        .filter(|node| node.is("template_type"))
+        .count();
+    let heads = function.ancestors().take_while(|ancestor| {
+        ancestor.is("template_declaration") || ancestor.is("friend_declaration")
+    });
     let heads: Vec<Node> = heads
         .chain(function.only("lambda_expression"))
-        .filter_map(|it| it.field("template_parameters").or(it.field("parameters")))
+        .filter_map(|node| node.field("template_parameters").or(node.field("parameters")))
         .collect();
     edits.push(match heads.first().filter(|_| heads.len() > class_heads) {
-        Some(list) => insert_before(&verbatim(list.all_children().last().expected()?)?, format!(", {added}")),
+        Some(list) => {
+            insert_before(&verbatim(list.all_children().last().expected()?)?, format!(", {added}"))
+        }
         None if function.is("lambda_expression") => {
             insert_before(&written(function.field("declarator").expected()?)?, format!("<{added}>"))
         }
         None => {
-            let span =
-                with_leading_marks(function.parent().filter(|it| it.is("friend_declaration")).unwrap_or(function))?;
+            let span = with_leading_marks(
+                function
+                    .parent()
+                    .filter(|parent| parent.is("friend_declaration"))
+                    .unwrap_or(function),
+            )?;
             insert_before(&span, format!("template <{added}>{}", separator(&span)))
         }
     });

@@ -6,26 +6,46 @@ use crate::syntax::Node;
 use crate::syntax::budget::Cut;
 
 pub const LINKS: &[Fact] = &[
-    syntactic("parent", "The parent, past any parentheses.", |_, at| nodes(at, at.node.parenthesized().parent())),
+    syntactic("parent", "The parent, past any parentheses.", |_, at| {
+        nodes(at, at.node.parenthesized().parent())
+    }),
     syntactic("child", "Each child, inside any parentheses.", |_, at| {
         nodes(at, at.node.children().map(Node::unparenthesized))
     }),
-    syntactic("ancestor", "Each node around it, up to and including the nearest function or lambda.", |_, at| {
-        let function = functions::innermost(at.node);
-        nodes(at, at.node.ancestors().take_while(|&it| Some(it) != function).chain(function))
-    }),
+    syntactic(
+        "ancestor",
+        "Each node around it, up to and including the nearest function or lambda.",
+        |_, at| {
+            let function = functions::innermost(at.node);
+            nodes(
+                at,
+                at.node
+                    .ancestors()
+                    .take_while(|&ancestor| Some(ancestor) != function)
+                    .chain(function),
+            )
+        },
+    ),
     syntactic("descendant", "The node itself and each node below it.", |_, at| {
-        nodes(at, at.node.descendants().filter(|it| it.is_named()))
+        nodes(at, at.node.descendants().filter(|descendant| descendant.is_named()))
     }),
     syntactic("name", "The plain name that a call calls or that a function declares.", |_, at| {
-        let name = functions::called_name(at.node).or_else(|| functions::name(at.node)).map(Node::unqualified);
+        let name = functions::called_name(at.node)
+            .or_else(|| functions::name(at.node))
+            .map(Node::unqualified);
         nodes(at, name.map(|name| name.field("name").unwrap_or(name)))
     }),
-    syntactic("label", "The statement that a `goto` jumps to.", |_, at| nodes(at, jumps::target(at.node))),
-    syntactic("leaves", "Each node that a `return`, `break`, `continue` or `goto` jumps out of.", |_, at| {
-        nodes(at, jumps::left_by(at.node))
+    syntactic("label", "The statement that a `goto` jumps to.", |_, at| {
+        nodes(at, jumps::target(at.node))
     }),
-    syntactic("inner", "The expression inside any parentheses.", |_, at| nodes(at, [at.node.unparenthesized()])),
+    syntactic(
+        "leaves",
+        "Each node that a `return`, `break`, `continue` or `goto` jumps out of.",
+        |_, at| nodes(at, jumps::left_by(at.node)),
+    ),
+    syntactic("inner", "The expression inside any parentheses.", |_, at| {
+        nodes(at, [at.node.unparenthesized()])
+    }),
     syntactic("function", "The nearest function or lambda around it.", |_, at| {
         nodes(at, functions::innermost(at.node))
     }),
@@ -35,9 +55,11 @@ pub const LINKS: &[Fact] = &[
     syntactic("declared-name", "Each name that a declaration declares.", |_, at| {
         nodes(at, at.node.declared().iter().map(|decl| decl.name))
     }),
-    fact("declaration", "The declaration of the variable or parameter that a name means.", |program, at| {
-        nodes(at, program.variable(at).map(|it| it.decl.node))
-    }),
+    fact(
+        "declaration",
+        "The declaration of the variable or parameter that a name means.",
+        |program, at| nodes(at, program.variable(at).map(|entity| entity.decl.node)),
+    ),
     fact(
         "source",
         "The expression itself, and what inlined calls pass for it if it names a parameter.",
@@ -49,8 +71,12 @@ pub const LINKS: &[Fact] = &[
                     Cut::Calls.note();
                     break;
                 }
-                sources
-                    .extend(program.variable(source).into_iter().flat_map(|parameter| program.passed_for(parameter)));
+                sources.extend(
+                    program
+                        .variable(source)
+                        .into_iter()
+                        .flat_map(|parameter| program.passed_for(parameter)),
+                );
                 next += 1;
             }
             sources.into_iter().map(Found::new).collect()
@@ -59,29 +85,49 @@ pub const LINKS: &[Fact] = &[
     fact("mention", "Each use, in the whole unit, of a declared name.", |program, at| {
         nodes(at, program.mentions(at.node))
     }),
-    fact("template-argument", "Each template argument that a call gives to a function.", |program, at| {
-        let name = functions::called_name(at.node)
-            .filter(|&it| program.variable(at.with(it)).is_none() && program.cast_target(at.with(it)).is_none());
-        let arguments = name.and_then(Node::template_arguments).into_iter().flat_map(Node::children);
-        nodes(
-            at,
-            arguments.map(|it| {
-                it.field("type")
-                    .filter(|_| it.is("type_descriptor") && it.field("declarator").is_none())
-                    .unwrap_or(it)
-                    .unparenthesized()
-            }),
-        )
-    }),
+    fact(
+        "template-argument",
+        "Each template argument that a call gives to a function.",
+        |program, at| {
+            let name = functions::called_name(at.node).filter(|&node| {
+                program.variable(at.with(node)).is_none()
+                    && program.cast_target(at.with(node)).is_none()
+            });
+            let arguments =
+                name.and_then(Node::template_arguments).into_iter().flat_map(Node::children);
+            nodes(
+                at,
+                arguments.map(|argument| {
+                    argument
+                        .field("type")
+                        .filter(|_| {
+                            argument.is("type_descriptor") && argument.field("declarator").is_none()
+                        })
+                        .unwrap_or(argument)
+                        .unparenthesized()
+                }),
+            )
+        },
+    ),
     fact("captured", "The declaration of each variable that a lambda captures.", |program, at| {
-        nodes(at, program.captures(at).iter().map(|it| it.decl.node))
+        nodes(at, program.captures(at).iter().map(|entity| entity.decl.node))
     }),
-    fact("class", "The class of a value or a type; for a member access, of the object.", |program, at| {
-        Vec::from_iter(program.class_of(at).map(Found::new))
-    }),
-    fact("member", "Each data member of a class, of its bases and of the classes in it.", |program, at| {
-        program.all_fields(at).iter().map(|field| Found::new(field.at(field.decl.node))).collect()
-    }),
+    fact(
+        "class",
+        "The class of a value or a type; for a member access, of the object.",
+        |program, at| Vec::from_iter(program.class_of(at).map(Found::new)),
+    ),
+    fact(
+        "member",
+        "Each data member of a class, of its bases and of the classes in it.",
+        |program, at| {
+            program
+                .all_fields(at)
+                .iter()
+                .map(|field| Found::new(field.at(field.decl.node)))
+                .collect()
+        },
+    ),
     fact(
         "vanishing-member",
         "The first `[[no_unique_address]]` of a class whose members are all empty and have it.",

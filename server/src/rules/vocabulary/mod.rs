@@ -24,7 +24,10 @@ pub type Precondition = fn(Node) -> bool;
 
 pub struct Fact {
     pub name: &'static str,
-    #[cfg_attr(not(test), expect(dead_code, reason = "the test that generates docs/vocabulary.md reads it"))]
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "the test that generates docs/vocabulary.md reads it")
+    )]
     pub meaning: &'static str,
     pub ask: Ask,
     /// It looks at nothing outside the node's own declaration.
@@ -67,10 +70,15 @@ impl Role {
 }
 
 pub fn find(role: Role, name: &str) -> Result<&'static Fact, String> {
-    let all = || role.general().iter().chain(EXTENSIONS.iter().flat_map(|extension| role.of(extension)));
+    let all =
+        || role.general().iter().chain(EXTENSIONS.iter().flat_map(|extension| role.of(extension)));
     all().find(|fact| fact.name == name).ok_or_else(|| {
         let names: Vec<&str> = all().map(|fact| fact.name).collect();
-        format!("no {} is named `{name}`; there are: {}", format!("{role:?}").to_lowercase(), names.join(", "))
+        format!(
+            "no {} is named `{name}`; there are: {}",
+            format!("{role:?}").to_lowercase(),
+            names.join(", ")
+        )
     })
 }
 

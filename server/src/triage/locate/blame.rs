@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::search::Search;
+use super::search::Bisection;
 use crate::syntax::integer_value;
 use crate::triage::outline::{Kind, Token};
 
@@ -29,15 +29,18 @@ pub struct Clues {
 }
 
 /// Pieces and their scores, the likeliest first.
-pub fn ranked(search: &Search, clues: &Clues) -> Vec<(usize, i32)> {
+pub fn ranked(search: &Bisection, clues: &Clues) -> Vec<(usize, i32)> {
     let outline = search.outline;
     let mut pieces: BTreeSet<usize> =
         search.uses.reached_from(&search.needed, &search.gone, REACH).into_iter().collect();
-    let is_there = |&&piece: &&usize| !outline.ancestors(piece).any(|it| search.gone.contains(&it));
+    let is_there = |&&piece: &&usize| {
+        !outline.ancestors(piece).any(|ancestor| search.gone.contains(&ancestor))
+    };
     pieces.extend(clues.predicted.iter().chain(&clues.named).filter(is_there));
     pieces.retain(|&piece| !matches!(outline.pieces[piece].kind, Kind::Body | Kind::Namespace));
     let blame = Blame { search, clues };
-    let mut scored: Vec<(usize, i32)> = pieces.into_iter().map(|piece| (piece, blame.score(piece))).collect();
+    let mut scored: Vec<(usize, i32)> =
+        pieces.into_iter().map(|piece| (piece, blame.score(piece))).collect();
     scored.retain(|&(piece, score)| score > 0 || blame.is_needed(piece));
     // Of equals, the later one consumes what the earlier made.
     scored.sort_by_key(|&(piece, score)| std::cmp::Reverse((score, blame.is_needed(piece), piece)));
@@ -45,7 +48,7 @@ pub fn ranked(search: &Search, clues: &Clues) -> Vec<(usize, i32)> {
 }
 
 struct Blame<'a> {
-    search: &'a Search<'a>,
+    search: &'a Bisection<'a>,
     clues: &'a Clues,
 }
 
@@ -55,21 +58,31 @@ impl Blame<'_> {
         let kind = outline.pieces[piece].kind;
         let mut oddity = self.oddity(piece);
         if self.is_needed(piece) && kind == Kind::Statement {
-            let around = outline.ancestors(piece).skip(1).filter(|&it| outline.pieces[it].kind == Kind::Statement);
+            let around = outline
+                .ancestors(piece)
+                .skip(1)
+                .filter(|&ancestor| outline.pieces[ancestor].kind == Kind::Statement);
             oddity += around.map(|it| self.oddity_of_form(it)).sum::<i32>();
         }
-        let is_called = || self.search.needed.iter().any(|&it| self.odd_callees(it).any(|callee| callee == piece));
-        let in_named_record = outline.pieces[piece].parent.is_some_and(|it| self.clues.named.contains(&it));
+        let is_called = || {
+            self.search.needed.iter().any(|&it| self.odd_callees(it).any(|callee| callee == piece))
+        };
+        let in_named_record =
+            outline.pieces[piece].parent.is_some_and(|parent| self.clues.named.contains(&parent));
         let terms = [
             (self.is_needed(piece) || is_called(), IS_NEEDED),
             (self.is_needed(piece) && kind == Kind::Statement && oddity == 0, -1),
             (self.clues.predicted.contains(&piece), IS_PREDICTED),
             (self.clues.named.contains(&piece), IS_NAMED_BY_COMPILER),
-            (in_named_record && kind == Kind::Declaration && self.is_needed(piece), IS_NAMED_BY_COMPILER),
+            (
+                in_named_record && kind == Kind::Declaration && self.is_needed(piece),
+                IS_NAMED_BY_COMPILER,
+            ),
             (self.shares_word_with_message(piece), SHARES_WORD_WITH_MESSAGE),
             (kind == Kind::Statement && self.only_leads_there(piece), ONLY_LEADS_THERE),
         ];
-        oddity.min(MAX_ODDITY) + terms.iter().filter(|(holds, _)| *holds).map(|(_, points)| points).sum::<i32>()
+        oddity.min(MAX_ODDITY)
+            + terms.iter().filter(|(holds, _)| *holds).map(|(_, points)| points).sum::<i32>()
     }
 
     fn is_needed(&self, piece: usize) -> bool {
@@ -78,34 +91,45 @@ impl Blame<'_> {
 
     /// Whether it is a launch, or the use of something else that is to blame.
     fn only_leads_there(&self, statement: usize) -> bool {
-        let Search { outline, uses, needed, .. } = self.search;
-        let holds_needed = |piece: usize| needed.iter().any(|&it| piece < it && it < outline.pieces[piece].end);
-        let is_launch =
-            outline.own(statement).zip(outline.own(statement).skip(1)).any(|(a, b)| (a.text, b.text) == ("<<", "<"));
+        let Bisection { outline, uses, needed, .. } = self.search;
+        let holds_needed =
+            |piece: usize| needed.iter().any(|&it| piece < it && it < outline.pieces[piece].end);
+        let is_launch = outline
+            .own(statement)
+            .zip(outline.own(statement).skip(1))
+            .any(|(a, b)| (a.text, b.text) == ("<<", "<"));
         let is_callable = |piece: &usize| {
-            outline.pieces[*piece].kind != Kind::Record && !outline.ancestors(statement).any(|it| it == *piece)
+            outline.pieces[*piece].kind != Kind::Record
+                && !outline.ancestors(statement).any(|ancestor| ancestor == *piece)
         };
         // A call of a helper that only computes an index or an address leads nowhere.
-        let is_worth_it =
-            |piece: usize| (piece..outline.pieces[piece].end).any(|it| self.is_needed(it) && self.oddity(it) > 0);
-        let mut callees = uses.used_by(statement).filter(is_callable).filter(|&it| holds_needed(it));
+        let is_worth_it = |piece: usize| {
+            (piece..outline.pieces[piece].end).any(|it| self.is_needed(it) && self.oddity(it) > 0)
+        };
+        let mut callees =
+            uses.used_by(statement).filter(is_callable).filter(|&it| holds_needed(it));
         is_launch
             || self.odd_callees(statement).next().is_some()
-            || callees.any(|it| is_worth_it(it) || self.oddity(statement) == 0)
+            || callees.any(|callee| is_worth_it(callee) || self.oddity(statement) == 0)
     }
 
     /// The functions and lambdas that it calls, where their heads are odder than the call.
     fn odd_callees(&self, statement: usize) -> impl Iterator<Item = usize> {
-        let Search { outline, uses, .. } = self.search;
+        let Bisection { outline, uses, .. } = self.search;
         let is_statement = outline.pieces[statement].kind == Kind::Statement;
         let is_callable = |&piece: &usize| {
             outline.pieces[piece].kind == Kind::Function
-                || outline.children(Some(piece)).any(|it| outline.pieces[it].kind == Kind::Statement)
+                || outline
+                    .children(Some(piece))
+                    .any(|it| outline.pieces[it].kind == Kind::Statement)
         };
-        let callees = self.calls(statement).filter_map(|(name, _)| Some(uses.declarers(name.word?, name.at))).flatten();
-        callees
-            .filter(is_callable)
-            .filter(move |&it| is_statement && self.oddity_of_form(it) > self.oddity(statement).max(2))
+        let callees = self
+            .calls(statement)
+            .filter_map(|(name, _)| Some(uses.declarers(name.word?, name.at)))
+            .flatten();
+        callees.filter(is_callable).filter(move |&it| {
+            is_statement && self.oddity_of_form(it) > self.oddity(statement).max(2)
+        })
     }
 
     /// Each name that is called, and whether it is given arguments.
@@ -118,20 +142,27 @@ impl Blame<'_> {
         found.own.iter().filter(|at| !found.declares.contains(at)).filter_map(move |&at| {
             let token = &outline.tokens[at];
             let is_type_argument = |it: &usize| !matches!(text(*it), ">" | ";" | "(" | ")" | "");
-            let open = if text(at + 1) == "<" { (at + 1..).find(|it| !is_type_argument(it))? + 1 } else { at + 1 };
-            let is_call =
-                token.word.is_some() && text(open) == "(" && !KEYWORDS.split_whitespace().any(|it| it == token.text);
+            let open = if text(at + 1) == "<" {
+                (at + 1..).find(|it| !is_type_argument(it))? + 1
+            } else {
+                at + 1
+            };
+            let is_call = token.word.is_some()
+                && text(open) == "("
+                && !KEYWORDS.split_whitespace().any(|word| word == token.text);
             is_call.then(|| (token, text(open + 1) != ")"))
         })
     }
 
     /// How rare its own text is. A call into a library stands for code that was not searched.
     fn oddity(&self, piece: usize) -> i32 {
-        let is_foreign =
-            |name: &Token| name.word.is_some_and(|word| self.search.uses.declarers(word, name.at).next().is_none());
+        let is_foreign = |name: &Token| {
+            name.word.is_some_and(|word| self.search.uses.declarers(word, name.at).next().is_none())
+        };
         let is_statement = self.search.outline.pieces[piece].kind == Kind::Statement;
         let foreign = self.calls(piece).filter(|(name, _)| is_statement && is_foreign(name));
-        self.oddity_of_form(piece) + foreign.map(|(_, has_arguments)| 1 + i32::from(has_arguments)).max().unwrap_or(0)
+        self.oddity_of_form(piece)
+            + foreign.map(|(_, has_arguments)| 1 + i32::from(has_arguments)).max().unwrap_or(0)
     }
 
     fn oddity_of_form(&self, piece: usize) -> i32 {
@@ -141,9 +172,14 @@ impl Blame<'_> {
         let (mut forms, mut depth) = (BTreeSet::new(), 0);
         for (at, token) in tokens.iter().enumerate() {
             depth += i32::from(token.text == "(") - i32::from(token.text == ")");
-            let follows_value = at > 0 && (tokens[at - 1].word.is_some() || matches!(text(at - 1), "]" | ")" | "["));
-            forms
-                .extend(token.pragma.filter(|_| matches!(token.text, "for" | "while" | "do")).map(|_| ("unrolled", 2)));
+            let follows_value = at > 0
+                && (tokens[at - 1].word.is_some() || matches!(text(at - 1), "]" | ")" | "["));
+            forms.extend(
+                token
+                    .pragma
+                    .filter(|_| matches!(token.text, "for" | "while" | "do"))
+                    .map(|_| ("unrolled", 2)),
+            );
             forms.insert(match (token.text, text(at + 1)) {
                 ("asm" | "__asm__" | "__asm", _) => ("assembly", 4),
                 ("[", "[") => ("attribute", 3),
@@ -152,19 +188,31 @@ impl Blame<'_> {
                 ("[", _) if !follows_value => ("lambda", 2),
                 ("(", "{") => ("statement expression", 2),
                 ("." | "->", "~") => ("destructor call", 2),
-                ("goto" | "try" | "throw" | "typeid" | "new" | "delete" | "virtual" | "requires" | "co_await", _) => {
-                    (token.text, 2)
-                }
+                (
+                    "goto" | "try" | "throw" | "typeid" | "new" | "delete" | "virtual" | "requires"
+                    | "co_await",
+                    _,
+                ) => (token.text, 2),
                 ("..." | "decltype" | "union" | "noinline" | "__noinline__", _) => (token.text, 1),
                 (word, _) if word.starts_with("__builtin_") => ("builtin", 2),
                 (word, _)
-                    if ["_Float", "_Complex", "_BitInt", "__int128", "__uint128", "__float128", "__bf16"]
-                        .iter()
-                        .any(|it| word.starts_with(it)) =>
+                    if [
+                        "_Float",
+                        "_Complex",
+                        "_BitInt",
+                        "__int128",
+                        "__uint128",
+                        "__float128",
+                        "__bf16",
+                    ]
+                    .iter()
+                    .any(|it| word.starts_with(it)) =>
                 {
                     ("rare type", 3)
                 }
-                (number, "]") if integer_value(number).is_some_and(|it| it > 4000) => ("large array", 2),
+                (number, "]") if integer_value(number).is_some_and(|it| it > 4000) => {
+                    ("large array", 2)
+                }
                 _ => ("", 0),
             });
         }
@@ -174,13 +222,23 @@ impl Blame<'_> {
     /// Such as `shared` or `cp.async`.
     fn shares_word_with_message(&self, piece: usize) -> bool {
         let Clues { message, .. } = self.clues;
-        let quoted = message.split('\'').skip(1).step_by(2).filter(|it| it.len() > 1 && !it.starts_with("sm_"));
-        let spaces = ["shared", "constant"].into_iter().filter(|space| message.contains(&format!("{space} data")));
-        let words: Vec<String> = quoted.chain(spaces).map(crate::triage::verdict::function_name).collect();
+        let quoted = message
+            .split('\'')
+            .skip(1)
+            .step_by(2)
+            .filter(|it| it.len() > 1 && !it.starts_with("sm_"));
+        let spaces = ["shared", "constant"]
+            .into_iter()
+            .filter(|space| message.contains(&format!("{space} data")));
+        let words: Vec<String> =
+            quoted.chain(spaces).map(crate::triage::verdict::function_name).collect();
         let is_kernel = self.search.outline.is_kernel(piece);
         let holds = |token: &Token, word: &str| match token.text.strip_prefix('"') {
             Some(literal) => literal.contains(word),
-            None => !is_kernel && token.text.trim_matches('_') == word.rsplit("::").next().unwrap_or(word),
+            None => {
+                !is_kernel
+                    && token.text.trim_matches('_') == word.rsplit("::").next().unwrap_or(word)
+            }
         };
         self.search.outline.own(piece).any(|token| words.iter().any(|word| holds(token, word)))
     }

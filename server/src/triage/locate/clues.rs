@@ -15,7 +15,9 @@ pub fn named_line(verdict: &Verdict, copies: &Copies) -> Option<Span> {
         let found = pattern!(r"at line (\d+) of (.+)$").captures(line)?;
         Some(Place { file: found.get(2)?.as_str(), line: found[1].parse().ok()? })
     };
-    let is_key = |line: &&str| Failure::in_output(line).is_some_and(|it| it.key_line == verdict.key_line());
+    let is_key = |line: &&str| {
+        Failure::in_output(line).is_some_and(|failure| failure.key_line == verdict.key_line())
+    };
     verdict.messages.lines().skip_while(|line| !is_key(line)).find_map(|line| {
         let place = Place::split(line).0.or_else(|| instantiation(line))?;
         let line = place.line.checked_sub(1)?;
@@ -32,14 +34,21 @@ pub fn named_function(probe: &Probe) -> Option<String> {
     }
     let ptx = String::from_utf8_lossy(probe.ptxas()?.1);
     let before = ptx.lines().take(found.get(3)?.as_str().parse().ok()?);
-    before.filter_map(|line| symbol_after(".entry", line).or(symbol_after(".func", line))).last().map(function_name)
+    before
+        .filter_map(|line| symbol_after(".entry", line).or(symbol_after(".func", line)))
+        .last()
+        .map(function_name)
 }
 
 /// Halves the kernels with `ptxas -e`, which needs no front end.
 pub fn failing_kernel(probe: &Probe) -> Result<Option<String>> {
     /// Windows allows a command line 32,767 characters.
     const MAX_LIST_BYTES: usize = 30_000;
-    let is_by_kernel = probe.failure.outcome.cause().is_some_and(|cause| cause == Cause::Crash || cause.is_stall());
+    let is_by_kernel = probe
+        .failure
+        .outcome
+        .cause()
+        .is_some_and(|cause| cause == Cause::Crash || cause.is_stall());
     let Some((_, ptx)) = probe.ptxas().filter(|_| is_by_kernel) else { return Ok(None) };
     let ptx = String::from_utf8_lossy(ptx);
     let all: Vec<&str> = ptx.lines().filter_map(|line| symbol_after(".entry", line)).collect();
@@ -50,9 +59,14 @@ pub fn failing_kernel(probe: &Probe) -> Result<Option<String>> {
             bytes += name.len() + 1;
             bytes < MAX_LIST_BYTES
         };
-        let (first, rest) = kernels.split_at(kernels[..kernels.len() / 2].iter().take_while(fits).count().max(1));
-        kernels =
-            if probe.ask_ptxas(&["-e", &first.join(",")], Certainty::Settled)? == Answer::Same { first } else { rest };
+        let (first, rest) =
+            kernels.split_at(kernels[..kernels.len() / 2].iter().take_while(fits).count().max(1));
+        kernels = if probe.ask_ptxas(&["-e", &first.join(",")], Certainty::Settled)? == Answer::Same
+        {
+            first
+        } else {
+            rest
+        };
     }
     Ok(kernels.first().copied().map(function_name))
 }

@@ -32,10 +32,14 @@ impl Listing {
         let preprocessed = probe.front_end_input().filter(|_| probe.has_true_lines);
         let Some((text, encoding)) = preprocessed.and_then(|bytes| decode(bytes).ok()) else {
             let mut text = String::new();
-            for source in probe.lab.copies.sources() {
+            for source in probe.runner.copies.sources() {
                 let start = text.len();
                 text += probe.texts.get(&source.path).unwrap_or(&source.text);
-                regions.push(Region { range: start..text.len(), source: Arc::clone(source), first_line: 0 });
+                regions.push(Region {
+                    range: start..text.len(),
+                    source: Arc::clone(source),
+                    first_line: 0,
+                });
                 text.push('\n');
             }
             return Self { lines: Lines::of(&text), text, encoding: None, regions };
@@ -44,10 +48,14 @@ impl Listing {
         for line in text.split_inclusive('\n') {
             at += line.len();
             if let Some((number, name)) = line_marker(line) {
-                let source = probe.lab.copies.original_of(&name.replace(r"\\", r"\"));
+                let source = probe.runner.copies.original_of(&name.replace(r"\\", r"\"));
                 is_users = source.is_some();
                 let first_line = number.saturating_sub(1);
-                regions.extend(source.map(|source| Region { range: at..at, source: Arc::clone(source), first_line }));
+                regions.extend(source.map(|source| Region {
+                    range: at..at,
+                    source: Arc::clone(source),
+                    first_line,
+                }));
             } else if let Some(region) = regions.last_mut().filter(|_| is_users) {
                 region.range.end = at;
             }
@@ -68,7 +76,7 @@ impl Listing {
     }
 
     fn region_before(&self, offset: usize) -> Option<&Region> {
-        self.regions[..self.regions.partition_point(|it| it.range.start <= offset)].last()
+        self.regions[..self.regions.partition_point(|region| region.range.start <= offset)].last()
     }
 
     pub fn encoded(&self, edited: &str) -> Vec<u8> {
@@ -80,21 +88,33 @@ impl Listing {
         if self.is_preprocessed() {
             return probe.ask_preprocessed(&self.encoded(edited), certainty);
         }
-        let files = self.regions.iter().map(|region| (&region.source, &edited[region.range.clone()]));
+        let files =
+            self.regions.iter().map(|region| (&region.source, &edited[region.range.clone()]));
         let changed = files.filter(|(source, text)| source.text != *text);
-        probe.ask(&changed.map(|(source, text)| (source.path.clone(), text.to_owned())).collect::<Texts>(), certainty)
+        probe.ask(
+            &changed
+                .map(|(source, text)| (source.path.clone(), text.to_owned()))
+                .collect::<Texts>(),
+            certainty,
+        )
     }
 
     /// The user's file and line, counted from 0, of an offset in the user's parts.
     pub fn place(&self, offset: usize) -> Option<(&Arc<Source>, usize)> {
         let region = self.region_before(offset)?;
-        Some((&region.source, region.first_line + self.lines.line_of(offset) - self.lines.line_of(region.range.start)))
+        Some((
+            &region.source,
+            region.first_line + self.lines.line_of(offset) - self.lines.line_of(region.range.start),
+        ))
     }
 
     /// The user's lines from one offset's to another's.
     pub fn span(&self, first: usize, last: usize) -> Option<Span> {
         let (source, first) = self.place(first)?;
-        let last = self.place(last).filter(|(other, _)| other.path == source.path).map_or(first, |(_, line)| line);
+        let last = self
+            .place(last)
+            .filter(|(other, _)| other.path == source.path)
+            .map_or(first, |(_, line)| line);
         Some(lines_span(source, first, last.max(first)))
     }
 }

@@ -13,7 +13,7 @@ use anyhow::Result;
 use blame::Clues;
 pub use clues::named_line;
 use listing::Listing;
-use search::Search;
+use search::Bisection;
 pub use slim::calibrated_probe;
 
 use super::outline::{Kind, Outline, Uses};
@@ -61,7 +61,9 @@ pub struct Located {
 /// If it is cancelled, it gives what it has found so far.
 pub fn locate(probe: &Probe, findings: &[Finding]) -> Result<Located> {
     let unless_cancelled = |result: Result<()>| {
-        result.or_else(|error| if probe.lab.monitor.cancel.is_cancelled() { Ok(()) } else { Err(error) })
+        result.or_else(
+            |error| if probe.runner.monitor.cancel.is_cancelled() { Ok(()) } else { Err(error) },
+        )
     };
     let listing = Listing::of(probe);
     let outline = Outline::of_regions(&listing.text, listing.users_parts());
@@ -71,7 +73,8 @@ pub fn locate(probe: &Probe, findings: &[Finding]) -> Result<Located> {
         named => named,
     };
     let key_line = probe.failure.key_line();
-    let named_place = named_line(&probe.failure, &probe.lab.copies).filter(|_| probe.has_true_lines);
+    let named_place =
+        named_line(&probe.failure, &probe.runner.copies).filter(|_| probe.has_true_lines);
     let clues = Clues {
         predicted: findings.iter().flat_map(|finding| map.pieces_on(&finding.span)).collect(),
         named: named_place.map(|span| map.pieces_on(&span)).unwrap_or_default(),
@@ -81,15 +84,23 @@ pub fn locate(probe: &Probe, findings: &[Finding]) -> Result<Located> {
         outline.name(piece).is_some()
             && outline.name(piece) == function.as_deref().and_then(|it| it.rsplit("::").next())
     };
-    let mut suspects: Vec<usize> = (0..outline.pieces.len()).filter(is_named).chain(clues.named.clone()).collect();
+    let mut suspects: Vec<usize> =
+        (0..outline.pieces.len()).filter(is_named).chain(clues.named.clone()).collect();
     if suspects.is_empty() {
         suspects.clone_from(&clues.predicted);
     }
 
-    let (uses, ask) = (Uses::of(&outline), |text: &str, certainty| listing.ask(probe, text, certainty));
+    let (uses, ask) =
+        (Uses::of(&outline), |text: &str, certainty| listing.ask(probe, text, certainty));
     let width = probe.jobs().min(2);
-    let mut search =
-        Search { outline: &outline, uses: &uses, ask: &ask, width, gone: BTreeSet::new(), needed: Vec::new() };
+    let mut search = Bisection {
+        outline: &outline,
+        uses: &uses,
+        ask: &ask,
+        width,
+        gone: BTreeSet::new(),
+        needed: Vec::new(),
+    };
     unless_cancelled(search.run(&suspects))?;
     let mut ranked = blame::ranked(&search, &clues);
     if listing.is_preprocessed() && probe.failure.stage() != Some(Stage::Cudafe) {
@@ -97,53 +108,82 @@ pub fn locate(probe: &Probe, findings: &[Finding]) -> Result<Located> {
     }
 
     let mut culprits: Vec<Culprit> = Vec::new();
-    for culprit in ranked.iter().filter_map(|&(piece, _)| map.culprit(piece, &search, probe, findings)) {
-        let is_new =
-            culprits.iter().all(|it| (it.span.path(), it.span.line()) != (culprit.span.path(), culprit.span.line()));
+    for culprit in
+        ranked.iter().filter_map(|&(piece, _)| map.culprit(piece, &search, probe, findings))
+    {
+        let is_new = culprits.iter().all(|other| {
+            (other.span.path(), other.span.line()) != (culprit.span.path(), culprit.span.line())
+        });
         if is_new && culprits.len() < MAX_CULPRITS {
             culprits.push(culprit);
         }
     }
     // The code itself may stand in a macro.
     if let Some(first) = culprits.first().cloned() {
-        let in_macro =
-            |it: &Witness| Culprit { span: it.span.clone(), macros: Vec::new(), rule: None, ..first.clone() };
+        let in_macro = |witness: &Witness| Culprit {
+            span: witness.span.clone(),
+            macros: Vec::new(),
+            rule: None,
+            ..first.clone()
+        };
         culprits.splice(1..1, first.macros.iter().map(in_macro));
     }
     let first = ranked.iter().map(|&(piece, _)| piece).take(1);
-    let involved =
-        first.clone().chain(first.flat_map(|piece| call_chain(piece, &search))).chain(search.needed.iter().copied());
+    let involved = first
+        .clone()
+        .chain(first.flat_map(|piece| call_chain(piece, &search)))
+        .chain(search.needed.iter().copied());
     let mut functions = involved.filter_map(|piece| outline.enclosing(piece, Kind::Function));
-    let kernel = functions.find(|&it| outline.is_kernel(it)).and_then(|it| outline.qualified_name(it));
+    let kernel = functions
+        .find(|&function| outline.is_kernel(function))
+        .and_then(|it| outline.qualified_name(it));
     // A library's kernel is in none of the user's files.
     let kernel = kernel.or(function.filter(|_| !key_line.contains("extern function")));
     let bodies = search.needed.iter().filter(|&&piece| outline.pieces[piece].kind == Kind::Body);
-    Ok(Located { kernel, culprits, bodies: bodies.filter_map(|&body| map.span(body + 1)).collect() })
+    Ok(Located {
+        kernel,
+        culprits,
+        bodies: bodies.filter_map(|&body| map.span(body + 1)).collect(),
+    })
 }
 
 /// A statement that any other use of its variables can stand in for only keeps them from being dead.
-fn demote_mere_uses(search: &Search, ranked: &mut [(usize, i32)]) -> Result<()> {
+fn demote_mere_uses(search: &Bisection, ranked: &mut [(usize, i32)]) -> Result<()> {
     const CLOSE: i32 = 2;
     const MAX_TRIES: usize = 3;
-    let Search { outline, uses, .. } = search;
+    let Bisection { outline, uses, .. } = search;
     let is_statement = |piece: usize| outline.pieces[piece].kind == Kind::Statement;
     let mut stand_ins: Vec<(usize, String)> = Vec::new();
     for _ in 0..MAX_TRIES {
         let [(first, best), (_, second), ..] = *ranked else { break };
-        let locals: BTreeSet<&str> =
-            uses.used_by(first).filter(|&it| is_statement(it)).filter_map(|it| outline.name(it)).collect();
-        let is_plain =
-            is_statement(first) && outline.name(first).is_none() && outline.children(Some(first)).next().is_none();
-        if !is_plain || best - second > CLOSE || locals.is_empty() || stand_ins.iter().any(|(it, _)| *it == first) {
+        let locals: BTreeSet<&str> = uses
+            .used_by(first)
+            .filter(|&it| is_statement(it))
+            .filter_map(|it| outline.name(it))
+            .collect();
+        let is_plain = is_statement(first)
+            && outline.name(first).is_none()
+            && outline.children(Some(first)).next().is_none();
+        if !is_plain
+            || best - second > CLOSE
+            || locals.is_empty()
+            || stand_ins.iter().any(|(it, _)| *it == first)
+        {
             break;
         }
-        let escapes: String =
-            locals.iter().map(|name| format!(r#"asm volatile(""::"l"(&{name}):"memory");"#)).collect();
+        let escapes: String = locals
+            .iter()
+            .map(|name| format!(r#"asm volatile(""::"l"(&{name}):"memory");"#))
+            .collect();
         stand_ins.push((first, format!("{{{escapes}}}")));
         stand_ins.sort();
-        let mut text = outline.without(search.gone.iter().copied().chain(stand_ins.iter().map(|(piece, _)| *piece)));
+        let mut text = outline
+            .without(search.gone.iter().copied().chain(stand_ins.iter().map(|(piece, _)| *piece)));
         for (piece, stand_in) in stand_ins.iter().rev() {
-            outline.own(*piece).take(1).for_each(|filler| text.replace_range(filler.at..=filler.at, stand_in));
+            outline
+                .own(*piece)
+                .take(1)
+                .for_each(|filler| text.replace_range(filler.at..=filler.at, stand_in));
         }
         if (search.ask)(&text, Certainty::Screening)? != Answer::Same {
             break;
@@ -164,70 +204,108 @@ impl Map<'_> {
     fn pieces_on(&self, span: &Span) -> Vec<usize> {
         let wanted = span.line() - 1;
         let is_there = |at: usize| {
-            self.listing.place(at).is_some_and(|(source, line)| line == wanted && source.path == span.path())
+            self.listing
+                .place(at)
+                .is_some_and(|(source, line)| line == wanted && source.path == span.path())
         };
         let starts_there = |piece: usize| {
-            is_there(self.outline.pieces[piece].range.start) && self.outline.pieces[piece].kind == Kind::Statement
+            is_there(self.outline.pieces[piece].range.start)
+                && self.outline.pieces[piece].kind == Kind::Statement
         };
         (0..self.outline.pieces.len())
-            .filter(|&piece| starts_there(piece) || self.outline.own(piece).any(|token| is_there(token.at)))
+            .filter(|&piece| {
+                starts_there(piece) || self.outline.own(piece).any(|token| is_there(token.at))
+            })
             .collect()
     }
 
     /// A piece's lines, up to its first child.
     fn span(&self, piece: usize) -> Option<Span> {
         let Outline { pieces, .. } = self.outline;
-        let end = self.outline.children(Some(piece)).next().map_or(usize::MAX, |child| pieces[child].range.start);
+        let end = self
+            .outline
+            .children(Some(piece))
+            .next()
+            .map_or(usize::MAX, |child| pieces[child].range.start);
         let mut head = self.outline.own(piece).filter(|token| token.at < end);
         let first = head.next()?;
         let pragma = first.pragma.filter(|_| pieces[piece].kind == Kind::Statement);
         self.listing.span(pragma.unwrap_or(first.at), head.next_back().unwrap_or(first).at)
     }
 
-    fn culprit(&self, piece: usize, search: &Search, probe: &Probe, findings: &[Finding]) -> Option<Culprit> {
+    fn culprit(
+        &self,
+        piece: usize,
+        search: &Bisection,
+        probe: &Probe,
+        findings: &[Finding],
+    ) -> Option<Culprit> {
         let lines = self.span(piece)?;
-        let finding =
-            findings.iter().find(|it| it.span.path() == lines.path() && lines.range.contains(&it.span.range.start));
+        let finding = findings.iter().find(|finding| {
+            finding.span.path() == lines.path() && lines.range.contains(&finding.span.range.start)
+        });
         Some(Culprit {
-            function: self.outline.enclosing(piece, Kind::Function).and_then(|it| self.outline.qualified_name(it)),
+            function: self
+                .outline
+                .enclosing(piece, Kind::Function)
+                .and_then(|it| self.outline.qualified_name(it)),
             calls: self.calls(piece, search),
             macros: macros_in(&lines, probe),
-            rule: finding.map(|it| it.rule.name().to_owned()),
-            span: finding.map_or(lines, |it| it.span.clone()),
+            rule: finding.map(|finding| finding.rule.name().to_owned()),
+            span: finding.map_or(lines, |finding| finding.span.clone()),
             is_probed: true,
         })
     }
 
-    fn calls(&self, piece: usize, search: &Search) -> Vec<Witness> {
+    fn calls(&self, piece: usize, search: &Bisection) -> Vec<Witness> {
         let function_of = |piece| self.outline.enclosing(piece, Kind::Function);
-        let name =
-            |piece| function_of(piece).and_then(|it| self.outline.qualified_name(it)).unwrap_or("operator".into());
+        let name = |piece| {
+            function_of(piece)
+                .and_then(|it| self.outline.qualified_name(it))
+                .unwrap_or("operator".into())
+        };
         let chain = call_chain(piece, search);
         let describe = |(&call, callee): (&usize, usize)| {
-            let verb =
-                if function_of(callee).is_some_and(|it| self.outline.is_kernel(it)) { "launches" } else { "calls" };
-            Some(Witness { span: self.span(call)?, message: format!("`{}` {verb} `{}`", name(call), name(callee)) })
+            let verb = if function_of(callee).is_some_and(|it| self.outline.is_kernel(it)) {
+                "launches"
+            } else {
+                "calls"
+            };
+            Some(Witness {
+                span: self.span(call)?,
+                message: format!("`{}` {verb} `{}`", name(call), name(callee)),
+            })
         };
-        chain.iter().zip(std::iter::once(piece).chain(chain.iter().copied())).filter_map(describe).collect()
+        chain
+            .iter()
+            .zip(std::iter::once(piece).chain(chain.iter().copied()))
+            .filter_map(describe)
+            .collect()
     }
 }
 
 /// The statements that lead to a piece's function, innermost first. Device code may fail with no caller at all; then
 /// a function's only caller is taken.
-fn call_chain(piece: usize, search: &Search) -> Vec<usize> {
-    let Search { outline, uses, .. } = search;
+fn call_chain(piece: usize, search: &Bisection) -> Vec<usize> {
+    let Bisection { outline, uses, .. } = search;
     let function_of = |piece| outline.enclosing(piece, Kind::Function);
     let needed = uses.reached_from(&search.needed, &search.gone, 0);
     let (mut calls, mut functions) = (Vec::new(), Vec::from_iter(function_of(piece)));
     while let Some(&callee) = functions.last() {
         let is_call = |&it: &usize| {
-            uses.used_by(it).any(|used| used == callee) && function_of(it).is_some_and(|it| !functions.contains(&it))
+            uses.used_by(it).any(|used| used == callee)
+                && function_of(it).is_some_and(|it| !functions.contains(&it))
         };
         let all: Vec<usize> = outline.of_kind(Kind::Statement).filter(is_call).collect();
         let is_only = |&call: &usize| {
-            outline.has(callee, &["device", "__device__"]) && all.iter().all(|&it| function_of(it) == function_of(call))
+            outline.has(callee, &["device", "__device__"])
+                && all.iter().all(|&it| function_of(it) == function_of(call))
         };
-        let Some(call) = all.iter().copied().find(|it| needed.contains(it)).or(all.first().copied().filter(is_only))
+        let Some(call) = all
+            .iter()
+            .copied()
+            .find(|it| needed.contains(it))
+            .or(all.first().copied().filter(is_only))
         else {
             break;
         };
@@ -242,15 +320,24 @@ fn macros_in(lines: &Span, probe: &Probe) -> Vec<Witness> {
     const MAX_MACROS: usize = 4;
     let (mut found, mut waiting): (Vec<Witness>, _) = (Vec::new(), vec![lines.clone()]);
     while let Some(span) = waiting.pop() {
-        let names: BTreeSet<&str> =
-            Lexer::code(&span.source.text, span.range.clone()).map(|it| &span.source.text[it.range]).collect();
-        for source in probe.lab.copies.sources() {
-            for directive in DirectiveLine::all(&source.text).into_iter().filter(|line| line.name == "define") {
-                let Some(name) = directive.words.first().filter(|name| names.contains(*name)) else { continue };
+        let names: BTreeSet<&str> = Lexer::code(&span.source.text, span.range.clone())
+            .map(|lexeme| &span.source.text[lexeme.range])
+            .collect();
+        for source in probe.runner.copies.sources() {
+            for directive in
+                DirectiveLine::all(&source.text).into_iter().filter(|line| line.name == "define")
+            {
+                let Some(name) = directive.words.first().filter(|name| names.contains(*name))
+                else {
+                    continue;
+                };
                 let mut body = Lexer::code(&source.text, directive.range.clone());
                 let is_code = body.any(|token| matches!(&source.text[token.range], "(" | ";"));
                 let span = Span::new(source, directive.range);
-                if is_code && found.len() < MAX_MACROS && found.iter().all(|it| it.span != span) {
+                if is_code
+                    && found.len() < MAX_MACROS
+                    && found.iter().all(|witness| witness.span != span)
+                {
                     waiting.push(span.clone());
                     found.push(Witness { span, message: format!("the macro `{name}`") });
                 }

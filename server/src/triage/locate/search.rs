@@ -13,7 +13,7 @@ use crate::triage::probe::{Answer, Certainty};
 const MAX_NEEDED: usize = 12;
 const MAX_ONLY_FOR_VALIDITY: usize = 3;
 
-pub struct Search<'a> {
+pub struct Bisection<'a> {
     pub outline: &'a Outline<'a>,
     pub uses: &'a Uses<'a>,
     pub ask: &'a (dyn Fn(&str, Certainty) -> Result<Answer> + Sync),
@@ -25,7 +25,7 @@ pub struct Search<'a> {
     pub needed: Vec<usize>,
 }
 
-impl Search<'_> {
+impl Bisection<'_> {
     /// Bodies, then their statements, then declarations. After an error, what was found so far stays.
     pub fn run(&mut self, suspects: &[usize]) -> Result<()> {
         let (outline, uses) = (self.outline, self.uses);
@@ -33,9 +33,14 @@ impl Search<'_> {
             .of_kind(Kind::Body)
             .filter(|&it| !outline.pieces[it].own.is_empty() || self.has_children(it))
             .collect();
-        let (plain, fixed): (Vec<usize>, Vec<usize>) = bodies.into_iter().partition(|&it| outline.can_empty(it));
+        let (plain, fixed): (Vec<usize>, Vec<usize>) =
+            bodies.into_iter().partition(|&body| outline.can_empty(body));
         let likely = |kept: &[usize]| {
-            if kept.is_empty() { uses.around(suspects) } else { uses.reached_from(kept, &BTreeSet::new(), usize::MAX) }
+            if kept.is_empty() {
+                uses.around(suspects)
+            } else {
+                uses.reached_from(kept, &BTreeSet::new(), usize::MAX)
+            }
         };
         self.minimise(&plain, false, &likely)?;
 
@@ -45,7 +50,8 @@ impl Search<'_> {
             self.minimise(&self.statements_of(body), true, &no_guess)?;
         }
 
-        let around_needed: FxHashSet<usize> = self.needed.iter().flat_map(|&piece| outline.ancestors(piece)).collect();
+        let around_needed: FxHashSet<usize> =
+            self.needed.iter().flat_map(|&piece| outline.ancestors(piece)).collect();
         let is_optional = |&piece: &usize| match outline.pieces[piece].kind {
             _ if around_needed.contains(&piece) => false,
             Kind::Initializer => true,
@@ -58,12 +64,23 @@ impl Search<'_> {
             }
             _ => false,
         };
-        self.minimise(&(0..outline.pieces.len()).filter(is_optional).collect::<Vec<_>>(), false, &no_guess)?;
+        self.minimise(
+            &(0..outline.pieces.len()).filter(is_optional).collect::<Vec<_>>(),
+            false,
+            &no_guess,
+        )?;
 
         // The bodies that their users depend on can only lose statements.
         let reached = uses.reached_from(&self.needed, &self.gone, usize::MAX);
-        let statements = fixed.iter().filter(|body| reached.contains(body)).flat_map(|&body| self.statements_of(body));
-        self.minimise(&statements.filter(|&it| !self.holds_return(it)).collect::<Vec<_>>(), false, &no_guess)
+        let statements = fixed
+            .iter()
+            .filter(|body| reached.contains(body))
+            .flat_map(|&body| self.statements_of(body));
+        self.minimise(
+            &statements.filter(|&statement| !self.holds_return(statement)).collect::<Vec<_>>(),
+            false,
+            &no_guess,
+        )
     }
 
     fn has_children(&self, piece: usize) -> bool {
@@ -103,7 +120,8 @@ impl Search<'_> {
                 break;
             }
             let guess = likely(&kept);
-            let guess: Vec<usize> = candidates.iter().copied().filter(|unit| guess.contains(unit)).collect();
+            let guess: Vec<usize> =
+                candidates.iter().copied().filter(|unit| guess.contains(unit)).collect();
             if !guess.is_empty()
                 && guess.len() * 2 < candidates.len()
                 && self.try_keeping(units, &kept, &guess, Certainty::Screening)? == Answer::Same
@@ -151,7 +169,8 @@ impl Search<'_> {
         let (mut low, mut high) = (0, candidates.len());
         while high - low > 1 {
             let parts = if high - low > 8 { self.width + 1 } else { 2 };
-            let lengths: Vec<usize> = (1..parts).map(|part| low + (high - low) * part / parts).collect();
+            let lengths: Vec<usize> =
+                (1..parts).map(|part| low + (high - low) * part / parts).collect();
             let answers = in_parallel(self.width, &lengths, |&length| {
                 self.try_keeping(units, kept, &candidates[..length], Certainty::Screening)
             })?;
@@ -166,14 +185,21 @@ impl Search<'_> {
         Ok(high)
     }
 
-    fn try_keeping(&self, units: &[usize], kept: &[usize], more: &[usize], certainty: Certainty) -> Result<Answer> {
+    fn try_keeping(
+        &self,
+        units: &[usize],
+        kept: &[usize],
+        more: &[usize],
+        certainty: Certainty,
+    ) -> Result<Answer> {
         let removed = self.removal(units, &[kept, more].concat());
         (self.ask)(&self.outline.without(removed.union(&self.gone).copied()), certainty)
     }
 
     /// The units that can go: not those kept, nor those around them, nor those that declare what the rest uses.
     fn removal(&self, units: &[usize], kept: &[usize]) -> BTreeSet<usize> {
-        let kept: FxHashSet<usize> = kept.iter().flat_map(|&piece| self.outline.ancestors(piece)).collect();
+        let kept: FxHashSet<usize> =
+            kept.iter().flat_map(|&piece| self.outline.ancestors(piece)).collect();
         let units: Vec<usize> = units.iter().copied().filter(|unit| !kept.contains(unit)).collect();
         self.uses.unused(&units, &[], &self.gone)
     }
@@ -185,16 +211,25 @@ mod tests {
 
     #[test]
     fn a_crash_that_hides_from_single_runs_is_still_traced_to_its_statement() {
-        let outline = Outline::of("void f() { a(); b(); } void g() { c(); crash(); d(); e(); } void h() { i(); }");
+        let outline = Outline::of(
+            "void f() { a(); b(); } void g() { c(); crash(); d(); e(); } void h() { i(); }",
+        );
         let ask = |text: &str, certainty| match certainty {
             Certainty::Settled if text.contains("crash") => Ok(Answer::Same),
             _ => Ok(Answer::Passes),
         };
         let uses = Uses::of(&outline);
-        let mut search =
-            Search { outline: &outline, uses: &uses, ask: &ask, width: 1, gone: BTreeSet::new(), needed: Vec::new() };
+        let mut search = Bisection {
+            outline: &outline,
+            uses: &uses,
+            ask: &ask,
+            width: 1,
+            gone: BTreeSet::new(),
+            needed: Vec::new(),
+        };
         search.run(&[]).unwrap();
-        let statements = search.needed.iter().filter(|&&piece| outline.pieces[piece].kind == Kind::Statement);
+        let statements =
+            search.needed.iter().filter(|&&piece| outline.pieces[piece].kind == Kind::Statement);
         let blamed: Vec<bool> = statements.map(|&piece| outline.has(piece, &["crash"])).collect();
         assert_eq!(blamed, [true]);
     }

@@ -8,9 +8,9 @@ use super::listing::Listing;
 use crate::syntax::Word;
 use crate::triage::confirm::Failed;
 use crate::triage::copies::Texts;
-use crate::triage::lab::Lab;
 use crate::triage::outline::{Kind, Outline, Uses};
 use crate::triage::probe::Probe;
+use crate::triage::runner::Runner;
 
 /// What the front end uses where no code names it: for launches, `new`, braces, `typeid` and structured bindings.
 const IMPLIED: &str = "threadIdx blockIdx blockDim gridDim warpSize dim3 size_t ptrdiff_t nullptr_t max_align_t \
@@ -19,8 +19,12 @@ const IMPLIED: &str = "threadIdx blockIdx blockDim gridDim warpSize dim3 size_t 
     initializer_list type_info tuple_size tuple_element strong_ordering weak_ordering partial_ordering ";
 
 /// A probe that is as cheap as it can be made, and knows how often its failure comes.
-pub fn calibrated_probe<'a>(lab: &'a Lab<'a>, texts: Texts, failed: Failed) -> Result<Probe<'a>> {
-    let mut probe = Probe::new(lab, texts, failed);
+pub fn calibrated_probe<'a>(
+    runner: &'a Runner<'a>,
+    texts: Texts,
+    failed: Failed,
+) -> Result<Probe<'a>> {
+    let mut probe = Probe::new(runner, texts, failed);
     // A stall is costly to repeat.
     if !probe.failure.outcome.is_stall() {
         probe.calibrate(slimmed(&probe)?)?;
@@ -36,10 +40,14 @@ fn slimmed(probe: &Probe) -> Result<Option<Vec<u8>>> {
     /// From this size on, the user's own headers are worth a guess too. The culprit may be in their unused parts.
     const LIBRARY_BYTES: usize = 200 << 10;
     let (listing, mut kept) = (Listing::of(probe), IMPLIED.to_owned());
-    let is_main = |at: usize| listing.place(at).is_some_and(|(source, _)| source.path == probe.lab.copies.main.path);
-    let header_bytes: usize = listing.users_parts().filter(|part| !is_main(part.start)).map(|part| part.len()).sum();
-    for keeps_headers in
-        [false, true].into_iter().filter(|&keeps| listing.is_preprocessed() && (keeps || header_bytes > LIBRARY_BYTES))
+    let is_main = |at: usize| {
+        listing.place(at).is_some_and(|(source, _)| source.path == probe.runner.copies.main.path)
+    };
+    let header_bytes: usize =
+        listing.users_parts().filter(|part| !is_main(part.start)).map(|part| part.len()).sum();
+    for keeps_headers in [false, true]
+        .into_iter()
+        .filter(|&keeps| listing.is_preprocessed() && (keeps || header_bytes > LIBRARY_BYTES))
     {
         let stays = |at: usize| listing.is_users(at) && (keeps_headers || is_main(at));
         for _ in 0..MAX_GUESSES {
@@ -55,13 +63,19 @@ fn slimmed(probe: &Probe) -> Result<Option<Vec<u8>>> {
 }
 
 fn without_unused(text: &str, stays: &dyn Fn(usize) -> bool, kept: &str) -> String {
-    let kept: BTreeSet<&str> = kept.split(|it: char| !it.is_alphanumeric() && it != '_').collect();
+    let kept: BTreeSet<&str> =
+        kept.split(|character: char| !character.is_alphanumeric() && character != '_').collect();
     let outline = Outline::of(text);
     let uses = Uses::of(&outline);
-    let is_outermost =
-        |piece: usize| outline.pieces[piece].parent.is_none_or(|it| outline.pieces[it].kind == Kind::Namespace);
-    let is_type =
-        |name: Word| uses.declarers(name, 0).any(|it| outline.pieces[it].kind == Kind::Record && is_outermost(it));
+    let is_outermost = |piece: usize| {
+        outline.pieces[piece]
+            .parent
+            .is_none_or(|parent| outline.pieces[parent].kind == Kind::Namespace)
+    };
+    let is_type = |name: Word| {
+        uses.declarers(name, 0)
+            .any(|declarer| outline.pieces[declarer].kind == Kind::Record && is_outermost(declarer))
+    };
     let (mut units, mut also_for) = (Vec::new(), Vec::new());
     for (piece, found) in outline.pieces.iter().enumerate() {
         if !is_outermost(piece) || found.kind == Kind::Namespace || stays(found.range.start) {
@@ -72,8 +86,11 @@ fn without_unused(text: &str, stays: &dyn Fn(usize) -> bool, kept: &str) -> Stri
             Some(_) => {}
             // An operator comes with the classes that it names.
             None => {
-                let types: Vec<Word> =
-                    uses.mentions(piece).map(|(name, _)| name).filter(|&name| is_type(name)).collect();
+                let types: Vec<Word> = uses
+                    .mentions(piece)
+                    .map(|(name, _)| name)
+                    .filter(|&name| is_type(name))
+                    .collect();
                 if outline.has(piece, &["operator"]) && !types.is_empty() {
                     units.push(piece);
                     also_for.extend(types.into_iter().map(|name| (name, piece)));
@@ -94,7 +111,10 @@ mod tests {
             int abs(int); int far(B); namespace std { using ::abs; using ::far; } int warpSize;";
         let text = format!("{system} A f(A a) {{ std::abs(1); return a + a; }}");
         assert_eq!(
-            without_unused(&text, &|at| at > system.len(), IMPLIED).split_whitespace().collect::<Vec<_>>().join(" "),
+            without_unused(&text, &|at| at > system.len(), IMPLIED)
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" "),
             "typedef int I; struct A { I i; }; A operator+(A, A); int abs(int); namespace std { using ::abs; } \
              int warpSize; A f(A a) { std::abs(1); return a + a; }"
         );

@@ -79,7 +79,8 @@ impl<'a> Outline<'a> {
                 let (at, spelling) = (lexeme.range.start, &text[lexeme.range]);
                 if lexeme.starts_line {
                     is_directive = spelling == "#";
-                    pragma = pragma.or((is_directive && is_bound_pragma(&text[at..])).then_some(at));
+                    pragma =
+                        pragma.or((is_directive && is_bound_pragma(&text[at..])).then_some(at));
                 }
                 if !is_directive {
                     let word = (lexeme.kind == TokenKind::Word).then(|| Word::of(spelling));
@@ -103,10 +104,18 @@ impl<'a> Outline<'a> {
             }
             let piece = &self.pieces[index];
             next = piece.end;
-            for token in self.pieces[index..piece.end].iter().flat_map(|it| &it.own).map(|&it| &self.tokens[it]) {
-                let pragma = token.pragma.into_iter().flat_map(|first| self.bound_pragmas(first..token.at));
+            for token in self.pieces[index..piece.end]
+                .iter()
+                .flat_map(|piece| &piece.own)
+                .map(|&it| &self.tokens[it])
+            {
+                let pragma =
+                    token.pragma.into_iter().flat_map(|first| self.bound_pragmas(first..token.at));
                 for range in pragma.chain(std::iter::once(token.at..token.at + token.text.len())) {
-                    bytes[range].iter_mut().filter(|byte| !matches!(byte, b'\n' | b'\r')).for_each(|byte| *byte = b' ');
+                    bytes[range]
+                        .iter_mut()
+                        .filter(|byte| !matches!(byte, b'\n' | b'\r'))
+                        .for_each(|byte| *byte = b' ');
                 }
             }
             // An `if` or a label before it still needs a statement.
@@ -118,7 +127,8 @@ impl<'a> Outline<'a> {
     }
 
     fn bound_pragmas(&self, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        let starts = self.text[range.clone()].match_indices('#').map(move |(at, _)| range.start + at);
+        let starts =
+            self.text[range.clone()].match_indices('#').map(move |(at, _)| range.start + at);
         starts
             .filter(|&at| is_bound_pragma(&self.text[at..]))
             .map(|at| at..at + self.text[at..].find('\n').unwrap_or(0))
@@ -130,7 +140,7 @@ impl<'a> Outline<'a> {
     }
 
     pub fn enclosing(&self, piece: usize, kind: Kind) -> Option<usize> {
-        self.ancestors(piece).find(|&it| self.pieces[it].kind == kind)
+        self.ancestors(piece).find(|&ancestor| self.pieces[ancestor].kind == kind)
     }
 
     pub fn own(&self, piece: usize) -> impl DoubleEndedIterator<Item = &Token<'a>> + Clone {
@@ -149,7 +159,7 @@ impl<'a> Outline<'a> {
     pub fn qualified_name(&self, piece: usize) -> Option<String> {
         self.name(piece)?;
         let mut names: Vec<&str> = Vec::new();
-        for outer in self.ancestors(piece).map(|it| &self.pieces[it]) {
+        for outer in self.ancestors(piece).map(|ancestor| &self.pieces[ancestor]) {
             let count = if outer.kind == Kind::Namespace { usize::MAX } else { 1 };
             names.splice(0..0, outer.declares.iter().take(count).map(|&it| self.tokens[it].text));
         }
@@ -160,13 +170,16 @@ impl<'a> Outline<'a> {
     pub fn is_kernel(&self, piece: usize) -> bool {
         let marks = self.own(piece).zip(self.own(piece).skip(1));
         let mut marks = marks.map(|(before, token)| (before.text, token.text));
-        marks.any(|pair| matches!(pair, ("__global__" | "__tile_global__", _) | ("(", "global" | "tile_global")))
+        marks.any(|pair| {
+            matches!(pair, ("__global__" | "__tile_global__", _) | ("(", "global" | "tile_global"))
+        })
     }
 
     /// Of the whole text, for `None`.
     pub fn children(&self, piece: Option<usize>) -> impl Iterator<Item = usize> {
         let (first, end) = piece.map_or((0, self.pieces.len()), |it| (it + 1, self.pieces[it].end));
-        std::iter::successors(Some(first), |&it| Some(self.pieces.get(it)?.end)).take_while(move |&it| it < end)
+        std::iter::successors(Some(first), |&it| Some(self.pieces.get(it)?.end))
+            .take_while(move |&it| it < end)
     }
 
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = usize> {
@@ -176,7 +189,8 @@ impl<'a> Outline<'a> {
     /// Whether code that uses a function still compiles when its body is empty.
     pub fn can_empty(&self, body: usize) -> bool {
         let Some(function) = self.pieces[body].parent else { return false };
-        let name = self.pieces[function].declares.first().map_or(usize::MAX, |&it| self.tokens[it].at);
+        let name =
+            self.pieces[function].declares.first().map_or(usize::MAX, |&it| self.tokens[it].at);
         let is_deduced = self.own(function).any(|token| token.text == "auto" && token.at < name)
             && !self.own(function).any(|token| token.text == "->" && token.at > name);
         !is_deduced && !self.has(function, &["constexpr", "consteval"])
@@ -187,7 +201,9 @@ impl<'a> Outline<'a> {
 fn is_bound_pragma(directive: &str) -> bool {
     let rest = directive[1..].trim_start_matches([' ', '\t']).strip_prefix("pragma");
     let names = ["unroll", "nv_exec_check_disable", "hd_warning_disable"];
-    rest.is_some_and(|rest| names.iter().any(|name| rest.trim_start_matches([' ', '\t']).starts_with(name)))
+    rest.is_some_and(|rest| {
+        names.iter().any(|name| rest.trim_start_matches([' ', '\t']).starts_with(name))
+    })
 }
 
 #[cfg(test)]
@@ -198,8 +214,14 @@ mod tests {
     fn shape(text: &str) -> String {
         let outline = Outline::of(text);
         let describe = |(index, piece): (usize, &Piece)| {
-            let names: Vec<&str> = piece.declares.iter().map(|&it| outline.tokens[it].text).collect();
-            format!("{:.1}{}{}", format!("{:?}", piece.kind), outline.ancestors(index).count() - 1, names.join(","))
+            let names: Vec<&str> =
+                piece.declares.iter().map(|&it| outline.tokens[it].text).collect();
+            format!(
+                "{:.1}{}{}",
+                format!("{:?}", piece.kind),
+                outline.ancestors(index).count() - 1,
+                names.join(",")
+            )
         };
         outline.pieces.iter().enumerate().map(describe).collect::<Vec<_>>().join(" ")
     }
@@ -208,19 +230,33 @@ mod tests {
     fn declarations_have_their_names() {
         assert_eq!(shape("namespace a { extern \"C\" { int x = 1, *y; } }"), "N0a N1 D2x,y");
         assert_eq!(
-            shape("template <class T = V<int>> struct __align__(8) S : B<T> { public: T m; S() : m{1} {} };"),
+            shape(
+                "template <class T = V<int>> struct __align__(8) S : B<T> { public: T m; S() : m{1} {} };"
+            ),
             "R0S D1m F1S B2"
         );
-        assert_eq!(shape("typedef struct { int a; } P; enum E { X, Y = 2 }; using U = P;"), "R0P D1a D0E,X,Y D0U");
-        assert_eq!(shape("__global__ void __launch_bounds__(8) k(int* p) {} __device__ L s = {&s};"), "F0k B1 D0s I1");
-        assert_eq!(shape("template <> struct V<int> f<2>(int) { } bool operator==(A, A) {}"), "F0f B1 F0 B1");
+        assert_eq!(
+            shape("typedef struct { int a; } P; enum E { X, Y = 2 }; using U = P;"),
+            "R0P D1a D0E,X,Y D0U"
+        );
+        assert_eq!(
+            shape("__global__ void __launch_bounds__(8) k(int* p) {} __device__ L s = {&s};"),
+            "F0k B1 D0s I1"
+        );
+        assert_eq!(
+            shape("template <> struct V<int> f<2>(int) { } bool operator==(A, A) {}"),
+            "F0f B1 F0 B1"
+        );
     }
 
     #[test]
     fn statements_nest_through_branches_lambdas_and_statement_expressions() {
         let body = |text: &str| shape(&format!("void f() {{ {text} }}")).replace("F0f B1 ", "");
         assert_eq!(body("if (a) b(); else { std::vector<int> c(3); } d * 2;"), "S2 S3 S3c S2");
-        assert_eq!(body("auto g = [&](int) { return 1; }; int h = ({ int i; i; });"), "S2g S3 S2h S3i S3");
+        assert_eq!(
+            body("auto g = [&](int) { return 1; }; int h = ({ int i; i; });"),
+            "S2g S3 S2h S3i S3"
+        );
         assert_eq!(
             body("switch (a) { case 1: b = c; } done: do x(); while (y); auto [p, q] = r;"),
             "S2 S3 S2 S3 S2p,q"
@@ -229,7 +265,8 @@ mod tests {
 
     #[test]
     fn taking_out_keeps_lines_and_directives() {
-        let outline = Outline::of("void f() {\n#pragma unroll\nfor (;;)\n#if A\n g(\"é\");\n#endif\n}");
+        let outline =
+            Outline::of("void f() {\n#pragma unroll\nfor (;;)\n#if A\n g(\"é\");\n#endif\n}");
         let text = outline.without([2]);
         assert_eq!(
             text.lines().map(str::trim).collect::<Vec<_>>(),

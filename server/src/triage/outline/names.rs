@@ -52,7 +52,9 @@ impl<'a> Tokens<'a> {
     pub fn after_phrase(&self, at: usize) -> usize {
         match self.text(at + 1) {
             "(" if self.is_attribute(at) => self.after(at + 1),
-            "<" if self.is_word(at) && self.text(at) != "operator" => self.after_angles(at + 1).unwrap_or(at + 1),
+            "<" if self.is_word(at) && self.text(at) != "operator" => {
+                self.after_angles(at + 1).unwrap_or(at + 1)
+            }
             _ => self.after(at),
         }
     }
@@ -69,27 +71,44 @@ impl<'a> Tokens<'a> {
         if ACTIONS.split_whitespace().any(|word| word == self.text(at)) {
             return names;
         }
-        if self.text(at) == "using" && range.clone().all(|it| !matches!(self.text(it), "=" | "namespace" | "operator"))
+        if self.text(at) == "using"
+            && range.clone().all(|it| !matches!(self.text(it), "=" | "namespace" | "operator"))
         {
             return range.rev().find(|&it| self.is_word(it)).into_iter().collect();
         }
         while at < range.end {
             match self.text(at) {
                 _ if self.is_attribute(at) => {}
-                "operator" | "namespace" if self.text(at + 2) != "=" || self.text(at) == "operator" => return names,
-                "template" | "const" | "volatile" | "final" | "__restrict__" | "*" | "&" | "&&" | "..." => {}
+                "operator" | "namespace"
+                    if self.text(at + 2) != "=" || self.text(at) == "operator" =>
+                {
+                    return names;
+                }
+                "template" | "const" | "volatile" | "final" | "__restrict__" | "*" | "&" | "&&"
+                | "..." => {}
                 // The word before it only qualifies the next.
                 "::" => last_word = None,
                 "[" if matches!(self.before(at), "auto" | "&" | "&&") => {
                     return self.inside(at).filter(|&it| self.is_word(it)).collect();
                 }
-                "(" if matches!(self.text(at + 1), "*" | "&") && matches!(self.text(self.after(at)), "(" | "[") => {
+                "(" if matches!(self.text(at + 1), "*" | "&")
+                    && matches!(self.text(self.after(at)), "(" | "[") =>
+                {
                     return self.inside(at).filter(|&it| self.is_word(it)).collect();
                 }
-                "{" | ":" if is_enum || matches!(self.before(at), "struct" | "union" | "class") || has_type => {
+                "{" | ":"
+                    if is_enum
+                        || matches!(self.before(at), "struct" | "union" | "class")
+                        || has_type =>
+                {
                     names.extend(last_word.take().filter(|&it| !is_type_keyword(self.text(it))));
-                    at = self.outer(at..range.end).find(|&it| self.text(it) == "{").unwrap_or(range.end);
-                    let starts = |&it: &usize| is_enum && self.is_word(it) && matches!(self.before(it), "{" | ",");
+                    at = self
+                        .outer(at..range.end)
+                        .find(|&it| self.text(it) == "{")
+                        .unwrap_or(range.end);
+                    let starts = |&it: &usize| {
+                        is_enum && self.is_word(it) && matches!(self.before(it), "{" | ",")
+                    };
                     names.extend(self.outer(self.inside(at)).filter(starts));
                     has_type = true;
                 }
@@ -106,7 +125,9 @@ impl<'a> Tokens<'a> {
         while at < range.end {
             if self.text(at) == "," {
                 names.extend(
-                    (at + 1..range.end).find(|&it| !matches!(self.text(it), "*" | "&")).filter(|&it| self.is_word(it)),
+                    (at + 1..range.end)
+                        .find(|&it| !matches!(self.text(it), "*" | "&"))
+                        .filter(|&it| self.is_word(it)),
                 );
             }
             at = self.after_phrase(at);

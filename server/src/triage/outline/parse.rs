@@ -63,7 +63,9 @@ impl Parser<'_> {
         self.open.push(index);
         let end = read(self).min(self.owners.len());
         self.open.pop();
-        self.owners[start.min(end)..end].iter_mut().for_each(|owner| *owner = owner.or(Some(index)));
+        self.owners[start.min(end)..end]
+            .iter_mut()
+            .for_each(|owner| *owner = owner.or(Some(index)));
         let all = self.tokens.all;
         let first = all.get(start).map_or(0, |token| token.pragma.unwrap_or(token.at));
         let last = all[..end].last().map_or(0, |token| token.at + token.text.len());
@@ -73,7 +75,10 @@ impl Parser<'_> {
     }
 
     fn declare(&mut self, names: Vec<usize>) {
-        self.open.last().into_iter().for_each(|&index| self.pieces[index].declares.clone_from(&names));
+        self.open
+            .last()
+            .into_iter()
+            .for_each(|&index| self.pieces[index].declares.clone_from(&names));
     }
 
     fn each(&mut self, range: Range<usize>, mut read: impl FnMut(&mut Self, usize) -> usize) {
@@ -124,26 +129,45 @@ impl Parser<'_> {
             at = self.tokens.after_phrase(at);
         }
         let end = (at + 1).min(limit);
-        self.piece(if head.members.is_some() { Kind::Record } else { Kind::Declaration }, start, |parser| {
-            let names = parser.tokens.declared(start..end);
-            let is_variable = names.len() == 1 && !head.has_parameters && head.members.is_none();
-            parser.declare(if names.is_empty() { head.name.into_iter().collect() } else { names });
-            head.members.into_iter().for_each(|open| parser.declarations(parser.tokens.inside(open)));
-            if let Some(assignment) = head.assignment.filter(|_| is_variable && parser.can_drop_value(start..end)) {
-                parser.piece(Kind::Initializer, assignment, |_| end - 1);
-            }
-            end
-        })
+        self.piece(
+            if head.members.is_some() { Kind::Record } else { Kind::Declaration },
+            start,
+            |parser| {
+                let names = parser.tokens.declared(start..end);
+                let is_variable =
+                    names.len() == 1 && !head.has_parameters && head.members.is_none();
+                parser.declare(if names.is_empty() {
+                    head.name.into_iter().collect()
+                } else {
+                    names
+                });
+                head.members
+                    .into_iter()
+                    .for_each(|open| parser.declarations(parser.tokens.inside(open)));
+                if let Some(assignment) =
+                    head.assignment.filter(|_| is_variable && parser.can_drop_value(start..end))
+                {
+                    parser.piece(Kind::Initializer, assignment, |_| end - 1);
+                }
+                end
+            },
+        )
     }
 
     fn can_drop_value(&self, declaration: Range<usize>) -> bool {
-        let needs_value =
-            |at| matches!(self.tokens.text(at), "const" | "constexpr" | "auto" | "using" | "concept" | "namespace");
+        let needs_value = |at| {
+            matches!(
+                self.tokens.text(at),
+                "const" | "constexpr" | "auto" | "using" | "concept" | "namespace"
+            )
+        };
         !self.tokens.outer(declaration).any(needs_value)
     }
 
     fn opens_namespace(&self, start: usize, open: usize) -> bool {
-        let is_linkage = self.tokens.text(start) == "extern" && open == start + 2 && !self.tokens.is_word(start + 1);
+        let is_linkage = self.tokens.text(start) == "extern"
+            && open == start + 2
+            && !self.tokens.is_word(start + 1);
         is_linkage || (start..open.min(start + 2)).any(|at| self.tokens.text(at) == "namespace")
     }
 
@@ -156,8 +180,9 @@ impl Parser<'_> {
 
     fn namespace(&mut self, start: usize, open: usize) -> usize {
         self.piece(Kind::Namespace, start, |parser| {
-            let is_name =
-                |&at: &usize| parser.tokens.is_word(at) && matches!(parser.tokens.before(at), "namespace" | "::");
+            let is_name = |&at: &usize| {
+                parser.tokens.is_word(at) && matches!(parser.tokens.before(at), "namespace" | "::")
+            };
             parser.declare((start + 1..open).filter(is_name).collect());
             parser.declarations(parser.tokens.inside(open));
             parser.tokens.after(open)
@@ -209,7 +234,11 @@ impl Parser<'_> {
                 let condition = find("(").unwrap_or(limit);
                 self.piece(Kind::Statement, start, |parser| {
                     let end = parser.branch(parser.tokens.after(condition), limit);
-                    if is_if && parser.tokens.text(end) == "else" { parser.branch(end + 1, limit) } else { end }
+                    if is_if && parser.tokens.text(end) == "else" {
+                        parser.branch(end + 1, limit)
+                    } else {
+                        end
+                    }
                 })
             }
             "do" => self.piece(Kind::Statement, start, |parser| {
@@ -237,7 +266,8 @@ impl Parser<'_> {
             // Braces that hold statements are a lambda's or a statement expression's.
             parser.each(range.clone(), |parser, at| {
                 let tokens = &parser.tokens;
-                let is_statement = |it| matches!(tokens.text(it), ";" | "if" | "for" | "while" | "switch" | "try");
+                let is_statement =
+                    |it| matches!(tokens.text(it), ";" | "if" | "for" | "while" | "switch" | "try");
                 if tokens.text(at) == "{" && tokens.outer(tokens.inside(at)).any(is_statement) {
                     parser.block(at)
                 } else {

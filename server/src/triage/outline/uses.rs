@@ -15,7 +15,9 @@ pub struct Uses<'a> {
 impl<'a> Uses<'a> {
     pub fn of(outline: &'a Outline<'a>) -> Self {
         let mut declaring: FxHashMap<Word, Vec<usize>> = FxHashMap::default();
-        for (index, piece) in outline.pieces.iter().enumerate().filter(|(_, piece)| piece.kind != Kind::Namespace) {
+        for (index, piece) in
+            outline.pieces.iter().enumerate().filter(|(_, piece)| piece.kind != Kind::Namespace)
+        {
             let names = piece.declares.iter().filter_map(|&token| outline.tokens[token].word);
             names.for_each(|name| declaring.entry(name).or_default().push(index));
         }
@@ -24,11 +26,15 @@ impl<'a> Uses<'a> {
 
     /// The names in a piece's own text, and where. A definition or a friend uses its own earlier declaration.
     pub fn mentions(&self, piece: usize) -> impl Iterator<Item = (Word, usize)> {
-        let is_friend = self.outline.pieces[piece].kind == Kind::Declaration && self.outline.has(piece, &["friend"]);
+        let is_friend = self.outline.pieces[piece].kind == Kind::Declaration
+            && self.outline.has(piece, &["friend"]);
         let piece = &self.outline.pieces[piece];
         let is_definition = is_friend || matches!(piece.kind, Kind::Function | Kind::Record);
-        let tokens = piece.own.iter().filter(move |token| is_definition || !piece.declares.contains(token));
-        tokens.filter_map(|&token| Some((self.outline.tokens[token].word?, self.outline.tokens[token].at)))
+        let tokens =
+            piece.own.iter().filter(move |token| is_definition || !piece.declares.contains(token));
+        tokens.filter_map(|&token| {
+            Some((self.outline.tokens[token].word?, self.outline.tokens[token].at))
+        })
     }
 
     /// The pieces that a name at some offset may mean.
@@ -38,16 +44,26 @@ impl<'a> Uses<'a> {
     }
 
     pub fn used_by(&self, piece: usize) -> impl Iterator<Item = usize> {
-        self.mentions(piece).flat_map(|(name, at)| self.declarers(name, at)).filter(move |&it| it != piece)
+        self.mentions(piece)
+            .flat_map(|(name, at)| self.declarers(name, at))
+            .filter(move |&it| it != piece)
     }
 
     /// Those of `units` that the other pieces, less `gone`, do not use, however indirectly. `also_for` gives some
     /// units more names.
-    pub fn unused(&self, units: &[usize], also_for: &[(Word, usize)], gone: &BTreeSet<usize>) -> BTreeSet<usize> {
+    pub fn unused(
+        &self,
+        units: &[usize],
+        also_for: &[(Word, usize)],
+        gone: &BTreeSet<usize>,
+    ) -> BTreeSet<usize> {
         let outline = self.outline;
         let mut unused: BTreeSet<usize> = units.iter().copied().collect();
         let names = |&unit: &usize| {
-            outline.pieces[unit].declares.iter().filter_map(move |&it| Some((outline.tokens[it].word?, unit)))
+            outline.pieces[unit]
+                .declares
+                .iter()
+                .filter_map(move |&declare| Some((outline.tokens[declare].word?, unit)))
         };
         let mut declaring: FxHashMap<Word, Vec<usize>> = FxHashMap::default();
         for (name, unit) in units.iter().flat_map(names).chain(also_for.iter().copied()) {
@@ -64,7 +80,9 @@ impl<'a> Uses<'a> {
             waiting.extend(outline.children(Some(piece)));
             for (name, at) in self.mentions(piece) {
                 let Some(declarers) = declaring.get_mut(&name) else { continue };
-                for unit in declarers.extract_if(.., |unit| outline.pieces[*unit].scope.contains(&at)) {
+                for unit in
+                    declarers.extract_if(.., |unit| outline.pieces[*unit].scope.contains(&at))
+                {
                     unused.remove(&unit);
                     waiting.push(unit);
                 }
@@ -74,17 +92,32 @@ impl<'a> Uses<'a> {
     }
 
     /// Some pieces with their parts and heads, and what these use, up to `steps` names away. `gone` is left out.
-    pub fn reached_from(&self, pieces: &[usize], gone: &BTreeSet<usize>, steps: usize) -> FxHashSet<usize> {
-        let is_there = |&piece: &usize| !self.outline.ancestors(piece).any(|it| gone.contains(&it));
+    pub fn reached_from(
+        &self,
+        pieces: &[usize],
+        gone: &BTreeSet<usize>,
+        steps: usize,
+    ) -> FxHashSet<usize> {
+        let is_there = |&piece: &usize| {
+            !self.outline.ancestors(piece).any(|ancestor| gone.contains(&ancestor))
+        };
         let (mut reached, mut latest) = (FxHashSet::default(), pieces.to_vec());
         for _ in 0..=steps {
             let with_parts = latest.iter().flat_map(|&piece| {
-                let around =
-                    self.outline.ancestors(piece).filter(|&it| self.outline.pieces[it].kind != Kind::Namespace);
+                let around = self
+                    .outline
+                    .ancestors(piece)
+                    .filter(|&ancestor| self.outline.pieces[ancestor].kind != Kind::Namespace);
                 around.chain(self.parts(piece))
             });
-            let new: Vec<usize> = with_parts.filter(is_there).filter(|&piece| reached.insert(piece)).collect();
-            latest = new.iter().flat_map(|&piece| self.used_by(piece)).collect::<BTreeSet<_>>().into_iter().collect();
+            let new: Vec<usize> =
+                with_parts.filter(is_there).filter(|&piece| reached.insert(piece)).collect();
+            latest = new
+                .iter()
+                .flat_map(|&piece| self.used_by(piece))
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .collect();
             if latest.is_empty() {
                 break;
             }
@@ -96,7 +129,9 @@ impl<'a> Uses<'a> {
     fn parts(&self, piece: usize) -> impl Iterator<Item = usize> {
         let is_record = self.outline.pieces[piece].kind == Kind::Record;
         let is_method = move |it: usize| {
-            self.outline.enclosing(it, Kind::Function).is_some_and(|it| self.outline.name(it).is_some())
+            self.outline
+                .enclosing(it, Kind::Function)
+                .is_some_and(|it| self.outline.name(it).is_some())
         };
         (piece + 1..self.outline.pieces[piece].end).filter(move |&it| !(is_record && is_method(it)))
     }
@@ -104,10 +139,12 @@ impl<'a> Uses<'a> {
     /// The bodies of the functions that lead to some pieces, and all that the pieces' own functions reach.
     pub fn around(&self, pieces: &[usize]) -> FxHashSet<usize> {
         let function_of = |piece: usize| self.outline.enclosing(piece, Kind::Function);
-        let starts: Vec<usize> = pieces.iter().map(|&piece| function_of(piece).unwrap_or(piece)).collect();
+        let starts: Vec<usize> =
+            pieces.iter().map(|&piece| function_of(piece).unwrap_or(piece)).collect();
         let mut callers: FxHashSet<usize> = starts.iter().copied().collect();
         loop {
-            let is_call = |&statement: &usize| self.used_by(statement).any(|it| callers.contains(&it));
+            let is_call =
+                |&statement: &usize| self.used_by(statement).any(|it| callers.contains(&it));
             let outside = self
                 .outline
                 .of_kind(Kind::Statement)

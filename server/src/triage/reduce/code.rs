@@ -28,7 +28,8 @@ impl<'a> Code<'a> {
 
     pub fn tokens_of(&self, piece: usize) -> Range<usize> {
         let (range, all) = (&self.outline.pieces[piece].range, &self.outline.tokens);
-        all.partition_point(|it| it.at < range.start)..all.partition_point(|it| it.at < range.end)
+        all.partition_point(|token| token.at < range.start)
+            ..all.partition_point(|token| token.at < range.end)
     }
 
     pub fn uses_of(&self, name: &'a str) -> impl Iterator<Item = usize> {
@@ -36,11 +37,17 @@ impl<'a> Code<'a> {
     }
 
     /// The parts between the separators that are in no bracket.
-    pub fn split(&self, range: Range<usize>, is_separator: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
-        let phrases = std::iter::successors(Some(range.start), |&at| Some(self.tokens.after_phrase(at)));
+    pub fn split(
+        &self,
+        range: Range<usize>,
+        is_separator: impl Fn(usize) -> bool,
+    ) -> Vec<Range<usize>> {
+        let phrases =
+            std::iter::successors(Some(range.start), |&at| Some(self.tokens.after_phrase(at)));
         let separators = phrases.take_while(|&at| at < range.end).filter(|&at| is_separator(at));
         let mut start = range.start;
-        let parts = separators.chain([range.end]).map(|end| std::mem::replace(&mut start, end + 1)..end);
+        let parts =
+            separators.chain([range.end]).map(|end| std::mem::replace(&mut start, end + 1)..end);
         parts.filter(|part| !part.is_empty()).collect()
     }
 
@@ -50,8 +57,10 @@ impl<'a> Code<'a> {
 
     /// What stands between the `<<<` and `>>>` that start at a token.
     pub fn launch(&self, at: usize) -> Option<Range<usize>> {
-        let is_at = |at: usize, pair: [&str; 2]| [at, at + 1].map(|it| self.tokens.text(it)) == pair;
-        let mut rest = self.tokens.outer(at..self.outline.tokens.len()).take_while(|_| is_at(at, ["<<", "<"]));
+        let is_at =
+            |at: usize, pair: [&str; 2]| [at, at + 1].map(|it| self.tokens.text(it)) == pair;
+        let mut rest =
+            self.tokens.outer(at..self.outline.tokens.len()).take_while(|_| is_at(at, ["<<", "<"]));
         Some(at + 2..rest.find(|&it| is_at(it, [">>", ">"]))?)
     }
 

@@ -2,7 +2,7 @@
 
 use crate::toolchain::{Arch, Flag, Flags, Role};
 use crate::triage::arguments::{self, Places};
-use crate::triage::lab::Build;
+use crate::triage::runner::Build;
 
 /// One way to make a command shorter, or less private.
 pub type Cut = fn(&Build, Option<Arch>) -> Build;
@@ -14,7 +14,9 @@ pub const CUTS: [Cut; 6] = [
     |build, _| keeping(build, |flag| flag.name != "-ccbin"),
     |build, _| without_private_host_options(build),
     |build, _| keeping(build, |flag| !is_for_host(flag)),
-    |build, _| keeping(build, |flag| !flag.name.trim_start_matches('-').starts_with("forward-unknown")),
+    |build, _| {
+        keeping(build, |flag| !flag.name.trim_start_matches('-').starts_with("forward-unknown"))
+    },
 ];
 
 fn with_words(build: &Build, words: &[String]) -> Build {
@@ -47,19 +49,26 @@ fn without_private_host_options(build: &Build) -> Build {
 
 /// With nothing that finds the user's headers. Cutting code down leaves unused names, so warnings must not be errors.
 pub fn self_contained(build: &Build, keeps_macros: bool) -> Build {
-    let is_system_folder = |folder: &String| crate::disk::is_system_folder(&build.flags.folder.join(folder));
+    let is_system_folder =
+        |folder: &String| crate::disk::is_system_folder(&build.flags.folder.join(folder));
     keeping(build, |flag| match flag.role {
         Some(Role::HeaderPath) => flag.items().iter().all(is_system_folder),
         Some(Role::Macro) => keeps_macros,
         Some(Role::Link) => false,
         _ if flag.name == "-Xlinker" => false,
-        _ => !flag.words.iter().any(|word| word.contains("-Werror") || word.contains("warning-as-error")),
+        _ => !flag
+            .words
+            .iter()
+            .any(|word| word.contains("-Werror") || word.contains("warning-as-error")),
     })
 }
 
 fn for_one_arch(build: &Build, arch: Option<Arch>) -> Build {
     let is_for_arch = |flag: &Flag| {
-        let mut names = flag.value.unwrap_or_default().split(|it: char| !it.is_alphanumeric() && it != '_');
+        let mut names = flag
+            .value
+            .unwrap_or_default()
+            .split(|character: char| !character.is_alphanumeric() && character != '_');
         flag.name == "-gencode" && names.any(|name| name.parse::<Arch>().ok() == arch)
     };
     if arch.is_none() || !Flag::all(&build.flags.arguments).any(|flag| is_for_arch(&flag)) {
@@ -71,7 +80,8 @@ fn for_one_arch(build: &Build, arch: Option<Arch>) -> Build {
 /// The words of a command for another machine: with a phase, and with no output, input or toolkit folder.
 /// A host compiler is given by its name alone, and a folder of host compilers not at all.
 pub fn for_sharing(flags: &Flags) -> Vec<String> {
-    let words = arguments::for_scratch(flags, &Places { copy_of: &|_| None, keeps_toolkit_headers: false });
+    let words =
+        arguments::for_scratch(flags, &Places { copy_of: &|_| None, keeps_toolkit_headers: false });
     let shared = |flag: Flag| match flag.value.filter(|_| flag.name == "-ccbin") {
         Some(host) if std::path::Path::new(host).is_dir() => Vec::new(),
         Some(host) => vec!["-ccbin".into(), crate::text::file_name(host).into()],

@@ -20,9 +20,16 @@ pub const SEED: &str = "deice_seed_";
 const MAX_BYTES: usize = 64 << 20;
 const MAX_DEPTH: usize = 100;
 
-pub fn flatten(sources: &dyn Sources, main: &Arc<Source>, flags: &Flags, seeds: &[&Span]) -> Result<String> {
-    let defined =
-        flags.defines.iter().filter_map(|(name, value)| Some((name.clone(), value.as_ref()?.replace("\\\"", "\""))));
+pub fn flatten(
+    sources: &dyn Sources,
+    main: &Arc<Source>,
+    flags: &Flags,
+    seeds: &[&Span],
+) -> Result<String> {
+    let defined = flags
+        .defines
+        .iter()
+        .filter_map(|(name, value)| Some((name.clone(), value.as_ref()?.replace("\\\"", "\""))));
     let mut flattener = Flattener {
         sources,
         search_path: SearchPath::of(Some(flags)),
@@ -62,8 +69,9 @@ impl Flattener<'_> {
         let HeaderName { name, is_quoted } = &HeaderName::parse(spelling)?;
         let include = Include { name, is_quoted: *is_quoted, from, search_path: self.search_path };
         // A library that comes by `-isystem` is no more on the reader's machine than the user's own headers are.
-        let mut candidates =
-            include.candidates(|folder, how| how == Searched::Directly || !is_system_folder(&canonical(folder)));
+        let mut candidates = include.candidates(|folder, how| {
+            how == Searched::Directly || !is_system_folder(&canonical(folder))
+        });
         candidates.find_map(|path| self.sources.source(&canonical(&path)).ok())
     }
 
@@ -79,11 +87,14 @@ impl Flattener<'_> {
             MAX_BYTES >> 20
         );
         let directives = DirectiveLine::all(text);
-        let is_once = |it: &DirectiveLine| it.name == "pragma" && it.rest == "once";
+        let is_once =
+            |directive: &DirectiveLine| directive.name == "pragma" && directive.rest == "once";
         let (has_once, guard) = (directives.iter().any(is_once), guard(source, &directives));
         if has_once || guard.is_some() {
             self.certain.push(path.clone());
-        } else if self.open.len() > MAX_DEPTH || self.open.iter().filter(|it| *it == path).count() > 1 {
+        } else if self.open.len() > MAX_DEPTH
+            || self.open.iter().filter(|other| *other == path).count() > 1
+        {
             return Ok(String::new());
         }
         self.open.push(path.clone());
@@ -92,8 +103,8 @@ impl Flattener<'_> {
             let start = source.line_at(span.range.start).start;
             let start = directives
                 .iter()
-                .find(|it| (start..=span.range.start).contains(&it.range.start))
-                .map_or(start, |it| it.range.end);
+                .find(|directive| (start..=span.range.start).contains(&directive.range.start))
+                .map_or(start, |directive| directive.range.end);
             (start..start, format!("\n{SEED}{number}\n"))
         };
         let mut splices: Vec<Splice> = seeds.map(mark).collect();
@@ -125,8 +136,15 @@ impl Flattener<'_> {
         }
         self.open.pop();
         let text = spliced(text, splices).replace("\r\n", "\n");
-        let once = format!("DEICE_ONCE_{:X}", xxhash_rust::xxh3::xxh3_64(path.as_os_str().as_encoded_bytes()));
-        Ok(if has_once { format!("#ifndef {once}\n#define {once}\n{text}\n#endif\n") } else { text + "\n" })
+        let once = format!(
+            "DEICE_ONCE_{:X}",
+            xxhash_rust::xxh3::xxh3_64(path.as_os_str().as_encoded_bytes())
+        );
+        Ok(if has_once {
+            format!("#ifndef {once}\n#define {once}\n{text}\n#endif\n")
+        } else {
+            text + "\n"
+        })
     }
 }
 
@@ -164,8 +182,10 @@ mod tests {
         files.iter().for_each(|(name, text)| std::fs::write(path(name), text).unwrap());
         let sources = OnDisk;
         let flags = Flags::parse(&["-include".into(), "forced.h".into()], folder.path()).unwrap();
-        let flat = flatten(&sources, &sources.source(&path("main.cu")).unwrap(), &flags, &[]).unwrap();
-        let counts = ["int forced", "int guarded", "ITEM", "#include"].map(|word| flat.matches(word).count());
+        let flat =
+            flatten(&sources, &sources.source(&path("main.cu")).unwrap(), &flags, &[]).unwrap();
+        let counts = ["int forced", "int guarded", "ITEM", "#include"]
+            .map(|word| flat.matches(word).count());
         assert_eq!(counts, [1, 2, 2, 1], "{flat}");
     }
 }

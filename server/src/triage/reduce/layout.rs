@@ -17,7 +17,11 @@ impl Layout {
     pub fn of(self, text: &str) -> String {
         match self {
             Self::Tidy => tidy(text),
-            Self::AsWritten => text.lines().filter(|it| !it.trim().is_empty()).flat_map(|it| [it, "\n"]).collect(),
+            Self::AsWritten => text
+                .lines()
+                .filter(|line| !line.trim().is_empty())
+                .flat_map(|it| [it, "\n"])
+                .collect(),
         }
     }
 }
@@ -55,7 +59,8 @@ struct Bracket {
 }
 
 fn tidy(text: &str) -> String {
-    let mut directives = DirectiveLine::all(text).into_iter().map(|it| it.range).peekable();
+    let mut directives =
+        DirectiveLine::all(text).into_iter().map(|directive| directive.range).peekable();
     let mut tokens: Vec<Lexeme> = Vec::new();
     for lexeme in Lexer::code(text, 0..text.len()) {
         match directives.next_if(|range| range.start == lexeme.range.start) {
@@ -64,12 +69,14 @@ fn tidy(text: &str) -> String {
             None => tokens.push(lexeme),
         }
     }
-    let spelling = |index: usize| tokens.get(index).map_or("", |it| &text[it.range.clone()]);
+    let spelling =
+        |index: usize| tokens.get(index).map_or("", |lexeme| &text[lexeme.range.clone()]);
     let blocks = blocks((0..tokens.len()).map(spelling));
     let (mut page, mut open): (Page, Vec<Bracket>) = Default::default();
     for (index, token) in tokens.iter().enumerate() {
-        let (own, previous, next) = (spelling(index), spelling(index.wrapping_sub(1)), spelling(index + 1));
-        let is_in_block = open.last().is_none_or(|it| it.is_block);
+        let (own, previous, next) =
+            (spelling(index), spelling(index.wrapping_sub(1)), spelling(index + 1));
+        let is_in_block = open.last().is_none_or(|bracket| bracket.is_block);
         if token.starts_line && own.starts_with('#') {
             page.end_line();
             page.line = own.to_owned();
@@ -80,27 +87,37 @@ fn tidy(text: &str) -> String {
             continue;
         }
         let closed = open.pop_if(|_| matches!(own, ")" | "]" | "}"));
-        if closed.as_ref().is_some_and(|it| it.is_block) {
+        if closed.as_ref().is_some_and(|bracket| bracket.is_block) {
             page.end_line();
             page.depth -= 1;
         } else if token.starts_line && page.line.len() > LINE_BYTES && own != "{" {
             page.end_line();
             page.line = "  ".repeat(page.depth + 1) + " ";
         }
-        let is_tight = matches!(own, ";" | "," | ")") || previous == "(" || previous == "{" && own == "}";
+        let is_tight =
+            matches!(own, ";" | "," | ")") || previous == "(" || previous == "{" && own == "}";
         let is_type = own == "{"
             && previous != ")"
-            && page.line.split(' ').any(|it| matches!(it, "struct" | "class" | "union" | "enum"));
+            && page
+                .line
+                .split(' ')
+                .any(|word| matches!(word, "struct" | "class" | "union" | "enum"));
         page.push(own, token.follows_space && !is_tight || blocks[index] && previous != "(");
-        let starts_statement = |is_type: bool| match tokens.get(index + 1).map(|it| it.kind) {
+        let starts_statement = |is_type: bool| match tokens.get(index + 1).map(|lexeme| lexeme.kind)
+        {
             Some(Kind::Word) => !is_type && !matches!(next, "else" | "catch" | "while"),
             _ => {
-                matches!(next, "*" | "[" | "{" | "::" | "++" | "--" | "~") && !is_type && tokens[index + 1].starts_line
+                matches!(next, "*" | "[" | "{" | "::" | "++" | "--" | "~")
+                    && !is_type
+                    && tokens[index + 1].starts_line
             }
         };
         match (own, closed) {
             ("(" | "[" | "{", _) => open.push(Bracket { is_block: blocks[index], is_type }),
-            ("}", Some(it)) if open.last().is_none_or(|it| it.is_block) && starts_statement(it.is_type) => {
+            ("}", Some(it))
+                if open.last().is_none_or(|bracket| bracket.is_block)
+                    && starts_statement(it.is_type) =>
+            {
                 page.end_line()
             }
             (";", _) if is_in_block => page.end_line(),
@@ -117,7 +134,8 @@ fn tidy(text: &str) -> String {
 
 /// For each token, whether it is a brace around statements or declarations.
 fn blocks<'a>(tokens: impl Iterator<Item = &'a str> + Clone) -> Vec<bool> {
-    let (mut is_block, mut open) = (vec![false; tokens.clone().count()], Vec::<(usize, &str)>::new());
+    let (mut is_block, mut open) =
+        (vec![false; tokens.clone().count()], Vec::<(usize, &str)>::new());
     let mut previous = "";
     for (index, token) in tokens.enumerate() {
         let is_sign = token == ";" || token.starts_with('#') || token == "{" && previous == ")";

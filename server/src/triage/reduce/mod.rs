@@ -10,13 +10,13 @@ mod search;
 mod simplify;
 
 use anyhow::{Result, bail};
-use search::Search;
+use search::Reducer;
 
 use super::copies::Texts;
-use super::lab::Build;
 use super::monitor::in_parallel;
 use super::probe::{Answer, Certainty, Probe};
 use super::result::Triage;
+use super::runner::Build;
 use super::workarounds::Workaround;
 use crate::text::Span;
 use crate::triage::copies::Sources;
@@ -54,30 +54,37 @@ pub fn reduce(
     triage: &Triage,
     keep: &dyn Fn(&Reduction) -> Result<()>,
 ) -> Result<Reduction> {
-    probe.lab.monitor.begin("Reducing");
+    probe.runner.monitor.begin("Reducing");
     let culprits = &triage.first.culprits;
-    let seeds: Vec<&Span> =
-        culprits.iter().flat_map(|it| std::iter::once(&it.span).chain(it.calls.iter().map(|it| &it.span))).collect();
-    let flat = flatten::flatten(sources, &probe.lab.copies.main, &probe.lab.build.flags, &seeds)?;
-    let judge = Judge::new(probe, triage);
-    let start = preprocess::simplest_start(&flat, &judge)?;
+    let seeds: Vec<&Span> = culprits
+        .iter()
+        .flat_map(|culprit| {
+            std::iter::once(&culprit.span).chain(culprit.calls.iter().map(|witness| &witness.span))
+        })
+        .collect();
+    let flat =
+        flatten::flatten(sources, &probe.runner.copies.main, &probe.runner.build.flags, &seeds)?;
+    let interestingness = Interestingness::new(probe, triage);
+    let start = preprocess::simplest_start(&flat, &interestingness)?;
     let describe = |code: &str| Reduction {
         code: code.to_owned(),
-        build: flags::self_contained(&probe.lab.build, true),
+        build: flags::self_contained(&probe.runner.build, true),
         culprit_line: start.line_like_culprit(code),
         original_lines: flat.lines().filter(|line| !line.starts_with(flatten::SEED)).count(),
-        validated: (0, judge.witnesses.len()),
+        validated: (0, interestingness.reference_builds.len()),
         is_partial: true,
     };
     let probes = if probe.failure.outcome.is_stall() { MAX_PROBES_OF_STALL } else { MAX_PROBES };
     let on_better = |code: &str| keep(&describe(code));
-    let mut search = Search::new(&judge, &start, probes, &on_better)?;
-    let finished =
-        settle(&mut search, &judge).and_then(|validated| Ok((validated, judge.fewest_flags(search.best())?)));
+    let mut search = Reducer::new(&interestingness, &start, probes, &on_better)?;
+    let finished = settle(&mut search, &interestingness)
+        .and_then(|validated| Ok((validated, interestingness.fewest_flags(search.best())?)));
     let mut result = describe(search.best());
     match finished {
-        Ok((validated, build)) => (result.validated.0, result.build, result.is_partial) = (validated, build, false),
-        Err(_) if probe.lab.monitor.cancel.is_cancelled() => {}
+        Ok((validated, build)) => {
+            (result.validated.0, result.build, result.is_partial) = (validated, build, false)
+        }
+        Err(_) if probe.runner.monitor.cancel.is_cancelled() => {}
         Err(error) => return Err(error),
     }
     keep(&result)?;
@@ -85,32 +92,48 @@ pub fn reduce(
 }
 
 /// Whether a changed reproducer fails like the original, and compiles wherever the unchanged one does.
-pub fn is_as_good(probe: &Probe, triage: &Triage, unchanged: &Reduction, changed: &Reduction) -> Result<bool> {
-    let judge = Judge::new(probe, triage);
-    for check in (0..judge.witnesses.len()).map(Check::Compiles) {
-        if !judge.passes(check, &changed.code)? && judge.passes(check, &unchanged.code)? {
+pub fn is_as_good(
+    probe: &Probe,
+    triage: &Triage,
+    unchanged: &Reduction,
+    changed: &Reduction,
+) -> Result<bool> {
+    let interestingness = Interestingness::new(probe, triage);
+    for check in (0..interestingness.reference_builds.len()).map(Check::Compiles) {
+        if !interestingness.passes(check, &changed.code)?
+            && interestingness.passes(check, &unchanged.code)?
+        {
             return Ok(false);
         }
     }
-    judge.fails_with(&changed.build, &changed.code)
+    interestingness.fails_with(&changed.build, &changed.code)
 }
 
 /// Reduces until the result passes every check, and gives the number of witnesses that compile it.
 ///
 /// A whole compile costs several probes and few steps break validity, so only the end is checked. If that fails, the
 /// search goes back to a text that passes, and from there on takes no step that fails this check.
-fn settle(search: &mut Search, judge: &Judge) -> Result<usize> {
-    let mut checks: Vec<Check> = (0..judge.witnesses.len()).map(Check::Compiles).chain([Check::Fails]).collect();
+fn settle(search: &mut Reducer, interestingness: &Interestingness) -> Result<usize> {
+    let mut checks: Vec<Check> = (0..interestingness.reference_builds.len())
+        .map(Check::Compiles)
+        .chain([Check::Fails])
+        .collect();
     loop {
-        judge.probe.lab.monitor.begin("Reducing");
+        interestingness.probe.runner.monitor.begin("Reducing");
         search.run()?;
-        judge.probe.lab.monitor.begin("Checking that the result is valid");
+        interestingness.probe.runner.monitor.begin("Checking that the result is valid");
         let best = search.best();
-        let passes = in_parallel(judge.probe.jobs(), &checks, |&check| judge.passes(check, best))?;
-        let Some(index) = passes.iter().position(|passes| !passes) else { return Ok(checks.len() - 1) };
+        let passes = in_parallel(interestingness.probe.jobs(), &checks, |&check| {
+            interestingness.passes(check, best)
+        })?;
+        let Some(index) = passes.iter().position(|passes| !passes) else {
+            return Ok(checks.len() - 1);
+        };
         if !search.go_back_for(checks[index])? {
             if checks[index] == Check::Fails {
-                bail!("the failure does not survive a whole compile of the file with its headers put in");
+                bail!(
+                    "the failure does not survive a whole compile of the file with its headers put in"
+                );
             }
             checks.remove(index);
         }
@@ -126,22 +149,28 @@ enum Check {
 }
 
 /// Asks compilers about texts that stand for the main file.
-struct Judge<'a> {
+struct Interestingness<'a> {
     probe: &'a Probe<'a>,
     /// The builds that compile the original as it is.
-    witnesses: Vec<Build>,
+    reference_builds: Vec<Build>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Interestingness<'a> {
     fn new(probe: &'a Probe<'a>, triage: &Triage) -> Self {
-        let unedited = triage.workarounds.iter().filter(|it| it.texts.is_empty());
-        Self { probe, witnesses: unedited.map(|it: &Workaround| flags::self_contained(&it.build, true)).collect() }
+        let unedited = triage.workarounds.iter().filter(|workaround| workaround.texts.is_empty());
+        Self {
+            probe,
+            reference_builds: unedited
+                .map(|workaround: &Workaround| flags::self_contained(&workaround.build, true))
+                .collect(),
+        }
     }
 
     /// The headers are emptied: the text has what it needs of them, and `-include` would bring that in twice.
     fn texts(&self, code: &str) -> Texts {
-        let copies = &self.probe.lab.copies;
-        let mut texts: Texts = copies.sources().iter().map(|it| (it.path.clone(), String::new())).collect();
+        let copies = &self.probe.runner.copies;
+        let mut texts: Texts =
+            copies.sources().iter().map(|source| (source.path.clone(), String::new())).collect();
         texts.insert(copies.main.path.clone(), code.to_owned());
         texts
     }
@@ -156,8 +185,12 @@ impl<'a> Judge<'a> {
 
     fn passes(&self, check: Check, code: &str) -> Result<bool> {
         match check {
-            Check::Fails => self.fails_with(&flags::self_contained(&self.probe.lab.build, true), code),
-            Check::Compiles(index) => Ok(self.probe.compile(&self.texts(code), &self.witnesses[index])?.compiles()),
+            Check::Fails => {
+                self.fails_with(&flags::self_contained(&self.probe.runner.build, true), code)
+            }
+            Check::Compiles(index) => {
+                Ok(self.probe.compile(&self.texts(code), &self.reference_builds[index])?.compiles())
+            }
         }
     }
 
@@ -167,10 +200,10 @@ impl<'a> Judge<'a> {
         let arch = self.probe.failure.arch;
         let still_fails = |build: &Build| match self.fails_with(build, code) {
             // nvcc may have no host compiler but the build's.
-            Err(_) if !self.probe.lab.monitor.cancel.is_cancelled() => Ok(false),
+            Err(_) if !self.probe.runner.monitor.cancel.is_cancelled() => Ok(false),
             answer => answer,
         };
-        let mut best = flags::self_contained(&self.probe.lab.build, true);
+        let mut best = flags::self_contained(&self.probe.runner.build, true);
         let barest = flags::CUTS.iter().fold(best.clone(), |build, cut| cut(&build, arch));
         if still_fails(&barest)? {
             return Ok(barest);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::layout::Layout;
 use super::preprocess::Start;
 use super::prune::Pruner;
-use super::{Check, Judge, simplify};
+use super::{Check, Interestingness, simplify};
 use crate::triage::outline::Outline;
 use crate::triage::probe::Answer;
 use crate::triage::splice::{Splice, spliced};
@@ -19,8 +19,8 @@ const MAX_STRIKES: u8 = 2;
 /// Splices that only make sense together.
 pub type Change = Vec<Splice>;
 
-pub struct Search<'a> {
-    judge: &'a Judge<'a>,
+pub struct Reducer<'a> {
+    interestingness: &'a Interestingness<'a>,
     layout: Layout,
     /// Until the first pass has used its seeds.
     start: Option<&'a Start>,
@@ -34,7 +34,7 @@ pub struct Search<'a> {
 }
 
 /// The changes of one pass, by number, over the text that the pass began with.
-struct Pass<'a> {
+struct PassState<'a> {
     /// The text with some changes made.
     render: &'a dyn Fn(&[usize]) -> String,
     /// Tells a change from the others, in any later text too.
@@ -42,9 +42,9 @@ struct Pass<'a> {
     made: Vec<usize>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> Reducer<'a> {
     pub fn new(
-        judge: &'a Judge,
+        interestingness: &'a Interestingness,
         start: &'a Start,
         probes: usize,
         on_better: &'a dyn Fn(&str) -> Result<()>,
@@ -53,7 +53,7 @@ impl<'a> Search<'a> {
         let history = vec![layout.of(&start.text)];
         on_better(&history[0])?;
         Ok(Self {
-            judge,
+            interestingness,
             layout,
             start: Some(start),
             history,
@@ -89,7 +89,7 @@ impl<'a> Search<'a> {
 
     /// Goes back to a late text that passes a check, and holds all further steps to it. False if not even the first does.
     pub fn go_back_for(&mut self, check: Check) -> Result<bool> {
-        if !self.judge.passes(check, &self.history[0])? {
+        if !self.interestingness.passes(check, &self.history[0])? {
             return Ok(false);
         }
         self.checks.push(check);
@@ -105,7 +105,7 @@ impl<'a> Search<'a> {
 
     fn is_valid(&self, text: &str) -> Result<bool> {
         for &check in &self.checks {
-            if !self.judge.passes(check, text)? {
+            if !self.interestingness.passes(check, text)? {
                 return Ok(false);
             }
         }
@@ -116,7 +116,7 @@ impl<'a> Search<'a> {
         let outline = Outline::of(text);
         let pruner = Pruner::new(&outline);
         let (render, key) = (|pieces: &[usize]| pruner.without(pieces), |piece| pruner.key(piece));
-        let mut pass = Pass { render: &render, key: &key, made: Vec::new() };
+        let mut pass = PassState { render: &render, key: &key, made: Vec::new() };
         let mut pieces = pruner.candidates(seeds);
         pieces.retain(|&piece| self.is_worth_trying(key(piece)));
         self.bisect(&mut pass, &pieces)
@@ -126,8 +126,9 @@ impl<'a> Search<'a> {
         let render = |numbers: &[usize]| {
             let mut splices: Vec<Splice> = Vec::new();
             for change in numbers.iter().map(|&number| &changes[number]) {
-                let overlaps =
-                    |(new, _): &Splice| splices.iter().any(|(old, _)| old.start < new.end && new.start < old.end);
+                let overlaps = |(new, _): &Splice| {
+                    splices.iter().any(|(old, _)| old.start < new.end && new.start < old.end)
+                };
                 if !change.iter().any(overlaps) {
                     splices.extend_from_slice(change);
                 }
@@ -140,8 +141,9 @@ impl<'a> Search<'a> {
             let old: String = text[range.clone()].split_whitespace().collect();
             xxhash_rust::xxh3::xxh3_64(format!("{before}\0{old}\0{new}").as_bytes())
         };
-        let numbers: Vec<usize> = (0..changes.len()).filter(|&number| self.is_worth_trying(key(number))).collect();
-        self.bisect(&mut Pass { render: &render, key: &key, made: Vec::new() }, &numbers)
+        let numbers: Vec<usize> =
+            (0..changes.len()).filter(|&number| self.is_worth_trying(key(number))).collect();
+        self.bisect(&mut PassState { render: &render, key: &key, made: Vec::new() }, &numbers)
     }
 
     fn is_worth_trying(&self, key: u64) -> bool {
@@ -149,7 +151,7 @@ impl<'a> Search<'a> {
     }
 
     /// All the changes at once, else each half; the later half first, since code uses what comes before it.
-    fn bisect(&mut self, pass: &mut Pass, changes: &[usize]) -> Result<()> {
+    fn bisect(&mut self, pass: &mut PassState, changes: &[usize]) -> Result<()> {
         if changes.is_empty() || self.probes_left == 0 {
             return Ok(());
         }
@@ -175,9 +177,9 @@ impl<'a> Search<'a> {
     }
 
     fn attempt(&mut self, text: String) -> Result<Answer> {
-        let runs = self.judge.probe.lab.monitor.runs();
-        let answer = self.judge.ask(&text)?;
-        self.probes_left -= usize::from(self.judge.probe.lab.monitor.runs() > runs);
+        let runs = self.interestingness.probe.runner.monitor.runs();
+        let answer = self.interestingness.ask(&text)?;
+        self.probes_left -= usize::from(self.interestingness.probe.runner.monitor.runs() > runs);
         if answer != Answer::Same {
             return Ok(answer);
         }

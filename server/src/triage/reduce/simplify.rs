@@ -14,7 +14,7 @@ use crate::triage::outline::{Kind, Outline};
 
 /// Includes come first, since they decide what each later probe costs.
 pub const PASSES: [fn(&Outline) -> Vec<Change>; 7] =
-    [directives, values, wrappers, namesakes, parameters, declarators, middlemen];
+    [directives, values, wrappers, namesakes, parameters, declarators, forwarding_functions];
 
 /// Drops a directive, or keeps one branch of an `#if`.
 fn directives(outline: &Outline) -> Vec<Change> {
@@ -23,11 +23,16 @@ fn directives(outline: &Outline) -> Vec<Change> {
     let mut changes: Vec<Change> = Vec::new();
     for group in groups(&all) {
         let whole = all[group[0]].range.start..all[group[group.len() - 1]].range.end;
-        let keep =
-            |pair: &[usize]| vec![cut(whole.start..all[pair[0]].range.end), cut(all[pair[1]].range.start..whole.end)];
+        let keep = |pair: &[usize]| {
+            vec![cut(whole.start..all[pair[0]].range.end), cut(all[pair[1]].range.start..whole.end)]
+        };
         changes.extend(group.windows(2).map(keep).chain([vec![cut(whole.clone())]]));
     }
-    changes.extend(all.iter().filter(|it| !it.is_conditional()).map(|it| vec![cut(it.range.clone())]));
+    changes.extend(
+        all.iter()
+            .filter(|directive| !directive.is_conditional())
+            .map(|directive| vec![cut(directive.range.clone())]),
+    );
     changes
 }
 
@@ -36,10 +41,15 @@ fn values(outline: &Outline) -> Vec<Change> {
     const LONG: usize = 8;
     let code = Code::of(outline);
     let tokens = &code.tokens;
-    let declared: FxHashSet<&str> =
-        outline.pieces.iter().flat_map(|it| &it.declares).map(|&it| tokens.text(it)).collect();
-    let is_heavy =
-        |range: &Range<usize>| range.len() > LONG || range.clone().any(|at| declared.contains(tokens.text(at)));
+    let declared: FxHashSet<&str> = outline
+        .pieces
+        .iter()
+        .flat_map(|piece| &piece.declares)
+        .map(|&it| tokens.text(it))
+        .collect();
+    let is_heavy = |range: &Range<usize>| {
+        range.len() > LONG || range.clone().any(|at| declared.contains(tokens.text(at)))
+    };
     let (mut changes, mut operands) = (Vec::new(), Vec::new());
     let mut propose = |value: Range<usize>, constant: Option<&str>| {
         if value.is_empty() || !is_heavy(&value) {
@@ -52,37 +62,54 @@ fn values(outline: &Outline) -> Vec<Change> {
                 || tokens.before(at).starts_with(char::is_numeric);
             at > value.start
                 && ends_operand
-                && matches!(tokens.text(at), "+" | "-" | "*" | "/" | "%" | "&&" | "||" | "|" | "^" | "?")
+                && matches!(
+                    tokens.text(at),
+                    "+" | "-" | "*" | "/" | "%" | "&&" | "||" | "|" | "^" | "?"
+                )
         };
         let parts = code.split(value.clone(), is_binary);
         if let [first, .., last] = &parts[..] {
-            operands.extend([code.replaced(first.end..value.end, ""), code.replaced(value.start..last.start, "")]);
+            operands.extend([
+                code.replaced(first.end..value.end, ""),
+                code.replaced(value.start..last.start, ""),
+            ]);
         }
     };
-    for piece in
-        (0..outline.pieces.len()).filter(|&it| matches!(outline.pieces[it].kind, Kind::Statement | Kind::Initializer))
+    for piece in (0..outline.pieces.len())
+        .filter(|&it| matches!(outline.pieces[it].kind, Kind::Statement | Kind::Initializer))
     {
         let (range, own) = (code.tokens_of(piece), &outline.pieces[piece].own);
         let is_deduced = |piece: usize| outline.has(piece, &["auto"]);
         let end = range.end - usize::from(tokens.before(range.end) == ";");
         if tokens.text(range.start) == "return" {
-            let is_typed = outline.pieces[piece].parent.is_some_and(|it| outline.pieces[it].kind == Kind::Body)
+            let is_typed = outline.pieces[piece]
+                .parent
+                .is_some_and(|parent| outline.pieces[parent].kind == Kind::Body)
                 && !outline.enclosing(piece, Kind::Function).is_some_and(is_deduced);
             propose(range.start + 1..end, is_typed.then_some("{}"));
         } else if outline.children(Some(piece)).next().is_none() {
             for part in code.items(range.start..end) {
-                let sign = tokens.outer(part.clone()).find(|&at| matches!(tokens.text(at), "=" | "+=" | "-=" | "*="));
+                let sign = tokens
+                    .outer(part.clone())
+                    .find(|&at| matches!(tokens.text(at), "=" | "+=" | "-=" | "*="));
                 let constant = |at: usize| if tokens.text(at) == "=" { "{}" } else { "1" };
-                sign.into_iter().for_each(|at| propose(at + 1..part.end, (!is_deduced(piece)).then(|| constant(at))));
+                sign.into_iter().for_each(|at| {
+                    propose(at + 1..part.end, (!is_deduced(piece)).then(|| constant(at)))
+                });
             }
         }
         for &at in own {
-            let is_called =
-                tokens.is_word(at.wrapping_sub(1)) && !is_keyword(tokens.before(at)) || tokens.before(at) == ">";
+            let is_called = tokens.is_word(at.wrapping_sub(1)) && !is_keyword(tokens.before(at))
+                || tokens.before(at) == ">";
             match tokens.text(at) {
-                "(" if is_called => code.items(tokens.inside(at)).into_iter().for_each(|it| propose(it, Some("{}"))),
-                "[" if is_called && outline.name(piece).is_none() => propose(tokens.inside(at), Some("0")),
-                _ => code.launch(at).into_iter().for_each(|it| propose(it, Some("1, 1"))),
+                "(" if is_called => code
+                    .items(tokens.inside(at))
+                    .into_iter()
+                    .for_each(|range| propose(range, Some("{}"))),
+                "[" if is_called && outline.name(piece).is_none() => {
+                    propose(tokens.inside(at), Some("0"))
+                }
+                _ => code.launch(at).into_iter().for_each(|range| propose(range, Some("1, 1"))),
             }
         }
     }
@@ -102,47 +129,72 @@ fn wrappers(outline: &Outline) -> Vec<Change> {
     let tokens = &code.tokens;
     let mut changes = Vec::new();
     for (index, piece) in outline.pieces.iter().enumerate() {
-        let children: Vec<&Range<usize>> = outline.children(Some(index)).map(|it| &outline.pieces[it].range).collect();
+        let children: Vec<&Range<usize>> =
+            outline.children(Some(index)).map(|it| &outline.pieces[it].range).collect();
         let start = code.tokens_of(index).start;
-        let is_control = matches!(tokens.text(start), "if" | "for" | "while" | "do" | "switch" | "try");
-        if children.is_empty() || !(piece.kind == Kind::Namespace || piece.kind == Kind::Statement && is_control) {
+        let is_control =
+            matches!(tokens.text(start), "if" | "for" | "while" | "do" | "switch" | "try");
+        if children.is_empty()
+            || !(piece.kind == Kind::Namespace || piece.kind == Kind::Statement && is_control)
+        {
             continue;
         }
-        let starts = [piece.range.start].into_iter().chain(children.iter().map(|it| it.end));
-        let ends = children.iter().map(|it| it.start).chain([piece.range.end]);
+        let starts = [piece.range.start].into_iter().chain(children.iter().map(|range| range.end));
+        let ends = children.iter().map(|range| range.start).chain([piece.range.end]);
         let is_between = |range: &Range<usize>| !outline.text[range.clone()].trim().is_empty();
-        let mut change: Change =
-            starts.zip(ends).map(|(start, end)| start..end).filter(is_between).map(|it| (it, "\n".into())).collect();
-        for name in piece.declares.iter().filter(|_| piece.kind == Kind::Namespace).map(|&it| tokens.text(it)) {
-            let qualifiers =
-                code.uses_of(name).filter(|&at| tokens.text(at + 1) == "::" && tokens.before(at) != "namespace");
+        let mut change: Change = starts
+            .zip(ends)
+            .map(|(start, end)| start..end)
+            .filter(is_between)
+            .map(|range| (range, "\n".into()))
+            .collect();
+        for name in piece
+            .declares
+            .iter()
+            .filter(|_| piece.kind == Kind::Namespace)
+            .map(|&it| tokens.text(it))
+        {
+            let qualifiers = code
+                .uses_of(name)
+                .filter(|&at| tokens.text(at + 1) == "::" && tokens.before(at) != "namespace");
             change.extend(qualifiers.flat_map(|at| code.replaced(at..at + 2, "")));
         }
         changes.push(change);
     }
-    let blocks = code
-        .uses_of("{")
-        .filter(|&at| matches!(tokens.before(at), ";" | "{") && tokens.before(tokens.after(at) - 1) == ";");
-    changes.extend(
-        blocks.map(|at| {
-            [code.replaced(at..at + 1, ""), code.replaced(tokens.after(at) - 1..tokens.after(at), "")].concat()
-        }),
-    );
+    let blocks = code.uses_of("{").filter(|&at| {
+        matches!(tokens.before(at), ";" | "{") && tokens.before(tokens.after(at) - 1) == ";"
+    });
+    changes.extend(blocks.map(|at| {
+        [code.replaced(at..at + 1, ""), code.replaced(tokens.after(at) - 1..tokens.after(at), "")]
+            .concat()
+    }));
     changes
 }
 
 /// Drops what pruning must keep because its name is in use: an overload, a constructor, a member that is shadowed.
 fn namesakes(outline: &Outline) -> Vec<Change> {
     let is_namesake = |&piece: &usize| {
-        let is_member = outline.pieces[piece].parent.is_some_and(|it| outline.pieces[it].kind == Kind::Record);
+        let is_member = outline.pieces[piece]
+            .parent
+            .is_some_and(|parent| outline.pieces[parent].kind == Kind::Record);
         let is_accessed = |name: &str| {
-            outline.tokens.windows(2).any(|pair| pair[1].text == name && matches!(pair[0].text, "." | "->" | "::"))
+            outline
+                .tokens
+                .windows(2)
+                .any(|pair| pair[1].text == name && matches!(pair[0].text, "." | "->" | "::"))
         };
-        let count = |name: &str| (0..outline.pieces.len()).filter(|&it| outline.name(it) == Some(name)).count();
+        let count = |name: &str| {
+            (0..outline.pieces.len()).filter(|&it| outline.name(it) == Some(name)).count()
+        };
         !matches!(outline.pieces[piece].kind, Kind::Namespace | Kind::Statement)
-            && outline.name(piece).is_some_and(|name| is_member && !is_accessed(name) || count(name) > 1)
+            && outline
+                .name(piece)
+                .is_some_and(|name| is_member && !is_accessed(name) || count(name) > 1)
     };
-    (0..outline.pieces.len()).filter(is_namesake).map(|piece| vec![removal(outline, piece)]).collect()
+    (0..outline.pieces.len())
+        .filter(is_namesake)
+        .map(|piece| vec![removal(outline, piece)])
+        .collect()
 }
 
 /// Drops the parameters that a function does not use, with their arguments.
@@ -150,20 +202,31 @@ fn parameters(outline: &Outline) -> Vec<Change> {
     let code = Code::of(outline);
     let mut changes = Vec::new();
     for function in outline.of_kind(Kind::Function) {
-        let Some((name, own)) =
-            outline.pieces[function].declares.first().and_then(|&it| Some((it, code.list_after(it)?)))
+        let Some((name, own)) = outline.pieces[function]
+            .declares
+            .first()
+            .and_then(|&it| Some((it, code.list_after(it)?)))
         else {
             continue;
         };
-        let lists: Vec<_> = code.uses_of(code.tokens.text(name)).filter_map(|at| code.list_after(at)).collect();
+        let lists: Vec<_> =
+            code.uses_of(code.tokens.text(name)).filter_map(|at| code.list_after(at)).collect();
         let is_unused = |parameter: &Range<usize>| {
-            let head = code.tokens.outer(parameter.clone()).take_while(|&at| code.tokens.text(at) != "=");
-            let word = head.filter(|&at| code.tokens.is_word(at)).last().map(|at| code.tokens.text(at));
-            (parameter.end..code.tokens_of(function).end).all(|at| Some(code.tokens.text(at)) != word)
+            let head =
+                code.tokens.outer(parameter.clone()).take_while(|&at| code.tokens.text(at) != "=");
+            let word =
+                head.filter(|&at| code.tokens.is_word(at)).last().map(|at| code.tokens.text(at));
+            (parameter.end..code.tokens_of(function).end)
+                .all(|at| Some(code.tokens.text(at)) != word)
         };
         for index in (0..own.len()).rev().filter(|&index| is_unused(&own[index])) {
-            changes
-                .push(lists.iter().filter(|it| index < it.len()).flat_map(|it| code.without_item(it, index)).collect());
+            changes.push(
+                lists
+                    .iter()
+                    .filter(|list| index < list.len())
+                    .flat_map(|it| code.without_item(it, index))
+                    .collect(),
+            );
         }
     }
     changes
@@ -173,10 +236,15 @@ fn parameters(outline: &Outline) -> Vec<Change> {
 fn declarators(outline: &Outline) -> Vec<Change> {
     let code = Code::of(outline);
     let mut changes = Vec::new();
-    for (index, piece) in outline.pieces.iter().enumerate().filter(|(_, it)| it.declares.len() > 1) {
+    for (index, piece) in outline.pieces.iter().enumerate().filter(|(_, it)| it.declares.len() > 1)
+    {
         let range = code.tokens_of(index);
         let items = code.items(range.start..range.end - 1);
-        for &name in piece.declares.iter().filter(|&&it| code.uses_of(code.tokens.text(it)).count() == 1) {
+        for &name in piece
+            .declares
+            .iter()
+            .filter(|&&declare| code.uses_of(code.tokens.text(declare)).count() == 1)
+        {
             match items.iter().position(|item| item.contains(&name)).filter(|_| items.len() > 1) {
                 Some(0) => changes.push(code.replaced(name..items[1].start, "")),
                 Some(position) => changes.push(code.without_item(&items, position)),
@@ -188,21 +256,28 @@ fn declarators(outline: &Outline) -> Vec<Change> {
 }
 
 /// Where a function only calls another, calls that one instead.
-fn middlemen(outline: &Outline) -> Vec<Change> {
+fn forwarding_functions(outline: &Outline) -> Vec<Change> {
     let code = Code::of(outline);
-    let names: FxHashSet<&str> = outline.of_kind(Kind::Function).filter_map(|it| outline.name(it)).collect();
+    let names: FxHashSet<&str> =
+        outline.of_kind(Kind::Function).filter_map(|it| outline.name(it)).collect();
     let mut changes = Vec::new();
     for function in outline.of_kind(Kind::Function) {
-        let (Some(name), Some(body)) = (outline.name(function), outline.children(Some(function)).next()) else {
+        let (Some(name), Some(body)) =
+            (outline.name(function), outline.children(Some(function)).next())
+        else {
             continue;
         };
-        let callees: Vec<&str> =
-            code.tokens_of(body).map(|at| code.tokens.text(at)).filter(|it| names.contains(it)).collect();
+        let callees: Vec<&str> = code
+            .tokens_of(body)
+            .map(|at| code.tokens.text(at))
+            .filter(|it| names.contains(it))
+            .collect();
         if let [callee] = callees[..]
             && callee != name
         {
             let calls = code.uses_of(name).filter(|at| !code.tokens_of(function).contains(at));
-            changes.push(calls.flat_map(|at| code.replaced(at..at + 1, callee)).collect::<Change>());
+            changes
+                .push(calls.flat_map(|at| code.replaced(at..at + 1, callee)).collect::<Change>());
         }
     }
     changes.retain(|change| !change.is_empty());
@@ -217,21 +292,34 @@ mod tests {
     use crate::triage::splice::spliced;
 
     fn proposals(pass: fn(&Outline) -> Vec<Change>, text: &str) -> Vec<String> {
-        let squeezed = |change| spliced(text, change).split_whitespace().collect::<Vec<_>>().join(" ");
+        let squeezed =
+            |change| spliced(text, change).split_whitespace().collect::<Vec<_>>().join(" ");
         pass(&Outline::of(text)).into_iter().map(squeezed).collect()
     }
 
     #[test]
     fn each_pass_proposes_whole_changes() {
         assert_eq!(
-            proposals(parameters, "void k(int a, V<1, 2> b) { b; } void h() { k<<<1, 2>>>(3, {}); }"),
+            proposals(
+                parameters,
+                "void k(int a, V<1, 2> b) { b; } void h() { k<<<1, 2>>>(3, {}); }"
+            ),
             ["void k(V<1, 2> b) { b; } void h() { k<<<1, 2>>>({}); }"]
         );
-        assert_eq!(proposals(declarators, "void f() { int a = 1, b = 2; b; }"), ["void f() { int b = 2; b; }"]);
-        assert_eq!(proposals(wrappers, "namespace n { int a; } int b = n::a;"), ["int a; int b = a;"]);
-        assert_eq!(proposals(values, "int a; int f() { return a; }"), ["int a; int f() { return {}; }"]);
         assert_eq!(
-            proposals(middlemen, "void a() {} void b() { a(); } void c() { b(); }"),
+            proposals(declarators, "void f() { int a = 1, b = 2; b; }"),
+            ["void f() { int b = 2; b; }"]
+        );
+        assert_eq!(
+            proposals(wrappers, "namespace n { int a; } int b = n::a;"),
+            ["int a; int b = a;"]
+        );
+        assert_eq!(
+            proposals(values, "int a; int f() { return a; }"),
+            ["int a; int f() { return {}; }"]
+        );
+        assert_eq!(
+            proposals(forwarding_functions, "void a() {} void b() { a(); } void c() { b(); }"),
             ["void a() {} void b() { a(); } void c() { a(); }"]
         );
     }

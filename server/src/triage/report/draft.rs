@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::compiler_name;
-use crate::rule_tests;
-use crate::rules::{Rule, RuleFolder};
+use crate::rules::RuleFolder;
 use crate::syntax::{Headers, Include, Kind, Lexer, Node, SourceFile, Unit};
 use crate::text::{Encoding, Source, pattern};
 use crate::toolchain::{Cause, Signal, Stage, Target};
@@ -26,13 +25,22 @@ impl Headers for NoHeaders {
 }
 
 /// `message` is the failure's.
-pub fn rule(probe: &Probe, reduction: &Reduction, flags: &[String], message: &str) -> RuleFolder {
-    let target = probe.lab.build.target(&Target::default());
-    let file = SourceFile::new(Source::new(super::REPRODUCER, reduction.code.as_str(), Encoding::Utf8));
+pub fn rule(
+    probe: &Probe,
+    reduction: &Reduction,
+    flags: &[String],
+    message: &str,
+    is_sound: fn(&RuleFolder) -> bool,
+) -> RuleFolder {
+    let target = probe.runner.build.target(&Target::default());
+    let file =
+        SourceFile::new(Source::new(super::REPRODUCER, reduction.code.as_str(), Encoding::Utf8));
     let unit = Unit::new(&file, target.passes()[0], &NoHeaders);
     let line = reduction.culprit_line.unwrap_or(1);
     let is_whole = |node: &Node| {
-        ["statement", "declaration", "definition", "specifier"].iter().any(|it| node.kind().ends_with(it))
+        ["statement", "declaration", "definition", "specifier"]
+            .iter()
+            .any(|it| node.kind().ends_with(it))
             && !node.is("compound_statement")
     };
     let nodes = unit.main_items().flat_map(|item| item.root().descendants()).filter(is_whole);
@@ -63,10 +71,12 @@ pub fn rule(probe: &Probe, reduction: &Reduction, flags: &[String], message: &st
         let shape = culprit.map_or("(function_definition)".into(), |node| shape(node, depth, 1));
         format!("({shape} @finding\n (#match? @finding \"{sought}\"))")
     };
-    let is_sound = |folder: &RuleFolder| {
-        Rule::load(folder.clone()).is_ok_and(|rule| rule_tests::mistakes(&Arc::new(rule)).is_ok_and(|it| it.is_empty()))
-    };
-    DEPTHS.into_iter().map(pattern).map(draft).find(is_sound).unwrap_or_else(|| draft(pattern(DEPTHS[0])))
+    DEPTHS
+        .into_iter()
+        .map(pattern)
+        .map(draft)
+        .find(is_sound)
+        .unwrap_or_else(|| draft(pattern(DEPTHS[0])))
 }
 
 /// A draft that has been edited since an earlier report is the user's work, so this one goes beside it.
@@ -78,7 +88,10 @@ pub fn free_place(wanted: &Path, draft: &RuleFolder) -> PathBuf {
         !folder.exists() || draft.files.iter().all(is_same)
     };
     let numbered = (2..).map(|number| wanted.with_file_name(format!("{}-{number}", draft.name)));
-    std::iter::once(wanted.to_owned()).chain(numbered).find(is_free).expect("the numbers do not end")
+    std::iter::once(wanted.to_owned())
+        .chain(numbered)
+        .find(is_free)
+        .expect("the numbers do not end")
 }
 
 /// The culprit's `asm`; or else its longest word, of those that the reproducer does not declare if there are any.
@@ -88,10 +101,16 @@ fn trigger<'a>(node: Node<'a>, code: &str) -> Option<&'a str> {
     let locals: Vec<&str> = whole.descendants().filter(is_declared_name).map(Node::text).collect();
     let is_declared = |word: &str| {
         locals.contains(&word)
-            || outline.pieces.iter().flat_map(|it| &it.declares).any(|&it| outline.tokens[it].text == word)
+            || outline
+                .pieces
+                .iter()
+                .flat_map(|piece| &piece.declares)
+                .any(|&it| outline.tokens[it].text == word)
     };
     let text = node.text();
-    let words = Lexer::code(text, 0..text.len()).filter(|it| it.kind == Kind::Word).map(|it| &text[it.range]);
+    let words = Lexer::code(text, 0..text.len())
+        .filter(|lexeme| lexeme.kind == Kind::Word)
+        .map(|lexeme| &text[lexeme.range]);
     words
         .filter(|word| code.contains(word))
         .max_by_key(|word| (word.trim_matches('_') == "asm", !is_declared(word), word.len()))
@@ -99,39 +118,47 @@ fn trigger<'a>(node: Node<'a>, code: &str) -> Option<&'a str> {
 
 /// Such as that of a variable, or of a function's or a template's parameter.
 fn is_declared_name(node: &Node) -> bool {
-    let declares =
-        |parent: Node| parent.kind().ends_with("declarator") || parent.kind().ends_with("parameter_declaration");
+    let declares = |parent: Node| {
+        parent.kind().ends_with("declarator") || parent.kind().ends_with("parameter_declaration")
+    };
     node.kind().ends_with("identifier")
-        && (node.fills("declarator") || matches!(node.role(), "" | "name") && node.parent().is_some_and(declares))
+        && (node.fills("declarator")
+            || matches!(node.role(), "" | "name") && node.parent().is_some_and(declares))
 }
 
 /// The first PTX instruction of an `asm`, with its first modifier.
 fn instruction(node: Node) -> Option<String> {
-    let asm = node.descendants().find(|it| it.is("gnu_asm_expression"))?;
+    let asm = node.descendants().find(|descendant| descendant.is("gnu_asm_expression"))?;
     let opcode = pattern!(r#"(?:["\s;{]|\\[nt])([a-z][a-z0-9]*\.\w+)"#);
     Some(opcode.captures(asm.text())?[1].to_owned())
 }
 
 fn shape(node: Node, depth: usize, indent: usize) -> String {
-    let is_telling =
-        |child: &Node| !child.is_error() && !child.kind().ends_with("identifier") && !child.kind().ends_with("literal");
-    let children = node.children().filter(|_| depth > 1).filter(is_telling).take(MAX_CHILDREN).map(|child| {
-        let field = if child.role().is_empty() { String::new() } else { format!("{}: ", child.role()) };
-        format!("\n{} {field}{}", "  ".repeat(indent), shape(child, depth - 1, indent + 1))
-    });
+    let is_telling = |child: &Node| {
+        !child.is_error()
+            && !child.kind().ends_with("identifier")
+            && !child.kind().ends_with("literal")
+    };
+    let children =
+        node.children().filter(|_| depth > 1).filter(is_telling).take(MAX_CHILDREN).map(|child| {
+            let field =
+                if child.role().is_empty() { String::new() } else { format!("{}: ", child.role()) };
+            format!("\n{} {field}{}", "  ".repeat(indent), shape(child, depth - 1, indent + 1))
+        });
     format!("({}{})", node.kind(), children.collect::<String>())
 }
 
 fn example(code: &str, marked: usize, flags: &[String]) -> String {
-    let flags = shlex::try_join(flags.iter().map(String::as_str)).unwrap_or_default().replace('\n', " ");
-    let lines = (1..)
-        .zip(code.lines())
-        .map(|(number, line)| format!("{line}{}\n", if number == marked { "  //~ here" } else { "" }));
+    let flags =
+        shlex::try_join(flags.iter().map(String::as_str)).unwrap_or_default().replace('\n', " ");
+    let lines = (1..).zip(code.lines()).map(|(number, line)| {
+        format!("{line}{}\n", if number == marked { "  //~ here" } else { "" })
+    });
     format!("// flags: {flags}\n{}", lines.collect::<String>())
 }
 
 fn manifest(probe: &Probe, trigger: &str, message: &str) -> String {
-    let (failure, build) = (&probe.failure, &probe.lab.build);
+    let (failure, build) = (&probe.failure, &probe.runner.build);
     let stage = failure.stage().unwrap_or(Stage::Cicc).name();
     let kind = match failure.cause() {
         Some(Cause::Hang | Cause::OutOfMemory) => "hang",
@@ -147,19 +174,29 @@ fn manifest(probe: &Probe, trigger: &str, message: &str) -> String {
          kind = \"{kind}\"\nstage = \"{stage}\"\nbasis = \"measured\"\ntriggers = [{}]\nsignatures = [{}]\n\n\
          [[affected]]\nreleases = \"{}\"\n{debug}",
         quoted(trigger),
-        signatures.iter().map(|it| quoted(it)).collect::<Vec<_>>().join(", "),
+        signatures.iter().map(|signature| quoted(signature)).collect::<Vec<_>>().join(", "),
         build.release.without_build(),
     )
 }
 
 /// The failure's message as patterns: for a death, in the words of either shell.
 fn signatures(probe: &Probe, message: &str) -> Vec<String> {
-    let is_told =
-        |signal: &Signal| signal.name().is_some_and(|name| message.contains(name)) || message.contains("died");
+    let is_told = |signal: &Signal| {
+        signal.name().is_some_and(|name| message.contains(name)) || message.contains("died")
+    };
     match probe.failure.signal.filter(is_told) {
-        Some(signal) => signal.name().map(str::to_owned).into_iter().chain([format!("died due to {signal}")]).collect(),
+        Some(signal) => signal
+            .name()
+            .map(str::to_owned)
+            .into_iter()
+            .chain([format!("died due to {signal}")])
+            .collect(),
         // Numbers differ between releases and between files.
-        None => vec![pattern!(r"\b(?:0x[0-9a-f]+|[0-9]+|_Z\w+)\b").replace_all(&regex::escape(message), r"\w+").into()],
+        None => vec![
+            pattern!(r"\b(?:0x[0-9a-f]+|[0-9]+|_Z\w+)\b")
+                .replace_all(&regex::escape(message), r"\w+")
+                .into(),
+        ],
     }
 }
 

@@ -27,7 +27,8 @@ const REPRODUCER: &str = "repro.cu";
 const PTX: &str = "repro.ptx";
 const SUMMARY: &str = "README.md";
 const DRAFT_RULE: &str = "draft-rule";
-const FILES: [&str; 6] = [SUMMARY, REPRODUCER, PTX, scripts::FOR_NVCC, scripts::FOR_PTXAS, DRAFT_RULE];
+const FILES: [&str; 6] =
+    [SUMMARY, REPRODUCER, PTX, scripts::FOR_NVCC, scripts::FOR_PTXAS, DRAFT_RULE];
 
 /// What to write after a triage.
 #[derive(Default)]
@@ -57,29 +58,49 @@ impl Outputs {
                 canonical(file) != source,
                 "--reduce names the source file itself; give a new name, such as repro.cu"
             );
-            ensure!(!file.is_dir(), "--reduce names the folder `{}`; give a file's name", file.display());
+            ensure!(
+                !file.is_dir(),
+                "--reduce names the folder `{}`; give a file's name",
+                file.display()
+            );
             ensure!(
                 !file.exists() || file.is_file(),
                 "--reduce names `{}`, which is a FIFO or a device; give a file's name, such as repro.cu",
                 file.display()
             );
             ensure!(
-                !file.is_file() || read_text(file).is_ok_and(|(text, _)| text.is_empty() || has_heading(&text)),
+                !file.is_file()
+                    || read_text(file).is_ok_and(|(text, _)| text.is_empty() || has_heading(&text)),
                 "--reduce would replace `{}`, which is no earlier reduction; give a new name, such as repro.cu",
                 file.display()
             );
-            let folder = file.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-            ensure!(folder.is_dir(), "the folder `{}` for --reduce does not exist; create it first", folder.display());
+            let folder =
+                file.parent().filter(|path| !path.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            ensure!(
+                folder.is_dir(),
+                "the folder `{}` for --reduce does not exist; create it first",
+                folder.display()
+            );
         }
         self.report.as_ref().map_or(Ok(()), |folder| ensure_report_fits(folder, source))
     }
 
     /// Reduces, and writes what was asked for. After a cancel, that is the best result so far.
-    pub fn write(&self, sources: &dyn Sources, probe: &Probe, triage: &Triage) -> Result<Written> {
-        let (copies, build) = (&probe.lab.copies, &probe.lab.build);
+    pub fn write(
+        &self,
+        sources: &dyn Sources,
+        probe: &Probe,
+        triage: &Triage,
+        is_sound: fn(&RuleFolder) -> bool,
+    ) -> Result<Written> {
+        let (copies, build) = (&probe.runner.copies, &probe.runner.build);
         if let Some(file) = &self.reproducer {
             let is_source = copies.sources().iter().any(|source| source.path == canonical(file));
-            ensure!(!is_source, "--reduce names `{}`, which the source includes; give a new name", file.display());
+            ensure!(
+                !is_source,
+                "--reduce names `{}`, which the source includes; give a new name",
+                file.display()
+            );
         }
         let main = &copies.main.path;
         let folders = [main.parent().unwrap_or(main), &build.flags.folder];
@@ -103,10 +124,11 @@ impl Outputs {
             write_files(&[update])
         };
         let reduction = reduce(sources, probe, triage, &keep)?;
-        let mut written = Written { reduction, report: Vec::new(), draft_rule: None, private: Vec::new() };
+        let mut written =
+            Written { reduction, report: Vec::new(), draft_rule: None, private: Vec::new() };
         if let Some(folder) = &self.report {
-            probe.lab.monitor.begin("Writing the report");
-            let report = Report::of(probe, triage, &censor, &written.reduction)?;
+            probe.runner.monitor.begin("Writing the report");
+            let report = Report::of(probe, triage, &censor, &written.reduction, is_sound)?;
             ensure_report_fits(folder, main)?;
             report.save(folder, &mut written)?;
         }
@@ -115,14 +137,22 @@ impl Outputs {
 }
 
 fn ensure_report_fits(folder: &Path, source: &Path) -> Result<()> {
-    ensure!(!folder.exists() || folder.is_dir(), "--report names the file `{}`; give a folder", folder.display());
+    ensure!(
+        !folder.exists() || folder.is_dir(),
+        "--report names the file `{}`; give a folder",
+        folder.display()
+    );
     ensure!(
         canonical(&folder.join(REPRODUCER)) != source,
         "--report would replace the source file; give another folder"
     );
-    let is_ours = read_text(&folder.join(SUMMARY)).is_ok_and(|(text, _)| text.contains(summary::SIGNATURE));
+    let is_ours =
+        read_text(&folder.join(SUMMARY)).is_ok_and(|(text, _)| text.contains(summary::SIGNATURE));
     if let Some(name) = FILES.iter().find(|name| !is_ours && folder.join(name).exists()) {
-        anyhow::bail!("`{}` already has a {name} that is no report's; give --report a new folder", folder.display());
+        anyhow::bail!(
+            "`{}` already has a {name} that is no report's; give --report a new folder",
+            folder.display()
+        );
     }
     Ok(())
 }
@@ -134,15 +164,23 @@ struct Report {
 }
 
 impl Report {
-    fn of(probe: &Probe, triage: &Triage, censor: &Censor, original: &Reduction) -> Result<Self> {
-        let is_cancelled = || probe.lab.monitor.cancel.is_cancelled();
-        let still_serves = |changed: &Reduction| match is_as_good(probe, triage, original, changed) {
+    fn of(
+        probe: &Probe,
+        triage: &Triage,
+        censor: &Censor,
+        original: &Reduction,
+        is_sound: fn(&RuleFolder) -> bool,
+    ) -> Result<Self> {
+        let is_cancelled = || probe.runner.monitor.cancel.is_cancelled();
+        let still_serves = |changed: &Reduction| match is_as_good(probe, triage, original, changed)
+        {
             // With no compiler to ask, privacy comes first. The page then says that the file was not seen to fail.
             Err(_) if is_cancelled() => Ok(true),
             answer => answer,
         };
         let Censored { reduction, kept } = censor.reproducer(original, still_serves)?;
-        let command: Vec<String> = reduction.flags().iter().map(|word| censor.without_folders(word)).collect();
+        let command: Vec<String> =
+            reduction.flags().iter().map(|word| censor.without_folders(word)).collect();
         let reproducer = heading(probe, censor, &command, REPRODUCER) + &reduction.code;
         let facts = match observed::observe(probe, &reduction.build, &reproducer, censor) {
             Err(_) if is_cancelled() => observed::Observed::default(),
@@ -151,12 +189,19 @@ impl Report {
         let mut files = vec![
             (SUMMARY, summary::of(probe, triage, &reduction, &command, &facts, censor)),
             (REPRODUCER, reproducer),
-            (scripts::FOR_NVCC, scripts::of(probe, "nvcc", &[command.as_slice(), &[REPRODUCER.into()]].concat())),
+            (
+                scripts::FOR_NVCC,
+                scripts::of(probe, "nvcc", &[command.as_slice(), &[REPRODUCER.into()]].concat()),
+            ),
         ];
         if let Some((arguments, ptx)) = &facts.ptxas {
-            files.extend([(PTX, ptx.clone()), (scripts::FOR_PTXAS, scripts::of(probe, "ptxas", arguments))]);
+            files.extend([
+                (PTX, ptx.clone()),
+                (scripts::FOR_PTXAS, scripts::of(probe, "ptxas", arguments)),
+            ]);
         }
-        let draft = draft::rule(probe, &reduction, &command, &censor.text(message(probe)));
+        let draft =
+            draft::rule(probe, &reduction, &command, &censor.text(message(probe)), is_sound);
         Ok(Self { files, draft, private: kept })
     }
 
@@ -174,8 +219,13 @@ impl Report {
         write_files(&updates)?;
         if self.files.iter().all(|(name, _)| *name != PTX) {
             // An earlier report's would pass for this one's.
-            for stale in [PTX, scripts::FOR_PTXAS].map(|name| folder.join(name)).iter().filter(|it| it.is_file()) {
-                std::fs::remove_file(stale).with_context(|| format!("cannot remove `{}`", stale.display()))?;
+            for stale in [PTX, scripts::FOR_PTXAS]
+                .map(|name| folder.join(name))
+                .iter()
+                .filter(|path| path.is_file())
+            {
+                std::fs::remove_file(stale)
+                    .with_context(|| format!("cannot remove `{}`", stale.display()))?;
             }
         }
         scripts::make_executable(folder)?;
@@ -187,7 +237,11 @@ impl Report {
 
 /// Such as "ptxas of CUDA 13.1.80".
 fn compiler_name(probe: &Probe) -> String {
-    format!("{} of CUDA {}", probe.failure.tool.as_deref().unwrap_or("nvcc"), probe.lab.build.release)
+    format!(
+        "{} of CUDA {}",
+        probe.failure.tool.as_deref().unwrap_or("nvcc"),
+        probe.runner.build.release
+    )
 }
 
 /// The failure's message, without the place in the original that it starts with.
@@ -203,7 +257,13 @@ fn has_heading(text: &str) -> bool {
 /// The comment at the top of a reproducer.
 fn heading(probe: &Probe, censor: &Censor, flags: &[String], file_name: &str) -> String {
     let words = [&["nvcc".into()], flags, &[file_name.into()]].concat();
-    let lines =
-        [format!("{} fails: {}", compiler_name(probe), censor.text(message(probe))), scripts::command_line(&words)];
-    lines.map(|line| format!("// {}\n", line.replace(['\n', '\r'], " ").trim_end_matches(['\\', ' ']))).concat()
+    let lines = [
+        format!("{} fails: {}", compiler_name(probe), censor.text(message(probe))),
+        scripts::command_line(&words),
+    ];
+    lines
+        .map(|line| {
+            format!("// {}\n", line.replace(['\n', '\r'], " ").trim_end_matches(['\\', ' ']))
+        })
+        .concat()
 }

@@ -10,9 +10,9 @@ use crate::text::{Encoding, Source};
 use crate::toolchain::{Script, Stage, Step};
 use crate::triage::confirm::{Confirmation, confirm};
 use crate::triage::copies::{Copies, Texts};
-use crate::triage::lab::{Build, Lab};
 use crate::triage::locate::calibrated_probe;
 use crate::triage::probe::Probe;
+use crate::triage::runner::{Build, Runner};
 
 #[derive(Default)]
 pub struct Observed {
@@ -24,10 +24,15 @@ pub struct Observed {
     pub ptxas: Option<(Vec<String>, String)>,
 }
 
-pub fn observe(original: &Probe, build: &Build, reproducer: &str, censor: &Censor) -> Result<Observed> {
+pub fn observe(
+    original: &Probe,
+    build: &Build,
+    reproducer: &str,
+    censor: &Censor,
+) -> Result<Observed> {
     let copies = Copies::alone(Source::new(REPRODUCER, reproducer, Encoding::Utf8));
-    let lab = Lab::new(copies, build.clone(), original.lab.monitor);
-    let script = lab.script(build)?;
+    let runner = Runner::new(copies, build.clone(), original.runner.monitor);
+    let script = runner.script(build)?;
     let version = |program: &str| {
         let question = Step { words: vec![program.into(), "--version".into()] };
         toolkits::version(Invocation::of_step(&question, &script)).unwrap_or_default()
@@ -39,8 +44,8 @@ pub fn observe(original: &Probe, build: &Build, reproducer: &str, censor: &Censo
         host_compiler: host_version.lines().next().unwrap_or_default().to_owned(),
         ..Observed::default()
     };
-    let confirmation = confirm(&lab, &Texts::new())?.retried(
-        &lab,
+    let confirmation = confirm(&runner, &Texts::new())?.retried(
+        &runner,
         &Texts::new(),
         original.rate.proof_runs(),
         std::time::Duration::MAX,
@@ -49,21 +54,32 @@ pub fn observe(original: &Probe, build: &Build, reproducer: &str, censor: &Censo
     if !failed.verdict.is_like(&original.failure) {
         return Ok(observed);
     }
-    let is_noise = |line: &&str| line.starts_with("ptxas info") || line.contains("bytes stack frame");
+    let is_noise =
+        |line: &&str| line.starts_with("ptxas info") || line.contains("bytes stack frame");
     let lines: Vec<&str> = failed.verdict.messages.lines().filter(|line| !is_noise(line)).collect();
     observed.output = Some(lines.join("\n").trim().to_owned());
     let scratch = failed.replay.as_ref().map(|replay| replay.folder.clone());
     if let Some(scratch) = scratch.filter(|_| failed.verdict.stage() == Some(Stage::Ptxas)) {
-        let probe = calibrated_probe(&lab, Texts::new(), *failed)?;
+        let probe = calibrated_probe(&runner, Texts::new(), *failed)?;
         if let Some((step, ptx)) = probe.ptxas() {
-            observed.ptxas = ptxas_alone(&probe, &script, step, censor.ptx(&String::from_utf8_lossy(ptx), &scratch))?;
+            observed.ptxas = ptxas_alone(
+                &probe,
+                &script,
+                step,
+                censor.ptx(&String::from_utf8_lossy(ptx), &scratch),
+            )?;
         }
     }
     Ok(observed)
 }
 
 /// Runs the very command and the very PTX that the report will have.
-fn ptxas_alone(probe: &Probe, script: &Script, step: &Step, ptx: String) -> Result<Option<(Vec<String>, String)>> {
+fn ptxas_alone(
+    probe: &Probe,
+    script: &Script,
+    step: &Step,
+    ptx: String,
+) -> Result<Option<(Vec<String>, String)>> {
     let renamed = |word: &String| match Some(word.as_str()) {
         name if name == step.input() => PTX.to_owned(),
         name if name == step.output() => "repro.cubin".to_owned(),
@@ -71,12 +87,22 @@ fn ptxas_alone(probe: &Probe, script: &Script, step: &Step, ptx: String) -> Resu
     };
     // `-w` is ours.
     let step = Step {
-        words: step.words.iter().filter(|it| *it != "-w" && *it != "--disable-warnings").map(renamed).collect(),
+        words: step
+            .words
+            .iter()
+            .filter(|word| *word != "-w" && *word != "--disable-warnings")
+            .map(renamed)
+            .collect(),
     };
     for _ in 0..probe.rate.proof_runs() {
-        let verdict = probe.lab.on_bench(&Texts::new(), |bench| {
-            bench.write(PTX, ptx.as_bytes())?;
-            probe.lab.replay(bench, script, std::slice::from_ref(&step), probe.lab.monitor.limits.cpu)
+        let verdict = probe.runner.in_work_dir(&Texts::new(), |work_dir| {
+            work_dir.write(PTX, ptx.as_bytes())?;
+            probe.runner.replay(
+                work_dir,
+                script,
+                std::slice::from_ref(&step),
+                probe.runner.monitor.limits.cpu,
+            )
         })?;
         if verdict.is_like(&probe.failure) {
             return Ok(Some((step.words[1..].to_vec(), ptx)));

@@ -10,8 +10,8 @@ use crate::syntax::directives::DirectiveLine;
 use crate::syntax::{Kind, Lexer};
 use crate::text::pattern;
 use crate::toolchain::Flags;
-use crate::triage::lab::Build;
 use crate::triage::reduce::Reduction;
+use crate::triage::runner::Build;
 use crate::triage::splice::spliced;
 
 pub struct Censor {
@@ -34,14 +34,17 @@ fn any_home() -> &'static Regex {
 
 impl Censor {
     pub fn new(nvcc: &Path, project_folders: &[&Path], secrets: Vec<Secret>) -> Self {
-        let toolkit = nvcc.ancestors().nth(2).map(Path::to_owned).filter(|it| is_private(it));
-        let folders = project_folders.iter().map(|it| (it.to_path_buf(), "/project"));
-        let folders =
-            folders.chain(toolkit.map(|it| (it, "/cuda"))).chain(std::env::home_dir().map(|it| (it, "/user")));
+        let toolkit = nvcc.ancestors().nth(2).map(Path::to_owned).filter(|path| is_private(path));
+        let folders = project_folders.iter().map(|path| (path.to_path_buf(), "/project"));
+        let folders = folders
+            .chain(toolkit.map(|path| (path, "/cuda")))
+            .chain(std::env::home_dir().map(|path| (path, "/user")));
         // `/` and `/src` say nothing about anyone, and are parts of innocent texts.
         let is_telling = |(folder, _): &(PathBuf, _)| folder.components().count() > 2;
-        let mut folders: Vec<_> =
-            folders.filter(is_telling).map(|(it, shown)| (it.display().to_string(), shown)).collect();
+        let mut folders: Vec<_> = folders
+            .filter(is_telling)
+            .map(|(it, shown)| (it.display().to_string(), shown))
+            .collect();
         folders.sort_by_key(|(hidden, _)| std::cmp::Reverse(hidden.len()));
         Self { folders, secrets }
     }
@@ -52,7 +55,10 @@ impl Censor {
     }
 
     pub fn without_folders(&self, text: &str) -> String {
-        let text = self.folders.iter().fold(text.to_owned(), |text, (hidden, shown)| text.replace(hidden, shown));
+        let text = self
+            .folders
+            .iter()
+            .fold(text.to_owned(), |text, (hidden, shown)| text.replace(hidden, shown));
         any_home().replace_all(&text, "${1}/user").into_owned()
     }
 
@@ -88,16 +94,21 @@ impl Censor {
 
     /// For the PTX of a reproducer that has been censored, and was compiled in the folder `scratch`.
     pub fn ptx(&self, ptx: &str, scratch: &Path) -> String {
-        let scratch = [crate::disk::canonical(scratch), scratch.to_owned()].map(|it| it.display().to_string());
+        let scratch = [crate::disk::canonical(scratch), scratch.to_owned()]
+            .map(|path| path.display().to_string());
         let mut ptx = ptx.to_owned();
         for folder in &scratch {
-            ptx = ptx.replace(&format!("{}/", as_ptx_string(folder)), "").replace(&format!("{folder}/"), "");
+            ptx = ptx
+                .replace(&format!("{}/", as_ptx_string(folder)), "")
+                .replace(&format!("{folder}/"), "");
         }
         for (hidden, shown) in &self.folders {
             ptx = ptx.replace(&as_ptx_string(hidden), shown);
         }
-        let home = std::env::home_dir().map(|it| it.display().to_string()).filter(|it| it.len() > 1);
-        let hidden = scratch.iter().chain(self.folders.iter().map(|(hidden, _)| hidden)).chain(&home);
+        let home =
+            std::env::home_dir().map(|path| path.display().to_string()).filter(|it| it.len() > 1);
+        let hidden =
+            scratch.iter().chain(self.folders.iter().map(|(hidden, _)| hidden)).chain(&home);
         hidden.fold(self.without_folders(&ptx), |ptx, folder| crossed_out(&ptx, folder))
     }
 }
@@ -105,11 +116,16 @@ impl Censor {
 /// The reproducers that have less of a secret, the one with the least first.
 fn without_secret(reduction: &Reduction, secret: &Secret) -> Vec<Reduction> {
     let Reduction { code, build, .. } = reduction;
-    let arguments: Vec<String> = build.flags.arguments.iter().map(|word| secret.hidden_in(word)).collect();
+    let arguments: Vec<String> =
+        build.flags.arguments.iter().map(|word| secret.hidden_in(word)).collect();
     let mut all_flags = Vec::from_iter(Flags::parse(&arguments, &build.flags.folder).ok());
     all_flags.retain(|flags| flags.arguments != build.flags.arguments);
     all_flags.push(build.flags.clone());
-    let mut codes = vec![secret.hidden_in(code), in_literals(code, |text| secret.hidden_in(text)), code.clone()];
+    let mut codes = vec![
+        secret.hidden_in(code),
+        in_literals(code, |text| secret.hidden_in(text)),
+        code.clone(),
+    ];
     codes.dedup();
     let mut candidates = Vec::new();
     for flags in all_flags {
@@ -127,28 +143,46 @@ fn without_secret(reduction: &Reduction, secret: &Secret) -> Vec<Reduction> {
 
 /// Changes only strings, comments and the names of headers.
 fn in_literals(code: &str, change: impl Fn(&str) -> String) -> String {
-    let literals = Lexer::new(code, 0..code.len()).filter(|it| matches!(it.kind, Kind::Quoted | Kind::Comment));
-    let includes = DirectiveLine::all(code).into_iter().filter(|it| it.name == "include").map(|it| it.range);
-    spliced(code, literals.map(|it| it.range).chain(includes).map(|range| (range.clone(), change(&code[range]))))
+    let literals = Lexer::new(code, 0..code.len())
+        .filter(|lexeme| matches!(lexeme.kind, Kind::Quoted | Kind::Comment));
+    let includes = DirectiveLine::all(code)
+        .into_iter()
+        .filter(|directive| directive.name == "include")
+        .map(|directive| directive.range);
+    spliced(
+        code,
+        literals
+            .map(|lexeme| lexeme.range)
+            .chain(includes)
+            .map(|range| (range.clone(), change(&code[range]))),
+    )
 }
 
 fn as_ptx_string(text: &str) -> String {
     text.bytes()
-        .map(|byte| if byte.is_ascii() { char::from(byte).to_string() } else { format!("\\{byte:o}") })
+        .map(
+            |byte| {
+                if byte.is_ascii() { char::from(byte).to_string() } else { format!("\\{byte:o}") }
+            },
+        )
         .collect()
 }
 
 /// PTX spells strings and debug information as lists of numbers, whose lengths must stay.
 fn crossed_out(ptx: &str, hidden: &str) -> String {
     let numbers: Vec<String> = hidden.bytes().map(|byte| byte.to_string()).collect();
-    let Ok(list) = Regex::new(&format!(r"\b{}\b", numbers.join(r"(?:, ?|\s+\.b8 )"))) else { return ptx.to_owned() };
+    let Ok(list) = Regex::new(&format!(r"\b{}\b", numbers.join(r"(?:, ?|\s+\.b8 )"))) else {
+        return ptx.to_owned();
+    };
     let digits = pattern!(r"(^|[^b0-9])[0-9]+");
-    list.replace_all(ptx, |found: &Captures| digits.replace_all(&found[0], "${1}120").into_owned()).into_owned()
+    list.replace_all(ptx, |found: &Captures| digits.replace_all(&found[0], "${1}120").into_owned())
+        .into_owned()
 }
 
 /// Whether a path is in someone's home folder.
 pub fn is_private(path: &Path) -> bool {
-    any_home().is_match(&path.to_string_lossy()) || std::env::home_dir().is_some_and(|home| path.starts_with(home))
+    any_home().is_match(&path.to_string_lossy())
+        || std::env::home_dir().is_some_and(|home| path.starts_with(home))
 }
 
 #[cfg(all(test, unix))]
@@ -162,7 +196,10 @@ mod tests {
     #[test]
     fn folders_are_hidden_in_text_and_in_lists_of_bytes() {
         let text = r"/a/b/k.cu /home/ann/cuda/include/x.h /home/bob/y.h C:\Users\Cy\z.h /usr/include -I/root/w";
-        assert_eq!(censor().text(text), r"/project/k.cu /cuda/include/x.h /user/y.h /user\z.h /usr/include -I/user/w");
+        assert_eq!(
+            censor().text(text),
+            r"/project/k.cu /cuda/include/x.h /user/y.h /user\z.h /usr/include -I/user/w"
+        );
         assert_eq!(
             censor().ptx(".b8 47,97\n.b8 47\n.b8 98,0 {47, 97, 47, 99}", Path::new("/t")),
             ".b8 120,120\n.b8 120\n.b8 120,0 {47, 97, 47, 99}"

@@ -8,7 +8,8 @@ use super::privacy::is_private;
 use crate::triage::probe::Probe;
 
 pub const FOR_NVCC: &str = if cfg!(windows) { "reproduce.cmd" } else { "reproduce.sh" };
-pub const FOR_PTXAS: &str = if cfg!(windows) { "reproduce-ptxas.cmd" } else { "reproduce-ptxas.sh" };
+pub const FOR_PTXAS: &str =
+    if cfg!(windows) { "reproduce-ptxas.cmd" } else { "reproduce-ptxas.sh" };
 
 pub fn command_line(words: &[String]) -> String {
     words.iter().map(|word| crate::text::shell_word(word)).collect::<Vec<_>>().join(" ")
@@ -17,8 +18,12 @@ pub fn command_line(words: &[String]) -> String {
 /// Runs one of the toolkit's programs until it fails, and ends with its status.
 pub fn of(probe: &Probe, tool: &str, arguments: &[String]) -> String {
     let host = arguments.iter().skip_while(|word| *word != "-ccbin").nth(1);
-    let (build, runs, arguments) = (&probe.lab.build, probe.rate.proof_runs(), command_line(arguments));
-    let purpose = format!("Shows the failure of {}. Set NVCC to the path of that nvcc.", super::compiler_name(probe));
+    let (build, runs, arguments) =
+        (&probe.runner.build, probe.rate.proof_runs(), command_line(arguments));
+    let purpose = format!(
+        "Shows the failure of {}. Set NVCC to the path of that nvcc.",
+        super::compiler_name(probe)
+    );
     if cfg!(windows) {
         let script = format!(
             "@echo off\nrem {purpose}\nsetlocal\nif not defined NVCC set \"NVCC=%CUDA_PATH%\\bin\\nvcc.exe\"\n\
@@ -27,13 +32,20 @@ pub fn of(probe: &Probe, tool: &str, arguments: &[String]) -> String {
         );
         return script.replace('\n', "\r\n");
     }
-    let known =
-        Some(&build.nvcc).filter(|nvcc| nvcc.is_absolute() && !is_private(nvcc)).map(|it| it.display().to_string());
+    let known = Some(&build.nvcc)
+        .filter(|nvcc| nvcc.is_absolute() && !is_private(nvcc))
+        .map(|path| path.display().to_string());
     let known = known.map(|nvcc| crate::text::shell_word(&nvcc) + " ").unwrap_or_default();
-    let program = if tool == "nvcc" { "\"$nvcc\"".to_owned() } else { format!("\"$(dirname \"$nvcc\")/{tool}\"") };
-    let limits = &probe.lab.monitor.limits;
+    let program = if tool == "nvcc" {
+        "\"$nvcc\"".to_owned()
+    } else {
+        format!("\"$(dirname \"$nvcc\")/{tool}\"")
+    };
+    let limits = &probe.runner.monitor.limits;
     let limits = match probe.failure.outcome.is_stall() {
-        true => format!("ulimit -t {}\nulimit -v {}\n", limits.cpu.as_secs(), limits.memory_bytes >> 10),
+        true => {
+            format!("ulimit -t {}\nulimit -v {}\n", limits.cpu.as_secs(), limits.memory_bytes >> 10)
+        }
         false => String::new(),
     };
     // nvcc's status for a host compiler that is missing would pass for the failure.
@@ -66,11 +78,16 @@ echo "It did not fail."
 
 pub fn make_executable(folder: &Path) -> Result<()> {
     #[cfg(unix)]
-    for script in [FOR_NVCC, FOR_PTXAS].map(|name| folder.join(name)).iter().filter(|it| it.exists()) {
+    for script in
+        [FOR_NVCC, FOR_PTXAS].map(|name| folder.join(name)).iter().filter(|path| path.exists())
+    {
         use std::os::unix::fs::PermissionsExt;
         let mode = script.metadata()?.permissions().mode();
         // Whoever may read it may run it.
-        std::fs::set_permissions(script, std::fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))?;
+        std::fs::set_permissions(
+            script,
+            std::fs::Permissions::from_mode(mode | (mode & 0o444) >> 2),
+        )?;
     }
     #[cfg(not(unix))]
     let _ = folder;

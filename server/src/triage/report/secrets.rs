@@ -16,7 +16,8 @@ pub struct Secret {
 impl Secret {
     /// The longest first, since one may hold another.
     pub fn all_in_environment() -> Vec<Self> {
-        let variables = std::env::vars_os().filter_map(|(name, value)| Self::new(name.to_str()?, value.to_str()?));
+        let variables = std::env::vars_os()
+            .filter_map(|(name, value)| Self::new(name.to_str()?, value.to_str()?));
         let mut secrets: Vec<Self> = variables.collect();
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.value.len()));
         secrets
@@ -24,7 +25,8 @@ impl Secret {
 
     fn new(variable: &str, value: &str) -> Option<Self> {
         let value = value.trim();
-        let is_secret = pattern!("(?i)token|secret|passw|credential|key|auth|cookie").is_match(variable)
+        let is_secret = pattern!("(?i)token|secret|passw|credential|key|auth|cookie")
+            .is_match(variable)
             && value.len() >= LEAST_CHARACTERS
             && !SWITCHES.contains(&value.to_lowercase().as_str());
         is_secret.then(|| Self { variable: variable.to_owned(), value: value.to_owned() })
@@ -39,7 +41,9 @@ impl Secret {
         let (mut result, mut copied) = (String::new(), 0);
         for (start, _) in text.match_indices(spelling) {
             let end = start + spelling.len();
-            if self.value.len() >= LEAST_CHARACTERS_WITHIN_WORDS || self.is_word_between(&text[..start], &text[end..]) {
+            if self.value.len() >= LEAST_CHARACTERS_WITHIN_WORDS
+                || self.is_word_between(&text[..start], &text[end..])
+            {
                 result += &text[copied..start];
                 result += &self.stand_in();
                 copied = end;
@@ -50,7 +54,9 @@ impl Secret {
 
     /// A number may have a suffix, and anything may follow an escape such as `\n`.
     fn is_word_between(&self, before: &str, after: &str) -> bool {
-        let continues = |next: char| if self.is_number() { next.is_ascii_digit() } else { next.is_alphanumeric() };
+        let continues = |next: char| {
+            if self.is_number() { next.is_ascii_digit() } else { next.is_alphanumeric() }
+        };
         let follows_escape = before.chars().rev().nth(1) == Some('\\');
         (follows_escape || !before.ends_with(continues)) && !after.starts_with(continues)
     }

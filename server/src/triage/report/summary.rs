@@ -28,10 +28,16 @@ pub fn of(
     // Commands stand as they are: they were censored before they were seen to fail.
     let quote = |text: &str| block(&censor.text(text));
     let arch = probe.failure.arch.map(|arch| format!(" for {arch}")).unwrap_or_default();
-    let mut page =
-        format!("# {} fails{arch}: {}\n\n{}\n", compiler_name(probe), probe.failure.name(), quote(message(probe)));
-    page +=
-        &format!("It failed in {} of {} runs. No GPU is needed to see it.\n\n", triage.rate.failures, triage.rate.runs);
+    let mut page = format!(
+        "# {} fails{arch}: {}\n\n{}\n",
+        compiler_name(probe),
+        probe.failure.name(),
+        quote(message(probe))
+    );
+    page += &format!(
+        "It failed in {} of {} runs. No GPU is needed to see it.\n\n",
+        triage.rate.failures, triage.rate.runs
+    );
     page += &format!(
         "## To reproduce\n\nRun `{FOR_NVCC}`, or:\n\n{}\n",
         block(&format!("nvcc {} {REPRODUCER}", command_line(flags)))
@@ -39,7 +45,10 @@ pub fn of(
     page += &match observed.output.as_deref().map(|output| output.lines().collect::<Vec<_>>()) {
         Some(lines) if lines.is_empty() => "It prints nothing.\n\n".into(),
         Some(lines) => {
-            format!("It prints:\n\n{}\n", quote(&lines[lines.len().saturating_sub(MAX_OUTPUT_LINES)..].join("\n")))
+            format!(
+                "It prints:\n\n{}\n",
+                quote(&lines[lines.len().saturating_sub(MAX_OUTPUT_LINES)..].join("\n"))
+            )
         }
         None => format!(
             "**`{REPRODUCER}` was not seen to fail in its final form. Run the script before you send this.**\n\n"
@@ -65,17 +74,28 @@ pub fn of(
         sysinfo::System::long_os_version().unwrap_or(std::env::consts::OS.into()),
         std::env::consts::ARCH
     );
-    let versions = format!("{}\n\nHost compiler: {}\nSystem: {system}", observed.nvcc_version, observed.host_compiler);
+    let versions = format!(
+        "{}\n\nHost compiler: {}\nSystem: {system}",
+        observed.nvcc_version, observed.host_compiler
+    );
     page += &format!("## Versions\n\n{}\n", quote(versions.trim_start()));
     if !triage.trials.is_empty() {
-        let width = triage.trials.iter().map(|it| it.change.len()).max().unwrap_or(0);
-        let rows: String =
-            triage.trials.iter().map(|it| format!("{:width$}  {}\n", it.change, it.verdict.name())).collect();
+        let width = triage.trials.iter().map(|trial| trial.change.len()).max().unwrap_or(0);
+        let rows: String = triage
+            .trials
+            .iter()
+            .map(|trial| format!("{:width$}  {}\n", trial.change, trial.verdict.name()))
+            .collect();
         page += &format!("## Flags and toolkits tried on the original file\n\n{}\n", block(&rows));
     }
     if !triage.workarounds.is_empty() {
-        let titles: String = triage.workarounds.iter().map(|it| format!("{}\n", it.title())).collect();
-        page += &format!("## Workarounds, each proven on the original file\n\n{}\n", quote(&titles));
+        let titles: String = triage
+            .workarounds
+            .iter()
+            .map(|workaround| format!("{}\n", workaround.title()))
+            .collect();
+        page +=
+            &format!("## Workarounds, each proven on the original file\n\n{}\n", quote(&titles));
     }
     page + &format!(
         "{SIGNATURE} {}, for https://developer.nvidia.com/bugs. `{DRAFT_RULE}/` is for deice, and need not be sent.\n",

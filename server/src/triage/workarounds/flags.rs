@@ -7,8 +7,8 @@ use crate::check::Finding;
 use crate::rules::fixes::{Change, Fix};
 use crate::toolchain::{OptLevel, Stage};
 use crate::triage::copies::Texts;
-use crate::triage::lab::Build;
 use crate::triage::probe::{Answer, Certainty};
+use crate::triage::runner::Build;
 
 fn fix(title: String, add: Vec<String>, remove: Vec<String>, caveat: String) -> Fix {
     Fix { title, change: Change::Flags { add, remove }, caveat: Some(caveat) }
@@ -16,15 +16,19 @@ fn fix(title: String, add: Vec<String>, remove: Vec<String>, caveat: String) -> 
 
 impl Finder<'_> {
     pub(super) fn flags(&self, findings: &[&Finding], found: &mut Found) -> Result<()> {
-        let (failure, flags) = (&self.probe.failure, &self.probe.lab.build.flags);
+        let (failure, flags) = (&self.probe.failure, &self.probe.runner.build.flags);
         let is_level = |flag: &String| OptLevel::of(flag).is_some() || flag == "-G";
         for fix in findings.iter().flat_map(|finding| &finding.fixes) {
-            if matches!(&fix.change, Change::Flags { add, remove } if !add.iter().chain(remove).any(is_level)) {
+            if matches!(&fix.change, Change::Flags { add, remove } if !add.iter().chain(remove).any(is_level))
+            {
                 self.try_flags(fix.clone(), found)?;
             }
         }
         // A stage's level cannot change what an earlier stage does, and nvcc takes none together with `-G`.
-        if !failure.is_hard_limit() && !flags.device_debug() && failure.stage() != Some(Stage::Cudafe) {
+        if !failure.is_hard_limit()
+            && !flags.device_debug()
+            && failure.stage() != Some(Stage::Cudafe)
+        {
             if failure.stage() != Some(Stage::Cicc) {
                 self.lower_one(Stage::Ptxas, found)?;
             }
@@ -36,7 +40,10 @@ impl Finder<'_> {
         let debug = vec!["-G".to_owned()];
         if flags.has("-G") {
             let caveat = "the file's device code cannot be debugged";
-            self.try_flags(fix("Build without `-G`".into(), Vec::new(), debug, caveat.into()), found)?;
+            self.try_flags(
+                fix("Build without `-G`".into(), Vec::new(), debug, caveat.into()),
+                found,
+            )?;
         } else if found.workarounds.is_empty() && !failure.is_hard_limit() {
             let caveat = "no device code of the file is optimised";
             self.try_flags(fix("Build with `-G`".into(), debug, Vec::new(), caveat.into()), found)?;
@@ -46,17 +53,27 @@ impl Finder<'_> {
 
     /// Goes down from the level in use, to the first that works.
     fn lower_one(&self, stage: Stage, found: &mut Found) -> Result<()> {
-        for level in self.probe.lab.build.flags.opt_level(stage).lower() {
+        for level in self.probe.runner.build.flags.opt_level(stage).lower() {
             // ptxas alone tells cheaply that a level does not help.
             if stage == Stage::Ptxas
-                && self.probe.ask_ptxas(&[&format!("-O{}", level.level)], Certainty::Screening)? == Answer::Same
+                && self.probe.ask_ptxas(&[&format!("-O{}", level.level)], Certainty::Screening)?
+                    == Answer::Same
             {
-                found.trials.push(Trial { change: level.to_string(), verdict: self.probe.failure.clone() });
+                found
+                    .trials
+                    .push(Trial { change: level.to_string(), verdict: self.probe.failure.clone() });
                 continue;
             }
-            let effect = if level.level == 0 { "not optimised by this stage" } else { "optimised less" };
-            let caveat = format!("all device code of the file is {effect}; `-O{}` still fails", level.level + 1);
-            if self.try_flags(fix(format!("Build with `{level}`"), vec![level.flag()], Vec::new(), caveat), found)? {
+            let effect =
+                if level.level == 0 { "not optimised by this stage" } else { "optimised less" };
+            let caveat = format!(
+                "all device code of the file is {effect}; `-O{}` still fails",
+                level.level + 1
+            );
+            if self.try_flags(
+                fix(format!("Build with `{level}`"), vec![level.flag()], Vec::new(), caveat),
+                found,
+            )? {
                 break;
             }
         }
@@ -72,7 +89,7 @@ impl Finder<'_> {
             let caveat = "all device code of the file is optimised less by both stages; neither flag is enough alone";
             self.try_flags(fix(title, add, Vec::new(), caveat.into()), found)
         };
-        let flags = &self.probe.lab.build.flags;
+        let flags = &self.probe.runner.build.flags;
         let ptxas_levels = flags.opt_level(Stage::Ptxas).lower();
         let Some((lowest, milder)) = ptxas_levels.split_last() else { return Ok(()) };
         for cicc in flags.opt_level(Stage::Cicc).lower() {
@@ -93,12 +110,16 @@ impl Finder<'_> {
 
     fn try_flags(&self, fix: Fix, found: &mut Found) -> Result<bool> {
         let Change::Flags { add, remove } = &fix.change else { return Ok(false) };
-        let words =
-            add.iter().map(|flag| as_words(flag).join(" ")).chain(remove.iter().map(|flag| format!("without {flag}")));
+        let words = add
+            .iter()
+            .map(|flag| as_words(flag).join(" "))
+            .chain(remove.iter().map(|flag| format!("without {flag}")));
         let change = words.collect::<Vec<_>>().join(" ");
-        let own = &self.probe.lab.build;
+        let own = &self.probe.runner.build;
         let is_new = found.trials.iter().all(|trial| trial.change != change);
-        let Some(flags) = own.flags.changed(add, remove).ok().filter(|_| is_new) else { return Ok(false) };
+        let Some(flags) = own.flags.changed(add, remove).ok().filter(|_| is_new) else {
+            return Ok(false);
+        };
         let build = Build { flags, ..own.clone() };
         let verdict = match self.probe.screen(&build)? {
             Some(verdict) if verdict.is_like(&self.probe.failure) => verdict,
@@ -115,5 +136,7 @@ impl Finder<'_> {
 
 /// `-Xptxas=-O0` as people write it.
 pub fn as_words(flag: &str) -> Vec<&str> {
-    flag.split_once('=').filter(|_| flag.starts_with("-X")).map_or(vec![flag], |(name, value)| vec![name, value])
+    flag.split_once('=')
+        .filter(|_| flag.starts_with("-X"))
+        .map_or(vec![flag], |(name, value)| vec![name, value])
 }

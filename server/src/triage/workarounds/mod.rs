@@ -9,10 +9,10 @@ use anyhow::Result;
 pub use flags::as_words;
 
 use super::copies::Texts;
-use super::lab::Build;
 use super::monitor::in_parallel;
 use super::probe::Probe;
 use super::resources::{self, Cost, Resources};
+use super::runner::Build;
 use super::verdict::Verdict;
 use crate::check::Finding;
 use crate::driver::toolkits::Toolkit;
@@ -78,12 +78,19 @@ type Task<'a> = Box<dyn Fn(&mut Found) -> Result<()> + Sync + 'a>;
 
 impl Finder<'_> {
     /// What was proven before an error or a cancel is in `found` too.
-    pub fn find(&self, findings: &[&Finding], toolkits: &[Toolkit], found: &mut Found) -> Result<()> {
-        let own = self.probe.lab.build.release;
+    pub fn find(
+        &self,
+        findings: &[&Finding],
+        toolkits: &[Toolkit],
+        found: &mut Found,
+    ) -> Result<()> {
+        let own = self.probe.runner.build.release;
         let archs = self.probe.failure.arch;
-        let usable =
-            toolkits.iter().filter(|it| it.release != own && archs.is_none_or(|arch| arch.is_supported_by(it.release)));
-        let (mut older, newer): (Vec<&Toolkit>, Vec<&Toolkit>) = usable.partition(|it| it.release < own);
+        let usable = toolkits.iter().filter(|toolkit| {
+            toolkit.release != own && archs.is_none_or(|arch| arch.is_supported_by(toolkit.release))
+        });
+        let (mut older, newer): (Vec<&Toolkit>, Vec<&Toolkit>) =
+            usable.partition(|toolkit| toolkit.release < own);
         older.reverse();
         let tasks: [Task; 4] = [
             Box::new(|found| self.source_fixes(findings, found)),
@@ -112,7 +119,8 @@ impl Finder<'_> {
     }
 
     fn proven(&self, remedy: Remedy, build: Build, texts: Texts, verdict: &Verdict) -> Workaround {
-        let costs = resources::costs(self.kernel, &self.before, &resources::reported(&verdict.messages));
+        let costs =
+            resources::costs(self.kernel, &self.before, &resources::reported(&verdict.messages));
         Workaround { remedy, build, texts, costs }
     }
 
@@ -126,7 +134,10 @@ impl Finder<'_> {
         }
         let mut firsts: Vec<Fix> = Vec::new();
         for fix in findings.iter().filter_map(|finding| of(finding).into_iter().next()) {
-            if !firsts.iter().flat_map(Fix::edits).any(|made| fix.edits().iter().any(|edit| edit.conflicts_with(made)))
+            if !firsts
+                .iter()
+                .flat_map(Fix::edits)
+                .any(|made| fix.edits().iter().any(|edit| edit.conflicts_with(made)))
             {
                 firsts.push(fix);
             }
@@ -138,20 +149,28 @@ impl Finder<'_> {
             parts.dedup();
             parts.join("; ")
         };
-        let title =
-            format!("Make {} fixes: {}", firsts.len(), joined(firsts.iter().map(|fix| fix.title.as_str()).collect()));
-        let caveat =
-            Some(joined(firsts.iter().filter_map(|fix| fix.caveat.as_deref()).collect())).filter(|it| !it.is_empty());
+        let title = format!(
+            "Make {} fixes: {}",
+            firsts.len(),
+            joined(firsts.iter().map(|fix| fix.title.as_str()).collect())
+        );
+        let caveat = Some(joined(firsts.iter().filter_map(|fix| fix.caveat.as_deref()).collect()))
+            .filter(|it| !it.is_empty());
         let edits = firsts.iter().flat_map(Fix::edits).cloned().collect();
-        self.try_source_fix(Fix { title, change: Change::Source { edits, new_names: Vec::new() }, caveat }, found)
+        self.try_source_fix(
+            Fix { title, change: Change::Source { edits, new_names: Vec::new() }, caveat },
+            found,
+        )
     }
 
     fn try_source_fix(&self, fix: Fix, found: &mut Found) -> Result<()> {
         let edited = |edit: &Edit| {
-            let same_file = fix.edits().iter().filter(|it| it.span.path() == edit.span.path());
+            let same_file =
+                fix.edits().iter().filter(|other| other.span.path() == edit.span.path());
             (edit.span.path().to_owned(), text::apply(&edit.span.source.text, same_file))
         };
-        let (texts, build): (Texts, _) = (fix.edits().iter().map(edited).collect(), &self.probe.lab.build);
+        let (texts, build): (Texts, _) =
+            (fix.edits().iter().map(edited).collect(), &self.probe.runner.build);
         let verdict = self.prove(&texts, build)?;
         if verdict.compiles() {
             found.workarounds.push(self.proven(Remedy::Fix(fix), build.clone(), texts, &verdict));
@@ -161,10 +180,17 @@ impl Finder<'_> {
 
     /// Bisects toolkits, which are in order of distance from the user's, for the nearest without the failure.
     fn nearest_toolkit(&self, toolkits: &[&Toolkit], found: &mut Found) -> Result<()> {
-        let own = &self.probe.lab.build;
-        let build_with = |it: &Toolkit| Build { nvcc: it.nvcc.clone(), release: it.release, ..own.clone() };
+        let own = &self.probe.runner.build;
+        let build_with = |toolkit: &Toolkit| Build {
+            nvcc: toolkit.nvcc.clone(),
+            release: toolkit.release,
+            ..own.clone()
+        };
         let mut record = |toolkit: &Toolkit, verdict: &Verdict| {
-            found.trials.push(Trial { change: format!("CUDA {}", toolkit.release), verdict: verdict.clone() });
+            found.trials.push(Trial {
+                change: format!("CUDA {}", toolkit.release),
+                verdict: verdict.clone(),
+            });
         };
         // Those before `failing` are taken to fail, and those from `clear` on not to.
         let (mut failing, mut clear) = (0, toolkits.len());
@@ -172,7 +198,8 @@ impl Finder<'_> {
             // Most bugs are old or unfixed, which the farthest toolkit shows at once.
             let index = if clear == toolkits.len() { clear - 1 } else { (failing + clear) / 2 };
             let build = build_with(toolkits[index]);
-            let verdict = self.probe.screen(&build)?.map_or_else(|| self.probe.screen_whole(&build), Ok)?;
+            let verdict =
+                self.probe.screen(&build)?.map_or_else(|| self.probe.screen_whole(&build), Ok)?;
             if verdict.is_breakdown() {
                 failing = index + 1
             } else {
@@ -182,23 +209,31 @@ impl Finder<'_> {
                 record(toolkits[index], &verdict);
             }
         }
-        let Some(&nearest) = toolkits
-            .get(clear)
-            .filter(|it| found.trials.iter().all(|trial| trial.change != format!("CUDA {}", it.release)))
-        else {
+        let Some(&nearest) = toolkits.get(clear).filter(|toolkit| {
+            found.trials.iter().all(|trial| trial.change != format!("CUDA {}", toolkit.release))
+        }) else {
             return Ok(());
         };
         let build = build_with(nearest);
         let verdict = self.prove(&Texts::new(), &build)?;
-        found.trials.push(Trial { change: format!("CUDA {}", nearest.release), verdict: verdict.clone() });
+        found
+            .trials
+            .push(Trial { change: format!("CUDA {}", nearest.release), verdict: verdict.clone() });
         if verdict.compiles() {
             let edge = clear.checked_sub(1).map_or(own.release, |index| toolkits[index].release);
             let bound = if nearest.release > own.release { "last" } else { "first" };
-            let [release, edge] = [nearest.release, edge].map(|it| {
-                if edge.without_build() == nearest.release.without_build() { it } else { it.without_build() }
+            let [release, edge] = [nearest.release, edge].map(|release| {
+                if edge.without_build() == nearest.release.without_build() {
+                    release
+                } else {
+                    release.without_build()
+                }
             });
-            let title = format!("Use CUDA {release}: of the installed releases, {edge} is the {bound} that fails");
-            let remedy = Remedy::Toolkit { nvcc: nearest.nvcc.clone(), release: nearest.release, title };
+            let title = format!(
+                "Use CUDA {release}: of the installed releases, {edge} is the {bound} that fails"
+            );
+            let remedy =
+                Remedy::Toolkit { nvcc: nearest.nvcc.clone(), release: nearest.release, title };
             found.workarounds.push(self.proven(remedy, build, Texts::new(), &verdict));
         }
         Ok(())

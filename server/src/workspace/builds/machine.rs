@@ -34,7 +34,10 @@ pub struct Machine {
 
 fn remembered<T: Clone>(known: &ByPath<T>, path: &Path, look: impl FnOnce() -> T) -> T {
     let mut known = lock(known);
-    known.get(path.as_os_str()).cloned().unwrap_or_else(|| known.entry(path.into()).or_insert(look()).clone())
+    known
+        .get(path.as_os_str())
+        .cloned()
+        .unwrap_or_else(|| known.entry(path.into()).or_insert(look()).clone())
 }
 
 /// Without what a build or an editor leaves behind, which would make every listing look changed.
@@ -49,7 +52,8 @@ fn entries(folder: &Path) -> Entries {
             || entry.file_name() == "CMakeCache.txt";
         matters.then_some((path, is_folder))
     };
-    let mut entries: Vec<_> = folder.read_dir().into_iter().flatten().flatten().filter_map(entry).collect();
+    let mut entries: Vec<_> =
+        folder.read_dir().into_iter().flatten().flatten().filter_map(entry).collect();
     entries.sort_by(|(a, _), (b, _)| a.as_os_str().cmp(b.as_os_str()));
     entries.into()
 }
@@ -73,7 +77,9 @@ impl Machine {
     }
 
     pub fn has_changed(&self) -> bool {
-        let is_listed_anew = |path: &Path, (at, seen): &(Stamp, Entries)| stamp(path) != *at && entries(path) != *seen;
+        let is_listed_anew = |path: &Path, (at, seen): &(Stamp, Entries)| {
+            stamp(path) != *at && entries(path) != *seen
+        };
         lock(&self.read).iter().any(|(path, seen)| stamp(path.as_ref()) != *seen)
             || lock(&self.sought).iter().any(|(path, seen)| Path::new(path).exists() != *seen)
             || lock(&self.listed).iter().any(|(path, seen)| is_listed_anew(path.as_ref(), seen))
@@ -82,7 +88,8 @@ impl Machine {
 
 impl Disk for Machine {
     fn read(&self, path: &Path) -> Result<Option<Arc<Source>>, String> {
-        if let Some(buffer) = self.buffers.iter().find(|it| it.path == self.canonical(path)) {
+        if let Some(buffer) = self.buffers.iter().find(|source| source.path == self.canonical(path))
+        {
             return Ok(Some(Arc::clone(buffer)));
         }
         let seen = stamp(path);
@@ -96,7 +103,9 @@ impl Disk for Machine {
             crate::syntax::limits::FILE_BYTES
         };
         let real = canonical(path);
-        let read = || read_text_up_to(path, limit).map(|(text, encoding)| Source::new(&real, text, encoding));
+        let read = || {
+            read_text_up_to(path, limit).map(|(text, encoding)| Source::new(&real, text, encoding))
+        };
         self.texts.as_ref().map_or_else(read, |texts| remembered(texts, &real, read)).map(Some)
     }
 

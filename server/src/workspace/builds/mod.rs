@@ -12,7 +12,7 @@ pub use machine::Machine;
 pub use project::{Group, Project};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use search::spelled;
-use search::{BuildFile, Search};
+use search::{BuildFile, BuildSearch};
 
 use super::walk;
 use crate::project::System;
@@ -47,12 +47,13 @@ impl Neighbourhood {
 
     /// The nearest first.
     fn and_outer(&self) -> impl Iterator<Item = &Self> {
-        std::iter::successors(Some(self), |it| it.outer.as_deref())
+        std::iter::successors(Some(self), |neighbourhood| neighbourhood.outer.as_deref())
     }
 
     /// In the order in which they are asked.
     fn files_above(&self) -> Vec<&BuildFile> {
-        let mut files: Vec<&BuildFile> = self.and_outer().flat_map(|it| &it.own).collect();
+        let mut files: Vec<&BuildFile> =
+            self.and_outer().flat_map(|neighbourhood| &neighbourhood.own).collect();
         files.sort_by_key(|file| file.precedence());
         files
     }
@@ -67,7 +68,7 @@ enum NeighbourhoodKey {
 #[derive(Default)]
 pub struct Builds {
     projects: Mutex<FxHashMap<OsString, Arc<OnceLock<Arc<Project>>>>>,
-    search: Search,
+    search: BuildSearch,
     neighbourhoods: Mutex<FxHashMap<NeighbourhoodKey, Arc<Neighbourhood>>>,
     repositories: Mutex<FxHashMap<PathBuf, Arc<Group>>>,
     /// For the search and for options files.
@@ -80,7 +81,7 @@ impl Builds {
     }
 
     pub fn have_changed(&self) -> bool {
-        self.machine().has_changed() || lock(&self.projects).values().any(|it| is_outdated(it))
+        self.machine().has_changed() || lock(&self.projects).values().any(|lock| is_outdated(lock))
     }
 
     pub fn forget_changed(&self) {
@@ -96,8 +97,11 @@ impl Builds {
     /// Every project that may build a file of the place. One may be in several groups.
     pub fn groups_near(&self, place: &Place) -> Vec<Arc<Group>> {
         let Some(nearest) = self.neighbourhood(place) else { return Vec::new() };
-        let mut groups: Vec<&Arc<Group>> = nearest.and_outer().map(|it| self.own_group(it)).collect();
-        groups.extend(nearest.and_outer().flat_map(|it| [self.below(it, true), self.below(it, false)]));
+        let mut groups: Vec<&Arc<Group>> =
+            nearest.and_outer().map(|neighbourhood| self.own_group(neighbourhood)).collect();
+        groups.extend(nearest.and_outer().flat_map(|neighbourhood| {
+            [self.below(neighbourhood, true), self.below(neighbourhood, false)]
+        }));
         groups.into_iter().cloned().collect()
     }
 
@@ -113,26 +117,41 @@ impl Builds {
     /// The projects that build a source, and what was wrong with those that were asked. Every database and IDE
     /// project counts; a build that can only be read literally counts where no database has the source.
     pub fn of_source(&self, source: &Path, place: &Place) -> (Vec<Arc<Project>>, Vec<Gap>) {
-        let mut inquiry =
-            Inquiry { source, root: &place.root, asked: Vec::new(), found: Vec::new(), problems: Vec::new() };
+        let mut inquiry = Inquiry {
+            source,
+            root: &place.root,
+            asked: Vec::new(),
+            found: Vec::new(),
+            problems: Vec::new(),
+        };
         let Some(nearest) = self.neighbourhood(place) else { return (Vec::new(), Vec::new()) };
         let around = |is_exact: bool| {
-            let groups = nearest.and_outer().map(|it| self.below(it, is_exact));
+            let groups =
+                nearest.and_outer().map(|neighbourhood| self.below(neighbourhood, is_exact));
             let mut projects: Vec<_> = groups.flat_map(|group| group.concerning(source)).collect();
             projects.sort_by_key(|(rank, _)| *rank);
             projects.into_iter().map(|(_, project)| Arc::clone(project)).collect::<Vec<_>>()
         };
-        let (exact, others): (Vec<_>, Vec<_>) = nearest.files_above().into_iter().partition(|file| file.is_exact());
-        exact.into_iter().map(|file| self.project(file)).chain(around(true)).for_each(|project| inquiry.ask(project));
+        let (exact, others): (Vec<_>, Vec<_>) =
+            nearest.files_above().into_iter().partition(|file| file.is_exact());
+        exact
+            .into_iter()
+            .map(|file| self.project(file))
+            .chain(around(true))
+            .for_each(|project| inquiry.ask(project));
         for file in others {
-            if !inquiry.supersedes(file.system) && !is_part_of(&file.path, file.system, &inquiry.asked) {
+            if !inquiry.supersedes(file.system)
+                && !is_part_of(&file.path, file.system, &inquiry.asked)
+            {
                 inquiry.ask(self.project(file));
             }
         }
         // A build beside the source, and not above it, is the last resort.
         let last_resorts = if inquiry.found.is_empty() { around(false) } else { Vec::new() };
         for project in last_resorts {
-            if inquiry.found.is_empty() && !is_part_of(&project.file, project.system, &inquiry.asked) {
+            if inquiry.found.is_empty()
+                && !is_part_of(&project.file, project.system, &inquiry.asked)
+            {
                 inquiry.ask(project);
             }
         }
@@ -140,25 +159,35 @@ impl Builds {
     }
 
     /// `None` where not even the folder itself may be searched.
-    fn neighbourhood(&self, &Place { folder, ref root, named }: &Place) -> Option<Arc<Neighbourhood>> {
+    fn neighbourhood(
+        &self,
+        &Place { folder, ref root, named }: &Place,
+    ) -> Option<Arc<Neighbourhood>> {
         let machine = &*self.machine();
         if !named.is_empty() {
             let make = || Neighbourhood::new(None, self.search.named(named, machine), Vec::new());
             return Some(self.remembered(NeighbourhoodKey::Named(named.to_vec()), make));
         }
-        let key = |folder: &Path| NeighbourhoodKey::Found { folder: folder.into(), root: root.into() };
+        let key =
+            |folder: &Path| NeighbourhoodKey::Found { folder: folder.into(), root: root.into() };
         if let Some(known) = lock(&self.neighbourhoods).get(&key(folder)) {
             return Some(Arc::clone(known));
         }
         let mut outer = None;
         for level in self.search.levels(folder, root, machine).iter().rev() {
-            let make = || Neighbourhood::new(outer, level.files.clone(), self.search.below(level, machine));
+            let make = || {
+                Neighbourhood::new(outer, level.files.clone(), self.search.below(level, machine))
+            };
             outer = Some(self.remembered(key(level.folder), make));
         }
         outer
     }
 
-    fn remembered(&self, key: NeighbourhoodKey, make: impl FnOnce() -> Arc<Neighbourhood>) -> Arc<Neighbourhood> {
+    fn remembered(
+        &self,
+        key: NeighbourhoodKey,
+        make: impl FnOnce() -> Arc<Neighbourhood>,
+    ) -> Arc<Neighbourhood> {
         let known = lock(&self.neighbourhoods).get(&key).cloned();
         known.unwrap_or_else(|| {
             let made = make();
@@ -167,21 +196,27 @@ impl Builds {
     }
 
     fn own_group<'a>(&self, neighbourhood: &'a Neighbourhood) -> &'a Arc<Group> {
-        neighbourhood
-            .own_group
-            .get_or_init(|| self.read_group(neighbourhood.own.iter(), neighbourhood.outer.as_deref()))
+        neighbourhood.own_group.get_or_init(|| {
+            self.read_group(neighbourhood.own.iter(), neighbourhood.outer.as_deref())
+        })
     }
 
     fn below<'a>(&self, neighbourhood: &'a Neighbourhood, is_exact: bool) -> &'a Arc<Group> {
         let files = neighbourhood.below.iter().filter(|file| file.is_exact() == is_exact);
         match is_exact {
             true => neighbourhood.exact_below.get_or_init(|| self.read_group(files, None)),
-            false => neighbourhood.others_below.get_or_init(|| self.read_group(files, Some(neighbourhood))),
+            false => neighbourhood
+                .others_below
+                .get_or_init(|| self.read_group(files, Some(neighbourhood))),
         }
     }
 
     /// Leaves out each `CMakeLists.txt` that is a part of a project before it, or of one in the folders `above`.
-    fn read_group<'a>(&self, files: impl Iterator<Item = &'a BuildFile>, above: Option<&Neighbourhood>) -> Arc<Group> {
+    fn read_group<'a>(
+        &self,
+        files: impl Iterator<Item = &'a BuildFile>,
+        above: Option<&Neighbourhood>,
+    ) -> Arc<Group> {
         let mut files: Vec<&BuildFile> = files.collect();
         files.sort_by_key(|file| file.precedence());
         let (mut group, mut parts) = (Group::default(), FxHashSet::default());
@@ -189,7 +224,9 @@ impl Builds {
             let is_part = file.system == System::CMake && {
                 let mut outer = above.into_iter().flat_map(Neighbourhood::and_outer);
                 parts.contains(&*file.path)
-                    || outer.any(|it| is_part_of(&file.path, file.system, &self.own_group(it).projects))
+                    || outer.any(|neighbourhood| {
+                        is_part_of(&file.path, file.system, &self.own_group(neighbourhood).projects)
+                    })
             };
             if !is_part {
                 let project = self.project(file);
@@ -203,7 +240,8 @@ impl Builds {
     }
 
     fn project(&self, file: &BuildFile) -> Arc<Project> {
-        let slot = Arc::clone(lock(&self.projects).entry(file.path.as_os_str().into()).or_default());
+        let slot =
+            Arc::clone(lock(&self.projects).entry(file.path.as_os_str().into()).or_default());
         Arc::clone(slot.get_or_init(|| Arc::new(Project::read(file))))
     }
 }
@@ -220,11 +258,13 @@ struct Inquiry<'a> {
 impl Inquiry<'_> {
     fn supersedes(&self, system: System) -> bool {
         system >= System::CMake
-            && self.found.iter().any(|it| it.system == System::Database || it.system >= System::CMake)
+            && self.found.iter().any(|project| {
+                project.system == System::Database || project.system >= System::CMake
+            })
     }
 
     fn ask(&mut self, project: Arc<Project>) {
-        if self.asked.iter().any(|it| Arc::ptr_eq(it, &project)) {
+        if self.asked.iter().any(|other| Arc::ptr_eq(other, &project)) {
             return;
         }
         let builds_it = !project.compilations(self.source).is_empty();
@@ -240,7 +280,10 @@ impl Inquiry<'_> {
 
 /// Whether a `CMakeLists.txt` has been read as a subdirectory of one of these.
 fn is_part_of(file: &Path, system: System, projects: &[Arc<Project>]) -> bool {
-    system == System::CMake && projects.iter().any(|it| it.system == System::CMake && it.machine.has_read(file))
+    system == System::CMake
+        && projects
+            .iter()
+            .any(|project| project.system == System::CMake && project.machine.has_read(file))
 }
 
 fn is_outdated(slot: &OnceLock<Arc<Project>>) -> bool {

@@ -23,7 +23,9 @@ impl Project {
         let machine = Machine::default();
         let Build { compilations, problems } = Build::read(file.system, &file.path, &machine);
         let mut by_source: FxHashMap<PathBuf, Vec<Compilation>> = FxHashMap::default();
-        compilations.into_iter().for_each(|it| by_source.entry(it.source.clone()).or_default().push(it));
+        compilations.into_iter().for_each(|compilation| {
+            by_source.entry(compilation.source.clone()).or_default().push(compilation)
+        });
         Self { system: file.system, file: file.path.to_path_buf(), by_source, problems, machine }
     }
 
@@ -49,7 +51,9 @@ pub struct Group {
 impl Group {
     pub(super) fn push(&mut self, rank: Rank, project: Arc<Project>) {
         let position = self.projects.len();
-        project.sources().for_each(|source| self.by_source.entry(source.clone()).or_default().push(position));
+        project
+            .sources()
+            .for_each(|source| self.by_source.entry(source.clone()).or_default().push(position));
         if !project.problems.is_empty() {
             self.with_problems.push(position);
         }
@@ -62,8 +66,13 @@ impl Group {
     }
 
     /// Those that build the source, and those that might if they could be read whole.
-    pub(super) fn concerning(&self, source: &Path) -> impl Iterator<Item = (Rank, &Arc<Project>)> + use<'_> {
-        let mut positions = [self.by_source.get(source).map_or(&[][..], Vec::as_slice), &self.with_problems].concat();
+    pub(super) fn concerning(
+        &self,
+        source: &Path,
+    ) -> impl Iterator<Item = (Rank, &Arc<Project>)> + use<'_> {
+        let mut positions =
+            [self.by_source.get(source).map_or(&[][..], Vec::as_slice), &self.with_problems]
+                .concat();
         positions.sort_unstable();
         positions.dedup();
         positions.into_iter().map(|position| (self.ranks[position], &self.projects[position]))

@@ -74,13 +74,15 @@ struct Subfolder {
 
 /// The searches from the folders of one project pass through the same places.
 #[derive(Default)]
-pub struct Search(Mutex<FxHashMap<OsString, Arc<Contents>>>);
+pub struct BuildSearch(Mutex<FxHashMap<OsString, Arc<Contents>>>);
 
-impl Search {
+impl BuildSearch {
     /// From a folder up to the top of its repository.
     pub fn levels<'a>(&self, folder: &'a Path, root: &Path, disk: &dyn Disk) -> Vec<Level<'a>> {
         let mut levels = Vec::new();
-        for above in folder.ancestors().take_while(|it| it.starts_with(root) || !is_shared(it)) {
+        for above in
+            folder.ancestors().take_while(|path| path.starts_with(root) || !is_shared(path))
+        {
             let files = self.contents(above, disk).files.clone();
             levels.push(Level { folder: above, files, is_in_project: above.starts_with(root) });
             if disk.exists(&above.join(".git")) && !above.join(".git").is_file() {
@@ -93,8 +95,10 @@ impl Search {
     /// The build files in a level's subfolders: the nearest first, and of those the ones in build folders.
     pub fn below(&self, level: &Level, disk: &dyn Disk) -> Vec<BuildFile> {
         let top = self.contents(level.folder, disk);
-        let entered = top.folders.iter().filter(|it| level.is_in_project || it.is_for_builds);
-        let mut queue: VecDeque<_> = entered.map(|it| (it.clone(), (1, !it.is_for_builds))).collect();
+        let entered =
+            top.folders.iter().filter(|subfolder| level.is_in_project || subfolder.is_for_builds);
+        let mut queue: VecDeque<_> =
+            entered.map(|subfolder| (subfolder.clone(), (1, !subfolder.is_for_builds))).collect();
         queue.make_contiguous().sort_by_key(|(_, detour)| *detour);
         let mut files = Vec::new();
         for _ in 0..MAX_FOLDERS {
@@ -102,7 +106,12 @@ impl Search {
             let contents = self.contents(Path::new(&folder.path), disk);
             files.extend(contents.files.iter().map(|file| BuildFile { detour, ..file.clone() }));
             if depth < DEPTH {
-                queue.extend(contents.folders.iter().map(|it| (it.clone(), (depth + 1, is_aside))));
+                queue.extend(
+                    contents
+                        .folders
+                        .iter()
+                        .map(|subfolder| (subfolder.clone(), (depth + 1, is_aside))),
+                );
             }
         }
         files
@@ -110,8 +119,10 @@ impl Search {
 
     /// The build files that the user has named, or that lie in the folders named.
     pub fn named(&self, paths: &[PathBuf], disk: &dyn Disk) -> Vec<BuildFile> {
-        let of_path =
-            |path: &PathBuf| BuildFile::at(path).map_or_else(|| self.contents(path, disk).files.clone(), |it| vec![it]);
+        let of_path = |path: &PathBuf| {
+            BuildFile::at(path)
+                .map_or_else(|| self.contents(path, disk).files.clone(), |file| vec![file])
+        };
         paths.iter().flat_map(of_path).collect()
     }
 
@@ -131,17 +142,24 @@ impl Search {
 impl Contents {
     fn of(folder: &Path, disk: &dyn Disk) -> Self {
         let entries = disk.list(folder);
-        let of_kind = |is_folder: bool| entries.iter().filter(move |it| it.1 == is_folder).map(|it| &it.0);
+        let of_kind = |is_folder: bool| {
+            entries.iter().filter(move |entry| entry.1 == is_folder).map(|it| &it.0)
+        };
         let files: Vec<BuildFile> = of_kind(false).filter_map(|path| BuildFile::at(path)).collect();
-        let is_configured = of_kind(false).any(|path| path.file_name().is_some_and(|it| it == "CMakeCache.txt"));
-        let is_source = files.iter().any(|it| it.system == System::CMake);
+        let is_configured = of_kind(false)
+            .any(|path| path.file_name().is_some_and(|name| name == "CMakeCache.txt"));
+        let is_source = files.iter().any(|file| file.system == System::CMake);
         // What CMake generates says nothing that its database or its own files do not.
-        let is_wanted = |it: &BuildFile| !is_configured || matches!(it.system, System::Database | System::CMake);
+        let is_wanted = |file: &BuildFile| {
+            !is_configured || matches!(file.system, System::Database | System::CMake)
+        };
         let worthwhile = |path: &PathBuf| {
             let name = path.file_name()?.to_string_lossy().to_lowercase();
-            let is_for_builds = name.contains("build") || ["out", "debug", "release"].contains(&name.as_str());
-            let is_visible =
-                (!name.starts_with('.') || name == ".build") && name != "node_modules" && name != "cmakefiles";
+            let is_for_builds =
+                name.contains("build") || ["out", "debug", "release"].contains(&name.as_str());
+            let is_visible = (!name.starts_with('.') || name == ".build")
+                && name != "node_modules"
+                && name != "cmakefiles";
             (is_visible && (!is_configured || is_source || is_for_builds))
                 .then(|| Subfolder { path: path.as_os_str().into(), is_for_builds })
         };
@@ -154,14 +172,17 @@ impl Contents {
 
 /// One spelling for a build that the user names. A build file that is a link stays one, since it works in its own folder.
 pub fn spelled(path: &Path) -> PathBuf {
-    let link = || Some(canonical(std::path::absolute(path).ok()?.parent()?).join(path.file_name()?));
+    let link =
+        || Some(canonical(std::path::absolute(path).ok()?.parent()?).join(path.file_name()?));
     System::of(path).and_then(|_| link()).unwrap_or_else(|| canonical(path))
 }
 
 /// A build file in a folder such as `/tmp` may be anyone's.
 fn is_shared(folder: &Path) -> bool {
     #[cfg(unix)]
-    return folder.metadata().is_ok_and(|it| std::os::unix::fs::MetadataExt::mode(&it) & 0o002 != 0);
+    return folder
+        .metadata()
+        .is_ok_and(|metadata| std::os::unix::fs::MetadataExt::mode(&metadata) & 0o002 != 0);
     #[cfg(not(unix))]
     return folder.parent().is_none();
 }

@@ -19,7 +19,9 @@ fn flags_are_told_apart_by_configuration_in_every_spelling() {
     for spelling in spellings {
         let project = with_lists(
             "a.cu",
-            &format!("set(CMAKE_CUDA_ARCHITECTURES 75-real 86 90-virtual)\nadd_library(t a.cu)\n{spelling}\n"),
+            &format!(
+                "set(CMAKE_CUDA_ARCHITECTURES 75-real 86 90-virtual)\nadd_library(t a.cu)\n{spelling}\n"
+            ),
         );
         assert_eq!(
             targets(&project, ""),
@@ -55,16 +57,25 @@ fn functions_modules_globs_and_subdirectories_are_followed() {
     "#,
     );
     project.write("lib/CMakeLists.txt", "file(GLOB_RECURSE files *.cu *.cpp)\nadd_kernels(k ARCH 90 FILES ${files})\nset_property(SOURCE b.cpp PROPERTY LANGUAGE CUDA)\n");
-    assert_eq!(targets(&project, ""), ["lib/b.cpp ? sm_90 rdc", "lib/x/a.cu ? sm_90 rdc", "tool.cu ? sm_70,sm_80"]);
+    assert_eq!(
+        targets(&project, ""),
+        ["lib/b.cpp ? sm_90 rdc", "lib/x/a.cu ? sm_90 rdc", "tool.cu ? sm_70,sm_80"]
+    );
 }
 
 #[test]
 fn what_a_switch_or_a_program_decides_stays_unknown() {
     let cases = [
         ("", "a.cu 12.4 ?"),
-        ("if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)\nset(CMAKE_CUDA_ARCHITECTURES 86)\nendif()", "a.cu 12.4 ?"),
+        (
+            "if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)\nset(CMAKE_CUDA_ARCHITECTURES 86)\nendif()",
+            "a.cu 12.4 ?",
+        ),
         ("set(CMAKE_CUDA_ARCHITECTURES native)", "a.cu 12.4 ?"),
-        ("set(CMAKE_CUDA_ARCHITECTURES 70)\nif(HOPPER)\nset(CMAKE_CUDA_ARCHITECTURES 90)\nendif()", "a.cu 12.4 ?"),
+        (
+            "set(CMAKE_CUDA_ARCHITECTURES 70)\nif(HOPPER)\nset(CMAKE_CUDA_ARCHITECTURES 90)\nendif()",
+            "a.cu 12.4 ?",
+        ),
         (
             "set(A 70)\nexecute_process(COMMAND gpu OUTPUT_VARIABLE A)\nset(CMAKE_CUDA_ARCHITECTURES ${A})",
             "a.cu 12.4 ?",
@@ -74,22 +85,30 @@ fn what_a_switch_or_a_program_decides_stays_unknown() {
             "a.cu 12.4 sm_80 -G?",
         ),
         ("set(CMAKE_CUDA_FLAGS \"-arch=sm_80 ${FROM_A_PACKAGE}\")", "a.cu 12.4 sm_80 -G? rdc?"),
-        ("if(USE_GPU)\nenable_language(CUDA)\nset(CMAKE_CUDA_ARCHITECTURES 86)\nendif()", "a.cu 12.4 sm_86"),
+        (
+            "if(USE_GPU)\nenable_language(CUDA)\nset(CMAKE_CUDA_ARCHITECTURES 86)\nendif()",
+            "a.cu 12.4 sm_86",
+        ),
     ];
     for (body, expected) in cases {
-        let project = with_lists("a.cu", &format!("{body}\nif(ANY)\nadd_library(t a.cu)\nendif()\n"));
+        let project =
+            with_lists("a.cu", &format!("{body}\nif(ANY)\nadd_library(t a.cu)\nendif()\n"));
         assert_eq!(targets(&project, "--cuda 12.4"), [expected], "{body}");
     }
 }
 
 #[test]
 fn the_cache_of_the_only_build_folder_settles_switches() {
-    let project =
-        with_lists("a.cu", "option(D \"\" OFF)\nif(D)\nadd_compile_options(-G)\nendif()\nadd_library(t a.cu)\n");
+    let project = with_lists(
+        "a.cu",
+        "option(D \"\" OFF)\nif(D)\nadd_compile_options(-G)\nendif()\nadd_library(t a.cu)\n",
+    );
     let home = project.path("").display().to_string();
     project.write(
         "b/CMakeCache.txt",
-        &format!("D:BOOL=ON\nCMAKE_CUDA_ARCHITECTURES:STRING=89\nCMAKE_HOME_DIRECTORY:INTERNAL={home}\n"),
+        &format!(
+            "D:BOOL=ON\nCMAKE_CUDA_ARCHITECTURES:STRING=89\nCMAKE_HOME_DIRECTORY:INTERNAL={home}\n"
+        ),
     );
     assert_eq!(targets(&project, ""), ["a.cu ? sm_89 -G"]);
 }
@@ -98,7 +117,10 @@ fn the_cache_of_the_only_build_folder_settles_switches() {
 fn guarded_modules_may_include_each_other() {
     let project = with_lists("a.cu", "include(a.cmake)\ninclude(b.cmake)\nadd_library(t a.cu)\n");
     project.write("a.cmake", "include_guard()\ninclude(b.cmake)\n");
-    project.write("b.cmake", "include_guard(GLOBAL)\ninclude(a.cmake)\nstring(APPEND CMAKE_CUDA_FLAGS \" -G\")\n");
+    project.write(
+        "b.cmake",
+        "include_guard(GLOBAL)\ninclude(a.cmake)\nstring(APPEND CMAKE_CUDA_FLAGS \" -G\")\n",
+    );
     assert_eq!(flags(&project, "a.cu"), ["-G"]);
 }
 

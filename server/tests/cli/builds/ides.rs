@@ -3,8 +3,8 @@
 use super::*;
 
 pub fn vcxproj(body: &str) -> String {
-    let configurations =
-        ["Debug|x64", "Release|x64"].map(|name| format!("    <ProjectConfiguration Include=\"{name}\" />\n"));
+    let configurations = ["Debug|x64", "Release|x64"]
+        .map(|name| format!("    <ProjectConfiguration Include=\"{name}\" />\n"));
     let import = r#"<Import Project="$(VCTargetsPath)\BuildCustomizations\CUDA 12.8.props" />"#;
     format!(
         "\u{FEFF}<Project>\n  <ItemGroup>\n{}  </ItemGroup>\n  {import}\n{body}\n</Project>\n",
@@ -15,8 +15,11 @@ pub fn vcxproj(body: &str) -> String {
 
 /// Each configuration's name, the inside of its compiler, and what follows its folder.
 pub fn cproject(is_plugin: bool, configurations: &[(&str, &str, &str)]) -> String {
-    let (chain, tool) =
-        if is_plugin { ("CUDA Toolchain", "nvcc.compiler") } else { ("CUDA Toolkit 6.0", "nvcc.compiler.base") };
+    let (chain, tool) = if is_plugin {
+        ("CUDA Toolchain", "nvcc.compiler")
+    } else {
+        ("CUDA Toolkit 6.0", "nvcc.compiler.base")
+    };
     let configuration = |(name, options, rest): &(&str, &str, &str)| {
         let kind = name.to_lowercase();
         format!(
@@ -61,7 +64,8 @@ fn visual_studio_evaluates_conditions_sheets_and_overrides() {
     );
     let sheet = r#"<Project><PropertyGroup><Archs Condition="'$(Archs)'==''">compute_86,sm_86;</Archs></PropertyGroup>
         <ItemDefinitionGroup><CudaCompile><CodeGeneration>$(Archs)</CodeGeneration></CudaCompile></ItemDefinitionGroup></Project>"#;
-    let project = project("src/a.cu src/b.cpp", &[("vs/app.vcxproj", &text), ("vs/shared.props", sheet)]);
+    let project =
+        project("src/a.cu src/b.cpp", &[("vs/app.vcxproj", &text), ("vs/shared.props", sheet)]);
     let expected = [
         "src/a.cu [Debug|x64] 12.8 sm_86 -G",
         "src/a.cu [Release|x64] 12.8 sm_86 rdc",
@@ -76,8 +80,10 @@ fn visual_studio_ignores_case_in_paths() {
     let body = r#"<Import Project="Sheets\GPU.props" Condition="Exists('SHEETS\gpu.props')" />
       <ItemGroup><CudaCompile Include="SRC\Kernel.CU;Src\More\*.cu"><Include>INC</Include></CudaCompile></ItemGroup>"#;
     let sheet = "<Project><ItemDefinitionGroup><CudaCompile><FastMath>true</FastMath></CudaCompile></ItemDefinitionGroup></Project>";
-    let project =
-        project("src/kernel.cu src/more/b.cu inc/c.h", &[("app.vcxproj", &vcxproj(body)), ("sheets/gpu.props", sheet)]);
+    let project = project(
+        "src/kernel.cu src/more/b.cu inc/c.h",
+        &[("app.vcxproj", &vcxproj(body)), ("sheets/gpu.props", sheet)],
+    );
     let found = flags(&project, "--configuration Release").join(", ");
     assert_eq!(found.to_lowercase(), "-use_fast_math -i./inc, -use_fast_math -i./inc");
     assert!(found.ends_with("inc") || project.path("INC").exists());
@@ -95,7 +101,11 @@ fn the_old_nsight_has_its_release_overrides_and_exclusions() {
     );
     assert_eq!(
         targets(&project, ""),
-        ["src/a.cu [Debug] 6.0 sm_35 -G rdc", "src/a.cu [Release] 6.0 sm_35 rdc", "src/b.cu [Debug] 6.0 sm_35 rdc"]
+        [
+            "src/a.cu [Debug] 6.0 sm_35 -G rdc",
+            "src/a.cu [Release] 6.0 sm_35 rdc",
+            "src/b.cu [Debug] 6.0 sm_35 rdc"
+        ]
     );
     assert!(flags(&project, "src/a.cu")[0].contains("-I./inc "));
 }
@@ -119,9 +129,16 @@ fn the_plugin_has_implicit_debug_and_its_release_only_in_generated_makefiles() {
 
 #[test]
 fn broken_deep_and_self_expanding_xml_is_a_gap() {
-    let entities = "<!DOCTYPE p [<!ENTITY a \"CUDA\"><!ENTITY b \"&a;&a;\">]>\n<Project>&b;</Project>".to_owned();
-    for (text, line) in [(vcxproj("<ItemGroup>"), 8), (vcxproj(&"<a>".repeat(100_000)), 7), (entities, 1)] {
+    let entities =
+        "<!DOCTYPE p [<!ENTITY a \"CUDA\"><!ENTITY b \"&a;&a;\">]>\n<Project>&b;</Project>"
+            .to_owned();
+    for (text, line) in
+        [(vcxproj("<ItemGroup>"), 8), (vcxproj(&"<a>".repeat(100_000)), 7), (entities, 1)]
+    {
         let project = project("a.cu", &[("app.vcxproj", &text)]);
-        assert_eq!(targets(&project, ""), ["a.cu ? ? -G? rdc?".into(), format!("app.vcxproj:{line} gap")]);
+        assert_eq!(
+            targets(&project, ""),
+            ["a.cu ? ? -G? rdc?".into(), format!("app.vcxproj:{line} gap")]
+        );
     }
 }

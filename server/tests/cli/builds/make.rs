@@ -34,11 +34,21 @@ fn a_debug_switch_or_goal_is_a_configuration() {
         ("ifdef TRACE\n\tF += -G\nendif", "default", "TRACE=1"),
         ("all: a.o\ndebug:\n\t$(MAKE) clean; $(MAKE) -j 4 F=\"$(F) -G\" all", "default", "debug"),
         ("F += $(MORE)\nall: a.o\ntrace:\n\t@MORE=-G $(MAKE) -f Makefile", "default", "trace"),
-        ("all: release\nrelease: F += -O3\nrelease: a.o\ndebug: F += -G\ndebug: a.o", "release", "debug"),
+        (
+            "all: release\nrelease: F += -O3\nrelease: a.o\ndebug: F += -G\ndebug: a.o",
+            "release",
+            "debug",
+        ),
     ];
     for (choice, plain, debug) in cases {
-        let project = with_makefile("a.cu", &format!("F = -arch=sm_80\n{choice}\na.o: a.cu\n\tnvcc $(F) -c $<\n"));
-        assert_eq!(targets(&project, ""), [format!("a.cu [{plain}] ? sm_80"), format!("a.cu [{debug}] ? sm_80 -G")]);
+        let project = with_makefile(
+            "a.cu",
+            &format!("F = -arch=sm_80\n{choice}\na.o: a.cu\n\tnvcc $(F) -c $<\n"),
+        );
+        assert_eq!(
+            targets(&project, ""),
+            [format!("a.cu [{plain}] ? sm_80"), format!("a.cu [{debug}] ? sm_80 -G")]
+        );
     }
 }
 
@@ -73,17 +83,22 @@ fn assignments_win_and_reach_as_they_do_in_make() {
     }
     let undecided = with_assignments("ifeq ($(shell gpu),old)\noverride F = -G\nendif\nF = -O3");
     assert_eq!(targets(&undecided, ""), ["a.cu ? ? -G?"]);
-    let fixed = with_assignments("override DEBUG = 0\nF = -arch=sm_80\nifeq ($(DEBUG),1)\nF += -G\nendif");
+    let fixed =
+        with_assignments("override DEBUG = 0\nF = -arch=sm_80\nifeq ($(DEBUG),1)\nF += -G\nendif");
     assert_eq!(targets(&fixed, ""), ["a.cu ? sm_80"]);
-    let elsewhere = with_assignments("F = -arch=sm_80\ndebug:\n\t$(MAKE) -C lib F=-G\n\tcd lib && $(MAKE) F=-G");
+    let elsewhere = with_assignments(
+        "F = -arch=sm_80\ndebug:\n\t$(MAKE) -C lib F=-G\n\tcd lib && $(MAKE) F=-G",
+    );
     assert_eq!(targets(&elsewhere, ""), ["a.cu ? sm_80"]);
 }
 
 #[test]
 fn built_in_rules_run_nvcc_where_it_is_the_compiler() {
-    let compiling = with_makefile("a.cpp b.c", "CXX = nvcc\nCXXFLAGS = -x cu -arch=sm_80\napp: a.o b.o\n");
+    let compiling =
+        with_makefile("a.cpp b.c", "CXX = nvcc\nCXXFLAGS = -x cu -arch=sm_80\napp: a.o b.o\n");
     assert_eq!(targets(&compiling, ""), ["a.cpp ? sm_80"]);
-    Run::of(&mut command(&compiling, "fix-flags a.cpp --add=-G")).expect(0, "+a.o: override CXXFLAGS += -G");
+    Run::of(&mut command(&compiling, "fix-flags a.cpp --add=-G"))
+        .expect(0, "+a.o: override CXXFLAGS += -G");
     let linking = with_makefile("app.cpp k.cu", "CXX = nvcc\nCXXFLAGS = -arch=sm_80\napp: k.cu\n");
     assert_eq!(targets(&linking, ""), ["k.cu ? sm_80"]);
 }
@@ -96,7 +111,10 @@ fn what_the_shell_or_the_user_decides_stays_unknown() {
         ("F = -arch=sm_$(shell gpu)", "a.cu 12.4 ?"),
         ("F != ./flags", "a.cu 12.4 ? -G? rdc?"),
         ("include site.mk\nF += -arch=sm_80", "a.cu 12.4 sm_80 -G? rdc?"),
-        ("F = -arch=sm_80\nifeq ($(shell uname -m),aarch64)\nF += -arch=sm_87\nendif", "a.cu 12.4 ?"),
+        (
+            "F = -arch=sm_80\nifeq ($(shell uname -m),aarch64)\nF += -arch=sm_87\nendif",
+            "a.cu 12.4 ?",
+        ),
     ];
     for (flags, expected) in cases {
         let project = with_makefile("a.cu", &format!("{flags}\na.o: a.cu\n\tnvcc $(F) -c $<\n"));
@@ -107,7 +125,14 @@ fn what_the_shell_or_the_user_decides_stays_unknown() {
 #[test]
 fn endless_makefiles_are_gaps() {
     let unclosed = format!("NVCC := {}\n", "$(".repeat(5000));
-    for text in ["F = $(F) $(F)\na.o: a.cu\n\tnvcc $(F) -c $<\n", "# nvcc\ninclude Makefile Makefile\n", &unclosed] {
-        assert_eq!(targets(&with_makefile("a.cu", text), ""), ["a.cu ? ? -G? rdc?", "Makefile:1 gap"]);
+    for text in [
+        "F = $(F) $(F)\na.o: a.cu\n\tnvcc $(F) -c $<\n",
+        "# nvcc\ninclude Makefile Makefile\n",
+        &unclosed,
+    ] {
+        assert_eq!(
+            targets(&with_makefile("a.cu", text), ""),
+            ["a.cu ? ? -G? rdc?", "Makefile:1 gap"]
+        );
     }
 }

@@ -51,12 +51,23 @@ fn summarise(report: &Value) -> Vec<String> {
         if it.get("reason").is_some() {
             return format!("{}:{} gap", text(&it["file"]), it["line"]);
         }
-        let configuration = it["configuration"].as_str().map(|name| format!(" [{name}]")).unwrap_or_default();
-        let archs = it["archs"].as_array().map_or("?".into(), |all| all.iter().map(text).collect::<Vec<_>>().join(","));
+        let configuration =
+            it["configuration"].as_str().map(|name| format!(" [{name}]")).unwrap_or_default();
+        let archs = it["archs"]
+            .as_array()
+            .map_or("?".into(), |all| all.iter().map(text).collect::<Vec<_>>().join(","));
         let (file, cuda) = (text(&it["file"]), text(&it["cuda"]));
-        format!("{file}{configuration} {cuda} {archs}{}{}", switch("device_debug", "-G"), switch("rdc", "rdc"))
+        format!(
+            "{file}{configuration} {cuda} {archs}{}{}",
+            switch("device_debug", "-G"),
+            switch("rdc", "rdc")
+        )
     };
-    ["targets", "gaps"].into_iter().flat_map(|key| report[key].as_array().unwrap()).map(describe).collect()
+    ["targets", "gaps"]
+        .into_iter()
+        .flat_map(|key| report[key].as_array().unwrap())
+        .map(describe)
+        .collect()
 }
 
 #[track_caller]
@@ -70,7 +81,13 @@ fn flags(project: &Project, file: &str) -> Vec<String> {
     let report = json(&mut command(project, &format!("targets --format json {file}")));
     let root = project.path("").canonicalize().unwrap().display().to_string();
     let line = |it: &Value| {
-        it["flags"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()).collect::<Vec<_>>().join(" ")
+        it["flags"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it.as_str().unwrap())
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     report["targets"].as_array().unwrap().iter().map(|it| line(it).replace(&root, ".")).collect()
 }

@@ -3,8 +3,7 @@
 use super::*;
 use crate::project::{NAMED_OPERAND, repository};
 
-const MAKEFILE: &str =
-    "a.o: src/a.cu\n\tnvcc -arch=sm_80 -Iinclude -c $<\nb.o: src/b.cu\n\tnvcc -G -arch=sm_90 -Iinclude -c $<\n";
+const MAKEFILE: &str = "a.o: src/a.cu\n\tnvcc -arch=sm_80 -Iinclude -c $<\nb.o: src/b.cu\n\tnvcc -G -arch=sm_90 -Iinclude -c $<\n";
 
 #[test]
 fn a_header_takes_the_targets_of_its_includers() {
@@ -31,7 +30,8 @@ fn settings_win_over_the_build_and_the_environment_surrounds_both() {
     let project = project("src/a.cu", &[("Makefile", MAKEFILE)]);
     assert_eq!(targets(&project, "--cuda 12.4"), ["src/a.cu 12.4 sm_80"]);
     assert_eq!(targets(&project, "-- -arch=sm_70 -dc"), ["src/a.cu ? sm_70 rdc"]);
-    let with = |name, value| summarise(&json(command(&project, "targets --format json").env(name, value)));
+    let with =
+        |name, value| summarise(&json(command(&project, "targets --format json").env(name, value)));
     assert_eq!(with("NVCC_PREPEND_FLAGS", "-arch=sm_75 -G"), ["src/a.cu ? sm_80 -G"]);
     assert_eq!(with("NVCC_APPEND_FLAGS", "-arch=sm_75"), ["src/a.cu ? sm_75"]);
     project.remove("Makefile");
@@ -40,13 +40,20 @@ fn settings_win_over_the_build_and_the_environment_surrounds_both() {
 
 #[test]
 fn a_database_supersedes_what_is_read_literally_unless_a_build_is_named() {
-    let database = r#"[{"directory": "..", "file": "src/a.cu", "command": "nvcc -arch=sm_120 -c src/a.cu"}]"#;
+    let database =
+        r#"[{"directory": "..", "file": "src/a.cu", "command": "nvcc -arch=sm_120 -c src/a.cu"}]"#;
     let project = project(
         "src/a.cu src/b.cu",
-        &[("Makefile", MAKEFILE), ("cmake-build-debug/compile_commands.json", database), (".gitignore", "cmake-*\n")],
+        &[
+            ("Makefile", MAKEFILE),
+            ("cmake-build-debug/compile_commands.json", database),
+            (".gitignore", "cmake-*\n"),
+        ],
     );
     assert_eq!(targets(&project, ""), ["src/a.cu ? sm_120", "src/b.cu ? sm_90 -G"]);
-    let from_below = summarise(&json(command(&project, "targets --format json a.cu").current_dir(project.path("src"))));
+    let from_below = summarise(&json(
+        command(&project, "targets --format json a.cu").current_dir(project.path("src")),
+    ));
     assert_eq!(from_below, ["a.cu ? sm_120"]);
     assert_eq!(targets(&project, "--build Makefile src/a.cu"), ["src/a.cu ? sm_80"]);
     project.run("targets --build src/a.cu").expect(2, "there is no build at");
@@ -59,8 +66,16 @@ fn a_database_supersedes_what_is_read_literally_unless_a_build_is_named() {
 fn a_build_file_that_is_a_link_works_in_the_folder_of_the_link() {
     let builds = [
         ("Makefile", "a.o: a.cu\n\tnvcc $(F) -arch=sm_80 -c $<\n", 0),
-        ("CMakeLists.txt", "project(p CUDA)\nset(CMAKE_CUDA_ARCHITECTURES 80)\nadd_library(t a.cu)\n", 0),
-        ("setup.py", "CUDAExtension('x', ['a.cu'], extra_compile_args={'nvcc': ['-arch=sm_80']})\n", 1),
+        (
+            "CMakeLists.txt",
+            "project(p CUDA)\nset(CMAKE_CUDA_ARCHITECTURES 80)\nadd_library(t a.cu)\n",
+            0,
+        ),
+        (
+            "setup.py",
+            "CUDAExtension('x', ['a.cu'], extra_compile_args={'nvcc': ['-arch=sm_80']})\n",
+            1,
+        ),
     ];
     for (name, text, status_of_edit) in builds {
         let project = project("app/a.cu", &[("shared/rules", text)]);
@@ -82,16 +97,22 @@ fn a_broken_build_is_a_gap_and_the_code_is_still_checked() {
         ("Makefile", "NVCC = nvcc\nifdef X\n"),
         ("doc/Makefile", "ifdef X\n"),
     ]);
-    assert_eq!(project.outline("--cuda 12.4"), ["a.cu:1 asm-named-operand warning", "Makefile:2 gap"]);
+    assert_eq!(
+        project.outline("--cuda 12.4"),
+        ["a.cu:1 asm-named-operand warning", "Makefile:2 gap"]
+    );
 }
 
 #[test]
 fn a_finding_names_the_configurations_that_it_hits() {
     let project = Project::empty();
-    let solver = repository().join("test-workspace/heat-solver").display().to_string().replace('\\', "/");
+    let solver =
+        repository().join("test-workspace/heat-solver").display().to_string().replace('\\', "/");
     let message = project.check(&format!("'{solver}'"))["findings"][0]["message"].clone();
     assert!(message.as_str().unwrap().contains("(CUDA 6.0, Debug, sm_35"), "{message}");
     assert_eq!(project.outline(&format!("'{solver}' --configuration release")), [""; 0]);
-    project.run(&format!("check '{solver}' --configuration Profile")).expect(2, "it has Debug, Release");
+    project
+        .run(&format!("check '{solver}' --configuration Profile"))
+        .expect(2, "it has Debug, Release");
     project.run(&format!("targets '{solver}'")).expect(0, "heat-solver/.cproject)");
 }

@@ -32,11 +32,17 @@ if __name__ == "__main__":
 fn what_is_computed_stays_unknown() {
     let cases = [
         ("flags = ['-O3']", "csrc/a.cu 12.4 ?"),
-        ("flags = ['-arch=sm_80']\nif os.getenv('DEBUG'):\n    flags.append('-G')", "csrc/a.cu 12.4 sm_80 -G?"),
+        (
+            "flags = ['-arch=sm_80']\nif os.getenv('DEBUG'):\n    flags.append('-G')",
+            "csrc/a.cu 12.4 sm_80 -G?",
+        ),
         ("flags = ['-arch=sm_80']\nhelpers.tune(flags)", "csrc/a.cu 12.4 sm_80 -G? rdc?"),
         ("own = ['-arch=sm_80']\nflags = own\nown.append('-G')", "csrc/a.cu 12.4 sm_80 -G? rdc?"),
         ("flags = ['-arch=sm_%d' % detect()]", "csrc/a.cu 12.4 ?"),
-        ("os.environ['TORCH_CUDA_ARCH_LIST'] = '7.5;8.6+PTX'\nflags = []", "csrc/a.cu 12.4 sm_75,sm_86"),
+        (
+            "os.environ['TORCH_CUDA_ARCH_LIST'] = '7.5;8.6+PTX'\nflags = []",
+            "csrc/a.cu 12.4 sm_75,sm_86",
+        ),
     ];
     for (start, expected) in cases {
         let project = with_script(&format!(
@@ -48,7 +54,12 @@ fn what_is_computed_stays_unknown() {
 
 #[test]
 fn mistakes_and_endless_scripts_are_gaps() {
-    for (text, line) in [("# CUDA\nx = 1\nsetup(a b c\n", 3), ("# CUDA\ndef f():\n    f()\n    f()\nf()\n", 1)] {
-        assert_eq!(targets(&with_script(text), ""), ["csrc/a.cu ? ? -G? rdc?".into(), format!("setup.py:{line} gap")]);
+    for (text, line) in
+        [("# CUDA\nx = 1\nsetup(a b c\n", 3), ("# CUDA\ndef f():\n    f()\n    f()\nf()\n", 1)]
+    {
+        assert_eq!(
+            targets(&with_script(text), ""),
+            ["csrc/a.cu ? ? -G? rdc?".into(), format!("setup.py:{line} gap")]
+        );
     }
 }

@@ -4,7 +4,7 @@ use super::predicate::Predicate;
 use super::query::{Form, Pattern, Shape};
 use crate::syntax::Node;
 
-pub struct Sieve {
+pub struct Prefilter {
     /// A bit for each kind that the pattern's outermost node can have; none if it can have any.
     kinds: Option<Vec<u64>>,
     /// The places of the predicates that name nothing but the values of an `[[affected]]` table.
@@ -13,7 +13,7 @@ pub struct Sieve {
     pub syntactic: Vec<usize>,
 }
 
-impl Sieve {
+impl Prefilter {
     pub fn of(Pattern { shape, predicates, .. }: &Pattern) -> Self {
         let (mut constant, mut syntactic) = (Vec::new(), Vec::new());
         let (mut defined, mut unavailable) = (Vec::new(), Vec::new());
@@ -34,14 +34,18 @@ impl Sieve {
 
     pub fn admits(&self, node: Node) -> bool {
         let kind = usize::from(node.kind_id());
-        self.kinds.as_ref().is_none_or(|kinds| kinds.get(kind / 64).is_some_and(|bits| bits & (1 << (kind % 64)) != 0))
+        self.kinds.as_ref().is_none_or(|kinds| {
+            kinds.get(kind / 64).is_some_and(|bits| bits & (1 << (kind % 64)) != 0)
+        })
     }
 }
 
 /// A link to a capture that is already there only checks it.
 fn newly_defined(predicate: &Predicate, shape: &Shape, defined: &[String]) -> Vec<String> {
     let mut names = predicate.defined_names();
-    names.retain(|name| !(name.starts_with('@') && (defined.contains(name) || shape.captures.contains(name))));
+    names.retain(|name| {
+        !(name.starts_with('@') && (defined.contains(name) || shape.captures.contains(name)))
+    });
     names
 }
 
@@ -53,7 +57,9 @@ fn note_kinds(shape: &Shape, kinds: &mut Vec<u64>) -> Option<()> {
             kinds[kind / 64] |= 1 << (kind % 64);
             Some(())
         }
-        Form::OneOf(alternatives) => alternatives.iter().try_for_each(|it| note_kinds(it, kinds)),
+        Form::OneOf(alternatives) => {
+            alternatives.iter().try_for_each(|shape| note_kinds(shape, kinds))
+        }
         Form::Node { kind: None, .. } | Form::Any => None,
     }
 }

@@ -29,7 +29,8 @@ pub struct Build {
 impl Build {
     pub fn of(invocation: &Invocation) -> Result<Self> {
         let toolkits::Toolkit { nvcc, release } = toolkits::named(&invocation.program)?;
-        let arguments = [invocation.arguments.clone(), arguments::of_search_paths(invocation)].concat();
+        let arguments =
+            [invocation.arguments.clone(), arguments::of_search_paths(invocation)].concat();
         let flags = Flags::parse(&arguments, &invocation.folder).map_err(|why| anyhow!(why))?;
         Ok(Self { nvcc, release, flags, environment: invocation.environment.clone() })
     }
@@ -39,30 +40,32 @@ impl Build {
         let origin = self.nvcc.display().to_string();
         let mut flags = self.flags.clone();
         flags.doubts = planned.flags().map(|planned| planned.doubts.clone()).unwrap_or_default();
-        let (release, flags) = (Sourced::new(self.release, &origin), Sourced::new(Arc::new(flags), &origin));
+        let (release, flags) =
+            (Sourced::new(self.release, &origin), Sourced::new(Arc::new(flags), &origin));
         Target { release: Some(release), flags: Some(flags), ..planned.clone() }
     }
 }
 
 /// Where nvcc's stages leave their files, within a bench.
 const OUTPUTS: &str = "out";
-const CANNOT_WRITE: &str = "cannot write to the scratch folder; free some space, or point TMPDIR at a larger disk";
+const CANNOT_WRITE: &str =
+    "cannot write to the scratch folder; free some space, or point TMPDIR at a larger disk";
 
-pub struct Lab<'a> {
+pub struct Runner<'a> {
     pub copies: Copies,
     pub monitor: &'a Monitor<'a>,
     /// The user's own build.
     pub build: Build,
-    idle: Mutex<Vec<Bench>>,
+    idle: Mutex<Vec<WorkDir>>,
 }
 
 /// A scratch folder, for one run at a time. All paths in it are relative, so a command works on any bench.
-pub struct Bench {
+pub struct WorkDir {
     folder: ScratchFolder,
     texts: Option<Texts>,
 }
 
-impl Bench {
+impl WorkDir {
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }
@@ -84,7 +87,7 @@ impl Bench {
     }
 }
 
-impl<'a> Lab<'a> {
+impl<'a> Runner<'a> {
     pub fn new(copies: Copies, build: Build, monitor: &'a Monitor<'a>) -> Self {
         Self { copies, monitor, build, idle: Mutex::default() }
     }
@@ -95,33 +98,47 @@ impl<'a> Lab<'a> {
     }
 
     /// Lends a bench whose copies hold `texts`, with no outputs of earlier runs.
-    pub fn on_bench<T>(&self, texts: &Texts, work: impl FnOnce(&Bench) -> Result<T>) -> Result<T> {
+    pub fn in_work_dir<T>(
+        &self,
+        texts: &Texts,
+        work: impl FnOnce(&WorkDir) -> Result<T>,
+    ) -> Result<T> {
         let idle = lock(&self.idle).pop();
-        let mut bench = idle.map_or_else(new_bench, Ok)?;
-        self.copies.write(bench.folder.path(), bench.texts.as_ref(), texts).context(CANNOT_WRITE)?;
-        bench.texts = Some(texts.clone());
-        let outputs = bench.folder.path().join(OUTPUTS);
+        let mut work_dir = idle.map_or_else(new_work_dir, Ok)?;
+        self.copies
+            .write(work_dir.folder.path(), work_dir.texts.as_ref(), texts)
+            .context(CANNOT_WRITE)?;
+        work_dir.texts = Some(texts.clone());
+        let outputs = work_dir.folder.path().join(OUTPUTS);
         let _ = std::fs::remove_dir_all(&outputs);
         std::fs::create_dir_all(&outputs).context(CANNOT_WRITE)?;
-        let result = work(&bench);
-        lock(&self.idle).push(bench);
+        let result = work(&work_dir);
+        lock(&self.idle).push(work_dir);
         result
     }
 
     /// Compiles the whole file, as the user's build would. A stage may take `cpu`.
-    pub fn compile(&self, bench: &Bench, build: &Build, cpu: Duration) -> Result<Verdict> {
+    pub fn compile(&self, work_dir: &WorkDir, build: &Build, cpu: Duration) -> Result<Verdict> {
         self.monitor.count_run();
-        Ok(Verdict::of(self.run(bench, self.nvcc(build, &["-v", "--resource-usage"]), cpu)?))
+        Ok(Verdict::of(self.run(work_dir, self.nvcc(build, &["-v", "--resource-usage"]), cpu)?))
     }
 
     /// The steps of a build, with warnings off: code that is cut down has many, and `-Werror` would stop at them.
     pub fn script(&self, build: &Build) -> Result<Script> {
         let dry_run = self.nvcc(build, &["--dryrun", "-w"]);
-        self.on_bench(&Texts::new(), |bench| Ok(self.run(bench, dry_run, self.monitor.limits.cpu)?.script))
+        self.in_work_dir(&Texts::new(), |work_dir| {
+            Ok(self.run(work_dir, dry_run, self.monitor.limits.cpu)?.script)
+        })
     }
 
     /// Runs steps of a script until one fails.
-    pub fn replay(&self, bench: &Bench, script: &Script, steps: &[Step], cpu: Duration) -> Result<Verdict> {
+    pub fn replay(
+        &self,
+        work_dir: &WorkDir,
+        script: &Script,
+        steps: &[Step],
+        cpu: Duration,
+    ) -> Result<Verdict> {
         self.monitor.count_run();
         let mut last = None;
         for step in steps {
@@ -129,7 +146,7 @@ impl<'a> Lab<'a> {
             for (name, value) in &self.build.environment {
                 invocation.environment.entry(name.clone()).or_insert_with(|| value.clone());
             }
-            if !last.insert(self.run(bench, invocation, cpu)?).has_succeeded() {
+            if !last.insert(self.run(work_dir, invocation, cpu)?).has_succeeded() {
                 break;
             }
         }
@@ -138,15 +155,18 @@ impl<'a> Lab<'a> {
 
     fn nvcc(&self, build: &Build, extra: &[&str]) -> Invocation {
         let copy_of = |path: &Path| self.copies.copy_of(path);
-        let places = Places { copy_of: &copy_of, keeps_toolkit_headers: build.nvcc == self.build.nvcc };
+        let places =
+            Places { copy_of: &copy_of, keeps_toolkit_headers: build.nvcc == self.build.nvcc };
         let output = format!("{OUTPUTS}/deice-result");
         let mut own = [extra, &["--keep", "--keep-dir", OUTPUTS, "-o", &output]].concat();
-        let is_known_to_nvcc = self.copies.main.path.extension().is_some_and(|found| found == "cu" || found == "ptx");
+        let is_known_to_nvcc =
+            self.copies.main.path.extension().is_some_and(|found| found == "cu" || found == "ptx");
         if !is_known_to_nvcc && !build.flags.is_host_only {
             own.extend(["-x", "cu"]);
         }
-        let arguments =
-            arguments::for_scratch(&build.flags, &places).into_iter().chain(own.into_iter().map(String::from));
+        let arguments = arguments::for_scratch(&build.flags, &places)
+            .into_iter()
+            .chain(own.into_iter().map(String::from));
         Invocation {
             environment: build.environment.clone(),
             inputs: vec![self.copies.main_place.clone()],
@@ -154,16 +174,16 @@ impl<'a> Lab<'a> {
         }
     }
 
-    fn run(&self, bench: &Bench, invocation: Invocation, cpu: Duration) -> Result<Run> {
+    fn run(&self, work_dir: &WorkDir, invocation: Invocation, cpu: Duration) -> Result<Run> {
         let limits = Limits { cpu, ..self.monitor.limits };
-        let run = invocation.confined_to(bench.folder()).run(limits, &self.monitor.cancel)?;
+        let run = invocation.confined_to(work_dir.folder()).run(limits, &self.monitor.cancel)?;
         if !run.has_succeeded() {
-            ensure_room(bench.folder(), &run.messages, || self.copies.mention(is_disk_full))?;
+            ensure_room(work_dir.folder(), &run.messages, || self.copies.mention(is_disk_full))?;
         }
         Ok(run)
     }
 }
 
-fn new_bench() -> Result<Bench> {
-    Ok(Bench { folder: ScratchFolder::new()?, texts: None })
+fn new_work_dir() -> Result<WorkDir> {
+    Ok(WorkDir { folder: ScratchFolder::new()?, texts: None })
 }

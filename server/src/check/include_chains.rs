@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 
 use crate::syntax::{Headers, Include, SourceFile};
 
-pub struct Entrances<'a> {
+pub struct IncludeChains<'a> {
     main_file: &'a Path,
     headers: &'a dyn Headers,
     /// Includes are followed depth first, so the main file's latest one leads to whatever is being read.
@@ -17,17 +17,21 @@ pub struct Entrances<'a> {
     names: RefCell<FxHashMap<*const SourceFile, (Arc<SourceFile>, SmolStr)>>,
 }
 
-impl<'a> Entrances<'a> {
+impl<'a> IncludeChains<'a> {
     pub fn new(main_file: &'a Path, headers: &'a dyn Headers) -> Self {
         Self { main_file, headers, latest: RefCell::default(), names: RefCell::default() }
     }
 
     pub fn into_names(self) -> FxHashMap<PathBuf, SmolStr> {
-        self.names.into_inner().into_values().map(|(header, name)| (header.source.path.clone(), name)).collect()
+        self.names
+            .into_inner()
+            .into_values()
+            .map(|(header, name)| (header.source.path.clone(), name))
+            .collect()
     }
 }
 
-impl Headers for Entrances<'_> {
+impl Headers for IncludeChains<'_> {
     fn find(&self, include: &Include) -> Result<Option<Arc<SourceFile>>, String> {
         if include.from.as_os_str() == self.main_file.as_os_str() {
             self.latest.replace(include.name.into());

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use super::event::Ending;
 use super::jobs::{Job, Jobs, Work};
-use super::{AsideKind, Culprit, Failure, names, toolkit};
+use super::{Culprit, Failure, NoteKind, names, toolkit};
 use crate::text::pattern;
-use crate::toolchain::{Arch, Cause, Message, Release, Signal, Speaker, Stage, Target, is_host_compiler};
+use crate::toolchain::{
+    Arch, Cause, Message, Release, Signal, Speaker, Stage, Target, is_host_compiler,
+};
 
 const MAX_MESSAGES: usize = 4;
 
@@ -25,10 +27,10 @@ pub enum Evidence {
     Certain,
 }
 
-pub struct Suspect {
-    pub symptom: Message,
+pub struct PendingFailure {
+    pub message: Message,
     pub messages: Vec<String>,
-    pub lane: u64,
+    pub stream: u64,
     pub log_line: u64,
     pub last_line: u64,
     pub job: Option<Rc<Job>>,
@@ -41,10 +43,10 @@ pub struct Suspect {
     pub release: Option<Release>,
 }
 
-impl Suspect {
+impl PendingFailure {
     /// Whether a symptom is more of the same failure: a dying stage prints its message, then the shell its death.
     pub fn continues_with(&self, next: &Message) -> bool {
-        let own = &self.symptom;
+        let own = &self.message;
         let agree = agree(&own.stage, &next.stage)
             && agree(&own.kernel, &next.kernel)
             && agree(&own.file.as_deref().map(names::stem), &next.file.as_deref().map(names::stem));
@@ -80,9 +82,9 @@ impl Suspect {
         if std::mem::take(&mut self.is_bare_status) {
             self.messages.clear();
             self.log_line = line;
-            self.symptom.cause = next.cause;
+            self.message.cause = next.cause;
         }
-        let own = &mut self.symptom;
+        let own = &mut self.message;
         if own.speaker == Speaker::Unknown || next.speaker == Speaker::Nvcc {
             own.speaker = next.speaker;
         }
@@ -100,10 +102,10 @@ impl Suspect {
 
     /// Whether a job that failed this way ends like that.
     pub fn leads_to(&self, ending: Ending) -> bool {
-        match (ending, self.symptom.signal) {
+        match (ending, self.message.signal) {
             (Ending::Status(status), Some(signal)) => signal.leads_to(status),
             (Ending::Status(status), None) => {
-                status == 255 && matches!(self.symptom.stage, Some(Stage::Ptxas | Stage::Nvlink))
+                status == 255 && matches!(self.message.stage, Some(Stage::Ptxas | Stage::Nvlink))
             }
             (Ending::Died(signal), own) => own == Some(signal),
             (Ending::Unknown, _) => false,
@@ -112,20 +114,25 @@ impl Suspect {
 
     /// Whether it could end like that, though it need not: wrappers and `nvcc -t` replace the status.
     pub fn may_end(&self, ending: Ending) -> bool {
-        let is_bare_death = self.symptom.speaker == Speaker::Unknown && self.symptom.signal.is_some();
+        let is_bare_death =
+            self.message.speaker == Speaker::Unknown && self.message.signal.is_some();
         !(is_bare_death && matches!(ending, Ending::Status(2)))
     }
 
     /// ptxas names all of a file's errors at once, before the build reports the job.
-    pub fn is_listed_after(&self, previous: &Suspect) -> bool {
-        let are_limits = [self, previous].iter().all(|it| it.symptom.cause == Some(Cause::Limit));
-        are_limits && self.log_line == previous.last_line + 1 && agree(&self.symptom.file, &previous.symptom.file)
+    pub fn is_listed_after(&self, previous: &PendingFailure) -> bool {
+        let are_limits =
+            [self, previous].iter().all(|pending| pending.message.cause == Some(Cause::Limit));
+        are_limits
+            && self.log_line == previous.last_line + 1
+            && agree(&self.message.file, &previous.message.file)
     }
 
     /// Takes the build's word for which job it was, unless that says less than is known.
     pub fn end_with(&mut self, job: &Rc<Job>) {
         let detail = |job: &Job| (job.command.is_some(), job.source.as_ref().map(String::len));
-        let is_known = self.job.as_ref().is_some_and(|own| own.shares_stem(job) && detail(own) > detail(job));
+        let is_known =
+            self.job.as_ref().is_some_and(|own| own.shares_stem(job) && detail(own) > detail(job));
         if job.is_telling() {
             self.job = if is_known { self.job.take() } else { Some(Rc::clone(job)) };
             self.evidence = Evidence::Certain;
@@ -135,13 +142,14 @@ impl Suspect {
 
     /// A file that the message names settles which job it came from.
     pub fn follow_file(&mut self, jobs: &Jobs) {
-        let Some(file) = &self.symptom.file else { return };
+        let Some(file) = &self.message.file else { return };
         let own = self.job.as_ref().and_then(|job| job.source.as_deref());
         if own.is_some_and(|own| names::stem(own) == names::stem(file)) {
             self.evidence = Evidence::Certain;
         } else if self.evidence < Evidence::Certain {
             // A .cu file with an error may be one that another includes, so a known job is better than its name.
-            let named = || (names::is_source(file) && own.is_none()).then(|| Rc::new(Job::of_file(file)));
+            let named =
+                || (names::is_source(file) && own.is_none()).then(|| Rc::new(Job::of_file(file)));
             if let Some(job) = jobs.find(file).or_else(named) {
                 (self.job, self.evidence) = (Some(job), Evidence::Certain);
             }
@@ -149,71 +157,90 @@ impl Suspect {
     }
 
     /// A failure of nvcc, or what else it was.
-    pub fn verdict(&self) -> Result<Failure, AsideKind> {
-        let symptom = &self.symptom;
-        let cause = symptom.cause.ok_or(AsideKind::Interrupted)?;
+    pub fn verdict(&self) -> Result<Failure, NoteKind> {
+        let message = &self.message;
+        let cause = message.cause.ok_or(NoteKind::Interrupted)?;
         let work = self.job.as_ref().map_or(Work::Unknown, |job| job.work);
         let command = self.job.as_deref().and_then(Job::command);
-        match (symptom.speaker, work) {
+        match (message.speaker, work) {
             (Speaker::Nvcc, _) => {}
-            (Speaker::Other, _) | (_, Work::Program | Work::OtherTool) => return Err(AsideKind::OtherProgram),
+            (Speaker::Other, _) | (_, Work::Program | Work::OtherTool) => {
+                return Err(NoteKind::OtherProgram);
+            }
             (_, Work::Nvcc)
-                if self.evidence > Evidence::Stale && !command.as_ref().is_some_and(|it| it.runs_program()) => {}
-            (Speaker::HostCompiler, _) => return Err(AsideKind::OtherProgram),
-            _ => return Err(AsideKind::Unattributed),
+                if self.evidence > Evidence::Stale
+                    && !command.as_ref().is_some_and(|command| command.runs_program()) => {}
+            (Speaker::HostCompiler, _) => return Err(NoteKind::OtherProgram),
+            _ => return Err(NoteKind::Unattributed),
         }
-        let job = self.job.as_deref().filter(|_| work == Work::Nvcc || self.evidence >= Evidence::Reported);
-        let in_path = command.as_ref().and_then(|it| toolkit::release_in_path(it.compiler));
+        let job = self
+            .job
+            .as_deref()
+            .filter(|_| work == Work::Nvcc || self.evidence >= Evidence::Reported);
+        let in_path =
+            command.as_ref().and_then(|command| toolkit::release_in_path(command.compiler));
         let release = match (in_path, self.release) {
             (Some(short), Some(full)) if full.without_build() == short => Some(full),
-            _ => in_path.or(self.release).or_else(|| toolkit::release_in_path(job?.command.as_deref()?)),
+            _ => in_path
+                .or(self.release)
+                .or_else(|| toolkit::release_in_path(job?.command.as_deref()?)),
         };
-        let named_source = symptom.file.clone().filter(|file| names::is_source(file));
-        let has_several = command.as_ref().is_some_and(|it| it.has_several_sources());
+        let named_source = message.file.clone().filter(|file| names::is_source(file));
+        let has_several = command.as_ref().is_some_and(|command| command.has_several_sources());
         let own_source = job.and_then(|job| job.source.clone());
-        let (flags, omitted_flags) = command.as_ref().and_then(|it| it.flags()).unzip();
+        let (flags, omitted_flags) = command.as_ref().and_then(|command| command.flags()).unzip();
         let mut failure = Failure {
             cause,
-            stage: symptom.stage,
-            signal: symptom.signal,
+            stage: message.stage,
+            signal: message.signal,
             source_is_guess: own_source.is_some()
                 && (self.evidence <= Evidence::Latest || has_several)
                 && named_source.is_none(),
-            source: if has_several { named_source.or(own_source) } else { own_source.or(named_source) },
+            source: if has_several {
+                named_source.or(own_source)
+            } else {
+                own_source.or(named_source)
+            },
             object: job.and_then(|job| job.object.clone()),
             folder: command
                 .as_ref()
-                .and_then(|it| it.folder())
+                .and_then(|command| command.folder())
                 .or(job.and_then(|job| job.folder.as_deref()))
                 .map(|it| crate::text::clipped(it, 1 << 10)),
-            place: symptom.place.clone(),
-            kernel: symptom.kernel.clone(),
-            arch: symptom.arch,
+            place: message.place.clone(),
+            kernel: message.kernel.clone(),
+            arch: message.arch,
             release,
             flags: flags.map(Arc::new),
             omitted_flags: omitted_flags.unwrap_or_default(),
-            compiler: command.as_ref().map(|it| crate::text::clipped(it.compiler.trim_matches(['"', '\'']), 1 << 10)),
+            compiler: command.as_ref().map(|command| {
+                crate::text::clipped(command.compiler.trim_matches(['"', '\'']), 1 << 10)
+            }),
             culprit: None,
             messages: self.messages.clone(),
             log_line: self.log_line,
         };
         // The release is left out, since a default architecture may have been overridden where the log does not show.
-        failure.arch = failure.arch.or_else(|| only_arch(&Target { release: None, ..failure.target() }));
-        failure.culprit = self.culprit(command.and_then(|it| it.value_of("-ccbin")).as_deref(), release);
+        failure.arch =
+            failure.arch.or_else(|| only_arch(&Target { release: None, ..failure.target() }));
+        failure.culprit = self
+            .culprit(command.and_then(|command| command.value_of("-ccbin")).as_deref(), release);
         Ok(failure)
     }
 
     fn culprit(&self, host_compiler: Option<&str>, release: Option<Release>) -> Option<Culprit> {
-        let symptom = &self.symptom;
+        let message = &self.message;
         let is_host = |message: &String| {
             let tool = pattern!(r"([\w+.-]+?)(?:\.exe)?' died").captures(message);
             tool.is_some_and(|tool| is_host_compiler(&tool[1]))
         };
-        if self.is_disk_full && symptom.cause == Some(Cause::Crash) {
+        if self.is_disk_full && message.cause == Some(Cause::Crash) {
             Some(Culprit::FullDisk)
-        } else if symptom.speaker == Speaker::HostCompiler || self.messages.iter().any(is_host) {
+        } else if message.speaker == Speaker::HostCompiler || self.messages.iter().any(is_host) {
             Some(Culprit::HostCompiler)
-        } else if symptom.stage == Some(Stage::Cudafe) && matches!(symptom.signal, Some(Signal::Windows(_))) {
+        } else if message.stage == Some(Stage::Cudafe)
+            && matches!(message.signal, Some(Signal::Windows(_)))
+        {
             toolkit::unfit_host_compiler(host_compiler?, release)
         } else {
             None
