@@ -99,3 +99,6 @@ impl<'a> Program<'a> {
         self.arena.alloc_slice_copy(&smallvec::SmallVec::<[T; 8]>::from_iter(values))
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -105,3 +105,37 @@ fn binary_data_without_a_zero_byte_is_a_gap() {
         .unwrap();
     project.run("check --cuda 12.8").expect(0, "did not parse");
 }
+
+#[test]
+fn gaps_have_a_kind_and_do_not_hide_each_other_on_one_line() {
+    let source = "#include \"missing.h\"\ntemplate <int N> __device__ void f() { f<N + 1>(); }\n\
+                  __global__ void k() { f<0>(); }\n";
+    let report = Project::with(&[("k.cu", source)]).check("--cuda 12.8 -- -c");
+    let gaps = report["gaps"].as_array().unwrap().iter();
+    let gaps: Vec<String> = gaps.map(|gap| format!("{} {}", gap["line"], gap["kind"])).collect();
+    assert_eq!(gaps, [r#"1 "missing-header""#, r#"1 "templates""#]);
+}
+
+#[test]
+fn a_trailing_backslash_byte_continues_a_comment_unless_the_encoding_is_named() {
+    let project = Project::empty();
+    // The Shift-JIS for 表 ends in the byte of a backslash.
+    std::fs::write(project.path("k.cu"), [b"// \x95\x5C\n", NAMED_OPERAND.as_bytes()].concat()).unwrap();
+    project.run("check --cuda 12.8").expect(0, "no findings");
+    project.write("deice.toml", "encoding = \"shift_jis\"\n");
+    project.run("check --cuda 12.8").expect(1, "asm-named-operand");
+    project.run("check --cuda 12.8 --fix").expect(0, "");
+    assert!(std::fs::read(project.path("k.cu")).unwrap().starts_with(b"// \x95\x5C\n"));
+    project.write("deice.toml", "encoding = \"klingon\"\n");
+    project.run("check --cuda 12.8").expect(2, "deice.toml:1: `klingon` is not an encoding");
+}
+
+#[test]
+fn a_log_of_timings_goes_to_stderr_when_it_is_asked_for() {
+    let project = Project::with(&[("k.cu", NAMED_OPERAND)]);
+    let run = |level| crate::project::Run::of(project.command("check --cuda 12.8").env("DEICE_LOG", level));
+    let (quiet, logged) = (run(""), run("trace"));
+    assert_eq!((&logged.stdout, &quiet.output), (&quiet.stdout, &quiet.stdout));
+    logged.expect(1, "k.cu").expect(1, "rule{name=\"asm-named-operand\"}").expect(1, "time.busy");
+    run("loud").expect(2, "set it to info, debug or trace");
+}

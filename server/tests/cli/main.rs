@@ -11,13 +11,16 @@ mod check;
 #[cfg(unix)]
 mod evidence;
 mod fixing;
+mod flags;
 mod formats;
 mod guide;
 mod levels;
 #[cfg(unix)]
 mod limits;
 mod log;
+mod messages;
 mod ordinary_files;
+mod patterns;
 mod project;
 mod properties;
 #[cfg(unix)]

@@ -1,4 +1,4 @@
-// Gives a program fixed inputs and prints the hash of its outputs. See docs/gpu-check.md.
+// Gives a program fixed inputs and prints the hash of its outputs. See docs/accuracy.md.
 #pragma once
 #include <stdio.h>
 #include <stdlib.h>
