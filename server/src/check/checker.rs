@@ -36,8 +36,11 @@ impl<'a, 'b> Checker<'a, 'b> {
 
     pub fn check_view(&mut self, rules: &'a Rules, passes: &[Pass], budget: &Budget) {
         let unit = self.program.unit();
-        unit.gaps.iter().for_each(|gap| self.report.add_gap(gap.clone()));
-        // The build stops at an `#error`, so either this target is never built or we lack one of its macros.
+        for gap in &unit.gaps {
+            self.report.add_gap(gap.clone());
+        }
+        // The build stops at an `#error`, so either this target is never built or we lack one of
+        // its macros.
         if let Some(error) = unit.error.clone() {
             self.report.add_gap(Gap::new(
                 GapKind::Preprocessor,
@@ -170,21 +173,20 @@ impl<'a, 'b> Checker<'a, 'b> {
         let hits: Vec<Hit> = hits
             .map(|hit| Hit { unsettled: Unsettled { branch, ..hit.unsettled }, ..hit.clone() })
             .collect();
-        let span = tightened(node);
+        let span = underlined_span(node);
         if hits.is_empty() || self.suppressions.cover(self.program.unit(), rule.name(), &span) {
             return;
         }
         let named = rule.manifest.related.iter().filter_map(|(capture, text)| {
-            let span = tightened(found.capture(capture)?.node);
+            let span = underlined_span(found.capture(capture)?.node);
             Some(Witness { span, message: found.fill(text) })
         });
         let mut related: Vec<Witness> =
             named.filter(|witness| witness.span != span).chain(found.witnesses()).collect();
         let definition = node.item.written_in_macro(&(node.range().start..node.range().start + 1));
-        related.extend(
-            definition
-                .map(|span| Witness { span, message: "the code comes from this macro".into() }),
-        );
+        if let Some(span) = definition {
+            related.push(Witness { span, message: "the code comes from this macro".into() });
+        }
         let rewrite = Rewrite { program: self.program, found, project: self.project };
         let unit = &self.program.unit().main_file().source.path;
         let mut finding = Finding::new(rule, unit, span, found.message(), related, hits);
@@ -200,10 +202,12 @@ impl<'a, 'b> Checker<'a, 'b> {
         self.report.findings.push(finding);
     }
 
-    /// What a rule would have searched and did not parse is a gap.
+    /// Reports a gap if an item that a rule would have searched did not parse.
     fn examine(&mut self, item: &Item) {
-        if self.examined.insert(item) {
-            item.gap().into_iter().for_each(|gap| self.report.add_gap(gap));
+        if self.examined.insert(item)
+            && let Some(gap) = item.gap()
+        {
+            self.report.add_gap(gap);
         }
     }
 
@@ -220,7 +224,8 @@ impl<'a, 'b> Checker<'a, 'b> {
         }
 
         if self.program.has_skipped_instances() {
-            let reason = "this file instantiates more templates than are followed; some instantiations were not checked";
+            let reason = "this file instantiates more templates than are followed; some \
+                instantiations were not checked";
             self.report.add_gap(Gap::new(GapKind::Templates, self.start_of_file(), reason));
         } else if let Some(cut) = self.program.cut_in_graph() {
             let reason = format!(
@@ -236,8 +241,9 @@ fn is_doubtful(found: &Match) -> bool {
     found.doubtful || found.finding().is_some_and(|at| at.node.is_doubtful())
 }
 
-/// A loop is marked from its pragma to the end of its header, and any long construct on its first line only.
-pub fn tightened(node: Node) -> Span {
+/// The span to underline. A loop is marked from its pragma to the end of its header, and any long
+/// construct on its first line only.
+pub fn underlined_span(node: Node) -> Span {
     const MAX_LINES: usize = 6;
     let mut span = node.span();
     if let Some((pragma, header)) = unroll_pragma(node).zip(node.child(")")) {

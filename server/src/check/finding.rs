@@ -37,7 +37,8 @@ const MAX_RELATED: usize = 200;
 pub struct Hit {
     pub configuration: Option<String>,
     pub release: Option<Release>,
-    /// Only where the architecture matters to the rule, or the build has configurations to tell apart.
+    /// Only where the architecture matters to the rule, or the build has configurations to tell
+    /// apart.
     pub arch: Option<Arch>,
     pub unsettled: Unsettled,
     /// What the rule needs besides the release, for the message of an unsettled hit.
@@ -46,13 +47,14 @@ pub struct Hit {
 
 impl Hit {
     pub fn new(pass: Pass, affected: &Affected, unsettled: Unsettled) -> Self {
-        let arch =
-            pass.code().filter(|_| affected.names_archs() || pass.target.configuration.is_some());
+        let shows_arch = affected.names_archs() || pass.target.configuration.is_some();
+        let code = if shows_arch { pass.code() } else { None };
         Self {
             configuration: pass.target.configuration.clone(),
             release: pass.target.release(),
-            arch: arch.map(|code| {
-                code.machine.filter(|_| affected.machine_archs.is_some()).unwrap_or(code.ptx)
+            arch: code.map(|code| match code.machine {
+                Some(machine) if affected.machine_archs.is_some() => machine,
+                _ => code.ptx,
             }),
             unsettled,
             conditions: if unsettled.arch || unsettled.flags {
@@ -130,7 +132,7 @@ impl Finding {
         self.hits.iter().filter_map(|hit| Some((hit.release?, hit.is_certain())))
     }
 
-    /// Takes in the same finding as another pass or file saw it.
+    /// Merges in the same finding from another pass or file.
     pub(super) fn absorb(&mut self, other: &mut Finding) {
         if other.severity() > self.severity() {
             std::mem::swap(self, other);
@@ -192,7 +194,8 @@ impl Finding {
                 "give nvcc's flags after `--` or as `flags` in deice.toml",
             ),
             Audience::Editor => (
-                "give the release as `cuda` in deice.toml, or pick one (Pick a CUDA Release, or :Deice release)",
+                "give the release as `cuda` in deice.toml, or pick one (Pick a CUDA Release, or \
+                 :Deice release)",
                 "give nvcc's flags as `flags` in deice.toml or in the setting `deice.flags`",
             ),
         };

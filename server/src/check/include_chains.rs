@@ -1,4 +1,5 @@
-//! Notes which `#include` of the checked file leads to each header, so that an editor can point at it.
+//! Notes which `#include` of the checked file leads to each header, so that an editor can point at
+//! it.
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -12,7 +13,8 @@ use crate::syntax::{Headers, Include, SourceFile};
 pub struct IncludeChains<'a> {
     main_file: &'a Path,
     headers: &'a dyn Headers,
-    /// Includes are followed depth first, so the main file's latest one leads to whatever is being read.
+    /// Includes are followed depth first, so the main file's latest one leads to whatever is being
+    /// read.
     latest: RefCell<SmolStr>,
     names: RefCell<FxHashMap<*const SourceFile, (Arc<SourceFile>, SmolStr)>>,
 }
@@ -38,8 +40,8 @@ impl Headers for IncludeChains<'_> {
         }
         let found = self.headers.find(include)?;
         if let Some(header) = &found {
-            let entrance = || (Arc::clone(header), self.latest.borrow().clone());
-            self.names.borrow_mut().entry(Arc::as_ptr(header)).or_insert_with(entrance);
+            let chain = || (Arc::clone(header), self.latest.borrow().clone());
+            self.names.borrow_mut().entry(Arc::as_ptr(header)).or_insert_with(chain);
         }
         Ok(found)
     }

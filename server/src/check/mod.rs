@@ -48,12 +48,13 @@ fn check_within(
     let include_chains = IncludeChains::new(&file.source.path, project);
     let units = tracing::debug_span!("preprocess")
         .in_scope(|| distinct_units(file, targets, &include_chains));
+    let files = units.iter().flat_map(|(unit, _)| &unit.files);
     let mut seen = FxHashSet::default();
-    let files = units
-        .iter()
-        .flat_map(|(unit, _)| &unit.files)
-        .filter(|file| seen.insert(Arc::as_ptr(file)));
-    report.files = files.map(|file| file.source.path.clone()).collect();
+    for file in files {
+        if seen.insert(Arc::as_ptr(file)) {
+            report.files.insert(file.source.path.clone());
+        }
+    }
     let budget = Budget::new(steps);
     for units in units.chunks(MAX_VIEWS) {
         let arena = Bump::new();
@@ -112,7 +113,9 @@ mod tests {
     use crate::toolchain::{Flags, Sourced};
 
     fn findings(report: &Report) -> Vec<String> {
-        let describe = |it: &Finding| format!("{:?} with {} fixes", it.span.range, it.fixes.len());
+        let describe = |finding: &Finding| {
+            format!("{:?} with {} fixes", finding.span.range, finding.fixes.len())
+        };
         report.findings.iter().map(describe).collect()
     }
 
@@ -130,9 +133,9 @@ mod tests {
         let is_starved = |&steps: &u32| {
             let report = check_within(steps, &file, &targets, rules, &project);
             let (found, has_gap) =
-                (findings(&report), report.gaps().any(|it| it.kind == GapKind::Limit));
+                (findings(&report), report.gaps().any(|gap| gap.kind == GapKind::Limit));
             assert!(
-                found.iter().all(|it| expected.contains(it)),
+                found.iter().all(|finding| expected.contains(finding)),
                 "{} in {steps} steps: {found:?}",
                 example.path
             );
@@ -154,8 +157,8 @@ mod tests {
         let rules = Rules::built_in();
         for rule in rules.iter() {
             let examples = rule.examples().unwrap();
-            let small = examples.iter().filter(|it| it.text.len() < 4000);
-            let starved: usize = small.map(|it| starve(it, rule)).sum();
+            let small = examples.iter().filter(|example| example.text.len() < 4000);
+            let starved: usize = small.map(|example| starve(example, rule)).sum();
             assert!(starved > 0, "{}", rule.name());
         }
     }

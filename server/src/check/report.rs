@@ -24,7 +24,8 @@ pub struct Report {
     pub excluded: BTreeSet<PathBuf>,
     /// The place and rule of each finding that a baseline hides.
     pub baselined: BTreeSet<(PathBuf, usize, String)>,
-    /// For each header, the name in the checked file's `#include` that leads to it. It means nothing after a merge.
+    /// For each header, the name in the checked file's `#include` that leads to it. It means
+    /// nothing after a merge.
     pub include_chains: FxHashMap<PathBuf, SmolStr>,
     /// Whether each kernel, by place, parsed with no error.
     kernels: BTreeMap<(PathBuf, usize), bool>,
@@ -53,12 +54,13 @@ impl Report {
         let others =
             if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
         anyhow::bail!(
-            "deice failed on {}{others}, which is a bug; please report it, and meanwhile list the file under `exclude` in deice.toml",
+            "deice failed on {}{others}, which is a bug; please report it, and meanwhile list \
+             the file under `exclude` in deice.toml",
             first.span.path().display()
         )
     }
 
-    /// Unless its line has one with the same reason.
+    /// Adds a gap, unless its line already has one with the same reason.
     pub fn add_gap(&mut self, gap: Gap) {
         let on_line = self.gaps.entry((gap.span.path().to_owned(), gap.span.line())).or_default();
         // Sorted, so that the order in which threads finish does not show.
@@ -81,8 +83,8 @@ impl Report {
 
     /// An unknown release comes first, and only once.
     pub fn gaps(&self) -> impl Iterator<Item = Gap> {
-        let reason = "the CUDA release is unknown: no nvcc is on PATH or under CUDA_HOME or CUDA_PATH; \
-                      give it with --cuda or `cuda` in deice.toml";
+        let reason = "the CUDA release is unknown: no nvcc is on PATH or under CUDA_HOME or \
+            CUDA_PATH; give it with --cuda or `cuda` in deice.toml";
         self.lacks_release
             .clone()
             .map(|span| Gap::new(GapKind::UnknownRelease, span, reason))
@@ -111,14 +113,15 @@ impl Report {
         self.findings.iter().any(|finding| finding.severity() > Severity::Info)
     }
 
-    /// Each finding once, and in order.
+    /// Merges reports. Each finding appears once, and in order.
     pub fn of_all(reports: impl IntoIterator<Item = Report>) -> Report {
         let mut all = reports.into_iter().reduce(Self::joined).unwrap_or_default();
         all.finish();
         all
     }
 
-    /// For a parallel fold, whose result goes through `of_all`. Sorting at each step would cost the square.
+    /// Joins two reports in a parallel fold, whose result must go through `of_all`. It does not
+    /// sort, since sorting at each step would take quadratic time.
     pub fn joined(mut self, other: Report) -> Report {
         self.findings.extend(other.findings);
         for gap in other.gaps.into_values().flatten() {

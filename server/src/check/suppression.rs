@@ -44,7 +44,7 @@ impl Suppression {
     }
 }
 
-/// Each with whether it is for the whole file.
+/// The rule names in a comment, each with whether it is suppressed for the whole file.
 fn names_in(comment: &Span) -> Vec<(Span, bool)> {
     let mut found = Vec::new();
     for (at, marker) in comment.text().match_indices("deice:") {
@@ -84,7 +84,8 @@ fn lines_of(code: &Span) -> RangeInclusive<usize> {
     code.line()..=code.end().line()
 }
 
-/// Where one rule's suppressions reach in a file, or where its findings are. The two meet if they share an entry.
+/// The lines of a file that one rule's suppressions cover, or that hold its findings. A suppression
+/// covers a finding if the two share an entry.
 #[derive(Default)]
 struct Places {
     whole_file: bool,

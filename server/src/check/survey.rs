@@ -1,4 +1,5 @@
-//! Where rules could strike on any target at all. It tells which suppressions and baseline entries nobody needs.
+//! Where rules could match on any target at all. This tells which suppressions and baseline entries
+//! no build needs.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -7,7 +8,7 @@ use std::sync::Arc;
 use bumpalo::Bump;
 use rustc_hash::FxHashSet;
 
-use super::checker::tightened;
+use super::checker::underlined_span;
 use super::{Owner, distinct_units};
 use crate::facts::{Mode, Program, Reach, View};
 use crate::rules::{Matches, Rule};
@@ -27,7 +28,7 @@ pub struct Site {
 pub struct Survey {
     /// Each once.
     sites: BTreeMap<(PathBuf, usize, usize, String), Site>,
-    /// The declarations that were read, and whether some unit showed all that one can do.
+    /// The declarations that were searched, each with whether some unit analysed it completely.
     declarations: BTreeMap<PathBuf, BTreeMap<usize, (Span, bool)>>,
     pub files: BTreeSet<PathBuf>,
 }
@@ -43,16 +44,14 @@ impl Survey {
         let (targets, budget) = (widened(targets), Budget::new(limits::ANALYSIS_STEPS));
         for (unit, passes) in distinct_units(file, &targets, headers) {
             let given = Mode::of(passes[0].target);
-            for mode in [
-                given,
-                Mode {
-                    device_debug: true,
-                    rdc: true,
-                    keeps_unused_functions: true,
-                    optimises: false,
-                    ..given
-                },
-            ] {
+            let keeping_most = Mode {
+                device_debug: true,
+                rdc: true,
+                keeps_unused_functions: true,
+                optimises: false,
+                ..given
+            };
+            for mode in [given, keeping_most] {
                 let arena = Bump::new();
                 let program = Program::new(vec![View { unit: &unit, mode }], &arena);
                 if budget.share(|| survey.search(&program, rules)).is_none() {
@@ -79,7 +78,7 @@ impl Survey {
                 {
                     self.add_site(Site {
                         rule: Arc::clone(rule),
-                        span: tightened(node),
+                        span: underlined_span(node),
                         owner: Owner::of(node, program),
                     });
                 }
@@ -144,7 +143,8 @@ impl Survey {
     }
 }
 
-/// The file's targets, one of which nothing is known, and each architecture of an older and the newest release.
+/// The file's own targets, plus an unknown target, plus every architecture of an older release and
+/// of the newest.
 fn widened(targets: &[Target]) -> Vec<Target> {
     let own = targets.iter().find_map(Target::flags);
     let every_arch =

@@ -1,4 +1,4 @@
-//! The shape of a question and of an answer.
+//! The types in which facts are asked for and answered.
 
 use std::rc::Rc;
 

@@ -1,4 +1,5 @@
-//! Inline PTX, split into statements and operands, with the place of every byte in the string literals.
+//! Inline PTX, split into statements and operands, with the place of every byte in the string
+//! literals.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -24,7 +25,8 @@ pub struct Reference {
 pub struct Statement {
     /// In the template, without a label, a predicate or the `;`.
     pub range: Range<usize>,
-    /// For matching: single spaces, `, ` between operands, and each reference with its constraint, as in `%2:l`.
+    /// For matching: single spaces, `, ` between operands, and each reference with its constraint,
+    /// as in `%2:l`.
     pub text: String,
 }
 
@@ -39,7 +41,8 @@ pub struct Definition {
 
 pub struct Asm<'a> {
     pub node: Node<'a>,
-    /// The concatenated strings, with escapes resolved. It is ASCII: `?` stands for any other character.
+    /// The concatenated strings, with escapes resolved. It is ASCII: `?` stands for any other
+    /// character.
     pub template: String,
     /// For each byte of the template, the bytes of the item's text that spell it.
     spelling: Vec<Range<u32>>,
@@ -61,7 +64,10 @@ impl<'a> Program<'a> {
 
     /// Whether the optimiser may delete the statement because nothing reads what it computes.
     pub fn is_unused_asm(&self, node: Node<'a>) -> bool {
-        let Some(asm) = self.asm(node).filter(|_| !self.mode().device_debug) else { return false };
+        let Some(asm) = self.asm(node) else { return false };
+        if self.mode().device_debug {
+            return false;
+        }
         let is_volatile = node
             .children()
             .any(|child| child.is("gnu_asm_qualifier") && child.text().contains("volatile"));
@@ -153,10 +159,9 @@ impl<'a> Asm<'a> {
             let rest = &self.template[start + 1..];
             let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
             let name = rest.strip_prefix('[').and_then(|rest| Some(rest.split_once(']')?.0));
-            at = start
-                + 1
-                + name
-                    .map_or(digits.max(usize::from(rest.starts_with('%'))), |name| name.len() + 2);
+            let is_escape = rest.starts_with('%');
+            let length = name.map_or(digits.max(usize::from(is_escape)), |name| name.len() + 2);
+            at = start + 1 + length;
             let index = match name {
                 Some(name) => self.operands.iter().position(|operand| operand.name == Some(name)),
                 None if digits > 0 => Some(rest[..digits].parse().unwrap_or(usize::MAX)),
@@ -229,13 +234,15 @@ impl<'a> Asm<'a> {
             let names = normal
                 .split(',')
                 .filter_map(|part| part.split(['<', '[', '=']).next()?.split_whitespace().last());
-            names.for_each(|name| self.define(name));
+            for name in names {
+                self.define(name);
+            }
         }
         self.statements.push(Statement { range, text: normal });
     }
 }
 
-/// The same length, with blanks for comments.
+/// Replaces comments by blanks, so that offsets stay the same.
 fn without_comments(text: &str) -> String {
     let (mut result, mut rest) = (String::with_capacity(text.len()), text);
     while let Some(start) =

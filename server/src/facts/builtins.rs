@@ -3,11 +3,12 @@
 use crate::syntax::WordList;
 
 static MATH: WordList = WordList::new(
-    "abs acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh cospi erf erfc erfinv exp \
-    exp10 exp2 expm1 fabs fdim fdivide floor fma fmax fmin fmod frexp hypot ilogb isfinite isinf isnan labs ldexp \
-    lgamma llabs llrint llround log log10 log1p log2 logb lrint lround max min modf nearbyint nextafter normcdf pow \
-    rcbrt remainder rint round rsqrt saturate scalbn signbit sin sincos sinh sinpi sqrt tan tanh tgamma trunc \
-    umax umin llmax llmin ullmax ullmin",
+    "abs acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh cospi erf erfc \
+     erfinv exp exp10 exp2 expm1 fabs fdim fdivide floor fma fmax fmin fmod frexp hypot ilogb \
+     isfinite isinf isnan labs ldexp lgamma llabs llrint llround log log10 log1p log2 logb lrint \
+     lround max min modf nearbyint nextafter normcdf pow rcbrt remainder rint round rsqrt \
+     saturate scalbn signbit sin sincos sinh sinpi sqrt tan tanh tgamma trunc umax umin llmax \
+     llmin ullmax ullmin",
 );
 
 static RUNTIME: WordList =

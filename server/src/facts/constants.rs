@@ -1,4 +1,5 @@
-//! The values of integer expressions: through constants, enums, templates, `sizeof` and simple functions.
+//! The values of integer expressions: through constants, enums, templates, `sizeof` and simple
+//! functions.
 
 use super::deduction::same;
 use super::env::Binding;
@@ -35,7 +36,8 @@ impl Value {
         }
     }
 
-    /// For an operation that we do not model: it is unknown, unless an operand settles that it waits for run time.
+    /// The result of an operation that we do not model. It is a run-time value if any operand is,
+    /// and otherwise unknown.
     fn from_operands(operands: impl IntoIterator<Item = Self>) -> Self {
         if operands.into_iter().any(|operand| operand == Self::Runtime) {
             Self::Runtime
@@ -147,10 +149,10 @@ impl<'a> Program<'a> {
     pub(super) fn operand_type(&self, operand: At<'a>) -> Type<'a> {
         let operand = operand.with(operand.node.unparenthesized());
         let is_type = operand.node.is("type_descriptor") || names::is_name(operand.node);
-        let name = operand
-            .field("type")
-            .filter(|_| operand.node.field("declarator").is_none())
-            .unwrap_or(operand);
+        let name = match operand.field("type") {
+            Some(name) if operand.node.field("declarator").is_none() => name,
+            _ => operand,
+        };
         match self.variable(name) {
             Some(variable) => self.declared_type(variable),
             None if is_type => self.type_named(operand),
@@ -206,9 +208,9 @@ impl<'a> Program<'a> {
         let arguments = self.arguments(at.with(name.template_arguments()?));
         Some(Value::of(match (name.base_name().trim_end_matches("_v"), &arguments[..]) {
             ("is_same", &[a, b]) => same(a, b),
-            ("is_integral", [Arg::Type(Type::Scalar(it))]) => Some(it.is_integer()),
-            ("is_floating_point", [Arg::Type(Type::Scalar(it))]) => {
-                Some(matches!(it.name, "float" | "double"))
+            ("is_integral", [Arg::Type(Type::Scalar(scalar))]) => Some(scalar.is_integer()),
+            ("is_floating_point", [Arg::Type(Type::Scalar(scalar))]) => {
+                Some(matches!(scalar.name, "float" | "double"))
             }
             _ => None,
         }))
@@ -313,9 +315,9 @@ impl<'a> Program<'a> {
                 _ => Value::from_operands(arguments),
             });
         };
-        let Some(definition) = callee.definition.filter(|_| !arguments.contains(&Value::Runtime))
-        else {
-            return Some(Value::Runtime);
+        let definition = match callee.definition {
+            Some(definition) if !arguments.contains(&Value::Runtime) => definition,
+            _ => return Some(Value::Runtime),
         };
         let bind = |(parameter, value): (Node<'a>, &Value)| -> Option<Binding<'a>> {
             Some((parameter.declared().first()?.name.text(), Arg::Inlined(value.known())))
@@ -356,9 +358,12 @@ impl<'a> Program<'a> {
             }
             "if_statement" | "switch_statement" => {
                 match self.value(statement.field("condition")?) {
-                    Value::Known(value) if node.is("switch_statement") => self
-                        .cases_run(statement, value)
-                        .map_or(Some(Value::Unknown), |it| it.into_iter().find_map(run)),
+                    Value::Known(value) if node.is("switch_statement") => {
+                        match self.cases_run(statement, value) {
+                            Some(cases) => cases.into_iter().find_map(run),
+                            None => Some(Value::Unknown),
+                        }
+                    }
                     Value::Known(value) => {
                         run(node.field(if value != 0 { "consequence" } else { "alternative" })?)
                     }

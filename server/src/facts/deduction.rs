@@ -1,4 +1,5 @@
-//! Binds template parameters: from written arguments, from defaults, and by matching types against patterns.
+//! Binds template parameters: from written arguments, from defaults, and by matching types against
+//! patterns.
 
 use super::env::{ARGUMENTS, Binding};
 use super::{Arg, At, Entity, Env, Program, Type, Value, names};
@@ -6,7 +7,7 @@ use crate::syntax::{Decl, DeclKind, Node};
 
 /// The parameters of a template, and what is known of each so far.
 pub struct Deduction<'a> {
-    /// Each with its name.
+    /// Each parameter, with its name.
     parameters: &'a [(Node<'a>, &'a str)],
     bound: Vec<Option<Arg<'a>>>,
     outer: Env<'a>,
@@ -49,7 +50,7 @@ impl<'a> Deduction<'a> {
             })
     }
 
-    /// `false` when the arguments cannot be this template's.
+    /// Binds the explicit template arguments. Returns `false` when they cannot be this template's.
     pub fn take_written(&mut self, program: &Program<'a>, arguments: &[Arg<'a>]) -> bool {
         for (index, &argument) in arguments.iter().enumerate() {
             let Some((parameter, _)) = self.parameters.get(index) else { return false };
@@ -99,7 +100,8 @@ impl<'a> Deduction<'a> {
         program.extend(self.outer, &bindings)
     }
 
-    /// Matches a template argument or a parameter's type against what is given. `None` when we cannot tell.
+    /// Matches a template argument or a parameter's type against what is given. `None` when we
+    /// cannot tell.
     pub fn unify(
         &mut self,
         program: &Program<'a>,
@@ -169,11 +171,10 @@ impl<'a> Deduction<'a> {
         list: Node<'a>,
         arguments: &[Arg<'a>],
     ) -> Option<bool> {
-        let results: Vec<_> = list
-            .children()
-            .zip(arguments)
-            .map(|(pattern, &it)| self.unify(program, pattern, it))
-            .collect();
+        let mut results = Vec::new();
+        for (pattern, &argument) in list.children().zip(arguments) {
+            results.push(self.unify(program, pattern, argument));
+        }
         let is_complete = !results.contains(&None) && list.children().count() <= arguments.len();
         if results.contains(&Some(false)) { Some(false) } else { is_complete.then_some(true) }
     }
@@ -190,12 +191,15 @@ pub fn written_arguments(env: Env<'_>) -> &[Arg<'_>] {
     if let Some(Arg::Pack(arguments)) = env.get(ARGUMENTS) { arguments } else { &[] }
 }
 
-/// `None` when either is unknown.
+/// Whether two template arguments are equal. `None` when we cannot tell.
 pub fn same(a: Arg, b: Arg) -> Option<bool> {
     // A library's name may be an alias of anything.
-    let is_foreign = |argument: Arg| matches!(argument, Arg::Type(argument) if matches!(argument.core(), Type::Foreign(..)));
-    (a.is_known() && b.is_known() && (a == b || !(is_foreign(a) || is_foreign(b))))
-        .then_some(a == b)
+    let is_foreign = |argument: Arg| match argument {
+        Arg::Type(ty) => matches!(ty.core(), Type::Foreign(..)),
+        _ => false,
+    };
+    let can_tell = a.is_known() && b.is_known() && (a == b || !(is_foreign(a) || is_foreign(b)));
+    can_tell.then_some(a == b)
 }
 
 impl<'a> Program<'a> {
@@ -239,7 +243,8 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// The class, alias or variable that a name means: `entity`, or the specialisation among `found` that fits.
+    /// The class, alias or variable that a name means: `entity`, or the specialisation among
+    /// `found` that fits.
     pub(super) fn instantiate(
         &self,
         found: &[Entity<'a>],

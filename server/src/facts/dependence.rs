@@ -36,7 +36,8 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// Whether an expression names no variable but constants, so that each instantiation fixes its value.
+    /// Whether an expression names no variable but constants, so that each instantiation fixes its
+    /// value.
     pub fn is_constant_expression(&self, node: Node<'a>) -> bool {
         let evaluated = node
             .descendants_outside(|node| node.is("sizeof_expression"))
@@ -46,7 +47,7 @@ impl<'a> Program<'a> {
             .all(|variable| self.is_constant(variable))
     }
 
-    /// Errs towards yes: a `const` with an initializer that we cannot evaluate counts.
+    /// In doubt, the answer is yes: a `const` with an initializer that we cannot evaluate counts.
     pub(super) fn is_constant(&self, variable: Entity<'a>) -> bool {
         let declaration = variable.decl.node;
         declaration.has_keyword("constexpr")
@@ -64,8 +65,8 @@ impl<'a> Program<'a> {
             node != declared && names::is_name(node) && node.text() == declared.text()
         });
         leaves
-            .filter(|&leave| {
-                self.lookup(At::new(leave)).iter().any(|found| found.decl.name == declared)
+            .filter(|&leaf| {
+                self.lookup(At::new(leaf)).iter().any(|found| found.decl.name == declared)
             })
             .collect()
     }

@@ -11,7 +11,8 @@ pub enum Arg<'a> {
     Type(Type<'a>),
     Value(i128),
     Pack(&'a [Arg<'a>]),
-    /// A function parameter that this call gives a constant, which inlining will fold. We may not know its value.
+    /// A function parameter that this call gives a constant, which inlining will fold. We may not
+    /// know its value.
     Inlined(Option<i128>),
 }
 
@@ -19,7 +20,7 @@ impl Arg<'_> {
     pub fn is_known(self) -> bool {
         match self {
             Self::Unknown => false,
-            Self::Type(it) => it.is_known(),
+            Self::Type(ty) => ty.is_known(),
             Self::Pack(arguments) => arguments.iter().all(|argument| argument.is_known()),
             _ => true,
         }
@@ -80,27 +81,29 @@ impl<'a> Program<'a> {
         if more.is_empty() { env } else { self.intern(&[env.bindings(), more].concat()) }
     }
 
-    /// The template arguments alone.
+    /// Keeps the template arguments, and drops the constant arguments of the call.
     pub fn without_inlined(&self, env: Env<'a>) -> Env<'a> {
-        if !env.bindings().iter().any(|(_, it)| matches!(it, Arg::Inlined(_))) {
+        if !env.arguments().any(|argument| matches!(argument, Arg::Inlined(_))) {
             return env;
         }
         let kept: Vec<Binding> = env
             .bindings()
             .iter()
             .copied()
-            .filter(|(_, it)| !matches!(it, Arg::Inlined(_)))
+            .filter(|(_, argument)| !matches!(argument, Arg::Inlined(_)))
             .collect();
         self.intern(&kept)
     }
 
-    /// Stands for all calls that pass constants for the same parameters. Code that they may switch off counts as dead.
+    /// Forgets the values of a call's constant arguments, so that one instance stands for all calls
+    /// with constants for the same parameters. Code that such a constant may switch off counts as
+    /// dead.
     pub fn with_inlined_unknown(&self, env: Env<'a>) -> Env<'a> {
-        if !env.bindings().iter().any(|(_, it)| matches!(it, Arg::Inlined(Some(_)))) {
+        if !env.arguments().any(|argument| matches!(argument, Arg::Inlined(Some(_)))) {
             return env;
         }
-        let forget = |&(name, it): &Binding<'a>| {
-            (name, if matches!(it, Arg::Inlined(_)) { Arg::Inlined(None) } else { it })
+        let forget = |&(name, argument): &Binding<'a>| {
+            (name, if matches!(argument, Arg::Inlined(_)) { Arg::Inlined(None) } else { argument })
         };
         self.intern(&env.bindings().iter().map(forget).collect::<Vec<_>>())
     }

@@ -7,7 +7,7 @@ use crate::syntax::budget::Cut;
 pub const MAX_DEPTH: u16 = 150;
 const MAX_STEPS: u16 = 20_000;
 
-/// How far the question at hand has got.
+/// The recursion depth and the steps of the current question.
 #[derive(Default)]
 pub(super) struct Evaluation {
     depth: Cell<u16>,

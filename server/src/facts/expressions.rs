@@ -17,9 +17,10 @@ impl<'a> Program<'a> {
             Some(&decl) if decl.kind != DeclKind::Record => {
                 self.declared_type(Entity { decl, env: at.env })
             }
-            _ => Some(self.type_of(at))
-                .filter(|&ty| ty != Type::Unknown)
-                .unwrap_or_else(|| self.type_named(at)),
+            _ => match self.type_of(at) {
+                Type::Unknown => self.type_named(at),
+                known => known,
+            },
         })
     }
 

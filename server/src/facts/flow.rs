@@ -91,7 +91,8 @@ impl<'a> Program<'a> {
                     && !parameter.has_keyword("const")
             })
         };
-        let found = super::names::is_name(name).then(|| self.lookup(At::new(name)));
+        let found =
+            if super::names::is_name(name) { Some(self.lookup(At::new(name))) } else { None };
         match found.as_deref().unwrap_or_default() {
             [] => {
                 !super::builtins::is_toolkit_function(&name.base_name())
@@ -104,7 +105,8 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// The initializer of a variable and the right side of each `=` to it or to one of its elements.
+    /// The initializer of a variable and the right side of each `=` to it or to one of its
+    /// elements.
     pub fn assigned_values(&self, variable: Decl<'a>) -> Vec<Node<'a>> {
         let assigned = |&mention: &Node<'a>| {
             let place = self.whole_place(At::new(mention));

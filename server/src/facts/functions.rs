@@ -46,7 +46,8 @@ pub fn arguments(call: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     call.field("arguments").into_iter().flat_map(Node::children)
 }
 
-/// The name that a call calls: `f` in `ns::f(x)` and in `object.f(x)`, with any qualifier and template arguments.
+/// The name that a call calls: `f` in `ns::f(x)` and in `object.f(x)`, with any qualifier and
+/// template arguments.
 pub fn called_name(call: Node<'_>) -> Option<Node<'_>> {
     let function = call.field("function")?.unparenthesized();
     if function.is("field_expression") { function.field("field") } else { Some(function) }
@@ -64,7 +65,8 @@ pub fn has_body(function: Node) -> bool {
     function.field("body").or(function.child("try_statement")).is_some()
 }
 
-/// The function that a node is compiled as part of. A lambda counts as one only if it says where it runs.
+/// The function that a node is compiled as part of. A lambda counts as one only if it says where it
+/// runs.
 pub fn enclosing(node: Node<'_>) -> Option<Node<'_>> {
     let is_function = |node: &Node| {
         node.is("function_definition")
@@ -91,7 +93,8 @@ pub fn is_templated(node: Node) -> bool {
     })
 }
 
-/// Whether other files can call it, so that the compiler must translate it even if this one does not.
+/// Whether other files can call it, so that the compiler must translate it even if this one does
+/// not.
 pub fn is_external(function: Node) -> bool {
     function.is("function_definition")
         && !function.item.in_anonymous_namespace
@@ -112,13 +115,14 @@ impl<'a> Program<'a> {
         self.recall(&self.names.qualified, (function, qualifier), || {
             function.has(qualifier)
                 || (may_inherit()
-                    && self.has_qualified_namesake(function, qualifier)
+                    && self.may_be_redeclared_with(function, qualifier)
                     && self.redeclarations(function).iter().any(|decl| decl.node.has(qualifier)))
         })
     }
 
-    /// Whether an item that declares its name, or its class, has a qualifier at all. This parses nothing.
-    fn has_qualified_namesake(&self, function: Node<'a>, qualifier: Qualifier) -> bool {
+    /// Whether an item that declares its name, or its class, has a qualifier at all. This parses
+    /// nothing.
+    fn may_be_redeclared_with(&self, function: Node<'a>, qualifier: Qualifier) -> bool {
         let mut names =
             name(function).into_iter().flat_map(|name| name.qualifiers().into_iter().chain([name]));
         names.any(|name| {

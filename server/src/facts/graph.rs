@@ -22,7 +22,7 @@ pub struct Graph<'a> {
     pub visits: Vec<Visit<'a>>,
     by_function: FxHashMap<Node<'a>, Vec<usize>>,
     instances: FxHashSet<Instance<'a>>,
-    /// Each once.
+    /// The items that hold a visited function, each once.
     pub items: Vec<&'a Item>,
     item_set: FxHashSet<*const Item>,
 }
@@ -31,7 +31,8 @@ pub struct Graph<'a> {
 const MAX_WORK: usize = 25_000;
 const MAX_INSTANCES: usize = 20_000;
 const MAX_INSTANCES_OF_FUNCTION: usize = 64;
-/// Past this many instances of a function, the values of its constant arguments are no longer told apart.
+/// Past this many instances of a function, the values of its constant arguments are no longer told
+/// apart.
 const MAX_INLINED_VARIANTS: usize = 4;
 
 impl<'a> Graph<'a> {
@@ -137,16 +138,15 @@ impl<'a> Program<'a> {
             if node.is("function_definition") && !functions::is_templated(node) {
                 add(node, Env::EMPTY, None);
             } else if node.is("template_instantiation") {
-                self.explicitly_instantiated(node)
-                    .into_iter()
-                    .for_each(|instance| add(instance.function, instance.env, Some((node, None))));
+                for instance in self.explicitly_instantiated(node) {
+                    add(instance.function, instance.env, Some((node, None)));
+                }
             } else if node.is("template_function")
                 && is_only_named(node)
                 && !functions::is_templated(node)
+                && let Some(instance) = self.instance_called(At::new(node))
             {
-                self.instance_called(At::new(node))
-                    .into_iter()
-                    .for_each(|instance| add(instance.function, instance.env, Some((node, None))));
+                add(instance.function, instance.env, Some((node, None)));
             }
         }
         roots
@@ -171,10 +171,11 @@ impl<'a> Program<'a> {
             .collect()
     }
 
-    /// Breadth first, so that chains are short; certain paths first, so that a doubtful one never hides them.
+    /// Breadth first, so that chains are short; certain paths first, so that a doubtful one never
+    /// hides them.
     fn explore(&self, roots: Vec<Visit<'a>>, reach: Reach) -> Rc<Graph<'a>> {
-        let (mut graph, mut work, launchers) =
-            (Graph::default(), 0, (reach == Reach::Launched).then(|| self.launchers()).flatten());
+        let (mut graph, mut work) = (Graph::default(), 0);
+        let launchers = if reach == Reach::Launched { self.launchers() } else { None };
         let (mut doubtful, mut certain): (VecDeque<_>, VecDeque<_>) =
             roots.into_iter().partition(|visit| visit.doubtful);
         while let Some(mut visit) = certain.pop_front().or_else(|| doubtful.pop_front()) {
@@ -197,7 +198,8 @@ impl<'a> Program<'a> {
             if reach == Reach::Launched && self.is_device_only(visit.instance.function) {
                 continue;
             }
-            // What an earlier view has worked out costs nothing, so a later one gets at least as far as it would alone.
+            // Answers that an earlier view has cached cost no work, so a later view gets at least
+            // as far as it would alone.
             let before = self.evaluation.total_steps.get();
             let edges = match launchers {
                 Some(launchers) => self.launching_edges(visit.instance, launchers).into(),
@@ -211,7 +213,11 @@ impl<'a> Program<'a> {
                     from: Some((edge.site, Some(index))),
                     doubtful: is_doubtful,
                 };
-                if is_doubtful { &mut doubtful } else { &mut certain }.push_back(next);
+                if is_doubtful {
+                    doubtful.push_back(next);
+                } else {
+                    certain.push_back(next);
+                }
             }
         }
         Rc::new(graph)

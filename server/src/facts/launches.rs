@@ -6,7 +6,7 @@ use super::{Arg, Env, Instance, Program, Type, functions, names};
 use crate::syntax::{Launchers, Node};
 
 impl<'a> Program<'a> {
-    /// `None` when any declaration may be one.
+    /// The declarations that may lead to a kernel launch. `None` when any declaration may.
     pub(super) fn launchers(&self) -> Option<&'a Launchers> {
         self.recall(&self.calls.launchers, (), || self.ask_view(|view| view.unit.launchers()))
     }
@@ -18,7 +18,7 @@ impl<'a> Program<'a> {
         launchers: &Launchers,
     ) -> Vec<Edge<'a>> {
         let sites = self.recall(&self.calls.launching_sites, instance.function, || {
-            // Shares the answer only with views that have the same launchers.
+            // Asking for them again limits the cached answer to views that have the same launchers.
             self.launchers();
             let sites = super::reach::possible_sites(instance.function);
             self.keep(
@@ -57,7 +57,7 @@ fn has_launcher(env: Env, launchers: &Launchers) -> bool {
         match pending.pop() {
             None => return false,
             Some(Arg::Pack(arguments)) => pending.extend(arguments),
-            Some(Arg::Type(it)) => match it.core() {
+            Some(Arg::Type(ty)) => match ty.core() {
                 Type::Record(record, _) if launchers.contains(record.item) => return true,
                 Type::Record(_, env) => pending.extend(env.arguments()),
                 Type::Foreign(_, arguments) => pending.extend(arguments),

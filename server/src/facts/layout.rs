@@ -84,10 +84,11 @@ impl<'a> Program<'a> {
                 .known()
                 .or_else(|| Some(self.layout(self.type_named(operand))?.align.into()))
         });
-        // `struct S { ... } __attribute__((aligned(8)));` is the struct's, though it stands outside it.
-        let trailing = node
-            .parent()
-            .filter(|_| node.is_record())
+        // `struct S { ... } __attribute__((aligned(8)));` is the struct's, though it stands outside
+        // it.
+        let parent = node.parent();
+        let outer = if node.is_record() { parent } else { None };
+        let trailing = outer
             .into_iter()
             .flat_map(Node::own_marks)
             .filter(|mark| mark.offset >= node.range().end);
@@ -123,8 +124,9 @@ impl<'a> Program<'a> {
         }
         for base in bases {
             let base = self.layout(base)?;
+            let has_tail_padding = base.data_size < base.size;
             builder.overlapping =
-                base.overlapped.last().copied().filter(|_| base.data_size < base.size);
+                if has_tail_padding { base.overlapped.last().copied() } else { None };
             builder.place(
                 if base.data_size == 0 { 0 } else { base.size },
                 base.data_size,
@@ -193,9 +195,12 @@ impl<'a> Program<'a> {
             .child("lambda_default_capture")
             .is_some_and(|node| node.text() == "&");
         let mut builder = Builder { align: 1, ..Builder::default() };
-        for captured in self.captures(lambda).into_iter().filter(|_| !by_reference) {
-            let layout = self.layout(self.declared_type(captured).without_reference())?;
-            builder.place(layout.size, layout.size, layout.align)?;
+        let captures = self.captures(lambda);
+        if !by_reference {
+            for captured in captures {
+                let layout = self.layout(self.declared_type(captured).without_reference())?;
+                builder.place(layout.size, layout.size, layout.align)?;
+            }
         }
         Layout::plain(builder.end.max(1).checked_next_multiple_of(builder.align)?, builder.align)
     }
@@ -237,11 +242,11 @@ impl Builder<'_> {
         let unit = 8 * align;
         let start = if self.is_union { 0 } else { self.bits };
         let fits = (start % unit).checked_add(width)? <= unit;
-        self.bits = self.bits.max(
-            if fits { start } else { start.checked_next_multiple_of(unit)? }.checked_add(width)?,
-        );
-        (self.end, self.align, self.overlapping) =
-            (self.end.max(self.bits.div_ceil(8)), self.align.max(align), None);
+        let start = if fits { start } else { start.checked_next_multiple_of(unit)? };
+        self.bits = self.bits.max(start.checked_add(width)?);
+        self.end = self.end.max(self.bits.div_ceil(8));
+        self.align = self.align.max(align);
+        self.overlapping = None;
         Some(())
     }
 }

@@ -18,7 +18,8 @@ pub struct Scalar {
     pub rank: Option<u8>,
 }
 
-/// In the order of the usual arithmetic conversions: name, size, the stem of its vector types, other names.
+/// In the order of the usual arithmetic conversions: name, size, the stem of its vector types,
+/// other names.
 const ARITHMETIC: &[(&str, u8, &str, &[&str])] = &[
     ("bool", 1, "", &[]),
     ("char", 1, "char", &[]),
@@ -119,10 +120,11 @@ fn canonical(spelling: &str) -> String {
     }
 }
 
-const VECTORS: &str = "char1 char2 char3 char4 uchar1 uchar2 uchar3 uchar4 short1 short2 short3 short4 ushort1 \
-    ushort2 ushort3 ushort4 int1 int2 int3 int4 uint1 uint2 uint3 uint4 long1 long2 long3 long4 ulong1 ulong2 ulong3 \
-    ulong4 longlong1 longlong2 longlong3 longlong4 ulonglong1 ulonglong2 ulonglong3 ulonglong4 float1 float2 float3 \
-    float4 double1 double2 double3 double4";
+const VECTORS: &str = "char1 char2 char3 char4 uchar1 uchar2 uchar3 uchar4 short1 short2 short3 \
+    short4 ushort1 ushort2 ushort3 ushort4 int1 int2 int3 int4 uint1 uint2 uint3 uint4 long1 \
+    long2 long3 long4 ulong1 ulong2 ulong3 ulong4 longlong1 longlong2 longlong3 longlong4 \
+    ulonglong1 ulonglong2 ulonglong3 ulonglong4 float1 float2 float3 float4 double1 double2 \
+    double3 double4";
 
 fn vector(name: &'static str) -> Option<Scalar> {
     let lanes = name.bytes().last()? - b'0';

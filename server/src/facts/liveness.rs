@@ -1,4 +1,4 @@
-//! Which parts of a function the compiler drops. What it may drop, for all we know, counts as dropped.
+//! Which parts of a function the compiler drops as dead code. In doubt, code counts as dropped.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -45,7 +45,11 @@ impl<'a> Program<'a> {
                     "return_statement" if pruning == Pruning::FrontEnd => {}
                     "return_statement" => self.prune_after(at, pruning, &mut dead),
                     "lambda_expression" => {
-                        dead.add(node.field("body").filter(|_| self.is_unused_lambda(node)))
+                        if let Some(body) = node.field("body")
+                            && self.is_unused_lambda(node)
+                        {
+                            dead.add(Some(body));
+                        }
                     }
                     _ => self.prune_branches(at, pruning, &mut dead),
                 }
@@ -94,11 +98,11 @@ impl<'a> Program<'a> {
             Value::Runtime => {}
             Value::Known(value) if node.is("switch_statement") => {
                 let run = self.cases_run(at, value).unwrap_or_default();
-                if_true
-                    .into_iter()
-                    .flat_map(Node::children)
-                    .filter(|case| !run.contains(case))
-                    .for_each(|case| dead.add(Some(case)));
+                for case in if_true.into_iter().flat_map(Node::children) {
+                    if !run.contains(&case) {
+                        dead.add(Some(case));
+                    }
+                }
             }
             Value::Known(value) => dead.add(if value != 0 { if_false } else { if_true }),
             Value::Unknown => {
@@ -161,7 +165,8 @@ impl<'a> Program<'a> {
     }
 }
 
-/// The nodes below a function, less those of local classes and of operands that are never evaluated.
+/// The nodes below a function, less those of local classes and of operands that are never
+/// evaluated.
 pub(super) fn own_nodes(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     function.descendants_outside(|node| {
         node.is("field_declaration_list")

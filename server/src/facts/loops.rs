@@ -26,13 +26,15 @@ impl<'a> Program<'a> {
             }
             _ => statement.with(counter.initializer()?),
         };
-        self.variable(condition.field("left")?).filter(|entity| entity.decl == counter)?;
+        if self.variable(condition.field("left")?)?.decl != counter {
+            return None;
+        }
         let distance = self
             .value(condition.field("right")?)
             .known()?
             .checked_sub(self.value(start).known()?)?;
-        let (distance, stride) =
-            (distance.checked_mul(step.signum())?, step.checked_abs().filter(|&it| it > 0)?);
+        let distance = distance.checked_mul(step.signum())?;
+        let stride = step.checked_abs().filter(|&stride| stride > 0)?;
         let reach = match (condition.node.operator(), step > 0) {
             ("<", true) | (">", false) | ("!=", _) => distance,
             ("<=", true) | (">=", false) => distance.checked_add(1)?,
@@ -43,9 +45,15 @@ impl<'a> Program<'a> {
 
     /// The variable that a `for` steps, and its constant step.
     pub fn counter(&self, statement: At<'a>) -> Option<(Decl<'a>, i128)> {
-        let update = statement.field("update").filter(|_| statement.node.is("for_statement"))?;
-        let update =
-            update.field("left").filter(|_| update.node.is("comma_expression")).unwrap_or(update);
+        let mut update = statement.field("update")?;
+        if !statement.node.is("for_statement") {
+            return None;
+        }
+        if let Some(first) = update.field("left")
+            && update.node.is("comma_expression")
+        {
+            update = first;
+        }
         let counter = self.variable(update.field("argument").or(update.field("left"))?)?;
         let amount = || self.value(update.field("right")?).known();
         let step = match update.node.operator() {

@@ -1,7 +1,7 @@
-//! Answers that are kept, and shared among the passes over one file.
+//! Caches answers, and shares them among the passes over one file.
 //!
-//! Passes mostly read the same declarations. So each answer notes the passes that agree on all that it was worked out
-//! from, and those passes take it as it is.
+//! Passes mostly read the same declarations. Those that read the very same text form a view. Each
+//! answer records the views that agree on everything it depends on, and those views reuse it.
 
 use std::cell::{Cell, RefCell};
 use std::hash::Hash;
@@ -19,7 +19,7 @@ type ViewSet = u64;
 /// What looking an answer up costs, in steps through a tree.
 const RECALL_STEPS: usize = 8;
 
-/// The most that one program can have.
+/// The most views that one program can have.
 pub const MAX_VIEWS: usize = ViewSet::BITS as usize;
 
 /// A file as some of its passes see it.
@@ -32,7 +32,7 @@ pub struct View<'a> {
 pub(super) struct Views<'a> {
     all: Vec<View<'a>>,
     current: Cell<usize>,
-    /// The views in which the question at hand has gone the same way so far.
+    /// The views that agree on everything that the current question has looked at so far.
     agreeing: Cell<ViewSet>,
 }
 
@@ -48,7 +48,8 @@ impl<'a> Views<'a> {
 }
 
 pub(super) struct Memo<K, V> {
-    /// Indices into `answers`, so that a key is hashed once even when its answer has to be worked out.
+    /// Indices into `answers`, so that a key is hashed once even when its answer has to be worked
+    /// out.
     places: RefCell<FxHashMap<K, u32>>,
     answers: RefCell<Vec<Answer<V>>>,
 }
@@ -62,8 +63,8 @@ struct Answer<V> {
     cut: Option<(Cut, Used)>,
 }
 
-/// While an answer is worked out, the default stands in for it. This takes that back if the task
-/// is abandoned meanwhile.
+/// While an answer is computed, the default value stands in for it. This guard invalidates that
+/// placeholder if the task is abandoned.
 struct Pending<'a, V>(&'a RefCell<Vec<Answer<V>>>, usize);
 
 impl<V> Drop for Pending<'_, V> {
@@ -84,7 +85,8 @@ impl<'a> Program<'a> {
         self.views.current.set(view);
     }
 
-    /// An answer that rests on this is shared with no other view; `ask_view` shares it where it can.
+    /// The current view's unit. An answer that uses it is shared with no other view, so prefer
+    /// `ask_view`.
     pub fn unit(&self) -> &'a Unit {
         self.views.narrow(1 << self.views.current.get());
         self.views.all[self.views.current.get()].unit
@@ -94,20 +96,24 @@ impl<'a> Program<'a> {
         self.ask_view(|view| view.mode)
     }
 
+    /// Asks the current view, and stops sharing the current answer with the views that disagree.
     pub fn ask_view<T: PartialEq>(&self, question: impl Fn(View<'a>) -> T) -> T {
         let Views { all, current, agreeing } = &self.views;
         let answer = question(all[current.get()]);
-        let others = (0..all.len())
-            .filter(|&index| index != current.get() && agreeing.get() & (1 << index) != 0);
-        others
-            .filter(|&index| question(all[index]) != answer)
-            .for_each(|index| self.views.narrow(!(1 << index)));
+        for (index, &view) in all.iter().enumerate() {
+            let has_agreed = index != current.get() && agreeing.get() & (1 << index) != 0;
+            if has_agreed && question(view) != answer {
+                self.views.narrow(!(1 << index));
+            }
+        }
         answer
     }
 
-    /// A question that depends on itself gets the default answer.
+    /// Returns the cached answer, or computes it. A question that depends on itself gets the
+    /// default answer.
     ///
-    /// An answer that a limit cut short is not final: it is worked out again by a question that has more room.
+    /// An answer that a limit cut short is not final: it is worked out again by a question that has
+    /// more room.
     pub(super) fn recall<K: Hash + Eq, V: Clone + Default>(
         &self,
         memo: &Memo<K, V>,

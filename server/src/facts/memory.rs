@@ -1,23 +1,26 @@
-//! Variables in the GPU's memory spaces, their sizes, and accesses to memory.
+//! Helpers for the rules about device memory: sizes of variables, and counts of accesses.
 
 use super::{At, Clue, Entity, Program, Value};
 use crate::syntax::{Node, Qualifier};
 
 /// A variable and its size.
-pub type Sized<'a> = (Entity<'a>, u64);
+pub type SizedVariable<'a> = (Entity<'a>, u64);
 
 /// How many of the variables in a total are pointed out.
 const MAX_SHOWN: usize = 8;
 
-pub fn largest_first<'a>(variables: &[Sized<'a>]) -> Vec<Sized<'a>> {
+pub fn largest_first<'a>(variables: &[SizedVariable<'a>]) -> Vec<SizedVariable<'a>> {
     let mut sorted = variables.to_vec();
     sorted.reverse();
     sorted.sort_by_key(|&(_, size)| std::cmp::Reverse(size));
     sorted
 }
 
-/// The largest variables but the very largest, which has the finding.
-pub fn runners_up<'a>(variables: &[Sized<'a>]) -> impl Iterator<Item = Clue<'a>> + use<'a> {
+/// The largest variables, as related locations. The very largest is left out, since the finding
+/// itself points at it.
+pub fn next_largest<'a>(
+    variables: &[SizedVariable<'a>],
+) -> impl Iterator<Item = Clue<'a>> + use<'a> {
     let shown = largest_first(variables).into_iter().take(MAX_SHOWN).skip(1);
     shown.map(|(variable, size)| Clue::Variable(variable.decl.name, size))
 }
@@ -30,7 +33,8 @@ pub fn padded_end(objects: impl Iterator<Item = (u64, u64)>) -> u64 {
 }
 
 impl<'a> Program<'a> {
-    /// The array accesses in a node whose place is computed at run time, so that no two copies can be merged.
+    /// The array accesses in a node whose place is computed at run time, so that no two copies can
+    /// be merged.
     pub fn memory_accesses(&self, at: At<'a>) -> u64 {
         let is_access = |&node: &Node<'a>| {
             let place = match node.kind() {

@@ -1,6 +1,7 @@
-//! Questions about a translation unit, one file for each. A question that one rule alone asks is in `rules/builtin`.
+//! Questions about a translation unit, one file for each. A question that one rule alone asks is in
+//! `rules/builtin`.
 //!
-//! What a fact cannot work out it leaves unanswered, and an unanswered question raises no alarm.
+//! A fact that cannot be worked out is left unanswered, and so never causes a warning.
 
 mod answer;
 pub mod asm;

@@ -76,7 +76,8 @@ pub fn path_of<'a>(decl: &Decl<'a>) -> Vec<Cow<'a, str>> {
 }
 
 impl<'a> Program<'a> {
-    /// The declarations that a name can mean: several for overloads and specialisations, none for a library's name.
+    /// The declarations that a name can mean: several for overloads and specialisations, none for a
+    /// library's name.
     pub fn lookup(&self, name: At<'a>) -> Entities<'a> {
         match self.recall(&self.names.homes, name.node, || self.home(name.node)) {
             Home::Local(&decl) => Entities::One(Entity { decl, env: name.env }),
@@ -111,7 +112,10 @@ impl<'a> Program<'a> {
     /// The variable or parameter that an expression names.
     pub fn variable(&self, name: At<'a>) -> Option<Entity<'a>> {
         let name = name.with(name.node.unparenthesized());
-        let found = is_name(name.node).then(|| self.lookup(name))?;
+        if !is_name(name.node) {
+            return None;
+        }
+        let found = self.lookup(name);
         let is_variable =
             |entity: &&Entity| matches!(entity.decl.kind, DeclKind::Variable | DeclKind::Parameter);
         // An `extern` declaration says less than the definition.
@@ -188,7 +192,10 @@ impl<'a> Program<'a> {
         }
         let name =
             functions::name(at.node.ancestors().find(|node| node.is("function_definition"))?)?;
-        let class = *name.qualifiers().last().filter(|_| !name.contains(at.node))?;
+        let class = *name.qualifiers().last()?;
+        if name.contains(at.node) {
+            return None;
+        }
         let found = self.lookup(at.with(class));
         found
             .iter()

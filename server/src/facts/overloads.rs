@@ -80,13 +80,14 @@ impl<'a> Program<'a> {
                     .declared()
                     .into_iter()
                     .find(|decl| at.node.contains(decl.name))?;
-                let list = decl.initializer().map_or(Some(None), |node| {
-                    node.kind().ends_with("_list").then_some(Some(node))
-                })?;
+                let list = decl.initializer();
+                if list.is_some_and(|node| !node.kind().ends_with("_list")) {
+                    return None;
+                }
                 let is_plain = decl.kind == DeclKind::Variable;
                 // In `T x(a);` the arguments read as parameters that have only a type.
-                let misread =
-                    at.node.field("parameters").filter(|_| at.node.is("function_declarator"));
+                let parameters = at.node.field("parameters");
+                let misread = if at.node.is("function_declarator") { parameters } else { None };
                 let argument = |other: Node<'a>| {
                     let named = other
                         .field("type")
@@ -105,9 +106,9 @@ impl<'a> Program<'a> {
                     misread
                         .map_or_else(|| types(list), |node| node.children().map(argument).collect())
                 };
-                return self
-                    .constructor(self.declared_type(Entity { decl, env: at.env }), || types(list))
-                    .filter(|_| is_plain);
+                let class = self.declared_type(Entity { decl, env: at.env });
+                let constructor = self.constructor(class, || types(list));
+                return if is_plain { constructor } else { None };
             }
             _ => return self.select(&self.lookup(at), at, || None),
         };
@@ -128,7 +129,12 @@ impl<'a> Program<'a> {
             {
                 let arguments: Vec<Type> = types(list);
                 let is_associated = |decl: &&Decl| {
-                    arguments.iter().any(|ty| matches!(ty.core(), Type::Record(record, _) if record.item.namespace == decl.node.item.namespace))
+                    arguments.iter().any(|ty| match ty.core() {
+                        Type::Record(record, _) => {
+                            record.item.namespace == decl.node.item.namespace
+                        }
+                        _ => false,
+                    })
                 };
                 let globals = self.globals_named(function.text());
                 found = globals
@@ -163,9 +169,10 @@ impl<'a> Program<'a> {
         }
         let found: Vec<Entity> = declared.iter().map(|&decl| Entity { decl, env }).collect();
         let arguments = arguments();
-        // A copy, which the compiler writes.
+        // The compiler generates the copy constructor, so there is no code to follow.
         let is_copy = matches!(arguments[..], [only] if only == class || only == Type::Unknown);
-        self.select(&found, At::new(record), || Some(arguments)).filter(|_| !is_copy)
+        let constructor = self.select(&found, At::new(record), || Some(arguments));
+        if is_copy { None } else { constructor }
     }
 
     fn select(
@@ -241,7 +248,7 @@ impl<'a> Program<'a> {
             names(&prototype.decl).zip(names(definition)).zip(written_arguments(prototype.env));
         let renamed: Vec<_> = pairs
             .filter(|((old, new), _)| old != new)
-            .filter_map(|((_, new), &it)| Some((new?, it)))
+            .filter_map(|((_, new), &argument)| Some((new?, argument)))
             .collect();
         self.extend(prototype.env, &renamed)
     }
@@ -250,9 +257,9 @@ impl<'a> Program<'a> {
         let function = candidate.decl.node;
         let parameters: smallvec::SmallVec<[Node; 8]> = functions::parameters(function).collect();
         let mut deduction = Deduction::new(self, candidate);
-        if usage.written.as_ref().is_some_and(|written| {
-            !deduction.is_template() || !deduction.take_written(self, written)
-        }) {
+        if let Some(written) = &usage.written
+            && (!deduction.is_template() || !deduction.take_written(self, written))
+        {
             return None;
         }
         let mut fits = Vec::new();
@@ -266,14 +273,17 @@ impl<'a> Program<'a> {
                 return None;
             }
             for (&parameter, &argument) in parameters.iter().zip(arguments) {
-                let deduced = deduction
-                    .is_mentioned_in(parameter.field("type")?)
-                    .then(|| deduction.unify(self, parameter, Arg::Type(argument)));
+                let deduced = if deduction.is_mentioned_in(parameter.field("type")?) {
+                    Some(deduction.unify(self, parameter, Arg::Type(argument)))
+                } else {
+                    None
+                };
                 fits.push(match deduced {
                     _ if parameter.is("variadic_parameter_declaration") => Fit::Unknown,
                     _ if functions::is_placeholder(parameter) => Fit::Exact,
                     Some(Some(true)) if argument.is_known() => Fit::Exact,
-                    // An argument may still convert to a parameter that the written template arguments fix.
+                    // An argument may still convert to a parameter that the written template
+                    // arguments fix.
                     Some(Some(false))
                         if usage.written.is_none()
                             && argument != super::library_types::named("int")? =>
@@ -324,7 +334,7 @@ impl<'a> Program<'a> {
         candidates
     }
 
-    /// Errs towards "the same" where a parameter's type is unknown.
+    /// Where a parameter's type is unknown, the functions are taken to be the same.
     fn is_same_function(&self, a: &Decl<'a>, b: &Decl<'a>) -> bool {
         let types = |decl: &Decl<'a>| {
             functions::parameters(decl.node)

@@ -116,10 +116,10 @@ impl<'a> Program<'a> {
         if seen.contains(&variable) {
             return Some(Vec::new());
         }
-        let hides_it = |node: &Node| {
+        let hides_origin = |node: &Node| {
             node.ancestors().take(3).any(|ancestor| ancestor.is("gnu_asm_output_operand"))
         };
-        if decl.is_global() || decl.is_member() || self.writes(decl).iter().any(hides_it) {
+        if decl.is_global() || decl.is_member() || self.writes(decl).iter().any(hides_origin) {
             return None;
         }
         seen.push(variable);
@@ -132,12 +132,10 @@ impl<'a> Program<'a> {
             // Each call is inlined on its own, so one that passes a mapped pointer is enough.
             let passed: Vec<Vec<Origin>> =
                 self.passed_for(variable).into_iter().map(|at| self.origins(at, seen)).collect();
-            origins.extend(
-                passed
-                    .into_iter()
-                    .max_by_key(|it| (!it.contains(&Origin::Other), mapping(it).is_some()))
-                    .unwrap_or(vec![Origin::Other]),
-            );
+            let best = passed.into_iter().max_by_key(|origins| {
+                (!origins.contains(&Origin::Other), mapping(origins).is_some())
+            });
+            origins.extend(best.unwrap_or(vec![Origin::Other]));
         }
         seen.pop();
         Some(origins)
@@ -170,10 +168,14 @@ impl<'a> Program<'a> {
         passed
     }
 
-    /// Holds for a pointer that points into a cluster's shared memory on every path, and is mapped on some.
+    /// Holds for a pointer that points into a cluster's shared memory on every path, and is mapped
+    /// on some.
     pub fn cluster_pointer(&self, pointer: At<'a>) -> Option<Found<'a>> {
         let origins = self.origins(pointer, &mut Vec::new());
-        let call = mapping(&origins).filter(|_| !origins.contains(&Origin::Other))?;
+        let call = mapping(&origins)?;
+        if origins.contains(&Origin::Other) {
+            return None;
+        }
         Some(Found::new(pointer).shown_by([Witness::new(call, "the pointer is mapped here")]))
     }
 }

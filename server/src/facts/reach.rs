@@ -1,4 +1,5 @@
-//! Which functions get how far into the compiler, with which template arguments, and by what chain of calls.
+//! Which functions get how far into the compiler, with which template arguments, and by what chain
+//! of calls.
 
 use std::rc::Rc;
 
@@ -45,7 +46,8 @@ pub struct Edge<'a> {
 }
 
 impl<'a> Program<'a> {
-    /// One answer for each instantiation in which a node gets this far, with the calls that lead to it.
+    /// One answer for each instantiation in which a node gets this far, with the calls that lead to
+    /// it.
     pub fn reached(&self, node: Node<'a>, reach: Reach) -> Vec<Found<'a>> {
         let is_template = || functions::is_templated(node);
         let Some(function) = functions::enclosing(node) else {
@@ -75,10 +77,8 @@ impl<'a> Program<'a> {
             }
         };
         if is_root {
-            return is_live(Instance { function, env: Env::EMPTY })
-                .then(|| Found::new(At::new(node)))
-                .into_iter()
-                .collect();
+            let is_kept = is_live(Instance { function, env: Env::EMPTY });
+            return if is_kept { vec![Found::new(At::new(node))] } else { Vec::new() };
         }
         // Every instance of a kernel is emitted, and finding them needs no look into device code.
         let graph = self.graph(if node == function && self.is_kernel(function) {
@@ -190,7 +190,8 @@ impl<'a> Program<'a> {
         nodes.iter().copied().filter(|&node| !dead.contains(node)).collect()
     }
 
-    /// Rules out, once for all instances of a function, what cannot lead to a function of the project.
+    /// Rules out, once for all instances of a function, what cannot lead to a function of the
+    /// project.
     pub(super) fn may_be_edge(&self, node: Node<'a>) -> bool {
         let may_be_class = |of: Type| matches!(of, Type::Record(..) | Type::Unknown);
         match node.kind() {
@@ -211,7 +212,8 @@ impl<'a> Program<'a> {
 
     fn with_constants(&self, call: At<'a>) -> Option<Instance<'a>> {
         let callee = self.instance_called(call)?;
-        // A method inherits its caller's template arguments, but not the values of its caller's parameters.
+        // A method inherits its caller's template arguments, but not the values of its caller's
+        // parameters.
         let callee = Instance { env: self.without_inlined(callee.env), ..callee };
         if call.node.is_launch() || self.is_qualified(callee.function, Qualifier::NoInline) {
             return Some(callee);
@@ -227,8 +229,13 @@ impl<'a> Program<'a> {
                 Type::Scalar(scalar) => scalar.is_integer(),
                 other => matches!(other, Type::Enum(_)),
             };
-            let value =
-                is_number.then(|| self.value(argument)).filter(|&value| value != Value::Runtime)?;
+            if !is_number {
+                return None;
+            }
+            let value = self.value(argument);
+            if value == Value::Runtime {
+                return None;
+            }
             Some((decl.name.text(), Arg::Inlined(value.known())))
         };
         let constants: Vec<Binding> =

@@ -7,8 +7,8 @@ use crate::syntax::{Decl, DeclKind, Node, WordList};
 /// Library classes that own something, and so have a destructor that does something.
 static OWNING: WordList = WordList::new(
     "string wstring basic_string vector deque list map set multimap multiset unordered_map \
-    unordered_set unique_ptr shared_ptr weak_ptr function any ostringstream stringstream runtime_error \
-    host_vector device_vector lock_guard unique_lock",
+     unordered_set unique_ptr shared_ptr weak_ptr function any ostringstream stringstream \
+     runtime_error host_vector device_vector lock_guard unique_lock",
 );
 
 /// The attribute by which a member may share bytes with its neighbours.
@@ -52,7 +52,8 @@ impl<'a> Program<'a> {
         members.flat_map(|node| self.variables_of(At { node, env })).collect()
     }
 
-    /// The types that an object of this type holds in its own bytes: itself, its elements, bases and members.
+    /// The types that an object of this type holds in its own bytes: itself, its elements, bases
+    /// and members.
     pub fn parts(&self, whole: Type<'a>) -> Vec<Type<'a>> {
         const MAX_PARTS: usize = 500;
         let mut parts = vec![whole.element()];
@@ -83,7 +84,10 @@ impl<'a> Program<'a> {
     }
 
     pub(super) fn is_polymorphic(&self, record: Node<'a>, env: Env<'a>) -> bool {
-        let inherits = |base| matches!(base, Type::Record(base, env) if self.bounded(|| self.is_polymorphic(base, env)));
+        let inherits = |base| match base {
+            Type::Record(base, env) => self.bounded(|| self.is_polymorphic(base, env)),
+            _ => false,
+        };
         methods(record).any(|method| method.node.has_keyword("virtual"))
             || self.bases(record, env).into_iter().any(inherits)
     }
@@ -148,8 +152,11 @@ impl<'a> Program<'a> {
 }
 
 fn is_public(member: Node, record: Node) -> bool {
-    let earlier =
-        member.parent().into_iter().flat_map(Node::children).take_while(|&parent| parent != member);
+    let earlier = member
+        .parent()
+        .into_iter()
+        .flat_map(Node::children)
+        .take_while(|&sibling| sibling != member);
     let access = earlier.filter(|node| node.is("access_specifier")).last();
     access.map_or(!record.is("class_specifier"), |access| access.text() == "public")
 }

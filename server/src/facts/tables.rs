@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::memo::Memo;
-use super::memory::Sized;
+use super::memory::SizedVariable;
 use super::{
     At, Entity, Instance, Program, Reach, Type, Value, asm, graph, layout, liveness, names,
     overloads, reach,
@@ -54,7 +54,7 @@ pub(super) struct CallTables<'a> {
 #[derive(Default)]
 pub(super) struct RuleTables<'a> {
     counts: Memo<(&'static str, At<'a>), Option<i128>>,
-    variables: Memo<(&'static str, Option<At<'a>>), Rc<[Sized<'a>]>>,
+    variables: Memo<(&'static str, Option<At<'a>>), Rc<[SizedVariable<'a>]>>,
 }
 
 impl<'a> Program<'a> {
@@ -73,8 +73,8 @@ impl<'a> Program<'a> {
         &self,
         question: &'static str,
         at: Option<At<'a>>,
-        compute: impl FnOnce() -> Rc<[Sized<'a>]>,
-    ) -> Rc<[Sized<'a>]> {
+        compute: impl FnOnce() -> Rc<[SizedVariable<'a>]>,
+    ) -> Rc<[SizedVariable<'a>]> {
         self.recall(&self.rules.variables, (question, at), compute)
     }
 }

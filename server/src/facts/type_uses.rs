@@ -1,4 +1,4 @@
-//! The classes that a piece of code works with.
+//! The class that an expression works with, and what that class is made of.
 
 use super::records::no_unique_address;
 use super::{Arg, At, Entity, Program, Type};
@@ -26,7 +26,8 @@ impl<'a> Program<'a> {
             .collect()
     }
 
-    /// The first attribute of a class that has members, all of them empty and `[[no_unique_address]]`.
+    /// The first attribute of a class that has members, all of them empty and
+    /// `[[no_unique_address]]`.
     pub fn vanishing_member(&self, class: At<'a>) -> Option<Node<'a>> {
         let fields = self.fields(class.node, class.env);
         let is_empty = |of: Type<'a>| self.layout(of).is_some_and(|layout| layout.data_size == 0);
@@ -34,7 +35,8 @@ impl<'a> Program<'a> {
             .iter()
             .map(|entity| no_unique_address(entity.decl.node))
             .collect::<Option<_>>()?;
-        attributes.first().copied().filter(|_| is_empty(Type::Record(class.node, class.env)))
+        let first = *attributes.first()?;
+        is_empty(Type::Record(class.node, class.env)).then_some(first)
     }
 
     /// How many numbers and pointers an object is made of.

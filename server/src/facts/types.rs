@@ -163,12 +163,13 @@ impl<'a> Program<'a> {
             ("conditional", &[Arg::Value(condition), Arg::Type(yes), Arg::Type(no)]) => {
                 if condition != 0 { yes } else { no }
             }
-            ("enable_if", &[_, Arg::Type(it)])
-            | ("remove_cv" | "remove_const", &[Arg::Type(it)]) => it,
-            ("remove_reference" | "remove_cvref", &[Arg::Type(it)]) => it.without_reference(),
-            ("decay", &[Arg::Type(it)]) => it.decayed(),
-            ("remove_pointer", &[Arg::Type(Type::Pointer(it))]) => *it,
-            // Other traits are aliases of something unknown, and must not compare as distinct types.
+            ("enable_if", &[_, Arg::Type(ty)])
+            | ("remove_cv" | "remove_const", &[Arg::Type(ty)]) => ty,
+            ("remove_reference" | "remove_cvref", &[Arg::Type(ty)]) => ty.without_reference(),
+            ("decay", &[Arg::Type(ty)]) => ty.decayed(),
+            ("remove_pointer", &[Arg::Type(Type::Pointer(pointee))]) => *pointee,
+            // Other traits are aliases of something unknown, and must not compare as distinct
+            // types.
             (_, [_, ..]) if name.ends_with("_t") || at.node.base_name() == "type" => Type::Unknown,
             _ => self.library_type(name).unwrap_or(Type::Foreign(name, arguments)),
         }
@@ -189,7 +190,10 @@ impl<'a> Program<'a> {
         let specifier =
             decl.node.field("type").filter(|node| !node.is("placeholder_type_specifier"));
         let Some(specifier) = specifier else {
-            let initializer = decl.initializer().filter(|_| decl.kind == DeclKind::Variable)?;
+            let initializer = decl.initializer()?;
+            if decl.kind != DeclKind::Variable {
+                return None;
+            }
             let is_wrapped = initializer.is_any(["argument_list", "initializer_list"]);
             let deduced = self.type_of(entity.at(if is_wrapped {
                 initializer.first_child()?

@@ -33,7 +33,7 @@ pub struct Affected {
     #[serde(skip, default = "next_id")]
     pub(super) id: usize,
     pub releases: ReleaseSet,
-    /// Where it differs from the rule's.
+    /// The stage that fails, if it is not the rule's own.
     pub stage: Option<Stage>,
     /// The architecture that the PTX is written for: the `arch=` of `-gencode`.
     pub archs: Option<ArchSet>,

@@ -54,7 +54,8 @@ impl Specimen<'_> {
 impl Rule {
     /// The example, and its fixed snapshot if it has one.
     pub fn specimens<'a>(&self, example: &Example<'a>) -> (Specimen<'a>, Option<Specimen<'a>>) {
-        // A reported rule's flags are for a release that cannot be had; others can only show that the code is valid.
+        // A reported rule's flags are for a release that can no longer be installed. Other releases
+        // can only show that the code is valid, so they get plain flags.
         let dialect =
             example.flags.iter().filter(|flag| flag.ends_with("-extended-lambda")).cloned();
         let flags: Vec<String> = match self.manifest.basis {
@@ -123,7 +124,8 @@ impl Evidence {
         record.outcomes.insert(build, outcome);
     }
 
-    /// Without the records of files that have changed or gone, and the compilers that only they name.
+    /// Without the records of files that have changed or gone, and the compilers that only they
+    /// name.
     pub fn restricted_to<'a>(&self, specimens: impl IntoIterator<Item = &'a Specimen<'a>>) -> Self {
         let kept =
             |specimen: &Specimen| Some((specimen.path.clone(), self.current(specimen)?.clone()));
@@ -145,7 +147,7 @@ impl Evidence {
         runs.reduce(|all, run| format!("{all}, {run}")).unwrap_or_else(|| "none".into())
     }
 
-    /// An error has its offset in the text.
+    /// An error comes with its offset in the text.
     fn parse(text: &str) -> Result<Self, (usize, String)> {
         fn by_build<T: std::str::FromStr<Err: ToString>>(
             table: Table,

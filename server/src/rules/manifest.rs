@@ -27,7 +27,8 @@ pub struct Manifest {
     /// The rule is skipped unless the file or one of its headers has one of these words.
     #[serde(default)]
     pub needs_words: Vec<String>,
-    /// `file`, `declaration`, or a capture such as `@label`: only the first match for each is reported.
+    /// `file`, `declaration`, or a capture such as `@label`: only the first match for each is
+    /// reported.
     pub once_per: Option<Spanned<String>>,
     /// Captures to show as related locations, with what to say at each.
     #[serde(default)]
@@ -64,7 +65,7 @@ pub enum Basis {
     Reported,
 }
 
-/// One way out. It has a `rewriter`, `edits`, or flags to add and remove.
+/// One fix, as `rule.toml` describes it. It has a `rewriter`, `edits`, or flags to add and remove.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FixSpec {
@@ -117,9 +118,9 @@ impl Rule {
             return fail(manifest.triggers.span(), "list a word that the code must contain".into());
         }
         for signature in &manifest.signatures {
-            regex::Regex::new(signature.get_ref())
-                .map(drop)
-                .or_else(|error| fail(signature.span(), error.to_string()))?;
+            if let Err(error) = regex::Regex::new(signature.get_ref()) {
+                return fail(signature.span(), error.to_string());
+            }
         }
         let once_per = manifest
             .once_per
@@ -137,14 +138,14 @@ impl Rule {
             .related
             .iter()
             .flat_map(|(capture, text)| text.names().chain([capture.as_str()]));
-        self.check_names(related).or_else(|why| {
-            fail(
-                manifest.message.as_ref().map_or(0..0, Spanned::span),
-                format!("in `related`: {why}"),
-            )
-        })?;
+        if let Err(why) = self.check_names(related) {
+            let span = manifest.message.as_ref().map_or(0..0, Spanned::span);
+            return fail(span, format!("in `related`: {why}"));
+        }
         for fix in &manifest.fixes {
-            self.check_fix(fix.get_ref()).or_else(|why| fail(fix.span(), why))?;
+            if let Err(why) = self.check_fix(fix.get_ref()) {
+                return fail(fix.span(), why);
+            }
         }
         for affected in &manifest.affected {
             if let Some(names) = &affected.patterns {
@@ -192,12 +193,8 @@ impl Rule {
 
     fn check_fix(&self, fix: &FixSpec) -> Result<(), String> {
         let changes_flags = !fix.add_flags.is_empty() || !fix.remove_flags.is_empty();
-        if [fix.rewriter.is_some(), !fix.edits.is_empty(), changes_flags]
-            .iter()
-            .filter(|&&it| it)
-            .count()
-            != 1
-        {
+        let forms = [fix.rewriter.is_some(), !fix.edits.is_empty(), changes_flags];
+        if forms.iter().filter(|&&is_used| is_used).count() != 1 {
             return Err(
                 "a fix has one of: `rewriter`, `edits`, or `add_flags` and `remove_flags`".into()
             );

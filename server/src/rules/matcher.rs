@@ -11,6 +11,7 @@ use super::predicate::{Condition, Predicate, Step, Subject};
 use super::query::{FINDING, Form, Shape};
 use super::regexes::Regexes;
 use super::{Affected, Rule, Template};
+use crate::facts::asm::Statement;
 use crate::facts::{At, Clue, Env, Found, Program, Witness};
 use crate::syntax::budget::Cut;
 use crate::syntax::{CandidateNodes, Item, Node, arithmetic, budget};
@@ -61,7 +62,7 @@ impl<'a> Match<'a> {
         self.clues.iter().flat_map(Clue::witnesses)
     }
 
-    /// `name` has its `@`.
+    /// `name` includes the `@`.
     pub fn capture(&self, name: &str) -> Option<At<'a>> {
         self.captures.iter().find(|(known, _)| known == name).map(|&(_, at)| at)
     }
@@ -93,7 +94,7 @@ impl<'a> Match<'a> {
         let is_own = |name: &str| {
             name.starts_with('@') || self.measures.iter().any(|(known, _)| *known == name)
         };
-        let table = Some(self.affected.id).filter(|_| !pattern.holes().any(is_own));
+        let table = if pattern.holes().any(is_own) { None } else { Some(self.affected.id) };
         pattern.compiled(table, || self.fill(&pattern.template))
     }
 
@@ -106,13 +107,16 @@ impl<'a> Match<'a> {
         Some(self)
     }
 
-    /// Takes in what a fact found about a capture. If that is an instantiation, its neighbours are in it too.
+    /// Records what a fact found about a capture. If the fact chose a template instantiation, the
+    /// other captures of that declaration move into it too.
     fn learn(mut self, about: At<'a>, found: Found<'a>) -> Self {
         if found.at.node == about.node && found.at.env != about.env {
             let neighbours = self.captures.iter_mut().filter(|(_, at)| {
                 at.env == about.env && std::ptr::eq(at.node.item, about.node.item)
             });
-            neighbours.for_each(|(_, at)| at.env = found.at.env);
+            for (_, at) in neighbours {
+                at.env = found.at.env;
+            }
         }
         self.doubtful |= found.doubtful;
         self.clues.extend(found.clues);
@@ -173,7 +177,7 @@ impl Rule {
         }
     }
 
-    /// Each pattern, with the place of each node that passes its sieve.
+    /// The index of each pattern, with the index of each node that passes its pre-filter.
     fn candidate_nodes<'a>(
         &'a self,
         program: &Program<'a>,
@@ -208,7 +212,8 @@ impl Rule {
                             fit(&pattern.shape, node, empty()),
                         )
                     });
-                    // What a limit cut short stays a candidate, and becomes a gap when it is matched.
+                    // What a limit cut short stays a candidate, and becomes a gap when it is
+                    // matched.
                     cut.is_some() || partials.iter().any(meets_preconditions)
                 };
                 let nodes = item.root().descendants().filter(|&node| prefilter.admits(node));
@@ -232,12 +237,14 @@ fn may_fit(shape: &Shape, node: Node) -> bool {
     has_kind && shape.field.as_ref().is_none_or(|field| node.role() == field)
 }
 
+/// Every way in which a node fits a shape, each as an extension of the partial match.
 fn fit<'a>(shape: &'a Shape, node: Node<'a>, partial: Match<'a>) -> Vec<Match<'a>> {
     let bind =
         |partial: Match<'a>, name: &'a String| partial.bind(name, At { node, env: Env::EMPTY });
-    let Some(partial) =
-        may_fit(shape, node).then(|| shape.captures.iter().try_fold(partial, bind)).flatten()
-    else {
+    if !may_fit(shape, node) {
+        return Vec::new();
+    }
+    let Some(partial) = shape.captures.iter().try_fold(partial, bind) else {
         return Vec::new();
     };
     match &shape.form {
@@ -270,7 +277,10 @@ fn fit_children<'a>(
     let Some((shape, later)) = shapes.split_first() else {
         return if ends_anchored && next_named.is_some() { Vec::new() } else { vec![partial] };
     };
-    let reach = next_named.filter(|_| shape.is_anchored).map_or(nodes.len(), |index| index + 1);
+    let reach = match next_named {
+        Some(index) if shape.is_anchored => index + 1,
+        _ => nodes.len(),
+    };
     let fitting = nodes[..reach].iter().enumerate().filter(|(_, node)| may_fit(shape, **node));
     let partials = fitting.flat_map(|(index, &node)| {
         fit(shape, node, partial.clone()).into_iter().map(move |partial| (index, partial))
@@ -299,7 +309,9 @@ fn apply_all<'a>(
             if predicate.is_negated {
                 let mut holding = Vec::new();
                 apply(program, &predicate.condition, partial.clone(), &mut holding);
-                next.extend(holding.is_empty().then_some(partial));
+                if holding.is_empty() {
+                    next.push(partial);
+                }
             } else {
                 apply(program, &predicate.condition, partial, &mut next);
             }
@@ -316,7 +328,8 @@ fn apply_all<'a>(
     partials
 }
 
-/// Adds the ways in which a condition holds. `None` when it names a capture of an alternative that did not match.
+/// Adds the ways in which a condition holds. `None` when it names a capture of an alternative that
+/// did not match.
 fn apply<'a>(
     program: &Program<'a>,
     condition: &'a Condition,
@@ -338,11 +351,15 @@ fn apply<'a>(
         Condition::Equals(left, options) => {
             let left = text(left)?;
             let holds = options.iter().filter_map(text).any(|option| option == left);
-            partials.extend(holds.then_some(partial));
+            if holds {
+                partials.push(partial);
+            }
         }
         Condition::Matches(subject, pattern) => {
             let holds = partial.regex(pattern)?.is_match(text(subject)?.as_bytes());
-            partials.extend(holds.then_some(partial));
+            if holds {
+                partials.push(partial);
+            }
         }
         Condition::Is(of, fact) => {
             let at = partial.capture(of)?;
@@ -351,10 +368,8 @@ fn apply<'a>(
             );
         }
         Condition::Measure { of, fact, operator, threshold } => {
-            let (at, limit) = (
-                partial.capture(of)?,
-                threshold.0.parse().or_else(|_| partial.fill(threshold).parse()).ok()?,
-            );
+            let at = partial.capture(of)?;
+            let limit = threshold.0.parse().or_else(|_| partial.fill(threshold).parse()).ok()?;
             let mut answers = (fact.ask)(program, at);
             answers.retain(|found| arithmetic(operator, found.number, limit) == Some(1));
             partials.extend(learn_each(partial, at, answers).map(|(mut partial, _, number)| {
@@ -397,40 +412,32 @@ fn ptx_matches<'a>(
     partial: &Match<'a>,
 ) -> Option<Vec<Match<'a>>> {
     let (asm, regex) = (program.asm(at.node)?, partial.regex(pattern)?);
-    let statements = asm
-        .statements
-        .iter()
-        .enumerate()
-        .filter(|(index, _)| partial.ptx_statement.is_none_or(|it| it == *index));
-    let matches = statements.filter(|(_, it)| regex.is_match(it.text.as_bytes())).filter_map(
-        |(index, statement)| {
-            let groups = regex.captures(statement.text.as_bytes())?;
-            let mut next = Match { ptx_statement: Some(index), ..partial.clone() };
-            let opcode = statement.text.split(' ').next()?;
-            next.measures.push(("opcode", opcode.into()));
-            let span = at.node.item.span(&asm.spelling(statement.range.clone()));
-            if span.line() != at.node.span().line() && partial.ptx_statement.is_none() {
-                next.clues
-                    .push(Clue::One(Witness { span, message: format!("`{opcode}` is here") }));
-            }
-            for (name, group) in
-                regex.capture_names().flatten().filter_map(|name| Some((name, groups.name(name)?)))
-            {
-                let number: usize = statement
-                    .text
-                    .get(group.range())?
-                    .strip_prefix('%')?
-                    .split(':')
-                    .next()?
-                    .parse()
-                    .ok()?;
-                next = next.bind(
-                    format!("@{name}"),
-                    at.with(asm.operands.get(number)?.node.field("value")?),
-                )?;
-            }
-            Some(next)
-        },
-    );
-    Some(matches.collect())
+    let match_statement = |index: usize, statement: &Statement| {
+        let groups = regex.captures(statement.text.as_bytes())?;
+        let mut next = Match { ptx_statement: Some(index), ..partial.clone() };
+        let opcode = statement.text.split(' ').next()?;
+        next.measures.push(("opcode", opcode.into()));
+        let span = at.node.item.span(&asm.spelling(statement.range.clone()));
+        if span.line() != at.node.span().line() && partial.ptx_statement.is_none() {
+            next.clues.push(Clue::One(Witness { span, message: format!("`{opcode}` is here") }));
+        }
+        for name in regex.capture_names().flatten() {
+            let Some(group) = groups.name(name) else { continue };
+            let reference = statement.text.get(group.range())?.strip_prefix('%')?;
+            let number: usize = reference.split(':').next()?.parse().ok()?;
+            let operand = asm.operands.get(number)?.node.field("value")?;
+            next = next.bind(format!("@{name}"), at.with(operand))?;
+        }
+        Some(next)
+    };
+    let mut matches = Vec::new();
+    for (index, statement) in asm.statements.iter().enumerate() {
+        if partial.ptx_statement.is_none_or(|matched| matched == index)
+            && regex.is_match(statement.text.as_bytes())
+            && let Some(next) = match_statement(index, statement)
+        {
+            matches.push(next);
+        }
+    }
+    Some(matches)
 }

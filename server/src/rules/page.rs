@@ -45,7 +45,11 @@ impl Rule {
                 "Reported, and not reproduced: these releases can no longer be installed.\n"
             }
         };
-        page.extend(summary.filter(|_| manifest.basis == Basis::Measured));
+        if let Some(summary) = summary
+            && manifest.basis == Basis::Measured
+        {
+            page += &summary;
+        }
         if !manifest.sources.is_empty() {
             page.push('\n');
         }
@@ -75,13 +79,14 @@ impl Rule {
             }
         }
         let builds: Vec<String> = evidence.host_compilers.keys().map(Release::to_string).collect();
-        (!rows.is_empty()).then(|| {
-            format!(
-                "\n| Example | Flags | Fails on | Compiles on |\n|---|---|---|---|\n{rows}\n\
-                 The builds tried are {}. One that is in neither column stops at another error{}.\n",
-                builds.join(", "),
-                if rows.contains(".fixed.cu`") { ", or had no need of the fixed file" } else { "" }
-            )
-        })
+        if rows.is_empty() {
+            return None;
+        }
+        Some(format!(
+            "\n| Example | Flags | Fails on | Compiles on |\n|---|---|---|---|\n{rows}\n\
+             The builds tried are {}. One that is in neither column stops at another error{}.\n",
+            builds.join(", "),
+            if rows.contains(".fixed.cu`") { ", or had no need of the fixed file" } else { "" }
+        ))
     }
 }

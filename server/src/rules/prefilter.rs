@@ -1,4 +1,5 @@
-//! The part of a pattern that a declaration's text alone can answer. It is asked first, and once for all units.
+//! The part of a pattern that a declaration's text alone can answer. It is asked first, and once
+//! for all units.
 
 use super::predicate::Predicate;
 use super::query::{Form, Pattern, Shape};
@@ -7,9 +8,9 @@ use crate::syntax::Node;
 pub struct Prefilter {
     /// A bit for each kind that the pattern's outermost node can have; none if it can have any.
     kinds: Option<Vec<u64>>,
-    /// The places of the predicates that name nothing but the values of an `[[affected]]` table.
+    /// The indices of the predicates that name nothing but the values of an `[[affected]]` table.
     pub constant: Vec<usize>,
-    /// The places of the others that are syntactic, and need nothing from one that is not.
+    /// The indices of the other syntactic predicates that need no result of a semantic one.
     pub syntactic: Vec<usize>,
 }
 

@@ -1,6 +1,7 @@
 //! `query.scm`: tree-sitter's query syntax, without quantifiers.
 //!
-//! tree-sitter's own compiler takes 20 ms and more for each query, longer than a whole check should.
+//! tree-sitter's own compiler takes 20 ms and more for each query, longer than a whole check
+//! should.
 
 use std::sync::OnceLock;
 
@@ -69,7 +70,9 @@ impl Shape {
     fn capture_names<'a>(&'a self, names: &mut Vec<&'a str>) {
         names.extend(self.captures.iter().map(String::as_str));
         if let Form::Node { children: inner, .. } | Form::OneOf(inner) = &self.form {
-            inner.iter().for_each(|shape| shape.capture_names(names));
+            for shape in inner {
+                shape.capture_names(names);
+            }
         }
     }
 }
@@ -81,10 +84,9 @@ impl Query {
             let mut names = Vec::new();
             pattern.shape.capture_names(&mut names);
             names.contains(&name)
-                || pattern
-                    .predicates
-                    .iter()
-                    .any(|(_, it)| it.defined_names().iter().any(|it| it == name))
+                || pattern.predicates.iter().any(|(_, predicate)| {
+                    predicate.defined_names().iter().any(|defined| defined == name)
+                })
         })
     }
 
@@ -95,10 +97,10 @@ impl Query {
     /// Checks the texts of the predicates that a table uses, once their holes are filled.
     pub fn check(&self, affected: &Affected) -> Result<(), QueryError> {
         let patterns = self.patterns.iter().filter(|pattern| affected.uses(pattern));
-        let mut predicates = patterns.flat_map(|pattern| &pattern.predicates);
-        predicates.try_for_each(|(at, predicate)| {
-            predicate.check(&affected.values).map_err(|why| (*at, why))
-        })
+        for (at, predicate) in patterns.flat_map(|pattern| &pattern.predicates) {
+            predicate.check(&affected.values).map_err(|why| (*at, why))?;
+        }
+        Ok(())
     }
 }
 
@@ -129,26 +131,24 @@ fn check_captures(pattern: &Pattern, start: usize) -> Result<(), QueryError> {
     let mut known: Vec<String> = captured.into_iter().map(str::to_owned).collect();
     for (at, predicate) in &pattern.predicates {
         if let Some(name) =
-            predicate.needed_captures().find(|name| !known.iter().any(|it| it == name))
+            predicate.needed_captures().find(|name| !known.iter().any(|capture| capture == name))
         {
             return Err((*at, format!("nothing before this predicate captures `{name}`")));
         }
         known.extend(predicate.defined_names());
     }
-    match known.iter().any(|name| name == FINDING) {
-        true => Ok(()),
-        false => Err((
-            start,
-            format!("this pattern captures no `{FINDING}`, the node that gets the warning"),
-        )),
+    if !known.iter().any(|name| name == FINDING) {
+        let why = format!("this pattern captures no `{FINDING}`, the node that gets the warning");
+        return Err((start, why));
     }
+    Ok(())
 }
 
 struct Parser<'a> {
     text: &'a str,
     at: usize,
     depth: usize,
-    /// Of the pattern that is being read.
+    /// The name of the pattern that is being read.
     name: Option<String>,
     predicates: Vec<(usize, Predicate)>,
 }
@@ -187,7 +187,7 @@ impl<'a> Parser<'a> {
         &rest[..length]
     }
 
-    /// After the opening quote.
+    /// Reads a string whose opening quote has been read.
     fn string(&mut self) -> Result<String, QueryError> {
         let mut value = String::new();
         let mut characters = self.text[self.at..].char_indices();
@@ -198,11 +198,11 @@ impl<'a> Parser<'a> {
                     return Ok(value);
                 }
                 '\n' => break,
-                '\\' => value.extend(
-                    characters
-                        .next()
-                        .map(|(_, escaped)| if escaped == 'n' { '\n' } else { escaped }),
-                ),
+                '\\' => match characters.next() {
+                    Some((_, 'n')) => value.push('\n'),
+                    Some((_, escaped)) => value.push(escaped),
+                    None => {}
+                },
                 other => value.push(other),
             }
         }
@@ -301,11 +301,14 @@ impl<'a> Parser<'a> {
         }
         let mut arguments = Vec::new();
         while !self.eat(')') {
-            arguments.push(match if self.eat('"') { None } else { Some(self.word()) } {
-                None => Argument::Text(self.string()?),
-                Some("") => return self.fail("expected a capture, a word, a string or `)`"),
-                Some(capture) if capture.starts_with('@') => Argument::Capture(capture.to_owned()),
-                Some(word) => Argument::Text(word.to_owned()),
+            if self.eat('"') {
+                arguments.push(Argument::Text(self.string()?));
+                continue;
+            }
+            arguments.push(match self.word() {
+                "" => return self.fail("expected a capture, a word, a string or `)`"),
+                capture if capture.starts_with('@') => Argument::Capture(capture.to_owned()),
+                word => Argument::Text(word.to_owned()),
             });
         }
         if is_directive {

@@ -1,4 +1,5 @@
-//! The regular expressions of queries. Each is compiled on first use, since most runs need few of them.
+//! The regular expressions of queries. Each is compiled on first use, since most runs need few of
+//! them.
 
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError, RwLock};
 
@@ -28,7 +29,8 @@ impl Regexes {
         self.holes.iter().map(String::as_str)
     }
 
-    /// `table` is the number of the table whose values alone fill the holes, if they do.
+    /// The regex with its holes filled. If only the values of an `[[affected]]` table fill them,
+    /// `table` is its id, and the result is cached under it.
     pub fn compiled(
         &self,
         table: Option<usize>,
@@ -40,17 +42,17 @@ impl Regexes {
         }
         drop(known);
         let regex = regex(&filled()).ok()?;
-        self.by_table
-            .write()
-            .unwrap_or_else(PoisonError::into_inner)
-            .extend(table.map(|id| (id, Arc::clone(&regex))));
+        if let Some(id) = table {
+            let mut known = self.by_table.write().unwrap_or_else(PoisonError::into_inner);
+            known.push((id, Arc::clone(&regex)));
+        }
         Some(regex)
     }
 }
 
 type Compiled = Result<Arc<Regex>, String>;
 
-/// For ASCII, which compiles much faster.
+/// Compiles a pattern once. Unicode is off, since that compiles much faster.
 pub fn regex(pattern: &str) -> Compiled {
     static COMPILED: LazyLock<Mutex<FxHashMap<String, Arc<OnceLock<Compiled>>>>> =
         LazyLock::new(Mutex::default);

@@ -1,4 +1,5 @@
-//! Which declarations of a unit a rule has to look at. What their text decides is decided once for each header.
+//! Selects the declarations of a unit that a rule has to search. The part that depends only on
+//! their text is done once for each header.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -18,21 +19,26 @@ pub struct RuleSearch<'a> {
 }
 
 pub struct CandidateItems<'a> {
-    /// For each search, the items with one of its trigger words whose text does not rule a match out.
+    /// For each search, the items with one of its trigger words whose text does not rule a match
+    /// out.
     by_search: Vec<Vec<&'a Item>>,
     /// The items with a trigger word that were not read in full.
     pub incomplete: Vec<&'a Item>,
 }
 
-/// Stands for a search in the pick of an incomplete item.
+/// A value of `CandidateItem::search` that is no search: it marks an item that was not parsed in
+/// full, and must be reported as a gap.
 const INCOMPLETE: u32 = u32::MAX;
-/// Stands for all searches that need emitted code. Most of a library is not used, so its items wait to be parsed.
+/// A value of `CandidateItem::search` for all searches that need emitted code. Most of a library is
+/// never used, so such an item is parsed only once the unit is known to use it.
 const IF_EMITTED: u32 = u32::MAX - 1;
 
 impl<'a> CandidateItems<'a> {
     pub fn new(program: &Program<'a>, searches: &[RuleSearch<'a>]) -> Self {
         let mut key = FxHasher::default();
-        searches.iter().for_each(|search| search.affected.id.hash(&mut key));
+        for search in searches {
+            search.affected.id.hash(&mut key);
+        }
         let waiting =
             searches.iter().enumerate().filter(|(_, search)| search.rule.query.needs_emitted_code);
         let waiting: Vec<(usize, Word, Option<&Trigger>)> = waiting
@@ -45,25 +51,28 @@ impl<'a> CandidateItems<'a> {
             .collect();
         let mut this = Self { by_search: vec![Vec::new(); searches.len()], incomplete: Vec::new() };
         for expansion in &program.unit().expansions {
-            for pick in expansion.picked(key.finish(), || pick(program, expansion, searches)).iter()
-            {
-                let item = &*expansion.items[pick.item as usize];
-                match pick.search {
+            let find = || candidates_in(program, expansion, searches);
+            for candidate in expansion.candidate_items(key.finish(), find).iter() {
+                let item = &*expansion.items[candidate.item as usize];
+                match candidate.search {
                     INCOMPLETE => this.incomplete.push(item),
                     IF_EMITTED if may_be_emitted(program, item) => {
                         for &(search, word, trigger) in &waiting {
-                            if trigger.map_or_else(
-                                || expansion.item_mentions(pick.item, word),
-                                |trigger| (trigger.test)(item),
-                            ) {
+                            let is_triggered = match trigger {
+                                Some(trigger) => (trigger.test)(item),
+                                None => expansion.item_mentions(candidate.item, word),
+                            };
+                            if is_triggered {
                                 this.by_search[search].push(item);
                             }
                         }
-                        this.incomplete.extend(item.gap().map(|_| item));
+                        if item.gap().is_some() {
+                            this.incomplete.push(item);
+                        }
                     }
-                    // It may be the code that did not parse which makes it look unused.
-                    IF_EMITTED if program.has_looked_up(item) => {
-                        this.incomplete.extend(item.gap().map(|_| item))
+                    // The item may look unused only because a part of it did not parse.
+                    IF_EMITTED if program.has_looked_up(item) && item.gap().is_some() => {
+                        this.incomplete.push(item);
                     }
                     IF_EMITTED => {}
                     search => this.by_search[search as usize].push(item),
@@ -75,14 +84,14 @@ impl<'a> CandidateItems<'a> {
 
     /// The items in which the search with this index may find a match.
     pub fn take(&mut self, program: &Program<'a>, index: usize, rule: &Rule) -> Vec<&'a Item> {
-        let mut placed = rule.items_by_place(program);
-        self.incomplete.extend(placed.iter().filter(|item| item.gap().is_some()));
-        placed.retain(|item| !rule.query.needs_emitted_code || may_be_emitted(program, item));
-        distinct(std::mem::take(&mut self.by_search[index]).into_iter().chain(placed))
+        let mut items = rule.items_by_role(program);
+        self.incomplete.extend(items.iter().filter(|item| item.gap().is_some()));
+        items.retain(|item| !rule.query.needs_emitted_code || may_be_emitted(program, item));
+        distinct(std::mem::take(&mut self.by_search[index]).into_iter().chain(items))
     }
 }
 
-/// The places of the items that have a word, or that pass the pre-filter of that name.
+/// The indices of the items that have a word, or that pass the pre-filter of that name.
 fn triggered_by(expansion: &Expansion, word: &str) -> Vec<u32> {
     let Some(trigger) = builtin::trigger(word) else { return expansion.mentioning(word).to_vec() };
     let mut places = match trigger.within {
@@ -97,41 +106,48 @@ fn may_be_emitted(program: &Program, item: &Item) -> bool {
     item.has(Qualifier::Global) || item.may_define_device_variable || program.has_emitted_code(item)
 }
 
-fn pick<'a>(
+/// The candidates of one expansion. They depend on its text alone, so that units can share them.
+fn candidates_in<'a>(
     program: &Program<'a>,
     expansion: &'a Expansion,
     searches: &[RuleSearch<'a>],
 ) -> Vec<CandidateItem> {
-    let mut picks = Vec::new();
-    let (mut examined, mut waits) =
-        (vec![false; expansion.items.len()], vec![false; expansion.items.len()]);
+    let mut candidates = Vec::new();
+    let mut examined = vec![false; expansion.items.len()];
+    let mut is_deferred = vec![false; expansion.items.len()];
     for (search, RuleSearch { rule, affected }) in (0..).zip(searches) {
         for place in rule.triggers().flat_map(|word| triggered_by(expansion, word)) {
             if rule.query.needs_emitted_code {
-                waits[place as usize] = true;
+                is_deferred[place as usize] = true;
                 continue;
             }
             let item = &expansion.items[place as usize];
-            if !std::mem::replace(&mut examined[place as usize], true) && item.gap().is_some() {
-                picks.push(CandidateItem { search: INCOMPLETE, item: place });
+            if !examined[place as usize] && item.gap().is_some() {
+                candidates.push(CandidateItem { search: INCOMPLETE, item: place });
             }
+            examined[place as usize] = true;
             if rule.may_match(program, item, affected) {
-                picks.push(CandidateItem { search, item: place });
+                candidates.push(CandidateItem { search, item: place });
             }
         }
     }
-    picks.extend(
-        (0..)
-            .zip(waits)
-            .filter(|&(_, waits)| waits)
-            .map(|(item, _)| CandidateItem { search: IF_EMITTED, item }),
-    );
-    picks
+    for (item, is_deferred) in (0..).zip(is_deferred) {
+        if is_deferred {
+            candidates.push(CandidateItem { search: IF_EMITTED, item });
+        }
+    }
+    candidates
 }
 
 fn distinct<'a>(items: impl Iterator<Item = &'a Item>) -> Vec<&'a Item> {
     let mut seen = FxHashSet::default();
-    items.filter(|&item| seen.insert(std::ptr::from_ref(item))).collect()
+    let mut unique = Vec::new();
+    for item in items {
+        if seen.insert(std::ptr::from_ref(item)) {
+            unique.push(item);
+        }
+    }
+    unique
 }
 
 impl Rule {
@@ -166,11 +182,12 @@ impl Rule {
                 );
             }
         }
-        distinct(worded.into_iter().chain(self.items_by_place(program)))
+        distinct(worded.into_iter().chain(self.items_by_role(program)))
     }
 
-    /// The items that its triggers name by their part in the unit, rather than by a word.
-    fn items_by_place<'a>(&self, program: &Program<'a>) -> Vec<&'a Item> {
+    /// The items that its triggers name by their role in the unit, such as `<emitted>`, rather than
+    /// by a word.
+    fn items_by_role<'a>(&self, program: &Program<'a>) -> Vec<&'a Item> {
         let items = self.triggers().flat_map(|word| match word {
             "<main file>" => program.unit().main_items().collect(),
             "<generated>" => program.reached_items(Reach::Generated),

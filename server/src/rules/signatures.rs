@@ -69,7 +69,7 @@ impl Rule {
         if symptoms.stage.is_some_and(|stage| !self.may_fail_in(stage)) {
             return Explanation::None;
         }
-        // Each shell and platform has its own words for the same death.
+        // Each shell and platform reports the same signal in its own words.
         let stage = symptoms.stage.unwrap_or(self.manifest.stage).name();
         let death = symptoms.signal.map(Signal::as_unix);
         let other_words =

@@ -1,8 +1,8 @@
-//! The one budget of the analysis, so that work which grows faster than its input comes to an end.
+//! The analysis counts its steps against one budget, so that no input can keep it busy for ever.
 //!
 //! It counts steps through tokens and trees: unlike seconds, they give the same result on every
 //! machine. A task that runs out is abandoned by unwinding, so no cache can keep half an answer.
-//! The count is the thread's, since a node has no way to the analysis that holds it.
+//! The count is thread-local, since a node has no reference to the analysis that uses it.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -23,7 +23,8 @@ pub fn spend(steps: usize) {
     }
 }
 
-/// For work that is done and worth keeping. The next `spend` ends the task if this was too much.
+/// Charges for finished work without throwing it away. If that overdraws the budget, the next
+/// `spend` ends the task.
 #[inline]
 pub fn spend_later(steps: usize) {
     STEPS_LEFT.set(STEPS_LEFT.get() - steps as i64);
@@ -39,7 +40,7 @@ pub fn within<T>(steps: u32, task: impl FnOnce() -> T) -> Option<T> {
     measured(steps, task).0
 }
 
-/// Also gives the steps that the task took.
+/// Like `within`, but also returns the steps that the task took.
 fn measured<T>(steps: u32, task: impl FnOnce() -> T) -> (Option<T>, i64) {
     let outer = STEPS_LEFT.replace(steps.into());
     let result = catch_unwind(AssertUnwindSafe(task));
@@ -68,7 +69,7 @@ impl Budget {
     }
 }
 
-/// A limit at which one question gives up, while its task goes on. Each becomes a gap.
+/// A limit at which one question is cut short while its task goes on. Each is reported as a gap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cut {
     Evaluation,
@@ -85,7 +86,7 @@ impl Cut {
         CUT.set(Some(self));
     }
 
-    /// Follows "the limit on".
+    /// The words that complete "the limit on ..." in a message.
     pub fn subject(self) -> &'static str {
         match self {
             Self::Evaluation => "the depth and length of an evaluation",
@@ -98,8 +99,8 @@ impl Cut {
     }
 }
 
-/// Also gives a limit that cut some answer of the task short. The caller must deal with it, or
-/// `note` it again.
+/// Runs a task, and returns a limit that cut one of its answers short, if any. The caller must
+/// report that limit, or `note` it again.
 pub fn watch_for_cuts<T>(task: impl FnOnce() -> T) -> (T, Option<Cut>) {
     let outer = CUT.take();
     let value = task();

@@ -1,4 +1,5 @@
-//! Integer expressions over tokens, for `#if` and pragmas, with operands that may be only partly known.
+//! Integer expressions over tokens, for `#if` and pragmas, with operands that may be only partly
+//! known.
 
 use super::Cursor;
 use super::lexer::{Kind, integer_value};
@@ -119,7 +120,11 @@ pub enum Operand<'a> {
 
 pub fn evaluate(tokens: &[Token], resolve: &dyn Fn(Operand) -> Estimate) -> Estimate {
     let mut parser = Parser { tokens, at: 0, depth: 0, resolve };
-    parser.conditional().filter(|_| parser.at == tokens.len()).unwrap_or(Estimate::UNKNOWN)
+    let estimate = parser.conditional();
+    if parser.at != tokens.len() {
+        return Estimate::UNKNOWN;
+    }
+    estimate.unwrap_or(Estimate::UNKNOWN)
 }
 
 struct Parser<'a> {
@@ -167,7 +172,9 @@ impl Parser<'_> {
             return Some(condition);
         }
         let yes = self.nested(Self::conditional)?;
-        self.eat(":").then_some(())?;
+        if !self.eat(":") {
+            return None;
+        }
         let no = self.nested(Self::conditional)?;
         let chosen =
             condition.truth().map_or(Estimate::UNKNOWN, |truth| if truth { yes } else { no });
@@ -190,7 +197,13 @@ impl Parser<'_> {
         let token = self.tokens.get(self.at)?;
         self.at += 1;
         let estimate = match token.text.as_str() {
-            "(" => self.nested(Self::conditional).filter(|_| self.eat(")"))?,
+            "(" => {
+                let inner = self.nested(Self::conditional)?;
+                if !self.eat(")") {
+                    return None;
+                }
+                inner
+            }
             "!" | "not" => self.nested(Self::unary)?.not(),
             "+" => self.nested(Self::unary)?,
             "-" => Estimate::exactly(0).combine("-", self.nested(Self::unary)?),
@@ -200,7 +213,10 @@ impl Parser<'_> {
                 let parenthesised = self.eat("(");
                 let name = self.tokens.text(self.at);
                 self.at += 1;
-                (!parenthesised || self.eat(")")).then(|| (self.resolve)(Operand::Defined(name)))?
+                if parenthesised && !self.eat(")") {
+                    return None;
+                }
+                (self.resolve)(Operand::Defined(name))
             }
             // `__has_include(..)`, or a macro from a header that we do not have.
             _ if token.is_word() && self.tokens.text(self.at) == "(" => {

@@ -1,4 +1,5 @@
-//! Steps through C++ tokens by their brackets. The checker's tokens and triage's both have it.
+//! Moves through C++ tokens, bracket by bracket. The checker and triage each implement it for their
+//! own tokens.
 
 use std::ops::Range;
 
@@ -46,7 +47,8 @@ pub trait Cursor {
                 ">" => depth -= 1,
                 ">>" => depth -= 2,
                 "(" | "[" => at = self.closing(at)?,
-                // Braces are a value, as in `X<T{}>`, or else a body that shows `<` to be an operator.
+                // Braces are a value, as in `X<T{}>`, or else a body that shows `<` to be an
+                // operator.
                 "{" => {
                     at = self.closing(at).filter(|&close| {
                         matches!(self.text(close + 1), ">" | ">>" | "," | "." | "(")

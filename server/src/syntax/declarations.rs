@@ -34,7 +34,7 @@ pub struct Decl<'a> {
     pub scope: Node<'a>,
 }
 
-/// A name is declared by one declaration only.
+/// The name's node is enough to hash, since it belongs to one declaration only.
 impl std::hash::Hash for Decl<'_> {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         self.name.hash(state);
@@ -71,7 +71,8 @@ impl Declarations {
 impl<'a> Node<'a> {
     /// Every declaration of a name in this node's item.
     pub fn declarations_of(self, name: &str) -> impl Iterator<Item = Decl<'a>> + use<'a> {
-        // Files share the table. If the first to need it paid for it, their order would show.
+        // Files share the table, so building it is free. If the first file to need it were charged,
+        // results would depend on the order of the files.
         let make = || {
             budget::within(u32::MAX, || Declarations::of(self.at(0)))
                 .expect("a tree has fewer nodes than that")
@@ -200,7 +201,8 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// For a declared name: whether it is a function. In a block, `T x(a);` is taken for a variable.
+    /// For a declared name: whether it is a function. In a block, `T x(a);` is taken for a
+    /// variable.
     fn declares_function(self) -> bool {
         let Some(declarator) = self.parent().filter(|parent| parent.is("function_declarator"))
         else {
@@ -267,7 +269,8 @@ impl<'a> Node<'a> {
         self.unqualified().field("arguments").and_then(|list| list.only("template_argument_list"))
     }
 
-    /// What the mask took out of a declaration, a class head or a lambda, leaving aside its body and parameters.
+    /// The marks (CUDA qualifiers, pragmas and attributes) of a declaration, a class head or a
+    /// lambda, without those of its body and parameters.
     pub fn own_marks(self) -> impl Iterator<Item = &'a Mark> + use<'a> {
         let is_nested = |node: Node| {
             node.is_any([

@@ -1,4 +1,5 @@
-//! Guesses, from where it stands, what a macro is when its header is not the project's.
+//! Guesses from its position what a macro stands for, when the header that defines it is not
+//! available.
 
 use super::Cursor;
 use super::token::Token;
@@ -29,7 +30,7 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn pass(&mut self, token: &Token, previous: Option<&Token>) {
+    pub fn advance(&mut self, token: &Token, previous: Option<&Token>) {
         let previous = previous.map_or("", |token| &token.text);
         match token.text.as_str() {
             "namespace" => self.opening = Some(Block::Namespace),
@@ -38,18 +39,25 @@ impl Context {
                 self.opening = Some(Block::Class);
             }
             "{" => {
-                let opening =
-                    self.opening.take().filter(|_| !matches!(previous, ")" | "const" | "="));
-                self.blocks.push(opening.unwrap_or(Block::Code));
+                let opening = self.opening.take();
+                let opens_code = matches!(previous, ")" | "const" | "=");
+                self.blocks.push(if opens_code {
+                    Block::Code
+                } else {
+                    opening.unwrap_or(Block::Code)
+                });
             }
-            "}" => drop(self.blocks.pop()),
+            "}" => {
+                self.blocks.pop();
+            }
             ";" => self.opening = None,
             _ => {}
         }
     }
 
-    /// Whether it is in no class, function or head of one.
-    pub fn is_at_rest(&self) -> bool {
+    /// Whether the position is outside every class and function, and outside the head of a class or
+    /// namespace.
+    pub fn is_at_namespace_scope(&self) -> bool {
         self.opening.is_none() && self.blocks.last().is_none_or(|&block| block == Block::Namespace)
     }
 
@@ -98,13 +106,14 @@ impl Context {
             }
             _ => return None,
         };
-        // Code in the arguments is worth more than a clean parse.
+        // Dropping the arguments would give a clean parse, but would hide the code in them.
         let holds_code = tokens[at..end].iter().any(|token| token.is("{"));
         (!holds_code).then_some((guess, end))
     }
 }
 
-/// Whether a macro-like word can only be a decorator, given what stands before it and from `next` on.
+/// Whether a macro-like word can only be a decorator, given what stands before it and from `next`
+/// on.
 fn decorates(tokens: &[Token], next: usize, previous: &str, block: Block) -> bool {
     let Some(token) = tokens.get(next) else { return matches!(previous, "" | ";" | "}") };
     match token.text.as_str() {
@@ -153,8 +162,8 @@ fn starts_declaration(tokens: &[Token], mut at: usize) -> bool {
 }
 
 fn looks_like_macro(word: &str) -> bool {
-    let is_shouted = word.len() > 2 && !word.bytes().any(|byte| byte.is_ascii_lowercase());
-    is_shouted
+    let is_upper_case = word.len() > 2 && !word.bytes().any(|byte| byte.is_ascii_lowercase());
+    is_upper_case
         || (word.starts_with("__")
             && word.ends_with("__")
             && !matches!(word, "__asm__" | "__volatile__"))

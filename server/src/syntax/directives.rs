@@ -8,11 +8,11 @@ use super::lexer::{Kind, Lexeme, Lexer};
 pub(super) enum Segment {
     /// From the `#` to its last token.
     Directive(Range<usize>),
-    /// With its opening brackets less its closing ones.
+    /// The number is the count of opening brackets minus that of closing ones.
     Code(Range<usize>, i32),
 }
 
-/// In order. Comments belong to no segment, and go to `on_comment`.
+/// The segments of a text, in order. Comments belong to no segment, and go to `on_comment`.
 pub(super) fn segments(
     text: &str,
     mut on_comment: impl FnMut(Range<usize>),
@@ -58,7 +58,7 @@ pub struct HeaderName {
 }
 
 impl HeaderName {
-    /// Of a text that starts with `"a.h"` or `<a.h>`.
+    /// Parses a text that starts with `"a.h"` or `<a.h>`.
     pub fn parse(spelling: &str) -> Option<Self> {
         let is_quoted = spelling.starts_with('"');
         let (name, _) =
@@ -97,16 +97,23 @@ impl<'a> DirectiveLine<'a> {
 
     /// The header of an `#include` that spells its name out.
     pub fn included(&self) -> Option<HeaderName> {
-        HeaderName::parse(self.rest).filter(|_| matches!(self.name, "include" | "include_next"))
+        if !matches!(self.name, "include" | "include_next") {
+            return None;
+        }
+        HeaderName::parse(self.rest)
     }
 
     /// The name and the value of a `#define` with no parameters.
     pub fn definition(&self) -> Option<(&'a str, &'a str)> {
-        let (name, value) = self.rest.split_once([' ', '\t']).filter(|_| self.name == "define")?;
+        if self.name != "define" {
+            return None;
+        }
+        let (name, value) = self.rest.split_once([' ', '\t'])?;
         Some((name, value.trim()))
     }
 
-    /// Every header that it may lead to: by `#include`, `__has_include`, or a macro for a later `#include`.
+    /// Every header that it may lead to: by `#include`, `__has_include`, or a macro for a later
+    /// `#include`.
     pub fn possible_headers(&self) -> Vec<HeaderName> {
         let tested = self
             .rest
@@ -140,15 +147,25 @@ impl<'a> DirectiveLine<'a> {
     }
 }
 
-/// For each `#if`, the positions in `all` of its own directives, up to its `#endif`. Inner ones come first.
+/// For each `#if`, the positions in `all` of its own directives, up to its `#endif`. Inner ones
+/// come first.
 pub fn groups(all: &[DirectiveLine]) -> Vec<Vec<usize>> {
     let (mut open, mut closed): (Vec<Vec<usize>>, _) = (Vec::new(), Vec::new());
-    for (index, directive) in all.iter().enumerate().filter(|(_, it)| it.is_conditional()) {
+    for (index, directive) in all.iter().enumerate() {
+        if !directive.is_conditional() {
+            continue;
+        }
         if directive.opens() {
             open.push(Vec::new());
         }
-        open.last_mut().into_iter().for_each(|group| group.push(index));
-        closed.extend(open.pop_if(|_| directive.closes()));
+        if let Some(group) = open.last_mut() {
+            group.push(index);
+        }
+        if directive.closes()
+            && let Some(group) = open.pop()
+        {
+            closed.push(group);
+        }
     }
     closed
 }

@@ -15,17 +15,17 @@ use super::{Cursor, Gap, GapKind, limits};
 use crate::text::{Source, Span};
 use crate::toolchain::{Predefined, may_be_predefined};
 
-/// A long token counts against the limit as several.
+/// A long token counts against the limit on expansion as one token for each this many bytes.
 const BYTES_FOR_A_TOKEN: usize = 16;
 
-/// Seeking a body's tokens among thousands of parameters counts against it too.
+/// A macro may have thousands of parameters, so looking them up counts against the limit too.
 const COMPARISONS_FOR_A_TOKEN: usize = 256;
 
 enum Entry {
     Token(Token),
     /// The expansion of the newest active macro ends here.
     End,
-    /// The tokens that follow see the macros of this moment.
+    /// The tokens that follow are expanded with the macros of this state.
     MacroState(MacroState),
 }
 
@@ -63,10 +63,10 @@ pub struct Expander<'a> {
     active: Vec<Word>,
     depth: usize,
     budget: usize,
-    /// In `#if`, the operand of `defined` and the tools' own macros stay as they are.
+    /// In `#if`, the operand of `defined` and the predefined macros are not expanded.
     in_condition: bool,
     pub consulted: FxHashSet<Word>,
-    pub consulted_tool_names: FxHashSet<SmolStr>,
+    pub consulted_predefined: FxHashSet<SmolStr>,
     /// The first macro call that was left unexpanded because of a limit.
     pub overflow: Option<Range<u32>>,
 }
@@ -81,7 +81,7 @@ impl<'a> Expander<'a> {
             budget: limits::EXPANDED_TOKENS,
             in_condition: false,
             consulted: FxHashSet::default(),
-            consulted_tool_names: FxHashSet::default(),
+            consulted_predefined: FxHashSet::default(),
             overflow: None,
         }
     }
@@ -117,8 +117,8 @@ impl<'a> Expander<'a> {
                 || (self.in_condition && ends_with_defined(&output))
             {
                 output.push(token);
-            } else {
-                output.extend(self.expand_word(token, &mut input));
+            } else if let Some(unexpanded) = self.expand_word(token, &mut input) {
+                output.push(unexpanded);
             }
         }
         output
@@ -128,18 +128,20 @@ impl<'a> Expander<'a> {
         loop {
             match input.0.pop()? {
                 Entry::Token(token) => return Some(token),
-                Entry::End => drop(self.active.pop()),
+                Entry::End => {
+                    self.active.pop();
+                }
                 Entry::MacroState(state) => self.now = state,
             }
         }
     }
 
-    /// Puts the word's expansion back on the input, or returns the token that it stays.
+    /// Puts a macro's expansion back on the input. A word that does not expand is returned.
     fn expand_word(&mut self, name: Token, input: &mut Input) -> Option<Token> {
         let word = Word::of(&name.text);
         self.consulted.insert(word);
         if may_be_predefined(&name.text) {
-            self.consulted_tool_names.insert(name.text.clone());
+            self.consulted_predefined.insert(name.text.clone());
         }
         let (definition, branch_state) = match self.macros.meaning(&name.text, word, self.now) {
             Meaning::Defined(definition, branch_state) => (definition, branch_state),
@@ -180,7 +182,8 @@ impl<'a> Expander<'a> {
         None
     }
 
-    /// Takes a call's arguments off the input, and widens the call's site over them. An unclosed call takes nothing.
+    /// Takes a call's arguments off the input, and widens the call's site over them. An unclosed
+    /// call takes nothing.
     fn arguments(
         &mut self,
         definition: &Macro,
@@ -189,11 +192,11 @@ impl<'a> Expander<'a> {
     ) -> Option<Vec<Vec<Token>>> {
         let parentheses = |token: &Token| i32::from(token.is("(")) - i32::from(token.is(")"));
         let mut depth = 0;
-        let length = input
-            .0
-            .iter()
-            .rev()
-            .position(|entry| matches!(entry, Entry::Token(token) if { depth += parentheses(token); depth == 0 }));
+        let length = input.0.iter().rev().position(|entry| {
+            let Entry::Token(token) = entry else { return false };
+            depth += parentheses(token);
+            depth == 0
+        });
         self.budget = self.budget.saturating_sub(length.unwrap_or(input.0.len()));
         length?;
         let last = definition.parameters.as_ref()?.len().saturating_sub(1);
@@ -277,7 +280,9 @@ impl<'a> Expander<'a> {
                 return vec![Token { painted: true, ..call.clone() }];
             }
         }
-        output.iter_mut().for_each(|token| token.doubtful |= call.doubtful);
+        for token in &mut output {
+            token.doubtful |= call.doubtful;
+        }
         output
     }
 
@@ -304,7 +309,9 @@ fn ends_with_defined(tokens: &[Token]) -> bool {
 fn paste(left: &mut Vec<Token>, right: &mut [Token], call: &Token) {
     match (left.last(), right.first()) {
         // GNU's `, ## __VA_ARGS__` drops the comma when nothing follows it.
-        (Some(comma), None) if comma.is(",") => drop(left.pop()),
+        (Some(comma), None) if comma.is(",") => {
+            left.pop();
+        }
         (Some(last), Some(first)) if !last.is(",") => {
             right[0] = Token {
                 follows_space: last.follows_space,
@@ -324,7 +331,9 @@ fn without_va_opt(body: &[Token], has_rest: bool) -> Cow<'_, [Token]> {
     while let Some(token) = body.get(at) {
         if token.is("__VA_OPT__") {
             let Some(close) = body.closing(at + 1) else { break };
-            kept.extend_from_slice(if has_rest { &body[at + 2..close] } else { &[] });
+            if has_rest {
+                kept.extend_from_slice(&body[at + 2..close]);
+            }
             at = close;
         } else {
             kept.push(token.clone());

@@ -1,4 +1,5 @@
-//! The items of a file, for one choice of branches and macros, and the words by which they are found.
+//! The items of a file, for one choice of branches and macros, and the words by which they are
+//! found.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -19,17 +20,19 @@ pub struct Expansion {
     /// Expansions of one file share the items in which they do not differ.
     pub items: Vec<Arc<Item>>,
     pub gaps: Vec<Gap>,
-    /// The last name of each `using namespace`, and each name in a `using` declaration, after its item.
+    /// The last name of each `using namespace` and of each `using` declaration, with the index of
+    /// its item.
     pub(super) used_names: Vec<(u32, Word)>,
     pub(super) namespace_aliases: Vec<(u32, (SmolStr, Vec<SmolStr>))>,
     pub(super) mentions: Index,
     pub(super) declarations: Index,
-    /// The items that count, as a header's, even if nothing uses them.
+    /// The items of a header whose code is compiled even if nothing uses it; see `Unit::entries`.
     pub(super) entries: Vec<u32>,
-    picks: Mutex<Vec<(u64, Arc<[CandidateItem]>)>>,
+    /// The candidate items for each set of rules that has searched this expansion.
+    candidate_cache: Mutex<Vec<(u64, Arc<[CandidateItem]>)>>,
 }
 
-/// An item that one of several searches has to look at.
+/// An item that a rule has to search. Both fields are indices.
 #[derive(Clone, Copy)]
 pub struct CandidateItem {
     pub search: u32,
@@ -47,7 +50,7 @@ impl Expansion {
             mentions: Index::default(),
             declarations: Index::default(),
             entries: Vec::new(),
-            picks: Mutex::default(),
+            candidate_cache: Mutex::default(),
         };
         let Masked { tokens, removals, fresh_starts } = masked;
         let is_fresh_start = |at| at == 0 || fresh_starts.binary_search(&at).is_ok();
@@ -61,14 +64,17 @@ impl Expansion {
                 if let MarkKind::Pack(arguments) = &removal.kind {
                     is_packed = arguments.0.iter().any(|token| token.kind == Kind::Number);
                 }
-                removal.kind.words().iter().for_each(|word| this.mentions.add(word, index));
+                for word in removal.kind.words() {
+                    this.mentions.add(word, index);
+                }
             }
             let words = &tokens[cut.tokens.clone()];
-            words
-                .iter()
-                .filter(|token| token.is_word())
-                .for_each(|token| this.mentions.add(&token.text, index));
-            shape_words(words).for_each(|word| this.mentions.add(word, index));
+            for token in words.iter().filter(|token| token.is_word()) {
+                this.mentions.add(&token.text, index);
+            }
+            for word in shape_words(words) {
+                this.mentions.add(word, index);
+            }
             this.note_namespace_uses(words, index as u32);
             let stands_apart = !cut.is_by_layout
                 && is_fresh_start(cut.tokens.start)
@@ -76,15 +82,17 @@ impl Expansion {
                 && !own.iter().any(|removal| matches!(removal.kind, MarkKind::Pack(_)));
             let mut item = Item::new(source, cut, &tokens, own);
             item.is_packed = is_packed;
-            item.body = stands_apart.then(|| body_of(words)).flatten();
-            item.names.iter().for_each(|&name| this.declarations.add_word(name, index));
+            item.body = if stands_apart { body_of(words) } else { None };
+            for &name in &item.names {
+                this.declarations.add_word(name, index);
+            }
             if item.may_have_device_lambda() {
                 this.mentions.add("<device lambda>", index);
             }
             if item.may_define_device_variable {
                 this.mentions.add("<device variable>", index);
             }
-            if item.is_root() && !item.is_passive() {
+            if item.is_root() && !item.matters_only_if_used() {
                 this.entries.push(index as u32);
             }
             this.items.push(shared(item, earlier));
@@ -92,7 +100,8 @@ impl Expansion {
         this
     }
 
-    /// This expansion for a later version of its file, in which the item at `place` is the first of `part`.
+    /// A copy of this expansion for an edited version of its file. The first item of `part`
+    /// replaces the item at `place`.
     pub(super) fn revised(
         &self,
         edit: &Revision,
@@ -121,7 +130,7 @@ impl Expansion {
                 .into_iter()
                 .map(|(item, ())| item)
                 .collect(),
-            picks: Mutex::default(),
+            candidate_cache: Mutex::default(),
         })
     }
 
@@ -134,7 +143,7 @@ impl Expansion {
             && (&self.entries, &self.gaps) == (&other.entries, &other.gaps)
     }
 
-    fn twin_of(&self, item: &Item) -> Option<&Arc<Item>> {
+    fn identical_item(&self, item: &Item) -> Option<&Arc<Item>> {
         /// One macro call may expand to thousands of declarations.
         const MAX_TRIED: usize = 64;
         let later = &self.items[self.items.partition_point(|other| other.start() < item.start())..];
@@ -145,7 +154,7 @@ impl Expansion {
             .find(|other| other.is_same_as(item))
     }
 
-    /// The places in `items` of those that have a word.
+    /// The indices in `items` of the items that mention a word.
     pub fn mentioning(&self, word: &str) -> &[u32] {
         self.mentions.get(Word::of(word))
     }
@@ -154,23 +163,24 @@ impl Expansion {
         self.mentions.get(word).binary_search(&place).is_ok()
     }
 
-    /// What `pick` gives, which must be the same for the same key: hundreds of files may include one header.
-    pub fn picked(
+    /// Caches the result of `find` under `key`, since hundreds of files may include one header. The
+    /// same key must always give the same result.
+    pub fn candidate_items(
         &self,
         key: u64,
-        pick: impl FnOnce() -> Vec<CandidateItem>,
+        find: impl FnOnce() -> Vec<CandidateItem>,
     ) -> Arc<[CandidateItem]> {
         const MAX_KEPT: usize = 64;
-        let mut kept = self.picks.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, picks)) = kept.iter().rfind(|(known, _)| *known == key) {
-            return Arc::clone(picks);
+        let mut kept = self.candidate_cache.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, candidates)) = kept.iter().rfind(|(known, _)| *known == key) {
+            return Arc::clone(candidates);
         }
         if kept.len() == MAX_KEPT {
             kept.remove(0);
         }
-        let picks: Arc<[CandidateItem]> = pick().into();
-        kept.push((key, Arc::clone(&picks)));
-        picks
+        let candidates: Arc<[CandidateItem]> = find().into();
+        kept.push((key, Arc::clone(&candidates)));
+        candidates
     }
 
     fn note_namespace_uses(&mut self, tokens: &[Token], item: u32) {
@@ -202,14 +212,15 @@ impl Expansion {
 }
 
 fn shared(item: Item, earlier: &[&Expansion]) -> Arc<Item> {
-    let twin = earlier.iter().rev().find_map(|expansion| expansion.twin_of(&item));
-    twin.map_or_else(|| Arc::new(item), Arc::clone)
+    let identical = earlier.iter().rev().find_map(|expansion| expansion.identical_item(&item));
+    identical.map_or_else(|| Arc::new(item), Arc::clone)
 }
 
-/// Notes by item, with those of the first item of `part` for those of the item at `place`.
+/// Copies a list that is sorted by item. The entries of the first item of `part` replace those of
+/// the item at `place`.
 fn spliced<T: Clone>(notes: &[(u32, T)], place: u32, part: &[(u32, T)]) -> Vec<(u32, T)> {
     let (before, after) =
         (notes.iter().filter(|note| note.0 < place), notes.iter().filter(|note| note.0 > place));
-    let new = part.iter().filter(|it| it.0 == 0).map(|(_, note)| (place, note.clone()));
+    let new = part.iter().filter(|note| note.0 == 0).map(|(_, note)| (place, note.clone()));
     before.cloned().chain(new).chain(after.cloned()).collect()
 }

@@ -1,4 +1,4 @@
-//! One version of a file, with what has been worked out of it so far.
+//! One version of a file, with its cached outline and expansions.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};

@@ -48,14 +48,15 @@ pub enum Searched {
 }
 
 impl<'a> Include<'a> {
-    /// The paths to try, in the compiler's order. Each caller reads only some folders' headers itself, and says which.
+    /// The paths to try, in the compiler's order. `is_wanted` selects the folders whose headers the
+    /// caller reads.
     pub fn candidates(
         &self,
         is_wanted: impl Fn(&Path, Searched) -> bool,
     ) -> impl Iterator<Item = PathBuf> {
         let name = Path::new(self.name);
         let SearchPath { mut folders, mut system_folders, .. } = self.search_path;
-        let mut first = self.from.parent().filter(|_| self.is_quoted);
+        let mut first = if self.is_quoted { self.from.parent() } else { None };
         if name.is_absolute() {
             (first, folders, system_folders) = (name.parent(), &[], &[]);
         }

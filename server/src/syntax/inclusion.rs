@@ -1,4 +1,5 @@
-//! One reading of one file, and its expansion. A header is expanded once for all units that give it the same macros.
+//! One inclusion of a file, and its macro expansion. A header is expanded once for all units that
+//! give it the same macros.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -28,11 +29,11 @@ pub struct Inclusion {
     pub macro_states: Vec<MacroState>,
 }
 
-/// What an expansion was made from.
+/// The sections and macros that an expansion depends on. It is reused where they are the same.
 pub struct CacheKey {
     sections: Vec<(usize, BranchState)>,
     words: Vec<Word>,
-    tool_names: Vec<SmolStr>,
+    predefined_names: Vec<SmolStr>,
     fingerprint: u64,
 }
 
@@ -68,17 +69,17 @@ impl Inclusion {
             && macros.fingerprint(
                 self.source(),
                 &cache_key.words,
-                &cache_key.tool_names,
+                &cache_key.predefined_names,
                 &self.macro_states,
             ) == cache_key.fingerprint
     }
 
     fn cache_key(&self, macros: &Macros, expander: Expander) -> CacheKey {
         let words: Vec<Word> = expander.consulted.into_iter().collect();
-        let tool_names: Vec<SmolStr> = expander.consulted_tool_names.into_iter().collect();
+        let predefined_names: Vec<SmolStr> = expander.consulted_predefined.into_iter().collect();
         let fingerprint =
-            macros.fingerprint(self.source(), &words, &tool_names, &self.macro_states);
-        CacheKey { sections: self.read_sections().collect(), words, tool_names, fingerprint }
+            macros.fingerprint(self.source(), &words, &predefined_names, &self.macro_states);
+        CacheKey { sections: self.read_sections().collect(), words, predefined_names, fingerprint }
     }
 
     fn expand_all(&self, macros: &Macros, others: &[&Expansion]) -> (CacheKey, Expansion) {
@@ -90,7 +91,8 @@ impl Inclusion {
         });
         let mut expansion = scanned.unwrap_or_else(|| {
             let mut empty = Expansion::new(self.source(), mask(Vec::new()), &[]);
-            let reason = "this file passes the limit on looking ahead for the ends of its brackets and statements";
+            let reason = "this file passes the limit on looking ahead for the ends of its \
+                brackets and statements";
             empty.gaps.push(Gap::new(GapKind::Limit, Span::new(self.source(), 0..0), reason));
             empty
         });
@@ -115,14 +117,16 @@ impl Inclusion {
             .position(|item| item.body.as_ref().is_some_and(|body| edit.lies_in(body)))?;
         let extent = old.items[place].extent();
         // One macro call may end a declaration and begin the next.
-        old.items[..place]
-            .last()
-            .is_none_or(|before| before.extent().end <= extent.start)
-            .then_some(())?;
+        if let Some(before) = old.items[..place].last()
+            && before.extent().end > extent.start
+        {
+            return None;
+        }
 
         let (mut expander, window) = (Expander::new(macros), extent.start..edit.shift(extent.end));
         let mut tokens = expander.expand(self.input(window.clone()).0);
-        // A declaration that ends by itself leaves one that follows it alone.
+        // A dummy declaration is appended. It stays a separate item only if the edited one is
+        // complete.
         let follower = ["int", ";"].map(|text| tokens.last().map(|last| last.made(text)));
         tokens.extend(follower.into_iter().flatten());
         let part = budget::within(limits::SCAN_STEPS, || {
@@ -143,7 +147,7 @@ impl Inclusion {
             "a revision differs from a fresh expansion"
         );
         expander.consulted.extend(&cache_key.words);
-        expander.consulted_tool_names.extend(cache_key.tool_names.iter().cloned());
+        expander.consulted_predefined.extend(cache_key.predefined_names.iter().cloned());
         Some((self.cache_key(macros, expander), expansion))
     }
 

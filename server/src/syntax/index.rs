@@ -43,7 +43,7 @@ impl Index {
         }
     }
 
-    /// With the words of the first item of `part` for those of the item at `place`.
+    /// A copy in which the words of the first item of `part` replace those of the item at `place`.
     pub fn spliced(&self, place: u32, part: &Index) -> Self {
         let mut this = self.clone();
         this.items.retain(|_, items| {

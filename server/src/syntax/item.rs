@@ -1,4 +1,5 @@
-//! One top-level declaration as the grammar sees it, and the way back from its text to the user's.
+//! An item is one top-level declaration after macro expansion. It can map its text back to what the
+//! user wrote.
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -40,7 +41,8 @@ impl Run {
     }
 }
 
-/// Something that the mask took out.
+/// CUDA syntax, a pragma or an attribute that `mask` took out so that the C++ grammar can parse the
+/// rest.
 #[derive(Debug, PartialEq)]
 pub struct Mark {
     /// The offset in the item's text of the token that followed it.
@@ -73,7 +75,8 @@ impl Mark {
     }
 }
 
-/// Where a match may begin, for all that an item's text says: the number of a pattern, and the place of a node.
+/// The nodes where a match may begin, judged by the item's text alone. Each entry is the index of a
+/// pattern and the index of a node.
 pub type CandidateNodes = SmallVec<[(u32, u32); 2]>;
 
 #[derive(Debug)]
@@ -85,13 +88,15 @@ pub struct Item {
     /// The `#pragma pack` in force is not the default.
     pub is_packed: bool,
     pub marks: Vec<Mark>,
-    /// At namespace scope or, with `static`, in a function. It errs towards yes.
+    /// It may define a device variable, at namespace scope or as a function's `static`. In doubt,
+    /// this is true.
     pub may_define_device_variable: bool,
     /// What it may declare outside itself.
     pub(super) names: SmallVec<[Word; 2]>,
-    /// It may define a class, itself or in a function. It errs towards yes.
+    /// It may define a class, itself or in a function. In doubt, this is true.
     pub(super) may_define_class: bool,
-    /// The part of the file in which an edit changes no other item, so long as this one stays whole.
+    /// The part of the file in which an edit changes no other item, so long as this one stays
+    /// whole.
     pub(super) body: Option<Range<u32>>,
     /// A bit for each qualifier among the marks.
     qualifiers: u16,
@@ -99,7 +104,7 @@ pub struct Item {
     runs: Vec<Run>,
     exceeded_limit: Option<String>,
     tree: OnceLock<Arc<Tree>>,
-    /// By the number of a search.
+    /// A cache, by the id of a rule's `[[affected]]` table.
     candidate_nodes: Mutex<Vec<(usize, CandidateNodes)>>,
 }
 
@@ -182,7 +187,7 @@ impl Item {
         }
     }
 
-    /// For a pre-filter, which must not parse.
+    /// Its tokens, for pre-filters, which must not parse.
     pub fn tokens(&self) -> Vec<Token> {
         super::token::tokenize(&self.text, 0..self.text.len())
     }
@@ -262,7 +267,7 @@ impl Item {
         }
     }
 
-    /// Whether it is another pass's reading of the same declaration, with no difference at all.
+    /// Whether `other` is the same declaration, expanded to the very same result in another pass.
     pub(super) fn is_same_as(&self, other: &Item) -> bool {
         (&self.text, &self.runs, &self.marks, &self.namespace)
             == (&other.text, &other.runs, &other.marks, &other.namespace)
@@ -270,17 +275,18 @@ impl Item {
                 == (other.in_anonymous_namespace, other.is_packed, &other.body)
     }
 
-    /// Whether it may hold code that is compiled without being used: a function that is no template, or an explicit
-    /// instantiation.
+    /// Whether it may hold code that is compiled without being used: a function that is no
+    /// template, or an explicit instantiation.
     pub(super) fn is_root(&self) -> bool {
         let (first, rest) = self.first_word();
         let is_template = first == "template"
-            && rest.strip_prefix('<').is_some_and(|it| !it.trim_start().starts_with('>'));
+            && rest.strip_prefix('<').is_some_and(|list| !list.trim_start().starts_with('>'));
         !is_template && (first == "template" || self.text.contains('{'))
     }
 
-    /// Whether it is a type or an inline function, and neither is nor launches a kernel.
-    pub(super) fn is_passive(&self) -> bool {
+    /// Whether it matters only if something uses it: a type or an inline function that neither is
+    /// nor launches a kernel.
+    pub(super) fn matters_only_if_used(&self) -> bool {
         let (first, _) = self.first_word();
         let is_local = matches!(
             first,
@@ -291,7 +297,7 @@ impl Item {
             && !self.has_launch()
     }
 
-    /// Whether an `operator` in it goes on with this character.
+    /// Whether it has an `operator` whose symbol starts with this character.
     pub(super) fn spells_operator(&self, symbol: char) -> bool {
         self.text.split("operator").skip(1).any(|rest| rest.trim_start().starts_with(symbol))
     }
@@ -307,13 +313,13 @@ impl Item {
         Node::new(self, place)
     }
 
-    /// What `find` gives, kept for every pass and file that makes the same search.
+    /// Caches the result of `find` for every pass and file that makes the same search.
     pub fn candidate_nodes(
         &self,
         search: usize,
         find: impl FnOnce() -> CandidateNodes,
     ) -> CandidateNodes {
-        /// A user's rules get new numbers each time they are read.
+        /// A user's rules get new ids each time they are loaded, so the cache needs a bound.
         const MAX_KEPT: usize = 256;
         let mut kept = self.candidate_nodes.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, candidate_nodes)) = kept.iter().find(|(known, _)| *known == search) {
@@ -336,10 +342,11 @@ impl Item {
         if let Some(reason) = &self.exceeded_limit {
             return Some(Gap::new(GapKind::Limit, self.span(&(0..2)).start(), reason));
         }
-        let error = Some(self.root())
-            .filter(|root| root.has_error())?
-            .descendants()
-            .find(|node| node.is_error())?;
+        let root = self.root();
+        if !root.has_error() {
+            return None;
+        }
+        let error = root.descendants().find(|node| node.is_error())?;
         let (start, reason) = match self.tree.get()?.passed_limit {
             Some(Limit::Depth(at)) => {
                 (at, format!("this code nests past the limit of {} levels", limits::TREE_DEPTH))
@@ -381,7 +388,8 @@ impl Item {
         if is_cut_token(first) || is_cut_token(last) {
             return None;
         }
-        // A neighbour from the same macro call means that the range is only a part of what the call expands to.
+        // A neighbour from the same macro call means that the range is only a part of what the call
+        // expands to.
         let neighbours = [inside.start.checked_sub(1), Some(inside.end)].into_iter().flatten();
         let has_made_text = self.runs[inside].iter().any(|run| !run.is_verbatim());
         let shares_call = neighbours.filter_map(|index| self.runs.get(index)).any(|run| {
@@ -403,7 +411,10 @@ impl Item {
         };
         let start = (start + range.start.saturating_sub(first.text.start)) as usize;
         let end = (end + range.end.min(last.text.end).saturating_sub(last.text.start)) as usize;
-        let definition = source.text.get(start..end).filter(|_| Arc::ptr_eq(source, other))?;
+        if !Arc::ptr_eq(source, other) {
+            return None;
+        }
+        let definition = source.text.get(start..end)?;
         let is_one_definition =
             definition.lines().rev().skip(1).all(|line| line.trim_end().ends_with('\\'));
         is_one_definition.then(|| Span::new(source, start..end))
@@ -434,7 +445,7 @@ impl Item {
     }
 }
 
-/// Each item is one of a kind.
+/// Items are compared by address.
 impl PartialEq for Item {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
@@ -448,8 +459,8 @@ fn gap_before<'a>(token: &Token, run: &Run, source: &'a Source) -> Option<&'a st
         (Spelling::Plain, Spelling::Plain) | (Spelling::Argument, Spelling::Argument)
     );
     let gap = source.text.get(run.site.end as usize..token.site.start as usize)?;
-    (is_alike
+    let continues = is_alike
         && run.doubtful == token.doubtful
-        && gap.bytes().all(|byte| byte.is_ascii_whitespace()))
-    .then_some(gap)
+        && gap.bytes().all(|byte| byte.is_ascii_whitespace());
+    continues.then_some(gap)
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::lexer::Word;
 use super::{Item, Qualifier, Unit};
 
-/// Past this, names are so common that nearly everything is among them.
+/// With more items than this, the names are so common that nearly every declaration would count.
 const MAX_ITEMS: usize = 400;
 
 /// Kernels, declarations with a device lambda, and whatever names one of these, however indirectly.
@@ -25,12 +25,23 @@ impl Launchers {
         let mut pending: Vec<&Item> = Vec::new();
         let seeds =
             unit.items_mentioning("__global__").chain(unit.items_mentioning("<device lambda>"));
-        pending.extend(seeds.filter(|&item| this.items.insert(item)));
+        for item in seeds {
+            if this.items.insert(item) {
+                pending.push(item);
+            }
+        }
         let seed_count = pending.len();
         while let Some(item) = pending.pop() {
             this.has_class |= item.may_define_class;
-            for &name in item.names.iter().filter(|&&name| this.names.insert(name)) {
-                pending.extend(unit.items_with(name).filter(|&item| this.items.insert(item)));
+            for &name in &item.names {
+                if !this.names.insert(name) {
+                    continue;
+                }
+                for user in unit.items_with(name) {
+                    if this.items.insert(user) {
+                        pending.push(user);
+                    }
+                }
             }
             if this.items.len() > seed_count + MAX_ITEMS {
                 return None;
@@ -49,7 +60,7 @@ impl Launchers {
 }
 
 impl Item {
-    /// It errs towards yes.
+    /// In doubt, the answer is yes.
     pub(super) fn may_have_device_lambda(&self) -> bool {
         self.marks.iter().filter(|mark| mark.is(Qualifier::Device)).any(|mark| {
             let (before, after) = self.text.split_at(mark.offset as usize);

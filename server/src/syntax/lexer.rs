@@ -63,7 +63,8 @@ impl<'a> Lexer<'a> {
         self.bytes.get(at).copied().unwrap_or(0)
     }
 
-    /// The end of the line splice that starts at `at`. Like gcc, it allows blanks after the backslash.
+    /// The end of the line splice that starts at `at`. Like gcc, it allows blanks after the
+    /// backslash.
     fn splice_end(&self, at: usize) -> Option<usize> {
         if self.byte(at) != b'\\' {
             return None;

@@ -1,7 +1,9 @@
-//! Bounds on the work that one file can cause. Each is far above what real projects need; passing one is a gap.
+//! Bounds on the work that one file can cause. Each is far above what real projects need; passing
+//! one is a gap.
 
 pub const FILE_BYTES: u64 = 16 << 20;
-/// As written, less the ends of tables that pass `ITEM_TOKENS`.
+/// Tokens before macro expansion. The skipped ends of tables longer than `ITEM_TOKENS` do not
+/// count.
 pub const FILE_TOKENS: usize = 2_000_000;
 /// One top-level declaration, after macro expansion.
 pub const ITEM_BYTES: usize = 2 << 20;

@@ -49,9 +49,9 @@ impl Macro {
             body = &body[close + 1..];
         }
         let mut hasher = Xxh3Default::new();
-        tokens.iter().for_each(|token| {
-            (&token.text, token.site.start - name.site.start, place).hash(&mut hasher)
-        });
+        for token in tokens {
+            (&token.text, token.site.start - name.site.start, place).hash(&mut hasher);
+        }
         let spelled = |token: &Token| Token {
             spelling: source.map_or(Spelling::Made, |source| {
                 Spelling::MacroBody(Arc::clone(source), token.site.start)
@@ -59,7 +59,8 @@ impl Macro {
             ..token.clone()
         };
         let mut body: Vec<Token> = body.iter().map(spelled).collect();
-        // nvcc preprocesses twice, so `#define UNROLL #pragma unroll` works, and CUTLASS relies on it.
+        // nvcc preprocesses twice, so `#define UNROLL #pragma unroll` works, and CUTLASS relies on
+        // it.
         if parameters.is_none() && body.text(0) == "#" && body.text(1) == "pragma" {
             body = as_operator(body);
         }
@@ -74,7 +75,7 @@ impl Macro {
     }
 }
 
-/// Whether the compiler reads a stretch of a file.
+/// How sure it is that the compiler reads a branch of `#if`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum BranchState {
     Certain,
@@ -84,7 +85,7 @@ pub enum BranchState {
     Unlikely,
 }
 
-/// A place in the run of the preprocessor.
+/// A point in the preprocessor's run, which determines the macros that are defined.
 #[derive(Clone, Copy, Debug)]
 pub struct MacroState {
     /// How many `#define` and `#undef` lines lie before it.
@@ -105,12 +106,14 @@ pub enum Meaning<'a> {
     Unheard,
 }
 
-/// Every definition of one pass. It keeps the history, so that files can be expanded later, or not at all.
+/// Every definition of one pass. It keeps the history, so that files can be expanded later, or not
+/// at all.
 pub struct Macros<'a> {
     pass: Pass<'a>,
     history: FxHashMap<Word, SmallVec<[Change; 2]>>,
     time: usize,
-    /// The tools' macros that were asked for: another pass that agrees on them gives the same text.
+    /// The predefined macros that were looked up. Another pass that agrees on them gives the same
+    /// text.
     consulted: RefCell<FxHashMap<SmolStr, Option<Predefined>>>,
 }
 
@@ -158,7 +161,8 @@ impl<'a> Macros<'a> {
         self.last_change(word, at).is_some_and(|change| change.definition.is_some())
     }
 
-    /// Definitions from unlikely branches serve only unlikely code: they would rename `cudaMalloc` to `hipMalloc`.
+    /// A definition from an unlikely branch applies only in unlikely code. Otherwise a HIP branch
+    /// would rename `cudaMalloc` to `hipMalloc` everywhere.
     fn last_change(&self, word: Word, at: MacroState) -> Option<&Change> {
         let changes = self.history.get(&word)?;
         let earlier = &changes[..changes.partition_point(|change| change.at.time < at.time)];
@@ -186,25 +190,23 @@ impl<'a> Macros<'a> {
         self.consulted.into_inner().into_iter().collect()
     }
 
-    /// A hash of what some names mean at each of a file's moments, which are in order.
+    /// A hash of what some names mean in each of a file's macro states, which must be in order.
     pub fn fingerprint(
         &self,
         file: &Arc<Source>,
         words: &[Word],
-        tool_names: &[SmolStr],
+        predefined_names: &[SmolStr],
         macro_states: &[MacroState],
     ) -> u64 {
         let mut hasher = FxHasher::default();
         let (Some(first), Some(last)) = (macro_states.first(), macro_states.last()) else {
             return 0;
         };
-        // A fix may edit a definition, so an expansion must not outlive the version of another file that it quotes.
+        // A fix may edit a definition, so an expansion must not outlive the version of another file
+        // that it quotes.
         let of_macro = |definition: &Macro| {
-            (
-                definition.identity,
-                Some(definition.version)
-                    .filter(|&definition| definition != Arc::as_ptr(file).addr()),
-            )
+            let is_of_other_file = definition.version != Arc::as_ptr(file).addr();
+            (definition.identity, is_of_other_file.then_some(definition.version))
         };
         let identity =
             |change: &Change| (change.at.branch_state, change.definition.as_deref().map(of_macro));
@@ -219,15 +221,13 @@ impl<'a> Macros<'a> {
             for change in
                 changes.iter().filter(|change| (first.time..last.time).contains(&change.at.time))
             {
-                (
-                    word,
-                    macro_states.partition_point(|state| state.time <= change.at.time),
-                    identity(change),
-                )
-                    .hash(&mut hasher);
+                let position = macro_states.partition_point(|state| state.time <= change.at.time);
+                (word, position, identity(change)).hash(&mut hasher);
             }
         }
-        tool_names.iter().for_each(|name| self.predefined(name).hash(&mut hasher));
+        for name in predefined_names {
+            self.predefined(name).hash(&mut hasher);
+        }
         hasher.finish()
     }
 }

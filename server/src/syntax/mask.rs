@@ -17,7 +17,8 @@ pub enum Qualifier {
     NoInline,
     ForceInline,
     Packed,
-    /// A macro or attribute that we cannot see through: it may change the execution space or the layout.
+    /// A macro or attribute that we cannot see through: it may change the execution space or the
+    /// layout.
     Opaque,
 }
 
@@ -94,7 +95,7 @@ pub struct Removal {
 pub struct Masked {
     pub tokens: Vec<Token>,
     pub removals: Vec<Removal>,
-    /// The indices of the tokens from which on the mask works as it does at the start of a file.
+    /// The indices of the tokens at which masking does not depend on anything before them.
     pub fresh_starts: Vec<usize>,
 }
 
@@ -125,8 +126,8 @@ pub fn mask(mut tokens: Vec<Token>) -> Masked {
     Masker::mend_grammar(&tokens, removals)
 }
 
-/// One sweep over the tokens. A step handles the construct at an index and returns the index after it, or `None` to
-/// keep the token.
+/// One sweep over the tokens. Each step handles the construct at an index and returns the index
+/// after it, or `None` to keep the token.
 #[derive(Default)]
 struct Masker {
     output: Masked,
@@ -140,11 +141,13 @@ impl Masker {
     fn remove_cuda(tokens: &mut Vec<Token>) -> Vec<Removal> {
         let (mut masker, mut at) = (Masker::default(), 0);
         while at < tokens.len() {
-            at = masker.cuda(tokens, at).unwrap_or_else(|| {
+            if let Some(next) = masker.cuda(tokens, at) {
+                at = next;
+            } else {
                 tokens.swap(masker.kept, at);
                 masker.kept += 1;
-                at + 1
-            });
+                at += 1;
+            }
         }
         tokens.truncate(masker.kept);
         masker.output.removals
@@ -159,25 +162,35 @@ impl Masker {
                 masker.output.removals.push(Removal { before: masker.kept, ..removal });
             }
             let Some(token) = tokens.get(at) else { return masker.output };
-            at = masker.grammar(tokens, at).unwrap_or_else(|| {
+            if let Some(next) = masker.grammar(tokens, at) {
+                at = next;
+            } else {
                 masker.keep(token.clone());
-                at + 1
-            });
+                at += 1;
+            }
         }
     }
 
     #[inline]
     fn keep(&mut self, token: Token) {
-        self.context.pass(&token, self.output.tokens.last());
+        self.context.advance(&token, self.output.tokens.last());
         self.kept += 1;
-        if self.context.is_at_rest() && matches!(token.text.as_str(), ";" | "{" | "}") {
+        if self.context.is_at_namespace_scope() && matches!(token.text.as_str(), ";" | "{" | "}") {
             self.output.fresh_starts.push(self.kept);
         }
         self.output.tokens.push(token);
     }
 
+    fn keep_all(&mut self, tokens: &[Token]) {
+        for token in tokens {
+            self.keep(token.clone());
+        }
+    }
+
     fn insert(&mut self, at: &Token, texts: &[&str]) {
-        texts.iter().for_each(|text| self.keep(at.made(text)));
+        for text in texts {
+            self.keep(at.made(text));
+        }
     }
 
     fn mark(&mut self, kind: MarkKind, tokens: &[Token]) {
@@ -203,9 +216,9 @@ impl Masker {
             return None;
         }
         if let Some(found) = qualifiers(&token.text) {
-            found
-                .iter()
-                .for_each(|&qualifier| self.mark(MarkKind::Qualifier(qualifier), &tokens[at..=at]));
+            for &qualifier in found {
+                self.mark(MarkKind::Qualifier(qualifier), &tokens[at..=at]);
+            }
             return Some(at + 1);
         }
         let handle: fn(&mut Self, &[Token], &[Token]) = match token.text.as_str() {
@@ -213,7 +226,7 @@ impl Masker {
                 |_, _, _| {}
             }
             "__align__" | "__builtin_align__" => {
-                |this, whole, it| this.mark(MarkKind::Align(Expression(it.into())), whole)
+                |this, whole, inside| this.mark(MarkKind::Align(Expression(inside.into())), whole)
             }
             "__attribute__" | "__attribute" | "__declspec" => Self::attributes,
             "__pragma" => Self::pragma,
@@ -223,7 +236,10 @@ impl Masker {
             },
             _ => return None,
         };
-        let close = tokens.closing(at + 1).filter(|_| tokens[at + 1].is("("))?;
+        let close = tokens.closing(at + 1)?;
+        if !tokens[at + 1].is("(") {
+            return None;
+        }
         handle(self, &tokens[at..=close], &tokens[at + 2..close]);
         Some(close + 1)
     }
@@ -267,7 +283,8 @@ impl Masker {
         }
     }
 
-    /// Valid C++ that the grammar rejects or misreads, and macros whose definition we lack.
+    /// Rewrites valid C++ that the grammar rejects or misreads, and macros whose definition we
+    /// lack.
     fn grammar(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
         let token = &tokens[at];
         let next = |distance: usize| tokens.text(at + distance);
@@ -289,7 +306,7 @@ impl Masker {
             "(" if self.initialises_reference(tokens, at) => (&["=", "("], 1),
             "{" if self.previous() == "="
                 && !self.context.is_in_code()
-                && tokens.closing(at).is_some_and(|it| tokens.text(it + 1) == ")") =>
+                && tokens.closing(at).is_some_and(|close| tokens.text(close + 1) == ")") =>
             {
                 (&["0"], tokens.closing(at)? + 1 - at)
             }
@@ -306,15 +323,16 @@ impl Masker {
             }
             "template" if matches!(next(1), "class" | "struct") => {
                 let end = seek(tokens, at, |token| token.is(";"))?;
-                tokens[at..end].iter().for_each(|token| self.keep(token.clone()));
+                self.keep_all(&tokens[at..end]);
                 self.insert(token, &["_"]);
                 return Some(end);
             }
-            // The grammar takes braces only after a type's name, so `decltype(x){}` becomes `decltype(x)::_{}`.
+            // The grammar takes braces only after a type's name, so `decltype(x){}` becomes
+            // `decltype(x)::_{}`.
             "decltype" if matches!(self.previous(), "<" | "(" | "," | "=" | "return") => {
                 let close =
                     tokens.closing(at + 1).filter(|&close| tokens.text(close + 1) == "{")?;
-                tokens[at..=close].iter().for_each(|token| self.keep(token.clone()));
+                self.keep_all(&tokens[at..=close]);
                 self.insert(&tokens[close], &["::", "_"]);
                 return Some(close + 1);
             }
@@ -324,7 +342,7 @@ impl Masker {
             _ => return self.unknown_macro(tokens, at),
         };
         match (replacement, &token.spelling) {
-            // Still a place in the macro's definition, for a fix to find.
+            // The token keeps its position in the macro's definition, so that a fix can find it.
             ([text], Spelling::MacroBody(..)) => {
                 self.keep(Token { spelling: token.spelling.clone(), ..token.made(text) })
             }
@@ -350,7 +368,8 @@ impl Masker {
             && statement.any(|token| token.is("const") || token.is("auto") || token.is("static"))
     }
 
-    /// The grammar's `offsetof` takes only a plain member, so it becomes `__builtin_offsetof<Type>(member)`.
+    /// The grammar's `offsetof` takes only a plain member, so it becomes
+    /// `__builtin_offsetof<Type>(member)`.
     fn offset_of(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
         let close = tokens.closing(at + 1)?;
         let mut depth = 0;
@@ -360,7 +379,7 @@ impl Masker {
         })?;
         self.insert(&tokens[at], &["__builtin_offsetof"]);
         self.insert(&tokens[at + 1], &["<"]);
-        tokens[at + 2..comma].iter().for_each(|token| self.keep(token.clone()));
+        self.keep_all(&tokens[at + 2..comma]);
         self.insert(&tokens[comma], &[">", "("]);
         Some(comma + 1)
     }
@@ -378,7 +397,8 @@ impl Masker {
     }
 }
 
-/// The index of the `(` after a launch configuration that starts at `at`. Formatters split `>>>` anywhere.
+/// The index of the `(` after a launch configuration that starts at `at`. Formatters split `>>>`
+/// anywhere.
 fn launch_end(tokens: &[Token], mut at: usize) -> Option<usize> {
     let mut angles = 0;
     loop {
@@ -404,7 +424,7 @@ fn names_dependent_type(tokens: &[Token], at: usize) -> bool {
     }
 }
 
-/// `(f(a))` and not `decltype(f(a))`.
+/// Whether something like `(f(a))`, but not `decltype(f(a))`, stands before `at`.
 fn follows_parenthesised_call(tokens: &[Token], at: usize) -> bool {
     const MAX_LENGTH: usize = 100;
     let mut depth = 0;

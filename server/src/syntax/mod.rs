@@ -1,4 +1,5 @@
-//! From a file to trees: directives, macro expansion, the mask, a split into items, and a lazy parse of each.
+//! From a file to trees: directives, macro expansion, the mask, a split into items, and a lazy
+//! parse of each.
 
 pub mod budget;
 mod condition;

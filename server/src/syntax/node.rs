@@ -1,4 +1,4 @@
-//! A place in an item's tree.
+//! A node of an item's syntax tree.
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
@@ -41,9 +41,9 @@ impl<'a> Node<'a> {
         std::iter::from_fn(move || {
             let node = Self { record: rest.first()?, ..self };
             budget::spend(1);
-            rest = rest.get(
-                if skips(node) { (node.record.after - node.record.place) as usize } else { 1 }..,
-            )?;
+            let step =
+                if skips(node) { (node.record.after - node.record.place) as usize } else { 1 };
+            rest = rest.get(step..)?;
             Some(node)
         })
     }
@@ -53,7 +53,7 @@ impl<'a> Node<'a> {
         GRAMMAR.kind(self.record.kind)
     }
 
-    /// Its number among the nodes of its item.
+    /// Its index among the nodes of its item.
     #[inline]
     pub fn place(self) -> u32 {
         self.record.place
@@ -163,7 +163,7 @@ impl<'a> Node<'a> {
         std::iter::successors(self.parent(), |node| node.parent())
     }
 
-    /// Tokens included.
+    /// Its children, including unnamed tokens such as punctuation.
     pub fn all_children(self) -> impl Iterator<Item = Node<'a>> + use<'a> {
         self.walk(&self.subtree()[1..], |_| true)
     }

@@ -1,4 +1,5 @@
-//! A file cut into directives and the code between them: all that is known of it before any macro is.
+//! A file cut into directives and the code between them. This is all that can be known of it
+//! without its macros.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -59,7 +60,7 @@ pub struct DirectiveOutline {
     pub annotations: Vec<Range<usize>>,
     /// The macro of an `#ifndef` and `#define` that span the file.
     pub guard: Option<SmolStr>,
-    /// For each piece that opens a branch, the piece that ends it.
+    /// For each section that opens a branch, the index of the section that ends it.
     branch_ends: Vec<usize>,
 }
 
@@ -108,7 +109,7 @@ impl DirectiveOutline {
         (is_guard && self.branch(0).end + 1 == self.sections.len()).then(|| name.text.clone())
     }
 
-    /// The pieces of the branch whose `#if` or `#else` is piece `opening`.
+    /// The sections of the branch whose `#if` or `#else` is section `opening`.
     pub fn branch(&self, opening: usize) -> Range<usize> {
         opening + 1..self.branch_ends[opening]
     }
@@ -134,10 +135,12 @@ impl DirectiveOutline {
 }
 
 fn branch_ends(sections: &[Section]) -> Vec<usize> {
-    let (mut ends, mut open) = (vec![sections.len(); sections.len()], Vec::new());
+    let (mut ends, mut open) = (vec![sections.len(); sections.len()], Vec::<usize>::new());
     for (index, section) in sections.iter().enumerate() {
-        if let Content::Directive(Directive::Else(_) | Directive::EndIf) = section.content {
-            open.pop().into_iter().for_each(|opening: usize| ends[opening] = index);
+        if let Content::Directive(Directive::Else(_) | Directive::EndIf) = section.content
+            && let Some(opening) = open.pop()
+        {
+            ends[opening] = index;
         }
         if let Content::Directive(Directive::If(_) | Directive::Else(_)) = section.content {
             open.push(index);

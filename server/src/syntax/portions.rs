@@ -6,7 +6,8 @@ use super::lexer::{Kind, Lexer};
 use super::limits;
 
 /// Cuts ranges of a text down to the limit on tokens, and gives the offset at which it was reached.
-/// A table that is over the limit for one declaration anyway loses its end, which spares the code after it.
+/// A table of numbers that is too long for one declaration loses its end, so that the code after it
+/// can still be read.
 pub fn within_limits<T: Copy>(
     text: &str,
     ranges: Vec<(T, Range<usize>)>,
@@ -27,12 +28,16 @@ pub fn within_limits<T: Copy>(
                 count += 1;
                 continue;
             }
-            kept.extend(start.take().map(|start| (tag, start..at)));
+            if let Some(start) = start.take() {
+                kept.push((tag, start..at));
+            }
             if count == limits::FILE_TOKENS {
                 return (kept, Some(at));
             }
         }
-        kept.extend(start.map(|start| (tag, start..range.end)));
+        if let Some(start) = start {
+            kept.push((tag, start..range.end));
+        }
     }
     (kept, None)
 }

@@ -1,4 +1,5 @@
-//! Runs the directives of one pass: which branches of which files the compiler reads, and with what macros.
+//! Runs the directives of one pass: which branches of which files the compiler reads, and with what
+//! macros.
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -19,7 +20,8 @@ use crate::text::{Span, is_header};
 use crate::toolchain::{Pass, Predefined};
 
 pub trait Headers {
-    /// `Ok(None)` when the header is not the project's; an error when it is there but cannot be read.
+    /// `Ok(None)` when the header is not the project's; an error when it is there but cannot be
+    /// read.
     fn find(&self, include: &Include) -> Result<Option<Arc<SourceFile>>, String>;
 }
 
@@ -28,9 +30,10 @@ struct Conditional {
     outer: BranchState,
     /// How the current branch is read, if at all.
     current: Option<BranchState>,
-    /// The best that later branches can be, given the earlier conditions.
+    /// How later branches can at best be read, given the earlier conditions.
     rest: Option<BranchState>,
-    /// A branch was read that need not be whole statements, so the others must be.
+    /// One branch may hold a part of a statement. Once it has been read, any other must hold whole
+    /// statements.
     has_main_branch: bool,
     follows_statement: bool,
 }
@@ -46,7 +49,8 @@ pub struct Preprocessor<'a> {
     pub macros: Macros<'a>,
     pub inclusions: Vec<Inclusion>,
     pub gaps: Vec<Gap>,
-    /// A header that is neither the project's nor the system's was left out: it may define anything.
+    /// A header that is neither the project's nor the system's was left out: it may define
+    /// anything.
     pub lacks_headers: bool,
     /// The compiler certainly reaches this `#error`.
     pub error: Option<Span>,
@@ -97,10 +101,8 @@ impl<'a> Preprocessor<'a> {
                     directive @ (Directive::If(condition) | Directive::Else(condition)),
                 ) => {
                     if matches!(directive, Directive::If(_)) {
-                        let (outer, rest) = (
-                            branch_state,
-                            (open.len() < limits::CONDITIONAL_DEPTH).then_some(branch_state),
-                        );
+                        let outer = branch_state;
+                        let rest = (open.len() < limits::CONDITIONAL_DEPTH).then_some(branch_state);
                         if rest.is_none() {
                             let reason = format!(
                                 "`#if` nests past the limit of {} levels",
@@ -131,19 +133,23 @@ impl<'a> Preprocessor<'a> {
                         }
                     }
                 }
-                Content::Directive(Directive::EndIf) => drop(open.pop()),
-                Content::Directive(Directive::Define(it)) => {
-                    self.macros.change(it.name, Some(it.clone()), branch_state)
+                Content::Directive(Directive::EndIf) => {
+                    open.pop();
+                }
+                Content::Directive(Directive::Define(definition)) => {
+                    self.macros.change(definition.name, Some(definition.clone()), branch_state)
                 }
                 Content::Directive(Directive::Undefine(name)) => {
                     self.macros.change(*name, None, branch_state)
                 }
-                Content::Directive(Directive::Once) => drop(self.once.insert(Arc::as_ptr(file))),
+                Content::Directive(Directive::Once) => {
+                    self.once.insert(Arc::as_ptr(file));
+                }
                 // Another platform's headers would only bring rival definitions.
                 Content::Directive(Directive::Include(_) | Directive::ComputedInclude(_))
                     if branch_state == BranchState::Unlikely => {}
-                Content::Directive(Directive::Include(it)) => {
-                    self.follow(&it.name, it.is_quoted, span(), branch_state, depth)
+                Content::Directive(Directive::Include(header)) => {
+                    self.follow(&header.name, header.is_quoted, span(), branch_state, depth)
                 }
                 Content::Directive(Directive::ComputedInclude(tokens)) => {
                     self.include(tokens, span(), branch_state, depth)
@@ -239,12 +245,9 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn include(&mut self, tokens: &[Token], at: Span, branch_state: BranchState, depth: usize) {
-        match HeaderName::of(&Expander::directive(
-            &self.macros,
-            tokens,
-            self.macros.now(branch_state),
-            &self.budget,
-        )) {
+        let now = self.macros.now(branch_state);
+        let expanded = Expander::directive(&self.macros, tokens, now, &self.budget);
+        match HeaderName::of(&expanded) {
             Some(header) => self.follow(&header.name, header.is_quoted, at, branch_state, depth),
             None => self.lacks_headers = true,
         }
@@ -271,7 +274,8 @@ impl<'a> Preprocessor<'a> {
             {
                 let (depth, count) = (limits::INCLUDE_DEPTH, limits::INCLUDES_PER_UNIT);
                 let reason = format!(
-                    "includes pass the limit of {depth} levels or {count} files; does `{name}` lack a guard?"
+                    "includes pass the limit of {depth} levels or {count} files; does `{name}` \
+                     lack a guard?"
                 );
                 (GapKind::Limit, reason)
             }
@@ -284,14 +288,18 @@ impl<'a> Preprocessor<'a> {
                 GapKind::MissingHeader,
                 format!("the header `{name}` was not found; give its folder with -I"),
             ),
-            Ok(None) => return self.lacks_headers = true,
+            Ok(None) => {
+                self.lacks_headers = true;
+                return;
+            }
             Err(why) => (GapKind::Unreadable, format!("the header `{name}` cannot be read: {why}")),
         };
         self.lacks_headers = true;
         self.gaps.push(Gap::new(kind, at, reason));
     }
 
-    /// Whether the header's guard is set, even if only in a branch that may be off: it is read once.
+    /// Whether the header's guard is set, even if only in a branch that may be off: it is read
+    /// once.
     fn is_guarded_off(&self, header: &SourceFile) -> bool {
         let now = self.macros.now(BranchState::Certain);
         header.guard().is_some_and(|name| self.macros.is_defined(Word::of(name), now))

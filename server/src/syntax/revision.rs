@@ -1,4 +1,5 @@
-//! An edit inside the body of one declaration. Typing mostly makes these, and only that declaration is expanded again.
+//! An edit inside the body of one declaration. Typing mostly makes these, and only that declaration
+//! is expanded again.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -23,7 +24,7 @@ const NEARBY_LINES: usize = 2;
 impl<'a> Revision<'a> {
     pub fn between(earlier: &SourceFile, file: &'a SourceFile) -> Option<Self> {
         let (old, new) = (earlier.source.text.as_bytes(), file.source.text.as_bytes());
-        // The limits on a whole file are out of reach of a smaller one.
+        // Only a file this large can reach a limit on tokens, and that needs a full expansion.
         if old.len().max(new.len()) > limits::ITEM_TOKENS {
             return None;
         }
@@ -48,16 +49,16 @@ impl<'a> Revision<'a> {
 
         let (before, after) = (&earlier.outline().sections, &file.outline().sections);
         let is_code = |section: &Section| matches!(section.content, Content::Code { .. });
-        let holds_it = |section: &Section| {
+        let holds_edit = |section: &Section| {
             is_code(section) && section.range.start < start && end < section.range.end
         };
         let is_alike = |(a, b): (&Section, &Section)| {
             b.range == (this.shift(a.range.start)..this.shift(a.range.end))
         };
-        (before.len() == after.len()
-            && before.iter().any(holds_it)
-            && before.iter().zip(after).all(is_alike))
-        .then_some(this)
+        let has_same_outline = before.len() == after.len()
+            && before.iter().any(holds_edit)
+            && before.iter().zip(after).all(is_alike);
+        has_same_outline.then_some(this)
     }
 
     /// Where an offset outside the replaced text is now.
@@ -78,7 +79,8 @@ impl<'a> Revision<'a> {
     }
 }
 
-/// From a declaration's first brace to its last token, if no macro makes those and all its brackets are paired.
+/// From a declaration's first brace to its last token, if no macro makes those and all its brackets
+/// are paired.
 pub fn body_of(tokens: &[Token]) -> Option<Range<u32>> {
     let is_plain = |token: &&Token| matches!(token.spelling, Spelling::Plain);
     let (brace, last) = (
@@ -108,11 +110,13 @@ mod tests {
     const FILE: &str = "#define TWICE(x) ((x) + (x))\n#define OPEN namespace hidden {\n\
         namespace outer {\nusing namespace std;\n\
         struct Pair { int a, b; __device__ int sum() const { return a + b; } };\n\
-        #pragma pack(1)\ntemplate <int N> __global__ void fill(int* out) {\n  namespace cg = groups;\n\
+        #pragma pack(1)\ntemplate <int N> __global__ void fill(int* out) {\n  \
+        namespace cg = groups;\n\
         #pragma unroll\n  for (int i = 0; i < N; ++i) out[i] = TWICE(i);\n\
         #if __CUDA_ARCH__ >= 800\n  out[0] = 1;\n#else\n  out[0] = 2;\n#endif\n}\n}\n\
         OPEN int table[] = {1, 2, 3}; }\n#define LATE 4\n\
-        TEST(suite, case) { /* note */ run(\"{\", LATE); }\nvoid last() { fill<LATE><<<1, 1>>>(0); }\n";
+        TEST(suite, case) { /* note */ run(\"{\", LATE); }\n\
+        void last() { fill<LATE><<<1, 1>>>(0); }\n";
 
     const TYPED: [&str; 24] = [
         "",
@@ -189,9 +193,9 @@ mod tests {
     #[test]
     fn what_was_found_in_other_declarations_outlives_an_edit() {
         let (earlier, before) = version(None, FILE);
-        before[0]
-            .items()
-            .for_each(|item| drop(item.candidate_nodes(0, || [(1, 1)].into_iter().collect())));
+        for item in before[0].items() {
+            item.candidate_nodes(0, || [(1, 1)].into_iter().collect());
+        }
         let (_, after) = version(Some(&earlier), &FILE.replace("a + b", "a - b + 1"));
         let is_kept: Vec<bool> = after[0]
             .items()

@@ -1,4 +1,5 @@
-//! Cuts a file's tokens into top-level declarations, so that each is parsed alone, and only when needed.
+//! Cuts a file's tokens into top-level declarations, so that each is parsed alone, and only when
+//! needed.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,7 +18,7 @@ pub struct ItemRange {
     pub tokens: Range<usize>,
     pub namespace: Namespace,
     pub in_anonymous_namespace: bool,
-    /// Its file has an unclosed bracket, so indentation had a say.
+    /// Its file has an unclosed bracket, so its end was guessed from the indentation.
     pub is_by_layout: bool,
 }
 
@@ -31,8 +32,8 @@ pub fn split(tokens: &[Token], source: &Source) -> Vec<ItemRange> {
     let (mut cuts, mut blocks, mut at) = (Vec::new(), Vec::<Block>::new(), 0);
     let mut namespace: Namespace = Arc::new([]);
     while at < tokens.len() {
-        if let Some((block, end)) =
-            block_opening(tokens, at).filter(|_| blocks.len() < limits::BRACKET_DEPTH as usize)
+        if let Some((block, end)) = block_opening(tokens, at)
+            && blocks.len() < limits::BRACKET_DEPTH as usize
         {
             blocks.push(block);
             at = end;
@@ -79,7 +80,8 @@ fn block_opening(tokens: &[Token], at: usize) -> Option<(Block, usize)> {
     }
 }
 
-/// With `layout`, some bracket of the file is unclosed, and indentation decides where an open item ends.
+/// With `layout`, some bracket of the file is unclosed, and indentation decides where an open item
+/// ends.
 fn item_end(tokens: &[Token], start: usize, layout: Option<&Source>) -> usize {
     let (mut braces, mut parentheses, mut has_parameters) = (0, 0, false);
     for at in start..tokens.len() {
@@ -115,7 +117,8 @@ fn item_end(tokens: &[Token], start: usize, layout: Option<&Source>) -> usize {
     tokens.len()
 }
 
-/// Whether the token at `at` is on a new line that is indented no more than the item that began at `start`.
+/// Whether the token at `at` is on a new line that is indented no more than the item that began at
+/// `start`.
 fn starts_item(tokens: &[Token], at: usize, start: usize, source: &Source) -> bool {
     let (token, previous) = (&tokens[at], &tokens[at - 1]);
     let offset = token.site.start as usize;
@@ -127,7 +130,8 @@ fn starts_item(tokens: &[Token], at: usize, start: usize, source: &Source) -> bo
             <= source.indentation_at(tokens[start].site.start as usize).len()
 }
 
-/// The names that an item may declare outside itself. It errs towards too many: the parse has the last word.
+/// The names that an item may declare outside itself. There may be too many, since the parse
+/// decides later.
 pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
     let mut names = Vec::new();
     let (mut at, mut depth, mut in_enum) = (0, 0, false);
@@ -171,7 +175,8 @@ pub fn may_define_class(tokens: &[Token]) -> bool {
     })
 }
 
-/// Words that stand for constructs with no keyword of their own, so that a rule's triggers can ask for them.
+/// Words that stand for constructs with no keyword of their own, so that a rule's triggers can ask
+/// for them.
 pub fn shape_words(tokens: &[Token]) -> impl Iterator<Item = &'static str> {
     (1..tokens.len()).filter_map(|at| {
         let before = |distance| tokens.text(at.wrapping_sub(distance));

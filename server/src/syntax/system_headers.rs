@@ -1,19 +1,21 @@
-//! Headers of the C and C++ libraries, the platform and the toolkit. They define nothing that a project declares.
+//! Headers of the C and C++ libraries, the platform and the toolkit. They define nothing that a
+//! project declares.
 
 use super::WordList;
 
 static NAMES: WordList = WordList::new(
-    "assert ctype errno fenv float inttypes limits locale math setjmp signal stdarg stdbool stddef \
-    stdint stdio stdlib string time wchar complex malloc memory alloca unistd fcntl pthread dlfcn getopt strings \
-    windows io conio omp mpi immintrin intrin mma cooperative_groups vector_types vector_functions driver_types \
-    builtin_types host_defines math_constants math_functions library_types texture_types channel_descriptor cuComplex",
+    "assert ctype errno fenv float inttypes limits locale math setjmp signal stdarg stdbool \
+     stddef stdint stdio stdlib string time wchar complex malloc memory alloca unistd fcntl \
+     pthread dlfcn getopt strings windows io conio omp mpi immintrin intrin mma \
+     cooperative_groups vector_types vector_functions driver_types builtin_types host_defines \
+     math_constants math_functions library_types texture_types channel_descriptor cuComplex",
 );
 
 static PREFIXES: WordList = WordList::new(
     "cuda. cuda_runtime cuda_fp cuda_bf cuda_pipeline cuda_awbarrier cuda_profiler cuda_gl \
-    cuda_occupancy cuda_device_runtime cudaTypedefs device_launch_parameters device_functions device_atomic sm_ \
-    cublas curand cufft cusparse cusolver cudnn nvrtc nvml nccl nvToolsExt \
-    cuda/ nv/ nvtx3/ cub/ thrust/ cooperative_groups/ sys/ bits/ linux/",
+     cuda_occupancy cuda_device_runtime cudaTypedefs device_launch_parameters device_functions \
+     device_atomic sm_ cublas curand cufft cusparse cusolver cudnn nvrtc nvml nccl nvToolsExt \
+     cuda/ nv/ nvtx3/ cub/ thrust/ cooperative_groups/ sys/ bits/ linux/",
 );
 
 /// These leave `cuda.h` out, as do the headers of `NAMES` and of the C++ library.

@@ -90,7 +90,8 @@ pub fn tokenize(text: &str, range: Range<usize>) -> Vec<Token> {
     Lexer::code(text, range).map(|lexeme| Token::written(text, &lexeme)).collect()
 }
 
-/// The index of the first token from `from` on that `accept` takes. Every look ahead without a bound goes through here.
+/// The index of the first token from `from` on that `accept` takes. Every unbounded look-ahead uses
+/// this, so that the budget counts its steps.
 #[inline]
 pub fn seek(tokens: &[Token], from: usize, accept: impl FnMut(&Token) -> bool) -> Option<usize> {
     let rest = tokens.get(from..)?;

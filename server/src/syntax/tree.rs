@@ -1,7 +1,8 @@
 //! tree-sitter's parse of an item, copied into a flat array.
 //!
-//! The copy is a third of the size, finds a parent at once, is walked without recursion, and is shared by every
-//! item with the same text, whichever pass, file or version of a file it comes from.
+//! The copy is a third of the size, finds a parent at once, is walked without recursion, and is
+//! shared by every item with the same text, whichever pass, file or version of a file it comes
+//! from.
 
 use std::cell::RefCell;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError, Weak};
@@ -44,8 +45,8 @@ impl Grammar {
     }
 }
 
-/// One byte that tells most names apart. For a literal it is worked out at compile time, so that asking a node for
-/// its kind or its field seldom compares text.
+/// One byte that tells most names apart. For a literal it is worked out at compile time, so that
+/// asking a node for its kind or its field seldom compares text.
 #[inline(always)]
 pub(super) fn tag(name: &str) -> u8 {
     let (bytes, length) = (name.as_bytes(), name.len());
@@ -89,7 +90,8 @@ pub(super) enum Limit {
     Depth(u32),
 }
 
-/// What a parse with errors may cost, in steps through a tree. One without takes time in proportion to its text.
+/// What a parse with errors is charged to the budget, since error recovery is slow. A clean parse
+/// takes linear time, and is free.
 const RECOVERY_STEPS_PER_BYTE: usize = 150;
 
 #[derive(Default)]
@@ -116,11 +118,9 @@ impl Tree {
             return tree;
         }
         let (records, passed_limit) = parse(text);
-        budget::spend_later(if records[0].has_error {
-            text.len() * RECOVERY_STEPS_PER_BYTE
-        } else {
-            0
-        });
+        if records[0].has_error {
+            budget::spend_later(text.len() * RECOVERY_STEPS_PER_BYTE);
+        }
         let tree = Arc::new(Tree { records, declarations: OnceLock::new(), passed_limit });
         let mut shared = shared();
         if shared.trees.len() >= shared.sweep_at {
@@ -133,7 +133,8 @@ impl Tree {
 }
 
 fn parse(text: &str) -> (Vec<Record>, Option<Limit>) {
-    // Error recovery on garbage can take minutes. Counting steps, not seconds, keeps results the same on every run.
+    // Error recovery on garbage can take minutes. Counting steps, not seconds, keeps results the
+    // same on every run.
     let mut steps_left = (1000 + text.len() / 4).min(limits::PARSE_STEPS);
     let mut progress = |_: &tree_sitter::ParseState| {
         steps_left = steps_left.saturating_sub(1);
@@ -216,7 +217,8 @@ fn cut_off(records: &mut [Record]) {
     let mut at = records.len() - 1;
     (records[at].kind, records[at].kind_tag, records[at].is_error) =
         (u16::MAX, tag(GRAMMAR.kind(u16::MAX)), true);
-    while !std::mem::replace(&mut records[at].has_error, true) {
+    while !records[at].has_error {
+        records[at].has_error = true;
         at = records[at].parent as usize;
     }
 }

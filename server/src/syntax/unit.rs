@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::expansion::Expansion;
+use super::inclusion::Inclusion;
 use super::index::{Index, Summary};
 use super::lexer::Word;
 use super::preprocess::{Headers, Preprocessor};
@@ -18,7 +19,8 @@ pub struct Unit {
     /// Each file once, the main file last.
     pub files: Vec<Arc<SourceFile>>,
     pub gaps: Vec<Gap>,
-    /// A header that is neither the project's nor the system's was left out: it may define anything.
+    /// A header that is neither the project's nor the system's was left out: it may define
+    /// anything.
     pub lacks_headers: bool,
     /// An `#error` that the compiler reaches, as far as we know its macros.
     pub error: Option<Span>,
@@ -32,7 +34,8 @@ pub struct Unit {
     consulted: Vec<(SmolStr, Option<Predefined>)>,
 }
 
-/// The summaries of all expansions, row by row, so that asking a thousand headers for a word reads one short array.
+/// The Bloom filters of all expansions, stored row by row, so that asking a thousand headers for a
+/// word reads one short array.
 type Directory = [OnceCell<Vec<u64>>; Summary::ROWS];
 
 impl Unit {
@@ -46,14 +49,13 @@ impl Unit {
         expansions.retain(|expansion| seen.insert(Arc::as_ptr(expansion)));
         gaps.extend(expansions.iter().flat_map(|expansion| expansion.gaps.clone()));
         let mut seen = FxHashSet::default();
-        let headers = inclusions
-            .into_iter()
-            .map(|inclusion| inclusion.file)
-            .filter(|other| !Arc::ptr_eq(other, file));
-        let files = headers
-            .filter(|file| seen.insert(Arc::as_ptr(file)))
-            .chain([Arc::clone(file)])
-            .collect();
+        let mut files = Vec::new();
+        for Inclusion { file: header, .. } in inclusions {
+            if !Arc::ptr_eq(&header, file) && seen.insert(Arc::as_ptr(&header)) {
+                files.push(header);
+            }
+        }
+        files.push(Arc::clone(file));
         let (flags, consulted) = (pass.target.flags().cloned(), macros.into_consulted());
         Self {
             files,
@@ -100,17 +102,18 @@ impl Unit {
         self.expansions.iter().flat_map(|expansion| expansion.items.iter().map(|item| &**item))
     }
 
-    /// The items whose code may be compiled though nothing uses it. A header's types and inline functions count only
-    /// if they launch something, which spares parsing whole libraries.
+    /// The items whose code may be compiled though nothing uses it. A header's types and inline
+    /// functions count only if they launch something, which spares parsing whole libraries.
     pub fn entries(&self) -> Vec<&Item> {
         let mut entries = Vec::new();
         for expansion in &self.expansions {
-            match self.is_main(expansion) {
-                true => entries.extend(
+            if self.is_main(expansion) {
+                entries.extend(
                     expansion.items.iter().map(|item| &**item).filter(|item| item.is_root()),
-                ),
-                false => entries
-                    .extend(expansion.entries.iter().map(|&item| &*expansion.items[item as usize])),
+                );
+            } else {
+                entries
+                    .extend(expansion.entries.iter().map(|&item| &*expansion.items[item as usize]));
             }
         }
         entries
@@ -124,7 +127,7 @@ impl Unit {
         self.indexed(word, &self.mentions, |expansion| &expansion.mentions)
     }
 
-    /// `None` when any declaration may be one.
+    /// The declarations that may lead to a kernel launch. `None` when any declaration may.
     pub fn launchers(&self) -> Option<&Launchers> {
         self.launchers.get_or_init(|| Launchers::of(self)).as_ref()
     }
@@ -154,8 +157,8 @@ impl Unit {
         });
         let likely =
             row.iter().zip(&self.expansions).filter(move |(noted, _)| **noted & bits == bits);
-        likely.flat_map(move |(_, it)| {
-            index(it).get(word).iter().map(|&item| &*it.items[item as usize])
+        likely.flat_map(move |(_, expansion)| {
+            index(expansion).get(word).iter().map(|&item| &*expansion.items[item as usize])
         })
     }
 
@@ -169,20 +172,21 @@ impl Unit {
             self.expansions
                 .iter()
                 .flat_map(|expansion| &expansion.used_names)
-                .map(|it| it.1)
+                .map(|&(_, name)| name)
                 .collect()
         };
         self.used_names.get_or_init(gather).contains(&Word::of(name))
     }
 
-    /// Of several, the first.
+    /// What a namespace alias stands for. If it is defined more than once, the first definition
+    /// counts.
     pub fn namespace_alias(&self, name: &str) -> Option<&[SmolStr]> {
         let gather = || {
             self.expansions
                 .iter()
                 .flat_map(|expansion| &expansion.namespace_aliases)
                 .rev()
-                .map(|it| it.1.clone())
+                .map(|(_, alias)| alias.clone())
                 .collect()
         };
         self.namespace_aliases.get_or_init(gather).get(name).map(|path| &path[..])

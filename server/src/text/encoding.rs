@@ -11,7 +11,8 @@ pub enum Encoding {
     Utf8WithBom,
     Utf16Le,
     Utf16Be,
-    /// Any other ASCII-compatible encoding, one character a byte: C++ syntax is ASCII, and the rest round-trips.
+    /// Any other ASCII-compatible encoding, one character a byte: C++ syntax is ASCII, and the rest
+    /// round-trips.
     Bytes,
     /// The one that the settings name for files that are not Unicode.
     Named(Charset),
@@ -22,7 +23,10 @@ pub struct NotText;
 
 impl std::fmt::Display for NotText {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("it holds binary data, or UTF-16 that is broken or has no byte-order mark; save it as UTF-8")
+        f.write_str(
+            "it holds binary data, or UTF-16 that is broken or has no byte-order mark; \
+            save it as UTF-8",
+        )
     }
 }
 

@@ -47,9 +47,8 @@ impl Lines {
     pub fn range(&self, text: &str, line: usize) -> Range<usize> {
         let start_of = |line: usize| self.0.get(line).copied().unwrap_or(text.len());
         let start = start_of(line);
-        start
-            ..start
-                + text[start..start_of(line.saturating_add(1))].trim_end_matches(['\r', '\n']).len()
+        let with_line_end = &text[start..start_of(line.saturating_add(1))];
+        start..start + with_line_end.trim_end_matches(['\r', '\n']).len()
     }
 
     pub fn position(&self, text: &str, offset: usize, columns: Columns) -> Position {
@@ -88,10 +87,13 @@ mod tests {
         #[test]
         fn positions_round_trip_in_every_unit(text in "[a\t\r\né表😀]{0,12}") {
             let lines = Lines::of(&text);
-            let splits_line_end = |at: usize| text[..at].ends_with('\r') && text[at..].starts_with('\n');
+            let splits_line_end =
+                |at: usize| text[..at].ends_with('\r') && text[at..].starts_with('\n');
+            let is_valid = |&at: &usize| text.is_char_boundary(at) && !splits_line_end(at);
             for columns in [Columns::Utf8, Columns::Utf16, Columns::Characters] {
-                for offset in (0..=text.len()).filter(|&at| text.is_char_boundary(at) && !splits_line_end(at)) {
-                    assert_eq!(lines.offset(&text, lines.position(&text, offset, columns), columns), offset);
+                for offset in (0..=text.len()).filter(is_valid) {
+                    let position = lines.position(&text, offset, columns);
+                    assert_eq!(lines.offset(&text, position, columns), offset);
                 }
             }
         }

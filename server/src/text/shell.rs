@@ -7,10 +7,12 @@ pub fn shell_word(word: &str) -> String {
             || "-_=,./:+@".contains(character)
             || cfg!(windows) && character == '\\'
     };
-    match !word.is_empty() && word.chars().all(is_plain) {
-        true => word.to_owned(),
-        false if cfg!(windows) => format!("\"{}\"", word.replace(['"', '%', '$', '`'], "_")),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.to_owned()
+    } else if cfg!(windows) {
+        format!("\"{}\"", word.replace(['"', '%', '$', '`'], "_"))
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
     }
 }
 
@@ -20,7 +22,7 @@ pub fn loose_words(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         text = text.trim_ascii_start();
         let mut open = None;
-        let end = text.bytes().position(|byte| {
+        let mut end = text.bytes().position(|byte| {
             match (open, byte) {
                 (None, b'"' | b'\'') => open = Some(byte),
                 (Some(quote), _) if quote == byte => open = None,
@@ -28,12 +30,16 @@ pub fn loose_words(mut text: &str) -> impl Iterator<Item = &str> {
             }
             open.is_none() && byte.is_ascii_whitespace()
         });
-        // A quote that is never closed ends the whole command, which a message has quoted.
-        let end = end.or_else(|| text.rfind('"').filter(|_| open == Some(b'"')).map(|at| at + 1));
+        // A quote that is never closed is the end of a message that quotes the whole command.
+        if end.is_none() && open == Some(b'"') {
+            end = text.rfind('"').map(|at| at + 1);
+        }
         let word;
         (word, text) = text.split_at(end.unwrap_or(text.len()));
-        (!word.is_empty())
-            .then(|| if word.starts_with('-') { word } else { word.trim_matches(['"', '\'']) })
+        if word.is_empty() {
+            return None;
+        }
+        Some(if word.starts_with('-') { word } else { word.trim_matches(['"', '\'']) })
     })
 }
 
@@ -44,12 +50,13 @@ pub enum Quoting {
 }
 
 impl Quoting {
-    /// Of this platform's shell.
+    /// The quoting of this platform's shell.
     pub const HERE: Self = if cfg!(windows) { Self::Windows } else { Self::Posix };
 
-    /// By the path of the program or its folder.
+    /// Guesses the quoting from the path of the program or its folder.
     pub fn of(path: &str) -> Self {
-        let has_drive = matches!(path.trim_start_matches('"').as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+        let bytes = path.trim_start_matches('"').as_bytes();
+        let has_drive = matches!(bytes, [letter, b':', ..] if letter.is_ascii_alphabetic());
         if has_drive { Self::Windows } else { Self::Posix }
     }
 

@@ -108,8 +108,8 @@ impl fmt::Display for Arch {
     }
 }
 
-/// Architectures as rules write them: `<sm_80`, `>=sm_70`, `sm_90..sm_103`, `sm_90a`, a list, or `not` and a list.
-/// Ranges ignore the `a` and `f` suffixes; a single name is exact.
+/// Architectures as rules write them: `<sm_80`, `>=sm_70`, `sm_90..sm_103`, `sm_90a`, a list, or
+/// `not` and a list. Ranges ignore the `a` and `f` suffixes; a single name is exact.
 #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
 #[serde(try_from = "String")]
 pub struct ArchSet {
@@ -151,7 +151,8 @@ impl TryFrom<String> for ArchSet {
 
 impl fmt::Display for ArchSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // A range of one number is how a rule takes in its suffixes too, as readers take the plain name to do.
+        // A rule writes `sm_90..sm_90` to include `sm_90a`. It is shown as `sm_90`, which readers
+        // take to include that too.
         let part = |part: &'_ str| match part.split_once("..") {
             Some((first, last)) if first.ends_with(last) => first.to_owned(),
             _ => part.to_owned(),

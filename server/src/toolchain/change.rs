@@ -5,16 +5,16 @@ use super::option_table::Takes;
 use super::{Arch, Flag, Flags, NvccOption, OptLevel, Role, Stage};
 
 impl Flags {
-    /// These flags without `remove`, and with `add` in place of what it contradicts. `-arch=X` also takes away the
-    /// architectures before X. An error says why nvcc would refuse the result.
+    /// These flags without `remove`, and with `add` in place of what it contradicts. `-arch=X` also
+    /// takes away the architectures before X. An error says why nvcc would refuse the result.
     pub fn changed(&self, add: &[String], remove: &[String]) -> Result<Flags, String> {
         let added: Vec<String> = Flag::all(add).flat_map(|flag| flag.normalised()).collect();
         let least_arch: Option<Arch> =
-            added.iter().find_map(|it| it.strip_prefix("-arch=")?.parse().ok());
+            added.iter().find_map(|option| option.strip_prefix("-arch=")?.parse().ok());
         let is_dropped = |option: &String| {
             let is_too_old = |least: Arch| match option.split_once('=') {
                 Some(("-gencode", value)) => {
-                    gencode(value).is_ok_and(|it| it.iter().all(|code| code.ptx < least))
+                    gencode(value).is_ok_and(|codes| codes.iter().all(|code| code.ptx < least))
                 }
                 other => other.is_some_and(|(name, _)| name == "-code"),
             };
@@ -25,15 +25,19 @@ impl Flags {
         let mut arguments = Vec::new();
         for flag in Flag::all(&self.arguments) {
             let options = flag.normalised();
-            match options.iter().any(is_dropped) {
-                true => arguments.extend(options.into_iter().filter(|option| !is_dropped(option))),
-                false => arguments.extend_from_slice(flag.words),
+            if options.iter().any(is_dropped) {
+                arguments.extend(options.into_iter().filter(|option| !is_dropped(option)));
+            } else {
+                arguments.extend_from_slice(flag.words);
             }
         }
         arguments.extend_from_slice(add);
         let mut flags = Flags::parse(&arguments, &self.folder)?;
         flags.doubts = self.doubts.clone();
-        flags.conflict().map_or(Ok(flags), Err)
+        match flags.conflict() {
+            Some(why) => Err(why),
+            None => Ok(flags),
+        }
     }
 
     /// The architectures that the flags spell out, with or without machine code.
@@ -58,8 +62,10 @@ impl Flags {
         {
             return Some(format!("nvcc refuses `{}` together with `-Ofc max`", level.flag()));
         }
-        (self.given_levels(Stage::Cicc).count() > 1)
-            .then(|| "nvcc refuses two levels for `-Xcicc`".into())
+        if self.given_levels(Stage::Cicc).count() > 1 {
+            return Some("nvcc refuses two levels for `-Xcicc`".into());
+        }
+        None
     }
 
     /// The options that decide what nvcc does, in one spelling and order.
@@ -77,7 +83,7 @@ impl Flags {
         let listed = self.listed_archs();
         let mut options: Vec<String> = options
             .map(|(_, option)| option.clone())
-            .filter(|it| listed.is_none() || !names_archs(it))
+            .filter(|option| listed.is_none() || !names_archs(option))
             .collect();
         options.extend(listed.into_iter().flatten().map(|arch| arch.to_string()));
         options.sort();
@@ -88,17 +94,17 @@ impl Flags {
 
 /// What a change of the optimisers' flags costs.
 pub fn cost_of(add: &[String], remove: &[String]) -> Option<&'static str> {
-    add.iter()
-        .find_map(|flag| match OptLevel::of(flag).map(|level| level.level) {
-            Some(0) => Some("all device code of the file gets much slower"),
-            Some(1 | 2) => Some("all device code of the file is optimised less"),
-            _ => (flag == "-G")
-                .then_some("all device code of the file is unoptimised, and many times slower"),
-        })
-        .or(remove
-            .iter()
-            .any(|flag| flag == "-G")
-            .then_some("device code can no longer be debugged"))
+    for flag in add {
+        match OptLevel::of(flag).map(|level| level.level) {
+            Some(0) => return Some("all device code of the file gets much slower"),
+            Some(1 | 2) => return Some("all device code of the file is optimised less"),
+            _ if flag == "-G" => {
+                return Some("all device code of the file is unoptimised, and many times slower");
+            }
+            _ => {}
+        }
+    }
+    remove.iter().any(|flag| flag == "-G").then_some("device code can no longer be debugged")
 }
 
 fn option_of(normalised: &str) -> Option<NvccOption> {

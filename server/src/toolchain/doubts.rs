@@ -24,7 +24,7 @@ impl Doubts {
 }
 
 impl Flags {
-    /// `None` when the option may be passed.
+    /// Whether an option is passed. `None` when the build file leaves that open.
     pub fn certainly_has(&self, option: &str) -> Option<bool> {
         (self.has(option) || !self.doubts.allows(option)).then(|| self.has(option))
     }

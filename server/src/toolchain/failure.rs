@@ -63,7 +63,7 @@ impl Failure {
 }
 
 impl Outcome {
-    /// Of a compiler that ended by itself: with an exit code, or else by a signal.
+    /// The outcome of a compiler that ended by itself, with an exit code or by a signal.
     pub fn of(exit_code: Option<i32>, signal: Option<Signal>, output: &str) -> Self {
         if exit_code == Some(0) {
             return Self::Compiles;
@@ -107,7 +107,7 @@ impl Outcome {
     }
 }
 
-/// Where a compiler's message starts by pointing.
+/// The file and line that a compiler's message starts with.
 #[derive(Debug, PartialEq)]
 pub struct Place<'a> {
     pub file: &'a str,
@@ -116,15 +116,16 @@ pub struct Place<'a> {
 }
 
 impl<'a> Place<'a> {
-    /// The place, if there is one, and the rest of the message. Front ends write `a.cu(3):`, gcc `a.cu:3:9:`, and ptxas
-    /// `ptxas a.ptx, line 3;`.
+    /// The place, if there is one, and the rest of the message. Front ends write `a.cu(3):`, gcc
+    /// `a.cu:3:9:`, and ptxas `ptxas a.ptx, line 3;`.
     pub fn split(message: &'a str) -> (Option<Self>, &'a str) {
         let place =
             pattern!(r"^(\S.*?)(?:\(([0-9]+)\) ?:|:([0-9]+)(?::[0-9]+)? ?:|, line ([0-9]+);) +");
         let split = place.captures(message).and_then(|found| {
             let file = found.get(1)?.as_str();
             let line = found.iter().skip(2).flatten().next()?.as_str().parse().ok()?;
-            // Otherwise the message has begun, and the place is one in the compiler's own source.
+            // A `: ` shows that the message has already begun, so the place is in the compiler's
+            // own source.
             (!file.contains(": ")).then(|| (Some(Self { file, line }), &message[found[0].len()..]))
         });
         split.unwrap_or((None, message))
@@ -197,11 +198,13 @@ mod tests {
             ("out-of-memory", "LLVM ERROR: out of memory"),
             (
                 "limit",
-                "ptxas error   : File uses too much global constant data (0x10001 bytes, 0x10000 max)",
+                "ptxas error   : File uses too much global constant data (0x10001 bytes, 0x10000 \
+                 max)",
             ),
             (
                 "limit",
-                "a.cu(2): Error: Formal parameter space overflowed (4097 bytes required, max 4096 bytes allowed)",
+                "a.cu(2): Error: Formal parameter space overflowed (4097 bytes required, max \
+                 4096 bytes allowed)",
             ),
             ("limit", "ptxas fatal   : Unresolved extern function '_Z1fi'"),
             ("crash", "error: Circular dependency found in global variable set"),

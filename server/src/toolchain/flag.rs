@@ -18,7 +18,8 @@ impl<'a> Flag<'a> {
         let mut rest = arguments;
         std::iter::from_fn(move || {
             let (name, attached) = split_word(rest.first()?);
-            let following = rest.get(1).filter(|_| attached.is_none() && takes_value(name));
+            let following =
+                if attached.is_none() && takes_value(name) { rest.get(1) } else { None };
             let words = rest.split_off(..1 + usize::from(following.is_some()))?;
             let role = NvccOption::named(name).map(|option| option.role);
             Some(Flag { name, value: attached.or(following.map(String::as_str)), role, words })

@@ -56,7 +56,7 @@ pub enum Output {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Flags {
-    /// As given.
+    /// The arguments as they were given.
     pub arguments: Vec<String>,
     /// Where the arguments' relative paths start.
     pub folder: PathBuf,
@@ -294,8 +294,11 @@ mod tests {
 
     #[test]
     fn an_option_is_found_by_any_of_its_names() {
-        let flags =
-            parse("--expt-extended-lambda --lto --machine 32 --ptxas-options --opt-level,1,--compile-only").unwrap();
+        let flags = parse(
+            "--expt-extended-lambda --lto --machine 32 \
+                --ptxas-options --opt-level,1,--compile-only",
+        )
+        .unwrap();
         for option in [
             "-extended-lambda",
             "-expt-extended-lambda",

@@ -1,4 +1,4 @@
-//! Reads one line that tells of a death, an internal error or a limit.
+//! Reads one line that reports a killed program, an internal error or a limit.
 //!
 //! Anything may have printed a line of a log, so it must have a compiler's shape to count.
 
@@ -102,11 +102,13 @@ pub fn is_host_compiler(name: &str) -> bool {
     .is_match(name)
 }
 
-/// `nvcc error   : 'ptxas' died due to signal 11`. A parallel build can leave it in the middle of a line.
+/// `nvcc error   : 'ptxas' died due to signal 11`. A parallel build can leave it in the middle of a
+/// line.
 fn reported_death(line: &str) -> Option<Message> {
     let death = pattern!(concat!(
         r"(nvcc(?:\.exe)? +error *: *)?[`']([^'`]{1,300})' +",
-        r"(?:died due to signal ([0-9]+)|died with status 0x([0-9A-Fa-f]{8})|core dumped)(?: \([\w ]+\))?"
+        r"(?:died due to signal ([0-9]+)|died with status 0x([0-9A-Fa-f]{8})|core dumped)",
+        r"(?: \([\w ]+\))?"
     ));
     let found = death.captures(line)?;
     let whole = found.get(0)?;
@@ -157,7 +159,7 @@ fn shell_death(line: &str) -> Option<Message> {
     }
 }
 
-/// What Linux itself logs.
+/// The line that Linux's out-of-memory killer logs.
 fn kernel_death(line: &str) -> Option<Message> {
     let found = pattern!(r"ut of memory: Kill(?:ed)? process [0-9]+ \(([^)]+)\)").captures(line)?;
     Some(Message::of_tool(&found[1], Signal::Unix(9)))
@@ -193,7 +195,8 @@ fn diagnostic(line: &str, of_rule: Option<(Cause, Stage)>) -> Option<Message> {
     };
     let cause = match wordings::gravest(&[line]).filter(|reading| reading.cause != Cause::Rejected)
     {
-        // Of the errors that come late in a compile, only those that a rule knows are ours to explain.
+        // Of the errors that come late in a compile, only those that a rule knows are ours to
+        // explain.
         Some(reading) if reading.is_late_error && of_rule.is_none() => return None,
         Some(reading) => reading.cause,
         None => of_rule?.0,
@@ -202,9 +205,10 @@ fn diagnostic(line: &str, of_rule: Option<(Cause, Stage)>) -> Option<Message> {
     if line.contains("cp_gen_be.c") {
         stage = Some(Stage::Cudafe);
     }
-    let kernel = pattern!(
-        r"[Ee]ntry function '([^']+)'|in function (\w+)$|error +: function '([^']+)' uses|in function '([^']+)'"
-    )
+    let kernel = pattern!(concat!(
+        r"[Ee]ntry function '([^']+)'|in function (\w+)$",
+        r"|error +: function '([^']+)' uses|in function '([^']+)'"
+    ))
     .captures(line)
     .and_then(|found| found.iter().skip(1).flatten().next())
     .map(|name| clipped(name.as_str(), MAX_NAME_BYTES));
@@ -221,17 +225,20 @@ fn diagnostic(line: &str, of_rule: Option<(Cause, Stage)>) -> Option<Message> {
     Some(Message { cause: Some(cause), speaker, stage, kernel, place, file, ..Message::default() })
 }
 
-/// From a stage's command, or from the name of one of nvcc's temporary files.
+/// The source file that a stage's command, or the name of one of nvcc's temporary files, refers to.
 pub fn compiled_file(line: &str) -> Option<String> {
     let names = pattern!(concat!(
-        r#"--orig_src_file_name "([^"]{1,1000})"|tmpxft_[0-9a-f]+_[0-9a-f]+(?:-[0-9]+)?_([^\s."',]{1,200})"#,
-        r"|^ptxas (?:.*[/\\])?(?:tmpxft_[0-9a-f]+_[0-9a-f]+(?:-[0-9]+)?_)?([^\s./\\]{1,200})[^\s/\\]*\.ptx, line"
+        r#"--orig_src_file_name "([^"]{1,1000})""#,
+        r#"|tmpxft_[0-9a-f]+_[0-9a-f]+(?:-[0-9]+)?_([^\s."',]{1,200})"#,
+        r"|^ptxas (?:.*[/\\])?(?:tmpxft_[0-9a-f]+_[0-9a-f]+(?:-[0-9]+)?_)?",
+        r"([^\s./\\]{1,200})[^\s/\\]*\.ptx, line"
     ));
     let original = line.find("--orig_src_file_name").unwrap_or(0);
     Some(names.captures(&line[original..])?.iter().skip(1).flatten().next()?.as_str().to_owned())
 }
 
-/// The architecture that a stage was working on. `requires .target sm_80` names one that it was not.
+/// The architecture that a stage was working on. `requires .target sm_80` names one that it was
+/// not.
 pub fn arch_in(line: &str) -> Option<Arch> {
     let named = pattern!(concat!(
         r"(?:-arch[= ]|on \.target '|for architecture '|\(target: )((?:sm|compute)_[0-9]+[af]?)",

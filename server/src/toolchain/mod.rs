@@ -1,4 +1,5 @@
-//! What deice knows of nvcc: releases, architectures, stages, options, predefined macros and messages.
+//! What deice knows of nvcc: releases, architectures, stages, options, predefined macros and
+//! messages.
 
 mod arch;
 mod change;
@@ -70,7 +71,8 @@ impl<T> Sourced<T> {
 }
 
 impl Target {
-    /// One target for each release of the set. Of several, those that reject the flags' architectures are left out.
+    /// One target for each release of the set. Of several, those that reject the flags'
+    /// architectures are left out.
     pub fn for_releases(
         releases: Option<&Sourced<ReleaseSet>>,
         flags: Option<Sourced<Arc<Flags>>>,
@@ -107,7 +109,9 @@ impl Target {
 
     /// The machine-code architectures, if known.
     pub fn archs(&self) -> Option<Vec<Arch>> {
-        self.flags().filter(|flags| !flags.doubts.archs)?;
+        if self.flags()?.doubts.archs {
+            return None;
+        }
         let codes: Vec<_> = self.device_code().into_iter().collect::<Option<_>>()?;
         let mut archs: Vec<Arch> = codes.iter().filter_map(|code| code.machine).collect();
         archs.sort();

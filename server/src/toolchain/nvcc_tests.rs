@@ -1,4 +1,4 @@
-//! Holds the option table, the passes and the predefined macros against every installed nvcc.
+//! Checks the option table, the passes and the predefined macros against every installed nvcc.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -49,8 +49,9 @@ fn compilers() -> Vec<(PathBuf, Release)> {
     let default = std::env::home_dir().unwrap().join(".cache/deice-lab/toolkits");
     let root = std::env::var_os("DEICE_TOOLKITS").map_or(default, PathBuf::from);
     let programs = root.read_dir().unwrap().map(|entry| entry.unwrap().path().join("bin/nvcc"));
-    let with_release =
-        |nvcc: PathBuf| Release::from_banner(&output(&nvcc, &["--version"])?).map(|it| (nvcc, it));
+    let with_release = |nvcc: PathBuf| {
+        Release::from_banner(&output(&nvcc, &["--version"])?).map(|release| (nvcc, release))
+    };
     let found: Vec<_> = programs.filter_map(with_release).collect();
     assert!(!found.is_empty(), "this test needs `scripts/install-toolkit 13.5`");
     found
@@ -90,9 +91,9 @@ fn assert_dry_runs_agree(compare: impl Fn(&Target, &[&str]) -> Option<String>) {
             let target = Target::for_releases(Some(&releases), Some(flags)).remove(0);
             let commands: Vec<&str> =
                 script.lines().filter_map(|line| line.strip_prefix("#$ ")).collect();
-            differences.extend(
-                compare(&target, &commands).map(|what| format!("CUDA {release}, {line}: {what}")),
-            );
+            if let Some(what) = compare(&target, &commands) {
+                differences.push(format!("CUDA {release}, {line}: {what}"));
+            }
         }
     }
     assert!(differences.is_empty(), "{}", differences.join("\n"));
@@ -129,7 +130,9 @@ fn the_passes_are_the_stages_that_nvcc_runs() {
             pattern!(r#"^\S*?(cudafe\+\+|cicc|ptxas)"? (?:.*-arch[= ](?:sm|compute)_(\w+))?"#);
         let found = commands.iter().filter_map(|command| stage.captures(command));
         let run: BTreeSet<String> = found
-            .map(|it| format!("{} sm_{}", &it[1], it.get(2).map_or("", |arch| arch.as_str())))
+            .map(|groups| {
+                format!("{} sm_{}", &groups[1], groups.get(2).map_or("", |arch| arch.as_str()))
+            })
             .collect();
         let mut expected = BTreeSet::new();
         for pass in target.passes() {

@@ -14,7 +14,7 @@ pub struct OptLevel {
 const DEFAULT_LEVEL: u8 = 3;
 
 impl OptLevel {
-    /// Of a normalised flag, such as `-Xptxas=-O1`.
+    /// Parses a normalised flag, such as `-Xptxas=-O1`.
     pub fn of(flag: &str) -> Option<Self> {
         let (option, level) = flag.split_once("=-O")?;
         let stage = Stage::ALL.into_iter().find(|stage| stage.option() == option)?;
@@ -36,7 +36,7 @@ impl OptLevel {
     }
 }
 
-/// As people write it.
+/// Shows it as people write it: `-Xptxas -O1`.
 impl fmt::Display for OptLevel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} -O{}", self.stage.option(), self.level)

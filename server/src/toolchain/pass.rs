@@ -58,7 +58,10 @@ impl Target {
 
     /// The architectures that the flags leave to the release.
     fn unlisted_archs(&self, flags: &Flags) -> Option<Vec<Arch>> {
-        let release = self.release().filter(|_| !flags.doubts.archs)?;
+        if flags.doubts.archs {
+            return None;
+        }
+        let release = self.release()?;
         let plain = || Arch::all_of(release).filter(|arch| arch.suffix.is_none());
         let is_major =
             |arch: &Arch| arch.number.is_multiple_of(10) || Some(*arch) == plain().next();
@@ -97,7 +100,8 @@ impl Pass<'_> {
             && self.writes_ptx()
     }
 
-    /// Whether ptxas reads this pass's PTX at all: recent releases check PTX for sm_90 and up that is only embedded.
+    /// Whether ptxas reads this pass's PTX at all: recent releases check PTX for sm_90 and up that
+    /// is only embedded.
     pub fn is_checked_by_ptxas(&self, release: Release) -> bool {
         if self.is_assembled() {
             return true;

@@ -96,8 +96,11 @@ impl Predefined {
     }
 
     fn flag(is_set: Option<bool>) -> Self {
-        is_set
-            .map_or(Self::Unknown, |is_set| if is_set { Self::exactly(1) } else { Self::Undefined })
+        match is_set {
+            Some(true) => Self::exactly(1),
+            Some(false) => Self::Undefined,
+            None => Self::Unknown,
+        }
     }
 }
 

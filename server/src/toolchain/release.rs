@@ -68,8 +68,8 @@ impl FromStr for Release {
             Ok(&[major @ 1..100, minor]) => Ok(Self::new(major, minor)),
             Ok(&[major @ 1..100, minor, build]) => Ok(Self { major, minor, build: Some(build) }),
             _ => Err(format!(
-                "`{}` is not a CUDA release; write one like 12.4 or 12.9.86, a list like 11.8,12.4, \
-                 a range like >=11.8 or 12.0..12.9, or `all`",
+                "`{}` is not a CUDA release; write one like 12.4 or 12.9.86, a list like \
+                 11.8,12.4, a range like >=11.8 or 12.0..12.9, or `all`",
                 text.trim()
             )),
         }
@@ -124,7 +124,8 @@ impl Interval {
     }
 }
 
-/// Releases as users and rules write them: `12.4`, `11.8,12.4`, `>=11.8`, `>=11.8,<13.0`, `12.0..12.9` or `all`.
+/// Releases as users and rules write them: `12.4`, `11.8,12.4`, `>=11.8`, `>=11.8,<13.0`,
+/// `12.0..12.9` or `all`.
 #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
 #[serde(try_from = "String")]
 pub struct ReleaseSet(Vec<Interval>);

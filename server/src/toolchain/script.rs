@@ -56,17 +56,19 @@ impl Script {
         }
     }
 
-    /// The steps from the preprocessor to the last of a stage for an architecture, each reading what the one before wrote.
+    /// The steps from the preprocessor to the last of a stage for an architecture, each reading
+    /// what the one before wrote.
     pub fn chain_to(&self, stage: Stage, arch: Option<Arch>) -> Option<Vec<Step>> {
         let last = self.steps.iter().position(|step| step.is(stage) && step.arch() == arch)?;
         let mut chain = vec![self.steps[last].clone()];
         while !chain[0].is_preprocessor() {
             let feeds =
                 |step: &&Step| step.output().is_some_and(|file| chain[0].input() == Some(file));
-            chain.insert(
-                0,
-                self.steps[..last].iter().find(feeds).filter(|step| !chain.contains(step))?.clone(),
-            );
+            let previous = self.steps[..last].iter().find(feeds)?;
+            if chain.contains(previous) {
+                return None;
+            }
+            chain.insert(0, previous.clone());
         }
         (chain.len() > 1).then_some(chain)
     }

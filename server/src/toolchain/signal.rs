@@ -38,7 +38,8 @@ impl Signal {
             .find_map(|&(number, name)| Some((Self::Unix(number), text.strip_prefix(name)?)))
     }
 
-    /// A shell reports a signal as 128 plus its number, and Windows an exception as a huge or negative status.
+    /// A shell reports a signal as 128 plus its number, and Windows an exception as a huge or
+    /// negative status.
     pub fn of_status(status: i64) -> Option<Self> {
         match status {
             129..=159 => Some(Self::Unix(status as u8 - 128)),
@@ -55,7 +56,8 @@ impl Signal {
         Self::of_status(status) == Some(self) || status == i64::from(passed_on)
     }
 
-    /// `None` when somebody stopped the process: Ctrl-C, a closed terminal or pipe, or a limit on time.
+    /// `None` when somebody stopped the process: Ctrl-C, a closed terminal or pipe, or a limit on
+    /// time.
     pub fn cause(self) -> Option<Cause> {
         match self {
             Self::Unix(1..=3 | 13..=15 | 24 | 25) | Self::Windows(0xC000_013A) => None,
@@ -66,7 +68,9 @@ impl Signal {
 
     pub fn name(self) -> Option<&'static str> {
         match self {
-            Self::Unix(number) => Self::NAMES.iter().find(|it| it.0 == number).map(|it| it.1),
+            Self::Unix(number) => {
+                Self::NAMES.iter().find(|(known, _)| *known == number).map(|&(_, name)| name)
+            }
             Self::Windows(_) => None,
         }
     }

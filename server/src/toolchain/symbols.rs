@@ -17,27 +17,28 @@ pub fn demangled(symbol: &str) -> String {
         0
     };
     let mut name = Bounded(String::new());
-    let parsed = Some(&symbol[start..])
-        .filter(|it| it.starts_with("_Z"))
-        .and_then(|it| cpp_demangle::Symbol::new(it).ok());
-    match parsed.map(|symbol| {
-        symbol
-            .structured_demangle(&mut name, &cpp_demangle::DemangleOptions::new().no_return_type())
-    }) {
-        Some(Ok(())) => name.0,
-        _ => symbol.to_owned(),
+    let mangled = &symbol[start..];
+    let options = cpp_demangle::DemangleOptions::new().no_return_type();
+    if mangled.starts_with("_Z")
+        && let Ok(parsed) = cpp_demangle::Symbol::new(mangled)
+        && parsed.structured_demangle(&mut name, &options).is_ok()
+    {
+        return name.0;
     }
+    symbol.to_owned()
 }
 
-/// The scopes and the name of a function, with no template arguments or parameters: `["img", "blur"]`.
+/// The scopes and the name of a function, with no template arguments or parameters:
+/// `["img", "blur"]`.
 pub fn unqualified(symbol: &str) -> Vec<String> {
     let mut depth = 0;
-    let is_outside = |character: &char| {
+    let mut name = String::new();
+    for character in demangled(symbol).chars() {
         depth += i32::from(matches!(character, '<' | '('));
-        let is_outside = depth == 0;
+        if depth == 0 {
+            name.push(character);
+        }
         depth -= i32::from(matches!(character, '>' | ')'));
-        is_outside
-    };
-    let name: String = demangled(symbol).chars().filter(is_outside).collect();
+    }
     name.split("::").filter_map(|part| part.split_whitespace().next()).map(str::to_owned).collect()
 }

@@ -15,7 +15,8 @@ use crate::text::pattern;
 enum Tells {
     /// Why the compile failed, provided that a compiler printed it.
     Why(Cause),
-    /// Who printed it. In a log, where anything may have, this is what makes it a compiler's.
+    /// Who printed it. Anything may have printed a line of a log, so only this shows that a
+    /// compiler did.
     Who(Speaker, Option<Stage>),
     Both(Cause, Speaker, Option<Stage>),
     /// Valid C++ that a late stage refuses, in words that no other row knows.

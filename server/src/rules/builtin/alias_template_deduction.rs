@@ -1,6 +1,8 @@
-//! Class template arguments are deduced through an alias of a class with a constrained variadic constructor.
+//! Class template arguments are deduced through an alias of a class with a constrained variadic
+//! constructor.
 
 use super::{Extension, Trigger};
+use crate::facts::deduction::template_parameters;
 use crate::facts::records::methods;
 use crate::facts::{At, Program, functions, path_of};
 use crate::rules::fixes::Rewriter;
@@ -10,11 +12,18 @@ use crate::syntax::{DeclKind, Item, Node};
 use crate::text::{Edit, pattern};
 
 pub const EXTENSION: Extension = Extension {
-    triggers: &[Trigger { name: "<alias template>", within: Some("using"), test: may_be_alias_template }],
+    triggers: &[Trigger {
+        name: "<alias template>",
+        within: Some("using"),
+        test: may_be_alias_template,
+    }],
     links: &[fact(
         "pack-constrained-constructor",
-        "A constructor, of the class template that a type names, that expands its pack in a later template parameter.",
-        |program, at| nodes(at, class_template(program, at.node).and_then(pack_constrained_constructor)),
+        "A constructor, of the class template that a type names, that expands its pack in a \
+         later template parameter.",
+        |program, at| {
+            nodes(at, class_template(program, at.node).and_then(pack_constrained_constructor))
+        },
     )
     .only_if(|name| name.template_arguments().is_some())],
     properties: &[syntactic(
@@ -34,7 +43,7 @@ pub const EXTENSION: Extension = Extension {
 fn pack_constrained_constructor(class: Node<'_>) -> Option<Node<'_>> {
     methods(class)
         .filter(functions::is_constructor)
-        .map(|decl| (decl.name, crate::facts::deduction::template_parameters(&decl)))
+        .map(|decl| (decl.name, template_parameters(&decl)))
         .find_map(|(name, parameters)| {
             let index =
                 parameters.iter().position(|parameter| parameter.kind().starts_with("variadic"))?;

@@ -14,18 +14,19 @@ use crate::rules::vocabulary::{fact, number, syntactic};
 use crate::syntax::Node;
 use crate::syntax::budget::Cut;
 
+/// How many functions one count visits.
+const MAX_INSTANCES: usize = 5000;
+
 pub const EXTENSION: Extension = Extension {
     measures: &[
         syntactic(
             "definitions",
             "How many labels and variables an asm defines outside its own `{ }`.",
             |program, at| {
-                number(
-                    at,
-                    program.asm(at.node).map(|asm| {
-                        asm.definitions.iter().filter(|definition| definition.depth == 0).count()
-                    }),
-                )
+                let count = program.asm(at.node).map(|asm| {
+                    asm.definitions.iter().filter(|definition| definition.depth == 0).count()
+                });
+                number(at, count)
             },
         ),
         fact(
@@ -38,7 +39,8 @@ pub const EXTENSION: Extension = Extension {
     ..Extension::of("asm-duplicate-definition")
 };
 
-/// How often the name that an asm statement defines is defined in one PTX function, counting no later statement.
+/// How often one PTX function defines a name that this asm statement defines. Later statements are
+/// not counted, since they get their own finding.
 fn definition_copies<'a>(program: &Program<'a>, at: At<'a>) -> Option<Found<'a>> {
     let names = unscoped_names(program, at.node);
     let pruning = program.pruning(Reach::Emitted);
@@ -58,7 +60,9 @@ fn definition_copies<'a>(program: &Program<'a>, at: At<'a>) -> Option<Found<'a>>
             .filter(|&node| !program.is_unused_asm(node));
         statements.map(|node| local_copies(program, instance.at(node))).sum()
     };
-    names.first()?;
+    if names.is_empty() {
+        return None;
+    }
     let own_weight = |instance: Instance<'a>| {
         if instance.function.contains(at.node) {
             copies_of(instance, &|&node| node == at.node)
@@ -67,20 +71,24 @@ fn definition_copies<'a>(program: &Program<'a>, at: At<'a>) -> Option<Found<'a>>
         }
     };
     let rival_weight = |instance| copies_of(instance, &is_rival);
-    let counter = |weight| Counter { program: program, weight, totals: FxHashMap::default() };
+    let counter = |weight| Counter { program, weight, totals: FxHashMap::default() };
     let (mut own, mut rivals) = (counter(&own_weight), counter(&rival_weight));
     let graph = program.graph(Reach::Emitted);
-    let copies = graph.visits.iter().filter_map(|visit| {
-        let count = Some(own.total(visit.instance, 0)).filter(|&count| count > 0)?;
-        Some((count.saturating_add(rivals.total(visit.instance, 0)), visit))
-    });
-    let (count, visit) = copies.max_by_key(|&(count, visit)| (count.min(2), !visit.doubtful))?;
-    let calls = program
-        .inlined_calls(visit.instance)
-        .into_iter()
-        .filter(|edge| own.total(edge.callee, 0) + rivals.total(edge.callee, 0) > 0);
-    let mut witnesses: Vec<Witness> =
-        calls.map(|edge| Witness::new(edge.site, "this call brings in a copy")).collect();
+    let mut copies = Vec::new();
+    for visit in &graph.visits {
+        let count = own.total(visit.instance, 0);
+        if count > 0 {
+            copies.push((count.saturating_add(rivals.total(visit.instance, 0)), visit));
+        }
+    }
+    let (count, visit) =
+        copies.into_iter().max_by_key(|&(count, visit)| (count.min(2), !visit.doubtful))?;
+    let mut witnesses = Vec::new();
+    for edge in program.inlined_calls(visit.instance) {
+        if own.total(edge.callee, 0) + rivals.total(edge.callee, 0) > 0 {
+            witnesses.push(Witness::new(edge.site, "this call brings in a copy"));
+        }
+    }
     witnesses.extend(
         program
             .live_nodes(visit.instance, pruning)
@@ -91,15 +99,14 @@ fn definition_copies<'a>(program: &Program<'a>, at: At<'a>) -> Option<Found<'a>>
         .node
         .ancestors()
         .find(|&ancestor| jumps::is_loop(ancestor) && loop_copies(program, at.with(ancestor)) > 1);
-    witnesses.extend(
-        unrolled
-            .and_then(|node| node.all_children().next())
-            .map(|node| Witness::new(node, "this loop is unrolled")),
-    );
+    if let Some(keyword) = unrolled.and_then(|node| node.all_children().next()) {
+        witnesses.push(Witness::new(keyword, "this loop is unrolled"));
+    }
     Some(Found::new(at).counting(count).doubted(visit.doubtful).shown_by(witnesses))
 }
 
-/// The labels and variables that an asm statement defines outside any `{ }`, its own or an earlier statement's.
+/// The labels and variables that an asm statement defines outside any `{ }`, its own or an earlier
+/// statement's.
 fn unscoped_names<'a>(program: &Program<'a>, node: Node<'a>) -> Vec<String> {
     let Some(asm) = program
         .asm(node)
@@ -119,28 +126,32 @@ fn unscoped_names<'a>(program: &Program<'a>, node: Node<'a>) -> Vec<String> {
         .collect()
 }
 
-/// The copies that the loops and lambdas around a node make of it within its own function; at least that many.
+/// A lower bound on the copies that the loops and lambdas around a node make of it within its own
+/// function.
 fn local_copies<'a>(program: &Program<'a>, at: At<'a>) -> u64 {
     let function = functions::enclosing(at.node);
-    let outer = at
-        .node
-        .ancestors()
-        .take_while(|&ancestor| Some(ancestor) != function)
-        .filter(|_| program.mode().optimises);
-    let copies = outer.map(|node| match node.kind() {
-        "lambda_expression" => {
-            let name =
-                node.parent().and_then(|parent| parent.only("init_declarator")?.declarator_name());
-            let variable = name.and_then(|name| program.variable(at.with(name)));
-            variable.map_or(1, |entity| {
-                program.uses(entity.decl).filter(|node| node.fills("function")).count().max(1)
-                    as u64
-            })
+    let mut total: u64 = 1;
+    for node in at.node.ancestors().take_while(|&ancestor| Some(ancestor) != function) {
+        if !program.mode().optimises {
+            continue;
         }
-        _ if jumps::is_loop(node) => loop_copies(program, at.with(node)),
-        _ => 1,
-    });
-    copies.fold(1, u64::saturating_mul)
+        let copies = match node.kind() {
+            "lambda_expression" => {
+                let name = node
+                    .parent()
+                    .and_then(|parent| parent.only("init_declarator")?.declarator_name());
+                let variable = name.and_then(|name| program.variable(at.with(name)));
+                variable.map_or(1, |entity| {
+                    program.uses(entity.decl).filter(|node| node.fills("function")).count().max(1)
+                        as u64
+                })
+            }
+            _ if jumps::is_loop(node) => loop_copies(program, at.with(node)),
+            _ => 1,
+        };
+        total = total.saturating_mul(copies);
+    }
+    total
 }
 
 fn loop_copies<'a>(program: &Program<'a>, statement: At<'a>) -> u64 {
@@ -211,9 +222,6 @@ fn add_braces(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     };
     Ok(Draft::new(vec![insert_before(&open, "{ "), insert_after(&close, format!("{gap}}}"))]))
 }
-
-/// How many functions one count visits.
-const MAX_INSTANCES: usize = 5000;
 
 /// Sums a weight over an instance and all that is inlined into it.
 struct Counter<'a, 'p> {

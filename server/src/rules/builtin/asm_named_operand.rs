@@ -12,15 +12,13 @@ pub const EXTENSION: Extension = Extension {
         "named-operands",
         "How often an asm template refers to an operand by name.",
         |program, at| {
-            number(
-                at,
-                program.asm(at.node).map(|asm| {
-                    asm.references
-                        .iter()
-                        .filter(|reference| reference.is_named && reference.index.is_some())
-                        .count()
-                }),
-            )
+            let count = program.asm(at.node).map(|asm| {
+                asm.references
+                    .iter()
+                    .filter(|reference| reference.is_named && reference.index.is_some())
+                    .count()
+            });
+            number(at, count)
         },
     )],
     rewriters: &[Rewriter::new(

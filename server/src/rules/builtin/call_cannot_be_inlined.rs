@@ -5,9 +5,14 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 
 use super::Extension;
-use crate::facts::{At, Edge, Found, Instance, Program, Pruning, Reach, Type, Witness, functions};
+use crate::facts::{
+    At, Edge, Found, Instance, Program, Pruning, Reach, Type, Witness, functions, is_name,
+};
 use crate::rules::vocabulary::fact;
 use crate::syntax::budget::Cut;
+
+/// How many functions a search for a cycle visits.
+const MAX_VISITS: usize = 2000;
 
 pub const EXTENSION: Extension = Extension {
     properties: &[
@@ -21,9 +26,6 @@ pub const EXTENSION: Extension = Extension {
     ..Extension::of("call-cannot-be-inlined")
 };
 
-/// How many functions a search for a cycle visits.
-const MAX_VISITS: usize = 2000;
-
 /// Holds for a call that closes a cycle; of the calls in one cycle, for the first only.
 fn recursion<'a>(program: &Program<'a>, call: At<'a>) -> Option<Found<'a>> {
     let function = functions::enclosing(call.node)?;
@@ -32,7 +34,10 @@ fn recursion<'a>(program: &Program<'a>, call: At<'a>) -> Option<Found<'a>> {
         let start = Instance { function, env: found.at.env };
         let first =
             *program.edges(start, Pruning::FrontEnd).iter().find(|edge| edge.site == call.node)?;
-        let cycle = path_back(program, first, start).filter(|_| start.env.is_known())?;
+        let cycle = path_back(program, first, start)?;
+        if !start.env.is_known() {
+            return None;
+        }
         let is_first = cycle.iter().all(|edge| call.node.span().key() <= edge.site.span().key());
         let callers = std::iter::once(start).chain(cycle.iter().map(|edge| edge.callee));
         let describe = |(caller, edge): (Instance, &Edge)| {
@@ -84,8 +89,7 @@ fn calls_through_pointer<'a>(program: &Program<'a>, call: At<'a>) -> Option<Foun
         _ => false,
     };
     // A template parameter names its function at compile time.
-    let is_template_parameter =
-        crate::facts::is_name(function.node) && program.variable(function).is_none();
+    let is_template_parameter = is_name(function.node) && program.variable(function).is_none();
     let witness = variable.map(|entity| {
         Witness::new(entity.decl.name, format!("`{}` is declared here", entity.decl.name.text()))
     });

@@ -8,6 +8,9 @@ use crate::facts::{
 use crate::rules::vocabulary::fact;
 use crate::syntax::Node;
 
+/// A loop of at most this many constant trips is unrolled before any pointer is traced.
+const UNROLLED_TRIPS: i128 = 32;
+
 pub const EXTENSION: Extension = Extension {
     links: &[fact(
         "merged-mapping",
@@ -17,11 +20,8 @@ pub const EXTENSION: Extension = Extension {
     ..Extension::of("cluster-pointer-merged-with-shared")
 };
 
-/// A loop of at most this many constant trips is unrolled before any pointer is traced.
-const UNROLLED_TRIPS: i128 = 32;
-
-/// The mapped value of a variable that holds a block's own shared address on another path, where the two paths
-/// stay a real branch and the pointer is used after they join.
+/// The mapped value of a variable that holds a block's own shared address on another path, where
+/// the two paths stay a real branch and the pointer is used after they join.
 fn merged_mapping<'a>(program: &Program<'a>, name: At<'a>) -> Option<Found<'a>> {
     let variable = program.variable(name).filter(|entity| entity.decl.name == name.node)?;
     let arms = |value: Node<'a>| match value.unparenthesized().only("conditional_expression") {

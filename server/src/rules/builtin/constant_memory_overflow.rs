@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use super::Extension;
-use crate::facts::memory::{Sized, padded_end, runners_up};
+use crate::facts::memory::{SizedVariable, next_largest, padded_end};
 use crate::facts::{At, Entity, Found, Program, Reach, functions};
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, delete, refuse, written};
 use crate::rules::vocabulary::fact;
 use crate::syntax::Qualifier;
-use crate::syntax::budget::{self};
+use crate::syntax::budget;
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {
@@ -30,19 +30,22 @@ pub const EXTENSION: Extension = Extension {
 fn constant_bytes<'a>(program: &Program<'a>, name: At<'a>) -> Option<Found<'a>> {
     let all = program.remember_variables("constant", None, || constant_variables(program));
     budget::spend(all.len());
-    let counted: Vec<Sized> = all
+    let counted: Vec<SizedVariable> = all
         .iter()
-        .filter(|(it, _)| !it.decl.name.is_doubtful() || it.decl.name == name.node)
+        .filter(|(variable, _)| {
+            !variable.decl.name.is_doubtful() || variable.decl.name == name.node
+        })
         .copied()
         .collect();
     let (largest, _) = *counted.iter().max_by_key(|(_, size)| size)?;
-    let total =
-        || padded_end(counted.iter().filter_map(|&(variable, _)| program.storage(variable)));
-    (largest.decl.name == name.node)
-        .then(|| Found::new(name).counting(total()).with_clues(runners_up(&counted)))
+    if largest.decl.name != name.node {
+        return None;
+    }
+    let total = padded_end(counted.iter().filter_map(|&(variable, _)| program.storage(variable)));
+    Some(Found::new(name).counting(total).with_clues(next_largest(&counted)))
 }
 
-fn constant_variables<'a>(program: &Program<'a>) -> Rc<[Sized<'a>]> {
+fn constant_variables<'a>(program: &Program<'a>) -> Rc<[SizedVariable<'a>]> {
     let is_counted = |variable: &Entity<'a>| {
         let (decl, is_extern) = (variable.decl, variable.decl.node.has_keyword("extern"));
         let is_only_declared = is_extern

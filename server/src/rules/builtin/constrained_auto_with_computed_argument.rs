@@ -1,4 +1,5 @@
-//! A member's `Concept<...> auto` parameter computes an argument from the class's template parameters.
+//! A member's `Concept<...> auto` parameter computes an argument from the class's template
+//! parameters.
 
 use super::Extension;
 use crate::facts::{At, Program, functions};
@@ -13,12 +14,8 @@ pub const EXTENSION: Extension = Extension {
         "computed-arguments",
         "A name whose template arguments compute a value from template parameters.",
         |program, at| {
-            when(
-                at.node
-                    .template_arguments()
-                    .is_some_and(|list| computes_from_parameters(program, list)),
-                at,
-            )
+            let arguments = at.node.template_arguments();
+            when(arguments.is_some_and(|list| computes_from_parameters(program, list)), at)
         },
     )],
     rewriters: &[Rewriter::new(
@@ -29,7 +26,8 @@ pub const EXTENSION: Extension = Extension {
     ..Extension::of("constrained-auto-with-computed-argument")
 };
 
-/// Whether a template argument list computes a value from template parameters, rather than passing one on.
+/// Whether a template argument list computes a value from template parameters, rather than passing
+/// one on.
 fn computes_from_parameters<'a>(program: &Program<'a>, list: Node<'a>) -> bool {
     list.descendants_outside(|node| node.is("decltype")).any(|node| match node.kind() {
         "binary_expression" | "unary_expression" | "conditional_expression" => {
@@ -60,9 +58,7 @@ fn computes_from_parameters<'a>(program: &Program<'a>, list: Node<'a>) -> bool {
 fn name_through_finding(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let node = rewrite.finding()?.node;
     let function = functions::innermost(node).expected()?;
-    name_first(
-        rewrite,
-        function,
-        placeholders(function).position(|placeholder| placeholder.contains(node)).expected()? + 1,
-    )
+    let index =
+        placeholders(function).position(|placeholder| placeholder.contains(node)).expected()?;
+    name_first(rewrite, function, index + 1)
 }

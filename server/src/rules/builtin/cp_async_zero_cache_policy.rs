@@ -23,7 +23,7 @@ pub const EXTENSION: Extension = Extension {
     ..Extension::of("cp-async-zero-cache-policy")
 };
 
-/// Whether threads of one block may get different values. Errs towards yes.
+/// Whether threads of one block may get different values. In doubt, the answer is yes.
 fn varies_by_thread<'a>(program: &Program<'a>, at: At<'a>) -> bool {
     varies(program, at, &mut Vec::new())
 }
@@ -45,7 +45,9 @@ fn varies<'a>(program: &Program<'a>, at: At<'a>, seen: &mut Vec<Entity<'a>>) -> 
                                 || descendant.text().contains("%tid")
                         }),
                         None => functions::called_name(node).is_some_and(|name| {
-                            ["thread", "lane", "atomic"].iter().any(|it| name.text().contains(it))
+                            ["thread", "lane", "atomic"]
+                                .iter()
+                                .any(|word| name.text().contains(word))
                         }),
                     }
                 }
@@ -94,9 +96,9 @@ fn drop_cache_hint(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let instruction = instruction(rewrite, &asm)?;
     let hint = Edit::replace(locate(&asm, find(&asm, &instruction, ".L2::cache_hint")?)?, "");
     // Through a parameter or a macro, other callers may pass a real policy.
-    let is_shared = rewrite.capture("@policy").is_ok_and(|policy| {
-        rewrite.program.value(crate::facts::At::new(policy.node)).known().is_none()
-    });
+    let is_shared = rewrite
+        .capture("@policy")
+        .is_ok_and(|policy| rewrite.program.value(At::new(policy.node)).known().is_none());
     Ok(Draft::new(vec![hint, without_last_operand(&asm, &instruction)?])
         .unsafe_if(is_shared, "other callers lose their cache hint too"))
 }

@@ -8,6 +8,9 @@ use crate::rules::vocabulary::fact;
 use crate::syntax::Node;
 use crate::syntax::budget::Cut;
 
+/// How many variables a search for a cycle visits.
+const MAX_VISITS: usize = 1000;
+
 pub const EXTENSION: Extension = Extension {
     properties: &[fact(
         "address-cycle",
@@ -17,15 +20,14 @@ pub const EXTENSION: Extension = Extension {
     ..Extension::of("device-initializer-address-cycle")
 };
 
-/// How many variables a search for a cycle visits.
-const MAX_VISITS: usize = 1000;
-
-/// Holds for a device variable whose initializer leads, by addresses, back to it; in one cycle, for the first only.
+/// Holds for a device variable whose initializer leads, by addresses, back to it; in one cycle, for
+/// the first only.
 fn address_cycle<'a>(program: &Program<'a>, name: At<'a>) -> Option<Found<'a>> {
     let start = program
         .variable(name)
         .filter(|entity| entity.decl.name == name.node && is_device_variable(entity.decl.node))?;
-    // Each variable that is reached, with the mention that leads to it and the place of that mention's holder.
+    // Each entry is a variable, the mention that leads to it, and the index of the variable whose
+    // initializer has that mention.
     let mut reached: Vec<(Entity, Option<(Node, usize)>)> = vec![(start, None)];
     let mut seen = FxHashSet::default();
     for next in 0.. {

@@ -17,12 +17,9 @@ pub const EXTENSION: Extension = Extension {
                     && range.start < mark.offset
                     && mark.offset < range.end
             });
-            Vec::from_iter(mark.map(|mark| {
-                Found::new(at).doubted(mark.doubtful).shown_by([Witness {
-                    span: mark.span.clone(),
-                    message: "the pragma is here".into(),
-                }])
-            }))
+            let Some(mark) = mark else { return Vec::new() };
+            let witness = Witness { span: mark.span.clone(), message: "the pragma is here".into() };
+            vec![Found::new(at).doubted(mark.doubtful).shown_by([witness])]
         },
     )],
     ..Extension::of("diagnostic-pragma-in-template")

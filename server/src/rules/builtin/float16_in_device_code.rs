@@ -6,7 +6,7 @@ use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, above_comments, insert_before, refuse,
 };
-use crate::syntax::{Node, occurrences};
+use crate::syntax::{Lexer, Node, occurrences};
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {
@@ -33,12 +33,10 @@ fn use_half(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         let mentions: Vec<_> = names.iter().flat_map(|name| occurrences(source, name)).collect();
         let Some(first) = mentions.iter().min_by_key(|span| span.range.start) else { continue };
         if !source.text[..first.range.start].contains(HEADER) {
-            // After the opening comment, where no `#if` or namespace can enclose it.
-            let code = crate::syntax::Lexer::code(&source.text, 0..source.text.len())
-                .next()
-                .expected()?
-                .range
-                .start;
+            // The `#include` goes after the opening comment, where no `#if` or namespace can
+            // enclose it.
+            let first_token = Lexer::code(&source.text, 0..source.text.len()).next().expected()?;
+            let code = first_token.range.start;
             let is_directive = source.text[code..].starts_with('#');
             let start = if source.starts_line(code) { source.line_at(code).start } else { code };
             let top = first.with_range(above_comments(&first.with_range(start..start)).range);
@@ -52,7 +50,8 @@ fn use_half(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     Ok(Draft::new(edits))
 }
 
-/// An operator of the main file or of device code with one operand of these types, and one of another.
+/// An operator of the main file or of device code with one operand of these types, and one of
+/// another.
 fn mixed_operation<'a>(program: &Program<'a>, names: &[&str]) -> Option<Node<'a>> {
     let is_mixed = |at: At<'a>| {
         let operands = at.node.children().filter(|child| child.role() != "condition");

@@ -15,14 +15,9 @@ pub const EXTENSION: Extension = Extension {
         "inlined-accesses",
         "How many copies of functions that access memory are inlined into a function.",
         |program, at| {
-            number(
-                at,
-                Some(
-                    calls_by_copies(program, at)
-                        .iter()
-                        .fold(0, |total: u64, (_, copies)| total.saturating_add(*copies)),
-                ),
-            )
+            let calls = calls_by_copies(program, at);
+            let total = calls.iter().map(|&(_, copies)| copies).fold(0, u64::saturating_add);
+            number(at, Some(total))
         },
     )],
     links: &[fact(
@@ -55,7 +50,8 @@ fn inlined_copies<'a>(program: &Program<'a>, instance: Instance<'a>) -> u64 {
         as u64
 }
 
-/// Keeps to the instances that the graph has, since that has a bound on its work.
+/// The inlined calls of an instance. Only instances in the call graph are followed, since the
+/// graph's size is bounded.
 fn calls_in_graph<'a>(program: &Program<'a>, instance: Instance<'a>) -> Vec<Edge<'a>> {
     let graph = program.graph(Reach::Emitted);
     let known = |edge: Edge<'a>| {
@@ -73,13 +69,13 @@ fn calls_in_graph<'a>(program: &Program<'a>, instance: Instance<'a>) -> Vec<Edge
     }
 }
 
-/// The calls of a function, each with the number of such copies that it brings in.
+/// The calls of a function, each with the `inlined_copies` of its callee.
 fn calls_by_copies<'a>(program: &Program<'a>, function: At<'a>) -> Vec<(Edge<'a>, u64)> {
     let calls = calls_in_graph(program, Instance { function: function.node, env: function.env });
     calls.into_iter().map(|edge| (edge, inlined_copies(program, edge.callee))).collect()
 }
 
-/// The calls that bring in the most, from a function downwards.
+/// The chain of calls that inlines the most copies, from a function downwards.
 fn heaviest_chain<'a>(program: &Program<'a>, function: At<'a>) -> Vec<Edge<'a>> {
     let heaviest = |from: At<'a>| {
         calls_by_copies(program, from)

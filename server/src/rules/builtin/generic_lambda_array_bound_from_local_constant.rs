@@ -8,7 +8,7 @@ use crate::rules::fixes::rewrite::{
     typename_before, verbatim, written,
 };
 use crate::rules::vocabulary::{nodes, syntactic};
-use crate::syntax::{Cursor, Item, Node, Token};
+use crate::syntax::{Cursor, Item, Node, Token, seek};
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {
@@ -57,7 +57,8 @@ fn alias_array_parameter(rewrite: &Rewrite) -> Result<Draft, Refusal> {
             .any(is_lambdas_own)
     {
         return refuse(
-            "the element type is `auto` or the lambda's own parameter, which no alias outside it can name",
+            "the element type is `auto` or the lambda's own parameter, which no alias outside it \
+             can name",
         );
     }
     let statement = enclosing_statement(lambda)
@@ -94,7 +95,7 @@ fn may_have_lambda_with_array(item: &Item) -> bool {
 fn has_array_parameter(tokens: &[Token], at: usize) -> bool {
     let at = if tokens[at].is("<") { tokens.after_angles(at).unwrap_or(at) } else { at };
     let mut depth = 0;
-    let end = crate::syntax::seek(tokens, at, |token| {
+    let end = seek(tokens, at, |token| {
         depth += token.nesting();
         token.is("[") || depth < 0 || (depth == 0 && (token.is(")") || token.is(";")))
     });

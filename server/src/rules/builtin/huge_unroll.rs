@@ -8,6 +8,9 @@ use crate::rules::vocabulary::{fact, number};
 use crate::syntax::Node;
 use crate::text::Edit;
 
+/// The unroll factor that the fix writes. It is enough to hide the latency of loads.
+const FACTOR: u8 = 16;
+
 pub const EXTENSION: Extension = Extension {
     measures: &[fact(
         "unrolled-accesses",
@@ -29,7 +32,7 @@ fn is_unrolled_innermost(statement: Node) -> bool {
         && statement.field("body").is_some_and(|node| !node.descendants().any(jumps::is_loop))
 }
 
-/// How many such accesses a `#pragma unroll` lays out in a row.
+/// How many memory accesses a loop's `#pragma unroll` lays out in a row.
 fn unrolled_accesses<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
     program.remember_count("unrolled accesses", statement, || {
         count_unrolled_accesses(program, statement)
@@ -37,18 +40,19 @@ fn unrolled_accesses<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i12
 }
 
 fn count_unrolled_accesses<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
-    /// Past about this many, cicc falls back to the largest power of two that divides the count and fits.
+    /// Past about this many, cicc falls back to the largest power of two that divides the count and
+    /// fits.
     const CAP: i128 = 5000;
     let copies = program.requested_copies(statement).filter(|&copies| copies > 0)?;
-    let body = statement.field("body").filter(|_| is_unrolled_innermost(statement.node))?;
+    let body = statement.field("body")?;
+    if !is_unrolled_innermost(statement.node) {
+        return None;
+    }
     let accesses = i128::from(program.memory_accesses(body));
     let fits = |copies: &i128| copies.saturating_mul(accesses) <= CAP;
     let powers = (0..=copies.trailing_zeros()).rev().map(|shift| 1 << shift);
     std::iter::once(copies).chain(powers).find(fits).map(|copies| copies * accesses)
 }
-
-/// Enough to hide the latency of loads.
-const FACTOR: u8 = 16;
 
 fn bound_unroll(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let statement = rewrite.finding()?.node;

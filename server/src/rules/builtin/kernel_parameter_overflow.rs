@@ -33,7 +33,7 @@ fn parameter_bytes<'a>(program: &Program<'a>, function: At<'a>, with_gaps: bool)
     let largest = parameters.iter().max_by_key(|(_, size, _)| size);
     Found::new(function)
         .counting(total)
-        .with_clues(largest.map(|&(it, size, _)| Clue::Parameter(it, size)))
+        .with_clues(largest.map(|&(parameter, size, _)| Clue::Parameter(parameter, size)))
 }
 
 /// Each parameter, with its size and its alignment.

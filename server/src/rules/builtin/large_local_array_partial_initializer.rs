@@ -68,13 +68,9 @@ fn assign_leading_elements(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         match (of, entry.kind()) {
             (Type::Array(element, _), "initializer_list") => {
                 let entries: Vec<Node> = entry.children().collect();
-                pending.extend(
-                    entries
-                        .into_iter()
-                        .enumerate()
-                        .rev()
-                        .map(|(index, it)| (it, *element, format!("{place}[{index}]"))),
-                );
+                for (index, entry) in entries.into_iter().enumerate().rev() {
+                    pending.push((entry, *element, format!("{place}[{index}]")));
+                }
             }
             (Type::Array(..) | Type::Record(..), _) | (_, "initializer_pair") => {
                 return None.expected();

@@ -142,7 +142,8 @@ fn check_every_use_is_seen(
         Some(span) => {
             let file = span.path().file_name().unwrap_or_default().to_string_lossy();
             refuse(format!(
-                "`{}` is also used at {file}:{}, which is not a launch that can be rewritten from here",
+                "`{}` is also used at {file}:{}, which is not a launch that can be rewritten \
+                 from here",
                 name.text(),
                 span.line()
             ))
@@ -151,7 +152,8 @@ fn check_every_use_is_seen(
     }
 }
 
-/// A source file that includes no project header and only defines a kernel of this name cannot mean ours.
+/// A source file that includes no project header and only defines a kernel of this name cannot mean
+/// ours.
 fn defines_own(source: &Arc<Source>, name: &str) -> bool {
     let is_definition = |mention: Span| {
         let before =
@@ -211,7 +213,8 @@ fn read_parameters<'a>(
     nodes.iter().enumerate().map(read).collect()
 }
 
-/// The comments of the parameter lists that belong to one parameter: those on its line, else those before it.
+/// The comments of the parameter lists that belong to one parameter: those on its line, else those
+/// before it.
 fn comments_on(index: usize, declarations: &[Node]) -> Result<String, Refusal> {
     let mut found: Vec<String> = Vec::new();
     for &declaration in declarations {
@@ -220,16 +223,19 @@ fn comments_on(index: usize, declarations: &[Node]) -> Result<String, Refusal> {
         for comment in comments(&written(functions::parameter_list(declaration).expected()?)?) {
             let before = spans.iter().rposition(|span| span.range.end <= comment.range.start);
             let after = spans.iter().position(|span| comment.range.end <= span.range.start);
-            let leads = after.is_some_and(|it| {
-                spans[it].line() == comment.end().line()
+            let leads = after.is_some_and(|next| {
+                spans[next].line() == comment.end().line()
                     && comment.source.text[..comment.range.start].trim_end().ends_with([',', '('])
             });
             let owner = before
-                .filter(|&it| !leads && spans[it].end().line() == comment.line())
+                .filter(|&previous| !leads && spans[previous].end().line() == comment.line())
                 .or(after)
                 .or(before);
             let is_inside = spans.iter().any(|span| span.contains(&comment));
-            if owner == Some(index) && !is_inside && !found.iter().any(|it| it == comment.text()) {
+            if owner == Some(index)
+                && !is_inside
+                && !found.iter().any(|known| known == comment.text())
+            {
                 found.push(comment.text().to_owned());
             }
         }
@@ -297,11 +303,11 @@ fn template_arguments(function: Node) -> Result<String, Refusal> {
         return Ok(String::new());
     };
     let name = |parameter: Node| {
-        parameter
-            .declared()
-            .first()
-            .filter(|_| !parameter.kind().starts_with("variadic"))
-            .map(|decl| decl.name.text().to_owned())
+        let declared = parameter.declared();
+        if parameter.kind().starts_with("variadic") {
+            return None;
+        }
+        declared.first().map(|decl| decl.name.text().to_owned())
     };
     let names: Vec<String> = list
         .children()
@@ -347,7 +353,8 @@ fn define_struct(
         parameters.iter().map(|parameter| parameter.name.as_str()).collect::<Vec<_>>().join(", ");
     let text = format!(
         "{head}struct {record} {{\n{members}}};\n\n\
-         {head}static inline __host__ __device__ {record}{arguments} {maker}(\n{step}{step}{signature}) {{\n\
+         {head}static inline __host__ __device__ {record}{arguments} \
+         {maker}(\n{step}{step}{signature}) {{\n\
          {step}{record}{arguments} {variable} = {{{values}}};\n{step}return {variable};\n}}\n\n"
     );
     let place = above_comments(&whole);
@@ -369,11 +376,10 @@ fn unpack(kernel: Node, names: &Names, parameters: &[Parameter]) -> Result<Edit,
         format!("\n{}{}", indentation(&written(kernel)?), indentation_step(&written(kernel)?))
     };
     let used = parameters.iter().filter(|parameter| parameter.is_used);
-    Ok(insert_after(
-        &open,
-        used.map(|parameter| {
+    let locals: String = used
+        .map(|parameter| {
             format!("{gap}{} = {}.{};", parameter.declaration, names.variable, parameter.name)
         })
-        .collect::<String>(),
-    ))
+        .collect();
+    Ok(insert_after(&open, locals))
 }

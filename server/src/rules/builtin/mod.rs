@@ -1,4 +1,5 @@
-//! The Rust that single built-in rules need: one file for each, named after its folder in `queries/`.
+//! The Rust that single built-in rules need: one file for each, named after its folder in
+//! `queries/`.
 //!
 //! Users' rules may use these words too, so none is ever renamed or removed.
 
@@ -65,7 +66,7 @@ impl Extension {
 /// A pre-filter for a construct that has no keyword of its own. It spares the parse of the
 /// declarations that cannot have it.
 pub struct Trigger {
-    /// As `triggers` has it in `rule.toml`.
+    /// The name by which `triggers` in `rule.toml` refers to it.
     pub name: &'static str,
     /// Only the declarations with this word are tested.
     pub within: Option<&'static str>,

@@ -14,7 +14,8 @@ pub const EXTENSION: Extension = Extension {
     ..Extension::of("no-unique-address-reuses-tail-padding")
 };
 
-/// The `[[no_unique_address]]` attributes within a class by which a member starts in another's tail padding.
+/// The `[[no_unique_address]]` attributes within a class by which a member starts in another's tail
+/// padding.
 fn overlapping_members<'a>(program: &Program<'a>, class: At<'a>) -> Vec<Node<'a>> {
     let layouts = program
         .parts(Type::Record(class.node, class.env))

@@ -24,7 +24,7 @@ fn non_ascii_near(node: Node) -> Option<Witness> {
     let lines = source.lines().range(&source.text, line.saturating_sub(2)).start
         ..source.line_at(span.range.start).end;
     let (offset, character) =
-        source.text[lines.clone()].char_indices().rfind(|(_, it)| !it.is_ascii())?;
+        source.text[lines.clone()].char_indices().rfind(|(_, character)| !character.is_ascii())?;
     let start = lines.start + offset;
     Some(Witness {
         span: span.with_range(start..start + character.len_utf8()),

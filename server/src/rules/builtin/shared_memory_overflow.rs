@@ -5,7 +5,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::Extension;
-use crate::facts::memory::{Sized, largest_first, runners_up};
+use crate::facts::liveness::is_unevaluated;
+use crate::facts::memory::{SizedVariable, largest_first, next_largest};
 use crate::facts::{At, Entity, Found, Instance, Program, Reach, Type, Value};
 use crate::rules::vocabulary::{fact, nodes};
 use crate::syntax::{Node, Qualifier};
@@ -28,8 +29,8 @@ pub const EXTENSION: Extension = Extension {
 fn shared_bytes<'a>(program: &Program<'a>, kernel: At<'a>) -> Found<'a> {
     let variables = shared_variables(program, kernel);
     let total = variables.iter().fold(0, |total: u64, &(_, size)| total.saturating_add(size));
-    let doubtful = variables.iter().any(|(it, _)| it.decl.name.is_doubtful());
-    Found::new(kernel).counting(total).doubted(doubtful).with_clues(runners_up(&variables))
+    let doubtful = variables.iter().any(|(variable, _)| variable.decl.name.is_doubtful());
+    Found::new(kernel).counting(total).doubted(doubtful).with_clues(next_largest(&variables))
 }
 
 fn largest_shared_variable<'a>(program: &Program<'a>, kernel: At<'a>) -> Option<Node<'a>> {
@@ -38,31 +39,37 @@ fn largest_shared_variable<'a>(program: &Program<'a>, kernel: At<'a>) -> Option<
         .map(|(variable, _)| variable.decl.name)
 }
 
-fn shared_variables<'a>(program: &Program<'a>, kernel: At<'a>) -> Vec<Sized<'a>> {
+fn shared_variables<'a>(program: &Program<'a>, kernel: At<'a>) -> Vec<SizedVariable<'a>> {
     let start = Instance { function: kernel.node, env: kernel.env };
     let (mut pending, mut seen) = (vec![start], FxHashSet::from_iter([start]));
-    let (graph, mut variables) = (program.graph(Reach::Emitted), Vec::<Sized>::new());
+    let (graph, mut variables) = (program.graph(Reach::Emitted), Vec::<SizedVariable>::new());
     let mut counted = FxHashSet::default();
-    while let Some(instance) = pending.pop().filter(|&instance| graph.has(instance)) {
+    while let Some(instance) = pending.pop()
+        && graph.has(instance)
+    {
         let used =
             program.remember_variables("shared", Some(instance.at(instance.function)), || {
                 shared_used_by(program, instance)
             });
-        variables.extend(used.iter().filter(|it| counted.insert(it.0)));
+        for &(variable, size) in used.iter() {
+            if counted.insert(variable) {
+                variables.push((variable, size));
+            }
+        }
         let edges = program.edges(instance, program.pruning(Reach::Emitted));
         let calls = edges
             .iter()
             .filter(|edge| !edge.site.is_doubtful() && !program.is_kernel(edge.callee.function));
-        pending.extend(
-            calls
-                .map(|edge| edge.callee)
-                .filter(|&callee| graph.has(callee) && seen.insert(callee)),
-        );
+        for edge in calls {
+            if graph.has(edge.callee) && seen.insert(edge.callee) {
+                pending.push(edge.callee);
+            }
+        }
     }
-    // Rivals in branches of `#if` do not add up.
+    // Variables in undecided branches of `#if` may exclude each other, so only the largest counts.
     let largest_doubtful = variables
         .iter()
-        .filter(|(it, _)| it.decl.name.is_doubtful())
+        .filter(|(variable, _)| variable.decl.name.is_doubtful())
         .max_by_key(|(_, size)| size)
         .copied();
     variables.retain(|variable| {
@@ -71,7 +78,7 @@ fn shared_variables<'a>(program: &Program<'a>, kernel: At<'a>) -> Vec<Sized<'a>>
     variables
 }
 
-fn shared_used_by<'a>(program: &Program<'a>, instance: Instance<'a>) -> Rc<[Sized<'a>]> {
+fn shared_used_by<'a>(program: &Program<'a>, instance: Instance<'a>) -> Rc<[SizedVariable<'a>]> {
     let is_static = |entity: &Entity| !entity.decl.node.has_keyword("extern");
     let globals = program.remember_variables("shared at namespace scope", None, || {
         let outside = program.ask_view(|view| {
@@ -114,11 +121,12 @@ fn shared_used_by<'a>(program: &Program<'a>, instance: Instance<'a>) -> Rc<[Size
     kept.filter_map(|variable| Some((variable, program.storage(variable)?.0))).collect()
 }
 
-/// The optimiser drops an array that is only written, and splits one whose indices are all constants.
+/// The optimiser drops an array that is only written, and splits one whose indices are all
+/// constants.
 fn keeps_storage<'a>(program: &Program<'a>, mention: At<'a>, variable: Entity<'a>) -> bool {
     let place = program.whole_place(mention);
     let Some(parent) = place.parent() else { return false };
-    if mention.node.ancestors().any(crate::facts::liveness::is_unevaluated) {
+    if mention.node.ancestors().any(is_unevaluated) {
         return false;
     }
     let is_stored =

@@ -11,16 +11,7 @@ pub const EXTENSION: Extension = Extension {
     measures: &[syntactic(
         "auto-parameters",
         "How many of them have `auto` in their type.",
-        |_, at| {
-            number(
-                at,
-                Some(
-                    functions::parameters(at.node)
-                        .filter(|&parameter| functions::is_placeholder(parameter))
-                        .count(),
-                ),
-            )
-        },
+        |_, at| number(at, Some(placeholders(at.node).count())),
     )],
     rewriters: &[Rewriter::new(
         "name-auto-parameters",
@@ -30,7 +21,8 @@ pub const EXTENSION: Extension = Extension {
     ..Extension::of("ten-auto-parameters")
 };
 
-/// Names the leading ones, since that keeps the order of the template parameters for callers who write them.
+/// Names the leading ones, since that keeps the order of the template parameters for callers who
+/// write them.
 fn name_leading(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let function = functions::enclosing(rewrite.finding()?.node).expected()?;
     name_first(rewrite, function, placeholders(function).count().saturating_sub(9))

@@ -12,7 +12,7 @@ pub const EXTENSION: Extension = Extension {
     links: &[fact(
         "undefined-call",
         "Each live call, in a function, of a `__device__` function that the unit only declares.",
-        |program, at| undefined_calls(program, at),
+        undefined_calls,
     )],
     ..Extension::of("undefined-device-function")
 };
@@ -43,7 +43,8 @@ fn undefined_callee<'a>(program: &Program<'a>, call: At<'a>) -> Option<Found<'a>
     (needs_body && is_whole_unit && !may_be_defined(program, &prototype)).then_some(found)
 }
 
-/// Looks more widely than overload resolution does: at friends, other scopes and code that did not parse.
+/// Looks more widely than overload resolution does: at friends, other scopes and code that did not
+/// parse.
 fn may_be_defined<'a>(program: &Program<'a>, prototype: &Decl<'a>) -> bool {
     let name = prototype.name.base_name();
     let types = |function: Node<'a>| {
@@ -52,7 +53,7 @@ fn may_be_defined<'a>(program: &Program<'a>, prototype: &Decl<'a>) -> bool {
             .collect::<Vec<_>>()
     };
     let wanted = types(prototype.node);
-    let may_be_it = |other: Decl<'a>| {
+    let may_be_definition = |other: Decl<'a>| {
         let given = types(other.node);
         let is_friend = other.node.ancestors().any(|ancestor| ancestor.is("friend_declaration"));
         other.node.is("function_definition")
@@ -61,8 +62,7 @@ fn may_be_defined<'a>(program: &Program<'a>, prototype: &Decl<'a>) -> bool {
             && given.iter().zip(&wanted).all(|(&a, &b)| same(a, b) != Some(false))
     };
     let word = if prototype.name.unqualified().is("operator_name") { "operator" } else { &name };
-    program
-        .unit()
-        .items_mentioning(word)
-        .any(|item| item.root().has_error() || item.root().declarations_of(&name).any(may_be_it))
+    program.unit().items_mentioning(word).any(|item| {
+        item.root().has_error() || item.root().declarations_of(&name).any(may_be_definition)
+    })
 }

@@ -29,7 +29,8 @@ pub const EXTENSION: Extension = Extension {
     ..Extension::of("unnamed-struct-destructor")
 };
 
-/// Whether a class has no tag, gets its name from a typedef outside any function, and needs no destructor.
+/// Whether a class has no tag, gets its name from a typedef outside any function, and needs no
+/// destructor.
 fn is_named_by_typedef<'a>(program: &Program<'a>, class: At<'a>) -> bool {
     let declaration = class.node.ancestors().find(|ancestor| !ancestor.is("type_descriptor"));
     class.node.field("name").is_none()
@@ -40,7 +41,8 @@ fn is_named_by_typedef<'a>(program: &Program<'a>, class: At<'a>) -> bool {
         && !program.has_destructor(Type::Record(class.node, class.env))
 }
 
-/// The classes whose destructor the standard library calls through `std::destroy_at` for this declaration or call.
+/// The classes whose destructor the standard library calls through `std::destroy_at` for this
+/// declaration or call.
 fn destroyed_by_library<'a>(program: &Program<'a>, at: At<'a>) -> Vec<At<'a>> {
     let mut pending: Vec<Type> = match at.node.kind() {
         "declaration" if at.node.has_keyword("extern") => Vec::new(),
@@ -55,7 +57,7 @@ fn destroyed_by_library<'a>(program: &Program<'a>, at: At<'a>) -> Vec<At<'a>> {
         _ => return destroyed_by_call(program, at).unwrap_or_default(),
     };
     pending = pending.into_iter().flat_map(|whole| program.parts(whole)).collect();
-    pending.into_iter().flat_map(|ty| elements(program, ty)).collect()
+    pending.into_iter().flat_map(elements).collect()
 }
 
 fn destroyed_by_call<'a>(program: &Program<'a>, call: At<'a>) -> Option<Vec<At<'a>>> {
@@ -75,22 +77,20 @@ fn destroyed_by_call<'a>(program: &Program<'a>, call: At<'a>) -> Option<Vec<At<'
             "push_back" | "emplace_back" | "resize" | "reserve" | "clear" | "pop_back" | "erase"
             | "insert",
             Some(container),
-        ) => elements(program, container),
-        (_, None) => program
-            .parts(program.type_named(function))
-            .into_iter()
-            .flat_map(|ty| elements(program, ty))
-            .collect(),
+        ) => elements(container),
+        (_, None) => {
+            program.parts(program.type_named(function)).into_iter().flat_map(elements).collect()
+        }
         _ => Vec::new(),
     })
 }
 
-fn elements<'a>(program: &Program<'a>, container: Type<'a>) -> Vec<At<'a>> {
+fn elements(container: Type<'_>) -> Vec<At<'_>> {
     match container {
         Type::Foreign("vector" | "priority_queue", &[Arg::Type(Type::Record(node, env)), ..]) => {
             vec![At { node, env }]
         }
-        Type::Foreign("vector", &[Arg::Type(inner), ..]) => elements(program, inner),
+        Type::Foreign("vector", &[Arg::Type(inner), ..]) => elements(inner),
         _ => Vec::new(),
     }
 }

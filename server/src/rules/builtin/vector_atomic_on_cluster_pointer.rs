@@ -6,6 +6,7 @@ use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, comments, is_in_block, refuse, separator, written,
 };
+use crate::syntax::Node;
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {
@@ -27,12 +28,12 @@ fn split_lanes(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let (pointer, value) = (rewrite.capture("@pointer")?, rewrite.capture("@value")?);
     let lanes = [program.type_of(pointer).pointee(), program.type_of(value)]
         .into_iter()
-        .find_map(|ty| if let Type::Scalar(ty) = ty { Some(ty.lanes) } else { None });
+        .find_map(|ty| if let Type::Scalar(scalar) = ty { Some(scalar.lanes) } else { None });
     if value.node.is("initializer_list") || comments(&written(statement)?).next().is_some() {
         return refuse("the call has a braced value or a comment inside it; name the value first");
     }
     let (mut lines, mut new_names) = (Vec::new(), Vec::new());
-    let mut once = |node: crate::syntax::Node, stem: &str| -> Result<String, Refusal> {
+    let mut evaluate_once = |node: Node, stem: &str| -> Result<String, Refusal> {
         let text = written(node)?.text().to_owned();
         if node.is("identifier") {
             return Ok(text);
@@ -42,7 +43,8 @@ fn split_lanes(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         new_names.push(name.clone());
         Ok(name)
     };
-    let (pointer, value) = (once(pointer.node, "target")?, once(value.node, "addend")?);
+    let pointer = evaluate_once(pointer.node, "target")?;
+    let value = evaluate_once(value.node, "addend")?;
     let function = written(functions::called_name(call.node).expected()?)?;
     let each = ["x", "y", "z", "w"].into_iter().take(lanes.expected()?.into());
     lines.extend(

@@ -11,8 +11,8 @@ pub fn statement<'a>(rewrite: &Rewrite<'a, '_>) -> Result<Rc<Asm<'a>>, Refusal> 
     rewrite.program.asm(rewrite.finding()?.node).expected()
 }
 
-/// Where a part of the template is written. A macro's definition will do if the whole statement is in it, since the
-/// edit is then right for every use.
+/// Where a part of the template is written. A macro's definition will do if the whole statement is
+/// in it, since the edit is then right for every use.
 pub fn locate(asm: &Asm, part: Range<usize>) -> Result<Span, Refusal> {
     let (item, range) = (asm.node.item, asm.spelling(part.clone()));
     let text = &item.text[range.start as usize..range.end as usize];

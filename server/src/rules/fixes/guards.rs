@@ -1,4 +1,4 @@
-//! Keeps a statement from the part of the compiler that dies of it.
+//! Puts a statement under `#if`, to hide it from the pass that crashes on it.
 
 use super::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, ends_line, indentation, insert_after, insert_before,
@@ -51,7 +51,8 @@ fn line_start(span: &Span) -> Span {
     span.with_range(start..start)
 }
 
-/// Puts a statement under `#if` and the rule's `condition`, with its `otherwise` for the other architectures.
+/// Puts a statement under `#if` and the rule's `condition`, with its `otherwise` for the other
+/// architectures.
 pub fn guard_by_architecture(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let node = rewrite.finding()?.node;
     let statement =

@@ -1,4 +1,4 @@
-//! The ways out of a finding: edits to the source, and changes to the flags.
+//! The fixes for a finding: edits to the source, and changes to the flags.
 
 pub(super) mod asm_text;
 mod attributes;
@@ -80,11 +80,12 @@ impl Rewriter {
     }
 }
 
-/// Those that serve several rules.
+/// The rewriters that several rules share. The others are in `rules/builtin`.
 pub const REWRITERS: &[Rewriter] = &[
     Rewriter::new(
         "guard-by-architecture",
-        "A statement's expression: puts it under `#if` and the value `condition`, with the value `otherwise` as `#else`.",
+        "A statement's expression: puts it under `#if` and the value `condition`, with the value \
+         `otherwise` as `#else`.",
         guards::guard_by_architecture,
     ),
     Rewriter::new(
@@ -126,7 +127,7 @@ pub fn build(spec: &FixSpec, rewrite: &Rewrite) -> Option<Result<Fix, Withheld>>
             cut.subject()
         )));
     }
-    Some(match draft.and_then(Draft::checked).and_then(|draft| rewrite.keeping_bytes(draft)) {
+    Some(match draft.and_then(Draft::checked).and_then(|draft| rewrite.check_encodings(draft)) {
         Ok(Draft { edits, new_names, caveat: own }) => {
             Ok(Fix { title, change: Change::Source { edits, new_names }, caveat: own.or(caveat) })
         }

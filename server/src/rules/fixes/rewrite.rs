@@ -1,4 +1,4 @@
-//! What every rewriter works with.
+//! The types and text helpers that all rewriters share.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -60,10 +60,15 @@ impl Draft {
     }
 
     pub fn unsafe_if(self, condition: bool, caveat: &str) -> Self {
-        Self { caveat: self.caveat.or_else(|| condition.then(|| caveat.to_owned())), ..self }
+        if condition && self.caveat.is_none() {
+            Self { caveat: Some(caveat.to_owned()), ..self }
+        } else {
+            self
+        }
     }
 
-    /// A macro argument that is used twice gets the same edit twice; any other overlap is a reason to stop.
+    /// A macro argument that is used twice gets the same edit twice; any other overlap is a reason
+    /// to stop.
     pub(super) fn checked(mut self) -> Result<Self, Refusal> {
         self.edits.sort_by(|a, b| a.span.key().cmp(&b.span.key()));
         self.edits.dedup();
@@ -88,8 +93,9 @@ impl<'a> Rewrite<'a, '_> {
         self.found.finding().expected()
     }
 
-    /// Refuses to carry text that is not ASCII, such as a comment, to a file whose encoding would garble it.
-    pub(super) fn keeping_bytes(&self, draft: Draft) -> Result<Draft, Refusal> {
+    /// Refuses to carry text that is not ASCII, such as a comment, to a file whose encoding would
+    /// garble it.
+    pub(super) fn check_encodings(&self, draft: Draft) -> Result<Draft, Refusal> {
         let legacy_encoding =
             |source: &Source| Some(source.encoding).filter(|encoding| !encoding.is_unicode());
         let name =
@@ -104,7 +110,8 @@ impl<'a> Rewrite<'a, '_> {
                 }) {
                     let (from, to) = (name(origin), name(target));
                     return refuse(format!(
-                        "it moves text from {from} to {to}, which has another encoding; save both as UTF-8"
+                        "it moves text from {from} to {to}, which has another encoding; save \
+                         both as UTF-8"
                     ));
                 }
             }
@@ -152,7 +159,8 @@ pub fn same_tokens(a: &str, b: &str) -> bool {
     tokens(a).eq(tokens(b))
 }
 
-/// The text of a whole declaration or statement, with what left no token at its front: qualifiers, pragmas, empty macros.
+/// The text of a whole declaration or statement, including the qualifiers, pragmas and empty macros
+/// before it, which are not in the tree.
 pub fn with_leading_marks(node: Node) -> Result<Span, Refusal> {
     let span = written(node)?;
     let start = node
@@ -183,7 +191,8 @@ pub fn indentation(span: &Span) -> &str {
     span.source.indentation_at(span.range.start)
 }
 
-/// What separates a new statement from one at `span`: a new line where that has its own, else a space.
+/// What separates a new statement from one at `span`: a new line where that has its own, else a
+/// space.
 pub fn separator(span: &Span) -> String {
     let is_in_definition = span.source.text[span.source.line_at(span.range.start)].ends_with('\\');
     if span.source.starts_line(span.range.start) && !is_in_definition {
@@ -203,7 +212,8 @@ pub fn indentation_step(span: &Span) -> String {
     deeper.find(|step| *step == "\t" || matches!(step.len(), 2..=4)).unwrap_or("  ").to_owned()
 }
 
-/// Indents the lines that begin inside a span, but not directives or the inside of a string or comment.
+/// Indents the lines that begin inside a span, but not directives or the inside of a string or
+/// comment.
 pub fn indent(span: &Span, step: &str) -> Vec<Edit> {
     let text = &span.source.text;
     let starts = Lexer::new(text, span.range.clone())
@@ -220,16 +230,14 @@ pub fn indent(span: &Span, step: &str) -> Vec<Edit> {
 pub fn delete(span: Span) -> Edit {
     let (text, line) = (&span.source.text, span.source.line_at(span.range.end));
     let end = line.end - text[span.range.end.min(line.end)..line.end].trim_start().len();
-    let next_line = text[line.end..]
-        .find('\n')
-        .map(|at| line.end + at + 1)
-        .filter(|_| end == line.end && span.source.starts_line(span.range.start));
-    Edit::replace(
-        span.with_range(next_line.map_or(span.range.start..end, |next| {
-            span.source.line_at(span.range.start).start..next
-        })),
-        "",
-    )
+    let has_own_line = end == line.end && span.source.starts_line(span.range.start);
+    let range = match text[line.end..].find('\n') {
+        Some(feed) if has_own_line => {
+            span.source.line_at(span.range.start).start..line.end + feed + 1
+        }
+        _ => span.range.start..end,
+    };
+    Edit::replace(span.with_range(range), "")
 }
 
 /// The statement that an expression is a part of.
@@ -256,7 +264,8 @@ pub fn is_in_block(statement: Node) -> bool {
     outer.is_some_and(|node| matches!(node.kind(), "compound_statement" | "case_statement"))
 }
 
-/// Puts statements before and after one, with braces around them all where the place takes only one.
+/// Puts statements before and after one, with braces around them all where the place takes only
+/// one.
 pub fn surround(
     statement: Node,
     before: &str,
@@ -266,10 +275,12 @@ pub fn surround(
     let span = with_leading_marks(statement)?;
     let has_braces = needs_scope || !is_in_block(statement);
     let starts_with_pragma = span.text().starts_with('#');
-    let gap = match starts_with_pragma {
-        true => format!("\n{}", indentation(&span)),
-        false if has_braces => " ".to_owned(),
-        false => separator(&span),
+    let gap = if starts_with_pragma {
+        format!("\n{}", indentation(&span))
+    } else if has_braces {
+        " ".to_owned()
+    } else {
+        separator(&span)
     };
     let (open, close) = if has_braces { ("{ ", " }") } else { ("", "") };
     let front = if before.is_empty() { open.to_owned() } else { format!("{open}{before}{gap}") };
@@ -281,8 +292,8 @@ pub fn surround(
         .collect())
 }
 
-/// The start of the `//` comments that lead into a declaration, so that they stay with it. One that opens the file
-/// is about the file.
+/// The start of the `//` comments that lead into a declaration, so that they stay with it. One that
+/// opens the file is about the file.
 pub fn above_comments(declaration: &Span) -> Span {
     let source = &declaration.source;
     let mut start = declaration.range.start;
@@ -311,7 +322,8 @@ pub fn ends_line(span: &Span) -> bool {
     rest.is_empty() || rest.starts_with("//")
 }
 
-/// A span with the comment that ends its line, so that the comment stays with it when `next` starts a new line.
+/// A span with the comment that ends its line, so that the comment stays with it when `next` starts
+/// a new line.
 pub fn with_trailing_comment(span: &Span, next: &str) -> Span {
     let end = if next.starts_with('\n') && ends_line(span) {
         rest_of_line(span).range.end

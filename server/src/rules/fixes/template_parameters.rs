@@ -82,7 +82,8 @@ fn rewrite_declaration(function: Node, names: &[String]) -> Result<Vec<Edit>, Re
         .chain(function.only("lambda_expression"))
         .filter_map(|node| node.field("template_parameters").or(node.field("parameters")))
         .collect();
-    edits.push(match heads.first().filter(|_| heads.len() > class_heads) {
+    let own_head = if heads.len() > class_heads { heads.first() } else { None };
+    edits.push(match own_head {
         Some(list) => {
             insert_before(&verbatim(list.all_children().last().expected()?)?, format!(", {added}"))
         }

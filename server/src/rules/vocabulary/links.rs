@@ -98,13 +98,12 @@ pub const LINKS: &[Fact] = &[
             nodes(
                 at,
                 arguments.map(|argument| {
-                    argument
-                        .field("type")
-                        .filter(|_| {
-                            argument.is("type_descriptor") && argument.field("declarator").is_none()
-                        })
-                        .unwrap_or(argument)
-                        .unparenthesized()
+                    let is_bare_type =
+                        || argument.is("type_descriptor") && argument.field("declarator").is_none();
+                    match argument.field("type") {
+                        Some(name) if is_bare_type() => name.unparenthesized(),
+                        _ => argument.unparenthesized(),
+                    }
                 }),
             )
         },

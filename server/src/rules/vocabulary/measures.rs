@@ -1,7 +1,7 @@
 //! What `#measure?` can ask.
 
 use super::{Fact, fact, number, syntactic};
-use crate::facts::functions;
+use crate::facts::{Entity, functions};
 
 pub const MEASURES: &[Fact] = &[
     fact("value", "The value of a constant expression.", |program, at| {
@@ -22,9 +22,7 @@ pub const MEASURES: &[Fact] = &[
                 .lookup(at.with(declared))
                 .iter()
                 .find(|entity| entity.decl.name == declared)
-                .map(|entity| {
-                    program.declared_type(crate::facts::Entity { env: at.env, ..*entity })
-                });
+                .map(|entity| program.declared_type(Entity { env: at.env, ..*entity }));
             number(at, program.scalar_count(of.unwrap_or_else(|| program.type_named(at))))
         },
     ),

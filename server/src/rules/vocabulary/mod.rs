@@ -32,7 +32,7 @@ pub struct Fact {
     pub ask: Ask,
     /// It looks at nothing outside the node's own declaration.
     pub is_syntactic: bool,
-    /// It has no answer for a node that fails this test, which looks at nothing outside the node's own declaration.
+    /// A cheap syntactic test that a node must pass for the fact to have any answer.
     pub precondition: Option<Precondition>,
 }
 

@@ -18,7 +18,8 @@ pub const PROPERTIES: &[Fact] = &[
     ),
     fact(
         "generated",
-        "In device code that the front end translates: a kernel, an external function, or what they use.",
+        "In device code that the front end translates: a kernel, an external function, or what \
+         they use.",
         |program, at| program.reached(at.node, Reach::Generated),
     ),
     fact(
