@@ -1,4 +1,4 @@
-//! The ways into our parsers for the targets of fuzz/, which `scripts/fuzz` runs. Only that build exports them.
+//! Entry points for the targets in fuzz/, which `scripts/fuzz` runs. Only that build exports them.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
@@ -9,7 +9,7 @@ use crate::rules::Rules;
 use crate::rules::fixes::Project;
 use crate::syntax::{Headers, Include, SourceFile};
 use crate::text::{self, Columns, Source, Span};
-use crate::toolchain::{Flags, Release, Sourced, Target};
+use crate::toolchain::{Flags, Release, Sourced, Target, demangled};
 
 /// A project of one file.
 pub(crate) struct Alone(pub Arc<Source>);
@@ -44,7 +44,7 @@ impl Disk for Alone {
     }
 
     fn exists(&self, path: &Path) -> bool {
-        path == self.0.path || path.extension().is_some_and(|it| it == "cu")
+        path == self.0.path || path.extension().is_some_and(|extension| extension == "cu")
     }
 
     fn canonical(&self, path: &Path) -> PathBuf {
@@ -74,8 +74,8 @@ pub fn mask(bytes: &[u8]) {
     let Some(project) = Alone::new("k.cu", bytes) else { return };
     let flags = Flags::parse(&words("-arch=sm_90 -std=c++20"), Path::new("/project"))
         .expect("they are valid");
-    let (release, flags) =
-        (Sourced::new(Release::new(12, 8), ""), Sourced::new(Arc::new(flags), ""));
+    let release = Sourced::new(Release::new(12, 8), "");
+    let flags = Sourced::new(Arc::new(flags), "");
     let targets = [
         Target::default(),
         Target { release: Some(release), flags: Some(flags), ..Target::default() },
@@ -86,9 +86,14 @@ pub fn mask(bytes: &[u8]) {
         &Rules::built_in(),
         &project,
     );
-    report.gaps().for_each(|gap| locate(&gap.span));
+    for gap in report.gaps() {
+        locate(&gap.span);
+    }
     for finding in &report.findings {
-        finding.related.iter().map(|it| &it.span).chain([&finding.span]).for_each(locate);
+        for related in &finding.related {
+            locate(&related.span);
+        }
+        locate(&finding.span);
         for fix in finding.fixes.iter().filter(|fix| !fix.edits().is_empty()) {
             assert_ne!(text::apply(&project.0.text, fix.edits()), project.0.text, "{}", fix.title);
         }
@@ -119,10 +124,7 @@ pub fn logs(bytes: &[u8]) {
     let Ok(log) = crate::log::read(bytes, &SIGNATURES) else { return };
     for failure in &log.failures {
         assert!((1..=log.lines).contains(&failure.log_line));
-        std::hint::black_box((
-            SIGNATURES.links(failure),
-            failure.kernel.as_deref().map(crate::toolchain::demangled),
-        ));
+        std::hint::black_box((SIGNATURES.links(failure), failure.kernel.as_deref().map(demangled)));
     }
 }
 
@@ -134,7 +136,9 @@ pub fn builds(bytes: &[u8]) {
     };
     let Some(system) = System::of(&disk.0.path) else { return };
     let build = Build::read(system, &disk.0.path, &disk);
-    build.problems.iter().for_each(|gap| locate(&gap.span));
+    for gap in &build.problems {
+        locate(&gap.span);
+    }
     for compilation in &build.compilations {
         locate(&compilation.origin);
         std::hint::black_box(
@@ -164,13 +168,9 @@ fn inputs_that_once_failed_stay_mended() {
         }
         count
     };
-    assert!(
-        std::thread::Builder::new()
-            .stack_size(crate::syntax::limits::STACK_BYTES)
-            .spawn(replay)
-            .unwrap()
-            .join()
-            .unwrap()
-            > 0
-    );
+    let thread = std::thread::Builder::new()
+        .stack_size(crate::syntax::limits::STACK_BYTES)
+        .spawn(replay)
+        .unwrap();
+    assert!(thread.join().unwrap() > 0);
 }

@@ -1,4 +1,5 @@
-//! deice finds the code that crashes nvcc, and fixes it. docs/architecture.md describes the modules.
+//! deice finds the code that crashes nvcc, and fixes it. docs/architecture.md describes the
+//! modules.
 
 // These macros panic on a closed pipe, and pass on control characters. `terminal` does neither.
 #![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr))]

@@ -1,4 +1,5 @@
-//! Writes to stdout and stderr. A closed pipe is no error, and no control character of a user's text gets through.
+//! Writes to stdout and stderr. A closed pipe is no error, and no control character of a user's
+//! text gets through.
 
 use std::io::{ErrorKind, IsTerminal, Write};
 
@@ -11,8 +12,8 @@ pub fn print(text: &str) -> Result<()> {
     written(std::io::stdout().write_all(printable(text).as_bytes()))
 }
 
-/// For a result with colours, which are taken out where they are not wanted. A user's text could hold colours too, so
-/// the caller makes it `printable` first.
+/// For a result with colours, which are taken out where they are not wanted. A user's text could
+/// hold colours too, so the caller makes it `printable` first.
 pub fn print_styled(text: &str) -> Result<()> {
     let cleaned = pattern!(r"(?<colour>\x1B\[[0-9;]*m)|[\p{Cc}--\n]").replace_all(
         text,

@@ -6,7 +6,7 @@ use super::{Diagnosis, paths};
 use crate::check::Audience;
 use crate::log::{Culprit, Failure, NoteKind};
 use crate::text::shell_word;
-use crate::toolchain::{Cause, Signal, Stage};
+use crate::toolchain::{Cause, Signal, Stage, demangled};
 
 const STACK_OVERFLOW: Signal = Signal::Windows(0xC000_00FD);
 
@@ -27,7 +27,7 @@ pub fn message(failure: &Failure) -> String {
     };
     let mut text = format!("{who} {what}");
     if let Some(kernel) = &failure.kernel {
-        text += &format!(" in `{}`", crate::toolchain::demangled(kernel));
+        text += &format!(" in `{}`", demangled(kernel));
     }
     match (&failure.source, &failure.object) {
         (Some(source), _) if failure.source_is_guess => {
@@ -56,20 +56,30 @@ pub fn next_steps(
     let command = |verb| command(verb, diagnosis, here, knows_flags);
     let triage = |purpose: &str| {
         match (failure.stage, audience) {
-        // Triage compiles one file, and never links.
-        (Some(Stage::Nvlink), Audience::Terminal) => {
-            "It failed at the device link. Run `deice check .` to look for known causes in the sources.".into()
+            // Triage compiles one file, and never links.
+            (Some(Stage::Nvlink), Audience::Terminal) => {
+                "It failed at the device link. Run `deice check .` to look for known causes in \
+                 the sources."
+                    .into()
+            }
+            (Some(Stage::Nvlink), Audience::Editor) => {
+                "It failed at the device link. Known causes are among the project's other \
+                 problems."
+                    .into()
+            }
+            (_, Audience::Terminal) => {
+                format!("{purpose}, run `{}`{}", command("triage"), caveats(failure, knows_flags))
+            }
+            (_, Audience::Editor) => {
+                format!("{purpose}, {}", triage_in_editor(diagnosis, knows_flags))
+            }
         }
-        (Some(Stage::Nvlink), Audience::Editor) => {
-            "It failed at the device link. Known causes are among the project's other problems.".into()
-        }
-        (_, Audience::Terminal) => format!("{purpose}, run `{}`{}", command("triage"), caveats(failure, knows_flags)),
-        (_, Audience::Editor) => format!("{purpose}, {}", triage_in_editor(diagnosis, knows_flags)),
-    }
     };
     let mut steps: Vec<String> = Vec::new();
-    if let Some(culprit) = failure.culprit.filter(|_| failure.cause == Cause::Crash) {
-        return vec![of_culprit(culprit).into()];
+    if let Some(culprit) = failure.culprit
+        && failure.cause == Cause::Crash
+    {
+        return vec![advice_for_culprit(culprit).into()];
     }
     if let Some(finding) = diagnosis.findings.first() {
         let fixes: Vec<&str> = finding.fixes.iter().map(|fix| fix.title.as_str()).collect();
@@ -104,8 +114,8 @@ pub fn next_steps(
     match failure.cause {
         Cause::OutOfMemory => {
             steps.push(
-                "Run fewer compiles at once (`-j2`, `MAX_JOBS=2`, no `--threads`), build for fewer architectures, or give \
-                 the machine or its container more memory."
+                "Run fewer compiles at once (`-j2`, `MAX_JOBS=2`, no `--threads`), build for \
+                 fewer architectures, or give the machine or its container more memory."
                     .into(),
             );
             steps.push(triage("If the file fails on its own too, to find what takes the memory"));
@@ -120,7 +130,9 @@ pub fn next_steps(
             steps.push(triage("To find the line"));
         }
         _ => {
-            steps.extend(diagnosis.findings.is_empty().then(|| ladder(failure)).flatten());
+            if diagnosis.findings.is_empty() {
+                steps.extend(flags_to_try(failure));
+            }
             steps.push(triage("To find the line and prove a workaround"));
         }
     }
@@ -134,20 +146,18 @@ fn triage_in_editor(diagnosis: &Diagnosis, knows_flags: bool) -> String {
     if let Some(release) = failure.release {
         text += &format!(", with CUDA {} as the setting `deice.nvcc`", release.without_build());
     }
-    match failure
-        .flags
-        .as_ref()
-        .filter(|_| !knows_flags)
-        .map(|flags| [&flags.arguments[..], &failure.omitted_flags].concat())
-    {
-        Some(flags) if !flags.is_empty() => {
-            format!("{text}. Put the log's flags in the setting `deice.flags`: {}", flags.join(" "))
+    if !knows_flags && let Some(logged) = &failure.flags {
+        let flags = [&logged.arguments[..], &failure.omitted_flags].concat();
+        if !flags.is_empty() {
+            let flags = flags.join(" ");
+            return format!("{text}. Put the log's flags in the setting `deice.flags`: {flags}");
         }
-        _ => text + ".",
     }
+    text + "."
 }
 
-/// The end of a sentence with a triage command: what that needs to be like the log's build.
+/// Ends a sentence that suggests a triage command, by saying what else the command needs to
+/// reproduce the log's build.
 fn caveats(failure: &Failure, knows_flags: bool) -> String {
     let mut text = match failure.release.map(|release| release.without_build()) {
         Some(release) if local_nvcc(failure).is_some() => format!(" with CUDA {release}."),
@@ -174,7 +184,7 @@ fn local_nvcc(failure: &Failure) -> Option<&str> {
     failure.compiler.as_deref().filter(|path| is_here(Path::new(path)))
 }
 
-/// The levels of a stage that are below the build's.
+/// Suggests the stage's optimisation levels that are lower than the build's.
 fn lower_levels(failure: &Failure, stage: Stage) -> Option<String> {
     let flags = failure.flags.clone().unwrap_or_default();
     let levels: Vec<String> =
@@ -183,16 +193,16 @@ fn lower_levels(failure: &Failure, stage: Stage) -> Option<String> {
     (!levels.is_empty()).then(|| format!("Try this file with {}{end}.", levels.join(", then ")))
 }
 
-/// The flags to try, mildest first. With `-G`, other levels are fatal.
-fn ladder(failure: &Failure) -> Option<String> {
+/// Suggests flags, mildest first. With `-G`, nvcc refuses other optimisation levels.
+fn flags_to_try(failure: &Failure) -> Option<String> {
     let is_debug = failure.flags.as_ref().is_some_and(|flags| flags.device_debug());
     let step = match failure.stage {
         _ if failure.signal == Some(STACK_OVERFLOW) => {
             "The stage ran out of stack: look for very deep nesting or recursive templates."
         }
         Some(Stage::Cudafe) if matches!(failure.signal, Some(Signal::Windows(_))) => {
-            "If every file fails, the host compiler is at fault: build from the x64 Native Tools Command Prompt, with an \
-             MSVC that this CUDA release supports."
+            "If every file fails, the host compiler is at fault: build from the x64 Native Tools \
+             Command Prompt, with an MSVC that this CUDA release supports."
         }
         Some(Stage::Cudafe | Stage::Nvlink) => return None,
         // An internal error of the front end comes before any optimisation.
@@ -205,30 +215,33 @@ fn ladder(failure: &Failure) -> Option<String> {
         Some(Stage::Cicc) => return lower_levels(failure, Stage::Cicc),
         Some(Stage::Nvopencc) => return lower_levels(failure, Stage::Nvopencc),
         None => {
-            "The log does not name the stage; with `-v`, the last command that nvcc prints is the one that died."
+            "The log does not name the stage; with `-v`, the last command that nvcc prints is \
+             the one that died."
         }
     };
     Some(step.into())
 }
 
-fn of_culprit(culprit: Culprit) -> &'static str {
+fn advice_for_culprit(culprit: Culprit) -> &'static str {
     match culprit {
         Culprit::HostCompilerOf32Bits => {
-            "The host compiler is a 32-bit cl.exe, so the set-up is at fault and not the source. Point `-ccbin` at \
-             `Hostx64\\x64`, or build from the x64 Native Tools Command Prompt."
+            "The host compiler is a 32-bit cl.exe, so the set-up is at fault and not the source. \
+             Point `-ccbin` at `Hostx64\\x64`, or build from the x64 Native Tools Command \
+             Prompt."
         }
         Culprit::HostCompilerTooNew => {
-            "The host compiler is an MSVC that is newer than this CUDA release, so the set-up is at fault and not the \
-             source. Upgrade CUDA, or select an older MSVC toolset."
+            "The host compiler is an MSVC that is newer than this CUDA release, so the set-up is \
+             at fault and not the source. Upgrade CUDA, or select an older MSVC toolset."
         }
         Culprit::HostCompiler => {
-            "The host compiler died, and not one of NVIDIA's stages. Give `-ccbin` another version of it."
+            "The host compiler died, and not one of NVIDIA's stages. Give `-ccbin` another \
+             version of it."
         }
         Culprit::FullDisk => of_aside(NoteKind::FullDisk).1,
     }
 }
 
-/// What it was, and what to do.
+/// Returns what a note was about, and what to do about it.
 pub fn of_aside(kind: NoteKind) -> (&'static str, &'static str) {
     match kind {
         NoteKind::Error => {
@@ -240,12 +253,13 @@ pub fn of_aside(kind: NoteKind) -> (&'static str, &'static str) {
         ),
         NoteKind::Interrupted => (
             "an interruption, such as Ctrl-C or a time limit",
-            "Run the build again. If a time limit ends the same file each time, the compiler may hang on it: have deice \
-             triage that file.",
+            "Run the build again. If a time limit ends the same file each time, the compiler may \
+             hang on it: have deice triage that file.",
         ),
         NoteKind::FullDisk => (
             "a full disk",
-            "The disk is full. Free some space, or point `TMPDIR` at a larger one, and build again.",
+            "The disk is full. Free some space, or point `TMPDIR` at a larger one, and build \
+             again.",
         ),
         NoteKind::OtherProgram => (
             "the death of your own program or of another tool, not of nvcc",
@@ -253,8 +267,9 @@ pub fn of_aside(kind: NoteKind) -> (&'static str, &'static str) {
         ),
         NoteKind::Unattributed => (
             "a death that the log does not tie to nvcc",
-            "Build again with the commands shown (`make VERBOSE=1`, `ninja -v`, `pip -v`), and read that log. \
-             `Killed` or status 137 is most often a lack of memory: run fewer jobs at once.",
+            "Build again with the commands shown (`make VERBOSE=1`, `ninja -v`, `pip -v`), and \
+             read that log. `Killed` or status 137 is most often a lack of memory: run fewer \
+             jobs at once.",
         ),
     }
 }
@@ -271,10 +286,14 @@ fn command(verb: &str, diagnosis: &Diagnosis, here: &Path, knows_flags: bool) ->
         verb.into(),
         if file.starts_with('-') { format!("./{file}") } else { file },
     ];
-    if let Some(release) = failure.release.filter(|_| verb == "check") {
+    if let Some(release) = failure.release
+        && verb == "check"
+    {
         words.extend(["--cuda".into(), release.to_string()]);
     }
-    if let Some(nvcc) = local_nvcc(failure).filter(|_| verb == "triage") {
+    if let Some(nvcc) = local_nvcc(failure)
+        && verb == "triage"
+    {
         words.extend(["--nvcc".into(), nvcc.into()]);
     }
     let logged = failure.flags.as_ref().map(|flags| flags.arguments.clone());

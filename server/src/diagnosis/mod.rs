@@ -16,10 +16,11 @@ use crate::check::{Audience, Finding};
 use crate::log::{self, Failure, Link, Log, Signatures};
 use crate::rules::{Explanation, Rule};
 use crate::text::Span;
-use crate::toolchain::{Cause, Target};
+use crate::toolchain::{Cause, Target, unqualified};
 use crate::workspace::Workspace;
 
-/// Checking a file costs up to a second; a log with more failures than this has one cause for them all.
+/// Checking a file costs up to a second; a log with more failures than this has one cause for them
+/// all.
 const MAX_TRACED: usize = 100;
 
 pub struct Diagnosis {
@@ -31,9 +32,9 @@ pub struct Diagnosis {
     /// What the failure's rules find in `file`, the likeliest first. They have the fixes.
     pub findings: Vec<Finding>,
     pub rules: Vec<Arc<Rule>>,
-    /// Nothing but a common wording points to `rules`.
+    /// Only a message that many crashes print points to `rules`, so they are guesses.
     pub rules_are_candidates: bool,
-    /// Some of the source could not be checked, so it rules none of them out.
+    /// Some of the source could not be checked, so a lack of findings does not exclude `rules`.
     has_gaps: bool,
     /// One line on what happened.
     pub message: String,
@@ -41,8 +42,8 @@ pub struct Diagnosis {
     pub next_steps: Vec<String>,
 }
 
-/// Reads a log. Sources are looked for in `folders` and their projects; suggested commands are to run in the first.
-/// The failures are moved out of the `Log`, which keeps the rest.
+/// Reads a log. Sources are looked for in `folders` and their projects; suggested commands are to
+/// run in the first. The failures are moved out of the `Log`, which keeps the rest.
 pub fn diagnose(
     input: impl Read,
     workspace: &Workspace,
@@ -53,22 +54,23 @@ pub fn diagnose(
     let signatures = Signatures::new(workspace.setups.setup(here)?.rules.clone());
     let mut log = log::read(input, &signatures)?;
     let sources = Sources { workspace, folders };
-    let diagnose = |(index, failure): (usize, Failure)| {
+    let mut diagnoses = Vec::new();
+    for (index, failure) in std::mem::take(&mut log.failures).into_iter().enumerate() {
         let links = signatures.links(&failure);
         let mut diagnosis = Diagnosis::new(failure, &links);
         let knows_flags = index < MAX_TRACED && diagnosis.trace(&links, &sources);
-        diagnosis.settle_stage();
+        diagnosis.infer_stage();
         diagnosis.message = advice::message(&diagnosis.failure);
         diagnosis.next_steps = advice::next_steps(&diagnosis, here, knows_flags, audience);
-        diagnosis
-    };
-    Ok((std::mem::take(&mut log.failures).into_iter().enumerate().map(diagnose).collect(), log))
+        diagnoses.push(diagnosis);
+    }
+    Ok((diagnoses, log))
 }
 
 impl Diagnosis {
     /// The rule that explains it, if that is more than a candidate.
     pub fn known_rule(&self) -> Option<&Arc<Rule>> {
-        self.rules.first().filter(|_| !self.rules_are_candidates)
+        if self.rules_are_candidates { None } else { self.rules.first() }
     }
 
     fn new(failure: Failure, links: &[Link]) -> Self {
@@ -85,7 +87,8 @@ impl Diagnosis {
         }
     }
 
-    /// Finds the source and the line. Returns whether the project's own files give that source's flags.
+    /// Finds the source and the line. Returns whether the project's own files give that source's
+    /// flags.
     fn trace(&mut self, links: &[Link], sources: &Sources) -> bool {
         let failure = &self.failure;
         self.file = sources.compiled_file(failure);
@@ -94,20 +97,20 @@ impl Diagnosis {
         let here = sources.folders.first().map_or(Path::new(""), PathBuf::as_path);
         self.failure.flags = paths::rebased_flags(failure, file, here).map(Arc::new);
         let failure = &self.failure;
-        // A mistake in the settings near that file is for `check` to report; the log is still worth explaining.
+        // A mistake in the settings near that file is for `check` to report; the log is still worth
+        // explaining.
         let own = sources.workspace.project.targets(file).unwrap_or_default();
         let targets = targets(failure, &own);
         let kernel =
             failure.kernel.as_deref().and_then(|name| sources.kernel(name, file, &targets[0]));
-        let is_stall = failure.cause == Cause::OutOfMemory && failure.culprit.is_none();
+        let is_out_of_memory = failure.cause == Cause::OutOfMemory && failure.culprit.is_none();
         let symptoms = failure.symptoms();
         let explains = |finding: &Finding| {
-            (is_stall && finding.rule.explains(&symptoms) >= Explanation::Common)
+            (is_out_of_memory && finding.rule.explains(&symptoms) >= Explanation::Common)
                 || links.iter().any(|link| link.rule.name() == finding.rule.name())
         };
-        if let Some(report) = (is_stall || !links.is_empty())
-            .then(|| sources.workspace.check_for(file, &targets).ok())
-            .flatten()
+        if (is_out_of_memory || !links.is_empty())
+            && let Ok(report) = sources.workspace.check_for(file, &targets)
         {
             self.has_gaps = report.gaps().count() > usize::from(report.lacks_release.is_some());
             self.findings = report.findings.into_iter().filter(explains).collect();
@@ -127,18 +130,17 @@ impl Diagnosis {
         own.iter().any(|target| target.flags.is_some())
     }
 
-    /// Of several findings, keeps those at the line, in the kernel or with the name that the compiler gave.
+    /// Of several findings, keeps those at the line, in the kernel or with the name that the
+    /// compiler gave.
     fn narrow(&mut self, kernel: Option<&sources::Definition>) {
         let places = |finding: &Finding| {
             std::iter::once(finding.span.clone())
-                .chain(finding.related.iter().map(|witness| witness.span.clone()))
+                .chain(finding.related.iter().map(|related| related.span.clone()))
                 .collect::<Vec<_>>()
         };
         let named = self.span.as_ref();
-        let quoted = self.failure.messages[0]
-            .split('\'')
-            .nth(1)
-            .and_then(|word| crate::toolchain::unqualified(word).pop());
+        let quoted =
+            self.failure.messages[0].split('\'').nth(1).and_then(|word| unqualified(word).pop());
         let is_at_line = |finding: &Finding| {
             named.is_some_and(|line| {
                 places(finding)
@@ -159,15 +161,16 @@ impl Diagnosis {
                 self.findings.retain(fits);
             }
         }
-        // A limit is one kernel's, so a finding that is another's does not explain it.
+        // A limit applies to one kernel, so a finding in another kernel does not explain it.
         if self.failure.cause == Cause::Limit && kernel.is_some() {
             self.findings.retain(is_in_kernel);
         }
         self.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity()));
     }
 
-    /// The front end's messages do not say which stage ran it, but a rule with that very message does.
-    fn settle_stage(&mut self) {
+    /// The front end's errors do not say which stage ran it. A rule that lists the same message
+    /// does, so the stage is taken from there.
+    fn infer_stage(&mut self) {
         let is_message =
             self.failure.place.is_some() || self.failure.messages[0].contains("assertion failed");
         if let [rule] = &self.rules[..]

@@ -1,4 +1,4 @@
-//! The paths in a log's flags, made to lead from the working folder to this machine's files.
+//! Rewrites the paths in a log's flags so that they name this machine's files.
 
 use std::path::{Path, PathBuf};
 
@@ -6,13 +6,13 @@ use crate::disk::canonical;
 use crate::log::Failure;
 use crate::toolchain::{Flag, Flags, Role};
 
-/// To look at a network path is to connect to its host, which a log must not bring about.
+/// Looking at a network path connects to its host, and a log must not be able to cause that.
 pub fn is_local(path: &Path) -> bool {
     !path.to_string_lossy().replace('\\', "/").starts_with("//")
 }
 
-/// The failure's flags for a command that runs in `here`, given that its source is `file`. A path that leads to
-/// nothing stays as it is.
+/// The failure's flags for a command that runs in `here`, given that its source is `file`. A path
+/// that leads to nothing stays as it is.
 pub fn rebased_flags(failure: &Failure, file: &Path, here: &Path) -> Option<Flags> {
     let shown = |logged: &str| {
         let Some(path) =
@@ -48,8 +48,8 @@ fn as_written(failure: &Failure, logged: &str) -> Option<PathBuf> {
 /// If the log's `/ci/src/a.cu` is `/work/src/a.cu`, then its `/ci/include` is `/work/include`.
 fn moved_like_source(failure: &Failure, file: &Path, logged: &str) -> Option<PathBuf> {
     let folder = failure.folder.as_deref().unwrap_or_default();
-    let (mut old_root, mut new_root) =
-        (resolved(folder, failure.source.as_ref()?), file.to_owned());
+    let mut old_root = resolved(folder, failure.source.as_ref()?);
+    let mut new_root = file.to_owned();
     while old_root.file_name().is_some() && old_root.file_name() == new_root.file_name() {
         old_root.pop();
         new_root.pop();

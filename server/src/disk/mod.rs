@@ -1,4 +1,4 @@
-//! Reads files, and has the one way to write them.
+//! Reads files. All writing of a user's files goes through `writer`.
 
 mod writer;
 
@@ -10,7 +10,7 @@ pub use writer::{Update, is_same_file, retrying, write_file, write_files};
 use crate::syntax::limits;
 use crate::text::{Encoding, decode};
 
-/// Differs once a file has changed. `None` for one that is missing.
+/// A file's modification time and size, for noticing changes. `None` if the file is missing.
 pub type Stamp = Option<(SystemTime, u64)>;
 
 pub fn stamp(path: &Path) -> Stamp {
@@ -35,7 +35,8 @@ pub fn read_text_up_to(path: &Path, limit: u64) -> Result<(String, Encoding), St
         .map_err(|error| error.to_string())
 }
 
-/// One spelling for each file, whatever links and `..` lead to it. A file that is not saved yet has one too.
+/// One spelling for each file, whatever links and `..` lead to it. A file that is not saved yet has
+/// one too.
 pub fn canonical(path: &Path) -> PathBuf {
     let by_folder = || Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
     dunce::canonicalize(path).ok().or_else(by_folder).unwrap_or_else(|| path.to_owned())

@@ -3,19 +3,20 @@
 use std::ffi::OsStr;
 use std::process::{Child, Command, Stdio};
 
-/// A shell command that runs only if deice dies without dropping this, as when an editor kills its server.
+/// A shell command that runs only if deice dies without dropping this, as when an editor kills its
+/// server.
 pub struct CleanupGuard(Option<Child>);
 
 impl CleanupGuard {
     /// The script reads `argument` as `$1`. Windows has no shell for it, and goes without.
     pub fn new(script: &str, argument: impl AsRef<OsStr>) -> Self {
         let mut command = Command::new("/bin/sh");
-        // The read ends when the pipe's other end closes.
+        // `read` returns when deice's end of the pipe closes, which happens when deice dies.
         command.args(["-c", &format!("read -r _; {script}"), "deice"]).arg(argument);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        Self(cfg!(unix).then(|| command.spawn().ok()).flatten())
+        Self(if cfg!(unix) { command.spawn().ok() } else { None })
     }
 }
 

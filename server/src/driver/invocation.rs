@@ -37,9 +37,9 @@ pub struct Run {
 #[derive(Clone, Debug)]
 pub struct StepRun {
     pub step: Step,
-    /// nvcc stops at the first step that fails, so only the last can have.
+    /// nvcc stops at the first step that fails, so only the last step can be a failure.
     pub outcome: Outcome,
-    /// By the clock.
+    /// Wall-clock time.
     pub time: Duration,
     /// The most that was seen in use, nvcc's own included. `None` for a step that began and ended
     /// between two measurements.
@@ -104,13 +104,15 @@ impl Invocation {
         let run = self.interpret(process::run(command, limits, cancel)?);
         // Arguments stay out of the log, since a macro's value may be a secret.
         for StepRun { step, outcome, time, peak_memory_bytes } in &run.steps {
-            tracing::debug!(tool = step.tool(), cause = ?outcome.cause(), ?time, peak_memory_bytes, "ran");
+            let cause = outcome.cause();
+            tracing::debug!(tool = step.tool(), ?cause, ?time, peak_memory_bytes, "ran");
         }
         Ok(run)
     }
 
     fn interpret(&self, Finished { ending, output, started, ended, memory }: Finished) -> Run {
-        let (mut script, mut starts) = (Script::default(), Vec::new());
+        let mut script = Script::default();
+        let mut starts = Vec::new();
         for (time, line) in &output.script {
             script.add_line(line);
             starts.resize(script.steps.len(), *time);
@@ -150,7 +152,8 @@ impl Run {
         }
     }
 
-    /// The one that ended the program itself. nvcc outlives its stages, and only tells of theirs.
+    /// The signal that ended the program itself. When a stage dies, nvcc survives and only prints
+    /// the stage's signal.
     pub fn signal(&self) -> Option<Signal> {
         match self.ending {
             Ending::Exited { signal, .. } => signal,

@@ -10,9 +10,9 @@ use rustc_hash::FxHashMap;
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 pub struct Sample {
-    /// Of all processes so far.
+    /// The CPU time of all processes so far.
     pub total_cpu: Duration,
-    /// Of the one that has taken the most.
+    /// The CPU time of the process that has used the most.
     pub longest_cpu: Duration,
     pub memory_bytes: u64,
 }

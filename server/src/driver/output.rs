@@ -49,11 +49,14 @@ pub struct Collector {
 
 impl Collector {
     pub fn start(pipe: PipeReader) -> Result<Self> {
-        let (collected, (is_reading, reading)) =
-            (Arc::<Mutex<Collected>>::default(), mpsc::channel());
+        let collected = Arc::<Mutex<Collected>>::default();
+        let (is_reading, reading) = mpsc::channel();
         let shared = Arc::clone(&collected);
         let read = move || {
-            let (_is_reading, mut pipe, mut line) = (is_reading, BufReader::new(pipe), Vec::new());
+            // Dropped when this thread ends, which wakes `finish`.
+            let _is_reading = is_reading;
+            let mut pipe = BufReader::new(pipe);
+            let mut line = Vec::new();
             while let Ok(1..) = pipe.by_ref().take(MAX_BYTES as u64).read_until(b'\n', &mut line) {
                 lock(&shared).add(&line);
                 line.clear();
@@ -68,8 +71,8 @@ impl Collector {
 
     pub fn finish(self) -> Output {
         // A compiler cache's daemon may have left the group, and keep the pipe open for good.
-        const PATIENCE: Duration = Duration::from_secs(2);
-        let _ = self.reading.recv_timeout(PATIENCE);
+        const TIMEOUT: Duration = Duration::from_secs(2);
+        let _ = self.reading.recv_timeout(TIMEOUT);
         let Collected { mut messages, script, .. } = std::mem::take(&mut *lock(&self.collected));
         Output {
             messages: String::from_utf8_lossy(messages.make_contiguous()).into_owned(),

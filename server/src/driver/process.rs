@@ -17,20 +17,21 @@ use crate::toolchain::{Cause, Failure, Signal};
 #[derive(Clone, Copy)]
 pub struct Limits {
     pub cpu: Duration,
-    /// Makes `cpu` hold for each process on its own, so that many architectures do not add up to a hang.
+    /// Makes `cpu` hold for each process on its own, so that many architectures do not add up to a
+    /// hang.
     pub is_cpu_per_stage: bool,
     pub wall: Duration,
     pub memory_bytes: u64,
 }
 
 pub enum Ending {
-    /// With no code if a signal ended it.
+    /// `code` is `None` if a signal ended the program.
     Exited { code: Option<i32>, signal: Option<Signal> },
-    /// By the limit on CPU time or on memory.
+    /// deice killed it for passing the limit on CPU time or on memory.
     Stopped(Failure),
 }
 
-/// The error of a run that met the limit on wall time, which tells only of the machine.
+/// The error of a run that passed the wall-clock limit. That shows a busy machine, not a hang.
 #[derive(Debug)]
 pub struct TimedOut(pub Duration);
 
@@ -61,16 +62,17 @@ const EXIT_POLL: Duration = Duration::from_millis(10);
 /// Measuring lists every process of the machine, so it waits this many times its own cost.
 const PAUSE_PER_SAMPLE_COST: u32 = 100;
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
-/// But it never waits for longer than a stage could take to fill its memory.
+/// Bounds the pause, so that a stage cannot use up its memory limit between two samples.
 const BYTES_FILLED_A_SECOND: f64 = 4e9;
 
 pub fn run(mut command: Command, limits: Limits, cancel: &Cancel) -> Result<Finished> {
     ensure!(!cancel.is_cancelled(), Cancelled);
-    // Not a file, where a full disk would swallow the message that says so.
+    // Output goes to a pipe. With a file, a full disk would swallow the message that says so.
     let (reader, writer) = std::io::pipe().context("cannot create a pipe")?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
     let program = command.get_program().to_owned();
-    let (collector, started) = (Collector::start(reader)?, running_time());
+    let collector = Collector::start(reader)?;
+    let started = running_time();
     let tree = ProcessTree::spawn(command)
         .with_context(|| format!("cannot start {}", program.display()))?;
     let mut memory = Vec::new();
@@ -89,7 +91,8 @@ fn watch(
     let mut meter = Meter::new(tree.child.id())?;
     let seconds_to_fill = limits.memory_bytes as f64 / BYTES_FILLED_A_SECOND;
     let longest_pause = Duration::from_secs_f64(seconds_to_fill.clamp(0.25, 1.0));
-    let (started, mut next_sample) = (running_time(), Instant::now() + SHORTEST_PAUSE);
+    let started = running_time();
+    let mut next_sample = Instant::now() + SHORTEST_PAUSE;
     loop {
         ensure!(!cancel.is_cancelled(), Cancelled);
         if let Some(status) = tree.child.try_wait()? {
@@ -134,7 +137,8 @@ impl ProcessTree {
         let mut command = CommandWrap::from(command);
         #[cfg(unix)]
         {
-            // Children inherit it. Crashes are expected here, and each dump would take hundreds of megabytes.
+            // Children inherit this limit. Crashes are expected here, and each core dump would take
+            // hundreds of megabytes.
             rlimit::Resource::CORE.set(0, 0)?;
             command.wrap(process_wrap::std::ProcessGroup::leader());
         }

@@ -23,7 +23,7 @@ impl ScratchFolder {
             .prefix("deice-")
             .tempdir()
             .context("cannot create a scratch folder; point TMPDIR at a writable one with room")?;
-        // It waits for the compilers to be killed.
+        // The sleep gives the other guards time to kill the compilers.
         let cleanup = CleanupGuard::new(r#"sleep 1; rm -rf -- "$1""#, folder.path());
         Ok(Self { folder, _cleanup: cleanup })
     }
@@ -33,8 +33,9 @@ impl ScratchFolder {
     }
 }
 
-/// A compiler that could not write its files has said nothing about the code. It may blame the code, or even crash.
-/// `is_in_source` tells whether the user's own text speaks of a full disk, which the compiler may merely repeat.
+/// A compiler that could not write its files has said nothing about the code. It may blame the
+/// code, or even crash. `is_in_source` tells whether the user's own text speaks of a full disk,
+/// which the compiler may merely repeat.
 pub fn ensure_room(
     folder: &Path,
     output_of_failure: &str,
@@ -48,7 +49,8 @@ pub fn ensure_room(
     let complaint = output_of_failure
         .lines()
         .find(|line| is_disk_full(line) && (is_own_wording(line) || !is_in_source()));
-    // Some stages do not say why they could not write. nvcc has removed its temporary files by now, so this makes as many.
+    // Some stages do not say why they could not write. nvcc has removed its temporary files by now,
+    // so this makes as many.
     let probe = || -> std::io::Result<Vec<File>> {
         let filled = |mut file: File| file.write_all(&[1; PROBE_BYTES]).map(|()| file);
         (0..PROBE_FILES).map(|_| filled(tempfile::tempfile_in(folder)?)).collect()
@@ -59,6 +61,7 @@ pub fn ensure_room(
         return Ok(());
     };
     bail!(
-        "the compiler could not run, since its scratch folder has no room ({why}); free some space, or point TMPDIR at a larger disk"
+        "the compiler could not run, since its scratch folder has no room ({why}); free some \
+         space, or point TMPDIR at a larger disk"
     )
 }

@@ -29,9 +29,9 @@ impl Toolkit {
 
 /// What a program prints when it is asked for its version.
 pub fn version(mut question: Invocation) -> Option<String> {
-    const PATIENCE: Duration = Duration::from_secs(5);
+    const TIMEOUT: Duration = Duration::from_secs(5);
     let limits =
-        Limits { cpu: PATIENCE, is_cpu_per_stage: false, wall: PATIENCE, memory_bytes: u64::MAX };
+        Limits { cpu: TIMEOUT, is_cpu_per_stage: false, wall: TIMEOUT, memory_bytes: u64::MAX };
     question.environment.insert("LC_ALL".into(), Some("C".into()));
     Some(question.run(limits, &Cancel::default()).ok()?.messages.trim().to_owned())
 }
@@ -57,12 +57,14 @@ pub fn users_own() -> Option<&'static Toolkit> {
     FOUND.as_ref()
 }
 
-/// The toolkit at a path of the user's. Its compiler is asked only once for as long as it is the same file.
+/// The toolkit at a path of the user's. Its compiler is asked only once for as long as it is the
+/// same file.
 pub fn remembered(path: &Path) -> Option<Toolkit> {
     type Answer = ((PathBuf, Stamp), Option<Toolkit>);
     static LAST: Mutex<Option<Answer>> = Mutex::new(None);
     let nvcc = program_at(path);
-    let (identity, mut last) = ((canonical(&nvcc), stamp(&nvcc)), lock(&LAST));
+    let identity = (canonical(&nvcc), stamp(&nvcc));
+    let mut last = lock(&LAST);
     last.take_if(|(known, _)| *known != identity);
     let (_, toolkit) = last.get_or_insert_with(|| (identity, Toolkit::at(nvcc.clone())));
     toolkit.as_ref().map(|toolkit| Toolkit { nvcc, release: toolkit.release })
@@ -128,18 +130,19 @@ impl std::fmt::Display for NoCompiler {
         match self {
             Self::NotFound { of_build } => {
                 f.write_str("no nvcc was found; give one with --nvcc PATH. These were tried:")?;
-                of_build.iter().try_for_each(|nvcc| {
-                    write!(f, "\n  the build's compiler ({})", nvcc.display())
-                })?;
-                ["PATH", "CUDA_HOME", "CUDA_PATH"]
-                    .iter()
-                    .try_for_each(|name| write!(f, "\n  {name} ({})", variable(name)))?;
+                if let Some(nvcc) = of_build {
+                    write!(f, "\n  the build's compiler ({})", nvcc.display())?;
+                }
+                for name in ["PATH", "CUDA_HOME", "CUDA_PATH"] {
+                    write!(f, "\n  {name} ({})", variable(name))?;
+                }
                 f.write_str("\n  /usr/local/cuda and /opt/cuda")
             }
             Self::DoesNotRun(path) => {
                 write!(
                     f,
-                    "`{} --version` does not run or names no CUDA release; give the path of an nvcc",
+                    "`{} --version` does not run or names no CUDA release; give the path of an \
+                     nvcc",
                     path.display()
                 )
             }
@@ -156,13 +159,14 @@ pub fn named(path: &Path) -> Result<Toolkit> {
     Ok(Toolkit::at(program_at(&nvcc)).ok_or_else(|| NoCompiler::DoesNotRun(path.to_owned()))?)
 }
 
-/// One for each release, oldest first: those given, those beside `nvcc`'s toolkit, and those in the usual places.
+/// One for each release, oldest first: those given, those beside `nvcc`'s toolkit, and those in the
+/// usual places.
 pub fn installed(nvcc: Option<&Path>, given: &[PathBuf]) -> Result<Vec<Toolkit>> {
     // Either the toolkit's folder or its nvcc may be a link.
     let spellings = nvcc.into_iter().flat_map(|nvcc| [nvcc.to_owned(), canonical(nvcc)]);
     let beside = spellings
         .filter_map(|nvcc| nvcc.ancestors().nth(3).map(Path::to_owned))
-        .filter(|parent| parent.parent().is_some() && is_guarded(parent));
+        .filter(|parent| parent.parent().is_some() && is_protected(parent));
     let parents = beside.chain(usual_parents());
     let roots = parents
         .flat_map(|parent| parent.read_dir().into_iter().flatten().flatten())
@@ -180,8 +184,8 @@ pub fn installed(nvcc: Option<&Path>, given: &[PathBuf]) -> Result<Vec<Toolkit>>
     Ok(toolkits)
 }
 
-/// Anyone could have put a program in a folder such as `/tmp`.
-fn is_guarded(folder: &Path) -> bool {
+/// Whether a folder is not world-writable. Anyone could have put a program in one such as `/tmp`.
+fn is_protected(folder: &Path) -> bool {
     #[cfg(unix)]
     return folder
         .metadata()

@@ -1,4 +1,5 @@
-//! A command that a log echoes. Logs quote loosely and come from any shell, so this is looser than a shell's parser.
+//! A command that a log echoes. Logs quote loosely and come from any shell, so this is looser than
+//! a shell's parser.
 
 use std::path::Path;
 
@@ -63,7 +64,9 @@ impl<'a> Command<'a> {
 
     /// Its CUDA file or else its other source, and what it writes.
     pub fn files(&self) -> (Option<String>, Option<String>) {
-        let (words, mut source, mut output) = (self.owned_words(), None, None);
+        let words = self.owned_words();
+        let mut source = None;
+        let mut output = None;
         for flag in Flag::all(&words) {
             let word = flag.words[0].as_str();
             if flag.name == "-o" {
@@ -96,8 +99,12 @@ impl<'a> Command<'a> {
     pub fn folder(&self) -> Option<&'a str> {
         let mut words =
             loose_words(self.before).skip_while(|word| word.trim_start_matches('(') != "cd");
-        let prompt =
-            || self.before.split_once('>').map(|it| it.0).filter(|it| it.get(1..3) == Some(":\\"));
+        let prompt = || {
+            self.before
+                .split_once('>')
+                .map(|(path, _)| path)
+                .filter(|path| path.get(1..3) == Some(":\\"))
+        };
         words.find(|word| !matches!(*word, "cd" | "(cd" | "/D" | "/d")).or_else(prompt)
     }
 
@@ -108,15 +115,17 @@ impl<'a> Command<'a> {
                 .is_match(self.arguments)
     }
 
-    /// The flags that bear on device code. They end up in a suggested command, and nvcc hands its arguments to a
-    /// shell, so those that a shell would act on are left out. With them come the names of the first that are missing.
+    /// Returns the flags that affect device code, and the names of the first few that were left
+    /// out. The flags end up in a suggested command, and nvcc hands its arguments to a shell, so
+    /// those that a shell would interpret are left out.
     pub fn flags(&self) -> Option<(Flags, Vec<String>)> {
         let is_cu_file = self.files().0.is_some_and(|source| source.ends_with(".cu"));
         let given = self.owned_words();
         let mut words: Vec<String> =
             Flag::all(&given).flat_map(|flag| flag.for_preprocessor()).collect();
         words.extend(given);
-        let (mut options, mut omitted) = (Vec::new(), Vec::new());
+        let mut options = Vec::new();
+        let mut omitted = Vec::new();
         for flag in Flag::all(&words) {
             if flag.name == "-optf" || flag.name.starts_with('@') {
                 omitted.push("--options-file".to_owned());
@@ -126,14 +135,10 @@ impl<'a> Command<'a> {
             }
             let option: Vec<String> =
                 flag.words.iter().map(|word| as_passed(&flag, word)).collect();
-            if option.iter().all(|word| is_inert(&flag, word)) {
+            if option.iter().all(|word| is_shell_safe(&flag, word)) {
                 options.push(option);
-            } else {
-                omitted.extend(
-                    pattern!(r"^-[\w-]{1,60}")
-                        .find(&flag.words[0])
-                        .map(|name| name.as_str().to_owned()),
-                );
+            } else if let Some(name) = pattern!(r"^-[\w-]{1,60}").find(&flag.words[0]) {
+                omitted.push(name.as_str().to_owned());
             }
         }
         for bulky in ["-i", "-I", "-D", "-"] {
@@ -141,7 +146,9 @@ impl<'a> Command<'a> {
             {
                 let count = options.len();
                 options.retain(|option| !option[0].starts_with(bulky));
-                omitted.extend((options.len() < count).then(|| format!("{bulky}...")));
+                if options.len() < count {
+                    omitted.push(format!("{bulky}..."));
+                }
             }
         }
         omitted.dedup();
@@ -173,8 +180,9 @@ fn as_passed(flag: &Flag, word: &str) -> String {
     }
 }
 
-/// Whether nvcc's shell takes a word as text. nvcc puts macros and include folders in double quotes.
-fn is_inert(flag: &Flag, word: &str) -> bool {
+/// Whether nvcc's shell takes a word as text. nvcc puts macros and include folders in double
+/// quotes.
+fn is_shell_safe(flag: &Flag, word: &str) -> bool {
     let is_quoted = matches!(flag.name, "-D" | "-I");
     let is_text = |character: char| {
         character.is_alphanumeric()

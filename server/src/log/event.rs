@@ -3,8 +3,8 @@
 use super::jobs::{Job, Work};
 use super::prefix::Line;
 use super::{NoteKind, names};
-use crate::text::pattern;
-use crate::toolchain::{Signal, Speaker, is_disk_full};
+use crate::text::{file_name, loose_words, pattern};
+use crate::toolchain::{Signal, Speaker, is_disk_full, is_host_compiler};
 
 pub enum Event<'a> {
     Start(Job),
@@ -50,9 +50,10 @@ impl<'a> Event<'a> {
     pub fn of_failure(text: &'a str) -> Option<Self> {
         let make = pattern!(r"\*\*\* \[(?:[^\]]*:[0-9]+: |<builtin>: )?([^\]]+)\] (.*)");
         let ninja = pattern!(r"^FAILED: (?:\[code=(-?[0-9]+)\] )?(\S+)");
-        let bazel = pattern!(
-            r"^ERROR: .*?(?:Compiling (\S+)(?: \[.*\])?|compilation of rule \S+) failed:?(?: \((.*?)\))?"
-        );
+        let bazel = pattern!(concat!(
+            r"^ERROR: .*?(?:Compiling (\S+)(?: \[.*\])?|compilation of rule \S+) failed:?",
+            r"(?: \((.*?)\))?"
+        ));
         let find_cuda = pattern!(
             r"^CMake Error at (?:.*/)?[^/]*?_generated_(\S+?)\.o(?:bj)?(?:\.\w+)?\.cmake:"
         );
@@ -75,10 +76,11 @@ impl<'a> Event<'a> {
                 Ending::Unknown,
             ))
         } else if let Some(found) = setuptools.captures(text) {
-            (Speaker::of_program(&found[1]).0 == Speaker::Nvcc)
-                .then(|| Self::Exit(None, Ending::of(&found[2])))
+            let (speaker, _) = Speaker::of_program(&found[1]);
+            (speaker == Speaker::Nvcc).then(|| Self::Exit(None, Ending::of(&found[2])))
         } else if text.contains("MSB372") {
-            // The sentence around the command is translated; its status is the first number after it.
+            // MSBuild translates the sentence around the command. The exit status is the first
+            // number after the command.
             let (command, after) = text.rsplit_once('"')?;
             let command = if command.matches('"').count() % 2 == 0 {
                 &text[..=command.len()]
@@ -95,8 +97,10 @@ impl<'a> Event<'a> {
     pub fn of_progress(line: &Line<'a>) -> Option<Self> {
         let text = line.text;
         let step = pattern!(concat!(
-            r"^(?:Building (?:CUDA|NVCC \(\w+\)|NVCC intermediate link|CXX|C|Fortran) (?:object|file) ",
-            r"|Compiling (?:CUDA source file|Cuda object|C\+\+ object|C object) |INFO: From Compiling ",
+            r"^(?:Building (?:CUDA|NVCC \(\w+\)|NVCC intermediate link|CXX|C|Fortran) ",
+            r"(?:object|file) ",
+            r"|Compiling (?:CUDA source file|Cuda object|C\+\+ object|C object) ",
+            r"|INFO: From Compiling ",
             r"|(?:\[(?:NVCC|nvcc)\]|NVCC|Compiling):? +)"
         ));
         if let Some(found) = step.find(text) {
@@ -112,7 +116,9 @@ impl<'a> Event<'a> {
                 Self::Start(job)
             });
         }
-        if let Some(job) = text.contains("nvcc").then(|| Job::of_nvcc(text)).flatten() {
+        if text.contains("nvcc")
+            && let Some(job) = Job::of_nvcc(text)
+        {
             return Some(Self::Start(job));
         }
         if text.starts_with("Linking CUDA device code") {
@@ -127,7 +133,11 @@ impl<'a> Event<'a> {
         if pattern!(r"^(?:ninja: |(?:INFO|ERROR): |Target \S+ failed)").is_match(text) {
             return Some(Self::EndOfBlock);
         }
-        other_job(text).or(line.is_step.then(|| Job::of(Work::Unknown))).map(Self::Start)
+        match other_job(text) {
+            Some(job) => Some(Self::Start(job)),
+            None if line.is_step => Some(Self::Start(Job::of(Work::Unknown))),
+            None => None,
+        }
     }
 }
 
@@ -140,19 +150,21 @@ fn make_target(target: &str) -> Job {
 
 /// A command that is not nvcc's, or a test.
 fn other_job(text: &str) -> Option<Job> {
-    let prompt = pattern!(
-        r"^(?:\([\w.-]+\) )?(?:(?:\S+@\S+)?[$%] |\S+@\S+# |\++ |(?:PS )?[A-Z]:\\[^>]*> ?|Run |RUN )?(?:cd \S+ && )?"
-    );
+    let prompt = pattern!(concat!(
+        r"^(?:\([\w.-]+\) )?(?:(?:\S+@\S+)?[$%] |\S+@\S+# |\++ |(?:PS )?[A-Z]:\\[^>]*> ?",
+        r"|Run |RUN )?(?:cd \S+ && )?"
+    ));
     let start = prompt.find(text)?.end();
-    let mut words = crate::text::loose_words(&text[start..])
+    let mut words = loose_words(&text[start..])
         .skip_while(|word| word.ends_with("ccache") || word.contains('='));
     let first = words.next()?;
-    let name = crate::text::file_name(first).trim_end_matches(".exe");
+    let name = file_name(first).trim_end_matches(".exe");
     let program = pattern!(concat!(
-        r"^(?:\.[/\\][^:(]*$|(?:python[0-9.]*|pytest|ctest|mpirun|mpiexec|srun|torchrun|compute-sanitizer|cuda-memcheck",
+        r"^(?:\.[/\\][^:(]*$|(?:python[0-9.]*|pytest|ctest|mpirun|mpiexec|srun|torchrun",
+        r"|compute-sanitizer|cuda-memcheck",
         r"|nvprof|nsys|ncu|gdb|cuda-gdb|valgrind)$)"
     ));
-    if crate::toolchain::is_host_compiler(name) {
+    if is_host_compiler(name) {
         let source = words.find(|word| names::is_source(word));
         Some(Job { work: Work::OtherTool, ..source.map_or(Job::of(Work::OtherTool), Job::of_file) })
     } else if first == "Linking" {
@@ -165,11 +177,13 @@ fn other_job(text: &str) -> Option<Job> {
     }
 }
 
-/// Trouble that needs no job to be understood.
+/// Recognises trouble that can be reported without knowing which job it came from.
 pub fn note(text: &str) -> Option<NoteKind> {
     let host_compiler = pattern!(concat!(
-        r"#error +(?:-- )?unsupported (?:GNU|clang|Microsoft Visual Studio) version|error STL1002|#error: +-- unsupported",
-        r"|fatal +: (?:Cannot find compiler|Host compiler targets unsupported|Failed to preprocess host compiler)"
+        r"#error +(?:-- )?unsupported (?:GNU|clang|Microsoft Visual Studio) version",
+        r"|error STL1002|#error: +-- unsupported",
+        r"|fatal +: (?:Cannot find compiler|Host compiler targets unsupported",
+        r"|Failed to preprocess host compiler)"
     ));
     let error = pattern!(concat!(
         r"^[^ ].{0,400}(?:\([0-9]+(?:,[0-9]+)?\) ?|:[0-9]+): (?:catastrophic |fatal )?error\b",
@@ -178,9 +192,10 @@ pub fn note(text: &str) -> Option<NoteKind> {
     let interrupted = pattern!(
         r"^\^C|^ninja: build stopped: interrupted|^KeyboardInterrupt|^The operation was canceled"
     );
-    let test = pattern!(
-        r"\*\*\*Exception: (?:SegFault|Illegal|Numerical)|Subprocess aborted\*\*\*|^Fatal Python error: "
-    );
+    let test = pattern!(concat!(
+        r"\*\*\*Exception: (?:SegFault|Illegal|Numerical)|Subprocess aborted\*\*\*",
+        r"|^Fatal Python error: "
+    ));
     if host_compiler.is_match(text) {
         Some(NoteKind::HostCompiler)
     } else if is_disk_full(text) {
@@ -194,10 +209,12 @@ pub fn note(text: &str) -> Option<NoteKind> {
     }
 }
 
-/// Docker's or a CI runner's word that a whole step was killed, which leaves nobody in it to print anything.
+/// Whether Docker or a CI runner reports that a whole step was killed. No process in the step
+/// survives to print a message of its own.
 pub fn is_step_killed(text: &str) -> bool {
     let ending = pattern!(concat!(
-        r"(?:did not complete successfully: exit code:|returned a non-zero code:|^Process completed with exit code",
+        r"(?:did not complete successfully: exit code:|returned a non-zero code:",
+        r"|^Process completed with exit code",
         r"|Job failed.*exit (?:code|status)) 137\b"
     ));
     ending.is_match(text)
@@ -206,8 +223,10 @@ pub fn is_step_killed(text: &str) -> bool {
 /// Whether a compiler or a build tool may have printed a line that says nothing else to us.
 pub fn is_build_chatter(text: &str) -> bool {
     let chatter = pattern!(concat!(
-        r"(?i-u:warning|error|note|remark)|^(?:In |from |detected during|instantiation of|-- |#|\^|[0-9]+ \||\S+\.cu$",
-        r"|\S*make\S*: |ptxas|nvcc|nvlink|Stack dump|PLEASE submit|Compilation |what\(\)|Scanning dep|Consolidate)|: In "
+        r"(?i-u:warning|error|note|remark)",
+        r"|^(?:In |from |detected during|instantiation of|-- |#|\^|[0-9]+ \||\S+\.cu$",
+        r"|\S*make\S*: |ptxas|nvcc|nvlink|Stack dump|PLEASE submit|Compilation |what\(\)",
+        r"|Scanning dep|Consolidate)|: In "
     ));
     text.is_empty() || chatter.is_match(text)
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::command::Command;
 use super::names;
-use crate::text::clipped;
+use crate::text::{clipped, components};
 
 const MAX_JOBS: usize = 4096;
 const MAX_COMMAND_BYTES: usize = 8 << 20;
@@ -68,8 +68,8 @@ impl Job {
         Command::of_nvcc(self.command.as_deref()?)
     }
 
-    /// A target such as `all` says nothing of which command failed.
-    pub fn is_telling(&self) -> bool {
+    /// Whether the job stands for one command. A make target such as `all` does not.
+    pub fn is_identifiable(&self) -> bool {
         self.work != Work::Unknown || self.object.as_deref().is_some_and(names::is_object)
     }
 
@@ -86,8 +86,7 @@ impl Job {
         let shared = |own: &Option<String>| {
             let own = own.as_deref()?;
             let count = names::shared_ending(own, path);
-            let is_whole = count
-                == crate::text::components(own).count().min(crate::text::components(path).count());
+            let is_whole = count == components(own).count().min(components(path).count());
             (count > 0).then_some(if is_whole { usize::MAX } else { 1 + count })
         };
         // Without `-o`, nvcc names the object after the source; so it does its temporary files.
@@ -117,7 +116,9 @@ impl Jobs {
         self.command_bytes += size(job);
         self.recent.push_back((job.stems(), Rc::clone(job)));
         while self.recent.len() > MAX_JOBS || self.command_bytes > MAX_COMMAND_BYTES {
-            self.command_bytes -= self.recent.pop_front().map_or(0, |(_, job)| size(&job));
+            if let Some((_, oldest)) = self.recent.pop_front() {
+                self.command_bytes -= size(&oldest);
+            }
         }
     }
 
@@ -140,11 +141,15 @@ impl Jobs {
         best.1.cloned()
     }
 
-    /// The same step as it was seen starting, which says more than its name does.
+    /// Finds the job as it was recorded when it started, which has more detail than its name.
     pub fn resolve(&self, job: Job) -> Rc<Job> {
-        let path =
-            job.object.as_deref().or(job.source.as_deref()).filter(|_| job.command.is_none());
-        let known = path.and_then(|path| self.find(path));
-        known.filter(|known| known.work != Work::Unknown).unwrap_or_else(|| Rc::new(job))
+        if job.command.is_none()
+            && let Some(path) = job.object.as_deref().or(job.source.as_deref())
+            && let Some(known) = self.find(path)
+            && known.work != Work::Unknown
+        {
+            return known;
+        }
+        Rc::new(job)
     }
 }

@@ -5,9 +5,9 @@ use rustc_hash::FxHashSet;
 use super::command::Command;
 use super::jobs::Job;
 use crate::text::{clipped, pattern};
-use crate::toolchain::Arch;
+use crate::toolchain::{Arch, arch_in};
 
-/// For the kernels that are not at a limit; those that are may take as much again.
+/// Bounds the table. Kernels that are at a resource limit matter more, and may fill twice this.
 const MAX_KERNELS: usize = 10_000;
 const MAX_NAME_BYTES: usize = 4 << 20;
 const MAX_UNFINISHED: usize = 8;
@@ -58,10 +58,13 @@ impl Kernel {
     }
 }
 
-/// Those that the output of one compile reports.
+/// The kernels that the output of one compile reports.
 pub fn kernels(output: &str) -> Vec<Kernel> {
-    let (mut progress, mut table) = (Progress::default(), Table::default());
-    output.lines().for_each(|line| _ = progress.read(line, None, &mut table));
+    let mut progress = Progress::default();
+    let mut table = Table::default();
+    for line in output.lines() {
+        progress.read(line, None, &mut table);
+    }
     table.kernels
 }
 
@@ -83,7 +86,8 @@ impl Progress {
         last
     }
 
-    /// Takes in a line, if it is one of the report's. `job` gives the compile that is certainly running.
+    /// Takes in a line, if it is one of the report's. `job` gives the compile that is certainly
+    /// running.
     pub fn read(&mut self, line: &str, job: Option<&Job>, table: &mut Table) -> bool {
         let label = pattern!(r"^(?:\w+ ?: )?(?:ptxas|nvlink) +info *: *").find(line);
         let Some(text) = label
@@ -96,7 +100,7 @@ impl Progress {
             let mut quoted = rest.split(['\'', '`']).filter(|part| !part.is_empty());
             self.start(
                 quoted.next().unwrap_or_default(),
-                quoted.find_map(|it| it.parse().ok()),
+                quoted.find_map(|part| part.parse().ok()),
                 job,
             );
         } else if let Some(rest) = text.strip_prefix("Function properties for ") {
@@ -107,12 +111,12 @@ impl Progress {
             if let Some(index) = known {
                 self.unfinished[index..].rotate_left(1);
             } else if line.contains("nvlink ") {
-                self.start(name, crate::toolchain::arch_in(rest), None);
+                self.start(name, arch_in(rest), None);
             }
         } else if text.contains("gmem") {
             self.file_constant = amounts(text)
-                .filter(|amount| amount.1.starts_with("cmem"))
-                .map(|it| it.0)
+                .filter(|(_, unit)| unit.starts_with("cmem"))
+                .map(|(bytes, _)| bytes)
                 .max()
                 .unwrap_or(0);
         } else if text.contains(" registers") {
@@ -120,7 +124,9 @@ impl Progress {
                 record(&mut kernel, text);
                 table.add(kernel);
             }
-        } else if let Some(kernel) = self.unfinished.last_mut().filter(|_| !self.is_in_callee) {
+        } else if let Some(kernel) = self.unfinished.last_mut()
+            && !self.is_in_callee
+        {
             record(kernel, text);
         }
         true
@@ -179,7 +185,8 @@ pub struct Table {
 
 impl Table {
     fn add(&mut self, mut kernel: Kernel) {
-        // A tool's summary repeats the lines without the command.
+        // A tool's summary repeats the lines without the command, so what the command gave is left
+        // out of the hash.
         let origin = (kernel.source.take(), kernel.register_cap.take());
         let identity = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, &kernel);
         (kernel.source, kernel.register_cap) = origin;

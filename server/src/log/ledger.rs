@@ -1,10 +1,11 @@
-//! The failures that are settled. Tools repeat a job's output in their summaries, and each failure is kept once.
+//! The finished failures and notes. Tools repeat a job's output in their summaries, so repeats are
+//! dropped.
 
 use rustc_hash::FxHashMap;
 
 use super::pending::{PendingFailure, agree};
 use super::{Failure, Log, Note, NoteKind};
-use crate::text::{clipped, pattern};
+use crate::text::{clipped, components, pattern};
 use crate::toolchain::portable;
 
 const MAX_FAILURES: usize = 1000;
@@ -28,7 +29,7 @@ impl Ledger {
         }
     }
 
-    pub fn settle(&mut self, pending: &PendingFailure) {
+    pub fn record(&mut self, pending: &PendingFailure) {
         match pending.verdict() {
             Ok(failure) => self.add(failure),
             Err(kind) => self.note(kind, &pending.messages[0], pending.log_line),
@@ -36,11 +37,13 @@ impl Ledger {
     }
 
     fn add(&mut self, failure: Failure) {
-        // ptxas repeats an error for each line of PTX that has it, and MSBuild adds the project's name.
+        // ptxas repeats an error for each line of PTX that has it, and MSBuild adds the project's
+        // name.
         let key = pattern!(r"line [0-9]+|\[[^\]]*proj\]|\s")
             .replace_all(&portable(&failure.messages[0]), "")
             .into_owned();
-        // Past the cap, a search through all that are kept would make a log of nothing but failures slow.
+        // Past the cap, a search through all that are kept would make a log of nothing but failures
+        // slow.
         let searched = if self.log.failures.len() == MAX_FAILURES { 8 } else { MAX_FAILURES };
         let mut alike =
             self.by_message.get(&key).into_iter().flatten().rev().take(searched).copied();
@@ -75,10 +78,7 @@ impl Ledger {
 
 fn is_repeat(known: &Failure, next: &Failure) -> bool {
     let same_file = |a: &Option<String>, b: &Option<String>| match (a, b) {
-        (Some(a), Some(b)) => crate::text::components(a)
-            .rev()
-            .zip(crate::text::components(b).rev())
-            .all(|(a, b)| a == b),
+        (Some(a), Some(b)) => components(a).rev().zip(components(b).rev()).all(|(a, b)| a == b),
         _ => true,
     };
     let releases =

@@ -35,14 +35,17 @@ pub fn for_each(mut input: impl Read, mut take: impl FnMut(u64, &str)) -> Result
     }
     // A byte-order mark overrides this.
     let mut decoder = UTF_8.new_decoder();
-    let (mut text, mut number, mut is_after_cr) = (String::new(), 1, false);
+    let mut text = String::new();
+    let mut number = 1;
+    let mut is_after_cr = false;
     loop {
         let is_last = chunk.is_empty();
         text.reserve(3 * CHUNK_BYTES + 16);
         let (result, ..) = decoder.decode_to_string(&chunk, &mut text, is_last);
         debug_assert_eq!(result, CoderResult::InputEmpty);
         let mut start = 0;
-        // A lone CR ends what a progress display is about to overwrite; like `grep -n`, we count no line for it.
+        // A lone CR ends text that a progress display is about to overwrite. Like `grep -n`, we do
+        // not count it as a line.
         for end in memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()) {
             if end > start {
                 take(number, &plain(&text[start..end]));
@@ -64,7 +67,8 @@ pub fn for_each(mut input: impl Read, mut take: impl FnMut(u64, &str)) -> Result
     }
 }
 
-/// Without terminal codes and control characters, and with typographic quotes and spaces made ASCII.
+/// Without terminal codes and control characters, and with typographic quotes and spaces made
+/// ASCII.
 fn plain(line: &str) -> Cow<'_, str> {
     let is_odd = |byte: u8| !(0x20..0x7F).contains(&byte) && byte != b'\t';
     if !line.bytes().fold(false, |any, byte| any | is_odd(byte)) && !line.contains("^[") {

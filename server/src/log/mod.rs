@@ -1,4 +1,4 @@
-//! A build log to the compiler's failures in it. It is read as a stream, in bounded memory.
+//! Finds the compiler's failures in a build log, which is read as a stream in bounded memory.
 
 mod command;
 mod event;
@@ -56,7 +56,7 @@ pub struct Failure {
     pub release: Option<Release>,
     /// The flags that bear on device code, if the log has the command.
     pub flags: Option<Arc<Flags>>,
-    /// The names of the first such flags that `flags` lacks.
+    /// The names of the first few device-code flags that were left out of `flags`.
     pub omitted_flags: Vec<String>,
     /// nvcc, as the command spells it.
     pub compiler: Option<String>,

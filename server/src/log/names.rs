@@ -5,8 +5,11 @@ use crate::text::{components, file_name, pattern};
 /// The name up to its first dot, which a source, its object and its temporary files share.
 pub fn stem(path: &str) -> &str {
     let name = file_name(path);
-    let name =
-        name.split_once("_generated_").filter(|_| is_object(name)).map_or(name, |(_, rest)| rest);
+    // FindCUDA names its objects `<target>_generated_<source>.o`.
+    let name = match name.split_once("_generated_") {
+        Some((_, source)) if is_object(name) => source,
+        _ => name,
+    };
     name.split('.').next().unwrap_or(name)
 }
 
@@ -21,26 +24,30 @@ pub fn is_cuda(path: &str) -> bool {
 }
 
 pub fn is_source(path: &str) -> bool {
-    path.rsplit_once('.')
-        .is_some_and(|(_, it)| matches!(it, "cu" | "cpp" | "cc" | "cxx" | "c" | "C" | "ptx"))
+    path.rsplit_once('.').is_some_and(|(_, extension)| {
+        matches!(extension, "cu" | "cpp" | "cc" | "cxx" | "c" | "C" | "ptx")
+    })
 }
 
 pub fn is_object(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, it)| {
-        matches!(it, "o" | "obj" | "lo" | "cuo" | "cubin" | "fatbin" | "ptx")
+    path.rsplit_once('.').is_some_and(|(_, extension)| {
+        matches!(extension, "o" | "obj" | "lo" | "cuo" | "cubin" | "fatbin" | "ptx")
     })
 }
 
 /// `src/a.cu` of `CMakeFiles/app.dir/src/a.cu.o`, where the object's name keeps the source's.
 pub fn source_of_object(object: &str) -> Option<String> {
-    let path =
-        object.strip_suffix(".o").or(object.strip_suffix(".obj")).filter(|it| is_source(it))?;
+    let path = object
+        .strip_suffix(".o")
+        .or(object.strip_suffix(".obj"))
+        .filter(|source| is_source(source))?;
     let cmake = pattern!(
         r"CMakeFiles[/\\][^/\\]+\.dir[/\\]+(?:(?:Debug|Release|RelWithDebInfo|MinSizeRel)[/\\])?"
     );
     let is_absolute = path.starts_with('/') || path.get(1..2) == Some(":");
     let path = match cmake.find(path) {
-        // What stands before it is the folder of the CMakeLists.txt, unless it leads through the build folder.
+        // The text before `CMakeFiles` is the folder of the CMakeLists.txt. In an absolute path it
+        // is the build folder instead, and is dropped.
         Some(found) => format!(
             "{}{}",
             if is_absolute { "" } else { &path[..found.start()] },
@@ -50,12 +57,17 @@ pub fn source_of_object(object: &str) -> Option<String> {
     };
     let mut parts: Vec<&str> = Vec::new();
     for part in components(&path) {
+        // CMake writes `..` as `__` in the path of an object.
+
         match part {
-            "__" if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            "__" if parts.last().is_some_and(|last| *last != "..") => {
+                parts.pop();
+            }
             "__" => parts.push(".."),
-            _ => parts.push(
-                part.split_once("_generated_").filter(|_| is_source(part)).map_or(part, |it| it.1),
-            ),
+            _ => match part.split_once("_generated_") {
+                Some((_, source)) if is_source(part) => parts.push(source),
+                _ => parts.push(part),
+            },
         }
     }
     Some(parts.join("/"))

@@ -1,4 +1,4 @@
-//! Symptoms that belong together, while the log may yet say whose they are.
+//! The messages of one failure, held until the log shows which job they came from.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::event::Ending;
 use super::jobs::{Job, Jobs, Work};
 use super::{Culprit, Failure, NoteKind, names, toolkit};
-use crate::text::pattern;
+use crate::text::{clipped, pattern};
 use crate::toolchain::{
     Arch, Cause, Message, Release, Signal, Speaker, Stage, Target, is_host_compiler,
 };
@@ -37,14 +37,15 @@ pub struct PendingFailure {
     pub evidence: Evidence,
     /// The build has reported its end, so nothing more belongs to it.
     pub has_ended: bool,
-    /// Only the heading's status has told of it so far.
+    /// So far, the only sign of it is the exit status in a heading such as ninja's `FAILED:`.
     pub is_bare_status: bool,
     pub is_disk_full: bool,
     pub release: Option<Release>,
 }
 
 impl PendingFailure {
-    /// Whether a symptom is more of the same failure: a dying stage prints its message, then the shell its death.
+    /// Whether a message belongs to this failure. A dying stage prints an error, and then the shell
+    /// reports its death.
     pub fn continues_with(&self, next: &Message) -> bool {
         let own = &self.message;
         let agree = agree(&own.stage, &next.stage)
@@ -100,7 +101,7 @@ impl PendingFailure {
         self.last_line = line;
     }
 
-    /// Whether a job that failed this way ends like that.
+    /// Whether this failure would make its job end with that status or signal.
     pub fn leads_to(&self, ending: Ending) -> bool {
         match (ending, self.message.signal) {
             (Ending::Status(status), Some(signal)) => signal.leads_to(status),
@@ -112,7 +113,7 @@ impl PendingFailure {
         }
     }
 
-    /// Whether it could end like that, though it need not: wrappers and `nvcc -t` replace the status.
+    /// A looser test than `leads_to`, since wrappers and `nvcc -t` replace the status.
     pub fn may_end(&self, ending: Ending) -> bool {
         let is_bare_death =
             self.message.speaker == Speaker::Unknown && self.message.signal.is_some();
@@ -128,13 +129,16 @@ impl PendingFailure {
             && agree(&self.message.file, &previous.message.file)
     }
 
-    /// Takes the build's word for which job it was, unless that says less than is known.
+    /// Accepts the job that the build reports as failed, unless the one already held is the same
+    /// job in more detail.
     pub fn end_with(&mut self, job: &Rc<Job>) {
         let detail = |job: &Job| (job.command.is_some(), job.source.as_ref().map(String::len));
         let is_known =
             self.job.as_ref().is_some_and(|own| own.shares_stem(job) && detail(own) > detail(job));
-        if job.is_telling() {
-            self.job = if is_known { self.job.take() } else { Some(Rc::clone(job)) };
+        if job.is_identifiable() {
+            if !is_known {
+                self.job = Some(Rc::clone(job));
+            }
             self.evidence = Evidence::Certain;
         }
         self.has_ended = true;
@@ -147,7 +151,8 @@ impl PendingFailure {
         if own.is_some_and(|own| names::stem(own) == names::stem(file)) {
             self.evidence = Evidence::Certain;
         } else if self.evidence < Evidence::Certain {
-            // A .cu file with an error may be one that another includes, so a known job is better than its name.
+            // A .cu file with an error may be one that another includes, so a known job is better
+            // than its name.
             let named =
                 || (names::is_source(file) && own.is_none()).then(|| Rc::new(Job::of_file(file)));
             if let Some(job) = jobs.find(file).or_else(named) {
@@ -173,10 +178,8 @@ impl PendingFailure {
             (Speaker::HostCompiler, _) => return Err(NoteKind::OtherProgram),
             _ => return Err(NoteKind::Unattributed),
         }
-        let job = self
-            .job
-            .as_deref()
-            .filter(|_| work == Work::Nvcc || self.evidence >= Evidence::Reported);
+        let trusts_job = work == Work::Nvcc || self.evidence >= Evidence::Reported;
+        let job = if trusts_job { self.job.as_deref() } else { None };
         let in_path =
             command.as_ref().and_then(|command| toolkit::release_in_path(command.compiler));
         let release = match (in_path, self.release) {
@@ -206,21 +209,22 @@ impl PendingFailure {
                 .as_ref()
                 .and_then(|command| command.folder())
                 .or(job.and_then(|job| job.folder.as_deref()))
-                .map(|it| crate::text::clipped(it, 1 << 10)),
+                .map(|folder| clipped(folder, 1 << 10)),
             place: message.place.clone(),
             kernel: message.kernel.clone(),
             arch: message.arch,
             release,
             flags: flags.map(Arc::new),
             omitted_flags: omitted_flags.unwrap_or_default(),
-            compiler: command.as_ref().map(|command| {
-                crate::text::clipped(command.compiler.trim_matches(['"', '\'']), 1 << 10)
-            }),
+            compiler: command
+                .as_ref()
+                .map(|command| clipped(command.compiler.trim_matches(['"', '\'']), 1 << 10)),
             culprit: None,
             messages: self.messages.clone(),
             log_line: self.log_line,
         };
-        // The release is left out, since a default architecture may have been overridden where the log does not show.
+        // The release is left out, since a default architecture may have been overridden where the
+        // log does not show.
         failure.arch =
             failure.arch.or_else(|| only_arch(&Target { release: None, ..failure.target() }));
         failure.culprit = self
@@ -258,5 +262,5 @@ fn only_arch(target: &Target) -> Option<Arch> {
     if archs.is_empty() {
         archs = target.passes().iter().filter_map(|pass| Some(pass.code()?.ptx)).collect();
     }
-    archs.first().copied().filter(|_| archs.len() == 1)
+    if let [only] = archs[..] { Some(only) } else { None }
 }

@@ -18,7 +18,8 @@ const PREFIX: &str = concat!(
     // `gh run view --log`: the job and the step, before a time.
     r"(?u:[^\t]{1,200}\t[^\t]{1,200})\t\d{4}-\d\d-\d\dT[\d:.]+Z",
     // A time, with or without a date and a zone; GitLab adds the stream.
-    r"|(?:\d{4}[-/]\d\d[-/]\d\d[T ]|(?:[A-Z][a-z]{2} ){1,2} ?\d{1,2} )?\d\d?:\d\d(?::\d\d)?(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?",
+    r"|(?:\d{4}[-/]\d\d[-/]\d\d[T ]|(?:[A-Z][a-z]{2} ){1,2} ?\d{1,2} )?\d\d?:\d\d(?::\d\d)?",
+    r"(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?",
     r"(?: \d\d[OE][ +]|:? |\t)",
     // BuildKit's step, its seconds, and its terminal display.
     r"|#\d+ |\d+\.\d+s? |=> (?:# )?",
@@ -27,7 +28,8 @@ const PREFIX: &str = concat!(
     // Counters, times and tags in brackets.
     r"|##\[[a-z]+\]|::(?:error|warning)::|\[[ -\\^-~]{1,60}\]:?|\([\w ]+ pid=\d+[\w=., ]*\)",
     // Docker Compose, Nix, npm, cargo, uv and conda.
-    r"|[A-Za-z][\w.-]* +\| |[A-Za-z][\w.+-]*> |npm (?:ERR!|error) |cargo:warning=|warning: [\w-]+@[\d.]+: |DEBUG ",
+    r"|[A-Za-z][\w.-]* +\| |[A-Za-z][\w.+-]*> |npm (?:ERR!|error) |cargo:warning=",
+    r"|warning: [\w-]+@[\d.]+: |DEBUG ",
     r"|INFO:[\w.]+:|Step #\d+(?: - [ -9;-~]+)?: |remote: ",
     // Quote marks, and the frames that pip and rattler-build draw.
     r"|> |(?u:[│┃╰╭├─]+>?)",

@@ -50,7 +50,8 @@ impl Signatures {
         Some((cause, manifest.stage))
     }
 
-    /// The rules that explain a failure, and fit what the log says of the stage, the release and the flags.
+    /// The rules that explain a failure, and fit what the log says of the stage, the release and
+    /// the flags.
     pub fn links(&self, failure: &Failure) -> Vec<Link> {
         if failure.culprit.is_some() {
             return Vec::new();
@@ -75,7 +76,7 @@ impl Signatures {
                 .collect()
         };
         let specific = explaining(Explanation::Specific);
-        // A bug's own message outweighs the range of releases in which it was measured.
+        // A message that only one bug prints is trusted even outside the releases measured for it.
         if !specific.is_empty() && !specific.iter().any(fits) {
             return specific;
         }

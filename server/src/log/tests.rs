@@ -15,23 +15,23 @@ fn read_bytes(bytes: impl AsRef<[u8]>) -> Log {
 }
 
 fn outline(log: &Log) -> Vec<String> {
-    let describe = |it: &Failure| {
+    let describe = |failure: &Failure| {
         let fields = [
-            Some(it.cause.name().to_owned()),
-            it.stage.map(|stage| stage.name().to_owned()),
-            it.signal.map(|signal| signal.to_string()),
-            it.source.clone(),
-            it.kernel.clone(),
-            it.arch.map(|arch| arch.to_string()),
-            it.release.map(|release| release.to_string()),
+            Some(failure.cause.name().to_owned()),
+            failure.stage.map(|stage| stage.name().to_owned()),
+            failure.signal.map(|signal| signal.to_string()),
+            failure.source.clone(),
+            failure.kernel.clone(),
+            failure.arch.map(|arch| arch.to_string()),
+            failure.release.map(|release| release.to_string()),
         ];
-        let culprit = it.culprit.map(|culprit| format!(" {culprit:?}")).unwrap_or_default();
+        let culprit = failure.culprit.map(|culprit| format!(" {culprit:?}")).unwrap_or_default();
         fields.map(|field| field.unwrap_or("-".into())).join(" ") + &culprit
     };
     log.failures
         .iter()
         .map(describe)
-        .chain(log.notes.iter().map(|it| format!("{:?}", it.kind)))
+        .chain(log.notes.iter().map(|note| format!("{:?}", note.kind)))
         .collect()
 }
 
@@ -150,7 +150,8 @@ fn failures_and_kernels_are_capped_but_counted() {
     assert_eq!((log.failures.len(), log.omitted_failures), (1000, 100));
     let kernel = |n, registers| {
         format!(
-            "ptxas info : Compiling entry function 'k{n}'\nptxas info : Used {registers} registers\n"
+            "ptxas info : Compiling entry function 'k{n}'\nptxas info : Used {registers} \
+             registers\n"
         )
     };
     let log = read_bytes((0..10_010).map(|n| kernel(n, 8)).collect::<String>() + &kernel(0, 255));
@@ -168,7 +169,8 @@ fn kernels_are_tabulated_from_old_and_new_reports() {
             256 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads
         ptxas info    : Function properties for _Z6calleev
             900 bytes stack frame, 64 bytes spill stores, 64 bytes spill loads
-        ptxas info    : Used 32 registers, used 1 barriers, 49152 bytes smem, 360 bytes cmem[0], 8 bytes cmem[2]
+        ptxas info    : Used 32 registers, used 1 barriers, 49152 bytes smem, \
+            360 bytes cmem[0], 8 bytes cmem[2]
         nvcc -c -Xptxas -v b.cu
         ptxas info    : 0 bytes gmem
         ptxas info    : Compiling entry function 'old' for 'sm_13'
@@ -178,17 +180,18 @@ fn kernels_are_tabulated_from_old_and_new_reports() {
         ptxas info    : Used 168 registers
         ptxas info    : Used 14 registers, 8+0 bytes lmem, 20+16 bytes smem, 4 bytes cmem[1]
         nvlink info    : Function properties for 'linked':
-        nvlink info    : used 54 registers, used 1 barriers, 264 stack, 0 bytes smem, 360 bytes cmem[0], 0 bytes lmem",
+        nvlink info    : used 54 registers, used 1 barriers, 264 stack, 0 bytes smem, \
+            360 bytes cmem[0], 0 bytes lmem",
     );
-    let row = |it: &Kernel| {
+    let row = |kernel: &Kernel| {
         format!(
             "{} {} {} {} {} {:?}",
-            it.name,
-            it.registers,
-            it.shared,
-            it.constant,
-            it.local,
-            it.at_limit()
+            kernel.name,
+            kernel.registers,
+            kernel.shared,
+            kernel.constant,
+            kernel.local,
+            kernel.at_limit()
         )
     };
     let expected = [
@@ -207,7 +210,7 @@ fn rules_are_linked_by_message_stage_release_and_flags() {
         SIGNATURES
             .links(&log.failures[0])
             .iter()
-            .map(|it| it.rule.name().to_owned())
+            .map(|link| link.rule.name().to_owned())
             .collect::<Vec<_>>()
     };
     let goto = "shared-goto-label".to_owned();
@@ -219,14 +222,18 @@ fn rules_are_linked_by_message_stage_release_and_flags() {
     assert!(!rules("6.0/bin/nvcc -arch=sm_35", death).contains(&goto));
     assert!(!rules("12.4/bin/nvcc -G", death).contains(&goto));
     assert!(!rules("6.0/bin/nvcc -G", &death.replace("ptxas", "cicc")).contains(&goto));
-    let named = r#"a.cu(4): error: Internal Compiler Error (codegen): "symbolic operand reference not supported!""#;
+    let named = concat!(
+        "a.cu(4): error: Internal Compiler Error (codegen): ",
+        r#""symbolic operand reference not supported!""#
+    );
     assert_eq!(rules("11.0/bin/nvcc", named), ["asm-named-operand"]);
 }
 
 #[test]
 fn flags_that_a_shell_would_act_on_are_not_suggested() {
     let log = read_bytes(
-        "nvcc -ccbin /x/cc -DA=`id` -D B=1 -Xptxas \"-v;id\" -Xcompiler -G -std=c++17 -c a.cu -o a.o\nKilled",
+        "nvcc -ccbin /x/cc -DA=`id` -D B=1 -Xptxas \"-v;id\" -Xcompiler -G -std=c++17 -c a.cu -o \
+         a.o\nKilled",
     );
     assert_eq!(log.failures[0].flags.as_ref().unwrap().arguments, ["-D", "B=1", "-std=c++17"]);
 }
@@ -318,7 +325,7 @@ fn logs_that_are_cut_and_spliced_anywhere_are_read() {
         (0..5000).flat_map(|_| all[below(all.len() - 200)..][..below(200)].to_vec()).collect();
     let log = read_bytes(&spliced);
     assert!(
-        log.failures.iter().all(|it| (1..=log.lines).contains(&it.log_line))
+        log.failures.iter().all(|failure| (1..=log.lines).contains(&failure.log_line))
             && !log.failures.is_empty()
     );
 }

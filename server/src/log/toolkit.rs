@@ -15,7 +15,8 @@ fn plausible(text: &str) -> Option<Release> {
 /// From a toolkit's folder, such as `/usr/local/cuda-12.4` or `CUDA\v12.6`.
 pub fn release_in_path(text: &str) -> Option<Release> {
     let folder = pattern!(concat!(
-        r"(?i:cuda(?:[-_]?(?:toolkit|nvcc|merged))?)[-_/\\: ]{0,2}v?([0-9]{1,2}\.[0-9])(?:[^0-9]|$)",
+        r"(?i:cuda(?:[-_]?(?:toolkit|nvcc|merged))?)[-_/\\: ]{0,2}v?([0-9]{1,2}\.[0-9])",
+        r"(?:[^0-9]|$)",
         r"|[/\\]([0-9]{1,2}\.[0-9])[/\\]bin[/\\]nvcc"
     ));
     folder
@@ -24,11 +25,14 @@ pub fn release_in_path(text: &str) -> Option<Release> {
         .last()
 }
 
-/// From what nvcc or CMake says of it. The driver's `CUDA Version`, which nvidia-smi prints, is another thing.
+/// From what nvcc or CMake says of it. The driver's `CUDA Version`, which nvidia-smi prints, is
+/// another thing.
 pub fn announced_release(line: &str) -> Option<Release> {
     let announcement = pattern!(concat!(
-        r"(?:CUDA compiler identification is NVIDIA|Found CUDA(?:Toolkit)?:.*\(found (?:suitable )?(?:exact )?version",
-        r#"|CUDA detected:|Cuda compiler for the host machine:.*\(nvcc) "?([0-9]+\.[0-9]+(?:\.[0-9]+)?)"#
+        r"(?:CUDA compiler identification is NVIDIA|Found CUDA(?:Toolkit)?:.*\(found ",
+        r"(?:suitable )?(?:exact )?version",
+        r#"|CUDA detected:|Cuda compiler for the host machine:.*\(nvcc) "?([0-9]+\.[0-9]+"#,
+        r#"(?:\.[0-9]+)?)"#
     ));
     let banner = || Release::from_banner(line.split_once("compilation tools,")?.1);
     banner().or_else(|| plausible(announcement.captures(line)?.get(1)?.as_str()))

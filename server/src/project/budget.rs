@@ -16,7 +16,8 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// What a word of a list costs beyond its text, and about what one comparison of two words costs.
+    /// What a word of a list costs beyond its text, and about what one comparison of two words
+    /// costs.
     pub const WORD: usize = 32;
 
     pub fn of_steps(max_steps: usize) -> Self {
@@ -33,8 +34,9 @@ impl Budget {
         !self.is_spent()
     }
 
-    /// Whether they allow work that costs as much as copying so many bytes.
-    pub fn handle(&self, bytes: usize) -> bool {
+    /// Charges for work that costs as much as copying so many bytes. Returns whether the limits
+    /// allow it.
+    pub fn spend(&self, bytes: usize) -> bool {
         self.bytes.set(self.bytes.get().saturating_add(bytes));
         !self.is_spent()
     }
@@ -43,8 +45,9 @@ impl Budget {
         self.steps.get() > self.max_steps || self.bytes.get() > MAX_BYTES
     }
 
-    /// What was read is of no use if the reading was cut short.
-    pub fn vet(&self, build: Build, file: &Arc<Source>) -> Build {
+    /// Replaces the build by an error if a limit cut the reading short, since it is then
+    /// incomplete.
+    pub fn checked(&self, build: Build, file: &Arc<Source>) -> Build {
         if !self.is_spent() {
             return build;
         }

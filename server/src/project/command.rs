@@ -24,15 +24,18 @@ pub struct Invocation {
 
 /// The commands that a shell line joins, each with the folder that it runs in.
 pub fn commands(words: &[String], folder: &Path) -> Vec<(Vec<String>, PathBuf)> {
-    let (mut found, mut folder) = (Vec::new(), folder.to_owned());
+    let mut found = Vec::new();
+    let mut folder = folder.to_owned();
     for command in words
         .split_inclusive(|word| word.ends_with(';') || ["&&", "||", "|"].contains(&word.as_str()))
     {
         let is_argument =
             |word: &String| !word.trim_start_matches(['1', '2', '&']).starts_with(['>', '<', '|']);
         let command = command.iter().map(|word| word.trim_end_matches(';').to_owned());
-        let command: Vec<String> =
-            command.take_while(is_argument).filter(|it| !it.is_empty() && it != "&&").collect();
+        let command: Vec<String> = command
+            .take_while(is_argument)
+            .filter(|word| !word.is_empty() && word != "&&")
+            .collect();
         match &command[..] {
             [program, .., to] if program == "cd" => folder = paths::join(&folder, to),
             [program, ..]
@@ -44,7 +47,7 @@ pub fn commands(words: &[String], folder: &Path) -> Vec<(Vec<String>, PathBuf)> 
     found
 }
 
-/// Those of a shell line.
+/// The runs of nvcc in a shell line.
 pub fn invocations(words: &[String], folder: &Path) -> Vec<Invocation> {
     commands(words, folder)
         .iter()
@@ -59,14 +62,14 @@ fn is_nvcc(word: &str) -> bool {
 }
 
 fn has_extension(word: &str, extensions: &[&str]) -> bool {
-    let extension = word.rsplit_once('.').filter(|_| !partial::assumed(word).starts_with('-'));
-    extension.is_some_and(|(_, found)| {
-        extensions.iter().any(|extension| found.eq_ignore_ascii_case(extension))
-    })
+    let Some((_, found)) = word.rsplit_once('.') else { return false };
+    !partial::assumed(word).starts_with('-')
+        && extensions.iter().any(|extension| found.eq_ignore_ascii_case(extension))
 }
 
 pub fn invocation(command: &[String], folder: &Path) -> Option<Invocation> {
-    // A launcher such as ccache may come first; and a computed or renamed program shows in its options.
+    // A launcher such as ccache may come first. If nvcc is renamed or its name is computed, its
+    // options give it away.
     let has = |option: &str| command.iter().any(|word| word.starts_with(option));
     let is_disguised = || {
         has("-gencode")
@@ -74,9 +77,15 @@ pub fn invocation(command: &[String], folder: &Path) -> Option<Invocation> {
             || (command[0].contains(OPAQUE) && (has("-c") || has("-o")))
     };
     let named = command.iter().position(|word| is_nvcc(word));
-    let start = named.or_else(|| (!command.is_empty() && is_disguised()).then_some(0))?;
-    let (mut inputs, mut output, mut arguments, mut is_all_cuda) =
-        (Vec::new(), None, Vec::new(), false);
+    let start = match named {
+        Some(at) => at,
+        None if !command.is_empty() && is_disguised() => 0,
+        None => return None,
+    };
+    let mut inputs = Vec::new();
+    let mut output = None;
+    let mut arguments = Vec::new();
+    let mut is_all_cuda = false;
     for flag in Flag::all(&command[start + 1..]) {
         match flag.name {
             "-M" | "-MM" | "-E" => return None,
@@ -93,8 +102,12 @@ pub fn invocation(command: &[String], folder: &Path) -> Option<Invocation> {
     let program = named
         .and_then(|at| partial::known(&command[at]))
         .filter(|program| program.contains(['/', '\\']));
-    let compiler = program.map(|it| {
-        if Quoting::of(it) == Quoting::Windows { it.into() } else { paths::join(folder, it) }
+    let compiler = program.map(|program| {
+        if Quoting::of(program) == Quoting::Windows {
+            program.into()
+        } else {
+            paths::join(folder, program)
+        }
     });
     let sources = inputs.into_iter().filter(|input| is_all_cuda || paths::is_cuda(input)).collect();
     Some(Invocation { compiler, folder: folder.to_owned(), sources, output, arguments })
@@ -112,7 +125,7 @@ pub fn flags(arguments: &[String], folder: &Path, disk: &dyn Disk) -> Result<Fla
         arguments.to_vec(),
         of_environment("NVCC_APPEND_FLAGS")?,
     ];
-    let (arguments, mut doubts) = settled(&with_options_files(all.concat(), folder, disk)?);
+    let (arguments, mut doubts) = split_certain(&with_options_files(all.concat(), folder, disk)?);
     let mut flags = Flags::parse(&arguments, folder)?;
     let may_lack_archs = doubts.is_open || all[1].iter().any(|word| word.starts_with(UNSET));
     doubts.archs |= may_lack_archs && !Flag::all(&arguments).any(|flag| flag.names_archs());
@@ -163,9 +176,11 @@ fn options_file(name: &str, folder: &Path, disk: &dyn Disk) -> Result<Vec<String
 }
 
 /// The arguments that are certain, and the doubts that the others leave.
-fn settled(arguments: &[String]) -> (Vec<String>, Doubts) {
+fn split_certain(arguments: &[String]) -> (Vec<String>, Doubts) {
     let plain: Vec<String> = arguments.iter().map(|word| word.replace(MAYBE, "")).collect();
-    let (mut certain, mut doubts, mut at) = (Vec::new(), Doubts::default(), 0);
+    let mut certain = Vec::new();
+    let mut doubts = Doubts::default();
+    let mut at = 0;
     let may_be_replaced = |name: &str| {
         let is_doubtful = |(marked, plain): (&String, &String)| {
             marked != plain && plain.split('=').next() == Some(name)
@@ -176,7 +191,7 @@ fn settled(arguments: &[String]) -> (Vec<String>, Doubts) {
         let marked = &arguments[at..at + flag.words.len()];
         at += marked.len();
         let has_holes = marked.iter().any(|word| partial::has_holes(word));
-        // A folder too many only helps to find headers.
+        // An include folder that may not apply is kept, since it only helps to find headers.
         let is_folder = matches!(flag.name, "-I" | "-isystem");
         let is_wanted =
             marked.iter().all(|word| partial::is_known(word)) || (is_folder && !has_holes);
@@ -186,9 +201,9 @@ fn settled(arguments: &[String]) -> (Vec<String>, Doubts) {
         }
         doubts.archs |= flag.names_archs();
         doubts.is_open |= flag.name.starts_with(OPAQUE) && !flag.name.contains('/');
-        doubts
-            .options
-            .extend(flag.normalised().into_iter().filter(|it| it.starts_with('-') && !is_folder));
+        doubts.options.extend(
+            flag.normalised().into_iter().filter(|word| word.starts_with('-') && !is_folder),
+        );
     }
     (certain, doubts)
 }

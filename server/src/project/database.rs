@@ -88,12 +88,12 @@ impl Reader<'_> {
         if invocations(&words, &folder).iter().all(|invocation| invocation.sources.is_empty()) {
             return Ok(None);
         }
-        let Some(source) = self.locate(
-            written
-                .strip_prefix('/')
-                .filter(|_| !is_absolute && entry.directory.is_empty())
-                .unwrap_or(&written),
-        ) else {
+        // With no `directory`, the join above has put a slash before a relative path.
+        let written = match written.strip_prefix('/') {
+            Some(relative) if !is_absolute && entry.directory.is_empty() => relative,
+            _ => &written,
+        };
+        let Some(source) = self.locate(written) else {
             return Ok(None);
         };
         let words: Vec<String> = words.iter().map(|word| self.relocated(word)).collect();
@@ -107,7 +107,8 @@ impl Reader<'_> {
         let of_generator =
             run.arguments.iter().find_map(|word| word.strip_prefix("-DCMAKE_INTDIR="));
         let of_generator = of_generator.map(|name| name.trim_matches(['"', '\\']).to_owned());
-        let (file, disk) = (self.file, self.disk);
+        let file = self.file;
+        let disk = self.disk;
         let cache = self
             .caches
             .entry(folder)

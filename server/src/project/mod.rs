@@ -41,7 +41,7 @@ pub trait Disk {
     fn environment(&self, name: &str) -> Option<String>;
 }
 
-/// In order of precedence among those that are only read literally.
+/// A build system. Where several describe one source, the earlier in this list takes precedence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum System {
     Database,
@@ -54,7 +54,10 @@ pub enum System {
 
 /// Every file whose change can change a build, as patterns for an editor's watcher.
 pub const WATCHED: [&str; 2] = [
-    "**/{compile_commands.json,CMakeLists.txt,CMakeCache.txt,GNUmakefile,Makefile,makefile,setup.py,.cproject}",
+    concat!(
+        "**/{compile_commands.json,CMakeLists.txt,CMakeCache.txt,",
+        "GNUmakefile,Makefile,makefile,setup.py,.cproject}"
+    ),
     "**/*.{cmake,mk,rsp,vcxproj,props}",
 ];
 
@@ -83,11 +86,11 @@ pub struct Compilation {
     /// Where their relative paths start.
     pub folder: PathBuf,
     pub compiler: Option<PathBuf>,
-    /// Where the build file is for one platform only.
+    /// Set if the build file is for one platform only.
     pub host: Option<Host>,
     /// The release that the project's own files state.
     pub release: Option<Sourced<Release>>,
-    /// Where the build says so.
+    /// The place in the build file that declares this compilation.
     pub origin: Span,
     /// What the source goes into: a CMake target, or the file that the command writes.
     pub product: Option<String>,
@@ -158,7 +161,7 @@ fn is_debug_flag(word: &str) -> bool {
     NvccOption::named(word).is_some_and(|option| option.short == "-G")
 }
 
-/// In a script's code. In its comments, `-G` is usually CMake's own option.
+/// Whether a script has `-G` outside its comments. In a comment, it is usually CMake's own option.
 fn mentions_debug(script: &str) -> bool {
     let code = script.lines().filter_map(|line| line.split('#').next());
     code.flat_map(|line| {

@@ -1,4 +1,6 @@
-//! Text that is only partly known. The marks are Unicode's non-characters, so they pass through any string operation.
+//! Text that is only partly known. Marks in the text stand for the unknown parts, and `OPAQUE` and
+//! `UNSET` are called holes. The marks are Unicode non-characters, so they pass through any string
+//! operation.
 
 use similar::{Algorithm, DiffTag};
 
@@ -40,7 +42,7 @@ fn is_separator(character: char) -> bool {
     character.is_whitespace() || character == ';'
 }
 
-/// Marks every word.
+/// Marks every word with `MAYBE`.
 pub fn doubted(text: &str) -> String {
     let mark = |word: &str| {
         if word.starts_with(is_separator) || word.starts_with(MAYBE) { "" } else { MAYBE }
@@ -48,7 +50,8 @@ pub fn doubted(text: &str) -> String {
     text.split_inclusive(is_separator).flat_map(|word| [mark(word), word]).collect()
 }
 
-/// One of two texts: what they share is certain. `separator` parts their differing words.
+/// Merges two alternative texts. The words that they share stay certain, and the others get
+/// `MAYBE`. `separator` goes between words that have none.
 pub fn either(a: &str, b: &str, separator: &str) -> String {
     /// Each word with the separator before it.
     fn words(text: &str) -> (Vec<&str>, Vec<&str>) {
@@ -60,18 +63,21 @@ pub fn either(a: &str, b: &str, separator: &str) -> String {
         pairs.filter(|(word, _)| !word.is_empty()).unzip()
     }
     let ((a, a_separators), (b, b_separators)) = (words(a), words(b));
-    let (mut merged, mut doubts) = (String::new(), rustc_hash::FxHashSet::default());
+    let mut merged = String::new();
+    let mut doubts = rustc_hash::FxHashSet::default();
     for (tag, old, new) in similar::capture_diff_slices(Algorithm::Myers, &a, &b)
         .iter()
         .map(|slice| slice.as_tag_tuple())
     {
         let is_shared = tag == DiffTag::Equal;
-        let added = new.filter(|_| !is_shared).map(|at| (b[at], b_separators[at]));
+        let added = if is_shared { 0..0 } else { new };
+        let added = added.map(|at| (b[at], b_separators[at]));
         for (word, before) in old.map(|at| (a[at], a_separators[at])).chain(added) {
             let mark = if is_shared || word.starts_with(MAYBE) { "" } else { MAYBE };
-            // Each undecided condition could double a list. An option may repeat, since its value follows.
-            let (plain, is_doubtful) =
-                (word.trim_start_matches(MAYBE), !is_shared || word.starts_with(MAYBE));
+            // An uncertain word is kept once, or each undecided condition could double the list. An
+            // option that takes a value may repeat, since the value follows it.
+            let plain = word.trim_start_matches(MAYBE);
+            let is_doubtful = !is_shared || word.starts_with(MAYBE);
             if !is_doubtful || doubts.insert(plain) || takes_value(plain) {
                 let before = if before.is_empty() { separator } else { before };
                 merged.extend([if merged.is_empty() { "" } else { before }, mark, word]);

@@ -75,7 +75,8 @@ pub fn glob(folder: &Path, pattern: &str, disk: &dyn Disk) -> Vec<PathBuf> {
 }
 
 fn with_subfolders(folder: PathBuf, disk: &dyn Disk) -> Vec<PathBuf> {
-    let (mut folders, mut next) = (vec![folder], 0);
+    let mut folders = vec![folder];
+    let mut next = 0;
     while next < folders.len().min(MAX_FOLDERS) {
         let is_visible = |path: &Path| {
             !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")

@@ -1,4 +1,5 @@
-//! A build script's variables, with changes that can be taken back: for scopes, and to try both arms of a condition.
+//! A build script's variables, with changes that can be taken back: for scopes, and to try both
+//! arms of a condition.
 
 use rustc_hash::FxHashMap;
 
@@ -51,10 +52,13 @@ impl<V: Clone + PartialEq> Store<V> {
     }
 
     pub fn apply(&mut self, changes: Changes<V>) {
-        changes.into_iter().for_each(|(name, value)| self.set(&name, value));
+        for (name, value) in changes {
+            self.set(&name, value);
+        }
     }
 
-    /// Makes one of two sets of changes. `either` gives the value of a variable on which they differ.
+    /// Applies the changes of two alternative arms. `either` gives the value of a variable on which
+    /// they differ.
     pub fn merge(
         &mut self,
         a: &Changes<V>,

@@ -6,7 +6,7 @@ use roxmltree::{Document, Node};
 
 use super::problem;
 use crate::syntax::Gap;
-use crate::text::{Columns, Edit, Position, Source, Span};
+use crate::text::{Columns, Edit, Position, Source, Span, pattern};
 
 /// The parser recurses into elements.
 const MAX_DEPTH: usize = 200;
@@ -34,24 +34,23 @@ pub fn parse(source: &Arc<Source>) -> Result<Document<'_>, Gap> {
 }
 
 fn too_deep(text: &str) -> Option<usize> {
-    static TAG: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-        regex::Regex::new(
-            r#"(?s)<!--.*?-->|<!\[CDATA\[.*?\]\]>|<[^!?](?:[^<>"']|"[^"]*"|'[^']*')*>"#,
-        )
-        .expect("is valid")
-    });
     if text.matches('<').count() <= MAX_DEPTH {
         return None;
     }
     let mut depth = 0usize;
-    let mut tags = TAG
-        .find_iter(text)
-        .filter(|tag| !tag.as_str().starts_with("<!") && !tag.as_str().ends_with("/>"));
-    let deepest = tags.find(|tag| {
-        depth = if tag.as_str().starts_with("</") { depth.saturating_sub(1) } else { depth + 1 };
-        depth > MAX_DEPTH
-    });
-    deepest.map(|tag| tag.start())
+    let tags =
+        pattern!(r#"(?s)<!--.*?-->|<!\[CDATA\[.*?\]\]>|<[^!?](?:[^<>"']|"[^"]*"|'[^']*')*>"#);
+    for found in tags.find_iter(text) {
+        let tag = found.as_str();
+        if tag.starts_with("<!") || tag.ends_with("/>") {
+            continue;
+        }
+        depth = if tag.starts_with("</") { depth.saturating_sub(1) } else { depth + 1 };
+        if depth > MAX_DEPTH {
+            return Some(found.start());
+        }
+    }
+    None
 }
 
 pub fn children<'a, 'text>(
@@ -83,10 +82,11 @@ fn step<'a>(file: &'a Source, node: Node) -> &'a str {
         .map(|child| (node, child))
         .or(node.parent_element().map(|parent| (parent, node)));
     let step = pair.and_then(|(outer, inner)| indentation(inner).strip_prefix(indentation(outer)));
-    step.filter(|it| !it.is_empty()).unwrap_or("  ")
+    step.filter(|step| !step.is_empty()).unwrap_or("  ")
 }
 
-/// Lines to stand in an element's place. Each leading tab of theirs becomes one step of the file's indentation.
+/// Lines to stand in an element's place. Each leading tab of theirs becomes one step of the file's
+/// indentation.
 pub fn laid_out(file: &Source, node: Node, lines: &[String]) -> String {
     let indented = |line: &String| {
         let bare = line.trim_start_matches('\t');
@@ -100,7 +100,8 @@ pub fn laid_out(file: &Source, node: Node, lines: &[String]) -> String {
 }
 
 pub fn append_children(file: &Arc<Source>, node: Node, lines: &[String]) -> Edit {
-    let (range, indentation) = (node.range(), file.indentation_at(node.range().start));
+    let range = node.range();
+    let indentation = file.indentation_at(node.range().start);
     let inner: Vec<String> = lines.iter().map(|line| format!("\t{line}")).collect();
     let inner = format!("\n{indentation}{}", laid_out(file, node, &inner));
     let text = &file.text[range.clone()];
@@ -112,10 +113,8 @@ pub fn append_children(file: &Arc<Source>, node: Node, lines: &[String]) -> Edit
         );
     }
     let content = &text[..text.rfind("</").unwrap_or_default()];
-    let (at, closes_on_own_line) = (
-        range.start + content.trim_end().len(),
-        content[content.trim_end().len()..].contains('\n'),
-    );
+    let at = range.start + content.trim_end().len();
+    let closes_on_own_line = content[content.trim_end().len()..].contains('\n');
     Edit::replace(
         Span::new(file, at..at),
         if closes_on_own_line { inner } else { format!("{inner}\n{indentation}") },

@@ -28,13 +28,13 @@ pub fn on_interrupt(handler: impl Fn() + Send + Sync + 'static) -> Result<()> {
 
 /// While this lives, a request to stop waits.
 pub struct Deferral {
-    _turn: MutexGuard<'static, ()>,
+    _lock: MutexGuard<'static, ()>,
 }
 
 impl Deferral {
     pub fn begin() -> Result<Self> {
         listen()?;
-        Ok(Self { _turn: lock(&DEFERRING) })
+        Ok(Self { _lock: lock(&DEFERRING) })
     }
 
     /// Whether the process ends when this is dropped.
@@ -64,7 +64,7 @@ fn interrupt(signal: i32) {
     if HANDLER.get().is_none() {
         PENDING.store(signal, Ordering::SeqCst);
     }
-    let _turn = lock(&DEFERRING);
+    let _lock = lock(&DEFERRING);
     match HANDLER.get() {
         Some(handler) => handler(),
         None => platform::die(signal),

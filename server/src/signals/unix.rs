@@ -11,7 +11,8 @@ use signal_hook::low_level::emulate_default_handler;
 
 use super::{HANDLER, interrupt, lock};
 
-/// Locked for as long as the process is suspended, so that no child starts and no clock is read meanwhile.
+/// Locked for as long as the process is suspended, so that no child starts and no clock is read
+/// meanwhile.
 static JOBS: Mutex<Jobs> = Mutex::new(Jobs { groups: Vec::new(), suspended_for: Duration::ZERO });
 
 struct Jobs {
@@ -40,7 +41,8 @@ pub fn listen() -> Result<()> {
 }
 
 fn is_ignored(signal: i32) -> bool {
-    // SAFETY: zeroes are a valid `sigaction`, and with no new action the call only reads the present one.
+    // SAFETY: zeroes are a valid `sigaction`, and with no new action the call only reads the
+    // present one.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
         libc::sigaction(signal, std::ptr::null(), &raw mut action) == 0
@@ -48,7 +50,7 @@ fn is_ignored(signal: i32) -> bool {
     }
 }
 
-/// By the signal itself, so that a shell loop around deice ends too.
+/// Ends the process by the signal itself, so that a shell loop around deice ends too.
 pub fn die(signal: i32) -> ! {
     let _ = emulate_default_handler(signal);
     std::process::exit(128 + signal)

@@ -1,4 +1,5 @@
-//! The findings that a project has decided to live with. An entry holds no line number, so code may move.
+//! The findings that a project has decided to live with. An entry holds no line number, so code may
+//! move.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -90,7 +91,8 @@ impl Baseline {
         Ok(baseline)
     }
 
-    /// One entry a line, in order, so that diffs are small and merges easy. `old` is the file as it was read.
+    /// One entry a line, in order, so that diffs are small and merges easy. `old` is the file as it
+    /// was read.
     pub fn update(&self, old: Option<&Source>) -> Result<Update> {
         let entries = self
             .counts
@@ -121,7 +123,8 @@ impl Baseline {
         }
     }
 
-    /// The files that an entry may mean. A name that is not UTF-8 is listed with U+FFFD for its stray bytes.
+    /// The files that an entry may mean. A name that is not UTF-8 is listed with U+FFFD for its
+    /// stray bytes.
     pub fn paths_of(&self, key: &Key) -> Vec<PathBuf> {
         let mut paths = vec![self.folder().to_owned()];
         for part in Path::new(&key.file) {
@@ -133,13 +136,15 @@ impl Baseline {
                     .filter(|entry| entry.file_name().to_string_lossy() == part.to_string_lossy());
                 paths = alike.map(|entry| entry.path()).collect();
             } else {
-                paths.iter_mut().for_each(|path| path.push(part));
+                for path in &mut paths {
+                    path.push(part);
+                }
             }
         }
         paths.iter().map(|path| canonical(path)).collect()
     }
 
-    /// Of findings that are alike, those beyond the listed count stay.
+    /// Hides the listed findings. Where several have one key, those beyond the listed count stay.
     pub fn hide_in(&self, report: &mut Report) {
         let mut seen: BTreeMap<Key, usize> = BTreeMap::new();
         let hidden = report.findings.extract_if(.., |finding| {
@@ -156,7 +161,8 @@ impl Baseline {
 }
 
 impl Workspace {
-    /// The baseline that governs a file: the one that the settings name, even if it is missing, or else the nearest.
+    /// The baseline that governs a file: the one that the settings name, even if it is missing, or
+    /// else the nearest.
     pub fn baseline_file(&self, path: &Path) -> Result<Option<PathBuf>> {
         Ok(match &self.setups.setup_of(path)?.policy.baseline {
             Some(BaselineChoice::Off) => None,
@@ -179,7 +185,7 @@ impl Workspace {
         Ok(known.get(&file).cloned())
     }
 
-    /// Through `files`, which notices when it changes.
+    /// Reads through the `SourceStore`, which notices when the file changes.
     pub(super) fn read_baseline(&self, file: &Path) -> Result<Baseline> {
         let text = self.sources.read(file).map_err(|why| {
             anyhow!(

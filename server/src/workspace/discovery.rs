@@ -22,9 +22,11 @@ fn walker(folder: &Path) -> WalkBuilder {
     builder
 }
 
-/// The files to check: those that are named, and the `.cu` and `.cuh` files in the folders that are.
+/// The files to check: those that are named, and the `.cu` and `.cuh` files in the folders that
+/// are.
 pub fn discover(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let (found, failure) = (Mutex::new(Vec::new()), Mutex::new(None));
+    let found = Mutex::new(Vec::new());
+    let failure = Mutex::new(None);
     for path in paths {
         let metadata =
             path.metadata().with_context(|| format!("cannot check `{}`", path.display()))?;
@@ -57,9 +59,10 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 
 /// The walk follows no link, so only the entry itself can be one.
 fn file_of(entry: ignore::DirEntry) -> Option<PathBuf> {
-    match entry.path_is_symlink() {
-        true => (!entry.path().is_dir()).then(|| canonical(entry.path())),
-        false => (!entry.file_type()?.is_dir()).then(|| entry.into_path()),
+    if entry.path_is_symlink() {
+        (!entry.path().is_dir()).then(|| canonical(entry.path()))
+    } else {
+        (!entry.file_type()?.is_dir()).then(|| entry.into_path())
     }
 }
 

@@ -22,7 +22,8 @@ enum Origin {
 struct Entry {
     file: Result<Arc<SourceFile>, String>,
     origin: Origin,
-    /// The last version that was checked. While it lives, the trees of unchanged declarations are reused.
+    /// The last version that was checked. While it lives, the trees of unchanged declarations are
+    /// reused.
     previous: Option<Arc<SourceFile>>,
 }
 
@@ -37,7 +38,7 @@ const SWEEP_BYTES: usize = 8 << 20;
 
 #[derive(Default)]
 pub struct Files {
-    /// By the bytes of the path, which hash many times faster than its parts.
+    /// Keyed by `OsString`, which hashes many times faster than a `PathBuf`.
     entries: Mutex<FxHashMap<OsString, Entry>>,
     unswept_bytes: AtomicUsize,
 }
@@ -49,7 +50,8 @@ impl Clone for Files {
 }
 
 impl Files {
-    /// `charset` gives the encoding that the settings name, if the file turns out not to be Unicode.
+    /// `charset` gives the encoding that the settings name, if the file turns out not to be
+    /// Unicode.
     pub fn get(
         &self,
         path: &Path,
@@ -77,17 +79,23 @@ impl Files {
             .clone()
     }
 
-    /// Keeps trees only for open buffers, and for the headers that files of late have included.
+    /// Frees syntax trees, except those of open buffers and of recently included headers.
     pub fn release_after_check(&self, checked: &Path) {
-        let saved =
-            |entry: &Entry| entry.file.clone().ok().filter(|_| entry.origin != Origin::Overlay);
+        let saved = |entry: &Entry| match entry.origin {
+            Origin::Overlay => None,
+            Origin::Disk(_) => entry.file.clone().ok(),
+        };
         let file = lock(&self.entries).get(checked.as_os_str()).and_then(saved);
-        file.iter().for_each(|file| file.release());
+        if let Some(file) = &file {
+            file.release();
+        }
         let restart = |bytes| (bytes >= SWEEP_BYTES).then_some(0);
         if self.unswept_bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, restart).is_ok() {
             let files: Vec<Arc<SourceFile>> =
                 lock(&self.entries).values().filter_map(saved).collect();
-            files.iter().for_each(|file| file.release_if_idle());
+            for file in &files {
+                file.release_if_idle();
+            }
         }
     }
 

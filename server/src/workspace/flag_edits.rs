@@ -14,7 +14,7 @@ use crate::toolchain::{Flags, Release, Stage};
 /// Finding out which of a header's includers are hit takes a check of each.
 const MAX_INCLUDERS: usize = 8;
 
-/// For each source, the configurations that need a change. None means all.
+/// For each source, the configurations that need a change. An empty set means all of them.
 pub type Needs = BTreeMap<PathBuf, BTreeSet<String>>;
 
 pub struct FlagRequest<'a> {
@@ -55,7 +55,8 @@ impl FlagEdit {
 }
 
 impl Workspace {
-    /// A finding in a header that was checked alone is needed by the includers that show it too.
+    /// The sources whose flags must change. For a header that was checked alone, those are the
+    /// includers that have the same finding.
     pub fn needs_of(&self, finding: &Finding) -> Needs {
         let mut needs = Needs::new();
         for (unit, configurations) in &finding.units {
@@ -81,11 +82,12 @@ impl Workspace {
         self.edit_flags_in(None, request)
     }
 
-    /// With a configuration, the others stay as they are even if the build gives them the same flags.
+    /// With a configuration, the others stay as they are even if the build gives them the same
+    /// flags.
     pub fn edit_flags_in(&self, configuration: Option<&str>, request: &FlagRequest) -> FlagEdit {
         let FlagRequest { add, remove, reason, .. } = *request;
-        let (mut result, machine) =
-            (FlagEdit::default(), Machine::for_editing(self.sources.files.overlays()));
+        let mut result = FlagEdit::default();
+        let machine = Machine::for_editing(self.sources.files.overlays());
         for (source, configurations) in &request.needs {
             let change = Change { source, add, remove, reason, release: None, only_in: None };
             let is_needed = |compilation: &Compilation| {
@@ -96,7 +98,8 @@ impl Workspace {
             };
             let has_own_flags =
                 self.setups.setup_of(source).is_ok_and(|setup| setup.settings.flags.is_some());
-            let projects = self.project.projects_of(source).map(|it| it.0).unwrap_or_default();
+            let projects =
+                self.project.projects_of(source).map(|(projects, _)| projects).unwrap_or_default();
             if projects.is_empty() || has_own_flags {
                 let setting = if has_own_flags { ", and in deice's `flags` setting" } else { "" };
                 result.step(format!(
@@ -106,8 +109,8 @@ impl Workspace {
                 ));
                 continue;
             }
-            let (root, readers_of) =
-                (self.repository_of(source), |file: &Path| self.builds_reading(file, source));
+            let root = self.repository_of(source);
+            let readers_of = |file: &Path| self.builds_reading(file, source);
             let neighbours = Neighbours { root: &root, readers_of: &readers_of };
             let (databases, direct): (Vec<_>, Vec<_>) =
                 projects.iter().partition(|project| project.system == System::Database);
@@ -159,7 +162,8 @@ impl Workspace {
         root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&root).to_owned()
     }
 
-    /// Of all in the source's repository, whatever the settings name, and of those near it.
+    /// The builds that read a file. All builds near the source or in its repository are searched,
+    /// whatever the settings name.
     fn builds_reading(&self, file: &Path, source: &Path) -> Vec<(System, PathBuf)> {
         let mut projects = self.project.projects_near(source).unwrap_or_default();
         projects.extend_from_slice(
@@ -217,11 +221,13 @@ impl Workspace {
         let literal = literal
             .filter(|project| (project.system == System::CMake) == is_from_cmake)
             .min_by_key(|project| project.system);
-        let regenerate = match is_from_cmake {
-            true => "reconfigure or build, so that CMake writes compile_commands.json again",
-            false => "generate compile_commands.json again",
+        let regenerate = if is_from_cmake {
+            "reconfigure or build, so that CMake writes compile_commands.json again"
+        } else {
+            "generate compile_commands.json again"
         };
-        // Flags from outside the build files, such as CMake's command line, must not clash with the new ones either.
+        // Flags from outside the build files, such as CMake's command line, must not clash with the
+        // new ones either.
         let appended = Flags::parse(&[&flags.arguments, change.add].concat(), &flags.folder).ok();
         let is_in_sight = |project: &Project| {
             let is_same_level =

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::SETTINGS_FILE;
 use crate::sync::lock;
 
-/// What is nearest, in a folder or above it.
+/// The nearest settings file and project root, in a folder or above it.
 #[derive(Clone, Default)]
 pub struct Marks {
     pub settings: Option<Arc<Path>>,
@@ -26,10 +26,8 @@ impl Folders {
         if let Some(known) = lock(&self.0).get(folder.as_os_str()) {
             return known.clone();
         }
-        let (mut marks, settings) = (
-            folder.parent().map(|path| self.marks(path)).unwrap_or_default(),
-            folder.join(SETTINGS_FILE),
-        );
+        let mut marks = folder.parent().map(|parent| self.marks(parent)).unwrap_or_default();
+        let settings = folder.join(SETTINGS_FILE);
         marks.has_own_settings = settings.is_file();
         if marks.has_own_settings {
             marks.settings = Some(settings.into());
@@ -42,8 +40,8 @@ impl Folders {
 
     /// Whether a `deice.toml` has come or gone.
     pub fn have_changed(&self) -> bool {
-        lock(&self.0).iter().any(|(folder, it)| {
-            Path::new(folder).join(SETTINGS_FILE).is_file() != it.has_own_settings
+        lock(&self.0).iter().any(|(folder, marks)| {
+            Path::new(folder).join(SETTINGS_FILE).is_file() != marks.has_own_settings
         })
     }
 

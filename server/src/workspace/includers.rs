@@ -17,7 +17,7 @@ use crate::toolchain::Flags;
 
 #[derive(Default)]
 pub struct Graph {
-    /// Those whose sources have been scanned, by address.
+    /// The groups whose sources have been scanned, by address.
     groups: FxHashMap<usize, Arc<Group>>,
     scanned: FxHashSet<PathBuf>,
     included_by: FxHashMap<PathBuf, Vec<PathBuf>>,
@@ -28,7 +28,8 @@ pub type Includers = Mutex<Graph>;
 impl Graph {
     /// The scanned files that include a header, directly or not.
     fn reaching<'a>(&'a self, header: &'a Path) -> BTreeSet<&'a Path> {
-        let (mut reached, mut pending) = (BTreeSet::new(), vec![header]);
+        let mut reached = BTreeSet::new();
+        let mut pending = vec![header];
         while let Some(file) = pending.pop() {
             for includer in self.included_by.get(file).into_iter().flatten() {
                 if reached.insert(includer.as_path()) {
@@ -41,7 +42,7 @@ impl Graph {
 }
 
 impl ProjectModel {
-    /// Of these sources, whether or not a build has them.
+    /// The first of these sources that includes the header, whether or not a build has them.
     pub fn first_includer(&self, header: &Path, sources: &[PathBuf]) -> Option<PathBuf> {
         let mut graph = Graph::default();
         for source in sources {
@@ -77,21 +78,24 @@ impl ProjectModel {
         Ok(graph.reaching(header).into_iter().filter(is_source).map(Path::to_owned).collect())
     }
 
-    /// A header's own includes are resolved once, with the folders of the first source that reaches it.
+    /// A header's own includes are resolved once, with the folders of the first source that reaches
+    /// it.
     fn scan(&self, source: &Path, flags: Option<&Flags>, graph: &mut Graph) {
         let mut pending = vec![source.to_owned()];
         while let Some(from) = pending.pop() {
-            let Some((text, _)) =
-                graph.scanned.insert(from.clone()).then(|| read_text(&from).ok()).flatten()
-            else {
+            if !graph.scanned.insert(from.clone()) {
                 continue;
+            }
+            let Ok((text, _)) = read_text(&from) else { continue };
+            let forced = match flags {
+                Some(flags) if from == source => &flags.pre_includes[..],
+                _ => &[],
             };
-            let forced =
-                flags.filter(|_| from == source).into_iter().flat_map(|flags| &flags.pre_includes);
             let written: Vec<HeaderName> =
                 DirectiveLine::all(&text).iter().filter_map(DirectiveLine::included).collect();
             let written = written.iter().map(|header| (header.name.as_str(), header.is_quoted));
-            for (name, is_quoted) in written.chain(forced.map(|name| (name.as_str(), true))) {
+            for (name, is_quoted) in written.chain(forced.iter().map(|name| (name.as_str(), true)))
+            {
                 if let Some(header) = self.sources.locate(&Include {
                     name,
                     is_quoted,

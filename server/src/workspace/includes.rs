@@ -9,22 +9,23 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::lookups::Lookups;
 use super::{SourceStore, discovery};
-use crate::disk::{canonical, is_system_folder};
+use crate::disk::{canonical, is_system_folder, read_text};
 use crate::rules::fixes::Project;
 use crate::sync::lock;
 use crate::syntax::{
     Headers, Include, Kind, Lexer, Searched, SourceFile, Word, occurrences, system_headers,
 };
-use crate::text::Source;
+use crate::text::{Encoding, Source};
 
-/// Hashes of the including folder and of the name, which take in its quotes and the `-I` folders.
+/// Hashes of the including folder and of the header's name. Both are seeded with the kind of quotes
+/// and the `-I` folders.
 type Request = (u64, u64);
 
 #[derive(Default)]
 pub struct Includes {
     resolved: Mutex<FxHashMap<Request, Option<Arc<Path>>>>,
     indexes: Mutex<FxHashMap<PathBuf, Arc<OnceLock<Index>>>>,
-    /// Never cleared: a file that is not checked again still rests on them.
+    /// Never cleared, since the results of a file that is not checked again still depend on it.
     pub lookups: Lookups,
 }
 
@@ -144,8 +145,7 @@ impl SourceStore {
 impl Project for SourceStore {
     fn files_mentioning(&self, word: &str, near: &Source) -> Vec<Arc<Source>> {
         let words_of = |path: &PathBuf| {
-            let (text, _) = crate::disk::read_text(path)
-                .unwrap_or_else(|_| (String::new(), crate::text::Encoding::Utf8));
+            let (text, _) = read_text(path).unwrap_or_else(|_| (String::new(), Encoding::Utf8));
             let words = Lexer::new(&text, 0..text.len())
                 .filter(|lexeme| lexeme.kind == Kind::Word)
                 .map(|lexeme| Word::of(&text[lexeme.range]));

@@ -1,5 +1,6 @@
-//! What each path at which a header was sought led to. No walk sees into an ignored folder, and no file changes when a
-//! link is pointed elsewhere, so this is how a header that comes or moves is noticed.
+//! Remembers every path that was tried for a header, and what was there. This is how a new or moved
+//! header is noticed: a walk does not enter ignored folders, and no file changes when a link is
+//! pointed elsewhere.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -11,13 +12,14 @@ use rustc_hash::FxHashMap;
 use crate::disk::canonical;
 use crate::sync::lock;
 
-/// A file system's clock is coarse, so a folder that changed this recently may change again and keep its time.
+/// A file system's clock is coarse, so a folder that changed this recently may change again and
+/// keep its time.
 const CLOCK_TICK: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct Lookups(Mutex<FxHashMap<OsString, Folder>>);
 
-/// Its names are looked at again only when it has changed itself.
+/// A folder's entries are checked again only when the folder itself has changed.
 #[derive(Default)]
 struct Folder {
     /// `None` while that cannot be told.
@@ -27,7 +29,8 @@ struct Folder {
 
 struct Entry {
     target: Option<PathBuf>,
-    /// A link's target may change with no change to the link's own folder. It is found out at the next look.
+    /// A link's target may change with no change to the link's own folder. It is found out at the
+    /// next look.
     is_link: bool,
 }
 
@@ -59,11 +62,12 @@ impl Lookups {
         target
     }
 
-    /// Those since the last call.
+    /// The headers that have appeared, gone or moved since the last call.
     pub fn take_moved(&self) -> Vec<Moved> {
         let mut moved = Vec::new();
         for (path, folder) in lock(&self.0).iter_mut() {
-            let (path, before) = (Path::new(path), folder.state.take());
+            let path = Path::new(path);
+            let before = folder.state.take();
             folder.state = state_of(path);
             let is_unchanged = before.is_some() && before == folder.state;
             for (name, known) in &mut folder.found {

@@ -1,4 +1,6 @@
-//! The files on disk and in the editor, with their settings. The CLI and the server both check through it.
+//! The files on disk and in the editor, with their settings. The CLI and the server both check
+//! through a `Workspace`, which joins three parts: `Setups` has the settings and rules,
+//! `SourceStore` the texts, and `ProjectModel` what the builds say.
 
 mod baseline;
 mod builds;
@@ -77,7 +79,8 @@ impl Workspace {
             || self.setups.folders.have_changed()
     }
 
-    /// Like `refresh` when no file has come or gone: it keeps what took a search of the whole project to learn.
+    /// Like `refresh` when no file has come or gone: it keeps what took a search of the whole
+    /// project to learn.
     pub fn refresh_texts(&self) {
         if self.project.builds.have_changed() || self.setups.folders.have_changed() {
             return self.refresh();
@@ -99,7 +102,9 @@ impl Workspace {
     /// Checks one file as a translation unit. A file that cannot be read, or a panic, is a gap.
     fn check_unfiltered(&self, path: &Path) -> Result<Report> {
         let mut report = self.check_for(path, &self.project.targets(path)?)?;
-        self.project.built(path)?.gaps.iter().for_each(|gap| report.add_gap(gap.clone()));
+        for gap in &self.project.built(path)?.gaps {
+            report.add_gap(gap.clone());
+        }
         Ok(report)
     }
 
@@ -125,7 +130,8 @@ impl Workspace {
         Ok(checked.unwrap_or_else(|_| Report::of_panic(path)))
     }
 
-    /// Checks files in parallel. A header is checked on its own only if none of the other files includes it.
+    /// Checks files in parallel. A header is checked on its own only if none of the other files
+    /// includes it.
     pub fn check_all(&self, paths: &[PathBuf]) -> Result<Report> {
         self.check_each(paths, Self::check)
     }

@@ -19,7 +19,8 @@ impl Override {
         own: Sourced<T>,
         show: fn(&T) -> String,
     ) -> Option<Self> {
-        let (value, own) = (show(&given.value), Sourced::new(show(&own.value), own.origin));
+        let value = show(&given.value);
+        let own = Sourced::new(show(&own.value), own.origin);
         (value != own.value).then_some(Self { setting, value, own })
     }
 }

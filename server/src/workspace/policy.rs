@@ -34,7 +34,8 @@ pub enum BaselineChoice {
 pub struct RulePolicy {
     level: Option<Level>,
     exclude: Vec<Patterns>,
-    /// The file and line that name the rule. An editor's settings have none, and may name another project's rules.
+    /// The file and line that name the rule. An editor's settings have none, and may name another
+    /// project's rules.
     pub(super) place: Option<String>,
 }
 
@@ -99,12 +100,20 @@ impl TryFrom<serde_json::Value> for WrittenRule {
     type Error = String;
 
     fn try_from(value: serde_json::Value) -> Result<Self, String> {
-        match value {
-            serde_json::Value::String(word) => Ok(RuleTable { level: Some(word.try_into()?), exclude: None }),
-            serde_json::Value::Object(_) => serde_json::from_value(value).map_err(|why| why.to_string()),
-            _ => Err("expected a level in quotes, such as \"off\", or a table with `level` and `exclude`".into()),
-        }
-        .map(Self)
+        let table = match value {
+            serde_json::Value::String(word) => {
+                RuleTable { level: Some(word.try_into()?), exclude: None }
+            }
+            serde_json::Value::Object(_) => {
+                serde_json::from_value(value).map_err(|why| why.to_string())?
+            }
+            _ => {
+                return Err("expected a level in quotes, such as \"off\", or a table with \
+                            `level` and `exclude`"
+                    .into());
+            }
+        };
+        Ok(Self(table))
     }
 }
 
@@ -217,7 +226,8 @@ impl Policy {
 }
 
 impl Workspace {
-    /// Checks one file as a translation unit, and keeps what the settings and the baseline let through.
+    /// Checks one file as a translation unit, and keeps what the settings and the baseline let
+    /// through.
     pub fn check(&self, path: &Path) -> Result<Report> {
         let mut report = self.check_without_baseline(path)?;
         if report.excluded.is_empty()
@@ -239,7 +249,8 @@ impl Workspace {
         Ok(report)
     }
 
-    /// Every `deice.toml` above a file has a say, so that a project can leave out another that it holds.
+    /// Every `deice.toml` above a file has a say, so that a project can leave out another that it
+    /// holds.
     pub fn is_excluded(&self, file: &Path) -> bool {
         let outer =
             |settings: &Arc<Path>| self.setups.folders.marks(settings.parent()?.parent()?).settings;

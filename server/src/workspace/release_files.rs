@@ -33,7 +33,8 @@ pub fn release_in_files(nvcc: &Path) -> Option<Sourced<Release>> {
         .or_else(|| headers.find_map(|header| read(header, &of_header)))
 }
 
-/// From a folder's name, as in `cuda-12.4` and `CUDA\v12.4`, for a compiler that is not on this machine.
+/// From a folder's name, as in `cuda-12.4` and `CUDA\v12.4`, for a compiler that is not on this
+/// machine.
 pub fn release_in_path(nvcc: &Path) -> Option<Sourced<Release>> {
     let path = nvcc.to_string_lossy().to_lowercase().replace('\\', "/");
     let mut versions = path

@@ -13,8 +13,8 @@ use crate::disk::{Update, write_files};
 use crate::rules::fixes::{Change, Fix};
 use crate::text::{self, Edit, Source};
 
-/// Fixes that keep making work for each other are a bug in a rule, and must still end. A round is idle if it leaves no
-/// fewer findings than some round before it.
+/// Fixes that keep making work for each other are a bug in a rule, and must still end. A round is
+/// idle if it leaves no fewer findings than some round before it.
 const MAX_IDLE_ROUNDS: usize = 20;
 
 pub struct Rewritten {
@@ -32,7 +32,8 @@ pub struct Repair {
 }
 
 impl Workspace {
-    /// Fixes warnings and errors, never what is only an info. Nothing is written, and this workspace is unchanged.
+    /// Fixes warnings and errors, never what is only an info. Nothing is written, and this
+    /// workspace is unchanged.
     pub fn repair(&self, paths: &[PathBuf], allow_unsafe: bool) -> Result<Repair> {
         self.repair_where(paths, |_, fix| allow_unsafe || fix.is_safe())
     }
@@ -61,12 +62,15 @@ impl Workspace {
         paths: &[PathBuf],
         is_wanted: &dyn Fn(&Finding, &Fix) -> bool,
     ) -> Result<Repair> {
-        let (setups, project) = (Arc::clone(&self.setups), Arc::clone(&self.project));
+        let setups = Arc::clone(&self.setups);
+        let project = Arc::clone(&self.project);
         let scratch = Workspace { sources: Arc::new(self.sources.fork()), setups, project };
         let mut files: BTreeMap<PathBuf, Rewritten> = BTreeMap::new();
-        let (mut report, mut fixes_made) = (scratch.check_all(paths)?, 0);
+        let mut report = scratch.check_all(paths)?;
+        let mut fixes_made = 0;
         let (mut rejected, mut on_trial): (Vec<String>, Option<Vec<String>>) = (Vec::new(), None);
-        let (mut fewest_findings, mut idle_rounds) = (report.findings.len(), 0);
+        let mut fewest_findings = report.findings.len();
+        let mut idle_rounds = 0;
         let mut endless_rules = BTreeSet::new();
         loop {
             let mut chosen = compatible_fixes(&report, |finding, fix| {
@@ -85,17 +89,20 @@ impl Workspace {
             }
             let fixes: Vec<&Fix> = chosen.into_iter().map(|(_, fix)| fix).collect();
             let round = rewrite(fixes.iter().flat_map(|fix| fix.edits()));
-            round.iter().for_each(|file| {
+            for file in &round {
                 scratch.sources.files.overlay(Source::new(
                     &file.before.path,
                     &*file.after,
                     file.before.encoding,
-                ))
-            });
+                ));
+            }
             let next = scratch.check_all(paths)?;
-            // A fix that makes code unreadable is undone. To find it, the suspects are halved.
+            // A fix that makes code unreadable to deice is undone. It is found by bisection: the
+            // next round tries only half of the suspects.
             if next.gaps().count() > report.gaps().count() {
-                round.into_iter().for_each(|file| scratch.sources.files.overlay(file.before));
+                for file in round {
+                    scratch.sources.files.overlay(file.before);
+                }
                 for mut group in suspects(&fixes, &report, &next) {
                     match group.len() {
                         1 => rejected.append(&mut group),
@@ -142,14 +149,15 @@ fn suspects(fixes: &[&Fix], before: &Report, after: &Report) -> Vec<Vec<String>>
     if groups.is_empty() { vec![editing(None)] } else { groups }
 }
 
-/// Stays the same while other fixes move the code around.
+/// A key for a fix that stays the same while other fixes move the code around.
 fn identity(fix: &Fix) -> String {
     let describe =
         |edit: &Edit| format!("{}{}{}", edit.span.path().display(), edit.span.text(), edit.text);
     fix.edits().iter().map(describe).chain([fix.title.clone()]).collect()
 }
 
-/// One fix for each finding, a safe one if there is one, leaving for the next round those that touch another.
+/// One fix for each finding, a safe one if there is one, leaving for the next round those that
+/// touch another.
 fn compatible_fixes(
     report: &Report,
     is_allowed: impl Fn(&Finding, &Fix) -> bool,
@@ -180,14 +188,19 @@ fn compatible_fixes(
         if new_names.iter().any(is_taken) || fix.edits().iter().any(collides) {
             continue;
         }
-        new_names.iter().for_each(|name| declared.entry(name).or_default().push(scope));
-        fix.edits().iter().for_each(|edit| edits.entry(edit.span.path()).or_default().push(edit));
+        for name in new_names {
+            declared.entry(name).or_default().push(scope);
+        }
+        for edit in fix.edits() {
+            edits.entry(edit.span.path()).or_default().push(edit);
+        }
         chosen.push((finding, fix));
     }
     chosen
 }
 
-/// The one source that a fix edits, if no other file shows its finding. The names that it declares there are its own.
+/// The one source that a fix edits, if no other file shows its finding. The names that it declares
+/// there are its own.
 fn private_source<'a>(finding: &'a Finding, fix: &Fix) -> Option<&'a Path> {
     let path = finding.span.path();
     let is_private = !is_header(path)

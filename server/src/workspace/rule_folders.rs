@@ -11,9 +11,10 @@ use crate::rules::{RuleFolder, examples};
 pub fn read_rule_folders(paths: &[PathBuf]) -> Result<Vec<RuleFolder>> {
     let mut folders = Vec::new();
     for path in paths {
-        let rules: Vec<PathBuf> = match path.join("rule.toml").exists() {
-            true => vec![path.clone()],
-            false => entries(path)?.into_iter().filter(|entry| entry.is_dir()).collect(),
+        let rules: Vec<PathBuf> = if path.join("rule.toml").exists() {
+            vec![path.clone()]
+        } else {
+            entries(path)?.into_iter().filter(|entry| entry.is_dir()).collect()
         };
         ensure!(
             !rules.is_empty(),

@@ -25,7 +25,8 @@ pub struct Settings {
     pub rule_folders: Vec<PathBuf>,
     pub policy: Policy,
     pub encoding: Option<Charset>,
-    /// The rest are the editor's alone. This one is by the folder of a build, and comes before `configuration`.
+    /// The chosen configuration for each build folder, which wins over `configuration`. Only an
+    /// editor sets this field and those below.
     pub configurations: BTreeMap<PathBuf, String>,
     /// The user's own compiler, which may be run. It gives the release where nothing else does.
     pub nvcc: Option<PathBuf>,
@@ -92,7 +93,7 @@ impl Settings {
         let place = |offset: usize| format!("{}:{}", file.display(), lines.line_of(offset) + 1);
         let error = |offset: usize, why: &str| anyhow!("{}: {why}", place(offset));
         let written: Written = toml::from_str(&text)
-            .map_err(|other| error(other.span().map_or(0, |span| span.start), other.message()))?;
+            .map_err(|why| error(why.span().map_or(0, |span| span.start), why.message()))?;
         let table = toml::de::DeTable::parse(&text).ok();
         let value_of = |key: &str| table.as_ref()?.get_ref().get(key);
         let mut settings =
@@ -107,7 +108,8 @@ impl Settings {
         Ok(settings)
     }
 
-    /// An editor's settings. It may send keys of its own, and sends empty values for what the user has not set.
+    /// An editor's settings. It may send keys of its own, and sends empty values for what the user
+    /// has not set.
     pub fn from_json(json: &serde_json::Value, folder: &Path) -> Result<Self> {
         let is_set = |value: &serde_json::Value| {
             !(value.is_null() || value == "" || value.as_array().is_some_and(Vec::is_empty))
@@ -203,7 +205,8 @@ fn charset(label: &str) -> Result<Charset, String> {
     })
 }
 
-/// People write `"-arch sm_80"` and `"-G -O0"` as one entry. A space inside a value, as in `-IMy Files`, stays.
+/// People write `"-arch sm_80"` and `"-G -O0"` as one entry. A space inside a value, as in
+/// `-IMy Files`, stays.
 fn split_pair(word: &str) -> Vec<String> {
     let mut words = Vec::new();
     for (index, option) in word.trim().split(" -").enumerate() {

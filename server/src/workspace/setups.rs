@@ -46,7 +46,8 @@ impl Setups {
         lock(&self.known).clear();
     }
 
-    /// The setup for the files in a folder. An error is a mistake in the settings or in a user's rule.
+    /// The setup for the files in a folder. An error is a mistake in the settings or in a user's
+    /// rule.
     pub fn setup(&self, folder: &Path) -> Result<Arc<Setup>> {
         let file = self.folders.marks(folder).settings;
         let key = file.as_deref().unwrap_or(Path::new(""));
@@ -59,7 +60,8 @@ impl Setups {
             |path: &&PathBuf| path.is_dir() || (path.exists() && System::of(path).is_some());
         if let Some(missing) = settings.build.iter().find(|path| !is_build(path)) {
             anyhow::bail!(
-                "there is no build at {}; name a build folder, or a file such as compile_commands.json, CMakeLists.txt or Makefile",
+                "there is no build at {}; name a build folder, or a file such as \
+                 compile_commands.json, CMakeLists.txt or Makefile",
                 missing.display()
             );
         }
@@ -67,7 +69,8 @@ impl Setups {
             Some(rules) => rules.clone(),
             None => Rules::built_in().with(read_rule_folders(&settings.rule_folders)?)?,
         };
-        // A rule under test is held against its examples, whatever the project around them leaves out.
+        // A rule under test is held against its examples, whatever the project around them leaves
+        // out.
         let policy = if self.only_rules.is_some() {
             Policy::unfiltered()
         } else {
@@ -81,14 +84,16 @@ impl Setups {
         self.setup(file.parent().context("a file has a folder")?)
     }
 
-    /// Whether a file is in one of the folders that the user pointed at, or in the project around one.
+    /// Whether a file is in one of the folders that the user pointed at, or in the project around
+    /// one.
     pub fn is_in_project(&self, file: &Path) -> bool {
         self.roots
             .iter()
             .any(|root| file.starts_with(self.folders.marks(root).top.as_deref().unwrap_or(root)))
     }
 
-    /// The nearest folder above a file with a `deice.toml`, else the user's folder or repository that holds it.
+    /// The nearest folder above a file with a `deice.toml`, else the user's folder or repository
+    /// that holds it.
     pub(super) fn project_root(&self, file: &Path) -> PathBuf {
         let folder = file.parent().unwrap_or(file);
         let given = || {

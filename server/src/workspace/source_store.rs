@@ -26,7 +26,8 @@ impl SourceStore {
         Self { files: self.files.clone(), ..Self::new(Arc::clone(&self.setups)) }
     }
 
-    /// An editor's text for a file, which hides the one on disk. All paths given to a workspace are `canonical`.
+    /// An editor's text for a file, which hides the one on disk. All paths given to a workspace are
+    /// `canonical`.
     pub fn open_buffer(&self, path: &Path, text: String) {
         self.files.overlay(Source::new(path, text, Encoding::Utf8));
     }

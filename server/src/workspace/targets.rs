@@ -10,13 +10,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::builds::{Builds, Group, Place, Project};
 use super::includers::Includers;
 use super::{Settings, Setups, SourceStore, discovery, is_header, release_files};
+use crate::disk::canonical;
 use crate::driver::toolkits::{self, Toolkit};
 use crate::project::{self, Compilation};
 use crate::sync::lock;
 use crate::syntax::Gap;
 use crate::toolchain::{Flags, Release, ReleaseSet, Sourced, Target};
 
-/// Distinct ones, for one file. Each costs a check of it.
+/// The most distinct compilations of one file. Each costs a check of it.
 const MAX_COMPILATIONS: usize = 1_000;
 
 /// A file's targets in every configuration, and what could not be read of its builds.
@@ -24,9 +25,10 @@ const MAX_COMPILATIONS: usize = 1_000;
 pub struct Built {
     targets: Vec<Target>,
     pub gaps: Vec<Gap>,
-    /// Of the first build file that has it.
+    /// The folder of the first build file that compiles it.
     pub folder: Option<PathBuf>,
-    /// Whether the project or a setting names its release. Otherwise that is the user's own compiler's, or unknown.
+    /// Whether the project or a setting names its release. Otherwise that is the user's own
+    /// compiler's, or unknown.
     pub is_release_stated: bool,
 }
 
@@ -44,14 +46,14 @@ impl Built {
 type CommandLine = (Arc<[String]>, PathBuf);
 
 #[derive(Default)]
-pub struct Known {
+pub struct Cache {
     by_file: Mutex<FxHashMap<PathBuf, Arc<Built>>>,
-    /// Most sources of a project share theirs.
+    /// Parsed once for each command line, since most sources of a project share one.
     flags: Mutex<FxHashMap<CommandLine, Result<Arc<Flags>, String>>>,
     releases: Mutex<FxHashMap<PathBuf, Option<Sourced<Release>>>>,
 }
 
-impl Known {
+impl Cache {
     pub fn clear(&self) {
         lock(&self.by_file).clear();
         lock(&self.flags).clear();
@@ -62,7 +64,10 @@ impl Known {
 /// `Debug` also picks `Debug|x64`.
 pub fn is_configuration(name: &str, wanted: &str) -> bool {
     name.eq_ignore_ascii_case(wanted)
-        || name.split('|').next().is_some_and(|it| it.eq_ignore_ascii_case(wanted))
+        || name
+            .split('|')
+            .next()
+            .is_some_and(|configuration| configuration.eq_ignore_ascii_case(wanted))
 }
 
 /// What the project's builds say of its files.
@@ -72,7 +77,7 @@ pub struct ProjectModel {
     pub(super) sources: Arc<SourceStore>,
     pub(super) builds: Builds,
     pub(super) includers: Includers,
-    known: Known,
+    known: Cache,
 }
 
 impl ProjectModel {
@@ -82,7 +87,7 @@ impl ProjectModel {
             sources,
             builds: Builds::default(),
             includers: Includers::default(),
-            known: Known::default(),
+            known: Cache::default(),
         }
     }
 
@@ -94,7 +99,8 @@ impl ProjectModel {
 
     /// Every way in which a file is built; in the chosen configuration, if the file has that one.
     pub fn targets(&self, path: &Path) -> Result<Vec<Target>> {
-        let (built, setup) = (self.built(path)?, self.setups.setup_of(path)?);
+        let built = self.built(path)?;
+        let setup = self.setups.setup_of(path)?;
         let mut targets = built.targets.clone();
         let for_build =
             built.folder.as_ref().and_then(|folder| setup.settings.configurations.get(folder));
@@ -122,9 +128,7 @@ impl ProjectModel {
     /// The files to check: those that are named, and the CUDA files in the folders that are.
     pub fn discover(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let mut files: BTreeSet<PathBuf> = discovery::discover(paths)?.into_iter().collect();
-        for folder in
-            paths.iter().filter(|path| path.is_dir()).map(|path| crate::disk::canonical(path))
-        {
+        for folder in paths.iter().filter(|path| path.is_dir()).map(|path| canonical(path)) {
             // A mistake in the settings is reported for the files that it governs.
             let projects = self.projects_near(&folder.join("any")).unwrap_or_default();
             let sources = projects.iter().flat_map(|project| project.sources());
@@ -141,7 +145,8 @@ impl ProjectModel {
     }
 
     fn at_place<T>(&self, file: &Path, look: impl FnOnce(&Place) -> T) -> Result<T> {
-        let (setup, folder) = (self.setups.setup_of(file)?, file.parent().unwrap_or(file));
+        let setup = self.setups.setup_of(file)?;
+        let folder = file.parent().unwrap_or(file);
         Ok(look(&Place {
             folder,
             root: self.setups.project_root(file),
@@ -155,7 +160,8 @@ impl ProjectModel {
 
     /// Each once, those above the file first.
     pub(super) fn projects_near(&self, file: &Path) -> Result<Vec<Arc<Project>>> {
-        let (groups, mut seen) = (self.groups_near(file)?, FxHashSet::default());
+        let groups = self.groups_near(file)?;
+        let mut seen = FxHashSet::default();
         let projects = groups.iter().flat_map(|group| &group.projects);
         Ok(projects.filter(|project| seen.insert(Arc::as_ptr(project))).cloned().collect())
     }
@@ -171,11 +177,11 @@ impl ProjectModel {
         let setup = self.setups.setup_of(path)?;
         let settings = &setup.settings;
         // An upgrade may put another release at that path.
-        settings
-            .nvcc
-            .iter()
-            .for_each(|nvcc| self.builds.machine().watch(&toolkits::program_at(nvcc)));
-        let (flags, mut built) = (self.completed(settings.flags.as_ref())?, Built::default());
+        if let Some(nvcc) = &settings.nvcc {
+            self.builds.machine().watch(&toolkits::program_at(nvcc));
+        }
+        let flags = self.completed(settings.flags.as_ref())?;
+        let mut built = Built::default();
         let compilations = if flags.is_none() || settings.cuda.is_none() {
             self.compilations(path, &mut built)?
         } else {
@@ -194,7 +200,7 @@ impl ProjectModel {
         Ok(Arc::clone(lock(&self.known.by_file).entry(path.to_owned()).or_insert(Arc::new(built))))
     }
 
-    /// Those that reach a file, each way of compiling once.
+    /// The distinct compilations of a file, or of the sources that include it.
     pub(super) fn compilations(&self, path: &Path, built: &mut Built) -> Result<Vec<Compilation>> {
         let mut distinct: Vec<Compilation> = Vec::new();
         for source in self.sources_for(path)? {
@@ -235,18 +241,24 @@ impl ProjectModel {
         given: Option<&Sourced<Arc<Flags>>>,
         built: &mut Built,
     ) {
-        let flags = given.cloned().or_else(|| {
-            let flags = self.flags_of(compilation);
-            let flags = flags
-                .map_err(|why| built.gaps.push(project::problem(compilation.origin.clone(), why)))
-                .ok()?;
-            Some(Sourced::new(flags, compilation.origin.path().display().to_string()))
-        });
+        let flags = match given {
+            Some(given) => Some(given.clone()),
+            None => match self.flags_of(compilation) {
+                Ok(flags) => {
+                    Some(Sourced::new(flags, compilation.origin.path().display().to_string()))
+                }
+                Err(why) => {
+                    built.gaps.push(project::problem(compilation.origin.clone(), why));
+                    None
+                }
+            },
+        };
         let stated = settings.cuda.clone().or_else(|| self.releases_of(compilation));
         for target in
             Target::for_releases(stated.or_else(|| assumed_release(settings)).as_ref(), flags)
         {
-            let configuration = compilation.configuration.clone().filter(|_| given.is_none());
+            let configuration =
+                if given.is_none() { compilation.configuration.clone() } else { None };
             let host = compilation.host.unwrap_or(target.host);
             let target =
                 Target { configuration, compiler: compilation.compiler.clone(), host, ..target };
@@ -272,10 +284,12 @@ impl ProjectModel {
     }
 
     pub(super) fn releases_of(&self, compilation: &Compilation) -> Option<Sourced<ReleaseSet>> {
-        self.release_of(compilation).map(|it| Sourced::new(ReleaseSet::only(it.value), it.origin))
+        self.release_of(compilation)
+            .map(|release| Sourced::new(ReleaseSet::only(release.value), release.origin))
     }
 
-    /// The toolkit's own files tell of today; the project's, of when it was last configured.
+    /// The toolkit's own files come first, since they are current. The project's record is from
+    /// when it was last configured.
     pub(super) fn release_of(&self, compilation: &Compilation) -> Option<Sourced<Release>> {
         let Some(nvcc) = &compilation.compiler else { return compilation.release.clone() };
         let of_files = lock(&self.known.releases)
@@ -285,15 +299,16 @@ impl ProjectModel {
         of_files.or(compilation.release.clone()).or_else(|| release_files::release_in_path(nvcc))
     }
 
-    /// The settings' flags with nvcc's environment and options files. A rule's examples stand alone.
+    /// Adds nvcc's environment variables and options files to the settings' flags. A rule's
+    /// examples get neither, so that they behave the same everywhere.
     fn completed(
         &self,
         given: Option<&Sourced<Arc<Flags>>>,
     ) -> Result<Option<Sourced<Arc<Flags>>>> {
-        let Some(Sourced { value, origin }) = given.filter(|_| self.setups.only_rules.is_none())
-        else {
+        if self.setups.only_rules.is_some() {
             return Ok(given.cloned());
-        };
+        }
+        let Some(Sourced { value, origin }) = given else { return Ok(None) };
         let flags = project::flags(&value.arguments, &value.folder, &*self.builds.machine());
         Ok(Some(Sourced::new(
             Arc::new(flags.map_err(|why| anyhow!("the flags from {origin}: {why}"))?),

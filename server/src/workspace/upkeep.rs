@@ -1,4 +1,5 @@
-//! Keeps what silences findings true to the code: writes and prunes baselines, and finds unused suppressions.
+//! Keeps baselines and suppressions in step with the code: writes and prunes baselines, and finds
+//! unused suppressions.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -32,7 +33,8 @@ impl UnusedSuppression {
 }
 
 impl Workspace {
-    /// Prunes the baseline of each file, and adds the files' findings if asked. `here` is the working folder.
+    /// Prunes the baseline of each file, and adds the files' findings if asked. `here` is the
+    /// working folder.
     pub fn update_baselines(
         &self,
         paths: &[PathBuf],
@@ -58,14 +60,17 @@ impl Workspace {
             adds || !governed.is_empty(),
             "there is no baseline to prune; --write-baseline makes one"
         );
-        let (mut changes, mut updates) = (Vec::new(), Vec::new());
+        let mut changes = Vec::new();
+        let mut updates = Vec::new();
         for (file, paths) in governed {
             let (change, update) = self.plan_baseline(file, &paths, adds)?;
             changes.push(change);
             updates.extend(update);
         }
         write_files(&updates)?;
-        updates.iter().for_each(|update| self.sources.files.forget(&update.path));
+        for update in &updates {
+            self.sources.files.forget(&update.path);
+        }
         self.refresh();
         Ok(changes)
     }
@@ -92,30 +97,33 @@ impl Workspace {
             }
         }
         let source = if is_new { None } else { self.sources.source(&file).ok() };
-        let update = (is_new || new.counts != old.counts)
-            .then(|| new.update(source.as_deref()))
-            .transpose()?;
+        let update = if is_new || new.counts != old.counts {
+            Some(new.update(source.as_deref())?)
+        } else {
+            None
+        };
         let excess = |a: &Baseline, b: &Baseline| {
             a.counts
                 .iter()
                 .map(|(key, count)| count.saturating_sub(b.counts.get(key).copied().unwrap_or(0)))
                 .sum()
         };
-        let (added, removed, total) =
-            (excess(&new, &old), excess(&old, &new), new.counts.values().sum());
+        let added = excess(&new, &old);
+        let removed = excess(&old, &new);
+        let total = new.counts.values().sum();
         Ok((BaselineChange { file, added, removed, total }, update))
     }
 
-    /// An entry stays while any release or target may need it, and while its file has not been looked at.
+    /// An entry stays while any release or target may need it, and while its file has not been
+    /// looked at.
     fn pruned(&self, baseline: &Baseline, paths: &[PathBuf]) -> Result<Baseline> {
         let survey =
             self.survey(paths, &baseline.counts.keys().map(|key| key.rule.as_str()).collect())?;
         let mut by_file: BTreeMap<PathBuf, Vec<(&Key, usize)>> = BTreeMap::new();
         for (key, &count) in &baseline.counts {
-            baseline
-                .paths_of(key)
-                .into_iter()
-                .for_each(|path| by_file.entry(path).or_default().push((key, count)));
+            for path in baseline.paths_of(key) {
+                by_file.entry(path).or_default().push((key, count));
+            }
         }
         let judged = self.judged_files(&survey);
         let mut kept = Baseline::empty(baseline.file.clone());
@@ -129,13 +137,10 @@ impl Workspace {
                     .sites_in(&path)
                     .map(|site| baseline.key(site.rule.name(), &site.span, site.owner.as_ref())),
             );
-            let doubts: Vec<String> = match judged.contains(&path) {
-                true => survey
-                    .doubts(&file)
-                    .iter()
-                    .map(|code| squeezed(code.text()).collect())
-                    .collect(),
-                false => vec![squeezed(&file.source.text).collect()],
+            let doubts: Vec<String> = if judged.contains(&path) {
+                survey.doubts(&file).iter().map(|code| squeezed(code.text()).collect()).collect()
+            } else {
+                vec![squeezed(&file.source.text).collect()]
             };
             for (key, count) in entries {
                 let may_hide = doubts.iter().any(|code| code.contains(&key.code));
@@ -177,10 +182,11 @@ impl Workspace {
                 .map(|suppression| suppression.name.text())
                 .collect(),
         )?;
-        let (judged, mut unused) = (self.judged_files(&survey), Vec::new());
+        let judged = self.judged_files(&survey);
+        let mut unused = Vec::new();
         for (suppressions, file) in &written {
-            let (setup, mut code) =
-                (self.setups.setup_of(&file.source.path)?, Silenceable::new(&survey, file));
+            let setup = self.setups.setup_of(&file.source.path)?;
+            let mut code = Silenceable::new(&survey, file);
             let is_judged = judged.contains(&file.source.path);
             for suppression in suppressions {
                 let name = suppression.name.text();
@@ -188,7 +194,8 @@ impl Workspace {
                     None => format!("no rule is named `{name}`; `deice rules` lists them"),
                     Some(rule) if !is_judged || code.may_need(suppression, rule) => continue,
                     Some(_) => format!(
-                        "`{name}` finds nothing here on any release or target; remove the suppression"
+                        "`{name}` finds nothing here on any release or target; remove the \
+                         suppression"
                     ),
                 };
                 unused.push(UnusedSuppression { span: suppression.name.clone(), message });
@@ -197,7 +204,8 @@ impl Workspace {
         Ok(unused)
     }
 
-    /// What a header gives depends on who includes it, so it is judged only with all the sources of its project.
+    /// The files whose findings are all known. A header's findings depend on what includes it, so a
+    /// header counts only if all the sources of its project were surveyed.
     fn judged_files(&self, survey: &Survey) -> BTreeSet<PathBuf> {
         let is_source = |path: &PathBuf| {
             path.extension().is_some_and(|name| name == "cu") && !self.is_excluded(path)
@@ -220,7 +228,8 @@ impl Workspace {
 
     fn survey(&self, paths: &[PathBuf], rule_names: &BTreeSet<&str>) -> Result<Survey> {
         let of_file = |path: &PathBuf| {
-            let (setup, targets) = (self.setups.setup_of(path)?, self.project.targets(path)?);
+            let setup = self.setups.setup_of(path)?;
+            let targets = self.project.targets(path)?;
             let rules: Vec<_> = setup
                 .rules
                 .iter()
@@ -240,7 +249,8 @@ impl Workspace {
         wanted.map(of_file).try_reduce(Survey::default, |a, b| Ok(a.merged(b)))
     }
 
-    /// At the top of the file's project; without a mark of one, in the working folder if that holds the file.
+    /// At the top of the file's project; without a mark of one, in the working folder if that holds
+    /// the file.
     fn new_baseline_file(&self, path: &Path, here: &Path) -> PathBuf {
         let folder = path.parent().unwrap_or(here);
         let unmarked = if folder.starts_with(here) { here } else { folder };
@@ -256,6 +266,8 @@ impl Workspace {
 
 fn tally(keys: impl Iterator<Item = Key>) -> BTreeMap<Key, usize> {
     let mut counts = BTreeMap::new();
-    keys.for_each(|key| *counts.entry(key).or_default() += 1);
+    for key in keys {
+        *counts.entry(key).or_default() += 1;
+    }
     counts
 }

@@ -16,7 +16,7 @@ pub struct Draft {
 
 impl Draft {
     pub fn beside(original: &Path, bytes: &[u8]) -> Result<Self> {
-        let old = original.exists().then(|| open_writable(original)).transpose()?;
+        let old = if original.exists() { Some(open_writable(original)?) } else { None };
         let folder = original
             .parent()
             .filter(|folder| folder.is_dir())
@@ -27,7 +27,7 @@ impl Draft {
             .make_in(folder, |path| File::create_new(path));
         let (mut file, path) =
             created.context("its folder takes no new file; make that writable")?.into_parts();
-        // Before the content, which may be for the owner's eyes only.
+        // Permissions are copied first, since the content may be private.
         let has_attributes = old.is_some_and(|old| copy_attributes(&old, &file).is_ok());
         file.write_all(bytes)
             .and_then(|()| file.sync_all())
@@ -35,12 +35,13 @@ impl Draft {
         Ok(Self { path, can_replace_original: has_attributes && !has_hard_links(original) })
     }
 
-    /// Fails if a file has come there meanwhile.
+    /// Fails if a file has appeared at `path` in the meantime.
     pub fn create(self, path: &Path) -> io::Result<()> {
         self.path.persist_noclobber(path).map_err(|error| error.error)
     }
 
-    /// In one step. Gives the old file, under a temporary name, where the system can swap two names.
+    /// Replaces the file atomically. Where the system can swap two names, this returns the old file
+    /// under a temporary name.
     pub fn replace(self, path: &Path) -> io::Result<Option<TempPath>> {
         #[cfg(any(target_os = "linux", target_os = "macos"))]
         {
@@ -53,7 +54,8 @@ impl Draft {
     }
 }
 
-/// A rename asks only the folder for permission, so the file is asked here. Root could open even a read-only one.
+/// A rename needs only the folder's permission, so the file's own is checked here. The read-only
+/// bit is tested too, because root can open any file.
 fn open_writable(path: &Path) -> Result<File> {
     ensure!(!path.metadata()?.permissions().readonly(), "it is read-only; make it writable");
     File::options()
@@ -72,8 +74,8 @@ fn copy_attributes(old: &File, new: &File) -> io::Result<()> {
     let metadata = old.metadata()?;
     new.set_permissions(metadata.permissions())?;
     fchown(new, Some(metadata.uid()), Some(metadata.gid()))?;
-    // Access lists are among them, and the new file may have inherited one that the old lacks.
-    // A file system that has none cannot list them either.
+    // Extended attributes include ACLs, and the new file may have inherited one that the old lacks.
+    // A file system without them fails to list them, so that error is ignored.
     let names = [old, new].into_iter().flat_map(|file| file.list_xattr().into_iter().flatten());
     for name in names.collect::<Vec<_>>() {
         match old.get_xattr(&name)? {
@@ -86,7 +88,8 @@ fn copy_attributes(old: &File, new: &File) -> io::Result<()> {
     new.set_permissions(metadata.permissions())
 }
 
-/// The standard library reads neither access lists nor the count of links there, so a file is always written in place.
+/// On Windows the standard library reads neither ACLs nor link counts, so a file is always written
+/// in place.
 #[cfg(windows)]
 fn copy_attributes(_: &File, _: &File) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())

@@ -1,4 +1,5 @@
-//! The one way to write a user's files: all of them or none, and never over an edit that the caller has not seen.
+//! The one way to write a user's files: all of them or none, and never over an edit that the caller
+//! has not seen.
 
 mod draft;
 
@@ -70,9 +71,10 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     write_files(&[Update::replacing(path, bytes.to_vec())?])
 }
 
-/// Every new content is put beside its file before any file changes, so a full disk or a read-only folder costs nothing.
+/// Every new content is put beside its file before any file changes, so a full disk or a read-only
+/// folder costs nothing.
 pub fn write_files(updates: &[Update]) -> Result<()> {
-    // First, so that it outlives the temporary files.
+    // Declared first, so that Ctrl-C stays deferred until the temporary files are removed.
     let deferral = Deferral::begin()?;
     let mut prepared = Vec::new();
     for update in distinct(updates).context(UNCHANGED)? {
@@ -108,7 +110,8 @@ fn distinct(updates: &[Update]) -> Result<Vec<&Update>> {
         if draft::has_hard_links(&update.path) {
             if let Some(twin) = linked.iter().find(|other| is_same_file(&other.path, &update.path))
             {
-                let (first, second) = (twin.path.display(), update.path.display());
+                let first = twin.path.display();
+                let second = update.path.display();
                 ensure!(
                     twin.new == update.new,
                     "{first} and {second} are one file, and need different edits; name only one"
@@ -130,7 +133,7 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
 
 struct Replacement<'a> {
     update: &'a Update,
-    /// Behind any symbolic links, which stay as they are.
+    /// The path with symbolic links resolved, so that the links themselves stay.
     path: PathBuf,
     draft: Option<Draft>,
     /// The old file itself, where the system can swap two names.
@@ -160,11 +163,15 @@ impl<'a> Replacement<'a> {
     fn commit(&mut self) -> Result<()> {
         let Some(draft) = self.draft.take() else { return Ok(()) };
         let Update { old, new, .. } = self.update;
-        let _turn = take_turn(&self.path);
+        let _lock = lock_file(&self.path);
         self.expect(&self.path, old.as_deref())?;
         let mut in_place = |old: &[u8]| {
-            overwrite(&self.path, new)
-                .inspect_err(|_| self.is_committed = overwrite(&self.path, old).is_err())
+            let outcome = overwrite(&self.path, new);
+            if outcome.is_err() {
+                // If the old content cannot be put back now, `undo` has to deal with the file.
+                self.is_committed = overwrite(&self.path, old).is_err();
+            }
+            outcome
         };
         let outcome = match old {
             None => draft.create(&self.path),
@@ -174,7 +181,7 @@ impl<'a> Replacement<'a> {
                 replaced => replaced.map(|displaced| self.displaced = displaced),
             },
             Some(old) => {
-                // It has shown that there is room.
+                // Writing the draft showed that there is room. Dropping it frees that room.
                 drop(draft);
                 in_place(old)
             }
@@ -191,18 +198,20 @@ impl<'a> Replacement<'a> {
         Ok(())
     }
 
-    /// An editor takes no turns, so its save may have gone into the old file just before the swap, or just after.
+    /// An editor ignores our lock, so it may have saved into the old file just before or after the
+    /// swap.
     fn verify(&self) -> Result<()> {
-        self.displaced
-            .as_ref()
-            .map_or(Ok(()), |displaced| self.expect(displaced, self.update.old.as_deref()))
+        match &self.displaced {
+            Some(displaced) => self.expect(displaced, self.update.old.as_deref()),
+            None => Ok(()),
+        }
     }
 
     fn undo(self) -> Result<()> {
         if !self.is_committed {
             return Ok(());
         }
-        let _turn = take_turn(&self.path);
+        let _lock = lock_file(&self.path);
         ensure!(
             content(&self.path)?.as_ref() == Some(&self.update.new),
             "it no longer holds what deice wrote"
@@ -248,16 +257,17 @@ fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.sync_all()
 }
 
-/// Keeps another deice from coming between the last look at a file and its replacement, until this is dropped.
-/// The wait is bounded, since the lock may be held by a `flock` that is running us. Windows' locks would bar our own reads.
-fn take_turn(path: &Path) -> Option<File> {
+/// Until it is dropped, this keeps another deice from writing between our last read of a file and
+/// its replacement. The wait is bounded, since the lock may be held by a `flock` command that
+/// started us. On Windows a lock would block our own reads, so none is taken.
+fn lock_file(path: &Path) -> Option<File> {
     const PAUSE: std::time::Duration = std::time::Duration::from_millis(5);
     const MAX_PAUSES: usize = 400;
     if cfg!(windows) || !path.is_file() {
         return None;
     }
     for _ in 0..MAX_PAUSES {
-        // Opened anew each time, since whoever has the turn replaces the file.
+        // The file is opened again each time, since the lock's holder replaces it.
         let file = File::open(path).ok()?;
         match file.try_lock() {
             Ok(()) => return Some(file),
@@ -281,7 +291,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("k.cu");
         for old in [None, Some("old")] {
-            old.into_iter().for_each(|old| fs::write(&path, old).unwrap());
+            if let Some(old) = old {
+                fs::write(&path, old).unwrap();
+            }
             let update = update(&path, old, "fixed");
             let mut replacement = Replacement::prepare(&update).unwrap();
             fs::write(&path, "saved").unwrap();

@@ -1,4 +1,4 @@
-//! Puts each symptom with the job that it came from.
+//! Works out which job each failure message came from.
 
 use std::rc::Rc;
 
@@ -10,7 +10,8 @@ use crate::text::clipped;
 use crate::toolchain::{Cause, Message, Signal, Speaker, Stage};
 
 const MAX_PENDING: usize = 64;
-/// Other jobs' lines may come between the parts of one failure, and between it and the build's report of it.
+/// Other jobs' lines may come between the parts of one failure, and between it and the build's
+/// report of it.
 const NEAR_LINES: u64 = 50;
 const FAR_LINES: u64 = 2000;
 
@@ -18,27 +19,27 @@ impl Reader<'_> {
     pub(super) fn take_message(&mut self, message: Message) {
         let latest =
             self.pending_failures.iter_mut().rfind(|pending| pending.stream == self.stream_id);
-        match latest.filter(|pending| {
-            (pending.is_bare_status || self.line - pending.last_line < NEAR_LINES)
-                && pending.continues_with(&message)
-        }) {
-            Some(pending) => {
-                pending.absorb(message, self.line);
-                pending.is_disk_full |=
-                    self.disk_full_line.is_some_and(|line| self.line - line < NEAR_LINES);
-                self.stream.add_progress(&mut pending.message);
-                pending.follow_file(&self.jobs);
-            }
-            None => drop(self.open(message)),
+        if let Some(pending) = latest
+            && (pending.is_bare_status || self.line - pending.last_line < NEAR_LINES)
+            && pending.continues_with(&message)
+        {
+            pending.absorb(message, self.line);
+            pending.is_disk_full |=
+                self.disk_full_line.is_some_and(|line| self.line - line < NEAR_LINES);
+            self.stream.add_progress(&mut pending.message);
+            pending.follow_file(&self.jobs);
+        } else {
+            self.open(message);
         }
     }
 
-    /// It is news only if nothing has told of a kill just before: Docker, for one, says it twice.
+    /// Records a killed step, unless a kill was reported just before. Docker reports it twice.
     pub(super) fn take_killed_step(&mut self, text: &str) {
         let kill = Signal::Unix(9);
-        if !self.pending_failures.iter().any(|pending| {
+        let is_repeat = self.pending_failures.iter().any(|pending| {
             pending.message.signal == Some(kill) && self.line - pending.last_line < NEAR_LINES
-        }) {
+        });
+        if !is_repeat {
             self.open(Message {
                 text: clipped(text, 300),
                 ..Message::of_death(kill, Speaker::Unknown)
@@ -50,19 +51,20 @@ impl Reader<'_> {
         if self.pending_failures.len() == MAX_PENDING
             && let Some(oldest) = self.pending_failures.pop_front()
         {
-            self.ledger.settle(&oldest);
+            self.ledger.record(&oldest);
         }
         let stream = &mut *self.stream;
         stream.add_progress(&mut message);
-        let is_elsewhere = message.speaker == Speaker::Nvcc
+        let is_from_earlier_job = message.speaker == Speaker::Nvcc
             && stream.job.as_ref().is_some_and(|job| job.work != Work::Nvcc);
-        let evidence = match () {
-            _ if stream.is_block => Evidence::Certain,
-            _ if is_elsewhere || stream.is_stale && message.speaker != Speaker::Nvcc => {
-                Evidence::Stale
-            }
-            _ if stream.started <= 1 || stream.is_announced => Evidence::Only,
-            _ => Evidence::Latest,
+        let evidence = if stream.is_block {
+            Evidence::Certain
+        } else if is_from_earlier_job || stream.is_stale && message.speaker != Speaker::Nvcc {
+            Evidence::Stale
+        } else if stream.started <= 1 || stream.is_announced {
+            Evidence::Only
+        } else {
+            Evidence::Latest
         };
         let mut pending = PendingFailure {
             messages: vec![std::mem::take(&mut message.text)],
@@ -70,7 +72,7 @@ impl Reader<'_> {
             stream: self.stream_id,
             log_line: self.line,
             last_line: self.line,
-            job: if is_elsewhere && !stream.is_block {
+            job: if is_from_earlier_job && !stream.is_block {
                 stream.last_nvcc.clone()
             } else {
                 stream.job.clone()
@@ -86,91 +88,115 @@ impl Reader<'_> {
         self.pending_failures.back_mut().expect("it was just added")
     }
 
-    /// Gives a failed job to the symptom that its status fits; failing that, to the first one that has no job yet.
+    /// Assigns a failed job to the pending failure that its status fits. Failing that, the job goes
+    /// to the first failure that has none yet.
     pub(super) fn take_exit(&mut self, named: Option<Job>, ending: Ending, text: &str) {
         let job = match named {
             Some(job) => self.jobs.resolve(job),
             None => self.stream.last_nvcc.clone().unwrap_or_else(|| Rc::new(Job::of(Work::Nvcc))),
         };
-        let is_telling = job.is_telling();
-        let is_explained =
-            is_telling && ending.signal().is_none() && std::mem::take(&mut self.stream.has_error);
-        let (stream, line) = (self.stream_id, self.line);
-        let within = |pending: &PendingFailure, lines| {
-            pending.stream == stream && line - pending.last_line < lines
-        };
-        let is_own = |pending: &PendingFailure| {
-            pending.evidence >= Evidence::Reported
-                && pending.job.as_ref().is_some_and(|own| own.shares_stem(&job))
-        };
-        let is_free = |pending: &PendingFailure| {
-            let is_placed = pending.evidence == Evidence::Certain
-                && pending.job.as_ref().is_some_and(|job| job.work == Work::Nvcc);
-            !is_placed && !pending.has_ended && pending.message.speaker != Speaker::Other
-        };
-        let fits = |pending: &PendingFailure| is_free(pending) && pending.leads_to(ending);
-        let is_run = |pending: &PendingFailure| {
-            pending.job.as_ref().is_some_and(|job| job.work == Work::Program)
-        };
-        let pending_failures = &self.pending_failures;
-        let exact = (pending_failures.iter().rposition(|pending| {
-            within(pending, FAR_LINES)
-                && is_own(pending)
-                && (!pending.has_ended || pending.leads_to(ending))
-        }))
-        .or_else(|| {
-            pending_failures.iter().position(|pending| {
-                within(pending, NEAR_LINES) && fits(pending) && !is_run(pending)
-            })
-        })
-        .or_else(|| {
-            pending_failures.iter().rposition(|pending| within(pending, FAR_LINES) && fits(pending))
-        });
-        let is_unreported = |pending: &PendingFailure| {
-            within(pending, NEAR_LINES) && is_free(pending) && pending.evidence < Evidence::Reported
-        };
-        if let Some(first) = exact {
-            let pending_failures = self.pending_failures.make_contiguous();
-            let others = pending_failures[first..]
-                .windows(2)
-                .take_while(|pair| pair[1].is_listed_after(&pair[0]))
-                .count();
-            pending_failures[first..=first + others]
-                .iter_mut()
-                .for_each(|pending| pending.end_with(&job));
-        } else if let Some(signal) = ending.signal().filter(|_| is_telling) {
+        // An ordinary compile error is enough to explain a job that failed without a signal.
+        let mut is_explained = false;
+        if job.is_identifiable() && ending.signal().is_none() {
+            is_explained = self.stream.has_error;
+            self.stream.has_error = false;
+        }
+
+        if let Some(first) = self.failure_matching(&job, ending) {
+            let failures = &mut self.pending_failures.make_contiguous()[first..];
+            let listed_with_it =
+                failures.windows(2).take_while(|pair| pair[1].is_listed_after(&pair[0])).count();
+            for pending in &mut failures[..=listed_with_it] {
+                pending.end_with(&job);
+            }
+            return;
+        }
+        if !job.is_identifiable() {
+            return;
+        }
+        if let Some(signal) = ending.signal() {
             let message =
                 Message { text: clipped(text, 300), ..Message::of_death(signal, Speaker::Unknown) };
             let pending = self.open(message);
-            (pending.job, pending.evidence, pending.has_ended) =
-                (Some(job), Evidence::Certain, true);
-        } else if let Some(pending) = self.pending_failures.iter_mut().find(|pending| {
-            is_telling && !is_explained && is_unreported(pending) && pending.may_end(ending)
-        }) {
-            (pending.job, pending.evidence) = (Some(job), Evidence::Reported);
+            pending.job = Some(job);
+            pending.evidence = Evidence::Certain;
+            pending.has_ended = true;
+            return;
         }
+        if is_explained {
+            return;
+        }
+        let unreported = self.pending_failures.iter().position(|pending| {
+            self.is_within(NEAR_LINES, pending)
+                && is_unassigned(pending)
+                && pending.evidence < Evidence::Reported
+                && pending.may_end(ending)
+        });
+        if let Some(index) = unreported {
+            let pending = &mut self.pending_failures[index];
+            pending.job = Some(job);
+            pending.evidence = Evidence::Reported;
+        }
+    }
+
+    /// The index of the pending failure that is known to be this job's, or else of one that would
+    /// end a job in this way.
+    fn failure_matching(&self, job: &Job, ending: Ending) -> Option<usize> {
+        let failures = &self.pending_failures;
+        let of_same_job = failures.iter().rposition(|pending| {
+            self.is_within(FAR_LINES, pending)
+                && pending.evidence >= Evidence::Reported
+                && pending.job.as_ref().is_some_and(|own| own.shares_stem(job))
+                && (!pending.has_ended || pending.leads_to(ending))
+        });
+        if of_same_job.is_some() {
+            return of_same_job;
+        }
+        let fits = |pending: &PendingFailure| is_unassigned(pending) && pending.leads_to(ending);
+        let first_nearby = failures.iter().position(|pending| {
+            let is_of_program = pending.job.as_ref().is_some_and(|own| own.work == Work::Program);
+            self.is_within(NEAR_LINES, pending) && fits(pending) && !is_of_program
+        });
+        if first_nearby.is_some() {
+            return first_nearby;
+        }
+        failures.iter().rposition(|pending| self.is_within(FAR_LINES, pending) && fits(pending))
+    }
+
+    /// Whether a failure is in the current stream, and fewer than `lines` lines back.
+    fn is_within(&self, lines: u64, pending: &PendingFailure) -> bool {
+        pending.stream == self.stream_id && self.line - pending.last_line < lines
     }
 }
 
+/// Whether the build's next report of a failed job may be about this failure.
+fn is_unassigned(pending: &PendingFailure) -> bool {
+    let has_certain_job = pending.evidence == Evidence::Certain
+        && pending.job.as_ref().is_some_and(|job| job.work == Work::Nvcc);
+    !has_certain_job && !pending.has_ended && pending.message.speaker != Speaker::Other
+}
+
 impl Stream {
-    /// What `nvcc -v` and old `ptxas -v` output say was under way.
+    /// Fills in the stage and the kernel that `nvcc -v` or `ptxas -v` showed to be in progress.
     fn add_progress(&mut self, message: &mut Message) {
         if message.speaker == Speaker::Other || message.cause == Some(Cause::Limit) {
             return;
         }
-        if let Some((stage, arch)) = self.stage.filter(|it| {
-            !self.is_stale && it.0.is_some() && message.stage.is_none_or(|own| Some(own) == it.0)
-        }) {
-            (message.speaker, message.stage, message.arch) =
-                (Speaker::Nvcc, stage, message.arch.or(arch));
-        }
-        if message
-            .stage
-            .is_none_or(|stage| stage == Stage::Ptxas && message.speaker == Speaker::Nvcc)
-            && (message.stage.is_some() || message.speaker == Speaker::Unknown && !self.is_stale)
-            && let Some(kernel) = self.progress.take_unfinished()
+        if let Some((Some(stage), arch)) = self.stage
+            && !self.is_stale
+            && message.stage.is_none_or(|own| own == stage)
         {
-            (message.speaker, message.stage) = (Speaker::Nvcc, Some(Stage::Ptxas));
+            message.speaker = Speaker::Nvcc;
+            message.stage = Some(stage);
+            message.arch = message.arch.or(arch);
+        }
+        let may_be_ptxas = match message.stage {
+            Some(stage) => stage == Stage::Ptxas && message.speaker == Speaker::Nvcc,
+            None => message.speaker == Speaker::Unknown && !self.is_stale,
+        };
+        if may_be_ptxas && let Some(kernel) = self.progress.take_unfinished() {
+            message.speaker = Speaker::Nvcc;
+            message.stage = Some(Stage::Ptxas);
             message.arch = message.arch.or(kernel.arch);
             message.kernel.get_or_insert(kernel.name);
         }

@@ -15,7 +15,9 @@ use super::pending::{Evidence, PendingFailure};
 use super::prefix::Line;
 use super::{Log, NoteKind, Signatures, names, toolkit};
 use crate::text::{clipped, pattern};
-use crate::toolchain::{Arch, Message, Release, ScriptLine, Speaker, Stage};
+use crate::toolchain::{
+    Arch, Message, Release, ScriptLine, Speaker, Stage, arch_in, compiled_file, is_disk_full,
+};
 
 const MAX_STREAMS: usize = 64;
 const MAX_FOLDERS: usize = 16;
@@ -23,8 +25,10 @@ const MAX_COMMAND_BYTES: usize = 64 << 10;
 
 /// Most lines have none of these, and need no closer look.
 const SIGNS_OF_TROUBLE: &str = concat!(
-    r"(?i-u:error|fatal|failed|killed|segmentation|illegal inst|floating point exc|abort|interrupt|terminate|memory)",
-    r"|died|dumped|\*\*\*|### |\^C|Trace/|Hangup|MSB372|Signal: |exceeded|No space|canceled|code:? 137"
+    r"(?i-u:error|fatal|failed|killed|segmentation|illegal inst|floating point exc|abort",
+    r"|interrupt|terminate|memory)",
+    r"|died|dumped|\*\*\*|### |\^C|Trace/|Hangup|MSB372|Signal: |exceeded|No space|canceled",
+    r"|code:? 137"
 );
 
 /// The output of one numbered job, or all of it where jobs have no numbers.
@@ -35,14 +39,15 @@ struct Stream {
     last_nvcc: Option<Rc<Job>>,
     /// Jobs that started and whose end was not reported.
     started: u64,
-    /// A heading gave `job`.
+    /// A heading such as ninja's `FAILED:` named `job`, so the output that follows is that job's.
     is_block: bool,
-    /// The line that started `job` had ninja's counter, and so comes with its output.
+    /// The line that started `job` had ninja's counter. ninja prints that line together with the
+    /// job's output.
     is_announced: bool,
     indent: usize,
     /// Something that is no compiler has printed since `job` started.
     is_stale: bool,
-    /// An ordinary error, which the next failed job accounts for.
+    /// An ordinary compile error was printed. It explains the next job that fails.
     has_error: bool,
     /// The indentation of the last line, if the next may quote source code for it.
     diagnostic_indent: Option<usize>,
@@ -110,12 +115,14 @@ impl<'a> Reader<'a> {
     }
 
     pub fn finish(mut self) -> Log {
-        self.pending_failures.iter().for_each(|pending| self.ledger.settle(pending));
+        for pending in &self.pending_failures {
+            self.ledger.record(pending);
+        }
         let mut log = self.ledger.finish();
         // People who post a log often add `nvcc --version` after it.
-        log.failures
-            .iter_mut()
-            .for_each(|failure| failure.release = failure.release.or(self.release));
+        for failure in &mut log.failures {
+            failure.release = failure.release.or(self.release);
+        }
         Log { kernels: self.table.kernels, omitted_kernels: self.table.omitted, ..log }
     }
 
@@ -154,7 +161,8 @@ impl<'a> Reader<'a> {
         }
         let stream = &mut *self.stream;
         let is_alone = stream.is_block || stream.is_announced || stream.started <= 1;
-        if stream.progress.read(text, stream.job.as_deref().filter(|_| is_alone), &mut self.table) {
+        let certain_job = if is_alone { stream.job.as_deref() } else { None };
+        if stream.progress.read(text, certain_job, &mut self.table) {
             return;
         }
         if let Some(stage) = ScriptLine::of(text) {
@@ -174,7 +182,7 @@ impl<'a> Reader<'a> {
     }
 
     fn take_trouble(&mut self, line: &Line) -> bool {
-        if crate::toolchain::is_disk_full(line.text) {
+        if is_disk_full(line.text) {
             self.disk_full_line = Some(self.line);
         }
         if let Some(event) = Event::of_failure(line.text) {
@@ -194,16 +202,14 @@ impl<'a> Reader<'a> {
         } else if let Some(found) =
             pattern!(r#"detected in the compilation of "(.{1,1000})""#).captures(line.text)
         {
-            let latest = self
-                .pending_failures
-                .back_mut()
-                .filter(|pending| pending.stream == self.stream_id && !pending.has_ended);
-            if let Some(pending) = latest.filter(|pending| {
-                pending.message.stage.is_none() && line.text.contains("catastrophic")
-            }) {
+            if let Some(pending) = self.pending_failures.back_mut()
+                && pending.stream == self.stream_id
+                && !pending.has_ended
+                && pending.message.stage.is_none()
+                && line.text.contains("catastrophic")
+            {
                 pending.message.speaker = Speaker::Nvcc;
-                pending.message.file =
-                    crate::toolchain::compiled_file(&found[1]).or(Some(found[1].to_owned()));
+                pending.message.file = compiled_file(&found[1]).or(Some(found[1].to_owned()));
                 pending.follow_file(&self.jobs);
             }
         } else {
@@ -218,12 +224,12 @@ impl<'a> Reader<'a> {
                 toolkit::release_in_path(&format!("{folder}/nvcc")).or(self.stream.release);
         } else if let ScriptLine::Command(command) = line {
             let tool = command.split(' ').next().unwrap_or(command);
-            self.stream.stage =
-                Some((Speaker::of_program(tool).1, crate::toolchain::arch_in(command)));
+            self.stream.stage = Some((Speaker::of_program(tool).1, arch_in(command)));
             self.stream.is_stale = false;
             let is_unknown = self.stream.job.as_ref().is_none_or(|job| job.work != Work::Nvcc);
-            if let Some(file) = crate::toolchain::compiled_file(command)
-                .filter(|it| is_unknown && names::is_source(it))
+            if let Some(file) = compiled_file(command)
+                && is_unknown
+                && names::is_source(&file)
             {
                 let job = Rc::new(Job { work: Work::Nvcc, ..Job::of_file(&file) });
                 (self.stream.job, self.stream.last_nvcc) = (Some(Rc::clone(&job)), Some(job));
@@ -252,17 +258,20 @@ impl<'a> Reader<'a> {
             Event::Folder(Some(folder)) if self.stream.folders.len() < MAX_FOLDERS => {
                 self.stream.folders.push(clipped(folder, 1 << 10).into())
             }
-            Event::Folder(_) => drop(self.stream.folders.pop()),
+            Event::Folder(_) => {
+                self.stream.folders.pop();
+            }
         }
     }
 
     fn end_block(&mut self) {
         if std::mem::take(&mut self.stream.is_block) {
             self.stream.is_stale = true;
-            let own = self.pending_failures.iter_mut().filter(|pending| {
-                pending.stream == self.stream_id && pending.evidence == Evidence::Certain
-            });
-            own.for_each(|pending| pending.has_ended = true);
+            for pending in &mut self.pending_failures {
+                if pending.stream == self.stream_id && pending.evidence == Evidence::Certain {
+                    pending.has_ended = true;
+                }
+            }
         }
     }
 
@@ -290,9 +299,11 @@ impl<'a> Reader<'a> {
         if job.source.is_some() || job.object.is_some() {
             self.jobs.add(&job);
         }
-        if let Some(pending) = self.pending_failures.back_mut().filter(|pending| {
-            pending.is_bare_status && !pending.has_ended && pending.stream == self.stream_id
-        }) {
+        if let Some(pending) = self.pending_failures.back_mut()
+            && pending.is_bare_status
+            && !pending.has_ended
+            && pending.stream == self.stream_id
+        {
             pending.job = Some(Rc::clone(&job));
         }
         self.set_job(job, line);
@@ -303,7 +314,9 @@ impl<'a> Reader<'a> {
         if job.work == Work::Nvcc {
             stream.last_nvcc = Some(Rc::clone(&job));
         }
-        (stream.job, stream.indent, stream.is_stale, stream.stage) =
-            (Some(job), line.indent, false, None);
+        stream.job = Some(job);
+        stream.indent = line.indent;
+        stream.is_stale = false;
+        stream.stage = None;
     }
 }

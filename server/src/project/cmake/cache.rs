@@ -17,7 +17,7 @@ pub struct Cache {
 }
 
 impl Cache {
-    /// That of the build folder that a database's command runs in, or that the database lies in.
+    /// The cache of the build folder that a database's command runs in, or that holds the database.
     pub fn of_database(file: &Source, working_folder: &Path, disk: &dyn Disk) -> Option<Self> {
         working_folder
             .ancestors()
@@ -25,20 +25,24 @@ impl Cache {
             .find_map(|folder| Self::read(folder, disk))
     }
 
-    /// That of a project's build folder, if it has just one.
+    /// The cache of a project's build folder, if it has just one.
     pub fn of_project(root: &Path, disk: &dyn Disk) -> Option<Self> {
         let listings = ["", "build", "out/build"].map(|name| disk.list(&root.join(name)));
         let folders =
             listings.iter().flat_map(|listing| listing.iter()).filter(|(_, is_folder)| *is_folder);
         let caches = folders.filter_map(|(folder, _)| Self::read(folder, disk));
         let mut caches = caches.filter(|cache| cache.home(disk).as_deref() == Some(root));
-        caches.next().filter(|_| caches.next().is_none())
+        let first = caches.next()?;
+        if caches.next().is_none() { Some(first) } else { None }
     }
 
     fn read(folder: &Path, disk: &dyn Disk) -> Option<Self> {
         let file = disk.read(&folder.join(FILE_NAME)).ok()??;
         let entry = |line: &str| {
-            let (name, value) = line.split_once('=').filter(|_| !line.starts_with(['#', '/']))?;
+            if line.starts_with(['#', '/']) {
+                return None;
+            }
+            let (name, value) = line.split_once('=')?;
             Some((name.split(':').next()?.to_owned(), value.to_owned()))
         };
         let variables: FxHashMap<String, String> = file.text.lines().filter_map(entry).collect();
@@ -53,8 +57,10 @@ impl Cache {
             let text = &disk.read(path).ok()??.text;
             let (number, _) =
                 text.split_once("set(CMAKE_CUDA_COMPILER_VERSION \"")?.1.split_once('"')?;
-            let is_nvcc = !text.contains("set(CMAKE_CUDA_COMPILER_ID \"Clang");
-            Some(Sourced::new(number.parse().ok().filter(|_| is_nvcc)?, path.display().to_string()))
+            if text.contains("set(CMAKE_CUDA_COMPILER_ID \"Clang") {
+                return None;
+            }
+            Some(Sourced::new(number.parse().ok()?, path.display().to_string()))
         });
         Some(Self { folder: folder.to_owned(), variables, release })
     }

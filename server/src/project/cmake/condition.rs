@@ -11,7 +11,8 @@ type Word = (String, bool);
 pub struct Conditions<'a> {
     pub state: &'a State,
     pub exists: &'a dyn Fn(&str) -> bool,
-    /// With a cache, a variable that neither it nor the project has is not one that the user has set.
+    /// With a `CMakeCache.txt`, a variable that is in neither the cache nor the project is known to
+    /// be unset.
     pub has_cache: bool,
 }
 
@@ -62,10 +63,12 @@ impl Conditions<'_> {
             [(word, is_quoted)] => {
                 let is_constant = ["ON", "YES", "TRUE", "Y"].contains(&&*word.to_uppercase())
                     || word.parse::<f64>().is_ok();
-                match truth(word)? {
-                    false => Some(false),
-                    true if is_constant || *is_quoted => Some(is_constant),
-                    true => truth(self.variable(word)?),
+                if !truth(word)? {
+                    Some(false)
+                } else if is_constant || *is_quoted {
+                    Some(is_constant)
+                } else {
+                    truth(self.variable(word)?)
                 }
             }
             [(test, _), (operand, _)] => self.unary(test, known(operand)?),
@@ -76,8 +79,9 @@ impl Conditions<'_> {
 
     /// `None` for one that the user, CMake or a package may have set.
     fn variable(&self, name: &str) -> Option<&str> {
-        let may_be_built_in = ["CMAKE_", "CUDA", "MSVC"].iter().any(|it| name.starts_with(it))
-            || name.contains("_FOUND");
+        let may_be_built_in =
+            ["CMAKE_", "CUDA", "MSVC"].iter().any(|prefix| name.starts_with(prefix))
+                || name.contains("_FOUND");
         let is_users = name == "CMAKE_CUDA_ARCHITECTURES" || (self.has_cache && !may_be_built_in);
         self.state.variable(name).or(is_users.then_some(""))
     }
@@ -102,7 +106,7 @@ impl Conditions<'_> {
                     character.is_ascii_alphabetic() || character == '_'
                 });
             let value = if is_name {
-                self.variable(word).filter(|it| is_subject || !it.is_empty())
+                self.variable(word).filter(|value| is_subject || !value.is_empty())
             } else {
                 None
             };
@@ -112,13 +116,17 @@ impl Conditions<'_> {
             let wanted = value(left, false)?;
             return Some(items(known(self.variable(&right.0)?)?).any(|item| item == wanted));
         }
-        let (left, right) = (value(left, true)?, value(right, false)?);
+        let left = value(left, true)?;
+        let right = value(right, false)?;
         match operator {
             "STREQUAL" => Some(left == right),
             "MATCHES" if right.chars().all(char::is_alphanumeric) => Some(left.contains(&right)),
             "MATCHES" => Some(self.state.pattern(&right)?.is_match(&left)),
             _ if operator.starts_with("STR") => None,
-            _ if ["LESS", "EQUAL", "GREATER"].iter().any(|it| operator.contains(it)) => {
+            _ if ["LESS", "EQUAL", "GREATER"]
+                .iter()
+                .any(|relation| operator.contains(relation)) =>
+            {
                 compare_versions(&left, operator, &right)
             }
             _ => None,

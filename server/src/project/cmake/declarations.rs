@@ -8,7 +8,7 @@ use super::targets::Declared;
 use crate::project::{partial, paths, problem};
 use crate::text::{Span, with_slashes};
 
-/// A target takes each from the variable `CMAKE_` and its name.
+/// A new target takes each of these properties from the variable `CMAKE_<property>`.
 const INITIALISED: [&str; 3] =
     ["CUDA_ARCHITECTURES", "CUDA_STANDARD", "CUDA_SEPARABLE_COMPILATION"];
 /// Set for a target of the old FindCUDA module, whose flags are fixed when it is declared.
@@ -53,15 +53,15 @@ impl Interpreter<'_> {
                     self.problems.push(problem(at, "a property has no value"));
                 }
                 let kind = if name == "set_target_properties" { "TARGET" } else { "SOURCE" };
-                pairs
-                    .chunks_exact(2)
-                    .for_each(|pair| self.set_property(kind, owners, &pair[0], &pair[1]));
+                for pair in pairs.chunks_exact(2) {
+                    self.set_property(kind, owners, &pair[0], &pair[1]);
+                }
             }
             "set_property" => {
                 let (owners, assignment) = split_at_keyword(rest, "PROPERTY");
-                assignment.split_first().inspect(|(name, values)| {
-                    self.set_property(first, owners, name, &values.join(";"))
-                });
+                if let Some((name, values)) = assignment.split_first() {
+                    self.set_property(first, owners, name, &values.join(";"));
+                }
             }
             "add_custom_command" | "add_custom_target" | "add_dependencies" | "add_test" => {}
             _ => return false,
@@ -72,7 +72,7 @@ impl Interpreter<'_> {
     /// Keywords and generator expressions stay as they are.
     fn absolute(&self, words: &[String]) -> Vec<String> {
         let here = self.current_directory();
-        let is_left = |word: &str| {
+        let is_not_path = |word: &str| {
             word.starts_with("$<")
                 || word.chars().all(|character| character.is_ascii_uppercase() || character == '_')
         };
@@ -81,12 +81,13 @@ impl Interpreter<'_> {
         words
             .iter()
             .flat_map(|word| items(word))
-            .map(|word| if is_left(word) { word.to_owned() } else { placed(word) })
+            .map(|word| if is_not_path(word) { word.to_owned() } else { placed(word) })
             .collect()
     }
 
     fn add_target(&mut self, command: &str, name: &str, words: &[String], at: Span) {
-        let (target, here) = (Owner::Target(name), self.current_directory());
+        let target = Owner::Target(name);
+        let here = self.current_directory();
         self.state.set_property(target, EXISTS, "");
         if let [keyword, original] = words
             && keyword == "ALIAS"
@@ -111,7 +112,7 @@ impl Interpreter<'_> {
             let separable = self.state.text("CUDA_SEPARABLE_COMPILATION").to_owned();
             self.state.set_property(target, "CUDA_SEPARABLE_COMPILATION", &separable);
         }
-        self.state.budget.handle(self.declared.len() * 2);
+        self.state.budget.spend(self.declared.len() * 2);
         if !self.declared.iter().any(|declared| declared.name == name && declared.directory == here)
         {
             self.declared.push(Declared { name: name.to_owned(), directory: here, at });
@@ -119,7 +120,9 @@ impl Interpreter<'_> {
     }
 
     fn add_to_target(&mut self, name: &str, property: &str, words: &[String]) {
-        let (mut own, mut passed_on, mut scope) = (Vec::new(), Vec::new(), "PUBLIC");
+        let mut own = Vec::new();
+        let mut passed_on = Vec::new();
+        let mut scope = "PUBLIC";
         for word in
             words.iter().filter(|word| !["BEFORE", "AFTER", "SYSTEM"].contains(&word.as_str()))
         {
@@ -127,8 +130,12 @@ impl Interpreter<'_> {
                 scope = word;
                 continue;
             }
-            own.extend((scope != "INTERFACE").then(|| word.clone()));
-            passed_on.extend((scope != "PRIVATE").then(|| word.clone()));
+            if scope != "INTERFACE" {
+                own.push(word.clone());
+            }
+            if scope != "PRIVATE" {
+                passed_on.push(word.clone());
+            }
         }
         self.state.append(Owner::Target(name), property, &own);
         self.state.append(Owner::Target(name), &format!("INTERFACE_{property}"), &passed_on);

@@ -38,8 +38,8 @@ fn source_options(file: &str, scope: &str, condition: &str, add: &[String]) -> S
     )
 }
 
-/// At the end of a file, or before the block with which it may return early.
-fn last_in(file: &Arc<Source>, lines: &str, target: &Span) -> Edit {
+/// Inserts lines at the end of a file, or before an `if` block that may return early.
+fn insert_last(file: &Arc<Source>, lines: &str, target: &Span) -> Edit {
     let commands = Script::parse(file).map(|script| script.commands).unwrap_or_default();
     let start = if target.path() == file.path { target.range.end } else { 0 };
     let mut blocks = commands
@@ -63,7 +63,7 @@ fn one_of(mut conditions: Vec<String>) -> String {
     }
 }
 
-/// From the widest to the narrowest.
+/// Generator expressions that select the compilations to change, from the widest to the narrowest.
 fn conditions(job: &Job) -> Vec<String> {
     let needed = || job.needed.iter().map(|needed| needed.compilation);
     let by_configuration = |compilation: &Compilation| {
@@ -92,10 +92,13 @@ fn conditions(job: &Job) -> Vec<String> {
     let listed = |all: Vec<&Compilation>| {
         all.into_iter().map(by_configuration).collect::<Option<Vec<_>>>().map(one_of)
     };
-    let of_configurations = match like_release {
-        _ if job.spared.is_empty() => return vec![String::new()],
-        true => listed(job.spared.clone()).map(|spared| format!("$<NOT:{spared}>")),
-        false => listed(needed().collect()),
+    if job.spared.is_empty() {
+        return vec![String::new()];
+    }
+    let of_configurations = if like_release {
+        listed(job.spared.clone()).map(|spared| format!("$<NOT:{spared}>"))
+    } else {
+        listed(needed().collect())
     };
     of_configurations.into_iter().chain([one_of(needed().map(by_both).collect())]).collect()
 }
@@ -106,7 +109,10 @@ fn target_property(job: &Job) -> Option<String> {
     let property = if job.change.is_for_whole_product() {
         "CUDA_SEPARABLE_COMPILATION ON".to_owned()
     } else {
-        let new = first.new.listed_archs().filter(|_| job.change.names_archs())?;
+        if !job.change.names_archs() {
+            return None;
+        }
+        let new = first.new.listed_archs()?;
         let item = |arch: &Arch| {
             arch.to_string().replace("sm_", "") + if arch.suffix.is_some() { "-real" } else { "" }
         };
@@ -123,8 +129,10 @@ fn target_property(job: &Job) -> Option<String> {
 }
 
 pub fn propose(job: &Job) -> Proposals {
-    let (change, declaration) = (job.change, &job.needed[0].compilation.origin);
-    // A source's properties count only in its target's directory, and later commands may replace them.
+    let change = job.change;
+    let declaration = &job.needed[0].compilation.origin;
+    // A source's properties count only in its target's directory, and later commands may replace
+    // them.
     let mut folders: Vec<&Path> =
         job.needed.iter().map(|needed| needed.compilation.folder.as_path()).collect();
     folders.sort();
@@ -136,10 +144,10 @@ pub fn propose(job: &Job) -> Proposals {
     };
     let switches = debug_switches(job);
     let commented = |line: &str| {
-        let guarded = switches
-            .iter()
-            .flatten()
-            .fold(line.to_owned(), |line, it| format!("if(NOT {it})\n  {line}\nendif()"));
+        let mut guarded = line.to_owned();
+        for switch in switches.iter().flatten() {
+            guarded = format!("if(NOT {switch})\n  {guarded}\nendif()");
+        }
         format!("# {}\n{guarded}", change.comment())
     };
     let line_for = |folder: &Path, condition: &str| {
@@ -150,7 +158,11 @@ pub fn propose(job: &Job) -> Proposals {
         folders
             .iter()
             .map(|folder| {
-                Some(last_in(lists(folder)?, &commented(&line_for(folder, condition)), declaration))
+                Some(insert_last(
+                    lists(folder)?,
+                    &commented(&line_for(folder, condition)),
+                    declaration,
+                ))
             })
             .collect()
     };
@@ -174,21 +186,22 @@ pub fn propose(job: &Job) -> Proposals {
         } else {
             format!("if(TARGET {name})\n  {line}\nendif()")
         };
-        vec![last_in(file, &commented(&lines), declaration)]
+        vec![insert_last(file, &commented(&lines), declaration)]
     });
-    let of_source = conditions
-        .iter()
-        .filter(|_| property.is_none() && !change.add.is_empty())
-        .filter_map(appended);
-    let mut edits: Vec<Vec<Edit>> =
-        own.into_iter().chain(of_source).chain(of_target).chain(shared).collect();
+    let mut edits = own;
+    if property.is_none() && !change.add.is_empty() {
+        edits.extend(conditions.iter().filter_map(appended));
+    }
+    edits.extend(of_target);
+    edits.extend(shared);
     let place = folders[0].join("CMakeLists.txt");
     let dropped: Vec<String> =
         job.needed[0].dropped().iter().map(|flag| flag.words.join(" ")).collect();
     let mut advice = match property {
         _ if declaration.text().to_lowercase().starts_with("cuda_add") => {
             format!(
-                "FindCUDA has no flags for one file: give {} a `cuda_add_library` of its own, and in its `OPTIONS` {}",
+                "FindCUDA has no flags for one file: give {} a `cuda_add_library` of its own, \
+                 and in its `OPTIONS` {}",
                 change.file_name(),
                 change.in_words()
             )
@@ -211,12 +224,13 @@ pub fn propose(job: &Job) -> Proposals {
                 "OTHER.cu",
                 "",
                 &conditions[0],
-                &dropped.iter().map(|it| it.replacen(' ', "=", 1)).collect::<Vec<_>>(),
+                &dropped.iter().map(|flag| flag.replacen(' ', "=", 1)).collect::<Vec<_>>(),
             );
             let own = (!change.add.is_empty())
                 .then(|| format!("; then add `{}`", line_for(folders[0], &conditions[0])));
             format!(
-                "CMake cannot take a flag from one file: in {}, give `{}` only to the other files, with `{others}`{}",
+                "CMake cannot take a flag from one file: in {}, give `{}` only to the other \
+                 files, with `{others}`{}",
                 place.display(),
                 dropped.join(" "),
                 own.unwrap_or_default()
@@ -225,12 +239,14 @@ pub fn propose(job: &Job) -> Proposals {
     };
     if switches.is_none() {
         edits.clear();
-        advice += ", but only where `-G` is off: the project can turn it on, and nvcc refuses the two together";
+        advice += ", but only where `-G` is off: the project can turn it on, and nvcc refuses \
+         the two together";
     }
     Proposals { edits, advice }
 }
 
-/// The variables that must be off for `-G` to be off, whatever the cache says today. `None` if they are not found.
+/// The variables that must be off for `-G` to be off, whatever the cache says today. `None` if they
+/// are not found.
 fn debug_switches(job: &Job) -> Option<Vec<String>> {
     let may_debug = |off: &[String]| {
         evaluate(job.file, job.folder, None, off, job.disk).compilations.iter().any(|compilation| {
@@ -255,7 +271,8 @@ fn debug_switches(job: &Job) -> Option<Vec<String>> {
         return Some(Vec::new());
     }
     if !may_debug(&[]) {
-        // A `-G` that no compilation gets belongs to a preset, or to a value that the user may choose.
+        // A `-G` that no compilation gets belongs to a preset, or to a value that the user may
+        // choose.
         let compilations = evaluate(job.file, job.folder, None, &[], job.disk).compilations;
         return compilations
             .iter()
@@ -269,7 +286,9 @@ fn debug_switches(job: &Job) -> Option<Vec<String>> {
         for command in script.commands.iter().filter(|command| command.name == "if") {
             let body = &script.source.text
                 [command.range.end..script.commands[command.next_part].range.start];
-            if let ([switch], true) = (&command.arguments[..], mentions_debug(body)) {
+            if let [switch] = &command.arguments[..]
+                && mentions_debug(body)
+            {
                 switches.push(switch.text.trim_matches(['$', '{', '}']).to_owned());
             }
         }
@@ -278,11 +297,17 @@ fn debug_switches(job: &Job) -> Option<Vec<String>> {
         name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_')
     });
     // The innermost is the switch itself; one further out may turn off all of CUDA.
-    switches.into_iter().rev().take(MAX_SWITCHES).map(|it| vec![it]).find(|it| !may_debug(it))
+    switches
+        .into_iter()
+        .rev()
+        .take(MAX_SWITCHES)
+        .map(|switch| vec![switch])
+        .find(|off| !may_debug(off))
 }
 
-/// For a source that a database has, but that is not literal in its project. A line at the end of the top
-/// `CMakeLists.txt` reaches the target wherever it is declared, but can only add flags.
+/// Changes a source that is in a compilation database, but that our reading of its CMake project
+/// did not find. A line at the end of the top `CMakeLists.txt` reaches the target wherever it is
+/// declared, but can only add flags.
 pub fn change_behind_database(
     entry: &Compilation,
     old: &Flags,
@@ -314,19 +339,21 @@ pub fn change_behind_database(
             && appended.conflict().is_none()
             && change.is_plain()
             && !change.is_for_whole_product();
-        let is_debug_only = ["CONFIG:Debug", "FLAGS_DEBUG"].iter().any(|it| file.text.contains(it));
+        let is_debug_only =
+            ["CONFIG:Debug", "FLAGS_DEBUG"].iter().any(|marker| file.text.contains(marker));
         let may_clash =
             change.is_fatal_with_debug() && mentions_debug(&file.text) && !is_debug_only;
         (is_sound && !may_clash).then_some((file, line))
     };
     let Some((file, line)) = lines() else {
-        let (name, steps) = (change.file_name(), change.in_words());
+        let name = change.file_name();
+        let steps = change.in_words();
         return Err(Refusal::Advice(format!(
             "in the build that generates compile_commands.json, {steps} for {name}"
         )));
     };
-    match file.text.contains(&line) {
-        true => Err(Refusal::AlreadyMade),
-        false => Ok(vec![edit::append(&file, &format!("# {}\n{line}", change.comment()))]),
+    if file.text.contains(&line) {
+        return Err(Refusal::AlreadyMade);
     }
+    Ok(vec![edit::append(&file, &format!("# {}\n{line}", change.comment()))])
 }

@@ -25,7 +25,8 @@ impl Generator<'_> {
             } else {
                 text.find(['$', ':', ',', '>']).unwrap_or(text.len()).max(1)
             };
-            let (written, is_too_deep) = (&text[..length], open.len() > MAX_DEPTH);
+            let written = &text[..length];
+            let is_too_deep = open.len() > MAX_DEPTH;
             text = &text[length..];
             let piece = match (character, open.last_mut()) {
                 _ if is_too_deep => break,
@@ -57,10 +58,11 @@ impl Generator<'_> {
             ("0" | "INSTALL_INTERFACE", _) => return String::new(),
             _ if known(name).is_none() => return partial::doubted(&arguments.join(",")),
             ("IF", [condition, yes, no]) => {
-                return truth(condition).map_or_else(
-                    || partial::either(yes, no, ";"),
-                    |it| if it { yes } else { no }.clone(),
-                );
+                return match truth(condition) {
+                    Some(true) => yes.clone(),
+                    Some(false) => no.clone(),
+                    None => partial::either(yes, no, ";"),
+                };
             }
             ("CONFIG", []) => return self.configuration.into(),
             ("COMPILE_LANGUAGE", []) => return "CUDA".into(),

@@ -19,8 +19,8 @@ use crate::project::{Build, Disk, paths};
 use crate::syntax::Gap;
 use crate::text::{Source, Span, with_slashes};
 
-/// What holds whenever nvcc builds anything.
-const GIVEN: [(&str, &str); 7] = [
+/// Variables with the values that can be assumed whenever nvcc builds anything.
+const PREDEFINED: [(&str, &str); 7] = [
     ("CUDA_FOUND", "1"),
     ("CUDAToolkit_FOUND", "1"),
     ("CMAKE_CUDA_COMPILER_ID", "NVIDIA"),
@@ -65,7 +65,7 @@ impl<'a> Interpreter<'a> {
         }
         let release = cache
             .and_then(|cache| cache.release.as_ref())
-            .map_or(OPAQUE.into(), |it| it.value.to_string());
+            .map_or(OPAQUE.into(), |release| release.value.to_string());
         let versions = ["CMAKE_CUDA_COMPILER_VERSION", "CUDAToolkit_VERSION", "CUDA_VERSION"]
             .map(|name| (name, &*release));
         let per_configuration =
@@ -73,12 +73,15 @@ impl<'a> Interpreter<'a> {
                 super::USUAL
                     .iter()
                     .chain(&super::RARE)
-                    .map(move |it| format!("{name}_{}", it.to_uppercase()))
+                    .map(move |build_type| format!("{name}_{}", build_type.to_uppercase()))
             });
-        // CMake's own flags for a build type are the host's, and would only set the configurations apart.
+        // CMake's default flags for a build type affect only host code. They are dropped, since
+        // they would make equal configurations look different.
         for name in per_configuration {
             let is_own = |flag: &&str| {
-                !["-g", "-O", "-DNDEBUG", "-Xcompiler"].iter().any(|it| flag.starts_with(it))
+                !["-g", "-O", "-DNDEBUG", "-Xcompiler"]
+                    .iter()
+                    .any(|prefix| flag.starts_with(prefix))
                     || flag.starts_with("-gencode")
             };
             let added =
@@ -92,7 +95,7 @@ impl<'a> Interpreter<'a> {
             ("APPLE", false),
         ];
         let platform = platform.map(|(name, holds)| (name, if holds { "1" } else { "" }));
-        for (name, value) in GIVEN
+        for (name, value) in PREDEFINED
             .into_iter()
             .chain(versions)
             .chain(platform)
@@ -111,7 +114,7 @@ impl<'a> Interpreter<'a> {
         self.directory(folder);
         self.state
             .budget
-            .vet(Build { compilations: self.compilations(), problems: self.problems }, file)
+            .checked(Build { compilations: self.compilations(), problems: self.problems }, file)
     }
 
     pub fn current_directory(&self) -> String {
@@ -119,7 +122,8 @@ impl<'a> Interpreter<'a> {
     }
 
     fn directory(&mut self, folder: &Path) {
-        let (parent, path) = (self.current_directory(), with_slashes(folder));
+        let parent = self.current_directory();
+        let path = with_slashes(folder);
         if self.state.property(Owner::Directory(&path), EXISTS).is_some() {
             return;
         }
@@ -195,7 +199,7 @@ impl<'a> Interpreter<'a> {
             }
             "block" => return self.run(script, body),
             "function" | "macro" => {
-                drop(self.functions.insert(first.to_lowercase(), (Rc::clone(script), at)))
+                self.functions.insert(first.to_lowercase(), (Rc::clone(script), at));
             }
             "return" => return Flow::Return,
             "break" => return Flow::Break,
@@ -203,19 +207,24 @@ impl<'a> Interpreter<'a> {
             "include_guard" => return self.guard(&script.source.path, first == "GLOBAL"),
             "add_subdirectory" => {
                 for name in items(first) {
-                    paths::existing(Path::new(&self.current_directory()), name, self.disk)
-                        .filter(|path| self.scripts.may_matter(path, self.disk))
-                        .inspect(|path| self.directory(path));
+                    let here = self.current_directory();
+                    if let Some(path) = paths::existing(Path::new(&here), name, self.disk)
+                        && self.scripts.may_matter(&path, self.disk)
+                    {
+                        self.directory(&path);
+                    }
                 }
             }
             "include" => {
                 let modules = items(self.state.text("CMAKE_MODULE_PATH"))
-                    .map(|it| format!("{it}/{first}.cmake"));
+                    .map(|folder| format!("{folder}/{first}.cmake"));
                 let here = self.current_directory();
                 let found = modules
                     .chain([first.to_owned()])
-                    .find_map(|it| paths::existing(Path::new(&here), &it, self.disk));
-                found.inspect(|path| self.file(path));
+                    .find_map(|candidate| paths::existing(Path::new(&here), &candidate, self.disk));
+                if let Some(path) = found {
+                    self.file(&path);
+                }
             }
             name => match self.functions.get(name).cloned() {
                 // A function that overrides a command reaches the original as `_name`.
@@ -244,17 +253,19 @@ impl<'a> Interpreter<'a> {
     }
 
     fn built_in(&mut self, name: &str, command: &Command, arguments: &[String], at: Span) {
-        if !self.declare(name, arguments, at) && !self.compute(name, arguments) {
-            // What is not modelled may write to any variable that it names.
-            let named = command.arguments.iter().filter(|argument| {
-                argument.quotes == Quotes::None && !argument.text.ends_with("_FOUND")
-            });
-            for argument in named.filter(|argument| {
-                !GIVEN.iter().any(|(given, value)| *given == argument.text && !value.is_empty())
-            }) {
-                if self.state.variable(&argument.text).is_some() {
-                    self.state.set(&argument.text, OPAQUE);
-                }
+        if self.declare(name, arguments, at) || self.compute(name, arguments) {
+            return;
+        }
+        // A command that is not modelled may write to any variable that it names.
+        for argument in &command.arguments {
+            let variable = &argument.text;
+            let is_fixed = variable.ends_with("_FOUND")
+                || PREDEFINED.iter().any(|(known, value)| known == variable && !value.is_empty());
+            if argument.quotes == Quotes::None
+                && !is_fixed
+                && self.state.variable(variable).is_some()
+            {
+                self.state.set(variable, OPAQUE);
             }
         }
     }
@@ -306,9 +317,11 @@ impl<'a> Interpreter<'a> {
         b: impl FnOnce(&mut Self) -> Flow,
     ) -> Flow {
         self.state.begin();
-        let (flow_a, changes_a) = (a(self), self.state.undo());
+        let flow_a = a(self);
+        let changes_a = self.state.undo();
         self.state.begin();
-        let (flow_b, changes_b) = (b(self), self.state.undo());
+        let flow_b = b(self);
+        let changes_b = self.state.undo();
         self.state
             .merge([(changes_a, flow_a == Flow::Return), (changes_b, flow_b == Flow::Return)]);
         if flow_a == flow_b { flow_a } else { Flow::Next }
@@ -316,12 +329,16 @@ impl<'a> Interpreter<'a> {
 
     fn foreach(&mut self, script: &Rc<Script>, body: Range<usize>, arguments: &[String]) -> Flow {
         let Some((variable, rest)) = arguments.split_first() else { return Flow::Next };
-        let (mut values, mut are_lists) = (Vec::new(), false);
+        let mut values = Vec::new();
+        let mut are_lists = false;
         for word in rest {
             match word.as_str() {
                 "RANGE" | "ZIP_LISTS" => values = vec![format!("{MAYBE}{OPAQUE}")],
                 "IN" | "LISTS" | "ITEMS" => are_lists = word == "LISTS",
-                _ if rest.iter().take(2).any(|it| it == "RANGE" || it == "ZIP_LISTS") => {}
+                _ if rest
+                    .iter()
+                    .take(2)
+                    .any(|keyword| keyword == "RANGE" || keyword == "ZIP_LISTS") => {}
                 _ if are_lists => values
                     .extend(items(self.state.variable(word).unwrap_or(OPAQUE)).map(str::to_owned)),
                 _ => values.push(word.clone()),
@@ -330,11 +347,12 @@ impl<'a> Interpreter<'a> {
         for value in values {
             self.state.set(variable, &value.replace(MAYBE, ""));
             let once = |interpreter: &mut Self| interpreter.run(script, body.clone());
-            match if partial::is_known(&value) {
+            let flow = if partial::is_known(&value) {
                 once(self)
             } else {
                 self.either(once, |_| Flow::Next)
-            } {
+            };
+            match flow {
                 Flow::Next | Flow::Continue => {}
                 flow => return flow.in_loop(),
             }
@@ -356,16 +374,21 @@ impl<'a> Interpreter<'a> {
         let bindings = parameters
             .zip(arguments.iter().cloned())
             .chain(numbered)
-            .chain(whole.map(|(name, it)| (name.into(), it)));
+            .chain(whole.map(|(name, value)| (name.into(), value)));
         let mut hidden = Vec::new();
         for (name, value) in bindings {
-            hidden.extend(self.state.variable(&name).map(|old| (name.clone(), old.to_owned())));
+            if let Some(old) = self.state.variable(&name) {
+                hidden.push((name.clone(), old.to_owned()));
+            }
             self.state.set(&name, &value);
         }
         self.run(script, at + 1..definition.next_part);
-        match has_scope {
-            true => self.state.leave_scope(),
-            false => hidden.iter().for_each(|(name, value)| self.state.set(name, value)),
+        if has_scope {
+            self.state.leave_scope();
+        } else {
+            for (name, value) in &hidden {
+                self.state.set(name, value);
+            }
         }
     }
 }

@@ -41,7 +41,9 @@ fn evaluate(
     let mut scripts = Scripts::default();
     let run = |name, scripts: &mut Scripts| {
         let mut interpreter = Interpreter::new(name, cache, scripts, disk);
-        switched_off.iter().for_each(|switch| interpreter.state.set(switch, "OFF"));
+        for switch in switched_off {
+            interpreter.state.set(switch, "OFF");
+        }
         interpreter.build(file, folder)
     };
     let release = run(USUAL[1], &mut scripts);
@@ -49,8 +51,8 @@ fn evaluate(
         return release;
     }
     let is_like_release = |build: &Build| {
-        fn essence(it: &Compilation) -> impl PartialEq {
-            (&it.source, &it.arguments)
+        fn essence(compilation: &Compilation) -> impl PartialEq {
+            (&compilation.source, &compilation.arguments)
         }
         build.compilations.iter().map(essence).eq(release.compilations.iter().map(essence))
     };
@@ -62,7 +64,9 @@ fn evaluate(
         .filter(|build| !is_like_release(build))
         .collect();
     if rare.is_empty() && is_like_release(&build) {
-        build.compilations.iter_mut().for_each(|compilation| compilation.configuration = None);
+        for compilation in &mut build.compilations {
+            compilation.configuration = None;
+        }
         return build;
     }
     for other in [release].into_iter().chain(rare) {
@@ -80,7 +84,7 @@ fn evaluate(
     build
 }
 
-/// The compilations with those of one build type under its name, even where its flags are those of Release.
+/// Gives one build type compilations under its own name, even where its flags are those of Release.
 pub fn set_apart(compilations: Vec<Compilation>, name: &str) -> Vec<Compilation> {
     let is_named = |compilation: &Compilation, name: &str| {
         compilation
@@ -98,7 +102,10 @@ pub fn set_apart(compilations: Vec<Compilation>, name: &str) -> Vec<Compilation>
     };
     let mut all: Vec<Compilation> = compilations.into_iter().flat_map(told_apart).collect();
     if !all.iter().any(|compilation| is_named(compilation, name)) {
-        let name = RARE.into_iter().find(|it| it.eq_ignore_ascii_case(name)).unwrap_or(name);
+        let name = RARE
+            .into_iter()
+            .find(|build_type| build_type.eq_ignore_ascii_case(name))
+            .unwrap_or(name);
         let copies: Vec<_> = all
             .iter()
             .filter(|compilation| is_named(compilation, USUAL[1]))

@@ -35,7 +35,8 @@ pub struct Script {
     pub commands: Vec<Command>,
 }
 
-type Mistake = (usize, String);
+/// An offset, and what is wrong there.
+type SyntaxError = (usize, String);
 
 impl Script {
     pub fn parse(source: &Arc<Source>) -> Result<Self, (Span, String)> {
@@ -49,7 +50,7 @@ impl Script {
     }
 }
 
-fn commands(text: &str) -> Result<Vec<Command>, Mistake> {
+fn commands(text: &str) -> Result<Vec<Command>, SyntaxError> {
     let mut commands: Vec<Command> = Vec::new();
     // The kind of each open block, and the index of its latest part.
     let mut open: Vec<(String, usize)> = Vec::new();
@@ -61,7 +62,8 @@ fn commands(text: &str) -> Result<Vec<Command>, Mistake> {
         let length = text[at..]
             .find(|character: char| !character.is_ascii_alphanumeric() && character != '_')
             .unwrap_or(text.len() - at);
-        let (name, parenthesis) = (text[at..at + length].to_lowercase(), skip_blanks(at + length)?);
+        let name = text[at..at + length].to_lowercase();
+        let parenthesis = skip_blanks(at + length)?;
         if name.is_empty() || !text[parenthesis..].starts_with('(') {
             return Err((at, "a command was expected".into()));
         }
@@ -71,10 +73,12 @@ fn commands(text: &str) -> Result<Vec<Command>, Mistake> {
         if let Some(kind) = closed.or(["elseif", "else"].contains(&&*name).then_some("if")) {
             let (kind, part) = open
                 .pop()
-                .filter(|(it, _)| it == kind)
+                .filter(|(opened, _)| opened == kind)
                 .ok_or((at, format!("`{name}` has no `{kind}`")))?;
             commands[part].next_part = commands.len();
-            open.extend(closed.is_none().then_some((kind, commands.len())));
+            if closed.is_none() {
+                open.push((kind, commands.len()));
+            }
         } else if BLOCKS.contains(&&*name) {
             open.push((name.clone(), commands.len()));
         }
@@ -113,7 +117,8 @@ fn bracketed(text: &str, level: usize) -> Option<(&str, usize)> {
 }
 
 fn arguments(text: &str, mut at: usize) -> Option<(Vec<Argument>, usize)> {
-    let (mut arguments, mut depth) = (Vec::new(), 0usize);
+    let mut arguments = Vec::new();
+    let mut depth = 0usize;
     loop {
         at = skip_blanks(text, at)?;
         let rest = &text[at..];
@@ -146,9 +151,14 @@ fn arguments(text: &str, mut at: usize) -> Option<(Vec<Argument>, usize)> {
 
 fn unescaped(text: &str, mut is_end: impl FnMut(char) -> bool) -> Option<usize> {
     let mut is_escaped = false;
-    text.find(|character| {
-        let was_escaped = std::mem::replace(&mut is_escaped, false);
-        is_escaped = !was_escaped && character == '\\';
-        !was_escaped && is_end(character)
-    })
+    for (at, character) in text.char_indices() {
+        if is_escaped {
+            is_escaped = false;
+        } else if is_end(character) {
+            return Some(at);
+        } else {
+            is_escaped = character == '\\';
+        }
+    }
+    None
 }

@@ -32,19 +32,19 @@ impl Scripts {
 
     /// Most directories of a large project build no CUDA, and hand nothing to those that do.
     pub fn may_matter(&mut self, folder: &Path, disk: &dyn Disk) -> bool {
-        let is_telling = |file: Arc<Source>| {
+        let is_relevant = |file: Arc<Source>| {
             let text = file.text.to_lowercase();
-            [".cu", "cuda", "interface", "parent_scope"].iter().any(|it| text.contains(it))
+            [".cu", "cuda", "interface", "parent_scope"].iter().any(|marker| text.contains(marker))
         };
-        let has_telling = |pattern| {
+        let has_relevant = |pattern| {
             let mut scripts = paths::glob(folder, pattern, disk).into_iter();
-            scripts.any(|path| disk.read(&path).ok().flatten().is_some_and(is_telling))
+            scripts.any(|path| disk.read(&path).ok().flatten().is_some_and(is_relevant))
         };
         let is_parsed = self.parsed.contains_key(&folder.join("CMakeLists.txt"));
         *self.directories.entry(folder.to_owned()).or_insert_with(|| {
             is_parsed
-                || has_telling("CMakeLists.txt")
-                || has_telling("**/CMakeLists.txt")
+                || has_relevant("CMakeLists.txt")
+                || has_relevant("**/CMakeLists.txt")
                 || !paths::glob(folder, "**/*.cu", disk).is_empty()
         })
     }

@@ -1,5 +1,5 @@
-//! CMake's variables, and the properties of directories, targets and sources. One store holds them all, so that
-//! an undecided `if` doubts whatever its arms change.
+//! CMake's variables, and the properties of directories, targets and sources. One store holds them
+//! all, so that whatever the arms of an undecided `if` change is marked as uncertain.
 
 use std::rc::Rc;
 
@@ -61,21 +61,18 @@ pub fn items(list: &str) -> impl Iterator<Item = &str> {
 
 /// A list with more items at its end.
 pub fn joined(list: &str, more: &str) -> String {
-    let tidy =
-        |list: &str| match list.starts_with(';') || list.ends_with(';') || list.contains(";;") {
-            true => items(list).collect::<Vec<_>>().join(";"),
-            false => list.to_owned(),
-        };
-    [tidy(list), tidy(more)].join(if items(list).next().and(items(more).next()).is_some() {
-        ";"
-    } else {
-        ""
-    })
+    let tidy = |list: &str| {
+        let has_empty_items = list.starts_with(';') || list.ends_with(';') || list.contains(";;");
+        if has_empty_items { items(list).collect::<Vec<_>>().join(";") } else { list.to_owned() }
+    };
+    let both_have_items = items(list).next().is_some() && items(more).next().is_some();
+    [tidy(list), tidy(more)].join(if both_have_items { ";" } else { "" })
 }
 
 impl State {
     fn get(&self, key: &str) -> Option<&str> {
-        self.store.get(key).map(|value| &**value).filter(|value| self.budget.handle(value.len()))
+        let value = self.store.get(key)?;
+        if self.budget.spend(value.len()) { Some(value) } else { None }
     }
 
     pub fn variable(&self, name: &str) -> Option<&str> {
@@ -88,7 +85,7 @@ impl State {
 
     pub fn set(&mut self, name: &str, value: &str) {
         self.budget
-            .handle(value.len().saturating_sub(self.store.get(name).map_or(0, |old| old.len())));
+            .spend(value.len().saturating_sub(self.store.get(name).map_or(0, |old| old.len())));
         self.store.set(name, Rc::from(if value.len() > MAX_VALUE_BYTES { OPAQUE } else { value }));
     }
 
@@ -113,7 +110,7 @@ impl State {
     }
 
     pub fn pattern(&self, text: &str) -> Option<regex::Regex> {
-        self.budget.handle(PATTERN_BYTES);
+        self.budget.spend(PATTERN_BYTES);
         regex::RegexBuilder::new(text).size_limit(4 * PATTERN_BYTES).build().ok()
     }
 
@@ -135,7 +132,8 @@ impl State {
         self.store.apply(changes.into_iter().filter_map(outlives).collect());
     }
 
-    /// An arm that stops has no say in the variables of the code after it.
+    /// Merges the two arms of an undecided `if`. An arm that returns does not affect the variables
+    /// of the code after it.
     pub fn merge(&mut self, arms: [(Changes<Rc<str>>, bool); 2]) {
         let [(mut a, a_stops), (mut b, b_stops)] = arms;
         if a_stops != b_stops {
@@ -155,7 +153,10 @@ impl State {
             (Some(value), None) | (None, Some(value)) if value.is_empty() => {
                 Rc::from(partial::MAYBE)
             }
-            _ => partial::either(in_a.map_or("", |it| it), in_b.map_or("", |it| it), ";").into(),
+            _ => {
+                partial::either(in_a.map_or("", |value| value), in_b.map_or("", |value| value), ";")
+                    .into()
+            }
         });
     }
 
@@ -163,7 +164,7 @@ impl State {
     pub fn arguments(&self, written: &[Argument]) -> Vec<(String, bool)> {
         let mut values = Vec::new();
         for Argument { text, quotes } in written {
-            if !self.budget.handle(text.len()) {
+            if !self.budget.spend(text.len()) {
                 break;
             }
             let earlier = values.len();
@@ -174,37 +175,45 @@ impl State {
                     values.extend(items(&self.expand(text)).map(|item| (item.to_owned(), false)))
                 }
             }
-            self.budget.handle((values.len() - earlier) * 4 * Budget::WORD);
+            self.budget.spend((values.len() - earlier) * 4 * Budget::WORD);
         }
         values
     }
 
     fn expand(&self, mut text: &str) -> String {
-        // For each open `${`: where its name starts in the result, and what stands before the brace.
-        let (mut result, mut open) = (String::new(), Vec::new());
+        // For each open `${`: where its name starts in the result, and what stands before the
+        // brace.
+        let mut result = String::new();
+        let mut open = Vec::new();
         while let Some(at) = text.find(['$', '}', '\\']) {
             result += &text[..at];
             text = &text[at..];
             let mut length = 1;
             if let Some(opening) =
-                ["${", "$ENV{", "$CACHE{"].into_iter().find(|it| text.starts_with(it))
+                ["${", "$ENV{", "$CACHE{"].into_iter().find(|opening| text.starts_with(opening))
             {
                 open.push((result.len(), opening));
                 length = opening.len();
-            } else if let Some((start, opening)) = open.pop_if(|_| text.starts_with('}')) {
+            } else if text.starts_with('}')
+                && let Some((start, opening)) = open.pop()
+            {
                 let name = result.split_off(start);
-                let value = self.variable(&name).filter(|_| opening != "$ENV{");
-                result += value
-                    .filter(|value| value.len() + result.len() <= MAX_VALUE_BYTES)
-                    .unwrap_or(OPAQUE);
+                result += match self.variable(&name) {
+                    Some(value)
+                        if opening != "$ENV{" && value.len() + result.len() <= MAX_VALUE_BYTES =>
+                    {
+                        value
+                    }
+                    _ => OPAQUE,
+                };
             } else if let Some(escaped) =
                 text.strip_prefix('\\').and_then(|rest| rest.chars().next())
             {
-                result.extend(match escaped {
-                    'n' | 't' | 'r' => Some(' '),
-                    '\n' | '\r' => None,
-                    other => Some(other),
-                });
+                match escaped {
+                    'n' | 't' | 'r' => result.push(' '),
+                    '\n' | '\r' => {}
+                    other => result.push(other),
+                }
                 length += escaped.len_utf8();
             } else {
                 result += &text[..1];

@@ -30,7 +30,7 @@ fn shell_words(line: &str) -> Vec<String> {
 }
 
 impl Interpreter<'_> {
-    /// A variable, and its twin for the build type.
+    /// A flags variable followed by its form for the build type, such as `CMAKE_CUDA_FLAGS_DEBUG`.
     pub fn flags_variable(&self, name: &str) -> String {
         let twin = format!("{name}_{}", self.state.text("CMAKE_BUILD_TYPE").to_uppercase());
         format!("{};{}", self.state.text(name), self.state.text(&twin))
@@ -41,8 +41,8 @@ impl Interpreter<'_> {
         // Without `project`, this is a part of a project whose top was not found.
         let outer = if self.state.variable("PROJECT_NAME").is_some() { "" } else { OPAQUE };
         let flags = format!("{outer} {}", self.flags_variable("CMAKE_CUDA_FLAGS"));
-        let [configuration, compiler] =
-            ["CMAKE_BUILD_TYPE", "CMAKE_CUDA_COMPILER"].map(|it| self.state.text(it).to_owned());
+        let [configuration, compiler] = ["CMAKE_BUILD_TYPE", "CMAKE_CUDA_COMPILER"]
+            .map(|name| self.state.text(name).to_owned());
         for (name, value) in [(FLAGS, flags), (CONFIGURATION, configuration), (COMPILER, compiler)]
         {
             self.state.set_property(Owner::Directory(path), name, &value);
@@ -83,7 +83,7 @@ impl Properties<'_> {
             compiler_version,
         };
         items(&generator.evaluate(self.raw(owner, name)))
-            .filter(|it| *it != MAYBE)
+            .filter(|item| *item != MAYBE)
             .map(str::to_owned)
             .collect()
     }
@@ -91,11 +91,13 @@ impl Properties<'_> {
     /// The target's own items, then those of what it links to.
     fn with_linked(&self, name: &str) -> Vec<String> {
         let own = Owner::Target(&self.declared.name);
-        let (mut values, mut linked, mut next) =
-            (self.list(own, name), self.list(own, "LINK_LIBRARIES"), 0);
+        let mut values = self.list(own, name);
+        let mut linked = self.list(own, "LINK_LIBRARIES");
+        let mut next = 0;
         let mut seen: FxHashSet<String> = linked.iter().cloned().collect();
-        let is_allowed = |_: &&String| self.interpreter.state.budget.handle(16 * Budget::WORD);
-        while let Some(library) = linked.get(next).filter(is_allowed).cloned() {
+        let budget = &self.interpreter.state.budget;
+        while next < linked.len() && budget.spend(16 * Budget::WORD) {
+            let library = linked[next].clone();
             let plain = library.replace(MAYBE, "");
             let inherited = |property: &str| {
                 let list =
@@ -103,27 +105,33 @@ impl Properties<'_> {
                 list.map(|item| if plain == library { item } else { partial::doubted(&item) })
             };
             values.extend(inherited(name));
-            linked.extend(inherited("LINK_LIBRARIES").filter(|it| seen.insert(it.clone())));
+            for dependency in inherited("LINK_LIBRARIES") {
+                if seen.insert(dependency.clone()) {
+                    linked.push(dependency);
+                }
+            }
             next += 1;
         }
         values
     }
 
     fn compilations(&self, links_add_sources: bool) -> Vec<Compilation> {
-        let (directory, disk) = (&self.declared.directory, self.interpreter.disk);
+        let directory = &self.declared.directory;
+        let disk = self.interpreter.disk;
         let mut shared: Option<Arc<[String]>> = None;
         let compilation = |word: &String| {
             let file = with_slashes(&paths::join(Path::new(directory), &partial::assumed(word)));
             let owner = Owner::Source { directory, file: &file };
-            let language = Some(self.raw(owner, "LANGUAGE")).filter(|it| !it.is_empty());
-            let is_cuda =
-                language.map_or(paths::is_cuda(word), |it| partial::assumed(it) == "CUDA");
+            let language =
+                Some(self.raw(owner, "LANGUAGE")).filter(|language| !language.is_empty());
+            let is_cuda = language
+                .map_or(paths::is_cuda(word), |language| partial::assumed(language) == "CUDA");
             if !is_cuda || truth(self.raw(owner, "HEADER_FILE_ONLY")) == Some(true) {
                 return None;
             }
             let source = paths::existing(Path::new(directory), word, disk)?;
-            let (shared, own) =
-                (shared.get_or_insert_with(|| self.arguments().into()), self.own_arguments(owner));
+            let shared = shared.get_or_insert_with(|| self.arguments().into());
+            let own = self.own_arguments(owner);
             Some(Compilation {
                 host: None,
                 source,
@@ -155,7 +163,7 @@ impl Properties<'_> {
             return Vec::new();
         }
         let definitions =
-            self.list(source, "COMPILE_DEFINITIONS").iter().map(|it| definition(it)).collect();
+            self.list(source, "COMPILE_DEFINITIONS").iter().map(|item| definition(item)).collect();
         let flags = shell_words(&self.list(source, "COMPILE_FLAGS").join(" "));
         [definitions, flags, self.list(source, "COMPILE_OPTIONS")].concat()
     }
@@ -166,8 +174,9 @@ impl Properties<'_> {
                 .concat()
         };
         let mut arguments: Vec<String> =
-            of_both("COMPILE_DEFINITIONS").iter().map(|it| definition(it)).collect();
-        let folders = of_both("INCLUDE_DIRECTORIES").into_iter().filter(|it| it.contains('/'));
+            of_both("COMPILE_DEFINITIONS").iter().map(|item| definition(item)).collect();
+        let folders =
+            of_both("INCLUDE_DIRECTORIES").into_iter().filter(|folder| folder.contains('/'));
         arguments.extend(folders.map(|folder| format!("-I{folder}")));
         if self.of_target(LEGACY_FLAGS).is_empty() {
             arguments.extend(shell_words(self.of_directory(FLAGS)));
@@ -187,20 +196,26 @@ impl Properties<'_> {
 
     /// CMake drops repeated options, unless they are grouped with `SHELL:`.
     fn options(&self) -> Vec<String> {
-        let (all, mut seen) = (self.with_linked("COMPILE_OPTIONS"), FxHashSet::default());
-        let distinct = all.iter().filter(|option| seen.insert(*option));
-        let words = |option: &String| match option.split_once("SHELL:") {
-            Some((mark, line)) => shell_words(&format!("{mark}{line}")),
-            None => vec![option.clone()],
-        };
-        distinct.flat_map(words).chain(shell_words(self.of_target("COMPILE_FLAGS"))).collect()
+        let mut seen = FxHashSet::default();
+        let mut words = Vec::new();
+        for option in &self.with_linked("COMPILE_OPTIONS") {
+            if !seen.insert(option.clone()) {
+                continue;
+            }
+            match option.split_once("SHELL:") {
+                Some((mark, line)) => words.extend(shell_words(&format!("{mark}{line}"))),
+                None => words.push(option.clone()),
+            }
+        }
+        words.extend(shell_words(self.of_target("COMPILE_FLAGS")));
+        words
     }
 
     fn standard(&self) -> Option<String> {
         let features = self.with_linked("COMPILE_FEATURES");
         let least = features.iter().filter_map(|feature| feature.strip_prefix("cuda_std_"));
         let year =
-            least.chain([self.of_target("CUDA_STANDARD")]).filter(|it| !it.is_empty()).max()?;
+            least.chain([self.of_target("CUDA_STANDARD")]).filter(|year| !year.is_empty()).max()?;
         Some(format!("-std=c++{}", partial::known(year).unwrap_or(OPAQUE)))
     }
 

@@ -16,7 +16,8 @@ impl Interpreter<'_> {
     /// Returns whether the command is one of these.
     pub fn compute(&mut self, name: &str, arguments: &[String]) -> bool {
         let words: Vec<&str> = arguments.iter().map(String::as_str).collect();
-        // Turning CUDA on gives the architectures a value, so a default that comes later is never used.
+        // Turning CUDA on gives the architectures a value, so a default that comes later is never
+        // used.
         if matches!(name, "project" | "enable_language")
             && words.contains(&"CUDA")
             && self.state.variable(ARCHITECTURES).is_none()
@@ -107,7 +108,8 @@ impl Interpreter<'_> {
             ("string", ["TOLOWER", text, output]) => (output.to_string(), text.to_lowercase()),
             ("string", ["STRIP", text, output]) => (output.to_string(), text.trim().to_owned()),
             ("separate_arguments", [output, rest @ ..]) => {
-                let line = rest.get(1..).map_or_else(|| old(output).to_owned(), |it| it.join(" "));
+                let line =
+                    rest.get(1..).map_or_else(|| old(output).to_owned(), |words| words.join(" "));
                 (output.to_string(), line.split_whitespace().collect::<Vec<_>>().join(";"))
             }
             ("file", [mode @ ("GLOB" | "GLOB_RECURSE"), output, rest @ ..]) => {
@@ -150,7 +152,7 @@ impl Interpreter<'_> {
         match part {
             "NAME" => name.to_owned(),
             "NAME_WE" => name.split('.').next().unwrap_or(name).to_owned(),
-            "NAME_WLE" => name.rsplit_once('.').map_or(name, |it| it.0).to_owned(),
+            "NAME_WLE" => name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned(),
             "DIRECTORY" | "PATH" => folder.to_owned(),
             "ABSOLUTE" | "REALPATH" => {
                 with_slashes(&paths::join(Path::new(&self.current_directory()), path))
@@ -160,12 +162,13 @@ impl Interpreter<'_> {
     }
 
     fn parse_arguments(&mut self, prefix: &str, switches: &str, keywords: &str, words: &[&str]) {
-        let is_keyword = |word: &str| items(switches).chain(items(keywords)).any(|it| it == word);
+        let is_keyword =
+            |word: &str| items(switches).chain(items(keywords)).any(|keyword| keyword == word);
         let values_from = |at: usize| {
             words[at..]
                 .iter()
                 .copied()
-                .take_while(|it| !is_keyword(it))
+                .take_while(|word| !is_keyword(word))
                 .collect::<Vec<_>>()
                 .join(";")
         };

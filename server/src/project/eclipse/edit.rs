@@ -1,4 +1,5 @@
-//! Flag changes in a `.cproject`: a copy of the compiler tool for one file, in each configuration that needs it.
+//! Flag changes in a `.cproject`: a copy of the compiler tool for one file, in each configuration
+//! that needs it.
 
 use roxmltree::Node;
 
@@ -29,8 +30,9 @@ fn overrides(
     configuration: Configuration,
     tools: &[Node],
 ) -> Option<Overrides> {
-    let (mut overrides, dropped, is_old) =
-        (Overrides::default(), needed.dropped(), !configuration.is_plugin());
+    let mut overrides = Overrides::default();
+    let dropped = needed.dropped();
+    let is_old = !configuration.is_plugin();
     let opening = |class: &str| {
         format!("<option id=\"{}\" superClass=\"{class}\"", identifier(class, needed))
     };
@@ -53,14 +55,14 @@ fn overrides(
         let inherited = in_force
             .iter()
             .filter(|(name, _)| *name == "ptxasoptions")
-            .flat_map(|(_, it)| options::list(*it));
+            .flat_map(|(_, option)| options::list(*option));
         let is_replaced = |item: &str| {
             needed.old.has(&format!("-Xptxas={item}"))
                 && !needed.new.has(&format!("-Xptxas={item}"))
         };
         let kept = inherited
-            .flat_map(|it| it.split([',', ' ']))
-            .filter(|it| !it.is_empty() && !is_replaced(it));
+            .flat_map(|list| list.split([',', ' ']))
+            .filter(|item| !item.is_empty() && !is_replaced(item));
         let items = kept.chain(for_ptxas.iter().map(|flag| &flag["-Xptxas=".len()..]));
         let items = items.map(|item| {
             format!("\t<listOptionValue builtIn=\"false\" value=\"{}\"/>", escaped(item))
@@ -71,11 +73,13 @@ fn overrides(
             .chain(["</option>".into()]);
         overrides.options.push((class, lines.collect()));
     }
-    // The plug-in's own command is not in the project, so there is nothing to add to.
+
     let command = options::command(tools).or(is_old.then_some("nvcc"));
     let changed = edit::without(command.unwrap_or_default(), &dropped, &rest);
     if changed != command.unwrap_or_default().trim() {
-        overrides.command = Some(command.and(Some(changed))?);
+        // The plug-in's own command is not in the project, so there may be nothing to add to.
+        command?;
+        overrides.command = Some(changed);
     }
     Some(overrides)
 }
@@ -84,7 +88,8 @@ fn edits_for(job: &Job, needed: &Needed, root: Node) -> Option<Vec<Edit>> {
     let configuration = Configuration::all(root).find(|configuration| {
         Some(configuration.name()) == needed.compilation.configuration.as_deref()
     })?;
-    let (file, comment) = (job.file, format!("<!-- {} -->", job.change.comment()));
+    let file = job.file;
+    let comment = format!("<!-- {} -->", job.change.comment());
     let note = |node: Node| {
         edit::line_before(
             file,
@@ -106,11 +111,14 @@ fn edits_for(job: &Job, needed: &Needed, root: Node) -> Option<Vec<Edit>> {
         .find(|node| node.attribute("resourcePath") == Some(resource));
     let tool = *tools.last()?;
     if info.is_some() && tool.parent() == info {
-        let (mut edits, mut new) = (vec![note(tool)], Vec::new());
-        edits.extend(command.map(|command| xml::set_attribute(file, tool, "command", &command)));
+        let mut edits = vec![note(tool)];
+        let mut new = Vec::new();
+        if let Some(command) = command {
+            edits.push(xml::set_attribute(file, tool, "command", &command));
+        }
         for (class, lines) in options {
             match children(tool, "option").find(|node| {
-                node.attribute("superClass").is_some_and(|node| node.starts_with(&class))
+                node.attribute("superClass").is_some_and(|name| name.starts_with(&class))
             }) {
                 Some(old) => edits.push(Edit::replace(
                     Span::new(file, old.range()),
@@ -119,10 +127,13 @@ fn edits_for(job: &Job, needed: &Needed, root: Node) -> Option<Vec<Edit>> {
                 None => new.extend(lines),
             }
         }
-        edits.extend((!new.is_empty()).then(|| xml::append_children(file, tool, &new)));
+        if !new.is_empty() {
+            edits.push(xml::append_children(file, tool, &new));
+        }
         return Some(edits);
     }
-    let (parent, own) = (escaped(tool.attribute("id")?), identifier(tool.attribute("id")?, needed));
+    let parent = escaped(tool.attribute("id")?);
+    let own = identifier(tool.attribute("id")?, needed);
     let command =
         command.map(|command| format!(" command=\"{}\"", escaped(&command))).unwrap_or_default();
     let name = escaped(tool.attribute("name").unwrap_or_default());
@@ -142,13 +153,12 @@ fn edits_for(job: &Job, needed: &Needed, root: Node) -> Option<Vec<Edit>> {
             xml::append_children(file, info, &copy),
         ]);
     }
-    let (id, name, path) = (
-        identifier(configuration.element.attribute("id")?, needed),
-        escaped(&job.change.file_name()),
-        escaped(resource),
-    );
+    let id = identifier(configuration.element.attribute("id")?, needed);
+    let name = escaped(&job.change.file_name());
+    let path = escaped(resource);
     let opening = format!(
-        "<fileInfo id=\"{id}\" name=\"{name}\" rcbsApplicability=\"disable\" resourcePath=\"{path}\" toolsToInvoke=\"{own}\">"
+        "<fileInfo id=\"{id}\" name=\"{name}\" rcbsApplicability=\"disable\" \
+         resourcePath=\"{path}\" toolsToInvoke=\"{own}\">"
     );
     let lines = [comment.clone(), opening]
         .into_iter()
@@ -158,7 +168,7 @@ fn edits_for(job: &Job, needed: &Needed, root: Node) -> Option<Vec<Edit>> {
 }
 
 pub fn propose(job: &Job) -> Proposals {
-    let document = xml::parse(job.file).ok().filter(|_| !job.change.names_archs());
+    let document = if job.change.names_archs() { None } else { xml::parse(job.file).ok() };
     let edits = document.and_then(|document| {
         job.needed
             .iter()
@@ -170,9 +180,10 @@ pub fn propose(job: &Job) -> Proposals {
         .iter()
         .filter_map(|needed| needed.compilation.configuration.as_deref())
         .collect();
-    let (owner, page) = match job.change.names_archs() || job.change.is_for_whole_product() {
-        true => ("the project".to_owned(), "CUDA"),
-        false => (job.change.file_name(), "NVCC Compiler > Command"),
+    let (owner, page) = if job.change.names_archs() || job.change.is_for_whole_product() {
+        ("the project".to_owned(), "CUDA")
+    } else {
+        (job.change.file_name(), "NVCC Compiler > Command")
     };
     let advice = format!(
         "in the properties of {owner}, for {}, under Build > Settings > {page}, {}",

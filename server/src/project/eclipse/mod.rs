@@ -67,7 +67,8 @@ pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
     build
 }
 
-/// The plug-in keeps the toolkit and its default architecture out of the project, but not out of what it generates.
+/// The plug-in does not store the toolkit or its default architecture in the project. They are read
+/// from the makefiles that it generates.
 fn generated_command(output: &Path, disk: &dyn Disk) -> Option<Invocation> {
     paths::glob(output, "**/subdir.mk", disk).iter().find_map(|makefile| {
         let text = &disk.read(makefile).ok()??.text;
@@ -92,10 +93,10 @@ impl<'a, 'text> Configuration<'a, 'text> {
             // A makefile project only borrows the tool chain for its editor.
             let is_managed = children(chain, "builder")
                 .all(|node| node.attribute("managedBuildOn") != Some("false"));
-            Some(Self {
-                element,
-                tool: children(chain, "tool").find(is_nvcc).filter(|_| is_managed)?,
-            })
+            if !is_managed {
+                return None;
+            }
+            Some(Self { element, tool: children(chain, "tool").find(is_nvcc)? })
         })
     }
 
@@ -108,15 +109,20 @@ impl<'a, 'text> Configuration<'a, 'text> {
     }
 
     fn is_debug(self) -> bool {
-        match self.element.attribute("buildProperties").filter(|it| it.contains("buildType.")) {
+        match self
+            .element
+            .attribute("buildProperties")
+            .filter(|properties| properties.contains("buildType."))
+        {
             Some(properties) => properties.contains("buildType.debug"),
             None => ["parent", "id"]
                 .iter()
-                .any(|key| self.element.attribute(*key).is_some_and(|it| it.contains(".debug"))),
+                .any(|key| self.element.attribute(*key).is_some_and(|id| id.contains(".debug"))),
         }
     }
 
-    /// From "CUDA Toolkit 8.0". Identifiers and the builder's name go stale when a project is upgraded.
+    /// From "CUDA Toolkit 8.0". Identifiers and the builder's name go stale when a project is
+    /// upgraded.
     fn release(self) -> Option<Release> {
         self.tool.parent()?.attribute("name")?.split_whitespace().find_map(|word| word.parse().ok())
     }
@@ -152,7 +158,8 @@ impl<'a, 'text> Configuration<'a, 'text> {
             })
     }
 
-    /// The project's compiler, then the copies that a folder or the file has of it, each overriding those before.
+    /// The project's compiler, then the copies that a folder or the file has of it, each overriding
+    /// those before.
     fn tools_for(self, resource: &str) -> Vec<Node<'a, 'text>> {
         let path_of =
             |info: &Node<'a, 'text>| info.attribute("resourcePath").filter(|path| !path.is_empty());

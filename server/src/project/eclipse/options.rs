@@ -27,7 +27,8 @@ const SWITCHES: [(&str, &str); 7] = [
 const LISTS: [(&str, &str); 3] =
     [("def.symbols", "-D"), ("include.paths", "-I"), ("ptxasoptions", "-Xptxas=")];
 
-/// Each option by its name without the edition's prefix. A copy's `superClass` is the `id` of the original.
+/// Each option by its name without the edition's prefix. A copy's `superClass` is the `id` of the
+/// original.
 pub fn in_force<'a, 'text>(tools: &[Node<'a, 'text>]) -> Vec<(&'a str, Node<'a, 'text>)> {
     let mut found: Vec<(&str, Node)> = Vec::new();
     for option in tools.iter().flat_map(|tool| children(*tool, "option")) {
@@ -71,7 +72,7 @@ pub fn arguments(
 ) -> Vec<String> {
     let options = in_force(tools);
     let value_of = |name: &str| {
-        options.iter().find(|(known, _)| *known == name).and_then(|(_, it)| value(*it))
+        options.iter().find(|(known, _)| *known == name).and_then(|(_, option)| value(*option))
     };
     let typed = |line: &str| {
         Quoting::Posix.split(&expanded(line, folder)).unwrap_or_else(|_| vec![OPAQUE.into()])
@@ -84,21 +85,23 @@ pub fn arguments(
         arguments.extend(typed(&added.collect::<Vec<_>>().join(" ")));
     }
     let debug = value_of("deviceDebug").or(value_of("device-debug"));
-    if debug.map_or(configuration.is_plugin() && configuration.is_debug(), |it| it == "true") {
+    if debug.map_or(configuration.is_plugin() && configuration.is_debug(), |value| value == "true")
+    {
         arguments.push("-G".into());
     }
-    arguments.extend(
-        SWITCHES
-            .iter()
-            .filter(|(name, _)| value_of(name) == Some("true"))
-            .map(|it| it.1.to_owned()),
-    );
+    for (name, flag) in SWITCHES {
+        if value_of(name) == Some("true") {
+            arguments.push(flag.to_owned());
+        }
+    }
     let number =
-        |name| value_of(name).map(|it| it.trim_start_matches(|c: char| !c.is_ascii_digit()));
+        |name| value_of(name).map(|text| text.trim_start_matches(|c: char| !c.is_ascii_digit()));
     for (name, flag) in [("dialect", "-std=c++"), ("maxregcount", "-maxrregcount=")] {
-        arguments.extend(
-            number(name).filter(|it| it.parse::<u16>().is_ok()).map(|it| format!("{flag}{it}")),
-        );
+        if let Some(digits) = number(name)
+            && digits.parse::<u16>().is_ok()
+        {
+            arguments.push(format!("{flag}{digits}"));
+        }
     }
     for (name, flag) in LISTS {
         let items = options
@@ -119,23 +122,19 @@ pub fn arguments(
         .extend(of_plugin.map(|(arch, kind)| {
             gencode(arch, if kind == "sass" { "sm" } else { "compute" }, arch)
         }));
-    match configuration.executable().filter(|_| !configuration.is_plugin()) {
-        Some(executable) => arguments.extend(of_old_edition(executable)),
+    if configuration.is_plugin() {
         // The plug-in's own default depends on its version.
-        None if configuration.is_plugin() => {
-            let is_default = |flag: &Flag| {
-                let arch = flag
-                    .value
-                    .filter(|_| flag.name == "-gencode")
-                    .and_then(|it| it.rsplit_once("code=sm_"));
-                arch.is_some_and(|(_, arch)| value_of(&format!("cuda.sm_{arch}_sass")).is_none())
-            };
-            arguments.extend(
-                Flag::all(generated).filter(is_default).flat_map(|flag| flag.words.to_vec()),
-            );
-            arguments.push(UNSET.into());
+        for flag in Flag::all(generated) {
+            if flag.name == "-gencode"
+                && let Some((_, arch)) = flag.value.and_then(|value| value.rsplit_once("code=sm_"))
+                && value_of(&format!("cuda.sm_{arch}_sass")).is_none()
+            {
+                arguments.extend_from_slice(flag.words);
+            }
         }
-        None => {}
+        arguments.push(UNSET.into());
+    } else if let Some(executable) = configuration.executable() {
+        arguments.extend(of_old_edition(executable));
     }
     arguments
 }
@@ -151,7 +150,7 @@ fn of_old_edition(executable: Node) -> Vec<String> {
     let code = |element, kind| {
         children(executable, element)
             .filter_map(number)
-            .map(move |it| gencode(&ptx_of(&it), kind, &it))
+            .map(move |arch| gencode(&ptx_of(&arch), kind, &arch))
     };
     let rdc = (executable.attribute("devicelink") == Some("true")).then(|| "-rdc=true".to_owned());
     code("sass", "sm").chain(code("ptx", "compute")).chain(rdc).collect()
@@ -161,7 +160,8 @@ fn of_old_edition(executable: Node) -> Vec<String> {
 fn expanded(text: &str, folder: &Path) -> String {
     let home = with_slashes(folder);
     let text = text.replace("${ProjDirPath}", "${project_loc}").replace("${ProjName}", "_");
-    let (mut result, mut text) = (String::new(), text.as_str());
+    let mut result = String::new();
+    let mut text = text.as_str();
     while let Some((before, rest)) = text.split_once("${") {
         let (name, after) = rest.split_once('}').unwrap_or((rest, ""));
         let value = match name.strip_prefix("workspace_loc:") {

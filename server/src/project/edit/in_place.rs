@@ -9,7 +9,8 @@ use super::{Job, line_before};
 use crate::text::{Edit, Source, Span};
 use crate::toolchain::{Flag, OptLevel};
 
-/// Each place of an option, with the blanks before it. Its words may be parted by blanks, quotes or a list's `;`.
+/// Each place of an option, with the blanks before it. Its words may be parted by blanks, quotes or
+/// a list's `;`.
 fn places(text: &str, option: &Flag) -> Vec<Range<usize>> {
     let words: Vec<String> =
         option.words.iter().map(|word| regex::escape(word).replace('=', "=\"?")).collect();
@@ -29,7 +30,8 @@ fn places(text: &str, option: &Flag) -> Vec<Range<usize>> {
     pattern.find_iter(text).filter_map(whole).collect()
 }
 
-/// A level keeps its spelling and its neighbours in a list; anything else gives way to the new flags.
+/// For an optimisation level only the digit changes, which keeps its neighbours in a list such as
+/// `-Xptxas -v,-O3`. Any other option is replaced by the new flags.
 fn replacement(old: &str, add: &[String]) -> String {
     let level = add.iter().find_map(|flag| OptLevel::of(flag)).map(|level| level.level);
     match (
@@ -45,7 +47,8 @@ fn replacement(old: &str, add: &[String]) -> String {
 
 /// A command line with `add` in place of some options.
 pub fn without(line: &str, dropped: &[Flag], add: &[String]) -> String {
-    let (mut line, mut add) = (line.to_owned(), add);
+    let mut line = line.to_owned();
+    let mut add = add;
     for option in dropped {
         for place in places(&line, option).into_iter().rev() {
             line.replace_range(place.clone(), &replacement(&line[place], std::mem::take(&mut add)));
@@ -54,7 +57,8 @@ pub fn without(line: &str, dropped: &[Flag], add: &[String]) -> String {
     format!("{line} {}", add.join(" ")).trim().to_owned()
 }
 
-/// One proposal for each place in a statement. `comment` is a whole comment, and goes before the statement.
+/// One proposal for each place in a statement. `comment` is a whole comment, and goes before the
+/// statement.
 pub fn within(statement: &Span, comment: &str, job: &Job) -> Vec<Vec<Edit>> {
     let dropped = job.needed[0].dropped();
     let [option] = &dropped[..] else { return Vec::new() };
@@ -81,8 +85,8 @@ pub fn within(statement: &Span, comment: &str, job: &Job) -> Vec<Vec<Edit>> {
     places(statement.text(), option).into_iter().flat_map(propose).collect()
 }
 
-/// Those for the statements of a language whose comments start with `#`: first the ones that name the source, whose
-/// flags are its own, and then the others.
+/// Proposals for a language whose comments start with `#`, in two lists: first for the statements
+/// that name the source, and so affect only it, and then for the others.
 pub fn anywhere(job: &Job, statements: impl Fn(&Arc<Source>) -> Vec<Span>) -> [Vec<Vec<Edit>>; 2] {
     let stem = format!("{}.", job.change.source.file_stem().unwrap_or_default().display());
     let comment = format!("# {}", job.change.comment());

@@ -1,5 +1,5 @@
-//! Changes one source's flags in a build file. Each system proposes edits; the first is taken that, when the build
-//! is read again, has made just the change that was asked for.
+//! Changes one source's flags in a build file. Each build system proposes edits. The build is read
+//! again with each, and the first that makes exactly the requested change is taken.
 
 mod draft;
 mod in_place;
@@ -29,7 +29,8 @@ pub struct Change<'a> {
     /// For the comment: a rule's name.
     pub reason: &'a str,
     pub release: Option<Release>,
-    /// The one build type of CMake's to change, even if the project gives the others the same flags.
+    /// The one build type of CMake's to change, even if the project gives the others the same
+    /// flags.
     pub only_in: Option<&'a str>,
 }
 
@@ -49,7 +50,7 @@ pub struct Needed<'a> {
     pub new: Flags,
 }
 
-/// What a system has to go on.
+/// What a build system needs to know to propose edits.
 pub struct Job<'a> {
     pub change: Change<'a>,
     /// The project's first file.
@@ -131,7 +132,8 @@ impl Change<'_> {
 }
 
 impl Needed<'_> {
-    /// A flag that the build passes under an unknown condition must not be repeated or contradicted.
+    /// A flag that the build passes under an unknown condition must not be repeated or
+    /// contradicted.
     fn doubt(&self, add: &[String]) -> Option<Refusal> {
         let is_cicc_level =
             |flag: &&String| OptLevel::of(flag).is_some_and(|level| level.stage == Stage::Cicc);
@@ -149,8 +151,8 @@ impl Needed<'_> {
                 "add `-G` only where the build does not pass `{level}`, which nvcc refuses with it"
             )));
         }
-        let (new, old) =
-            (add.iter().find(is_cicc_level)?, self.old.doubts.options.iter().find(is_cicc_level)?);
+        let new = add.iter().find(is_cicc_level)?;
+        let old = self.old.doubts.options.iter().find(is_cicc_level)?;
         Some(Refusal::Advice(format!(
             "where the build passes `{old}`, write `{new}`, since nvcc refuses two levels"
         )))
@@ -161,7 +163,7 @@ impl Needed<'_> {
         let kept: Vec<String> =
             Flag::all(&self.new.arguments).flat_map(|flag| flag.normalised()).collect();
         Flag::all(&self.old.arguments)
-            .filter(|flag| !flag.normalised().iter().all(|it| kept.contains(it)))
+            .filter(|flag| !flag.normalised().iter().all(|word| kept.contains(word)))
             .collect()
     }
 }
@@ -207,7 +209,7 @@ pub fn change_flags(
     neighbours: Neighbours,
     disk: &dyn Disk,
 ) -> Result<Vec<Edit>, Refusal> {
-    let plainly = || {
+    let general_advice = || {
         Refusal::Advice(format!(
             "in {}, {} for {}",
             file.display(),
@@ -216,13 +218,21 @@ pub fn change_flags(
         ))
     };
     let draft = Draft::new(disk, &[]);
-    let (mut before, folder) = (Build::read(system, file, &draft), &project_folder(file, disk));
-    if let Some(name) = change.only_in.filter(|_| system == System::CMake) {
+    let mut before = Build::read(system, file, &draft);
+    let folder = &project_folder(file, disk);
+    if let Some(name) = change.only_in
+        && system == System::CMake
+    {
         before.compilations = cmake::set_apart(before.compilations, name);
     }
-    let root = &disk.read(file).ok().flatten().filter(|_| change.is_plain()).ok_or_else(plainly)?;
+    let root = &match disk.read(file) {
+        Ok(Some(root)) if change.is_plain() => root,
+        _ => return Err(general_advice()),
+    };
     let attempt = |change: Change<'_>, is_hit: &dyn Fn(&Compilation, &Flags) -> bool| {
-        let (files, needed, spared) = (draft.files_read(), Vec::new(), Vec::new());
+        let files = draft.files_read();
+        let needed = Vec::new();
+        let spared = Vec::new();
         let mut job =
             Job { change, file: root, path: file, folder, files, needed, spared, neighbours, disk };
         job.files.retain(|file| !is_generated(file) && !file.path.ends_with("CMakeCache.txt"));
@@ -250,7 +260,7 @@ pub fn change_flags(
             job.spared.push(compilation);
         }
         if job.needed.is_empty() {
-            return Err(refusal.unwrap_or_else(plainly));
+            return Err(refusal.unwrap_or_else(general_advice));
         }
         let proposals = match system {
             System::CMake => cmake::propose(&job),
@@ -259,25 +269,30 @@ pub fn change_flags(
             System::Eclipse => eclipse::propose(&job),
             System::Setuptools => {
                 let advice = format!(
-                    "in setup.py, {} in the `\"nvcc\"` list of `extra_compile_args`, which holds for every file of the extension",
+                    "in setup.py, {} in the `\"nvcc\"` list of `extra_compile_args`, which holds \
+                     for every file of the extension",
                     change.in_words()
                 );
                 return Err(Refusal::Advice(advice));
             }
-            System::Database => return Err(plainly()),
+            System::Database => return Err(general_advice()),
         };
         proof::first_sound(system, &before, &job, proposals.edits)
             .map_err(|sharer| Refusal::Advice(job.advice(proposals.advice, sharer)))
     };
     let can_optimise =
         change.add.is_empty() && change.remove == ["-G"] && change.release >= Some(OPTIMISED_DEBUG);
-    attempt(change, is_hit).or_else(|refusal| {
+    let outcome = attempt(change, is_hit);
+    if outcome.is_err() && can_optimise {
         let optimised = Change { add: &["-dopt=on".into()], remove: &[], ..change };
         let is_debug = |compilation: &Compilation, flags: &Flags| {
             flags.device_debug() && is_hit(compilation, flags)
         };
-        can_optimise.then(|| attempt(optimised, &is_debug).ok()).flatten().ok_or(refusal)
-    })
+        if let Ok(edits) = attempt(optimised, &is_debug) {
+            return Ok(edits);
+        }
+    }
+    outcome
 }
 
 /// Adds lines at the end of a file, after a blank one.

@@ -13,7 +13,8 @@ use crate::toolchain::{Flag, Flags};
 /// Each costs a reading of the whole build.
 const MAX_PROPOSALS: usize = 48;
 
-/// If there is none, the error is another build that an otherwise sound edit would have changed, if there is one.
+/// Returns the first proposal that makes exactly the requested change. If one was rejected only
+/// because it would also change another build, the error names that build's file.
 pub fn first_sound(
     system: System,
     before: &Build,
@@ -21,7 +22,8 @@ pub fn first_sound(
     proposals: Vec<Vec<Edit>>,
 ) -> Result<Vec<Edit>, Option<PathBuf>> {
     let may_edit = |edit: &Edit| job.files.iter().any(|file| file.path == edit.span.path());
-    let (mut fallback, mut sharer) = (None, None);
+    let mut fallback = None;
+    let mut sharer = None;
     for edits in proposals
         .into_iter()
         .filter(|edits| !edits.is_empty() && edits.iter().all(may_edit))
@@ -41,7 +43,8 @@ pub fn first_sound(
     fallback.ok_or(sharer)
 }
 
-/// A build that reads the edited files too, and would compile a source that was not asked for in another way.
+/// A build that reads the edited files too, and would compile a source that was not asked for in
+/// another way.
 fn other_build_changed(own: &Build, job: &Job, edits: &[Edit]) -> Option<PathBuf> {
     let is_asked = |source: &Path| {
         source == job.change.source
@@ -56,7 +59,8 @@ fn other_build_changed(own: &Build, job: &Job, edits: &[Edit]) -> Option<PathBuf
             let compilations =
                 Build::read(*system, file, &Draft::new(job.disk, edits)).compilations.into_iter();
             let unasked = compilations.filter(|compilation| !is_asked(&compilation.source));
-            // Without the configurations' names, which come and go with the flags of the source that was asked for.
+            // Without the configurations' names, which come and go with the flags of the source
+            // that was asked for.
             unasked
                 .map(|compilation| (compilation.source, compilation.product, compilation.arguments))
                 .collect::<BTreeSet<_>>()
@@ -85,7 +89,7 @@ fn is_sound(before: &Build, after: &Build, job: &Job, allows_guard: bool) -> boo
             let mut added = Flag::all(job.change.add).flat_map(|flag| flag.normalised());
             if allows_guard
                 && needed.old.known_device_debug().is_none()
-                && added.all(|it| got.doubts.names(&it))
+                && added.all(|word| got.doubts.names(&word))
             {
                 got = got.changed(job.change.add, &[]).unwrap_or(got);
             }
@@ -99,10 +103,10 @@ fn is_sound(before: &Build, after: &Build, job: &Job, allows_guard: bool) -> boo
     };
     let mut sides: FxHashMap<_, [Vec<&Compilation>; 2]> = FxHashMap::default();
     for (side, build) in [before, after].into_iter().enumerate() {
-        build.compilations.iter().for_each(|compilation| {
+        for compilation in &build.compilations {
             sides.entry((&compilation.source, &compilation.product)).or_default()[side]
-                .push(compilation)
-        });
+                .push(compilation);
+        }
     }
     after.problems.len() <= before.problems.len()
         && sides.values().all(|[before, after]| {
@@ -114,7 +118,7 @@ fn is_sound(before: &Build, after: &Build, job: &Job, allows_guard: bool) -> boo
 fn are_alike(a: &Flags, b: &Flags) -> bool {
     // The CMake reader adds this only where it tells configurations apart.
     let essence = |flags: &Flags| {
-        flags.in_force().into_iter().filter(|it| it != "-D=NDEBUG").collect::<Vec<_>>()
+        flags.in_force().into_iter().filter(|flag| flag != "-D=NDEBUG").collect::<Vec<_>>()
     };
     essence(a) == essence(b)
 }

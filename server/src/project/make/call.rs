@@ -17,7 +17,7 @@ pub struct Call {
 }
 
 impl Call {
-    /// That of a recipe's command, if it runs this makefile again with other variables.
+    /// Reads a recipe's command, if it runs this makefile again with other variables.
     pub fn of_command(
         words: &[String],
         folder: &Path,
@@ -28,20 +28,30 @@ impl Call {
         };
         let environment: Vec<Setting> = words.iter().map_while(setting).collect();
         let mut arguments = words[environment.len()..].strip_prefix(&["make".to_owned()])?.iter();
-        let (mut variables, mut goals) = (Vec::new(), Vec::new());
+        let mut variables = Vec::new();
+        let mut goals = Vec::new();
         while let Some(word) = arguments.next() {
             match word.as_str() {
-                "-f" => is_own(&paths::join(folder, arguments.next()?)).then_some(())?,
+                "-f" => {
+                    if !is_own(&paths::join(folder, arguments.next()?)) {
+                        return None;
+                    }
+                }
                 _ if ["-C", "-f", "--dir", "--file", "--makefile"]
                     .iter()
-                    .any(|it| word.starts_with(it)) =>
+                    .any(|option| word.starts_with(option)) =>
                 {
                     return None;
                 }
                 // Other options, and the number of jobs.
                 _ if word.starts_with('-') || word.parse::<u32>().is_ok() => {}
                 _ if let Some(variable) = setting(word) => variables.push(variable),
-                _ => goals.extend(Some(partial::assumed(word)).filter(|it| !it.is_empty())),
+                _ => {
+                    let goal = partial::assumed(word);
+                    if !goal.is_empty() {
+                        goals.push(goal);
+                    }
+                }
             }
         }
         let has_settings = !environment.is_empty() || !variables.is_empty();

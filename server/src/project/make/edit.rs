@@ -18,7 +18,8 @@ fn statements(file: &Arc<Source>) -> Vec<Span> {
     starts.iter().zip(ends).map(|(&start, end)| Span::new(file, start..end)).collect()
 }
 
-/// Those that stand as arguments of their own in a recipe's line, the likeliest to hold nvcc's flags first.
+/// The variables that are whole arguments in a recipe's line, the likeliest to hold nvcc's flags
+/// first.
 fn variables(recipe: &str) -> Vec<&str> {
     let words: Vec<&str> =
         recipe.split_whitespace().map(|word| word.trim_start_matches('@')).collect();
@@ -39,23 +40,25 @@ fn variables(recipe: &str) -> Vec<&str> {
     names
 }
 
-/// The words that make a variable hold for one command. `None` when its recipe gives it to another command too.
+/// The words that make a variable hold for one command. `None` when its recipe gives it to another
+/// command too.
 fn modifiers(variable: &str, recipe: &Span, makefile: &Makefile) -> Option<&'static str> {
     let uses = |(line, at): &(String, Span)| {
         at.start() != recipe.start()
             && [format!("$({variable})"), format!("${{{variable}}}")]
                 .iter()
-                .any(|it| line.contains(it))
+                .any(|reference| line.contains(reference))
     };
     let sharing = || makefile.rules.iter().filter(|rule| rule.recipe.iter().any(uses));
     if sharing().any(|rule| rule.recipe.iter().any(|(_, at)| at.start() == recipe.start())) {
         return None;
     }
-    // `override` holds against make's command line, and `private` keeps it from the object's prerequisites.
+    // `override` holds against make's command line, and `private` keeps it from the object's
+    // prerequisites.
     Some(if sharing().next().is_some() { "private override" } else { "override" })
 }
 
-/// With the goals that lead to them.
+/// Adds every goal that depends on one of these.
 fn with_dependents<'a>(mut goals: Vec<&'a str>, makefile: &'a Makefile) -> Vec<&'a str> {
     let mut next = 0;
     while let Some(&goal) = goals.get(next) {
@@ -66,7 +69,7 @@ fn with_dependents<'a>(mut goals: Vec<&'a str>, makefile: &'a Makefile) -> Vec<&
         let new: Vec<&str> = rules
             .flat_map(|rule| &rule.targets)
             .map(String::as_str)
-            .filter(|it| !it.starts_with('.') && !goals.contains(it))
+            .filter(|target| !target.starts_with('.') && !goals.contains(target))
             .collect();
         goals.extend(new);
         next += 1;
@@ -74,14 +77,16 @@ fn with_dependents<'a>(mut goals: Vec<&'a str>, makefile: &'a Makefile) -> Vec<&
     goals
 }
 
-/// A folder that a program computes is left to a pattern.
+/// The objects to change, as make targets. A folder that is unknown becomes a `%` pattern.
 fn objects(job: &Job) -> Option<String> {
     let mut objects: Vec<String> = Vec::new();
     for product in job.needed.iter().filter_map(|needed| needed.compilation.product.as_deref()) {
         let object = product
             .rsplit_once(partial::OPAQUE)
             .map_or(product.to_owned(), |(_, tail)| format!("%{tail}"));
-        objects.extend((!objects.contains(&object)).then_some(object));
+        if !objects.contains(&object) {
+            objects.push(object);
+        }
     }
     let is_plain = |name: &String| {
         name != "%"
@@ -92,27 +97,31 @@ fn objects(job: &Job) -> Option<String> {
     objects.iter().all(is_plain).then(|| objects.join(" "))
 }
 
-/// From the widest to the narrowest; an empty one always holds. Tests of the flags themselves keep up with
-/// `make DEBUG=1` and with flags on the command line.
+/// Conditionals to put around the new line, from the widest to the narrowest. An empty one always
+/// holds. They test the flags themselves, so they stay right with `make DEBUG=1` and with flags on
+/// the command line.
 fn guards(job: &Job, variables: &[&str]) -> Vec<String> {
     let references: Vec<String> = variables.iter().map(|name| format!("$({name})")).collect();
     let debug = format!("$(filter -G --device-debug,{})", references.join(" "));
     let may_debug = job.files.iter().any(|source| mentions_debug(&source.text));
-    match job.change.is_fatal_with_debug() {
-        true => {
-            [format!("ifeq ({debug},)")].into_iter().chain((!may_debug).then(String::new)).collect()
-        }
-        false => vec![String::new(), format!("ifeq ({debug},)"), format!("ifneq ({debug},)")],
+    let without_debug = format!("ifeq ({debug},)");
+    if !job.change.is_fatal_with_debug() {
+        vec![String::new(), without_debug, format!("ifneq ({debug},)")]
+    } else if may_debug {
+        vec![without_debug]
+    } else {
+        vec![without_debug, String::new()]
     }
 }
 
-/// Where several folders use one makefile, an object's name does not tell whose it is. Each of these holds in the
-/// source's own folder; an empty one holds in all.
+/// Where several folders use one makefile, an object's name does not tell whose it is. Each of
+/// these holds in the source's own folder; an empty one holds in all.
 fn folder_guards(job: &Job) -> Vec<String> {
     const MAX_PARTS: usize = 3;
     let root = job.neighbours.root;
     let is_borrowed = !job.file.path.starts_with(root);
-    // A checkout may be renamed, so its own name is used only where nothing else keeps other projects out.
+    // A checkout may be renamed, so its own name is used only where nothing else keeps other
+    // projects out.
     let base = if is_borrowed && job.folder == root { root.parent().unwrap_or(root) } else { root };
     let parts: Vec<_> = job
         .folder
@@ -143,7 +152,8 @@ fn guarded(lines: &str, guard: &str) -> String {
     if guard.is_empty() { lines.to_owned() } else { format!("{guard}\n{lines}\nendif") }
 }
 
-/// A goal such as `debug` hands its variables down only once make is building, so the goal itself is tested.
+/// A goal such as `debug` hands its variables down only once make is building, so the goal itself
+/// is tested.
 fn added_values(job: &Job, makefile: &Makefile) -> Vec<String> {
     let add = job.change.add.join(" ");
     let goals = |all: Vec<&Compilation>| {
@@ -196,8 +206,10 @@ fn filtered(job: &Job, variable: &str) -> Option<String> {
         }
         // A comma is part of an argument only within parentheses.
         let written = if written.contains(',') { format!("$(strip {written})") } else { written };
-        let kept =
-            option.normalised().into_iter().filter(|it| job.needed[0].new.arguments.contains(it));
+        let kept = option
+            .normalised()
+            .into_iter()
+            .filter(|word| job.needed[0].new.arguments.contains(word));
         value = match (option.words.len(), kept.collect::<Vec<_>>().join(" ")) {
             (1, kept) if kept.is_empty() => format!("$(filter-out {written},{value})"),
             (_, kept) => format!("$(subst {written},{kept},{value})"),
@@ -207,8 +219,8 @@ fn filtered(job: &Job, variable: &str) -> Option<String> {
         .then(|| format!("{value} {}", job.change.add.join(" ")).trim_end().to_owned())
 }
 
-/// What a goal such as `debug` adds is not yet in the variable when an object's own line is read. So the goal's line
-/// itself leaves the object out.
+/// Flags that a goal such as `debug` adds are not yet in the variable when an object's own line is
+/// read. So these edits change the goal's line to skip the object.
 fn sparing_in_goals(job: &Job, objects: &str, comment: &str) -> Vec<Vec<Edit>> {
     let is_of_goal = |statement: &Span| {
         let text = statement.text();
@@ -219,7 +231,8 @@ fn sparing_in_goals(job: &Job, objects: &str, comment: &str) -> Vec<Vec<Edit>> {
     };
     let sparing = |mut edits: Vec<Edit>| {
         let Edit { span, text: new } = edits.pop()?;
-        let (old, new) = (span.text().trim_start(), new.trim_start());
+        let old = span.text().trim_start();
+        let new = new.trim_start();
         let blank = &span.text()[..span.text().len() - old.len()];
         edits.push(Edit::replace(
             span.clone(),
@@ -232,20 +245,23 @@ fn sparing_in_goals(job: &Job, objects: &str, comment: &str) -> Vec<Vec<Edit>> {
 }
 
 pub fn propose(job: &Job) -> Proposals {
-    let (change, origin) = (job.change, &job.needed[0].compilation.origin);
+    let change = job.change;
+    let origin = &job.needed[0].compilation.origin;
     let makefile = Makefile::read(job.file, job.folder, Call::default(), job.disk);
     let is_written = origin.range.start > 0
-        || makefile.rules.iter().flat_map(|rule| &rule.recipe).any(|it| it.1 == *origin);
+        || makefile.rules.iter().flat_map(|rule| &rule.recipe).any(|(_, at)| at == origin);
     let written = statements(&origin.source)
         .into_iter()
         .find(|span| is_written && span.range.start == origin.range.start);
-    let (recipe, comment) = (written.unwrap_or(origin.clone()), format!("# {}", change.comment()));
-    let (variables, place) = match is_written {
-        true => (
+    let recipe = written.unwrap_or(origin.clone());
+    let comment = format!("# {}", change.comment());
+    let (variables, place) = if is_written {
+        (
             variables(recipe.text()),
             format!("the recipe at {}:{}", recipe.path().display(), recipe.line()),
-        ),
-        false => (vec!["CXXFLAGS", "CFLAGS"], "the flags of make's built-in rule".into()),
+        )
+    } else {
+        (vec!["CXXFLAGS", "CFLAGS"], "the flags of make's built-in rule".into())
     };
     let in_recipe = format!("in {place}, {}", change.in_words());
     if change.is_for_whole_product() {
@@ -260,22 +276,26 @@ pub fn propose(job: &Job) -> Proposals {
             advice: format!("{in_recipe}, but only where `-G` is off"),
         };
     }
-    let (mut replacing, mut appending, objects) = (Vec::new(), Vec::new(), objects(job));
+    let mut replacing = Vec::new();
+    let mut appending = Vec::new();
+    let objects = objects(job);
     for (objects, variable) in objects
         .iter()
         .flat_map(|objects| variables.iter().map(move |variable| (objects, variable)))
         .take(4)
     {
         let Some(modifiers) = modifiers(variable, &recipe, &makefile) else { continue };
-        replacing.extend(
-            filtered(job, variable)
-                .map(|value| format!("{objects}: {modifiers} {variable} := {value}")),
-        );
-        let values = added_values(job, &makefile).into_iter().filter(|_| !change.add.is_empty());
-        appending
-            .extend(values.map(|value| format!("{objects}: {modifiers} {variable} += {value}")));
+        if let Some(value) = filtered(job, variable) {
+            replacing.push(format!("{objects}: {modifiers} {variable} := {value}"));
+        }
+        if !change.add.is_empty() {
+            for value in added_values(job, &makefile) {
+                appending.push(format!("{objects}: {modifiers} {variable} += {value}"));
+            }
+        }
     }
-    let (guards, folder_guards) = (guards(job, &variables), folder_guards(job));
+    let guards = guards(job, &variables);
+    let folder_guards = folder_guards(job);
     let with_guards = |line: &String| {
         let pairs =
             guards.iter().flat_map(|guard| folder_guards.iter().map(move |folder| (guard, folder)));
@@ -285,12 +305,16 @@ pub fn propose(job: &Job) -> Proposals {
     let [own, shared] = edit::anywhere(job, statements);
     let compiler_end =
         recipe.text().rfind("nvcc ").map(|at| recipe.range.start + at + "nvcc".len());
-    let in_own_recipe =
-        compiler_end.filter(|_| appending.is_empty() && !change.add.is_empty()).map(|at| {
-            let addition =
-                Edit::replace(recipe.with_range(at..at), format!(" {}", change.add.join(" ")));
-            vec![edit::line_before(&recipe.source, recipe.range.start, &comment), addition]
-        });
+    let mut in_own_recipe = None;
+    if let Some(at) = compiler_end
+        && appending.is_empty()
+        && !change.add.is_empty()
+    {
+        let addition =
+            Edit::replace(recipe.with_range(at..at), format!(" {}", change.add.join(" ")));
+        in_own_recipe =
+            Some(vec![edit::line_before(&recipe.source, recipe.range.start, &comment), addition]);
+    }
     let [replacing_edits, appending_edits] =
         [&replacing, &appending].map(|lines| lines.iter().flat_map(with_guards).map(at_end));
     // Other makefiles may include what this one does.
@@ -299,23 +323,28 @@ pub fn propose(job: &Job) -> Proposals {
         .chain(in_own_recipe)
         .filter(|edits| edits[0].span.path() == job.file.path);
     let of_goals = objects.iter().flat_map(|objects| sparing_in_goals(job, objects, &comment));
-    let edits = match job.file.path.starts_with(job.neighbours.root) {
-        true => own
-            .into_iter()
+    let edits = if job.file.path.starts_with(job.neighbours.root) {
+        own.into_iter()
             .chain(replacing_edits)
             .chain(shared)
             .chain(of_goals)
             .chain(appending_edits)
-            .collect(),
+            .collect()
+    } else {
         // Projects that cannot be seen from here may use it too, and only these edits have a guard.
-        false => replacing_edits.chain(appending_edits).collect(),
+        replacing_edits.chain(appending_edits).collect()
     };
-    // A line that takes a flag away is no advice, since it has been tried.
-    let advice = match appending.first().filter(|_| job.needed[0].dropped().is_empty()) {
+    // A line that removes a flag is never given as advice, since it has been tried and rejected.
+    let advice = match appending.first() {
         Some(line)
-            if job.needed.iter().all(|needed| {
-                needed.compilation.product.as_deref().is_some_and(|needed| needed.contains('.'))
-            }) =>
+            if job.needed[0].dropped().is_empty()
+                && job.needed.iter().all(|needed| {
+                    needed
+                        .compilation
+                        .product
+                        .as_deref()
+                        .is_some_and(|product| product.contains('.'))
+                }) =>
         {
             format!(
                 "at the end of {}, add `{line}`, for the builds that need it",

@@ -14,7 +14,7 @@ pub enum Piece {
     Either(Rc<[Vec<Piece>; 2]>),
 }
 
-/// An assignment is ignored if the variable has a later one of these.
+/// In order of precedence: an assignment is ignored if the variable has a later origin.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Origin {
     File,
@@ -47,14 +47,14 @@ impl Variable {
     pub fn either(a: Option<&Self>, b: Option<&Self>) -> Self {
         let is_simple = a.or(b).is_some_and(|variable| variable.is_simple);
         let [origin, other] =
-            [a, b].map(|it| it.map_or(Some(Origin::File), |variable| variable.origin));
-        let [a, b] = [a, b].map(|it| it.map_or(&[][..], |variable| &variable.pieces));
+            [a, b].map(|arm| arm.map_or(Some(Origin::File), |variable| variable.origin));
+        let [a, b] = [a, b].map(|arm| arm.map_or(&[][..], |variable| &variable.pieces));
         let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
         let rest = Piece::Either(Rc::new([a[shared..].to_vec(), b[shared..].to_vec()]));
         Self {
             pieces: [&a[..shared], &[rest]].concat(),
             is_simple,
-            origin: origin.filter(|_| origin == other),
+            origin: if origin == other { origin } else { None },
         }
     }
 }
@@ -84,8 +84,8 @@ impl<'a> Scope<'a> {
     pub fn expand(&mut self, mut text: &str) -> String {
         let mut result = String::new();
         self.depth += 1;
-        while let Some((before, rest)) =
-            text.split_once('$').filter(|_| self.makefile.budget.step(self.depth))
+        while let Some((before, rest)) = text.split_once('$')
+            && self.makefile.budget.step(self.depth)
         {
             let Some(first) = rest.chars().next() else { break };
             result += before;
@@ -93,7 +93,7 @@ impl<'a> Scope<'a> {
             let end = if opens { find_outside(&rest[1..], &[')', '}']) } else { None };
             // Nested and unclosed references search the same text again and again.
             let searched = end.unwrap_or(if opens { rest.len() } else { 0 });
-            self.makefile.budget.handle(searched * 64);
+            self.makefile.budget.spend(searched * 64);
             result += &match end {
                 Some(end) => self.reference(&rest[1..=end]),
                 None if first == '$' => "$".into(),
@@ -104,7 +104,7 @@ impl<'a> Scope<'a> {
                 (result, text) = (OPAQUE.into(), "");
             }
         }
-        self.makefile.budget.handle((result.len() + text.len()) * 2);
+        self.makefile.budget.spend((result.len() + text.len()) * 2);
         self.depth -= 1;
         result + text
     }
@@ -136,7 +136,7 @@ impl<'a> Scope<'a> {
         }
         let mut pieces = self.makefile.variables.get(name).map(|variable| variable.pieces.clone());
         for specific in self.specifics.iter().filter(|specific| specific.name == name) {
-            let kept = pieces.filter(|_| specific.appends).unwrap_or_default();
+            let kept = if specific.appends { pieces.unwrap_or_default() } else { Vec::new() };
             pieces = Some([kept, vec![specific.value.clone()]].concat());
         }
         pieces.map_or(UNSET.into(), |pieces| self.pieces(&pieces))

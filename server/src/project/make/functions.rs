@@ -15,27 +15,28 @@ pub fn stem<'a>(pattern: &str, word: &'a str) -> Option<&'a str> {
     }
 }
 
-fn each(text: &str, change: impl Fn(&str) -> String) -> String {
+fn map_words(text: &str, change: impl Fn(&str) -> String) -> String {
     let changed = |word: &str| match word.strip_prefix(MAYBE) {
         _ if word == UNSET => word.to_owned(),
         Some(plain) => partial::doubted(&change(plain)),
         None => change(word),
     };
+    let mut words = Vec::new();
     let mut bytes = 0;
-    let fits = |word: &String| {
+    for word in text.split_whitespace().map(changed).filter(|word| !word.is_empty()) {
         bytes += word.len();
-        bytes <= 2 * MAX_VALUE_BYTES
-    };
-    text.split_whitespace()
-        .map(changed)
-        .filter(|it| !it.is_empty())
-        .take_while(fits)
-        .collect::<Vec<_>>()
-        .join(" ")
+        if bytes > 2 * MAX_VALUE_BYTES {
+            break;
+        }
+        words.push(word);
+    }
+    words.join(" ")
 }
 
 pub fn patsubst(from: &str, to: &str, text: &str) -> String {
-    each(text, |word| stem(from, word).map_or(word.to_owned(), |stem| to.replacen('%', stem, 1)))
+    map_words(text, |word| {
+        stem(from, word).map_or(word.to_owned(), |stem| to.replacen('%', stem, 1))
+    })
 }
 
 /// Whether a text is not empty.
@@ -54,7 +55,9 @@ impl Scope<'_> {
             _ => 1,
         };
         let mut written = Vec::new();
-        while let Some(comma) = find_outside(text, &[',']).filter(|_| written.len() + 1 < count) {
+        while let Some(comma) = find_outside(text, &[','])
+            && written.len() + 1 < count
+        {
             written.push(&text[..comma]);
             text = &text[comma + 1..];
         }
@@ -67,7 +70,8 @@ impl Scope<'_> {
             },
             ("foreach", [variable, list, body]) => self.foreach(variable.trim(), list, body),
             _ => {
-                let arguments: Vec<String> = written.iter().map(|it| self.expand(it)).collect();
+                let arguments: Vec<String> =
+                    written.iter().map(|argument| self.expand(argument)).collect();
                 self.apply(name, &arguments.iter().map(String::as_str).collect::<Vec<_>>())
             }
         }
@@ -88,7 +92,8 @@ impl Scope<'_> {
     }
 
     fn apply(&mut self, name: &str, arguments: &[&str]) -> String {
-        let (folder, disk) = (self.makefile.folder, self.makefile.disk);
+        let folder = self.makefile.folder;
+        let disk = self.makefile.disk;
         let glob = |pattern: &str| {
             let found = paths::glob(folder, &partial::assumed(pattern), disk).into_iter();
             let text = |path: std::path::PathBuf| {
@@ -109,7 +114,7 @@ impl Scope<'_> {
             word.rfind('.').filter(|&at| at >= after_folder(word)).unwrap_or(word.len())
         };
         let nth = |text: &str, index: usize| match text.replace(UNSET, "") {
-            text if text.split_whitespace().take(index + 1).any(|it| it.contains(MAYBE)) => {
+            text if text.split_whitespace().take(index + 1).any(|word| word.contains(MAYBE)) => {
                 OPAQUE.into()
             }
             text => text.split_whitespace().nth(index).unwrap_or_default().to_owned(),
@@ -121,7 +126,7 @@ impl Scope<'_> {
                 text.replace(from, to)
             }
             ("patsubst", [from, to, text]) => patsubst(from.trim(), to.trim(), text),
-            ("strip", [text]) => each(text, str::to_owned),
+            ("strip", [text]) => map_words(text, str::to_owned),
             ("sort", [text]) => {
                 Vec::from_iter(text.split_whitespace().collect::<std::collections::BTreeSet<_>>())
                     .join(" ")
@@ -130,8 +135,8 @@ impl Scope<'_> {
                 if text.contains(wanted) { wanted } else { "" }.to_owned()
             }
             ("filter" | "filter-out", [patterns, text]) if !patterns.contains(OPAQUE) => {
-                each(text, |word| {
-                    let patterns = if self.makefile.budget.handle(patterns.len() * 2 + Budget::WORD)
+                map_words(text, |word| {
+                    let patterns = if self.makefile.budget.spend(patterns.len() * 2 + Budget::WORD)
                     {
                         patterns
                     } else {
@@ -143,18 +148,18 @@ impl Scope<'_> {
                         .to_owned()
                 })
             }
-            ("addprefix", [prefix, text]) => each(text, |word| format!("{prefix}{word}")),
-            ("addsuffix", [suffix, text]) => each(text, |word| format!("{word}{suffix}")),
-            ("dir", [text]) => each(text, |word| {
+            ("addprefix", [prefix, text]) => map_words(text, |word| format!("{prefix}{word}")),
+            ("addsuffix", [suffix, text]) => map_words(text, |word| format!("{word}{suffix}")),
+            ("dir", [text]) => map_words(text, |word| {
                 if word.contains('/') { &word[..after_folder(word)] } else { "./" }.to_owned()
             }),
-            ("notdir", [text]) => each(text, |word| word[after_folder(word)..].to_owned()),
-            ("basename", [text]) => each(text, |word| word[..dot(word)].to_owned()),
-            ("suffix", [text]) => each(text, |word| word[dot(word)..].to_owned()),
+            ("notdir", [text]) => map_words(text, |word| word[after_folder(word)..].to_owned()),
+            ("basename", [text]) => map_words(text, |word| word[..dot(word)].to_owned()),
+            ("suffix", [text]) => map_words(text, |word| word[dot(word)..].to_owned()),
             ("abspath" | "realpath", [text]) => {
-                each(text, |word| with_slashes(&paths::join(folder, word)))
+                map_words(text, |word| with_slashes(&paths::join(folder, word)))
             }
-            ("wildcard", [text]) => each(text, glob),
+            ("wildcard", [text]) => map_words(text, glob),
             ("firstword", [text]) => nth(text, 0),
             ("lastword", [text]) => {
                 nth(text, text.replace(UNSET, "").split_whitespace().count().saturating_sub(1))
@@ -162,7 +167,7 @@ impl Scope<'_> {
             ("word", [index, text]) => index
                 .trim()
                 .parse::<u16>()
-                .map_or(OPAQUE.into(), |it| nth(text, it.saturating_sub(1).into())),
+                .map_or(OPAQUE.into(), |number| nth(text, number.saturating_sub(1).into())),
             ("or", _) => arguments
                 .iter()
                 .find(|argument| is_true(argument) != Some(false))

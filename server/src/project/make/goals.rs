@@ -15,22 +15,22 @@ use crate::project::budget::{Budget, MAX_DEPTH};
 use crate::project::command::{Invocation, commands, invocation};
 use crate::project::partial::{self, OPAQUE};
 use crate::project::{Build, Compilation, paths};
-use crate::text::{Quoting, Span, relative_path};
+use crate::text::{Quoting, Span, pattern, relative_path};
 
-/// With each goal that runs the makefile again, and how.
+/// Returns the build, and each goal that runs the makefile again with the call that it makes.
 pub fn build(makefile: &Makefile) -> (Build, Vec<(String, Call)>) {
     let mut walk = Walk::new(makefile);
     let named = makefile
         .rules
         .iter()
         .flat_map(|rule| &rule.targets)
-        .filter(|it| !it.contains('%') && !it.starts_with('.'));
-    let (chosen, named) =
-        (Scope::new(makefile).variable(".DEFAULT_GOAL"), named.map(String::as_str));
+        .filter(|target| !target.contains('%') && !target.starts_with('.'));
+    let chosen = Scope::new(makefile).variable(".DEFAULT_GOAL");
+    let named = named.map(String::as_str);
     let default = partial::known(chosen.trim()).or(named.clone().next());
-    match makefile.call.goals.as_deref() {
-        Some([]) => default.into_iter().for_each(|goal| walk.start(goal)),
-        Some(goals) => goals.iter().for_each(|goal| walk.start(goal)),
+    let goals: Vec<&str> = match makefile.call.goals.as_deref() {
+        Some([]) => default.into_iter().collect(),
+        Some(goals) => goals.iter().map(String::as_str).collect(),
         None => {
             let owners: FxHashSet<&str> = makefile
                 .specifics
@@ -39,19 +39,19 @@ pub fn build(makefile: &Makefile) -> (Build, Vec<(String, Call)>) {
                 .map(String::as_str)
                 .collect();
             let with_variables = named.clone().filter(|goal| owners.contains(goal));
-            default
-                .into_iter()
-                .chain(with_variables)
-                .chain(named)
-                .for_each(|goal| walk.start(goal));
+            default.into_iter().chain(with_variables).chain(named).collect()
         }
+    };
+    for goal in goals {
+        walk.start(goal);
     }
-    // Where the list of objects is computed, a pattern rule still says how its sources would be built.
+    // Where the list of objects is computed, a pattern rule still says how its sources would be
+    // built.
     if walk.has_met_hole || (walk.found.is_empty() && makefile.call.goals.is_none()) {
         walk.try_patterns();
     }
     let build = Build { compilations: walk.found, problems: makefile.problems.clone() };
-    (makefile.budget.vet(build, makefile.file), walk.reruns)
+    (makefile.budget.checked(build, makefile.file), walk.reruns)
 }
 
 struct Walk<'a> {
@@ -65,7 +65,7 @@ struct Walk<'a> {
     reached: FxHashSet<String>,
     has_met_hole: bool,
     found: Vec<Compilation>,
-    /// Those that each source is compiled with, so far.
+    /// The argument lists found so far for each source.
     arguments: FxHashMap<PathBuf, Vec<Arc<[String]>>>,
     reruns: Vec<(String, Call)>,
 }
@@ -74,8 +74,9 @@ impl<'a> Walk<'a> {
     fn new(makefile: &'a Makefile) -> Self {
         let mut explicit = FxHashMap::<_, Vec<_>>::default();
         for rule in &makefile.rules {
-            let named = rule.targets.iter().filter(|target| !target.contains('%'));
-            named.for_each(|target| explicit.entry(target.as_str()).or_default().push(rule));
+            for target in rule.targets.iter().filter(|target| !target.contains('%')) {
+                explicit.entry(target.as_str()).or_default().push(rule);
+            }
         }
         let listed = partial::assumed(&Scope::new(makefile).variable("VPATH")).replace(':', " ");
         let search_folders = listed
@@ -83,20 +84,18 @@ impl<'a> Walk<'a> {
             .map(str::to_owned)
             .chain(makefile.search_folders.clone())
             .collect();
-        let (patterns, (goal, visited, reached, has_met_hole, found, arguments, reruns)) =
-            (Patterns::of(makefile), Default::default());
         Self {
             makefile,
             explicit,
-            patterns,
+            patterns: Patterns::of(makefile),
             search_folders,
-            goal,
-            visited,
-            reached,
-            has_met_hole,
-            found,
-            arguments,
-            reruns,
+            goal: String::new(),
+            visited: FxHashSet::default(),
+            reached: FxHashSet::default(),
+            has_met_hole: false,
+            found: Vec::new(),
+            arguments: FxHashMap::default(),
+            reruns: Vec::new(),
         }
     }
 
@@ -109,16 +108,18 @@ impl<'a> Walk<'a> {
 
     fn try_patterns(&mut self) {
         for (target, rule) in self.patterns.own.clone() {
-            let Some(pattern) = rule.prerequisites.first().filter(|it| paths::is_cuda(it)) else {
+            let Some(pattern) = rule.prerequisites.first().filter(|first| paths::is_cuda(first))
+            else {
                 continue;
             };
             let wildcard = pattern.replace("/%", "/**/*").replace('%', "*");
             for within in [".".to_owned()].into_iter().chain(self.search_folders.clone()) {
                 let folder = paths::join(self.makefile.folder, &within);
                 for source in paths::glob(&folder, &wildcard, self.makefile.disk) {
-                    if !self.arguments.contains_key(&source) {
-                        stem(pattern, &relative_path(&source, &folder))
-                            .inspect(|it| self.start(&target.replacen('%', it, 1)));
+                    if !self.arguments.contains_key(&source)
+                        && let Some(stem) = stem(pattern, &relative_path(&source, &folder))
+                    {
+                        self.start(&target.replacen('%', stem, 1));
                     }
                 }
             }
@@ -138,7 +139,7 @@ impl<'a> Walk<'a> {
     /// `variant` is the outermost target on the way that has variables of its own.
     fn visit(&mut self, target: &str, inherited: &[usize], variant: Option<&str>, depth: usize) {
         let Makefile { specifics: all, budget, .. } = self.makefile;
-        if depth > MAX_DEPTH || !budget.step(0) || !budget.handle(all.len() * Budget::WORD / 8) {
+        if depth > MAX_DEPTH || !budget.step(0) || !budget.spend(all.len() * Budget::WORD / 8) {
             return;
         }
         let is_own = |index: &usize| {
@@ -172,14 +173,16 @@ impl<'a> Walk<'a> {
         if let Some(Applied { rule, stem, .. }) = chosen {
             let mut scope = self.scope_of(target, stem, &prerequisites, variant);
             scope.specifics = specifics.iter().map(|&index| &all[index]).collect();
-            rule.recipe
-                .iter()
-                .for_each(|(line, at)| self.run(&scope.expand(line), at, target, variant));
+            for (line, at) in &rule.recipe {
+                self.run(&scope.expand(line), at, target, variant);
+            }
         }
         specifics.retain(|&index| !all[index].is_private);
         let variant = variant
             .or((specifics.len() > inherited.len() && !target.contains('.')).then_some(target));
-        prerequisites.iter().for_each(|next| self.visit(next, &specifics, variant, depth + 1));
+        for next in &prerequisites {
+            self.visit(next, &specifics, variant, depth + 1);
+        }
     }
 
     /// With make's automatic variables.
@@ -191,8 +194,10 @@ impl<'a> Walk<'a> {
         variant: Option<&str>,
     ) -> Scope<'a> {
         let normal = prerequisites.iter().take_while(|prerequisite| *prerequisite != "|");
-        let inputs: Vec<String> = normal.map(|it| self.located(it).unwrap_or(it.clone())).collect();
-        let (first, all) = (inputs.first().map_or("", String::as_str), inputs.join(" "));
+        let inputs: Vec<String> =
+            normal.map(|name| self.located(name).unwrap_or(name.clone())).collect();
+        let first = inputs.first().map_or("", String::as_str);
+        let all = inputs.join(" ");
         let mut scope = Scope::new(self.makefile);
         for (name, value) in
             [("@", target), ("<", first), ("^", &all), ("+", &all), ("?", &all), ("*", &stem)]
@@ -217,11 +222,12 @@ impl<'a> Walk<'a> {
             .filter_map(|line| Quoting::Posix.split(&without_substitutions(line)).ok());
         for (command, within) in lines.flat_map(|words| commands(&words, folder)) {
             let call = Call::of_command(&command, folder, |path| disk.canonical(path) == file.path);
-            match call.filter(|_| within == *folder) {
-                Some(call) => self.reruns.push((variant.unwrap_or(&self.goal).to_owned(), call)),
-                None => invocation(&command, &within)
-                    .into_iter()
-                    .for_each(|run| self.add(run, at, target, variant)),
+            if let Some(call) = call
+                && within == *folder
+            {
+                self.reruns.push((variant.unwrap_or(&self.goal).to_owned(), call));
+            } else if let Some(run) = invocation(&command, &within) {
+                self.add(run, at, target, variant);
             }
         }
     }
@@ -258,12 +264,11 @@ impl<'a> Walk<'a> {
 
 /// A recipe's line without make's prefixes, and with holes for what the shell would fill in.
 fn without_substitutions(line: &str) -> String {
-    static SUBSTITUTION: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-        regex::Regex::new(r"`[^`]*`|\$\([^)]*\)|\$\{[^}]*\}|\$[A-Za-z_]+").expect("is valid")
-    });
     let line = line.trim_start_matches(['@', '-', '+', ' ', '\t']);
     if line.contains(['`', '$']) {
-        SUBSTITUTION.replace_all(line, OPAQUE).into_owned()
+        pattern!(r"`[^`]*`|\$\([^)]*\)|\$\{[^}]*\}|\$[A-Za-z_]+")
+            .replace_all(line, OPAQUE)
+            .into_owned()
     } else {
         line.to_owned()
     }

@@ -1,4 +1,5 @@
-//! A makefile's logical lines, in which each part of a conditional or a `define` knows where the next is.
+//! A makefile's logical lines, in which each part of a conditional or a `define` knows where the
+//! next is.
 
 pub struct Line {
     /// With its continuations joined, and still with its comment.
@@ -59,25 +60,29 @@ pub fn without_comment(text: &str) -> String {
 /// The first of some characters that is not within `$( )`.
 pub fn find_outside(text: &str, wanted: &[char]) -> Option<usize> {
     let mut depth = 0usize;
-    text.find(|character| {
-        let is_found = depth == 0 && wanted.contains(&character);
-        depth = (depth + usize::from("({".contains(character)))
-            .saturating_sub(usize::from(")}".contains(character)));
-        is_found
-    })
+    for (at, character) in text.char_indices() {
+        match character {
+            _ if depth == 0 && wanted.contains(&character) => return Some(at),
+            '(' | '{' => depth += 1,
+            ')' | '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    None
 }
 
 /// An error is an offset, and what is wrong there.
 pub fn parse(text: &str) -> Result<Vec<Line>, (usize, String)> {
     let mut lines: Vec<Line> = Vec::new();
-    let (mut start, mut continues) = (0, false);
+    let mut start = 0;
+    let mut continues = false;
     for physical in text.split_inclusive('\n') {
         let content = physical.trim_end_matches(['\r', '\n']);
         let goes_on = (content.len() - content.trim_end_matches('\\').len()) % 2 == 1;
         let content = if goes_on { content[..content.len() - 1].trim_end() } else { content };
-        match lines.last_mut().filter(|_| continues) {
-            Some(line) => line.text.extend([" ", content.trim_start()]),
-            None => lines.push(Line { text: content.to_owned(), start, next_part: 0 }),
+        match lines.last_mut() {
+            Some(line) if continues => line.text.extend([" ", content.trim_start()]),
+            _ => lines.push(Line { text: content.to_owned(), start, next_part: 0 }),
         }
         (start, continues) = (start + physical.len(), goes_on);
     }
@@ -85,7 +90,7 @@ pub fn parse(text: &str) -> Result<Vec<Line>, (usize, String)> {
     let mut open: Vec<(bool, usize)> = Vec::new();
     for at in 0..lines.len() {
         let (word, rest) = first_word(split_modifiers(&lines[at].text).1);
-        let is_in_define = open.last().is_some_and(|it| it.0);
+        let is_in_define = open.last().is_some_and(|&(is_define, _)| is_define);
         let is_directive = !lines[at].text.starts_with('\t')
             || is_conditional(word)
             || (word == "endif"
@@ -100,7 +105,9 @@ pub fn parse(text: &str) -> Result<Vec<Line>, (usize, String)> {
                 let (_, part) = open
                     .pop()
                     .ok_or_else(|| (lines[at].start, format!("this `{word}` closes nothing")))?;
-                open.extend((word == "else").then_some((false, at)));
+                if word == "else" {
+                    open.push((false, at));
+                }
                 lines[part].next_part = at;
             }
             _ => {}

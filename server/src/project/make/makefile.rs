@@ -33,7 +33,7 @@ pub struct Specific {
     pub targets: Vec<String>,
     pub name: String,
     pub appends: bool,
-    /// Then not for the prerequisites.
+    /// A private variable does not reach the prerequisites.
     pub is_private: bool,
     pub value: Piece,
 }
@@ -48,7 +48,7 @@ pub struct Makefile<'a> {
     pub built_in_rules: Vec<Rule>,
     pub specifics: Vec<Specific>,
     pub search_folders: Vec<String>,
-    /// Those that look as if they choose a debug build.
+    /// Variable settings that look as if they choose a debug build, such as `DEBUG=1`.
     pub switches: Vec<Setting>,
     /// A file that was not read, such as a missing include, may set anything.
     pub lacks_include: bool,
@@ -101,7 +101,7 @@ impl<'a> Makefile<'a> {
     }
 
     fn evaluate(&mut self, text: &str, place: &dyn Fn(usize) -> Span) {
-        if !self.budget.handle(text.len() * 8) {
+        if !self.budget.spend(text.len() * 8) {
             return;
         }
         match lines::parse(text) {
@@ -128,22 +128,25 @@ impl<'a> Makefile<'a> {
     /// Also does what `$(eval)` asks for.
     fn expand(&mut self, text: &str, at: &Span) -> String {
         let mut scope = Scope::new(self);
-        let (expanded, evaluated) = (scope.expand(text), scope.evaluated);
-        evaluated.iter().for_each(|text| self.evaluate(text, &|_| at.clone()));
+        let expanded = scope.expand(text);
+        let evaluated = scope.evaluated;
+        for text in &evaluated {
+            self.evaluate(text, &|_| at.clone());
+        }
         expanded
     }
 
     fn words(&mut self, text: &str, at: &Span) -> Vec<String> {
         let word = |word: &str| partial::assumed(word).trim_start_matches("./").to_owned();
-        self.expand(text, at).split_whitespace().map(word).filter(|it| !it.is_empty()).collect()
+        self.expand(text, at).split_whitespace().map(word).filter(|word| !word.is_empty()).collect()
     }
 
     fn line(&mut self, index: usize, text: &Text) {
-        let (line, at) = (&text.lines[index], (text.place)(text.lines[index].start));
-        if let Some(command) = line
-            .text
-            .strip_prefix('\t')
-            .filter(|_| !self.open_rules.is_empty() && line.next_part == 0)
+        let line = &text.lines[index];
+        let at = (text.place)(text.lines[index].start);
+        if let Some(command) = line.text.strip_prefix('\t')
+            && !self.open_rules.is_empty()
+            && line.next_part == 0
         {
             return self.add_to_recipe(command, &at);
         }
@@ -171,9 +174,9 @@ impl<'a> Makefile<'a> {
             (word @ ("include" | "-include" | "sinclude"), names)
                 if !names.starts_with(['=', ':']) =>
             {
-                self.words(names, &at)
-                    .iter()
-                    .for_each(|name| self.include_named(name, word == "include"));
+                for name in self.words(names, &at) {
+                    self.include_named(&name, word == "include");
+                }
             }
             ("vpath", rest) => {
                 let folders = self.words(&first_word(rest).1.replace(':', " "), &at);
@@ -202,9 +205,10 @@ impl<'a> Makefile<'a> {
     }
 
     fn add_to_recipe(&mut self, command: &str, at: &Span) {
-        if self.budget.handle(self.open_rules.len() * (command.len() + 4 * Budget::WORD)) {
-            let rules = self.rules[self.open_rules.clone()].iter_mut();
-            rules.for_each(|rule| rule.recipe.push((command.to_owned(), at.clone())));
+        if self.budget.spend(self.open_rules.len() * (command.len() + 4 * Budget::WORD)) {
+            for rule in &mut self.rules[self.open_rules.clone()] {
+                rule.recipe.push((command.to_owned(), at.clone()));
+            }
         }
     }
 
@@ -215,15 +219,17 @@ impl<'a> Makefile<'a> {
             return self.assign(name.trim(), operator, value, overrides);
         }
         let Some(colon) = find_outside(content, &[':']) else {
-            return drop(self.expand(content, at));
+            // The line may still have an effect, through `$(eval)`.
+            self.expand(content, at);
+            return;
         };
-        let (targets, rest) =
-            (self.words(&content[..colon], at), content[colon..].trim_start_matches(':'));
+        let targets = self.words(&content[..colon], at);
+        let rest = content[colon..].trim_start_matches(':');
         let (rest_of_rule, command) =
             rest.split_at(find_outside(rest, &[';']).unwrap_or(rest.len()));
         let (modifiers, definition) = split_modifiers(rest);
-        if let Some((name, operator, value)) =
-            assignment(definition).filter(|it| !it.0.contains(';'))
+        if let Some((name, operator, value)) = assignment(definition)
+            && !name.contains(';')
         {
             let text = if operator.starts_with(':') {
                 self.expand(value, at).replace('$', "$$")
@@ -241,8 +247,9 @@ impl<'a> Makefile<'a> {
                     || (global.origin == Some(Origin::CommandLine) && !modifiers.overrides)
             });
             if !is_ignored {
-                let (name, appends, is_private) =
-                    (name.to_owned(), operator == "+=", modifiers.is_private);
+                let name = name.to_owned();
+                let appends = operator == "+=";
+                let is_private = modifiers.is_private;
                 self.specifics.push(Specific { targets, name, appends, is_private, value });
             }
             return;
@@ -250,30 +257,31 @@ impl<'a> Makefile<'a> {
         let first = self.rules.len();
         self.add_rules(targets, rest_of_rule, at);
         self.open_rules = first..self.rules.len();
-        command.strip_prefix(';').inspect(|command| self.add_to_recipe(command, at));
+        if let Some(command) = command.strip_prefix(';') {
+            self.add_to_recipe(command, at);
+        }
     }
 
     fn add_rules(&mut self, targets: Vec<String>, rest: &str, at: &Span) {
         let colon = find_outside(rest, &[':']);
         let prerequisites = self.words(&rest[colon.map_or(0, |at| at + 1)..], at);
-        let suffixes = targets
-            .first()
-            .and_then(|it| it.strip_prefix(".cu."))
-            .filter(|_| prerequisites.is_empty());
+        let suffix = targets.first().and_then(|target| target.strip_prefix(".cu."));
         let rule = |targets, prerequisites, stem| Rule {
             targets,
             prerequisites,
             stem,
             recipe: Vec::new(),
         };
-        if let Some(suffix) = suffixes {
+        if let Some(suffix) = suffix
+            && prerequisites.is_empty()
+        {
             self.rules.push(rule(vec![format!("%.{suffix}")], vec!["%.cu".into()], None));
         } else if let Some(colon) = colon {
             let pattern = self.words(&rest[..colon], at).concat();
-            for target in targets
-                .iter()
-                .take_while(|_| self.budget.handle(prerequisites.len() * 2 * Budget::WORD))
-            {
+            for target in &targets {
+                if !self.budget.spend(prerequisites.len() * 2 * Budget::WORD) {
+                    break;
+                }
                 let Some(stem) = super::functions::stem(&pattern, target) else { continue };
                 let filled = prerequisites
                     .iter()
@@ -287,8 +295,8 @@ impl<'a> Makefile<'a> {
     }
 
     fn assign(&mut self, name: &str, operator: &str, value: &str, overrides: bool) {
-        let (old, origin) =
-            (self.variables.get(name), if overrides { Origin::Override } else { Origin::File });
+        let old = self.variables.get(name);
+        let origin = if overrides { Origin::Override } else { Origin::File };
         if old.is_some_and(|old| operator == "?=" || old.origin > Some(origin)) {
             return;
         }
@@ -296,7 +304,7 @@ impl<'a> Makefile<'a> {
         let mut new = match (operator, old) {
             ("!=", _) => Variable::simple(partial::OPAQUE),
             ("+=", Some(old)) => {
-                self.budget.handle(old.pieces.len() * 4);
+                self.budget.spend(old.pieces.len() * 4);
                 let added = if old.is_simple { now() } else { Variable::recursive(value) };
                 Variable { pieces: [&old.pieces[..], &added.pieces].concat(), ..added }
             }
@@ -313,15 +321,17 @@ impl<'a> Makefile<'a> {
 
 fn initial_variables(folder: &Path, call: &Call, disk: &dyn Disk) -> Store<Variable> {
     let mut variables = Store::default();
-    BUILT_IN_VARIABLES
-        .iter()
-        .for_each(|(name, value)| variables.set(name, Variable::recursive(value)));
+    for (name, value) in BUILT_IN_VARIABLES {
+        variables.set(name, Variable::recursive(value));
+    }
     let toolkit = ["CUDA_HOME", "CUDA_PATH"]
         .into_iter()
         .filter_map(|name| Some((name, disk.environment(name)?)));
     let fixed =
         [("CURDIR", with_slashes(folder)), ("PWD", with_slashes(folder)), ("MAKE", "make".into())];
-    toolkit.chain(fixed).for_each(|(name, value)| variables.set(name, Variable::simple(&value)));
+    for (name, value) in toolkit.chain(fixed) {
+        variables.set(name, Variable::simple(&value));
+    }
     for (settings, origin) in
         [(&call.environment, Origin::File), (&call.variables, Origin::CommandLine)]
     {

@@ -20,14 +20,15 @@ use makefile::Makefile;
 use super::{Build, Compilation, Disk, is_generated};
 use crate::text::Source;
 
-/// Of switches, and of goals that run make again. Each costs a reading of the whole makefile.
+/// Bounds both the debug switches and the goals that run make again. Each costs a reading of the
+/// whole makefile.
 const MAX_VARIANTS: usize = 8;
 /// Names what plain `make` builds, where there are other configurations.
 const DEFAULT: &str = "default";
 const GOALS: &str = "MAKECMDGOALS";
 
-/// A variable that turns `-G` on or off, as in `make DEBUG=1`, gives a configuration of its own. So does a goal that
-/// runs make again with other flags.
+/// A variable that turns `-G` on or off, as in `make DEBUG=1`, gives a configuration of its own. So
+/// does a goal that runs make again with other flags.
 pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
     if is_generated(file) {
         return Build::default();
@@ -66,9 +67,9 @@ pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
         }
     }
     if build.compilations.iter().any(|compilation| compilation.configuration.is_some()) {
-        build.compilations.iter_mut().for_each(|compilation| {
-            _ = compilation.configuration.get_or_insert_with(|| DEFAULT.into())
-        });
+        for compilation in &mut build.compilations {
+            compilation.configuration.get_or_insert_with(|| DEFAULT.into());
+        }
     }
     build
 }

@@ -55,7 +55,8 @@ impl<'a> Patterns<'a> {
         Self { own: all.filter(|(target, _)| target.contains('%')).collect(), makefile }
     }
 
-    /// The rule with the shortest stem whose first prerequisite is there, or else can be made from one that is.
+    /// The rule with the shortest stem whose first prerequisite is there, or else can be made from
+    /// one that is.
     pub fn choose(&self, target: &str, is_there: impl Fn(&str) -> bool) -> Option<Applied<'a>> {
         let is_ready =
             |applied: &Applied| applied.prerequisites.first().is_none_or(|first| is_there(first));
@@ -70,7 +71,7 @@ impl<'a> Patterns<'a> {
     }
 
     fn fitting(&self, target: &str) -> impl Iterator<Item = Applied<'a>> {
-        let own = if self.makefile.budget.handle(self.own.len() * Budget::WORD) {
+        let own = if self.makefile.budget.spend(self.own.len() * Budget::WORD) {
             &self.own[..]
         } else {
             &[]
@@ -85,12 +86,12 @@ impl<'a> Patterns<'a> {
             // A pattern with no folder fits a file's name in any folder.
             let (folder, name) =
                 target.split_at(if pattern.contains('/') { 0 } else { name_start });
-            let stem = stem(pattern, name).filter(|it| !it.is_empty())?;
-            let fill = |it: &String| {
-                if it.contains('%') {
-                    format!("{folder}{}", it.replacen('%', stem, 1))
+            let stem = stem(pattern, name).filter(|stem| !stem.is_empty())?;
+            let fill = |prerequisite: &String| {
+                if prerequisite.contains('%') {
+                    format!("{folder}{}", prerequisite.replacen('%', stem, 1))
                 } else {
-                    it.clone()
+                    prerequisite.clone()
                 }
             };
             let prerequisites = rule.prerequisites.iter().map(fill).collect();

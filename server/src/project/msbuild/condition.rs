@@ -16,7 +16,8 @@ pub fn holds(condition: &str, context: &Context) -> Option<bool> {
     if tokens.peek().is_none() {
         return Some(true);
     }
-    alternatives(&mut tokens, context, 0).filter(|_| tokens.next().is_none())
+    let value = alternatives(&mut tokens, context, 0)?;
+    if tokens.next().is_none() { Some(value) } else { None }
 }
 
 type Tokens<'a> = Peekable<std::vec::IntoIter<&'a str>>;
@@ -36,7 +37,9 @@ fn tokens(mut text: &str) -> Vec<&str> {
             _ => first.len_utf8(),
         };
         let (token, rest) = text.split_at(length);
-        tokens.extend(Some(token).filter(|it| !it.trim().is_empty()));
+        if !token.trim().is_empty() {
+            tokens.push(token);
+        }
         text = rest;
     }
     tokens
@@ -45,18 +48,20 @@ fn tokens(mut text: &str) -> Vec<&str> {
 /// A property function may hold quotes and spaces of its own.
 pub fn end_outside_parentheses(text: &str, is_end: impl Fn(char) -> bool) -> Option<usize> {
     let mut depth = 0usize;
-    text.char_indices().find_map(|(at, character)| {
-        if depth == 0 && is_end(character) {
-            return Some(at);
+    for (at, character) in text.char_indices() {
+        match character {
+            _ if depth == 0 && is_end(character) => return Some(at),
+            '(' => depth += 1,
+            ')' => depth = depth.saturating_sub(1),
+            _ => {}
         }
-        depth =
-            (depth + usize::from(character == '(')).saturating_sub(usize::from(character == ')'));
-        None
-    })
+    }
+    None
 }
 
 fn alternatives(tokens: &mut Tokens, context: &Context, depth: usize) -> Option<bool> {
-    let (mut result, mut term) = (Some(false), factor(tokens, context, depth));
+    let mut result = Some(false);
+    let mut term = factor(tokens, context, depth);
     while let Some(word) = tokens
         .next_if(|token| token.eq_ignore_ascii_case("and") || token.eq_ignore_ascii_case("or"))
     {
@@ -74,7 +79,10 @@ fn factor(tokens: &mut Tokens, context: &Context, depth: usize) -> Option<bool> 
     let expanded = |token: &str| (context.expand)(token.trim_matches('\''));
     let value =
         |token: &str| partial::known(&expanded(token).replace(UNSET, "")).map(str::to_lowercase);
-    let first = tokens.next().filter(|_| depth < MAX_DEPTH)?;
+    let first = tokens.next()?;
+    if depth >= MAX_DEPTH {
+        return None;
+    }
     match first {
         "!" => partial::not(factor(tokens, context, depth + 1)),
         "(" => {
@@ -83,12 +91,16 @@ fn factor(tokens: &mut Tokens, context: &Context, depth: usize) -> Option<bool> 
         }
         function if tokens.next_if_eq(&"(").is_some() => {
             let argument = expanded(tokens.next()?);
-            tokens.next_if_eq(&")").filter(|_| function.eq_ignore_ascii_case("exists"))?;
+            tokens.next_if_eq(&")")?;
+            if !function.eq_ignore_ascii_case("exists") {
+                return None;
+            }
             Some((context.exists)(&argument))
         }
         _ => match tokens.next_if(|token| token.starts_with(['=', '<', '>']) || *token == "!=") {
             Some(operator) => {
-                let (right, left) = (value(tokens.next()?)?, value(first)?);
+                let right = value(tokens.next()?)?;
+                let left = value(first)?;
                 let order = || left.parse::<f64>().ok()?.partial_cmp(&right.parse().ok()?);
                 Some(match operator {
                     "==" => left == right,

@@ -18,18 +18,22 @@ fn settings(job: &Job, needed: &Needed) -> Vec<(&'static str, String)> {
     if needed.old.has("-G") != needed.new.has("-G") {
         settings.push(("GPUDebugInfo", needed.new.has("-G").to_string()));
     }
-    if let Some(archs) = needed.new.listed_archs().filter(|_| job.change.names_archs()) {
+    if let Some(archs) = needed.new.listed_archs()
+        && job.change.names_archs()
+    {
         let pair = |arch: &Arch| format!("{},{arch}", arch.to_string().replace("sm_", "compute_"));
         settings.push(("CodeGeneration", archs.iter().map(pair).collect::<Vec<_>>().join(";")));
     }
     let rest = Flag::all(job.change.add).filter(|flag| flag.name != "-G" && !flag.names_archs());
     let rest: Vec<String> = rest.flat_map(|flag| flag.words.to_vec()).collect();
-    let (name, budget) = (needed.compilation.configuration.as_deref(), Budget::of_steps(MAX_STEPS));
+    let name = needed.compilation.configuration.as_deref();
+    let budget = Budget::of_steps(MAX_STEPS);
     let evaluation =
         Evaluation::of(job.file, job.folder, name.unwrap_or_default(), &budget, job.disk);
     let item = evaluation.items.iter().find(|item| item.path == job.change.source);
-    let inherited =
-        item.and_then(|item| item.metadata.get("additionaloptions")).map_or("", |it| it.trim());
+    let inherited = item
+        .and_then(|item| item.metadata.get("additionaloptions"))
+        .map_or("", |options| options.trim());
     if edit::without(inherited, &needed.dropped(), &[]) != inherited {
         settings.push(("AdditionalOptions", edit::without(inherited, &needed.dropped(), &rest)));
     } else if !rest.is_empty() {
@@ -45,15 +49,15 @@ pub fn propose(job: &Job) -> Proposals {
     let element = document
         .as_ref()
         .and_then(|document| document.descendants().find(|node| node.range() == item.range));
-    let lines_for = |needed: &Needed| match job.change.is_for_whole_product() {
-        true => {
+    let lines_for = |needed: &Needed| {
+        if job.change.is_for_whole_product() {
             let setting = "<GenerateRelocatableDeviceCode>true</GenerateRelocatableDeviceCode>";
             vec![format!(
-                "<ItemDefinitionGroup {}><CudaCompile>{setting}</CudaCompile></ItemDefinitionGroup>",
+                "<ItemDefinitionGroup {}><CudaCompile>{setting}\
+                 </CudaCompile></ItemDefinitionGroup>",
                 condition(needed)
             )]
-        }
-        false => {
+        } else {
             let line = |(name, value): (&str, String)| {
                 format!("<{name} {}>{}</{name}>", condition(needed), escaped(&value))
             };
@@ -76,7 +80,8 @@ pub fn propose(job: &Job) -> Proposals {
     let own = element.into_iter().flat_map(|node| xml::children(node, "AdditionalOptions"));
     let own =
         own.flat_map(|setting| edit::within(&item.with_range(setting.range()), &comment, job));
-    let (name, place) = (job.change.file_name(), item.path().display());
+    let name = job.change.file_name();
+    let place = item.path().display();
     let advice = format!(
         "in {place}, give {name} a `<CudaCompile>` item of its own that holds `{}`",
         lines.concat()

@@ -1,4 +1,5 @@
-//! Evaluates one configuration in MSBuild's order: properties and imports, then item definitions, then items.
+//! Evaluates one configuration in MSBuild's order: properties and imports, then item definitions,
+//! then items.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,7 +18,8 @@ use crate::toolchain::{Release, Sourced};
 
 const MAX_IMPORTS: usize = 200;
 
-/// By lower-case name. Properties are left unexpanded, so that a value can be written back into the project.
+/// By lower-case name. Properties are left unexpanded, so that a value can be written back into the
+/// project.
 pub type Metadata = FxHashMap<String, String>;
 
 pub struct Item {
@@ -40,7 +42,7 @@ struct Deferred {
 enum Kind {
     Definition,
     HostDefinition,
-    /// And what it excludes.
+    /// The files that it includes, and those that it excludes.
     Include(String, String),
     Update(String),
     Remove(String),
@@ -74,9 +76,11 @@ impl<'a> Evaluation<'a> {
         let is_solution = |(path, _): &(PathBuf, bool)| {
             path.extension().is_some_and(|name| name == "sln" || name == "slnx")
         };
-        let solution = file.text.contains("$(SolutionDir)").then(|| folder.ancestors().take(4));
-        let solution = solution
-            .and_then(|mut above| above.find(|path| disk.list(path).iter().any(is_solution)));
+        let solution = if file.text.contains("$(SolutionDir)") {
+            folder.ancestors().take(4).find(|path| disk.list(path).iter().any(is_solution))
+        } else {
+            None
+        };
         let properties = [
             ("configuration", configuration.to_owned()),
             ("platform", platform.to_owned()),
@@ -103,7 +107,9 @@ impl<'a> Evaluation<'a> {
         let [first, last] = ["Directory.Build.props", "Directory.Build.targets"].map(|name| {
             folder.ancestors().find_map(|path| disk.read(&path.join(name)).ok().flatten())
         });
-        first.iter().chain([file]).chain(&last).for_each(|file| evaluation.read(file, Some(true)));
+        for file in first.iter().chain([file]).chain(&last) {
+            evaluation.read(file, Some(true));
+        }
         evaluation.make_items(configuration);
         evaluation
     }
@@ -116,14 +122,14 @@ impl<'a> Evaluation<'a> {
 
     fn expand(&self, text: &str) -> String {
         substituted(text, "$(", |name| match self.properties.get(&name.to_lowercase()) {
-            Some(value) if self.budget.handle(value.len() * 2) => value.clone(),
+            Some(value) if self.budget.spend(value.len() * 2) => value.clone(),
             Some(_) => OPAQUE.into(),
             None if name.contains(['.', '[']) => OPAQUE.into(),
             None => UNSET.into(),
         })
     }
 
-    /// One that the project writes, in whatever case.
+    /// Resolves a path from the project file, whose case may differ from the disk's.
     pub fn path(&self, written: &str) -> PathBuf {
         paths::with_case_of_disk(&paths::join(self.folder, written), self.disk)
     }
@@ -139,7 +145,7 @@ impl<'a> Evaluation<'a> {
     }
 
     fn read(&mut self, file: &Arc<Source>, condition: Option<bool>) {
-        if !self.budget.handle(file.text.len() * 4) {
+        if !self.budget.spend(file.text.len() * 4) {
             return;
         }
         match xml::parse(file) {
@@ -153,7 +159,10 @@ impl<'a> Evaluation<'a> {
 
     fn walk(&mut self, file: &Arc<Source>, parent: Node, outer: Option<bool>) {
         let mut is_chosen = Some(false);
-        for node in parent.children().filter(|child| child.is_element() && self.budget.step(0)) {
+        for node in parent.children().filter(Node::is_element) {
+            if !self.budget.step(0) {
+                continue;
+            }
             self.properties
                 .insert("msbuildthisfiledirectory".into(), with_slashes(folder_of(file)) + "/");
             let own = self.holds(guard(node));
@@ -189,21 +198,21 @@ impl<'a> Evaluation<'a> {
         if let Some(release) =
             name.strip_prefix("CUDA ").and_then(|rest| rest.strip_suffix(".props"))
         {
-            let stated = release.parse().ok().filter(|_| condition.is_some());
+            let stated = if condition.is_some() { release.parse().ok() } else { None };
             self.release =
                 stated.map(|release| Sourced::new(release, file.path.display().to_string()));
             return;
         }
         if !partial::is_known(&written)
-            || ![".props", ".vcxitems"].iter().any(|it| name.to_lowercase().ends_with(it))
+            || ![".props", ".vcxitems"]
+                .iter()
+                .any(|extension| name.to_lowercase().ends_with(extension))
             || written.contains('*')
         {
             return;
         }
-        let (path, at) = (
-            paths::with_case_of_disk(&paths::join(folder_of(file), &written), self.disk),
-            Span::new(file, node.range()),
-        );
+        let path = paths::with_case_of_disk(&paths::join(folder_of(file), &written), self.disk);
+        let at = Span::new(file, node.range());
         if self.imported.contains(&path) {
             return;
         }
@@ -227,7 +236,8 @@ impl<'a> Evaluation<'a> {
             .chain(children(group, "ClCompile").filter(|_| is_definition))
         {
             let attribute = |name| {
-                node.attribute(name).map(|it| it.replace("$(MSBuildThisFileDirectory)", &here))
+                node.attribute(name)
+                    .map(|value| value.replace("$(MSBuildThisFileDirectory)", &here))
             };
             let kind = match (attribute("Include"), attribute("Update"), attribute("Remove")) {
                 _ if node.tag_name().name() == "ClCompile" => Kind::HostDefinition,
@@ -262,8 +272,9 @@ impl<'a> Evaluation<'a> {
             _ => "false",
         };
         let mut defaults = Metadata::from_iter([("gpudebuginfo".to_owned(), debug.to_owned())]);
-        let (mut deferred, mut items, mut host) =
-            (std::mem::take(&mut self.deferred), Vec::new(), Metadata::default());
+        let mut deferred = std::mem::take(&mut self.deferred);
+        let mut items: Vec<Item> = Vec::new();
+        let mut host = Metadata::default();
         deferred.sort_by_key(|deferred| !matches!(deferred.kind, Kind::Definition));
         for entry in deferred {
             let condition = partial::all(
@@ -291,9 +302,11 @@ impl<'a> Evaluation<'a> {
                 }
                 Kind::Update(list) => {
                     let files = self.files(list);
-                    let updated =
-                        items.iter_mut().filter(|item: &&mut Item| files.contains(&item.path));
-                    updated.for_each(|item| self.overlay(&mut item.metadata, &entry, condition));
+                    for item in &mut items {
+                        if files.contains(&item.path) {
+                            self.overlay(&mut item.metadata, &entry, condition);
+                        }
+                    }
                 }
                 Kind::Remove(list) => {
                     let files = self.files(list);
@@ -306,11 +319,9 @@ impl<'a> Evaluation<'a> {
 
     fn overlay(&self, metadata: &mut Metadata, entry: &Deferred, outer: Option<bool>) {
         for (guard, name, value) in &entry.metadata {
-            let inherited = |name: &str| {
-                let value = metadata
-                    .get(&name.to_lowercase())
-                    .filter(|it| self.budget.handle(it.len() * 2));
-                value.cloned().unwrap_or_default()
+            let inherited = |name: &str| match metadata.get(&name.to_lowercase()) {
+                Some(value) if self.budget.spend(value.len() * 2) => value.clone(),
+                _ => String::new(),
             };
             let value = substituted(value, "%(", inherited);
             match partial::all([outer, self.holds(guard)]) {
@@ -324,13 +335,12 @@ impl<'a> Evaluation<'a> {
     fn files(&self, list: &str) -> Vec<PathBuf> {
         let of_pattern = |pattern: &str| {
             let pattern = percent_encoding::percent_decode_str(pattern.trim()).decode_utf8_lossy();
-            match pattern.contains(['*', '?']) {
-                true => {
-                    let found =
-                        paths::glob(self.folder, &with_slashes(&self.path(&pattern)), self.disk);
-                    found.iter().map(|path| self.disk.canonical(path)).collect()
-                }
-                false => Vec::from_iter(self.existing(&pattern)),
+            if pattern.contains(['*', '?']) {
+                let found =
+                    paths::glob(self.folder, &with_slashes(&self.path(&pattern)), self.disk);
+                found.iter().map(|path| self.disk.canonical(path)).collect()
+            } else {
+                Vec::from_iter(self.existing(&pattern))
             }
         };
         self.expand(list)

@@ -39,7 +39,10 @@ pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
     let listed =
         document.descendants().filter(|node| node.tag_name().name() == "ProjectConfiguration");
     let budget = Budget::of_steps(MAX_STEPS);
-    for name in listed.filter_map(|node| node.attribute("Include")).take_while(|_| budget.step(0)) {
+    for name in listed.filter_map(|node| node.attribute("Include")) {
+        if !budget.step(0) {
+            break;
+        }
         let evaluation = Evaluation::of(file, folder, name, &budget, disk);
         for item in evaluation
             .items
@@ -60,7 +63,7 @@ pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
         }
         build.problems.extend(evaluation.problems);
     }
-    budget.vet(build, file)
+    budget.checked(build, file)
 }
 
 fn arguments(evaluation: &Evaluation, metadata: &Metadata) -> Vec<String> {
@@ -68,7 +71,7 @@ fn arguments(evaluation: &Evaluation, metadata: &Metadata) -> Vec<String> {
     let list = |text: String| {
         text.split(';')
             .map(str::trim)
-            .filter(|it| !it.is_empty())
+            .filter(|item| !item.is_empty())
             .map(str::to_owned)
             .collect::<Vec<_>>()
     };
@@ -89,8 +92,9 @@ fn arguments(evaluation: &Evaluation, metadata: &Metadata) -> Vec<String> {
             None => arguments.push(partial::doubted(flag)),
         }
     }
-    let registers = value("maxregcount").parse::<u16>().ok().filter(|&count| count > 0);
-    arguments.extend(registers.map(|count| format!("-maxrregcount={count}")));
+    if let Ok(count @ 1..) = value("maxregcount").parse::<u16>() {
+        arguments.push(format!("-maxrregcount={count}"));
+    }
     let with_hosts = |own: &str, switch: &str, hosts: &str| {
         let inherited = if value(switch) == "false" {
             String::new()
@@ -102,7 +106,7 @@ fn arguments(evaluation: &Evaluation, metadata: &Metadata) -> Vec<String> {
     arguments.extend(
         with_hosts("defines", "usehostdefines", "preprocessordefinitions")
             .iter()
-            .map(|host| format!("-D{host}")),
+            .map(|definition| format!("-D{definition}")),
     );
     let folders = with_hosts("include", "usehostinclude", "additionalincludedirectories");
     arguments.extend(
@@ -112,6 +116,8 @@ fn arguments(evaluation: &Evaluation, metadata: &Metadata) -> Vec<String> {
     );
     let typed = value("additionaloptions").replace(['\r', '\n'], " ");
     arguments.extend(Quoting::Windows.split(&typed).unwrap_or_else(|_| vec![OPAQUE.into()]));
-    arguments.extend(evaluation.lacks_import.then(|| OPAQUE.to_owned()));
+    if evaluation.lacks_import {
+        arguments.push(OPAQUE.to_owned());
+    }
     arguments
 }

@@ -1,4 +1,5 @@
-//! Calls: of the script's own functions, of the library's that make paths and lists, and of the extensions.
+//! Calls: of the script's own functions, of the library's that make paths and lists, and of the
+//! extensions.
 
 use std::path::Path;
 
@@ -18,21 +19,24 @@ const READERS: [&str; 7] = ["print", "len", "any", "all", "enumerate", "isinstan
 
 impl<'a> Script<'a> {
     pub fn call(&mut self, node: Node<'a>) -> Option<Value> {
-        let (function, list) =
-            (node.child_by_field_name("function")?, node.child_by_field_name("arguments")?);
+        let function = node.child_by_field_name("function")?;
+        let list = node.child_by_field_name("arguments")?;
         let written = if list.kind() == "argument_list" { parts(list) } else { vec![list] };
-        let (mut positional, mut named) = (Vec::new(), FxHashMap::default());
+        let mut positional = Vec::new();
+        let mut named = FxHashMap::default();
         for &argument in &written {
             match argument.child_by_field_name("name").zip(argument.child_by_field_name("value")) {
                 Some((name, value)) => {
-                    drop(named.insert(self.text(name).to_owned(), self.value(value)))
+                    named.insert(self.text(name).to_owned(), self.value(value));
                 }
-                None if argument.kind() == "dictionary_splat" => match self
-                    .value(*parts(argument).first()?)
-                {
-                    Value::Dictionary(entries) => named.extend(entries),
-                    _ => drop(named.entry("extra_compile_args".into()).or_insert(Value::Unknown)),
-                },
+                None if argument.kind() == "dictionary_splat" => {
+                    match self.value(*parts(argument).first()?) {
+                        Value::Dictionary(entries) => named.extend(entries),
+                        _ => {
+                            named.entry("extra_compile_args".into()).or_insert(Value::Unknown);
+                        }
+                    }
+                }
                 None => positional.push(self.value(argument)),
             }
         }
@@ -40,12 +44,15 @@ impl<'a> Script<'a> {
         if let Some(&definition) = self.functions.get(self.text(function)) {
             return self.call_own(definition, positional, named, &written);
         }
-        // The class is often chosen first and called through a variable, so its arguments identify it.
+        // The class is often chosen first and called through a variable, so its arguments identify
+        // it.
         if name.to_lowercase().ends_with("extension")
-            || ["sources", "extra_compile_args"].iter().any(|it| named.contains_key(*it))
+            || ["sources", "extra_compile_args"].iter().any(|keyword| named.contains_key(*keyword))
                 && name != "dict"
         {
-            named.extend(positional.get(1).map(|sources| ("sources".to_owned(), sources.clone())));
+            if let Some(sources) = positional.get(1) {
+                named.insert("sources".to_owned(), sources.clone());
+            }
             let has_nvcc_flags =
                 named.get("extra_compile_args").is_some_and(|value| value.entry("nvcc").is_some());
             if name != "CppExtension" && (name != "Extension" || has_nvcc_flags) {
@@ -91,13 +98,14 @@ impl<'a> Script<'a> {
         }
         self.block(body);
         let mut changes = self.variables.undo();
-        // A function changes its caller's lists in place, and the module's when it does not bind their names.
+        // A function changes its caller's lists in place, and the module's when it does not bind
+        // their names.
         for (name, place) in
             names.iter().zip(written).filter(|(_, place)| place.kind() == "identifier")
         {
-            let list =
-                changes.remove(*name).flatten().filter(|value| matches!(value, Value::List(_)));
-            list.map(|list| self.assign(*place, list));
+            if let Some(Some(list @ Value::List(_))) = changes.remove(*name) {
+                self.assign(*place, list);
+            }
         }
         let result = changes.remove(RESULT).flatten();
         let is_bound =
@@ -131,7 +139,7 @@ impl<'a> Script<'a> {
             (list, "append" | "insert", [.., item]) => list.plus(&Value::List(vec![item.text()])),
             (list, "extend", [more]) => list.plus(&Value::List(more.words())),
             (Value::List(items), "remove", [item]) => {
-                Value::List(items.into_iter().filter(|it| *it != item.text()).collect())
+                Value::List(items.into_iter().filter(|element| *element != item.text()).collect())
             }
             (Value::Dictionary(mut entries), "update", [Value::Dictionary(more)]) => {
                 entries.extend(more.clone());
@@ -187,7 +195,7 @@ impl<'a> Script<'a> {
             ),
             ("abspath" | "realpath" | "relpath" | "str", [text, ..]) => Value::Text(text.clone()),
             ("dirname", [path]) => {
-                Value::Text(path.rsplit_once('/').map_or(OPAQUE, |it| it.0).to_owned())
+                Value::Text(path.rsplit_once('/').map_or(OPAQUE, |(folder, _)| folder).to_owned())
             }
             ("getcwd" | "cwd", []) => Value::Text(with_slashes(self.folder)),
             ("list" | "sorted" | "tuple", [_]) => Value::List(arguments[0].words()),

@@ -7,13 +7,14 @@ use super::statements::parts;
 use super::value::Value;
 use crate::project::partial::{self, OPAQUE};
 
-/// Gathers the items of a comprehension, so that an unknown condition can doubt them.
+/// A hidden variable that collects a comprehension's items, so that those under an unknown
+/// condition are marked as uncertain.
 const GATHERED: &str = "[]";
 
 impl<'a> Script<'a> {
     pub fn value(&mut self, node: Node<'a>) -> Value {
         let value = self.nested(|script| script.expression(node)).unwrap_or(Value::Unknown);
-        self.budget.handle(value.size() * 2);
+        self.budget.spend(value.size() * 2);
         value
     }
 
@@ -95,10 +96,11 @@ impl<'a> Script<'a> {
             }
             "not_operator" => Value::Bool(!self.value(field("argument")?).truth()?),
             "boolean_operator" => {
-                let (left, right) = (self.value(field("left")?), self.value(field("right")?));
+                let left = self.value(field("left")?);
+                let right = self.value(field("right")?);
                 let deciding = Some(operator? == "or");
                 match left.truth() {
-                    None => Value::Bool(right.truth().filter(|&it| Some(it) == deciding)?),
+                    None => Value::Bool(right.truth().filter(|&holds| Some(holds) == deciding)?),
                     holds => {
                         if holds == deciding {
                             left
@@ -111,7 +113,8 @@ impl<'a> Script<'a> {
             "comparison_operator" => {
                 let [left, right] =
                     <[Node; 2]>::try_from(parts(node)).ok()?.map(|node| self.value(node).text());
-                let (left, right) = (partial::known(&left)?, partial::known(&right)?);
+                let left = partial::known(&left)?;
+                let right = partial::known(&right)?;
                 Value::Bool(match node.child(1)?.kind() {
                     "==" | "is" => left == right,
                     "!=" | "is not" => left != right,
@@ -129,7 +132,8 @@ impl<'a> Script<'a> {
         }
     }
 
-    /// Values are copied here, but Python changes a list for all that hold it.
+    /// We copy values, but Python changes a list for every name that holds it. This records that
+    /// such a change was missed.
     pub fn note_change(&mut self, list: Node<'a>) {
         self.has_lost_change |= self.shared.contains(self.text(list))
             || self.text(list).contains(".extra_compile_args");
@@ -147,9 +151,9 @@ impl<'a> Script<'a> {
     }
 
     pub fn items(&mut self, node: Node<'a>) -> Vec<String> {
-        match parts(node).first().filter(|_| node.kind() == "list_splat") {
-            Some(list) => self.value(*list).words(),
-            None => vec![self.value(node).text()],
+        match parts(node).first() {
+            Some(list) if node.kind() == "list_splat" => self.value(*list).words(),
+            _ => vec![self.value(node).text()],
         }
     }
 
@@ -175,10 +179,16 @@ impl<'a> Script<'a> {
             self.for_each(variable, &items, &mut |script| script.clauses(body, rest));
             return Some(());
         }
-        let go_on = |other: &mut Self| other.nested(|script| script.clauses(body, rest)).is_none();
+        let go_on =
+            |script: &mut Self| script.nested(|script| script.clauses(body, rest)).is_none();
         match self.value(*parts(*clause).first()?).truth() {
-            Some(holds) => _ = holds && go_on(self),
-            None => _ = self.either(go_on, |_| false),
+            Some(true) => {
+                go_on(self);
+            }
+            Some(false) => {}
+            None => {
+                self.either(go_on, |_| false);
+            }
         }
         Some(())
     }
@@ -186,7 +196,9 @@ impl<'a> Script<'a> {
 
 /// A format with its places filled in order; a place that is left over is a hole.
 pub fn filled(pattern: &str, places: &[&str], values: &[String]) -> String {
-    let (mut values, mut result, mut rest) = (values.iter(), String::new(), pattern);
+    let mut values = values.iter();
+    let mut result = String::new();
+    let mut rest = pattern;
     while let Some((at, place)) =
         places.iter().filter_map(|place| Some((rest.find(place)?, place))).min()
     {

@@ -1,4 +1,5 @@
-//! What is literal in a `setup.py` that builds PyTorch's `CUDAExtension`, or an `Extension` with flags for nvcc.
+//! What is literal in a `setup.py` that builds PyTorch's `CUDAExtension`, or an `Extension` with
+//! flags for nvcc.
 
 mod calls;
 mod expressions;
@@ -17,6 +18,7 @@ use super::partial::{self, UNSET};
 use super::store::Store;
 use super::{Build, Compilation, Disk, mentions_cuda, paths, start_of};
 use crate::text::{Source, Span, with_slashes};
+use crate::toolchain::Arch;
 
 const MAX_STEPS: usize = 500_000;
 /// The parser is slow to recover from errors.
@@ -42,6 +44,7 @@ struct Script<'a> {
     extensions: Vec<(FxHashMap<String, Value>, Span)>,
     /// The names of lists that are held elsewhere too.
     shared: FxHashSet<&'a str>,
+    /// The script changed such a list, so our copies of it may lack flags.
     has_lost_change: bool,
     budget: Budget,
     depth: usize,
@@ -64,26 +67,24 @@ pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
     let Some(tree) = parser.parse(&file.text, None) else { return Build::default() };
     if tree.root_node().has_error() {
         let mut node = tree.root_node();
-        while let Some(inner) =
-            node.children(&mut tree.walk()).find(Node::has_error).filter(|_| !node.is_error())
+        while let Some(inner) = node.children(&mut tree.walk()).find(Node::has_error)
+            && !node.is_error()
         {
             node = inner;
         }
         let at = node.start_byte();
         return Build::broken(Span::new(file, at..at), "this is not valid Python");
     }
-    let (variables, functions, extensions, shared, has_lost_change) = Default::default();
-    let budget = Budget::of_steps(MAX_STEPS);
     let mut script = Script {
         file,
         folder,
         disk,
-        variables,
-        functions,
-        extensions,
-        shared,
-        has_lost_change,
-        budget,
+        variables: Store::default(),
+        functions: FxHashMap::default(),
+        extensions: Vec::new(),
+        shared: FxHashSet::default(),
+        has_lost_change: false,
+        budget: Budget::of_steps(MAX_STEPS),
         depth: 0,
     };
     script.variables.set("__file__", Value::Text(with_slashes(&folder.join("setup.py"))));
@@ -91,7 +92,7 @@ pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
     script.block(tree.root_node());
     let compilations =
         script.extensions.iter().flat_map(|(given, at)| script.compilations(given, at)).collect();
-    script.budget.vet(Build { compilations, problems: Vec::new() }, file)
+    script.budget.checked(Build { compilations, problems: Vec::new() }, file)
 }
 
 impl Script<'_> {
@@ -108,14 +109,19 @@ impl Script<'_> {
             }
             _ => words("extra_compile_args"),
         };
-        // PyTorch adds its own architectures unless a flag mentions one, and its standard is that of its version.
-        let names_archs = own.iter().any(|it| it.contains("arch"));
-        arguments.extend(
-            (!own.iter().any(|it| it.contains("-std"))).then(|| partial::doubted("-std=c++17")),
-        );
-        arguments
-            .extend(own.into_iter().chain(self.has_lost_change.then(|| partial::OPAQUE.into())));
-        arguments.extend(if names_archs { Vec::new() } else { self.torch_archs() });
+        // PyTorch adds its own architectures unless a flag mentions one, and its standard is that
+        // of its version.
+        let names_archs = own.iter().any(|flag| flag.contains("arch"));
+        if !own.iter().any(|flag| flag.contains("-std")) {
+            arguments.push(partial::doubted("-std=c++17"));
+        }
+        arguments.extend(own);
+        if self.has_lost_change {
+            arguments.push(partial::OPAQUE.into());
+        }
+        if !names_archs {
+            arguments.extend(self.torch_archs());
+        }
         let arguments: Arc<[String]> = arguments.into();
         let home =
             ["CUDA_HOME", "CUDA_PATH"].into_iter().find_map(|name| self.disk.environment(name));
@@ -140,13 +146,13 @@ impl Script<'_> {
             .collect()
     }
 
-    /// Without the variable, they are those of the machine's GPUs.
+    /// The flags for `TORCH_CUDA_ARCH_LIST`. Without it, PyTorch builds for the machine's GPUs.
     fn torch_archs(&self) -> Vec<String> {
         let flags = |item: &str| {
             let number = item.trim_end_matches("+PTX").replace('.', "");
             let ptx =
                 if item.ends_with("+PTX") { format!(",compute_{number}") } else { String::new() };
-            let is_number = format!("sm_{number}").parse::<crate::toolchain::Arch>().is_ok();
+            let is_number = format!("sm_{number}").parse::<Arch>().is_ok();
             let number = if is_number { number } else { partial::OPAQUE.into() };
             format!("-gencode=arch=compute_{number},code=[sm_{number}{ptx}]")
         };
@@ -161,10 +167,11 @@ impl Script<'_> {
         }
     }
 
-    /// As the script has set it; only the list of architectures is taken from deice's own environment.
+    /// As the script has set it; only the list of architectures is taken from deice's own
+    /// environment.
     fn environment(&self, name: &str) -> Option<String> {
         let set =
             self.variables.get("os.environ").and_then(|value| Some(value.entry(name)?.text()));
-        set.or_else(|| self.disk.environment(name).filter(|_| name == ARCH_LIST))
+        if set.is_none() && name == ARCH_LIST { self.disk.environment(name) } else { set }
     }
 }

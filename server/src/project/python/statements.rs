@@ -30,15 +30,20 @@ impl<'a> Script<'a> {
 
     /// Returns whether it leaves its function or loop.
     pub fn block(&mut self, node: Node<'a>) -> bool {
-        parts(node)
-            .into_iter()
-            .any(|statement| self.nested(|script| script.statement(statement)) == Some(true))
+        for statement in parts(node) {
+            if self.nested(|script| script.statement(statement)) == Some(true) {
+                return true;
+            }
+        }
+        false
     }
 
     fn statement(&mut self, node: Node<'a>) -> Option<bool> {
         let field = |name: &str| node.child_by_field_name(name);
         match node.kind() {
-            "function_definition" => drop(self.functions.insert(self.text(field("name")?), node)),
+            "function_definition" => {
+                self.functions.insert(self.text(field("name")?), node);
+            }
             "decorated_definition" => return self.statement(field("definition")?),
             "if_statement" => {
                 let alternatives: Vec<Node> =
@@ -48,14 +53,16 @@ impl<'a> Script<'a> {
             "for_statement" => {
                 let items = self.value(field("right")?).words();
                 self.for_each(field("left")?, &items, &mut |script| {
-                    field("body").map(|body| script.block(body)).map(drop)
+                    script.block(field("body")?);
+                    Some(())
                 });
             }
             "while_statement" => {
-                drop(self.either(
+                // The body may run or not.
+                self.either(
                     |script| field("body").is_some_and(|body| script.block(body)),
                     |_| false,
-                ))
+                );
             }
             "with_statement" | "try_statement" => return Some(self.block(field("body")?)),
             "return_statement" => {
@@ -66,9 +73,13 @@ impl<'a> Script<'a> {
             }
             "raise_statement" | "continue_statement" | "break_statement" => return Some(true),
             "expression_statement" => {
-                parts(node).into_iter().for_each(|part| drop(self.value(part)))
+                for part in parts(node) {
+                    self.value(part);
+                }
             }
-            _ => drop(self.value(node)),
+            _ => {
+                self.value(node);
+            }
         }
         Some(false)
     }
@@ -78,11 +89,9 @@ impl<'a> Script<'a> {
             return Some(self.block(node.child_by_field_name("body")?));
         };
         let body = node.child_by_field_name("consequence")?;
-        let otherwise = |other: &mut Self| {
-            alternatives
-                .split_first()
-                .and_then(|(next, rest)| other.nested(|script| script.branch(*next, rest)))
-                == Some(true)
+        let otherwise = |script: &mut Self| {
+            let Some((next, rest)) = alternatives.split_first() else { return false };
+            script.nested(|script| script.branch(*next, rest)) == Some(true)
         };
         Some(match self.value(condition).truth() {
             Some(true) => self.block(body),
@@ -91,16 +100,19 @@ impl<'a> Script<'a> {
         })
     }
 
-    /// An arm that leaves has no say in the variables of the code after it.
+    /// Follows both arms and merges their variables. An arm that leaves its function or loop does
+    /// not affect the code after it.
     pub fn either(
         &mut self,
         a: impl FnOnce(&mut Self) -> bool,
         b: impl FnOnce(&mut Self) -> bool,
     ) -> bool {
         self.variables.begin();
-        let (a_leaves, mut a) = (a(self), self.variables.undo());
+        let a_leaves = a(self);
+        let mut a = self.variables.undo();
         self.variables.begin();
-        let (b_leaves, mut b) = (b(self), self.variables.undo());
+        let b_leaves = b(self);
+        let mut b = self.variables.undo();
         if a_leaves != b_leaves {
             let (left, going_on) = if a_leaves { (&mut a, &mut b) } else { (&mut b, &mut a) };
             left.retain(|name, _| name == RESULT);
@@ -122,13 +134,17 @@ impl<'a> Script<'a> {
                 script.nested(&mut *body);
                 false
             };
-            _ = if partial::is_known(item) { once(self) } else { self.either(once, |_| false) };
+            if partial::is_known(item) {
+                once(self);
+            } else {
+                self.either(once, |_| false);
+            }
         }
     }
 
     pub fn assign(&mut self, place: Node<'a>, value: Value) -> Option<()> {
         let value = if value.size() > partial::MAX_VALUE_BYTES { Value::Unknown } else { value };
-        self.budget.handle(value.size() * 2);
+        self.budget.spend(value.size() * 2);
         match place.kind() {
             "identifier" | "attribute" => self.variables.set(self.text(place), value),
             "subscript" => {
@@ -142,9 +158,11 @@ impl<'a> Script<'a> {
                 entries.insert(key, value);
                 self.nested(|script| script.assign(whole, Value::Dictionary(entries)));
             }
-            _ => parts(place)
-                .into_iter()
-                .for_each(|part| _ = self.nested(|script| script.assign(part, Value::Unknown))),
+            _ => {
+                for part in parts(place) {
+                    self.nested(|script| script.assign(part, Value::Unknown));
+                }
+            }
         }
         Some(())
     }

@@ -45,7 +45,7 @@ impl Value {
             Self::Unknown | Self::Dictionary(_) => None,
             Self::None => Some(false),
             Self::Bool(holds) => Some(*holds),
-            Self::Text(text) => partial::known(text).map(|it| !it.is_empty() && it != "0"),
+            Self::Text(text) => partial::known(text).map(|text| !text.is_empty() && text != "0"),
             Self::List(items) => {
                 partial::any(items.iter().map(|item| partial::known(item).map(|_| true)))
             }

@@ -1,4 +1,5 @@
-//! The disk as the readers of build files see it. It remembers what they saw, to tell when that has changed.
+//! The disk as the readers of build files see it. It remembers what they saw, to tell when that has
+//! changed.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -9,13 +10,14 @@ use rustc_hash::FxHashMap;
 use crate::disk::{Stamp, canonical, is_same_file, read_text_up_to, stamp};
 use crate::project::{Disk, Entries, System};
 use crate::sync::lock;
+use crate::syntax::limits;
 use crate::text::{Source, has_extension};
 use crate::workspace::is_code;
 
 /// The database of a large project outgrows any source file.
 const MAX_DATABASE_BYTES: u64 = 256 << 20;
 
-/// By the bytes of the path, which hash many times faster than its parts.
+/// Keyed by `OsString`, which hashes many times faster than a `PathBuf`.
 type ByPath<T> = Mutex<FxHashMap<OsString, T>>;
 
 type Text = Result<Arc<Source>, String>;
@@ -34,16 +36,18 @@ pub struct Machine {
 
 fn remembered<T: Clone>(known: &ByPath<T>, path: &Path, look: impl FnOnce() -> T) -> T {
     let mut known = lock(known);
-    known
-        .get(path.as_os_str())
-        .cloned()
-        .unwrap_or_else(|| known.entry(path.into()).or_insert(look()).clone())
+    if let Some(value) = known.get(path.as_os_str()) {
+        return value.clone();
+    }
+    known.entry(path.into()).or_insert(look()).clone()
 }
 
-/// Without what a build or an editor leaves behind, which would make every listing look changed.
+/// Lists a folder without objects, backups and the like, which would make every listing look
+/// changed.
 fn entries(folder: &Path) -> Entries {
     let entry = |entry: std::fs::DirEntry| {
-        let (path, kind) = (entry.path(), entry.file_type().ok()?);
+        let path = entry.path();
+        let kind = entry.file_type().ok()?;
         let is_folder = kind.is_dir() || (kind.is_symlink() && path.is_dir());
         let matters = is_folder
             || is_code(&path)
@@ -100,13 +104,17 @@ impl Disk for Machine {
         let limit = if System::of(path) == Some(System::Database) {
             MAX_DATABASE_BYTES
         } else {
-            crate::syntax::limits::FILE_BYTES
+            limits::FILE_BYTES
         };
         let real = canonical(path);
         let read = || {
             read_text_up_to(path, limit).map(|(text, encoding)| Source::new(&real, text, encoding))
         };
-        self.texts.as_ref().map_or_else(read, |texts| remembered(texts, &real, read)).map(Some)
+        let source = match &self.texts {
+            Some(texts) => remembered(texts, &real, read)?,
+            None => read()?,
+        };
+        Ok(Some(source))
     }
 
     fn list(&self, folder: &Path) -> Entries {

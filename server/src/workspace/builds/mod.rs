@@ -81,7 +81,7 @@ impl Builds {
     }
 
     pub fn have_changed(&self) -> bool {
-        self.machine().has_changed() || lock(&self.projects).values().any(|lock| is_outdated(lock))
+        self.machine().has_changed() || lock(&self.projects).values().any(|slot| is_outdated(slot))
     }
 
     pub fn forget_changed(&self) {
@@ -114,10 +114,11 @@ impl Builds {
         Arc::clone(lock(&self.repositories).entry(top.to_owned()).or_insert_with(read))
     }
 
-    /// The projects that build a source, and what was wrong with those that were asked. Every database and IDE
-    /// project counts; a build that can only be read literally counts where no database has the source.
+    /// The projects that build a source, and the problems met in reading them. Every compilation
+    /// database and IDE project counts. A build script, which we can only partly evaluate, counts
+    /// only if no database has the source.
     pub fn of_source(&self, source: &Path, place: &Place) -> (Vec<Arc<Project>>, Vec<Gap>) {
-        let mut inquiry = Inquiry {
+        let mut lookup = SourceLookup {
             source,
             root: &place.root,
             asked: Vec::new(),
@@ -134,28 +135,29 @@ impl Builds {
         };
         let (exact, others): (Vec<_>, Vec<_>) =
             nearest.files_above().into_iter().partition(|file| file.is_exact());
-        exact
-            .into_iter()
-            .map(|file| self.project(file))
-            .chain(around(true))
-            .for_each(|project| inquiry.ask(project));
+        let exact_around = around(true);
+        for file in exact {
+            lookup.ask(self.project(file));
+        }
+        for project in exact_around {
+            lookup.ask(project);
+        }
         for file in others {
-            if !inquiry.supersedes(file.system)
-                && !is_part_of(&file.path, file.system, &inquiry.asked)
+            if !lookup.supersedes(file.system)
+                && !is_part_of(&file.path, file.system, &lookup.asked)
             {
-                inquiry.ask(self.project(file));
+                lookup.ask(self.project(file));
             }
         }
         // A build beside the source, and not above it, is the last resort.
-        let last_resorts = if inquiry.found.is_empty() { around(false) } else { Vec::new() };
+        let last_resorts = if lookup.found.is_empty() { around(false) } else { Vec::new() };
         for project in last_resorts {
-            if inquiry.found.is_empty()
-                && !is_part_of(&project.file, project.system, &inquiry.asked)
+            if lookup.found.is_empty() && !is_part_of(&project.file, project.system, &lookup.asked)
             {
-                inquiry.ask(project);
+                lookup.ask(project);
             }
         }
-        (inquiry.found, inquiry.problems)
+        (lookup.found, lookup.problems)
     }
 
     /// `None` where not even the folder itself may be searched.
@@ -203,15 +205,15 @@ impl Builds {
 
     fn below<'a>(&self, neighbourhood: &'a Neighbourhood, is_exact: bool) -> &'a Arc<Group> {
         let files = neighbourhood.below.iter().filter(|file| file.is_exact() == is_exact);
-        match is_exact {
-            true => neighbourhood.exact_below.get_or_init(|| self.read_group(files, None)),
-            false => neighbourhood
-                .others_below
-                .get_or_init(|| self.read_group(files, Some(neighbourhood))),
+        if is_exact {
+            neighbourhood.exact_below.get_or_init(|| self.read_group(files, None))
+        } else {
+            neighbourhood.others_below.get_or_init(|| self.read_group(files, Some(neighbourhood)))
         }
     }
 
-    /// Leaves out each `CMakeLists.txt` that is a part of a project before it, or of one in the folders `above`.
+    /// Leaves out each `CMakeLists.txt` that is a part of a project before it, or of one in the
+    /// folders `above`.
     fn read_group<'a>(
         &self,
         files: impl Iterator<Item = &'a BuildFile>,
@@ -219,7 +221,8 @@ impl Builds {
     ) -> Arc<Group> {
         let mut files: Vec<&BuildFile> = files.collect();
         files.sort_by_key(|file| file.precedence());
-        let (mut group, mut parts) = (Group::default(), FxHashSet::default());
+        let mut group = Group::default();
+        let mut parts = FxHashSet::default();
         for file in files {
             let is_part = file.system == System::CMake && {
                 let mut outer = above.into_iter().flat_map(Neighbourhood::and_outer);
@@ -247,7 +250,7 @@ impl Builds {
 }
 
 /// The search for the projects of one source.
-struct Inquiry<'a> {
+struct SourceLookup<'a> {
     source: &'a Path,
     root: &'a Path,
     asked: Vec<Arc<Project>>,
@@ -255,7 +258,7 @@ struct Inquiry<'a> {
     problems: Vec<Gap>,
 }
 
-impl Inquiry<'_> {
+impl SourceLookup<'_> {
     fn supersedes(&self, system: System) -> bool {
         system >= System::CMake
             && self.found.iter().any(|project| {

@@ -23,9 +23,9 @@ impl Project {
         let machine = Machine::default();
         let Build { compilations, problems } = Build::read(file.system, &file.path, &machine);
         let mut by_source: FxHashMap<PathBuf, Vec<Compilation>> = FxHashMap::default();
-        compilations.into_iter().for_each(|compilation| {
-            by_source.entry(compilation.source.clone()).or_default().push(compilation)
-        });
+        for compilation in compilations {
+            by_source.entry(compilation.source.clone()).or_default().push(compilation);
+        }
         Self { system: file.system, file: file.path.to_path_buf(), by_source, problems, machine }
     }
 
@@ -38,7 +38,8 @@ impl Project {
     }
 }
 
-/// Projects in the order in which they are asked. A tree of samples has thousands, and a source must not ask them all.
+/// Projects in the order in which they are asked. A tree of samples has thousands, and a source
+/// must not ask them all.
 #[derive(Default)]
 pub struct Group {
     pub projects: Vec<Arc<Project>>,
@@ -51,9 +52,9 @@ pub struct Group {
 impl Group {
     pub(super) fn push(&mut self, rank: Rank, project: Arc<Project>) {
         let position = self.projects.len();
-        project
-            .sources()
-            .for_each(|source| self.by_source.entry(source.clone()).or_default().push(position));
+        for source in project.sources() {
+            self.by_source.entry(source.clone()).or_default().push(position);
+        }
         if !project.problems.is_empty() {
             self.with_problems.push(position);
         }

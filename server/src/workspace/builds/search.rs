@@ -1,4 +1,5 @@
-//! Finds the build files that may build a folder's sources. `.gitignore` is no guide: it hides build folders.
+//! Finds the build files that may build a folder's sources. `.gitignore` is no guide: it hides
+//! build folders.
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
@@ -20,7 +21,8 @@ pub struct BuildFile {
     pub system: System,
     pub path: Arc<Path>,
     depth: usize,
-    /// How far below a level it was found, and whether that was by way of a folder that is not named like a build's.
+    /// How many folders below a `Level` it was found, and whether the first of them is not named
+    /// like a build folder.
     detour: (usize, bool),
 }
 
@@ -92,7 +94,8 @@ impl BuildSearch {
         levels
     }
 
-    /// The build files in a level's subfolders: the nearest first, and of those the ones in build folders.
+    /// The build files in a level's subfolders: the nearest first, and of those the ones in build
+    /// folders.
     pub fn below(&self, level: &Level, disk: &dyn Disk) -> Vec<BuildFile> {
         let top = self.contents(level.folder, disk);
         let entered =
@@ -143,7 +146,7 @@ impl Contents {
     fn of(folder: &Path, disk: &dyn Disk) -> Self {
         let entries = disk.list(folder);
         let of_kind = |is_folder: bool| {
-            entries.iter().filter(move |entry| entry.1 == is_folder).map(|it| &it.0)
+            entries.iter().filter(move |(_, kind)| *kind == is_folder).map(|(path, _)| path)
         };
         let files: Vec<BuildFile> = of_kind(false).filter_map(|path| BuildFile::at(path)).collect();
         let is_configured = of_kind(false)
@@ -170,14 +173,20 @@ impl Contents {
     }
 }
 
-/// One spelling for a build that the user names. A build file that is a link stays one, since it works in its own folder.
+/// One spelling for a build that the user names. A build file that is a link stays one, since it
+/// works in its own folder.
 pub fn spelled(path: &Path) -> PathBuf {
     let link =
         || Some(canonical(std::path::absolute(path).ok()?.parent()?).join(path.file_name()?));
-    System::of(path).and_then(|_| link()).unwrap_or_else(|| canonical(path))
+    if System::of(path).is_some()
+        && let Some(link) = link()
+    {
+        return link;
+    }
+    canonical(path)
 }
 
-/// A build file in a folder such as `/tmp` may be anyone's.
+/// Whether a folder is world-writable. Anyone could have put a build file in one such as `/tmp`.
 fn is_shared(folder: &Path) -> bool {
     #[cfg(unix)]
     return folder
