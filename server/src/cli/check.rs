@@ -26,7 +26,8 @@ pub struct Options {
     /// With --fix or --diff: include the fixes that may change behaviour
     #[arg(long, requires = "fixing")]
     unsafe_fixes: bool,
-    /// Hide the findings that this file lists [default: from deice.toml, or the nearest deice-baseline.json]
+    /// Hide the findings that this file lists [default: from deice.toml, or the nearest
+    /// deice-baseline.json]
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
     /// Show the findings that the baseline lists too
@@ -72,14 +73,19 @@ fn attempt(options: &Options) -> Result<Verdict> {
     let files = options.project.files(&workspace)?;
     if options.write_baseline || options.prune_baseline {
         let changes = workspace.update_baselines(&files, &here, options.write_baseline)?;
-        changes.iter().for_each(|change| note(describe(change, &here)));
+        for change in &changes {
+            note(describe(change, &here));
+        }
     }
-    let repair = (options.fix || options.diff)
-        .then(|| workspace.repair(&files, options.unsafe_fixes))
-        .transpose()?;
+    let repair = if options.fix || options.diff {
+        Some(workspace.repair(&files, options.unsafe_fixes)?)
+    } else {
+        None
+    };
     for rule in repair.iter().flat_map(|repair| &repair.endless_rules) {
         note(format_args!(
-            "note: the fixes of `{rule}` never come to an end, so none was made; that is a bug in the rule"
+            "note: the fixes of `{rule}` never come to an end, so none was made; that is a bug \
+             in the rule"
         ));
     }
     let (report, fixed) = match &repair {
@@ -100,16 +106,16 @@ fn attempt(options: &Options) -> Result<Verdict> {
         }
         _ => (workspace.check_all(&files)?, None),
     };
-    let results = Results {
-        unused: options
-            .unused_suppressions
-            .then(|| workspace.unused_suppressions(&files, &report))
-            .transpose()?,
-        diff: repair.filter(|_| options.diff).map(|repair| Patch::of(&repair.files, &here)),
-        report,
-        fixed,
-        here,
+    let unused = if options.unused_suppressions {
+        Some(workspace.unused_suppressions(&files, &report)?)
+    } else {
+        None
     };
+    let diff = match repair {
+        Some(repair) if options.diff => Some(Patch::of(&repair.files, &here)),
+        _ => None,
+    };
+    let results = Results { unused, diff, report, fixed, here };
     results.print(options.format, || Grid::of(&workspace, overrides, roots, &files))?;
     // A process that is about to end need not take its trees apart.
     std::mem::forget(workspace);

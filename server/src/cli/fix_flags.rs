@@ -11,7 +11,7 @@ use crate::check::Finding;
 use crate::disk::{canonical, retrying};
 use crate::rules::fixes::{Change, Fix};
 use crate::terminal::{note, print_patch};
-use crate::toolchain::{Flags, ReleaseSet, Sourced, cost_of};
+use crate::toolchain::{Flag, Flags, ReleaseSet, Sourced, cost_of};
 use crate::workspace::{FlagRequest, Needs, Repair, Settings, Workspace, is_configuration};
 
 #[derive(clap::Args)]
@@ -27,7 +27,8 @@ pub struct Options {
     /// Drop this flag, such as -G
     #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
     remove: Vec<String>,
-    /// Only in this configuration [default: those that the finding hits, or all that nvcc accepts the flag in]
+    /// Only in this configuration [default: those that the finding hits, or all that nvcc accepts
+    /// the flag in]
     #[arg(long, value_name = "NAME")]
     configuration: Option<String>,
     /// The CUDA release [default: from deice.toml, the build, or your nvcc]
@@ -38,7 +39,8 @@ pub struct Options {
     diff: bool,
 }
 
-/// Of the runs that edit one build file at once, one gets through in each round.
+/// When several runs edit one build file at once, only one succeeds in each round, so the others
+/// may need many attempts.
 const ATTEMPTS: usize = 100;
 
 /// Exits with 1 when the change is left to the user.
@@ -54,10 +56,8 @@ fn attempt(options: &Options) -> Result<Verdict> {
         Settings { cuda, configuration: options.configuration.clone(), ..Settings::default() };
     let workspace = Workspace::new(settings, vec![here.clone()]);
     let known = Vec::from_iter(workspace.project.configurations(&file)?);
-    if let Some(wanted) = options
-        .configuration
-        .as_ref()
-        .filter(|configuration| !known.iter().any(|name| is_configuration(name, configuration)))
+    if let Some(wanted) = &options.configuration
+        && !known.iter().any(|name| is_configuration(name, wanted))
     {
         let others = if known.is_empty() {
             "its flags are the same in all".into()
@@ -66,13 +66,11 @@ fn attempt(options: &Options) -> Result<Verdict> {
         };
         bail!("{} has no configuration `{wanted}`; {others}", shown(&file, &here));
     }
-    let (fix, needs, reason) = match options.add.is_empty() && options.remove.is_empty() {
-        true => of_findings(&workspace, &file, options.rule.as_deref())?,
-        false => (
-            of_flags(options, &here)?,
-            Needs::from([(file, BTreeSet::from_iter(options.configuration.clone()))]),
-            "a compiler crash".into(),
-        ),
+    let (fix, needs, reason) = if options.add.is_empty() && options.remove.is_empty() {
+        of_findings(&workspace, &file, options.rule.as_deref())?
+    } else {
+        let needs = Needs::from([(file, BTreeSet::from_iter(options.configuration.clone()))]);
+        (of_flags(options, &here)?, needs, "a compiler crash".into())
     };
     let Change::Flags { add, remove } = &fix.change else {
         unreachable!("only flag fixes are chosen")
@@ -90,22 +88,21 @@ fn attempt(options: &Options) -> Result<Verdict> {
         note("Nothing was changed.");
     }
     let prefix = format!("{}{}", here.display(), std::path::MAIN_SEPARATOR);
-    edit.steps.iter().for_each(|step| note(format_args!("Next: {}.", step.replace(&prefix, ""))));
-    fix.caveat.inspect(|cost| note(format_args!("The cost: {cost}.")));
+    for step in &edit.steps {
+        note(format_args!("Next: {}.", step.replace(&prefix, "")));
+    }
+    if let Some(cost) = &fix.caveat {
+        note(format_args!("The cost: {cost}."));
+    }
     Ok(Verdict::of(edit.edits.is_empty()))
 }
 
-/// In one word each, as build systems need them.
+/// The fix that `--add` and `--remove` ask for. Each flag is one word, as build systems need.
 fn of_flags(options: &Options, here: &Path) -> Result<Fix> {
     let spelled = |given: &[String]| {
         let words: Vec<String> =
-            given.iter().flat_map(|it| it.split_whitespace()).map(str::to_owned).collect();
-        (
-            crate::toolchain::Flag::all(&words)
-                .flat_map(|flag| flag.in_one_word())
-                .collect::<Vec<_>>(),
-            words,
-        )
+            given.iter().flat_map(|flag| flag.split_whitespace()).map(str::to_owned).collect();
+        (Flag::all(&words).flat_map(|flag| flag.in_one_word()).collect::<Vec<_>>(), words)
     };
     let ((add, words), (remove, _)) = (spelled(&options.add), spelled(&options.remove));
     Flags::parse(&words, here).map_err(anyhow::Error::msg)?;
@@ -138,20 +135,19 @@ fn of_findings(
             "no finding{of_rule} in this file has a flag fix; name the flag with --add or --remove"
         );
     };
-    let rules =
-        Vec::from_iter(findings.iter().map(|(it, _)| it.rule.name()).collect::<BTreeSet<_>>());
+    let rules = Vec::from_iter(
+        findings.iter().map(|(finding, _)| finding.rule.name()).collect::<BTreeSet<_>>(),
+    );
     ensure!(
         rules.len() == 1,
         "several rules have a flag fix here; choose with --rule: {}",
         rules.join(", ")
     );
     let mut needs = Needs::new();
-    for (source, names) in findings
-        .iter()
-        .filter(|finding| finding.1 == *fix)
-        .flat_map(|(it, _)| workspace.needs_of(it))
-    {
-        needs.entry(source).or_default().extend(names);
+    for (finding, _) in findings.iter().filter(|(_, other)| other == fix) {
+        for (source, names) in workspace.needs_of(finding) {
+            needs.entry(source).or_default().extend(names);
+        }
     }
     Ok((fix.clone(), needs, first.rule.name().to_owned()))
 }

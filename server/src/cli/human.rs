@@ -73,7 +73,8 @@ pub fn snippet_note(text: &str) -> Message<'static> {
 /// A place with its label; the main one has none.
 type Marked<'a> = (&'a Span, Option<&'a str>);
 
-/// The renderer reads all the text that it is given, so it gets only the lines from the first mark to the last.
+/// The renderer reads all the text that it is given, so it gets only the lines from the first mark
+/// to the last.
 fn snippet<'a>(marks: &[Marked<'a>], here: &Path) -> Snippet<'a, Annotation<'a>> {
     let (source, ranges) = (&marks[0].0.source, marks.iter().map(|(span, _)| &span.range));
     let start = source.line_at(ranges.clone().map(|range| range.start).min().unwrap_or(0)).start;

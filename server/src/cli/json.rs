@@ -1,4 +1,5 @@
-//! A report as JSON. Lines and columns count from 1, columns in characters; an end is the place after the last one.
+//! A report as JSON. Lines and columns count from 1, columns in characters; an end is the place
+//! after the last one.
 
 use std::path::Path;
 
@@ -46,17 +47,30 @@ pub fn gaps(report: &Report, here: &Path) -> Value {
 pub fn unused_suppression(unused: &UnusedSuppression, here: &Path) -> Value {
     let span = &unused.span;
     let column = span.source.position(span.range.start, Columns::Characters).column + 1;
-    json!({"rule": span.text(), "message": unused.message, "file": shown(span.path(), here), "line": span.line(), "column": column})
+    json!({
+        "rule": span.text(),
+        "message": unused.message,
+        "file": shown(span.path(), here),
+        "line": span.line(),
+        "column": column,
+    })
 }
 
 fn finding(finding: &Finding, here: &Path) -> Value {
     let span = &finding.span;
     let [start, end] = [span.range.start, span.range.end]
         .map(|offset| span.source.position(offset, Columns::Characters));
-    let related = finding
-        .related
+    let related = finding.related.iter().map(|witness| {
+        json!({
+            "file": shown(witness.span.path(), here),
+            "line": witness.span.line(),
+            "message": witness.message,
+        })
+    });
+    let withheld = finding
+        .withheld
         .iter()
-        .map(|witness| json!({"file": shown(witness.span.path(), here), "line": witness.span.line(), "message": witness.message}));
+        .map(|withheld| json!({"title": withheld.title, "reason": withheld.reason}));
     json!({
         "rule": finding.rule.name(),
         "severity": finding.severity(),
@@ -69,7 +83,7 @@ fn finding(finding: &Finding, here: &Path) -> Value {
         "function": finding.owner.as_ref().map(|owner| &owner.name),
         "related": related.collect::<Value>(),
         "fixes": finding.fixes.iter().map(fix).collect::<Value>(),
-        "withheld_fixes": finding.withheld.iter().map(|withheld| json!({"title": withheld.title, "reason": withheld.reason})).collect::<Value>(),
+        "withheld_fixes": withheld.collect::<Value>(),
     })
 }
 

@@ -19,8 +19,11 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow};
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
+use crate::disk::canonical;
+use crate::lsp;
 use crate::syntax::limits::STACK_BYTES;
 use crate::terminal::{note, print, print_json, printable};
+use crate::workspace::schema::of_settings;
 
 /// Finds the code that crashes nvcc, and fixes it.
 ///
@@ -113,7 +116,8 @@ fn dispatch(command: Command) -> Result<Verdict> {
         Command::Schema => schema(),
         Command::Completions { shell } => completions(shell),
         Command::Server { client_process_id, .. } => {
-            crate::lsp::serve(client_process_id).map(|was_shut_down| Verdict::of(!was_shut_down))
+            let was_shut_down = lsp::serve(client_process_id)?;
+            Ok(Verdict::of(!was_shut_down))
         }
     }
 }
@@ -133,18 +137,19 @@ fn exit_status(command: impl FnOnce() -> Result<Verdict>) -> u8 {
 }
 
 fn schema() -> Result<Verdict> {
-    print_json(&crate::workspace::schema::of_settings(&rules::project_rules()?))
-        .map(|()| Verdict::Clean)
+    print_json(&of_settings(&rules::project_rules()?))?;
+    Ok(Verdict::Clean)
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<Verdict> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "deice", &mut script);
-    print(&String::from_utf8_lossy(&script)).map(|()| Verdict::Clean)
+    print(&String::from_utf8_lossy(&script))?;
+    Ok(Verdict::Clean)
 }
 
 fn working_folder() -> Result<PathBuf> {
-    Ok(crate::disk::canonical(&std::env::current_dir().context("the working folder is gone")?))
+    Ok(canonical(&std::env::current_dir().context("the working folder is gone")?))
 }
 
 /// Relative to the working folder where it can be.

@@ -15,7 +15,8 @@ pub struct Options {
     /// Files, and folders to search for CUDA files
     #[arg(default_value = ".")]
     pub paths: Vec<PathBuf>,
-    /// The CUDA release: 12.4, a list (11.8,12.4), a range (>=11.8) or `all` [default: from deice.toml, the build, or your nvcc]
+    /// The CUDA release: 12.4, a list (11.8,12.4), a range (>=11.8) or `all` [default: from
+    /// deice.toml, the build, or your nvcc]
     #[arg(long, value_name = "RELEASES")]
     pub cuda: Option<ReleaseSet>,
     /// Only this configuration of the build, such as Debug
@@ -31,10 +32,11 @@ pub struct Options {
 
 impl Options {
     pub fn overrides(&self, here: &Path) -> Result<Settings> {
-        let flags = (!self.flags.is_empty())
-            .then(|| Flags::parse(&self.flags, here))
-            .transpose()
-            .map_err(|why| anyhow!(why))?;
+        let flags = if self.flags.is_empty() {
+            None
+        } else {
+            Some(Flags::parse(&self.flags, here).map_err(|why| anyhow!(why))?)
+        };
         Ok(Settings {
             cuda: self.cuda.clone().map(|releases| Sourced::new(releases, "--cuda")),
             flags: flags.map(|flags| Sourced::new(Arc::new(flags), "the command line")),
@@ -55,7 +57,8 @@ impl Options {
 
     pub fn files(&self, workspace: &Workspace) -> Result<Vec<PathBuf>> {
         let files = workspace.project.discover(&self.paths)?;
-        self.check_configuration(workspace, &files).map(|()| files)
+        self.check_configuration(workspace, &files)?;
+        Ok(files)
     }
 
     pub fn check_configuration(&self, workspace: &Workspace, files: &[PathBuf]) -> Result<()> {

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Format, Verdict, project, shown, working_folder};
 use crate::check::Report;
+use crate::project::shown as shown_option;
 use crate::terminal::{print, print_json};
 use crate::toolchain::{Flags, Target};
 use crate::workspace::Workspace;
@@ -32,7 +33,9 @@ pub fn run(options: Options) -> Result<Verdict> {
                     .iter()
                     .map(|target| describe(&file, target, &here)),
             );
-            workspace.project.built(&file)?.gaps.iter().for_each(|gap| unread.add_gap(gap.clone()));
+            for gap in &workspace.project.built(&file)?.gaps {
+                unread.add_gap(gap.clone());
+            }
         }
     }
     match options.format {
@@ -50,20 +53,25 @@ pub fn run(options: Options) -> Result<Verdict> {
 
 fn describe(file: &Path, target: &Target, here: &Path) -> Value {
     let origin = |text: &String| text.replace(&format!("{}{MAIN_SEPARATOR}", here.display()), "");
-    let cuda_origin = target.release.as_ref().map(|it| origin(&it.origin));
+    let cuda_origin = target.release.as_ref().map(|release| origin(&release.origin));
     let flags = target.flags();
+    let archs =
+        target.archs().map(|archs| archs.iter().map(ToString::to_string).collect::<Value>());
+    let doubtful_flags = flags.map(|flags| {
+        flags.doubts.options.iter().map(|option| shown_option(option)).collect::<Value>()
+    });
     json!({
         "file": shown(file, here),
         "configuration": target.configuration,
         "cuda": target.release().map(|release| release.without_build().to_string()),
-        "archs": target.archs().map(|archs| archs.iter().map(ToString::to_string).collect::<Value>()),
+        "archs": archs,
         "device_debug": flags.and_then(Flags::known_device_debug),
         "rdc": flags.and_then(Flags::known_rdc),
         "host": target.host,
         "origin": target.flags.as_ref().map(|flag| origin(&flag.origin)).or(cuda_origin.clone()),
         "cuda_origin": cuda_origin,
         "flags": flags.map(|flags| &flags.arguments),
-        "doubtful_flags": flags.map(|flags| flags.doubts.options.iter().map(|option| crate::project::shown(option)).collect::<Value>()),
+        "doubtful_flags": doubtful_flags,
     })
 }
 
@@ -78,15 +86,15 @@ fn paragraph(target: &Value) -> String {
         }
     }
     let line = |label: &str, key: &str, origin: &str| {
-        let from = target[origin]
-            .as_str()
-            .filter(|_| !target[key].is_null())
-            .map(|it| format!("  (from {it})"));
-        format!("  {label:<14}{}{}\n", words(&target[key]), from.unwrap_or_default())
+        let from = match target[origin].as_str() {
+            Some(origin) if !target[key].is_null() => format!("  (from {origin})"),
+            _ => String::new(),
+        };
+        format!("  {label:<14}{}{from}\n", words(&target[key]))
     };
     let configuration =
         target["configuration"].as_str().map(|name| format!(" [{name}]")).unwrap_or_default();
-    let has_doubts = target["doubtful_flags"].as_array().is_some_and(|it| !it.is_empty());
+    let has_doubts = target["doubtful_flags"].as_array().is_some_and(|flags| !flags.is_empty());
     [
         format!("{}{configuration}\n", words(&target["file"])),
         line("CUDA", "cuda", "cuda_origin"),

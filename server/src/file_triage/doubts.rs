@@ -26,17 +26,20 @@ impl std::fmt::Display for Doubt {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::HeaderAlone => f.write_str(
-                "The header was compiled alone, so its templates were not used; triage a source that includes it.",
+                "The header was compiled alone, so its templates were not used; triage a source \
+                 that includes it.",
             ),
-            Self::PartialFlags => {
-                f.write_str("The build files show only some of its flags; give the whole command line after `--`.")
-            }
+            Self::PartialFlags => f.write_str(
+                "The build files show only some of its flags; give the whole \
+                 command line after `--`.",
+            ),
             Self::NotLinked(findings) => {
                 f.write_str("The device link was not run, so a failure of nvlink would not show.")?;
-                findings.iter().try_for_each(|(rule, at)| {
+                for (rule, at) in findings {
                     let file = at.path().file_name().unwrap_or_default().display();
-                    write!(f, " It decides {rule} at {file}:{}, which stands.", at.line())
-                })
+                    write!(f, " It decides {rule} at {file}:{}, which stands.", at.line())?;
+                }
+                Ok(())
             }
             Self::OtherReleases(Sourced { value, origin }) => {
                 write!(f, "{origin} gives CUDA {value}; name its compiler with --nvcc.")
@@ -77,7 +80,7 @@ pub(super) fn doubts(triage: &Triage, targets: &[Target], compiles: &[Compile]) 
     let others: Vec<_> = targets
         .iter()
         .filter_map(|target| target.release.as_ref())
-        .filter(|it| !is_used(it.value))
+        .filter(|release| !is_used(release.value))
         .collect();
     if let Some(first) = others.first() {
         let releases = others.iter().map(|other| other.value.without_build()).collect();
@@ -86,7 +89,8 @@ pub(super) fn doubts(triage: &Triage, targets: &[Target], compiles: &[Compile]) 
     doubts
 }
 
-/// The findings that clean compiles with these builds refute: they say nothing of other releases, nor of the link.
+/// The findings that clean compiles with these builds refute: they say nothing of other releases,
+/// nor of the link.
 pub(super) fn refutable(
     workspace: &Workspace,
     path: &Path,

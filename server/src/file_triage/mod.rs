@@ -107,7 +107,7 @@ pub fn triage_file(
 fn compiles<'a>(path: &Path, targets: &'a [Target], options: &Options) -> Result<Vec<Compile<'a>>> {
     let mut compiles: Vec<Compile> = Vec::new();
     for target in targets {
-        let of_build = target.compiler.as_deref().filter(|_| options.trusts_build);
+        let of_build = if options.trusts_build { target.compiler.as_deref() } else { None };
         let toolkit = toolkits::choose(options.nvcc.as_deref(), of_build)?;
         let flags = target.flags().cloned().unwrap_or_default();
         let invocation = Invocation {

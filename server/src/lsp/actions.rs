@@ -19,7 +19,8 @@ use crate::rules::fixes::{Change, Fix};
 use crate::text::{Edit, Span};
 use crate::workspace::{FlagEdit, FlagRequest, Needs, Repair, Rewritten, Workspace};
 
-/// `repair` makes the document's safe fixes; it checks the file again, so it runs only when the user asks.
+/// `repair` makes the document's safe fixes; it checks the file again, so it runs only when the
+/// user asks.
 pub fn offer(
     view: &View,
     workspace: &Workspace,
@@ -32,16 +33,18 @@ pub fn offer(
         let predicted: Vec<_> =
             view.touching(range).flat_map(|shown| quick_fixes(view, workspace, shown)).collect();
         actions.extend(
-            view.remarks_touching(range)
-                .flat_map(|(at, remark)| workarounds(view, workspace, at, remark)),
+            view.compiler_diagnostics_touching(range)
+                .flat_map(|(at, failure)| workarounds(view, workspace, at, failure)),
         );
         actions.retain(|action| predicted.iter().all(|other| other.title != action.title));
         actions.extend(predicted);
     }
-    if wants_fix_all(context) && view.findings.iter().any(has_safe_fix) {
-        actions.extend(
-            repair().filter(|repair| !repair.files.is_empty()).map(|repair| fix_all(view, &repair)),
-        );
+    if wants_fix_all(context)
+        && view.findings.iter().any(has_safe_fix)
+        && let Some(repair) = repair()
+        && !repair.files.is_empty()
+    {
+        actions.push(fix_all(view, &repair));
     }
     actions.retain(|action| action.disabled.is_none() || view.editor.features.disabled_actions);
     actions
@@ -61,20 +64,21 @@ pub fn may_offer_triage(context: &CodeActionContext, is_on_problem: bool) -> boo
 }
 
 pub fn triage(document: &Document, unit: &Path) -> CodeAction {
-    let title = match unit == document.path() {
-        true => "Triage this file with nvcc".into(),
-        false => format!(
+    let title = if unit == document.path() {
+        "Triage this file with nvcc".into()
+    } else {
+        format!(
             "Triage {}, which includes this file",
             unit.file_name().unwrap_or_default().display()
-        ),
+        )
     };
     CodeAction {
         kind: Some(CodeActionKind::QUICKFIX),
-        ..commanding(title, TRIAGE, document.uri.to_string())
+        ..with_command(title, TRIAGE, document.uri.to_string())
     }
 }
 
-fn commanding(title: String, command: &str, argument: String) -> CodeAction {
+fn with_command(title: String, command: &str, argument: String) -> CodeAction {
     let command = Command::new(title.clone(), command.into(), Some(vec![argument.into()]));
     CodeAction { title, command: Some(command), ..Default::default() }
 }
@@ -83,24 +87,24 @@ fn workarounds(
     view: &View,
     workspace: &Workspace,
     at: &Span,
-    remark: &CompilerDiagnostic,
+    failure: &CompilerDiagnostic,
 ) -> Vec<CodeAction> {
-    let advice = remark
+    let advice = failure
         .advice
         .iter()
-        .map(|(title, advice)| commanding(title.clone(), SHOW_ADVICE, advice.clone()));
-    let diagnostics = Some(vec![view.presenter().remark(at, remark)]);
+        .map(|(title, advice)| with_command(title.clone(), SHOW_ADVICE, advice.clone()));
+    let diagnostics = Some(vec![view.presenter().compiler_diagnostic(at, failure)]);
     let finish = |action| CodeAction {
         kind: Some(CodeActionKind::QUICKFIX),
         diagnostics: diagnostics.clone(),
         ..action
     };
-    let unit = remark.unit.clone().unwrap_or_else(|| remark.span.path().to_owned());
+    let unit = failure.unit.clone().unwrap_or_else(|| failure.span.path().to_owned());
     // One platform's crash is most likely the others' too.
     let configuration =
-        remark.configuration.iter().filter_map(|name| name.split('|').next()).map(str::to_owned);
+        failure.configuration.iter().filter_map(|name| name.split('|').next()).map(str::to_owned);
     let needs = || Needs::from([(unit.clone(), configuration.clone().collect())]);
-    remark
+    failure
         .fixes
         .iter()
         .map(|fix| of_fix(view, workspace, fix, "a compiler crash", needs))
@@ -150,11 +154,12 @@ fn quick_fixes(view: &View, workspace: &Workspace, shown: &Shown) -> Vec<CodeAct
             .iter()
             .map(|withheld| disabled(withheld.title.clone(), withheld.reason.clone())),
     );
-    let place = match shown.at == finding.span {
-        true => "on this line".to_owned(),
-        false => format!("at {}", view.editor.describe(&finding.span)),
+    let place = if shown.at == finding.span {
+        "on this line".to_owned()
+    } else {
+        format!("at {}", view.editor.describe(&finding.span))
     };
-    actions.push(editing(
+    actions.push(with_edits(
         view,
         format!("Ignore {} {place}", finding.rule.name()),
         &[finding.suppression()],
@@ -176,9 +181,9 @@ fn of_fix(
     needs: impl Fn() -> Needs,
 ) -> CodeAction {
     match (&fix.change, &fix.caveat) {
-        (Change::Source { edits, .. }, None) => editing(view, fix.title.clone(), edits),
+        (Change::Source { edits, .. }, None) => with_edits(view, fix.title.clone(), edits),
         (Change::Source { edits, .. }, Some(why)) => {
-            editing(view, format!("{} (unsafe: {why})", fix.title), edits)
+            with_edits(view, format!("{} (unsafe: {why})", fix.title), edits)
         }
         (Change::Flags { add, remove }, _) => of_flag_edit(
             view,
@@ -202,15 +207,15 @@ fn of_flag_edit(view: &View, fix: &Fix, FlagEdit { edits, mut steps }: FlagEdit)
     }
     let cost = fix.caveat.as_ref().map(|cost| format!(" The cost: {cost}.")).unwrap_or_default();
     let advising =
-        commanding(title.clone(), SHOW_ADVICE, format!("Next: {}.{cost}", steps.join("; then ")));
+        with_command(title.clone(), SHOW_ADVICE, format!("Next: {}.{cost}", steps.join("; then ")));
     if edits.is_empty() {
         advising
     } else {
-        CodeAction { command: advising.command, ..editing(view, title, &edits) }
+        CodeAction { command: advising.command, ..with_edits(view, title, &edits) }
     }
 }
 
-fn editing(view: &View, title: String, edits: &[Edit]) -> CodeAction {
+fn with_edits(view: &View, title: String, edits: &[Edit]) -> CodeAction {
     match view.editor.workspace_edit(edits) {
         Ok(edit) => CodeAction { title, edit: Some(edit), ..Default::default() },
         Err(reason) => disabled(title, reason),
@@ -225,7 +230,7 @@ fn fix_all(view: &View, repair: &Repair) -> CodeAction {
     let edits: Vec<Edit> = repair.files.iter().flat_map(changed_lines).collect();
     CodeAction {
         kind: Some(FIX_ALL),
-        ..editing(view, "Make all of deice's safe fixes in this file".into(), &edits)
+        ..with_edits(view, "Make all of deice's safe fixes in this file".into(), &edits)
     }
 }
 

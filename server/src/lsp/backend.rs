@@ -1,4 +1,5 @@
-//! The protocol's handlers. Each queues its work before it first waits, which keeps the client's order.
+//! The protocol's handlers. Each queues its work before it first waits, which keeps the client's
+//! order.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -29,7 +30,8 @@ pub struct Backend {
     client: Client,
     started: OnceLock<Started>,
     edits: Arc<Edits>,
-    /// Counts the changes of configuration, so that a late answer to a pull does not undo a newer one.
+    /// Counts the changes of configuration, so that a late answer to a pull does not undo a newer
+    /// one.
     configurations: AtomicU64,
 }
 
@@ -101,11 +103,13 @@ impl Backend {
             toolkits::installed(in_use.as_deref(), &[]).unwrap_or_default()
         });
         let found = search.await.map_err(|_| internal_error())?;
-        Ok(found
-            .iter()
-            .rev()
-            .map(|toolkit| json!({"cuda": toolkit.release.to_string(), "nvcc": toolkit.nvcc.display().to_string()}))
-            .collect())
+        let describe = |toolkit: &toolkits::Toolkit| {
+            json!({
+                "cuda": toolkit.release.to_string(),
+                "nvcc": toolkit.nvcc.display().to_string(),
+            })
+        };
+        Ok(found.iter().rev().map(describe).collect())
     }
 
     /// Fails if the document changes before the answer is ready.
@@ -116,7 +120,8 @@ impl Backend {
     ) -> Result<T> {
         let (edits, asked_at, subject) = (Arc::clone(&self.edits), self.edits.now(), uri.clone());
         let unless_outdated = move |session: &mut Session| {
-            edits.ensure_none_since(asked_at, &subject).map(|()| question(session))
+            edits.ensure_none_since(asked_at, &subject)?;
+            Ok(question(session))
         };
         let answer = self.started().worker.ask(unless_outdated).await?;
         self.edits.ensure_none_since(asked_at, &uri).and(answer)
@@ -158,12 +163,14 @@ impl LanguageServer for Backend {
             return;
         }
         let method = "workspace/didChangeWatchedFiles".to_owned();
-        let watchers = json!({"watchers": Value::from_iter(watched::globs().map(|glob| json!({"globPattern": glob})))});
+        let watchers = Value::from_iter(watched::globs().map(|glob| json!({"globPattern": glob})));
+        let watchers = json!({"watchers": watchers});
         let registration =
             Registration { id: method.clone(), method, register_options: Some(watchers) };
         if let Err(why) = self.client.register_capability(vec![registration]).await {
             let message = format!(
-                "The editor does not watch files ({why}); changes on disk are seen at the next save."
+                "The editor does not watch files ({why}); changes on disk are seen at the \
+                 next save."
             );
             self.started().outbox.send(Notice::Log(MessageType::WARNING, message));
         }
@@ -262,7 +269,12 @@ impl LanguageServer for Backend {
                 return self.started().worker.ask(Session::cancel_triages).await.map(|()| None);
             }
             Command::Clear => {
-                return self.started().worker.ask(Session::clear_remarks).await.map(|()| None);
+                return self
+                    .started()
+                    .worker
+                    .ask(Session::clear_compiler_results)
+                    .await
+                    .map(|()| None);
             }
         }
         outcome.await.map(|()| None)

@@ -1,4 +1,5 @@
-//! Notices that the editor has died. Stdin does not always tell: another process may have inherited the pipe.
+//! Notices that the editor has died. Stdin does not always tell: another process may have inherited
+//! the pipe.
 
 use std::time::Duration;
 
@@ -6,7 +7,8 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System}
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
-/// A process that is not there to begin with is not watched: the editor may be outside the server's container.
+/// A process that is not there to begin with is not watched: the editor may be outside the server's
+/// container.
 pub fn watch(id: u32, on_death: impl FnOnce() + Send + 'static) {
     let (pid, Ok(mut system)) = (Pid::from_u32(id), System::new()) else { return };
     let mut is_alive = move || {

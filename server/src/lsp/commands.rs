@@ -47,22 +47,24 @@ impl Command {
             (CLEAR, []) => Self::Clear,
             _ => {
                 return Err(Error::invalid_params(format!(
-                    "the commands are `{TRIAGE}` and `{LOAD_LOG}` with a URI, `{SHOW_ADVICE}` with a string, \
-                     `{CANCEL_TRIAGE}` and `{CLEAR}`"
+                    "the commands are `{TRIAGE}` and `{LOAD_LOG}` with a URI, `{SHOW_ADVICE}` \
+                     with a string, `{CANCEL_TRIAGE}` and `{CLEAR}`"
                 )));
             }
         })
     }
 }
 
-/// A command that goes on in the background. The client gets its reply when this is finished or dropped.
+/// A command that goes on in the background. The client gets its reply when this is finished or
+/// dropped.
 pub struct PendingCommand {
     pub cancel: Cancel,
     reply: oneshot::Sender<Error>,
 }
 
 impl PendingCommand {
-    /// Dropping the reply, as the cancel of a request does, cancels the errand.
+    /// Also returns the future of the reply. Dropping that, as the cancel of a request does,
+    /// cancels the command.
     pub fn new() -> (Self, impl Future<Output = Result<()>>) {
         struct CancelOnDrop(Cancel);
         impl Drop for CancelOnDrop {

@@ -13,7 +13,8 @@ use crate::workspace::{Settings, Workspace, nearest_settings};
 
 pub const SECTION: &str = "deice";
 
-/// A key of the latest configuration replaces that of `initializationOptions`, even with an empty value.
+/// A key of the latest configuration replaces that of `initializationOptions`, even with an empty
+/// value.
 #[derive(Default)]
 pub struct EditorSettings {
     initial: Map<String, Value>,
@@ -34,8 +35,9 @@ impl EditorSettings {
         let (json, mistake) = (self.merged(), |key: &str| format!("the editor's setting `{key}`"));
         let fallback: Option<String> =
             from_value(json["fallback_cuda"].clone()).with_context(|| mistake("fallback_cuda"))?;
-        let fallback =
-            fallback.filter(|it| !it.is_empty()).map(|it| it.parse().map_err(anyhow::Error::msg));
+        let fallback = fallback
+            .filter(|text| !text.is_empty())
+            .map(|text| text.parse().map_err(anyhow::Error::msg));
         let fallback = fallback.transpose().with_context(|| mistake("fallback_cuda"))?;
         // Lua cannot tell an empty table from an empty list.
         let picked = Some(json["configurations"].clone())
@@ -76,7 +78,7 @@ impl EditorSettings {
             Some(Ok((rest, home))) => options.nvcc = Some(home.join(rest)),
             Some(Err(path)) if Path::new(path).is_absolute() => options.nvcc = Some(path.into()),
             _ if settings["nvcc"].is_null() || settings["nvcc"] == "" => {}
-            // It would name a program of the project.
+            // A relative path would name a program inside the project, which may not be trusted.
             _ => mistake = Some("the editor's setting `nvcc` must be an absolute path".into()),
         }
         (options, mistake)
@@ -87,7 +89,8 @@ impl EditorSettings {
     }
 }
 
-/// What only an editor can set: `deice.toml` has no such keys, so a project cannot make a compiler run.
+/// What only an editor can set: `deice.toml` has no such keys, so a project cannot make a compiler
+/// run.
 #[derive(Default)]
 pub struct Options {
     pub check_project: bool,

@@ -50,10 +50,12 @@ impl Editor<'_> {
     pub fn workspace_edit(&self, edits: &[Edit]) -> Result<WorkspaceEdit, String> {
         let mut by_file: BTreeMap<&Path, Vec<TextEdit>> = BTreeMap::new();
         for Edit { span, text } in edits {
-            // The editor would guess the encoding. A wrong guess shifts the edit, and saving loses characters.
+            // The editor would guess the encoding. A wrong guess shifts the edit, and saving loses
+            // characters.
             if span.source.encoding == Encoding::Bytes {
                 return Err(format!(
-                    "{} is not UTF-8; open it in its own encoding first, or run `deice check --fix`",
+                    "{} is not UTF-8; open it in its own encoding first, or run `deice \
+                     check --fix`",
                     span.path().display()
                 ));
             }

@@ -17,7 +17,8 @@ use crate::syntax::Gap;
 use crate::syntax::directives::DirectiveLine;
 use crate::text::{Source, Span};
 
-/// A finding, and where the document shows it: in place, or at the `#include` that leads to its header.
+/// A finding, and where the document shows it: in place, or at the `#include` that leads to its
+/// header.
 pub struct Shown {
     pub at: Span,
     pub finding: Finding,
@@ -28,20 +29,21 @@ pub struct View<'a> {
     pub source: &'a Arc<Source>,
     pub findings: Vec<Shown>,
     /// With where each is shown.
-    remarks: Vec<(Span, CompilerDiagnostic)>,
+    compiler_diagnostics: Vec<(Span, CompilerDiagnostic)>,
     /// By where they are shown. One `#include` may stand for hundreds.
     gaps: BTreeMap<usize, (Span, Vec<Gap>)>,
     pages: &'a Pages,
 }
 
 impl<'a> View<'a> {
-    /// `own` is the document's report, if it was checked itself; `report` is that and those of its includers.
+    /// `own` is the document's report, if it was checked itself; `report` is that and those of its
+    /// includers.
     pub fn new(
         Presenter { editor, pages }: Presenter<'a>,
         source: &'a Arc<Source>,
         own: Option<&Report>,
         mut report: Report,
-        remarks: Vec<CompilerDiagnostic>,
+        compiler_diagnostics: Vec<CompilerDiagnostic>,
     ) -> Self {
         // An unknown release is not about any line; the status has it.
         report.lacks_release = None;
@@ -64,9 +66,11 @@ impl<'a> View<'a> {
         }
         let shown = |finding: Finding| Some(Shown { at: place(&finding.span)?, finding });
         let findings = report.findings.into_iter().filter_map(shown).collect();
-        let remarks =
-            remarks.into_iter().filter_map(|remark| Some((place(&remark.span)?, remark))).collect();
-        Self { editor, source, findings, remarks, gaps, pages }
+        let compiler_diagnostics = compiler_diagnostics
+            .into_iter()
+            .filter_map(|failure| Some((place(&failure.span)?, failure)))
+            .collect();
+        Self { editor, source, findings, compiler_diagnostics, gaps, pages }
     }
 
     /// A cursor at either end of a finding counts.
@@ -80,18 +84,21 @@ impl<'a> View<'a> {
         self.findings.iter().filter(move |shown| is_touched(&shown.at))
     }
 
-    pub fn remarks_touching(
+    pub fn compiler_diagnostics_touching(
         &self,
         range: Range,
     ) -> impl Iterator<Item = &(Span, CompilerDiagnostic)> {
         let is_touched = self.is_touched(range);
-        self.remarks.iter().filter(move |(at, _)| is_touched(at))
+        self.compiler_diagnostics.iter().filter(move |(at, _)| is_touched(at))
     }
 
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        let remarks = self.remarks.iter().map(|(at, remark)| self.presenter().remark(at, remark));
+        let compiler_diagnostics = self
+            .compiler_diagnostics
+            .iter()
+            .map(|(at, failure)| self.presenter().compiler_diagnostic(at, failure));
         let gaps = self.gaps.values().filter_map(|(at, gaps)| self.presenter().hint(at, gaps));
-        remarks
+        compiler_diagnostics
             .chain(self.findings.iter().map(|shown| self.diagnostic(shown)))
             .chain(gaps)
             .collect()
@@ -108,8 +115,8 @@ impl<'a> View<'a> {
     /// The pages of the findings under the cursor. Everywhere else the hover is clangd's.
     pub fn hover(&self, cursor: Range) -> Option<Hover> {
         let explained = self
-            .remarks_touching(cursor)
-            .filter_map(|(at, remark)| Some((at, remark.rule.as_ref()?)));
+            .compiler_diagnostics_touching(cursor)
+            .filter_map(|(at, failure)| Some((at, failure.rule.as_ref()?)));
         let touched: Vec<_> = self
             .touching(cursor)
             .map(|shown| (&shown.at, &shown.finding.rule))
@@ -154,24 +161,25 @@ impl Presenter<'_> {
         }
     }
 
-    pub fn remark(&self, at: &Span, remark: &CompilerDiagnostic) -> Diagnostic {
-        let (severity, note) = match remark.is_dated {
-            true => (DiagnosticSeverity::WARNING, "before the latest edits, "),
-            false => (DiagnosticSeverity::ERROR, ""),
+    pub fn compiler_diagnostic(&self, at: &Span, failure: &CompilerDiagnostic) -> Diagnostic {
+        let (severity, note) = if failure.is_dated {
+            (DiagnosticSeverity::WARNING, "before the latest edits, ")
+        } else {
+            (DiagnosticSeverity::ERROR, "")
         };
         let related =
-            remark.related.iter().map(|witness| (&witness.span, witness.message.as_str()));
+            failure.related.iter().map(|witness| (&witness.span, witness.message.as_str()));
         let mut diagnostic =
-            self.located(at, &remark.span, format!("{note}{}", remark.message), related);
-        if let Some(evidence) =
-            remark.evidence.clone().filter(|_| self.editor.features.related_information)
+            self.located(at, &failure.span, format!("{note}{}", failure.message), related);
+        if self.editor.features.related_information
+            && let Some(evidence) = &failure.evidence
         {
-            diagnostic.related_information.get_or_insert_default().push(evidence);
+            diagnostic.related_information.get_or_insert_default().push(evidence.clone());
         }
         Diagnostic {
             severity: Some(severity),
-            code: Some(NumberOrString::String(remark.origin.into())),
-            code_description: remark.rule.as_ref().and_then(|rule| self.pages.link(rule)),
+            code: Some(NumberOrString::String(failure.origin.into())),
+            code_description: failure.rule.as_ref().and_then(|rule| self.pages.link(rule)),
             ..diagnostic
         }
     }

@@ -24,7 +24,8 @@ pub enum Role {
     CudaSource,
     /// Checked on its own while no source includes it.
     CudaHeader,
-    /// C or C++ that nvcc may never see, checked only as a part of a CUDA file; or a build file, for its text.
+    /// C or C++ that nvcc may never see, checked only as a part of a CUDA file; or a build file,
+    /// for its text.
     Other,
 }
 
@@ -65,7 +66,10 @@ impl Document {
             role => role,
         };
         self.settings = SettingsStamp::of(path, workspace);
-        self.needs_publishing |= std::mem::replace(&mut self.role, role) != role;
+        if self.role != role {
+            self.role = role;
+            self.needs_publishing = true;
+        }
     }
 
     pub fn apply(&mut self, change: TextDocumentContentChangeEvent, columns: Columns) {

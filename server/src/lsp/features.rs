@@ -25,7 +25,8 @@ pub struct Features {
 }
 
 impl Features {
-    /// From the client's capabilities as it sent them, where what is not understood counts as not offered.
+    /// From the client's capabilities as it sent them, where what is not understood counts as not
+    /// offered.
     pub fn of(client: &Value) -> Self {
         let is_on = |pointer: &str| client.pointer(pointer) == Some(&Value::Bool(true));
         let lists = |pointer: &str, wanted: &str| {

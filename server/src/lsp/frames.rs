@@ -1,4 +1,5 @@
-//! Messages on the wire. The library's own reader ends the server at the first bad frame; this one goes on.
+//! Messages on the wire. The library's own reader ends the server at the first bad frame; this one
+//! goes on.
 
 use std::collections::VecDeque;
 use std::io::{BufRead, Read, Write};
@@ -34,7 +35,9 @@ impl<R: BufRead> Frames<R> {
         let (mut length, mut has_header) = (None, false);
         loop {
             let mut line = Vec::new();
-            self.rest().read_until(b'\n', &mut line).ok().filter(|&count| count > 0)?;
+            if self.rest().read_until(b'\n', &mut line).ok()? == 0 {
+                return None;
+            }
             if !line.trim_ascii().is_empty() {
                 has_header = true;
                 length = LENGTH
@@ -55,7 +58,9 @@ impl<R: BufRead> Frames<R> {
         let mut values = serde_json::Deserializer::from_slice(&repaired).into_iter();
         let message = values.next().ok_or("the frame is empty")?;
         let message = message.map_err(|why| format!("the frame is not JSON: {why}"))?;
-        body[values.byte_offset()..].iter().rev().for_each(|&byte| self.unread.push_front(byte));
+        for &byte in body[values.byte_offset()..].iter().rev() {
+            self.unread.push_front(byte);
+        }
         Ok(message)
     }
 }
@@ -84,7 +89,8 @@ fn as_utf8(bytes: &[u8]) -> Vec<u8> {
     valid
 }
 
-/// JavaScript strings may hold half a surrogate pair, and Rust's may not. U+FFFD is as wide in either encoding.
+/// JavaScript strings may hold half a surrogate pair, and Rust's may not. U+FFFD is as wide in
+/// either encoding.
 fn without_lone_surrogates(json: &[u8]) -> Vec<u8> {
     static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(

@@ -1,8 +1,9 @@
 //! The language server.
 //!
-//! One thread reads frames; one runs the message loop (`transport`, `backend`) and never waits for an analysis; one
-//! owns the `session` and takes its work from a queue, in the client's order (`worker`); one checks the files that
-//! are not open (`project`). A triage, and the reading of a log, each get one more (`compiler`).
+//! One thread reads frames; one runs the message loop (`transport`, `backend`) and never waits for
+//! an analysis; one owns the `session` and takes its work from a queue, in the client's order
+//! (`worker`); one checks the files that are not open (`project`). A triage, and the reading of a
+//! log, each get one more (`compiler`).
 
 mod actions;
 mod backend;
@@ -28,11 +29,13 @@ mod uri;
 mod watched;
 mod worker;
 
+use crate::signals::on_interrupt;
 use anyhow::{Context, Result};
 use backend::Backend;
 use tower_lsp_server::LspService;
 
-/// Serves one client until it exits, closes stdin or dies. Returns whether it asked for a shutdown first.
+/// Serves one client until it exits, closes stdin or dies. Returns whether it asked for a shutdown
+/// first.
 pub fn serve(client_process: Option<u32>) -> Result<bool> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .build()
@@ -42,12 +45,13 @@ pub fn serve(client_process: Option<u32>) -> Result<bool> {
         .custom_method("deice/releases", Backend::releases)
         .custom_method("deice/toolkits", Backend::toolkits)
         .finish();
-    // Compilers run in groups of their own, which a signal to the server or to its terminal would miss.
+    // Compilers run in groups of their own, which a signal to the server or to its terminal would
+    // miss.
     let on_signal = || {
         compiler::run::stop_for_good();
         std::process::exit(1)
     };
-    crate::signals::on_interrupt(on_signal)?;
+    on_interrupt(on_signal)?;
     let ending = runtime.block_on(transport::run(service, socket, client_process));
     compiler::run::stop_for_good();
     ending

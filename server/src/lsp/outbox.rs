@@ -58,13 +58,16 @@ pub async fn deliver(
                 let goes_on = !matches!(step, WorkDoneProgress::End(_));
                 // This fails if the client has refused the token.
                 let _ = bar.send(step);
-                bars.extend(goes_on.then_some((token, bar)));
+                if goes_on {
+                    bars.insert(token, bar);
+                }
             }
         }
     }
 }
 
-/// A message may quote a project's files, and VS Code would make a link of `[text](command:…)` in it.
+/// A message may quote a project's files, and VS Code would make a link of `[text](command:…)` in
+/// it.
 pub fn without_links(message: &str) -> String {
     message.replace("](", "] (")
 }

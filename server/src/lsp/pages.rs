@@ -16,7 +16,7 @@ impl Pages {
     /// `None` where the cache cannot be written; the hover still shows the page.
     pub fn link(&self, rule: &Arc<Rule>) -> Option<CodeDescription> {
         let mut known = self.0.borrow_mut();
-        if let Some((_, link)) = known.iter().find(|(it, _)| Arc::ptr_eq(it, rule)) {
+        if let Some((_, link)) = known.iter().find(|(other, _)| Arc::ptr_eq(other, rule)) {
             return link.clone();
         }
         let link = write(rule).and_then(Uri::from_file_path).map(|href| CodeDescription { href });
@@ -27,7 +27,8 @@ impl Pages {
 
 fn write(rule: &Rule) -> Option<PathBuf> {
     let page = rule.page();
-    // By content, since other projects and other versions of deice have other pages of the same name.
+    // By content, since other projects and other versions of deice have other pages of the same
+    // name.
     let content = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(page.as_bytes()));
     let folder = dirs::cache_dir()?.join("deice").join("pages").join(content);
     let file = folder.join(format!("{}.md", rule.name()));

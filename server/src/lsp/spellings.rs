@@ -1,5 +1,5 @@
-//! Some clients leave spaces, brackets or letters like `é` raw in a URI, and the library drops such messages.
-//! They are encoded on the way in, and get the client's spelling back on the way out.
+//! Some clients leave spaces, brackets or letters like `é` raw in a URI, and the library drops such
+//! messages. They are encoded on the way in, and get the client's spelling back on the way out.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rustc_hash::FxHashMap;
@@ -35,19 +35,20 @@ impl Spellings {
 
 /// `None` for a URI that is valid as it is.
 pub fn encoded(uri: &str) -> Option<String> {
-    uri.parse::<Uri>().err()?;
-    Some(
-        utf8_percent_encode(
-            &percent_encoding::percent_decode_str(uri).decode_utf8_lossy(),
-            RESERVED,
-        )
-        .to_string(),
-    )
+    if uri.parse::<Uri>().is_ok() {
+        return None;
+    }
+    let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+    Some(utf8_percent_encode(&decoded, RESERVED).to_string())
 }
 
 fn replace_uris(value: &mut Value, replacement: &impl Fn(&str) -> Option<String>) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| replace_uris(item, replacement)),
+        Value::Array(items) => {
+            for item in items {
+                replace_uris(item, replacement);
+            }
+        }
         Value::Object(members) => {
             for (key, member) in members {
                 match (key.as_str(), member) {

@@ -73,8 +73,11 @@ impl Status {
             ),
             problem: problem.map(str::to_owned),
             configurations: configurations.iter().map(|&name| name.clone()).collect(),
-            configuration: listed(checked.iter().map(|name| name.as_str()))
-                .filter(|_| checked != configurations),
+            configuration: if checked == configurations {
+                None
+            } else {
+                listed(checked.iter().map(|name| name.as_str()))
+            },
             build_folder: configurable
                 .and_then(|built| Some(built.folder.as_ref()?.display().to_string())),
             cuda_is_assumed: !targets.is_empty()

@@ -5,7 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use crate::syntax::limits::STACK_BYTES;
 use crate::terminal::note;
 
-/// In a pool of one, so that the workspace's parallel loops stay on this thread and its large stack.
+/// In a pool of one, so that the workspace's parallel loops stay on this thread and its large
+/// stack.
 pub fn spawn_for_analysis(name: &'static str, work: impl FnOnce() + Send + 'static) {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).thread_name(move |_| name.into());
     match pool.stack_size(STACK_BYTES).build() {

@@ -1,4 +1,5 @@
-//! The message loop. It stands in for the library's, which reorders notifications and loses a reply to a panic.
+//! The message loop. It stands in for the library's, which reorders notifications and loses a reply
+//! to a panic.
 
 use std::panic::AssertUnwindSafe;
 
@@ -15,6 +16,7 @@ use tower_service::Service;
 use super::client_process;
 use super::frames::{self, Frames};
 use super::spellings::Spellings;
+use crate::terminal::note;
 
 enum Incoming {
     Request(Request),
@@ -31,8 +33,9 @@ pub async fn run(
 ) -> Result<bool> {
     let (tell_death, mut deaths) = mpsc::unbounded_channel();
     let watch_client = |id: Option<u32>| {
+        let Some(id) = id else { return };
         let tell_death = tell_death.clone();
-        id.map(|id| client_process::watch(id, move || _ = tell_death.send(())))
+        client_process::watch(id, move || _ = tell_death.send(()));
     };
     watch_client(client_process);
     let mut frames = read_stdin()?;
@@ -49,14 +52,18 @@ pub async fn run(
             _ = deaths.recv() => return Ok(was_shut_down),
             frame = frames.recv() => match frame.map(|frame| classify(frame, &mut spellings)) {
                 None => return Ok(was_shut_down),
-                Some(Incoming::Request(request)) if request.method() == "exit" => return Ok(was_shut_down),
+                Some(Incoming::Request(request)) if request.method() == "exit" => {
+                    return Ok(was_shut_down);
+                }
                 Some(Incoming::Request(request)) => {
                     if request.method() == "initialize" {
-                        watch_client(request.params().and_then(|params| params["processId"].as_u64()?.try_into().ok()));
+                        let id = request.params().and_then(|params| params["processId"].as_u64());
+                        watch_client(id.and_then(|id| id.try_into().ok()));
                     }
                     let is_shutdown = request.method() == "shutdown";
                     let mut handler = Box::pin(call(&mut service, request));
-                    // Each handler runs up to its first wait before the next starts, which keeps the client's order.
+                    // Each handler runs up to its first wait before the next starts, which keeps
+                    // the client's order.
                     let reply = (&mut handler).now_or_never().unwrap_or_else(|| {
                         waiting.push(handler);
                         None
@@ -71,14 +78,21 @@ pub async fn run(
                 Some(Incoming::Invalid(reply)) => Some(reply),
             },
         };
-        reply.map_or(Ok(()), |reply| send(&reply, &spellings))?;
+        if let Some(reply) = reply {
+            send(&reply, &spellings)?;
+        }
     }
 }
 
 fn read_stdin() -> Result<mpsc::UnboundedReceiver<Result<Value, String>>> {
     let (sender, receiver) = mpsc::unbounded_channel();
-    let read =
-        move || Frames::new(std::io::stdin().lock()).try_for_each(|frame| sender.send(frame).ok());
+    let read = move || {
+        for frame in Frames::new(std::io::stdin().lock()) {
+            if sender.send(frame).is_err() {
+                break;
+            }
+        }
+    };
     std::thread::Builder::new()
         .name("stdin".into())
         .spawn(read)
@@ -88,7 +102,7 @@ fn read_stdin() -> Result<mpsc::UnboundedReceiver<Result<Value, String>>> {
 
 fn classify(frame: Result<Value, String>, spellings: &mut Spellings) -> Incoming {
     let invalid = |id, error, why: String| {
-        crate::terminal::note(format_args!("deice: a message was dropped: {why}"));
+        note(format_args!("deice: a message was dropped: {why}"));
         Incoming::Invalid(Response::from_error(id, Error { message: why.into(), ..error }))
     };
     let mut message = match frame {
@@ -114,8 +128,8 @@ fn classify(frame: Result<Value, String>, spellings: &mut Spellings) -> Incoming
     })
 }
 
-/// The library refuses a whole message for one value that it does not know, where the protocol asks to pass over it.
-/// So it is not shown the parts that the server does not need from it.
+/// The library refuses a whole message for one value that it does not know, where the protocol asks
+/// to pass over it. So it is not shown the parts that the server does not need from it.
 fn pare_down(method: &str, params: &mut Value) {
     match (method, &mut *params) {
         // Some clients send `{}` where no parameters belong.

@@ -40,7 +40,8 @@ pub fn to_path(uri: &Uri) -> Option<PathBuf> {
     path.is_absolute().then_some(path)
 }
 
-/// A file name for a document that has no file of its own: it differs for each URI, and keeps the extension.
+/// A file name for a document that has no file of its own: it differs for each URI, and keeps the
+/// extension.
 pub fn stand_in_name(uri: &Uri) -> String {
     const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-');
     utf8_percent_encode(uri.as_str(), RESERVED).to_string()

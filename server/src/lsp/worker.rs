@@ -1,6 +1,6 @@
 //! A queue of jobs for the one thread that owns some state.
 
-use std::sync::mpsc::{self};
+use std::sync::mpsc;
 use std::sync::{Arc, Weak};
 
 use tokio::sync::oneshot;
@@ -46,7 +46,8 @@ impl<State> Worker<State> {
         let _ = self.0.send(Box::new(job));
     }
 
-    /// Queues the question at once. It is skipped if the answer is dropped, as that of a cancelled request is.
+    /// Queues the question at once. It is skipped if the answer is dropped, as that of a cancelled
+    /// request is.
     pub fn ask<T: Send + 'static, Q: FnOnce(&mut State) -> T + Send + 'static>(
         &self,
         question: Q,

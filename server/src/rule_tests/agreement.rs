@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::trial::ExampleCheck;
+use super::example_check::ExampleCheck;
 use crate::rules::evidence::{self, Evidence, Record, Specimen};
 use crate::rules::{Basis, LoadError, Rule};
 use crate::toolchain::{Cause, Outcome, Release};
@@ -25,9 +25,9 @@ pub fn leftovers(rule: &Rule, evidence: &Evidence) -> impl Iterator<Item = LoadE
     })
 }
 
-pub fn compare(trial: &ExampleCheck, evidence: &Evidence) -> Result<Vec<LoadError>> {
-    let rule = trial.rule;
-    let (example, fixed) = rule.specimens(trial.example);
+pub fn compare(case: &ExampleCheck, evidence: &Evidence) -> Result<Vec<LoadError>> {
+    let rule = case.rule;
+    let (example, fixed) = rule.specimens(case.example);
     let Some(record) = evidence.current(&example) else {
         return Ok(vec![rule.folder.error(
             &example.path,
@@ -40,7 +40,7 @@ pub fn compare(trial: &ExampleCheck, evidence: &Evidence) -> Result<Vec<LoadErro
     let failing = record.builds(|outcome| rule.predicts(outcome));
 
     let mut complaints = Vec::new();
-    if is_reported || trial.example.is_near_miss() {
+    if is_reported || case.example.is_near_miss() {
         if compiling.is_empty() {
             complaints.extend(describe(
                 record,
@@ -48,7 +48,7 @@ pub fn compare(trial: &ExampleCheck, evidence: &Evidence) -> Result<Vec<LoadErro
                 "no recorded compiler accepts this file",
             ));
         }
-        if trial.example.is_near_miss() {
+        if case.example.is_near_miss() {
             complaints.extend(describe(
                 record,
                 &failing,
@@ -56,10 +56,10 @@ pub fn compare(trial: &ExampleCheck, evidence: &Evidence) -> Result<Vec<LoadErro
             ));
         }
     } else {
-        complaints.extend(compare_warnings(trial, record)?);
+        complaints.extend(compare_warnings(case, record)?);
     }
     let mut mistakes: Vec<LoadError> =
-        complaints.into_iter().map(|complaint| trial.mistake(complaint)).collect();
+        complaints.into_iter().map(|complaint| case.mistake(complaint)).collect();
     if let Some(fixed) = fixed {
         let complaint =
             fixed_complaint(evidence, &fixed, if is_reported { &compiling } else { &failing });
@@ -69,19 +69,19 @@ pub fn compare(trial: &ExampleCheck, evidence: &Evidence) -> Result<Vec<LoadErro
 }
 
 /// The rule must warn for a build if and only if that build failed in the rule's way.
-fn compare_warnings(trial: &ExampleCheck, record: &Record) -> Result<Vec<String>> {
+fn compare_warnings(case: &ExampleCheck, record: &Record) -> Result<Vec<String>> {
     let (mut confirmed, mut missed, mut compiling, mut otherwise, mut rejecting) =
         Default::default();
     for (&build, outcome) in &record.outcomes {
-        let group: &mut Vec<Release> =
-            match (trial.check(&[build])?.has_problems(), outcome.cause()) {
-                (true, _) if trial.rule.predicts(outcome) => &mut confirmed,
-                (false, _) if trial.rule.predicts(outcome) => &mut missed,
-                (false, _) => continue,
-                (true, None) => &mut compiling,
-                (true, Some(Cause::Rejected)) => &mut rejecting,
-                (true, Some(_)) => &mut otherwise,
-            };
+        let group: &mut Vec<Release> = match (case.check(&[build])?.has_problems(), outcome.cause())
+        {
+            (true, _) if case.rule.predicts(outcome) => &mut confirmed,
+            (false, _) if case.rule.predicts(outcome) => &mut missed,
+            (false, _) => continue,
+            (true, None) => &mut compiling,
+            (true, Some(Cause::Rejected)) => &mut rejecting,
+            (true, Some(_)) => &mut otherwise,
+        };
         group.push(build);
     }
     // A rejection says nothing about the rule, unless there is nothing else.
@@ -93,7 +93,8 @@ fn compare_warnings(trial: &ExampleCheck, record: &Record) -> Result<Vec<String>
         (compiling, "the rule warns, but the compiler does not fail; narrow [[affected]]"),
         (
             otherwise,
-            "the rule warns, but the failure is not the rule's; correct `signatures` or [[affected]]",
+            "the rule warns, but the failure is not the rule's; correct `signatures` or \
+             [[affected]]",
         ),
         (
             rejecting,
@@ -122,7 +123,8 @@ fn fixed_complaint(
     describe(record, &failing, "the fixed file does not compile")
 }
 
-/// The complaint with the builds that it is about, and what the newest of them said. `None` if there are none.
+/// The complaint with the builds that it is about, and what the newest of them said. `None` if
+/// there are none.
 fn describe(record: &Record, builds: &[Release], complaint: &str) -> Option<String> {
     let outcome = &record.outcomes[builds.last()?];
     let builds: Vec<String> = builds.iter().map(Release::to_string).collect();

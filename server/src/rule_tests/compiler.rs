@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 use crate::driver::{Cancel, Invocation, Limits, Run, ScratchFolder, ensure_room, toolkits};
 use crate::toolchain::{Outcome, Release, is_disk_full};
 
-/// nvcc's profile adds these to its stages' commands. Evidence must not rest on flags that it does not show.
+/// nvcc's profile adds these to its stages' commands. Evidence must not rest on flags that it does
+/// not show.
 const HIDDEN_FLAGS: [&str; 6] =
     ["CUDAFE_FLAGS", "NVVM_FLAGS", "PTXAS_FLAGS", "OCG_FLAGS", "INCLUDES", "SYSTEM_INCLUDES"];
 

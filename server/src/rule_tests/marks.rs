@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::trial::ExampleCheck;
+use super::example_check::ExampleCheck;
 use crate::check::{Finding, Report, Severity};
 use crate::rules::LoadError;
 use crate::toolchain::Release;
@@ -10,11 +10,12 @@ use crate::toolchain::Release;
 /// A longer finding points at nothing in particular.
 const MAX_LINES: usize = 6;
 
-/// The newest release on which exactly the marked lines get a warning, or else what is wrong on the closest one.
-pub fn matching_release(trial: &ExampleCheck) -> Result<Result<Release, Vec<LoadError>>> {
+/// The newest release on which exactly the marked lines get a warning, or else what is wrong on the
+/// closest one.
+pub fn matching_release(case: &ExampleCheck) -> Result<Result<Release, Vec<LoadError>>> {
     let mut closest: Option<Vec<LoadError>> = None;
-    for &release in trial.releases.iter().rev() {
-        let differences = differences(trial, &trial.check(&[release])?, release);
+    for &release in case.releases.iter().rev() {
+        let differences = differences(case, &case.check(&[release])?, release);
         if differences.is_empty() {
             return Ok(Ok(release));
         }
@@ -25,25 +26,25 @@ pub fn matching_release(trial: &ExampleCheck) -> Result<Result<Release, Vec<Load
     Ok(Err(closest.unwrap_or_default()))
 }
 
-pub fn in_near_miss(trial: &ExampleCheck) -> Result<Vec<LoadError>> {
-    let report = trial.check(&trial.releases)?;
+pub fn in_near_miss(case: &ExampleCheck) -> Result<Vec<LoadError>> {
+    let report = case.check(&case.releases)?;
     let noise = report.findings.iter().map(|finding| {
-        trial.mistake_at(
+        case.mistake_at(
             &finding.span,
             format!("a file with no `//~ here` must get no finding: {}", finding.message()),
         )
     });
-    Ok(noise.chain(gaps(trial, &report)).collect())
+    Ok(noise.chain(gaps(case, &report)).collect())
 }
 
-fn differences(trial: &ExampleCheck, report: &Report, release: Release) -> Vec<LoadError> {
+fn differences(case: &ExampleCheck, report: &Report, release: Release) -> Vec<LoadError> {
     let covers = |finding: &Finding, line: usize| {
         let (first, count) = (finding.span.line(), finding.span.text().lines().count().max(1));
-        finding.span.path() == trial.path
+        finding.span.path() == case.path
             && count <= MAX_LINES
             && (first..first + count).contains(&line)
     };
-    let marks = &trial.example.marked_lines;
+    let marks = &case.example.marked_lines;
     let (warnings, infos): (Vec<_>, Vec<_>) =
         report.findings.iter().partition(|finding| finding.severity() > Severity::Info);
     let missed = marks
@@ -56,25 +57,25 @@ fn differences(trial: &ExampleCheck, report: &Report, release: Release) -> Vec<L
                 }
                 None => format!(
                     "this line is marked, but gets no warning on CUDA {release}; \
-                 check the query, `triggers`, and the example's flags against [[affected]]"
+                     check the query, `triggers`, and the example's flags against [[affected]]"
                 ),
             };
-            trial.mistake_on(line, message)
+            case.mistake_on(line, message)
         });
     let unmarked = warnings
         .iter()
         .filter(|finding| !marks.iter().any(|&line| covers(finding, line)))
         .map(|finding| {
-            trial.mistake_at(
+            case.mistake_at(
                 &finding.span,
                 format!("this line has no `//~ here`, but gets: {}", finding.message()),
             )
         });
-    missed.chain(unmarked).chain(gaps(trial, report)).collect()
+    missed.chain(unmarked).chain(gaps(case, report)).collect()
 }
 
-fn gaps(trial: &ExampleCheck, report: &Report) -> impl Iterator<Item = LoadError> {
+fn gaps(case: &ExampleCheck, report: &Report) -> impl Iterator<Item = LoadError> {
     report.gaps().map(|gap| {
-        trial.mistake_at(&gap.span, format!("an example must be analysed in full: {}", gap.reason))
+        case.mistake_at(&gap.span, format!("an example must be analysed in full: {}", gap.reason))
     })
 }

@@ -2,17 +2,17 @@
 
 mod agreement;
 mod compiler;
+mod example_check;
 mod marks;
 mod snapshots;
-mod trial;
 pub mod verify;
 
 use std::sync::Arc;
 
 use anyhow::Result;
 pub use compiler::Compiler;
+use example_check::ExampleCheck;
 pub use snapshots::bless;
-use trial::ExampleCheck;
 
 use crate::rules::examples::Example;
 use crate::rules::{LoadError, Rule};
@@ -22,7 +22,8 @@ pub fn mistakes(rule: &Arc<Rule>) -> Result<Vec<LoadError>> {
     let (examples, evidence) = (rule.examples()?, rule.evidence()?);
     let mut mistakes = Vec::new();
     if examples.iter().all(Example::is_near_miss) {
-        let why = "no example shows the failure; add examples/NAME.cu, with `//~ here` on the line of the finding";
+        let why = "no example shows the failure; add examples/NAME.cu, with `//~ here` on the \
+            line of the finding";
         mistakes.push(rule.folder.error("rule.toml", 0, why));
     }
     mistakes.extend(snapshots::orphans(rule, &examples).map(|path| {
@@ -34,17 +35,17 @@ pub fn mistakes(rule: &Arc<Rule>) -> Result<Vec<LoadError>> {
     }));
     mistakes.extend(agreement::leftovers(rule, &evidence));
     for example in &examples {
-        let trial = ExampleCheck::new(rule, example, &evidence)?;
+        let case = ExampleCheck::new(rule, example, &evidence)?;
         if example.is_near_miss() {
-            mistakes.extend(marks::in_near_miss(&trial)?);
+            mistakes.extend(marks::in_near_miss(&case)?);
         } else {
-            match marks::matching_release(&trial)? {
-                Ok(release) => mistakes.extend(snapshots::compare(&trial, release)?),
+            match marks::matching_release(&case)? {
+                Ok(release) => mistakes.extend(snapshots::compare(&case, release)?),
                 Err(differences) => mistakes.extend(differences),
             }
         }
         if !evidence.files.is_empty() {
-            mistakes.extend(agreement::compare(&trial, &evidence)?);
+            mistakes.extend(agreement::compare(&case, &evidence)?);
         }
     }
     Ok(mistakes)

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use super::example_check::ExampleCheck;
 use super::marks;
-use super::trial::ExampleCheck;
 use crate::check::Finding;
 use crate::disk::write_file;
 use crate::rules::examples::{self, Example, with_unix_line_ends};
@@ -14,14 +14,14 @@ use crate::rules::{LoadError, Rule};
 use crate::toolchain::Release;
 use crate::workspace::Repair;
 
-pub fn compare(trial: &ExampleCheck, release: Release) -> Result<Vec<LoadError>> {
-    let repair = trial.repair(release)?;
+pub fn compare(case: &ExampleCheck, release: Release) -> Result<Vec<LoadError>> {
+    let repair = case.repair(release)?;
     let (file, made) =
-        (trial.rule.folder.path_of(&trial.example.fixed_path()), fixed_text(trial, &repair));
+        (case.rule.folder.path_of(&case.example.fixed_path()), fixed_text(case, &repair));
     let mut mistakes = Vec::new();
-    match (trial.example.fixed.map(with_unix_line_ends), made.map(with_unix_line_ends)) {
+    match (case.example.fixed.map(with_unix_line_ends), made.map(with_unix_line_ends)) {
         (None, Some(_)) => {
-            mistakes.push(trial.mistake("its fix has no snapshot; write one with `--bless`".into()))
+            mistakes.push(case.mistake("its fix has no snapshot; write one with `--bless`".into()))
         }
         (Some(_), None) => {
             let message =
@@ -54,11 +54,11 @@ pub fn compare(trial: &ExampleCheck, release: Release) -> Result<Vec<LoadError>>
             ""
         };
         mistakes
-            .push(trial.mistake(format!("after the fixes, this is left: {}{why}", left.message())));
+            .push(case.mistake(format!("after the fixes, this is left: {}{why}", left.message())));
     }
-    if repair.files.iter().any(|file| file.before.path != trial.path) {
+    if repair.files.iter().any(|file| file.before.path != case.path) {
         mistakes.push(
-            trial.mistake(
+            case.mistake(
                 "a fix edits a header, which no snapshot shows; move that code here".into(),
             ),
         );
@@ -80,27 +80,28 @@ pub fn bless(rule: &Arc<Rule>) -> Result<Vec<PathBuf>> {
     let mut changes: Vec<(String, Option<String>)> =
         orphans(rule, &examples).map(|orphan| (orphan.clone(), None)).collect();
     for example in examples.iter().filter(|example| !example.is_near_miss()) {
-        let trial = ExampleCheck::new(rule, example, &evidence)?;
-        // While the findings are wrong, so would the snapshot be.
-        let Ok(release) = marks::matching_release(&trial)? else { continue };
-        let repair = trial.repair(release)?;
-        let made = fixed_text(&trial, &repair);
+        let case = ExampleCheck::new(rule, example, &evidence)?;
+        // A snapshot of fixes for the wrong findings would be wrong too.
+        let Ok(release) = marks::matching_release(&case)? else { continue };
+        let repair = case.repair(release)?;
+        let made = fixed_text(&case, &repair);
         if made.map(with_unix_line_ends) != example.fixed.map(with_unix_line_ends) {
             changes.push((example.fixed_path(), made.map(str::to_owned)));
         }
     }
-    let carry_out = |(name, text): (String, Option<String>)| {
+    let mut changed = Vec::new();
+    for (name, text) in changes {
         let path = rule.folder.path_of(&name);
         match text {
             Some(text) => write_file(&path, text.as_bytes())?,
             None => std::fs::remove_file(&path)
                 .with_context(|| format!("cannot remove {}", path.display()))?,
         }
-        Ok(path)
-    };
-    changes.into_iter().map(carry_out).collect()
+        changed.push(path);
+    }
+    Ok(changed)
 }
 
-fn fixed_text<'a>(trial: &ExampleCheck, repair: &'a Repair) -> Option<&'a str> {
-    repair.files.iter().find(|file| file.before.path == trial.path).map(|file| file.after.as_str())
+fn fixed_text<'a>(case: &ExampleCheck, repair: &'a Repair) -> Option<&'a str> {
+    repair.files.iter().find(|file| file.before.path == case.path).map(|file| file.after.as_str())
 }

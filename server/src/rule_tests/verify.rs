@@ -65,10 +65,13 @@ pub fn verify(rule: &Rule, compilers: &[Compiler], recompile: Recompile) -> Resu
 
     let mut verified = Verified { evidence: recorded.clone(), compiles: Vec::new(), error: None };
     for (result, (_, compiler)) in results.into_iter().zip(jobs) {
-        let outcomes = result.unwrap_or_else(|error| {
-            verified.error.get_or_insert(error);
-            Vec::new()
-        });
+        let outcomes = match result {
+            Ok(outcomes) => outcomes,
+            Err(error) => {
+                verified.error.get_or_insert(error);
+                continue;
+            }
+        };
         for (specimen, outcome) in outcomes {
             let (path, build) = (specimen.path.clone(), compiler.build);
             verified.evidence.insert(specimen, build, &compiler.host_compiler, outcome.clone());
@@ -106,7 +109,7 @@ impl<'a> Verifier<'a> {
         let needs_fix = self.rule.manifest.basis == Basis::Reported
             || cause.is_some_and(|cause| cause != Cause::Rejected);
         let mut outcomes = Vec::from_iter(of_example.map(|outcome| (example, outcome)));
-        if let Some(fixed) = fixed.as_ref().filter(|_| needs_fix) {
+        if needs_fix && let Some(fixed) = fixed {
             outcomes.extend(self.compile_if_due(fixed, compiler)?.map(|outcome| (fixed, outcome)));
         }
         Ok(outcomes)
@@ -120,16 +123,13 @@ impl<'a> Verifier<'a> {
                 Recompile::AllButStalls => !recorded.is_stall(),
             }
         });
-        let compile = || {
-            compiler.compile(
-                (file_name(&specimen.path), specimen.text),
-                &self.headers,
-                &specimen.flags,
-            )
-        };
-        is_due
-            .then(compile)
-            .transpose()
-            .with_context(|| self.rule.folder.path_of(&specimen.path).display().to_string())
+        if !is_due {
+            return Ok(None);
+        }
+        let source = (file_name(&specimen.path), specimen.text);
+        let outcome = compiler
+            .compile(source, &self.headers, &specimen.flags)
+            .with_context(|| self.rule.folder.path_of(&specimen.path).display().to_string())?;
+        Ok(Some(outcome))
     }
 }

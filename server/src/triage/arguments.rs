@@ -10,9 +10,11 @@ use crate::toolchain::{Flag, Flags, Role};
 const STAGE_OUTPUTS: &str =
     "-o --output-file -MF -MT -MQ -MJ -dumpdir -dumpbase -aux-info --error_output --list --xref";
 /// How options of the stages start that write files.
-const STAGE_WRITERS: &str = "-MF -Wp,-M -save-temps -fdump- -fopt-info -ftime-trace -fprofile-note -fstack-usage \
-    --output-file= --error_output= /Fd -Fd /Fo -Fo /Fa -Fa /Fp -Fp /Fi -Fi";
+const STAGE_WRITERS: &str = "-MF -Wp,-M -save-temps -fdump- -fopt-info -ftime-trace \
+    -fprofile-note -fstack-usage --output-file= --error_output= /Fd -Fd /Fo -Fo /Fa -Fa /Fp -Fp \
+    /Fi -Fi";
 
+/// Whether a list of words, separated by spaces, has this one.
 fn is_in(list: &str, name: &str) -> bool {
     list.split_whitespace().any(|word| word == name)
 }
@@ -40,7 +42,8 @@ pub struct Places<'a> {
     pub keeps_toolkit_headers: bool,
 }
 
-/// With a phase, but no input and no output.
+/// The flags for a compile in a scratch folder. They name a phase, such as `-c`, but no input and
+/// no output.
 pub fn for_scratch(flags: &Flags, places: &Places) -> Vec<String> {
     let absolute = |path: &str| canonical(&flags.folder.join(path));
     let text = |path: &Path| path.display().to_string();
@@ -57,10 +60,9 @@ pub fn for_scratch(flags: &Flags, places: &Places) -> Vec<String> {
                 for folder in list.map(absolute).filter(is_usable) {
                     let copy = (places.copy_of)(&folder);
                     result.push(format!("-I{}", text(copy.as_ref().unwrap_or(&folder))));
-                    fallbacks.extend(
-                        copy.filter(|_| is_plain(&text(&folder)))
-                            .map(|_| format!("-I{}", text(&folder))),
-                    );
+                    if copy.is_some() && is_plain(&text(&folder)) {
+                        fallbacks.push(format!("-I{}", text(&folder)));
+                    }
                 }
             }
             "-isystem" => result.extend(
@@ -107,7 +109,7 @@ fn is_writer(word: &str) -> bool {
     STAGE_WRITERS.split_whitespace().any(|start| word.starts_with(start))
 }
 
-/// Whether nvcc's shell takes a path as text.
+/// Whether a path is free of the characters that nvcc, or the shell that it starts, would act on.
 pub fn is_plain(path: &str) -> bool {
     !path.contains(['$', '`', '"', ','])
 }
@@ -152,10 +154,12 @@ fn passed_on<'a>(
             kept.push(rebased(part, folder));
         }
     }
-    match kept {
-        _ if kept == given => vec![name.into(), list.into()],
-        _ if kept.is_empty() => Vec::new(),
-        _ => vec![name.into(), kept.join(",")],
+    if kept == given {
+        vec![name.into(), list.into()]
+    } else if kept.is_empty() {
+        Vec::new()
+    } else {
+        vec![name.into(), kept.join(",")]
     }
 }
 
@@ -173,7 +177,8 @@ mod tests {
 
     #[test]
     fn nothing_that_writes_or_hides_stages_is_left() {
-        let line = "-MD -MF /b/a.d -MT a.o --keep --keep-dir=/b -t4 --threads 2 -x cu -o /b/a.o --time /b/t a.cu -G";
+        let line = "-MD -MF /b/a.d -MT a.o --keep --keep-dir=/b -t4 --threads 2 -x cu -o /b/a.o \
+            --time /b/t a.cu -G";
         assert_eq!(rewritten(line), "-G -c");
         assert_eq!(rewritten("-Xcompiler -fPIC,-MD,-MF,/b/a.d -dc"), "-Xcompiler -fPIC -dc");
         assert_eq!(
@@ -207,7 +212,8 @@ mod tests {
     fn paths_lead_to_the_copies() {
         assert_eq!(
             rewritten("-Iinc -I /other -isystem=third -include pre.h -ccbin tools/g++"),
-            "-Icopy/inc -I/other -isystem /project/third -include copy/pre.h -ccbin /project/tools/g++ -c -I/project/inc"
+            "-Icopy/inc -I/other -isystem /project/third -include copy/pre.h -ccbin \
+             /project/tools/g++ -c -I/project/inc"
         );
     }
 }

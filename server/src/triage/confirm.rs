@@ -51,7 +51,8 @@ pub fn confirm(runner: &Runner, texts: &Texts) -> Result<Confirmation> {
     })
 }
 
-/// Compiles the unedited file, with more copies for as long as the compiler asks for headers that the user has.
+/// Compiles the unedited file, with more copies for as long as the compiler asks for headers that
+/// the user has.
 pub fn confirm_first(sources: &dyn Sources, runner: &mut Runner) -> Result<Confirmation> {
     loop {
         let confirmation = confirm(runner, &Texts::new())?;
@@ -62,8 +63,8 @@ pub fn confirm_first(sources: &dyn Sources, runner: &mut Runner) -> Result<Confi
     }
 }
 
-/// The same failure without the user's `#line` directives, so that the compiler's places are real ones. If there are
-/// none, or the failure needs them, it is the failure as it was.
+/// The same failure without the user's `#line` directives, so that the compiler's places are real
+/// ones. If there are none, or the failure needs them, it is the failure as it was.
 pub fn with_true_lines(
     runner: &Runner,
     failed: Failed,
@@ -74,9 +75,12 @@ pub fn with_true_lines(
     if texts.is_empty() {
         return Ok((texts, failed));
     }
-    let is_same = |again: &Verdict| match failed.verdict.is_breakdown() {
-        true => again.is_like(&failed.verdict),
-        false => !again.is_breakdown(),
+    let is_same = |again: &Verdict| {
+        if failed.verdict.is_breakdown() {
+            again.is_like(&failed.verdict)
+        } else {
+            !again.is_breakdown()
+        }
     };
     match confirm(runner, &texts)
         .and_then(|first| first.retried(runner, &texts, attempts, patience))
@@ -98,7 +102,8 @@ impl Confirmation {
         }
     }
 
-    /// Compiles the file again until it fails, in case the crash is rare. A cancel only ends the trying.
+    /// Compiles the file again until it fails, in case the crash is rare. A cancel only ends the
+    /// trying.
     pub fn retried(
         self,
         runner: &Runner,

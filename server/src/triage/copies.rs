@@ -34,7 +34,8 @@ pub struct Copies {
     files: BTreeMap<PathBuf, Arc<Source>>,
     /// The user's own, in the order of the search.
     include_folders: Vec<PathBuf>,
-    /// The macros that stand for one header's absolute path wherever they are defined, each with its value.
+    /// The macros that stand for one header's absolute path wherever they are defined, each with
+    /// its value.
     header_macros: BTreeMap<String, String>,
     /// Where the main file is within a scratch folder.
     pub main_place: PathBuf,
@@ -53,7 +54,8 @@ impl Copies {
         }
     }
 
-    /// Follows every `#include`, whatever `#if` it is under. Headers of the system and the toolkit are left in place.
+    /// Follows every `#include`, whatever `#if` it is under. Headers of the system and the toolkit
+    /// are left in place.
     pub fn gather(sources: &dyn Sources, path: &Path, flags: &Flags) -> Result<Self> {
         let main =
             sources.source(path).map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
@@ -103,15 +105,20 @@ impl Copies {
                 values.entry(name).or_default().insert(value.to_owned());
             }
         }
-        let only_absolute = |(name, mut values): (&str, BTreeSet<String>)| {
-            let value = values.pop_first().filter(|_| values.is_empty())?;
-            Path::new(&HeaderName::parse(&value)?.name)
-                .is_absolute()
-                .then(|| (name.to_owned(), value))
-        };
-        values.into_iter().filter_map(only_absolute).collect()
+        let mut macros = BTreeMap::new();
+        for (name, mut values) in values {
+            if values.len() == 1
+                && let Some(value) = values.pop_first()
+                && let Some(header) = HeaderName::parse(&value)
+                && Path::new(&header.name).is_absolute()
+            {
+                macros.insert(name.to_owned(), value);
+            }
+        }
+        macros
     }
 
+    /// Whether the text of any of the files passes a test.
     pub fn mention(&self, is_in: fn(&str) -> bool) -> bool {
         self.files.values().any(|source| is_in(&source.text))
     }
@@ -140,8 +147,8 @@ impl Copies {
         }
     }
 
-    /// The header that a compiler did not find, if it does lie beside the file that includes it. A macro can put a
-    /// name together which is written nowhere.
+    /// The header that a compiler did not find, if it does lie beside the file that includes it. A
+    /// macro can put a name together which is written nowhere.
     pub fn lacking(&self, messages: &str) -> Option<PathBuf> {
         let missing = pattern!(concat!(
             r"^fatal error(?:: (.+): No such file or directory|: '(.+)' file not found",
@@ -170,8 +177,8 @@ impl Copies {
             Err(why) => why.to_string(),
         };
         bail!(
-            "a triage compiles copies, and cannot use one of {}: {why}; add the folder of the file that includes it \
-             with `-I`, so that nvcc reads it in place",
+            "a triage compiles copies, and cannot use one of {}: {why}; add the folder of the \
+             file that includes it with `-I`, so that nvcc reads it in place",
             header.display()
         )
     }
@@ -185,9 +192,10 @@ impl Copies {
 
     /// Where a file or an include folder is within a scratch folder.
     pub fn copy_of(&self, path: &Path) -> Option<PathBuf> {
-        let is_folder =
-            |place: &PathBuf| self.include_folders.iter().any(|path| place_of(path) == *place);
-        Some(place_of(path)).filter(|place| self.files.contains_key(place) || is_folder(place))
+        let place = place_of(path);
+        let is_copied = self.files.contains_key(&place)
+            || self.include_folders.iter().any(|folder| place_of(folder) == place);
+        is_copied.then_some(place)
     }
 
     /// The user's file that a compiler means by a path.
@@ -200,9 +208,9 @@ impl Copies {
     /// Brings the copies in a folder from `before`, or from nothing, to `texts`.
     pub fn write(&self, folder: &Path, before: Option<&Texts>, texts: &Texts) -> Result<()> {
         if before.is_none() {
-            self.include_folders
-                .iter()
-                .try_for_each(|path| std::fs::create_dir_all(folder.join(place_of(path))))?;
+            for path in &self.include_folders {
+                std::fs::create_dir_all(folder.join(place_of(path)))?;
+            }
         }
         for (place, source) in &self.files {
             let text = texts.get(&source.path);
@@ -218,7 +226,8 @@ impl Copies {
         Ok(())
     }
 
-    /// An `#include` of an absolute path would read the original, so it is led to the copy. No other byte changes.
+    /// An `#include` of an absolute path would read the original, so it is led to the copy. No
+    /// other byte changes.
     fn redirected<'a>(&self, text: &'a str, place: &Path) -> Cow<'a, str> {
         let may_have_absolute = pattern!(r#"["<](?:[/\\]|\w:)"#).is_match(text);
         if !may_have_absolute && !self.header_macros.keys().any(|name| text.contains(name)) {
@@ -230,13 +239,15 @@ impl Copies {
                 self.header_macros.get(directive.rest).map_or(directive.rest, String::as_str);
             let header = HeaderName::parse(spelling)?;
             let name = Path::new(&header.name);
-            let copy = Some(place_of(name))
-                .filter(|copy| name.is_absolute() && self.files.contains_key(copy))?;
-            let way =
+            let copy = place_of(name);
+            if !name.is_absolute() || !self.files.contains_key(&copy) {
+                return None;
+            }
+            let from_top =
                 copy.strip_prefix(ROOT).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
             Some((
                 directive.range.end - directive.rest.len()..directive.range.end,
-                format!("\"{to_top}{way}\""),
+                format!("\"{to_top}{from_top}\""),
             ))
         };
         spliced(
@@ -249,7 +260,8 @@ impl Copies {
         .into()
     }
 
-    /// For the files whose `#line` directives would make the compiler name places that are in none of them.
+    /// The texts of the files that have `#line` directives, with those blanked. They would make the
+    /// compiler name places that are in none of the user's files.
     pub fn texts_without_renumbering(&self) -> Texts {
         let plain =
             |source: &Arc<Source>| Some((source.path.clone(), without_renumbering(&source.text)?));
@@ -284,18 +296,23 @@ fn without_renumbering(text: &str) -> Option<String> {
 }
 
 fn write_copy(path: &Path, source: &Source, text: &str) -> std::io::Result<()> {
-    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder)?;
+    }
     let mut file = std::fs::File::create(path)?;
     std::io::Write::write_all(
         &mut file,
         &source.encoding.encode(text).unwrap_or_else(|| text.into()),
     )?;
-    // For `#pragma once`, gcc takes files with the same text and time to be one file. So a copy is one with its
-    // original, should that be read too, and edits that make two files alike do not make them one.
+    // For `#pragma once`, gcc takes files with the same text and modification time to be one file.
+    // An unedited copy gets its original's time, in case the original is read too. An edited copy
+    // gets a time from its path, so that two files that edits have made alike stay distinct.
     let seconds = xxhash_rust::xxh3::xxh3_64(source.path.as_os_str().as_encoded_bytes()) >> 34;
-    let of_original =
-        stamp(&source.path).filter(|_| text == source.text).map(|(modified, _)| modified);
-    file.set_modified(of_original.unwrap_or(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)))
+    let modified = match stamp(&source.path) {
+        Some((modified, _)) if text == source.text => modified,
+        _ => SystemTime::UNIX_EPOCH + Duration::from_secs(seconds),
+    };
+    file.set_modified(modified)
 }
 
 /// A compiler's output, with the user's paths for those of the copies.
@@ -312,9 +329,10 @@ fn possible_headers(text: &str) -> Vec<HeaderName> {
 /// nvcc hands paths to a shell, so what the shell would act on is replaced.
 fn place_of(path: &Path) -> PathBuf {
     let mut place = PathBuf::from(ROOT);
-    for part in clean(path).components().filter(|part| {
-        !matches!(part, Component::RootDir | Component::ParentDir | Component::CurDir)
-    }) {
+    for part in clean(path).components() {
+        if matches!(part, Component::RootDir | Component::ParentDir | Component::CurDir) {
+            continue;
+        }
         let name = part.as_os_str().to_string_lossy();
         let name = if matches!(part, Component::Prefix(_)) {
             name.replace([':', '\\', '?'], "")

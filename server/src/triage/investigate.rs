@@ -34,9 +34,12 @@ pub fn first_guesses(
         })
         .collect();
     let is_new = |span: &Span| guesses.iter().all(|culprit| !span.contains(&culprit.span.start()));
-    let named = named_line(verdict, &runner.copies)
-        .filter(|span| is_new(span) && runner.copies.has_true_lines(texts));
-    guesses.extend(named.map(|span| Culprit::unprobed(span, None)));
+    if let Some(span) = named_line(verdict, &runner.copies)
+        && is_new(&span)
+        && runner.copies.has_true_lines(texts)
+    {
+        guesses.push(Culprit::unprobed(span, None));
+    }
     guesses
 }
 
@@ -44,7 +47,8 @@ fn predicts(finding: &Finding, verdict: &Verdict) -> bool {
     verdict.symptoms().is_some_and(|symptoms| finding.rule.explains(&symptoms) > Explanation::None)
 }
 
-/// Whether the file certainly compiles once its culprits are taken out.
+/// Fills in the triage's culprits, further failures and workarounds. Returns whether the file
+/// certainly compiles once its culprits are taken out.
 pub fn investigate(
     probe: &Probe,
     findings: &[Finding],
@@ -69,17 +73,19 @@ pub fn investigate(
             kernel: located.kernel,
             culprits: located.culprits,
         };
-        let seen =
+        let place_of =
             |incident: &Incident| incident.culprits.first().map(|culprit| culprit.span.clone());
-        match round {
-            // What was taken out was only one way to the same culprit, such as one of its callers.
-            1.. if triage.incidents().any(|other| seen(other) == seen(&incident)) => break,
-            0 if incident.culprits.is_empty() => triage.first.kernel = incident.kernel,
+        if round == 0 {
             // The verdict stays the one on the user's own text.
-            0 => {
-                (triage.first.kernel, triage.first.culprits) = (incident.kernel, incident.culprits)
+            triage.first.kernel = incident.kernel;
+            if !incident.culprits.is_empty() {
+                triage.first.culprits = incident.culprits;
             }
-            _ => triage.further.push(incident),
+        } else if triage.incidents().any(|other| place_of(other) == place_of(&incident)) {
+            // What was taken out was only one way to the same culprit, such as one of its callers.
+            break;
+        } else {
+            triage.further.push(incident);
         }
         if texts == current.texts || round + 1 == MAX_FAILURES {
             break;

@@ -56,7 +56,8 @@ impl<'a> Monitor<'a> {
     }
 }
 
-/// Keeps the order. The threads are its own, since they only wait, and a server's pool must stay free for typing.
+/// Maps `items` on up to `jobs` threads, and keeps their order. It starts threads of its own, since
+/// they only wait for compilers, and a server's pool must stay free for typing.
 pub fn in_parallel<T: Sync, R: Send>(
     jobs: usize,
     items: &[T],
@@ -66,12 +67,15 @@ pub fn in_parallel<T: Sync, R: Send>(
     let drain = || {
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(result) = items.get(index).map(&work) else { break };
+            let Some(item) = items.get(index) else { break };
+            let result = work(item);
             lock(&results).push((index, result));
         }
     };
     std::thread::scope(|scope| {
-        (1..jobs.min(items.len())).for_each(|_| _ = scope.spawn(drain));
+        for _ in 1..jobs.min(items.len()) {
+            scope.spawn(drain);
+        }
         drain();
     });
     let mut results = std::mem::take(&mut *lock(&results));

@@ -36,7 +36,8 @@ pub enum Certainty {
     Settled,
 }
 
-/// Answers are cached by content, and a clean run is repeated as the failure's rate requires. Threads may share it.
+/// Answers are cached by content, and a clean run is repeated as the failure's rate requires.
+/// Threads may share it.
 pub struct Probe<'a> {
     pub runner: &'a Runner<'a>,
     pub failure: Verdict,
@@ -65,9 +66,11 @@ impl<'a> Probe<'a> {
     /// input for the front end that was seen to fail.
     pub fn calibrate(&mut self, slim: Option<Vec<u8>>) -> Result<()> {
         if slim.is_some() {
-            (self.slim, self.rate) = (slim, self.rate.after(true));
+            self.slim = slim;
+            self.rate = self.rate.after(true);
         }
-        /// After this many runs of the stage alone with no failure, it is taken to need nvcc around it.
+        /// After this many runs of the stage alone with no failure, it is taken to need nvcc around
+        /// it.
         const MAX_RUNS_ALONE: usize = 30;
         while !self.rate.is_measured() {
             let whole =
@@ -80,14 +83,15 @@ impl<'a> Probe<'a> {
                 _ => whole()?,
             };
             let is_same = verdict.is_like(&self.failure);
-            // Either the crash is rare, or it needs something that only nvcc itself gives the stage.
+            // Either the crash is rare, or it needs something that only nvcc itself gives the
+            // stage.
             let is_never_alone = !is_same && self.replay.is_some() && self.rate.failures == 1;
             if is_never_alone
                 && (self.rate.runs >= MAX_RUNS_ALONE
                     || self.rate.runs == 1 && whole()?.is_like(&self.failure))
             {
-                (self.replay, self.rate) =
-                    (None, Rate { failures: 1, runs: self.rate.runs.min(2), ..self.rate });
+                self.replay = None;
+                self.rate = Rate { failures: 1, runs: self.rate.runs.min(2), ..self.rate };
                 continue;
             }
             self.rate = self.rate.after(is_same);
@@ -95,42 +99,48 @@ impl<'a> Probe<'a> {
         Ok(())
     }
 
-    /// Runs only the failing stage and what feeds it. For one self-contained text, give it as the main file's.
+    /// Runs only the failing stage and what feeds it. For one self-contained text, give it as the
+    /// main file's.
     pub fn ask(&self, texts: &Texts, certainty: Certainty) -> Result<Answer> {
-        let verdict =
-            self.remembered(format!("stage {texts:?}").as_bytes(), self.runs(certainty), || {
-                match &self.replay {
-                    Some(replay) => self.runner.in_work_dir(texts, |work_dir| {
-                        self.run_steps(work_dir, replay, &replay.script, &replay.chain)
-                    }),
-                    None => {
-                        let mut quiet = self.runner.build.clone();
-                        quiet.flags.arguments.push("-w".into());
-                        self.run_whole(texts, &quiet, self.patience(6))
-                    }
-                }
-            })?;
+        let run = || match &self.replay {
+            Some(replay) => self.runner.in_work_dir(texts, |work_dir| {
+                self.run_steps(work_dir, replay, &replay.script, &replay.chain)
+            }),
+            None => {
+                let mut quiet = self.runner.build.clone();
+                quiet.flags.arguments.push("-w".into());
+                self.run_whole(texts, &quiet, self.cpu_limit(6))
+            }
+        };
+        let key = format!("stage {texts:?}");
+        let verdict = self.cached(key.as_bytes(), self.runs(certainty), run)?;
         Ok(self.answer(&verdict))
     }
 
-    /// Compiles the whole file, with any compiler and flags. A success is repeated until it is a proof.
+    /// Compiles the whole file, with any compiler and flags. A success is repeated until it is a
+    /// proof.
     pub fn compile(&self, texts: &Texts, build: &Build) -> Result<Verdict> {
         let key = format!("whole {:?} {:?} {texts:?}", build.nvcc, build.flags.arguments);
-        self.remembered(key.as_bytes(), 1, || {
+        self.cached(key.as_bytes(), 1, || {
             self.runner.in_work_dir(texts, |work_dir| self.prove(work_dir, build))
         })
     }
 
-    /// The stages before the failing one have left its input on the bench, so only that one need run again.
+    /// Compiles the whole file, and repeats a success until it cannot be luck. The earlier stages
+    /// have left the failing stage's input in the scratch folder, so only that one runs again.
     fn prove(&self, work_dir: &WorkDir, build: &Build) -> Result<Verdict> {
-        let (cpu, runs) = (self.patience(3), self.rate.proof_runs());
+        let (cpu, runs) = (self.cpu_limit(3), self.rate.proof_runs());
         let whole = self.runner.compile(work_dir, build, cpu)?;
         if !whole.compiles() || runs == 1 {
             return Ok(whole);
         }
         let script = self.runner.script(build)?;
-        let stage = self.failure.stage().filter(|_| self.replay.is_some());
-        let mut step = stage.and_then(|stage| script.chain_to(stage, self.failure.arch)?.pop());
+        let mut step = match self.failure.stage() {
+            Some(stage) if self.replay.is_some() => {
+                script.chain_to(stage, self.failure.arch).and_then(|mut chain| chain.pop())
+            }
+            _ => None,
+        };
         let mut clean_runs = 1;
         while clean_runs < runs {
             let again = match &step {
@@ -141,29 +151,41 @@ impl<'a> Probe<'a> {
             };
             if again.compiles() {
                 clean_runs += 1;
-            } else if again.is_breakdown() || step.take().is_none() {
-                // An ordinary error from the stage alone only shows that this build cannot run it alone.
+            } else if again.is_breakdown() || step.is_none() {
                 return Ok(again);
+            } else {
+                // An ordinary error from the stage alone only shows that this build cannot run it
+                // alone, so the remaining runs are whole compiles.
+                step = None;
             }
         }
         Ok(whole)
     }
 
-    /// Whether another build gets through the failing stage, where less than a compile can tell: if cudafe++ fails, or
-    /// if the build preprocesses as the user's does. What passes has yet to be proven.
+    /// A cheap test of whether another build gets through the failing stage. There is one only if
+    /// cudafe++ is what fails, or if the build preprocesses as the user's does, so that the slim
+    /// input serves. A build that passes has yet to be proven.
     pub fn screen(&self, build: &Build) -> Result<Option<Verdict>> {
         let (Some(replay), Some(stage)) = (&self.replay, self.failure.stage()) else {
             return Ok(None);
         };
         let script = self.runner.script(build)?;
         let Some(chain) = script.chain_to(stage, self.failure.arch) else { return Ok(None) };
-        let slim = self.slim.as_ref().filter(|_| chain[0] == replay.chain[0]);
+        let slim = match &self.slim {
+            Some(slim) if chain[0] == replay.chain[0] => Some(slim),
+            _ => None,
+        };
         if slim.is_none() && stage != Stage::Cudafe {
             return Ok(None);
         }
         let run = |work_dir: &WorkDir| {
-            slim.map_or(Ok(()), |slim| work_dir.write(chain[1].input().unwrap_or_default(), slim))?;
-            self.run_steps(work_dir, replay, &script, &chain[usize::from(slim.is_some())..])
+            let mut steps = &chain[..];
+            if let Some(slim) = slim {
+                // The slim text takes the place of the preprocessor's output.
+                work_dir.write(chain[1].input().unwrap_or_default(), slim)?;
+                steps = &chain[1..];
+            }
+            self.run_steps(work_dir, replay, &script, steps)
         };
         repeated(self.rate.screening_runs(), || self.runner.in_work_dir(&self.texts, run)).map(Some)
     }
@@ -175,7 +197,7 @@ impl<'a> Probe<'a> {
             return self.compile(&Texts::new(), build);
         }
         repeated(self.rate.screening_runs(), || {
-            self.run_whole(&Texts::new(), build, self.patience(3))
+            self.run_whole(&Texts::new(), build, self.cpu_limit(3))
         })
     }
 
@@ -195,18 +217,14 @@ impl<'a> Probe<'a> {
 
     /// Like `ask`, for an edited `front_end_input`. It saves the preprocessor's run.
     pub fn ask_preprocessed(&self, bytes: &[u8], certainty: Certainty) -> Result<Answer> {
-        Ok(self
-            .answer(&self.remembered(bytes, self.runs(certainty), || self.run_front_end(bytes))?))
+        let verdict = self.cached(bytes, self.runs(certainty), || self.run_front_end(bytes))?;
+        Ok(self.answer(&verdict))
     }
 
     /// Runs the stages from the front end to the one that failed, once.
     pub fn run_front_end(&self, input: &[u8]) -> Result<Verdict> {
-        self.run_from(
-            self.replay.as_ref().context("the failing stage cannot run alone")?,
-            1,
-            input,
-            &[],
-        )
+        let replay = self.replay.as_ref().context("the failing stage cannot run alone")?;
+        self.run_from(replay, 1, input, &[])
     }
 
     /// When ptxas failed: its command, and the PTX that it read.
@@ -221,24 +239,26 @@ impl<'a> Probe<'a> {
             return Ok(Answer::Invalid);
         };
         let run = || self.run_from(replay, replay.chain.len() - 1, ptx, options);
-        Ok(self.answer(&self.remembered(
-            format!("ptxas {options:?}").as_bytes(),
-            self.runs(certainty),
-            run,
-        )?))
+        let key = format!("ptxas {options:?}");
+        let verdict = self.cached(key.as_bytes(), self.runs(certainty), run)?;
+        Ok(self.answer(&verdict))
     }
 
     fn answer(&self, verdict: &Verdict) -> Answer {
-        match verdict {
-            _ if verdict.compiles() => Answer::Passes,
-            _ if verdict.is_like(&self.failure) => Answer::Same,
-            _ if verdict.is_breakdown() => Answer::Different,
-            _ => Answer::Invalid,
+        if verdict.compiles() {
+            Answer::Passes
+        } else if verdict.is_like(&self.failure) {
+            Answer::Same
+        } else if verdict.is_breakdown() {
+            Answer::Different
+        } else {
+            Answer::Invalid
         }
     }
 
-    /// The CPU time of a stage. Each probe that still hangs costs all of it, so it is cut by `divisor` then.
-    fn patience(&self, divisor: u32) -> Duration {
+    /// The CPU time that a stage may take. When the failure is a hang, each probe that still hangs
+    /// costs all of it, so it is divided by `divisor`.
+    fn cpu_limit(&self, divisor: u32) -> Duration {
         let cpu = self.runner.monitor.limits.cpu;
         let is_hang = self.failure.outcome.cause() == Some(Cause::Hang);
         if is_hang { (cpu / divisor).max(Duration::from_secs(3)).min(cpu) } else { cpu }
@@ -252,7 +272,7 @@ impl<'a> Probe<'a> {
     }
 
     /// Like `repeated`, but earlier runs with the same content count.
-    fn remembered(
+    fn cached(
         &self,
         content: &[u8],
         runs: usize,
@@ -282,10 +302,9 @@ impl<'a> Probe<'a> {
         options: &[&str],
     ) -> Result<Verdict> {
         let mut steps = replay.chain[first..].to_vec();
-        steps
-            .last_mut()
-            .into_iter()
-            .for_each(|last| last.words.extend(options.iter().map(|option| (*option).to_owned())));
+        if let Some(last) = steps.last_mut() {
+            last.words.extend(options.iter().map(|option| (*option).to_owned()));
+        }
         self.runner.in_work_dir(&self.texts, |work_dir| {
             work_dir.write(steps[0].input().unwrap_or_default(), input)?;
             self.run_steps(work_dir, replay, &replay.script, &steps)
@@ -299,8 +318,10 @@ impl<'a> Probe<'a> {
         script: &Script,
         steps: &[Step],
     ) -> Result<Verdict> {
-        replay.module_ids.iter().try_for_each(|(name, bytes)| work_dir.write(name, bytes))?;
-        self.runner.replay(work_dir, script, steps, self.patience(6))
+        for (name, bytes) in &replay.module_ids {
+            work_dir.write(name, bytes)?;
+        }
+        self.runner.replay(work_dir, script, steps, self.cpu_limit(6))
     }
 }
 

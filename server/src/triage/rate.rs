@@ -5,9 +5,9 @@ use crate::toolchain::Cause;
 
 /// The chance, at most, that the runs of one probe or proof all miss a crash that is there.
 const MISS: f64 = 0.01;
-/// A few runs can make a rare crash look steady, so repeats go by a lower confidence bound of the rate. A proof is
-/// what the user builds on. Probes are many, and their confidence is about the least that keeps the whole chance of
-/// a miss, measuring included, below `MISS`.
+/// A few runs can make a rare crash look steady, so repeats go by a lower confidence bound of the
+/// rate. A proof is what the user builds on. Probes are many, and their confidence is about the
+/// least that keeps the whole chance of a miss, measuring included, below `MISS`.
 const PROOF_CONFIDENCE: f64 = 0.99;
 const PROBE_CONFIDENCE: f64 = 0.9;
 const MAX_PROOF_RUNS: usize = 500;
@@ -23,7 +23,8 @@ const LEAST_SCATTERED_RUNS: usize = 20;
 pub struct Rate {
     pub failures: usize,
     pub runs: usize,
-    /// What the compiler refuses, it refuses every time. A crash may depend on where memory happens to lie.
+    /// What the compiler refuses, it refuses every time. A crash may depend on where memory happens
+    /// to lie.
     pub is_crash: bool,
 }
 
@@ -81,7 +82,8 @@ impl Rate {
         (MISS.ln() / (1.0 - self.lower_bound(confidence)).ln()).ceil() as usize
     }
 
-    /// Clopper and Pearson's: any lower rate gives fewer failures than were seen, with this confidence.
+    /// The Clopper-Pearson lower bound of the rate: any lower rate gives fewer failures than were
+    /// seen, with this confidence.
     fn lower_bound(self, confidence: f64) -> f64 {
         let (mut low, mut high) = (0.0, 1.0);
         for _ in 0..30 {

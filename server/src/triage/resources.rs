@@ -49,7 +49,11 @@ pub fn costs(kernel: Option<&str>, before: &Resources, after: &Resources) -> Vec
             cost.after.registers.saturating_sub(registers),
         )
     };
-    costs.extend(others.into_iter().max_by_key(loss).filter(|cost| loss(cost) > (0, 0)));
+    if let Some(worst) = others.into_iter().max_by_key(loss)
+        && loss(&worst) > (0, 0)
+    {
+        costs.push(worst);
+    }
     costs
 }
 
@@ -75,8 +79,9 @@ mod tests {
 
     fn kernel(symbol: &str, registers: u32, spills: u32) -> String {
         format!(
-            "ptxas info    : Compiling entry function '{symbol}' for 'sm_80'\n    8 bytes stack frame, {spills} bytes \
-             spill stores, {spills} bytes spill loads\nptxas info    : Used {registers} registers, 360 bytes cmem[0]\n"
+            "ptxas info    : Compiling entry function '{symbol}' for 'sm_80'\n    8 bytes stack \
+             frame, {spills} bytes spill stores, {spills} bytes spill loads\n\
+             ptxas info    : Used {registers} registers, 360 bytes cmem[0]\n"
         )
     }
 

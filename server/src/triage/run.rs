@@ -19,7 +19,7 @@ use crate::driver::{Cancel, Invocation};
 use crate::rules::RuleFolder;
 use crate::triage::locate::calibrated_probe;
 
-/// This many find a crash that comes one run in ten, nine times in ten.
+/// With this many compiles, a crash that comes in one run of ten is found nine times in ten.
 const ATTEMPTS: usize = 22;
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -36,9 +36,10 @@ pub struct Request<'a> {
     pub passes_rule_tests: fn(&RuleFolder) -> bool,
 }
 
-/// With it come the outputs, if any were asked for and there was a breakdown to reduce.
+/// Returns the triage, and the outputs if any were asked for and there was a breakdown to reduce.
 ///
-/// A cancel before the first compile has ended is the error `Cancelled`. On return, no process or folder is left.
+/// A cancel before the first compile has ended is the error `Cancelled`. On return, no process or
+/// folder is left.
 pub fn triage(
     request: &Request,
     options: &Options,
@@ -109,7 +110,7 @@ pub fn triage(
     Ok((triage, written))
 }
 
-/// The first lab where the compiler breaks down, else one with an ordinary error, else the last.
+/// The first runner whose compiler breaks down, else one with an ordinary error, else the last.
 fn first_failure(
     sources: &dyn Sources,
     runners: &mut [Runner],
@@ -131,11 +132,11 @@ fn first_failure(
     let patience = options.attempts.map_or(PATIENCE / runners.len() as u32, |_| Duration::MAX);
     let mut last = None;
     for (index, result) in results.into_iter().enumerate() {
-        if let (_, Confirmation::Fails(_)) = last
-            .insert((index, result.retried(&runners[index], &Texts::new(), attempts, patience)?))
-        {
-            break;
+        let result = result.retried(&runners[index], &Texts::new(), attempts, patience)?;
+        if matches!(result, Confirmation::Fails(_)) {
+            return Ok((index, result));
         }
+        last = Some((index, result));
     }
-    last.context("there is a lab")
+    last.context("there is no invocation to triage")
 }

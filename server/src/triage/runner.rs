@@ -46,7 +46,7 @@ impl Build {
     }
 }
 
-/// Where nvcc's stages leave their files, within a bench.
+/// Where nvcc's stages leave their files, within a `WorkDir`.
 const OUTPUTS: &str = "out";
 const CANNOT_WRITE: &str =
     "cannot write to the scratch folder; free some space, or point TMPDIR at a larger disk";
@@ -59,7 +59,8 @@ pub struct Runner<'a> {
     idle: Mutex<Vec<WorkDir>>,
 }
 
-/// A scratch folder, for one run at a time. All paths in it are relative, so a command works on any bench.
+/// A scratch folder, for one run at a time. All paths in commands are relative to it, so a command
+/// works in any of them.
 pub struct WorkDir {
     folder: ScratchFolder,
     texts: Option<Texts>,
@@ -78,7 +79,8 @@ impl WorkDir {
         std::fs::write(self.folder.path().join(name), bytes).context(CANNOT_WRITE)
     }
 
-    /// One front end writes this file and the other reads it, so a stage that runs alone must be given it.
+    /// One front end writes this file and the other reads it, so a stage that runs alone must be
+    /// given it.
     pub fn module_ids(&self) -> Vec<(String, Vec<u8>)> {
         let entries = self.folder.path().join(OUTPUTS).read_dir().into_iter().flatten().flatten();
         let names = entries.map(|entry| format!("{OUTPUTS}/{}", entry.file_name().display()));
@@ -97,14 +99,17 @@ impl<'a> Runner<'a> {
         self.copies.add(sources, header)
     }
 
-    /// Lends a bench whose copies hold `texts`, with no outputs of earlier runs.
+    /// Lends a scratch folder whose copies hold `texts`, with no outputs of earlier runs.
     pub fn in_work_dir<T>(
         &self,
         texts: &Texts,
         work: impl FnOnce(&WorkDir) -> Result<T>,
     ) -> Result<T> {
         let idle = lock(&self.idle).pop();
-        let mut work_dir = idle.map_or_else(new_work_dir, Ok)?;
+        let mut work_dir = match idle {
+            Some(work_dir) => work_dir,
+            None => new_work_dir()?,
+        };
         self.copies
             .write(work_dir.folder.path(), work_dir.texts.as_ref(), texts)
             .context(CANNOT_WRITE)?;
@@ -123,7 +128,8 @@ impl<'a> Runner<'a> {
         Ok(Verdict::of(self.run(work_dir, self.nvcc(build, &["-v", "--resource-usage"]), cpu)?))
     }
 
-    /// The steps of a build, with warnings off: code that is cut down has many, and `-Werror` would stop at them.
+    /// The steps of a build, with warnings off: code that is cut down has many, and `-Werror` would
+    /// stop at them.
     pub fn script(&self, build: &Build) -> Result<Script> {
         let dry_run = self.nvcc(build, &["--dryrun", "-w"]);
         self.in_work_dir(&Texts::new(), |work_dir| {
@@ -146,9 +152,11 @@ impl<'a> Runner<'a> {
             for (name, value) in &self.build.environment {
                 invocation.environment.entry(name.clone()).or_insert_with(|| value.clone());
             }
-            if !last.insert(self.run(work_dir, invocation, cpu)?).has_succeeded() {
-                break;
+            let run = self.run(work_dir, invocation, cpu)?;
+            if !run.has_succeeded() {
+                return Ok(Verdict::of(run));
             }
+            last = Some(run);
         }
         last.map(Verdict::of).context("there is no step to run")
     }

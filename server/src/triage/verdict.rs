@@ -6,7 +6,7 @@ use super::copies::with_users_paths;
 use crate::driver::{Run, StepRun};
 use crate::rules::Symptoms;
 use crate::text::pattern;
-use crate::toolchain::{Arch, Cause, Failure, Message, Outcome, Place, Signal, Stage};
+use crate::toolchain::{Arch, Cause, Failure, Message, Outcome, Place, Signal, Stage, unqualified};
 
 #[derive(Clone, Debug)]
 pub struct Verdict {
@@ -66,7 +66,10 @@ impl Verdict {
 
     /// For the rules to explain. `None` unless it is a breakdown.
     pub fn symptoms(&self) -> Option<Symptoms<'_>> {
-        let cause = self.cause().filter(|_| self.is_breakdown())?;
+        if !self.is_breakdown() {
+            return None;
+        }
+        let cause = self.cause()?;
         // The front end indents the source lines that it quotes.
         let lines = self.messages.lines().filter(|line| !line.starts_with("  ")).collect();
         Some(Symptoms { cause, stage: self.stage(), signal: self.signal, lines })
@@ -77,8 +80,8 @@ impl Verdict {
         self.cause().map_or("ok", Cause::name)
     }
 
-    /// Whether it is a limit that holds however the code is optimised. Registers are the optimiser's choice, and so are
-    /// the copies of an asm statement that define one name twice.
+    /// Whether it is a limit that holds however the code is optimised. Registers are the
+    /// optimiser's choice, and so are the copies of an asm statement that define one name twice.
     pub fn is_hard_limit(&self) -> bool {
         self.cause() == Some(Cause::Limit)
             && !pattern!("Register allocation|regcount|Duplicate definition")
@@ -94,7 +97,8 @@ impl Verdict {
         self.outcome.failure().map_or("", |failure| &failure.key_line)
     }
 
-    /// Whether this is the failure of `original`: the same tool, cause and message, whatever the places and sizes.
+    /// Whether this is the failure of `original`: the same tool, cause and message, whatever the
+    /// places and sizes.
     pub fn is_like(&self, original: &Verdict) -> bool {
         if self.tool != original.tool || original.outcome.is_stall() {
             return self.tool == original.tool && self.outcome.is_stall();
@@ -137,7 +141,7 @@ fn gist(key_line: &str) -> String {
 
 /// A symbol's qualified name, without template arguments and parameters.
 pub fn function_name(symbol: &str) -> String {
-    crate::toolchain::unqualified(symbol).join("::")
+    unqualified(symbol).join("::")
 }
 
 #[cfg(test)]
@@ -172,7 +176,8 @@ mod tests {
         ));
         let shared = |name: &str, size: &str| {
             format!(
-                "ptxas error   : Entry function '{name}' uses too much shared data ({size} bytes, 0xc000 max)\n"
+                "ptxas error   : Entry function '{name}' uses too much shared data ({size} \
+                 bytes, 0xc000 max)\n"
             )
         };
         assert!(are_alike(

@@ -1,4 +1,5 @@
-//! Which releases a project is at risk on: a second check, on all of them, with each file's own flags.
+//! Which releases a project is at risk on: a second check, on all of them, with each file's own
+//! flags.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;

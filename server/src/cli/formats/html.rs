@@ -28,9 +28,11 @@ pub fn page(results: &Results, grid: &Grid) -> String {
     format!(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
-         <title>{title}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n<h1>{title}</h1>\n<p id=\"summary\">{}</p>\n\
-         {}{}{}{}<footer>deice {}. A rule predicts a crash; only the compiler confirms one.</footer>\n</body>\n</html>\n",
+         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src \
+         'unsafe-inline'\">\n<title>{title}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n\
+         <h1>{title}</h1>\n<p id=\"summary\">{}</p>\n\
+         {}{}{}{}<footer>deice {}. A rule predicts a crash; only the compiler confirms \
+         one.</footer>\n</body>\n</html>\n",
         escaped(results.summary().trim()),
         releases(grid, here),
         findings(&results.report.findings, here),
@@ -52,7 +54,9 @@ fn releases(grid: &Grid, here: &Path) -> String {
     let families = grid.releases.chunk_by(|a, b| a.major == b.major);
     let majors: String = families
         .clone()
-        .map(|it| format!("<th colspan=\"{}\" scope=\"colgroup\">{}</th>", it.len(), it[0].major))
+        .map(|family| {
+            format!("<th colspan=\"{}\" scope=\"colgroup\">{}</th>", family.len(), family[0].major)
+        })
         .collect();
     let columns: String =
         families.map(|family| format!("<colgroup span=\"{}\"></colgroup>", family.len())).collect();
@@ -79,10 +83,13 @@ fn releases(grid: &Grid, here: &Path) -> String {
         },
     );
     format!(
-        "<section id=\"releases\">\n<h2>CUDA releases at risk</h2>\n<p>{} Each file is taken with its own flags, \
-         and findings in the baseline count. Little is known of releases that can no longer be installed.</p>\n<div class=\"scroll\"><table>\n<colgroup></colgroup>{columns}\n\
-         <thead><tr><td rowspan=\"2\"></td>{majors}</tr>\n<tr>{}</tr></thead>\n<tbody>\n{}{}</tbody></table></div>\n\
-         <ul class=\"legend\">{}<li><span class=\"in-use\">.0</span> the project's release</li></ul>\n</section>\n",
+        "<section id=\"releases\">\n<h2>CUDA releases at risk</h2>\n\
+         <p>{} Each file is taken with its own flags, and findings in the baseline count. \
+         Little is known of releases that can no longer be installed.</p>\n\
+         <div class=\"scroll\"><table>\n<colgroup></colgroup>{columns}\n\
+         <thead><tr><td rowspan=\"2\"></td>{majors}</tr>\n<tr>{}</tr></thead>\n<tbody>\n\
+         {}{}</tbody></table></div>\n<ul class=\"legend\">{}<li><span \
+         class=\"in-use\">.0</span> the project's release</li></ul>\n</section>\n",
         verdict(&grid.project),
         grid.releases.iter().map(minor).collect::<String>(),
         row("Whole project".into(), &grid.project),
@@ -93,8 +100,11 @@ fn releases(grid: &Grid, here: &Path) -> String {
 
 fn verdict(project: &Row) -> String {
     let sentence = |start: &str, risk: Risk| {
-        let releases: Vec<Release> =
-            project.iter().filter(|(_, it)| **it == risk).map(|(&it, _)| it).collect();
+        let releases: Vec<Release> = project
+            .iter()
+            .filter(|(_, found)| **found == risk)
+            .map(|(&release, _)| release)
+            .collect();
         (!releases.is_empty())
             .then(|| format!("{start} on <b>CUDA {}</b>.", ReleaseSet::from_iter(releases)))
     };
@@ -125,9 +135,9 @@ fn findings(findings: &[Finding], here: &Path) -> String {
             escaped(&shown(of_file[0].span.path(), here))
         );
         let mut by_owner: BTreeMap<String, Vec<&Finding>> = BTreeMap::new();
-        of_file
-            .iter()
-            .for_each(|finding| by_owner.entry(heading(finding)).or_default().push(finding));
+        for finding in of_file {
+            by_owner.entry(heading(finding)).or_default().push(finding);
+        }
         let mut groups = Vec::from_iter(by_owner);
         groups.sort_by_key(|(_, findings)| findings[0].span.range.start);
         for (heading, findings) in groups {
@@ -157,15 +167,16 @@ fn finding(finding: &Finding, here: &Path) -> String {
     let related =
         finding.related.iter().map(|witness| place(&witness.span, &witness.message, here));
     let fixes = finding.fixes.iter().map(|fix| {
-        let remark = fix
-            .caveat
-            .as_ref()
-            .map_or(if fix.is_safe() { " (safe)" } else { "" }.into(), |it| format!(": {it}"));
-        format!("<li><b>Fix</b> {}</li>", prose(&format!("{}{remark}", fix.title)))
+        let safety = match &fix.caveat {
+            Some(caveat) => format!(": {caveat}"),
+            None if fix.is_safe() => " (safe)".to_owned(),
+            None => String::new(),
+        };
+        format!("<li><b>Fix</b> {}</li>", prose(&format!("{}{safety}", fix.title)))
     });
     format!(
-        "<article class=\"{severity}\">\n<p><b class=\"severity\">{severity}</b> <code class=\"rule\">{}</code> line {}</p>\n\
-         <p>{}</p>\n<pre>{}</pre>\n<ul>{}</ul>\n</article>\n",
+        "<article class=\"{severity}\">\n<p><b class=\"severity\">{severity}</b> <code \
+         class=\"rule\">{}</code> line {}</p>\n<p>{}</p>\n<pre>{}</pre>\n<ul>{}</ul>\n</article>\n",
         escaped(finding.rule.name()),
         finding.span.line(),
         prose(&finding.message()),
@@ -216,7 +227,8 @@ fn prose(text: &str) -> String {
     text.split('`').enumerate().map(part).collect()
 }
 
-/// A control character is replaced, since the output's colour filter would take what follows it too.
+/// A control character is replaced, since the output's colour filter would take what follows it
+/// too.
 fn escaped(text: &str) -> String {
     let text = text.replace(
         |character: char| character.is_control() && !character.is_whitespace(),

@@ -110,12 +110,12 @@ impl Results {
     }
 
     fn messages(&self) -> impl Iterator<Item = Message<'_>> {
-        let findings = self.report.findings.iter().map(|other| Message {
-            span: other.span.clone(),
-            severity: other.severity(),
-            code: other.rule.name(),
-            text: other.message(),
-            finding: Some(other),
+        let findings = self.report.findings.iter().map(|finding| Message {
+            span: finding.span.clone(),
+            severity: finding.severity(),
+            code: finding.rule.name(),
+            text: finding.message(),
+            finding: Some(finding),
         });
         let other =
             |span, severity, code, text| Message { span, severity, code, text, finding: None };
@@ -159,7 +159,8 @@ fn top_of_checkout(here: &Path) -> PathBuf {
     let of_actions = std::env::var_os("GITHUB_WORKSPACE").map(|top| canonical(Path::new(&top)));
     let is_top = |folder: &&Path| {
         let git = folder.join(".git");
-        // A worktree and a submodule both have a file there, and only the first is a checkout of its own.
+        // A worktree and a submodule both have a file there, and only the first is a checkout of
+        // its own.
         let is_worktree = || {
             read_text(&git)
                 .is_ok_and(|(text, _)| pattern!(r"[/\\]worktrees[/\\][^/\\]+$").is_match(&text))

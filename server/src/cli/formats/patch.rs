@@ -9,7 +9,8 @@ use crate::workspace::Rewritten;
 #[derive(Default)]
 pub struct Patch {
     pub text: String,
-    /// With each file's lines in that file's encoding, so that `patch` and `git apply` find them. Neither reads UTF-16.
+    /// With each file's lines in that file's encoding, so that `patch` and `git apply` find them.
+    /// Neither reads UTF-16.
     pub bytes: Vec<u8>,
 }
 
@@ -27,9 +28,8 @@ impl Patch {
             if hunks.is_empty() {
                 continue;
             }
-            let encoded = Some(before.encoding)
-                .filter(|encoding| !encoding.is_unicode())
-                .and_then(|encoding| encoding.encode(&hunks));
+            let encoded =
+                if before.encoding.is_unicode() { None } else { before.encoding.encode(&hunks) };
             patch.bytes.extend(
                 [header.as_bytes(), encoded.as_deref().unwrap_or(hunks.as_bytes())].concat(),
             );

@@ -19,7 +19,16 @@ pub fn log(results: &Results) -> Value {
     let by_code: BTreeMap<&str, &Message> =
         messages.iter().map(|message| (message.code, message)).collect();
     let index_of = |code| by_code.keys().position(|&key| key == code);
-    let notification = |gap: &Message| json!({"descriptor": {"id": GAP}, "level": "note", "message": text(&gap.text), "locations": [location(&gap.span, top)]});
+    let notification = |gap: &Message| {
+        json!({
+            "descriptor": {"id": GAP},
+            "level": "note",
+            "message": text(&gap.text),
+            "locations": [location(&gap.span, top)],
+        })
+    };
+    let results_of_run: Value =
+        messages.iter().map(|message| result(message, index_of(message.code), top)).collect();
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -28,12 +37,20 @@ pub fn log(results: &Results) -> Value {
                 "name": "deice",
                 "version": env!("CARGO_PKG_VERSION"),
                 "rules": by_code.values().map(|message| descriptor(message)).collect::<Value>(),
-                "notifications": [{"id": GAP, "shortDescription": {"text": "Something was not analysed"}}],
+                "notifications": [{
+                    "id": GAP,
+                    "shortDescription": {"text": "Something was not analysed"},
+                }],
             }},
-            "invocations": [{"executionSuccessful": results.report.ensure_no_panic().is_ok(), "toolExecutionNotifications": gaps.iter().map(notification).collect::<Value>()}],
-            "originalUriBaseIds": {ROOT: {"uri": format!("{}/", file_uri(top).trim_end_matches('/'))}},
+            "invocations": [{
+                "executionSuccessful": results.report.ensure_no_panic().is_ok(),
+                "toolExecutionNotifications": gaps.iter().map(notification).collect::<Value>(),
+            }],
+            "originalUriBaseIds": {
+                ROOT: {"uri": format!("{}/", file_uri(top).trim_end_matches('/'))},
+            },
             "columnKind": "unicodeCodePoints",
-            "results": messages.iter().map(|message| result(message, index_of(message.code), top)).collect::<Value>(),
+            "results": results_of_run,
         }],
     })
 }
@@ -44,17 +61,21 @@ fn descriptor(message: &Message) -> Value {
         return json!({
             "id": message.code,
             "shortDescription": description("A suppression that silences nothing"),
-            "fullDescription": description("A `deice: ignore` comment names a rule that finds nothing there on any release or target."),
+            "fullDescription": description(
+                "A `deice: ignore` comment names a rule that finds nothing there on any release \
+                 or target."
+            ),
             "help": description("Remove the name from the comment."),
         });
     };
     let (name, summary, stage) = (rule.name(), &rule.manifest.summary, rule.manifest.stage.name());
     let mut help = text(&format!("{summary}. See `deice explain {name}`."));
     help["markdown"] = rule.page().into();
+    let in_full = format!("{summary}. {stage} fails on it in CUDA {}.", rule.releases());
     json!({
         "id": name,
         "shortDescription": description(summary),
-        "fullDescription": description(&format!("{summary}. {stage} fails on it in CUDA {}.", rule.releases())),
+        "fullDescription": description(&in_full),
         "help": help,
     })
 }
@@ -78,8 +99,12 @@ fn result(message: &Message, rule_index: Option<usize>, top: &Path) -> Value {
         result["locations"][0]["logicalLocations"] =
             json!([{"name": owner.name, "kind": "function"}]);
     }
-    let related = finding.related.iter().enumerate().map(|(id, it)| {
-        json!({"id": id, "physicalLocation": location(&it.span, top)["physicalLocation"], "message": text(&it.message)})
+    let related = finding.related.iter().enumerate().map(|(id, related)| {
+        json!({
+            "id": id,
+            "physicalLocation": location(&related.span, top)["physicalLocation"],
+            "message": text(&related.message),
+        })
     });
     result["relatedLocations"] = related.collect();
     result["fixes"] = finding
@@ -102,10 +127,14 @@ fn fix(fix: &Fix, top: &Path) -> Value {
         .into_iter()
         .map(|(path, all)| json!({"artifactLocation": artifact(path, top), "replacements": all}));
     let caveat = fix.caveat.as_ref().map(|caveat| format!(": {caveat}")).unwrap_or_default();
-    json!({"description": text(&format!("{}{caveat}", fix.title)), "artifactChanges": changes.collect::<Value>()})
+    json!({
+        "description": text(&format!("{}{caveat}", fix.title)),
+        "artifactChanges": changes.collect::<Value>(),
+    })
 }
 
-/// In a message, `{0}` is a placeholder and `[text](target)` a link, which code such as `f[i](x)` is not.
+/// In a message, `{0}` is a placeholder and `[text](target)` a link, which code such as `f[i](x)`
+/// is not.
 fn text(message: &str) -> Value {
     let message = message.replace('{', "{{").replace('}', "}}");
     let plain = if message.contains("](") {
@@ -117,7 +146,12 @@ fn text(message: &str) -> Value {
 }
 
 fn location(span: &Span, top: &Path) -> Value {
-    json!({"physicalLocation": {"artifactLocation": artifact(span.path(), top), "region": region(span)}})
+    json!({
+        "physicalLocation": {
+            "artifactLocation": artifact(span.path(), top),
+            "region": region(span),
+        },
+    })
 }
 
 fn region(span: &Span) -> Value {

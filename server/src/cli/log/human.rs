@@ -38,10 +38,9 @@ pub fn report(diagnoses: &[Diagnosis], log: &Log, here: &Path) -> String {
     text += &format!("Read {}: {found}.\n", counted(log.lines as usize, "line"));
     for diagnosis in diagnoses.iter().take(MAX_FAILURES_SHOWN) {
         text += &format!("\n{}\n", failure(diagnosis, here));
-        diagnosis
-            .next_steps
-            .iter()
-            .for_each(|step| text += &format!("next: {}\n", printable(step)));
+        for step in &diagnosis.next_steps {
+            text += &format!("next: {}\n", printable(step));
+        }
     }
     match log.notes.first() {
         _ if !diagnoses.is_empty() => {}
@@ -76,12 +75,14 @@ fn failure(diagnosis: &Diagnosis, here: &Path) -> String {
         )
     }));
     let rules = diagnosis.rules.iter().map(|rule| rule.name()).collect::<Vec<_>>().join(", ");
-    match (rules.is_empty(), diagnosis.rules_are_candidates) {
-        (true, _) => {}
-        (false, true) => notes.push(format!(
-            "known bugs that fail this way, which only the source can tell apart: {rules}"
-        )),
-        (false, false) => notes.push(format!("rule: {rules}")),
+    if !rules.is_empty() {
+        if diagnosis.rules_are_candidates {
+            notes.push(format!(
+                "known bugs that fail this way, which only the source can tell apart: {rules}"
+            ));
+        } else {
+            notes.push(format!("rule: {rules}"));
+        }
     }
     let group = Group::with_title(title)
         .elements(snippet)

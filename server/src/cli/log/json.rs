@@ -10,7 +10,8 @@ use crate::diagnosis::{Diagnosis, of_aside};
 use crate::log::{Culprit, Kernel, Log, Note};
 use crate::toolchain::{Signal, demangled};
 
-/// Rows are made one at a time, since a tree of all the kernels would take many times the memory of its text.
+/// Rows are made one at a time, since a tree of all the kernels would take many times the memory of
+/// its text.
 struct Rows<'a, T, F>(&'a [T], F);
 
 impl<T, F: Fn(&T) -> Value> Serialize for Rows<'_, T, F> {
@@ -63,7 +64,9 @@ fn failure(diagnosis: &Diagnosis, here: &Path) -> Value {
         "cuda": failure.release.map(|release| release.without_build().to_string()),
         "rules": diagnosis.rules.iter().map(|rule| rule.name()).collect::<Vec<_>>(),
         "rules_are_candidates": diagnosis.rules_are_candidates,
-        "setup": failure.culprit.map(|culprit| if culprit == Culprit::FullDisk { "full-disk" } else { "host-compiler" }),
+        "setup": failure.culprit.map(|culprit| {
+            if culprit == Culprit::FullDisk { "full-disk" } else { "host-compiler" }
+        }),
         "file": file.map(|file| shown(file, here)),
         "line": diagnosis.span.as_ref().map(|span| span.line()),
         "log_line": failure.log_line,

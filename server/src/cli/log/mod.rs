@@ -15,6 +15,7 @@ use super::{Format, Verdict, working_folder};
 use crate::check::Audience;
 use crate::diagnosis::diagnose;
 use crate::disk::canonical;
+use crate::signals::on_interrupt;
 use crate::terminal::{note, print_styled};
 use crate::workspace::{Settings, Workspace};
 
@@ -37,12 +38,11 @@ pub fn run(options: Options) -> Result<Verdict> {
         outlive_the_build();
         Box::new(std::io::stdin().lock())
     } else {
-        folders.extend(
-            canonical(&options.file)
-                .parent()
-                .filter(|folder| !folder.starts_with(&here))
-                .map(PathBuf::from),
-        );
+        if let Some(folder) = canonical(&options.file).parent()
+            && !folder.starts_with(&here)
+        {
+            folders.push(folder.to_owned());
+        }
         Box::new(File::open(&options.file).with_context(failed)?)
     };
     if options.echo {
@@ -61,16 +61,18 @@ pub fn run(options: Options) -> Result<Verdict> {
     Ok(Verdict::of(!diagnoses.is_empty()))
 }
 
-/// Ctrl-C reaches the build and us alike. The build ends the pipe, and what it printed until then is still explained.
+/// Ctrl-C reaches the build and us alike. The build ends the pipe, and what it printed until then
+/// is still explained.
 fn outlive_the_build() {
     const GRACE: Duration = Duration::from_secs(3);
     if std::io::stdin().is_terminal() {
         return note(
-            "Reading a log from the terminal: paste it, then end it with Ctrl-D (Ctrl-Z on Windows).",
+            "Reading a log from the terminal: paste it, then end it with Ctrl-D (Ctrl-Z on \
+             Windows).",
         );
     }
     // Without a handler Ctrl-C just ends us, which is no reason to stop now.
-    let _ = crate::signals::on_interrupt(|| {
+    let _ = on_interrupt(|| {
         std::thread::sleep(GRACE);
         std::process::exit(130);
     });

@@ -15,7 +15,8 @@ use crate::workspace::{Settings, read_rule_folders};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Rule folders, or folders of them [default: `rule_folders` of deice.toml, or else the built-in rules]
+    /// Rule folders, or folders of them [default: `rule_folders` of deice.toml, or else the
+    /// built-in rules]
     folders: Vec<PathBuf>,
     /// First make each NAME.fixed.cu what the fixes give now
     #[arg(long)]
@@ -68,6 +69,9 @@ fn each_rule<T: Send>(
     let load_and_work = |folder| work(&Rule::load(folder)?.into());
     folders
         .into_par_iter()
-        .map(|folder| load_and_work(folder).map(Ok).or_else(|error| error.downcast().map(Err)))
+        .map(|folder| match load_and_work(folder) {
+            Ok(result) => Ok(Ok(result)),
+            Err(error) => error.downcast().map(Err),
+        })
         .collect()
 }

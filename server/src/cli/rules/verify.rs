@@ -22,7 +22,8 @@ pub struct Options {
     /// Rule folders, or folders of them [default with --check: the built-in rules]
     #[arg(required_unless_present = "check")]
     folders: Vec<PathBuf>,
-    /// The compilers to run. An example's flags reach them and can run programs, so verify only rules that you trust
+    /// The compilers to run. An example's flags reach them and can run programs, so verify only
+    /// rules that you trust
     #[arg(long, value_name = "PATH", required = true, num_args = 1..)]
     nvcc: Vec<PathBuf>,
     /// Compile everything again and compare with the record; write nothing
@@ -88,7 +89,9 @@ pub fn run(options: Options) -> Result<Verdict> {
                     .collect::<String>(),
             )?;
         }
-        verified.error.map_or(Ok(()), Err)?;
+        if let Some(error) = verified.error {
+            return Err(error);
+        }
     }
     let result = if options.check {
         format!("{} from the record", counted(differences, "difference"))

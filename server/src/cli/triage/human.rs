@@ -27,12 +27,12 @@ pub fn triage(result: &FileTriage, here: &Path) -> String {
         lines.extend(result.doubts.iter().map(ToString::to_string));
     } else if first.verdict.is_breakdown() {
         snippets.extend(triage.incidents().map(|other| incident(other, &compiler, here) + "\n\n"));
-        lines.extend((rate.failures < rate.runs).then(|| {
-            format!(
+        if rate.failures < rate.runs {
+            lines.push(format!(
                 "It failed in {} of {} runs; each probe was repeated to suit.",
                 rate.failures, rate.runs
-            )
-        }));
+            ));
+        }
     } else {
         lines
             .extend(first.verdict.messages.trim().lines().take(MAX_ERROR_LINES).map(str::to_owned));
@@ -54,7 +54,9 @@ pub fn triage(result: &FileTriage, here: &Path) -> String {
         .filter(|trial| !trial.verdict.compiles())
         .map(|trial| format!("{} ({})", trial.change, trial.verdict.name()))
         .collect();
-    lines.extend((!failed.is_empty()).then(|| format!("Tried in vain: {}", failed.join(", "))));
+    if !failed.is_empty() {
+        lines.push(format!("Tried in vain: {}", failed.join(", ")));
+    }
     for finding in &result.refuted {
         lines.push(format!(
             "The compiler refutes {} at {}:{}",
@@ -127,8 +129,8 @@ fn workaround(workaround: &Workaround, file: &str, here: &Path) -> String {
             if let Change::Flags { add, remove } = &fix.change {
                 let options = add
                     .iter()
-                    .map(|it| format!(" --add={it}"))
-                    .chain(remove.iter().map(|it| format!(" --remove={it}")));
+                    .map(|flag| format!(" --add={flag}"))
+                    .chain(remove.iter().map(|flag| format!(" --remove={flag}")));
                 let file = shell_word(file);
                 lines.push(format!(
                     "to put it in the build: deice fix-flags {file}{}",

@@ -32,9 +32,11 @@ pub fn triage(result: &FileTriage, here: &Path) -> Value {
         .trials
         .iter()
         .map(|trial| json!({"change": trial.change, "outcome": trial.verdict.name()}));
+    let culprits = culprits.iter().map(|&(_, failure, found)| culprit(found, failure, here));
+    let workarounds = triage.workarounds.iter().map(|found| workaround(found, here));
     let rest = json!({
-        "culprits": culprits.iter().map(|&(_, failure, it)| culprit(it, failure, here)).collect::<Value>(),
-        "workarounds": triage.workarounds.iter().map(|other| workaround(other, here)).collect::<Value>(),
+        "culprits": culprits.collect::<Value>(),
+        "workarounds": workarounds.collect::<Value>(),
         "compiler_runs": triage.compiler_runs,
         "cuda": triage.build.release.to_string(),
         "nvcc": triage.build.nvcc.display().to_string(),
@@ -101,10 +103,10 @@ fn workaround(workaround: &Workaround, here: &Path) -> Value {
                 "flags",
                 json!({"flags": words(add), "remove": words(remove), "caveat": fix.caveat}),
             ),
-            Change::Source { edits, .. } => (
-                "source",
-                json!({"edits": edits.iter().map(|other| edit(other, here)).collect::<Value>(), "caveat": fix.caveat}),
-            ),
+            Change::Source { edits, .. } => {
+                let edits: Value = edits.iter().map(|made| edit(made, here)).collect();
+                ("source", json!({"edits": edits, "caveat": fix.caveat}))
+            }
         },
     };
     with(

@@ -21,7 +21,8 @@ use crate::workspace::{Workspace, is_header};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The file that fails to compile. Its project's flags reach nvcc and can run programs, as in a build
+    /// The file that fails to compile. Its project's flags reach nvcc and can run programs, as in a
+    /// build
     file: PathBuf,
     /// The compiler [default: the one that the build names, or your own]
     #[arg(long, value_name = "PATH")]
@@ -43,7 +44,8 @@ pub struct Options {
     /// Compile once and name the failure; search for nothing
     #[arg(long)]
     confirm_only: bool,
-    /// How often to compile a file that does not fail [default: 22, or as many as fit in 30 seconds]
+    /// How often to compile a file that does not fail [default: 22, or as many as fit in 30
+    /// seconds]
     #[arg(long, value_name = "N")]
     attempts: Option<NonZeroUsize>,
     /// Another toolkit to try, besides those that are found
@@ -75,8 +77,9 @@ pub struct Options {
 impl Options {
     fn for_triage(&self) -> file_triage::Options {
         let usual = triage::Options::default();
-        let seconds =
-            |given: Option<NonZeroU32>| given.map(|zero| Duration::from_secs(zero.get().into()));
+        let seconds = |given: Option<NonZeroU32>| {
+            given.map(|seconds| Duration::from_secs(seconds.get().into()))
+        };
         let search = triage::Options {
             only_confirm: self.confirm_only,
             attempts: self.attempts.map(usize::from),
@@ -87,7 +90,7 @@ impl Options {
                 wall: seconds(self.wall_seconds).unwrap_or(usual.limits.wall),
                 memory_bytes: self
                     .memory_mib
-                    .map_or(usual.limits.memory_bytes, |zero| u64::from(zero.get()) << 20),
+                    .map_or(usual.limits.memory_bytes, |mib| u64::from(mib.get()) << 20),
                 ..usual.limits
             },
             jobs: self.jobs.map_or(usual.jobs, usize::from),
@@ -126,7 +129,7 @@ pub fn run(options: Options) -> Result<Verdict> {
     let (result, written) =
         triage_file(&workspace, &path, &options.for_triage(), &outputs, &cancel, &show)?;
     let triage = &result.triage;
-    let files = written.as_ref().and_then(|it| it.as_ref().ok());
+    let files = written.as_ref().and_then(|result| result.as_ref().ok());
     bar.finish_and_clear();
     match options.format {
         Format::Json => {
@@ -149,8 +152,10 @@ pub fn run(options: Options) -> Result<Verdict> {
 
 /// A header's templates and inline functions are compiled only where they are used.
 fn includer(workspace: &Workspace, header: &Path, here: &Path) -> Option<PathBuf> {
-    let mut sources =
-        is_header(header).then(|| workspace.project.discover(&[here.to_owned()]).ok()).flatten()?;
+    if !is_header(header) {
+        return None;
+    }
+    let mut sources = workspace.project.discover(&[here.to_owned()]).ok()?;
     sources.retain(|source| !is_header(source));
     let source = workspace.project.first_includer(header, &sources)?;
     note(format_args!("Compiling {}, which includes this header", shown(&source, here)));

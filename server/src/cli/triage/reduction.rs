@@ -24,7 +24,12 @@ pub fn json(mut triage: Value, outputs: &Outputs, written: Option<&Written>) -> 
     });
     if let Some(folder) = &outputs.report {
         let files: Vec<String> = report.iter().map(PathBuf::as_path).map(shown).collect();
-        triage["report"] = json!({"folder": shown(folder), "files": files, "draft_rule": draft_rule.as_deref().map(shown), "private": private});
+        triage["report"] = json!({
+            "folder": shown(folder),
+            "files": files,
+            "draft_rule": draft_rule.as_deref().map(shown),
+            "private": private,
+        });
     }
     triage
 }
@@ -40,13 +45,18 @@ pub fn human(outputs: &Outputs, written: Option<&Written>) -> String {
         .unwrap_or_default();
     let validity = match reduction.validated {
         _ if reduction.is_partial => {
-            "It is the best so far: it fails in the same way, but was not checked to be valid.".into()
+            "It is the best so far: it fails in the same way, but was not checked to \
+             be valid."
+                .into()
         }
         (_, 0) => {
-            "It fails in the same way. No flag or toolkit was seen to compile the original, so none vouches for the result.".into()
+            "It fails in the same way. No flag or toolkit was seen to compile the original, so \
+             none vouches for the result."
+                .into()
         }
         (count, all) => format!(
-            "It fails in the same way, and compiles with {count} of the {all} flags and toolkits that compile the original."
+            "It fails in the same way, and compiles with {count} of the {all} flags and \
+             toolkits that compile the original."
         ),
     };
     let mut text = format!(

@@ -13,7 +13,7 @@ use tower_lsp_server::ls_types::{
 };
 
 use super::CompilerDiagnostic;
-use super::trial::KeptTriage;
+use super::kept_triage::KeptTriage;
 use crate::check::Audience;
 use crate::diagnosis::{Diagnosis, diagnose, of_aside};
 use crate::driver::Cancel;
@@ -38,7 +38,7 @@ pub struct BuildLog {
 
 /// A failure whose source is at hand.
 struct Logged {
-    remark: CompilerDiagnostic,
+    diagnostic: CompilerDiagnostic,
     release: Option<Release>,
     flags: Option<Arc<Flags>>,
     is_of_link: bool,
@@ -47,25 +47,31 @@ struct Logged {
 }
 
 fn project_flags(unit: &Path, workspace: &Workspace) -> BTreeSet<Vec<String>> {
-    // Of all configurations: picking another mends nothing.
+    // The flags of all configurations count, since picking another one does not fix the failure.
     let built = workspace.project.built(unit).unwrap_or_default();
     built.flags().map(|flags| flags.arguments.clone()).collect()
 }
 
 impl Logged {
     /// Why a clean compile of its file does not show that it is gone.
-    fn outlasts(&self, unit: &Path, trial: &KeptTriage, workspace: &Workspace) -> Option<String> {
+    fn why_it_stays(
+        &self,
+        unit: &Path,
+        kept: &KeptTriage,
+        workspace: &Workspace,
+    ) -> Option<String> {
         if self.is_of_link {
             return Some("it is of the device link, which a triage does not run".into());
         }
-        if trial.is_dated() {
+        if kept.is_dated() {
             return Some("the file was edited during the triage".into());
         }
-        let is_only_release = trial.is_of_every_release()
+        let is_only_release = kept.is_of_every_release()
             && workspace.project.overrides_of(unit).iter().all(|found| found.setting != "cuda");
         match self.release.map(Release::without_build) {
-            Some(logged) if logged == trial.release.without_build() => {}
-            // The release that the project names for itself counts for more than that of an old log.
+            Some(logged) if logged == kept.release.without_build() => {}
+            // The release that the project names for itself counts for more than that of an old
+            // log.
             Some(_)
                 if is_only_release
                     && workspace.project.built(unit).is_ok_and(|built| built.is_release_stated) => {
@@ -78,30 +84,33 @@ impl Logged {
         if project_flags(unit, workspace) != self.project_flags {
             return None;
         }
-        let lacking = trial.lacking(self.flags.as_ref()?);
+        let lacking = kept.lacking(self.flags.as_ref()?);
         (!lacking.is_empty())
             .then(|| format!("the triage did not have its flags `{}`", lacking.join(" ")))
     }
 }
 
 impl BuildLog {
-    pub fn remarks(&self) -> impl Iterator<Item = &CompilerDiagnostic> {
-        self.failures.iter().map(|failure| &failure.remark)
+    pub fn diagnostics(&self) -> impl Iterator<Item = &CompilerDiagnostic> {
+        self.failures.iter().map(|failure| &failure.diagnostic)
     }
 
-    /// Drops the failures of a file that a triage has just compiled. Returns why one stays, if one does.
+    /// Drops the failures of a file that a triage has just compiled. Returns why one stays, if one
+    /// does.
     pub fn take_clean_compile(
         &mut self,
         unit: &Path,
-        trial: &KeptTriage,
+        kept: &KeptTriage,
         workspace: &Workspace,
     ) -> Option<String> {
         let mut reason = None;
         self.failures.retain(|failure| {
-            if failure.remark.unit.as_deref() != Some(unit) {
+            if failure.diagnostic.unit.as_deref() != Some(unit) {
                 return true;
             }
-            failure.outlasts(unit, trial, workspace).map(|why| reason = Some(why)).is_some()
+            let Some(why) = failure.why_it_stays(unit, kept, workspace) else { return false };
+            reason = Some(why);
+            true
         });
         reason
     }
@@ -137,21 +146,20 @@ pub fn load(
     for diagnosis in diagnoses {
         let line = diagnosis.failure.log_line.saturating_sub(1) as u32;
         let in_log = Range::new(Position::new(line, 0), Position::new(line + 1, 0));
-        match remark(&diagnosis, workspace) {
-            Some(remark) => {
+        match compiler_diagnostic(&diagnosis, workspace) {
+            Some(diagnostic) => {
                 let message = diagnosis.failure.messages.first().cloned().unwrap_or_default();
                 let evidence = DiagnosticRelatedInformation {
                     location: Location::new(uri.clone(), in_log),
                     message,
                 };
                 // A build that is run again, or that has several configurations, repeats itself.
-                if !loaded
-                    .remarks()
-                    .any(|other| other.span == remark.span && other.message == remark.message)
-                {
+                if !loaded.diagnostics().any(|other| {
+                    other.span == diagnostic.span && other.message == diagnostic.message
+                }) {
                     let failure = &diagnosis.failure;
                     loaded.failures.push(Logged {
-                        remark: CompilerDiagnostic { evidence: Some(evidence), ..remark },
+                        diagnostic: CompilerDiagnostic { evidence: Some(evidence), ..diagnostic },
                         release: failure.release,
                         flags: failure.flags.clone(),
                         project_flags: diagnosis
@@ -177,20 +185,21 @@ pub fn load(
     Ok(loaded)
 }
 
-fn remark(diagnosis: &Diagnosis, workspace: &Workspace) -> Option<CompilerDiagnostic> {
+fn compiler_diagnostic(diagnosis: &Diagnosis, workspace: &Workspace) -> Option<CompilerDiagnostic> {
     let first_line = || {
         let source = workspace.sources.source(diagnosis.file.as_ref()?).ok()?;
         Some(Span::new(&source, source.line_at(0)))
     };
     let span = diagnosis.span.clone().or_else(first_line)?;
-    let mut remark =
+    let mut diagnostic =
         CompilerDiagnostic::new(CODE, &span, diagnosis.file.clone(), message(diagnosis));
-    remark.rule = diagnosis.known_rule().cloned();
-    // The log may be from another release than the editor checks for, so no finding need be there to offer them.
+    diagnostic.rule = diagnosis.known_rule().cloned();
+    // The log may be from another release than the editor checks for, so no finding need be there
+    // to offer them.
     if let Some(finding) = diagnosis.findings.first() {
-        (remark.fixes, remark.related) = (finding.fixes.clone(), finding.related.clone());
+        (diagnostic.fixes, diagnostic.related) = (finding.fixes.clone(), finding.related.clone());
     }
-    Some(remark)
+    Some(diagnostic)
 }
 
 fn message(diagnosis: &Diagnosis) -> String {

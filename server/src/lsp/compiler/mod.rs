@@ -1,9 +1,10 @@
-//! The compiler's own word on the code, from a build log or a triage, as opposed to the rules' predictions.
+//! What the compiler itself has said of the code, in a build log or a triage, as opposed to the
+//! rules' predictions.
 
+pub mod kept_triage;
 pub mod log;
 pub mod run;
 mod tracker;
-pub mod trial;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -5,14 +5,12 @@ use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 
-use super::trial::KeptTriage;
+use super::kept_triage::KeptTriage;
 use crate::driver::Cancel;
 use crate::file_triage::{Options, triage_file};
 use crate::lsp::progress::Progress;
 use crate::sync::lock;
-use crate::triage::{
-    Outputs, {self},
-};
+use crate::triage::{self, Outputs};
 use crate::workspace::Workspace;
 
 /// For the whole process, as signals are.
@@ -54,7 +52,9 @@ pub fn is_closed() -> bool {
 pub fn stop_for_good() {
     let mut state = lock(&STATE);
     state.is_closed = true;
-    state.running.take().inspect(|cancel| cancel.cancel());
+    if let Some(cancel) = state.running.take() {
+        cancel.cancel();
+    }
     drop(state);
     drop(lock(&BUSY));
 }

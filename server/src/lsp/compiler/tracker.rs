@@ -40,7 +40,8 @@ impl<'a> Tracker<'a> {
         let Comparison { before, now, kept } = self.compare(&span.source)?;
         let [first, last] =
             [span.range.start, span.range.end].map(|offset| before.lines().line_of(offset));
-        // Text that is put before a line must still follow the same line, or it may have been put there already.
+        // Text that is put before a line must still follow the same line, or it may have been put
+        // there already.
         let goes_between_lines = span.range.is_empty() && before.starts_line(span.range.start);
         let first_needed = first.saturating_sub(goes_between_lines.into());
         let (run, new_start) =

@@ -1,16 +1,16 @@
-//! Checks the files of the workspace folders as they are on disk. It has a thread and a `Workspace` of its own, so an
-//! open file never waits for it.
+//! Checks the files of the workspace folders as they are on disk. It has a thread and a `Workspace`
+//! of its own, so an open file never waits for it.
 
+mod check;
 mod pass;
 mod results;
 mod snapshot;
-mod survey;
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use survey::ProjectCheck;
+use check::ProjectCheck;
 use tower_lsp_server::ls_types::Diagnostic;
 
 use super::compiler::Refutation;
@@ -32,7 +32,7 @@ pub struct Plan {
 pub struct Summary {
     pub diagnostics: Vec<Diagnostic>,
     /// A few units that between them give all its findings.
-    pub witnesses: Vec<PathBuf>,
+    pub sample_units: Vec<PathBuf>,
     /// A source that includes it.
     pub includer: Option<PathBuf>,
 }
@@ -92,30 +92,31 @@ impl Project {
     }
 }
 
-fn run(mut survey: ProjectCheck, orders: &Receiver<Order>, mut pace: Pace) {
+fn run(mut check: ProjectCheck, orders: &Receiver<Order>, mut pace: Pace) {
     loop {
-        let wait = if survey.is_busy() { Duration::ZERO } else { pace.until_next_look() };
+        let wait = if check.is_busy() { Duration::ZERO } else { pace.until_next_look() };
         match orders.recv_timeout(wait) {
             Ok(Order::Follow(plan)) => {
-                contain(|| survey.follow(*plan));
+                contain(|| check.follow(*plan));
                 pace.restart();
             }
-            Ok(Order::Withdraw(unit, refuted)) => drop(contain(|| survey.withdraw(&unit, refuted))),
+            Ok(Order::Withdraw(unit, refuted)) => drop(contain(|| check.withdraw(&unit, refuted))),
             Ok(Order::Look) => pace.is_prompted = true,
             Err(RecvTimeoutError::Timeout) => {
                 if pace.until_next_look().is_zero() {
                     let started = Instant::now();
-                    contain(|| survey.look());
+                    contain(|| check.look());
                     pace.note_look(started.elapsed());
                 }
-                contain(|| survey.step());
+                contain(|| check.step());
             }
             Err(RecvTimeoutError::Disconnected) => return,
         }
     }
 }
 
-/// When to look at the disk. A look walks the whole project, so a large one is looked at less often.
+/// When to scan the disk for changes. A scan walks the whole project, so a large one is scanned
+/// less often.
 struct Pace {
     /// The pause after a look, as a multiple of its cost.
     rest: u32,
@@ -150,9 +151,10 @@ impl Pace {
 
     fn until_next_look(&self) -> Duration {
         let cost = self.cost.unwrap_or_default();
-        let pause = match self.is_prompted {
-            true => cost * Self::REST_WHEN_PROMPTED,
-            false => (cost * self.rest).max(Self::SHORTEST_PAUSE),
+        let pause = if self.is_prompted {
+            cost * Self::REST_WHEN_PROMPTED
+        } else {
+            (cost * self.rest).max(Self::SHORTEST_PAUSE)
         };
         pause.saturating_sub(self.last_look.elapsed())
     }

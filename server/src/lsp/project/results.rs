@@ -1,4 +1,5 @@
-//! What is kept of each unit's check: its findings, and the names of the files that it read. No trees.
+//! What is kept of each unit's check: its findings, and the names of the files that it read. No
+//! trees.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -8,14 +9,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tower_lsp_server::ls_types::Diagnostic;
 
 use super::Summary;
-use crate::check::{Finding, Report};
+use crate::check::{Finding, Report, Severity};
 use crate::lsp::compiler::Refutation;
 use crate::lsp::diagnostics::Presenter;
 use crate::syntax::Gap;
 use crate::workspace::is_header;
 
-/// Each is checked at every edit of an open header.
-const MAX_WITNESSES: usize = 4;
+/// The limit is low because each of these units is checked at every edit of an open header.
+const MAX_SAMPLE_UNITS: usize = 4;
 
 /// Thousands of units may each read a thousand headers, so a path is stored once.
 type FileId = u32;
@@ -70,7 +71,9 @@ impl Results {
         let unit = Arc::clone(&self.file(unit).path);
         report.lacks_release = None;
         let mut gaps: BTreeMap<PathBuf, Vec<Gap>> = BTreeMap::new();
-        report.gaps().for_each(|gap| gaps.entry(gap.span.path().to_owned()).or_default().push(gap));
+        for gap in report.gaps() {
+            gaps.entry(gap.span.path().to_owned()).or_default().push(gap);
+        }
         let read = report.include_chains.keys().chain(gaps.keys()).map(PathBuf::as_path);
         let read = read
             .chain(report.findings.iter().map(|finding| finding.span.path()))
@@ -146,7 +149,7 @@ impl Results {
     }
 
     fn summary(&self, file: &File, presenter: Presenter) -> Summary {
-        let (mut merged, mut witnesses) = (Report::default(), Vec::new());
+        let (mut merged, mut sample_units) = (Report::default(), Vec::new());
         for (unit, findings) in &file.findings {
             let (mut report, before) = (Report::default(), severities(&merged));
             let refuted = self.refuted.get(&**unit).map_or(&[][..], Vec::as_slice);
@@ -157,8 +160,8 @@ impl Results {
                     .cloned(),
             );
             merged = Report::of_all([merged, report]);
-            if severities(&merged) != before && witnesses.len() < MAX_WITNESSES {
-                witnesses.push(unit.to_path_buf());
+            if severities(&merged) != before && sample_units.len() < MAX_SAMPLE_UNITS {
+                sample_units.push(unit.to_path_buf());
             }
         }
         let findings =
@@ -167,12 +170,12 @@ impl Results {
             diagnostics: findings
                 .chain(file.gaps.values().next().map(|hint| Diagnostic::clone(hint)))
                 .collect(),
-            witnesses,
+            sample_units,
             includer: self.includer_of(&file.path).map(Path::to_owned),
         }
     }
 }
 
-fn severities(report: &Report) -> Vec<crate::check::Severity> {
+fn severities(report: &Report) -> Vec<Severity> {
     report.findings.iter().map(Finding::severity).collect()
 }

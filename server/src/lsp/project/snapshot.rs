@@ -60,17 +60,17 @@ impl Snapshot {
         changes
     }
 
-    /// Follows a file that no walk finds, such as a generated header. It was read some time after `read_after`.
+    /// Follows a file that no walk finds, such as a generated header. It was read some time after
+    /// `read_after`.
     pub fn track(&mut self, path: &Path, read_after: SystemTime) {
-        // One that was missing at the last look has been there since, so the next look must find a change.
+        // One that was missing at the last look has been there since, so the next look must find a
+        // change.
         let changed = (SystemTime::UNIX_EPOCH, 0);
         match self.stamps.get_mut(path) {
             Some(known) => *known = known.or_else(|| stamp(path).and(Some(changed))),
             None => {
-                _ = self.stamps.insert(
-                    path.to_owned(),
-                    stamp(path).filter(|(modified, _)| *modified < read_after),
-                )
+                let known = stamp(path).filter(|(modified, _)| *modified < read_after);
+                self.stamps.insert(path.to_owned(), known);
             }
         }
     }

@@ -57,32 +57,27 @@ impl Session {
         document.readers.iter().filter_map(|path| self.analyses.get(path))
     }
 
-    /// The files that are not open and that a document is checked as a part of, as the project's check found.
+    /// The files that are not open and that a document is checked as a part of, as the project's
+    /// check found.
     fn hosts_of(&self, document: &Document) -> Vec<&Path> {
-        let Some(summary) = self
-            .closed
-            .summaries
-            .get(document.path())
-            .filter(|_| document.role != Role::CudaSource && !document.is_build_file())
-        else {
+        if document.role == Role::CudaSource || document.is_build_file() {
             return Vec::new();
-        };
+        }
+        let Some(summary) = self.closed.summaries.get(document.path()) else { return Vec::new() };
         let is_open = |path: &Path| self.documents.at(path).is_some();
         let has_context = self
             .readers_of(document)
             .any(|analysis| analysis.role == Role::CudaSource && is_open(&analysis.path));
-        let fallback =
-            summary.includer.iter().filter(|_| summary.witnesses.is_empty() && !has_context);
-        summary
-            .witnesses
-            .iter()
-            .chain(fallback)
-            .map(PathBuf::as_path)
-            .filter(|path| !is_open(path))
-            .collect()
+        let mut hosts: Vec<&Path> = summary.sample_units.iter().map(PathBuf::as_path).collect();
+        if hosts.is_empty() && !has_context {
+            hosts.extend(summary.includer.as_deref());
+        }
+        hosts.retain(|path| !is_open(path));
+        hosts
     }
 
-    /// Sources come first, since they decide what headers need; among equals, what the user edited last.
+    /// Sources come first, since they decide what headers need; among equals, what the user edited
+    /// last.
     fn next_to_check(&self) -> Option<(&Path, Role)> {
         let mut documents: Vec<&Document> = self.documents.iter().collect();
         documents.sort_by_key(|document| Reverse(document.edited_at));
@@ -106,8 +101,9 @@ impl Session {
         self.readers_of(header).any(|analysis| analysis.role == Role::CudaSource)
     }
 
-    /// Tells whether a document's results are complete. Any file that is still to be checked may turn out to include
-    /// a header, which is looked into once for all of them.
+    /// Returns a test of whether a document's results are complete. A header's are complete only
+    /// when nothing is left to check, since any file may turn out to include it. That is worked out
+    /// once for all documents.
     pub(super) fn settled(&self) -> impl Fn(&Document) -> bool {
         let is_idle =
             LazyCell::new(|| self.next_to_check().is_none() && self.spare_hosts().is_empty());
@@ -129,7 +125,9 @@ impl Session {
     fn tidy(&mut self) -> bool {
         let spare = self.spare_hosts();
         self.forget(|analysis| spare.contains(&analysis.path));
-        spare.iter().for_each(|path| self.workspace.sources.close_buffer(path));
+        for path in &spare {
+            self.workspace.sources.close_buffer(path);
+        }
         let mistakes =
             self.analyses.values().filter_map(|analysis| analysis.targets.as_ref().err());
         let current: Vec<&String> = mistakes.chain(&self.preferences.mistake).collect();
@@ -149,25 +147,19 @@ impl Session {
                     "{why:#}. The files that it governs are not checked until it is corrected"
                 );
                 self.notices.show_once(mistake.clone());
-                (
-                    Report::of_gap(Gap::new(
-                        GapKind::Settings,
-                        Span::new(&source, source.line_at(0)),
-                        format!("{why:#}"),
-                    )),
-                    Err(mistake),
-                )
+                let first_line = Span::new(&source, source.line_at(0));
+                let gap = Gap::new(GapKind::Settings, first_line, format!("{why:#}"));
+                (Report::of_gap(gap), Err(mistake))
             }
         };
         if report.lacks_release.is_some() {
             self.notices.log_unknown_release();
         }
         let (path, revision) = (source.path.clone(), self.revision);
-        let built = targets
-            .as_ref()
-            .ok()
-            .and_then(|_| self.workspace.project.built(&path).ok())
-            .unwrap_or_default();
+        let built = match targets {
+            Ok(_) => self.workspace.project.built(&path).unwrap_or_default(),
+            Err(_) => Arc::default(),
+        };
         let overrides = self.workspace.project.overrides_of(&path);
         self.notices.show_overrides(&overrides);
         let analysis = Analysis { path, revision, role, report, targets, built, overrides };
@@ -205,7 +197,8 @@ impl Session {
         let readers = own
             .into_iter()
             .chain(self.readers_of(document).filter(|analysis| analysis.path != path));
-        // A document shows what is in its own headers, but nothing of the rest of a file that includes it.
+        // A document shows what is in its own headers, but nothing of the rest of a file that
+        // includes it.
         let part = |analysis: &Analysis| {
             if analysis.path == path {
                 analysis.report.clone()
@@ -215,15 +208,16 @@ impl Session {
         };
         let reports =
             readers.map(|analysis| self.compiled.without_refuted(&analysis.path, part(analysis)));
-        let remarks = self
-            .remarks(|remark| remark.span.path() == path || remark.unit.as_deref() == Some(path));
+        let compiler_diagnostics = self.compiler_diagnostics(|failure| {
+            failure.span.path() == path || failure.unit.as_deref() == Some(path)
+        });
         let report = Report::of_all(reports);
         View::new(
             self.presenter(),
             &document.source,
             own.map(|analysis| &analysis.report),
             report,
-            remarks,
+            compiler_diagnostics,
         )
     }
 
@@ -248,10 +242,13 @@ impl Session {
         let document = self.documents.get(uri)?;
         let status = self.status(document);
         let mut diagnostics = self.view(document).diagnostics();
-        // Builds are read from disk, so an open build file has the gaps that the project's check found in it.
-        let of_build =
-            self.closed.summaries.get(document.path()).filter(|_| document.is_build_file());
-        diagnostics.extend(of_build.into_iter().flat_map(|summary| summary.diagnostics.clone()));
+        // Builds are read from disk, so an open build file has the gaps that the project's check
+        // found in it.
+        if document.is_build_file()
+            && let Some(summary) = self.closed.summaries.get(document.path())
+        {
+            diagnostics.extend_from_slice(&summary.diagnostics);
+        }
         let diagnostics =
             PublishDiagnosticsParams::new(uri.clone(), diagnostics, Some(document.version));
         let document = self.documents.get_mut(uri)?;

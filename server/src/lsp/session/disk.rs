@@ -7,7 +7,8 @@ use crate::lsp::configuration::SettingsStamp;
 use crate::lsp::pages::Pages;
 
 impl Session {
-    /// Where the project's check runs, it tells of files that come and go. Elsewhere a save is the time to look.
+    /// Where the project's check runs, it tells of files that come and go. Elsewhere a save is the
+    /// time to look.
     pub fn notice_save(&mut self, uri: &Uri) {
         self.closed.project.look();
         let saved = self.documents.get(uri).map(|document| document.path());
@@ -50,10 +51,12 @@ impl Session {
     }
 
     fn check_again(&mut self) {
-        self.documents.iter_mut().for_each(|document| document.settle_in(&self.workspace));
+        for document in self.documents.iter_mut() {
+            document.settle_in(&self.workspace);
+        }
         self.pages = Pages::default();
         self.forget(|_| true);
-        self.review_remarks();
+        self.review_triages();
     }
 
     fn have_settings_changed(&self) -> bool {

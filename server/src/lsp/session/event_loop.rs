@@ -1,5 +1,5 @@
-//! The analysis thread. It does every queued job before it checks or publishes anything, so edits that arrive
-//! during a check coalesce, and the results that they outdate are never sent.
+//! The analysis thread. It does every queued job before it checks or publishes anything, so edits
+//! that arrive during a check coalesce, and the results that they outdate are never sent.
 
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
@@ -90,7 +90,9 @@ mod tests {
         let (worker, queue) = Worker::new();
         worker.tell(open);
         let has_checked = worker.ask(Session::check_next);
-        (2..=9).for_each(|version| worker.tell(move |session| edit(session, version)));
+        for version in 2..=9 {
+            worker.tell(move |session| edit(session, version));
+        }
         assert_eq!(published_versions(worker, queue), [9]);
         assert_eq!(has_checked.now_or_never(), Some(Ok(true)));
     }

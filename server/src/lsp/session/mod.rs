@@ -1,12 +1,13 @@
-//! Everything that the server knows, and how each event changes it. It lives on the analysis thread.
+//! Everything that the server knows, and how each event changes it. It lives on the analysis
+//! thread.
 
 mod analysis;
+mod compiler_results;
 mod disk;
 mod event_loop;
 mod notices;
 mod preferences;
 mod queries;
-mod remarks;
 mod triage;
 mod unopened;
 
@@ -20,9 +21,9 @@ use tower_lsp_server::ls_types::{
 };
 use triage::Triages;
 
+use self::compiler_results::CompilerResults;
 use self::notices::Notices;
 use self::preferences::Preferences;
-use self::remarks::CompilerResults;
 use self::unopened::ClosedFiles;
 use super::documents::Documents;
 use super::features::Features;
@@ -95,7 +96,8 @@ impl Session {
             .filter(|analysis| analysis.reads(&path))
             .map(|analysis| analysis.path.clone())
             .collect();
-        // A file is mostly opened as it was read, and a source with many open headers must not be checked for each.
+        // A file is mostly opened as it was read, and a source with many open headers must not be
+        // checked for each.
         let is_as_read = !document.readers.is_empty()
             && !self.analyses.contains_key(&path)
             && self
@@ -115,10 +117,9 @@ impl Session {
 
     pub fn change(&mut self, params: DidChangeTextDocumentParams) {
         let Some(document) = self.documents.get_mut(&params.text_document.uri) else { return };
-        params
-            .content_changes
-            .into_iter()
-            .for_each(|change| document.apply(change, self.features.columns));
+        for change in params.content_changes {
+            document.apply(change, self.features.columns);
+        }
         document.version = params.text_document.version;
         self.take_text(&params.text_document.uri);
     }
@@ -162,7 +163,7 @@ impl Session {
 
     fn forget_readers_of(&mut self, path: &Path) {
         self.forget(|analysis| analysis.reads(path));
-        self.review_remarks_on(path);
+        self.review_triages_after_edit(path);
     }
 
     pub fn configure(&mut self, configuration: &Value) {
@@ -184,9 +185,9 @@ impl Session {
         self.cancel_forbidden_triages();
         self.plan_project();
         self.workspace = self.new_workspace();
-        self.documents.iter().for_each(|document| {
-            self.workspace.sources.open_buffer(document.path(), document.source.text.clone())
-        });
+        for document in self.documents.iter() {
+            self.workspace.sources.open_buffer(document.path(), document.source.text.clone());
+        }
         self.refresh();
     }
 

@@ -38,7 +38,8 @@ impl Notices {
         self.shown_mistakes.retain(|mistake| current.contains(&mistake));
     }
 
-    /// A setting that was made for one project is easily forgotten, and then hides the findings of all others.
+    /// A setting that was made for one project is easily forgotten, and then hides the findings of
+    /// all others.
     pub fn show_overrides(&mut self, overrides: &[Override]) {
         for found in overrides {
             if self.shown_overrides.insert((found.setting, found.value.clone())) {
@@ -53,8 +54,9 @@ impl Notices {
 
     pub fn log_unknown_release(&mut self) {
         if !std::mem::replace(&mut self.has_logged_unknown_release, true) {
-            let message = "The CUDA release is unknown: no nvcc is on PATH or under CUDA_HOME or CUDA_PATH. \
-                           Set `cuda` in deice.toml, or pick a fallback (Pick a CUDA Release, or :Deice release).";
+            let message = "The CUDA release is unknown: no nvcc is on PATH or under CUDA_HOME \
+                or CUDA_PATH. Set `cuda` in deice.toml, or pick a fallback (Pick a CUDA \
+                Release, or :Deice release).";
             self.outbox.send(Notice::Log(MessageType::WARNING, message.into()));
         }
     }

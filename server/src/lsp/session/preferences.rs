@@ -34,6 +34,6 @@ impl Preferences {
                 Some(format!("{why:#}. The editor's settings are ignored until it is corrected"));
             Settings::default()
         });
-        self.settings.nvcc = self.options.nvcc.clone().filter(|_| self.options.trusted);
+        self.settings.nvcc = if self.options.trusted { self.options.nvcc.clone() } else { None };
     }
 }

@@ -13,6 +13,7 @@ use crate::lsp::documents::Document;
 use crate::workspace::Repair;
 
 impl Session {
+    /// Checks files until the document's results are complete. `None` if it is not open.
     pub(super) fn settle(&mut self, uri: &Uri) -> Option<()> {
         while !self.settled()(self.documents.get(uri)?) {
             self.check_next();
@@ -30,8 +31,9 @@ impl Session {
         let uri = &params.text_document.uri;
         self.settle(uri)?;
         let view = self.view(self.documents.get(uri)?);
-        let is_on_problem =
-            view.touching(params.range).count() + view.remarks_touching(params.range).count() > 0;
+        let is_on_problem = view.touching(params.range).count()
+            + view.compiler_diagnostics_touching(params.range).count()
+            > 0;
         let mut offered = Vec::new();
         // Editors ask at every move of the cursor, so the usual answer must cost nothing.
         if is_on_problem || actions::wants_fix_all(&params.context) {
@@ -49,10 +51,9 @@ impl Session {
         let document = self.documents.get(uri)?;
         if actions::may_offer_triage(&params.context, is_on_problem) {
             let is_invoked = params.context.trigger_kind == Some(CodeActionTriggerKind::INVOKED);
-            offered.extend(
-                self.triage_offer(document, is_invoked)
-                    .map(|unit| actions::triage(document, &unit)),
-            );
+            if let Some(unit) = self.triage_offer(document, is_invoked) {
+                offered.push(actions::triage(document, &unit));
+            }
         }
         Some(offered)
     }

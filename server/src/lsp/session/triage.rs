@@ -11,8 +11,8 @@ use crate::disk::canonical;
 use crate::driver::{Cancel, toolkits};
 use crate::file_triage::Options;
 use crate::lsp::commands::{PendingCommand, in_editors_words};
+use crate::lsp::compiler::kept_triage::KeptTriage;
 use crate::lsp::compiler::run;
-use crate::lsp::compiler::trial::KeptTriage;
 use crate::lsp::documents::{Document, Role, has_cuda_extension};
 use crate::lsp::outbox::Notice;
 use crate::lsp::progress::{Progress, Style};
@@ -41,9 +41,11 @@ impl Triages {
     }
 
     fn cancel_where(&self, is_meant: impl Fn(&Request) -> bool) {
-        self.requests()
-            .filter(|request| is_meant(request))
-            .for_each(|request| request.cancel.cancel());
+        for request in self.requests() {
+            if is_meant(request) {
+                request.cancel.cancel();
+            }
+        }
     }
 }
 
@@ -54,12 +56,16 @@ impl Session {
             .readers_of(document)
             .map(|analysis| analysis.path.as_path())
             .filter(|path| !is_header(path));
-        let own = (document.role == Role::CudaSource).then(|| document.path());
-        let alone = (document.role == Role::CudaHeader).then(|| document.path());
-        own.or_else(|| sources.next()).or(alone).map(Path::to_owned)
+        let unit = match document.role {
+            Role::CudaSource => Some(document.path()),
+            Role::CudaHeader => sources.next().or(Some(document.path())),
+            Role::Other => sources.next(),
+        };
+        unit.map(Path::to_owned)
     }
 
-    /// The file to offer a triage of. Unless the user asks for actions, there must be a compiler in sight.
+    /// The file to offer a triage of. Unless the user asks for actions, there must be a compiler in
+    /// sight.
     pub(super) fn triage_offer(&self, document: &Document, is_invoked: bool) -> Option<PathBuf> {
         let targets =
             || self.readers_of(document).flat_map(|analysis| analysis.targets.iter().flatten());
@@ -68,29 +74,23 @@ impl Session {
                 || toolkits::users_own().is_some()
                 || targets().any(|target| target.compiler.is_some())
         };
-        self.unit_of(document)
-            .filter(|_| self.preferences.options.trusted && (is_invoked || has_compiler()))
+        let unit = self.unit_of(document)?;
+        let may_offer = self.preferences.options.trusted && (is_invoked || has_compiler());
+        may_offer.then_some(unit)
     }
 
     pub fn triage(&mut self, uri: &Uri, pending: PendingCommand) {
-        match self.subject(uri) {
-            Ok(unit) => {
-                self.triages
-                    .cancel_where(|request| request.unit == unit && request.pending.is_none());
-                let place = self
-                    .triages
-                    .waiting
-                    .iter()
-                    .take_while(|request| request.pending.is_some())
-                    .count();
-                self.triages.waiting.insert(
-                    place,
-                    Request { unit, cancel: pending.cancel.clone(), pending: Some(pending) },
-                );
-                self.start_next_triage();
-            }
-            Err(why) => pending.fail(&why),
-        }
+        let unit = match self.subject(uri) {
+            Ok(unit) => unit,
+            Err(why) => return pending.fail(&why),
+        };
+        self.triages.cancel_where(|request| request.unit == unit && request.pending.is_none());
+        // The user's commands go before the compiles on save.
+        let place =
+            self.triages.waiting.iter().take_while(|request| request.pending.is_some()).count();
+        let request = Request { unit, cancel: pending.cancel.clone(), pending: Some(pending) };
+        self.triages.waiting.insert(place, request);
+        self.start_next_triage();
     }
 
     fn subject(&mut self, uri: &Uri) -> Result<PathBuf> {
@@ -118,11 +118,15 @@ impl Session {
     }
 
     pub fn compile_if_wanted(&mut self, saved: &Uri) -> Option<()> {
-        self.may_compile_on_save().then_some(())?;
+        if !self.may_compile_on_save() {
+            return None;
+        }
         self.settle(saved)?;
         let unit = self.unit_of(self.documents.get(saved)?)?;
         // Most headers do not compile alone.
-        (!is_header(&unit) && !self.workspace.is_excluded(&unit)).then_some(())?;
+        if is_header(&unit) || self.workspace.is_excluded(&unit) {
+            return None;
+        }
         self.triages.cancel_where(|request| request.unit == unit && request.pending.is_none());
         self.triages.waiting.push_back(Request { unit, cancel: Cancel::default(), pending: None });
         self.start_next_triage();
@@ -163,10 +167,10 @@ impl Session {
                 self.say_cancelled(&request.unit);
             }
         }
-        let Some(request) = self.triages.waiting.pop_front_if(|_| self.triages.running.is_none())
-        else {
+        if self.triages.running.is_some() {
             return;
-        };
+        }
+        let Some(request) = self.triages.waiting.pop_front() else { return };
         let (unit, cancel) = (request.unit.clone(), request.cancel.clone());
         let name = unit.file_name().unwrap_or_default().display();
         let mut options = Options {
@@ -186,38 +190,35 @@ impl Session {
         };
         self.triages.running = Some((request, bar.token.clone()));
         let (workspace, session) = (self.new_workspace(), self.reporter.clone());
-        self.documents.iter().for_each(|document| {
-            workspace.sources.open_buffer(document.path(), document.source.text.clone())
-        });
+        for document in self.documents.iter() {
+            workspace.sources.open_buffer(document.path(), document.source.text.clone());
+        }
         spawn_for_analysis("triage", move || {
-            let trial = contain(|| run::triage(&workspace, &unit, &options, &cancel, &bar));
-            let trial = trial.unwrap_or_else(|| {
+            let kept = contain(|| run::triage(&workspace, &unit, &options, &cancel, &bar));
+            let kept = kept.unwrap_or_else(|| {
                 Err(anyhow!("deice failed on this file, which is a bug; please report it"))
             });
             session.tell(move |session| {
-                session.end_triage(trial);
+                session.end_triage(kept);
                 drop(bar);
             });
         });
     }
 
-    fn end_triage(&mut self, trial: Result<KeptTriage>) {
+    fn end_triage(&mut self, kept: Result<KeptTriage>) {
         let Some((Request { unit, cancel, pending }, _)) = self.triages.running.take() else {
             return;
         };
         self.start_next_triage();
-        let trial = if pending.is_some() {
-            trial
-        } else {
-            trial.and_then(KeptTriage::ensure_builds_release)
-        };
+        let kept =
+            if pending.is_some() { kept } else { kept.and_then(KeptTriage::ensure_builds_release) };
         let is_whole = |earlier: &KeptTriage| {
-            !earlier.is_partial && !earlier.is_dated() && earlier.remarks_hold
+            !earlier.is_partial && !earlier.is_dated() && earlier.diagnostics_hold
         };
-        let has_whole = self.compiled.trials.get(&unit).is_some_and(is_whole);
+        let has_whole = self.compiled.triages.get(&unit).is_some_and(is_whole);
         let is_moot =
-            trial.as_ref().map_or(cancel.is_cancelled(), |trial| trial.is_partial && has_whole);
-        match (trial, pending) {
+            kept.as_ref().map_or(cancel.is_cancelled(), |kept| kept.is_partial && has_whole);
+        match (kept, pending) {
             // A later save has overtaken it.
             (_, None) if cancel.is_cancelled() => {}
             (_, Some(_)) if is_moot => self.say_cancelled(&unit),
@@ -229,13 +230,11 @@ impl Session {
                     self.outbox.send(Notice::Show(MessageType::ERROR, trouble));
                 }
             }
-            (Ok(trial), pending) => {
-                let (mut summary, mut is_good) = (
-                    format!("deice: {}", trial.summary),
-                    trial.compiles && trial.is_of_every_release(),
-                );
+            (Ok(kept), pending) => {
+                let mut summary = format!("deice: {}", kept.summary);
+                let mut is_good = kept.compiles && kept.is_of_every_release();
                 self.triages.trouble_on_save = None;
-                if let Some(why) = self.keep_trial(unit, trial) {
+                if let Some(why) = self.keep_triage(unit, kept) {
                     summary += &format!(" The log's error stays, since {why}.");
                     is_good = false;
                 }

@@ -43,11 +43,11 @@ impl Session {
     }
 
     pub(super) fn plan_project(&mut self) {
-        let roots = self
-            .roots
-            .iter()
-            .filter(|root| self.preferences.options.check_project && self.is_project(root));
-        self.closed.checked_roots = roots.cloned().collect();
+        self.closed.checked_roots = if self.preferences.options.check_project {
+            self.roots.iter().filter(|root| self.is_project(root)).cloned().collect()
+        } else {
+            Vec::new()
+        };
         self.closed.project.follow(Plan {
             settings: self.preferences.settings.clone(),
             roots: self.closed.checked_roots.clone(),
@@ -88,19 +88,17 @@ impl Session {
     }
 
     pub(super) fn publish_unopened(&mut self, path: &Path) {
-        let remarks = self.remarks(|remark| remark.span.path() == path);
-        let mut diagnostics: Vec<_> =
-            remarks.iter().map(|remark| self.presenter().remark(&remark.span, remark)).collect();
-        diagnostics.extend(
-            self.closed
-                .summaries
-                .get(path)
-                .into_iter()
-                .flat_map(|summary| summary.diagnostics.clone()),
-        );
-        diagnostics.extend(
-            self.compiled.log.unplaced.iter().filter(|_| self.compiled.log.path == path).cloned(),
-        );
+        let compiler_diagnostics = self.compiler_diagnostics(|failure| failure.span.path() == path);
+        let mut diagnostics: Vec<_> = compiler_diagnostics
+            .iter()
+            .map(|failure| self.presenter().compiler_diagnostic(&failure.span, failure))
+            .collect();
+        if let Some(summary) = self.closed.summaries.get(path) {
+            diagnostics.extend_from_slice(&summary.diagnostics);
+        }
+        if self.compiled.log.path == path {
+            diagnostics.extend_from_slice(&self.compiled.log.unplaced);
+        }
         let Some(uri) = self
             .closed
             .unopened
@@ -111,25 +109,21 @@ impl Session {
             return;
         };
         let params = PublishDiagnosticsParams::new(uri, diagnostics, None);
-        let has_changed = match params.diagnostics.is_empty() {
-            true => self.closed.unopened.remove(path).is_some(),
-            false => {
-                self.closed.unopened.insert(path.to_owned(), params.clone()).as_ref()
-                    != Some(&params)
-            }
+        let has_changed = if params.diagnostics.is_empty() {
+            self.closed.unopened.remove(path).is_some()
+        } else {
+            self.closed.unopened.insert(path.to_owned(), params.clone()).as_ref() != Some(&params)
         };
         if has_changed {
             self.outbox.send(Notice::Diagnostics(params));
         }
     }
 
-    /// A document's own diagnostics replace those of its file, which the client may know under another name.
+    /// A document's own diagnostics replace those of its file, which the client may know under
+    /// another name.
     pub(super) fn hand_over(&mut self, path: &Path, to: &Uri) {
-        if let Some(shown) = self
-            .closed
-            .unopened
-            .remove(path)
-            .filter(|params| uri::Address::of(&params.uri) != uri::Address::of(to))
+        if let Some(shown) = self.closed.unopened.remove(path)
+            && uri::Address::of(&shown.uri) != uri::Address::of(to)
         {
             self.outbox.send(Notice::Diagnostics(PublishDiagnosticsParams::new(
                 shown.uri,

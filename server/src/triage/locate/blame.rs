@@ -1,14 +1,17 @@
 //! Orders the pieces that a failure needs, so that the one which a person would blame comes first.
 //!
-//! A failure needs more than its cause: the calls that lead to it, the values that feed it, and a use of its result,
-//! without which it is dead code. Compilers break on what is rare, so the rarest of these is the likeliest.
+//! A failure needs more than its cause: the calls that lead to it, the values that feed it, and a
+//! use of its result, without which it is dead code. Compilers break on what is rare, so the rarest
+//! of these is the likeliest.
 
 use std::collections::BTreeSet;
 
 use super::search::Bisection;
 use crate::syntax::integer_value;
 use crate::triage::outline::{Kind, Token};
+use crate::triage::verdict::function_name;
 
+// The points that a piece scores for each sign. The highest total is blamed first.
 const IS_NEEDED: i32 = 3;
 const IS_NAMED_BY_COMPILER: i32 = 4;
 const IS_PREDICTED: i32 = 20;
@@ -42,7 +45,7 @@ pub fn ranked(search: &Bisection, clues: &Clues) -> Vec<(usize, i32)> {
     let mut scored: Vec<(usize, i32)> =
         pieces.into_iter().map(|piece| (piece, blame.score(piece))).collect();
     scored.retain(|&(piece, score)| score > 0 || blame.is_needed(piece));
-    // Of equals, the later one consumes what the earlier made.
+    // Of two with equal scores the later comes first, since it consumes what the earlier made.
     scored.sort_by_key(|&(piece, score)| std::cmp::Reverse((score, blame.is_needed(piece), piece)));
     scored
 }
@@ -62,10 +65,13 @@ impl Blame<'_> {
                 .ancestors(piece)
                 .skip(1)
                 .filter(|&ancestor| outline.pieces[ancestor].kind == Kind::Statement);
-            oddity += around.map(|it| self.oddity_of_form(it)).sum::<i32>();
+            oddity += around.map(|statement| self.oddity_of_form(statement)).sum::<i32>();
         }
         let is_called = || {
-            self.search.needed.iter().any(|&it| self.odd_callees(it).any(|callee| callee == piece))
+            self.search
+                .needed
+                .iter()
+                .any(|&needed| self.odd_callees(needed).any(|callee| callee == piece))
         };
         let in_named_record =
             outline.pieces[piece].parent.is_some_and(|parent| self.clues.named.contains(&parent));
@@ -92,8 +98,9 @@ impl Blame<'_> {
     /// Whether it is a launch, or the use of something else that is to blame.
     fn only_leads_there(&self, statement: usize) -> bool {
         let Bisection { outline, uses, needed, .. } = self.search;
-        let holds_needed =
-            |piece: usize| needed.iter().any(|&it| piece < it && it < outline.pieces[piece].end);
+        let holds_needed = |piece: usize| {
+            needed.iter().any(|&inner| piece < inner && inner < outline.pieces[piece].end)
+        };
         let is_launch = outline
             .own(statement)
             .zip(outline.own(statement).skip(1))
@@ -104,10 +111,11 @@ impl Blame<'_> {
         };
         // A call of a helper that only computes an index or an address leads nowhere.
         let is_worth_it = |piece: usize| {
-            (piece..outline.pieces[piece].end).any(|it| self.is_needed(it) && self.oddity(it) > 0)
+            (piece..outline.pieces[piece].end)
+                .any(|inner| self.is_needed(inner) && self.oddity(inner) > 0)
         };
         let mut callees =
-            uses.used_by(statement).filter(is_callable).filter(|&it| holds_needed(it));
+            uses.used_by(statement).filter(is_callable).filter(|&callee| holds_needed(callee));
         is_launch
             || self.odd_callees(statement).next().is_some()
             || callees.any(|callee| is_worth_it(callee) || self.oddity(statement) == 0)
@@ -121,29 +129,31 @@ impl Blame<'_> {
             outline.pieces[piece].kind == Kind::Function
                 || outline
                     .children(Some(piece))
-                    .any(|it| outline.pieces[it].kind == Kind::Statement)
+                    .any(|child| outline.pieces[child].kind == Kind::Statement)
         };
         let callees = self
             .calls(statement)
             .filter_map(|(name, _)| Some(uses.declarers(name.word?, name.at)))
             .flatten();
-        callees.filter(is_callable).filter(move |&it| {
-            is_statement && self.oddity_of_form(it) > self.oddity(statement).max(2)
+        callees.filter(is_callable).filter(move |&callee| {
+            is_statement && self.oddity_of_form(callee) > self.oddity(statement).max(2)
         })
     }
 
     /// Each name that is called, and whether it is given arguments.
     fn calls(&self, piece: usize) -> impl Iterator<Item = (&Token<'_>, bool)> {
-        const KEYWORDS: &str = "if for while switch return sizeof catch asm __asm__ volatile __volatile__ constexpr __attribute__ \
-            aligned decltype alignof int unsigned float double long short char bool void size_t static_cast const_cast auto";
+        const KEYWORDS: &str = "if for while switch return sizeof catch asm __asm__ volatile \
+            __volatile__ constexpr __attribute__ aligned decltype alignof int unsigned float \
+            double long short char bool void size_t static_cast const_cast auto";
         let outline = self.search.outline;
         let text = |at: usize| outline.tokens.get(at).map_or("", |token| token.text);
         let found = &outline.pieces[piece];
         found.own.iter().filter(|at| !found.declares.contains(at)).filter_map(move |&at| {
             let token = &outline.tokens[at];
-            let is_type_argument = |it: &usize| !matches!(text(*it), ">" | ";" | "(" | ")" | "");
+            let is_type_argument =
+                |next: &usize| !matches!(text(*next), ">" | ";" | "(" | ")" | "");
             let open = if text(at + 1) == "<" {
-                (at + 1..).find(|it| !is_type_argument(it))? + 1
+                (at + 1..).find(|next| !is_type_argument(next))? + 1
             } else {
                 at + 1
             };
@@ -165,7 +175,10 @@ impl Blame<'_> {
             + foreign.map(|(_, has_arguments)| 1 + i32::from(has_arguments)).max().unwrap_or(0)
     }
 
+    /// Points for the rare language features in a piece's own text. Each feature counts once.
     fn oddity_of_form(&self, piece: usize) -> i32 {
+        const RARE_TYPES: [&str; 7] =
+            ["_Float", "_Complex", "_BitInt", "__int128", "__uint128", "__float128", "__bf16"];
         let outline = self.search.outline;
         let tokens: Vec<&Token> = outline.own(piece).collect();
         let text = |at: usize| tokens.get(at).map_or("", |token| token.text);
@@ -174,12 +187,9 @@ impl Blame<'_> {
             depth += i32::from(token.text == "(") - i32::from(token.text == ")");
             let follows_value = at > 0
                 && (tokens[at - 1].word.is_some() || matches!(text(at - 1), "]" | ")" | "["));
-            forms.extend(
-                token
-                    .pragma
-                    .filter(|_| matches!(token.text, "for" | "while" | "do"))
-                    .map(|_| ("unrolled", 2)),
-            );
+            if token.pragma.is_some() && matches!(token.text, "for" | "while" | "do") {
+                forms.insert(("unrolled", 2));
+            }
             forms.insert(match (token.text, text(at + 1)) {
                 ("asm" | "__asm__" | "__asm", _) => ("assembly", 4),
                 ("[", "[") => ("attribute", 3),
@@ -195,22 +205,10 @@ impl Blame<'_> {
                 ) => (token.text, 2),
                 ("..." | "decltype" | "union" | "noinline" | "__noinline__", _) => (token.text, 1),
                 (word, _) if word.starts_with("__builtin_") => ("builtin", 2),
-                (word, _)
-                    if [
-                        "_Float",
-                        "_Complex",
-                        "_BitInt",
-                        "__int128",
-                        "__uint128",
-                        "__float128",
-                        "__bf16",
-                    ]
-                    .iter()
-                    .any(|it| word.starts_with(it)) =>
-                {
+                (word, _) if RARE_TYPES.iter().any(|prefix| word.starts_with(prefix)) => {
                     ("rare type", 3)
                 }
-                (number, "]") if integer_value(number).is_some_and(|it| it > 4000) => {
+                (number, "]") if integer_value(number).is_some_and(|length| length > 4000) => {
                     ("large array", 2)
                 }
                 _ => ("", 0),
@@ -219,19 +217,19 @@ impl Blame<'_> {
         forms.iter().map(|(_, points)| points).sum()
     }
 
-    /// Such as `shared` or `cp.async`.
+    /// Whether the piece has a word that the compiler's message names, such as `shared` or
+    /// `cp.async`.
     fn shares_word_with_message(&self, piece: usize) -> bool {
         let Clues { message, .. } = self.clues;
         let quoted = message
             .split('\'')
             .skip(1)
             .step_by(2)
-            .filter(|it| it.len() > 1 && !it.starts_with("sm_"));
+            .filter(|word| word.len() > 1 && !word.starts_with("sm_"));
         let spaces = ["shared", "constant"]
             .into_iter()
             .filter(|space| message.contains(&format!("{space} data")));
-        let words: Vec<String> =
-            quoted.chain(spaces).map(crate::triage::verdict::function_name).collect();
+        let words: Vec<String> = quoted.chain(spaces).map(function_name).collect();
         let is_kernel = self.search.outline.is_kernel(piece);
         let holds = |token: &Token, word: &str| match token.text.strip_prefix('"') {
             Some(literal) => literal.contains(word),

@@ -49,30 +49,34 @@ pub fn failing_kernel(probe: &Probe) -> Result<Option<String>> {
         .outcome
         .cause()
         .is_some_and(|cause| cause == Cause::Crash || cause.is_stall());
-    let Some((_, ptx)) = probe.ptxas().filter(|_| is_by_kernel) else { return Ok(None) };
+    if !is_by_kernel {
+        return Ok(None);
+    }
+    let Some((_, ptx)) = probe.ptxas() else { return Ok(None) };
     let ptx = String::from_utf8_lossy(ptx);
     let all: Vec<&str> = ptx.lines().filter_map(|line| symbol_after(".entry", line)).collect();
     let mut kernels = &all[..];
     while kernels.len() > 1 {
-        let mut bytes = 0;
-        let fits = |name: &&&str| {
+        let (mut count, mut bytes) = (0, 0);
+        for name in &kernels[..kernels.len() / 2] {
             bytes += name.len() + 1;
-            bytes < MAX_LIST_BYTES
-        };
-        let (first, rest) =
-            kernels.split_at(kernels[..kernels.len() / 2].iter().take_while(fits).count().max(1));
-        kernels = if probe.ask_ptxas(&["-e", &first.join(",")], Certainty::Settled)? == Answer::Same
-        {
-            first
-        } else {
-            rest
-        };
+            if bytes >= MAX_LIST_BYTES {
+                break;
+            }
+            count += 1;
+        }
+        let (first, rest) = kernels.split_at(count.max(1));
+        let answer = probe.ask_ptxas(&["-e", &first.join(",")], Certainty::Settled)?;
+        kernels = if answer == Answer::Same { first } else { rest };
     }
     Ok(kernels.first().copied().map(function_name))
 }
 
 fn symbol_after<'a>(directive: &str, line: &'a str) -> Option<&'a str> {
-    let rest = line.split_once(directive).filter(|_| line.starts_with('.'))?.1.trim_start();
+    if !line.starts_with('.') {
+        return None;
+    }
+    let rest = line.split_once(directive)?.1.trim_start();
     // A function's result comes before its name.
     let rest = if rest.starts_with('(') { rest.split_once(')')?.1 } else { rest };
     rest.split(['(', ' ', '\t']).find(|word| !word.is_empty())

@@ -9,7 +9,8 @@ use crate::text::{Encoding, Lines, Source, Span, decode};
 use crate::triage::copies::Texts;
 use crate::triage::probe::{Answer, Certainty, Probe};
 
-/// What the failing stage read, where macros are expanded and `#if` is decided. Without that, all the user's files.
+/// The preprocessed text that the failing stage read, where macros are expanded and `#if` is
+/// decided. If that is not available, it is all the user's files, one after another.
 pub struct Listing {
     pub text: String,
     /// Set for preprocessed text.
@@ -29,7 +30,7 @@ struct Region {
 impl Listing {
     pub fn of(probe: &Probe) -> Self {
         let mut regions: Vec<Region> = Vec::new();
-        let preprocessed = probe.front_end_input().filter(|_| probe.has_true_lines);
+        let preprocessed = if probe.has_true_lines { probe.front_end_input() } else { None };
         let Some((text, encoding)) = preprocessed.and_then(|bytes| decode(bytes).ok()) else {
             let mut text = String::new();
             for source in probe.runner.copies.sources() {
@@ -51,12 +52,10 @@ impl Listing {
                 let source = probe.runner.copies.original_of(&name.replace(r"\\", r"\"));
                 is_users = source.is_some();
                 let first_line = number.saturating_sub(1);
-                regions.extend(source.map(|source| Region {
-                    range: at..at,
-                    source: Arc::clone(source),
-                    first_line,
-                }));
-            } else if let Some(region) = regions.last_mut().filter(|_| is_users) {
+                if let Some(source) = source {
+                    regions.push(Region { range: at..at, source: Arc::clone(source), first_line });
+                }
+            } else if is_users && let Some(region) = regions.last_mut() {
                 region.range.end = at;
             }
         }

@@ -60,21 +60,20 @@ pub struct Located {
 
 /// If it is cancelled, it gives what it has found so far.
 pub fn locate(probe: &Probe, findings: &[Finding]) -> Result<Located> {
-    let unless_cancelled = |result: Result<()>| {
-        result.or_else(
-            |error| if probe.runner.monitor.cancel.is_cancelled() { Ok(()) } else { Err(error) },
-        )
+    let unless_cancelled = |result: Result<()>| match result {
+        Err(_) if probe.runner.monitor.cancel.is_cancelled() => Ok(()),
+        result => result,
     };
     let listing = Listing::of(probe);
     let outline = Outline::of_regions(&listing.text, listing.users_parts());
-    let map = Map { listing: &listing, outline: &outline };
+    let map = LineMap { listing: &listing, outline: &outline };
     let function = match clues::named_function(probe) {
         None => clues::failing_kernel(probe)?,
         named => named,
     };
     let key_line = probe.failure.key_line();
     let named_place =
-        named_line(&probe.failure, &probe.runner.copies).filter(|_| probe.has_true_lines);
+        if probe.has_true_lines { named_line(&probe.failure, &probe.runner.copies) } else { None };
     let clues = Clues {
         predicted: findings.iter().flat_map(|finding| map.pieces_on(&finding.span)).collect(),
         named: named_place.map(|span| map.pieces_on(&span)).unwrap_or_default(),
@@ -82,7 +81,7 @@ pub fn locate(probe: &Probe, findings: &[Finding]) -> Result<Located> {
     };
     let is_named = |&piece: &usize| {
         outline.name(piece).is_some()
-            && outline.name(piece) == function.as_deref().and_then(|it| it.rsplit("::").next())
+            && outline.name(piece) == function.as_deref().and_then(|name| name.rsplit("::").next())
     };
     let mut suspects: Vec<usize> =
         (0..outline.pieces.len()).filter(is_named).chain(clues.named.clone()).collect();
@@ -90,8 +89,8 @@ pub fn locate(probe: &Probe, findings: &[Finding]) -> Result<Located> {
         suspects.clone_from(&clues.predicted);
     }
 
-    let (uses, ask) =
-        (Uses::of(&outline), |text: &str, certainty| listing.ask(probe, text, certainty));
+    let uses = Uses::of(&outline);
+    let ask = |text: &str, certainty| listing.ask(probe, text, certainty);
     let width = probe.jobs().min(2);
     let mut search = Bisection {
         outline: &outline,
@@ -108,9 +107,8 @@ pub fn locate(probe: &Probe, findings: &[Finding]) -> Result<Located> {
     }
 
     let mut culprits: Vec<Culprit> = Vec::new();
-    for culprit in
-        ranked.iter().filter_map(|&(piece, _)| map.culprit(piece, &search, probe, findings))
-    {
+    for &(piece, _) in &ranked {
+        let Some(culprit) = map.culprit(piece, &search, probe, findings) else { continue };
         let is_new = culprits.iter().all(|other| {
             (other.span.path(), other.span.line()) != (culprit.span.path(), culprit.span.line())
         });
@@ -134,11 +132,13 @@ pub fn locate(probe: &Probe, findings: &[Finding]) -> Result<Located> {
         .chain(first.flat_map(|piece| call_chain(piece, &search)))
         .chain(search.needed.iter().copied());
     let mut functions = involved.filter_map(|piece| outline.enclosing(piece, Kind::Function));
-    let kernel = functions
+    let mut kernel = functions
         .find(|&function| outline.is_kernel(function))
-        .and_then(|it| outline.qualified_name(it));
+        .and_then(|kernel| outline.qualified_name(kernel));
     // A library's kernel is in none of the user's files.
-    let kernel = kernel.or(function.filter(|_| !key_line.contains("extern function")));
+    if kernel.is_none() && !key_line.contains("extern function") {
+        kernel = function;
+    }
     let bodies = search.needed.iter().filter(|&&piece| outline.pieces[piece].kind == Kind::Body);
     Ok(Located {
         kernel,
@@ -147,7 +147,8 @@ pub fn locate(probe: &Probe, findings: &[Finding]) -> Result<Located> {
     })
 }
 
-/// A statement that any other use of its variables can stand in for only keeps them from being dead.
+/// Moves the top statement to the end of the ranking if the failure stays when a dummy use of its
+/// variables replaces it. Such a statement only keeps the real culprit from being dead code.
 fn demote_mere_uses(search: &Bisection, ranked: &mut [(usize, i32)]) -> Result<()> {
     const CLOSE: i32 = 2;
     const MAX_TRIES: usize = 3;
@@ -158,8 +159,8 @@ fn demote_mere_uses(search: &Bisection, ranked: &mut [(usize, i32)]) -> Result<(
         let [(first, best), (_, second), ..] = *ranked else { break };
         let locals: BTreeSet<&str> = uses
             .used_by(first)
-            .filter(|&it| is_statement(it))
-            .filter_map(|it| outline.name(it))
+            .filter(|&piece| is_statement(piece))
+            .filter_map(|piece| outline.name(piece))
             .collect();
         let is_plain = is_statement(first)
             && outline.name(first).is_none()
@@ -167,7 +168,7 @@ fn demote_mere_uses(search: &Bisection, ranked: &mut [(usize, i32)]) -> Result<(
         if !is_plain
             || best - second > CLOSE
             || locals.is_empty()
-            || stand_ins.iter().any(|(it, _)| *it == first)
+            || stand_ins.iter().any(|(piece, _)| *piece == first)
         {
             break;
         }
@@ -180,10 +181,9 @@ fn demote_mere_uses(search: &Bisection, ranked: &mut [(usize, i32)]) -> Result<(
         let mut text = outline
             .without(search.gone.iter().copied().chain(stand_ins.iter().map(|(piece, _)| *piece)));
         for (piece, stand_in) in stand_ins.iter().rev() {
-            outline
-                .own(*piece)
-                .take(1)
-                .for_each(|filler| text.replace_range(filler.at..=filler.at, stand_in));
+            if let Some(filler) = outline.own(*piece).next() {
+                text.replace_range(filler.at..=filler.at, stand_in);
+            }
         }
         if (search.ask)(&text, Certainty::Screening)? != Answer::Same {
             break;
@@ -193,13 +193,13 @@ fn demote_mere_uses(search: &Bisection, ranked: &mut [(usize, i32)]) -> Result<(
     Ok(())
 }
 
-/// Between pieces and the user's lines.
-struct Map<'a> {
+/// Converts between pieces and the user's lines.
+struct LineMap<'a> {
     listing: &'a Listing,
     outline: &'a Outline<'a>,
 }
 
-impl Map<'_> {
+impl LineMap<'_> {
     /// The pieces with tokens of their own on a span's first line.
     fn pieces_on(&self, span: &Span) -> Vec<usize> {
         let wanted = span.line() - 1;
@@ -229,7 +229,7 @@ impl Map<'_> {
             .map_or(usize::MAX, |child| pieces[child].range.start);
         let mut head = self.outline.own(piece).filter(|token| token.at < end);
         let first = head.next()?;
-        let pragma = first.pragma.filter(|_| pieces[piece].kind == Kind::Statement);
+        let pragma = if pieces[piece].kind == Kind::Statement { first.pragma } else { None };
         self.listing.span(pragma.unwrap_or(first.at), head.next_back().unwrap_or(first).at)
     }
 
@@ -248,7 +248,7 @@ impl Map<'_> {
             function: self
                 .outline
                 .enclosing(piece, Kind::Function)
-                .and_then(|it| self.outline.qualified_name(it)),
+                .and_then(|function| self.outline.qualified_name(function)),
             calls: self.calls(piece, search),
             macros: macros_in(&lines, probe),
             rule: finding.map(|finding| finding.rule.name().to_owned()),
@@ -261,16 +261,17 @@ impl Map<'_> {
         let function_of = |piece| self.outline.enclosing(piece, Kind::Function);
         let name = |piece| {
             function_of(piece)
-                .and_then(|it| self.outline.qualified_name(it))
+                .and_then(|function| self.outline.qualified_name(function))
                 .unwrap_or("operator".into())
         };
         let chain = call_chain(piece, search);
         let describe = |(&call, callee): (&usize, usize)| {
-            let verb = if function_of(callee).is_some_and(|it| self.outline.is_kernel(it)) {
-                "launches"
-            } else {
-                "calls"
-            };
+            let verb =
+                if function_of(callee).is_some_and(|function| self.outline.is_kernel(function)) {
+                    "launches"
+                } else {
+                    "calls"
+                };
             Some(Witness {
                 span: self.span(call)?,
                 message: format!("`{}` {verb} `{}`", name(call), name(callee)),
@@ -284,27 +285,27 @@ impl Map<'_> {
     }
 }
 
-/// The statements that lead to a piece's function, innermost first. Device code may fail with no caller at all; then
-/// a function's only caller is taken.
+/// The statements that lead to a piece's function, innermost first. Device code may fail with no
+/// caller at all; then a function's only caller is taken.
 fn call_chain(piece: usize, search: &Bisection) -> Vec<usize> {
     let Bisection { outline, uses, .. } = search;
     let function_of = |piece| outline.enclosing(piece, Kind::Function);
     let needed = uses.reached_from(&search.needed, &search.gone, 0);
     let (mut calls, mut functions) = (Vec::new(), Vec::from_iter(function_of(piece)));
     while let Some(&callee) = functions.last() {
-        let is_call = |&it: &usize| {
-            uses.used_by(it).any(|used| used == callee)
-                && function_of(it).is_some_and(|it| !functions.contains(&it))
+        let is_call = |&statement: &usize| {
+            uses.used_by(statement).any(|used| used == callee)
+                && function_of(statement).is_some_and(|caller| !functions.contains(&caller))
         };
         let all: Vec<usize> = outline.of_kind(Kind::Statement).filter(is_call).collect();
         let is_only = |&call: &usize| {
             outline.has(callee, &["device", "__device__"])
-                && all.iter().all(|&it| function_of(it) == function_of(call))
+                && all.iter().all(|&other| function_of(other) == function_of(call))
         };
         let Some(call) = all
             .iter()
             .copied()
-            .find(|it| needed.contains(it))
+            .find(|call| needed.contains(call))
             .or(all.first().copied().filter(is_only))
         else {
             break;

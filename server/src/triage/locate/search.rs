@@ -9,7 +9,8 @@ use crate::triage::monitor::in_parallel;
 use crate::triage::outline::{Kind, Outline, Uses};
 use crate::triage::probe::{Answer, Certainty};
 
-/// Each piece that is found costs a bisection. Past these counts, the rest of a round's pieces just stay.
+/// Each piece that is found costs a bisection. Past these counts, the rest of a round's pieces just
+/// stay.
 const MAX_NEEDED: usize = 12;
 const MAX_ONLY_FOR_VALIDITY: usize = 3;
 
@@ -26,12 +27,13 @@ pub struct Bisection<'a> {
 }
 
 impl Bisection<'_> {
-    /// Bodies, then their statements, then declarations. After an error, what was found so far stays.
+    /// Takes out function bodies, then statements of the needed bodies, then declarations. After an
+    /// error, what was found so far stays.
     pub fn run(&mut self, suspects: &[usize]) -> Result<()> {
         let (outline, uses) = (self.outline, self.uses);
         let bodies: Vec<usize> = outline
             .of_kind(Kind::Body)
-            .filter(|&it| !outline.pieces[it].own.is_empty() || self.has_children(it))
+            .filter(|&body| !outline.pieces[body].own.is_empty() || self.has_children(body))
             .collect();
         let (plain, fixed): (Vec<usize>, Vec<usize>) =
             bodies.into_iter().partition(|&body| outline.can_empty(body));
@@ -88,15 +90,19 @@ impl Bisection<'_> {
     }
 
     fn holds_return(&self, piece: usize) -> bool {
-        (piece..self.outline.pieces[piece].end).any(|it| self.outline.has(it, &["return"]))
+        (piece..self.outline.pieces[piece].end).any(|inner| self.outline.has(inner, &["return"]))
     }
 
     fn statements_of(&self, body: usize) -> Vec<usize> {
         (body + 1..self.outline.pieces[body].end).collect()
     }
 
-    /// Finds the shortest run of `units`, from the first, that still fails. Its last is needed; then again before it.
+    /// Finds which of `units` the failure needs, and marks the others as gone.
+    ///
+    /// Each round bisects for the shortest prefix of the candidates that still fails. The last unit
+    /// of that prefix is needed, so it is kept, and the next round searches the units before it.
     /// `likely` guesses which units go with those kept, and one probe tests the guess.
+    /// `is_one_needed` saves the first probe, where the failure is known to need some unit.
     fn minimise(
         &mut self,
         units: &[usize],
@@ -128,7 +134,8 @@ impl Bisection<'_> {
             {
                 candidates = guess;
             }
-            let (length, one_less) = self.shortest_run(units, &kept, &candidates, without)?;
+            let (length, one_less) =
+                self.shortest_failing_prefix(units, &kept, &candidates, without)?;
             let found = candidates[length - 1];
             candidates.truncate(length - 1);
             kept.push(found);
@@ -142,8 +149,10 @@ impl Bisection<'_> {
         Ok(())
     }
 
-    /// Its length, and the answer for one less. All the candidates are known to fail, and none to give `for_none`.
-    fn shortest_run(
+    /// Returns the prefix's length, and the answer for a prefix that is one shorter. The caller
+    /// knows that the text fails with all the candidates, and that with none the answer is
+    /// `for_none`.
+    fn shortest_failing_prefix(
         &self,
         units: &[usize],
         kept: &[usize],
@@ -156,7 +165,8 @@ impl Bisection<'_> {
             if length == 1 {
                 return Ok((length, for_none));
             }
-            // A crash that stayed away by chance has led the bisection too far. Only its last clean run can hide that.
+            // A flaky crash that did not show makes the bisection end on too long a prefix. If that
+            // happened, the prefix that is one shorter fails too, so it gets more runs.
             match self.try_keeping(units, kept, &candidates[..length - 1], Certainty::Settled)? {
                 Answer::Same => length -= 1,
                 answer => return Ok((length, answer)),
@@ -196,7 +206,8 @@ impl Bisection<'_> {
         (self.ask)(&self.outline.without(removed.union(&self.gone).copied()), certainty)
     }
 
-    /// The units that can go: not those kept, nor those around them, nor those that declare what the rest uses.
+    /// The units that can go: not those kept, nor those around them, nor those that declare what
+    /// the rest uses.
     fn removal(&self, units: &[usize], kept: &[usize]) -> BTreeSet<usize> {
         let kept: FxHashSet<usize> =
             kept.iter().flat_map(|&piece| self.outline.ancestors(piece)).collect();

@@ -1,4 +1,5 @@
-//! Leaves out what the user's code does not use of its headers. Reading them is most of a probe's time.
+//! Leaves out what the user's code does not use of its headers. Reading them is most of a probe's
+//! time.
 
 use std::collections::BTreeSet;
 
@@ -12,11 +13,13 @@ use crate::triage::outline::{Kind, Outline, Uses};
 use crate::triage::probe::Probe;
 use crate::triage::runner::Runner;
 
-/// What the front end uses where no code names it: for launches, `new`, braces, `typeid` and structured bindings.
-const IMPLIED: &str = "threadIdx blockIdx blockDim gridDim warpSize dim3 size_t ptrdiff_t nullptr_t max_align_t \
-    __cudaPushCallConfiguration cudaConfigureCall cudaLaunchDevice cudaLaunchDeviceV2 cudaGetParameterBuffer \
-    cudaGetParameterBufferV2 __cudaCDP2LaunchDeviceV2 __cudaCDP2GetParameterBufferV2 malloc free align_val_t nothrow \
-    initializer_list type_info tuple_size tuple_element strong_ordering weak_ordering partial_ordering ";
+/// What the front end uses where no code names it: for launches, `new`, braces, `typeid` and
+/// structured bindings.
+const IMPLIED: &str = "threadIdx blockIdx blockDim gridDim warpSize dim3 size_t ptrdiff_t \
+    nullptr_t max_align_t __cudaPushCallConfiguration cudaConfigureCall cudaLaunchDevice \
+    cudaLaunchDeviceV2 cudaGetParameterBuffer cudaGetParameterBufferV2 __cudaCDP2LaunchDeviceV2 \
+    __cudaCDP2GetParameterBufferV2 malloc free align_val_t nothrow initializer_list type_info \
+    tuple_size tuple_element strong_ordering weak_ordering partial_ordering ";
 
 /// A probe that is as cheap as it can be made, and knows how often its failure comes.
 pub fn calibrated_probe<'a>(
@@ -34,10 +37,12 @@ pub fn calibrated_probe<'a>(
 
 /// The preprocessed text with every offset kept, if it still fails in the same way.
 ///
-/// What is unused is a guess by names. Where the compiler rejects the guess, the names in its messages stay too.
+/// What is unused is a guess by names. Where the compiler rejects the guess, the names in its
+/// messages stay too.
 fn slimmed(probe: &Probe) -> Result<Option<Vec<u8>>> {
     const MAX_GUESSES: usize = 3;
-    /// From this size on, the user's own headers are worth a guess too. The culprit may be in their unused parts.
+    /// From this size on, the user's own headers are worth a guess too. The culprit may be in their
+    /// unused parts.
     const LIBRARY_BYTES: usize = 200 << 10;
     let (listing, mut kept) = (Listing::of(probe), IMPLIED.to_owned());
     let is_main = |at: usize| {
@@ -45,10 +50,10 @@ fn slimmed(probe: &Probe) -> Result<Option<Vec<u8>>> {
     };
     let header_bytes: usize =
         listing.users_parts().filter(|part| !is_main(part.start)).map(|part| part.len()).sum();
-    for keeps_headers in [false, true]
-        .into_iter()
-        .filter(|&keeps| listing.is_preprocessed() && (keeps || header_bytes > LIBRARY_BYTES))
-    {
+    for keeps_headers in [false, true] {
+        if !listing.is_preprocessed() || (!keeps_headers && header_bytes <= LIBRARY_BYTES) {
+            continue;
+        }
         let stays = |at: usize| listing.is_users(at) && (keeps_headers || is_main(at));
         for _ in 0..MAX_GUESSES {
             let slim = listing.encoded(&without_unused(&listing.text, &stays, &kept));
@@ -107,16 +112,17 @@ mod tests {
 
     #[test]
     fn what_is_used_stays_with_all_that_it_needs() {
-        let system = "typedef int I; struct A { I i; }; struct B {}; A operator+(A, A); B operator+(B, B); \
-            int abs(int); int far(B); namespace std { using ::abs; using ::far; } int warpSize;";
+        let system = "typedef int I; struct A { I i; }; struct B {}; A operator+(A, A); B \
+            operator+(B, B); int abs(int); int far(B); namespace std { using ::abs; using \
+            ::far; } int warpSize;";
         let text = format!("{system} A f(A a) {{ std::abs(1); return a + a; }}");
         assert_eq!(
             without_unused(&text, &|at| at > system.len(), IMPLIED)
                 .split_whitespace()
                 .collect::<Vec<_>>()
                 .join(" "),
-            "typedef int I; struct A { I i; }; A operator+(A, A); int abs(int); namespace std { using ::abs; } \
-             int warpSize; A f(A a) { std::abs(1); return a + a; }"
+            "typedef int I; struct A { I i; }; A operator+(A, A); int abs(int); namespace std { \
+             using ::abs; } int warpSize; A f(A a) { std::abs(1); return a + a; }"
         );
     }
 }

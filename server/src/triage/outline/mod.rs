@@ -1,7 +1,8 @@
 //! The declarations and statements of a text, as pieces that can be taken out.
 //!
-//! It goes by brackets and keywords alone, on source or preprocessed text. The code that breaks a compiler is often code
-//! that a grammar lacks, and a wrong guess here only makes a probe that the compiler rejects.
+//! It goes by brackets and keywords alone, on source or preprocessed text. The code that breaks a
+//! compiler is often code that a grammar lacks, and a wrong guess here only makes a probe that the
+//! compiler rejects.
 
 mod names;
 mod parse;
@@ -28,7 +29,8 @@ pub enum Kind {
     Declaration,
     /// The `= …` of a variable outside a function.
     Initializer,
-    /// Its children are its branches' statements, and those of its lambdas and statement expressions.
+    /// Its children are its branches' statements, and those of its lambdas and statement
+    /// expressions.
     Statement,
 }
 
@@ -79,8 +81,9 @@ impl<'a> Outline<'a> {
                 let (at, spelling) = (lexeme.range.start, &text[lexeme.range]);
                 if lexeme.starts_line {
                     is_directive = spelling == "#";
-                    pragma =
-                        pragma.or((is_directive && is_bound_pragma(&text[at..])).then_some(at));
+                    if is_directive && pragma.is_none() && is_bound_pragma(&text[at..]) {
+                        pragma = Some(at);
+                    }
                 }
                 if !is_directive {
                     let word = (lexeme.kind == TokenKind::Word).then(|| Word::of(spelling));
@@ -104,22 +107,22 @@ impl<'a> Outline<'a> {
             }
             let piece = &self.pieces[index];
             next = piece.end;
-            for token in self.pieces[index..piece.end]
-                .iter()
-                .flat_map(|piece| &piece.own)
-                .map(|&it| &self.tokens[it])
-            {
+            for &token in self.pieces[index..piece.end].iter().flat_map(|piece| &piece.own) {
+                let token = &self.tokens[token];
                 let pragma =
                     token.pragma.into_iter().flat_map(|first| self.bound_pragmas(first..token.at));
                 for range in pragma.chain(std::iter::once(token.at..token.at + token.text.len())) {
-                    bytes[range]
-                        .iter_mut()
-                        .filter(|byte| !matches!(byte, b'\n' | b'\r'))
-                        .for_each(|byte| *byte = b' ');
+                    for byte in &mut bytes[range] {
+                        if !matches!(byte, b'\n' | b'\r') {
+                            *byte = b' ';
+                        }
+                    }
                 }
             }
             // An `if` or a label before it still needs a statement.
-            if let Some(&first) = piece.own.first().filter(|_| piece.kind == Kind::Statement) {
+            if piece.kind == Kind::Statement
+                && let Some(&first) = piece.own.first()
+            {
                 bytes[self.tokens[first].at] = b';';
             }
         }
@@ -136,7 +139,7 @@ impl<'a> Outline<'a> {
 
     /// The piece itself, then outwards.
     pub fn ancestors(&self, piece: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(piece), |&it| self.pieces[it].parent)
+        std::iter::successors(Some(piece), |&inner| self.pieces[inner].parent)
     }
 
     pub fn enclosing(&self, piece: usize, kind: Kind) -> Option<usize> {
@@ -144,7 +147,7 @@ impl<'a> Outline<'a> {
     }
 
     pub fn own(&self, piece: usize) -> impl DoubleEndedIterator<Item = &Token<'a>> + Clone {
-        self.pieces[piece].own.iter().map(|&it| &self.tokens[it])
+        self.pieces[piece].own.iter().map(|&token| &self.tokens[token])
     }
 
     pub fn has(&self, piece: usize, words: &[&str]) -> bool {
@@ -152,7 +155,7 @@ impl<'a> Outline<'a> {
     }
 
     pub fn name(&self, piece: usize) -> Option<&'a str> {
-        self.pieces[piece].declares.first().map(|&it| self.tokens[it].text)
+        self.pieces[piece].declares.first().map(|&token| self.tokens[token].text)
     }
 
     /// With its namespaces and classes.
@@ -161,7 +164,10 @@ impl<'a> Outline<'a> {
         let mut names: Vec<&str> = Vec::new();
         for outer in self.ancestors(piece).map(|ancestor| &self.pieces[ancestor]) {
             let count = if outer.kind == Kind::Namespace { usize::MAX } else { 1 };
-            names.splice(0..0, outer.declares.iter().take(count).map(|&it| self.tokens[it].text));
+            names.splice(
+                0..0,
+                outer.declares.iter().take(count).map(|&token| self.tokens[token].text),
+            );
         }
         Some(names.join("::"))
     }
@@ -175,22 +181,25 @@ impl<'a> Outline<'a> {
         })
     }
 
-    /// Of the whole text, for `None`.
+    /// A piece's direct children, or the outermost pieces for `None`.
     pub fn children(&self, piece: Option<usize>) -> impl Iterator<Item = usize> {
-        let (first, end) = piece.map_or((0, self.pieces.len()), |it| (it + 1, self.pieces[it].end));
-        std::iter::successors(Some(first), |&it| Some(self.pieces.get(it)?.end))
-            .take_while(move |&it| it < end)
+        let (first, end) =
+            piece.map_or((0, self.pieces.len()), |parent| (parent + 1, self.pieces[parent].end));
+        std::iter::successors(Some(first), |&child| Some(self.pieces.get(child)?.end))
+            .take_while(move |&child| child < end)
     }
 
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = usize> {
-        (0..self.pieces.len()).filter(move |&it| self.pieces[it].kind == kind)
+        (0..self.pieces.len()).filter(move |&piece| self.pieces[piece].kind == kind)
     }
 
     /// Whether code that uses a function still compiles when its body is empty.
     pub fn can_empty(&self, body: usize) -> bool {
         let Some(function) = self.pieces[body].parent else { return false };
-        let name =
-            self.pieces[function].declares.first().map_or(usize::MAX, |&it| self.tokens[it].at);
+        let name = self.pieces[function]
+            .declares
+            .first()
+            .map_or(usize::MAX, |&token| self.tokens[token].at);
         let is_deduced = self.own(function).any(|token| token.text == "auto" && token.at < name)
             && !self.own(function).any(|token| token.text == "->" && token.at > name);
         !is_deduced && !self.has(function, &["constexpr", "consteval"])
@@ -215,7 +224,7 @@ mod tests {
         let outline = Outline::of(text);
         let describe = |(index, piece): (usize, &Piece)| {
             let names: Vec<&str> =
-                piece.declares.iter().map(|&it| outline.tokens[it].text).collect();
+                piece.declares.iter().map(|&token| outline.tokens[token].text).collect();
             format!(
                 "{:.1}{}{}",
                 format!("{:?}", piece.kind),
@@ -231,7 +240,8 @@ mod tests {
         assert_eq!(shape("namespace a { extern \"C\" { int x = 1, *y; } }"), "N0a N1 D2x,y");
         assert_eq!(
             shape(
-                "template <class T = V<int>> struct __align__(8) S : B<T> { public: T m; S() : m{1} {} };"
+                "template <class T = V<int>> struct __align__(8) S : B<T> { public: T m; S() : \
+                 m{1} {} };"
             ),
             "R0S D1m F1S B2"
         );
@@ -274,12 +284,19 @@ mod tests {
         );
     }
 
+    const ANY_TEXT: &str = concat!(
+        r"(if|else|do|try|catch|case|struct|enum|namespace|template|operator|a",
+        r"|[(){}\[\]<>;:=,#\n] ?| ){0,60}"
+    );
+
     proptest::proptest! {
         #![proptest_config(proptest::test_runner::Config {
-            rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Default::default()
         })]
         #[test]
-        fn any_text_has_an_outline(text in r"(if|else|do|try|catch|case|struct|enum|namespace|template|operator|a|[(){}\[\]<>;:=,#\n] ?| ){0,60}") {
+        fn any_text_has_an_outline(text in ANY_TEXT) {
             let outline = Outline::of(&text);
             proptest::prop_assert_eq!(outline.without(0..outline.pieces.len()).len(), text.len());
         }

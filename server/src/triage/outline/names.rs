@@ -6,10 +6,12 @@ use super::Token;
 use crate::syntax::Cursor;
 
 /// Words whose parentheses hold no parameters.
-const ATTRIBUTES: &str = "__attribute__ __declspec alignas __align__ __launch_bounds__ __cluster_dims__ __maxnreg__ \
-    decltype __typeof__ typeof noexcept throw explicit requires _Pragma __pragma";
+const ATTRIBUTES: &str = "__attribute__ __declspec alignas __align__ __launch_bounds__ \
+    __cluster_dims__ __maxnreg__ decltype __typeof__ typeof noexcept throw explicit requires \
+    _Pragma __pragma";
 /// Words that start a statement which declares nothing.
-const ACTIONS: &str = "return goto throw delete new asm __asm__ __asm co_return co_yield co_await static_assert sizeof";
+const ACTIONS: &str = "return goto throw delete new asm __asm__ __asm co_return co_yield \
+    co_await static_assert sizeof";
 
 pub struct Tokens<'a> {
     pub all: &'a [Token<'a>],
@@ -72,9 +74,11 @@ impl<'a> Tokens<'a> {
             return names;
         }
         if self.text(at) == "using"
-            && range.clone().all(|it| !matches!(self.text(it), "=" | "namespace" | "operator"))
+            && range
+                .clone()
+                .all(|token| !matches!(self.text(token), "=" | "namespace" | "operator"))
         {
-            return range.rev().find(|&it| self.is_word(it)).into_iter().collect();
+            return range.rev().find(|&token| self.is_word(token)).into_iter().collect();
         }
         while at < range.end {
             match self.text(at) {
@@ -89,25 +93,27 @@ impl<'a> Tokens<'a> {
                 // The word before it only qualifies the next.
                 "::" => last_word = None,
                 "[" if matches!(self.before(at), "auto" | "&" | "&&") => {
-                    return self.inside(at).filter(|&it| self.is_word(it)).collect();
+                    return self.inside(at).filter(|&token| self.is_word(token)).collect();
                 }
                 "(" if matches!(self.text(at + 1), "*" | "&")
                     && matches!(self.text(self.after(at)), "(" | "[") =>
                 {
-                    return self.inside(at).filter(|&it| self.is_word(it)).collect();
+                    return self.inside(at).filter(|&token| self.is_word(token)).collect();
                 }
                 "{" | ":"
                     if is_enum
                         || matches!(self.before(at), "struct" | "union" | "class")
                         || has_type =>
                 {
-                    names.extend(last_word.take().filter(|&it| !is_type_keyword(self.text(it))));
+                    names.extend(
+                        last_word.take().filter(|&token| !is_type_keyword(self.text(token))),
+                    );
                     at = self
                         .outer(at..range.end)
-                        .find(|&it| self.text(it) == "{")
+                        .find(|&token| self.text(token) == "{")
                         .unwrap_or(range.end);
-                    let starts = |&it: &usize| {
-                        is_enum && self.is_word(it) && matches!(self.before(it), "{" | ",")
+                    let starts = |&token: &usize| {
+                        is_enum && self.is_word(token) && matches!(self.before(token), "{" | ",")
                     };
                     names.extend(self.outer(self.inside(at)).filter(starts));
                     has_type = true;
@@ -121,13 +127,15 @@ impl<'a> Tokens<'a> {
             }
             at = self.after_phrase(at);
         }
-        names.extend(last_word.filter(|_| has_type));
+        if has_type {
+            names.extend(last_word);
+        }
         while at < range.end {
             if self.text(at) == "," {
                 names.extend(
                     (at + 1..range.end)
-                        .find(|&it| !matches!(self.text(it), "*" | "&"))
-                        .filter(|&it| self.is_word(it)),
+                        .find(|&token| !matches!(self.text(token), "*" | "&"))
+                        .filter(|&token| self.is_word(token)),
                 );
             }
             at = self.after_phrase(at);

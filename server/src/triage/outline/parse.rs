@@ -19,7 +19,9 @@ pub fn pieces(tokens: &[Token]) -> Vec<Piece> {
     };
     parser.declarations(0..tokens.len());
     for (token, owner) in parser.owners.into_iter().enumerate() {
-        owner.into_iter().for_each(|owner| parser.pieces[owner].own.push(token));
+        if let Some(owner) = owner {
+            parser.pieces[owner].own.push(token);
+        }
     }
     parser.pieces
 }
@@ -63,9 +65,9 @@ impl Parser<'_> {
         self.open.push(index);
         let end = read(self).min(self.owners.len());
         self.open.pop();
-        self.owners[start.min(end)..end]
-            .iter_mut()
-            .for_each(|owner| *owner = owner.or(Some(index)));
+        for owner in &mut self.owners[start.min(end)..end] {
+            owner.get_or_insert(index);
+        }
         let all = self.tokens.all;
         let first = all.get(start).map_or(0, |token| token.pragma.unwrap_or(token.at));
         let last = all[..end].last().map_or(0, |token| token.at + token.text.len());
@@ -75,10 +77,9 @@ impl Parser<'_> {
     }
 
     fn declare(&mut self, names: Vec<usize>) {
-        self.open
-            .last()
-            .into_iter()
-            .for_each(|&index| self.pieces[index].declares.clone_from(&names));
+        if let Some(&index) = self.open.last() {
+            self.pieces[index].declares = names;
+        }
     }
 
     fn each(&mut self, range: Range<usize>, mut read: impl FnMut(&mut Self, usize) -> usize) {
@@ -106,20 +107,22 @@ impl Parser<'_> {
                 _ if head.assignment.is_some() || tokens.is_attribute(at) => {}
                 "operator" => {
                     head.is_operator = true;
-                    at = (at + 2..limit).find(|&it| tokens.text(it) == "(").unwrap_or(limit);
+                    at = (at + 2..limit).find(|&token| tokens.text(token) == "(").unwrap_or(limit);
                     continue;
                 }
                 "=" => head.assignment = Some(at),
                 "(" if !head.has_parameters => {
-                    (head.has_parameters, head.name) =
-                        (true, previous.filter(|&it| tokens.is_word(it) && !head.is_operator));
+                    (head.has_parameters, head.name) = (
+                        true,
+                        previous.filter(|&token| tokens.is_word(token) && !head.is_operator),
+                    );
                 }
                 ":" => head.has_member_initializers = head.has_parameters,
                 "{" if self.opens_namespace(start, at) => return self.namespace(start, at),
                 "{" if head.has_parameters && !self.is_value_in_head(&head, at) => {
                     return self.function(start, at, &head);
                 }
-                "{" if head.type_keyword.is_some_and(|it| tokens.text(it) != "enum") => {
+                "{" if head.type_keyword.is_some_and(|token| tokens.text(token) != "enum") => {
                     head.members = head.members.or(Some(at))
                 }
                 word if is_type_keyword(word) => head.type_keyword = head.type_keyword.or(Some(at)),
@@ -129,29 +132,25 @@ impl Parser<'_> {
             at = self.tokens.after_phrase(at);
         }
         let end = (at + 1).min(limit);
-        self.piece(
-            if head.members.is_some() { Kind::Record } else { Kind::Declaration },
-            start,
-            |parser| {
-                let names = parser.tokens.declared(start..end);
-                let is_variable =
-                    names.len() == 1 && !head.has_parameters && head.members.is_none();
-                parser.declare(if names.is_empty() {
-                    head.name.into_iter().collect()
-                } else {
-                    names
-                });
-                head.members
-                    .into_iter()
-                    .for_each(|open| parser.declarations(parser.tokens.inside(open)));
-                if let Some(assignment) =
-                    head.assignment.filter(|_| is_variable && parser.can_drop_value(start..end))
-                {
-                    parser.piece(Kind::Initializer, assignment, |_| end - 1);
-                }
-                end
-            },
-        )
+        let kind = if head.members.is_some() { Kind::Record } else { Kind::Declaration };
+        self.piece(kind, start, |parser| {
+            let mut names = parser.tokens.declared(start..end);
+            let is_variable = names.len() == 1 && !head.has_parameters && head.members.is_none();
+            if names.is_empty() {
+                names.extend(head.name);
+            }
+            parser.declare(names);
+            if let Some(open) = head.members {
+                parser.declarations(parser.tokens.inside(open));
+            }
+            if let Some(assignment) = head.assignment
+                && is_variable
+                && parser.can_drop_value(start..end)
+            {
+                parser.piece(Kind::Initializer, assignment, |_| end - 1);
+            }
+            end
+        })
     }
 
     fn can_drop_value(&self, declaration: Range<usize>) -> bool {
@@ -266,8 +265,9 @@ impl Parser<'_> {
             // Braces that hold statements are a lambda's or a statement expression's.
             parser.each(range.clone(), |parser, at| {
                 let tokens = &parser.tokens;
-                let is_statement =
-                    |it| matches!(tokens.text(it), ";" | "if" | "for" | "while" | "switch" | "try");
+                let is_statement = |token| {
+                    matches!(tokens.text(token), ";" | "if" | "for" | "while" | "switch" | "try")
+                };
                 if tokens.text(at) == "{" && tokens.outer(tokens.inside(at)).any(is_statement) {
                     parser.block(at)
                 } else {

@@ -19,12 +19,15 @@ impl<'a> Uses<'a> {
             outline.pieces.iter().enumerate().filter(|(_, piece)| piece.kind != Kind::Namespace)
         {
             let names = piece.declares.iter().filter_map(|&token| outline.tokens[token].word);
-            names.for_each(|name| declaring.entry(name).or_default().push(index));
+            for name in names {
+                declaring.entry(name).or_default().push(index);
+            }
         }
         Self { outline, declaring }
     }
 
-    /// The names in a piece's own text, and where. A definition or a friend uses its own earlier declaration.
+    /// The names in a piece's own text, and where. A definition or a friend uses its own earlier
+    /// declaration.
     pub fn mentions(&self, piece: usize) -> impl Iterator<Item = (Word, usize)> {
         let is_friend = self.outline.pieces[piece].kind == Kind::Declaration
             && self.outline.has(piece, &["friend"]);
@@ -46,11 +49,11 @@ impl<'a> Uses<'a> {
     pub fn used_by(&self, piece: usize) -> impl Iterator<Item = usize> {
         self.mentions(piece)
             .flat_map(|(name, at)| self.declarers(name, at))
-            .filter(move |&it| it != piece)
+            .filter(move |&used| used != piece)
     }
 
-    /// Those of `units` that the other pieces, less `gone`, do not use, however indirectly. `also_for` gives some
-    /// units more names.
+    /// Those of `units` that the other pieces, less `gone`, do not use, however indirectly.
+    /// `also_for` gives some units more names.
     pub fn unused(
         &self,
         units: &[usize],
@@ -91,7 +94,8 @@ impl<'a> Uses<'a> {
         unused
     }
 
-    /// Some pieces with their parts and heads, and what these use, up to `steps` names away. `gone` is left out.
+    /// Some pieces with their parts and heads, and what these use, up to `steps` names away. `gone`
+    /// is left out.
     pub fn reached_from(
         &self,
         pieces: &[usize],
@@ -110,8 +114,12 @@ impl<'a> Uses<'a> {
                     .filter(|&ancestor| self.outline.pieces[ancestor].kind != Kind::Namespace);
                 around.chain(self.parts(piece))
             });
-            let new: Vec<usize> =
-                with_parts.filter(is_there).filter(|&piece| reached.insert(piece)).collect();
+            let mut new = Vec::new();
+            for piece in with_parts.filter(is_there) {
+                if reached.insert(piece) {
+                    new.push(piece);
+                }
+            }
             latest = new
                 .iter()
                 .flat_map(|&piece| self.used_by(piece))
@@ -125,18 +133,21 @@ impl<'a> Uses<'a> {
         reached
     }
 
-    /// A method is a part of its class only for those who name it.
+    /// The pieces inside a piece. A class's named methods are left out, since only code that names
+    /// them reaches them.
     fn parts(&self, piece: usize) -> impl Iterator<Item = usize> {
         let is_record = self.outline.pieces[piece].kind == Kind::Record;
-        let is_method = move |it: usize| {
+        let is_method = move |part: usize| {
             self.outline
-                .enclosing(it, Kind::Function)
-                .is_some_and(|it| self.outline.name(it).is_some())
+                .enclosing(part, Kind::Function)
+                .is_some_and(|function| self.outline.name(function).is_some())
         };
-        (piece + 1..self.outline.pieces[piece].end).filter(move |&it| !(is_record && is_method(it)))
+        (piece + 1..self.outline.pieces[piece].end)
+            .filter(move |&part| !(is_record && is_method(part)))
     }
 
-    /// The bodies of the functions that lead to some pieces, and all that the pieces' own functions reach.
+    /// The bodies of the functions that lead to some pieces, and all that the pieces' own functions
+    /// reach.
     pub fn around(&self, pieces: &[usize]) -> FxHashSet<usize> {
         let function_of = |piece: usize| self.outline.enclosing(piece, Kind::Function);
         let starts: Vec<usize> =
@@ -144,11 +155,10 @@ impl<'a> Uses<'a> {
         let mut callers: FxHashSet<usize> = starts.iter().copied().collect();
         loop {
             let is_call =
-                |&statement: &usize| self.used_by(statement).any(|it| callers.contains(&it));
-            let outside = self
-                .outline
-                .of_kind(Kind::Statement)
-                .filter(|&it| function_of(it).is_some_and(|it| !callers.contains(&it)));
+                |&statement: &usize| self.used_by(statement).any(|used| callers.contains(&used));
+            let outside = self.outline.of_kind(Kind::Statement).filter(|&statement| {
+                function_of(statement).is_some_and(|function| !callers.contains(&function))
+            });
             let more: Vec<usize> = outside.filter(is_call).filter_map(function_of).collect();
             if more.is_empty() {
                 break;

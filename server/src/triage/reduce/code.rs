@@ -45,10 +45,14 @@ impl<'a> Code<'a> {
         let phrases =
             std::iter::successors(Some(range.start), |&at| Some(self.tokens.after_phrase(at)));
         let separators = phrases.take_while(|&at| at < range.end).filter(|&at| is_separator(at));
-        let mut start = range.start;
-        let parts =
-            separators.chain([range.end]).map(|end| std::mem::replace(&mut start, end + 1)..end);
-        parts.filter(|part| !part.is_empty()).collect()
+        let (mut parts, mut start) = (Vec::new(), range.start);
+        for end in separators.chain([range.end]) {
+            if start < end {
+                parts.push(start..end);
+            }
+            start = end + 1;
+        }
+        parts
     }
 
     pub fn items(&self, range: Range<usize>) -> Vec<Range<usize>> {
@@ -58,10 +62,12 @@ impl<'a> Code<'a> {
     /// What stands between the `<<<` and `>>>` that start at a token.
     pub fn launch(&self, at: usize) -> Option<Range<usize>> {
         let is_at =
-            |at: usize, pair: [&str; 2]| [at, at + 1].map(|it| self.tokens.text(it)) == pair;
-        let mut rest =
-            self.tokens.outer(at..self.outline.tokens.len()).take_while(|_| is_at(at, ["<<", "<"]));
-        Some(at + 2..rest.find(|&it| is_at(it, [">>", ">"]))?)
+            |at: usize, pair: [&str; 2]| [at, at + 1].map(|token| self.tokens.text(token)) == pair;
+        if !is_at(at, ["<<", "<"]) {
+            return None;
+        }
+        let mut rest = self.tokens.outer(at..self.outline.tokens.len());
+        Some(at + 2..rest.find(|&token| is_at(token, [">>", ">"]))?)
     }
 
     /// The parameters or the arguments after a name.

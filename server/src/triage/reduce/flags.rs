@@ -1,5 +1,7 @@
 //! The flags of a file that stands alone.
 
+use crate::disk::is_system_folder;
+use crate::text::file_name;
 use crate::toolchain::{Arch, Flag, Flags, Role};
 use crate::triage::arguments::{self, Places};
 use crate::triage::runner::Build;
@@ -34,25 +36,29 @@ fn is_for_host(flag: &Flag) -> bool {
     flag.role.is_none_or(|role| role == Role::ForHostCompiler)
 }
 
-/// For a failure that needs some of the host compiler's options: those with a macro or a path can still go.
+/// For a failure that needs some of the host compiler's options: those with a macro or a path can
+/// still go.
 fn without_private_host_options(build: &Build) -> Build {
     let is_private = |option: &String| {
         let option = option.trim_start_matches("-Xcompiler=").trim_start_matches(['"', '-', '/']);
         option.starts_with(['D', 'I']) || option.contains(['/', '\\'])
     };
-    let public = |flag: Flag| match is_for_host(&flag) {
-        true => flag.normalised().into_iter().filter(|option| !is_private(option)).collect(),
-        false => flag.words.to_vec(),
+    let public = |flag: Flag| {
+        if is_for_host(&flag) {
+            flag.normalised().into_iter().filter(|option| !is_private(option)).collect()
+        } else {
+            flag.words.to_vec()
+        }
     };
     with_words(build, &Flag::all(&build.flags.arguments).flat_map(public).collect::<Vec<String>>())
 }
 
-/// With nothing that finds the user's headers. Cutting code down leaves unused names, so warnings must not be errors.
+/// With nothing that finds the user's headers. Cutting code down leaves unused names, so warnings
+/// must not be errors.
 pub fn self_contained(build: &Build, keeps_macros: bool) -> Build {
-    let is_system_folder =
-        |folder: &String| crate::disk::is_system_folder(&build.flags.folder.join(folder));
+    let is_of_system = |folder: &String| is_system_folder(&build.flags.folder.join(folder));
     keeping(build, |flag| match flag.role {
-        Some(Role::HeaderPath) => flag.items().iter().all(is_system_folder),
+        Some(Role::HeaderPath) => flag.items().iter().all(is_of_system),
         Some(Role::Macro) => keeps_macros,
         Some(Role::Link) => false,
         _ if flag.name == "-Xlinker" => false,
@@ -77,15 +83,15 @@ fn for_one_arch(build: &Build, arch: Option<Arch>) -> Build {
     keeping(build, |flag| flag.name != "-gencode" || is_for_arch(flag))
 }
 
-/// The words of a command for another machine: with a phase, and with no output, input or toolkit folder.
-/// A host compiler is given by its name alone, and a folder of host compilers not at all.
+/// The words of a command for another machine: with a phase, and with no output, input or toolkit
+/// folder. A host compiler is given by its name alone, and a folder of host compilers not at all.
 pub fn for_sharing(flags: &Flags) -> Vec<String> {
     let words =
         arguments::for_scratch(flags, &Places { copy_of: &|_| None, keeps_toolkit_headers: false });
-    let shared = |flag: Flag| match flag.value.filter(|_| flag.name == "-ccbin") {
-        Some(host) if std::path::Path::new(host).is_dir() => Vec::new(),
-        Some(host) => vec!["-ccbin".into(), crate::text::file_name(host).into()],
-        None => flag.words.to_vec(),
+    let shared = |flag: Flag| match (flag.name, flag.value) {
+        ("-ccbin", Some(host)) if std::path::Path::new(host).is_dir() => Vec::new(),
+        ("-ccbin", Some(host)) => vec!["-ccbin".into(), file_name(host).into()],
+        _ => flag.words.to_vec(),
     };
     Flag::all(&words).flat_map(shared).collect()
 }

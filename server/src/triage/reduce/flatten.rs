@@ -1,5 +1,5 @@
-//! Puts the user's headers into the file that includes them. It evaluates no `#if`, so the text means the same to
-//! every pass and every compiler.
+//! Puts the user's headers into the file that includes them. It evaluates no `#if`, so the text
+//! means the same to every pass and every compiler.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,7 +15,8 @@ use crate::toolchain::Flags;
 use crate::triage::copies::Sources;
 use crate::triage::splice::{Splice, spliced};
 
-/// With a number after it, it stands on a line of its own before each line that the failure is known to need.
+/// A marker, followed by a number, that is put on its own line before each line that the failure is
+/// known to need. It lets those lines be found again after preprocessing.
 pub const SEED: &str = "deice_seed_";
 const MAX_BYTES: usize = 64 << 20;
 const MAX_DEPTH: usize = 100;
@@ -57,7 +58,8 @@ struct Flattener<'a> {
     macros: FxHashMap<String, String>,
     /// The files that are being read.
     open: Vec<PathBuf>,
-    /// The guarded headers that have been read whenever this place is, in order.
+    /// The guarded headers that are certain to have been included by this point, whichever way each
+    /// `#if` goes. They are in the order of inclusion.
     certain: Vec<PathBuf>,
     bytes: usize,
 }
@@ -68,7 +70,7 @@ impl Flattener<'_> {
         let spelling = self.macros.get(spelling).map_or(spelling, String::as_str);
         let HeaderName { name, is_quoted } = &HeaderName::parse(spelling)?;
         let include = Include { name, is_quoted: *is_quoted, from, search_path: self.search_path };
-        // A library that comes by `-isystem` is no more on the reader's machine than the user's own headers are.
+        // `-isystem` libraries are put in too, since the reproducer's reader may not have them.
         let mut candidates = include.candidates(|folder, how| {
             how == Searched::Directly || !is_system_folder(&canonical(folder))
         });
@@ -116,7 +118,9 @@ impl Flattener<'_> {
                 _ if directive.opens() => conditions.push(self.certain.len()),
                 _ if directive.is_conditional() => {
                     self.certain.truncate(conditions.last().copied().unwrap_or(usize::MAX));
-                    conditions.pop_if(|_| directive.closes());
+                    if directive.closes() {
+                        conditions.pop();
+                    }
                 }
                 _ if is_once(directive) => splices.push((directive.range.clone(), String::new())),
                 "define" => {
@@ -171,15 +175,17 @@ mod tests {
     fn a_header_is_put_in_wherever_it_may_be_the_first_time() {
         let folder = tempfile::tempdir().unwrap();
         let path = |name: &str| canonical(&folder.path().join(name));
-        let main = "#if A\n#include \"g.h\"\n#endif\n#include \"g.h\"\n#include \"g.h\"\n#include <vector>\n\
-                    #define LIST \"list.h\"\n#include LIST\n#include \"list.h\"\n";
+        let main = "#if A\n#include \"g.h\"\n#endif\n#include \"g.h\"\n#include \"g.h\"\n\
+            #include <vector>\n#define LIST \"list.h\"\n#include LIST\n#include \"list.h\"\n";
         let files = [
             ("main.cu", main),
             ("g.h", "#ifndef G\n#define G\n#include \"g.h\"\nint guarded;\n#endif\n"),
             ("list.h", "ITEM(1)"),
             ("forced.h", "int forced;"),
         ];
-        files.iter().for_each(|(name, text)| std::fs::write(path(name), text).unwrap());
+        for (name, text) in files {
+            std::fs::write(path(name), text).unwrap();
+        }
         let sources = OnDisk;
         let flags = Flags::parse(&["-include".into(), "forced.h".into()], folder.path()).unwrap();
         let flat =

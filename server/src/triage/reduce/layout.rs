@@ -20,7 +20,7 @@ impl Layout {
             Self::AsWritten => text
                 .lines()
                 .filter(|line| !line.trim().is_empty())
-                .flat_map(|it| [it, "\n"])
+                .flat_map(|line| [line, "\n"])
                 .collect(),
         }
     }
@@ -86,7 +86,7 @@ fn tidy(text: &str) -> String {
         if own == ";" && is_in_block && matches!(previous, ";" | "{" | "") {
             continue;
         }
-        let closed = open.pop_if(|_| matches!(own, ")" | "]" | "}"));
+        let closed = if matches!(own, ")" | "]" | "}") { open.pop() } else { None };
         if closed.as_ref().is_some_and(|bracket| bracket.is_block) {
             page.end_line();
             page.depth -= 1;
@@ -114,9 +114,9 @@ fn tidy(text: &str) -> String {
         };
         match (own, closed) {
             ("(" | "[" | "{", _) => open.push(Bracket { is_block: blocks[index], is_type }),
-            ("}", Some(it))
+            ("}", Some(closed))
                 if open.last().is_none_or(|bracket| bracket.is_block)
-                    && starts_statement(it.is_type) =>
+                    && starts_statement(closed.is_type) =>
             {
                 page.end_line()
             }
@@ -139,14 +139,14 @@ fn blocks<'a>(tokens: impl Iterator<Item = &'a str> + Clone) -> Vec<bool> {
     let mut previous = "";
     for (index, token) in tokens.enumerate() {
         let is_sign = token == ";" || token.starts_with('#') || token == "{" && previous == ")";
-        if let Some(&(brace, "{")) = open.last().filter(|_| is_sign) {
+        if is_sign && let Some(&(brace, "{")) = open.last() {
             is_block[brace] = true;
         }
         match token {
             "(" | "[" | "{" => open.push((index, token)),
             ")" | "]" | "}" => {
                 let inner = open.pop().is_some_and(|(inner, _)| is_block[inner]);
-                if let Some(&(outer, "{")) = open.last().filter(|_| inner) {
+                if inner && let Some(&(outer, "{")) = open.last() {
                     is_block[outer] = true;
                 }
             }
@@ -163,11 +163,12 @@ mod tests {
 
     #[test]
     fn statements_get_lines_of_their_own() {
-        let text = "typedef struct{int a;}P; // gone\nvoid g() { } void f( int n ){;\n\n  #pragma unroll\nfor(;;)\n{int v[]={1, 2};}\
-                    auto h = [&]{ return ({ 1; }); };if (n) {g();} else g();}";
-        let expected = "typedef struct {\n  int a;\n}P;\nvoid g() {}\nvoid f(int n) {\n#pragma unroll\n  for(;;) {\n    \
-                        int v[]={1, 2};\n  }\n  auto h = [&] {\n    return ({\n      1;\n    });\n  };\n  if (n) {\n    g();\n  \
-                        } else g();\n}\n";
+        let text = "typedef struct{int a;}P; // gone\n\
+            void g() { } void f( int n ){;\n\n  #pragma unroll\nfor(;;)\n\
+            {int v[]={1, 2};}auto h = [&]{ return ({ 1; }); };if (n) {g();} else g();}";
+        let expected = "typedef struct {\n  int a;\n}P;\nvoid g() {}\nvoid f(int n) {\n\
+            #pragma unroll\n  for(;;) {\n    int v[]={1, 2};\n  }\n  auto h = [&] {\n    return \
+            ({\n      1;\n    });\n  };\n  if (n) {\n    g();\n  } else g();\n}\n";
         assert_eq!(tidy(text), expected);
         assert_eq!(tidy(expected), expected);
     }

@@ -1,4 +1,5 @@
-//! From a failing file and its headers to one small file that fails in the same way, and is still valid.
+//! From a failing file and its headers to one small file that fails in the same way, and is still
+//! valid.
 
 mod code;
 mod flags;
@@ -34,9 +35,11 @@ pub struct Reduction {
     pub culprit_line: Option<usize>,
     /// Of the file with its headers.
     pub original_lines: usize,
-    /// How many of the flags and toolkits that compile the original were seen to compile `code`, and how many there are.
+    /// How many of the flags and toolkits that compile the original were seen to compile `code`,
+    /// and how many there are.
     pub validated: (usize, usize),
-    /// It was cancelled: `code` fails like the original, but is neither as small as it could be nor known to be valid.
+    /// It was cancelled: `code` fails like the original, but is neither as small as it could be nor
+    /// known to be valid.
     pub is_partial: bool,
 }
 
@@ -59,7 +62,7 @@ pub fn reduce(
     let seeds: Vec<&Span> = culprits
         .iter()
         .flat_map(|culprit| {
-            std::iter::once(&culprit.span).chain(culprit.calls.iter().map(|witness| &witness.span))
+            std::iter::once(&culprit.span).chain(culprit.calls.iter().map(|call| &call.span))
         })
         .collect();
     let flat =
@@ -77,12 +80,14 @@ pub fn reduce(
     let probes = if probe.failure.outcome.is_stall() { MAX_PROBES_OF_STALL } else { MAX_PROBES };
     let on_better = |code: &str| keep(&describe(code));
     let mut search = Reducer::new(&interestingness, &start, probes, &on_better)?;
-    let finished = settle(&mut search, &interestingness)
+    let finished = reduce_until_valid(&mut search, &interestingness)
         .and_then(|validated| Ok((validated, interestingness.fewest_flags(search.best())?)));
     let mut result = describe(search.best());
     match finished {
         Ok((validated, build)) => {
-            (result.validated.0, result.build, result.is_partial) = (validated, build, false)
+            result.validated.0 = validated;
+            result.build = build;
+            result.is_partial = false;
         }
         Err(_) if probe.runner.monitor.cancel.is_cancelled() => {}
         Err(error) => return Err(error),
@@ -91,7 +96,8 @@ pub fn reduce(
     Ok(result)
 }
 
-/// Whether a changed reproducer fails like the original, and compiles wherever the unchanged one does.
+/// Whether a changed reproducer fails like the original, and compiles wherever the unchanged one
+/// does.
 pub fn is_as_good(
     probe: &Probe,
     triage: &Triage,
@@ -109,11 +115,12 @@ pub fn is_as_good(
     interestingness.fails_with(&changed.build, &changed.code)
 }
 
-/// Reduces until the result passes every check, and gives the number of witnesses that compile it.
+/// Reduces until the result passes every check. Returns how many reference builds compile it.
 ///
-/// A whole compile costs several probes and few steps break validity, so only the end is checked. If that fails, the
-/// search goes back to a text that passes, and from there on takes no step that fails this check.
-fn settle(search: &mut Reducer, interestingness: &Interestingness) -> Result<usize> {
+/// A whole compile costs several probes and few steps break validity, so only the end is checked.
+/// If that fails, the search goes back to a text that passes, and from there on takes no step that
+/// fails this check.
+fn reduce_until_valid(search: &mut Reducer, interestingness: &Interestingness) -> Result<usize> {
     let mut checks: Vec<Check> = (0..interestingness.reference_builds.len())
         .map(Check::Compiles)
         .chain([Check::Fails])
@@ -132,7 +139,8 @@ fn settle(search: &mut Reducer, interestingness: &Interestingness) -> Result<usi
         if !search.go_back_for(checks[index])? {
             if checks[index] == Check::Fails {
                 bail!(
-                    "the failure does not survive a whole compile of the file with its headers put in"
+                    "the failure does not survive a whole compile of the file with its \
+                     headers put in"
                 );
             }
             checks.remove(index);
@@ -144,11 +152,12 @@ fn settle(search: &mut Reducer, interestingness: &Interestingness) -> Result<usi
 enum Check {
     /// The user's own build, as a whole, fails like the original.
     Fails,
-    /// This witness compiles it.
+    /// The reference build with this index compiles it.
     Compiles(usize),
 }
 
-/// Asks compilers about texts that stand for the main file.
+/// The interestingness test, as in C-Reduce: it asks compilers about texts that stand for the main
+/// file.
 struct Interestingness<'a> {
     probe: &'a Probe<'a>,
     /// The builds that compile the original as it is.
@@ -166,7 +175,8 @@ impl<'a> Interestingness<'a> {
         }
     }
 
-    /// The headers are emptied: the text has what it needs of them, and `-include` would bring that in twice.
+    /// The headers are emptied: the text has what it needs of them, and `-include` would bring that
+    /// in twice.
     fn texts(&self, code: &str) -> Texts {
         let copies = &self.probe.runner.copies;
         let mut texts: Texts =
@@ -194,8 +204,8 @@ impl<'a> Interestingness<'a> {
         }
     }
 
-    /// Without what the failure does not need: macros and host options may be anyone's secrets, and paths lead nowhere
-    /// on the reader's machine.
+    /// Without what the failure does not need: macros and host options may be anyone's secrets, and
+    /// paths lead nowhere on the reader's machine.
     fn fewest_flags(&self, code: &str) -> Result<Build> {
         let arch = self.probe.failure.arch;
         let still_fails = |build: &Build| match self.fails_with(build, code) {

@@ -1,5 +1,6 @@
-//! Has the user's own preprocessor decide the `#if`s and expand the user's macros. The system's includes and macros stay
-//! as they are written, which keeps the text short and fit for other toolkits.
+//! Has the user's own preprocessor decide the `#if`s and expand the user's macros. The system's
+//! includes and macros stay as they are written, which keeps the text short and fit for other
+//! toolkits.
 
 use anyhow::{Result, bail};
 use rustc_hash::FxHashSet;
@@ -9,6 +10,7 @@ use super::flatten::SEED;
 use super::layout::Layout;
 use crate::syntax::Lexer;
 use crate::syntax::directives::{DirectiveLine, groups};
+use crate::text::decode;
 use crate::triage::probe::Answer;
 use crate::triage::splice::spliced;
 
@@ -32,8 +34,9 @@ impl Start {
             } else {
                 part.trim_start_matches(|character: char| character.is_ascii_digit())
             };
-            let number = part[..part.len() - rest.len()].parse::<usize>().ok();
-            seeds.extend(number.map(|number| (number, text.len())));
+            if let Ok(number) = part[..part.len() - rest.len()].parse::<usize>() {
+                seeds.push((number, text.len()));
+            }
             text += rest;
         }
         seeds.sort_unstable();
@@ -66,8 +69,10 @@ impl Start {
 /// The plainest form of the text that still fails.
 pub fn simplest_start(flat: &str, interestingness: &Interestingness) -> Result<Start> {
     let decided = decide_conditions(flat, interestingness)?;
-    let expanded =
-        decided.as_ref().map(|text| expand_macros(text, interestingness)).transpose()?.flatten();
+    let expanded = match &decided {
+        Some(text) => expand_macros(text, interestingness)?,
+        None => None,
+    };
     let forms = expanded
         .iter()
         .chain(&decided)
@@ -82,7 +87,8 @@ pub fn simplest_start(flat: &str, interestingness: &Interestingness) -> Result<S
         }
     }
     bail!(
-        "the failure goes away once the headers are put into the file, so no single file can show it"
+        "the failure goes away once the headers are put into the file, so no single file can \
+         show it"
     )
 }
 
@@ -99,37 +105,42 @@ fn preprocessed(
     let Some(mut step) = chain.map(|mut chain| chain.swap_remove(0)).or_else(any) else {
         return Ok(None);
     };
-    while let Some(at) = step
-        .words
-        .iter()
-        .position(|word| !keeps_forced_includes && (word == "-include" || word == "-FI"))
-    {
-        step.words.drain(at..(at + 2).min(step.words.len()));
+    if !keeps_forced_includes {
+        while let Some(at) = step.words.iter().position(|word| word == "-include" || word == "-FI")
+        {
+            step.words.drain(at..(at + 2).min(step.words.len()));
+        }
     }
     runner.in_work_dir(&interestingness.texts(text), |work_dir| {
-        let has_run = runner
-            .replay(work_dir, &script, std::slice::from_ref(&step), runner.monitor.limits.cpu)?
-            .compiles();
-        let bytes = step.output().filter(|_| has_run).and_then(|name| work_dir.read(name));
-        Ok(bytes.and_then(|bytes| crate::text::decode(&bytes).ok()).map(|(text, _)| text))
+        let steps = std::slice::from_ref(&step);
+        if !runner.replay(work_dir, &script, steps, runner.monitor.limits.cpu)?.compiles() {
+            return Ok(None);
+        }
+        let bytes = step.output().and_then(|name| work_dir.read(name));
+        Ok(bytes.and_then(|bytes| decode(&bytes).ok()).map(|(text, _)| text))
     })
 }
 
-/// Keeps only the branches that the failing pass takes. Those on `__CUDA_ARCH__` stay whole: other passes need the rest.
+/// Keeps only the branches that the failing pass takes. Those on `__CUDA_ARCH__` stay whole: other
+/// passes need the rest.
 fn decide_conditions(text: &str, interestingness: &Interestingness) -> Result<Option<String>> {
     let directives = DirectiveLine::all(text);
     let groups = groups(&directives);
     if groups.is_empty() {
         return Ok(Some(text.to_owned()));
     }
-    let branches = directives.iter().enumerate().filter(|(_, it)| it.opens() || it.divides());
-    let marks =
-        branches.map(|(index, it)| (it.range.end..it.range.end, format!("\n{BRANCH}{index} ")));
+    let branches = directives
+        .iter()
+        .enumerate()
+        .filter(|(_, directive)| directive.opens() || directive.divides());
+    let marks = branches.map(|(index, directive)| {
+        (directive.range.end..directive.range.end, format!("\n{BRANCH}{index} "))
+    });
     let Some(output) = preprocessed(&spliced(text, marks), interestingness, true)? else {
         return Ok(None);
     };
     let taken: FxHashSet<usize> =
-        output.split(BRANCH).skip(1).filter_map(leading_number).map(|it| it.0).collect();
+        output.split(BRANCH).skip(1).filter_map(leading_number).map(|(index, _)| index).collect();
     let (mut cuts, mut kept_from) = (Vec::new(), usize::MAX);
     // Backwards, a group comes before those inside it.
     for group in groups.iter().rev() {
@@ -160,7 +171,8 @@ fn leading_number(text: &str) -> Option<(usize, &str)> {
     Some((text[..text.len() - rest.len()].parse().ok()?, rest))
 }
 
-/// The preprocessor is shown no system header, and so knows only the macros of the text and of the flags.
+/// The preprocessor is shown no system header, and so knows only the macros of the text and of the
+/// flags.
 fn expand_macros(text: &str, interestingness: &Interestingness) -> Result<Option<String>> {
     let directives = DirectiveLine::all(text);
     let is_macro = |directive: &DirectiveLine| matches!(directive.name, "define" | "undef");
@@ -197,12 +209,11 @@ fn expand_macros(text: &str, interestingness: &Interestingness) -> Result<Option
     };
     let output: String =
         output.lines().filter(|line| !is_marker(line)).flat_map(|line| [line, "\n"]).collect();
-    let restore =
-        |(position, part): (usize, &str)| match leading_number(part).filter(|_| position > 0) {
-            Some((index, rest)) => {
-                Some(format!("\n{}\n{rest}", &text[directives.get(index)?.range.clone()]))
-            }
-            None => Some(part.to_owned()),
-        };
+    let restore = |(position, part): (usize, &str)| match leading_number(part) {
+        Some((index, rest)) if position > 0 => {
+            Some(format!("\n{}\n{rest}", &text[directives.get(index)?.range.clone()]))
+        }
+        _ => Some(part.to_owned()),
+    };
     Ok(output.split(HIDDEN).enumerate().map(restore).collect())
 }

@@ -1,5 +1,5 @@
-//! Takes out declarations and statements, but not those whose names the rest still uses: few probes are then wasted on
-//! code that cannot compile.
+//! Takes out declarations and statements, but not those whose names the rest still uses: few probes
+//! are then wasted on code that cannot compile.
 
 use std::collections::BTreeSet;
 
@@ -31,7 +31,8 @@ impl<'a> Pruner<'a> {
         }
     }
 
-    /// The pieces that may go, in order: not those on the lines that start at `seeds`, nor those around them.
+    /// The pieces that may go, in order: not those on the lines that start at `seeds`, nor those
+    /// around them.
     pub fn candidates(&self, seeds: &[usize]) -> Vec<usize> {
         let outline = self.outline;
         let line_of = |&at: &usize| at..at + outline.text[at..].find('\n').unwrap_or(0);
@@ -41,12 +42,13 @@ impl<'a> Pruner<'a> {
         };
         let pinned: FxHashSet<usize> = (0..outline.pieces.len())
             .filter(is_seed)
-            .flat_map(|it| outline.ancestors(it))
+            .flat_map(|seed| outline.ancestors(seed))
             .collect();
         let can_go = |&piece: &usize| match outline.pieces[piece].kind {
             Kind::Body | Kind::Initializer | Kind::Namespace => false,
             Kind::Statement => !self.is_result(piece),
-            // What has no name is used unseen, so the first guess leaves it.
+            // Operators and `using` directives are used without being named, so the first pass,
+            // which has the seeds, leaves them.
             _ => {
                 seeds.is_empty()
                     || !outline.has(piece, &["operator"]) && !self.is_using_directive(piece)
@@ -79,8 +81,10 @@ impl<'a> Pruner<'a> {
 
     /// Tells a piece from the others, whatever becomes of its children.
     pub fn key(&self, piece: usize) -> u64 {
-        let function =
-            self.outline.enclosing(piece, Kind::Function).and_then(|it| self.outline.name(it));
+        let function = self
+            .outline
+            .enclosing(piece, Kind::Function)
+            .and_then(|function| self.outline.name(function));
         let words: String =
             function.into_iter().chain(self.outline.own(piece).map(|token| token.text)).collect();
         xxhash_rust::xxh3::xxh3_64(words.as_bytes())
@@ -91,7 +95,7 @@ impl<'a> Pruner<'a> {
         let is_live = self.live(pieces);
         let is_empty_namespace = |piece: usize| {
             (piece..outline.pieces[piece].end)
-                .all(|it| !is_live[it] || outline.pieces[it].kind == Kind::Namespace)
+                .all(|inner| !is_live[inner] || outline.pieces[inner].kind == Kind::Namespace)
                 && !self.is_named_elsewhere(piece, &is_live)
         };
         let is_outermost =
@@ -117,8 +121,8 @@ impl<'a> Pruner<'a> {
         });
         let is_lost = is_live[body]
             && has_type
-            && returns.peek().is_some_and(|&it| outline.pieces[it].own.len() > 2)
-            && returns.all(|it| !is_live[it]);
+            && returns.peek().is_some_and(|&other| outline.pieces[other].own.len() > 2)
+            && returns.all(|other| !is_live[other]);
         let brace = outline.own(function).next_back()?.at;
         is_lost.then(|| (brace..brace, "return {};".into()))
     }
@@ -126,14 +130,13 @@ impl<'a> Pruner<'a> {
     /// An empty namespace must stay for a `using` that names it.
     fn is_named_elsewhere(&self, piece: usize, is_live: &[bool]) -> bool {
         let outline = self.outline;
-        let Some(name) =
-            outline.name(piece).filter(|_| outline.pieces[piece].kind == Kind::Namespace)
-        else {
+        if outline.pieces[piece].kind != Kind::Namespace {
             return false;
-        };
-        outline
-            .of_kind(Kind::Declaration)
-            .any(|it| is_live[it] && outline.has(it, &["namespace"]) && outline.has(it, &[name]))
+        }
+        let Some(name) = outline.name(piece) else { return false };
+        outline.of_kind(Kind::Declaration).any(|other| {
+            is_live[other] && outline.has(other, &["namespace"]) && outline.has(other, &[name])
+        })
     }
 
     /// For each piece, whether it stays when `pieces` go as far as they can.
@@ -155,12 +158,14 @@ impl<'a> Pruner<'a> {
     }
 }
 
-/// Takes out one piece. Directives inside it stay, since an `#if` may begin there and end elsewhere.
+/// Takes out one piece. Directives inside it stay, since an `#if` may begin there and end
+/// elsewhere.
 pub fn removal(outline: &Outline, piece: usize) -> Splice {
     let range = outline.pieces[piece].range.clone();
     let before = outline.tokens.partition_point(|token| token.at < range.start).checked_sub(1);
     // An `if` or a label before it still needs a statement.
-    let stands_alone = before.is_none_or(|it| matches!(outline.tokens[it].text, ";" | "{" | "}"));
+    let stands_alone =
+        before.is_none_or(|token| matches!(outline.tokens[token].text, ";" | "{" | "}"));
     let filler =
         if outline.pieces[piece].kind == Kind::Statement && !stands_alone { "{}" } else { "" };
     let text = &outline.text[range.clone()];

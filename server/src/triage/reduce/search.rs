@@ -12,8 +12,8 @@ use crate::triage::probe::Answer;
 use crate::triage::splice::{Splice, spliced};
 
 const MAX_ROUNDS: usize = 8;
-/// A change that loses the failure is not tried again. One that breaks the code is tried once more, since what
-/// depended on it may have gone.
+/// A change that loses the failure is not tried again. One that breaks the code is tried once more,
+/// since what depended on it may have gone.
 const MAX_STRIKES: u8 = 2;
 
 /// Splices that only make sense together.
@@ -87,7 +87,8 @@ impl<'a> Reducer<'a> {
         Ok(())
     }
 
-    /// Goes back to a late text that passes a check, and holds all further steps to it. False if not even the first does.
+    /// Bisects the history for a late text that passes a check, goes back to it, and holds all
+    /// further steps to that check. Returns false if not even the first text passes.
     pub fn go_back_for(&mut self, check: Check) -> Result<bool> {
         if !self.interestingness.passes(check, &self.history[0])? {
             return Ok(false);
@@ -96,7 +97,11 @@ impl<'a> Reducer<'a> {
         let (mut good, mut bad) = (0, self.history.len() - 1);
         while bad - good > 1 {
             let middle = good.midpoint(bad);
-            *(if self.is_valid(&self.history[middle])? { &mut good } else { &mut bad }) = middle;
+            if self.is_valid(&self.history[middle])? {
+                good = middle;
+            } else {
+                bad = middle;
+            }
         }
         self.history.truncate(good + 1);
         (self.on_better)(self.best())?;
@@ -150,7 +155,8 @@ impl<'a> Reducer<'a> {
         self.strikes.get(&key).is_none_or(|&strikes| strikes < MAX_STRIKES)
     }
 
-    /// All the changes at once, else each half; the later half first, since code uses what comes before it.
+    /// Tries all the changes at once, and if that loses the failure, each half. The later half
+    /// comes first, since code uses what comes before it.
     fn bisect(&mut self, pass: &mut PassState, changes: &[usize]) -> Result<()> {
         if changes.is_empty() || self.probes_left == 0 {
             return Ok(());
@@ -163,10 +169,14 @@ impl<'a> Reducer<'a> {
         match (self.attempt(text)?, changes) {
             (Answer::Same, _) => pass.made = all,
             (answer, &[only]) => {
-                *self.strikes.entry((pass.key)(only)).or_default() +=
-                    if answer == Answer::Invalid { 1 } else { MAX_STRIKES };
+                let strikes = if answer == Answer::Invalid { 1 } else { MAX_STRIKES };
+                *self.strikes.entry((pass.key)(only)).or_default() += strikes;
             }
-            (_, [_, _, _]) => changes.chunks(1).rev().try_for_each(|one| self.bisect(pass, one))?,
+            (_, [_, _, _]) => {
+                for one in changes.chunks(1).rev() {
+                    self.bisect(pass, one)?;
+                }
+            }
             _ => {
                 let (earlier, later) = changes.split_at(changes.len() / 2);
                 self.bisect(pass, later)?;
@@ -179,7 +189,10 @@ impl<'a> Reducer<'a> {
     fn attempt(&mut self, text: String) -> Result<Answer> {
         let runs = self.interestingness.probe.runner.monitor.runs();
         let answer = self.interestingness.ask(&text)?;
-        self.probes_left -= usize::from(self.interestingness.probe.runner.monitor.runs() > runs);
+        // An answer from the cache is free.
+        if self.interestingness.probe.runner.monitor.runs() > runs {
+            self.probes_left -= 1;
+        }
         if answer != Answer::Same {
             return Ok(answer);
         }

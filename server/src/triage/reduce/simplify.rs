@@ -1,5 +1,5 @@
-//! The changes that free declarations for pruning, or make what is left easier to read. Each is only a proposal: the
-//! compiler decides.
+//! The changes that free declarations for pruning, or make what is left easier to read. Each is
+//! only a proposal: the compiler decides.
 
 use std::ops::Range;
 
@@ -45,7 +45,7 @@ fn values(outline: &Outline) -> Vec<Change> {
         .pieces
         .iter()
         .flat_map(|piece| &piece.declares)
-        .map(|&it| tokens.text(it))
+        .map(|&token| tokens.text(token))
         .collect();
     let is_heavy = |range: &Range<usize>| {
         range.len() > LONG || range.clone().any(|at| declared.contains(tokens.text(at)))
@@ -55,7 +55,9 @@ fn values(outline: &Outline) -> Vec<Change> {
         if value.is_empty() || !is_heavy(&value) {
             return;
         }
-        changes.extend(constant.map(|constant| code.replaced(value.clone(), constant)));
+        if let Some(constant) = constant {
+            changes.push(code.replaced(value.clone(), constant));
+        }
         let is_binary = |at: usize| {
             let ends_operand = tokens.is_word(at - 1)
                 || matches!(tokens.before(at), ")" | "]")
@@ -75,9 +77,10 @@ fn values(outline: &Outline) -> Vec<Change> {
             ]);
         }
     };
-    for piece in (0..outline.pieces.len())
-        .filter(|&it| matches!(outline.pieces[it].kind, Kind::Statement | Kind::Initializer))
-    {
+    for piece in 0..outline.pieces.len() {
+        if !matches!(outline.pieces[piece].kind, Kind::Statement | Kind::Initializer) {
+            continue;
+        }
         let (range, own) = (code.tokens_of(piece), &outline.pieces[piece].own);
         let is_deduced = |piece: usize| outline.has(piece, &["auto"]);
         let end = range.end - usize::from(tokens.before(range.end) == ";");
@@ -92,24 +95,28 @@ fn values(outline: &Outline) -> Vec<Change> {
                 let sign = tokens
                     .outer(part.clone())
                     .find(|&at| matches!(tokens.text(at), "=" | "+=" | "-=" | "*="));
-                let constant = |at: usize| if tokens.text(at) == "=" { "{}" } else { "1" };
-                sign.into_iter().for_each(|at| {
-                    propose(at + 1..part.end, (!is_deduced(piece)).then(|| constant(at)))
-                });
+                let Some(at) = sign else { continue };
+                let constant = if tokens.text(at) == "=" { "{}" } else { "1" };
+                propose(at + 1..part.end, (!is_deduced(piece)).then_some(constant));
             }
         }
         for &at in own {
             let is_called = tokens.is_word(at.wrapping_sub(1)) && !is_keyword(tokens.before(at))
                 || tokens.before(at) == ">";
             match tokens.text(at) {
-                "(" if is_called => code
-                    .items(tokens.inside(at))
-                    .into_iter()
-                    .for_each(|range| propose(range, Some("{}"))),
+                "(" if is_called => {
+                    for argument in code.items(tokens.inside(at)) {
+                        propose(argument, Some("{}"));
+                    }
+                }
                 "[" if is_called && outline.name(piece).is_none() => {
                     propose(tokens.inside(at), Some("0"))
                 }
-                _ => code.launch(at).into_iter().for_each(|range| propose(range, Some("1, 1"))),
+                _ => {
+                    if let Some(configuration) = code.launch(at) {
+                        propose(configuration, Some("1, 1"));
+                    }
+                }
             }
         }
     }
@@ -120,7 +127,7 @@ fn values(outline: &Outline) -> Vec<Change> {
 fn is_keyword(word: &str) -> bool {
     "if for while switch catch constexpr asm __asm__ volatile __volatile__ sizeof decltype return"
         .split(' ')
-        .any(|it| it == word)
+        .any(|keyword| keyword == word)
 }
 
 /// Keeps only what a loop, a branch, a block or a namespace holds.
@@ -130,7 +137,7 @@ fn wrappers(outline: &Outline) -> Vec<Change> {
     let mut changes = Vec::new();
     for (index, piece) in outline.pieces.iter().enumerate() {
         let children: Vec<&Range<usize>> =
-            outline.children(Some(index)).map(|it| &outline.pieces[it].range).collect();
+            outline.children(Some(index)).map(|child| &outline.pieces[child].range).collect();
         let start = code.tokens_of(index).start;
         let is_control =
             matches!(tokens.text(start), "if" | "for" | "while" | "do" | "switch" | "try");
@@ -148,16 +155,13 @@ fn wrappers(outline: &Outline) -> Vec<Change> {
             .filter(is_between)
             .map(|range| (range, "\n".into()))
             .collect();
-        for name in piece
-            .declares
-            .iter()
-            .filter(|_| piece.kind == Kind::Namespace)
-            .map(|&it| tokens.text(it))
-        {
-            let qualifiers = code
-                .uses_of(name)
-                .filter(|&at| tokens.text(at + 1) == "::" && tokens.before(at) != "namespace");
-            change.extend(qualifiers.flat_map(|at| code.replaced(at..at + 2, "")));
+        if piece.kind == Kind::Namespace {
+            for name in piece.declares.iter().map(|&token| tokens.text(token)) {
+                let qualifiers = code
+                    .uses_of(name)
+                    .filter(|&at| tokens.text(at + 1) == "::" && tokens.before(at) != "namespace");
+                change.extend(qualifiers.flat_map(|at| code.replaced(at..at + 2, "")));
+            }
         }
         changes.push(change);
     }
@@ -171,7 +175,8 @@ fn wrappers(outline: &Outline) -> Vec<Change> {
     changes
 }
 
-/// Drops what pruning must keep because its name is in use: an overload, a constructor, a member that is shadowed.
+/// Drops what pruning must keep because its name is in use: an overload, a constructor, a member
+/// that is shadowed.
 fn namesakes(outline: &Outline) -> Vec<Change> {
     let is_namesake = |&piece: &usize| {
         let is_member = outline.pieces[piece]
@@ -184,7 +189,7 @@ fn namesakes(outline: &Outline) -> Vec<Change> {
                 .any(|pair| pair[1].text == name && matches!(pair[0].text, "." | "->" | "::"))
         };
         let count = |name: &str| {
-            (0..outline.pieces.len()).filter(|&it| outline.name(it) == Some(name)).count()
+            (0..outline.pieces.len()).filter(|&other| outline.name(other) == Some(name)).count()
         };
         !matches!(outline.pieces[piece].kind, Kind::Namespace | Kind::Statement)
             && outline
@@ -202,13 +207,8 @@ fn parameters(outline: &Outline) -> Vec<Change> {
     let code = Code::of(outline);
     let mut changes = Vec::new();
     for function in outline.of_kind(Kind::Function) {
-        let Some((name, own)) = outline.pieces[function]
-            .declares
-            .first()
-            .and_then(|&it| Some((it, code.list_after(it)?)))
-        else {
-            continue;
-        };
+        let Some(&name) = outline.pieces[function].declares.first() else { continue };
+        let Some(own) = code.list_after(name) else { continue };
         let lists: Vec<_> =
             code.uses_of(code.tokens.text(name)).filter_map(|at| code.list_after(at)).collect();
         let is_unused = |parameter: &Range<usize>| {
@@ -224,7 +224,7 @@ fn parameters(outline: &Outline) -> Vec<Change> {
                 lists
                     .iter()
                     .filter(|list| index < list.len())
-                    .flat_map(|it| code.without_item(it, index))
+                    .flat_map(|list| code.without_item(list, index))
                     .collect(),
             );
         }
@@ -236,16 +236,20 @@ fn parameters(outline: &Outline) -> Vec<Change> {
 fn declarators(outline: &Outline) -> Vec<Change> {
     let code = Code::of(outline);
     let mut changes = Vec::new();
-    for (index, piece) in outline.pieces.iter().enumerate().filter(|(_, it)| it.declares.len() > 1)
-    {
+    for (index, piece) in outline.pieces.iter().enumerate() {
+        if piece.declares.len() < 2 {
+            continue;
+        }
         let range = code.tokens_of(index);
         let items = code.items(range.start..range.end - 1);
-        for &name in piece
-            .declares
-            .iter()
-            .filter(|&&declare| code.uses_of(code.tokens.text(declare)).count() == 1)
-        {
-            match items.iter().position(|item| item.contains(&name)).filter(|_| items.len() > 1) {
+        if items.len() < 2 {
+            continue;
+        }
+        for &name in &piece.declares {
+            if code.uses_of(code.tokens.text(name)).count() != 1 {
+                continue;
+            }
+            match items.iter().position(|item| item.contains(&name)) {
                 Some(0) => changes.push(code.replaced(name..items[1].start, "")),
                 Some(position) => changes.push(code.without_item(&items, position)),
                 None => {}
@@ -259,7 +263,7 @@ fn declarators(outline: &Outline) -> Vec<Change> {
 fn forwarding_functions(outline: &Outline) -> Vec<Change> {
     let code = Code::of(outline);
     let names: FxHashSet<&str> =
-        outline.of_kind(Kind::Function).filter_map(|it| outline.name(it)).collect();
+        outline.of_kind(Kind::Function).filter_map(|function| outline.name(function)).collect();
     let mut changes = Vec::new();
     for function in outline.of_kind(Kind::Function) {
         let (Some(name), Some(body)) =
@@ -270,7 +274,7 @@ fn forwarding_functions(outline: &Outline) -> Vec<Change> {
         let callees: Vec<&str> = code
             .tokens_of(body)
             .map(|at| code.tokens.text(at))
-            .filter(|it| names.contains(it))
+            .filter(|word| names.contains(word))
             .collect();
         if let [callee] = callees[..]
             && callee != name
@@ -326,7 +330,8 @@ mod tests {
 
     #[test]
     fn pruning_keeps_what_the_seed_needs() {
-        let text = "namespace n { int unused; }\nint used() { if (other()) return 1; else return 2; }\nvoid k() {\nint a = used();\nint b;\nif (b) b++;\nboom(a);\n}";
+        let text = "namespace n { int unused; }\nint used() { if (other()) return 1; else \
+            return 2; }\nvoid k() {\nint a = used();\nint b;\nif (b) b++;\nboom(a);\n}";
         let outline = Outline::of(text);
         let pruner = Pruner::new(&outline);
         let pruned = pruner.without(&pruner.candidates(&[text.find("boom").unwrap()]));
@@ -336,19 +341,27 @@ mod tests {
         );
     }
 
+    const ANY_TEXT: &str = concat!(
+        r"(void f\(int a\) \{|(if|return|struct|namespace|int|a|é) |<<<|>>>|::",
+        r"|\n#(if|else|endif)\n|[(){}\[\]<>;;=,+]){0,30}"
+    );
+
     proptest::proptest! {
         #![proptest_config(proptest::test_runner::Config {
-            cases: 2000, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+            cases: 2000,
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Default::default()
         })]
         #[test]
-        fn no_text_makes_a_pass_grow_it_much(
-            text in r"(void f\(int a\) \{|(if|return|struct|namespace|int|a|é) |<<<|>>>|::|\n#(if|else|endif)\n|[(){}\[\]<>;;=,+]){0,30}"
-        ) {
+        fn no_text_makes_a_pass_grow_it_much(text in ANY_TEXT) {
             let outline = Outline::of(&text);
             let pruner = Pruner::new(&outline);
-            let changed = PASSES.iter().flat_map(|pass| pass(&outline)).map(|change| spliced(&text, change));
+            let changes = PASSES.iter().flat_map(|pass| pass(&outline));
+            let changed = changes.map(|change| spliced(&text, change));
             for result in changed.chain([pruner.without(&pruner.candidates(&[]))]) {
-                proptest::prop_assert!(Layout::Tidy.of(&result).split_whitespace().collect::<String>().len() <= 3 * text.len());
+                let squeezed: String = Layout::Tidy.of(&result).split_whitespace().collect();
+                proptest::prop_assert!(squeezed.len() <= 3 * text.len());
             }
         }
     }

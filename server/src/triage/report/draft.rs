@@ -1,9 +1,11 @@
-//! A first version of a rule for a reproducer: it finds code of the culprit's shape, and passes `deice rules test`.
+//! A first version of a rule for a reproducer: it finds code of the culprit's shape, and passes
+//! `deice rules test`.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::compiler_name;
+use crate::disk::read_text;
 use crate::rules::RuleFolder;
 use crate::syntax::{Headers, Include, Kind, Lexer, Node, SourceFile, Unit};
 use crate::text::{Encoding, Source, pattern};
@@ -12,7 +14,8 @@ use crate::triage::outline::Outline;
 use crate::triage::probe::Probe;
 use crate::triage::reduce::Reduction;
 
-/// How deep the pattern describes the culprit. A deeper one is tried if this one finds other lines too.
+/// How deep the pattern describes the culprit. A deeper one is tried if this one finds other lines
+/// too.
 const DEPTHS: [usize; 3] = [4, 6, 12];
 const MAX_CHILDREN: usize = 6;
 
@@ -40,7 +43,7 @@ pub fn rule(
     let is_whole = |node: &Node| {
         ["statement", "declaration", "definition", "specifier"]
             .iter()
-            .any(|it| node.kind().ends_with(it))
+            .any(|suffix| node.kind().ends_with(suffix))
             && !node.is("compound_statement")
     };
     let nodes = unit.main_items().flat_map(|item| item.root().descendants()).filter(is_whole);
@@ -50,7 +53,8 @@ pub fn rule(
     let draft = |pattern: String| {
         let line = culprit.map_or(line, |node| node.span().line());
         let query = format!(
-            "; The culprit's shape. Say what matters, and drop the rest: see docs/writing-rules.md.\n{pattern}\n"
+            "; The culprit's shape. Say what matters, and drop the rest: see \
+             docs/writing-rules.md.\n{pattern}\n"
         );
         let files = [
             ("rule.toml", manifest(probe, trigger, message)),
@@ -58,7 +62,8 @@ pub fn rule(
             (
                 "page.md",
                 format!(
-                    "## What dies\n\n{} fails on the marked line of the example.\n\n## Ways out\n\nNot written yet.\n",
+                    "## What dies\n\n{} fails on the marked line of the example.\n\n\
+                     ## Ways out\n\nNot written yet.\n",
                     compiler_name(probe)
                 ),
             ),
@@ -79,11 +84,12 @@ pub fn rule(
         .unwrap_or_else(|| draft(pattern(DEPTHS[0])))
 }
 
-/// A draft that has been edited since an earlier report is the user's work, so this one goes beside it.
+/// A draft that has been edited since an earlier report is the user's work, so this one goes beside
+/// it.
 pub fn free_place(wanted: &Path, draft: &RuleFolder) -> PathBuf {
     let is_free = |folder: &PathBuf| {
         let is_same = |(name, text): (&String, &std::borrow::Cow<str>)| {
-            crate::disk::read_text(&folder.join(name)).is_ok_and(|(found, _)| found == *text)
+            read_text(&folder.join(name)).is_ok_and(|(found, _)| found == *text)
         };
         !folder.exists() || draft.files.iter().all(is_same)
     };
@@ -94,7 +100,8 @@ pub fn free_place(wanted: &Path, draft: &RuleFolder) -> PathBuf {
         .expect("the numbers do not end")
 }
 
-/// The culprit's `asm`; or else its longest word, of those that the reproducer does not declare if there are any.
+/// The culprit's `asm`; or else its longest word, of those that the reproducer does not declare if
+/// there are any.
 fn trigger<'a>(node: Node<'a>, code: &str) -> Option<&'a str> {
     let outline = Outline::of(code);
     let whole = node.ancestors().last().unwrap_or(node);
@@ -105,7 +112,7 @@ fn trigger<'a>(node: Node<'a>, code: &str) -> Option<&'a str> {
                 .pieces
                 .iter()
                 .flat_map(|piece| &piece.declares)
-                .any(|&it| outline.tokens[it].text == word)
+                .any(|&token| outline.tokens[token].text == word)
     };
     let text = node.text();
     let words = Lexer::code(text, 0..text.len())
@@ -134,17 +141,19 @@ fn instruction(node: Node) -> Option<String> {
 }
 
 fn shape(node: Node, depth: usize, indent: usize) -> String {
+    if depth <= 1 {
+        return format!("({})", node.kind());
+    }
     let is_telling = |child: &Node| {
         !child.is_error()
             && !child.kind().ends_with("identifier")
             && !child.kind().ends_with("literal")
     };
-    let children =
-        node.children().filter(|_| depth > 1).filter(is_telling).take(MAX_CHILDREN).map(|child| {
-            let field =
-                if child.role().is_empty() { String::new() } else { format!("{}: ", child.role()) };
-            format!("\n{} {field}{}", "  ".repeat(indent), shape(child, depth - 1, indent + 1))
-        });
+    let children = node.children().filter(is_telling).take(MAX_CHILDREN).map(|child| {
+        let field =
+            if child.role().is_empty() { String::new() } else { format!("{}: ", child.role()) };
+        format!("\n{} {field}{}", "  ".repeat(indent), shape(child, depth - 1, indent + 1))
+    });
     format!("({}{})", node.kind(), children.collect::<String>())
 }
 
@@ -169,9 +178,10 @@ fn manifest(probe: &Probe, trigger: &str, message: &str) -> String {
     let quoted = |text: &str| toml::Value::from(text).to_string();
     let debug = if build.flags.device_debug() { "device_debug = true\n" } else { "" };
     format!(
-        "# A draft. Rename the folder for the bad pattern, and run `deice rules verify` to find the releases.\n\
-         summary = \"Code that {stage} fails on\"\nmessage = \"code of this shape has made {stage} fail\"\n\
-         kind = \"{kind}\"\nstage = \"{stage}\"\nbasis = \"measured\"\ntriggers = [{}]\nsignatures = [{}]\n\n\
+        "# A draft. Rename the folder for the bad pattern, and run `deice rules verify` to find \
+         the releases.\nsummary = \"Code that {stage} fails on\"\n\
+         message = \"code of this shape has made {stage} fail\"\nkind = \"{kind}\"\n\
+         stage = \"{stage}\"\nbasis = \"measured\"\ntriggers = [{}]\nsignatures = [{}]\n\n\
          [[affected]]\nreleases = \"{}\"\n{debug}",
         quoted(trigger),
         signatures.iter().map(|signature| quoted(signature)).collect::<Vec<_>>().join(", "),
@@ -179,7 +189,8 @@ fn manifest(probe: &Probe, trigger: &str, message: &str) -> String {
     )
 }
 
-/// The failure's message as patterns: for a death, in the words of either shell.
+/// The failure's message as patterns. A death by a signal gets two, since its wording depends on
+/// the shell that nvcc uses.
 fn signatures(probe: &Probe, message: &str) -> Vec<String> {
     let is_told = |signal: &Signal| {
         signal.name().is_some_and(|name| message.contains(name)) || message.contains("died")
@@ -206,12 +217,13 @@ mod tests {
 
     fn cues(statement: &str) -> (String, Option<String>) {
         let code = format!(
-            "template <int Producers, class Accumulator> __global__ void k(int& destination) {{ {statement} }}"
+            "template <int Producers, class Accumulator> __global__ void k(int& destination) {{ \
+             {statement} }}"
         );
         let file = SourceFile::new(Source::new("k.cu", code.as_str(), Encoding::Utf8));
         let unit = Unit::new(&file, Target::default().passes()[0], &NoHeaders);
         let mut nodes = unit.main_items().flat_map(|item| item.root().descendants());
-        let node = nodes.find(|it| it.is("expression_statement")).unwrap();
+        let node = nodes.find(|node| node.is("expression_statement")).unwrap();
         (trigger(node, &code).unwrap().to_owned(), instruction(node))
     }
 

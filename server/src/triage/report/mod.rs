@@ -65,13 +65,15 @@ impl Outputs {
             );
             ensure!(
                 !file.exists() || file.is_file(),
-                "--reduce names `{}`, which is a FIFO or a device; give a file's name, such as repro.cu",
+                "--reduce names `{}`, which is a FIFO or a device; give a file's name, such as \
+                 repro.cu",
                 file.display()
             );
             ensure!(
                 !file.is_file()
                     || read_text(file).is_ok_and(|(text, _)| text.is_empty() || has_heading(&text)),
-                "--reduce would replace `{}`, which is no earlier reduction; give a new name, such as repro.cu",
+                "--reduce would replace `{}`, which is no earlier reduction; give a new name, \
+                 such as repro.cu",
                 file.display()
             );
             let folder =
@@ -82,7 +84,10 @@ impl Outputs {
                 folder.display()
             );
         }
-        self.report.as_ref().map_or(Ok(()), |folder| ensure_report_fits(folder, source))
+        if let Some(folder) = &self.report {
+            ensure_report_fits(folder, source)?;
+        }
+        Ok(())
     }
 
     /// Reduces, and writes what was asked for. After a cancel, that is the best result so far.
@@ -109,14 +114,16 @@ impl Outputs {
         let keep = |reduction: &Reduction| {
             let Some(file) = &self.reproducer else { return Ok(()) };
             let name = file.file_name().unwrap_or_default().to_string_lossy();
-            // Nothing compiles this command to check it, so only the values of macros lose their secrets.
+            // Nothing compiles this command to check it, so only the values of macros lose their
+            // secrets.
             let (flags, mut command) = (reduction.flags(), Vec::new());
             for flag in Flag::all(&flags) {
                 let hide = if flag.name == "-D" { Censor::text } else { Censor::without_folders };
                 command.extend(flag.words.iter().map(|word| hide(&censor, word)));
             }
             let text = heading(probe, &censor, &command, &name) + &reduction.code;
-            // Minutes have passed since the file was looked at, and the user may be editing the best so far.
+            // Minutes have passed since the file was looked at, and the user may be editing the
+            // best so far.
             let update = match last_written.replace(Some(text.clone().into_bytes())) {
                 None => self.validate(main).and_then(|()| Update::replacing(file, text.into()))?,
                 old => Update { path: file.clone(), old, new: text.into() },
@@ -174,7 +181,8 @@ impl Report {
         let is_cancelled = || probe.runner.monitor.cancel.is_cancelled();
         let still_serves = |changed: &Reduction| match is_as_good(probe, triage, original, changed)
         {
-            // With no compiler to ask, privacy comes first. The page then says that the file was not seen to fail.
+            // With no compiler to ask, privacy comes first. The page then says that the file was
+            // not seen to fail.
             Err(_) if is_cancelled() => Ok(true),
             answer => answer,
         };
@@ -219,12 +227,11 @@ impl Report {
         write_files(&updates)?;
         if self.files.iter().all(|(name, _)| *name != PTX) {
             // An earlier report's would pass for this one's.
-            for stale in [PTX, scripts::FOR_PTXAS]
-                .map(|name| folder.join(name))
-                .iter()
-                .filter(|path| path.is_file())
-            {
-                std::fs::remove_file(stale)
+            for stale in [PTX, scripts::FOR_PTXAS].map(|name| folder.join(name)) {
+                if !stale.is_file() {
+                    continue;
+                }
+                std::fs::remove_file(&stale)
                     .with_context(|| format!("cannot remove `{}`", stale.display()))?;
             }
         }

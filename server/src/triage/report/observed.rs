@@ -1,5 +1,5 @@
-//! Compiles the reproducer as its reader will: alone, under its own name. So what the compilers write has none of the
-//! project's paths in it.
+//! Compiles the reproducer as its reader will: alone, under its own name. So what the compilers
+//! write has none of the project's paths in it.
 
 use anyhow::Result;
 
@@ -59,7 +59,9 @@ pub fn observe(
     let lines: Vec<&str> = failed.verdict.messages.lines().filter(|line| !is_noise(line)).collect();
     observed.output = Some(lines.join("\n").trim().to_owned());
     let scratch = failed.replay.as_ref().map(|replay| replay.folder.clone());
-    if let Some(scratch) = scratch.filter(|_| failed.verdict.stage() == Some(Stage::Ptxas)) {
+    if let Some(scratch) = scratch
+        && failed.verdict.stage() == Some(Stage::Ptxas)
+    {
         let probe = calibrated_probe(&runner, Texts::new(), *failed)?;
         if let Some((step, ptx)) = probe.ptxas() {
             observed.ptxas = ptxas_alone(
@@ -85,7 +87,7 @@ fn ptxas_alone(
         name if name == step.output() => "repro.cubin".to_owned(),
         _ => word.clone(),
     };
-    // `-w` is ours.
+    // Triage added the options that silence warnings; the user's build does not need them.
     let step = Step {
         words: step
             .words

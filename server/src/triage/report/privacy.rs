@@ -1,4 +1,5 @@
-//! Takes what is private out of the texts that will be shared: the user's folders, and the environment's secrets.
+//! Takes what is private out of the texts that will be shared: the user's folders, and the
+//! environment's secrets.
 
 use std::path::{Path, PathBuf};
 
@@ -6,6 +7,7 @@ use anyhow::Result;
 use regex::{Captures, Regex};
 
 use super::secrets::Secret;
+use crate::disk::canonical;
 use crate::syntax::directives::DirectiveLine;
 use crate::syntax::{Kind, Lexer};
 use crate::text::pattern;
@@ -27,7 +29,8 @@ pub struct Censored {
     pub kept: Vec<String>,
 }
 
-/// The first group is the text before the folder. `/root` after a name is a division, or a part of another path.
+/// The first group is the text before the folder. `/root` after a name is a division, or a part of
+/// another path.
 fn any_home() -> &'static Regex {
     pattern!(r#"(?:/home/|/Users/|[A-Za-z]:[\\/]+Users[\\/]+)[^\s/\\"']+|(\B|-[IL])/root\b"#)
 }
@@ -43,7 +46,7 @@ impl Censor {
         let is_telling = |(folder, _): &(PathBuf, _)| folder.components().count() > 2;
         let mut folders: Vec<_> = folders
             .filter(is_telling)
-            .map(|(it, shown)| (it.display().to_string(), shown))
+            .map(|(hidden, shown)| (hidden.display().to_string(), shown))
             .collect();
         folders.sort_by_key(|(hidden, _)| std::cmp::Reverse(hidden.len()));
         Self { folders, secrets }
@@ -62,7 +65,8 @@ impl Censor {
         any_home().replace_all(&text, "${1}/user").into_owned()
     }
 
-    /// A secret may be a word that the code needs, so each change is made only if the reproducer `still_serves`.
+    /// A secret may be a word that the code needs, so each change is made only if the reproducer
+    /// `still_serves`.
     pub fn reproducer(
         &self,
         original: &Reduction,
@@ -92,10 +96,11 @@ impl Censor {
         Ok(Censored { reduction: best, kept })
     }
 
-    /// For the PTX of a reproducer that has been censored, and was compiled in the folder `scratch`.
+    /// For the PTX of a reproducer that has been censored, and was compiled in the folder
+    /// `scratch`.
     pub fn ptx(&self, ptx: &str, scratch: &Path) -> String {
-        let scratch = [crate::disk::canonical(scratch), scratch.to_owned()]
-            .map(|path| path.display().to_string());
+        let scratch =
+            [canonical(scratch), scratch.to_owned()].map(|path| path.display().to_string());
         let mut ptx = ptx.to_owned();
         for folder in &scratch {
             ptx = ptx
@@ -105,8 +110,9 @@ impl Censor {
         for (hidden, shown) in &self.folders {
             ptx = ptx.replace(&as_ptx_string(hidden), shown);
         }
-        let home =
-            std::env::home_dir().map(|path| path.display().to_string()).filter(|it| it.len() > 1);
+        let home = std::env::home_dir()
+            .map(|path| path.display().to_string())
+            .filter(|home| home.len() > 1);
         let hidden =
             scratch.iter().chain(self.folders.iter().map(|(hidden, _)| hidden)).chain(&home);
         hidden.fold(self.without_folders(&ptx), |ptx, folder| crossed_out(&ptx, folder))
@@ -195,7 +201,10 @@ mod tests {
 
     #[test]
     fn folders_are_hidden_in_text_and_in_lists_of_bytes() {
-        let text = r"/a/b/k.cu /home/ann/cuda/include/x.h /home/bob/y.h C:\Users\Cy\z.h /usr/include -I/root/w";
+        let text = concat!(
+            r"/a/b/k.cu /home/ann/cuda/include/x.h /home/bob/y.h ",
+            r"C:\Users\Cy\z.h /usr/include -I/root/w"
+        );
         assert_eq!(
             censor().text(text),
             r"/project/k.cu /cuda/include/x.h /user/y.h /user\z.h /usr/include -I/user/w"
@@ -210,10 +219,12 @@ mod tests {
 
     #[test]
     fn a_division_is_no_folder() {
-        let code = "#include </home/ann/x.h>\nint n = m /root + m/a/b + m/home/away; auto s = \"/root/k\"; // /a/b";
+        let code = "#include </home/ann/x.h>\nint n = m /root + m/a/b + m/home/away; auto s = \
+            \"/root/k\"; // /a/b";
         assert_eq!(
             in_literals(code, |text| censor().without_folders(text)),
-            "#include </user/x.h>\nint n = m /root + m/a/b + m/home/away; auto s = \"/user/k\"; // /project"
+            "#include </user/x.h>\nint n = m /root + m/a/b + m/home/away; auto s = \"/user/k\"; \
+             // /project"
         );
     }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::privacy::is_private;
+use crate::text::shell_word;
 use crate::triage::probe::Probe;
 
 pub const FOR_NVCC: &str = if cfg!(windows) { "reproduce.cmd" } else { "reproduce.sh" };
@@ -12,7 +13,7 @@ pub const FOR_PTXAS: &str =
     if cfg!(windows) { "reproduce-ptxas.cmd" } else { "reproduce-ptxas.sh" };
 
 pub fn command_line(words: &[String]) -> String {
-    words.iter().map(|word| crate::text::shell_word(word)).collect::<Vec<_>>().join(" ")
+    words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
 }
 
 /// Runs one of the toolkit's programs until it fails, and ends with its status.
@@ -26,37 +27,43 @@ pub fn of(probe: &Probe, tool: &str, arguments: &[String]) -> String {
     );
     if cfg!(windows) {
         let script = format!(
-            "@echo off\nrem {purpose}\nsetlocal\nif not defined NVCC set \"NVCC=%CUDA_PATH%\\bin\\nvcc.exe\"\n\
-             for %%p in (\"%NVCC%\") do set \"TOOL=%%~dpp{tool}.exe\"\ncd /d \"%~dp0\"\n\
-             for /l %%r in (1,1,{runs}) do \"%TOOL%\" {arguments} || exit /b 1\necho It did not fail.\n"
+            "@echo off\nrem {purpose}\nsetlocal\nif not defined NVCC set \
+             \"NVCC=%CUDA_PATH%\\bin\\nvcc.exe\"\nfor %%p in (\"%NVCC%\") do set \
+             \"TOOL=%%~dpp{tool}.exe\"\ncd /d \"%~dp0\"\n\
+             for /l %%r in (1,1,{runs}) do \"%TOOL%\" {arguments} || exit /b 1\n\
+             echo It did not fail.\n"
         );
         return script.replace('\n', "\r\n");
     }
     let known = Some(&build.nvcc)
         .filter(|nvcc| nvcc.is_absolute() && !is_private(nvcc))
         .map(|path| path.display().to_string());
-    let known = known.map(|nvcc| crate::text::shell_word(&nvcc) + " ").unwrap_or_default();
+    let known = known.map(|nvcc| shell_word(&nvcc) + " ").unwrap_or_default();
     let program = if tool == "nvcc" {
         "\"$nvcc\"".to_owned()
     } else {
         format!("\"$(dirname \"$nvcc\")/{tool}\"")
     };
     let limits = &probe.runner.monitor.limits;
-    let limits = match probe.failure.outcome.is_stall() {
-        true => {
-            format!("ulimit -t {}\nulimit -v {}\n", limits.cpu.as_secs(), limits.memory_bytes >> 10)
-        }
-        false => String::new(),
+    let limits = if probe.failure.outcome.is_stall() {
+        format!("ulimit -t {}\nulimit -v {}\n", limits.cpu.as_secs(), limits.memory_bytes >> 10)
+    } else {
+        String::new()
     };
     // nvcc's status for a host compiler that is missing would pass for the failure.
-    let host_check = host.map(|name| crate::text::shell_word(name)).map(|name| {
-        format!("command -v {name} >/dev/null || {{ echo Put the host compiler {name} on PATH. >&2; exit 127; }}\n")
+    let host_check = host.map(|name| shell_word(name)).map(|name| {
+        format!(
+            "command -v {name} >/dev/null || {{ echo Put the host compiler {name} on PATH. \
+             >&2; exit 127; }}\n"
+        )
     });
     let host_check = host_check.unwrap_or_default();
+    let candidates =
+        format!(r#""$1" "$NVCC" {known}nvcc "$CUDA_HOME/bin/nvcc" "$CUDA_PATH/bin/nvcc""#);
     format!(
         r#"#!/bin/sh
 # {purpose}
-for candidate in "$1" "$NVCC" {known}nvcc "$CUDA_HOME/bin/nvcc" "$CUDA_PATH/bin/nvcc" /usr/local/cuda/bin/nvcc; do
+for candidate in {candidates} /usr/local/cuda/bin/nvcc; do
   nvcc=$(command -v "$candidate") && break
 done
 [ -n "$nvcc" ] || {{ echo "No nvcc was found; set NVCC." >&2; exit 127; }}

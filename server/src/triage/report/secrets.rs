@@ -65,7 +65,8 @@ impl Secret {
         pattern!("^(?:[0-9]+|0x[0-9a-fA-F]+)$").is_match(&self.value)
     }
 
-    /// A number for a number and else a name, of the same length, so that code stays code and arrays keep their size.
+    /// A number for a number and else a name, of the same length, so that code stays code and
+    /// arrays keep their size.
     fn stand_in(&self) -> String {
         if !self.is_number() {
             return "x".repeat(self.value.len());

@@ -51,13 +51,15 @@ pub fn of(
             )
         }
         None => format!(
-            "**`{REPRODUCER}` was not seen to fail in its final form. Run the script before you send this.**\n\n"
+            "**`{REPRODUCER}` was not seen to fail in its final form. Run the script before you \
+             send this.**\n\n"
         ),
     };
     if let Some((arguments, _)) = &observed.ptxas {
         let command = block(&format!("ptxas {}", command_line(arguments)));
         page += &format!(
-            "ptxas alone fails too, so `{PTX}` is enough if the source cannot be shared. Run `{FOR_PTXAS}`, or:\n\n{command}\n"
+            "ptxas alone fails too, so `{PTX}` is enough if the source cannot be shared. Run \
+             `{FOR_PTXAS}`, or:\n\n{command}\n"
         );
     }
     page += &match reduction.validated {
@@ -66,7 +68,8 @@ pub fn of(
         }
         (0, _) => "No flag or toolkit was seen to compile this file.\n\n".into(),
         (count, all) => format!(
-            "Expected: it compiles, as it does with {count} of the {all} flags and toolkits that compile the original.\n\n"
+            "Expected: it compiles, as it does with {count} of the {all} flags and toolkits \
+             that compile the original.\n\n"
         ),
     };
     let system = format!(
@@ -98,7 +101,8 @@ pub fn of(
             &format!("## Workarounds, each proven on the original file\n\n{}\n", quote(&titles));
     }
     page + &format!(
-        "{SIGNATURE} {}, for https://developer.nvidia.com/bugs. `{DRAFT_RULE}/` is for deice, and need not be sent.\n",
+        "{SIGNATURE} {}, for https://developer.nvidia.com/bugs. `{DRAFT_RULE}/` is for deice, \
+         and need not be sent.\n",
         env!("CARGO_PKG_VERSION")
     )
 }

@@ -19,12 +19,13 @@ impl Finder<'_> {
         let (failure, flags) = (&self.probe.failure, &self.probe.runner.build.flags);
         let is_level = |flag: &String| OptLevel::of(flag).is_some() || flag == "-G";
         for fix in findings.iter().flat_map(|finding| &finding.fixes) {
-            if matches!(&fix.change, Change::Flags { add, remove } if !add.iter().chain(remove).any(is_level))
-            {
+            let Change::Flags { add, remove } = &fix.change else { continue };
+            if !add.iter().chain(remove).any(is_level) {
                 self.try_flags(fix.clone(), found)?;
             }
         }
-        // A stage's level cannot change what an earlier stage does, and nvcc takes none together with `-G`.
+        // A stage's level cannot change what an earlier stage does, and nvcc takes none together
+        // with `-G`.
         if !failure.is_hard_limit()
             && !flags.device_debug()
             && failure.stage() != Some(Stage::Cudafe)
@@ -80,13 +81,14 @@ impl Finder<'_> {
         Ok(())
     }
 
-    /// Each of two failures may need the level of another stage. This finds the mildest of cicc's with ptxas at its
-    /// lowest, and then the mildest of ptxas's with that.
+    /// Each of two failures may need the level of another stage. This finds the mildest of cicc's
+    /// with ptxas at its lowest, and then the mildest of ptxas's with that.
     fn lower_both(&self, found: &mut Found) -> Result<()> {
         let works = |cicc: OptLevel, ptxas: &OptLevel, found: &mut Found| {
             let add = vec![cicc.flag(), ptxas.flag()];
             let title = format!("Build with `{cicc} {ptxas}`");
-            let caveat = "all device code of the file is optimised less by both stages; neither flag is enough alone";
+            let caveat = "all device code of the file is optimised less by both stages; neither \
+                flag is enough alone";
             self.try_flags(fix(title, add, Vec::new(), caveat.into()), found)
         };
         let flags = &self.probe.runner.build.flags;
@@ -116,10 +118,10 @@ impl Finder<'_> {
             .chain(remove.iter().map(|flag| format!("without {flag}")));
         let change = words.collect::<Vec<_>>().join(" ");
         let own = &self.probe.runner.build;
-        let is_new = found.trials.iter().all(|trial| trial.change != change);
-        let Some(flags) = own.flags.changed(add, remove).ok().filter(|_| is_new) else {
+        if found.trials.iter().any(|trial| trial.change == change) {
             return Ok(false);
-        };
+        }
+        let Ok(flags) = own.flags.changed(add, remove) else { return Ok(false) };
         let build = Build { flags, ..own.clone() };
         let verdict = match self.probe.screen(&build)? {
             Some(verdict) if verdict.is_like(&self.probe.failure) => verdict,
@@ -136,7 +138,8 @@ impl Finder<'_> {
 
 /// `-Xptxas=-O0` as people write it.
 pub fn as_words(flag: &str) -> Vec<&str> {
-    flag.split_once('=')
-        .filter(|_| flag.starts_with("-X"))
-        .map_or(vec![flag], |(name, value)| vec![name, value])
+    match flag.split_once('=') {
+        Some((name, value)) if flag.starts_with("-X") => vec![name, value],
+        _ => vec![flag],
+    }
 }

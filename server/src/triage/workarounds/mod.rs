@@ -126,14 +126,15 @@ impl Finder<'_> {
 
     /// Each fix alone; if none is enough, the first of each finding together.
     fn source_fixes(&self, findings: &[&Finding], found: &mut Found) -> Result<()> {
-        let of = |finding: &&Finding| {
+        let source_fixes_of = |finding: &&Finding| {
             finding.fixes.iter().filter(|fix| !fix.edits().is_empty()).cloned().collect::<Vec<_>>()
         };
-        for fix in findings.iter().flat_map(of).take(MAX_SOURCE_FIXES) {
+        for fix in findings.iter().flat_map(source_fixes_of).take(MAX_SOURCE_FIXES) {
             self.try_source_fix(fix, found)?;
         }
         let mut firsts: Vec<Fix> = Vec::new();
-        for fix in findings.iter().filter_map(|finding| of(finding).into_iter().next()) {
+        for fix in findings.iter().filter_map(|finding| source_fixes_of(finding).into_iter().next())
+        {
             if !firsts
                 .iter()
                 .flat_map(Fix::edits)
@@ -155,7 +156,7 @@ impl Finder<'_> {
             joined(firsts.iter().map(|fix| fix.title.as_str()).collect())
         );
         let caveat = Some(joined(firsts.iter().filter_map(|fix| fix.caveat.as_deref()).collect()))
-            .filter(|it| !it.is_empty());
+            .filter(|caveat| !caveat.is_empty());
         let edits = firsts.iter().flat_map(Fix::edits).cloned().collect();
         self.try_source_fix(
             Fix { title, change: Change::Source { edits, new_names: Vec::new() }, caveat },
@@ -178,7 +179,8 @@ impl Finder<'_> {
         Ok(())
     }
 
-    /// Bisects toolkits, which are in order of distance from the user's, for the nearest without the failure.
+    /// Bisects toolkits, which are in order of distance from the user's, for the nearest without
+    /// the failure.
     fn nearest_toolkit(&self, toolkits: &[&Toolkit], found: &mut Found) -> Result<()> {
         let own = &self.probe.runner.build;
         let build_with = |toolkit: &Toolkit| Build {
@@ -198,8 +200,10 @@ impl Finder<'_> {
             // Most bugs are old or unfixed, which the farthest toolkit shows at once.
             let index = if clear == toolkits.len() { clear - 1 } else { (failing + clear) / 2 };
             let build = build_with(toolkits[index]);
-            let verdict =
-                self.probe.screen(&build)?.map_or_else(|| self.probe.screen_whole(&build), Ok)?;
+            let verdict = match self.probe.screen(&build)? {
+                Some(verdict) => verdict,
+                None => self.probe.screen_whole(&build)?,
+            };
             if verdict.is_breakdown() {
                 failing = index + 1
             } else {
@@ -209,16 +213,15 @@ impl Finder<'_> {
                 record(toolkits[index], &verdict);
             }
         }
-        let Some(&nearest) = toolkits.get(clear).filter(|toolkit| {
-            found.trials.iter().all(|trial| trial.change != format!("CUDA {}", toolkit.release))
-        }) else {
+        let Some(&nearest) = toolkits.get(clear) else { return Ok(()) };
+        let change = format!("CUDA {}", nearest.release);
+        // It was recorded above if it rejects the file with an ordinary error.
+        if found.trials.iter().any(|trial| trial.change == change) {
             return Ok(());
-        };
+        }
         let build = build_with(nearest);
         let verdict = self.prove(&Texts::new(), &build)?;
-        found
-            .trials
-            .push(Trial { change: format!("CUDA {}", nearest.release), verdict: verdict.clone() });
+        found.trials.push(Trial { change, verdict: verdict.clone() });
         if verdict.compiles() {
             let edge = clear.checked_sub(1).map_or(own.release, |index| toolkits[index].release);
             let bound = if nearest.release > own.release { "last" } else { "first" };

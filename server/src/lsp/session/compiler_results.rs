@@ -11,8 +11,8 @@ use crate::check::Report;
 use crate::disk::canonical;
 use crate::driver::Cancel;
 use crate::lsp::commands::PendingCommand;
+use crate::lsp::compiler::kept_triage::KeptTriage;
 use crate::lsp::compiler::log::{self, BuildLog};
-use crate::lsp::compiler::trial::KeptTriage;
 use crate::lsp::compiler::{CompilerDiagnostic, Tracker};
 use crate::lsp::outbox::Notice;
 use crate::lsp::progress::{Progress, Style};
@@ -24,33 +24,33 @@ pub struct CompilerResults {
     pub log: BuildLog,
     loading_log: Cancel,
     /// The last triage of each file.
-    pub trials: BTreeMap<PathBuf, KeptTriage>,
+    pub triages: BTreeMap<PathBuf, KeptTriage>,
 }
 
 impl CompilerResults {
-    fn remarked_files(&self) -> BTreeSet<PathBuf> {
-        let remarks =
-            self.log.remarks().chain(self.trials.values().flat_map(|trial| &trial.remarks));
-        let places = remarks
-            .flat_map(|remark| remark.unit.as_deref().into_iter().chain([remark.span.path()]));
+    fn affected_files(&self) -> BTreeSet<PathBuf> {
+        let compiler_diagnostics =
+            self.log.diagnostics().chain(self.triages.values().flat_map(|kept| &kept.diagnostics));
+        let places = compiler_diagnostics
+            .flat_map(|failure| failure.unit.as_deref().into_iter().chain([failure.span.path()]));
         let refuted = self
-            .trials
+            .triages
             .values()
-            .flat_map(|trial| &trial.refuted)
+            .flat_map(|kept| &kept.refuted)
             .map(|refutation| refutation.span.path());
         let log = (!self.log.unplaced.is_empty()).then_some(self.log.path.as_path());
         places
             .chain(refuted)
-            .chain(self.trials.keys().map(PathBuf::as_path))
+            .chain(self.triages.keys().map(PathBuf::as_path))
             .chain(log)
             .map(Path::to_owned)
             .collect()
     }
 
     pub(super) fn without_refuted(&self, unit: &Path, mut report: Report) -> Report {
-        if let Some(trial) = self.trials.get(unit) {
+        if let Some(kept) = self.triages.get(unit) {
             report.findings.retain(|finding| {
-                !trial.refutations().iter().any(|refutation| refutation.covers(finding))
+                !kept.refutations().iter().any(|refutation| refutation.covers(finding))
             });
         }
         report
@@ -84,86 +84,88 @@ impl Session {
 
     fn show_log(&mut self, log: BuildLog) {
         let summary = format!("deice: {}", log.summary);
-        self.change_remarks(|session| session.compiled.log = log);
+        self.change_compiler_results(|session| session.compiled.log = log);
         self.publish();
         self.outbox.send(Notice::Show(MessageType::INFO, summary));
     }
 
-    pub fn clear_remarks(&mut self) {
+    pub fn clear_compiler_results(&mut self) {
         self.compiled.loading_log.cancel();
-        self.change_remarks(|session| {
+        self.change_compiler_results(|session| {
             session.compiled.log = BuildLog::default();
-            session
-                .compiled
-                .trials
-                .keys()
-                .for_each(|unit| session.closed.project.withdraw(unit, Vec::new()));
-            session.compiled.trials.clear();
+            for unit in session.compiled.triages.keys() {
+                session.closed.project.withdraw(unit, Vec::new());
+            }
+            session.compiled.triages.clear();
         });
     }
 
     /// Returns why a log's error for that file stays, though it compiles.
-    pub(super) fn keep_trial(&mut self, unit: PathBuf, mut trial: KeptTriage) -> Option<String> {
+    pub(super) fn keep_triage(&mut self, unit: PathBuf, mut kept: KeptTriage) -> Option<String> {
         // The user has gone on working meanwhile.
         self.refresh_if_outdated();
-        trial.review(&unit, &self.workspace, self.preferences.options.nvcc.as_deref());
-        self.closed.project.withdraw(&unit, trial.refutations().to_vec());
+        kept.review(&unit, &self.workspace, self.preferences.options.nvcc.as_deref());
+        self.closed.project.withdraw(&unit, kept.refutations().to_vec());
         let mut why_logged_stays = None;
-        self.change_remarks(|session| {
-            if trial.compiles {
+        self.change_compiler_results(|session| {
+            if kept.compiles {
                 why_logged_stays =
-                    session.compiled.log.take_clean_compile(&unit, &trial, &session.workspace);
+                    session.compiled.log.take_clean_compile(&unit, &kept, &session.workspace);
             }
-            session.compiled.trials.insert(unit, trial);
+            session.compiled.triages.insert(unit, kept);
         });
-        self.review_remarks();
+        self.review_triages();
         why_logged_stays
     }
 
-    /// Most keystrokes change nothing for a trial, and must cost nothing.
-    pub(super) fn review_remarks_on(&mut self, edited: &Path) {
-        if self.compiled.trials.values().any(|trial| trial.misjudges(edited, &self.workspace)) {
-            self.review_remarks();
+    /// Most keystrokes change nothing for a kept triage, and must cost nothing.
+    pub(super) fn review_triages_after_edit(&mut self, edited: &Path) {
+        if self.compiled.triages.values().any(|kept| kept.needs_review(edited, &self.workspace)) {
+            self.review_triages();
         }
     }
 
-    pub(super) fn review_remarks(&mut self) {
-        self.change_remarks(|Session { compiled, workspace, closed, preferences, .. }| {
-            compiled.trials.retain(|unit, trial| {
-                let withdrawn = trial.refutations().len();
-                trial.review(unit, workspace, preferences.options.nvcc.as_deref());
-                if trial.refutations().len() != withdrawn {
-                    closed.project.withdraw(unit, trial.refutations().to_vec());
-                }
-                !(trial.remarks.is_empty() && trial.refuted.is_empty())
-            });
-        });
+    pub(super) fn review_triages(&mut self) {
+        self.change_compiler_results(
+            |Session { compiled, workspace, closed, preferences, .. }| {
+                compiled.triages.retain(|unit, kept| {
+                    let withdrawn = kept.refutations().len();
+                    kept.review(unit, workspace, preferences.options.nvcc.as_deref());
+                    if kept.refutations().len() != withdrawn {
+                        closed.project.withdraw(unit, kept.refutations().to_vec());
+                    }
+                    !(kept.diagnostics.is_empty() && kept.refuted.is_empty())
+                });
+            },
+        );
     }
 
-    fn change_remarks(&mut self, change: impl FnOnce(&mut Self)) {
-        let mut affected = self.compiled.remarked_files();
+    fn change_compiler_results(&mut self, change: impl FnOnce(&mut Self)) {
+        let mut affected = self.compiled.affected_files();
         change(self);
-        affected.extend(self.compiled.remarked_files());
-        affected.iter().for_each(|path| self.republish(path));
+        affected.extend(self.compiled.affected_files());
+        for path in &affected {
+            self.republish(path);
+        }
     }
 
     /// Those that are wanted and still hold, in the present text.
-    pub(super) fn remarks(
+    pub(super) fn compiler_diagnostics(
         &self,
         is_wanted: impl Fn(&CompilerDiagnostic) -> bool,
     ) -> Vec<CompilerDiagnostic> {
         let present = |path: &Path| self.workspace.sources.source(path).ok();
         let mut tracker = Tracker::new(&present);
-        let of_trials = self
+        let of_triages = self
             .compiled
-            .trials
+            .triages
             .values()
-            .filter(|trial| trial.remarks_hold)
-            .flat_map(|trial| trial.remarks.iter().map(|remark| (remark, trial.is_dated())));
-        let all = of_trials.chain(self.compiled.log.remarks().map(|remark| (remark, false)));
-        all.filter(|(remark, _)| is_wanted(remark))
-            .filter_map(|(remark, is_dated)| {
-                Some(CompilerDiagnostic { is_dated, ..remark.followed(&mut tracker)? })
+            .filter(|kept| kept.diagnostics_hold)
+            .flat_map(|kept| kept.diagnostics.iter().map(|failure| (failure, kept.is_dated())));
+        let all = of_triages.chain(self.compiled.log.diagnostics().map(|failure| (failure, false)));
+        all.filter(|(failure, _)| is_wanted(failure))
+            .filter_map(|(failure, is_dated)| {
+                Some(CompilerDiagnostic { is_dated, ..failure.followed(&mut tracker)? })
             })
             .collect()
     }

@@ -39,7 +39,8 @@ pub struct ProjectCheck {
     snapshot: Option<Snapshot>,
     /// The files to check, and how each was built at its last check.
     units: BTreeMap<PathBuf, Option<CacheKey>>,
-    /// With whether it is a header: sources come first, since they decide which headers are checked alone.
+    /// With whether it is a header: sources come first, since they decide which headers are checked
+    /// alone.
     stale: BTreeSet<(bool, PathBuf)>,
     results: Results,
     pages: Pages,
@@ -80,7 +81,9 @@ impl ProjectCheck {
         let (old, old_snapshot) = (std::mem::replace(&mut self.plan, plan), self.snapshot.take());
         if old.settings != self.plan.settings {
             self.outdate_under(Path::new(""));
-        } else if let Some(mut snapshot) = old_snapshot.filter(|_| !self.plan.roots.is_empty()) {
+        } else if let Some(mut snapshot) = old_snapshot
+            && !self.plan.roots.is_empty()
+        {
             // Another folder was opened or closed; the results for the rest still hold.
             let changes = snapshot.update(&self.plan.roots);
             self.snapshot = Some(snapshot);
@@ -96,9 +99,10 @@ impl ProjectCheck {
     }
 
     pub fn look(&mut self) {
-        let Some(snapshot) = self.snapshot.as_mut().filter(|_| !self.plan.roots.is_empty()) else {
+        if self.plan.roots.is_empty() {
             return;
-        };
+        }
+        let Some(snapshot) = &mut self.snapshot else { return };
         let mut changes = snapshot.update(&self.plan.roots);
         // Git replaces a file by removing it first, and a check may have come in between.
         if std::mem::take(&mut self.has_checked_since_look) {
@@ -115,7 +119,8 @@ impl ProjectCheck {
         self.tell_news();
     }
 
-    /// Outdates the units that the changes bear on. Returns whether more than the text of sources has changed.
+    /// Outdates the units that the changes bear on. Returns whether more than the text of sources
+    /// has changed.
     fn take_in(&mut self, changes: &Changes) -> bool {
         let mut is_structural = !changes.added.is_empty() || !changes.removed.is_empty();
         for path in changes.all() {
@@ -188,39 +193,44 @@ impl ProjectCheck {
                 includers.push(unit.clone());
             }
         }
-        includers.iter().for_each(|path| self.outdate_readers_of(path));
+        for path in &includers {
+            self.outdate_readers_of(path);
+        }
     }
 
     /// Finds the units, and outdates those that are new or whose targets have changed.
     fn discover(&mut self) {
         let mut found = BTreeSet::new();
         for root in &self.plan.roots {
-            let paths =
-                self.workspace.project.discover(std::slice::from_ref(&root.path)).unwrap_or_else(
-                    |why| {
-                        // One folder that cannot be read must not cost the rest.
-                        let message = format!(
-                            "Some files of {} may not be checked: {why:#}",
-                            root.path.display()
-                        );
-                        self.outbox.send(Notice::Log(MessageType::WARNING, message));
-                        walk(&root.path)
-                            .filter(|path| has_cuda_extension(path))
-                            .map(|path| canonical(&path))
-                            .collect()
-                    },
-                );
+            let paths = match self.workspace.project.discover(std::slice::from_ref(&root.path)) {
+                Ok(paths) => paths,
+                Err(why) => {
+                    // One folder that cannot be read must not cost the rest.
+                    let message = format!(
+                        "Some files of {} may not be checked: {why:#}",
+                        root.path.display()
+                    );
+                    self.outbox.send(Notice::Log(MessageType::WARNING, message));
+                    walk(&root.path)
+                        .filter(|path| has_cuda_extension(path))
+                        .map(|path| canonical(&path))
+                        .collect()
+                }
+            };
             found.extend(paths.into_iter().filter(|path| !self.workspace.is_excluded(path)));
         }
-        let gone: Vec<PathBuf> =
-            self.units.extract_if(.., |unit, _| !found.contains(unit)).map(|it| it.0).collect();
+        let gone: Vec<PathBuf> = self
+            .units
+            .extract_if(.., |unit, _| !found.contains(unit))
+            .map(|(unit, _)| unit)
+            .collect();
         for unit in gone {
             self.stale.remove(&(is_header(&unit), unit.clone()));
-            self.results
-                .remove(&unit)
-                .iter()
-                .filter(|path| is_header(path))
-                .for_each(|header| self.outdate(header));
+            for path in self.results.remove(&unit) {
+                if is_header(&path) {
+                    self.outdate(&path);
+                }
+            }
         }
         for unit in found {
             let known = self.units.entry(unit.clone()).or_default();
@@ -246,7 +256,9 @@ impl ProjectCheck {
     fn end_pass(&mut self) {
         let Some(pass) = self.pass.take() else { return };
         self.tell_news();
-        self.results.files().for_each(|path| self.workspace.sources.close_buffer(path));
+        for path in self.results.files() {
+            self.workspace.sources.close_buffer(path);
+        }
         (self.tell)(News::PassEnded(pass));
     }
 
@@ -271,15 +283,18 @@ impl ProjectCheck {
         let baseline = self.workspace.baseline_file(unit).ok().flatten();
         if let Some(snapshot) = &mut self.snapshot {
             let read = report.include_chains.keys().chain(&baseline).map(PathBuf::as_path);
-            read.chain([unit]).for_each(|path| snapshot.track(path, started));
+            for path in read.chain([unit]) {
+                snapshot.track(path, started);
+            }
         }
         if !is_header(unit) {
             let before: BTreeSet<&Path> = read_before.iter().map(|path| &**path).collect();
             let now: BTreeSet<&Path> = report.include_chains.keys().map(PathBuf::as_path).collect();
-            before
-                .symmetric_difference(&now)
-                .filter(|path| is_header(path))
-                .for_each(|header| self.outdate(header));
+            for path in before.symmetric_difference(&now) {
+                if is_header(path) {
+                    self.outdate(path);
+                }
+            }
         }
         self.with_results(|results, presenter| {
             results.insert(unit, report, baseline.as_deref(), presenter)

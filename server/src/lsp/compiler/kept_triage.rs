@@ -21,20 +21,21 @@ use crate::workspace::Workspace;
 const CODE: &str = "triage";
 
 pub struct KeptTriage {
-    pub remarks: Vec<CompilerDiagnostic>,
+    pub diagnostics: Vec<CompilerDiagnostic>,
     pub refuted: Vec<Refutation>,
     /// For the user.
     pub summary: String,
     pub compiles: bool,
     pub is_partial: bool,
     pub release: Release,
-    /// Whether the file is still built with the flags and the compiler that gave the remarks, and the refutations.
-    /// Both come back when a setting does, which may be wrong for a moment while it is typed.
-    pub remarks_hold: bool,
+    /// Whether the file is still built with the flags and the compiler that gave the diagnostics,
+    /// and the refutations. They are hidden and not dropped, since a setting may be wrong for a
+    /// moment while it is typed.
+    pub diagnostics_hold: bool,
     pub refutations_hold: bool,
     /// Behind any links, which an upgrade may point elsewhere.
     nvcc: PathBuf,
-    /// The setting `nvcc`, the target that gave the remarks, and all the targets, as they were.
+    /// The setting `nvcc`, the target that gave the diagnostics, and all the targets, as they were.
     asked: Option<PathBuf>,
     target: Target,
     targets: Vec<Target>,
@@ -59,17 +60,19 @@ impl KeptTriage {
             .collect();
         let rules = &workspace.setups.setup(unit.parent().unwrap_or(unit))?.rules;
         let failures = triage.incidents().filter(|incident| !incident.verdict.compiles());
-        let remarks: Vec<CompilerDiagnostic> = failures
-            .filter_map(|incident| Some(remark(result, incident, texts.get(unit)?, rules)))
+        let diagnostics: Vec<CompilerDiagnostic> = failures
+            .filter_map(|incident| {
+                Some(compiler_diagnostic(result, incident, texts.get(unit)?, rules))
+            })
             .collect();
         Ok(Self {
-            summary: summary(result, unit, &remarks),
+            summary: summary(result, unit, &diagnostics),
             compiles: triage.first.verdict.compiles(),
             is_partial: triage.is_partial,
             release: triage.build.release,
-            remarks,
+            diagnostics,
             refuted: result.refuted.iter().map(Refutation::of).collect(),
-            remarks_hold: true,
+            diagnostics_hold: true,
             refutations_hold: true,
             nvcc: canonical(&triage.build.nvcc),
             asked,
@@ -80,11 +83,13 @@ impl KeptTriage {
         })
     }
 
-    /// What another release does with the file says nothing of its build.
+    /// Fails if the project is not built with the release that was used, since the result then says
+    /// nothing of the real build.
     pub fn ensure_builds_release(self) -> Result<Self> {
         ensure!(
             self.targets.iter().any(|target| may_use(target, self.release)),
-            "your nvcc is CUDA {}, and the project is built with another release; name that one in the setting `deice.nvcc`",
+            "your nvcc is CUDA {}, and the project is built with another release; name that one \
+             in the setting `deice.nvcc`",
             self.release.without_build()
         );
         Ok(self)
@@ -95,8 +100,8 @@ impl KeptTriage {
         self.targets.iter().all(|target| may_use(target, self.release))
     }
 
-    /// The options of a logged build that the nearest of the compiled ones lacked. Folders differ between machines,
-    /// and where the compile stops does not change the code.
+    /// The options of a logged build that the nearest of the compiled ones lacked. Folders differ
+    /// between machines, and where the compile stops does not change the code.
     pub fn lacking(&self, logged: &Flags) -> Vec<String> {
         let matters = |option: &String| {
             !pattern!("^-(?:I|isystem|include|ccbin|c|cubin|fatbin)(?:=|$)").is_match(option)
@@ -116,8 +121,9 @@ impl KeptTriage {
         if self.refutations_hold { &self.refuted } else { &[] }
     }
 
-    /// Where a value comes from does not matter, nor does the release that the rules are asked about: the compiler
-    /// has spoken for itself.
+    /// Whether two targets have the same flags and compiler. Where a value comes from does not
+    /// matter, nor does the release that the rules check for, since a real compiler gave the
+    /// result.
     fn is_built_alike(&self, then: &Target, now: &Target, asked: Option<&Path>) -> bool {
         let essence = |target: &Target| {
             target.flags().map(|flags| (flags.arguments.clone(), flags.include_dirs.clone()))
@@ -146,8 +152,8 @@ impl KeptTriage {
         })
     }
 
-    /// Whether a file has left, or come back to, the text that was compiled since the last review.
-    pub fn misjudges(&self, path: &Path, workspace: &Workspace) -> bool {
+    /// Whether, since the last `review`, a file has stopped or started to match the compiled text.
+    pub fn needs_review(&self, path: &Path, workspace: &Workspace) -> bool {
         self.differs(path, workspace) != self.changed.contains(path)
     }
 
@@ -159,7 +165,8 @@ impl KeptTriage {
             self.refuted.clear();
         }
         let targets = workspace.project.targets(unit).unwrap_or_default();
-        self.remarks_hold = targets.iter().any(|now| self.is_built_alike(&self.target, now, asked));
+        self.diagnostics_hold =
+            targets.iter().any(|now| self.is_built_alike(&self.target, now, asked));
         // A prediction is for all of the file's targets, so each must be one that was compiled.
         self.refutations_hold = targets.iter().all(|now| {
             may_use(now, self.release)
@@ -172,16 +179,17 @@ fn may_use(target: &Target, release: Release) -> bool {
     target.release().is_none_or(|own| own.without_build() == release.without_build())
 }
 
-fn remark(
+fn compiler_diagnostic(
     result: &FileTriage,
     incident: &Incident,
     unit: &Arc<Source>,
     rules: &Rules,
 ) -> CompilerDiagnostic {
     let triage = &result.triage;
-    let rate = match triage.rate.failures < triage.rate.runs {
-        true => format!(", in {} of {} runs", triage.rate.failures, triage.rate.runs),
-        false => String::new(),
+    let rate = if triage.rate.failures < triage.rate.runs {
+        format!(", in {} of {} runs", triage.rate.failures, triage.rate.runs)
+    } else {
+        String::new()
     };
     let mut message = format!(
         "{} ({}{rate}): {}",
@@ -202,39 +210,38 @@ fn remark(
     }
     let span =
         culprit.map_or_else(|| Span::new(unit, unit.line_at(0)), |culprit| culprit.span.clone());
-    let mut remark = CompilerDiagnostic::new(CODE, &span, Some(unit.path.clone()), message);
-    remark.configuration = result.target.configuration.clone();
-    remark.rule = culprit.and_then(|culprit| rules.get(culprit.rule.as_ref()?)).cloned();
+    let mut diagnostic = CompilerDiagnostic::new(CODE, &span, Some(unit.path.clone()), message);
+    diagnostic.configuration = result.target.configuration.clone();
+    diagnostic.rule = culprit.and_then(|culprit| rules.get(culprit.rule.as_ref()?)).cloned();
     let involved = others.into_iter().flatten();
-    remark.related.extend(involved.map(|culprit| Witness {
+    diagnostic.related.extend(involved.map(|culprit| Witness {
         span: culprit.span.clone(),
         message: "this is involved too".into(),
     }));
-    remark.related.extend(
-        culprit
-            .into_iter()
-            .flat_map(|culprit| culprit.calls.iter().chain(&culprit.macros))
-            .cloned(),
-    );
+    if let Some(culprit) = culprit {
+        diagnostic.related.extend(culprit.calls.iter().chain(&culprit.macros).cloned());
+    }
     for workaround in &triage.workarounds {
         match &workaround.remedy {
             Remedy::Fix(fix) => {
-                remark.fixes.push(Fix { title: format!("Proven: {}", fix.title), ..fix.clone() });
+                diagnostic
+                    .fixes
+                    .push(Fix { title: format!("Proven: {}", fix.title), ..fix.clone() });
             }
             Remedy::Toolkit { nvcc, title, .. } => {
                 let advice =
                     format!("{} compiles this file; make it the build's compiler.", nvcc.display());
-                remark.advice.push((format!("Proven: {title}"), advice));
+                diagnostic.advice.push((format!("Proven: {title}"), advice));
             }
         }
     }
-    remark
+    diagnostic
 }
 
-fn summary(result: &FileTriage, unit: &Path, remarks: &[CompilerDiagnostic]) -> String {
+fn summary(result: &FileTriage, unit: &Path, diagnostics: &[CompilerDiagnostic]) -> String {
     let triage = &result.triage;
     let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
-    let mut text = match remarks.first() {
+    let mut text = match diagnostics.first() {
         None => format!("{} compiles with CUDA {}.", name(unit), triage.build.release),
         Some(_) if triage.first.culprits.is_empty() => {
             format!("{}: {}.", name(unit), triage.first.headline())
@@ -246,20 +253,23 @@ fn summary(result: &FileTriage, unit: &Path, remarks: &[CompilerDiagnostic]) -> 
     if !triage.workarounds.is_empty() {
         text += &format!(" Proven workarounds: {}.", triage.workarounds.len());
     }
-    text.extend(triage.word_on_workarounds().map(|word| format!(" {word}")));
+    if let Some(word) = triage.word_on_workarounds() {
+        text += &format!(" {word}");
+    }
     for doubt in &result.doubts {
         match doubt {
             Doubt::PartialFlags => {
-                text += " Only some of the build's flags are known; the setting `deice.flags` gives them all."
+                text += " Only some of the build's flags are known; the setting `deice.flags` \
+                    gives them all."
             }
-            Doubt::HeaderAlone | Doubt::NotLinked(_) if remarks.is_empty() => {
+            Doubt::HeaderAlone | Doubt::NotLinked(_) if diagnostics.is_empty() => {
                 text += &format!(" {doubt}")
             }
             Doubt::HeaderAlone | Doubt::NotLinked(_) => {}
             Doubt::OtherReleases(Sourced { value, origin }) => {
                 text += &format!(
-                    " But the triage used CUDA {}, and the file is checked for CUDA {value} (from {origin}); \
-                     name that compiler in the setting `deice.nvcc`.",
+                    " But the triage used CUDA {}, and the file is checked for CUDA {value} \
+                     (from {origin}); name that compiler in the setting `deice.nvcc`.",
                     triage.build.release.without_build()
                 );
             }
