@@ -12,9 +12,9 @@ use crate::text::{self, Columns, Source, Span};
 use crate::toolchain::{Flags, Release, Sourced, Target, demangled};
 
 /// A project of one file.
-pub(crate) struct Alone(pub Arc<Source>);
+pub(crate) struct SingleFile(pub Arc<Source>);
 
-impl Alone {
+impl SingleFile {
     pub fn new(name: &str, bytes: &[u8]) -> Option<Self> {
         let (text, encoding) = text::decode(bytes).ok()?;
         assert_eq!(encoding.encode(&text).as_deref(), Some(bytes));
@@ -22,19 +22,19 @@ impl Alone {
     }
 }
 
-impl Headers for Alone {
+impl Headers for SingleFile {
     fn find(&self, _: &Include) -> Result<Option<Arc<SourceFile>>, String> {
         Ok(None)
     }
 }
 
-impl Project for Alone {
+impl Project for SingleFile {
     fn files_mentioning(&self, _: &str, _: &Source) -> Vec<Arc<Source>> {
         vec![Arc::clone(&self.0)]
     }
 }
 
-impl Disk for Alone {
+impl Disk for SingleFile {
     fn read(&self, path: &Path) -> Result<Option<Arc<Source>>, String> {
         Ok((path == self.0.path).then(|| Arc::clone(&self.0)))
     }
@@ -71,7 +71,7 @@ fn words(line: &str) -> Vec<String> {
 
 /// A source file: directives, macros, the mask, and all that is built on them.
 pub fn mask(bytes: &[u8]) {
-    let Some(project) = Alone::new("k.cu", bytes) else { return };
+    let Some(project) = SingleFile::new("k.cu", bytes) else { return };
     let flags = Flags::parse(&words("-arch=sm_90 -std=c++20"), Path::new("/project"))
         .expect("they are valid");
     let release = Sourced::new(Release::new(12, 8), "");
@@ -131,7 +131,8 @@ pub fn logs(bytes: &[u8]) {
 /// A build file's name on the first line, then the file.
 pub fn builds(bytes: &[u8]) {
     let Some(end) = memchr::memchr(b'\n', bytes) else { return };
-    let Some(disk) = Alone::new(&String::from_utf8_lossy(&bytes[..end]), &bytes[end + 1..]) else {
+    let Some(disk) = SingleFile::new(&String::from_utf8_lossy(&bytes[..end]), &bytes[end + 1..])
+    else {
         return;
     };
     let Some(system) = System::of(&disk.0.path) else { return };

@@ -115,19 +115,23 @@ impl<'a, 'b> Checker<'a, 'b> {
         self.report.add_gap(Gap::new(GapKind::Limit, place, reason));
     }
 
+    /// One gap for each file, since a template library can pass a limit on every line.
     fn add_undecided(&mut self, rule: &Rule, undecided: &[(Node, Cut)]) {
+        let (name, mut files) = (rule.name(), FxHashSet::default());
         for (node, cut) in undecided {
-            let (name, span) = (rule.name(), node.span().start());
-            if !self.suppressions.cover(self.program.unit(), name, &span) {
-                let reason = format!(
-                    "`{name}` was not decided here: the code passes the limit on {}",
-                    cut.subject()
-                );
-                self.report.add_gap(Gap {
-                    rule: Some(name.into()),
-                    ..Gap::new(GapKind::Limit, span, reason)
-                });
+            let span = node.span().start();
+            if self.suppressions.cover(self.program.unit(), name, &span)
+                || !files.insert(span.path().to_owned())
+            {
+                continue;
             }
+            let reason = format!(
+                "`{name}` was not decided here, nor perhaps further on: \
+                 the code passes the limit on {}",
+                cut.subject()
+            );
+            let gap = Gap::new(GapKind::Limit, span, reason);
+            self.report.add_gap(Gap { rule: Some(name.into()), ..gap });
         }
     }
 

@@ -106,7 +106,7 @@ mod tests {
     use std::path::Path;
 
     use super::*;
-    use crate::fuzzing::Alone;
+    use crate::fuzzing::SingleFile;
     use crate::rules::Rule;
     use crate::rules::examples::Example;
     use crate::syntax::GapKind;
@@ -121,7 +121,7 @@ mod tests {
 
     /// How many of the budgets were too small.
     fn starve(example: &Example, rule: &Arc<Rule>) -> usize {
-        let project = Alone::new("k.cu", example.text.as_bytes()).unwrap();
+        let project = SingleFile::new("k.cu", example.text.as_bytes()).unwrap();
         let flags = Sourced::new(
             Arc::new(Flags::parse(&example.flags, Path::new("/project")).unwrap()),
             "",

@@ -237,12 +237,12 @@ fn advice_for_culprit(culprit: Culprit) -> &'static str {
             "The host compiler died, and not one of NVIDIA's stages. Give `-ccbin` another \
              version of it."
         }
-        Culprit::FullDisk => of_aside(NoteKind::FullDisk).1,
+        Culprit::FullDisk => describe_note(NoteKind::FullDisk).1,
     }
 }
 
 /// Returns what a note was about, and what to do about it.
-pub fn of_aside(kind: NoteKind) -> (&'static str, &'static str) {
+pub fn describe_note(kind: NoteKind) -> (&'static str, &'static str) {
     match kind {
         NoteKind::Error => {
             ("an ordinary compile error", "Fix the first error that the compiler names.")

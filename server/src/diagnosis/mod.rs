@@ -8,7 +8,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use advice::of_aside;
+pub use advice::describe_note;
 use anyhow::Result;
 use sources::Sources;
 

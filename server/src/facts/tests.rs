@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bumpalo::Bump;
 
 use super::{At, Mode, Program, View, functions};
-use crate::fuzzing::Alone;
+use crate::fuzzing::SingleFile;
 use crate::syntax::budget::{self, Cut};
 use crate::syntax::{SourceFile, Unit};
 use crate::toolchain::{Host, Target};
@@ -13,14 +13,15 @@ use crate::toolchain::{Host, Target};
 type Question<T> = for<'a> fn(&Program<'a>, At<'a>) -> T;
 
 fn answers_on<T>(host: Host, code: &str, question: Question<T>) -> Vec<T> {
-    let project = Alone::new("k.cu", code.as_bytes()).unwrap();
+    let project = SingleFile::new("k.cu", code.as_bytes()).unwrap();
     let target = Target { host, ..Target::default() };
     let unit = Unit::new(&SourceFile::new(Arc::clone(&project.0)), target.passes()[0], &project);
     assert!(unit.main_items().all(|item| item.gap().is_none()), "the fixture does not parse");
     let arena = Bump::new();
     let program = Program::new(vec![View { unit: &unit, mode: Mode::of(&target) }], &arena);
     let nodes = unit.main_items().flat_map(|item| item.root().descendants());
-    let asks = nodes.filter(|&node| functions::called_name(node).is_some_and(|name| name.text() == "ask"));
+    let asks =
+        nodes.filter(|&node| functions::called_name(node).is_some_and(|name| name.text() == "ask"));
     let subjects = asks.map(|call| call.field("arguments").unwrap().first_child().unwrap());
     subjects.map(|subject| question(&program, At::new(subject))).collect()
 }
@@ -129,8 +130,11 @@ fn a_specialisation_and_a_default_argument_decide_a_value() {
 
 #[test]
 fn an_answer_that_was_cut_short_is_worked_out_again_with_more_room() {
-    let chain: String = (1..100).map(|n| format!("constexpr int c{n} = c{} + 1;\n", n - 1)).collect();
-    let code = format!("constexpr int c0 = 0;\n{chain} void f() {{ ask(c99); ask(c99); ask(c30); ask(c60); }}");
+    let chain: String =
+        (1..100).map(|n| format!("constexpr int c{n} = c{} + 1;\n", n - 1)).collect();
+    let code = format!(
+        "constexpr int c0 = 0;\n{chain} void f() {{ ask(c99); ask(c99); ask(c30); ask(c60); }}"
+    );
     let with_cut: Question<_> = |program, at| budget::watch_for_cuts(|| value(program, at));
     let too_deep = (None, Some(Cut::Evaluation));
     assert_eq!(answers(&code, with_cut), [too_deep, too_deep, (Some(30), None), (Some(60), None)]);

@@ -5,8 +5,9 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
+use crate::sync::lock;
 use std::sync::atomic::{AtomicI32, Ordering};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use anyhow::{Result, anyhow};
 pub use platform::{Job, running_time};
@@ -69,8 +70,4 @@ fn interrupt(signal: i32) {
         Some(handler) => handler(),
         None => platform::die(signal),
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

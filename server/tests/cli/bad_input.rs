@@ -120,7 +120,8 @@ fn gaps_have_a_kind_and_do_not_hide_each_other_on_one_line() {
 fn a_trailing_backslash_byte_continues_a_comment_unless_the_encoding_is_named() {
     let project = Project::empty();
     // The Shift-JIS for 表 ends in the byte of a backslash.
-    std::fs::write(project.path("k.cu"), [b"// \x95\x5C\n", NAMED_OPERAND.as_bytes()].concat()).unwrap();
+    std::fs::write(project.path("k.cu"), [b"// \x95\x5C\n", NAMED_OPERAND.as_bytes()].concat())
+        .unwrap();
     project.run("check --cuda 12.8").expect(0, "no findings");
     project.write("deice.toml", "encoding = \"shift_jis\"\n");
     project.run("check --cuda 12.8").expect(1, "asm-named-operand");
@@ -133,7 +134,9 @@ fn a_trailing_backslash_byte_continues_a_comment_unless_the_encoding_is_named() 
 #[test]
 fn a_log_of_timings_goes_to_stderr_when_it_is_asked_for() {
     let project = Project::with(&[("k.cu", NAMED_OPERAND)]);
-    let run = |level| crate::project::Run::of(project.command("check --cuda 12.8").env("DEICE_LOG", level));
+    let run = |level| {
+        crate::project::Run::of(project.command("check --cuda 12.8").env("DEICE_LOG", level))
+    };
     let (quiet, logged) = (run(""), run("trace"));
     assert_eq!((&logged.stdout, &quiet.output), (&quiet.stdout, &quiet.stdout));
     logged.expect(1, "k.cu").expect(1, "rule{name=\"asm-named-operand\"}").expect(1, "time.busy");

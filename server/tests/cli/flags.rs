@@ -12,8 +12,10 @@ fn overflowing_if(condition: &str) -> String {
     )
 }
 
-const UNDEFINED_CALL: &str = "__device__ int far(int);\n__global__ void k(int* v) { *v = far(*v); }\n";
-const UNUSED_ASYNC_COPY: &str = "__device__ void wait() { asm volatile(\"cp.async.wait_all;\"); }\n";
+const UNDEFINED_CALL: &str =
+    "__device__ int far(int);\n__global__ void k(int* v) { *v = far(*v); }\n";
+const UNUSED_ASYNC_COPY: &str =
+    "__device__ void wait() { asm volatile(\"cp.async.wait_all;\"); }\n";
 const WGMMA: &str = "__global__ void k() { asm volatile(\"wgmma.fence.sync.aligned;\"); }\n";
 
 /// A file, its flags, and whether CUDA 13.5 fails on it.

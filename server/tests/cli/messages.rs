@@ -6,7 +6,8 @@ use crate::project::{MANIFEST, Project, Run, repository, required_nvcc};
 
 fn failures(project: &Project, log: &str) -> Vec<Value> {
     project.write("build.log", log);
-    let report: Value = serde_json::from_str(&project.run("log build.log --format json").stdout).unwrap();
+    let report: Value =
+        serde_json::from_str(&project.run("log build.log --format json").stdout).unwrap();
     report["failures"].as_array().unwrap().clone()
 }
 
@@ -19,7 +20,11 @@ fn a_rules_signature_alone_makes_its_message_known_in_a_log() {
     project.replace(MANIFEST, "Segmentation fault", "widget not lowered");
     for log in logs {
         let [failure] = &failures(&project, &log)[..] else { panic!("{log}") };
-        assert_eq!((&failure["stage"], &failure["rules"][0]), (&"cicc".into(), &"boom".into()), "{log}");
+        assert_eq!(
+            (&failure["stage"], &failure["rules"][0]),
+            (&"cicc".into(), &"boom".into()),
+            "{log}"
+        );
     }
     for quoting in ["+ grep 'widget not lowered' old.log", "a.cu(3): warning: widget not lowered"] {
         assert!(failures(&project, &format!("nvcc -c a.cu\n{quoting}\n")).is_empty(), "{quoting}");

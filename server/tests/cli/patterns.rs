@@ -5,7 +5,9 @@ use crate::project::{MANIFEST, Project, QUERY};
 fn with_two_patterns() -> Project {
     let project = Project::with_rule();
     let pattern = |name: &str| {
-        format!("((call_expression function: (_) @finding)\n (#set! name \"{name}\")\n (#eq? @finding \"{name}\"))\n")
+        format!(
+            "((call_expression function: (_) @finding)\n (#set! name \"{name}\")\n (#eq? @finding \"{name}\"))\n"
+        )
     };
     project.write(QUERY, &(pattern("boom") + &pattern("bang")));
     project.replace(MANIFEST, "[\"boom\"]", "[\"boom\", \"bang\"]");

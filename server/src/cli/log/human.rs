@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::cli::human::{counted, snippet_note};
 use crate::cli::{shown, shown_on_terminal};
-use crate::diagnosis::{Diagnosis, of_aside};
+use crate::diagnosis::{Diagnosis, describe_note};
 use crate::log::{Kernel, Log};
 use crate::terminal::printable;
 use crate::toolchain::demangled;
@@ -23,7 +23,7 @@ pub fn report(diagnoses: &[Diagnosis], log: &Log, here: &Path) -> String {
             if note.count > 1 { format!(", and {} more", note.count - 1) } else { String::new() };
         text += &format!(
             "note: {} (log line {}{more}): {}\n",
-            of_aside(note.kind).0,
+            describe_note(note.kind).0,
             note.log_line,
             note.message
         );
@@ -44,7 +44,7 @@ pub fn report(diagnoses: &[Diagnosis], log: &Log, here: &Path) -> String {
     }
     match log.notes.first() {
         _ if !diagnoses.is_empty() => {}
-        Some(note) => text += &format!("next: {}\n", of_aside(note.kind).1),
+        Some(note) => text += &format!("next: {}\n", describe_note(note.kind).1),
         None if log.lines == 0 => {
             text +=
                 "next: Compilers write to stderr; pipe it too, as in `make 2>&1 | deice log -`.\n"

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::cli::shown;
-use crate::diagnosis::{Diagnosis, of_aside};
+use crate::diagnosis::{Diagnosis, describe_note};
 use crate::log::{Culprit, Kernel, Log, Note};
 use crate::toolchain::{Signal, demangled};
 
@@ -77,7 +77,7 @@ fn failure(diagnosis: &Diagnosis, here: &Path) -> Value {
 }
 
 fn note(note: &Note) -> Value {
-    let (message, next_step) = of_aside(note.kind);
+    let (message, next_step) = describe_note(note.kind);
     json!({
         "kind": note.kind,
         "count": note.count,

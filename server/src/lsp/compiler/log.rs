@@ -15,7 +15,7 @@ use tower_lsp_server::ls_types::{
 use super::CompilerDiagnostic;
 use super::kept_triage::KeptTriage;
 use crate::check::Audience;
-use crate::diagnosis::{Diagnosis, diagnose, of_aside};
+use crate::diagnosis::{Diagnosis, describe_note, diagnose};
 use crate::driver::Cancel;
 use crate::log::Log;
 use crate::lsp::pages::Pages;
@@ -210,7 +210,7 @@ fn message(diagnosis: &Diagnosis) -> String {
 
 fn summary(path: &Path, diagnoses: &[Diagnosis], log: &Log) -> String {
     let name = path.file_name().unwrap_or_default().display();
-    match (diagnoses, log.notes.first().map(|note| of_aside(note.kind))) {
+    match (diagnoses, log.notes.first().map(|note| describe_note(note.kind))) {
         ([], Some((what, next_step))) => {
             format!("{name} shows no failure of nvcc, but {what}. {next_step}")
         }

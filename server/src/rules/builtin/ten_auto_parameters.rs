@@ -10,7 +10,7 @@ use crate::rules::vocabulary::{number, syntactic};
 pub const EXTENSION: Extension = Extension {
     measures: &[syntactic(
         "auto-parameters",
-        "How many of them have `auto` in their type.",
+        "How many of a function's parameters have `auto` in their type.",
         |_, at| number(at, Some(placeholders(at.node).count())),
     )],
     rewriters: &[Rewriter::new(
