@@ -273,7 +273,10 @@ impl<'a> Program<'a> {
             return own.into_iter().map(|decl| Entity { decl, env }).collect();
         }
         let inherited = |base| match base {
-            Type::Record(base, env) => self.bounded(|| self.members(base, env, name)),
+            // With an unknown `T`, `struct Bits<const T> : Bits<T>` seems to derive from itself.
+            Type::Record(base, base_env) if (base, base_env) != (record, env) => {
+                self.bounded(|| self.members(base, base_env, name))
+            }
             _ => Vec::new(),
         };
         self.bases(record, env).into_iter().flat_map(inherited).collect()

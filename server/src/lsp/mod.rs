@@ -29,10 +29,11 @@ mod uri;
 mod watched;
 mod worker;
 
-use crate::signals::on_interrupt;
 use anyhow::{Context, Result};
 use backend::Backend;
 use tower_lsp_server::LspService;
+
+use crate::signals::on_interrupt;
 
 /// Serves one client until it exits, closes stdin or dies. Returns whether it asked for a shutdown
 /// first.

@@ -1,7 +1,6 @@
 //! A queue of jobs for the one thread that owns some state.
 
-use std::sync::mpsc;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Weak, mpsc};
 
 use tokio::sync::oneshot;
 use tower_lsp_server::jsonrpc::Result;

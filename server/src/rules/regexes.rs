@@ -7,6 +7,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use rustc_hash::FxHashMap;
 
 use super::Template;
+use crate::sync::lock;
 
 /// A pattern with holes, and what each `[[affected]]` table makes of it.
 pub struct Regexes {
@@ -56,9 +57,7 @@ type Compiled = Result<Arc<Regex>, String>;
 pub fn regex(pattern: &str) -> Compiled {
     static COMPILED: LazyLock<Mutex<FxHashMap<String, Arc<OnceLock<Compiled>>>>> =
         LazyLock::new(Mutex::default);
-    let slot = Arc::clone(
-        COMPILED.lock().unwrap_or_else(PoisonError::into_inner).entry(pattern.into()).or_default(),
-    );
+    let slot = Arc::clone(lock(&COMPILED).entry(pattern.into()).or_default());
     let build = || {
         RegexBuilder::new(pattern)
             .unicode(false)

@@ -5,7 +5,6 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
-use crate::sync::lock;
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
@@ -15,6 +14,8 @@ pub use platform::{Job, running_time};
 use unix as platform;
 #[cfg(windows)]
 use windows as platform;
+
+use crate::sync::lock;
 
 static HANDLER: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
 static DEFERRING: Mutex<()> = Mutex::new(());

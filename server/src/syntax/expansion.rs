@@ -1,7 +1,7 @@
 //! The items of a file, for one choice of branches and macros, and the words by which they are
 //! found.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use smol_str::SmolStr;
 
@@ -13,6 +13,7 @@ use super::revision::{Revision, body_of};
 use super::split::{shape_words, split};
 use super::token::{Token, seek};
 use super::{Cursor, Gap};
+use crate::sync::lock;
 use crate::text::Source;
 
 pub struct Expansion {
@@ -171,7 +172,7 @@ impl Expansion {
         find: impl FnOnce() -> Vec<CandidateItem>,
     ) -> Arc<[CandidateItem]> {
         const MAX_KEPT: usize = 64;
-        let mut kept = self.candidate_cache.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = lock(&self.candidate_cache);
         if let Some((_, candidates)) = kept.iter().rfind(|(known, _)| *known == key) {
             return Arc::clone(candidates);
         }

@@ -1,12 +1,13 @@
 //! One version of a file, with its cached outline and expansions.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, Weak};
 
 use super::expansion::Expansion;
 use super::inclusion::CacheKey;
 use super::lexer::{Kind, Lexer};
 use super::outline::{Content, Directive, DirectiveOutline};
+use crate::sync::lock;
 use crate::text::{Source, Span};
 
 pub struct SourceFile {
@@ -38,7 +39,7 @@ impl SourceFile {
     }
 
     pub(super) fn expansions(&self) -> MutexGuard<'_, Vec<(CacheKey, Arc<Expansion>)>> {
-        self.expansions.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.expansions)
     }
 
     pub fn is_expanded(&self) -> bool {

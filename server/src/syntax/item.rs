@@ -2,7 +2,7 @@
 //! user wrote.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use smallvec::SmallVec;
 
@@ -13,6 +13,7 @@ use super::split::{ItemRange, Namespace, declared_names, may_define_class};
 use super::token::{Spelling, Token};
 use super::tree::{Limit, Tree};
 use super::{Gap, GapKind, Node, limits};
+use crate::sync::lock;
 use crate::text::{Source, Span};
 
 /// A stretch of an item's text with one origin.
@@ -246,8 +247,7 @@ impl Item {
             );
             Mark { kind: mark.kind.clone(), span, ..*mark }
         };
-        let candidate_nodes =
-            || self.candidate_nodes.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let candidate_nodes = || lock(&self.candidate_nodes).clone();
         Self {
             source: Arc::clone(edit.source),
             text: self.text.clone(),
@@ -321,7 +321,7 @@ impl Item {
     ) -> CandidateNodes {
         /// A user's rules get new ids each time they are loaded, so the cache needs a bound.
         const MAX_KEPT: usize = 256;
-        let mut kept = self.candidate_nodes.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = lock(&self.candidate_nodes);
         if let Some((_, candidate_nodes)) = kept.iter().find(|(known, _)| *known == search) {
             return candidate_nodes.clone();
         }

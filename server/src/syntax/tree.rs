@@ -5,13 +5,14 @@
 //! from.
 
 use std::cell::RefCell;
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, Weak};
 
 use rustc_hash::FxHashMap;
 use tree_sitter::{Language, ParseOptions, Parser};
 
 use super::declarations::Declarations;
 use super::{budget, limits};
+use crate::sync::lock;
 
 pub struct Grammar {
     pub language: Language,
@@ -113,7 +114,7 @@ thread_local! {
 impl Tree {
     pub fn of(text: &str) -> Arc<Tree> {
         let key = xxhash_rust::xxh3::xxh3_128(text.as_bytes());
-        let shared = || SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+        let shared = || lock(&SHARED);
         if let Some(tree) = shared().trees.get(&key).and_then(Weak::upgrade) {
             return tree;
         }

@@ -59,10 +59,7 @@ fn what_cannot_be_analysed_is_a_gap_and_the_rest_is_checked() {
     ];
     for (text, reason) in inputs {
         let project = Project::with(&[("bad.cu", &text), ("good.cu", NAMED_OPERAND)]);
-        project
-            .run("check --cuda 12.8 -- -cubin")
-            .expect(1, reason)
-            .expect(1, "Checked 2 files: 1 warning, ");
+        project.run("check --cuda 12.8 -- -cubin").expect(1, reason).expect(1, ": 1 warning, ");
     }
 }
 

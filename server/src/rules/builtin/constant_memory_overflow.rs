@@ -8,8 +8,7 @@ use crate::facts::{At, Entity, Found, Program, Reach, functions};
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, delete, refuse, written};
 use crate::rules::vocabulary::fact;
-use crate::syntax::Qualifier;
-use crate::syntax::budget;
+use crate::syntax::{Qualifier, budget};
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {
