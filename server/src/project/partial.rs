@@ -2,8 +2,9 @@
 //! `UNSET` are called holes. The marks are Unicode non-characters, so they pass through any string
 //! operation.
 
-use similar::{Algorithm, DiffTag};
+use similar::DiffTag;
 
+use crate::text::diff;
 use crate::toolchain::takes_value;
 
 /// Stands for what only running something would tell.
@@ -65,10 +66,7 @@ pub fn either(a: &str, b: &str, separator: &str) -> String {
     let ((a, a_separators), (b, b_separators)) = (words(a), words(b));
     let mut merged = String::new();
     let mut doubts = rustc_hash::FxHashSet::default();
-    for (tag, old, new) in similar::capture_diff_slices(Algorithm::Myers, &a, &b)
-        .iter()
-        .map(|slice| slice.as_tag_tuple())
-    {
+    for (tag, old, new) in diff(&a, &b, None) {
         let is_shared = tag == DiffTag::Equal;
         let added = if is_shared { 0..0 } else { new };
         let added = added.map(|at| (b[at], b_separators[at]));
@@ -88,12 +86,12 @@ pub fn either(a: &str, b: &str, separator: &str) -> String {
 }
 
 /// The items of two lists in their order, and whether each is in both.
-pub fn interleaved<T: Clone + Ord + std::hash::Hash>(a: &[T], b: &[T]) -> Vec<(T, bool)> {
+pub fn interleaved(a: &[String], b: &[String]) -> Vec<(String, bool)> {
+    fn borrowed(list: &[String]) -> Vec<&str> {
+        list.iter().map(String::as_str).collect()
+    }
     let mut items = Vec::new();
-    for (tag, old, new) in similar::capture_diff_slices(Algorithm::Myers, a, b)
-        .iter()
-        .map(|slice| slice.as_tag_tuple())
-    {
+    for (tag, old, new) in diff(&borrowed(a), &borrowed(b), None) {
         let is_shared = tag == DiffTag::Equal;
         let added = if is_shared { &[] } else { &b[new] };
         items.extend(a[old].iter().chain(added).map(|item| (item.clone(), is_shared)));

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
 use super::query::Pattern;
-use crate::toolchain::{Arch, ArchSet, Flags, Pass, Release, ReleaseSet, Side, Stage};
+use crate::toolchain::{Arch, ArchSet, Flag, Flags, Pass, Release, ReleaseSet, Side, Stage};
 
 pub type Values = BTreeMap<String, Scalar>;
 
@@ -42,9 +42,9 @@ pub struct Affected {
     pub device_debug: Option<bool>,
     pub rdc: Option<bool>,
     pub min_standard: Option<u8>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "normalised")]
     pub flags: Vec<String>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "normalised")]
     pub without_flags: Vec<String>,
     /// ptxas fails even where it only checks PTX that is embedded.
     #[serde(default)]
@@ -161,6 +161,13 @@ impl Affected {
         conditions.extend(self.without_flags.iter().map(|flag| format!("without `{flag}`")));
         conditions
     }
+}
+
+/// So that any spelling of a flag counts.
+fn normalised<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<String>, D::Error> {
+    let words = Vec::<String>::deserialize(list)?;
+    let flags = words.chunks(1).flat_map(Flag::all);
+    Ok(flags.flat_map(|flag| flag.normalised()).collect())
 }
 
 fn next_id() -> usize {

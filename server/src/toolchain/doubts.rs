@@ -1,7 +1,7 @@
 //! What is not known of a command line that was worked out from a build file.
 
 use super::Flags;
-use super::flags::{is_option, short_name};
+use super::flags::is_option;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Doubts {
@@ -15,7 +15,7 @@ pub struct Doubts {
 
 impl Doubts {
     pub fn names(&self, option: &str) -> bool {
-        self.options.iter().any(|given| is_option(given, short_name(option)))
+        self.options.iter().any(|given| is_option(given, option))
     }
 
     fn allows(&self, option: &str) -> bool {

@@ -145,12 +145,11 @@ impl Flags {
         Ok(())
     }
 
-    /// Whether an option is in force. Write its name, with `=VALUE` to ask for that value.
+    /// Whether an option is in force. Write its short name, with `=VALUE` to ask for that value.
     pub fn has(&self, option: &str) -> bool {
         if let Some(level) = OptLevel::of(option) {
             return self.chosen_level(level.stage) == Some(level);
         }
-        let option = short_name(option);
         let is_given = |option: &str| self.options.iter().any(|given| is_option(given, option));
         is_given(option) || (option == "-enable-tile" && is_given("-tile-only"))
     }
@@ -193,10 +192,6 @@ pub(super) fn is_option(given: &str, option: &str) -> bool {
     given
         .strip_prefix(option)
         .is_some_and(|rest| rest.is_empty() || (rest.starts_with('=') && !option.contains('=')))
-}
-
-pub(super) fn short_name(option: &str) -> &str {
-    super::NvccOption::named(option).map_or(option, |known| known.short)
 }
 
 fn standard(value: &str) -> Result<u8, String> {
@@ -299,14 +294,7 @@ mod tests {
                 --ptxas-options --opt-level,1,--compile-only",
         )
         .unwrap();
-        for option in [
-            "-extended-lambda",
-            "-expt-extended-lambda",
-            "-dlto",
-            "-m32",
-            "-Xptxas=-O1",
-            "-Xptxas=-c",
-        ] {
+        for option in ["-extended-lambda", "-dlto", "-m32", "-Xptxas=-O1", "-Xptxas=-c"] {
             assert!(flags.has(option), "{option}");
         }
     }

@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use similar::{Algorithm, DiffTag};
+use similar::DiffTag;
 
-use crate::text::{Source, Span};
+use crate::text::{Source, Span, diff};
 
 /// It runs at each keystroke. Past this time the diff is coarser, and more lines count as edited.
 const DIFF_TIME: Duration = Duration::from_millis(20);
@@ -55,15 +55,10 @@ impl<'a> Tracker<'a> {
 
     fn compare(&mut self, before: &Arc<Source>) -> Option<&Comparison> {
         if !self.compared.iter().any(|comparison| Arc::ptr_eq(&comparison.before, before)) {
-            let (now, deadline) = ((self.present)(&before.path)?, Some(Instant::now() + DIFF_TIME));
-            let diff = similar::capture_diff_slices_deadline(
-                Algorithm::Myers,
-                &lines(before),
-                &lines(&now),
-                deadline,
-            );
-            let equal = diff.iter().filter(|op| op.tag() == DiffTag::Equal);
-            let kept = equal.map(|op| (op.old_range(), op.new_range().start)).collect();
+            let now = (self.present)(&before.path)?;
+            let steps = diff(&lines(before), &lines(&now), Some(DIFF_TIME));
+            let equal = steps.into_iter().filter(|(tag, ..)| *tag == DiffTag::Equal);
+            let kept = equal.map(|(_, old, new)| (old, new.start)).collect();
             self.compared.push(Comparison { before: Arc::clone(before), now, kept });
         }
         self.compared.iter().find(|comparison| Arc::ptr_eq(&comparison.before, before))
