@@ -82,7 +82,9 @@ pub fn triage_file(
     };
     let invocations: Vec<Invocation> =
         compiles.iter().map(|compile| compile.invocation.clone()).collect();
+    let setup = workspace.setups.setup(path.parent().unwrap_or(path))?;
     let request = Request {
+        rules: &setup.rules,
         invocations: &invocations,
         sources: &*workspace.sources,
         findings: &findings,

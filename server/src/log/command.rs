@@ -121,8 +121,7 @@ impl<'a> Command<'a> {
     pub fn flags(&self) -> Option<(Flags, Vec<String>)> {
         let is_cu_file = self.files().0.is_some_and(|source| source.ends_with(".cu"));
         let given = self.owned_words();
-        let mut words: Vec<String> =
-            Flag::all(&given).flat_map(|flag| flag.for_preprocessor()).collect();
+        let mut words: Vec<String> = Flag::for_preprocessor(&given);
         words.extend(given);
         let mut options = Vec::new();
         let mut omitted = Vec::new();

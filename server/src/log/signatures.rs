@@ -5,11 +5,10 @@ use std::sync::{Arc, OnceLock};
 use regex::RegexSet;
 
 use super::Failure;
-use crate::rules::{Explanation, Kind, Rule, Rules, Symptoms};
-use crate::toolchain::{Cause, Stage};
+use crate::rules::{Explanation, Rule, Rules, Symptoms};
 
 pub struct Signatures {
-    rules: Rules,
+    pub(super) rules: Rules,
     /// The specific signatures of all rules, for one quick test of each line.
     any_specific: OnceLock<RegexSet>,
 }
@@ -36,18 +35,6 @@ impl Signatures {
         self.any_specific
             .get_or_init(|| RegexSet::new(patterns()).unwrap_or_default())
             .is_match(line)
-    }
-
-    /// What the rule whose message this is says of the failure.
-    pub(super) fn cause_and_stage(&self, line: &str) -> Option<(Cause, Stage)> {
-        let has_message =
-            |rule: &&Arc<Rule>| rule.specific_signatures().any(|pattern| pattern.is_match(line));
-        let manifest = &self.rules.iter().find(has_message)?.manifest;
-        let cause = match manifest.kind {
-            Kind::Crash | Kind::Hang => Cause::Crash,
-            Kind::Limit | Kind::LateError => Cause::Limit,
-        };
-        Some((cause, manifest.stage))
     }
 
     /// The rules that explain a failure, and fit what the log says of the stage, the release and

@@ -79,13 +79,19 @@ impl Rule {
 
     /// Empty for a rule that was never verified.
     pub fn evidence(&self) -> Result<Evidence, LoadError> {
-        Evidence::parse(self.folder.file(FILE_NAME).unwrap_or_default()).map_err(|(at, why)| {
-            self.folder.error(
-                FILE_NAME,
-                at,
-                format!("{why}; delete this file, and run `deice rules verify`"),
-            )
-        })
+        let mut evidence = Evidence::parse(self.folder.file(FILE_NAME).unwrap_or_default())
+            .map_err(|(at, why)| {
+                self.folder.error(
+                    FILE_NAME,
+                    at,
+                    format!("{why}; delete this file, and run `deice rules verify`"),
+                )
+            })?;
+        // The rule's kind, or the names of causes, may have changed since a compile was recorded.
+        for outcome in evidence.files.values_mut().flat_map(|record| record.outcomes.values_mut()) {
+            *outcome = outcome.clone().as_rules_know_it(|line| self.signed(line));
+        }
+        Ok(evidence)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use regex::Regex;
 
-use super::{Kind, Rule};
-use crate::toolchain::{Cause, Message, Outcome, Signal, Stage};
+use super::{Kind, Rule, Rules};
+use crate::toolchain::{Cause, Message, Outcome, Signal, Signed, Stage};
 
 /// Wordings that many bugs share.
 const COMMON: &str = "Segmentation fault; Illegal instruction; Floating point exception; Aborted; \
@@ -38,6 +38,13 @@ pub enum Explanation {
     Specific,
 }
 
+impl Rules {
+    /// Of the first rule whose own message the line is.
+    pub fn signed(&self, line: &str) -> Option<Signed> {
+        self.iter().find_map(|rule| rule.signed(line))
+    }
+}
+
 impl Rule {
     fn signatures(&self) -> &[Signature] {
         self.signatures.get_or_init(|| {
@@ -55,6 +62,18 @@ impl Rule {
             .iter()
             .filter(|signature| !signature.is_common)
             .map(|signature| &signature.pattern)
+    }
+
+    /// `None` unless the line is this rule's own message.
+    pub fn signed(&self, line: &str) -> Option<Signed> {
+        let found = self.specific_signatures().find_map(|pattern| pattern.find(line))?;
+        let stage = self.manifest.stage;
+        let cause = match self.manifest.kind {
+            Kind::Limit => Cause::Limit,
+            Kind::LateError if matches!(stage, Stage::Ptxas | Stage::Nvlink) => Cause::Limit,
+            Kind::Crash | Kind::Hang | Kind::LateError => Cause::Crash,
+        };
+        Some(Signed { cause, stage, starts_line: found.start() == 0 })
     }
 
     pub fn explains(&self, symptoms: &Symptoms) -> Explanation {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Signal, wordings};
+use super::{Signal, Signed, wordings};
 use crate::text::pattern;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,6 +89,17 @@ impl Outcome {
                 }
             }
         })
+    }
+
+    /// With the cause that a rule gives its own message, as in a log.
+    pub fn as_rules_know_it(mut self, of_rule: impl Fn(&str) -> Option<Signed>) -> Self {
+        if let Self::Fails(Failure { cause, key_line }) = &mut self
+            && !cause.is_stall()
+            && let Some(signed) = of_rule(key_line)
+        {
+            *cause = wordings::cause_of(key_line, Some(signed.cause)).unwrap_or(*cause);
+        }
+        self
     }
 
     pub fn failure(&self) -> Option<&Failure> {

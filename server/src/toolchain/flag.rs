@@ -67,16 +67,22 @@ impl<'a> Flag<'a> {
         words.map(|word| word.trim_matches('"')).filter(|word| !word.is_empty()).collect()
     }
 
-    /// The macros and header paths that it hands to the host compiler, as nvcc's own flags.
-    pub fn for_preprocessor(&self) -> Vec<String> {
-        if !self.has_role(Role::ForHostCompiler) {
-            return Vec::new();
-        }
-        let mut words = Vec::new();
-        for word in self.tool_words() {
+    /// The macros and header paths that some arguments hand to the host compiler, as nvcc's own
+    /// flags. An option and its value may come in two uses of `-Xcompiler`.
+    pub fn for_preprocessor(arguments: &[String]) -> Vec<String> {
+        let forwarded = Flag::all(arguments).filter(|flag| flag.has_role(Role::ForHostCompiler));
+        let mut words: Vec<String> = Vec::new();
+        for word in forwarded.flat_map(|flag| flag.tool_words()) {
+            // After one of gcc's options, `/Data` is a path.
+            let is_msvcs = ["/D", "/U", "/I"].iter().any(|option| word.starts_with(option))
+                && !words.last().is_some_and(|last| {
+                    matches!(last.as_str(), "-B" | "--sysroot")
+                        || last.starts_with("-i")
+                        || takes_value(last)
+                });
             if let Some(folder) = word.strip_prefix("-isystem").filter(|rest| !rest.is_empty()) {
                 words.extend(["-isystem".to_owned(), folder.to_owned()]);
-            } else if ["/D", "/U", "/I"].iter().any(|msvc_option| word.starts_with(msvc_option)) {
+            } else if is_msvcs {
                 words.push(word.replacen('/', "-", 1));
             } else {
                 words.push(word.to_owned());

@@ -89,8 +89,7 @@ impl Flags {
         let mut flags =
             Flags { arguments: arguments.to_vec(), folder: folder.to_owned(), ..Flags::default() };
         // nvcc puts these before its own macros and folders, wherever they stand.
-        let forwarded: Vec<String> =
-            Flag::all(arguments).flat_map(|flag| flag.for_preprocessor()).collect();
+        let forwarded: Vec<String> = Flag::for_preprocessor(arguments);
         for flag in Flag::all(&forwarded) {
             flags.take(&flag)?;
         }

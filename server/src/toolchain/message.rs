@@ -37,7 +37,7 @@ pub struct Message {
 
 impl Message {
     /// `of_rule` gives the cause and the stage of a line that only a rule knows.
-    pub fn of(line: &str, of_rule: impl Fn(&str) -> Option<(Cause, Stage)>) -> Option<Self> {
+    pub fn of(line: &str, of_rule: impl Fn(&str) -> Option<Signed>) -> Option<Self> {
         let line = without_label(line);
         let mut message =
             Self::of_dead_program(line).or_else(|| diagnostic(line, of_rule(line)))?;
@@ -175,32 +175,34 @@ fn is_quotation(before: &str) -> bool {
     pattern!(r#"["'`] ?$|(?:^|\s)(?://|/\*|\*|#|echo|grep) "#).is_match(before)
 }
 
-/// Who printed a line that has no known shape, but a rule's signature.
-fn speaker_of_signed(line: &str) -> Option<Speaker> {
+/// What a rule says of a line that has one of its own signatures.
+#[derive(Clone, Copy)]
+pub struct Signed {
+    pub cause: Cause,
+    pub stage: Stage,
+    /// The signature matches from the line's first character.
+    pub starts_line: bool,
+}
+
+/// Who printed a line that has no known shape, but a rule's signature. `None` if it only seems to
+/// quote those words, as a line of source or a test's message may.
+fn speaker_of_signed(line: &str, signed: Signed) -> Option<Speaker> {
     let rest = Place::split(line).1;
-    if !wordings::can_tell(line, Cause::Crash)
-        || is_quotation(rest.trim_end_matches(['"', '\'', '`']))
-    {
-        return None;
+    let is_error = pattern!(r"^(?:[\w+-]+:? +){0,2}(?i:error|fatal)\b").is_match(rest);
+    if is_error || rest.starts_with(&format!("{}:", signed.stage.name())) {
+        return Some(Speaker::Nvcc);
     }
-    let is_error = pattern!(r"^(?i:(?:fatal |internal )?error|fatal)\b").is_match(rest);
-    Some(if is_error { Speaker::Nvcc } else { Speaker::Unknown })
+    signed.starts_line.then_some(Speaker::Unknown)
 }
 
 /// An error in a compiler's own words.
-fn diagnostic(line: &str, of_rule: Option<(Cause, Stage)>) -> Option<Message> {
-    let (speaker, mut stage) = match wordings::speaker(line) {
-        Some(known) => known,
-        None => (of_rule.and_then(|_| speaker_of_signed(line))?, of_rule.map(|(_, stage)| stage)),
+fn diagnostic(line: &str, signed: Option<Signed>) -> Option<Message> {
+    let (speaker, mut stage) = match (wordings::speaker(line), signed) {
+        (Some(known), _) => known,
+        (None, Some(signed)) => (speaker_of_signed(line, signed)?, Some(signed.stage)),
+        (None, None) => return None,
     };
-    let cause = match wordings::gravest(&[line]).filter(|reading| reading.cause != Cause::Rejected)
-    {
-        // Of the errors that come late in a compile, only those that a rule knows are ours to
-        // explain.
-        Some(reading) if reading.is_late_error && of_rule.is_none() => return None,
-        Some(reading) => reading.cause,
-        None => of_rule?.0,
-    };
+    let cause = wordings::cause_of(line, signed.map(|signed| signed.cause))?;
     // Only cudafe++ has the part of the front end that writes C++ back out.
     if line.contains("cp_gen_be.c") {
         stage = Some(Stage::Cudafe);

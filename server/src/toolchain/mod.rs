@@ -32,7 +32,7 @@ pub use failure::{Cause, Failure, Outcome, Place, portable};
 pub use flag::{Flag, options_file_words, takes_value};
 pub use flags::Flags;
 pub use host::Host;
-pub use message::{Message, Speaker, arch_in, compiled_file, is_host_compiler};
+pub use message::{Message, Signed, Speaker, arch_in, compiled_file, is_host_compiler};
 pub use opt_level::OptLevel;
 pub use option_table::{NvccOption, Role};
 pub use pass::{Pass, Side};
@@ -42,7 +42,7 @@ pub use script::{Script, ScriptLine, Step};
 pub use signal::Signal;
 pub use stage::Stage;
 pub use symbols::{demangled, unqualified};
-pub use wordings::is_disk_full;
+pub use wordings::{depends_on_optimiser, is_disk_full, may_have_known_speaker};
 
 /// One way in which a file is built.
 #[derive(Clone, Debug, Default, PartialEq)]

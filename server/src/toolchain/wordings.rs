@@ -94,9 +94,35 @@ pub(super) fn gravest<'a>(lines: &[&'a str]) -> Option<Reading<'a>> {
     None
 }
 
+/// What one line says, given what a rule that has it as its own message says. The rule decides
+/// where the table knows no more than that the line is an error. `None` for an ordinary error, and
+/// for a late one that no rule knows.
+pub(super) fn cause_of(line: &str, of_rule: Option<Cause>) -> Option<Cause> {
+    match gravest(&[line]) {
+        Some(reading) if reading.cause != Rejected && !reading.is_late_error => Some(reading.cause),
+        _ => of_rule.filter(|&cause| can_tell(line, cause)),
+    }
+}
+
+/// Whether it is a limit that another optimisation level may keep to. Registers are the
+/// optimiser's choice, and so are the copies of an asm statement that define one name twice.
+pub fn depends_on_optimiser(line: &str) -> bool {
+    pattern!("Register allocation|regcount|Duplicate definition").is_match(line)
+}
+
+/// A quick test that every line passes whose speaker the table knows.
+pub fn may_have_known_speaker(line: &str) -> bool {
+    fn all_unanchored() -> String {
+        let with_speaker = WORDINGS.iter().filter(|(tells, _)| matches!(tells, Who(..) | Both(..)));
+        let texts = with_speaker.map(|(_, text)| text.trim_start_matches('^').replace("|^", "|"));
+        texts.collect::<Vec<_>>().join("|").replace("{place}?", "").replace("{place}", "")
+    }
+    pattern!(&all_unanchored()).is_match(line)
+}
+
 /// A warning is no failure, and the user's own words in an assertion or an `#error` may say
 /// anything.
-pub(super) fn can_tell(line: &str, cause: Cause) -> bool {
+fn can_tell(line: &str, cause: Cause) -> bool {
     let worded = pattern!(concat!(
         r"(?:\(\d+\)|:\d+) ?: (?:(warning|remark|note)\b",
         r"|(?:catastrophic |fatal )?error(?: #\S+)?: (?:static assertion failed|#error))"

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::confirm::{Confirmation, confirm_first, with_true_lines};
 use super::copies::{Copies, Sources, Texts};
@@ -16,7 +16,7 @@ use super::runner::{Build, Runner};
 use crate::check::Finding;
 use crate::disk::canonical;
 use crate::driver::{Cancel, Invocation};
-use crate::rules::RuleFolder;
+use crate::rules::{RuleFolder, Rules};
 use crate::triage::locate::calibrated_probe;
 
 /// With this many compiles, a crash that comes in one run of ten is found nine times in ten.
@@ -28,6 +28,8 @@ pub struct Request<'a> {
     /// The ways in which one file is compiled. The first that fails is investigated.
     pub invocations: &'a [Invocation],
     pub sources: &'a dyn Sources,
+    /// For their signatures.
+    pub rules: &'a Rules,
     /// What the rules predict for the invocation with this index.
     pub findings: &'a dyn Fn(usize, &Build) -> Result<Vec<Finding>>,
     /// What to write if the compiler breaks down.
@@ -46,6 +48,7 @@ pub fn triage(
     cancel: &Cancel,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<(Triage, Option<Result<Written>>)> {
+    ensure!(!request.invocations.is_empty(), "there is no invocation to triage");
     let monitor = Monitor::new(options.limits, options.jobs, cancel, progress);
     monitor.begin("Confirming");
     let mut runners = Vec::new();
@@ -56,6 +59,7 @@ pub fn triage(
             Copies::gather(request.sources, &path, &build.flags)?,
             build,
             &monitor,
+            request.rules,
         ));
     }
     let (index, confirmation) = first_failure(request.sources, &mut runners, options)?;

@@ -13,6 +13,7 @@ use super::copies::{Copies, Sources, Texts};
 use super::monitor::Monitor;
 use super::verdict::Verdict;
 use crate::driver::{Invocation, Limits, Run, ScratchFolder, ensure_room, toolkits};
+use crate::rules::Rules;
 use crate::sync::lock;
 use crate::toolchain::{Flags, Release, Script, Sourced, Step, Target, is_disk_full};
 
@@ -54,6 +55,8 @@ const CANNOT_WRITE: &str =
 pub struct Runner<'a> {
     pub copies: Copies,
     pub monitor: &'a Monitor<'a>,
+    /// Some messages are known only to a rule.
+    pub rules: &'a Rules,
     /// The user's own build.
     pub build: Build,
     idle: Mutex<Vec<WorkDir>>,
@@ -90,8 +93,8 @@ impl WorkDir {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(copies: Copies, build: Build, monitor: &'a Monitor<'a>) -> Self {
-        Self { copies, monitor, build, idle: Mutex::default() }
+    pub fn new(copies: Copies, build: Build, monitor: &'a Monitor<'a>, rules: &'a Rules) -> Self {
+        Self { copies, monitor, rules, build, idle: Mutex::default() }
     }
 
     pub fn add_copy(&mut self, sources: &dyn Sources, header: &Path) -> Result<()> {
@@ -125,7 +128,10 @@ impl<'a> Runner<'a> {
     /// Compiles the whole file, as the user's build would. A stage may take `cpu`.
     pub fn compile(&self, work_dir: &WorkDir, build: &Build, cpu: Duration) -> Result<Verdict> {
         self.monitor.count_run();
-        Ok(Verdict::of(self.run(work_dir, self.nvcc(build, &["-v", "--resource-usage"]), cpu)?))
+        Ok(Verdict::of(
+            self.run(work_dir, self.nvcc(build, &["-v", "--resource-usage"]), cpu)?,
+            self.rules,
+        ))
     }
 
     /// The steps of a build, with warnings off: code that is cut down has many, and `-Werror` would
@@ -154,11 +160,11 @@ impl<'a> Runner<'a> {
             }
             let run = self.run(work_dir, invocation, cpu)?;
             if !run.has_succeeded() {
-                return Ok(Verdict::of(run));
+                return Ok(Verdict::of(run, self.rules));
             }
             last = Some(run);
         }
-        last.map(Verdict::of).context("there is no step to run")
+        last.map(|run| Verdict::of(run, self.rules)).context("there is no step to run")
     }
 
     fn nvcc(&self, build: &Build, extra: &[&str]) -> Invocation {

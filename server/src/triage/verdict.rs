@@ -4,9 +4,11 @@ use regex::Captures;
 
 use super::copies::with_users_paths;
 use crate::driver::{Run, StepRun};
-use crate::rules::Symptoms;
+use crate::rules::{Rules, Symptoms};
 use crate::text::pattern;
-use crate::toolchain::{Arch, Cause, Failure, Message, Outcome, Place, Signal, Stage, unqualified};
+use crate::toolchain::{
+    Arch, Cause, Failure, Message, Outcome, Place, Signal, Stage, depends_on_optimiser, unqualified,
+};
 
 #[derive(Clone, Debug)]
 pub struct Verdict {
@@ -21,9 +23,10 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    pub fn of(mut run: Run) -> Self {
+    pub fn of(mut run: Run, rules: &Rules) -> Self {
         run.messages = with_users_paths(&run.messages);
-        let (outcome, signal) = (run.outcome(), run.signal());
+        let (outcome, signal) =
+            (run.outcome().as_rules_know_it(|line| rules.signed(line)), run.signal());
         let mut verdict = Self {
             outcome,
             tool: None,
@@ -80,12 +83,9 @@ impl Verdict {
         self.cause().map_or("ok", Cause::name)
     }
 
-    /// Whether it is a limit that holds however the code is optimised. Registers are the
-    /// optimiser's choice, and so are the copies of an asm statement that define one name twice.
+    /// Whether it is a limit that holds however the code is optimised.
     pub fn is_hard_limit(&self) -> bool {
-        self.cause() == Some(Cause::Limit)
-            && !pattern!("Register allocation|regcount|Duplicate definition")
-                .is_match(self.key_line())
+        self.cause() == Some(Cause::Limit) && !depends_on_optimiser(self.key_line())
     }
 
     /// The tool, if it is one of NVIDIA's stages.

@@ -127,7 +127,9 @@ impl Workspace {
             check::check(&file, targets, &setup.rules, &*self.sources)
         }));
         self.sources.files.release_after_check(path);
-        Ok(checked.unwrap_or_else(|_| Report::of_panic(path)))
+        let mut report = checked.unwrap_or_else(|_| Report::of_panic(path));
+        self.withhold_fixes_in_dependencies(&mut report, targets);
+        Ok(report)
     }
 
     /// Checks files in parallel. A header is checked on its own only if none of the other files

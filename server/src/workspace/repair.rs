@@ -9,9 +9,10 @@ use rustc_hash::FxHashMap;
 
 use super::{Workspace, is_header};
 use crate::check::{Finding, Report, Severity};
-use crate::disk::{Update, write_files};
-use crate::rules::fixes::{Change, Fix};
+use crate::disk::{Update, canonical, write_files};
+use crate::rules::fixes::{Change, Fix, Withheld};
 use crate::text::{self, Edit, Source};
+use crate::toolchain::Target;
 
 /// Fixes that keep making work for each other are a bug in a rule, and must still end. A round is
 /// idle if it leaves no fewer findings than some round before it.
@@ -32,6 +33,24 @@ pub struct Repair {
 }
 
 impl Workspace {
+    /// A header outside the project that comes by `-isystem` is somebody else's.
+    pub(super) fn withhold_fixes_in_dependencies(&self, report: &mut Report, targets: &[Target]) {
+        let is_dependency = |file: &Path| {
+            let flags = targets.iter().filter_map(Target::flags);
+            let mut folders = flags.flat_map(|flags| &flags.system_include_dirs);
+            !self.setups.is_in_project(file)
+                && folders.any(|folder| file.starts_with(canonical(folder)))
+        };
+        let edits_dependency =
+            |fix: &mut Fix| fix.edits().iter().any(|edit| is_dependency(edit.span.path()));
+        for finding in &mut report.findings {
+            for fix in finding.fixes.extract_if(.., edits_dependency) {
+                let reason = "it would edit a library's header, which comes by `-isystem`".into();
+                finding.withheld.push(Withheld { title: fix.title, reason });
+            }
+        }
+    }
+
     /// Fixes warnings and errors, never what is only an info. Nothing is written, and this
     /// workspace is unchanged.
     pub fn repair(&self, paths: &[PathBuf], allow_unsafe: bool) -> Result<Repair> {

@@ -199,9 +199,11 @@ impl Written {
 }
 
 fn charset(label: &str) -> Result<Charset, String> {
-    let charset = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
+    // UTF-16 needs no setting, and is known only by its byte-order mark.
+    let charset = encoding_rs::Encoding::for_label(label.as_bytes())
+        .filter(|charset| charset.is_ascii_compatible());
     charset.ok_or_else(|| {
-        format!("`{label}` is not an encoding; write one like shift_jis, gbk or windows-1252")
+        format!("`{label}` is not an encoding that can be named; write one like shift_jis, gbk or windows-1252")
     })
 }
 

@@ -29,6 +29,8 @@ fn cases() -> Vec<(String, &'static str, bool)> {
         (overflowing_if("#ifndef SMALL"), "-c --options-file quirks.rsp", false),
         (overflowing_if(tuned), "-c --system-include=library", false),
         (overflowing_if(tuned), "-c -Xcompiler -Ilibrary", false),
+        (overflowing_if("#ifndef SMALL"), "-c -Xcompiler -D -Xcompiler SMALL", false),
+        (overflowing_if("#ifdef ata"), "-c -Xcompiler -B,/Data", false),
         (overflowing_if("#ifdef __CUDACC__"), "-c -x c++", false),
         (overflowing_if("#ifndef __CUDACC_DEBUG__"), "-c -G", false),
         (overflowing_if("#ifndef __CUDACC_DEBUG__"), "-c -G --dopt on", true),
@@ -95,4 +97,18 @@ fn a_logs_command_keeps_the_long_forms_of_its_flags() {
                -Xcompiler -fPIC,-DB -c k.cu\nnvcc error   : 'ptxas' died due to signal 11\n";
     let run = Project::with(&[("build.log", log), ("k.cu", "")]).run("log build.log");
     run.expect(1, "-- -DB -G --dopt=on --define-macro A -Iinc").expect(1, "`-Xptxas -O2`");
+}
+
+#[test]
+fn a_librarys_header_gets_its_finding_and_no_edit() {
+    let files = [
+        ("app/deice.toml", ""),
+        ("app/k.cu", "#include <lib.h>\n"),
+        ("third/lib.h", NAMED_OPERAND),
+    ];
+    let project = Project::with(&files);
+    let mut command = project.command("check --fix --cuda 12.8 -- -isystem ../third");
+    crate::project::Run::of(command.current_dir(project.path("app")))
+        .expect(1, "a library's header");
+    assert_eq!(project.read("third/lib.h"), NAMED_OPERAND);
 }

@@ -17,6 +17,7 @@ use super::{Log, NoteKind, Signatures, names, toolkit};
 use crate::text::{clipped, pattern};
 use crate::toolchain::{
     Arch, Message, Release, ScriptLine, Speaker, Stage, arch_in, compiled_file, is_disk_full,
+    may_have_known_speaker,
 };
 
 const MAX_STREAMS: usize = 64;
@@ -154,8 +155,9 @@ impl<'a> Reader<'a> {
         if is_quoted {
             return;
         }
-        let may_be_trouble =
-            pattern!(SIGNS_OF_TROUBLE).is_match(text) || self.signatures.has_specific(text);
+        let may_be_trouble = pattern!(SIGNS_OF_TROUBLE).is_match(text)
+            || may_have_known_speaker(text)
+            || self.signatures.has_specific(text);
         if may_be_trouble && self.take_trouble(line) {
             return;
         }
@@ -188,7 +190,7 @@ impl<'a> Reader<'a> {
         if let Some(event) = Event::of_failure(line.text) {
             self.take_event(event, line);
         } else if let Some(message) =
-            Message::of(line.text, |text| self.signatures.cause_and_stage(text))
+            Message::of(line.text, |text| self.signatures.rules.signed(text))
         {
             self.take_message(message);
         } else if event::is_step_killed(line.text) {

@@ -31,7 +31,7 @@ pub fn observe(
     censor: &Censor,
 ) -> Result<Observed> {
     let copies = Copies::alone(Source::new(REPRODUCER, reproducer, Encoding::Utf8));
-    let runner = Runner::new(copies, build.clone(), original.runner.monitor);
+    let runner = Runner::new(copies, build.clone(), original.runner.monitor, original.runner.rules);
     let script = runner.script(build)?;
     let version = |program: &str| {
         let question = Step { words: vec![program.into(), "--version".into()] };
