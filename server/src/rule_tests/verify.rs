@@ -130,6 +130,6 @@ impl<'a> Verifier<'a> {
         let outcome = compiler
             .compile(source, &self.headers, &specimen.flags)
             .with_context(|| self.rule.folder.path_of(&specimen.path).display().to_string())?;
-        Ok(Some(outcome.as_rules_know_it(|line| self.rule.signed(line))))
+        Ok(Some(outcome.with_cause_from_rules(|line| self.rule.signed(line))))
     }
 }

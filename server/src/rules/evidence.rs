@@ -89,7 +89,7 @@ impl Rule {
             })?;
         // The rule's kind, or the names of causes, may have changed since a compile was recorded.
         for outcome in evidence.files.values_mut().flat_map(|record| record.outcomes.values_mut()) {
-            *outcome = outcome.clone().as_rules_know_it(|line| self.signed(line));
+            *outcome = outcome.clone().with_cause_from_rules(|line| self.signed(line));
         }
         Ok(evidence)
     }

@@ -92,7 +92,7 @@ impl Outcome {
     }
 
     /// With the cause that a rule gives its own message, as in a log.
-    pub fn as_rules_know_it(mut self, of_rule: impl Fn(&str) -> Option<Signed>) -> Self {
+    pub fn with_cause_from_rules(mut self, of_rule: impl Fn(&str) -> Option<Signed>) -> Self {
         if let Self::Fails(Failure { cause, key_line }) = &mut self
             && !cause.is_stall()
             && let Some(signed) = of_rule(key_line)

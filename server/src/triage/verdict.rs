@@ -26,7 +26,7 @@ impl Verdict {
     pub fn of(mut run: Run, rules: &Rules) -> Self {
         run.messages = with_users_paths(&run.messages);
         let (outcome, signal) =
-            (run.outcome().as_rules_know_it(|line| rules.signed(line)), run.signal());
+            (run.outcome().with_cause_from_rules(|line| rules.signed(line)), run.signal());
         let mut verdict = Self {
             outcome,
             tool: None,
