@@ -3,10 +3,11 @@
  (#link? @declaration function)
  (#link? @declaration declared-name @finding)
  (#link? @declarator descendant @finding)
+ ; Asked before the instances too, so that a small array has no call followed.
+ (#type? @finding "\\[\\]$")
  (#not-measure? @finding scalars "<" 32768)
  (#is? @list nonzero-constants)
  (#is? @declaration emitted)
- (#type? @finding "\\[\\]$")
  (#measure? @finding scalars ">=" 32768)
  (#is? @list nonzero-constants)
  (#is? @finding used))

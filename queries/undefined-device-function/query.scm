@@ -1,3 +1,3 @@
-((function_definition) @function
+([(function_definition) (lambda_expression)] @function
  (#is? @function emitted)
  (#link? @function undefined-call @finding))

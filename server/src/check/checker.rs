@@ -7,10 +7,12 @@ use rustc_hash::FxHashSet;
 use super::finding::Hit;
 use super::suppression::Suppressions;
 use super::{Finding, Owner, Report};
-use crate::facts::{Program, Witness, functions, unroll_pragma};
+use crate::facts::{Doubt, Program, Witness, functions, unroll_pragma};
 use crate::rules::fixes::{self, Project, Rewrite};
-use crate::rules::{Affected, CandidateItems, Match, Matches, Rule, RuleSearch, Rules, Unsettled};
-use crate::syntax::budget::{Budget, Cut};
+use crate::rules::{
+    Affected, Match, Matches, Rule, RuleSearch, Rules, Selection, Unsettled, triggered_items,
+};
+use crate::syntax::budget::Budget;
 use crate::syntax::{Gap, GapKind, Item, Node, Qualifier};
 use crate::text::Span;
 use crate::toolchain::Pass;
@@ -39,56 +41,63 @@ impl<'a, 'b> Checker<'a, 'b> {
         for gap in &unit.gaps {
             self.report.add_gap(gap.clone());
         }
-        // The build stops at an `#error`, so either this target is never built or we lack one of
-        // its macros.
-        if let Some(error) = unit.error.clone() {
-            self.report.add_gap(Gap::new(
-                GapKind::Preprocessor,
-                error,
-                "this `#error` is reached; give the build's -D and -arch flags",
-            ));
-        }
-        let searches = rules.iter().flat_map(|rule| {
-            rule.manifest.affected.iter().map(move |affected| RuleSearch { rule, affected })
-        });
-        let applies = |&RuleSearch { rule, affected }: &RuleSearch| {
-            passes.iter().any(|&pass| affected.applies(rule.manifest.stage, pass).is_some())
-                && rule.has_needed_words(unit)
-        };
-        let searches: Vec<RuleSearch> = searches.filter(applies).collect();
-        let mut candidate_items = budget.share(|| CandidateItems::new(self.program, &searches));
-        match &mut candidate_items {
-            Some(candidate_items) => {
-                for (index, &search) in searches.iter().enumerate() {
-                    let program = self.program;
-                    self.run(
-                        search,
-                        || candidate_items.take(program, index, search.rule),
-                        passes,
-                        budget,
-                    );
+        let searches = self.searches(rules, passes);
+        match budget.share(|| triggered_items(self.program, &searches)) {
+            Some(triggered) => {
+                for (&search, items) in searches.iter().zip(triggered) {
+                    self.run(search, items, passes, budget);
                 }
             }
             None => self.note_out_of_steps(None),
         }
-        let incomplete =
-            candidate_items.map(|candidate_items| candidate_items.incomplete).unwrap_or_default();
-        if budget.share(|| self.note_coverage(&incomplete)).is_none() {
+        if budget.share(|| self.note_coverage()).is_none() {
             self.note_out_of_steps(None);
         }
+    }
+
+    /// The tables of the rules that hit one of the passes.
+    fn searches(&self, rules: &'a Rules, passes: &[Pass]) -> Vec<RuleSearch<'a>> {
+        let mut searches = Vec::new();
+        for rule in rules.iter() {
+            for affected in &rule.manifest.affected {
+                let hits =
+                    passes.iter().filter_map(|&pass| affected.applies(rule.manifest.stage, pass));
+                let lacks_arch =
+                    hits.map(|unsettled| unsettled.arch && affected.names_archs()).min();
+                if let Some(lacks_arch) = lacks_arch
+                    && rule.has_needed_words(self.program.unit())
+                {
+                    searches.push(RuleSearch { rule, affected, lacks_arch });
+                }
+            }
+        }
+        searches
     }
 
     fn run(
         &mut self,
         search: RuleSearch<'a>,
-        items: impl FnOnce() -> Vec<&'a Item>,
+        triggered: Vec<&'a Item>,
         passes: &[Pass],
         budget: &Budget,
     ) {
         let _span = tracing::trace_span!("rule", name = search.rule.name()).entered();
         let (mut matches, mut current_item) = (Matches::default(), None);
         let finished = budget.share(|| {
-            for item in items() {
+            let Selection { items, incomplete, stopped_at } =
+                search.select(self.program, triggered);
+            for item in incomplete {
+                self.examine(item);
+            }
+            if let Some(span) = stopped_at {
+                self.add_undecided(
+                    search.rule,
+                    span.start(),
+                    GapKind::Undecided,
+                    "the file has more template instances than are followed",
+                );
+            }
+            for item in items {
                 current_item = Some(item);
                 search.rule.find_matches(self.program, item, search.affected, &mut matches);
             }
@@ -97,7 +106,15 @@ impl<'a, 'b> Checker<'a, 'b> {
             self.note_out_of_steps(current_item);
         }
         let finished = budget.share(|| {
-            self.add_undecided(search.rule, &matches.undecided);
+            for &(node, cut) in matches.undecided.iter().filter(|_| !search.lacks_arch) {
+                let (kind, why) = match cut {
+                    Some(cut) => {
+                        (GapKind::Limit, format!("the code passes the limit on {}", cut.subject()))
+                    }
+                    None => (GapKind::Undecided, "a size or a value is not known".to_owned()),
+                };
+                self.add_undecided(search.rule, underlined_span(node).start(), kind, &why);
+            }
             self.add_all(search, matches.found, passes);
         });
         if finished.is_none() {
@@ -115,29 +132,17 @@ impl<'a, 'b> Checker<'a, 'b> {
         self.report.add_gap(Gap::new(GapKind::Limit, place, reason));
     }
 
-    /// One gap for each file, since a template library can pass a limit on every line.
-    fn add_undecided(&mut self, rule: &Rule, undecided: &[(Node, Cut)]) {
-        let (name, mut files) = (rule.name(), FxHashSet::default());
-        for (node, cut) in undecided {
-            let span = node.span().start();
-            if self.suppressions.cover(self.program.unit(), name, &span)
-                || !files.insert(span.path().to_owned())
-            {
-                continue;
-            }
-            let reason = format!(
-                "`{name}` was not decided here, nor perhaps further on: \
-                 the code passes the limit on {}",
-                cut.subject()
-            );
-            let gap = Gap::new(GapKind::Limit, span, reason);
+    fn add_undecided(&mut self, rule: &Rule, span: Span, kind: GapKind, why: &str) {
+        let (name, unit) = (rule.name(), self.program.unit());
+        if !self.suppressions.cover(unit, name, &span) {
+            let gap = Gap::new(kind, span, format!("`{name}` was not decided here: {why}"));
             self.report.add_gap(Gap { rule: Some(name.into()), ..gap });
         }
     }
 
     fn add_all(
         &mut self,
-        RuleSearch { rule, affected }: RuleSearch<'a>,
+        RuleSearch { rule, affected, .. }: RuleSearch<'a>,
         mut matches: Vec<Match<'a>>,
         passes: &[Pass],
     ) {
@@ -149,7 +154,7 @@ impl<'a, 'b> Checker<'a, 'b> {
         };
         let hits: Vec<Hit> = passes.iter().filter_map(hit).collect();
         matches.sort_by_key(|found| {
-            (is_doubtful(found), found.finding().map(|at| at.node.range().start))
+            (doubt_of(found), found.finding().map(|at| at.node.range().start))
         });
         let mut seen = FxHashSet::default();
         for found in &matches {
@@ -170,12 +175,20 @@ impl<'a, 'b> Checker<'a, 'b> {
 
     fn add(&mut self, rule: &Arc<Rule>, affected: &Affected, found: &Match<'a>, hits: &[Hit]) {
         let Some(node) = found.finding().map(|at| at.node) else { return };
-        let branch = is_doubtful(found) || self.program.unit().error.is_some();
-        // Code under an unknown `#if` is most likely there to suit the unknown architecture.
-        let hits =
-            hits.iter().filter(|hit| !(branch && hit.unsettled.arch && affected.names_archs()));
+        let doubt = doubt_of(found);
+        // The build stops at an `#error` before it gets to anything else.
+        let branch = doubt == Doubt::Branch || self.program.unit().error.is_some();
+        let reach = doubt == Doubt::NotFollowed;
+        // Code under an unknown condition is most likely there to suit the unknown architecture.
+        let hits = hits
+            .iter()
+            .filter(|hit| !((branch || reach) && hit.unsettled.arch && affected.names_archs()));
         let hits: Vec<Hit> = hits
-            .map(|hit| Hit { unsettled: Unsettled { branch, ..hit.unsettled }, ..hit.clone() })
+            .map(|hit| Hit {
+                unsettled: Unsettled { branch, reach, ..hit.unsettled },
+                is_estimate: doubt == Doubt::Estimate,
+                ..hit.clone()
+            })
             .collect();
         let span = underlined_span(node);
         if hits.is_empty() || self.suppressions.cover(self.program.unit(), rule.name(), &span) {
@@ -215,9 +228,9 @@ impl<'a, 'b> Checker<'a, 'b> {
         }
     }
 
-    fn note_coverage(&mut self, incomplete: &[&Item]) {
+    fn note_coverage(&mut self) {
         let unit = self.program.unit();
-        for item in incomplete.iter().copied().chain(unit.main_items()) {
+        for item in unit.main_items() {
             self.examine(item);
         }
         for item in unit.items_mentioning("__global__").filter(|item| item.text.contains('{')) {
@@ -226,23 +239,12 @@ impl<'a, 'b> Checker<'a, 'b> {
                 self.report.add_kernel(&mark.span, item.gap().is_none());
             }
         }
-
-        if self.program.has_skipped_instances() {
-            let reason = "this file instantiates more templates than are followed; some \
-                instantiations were not checked";
-            self.report.add_gap(Gap::new(GapKind::Templates, self.start_of_file(), reason));
-        } else if let Some(cut) = self.program.cut_in_graph() {
-            let reason = format!(
-                "some calls were not followed: this file passes the limit on {}",
-                cut.subject()
-            );
-            self.report.add_gap(Gap::new(GapKind::Limit, self.start_of_file(), reason));
-        }
     }
 }
 
-fn is_doubtful(found: &Match) -> bool {
-    found.doubtful || found.finding().is_some_and(|at| at.node.is_doubtful())
+fn doubt_of(found: &Match) -> Doubt {
+    let is_conditional = found.finding().is_some_and(|at| at.node.is_doubtful());
+    if is_conditional { Doubt::Branch } else { found.doubt }
 }
 
 /// The span to underline. A loop is marked from its pragma to the end of its header, and any long

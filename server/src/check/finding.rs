@@ -41,6 +41,8 @@ pub struct Hit {
     /// apart.
     pub arch: Option<Arch>,
     pub unsettled: Unsettled,
+    /// A size rests on what the optimiser or a library usually does.
+    pub is_estimate: bool,
     /// What the rule needs besides the release, for the message of an unsettled hit.
     pub conditions: Vec<String>,
 }
@@ -57,6 +59,7 @@ impl Hit {
                 _ => code.ptx,
             }),
             unsettled,
+            is_estimate: false,
             conditions: if unsettled.arch || unsettled.flags {
                 affected.conditions()
             } else {
@@ -122,7 +125,11 @@ impl Finding {
     pub fn severity(&self) -> Severity {
         match (self.hits.iter().any(Hit::is_certain), self.rule.manifest.kind) {
             (false, _) => Severity::Info,
-            (true, Kind::Limit) => self.level.unwrap_or(Severity::Error),
+            (true, Kind::Limit)
+                if self.hits.iter().any(|hit| hit.is_certain() && !hit.is_estimate) =>
+            {
+                self.level.unwrap_or(Severity::Error)
+            }
             (true, _) => self.level.unwrap_or(Severity::Warning),
         }
     }
@@ -188,21 +195,24 @@ impl Finding {
         };
         let conditions: String =
             conditions.iter().map(|condition| format!(", {condition}")).collect();
-        let (for_release, for_flags) = match audience {
+        let (for_release, for_flags, for_reach) = match audience {
             Audience::Terminal => (
                 "give the release with --cuda or `cuda` in deice.toml",
                 "give nvcc's flags after `--` or as `flags` in deice.toml",
+                "run `deice check --confirm`, which asks the compiler whether it is compiled",
             ),
             Audience::Editor => (
                 "give the release as `cuda` in deice.toml, or pick one (Pick a CUDA Release, or \
                  :Deice release)",
                 "give nvcc's flags as `flags` in deice.toml or in the setting `deice.flags`",
+                "ask the compiler whether it is compiled (the quick-fix Confirm, or :Deice confirm)",
             ),
         };
         let steps = [
             (unsettled.release, for_release),
             (unsettled.arch || unsettled.flags, for_flags),
             (unsettled.branch, "give the -D and -arch flags that decide the `#if` around it"),
+            (unsettled.reach, for_reach),
         ];
         let steps: Vec<&str> =
             steps.iter().filter(|(is_needed, _)| *is_needed).map(|&(_, step)| step).collect();

@@ -84,13 +84,11 @@ impl Survey {
                 }
             }
         }
+        let graphs = [Reach::Instantiated, Reach::Generated].map(|reach| program.graph(reach));
         let is_whole = program.unit().gaps.is_empty()
-            && !program.has_skipped_instances()
-            && program.cut_in_graph().is_none()
+            && graphs.iter().all(|graph| graph.stopped_at.is_none())
             && matches.undecided.is_empty();
-        let reached = [Reach::Instantiated, Reach::Generated]
-            .into_iter()
-            .flat_map(|reach| program.reached_items(reach));
+        let reached = graphs.iter().flat_map(|graph| graph.items.iter().copied());
         let used: FxHashSet<*const Item> = reached.map(std::ptr::from_ref).collect();
         for item in searched {
             // Some other project may instantiate a template that this one does not.

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::Env;
 use super::graph::Graph;
+use super::{Env, Size};
 use crate::syntax::Node;
 use crate::text::Span;
 
@@ -69,20 +69,34 @@ impl Clue<'_> {
     }
 }
 
+/// Why a fact may not hold after all, mildest first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    #[default]
+    None,
+    /// It rests on what the optimiser or a library usually does.
+    Estimate,
+    /// It holds only if the code is compiled, and the way there was not followed.
+    NotFollowed,
+    /// It holds only if a branch of `#if` that may be off is on.
+    Branch,
+}
+
 /// One way in which a fact holds.
 #[derive(Clone)]
 pub struct Found<'a> {
     /// What was found: the node asked about, or the one that a link leads to.
     pub at: At<'a>,
     pub number: i128,
-    /// It holds only if a branch that may be off is on.
-    pub doubtful: bool,
+    /// If the number is only a lower bound, the upper one.
+    pub most: Option<i128>,
+    pub doubt: Doubt,
     pub clues: Vec<Clue<'a>>,
 }
 
 impl<'a> Found<'a> {
     pub fn new(at: At<'a>) -> Self {
-        Self { at, number: 0, doubtful: false, clues: Vec::new() }
+        Self { at, number: 0, most: None, doubt: Doubt::None, clues: Vec::new() }
     }
 
     pub fn counting(self, number: impl TryInto<i128>) -> Self {
@@ -98,7 +112,16 @@ impl<'a> Found<'a> {
         self
     }
 
-    pub fn doubted(self, doubtful: bool) -> Self {
-        Self { doubtful: self.doubtful || doubtful, ..self }
+    pub fn sized(self, size: Size) -> Self {
+        Self { most: Some(size.most.into()), ..self.counting(size.least) }
+    }
+
+    pub fn in_doubt(self, doubt: Doubt) -> Self {
+        Self { doubt: self.doubt.max(doubt), ..self }
+    }
+
+    /// With `true`, it stands in a branch of `#if` that may be off.
+    pub fn doubted(self, is_conditional: bool) -> Self {
+        if is_conditional { self.in_doubt(Doubt::Branch) } else { self }
     }
 }

@@ -31,3 +31,56 @@ pub fn is_toolkit_function(name: &str) -> bool {
 pub fn is_thread_variable(name: &str) -> bool {
     matches!(name, "threadIdx" | "blockIdx" | "blockDim" | "gridDim" | "warpSize")
 }
+
+/// The value of a constant that a library defines.
+pub fn constant(name: &str) -> Option<i128> {
+    match name {
+        "INT_MAX" | "INT32_MAX" => Some(i32::MAX.into()),
+        "INT_MIN" | "INT32_MIN" => Some(i32::MIN.into()),
+        "UINT_MAX" | "UINT32_MAX" => Some(u32::MAX.into()),
+        "CHAR_BIT" => Some(8),
+        _ => super::library_calls::cub_algorithm(name),
+    }
+}
+
+/// The type that an intrinsic returns, where its name says so.
+pub fn result_of(name: &str) -> Option<&'static str> {
+    let name = name.strip_prefix("__")?;
+    let name = ["_rn", "_rz", "_ru", "_rd"]
+        .iter()
+        .find_map(|mode| name.strip_suffix(mode))
+        .unwrap_or(name);
+    const ENDINGS: [(&str, &str); 11] = [
+        ("2float", "float"),
+        ("2float2", "float2"),
+        ("_as_float", "float"),
+        ("2half", "__half"),
+        ("2half2", "__half2"),
+        ("2bfloat16", "__nv_bfloat16"),
+        ("2bfloat162", "__nv_bfloat162"),
+        ("2int", "int"),
+        ("_as_int", "int"),
+        ("2uint", "unsigned"),
+        ("_as_uint", "unsigned"),
+    ];
+    match name {
+        "popc" | "popcll" | "clz" | "ffs" | "dp4a" | "any_sync" | "all_sync" => Some("int"),
+        "ballot_sync" | "activemask" | "umulhi" | "byte_perm" | "brev" => Some("unsigned"),
+        "expf" | "logf" | "powf" | "sinf" | "cosf" | "fdividef" | "fmaf" | "fmul" | "fadd"
+        | "frcp" => Some("float"),
+        _ => ENDINGS.iter().find(|(ending, _)| name.ends_with(ending)).map(|&(_, ty)| ty),
+    }
+}
+
+/// The name that PyTorch's `AT_DISPATCH_...` macros give to the type of the elements.
+pub const DISPATCHED: &str = "scalar_t";
+
+/// The types that such a macro certainly dispatches to.
+pub fn dispatched_types(name: &str) -> Option<&'static [&'static str]> {
+    match name.strip_prefix("AT_DISPATCH_")?.split('_').next()? {
+        "FLOATING" => Some(&["float", "double"]),
+        "INTEGRAL" => Some(&["uint8_t", "int", "int64_t"]),
+        "ALL" => Some(&["uint8_t", "int", "int64_t", "float", "double"]),
+        _ => None,
+    }
+}

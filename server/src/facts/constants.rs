@@ -1,14 +1,16 @@
-//! The values of integer expressions: through constants, enums, templates, `sizeof` and simple
-//! functions.
+//! The values of expressions: through constants, enums, templates, `sizeof`, tables and functions.
 
-use super::deduction::same;
-use super::env::Binding;
-use super::{Arg, At, Entity, Program, Type, builtins, functions, names};
+use super::calls::Resolution;
+use super::records::methods;
+use super::{Arg, At, Entity, Instance, Program, Type, builtins, functions, names};
 use crate::syntax::{DeclKind, Node, Qualifier, arithmetic, integer_value};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Value {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Value<'a> {
     Known(i128),
+    /// The elements of an array, or the members of a class.
+    Compound(&'a [Value<'a>]),
+    Function(Instance<'a>),
     /// The compiler cannot know it either.
     Runtime,
     /// The compiler may know it; we do not.
@@ -16,29 +18,41 @@ pub enum Value {
     Unknown,
 }
 
-impl Value {
+impl Value<'_> {
     pub fn known(self) -> Option<i128> {
         if let Self::Known(value) = self { Some(value) } else { None }
     }
 
-    fn of(value: Option<impl Into<i128>>) -> Self {
+    pub(super) fn of(value: Option<impl Into<i128>>) -> Self {
         value.map_or(Self::Unknown, |value| Self::Known(value.into()))
     }
 
     fn map(self, change: impl FnOnce(i128) -> Option<i128>) -> Self {
-        self.known().map_or(self, |value| Self::of(change(value)))
+        self.known().map_or(Self::from_operands([self]), |value| Self::of(change(value)))
     }
 
-    fn converted_to(self, target: Type) -> Self {
+    pub(super) fn converted_to(self, target: Type) -> Self {
         match target.without_reference() {
             Type::Scalar(scalar) => self.map(|value| scalar.convert(value)),
             _ => self,
         }
     }
 
+    pub(super) fn combined(self, operator: &str, other: Self) -> Self {
+        match (self, other) {
+            (Self::Known(a), Self::Known(b)) => Self::of(arithmetic(operator, a, b)),
+            (Self::Function(_), Self::Function(_) | Self::Known(0))
+                if matches!(operator, "==" | "!=") =>
+            {
+                Self::Known(((self == other) == (operator == "==")).into())
+            }
+            _ => Self::from_operands([self, other]),
+        }
+    }
+
     /// The result of an operation that we do not model. It is a run-time value if any operand is,
     /// and otherwise unknown.
-    fn from_operands(operands: impl IntoIterator<Item = Self>) -> Self {
+    pub(super) fn from_operands(operands: impl IntoIterator<Item = Self>) -> Self {
         if operands.into_iter().any(|operand| operand == Self::Runtime) {
             Self::Runtime
         } else {
@@ -48,7 +62,7 @@ impl Value {
 }
 
 impl<'a> Program<'a> {
-    pub fn value(&self, at: At<'a>) -> Value {
+    pub fn value(&self, at: At<'a>) -> Value<'a> {
         match self.bounded(|| self.evaluate(at)).unwrap_or_default() {
             Value::Known(_) if at.node.is_doubtful() && at.node.first_child().is_none() => {
                 Value::Unknown
@@ -62,7 +76,7 @@ impl<'a> Program<'a> {
         self.entity_value(*self.unqualified(name, from).first()?).known()
     }
 
-    fn evaluate(&self, at: At<'a>) -> Option<Value> {
+    fn evaluate(&self, at: At<'a>) -> Option<Value<'a>> {
         let node = at.node;
         let part = |field| at.field(field).map(|at| self.value(at));
         Some(match node.kind() {
@@ -71,48 +85,74 @@ impl<'a> Program<'a> {
                     node.text().strip_prefix('-').map_or((1, node.text()), |digits| (-1, digits));
                 Value::of(integer_value(digits.trim_start_matches('+')).map(|value| sign * value))
             }
+            "char_literal" => match node.text().as_bytes() {
+                &[b'\'', character, b'\''] => Value::Known(character.into()),
+                _ => Value::Unknown,
+            },
             "true" | "false" | "null" => Value::Known(node.is("true").into()),
-            "parenthesized_expression" | "argument_list" | "initializer_list" => {
-                match node.children().collect::<Vec<_>>()[..] {
-                    [] => Value::Known(0),
-                    [only] => self.value(at.with(only)),
-                    _ => Value::from_operands(
-                        node.children().map(|child| self.value(at.with(child))),
-                    ),
-                }
-            }
+            "parenthesized_expression"
+            | "argument_list"
+            | "initializer_list"
+            | "parameter_list"
+            | "requires_clause" => match node.children().collect::<Vec<_>>()[..] {
+                [] => Value::Known(0),
+                [only] => self.value(at.with(only)),
+                _ => Value::from_operands(node.children().map(|child| self.value(at.with(child)))),
+            },
             "condition_clause" => part("value")?,
             "declaration" => {
                 self.entity_value(Entity { decl: *node.declared().first()?, env: at.env })
             }
-            "type_descriptor" if node.field("declarator").is_none() => part("type")?,
-            // `f()` in template arguments reads as a function type.
-            "type_descriptor" if node.field("declarator")?.text() == "()" => {
-                self.call_value(at, node.field("type")?)?
-            }
+            // Where the grammar expects a type, `a`, `f(a)` and `a[i]` read as one.
+            "type_descriptor" | "parameter_declaration" => match node.field("declarator") {
+                None => part("type")?,
+                Some(call) if call.is("abstract_function_declarator") => {
+                    self.call_value(at, node.field("type")?, call.field("parameters")?)?
+                }
+                Some(subscript) => {
+                    let index = self.value(at.with(subscript.field("size")?));
+                    match (part("type")?, index) {
+                        (Value::Compound(parts), Value::Known(index))
+                            if subscript.inner_declarator().is_none() =>
+                        {
+                            *parts.get(usize::try_from(index).ok()?)?
+                        }
+                        (whole, _) => Value::from_operands([whole, index]),
+                    }
+                }
+            },
             "unary_expression" => part("argument")?.map(|value| match node.operator() {
                 "-" => value.checked_neg(),
                 "~" => Some(!value),
                 "+" => Some(value),
                 _ => Some((value == 0).into()),
             }),
-            "binary_expression" => self.binary_value(at)?,
+            "binary_expression" | "constraint_conjunction" | "constraint_disjunction" => {
+                let operand = |field| {
+                    node.fields(field).find(|node| node.is_named()).map(|node| at.with(node))
+                };
+                let right = operand("right")?;
+                self.operation(node.operator(), self.value(operand("left")?), || self.value(right))
+            }
+            "fold_expression" => self.fold(at)?,
+            "requires_expression" => Value::of(self.requirements_hold(at)),
+            "comma_expression" => {
+                part("left");
+                part("right")?
+            }
             "conditional_expression" => match part("condition")? {
                 Value::Known(condition) => {
                     part(if condition != 0 { "consequence" } else { "alternative" })?
                 }
-                other => other,
+                other => Value::from_operands([other]),
             },
-            "cast_expression" | "compound_literal_expression" => {
-                part("value")?.converted_to(self.type_named(at.field("type")?))
+            "cast_expression" => part("value")?.converted_to(self.type_named(at.field("type")?)),
+            "compound_literal_expression" => {
+                self.object_value(self.type_named(at.field("type")?), at.field("value")?)
             }
             "sizeof_expression" if node.child("...").is_some() => {
-                match at.env.get(node.field("value")?.text())? {
-                    Arg::Pack(arguments) if Arg::Pack(arguments).is_known() => {
-                        Value::Known(arguments.len() as i128)
-                    }
-                    _ => Value::Unknown,
-                }
+                let pack = self.packs_in(node.field("value")?).first()?;
+                Value::Known(at.env.pack(pack)?.len() as i128)
             }
             "sizeof_expression" | "alignof_expression" => {
                 let layout =
@@ -121,25 +161,20 @@ impl<'a> Program<'a> {
                     if node.is("sizeof_expression") { layout.size } else { layout.align }.into(),
                 )
             }
-            "call_expression" => self.call_value(at, node.field("function")?)?,
-            "field_expression" => match self.member_named(at).first() {
-                Some(&member) if member.decl.node.has_keyword("static") => {
-                    self.entity_value(member)
-                }
-                _ if node.operator() == "->" => Value::Runtime,
-                _ => Value::from_operands(part("argument")),
-            },
-            "subscript_expression" => {
-                Value::from_operands(node.children().flat_map(|child| match child.role() {
-                    "indices" => child.first_child().map(|index| self.value(at.with(index))),
-                    _ => Some(self.value(at.with(child))),
-                }))
+            "call_expression" => {
+                self.call_value(at, node.field("function")?, node.field("arguments")?)?
             }
+            "field_expression" | "subscript_expression" => self.access_value(at)?,
+            "assignment_expression" | "update_expression" => self.assign(at)?,
             "pointer_expression"
-            | "assignment_expression"
-            | "update_expression"
-            | "this"
-            | "gnu_asm_expression" => Value::Runtime,
+                if node.operator() == "&"
+                    && self.type_of(at.field("argument")?) == Type::Function =>
+            {
+                part("argument")?
+            }
+            "pointer_expression" | "this" | "gnu_asm_expression" | "new_expression" => {
+                Value::Runtime
+            }
             _ if names::is_name(node) => self.name_value(at)?,
             _ => Value::Unknown,
         })
@@ -154,85 +189,158 @@ impl<'a> Program<'a> {
             _ => operand,
         };
         match self.variable(name) {
+            // `sizeof(a[0])` reads as the size of an array type.
             Some(variable) => self.declared_type(variable),
+            None if operand.field("type").is_some_and(|name| self.variable(name).is_some()) => {
+                self.type_of(operand)
+            }
             None if is_type => self.type_named(operand),
             None => self.type_of(operand),
         }
         .without_reference()
     }
 
-    fn binary_value(&self, at: At<'a>) -> Option<Value> {
-        let operator = at.node.operator();
-        let left = self.value(at.field("left")?);
-        let right = || at.field("right").map(|at| self.value(at));
+    fn operation(
+        &self,
+        operator: &str,
+        left: Value<'a>,
+        right: impl FnOnce() -> Value<'a>,
+    ) -> Value<'a> {
         let deciding = match operator {
             "&&" | "and" => false,
             "||" | "or" => true,
-            _ if left == Value::Runtime => return Some(left),
-            _ => {
-                return Some(match (left, right()?) {
-                    (Value::Known(a), Value::Known(b)) => Value::of(arithmetic(operator, a, b)),
-                    (_, right) => Value::from_operands([right]),
-                });
-            }
+            "," => return right(),
+            _ if left == Value::Runtime => return left,
+            _ => return left.combined(operator, right()),
         };
         let decides = |value: Value| value.known().is_some_and(|value| (value != 0) == deciding);
-        let right = if decides(left) { left } else { right()? };
-        Some(match (left, right) {
+        let right = if decides(left) { left } else { right() };
+        match (left, right) {
             _ if decides(right) => Value::Known(deciding.into()),
-            (Value::Unknown, _) | (_, Value::Unknown) => Value::Unknown,
             (Value::Known(_), Value::Known(_)) => Value::Known((!deciding).into()),
-            _ => Value::Runtime,
+            (Value::Known(_) | Value::Runtime, Value::Known(_) | Value::Runtime) => Value::Runtime,
+            _ => Value::Unknown,
+        }
+    }
+
+    /// Folds from the left, which for the usual operators is the same as from the right.
+    fn fold(&self, at: At<'a>) -> Option<Value<'a>> {
+        let operator = at.node.operator();
+        let mut total = match operator {
+            "&&" | "*" => Value::Known(1),
+            "||" | "+" | "|" | "," => Value::Known(0),
+            _ => return None,
+        };
+        for operand in at.node.children().map(|node| at.with(node)) {
+            let is_pattern = !self.packs_in(operand.node).is_empty();
+            for element in
+                if is_pattern { self.for_each_element(operand)? } else { self.expanded(operand)? }
+            {
+                total = self.operation(operator, total, || self.value(element));
+            }
+        }
+        Some(total)
+    }
+
+    /// `a.b` or `a[i]`.
+    fn access_value(&self, at: At<'a>) -> Option<Value<'a>> {
+        let node = at.node;
+        if node.is("field_expression") {
+            match self.member_named(at).first() {
+                Some(&member)
+                    if member.decl.node.has_keyword("static")
+                        || member.decl.kind == DeclKind::Enumerator =>
+                {
+                    return Some(self.entity_value(member));
+                }
+                None if node.field("field")?.text() == "value"
+                    && self.is_integral_constant(self.object_type(at)?) =>
+                {
+                    return Some(Value::of(self.integral_constant(self.object_type(at)?)));
+                }
+                _ if node.operator() == "->" => return Some(Value::Runtime),
+                _ => {}
+            }
+        }
+        let whole = self.value(at.field("argument")?);
+        let index = || node.field("indices")?.first_child().map(|index| self.value(at.with(index)));
+        Some(match whole {
+            Value::Runtime => whole,
+            Value::Compound(parts)
+                if let Some(&part) = self.part_index(at).and_then(|index| parts.get(index)) =>
+            {
+                part
+            }
+            Value::Compound(_)
+                if let (Some(index @ Value::Known(_)), Some(callee)) =
+                    (index(), self.callee(at)) =>
+            {
+                self.run(callee, Some(whole), &[index])
+            }
+            _ => Value::from_operands(index()),
         })
     }
 
-    fn name_value(&self, at: At<'a>) -> Option<Value> {
+    fn name_value(&self, at: At<'a>) -> Option<Value<'a>> {
         if builtins::is_thread_variable(at.node.text()) {
             return Some(Value::Runtime);
         }
-        let found = self.lookup(at);
-        match found.first() {
-            Some(&entity)
-                if entity.decl.kind == DeclKind::Variable && entity.decl.template().is_some() =>
+        let Some(&entity) = self.lookup(at).first() else { return self.library_value(at) };
+        Some(match entity.decl.kind {
+            DeclKind::Function => Value::Function(self.callee(at).map(|callee| Instance {
+                function: callee.entity.decl.node,
+                env: callee.entity.env,
+            })?),
+            DeclKind::Concept => self.concept_value(at, None),
+            DeclKind::Variable
+                if entity.decl.template().is_some() && at.node.template_arguments().is_some() =>
             {
-                Some(self.entity_value(self.instantiate(&found, entity, at)?))
+                let written = self.arguments(at.with(at.node.template_arguments()?));
+                self.entity_value(self.instantiate(&self.lookup(at), written)?)
             }
-            Some(&entity) => Some(self.entity_value(self.variable(at).unwrap_or(entity))),
-            None => self.trait_value(at),
-        }
+            _ => self.entity_value(self.variable(at).unwrap_or(entity)),
+        })
     }
 
-    fn trait_value(&self, at: At<'a>) -> Option<Value> {
-        let name =
-            if at.node.base_name() == "value" { *at.node.qualifiers().last()? } else { at.node };
-        let arguments = self.arguments(at.with(name.template_arguments()?));
-        Some(Value::of(match (name.base_name().trim_end_matches("_v"), &arguments[..]) {
-            ("is_same", &[a, b]) => same(a, b),
-            ("is_integral", [Arg::Type(Type::Scalar(scalar))]) => Some(scalar.is_integer()),
-            ("is_floating_point", [Arg::Type(Type::Scalar(scalar))]) => {
-                Some(matches!(scalar.name, "float" | "double"))
-            }
-            _ => None,
-        }))
+    /// `trait<...>::value`, `trait_v<...>`, a standard concept, or a limit of the C library.
+    fn library_value(&self, at: At<'a>) -> Option<Value<'a>> {
+        let name = at.node.unqualified();
+        let name = name.field("name").unwrap_or(name).text();
+        let tag = match at.node.template_arguments() {
+            None if name == "value" => self.type_named(at.with(*at.node.qualifiers().last()?)),
+            None => return Some(Value::of(builtins::constant(name))),
+            Some(list) => match name.strip_suffix("_v") {
+                Some(stem) => self.library_template(stem, self.arguments(at.with(list))),
+                None => {
+                    super::std_traits::trait_of_concept(name)?;
+                    return Some(self.concept_value(at, None));
+                }
+            },
+        };
+        Some(Value::of(self.integral_constant(tag)))
     }
 
-    pub(super) fn entity_value(&self, entity: Entity<'a>) -> Value {
+    pub(super) fn entity_value(&self, entity: Entity<'a>) -> Value<'a> {
         let decl = entity.decl;
+        if let Some(value) = self.locals.get(&decl) {
+            return value;
+        }
         match (decl.kind, entity.env.get(decl.name.text())) {
             (DeclKind::TemplateParameter, Some(Arg::Value(value))) => Value::Known(value),
+            (DeclKind::TemplateParameter, Some(Arg::Function(function))) => {
+                Value::Function(function)
+            }
             (DeclKind::Parameter, Some(Arg::Inlined(value))) if self.writes(decl).is_empty() => {
                 Value::of(value)
             }
-            // A parameter of unknown type may be a tag that converts to a constant.
-            (DeclKind::Parameter, _)
-                if decl
-                    .node
-                    .field("type")
-                    .is_some_and(|node| node.is("placeholder_type_specifier")) =>
-            {
-                Value::Unknown
+            (DeclKind::Parameter, _) if decl.node.child("primitive_type").is_some() => {
+                Value::Runtime
             }
-            (DeclKind::Parameter, _) => Value::Runtime,
+            (DeclKind::Parameter, _) => match self.declared_type(entity).without_reference() {
+                // It may be a tag that converts to a constant.
+                Type::Unknown if functions::is_placeholder(decl.node) => Value::Unknown,
+                ty => self.tag_value(ty).unwrap_or(Value::Runtime),
+            },
             (DeclKind::Enumerator, _) => {
                 self.recall(&self.types.values, entity, || self.enumerator_value(entity))
             }
@@ -243,7 +351,39 @@ impl<'a> Program<'a> {
         }
     }
 
-    fn enumerator_value(&self, entity: Entity<'a>) -> Value {
+    /// The value that every object of a class without data has.
+    fn tag_value(&self, ty: Type<'a>) -> Option<Value<'a>> {
+        if !matches!(ty, Type::Record(..) | Type::Foreign(..)) {
+            return None;
+        }
+        self.recall(&self.types.tags, ty, || {
+            if self.is_integral_constant(ty) {
+                return Some(Value::of(self.integral_constant(ty)));
+            }
+            let mut value = Value::Compound(&[]);
+            for &class in self.with_bases(ty).iter().rev() {
+                let Type::Record(record, env) = class else { return None };
+                if record.field("body").is_none() || !self.fields(record, env).is_empty() {
+                    return None;
+                }
+                if let Some(decl) = methods(record).find(|method| method.name.is("operator_cast")) {
+                    value = self.run(super::Callee::of(Entity { decl, env }), None, &[]);
+                }
+            }
+            Some(value)
+        })
+    }
+
+    /// `T{...}` or `T(...)`.
+    fn object_value(&self, ty: Type<'a>, list: At<'a>) -> Value<'a> {
+        match self.tag_value(ty) {
+            Some(value) => value,
+            None if ty.is_known() => self.initial_value(list, ty),
+            None => Value::from_operands([self.value(list)]),
+        }
+    }
+
+    fn enumerator_value(&self, entity: Entity<'a>) -> Value<'a> {
         let (mut base, mut distance) = (None, 0);
         for enumerator in entity.decl.node.parent().into_iter().flat_map(Node::children) {
             if let Some(value) = enumerator.field("value") {
@@ -261,141 +401,97 @@ impl<'a> Program<'a> {
             .map(|base| base.checked_add(distance))
     }
 
-    fn variable_value(&self, entity: Entity<'a>) -> Value {
+    fn variable_value(&self, entity: Entity<'a>) -> Value<'a> {
         let decl = entity.decl;
         let is_const = decl.node.has_keyword("const") || decl.node.has_keyword("constexpr");
-        let is_field = decl.is_member() && !decl.node.has_keyword("static");
-        let is_automatic =
-            !decl.is_global() && !decl.is_member() && !decl.node.has_keyword("static");
-        let keeps_its_value =
-            || (is_const && !is_field) || (is_automatic && self.writes(decl).is_empty());
-        match decl.initializer() {
-            Some(initializer)
-                if !decl.node.has_keyword("volatile")
-                    && !decl.node.has(Qualifier::Shared)
-                    && keeps_its_value() =>
-            {
-                match self.declared_type(entity) {
-                    Type::Array(..) if !is_const => Value::Runtime,
-                    Type::Array(..) | Type::Record(..) => {
-                        Value::from_operands([self.value(entity.at(initializer))])
-                    }
-                    declared => self.value(entity.at(initializer)).converted_to(declared),
-                }
-            }
-            _ => Value::Runtime,
+        let is_static = decl.node.has_keyword("static");
+        let is_automatic = !decl.is_global() && !decl.is_member() && !is_static;
+        if decl.node.has_keyword("volatile") || decl.node.has(Qualifier::Shared) {
+            return Value::Runtime;
+        }
+        let is_of_class = decl.node.child("primitive_type").is_none();
+        let initializer = decl.initializer().filter(|_| is_static || !decl.is_member());
+        if is_of_class
+            && let Some(value) = self.tag_value(self.declared_type(entity).without_reference())
+        {
+            return value;
+        }
+        let Some(initializer) = initializer.map(|node| entity.at(node)) else {
+            return Value::Runtime;
+        };
+        let is_pointer = || matches!(self.declared_type(entity), Type::Pointer(_));
+        // `const char* p` is no constant.
+        let is_constant = decl.node.has_keyword("constexpr") || (is_const && !is_pointer());
+        if !is_constant && !(is_automatic && self.writes(decl).is_empty()) {
+            return Value::Runtime;
+        }
+        match self.declared_type(entity) {
+            Type::Array(..) if !is_constant => Value::Runtime,
+            declared => self.initial_value(initializer, declared),
         }
     }
 
-    fn call_value(&self, call: At<'a>, function: Node<'a>) -> Option<Value> {
-        let arguments: Vec<Value> = functions::arguments(call.node)
-            .map(|argument| self.value(call.with(argument)))
-            .collect();
+    fn call_value(&self, call: At<'a>, function: Node<'a>, list: Node<'a>) -> Option<Value<'a>> {
         if let Some(target) = self.cast_target(call.with(function)) {
-            return Some(match arguments[..] {
-                _ if matches!(target, Type::Record(..)) => Value::from_operands(arguments),
-                [value] => value.converted_to(target),
-                _ => Value::from_operands(arguments),
-            });
+            return Some(self.object_value(target, call.with(list)));
         }
-        let Some(callee) = self.callee(call) else {
-            return Some(match (&*function.base_name(), &arguments[..]) {
-                ("min", &[Value::Known(a), Value::Known(b)]) => Value::Known(a.min(b)),
-                ("max", &[Value::Known(a), Value::Known(b)]) => Value::Known(a.max(b)),
-                ("__builtin_expect", &[value, _]) => value,
-                (name, _) if name.starts_with("__") && !name.starts_with("__builtin") => {
-                    Value::Runtime
-                }
-                ("clock" | "clock64" | "this_thread_block" | "this_cluster" | "this_grid", _) => {
-                    Value::Runtime
-                }
-                _ if function.is("field_expression") => Value::from_operands(
-                    call.with(function).field("argument").map(|at| self.value(at)),
-                ),
-                _ => Value::from_operands(arguments),
-            });
-        };
-        let definition = match callee.definition {
-            Some(definition) if !arguments.contains(&Value::Runtime) => definition,
-            _ => return Some(Value::Runtime),
-        };
-        let bind = |(parameter, value): (Node<'a>, &Value)| -> Option<Binding<'a>> {
-            Some((parameter.declared().first()?.name.text(), Arg::Inlined(value.known())))
-        };
-        let bindings: Vec<Binding> =
-            functions::parameters(definition).zip(&arguments).filter_map(bind).collect();
-        let body =
-            At { node: definition.field("body")?, env: self.extend(callee.entity.env, &bindings) };
-        Some(match self.returned_value(body).unwrap_or_default() {
-            // A `constexpr` function with a loop: the compiler runs it, and we do not.
-            Value::Runtime | Value::Unknown if definition.has_keyword("constexpr") => {
-                Value::from_operands(arguments)
+        let mut arguments = Vec::new();
+        for argument in self.expanded_list(call.with(list))? {
+            match self.value(argument) {
+                Value::Runtime => return Some(Value::Runtime),
+                value => arguments.push(value),
             }
-            Value::Unknown => Value::from_operands(arguments),
-            value => value.converted_to(self.declared_type(callee.entity)),
+        }
+        let receiver = if function.is("field_expression") {
+            call.with(function).field("argument")
+        } else {
+            None
+        };
+        let callee = match self.resolution(call) {
+            Resolution::One(callee) => callee,
+            Resolution::Library if receiver.is_none() => {
+                return Some(self.library_call_value(call.with(function), &arguments));
+            }
+            _ => return Some(Value::from_operands(receiver.map(|at| self.value(at)))),
+        };
+        let decl = callee.entity.decl;
+        let is_method = decl.is_member() && !decl.node.has_keyword("static");
+        let is_functor = decl.name.base_name() == "operator()" && receiver.is_none();
+        let object = receiver.or(is_functor.then(|| call.with(function))).filter(|_| is_method);
+        Some(match object.map(|at| self.value(at)) {
+            Some(Value::Runtime) => match self.run(callee, None, &arguments) {
+                // It may return a constant whatever the object.
+                constant @ Value::Known(_) => constant,
+                _ => Value::Runtime,
+            },
+            object => self.run(callee, object, &arguments),
         })
     }
 
-    /// What a statement returns; `None` if it ends without returning.
-    fn returned_value(&self, statement: At<'a>) -> Option<Value> {
-        let node = statement.node;
-        let run = |inner: Node<'a>| {
-            self.bounded(|| Some(self.returned_value(statement.with(inner))))
-                .unwrap_or(Some(Value::Unknown))
-        };
-        if node.child("return").is_none()
-            && !node.descendants().any(|descendant| descendant.is("return_statement"))
-        {
-            return None;
-        }
-        match node.kind() {
-            _ if node.is_doubtful() => Some(Value::Unknown),
-            "return_statement" => Some(
-                node.first_child().map_or(Value::Unknown, |node| self.value(statement.with(node))),
+    fn library_call_value(&self, function: At<'a>, arguments: &[Value<'a>]) -> Value<'a> {
+        let owner =
+            function.node.qualifiers().last().map(|&owner| self.type_named(function.with(owner)));
+        match (&*function.node.base_name(), arguments, owner) {
+            ("min", &[Value::Known(a), Value::Known(b)], _) => Value::Known(a.min(b)),
+            ("max", &[Value::Known(a), Value::Known(b)], _) => Value::Known(a.max(b)),
+            (
+                name @ ("min" | "max"),
+                [],
+                Some(Type::Foreign("numeric_limits", [Arg::Type(Type::Scalar(scalar))])),
+            ) => Value::of(
+                scalar.range().map(|(least, most)| if name == "min" { least } else { most }),
             ),
-            "compound_statement" | "else_clause" | "case_statement" => {
-                node.children().find_map(run)
+            ("__builtin_expect" | "move" | "forward", &[value, ..], _) => value,
+            (name, ..) if name.starts_with("__") && !name.starts_with("__builtin") => {
+                Value::Runtime
             }
-            "if_statement" | "switch_statement" => {
-                match self.value(statement.field("condition")?) {
-                    Value::Known(value) if node.is("switch_statement") => {
-                        match self.cases_run(statement, value) {
-                            Some(cases) => cases.into_iter().find_map(run),
-                            None => Some(Value::Unknown),
-                        }
-                    }
-                    Value::Known(value) => {
-                        run(node.field(if value != 0 { "consequence" } else { "alternative" })?)
-                    }
-                    other => Some(other),
-                }
-            }
-            "declaration" | "expression_statement" => None,
-            _ => Some(Value::Runtime),
+            (
+                "clock" | "clock64" | "this_thread_block" | "this_cluster" | "this_grid"
+                | "coalesced_threads" | "LaneId",
+                ..,
+            ) => Value::Runtime,
+            (_, [], _) if self.variable(function).is_some() => self.value(function),
+            _ => Value::Unknown,
         }
-    }
-
-    /// The `case`s that a switch runs for a value, up to the first `break` or `return`.
-    pub(super) fn cases_run(&self, switch: At<'a>, value: i128) -> Option<Vec<Node<'a>>> {
-        let cases: Vec<Node> = switch
-            .node
-            .field("body")?
-            .children()
-            .filter(|child| child.is("case_statement"))
-            .collect();
-        let label = |case: &Node<'a>| {
-            case.field("value")
-                .map_or(Some(None), |node| self.value(switch.with(node)).known().map(Some))
-        };
-        let labels: Vec<Option<i128>> = cases.iter().map(label).collect::<Option<_>>()?;
-        let first = [Some(value), None]
-            .iter()
-            .find_map(|wanted| labels.iter().position(|label| label == wanted));
-        let rest = &cases[first.unwrap_or(cases.len())..];
-        let ends = |case: &Node| {
-            case.descendants()
-                .any(|descendant| descendant.is_any(["break_statement", "return_statement"]))
-        };
-        Some(rest[..rest.iter().position(ends).map_or(rest.len(), |last| last + 1)].to_vec())
     }
 }

@@ -1,78 +1,121 @@
 //! Binds template parameters: from written arguments, from defaults, and by matching types against
-//! patterns.
+//! patterns. A pattern is a type that was worked out with a `Hole` for each unbound parameter.
 
 use super::env::{ARGUMENTS, Binding};
-use super::{Arg, At, Entity, Env, Program, Type, Value, names};
+use super::equality::{all_hold, same, same_types};
+use super::{Arg, At, Entity, Env, Program, Type, Value, functions, names};
 use crate::syntax::{Decl, DeclKind, Node};
 
+/// A template parameter, or a function's `auto` parameter, with the name that it is bound under.
+pub type Parameter<'a> = (Node<'a>, &'a str);
+
 /// The parameters of a template, and what is known of each so far.
+#[derive(Clone)]
 pub struct Deduction<'a> {
-    /// Each parameter, with its name.
-    parameters: &'a [(Node<'a>, &'a str)],
+    parameters: &'a [Parameter<'a>],
     bound: Vec<Option<Arg<'a>>>,
     outer: Env<'a>,
+    /// What is given has holes too, each of which is a type of its own.
+    is_ordering: bool,
 }
 
 pub fn template_parameters<'a>(decl: &Decl<'a>) -> Vec<Node<'a>> {
-    decl.template()
-        .and_then(|node| node.field("parameters"))
-        .into_iter()
-        .flat_map(Node::children)
-        .collect()
+    let list = decl.template().and_then(|node| node.field("parameters"));
+    list.or(decl.node.field("template_parameters")).into_iter().flat_map(Node::children).collect()
 }
 
 /// Whether it is written `template <...> X<...>`, or with no parameters at all.
 pub fn is_specialization(decl: &Decl) -> bool {
     decl.name.template_arguments().is_some()
+        || (decl.template().is_some() && template_parameters(decl).is_empty())
+}
+
+pub fn is_pack(parameter: Node) -> bool {
+    parameter.is_any(["variadic_parameter_declaration", "variadic_type_parameter_declaration"])
+}
+
+fn named(parameter: Node<'_>) -> Parameter<'_> {
+    let is_template = parameter.is("template_template_parameter_declaration");
+    let declaration = if is_template { parameter.children().last() } else { Some(parameter) };
+    let name = declaration.and_then(|node| Some(node.declared().first()?.name.text()));
+    (parameter, name.unwrap_or_default())
 }
 
 impl<'a> Deduction<'a> {
     pub fn new(program: &Program<'a>, entity: &Entity<'a>) -> Self {
-        let parameters = program.parameters_of(&entity.decl);
-        Self { bound: vec![None; parameters.len()], parameters, outer: entity.env }
+        Self::of(program.parameters_of(&entity.decl), entity.env)
+    }
+
+    pub fn of(parameters: &'a [Parameter<'a>], outer: Env<'a>) -> Self {
+        Self { bound: vec![None; parameters.len()], parameters, outer, is_ordering: false }
+    }
+
+    pub fn for_ordering(self) -> Self {
+        Self { is_ordering: true, ..self }
     }
 
     pub fn is_template(&self) -> bool {
         !self.parameters.is_empty()
     }
 
-    fn index_of(&self, pattern: Node) -> Option<usize> {
-        let text = pattern.text();
-        self.parameters.iter().position(|&(_, name)| name == text)
-    }
-
-    pub fn is_mentioned_in(&self, pattern: Node) -> bool {
-        self.is_template()
-            && pattern.descendants().any(|node| {
-                !node.has_children()
-                    && self.index_of(node).is_some()
-                    && node.kind().ends_with("identifier")
-            })
+    fn index_of(&self, name: &str) -> Option<usize> {
+        self.parameters.iter().position(|&(_, own)| own == name)
     }
 
     /// Binds the explicit template arguments. Returns `false` when they cannot be this template's.
     pub fn take_written(&mut self, program: &Program<'a>, arguments: &[Arg<'a>]) -> bool {
         for (index, &argument) in arguments.iter().enumerate() {
-            let Some((parameter, _)) = self.parameters.get(index) else { return false };
-            if parameter.kind().starts_with("variadic") {
+            let Some(&(parameter, _)) = self.parameters.get(index) else { return false };
+            if is_pack(parameter) {
                 self.bound[index] =
-                    Some(Arg::Pack(program.arena.alloc_slice_copy(&arguments[index..])));
+                    Some(Arg::Pack(program.keep(arguments[index..].iter().copied())));
                 return true;
             }
-            let wants_type = parameter.kind().ends_with("type_parameter_declaration");
+            let wants_type = parameter.kind().ends_with("type_parameter_declaration")
+                || program.concept_of(parameter).is_some();
             self.bound[index] = Some(match argument {
                 Arg::Value(_) if wants_type => return false,
-                Arg::Type(Type::Scalar(_))
-                    if !wants_type && !is_constrained(program, *parameter) =>
+                Arg::Type(Type::Scalar(_) | Type::Record(..) | Type::Pointer(_))
+                    if !wants_type && program.is_of_value(parameter) =>
                 {
                     return false;
                 }
                 // A name that nothing declares reads as a type, but may be a library's constant.
-                Arg::Type(Type::Foreign(..)) if !wants_type => Arg::Unknown,
+                Arg::Type(Type::Foreign(_, [])) if !wants_type => Arg::Unknown,
                 other => other,
             });
         }
         true
+    }
+
+    /// The environment in which a pattern is worked out.
+    pub fn with_holes(&self, program: &Program<'a>) -> Env<'a> {
+        let mut bindings = Vec::<Binding>::with_capacity(self.bound.len());
+        for (index, (&(parameter, name), bound)) in
+            (0..).zip(self.parameters.iter().zip(&self.bound))
+        {
+            let hole = Arg::Type(Type::Hole(index));
+            let unbound =
+                || if is_pack(parameter) { Arg::Pack(program.keep([hole])) } else { hole };
+            bindings.push((name, bound.unwrap_or_else(unbound)));
+        }
+        program.extend(self.outer, &bindings)
+    }
+
+    /// Whether a parameter with no default is still unbound.
+    pub fn lacks_argument(&self) -> bool {
+        self.parameters.iter().zip(&self.bound).any(|(&(parameter, _), bound)| {
+            bound.is_none() && !is_pack(parameter) && default_of(parameter).is_none()
+        })
+    }
+
+    /// For a class, or a call whose arguments are all known: a pack that got nothing is empty.
+    pub fn close_packs(&mut self) {
+        for (&(parameter, _), bound) in self.parameters.iter().zip(&mut self.bound) {
+            if is_pack(parameter) {
+                bound.get_or_insert(Arg::Pack(&[]));
+            }
+        }
     }
 
     /// Fills in the defaults; what is still unbound stays unknown.
@@ -80,11 +123,24 @@ impl<'a> Deduction<'a> {
         if !self.is_template() {
             return self.outer;
         }
-        let (mut bindings, mut in_order) =
-            (Vec::<Binding>::with_capacity(self.bound.len() + 1), Vec::new());
+        let (mut bindings, in_order) = self.bindings(program);
+        bindings.push((ARGUMENTS, Arg::Pack(program.keep(in_order))));
+        program.extend(self.outer, &bindings)
+    }
+
+    /// For a specialisation, which keeps the arguments of its primary template.
+    pub fn finish_as(&self, program: &Program<'a>, arguments: &'a [Arg<'a>]) -> Env<'a> {
+        let (mut bindings, _) = self.bindings(program);
+        bindings.push((ARGUMENTS, Arg::Pack(arguments)));
+        program.extend(self.outer, &bindings)
+    }
+
+    /// The arguments by name, and in order.
+    pub fn bindings(&self, program: &Program<'a>) -> (Vec<Binding<'a>>, Vec<Arg<'a>>) {
+        let (mut bindings, mut in_order) = (Vec::with_capacity(self.bound.len() + 1), Vec::new());
         for (&(parameter, name), bound) in self.parameters.iter().zip(&self.bound) {
             let default = || {
-                let node = parameter.field("default_type").or(parameter.field("default_value"))?;
+                let node = default_of(parameter)?;
                 Some(program.argument(At { node, env: program.extend(self.outer, &bindings) }))
             };
             let argument = bound.or_else(default).unwrap_or_default();
@@ -96,198 +152,237 @@ impl<'a> Deduction<'a> {
                 bindings.push((name, argument));
             }
         }
-        bindings.push((ARGUMENTS, Arg::Pack(program.arena.alloc_slice_copy(&in_order))));
-        program.extend(self.outer, &bindings)
+        (bindings, in_order)
     }
 
-    /// Matches a template argument or a parameter's type against what is given. `None` when we
-    /// cannot tell.
+    /// `T (&array)[N]` deduces `N`, for which a type has no hole.
+    pub fn take_bounds(&mut self, parameter: Node<'a>, mut given: Type<'a>) {
+        let chain = parameter.field("declarator").into_iter().flat_map(Node::declarator_chain);
+        let sizes: Vec<Node> = chain.filter_map(|declarator| declarator.field("size")).collect();
+        for size in sizes.into_iter().rev() {
+            let Type::Array(element, bound) = given else { return };
+            if let Some(index) = self.index_of(size.text()) {
+                self.bind(index, bound.map_or(Arg::Unknown, |bound| Arg::Value(bound.into())));
+            }
+            given = *element;
+        }
+    }
+
+    fn bind(&mut self, index: usize, given: Arg<'a>) -> Option<bool> {
+        let is_unknown = |argument| matches!(argument, Arg::Unknown | Arg::Type(Type::Unknown));
+        match *self.bound.get(index)? {
+            Some(earlier) if self.is_ordering => Some(earlier == given),
+            Some(earlier) if !is_unknown(earlier) => same(earlier, given),
+            earlier => {
+                self.bound[index] = Some(if is_unknown(given) { Arg::Unknown } else { given });
+                earlier.is_none().then_some(true)
+            }
+        }
+    }
+
+    /// Matches a pattern against what is given. `None` when we cannot tell; a part of the pattern
+    /// that deduces nothing, such as `typename T::type`, is left for the caller to compare.
     pub fn unify(
         &mut self,
         program: &Program<'a>,
-        pattern: Node<'a>,
+        pattern: Arg<'a>,
         given: Arg<'a>,
     ) -> Option<bool> {
-        if let Some(index) = self.index_of(pattern) {
-            return match self.bound[index] {
-                Some(earlier) => same(earlier, given),
-                None => {
-                    self.bound[index] = (given != Arg::Type(Type::Unknown)).then_some(given);
-                    Some(true)
-                }
-            };
+        match (pattern, given) {
+            (Arg::Type(Type::Hole(index)), _) => self.bind(index.into(), given),
+            (Arg::Unknown | Arg::Type(Type::Unknown), _) => self.is_ordering.then_some(true),
+            (Arg::Type(pattern), Arg::Type(given)) => self.unify_types(program, pattern, given),
+            _ if self.is_ordering => Some(pattern == given),
+            (Arg::Type(pattern), Arg::Unknown) => self.unify_types(program, pattern, Type::Unknown),
+            _ => same(pattern, given),
         }
-        if !self.is_mentioned_in(pattern) {
-            return same(program.argument(At { node: pattern, env: self.outer }), given);
-        }
-        let Arg::Type(mut given) = given else { return None };
-        if let Some(list) = pattern.template_arguments() {
-            return program.bounded(|| self.unify_arguments(program, pattern, list, given));
-        }
-        let declarators: Vec<Node> =
-            pattern.field("declarator").into_iter().flat_map(Node::declarator_chain).collect();
-        let is_reference = declarators
-            .iter()
-            .any(|declarator| declarator.kind().ends_with("reference_declarator"));
-        given = if is_reference { given.without_reference() } else { given.decayed() };
-        for declarator in declarators.into_iter().rev() {
-            given = match (declarator.kind().trim_start_matches("abstract_"), given) {
-                ("pointer_declarator" | "array_declarator", Type::Pointer(inner)) => *inner,
-                ("array_declarator", Type::Array(inner, size)) => {
-                    let size = size.map_or(Arg::Unknown, |size| Arg::Value(size.into()));
-                    self.unify(program, declarator.field("size")?, size);
-                    *inner
-                }
-                ("pointer_declarator" | "array_declarator", other) => {
-                    return other.is_known().then_some(false);
-                }
-                ("function_declarator", _) => return None,
-                (_, other) => other,
-            };
-        }
-        self.unify(program, pattern.field("type")?, Arg::Type(given))
     }
 
-    fn unify_arguments(
+    fn unify_types(
         &mut self,
         program: &Program<'a>,
-        pattern: Node<'a>,
-        list: Node<'a>,
+        pattern: Type<'a>,
         given: Type<'a>,
     ) -> Option<bool> {
-        let arguments = match given {
-            Type::Scalar(_) | Type::Pointer(_) => return Some(false),
-            _ if given.name() != pattern.base_name() => return None,
-            Type::Foreign(_, arguments) => arguments,
-            Type::Record(_, env) => written_arguments(env),
-            _ => return None,
-        };
-        self.unify_all(program, list, arguments)
+        use Type::*;
+        match (pattern, given) {
+            (Pointer(a), Pointer(b))
+            | (Reference(a), Reference(b))
+            | (Array(a, None), Array(b, _)) => self.unify(program, Arg::Type(*a), Arg::Type(*b)),
+            (Array(a, m), Array(b, n)) => all_hold([
+                self.unify(program, Arg::Type(*a), Arg::Type(*b)),
+                n.map(|n| m == Some(n)),
+            ]),
+            (Pattern(name, patterns), Record(record, env))
+                if let Some(index) = self.index_of(name) =>
+            {
+                let template = Arg::Template(At::new(record.field("name")?));
+                let arguments = env.written_arguments();
+                if arguments.is_empty() {
+                    return Some(false);
+                }
+                all_hold([self.bind(index, template), self.unify_all(program, patterns, arguments)])
+            }
+            (Pattern(name, patterns), Record(_, env)) if given.name() == name => {
+                self.unify_all(program, patterns, env.written_arguments())
+            }
+            (Pattern(name, patterns), Pattern(other, arguments))
+            | (Foreign(name, patterns), Foreign(other, arguments))
+                if name == other && !patterns.is_empty() =>
+            {
+                self.unify_all(program, patterns, arguments)
+            }
+            _ if self.is_ordering => Some(pattern == given),
+            _ if !pattern.has_hole() => same_types(pattern, given),
+            (Pattern(name, _), Foreign(..)) if self.index_of(name).is_none() => Some(false),
+            (_, Unknown | Invalid | Hole(_) | Foreign(_, [])) | (Pattern(..), Foreign(..)) => {
+                self.give_up_on(pattern);
+                None
+            }
+            _ => Some(false),
+        }
+    }
+
+    /// The parameters of a pattern that could not be matched are unknown, and get no default.
+    fn give_up_on(&mut self, pattern: Type<'a>) {
+        for index in pattern.holes() {
+            if let Some(bound) = self.bound.get_mut(usize::from(index)) {
+                bound.get_or_insert(Arg::Unknown);
+            }
+        }
+    }
+
+    fn pack_in(&self, pattern: Arg<'a>) -> Option<usize> {
+        let mut holes = pattern.as_type().holes().into_iter().map(usize::from);
+        holes.find(|&index| self.parameters.get(index).is_some_and(|&(node, _)| is_pack(node)))
     }
 
     pub fn unify_all(
         &mut self,
         program: &Program<'a>,
-        list: Node<'a>,
-        arguments: &[Arg<'a>],
+        patterns: &[Arg<'a>],
+        given: &[Arg<'a>],
     ) -> Option<bool> {
+        let ends_in_pack = patterns.last().is_some_and(|&last| self.pack_in(last).is_some());
+        let fixed = patterns.len() - usize::from(ends_in_pack);
         let mut results = Vec::new();
-        for (pattern, &argument) in list.children().zip(arguments) {
+        for (&pattern, &argument) in patterns[..fixed].iter().zip(given) {
             results.push(self.unify(program, pattern, argument));
+            if results.last() == Some(&Some(false)) {
+                return Some(false);
+            }
         }
-        let is_complete = !results.contains(&None) && list.children().count() <= arguments.len();
-        if results.contains(&Some(false)) { Some(false) } else { is_complete.then_some(true) }
+        if given.len() < fixed || (given.len() > fixed && !ends_in_pack) {
+            let is_sure = self.is_ordering || Arg::Pack(given).is_known();
+            results.push((is_sure && !patterns.contains(&Arg::Unknown)).then_some(false));
+        } else if ends_in_pack {
+            let rest = given[fixed..].iter().map(|&argument| (patterns[fixed], argument));
+            results.push(self.unify_pack(program, patterns[fixed], rest));
+        }
+        all_hold(results)
+    }
+
+    /// Matches each pair on its own, and binds the pack in `pattern` to what they gave.
+    pub fn unify_pack(
+        &mut self,
+        program: &Program<'a>,
+        pattern: Arg<'a>,
+        pairs: impl Iterator<Item = (Arg<'a>, Arg<'a>)>,
+    ) -> Option<bool> {
+        let index = self.pack_in(pattern)?;
+        let earlier = self.bound[index].take();
+        let (mut elements, mut results) = (Vec::new(), Vec::new());
+        for (pattern, given) in pairs {
+            results.push(self.unify(program, pattern, given));
+            elements.push(self.bound[index].take().unwrap_or_default());
+        }
+        self.bound[index] = earlier;
+        results.push(self.bind(index, Arg::Pack(program.keep(elements))));
+        all_hold(results)
     }
 }
 
-/// `Concept T` reads like the value parameter `Type N`.
-fn is_constrained<'a>(program: &Program<'a>, parameter: Node<'a>) -> bool {
-    parameter.field("type").is_some_and(|node| {
-        matches!(program.type_named(At::new(node)), Type::Unknown | Type::Foreign(..))
-    })
-}
-
-pub fn written_arguments(env: Env<'_>) -> &[Arg<'_>] {
-    if let Some(Arg::Pack(arguments)) = env.get(ARGUMENTS) { arguments } else { &[] }
-}
-
-/// Whether two template arguments are equal. `None` when we cannot tell.
-pub fn same(a: Arg, b: Arg) -> Option<bool> {
-    // A library's name may be an alias of anything.
-    let is_foreign = |argument: Arg| match argument {
-        Arg::Type(ty) => matches!(ty.core(), Type::Foreign(..)),
-        _ => false,
-    };
-    let can_tell = a.is_known() && b.is_known() && (a == b || !(is_foreign(a) || is_foreign(b)));
-    can_tell.then_some(a == b)
+fn default_of(parameter: Node<'_>) -> Option<Node<'_>> {
+    let is_template = parameter.is("template_template_parameter_declaration");
+    let parameter = if is_template { parameter.children().last()? } else { parameter };
+    parameter.field("default_type").or(parameter.field("default_value"))
 }
 
 impl<'a> Program<'a> {
-    /// The parameters of a template, each with its name.
-    pub(super) fn parameters_of(&self, decl: &Decl<'a>) -> &'a [(Node<'a>, &'a str)] {
-        let Some(template) = decl.template() else { return &[] };
-        let named =
-            |node: Node<'a>| (node, node.declared().first().map_or("", |decl| decl.name.text()));
-        self.recall(&self.names.template_parameters, template, || {
-            self.keep(template_parameters(decl).into_iter().map(named))
+    /// The parameters of a template, and then those of a function that are `auto`.
+    pub(super) fn parameters_of(&self, decl: &Decl<'a>) -> &'a [Parameter<'a>] {
+        self.recall(&self.names.template_parameters, decl.node, || {
+            let mut all: Vec<Parameter> =
+                template_parameters(decl).into_iter().map(named).collect();
+            if decl.kind == DeclKind::Function && functions::is_generic(decl.node) {
+                let placeholders = functions::parameters(decl.node)
+                    .filter(|&node| functions::is_placeholder(node));
+                all.extend(placeholders.map(|node| (node, node.text())));
+            }
+            self.keep(all)
         })
     }
 
-    pub fn arguments(&self, list: At<'a>) -> Vec<Arg<'a>> {
-        let mut arguments = Vec::new();
-        for node in list.node.children() {
-            match node
-                .only("parameter_pack_expansion")
-                .and_then(Node::first_child)
-                .map(|node| list.env.get(node.text()))
-            {
-                Some(Some(Arg::Pack(pack))) => arguments.extend(pack),
-                Some(_) => arguments.push(Arg::Unknown),
-                None => arguments.push(self.argument(list.with(node))),
+    pub(super) fn parameters_in(&self, list: Node<'a>) -> &'a [Parameter<'a>] {
+        self.recall(&self.names.template_parameters, list, || self.keep(list.children().map(named)))
+    }
+
+    /// `Concept T` reads like the value parameter `Type N`.
+    fn is_of_value(&self, parameter: Node<'a>) -> bool {
+        parameter.field("type").is_some_and(|node| {
+            !matches!(self.type_named(At::new(node)), Type::Unknown | Type::Foreign(..))
+        })
+    }
+
+    pub fn arguments(&self, list: At<'a>) -> &'a [Arg<'a>] {
+        self.recall(&self.types.arguments, list, || {
+            let mut arguments = Vec::new();
+            for node in list.node.children() {
+                match self.expanded(list.with(node)) {
+                    Some(elements) => {
+                        arguments.extend(elements.iter().map(|&at| self.argument(at)))
+                    }
+                    None => arguments.push(Arg::Unknown),
+                }
             }
-        }
-        arguments
+            self.keep(arguments)
+        })
     }
 
     /// The grammar reads any bare name in `<...>` as a type.
     fn argument(&self, at: At<'a>) -> Arg<'a> {
-        if let Value::Known(value) = self.value(at) {
-            return Arg::Value(value);
-        }
-        let is_type =
-            at.node.is("type_descriptor") || at.node.fills("default_type") || at.node.fills("type");
-        match self.type_named(at) {
-            Type::Unknown => Arg::Unknown,
-            Type::Foreign(..) if !is_type && names::is_name(at.node) => Arg::Unknown,
-            named => Arg::Type(named),
-        }
-    }
-
-    /// The class, alias or variable that a name means: `entity`, or the specialisation among
-    /// `found` that fits.
-    pub(super) fn instantiate(
-        &self,
-        found: &[Entity<'a>],
-        entity: Entity<'a>,
-        name: At<'a>,
-    ) -> Option<Entity<'a>> {
-        let Some(list) = name.node.template_arguments() else {
-            // Inside a class template, its bare name is the current instantiation.
-            let is_current =
-                entity.decl.kind == DeclKind::Record && entity.decl.node.contains(name.node);
-            return Some(if is_current { Entity { env: name.env, ..entity } } else { entity });
+        let is_type = at.node.is("type_descriptor") || at.node.fills("default_type");
+        let name = match at.field("type") {
+            Some(name) if is_type && at.node.field("declarator").is_none() => name,
+            _ => at,
         };
-        let written = self.arguments(name.with(list));
-        let primary = found
-            .iter()
-            .find(|other| other.decl.kind == entity.decl.kind && !is_specialization(&other.decl))
-            .map(|entity| {
-                let mut deduction = Deduction::new(self, entity);
-                deduction.take_written(self, &written);
-                Entity { env: deduction.finish(self), ..*entity }
-            });
-        let arguments = primary.map_or(&written[..], |primary| written_arguments(primary.env));
-        self.specialization(found, arguments)?.or(primary)
-    }
-
-    /// The specialisation that fits some arguments, if any. The outer `None` is "cannot tell".
-    pub(super) fn specialization(
-        &self,
-        found: &[Entity<'a>],
-        arguments: &[Arg<'a>],
-    ) -> Option<Option<Entity<'a>>> {
-        let mut fitting = Vec::new();
-        for candidate in found {
-            let Some(pattern) = candidate.decl.name.template_arguments() else { continue };
-            let mut deduction = Deduction::new(self, candidate);
-            if deduction.unify_all(self, pattern, arguments)? {
-                let order = (ARGUMENTS, Arg::Pack(self.arena.alloc_slice_copy(arguments)));
-                let env = self.extend(deduction.finish(self), &[order]);
-                fitting.push((deduction.parameters.len(), Entity { env, ..*candidate }));
+        if names::is_name(name.node)
+            && name.node.template_arguments().is_none()
+            && let Some(first) = self.lookup(name).first()
+        {
+            match first.decl.kind {
+                DeclKind::TemplateParameter => {
+                    return name.env.get(first.decl.name.text()).unwrap_or_default();
+                }
+                DeclKind::Record | DeclKind::Forward | DeclKind::Alias
+                    if first.decl.template().is_some() && !first.decl.node.contains(name.node) =>
+                {
+                    return Arg::Template(At { node: first.decl.name, env: first.env });
+                }
+                _ => {}
             }
         }
-        Some(
-            fitting.into_iter().min_by_key(|(parameters, _)| *parameters).map(|(_, entity)| entity),
-        )
+        match self.value(at) {
+            Value::Known(value) => return Arg::Value(value),
+            Value::Function(function) => return Arg::Function(function),
+            _ => {}
+        }
+        match self.type_named(at) {
+            Type::Unknown => Arg::Unknown,
+            Type::Foreign(..) if !is_type => Arg::Unknown,
+            // A call reads as a function type.
+            Type::Function if at.node.child("primitive_type").is_none() => Arg::Unknown,
+            named => Arg::Type(named),
+        }
     }
 }

@@ -2,13 +2,22 @@
 
 use std::borrow::Cow;
 
+use super::calls::operator_name;
 use super::library_types::named;
-use super::{Arg, At, Entity, Program, Type, builtins, functions, names};
+use super::{
+    Arg, At, Callee, Entity, Program, Resolution, Type, builtins, functions, library_calls, names,
+};
 use crate::syntax::{DeclKind, Node, integer_value};
 
 impl<'a> Program<'a> {
     pub fn type_of(&self, at: At<'a>) -> Type<'a> {
-        self.bounded(|| self.work_out_type(at)).unwrap_or_default().without_reference()
+        let work_out =
+            || self.bounded(|| self.work_out_type(at)).unwrap_or_default().without_reference();
+        // Choosing an operator asks for its operands again.
+        if at.node.is_any(["binary_expression", "subscript_expression", "field_expression"]) {
+            return self.recall(&self.types.of_operations, at, work_out);
+        }
+        work_out()
     }
 
     /// The type that a node has, names or declares, whichever it does.
@@ -37,6 +46,20 @@ impl<'a> Program<'a> {
         match node.kind() {
             "number_literal" => self.library_type(&literal_type(node.text())),
             "true" | "false" => named("bool"),
+            "null" => Some(Type::Foreign("nullptr_t", &[])),
+            // Where the grammar expects a type, `a`, `f(a)` and `a[i]` read as one.
+            "parameter_declaration" | "type_descriptor" => {
+                let mut declarators =
+                    node.field("declarator").into_iter().flat_map(Node::declarator_chain);
+                declarators.try_fold(part("type")?, |of, declarator| match declarator.kind() {
+                    "abstract_array_declarator" => Some(of.pointee()),
+                    "abstract_function_declarator" => {
+                        self.cast_target(at.field("type")?).or_else(|| self.result_type(at))
+                    }
+                    _ => None,
+                })
+            }
+            _ if let Some(result) = self.overloaded_type(at) => Some(result),
             "char_literal" => named("char"),
             "string_literal" | "concatenated_string" => Some(self.pointer_to(named("char")?)),
             "sizeof_expression" | "alignof_expression" => self.library_type("size_t"),
@@ -55,7 +78,6 @@ impl<'a> Program<'a> {
             "pointer_expression" => Some(part("argument")?.pointee()),
             "subscript_expression" => match part("argument")? {
                 Type::Foreign("array" | "vector", [Arg::Type(element), ..]) => Some(*element),
-                Type::Record(..) => self.callee(at).map(|callee| self.declared_type(callee.entity)),
                 other => Some(other.pointee()),
             },
             "unary_expression" if matches!(node.operator(), "!" | "not") => named("bool"),
@@ -67,7 +89,8 @@ impl<'a> Program<'a> {
             }
             "binary_expression" => {
                 match (node.operator(), part("left")?.decayed(), part("right")?.decayed()) {
-                    (_, Type::Record(..), _) => None,
+                    (_, Type::Record(..), _) | (_, _, Type::Record(..)) => None,
+                    ("+" | "-", iterator @ Type::Foreign(..), Type::Scalar(_)) => Some(iterator),
                     ("<" | ">" | "<=" | ">=" | "==" | "!=" | "&&" | "||" | "and" | "or", ..) => {
                         named("bool")
                     }
@@ -80,21 +103,69 @@ impl<'a> Program<'a> {
             }
             "field_expression" => match self.object_type(at)? {
                 Type::Scalar(vector) => self.library_type(vector.lane()?),
-                _ => self.member_named(at).first().map(|&member| self.declared_type(member)),
+                Type::Foreign("pair", [first, second]) => match node.field("field")?.text() {
+                    "first" => Some(first.as_type()),
+                    "second" => Some(second.as_type()),
+                    _ => None,
+                },
+                object => match self.member_named(at).first() {
+                    Some(&member) => Some(self.declared_type(member)),
+                    None => self.is_complete(object).then_some(Type::Invalid),
+                },
             },
             "call_expression" => self.call_type(at),
             _ if builtins::is_thread_variable(node.text()) => {
                 named(if node.text() == "warpSize" { "int" } else { "uint3" })
             }
             _ if names::is_name(node) => {
-                let entity = self.variable(at).or_else(|| self.lookup(at).first().copied())?;
+                let Some(entity) = self.variable(at).or_else(|| self.lookup(at).first().copied())
+                else {
+                    return match self.qualifier_of(at).map(|owner| self.type_named(owner)) {
+                        Some(owner @ (Type::Record(..) | Type::Scalar(_)))
+                            if matches!(owner, Type::Scalar(_)) || self.is_complete(owner) =>
+                        {
+                            Some(Type::Invalid)
+                        }
+                        Some(Type::Foreign("integral_constant", [ty, _])) => Some(ty.as_type()),
+                        _ => library_calls::policy(node),
+                    };
+                };
                 match entity.decl.kind {
                     DeclKind::Function => Some(Type::Function),
-                    DeclKind::Record | DeclKind::Alias | DeclKind::Enum | DeclKind::Concept => None,
+                    DeclKind::Record
+                    | DeclKind::Forward
+                    | DeclKind::Alias
+                    | DeclKind::Enum
+                    | DeclKind::Concept => None,
                     _ => Some(self.declared_type(entity)),
                 }
             }
             _ => None,
+        }
+    }
+
+    /// What the function that an expression calls returns, whichever of its overloads that is.
+    fn result_type(&self, at: At<'a>) -> Option<Type<'a>> {
+        let returned = |callee: &Callee<'a>| self.declared_type(callee.entity).without_reference();
+        match self.resolution(at) {
+            Resolution::One(callee) => Some(returned(&callee)),
+            Resolution::Several([first, others @ ..]) => Some(returned(first))
+                .filter(|&first| others.iter().all(|other| returned(other) == first)),
+            _ => None,
+        }
+    }
+
+    /// The result of an operator of the project. `None` where the built-in one applies.
+    fn overloaded_type(&self, at: At<'a>) -> Option<Type<'a>> {
+        let name = operator_name(at.node).filter(|_| !at.node.is("field_expression"))?;
+        if !self.is_operator_defined(&name) {
+            return None;
+        }
+        match self.resolution(at) {
+            Resolution::One(_) | Resolution::Several(_) => {
+                Some(self.result_type(at).unwrap_or_default())
+            }
+            Resolution::Library | Resolution::Unknown => None,
         }
     }
 
@@ -103,18 +174,18 @@ impl<'a> Program<'a> {
         if let Some(target) = self.cast_target(function) {
             return Some(target);
         }
-        if let Some(callee) = self.callee(call) {
-            return Some(self.declared_type(callee.entity));
-        }
-        let name = functions::called_name(call.node)?.base_name();
-        let first =
-            || functions::arguments(call.node).next().map(|node| self.type_of(call.with(node)));
-        match &*name {
-            "move" | "forward" => first(),
-            "map_shared_rank" => first().map(Type::decayed),
-            _ if builtins::is_math_function(&name) => first()
-                .filter(|ty| *ty == named("float").unwrap_or_default() || !name.ends_with('f')),
-            _ => self.library_type(name.strip_prefix("make_")?),
+        match self.resolution(call) {
+            Resolution::One(callee) if !functions::is_constructor(&callee.entity.decl) => {
+                self.result_type(call)
+            }
+            Resolution::Several(_) => self.result_type(call),
+            _ if self.type_of(function) == Type::Invalid => Some(Type::Invalid),
+            Resolution::Unknown
+                if functions::called_name(call.node)?.text() != "map_shared_rank" =>
+            {
+                None
+            }
+            _ => self.library_call_type(call),
         }
     }
 
@@ -125,7 +196,10 @@ impl<'a> Program<'a> {
             return Some(self.type_named(function.with(node.template_arguments()?.first_child()?)));
         }
         match self.type_named(function.with(node)) {
-            Type::Unknown | Type::Foreign(..) => None,
+            Type::Unknown | Type::Invalid | Type::Hole(_) | Type::Pattern(..) => None,
+            tag @ Type::Foreign("integral_constant" | "integer_sequence", _) => Some(tag),
+            // Any other name of a library may be a function's.
+            Type::Foreign(..) if self.lookup(function.with(node)).is_empty() => None,
             target => Some(target),
         }
     }
@@ -133,7 +207,11 @@ impl<'a> Program<'a> {
     /// The type of what stands before `.` or `->`.
     pub fn object_type(&self, access: At<'a>) -> Option<Type<'a>> {
         let object = self.type_of(access.field("argument")?);
-        Some(if access.node.operator() == "->" { object.pointee() } else { object })
+        Some(match (access.node.operator(), object) {
+            ("->", Type::Record(..)) => self.result_type(access)?.pointee(),
+            ("->", _) => object.pointee(),
+            _ => object,
+        })
     }
 
     pub(super) fn member_named(&self, access: At<'a>) -> Vec<Entity<'a>> {
@@ -154,13 +232,18 @@ fn literal_type(literal: &str) -> Cow<'static, str> {
     };
     let sign = if literal.contains('u') { "unsigned" } else { "signed" };
     // A value above 32 bits has 64 on every host.
+    if value > i32::MAX.into() && value <= u32::MAX.into() && !literal.contains('l') {
+        // A decimal literal stays signed.
+        return if sign == "unsigned" || literal.starts_with('0') { "unsigned" } else { "int64_t" }
+            .into();
+    }
     if value > u32::MAX.into() && !literal.contains("ll") {
         return if sign == "unsigned" { "uint64_t" } else { "int64_t" }.into();
     }
     format!("{sign}{}", " long".repeat(literal.matches('l').count())).into()
 }
 
-fn common_type<'a>(a: Type<'a>, b: Type<'a>) -> Option<Type<'a>> {
+pub(super) fn common_type<'a>(a: Type<'a>, b: Type<'a>) -> Option<Type<'a>> {
     let rank = |ty: Type| match ty {
         Type::Scalar(scalar) => scalar.rank,
         Type::Enum(_) => Some(0),

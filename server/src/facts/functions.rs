@@ -1,7 +1,7 @@
 //! The parts of a function, and where it runs.
 
 use super::Program;
-use crate::syntax::{Decl, DeclKind, Node, Qualifier};
+use crate::syntax::{Decl, DeclKind, Item, Node, Qualifier};
 
 /// The declarator that holds the parameters of a function, a prototype or a lambda.
 pub fn declarator(function: Node<'_>) -> Option<Node<'_>> {
@@ -36,10 +36,7 @@ pub fn is_placeholder(parameter: Node) -> bool {
 
 /// A lambda or a function with template parameters or `auto` parameters of its own.
 pub fn is_generic(function: Node) -> bool {
-    let spells_auto =
-        || function.field("declarator").is_some_and(|node| node.text().contains("auto"));
-    function.field("template_parameters").is_some()
-        || (spells_auto() && parameters(function).any(is_placeholder))
+    function.field("template_parameters").is_some() || parameters(function).any(is_placeholder)
 }
 
 pub fn arguments(call: Node<'_>) -> impl Iterator<Item = Node<'_>> {
@@ -57,6 +54,7 @@ pub fn is_constructor(decl: &Decl) -> bool {
     let class =
         || decl.name.qualifiers().last().copied().or_else(|| decl.scope.parent()?.field("name"));
     decl.kind == DeclKind::Function
+        && !decl.node.is("lambda_expression")
         && decl.node.field("type").is_none()
         && class().is_some_and(|node| node.base_name() == decl.name.base_name())
 }
@@ -73,6 +71,70 @@ pub fn enclosing(node: Node<'_>) -> Option<Node<'_>> {
             || (node.is("lambda_expression") && node.has(Qualifier::Device))
     };
     std::iter::once(node).chain(node.ancestors()).find(is_function)
+}
+
+/// Whether a function has instances of its own. A plain lambda is a part of the function around it.
+#[inline]
+pub fn is_own_instance(node: Node) -> bool {
+    node.is("function_definition")
+        || (node.is("lambda_expression") && (node.has(Qualifier::Device) || is_generic(node)))
+}
+
+/// The function in whose instances a node is compiled.
+pub fn owner(node: Node<'_>) -> Option<Node<'_>> {
+    std::iter::once(node).chain(node.ancestors()).find(|&node| is_own_instance(node))
+}
+
+/// The functions and methods that an item defines.
+pub fn defined_in(item: &Item) -> impl Iterator<Item = Node<'_>> {
+    item.root()
+        .descendants_outside(is_callable)
+        .filter(|node| node.is("function_definition") && has_body(*node))
+}
+
+/// A lambda has no name, so its captures stand for one.
+pub fn declaration(function: Node<'_>) -> Option<Decl<'_>> {
+    match function.field("captures") {
+        Some(name) => {
+            Some(Decl { kind: DeclKind::Function, node: function, name, scope: function })
+        }
+        None => function.declared().into_iter().find(|decl| decl.kind == DeclKind::Function),
+    }
+}
+
+/// `None` where it is deduced.
+pub fn written_return_type(function: Node<'_>) -> Option<Node<'_>> {
+    let trailing =
+        declarator(function).and_then(|node| node.child("trailing_return_type")?.first_child());
+    let converted = || name(function)?.unqualified().only("operator_cast")?.field("type");
+    let written = trailing.or(function.field("type")).or_else(converted)?;
+    let is_deduced = written.field("type").unwrap_or(written).is("placeholder_type_specifier");
+    (!is_deduced).then_some(written)
+}
+
+/// From a function's start to its body.
+pub fn head_text(function: Node<'_>) -> &str {
+    let end = function.field("body").map_or(function.range().end, |body| body.range().start);
+    &function.text()[..(end - function.range().start) as usize]
+}
+
+pub fn is_const_method(function: Node) -> bool {
+    declarator(function).is_some_and(|declarator| declarator.has_keyword("const"))
+}
+
+pub fn is_virtual(function: Node) -> bool {
+    function.has_keyword("virtual")
+        || declarator(function).is_some_and(|node| node.child("virtual_specifier").is_some())
+}
+
+/// Whether the compiler may call a method where no call of it is written.
+pub fn is_called_implicitly(function: Node) -> bool {
+    declaration(function).is_some_and(|decl| {
+        is_constructor(&decl)
+            || is_virtual(function)
+            || decl.name.unqualified().is_any(["destructor_name", "operator_cast"])
+            || matches!(&*decl.name.base_name(), "operator=" | "begin" | "end")
+    })
 }
 
 /// The function or lambda that a `return` at this node would leave.

@@ -1,20 +1,15 @@
 //! Which calls cicc inlines.
 
-use super::{Edge, Instance, Program, Reach};
-use crate::syntax::{Node, Qualifier};
+use super::{Edge, Program, names};
+use crate::syntax::Qualifier;
 
 impl<'a> Program<'a> {
-    pub fn inlined_calls(&self, instance: Instance<'a>) -> Vec<Edge<'a>> {
-        let edges = self.edges(instance, self.pruning(Reach::Emitted));
-        edges
-            .iter()
-            .filter(|edge| !edge.site.is_doubtful() && self.is_inlined(edge.callee.function))
-            .copied()
-            .collect()
-    }
-
-    fn is_inlined(&self, function: Node<'a>) -> bool {
+    pub fn is_inlined(&self, call: &Edge<'a>) -> bool {
+        let function = call.callee.function;
         let is_free = self.mode().optimises && !self.is_qualified(function, Qualifier::NoInline);
-        !self.is_kernel(function) && (is_free || function.has(Qualifier::ForceInline))
+        // A function whose address is taken has a copy of its own.
+        let is_call = !call.site.is_doubtful()
+            && !(names::is_name(call.site) && !call.site.fills("declarator"));
+        is_call && !self.is_kernel(function) && (is_free || function.has(Qualifier::ForceInline))
     }
 }

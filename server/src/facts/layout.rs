@@ -189,18 +189,10 @@ impl<'a> Program<'a> {
 
     /// What a lambda captures by value is a lower bound for its size.
     fn closure_layout(&self, lambda: At<'a>) -> Option<Layout<'a>> {
-        let by_reference = lambda
-            .node
-            .field("captures")?
-            .child("lambda_default_capture")
-            .is_some_and(|node| node.text() == "&");
         let mut builder = Builder { align: 1, ..Builder::default() };
-        let captures = self.captures(lambda);
-        if !by_reference {
-            for captured in captures {
-                let layout = self.layout(self.declared_type(captured).without_reference())?;
-                builder.place(layout.size, layout.size, layout.align)?;
-            }
+        for captured in self.copied_captures(lambda) {
+            let layout = self.layout(self.declared_type(captured).without_reference())?;
+            builder.place(layout.size, layout.size, layout.align)?;
         }
         Layout::plain(builder.end.max(1).checked_next_multiple_of(builder.align)?, builder.align)
     }

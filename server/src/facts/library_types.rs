@@ -154,6 +154,19 @@ impl Scalar {
         if self.name == "dim3" { Some("unsigned") } else { Some(lane_row(self.name)?.0) }
     }
 
+    /// 2 for `float2` and for `__half2`.
+    pub fn lane_count(self) -> u8 {
+        if matches!(self.name, "__half2" | "__nv_bfloat162") { 2 } else { self.lanes }
+    }
+
+    /// The least and the greatest value of an integer type.
+    pub fn range(self) -> Option<(i128, i128)> {
+        let half = 1_i128
+            .checked_shl(8 * u32::from(self.size) - 1)
+            .filter(|_| self.is_integer() && self.size <= 8)?;
+        Some(if self.name.starts_with("unsigned") { (0, 2 * half - 1) } else { (-half, half - 1) })
+    }
+
     /// A value after conversion to this type.
     pub fn convert(self, value: i128) -> Option<i128> {
         let unused = 128 - 8 * u32::from(self.size);

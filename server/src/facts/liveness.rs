@@ -1,9 +1,9 @@
-//! Which parts of a function the compiler drops as dead code. In doubt, code counts as dropped.
+//! Which parts of a function the compiler drops as dead code, and which it may drop for all we know.
 
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{At, Instance, Program, Value, functions};
+use super::{At, Instance, Program, Value, functions, jumps};
 use crate::syntax::{Node, budget};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,22 +17,43 @@ pub enum Pruning {
 }
 
 #[derive(Debug, Default)]
-pub struct DeadCode(Vec<Range<u32>>);
+pub struct DeadCode<'a> {
+    dead: Vec<Range<u32>>,
+    /// Each with the condition that decides it, whose value we do not know.
+    undecided: Vec<(Range<u32>, Node<'a>)>,
+}
 
-impl DeadCode {
+impl<'a> DeadCode<'a> {
+    /// Whether a node is dead, or may be.
     pub fn contains(&self, node: Node) -> bool {
-        budget::spend(self.0.len() / 4);
-        let start = node.range().start;
-        self.0.iter().any(|range| range.contains(&start))
+        self.is_dead(node) || self.deciding_condition(node).is_some()
     }
 
-    fn add(&mut self, node: Option<Node>) {
-        self.0.extend(node.map(Node::range));
+    pub fn is_dead(&self, node: Node) -> bool {
+        budget::spend(self.dead.len() / 4);
+        let start = node.range().start;
+        self.dead.iter().any(|range| range.contains(&start))
+    }
+
+    pub fn deciding_condition(&self, node: Node) -> Option<Node<'a>> {
+        budget::spend(self.undecided.len() / 4);
+        let start = node.range().start;
+        self.undecided
+            .iter()
+            .find(|(range, _)| range.contains(&start))
+            .map(|&(_, condition)| condition)
+    }
+
+    fn add(&mut self, range: Option<Range<u32>>, unless: Option<Node<'a>>) {
+        match unless {
+            Some(condition) => self.undecided.extend(range.map(|range| (range, condition))),
+            None => self.dead.extend(range),
+        }
     }
 }
 
 impl<'a> Program<'a> {
-    pub fn dead_code(&self, instance: Instance<'a>, pruning: Pruning) -> Rc<DeadCode> {
+    pub fn dead_code(&self, instance: Instance<'a>, pruning: Pruning) -> Rc<DeadCode<'a>> {
         self.recall(&self.calls.dead_code, (instance, pruning), || {
             let mut dead = DeadCode::default();
             let branches = self.recall(&self.calls.branches, instance.function, || {
@@ -41,24 +62,23 @@ impl<'a> Program<'a> {
             for &node in branches.iter() {
                 let at = instance.at(node);
                 match node.kind() {
-                    _ if dead.contains(node) => {}
-                    "return_statement" if pruning == Pruning::FrontEnd => {}
-                    "return_statement" => self.prune_after(at, pruning, &mut dead),
-                    "lambda_expression" => {
-                        if let Some(body) = node.field("body")
-                            && self.is_unused_lambda(node)
-                        {
-                            dead.add(Some(body));
-                        }
+                    _ if dead.is_dead(node) => {}
+                    // What did not parse may be a condition.
+                    "ERROR" => dead.add(Some(node.range()), Some(node)),
+                    "lambda_expression" if self.is_unused_lambda(node) => {
+                        dead.add(node.field("body").map(Node::range), None)
                     }
-                    _ => self.prune_branches(at, pruning, &mut dead),
+                    "lambda_expression" => {}
+                    _ if !ends_flow(node) => self.prune_branches(at, pruning, &mut dead),
+                    _ if pruning == Pruning::FrontEnd => {}
+                    _ => self.prune_after(at, pruning, &mut dead),
                 }
             }
             Rc::new(dead)
         })
     }
 
-    /// The nodes of an instance that are evaluated and not dropped.
+    /// The nodes of an instance that are evaluated and certainly not dropped.
     pub fn live_nodes(
         &self,
         instance: Instance<'a>,
@@ -70,19 +90,22 @@ impl<'a> Program<'a> {
     }
 
     /// The value of a branch's condition, as far as this stage of the compiler uses it.
-    fn condition(&self, branch: At<'a>, pruning: Pruning) -> Value {
+    fn condition(&self, branch: At<'a>, pruning: Pruning) -> Value<'a> {
+        let Some(condition) = condition_of(branch.node) else { return Value::Runtime };
         let is_constexpr = branch.node.child("constexpr").is_some();
-        let field = if branch.node.is("binary_expression") { "left" } else { "condition" };
-        match branch.field(field) {
-            Some(condition) if is_constexpr => {
-                self.value(condition).known().map_or(Value::Unknown, Value::Known)
-            }
-            Some(condition) if pruning == Pruning::Optimised => self.value(condition),
-            _ => Value::Runtime,
+        if !is_constexpr && pruning != Pruning::Optimised {
+            return Value::Runtime;
+        }
+        match self.value(branch.with(condition)) {
+            _ if condition.has_error() => Value::Unknown,
+            Value::Function(_) => Value::Known(1),
+            Value::Runtime if is_constexpr => Value::Unknown,
+            Value::Compound(_) => Value::Unknown,
+            value => value,
         }
     }
 
-    fn prune_branches(&self, at: At<'a>, pruning: Pruning, dead: &mut DeadCode) {
+    fn prune_branches(&self, at: At<'a>, pruning: Pruning, dead: &mut DeadCode<'a>) {
         let node = at.node;
         let (if_true, if_false) = match (node.kind(), node.operator()) {
             ("binary_expression", "&&" | "and") => (node.field("right"), None),
@@ -90,63 +113,68 @@ impl<'a> Program<'a> {
             ("for_statement", _)
                 if pruning == Pruning::Optimised && self.trip_count(at) == Some(0) =>
             {
-                return dead.add(node.field("body"));
+                return dead.add(node.field("body").map(Node::range), None);
             }
             _ => (node.field("consequence").or(node.field("body")), node.field("alternative")),
         };
+        let cases = |value| self.cases_from(at, value).filter(|_| node.is("switch_statement"));
         match self.condition(at, pruning) {
             Value::Runtime => {}
-            Value::Known(value) if node.is("switch_statement") => {
-                let run = self.cases_run(at, value).unwrap_or_default();
+            Value::Known(value) if let Some(mut run) = cases(value) => {
+                let leaves = |case: &Node| {
+                    let last = std::iter::successors(Some(*case), |node| {
+                        node.children()
+                            .last()
+                            .filter(|_| node.is_any(["case_statement", "compound_statement"]))
+                    });
+                    case.children().chain(last).any(ends_flow)
+                };
+                run.truncate(run.iter().position(leaves).map_or(run.len(), |last| last + 1));
                 for case in if_true.into_iter().flat_map(Node::children) {
-                    if !run.contains(&case) {
-                        dead.add(Some(case));
-                    }
+                    dead.add((!run.contains(&case)).then(|| case.range()), None);
                 }
             }
-            Value::Known(value) => dead.add(if value != 0 { if_false } else { if_true }),
-            Value::Unknown => {
-                dead.add(if_true);
-                dead.add(if_false);
-                if pruning != Pruning::FrontEnd
-                    && own_nodes(node).any(|other| {
-                        other.is("return_statement")
-                            && functions::innermost(other) == functions::innermost(node)
-                    })
-                {
-                    self.prune_after(at, pruning, dead);
-                }
+            Value::Known(value) if !node.is("switch_statement") => {
+                dead.add(if value != 0 { if_false } else { if_true }.map(Node::range), None)
+            }
+            _ => {
+                dead.add(if_true.map(Node::range), condition_of(node));
+                dead.add(if_false.map(Node::range), condition_of(node));
             }
         }
     }
 
-    /// Drops what follows a statement that returns, out through every block that is sure to run it.
-    fn prune_after(&self, statement: At<'a>, pruning: Pruning, dead: &mut DeadCode) {
-        let mut inner = statement.node;
-        for outer in statement.node.ancestors() {
+    /// Drops what follows a jump, out through every block that is sure to run it.
+    fn prune_after(&self, jump: At<'a>, pruning: Pruning, dead: &mut DeadCode<'a>) {
+        let (mut inner, mut unless) = (jump.node, None);
+        for outer in jump.node.ancestors() {
+            // A `return` in a branch of `#if` that may be off leaves the other branch standing.
+            if inner.is_doubtful() && !outer.is_doubtful() {
+                return;
+            }
             match outer.kind() {
                 "compound_statement" | "case_statement" => {
-                    let label = outer.descendants().find(|descendant| {
-                        descendant.range().start >= inner.range().end
-                            && descendant.is("labeled_statement")
-                    });
-                    dead.0.push(
-                        inner.range().end
-                            ..label.map_or(outer.range().end, |label| label.range().start),
-                    );
+                    let mut later = outer
+                        .descendants()
+                        .skip_while(|node| node.range().start < inner.range().end);
+                    let label = later.find(|node| node.is("labeled_statement"));
+                    let end = label.map_or(outer.range().end, |label| label.range().start);
+                    dead.add(Some(inner.range().end..end), unless);
                     if label.is_some() || outer.is("case_statement") {
                         return;
                     }
                 }
-                "else_clause" => {}
-                "if_statement"
-                    if self.condition(statement.with(outer), pruning) != Value::Runtime => {}
+                "else_clause" | "expression_statement" => {}
+                "if_statement" => match self.condition(jump.with(outer), pruning) {
+                    Value::Runtime => return,
+                    Value::Known(_) => {}
+                    _ => unless = condition_of(outer),
+                },
+                // Macros wrap their statements in `do { } while (0)`.
+                "do_statement"
+                    if !jump.node.is_any(["break_statement", "continue_statement"])
+                        && !outer.descendants().any(|node| node.is("break_statement")) => {}
                 _ => return,
-            }
-            // A `return` in a branch of `#if` that may be off leaves the other branch standing.
-            if inner.is_doubtful() && !outer.is_doubtful() {
-                dead.0.pop();
-                return;
             }
             inner = outer;
         }
@@ -161,32 +189,50 @@ impl<'a> Program<'a> {
             .into_iter()
             .flat_map(Node::declared)
             .find(|decl| decl.initializer() == Some(lambda));
-        variable.is_some_and(|variable| self.uses(variable).next().is_none())
+        variable
+            .is_some_and(|variable| !variable.is_global() && self.uses(variable).next().is_none())
     }
 }
 
-/// The nodes below a function, less those of local classes and of operands that are never
-/// evaluated.
+fn condition_of(branch: Node<'_>) -> Option<Node<'_>> {
+    branch.field(if branch.is("binary_expression") { "left" } else { "condition" })
+}
+
+/// The nodes below a function, less those of local classes, of lambdas that have instances of their
+/// own, and of operands that are never evaluated.
 pub(super) fn own_nodes(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     function.descendants_outside(|node| {
         node.is("field_declaration_list")
             || is_unevaluated(node)
-            || (functions::is_callable(node) && functions::enclosing(node) == Some(node))
+            || functions::is_own_instance(node)
     })
 }
 
 #[inline]
 pub fn is_unevaluated(node: Node) -> bool {
-    node.is_any(["sizeof_expression", "decltype", "static_assert_declaration"])
+    node.is_any([
+        "sizeof_expression",
+        "decltype",
+        "static_assert_declaration",
+        "noexcept",
+        "requires_clause",
+        "requires_expression",
+    ])
+}
+
+/// A jump, or a call that does not return. The code at a `goto`'s label is kept.
+fn ends_flow(node: Node) -> bool {
+    let is_fatal = |call: Node| {
+        call.field("function")
+            .is_some_and(|name| matches!(name.text(), "__builtin_unreachable" | "__builtin_trap"))
+    };
+    (jumps::is_jump(node) && !node.is("goto_statement"))
+        || (node.is("call_expression") && is_fatal(node))
 }
 
 fn may_prune(node: Node) -> bool {
-    node.is_any([
-        "if_statement",
-        "conditional_expression",
-        "while_statement",
-        "for_statement",
-        "switch_statement",
-    ]) || node.is_any(["return_statement", "lambda_expression"])
+    node.is_any(["if_statement", "conditional_expression", "while_statement", "for_statement"])
+        || node.is_any(["switch_statement", "lambda_expression", "ERROR"])
+        || ends_flow(node)
         || (node.is("binary_expression") && matches!(node.operator(), "&&" | "||" | "and" | "or"))
 }

@@ -1,6 +1,6 @@
 //! How often a loop runs, and how many copies of its body the compiler makes.
 
-use super::{At, Program, Value};
+use super::{At, Program, Value, jumps};
 use crate::syntax::{Decl, Mark, MarkKind, Node};
 
 pub enum Unroll {
@@ -26,7 +26,10 @@ impl<'a> Program<'a> {
             }
             _ => statement.with(counter.initializer()?),
         };
-        if self.variable(condition.field("left")?)?.decl != counter {
+        let body = statement.node.field("body")?;
+        if self.variable(condition.field("left")?)?.decl != counter
+            || self.writes(counter).iter().any(|&write| body.contains(write))
+        {
             return None;
         }
         let distance = self
@@ -77,11 +80,34 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// Whether a jump leaves a loop at a trip that the compiler can work out.
+    fn may_end_early(&self, statement: At<'a>) -> bool {
+        let (counter, body) = (self.counter(statement), statement.node.field("body"));
+        let is_foreseen = |name: Node<'a>| {
+            let name = statement.with(name);
+            self.variable(name).map(|found| found.decl) == counter.map(|(counter, _)| counter)
+                || self.value(name) != Value::Runtime
+        };
+        let leaves = |jump: &Node| {
+            jumps::is_jump(*jump)
+                && body.is_some_and(|body| jumps::left_by(*jump).contains(&body))
+                && !jump.is("continue_statement")
+        };
+        body.into_iter().flat_map(Node::descendants).filter(leaves).any(|jump| {
+            let guards = jump
+                .ancestors()
+                .take_while(|&node| node != statement.node)
+                .filter_map(|node| node.field("condition"));
+            guards.flat_map(Node::descendants).filter(|node| node.is("identifier")).all(is_foreseen)
+        })
+    }
+
     /// How many copies of the body a `#pragma unroll` asks for.
     pub fn requested_copies(&self, statement: At<'a>) -> Option<i128> {
         let is_open_ended =
             || statement.field("condition").is_some_and(|at| self.value(at) == Value::Runtime);
         match (self.unroll(statement), self.trip_count(statement)) {
+            _ if self.may_end_early(statement) => None,
             (Unroll::Fully, trips) => trips,
             (Unroll::By(factor), Some(trips)) => Some(factor.min(trips)),
             (Unroll::By(factor), None) if is_open_ended() => Some(factor),

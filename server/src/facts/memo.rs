@@ -141,7 +141,9 @@ impl<'a> Program<'a> {
 
         let pending = Pending(&memo.answers, place);
         let outer = views.agreeing.replace(ViewSet::MAX);
+        let frame = self.locals.new_frame();
         let (value, cut) = budget::watch_for_cuts(compute);
+        drop(frame);
         drop(pending);
         if let Some(cut) = cut {
             cut.note();

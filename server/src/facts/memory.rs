@@ -1,10 +1,10 @@
 //! Helpers for the rules about device memory: sizes of variables, and counts of accesses.
 
-use super::{At, Clue, Entity, Program, Value};
+use super::{At, Clue, Entity, Program, Size, Value};
 use crate::syntax::{Node, Qualifier};
 
 /// A variable and its size.
-pub type SizedVariable<'a> = (Entity<'a>, u64);
+pub type SizedVariable<'a> = (Entity<'a>, Size);
 
 /// How many of the variables in a total are pointed out.
 const MAX_SHOWN: usize = 8;
@@ -12,7 +12,7 @@ const MAX_SHOWN: usize = 8;
 pub fn largest_first<'a>(variables: &[SizedVariable<'a>]) -> Vec<SizedVariable<'a>> {
     let mut sorted = variables.to_vec();
     sorted.reverse();
-    sorted.sort_by_key(|&(_, size)| std::cmp::Reverse(size));
+    sorted.sort_by_key(|&(_, size)| std::cmp::Reverse(size.least));
     sorted
 }
 
@@ -22,7 +22,7 @@ pub fn next_largest<'a>(
     variables: &[SizedVariable<'a>],
 ) -> impl Iterator<Item = Clue<'a>> + use<'a> {
     let shown = largest_first(variables).into_iter().take(MAX_SHOWN).skip(1);
-    shown.map(|(variable, size)| Clue::Variable(variable.decl.name, size))
+    shown.map(|(variable, size)| Clue::Variable(variable.decl.name, size.least))
 }
 
 /// Where the last of some objects ends, each at the next multiple of its alignment.
@@ -35,8 +35,8 @@ pub fn padded_end(objects: impl Iterator<Item = (u64, u64)>) -> u64 {
 impl<'a> Program<'a> {
     /// The array accesses in a node whose place is computed at run time, so that no two copies can
     /// be merged.
-    pub fn memory_accesses(&self, at: At<'a>) -> u64 {
-        let is_access = |&node: &Node<'a>| {
+    pub fn memory_accesses(&self, at: At<'a>) -> impl Iterator<Item = Node<'a>> {
+        let is_access = move |&node: &Node<'a>| {
             let place = match node.kind() {
                 "subscript_expression"
                     if node.role() != "argument"
@@ -53,7 +53,7 @@ impl<'a> Program<'a> {
             };
             place.is_some_and(|place| self.value(at.with(place)) == Value::Runtime)
         };
-        at.node.descendants().filter(is_access).count() as u64
+        at.node.descendants().filter(is_access)
     }
 }
 

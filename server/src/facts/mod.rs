@@ -1,24 +1,33 @@
 //! Questions about a translation unit, one file for each. A question that one rule alone asks is in
 //! `rules/builtin`.
 //!
-//! A fact that cannot be worked out is left unanswered, and so never causes a warning.
+//! A fact that cannot be worked out is left unanswered, and so never causes a warning. Where
+//! it would decide a finding, there is an info or a gap.
 
 mod answer;
 pub mod asm;
 pub mod builtins;
+mod calls;
 mod constants;
+mod constraints;
+mod conversions;
 pub mod deduction;
+mod definitions;
 mod dependence;
 mod env;
+mod equality;
 mod evaluation;
+mod explorer;
 mod expressions;
 mod flow;
 pub mod functions;
 mod graph;
 mod inlining;
+mod interpreter;
 pub mod jumps;
-mod launches;
 mod layout;
+mod leads;
+mod library_calls;
 mod library_types;
 pub mod liveness;
 mod loops;
@@ -26,22 +35,31 @@ mod memo;
 pub mod memory;
 mod mode;
 mod names;
+mod namespaces;
 mod overloads;
+mod packs;
 pub mod pointers;
 mod reach;
 pub mod records;
+mod roots;
+mod sizes;
+mod specializations;
+mod std_traits;
 mod tables;
 mod type_uses;
 mod types;
+mod unused;
 
 use std::cell::{Cell, RefCell};
 
-pub use answer::{At, Clue, Found, Witness};
+pub use answer::{At, Clue, Doubt, Found, Witness};
 use bumpalo::Bump;
+pub use calls::{Callee, Resolution};
 pub use constants::Value;
-pub use deduction::same;
 pub use env::{Arg, Env};
+pub use equality::same;
 pub use evaluation::MAX_DEPTH;
+pub use graph::Graph;
 pub use liveness::Pruning;
 pub use loops::{Unroll, unroll_pragma};
 use memo::Views;
@@ -50,23 +68,18 @@ pub use memory::is_device_variable;
 pub use mode::Mode;
 pub use names::{Entity, is_name, path_of};
 pub use reach::{Edge, Instance, Reach};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+pub use sizes::Size;
 pub use types::Type;
-
-use crate::syntax::Item;
-use crate::syntax::budget::Cut;
 
 /// A file in each of its views, and the answers found so far.
 pub struct Program<'a> {
     views: Views<'a>,
     arena: &'a Bump,
     evaluation: evaluation::Evaluation,
-    /// A limit that cut some answer short while calls were followed.
-    cut_in_graph: Cell<Option<Cut>>,
-    has_skipped_instances: Cell<bool>,
+    locals: interpreter::Locals<'a>,
+    focus: Cell<reach::Focus<'a>>,
     envs: RefCell<FxHashMap<&'a [env::Binding<'a>], Env<'a>>>,
-    /// The items that were searched for a declaration, in any view.
-    looked_up: RefCell<FxHashSet<*const Item>>,
     names: tables::NameTables<'a>,
     types: tables::TypeTables<'a>,
     calls: tables::CallTables<'a>,
@@ -80,10 +93,9 @@ impl<'a> Program<'a> {
             views: Views::new(views),
             arena,
             evaluation: Default::default(),
-            cut_in_graph: Cell::default(),
-            has_skipped_instances: Cell::default(),
+            locals: Default::default(),
+            focus: Cell::default(),
             envs: RefCell::default(),
-            looked_up: RefCell::default(),
             names: Default::default(),
             types: Default::default(),
             calls: Default::default(),

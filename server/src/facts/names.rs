@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use smallvec::SmallVec;
-use smol_str::SmolStr;
 
 use super::{At, Env, Program, Type, functions};
 use crate::syntax::{Decl, DeclKind, Item, Node, Word};
@@ -101,7 +100,7 @@ impl<'a> Program<'a> {
         };
         let base = name.base_name();
         match locals(&base, name)[..] {
-            [only] => Home::Local(self.arena.alloc(only)),
+            [only] if !only.is_member() => Home::Local(self.arena.alloc(only)),
             [] if !name.ancestors().any(is_in_class) => {
                 Home::Global(self.outside_classes(&base, name))
             }
@@ -121,27 +120,18 @@ impl<'a> Program<'a> {
         // An `extern` declaration says less than the definition.
         let says_less =
             |entity: &&Entity| found.len() > 1 && entity.decl.node.has_keyword("extern");
-        found.iter().filter(is_variable).min_by_key(says_less).copied()
+        let variable = *found.iter().filter(is_variable).min_by_key(says_less)?;
+        let written = name.node.template_arguments().map(|list| self.arguments(name.with(list)));
+        Some(written.and_then(|written| self.instantiate(&found, written)).unwrap_or(variable))
     }
 
     pub fn find(&self, name: At<'a>) -> &'a [Entity<'a>] {
-        // A part of a qualified name is looked up in the qualifiers before it.
-        let whole = name
-            .node
-            .ancestors()
-            .take_while(|ancestor| {
-                ancestor.is("qualified_identifier") || ancestor.is("dependent_name")
-            })
-            .last();
-        let mut qualifiers = whole.unwrap_or(name.node).qualifiers();
-        if let Some(own) = qualifiers.iter().position(|qualifier| qualifier.contains(name.node)) {
-            qualifiers.truncate(own);
-        }
+        let qualifiers = qualifiers_before(name.node);
         let base = name.node.base_name();
-        let is_rooted = whole.unwrap_or(name.node).text().starts_with("::");
+        let is_rooted = whole_name(name.node).text().starts_with("::");
         let Some(&last) = qualifiers.last() else {
             return if is_rooted {
-                self.in_namespace(&base, &[], &[])
+                self.keep(self.declared_in_namespace(&base, &[]))
             } else {
                 self.unqualified(&base, name)
             };
@@ -153,22 +143,29 @@ impl<'a> Program<'a> {
                     specifier.declarations_of(&base).filter(|decl| specifier.contains(decl.node));
                 self.keep(enumerators.map(|decl| Entity { decl, env: name.env }))
             }
-            Type::Foreign(..) => self.recall(&self.names.in_namespace, name.node, || {
-                let mut path: Vec<&str> =
-                    qualifiers.iter().map(|qualifier| qualifier.text()).collect();
-                if let Some(target) = self.ask_view(|view| view.unit.namespace_alias(path[0])) {
-                    path.splice(..1, target.iter().map(|part| part.as_str()));
-                }
-                self.in_namespace(&base, &path, &name.node.item.namespace)
-            }),
+            Type::Foreign(_, []) => {
+                let path: Vec<&str> = qualifiers.iter().map(|qualifier| qualifier.text()).collect();
+                self.in_namespace(&base, &path, name.node)
+            }
             _ => &[],
         }
     }
 
+    /// What stands just before the `::` of a name, or of a part of one.
+    pub(super) fn qualifier_of(&self, name: At<'a>) -> Option<At<'a>> {
+        qualifiers_before(name.node).last().map(|&last| name.with(last))
+    }
+
     /// Looks a plain name up from a place, as the compiler would.
     pub(super) fn unqualified(&self, name: &str, from: At<'a>) -> &'a [Entity<'a>] {
-        let mut found: Vec<Entity> =
-            locals(name, from.node).iter().map(|&decl| Entity { decl, env: from.env }).collect();
+        let locals = locals(name, from.node);
+        let mut found: Vec<Entity> = match locals
+            .first()
+            .and_then(|first| first.scope.only("field_declaration_list")?.parent())
+        {
+            Some(record) => self.members(record, self.class_env(record, from.env), name),
+            None => locals.iter().map(|&decl| Entity { decl, env: from.env }).collect(),
+        };
         if found.is_empty() {
             found = self
                 .enclosing_class(from)
@@ -178,17 +175,11 @@ impl<'a> Program<'a> {
         if found.is_empty() { self.outside_classes(name, from.node) } else { self.keep(found) }
     }
 
-    fn outside_classes(&self, name: &str, from: Node<'a>) -> &'a [Entity<'a>] {
-        let key = (Word::of(name), &*from.item.namespace);
-        self.recall(&self.names.outside_classes, key, || {
-            self.in_namespace(name, &[], &from.item.namespace)
-        })
-    }
-
     /// The class of the member that a node is in, also when that member is defined outside it.
     pub(super) fn enclosing_class(&self, at: At<'a>) -> Option<(Node<'a>, Env<'a>)> {
         if let Some(body) = at.node.ancestors().find(|node| node.is("field_declaration_list")) {
-            return Some((body.parent()?, at.env));
+            let record = body.parent()?;
+            return Some((record, self.class_env(record, at.env)));
         }
         let name =
             functions::name(at.node.ancestors().find(|node| node.is("function_definition"))?)?;
@@ -196,51 +187,12 @@ impl<'a> Program<'a> {
         if name.contains(at.node) {
             return None;
         }
+        if let Type::Record(record, env) = self.type_named(at.with(class)) {
+            return Some((record, env));
+        }
         let found = self.lookup(at.with(class));
-        found
-            .iter()
-            .find(|entity| entity.decl.kind == DeclKind::Record)
-            .map(|entity| (entity.decl.node, at.env))
-    }
-
-    /// Declarations in the namespace `path`, as seen from inside the namespace `from`.
-    fn in_namespace(&self, name: &str, path: &[&str], from: &[SmolStr]) -> &'a [Entity<'a>] {
-        let candidates = self.globals_named(name);
-        if candidates.is_empty() {
-            return &[];
-        }
-        let homes = self.recall(&self.names.paths, Word::of(name), || {
-            let kept =
-                |decl| self.keep(path_of(decl).iter().map(|part| &*self.arena.alloc_str(part)));
-            self.keep(self.globals_named(name).iter().map(kept))
-        });
-        let select = |accept: &dyn Fn(&[&str]) -> bool| {
-            let accepted = candidates.iter().zip(homes).filter(|(_, home)| accept(home));
-            accepted.map(|(&decl, _)| decl).collect::<Decls>()
-        };
-        let is_at = |home: &[&str], depth| {
-            home.len() == depth + path.len()
-                && home[depth..] == *path
-                && from[..depth] == home[..depth]
-        };
-        let mut lexical = (0..=from.len()).rev().map(|depth| select(&|home| is_at(home, depth)));
-        let mut found = lexical.find(|found| !found.is_empty()).unwrap_or_default();
-        if found.iter().all(|decl| decl.kind == DeclKind::Function) {
-            let is_used = |home: &[&str]| {
-                let Some(outer) = home.len().checked_sub(path.len()).filter(|&outer| outer > 0)
-                else {
-                    return false;
-                };
-                home[outer..] == *path
-                    && self.ask_view(|view| {
-                        view.unit.has_using(home[outer - 1]) || view.unit.has_using(name)
-                    })
-            };
-            let used: Decls =
-                select(&is_used).into_iter().filter(|decl| !found.contains(decl)).collect();
-            found.extend(used);
-        }
-        self.keep(prefer_certain(found).into_iter().map(|decl| Entity { decl, env: Env::EMPTY }))
+        let record = found.iter().find(|entity| entity.decl.kind == DeclKind::Record)?.decl.node;
+        Some((record, self.class_env(record, at.env)))
     }
 
     /// Everything of this name that is declared outside any class or function, in any namespace.
@@ -248,7 +200,6 @@ impl<'a> Program<'a> {
         self.recall(&self.names.globals, Word::of(name), || {
             let items = self
                 .ask_view(|view| view.unit.items_declaring(name).collect::<SmallVec<[&Item; 4]>>());
-            self.looked_up.borrow_mut().extend(items.iter().map(|&item| std::ptr::from_ref(item)));
             self.keep(
                 items
                     .iter()
@@ -258,19 +209,41 @@ impl<'a> Program<'a> {
         })
     }
 
-    pub fn has_looked_up(&self, item: &Item) -> bool {
-        self.looked_up.borrow().contains(&std::ptr::from_ref(item))
+    /// Whether the unit defines or declares any function of this name. This parses nothing.
+    pub(super) fn is_function_name(&self, name: &str) -> bool {
+        let word = Word::of(name);
+        self.recall(&self.names.of_function, word, || {
+            self.ask_view(|view| {
+                let mut declaring = view.unit.items_declaring(name);
+                view.unit.items_defining(word).next().is_some()
+                    || declaring.any(|item| item.heads.iter().any(|head| head.name == word))
+            })
+        })
+    }
+
+    /// Whether the unit may have an operator of this name, such as `operator+`.
+    pub(super) fn is_operator_defined(&self, name: &str) -> bool {
+        self.recall(&self.names.of_function, Word::of(name), || {
+            let symbol = &name["operator".len()..];
+            self.ask_view(|view| {
+                view.unit.items_mentioning("operator").any(|item| item.spells_operator(symbol))
+            })
+        })
     }
 
     /// The members of this name, a class's own or else its bases'.
     pub(super) fn members(&self, record: Node<'a>, env: Env<'a>, name: &str) -> Vec<Entity<'a>> {
         let body = record.field("body");
-        let own = record
-            .declarations_of(name)
-            .filter(|decl| Some(decl.scope) == body && !functions::is_constructor(decl));
-        let own = prefer_certain(own.collect());
-        if !own.is_empty() {
-            return own.into_iter().map(|decl| Entity { decl, env }).collect();
+        let own = record.declarations_of(name).filter(|decl| {
+            Some(decl.scope) == body && !functions::is_constructor(decl) && !decl.is_friend()
+        });
+        let own: Vec<Entity> =
+            prefer_certain(own.collect()).into_iter().map(|decl| Entity { decl, env }).collect();
+        let is_function = |first: &Entity| first.decl.kind == DeclKind::Function;
+        if own.first().is_some_and(|first| {
+            !is_function(first) || !used_names(record).any(|used| used.base_name() == name)
+        }) {
+            return own;
         }
         let inherited = |base| match base {
             // With an unknown `T`, `struct Bits<const T> : Bits<T>` seems to derive from itself.
@@ -279,7 +252,35 @@ impl<'a> Program<'a> {
             }
             _ => Vec::new(),
         };
-        self.bases(record, env).into_iter().flat_map(inherited).collect()
+        own.into_iter().chain(self.bases(record, env).into_iter().flat_map(inherited)).collect()
+    }
+
+    /// A type and all its bases, nearest first.
+    pub(super) fn with_bases(&self, ty: Type<'a>) -> &'a [Type<'a>] {
+        /// A template may seem to derive from itself without end.
+        const MAX_BASES: usize = 64;
+        let own = || self.keep([ty]);
+        let Type::Record(..) = ty else { return own() };
+        let all = self.recall(&self.types.with_bases, ty, || {
+            let (mut all, mut next) = (vec![ty], 0);
+            while let Some(&class) = all.get(next) {
+                next += 1;
+                match class {
+                    _ if next > MAX_BASES => return self.keep([ty, Type::Unknown]),
+                    Type::Record(record, env) => all.extend(self.bases(record, env)),
+                    _ => {}
+                }
+            }
+            self.keep(all)
+        });
+        if all.is_empty() { own() } else { all }
+    }
+
+    /// Whether we see every member that a class has.
+    pub(super) fn is_complete(&self, ty: Type<'a>) -> bool {
+        self.with_bases(ty).iter().all(|class| {
+            matches!(class, Type::Record(record, _) if record.field("body").is_some_and(|body| !body.has_error()))
+        })
     }
 
     pub(super) fn bases(&self, record: Node<'a>, env: Env<'a>) -> Vec<Type<'a>> {
@@ -292,14 +293,44 @@ impl<'a> Program<'a> {
     }
 }
 
-type Decls<'a> = SmallVec<[Decl<'a>; 2]>;
+fn whole_name(part: Node<'_>) -> Node<'_> {
+    let outer =
+        part.ancestors().take_while(|node| node.is_any(["qualified_identifier", "dependent_name"]));
+    outer.last().unwrap_or(part)
+}
+
+/// A part of a qualified name is looked up in the qualifiers before it.
+fn qualifiers_before(name: Node<'_>) -> SmallVec<[Node<'_>; 2]> {
+    let mut qualifiers = whole_name(name).qualifiers();
+    if let Some(own) = qualifiers.iter().position(|qualifier| qualifier.contains(name)) {
+        qualifiers.truncate(own);
+    }
+    qualifiers
+}
+
+/// The names that a class takes from its bases with `using`.
+fn used_names(record: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let members = record.field("body").into_iter().flat_map(Node::children);
+    members.filter_map(|member| member.only("using_declaration")?.first_child())
+}
+
+pub(super) fn inherits_constructors(record: Node) -> bool {
+    used_names(record).any(|name| {
+        name.qualifiers().last().is_some_and(|base| base.base_name() == name.base_name())
+    })
+}
+
+pub(super) type Decls<'a> = SmallVec<[Decl<'a>; 2]>;
 
 /// The declarations of a name in the nearest block, class or template around a node that has any.
 fn locals<'a>(name: &str, from: Node<'a>) -> Decls<'a> {
     let is_visible = |decl: &Decl| {
         decl.scope.contains(from)
             && !decl.is_global()
+            && !decl.is_friend()
             && (decl.name.range().start <= from.range().start || decl.is_member())
+            // In `[n = n + 1]`, the second is the outer one.
+            && !(decl.node.is("lambda_capture_initializer") && decl.initializer().is_some_and(|value| value.contains(from)))
     };
     let mut visible = Decls::new();
     for decl in from.declarations_of(name).filter(is_visible) {
@@ -314,7 +345,7 @@ fn locals<'a>(name: &str, from: Node<'a>) -> Decls<'a> {
 }
 
 /// A declaration in a branch that may be off yields to one that is certainly there.
-fn prefer_certain(mut found: Decls) -> Decls {
+pub(super) fn prefer_certain(mut found: Decls) -> Decls {
     if found.len() > 1 && found.iter().any(|decl| !decl.name.is_doubtful()) {
         found.retain(|decl| decl.kind == DeclKind::Function || !decl.name.is_doubtful());
     }

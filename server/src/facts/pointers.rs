@@ -1,7 +1,7 @@
 //! Where a pointer came from, as far as the optimiser can tell.
 
 use super::{At, Entity, Found, Program, Reach, Type, Value, Witness, functions};
-use crate::syntax::{DeclKind, Node, Qualifier};
+use crate::syntax::{Decl, DeclKind, Item, Node, Qualifier};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin<'a> {
@@ -76,6 +76,9 @@ impl<'a> Program<'a> {
                     seen,
                 );
             }
+            "field_expression" => {
+                return self.variable_origins(*self.member_named(at).first()?, seen);
+            }
             _ if matches!(self.type_of(at), Type::Array(..)) => {
                 return self.place_origins(at, seen);
             }
@@ -119,15 +122,30 @@ impl<'a> Program<'a> {
         let hides_origin = |node: &Node| {
             node.ancestors().take(3).any(|ancestor| ancestor.is("gnu_asm_output_operand"))
         };
-        if decl.is_global() || decl.is_member() || self.writes(decl).iter().any(hides_origin) {
+        if decl.is_global() || self.writes(decl).iter().any(hides_origin) {
             return None;
         }
         seen.push(variable);
-        let mut origins: Vec<Origin> = self
-            .assigned_values(decl)
-            .into_iter()
-            .flat_map(|value| self.origins(variable.at(value), seen))
-            .collect();
+        let mut values = self.assigned_values(decl);
+        if decl.is_member() {
+            // Only where the class alone sets it is every value seen.
+            let is_set_outside = |item: &Item| {
+                item.root().descendants().any(|node| {
+                    node.is("field_identifier")
+                        && node.text() == decl.name.text()
+                        && node.parent().is_some_and(|access| access.fills("left"))
+                })
+            };
+            values.extend(member_initializers(decl));
+            if values.is_empty()
+                || self.unit().items_mentioning(decl.name.text()).any(is_set_outside)
+            {
+                seen.pop();
+                return None;
+            }
+        }
+        let mut origins: Vec<Origin> =
+            values.into_iter().flat_map(|value| self.origins(variable.at(value), seen)).collect();
         if decl.kind == DeclKind::Parameter {
             // Each call is inlined on its own, so one that passes a mapped pointer is enough.
             let passed: Vec<Vec<Origin>> =
@@ -152,18 +170,16 @@ impl<'a> Program<'a> {
         if self.is_kernel(function) || self.is_qualified(function, Qualifier::NoInline) {
             return Vec::new();
         }
-        let mut passed = Vec::new();
-        for visit in &self.graph(Reach::Emitted).visits {
-            let edges = self.edges(visit.instance, self.pruning(Reach::Emitted));
-            let calls = edges.iter().filter(|edge| {
-                edge.callee.function == function
+        let (graph, mut passed) = (self.graph_towards(function.item, Reach::Emitted), Vec::new());
+        for visit in &graph.visits {
+            for (edge, is_certain) in graph.calls_of(visit.instance) {
+                if *is_certain
+                    && edge.callee.function == function
                     && self.without_inlined(edge.callee.env) == self.without_inlined(parameter.env)
-            });
-            passed.extend(
-                calls
-                    .filter_map(|edge| functions::arguments(edge.site).nth(index))
-                    .map(|node| visit.instance.at(node)),
-            );
+                {
+                    passed.extend(passed_at(edge.site, index).map(|node| visit.instance.at(node)));
+                }
+            }
         }
         passed
     }
@@ -184,4 +200,18 @@ pub fn mapping<'a>(origins: &[Origin<'a>]) -> Option<Node<'a>> {
     origins
         .iter()
         .find_map(|origin| if let Origin::Mapped(call) = origin { Some(*call) } else { None })
+}
+
+/// What the constructors of its class give to a member.
+fn member_initializers(member: Decl<'_>) -> impl Iterator<Item = Node<'_>> {
+    let initializers = member.scope.descendants().filter(move |node| {
+        node.is("field_initializer")
+            && node.first_child().is_some_and(|name| name.text() == member.name.text())
+    });
+    initializers.filter_map(|node| node.children().last())
+}
+
+/// An argument of a call or of a construction.
+fn passed_at(site: Node<'_>, index: usize) -> Option<Node<'_>> {
+    site.field("arguments").or(site.field("value"))?.children().nth(index)
 }

@@ -1,13 +1,16 @@
-//! Which functions get how far into the compiler, with which template arguments, and by what chain
-//! of calls.
+//! Whether a piece of code gets to a stage of the compiler: for certain, not at all, or by a way
+//! that was not followed.
+//!
+//! The question is asked backwards. A rule names its goals, their `Slice` gives the declarations
+//! that may lead to them, and only the instances of those are worked out.
 
 use std::rc::Rc;
 
-use super::env::Binding;
-use super::liveness::{Pruning, is_unevaluated, own_nodes};
-use super::{Arg, At, Clue, Entity, Env, Found, Program, Type, Value, functions};
-use crate::syntax::budget::Cut;
-use crate::syntax::{Item, Node, Qualifier};
+use super::explorer::{Explorer, UNKNOWN_CONDITION, UsedItems};
+use super::graph::Graph;
+use super::liveness::{Pruning, is_unevaluated};
+use super::{At, Clue, Doubt, Env, Found, Program, Witness, functions};
+use crate::syntax::{Item, Node, Slice, budget};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reach {
@@ -20,6 +23,19 @@ pub enum Reach {
     /// It ends up in the PTX.
     Emitted,
 }
+
+/// What the current rule wants to know the ways to.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Focus<'a> {
+    /// `None` for all code.
+    goals: Option<&'a [&'a Item]>,
+    is_thorough: bool,
+}
+
+/// Steps of evaluation for one graph, towards code that fails if it is compiled at all.
+const THOROUGH_WORK: usize = 2_000_000;
+/// The same, towards code that fails only with unusual values.
+const ROUTINE_WORK: usize = 25_000;
 
 /// A function with its template arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,11 +62,90 @@ pub struct Edge<'a> {
 }
 
 impl<'a> Program<'a> {
-    /// One answer for each instantiation in which a node gets this far, with the calls that lead to
-    /// it.
+    /// Later questions are mostly about these items, or about any if there is no list.
+    pub fn focus_on(&self, goals: Option<&[&'a Item]>, is_thorough: bool) {
+        let goals = goals.map(|goals| self.keep(goals.iter().copied()));
+        self.focus.set(Focus { goals, is_thorough });
+    }
+
+    /// The ways to the current goals.
+    pub fn graph(&self, reach: Reach) -> Rc<Graph<'a>> {
+        self.graph_for(self.focus.get(), reach)
+    }
+
+    /// The ways to an item, whether or not it is among the goals.
+    pub fn graph_towards(&self, item: &'a Item, reach: Reach) -> Rc<Graph<'a>> {
+        let focus = self.focus.get();
+        if self.slice(focus).is_none_or(|slice| slice.contains(item))
+            || self.graph(reach).has_item(item)
+        {
+            return self.graph(reach);
+        }
+        self.graph_for(Focus { goals: Some(self.keep([item])), ..focus }, reach)
+    }
+
+    fn slice(&self, focus: Focus<'a>) -> Option<Rc<Slice<'a>>> {
+        let goals = focus.goals?;
+        self.recall(&self.calls.slices, goals, || Slice::towards(goals, self.unit()).map(Rc::new))
+    }
+
+    fn graph_for(&self, mut focus: Focus<'a>, reach: Reach) -> Rc<Graph<'a>> {
+        let slice = self.slice(focus);
+        // All rules that need all code share one graph.
+        if slice.is_none() {
+            focus.goals = None;
+        }
+        self.recall(&self.calls.graphs, (focus, reach), || {
+            let _span = tracing::debug_span!(
+                "follow calls",
+                ?reach,
+                items = slice.as_ref().map(|slice| slice.items.len())
+            )
+            .entered();
+            let is_for_device = matches!(reach, Reach::Generated | Reach::Emitted);
+            let host = is_for_device.then(|| self.graph_for(focus, Reach::Launched));
+            // A call whose evaluation is cut short is one that was not followed, and needs no gap.
+            let (graph, _) = budget::watch_for_cuts(|| {
+                let roots = match &host {
+                    Some(host) => self.device_roots(host, reach),
+                    None => self.roots(slice.as_deref()),
+                };
+                let explorer = Explorer::new(self, slice.as_deref(), reach, host.as_deref());
+                explorer
+                    .explore(roots, if focus.is_thorough { THOROUGH_WORK } else { ROUTINE_WORK })
+            });
+            Rc::new(graph)
+        })
+    }
+
+    /// The declarations that may lead to the current goals, unless that is nearly all.
+    pub fn items_on_the_way(&self) -> Vec<&'a Item> {
+        self.slice(self.focus.get()).map(|slice| slice.items.clone()).unwrap_or_default()
+    }
+
+    /// Those of some items that hold code which gets this far, or may.
+    pub fn maybe_reached(&self, mut items: Vec<&'a Item>, reach: Reach) -> Vec<&'a Item> {
+        let graph = self.graph(reach);
+        let mut used = UsedItems::new(self, vec![&graph]);
+        items.retain(|item| {
+            graph.has_item(item) || (graph.stopped_at.is_some() && used.may_use(item))
+        });
+        items
+    }
+
+    /// Those of some items that the code on the way to the goals names.
+    pub fn named_by_reached(&self, mut items: Vec<&'a Item>, reach: Reach) -> Vec<&'a Item> {
+        let graphs = [self.graph(reach), self.graph(Reach::Launched)];
+        let mut used = UsedItems::new(self, graphs.iter().map(|graph| &**graph).collect());
+        items.retain(|item| used.may_use(item));
+        items
+    }
+
+    /// One answer for each instantiation in which a node gets this far, or may, with the calls that
+    /// lead to it.
     pub fn reached(&self, node: Node<'a>, reach: Reach) -> Vec<Found<'a>> {
         let is_template = || functions::is_templated(node);
-        let Some(function) = functions::enclosing(node) else {
+        let Some(function) = functions::owner(node) else {
             let is_there = reach == Reach::Instantiated
                 || node.ancestors().chain([node]).any(super::is_device_variable);
             return if is_there && !is_template() {
@@ -60,8 +155,22 @@ impl<'a> Program<'a> {
             };
         };
         let pruning = self.pruning(reach);
-        let is_live =
-            |instance| node == function || !self.dead_code(instance, pruning).contains(node);
+        let if_live = |env| {
+            let found = Found::new(At { node, env });
+            if node == function {
+                return Some(found);
+            }
+            let dead = self.dead_code(Instance { function, env }, pruning);
+            match dead.deciding_condition(node) {
+                _ if dead.is_dead(node) => None,
+                Some(condition) => Some(
+                    found
+                        .in_doubt(Doubt::NotFollowed)
+                        .shown_by([Witness::new(condition, UNKNOWN_CONDITION)]),
+                ),
+                None => Some(found),
+            }
+        };
         let is_root = match reach {
             Reach::Instantiated | Reach::Launched if !is_template() => {
                 return vec![Found::new(At::new(node))];
@@ -77,46 +186,34 @@ impl<'a> Program<'a> {
             }
         };
         if is_root {
-            let is_kept = is_live(Instance { function, env: Env::EMPTY });
-            return if is_kept { vec![Found::new(At::new(node))] } else { Vec::new() };
+            return Vec::from_iter(if_live(Env::EMPTY));
         }
         // Every instance of a kernel is emitted, and finding them needs no look into device code.
-        let graph = self.graph(if node == function && self.is_kernel(function) {
-            Reach::Launched
-        } else {
-            reach
-        });
-        let live = graph
-            .indices_of(function)
-            .iter()
-            .filter(|&&index| is_live(graph.visits[index].instance));
-        let found = |&index: &usize| {
+        let is_launched = node == function && self.is_kernel(function);
+        let graph =
+            self.graph_towards(function.item, if is_launched { Reach::Launched } else { reach });
+        let mut answers = Vec::new();
+        for &index in graph.indices_of(function) {
             let visit = &graph.visits[index];
-            Found {
-                clues: vec![Clue::Chain(Rc::clone(&graph), index)],
-                ..Found::new(visit.instance.at(node)).doubted(visit.doubtful)
-            }
-        };
-        live.map(found).collect()
-    }
-
-    /// The items that hold a function which gets this far.
-    pub fn reached_items(&self, reach: Reach) -> Vec<&'a Item> {
-        self.graph(reach).items.clone()
-    }
-
-    pub fn has_emitted_code(&self, item: &Item) -> bool {
-        self.graph(Reach::Emitted).has_item(item)
-    }
-
-    /// Whether a limit kept some template instantiations from being looked at.
-    pub fn has_skipped_instances(&self) -> bool {
-        self.has_skipped_instances.get()
-    }
-
-    /// A limit that may have hidden some call.
-    pub fn cut_in_graph(&self) -> Option<Cut> {
-        self.cut_in_graph.get()
+            let chain = Clue::Chain(Rc::clone(&graph), index);
+            answers.extend(
+                if_live(visit.instance.env)
+                    .map(|found| found.in_doubt(visit.doubt()).with_clues([chain])),
+            );
+        }
+        if let Some(site) = graph.stopped_at
+            && UsedItems::new(self, vec![&graph]).may_use(function.item)
+        {
+            let witness = Witness::new(
+                functions::called_name(site).or(functions::name(site)).unwrap_or(site),
+                "calls were followed no further than this",
+            );
+            answers.extend(
+                if_live(Env::EMPTY)
+                    .map(|found| found.in_doubt(Doubt::NotFollowed).shown_by([witness])),
+            );
+        }
+        answers
     }
 
     pub fn pruning(&self, reach: Reach) -> Pruning {
@@ -126,142 +223,4 @@ impl<'a> Program<'a> {
             _ => Pruning::FrontEnd,
         }
     }
-
-    pub(super) fn instance_called(&self, site: At<'a>) -> Option<Instance<'a>> {
-        let callee = self.callee(site)?;
-        Some(Instance { function: callee.definition?, env: callee.entity.env })
-    }
-
-    /// The functions that an instance calls, constructs or names with template arguments.
-    pub fn edges(&self, instance: Instance<'a>, pruning: Pruning) -> Rc<[Edge<'a>]> {
-        self.recall(&self.calls.edges, (instance, pruning), || {
-            self.live_sites(instance, pruning)
-                .into_iter()
-                .filter_map(|site| self.edge(instance, site, pruning))
-                .collect()
-        })
-    }
-
-    pub(super) fn edge(
-        &self,
-        instance: Instance<'a>,
-        site: Node<'a>,
-        pruning: Pruning,
-    ) -> Option<Edge<'a>> {
-        let callee = match site.kind() {
-            "lambda_expression" if site != instance.function && site.has(Qualifier::Device) => {
-                Instance { function: site, ..instance }
-            }
-            "call_expression" if pruning == Pruning::Optimised => {
-                self.with_constants(instance.at(site))?
-            }
-            "call_expression" | "compound_literal_expression" | "subscript_expression" => {
-                self.instance_called(instance.at(site))?
-            }
-            "template_function" if is_only_named(site) => {
-                self.instance_called(instance.at(site))?
-            }
-            _ if site.fills("declarator") && site.parent()?.is("declaration") => {
-                self.instance_called(instance.at(site))?
-            }
-            _ => return None,
-        };
-        Some(Edge { site, callee })
-    }
-
-    /// The places in an instance that may call, construct or name a function of the project.
-    pub fn live_sites(&self, instance: Instance<'a>, pruning: Pruning) -> Vec<Node<'a>> {
-        let sites = self.recall(&self.calls.sites, instance.function, || {
-            self.keep(possible_sites(instance.function).filter(|&site| self.may_be_edge(site)))
-        });
-        self.live_among(sites, instance, pruning)
-    }
-
-    pub(super) fn live_among(
-        &self,
-        nodes: &[Node<'a>],
-        instance: Instance<'a>,
-        pruning: Pruning,
-    ) -> Vec<Node<'a>> {
-        if nodes.is_empty() {
-            return Vec::new();
-        }
-        let dead = self.dead_code(instance, pruning);
-        nodes.iter().copied().filter(|&node| !dead.contains(node)).collect()
-    }
-
-    /// Rules out, once for all instances of a function, what cannot lead to a function of the
-    /// project.
-    pub(super) fn may_be_edge(&self, node: Node<'a>) -> bool {
-        let may_be_class = |of: Type| matches!(of, Type::Record(..) | Type::Unknown);
-        match node.kind() {
-            "call_expression" => node.field("function").is_some_and(|function| {
-                let name = function.base_name();
-                !super::names::is_name(function)
-                    || !function.qualifiers().is_empty() && !function.text().starts_with("std::")
-                    || node.declarations_of(&name).next().is_some()
-                    || !self.globals_named(&name).is_empty()
-                    || self.enclosing_class(At::new(node)).is_some()
-            }),
-            "subscript_expression" => {
-                node.field("argument").is_some_and(|node| may_be_class(self.type_of(At::new(node))))
-            }
-            _ => true,
-        }
-    }
-
-    fn with_constants(&self, call: At<'a>) -> Option<Instance<'a>> {
-        let callee = self.instance_called(call)?;
-        // A method inherits its caller's template arguments, but not the values of its caller's
-        // parameters.
-        let callee = Instance { env: self.without_inlined(callee.env), ..callee };
-        if call.node.is_launch() || self.is_qualified(callee.function, Qualifier::NoInline) {
-            return Some(callee);
-        }
-        let mut arguments = functions::arguments(call.node);
-        let bind = |parameter: Node<'a>| -> Option<Binding<'a>> {
-            let argument = arguments
-                .next()
-                .map(|node| call.with(node))
-                .or_else(|| callee.at(parameter).field("default_value"))?;
-            let decl = *parameter.declared().first()?;
-            let is_number = match self.declared_type(Entity { decl, env: callee.env }) {
-                Type::Scalar(scalar) => scalar.is_integer(),
-                other => matches!(other, Type::Enum(_)),
-            };
-            if !is_number {
-                return None;
-            }
-            let value = self.value(argument);
-            if value == Value::Runtime {
-                return None;
-            }
-            Some((decl.name.text(), Arg::Inlined(value.known())))
-        };
-        let constants: Vec<Binding> =
-            functions::parameters(callee.function).filter_map(bind).collect();
-        Some(Instance { env: self.extend(callee.env, &constants), ..callee })
-    }
-}
-
-/// The places in a function that have the form of a call, a construction or a function's name.
-pub(super) fn possible_sites(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let declares_object = |node: Node| {
-        node.is("declaration") && node.field("type").is_some_and(super::names::is_name)
-    };
-    own_nodes(function).filter(move |&node| {
-        node.is_any([
-            "call_expression",
-            "subscript_expression",
-            "compound_literal_expression",
-            "lambda_expression",
-        ]) || (node.is("template_function") && is_only_named(node))
-            || (node.fills("declarator") && node.parent().is_some_and(declares_object))
-    })
-}
-
-/// `kernel<float>` as a value, rather than as the thing called or declared.
-pub(super) fn is_only_named(name: Node) -> bool {
-    let whole = name.with_qualifiers();
-    !matches!(whole.parenthesized().role(), "function" | "declarator")
 }

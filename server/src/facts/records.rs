@@ -126,27 +126,63 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// The local variables of enclosing functions that a lambda copies or refers to.
+    /// The variables that a lambda copies or refers to: its own `[a = b]`, and locals of the
+    /// functions around it.
     pub fn captures(&self, lambda: At<'a>) -> Vec<Entity<'a>> {
+        let list = lambda.node.field("captures");
+        let is_initializer =
+            |node: Node| node.fills("right") && node.parent().and_then(Node::parent) == list;
         let mut captured: Vec<Entity> = Vec::new();
-        for mention in lambda
-            .node
-            .descendants()
-            .filter(|descendant| descendant.is_any(["identifier", "type_identifier"]))
-        {
+        for mention in lambda.node.descendants_outside(is_initializer) {
+            if !mention.is_any(["identifier", "type_identifier"]) || is_initializer(mention) {
+                continue;
+            }
             let Some(variable) = self.variable(lambda.with(mention)) else { continue };
             let decl = variable.decl;
-            let is_listed =
-                mention.ancestors().any(|ancestor| ancestor.is("lambda_capture_specifier"));
+            let is_listed = list.is_some_and(|list| list.contains(mention));
             let is_outer = !lambda.node.contains(decl.name)
                 && !decl.is_global()
-                && !decl.node.has_keyword("static");
-            if (is_listed || (is_outer && !self.is_constant(variable)))
+                && !decl.node.has_keyword("static")
+                && !mention.ancestors().any(super::liveness::is_unevaluated);
+            if (is_listed || (is_outer && !self.is_folded(variable)))
                 && !captured.contains(&variable)
             {
                 captured.push(variable);
             }
         }
+        captured
+    }
+
+    /// A constant that is no object of a class needs no capture.
+    fn is_folded(&self, variable: Entity<'a>) -> bool {
+        self.is_constant(variable)
+            && (variable.decl.node.has_keyword("constexpr")
+                || !matches!(
+                    self.declared_type(variable).without_reference(),
+                    Type::Record(..) | Type::Array(..)
+                ))
+    }
+
+    /// The captures that are stored in the closure itself.
+    pub(super) fn copied_captures(&self, lambda: At<'a>) -> Vec<Entity<'a>> {
+        let list = lambda.node.field("captures").map(Node::compact_text).unwrap_or_default();
+        let entries: Vec<&str> = list
+            .trim_matches(['[', ']'])
+            .split(',')
+            .map(|entry| entry.split('=').next().unwrap_or(entry))
+            .collect();
+        let mut captured = self.captures(lambda);
+        captured.retain(|variable| {
+            let name = variable.decl.name.text();
+            let is_referred_to = entries.iter().any(|entry| entry.strip_prefix('&') == Some(name));
+            // A member is reached through `this`.
+            let is_copied = if variable.decl.is_member() {
+                entries.contains(&"*this")
+            } else {
+                !entries.contains(&"&")
+            };
+            entries.contains(&name) || (is_copied && !is_referred_to)
+        });
         captured
     }
 }

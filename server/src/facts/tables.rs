@@ -2,13 +2,21 @@
 
 use std::rc::Rc;
 
+use smol_str::SmolStr;
+
 use super::memo::Memo;
 use super::memory::SizedVariable;
 use super::{
-    At, Entity, Instance, Program, Reach, Type, Value, asm, graph, layout, liveness, names,
-    overloads, reach,
+    Arg, At, Entity, Instance, Program, Pruning, Reach, Resolution, Size, Type, Value, deduction,
+    graph, layout, leads, liveness, names, namespaces, reach,
 };
-use crate::syntax::{Decl, Launchers, Node, Qualifier, Word};
+use crate::syntax::{Decl, Item, Node, Qualifier, Slice, Word};
+
+/// A name, the namespace that it is written with, and the one that it is seen from.
+type QualifiedName<'a> = (Word, &'a [&'a str], &'a [SmolStr]);
+
+/// A function, its object and its arguments.
+type Call<'a> = (Instance<'a>, Option<Value<'a>>, &'a [Value<'a>]);
 
 /// For questions about names.
 #[derive(Default)]
@@ -16,12 +24,18 @@ pub(super) struct NameTables<'a> {
     pub globals: Memo<Word, &'a [Decl<'a>]>,
     pub paths: Memo<Word, &'a [&'a [&'a str]]>,
     pub homes: Memo<Node<'a>, names::Home<'a>>,
-    pub outside_classes: Memo<(Word, &'a [smol_str::SmolStr]), &'a [Entity<'a>]>,
-    pub in_namespace: Memo<Node<'a>, &'a [Entity<'a>]>,
+    pub in_namespace: Memo<QualifiedName<'a>, &'a [Entity<'a>]>,
+    /// The directives, and the declarations of each name.
+    pub usings: Memo<Option<Word>, &'a [namespaces::Using<'a>]>,
+    pub usings_in_blocks: Memo<Node<'a>, &'a [Node<'a>]>,
     pub entities: Memo<At<'a>, &'a [Entity<'a>]>,
     pub redeclarations: Memo<Node<'a>, &'a [Decl<'a>]>,
-    pub template_parameters: Memo<Node<'a>, &'a [(Node<'a>, &'a str)]>,
+    pub specializations: Memo<Node<'a>, &'a [Decl<'a>]>,
+    pub template_parameters: Memo<Node<'a>, &'a [deduction::Parameter<'a>]>,
+    pub packs: Memo<Node<'a>, &'a [&'a str]>,
     pub qualified: Memo<(Node<'a>, Qualifier), bool>,
+    pub of_function: Memo<Word, bool>,
+    pub unread: Memo<Word, bool>,
 }
 
 /// For questions about types and values.
@@ -29,25 +43,35 @@ pub(super) struct NameTables<'a> {
 pub(super) struct TypeTables<'a> {
     pub named_types: Memo<At<'a>, Type<'a>>,
     pub types_at: Memo<At<'a>, Type<'a>>,
+    pub of_operations: Memo<At<'a>, Type<'a>>,
     pub types: Memo<Entity<'a>, Type<'a>>,
-    pub values: Memo<Entity<'a>, Value>,
+    pub arguments: Memo<At<'a>, &'a [Arg<'a>]>,
+    pub instances: Memo<(Entity<'a>, &'a [Arg<'a>]), Option<Entity<'a>>>,
+    pub with_bases: Memo<Type<'a>, &'a [Type<'a>]>,
+    pub special_parts: Memo<Type<'a>, &'a [Type<'a>]>,
+    pub values: Memo<Entity<'a>, Value<'a>>,
+    pub tags: Memo<Type<'a>, Option<Value<'a>>>,
+    pub results: Memo<Call<'a>, Value<'a>>,
     pub layouts: Memo<Type<'a>, Option<Rc<layout::Layout<'a>>>>,
+    pub sizes: Memo<Type<'a>, Option<Size>>,
     pub constructors: Memo<Node<'a>, &'a [Decl<'a>]>,
-    pub callees: Memo<At<'a>, Option<overloads::Callee<'a>>>,
+    pub callees: Memo<At<'a>, Resolution<'a>>,
 }
 
 /// For questions about what code runs.
 #[derive(Default)]
 pub(super) struct CallTables<'a> {
     pub writes: Memo<Decl<'a>, Rc<[Node<'a>]>>,
-    pub dead_code: Memo<(Instance<'a>, liveness::Pruning), Rc<liveness::DeadCode>>,
-    pub edges: Memo<(Instance<'a>, liveness::Pruning), Rc<[reach::Edge<'a>]>>,
-    pub graphs: Memo<Reach, Rc<graph::Graph<'a>>>,
-    pub sites: Memo<Node<'a>, &'a [Node<'a>]>,
-    pub launching_sites: Memo<Node<'a>, &'a [Node<'a>]>,
-    pub launchers: Memo<(), Option<&'a Launchers>>,
+    pub unread: Memo<Entity<'a>, bool>,
+    pub may_drop_asm: Memo<Node<'a>, bool>,
     pub branches: Memo<Node<'a>, Rc<[Node<'a>]>>,
-    pub asm: Memo<Node<'a>, Option<Rc<asm::Asm<'a>>>>,
+    pub dead_code: Memo<(Instance<'a>, Pruning), Rc<liveness::DeadCode<'a>>>,
+    pub sites: Memo<Node<'a>, &'a [Node<'a>]>,
+    pub leads: Memo<(At<'a>, Pruning), &'a [leads::Lead<'a>]>,
+    pub edges: Memo<(Instance<'a>, Pruning), Rc<[reach::Edge<'a>]>>,
+    pub extern_instances: Memo<Node<'a>, &'a [Instance<'a>]>,
+    pub slices: Memo<&'a [&'a Item], Option<Rc<Slice<'a>>>>,
+    pub graphs: Memo<(reach::Focus<'a>, Reach), Rc<graph::Graph<'a>>>,
 }
 
 /// For the questions of single rules, each under a name of its own.
@@ -55,6 +79,7 @@ pub(super) struct CallTables<'a> {
 pub(super) struct RuleTables<'a> {
     counts: Memo<(&'static str, At<'a>), Option<i128>>,
     variables: Memo<(&'static str, Option<At<'a>>), Rc<[SizedVariable<'a>]>>,
+    items: Memo<&'static str, &'a [&'a Item]>,
 }
 
 impl<'a> Program<'a> {
@@ -66,6 +91,15 @@ impl<'a> Program<'a> {
         compute: impl FnOnce() -> Option<i128>,
     ) -> Option<i128> {
         self.recall(&self.rules.counts, (question, at), compute)
+    }
+
+    /// Works out a list of items once for the unit.
+    pub fn remember_items(
+        &self,
+        question: &'static str,
+        compute: impl FnOnce() -> Vec<&'a Item>,
+    ) -> &'a [&'a Item] {
+        self.recall(&self.rules.items, question, || self.keep(compute()))
     }
 
     /// Works out a list of variables once for each node, or once for the unit.

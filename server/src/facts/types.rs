@@ -1,7 +1,9 @@
 //! The type that a declaration or a type name stands for. `const` and `volatile` are left out.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::library_types::Scalar;
-use super::{Arg, At, Entity, Env, Program, Value};
+use super::{Arg, At, Entity, Env, Instance, Program, Pruning, Value, builtins, functions};
 use crate::syntax::budget::Cut;
 use crate::syntax::{DeclKind, Node, Qualifier};
 
@@ -9,6 +11,12 @@ use crate::syntax::{DeclKind, Node, Qualifier};
 pub enum Type<'a> {
     #[default]
     Unknown,
+    /// Substituting the template arguments fails.
+    Invalid,
+    /// The template parameter with this index, which is being deduced.
+    Hole(u16),
+    /// A class template of the project, by name, with holes in its arguments.
+    Pattern(&'a str, &'a [Arg<'a>]),
     Void,
     /// A built-in type, or one of the toolkit's small ones such as `float4`.
     Scalar(Scalar),
@@ -26,13 +34,51 @@ pub enum Type<'a> {
 impl<'a> Type<'a> {
     pub fn is_known(self) -> bool {
         match self {
-            Self::Unknown | Self::Array(_, None) => false,
+            Self::Unknown
+            | Self::Invalid
+            | Self::Hole(_)
+            | Self::Pattern(..)
+            | Self::Array(_, None) => false,
             Self::Pointer(inner) | Self::Reference(inner) | Self::Array(inner, _) => {
                 inner.is_known()
             }
             Self::Record(_, env) => env.is_known(),
             Self::Foreign(_, arguments) => Arg::Pack(arguments).is_known(),
             _ => true,
+        }
+    }
+
+    pub(super) fn holes(self) -> SmallVec<[u16; 2]> {
+        match self.core() {
+            Self::Hole(index) => smallvec![index],
+            Self::Pattern(_, arguments) | Self::Foreign(_, arguments) => {
+                arguments.iter().flat_map(|argument| argument.as_type().holes()).collect()
+            }
+            _ => SmallVec::new(),
+        }
+    }
+
+    pub(super) fn has_hole(self) -> bool {
+        matches!(self.core(), Self::Pattern(..)) || !self.holes().is_empty()
+    }
+
+    /// The element and the length of an array or a `std::array`.
+    pub fn as_array(self) -> Option<(Self, u64)> {
+        match self {
+            Self::Array(element, length) => Some((*element, length?)),
+            Self::Foreign("array", &[Arg::Type(element), Arg::Value(length)]) => {
+                Some((element, length.try_into().ok()?))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn has_only_built_in_operators(self) -> bool {
+        match self {
+            Self::Scalar(scalar) => scalar.rank.is_some(),
+            other => {
+                matches!(other, Self::Pointer(_) | Self::Array(..) | Self::Function | Self::Void)
+            }
         }
     }
 
@@ -50,7 +96,11 @@ impl<'a> Type<'a> {
     }
 
     pub fn pointee(self) -> Self {
-        if let Self::Pointer(inner) = self.decayed() { *inner } else { Self::Unknown }
+        match self.decayed() {
+            Self::Pointer(inner) => *inner,
+            Self::Foreign("unique_ptr" | "shared_ptr" | "optional", [inner, ..]) => inner.as_type(),
+            _ => Self::Unknown,
+        }
     }
 
     /// The element of an array of any rank, or the type itself.
@@ -77,8 +127,10 @@ impl<'a> Type<'a> {
             Self::Record(node, _) | Self::Enum(node) => {
                 node.field("name").map(Node::base_name).unwrap_or_default().into()
             }
-            Self::Foreign(name, _) => name.into(),
-            Self::Unknown | Self::Function | Self::Lambda(..) => String::new(),
+            Self::Foreign(name, _) | Self::Pattern(name, _) => name.into(),
+            Self::Unknown | Self::Invalid | Self::Hole(_) | Self::Function | Self::Lambda(..) => {
+                String::new()
+            }
         }
     }
 }
@@ -91,7 +143,10 @@ impl<'a> Program<'a> {
     pub fn type_named(&self, at: At<'a>) -> Type<'a> {
         let node = at.node;
         self.bounded(|| match node.kind() {
-            "type_descriptor" | "parameter_declaration" | "optional_parameter_declaration" => {
+            "type_descriptor"
+            | "parameter_declaration"
+            | "optional_parameter_declaration"
+            | "variadic_parameter_declaration" => {
                 let base = at.field("type").map_or(Type::Unknown, |at| self.type_named(at));
                 self.apply_declarator(base, node.field("declarator"), at.env)
             }
@@ -100,11 +155,22 @@ impl<'a> Program<'a> {
             "decltype" => {
                 node.first_child().map_or(Type::Unknown, |inner| self.type_of(at.with(inner)))
             }
+            // An `auto` parameter is bound under its whole text.
+            "placeholder_type_specifier" => node
+                .parent()
+                .and_then(|parameter| at.env.get(parameter.text()))
+                .unwrap_or_default()
+                .as_type(),
+            "dependent_type" | "dependent_name" => {
+                self.recall(&self.types.named_types, at, || self.resolve_type_name(at))
+            }
             "parenthesized_expression" => {
                 node.first_child().map_or(Type::Unknown, |node| self.type_named(at.with(node)))
             }
             "enum_specifier" if node.field("body").is_some() => Type::Enum(node),
-            _ if node.is_record() && node.field("body").is_some() => Type::Record(node, at.env),
+            _ if node.is_record() && node.field("body").is_some() => {
+                Type::Record(node, self.class_env(node, at.env))
+            }
             _ if node.is_record() || node.is("enum_specifier") => {
                 at.field("name").map_or(Type::Unknown, |at| self.type_named(at))
             }
@@ -116,62 +182,101 @@ impl<'a> Program<'a> {
     }
 
     fn resolve_type_name(&self, at: At<'a>) -> Type<'a> {
+        // The mask writes `decltype(x){}` as `decltype(x)::_{}`.
+        if let [owner] = at.node.qualifiers()[..]
+            && at.node.base_name() == "_"
+        {
+            return self.type_named(at.with(owner));
+        }
         let found = self.lookup(at);
+        let is_type = |entity: &Entity| {
+            matches!(
+                entity.decl.kind,
+                DeclKind::Record
+                    | DeclKind::Forward
+                    | DeclKind::Enum
+                    | DeclKind::Alias
+                    | DeclKind::TemplateParameter
+            )
+        };
+        let types: SmallVec<[Entity; 2]> = found.iter().copied().filter(is_type).collect();
         // `typedef struct S S;` leads back to the struct.
-        let Some(&entity) = found
+        let Some(&entity) = types
             .iter()
             .min_by_key(|entity| !matches!(entity.decl.kind, DeclKind::Record | DeclKind::Enum))
         else {
-            return self.undeclared_type(at);
+            // A namespace may share its name with a function.
+            return if found.is_empty() || at.node.fills("scope") {
+                self.undeclared_type(at)
+            } else {
+                Type::Unknown
+            };
         };
         // Of rival definitions in branches that may be off, none can be trusted.
         if entity.decl.name.is_doubtful() && !at.node.is_doubtful() && found.len() > 1 {
             return Type::Unknown;
         }
-        match entity.decl.kind {
-            DeclKind::TemplateParameter => match at.env.get(entity.decl.name.text()) {
-                Some(Arg::Type(bound)) if at.node.template_arguments().is_none() => bound,
+        let written = at.node.template_arguments().map(|list| self.arguments(at.with(list)));
+        let Entity { decl, env } = entity;
+        match (decl.kind, written) {
+            (DeclKind::TemplateParameter, _) => match (at.env.get(decl.name.text()), written) {
+                (Some(Arg::Type(bound)), None) => bound,
+                (Some(Arg::Type(Type::Hole(_))), Some(written)) => {
+                    Type::Pattern(decl.name.text(), written)
+                }
+                (Some(Arg::Template(name)), Some(written)) => {
+                    self.instance_type(&self.lookup(name), written)
+                }
                 _ => Type::Unknown,
             },
-            DeclKind::Enum => Type::Enum(entity.decl.node),
-            DeclKind::Record | DeclKind::Alias => match self.instantiate(&found, entity, at) {
-                Some(Entity { decl, env }) if decl.kind == DeclKind::Record => {
-                    Type::Record(decl.node, env)
+            (DeclKind::Enum, _) => Type::Enum(decl.node),
+            (_, Some(written)) => self.instance_type(&types, written),
+            (DeclKind::Alias, None) => self.declared_type(entity),
+            _ if decl.template().is_none() => {
+                Type::Record(decl.node, self.class_env(decl.node, env))
+            }
+            // Inside a class template, its bare name is the current instantiation.
+            _ => match types.iter().find(|class| class.decl.node.contains(at.node)) {
+                Some(class) => {
+                    Type::Record(class.decl.node, self.class_env(class.decl.node, at.env))
                 }
-                Some(alias) => self.declared_type(alias),
-                None => Type::Unknown,
+                None => match self.enclosing_class(at) {
+                    Some((record, env)) if types.iter().any(|class| class.decl.node == record) => {
+                        Type::Record(record, env)
+                    }
+                    _ => Type::Record(decl.node, self.with_unknown_arguments(env)),
+                },
             },
-            _ => Type::Unknown,
         }
     }
 
     fn undeclared_type(&self, at: At<'a>) -> Type<'a> {
         let name = at.node.unqualified();
         let name = name.field("name").unwrap_or(name).text();
-        let qualifier = at.node.qualifiers().last().map(|&last| self.type_named(at.with(last)));
-        let arguments = at
-            .node
-            .template_arguments()
-            .map(|list| self.arguments(at.with(list)))
-            .unwrap_or_default();
-        let (name, arguments) = match qualifier {
-            Some(Type::Foreign(owner, arguments)) if name == "type" => (owner, arguments),
-            Some(Type::Foreign(_, [])) | None => (name, &*self.arena.alloc_slice_copy(&arguments)),
-            Some(_) => return Type::Unknown,
-        };
-        match (name.trim_end_matches("_t"), arguments) {
-            ("conditional", &[Arg::Value(condition), Arg::Type(yes), Arg::Type(no)]) => {
-                if condition != 0 { yes } else { no }
+        let arguments =
+            at.node.template_arguments().map_or(&[][..], |list| self.arguments(at.with(list)));
+        match self.qualifier_of(at).map(|owner| self.type_named(owner)) {
+            None if name == builtins::DISPATCHED
+                && let Some(bound) = at.env.get(name) =>
+            {
+                bound.as_type()
             }
-            ("enable_if", &[_, Arg::Type(ty)])
-            | ("remove_cv" | "remove_const", &[Arg::Type(ty)]) => ty,
-            ("remove_reference" | "remove_cvref", &[Arg::Type(ty)]) => ty.without_reference(),
-            ("decay", &[Arg::Type(ty)]) => ty.decayed(),
-            ("remove_pointer", &[Arg::Type(Type::Pointer(pointee))]) => *pointee,
-            // Other traits are aliases of something unknown, and must not compare as distinct
-            // types.
-            (_, [_, ..]) if name.ends_with("_t") || at.node.base_name() == "type" => Type::Unknown,
-            _ => self.library_type(name).unwrap_or(Type::Foreign(name, arguments)),
+            // A plain name before `::` is most likely a namespace.
+            Some(Type::Foreign(_, [])) | None if name != "type" => {
+                self.library_template(name, arguments)
+            }
+            Some(owner @ Type::Foreign(..)) => self.library_member_type(owner, name),
+            Some(owner @ Type::Record(..)) if self.is_complete(owner) => Type::Invalid,
+            Some(owner @ Type::Record(..)) => {
+                let mut bases = self.with_bases(owner).iter();
+                bases
+                    .find(|base| matches!(base, Type::Foreign(..)))
+                    .map_or(Type::Unknown, |&base| self.library_member_type(base, name))
+            }
+            Some(
+                Type::Scalar(_) | Type::Pointer(_) | Type::Void | Type::Enum(_) | Type::Invalid,
+            ) => Type::Invalid,
+            _ => Type::Unknown,
         }
     }
 
@@ -187,22 +292,23 @@ impl<'a> Program<'a> {
         if decl.kind == DeclKind::Enumerator {
             return Some(Type::Enum(decl.node.parent()?.parent()?));
         }
-        let specifier =
-            decl.node.field("type").filter(|node| !node.is("placeholder_type_specifier"));
-        let Some(specifier) = specifier else {
-            let initializer = decl.initializer()?;
-            if decl.kind != DeclKind::Variable {
-                return None;
-            }
-            let is_wrapped = initializer.is_any(["argument_list", "initializer_list"]);
-            let deduced = self.type_of(entity.at(if is_wrapped {
-                initializer.first_child()?
-            } else {
-                initializer
-            }));
-            let is_reference = decl.name.parent()?.is("reference_declarator");
-            return Some(if is_reference { self.reference_to(deduced) } else { deduced.decayed() });
+        let written = if decl.kind == DeclKind::Function {
+            functions::written_return_type(decl.node)
+        } else {
+            decl.node.field("type")
         };
+        let is_deduced =
+            |node: &Node| node.is("placeholder_type_specifier") && decl.kind != DeclKind::Parameter;
+        let Some(specifier) = written.filter(|node| !is_deduced(node)) else {
+            return match decl.kind {
+                DeclKind::Function => self.returned_type(entity),
+                DeclKind::Variable => self.deduced_type(entity),
+                _ => None,
+            };
+        };
+        if decl.kind == DeclKind::Function && specifier.parent() != Some(decl.node) {
+            return Some(self.type_named(entity.at(specifier)));
+        }
         if decl.kind == DeclKind::Alias && decl.node.has(Qualifier::Opaque) {
             return None;
         }
@@ -226,6 +332,48 @@ impl<'a> Program<'a> {
         })
     }
 
+    /// The type of an `auto` variable.
+    fn deduced_type(&self, variable: Entity<'a>) -> Option<Type<'a>> {
+        let (decl, holder) = (variable.decl, variable.decl.name.parent()?);
+        if holder.is("structured_binding_declarator") {
+            return None;
+        }
+        let deduced = if decl.node.is("for_range_loop") {
+            match self.type_of(variable.at(decl.node.field("right")?)) {
+                Type::Array(element, _) => *element,
+                Type::Foreign("vector" | "array", [element, ..]) => element.as_type(),
+                _ => return None,
+            }
+        } else {
+            let initializer = decl.initializer().or(holder.field("parameters"))?;
+            let is_wrapped = initializer.kind().ends_with("_list");
+            self.type_of(variable.at(if is_wrapped {
+                initializer.first_child()?
+            } else {
+                initializer
+            }))
+        };
+        let is_reference = holder.is("reference_declarator") || holder.child("&").is_some();
+        Some(if is_reference { self.reference_to(deduced) } else { deduced.decayed() })
+    }
+
+    /// What a function with a deduced type returns.
+    fn returned_type(&self, function: Entity<'a>) -> Option<Type<'a>> {
+        let node = function.decl.node;
+        let owner = Instance { function: functions::owner(node)?, env: function.env };
+        let dead = self.dead_code(owner, Pruning::FrontEnd);
+        let mut returns = node
+            .field("body")?
+            .descendants_outside(functions::is_callable)
+            .filter(|node| node.is("return_statement") && !dead.is_dead(*node));
+        let Some(first) = returns.next() else { return Some(Type::Void) };
+        // Branches of an `if constexpr` may return different types.
+        if dead.deciding_condition(first).is_some_and(|condition| node.contains(condition)) {
+            return None;
+        }
+        Some(first.first_child().map_or(Type::Void, |value| self.type_of(function.at(value))))
+    }
+
     pub(super) fn apply_declarator(
         &self,
         base: Type<'a>,
@@ -242,6 +390,7 @@ impl<'a> Program<'a> {
         env: Env<'a>,
     ) -> Type<'a> {
         declarators.enumerate().fold(base, |inner, (index, node)| match node.kind() {
+            _ if inner == Type::Invalid => inner,
             _ if index >= MAX_DECLARATORS => {
                 Cut::Declarators.note();
                 Type::Unknown

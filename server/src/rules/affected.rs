@@ -62,8 +62,10 @@ pub struct Unsettled {
     pub release: bool,
     pub arch: bool,
     pub flags: bool,
-    /// Whether the code is compiled at all.
+    /// Whether the branch of `#if` around the code is on.
     pub branch: bool,
+    /// Whether anything that is compiled uses the code.
+    pub reach: bool,
 }
 
 impl Affected {

@@ -24,6 +24,10 @@ pub struct Manifest {
     pub basis: Basis,
     /// A declaration is parsed and searched only if it has one of these words.
     pub triggers: Spanned<Vec<String>>,
+    /// With `<emitted>` or `<generated>`: only the code on the way to a declaration with one of
+    /// these triggers is followed.
+    #[serde(default)]
+    pub leads_to: Vec<String>,
     /// The rule is skipped unless the file or one of its headers has one of these words.
     #[serde(default)]
     pub needs_words: Vec<String>,

@@ -11,10 +11,9 @@ use super::predicate::{Condition, Predicate, Step, Subject};
 use super::query::{FINDING, Form, Shape};
 use super::regexes::Regexes;
 use super::{Affected, Rule, Template};
-use crate::facts::asm::Statement;
-use crate::facts::{At, Clue, Env, Found, Program, Witness};
+use crate::facts::{At, Clue, Doubt, Env, Found, Program, Witness};
 use crate::syntax::budget::Cut;
-use crate::syntax::{CandidateNodes, Item, Node, arithmetic, budget};
+use crate::syntax::{CandidateNodes, InlinePtx, Item, Node, Statement, arithmetic, budget};
 
 /// One way in which a pattern and its predicates hold.
 #[derive(Clone)]
@@ -25,15 +24,17 @@ pub struct Match<'a> {
     message: Option<&'a Template>,
     /// Which statement of the asm `#ptx?` matched.
     pub ptx_statement: Option<usize>,
-    pub doubtful: bool,
+    pub doubt: Doubt,
+    /// It holds only if a measure whose value is unknown passes its threshold.
+    is_undecided: bool,
     clues: Vec<Clue<'a>>,
 }
 
 #[derive(Default)]
 pub struct Matches<'a> {
     pub found: Vec<Match<'a>>,
-    /// The nodes where a limit may have hidden a match.
-    pub undecided: Vec<(Node<'a>, Cut)>,
+    /// The nodes where an unknown value, or else a limit, may have hidden a match.
+    pub undecided: Vec<(Node<'a>, Option<Cut>)>,
 }
 
 /// More than this many ways to match one node are not followed.
@@ -49,7 +50,8 @@ impl<'a> Match<'a> {
             affected,
             message: None,
             ptx_statement: None,
-            doubtful: false,
+            doubt: Doubt::None,
+            is_undecided: false,
             clues: Vec::new(),
         }
     }
@@ -118,7 +120,7 @@ impl<'a> Match<'a> {
                 at.env = found.at.env;
             }
         }
-        self.doubtful |= found.doubtful;
+        self.doubt = self.doubt.max(found.doubt);
         self.clues.extend(found.clues);
         self
     }
@@ -148,6 +150,44 @@ impl Rule {
         !self.candidate_nodes(program, item, affected).is_empty()
     }
 
+    /// Whether a `#ptx?` that the table uses may match an asm statement.
+    pub(super) fn may_match_ptx(&self, ptx: &InlinePtx, affected: &Affected) -> bool {
+        let patterns = self.query.patterns.iter().filter(|pattern| affected.uses(pattern));
+        let mut firsts = patterns.filter_map(|pattern| {
+            pattern.predicates.iter().find_map(|(_, predicate)| match &predicate.condition {
+                Condition::Ptx(_, regexes) if !predicate.is_negated => Some(regexes),
+                _ => None,
+            })
+        });
+        firsts.any(|regexes| {
+            let regex = Match::empty(affected).regex(regexes);
+            regex.is_none_or(|regex| {
+                ptx.statements.iter().any(|statement| regex.is_match(statement.text.as_bytes()))
+            })
+        })
+    }
+
+    /// Whether an item passes all that a pattern asks before it follows calls.
+    pub(super) fn may_match_somehow<'a>(
+        &'a self,
+        program: &Program<'a>,
+        item: &'a Item,
+        affected: &'a Affected,
+    ) -> bool {
+        self.candidate_nodes(program, item, affected).iter().any(|&(pattern, place)| {
+            let pattern = &self.query.patterns[pattern as usize];
+            let Some(predicates) = pattern.before_reach() else { return true };
+            let (partials, cut) = budget::watch_for_cuts(|| {
+                apply_all(
+                    program,
+                    predicates,
+                    fit(&pattern.shape, item.node(place), Match::empty(affected)),
+                )
+            });
+            cut.is_some() || !partials.is_empty()
+        })
+    }
+
     /// Adds to `matches` as it goes, so that running out of steps loses nothing that was found.
     pub fn find_matches<'a>(
         &'a self,
@@ -168,9 +208,16 @@ impl Rule {
                 )
             });
             partials.retain(|partial| partial.finding().is_some_and(|at| !at.node.has_error()));
-            if let Some(cut) = cut
-                && (partials.is_empty() || cut == Cut::Bindings)
-            {
+            let undecided: Vec<Match> =
+                partials.extract_if(.., |partial| partial.is_undecided).collect();
+            let has_verdict = partials.iter().any(|partial| partial.doubt <= Doubt::Estimate);
+            let unknown = undecided
+                .iter()
+                .find(|partial| partial.doubt != Doubt::Branch)
+                .and_then(Match::finding);
+            if let Some(at) = unknown.filter(|at| !has_verdict && !at.node.is_doubtful()) {
+                matches.undecided.push((at.node, None));
+            } else if cut.is_some_and(|cut| partials.is_empty() || cut == Cut::Bindings) {
                 matches.undecided.push((node, cut));
             }
             matches.found.extend(partials);
@@ -309,7 +356,7 @@ fn apply_all<'a>(
             if predicate.is_negated {
                 let mut holding = Vec::new();
                 apply(program, &predicate.condition, partial.clone(), &mut holding);
-                if holding.is_empty() {
+                if holding.iter().all(|held| held.is_undecided && !partial.is_undecided) {
                     next.push(partial);
                 }
             } else {
@@ -343,8 +390,8 @@ fn apply<'a>(
     };
     let learn_each = |partial: Match<'a>, about: At<'a>, answers: Vec<Found<'a>>| {
         std::iter::repeat_n(partial, answers.len()).zip(answers).map(move |(partial, found)| {
-            let (end, number) = (found.at, found.number);
-            (partial.learn(about, found), end, number)
+            let end = found.at;
+            (partial.learn(about, found), end)
         })
     };
     match condition {
@@ -370,12 +417,19 @@ fn apply<'a>(
         Condition::Measure { of, fact, operator, threshold } => {
             let at = partial.capture(of)?;
             let limit = threshold.0.parse().or_else(|_| partial.fill(threshold).parse()).ok()?;
-            let mut answers = (fact.ask)(program, at);
-            answers.retain(|found| arithmetic(operator, found.number, limit) == Some(1));
-            partials.extend(learn_each(partial, at, answers).map(|(mut partial, _, number)| {
-                partial.measures.push((fact.name, number.to_smolstr()));
-                partial
-            }));
+            let answers = (fact.ask)(program, at);
+            let holds = |number| arithmetic(operator, number, limit) == Some(1);
+            for found in answers {
+                let (least, most) = (found.number, found.most.unwrap_or(found.number));
+                // If any value in the range passes or fails, one of these does.
+                let samples = [least, most, limit.clamp(least, most.max(least))];
+                if samples.into_iter().any(holds) {
+                    let mut next = partial.clone().learn(at, found);
+                    next.is_undecided |= !samples.into_iter().all(holds);
+                    next.measures.push((fact.name, least.to_smolstr()));
+                    partials.push(next);
+                }
+            }
         }
         Condition::Link { from, step, to, kinds } => {
             let at = partial.capture(from)?;
@@ -391,9 +445,8 @@ fn apply<'a>(
             ends.retain(|found| kinds.is_empty() || kinds.contains(&found.at.node.kind_id()));
             let followed = learn_each(partial, at, ends);
             match to {
-                Some(name) => partials.extend(bounded(
-                    followed.filter_map(|(partial, end, _)| partial.bind(name, end)),
-                )),
+                Some(name) => partials
+                    .extend(bounded(followed.filter_map(|(partial, end)| partial.bind(name, end)))),
                 None => partials.extend(followed.map(|(partial, ..)| partial).next()),
             }
         }
@@ -425,7 +478,7 @@ fn ptx_matches<'a>(
             let Some(group) = groups.name(name) else { continue };
             let reference = statement.text.get(group.range())?.strip_prefix('%')?;
             let number: usize = reference.split(':').next()?.parse().ok()?;
-            let operand = asm.operands.get(number)?.node.field("value")?;
+            let operand = asm.operands.get(number)?.field("value")?;
             next = next.bind(format!("@{name}"), at.with(operand))?;
         }
         Some(next)

@@ -129,6 +129,12 @@ impl Predicate {
         Ok(Self { condition, is_negated: positive.is_some() })
     }
 
+    /// Whether it is `#is?` with one of these properties.
+    pub fn asks_for(&self, properties: &[&str]) -> bool {
+        !self.is_negated
+            && matches!(self.condition, Condition::Is(_, fact) if properties.contains(&fact.name))
+    }
+
     /// Whether its answer is the same in every unit that has the declaration.
     pub fn is_syntactic(&self) -> bool {
         match &self.condition {

@@ -6,7 +6,7 @@
 use std::sync::OnceLock;
 
 use super::Affected;
-use super::predicate::{Argument, Condition, Predicate};
+use super::predicate::{Argument, Predicate};
 use super::prefilter::Prefilter;
 use crate::syntax::GRAMMAR;
 
@@ -16,10 +16,15 @@ pub type QueryError = (usize, String);
 /// The capture that says where the finding goes.
 pub const FINDING: &str = "@finding";
 
+/// The properties that follow calls.
+const REACHES: [&str; 3] = ["instantiated", "generated", "emitted"];
+
 pub struct Query {
     pub patterns: Vec<Pattern>,
     /// Every pattern needs its code to be left in the PTX.
     pub needs_emitted_code: bool,
+    /// Code that has the text of a pattern fails if it is compiled at all, whatever its values.
+    pub is_decided_by_text: bool,
 }
 
 pub struct Pattern {
@@ -37,11 +42,22 @@ impl Pattern {
     }
 
     fn needs_emitted_code(&self) -> bool {
-        let asks = |predicate: &Predicate| {
-            !predicate.is_negated
-                && matches!(predicate.condition, Condition::Is(_, fact) if fact.name == "emitted")
-        };
-        self.predicates.iter().any(|(_, predicate)| asks(predicate))
+        self.predicates.iter().any(|(_, predicate)| predicate.asks_for(&["emitted"]))
+    }
+
+    /// The predicates before the first that follows calls. `None` if none does.
+    pub fn before_reach(&self) -> Option<impl Iterator<Item = &Predicate>> {
+        let first =
+            self.predicates.iter().position(|(_, predicate)| predicate.asks_for(&REACHES))?;
+        Some(self.predicates[..first].iter().map(|(_, predicate)| predicate))
+    }
+
+    fn is_decided_by_text(&self) -> bool {
+        self.predicates.iter().all(|(_, predicate)| {
+            predicate.is_syntactic()
+                || predicate.asks_for(&REACHES)
+                || predicate.asks_for(&["library-call", "device-code"])
+        })
     }
 }
 
@@ -122,7 +138,11 @@ pub fn parse(text: &str) -> Result<Query, QueryError> {
     if patterns.is_empty() {
         return Err((0, "the query has no pattern".into()));
     }
-    Ok(Query { needs_emitted_code: patterns.iter().all(Pattern::needs_emitted_code), patterns })
+    Ok(Query {
+        needs_emitted_code: patterns.iter().all(Pattern::needs_emitted_code),
+        is_decided_by_text: patterns.iter().all(Pattern::is_decided_by_text),
+        patterns,
+    })
 }
 
 fn check_captures(pattern: &Pattern, start: usize) -> Result<(), QueryError> {

@@ -1,109 +1,59 @@
-//! Selects the declarations of a unit that a rule has to search. The part that depends only on
-//! their text is done once for each header.
+//! Finds the declarations of a unit that a rule has to search, from their words and before any
+//! call is followed. The part that depends only on their text is done once for each header.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashSet, FxHasher};
 
-use super::builtin::{self, Trigger};
-use super::{Affected, Rule};
+use super::{Affected, Rule, builtin};
 use crate::facts::{Program, Reach};
-use crate::syntax::{CandidateItem, Expansion, Item, Qualifier, Unit, Word};
+use crate::syntax::{CandidateItem, Expansion, Item, Qualifier, Unit};
+use crate::text::Span;
 
 /// A rule, with the values of one of its `[[affected]]` tables.
 #[derive(Clone, Copy)]
 pub struct RuleSearch<'a> {
     pub rule: &'a Arc<Rule>,
     pub affected: &'a Affected,
+    /// The table names architectures, and the file's are unknown. Code under an unknown condition
+    /// is then most likely there to suit them, and is left out.
+    pub lacks_arch: bool,
 }
 
-pub struct CandidateItems<'a> {
-    /// For each search, the items with one of its trigger words whose text does not rule a match
-    /// out.
-    by_search: Vec<Vec<&'a Item>>,
-    /// The items with a trigger word that were not read in full.
+/// What a search has to look at, and what it cannot.
+#[derive(Default)]
+pub struct Selection<'a> {
+    pub items: Vec<&'a Item>,
+    /// Those that may matter, and were not read in full.
     pub incomplete: Vec<&'a Item>,
+    /// Where calls were followed no further, with candidates still to be decided.
+    pub stopped_at: Option<Span>,
 }
 
-/// A value of `CandidateItem::search` that is no search: it marks an item that was not parsed in
-/// full, and must be reported as a gap.
-const INCOMPLETE: u32 = u32::MAX;
-/// A value of `CandidateItem::search` for all searches that need emitted code. Most of a library is
-/// never used, so such an item is parsed only once the unit is known to use it.
-const IF_EMITTED: u32 = u32::MAX - 1;
+/// Most of a library is never used. Past this much text, the candidates in headers are parsed only
+/// once code is known to use them.
+const MAX_PARSED_BYTES: usize = 200_000;
 
-impl<'a> CandidateItems<'a> {
-    pub fn new(program: &Program<'a>, searches: &[RuleSearch<'a>]) -> Self {
-        let mut key = FxHasher::default();
-        for search in searches {
-            search.affected.id.hash(&mut key);
-        }
-        let waiting =
-            searches.iter().enumerate().filter(|(_, search)| search.rule.query.needs_emitted_code);
-        let waiting: Vec<(usize, Word, Option<&Trigger>)> = waiting
-            .flat_map(|(index, search)| {
-                search
-                    .rule
-                    .triggers()
-                    .map(move |word| (index, Word::of(word), builtin::trigger(word)))
-            })
-            .collect();
-        let mut this = Self { by_search: vec![Vec::new(); searches.len()], incomplete: Vec::new() };
-        for expansion in &program.unit().expansions {
-            let find = || candidates_in(program, expansion, searches);
-            for candidate in expansion.candidate_items(key.finish(), find).iter() {
-                let item = &*expansion.items[candidate.item as usize];
-                match candidate.search {
-                    INCOMPLETE => this.incomplete.push(item),
-                    IF_EMITTED if may_be_emitted(program, item) => {
-                        for &(search, word, trigger) in &waiting {
-                            let is_triggered = match trigger {
-                                Some(trigger) => (trigger.test)(item),
-                                None => expansion.item_mentions(candidate.item, word),
-                            };
-                            if is_triggered {
-                                this.by_search[search].push(item);
-                            }
-                        }
-                        if item.gap().is_some() {
-                            this.incomplete.push(item);
-                        }
-                    }
-                    // The item may look unused only because a part of it did not parse.
-                    IF_EMITTED if program.has_looked_up(item) && item.gap().is_some() => {
-                        this.incomplete.push(item);
-                    }
-                    IF_EMITTED => {}
-                    search => this.by_search[search as usize].push(item),
-                }
-            }
-        }
-        this
+const PTX: &str = "<ptx>";
+
+/// For each search, the items that have one of its trigger words.
+pub fn triggered_items<'a>(
+    program: &Program<'a>,
+    searches: &[RuleSearch<'a>],
+) -> Vec<Vec<&'a Item>> {
+    let mut key = FxHasher::default();
+    for search in searches {
+        (search.affected.id, search.lacks_arch).hash(&mut key);
     }
-
-    /// The items in which the search with this index may find a match.
-    pub fn take(&mut self, program: &Program<'a>, index: usize, rule: &Rule) -> Vec<&'a Item> {
-        let mut items = rule.items_by_role(program);
-        self.incomplete.extend(items.iter().filter(|item| item.gap().is_some()));
-        items.retain(|item| !rule.query.needs_emitted_code || may_be_emitted(program, item));
-        distinct(std::mem::take(&mut self.by_search[index]).into_iter().chain(items))
+    let mut by_search = vec![Vec::new(); searches.len()];
+    for expansion in &program.unit().expansions {
+        let find = || candidates_in(program, expansion, searches);
+        for candidate in expansion.candidate_items(key.finish(), find).iter() {
+            by_search[candidate.search as usize].push(&*expansion.items[candidate.item as usize]);
+        }
     }
-}
-
-/// The indices of the items that have a word, or that pass the pre-filter of that name.
-fn triggered_by(expansion: &Expansion, word: &str) -> Vec<u32> {
-    let Some(trigger) = builtin::trigger(word) else { return expansion.mentioning(word).to_vec() };
-    let mut places = match trigger.within {
-        Some(within) => expansion.mentioning(within).to_vec(),
-        None => (0..expansion.items.len() as u32).collect(),
-    };
-    places.retain(|&place| (trigger.test)(&expansion.items[place as usize]));
-    places
-}
-
-fn may_be_emitted(program: &Program, item: &Item) -> bool {
-    item.has(Qualifier::Global) || item.may_define_device_variable || program.has_emitted_code(item)
+    by_search
 }
 
 /// The candidates of one expansion. They depend on its text alone, so that units can share them.
@@ -113,41 +63,150 @@ fn candidates_in<'a>(
     searches: &[RuleSearch<'a>],
 ) -> Vec<CandidateItem> {
     let mut candidates = Vec::new();
-    let mut examined = vec![false; expansion.items.len()];
-    let mut is_deferred = vec![false; expansion.items.len()];
-    for (search, RuleSearch { rule, affected }) in (0..).zip(searches) {
-        for place in rule.triggers().flat_map(|word| triggered_by(expansion, word)) {
-            if rule.query.needs_emitted_code {
-                is_deferred[place as usize] = true;
-                continue;
+    for (index, search) in (0..).zip(searches) {
+        let RuleSearch { rule, affected, lacks_arch } = *search;
+        for word in rule.triggers() {
+            for place in triggered_by(expansion, word) {
+                let item = &*expansion.items[place as usize];
+                let may_match = if word == PTX {
+                    let mut all = item.inline_ptx().iter();
+                    all.any(|ptx| {
+                        !(lacks_arch && item.is_doubtful(ptx.offset))
+                            && rule.may_match_ptx(ptx, affected)
+                    })
+                } else {
+                    rule.query.needs_emitted_code
+                        || item.gap().is_some()
+                        || rule.may_match(program, item, affected)
+                };
+                if may_match {
+                    candidates.push(CandidateItem { search: index, item: place });
+                }
             }
-            let item = &expansion.items[place as usize];
-            if !examined[place as usize] && item.gap().is_some() {
-                candidates.push(CandidateItem { search: INCOMPLETE, item: place });
-            }
-            examined[place as usize] = true;
-            if rule.may_match(program, item, affected) {
-                candidates.push(CandidateItem { search, item: place });
-            }
-        }
-    }
-    for (item, is_deferred) in (0..).zip(is_deferred) {
-        if is_deferred {
-            candidates.push(CandidateItem { search: IF_EMITTED, item });
         }
     }
     candidates
 }
 
-fn distinct<'a>(items: impl Iterator<Item = &'a Item>) -> Vec<&'a Item> {
-    let mut seen = FxHashSet::default();
-    let mut unique = Vec::new();
-    for item in items {
-        if seen.insert(std::ptr::from_ref(item)) {
-            unique.push(item);
-        }
+/// The indices of the items that have a word, or that pass the pre-filter of that name.
+fn triggered_by(expansion: &Expansion, word: &str) -> Vec<u32> {
+    if word == PTX {
+        return expansion.mentioning("asm").to_vec();
     }
-    unique
+    let Some(trigger) = builtin::trigger(word) else { return expansion.mentioning(word).to_vec() };
+    let mut places = match trigger.within {
+        Some(within) => expansion.mentioning(within).to_vec(),
+        None => (0..expansion.items.len() as u32).collect(),
+    };
+    places.retain(|&place| (trigger.test)(&expansion.items[place as usize]));
+    places
+}
+
+fn in_unit<'a>(unit: &'a Unit, word: &str) -> Vec<&'a Item> {
+    let of = |expansion: &'a Arc<Expansion>| {
+        triggered_by(expansion, word).into_iter().map(|place| &*expansion.items[place as usize])
+    };
+    unit.expansions.iter().flat_map(of).collect()
+}
+
+fn distinct<'a>(items: impl IntoIterator<Item = &'a Item>) -> Vec<&'a Item> {
+    let mut seen = FxHashSet::default();
+    items.into_iter().filter(|&item| seen.insert(std::ptr::from_ref(item))).collect()
+}
+
+/// Whether it is compiled with nothing calling it.
+fn stands_alone(item: &Item) -> bool {
+    item.has(Qualifier::Global) || item.may_define_device_variable
+}
+
+impl<'a> RuleSearch<'a> {
+    /// Narrows the triggered items down, and points the program at what is left.
+    pub fn select(&self, program: &Program<'a>, triggered: Vec<&'a Item>) -> Selection<'a> {
+        let (rule, unit) = (self.rule, program.unit());
+        let by_unit = rule.triggers().flat_map(|word| items_by_role(program, word));
+        let mut selection = Selection {
+            items: distinct(triggered.into_iter().chain(by_unit)),
+            ..Selection::default()
+        };
+        let is_thorough = rule.query.is_decided_by_text && !self.lacks_arch;
+        if let Some(reach) = rule.followed_reach() {
+            self.add_followed(program, reach, &mut selection);
+            return selection;
+        }
+        let can_wait = |item: &Item| {
+            rule.query.needs_emitted_code && !stands_alone(item) && !unit.is_in_main_file(item)
+        };
+        let waiting = selection.items.iter().filter(|item| can_wait(item));
+        if waiting.map(|item| item.text.len()).sum::<usize>() > MAX_PARSED_BYTES {
+            program.focus_on(Some(&selection.items), is_thorough);
+            let graph = program.graph(Reach::Emitted);
+            let (mut used, others): (Vec<_>, Vec<_>) = selection
+                .items
+                .iter()
+                .copied()
+                .partition(|item| !can_wait(item) || graph.has_item(item));
+            if is_thorough {
+                used.extend(program.maybe_reached(others, Reach::Emitted));
+            } else if !self.lacks_arch {
+                selection.stopped_at = graph.stopped_at.map(|node| node.span());
+            }
+            selection.items = used;
+        } else {
+            selection.items.retain(|item| {
+                item.gap().is_some() || rule.may_match_somehow(program, item, self.affected)
+            });
+            program.focus_on(Some(&selection.items), is_thorough);
+        }
+        let (mut unsure, certain): (Vec<_>, Vec<_>) = selection
+            .items
+            .iter()
+            .copied()
+            .filter(|item| item.gap().is_some())
+            .partition(|item| can_wait(item));
+        if is_thorough
+            && rule.query.needs_emitted_code
+            && selection.items.iter().any(|item| !stands_alone(item))
+        {
+            // A caller that did not parse hides its calls.
+            unsure.extend(program.named_by_reached(program.items_on_the_way(), Reach::Emitted));
+            unsure.retain(|item| item.gap().is_some());
+        }
+        selection.incomplete = certain;
+        if !unsure.is_empty() {
+            selection.incomplete.extend(program.named_by_reached(unsure, Reach::Emitted));
+        }
+        selection
+    }
+
+    /// For `<emitted>` and `<generated>`.
+    fn add_followed(&self, program: &Program<'a>, reach: Reach, selection: &mut Selection<'a>) {
+        let leads_to = &self.rule.manifest.leads_to;
+        let of_word =
+            |word: &String| [in_unit(program.unit(), word), items_by_role(program, word)].concat();
+        let goals = distinct(leads_to.iter().flat_map(of_word));
+        program.focus_on((!leads_to.is_empty()).then_some(&goals), false);
+        if leads_to.is_empty() || !goals.is_empty() {
+            let graph = program.graph(reach);
+            selection.items = distinct(selection.items.iter().chain(&graph.items).copied());
+            let undecided = program.maybe_reached(goals, reach);
+            if let Some(node) = graph.stopped_at {
+                let first = undecided.iter().find(|item| !graph.has_item(item));
+                selection.stopped_at =
+                    Some(first.map_or_else(|| node.span(), |item| item.span(&(0..2))));
+            }
+        }
+        selection.incomplete =
+            selection.items.iter().copied().filter(|item| item.gap().is_some()).collect();
+    }
+}
+
+/// The items that a trigger names by their role in the unit, rather than by their own text.
+fn items_by_role<'a>(program: &Program<'a>, word: &str) -> Vec<&'a Item> {
+    match builtin::unit_trigger(word) {
+        Some(trigger) => program.remember_items(trigger.name, || (trigger.find)(program)).to_vec(),
+        None if word == "<main file>" => program.unit().main_items().collect(),
+        None => Vec::new(),
+    }
 }
 
 impl Rule {
@@ -155,45 +214,34 @@ impl Rule {
         self.manifest.triggers.get_ref().iter().map(String::as_str)
     }
 
+    fn followed_reach(&self) -> Option<Reach> {
+        let has = |word| self.triggers().any(|own| own == word);
+        if has("<generated>") {
+            Some(Reach::Generated)
+        } else {
+            has("<emitted>").then_some(Reach::Emitted)
+        }
+    }
+
     pub fn has_needed_words(&self, unit: &Unit) -> bool {
         let needed = &self.manifest.needs_words;
         needed.is_empty()
             || needed.iter().any(|word| match builtin::trigger(word) {
-                Some(_) => unit
-                    .expansions
-                    .iter()
-                    .any(|expansion| !triggered_by(expansion, word).is_empty()),
+                Some(_) => !in_unit(unit, word).is_empty(),
                 None => unit.mentions(word),
             })
     }
 
-    /// Every item that its triggers name.
+    /// Every item that its triggers name, whatever the target. All code is followed.
     pub fn candidates<'a>(&self, program: &Program<'a>) -> Vec<&'a Item> {
+        program.focus_on(None, false);
         if !self.has_needed_words(program.unit()) {
             return Vec::new();
         }
-        let mut worded = Vec::new();
-        for word in self.triggers() {
-            for expansion in &program.unit().expansions {
-                worded.extend(
-                    triggered_by(expansion, word)
-                        .into_iter()
-                        .map(|place| &*expansion.items[place as usize]),
-                );
-            }
-        }
-        distinct(worded.into_iter().chain(self.items_by_role(program)))
-    }
-
-    /// The items that its triggers name by their role in the unit, such as `<emitted>`, rather than
-    /// by a word.
-    fn items_by_role<'a>(&self, program: &Program<'a>) -> Vec<&'a Item> {
-        let items = self.triggers().flat_map(|word| match word {
-            "<main file>" => program.unit().main_items().collect(),
-            "<generated>" => program.reached_items(Reach::Generated),
-            "<emitted>" => program.reached_items(Reach::Emitted),
-            _ => Vec::new(),
+        let named = self.triggers().flat_map(|word| {
+            [in_unit(program.unit(), word), items_by_role(program, word)].concat()
         });
-        items.collect()
+        let followed = self.followed_reach().map(|reach| program.graph(reach).items.clone());
+        distinct(named.chain(followed.unwrap_or_default()))
     }
 }

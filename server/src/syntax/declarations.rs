@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::lexer::Word;
-use super::mask::{MarkKind, Qualifier};
+use super::mask::{MarkKind, Qualifier, word_as_operator};
 use super::{Mark, Node, budget};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,6 +15,8 @@ pub enum DeclKind {
     Function,
     /// A struct, class or union.
     Record,
+    /// A class template that is declared without a body.
+    Forward,
     Enum,
     Enumerator,
     /// A typedef or a `using` alias.
@@ -124,6 +126,11 @@ impl<'a> Node<'a> {
             _ if self.is_record() && self.field("body").is_some() => {
                 one(DeclKind::Record, self.field("name"))
             }
+            _ if self.is_record()
+                && self.parent().is_some_and(|parent| parent.is("template_declaration")) =>
+            {
+                one(DeclKind::Forward, self.field("name"))
+            }
             _ => SmallVec::new(),
         }
     }
@@ -206,7 +213,7 @@ impl<'a> Node<'a> {
     fn declares_function(self) -> bool {
         let Some(declarator) = self.parent().filter(|parent| parent.is("function_declarator"))
         else {
-            return self.is("operator_cast");
+            return self.unqualified().is("operator_cast");
         };
         let owner = self
             .ancestors()
@@ -252,7 +259,7 @@ impl<'a> Node<'a> {
                 name.field("name").unwrap_or(name).text().into()
             }
             "operator_name" | "operator_cast" | "destructor_name" => name.compact_text().into(),
-            _ => name.text().into(),
+            _ => word_as_operator(name.text()).map_or(name.text().into(), Into::into),
         }
     }
 
@@ -348,7 +355,12 @@ impl<'a> Decl<'a> {
 
     /// The `template <...>` declaration that introduces it.
     pub fn template(&self) -> Option<Node<'a>> {
-        self.node.parent()?.only("template_declaration")
+        let parent = self.node.parent()?;
+        if self.is_friend() { parent.parent()? } else { parent }.only("template_declaration")
+    }
+
+    pub fn is_friend(&self) -> bool {
+        self.node.parent().is_some_and(|parent| parent.is("friend_declaration"))
     }
 
     pub fn is_global(&self) -> bool {

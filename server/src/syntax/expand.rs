@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::lexer::{Kind, Word};
+use super::library_macros::{self, Query};
 use super::macros::{BranchState, Macro, MacroState, Macros, Meaning};
 use super::token::{Spelling, Token};
 use super::{Cursor, Gap, GapKind, limits};
@@ -143,8 +144,19 @@ impl<'a> Expander<'a> {
         if may_be_predefined(&name.text) {
             self.consulted_predefined.insert(name.text.clone());
         }
+        if let Some(number) = Query::of(&name.text).and_then(|query| self.answer(query)) {
+            return Some(name.made(&number.to_string()));
+        }
+        let of_library;
         let (definition, branch_state) = match self.macros.meaning(&name.text, word, self.now) {
             Meaning::Defined(definition, branch_state) => (definition, branch_state),
+            Meaning::Unheard
+                if !self.in_condition
+                    && let Some(known) = library_macros::definition(&name.text) =>
+            {
+                of_library = known;
+                (&of_library, BranchState::Certain)
+            }
             Meaning::Predefined(Predefined::Number(range))
                 if range.start() == range.end() && !self.in_condition =>
             {
@@ -180,6 +192,17 @@ impl<'a> Expander<'a> {
         input.0.push(Entry::End);
         input.0.extend(replacement.into_iter().rev().map(Entry::Token));
         None
+    }
+
+    /// What a predefined macro says to a query of `<nv/target>`.
+    fn answer(&mut self, Query { name, asks_value }: Query) -> Option<i64> {
+        self.consulted_predefined.insert(name.into());
+        match self.macros.predefined(name)? {
+            Predefined::Undefined => Some(0),
+            Predefined::Number(_) if !asks_value => Some(1),
+            Predefined::Number(range) => (range.start() == range.end()).then_some(*range.start()),
+            Predefined::Unknown => None,
+        }
     }
 
     /// Takes a call's arguments off the input, and widens the call's site over them. An unclosed

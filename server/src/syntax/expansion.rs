@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use smol_str::SmolStr;
 
+use super::heads::{Form, Head};
 use super::index::Index;
 use super::item::Item;
 use super::lexer::{Kind, Word};
@@ -21,9 +22,6 @@ pub struct Expansion {
     /// Expansions of one file share the items in which they do not differ.
     pub items: Vec<Arc<Item>>,
     pub gaps: Vec<Gap>,
-    /// The last name of each `using namespace` and of each `using` declaration, with the index of
-    /// its item.
-    pub(super) used_names: Vec<(u32, Word)>,
     pub(super) namespace_aliases: Vec<(u32, (SmolStr, Vec<SmolStr>))>,
     pub(super) mentions: Index,
     pub(super) declarations: Index,
@@ -46,7 +44,6 @@ impl Expansion {
             file_source: Arc::clone(source),
             items: Vec::new(),
             gaps: Vec::new(),
-            used_names: Vec::new(),
             namespace_aliases: Vec::new(),
             mentions: Index::default(),
             declarations: Index::default(),
@@ -76,7 +73,7 @@ impl Expansion {
             for word in shape_words(words) {
                 this.mentions.add(word, index);
             }
-            this.note_namespace_uses(words, index as u32);
+            this.note_namespace_aliases(words, index as u32);
             let stands_apart = !cut.is_by_layout
                 && is_fresh_start(cut.tokens.start)
                 && is_fresh_start(cut.tokens.end)
@@ -87,8 +84,17 @@ impl Expansion {
             for &name in &item.names {
                 this.declarations.add_word(name, index);
             }
-            if item.may_have_device_lambda() {
-                this.mentions.add("<device lambda>", index);
+            for head in item.heads.iter().filter(|head| head.form != Form::Prototype) {
+                this.declarations.add_word(Head::definition_key(head.name), index);
+                if head.form == Form::Definition {
+                    this.declarations.add_word(head.signature, index);
+                }
+            }
+            if item.device_prototypes().next().is_some() {
+                this.mentions.add("<device prototype>", index);
+            }
+            if words.text(0) == "using" && words.text(1) == "namespace" {
+                this.mentions.add("<using namespace>", index);
             }
             if item.may_define_device_variable {
                 this.mentions.add("<device variable>", index);
@@ -123,7 +129,6 @@ impl Expansion {
             file_source: Arc::clone(edit.source),
             items: items.into_iter().map(|item| shared(item, earlier)).collect(),
             gaps: Vec::new(),
-            used_names: spliced(&self.used_names, place, &part.used_names),
             namespace_aliases: spliced(&self.namespace_aliases, place, &part.namespace_aliases),
             mentions: self.mentions.spliced(place, &part.mentions),
             declarations: self.declarations.spliced(place, &part.declarations),
@@ -138,8 +143,7 @@ impl Expansion {
     pub(super) fn is_same_as(&self, other: &Self) -> bool {
         self.items.len() == other.items.len()
             && self.items.iter().zip(&other.items).all(|(a, b)| a.is_same_as(b))
-            && (&self.used_names, &self.namespace_aliases)
-                == (&other.used_names, &other.namespace_aliases)
+            && self.namespace_aliases == other.namespace_aliases
             && (&self.mentions, &self.declarations) == (&other.mentions, &other.declarations)
             && (&self.entries, &self.gaps) == (&other.entries, &other.gaps)
     }
@@ -158,10 +162,6 @@ impl Expansion {
     /// The indices in `items` of the items that mention a word.
     pub fn mentioning(&self, word: &str) -> &[u32] {
         self.mentions.get(Word::of(word))
-    }
-
-    pub fn item_mentions(&self, place: u32, word: Word) -> bool {
-        self.mentions.get(word).binary_search(&place).is_ok()
     }
 
     /// Caches the result of `find` under `key`, since hundreds of files may include one header. The
@@ -184,29 +184,15 @@ impl Expansion {
         candidates
     }
 
-    fn note_namespace_uses(&mut self, tokens: &[Token], item: u32) {
-        for (at, token) in tokens
-            .iter()
-            .enumerate()
-            .filter(|(_, token)| token.is("using") || token.is("namespace"))
-        {
-            let is_alias = tokens.text(at + 2) == "=";
-            let start = at + if is_alias { 3 } else { 1 };
-            let Some(end) = seek(tokens, start, |token| !token.is_word() && !token.is("::")) else {
-                continue;
-            };
-            let mut path = tokens[start..end]
-                .iter()
-                .filter(|part| part.is_word())
-                .map(|part| part.text.clone());
-            match (token.is("using"), is_alias) {
-                (true, false) => {
-                    self.used_names.extend(path.next_back().map(|name| (item, Word::of(&name))))
-                }
-                (false, true) => self
-                    .namespace_aliases
-                    .push((item, (tokens[at + 1].text.clone(), path.collect()))),
-                _ => {}
+    fn note_namespace_aliases(&mut self, tokens: &[Token], item: u32) {
+        for at in 0..tokens.len() {
+            if tokens[at].is("namespace")
+                && tokens.text(at + 2) == "="
+                && let Some(end) = seek(tokens, at + 3, |token| !token.is_word() && !token.is("::"))
+            {
+                let words = tokens[at + 3..end].iter().filter(|part| part.is_word());
+                let path = words.map(|part| part.text.clone()).collect();
+                self.namespace_aliases.push((item, (tokens[at + 1].text.clone(), path)));
             }
         }
     }

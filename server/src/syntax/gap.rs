@@ -26,8 +26,8 @@ pub enum GapKind {
     /// An `#if` could not be decided, or an `#error` is reached.
     Preprocessor,
     Parse,
-    /// The file has more template instances than are followed.
-    Templates,
+    /// One rule's construct is here, with a value or by a way that was not worked out.
+    Undecided,
     /// Any other limit on size, depth or steps.
     Limit,
 }

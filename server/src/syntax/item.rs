@@ -6,13 +6,14 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use smallvec::SmallVec;
 
+use super::heads::{Form, Head, heads};
 use super::lexer::Word;
 use super::mask::{MarkKind, Qualifier, Removal};
 use super::revision::Revision;
-use super::split::{ItemRange, Namespace, declared_names, may_define_class};
+use super::split::{ItemRange, Namespace, declared_names};
 use super::token::{Spelling, Token};
 use super::tree::{Limit, Tree};
-use super::{Gap, GapKind, Node, limits};
+use super::{Gap, GapKind, InlinePtx, Node, limits};
 use crate::sync::lock;
 use crate::text::{Source, Span};
 
@@ -94,8 +95,8 @@ pub struct Item {
     pub may_define_device_variable: bool,
     /// What it may declare outside itself.
     pub(super) names: SmallVec<[Word; 2]>,
-    /// It may define a class, itself or in a function. In doubt, this is true.
-    pub(super) may_define_class: bool,
+    /// Its functions and those of its classes, but not those inside a function.
+    pub heads: Vec<Head>,
     /// The part of the file in which an edit changes no other item, so long as this one stays
     /// whole.
     pub(super) body: Option<Range<u32>>,
@@ -105,6 +106,7 @@ pub struct Item {
     runs: Vec<Run>,
     exceeded_limit: Option<String>,
     tree: OnceLock<Arc<Tree>>,
+    inline_ptx: OnceLock<Arc<[InlinePtx]>>,
     /// A cache, by the id of a rule's `[[affected]]` table.
     candidate_nodes: Mutex<Vec<(usize, CandidateNodes)>>,
 }
@@ -121,6 +123,7 @@ impl Item {
         let mut removals = removals.into_iter().peekable();
         let (mut depth, mut deepest, token_count) = (0, 0, cut.tokens.len());
         let words = &tokens[cut.tokens.clone()];
+        let mut offsets = Vec::with_capacity(token_count);
         for (index, token) in cut.tokens.zip(words) {
             match runs.last_mut().and_then(|run| Some((gap_before(token, run, source)?, run))) {
                 Some((gap, run)) => {
@@ -150,6 +153,7 @@ impl Item {
                     doubtful: first.doubtful,
                 });
             }
+            offsets.push((text.len() - token.text.len()) as u32);
             depth += token.nesting();
             deepest = deepest.max(depth);
         }
@@ -178,7 +182,8 @@ impl Item {
             in_anonymous_namespace,
             is_packed: false,
             names: declared_names(words).into_iter().map(Word::of).collect(),
-            may_define_class: may_define_class(words),
+            heads: if exceeded_limit.is_none() { heads(words, &offsets) } else { Vec::new() },
+            inline_ptx: OnceLock::new(),
             body: None,
             marks,
             runs,
@@ -191,6 +196,11 @@ impl Item {
     /// Its tokens, for pre-filters, which must not parse.
     pub fn tokens(&self) -> Vec<Token> {
         super::token::tokenize(&self.text, 0..self.text.len())
+    }
+
+    /// Its asm statements, in order.
+    pub fn inline_ptx(&self) -> &[InlinePtx] {
+        self.inline_ptx.get_or_init(|| InlinePtx::all_in(&self.tokens()).into())
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -221,7 +231,7 @@ impl Item {
     }
 
     /// The part of its file that it and its marks come from.
-    pub(super) fn extent(&self) -> Range<usize> {
+    pub fn extent(&self) -> Range<usize> {
         let sites = self.runs.iter().map(|run| run.site.start as usize..run.site.end as usize);
         let sites = sites.chain(self.marks.iter().map(|mark| mark.span.range.clone()));
         sites.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
@@ -258,6 +268,8 @@ impl Item {
             runs: self.runs.iter().map(run).collect(),
             exceeded_limit: self.exceeded_limit.clone(),
             tree: self.tree.clone(),
+            inline_ptx: self.inline_ptx.clone(),
+            heads: self.heads.clone(),
             candidate_nodes: Mutex::new(if edit.is_near(&self.extent()) {
                 Vec::new()
             } else {
@@ -276,17 +288,41 @@ impl Item {
     }
 
     /// Whether it may hold code that is compiled without being used: a function that is no
-    /// template, or an explicit instantiation.
-    pub(super) fn is_root(&self) -> bool {
+    /// template, an initialiser, or an explicit instantiation.
+    pub fn is_root(&self) -> bool {
         let (first, rest) = self.first_word();
         let is_template = first == "template"
             && rest.strip_prefix('<').is_some_and(|list| !list.trim_start().starts_with('>'));
-        !is_template && (first == "template" || self.text.contains('{'))
+        let is_declaration =
+            matches!(first, "using" | "typedef" | "enum") || self.is_extern_template();
+        !is_template && !is_declaration && (first == "template" || self.text.contains(['{', '=']))
+    }
+
+    pub fn is_extern_template(&self) -> bool {
+        self.marks.first().is_some_and(|mark| mark.kind == MarkKind::ExternTemplate)
+    }
+
+    /// The prototypes that are marked `__device__`.
+    pub fn device_prototypes(&self) -> impl Iterator<Item = &Head> {
+        self.heads.iter().filter(|head| {
+            let marks = || self.marks_in(head.specifiers.start..=head.specifiers.end);
+            head.form == Form::Prototype && marks().iter().any(|mark| mark.is(Qualifier::Device))
+        })
+    }
+
+    /// The path of a `using namespace` or of a `using` declaration, and whether it is the former.
+    pub fn using(&self) -> Option<(Vec<&str>, bool)> {
+        let ("using", rest) = self.first_word() else { return None };
+        let namespace =
+            rest.strip_prefix("namespace").filter(|rest| rest.starts_with([' ', ':', '\n', '\t']));
+        let path = namespace.unwrap_or(rest).trim_end_matches(';').split("::").map(str::trim);
+        (!rest.contains('='))
+            .then(|| (path.filter(|part| !part.is_empty()).collect(), namespace.is_some()))
     }
 
     /// Whether it matters only if something uses it: a type or an inline function that neither is
     /// nor launches a kernel.
-    pub(super) fn matters_only_if_used(&self) -> bool {
+    pub fn matters_only_if_used(&self) -> bool {
         let (first, _) = self.first_word();
         let is_local = matches!(
             first,
@@ -297,9 +333,10 @@ impl Item {
             && !self.has_launch()
     }
 
-    /// Whether it has an `operator` whose symbol starts with this character.
-    pub(super) fn spells_operator(&self, symbol: char) -> bool {
-        self.text.split("operator").skip(1).any(|rest| rest.trim_start().starts_with(symbol))
+    /// Whether it declares the operator with this symbol.
+    pub fn spells_operator(&self, symbol: &str) -> bool {
+        let wanted = Word::of(symbol);
+        self.heads.iter().any(|head| head.symbol == Some(wanted))
     }
 
     fn first_word(&self) -> (&str, &str) {
@@ -438,7 +475,7 @@ impl Item {
         self.has_doubt && self.runs[self.runs_of(range)].iter().any(|run| run.doubtful)
     }
 
-    pub(super) fn marks_in(&self, offsets: std::ops::RangeInclusive<u32>) -> &[Mark] {
+    pub fn marks_in(&self, offsets: std::ops::RangeInclusive<u32>) -> &[Mark] {
         let first = self.marks.partition_point(|mark| mark.offset < *offsets.start());
         &self.marks
             [first..self.marks.partition_point(|mark| mark.offset <= *offsets.end()).max(first)]
@@ -463,4 +500,12 @@ fn gap_before<'a>(token: &Token, run: &Run, source: &'a Source) -> Option<&'a st
         && run.doubtful == token.doubtful
         && gap.bytes().all(|byte| byte.is_ascii_whitespace());
     continues.then_some(gap)
+}
+
+impl Eq for Item {}
+
+impl std::hash::Hash for Item {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self, state);
+    }
 }

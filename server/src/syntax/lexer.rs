@@ -30,6 +30,10 @@ impl Word {
         Self(xxhash_rust::xxh3::xxh3_64(text.as_bytes()))
     }
 
+    pub(super) fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
     pub fn bits(self) -> u64 {
         self.0
     }

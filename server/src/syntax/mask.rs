@@ -1,10 +1,10 @@
 //! Turns CUDA into C++ that the grammar reads. What it takes out stays on record as marks.
 
-use super::Cursor;
 use super::condition::{Estimate, Operand, evaluate};
 use super::decorators::{self, Guess};
 use super::lexer::Kind;
 use super::token::{Spelling, Token, seek, tokenize};
+use super::{Cursor, library_macros};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Qualifier {
@@ -34,6 +34,8 @@ pub enum MarkKind {
     Pack(Expression),
     /// A pragma that pushes or pops the warning state.
     Diagnostic,
+    /// The `extern` of `extern template`.
+    ExternTemplate,
 }
 
 impl MarkKind {
@@ -49,6 +51,7 @@ impl MarkKind {
             Self::Qualifier(Qualifier::ForceInline) => &["__forceinline__"],
             Self::Unroll(_) => &["unroll"],
             Self::Launch => &["<<<"],
+            Self::ExternTemplate => &["<extern template>"],
             _ => &[],
         }
     }
@@ -109,9 +112,18 @@ fn qualifiers(word: &str) -> Option<&'static [Qualifier]> {
         "__constant__" => &[Qualifier::Constant],
         "__noinline__" => &[Qualifier::NoInline],
         "__forceinline__" | "__forceinline" => &[Qualifier::ForceInline],
-        "__restrict__" | "__restrict" | "__grid_constant__" | "__inline_hint__"
-        | "__extension__" | "__nv_pure__" | "__cdecl" | "__stdcall" | "CUDART_CB" | "CUDARTAPI"
-        | "CUDAAPI" => &[],
+        "__restrict__"
+        | "__restrict"
+        | "__grid_constant__"
+        | "__inline_hint__"
+        | "__extension__"
+        | "__nv_pure__"
+        | "__cdecl"
+        | "__stdcall"
+        | "CUDART_CB"
+        | "CUDARTAPI"
+        | "CUDAAPI"
+        | library_macros::UNWRAP => &[],
         _ => return None,
     })
 }
@@ -310,8 +322,32 @@ impl Masker {
             {
                 (&["0"], tokens.closing(at)? + 1 - at)
             }
+            "operator" if self.context.is_in_code() && matches!(self.previous(), "." | "->") => {
+                let open = seek(tokens, at + 2, |token| token.is("(") || token.is(";"))?;
+                let symbol: String = tokens[at + 1..open].iter().map(|part| &*part.text).collect();
+                self.insert(token, &[&operator_as_word(&symbol)]);
+                return Some(open);
+            }
             "operator" if [1, 2, 3].map(next) == ["(", ")", "("] && self.context.is_in_code() => {
-                (&["operator_call"], 3)
+                self.insert(token, &[&operator_as_word("()")]);
+                return Some(at + 3);
+            }
+            // `typeid(T)` reads like `sizeof(T)`, and neither runs any code.
+            "typeid" => {
+                let close = tokens.closing(at + 1)?;
+                self.insert(token, &["typeid", "(", "sizeof"]);
+                self.keep_all(&tokens[at + 1..=close]);
+                self.insert(&tokens[close], &[")"]);
+                return Some(close + 1);
+            }
+            "enum" if next(1) == ":" => (&["enum", "_"], 1),
+            // `new T*[n]`
+            "*" if self.allocates() && matches!(next(1), "[" | "*" | ";" | "(") => (&[], 1),
+            // `M C::*` becomes a plain pointer.
+            _ if token.is_word()
+                && let Some(end) = member_pointer_class_end(tokens, at) =>
+            {
+                (&[], end - at)
             }
             "unsigned"
                 if next(1) == "(" && matches!(self.previous(), "(" | "=" | "," | "return") =>
@@ -319,7 +355,8 @@ impl Masker {
                 (&["uint32_t"], 1)
             }
             "extern" if next(1) == "template" => {
-                (&[], seek(tokens, at, |token| token.is(";"))? - at)
+                self.mark(MarkKind::ExternTemplate, &tokens[at..=at]);
+                (&[], 1)
             }
             "template" if matches!(next(1), "class" | "struct") => {
                 let end = seek(tokens, at, |token| token.is(";"))?;
@@ -349,6 +386,16 @@ impl Masker {
             _ => self.insert(token, replacement),
         }
         Some(at + length)
+    }
+
+    /// Whether the tokens that were kept last are `new` and a type.
+    fn allocates(&self) -> bool {
+        const MAX_LENGTH: usize = 20;
+        let is_of_type = |token: &&Token| {
+            token.is_word() || matches!(&*token.text, "::" | "<" | ">" | ">>" | ",")
+        };
+        let earlier = self.output.tokens.iter().rev().take(MAX_LENGTH);
+        earlier.take_while(is_of_type).any(|token| token.is("new")) && self.previous() != "new"
     }
 
     /// In `const T& name("text")`, the grammar expects parameters.
@@ -413,6 +460,36 @@ fn launch_end(tokens: &[Token], mut at: usize) -> Option<usize> {
         }
         at += 1;
     }
+}
+
+/// The index of the `*` of a `C::*` or an `a::C::*` that starts at `at`.
+fn member_pointer_class_end(tokens: &[Token], mut at: usize) -> Option<usize> {
+    const MAX_QUALIFIERS: usize = 8;
+    for _ in 0..MAX_QUALIFIERS {
+        if tokens.text(at + 1) != "::" {
+            return None;
+        }
+        at += 2;
+        if tokens.text(at) == "*" {
+            return Some(at);
+        }
+    }
+    None
+}
+
+/// The grammar rejects `a.operator[](i)`, so the operator is spelled as a plain name.
+fn operator_as_word(symbol: &str) -> String {
+    let digits: String = symbol.bytes().map(|byte| format!("{byte:02x}")).collect();
+    format!("{OPERATOR_PREFIX}{digits}")
+}
+
+const OPERATOR_PREFIX: &str = "__operator_";
+
+/// Undoes `operator_as_word`.
+pub fn word_as_operator(word: &str) -> Option<String> {
+    let pairs = word.strip_prefix(OPERATOR_PREFIX)?.as_bytes().chunks(2);
+    let byte = |pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok().map(char::from);
+    Some(format!("operator{}", pairs.map(byte).collect::<Option<String>>()?))
 }
 
 /// Tells the `typename` of `typename T::x`, which can go, from that of a template parameter.

@@ -36,6 +36,8 @@ struct Conditional {
     /// statements.
     has_main_branch: bool,
     follows_statement: bool,
+    /// Some condition so far took a macro that nothing mentions to be undefined.
+    is_assumed: bool,
 }
 
 pub struct Preprocessor<'a> {
@@ -116,6 +118,7 @@ impl<'a> Preprocessor<'a> {
                             rest,
                             has_main_branch: false,
                             follows_statement,
+                            is_assumed: false,
                         });
                     }
                     if let Some(conditional) = open.last_mut() {
@@ -155,7 +158,14 @@ impl<'a> Preprocessor<'a> {
                     self.include(tokens, span(), branch_state, depth)
                 }
                 Content::Directive(Directive::Error) if branch_state == BranchState::Certain => {
-                    self.error.get_or_insert_with(span);
+                    let reason = "this `#error` is reached; give the build's -D and -arch flags";
+                    self.gaps.push(Gap::new(GapKind::Preprocessor, span(), reason));
+                    // A build that works must define the macro that we were not told of.
+                    if open.iter().any(|conditional| conditional.is_assumed) {
+                        self.lacks_headers = true;
+                    } else {
+                        self.error.get_or_insert_with(span);
+                    }
                 }
                 Content::Directive(Directive::Error) => {}
             }
@@ -182,6 +192,8 @@ impl<'a> Preprocessor<'a> {
         conditional.current = None;
         let Some(rest) = conditional.rest else { return };
         let estimate = self.estimate(condition, conditional.outer.max(rest));
+        let is_guard = index == 0 && file.guard().is_some();
+        conditional.is_assumed |= estimate.assumed && !is_guard;
         let otherwise = estimate.assumed.then_some(BranchState::Unlikely);
         let (current, later) = match estimate.truth() {
             Some(true) => (Some(rest), otherwise),

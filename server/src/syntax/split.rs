@@ -167,14 +167,6 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
     names
 }
 
-/// Whether a `struct`, `class` or `union` stands anywhere but in a list of parameters.
-pub fn may_define_class(tokens: &[Token]) -> bool {
-    let is_keyword = |token: &Token| matches!(token.text.as_str(), "struct" | "class" | "union");
-    (0..tokens.len()).any(|at| {
-        is_keyword(&tokens[at]) && !matches!(tokens.before(at), "<" | "," | "(" | "const")
-    })
-}
-
 /// Words that stand for constructs with no keyword of their own, so that a rule's triggers can ask
 /// for them.
 pub fn shape_words(tokens: &[Token]) -> impl Iterator<Item = &'static str> {

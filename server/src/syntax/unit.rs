@@ -11,7 +11,7 @@ use super::inclusion::Inclusion;
 use super::index::{Index, Summary};
 use super::lexer::Word;
 use super::preprocess::{Headers, Preprocessor};
-use super::{Gap, Item, Launchers, SourceFile};
+use super::{Gap, Head, Item, SourceFile};
 use crate::text::Span;
 use crate::toolchain::{Flags, Pass, Predefined};
 
@@ -27,9 +27,7 @@ pub struct Unit {
     pub expansions: Vec<Arc<Expansion>>,
     mentions: Directory,
     declarations: Directory,
-    used_names: OnceCell<FxHashSet<Word>>,
     namespace_aliases: OnceCell<FxHashMap<SmolStr, Vec<SmolStr>>>,
-    launchers: OnceCell<Option<Launchers>>,
     flags: Option<Flags>,
     consulted: Vec<(SmolStr, Option<Predefined>)>,
 }
@@ -65,9 +63,7 @@ impl Unit {
             expansions,
             mentions: Directory::default(),
             declarations: Directory::default(),
-            used_names: OnceCell::new(),
             namespace_aliases: OnceCell::new(),
-            launchers: OnceCell::new(),
             flags,
             consulted,
         }
@@ -123,23 +119,37 @@ impl Unit {
         self.items_with(Word::of(word))
     }
 
-    pub(super) fn items_with(&self, word: Word) -> impl Iterator<Item = &Item> + use<'_> {
+    pub fn items_with(&self, word: Word) -> impl Iterator<Item = &Item> + use<'_> {
         self.indexed(word, &self.mentions, |expansion| &expansion.mentions)
     }
 
-    /// The declarations that may lead to a kernel launch. `None` when any declaration may.
-    pub fn launchers(&self) -> Option<&Launchers> {
-        self.launchers.get_or_init(|| Launchers::of(self)).as_ref()
+    /// The items that define a function or a method of this name.
+    pub fn items_defining(&self, name: Word) -> impl Iterator<Item = &Item> + use<'_> {
+        let key = Head::definition_key(name);
+        self.indexed(key, &self.declarations, |expansion| &expansion.declarations)
+    }
+
+    /// Whether some definition is spelled like this prototype.
+    pub fn defines(&self, prototype: &Head) -> bool {
+        let key = prototype.signature;
+        self.indexed(key, &self.declarations, |expansion| &expansion.declarations).next().is_some()
+    }
+
+    pub fn is_in_main_file(&self, item: &Item) -> bool {
+        Arc::ptr_eq(&item.source, &self.main_file().source)
     }
 
     /// The items that may declare a name at namespace scope.
     pub fn items_declaring(&self, name: &str) -> impl Iterator<Item = &Item> + use<'_> {
-        let symbol = name.strip_prefix("operator").and_then(|rest| rest.chars().next());
-        let symbol = symbol.filter(|&character| character != '_' && !character.is_alphanumeric());
+        let is_symbol =
+            |rest: &&str| rest.starts_with(|first: char| first != '_' && !first.is_alphanumeric());
+        let symbol = name.strip_prefix("operator").filter(is_symbol).map(SmolStr::new);
         let key = if symbol.is_some() { "operator" } else { name.trim_start_matches('~') };
         // All operators share one word, and a vector library has thousands.
         let has_symbol = move |item: &&Item| {
-            symbol.is_none_or(|character| character == ' ' || item.spells_operator(character))
+            symbol
+                .as_ref()
+                .is_none_or(|symbol| symbol.starts_with(' ') || item.spells_operator(symbol))
         };
         self.indexed(Word::of(key), &self.declarations, |expansion| &expansion.declarations)
             .filter(has_symbol)
@@ -164,18 +174,6 @@ impl Unit {
 
     pub fn mentions(&self, word: &str) -> bool {
         self.items_mentioning(word).next().is_some()
-    }
-
-    /// Whether some `using` names this namespace or this entity.
-    pub fn has_using(&self, name: &str) -> bool {
-        let gather = || {
-            self.expansions
-                .iter()
-                .flat_map(|expansion| &expansion.used_names)
-                .map(|&(_, name)| name)
-                .collect()
-        };
-        self.used_names.get_or_init(gather).contains(&Word::of(name))
     }
 
     /// What a namespace alias stands for. If it is defined more than once, the first definition

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Extension;
+use super::{Extension, Trigger};
 use crate::facts::asm::Asm;
 use crate::facts::{
-    At, Found, Instance, MAX_DEPTH, Program, Reach, Unroll, Witness, builtins, functions, jumps,
+    At, Doubt, Edge, Found, Graph, Instance, MAX_DEPTH, Program, Reach, Unroll, Witness, builtins,
+    functions, jumps,
 };
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::asm_text::{locate, locate_end, statement};
@@ -18,6 +19,16 @@ use crate::syntax::budget::Cut;
 const MAX_INSTANCES: usize = 5000;
 
 pub const EXTENSION: Extension = Extension {
+    triggers: &[Trigger {
+        name: "<asm with definitions>",
+        within: Some("asm"),
+        test: |item| {
+            item.inline_ptx()
+                .iter()
+                .flat_map(|ptx| &ptx.definitions)
+                .any(|definition| definition.depth == 0)
+        },
+    }],
     measures: &[
         syntactic(
             "definitions",
@@ -57,7 +68,7 @@ fn definition_copies<'a>(program: &Program<'a>, at: At<'a>) -> Option<Found<'a>>
         let statements = program
             .live_nodes(instance, pruning)
             .filter(accept)
-            .filter(|&node| !program.is_unused_asm(node));
+            .filter(|&node| !program.is_unused_asm(instance.at(node)));
         statements.map(|node| local_copies(program, instance.at(node))).sum()
     };
     if names.is_empty() {
@@ -71,9 +82,10 @@ fn definition_copies<'a>(program: &Program<'a>, at: At<'a>) -> Option<Found<'a>>
         }
     };
     let rival_weight = |instance| copies_of(instance, &is_rival);
-    let counter = |weight| Counter { program, weight, totals: FxHashMap::default() };
+    let graph = program.graph_towards(at.node.item, Reach::Emitted);
+    let counter = |weight| Counter { program, graph: &graph, weight, totals: FxHashMap::default() };
     let (mut own, mut rivals) = (counter(&own_weight), counter(&rival_weight));
-    let graph = program.graph(Reach::Emitted);
+
     let mut copies = Vec::new();
     for visit in &graph.visits {
         let count = own.total(visit.instance, 0);
@@ -81,10 +93,11 @@ fn definition_copies<'a>(program: &Program<'a>, at: At<'a>) -> Option<Found<'a>>
             copies.push((count.saturating_add(rivals.total(visit.instance, 0)), visit));
         }
     }
-    let (count, visit) =
-        copies.into_iter().max_by_key(|&(count, visit)| (count.min(2), !visit.doubtful))?;
+    let (count, visit) = copies
+        .into_iter()
+        .max_by_key(|&(count, visit)| (count.min(2), visit.doubt() == Doubt::None))?;
     let mut witnesses = Vec::new();
-    for edge in program.inlined_calls(visit.instance) {
+    for edge in inlined_calls(program, &graph, visit.instance) {
         if own.total(edge.callee, 0) + rivals.total(edge.callee, 0) > 0 {
             witnesses.push(Witness::new(edge.site, "this call brings in a copy"));
         }
@@ -102,7 +115,7 @@ fn definition_copies<'a>(program: &Program<'a>, at: At<'a>) -> Option<Found<'a>>
     if let Some(keyword) = unrolled.and_then(|node| node.all_children().next()) {
         witnesses.push(Witness::new(keyword, "this loop is unrolled"));
     }
-    Some(Found::new(at).counting(count).doubted(visit.doubtful).shown_by(witnesses))
+    Some(Found::new(at).counting(count).in_doubt(visit.doubt()).shown_by(witnesses))
 }
 
 /// The labels and variables that an asm statement defines outside any `{ }`, its own or an earlier
@@ -129,7 +142,7 @@ fn unscoped_names<'a>(program: &Program<'a>, node: Node<'a>) -> Vec<String> {
 /// A lower bound on the copies that the loops and lambdas around a node make of it within its own
 /// function.
 fn local_copies<'a>(program: &Program<'a>, at: At<'a>) -> u64 {
-    let function = functions::enclosing(at.node);
+    let function = functions::owner(at.node);
     let mut total: u64 = 1;
     for node in at.node.ancestors().take_while(|&ancestor| Some(ancestor) != function) {
         if !program.mode().optimises {
@@ -223,9 +236,22 @@ fn add_braces(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     Ok(Draft::new(vec![insert_before(&open, "{ "), insert_after(&close, format!("{gap}}}"))]))
 }
 
+fn inlined_calls<'a>(
+    program: &Program<'a>,
+    graph: &Graph<'a>,
+    caller: Instance<'a>,
+) -> Vec<Edge<'a>> {
+    let calls = graph
+        .calls_of(caller)
+        .iter()
+        .filter(|(edge, is_certain)| *is_certain && program.is_inlined(edge));
+    calls.map(|&(edge, _)| edge).collect()
+}
+
 /// Sums a weight over an instance and all that is inlined into it.
 struct Counter<'a, 'p> {
     program: &'p Program<'a>,
+    graph: &'p Graph<'a>,
     weight: &'p dyn Fn(Instance<'a>) -> u64,
     totals: FxHashMap<Instance<'a>, u64>,
 }
@@ -242,7 +268,7 @@ impl<'a> Counter<'a, '_> {
         // Recursion is not inlined.
         self.totals.insert(instance, 0);
         let mut total = (self.weight)(instance);
-        for edge in self.program.inlined_calls(instance) {
+        for edge in inlined_calls(self.program, self.graph, instance) {
             let below = self.total(edge.callee, depth + 1);
             let times =
                 if below > 0 { local_copies(self.program, instance.at(edge.site)) } else { 1 };

@@ -1,6 +1,6 @@
 //! Inline PTX refers to an operand by name.
 
-use super::Extension;
+use super::{Extension, Trigger};
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::asm_text::{locate, statement};
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, refuse};
@@ -8,6 +8,16 @@ use crate::rules::vocabulary::{number, syntactic};
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {
+    triggers: &[Trigger {
+        name: "<asm with named operands>",
+        within: Some("asm"),
+        test: |item| {
+            item.inline_ptx()
+                .iter()
+                .flat_map(|ptx| &ptx.references)
+                .any(|reference| reference.is_named)
+        },
+    }],
     measures: &[syntactic(
         "named-operands",
         "How often an asm template refers to an operand by name.",

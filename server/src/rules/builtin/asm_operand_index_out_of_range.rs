@@ -1,10 +1,21 @@
 //! Inline PTX refers to an operand number that the statement does not have.
 
-use super::Extension;
+use super::{Extension, Trigger};
 use crate::facts::{At, Program};
 use crate::rules::vocabulary::{number, syntactic};
 
 pub const EXTENSION: Extension = Extension {
+    triggers: &[Trigger {
+        name: "<asm with missing operands>",
+        within: Some("asm"),
+        test: |item| {
+            item.inline_ptx().iter().any(|ptx| {
+                ptx.references
+                    .iter()
+                    .any(|reference| reference.index >= Some(ptx.constraints.len()))
+            })
+        },
+    }],
     measures: &[syntactic(
         "missing-operands",
         "How many more operands an asm template refers to than the statement has.",

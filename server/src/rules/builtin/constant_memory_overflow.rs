@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Extension;
 use crate::facts::memory::{SizedVariable, next_largest, padded_end};
-use crate::facts::{At, Entity, Found, Program, Reach, functions};
+use crate::facts::{At, Doubt, Entity, Found, Program, Reach, Size, functions};
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, delete, refuse, written};
 use crate::rules::vocabulary::fact;
@@ -36,12 +36,19 @@ fn constant_bytes<'a>(program: &Program<'a>, name: At<'a>) -> Option<Found<'a>> 
         })
         .copied()
         .collect();
-    let (largest, _) = *counted.iter().max_by_key(|(_, size)| size)?;
+    let (largest, _) = *counted.iter().max_by_key(|(_, size)| (size.least, size.most))?;
     if largest.decl.name != name.node {
         return None;
     }
-    let total = padded_end(counted.iter().filter_map(|&(variable, _)| program.storage(variable)));
-    Some(Found::new(name).counting(total).with_clues(next_largest(&counted)))
+    let end = |bytes: fn(Size) -> u64| {
+        let align = |variable| program.storage(variable).map_or(1, |(_, align)| align);
+        padded_end(counted.iter().map(|&(variable, size)| (bytes(size), align(variable))))
+    };
+    Some(
+        Found::new(name)
+            .sized(Size { least: end(|size| size.least), most: end(|size| size.most) })
+            .with_clues(next_largest(&counted)),
+    )
 }
 
 fn constant_variables<'a>(program: &Program<'a>) -> Rc<[SizedVariable<'a>]> {
@@ -51,11 +58,45 @@ fn constant_variables<'a>(program: &Program<'a>) -> Rc<[SizedVariable<'a>]> {
             && decl.initializer().is_none()
             && (program.mode().rdc || program.variable(variable.at(decl.name)) != Some(*variable));
         !is_only_declared
-            && !functions::is_templated(decl.node)
-            && !program.reached(decl.node, Reach::Emitted).is_empty()
     };
-    let variables = declared_with(program, Qualifier::Constant, "__constant__").filter(is_counted);
-    variables.filter_map(|variable| Some((variable, program.storage(variable)?.0))).collect()
+    let mut variables = Vec::new();
+    for variable in declared_with(program, Qualifier::Constant, "__constant__").filter(is_counted) {
+        if variable.decl.is_global() && functions::is_templated(variable.decl.node) {
+            variables.extend(instances_of(program, variable));
+        } else {
+            for found in program.reached(variable.decl.node, Reach::Emitted) {
+                let instance = Entity { env: program.without_inlined(found.at.env), ..variable };
+                if !variables.iter().any(|&(known, _)| known == instance) {
+                    variables.push(sized(program, instance, found.doubt != Doubt::NotFollowed));
+                }
+            }
+        }
+    }
+    variables.into()
+}
+
+fn sized<'a>(program: &Program<'a>, variable: Entity<'a>, is_certain: bool) -> SizedVariable<'a> {
+    let size = program.size_of_variable(variable);
+    (variable, if is_certain { size } else { Size { least: 0, ..size } })
+}
+
+/// The instances of a variable template that code names.
+fn instances_of<'a>(program: &Program<'a>, template: Entity<'a>) -> Vec<SizedVariable<'a>> {
+    let mut instances: Vec<SizedVariable> = Vec::new();
+    let names = program
+        .mentions(template.decl.name)
+        .into_iter()
+        .filter_map(|name| name.parent().filter(|node| node.template_arguments().is_some()));
+    for found in names.flat_map(|name| program.reached(name.with_qualifiers(), Reach::Instantiated))
+    {
+        if let Some(instance) =
+            program.variable(found.at).filter(|instance| instance.decl == template.decl)
+            && !instances.iter().any(|&(known, _)| known == instance)
+        {
+            instances.push(sized(program, instance, found.doubt == Doubt::None));
+        }
+    }
+    instances
 }
 
 fn constant_to_device(rewrite: &Rewrite) -> Result<Draft, Refusal> {

@@ -63,7 +63,7 @@ fn mixed_operation<'a>(program: &Program<'a>, names: &[&str]) -> Option<Node<'a>
     let nodes = program
         .unit()
         .main_items()
-        .chain(program.reached_items(Reach::Generated))
+        .chain(program.graph(Reach::Generated).items.clone())
         .flat_map(|item| item.root().descendants());
     let mut operations =
         nodes.filter(|node| matches!(node.kind(), "binary_expression" | "conditional_expression"));

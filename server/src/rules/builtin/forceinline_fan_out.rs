@@ -1,16 +1,19 @@
 //! Inlining a tree of calls copies a function thousands of times.
 
-use super::Extension;
+use rustc_hash::FxHashMap;
+
+use super::{Extension, UnitTrigger};
 use crate::facts::{At, Edge, Instance, MAX_DEPTH, Program, Reach};
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, insert_before, refuse, with_leading_marks,
 };
 use crate::rules::vocabulary::{fact, nodes, number};
-use crate::syntax::Qualifier;
+use crate::syntax::{Head, Item, Qualifier, Unit, Word};
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {
+    unit_triggers: &[UnitTrigger { name: "<many inlined calls>", find: many_inlined_calls }],
     measures: &[fact(
         "inlined-accesses",
         "How many copies of functions that access memory are inlined into a function.",
@@ -33,15 +36,58 @@ pub const EXTENSION: Extension = Extension {
     ..Extension::of("forceinline-fan-out")
 };
 
+/// The kernels and `__noinline__` functions that may hold a thousand copies, judged by names alone.
+fn many_inlined_calls<'a>(program: &Program<'a>) -> Vec<&'a Item> {
+    const MANY: u64 = 1024;
+    let unit = program.unit();
+    let mut estimates = FxHashMap::default();
+    let items = unit.items_mentioning("__global__").chain(unit.items_mentioning("__noinline__"));
+    items
+        .filter(|item| {
+            item.heads.iter().any(|head| most_copies(unit, item, head, &mut estimates, 0) >= MANY)
+        })
+        .collect()
+}
+
+/// Each call is taken to be of the function of its name that holds the most.
+fn most_copies(
+    unit: &Unit,
+    item: &Item,
+    head: &Head,
+    estimates: &mut FxHashMap<Word, u64>,
+    depth: u16,
+) -> u64 {
+    let calls = item.calls_in(head);
+    if calls.recurses_twice || depth > MAX_DEPTH {
+        return u64::MAX;
+    }
+    let mut total = u64::from(calls.has_subscript);
+    for &name in &calls.names {
+        if !estimates.contains_key(&name) {
+            // An overload that forwards to another of its name is no recursion.
+            estimates.insert(name, 0);
+            let mut most = 0;
+            for item in unit.items_defining(name) {
+                for head in item.heads.iter().filter(|head| head.name == name) {
+                    most = most.max(most_copies(unit, item, head, estimates, depth + 1));
+                }
+            }
+            estimates.insert(name, most);
+        }
+        total = total.saturating_add(estimates[&name]);
+    }
+    total
+}
+
 /// How many copies of functions that access memory an instance holds, once its calls are inlined.
 fn inlined_copies<'a>(program: &Program<'a>, instance: Instance<'a>) -> u64 {
     let count = || {
         let function = At::new(instance.function);
         let own = program.remember_count("accesses memory", function, || {
-            Some(program.memory_accesses(function).min(1).into())
+            Some(program.memory_accesses(function).next().is_some().into())
         });
         let mut total = own.unwrap_or(0) as u64;
-        for edge in calls_in_graph(program, instance) {
+        for edge in inlined_calls(program, instance) {
             total = total.saturating_add(program.bounded(|| inlined_copies(program, edge.callee)));
         }
         Some(total.into())
@@ -50,28 +96,14 @@ fn inlined_copies<'a>(program: &Program<'a>, instance: Instance<'a>) -> u64 {
         as u64
 }
 
-/// The inlined calls of an instance. Only instances in the call graph are followed, since the
-/// graph's size is bounded.
-fn calls_in_graph<'a>(program: &Program<'a>, instance: Instance<'a>) -> Vec<Edge<'a>> {
-    let graph = program.graph(Reach::Emitted);
-    let known = |edge: Edge<'a>| {
-        let general =
-            Instance { env: program.with_inlined_unknown(edge.callee.env), ..edge.callee };
-        [edge.callee, general]
-            .into_iter()
-            .find(|&instance| graph.has(instance))
-            .map(|callee| Edge { callee, ..edge })
-    };
-    if graph.has(instance) {
-        program.inlined_calls(instance).into_iter().filter_map(known).collect()
-    } else {
-        Vec::new()
-    }
+fn inlined_calls<'a>(program: &Program<'a>, instance: Instance<'a>) -> Vec<Edge<'a>> {
+    let edges = program.edges(instance, program.pruning(Reach::Emitted));
+    edges.iter().filter(|edge| program.is_inlined(edge)).copied().collect()
 }
 
 /// The calls of a function, each with the `inlined_copies` of its callee.
 fn calls_by_copies<'a>(program: &Program<'a>, function: At<'a>) -> Vec<(Edge<'a>, u64)> {
-    let calls = calls_in_graph(program, Instance { function: function.node, env: function.env });
+    let calls = inlined_calls(program, Instance { function: function.node, env: function.env });
     calls.into_iter().map(|edge| (edge, inlined_copies(program, edge.callee))).collect()
 }
 

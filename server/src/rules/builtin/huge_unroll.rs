@@ -1,23 +1,44 @@
 //! `#pragma unroll` lays out thousands of memory accesses.
 
 use super::Extension;
-use crate::facts::{At, Program, jumps, unroll_pragma};
+use crate::facts::{
+    At, Found, Program, Size, Type, Unroll, Value, functions, jumps, unroll_pragma,
+};
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, refuse};
-use crate::rules::vocabulary::{fact, number};
-use crate::syntax::Node;
+use crate::rules::vocabulary::{fact, number, when};
+use crate::syntax::{DeclKind, Node};
 use crate::text::Edit;
 
-/// The unroll factor that the fix writes. It is enough to hide the latency of loads.
-const FACTOR: u8 = 16;
+/// From this many accesses in a row, cicc stalls.
+const STALL: i128 = 4096;
+/// Past about this many, cicc falls back to the largest power of two that divides the count and
+/// fits.
+const CAP: i128 = 5000;
 
 pub const EXTENSION: Extension = Extension {
-    measures: &[fact(
-        "unrolled-accesses",
-        "How many memory accesses a loop's `#pragma unroll` lays out in a row.",
-        |program, at| number(at, unrolled_accesses(program, at)),
+    properties: &[fact(
+        "may-unroll-far",
+        "A loop that may lay out thousands of memory accesses, in some instantiation or call.",
+        |program, at| when(may_unroll_far(program, at), at),
     )
-    .only_if(is_unrolled_innermost)],
+    .only_if(is_unrolled_throughout)],
+    measures: &[
+        fact(
+            "unrolled-accesses",
+            "How many memory accesses a loop's `#pragma unroll` lays out in a row.",
+            |program, at| match unrolled_accesses(program, at) {
+                Some(accesses) => number(at, Some(accesses)),
+                None => vec![Found::new(at).sized(Size::UNKNOWN)],
+            },
+        )
+        .only_if(is_unrolled_throughout),
+        fact(
+            "unroll-factor",
+            "A factor for a loop's `#pragma unroll` that compiles quickly.",
+            |program, at| number(at, Some(quick_factor(program, at))),
+        ),
+    ],
     rewriters: &[Rewriter::new(
         "bound-unroll",
         "A loop: gives its `#pragma unroll` a small factor.",
@@ -26,44 +47,171 @@ pub const EXTENSION: Extension = Extension {
     ..Extension::of("huge-unroll")
 };
 
-/// Whether a loop has a `#pragma unroll`, and no loop inside it.
-fn is_unrolled_innermost(statement: Node) -> bool {
-    unroll_pragma(statement).is_some()
-        && statement.field("body").is_some_and(|node| !node.descendants().any(jumps::is_loop))
+/// Whether a loop, and each loop inside it, has a `#pragma unroll`.
+fn is_unrolled_throughout(statement: Node) -> bool {
+    let mut loops = statement.descendants().filter(|&node| jumps::is_loop(node));
+    unroll_pragma(statement).is_some() && loops.all(|node| unroll_pragma(node).is_some())
 }
 
-/// How many memory accesses a loop's `#pragma unroll` lays out in a row.
+fn inner_loops(statement: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    statement.descendants_outside(jumps::is_loop).skip(1).filter(|&node| jumps::is_loop(node))
+}
+
+fn may_unroll_far<'a>(program: &Program<'a>, statement: At<'a>) -> bool {
+    // Inlining may give a parameter a constant.
+    let is_parameter = |name: Node<'a>| {
+        program.variable(statement.with(name)).is_some_and(|found| {
+            found.decl.kind == DeclKind::Parameter && !program.is_kernel(found.decl.scope)
+        })
+    };
+    let conditions = statement
+        .node
+        .descendants()
+        .filter_map(|node| node.only("for_statement")?.field("condition"));
+    let mut names = conditions.flat_map(Node::descendants).filter(|node| node.is("identifier"));
+    !accesses_in(program, statement).is_empty()
+        && (unrolled_accesses(program, statement).is_none_or(|accesses| accesses >= STALL)
+            || names.any(is_parameter))
+}
+
+/// The accesses to memory that is not a local array, which ends up in registers.
+fn accesses_in<'a>(program: &Program<'a>, statement: At<'a>) -> Vec<Node<'a>> {
+    let is_memory = |access: &Node<'a>| {
+        let root =
+            std::iter::successors(Some(*access), |node| node.unparenthesized().field("argument"))
+                .last();
+        let variable = root.and_then(|root| program.variable(statement.with(root)));
+        let is_local_array = variable.is_some_and(|variable| {
+            let decl = variable.decl;
+            let is_automatic = functions::innermost(decl.name).is_some()
+                && !crate::facts::is_device_variable(decl.node)
+                && !decl.node.has_keyword("static");
+            is_automatic
+                && decl.declarator().is_some_and(|node| {
+                    !node.declarator_chain().any(|node| node.is("pointer_declarator"))
+                })
+                && !matches!(program.declared_type(variable).without_reference(), Type::Pointer(_))
+        });
+        let is_of_class = access
+            .field("argument")
+            .is_some_and(|node| matches!(program.type_of(statement.with(node)), Type::Record(..)));
+        !is_local_array && !is_of_class
+    };
+    let Some(body) = statement.field("body") else { return Vec::new() };
+    program.memory_accesses(body).filter(is_memory).collect()
+}
+
+/// `None` when a count that the compiler knows is unknown to us.
 fn unrolled_accesses<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
     program.remember_count("unrolled accesses", statement, || {
-        count_unrolled_accesses(program, statement)
+        let accesses = accesses_in(program, statement);
+        if accesses.is_empty() || !is_unrolled_throughout(statement.node) {
+            return Some(0);
+        }
+        let copies = copies_of(program, statement)?;
+        if copies < 2 {
+            return Some(0);
+        }
+        for inner in inner_loops(statement.node).map(|node| statement.with(node)) {
+            // An inner loop that stays a loop keeps this one from being laid out; one that stalls
+            // alone has its own finding.
+            if Some(copies_of(program, inner)?) != program.trip_count(inner)
+                || unrolled_accesses(program, inner)? >= STALL
+            {
+                return Some(0);
+            }
+        }
+        let in_one_trip = in_one_trip(program, statement, &accesses);
+        let powers = (1..=copies.trailing_zeros()).rev().map(|shift| 1 << shift);
+        let fitting = std::iter::once(copies)
+            .chain(powers)
+            .find(|copies| copies.saturating_mul(in_one_trip) <= CAP);
+        Some(fitting.unwrap_or(0) * in_one_trip)
     })
 }
 
-fn count_unrolled_accesses<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
-    /// Past about this many, cicc falls back to the largest power of two that divides the count and
-    /// fits.
-    const CAP: i128 = 5000;
-    let copies = program.requested_copies(statement).filter(|&copies| copies > 0)?;
-    let body = statement.field("body")?;
-    if !is_unrolled_innermost(statement.node) {
-        return None;
+/// 0 for a loop that is not unrolled.
+fn copies_of<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
+    if let Some(copies) = program.requested_copies(statement) {
+        return Some(copies);
     }
-    let accesses = i128::from(program.memory_accesses(body));
-    let fits = |copies: &i128| copies.saturating_mul(accesses) <= CAP;
-    let powers = (0..=copies.trailing_zeros()).rev().map(|shift| 1 << shift);
-    std::iter::once(copies).chain(powers).find(fits).map(|copies| copies * accesses)
+    let bound = statement.field("condition").and_then(|condition| condition.field("right"));
+    let start = program.counter(statement).and_then(|(counter, _)| counter.initializer());
+    let is_runtime = |at: Option<At<'a>>| at.is_none_or(|at| program.value(at) == Value::Runtime);
+    let step = statement
+        .field("update")
+        .filter(|update| matches!(update.node.operator(), "++" | "--" | "+=" | "-="));
+    let amount = step.and_then(|step| step.field("right"));
+    let is_unknown = |at: Option<At<'a>>| at.is_some_and(|at| program.value(at) == Value::Unknown);
+    let is_counted = step.is_some()
+        && !is_runtime(bound)
+        && (start.is_none() || !is_runtime(start.map(|node| statement.with(node))));
+    let is_undecided = match program.unroll(statement) {
+        Unroll::Fully => {
+            is_counted
+                && (is_unknown(bound) || is_unknown(amount))
+                && !amount.is_some_and(|at| is_runtime(Some(at)))
+        }
+        Unroll::By(factor) => factor >= STALL / 64 && is_unknown(bound),
+        Unroll::Unknown => is_counted,
+        Unroll::Unasked => false,
+    };
+    (!is_undecided).then_some(0)
+}
+
+/// In a nest, an access is repeated only by the loops whose counter it depends on: the optimiser
+/// merges the other copies.
+fn in_one_trip<'a>(program: &Program<'a>, statement: At<'a>, accesses: &[Node<'a>]) -> i128 {
+    let varies_in = |access: Node<'a>, statement: At<'a>| {
+        let Some((counter, _)) = program.counter(statement) else { return false };
+        let mut variables =
+            access.descendants().filter_map(|node| program.variable(statement.with(node)));
+        variables.any(|found| {
+            found.decl == counter
+                || found
+                    .decl
+                    .initializer()
+                    .is_some_and(|value| program.uses_in(value, counter).next().is_some())
+        })
+    };
+    let mut total: i128 = 0;
+    for &access in accesses {
+        let loops = access
+            .ancestors()
+            .take_while(|&node| node != statement.node)
+            .filter(|&node| jumps::is_loop(node));
+        let inner: Vec<At> = loops.map(|node| statement.with(node)).collect();
+        if inner.is_empty() || varies_in(access, statement) {
+            let trips = inner
+                .iter()
+                .filter(|&&at| varies_in(access, at))
+                .filter_map(|&at| program.trip_count(at));
+            total = total.saturating_add(trips.fold(1, i128::saturating_mul));
+        }
+    }
+    total
+}
+
+/// 16 is enough to hide the latency of loads. A large body gets less.
+fn quick_factor<'a>(program: &Program<'a>, statement: At<'a>) -> i128 {
+    let in_one_trip = in_one_trip(program, statement, &accesses_in(program, statement));
+    [16, 8, 4, 2]
+        .into_iter()
+        .find(|factor| in_one_trip.saturating_mul(*factor) <= STALL / 4)
+        .unwrap_or(1)
 }
 
 fn bound_unroll(rewrite: &Rewrite) -> Result<Draft, Refusal> {
-    let statement = rewrite.finding()?.node;
-    let span = unroll_pragma(statement).expected()?.span.clone();
-    if span.range.end > statement.span().range.start {
+    let statement = rewrite.finding()?;
+    let span = unroll_pragma(statement.node).expected()?.span.clone();
+    if span.range.end > statement.node.span().range.start {
         return refuse("the pragma and the loop come from one macro");
     }
+    let factor = quick_factor(rewrite.program, statement);
     let text = if span.text().starts_with('#') {
-        format!("#pragma unroll {FACTOR}")
+        format!("#pragma unroll {factor}")
     } else {
-        format!("_Pragma(\"unroll {FACTOR}\")")
+        format!("_Pragma(\"unroll {factor}\")")
     };
     Ok(Draft::new(vec![Edit::replace(span, text)]))
 }

@@ -1,6 +1,6 @@
 //! A very large local array in device code has an initializer that is not all zeros.
 
-use super::Extension;
+use super::{Extension, Trigger};
 use crate::facts::{At, Program, Type, Value};
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{
@@ -8,10 +8,11 @@ use crate::rules::fixes::rewrite::{
     with_leading_marks, written,
 };
 use crate::rules::vocabulary::{fact, when};
-use crate::syntax::Node;
-use crate::text::Edit;
+use crate::syntax::{Item, Node, Qualifier};
+use crate::text::{Edit, pattern};
 
 pub const EXTENSION: Extension = Extension {
+    triggers: &[Trigger { name: "<initialised array>", within: None, test: has_initialised_array }],
     properties: &[fact(
         "nonzero-constants",
         "A braced list of constants that are not all zero.",
@@ -25,6 +26,15 @@ pub const EXTENSION: Extension = Extension {
     )],
     ..Extension::of("large-local-array-partial-initializer")
 };
+
+/// In device code, a bound of more than one digit, and then a list that is not just zeros.
+fn has_initialised_array(item: &Item) -> bool {
+    (item.has(Qualifier::Device) || item.has(Qualifier::Global))
+        && pattern!(
+            r"(?:[^\d\s\[]|\d\d)\s*\](?:\s*\[\s*\d\s*\])*\s*=?\s*\{[\s{]*(?:[^\s{}0]|0[^}]*[1-9])"
+        )
+        .is_match(&item.text)
+}
 
 /// Whether a braced initializer is all constants, and not all zeros.
 fn is_nonzero_constant_list<'a>(program: &Program<'a>, list: At<'a>) -> bool {

@@ -41,6 +41,7 @@ mod vector_atomic_on_cluster_pointer;
 
 use super::fixes::Rewriter;
 use super::vocabulary::Fact;
+use crate::facts::Program;
 use crate::syntax::Item;
 
 /// What one rule adds to the vocabulary.
@@ -51,6 +52,7 @@ pub struct Extension {
     )]
     pub rule: &'static str,
     pub triggers: &'static [Trigger],
+    pub unit_triggers: &'static [UnitTrigger],
     pub properties: &'static [Fact],
     pub measures: &'static [Fact],
     pub links: &'static [Fact],
@@ -59,7 +61,15 @@ pub struct Extension {
 
 impl Extension {
     const fn of(rule: &'static str) -> Self {
-        Self { rule, triggers: &[], properties: &[], measures: &[], links: &[], rewriters: &[] }
+        Self {
+            rule,
+            triggers: &[],
+            unit_triggers: &[],
+            properties: &[],
+            measures: &[],
+            links: &[],
+            rewriters: &[],
+        }
     }
 }
 
@@ -71,6 +81,12 @@ pub struct Trigger {
     /// Only the declarations with this word are tested.
     pub within: Option<&'static str>,
     pub test: fn(&Item) -> bool,
+}
+
+/// Like a `Trigger`, for a construct that only the whole unit can show.
+pub struct UnitTrigger {
+    pub name: &'static str,
+    pub find: for<'a> fn(&Program<'a>) -> Vec<&'a Item>,
 }
 
 pub const EXTENSIONS: &[Extension] = &[
@@ -113,4 +129,11 @@ pub const EXTENSIONS: &[Extension] = &[
 
 pub fn trigger(name: &str) -> Option<&'static Trigger> {
     EXTENSIONS.iter().flat_map(|extension| extension.triggers).find(|trigger| trigger.name == name)
+}
+
+pub fn unit_trigger(name: &str) -> Option<&'static UnitTrigger> {
+    EXTENSIONS
+        .iter()
+        .flat_map(|extension| extension.unit_triggers)
+        .find(|trigger| trigger.name == name)
 }

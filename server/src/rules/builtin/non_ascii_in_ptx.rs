@@ -1,11 +1,12 @@
 //! A character outside ASCII gets into the PTX.
 
-use super::Extension;
+use super::{Extension, Trigger};
 use crate::facts::{Found, Witness};
 use crate::rules::vocabulary::syntactic;
-use crate::syntax::Node;
+use crate::syntax::{Item, Node, Qualifier};
 
 pub const EXTENSION: Extension = Extension {
+    triggers: &[Trigger { name: "<non-ascii>", within: None, test: is_near_non_ascii }],
     properties: &[syntactic(
         "after-non-ascii",
         "A node whose first line, or one of the two above it, has a character outside ASCII.",
@@ -30,4 +31,15 @@ fn non_ascii_near(node: Node) -> Option<Witness> {
         span: span.with_range(start..start + character.len_utf8()),
         message: "this is not ASCII".into(),
     })
+}
+
+fn is_near_non_ascii(item: &Item) -> bool {
+    let (source, extent) = (&item.source, item.extent());
+    let line = source.lines().line_of(extent.start);
+    let lines = source.lines().range(&source.text, line.saturating_sub(2)).start
+        ..source.line_at(extent.end).end;
+    let has_device_code = item.has(Qualifier::Device)
+        || item.has(Qualifier::Global)
+        || item.heads.iter().any(|head| head.is_member);
+    has_device_code && !(item.text.is_ascii() && source.text[lines].is_ascii())
 }

@@ -4,14 +4,20 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::Extension;
+use super::{Extension, UnitTrigger};
 use crate::facts::liveness::is_unevaluated;
-use crate::facts::memory::{SizedVariable, largest_first, next_largest};
-use crate::facts::{At, Entity, Found, Instance, Program, Reach, Type, Value};
+use crate::facts::memory::{SizedVariable, next_largest};
+use crate::facts::{
+    At, Doubt, Entity, Found, Instance, Program, Reach, Size, Type, Value, functions,
+};
 use crate::rules::vocabulary::{fact, nodes};
-use crate::syntax::{Node, Qualifier};
+use crate::syntax::{Item, Node, Qualifier};
+
+/// No target allows less.
+const LEAST_LIMIT: u64 = 48 << 10;
 
 pub const EXTENSION: Extension = Extension {
+    unit_triggers: &[UnitTrigger { name: "<much shared memory>", find: much_shared_memory }],
     measures: &[fact(
         "shared-bytes",
         "The static `__shared__` memory that a kernel and its callees keep.",
@@ -25,133 +31,209 @@ pub const EXTENSION: Extension = Extension {
     ..Extension::of("shared-memory-overflow")
 };
 
+/// The declarations whose `__shared__` variables may pass the limit in some kernel.
+fn much_shared_memory<'a>(program: &Program<'a>) -> Vec<&'a Item> {
+    /// What a template's unknown element may be larger than a usual one.
+    const MARGIN: u64 = 48;
+    /// One kernel may call several instances of a function, each with a copy.
+    const COPIES: u64 = 8;
+    let (mut kernels, mut others, mut pool) = (Vec::new(), Vec::new(), 0_u64);
+    for item in program.unit().items_mentioning("__shared__").filter(|item| has_static_shared(item))
+    {
+        let mut total = if item.gap().is_some() { u64::MAX } else { 0 };
+        for variable in shared_in(program, At::new(item.root())) {
+            let Size { least, most } = program.size_of_variable(variable);
+            let is_templated = functions::is_templated(variable.decl.node);
+            let margin = if least < most && is_templated { MARGIN } else { 1 };
+            let copies = if is_templated && !item.has(Qualifier::Global) { COPIES } else { 1 };
+            total = total.saturating_add(most.saturating_mul(margin.max(copies)));
+        }
+        if item.has(Qualifier::Global) {
+            kernels.push((item, total));
+        } else {
+            others.push(item);
+            pool = pool.saturating_add(total);
+        }
+    }
+    kernels.retain(|&(_, total)| total.saturating_add(pool) > LEAST_LIMIT);
+    if kernels.is_empty() && pool <= LEAST_LIMIT {
+        return Vec::new();
+    }
+    kernels.into_iter().map(|(item, _)| item).chain(others).collect()
+}
+
+fn has_static_shared(item: &Item) -> bool {
+    item.marks.iter().filter(|mark| mark.is(Qualifier::Shared)).any(|mark| {
+        let (before, after) = item.text.split_at(mark.offset as usize);
+        !before.trim_end().ends_with("extern") && !after.starts_with("extern")
+    })
+}
+
+/// The static `__shared__` variables that are declared below a node.
+fn shared_in<'a>(program: &Program<'a>, at: At<'a>) -> Vec<Entity<'a>> {
+    let is_static_shared = |node: &Node| {
+        node.is("declaration") && node.has(Qualifier::Shared) && !node.has_keyword("extern")
+    };
+    if !at.node.item.has(Qualifier::Shared) {
+        return Vec::new();
+    }
+    at.node
+        .descendants()
+        .filter(is_static_shared)
+        .flat_map(|node| program.variables_of(at.with(node)))
+        .collect()
+}
+
 /// The static `__shared__` bytes of a kernel and all that it calls.
 fn shared_bytes<'a>(program: &Program<'a>, kernel: At<'a>) -> Found<'a> {
     let variables = shared_variables(program, kernel);
-    let total = variables.iter().fold(0, |total: u64, &(_, size)| total.saturating_add(size));
-    let doubtful = variables.iter().any(|(variable, _)| variable.decl.name.is_doubtful());
-    Found::new(kernel).counting(total).doubted(doubtful).with_clues(next_largest(&variables))
+    let total = variables.iter().fold(Size::default(), |total, &(_, size)| total.plus(size));
+    let is_conditional = variables.iter().any(|(variable, _)| variable.decl.name.is_doubtful());
+    // A pointer may be handed to code that only writes through it, and then the array is dropped.
+    let is_estimate = variables.iter().any(|&(variable, size)| {
+        size.least > 0
+            && !variable.decl.is_global()
+            && strongest_use(program, variable.at(variable.decl.scope), variable) == Use::Escapes
+    });
+    let found = Found::new(kernel)
+        .sized(total)
+        .doubted(is_conditional)
+        .with_clues(next_largest(&variables));
+    if is_estimate { found.in_doubt(Doubt::Estimate) } else { found }
 }
 
+/// A variable of unknown size comes first, unless a known one takes much of the limit.
 fn largest_shared_variable<'a>(program: &Program<'a>, kernel: At<'a>) -> Option<Node<'a>> {
-    largest_first(&shared_variables(program, kernel))
-        .first()
+    let weight = |&(_, size): &SizedVariable| {
+        (if size.least > LEAST_LIMIT / 8 { size.least } else { 0 }, size.most)
+    };
+    shared_variables(program, kernel)
+        .into_iter()
+        .max_by_key(weight)
         .map(|(variable, _)| variable.decl.name)
 }
 
 fn shared_variables<'a>(program: &Program<'a>, kernel: At<'a>) -> Vec<SizedVariable<'a>> {
     let start = Instance { function: kernel.node, env: kernel.env };
-    let (mut pending, mut seen) = (vec![start], FxHashSet::from_iter([start]));
+    let (mut pending, mut seen) = (vec![(start, true)], FxHashSet::from_iter([start]));
     let (graph, mut variables) = (program.graph(Reach::Emitted), Vec::<SizedVariable>::new());
     let mut counted = FxHashSet::default();
-    while let Some(instance) = pending.pop()
-        && graph.has(instance)
-    {
+    while let Some((instance, is_certain)) = pending.pop() {
         let used =
             program.remember_variables("shared", Some(instance.at(instance.function)), || {
                 shared_used_by(program, instance)
             });
-        for &(variable, size) in used.iter() {
-            if counted.insert(variable) {
-                variables.push((variable, size));
-            }
+        for &(variable, size) in used.iter().filter(|(variable, _)| counted.insert(*variable)) {
+            variables.push((variable, if is_certain { size } else { Size { least: 0, ..size } }));
         }
-        let edges = program.edges(instance, program.pruning(Reach::Emitted));
-        let calls = edges
-            .iter()
-            .filter(|edge| !edge.site.is_doubtful() && !program.is_kernel(edge.callee.function));
-        for edge in calls {
-            if graph.has(edge.callee) && seen.insert(edge.callee) {
-                pending.push(edge.callee);
+        for &(edge, is_made) in graph.calls_of(instance) {
+            if !edge.site.is_doubtful()
+                && !program.is_kernel(edge.callee.function)
+                && seen.insert(edge.callee)
+            {
+                pending.push((edge.callee, is_certain && is_made));
             }
         }
     }
     // Variables in undecided branches of `#if` may exclude each other, so only the largest counts.
-    let largest_doubtful = variables
-        .iter()
-        .filter(|(variable, _)| variable.decl.name.is_doubtful())
-        .max_by_key(|(_, size)| size)
-        .copied();
-    variables.retain(|variable| {
-        !variable.0.decl.name.is_doubtful() || Some(*variable) == largest_doubtful
-    });
+    let conditional = variables.iter().filter(|(variable, _)| variable.decl.name.is_doubtful());
+    let largest = conditional.max_by_key(|(_, size)| size.least).copied();
+    variables.retain(|variable| !variable.0.decl.name.is_doubtful() || Some(*variable) == largest);
     variables
 }
 
 fn shared_used_by<'a>(program: &Program<'a>, instance: Instance<'a>) -> Rc<[SizedVariable<'a>]> {
-    let is_static = |entity: &Entity| !entity.decl.node.has_keyword("extern");
     let globals = program.remember_variables("shared at namespace scope", None, || {
-        let outside = program.ask_view(|view| {
-            let items = view.unit.items_mentioning("__shared__");
-            items
-                .filter(|item| !item.has(Qualifier::Global) && !item.text.trim_end().ends_with('}'))
-                .collect::<Vec<_>>()
+        let outside: Vec<&Item> = program.ask_view(|view| {
+            view.unit.items_mentioning("__shared__").filter(|item| item.heads.is_empty()).collect()
         });
-        let declarations = outside
-            .iter()
-            .flat_map(|item| item.root().children())
-            .filter(|node| node.has(Qualifier::Shared));
         // Their sizes are worked out only if they are used.
-        declarations
-            .flat_map(|node| program.variables_of(At::new(node)))
-            .map(|variable| (variable, 0))
-            .collect()
+        let variables = outside.iter().flat_map(|item| shared_in(program, At::new(item.root())));
+        variables.map(|variable| (variable, Size::default())).collect()
     });
-    let env = program.without_inlined(instance.env);
-    let locals = instance
-        .function
-        .descendants()
-        .take_while(|descendant| descendant.item.has(Qualifier::Shared));
-    let locals = locals
-        .filter(|local| local.is("declaration") && local.has(Qualifier::Shared))
-        .flat_map(|node| program.variables_of(At { node, env }));
-    let dead = program.dead_code(instance, program.pruning(Reach::Emitted));
-    let is_kept = |variable: &Entity<'a>| {
-        let mut live = program.uses_in(instance.function, variable.decl).filter(|&node| {
-            !dead.contains(node) && (!node.is_doubtful() || variable.decl.name.is_doubtful())
-        });
-        live.any(|mention| keeps_storage(program, instance.at(mention), *variable))
-    };
-    let kept = globals
-        .iter()
-        .map(|&(variable, _)| variable)
-        .chain(locals)
-        .filter(is_static)
-        .filter(is_kept);
-    kept.filter_map(|variable| Some((variable, program.storage(variable)?.0))).collect()
+    let function = instance.at(instance.function);
+    let mut locals =
+        shared_in(program, At { env: program.without_inlined(instance.env), ..function });
+    locals.retain(|local| functions::owner(local.decl.name) == Some(instance.function));
+    let mut kept = Vec::new();
+    for variable in globals.iter().map(|&(variable, _)| variable).chain(locals) {
+        let size = || program.size_of_variable(variable);
+        match strongest_use(program, function, variable) {
+            Use::None => {}
+            Use::Undecided => kept.push((variable, Size { least: 0, ..size() })),
+            Use::Escapes | Use::Reads => kept.push((variable, size())),
+        }
+    }
+    kept.into()
+}
+
+/// How sure it is that a variable keeps its storage, least first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Use {
+    None,
+    /// Only under a condition whose value we do not know.
+    Undecided,
+    Escapes,
+    Reads,
+}
+
+fn strongest_use<'a>(program: &Program<'a>, within: At<'a>, variable: Entity<'a>) -> Use {
+    let Some(function) = functions::owner(within.node) else { return Use::None };
+    let dead =
+        program.dead_code(Instance { function, env: within.env }, program.pruning(Reach::Emitted));
+    let mut strongest = Use::None;
+    for mention in program.uses_in(within.node, variable.decl) {
+        if dead.is_dead(mention) || (mention.is_doubtful() && !variable.decl.name.is_doubtful()) {
+            continue;
+        }
+        let kind = use_of(program, within.with(mention), variable);
+        strongest =
+            strongest.max(if dead.contains(mention) { kind.min(Use::Undecided) } else { kind });
+        if strongest == Use::Reads {
+            break;
+        }
+    }
+    strongest
 }
 
 /// The optimiser drops an array that is only written, and splits one whose indices are all
 /// constants.
-fn keeps_storage<'a>(program: &Program<'a>, mention: At<'a>, variable: Entity<'a>) -> bool {
+fn use_of<'a>(program: &Program<'a>, mention: At<'a>, variable: Entity<'a>) -> Use {
     let place = program.whole_place(mention);
-    let Some(parent) = place.parent() else { return false };
-    if mention.node.ancestors().any(is_unevaluated) {
-        return false;
+    let Some(parent) = place.parent().filter(|_| !mention.node.ancestors().any(is_unevaluated))
+    else {
+        return Use::None;
+    };
+    if program.mode().device_debug || variable.decl.node.has_keyword("volatile") {
+        return Use::Reads;
     }
     let is_stored =
         parent.is("assignment_expression") && parent.operator() == "=" && place.fills("left");
-    let is_discarded = parent.is("expression_statement")
-        || parent.field("type").is_some_and(|node| node.text() == "void")
-        || initialises_unused(program, parent);
-    let escapes = !matches!(program.type_of(mention.with(place)), Type::Scalar(_) | Type::Enum(_))
-        || parent.operator() == "&" && parent.is("pointer_expression");
-    let indices: Vec<Node> = mention
-        .node
-        .ancestors()
-        .take_while(|ancestor| place.contains(*ancestor))
-        .filter_map(|node| node.field("indices")?.first_child())
-        .collect();
-    let is_dynamic =
-        indices.iter().any(|&index| program.value(mention.with(index)) == Value::Runtime);
-    let is_whole = place == mention.node.parenthesized();
-    program.mode().device_debug
-        || variable.decl.node.has_keyword("volatile")
-        || (!is_stored && !is_discarded && (is_dynamic || is_whole || escapes))
+    if is_stored || program.is_discarded(mention.with(place)) {
+        return Use::None;
+    }
+    let is_address = parent.is("pointer_expression") && parent.operator() == "&";
+    let ty = program.type_of(mention.with(place));
+    if is_address || matches!(ty, Type::Array(..) | Type::Foreign(..)) {
+        return Use::Escapes;
+    }
+    let parts = mention.node.ancestors().take_while(|ancestor| place.contains(*ancestor));
+    let mut indices = parts.filter_map(|node| node.field("indices")?.first_child());
+    let is_dynamic = indices.any(|index| program.value(mention.with(index)) == Value::Runtime);
+    let is_whole =
+        place == mention.node.parenthesized() || !matches!(ty, Type::Scalar(_) | Type::Enum(_));
+    if is_dynamic || is_whole || is_stored_anywhere(program, mention, variable) {
+        Use::Reads
+    } else {
+        Use::None
+    }
 }
 
-fn initialises_unused<'a>(program: &Program<'a>, parent: Node<'a>) -> bool {
-    let name = parent.only("init_declarator").and_then(Node::declarator_name);
-    name.and_then(|name| program.variable(At::new(name)))
-        .is_some_and(|variable| program.uses(variable.decl).next().is_none())
+/// A store to a computed index may be to the element that is read.
+fn is_stored_anywhere<'a>(program: &Program<'a>, at: At<'a>, variable: Entity<'a>) -> bool {
+    !variable.decl.is_global()
+        && program.uses(variable.decl).any(|mention| {
+            let index = mention.parent().and_then(|node| node.field("indices")?.first_child());
+            index.is_some_and(|index| program.value(at.with(index)) == Value::Runtime)
+        })
 }

@@ -1,14 +1,16 @@
 //! Device code calls a `__device__` function that the file only declares.
 
-use super::Extension;
+use super::{Extension, UnitTrigger};
 use crate::facts::{
-    Arg, At, Found, Instance, Program, Reach, Witness, builtins, functions, path_of, same,
+    Arg, At, Callee, Doubt, Entity, Env, Found, Instance, Program, Reach, Witness, builtins,
+    functions, path_of, same,
 };
 use crate::rules::vocabulary::fact;
-use crate::syntax::{Decl, Node, Qualifier};
+use crate::syntax::{Item, Node, Qualifier};
 use crate::text::is_header;
 
 pub const EXTENSION: Extension = Extension {
+    unit_triggers: &[UnitTrigger { name: "<undefined prototype>", find: undefined_prototypes }],
     links: &[fact(
         "undefined-call",
         "Each live call, in a function, of a `__device__` function that the unit only declares.",
@@ -17,51 +19,83 @@ pub const EXTENSION: Extension = Extension {
     ..Extension::of("undefined-device-function")
 };
 
-fn undefined_calls<'a>(program: &Program<'a>, function: At<'a>) -> Vec<Found<'a>> {
-    let instance = Instance { function: function.node, env: function.env };
-    let sites = program.live_sites(instance, program.pruning(Reach::Emitted));
-    sites.into_iter().filter_map(|site| undefined_callee(program, function.with(site))).collect()
+/// The declarations with a `__device__` prototype that no definition is spelled like.
+fn undefined_prototypes<'a>(program: &Program<'a>) -> Vec<&'a Item> {
+    let unit = program.unit();
+    // A header on its own may be included by the file that has the definition.
+    if is_header(&unit.main_file().source.path) {
+        return Vec::new();
+    }
+    let items = unit.items_mentioning("<device prototype>");
+    items.filter(|item| item.device_prototypes().any(|head| !unit.defines(head))).collect()
 }
 
-fn undefined_callee<'a>(program: &Program<'a>, call: At<'a>) -> Option<Found<'a>> {
-    let prototype = program.callee(call).filter(|callee| callee.definition.is_none())?.entity.decl;
+fn undefined_calls<'a>(program: &Program<'a>, function: At<'a>) -> Vec<Found<'a>> {
+    let instance = Instance { function: function.node, env: function.env };
+    if !functions::is_own_instance(function.node) {
+        return Vec::new();
+    }
+    let dead = program.dead_code(instance, program.pruning(Reach::Emitted));
+    let mut found = Vec::new();
+    for call in program.runtime_calls(instance).into_iter().filter(|call| !dead.is_dead(call.node))
+    {
+        let doubt = if dead.contains(call.node) { Doubt::NotFollowed } else { Doubt::None };
+        let callees = program.callee(call).into_iter().chain(program.implied_calls(call));
+        let undefined = callees.filter_map(|callee| undefined_callee(program, call, callee));
+        found.extend(undefined.map(|one| one.in_doubt(doubt)));
+    }
+    found
+}
+
+fn undefined_callee<'a>(
+    program: &Program<'a>,
+    call: At<'a>,
+    callee: Callee<'a>,
+) -> Option<Found<'a>> {
+    let prototype = callee.definition.is_none().then_some(callee.entity.decl)?;
     let (node, name) = (prototype.node, prototype.name.base_name());
     let is_c_function = node.item.text.trim_start().starts_with("extern") && name.starts_with("__");
     let needs_body = node.has(Qualifier::Device)
         && !node.is("function_definition")
-        && !node.has_keyword("virtual")
+        && (!node.has_keyword("virtual") || name.starts_with('~'))
         && (prototype.is_member()
             || !(node.has_keyword("static")
                 || node.item.in_anonymous_namespace
-                || builtins::is_toolkit_function(&name)
+                || (builtins::is_toolkit_function(&name) && !name.starts_with("operator"))
                 || is_c_function));
-    // A header on its own may be included by the file that has the definition.
-    let is_whole_unit = !is_header(&program.unit().main_file().source.path);
     let found = Found::new(call)
         .doubted(program.unit().lacks_headers)
         .shown_by([Witness::new(prototype.name, "it is declared here")]);
-    (needs_body && is_whole_unit && !may_be_defined(program, &prototype)).then_some(found)
+    (needs_body && !may_be_defined(program, callee.entity)).then_some(found)
 }
 
 /// Looks more widely than overload resolution does: at friends, other scopes and code that did not
 /// parse.
-fn may_be_defined<'a>(program: &Program<'a>, prototype: &Decl<'a>) -> bool {
+fn may_be_defined<'a>(program: &Program<'a>, called: Entity<'a>) -> bool {
+    let prototype = &called.decl;
     let name = prototype.name.base_name();
-    let types = |function: Node<'a>| {
+    let types = |function: Node<'a>, env| {
         functions::parameters(function)
-            .map(|parameter| Arg::Type(program.type_named(At::new(parameter)).decayed()))
+            .map(|parameter| Arg::Type(program.type_named(At { node: parameter, env }).decayed()))
             .collect::<Vec<_>>()
     };
-    let wanted = types(prototype.node);
-    let may_be_definition = |other: Decl<'a>| {
-        let given = types(other.node);
+    let wanted = types(prototype.node, called.env);
+    let may_be_definition = |other: crate::syntax::Decl<'a>| {
+        let given = types(other.node, Env::EMPTY);
         let is_friend = other.node.ancestors().any(|ancestor| ancestor.is("friend_declaration"));
+        // Overload resolution has tried the explicit specialisations.
+        let is_specialization = other.template().is_some() && !functions::is_templated(other.node);
         other.node.is("function_definition")
+            && !(is_specialization && called.env.is_known())
             && (is_friend || path_of(&other).last() == path_of(prototype).last())
             && given.len() == wanted.len()
             && given.iter().zip(&wanted).all(|(&a, &b)| same(a, b) != Some(false))
     };
-    let word = if prototype.name.unqualified().is("operator_name") { "operator" } else { &name };
+    let word = if prototype.name.unqualified().is("operator_name") {
+        "operator"
+    } else {
+        name.trim_start_matches('~')
+    };
     program.unit().items_mentioning(word).any(|item| {
         item.root().has_error() || item.root().declarations_of(&name).any(may_be_definition)
     })

@@ -1,13 +1,12 @@
 //! Edits inside the strings of an asm statement.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use super::rewrite::{OrRefuse, Refusal, Rewrite};
 use crate::facts::asm::Asm;
 use crate::text::{Edit, Span};
 
-pub fn statement<'a>(rewrite: &Rewrite<'a, '_>) -> Result<Rc<Asm<'a>>, Refusal> {
+pub fn statement<'a>(rewrite: &Rewrite<'a, '_>) -> Result<Asm<'a>, Refusal> {
     rewrite.program.asm(rewrite.finding()?.node).expected()
 }
 

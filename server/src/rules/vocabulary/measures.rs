@@ -1,11 +1,14 @@
 //! What `#measure?` can ask.
 
 use super::{Fact, fact, number, syntactic};
-use crate::facts::{Entity, functions};
+use crate::facts::{Entity, Found, Size, Type, Value, functions};
 
 pub const MEASURES: &[Fact] = &[
-    fact("value", "The value of a constant expression.", |program, at| {
-        number(at, program.value(at).known())
+    fact("value", "The value of a constant expression.", |program, at| match program.value(at) {
+        Value::Unknown => {
+            vec![Found { most: Some(i128::MAX), ..Found::new(at).counting(i128::MIN) }]
+        }
+        value => number(at, value.known()),
     }),
     syntactic("parameters", "How many parameters a function has.", |_, at| {
         number(at, Some(functions::parameters(at.node).count()))
@@ -23,7 +26,11 @@ pub const MEASURES: &[Fact] = &[
                 .iter()
                 .find(|entity| entity.decl.name == declared)
                 .map(|entity| program.declared_type(Entity { env: at.env, ..*entity }));
-            number(at, program.scalar_count(of.unwrap_or_else(|| program.type_named(at))))
+            let of = of.unwrap_or_else(|| program.type_named(at));
+            match program.scalar_count(of) {
+                None if matches!(of, Type::Array(..)) => vec![Found::new(at).sized(Size::UNKNOWN)],
+                count => number(at, count),
+            }
         },
     ),
 ];

@@ -26,11 +26,9 @@ pub const PROPERTIES: &[Fact] = &[
         "emitted",
         "In device code that is left in the PTX, after unused and dead code is dropped.",
         |program, at| {
-            if program.is_unused_asm(at.node) {
-                Vec::new()
-            } else {
-                program.reached(at.node, Reach::Emitted)
-            }
+            let mut answers = program.reached(at.node, Reach::Emitted);
+            answers.retain(|found| !program.is_unused_asm(found.at));
+            answers
         },
     ),
     syntactic("templated", "A template, or inside one.", |_, at| {
@@ -51,6 +49,11 @@ pub const PROPERTIES: &[Fact] = &[
                 at,
             )
         },
+    ),
+    fact(
+        "library-type",
+        "A value or a type whose class the project does not define.",
+        |program, at| when(matches!(program.type_at(at).core(), Type::Foreign(..)), at),
     ),
     syntactic("tile-code", "In a `__tile__` or `__tile_global__` function.", |_, at| {
         when(functions::enclosing(at.node).is_some_and(|node| node.has(Qualifier::Tile)), at)

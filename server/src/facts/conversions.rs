@@ -1,0 +1,188 @@
+//! How well an argument fits a parameter.
+
+use super::equality::same_types;
+use super::library_types::Scalar;
+use super::overloads::Use;
+use super::records::methods;
+use super::{At, Program, Type, functions};
+use crate::syntax::{DeclKind, Node};
+
+#[derive(Clone, Copy)]
+pub(super) struct Argument<'a> {
+    pub ty: Type<'a>,
+    pub is_literal: bool,
+}
+
+impl<'a> Argument<'a> {
+    pub fn of_type(ty: Type<'a>) -> Self {
+        Self { ty, is_literal: false }
+    }
+}
+
+/// Best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fit {
+    Exact,
+    Promotion,
+    /// With the distance from a class to its base.
+    Conversion(u16),
+    /// By a constructor or a conversion operator, if one of them takes it.
+    ByUser,
+    Ellipsis,
+    Unknown,
+}
+
+impl<'a> Program<'a> {
+    pub(super) fn passed(&self, expression: At<'a>) -> Argument<'a> {
+        Argument { ty: self.type_of(expression), is_literal: expression.node.is("number_literal") }
+    }
+
+    /// `None` when the argument cannot be passed.
+    pub(super) fn fit(&self, argument: &Argument<'a>, parameter: Type<'a>) -> Option<Fit> {
+        use Type::*;
+        let (from, to) = (argument.ty.decayed(), parameter.decayed());
+        let is_same = same_types(from, to);
+        let distance = |derived: Type<'a>, base: Type<'a>| {
+            self.with_bases(derived)
+                .iter()
+                .position(|&other| other == base)
+                .map(|steps| steps as u16)
+        };
+        match (from, to) {
+            (_, Invalid) => None,
+            _ if is_same == Some(true) => Some(Fit::Exact),
+            (Foreign("nullptr_t", _), Pointer(_)) => Some(Fit::Conversion(0)),
+            (Foreign("nullptr_t", _), Scalar(_) | Enum(_)) => None,
+            _ if is_same.is_none() => Some(Fit::Unknown),
+            (Record(..), _) if let Some(steps) = distance(from, to) => Some(Fit::Conversion(steps)),
+            (Record(..), _) if !self.is_complete(from) && !self.is_integral_constant(from) => {
+                Some(Fit::Unknown)
+            }
+            (Foreign(name, _), Foreign(other, _))
+                if name == other && self.is_integral_constant(from) =>
+            {
+                None
+            }
+            (Record(..), Foreign(..)) if self.is_integral_constant(to) => None,
+            (Foreign(..), Scalar(_)) | (Lambda(..), Pointer(Function)) | (_, Foreign(..)) => {
+                Some(Fit::ByUser)
+            }
+            (Record(..) | Foreign(..) | Lambda(..), _) | (_, Record(..)) => {
+                (self.converts_from(from) || self.converts_to(to)).then_some(Fit::ByUser)
+            }
+            (Pointer(_), Pointer(Void)) => Some(Fit::Conversion(u16::MAX)),
+            (Pointer(from), Pointer(to)) => distance(*from, *to).map(Fit::Conversion),
+            (Pointer(_), Scalar(to)) => (to.name == "bool").then_some(Fit::Conversion(u16::MAX)),
+            (Scalar(from), Pointer(_)) => {
+                (argument.is_literal && from.is_integer()).then_some(Fit::Conversion(0))
+            }
+            (Scalar(from), Scalar(to)) => fit_of_scalars(from, to),
+            (Enum(_), Scalar(to)) if to.name == "int" => Some(Fit::Promotion),
+            (Enum(_), Scalar(_)) => Some(Fit::Conversion(0)),
+            _ => None,
+        }
+    }
+
+    fn converts_from(&self, class: Type<'a>) -> bool {
+        self.with_bases(class).iter().any(|base| match *base {
+            Type::Record(record, _) => {
+                methods(record).any(|method| method.name.is("operator_cast"))
+            }
+            other => matches!(other, Type::Foreign(..) | Type::Unknown),
+        })
+    }
+
+    fn converts_to(&self, class: Type<'a>) -> bool {
+        let Type::Record(record, _) = class else { return false };
+        let takes_one = |node: Node| {
+            let required =
+                functions::parameters(node).filter(|node| node.is("parameter_declaration"));
+            functions::parameters(node).next().is_some()
+                && required.count() <= 1
+                && node.child("explicit_function_specifier").is_none()
+        };
+        record.field("body").is_none_or(|body| body.child("using_declaration").is_some())
+            || self.constructors(record).iter().any(|constructor| takes_one(constructor.node))
+    }
+
+    /// Whether a method is called on a `const` object. Types leave `const` out, so this reads the
+    /// declarations.
+    pub(super) fn is_const_object(&self, usage: &Use<'a>) -> Option<bool> {
+        match usage.object {
+            Some(object) => self.is_const(object),
+            None => is_in_const_method(usage.site?.node),
+        }
+    }
+
+    /// For a pointer, whether what it points to is.
+    fn is_const(&self, at: At<'a>) -> Option<bool> {
+        let at = at.with(at.node.unparenthesized());
+        let (decl, outer) = match at.node.kind() {
+            "this" => return is_in_const_method(at.node),
+            "compound_literal_expression" => return Some(false),
+            "field_expression" => (self.member_named(at).first()?.decl, at.field("argument")),
+            "call_expression" if self.cast_target(at.field("function")?).is_some() => {
+                return Some(at.node.field("function")?.text().contains("const"));
+            }
+            _ if let Some(callee) = self.callee(at) => (callee.entity.decl, None),
+            "subscript_expression" | "pointer_expression" => {
+                return self.is_const(at.field("argument")?);
+            }
+            _ => (self.variable(at)?.decl, None),
+        };
+        if decl.node.has_keyword("const")
+            || (decl.node.has_keyword("constexpr") && decl.kind != DeclKind::Function)
+        {
+            return Some(true);
+        }
+        let mut chain = decl.declarator().into_iter().flat_map(Node::declarator_chain);
+        if chain.any(|node| node.is_any(["pointer_declarator", "reference_declarator"])) {
+            // `auto&` and `T*` take the `const` of what they are given.
+            let written = decl.node.field("type")?;
+            let is_deduced = written.is("placeholder_type_specifier")
+                || self.is_dependent(written) && !written.is("template_type");
+            return (!is_deduced).then_some(false);
+        }
+        if decl.kind == DeclKind::Function || decl.node.has_keyword("mutable") {
+            return Some(false);
+        }
+        if let Some(outer) = outer {
+            return self.is_const(outer);
+        }
+        if decl.is_member() {
+            return is_in_const_method(at.node);
+        }
+        let is_copied = |lambda: Node| {
+            let captures = lambda.field("captures").map_or("", Node::text);
+            !lambda.contains(decl.node)
+                && !captures.contains('&')
+                && !functions::head_text(lambda).contains("mutable")
+        };
+        Some(
+            !decl.is_global()
+                && at.node.ancestors().any(|node| node.is("lambda_expression") && is_copied(node)),
+        )
+    }
+}
+
+fn is_in_const_method(node: Node) -> Option<bool> {
+    node.ancestors().find(|node| node.is("function_definition")).map(functions::is_const_method)
+}
+
+fn fit_of_scalars(from: Scalar, to: Scalar) -> Option<Fit> {
+    match (from.rank, to.rank) {
+        (Some(_), Some(_)) => {
+            let is_promotion = (from.is_integer() && from.size < 4 && to.name == "int")
+                || (from.name, to.name) == ("float", "double");
+            Some(if is_promotion { Fit::Promotion } else { Fit::Conversion(0) })
+        }
+        _ if to.name == "dim3" || (to.name == "cudaStream_t" && from.is_integer()) => {
+            Some(Fit::ByUser)
+        }
+        // Vectors convert to nothing, while `__half` and its like convert to and from numbers.
+        _ if [from, to].iter().any(|scalar| scalar.rank.is_none() && scalar.lane_count() > 1) => {
+            None
+        }
+        _ => Some(Fit::ByUser),
+    }
+}

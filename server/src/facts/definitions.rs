@@ -1,0 +1,232 @@
+//! From a function's declaration to the body that a call runs.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::calls::Callee;
+use super::deduction::{Deduction, is_specialization};
+use super::env::Binding;
+use super::equality::{all_hold, same, same_types};
+use super::names::path_of;
+use super::{Arg, At, Entity, Program, Type, functions};
+use crate::syntax::{Decl, DeclKind, Node};
+
+impl<'a> Program<'a> {
+    /// More than one when we cannot tell which specialisation is meant.
+    pub(super) fn definitions_of(&self, function: Entity<'a>) -> SmallVec<[Callee<'a>; 1]> {
+        let mut callees = SmallVec::new();
+        for &special in self.explicit_specializations(&function.decl) {
+            let callee = Callee::of(Entity { decl: special, env: function.env });
+            match self.specializes(&special, function) {
+                Some(true) if callee.definition.is_some() => return smallvec![callee],
+                Some(true)
+                    if self
+                        .redeclarations(special.node)
+                        .iter()
+                        .any(|other| functions::has_body(other.node)) => {}
+                Some(true) => return smallvec![callee],
+                Some(false) => {}
+                None => callees.push(callee),
+            }
+        }
+        let defined = if functions::has_body(function.decl.node) {
+            None
+        } else {
+            self.definition_elsewhere(function)
+        };
+        callees.push(Callee::of(defined.unwrap_or(function)));
+        callees
+    }
+
+    fn explicit_specializations(&self, function: &Decl<'a>) -> &'a [Decl<'a>] {
+        self.recall(&self.names.specializations, function.node, || {
+            if function.node.is("lambda_expression") || !functions::is_templated(function.node) {
+                return &[];
+            }
+            let name = function.name.base_name();
+            let has_any = self.ask_view(|view| {
+                view.unit
+                    .items_declaring(&name)
+                    .any(|item| item.is_root() && item.text.trim_start().starts_with("template"))
+            });
+            let all = if has_any { self.globals_named(&name) } else { &[] };
+            self.keep(all.iter().copied().filter(|other| {
+                other.kind == DeclKind::Function
+                    && other.template().is_some()
+                    && !functions::is_templated(other.node)
+                    && path_of(other).last() == path_of(function).last()
+            }))
+        })
+    }
+
+    fn specializes(&self, special: &Decl<'a>, function: Entity<'a>) -> Option<bool> {
+        let mut verdicts = Vec::new();
+        if function.decl.is_member() {
+            let (record, env) = self.enclosing_class(function.at(function.decl.node))?;
+            let class = self.type_named(At::new(*special.name.qualifiers().last()?));
+            verdicts.push(same_types(class, Type::Record(record, env)));
+        }
+        if let Some(list) = special.name.template_arguments() {
+            let pairs = self.arguments(At::new(list)).iter().zip(function.env.written_arguments());
+            verdicts.extend(pairs.map(|(&own, &given)| same(own, given)));
+        }
+        let is_decided = special
+            .name
+            .template_arguments()
+            .is_some_and(|list| list.children().count() == function.env.written_arguments().len());
+        // With all its arguments written, the parameters only tell overloads apart.
+        let parameters = self.have_same_parameters(Entity { decl: *special, ..function }, function);
+        verdicts.push(if is_decided { parameters.or(Some(true)) } else { parameters });
+        all_hold(verdicts)
+    }
+
+    fn have_same_parameters(&self, a: Entity<'a>, b: Entity<'a>) -> Option<bool> {
+        let types = |entity: Entity<'a>| {
+            let parameters = functions::parameters(entity.decl.node);
+            parameters.map(|node| self.type_named(entity.at(node)).decayed()).collect::<Vec<_>>()
+        };
+        if functions::is_const_method(a.decl.node) != functions::is_const_method(b.decl.node) {
+            return Some(false);
+        }
+        let (a, b) = (types(a), types(b));
+        if a.len() != b.len() {
+            return Some(false);
+        }
+        all_hold(a.into_iter().zip(b).map(|(a, b)| same_types(a, b)))
+    }
+
+    /// A definition may name its template parameters otherwise than its prototype did.
+    fn definition_elsewhere(&self, prototype: Entity<'a>) -> Option<Entity<'a>> {
+        let mut possible = None;
+        for &decl in self.redeclarations(prototype.decl.node) {
+            if !decl.node.is("function_definition")
+                || (decl.template().is_some() && !functions::is_templated(decl.node))
+            {
+                continue;
+            }
+            let Some(mut renamed) = self.class_parameters(&decl, prototype) else { continue };
+            let own = self.parameters_of(&prototype.decl);
+            if !own.is_empty() {
+                for (&(_, old), &(_, new)) in own.iter().zip(self.parameters_of(&decl)) {
+                    renamed.push((new, prototype.env.get(old).unwrap_or_default()));
+                }
+            }
+            renamed.retain(|&(name, argument)| prototype.env.get(name) != Some(argument));
+            let definition = Entity { decl, env: self.extend(prototype.env, &renamed) };
+            match self.have_same_parameters(definition, prototype) {
+                Some(true) => return Some(definition),
+                Some(false) => {}
+                None => possible = possible.or(Some(definition)),
+            }
+        }
+        possible
+    }
+
+    /// For `template <class T> void Box<T>::f()`, what `T` is. `None` if it is another class's.
+    fn class_parameters(
+        &self,
+        definition: &Decl<'a>,
+        prototype: Entity<'a>,
+    ) -> Option<Vec<Binding<'a>>> {
+        let written =
+            definition.name.qualifiers().iter().rev().find_map(|class| class.template_arguments());
+        let Some(written) = written else { return Some(Vec::new()) };
+        let head =
+            definition.node.ancestors().filter(|node| node.is("template_declaration")).last()?;
+        let (record, env) = self.enclosing_class(prototype.at(prototype.decl.node))?;
+        let mut deduction =
+            Deduction::of(self.parameters_in(head.field("parameters")?), super::Env::EMPTY);
+        let patterns = self.arguments(At { node: written, env: deduction.with_holes(self) });
+        let is_of_primary =
+            patterns.iter().all(|pattern| matches!(pattern, Arg::Type(Type::Hole(_))));
+        let is_in_primary =
+            record.field("name").is_none_or(|name| name.template_arguments().is_none());
+        let fits = deduction.unify_all(self, patterns, env.written_arguments()) != Some(false);
+        (fits && is_of_primary == is_in_primary).then(|| deduction.bindings(self).0)
+    }
+
+    /// The other declarations of the function that a prototype or a definition declares.
+    pub fn redeclarations(&self, function: Node<'a>) -> &'a [Decl<'a>] {
+        self.recall(&self.names.redeclarations, function, || {
+            self.keep(self.find_redeclarations(function))
+        })
+    }
+
+    fn find_redeclarations(&self, function: Node<'a>) -> Vec<Decl<'a>> {
+        let Some(own) =
+            function.declared().into_iter().find(|decl| decl.kind == DeclKind::Function)
+        else {
+            return Vec::new();
+        };
+        let name = own.name.base_name();
+        let mut candidates = self.globals_named(&name).to_vec();
+        if let Some(&class) = own.name.qualifiers().last() {
+            for class in self.lookup(At::new(class)).iter() {
+                candidates.extend(class.decl.node.declarations_of(&name).filter(Decl::is_member));
+            }
+        }
+        candidates.retain(|other| {
+            other.kind == DeclKind::Function && *other != own && self.is_same_function(&own, other)
+        });
+        candidates
+    }
+
+    /// Where a parameter's type is unknown, the functions are taken to be the same.
+    pub(super) fn is_same_function(&self, a: &Decl<'a>, b: &Decl<'a>) -> bool {
+        let is_method = |decl: &Decl| decl.is_member() && !decl.is_friend();
+        let is_rival_definition = functions::has_body(a.node)
+            && functions::has_body(b.node)
+            && !a.name.is_doubtful()
+            && !b.name.is_doubtful();
+        if is_rival_definition
+            || (is_method(a) && is_method(b))
+            || functions::parameters(a.node).count() != functions::parameters(b.node).count()
+        {
+            return false;
+        }
+        let written = |decl: &Decl<'a>| decl.name.template_arguments().map(Node::compact_text);
+        let is_of_class = is_method(a) || is_method(b);
+        let (path, other_path) = (path_of(a), path_of(b));
+        // After a `using namespace`, a definition names only its class.
+        let has_same_scope = if is_of_class {
+            path.ends_with(&other_path) || other_path.ends_with(&path)
+        } else {
+            path == other_path
+        };
+        let has_same_head = || {
+            is_of_class
+                || (self.parameters_of(a).len() == self.parameters_of(b).len()
+                    && is_specialization(a) == is_specialization(b))
+        };
+        let with_holes = |decl: &Decl<'a>| {
+            let entity = Entity { decl: *decl, env: super::Env::EMPTY };
+            let env = Deduction::new(self, &entity).with_holes(self);
+            let parameters = functions::parameters(decl.node);
+            parameters.map(move |node| self.type_named(At { node, env }).decayed())
+        };
+        let differ = |(a, b): (Type, Type)| match (a.has_hole(), b.has_hole()) {
+            (false, false) => same_types(a, b) == Some(false),
+            _ => !is_of_class && a != b && a != Type::Unknown && b != Type::Unknown,
+        };
+        has_same_scope
+            && (!is_of_class || path.last() == other_path.last())
+            && has_same_head()
+            && written(a) == written(b)
+            && functions::is_const_method(a.node) == functions::is_const_method(b.node)
+            && !with_holes(a).zip(with_holes(b)).any(differ)
+    }
+
+    /// Whether some declaration of this name did not parse, so that a better overload or a
+    /// specialisation may have been missed.
+    pub(super) fn has_unread_declaration(&self, decl: &Decl<'a>) -> bool {
+        if !decl.is_global() {
+            return false;
+        }
+        let name = decl.name.base_name();
+        self.recall(&self.names.unread, crate::syntax::Word::of(&name), || {
+            let items: Vec<_> = self.ask_view(|view| view.unit.items_declaring(&name).collect());
+            items.iter().any(|item| {
+                item.root().has_error() && item.root().declarations_of(&name).next().is_none()
+            })
+        })
+    }
+}

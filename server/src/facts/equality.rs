@@ -1,0 +1,60 @@
+//! Whether two types or template arguments are the same. `None` is "cannot tell".
+
+use super::{Arg, Type};
+
+pub fn same(a: Arg, b: Arg) -> Option<bool> {
+    match (a, b) {
+        (Arg::Type(a), Arg::Type(b)) => same_types(a, b),
+        (Arg::Pack(a), Arg::Pack(b)) => same_lists(a, b),
+        (Arg::Template(a), Arg::Template(b)) => Some(a.node.base_name() == b.node.base_name()),
+        // A library's name reads as a type, but may be a constant.
+        (Arg::Type(Type::Foreign(..)), _) | (_, Arg::Type(Type::Foreign(..))) => None,
+        _ => (a.is_known() && b.is_known()).then_some(a == b),
+    }
+}
+
+/// False if any answer is, and true only if all are.
+pub fn all_hold(answers: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
+    let mut all = Some(true);
+    for answer in answers {
+        match answer {
+            Some(true) => {}
+            Some(false) => return Some(false),
+            None => all = None,
+        }
+    }
+    all
+}
+
+fn same_lists(a: &[Arg], b: &[Arg]) -> Option<bool> {
+    if a.len() != b.len() {
+        // An unknown argument may be a pack of any length.
+        return (Arg::Pack(a).is_known() && Arg::Pack(b).is_known()).then_some(false);
+    }
+    all_hold(a.iter().zip(b).map(|(&a, &b)| same(a, b)))
+}
+
+pub fn same_types(a: Type, b: Type) -> Option<bool> {
+    use Type::*;
+    match (a, b) {
+        _ if a == b => a.is_known().then_some(true),
+        (Unknown | Invalid | Hole(_) | Pattern(..), _)
+        | (_, Unknown | Invalid | Hole(_) | Pattern(..)) => None,
+        (Pointer(a), Pointer(b)) | (Reference(a), Reference(b)) => same_types(*a, *b),
+        (Array(a, m), Array(b, n)) => all_hold([same_types(*a, *b), m.zip(n).map(|(m, n)| m == n)]),
+        (Record(..), Record(..)) if a.name() == b.name() => {
+            (a.is_known() && b.is_known()).then_some(false)
+        }
+        (Foreign(name, a @ [_, ..]), Foreign(other, b @ [_, ..])) if name == other => {
+            // Defaults may be written or left out.
+            all_hold(a.iter().zip(b).map(|(&a, &b)| same(a, b)))
+                .filter(|&all| !all || a.len() == b.len())
+        }
+        (Foreign(..), Record(..) | Lambda(..)) | (Record(..) | Lambda(..), Foreign(..)) => {
+            Some(false)
+        }
+        // A library's plain name may be an alias of any type that is not the project's.
+        (Foreign(_, []), _) | (_, Foreign(_, [])) => None,
+        _ => Some(false),
+    }
+}

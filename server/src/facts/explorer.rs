@@ -1,0 +1,428 @@
+//! Follows calls from the roots, but only through code that may lead to a goal.
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::graph::{Graph, LooseEnd, Visit};
+use super::leads::Lead;
+use super::liveness::own_nodes;
+use super::{Arg, Edge, Env, Instance, Program, Reach, Type, functions};
+use crate::syntax::{DeclKind, Item, Node, Qualifier, Slice, Word};
+
+/// Past this many instances of a function, one with unknown arguments stands for the rest.
+const MAX_INSTANCES_OF_FUNCTION: usize = 256;
+/// Past this many variants of an instance, the values of its constant arguments are no longer told
+/// apart.
+const MAX_INLINED_VARIANTS: usize = 8;
+/// An instance that may not even exist is worth less work.
+const MAX_UNCERTAIN_INSTANCES: usize = 4;
+/// With more classes than this on the way, their unnamed calls are not followed one by one.
+const MAX_CLASSES: usize = 600;
+
+const UNKNOWN_CALL: &str = "this was not followed, and may lead there";
+pub(super) const UNKNOWN_CONDITION: &str = "the value of this condition is not known";
+const TOO_MANY: &str = "this has more instances than are followed";
+const IMPLICIT: &str = "the compiler may call this with no call written";
+
+pub(super) struct Explorer<'p, 'a> {
+    program: &'p Program<'a>,
+    /// `None` when all code is followed.
+    slice: Option<&'p Slice<'a>>,
+    reach: Reach,
+    /// For device code: the host code that leads to it.
+    host: Option<&'p Graph<'a>>,
+    graph: Graph<'a>,
+    certain: VecDeque<Visit<'a>>,
+    uncertain: VecDeque<Visit<'a>>,
+    variants: FxHashMap<Instance<'a>, Vec<Env<'a>>>,
+    carrying: FxHashMap<Env<'a>, bool>,
+    named_sites: FxHashMap<Node<'a>, Option<&'a [Node<'a>]>>,
+    tried_names: FxHashSet<Word>,
+    tried_unnamed: FxHashSet<Node<'a>>,
+}
+
+impl<'p, 'a> Explorer<'p, 'a> {
+    pub fn new(
+        program: &'p Program<'a>,
+        slice: Option<&'p Slice<'a>>,
+        reach: Reach,
+        host: Option<&'p Graph<'a>>,
+    ) -> Self {
+        let mut graph = Graph::default();
+        if let Some(host) = host {
+            (graph.stopped_at, graph.blind_call) = (host.stopped_at, host.blind_call);
+            let held = host.held.iter().filter(|visit| {
+                visit.instance.function.is("lambda_expression")
+                    || program.is_device_code(visit.instance.function)
+            });
+            graph.held = held.map(|visit| Visit { from: None, ..*visit }).collect();
+        }
+        Self {
+            program,
+            slice,
+            reach,
+            host,
+            graph,
+            certain: VecDeque::new(),
+            uncertain: VecDeque::new(),
+            variants: FxHashMap::default(),
+            carrying: FxHashMap::default(),
+            named_sites: FxHashMap::default(),
+            tried_names: FxHashSet::default(),
+            tried_unnamed: FxHashSet::default(),
+        }
+    }
+
+    /// Breadth first, so that chains are short; certain ways first, so that an uncertain one never
+    /// hides them. `max_work` is in steps of evaluation.
+    pub fn explore(mut self, roots: Vec<Visit<'a>>, max_work: usize) -> Graph<'a> {
+        for root in roots {
+            self.push(root);
+        }
+        let steps = &self.program.evaluation.total_steps;
+        let limit = steps.get() + max_work;
+        loop {
+            while let Some(visit) = self.certain.pop_front().or_else(|| self.uncertain.pop_front())
+            {
+                if steps.get() + self.graph.visits.len() < limit {
+                    self.visit(visit);
+                } else if !self.graph.has(visit.instance) {
+                    self.graph.stopped_at.get_or_insert(
+                        visit.from.map_or(visit.instance.function, |(site, _)| site),
+                    );
+                    // It is reached, even if its own calls are not followed.
+                    if visit.loose_end.is_none() {
+                        self.graph.add(visit);
+                    }
+                }
+            }
+            if self.graph.stopped_at.is_none() {
+                self.push_unnamed();
+            }
+            if self.uncertain.is_empty() {
+                return self.graph;
+            }
+        }
+    }
+
+    fn push(&mut self, visit: Visit<'a>) {
+        let is_certain = visit.loose_end.is_none() && !visit.is_conditional;
+        if is_certain { &mut self.certain } else { &mut self.uncertain }.push_back(visit);
+    }
+
+    fn visit(&mut self, mut visit: Visit<'a>) {
+        if self.graph.has(visit.instance) {
+            return;
+        }
+        let function = visit.instance.function;
+        let known = self.graph.indices_of(function);
+        let uncertain =
+            || known.iter().filter(|&&index| self.graph.visits[index].loose_end.is_some()).count();
+        let is_one_too_many = known.len() >= MAX_INSTANCES_OF_FUNCTION
+            || (visit.loose_end.is_some() && uncertain() >= MAX_UNCERTAIN_INSTANCES);
+        if is_one_too_many && visit.instance.env != Env::EMPTY {
+            visit.instance.env = Env::EMPTY;
+            visit
+                .loose_end
+                .get_or_insert((functions::name(function).unwrap_or(function), TOO_MANY));
+            return self.push(visit);
+        }
+        let index = self.graph.add(visit);
+        let program = self.program;
+        // A launch from device code needs `-rdc`, and is followed with that code.
+        if self.reach == Reach::Launched
+            && program.is_device_code(function)
+            && !program.is_qualified(function, Qualifier::Host)
+        {
+            return;
+        }
+        let sites = self.sites(visit.instance);
+        if sites.is_empty() {
+            return;
+        }
+        let pruning = program.pruning(self.reach);
+        let dead = program.dead_code(visit.instance, pruning);
+        for &site in sites.iter().filter(|&&site| !dead.is_dead(site)) {
+            let condition =
+                dead.deciding_condition(site).map(|condition| (condition, UNKNOWN_CONDITION));
+            let next = Visit {
+                instance: visit.instance,
+                from: Some((site, Some(index))),
+                is_conditional: visit.is_conditional || site.is_doubtful(),
+                loose_end: visit.loose_end.or(condition),
+            };
+            for &lead in program.leads(visit.instance.at(site), pruning) {
+                self.follow(lead, site, next, condition.is_none());
+            }
+        }
+    }
+
+    /// `next` still has the caller as its instance.
+    fn follow(&mut self, lead: Lead<'a>, site: Node<'a>, next: Visit<'a>, is_live: bool) {
+        let uncertain = Visit { loose_end: next.loose_end.or(Some((site, UNKNOWN_CALL))), ..next };
+        match lead {
+            Lead::Calls(callee) | Lead::MayCall(callee) if self.leads_on(callee) => {
+                if self.program.is_instantiated_elsewhere(callee) {
+                    return;
+                }
+                let is_certain = matches!(lead, Lead::Calls(_));
+                let callee = self.with_few_variants(callee);
+                let calls = self.graph.calls.entry(next.instance).or_default();
+                calls.push((Edge { site, callee }, is_certain && is_live));
+                self.push(Visit { instance: callee, ..if is_certain { next } else { uncertain } });
+            }
+            // An argument whose type we lost may be a functor.
+            Lead::Calls(callee) | Lead::MayCall(callee) if !callee.env.is_known() => {
+                self.note_blind(site)
+            }
+            Lead::Launches { functor, is_certain } if self.leads_on(functor) => {
+                let visit =
+                    Visit { instance: functor, ..if is_certain { next } else { uncertain } };
+                self.graph.functors.push(visit);
+                if self.reach == Reach::Instantiated {
+                    self.push(visit);
+                }
+            }
+            Lead::Holds(value) if self.leads_on(value) => {
+                self.graph.held.push(Visit { instance: value, ..next })
+            }
+            Lead::Named(name) if self.tried_names.insert(name) => {
+                for item in self.program.unit().items_defining(name) {
+                    if self.slice.is_none_or(|slice| slice.contains(item)) {
+                        for function in functions::defined_in(item) {
+                            if functions::name(function)
+                                .is_some_and(|own| Word::of(&own.base_name()) == name)
+                            {
+                                self.push_unknown(function, uncertain);
+                            }
+                        }
+                    }
+                }
+            }
+            Lead::Blind => self.note_blind(site),
+            Lead::Gives(ty) if self.carries(Arg::Type(ty)) => self.note_blind(site),
+            _ => {}
+        }
+    }
+
+    fn note_blind(&mut self, site: Node<'a>) {
+        self.graph.blind_call.get_or_insert(site);
+    }
+
+    fn push_unknown(&mut self, function: Node<'a>, visit: Visit<'a>) {
+        if self.host.is_none()
+            || self.program.is_device_code(function)
+            || function.has_keyword("constexpr")
+        {
+            self.push(Visit { instance: Instance { function, env: Env::EMPTY }, ..visit });
+        }
+    }
+
+    fn with_few_variants(&mut self, callee: Instance<'a>) -> Instance<'a> {
+        let plain = Instance { env: self.program.without_inlined(callee.env), ..callee };
+        if plain == callee {
+            return callee;
+        }
+        let variants = self.variants.entry(plain).or_default();
+        if variants.len() < MAX_INLINED_VARIANTS && !variants.contains(&callee.env) {
+            variants.push(callee.env);
+        }
+        if variants.contains(&callee.env) {
+            callee
+        } else {
+            Instance { env: self.program.with_inlined_unknown(callee.env), ..callee }
+        }
+    }
+
+    /// Adds what may be called without its name being written: constructors, conversions and
+    /// virtual functions always, and operators and lambdas after a call that we could not tell.
+    fn push_unnamed(&mut self) {
+        let blind_call = self.graph.blind_call;
+        if let Some(site) = blind_call {
+            for held in std::mem::take(&mut self.graph.held) {
+                let function = held.instance.function;
+                // Host code keeps its own list, for the device code that follows.
+                if self.reach == Reach::Launched {
+                    self.graph.held.push(held);
+                }
+                if self.graph.indices_of(function).is_empty() && self.tried_unnamed.insert(function)
+                {
+                    self.push(Visit {
+                        loose_end: held.loose_end.or(Some((site, UNKNOWN_CALL))),
+                        ..held
+                    });
+                }
+            }
+        }
+        let has_unnamed =
+            |item: &&Item| item.heads.iter().any(|head| head.is_member || head.is_operator());
+        let classes: Vec<&Item> = match self.slice {
+            Some(slice) => slice.items.iter().copied().filter(has_unnamed).collect(),
+            None => self.program.unit().items().filter(has_unnamed).take(MAX_CLASSES + 1).collect(),
+        };
+        if classes.len() > MAX_CLASSES {
+            let first = self.graph.visits.first().map(|visit| visit.instance.function);
+            self.graph.stopped_at = blind_call.or(first);
+            return;
+        }
+        let mut used =
+            UsedItems::new(self.program, [&self.graph].into_iter().chain(self.host).collect());
+        let classes: Vec<&Item> = classes.into_iter().filter(|item| used.may_use(item)).collect();
+        for function in classes.into_iter().flat_map(functions::defined_in) {
+            let loose_end: LooseEnd = match (functions::name(function), blind_call) {
+                (Some(name), _) if functions::is_called_implicitly(function) => (name, IMPLICIT),
+                (Some(name), Some(site)) if name.base_name().starts_with("operator") => {
+                    (site, UNKNOWN_CALL)
+                }
+                _ => continue,
+            };
+            if self.graph.indices_of(function).is_empty() && self.tried_unnamed.insert(function) {
+                let instance = Instance { function, env: Env::EMPTY };
+                let visit = Visit {
+                    instance,
+                    from: None,
+                    is_conditional: function.is_doubtful(),
+                    loose_end: Some(loose_end),
+                };
+                self.push_unknown(function, visit);
+            }
+        }
+    }
+
+    fn leads_on(&mut self, instance: Instance<'a>) -> bool {
+        self.slice.is_none_or(|slice| slice.contains(instance.function.item))
+            || self.env_carries(instance.env)
+    }
+
+    /// Whether a template is given a class, a lambda or a function that may lead to a goal.
+    fn env_carries(&mut self, env: Env<'a>) -> bool {
+        if let Some(&known) = self.carrying.get(&env) {
+            return known;
+        }
+        let answer = env.arguments().any(|argument| self.carries(argument));
+        self.carrying.insert(env, answer);
+        answer
+    }
+
+    fn carries(&mut self, argument: Arg<'a>) -> bool {
+        let Some(slice) = self.slice else { return true };
+        match argument {
+            Arg::Pack(arguments) => arguments.iter().any(|&argument| self.carries(argument)),
+            Arg::Function(function) => self.leads_on(function),
+            Arg::Template(name) => {
+                self.program.lookup(name).iter().any(|found| slice.contains(found.decl.node.item))
+            }
+            Arg::Type(ty) => match ty.core() {
+                Type::Record(record, env) => slice.contains(record.item) || self.env_carries(env),
+                Type::Lambda(function, env) => {
+                    functions::is_own_instance(function)
+                        && self.leads_on(Instance { function, env })
+                }
+                Type::Foreign(_, arguments) => self.carries(Arg::Pack(arguments)),
+                _ => false,
+            },
+            _ => false,
+        }
+    }
+
+    fn sites(&mut self, instance: Instance<'a>) -> &'a [Node<'a>] {
+        let (program, function) = (self.program, instance.function);
+        if let Some(slice) = self.slice
+            && !self.env_carries(instance.env)
+            && let Some(sites) = *self
+                .named_sites
+                .entry(function)
+                .or_insert_with(|| named_sites(program, slice, function))
+        {
+            return sites;
+        }
+        program.sites(function)
+    }
+}
+
+/// The few calls of a function that can lead to a goal, where it names the slice only to call it.
+fn named_sites<'a>(
+    program: &Program<'a>,
+    slice: &Slice<'a>,
+    function: Node<'a>,
+) -> Option<&'a [Node<'a>]> {
+    if slice.has_methods {
+        return None;
+    }
+    let (mut sites, own_name) = (Vec::new(), functions::name(function));
+    for node in own_nodes(function).skip(1) {
+        if functions::is_own_instance(node) {
+            return None;
+        }
+        if let Some(called) = node.only("call_expression").and_then(functions::called_name) {
+            let is_local = |decl: crate::syntax::Decl| {
+                decl.kind != DeclKind::Function && decl.kind != DeclKind::Alias
+            };
+            if !super::names::is_name(called) || called.declarations_of(called.text()).any(is_local)
+            {
+                sites.push(node);
+            }
+        } else if !node.has_children()
+            && node.is_named()
+            && slice.declares(node.text())
+            && own_name.is_none_or(|own| !own.contains(node))
+        {
+            let callee =
+                std::iter::once(node).chain(node.ancestors()).find(|part| part.fills("function"));
+            let call = callee?.parent()?;
+            if !sites.contains(&call) {
+                sites.push(call);
+            }
+            if functions::called_name(call).is_some_and(|called| called.base_name() != node.text())
+                && program.is_site(node.with_qualifiers())
+            {
+                sites.push(node.with_qualifiers());
+            }
+        }
+    }
+    Some(program.keep(sites))
+}
+
+/// Which declarations the code that was visited names, however indirectly.
+pub(super) struct UsedItems<'p, 'a> {
+    program: &'p Program<'a>,
+    graphs: Vec<&'p Graph<'a>>,
+    unused: FxHashSet<&'a Item>,
+}
+
+impl<'p, 'a> UsedItems<'p, 'a> {
+    pub fn new(program: &'p Program<'a>, graphs: Vec<&'p Graph<'a>>) -> Self {
+        Self { program, graphs, unused: FxHashSet::default() }
+    }
+
+    pub fn may_use(&mut self, item: &'a Item) -> bool {
+        let unit = self.program.unit();
+        let is_cut_short = self.graphs.iter().any(|graph| graph.stopped_at.is_some());
+        let (mut seen, mut pending) = (FxHashSet::from_iter([item]), vec![item]);
+        while let Some(next) = pending.pop() {
+            crate::syntax::budget::spend(1);
+            let is_root = || {
+                next.is_root()
+                    && (unit.is_in_main_file(next) || !next.matters_only_if_used())
+                    && next != item
+            };
+            if self.graphs.iter().any(|graph| graph.has_item(next))
+                || next.has_free_operator()
+                || (is_cut_short && is_root())
+            {
+                return true;
+            }
+            // A function that a whole search did not visit uses nothing.
+            let is_function = next.heads.iter().any(|head| !head.is_member);
+            if is_cut_short || !is_function || next == item {
+                pending.extend(
+                    unit.users_of(next)
+                        .filter(|user| !self.unused.contains(user) && seen.insert(user)),
+                );
+            }
+        }
+        self.unused.extend(seen);
+        false
+    }
+}

@@ -1,0 +1,449 @@
+//! Where each place in a function leads: to a function for certain, to one of several, or to code
+//! that we cannot tell.
+
+use std::rc::Rc;
+
+use super::calls::{Callee, Resolution, declared_by, operator_name};
+use super::env::Binding;
+use super::liveness::{Pruning, own_nodes};
+use super::records::methods;
+use super::{Arg, At, Edge, Entity, Instance, Program, Type, Value, functions, names};
+use crate::syntax::{DeclKind, Node, Qualifier, Word};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Lead<'a> {
+    Calls(Instance<'a>),
+    MayCall(Instance<'a>),
+    /// Host code has a library run it on the device.
+    Launches {
+        functor: Instance<'a>,
+        is_certain: bool,
+    },
+    /// A lambda or a function is made a value, which a `Blind` call may be of.
+    Holds(Instance<'a>),
+    /// Some function of this name.
+    Named(Word),
+    /// A lambda, a functor or an operator, of a type that we do not know.
+    Blind,
+    /// A library may use the operators of this class.
+    Gives(Type<'a>),
+}
+
+/// Bound in an instance whose caller does not use what it returns.
+pub(super) const RESULT_UNUSED: &str = "<result unused>";
+
+impl<'a> Program<'a> {
+    /// The functions that an instance certainly calls, constructs or takes the address of.
+    pub fn edges(&self, instance: Instance<'a>, pruning: Pruning) -> Rc<[Edge<'a>]> {
+        self.recall(&self.calls.edges, (instance, pruning), || {
+            let mut edges = Vec::new();
+            for site in self.live_sites(instance, pruning) {
+                for lead in self.leads(instance.at(site), pruning) {
+                    if let Lead::Calls(callee) = *lead {
+                        edges.push(Edge { site, callee });
+                    }
+                }
+            }
+            edges.into()
+        })
+    }
+
+    /// The calls, operators and constructions of an instance that leave code, dead or not.
+    pub fn runtime_calls(&self, instance: Instance<'a>) -> Vec<At<'a>> {
+        let sites = self.sites(instance.function).iter().copied();
+        let calls = sites.filter(|&site| {
+            !is_computed_at_compile_time(site)
+                && !site.is_any(["lambda_expression", "for_range_loop"])
+        });
+        calls.flat_map(|site| self.in_each_expansion(instance.at(site))).collect()
+    }
+
+    fn live_sites(&self, instance: Instance<'a>, pruning: Pruning) -> Vec<Node<'a>> {
+        let mut sites = self.sites(instance.function).to_vec();
+        if !sites.is_empty() {
+            let dead = self.dead_code(instance, pruning);
+            sites.retain(|&site| !dead.contains(site));
+        }
+        sites
+    }
+
+    /// The places in a function that may, in some instance, lead to a function of the project.
+    pub(super) fn sites(&self, function: Node<'a>) -> &'a [Node<'a>] {
+        self.recall(&self.calls.sites, function, || {
+            self.keep(own_nodes(function).filter(|&node| node != function && self.is_site(node)))
+        })
+    }
+
+    pub(super) fn is_site(&self, node: Node<'a>) -> bool {
+        let may_be_class = |written: Option<Node<'a>>| {
+            written.is_some_and(|node| !node.is_any(["primitive_type", "sized_type_specifier"]))
+        };
+        match node.kind() {
+            "call_expression" => node.field("function").is_some_and(|function| {
+                let name = function.base_name();
+                !(function.is("identifier") || function.is("template_function"))
+                    || !(super::builtins::is_toolkit_function(&name) || name.ends_with("_cast"))
+                    || name.ends_with("_iterator")
+                    || self.is_function_name(&name)
+                    || !self.lookup(At::new(function)).is_empty()
+            }),
+            "lambda_expression" => functions::is_own_instance(node),
+            "compound_literal_expression"
+            | "new_expression"
+            | "field_initializer"
+            | "for_range_loop" => true,
+            "identifier"
+            | "template_function"
+            | "qualified_identifier"
+            | "template_type"
+            | "type_identifier"
+                if !node.fills("declarator") =>
+            {
+                is_only_named(node) && self.may_name_function(node)
+            }
+            _ if node.fills("declarator") => {
+                node.parent().is_some_and(|parent| {
+                    parent.is("declaration") && may_be_class(parent.field("type"))
+                }) && !node
+                    .declarator_chain()
+                    .any(|node| node.is_any(["pointer_declarator", "reference_declarator"]))
+            }
+            _ if node.has_children()
+                && let Some(name) = operator_name(node) =>
+            {
+                let mut operands = node
+                    .children()
+                    .filter(|child| !child.fills("field") && !child.fills("indices"));
+                self.is_operator_defined(&name)
+                    && operands.any(|operand| {
+                        !self.type_of(At::new(operand)).has_only_built_in_operators()
+                    })
+            }
+            _ => false,
+        }
+    }
+
+    fn may_name_function(&self, name: Node<'a>) -> bool {
+        let base = name.base_name();
+        match name
+            .declarations_of(&base)
+            .find(|decl| decl.kind != DeclKind::Function && decl.scope.contains(name))
+        {
+            Some(decl) => {
+                // A template parameter or a constant may stand for a function.
+                (decl.kind == DeclKind::TemplateParameter || decl.node.has_keyword("constexpr"))
+                    && name.is("identifier")
+                    && decl.node.field("type").is_some_and(|written| {
+                        !written.is_any(["primitive_type", "sized_type_specifier"])
+                            || decl.node.text().contains('*')
+                    })
+            }
+            None => self.is_function_name(&base),
+        }
+    }
+
+    pub(super) fn leads(&self, site: At<'a>, pruning: Pruning) -> &'a [Lead<'a>] {
+        self.recall(&self.calls.leads, (site, pruning), || {
+            let mut leads = Vec::new();
+            for at in self.in_each_expansion(site) {
+                for at in self.in_each_dispatch(at) {
+                    self.add_leads(at, pruning, &mut leads);
+                }
+            }
+            self.keep(leads)
+        })
+    }
+
+    /// PyTorch's `AT_DISPATCH_...` macros run their lambda with `scalar_t` as each of some types.
+    fn in_each_dispatch(&self, site: At<'a>) -> Vec<At<'a>> {
+        let types_of = |call: Node<'a>| {
+            super::builtins::dispatched_types(
+                call.only("call_expression")?.field("function")?.text(),
+            )
+        };
+        let Some(types) = site.node.ancestors().find_map(types_of) else { return vec![site] };
+        let with = |name| {
+            let bound = Arg::Type(self.library_type(name).unwrap_or_default());
+            At { env: self.extend(site.env, &[(super::builtins::DISPATCHED, bound)]), ..site }
+        };
+        types.iter().copied().map(with).collect()
+    }
+
+    fn add_leads(&self, site: At<'a>, pruning: Pruning, leads: &mut Vec<Lead<'a>>) {
+        let node = site.node;
+        let is_only_computed = pruning != Pruning::FrontEnd && is_computed_at_compile_time(node);
+        if node.is("lambda_expression") {
+            return self.add_lambda(site, pruning, leads);
+        }
+        if names::is_name(node) && !node.fills("declarator") {
+            return self.add_named(site, is_only_computed, leads);
+        }
+        if is_only_computed {
+            return;
+        }
+        for callee in self.implied_calls(site) {
+            // A virtual function is instantiated with its class, but the optimiser may drop it.
+            let is_certain = pruning == Pruning::FrontEnd
+                || !functions::is_virtual(callee.entity.decl.node)
+                || callee.entity.decl.name.is("destructor_name");
+            leads.extend(callee.instance().map(if is_certain {
+                Lead::Calls
+            } else {
+                Lead::MayCall
+            }));
+        }
+        if node.is("for_range_loop") {
+            return leads.push(Lead::Blind);
+        }
+        match self.resolution(site) {
+            Resolution::One(callee) => {
+                let Some(instance) =
+                    callee.instance().filter(|called| functions::is_own_instance(called.function))
+                else {
+                    return;
+                };
+                let is_dispatched = functions::is_virtual(instance.function)
+                    && pruning != Pruning::FrontEnd
+                    && node.is("call_expression");
+                leads.push(match pruning {
+                    _ if is_dispatched && !self.is_on_known_object(site) => Lead::MayCall(instance),
+                    Pruning::Optimised => Lead::Calls(self.with_constants(site, instance)),
+                    _ => Lead::Calls(instance),
+                });
+            }
+            Resolution::Several(callees) => {
+                leads.extend(callees.iter().filter_map(Callee::instance).map(Lead::MayCall))
+            }
+            Resolution::Library if node.is("call_expression") => self.add_handed_over(site, leads),
+            Resolution::Library => {}
+            Resolution::Unknown => {
+                leads.push(Lead::Blind);
+                leads.extend(
+                    functions::called_name(node)
+                        .map(|name| Lead::Named(Word::of(&name.base_name()))),
+                );
+            }
+        }
+    }
+
+    fn is_on_known_object(&self, call: At<'a>) -> bool {
+        let object = call.field("function").and_then(|access| access.field("argument"));
+        object
+            .and_then(|object| self.variable(object))
+            .is_some_and(|variable| matches!(self.declared_type(variable), Type::Record(..)))
+    }
+
+    fn add_lambda(&self, lambda: At<'a>, pruning: Pruning, leads: &mut Vec<Lead<'a>>) {
+        let (node, instance) = (lambda.node, Instance { function: lambda.node, env: lambda.env });
+        leads.push(Lead::Holds(instance));
+        if functions::is_generic(node) {
+            return;
+        }
+        if pruning == Pruning::FrontEnd {
+            leads.push(Lead::Calls(instance));
+        }
+        // Host code has no other use for a lambda that only the device can run.
+        if !node.has(Qualifier::Host)
+            && node.parent().is_none_or(|parent| !self.is_device_code(parent))
+        {
+            leads.push(Lead::Launches { functor: instance, is_certain: true });
+        }
+    }
+
+    fn add_named(&self, name: At<'a>, is_only_computed: bool, leads: &mut Vec<Lead<'a>>) {
+        if let Value::Function(function) = self.value(name) {
+            if functions::has_body(function.function) {
+                leads.push(if is_only_computed {
+                    Lead::Holds(function)
+                } else {
+                    Lead::Calls(function)
+                });
+            }
+        } else if let Resolution::Several(callees) = self.resolution(name) {
+            let lead = if is_only_computed { Lead::Holds } else { Lead::MayCall };
+            leads.extend(callees.iter().filter_map(Callee::instance).map(lead));
+        }
+    }
+
+    fn add_handed_over(&self, call: At<'a>, leads: &mut Vec<Lead<'a>>) {
+        for (_, ty) in self.handed_over(call) {
+            match ty.core() {
+                Type::Unknown => leads.push(Lead::Blind),
+                Type::Record(..) | Type::Foreign(_, [_, ..])
+                    if self.call_operators(ty).is_empty() =>
+                {
+                    leads.push(Lead::Gives(ty))
+                }
+                _ => {}
+            }
+            let operators = self.call_operators(ty);
+            for &operator in &operators {
+                let env = super::deduction::Deduction::new(self, &operator).finish(self);
+                for functor in self
+                    .definitions_of(Entity { env, ..operator })
+                    .iter()
+                    .filter_map(Callee::instance)
+                {
+                    leads.extend(self.lead_to_functor(call, functor, operators.len() == 1));
+                }
+            }
+        }
+    }
+
+    fn lead_to_functor(
+        &self,
+        call: At<'a>,
+        functor: Instance<'a>,
+        is_only_one: bool,
+    ) -> Option<Lead<'a>> {
+        let function = functor.function;
+        if !functions::is_own_instance(function) {
+            return None;
+        }
+        let called = if is_only_one { Lead::Calls(functor) } else { Lead::MayCall(functor) };
+        if self.is_device_code(call.node) || !self.is_device_code(function) {
+            return Some(called);
+        }
+        let on_device = if self.is_qualified(function, Qualifier::Host) {
+            self.runs_on_device(call)
+        } else {
+            Some(true)
+        };
+        Some(match on_device {
+            Some(false) => called,
+            _ => Lead::Launches { functor, is_certain: is_only_one && on_device.is_some() },
+        })
+    }
+
+    /// What making an object runs besides the constructor that is written: the constructors of its
+    /// parts where it has none, its destructors, and the virtual functions that it lists.
+    pub fn implied_calls(&self, site: At<'a>) -> Vec<Callee<'a>> {
+        let made = match self.resolution(site) {
+            // `make_unique<T>()` is no cast.
+            Resolution::One(callee) if functions::is_constructor(&callee.entity.decl) => {
+                self.constructed_type(site).or_else(|| {
+                    let (record, env) =
+                        self.enclosing_class(callee.entity.at(callee.entity.decl.node))?;
+                    Some(Type::Record(record, env))
+                })
+            }
+            _ => self.constructed_type(site),
+        };
+        let Some(class @ Type::Record(record, _)) = made else { return Vec::new() };
+        let variable = if site.node.fills("declarator") { declared_by(site.node) } else { None };
+        let is_static = variable.is_some_and(|decl| {
+            super::is_device_variable(decl.node) || decl.node.has_keyword("static")
+        });
+        let is_destroyed = !is_static && !site.node.is_any(["new_expression", "field_initializer"]);
+        let is_default_made = !is_static
+            && self.constructors(record).is_empty()
+            && variable
+                .is_some_and(|decl| decl.initializer().is_none_or(|list| list.text() == "{}"));
+        let mut functions = Vec::new();
+        for part in self.special_parts(class) {
+            let Type::Record(record, env) = *part else { continue };
+            for decl in methods(record) {
+                let is_called = if decl.name.is("destructor_name") {
+                    is_destroyed
+                } else if functions::is_constructor(&decl) {
+                    is_default_made && functions::parameters(decl.node).next().is_none()
+                } else {
+                    functions::is_virtual(decl.node)
+                };
+                if is_called {
+                    functions.push(Entity { decl, env });
+                }
+            }
+        }
+        functions.into_iter().flat_map(|function| self.definitions_of(function)).collect()
+    }
+
+    /// The parts of a class, but not those in a union, which it neither makes nor destroys.
+    fn special_parts(&self, class: Type<'a>) -> &'a [Type<'a>] {
+        self.recall(&self.types.special_parts, class, || {
+            let parts = self.parts(class);
+            let has_union = parts.iter().any(
+                |part| matches!(part, Type::Record(record, _) if record.is("union_specifier")),
+            );
+            if has_union { self.with_bases(class) } else { self.keep(parts) }
+        })
+    }
+
+    /// Binds the arguments that inlining will fold.
+    fn with_constants(&self, call: At<'a>, callee: Instance<'a>) -> Instance<'a> {
+        let is_lambda = callee.function.is("lambda_expression");
+        if !call.node.is("call_expression")
+            || call.node.is_launch()
+            || self.is_qualified(callee.function, Qualifier::NoInline)
+        {
+            return callee;
+        }
+        // A lambda sees the constants of the function around it.
+        let callee = if is_lambda {
+            callee
+        } else {
+            Instance { env: self.without_inlined(callee.env), ..callee }
+        };
+        let mut arguments =
+            functions::arguments(call.node).take_while(|node| !node.is("parameter_pack_expansion"));
+        let mut constants: Vec<Binding> = Vec::new();
+        for parameter in functions::parameters(callee.function) {
+            let argument = arguments
+                .next()
+                .map(|node| call.with(node))
+                .or(callee.at(parameter).field("default_value"));
+            let (Some(argument), Some(&decl)) = (argument, parameter.declared().first()) else {
+                continue;
+            };
+            let is_folded =
+                match self.declared_type(Entity { decl, env: callee.env }).without_reference() {
+                    Type::Scalar(scalar) => scalar.is_integer(),
+                    Type::Pointer(_) => self.value(argument) == Value::Known(0),
+                    other => matches!(other, Type::Enum(_)),
+                };
+            if is_folded && !super::deduction::is_pack(parameter) {
+                match self.value(argument) {
+                    Value::Runtime => {}
+                    value => constants.push((decl.name.text(), Arg::Inlined(value.known()))),
+                }
+            }
+        }
+        if self.may_drop_asm(callee.function) && self.is_discarded(call) {
+            constants.push((RESULT_UNUSED, Arg::Inlined(None)));
+        }
+        Instance { env: self.extend(callee.env, &constants), ..callee }
+    }
+}
+
+/// A name that is a value, rather than the thing called or declared, or a part of a longer name.
+pub(super) fn is_only_named(name: Node) -> bool {
+    let Some(parent) = name.parent() else { return false };
+    let is_template_argument =
+        || parent.is("type_descriptor") && parent.field("declarator").is_none();
+    match name.parenthesized().role() {
+        "function" | "declarator" | "name" | "scope" | "field" | "label" => false,
+        "type" => is_template_argument(),
+        _ => {
+            !name.is_any(["template_type", "type_identifier"])
+                && !parent.kind().ends_with("_declarator")
+                || name.fills("value")
+        }
+    }
+}
+
+/// Whether only the front end evaluates a node, so that it leaves no code.
+fn is_computed_at_compile_time(node: Node) -> bool {
+    let outer = std::iter::once(node).chain(node.ancestors());
+    outer.take_while(|node| !node.is("compound_statement")).any(|node| match node.kind() {
+        "template_argument_list" | "enumerator" | "alias_declaration" | "type_definition" => true,
+        "declaration" => node.has_keyword("constexpr"),
+        "condition_clause" => {
+            node.parent().is_some_and(|branch| branch.child("constexpr").is_some())
+        }
+        _ => {
+            node.fills("size")
+                || (node.fills("value")
+                    && node.parent().is_some_and(|parent| parent.is("case_statement")))
+        }
+    })
+}

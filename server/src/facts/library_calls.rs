@@ -1,0 +1,207 @@
+//! What the functions of the toolkit, Thrust, CUB and the standard library do with their arguments.
+
+use super::expressions::common_type;
+use super::library_types::named;
+use super::{Arg, At, Program, Type, builtins, functions};
+use crate::syntax::{Node, WordList};
+
+/// These keep or copy a functor, and do not call it.
+static STORING: WordList = WordList::new(
+    "move forward ref cref tie swap make_pair make_tuple push_back emplace_back emplace insert \
+     assign fill fill_n addressof declval get memcpy",
+);
+
+/// Stands for Thrust's policies, vectors and iterators that put an algorithm on the device.
+const ON_DEVICE: Type = Type::Foreign("device_ptr", &[]);
+const ON_HOST: Type = Type::Foreign("host_iterator", &[]);
+
+fn is_on_device(ty: Type) -> bool {
+    matches!(ty, Type::Foreign("device_ptr" | "device_vector" | "universal_vector", _))
+}
+
+/// The policy that a name such as `thrust::device` or `thrust::cuda::par` is.
+pub(super) fn policy(name: Node) -> Option<Type<'static>> {
+    let owner = name.qualifiers().last()?.text();
+    match (owner, &*name.base_name()) {
+        ("thrust", "device") | ("cuda", "par" | "par_nosync") => Some(ON_DEVICE),
+        ("thrust", "host" | "seq") | ("cpp" | "omp" | "tbb", "par") => Some(ON_HOST),
+        _ => None,
+    }
+}
+
+impl<'a> Program<'a> {
+    pub(super) fn library_call_type(&self, call: At<'a>) -> Option<Type<'a>> {
+        let (function, name) = (call.field("function")?, functions::called_name(call.node)?);
+        let argument =
+            |index| Some(self.type_of(call.with(functions::arguments(call.node).nth(index)?)));
+        let written =
+            name.template_arguments().map_or(&[][..], |list| self.arguments(call.with(list)));
+        let base = name.base_name();
+        if base == "map_shared_rank" {
+            return argument(0).map(Type::decayed);
+        }
+        if function.node.is("field_expression") {
+            return self.library_method_type(self.object_type(function)?, &base);
+        }
+        match (&*base, written) {
+            ("move" | "forward", _) => argument(0),
+            ("declval", [ty]) => Some(ty.as_type()),
+            ("make_unique" | "make_shared", [_, ..]) => Some(Type::Foreign("unique_ptr", written)),
+            ("get", &[Arg::Value(index)]) => match argument(0)? {
+                Type::Foreign("tuple" | "pair", parts) => {
+                    parts.get(index as usize).map(|part| part.as_type())
+                }
+                _ => None,
+            },
+            ("device_pointer_cast", _) => Some(ON_DEVICE),
+            ("min" | "max", [ty]) => Some(ty.as_type()),
+            ("min" | "max", _) => common_type(argument(0)?, argument(1)?),
+            ("__ldg" | "__ldcs" | "__ldcg" | "__ldca", _) => Some(argument(0)?.pointee()),
+            (name, _) if name.starts_with("atomic") => Some(argument(0)?.pointee()),
+            (name, _) if name.starts_with("__shfl") && name.ends_with("_sync") => argument(1),
+            (name, _) if let Some(result) = builtins::result_of(name) => named(result),
+            (name, _)
+                if builtins::is_math_function(name)
+                    && builtins::is_math_function(name.strip_suffix('f').unwrap_or("-")) =>
+            {
+                named("float")
+            }
+            (name, _) if builtins::is_math_function(name) => argument(0),
+            (name, _) if is_adaptor(name) || name == "make_tuple" || name == "make_pair" => {
+                let parts = self.expanded_list(call.field("arguments")?)?;
+                let parts =
+                    self.keep(parts.iter().map(|&part| Arg::Type(self.type_of(part).decayed())));
+                Some(Type::Foreign(self.arena.alloc_str(&name["make_".len()..]), parts))
+            }
+            (name, _) if let Some(vector) = name.strip_prefix("make_") => self.library_type(vector),
+            // A policy may be called with an allocator.
+            _ => policy(name),
+        }
+    }
+
+    fn library_method_type(&self, object: Type<'a>, method: &str) -> Option<Type<'a>> {
+        let Type::Foreign(class, arguments) = object else { return None };
+        let element = arguments.first().map(|first| first.as_type());
+        match (class, method) {
+            (_, "on" | "begin" | "end" | "cbegin" | "cend" | "data") if is_on_device(object) => {
+                Some(ON_DEVICE)
+            }
+            ("vector" | "host_vector" | "array", "begin" | "end" | "cbegin" | "cend") => {
+                Some(ON_HOST)
+            }
+            ("vector" | "array", "data") | ("unique_ptr" | "shared_ptr", "get") => {
+                Some(self.pointer_to(element?))
+            }
+            ("vector" | "array", "at" | "front" | "back") | ("optional", "value") => element,
+            (_, "size") => self.library_type("size_t"),
+            (_, "thread_rank" | "block_rank" | "meta_group_rank") => named("unsigned"),
+            _ => None,
+        }
+    }
+
+    /// The types of what a library's function is given, with what iterator adaptors wrap. Nothing
+    /// for a function that calls none of it.
+    pub(super) fn handed_over(&self, call: At<'a>) -> Vec<(Node<'a>, Type<'a>)> {
+        let name = functions::called_name(call.node).map(Node::base_name).unwrap_or_default();
+        if STORING.contains(&name) || builtins::is_toolkit_function(&name) && !is_adaptor(&name) {
+            return Vec::new();
+        }
+        let Some(arguments) = call.field("arguments").and_then(|list| self.expanded_list(list))
+        else {
+            return vec![(call.node, Type::Unknown)];
+        };
+        let mut handed: Vec<_> = arguments.iter().map(|&at| (at.node, self.type_of(at))).collect();
+        let mut next = 0;
+        while let Some(&(node, ty)) = handed.get(next) {
+            next += 1;
+            if let Type::Foreign(name, parts) = ty
+                && (name.ends_with("_iterator")
+                    || name.ends_with("Iterator")
+                    || name == "tuple"
+                    || name == "zip_function")
+            {
+                handed.extend(parts.iter().map(|part| (node, part.as_type())));
+            }
+        }
+        handed
+    }
+
+    /// Whether a library's function, called from host code, runs its functors on the device.
+    pub fn runs_on_device(&self, call: At<'a>) -> Option<bool> {
+        let name = functions::called_name(call.node)?;
+        let qualifiers = name.qualifiers();
+        if qualifiers.iter().any(|part| part.text() == "cub") {
+            return Some(true);
+        }
+        if qualifiers.first().is_some_and(|first| first.text() == "std") {
+            return Some(false);
+        }
+        let types: Vec<Type> = self.handed_over(call).into_iter().map(|(_, ty)| ty).collect();
+        let is_counting = |ty: &Type| matches!(ty, Type::Foreign("counting_iterator", _));
+        match *types.first()? {
+            _ if is_adaptor(&name.base_name()) => None,
+            ON_HOST | Type::Pointer(_) | Type::Array(..) => Some(false),
+            _ if types.iter().any(|&ty| is_on_device(ty)) => Some(true),
+            first
+                if is_counting(&first)
+                    && !types.contains(&ON_HOST)
+                    && !types.iter().any(|ty| matches!(ty, Type::Unknown | Type::Pointer(_))) =>
+            {
+                Some(true)
+            }
+            _ => None,
+        }
+    }
+
+    /// The functors and lambdas that a call hands to a library, which copies them into a kernel's
+    /// parameters.
+    pub fn functors_of(&self, call: At<'a>) -> Vec<(Node<'a>, Type<'a>)> {
+        let mut handed = self.handed_over(call);
+        handed.retain(|&(_, ty)| !self.call_operators(ty).is_empty());
+        handed
+    }
+
+    /// The `TempStorage` of CUB's block algorithms, as an array that is no larger than it.
+    pub(super) fn cub_storage(&self, class: &str, arguments: &[Arg<'a>]) -> Type<'a> {
+        let number = |index: usize| match arguments.get(index) {
+            Some(&Arg::Value(value)) => u64::try_from(value).ok(),
+            _ => None,
+        };
+        let tile = || number(1)?.checked_mul(number(2)?);
+        let element = arguments.first().map_or(Type::Unknown, |first| first.as_type());
+        let count = match (class, arguments.len()) {
+            ("BlockExchange" | "BlockMergeSort", 3) => tile(),
+            ("BlockExchange", 4) if number(3) == Some(0) => tile(),
+            ("BlockRadixSort" | "BlockMergeSort", 3 | 4) => tile(),
+            ("BlockLoad" | "BlockStore", 4) if arguments[3] == Arg::Value(TRANSPOSING) => tile(),
+            ("BlockLoad" | "BlockStore", 3) | ("WarpReduce" | "WarpScan", _) => Some(1),
+            ("BlockLoad" | "BlockStore", 4) if arguments[3] == Arg::Value(DIRECT) => Some(1),
+            ("BlockReduce", _) => number(1).map(|threads| threads / 32),
+            ("BlockScan", 2) => number(1),
+            ("BlockScan" | "BlockDiscontinuity" | "BlockAdjacentDifference", _) => {
+                number(1).map(|threads| threads / 32)
+            }
+            _ => None,
+        };
+        let array = Type::Array(self.arena.alloc(element), count);
+        Type::Foreign("TempStorage", self.keep([Arg::Type(array)]))
+    }
+}
+
+const DIRECT: i128 = 0;
+const TRANSPOSING: i128 = 1;
+
+/// CUB's ways to load and store a tile, by whether the whole tile passes through shared memory. The
+/// numbers are not CUB's own, and serve `cub_storage` alone.
+pub(super) fn cub_algorithm(name: &str) -> Option<i128> {
+    match name.strip_prefix("BLOCK_LOAD_").or(name.strip_prefix("BLOCK_STORE_"))? {
+        "TRANSPOSE" | "WARP_TRANSPOSE" => Some(TRANSPOSING),
+        "DIRECT" | "STRIPED" | "VECTORIZE" => Some(DIRECT),
+        _ => None,
+    }
+}
+
+fn is_adaptor(function: &str) -> bool {
+    function.starts_with("make_")
+        && (function.ends_with("_iterator") || function == "make_zip_function")
+}

@@ -1,0 +1,206 @@
+//! Looks a name up outside classes and functions, through `using` and namespace aliases.
+
+use smol_str::SmolStr;
+
+use super::names::{Decls, path_of, prefer_certain};
+use super::{Entity, Env, Program};
+use crate::syntax::{DeclKind, Item, Node, Word};
+
+/// How many `using`s in a row are followed. They may form a circle.
+const MAX_USINGS: usize = 3;
+
+/// A `using namespace` or a `using` declaration at namespace scope.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Using<'a> {
+    namespace: &'a [SmolStr],
+    path: &'a [&'a str],
+}
+
+impl<'a> Program<'a> {
+    /// A plain name, as seen from a node.
+    pub(super) fn outside_classes(&self, name: &str, from: Node<'a>) -> &'a [Entity<'a>] {
+        self.in_namespace(name, &[], from)
+    }
+
+    /// Declarations in the namespace `path`, as seen from a node.
+    pub(super) fn in_namespace(
+        &self,
+        name: &str,
+        path: &[&'a str],
+        from: Node<'a>,
+    ) -> &'a [Entity<'a>] {
+        if self.globals_named(name).is_empty() {
+            return &[];
+        }
+        let namespace = &*from.item.namespace;
+        let (mut declared, mut nominated, mut is_hidden) = (Vec::new(), Vec::new(), false);
+        for &using in self.usings_in_blocks(from.item) {
+            let is_in_scope = using.range().start < from.range().start
+                && using.parent().is_some_and(|block| block.contains(from));
+            let Some(target) = using.first_child().filter(|_| is_in_scope) else { continue };
+            let mut used: Vec<&str> = target.qualifiers().iter().map(|part| part.text()).collect();
+            if using.child("namespace").is_some() {
+                used.push(target.unqualified().text());
+                used.extend(path);
+                nominated.extend(self.seen_from(name, &used, namespace));
+            } else if path.is_empty() && target.base_name() == name {
+                is_hidden = true;
+                declared.extend(self.seen_from(name, &used, namespace));
+            }
+        }
+        if is_hidden {
+            return self.keep(declared);
+        }
+        let ordinary = self.seen_from(name, path, namespace);
+        nominated.retain(|entity| !ordinary.contains(entity));
+        if nominated.is_empty() {
+            ordinary
+        } else {
+            self.keep(ordinary.iter().copied().chain(nominated))
+        }
+    }
+
+    /// What a namespace itself declares, which is all that argument-dependent lookup sees.
+    pub(super) fn declared_in_namespace(
+        &self,
+        name: &str,
+        namespace: &[SmolStr],
+    ) -> Vec<Entity<'a>> {
+        let all = self.globals_named(name).iter().zip(self.paths_of(name));
+        let own = all.filter(|(_, home)| {
+            home.iter().eq(namespace.iter().map(SmolStr::as_str).collect::<Vec<_>>().iter())
+        });
+        own.map(|(&decl, _)| Entity { decl, env: Env::EMPTY }).collect()
+    }
+
+    fn seen_from(&self, name: &str, path: &[&'a str], from: &'a [SmolStr]) -> &'a [Entity<'a>] {
+        let path = if path.is_empty() { &[] } else { self.keep(self.without_alias(path)) };
+        self.recall(&self.names.in_namespace, (Word::of(name), path, from), || {
+            let from: Vec<&str> = from.iter().map(SmolStr::as_str).collect();
+            let mut found = Decls::new();
+            for depth in (0..=from.len()).rev() {
+                let is_declared_here =
+                    self.gather(name, &from[..depth], path, MAX_USINGS, &mut found);
+                // Functions that a `using namespace` brings in hide none further out.
+                if is_declared_here || found.iter().any(|decl| decl.kind != DeclKind::Function) {
+                    break;
+                }
+            }
+            self.keep(
+                prefer_certain(found).into_iter().map(|decl| Entity { decl, env: Env::EMPTY }),
+            )
+        })
+    }
+
+    /// Adds what `path::name` means in one namespace. Returns whether it is declared there.
+    fn gather(
+        &self,
+        name: &str,
+        namespace: &[&'a str],
+        path: &[&'a str],
+        usings_left: usize,
+        found: &mut Decls<'a>,
+    ) -> bool {
+        let whole = [namespace, path].concat();
+        let mut is_declared = false;
+        for (decl, home) in self.globals_named(name).iter().zip(self.paths_of(name)) {
+            if **home == whole {
+                is_declared = true;
+                if !found.contains(decl) {
+                    found.push(*decl);
+                }
+            }
+        }
+        let Some(usings_left) = usings_left.checked_sub(1) else { return is_declared };
+        let mut follow = |from: &[&'a str], target: &[&'a str], rest: &[&'a str]| {
+            let target = [target, rest].concat();
+            (0..=from.len())
+                .rev()
+                .any(|depth| self.gather(name, &from[..depth], &target, usings_left, found));
+        };
+        let is_in = |using: &Using, namespace: &[&str]| {
+            using.namespace.iter().map(SmolStr::as_str).eq(namespace.iter().copied())
+        };
+        for using in self.using_declarations(name).iter().filter(|using| is_in(using, &whole)) {
+            is_declared = true;
+            follow(&whole, &using.path[..using.path.len() - 1], &[]);
+        }
+        if is_declared && !path.is_empty() {
+            return true;
+        }
+        for using in self.using_directives() {
+            if is_in(using, namespace) {
+                follow(namespace, using.path, path);
+            } else if is_in(using, &whole) {
+                follow(&whole, using.path, &[]);
+            }
+        }
+        is_declared
+    }
+
+    fn without_alias(&self, path: &[&'a str]) -> Vec<&'a str> {
+        let mut path = path.to_vec();
+        if let Some(target) =
+            path.first().and_then(|first| self.ask_view(|view| view.unit.namespace_alias(first)))
+        {
+            path.splice(..1, target.iter().map(SmolStr::as_str));
+        }
+        path
+    }
+
+    /// The `path_of` each of `globals_named`.
+    fn paths_of(&self, name: &str) -> &'a [&'a [&'a str]] {
+        self.recall(&self.names.paths, Word::of(name), || {
+            let kept =
+                |decl| self.keep(path_of(decl).iter().map(|part| &*self.arena.alloc_str(part)));
+            self.keep(self.globals_named(name).iter().map(kept))
+        })
+    }
+
+    fn using_directives(&self) -> &'a [Using<'a>] {
+        self.recall(&self.names.usings, None, || {
+            self.usings_of(
+                self.ask_view(|view| view.unit.items_mentioning("<using namespace>").collect()),
+            )
+        })
+    }
+
+    fn using_declarations(&self, name: &str) -> &'a [Using<'a>] {
+        self.recall(&self.names.usings, Some(Word::of(name)), || {
+            let is_declaration = |item: &&Item| {
+                item.using().is_some_and(|(path, is_directive)| !is_directive && path.len() > 1)
+            };
+            self.usings_of(
+                self.ask_view(|view| {
+                    view.unit.items_declaring(name).filter(is_declaration).collect()
+                }),
+            )
+        })
+    }
+
+    fn usings_of(&self, items: Vec<&'a Item>) -> &'a [Using<'a>] {
+        let mut usings = Vec::new();
+        for item in items {
+            let Some((path, _)) = item.using() else { continue };
+            let using =
+                Using { namespace: &item.namespace, path: self.keep(self.without_alias(&path)) };
+            if !usings.contains(&using) {
+                usings.push(using);
+            }
+        }
+        self.keep(usings)
+    }
+
+    fn usings_in_blocks(&self, item: &'a Item) -> &'a [Node<'a>] {
+        self.recall(&self.names.usings_in_blocks, item.root(), || {
+            if !item.text.contains("using") {
+                return &[];
+            }
+            let is_in_block = |node: &Node| {
+                node.is("using_declaration")
+                    && node.parent().is_some_and(|parent| parent.is("compound_statement"))
+            };
+            self.keep(item.root().descendants().filter(is_in_block))
+        })
+    }
+}

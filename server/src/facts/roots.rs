@@ -1,0 +1,129 @@
+//! The code that is compiled though nothing uses it, and the instances that other files compile.
+
+use super::graph::{Graph, Visit};
+use super::records::methods;
+use super::{At, Callee, Entity, Env, Instance, Program, Reach, Resolution, Type, functions};
+use crate::syntax::{Item, Node, Slice};
+
+impl<'a> Program<'a> {
+    /// Functions that are not templates, initialisers, and explicit instantiations.
+    pub(super) fn roots(&self, slice: Option<&Slice<'a>>) -> Vec<Visit<'a>> {
+        let items: Vec<&Item> = match slice {
+            Some(slice) => slice.items.iter().copied().filter(|item| item.is_root()).collect(),
+            None => self.unit().entries(),
+        };
+        let mut roots = Vec::new();
+        for node in
+            items.iter().flat_map(|item| item.root().descendants_outside(functions::is_callable))
+        {
+            let root = |instance, from, loose_end| Visit {
+                instance,
+                from,
+                is_conditional: node.is_doubtful(),
+                loose_end,
+            };
+            let is_initialiser =
+                || node.is("declaration") && node.child("init_declarator").is_some();
+            if node.is("template_instantiation") && !node.item.is_extern_template() {
+                for (instance, is_certain) in self.explicitly_instantiated(node) {
+                    let loose_end = (!is_certain)
+                        .then_some((node, "which function this instantiates is not known"));
+                    roots.push(root(instance, Some((node, None)), loose_end));
+                }
+            } else if (node.is("function_definition") || is_initialiser())
+                && !functions::is_templated(node)
+            {
+                roots.push(root(Instance { function: node, env: Env::EMPTY }, None, None));
+            }
+        }
+        roots
+    }
+
+    /// The kernels and functors that host code names, and device code that is kept unused.
+    pub(super) fn device_roots(&self, host: &Graph<'a>, reach: Reach) -> Vec<Visit<'a>> {
+        let keeps_external = reach == Reach::Generated || self.mode().keeps_unused_functions;
+        let is_root = |visit: &&Visit<'a>| {
+            let function = visit.instance.function;
+            let stands_alone = visit.from.is_none_or(|(site, _)| site.is("template_instantiation"));
+            if function.is("declaration") {
+                return super::is_device_variable(function) && !function.has_keyword("constexpr");
+            }
+            self.is_kernel(function)
+                || (keeps_external
+                    && stands_alone
+                    && functions::is_external(function)
+                    && (reach == Reach::Generated || self.is_device_code(function)))
+        };
+        let roots = host.visits.iter().filter(is_root).chain(&host.functors);
+        roots
+            .map(|visit| Visit { from: visit.from.map(|(site, _)| (site, None)), ..*visit })
+            .collect()
+    }
+
+    /// Each with whether it is certainly the one that is meant.
+    fn explicitly_instantiated(&self, node: Node<'a>) -> Vec<(Instance<'a>, bool)> {
+        let class = node
+            .field("type")
+            .filter(|node| node.is_record())
+            .map(|node| self.type_named(At::new(node)));
+        let (callees, is_certain): (Vec<Callee>, bool) = match class {
+            Some(Type::Record(record, env)) => {
+                let plain = methods(record).filter(|decl| decl.template().is_none());
+                (plain.flat_map(|decl| self.definitions_of(Entity { decl, env })).collect(), true)
+            }
+            Some(_) => {
+                let name = node.field("type").and_then(|class| class.field("name"));
+                let classes =
+                    name.map(|name| self.lookup(At::new(name)).to_vec()).unwrap_or_default();
+                let all = classes.iter().flat_map(|class| methods(class.decl.node));
+                (
+                    all.flat_map(|decl| self.definitions_of(Entity { decl, env: Env::EMPTY }))
+                        .collect(),
+                    false,
+                )
+            }
+            None => match self.resolution(At::new(node)) {
+                Resolution::One(callee) => (vec![callee], true),
+                Resolution::Several(callees) => (callees.to_vec(), false),
+                _ => {
+                    let found =
+                        functions::name(node).map(|name| self.lookup(At::new(name)).to_vec());
+                    (
+                        found
+                            .unwrap_or_default()
+                            .into_iter()
+                            .flat_map(|entity| self.definitions_of(entity))
+                            .collect(),
+                        false,
+                    )
+                }
+            },
+        };
+        callees.iter().filter_map(Callee::instance).map(|instance| (instance, is_certain)).collect()
+    }
+
+    /// Whether an `extern template` leaves an instance to another file.
+    pub(super) fn is_instantiated_elsewhere(&self, instance: Instance<'a>) -> bool {
+        let function = instance.function;
+        if instance.env == Env::EMPTY {
+            return false;
+        }
+        let left = self.recall(&self.calls.extern_instances, function, || {
+            let is_inline = function.has_keyword("inline")
+                || function.has_keyword("constexpr")
+                || function.ancestors().any(|node| node.is("field_declaration_list"));
+            let Some(name) = functions::name(function).filter(|_| !is_inline) else {
+                return &[][..];
+            };
+            let word = name.qualifiers().last().copied().unwrap_or(name).base_name();
+            let items: Vec<&Item> = self.ask_view(|view| {
+                view.unit.items_mentioning(&word).filter(|item| item.is_extern_template()).collect()
+            });
+            let nodes = items.iter().filter_map(|item| item.root().child("template_instantiation"));
+            let instances = nodes.flat_map(|node| self.explicitly_instantiated(node));
+            self.keep(instances.filter(|&(_, is_certain)| is_certain).map(|(instance, _)| instance))
+        });
+        !left.is_empty()
+            && left.contains(&Instance { env: self.without_inlined(instance.env), ..instance })
+    }
+}

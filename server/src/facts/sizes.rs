@@ -1,0 +1,111 @@
+//! Bounds on the size of a type whose layout is not fully known.
+
+use super::{Arg, Entity, Program, Type};
+
+/// In bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Size {
+    /// It is certainly no smaller.
+    pub least: u64,
+    /// It is no larger, if a library's classes are of the usual sizes.
+    pub most: u64,
+}
+
+/// The most that an element of unknown type is taken to have, as `double2` does.
+const LARGE_ELEMENT: u64 = 16;
+/// The same for an object of a library's class.
+const LARGE_OBJECT: u64 = 256;
+
+impl Size {
+    pub const UNKNOWN: Self = Self { least: 0, most: u64::MAX };
+
+    pub fn exactly(bytes: u64) -> Self {
+        Self { least: bytes, most: bytes }
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            least: self.least.saturating_add(other.least),
+            most: self.most.saturating_add(other.most),
+        }
+    }
+}
+
+impl<'a> Program<'a> {
+    pub fn size_of_variable(&self, variable: Entity<'a>) -> Size {
+        self.size_of(self.declared_type(variable))
+    }
+
+    pub fn size_of(&self, ty: Type<'a>) -> Size {
+        match self.layout(ty) {
+            Some(layout) => Size::exactly(layout.size),
+            None => self
+                .recall(&self.types.sizes, ty, || self.bounded(|| self.estimate_size(ty)))
+                .unwrap_or(Size::UNKNOWN),
+        }
+    }
+
+    /// A member whose type is unknown is nearly always a library's.
+    fn size_of_part(&self, ty: Type<'a>) -> Size {
+        if ty == Type::Unknown { Size { least: 0, most: LARGE_OBJECT } } else { self.size_of(ty) }
+    }
+
+    fn estimate_size(&self, ty: Type<'a>) -> Option<Size> {
+        if let Some((element, count)) = ty.as_array() {
+            let each = match element {
+                Type::Unknown | Type::Foreign(_, []) => Size { least: 1, most: LARGE_ELEMENT },
+                _ => self.size_of(element),
+            };
+            return Some(Size {
+                least: each.least.saturating_mul(count),
+                most: each.most.saturating_mul(count),
+            });
+        }
+        let total = |sizes: &mut dyn Iterator<Item = Size>| sizes.fold(Size::default(), Size::plus);
+        match ty {
+            // CUB adds padding and counters.
+            Type::Foreign("TempStorage", &[Arg::Type(array)]) => {
+                let size = self.size_of(array);
+                Some(Size { most: size.most.saturating_add(size.most / 8), ..size })
+            }
+            Type::Foreign(_, arguments) => {
+                let is_small =
+                    |argument: &Arg| matches!(argument, Arg::Type(_) | Arg::Value(..=64));
+                arguments.iter().all(is_small).then_some(Size { least: 0, most: LARGE_OBJECT })
+            }
+            Type::Lambda(node, env) => {
+                let copies = self.copied_captures(super::At { node, env });
+                Some(total(&mut copies.into_iter().map(|variable| {
+                    self.size_of_part(self.declared_type(variable).without_reference())
+                })))
+            }
+            Type::Record(record, env) if record.field("body").is_some() => {
+                let members = self.fields(record, env).into_iter().filter(|field| {
+                    !field.decl.name.is_doubtful()
+                        && field.decl.node.child("bitfield_clause").is_none()
+                });
+                let anonymous = record.field("body")?.children().filter_map(|member| {
+                    member
+                        .field("type")
+                        .filter(|node| node.is_record() && node.is_anonymous_member())
+                });
+                let types = members
+                    .map(|field| self.declared_type(field))
+                    .chain(anonymous.map(|node| Type::Record(node, env)));
+                // An empty base or member may take no room.
+                let sizes =
+                    types.chain(self.bases(record, env)).map(|part| self.size_of_part(part));
+                let mut sizes = sizes
+                    .map(|size| if size.least == 1 { Size { least: 0, ..size } } else { size });
+                if record.is("union_specifier") {
+                    return sizes.reduce(|a, b| Size {
+                        least: a.least.max(b.least),
+                        most: a.most.max(b.most),
+                    });
+                }
+                Some(total(&mut sizes))
+            }
+            _ => None,
+        }
+    }
+}

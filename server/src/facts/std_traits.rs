@@ -1,0 +1,193 @@
+//! The templates of the standard library that compute with types.
+
+use super::equality::{all_hold, same};
+use super::library_types::named;
+use super::{Arg, Program, Type};
+
+const INTEGRAL_CONSTANT: &str = "integral_constant";
+
+/// Longer sequences are unknown.
+const MAX_SEQUENCE: i128 = 1024;
+
+pub fn trait_of_concept(concept: &str) -> Option<&'static str> {
+    match concept {
+        "integral" => Some("is_integral"),
+        "floating_point" => Some("is_floating_point"),
+        "same_as" => Some("is_same"),
+        _ => None,
+    }
+}
+
+impl<'a> Program<'a> {
+    /// The type that a library's template gives for some arguments.
+    pub(super) fn library_template(&self, name: &'a str, arguments: &'a [Arg<'a>]) -> Type<'a> {
+        if arguments.contains(&Arg::Type(Type::Invalid)) {
+            return Type::Invalid;
+        }
+        let of_type = |name| Arg::Type(self.library_type(name).unwrap_or_default());
+        let truth = |value: Option<bool>| {
+            let value = value.map_or(Arg::Unknown, |value| Arg::Value(value.into()));
+            Type::Foreign(INTEGRAL_CONSTANT, self.keep([of_type("bool"), value]))
+        };
+        let sequence = |element: Arg<'a>, values: &mut dyn Iterator<Item = Arg<'a>>| {
+            Type::Foreign("integer_sequence", self.keep(std::iter::once(element).chain(values)))
+        };
+        match (name, arguments) {
+            ("true_type" | "false_type", []) => truth(Some(name == "true_type")),
+            ("bool_constant", &[value]) => {
+                Type::Foreign(INTEGRAL_CONSTANT, self.keep([of_type("bool"), value]))
+            }
+            ("index_sequence", _) => sequence(of_type("size_t"), &mut arguments.iter().copied()),
+            ("index_sequence_for", _) => {
+                sequence(of_type("size_t"), &mut (0..arguments.len() as i128).map(Arg::Value))
+            }
+            (
+                "make_index_sequence" | "make_integer_sequence",
+                &[.., Arg::Value(length @ 0..=MAX_SEQUENCE)],
+            ) => {
+                let element = if arguments.len() == 2 { arguments[0] } else { of_type("size_t") };
+                sequence(element, &mut (0..length).map(Arg::Value))
+            }
+            ("make_index_sequence" | "make_integer_sequence", _) => Type::Unknown,
+            ("void_t", _) if Arg::Pack(arguments).is_known() => Type::Void,
+            ("tuple_size", &[Arg::Type(Type::Foreign("tuple" | "pair", parts))]) => Type::Foreign(
+                INTEGRAL_CONSTANT,
+                self.keep([of_type("size_t"), Arg::Value(parts.len() as i128)]),
+            ),
+            (_, [_, ..])
+                if name.starts_with("is_")
+                    || matches!(name, "conjunction" | "disjunction" | "negation") =>
+            {
+                truth(self.trait_holds(name, arguments))
+            }
+            (_, [_, ..]) if let Some(stem) = name.strip_suffix("_t") => {
+                self.transformed(stem, arguments)
+            }
+            _ => self.library_type(name).unwrap_or(Type::Foreign(name, arguments)),
+        }
+    }
+
+    /// A member type of a library's class, such as `enable_if<...>::type`.
+    pub(super) fn library_member_type(&self, owner: Type<'a>, name: &str) -> Type<'a> {
+        match (owner, name) {
+            (Type::Foreign(INTEGRAL_CONSTANT, _), "type") => owner,
+            (Type::Foreign(template, arguments), "type") => self.transformed(template, arguments),
+            (
+                Type::Foreign(
+                    INTEGRAL_CONSTANT | "vector" | "array" | "complex" | "device_vector",
+                    [first, ..],
+                ),
+                "value_type",
+            ) => first.as_type(),
+            (
+                Type::Foreign("iterator_traits", [Arg::Type(Type::Pointer(pointee))]),
+                "value_type",
+            ) => **pointee,
+            (Type::Foreign(template, arguments), "TempStorage") => {
+                self.cub_storage(template, arguments)
+            }
+            _ => Type::Unknown,
+        }
+    }
+
+    fn transformed(&self, name: &str, arguments: &[Arg<'a>]) -> Type<'a> {
+        match (name, arguments) {
+            ("conditional", &[Arg::Value(condition), yes, no]) => {
+                if condition != 0 { yes } else { no }.as_type()
+            }
+            ("enable_if", [Arg::Value(0), ..]) => Type::Invalid,
+            ("enable_if", [Arg::Value(_)]) => Type::Void,
+            ("enable_if", &[Arg::Value(_), ty]) => ty.as_type(),
+            (
+                "tuple_element",
+                &[Arg::Value(index), Arg::Type(Type::Foreign("tuple" | "pair", parts))],
+            ) => parts.get(index as usize).map_or(Type::Unknown, |part| part.as_type()),
+            // A trait hides its argument from deduction.
+            (_, &[Arg::Type(ty)]) if !ty.has_hole() => match (name, ty) {
+                (
+                    "remove_cv" | "remove_const" | "add_const" | "remove_volatile"
+                    | "type_identity",
+                    _,
+                ) => ty,
+                ("remove_reference" | "remove_cvref", _) => ty.without_reference(),
+                ("decay", _) => ty.decayed(),
+                ("add_pointer", _) => self.pointer_to(ty),
+                ("remove_pointer", Type::Pointer(inner))
+                | ("remove_extent", Type::Array(inner, _)) => *inner,
+                ("remove_pointer" | "remove_extent", Type::Scalar(_) | Type::Record(..)) => ty,
+                ("make_unsigned", Type::Scalar(scalar)) => {
+                    self.library_type(&format!("unsigned {}", scalar.name)).unwrap_or_default()
+                }
+                _ => Type::Unknown,
+            },
+            _ => Type::Unknown,
+        }
+    }
+
+    fn trait_holds(&self, name: &str, arguments: &[Arg<'a>]) -> Option<bool> {
+        let truth = |argument: &Arg<'a>| Some(self.integral_constant(argument.as_type())? != 0);
+        match (name, arguments) {
+            ("conjunction", _) => all_hold(arguments.iter().map(truth)),
+            ("disjunction", _) => Some(!all_hold(arguments.iter().map(|one| Some(!truth(one)?)))?),
+            ("negation", [only]) => Some(!truth(only)?),
+            ("is_same", &[a, b]) => same(a, b),
+            ("is_base_of", &[Arg::Type(base), Arg::Type(derived)])
+                if base.is_known() && self.is_complete(derived) =>
+            {
+                Some(self.with_bases(derived).contains(&base))
+            }
+            (_, &[Arg::Type(ty)]) => is_of_kind(name, ty),
+            _ => None,
+        }
+    }
+
+    /// The `value` of a `std::integral_constant`, or of a class that derives from one.
+    pub(super) fn integral_constant(&self, of: Type<'a>) -> Option<i128> {
+        self.with_bases(of).iter().find_map(|base| match *base {
+            Type::Foreign(INTEGRAL_CONSTANT, &[_, Arg::Value(value)]) => Some(value),
+            _ => None,
+        })
+    }
+
+    pub(super) fn is_integral_constant(&self, of: Type<'a>) -> bool {
+        self.with_bases(of).iter().any(|base| matches!(base, Type::Foreign(INTEGRAL_CONSTANT, _)))
+    }
+}
+
+/// The traits that sort one type into a kind.
+fn is_of_kind(name: &str, ty: Type) -> Option<bool> {
+    if matches!(
+        ty,
+        Type::Unknown | Type::Invalid | Type::Hole(_) | Type::Pattern(..) | Type::Foreign(_, [])
+    ) {
+        return None;
+    }
+    let number = match ty {
+        Type::Scalar(scalar) if scalar.rank.is_some() => Some(scalar),
+        _ => None,
+    };
+    let is_unsigned = number.is_some_and(|scalar| scalar.name.starts_with("unsigned"))
+        || Some(ty) == named("bool");
+    Some(match name {
+        "is_integral" => number.is_some_and(|scalar| scalar.is_integer()),
+        "is_floating_point" => {
+            number.is_some_and(|scalar| matches!(scalar.name, "float" | "double"))
+        }
+        "is_arithmetic" => number.is_some(),
+        "is_unsigned" => is_unsigned,
+        "is_signed" => number.is_some() && !is_unsigned,
+        "is_void" => ty == Type::Void,
+        "is_pointer" => matches!(ty, Type::Pointer(_)),
+        "is_array" => matches!(ty, Type::Array(..)),
+        "is_enum" => matches!(ty, Type::Enum(_)),
+        "is_class" => {
+            number.is_none()
+                && matches!(
+                    ty,
+                    Type::Record(..) | Type::Lambda(..) | Type::Scalar(_) | Type::Foreign(..)
+                )
+        }
+        "is_trivially_copyable" | "is_trivial" | "is_pod" | "is_scalar" if number.is_some() => true,
+        _ => return None,
+    })
+}

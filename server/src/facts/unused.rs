@@ -1,0 +1,161 @@
+//! Values that nothing reads, whose making the optimiser drops.
+
+use super::leads::RESULT_UNUSED;
+use super::{At, Entity, Instance, Program, Pruning, Type, functions};
+use crate::syntax::{DeclKind, Node};
+
+impl<'a> Program<'a> {
+    /// Whether the optimiser deletes an asm statement because nothing reads what it computes.
+    pub fn is_unused_asm(&self, at: At<'a>) -> bool {
+        let node = at.node;
+        let Some(asm) = self.asm(node).filter(|_| is_pure_asm(node)) else { return false };
+        let is_unread = |operand: &Node<'a>| {
+            let place = operand.field("value").map(|node| at.with(node));
+            let root = std::iter::successors(place, |place| place.field("argument")).last();
+            let variable = root.and_then(|root| self.variable(root));
+            let is_whole =
+                root.zip(place).is_some_and(|(root, place)| self.whole_place(root) == place.node);
+            is_whole
+                && variable
+                    .is_some_and(|variable| is_own_storage(variable) && self.is_unread(variable))
+        };
+        let mut outputs =
+            asm.operands.iter().filter(|node| node.is("gnu_asm_output_operand")).peekable();
+        outputs.peek().is_some() && !self.mode().device_debug && outputs.all(is_unread)
+    }
+
+    /// Whether it can matter that a function's result is not used.
+    pub(super) fn may_drop_asm(&self, function: Node<'a>) -> bool {
+        self.recall(&self.calls.may_drop_asm, function, || {
+            let returns_value =
+                functions::written_return_type(function).is_none_or(|node| node.text() != "void");
+            let forwards = |call: Node<'a>| {
+                let definition = self.callee(At::new(call)).and_then(|callee| callee.definition);
+                definition.is_some_and(|definition| self.bounded(|| self.may_drop_asm(definition)))
+            };
+            returns_value
+                && function.descendants().any(|node| match node.kind() {
+                    "gnu_asm_expression" => is_pure_asm(node),
+                    "return_statement" => node
+                        .first_child()
+                        .is_some_and(|value| value.is("call_expression") && forwards(value)),
+                    _ => false,
+                })
+        })
+    }
+
+    /// Whether nothing uses the value of an expression.
+    pub fn is_discarded(&self, at: At<'a>) -> bool {
+        let Some(parent) = at.node.parent() else { return false };
+        let goes_nowhere = |variable: Option<Entity<'a>>| {
+            variable.is_some_and(|variable| self.bounded(|| self.is_unread(variable)))
+        };
+        match parent.kind() {
+            "expression_statement" | "sizeof_expression" | "decltype" => true,
+            "gnu_asm_output_operand" => true,
+            "cast_expression" if parent.field("type").is_some_and(|node| node.text() == "void") => {
+                true
+            }
+            "pointer_expression" if parent.operator() == "&" => self.is_discarded(at.with(parent)),
+            "parenthesized_expression" | "cast_expression" | "unary_expression" => {
+                self.is_discarded(at.with(parent))
+            }
+            "binary_expression" if !matches!(parent.operator(), "&&" | "||") => {
+                self.is_discarded(at.with(parent))
+            }
+            "return_statement" => at.env.get(RESULT_UNUSED).is_some(),
+            "init_declarator" => {
+                let variable =
+                    parent.declarator_name().and_then(|name| self.variable(at.with(name)));
+                goes_nowhere(variable.filter(|variable| {
+                    !variable.decl.is_global() && !variable.decl.node.has_keyword("static")
+                }))
+            }
+            "assignment_expression" if parent.operator() == "=" && at.node.fills("right") => {
+                goes_nowhere(
+                    parent
+                        .field("left")
+                        .and_then(|left| self.variable(at.with(left)))
+                        .filter(|&variable| is_own_storage(variable)),
+                )
+            }
+            "argument_list"
+                if let Some(call) = parent.parent().filter(|node| node.is("call_expression")) =>
+            {
+                if at
+                    .with(call)
+                    .field("function")
+                    .is_some_and(|function| self.cast_target(function).is_some())
+                {
+                    return self.is_discarded(at.with(call));
+                }
+                goes_nowhere(self.receiving_parameter(at.with(call), at.node))
+            }
+            _ => false,
+        }
+    }
+
+    /// The parameter that an inlined call passes one of its arguments to.
+    fn receiving_parameter(&self, call: At<'a>, argument: Node<'a>) -> Option<Entity<'a>> {
+        let callee = self.callee(call).filter(|_| !call.node.is_launch())?;
+        let function = callee
+            .definition
+            .filter(|&node| !self.is_qualified(node, crate::syntax::Qualifier::NoInline))?;
+        let index = functions::arguments(call.node).position(|node| node == argument)?;
+        let decl = *functions::parameters(function).nth(index)?.declared().first()?;
+        Some(Entity { decl, env: callee.entity.env })
+    }
+
+    /// Whether no live code reads a local variable or a parameter.
+    fn is_unread(&self, variable: Entity<'a>) -> bool {
+        self.recall(&self.calls.unread, variable, || {
+            let Some(function) = functions::owner(variable.decl.name) else { return false };
+            let has_destructor = matches!(self.declared_type(variable), class @ Type::Record(..) if self.has_destructor(class));
+            if variable.decl.node.has_keyword("volatile") || has_destructor {
+                return false;
+            }
+            let dead = self.dead_code(Instance { function, env: variable.env }, Pruning::Optimised);
+            self.uses(variable.decl).all(|mention| {
+                let place = if is_own_storage(variable) { self.whole_place(variable.at(mention)) } else { mention };
+                let parent = place.parent();
+                let is_stored = place.fills("left") && parent.is_some_and(|node| node.is("assignment_expression") && node.operator() == "=");
+                let is_output = parent.is_some_and(|node| node.is("gnu_asm_output_operand"));
+                dead.is_dead(mention)
+                    || if is_stored || is_output { is_own_storage(variable) && !feeds_kept_asm(place) } else { self.is_discarded(variable.at(place)) }
+            })
+        })
+    }
+}
+
+/// An operand with `+` is read too.
+fn feeds_kept_asm(place: Node) -> bool {
+    let operand = place.parent().and_then(|node| node.only("gnu_asm_output_operand"));
+    operand.is_some_and(|operand| {
+        operand.field("constraint").is_some_and(|node| node.text().contains('+'))
+            && operand
+                .ancestors()
+                .find(|node| node.is("gnu_asm_expression"))
+                .is_some_and(|asm| !is_pure_asm(asm) || asm.text().matches("\"+").count() > 1)
+    })
+}
+
+fn is_pure_asm(node: Node) -> bool {
+    let is_volatile =
+        |child: Node| child.is("gnu_asm_qualifier") && child.text().contains("volatile");
+    !node.children().any(is_volatile) && node.field("clobbers").is_none()
+}
+
+/// Whether a store to a variable is seen by its own function alone.
+fn is_own_storage(variable: Entity) -> bool {
+    let decl = variable.decl;
+    let is_local = decl.scope.is("compound_statement") || decl.kind == DeclKind::Parameter;
+    is_local
+        && !decl.node.has_keyword("static")
+        && !super::is_device_variable(decl.node)
+        && decl.declarator().is_some_and(|node| {
+            !node.declarator_chain().any(|node| {
+                node.is("reference_declarator")
+                    || decl.kind == DeclKind::Parameter && node.is("array_declarator")
+            })
+        })
+}

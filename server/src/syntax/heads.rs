@@ -1,0 +1,269 @@
+//! The functions that a declaration declares, read from its tokens. This is enough to pair
+//! prototypes with definitions and to find a function by name, with no parse.
+
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use rustc_hash::FxHasher;
+
+use super::decorators::is_keyword;
+use super::lexer::Word;
+use super::token::{Token, seek, tokenize};
+use super::{Cursor, Item};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Head {
+    /// All operators have the name `operator`, and a destructor has its class's.
+    pub name: Word,
+    /// Equal for a prototype and its definition, if they spell their types alike.
+    pub signature: Word,
+    /// For an operator: `+` or `()`.
+    pub symbol: Option<Word>,
+    pub is_member: bool,
+    pub form: Form,
+    /// From its first specifier to its name, in the item's text.
+    pub specifiers: Range<u32>,
+    /// In the item's text. Empty for a prototype.
+    pub body: Range<u32>,
+    pub(super) calls: OnceLock<Calls>,
+}
+
+/// What the body of a function calls, judged by its words.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Calls {
+    /// Once for each call.
+    pub names: Vec<Word>,
+    /// It calls other instances of its own template from two places or more.
+    pub recurses_twice: bool,
+    /// It has a `[` or a `*`, without which it accesses no array.
+    pub has_subscript: bool,
+}
+
+impl Item {
+    pub fn calls_in<'a>(&self, head: &'a Head) -> &'a Calls {
+        head.calls.get_or_init(|| {
+            let tokens = tokenize(&self.text, head.body.start as usize..head.body.end as usize);
+            let (mut calls, mut recursions) = (Calls::default(), 0);
+            for at in 0..tokens.len() {
+                calls.has_subscript |= tokens[at].is("[") || tokens[at].is("*");
+                if !tokens.is_word(at) || is_keyword(tokens.text(at)) {
+                    continue;
+                }
+                let name = Word::of(tokens.text(at));
+                let has_arguments = tokens.text(at + 1) == "<";
+                let end =
+                    if has_arguments { tokens.after_angles(at + 1).unwrap_or(at) } else { at + 1 };
+                if tokens.text(end) == "(" {
+                    calls.names.push(name);
+                }
+                let is_computed = || {
+                    tokens[at..end]
+                        .iter()
+                        .any(|token| matches!(&*token.text, "-" | "+" | "/" | "*"))
+                };
+                let is_own = name == head.name || self.names.contains(&name);
+                recursions += usize::from(is_own && has_arguments && is_computed());
+            }
+            Calls { recurses_twice: recursions > 1, ..calls }
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Prototype,
+    Definition,
+    /// `template <>`, which defines one instance only.
+    Specialization,
+}
+
+impl Head {
+    pub fn is_operator(&self) -> bool {
+        self.symbol.is_some()
+    }
+
+    /// The word under which an index lists the items that define a function of some name.
+    pub fn definition_key(name: Word) -> Word {
+        Word::from_bits(!name.bits())
+    }
+}
+
+/// `offsets` has the place of each token in the item's text.
+pub fn heads(tokens: &[Token], offsets: &[u32]) -> Vec<Head> {
+    let mut reader =
+        Reader { tokens, start: 0, template_parameters: Vec::new(), classes: Vec::new() };
+    let (mut heads, mut at) = (Vec::new(), 0);
+    while at < tokens.len() {
+        at = match tokens.text(at) {
+            "template" if tokens.text(at + 1) == "<" => reader.template_head(at + 1),
+            "<" => tokens.after_angles(at).unwrap_or(at + 1),
+            "{" => reader.block(at),
+            "}" | ";" => {
+                if tokens[at].is("}") {
+                    reader.classes.pop();
+                }
+                reader.start = at + 1;
+                at + 1
+            }
+            "=" => seek(tokens, at, |token| token.is(";") || token.is("{")).unwrap_or(tokens.len()),
+            "(" | "operator" => match reader.function(at, offsets) {
+                Some((head, end)) => {
+                    heads.push(head);
+                    reader.start = end;
+                    end
+                }
+                None => tokens.after(at),
+            },
+            _ => at + 1,
+        };
+    }
+    heads
+}
+
+struct Reader<'a> {
+    tokens: &'a [Token],
+    /// Where the current member or declaration begins.
+    start: usize,
+    template_parameters: Vec<&'a str>,
+    classes: Vec<&'a str>,
+}
+
+impl<'a> Reader<'a> {
+    fn template_head(&mut self, open: usize) -> usize {
+        let tokens = self.tokens;
+        let end = tokens.after_angles(open).unwrap_or(open + 1);
+        for at in open + 1..end {
+            if matches!(tokens.text(at), "," | ">" | "=") && tokens.is_word(at - 1) {
+                self.template_parameters.push(&tokens[at - 1].text);
+            }
+        }
+        end
+    }
+
+    /// Enters the body of a class, and skips any other block.
+    fn block(&mut self, open: usize) -> usize {
+        let tokens = self.tokens;
+        let keyword = (self.start..open).rfind(|&at| {
+            matches!(tokens.text(at), "struct" | "class" | "union")
+                && !matches!(tokens.before(at), "<" | "," | "enum")
+        });
+        let Some(keyword) = keyword else { return tokens.after(open) };
+        let name = tokens
+            .outer(keyword + 1..open)
+            .find(|&at| tokens.is_word(at) && !matches!(tokens.text(at + 1), "(" | "::"));
+        self.classes.push(name.map_or("", |at| &tokens[at].text));
+        self.start = open + 1;
+        open + 1
+    }
+
+    /// The function whose `operator` or `(` is at `at`, and the index after it.
+    fn function(&self, at: usize, offsets: &[u32]) -> Option<(Head, usize)> {
+        let tokens = self.tokens;
+        let (name, open) = if tokens[at].is("operator") {
+            (at, seek(tokens, at + 2, |token| token.is("("))?)
+        } else {
+            (self.name_before(at).filter(|&name| !is_keyword(tokens.text(name)))?, at)
+        };
+        let close = tokens.closing(open)?;
+        let end = self.end_of_head(close + 1)?;
+        let body_end = if tokens[end].is("{") { tokens.closing(end)? } else { end };
+        let is_specialization =
+            (self.start..name).any(|at| tokens[at].is("template") && tokens.text(at + 2) == ">");
+        let form = match tokens.text(end) {
+            ";" => Form::Prototype,
+            _ if is_specialization => Form::Specialization,
+            _ => Form::Definition,
+        };
+        let first = name - usize::from(tokens.before(name) == "~");
+        let qualifier =
+            if tokens.before(first) == "::" { self.name_before(first - 1) } else { None };
+        let is_friend = (self.start..name).any(|at| tokens[at].is("friend"));
+        let class = qualifier.map(|at| tokens.text(at)).or(self
+            .classes
+            .last()
+            .copied()
+            .filter(|_| !is_friend));
+
+        let mut signature = FxHasher::default();
+        class.hash(&mut signature);
+        for token in &tokens[first..open] {
+            token.text.hash(&mut signature);
+        }
+        self.hash_types(open + 1..close, &mut signature);
+        let head = Head {
+            name: Word::of(tokens.text(name)),
+            signature: Word::from_bits(signature.finish()),
+            symbol: tokens[name].is("operator").then(|| {
+                Word::of(
+                    &tokens[name + 1..open].iter().map(|token| &*token.text).collect::<String>(),
+                )
+            }),
+            is_member: qualifier.is_some() || !self.classes.is_empty(),
+            form,
+            specifiers: offsets[self.start.min(name)]..offsets[name],
+            body: offsets[end]..offsets[body_end],
+            calls: OnceLock::new(),
+        };
+        Some((head, body_end + 1))
+    }
+
+    /// The word before `at`, past any template arguments.
+    fn name_before(&self, at: usize) -> Option<usize> {
+        let mut depth = 0;
+        for before in (self.start..at).rev() {
+            match self.tokens.text(before) {
+                ">" => depth += 1,
+                ">>" => depth += 2,
+                "<" => depth -= 1,
+                _ if depth <= 0 => return self.tokens.is_word(before).then_some(before),
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// The `{`, `;` or `=` that follows the qualifiers, the return type and the member initialisers.
+    fn end_of_head(&self, from: usize) -> Option<usize> {
+        let tokens = self.tokens;
+        let mut has_initializers = false;
+        tokens.outer(from..tokens.len()).find(|&at| match tokens.text(at) {
+            ":" => {
+                has_initializers = true;
+                false
+            }
+            "{" => !has_initializers || matches!(tokens.before(at), ")" | "}" | "..."),
+            ";" | "=" | "}" => true,
+            _ => false,
+        })
+    }
+
+    /// Leaves out what two declarations of one function may write differently: the names of
+    /// parameters, their defaults and `const`.
+    fn hash_types(&self, list: Range<usize>, hasher: &mut FxHasher) {
+        let tokens = self.tokens;
+        let (mut has_type, mut in_default) = (false, false);
+        for at in tokens.outer(list) {
+            let text = tokens.text(at);
+            let is_name = has_type
+                && tokens.is_word(at)
+                && !is_keyword(text)
+                && tokens.before(at) != "::"
+                && matches!(tokens.text(at + 1), "," | ")" | "=" | "[");
+            match text {
+                "," => (has_type, in_default) = (false, false),
+                "=" => in_default = true,
+                _ if in_default || is_name || matches!(text, "const" | "void") => {}
+                _ if self.template_parameters.contains(&text) => has_type = true,
+                _ => {
+                    has_type = true;
+                    text.hash(hasher);
+                }
+            }
+            if text == "," {
+                text.hash(hasher);
+            }
+            has_type |= text == "void";
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! The declarations from which code may get to some others, judged by their words alone.
+
+use rustc_hash::FxHashSet;
+
+use super::lexer::Word;
+use super::{Item, Unit, budget};
+
+/// With this many more items than goals, the names are so common that nearly every declaration
+/// would count.
+const MAX_ITEMS: usize = 400;
+
+/// Some goals, and whatever names one of them, however indirectly.
+pub struct Slice<'a> {
+    pub items: Vec<&'a Item>,
+    item_set: FxHashSet<*const Item>,
+    names: FxHashSet<Word>,
+    /// One of them is a class with methods, which need not be named where they are called.
+    pub has_methods: bool,
+}
+
+impl<'a> Slice<'a> {
+    /// `None` when any declaration may lead to a goal.
+    pub fn towards(goals: &[&'a Item], unit: &'a Unit) -> Option<Self> {
+        let mut this = Self {
+            items: Vec::new(),
+            item_set: FxHashSet::default(),
+            names: FxHashSet::default(),
+            has_methods: false,
+        };
+        for goal in goals {
+            this.add(goal);
+        }
+        let mut next = 0;
+        while let Some(&item) = this.items.get(next) {
+            next += 1;
+            if item.has_free_operator() || this.items.len() > goals.len() + MAX_ITEMS {
+                return None;
+            }
+            this.has_methods |= item.heads.iter().any(|head| head.is_member);
+            for &name in &item.names {
+                if this.names.insert(name) {
+                    unit.items_with(name).for_each(|user| this.add(user));
+                }
+            }
+        }
+        Some(this)
+    }
+
+    fn add(&mut self, item: &'a Item) {
+        budget::spend(1);
+        if self.item_set.insert(item) {
+            self.items.push(item);
+        }
+    }
+
+    pub fn contains(&self, item: &Item) -> bool {
+        self.item_set.contains(&std::ptr::from_ref(item))
+    }
+
+    pub fn declares(&self, name: &str) -> bool {
+        self.names.contains(&Word::of(name))
+    }
+}
+
+impl Item {
+    /// Code uses such an operator without writing any word of it.
+    pub fn has_free_operator(&self) -> bool {
+        self.heads.iter().any(|head| head.is_operator() && !head.is_member)
+    }
+}
+
+impl Unit {
+    /// The declarations that write a name which `item` declares.
+    pub fn users_of<'a>(&'a self, item: &'a Item) -> impl Iterator<Item = &'a Item> {
+        item.names.iter().flat_map(|&name| self.items_with(name))
+    }
+}
