@@ -1,4 +1,4 @@
-((declaration declarator: (init_declarator value: (initializer_list (_)) @list) @declarator) @declaration
+((declaration declarator: (init_declarator value: (initializer_list . (_)) @list) @declarator) @declaration
  (#is-not? @declaration static)
  (#link? @declaration function)
  (#link? @declaration declared-name @finding)

@@ -8,3 +8,9 @@
  (#match? @name "^(::)?cuda(GridDependencySynchronize|TriggerProgrammaticLaunchCompletion)$")
  (#is? @finding library-call)
  (#is? @finding emitted))
+
+((call_expression function: (qualified_identifier) @wrapper) @finding
+ (#set! name "wrapper")
+ (#match? @wrapper "^((::)?cuda::)?ptx::({wrappers})")
+ (#is? @finding library-call)
+ (#is? @finding emitted))

@@ -20,6 +20,7 @@ mod generated_docs;
 mod log;
 mod lsp;
 mod project;
+mod ptx;
 mod rule_tests;
 mod rules;
 mod signals;

@@ -3,6 +3,11 @@ local commands = require('deice.commands')
 
 commands.define()
 
+--- A code action gets the messages and pickers of :Deice triage.
+local function compile(command, context)
+  commands.compile(assert(vim.lsp.get_client_by_id(context.client_id)), command.command, command.arguments[1])
+end
+
 ---@type vim.lsp.Config
 return {
   cmd = { 'deice', 'server' },
@@ -34,12 +39,7 @@ return {
       commands.on_exit(client_id)
     end)
   end,
-  -- The code action gets the messages and pickers of :Deice triage.
-  commands = {
-    ['deice.triage'] = function(command, context)
-      commands.triage(assert(vim.lsp.get_client_by_id(context.client_id)), command.arguments[1])
-    end,
-  },
+  commands = { ['deice.triage'] = compile, ['deice.confirm'] = compile },
   handlers = {
     ['deice/status'] = function(_, status)
       deice.set_status(status)

@@ -1,30 +1,33 @@
-// The commands that bring in the compiler's own word: a triage, and a build log.
+// The commands that bring in the compiler's own word: a triage, a confirming compile, and a build log.
 
 import * as vscode from "vscode";
 
 import { pickToolkit } from "./release";
 import { type Failure, STOPPED, type Server } from "./server";
 
+type Task = "triage" | "confirm";
+
 /** `file` is given by the server's code action. */
-export async function triageFile(server: Server, file?: vscode.Uri): Promise<void> {
+export async function compileFile(server: Server, task: Task, file?: vscode.Uri): Promise<void> {
   const uri = file ?? vscode.window.activeTextEditor?.document.uri;
   if (!uri) {
-    void vscode.window.showInformationMessage("deice: open the CUDA file to triage first.");
+    void vscode.window.showInformationMessage(`deice: open the CUDA file to ${task} first.`);
     return;
   }
-  const failure = await server.execute("deice.triage", uri);
+  const failure = await server.execute(`deice.${task}`, uri);
   if (failure === STOPPED) {
-    void vscode.window.showInformationMessage("deice: the triage ended, since the server was stopped. Run it again.");
+    const what = task === "triage" ? "triage" : "compile";
+    void vscode.window.showInformationMessage(`deice: the ${what} ended, since the server was stopped. Run it again.`);
   } else if (failure?.needsCompiler) {
-    void offerToolkits(server, uri, failure.message);
+    void offerToolkits(server, task, uri, failure.message);
   } else {
     show(failure);
   }
 }
 
-async function offerToolkits(server: Server, uri: vscode.Uri, message: string): Promise<void> {
+async function offerToolkits(server: Server, task: Task, uri: vscode.Uri, message: string): Promise<void> {
   if ((await vscode.window.showErrorMessage(`deice: ${message}`, "Pick a Toolkit")) && (await pickToolkit(server))) {
-    await triageFile(server, uri);
+    await compileFile(server, task, uri);
   }
 }
 

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 
-import { loadBuildLog, show, triageFile } from "./compiler";
+import { compileFile, loadBuildLog, show } from "./compiler";
 import { pickConfiguration } from "./configuration";
 import { watchForCuda } from "./discovery";
 import { SHOW_PAGE, showPage } from "./pages";
@@ -23,7 +23,8 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     log,
     status,
-    vscode.commands.registerCommand("deice.triageFile", (file?: vscode.Uri) => triageFile(current, file)),
+    vscode.commands.registerCommand("deice.triageFile", (file?: vscode.Uri) => compileFile(current, "triage", file)),
+    vscode.commands.registerCommand("deice.confirmFile", (file?: vscode.Uri) => compileFile(current, "confirm", file)),
     vscode.commands.registerCommand("deice.stopTriage", () => current.execute("deice.cancelTriage").then(show)),
     vscode.commands.registerCommand("deice.loadBuildLog", (file?: vscode.Uri) => loadBuildLog(current, file)),
     vscode.commands.registerCommand("deice.clearResults", () => current.execute("deice.clear").then(show)),

@@ -39,8 +39,8 @@ const MIDDLEWARE: Middleware = {
   },
   // The code action gets the messages and buttons of the command.
   executeCommand(command, args, next): unknown {
-    if (command === "deice.triage") {
-      return vscode.commands.executeCommand("deice.triageFile", vscode.Uri.parse(String(args[0])));
+    if (command === "deice.triage" || command === "deice.confirm") {
+      return vscode.commands.executeCommand(`${command}File`, vscode.Uri.parse(String(args[0])));
     }
     return next(command, args);
   },

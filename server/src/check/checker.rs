@@ -12,7 +12,7 @@ use crate::rules::fixes::{self, Project, Rewrite};
 use crate::rules::{
     Affected, Match, Matches, Rule, RuleSearch, Rules, Selection, Unsettled, triggered_items,
 };
-use crate::syntax::budget::Budget;
+use crate::syntax::budget::{Budget, stop_if_cancelled};
 use crate::syntax::{Gap, GapKind, Item, Node, Qualifier};
 use crate::text::Span;
 use crate::toolchain::Pass;
@@ -98,6 +98,7 @@ impl<'a, 'b> Checker<'a, 'b> {
                 );
             }
             for item in items {
+                stop_if_cancelled();
                 current_item = Some(item);
                 search.rule.find_matches(self.program, item, search.affected, &mut matches);
             }
@@ -208,6 +209,8 @@ impl<'a, 'b> Checker<'a, 'b> {
         let unit = &self.program.unit().main_file().source.path;
         let mut finding = Finding::new(rule, unit, span, found.message(), related, hits);
         finding.owner = Owner::of(node, self.program);
+        finding.is_instruction =
+            rule.needs_emitted_code() && node.is_any(["gnu_asm_expression", "call_expression"]);
         for fix in
             rule.manifest.fixes.iter().filter_map(|spec| fixes::build(spec.get_ref(), &rewrite))
         {

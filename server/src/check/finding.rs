@@ -43,6 +43,8 @@ pub struct Hit {
     pub unsettled: Unsettled,
     /// A size rests on what the optimiser or a library usually does.
     pub is_estimate: bool,
+    /// The user's compiler has failed on it.
+    pub is_confirmed: bool,
     /// What the rule needs besides the release, for the message of an unsettled hit.
     pub conditions: Vec<String>,
 }
@@ -60,6 +62,7 @@ impl Hit {
             }),
             unsettled,
             is_estimate: false,
+            is_confirmed: false,
             conditions: if unsettled.arch || unsettled.flags {
                 affected.conditions()
             } else {
@@ -70,6 +73,12 @@ impl Hit {
 
     fn is_certain(&self) -> bool {
         self.unsettled == Unsettled::default()
+    }
+
+    /// Whether all is known but that the code is compiled.
+    pub(super) fn awaits_compiler(&self) -> bool {
+        let rest = Unsettled { branch: false, reach: false, ..self.unsettled };
+        !self.is_certain() && rest == Unsettled::default()
     }
 }
 
@@ -85,8 +94,10 @@ pub struct Finding {
     pub level: Option<Severity>,
     /// The checked files that show it, each with the names of the configurations that are hit.
     pub units: BTreeMap<PathBuf, BTreeSet<String>>,
+    /// An `asm` or a call, which can fail only if its line leaves code in the PTX.
+    pub(super) is_instruction: bool,
     statement: String,
-    hits: Vec<Hit>,
+    pub(super) hits: Vec<Hit>,
 }
 
 impl Finding {
@@ -117,6 +128,7 @@ impl Finding {
                 hits.iter().filter_map(|hit| hit.configuration.clone()).collect(),
             )]
             .into(),
+            is_instruction: false,
             statement,
             hits,
         }
@@ -125,6 +137,7 @@ impl Finding {
     pub fn severity(&self) -> Severity {
         match (self.hits.iter().any(Hit::is_certain), self.rule.manifest.kind) {
             (false, _) => Severity::Info,
+            _ if self.is_confirmed() => self.level.unwrap_or(Severity::Error),
             (true, Kind::Limit)
                 if self.hits.iter().any(|hit| hit.is_certain() && !hit.is_estimate) =>
             {
@@ -132,6 +145,15 @@ impl Finding {
             }
             (true, _) => self.level.unwrap_or(Severity::Warning),
         }
+    }
+
+    fn is_confirmed(&self) -> bool {
+        self.hits.iter().any(|hit| hit.is_confirmed)
+    }
+
+    /// Whether it is an info that a compile can settle.
+    pub fn awaits_compiler(&self) -> bool {
+        self.severity() == Severity::Info && self.hits.iter().any(Hit::awaits_compiler)
     }
 
     /// Each release that is hit, and whether that is certain.
@@ -180,6 +202,7 @@ impl Finding {
             .filter_map(|hit| hit.release)
             .any(|release| release.without_build() > NEWEST_MEASURED);
         let note = match self.rule.manifest.basis {
+            _ if self.is_confirmed() => "; your nvcc fails on it".to_owned(),
             Basis::Reported => "; reported, not reproduced".to_owned(),
             Basis::Measured if is_assumed => {
                 format!("; assumed, since {NEWEST_MEASURED} still fails")

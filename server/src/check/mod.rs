@@ -1,5 +1,6 @@
 //! A file, its headers and its targets in; findings and gaps out.
 
+mod answer;
 mod checker;
 mod finding;
 mod include_chains;
@@ -10,6 +11,7 @@ mod survey;
 
 use std::sync::Arc;
 
+pub use answer::{Answer, Answers, Failure};
 use bumpalo::Bump;
 use checker::Checker;
 pub use finding::{Audience, Finding, Severity};

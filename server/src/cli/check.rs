@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::formats::{Format, Grid, Patch, Results};
-use super::{Verdict, human, project, shown, working_folder};
+use super::{Verdict, confirm, human, project, shown, working_folder};
 use crate::disk::retrying;
 use crate::terminal::note;
 use crate::workspace::{BaselineChange, BaselineChoice, Policy, Settings, Workspace};
@@ -45,6 +45,8 @@ pub struct Options {
     /// Exit with 1 if anything was not checked
     #[arg(long)]
     deny_gaps: bool,
+    #[command(flatten)]
+    confirm: confirm::Options,
 }
 
 /// Each takes a whole check, and a file that changes this often is being worked on.
@@ -66,11 +68,13 @@ fn attempt(options: &Options) -> Result<Verdict> {
             baseline: baseline.or(options.no_baseline.then_some(BaselineChoice::Off)),
             ..Policy::default()
         },
+        nvcc: options.confirm.nvcc.clone(),
         ..options.project.overrides(&here)?
     };
     let roots = options.project.roots(&here);
     let workspace = Workspace::new(overrides.clone(), roots.clone());
     let files = options.project.files(&workspace)?;
+    let has_broken_down = options.confirm.run(&workspace, &files)?;
     if options.write_baseline || options.prune_baseline {
         let changes = workspace.update_baselines(&files, &here, options.write_baseline)?;
         for change in &changes {
@@ -121,7 +125,7 @@ fn attempt(options: &Options) -> Result<Verdict> {
     std::mem::forget(workspace);
     let verdict = results.verdict()?;
     let has_denied_gap = options.deny_gaps && results.report.gaps().next().is_some();
-    Ok(if has_denied_gap { Verdict::Problems } else { verdict })
+    Ok(if has_denied_gap || has_broken_down { Verdict::Problems } else { verdict })
 }
 
 fn describe(change: &BaselineChange, here: &Path) -> String {

@@ -1,10 +1,12 @@
 //! The command line.
 
 mod check;
+mod confirm;
 mod fix_flags;
 mod formats;
 mod human;
 mod json;
+mod limits;
 mod log;
 mod project;
 mod rules;

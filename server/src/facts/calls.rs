@@ -77,6 +77,9 @@ impl<'a> Program<'a> {
                 node.field("type")?,
                 node.field("declarator")?.field("parameters"),
             ),
+            "return_statement" => {
+                self.construct(self.constructed_type(at)?, at, node.child("initializer_list"))
+            }
             "compound_literal_expression" | "new_expression" | "field_initializer" => {
                 let list = node
                     .children()
@@ -109,6 +112,11 @@ impl<'a> Program<'a> {
                 Some(self.type_named(at.field("type")?))
             }
             "call_expression" => self.cast_target(at.field("function")?),
+            "return_statement" => {
+                let decl = functions::declaration(functions::innermost(at.node)?)?;
+                functions::written_return_type(decl.node)?;
+                Some(self.declared_type(Entity { decl, env: at.env }))
+            }
             "field_initializer" => {
                 let name = at.with(at.node.first_child()?);
                 let (record, env) = self.enclosing_class(at)?;

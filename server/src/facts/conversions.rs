@@ -52,6 +52,9 @@ impl<'a> Program<'a> {
             (_, Invalid) => None,
             _ if is_same == Some(true) => Some(Fit::Exact),
             (Foreign("nullptr_t", _), Pointer(_)) => Some(Fit::Conversion(0)),
+            (Foreign("nullptr_t", _), Scalar(to)) if to.name == "cudaStream_t" => {
+                Some(Fit::Conversion(0))
+            }
             (Foreign("nullptr_t", _), Scalar(_) | Enum(_)) => None,
             _ if is_same.is_none() => Some(Fit::Unknown),
             (Record(..), _) if let Some(steps) = distance(from, to) => Some(Fit::Conversion(steps)),

@@ -8,7 +8,7 @@ use super::graph::{Graph, LooseEnd, Visit};
 use super::leads::Lead;
 use super::liveness::own_nodes;
 use super::{Arg, Edge, Env, Instance, Program, Reach, Type, functions};
-use crate::syntax::{DeclKind, Item, Node, Qualifier, Slice, Word};
+use crate::syntax::{DeclKind, Item, Node, Qualifier, Slice, Word, budget};
 
 /// Past this many instances of a function, one with unknown arguments stands for the rest.
 const MAX_INSTANCES_OF_FUNCTION: usize = 256;
@@ -20,9 +20,13 @@ const MAX_UNCERTAIN_INSTANCES: usize = 4;
 /// With more classes than this on the way, their unnamed calls are not followed one by one.
 const MAX_CLASSES: usize = 600;
 
+/// Uncertain ways give no more than an info, and so does giving up.
+const MAX_UNCERTAIN_WORK: usize = 150_000;
+
 const UNKNOWN_CALL: &str = "this was not followed, and may lead there";
 pub(super) const UNKNOWN_CONDITION: &str = "the value of this condition is not known";
 const TOO_MANY: &str = "this has more instances than are followed";
+const BY_BASE: &str = "a library's base class may call this";
 const IMPLICIT: &str = "the compiler may call this with no call written";
 
 pub(super) struct Explorer<'p, 'a> {
@@ -81,10 +85,14 @@ impl<'p, 'a> Explorer<'p, 'a> {
             self.push(root);
         }
         let steps = &self.program.evaluation.total_steps;
-        let limit = steps.get() + max_work;
+        let mut limit = steps.get() + max_work;
         loop {
             while let Some(visit) = self.certain.pop_front().or_else(|| self.uncertain.pop_front())
             {
+                budget::stop_if_cancelled();
+                if visit.loose_end.is_some() {
+                    limit = limit.min(steps.get() + self.graph.visits.len() + MAX_UNCERTAIN_WORK);
+                }
                 if steps.get() + self.graph.visits.len() < limit {
                     self.visit(visit);
                 } else if !self.graph.has(visit.instance) {
@@ -272,6 +280,7 @@ impl<'p, 'a> Explorer<'p, 'a> {
         for function in classes.into_iter().flat_map(functions::defined_in) {
             let loose_end: LooseEnd = match (functions::name(function), blind_call) {
                 (Some(name), _) if functions::is_called_implicitly(function) => (name, IMPLICIT),
+                (Some(name), _) if self.program.may_be_called_by_base(function) => (name, BY_BASE),
                 (Some(name), Some(site)) if name.base_name().starts_with("operator") => {
                     (site, UNKNOWN_CALL)
                 }
@@ -401,7 +410,7 @@ impl<'p, 'a> UsedItems<'p, 'a> {
         let is_cut_short = self.graphs.iter().any(|graph| graph.stopped_at.is_some());
         let (mut seen, mut pending) = (FxHashSet::from_iter([item]), vec![item]);
         while let Some(next) = pending.pop() {
-            crate::syntax::budget::spend(1);
+            budget::spend(1);
             let is_root = || {
                 next.is_root()
                     && (unit.is_in_main_file(next) || !next.matters_only_if_used())

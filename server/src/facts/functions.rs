@@ -134,6 +134,8 @@ pub fn is_called_implicitly(function: Node) -> bool {
             || is_virtual(function)
             || decl.name.unqualified().is_any(["destructor_name", "operator_cast"])
             || matches!(&*decl.name.base_name(), "operator=" | "begin" | "end")
+            // Containers call these of their allocator.
+            || (decl.is_member() && matches!(&*decl.name.base_name(), "construct" | "destroy"))
     })
 }
 

@@ -383,9 +383,11 @@ impl<'a> Program<'a> {
         }
         match statement.field("initializer") {
             Some(declaration) if declaration.node.is("declaration") => {
-                drop(self.execute(declaration))
+                self.execute(declaration);
             }
-            Some(expression) => drop(self.value(expression)),
+            Some(expression) => {
+                self.value(expression);
+            }
             None => {}
         }
         let mut skips_test = statement.node.is("do_statement");

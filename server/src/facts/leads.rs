@@ -3,10 +3,10 @@
 
 use std::rc::Rc;
 
-use super::calls::{Callee, Resolution, declared_by, operator_name};
+use super::calls::{Callee, Resolution, operator_name};
 use super::env::Binding;
 use super::liveness::{Pruning, own_nodes};
-use super::records::methods;
+
 use super::{Arg, At, Edge, Entity, Instance, Program, Type, Value, functions, names};
 use crate::syntax::{DeclKind, Node, Qualifier, Word};
 
@@ -53,7 +53,7 @@ impl<'a> Program<'a> {
         let sites = self.sites(instance.function).iter().copied();
         let calls = sites.filter(|&site| {
             !is_computed_at_compile_time(site)
-                && !site.is_any(["lambda_expression", "for_range_loop"])
+                && !site.is_any(["lambda_expression", "for_range_loop", "return_statement"])
         });
         calls.flat_map(|site| self.in_each_expansion(instance.at(site))).collect()
     }
@@ -88,6 +88,7 @@ impl<'a> Program<'a> {
                     || !self.lookup(At::new(function)).is_empty()
             }),
             "lambda_expression" => functions::is_own_instance(node),
+            "return_statement" => node.child("initializer_list").is_some(),
             "compound_literal_expression"
             | "new_expression"
             | "field_initializer"
@@ -192,11 +193,22 @@ impl<'a> Program<'a> {
                 Lead::MayCall
             }));
         }
+        leads.extend(self.member_initializers(site).into_iter().map(Lead::Calls));
         if node.is("for_range_loop") {
-            return leads.push(Lead::Blind);
+            return match self.range_calls(site) {
+                Some((calls, _)) => {
+                    leads.extend(calls.iter().filter_map(Callee::instance).map(Lead::Calls))
+                }
+                None => leads.push(Lead::Blind),
+            };
         }
         match self.resolution(site) {
             Resolution::One(callee) => {
+                for conversion in self.converting_calls(site, callee) {
+                    if let Resolution::One(constructor) = conversion {
+                        leads.extend(constructor.instance().map(Lead::Calls));
+                    }
+                }
                 let Some(instance) =
                     callee.instance().filter(|called| functions::is_own_instance(called.function))
                 else {
@@ -312,60 +324,6 @@ impl<'a> Program<'a> {
         Some(match on_device {
             Some(false) => called,
             _ => Lead::Launches { functor, is_certain: is_only_one && on_device.is_some() },
-        })
-    }
-
-    /// What making an object runs besides the constructor that is written: the constructors of its
-    /// parts where it has none, its destructors, and the virtual functions that it lists.
-    pub fn implied_calls(&self, site: At<'a>) -> Vec<Callee<'a>> {
-        let made = match self.resolution(site) {
-            // `make_unique<T>()` is no cast.
-            Resolution::One(callee) if functions::is_constructor(&callee.entity.decl) => {
-                self.constructed_type(site).or_else(|| {
-                    let (record, env) =
-                        self.enclosing_class(callee.entity.at(callee.entity.decl.node))?;
-                    Some(Type::Record(record, env))
-                })
-            }
-            _ => self.constructed_type(site),
-        };
-        let Some(class @ Type::Record(record, _)) = made else { return Vec::new() };
-        let variable = if site.node.fills("declarator") { declared_by(site.node) } else { None };
-        let is_static = variable.is_some_and(|decl| {
-            super::is_device_variable(decl.node) || decl.node.has_keyword("static")
-        });
-        let is_destroyed = !is_static && !site.node.is_any(["new_expression", "field_initializer"]);
-        let is_default_made = !is_static
-            && self.constructors(record).is_empty()
-            && variable
-                .is_some_and(|decl| decl.initializer().is_none_or(|list| list.text() == "{}"));
-        let mut functions = Vec::new();
-        for part in self.special_parts(class) {
-            let Type::Record(record, env) = *part else { continue };
-            for decl in methods(record) {
-                let is_called = if decl.name.is("destructor_name") {
-                    is_destroyed
-                } else if functions::is_constructor(&decl) {
-                    is_default_made && functions::parameters(decl.node).next().is_none()
-                } else {
-                    functions::is_virtual(decl.node)
-                };
-                if is_called {
-                    functions.push(Entity { decl, env });
-                }
-            }
-        }
-        functions.into_iter().flat_map(|function| self.definitions_of(function)).collect()
-    }
-
-    /// The parts of a class, but not those in a union, which it neither makes nor destroys.
-    fn special_parts(&self, class: Type<'a>) -> &'a [Type<'a>] {
-        self.recall(&self.types.special_parts, class, || {
-            let parts = self.parts(class);
-            let has_union = parts.iter().any(
-                |part| matches!(part, Type::Record(record, _) if record.is("union_specifier")),
-            );
-            if has_union { self.with_bases(class) } else { self.keep(parts) }
         })
     }
 

@@ -22,6 +22,7 @@ mod expressions;
 mod flow;
 pub mod functions;
 mod graph;
+mod implicit_calls;
 mod inlining;
 mod interpreter;
 pub mod jumps;

@@ -108,7 +108,7 @@ impl<'a> Program<'a> {
             let (graph, _) = budget::watch_for_cuts(|| {
                 let roots = match &host {
                     Some(host) => self.device_roots(host, reach),
-                    None => self.roots(slice.as_deref()),
+                    None => self.roots(slice.as_deref(), focus.is_thorough),
                 };
                 let explorer = Explorer::new(self, slice.as_deref(), reach, host.as_deref());
                 explorer

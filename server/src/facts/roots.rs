@@ -7,9 +7,11 @@ use crate::syntax::{Item, Node, Slice};
 
 impl<'a> Program<'a> {
     /// Functions that are not templates, initialisers, and explicit instantiations.
-    pub(super) fn roots(&self, slice: Option<&Slice<'a>>) -> Vec<Visit<'a>> {
+    pub(super) fn roots(&self, slice: Option<&Slice<'a>>, is_thorough: bool) -> Vec<Visit<'a>> {
         let items: Vec<&Item> = match slice {
             Some(slice) => slice.items.iter().copied().filter(|item| item.is_root()).collect(),
+            // An inline function that nothing calls still instantiates the kernels that it uses.
+            None if is_thorough => self.unit().items().filter(|item| item.is_root()).collect(),
             None => self.unit().entries(),
         };
         let mut roots = Vec::new();

@@ -342,7 +342,7 @@ impl<'a> Program<'a> {
             match self.type_of(variable.at(decl.node.field("right")?)) {
                 Type::Array(element, _) => *element,
                 Type::Foreign("vector" | "array", [element, ..]) => element.as_type(),
-                _ => return None,
+                _ => self.range_calls(variable.at(decl.node))?.1,
             }
         } else {
             let initializer = decl.initializer().or(holder.field("parameters"))?;

@@ -6,9 +6,8 @@ use anyhow::Result;
 
 use super::Compile;
 use crate::check::Finding;
-use crate::rules::Kind;
 use crate::text::Span;
-use crate::toolchain::{Flags, Release, ReleaseSet, Sourced, Stage, Target};
+use crate::toolchain::{Flags, Release, ReleaseSet, Sourced, Target};
 use crate::triage::Triage;
 use crate::workspace::{Workspace, is_header};
 
@@ -50,11 +49,11 @@ impl std::fmt::Display for Doubt {
 
 impl Compile<'_> {
     /// Whether the build file showed only part of the command line.
-    fn has_doubtful_flags(&self) -> bool {
+    pub(super) fn has_doubtful_flags(&self) -> bool {
         self.target.flags().is_some_and(|flags| flags.doubts != Default::default())
     }
 
-    fn is_by(&self, release: Release) -> bool {
+    pub(super) fn is_by(&self, release: Release) -> bool {
         self.release.without_build() == release.without_build()
     }
 }
@@ -69,7 +68,8 @@ pub(super) fn doubts(triage: &Triage, targets: &[Target], compiles: &[Compile]) 
         doubts.push(Doubt::PartialFlags);
     }
     if build.flags.rdc || build.flags.optimises_at_link() {
-        let undecided = findings.iter().filter(|finding| is_left_to_link(finding, &build.flags));
+        let undecided =
+            findings.iter().filter(|finding| finding.rule.is_left_to_link(&build.flags));
         doubts.push(Doubt::NotLinked(
             undecided
                 .map(|finding| (finding.rule.name().to_owned(), finding.span.clone()))
@@ -108,20 +108,8 @@ pub(super) fn refutable(
     let default = Flags::default();
     for compile in compiles {
         findings.retain(|finding| {
-            !is_left_to_link(finding, compile.target.flags().unwrap_or(&default))
+            !finding.rule.is_left_to_link(compile.target.flags().unwrap_or(&default))
         });
     }
     Ok(findings)
-}
-
-fn is_left_to_link(finding: &Finding, flags: &Flags) -> bool {
-    let manifest = &finding.rule.manifest;
-    match manifest.stage {
-        Stage::Nvlink => true,
-        Stage::Cudafe => false,
-        // The link runs the optimiser and ptxas.
-        _ if flags.optimises_at_link() => true,
-        // Memory is laid out only once all the files are known.
-        stage => flags.rdc && stage == Stage::Ptxas && manifest.kind == Kind::Limit,
-    }
 }

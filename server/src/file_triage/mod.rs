@@ -1,12 +1,14 @@
 //! Triage of a workspace's file: from its targets to invocations, and from the result back to what
 //! it shows of the real build.
 
+mod confirm;
 mod doubts;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
+pub use confirm::{confirm, unsettled_sources};
 pub use doubts::Doubt;
 
 use crate::check::Finding;

@@ -9,7 +9,7 @@ use tower_lsp_server::ls_types::{
     Command, Range,
 };
 
-use super::commands::{SHOW_ADVICE, TRIAGE};
+use super::commands::{CONFIRM, SHOW_ADVICE, TRIAGE};
 use super::compiler::CompilerDiagnostic;
 use super::diagnostics::{Shown, View};
 use super::documents::Document;
@@ -57,10 +57,17 @@ pub fn wants_fix_all(context: &CodeActionContext) -> bool {
 }
 
 /// Never for the actions that an editor runs on save: a workspace's settings can ask for those.
-pub fn may_offer_triage(context: &CodeActionContext, is_on_problem: bool) -> bool {
+pub fn may_offer_compile(context: &CodeActionContext, is_on_problem: bool) -> bool {
     let is_automatic = context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
     is_requested(context, &CodeActionKind::QUICKFIX)
         && (!is_automatic || is_on_problem && context.only.is_none())
+}
+
+pub fn confirm(document: &Document) -> CodeAction {
+    CodeAction {
+        kind: Some(CodeActionKind::QUICKFIX),
+        ..with_command("Confirm with nvcc".into(), CONFIRM, document.uri.to_string())
+    }
 }
 
 pub fn triage(document: &Document, unit: &Path) -> CodeAction {

@@ -2,11 +2,10 @@
 //! order.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
-use tower_lsp_server::jsonrpc::{Error, Result};
+use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
@@ -14,22 +13,25 @@ use super::commands::{Command, PendingCommand};
 use super::compiler::run;
 use super::configuration::SECTION;
 use super::convert::edited_uris;
+use super::edits::Edits;
 use super::features::Features;
+use super::hovers::Hovers;
 use super::outbox::{self, Notice, Outbox};
-use super::session::Session;
+use super::session::{Session, Task};
 use super::transport::internal_error;
-use super::uri::{self, Address, Root};
+use super::uri::{self, Root};
 use super::watched::{self, Kind};
 use super::worker::Worker;
 use crate::driver::toolkits;
 use crate::lsp::threads::spawn_for_analysis;
-use crate::sync::lock;
+use crate::syntax::budget::cancellable;
 use crate::toolchain::Release;
 
 pub struct Backend {
     client: Client,
     started: OnceLock<Started>,
     edits: Arc<Edits>,
+    hovers: Arc<Hovers>,
     /// Counts the changes of configuration, so that a late answer to a pull does not undo a newer
     /// one.
     configurations: AtomicU64,
@@ -41,34 +43,13 @@ struct Started {
     outbox: Outbox,
 }
 
-/// When each document last changed, as the message loop sees it: the session may lag behind.
-#[derive(Default)]
-struct Edits(Mutex<(u64, FxHashMap<Address, u64>)>);
-
-impl Edits {
-    fn now(&self) -> u64 {
-        lock(&self.0).0
-    }
-
-    fn note(&self, uri: &Uri) {
-        let (now, latest) = &mut *lock(&self.0);
-        *now += 1;
-        latest.insert(Address::of(uri), *now);
-    }
-
-    fn ensure_none_since(&self, moment: u64, uri: &Uri) -> Result<()> {
-        let has_changed =
-            lock(&self.0).1.get(&Address::of(uri)).is_some_and(|&latest| latest > moment);
-        if has_changed { Err(Error::content_modified()) } else { Ok(()) }
-    }
-}
-
 impl Backend {
     pub fn new(client: Client) -> Self {
         Self {
             client,
             started: OnceLock::new(),
             edits: Arc::default(),
+            hovers: Arc::default(),
             configurations: AtomicU64::new(0),
         }
     }
@@ -112,16 +93,22 @@ impl Backend {
         Ok(found.iter().rev().map(describe).collect())
     }
 
-    /// Fails if the document changes before the answer is ready.
+    /// Fails if the document changes before the answer is ready. That, or a cancel of the request,
+    /// ends the checks that the answer waits for.
     async fn ask<T: Send + 'static>(
         &self,
         uri: Uri,
         question: impl FnOnce(&mut Session) -> T + Send + 'static,
     ) -> Result<T> {
         let (edits, asked_at, subject) = (Arc::clone(&self.edits), self.edits.now(), uri.clone());
+        let waiting = Arc::new(());
+        let asker = Arc::downgrade(&waiting);
         let unless_outdated = move |session: &mut Session| {
             edits.ensure_none_since(asked_at, &subject)?;
-            Ok(question(session))
+            let is_moot = move || {
+                asker.strong_count() == 0 || edits.ensure_none_since(asked_at, &subject).is_err()
+            };
+            Ok(cancellable(is_moot, || question(session)))
         };
         let answer = self.started().worker.ask(unless_outdated).await?;
         self.edits.ensure_none_since(asked_at, &uri).and(answer)
@@ -145,8 +132,9 @@ impl LanguageServer for Backend {
         let reporter = worker.reporter();
         self.started.get_or_init(|| Started { features, worker, outbox: outbox.clone() });
         let options = params.initialization_options.unwrap_or_default();
+        let (edits, hovers) = (Arc::clone(&self.edits), Arc::clone(&self.hovers));
         spawn_for_analysis("session", move || {
-            Session::new(features, outbox, reporter, roots, &options).run(queue)
+            Session::new(features, outbox, hovers, reporter, roots, &options).run(queue, &edits)
         });
         Ok(InitializeResult {
             capabilities: features.offer(),
@@ -184,16 +172,19 @@ impl LanguageServer for Backend {
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
         self.edits.note(&params.text_document.uri);
+        self.hovers.expect(&params.text_document.uri, params.text_document.version);
         self.tell(|session| session.open(params.text_document));
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
         self.edits.note(&params.text_document.uri);
+        self.hovers.expect(&params.text_document.uri, params.text_document.version);
         self.tell(|session| session.change(params));
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
         self.edits.note(&params.text_document.uri);
+        self.hovers.forget(&params.text_document.uri);
         self.tell(move |session| session.close(&params.text_document.uri));
     }
 
@@ -243,7 +234,11 @@ impl LanguageServer for Backend {
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let at = params.text_document_position_params;
-        self.ask(at.text_document.uri.clone(), move |session| session.hover(&at)).await
+        let (uri, asked_at) = (&at.text_document.uri, self.edits.now());
+        let has_markdown = self.started().features.markdown;
+        let kind = if has_markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
+        let hover = self.hovers.at(uri, at.position, kind).await;
+        self.edits.ensure_none_since(asked_at, uri).map(|()| hover)
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
@@ -263,7 +258,12 @@ impl LanguageServer for Backend {
                 self.started().outbox.send(Notice::Show(MessageType::INFO, advice));
                 return Ok(None);
             }
-            Command::Triage(uri) => self.tell(move |session| session.triage(&uri, pending)),
+            Command::Triage(uri) => {
+                self.tell(move |session| session.compile(&uri, Task::Triage, pending))
+            }
+            Command::Confirm(uri) => {
+                self.tell(move |session| session.compile(&uri, Task::Confirm, pending))
+            }
             Command::LoadLog(uri) => self.tell(|session| session.load_log(uri, pending)),
             Command::CancelTriage => {
                 return self.started().worker.ask(Session::cancel_triages).await.map(|()| None);

@@ -11,11 +11,12 @@ use crate::driver::{Cancel, TimedOut};
 /// Shows its one argument to the user.
 pub const SHOW_ADVICE: &str = "deice.showAdvice";
 pub const TRIAGE: &str = "deice.triage";
+pub const CONFIRM: &str = "deice.confirm";
 const CANCEL_TRIAGE: &str = "deice.cancelTriage";
 const LOAD_LOG: &str = "deice.loadLog";
 const CLEAR: &str = "deice.clear";
 
-pub const ALL: [&str; 5] = [SHOW_ADVICE, TRIAGE, CANCEL_TRIAGE, LOAD_LOG, CLEAR];
+pub const ALL: [&str; 6] = [SHOW_ADVICE, TRIAGE, CANCEL_TRIAGE, LOAD_LOG, CLEAR, CONFIRM];
 
 /// The protocol's `RequestFailed`, which the library lacks.
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
@@ -23,6 +24,7 @@ const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 pub enum Command {
     ShowAdvice(String),
     Triage(Uri),
+    Confirm(Uri),
     CancelTriage,
     LoadLog(Uri),
     Clear,
@@ -42,13 +44,14 @@ impl Command {
         Ok(match (command.as_str(), &arguments[..]) {
             (SHOW_ADVICE, [Value::String(advice)]) => Self::ShowAdvice(advice.clone()),
             (TRIAGE, [Value::String(file)]) => Self::Triage(uri(file)?),
+            (CONFIRM, [Value::String(file)]) => Self::Confirm(uri(file)?),
             (LOAD_LOG, [Value::String(file)]) => Self::LoadLog(uri(file)?),
             (CANCEL_TRIAGE, []) => Self::CancelTriage,
             (CLEAR, []) => Self::Clear,
             _ => {
                 return Err(Error::invalid_params(format!(
-                    "the commands are `{TRIAGE}` and `{LOAD_LOG}` with a URI, `{SHOW_ADVICE}` \
-                     with a string, `{CANCEL_TRIAGE}` and `{CLEAR}`"
+                    "the commands are `{TRIAGE}`, `{CONFIRM}` and `{LOAD_LOG}` with a URI, \
+                     `{SHOW_ADVICE}` with a string, `{CANCEL_TRIAGE}` and `{CLEAR}`"
                 )));
             }
         })

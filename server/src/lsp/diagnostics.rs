@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tower_lsp_server::ls_types::{
-    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Hover, HoverContents,
-    MarkupContent, MarkupKind, NumberOrString, Range,
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Range,
 };
 
 use super::compiler::CompilerDiagnostic;
 use super::convert::Editor;
+use super::hovers::Explained;
 use super::pages::Pages;
 use super::watched;
 use crate::check::{Audience, Finding, Report, Severity};
@@ -112,28 +112,26 @@ impl<'a> View<'a> {
         Presenter { editor: self.editor, pages: self.pages }
     }
 
-    /// The pages of the findings under the cursor. Everywhere else the hover is clangd's.
-    pub fn hover(&self, cursor: Range) -> Option<Hover> {
-        let explained = self
-            .compiler_diagnostics_touching(cursor)
-            .filter_map(|(at, failure)| Some((at, failure.rule.as_ref()?)));
-        let touched: Vec<_> = self
-            .touching(cursor)
-            .map(|shown| (&shown.at, &shown.finding.rule))
-            .chain(explained)
-            .collect();
-        let range = self.editor.range(touched.first()?.0);
-        let rules: BTreeMap<_, _> = touched.iter().map(|(_, rule)| (rule.name(), rule)).collect();
-        let value = rules.values().map(|rule| rule.page()).collect::<Vec<_>>().join("\n---\n\n");
-        let kind = if self.editor.features.markdown {
-            MarkupKind::Markdown
-        } else {
-            MarkupKind::PlainText
+    pub fn explained(&self) -> Explained {
+        let findings = self.findings.iter().map(|shown| (&shown.at, &shown.finding.rule));
+        let failures = self.compiler_diagnostics.iter();
+        let failures = failures.filter_map(|(at, failure)| Some((at, failure.rule.as_ref()?)));
+        findings
+            .chain(failures)
+            .map(|(at, rule)| (self.editor.range(at), Arc::clone(rule)))
+            .collect()
+    }
+
+    /// Whether there is an info or a gap here that a compile can settle.
+    pub fn touches_unsettled(&self, range: Range) -> bool {
+        let is_touched = self.is_touched(range);
+        let is_open = |(at, gaps): &(Span, Vec<Gap>)| {
+            // Most gaps are points, which nobody can aim at.
+            let line = at.with_range(at.source.line_at(at.range.start));
+            is_touched(&line) && gaps.iter().any(Gap::awaits_compiler)
         };
-        Some(Hover {
-            contents: HoverContents::Markup(MarkupContent { kind, value }),
-            range: Some(range),
-        })
+        self.gaps.values().any(is_open)
+            || self.touching(range).any(|shown| shown.finding.awaits_compiler())
     }
 }
 

@@ -14,8 +14,10 @@ mod configuration;
 mod convert;
 mod diagnostics;
 mod documents;
+mod edits;
 mod features;
 mod frames;
+mod hovers;
 mod outbox;
 mod pages;
 mod progress;
@@ -39,6 +41,7 @@ use crate::signals::on_interrupt;
 /// first.
 pub fn serve(client_process: Option<u32>) -> Result<bool> {
     let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
         .build()
         .context("cannot start the message loop")?;
     let (service, socket) = LspService::build(Backend::new)

@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use super::{Kind, Rule, Rules};
-use crate::toolchain::{Cause, Message, Outcome, Signal, Signed, Stage};
+use crate::toolchain::{Cause, Flags, Message, Outcome, Signal, Signed, Stage};
 
 /// Wordings that many bugs share.
 const COMMON: &str = "Segmentation fault; Illegal instruction; Floating point exception; Aborted; \
@@ -105,6 +105,18 @@ impl Rule {
             Explanation::Unsigned
         } else {
             Explanation::None
+        }
+    }
+
+    /// Whether a compile with these flags leaves the rule's failure to the device link.
+    pub fn is_left_to_link(&self, flags: &Flags) -> bool {
+        match self.manifest.stage {
+            Stage::Nvlink => true,
+            Stage::Cudafe => false,
+            // The link runs the optimiser and ptxas.
+            _ if flags.optimises_at_link() => true,
+            // Memory is laid out only once all the files are known.
+            stage => flags.rdc && stage == Stage::Ptxas && self.manifest.kind == Kind::Limit,
         }
     }
 

@@ -4,12 +4,13 @@
 //! machine. A task that runs out is abandoned by unwinding, so no cache can keep half an answer.
 //! The count is thread-local, since a node has no reference to the analysis that uses it.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 thread_local! {
     static STEPS_LEFT: Cell<i64> = const { Cell::new(i64::MAX) };
     static CUT: Cell<Option<Cut>> = const { Cell::new(None) };
+    static IS_CANCELLED: RefCell<Option<Box<dyn Fn() -> bool>>> = const { RefCell::new(None) };
 }
 
 /// What a task unwinds with. Unlike a panic, it prints nothing.
@@ -33,6 +34,26 @@ pub fn spend_later(steps: usize) {
 #[cold]
 fn run_out() -> ! {
     resume_unwind(Box::new(OutOfSteps))
+}
+
+/// Runs a task whose checks end early, as if out of steps, once `is_cancelled` says so. It must
+/// go on saying so, and the task must keep no report that it got after that.
+pub fn cancellable<T>(is_cancelled: impl Fn() -> bool + 'static, task: impl FnOnce() -> T) -> T {
+    let outer = IS_CANCELLED.replace(Some(Box::new(is_cancelled)));
+    let result = catch_unwind(AssertUnwindSafe(task));
+    IS_CANCELLED.set(outer);
+    result.unwrap_or_else(|panic| resume_unwind(panic))
+}
+
+pub fn is_cancelled() -> bool {
+    IS_CANCELLED.with_borrow(|test| test.as_ref().is_some_and(|test| test()))
+}
+
+/// For the long loops of a task that has a share of a `Budget`.
+pub fn stop_if_cancelled() {
+    if is_cancelled() {
+        run_out();
+    }
 }
 
 /// `None` if the task runs out of steps.
@@ -63,7 +84,10 @@ impl Budget {
     /// A task may take a quarter of what is left, so that one which runs away leaves enough for the
     /// others. `None` if it does run away.
     pub fn share<T>(&self, task: impl FnOnce() -> T) -> Option<T> {
-        let (result, taken) = measured(self.0.get() / 4, task);
+        let (result, taken) = measured(self.0.get() / 4, || {
+            stop_if_cancelled();
+            task()
+        });
         self.0.set(self.0.get().saturating_sub(taken.try_into().unwrap_or(u32::MAX)));
         result
     }

@@ -28,6 +28,8 @@ pub enum GapKind {
     Parse,
     /// One rule's construct is here, with a value or by a way that was not worked out.
     Undecided,
+    /// The compiler was asked, and failed in a way that no rule knows.
+    Compiler,
     /// Any other limit on size, depth or steps.
     Limit,
 }
@@ -35,5 +37,11 @@ pub enum GapKind {
 impl Gap {
     pub fn new(kind: GapKind, span: Span, reason: impl Into<String>) -> Self {
         Self { kind, span, reason: reason.into(), rule: None }
+    }
+
+    /// Whether the real compiler can tell if anything was missed here.
+    pub fn awaits_compiler(&self) -> bool {
+        use GapKind::*;
+        matches!(self.kind, MissingHeader | Preprocessor | Parse | Undecided | Limit)
     }
 }

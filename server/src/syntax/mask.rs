@@ -332,6 +332,12 @@ impl Masker {
                 self.insert(token, &[&operator_as_word("()")]);
                 return Some(at + 3);
             }
+            // The grammar reads `a.f<1>(b)` as two comparisons.
+            "." | "->" if self.context.is_in_code() && calls_template(tokens, at + 1) => {
+                self.keep(token.clone());
+                self.insert(token, &["template"]);
+                return Some(at + 1);
+            }
             // `typeid(T)` reads like `sizeof(T)`, and neither runs any code.
             "typeid" => {
                 let close = tokens.closing(at + 1)?;
@@ -460,6 +466,19 @@ fn launch_end(tokens: &[Token], mut at: usize) -> Option<usize> {
         }
         at += 1;
     }
+}
+
+/// Whether something like `f<a, b>(` starts at `at`. In `a.x < b && c > (d)` it does not.
+fn calls_template(tokens: &[Token], at: usize) -> bool {
+    const MAX_LENGTH: usize = 40;
+    if tokens.text(at + 1) != "<" || matches!(tokens.text(at), "template" | "operator") {
+        return false;
+    }
+    let near = &tokens[at + 1..tokens.len().min(at + MAX_LENGTH)];
+    near.after_angles(0).is_some_and(|end| {
+        let is_condition = |token: &Token| matches!(&*token.text, "&&" | "||" | "?" | ";");
+        near.text(end) == "(" && !near[..end].iter().any(is_condition)
+    })
 }
 
 /// The index of the `*` of a `C::*` or an `a::C::*` that starts at `at`.

@@ -3,6 +3,7 @@
 mod arguments;
 mod confirm;
 mod copies;
+mod device_code;
 mod investigate;
 mod locate;
 mod monitor;
@@ -21,8 +22,9 @@ mod verdict;
 mod workarounds;
 
 pub use copies::Sources;
+pub use device_code::compile_device_code;
 pub use locate::Culprit;
-pub use monitor::Progress;
+pub use monitor::{Monitor, Progress, in_parallel};
 pub use options::Options;
 pub use report::{Outputs, Written};
 pub use result::{Incident, Triage};

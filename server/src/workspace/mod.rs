@@ -2,6 +2,7 @@
 //! through a `Workspace`, which joins three parts: `Setups` has the settings and rules,
 //! `SourceStore` the texts, and `ProjectModel` what the builds say.
 
+mod answers;
 mod baseline;
 mod builds;
 mod discovery;
@@ -27,6 +28,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use answers::{AnswerStore, KeptAnswers};
 use anyhow::{Context, Result};
 pub use baseline::FILE_NAME as BASELINE_FILE;
 pub use builds::spelled as spelled_build;
@@ -54,6 +56,8 @@ pub struct Workspace {
     pub setups: Arc<Setups>,
     pub sources: Arc<SourceStore>,
     pub project: Arc<ProjectModel>,
+    /// What the compiler said, where it was asked.
+    pub answers: Arc<AnswerStore>,
 }
 
 impl Workspace {
@@ -69,7 +73,7 @@ impl Workspace {
         let setups = Arc::new(setups);
         let sources = Arc::new(SourceStore::new(Arc::clone(&setups)));
         let project = Arc::new(ProjectModel::new(Arc::clone(&setups), Arc::clone(&sources)));
-        Self { setups, sources, project }
+        Self { setups, sources, project, answers: Arc::default() }
     }
 
     /// Whether a file that was read from disk has changed since.
@@ -102,6 +106,7 @@ impl Workspace {
     /// Checks one file as a translation unit. A file that cannot be read, or a panic, is a gap.
     fn check_unfiltered(&self, path: &Path) -> Result<Report> {
         let mut report = self.check_for(path, &self.project.targets(path)?)?;
+        self.settle(path, &mut report)?;
         for gap in &self.project.built(path)?.gaps {
             report.add_gap(gap.clone());
         }

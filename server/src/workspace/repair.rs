@@ -83,7 +83,8 @@ impl Workspace {
     ) -> Result<Repair> {
         let setups = Arc::clone(&self.setups);
         let project = Arc::clone(&self.project);
-        let scratch = Workspace { sources: Arc::new(self.sources.fork()), setups, project };
+        let (sources, answers) = (Arc::new(self.sources.fork()), Arc::clone(&self.answers));
+        let scratch = Workspace { setups, sources, project, answers };
         let mut files: BTreeMap<PathBuf, Rewritten> = BTreeMap::new();
         let mut report = scratch.check_all(paths)?;
         let mut fixes_made = 0;

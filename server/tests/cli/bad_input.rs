@@ -46,7 +46,7 @@ fn what_cannot_be_analysed_is_a_gap_and_the_rest_is_checked() {
             ),
             "expand past the limit",
         ),
-        ("extern template ".repeat(15_000), "limit on looking ahead"),
+        ("template class ".repeat(15_000), "limit on looking ahead"),
         (
             format!(
                 "#define F({0}) {0}\nF()",
@@ -105,12 +105,16 @@ fn binary_data_without_a_zero_byte_is_a_gap() {
 
 #[test]
 fn gaps_have_a_kind_and_do_not_hide_each_other_on_one_line() {
-    let source = "#include \"missing.h\"\ntemplate <int N> __device__ void f() { f<N + 1>(); }\n\
-                  __global__ void k() { f<0>(); }\n";
+    let source = "#include \"missing.h\"\n\
+                  __global__ void k(int* p) { __shared__ int a[N]; a[*p] = 1; *p = a[0]; ) }\n\
+                  __global__ void j(int* p) { __shared__ int a[N]; a[*p] = 1; *p = a[0]; }\n";
     let report = Project::with(&[("k.cu", source)]).check("--cuda 12.8 -- -c");
     let gaps = report["gaps"].as_array().unwrap().iter();
     let gaps: Vec<String> = gaps.map(|gap| format!("{} {}", gap["line"], gap["kind"])).collect();
-    assert_eq!(gaps, [r#"1 "missing-header""#, r#"1 "templates""#]);
+    assert_eq!(
+        gaps,
+        [r#"1 "missing-header""#, r#"2 "parse""#, r#"2 "undecided""#, r#"3 "undecided""#]
+    );
 }
 
 #[test]

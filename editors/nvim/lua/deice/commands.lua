@@ -147,10 +147,11 @@ subcommands.toolkit = {
 local unanswered = {}
 
 ---@param client vim.lsp.Client
+---@param command 'deice.triage'|'deice.confirm'
 ---@param uri string
-function M.triage(client, uri)
+function M.compile(client, command, uri)
   unanswered[client.id] = (unanswered[client.id] or 0) + 1
-  client:request('workspace/executeCommand', { command = 'deice.triage', arguments = { uri } }, function(error)
+  client:request('workspace/executeCommand', { command = command, arguments = { uri } }, function(error)
     if client:is_stopped() then
       return
     end
@@ -160,7 +161,7 @@ function M.triage(client, uri)
     end
     if error and type(error.data) == 'table' and error.data.needsCompiler then
       pick_toolkit(client, function()
-        M.triage(client, uri)
+        M.compile(client, command, uri)
       end)
     end
   end)
@@ -176,7 +177,13 @@ end
 
 subcommands.triage = {
   run = function(client)
-    M.triage(client, vim.uri_from_bufnr(0))
+    M.compile(client, 'deice.triage', vim.uri_from_bufnr(0))
+  end,
+}
+
+subcommands.confirm = {
+  run = function(client)
+    M.compile(client, 'deice.confirm', vim.uri_from_bufnr(0))
   end,
 }
 

@@ -4,16 +4,16 @@ mod human;
 mod json;
 mod reduction;
 
-use std::num::{NonZeroU32, NonZeroUsize};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::{Format, Verdict, project, shown, working_folder};
+use super::{Format, Verdict, limits, project, shown, working_folder};
 use crate::disk::canonical;
-use crate::driver::{Cancel, Limits, cancel_on_interrupt};
+use crate::driver::{Cancel, cancel_on_interrupt};
 use crate::file_triage::{self, triage_file};
 use crate::terminal::{note, print_json, print_styled, printable};
 use crate::triage::{self, Outputs, Progress};
@@ -57,18 +57,8 @@ pub struct Options {
     /// Search without the rules' findings and fixes
     #[arg(long)]
     no_rules: bool,
-    /// How many compilers run at once [default: one for each core]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
-    /// The CPU time after which a stage is a hang [default: 60]
-    #[arg(long, value_name = "N")]
-    cpu_seconds: Option<NonZeroU32>,
-    /// The time after which a compile is given up [default: 3600]
-    #[arg(long, value_name = "N")]
-    wall_seconds: Option<NonZeroU32>,
-    /// The memory above which a compile is out of memory [default: 8192]
-    #[arg(long, value_name = "N")]
-    memory_mib: Option<NonZeroU32>,
+    #[command(flatten)]
+    limits: limits::Options,
     /// nvcc's flags, in place of the project's
     #[arg(last = true, value_name = "NVCC_FLAGS")]
     flags: Vec<String>,
@@ -76,24 +66,12 @@ pub struct Options {
 
 impl Options {
     fn for_triage(&self) -> file_triage::Options {
-        let usual = triage::Options::default();
-        let seconds = |given: Option<NonZeroU32>| {
-            given.map(|seconds| Duration::from_secs(seconds.get().into()))
-        };
         let search = triage::Options {
             only_confirm: self.confirm_only,
             attempts: self.attempts.map(usize::from),
             toolkits: (!self.no_toolkits).then(|| self.toolkit.clone()),
             uses_rules: !self.no_rules,
-            limits: Limits {
-                cpu: seconds(self.cpu_seconds).unwrap_or(usual.limits.cpu),
-                wall: seconds(self.wall_seconds).unwrap_or(usual.limits.wall),
-                memory_bytes: self
-                    .memory_mib
-                    .map_or(usual.limits.memory_bytes, |mib| u64::from(mib.get()) << 20),
-                ..usual.limits
-            },
-            jobs: self.jobs.map_or(usual.jobs, usize::from),
+            ..self.limits.for_triage()
         };
         file_triage::Options { nvcc: self.nvcc.clone(), trusts_build: true, search }
     }

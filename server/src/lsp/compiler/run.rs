@@ -1,17 +1,17 @@
-//! Runs a triage, and makes sure that none outlives the server.
+//! Runs a triage or a confirming compile, and makes sure that none outlives the server.
 
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, ensure};
 
 use super::kept_triage::KeptTriage;
 use crate::driver::Cancel;
-use crate::file_triage::{Options, triage_file};
+use crate::file_triage::{self, Options, triage_file, unsettled_sources};
 use crate::lsp::progress::Progress;
 use crate::sync::lock;
 use crate::triage::{self, Outputs};
-use crate::workspace::Workspace;
+use crate::workspace::{KeptAnswers, Workspace};
 
 /// For the whole process, as signals are.
 static STATE: Mutex<State> = Mutex::new(State { is_closed: false, running: None });
@@ -33,15 +33,29 @@ pub fn triage(
     let report = |triage::Progress { step, runs }| {
         bar.report(format!("{step}; compiler runs: {runs}"), None)
     };
-    let triage = {
-        let _busy = lock(&BUSY);
-        let mut state = lock(&STATE);
-        ensure!(!state.is_closed, "the server is shutting down");
-        state.running = Some(cancel.clone());
-        drop(state);
-        triage_file(workspace, unit, options, &Outputs::default(), cancel, &report)?.0
-    };
-    KeptTriage::of(&triage, unit, workspace, options.nvcc.clone())
+    let run = || triage_file(workspace, unit, options, &Outputs::default(), cancel, &report);
+    KeptTriage::of(&while_open(cancel, run)?.0, unit, workspace, options.nvcc.clone())
+}
+
+/// `None` if the file has nothing unsettled.
+pub fn confirm(
+    workspace: &Workspace,
+    unit: &Path,
+    options: &Options,
+    cancel: &Cancel,
+) -> Result<Option<Arc<KeptAnswers>>> {
+    let sources = unsettled_sources(workspace, &[unit.to_owned()])?;
+    let run = || file_triage::confirm(workspace, &sources, options, cancel, &|_| {});
+    Ok(while_open(cancel, run)?.pop())
+}
+
+fn while_open<T>(cancel: &Cancel, compile: impl FnOnce() -> Result<T>) -> Result<T> {
+    let _busy = lock(&BUSY);
+    let mut state = lock(&STATE);
+    ensure!(!state.is_closed, "the server is shutting down");
+    state.running = Some(cancel.clone());
+    drop(state);
+    compile()
 }
 
 pub fn is_closed() -> bool {

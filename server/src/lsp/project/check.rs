@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use tower_lsp_server::ls_types::MessageType;
@@ -24,7 +25,7 @@ use crate::lsp::watched::{self, Kind};
 use crate::syntax::{Gap, GapKind};
 use crate::text::{Encoding, Source, Span, has_extension, pattern};
 use crate::toolchain::Target;
-use crate::workspace::{Workspace, is_header, walk};
+use crate::workspace::{KeptAnswers, Workspace, is_header, walk};
 
 /// A unit's targets, and what could not be read of its builds.
 type CacheKey = (Vec<Target>, Vec<Gap>);
@@ -74,10 +75,9 @@ impl ProjectCheck {
         if plan == self.plan {
             return;
         }
-        self.workspace = Workspace::new(
-            plan.settings.clone(),
-            plan.roots.iter().map(|root| root.path.clone()).collect(),
-        );
+        let roots = plan.roots.iter().map(|root| root.path.clone()).collect();
+        let answers = Arc::clone(&self.workspace.answers);
+        self.workspace = Workspace { answers, ..Workspace::new(plan.settings.clone(), roots) };
         let (old, old_snapshot) = (std::mem::replace(&mut self.plan, plan), self.snapshot.take());
         if old.settings != self.plan.settings {
             self.outdate_under(Path::new(""));
@@ -117,6 +117,20 @@ impl ProjectCheck {
     pub fn withdraw(&mut self, unit: &Path, refuted: Vec<Refutation>) {
         self.results.withdraw(unit, refuted);
         self.tell_news();
+    }
+
+    pub fn take_answers(&mut self, kept: Option<Arc<KeptAnswers>>) {
+        let units = match kept {
+            Some(kept) => {
+                let unit = kept.answers.unit.path().to_owned();
+                self.workspace.answers.keep(kept);
+                vec![unit]
+            }
+            None => self.workspace.answers.clear(),
+        };
+        for unit in units {
+            self.outdate(&unit);
+        }
     }
 
     /// Outdates the units that the changes bear on. Returns whether more than the text of sources

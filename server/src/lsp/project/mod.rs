@@ -7,6 +7,7 @@ mod results;
 mod snapshot;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -18,7 +19,7 @@ use super::features::Features;
 use super::outbox::Outbox;
 use super::uri::Root;
 use crate::lsp::threads::{contain, spawn_for_analysis};
-use crate::workspace::{Override, Settings};
+use crate::workspace::{KeptAnswers, Override, Settings};
 
 /// What to check. With no roots the check is off.
 #[derive(Clone, Default, PartialEq)]
@@ -41,6 +42,7 @@ enum Order {
     Follow(Box<Plan>),
     Look,
     Withdraw(PathBuf, Vec<Refutation>),
+    TakeAnswers(Option<Arc<KeptAnswers>>),
 }
 
 /// What the project's check has to tell the session.
@@ -86,6 +88,11 @@ impl Project {
         self.order(Order::Withdraw(unit.to_owned(), refuted));
     }
 
+    /// Settles a unit by what the compiler said. `None` forgets all that it has said.
+    pub fn take_answers(&self, kept: Option<Arc<KeptAnswers>>) {
+        self.order(Order::TakeAnswers(kept));
+    }
+
     fn order(&self, order: Order) {
         // If the thread could not start, open files are still checked.
         let _ = self.0.send(order);
@@ -101,6 +108,7 @@ fn run(mut check: ProjectCheck, orders: &Receiver<Order>, mut pace: Pace) {
                 pace.restart();
             }
             Ok(Order::Withdraw(unit, refuted)) => drop(contain(|| check.withdraw(&unit, refuted))),
+            Ok(Order::TakeAnswers(kept)) => check.take_answers(kept),
             Ok(Order::Look) => pace.is_prompted = true,
             Err(RecvTimeoutError::Timeout) => {
                 if pace.until_next_look().is_zero() {

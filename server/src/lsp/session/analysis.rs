@@ -17,7 +17,7 @@ use crate::lsp::documents::{Document, Role};
 use crate::lsp::outbox::Notice;
 use crate::lsp::status::Status;
 use crate::lsp::threads::contain;
-use crate::syntax::{Gap, GapKind};
+use crate::syntax::{Gap, GapKind, budget};
 use crate::text::{Encoding, Source, Span};
 use crate::toolchain::Target;
 use crate::workspace::{Built, Override, is_header};
@@ -152,6 +152,9 @@ impl Session {
                 (Report::of_gap(gap), Err(mistake))
             }
         };
+        if budget::is_cancelled() {
+            return true;
+        }
         if report.lacks_release.is_some() {
             self.notices.log_unknown_release();
         }
@@ -241,7 +244,9 @@ impl Session {
         self.documents.get_mut(uri)?.needs_publishing = false;
         let document = self.documents.get(uri)?;
         let status = self.status(document);
-        let mut diagnostics = self.view(document).diagnostics();
+        let view = self.view(document);
+        self.hovers.publish(uri, document.version, view.explained());
+        let mut diagnostics = view.diagnostics();
         // Builds are read from disk, so an open build file has the gaps that the project's check
         // found in it.
         if document.is_build_file()

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
 use tower_lsp_server::ls_types::{MessageType, Uri};
@@ -18,6 +19,7 @@ use crate::lsp::outbox::Notice;
 use crate::lsp::progress::{Progress, Style};
 use crate::lsp::threads::{contain, spawn_for_analysis};
 use crate::lsp::uri;
+use crate::workspace::KeptAnswers;
 
 #[derive(Default)]
 pub struct CompilerResults {
@@ -91,6 +93,9 @@ impl Session {
 
     pub fn clear_compiler_results(&mut self) {
         self.compiled.loading_log.cancel();
+        let answered = self.workspace.answers.clear();
+        self.forget(|analysis| answered.contains(&analysis.path));
+        self.closed.project.take_answers(None);
         self.change_compiler_results(|session| {
             session.compiled.log = BuildLog::default();
             for unit in session.compiled.triages.keys() {
@@ -98,6 +103,12 @@ impl Session {
             }
             session.compiled.triages.clear();
         });
+    }
+
+    pub(super) fn keep_answers(&mut self, kept: Arc<KeptAnswers>) {
+        self.forget(|analysis| analysis.path == kept.answers.unit.path());
+        self.closed.project.take_answers(Some(Arc::clone(&kept)));
+        self.workspace.answers.keep(kept);
     }
 
     /// Returns why a log's error for that file stays, though it compiles.

@@ -1,20 +1,24 @@
 //! The analysis thread. It does every queued job before it checks or publishes anything, so edits
-//! that arrive during a check coalesce, and the results that they outdate are never sent.
+//! that arrive during a check coalesce. They cancel that check, which starts again after them.
 
+use std::sync::Arc;
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
 use super::Session;
+use crate::lsp::edits::Edits;
 use crate::lsp::threads::contain;
 use crate::lsp::worker::Queue;
+use crate::syntax::budget::cancellable;
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 impl Session {
     /// Returns when the worker is dropped and nothing is left to do.
-    pub fn run(mut self, queue: Queue<Self>) {
+    pub fn run(mut self, queue: Queue<Self>, edits: &Arc<Edits>) {
         let mut next_poll = Instant::now() + POLL_INTERVAL;
         loop {
+            let (edits, started) = (Arc::clone(edits), edits.now());
             for job in queue.try_iter() {
                 contain(|| job(&mut self));
             }
@@ -23,7 +27,8 @@ impl Session {
                 contain(|| self.refresh_if_outdated());
                 next_poll = Instant::now() + POLL_INTERVAL;
             }
-            if contain(|| self.check_next()) == Some(true) {
+            let is_outdated = move || edits.now() != started;
+            if contain(|| cancellable(is_outdated, || self.check_next())) == Some(true) {
                 continue;
             }
             match queue.recv_timeout(next_poll.saturating_duration_since(Instant::now())) {
@@ -70,11 +75,12 @@ mod tests {
         Session::new(
             Features::of(&Default::default()),
             outbox,
+            Arc::default(),
             reporter,
             Vec::new(),
             &json!({"cuda": "12.8"}),
         )
-        .run(queue);
+        .run(queue, &Arc::default());
         let version = |notice| {
             if let Notice::Diagnostics(params) = notice {
                 Some(json!(params.version))
@@ -95,6 +101,18 @@ mod tests {
         }
         assert_eq!(published_versions(worker, queue), [9]);
         assert_eq!(has_checked.now_or_never(), Some(Ok(true)));
+    }
+
+    #[test]
+    fn a_cancelled_check_leaves_no_result_and_runs_again() {
+        let (worker, queue) = Worker::new();
+        worker.tell(open);
+        let tries = worker.ask(|session| {
+            let cancelled = cancellable(|| true, || session.check_next());
+            [cancelled, session.check_next(), session.check_next()]
+        });
+        assert_eq!(published_versions(worker, queue), [1]);
+        assert_eq!(tries.now_or_never(), Some(Ok([true, true, false])));
     }
 
     #[test]

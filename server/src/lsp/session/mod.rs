@@ -13,12 +13,14 @@ mod unopened;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use analysis::Analysis;
 use serde_json::Value;
 use tower_lsp_server::ls_types::{
     DidChangeTextDocumentParams, PublishDiagnosticsParams, TextDocumentItem, Uri,
 };
+pub use triage::Task;
 use triage::Triages;
 
 use self::compiler_results::CompilerResults;
@@ -27,6 +29,7 @@ use self::preferences::Preferences;
 use self::unopened::ClosedFiles;
 use super::documents::Documents;
 use super::features::Features;
+use super::hovers::Hovers;
 use super::outbox::{Notice, Outbox};
 use super::pages::Pages;
 use super::project::Project;
@@ -39,6 +42,7 @@ use crate::workspace::{Settings, Workspace};
 pub struct Session {
     features: Features,
     outbox: Outbox,
+    hovers: Arc<Hovers>,
     reporter: Reporter<Session>,
     roots: Vec<Root>,
     preferences: Preferences,
@@ -59,6 +63,7 @@ impl Session {
     pub fn new(
         features: Features,
         outbox: Outbox,
+        hovers: Arc<Hovers>,
         reporter: Reporter<Session>,
         roots: Vec<Root>,
         initialization_options: &Value,
@@ -74,6 +79,7 @@ impl Session {
             reporter,
             features,
             outbox,
+            hovers,
             roots,
             workspace: Workspace::new(Settings::default(), Vec::new()),
             documents: Documents::default(),
@@ -184,7 +190,8 @@ impl Session {
         }
         self.cancel_forbidden_triages();
         self.plan_project();
-        self.workspace = self.new_workspace();
+        let answers = Arc::clone(&self.workspace.answers);
+        self.workspace = Workspace { answers, ..self.new_workspace() };
         for document in self.documents.iter() {
             self.workspace.sources.open_buffer(document.path(), document.source.text.clone());
         }

@@ -2,29 +2,25 @@
 
 use std::path::PathBuf;
 
-use tower_lsp_server::ls_types::{
-    CodeAction, CodeActionParams, CodeActionTriggerKind, Hover, Range, TextDocumentPositionParams,
-    Uri,
-};
+use tower_lsp_server::ls_types::{CodeAction, CodeActionParams, CodeActionTriggerKind, Uri};
 
 use super::Session;
 use crate::lsp::actions;
 use crate::lsp::documents::Document;
-use crate::workspace::Repair;
+use crate::syntax::budget;
+use crate::workspace::{Repair, is_header};
 
 impl Session {
-    /// Checks files until the document's results are complete. `None` if it is not open.
+    /// Checks files until the document's results are complete. `None` if it is not open, or the
+    /// request is cancelled.
     pub(super) fn settle(&mut self, uri: &Uri) -> Option<()> {
         while !self.settled()(self.documents.get(uri)?) {
+            if budget::is_cancelled() {
+                return None;
+            }
             self.check_next();
         }
         Some(())
-    }
-
-    pub fn hover(&mut self, at: &TextDocumentPositionParams) -> Option<Hover> {
-        self.settle(&at.text_document.uri)?;
-        self.view(self.documents.get(&at.text_document.uri)?)
-            .hover(Range::new(at.position, at.position))
     }
 
     pub fn code_actions(&mut self, params: &CodeActionParams) -> Option<Vec<CodeAction>> {
@@ -34,6 +30,7 @@ impl Session {
         let is_on_problem = view.touching(params.range).count()
             + view.compiler_diagnostics_touching(params.range).count()
             > 0;
+        let is_unsettled = view.touches_unsettled(params.range);
         let mut offered = Vec::new();
         // Editors ask at every move of the cursor, so the usual answer must cost nothing.
         if is_on_problem || actions::wants_fix_all(&params.context) {
@@ -49,11 +46,14 @@ impl Session {
             );
         }
         let document = self.documents.get(uri)?;
-        if actions::may_offer_triage(&params.context, is_on_problem) {
-            let is_invoked = params.context.trigger_kind == Some(CodeActionTriggerKind::INVOKED);
-            if let Some(unit) = self.triage_offer(document, is_invoked) {
-                offered.push(actions::triage(document, &unit));
+        let is_invoked = params.context.trigger_kind == Some(CodeActionTriggerKind::INVOKED);
+        if actions::may_offer_compile(&params.context, is_on_problem || is_unsettled)
+            && let Some(unit) = self.triage_offer(document, is_invoked)
+        {
+            if is_unsettled && !is_header(&unit) {
+                offered.push(actions::confirm(document));
             }
+            offered.push(actions::triage(document, &unit));
         }
         Some(offered)
     }

@@ -1,9 +1,11 @@
-//! Who may start a triage, and in what order. One runs at a time, on a thread of its own.
+//! Who may start a triage or a confirming compile, and in what order. One runs at a time, on a
+//! thread of its own.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use tower_lsp_server::ls_types::{MessageType, ProgressToken, Uri};
 
 use super::Session;
@@ -18,7 +20,7 @@ use crate::lsp::outbox::Notice;
 use crate::lsp::progress::{Progress, Style};
 use crate::lsp::threads::{contain, spawn_for_analysis};
 use crate::lsp::uri;
-use crate::workspace::is_header;
+use crate::workspace::{KeptAnswers, is_header};
 
 #[derive(Default)]
 pub struct Triages {
@@ -28,7 +30,15 @@ pub struct Triages {
     trouble_on_save: Option<String>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Task {
+    Triage,
+    /// Settles infos and gaps.
+    Confirm,
+}
+
 struct Request {
+    task: Task,
     unit: PathBuf,
     cancel: Cancel,
     /// The user's command. There is none for a save.
@@ -79,8 +89,8 @@ impl Session {
         may_offer.then_some(unit)
     }
 
-    pub fn triage(&mut self, uri: &Uri, pending: PendingCommand) {
-        let unit = match self.subject(uri) {
+    pub fn compile(&mut self, uri: &Uri, task: Task, pending: PendingCommand) {
+        let unit = match self.subject(uri, task) {
             Ok(unit) => unit,
             Err(why) => return pending.fail(&why),
         };
@@ -88,15 +98,16 @@ impl Session {
         // The user's commands go before the compiles on save.
         let place =
             self.triages.waiting.iter().take_while(|request| request.pending.is_some()).count();
-        let request = Request { unit, cancel: pending.cancel.clone(), pending: Some(pending) };
+        let request =
+            Request { task, unit, cancel: pending.cancel.clone(), pending: Some(pending) };
         self.triages.waiting.insert(place, request);
         self.start_next_triage();
     }
 
-    fn subject(&mut self, uri: &Uri) -> Result<PathBuf> {
+    fn subject(&mut self, uri: &Uri, task: Task) -> Result<PathBuf> {
         ensure!(
             self.preferences.options.trusted,
-            "A triage runs nvcc with the project's flags; trust the workspace first."
+            "This runs nvcc with the project's flags; trust the workspace first."
         );
         self.settle(uri);
         let is_cuda =
@@ -108,7 +119,9 @@ impl Session {
         let unit = unit
             .context("This is no CUDA file, and none is known to include it; triage a .cu file.")?;
         let is_asked = |request: &Request| {
-            request.unit == unit && request.pending.is_some() && !request.cancel.is_cancelled()
+            (request.task, &request.unit) == (task, &unit)
+                && request.pending.is_some()
+                && !request.cancel.is_cancelled()
         };
         ensure!(
             !self.triages.requests().any(is_asked),
@@ -128,7 +141,10 @@ impl Session {
             return None;
         }
         self.triages.cancel_where(|request| request.unit == unit && request.pending.is_none());
-        self.triages.waiting.push_back(Request { unit, cancel: Cancel::default(), pending: None });
+        for task in [Task::Triage, Task::Confirm] {
+            let (unit, cancel) = (unit.clone(), Cancel::default());
+            self.triages.waiting.push_back(Request { task, unit, cancel, pending: None });
+        }
         self.start_next_triage();
         Some(())
     }
@@ -171,7 +187,13 @@ impl Session {
             return;
         }
         let Some(request) = self.triages.waiting.pop_front() else { return };
-        let (unit, cancel) = (request.unit.clone(), request.cancel.clone());
+        if request.task == Task::Confirm
+            && request.pending.is_none()
+            && !self.is_unsettled(&request.unit)
+        {
+            return self.start_next_triage();
+        }
+        let (task, unit, cancel) = (request.task, request.unit.clone(), request.cancel.clone());
         let name = unit.file_name().unwrap_or_default().display();
         let mut options = Options {
             nvcc: self.preferences.options.nvcc.clone(),
@@ -180,33 +202,69 @@ impl Session {
         };
         // One core stays free for typing.
         options.search.jobs = (options.search.jobs - 1).max(1);
-        let bar = if request.pending.is_some() {
-            Progress::begin(&self.outbox, format!("Triage of {name}"), Style::Cancellable)
-        } else {
+        if request.pending.is_none() {
             // A save is no consent to run the compiler that the project names.
             options.trusts_build = false;
             (options.search.attempts, options.search.toolkits) = (Some(1), None);
-            Progress::begin(&self.outbox, format!("Compiling {name}"), Style::Cancellable)
-        };
+        }
+        let is_search = task == Task::Triage && request.pending.is_some();
+        let title =
+            if is_search { format!("Triage of {name}") } else { format!("Compiling {name}") };
+        let bar = Progress::begin(&self.outbox, title, Style::Cancellable);
         self.triages.running = Some((request, bar.token.clone()));
         let (workspace, session) = (self.new_workspace(), self.reporter.clone());
         for document in self.documents.iter() {
             workspace.sources.open_buffer(document.path(), document.source.text.clone());
         }
-        spawn_for_analysis("triage", move || {
-            let kept = contain(|| run::triage(&workspace, &unit, &options, &cancel, &bar));
-            let kept = kept.unwrap_or_else(|| {
-                Err(anyhow!("deice failed on this file, which is a bug; please report it"))
-            });
-            session.tell(move |session| {
-                session.end_triage(kept);
-                drop(bar);
-            });
+        spawn_for_analysis("triage", move || match task {
+            Task::Triage => {
+                let kept = or_bug(|| run::triage(&workspace, &unit, &options, &cancel, &bar));
+                session.tell(move |session| {
+                    session.end_triage(kept);
+                    drop(bar);
+                });
+            }
+            Task::Confirm => {
+                let kept = or_bug(|| run::confirm(&workspace, &unit, &options, &cancel));
+                session.tell(move |session| {
+                    session.end_confirm(kept);
+                    drop(bar);
+                });
+            }
         });
     }
 
+    fn end_confirm(&mut self, kept: Result<Option<Arc<KeptAnswers>>>) {
+        let Some((Request { unit, cancel, pending, .. }, _)) = self.triages.running.take() else {
+            return;
+        };
+        self.start_next_triage();
+        let name = unit.file_name().unwrap_or_default().display();
+        let summary = match kept {
+            Ok(Some(kept)) => {
+                self.keep_answers(kept);
+                if self.is_unsettled(&unit) {
+                    format!("The compile did not settle everything in {name}.")
+                } else {
+                    format!("The compile has settled {name}.")
+                }
+            }
+            Ok(None) => format!("{name} has no info or gap that a compile can settle."),
+            Err(_) if cancel.is_cancelled() => format!("The compile of {name} was cancelled."),
+            // On a save, the triage has told of the same trouble.
+            Err(why) => return pending.map_or((), |pending| pending.fail(&why)),
+        };
+        if pending.is_some() {
+            self.outbox.send(Notice::Show(MessageType::INFO, format!("deice: {summary}")));
+        }
+    }
+
+    fn is_unsettled(&self, unit: &Path) -> bool {
+        self.workspace.check(unit).is_ok_and(|report| report.awaits_compiler())
+    }
+
     fn end_triage(&mut self, kept: Result<KeptTriage>) {
-        let Some((Request { unit, cancel, pending }, _)) = self.triages.running.take() else {
+        let Some((Request { unit, cancel, pending, .. }, _)) = self.triages.running.take() else {
             return;
         };
         self.start_next_triage();
@@ -258,4 +316,8 @@ impl Session {
             ));
         }
     }
+}
+
+fn or_bug<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    contain(work).context("deice failed on this file, which is a bug; please report it")?
 }

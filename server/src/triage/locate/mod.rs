@@ -13,6 +13,7 @@ use anyhow::Result;
 use blame::Clues;
 pub use clues::named_line;
 use listing::Listing;
+pub(super) use listing::lines_span;
 use search::Bisection;
 pub use slim::calibrated_probe;
 
