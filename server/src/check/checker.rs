@@ -209,8 +209,8 @@ impl<'a, 'b> Checker<'a, 'b> {
         let unit = &self.program.unit().main_file().source.path;
         let mut finding = Finding::new(rule, unit, span, found.message(), related, hits);
         finding.owner = Owner::of(node, self.program);
-        finding.is_instruction =
-            rule.needs_emitted_code() && node.is_any(["gnu_asm_expression", "call_expression"]);
+        finding.is_instruction = rule.needs_emitted_code()
+            && (node.is_any(["gnu_asm_expression", "call_expression"]) || node.fills("function"));
         for fix in
             rule.manifest.fixes.iter().filter_map(|spec| fixes::build(spec.get_ref(), &rewrite))
         {

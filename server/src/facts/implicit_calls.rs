@@ -127,11 +127,17 @@ impl<'a> Program<'a> {
 
     /// The constructors that turn a call's arguments into its parameters.
     pub(super) fn converting_calls(&self, call: At<'a>, callee: Callee<'a>) -> Vec<Resolution<'a>> {
-        let list = call.node.only("call_expression").map(functions::arguments);
-        let arguments = list.into_iter().flatten();
-        let arguments = arguments.take_while(|node| !node.is("parameter_pack_expansion"));
+        let (node, function) = (call.node, callee.entity.decl);
+        let arguments: Vec<Node> = match node.field("left").zip(node.field("right")) {
+            Some((_, right)) if function.is_member() && !function.is_friend() => vec![right],
+            Some((left, right)) => vec![left, right],
+            None if node.is("call_expression") => functions::arguments(node).collect(),
+            None => Vec::new(),
+        };
+        let arguments =
+            arguments.into_iter().take_while(|node| !node.is("parameter_pack_expansion"));
         let mut calls = Vec::new();
-        for (argument, parameter) in arguments.zip(functions::parameters(callee.entity.decl.node)) {
+        for (argument, parameter) in arguments.zip(functions::parameters(function.node)) {
             let Some(&decl) = parameter.declared().first() else { continue };
             let wanted = self.declared_type(Entity { decl, ..callee.entity }).without_reference();
             if !matches!(wanted, Type::Record(record, _) if !self.constructors(record).is_empty()) {

@@ -37,6 +37,10 @@ const MAX_PARSED_BYTES: usize = 200_000;
 
 const PTX: &str = "<ptx>";
 
+/// An item with none of these holds only host code.
+const DEVICE_CODE: [Qualifier; 4] =
+    [Qualifier::Device, Qualifier::Global, Qualifier::Tile, Qualifier::Opaque];
+
 /// For each search, the items that have one of its trigger words.
 pub fn triggered_items<'a>(
     program: &Program<'a>,
@@ -181,8 +185,11 @@ impl<'a> RuleSearch<'a> {
     /// For `<emitted>` and `<generated>`.
     fn add_followed(&self, program: &Program<'a>, reach: Reach, selection: &mut Selection<'a>) {
         let leads_to = &self.rule.manifest.leads_to;
-        let of_word =
-            |word: &String| [in_unit(program.unit(), word), items_by_role(program, word)].concat();
+        let of_word = |word: &String| {
+            let mut items = in_unit(program.unit(), word);
+            items.retain(|item| DEVICE_CODE.iter().any(|&space| item.has(space)));
+            [items, items_by_role(program, word)].concat()
+        };
         let goals = distinct(leads_to.iter().flat_map(of_word));
         program.focus_on((!leads_to.is_empty()).then_some(&goals), false);
         if leads_to.is_empty() || !goals.is_empty() {

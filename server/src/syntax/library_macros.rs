@@ -6,15 +6,15 @@ use super::lexer::Word;
 use super::macros::Macro;
 
 /// The mask takes this word out. It is left over where a branch has no parentheses around it.
-pub const UNWRAP: &str = "__target_branch__";
+pub const UNWRAP: &str = "__target_branch";
 
 /// `<nv/target>`. An `if constexpr` drops the other branch as the real macros do.
 const DEFINITIONS: [(&str, &str); 8] = [
-    ("__target_branch__(...)", "__VA_ARGS__"),
+    ("__target_branch(...)", "__VA_ARGS__"),
     ("NV_IF_TARGET(query, yes, ...)", "NV_IF_ELSE_TARGET(query, yes, __VA_ARGS__)"),
     (
         "NV_IF_ELSE_TARGET(query, yes, no)",
-        "{ if constexpr (query) { __target_branch__ yes } else { __target_branch__ no } }",
+        "{ if constexpr (query) { __target_branch yes } else { __target_branch no } }",
     ),
     ("NV_IS_HOST", "(!__defined__CUDA_ARCH__)"),
     ("NV_IS_DEVICE", "__defined__CUDA_ARCH__"),

@@ -102,7 +102,9 @@ fn failures(runner: &Runner, verdict: &Verdict, table: Option<&LineTable>) -> Ve
     let mut lines: Vec<&str> =
         printed.filter(|line| runner.rules.signed(line).is_some()).take(MAX_FAILURES).collect();
     if lines.is_empty() {
-        lines.push(verdict.key_line());
+        // As it was printed, with its whole path.
+        let is_key = |line: &&str| portable(line).trim() == portable(verdict.key_line());
+        lines.push(verdict.messages.lines().find(is_key).unwrap_or(verdict.key_line()));
     }
     let failure = |line| {
         let mut rules = Vec::new();

@@ -8,6 +8,7 @@ mod baseline;
 mod builds;
 mod built_in;
 mod check;
+mod confirm;
 #[cfg(unix)]
 mod evidence;
 mod fixing;

@@ -337,3 +337,29 @@ fn a_clean_triage_ends_a_logs_error_only_if_it_speaks_for_that_build() {
         );
     }
 }
+
+/// Whether its asm is compiled depends on a system header.
+const UNSETTLED: &str = "#include <sys/stat.h>\n__global__ void k() {\n  \
+                         if (sizeof(struct stat) < 8) asm volatile(\"griddepcontrol.wait;\");\n}\n";
+const UNSETTLED_RULE: &str = "ptx-needs-newer-arch";
+
+#[test]
+#[ignore = "needs nvcc"]
+fn an_info_is_settled_by_its_action_or_a_save_until_the_code_changes() {
+    let mut client = start("flags = [\"-arch=sm_80\"]", |_| json!({"nvcc": real_nvcc()}));
+    let (uri, diagnostics) = client.open("k.cu", UNSETTLED);
+    let actions = client.actions(&uri, &only(&diagnostics, UNSETTLED_RULE));
+    let command = &titled(&actions, "Confirm with nvcc")["command"];
+    client.command(string(&command["command"]), &[string(&command["arguments"][0])]);
+    client.until_count(&uri, UNSETTLED_RULE, 0);
+    assert_eq!(client.next_message(), "deice: The compile has settled k.cu.");
+
+    let edited = client.replace_text(&uri, 2, &UNSETTLED.replace("< 8", "< 9"));
+    assert_eq!(only(&edited, UNSETTLED_RULE)["severity"], 3);
+    client.configure(json!({"nvcc": real_nvcc(), "compile_on_save": true}));
+    client.replace_text(&uri, 3, &UNSETTLED.replace("< 8", "> 8"));
+    client.save(&uri);
+    client.until(DIAGNOSTICS, &uri, |params| {
+        with_code(&params["diagnostics"], UNSETTLED_RULE).iter().any(|it| it["severity"] == 1)
+    });
+}
