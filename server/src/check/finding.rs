@@ -134,6 +134,16 @@ impl Finding {
         }
     }
 
+    /// Whether it is an info for lack of knowledge, rather than by a level in the settings.
+    pub fn is_unsettled(&self) -> bool {
+        self.severity() == Severity::Info && !self.hits.iter().any(Hit::is_certain)
+    }
+
+    /// Whether it is an info because the way to its code was not followed.
+    pub fn is_only_not_followed(&self) -> bool {
+        self.is_unsettled() && self.hits.iter().all(|hit| hit.unsettled.reach)
+    }
+
     /// Each release that is hit, and whether that is certain.
     pub fn releases(&self) -> impl Iterator<Item = (Release, bool)> {
         self.hits.iter().filter_map(|hit| Some((hit.release?, hit.is_certain())))

@@ -1,8 +1,11 @@
 //! A file, its headers and its targets in; findings and gaps out.
 
 mod checker;
+mod dating;
 mod finding;
 mod include_chains;
+pub mod link;
+mod missing_libraries;
 mod owner;
 mod report;
 mod suppression;
@@ -12,6 +15,7 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 use checker::Checker;
+pub use dating::oldest_release;
 pub use finding::{Audience, Finding, Severity};
 use include_chains::IncludeChains;
 pub use owner::Owner;
@@ -55,6 +59,12 @@ fn check_within(
             report.files.insert(file.source.path.clone());
         }
     }
+    if units.is_empty() {
+        report.host_only += 1;
+    }
+    report.has_constant_memory = units.iter().any(|(unit, _)| unit.mentions("__constant__"));
+    let dated = dating::dated(targets, &units);
+    let units = dating::with_targets(units, targets, &dated);
     let budget = Budget::new(steps);
     for units in units.chunks(MAX_VIEWS) {
         let arena = Bump::new();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::{Finding, Severity};
+use super::{Finding, Severity, missing_libraries};
 use crate::syntax::{Gap, GapKind};
 use crate::text::{Encoding, Source, Span};
 
@@ -22,10 +22,14 @@ pub struct Report {
     pub files: FxHashSet<PathBuf>,
     /// The files that the settings leave out.
     pub excluded: BTreeSet<PathBuf>,
+    /// How many files were passed over because their flags make them plain C or C++.
+    pub host_only: usize,
+    /// The file or its headers mention `__constant__`. It means nothing after a merge.
+    pub(crate) has_constant_memory: bool,
     /// The place and rule of each finding that a baseline hides.
     pub baselined: BTreeSet<(PathBuf, usize, String)>,
-    /// For each header, the name in the checked file's `#include` that leads to it. It means
-    /// nothing after a merge.
+    /// For each header, the name in the checked file's `#include` that leads to it; for a
+    /// source whose constant memory adds to the file's, no name. It means nothing after a merge.
     pub include_chains: FxHashMap<PathBuf, SmolStr>,
     /// Whether each kernel, by place, parsed with no error.
     kernels: BTreeMap<(PathBuf, usize), bool>,
@@ -81,7 +85,7 @@ impl Report {
         *self.kernels.entry((at.path().to_owned(), at.range.start)).or_insert(true) &= has_parsed;
     }
 
-    /// An unknown release comes first, and only once.
+    /// An unknown release comes first, and only once. A missing library comes once too.
     pub fn gaps(&self) -> impl Iterator<Item = Gap> {
         let reason = "the CUDA release is unknown: no nvcc is on PATH or under CUDA_HOME or \
             CUDA_PATH; give it with --cuda or `cuda` in deice.toml";
@@ -89,7 +93,7 @@ impl Report {
             .clone()
             .map(|span| Gap::new(GapKind::UnknownRelease, span, reason))
             .into_iter()
-            .chain(self.gaps.values().flatten().cloned())
+            .chain(missing_libraries::joined(self.gaps.values().flatten()))
     }
 
     /// How many kernels parsed with no error, and how many there are.
@@ -130,6 +134,7 @@ impl Report {
         self.lacks_release = self.lacks_release.take().or(other.lacks_release);
         self.files.extend(other.files);
         self.excluded.extend(other.excluded);
+        self.host_only += other.host_only;
         self.baselined.extend(other.baselined);
         for (place, has_parsed) in other.kernels {
             *self.kernels.entry(place).or_insert(true) &= has_parsed;

@@ -9,7 +9,7 @@ use bumpalo::Bump;
 use rustc_hash::FxHashSet;
 
 use super::checker::underlined_span;
-use super::{Owner, distinct_units};
+use super::{Finding, Owner, distinct_units};
 use crate::facts::{Mode, Program, Reach, View};
 use crate::rules::{Matches, Rule};
 use crate::syntax::budget::Budget;
@@ -97,6 +97,11 @@ impl Survey {
             let is_settled = is_whole && !is_idle_template && item.gap().is_none();
             self.add_declaration(item.span(&(0..item.text.len() as u32)), is_settled);
         }
+    }
+
+    /// For a finding that no single unit shows.
+    pub fn add_finding(&mut self, Finding { rule, span, owner, .. }: Finding) {
+        self.add_site(Site { rule, span, owner });
     }
 
     fn add_site(&mut self, site: Site) {

@@ -4,34 +4,60 @@ use std::path::Path;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Message, Renderer, Snippet};
 
+use super::groups::Groups;
 use super::shown_on_terminal;
 use crate::check::{Finding, Report, Severity};
 use crate::rules::fixes::{Change, Fix};
+use crate::syntax::Gap;
 use crate::terminal::printable;
 use crate::text::Span;
 use crate::workspace::UnusedSuppression;
 
-/// A project without its headers can have thousands of gaps; JSON lists them all.
-const MAX_GAPS_SHOWN: usize = 20;
+/// How many more places a group of infos or gaps names, after its first.
+const MAX_PLACES: usize = 3;
+const HOW_TO_SEE_ALL: &str = "--format gcc or json lists them all";
 
 pub fn report(report: &Report, here: &Path) -> String {
-    let mut text: String =
-        report.findings.iter().map(|other| finding(other, here) + "\n\n").collect();
-    for gap in report.gaps().take(MAX_GAPS_SHOWN) {
-        text += &format!(
-            "gap: {}:{}: {}\n",
-            shown_on_terminal(gap.span.path(), here),
-            gap.span.line(),
-            printable(&gap.reason)
-        );
+    let groups = Groups::of(report);
+    let findings =
+        groups.findings.iter().map(|group| finding(group[0], &group[1..], here) + "\n\n");
+    findings.chain(groups.gaps.iter().map(|group| gaps(group, here))).collect()
+}
+
+fn place(span: &Span, here: &Path) -> String {
+    format!("{}:{}", shown_on_terminal(span.path(), here), span.line())
+}
+
+/// The first gap in full, then a few others, each with its reason if that is a new one.
+fn gaps(group: &[Gap], here: &Path) -> String {
+    let first = &group[0];
+    let mut text = format!("gap: {}: {}\n", place(&first.span, here), printable(&first.reason));
+    for (before, gap) in group.iter().zip(&group[1..]).take(MAX_PLACES) {
+        let reason = if gap.reason == before.reason { "the same" } else { &gap.reason };
+        text += &format!("     {}: {}\n", place(&gap.span, here), printable(reason));
     }
-    if let Some(more @ 1..) = report.gaps().count().checked_sub(MAX_GAPS_SHOWN) {
-        text += &format!("gap: and {more} more; --format json lists them all\n");
+    if group.len() > 1 + MAX_PLACES {
+        text += &format!("     {} of this kind in all; {HOW_TO_SEE_ALL}\n", group.len());
     }
     text
 }
 
-fn finding(finding: &Finding, here: &Path) -> String {
+fn more_infos(others: &[&Finding], here: &Path) -> Option<Message<'static>> {
+    if others.is_empty() {
+        return None;
+    }
+    let places: Vec<String> =
+        others.iter().take(MAX_PLACES).map(|other| place(&other.span, here)).collect();
+    let rest = if others.len() > MAX_PLACES { ", ..." } else { "" };
+    Some(snippet_note(&format!(
+        "{} more of this rule: {}{rest}; {HOW_TO_SEE_ALL}",
+        others.len(),
+        places.join(", ")
+    )))
+}
+
+/// `others` are the infos that are folded into this one.
+fn finding(finding: &Finding, others: &[&Finding], here: &Path) -> String {
     let level = match finding.severity() {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -61,6 +87,7 @@ fn finding(finding: &Finding, here: &Path) -> String {
     .elements(finding.withheld.iter().map(|withheld| {
         snippet_note(&format!("\"{}\" is not offered: {}", withheld.title, withheld.reason))
     }))
+    .elements(more_infos(others, here))
     .element(snippet_note(&format!("see `deice explain {}`", finding.rule.name())));
     Renderer::styled().render(&[group])
 }
@@ -140,7 +167,21 @@ pub fn summary(report: &Report, fixed: Option<usize>, unused_suppressions: usize
     let left_out = left_out.iter().filter(|(count, ..)| *count > 0);
     let left_out: String =
         left_out.map(|&(count, noun, why)| format!(" {} {why}.", counted(count, noun))).collect();
-    format!("Checked {}: {fixed}{outcome}.{left_out}\n", counted(report.files.len(), "file"))
+    let files = counted(report.files.len(), "file");
+    format!("Checked {files}: {fixed}{outcome}.{left_out}{}\n", why_no_files(report))
+}
+
+/// Empty if files were checked, or if the rest of the summary says why none was.
+fn why_no_files(report: &Report) -> &'static str {
+    if !report.files.is_empty() {
+        ""
+    } else if report.host_only > 0 {
+        " `-x` in the flags makes the files plain C or C++, with no device code."
+    } else if report.excluded.is_empty() && report.gaps().next().is_none() {
+        " No .cu or .cuh file was found, and no build compiles another file as CUDA."
+    } else {
+        ""
+    }
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

@@ -3,6 +3,7 @@
 mod check;
 mod fix_flags;
 mod formats;
+mod groups;
 mod human;
 mod json;
 mod log;

@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 
+use crate::terminal::note;
 use crate::toolchain::{Flags, ReleaseSet, Sourced};
-use crate::workspace::{Settings, Workspace, is_configuration, spelled_build};
+use crate::workspace::{Settings, Workspace, first_ignored, is_configuration, spelled_build};
 
 #[derive(clap::Args)]
 #[group(id = "project")]
@@ -58,6 +59,14 @@ impl Options {
     pub fn files(&self, workspace: &Workspace) -> Result<Vec<PathBuf>> {
         let files = workspace.project.discover(&self.paths)?;
         self.check_configuration(workspace, &files)?;
+        if files.is_empty()
+            && let Some(ignored) = self.paths.iter().find_map(|folder| first_ignored(folder))
+        {
+            note(format_args!(
+                "note: {} is hidden, or ignored by a .gitignore; name it or its folder to check it",
+                ignored.display()
+            ));
+        }
         Ok(files)
     }
 

@@ -6,6 +6,7 @@ mod command;
 mod database;
 mod eclipse;
 mod edit;
+mod links;
 mod make;
 mod msbuild;
 mod partial;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 pub use cmake::change_behind_database as change_behind_cmake;
 pub use command::flags;
 pub use edit::{Change, Neighbours, Refusal, change_flags};
+pub use links::Link;
 pub use partial::{OPAQUE, shown};
 
 use crate::syntax::{Gap, GapKind};
@@ -114,6 +116,8 @@ impl Compilation {
 pub struct Build {
     pub compilations: Vec<Compilation>,
     pub problems: Vec<Gap>,
+    /// The links that the compilations themselves do not show; see `all_links`.
+    links: Vec<Link>,
 }
 
 impl Build {
@@ -145,7 +149,7 @@ impl Build {
     }
 
     fn broken(at: Span, why: impl std::fmt::Display) -> Self {
-        Self { compilations: Vec::new(), problems: vec![problem(at, why)] }
+        Self { problems: vec![problem(at, why)], ..Self::default() }
     }
 }
 

@@ -123,6 +123,10 @@ impl Rules {
         self.0.iter().find(|rule| rule.name() == name)
     }
 
+    pub fn filtered(&self, is_wanted: impl Fn(&Rule) -> bool) -> Self {
+        Self(self.0.iter().filter(|rule| is_wanted(rule)).cloned().collect())
+    }
+
     pub fn iter(&self) -> std::slice::Iter<'_, Arc<Rule>> {
         self.0.iter()
     }

@@ -9,6 +9,8 @@ pub struct Gap {
     pub reason: String,
     /// Set if the other rules are not affected.
     pub rule: Option<String>,
+    /// The name of a header that was not found.
+    pub header: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -34,6 +36,6 @@ pub enum GapKind {
 
 impl Gap {
     pub fn new(kind: GapKind, span: Span, reason: impl Into<String>) -> Self {
-        Self { kind, span, reason: reason.into(), rule: None }
+        Self { kind, span, reason: reason.into(), rule: None, header: None }
     }
 }

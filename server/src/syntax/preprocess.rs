@@ -17,7 +17,7 @@ use super::outline::{Content, Directive};
 use super::token::Token;
 use super::{Gap, GapKind, SourceFile, limits, system_headers};
 use crate::text::{Span, is_header};
-use crate::toolchain::{Pass, Predefined};
+use crate::toolchain::{Pass, Predefined, Release, features};
 
 pub trait Headers {
     /// `Ok(None)` when the header is not the project's; an error when it is there but cannot be
@@ -56,6 +56,8 @@ pub struct Preprocessor<'a> {
     pub lacks_headers: bool,
     /// The compiler certainly reaches this `#error`.
     pub error: Option<Span>,
+    /// The first release that has every outside header which is certainly included.
+    pub oldest_for_headers: Release,
 }
 
 impl<'a> Preprocessor<'a> {
@@ -73,6 +75,7 @@ impl<'a> Preprocessor<'a> {
             gaps: Vec::new(),
             lacks_headers: false,
             error: None,
+            oldest_for_headers: Release::FIRST,
         };
         for name in flags.map_or(&[][..], |flags| &flags.pre_includes) {
             this.follow(name, true, Span::new(&file.source, 0..0), BranchState::Certain, 0);
@@ -274,7 +277,12 @@ impl<'a> Preprocessor<'a> {
         depth: usize,
     ) {
         let include = Include { name, is_quoted, from: at.path(), search_path: self.search_path };
-        let (kind, reason) = match self.headers.find(&include) {
+        let found = self.headers.find(&include);
+        if matches!(found, Ok(None)) && branch_state == BranchState::Certain {
+            self.oldest_for_headers =
+                self.oldest_for_headers.max(features::first_with_header(name));
+        }
+        let (kind, reason) = match found {
             Ok(Some(header))
                 if self.once.contains(&Arc::as_ptr(&header)) || self.is_guarded_off(&header) =>
             {
@@ -307,7 +315,8 @@ impl<'a> Preprocessor<'a> {
             Err(why) => (GapKind::Unreadable, format!("the header `{name}` cannot be read: {why}")),
         };
         self.lacks_headers = true;
-        self.gaps.push(Gap::new(kind, at, reason));
+        let header = (kind == GapKind::MissingHeader).then(|| name.to_owned());
+        self.gaps.push(Gap { header, ..Gap::new(kind, at, reason) });
     }
 
     /// Whether the header's guard is set, even if only in a branch that may be off: it is read

@@ -13,7 +13,7 @@ use super::lexer::Word;
 use super::preprocess::{Headers, Preprocessor};
 use super::{Gap, Head, Item, SourceFile};
 use crate::text::Span;
-use crate::toolchain::{Flags, Pass, Predefined};
+use crate::toolchain::{Flags, Pass, Predefined, Release};
 
 pub struct Unit {
     /// Each file once, the main file last.
@@ -24,6 +24,8 @@ pub struct Unit {
     pub lacks_headers: bool,
     /// An `#error` that the compiler reaches, as far as we know its macros.
     pub error: Option<Span>,
+    /// The first release that has every outside header which is certainly included.
+    pub oldest_for_headers: Release,
     pub expansions: Vec<Arc<Expansion>>,
     mentions: Directory,
     declarations: Directory,
@@ -38,8 +40,15 @@ type Directory = [OnceCell<Vec<u64>>; Summary::ROWS];
 
 impl Unit {
     pub fn new(file: &Arc<SourceFile>, pass: Pass, headers: &dyn Headers) -> Self {
-        let Preprocessor { macros, inclusions, mut gaps, lacks_headers, error, .. } =
-            Preprocessor::run(file, pass, headers);
+        let Preprocessor {
+            macros,
+            inclusions,
+            mut gaps,
+            lacks_headers,
+            error,
+            oldest_for_headers,
+            ..
+        } = Preprocessor::run(file, pass, headers);
         let with_code = inclusions.iter().filter(|inclusion| !inclusion.sections.is_empty());
         let mut expansions: Vec<Arc<Expansion>> =
             with_code.map(|inclusion| inclusion.expansion(&macros)).collect();
@@ -60,6 +69,7 @@ impl Unit {
             gaps,
             lacks_headers,
             error,
+            oldest_for_headers,
             expansions,
             mentions: Directory::default(),
             declarations: Directory::default(),

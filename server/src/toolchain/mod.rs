@@ -5,6 +5,7 @@ mod arch;
 mod change;
 mod doubts;
 mod failure;
+pub mod features;
 mod flag;
 mod flags;
 mod host;
@@ -50,6 +51,8 @@ pub struct Target {
     /// The build's name for it, such as `Debug`.
     pub configuration: Option<String>,
     pub release: Option<Sourced<Release>>,
+    /// While the release is unknown: the oldest that can build the project.
+    pub oldest: Option<Release>,
     /// Known flags are the whole command line: what they neither say nor doubt is nvcc's default.
     pub flags: Option<Sourced<Arc<Flags>>>,
     /// The nvcc that the build names. Only an explicit triage may run it.
@@ -99,12 +102,20 @@ impl Target {
         self.flags.as_ref().map(|flags| &*flags.value)
     }
 
-    /// The release, or when it is unknown every release that accepts the flags.
+    /// The release, or when it is unknown every release that accepts the flags and the project.
     pub fn possible_releases(&self) -> Vec<Release> {
-        match self.release() {
-            Some(release) => vec![release],
-            None => Release::all().filter(|&release| self.builds_with(release)).collect(),
+        if let Some(release) = self.release() {
+            return vec![release];
         }
+        let standard = self.flags().and_then(|flags| flags.standard);
+        let oldest = self.oldest.max(standard.map(features::first_with_standard));
+        let mut releases: Vec<Release> =
+            Release::all().filter(|&release| self.builds_with(release)).collect();
+        // Where the clues contradict each other, the architectures are the surest.
+        if releases.last().copied() >= oldest {
+            releases.retain(|&release| Some(release) >= oldest);
+        }
+        releases
     }
 
     /// The machine-code architectures, if known.

@@ -32,6 +32,8 @@ const PUBLISHED: [&[u16]; 13] = [
 ];
 
 impl Release {
+    pub const FIRST: Self = Self::new(1, 0);
+
     pub const fn new(major: u16, minor: u16) -> Self {
         Self { major, minor, build: None }
     }

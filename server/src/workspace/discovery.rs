@@ -57,6 +57,14 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
+/// A CUDA file that a search of the folder passes over, as hidden or ignored.
+pub fn first_ignored(folder: &Path) -> Option<PathBuf> {
+    let mut walker = walker(folder);
+    walker.standard_filters(false).sort_by_file_name(Ord::cmp);
+    let entries = walker.build().take(MAX_INDEXED_ENTRIES).flatten();
+    entries.map(ignore::DirEntry::into_path).find(|path| has_extension(path, &["cu", "cuh"]))
+}
+
 /// The walk follows no link, so only the entry itself can be one.
 fn file_of(entry: ignore::DirEntry) -> Option<PathBuf> {
     if entry.path_is_symlink() {

@@ -4,12 +4,14 @@
 
 mod baseline;
 mod builds;
+mod dating;
 mod discovery;
 mod files;
 mod flag_edits;
 mod folders;
 mod includers;
 mod includes;
+mod links;
 mod lookups;
 mod overrides;
 mod policy;
@@ -27,10 +29,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 pub use baseline::FILE_NAME as BASELINE_FILE;
 pub use builds::spelled as spelled_build;
-pub use discovery::{is_code, walk};
+pub use discovery::{first_ignored, is_code, walk};
 pub use flag_edits::{FlagEdit, FlagRequest, Needs};
 pub use overrides::Override;
 pub use policy::{BaselineChoice, Policy};
@@ -48,7 +50,7 @@ use crate::rules::Rules;
 use crate::syntax::{Gap, GapKind};
 pub use crate::text::is_header;
 use crate::text::{Encoding, Source, Span};
-use crate::toolchain::Target;
+use crate::toolchain::{Release, Target};
 
 pub struct Workspace {
     pub setups: Arc<Setups>,
@@ -87,6 +89,7 @@ impl Workspace {
         }
         self.sources.files.forget_changed();
         self.sources.includes.forget_resolved();
+        self.sources.links.clear();
         self.setups.forget();
     }
 
@@ -95,13 +98,27 @@ impl Workspace {
         self.sources.files.forget_changed();
         self.setups.folders.clear();
         self.sources.includes.clear();
+        self.sources.links.clear();
         self.project.forget_changed();
         self.setups.forget();
     }
 
-    /// Checks one file as a translation unit. A file that cannot be read, or a panic, is a gap.
+    /// Checks one file as a translation unit, with the rules that are on.
     fn check_unfiltered(&self, path: &Path) -> Result<Report> {
-        let mut report = self.check_for(path, &self.project.targets(path)?)?;
+        let rules = &self.setups.setup_of(path)?.rules_on;
+        let mut targets = self.project.targets(path)?;
+        let mut report = self.check_with(path, &targets, rules);
+        // Most files date themselves, so the others of the build are read only when it can help.
+        if dating::has_finding_of_old_release(&report) {
+            let oldest = self.project.oldest_for_build(path)?;
+            if oldest > Release::FIRST {
+                for target in &mut targets {
+                    target.oldest = Some(oldest);
+                }
+                report = self.check_with(path, &targets, rules);
+            }
+        }
+        let mut report = self.check_links(path, &targets, rules, report)?;
         for gap in &self.project.built(path)?.gaps {
             report.add_gap(gap.clone());
         }
@@ -110,26 +127,29 @@ impl Workspace {
 
     /// For other targets than the file's own, and with nothing hidden by levels or a baseline.
     pub fn check_for(&self, path: &Path, targets: &[Target]) -> Result<Report> {
-        let setup = self.setups.setup(path.parent().context("a file has a folder")?)?;
+        Ok(self.check_with(path, targets, &self.setups.setup_of(path)?.rules))
+    }
+
+    /// A file that cannot be read, or a panic, is a gap.
+    fn check_with(&self, path: &Path, targets: &[Target], rules: &Rules) -> Report {
         let file = match self.sources.read(path) {
             Ok(file) => file,
             Err(why) => {
                 let start = Span::new(&Source::new(path, "", Encoding::Utf8), 0..0);
-                return Ok(Report::of_gap(Gap::new(
+                return Report::of_gap(Gap::new(
                     GapKind::Unreadable,
                     start,
                     format!("the file cannot be read: {why}"),
-                )));
+                ));
             }
         };
         let _span = tracing::info_span!("check", file = ?path, targets = targets.len()).entered();
-        let checked = catch_unwind(AssertUnwindSafe(|| {
-            check::check(&file, targets, &setup.rules, &*self.sources)
-        }));
+        let checked =
+            catch_unwind(AssertUnwindSafe(|| check::check(&file, targets, rules, &*self.sources)));
         self.sources.files.release_after_check(path);
         let mut report = checked.unwrap_or_else(|_| Report::of_panic(path));
         self.withhold_fixes_in_dependencies(&mut report, targets);
-        Ok(report)
+        report
     }
 
     /// Checks files in parallel. A header is checked on its own only if none of the other files

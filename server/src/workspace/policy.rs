@@ -201,20 +201,22 @@ impl Policy {
         self.exclude.iter().any(|patterns| patterns.cover(file))
     }
 
-    fn is_on(&self, rule: &str, file: &Path) -> bool {
-        let turns_off = |rule: &RulePolicy| {
-            rule.level == Some(Level::Off)
-                || rule.exclude.iter().any(|patterns| patterns.cover(file))
-        };
-        !self.excludes(file) && !self.rules.get(rule).is_some_and(turns_off)
+    pub(super) fn is_off(&self, rule: &str) -> bool {
+        self.rules.get(rule).is_some_and(|rule| rule.level == Some(Level::Off))
+    }
+
+    fn is_wanted(&self, rule: &str, file: &Path) -> bool {
+        let leaves_out =
+            |rule: &RulePolicy| rule.exclude.iter().any(|patterns| patterns.cover(file));
+        !self.excludes(file) && !self.rules.get(rule).is_some_and(leaves_out)
     }
 
     fn apply(&self, report: &mut Report) {
         report.retain_gaps(|gap| match &gap.rule {
-            Some(rule) => self.is_on(rule, gap.span.path()),
+            Some(rule) => self.is_wanted(rule, gap.span.path()),
             None => gap.kind == GapKind::Internal || !self.excludes(gap.span.path()),
         });
-        report.findings.retain(|finding| self.is_on(finding.rule.name(), finding.span.path()));
+        report.findings.retain(|finding| self.is_wanted(finding.rule.name(), finding.span.path()));
         for finding in &mut report.findings {
             if let Some(Level::On(severity)) =
                 self.rules.get(finding.rule.name()).and_then(|rule| rule.level)

@@ -19,6 +19,8 @@ pub struct Setup {
     /// Those of the `deice.toml` alone.
     pub(super) own_settings: Settings,
     pub rules: Rules,
+    /// Those that are not `off`.
+    pub(super) rules_on: Rules,
     pub(super) policy: Policy,
     pub(super) baselines: baseline::Cache,
 }
@@ -76,7 +78,15 @@ impl Setups {
         } else {
             settings.policy.clone().validated(&rules)?
         };
-        let setup = Setup { settings, own_settings, rules, policy, baselines: Default::default() };
+        let rules_on = rules.filtered(|rule| !policy.is_off(rule.name()));
+        let setup = Setup {
+            settings,
+            own_settings,
+            rules,
+            rules_on,
+            policy,
+            baselines: Default::default(),
+        };
         Ok(Arc::clone(lock(&self.known).entry(key.into()).or_insert(Arc::new(setup))))
     }
 

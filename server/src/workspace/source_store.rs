@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::files::Files;
 use super::includes::Includes;
-use super::lookups;
 use super::setups::Setups;
+use super::{links, lookups};
 use crate::syntax::SourceFile;
 use crate::text::{Encoding, Source};
 
@@ -14,11 +14,17 @@ pub struct SourceStore {
     pub(super) setups: Arc<Setups>,
     pub(super) files: Files,
     pub(super) includes: Includes,
+    pub(super) links: links::Cache,
 }
 
 impl SourceStore {
     pub(super) fn new(setups: Arc<Setups>) -> Self {
-        Self { setups, files: Files::default(), includes: Includes::default() }
+        Self {
+            setups,
+            files: Files::default(),
+            includes: Includes::default(),
+            links: links::Cache::default(),
+        }
     }
 
     /// A copy in which edits can be tried.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Result, anyhow};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -51,6 +51,8 @@ pub struct Cache {
     /// Parsed once for each command line, since most sources of a project share one.
     flags: Mutex<FxHashMap<CommandLine, Result<Arc<Flags>, String>>>,
     releases: Mutex<FxHashMap<PathBuf, Option<Sourced<Release>>>>,
+    /// By build file: the oldest release that can build its sources.
+    pub(super) oldest: Mutex<FxHashMap<PathBuf, Arc<OnceLock<Release>>>>,
 }
 
 impl Cache {
@@ -58,6 +60,7 @@ impl Cache {
         lock(&self.by_file).clear();
         lock(&self.flags).clear();
         lock(&self.releases).clear();
+        lock(&self.oldest).clear();
     }
 }
 
@@ -77,7 +80,7 @@ pub struct ProjectModel {
     pub(super) sources: Arc<SourceStore>,
     pub(super) builds: Builds,
     pub(super) includers: Includers,
-    known: Cache,
+    pub(super) known: Cache,
 }
 
 impl ProjectModel {

@@ -230,15 +230,16 @@ impl Workspace {
         let of_file = |path: &PathBuf| {
             let setup = self.setups.setup_of(path)?;
             let targets = self.project.targets(path)?;
-            let rules: Vec<_> = setup
-                .rules
-                .iter()
-                .filter(|rule| rule_names.contains(rule.name()))
-                .cloned()
-                .collect();
+            let rules = setup.rules.filtered(|rule| rule_names.contains(rule.name()));
+            let links = self.links_of(path, &targets)?;
             let Ok(file) = self.sources.read(path) else { return Ok(Survey::default()) };
             let survey = catch_unwind(AssertUnwindSafe(|| {
-                Survey::of(&file, &targets, &rules, &*self.sources)
+                let mut survey =
+                    Survey::of(&file, &targets, rules.iter().as_slice(), &*self.sources);
+                for overflow in self.overflows(path, &targets, &rules, &links) {
+                    survey.add_finding(overflow.finding);
+                }
+                survey
             }));
             survey.map_err(|_| {
                 anyhow!("deice failed on {}, which is a bug; please report it", path.display())

@@ -10,6 +10,7 @@ mod built_in;
 mod check;
 #[cfg(unix)]
 mod evidence;
+mod first_run;
 mod fixing;
 mod flags;
 mod formats;

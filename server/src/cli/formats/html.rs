@@ -120,7 +120,7 @@ fn look(risk: Risk) -> (&'static str, &'static str, &'static str) {
         Risk::Certain => ("at-risk", "×", "at risk"),
         Risk::Possible => ("possible", "?", "depends on flags that are not known"),
         Risk::NoneKnown => ("none-known", "·", "no known crash"),
-        Risk::NotBuilt => ("not-built", "", "rejects the architectures"),
+        Risk::NotBuilt => ("not-built", "", "rejects the architectures or the code"),
     }
 }
 

@@ -112,9 +112,9 @@ impl<'a> Interpreter<'a> {
     pub fn build(mut self, file: &Arc<Source>, folder: &Path) -> Build {
         self.state.set("CMAKE_SOURCE_DIR", &with_slashes(folder));
         self.directory(folder);
-        self.state
-            .budget
-            .checked(Build { compilations: self.compilations(), problems: self.problems }, file)
+        let compilations = self.compilations();
+        let links = self.links(&compilations);
+        self.state.budget.checked(Build { compilations, problems: self.problems, links }, file)
     }
 
     pub fn current_directory(&self) -> String {

@@ -12,7 +12,7 @@ use super::interpreter::Interpreter;
 use super::state::{Owner, items};
 use crate::project::budget::Budget;
 use crate::project::partial::{self, MAYBE, OPAQUE, UNSET};
-use crate::project::{Compilation, paths};
+use crate::project::{Compilation, Link, paths};
 use crate::text::{Quoting, Span, with_slashes};
 
 const FLAGS: &str = "final flags";
@@ -54,6 +54,23 @@ impl Interpreter<'_> {
         let of_target =
             |declared| Properties { interpreter: self, declared }.compilations(links_add_sources);
         self.declared.iter().flat_map(of_target).collect()
+    }
+
+    /// For each target, its relocatable sources and those of the static libraries that it links.
+    pub fn links(&self, compilations: &[Compilation]) -> Vec<Link> {
+        let is_rdc = |word: &String| word.contains("rdc") || word.contains("relocatable");
+        let relocatable: Vec<&Compilation> =
+            compilations.iter().filter(|it| it.arguments.iter().any(is_rdc)).collect();
+        if relocatable.is_empty() {
+            return Vec::new();
+        }
+        let link_of = |declared| {
+            let targets = Properties { interpreter: self, declared }.device_linked();
+            let is_in =
+                |it: &&&Compilation| it.product.as_ref().is_some_and(|name| targets.contains(name));
+            relocatable.iter().filter(is_in).map(|it| it.source.clone()).collect()
+        };
+        self.declared.iter().map(link_of).collect()
     }
 }
 
@@ -113,6 +130,34 @@ impl Properties<'_> {
             next += 1;
         }
         values
+    }
+
+    /// The target, and the libraries that leave their device link to it.
+    fn device_linked(&self) -> FxHashSet<String> {
+        let mut found = FxHashSet::from_iter([self.declared.name.clone()]);
+        let mut pending = self.list(Owner::Target(&self.declared.name), "LINK_LIBRARIES");
+        while let Some(name) = pending.pop() {
+            let library = Owner::Target(&name);
+            if !self.links_itself(library) && found.insert(name.clone()) {
+                pending.extend(self.list(library, "LINK_LIBRARIES"));
+                pending.extend(self.list(library, "INTERFACE_LINK_LIBRARIES"));
+            }
+        }
+        found
+    }
+
+    fn links_itself(&self, library: Owner) -> bool {
+        let may_be_on = |value: &str| truth(value) != Some(false);
+        let variable = |name| self.interpreter.state.variable(name).is_some_and(may_be_on);
+        // `add_library` leaves the library's type at the head of its sources.
+        let is_shared = match items(self.raw(library, "SOURCES")).next() {
+            None | Some("STATIC" | "OBJECT" | "INTERFACE") => false,
+            Some("SHARED" | "MODULE") => true,
+            Some(first) => !partial::is_known(first) || variable("BUILD_SHARED_LIBS"),
+        };
+        is_shared
+            || may_be_on(self.raw(library, "CUDA_RESOLVE_DEVICE_SYMBOLS"))
+            || variable("CMAKE_CUDA_RESOLVE_DEVICE_SYMBOLS")
     }
 
     fn compilations(&self, links_add_sources: bool) -> Vec<Compilation> {

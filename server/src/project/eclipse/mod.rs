@@ -29,7 +29,7 @@ struct Configuration<'a, 'text> {
 pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
     let document = match xml::parse(file) {
         Ok(document) => document,
-        Err(gap) => return Build { compilations: Vec::new(), problems: vec![gap] },
+        Err(gap) => return Build { problems: vec![gap], ..Build::default() },
     };
     let configurations: Vec<Configuration> = Configuration::all(document.root()).collect();
     if configurations.is_empty() {

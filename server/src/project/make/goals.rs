@@ -9,6 +9,7 @@ use super::GOALS;
 use super::call::Call;
 use super::expand::Scope;
 use super::functions::stem;
+use super::links::Links;
 use super::makefile::{Makefile, Rule};
 use super::patterns::{Applied, Patterns};
 use crate::project::budget::{Budget, MAX_DEPTH};
@@ -50,7 +51,8 @@ pub fn build(makefile: &Makefile) -> (Build, Vec<(String, Call)>) {
     if walk.has_met_hole || (walk.found.is_empty() && makefile.call.goals.is_none()) {
         walk.try_patterns();
     }
-    let build = Build { compilations: walk.found, problems: makefile.problems.clone() };
+    let links = walk.links.finish();
+    let build = Build { compilations: walk.found, problems: makefile.problems.clone(), links };
     (makefile.budget.checked(build, makefile.file), walk.reruns)
 }
 
@@ -68,6 +70,7 @@ struct Walk<'a> {
     /// The argument lists found so far for each source.
     arguments: FxHashMap<PathBuf, Vec<Arc<[String]>>>,
     reruns: Vec<(String, Call)>,
+    links: Links,
 }
 
 impl<'a> Walk<'a> {
@@ -96,6 +99,7 @@ impl<'a> Walk<'a> {
             found: Vec::new(),
             arguments: FxHashMap::default(),
             reruns: Vec::new(),
+            links: Links::default(),
         }
     }
 
@@ -227,7 +231,10 @@ impl<'a> Walk<'a> {
             {
                 self.reruns.push((variant.unwrap_or(&self.goal).to_owned(), call));
             } else if let Some(run) = invocation(&command, &within) {
+                self.links.note_nvcc(&command, &run, paths::join(folder, target), *disk);
                 self.add(run, at, target, variant);
+            } else {
+                self.links.note_other(&command, &within, paths::join(folder, target));
             }
         }
     }

@@ -7,6 +7,7 @@ mod expand;
 mod functions;
 mod goals;
 mod lines;
+mod links;
 mod makefile;
 mod patterns;
 

@@ -92,7 +92,7 @@ pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
     script.block(tree.root_node());
     let compilations =
         script.extensions.iter().flat_map(|(given, at)| script.compilations(given, at)).collect();
-    script.budget.checked(Build { compilations, problems: Vec::new() }, file)
+    script.budget.checked(Build { compilations, ..Build::default() }, file)
 }
 
 impl Script<'_> {

@@ -51,7 +51,8 @@ fn constant_bytes<'a>(program: &Program<'a>, name: At<'a>) -> Option<Found<'a>> 
     )
 }
 
-fn constant_variables<'a>(program: &Program<'a>) -> Rc<[SizedVariable<'a>]> {
+/// The `__constant__` variables that the unit defines.
+pub fn constant_variables<'a>(program: &Program<'a>) -> Rc<[SizedVariable<'a>]> {
     let is_counted = |variable: &Entity<'a>| {
         let (decl, is_extern) = (variable.decl, variable.decl.node.has_keyword("extern"));
         let is_only_declared = is_extern

@@ -39,6 +39,8 @@ mod uninitialised_aggregate_read;
 mod unnamed_struct_destructor;
 mod vector_atomic_on_cluster_pointer;
 
+pub use constant_memory_overflow::constant_variables;
+
 use super::fixes::Rewriter;
 use super::vocabulary::Fact;
 use crate::facts::Program;

@@ -1,5 +1,6 @@
 //! One build that has been read, and an index of many.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Machine;
 use super::search::{BuildFile, Rank};
-use crate::project::{Build, Compilation, System};
+use crate::project::{Build, Compilation, Link, System};
 use crate::syntax::Gap;
 
 pub struct Project {
@@ -16,17 +17,27 @@ pub struct Project {
     by_source: FxHashMap<PathBuf, Vec<Compilation>>,
     pub(super) problems: Vec<Gap>,
     pub machine: Machine,
+    pub links: BTreeSet<Link>,
 }
 
 impl Project {
     pub(super) fn read(file: &BuildFile) -> Self {
         let machine = Machine::default();
-        let Build { compilations, problems } = Build::read(file.system, &file.path, &machine);
+        let build = Build::read(file.system, &file.path, &machine);
+        let links = build.all_links(file.system);
+        let Build { compilations, problems, .. } = build;
         let mut by_source: FxHashMap<PathBuf, Vec<Compilation>> = FxHashMap::default();
         for compilation in compilations {
             by_source.entry(compilation.source.clone()).or_default().push(compilation);
         }
-        Self { system: file.system, file: file.path.to_path_buf(), by_source, problems, machine }
+        Self {
+            system: file.system,
+            file: file.path.to_path_buf(),
+            by_source,
+            problems,
+            machine,
+            links,
+        }
     }
 
     pub fn compilations(&self, source: &Path) -> &[Compilation] {
