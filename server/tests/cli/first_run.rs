@@ -24,7 +24,8 @@ fn old_crashes_after(start: &str) -> Project {
 #[test]
 fn what_a_file_uses_rules_out_old_releases() {
     let both = ["long-parameter-list", "shared-goto-label"];
-    let cases: [(&str, &[&str]); 10] = [
+    let cases: [(&str, &[&str]); 11] = [
+        ("#if __cplusplus >= 201103L\nconstexpr int n = 1;\n#endif", &both),
         ("", &both),
         ("// constexpr __shfl_sync\nconst char* note = \"auto\";", &both),
         (
@@ -200,6 +201,9 @@ fn a_recent_link_drops_what_no_launched_kernel_uses() {
     assert!(project.outline("--cuda 12.4").is_empty());
     assert_eq!(project.outline("--cuda 12.2"), OVERFLOW);
     assert_eq!(project.outline("--cuda 12.4 -- -G -dc"), OVERFLOW);
-    project.replace("a.cu", "(0); }", "(0); b<<<1, 1>>>(0); }");
+    project
+        .write("a.cu", &(project.read("a.cu") + "template <int N> void go() { b<<<N, 1>>>(0); }"));
+    assert!(project.outline("--cuda 12.4").is_empty());
+    project.write("a.cu", &(project.read("a.cu") + "\nvoid start() { go<1>(); }"));
     assert_eq!(project.outline("--cuda 12.4"), ["a.cu:1 constant-memory-overflow warning"]);
 }

@@ -71,11 +71,12 @@ fn host_reaches(units: &[(usize, Unit)], name: Word, within: Option<usize>) -> b
         for (file, unit) in units.iter().filter(|(file, _)| within.is_none_or(|own| own == *file)) {
             for item in unit.items_with(name).filter(|item| has_function_body(item)) {
                 let is_own = unit.is_in_main_file(item);
-                if is_own && is_host_code(item) {
+                let starts = |keyword| item.text.split_whitespace().next() == Some(keyword);
+                let is_external = is_own && !item.in_anonymous_namespace && !starts("static");
+                // Any other function is compiled only if something calls it.
+                if is_external && !starts("template") && !starts("inline") && is_host_code(item) {
                     return true;
                 }
-                let is_external =
-                    is_own && !item.in_anonymous_namespace && !item.text.starts_with(" static ");
                 let within = (!is_external).then_some(*file);
                 pending.extend(item.heads.iter().map(|head| (head.name, within)));
             }
