@@ -128,3 +128,18 @@ fn a_project_behind_a_link_keeps_the_editors_paths_and_each_buffers_text() {
     assert_eq!(client.open("main.cu", "").1, json!([]));
     only(&client.replace_text(&linked, 2, MAIN), ASM_RULE);
 }
+
+#[test]
+fn the_constant_memory_of_a_link_follows_an_edit_of_another_of_its_files() {
+    const RULE: &str = "constant-memory-overflow";
+    const LARGE: &str = "__constant__ float large[12000];\n";
+    let mut client = Client::start("cuda = \"11.8\"\n");
+    client.write("Makefile", "app:\n\tnvcc -rdc=true a.cu b.cu -o app\n");
+    client.write("a.cu", LARGE);
+    client.write("b.cu", "");
+    let (large, _) = client.open("a.cu", LARGE);
+    let (small, _) = client.open("b.cu", "__constant__ float small[8000];\n");
+    client.until_count(&large, RULE, 1);
+    client.close(&small);
+    client.until_count(&large, RULE, 0);
+}
