@@ -4,6 +4,7 @@ mod check;
 mod confirm;
 mod fix_flags;
 mod formats;
+mod groups;
 mod human;
 mod json;
 mod limits;

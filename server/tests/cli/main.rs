@@ -11,6 +11,7 @@ mod check;
 mod confirm;
 #[cfg(unix)]
 mod evidence;
+mod first_run;
 mod fixing;
 mod flags;
 mod formats;
