@@ -11,6 +11,7 @@ use super::{Workspace, is_header};
 use crate::check::{Finding, Report, Severity};
 use crate::disk::{Update, canonical, write_files};
 use crate::rules::fixes::{Change, Fix, Withheld};
+use crate::syntax::{Gap, GapKind};
 use crate::text::{self, Edit, Source};
 use crate::toolchain::Target;
 
@@ -118,7 +119,7 @@ impl Workspace {
             let next = scratch.check_all(paths)?;
             // A fix that makes code unreadable to deice is undone. It is found by bisection: the
             // next round tries only half of the suspects.
-            if next.gaps().count() > report.gaps().count() {
+            if unread(&next).count() > unread(&report).count() {
                 for file in round {
                     scratch.sources.files.overlay(file.before);
                 }
@@ -147,10 +148,17 @@ impl Workspace {
     }
 }
 
+/// The gaps that say that code was not read. An undecided one is about code that was, and a good
+/// fix may leave one.
+fn unread(report: &Report) -> impl Iterator<Item = Gap> {
+    report.gaps().filter(|gap| gap.kind != GapKind::Undecided)
+}
+
 /// For each file that has gained a gap, the fixes that edit it. If no fix does, all of them.
 fn suspects(fixes: &[&Fix], before: &Report, after: &Report) -> Vec<Vec<String>> {
     let mut growth: BTreeMap<PathBuf, isize> = BTreeMap::new();
-    for (gap, change) in before.gaps().map(|gap| (gap, -1)).chain(after.gaps().map(|gap| (gap, 1)))
+    for (gap, change) in
+        unread(before).map(|gap| (gap, -1)).chain(unread(after).map(|gap| (gap, 1)))
     {
         *growth.entry(gap.span.path().to_owned()).or_default() += change;
     }

@@ -5,8 +5,9 @@ use super::{Extension, Trigger};
 use crate::facts::deduction::template_parameters;
 use crate::facts::records::methods;
 use crate::facts::{At, Program, functions, path_of};
-use crate::rules::fixes::Rewriter;
+use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, written};
+use crate::rules::fixes::{Rewriter, guards};
 use crate::rules::vocabulary::{fact, nodes, syntactic, when};
 use crate::syntax::{DeclKind, Item, Node};
 use crate::text::{Edit, pattern};
@@ -118,8 +119,21 @@ fn name_aliased_class(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         .map(|node| Some(node.compact_text()));
     let only_forwards =
         parameters.children().map(spelled).eq(passed) && name.ends_with(&*aliased.base_name());
-    Ok(Draft::new(vec![Edit::replace(written(whole)?, name)])
-        .unsafe_if(!only_forwards, "the alias fixes or reorders arguments, which are now deduced"))
+    let is_bare = aliased.parent().is_some_and(|descriptor| descriptor.children().count() == 1);
+    // The first part of the new name must mean here what it means at the alias.
+    let first = name.split("::").next().unwrap_or_default();
+    let namesakes = rewrite.program.globals_named(first).iter().copied();
+    let mut namesakes = namesakes.chain(mention.declarations_of(first));
+    let may_be_hidden = class.is_some_and(|class| class.is_member())
+        || namesakes.any(|other| {
+            let is_elsewhere = class.is_none_or(|class| path_of(&class) != path_of(&other));
+            is_elsewhere || !other.is_global() && !other.is_member()
+        });
+    Ok(Draft::new(vec![Edit::replace(written(whole)?, &name)])
+        .unsafe_if(!only_forwards, "the alias fixes or reorders arguments, which are now deduced")
+        .unsafe_if(!is_bare, "the alias adds to the class's type, and that is lost")
+        .unsafe_if(may_be_hidden, "the class's name may mean something else here")
+        .unsafe_for(guards::other_meaning(rewrite, mention, Reliance::Form)))
 }
 
 fn may_be_alias_template(item: &Item) -> bool {

@@ -10,10 +10,12 @@ use crate::facts::{
 };
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::asm_text::{locate, locate_end, statement};
+use crate::rules::fixes::mentions::{place, ptx_words, written_ptx};
 use crate::rules::fixes::rewrite::{Draft, Refusal, Rewrite, insert_after, insert_before, refuse};
 use crate::rules::vocabulary::{fact, number, syntactic};
 use crate::syntax::Node;
 use crate::syntax::budget::Cut;
+use crate::text::is_header;
 
 /// How many functions one count visits.
 const MAX_INSTANCES: usize = 5000;
@@ -233,7 +235,32 @@ fn add_braces(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     } else {
         "\\n"
     };
-    Ok(Draft::new(vec![insert_before(&open, "{ "), insert_after(&close, format!("{gap}}}"))]))
+    let edits = vec![insert_before(&open, "{ "), insert_after(&close, format!("{gap}}}"))];
+    Ok(Draft::new(edits).unsafe_for(unseen_user(rewrite, &asm)))
+}
+
+/// A caveat, if PTX that this build does not show may use a name that an asm defines.
+fn unseen_user(rewrite: &Rewrite, asm: &Asm) -> Option<String> {
+    let own = asm.node.span();
+    let count = |ptx: &str, name: &str| ptx_words(ptx).filter(|&word| word == name).count();
+    for definition in asm.definitions.iter().filter(|definition| definition.depth == 0) {
+        let name = definition.name.trim_start_matches('%');
+        if is_header(own.path()) && count(&asm.template, name) == 1 {
+            return Some(format!("files that include this header can no longer use `{name}`"));
+        }
+        let defines = |part: &str| {
+            let is_declaration = part.trim_start_matches(['{', ' ', '\n', '\t']).starts_with('.');
+            part.contains(&format!("{name}:")) || (is_declaration && count(part, name) > 0)
+        };
+        let sources = rewrite.program.unit().files.iter().map(|file| &file.source);
+        let written = sources.filter(|source| source.text.contains(name)).flat_map(written_ptx);
+        for (span, ptx) in written.filter(|(span, _)| !own.contains(&span.start())) {
+            if count(&ptx, name) > 0 && !ptx.split([';', '\n']).any(defines) {
+                return Some(format!("the asm at {} can no longer use `{name}`", place(&span)));
+            }
+        }
+    }
+    None
 }
 
 fn inlined_calls<'a>(

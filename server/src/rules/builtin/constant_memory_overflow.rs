@@ -5,10 +5,10 @@ use std::rc::Rc;
 use super::Extension;
 use crate::facts::memory::{SizedVariable, next_largest, padded_end};
 use crate::facts::{At, Doubt, Entity, Found, Program, Reach, Size, functions};
-use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, delete, refuse, written};
+use crate::rules::fixes::{Rewriter, guards, macros, mentions};
 use crate::rules::vocabulary::fact;
-use crate::syntax::{Qualifier, budget};
+use crate::syntax::{Decl, Qualifier, budget};
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {
@@ -107,7 +107,7 @@ fn constant_to_device(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     } else {
         vec![variable]
     };
-    let mut edits = Vec::new();
+    let (mut edits, mut caveat) = (Vec::new(), None);
     for declaration in declarations
         .iter()
         .filter(|decl| decl.node.item.namespace == variable.node.item.namespace)
@@ -120,6 +120,13 @@ fn constant_to_device(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         if !is_only_keyword {
             return refuse("`__constant__` comes from a macro that stands for more than that");
         }
+        if !mark.is_written && macros::definitions(rewrite, mark.span.text()).is_empty() {
+            caveat = Some(macros::caveat_for(mark.span.text()));
+        }
+        // Every variable of the declaration moves.
+        for moved in declaration.declared() {
+            caveat = caveat.or(check_move(rewrite, moved, variable)?);
+        }
         edits.push(if declaration.has(Qualifier::Device) {
             delete(mark.span.clone())
         } else {
@@ -128,7 +135,44 @@ fn constant_to_device(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     }
     let is_shared = program.mode().rdc && !variable.node.has_keyword("static");
     Ok(Draft::new(edits)
-        .unsafe_if(is_shared, "other files that declare it `extern __constant__` must change too"))
+        .unsafe_if(is_shared, "other files that declare it `extern __constant__` must change too")
+        .unsafe_for(caveat)
+        .unsafe_for(macros::missing_stand_in(rewrite, "__constant__", "__device__")))
+}
+
+/// Looks for what still takes a variable to be in constant memory, once the declarations of
+/// `largest` are changed.
+fn check_move<'a>(
+    rewrite: &Rewrite<'a, '_>,
+    moved: Decl<'a>,
+    largest: Decl<'a>,
+) -> Result<Option<String>, Refusal> {
+    let name = moved.name.base_name();
+    guards::check_not_named_in_ptx(rewrite, &name)?;
+    let caveat = guards::check_move_from(rewrite, &guards::CONSTANT, moved)?;
+    if !moved.is_global() {
+        return Ok(caveat);
+    }
+    for node in mentions::seen(rewrite, &name) {
+        let declares = |other: &Decl| other.name == node && other.node.has(Qualifier::Constant);
+        let Some(other) = node.declarations_of(&name).find(declares) else { continue };
+        let is_changed = other
+            .node
+            .declared()
+            .iter()
+            .any(|decl| decl.is_global() && decl.name.base_name() == largest.name.base_name());
+        let is_same = other.node.item.namespace == moved.node.item.namespace
+            && (other.is_global() || other.node.has_keyword("extern"));
+        if is_same && !is_changed {
+            return refuse(format!("{} declares `{name}` too", mentions::place(&node.span())));
+        }
+    }
+    // A definition in another branch of `#if` stands alone, unless an `extern` ties the two.
+    let is_tied = moved.node.has_keyword("extern");
+    let unseen = mentions::unseen(rewrite, moved);
+    let other =
+        unseen.iter().find(|one| one.is_declaration() && (is_tied || one.follows("extern")));
+    Ok(caveat.or(other.map(mentions::unseen_caveat)))
 }
 
 fn declared_with<'a>(

@@ -2,11 +2,12 @@
 
 use super::Extension;
 use crate::facts::{At, Entity, Program, functions};
-use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::asm_text::{find, instruction, locate, statement, without_last_operand};
+use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{Draft, Refusal, Rewrite};
+use crate::rules::fixes::{Rewriter, guards};
 use crate::rules::vocabulary::{fact, when};
-use crate::syntax::{DeclKind, Qualifier};
+use crate::syntax::{DeclKind, Node, Qualifier};
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {
@@ -96,9 +97,13 @@ fn drop_cache_hint(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let instruction = instruction(rewrite, &asm)?;
     let hint = Edit::replace(locate(&asm, find(&asm, &instruction, ".L2::cache_hint")?)?, "");
     // Through a parameter or a macro, other callers may pass a real policy.
-    let is_shared = rewrite
-        .capture("@policy")
-        .is_ok_and(|policy| rewrite.program.value(At::new(policy.node)).known().is_none());
+    let policy = rewrite.capture("@policy").ok().map(|policy| policy.node);
+    let is_in_macro = |node: Node| node.item.written_in_macro(&node.range()).is_some();
+    let is_shared = policy.is_some_and(|policy| {
+        rewrite.program.value(At::new(policy)).known().is_none()
+            || (is_in_macro(asm.node) && !is_in_macro(policy))
+    });
     Ok(Draft::new(vec![hint, without_last_operand(&asm, &instruction)?])
-        .unsafe_if(is_shared, "other callers lose their cache hint too"))
+        .unsafe_if(is_shared, "other callers lose their cache hint too")
+        .unsafe_for(policy.and_then(|node| guards::other_meaning(rewrite, node, Reliance::Value))))
 }

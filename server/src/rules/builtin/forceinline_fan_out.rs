@@ -3,13 +3,14 @@
 use rustc_hash::FxHashMap;
 
 use super::{Extension, UnitTrigger};
-use crate::facts::{At, Edge, Instance, MAX_DEPTH, Program, Reach};
-use crate::rules::fixes::Rewriter;
+use crate::facts::{At, Edge, Instance, MAX_DEPTH, Program, Reach, functions};
+use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, insert_before, refuse, with_leading_marks,
 };
+use crate::rules::fixes::{Rewriter, guards, macros};
 use crate::rules::vocabulary::{fact, nodes, number};
-use crate::syntax::{Head, Item, Qualifier, Unit, Word};
+use crate::syntax::{Head, Item, Node, Qualifier, Unit, Word};
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {
@@ -125,16 +126,32 @@ fn heaviest_chain<'a>(program: &Program<'a>, function: At<'a>) -> Vec<Edge<'a>> 
 fn stop_inlining_midway(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let chain = heaviest_chain(rewrite.program, rewrite.capture("@function")?);
     let function = chain.get(chain.len() / 2).expected()?.callee.function;
-    let edit = match function.own_marks().find(|mark| mark.is(Qualifier::ForceInline)) {
+    let name = functions::name(function).or_refuse("the function halfway down is a lambda")?;
+    let mut edits = vec![mark_noinline(function)?];
+    for other in rewrite.program.redeclarations(function) {
+        if other.node.has(Qualifier::ForceInline) {
+            edits.push(mark_noinline(other.node)?);
+        }
+    }
+    // A function that other compilers build too gets CUDA's keywords from macros.
+    let head = guards::text_before(function, function.field("type").unwrap_or(name));
+    Ok(Draft::new(edits)
+        .unsafe_if(
+            guards::needs_folded_operand(rewrite.program, function),
+            "an asm below it has an `\"n\"` operand that may be a constant only when inlined",
+        )
+        .unsafe_for(macros::second_definition(rewrite, &head, Reliance::Form))
+        .unsafe_for(macros::missing_stand_in(rewrite, "__device__", "__noinline__")))
+}
+
+fn mark_noinline(function: Node) -> Result<Edit, Refusal> {
+    match function.own_marks().find(|mark| mark.is(Qualifier::ForceInline)) {
         // `inline` keeps the linkage that `__forceinline__` gave.
-        Some(mark) if mark.is_written => Edit::replace(
+        Some(mark) if mark.is_written => Ok(Edit::replace(
             mark.span.clone(),
             if function.has_keyword("inline") { "__noinline__" } else { "inline __noinline__" },
-        ),
-        Some(_) => {
-            return refuse("`__forceinline__` comes from a macro that other functions share");
-        }
-        None => insert_before(&with_leading_marks(function)?, "__noinline__ "),
-    };
-    Ok(Draft::new(vec![edit]))
+        )),
+        Some(_) => refuse("`__forceinline__` comes from a macro that other functions share"),
+        None => Ok(insert_before(&with_leading_marks(function)?, "__noinline__ ")),
+    }
 }

@@ -64,7 +64,19 @@ fn alias_array_parameter(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let statement = enclosing_statement(lambda)
         .filter(|&node| is_in_block(node) || !node.is("declaration"))
         .expected()?;
+    let is_statements_own = |name| {
+        rewrite.program.lookup(parameter.with(name)).first().is_some_and(|entity| {
+            statement.contains(entity.decl.name) && !node.contains(entity.decl.name)
+        })
+    };
+    if node.descendants().filter(|name| name.kind().ends_with("identifier")).any(is_statements_own)
+    {
+        return refuse("the type uses a name that the lambda's own statement declares");
+    }
     let whole = written(node)?;
+    if ["[[", "...", "__attribute__", "register "].iter().any(|part| whole.text().contains(part)) {
+        return refuse("the parameter is a pack or has an attribute, which an alias cannot take");
+    }
     let (alias, own) = (rewrite.fresh_name("Param"), node.declared().first().map(|decl| decl.name));
     let mut spelled = whole.text().to_owned();
     if let Some(name) = own.map(verbatim).transpose()? {

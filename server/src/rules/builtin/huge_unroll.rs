@@ -4,8 +4,8 @@ use super::Extension;
 use crate::facts::{
     At, Found, Program, Size, Type, Unroll, Value, functions, jumps, unroll_pragma,
 };
-use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, refuse};
+use crate::rules::fixes::{Rewriter, guards};
 use crate::rules::vocabulary::{fact, number, when};
 use crate::syntax::{DeclKind, Node};
 use crate::text::Edit;
@@ -213,5 +213,8 @@ fn bound_unroll(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     } else {
         format!("_Pragma(\"unroll {factor}\")")
     };
-    Ok(Draft::new(vec![Edit::replace(span, text)]))
+    Ok(Draft::new(vec![Edit::replace(span, text)]).unsafe_if(
+        guards::needs_folded_operand(rewrite.program, statement.node),
+        "an asm in the loop has an `\"n\"` operand that may be a constant only when fully unrolled",
+    ))
 }

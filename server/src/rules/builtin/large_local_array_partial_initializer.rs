@@ -1,14 +1,15 @@
 //! A very large local array in device code has an initializer that is not all zeros.
 
 use super::{Extension, Trigger};
-use crate::facts::{At, Program, Type, Value};
-use crate::rules::fixes::Rewriter;
+use crate::facts::{At, Entity, Program, Reach, Type, Value, functions};
+use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, insert_before, is_in_block, refuse, surround,
     with_leading_marks, written,
 };
+use crate::rules::fixes::{Rewriter, guards, macros};
 use crate::rules::vocabulary::{fact, when};
-use crate::syntax::{Item, Node, Qualifier};
+use crate::syntax::{Decl, DeclKind, Item, Node, Qualifier};
 use crate::text::{Edit, pattern};
 
 pub const EXTENSION: Extension = Extension {
@@ -68,8 +69,24 @@ fn assign_leading_elements(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     if declaration.fields("declarator").count() > 1 || !is_in_block(declaration) {
         return refuse("the array does not have its declaration to itself");
     }
-    if declaration.has_keyword("const") || declaration.has_keyword("constexpr") {
-        return Ok(Draft::new(vec![insert_before(&with_leading_marks(declaration)?, "static ")]));
+    let specifiers = guards::text_before(declaration, name.node);
+    let caveat = macros::second_definition(rewrite, &specifiers, Reliance::Form)
+        .or_else(|| macros::second_definition(rewrite, list.span().text(), Reliance::Form));
+    if is_read_only(rewrite.program, variable.decl) {
+        return Ok(make_static(rewrite, variable, list)?.unsafe_for(caveat));
+    }
+    // In a class, one entry may be an argument of a constructor, or the first of several members.
+    let instances = rewrite.program.reached(declaration, Reach::Instantiated);
+    for env in instances.iter().map(|found| found.at.env).chain([variable.env]) {
+        match rewrite.program.declared_type(Entity { env, ..variable }).element() {
+            Type::Scalar(scalar) if scalar.lanes == 1 || env == variable.env => {}
+            Type::Pointer(_) | Type::Enum(_) => {}
+            _ => {
+                return refuse(
+                    "the elements may be of a class, which assigning does not initialise",
+                );
+            }
+        }
     }
     let mut assignments = Vec::new();
     let mut pending =
@@ -88,7 +105,9 @@ fn assign_leading_elements(rewrite: &Rewrite) -> Result<Draft, Refusal> {
             (Type::Scalar(scalar), _) if scalar.lanes > 1 && !entry.is("initializer_list") => {
                 return None.expected();
             }
-            _ if is_zero_literal(entry) => {}
+            (Type::Scalar(_), _) if entry.text().ends_with('"') => return None.expected(),
+            // `-0.0` has other bits than the zero of `{}`.
+            _ if is_zero_literal(entry) && !entry.text().starts_with('-') => {}
             _ => assignments.push(format!("{place} = {};", written(entry)?.text())),
         }
     }
@@ -98,5 +117,66 @@ fn assign_leading_elements(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     }
     let mut edits = surround(declaration, "", &assignments.join(" "), false)?;
     edits.push(Edit::replace(written(list)?, "{}"));
-    Ok(Draft::new(edits))
+    Ok(Draft::new(edits).unsafe_for(caveat))
+}
+
+/// Whether the elements of an array, or of an alias's type, are `const`. In `const char* a[N]`,
+/// they are not.
+fn is_read_only<'a>(program: &Program<'a>, decl: Decl<'a>) -> bool {
+    // `using` keeps in a type descriptor what `typedef` keeps in the declaration.
+    let owner = decl.node.field("type").and_then(|node| node.only("type_descriptor"));
+    let owner = owner.unwrap_or(decl.node);
+    let chain = owner.field("declarator").into_iter().flat_map(Node::declarator_chain);
+    if owner.has_keyword("constexpr") {
+        return true;
+    }
+    if let Some(pointer) = chain.filter(|node| node.kind().ends_with("pointer_declarator")).last() {
+        return pointer.has_keyword("const");
+    }
+    let alias = owner.field("type").and_then(|name| program.lookup(At::new(name)).first().copied());
+    let alias = alias.map(|entity| entity.decl).filter(|decl| decl.kind == DeclKind::Alias);
+    owner.has_keyword("const")
+        || alias.is_some_and(|alias| program.bounded(|| is_read_only(program, alias)))
+}
+
+/// One copy then serves all threads and calls, so nothing in it may differ between them.
+fn make_static<'a>(
+    rewrite: &Rewrite<'a, '_>,
+    variable: Entity<'a>,
+    list: Node<'a>,
+) -> Result<Draft, Refusal> {
+    let (program, declaration) = (rewrite.program, variable.decl.node);
+    let function = functions::innermost(declaration).expected()?;
+    let head = guards::text_before(function, function.field("body").expected()?);
+    if macros::may_expand_to(rewrite, &head, &["constexpr", "consteval"])
+        || function.has_keyword("constexpr")
+    {
+        return refuse("a `constexpr` function cannot hold a `static` variable");
+    }
+    let is_fixed = program.is_constant_expression(list) && !program.has_side_effects(At::new(list));
+    if !is_fixed && !declaration.has_keyword("constexpr") {
+        return refuse("the initializer is not a constant in every call");
+    }
+    let has_state = program.parts(program.declared_type(variable)).into_iter().any(|part| {
+        matches!(part, Type::Record(class, env)
+            if !program.is_plain_data(class, env) || class.text().contains("mutable"))
+    });
+    if has_state || declaration.has_keyword("register") {
+        return refuse(
+            "the array is `register`, or its elements have constructors or `mutable` parts",
+        );
+    }
+    // A standard attribute must stay at the front.
+    let whole = with_leading_marks(declaration)?;
+    let has_attribute = whole.text().starts_with("[[") || whole.text().starts_with("alignas");
+    let mut specifiers = declaration.children().filter(|child| {
+        child.fills("type") || matches!(child.text(), "const" | "constexpr" | "volatile")
+    });
+    let place = if has_attribute { written(specifiers.next().expected()?)? } else { whole };
+    Ok(Draft::new(vec![insert_before(&place, "static ")])
+        .unsafe_for(guards::check_move_from(rewrite, &guards::LOCAL, variable.decl)?)
+        .unsafe_if(
+            function.is("lambda_expression"),
+            "the lambda can no longer be called in a constant expression",
+        ))
 }

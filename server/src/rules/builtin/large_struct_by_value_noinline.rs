@@ -1,12 +1,14 @@
 //! A `__noinline__` device function takes or returns a very large struct by value.
 
 use super::Extension;
-use crate::facts::{At, functions};
-use crate::rules::fixes::Rewriter;
+use crate::facts::records::methods;
+use crate::facts::{At, Program, Type, functions};
+use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, insert_after, refuse, written,
 };
-use crate::syntax::Node;
+use crate::rules::fixes::{Rewriter, guards, macros, mentions};
+use crate::syntax::{Decl, DeclKind, Node};
 
 pub const EXTENSION: Extension = Extension {
     rewriters: &[Rewriter::new(
@@ -23,6 +25,7 @@ fn pass_by_reference(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     if parameter.node.declared().first().is_some_and(|&decl| !program.writes(decl).is_empty()) {
         return refuse("the function may change its copy");
     }
+    let other_use = check_other_uses(rewrite, function)?;
     let index =
         functions::parameters(function).position(|node| node == parameter.node).expected()?;
     let mut edits = Vec::new();
@@ -40,14 +43,11 @@ fn pass_by_reference(rewrite: &Rewrite) -> Result<Draft, Refusal> {
             if own.has_keyword("const") { "&" } else { " const&" },
         ));
     }
-    let is_store = |node: Node| {
-        node.is("assignment_expression")
-            && node.field("left").is_some_and(|left| !left.is("identifier"))
-    };
-    let may_alias = function.descendants().any(|descendant| {
-        is_store(descendant)
-            || descendant.is("call_expression") && program.has_side_effects(At::new(descendant))
-    });
+    let may_alias = function.descendants().any(|node| may_store(program, function, node));
+    let declared = parameter.node.declared();
+    let uses: Vec<Node> = declared.iter().flat_map(|&decl| program.uses(decl)).collect();
+    let may_need_mutable = !parameter.node.has_keyword("const")
+        && uses.iter().any(|&mention| calls_operator(program, parameter.with(mention)));
     Ok(Draft::new(edits)
         .unsafe_if(
             may_alias,
@@ -56,5 +56,106 @@ fn pass_by_reference(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         .unsafe_if(
             program.mode().rdc && functions::is_external(function),
             "other files that declare the function must change too",
-        ))
+        )
+        .unsafe_if(
+            uses.into_iter().any(guards::declared_type_shows),
+            "`decltype` now gives a reference where it gave the struct",
+        )
+        .unsafe_if(may_need_mutable, "the struct's operators are now called on a `const` object")
+        .unsafe_if(
+            guards::copies_run_code(program, program.type_at(parameter)),
+            "the copy's constructor and destructor no longer run",
+        )
+        .unsafe_for(other_use)
+        .unsafe_for(unseen_use(rewrite, function, declared.first().copied())))
+}
+
+/// The function's type changes, so only calls may name it. Gives a caveat for what may be more.
+fn check_other_uses<'a>(
+    rewrite: &Rewrite<'a, '_>,
+    function: Node<'a>,
+) -> Result<Option<String>, Refusal> {
+    let (program, own) = (rewrite.program, functions::declaration(function).expected()?);
+    let (name, others) = (own.name.base_name(), program.redeclarations(function));
+    if others.iter().chain([&own]).any(|decl| functions::is_virtual(decl.node)) {
+        return refuse("the function is virtual, so its overriders would have to change too");
+    }
+    if functions::is_constructor(&own) {
+        return Ok(None);
+    }
+    guards::check_not_named_in_ptx(rewrite, &name)?;
+    let mut caveat = None;
+    for node in mentions::seen(rewrite, &name) {
+        let is_called = node.ancestors().any(|outer| {
+            outer.is("call_expression")
+                && functions::called_name(outer)
+                    .is_some_and(|called| called.base_name() == name && called.contains(node))
+        });
+        let is_changed = others.iter().chain([&own]).any(|decl| decl.name.contains(node));
+        if is_called || is_changed || program.variable(At::new(node)).is_some() {
+            continue;
+        }
+        let place = mentions::place(&node.span());
+        match node.declarations_of(&name).find(|decl| decl.name.contains(node)) {
+            Some(decl) if decl.kind != DeclKind::Function => {}
+            None if node.is("identifier") => {
+                return refuse(format!("{place} uses the function other than by calling it"));
+            }
+            _ => caveat = Some(format!("the `{name}` at {place} may have to change too")),
+        }
+    }
+    let unseen = mentions::unseen(rewrite, own);
+    Ok(caveat.or(unseen.iter().find(|other| !other.is_call()).map(mentions::unseen_caveat)))
+}
+
+/// A caveat, if the function has code in other builds that may change the copy or the original.
+fn unseen_use<'a>(
+    rewrite: &Rewrite<'a, '_>,
+    function: Node<'a>,
+    parameter: Option<Decl<'a>>,
+) -> Option<String> {
+    let parameter = parameter?;
+    if let Some(mention) = mentions::unseen(rewrite, parameter).first() {
+        return Some(mentions::unseen_caveat(mention));
+    }
+    let body = function.field("body")?.span();
+    if !macros::conditional_lines(body.text()).is_empty() {
+        return Some("the function has a branch of `#if` that may write to the original".into());
+    }
+    macros::second_definition(rewrite, parameter.node.span().text(), Reliance::Form)
+        .or_else(|| macros::second_definition(rewrite, body.text(), Reliance::Form))
+}
+
+/// Whether a node may write to anything but the function's own plain variables.
+fn may_store<'a>(program: &Program<'a>, function: Node<'a>, node: Node<'a>) -> bool {
+    let target = match node.kind() {
+        "assignment_expression" => node.field("left"),
+        "update_expression" => node.field("argument"),
+        "call_expression" => return program.has_side_effects(At::new(node)),
+        kind => return kind == "gnu_asm_expression",
+    };
+    let variable = target.and_then(|name| program.variable(At::new(name)));
+    variable.is_none_or(|variable| {
+        !function.contains(variable.decl.name)
+            || matches!(program.declared_type(variable), Type::Reference(_))
+    })
+}
+
+/// Whether a use of a variable goes through an operator or a conversion of one of the project's
+/// classes. Those need not be `const`.
+fn calls_operator<'a>(program: &Program<'a>, mention: At<'a>) -> bool {
+    let place = program.whole_place(mention);
+    let parts = std::iter::once(mention.node).chain(mention.node.ancestors());
+    parts.take_while(|&part| place.contains(part)).any(|part| {
+        let is_selected_from = part
+            .parent()
+            .is_some_and(|outer| outer.is("field_expression") && outer.operator() == ".");
+        let Type::Record(class, _) = program.type_of(mention.with(part)) else { return false };
+        !is_selected_from
+            && methods(class).any(|method| {
+                method.name.text().starts_with("operator")
+                    && !method.name.text().ends_with('=')
+                    && !functions::is_const_method(method.node)
+            })
+    })
 }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::Extension;
-use crate::facts::{At, functions};
-use crate::rules::fixes::Rewriter;
+use crate::facts::{At, Type, functions};
+use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, above_comments, comments, indentation, indentation_step,
     insert_after, insert_before, refuse, typename_before, verbatim, with_leading_marks, written,
     written_range,
 };
+use crate::rules::fixes::{Rewriter, guards, macros};
 use crate::syntax::{Node, occurrences};
 use crate::text::{Edit, Source, Span};
 
@@ -66,6 +67,7 @@ fn pack(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     if type_names(first) != type_names(kernel) {
         return refuse("the prototype and the definition spell a parameter's type differently");
     }
+    let caveat = check_types_can_be_members(rewrite, kernel, first)?;
     let mut edits = vec![
         define_struct(first, kernel, &names, &parameters)?,
         unpack(kernel, &names, &parameters)?,
@@ -89,11 +91,59 @@ fn pack(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let is_c_symbol = declarations.iter().any(|declaration| {
         declaration.ancestors().any(|ancestor| ancestor.is("linkage_specification"))
     });
-    let draft = Draft::new(edits).declaring([names.record, names.maker]);
+    // The maker has CUDA's keywords, which a kernel that other compilers build too gets from macros.
+    let head = guards::text_before(kernel, name);
+    let draft = Draft::new(edits)
+        .declaring([names.record, names.maker])
+        .unsafe_for(caveat)
+        .unsafe_for(macros::second_definition(rewrite, &head, Reliance::Form))
+        .unsafe_for(macros::missing_stand_in(rewrite, "__global__", "__host__"));
     Ok(draft.unsafe_if(
         is_c_symbol,
         "code that loads this `extern \"C\"` kernel by name must pass the struct too",
     ))
+}
+
+/// A parameter's type may decay, or be incomplete in a prototype; a member's does not.
+fn check_types_can_be_members<'a>(
+    rewrite: &Rewrite<'a, '_>,
+    kernel: Node<'a>,
+    first: Node<'a>,
+) -> Result<Option<String>, Refusal> {
+    let (program, unit) = (rewrite.program, rewrite.program.unit());
+    let position = |node: Node| unit.items().position(|item| item == node.item);
+    let mut caveat = None;
+    for parameter in functions::parameters(kernel) {
+        if parameter.field("declarator").is_some_and(|node| !node.is("identifier")) {
+            continue;
+        }
+        let specifier = parameter.field("type").expected()?;
+        let (ty, spelled) = (program.type_named(At::new(specifier)), specifier.text());
+        match ty {
+            Type::Array(..) | Type::Function | Type::Reference(_) => {
+                return refuse(format!(
+                    "`{spelled}` is an array, a function or a reference; write that parameter as \
+                     a pointer first"
+                ));
+            }
+            Type::Record(class, _) if position(class) > position(first) => {
+                return refuse(format!("`{spelled}` is defined only after the kernel's prototype"));
+            }
+            Type::Foreign(..) if unit.lacks_headers => {
+                caveat =
+                    Some(format!("`{spelled}` is from a missing header, and must be no array"));
+            }
+            _ if guards::copies_run_code(program, ty) => {
+                caveat = Some(format!("`{spelled}` is now copied more often, also on the device"));
+            }
+            _ => {}
+        }
+    }
+    let list = functions::parameter_list(kernel).expected()?.span();
+    if list.text().contains("__grid_constant__") {
+        caveat = Some("a `__grid_constant__` parameter becomes a copy for each thread".into());
+    }
+    Ok(caveat)
 }
 
 fn launches<'a>(rewrite: &Rewrite<'a, '_>, kernel: Node<'a>, name: &str) -> Vec<Node<'a>> {
@@ -182,6 +232,7 @@ fn read_parameters<'a>(
     }
     let body = written(kernel.field("body").expected()?)?;
     let nodes: Vec<Node> = functions::parameters(kernel).collect();
+    let words = macros::expansions(rewrite, body.text());
     let read = |(index, &node): (usize, &Node<'a>)| {
         let is_odd = |node: Node| matches!(node.kind(), "reference_declarator" | "..." | "auto");
         if node.descendants().any(is_odd) {
@@ -196,6 +247,7 @@ fn read_parameters<'a>(
             && (kernel
                 .field("body")
                 .is_some_and(|node| node.descendants().any(|descendant| descendant.text() == own))
+                || words.iter().any(|(word, _)| *word == own)
                 || occurrences(&body.source, &own).any(|span| body.contains(&span)));
         let default = declarations.iter().find_map(|&declaration| {
             functions::parameters(declaration).nth(index)?.field("default_value")

@@ -8,6 +8,7 @@ mod asm_duplicate_definition;
 mod asm_named_operand;
 mod asm_operand_index_out_of_range;
 mod async_global_store_with_mbarrier;
+mod builtin_hint_in_tile_code;
 mod call_cannot_be_inlined;
 mod cluster_pointer_merged_with_shared;
 mod constant_memory_overflow;
@@ -33,6 +34,7 @@ mod return_in_statement_expression_in_try;
 mod shared_goto_label;
 mod shared_memory_overflow;
 mod st_f64_from_128_bit_operand;
+mod static_string_reference;
 mod ten_auto_parameters;
 mod undefined_device_function;
 mod uninitialised_aggregate_read;
@@ -95,6 +97,7 @@ pub const EXTENSIONS: &[Extension] = &[
     asm_named_operand::EXTENSION,
     asm_operand_index_out_of_range::EXTENSION,
     async_global_store_with_mbarrier::EXTENSION,
+    builtin_hint_in_tile_code::EXTENSION,
     call_cannot_be_inlined::EXTENSION,
     cluster_pointer_merged_with_shared::EXTENSION,
     constant_memory_overflow::EXTENSION,
@@ -120,6 +123,7 @@ pub const EXTENSIONS: &[Extension] = &[
     shared_goto_label::EXTENSION,
     shared_memory_overflow::EXTENSION,
     st_f64_from_128_bit_operand::EXTENSION,
+    static_string_reference::EXTENSION,
     ten_auto_parameters::EXTENSION,
     undefined_device_function::EXTENSION,
     uninitialised_aggregate_read::EXTENSION,

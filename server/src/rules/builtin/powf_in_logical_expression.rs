@@ -25,6 +25,9 @@ fn hoist_call(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     if jumps::is_loop(statement) {
         return refuse("the call is in a loop's header, and must be made again on each round");
     }
+    if ["static", "constexpr"].iter().any(|keyword| statement.has_keyword(keyword)) {
+        return refuse("the call initialises a variable that a temporary cannot initialise");
+    }
     let span = written(call.node)?;
     let is_declared_here = |name| {
         program.variable(call.with(name)).is_some_and(|entity| statement.contains(entity.decl.name))
@@ -84,6 +87,7 @@ fn is_skippable(node: Node, outer: Node) -> bool {
     let first = match (outer.kind(), outer.operator()) {
         ("binary_expression", "&&" | "||" | "and" | "or") => outer.field("left"),
         ("conditional_expression", _) => outer.field("condition"),
+        ("sizeof_expression" | "decltype", _) => None,
         _ => return false,
     };
     !first.is_some_and(|first| first.contains(node))

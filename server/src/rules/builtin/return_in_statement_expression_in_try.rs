@@ -2,13 +2,14 @@
 
 use super::Extension;
 use crate::facts::{At, Program, Type, functions, jumps};
-use crate::rules::fixes::Rewriter;
-use crate::rules::fixes::guards::guard;
+use crate::rules::fixes::conditional::guard;
+use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, indent, indentation, indentation_step, insert_after,
     insert_before, refuse, verbatim, with_leading_marks, written_range,
 };
-use crate::syntax::{Node, Qualifier};
+use crate::rules::fixes::{Rewriter, macros};
+use crate::syntax::{DeclKind, Item, Node, Qualifier};
 
 pub const EXTENSION: Extension = Extension {
     rewriters: &[
@@ -38,7 +39,7 @@ fn wrap_in_lambda(rewrite: &Rewrite) -> Result<Draft, Refusal> {
                 && node.children().last().is_some_and(|last| last.contains(block)))
     });
     let may_end_function = result == "void" && is_last;
-    if !may_end_function && !never_falls_through(block) {
+    if !may_end_function && last_jumps(block).is_none() {
         return refuse("not every path through the block returns");
     }
     let jumps_out = |node: Node| {
@@ -55,12 +56,22 @@ fn wrap_in_lambda(rewrite: &Rewrite) -> Result<Draft, Refusal> {
             .any(|descendant| descendant.is("identifier") && names.contains(&descendant.text()))
     };
     if block.descendants().any(|descendant| descendant.has(Qualifier::Device))
-        || uses(&["va_start", "alloca"])
+        || uses(&["va_start", "alloca", "__builtin_alloca", "_alloca", "setjmp"])
+        || block.descendants().any(|descendant| descendant.kind().starts_with("co_"))
         || function.descendants().any(|descendant| {
             descendant.is("structured_binding_declarator") && !block.contains(descendant)
         })
     {
         return refuse("the block uses something that a lambda cannot capture or enclose");
+    }
+    let is_hidden = |word: &str| {
+        function.declarations_of(word).any(|decl| {
+            matches!(decl.kind, DeclKind::Variable | DeclKind::Parameter)
+                && function.contains(decl.name)
+        })
+    };
+    if result.split(|c: char| !c.is_alphanumeric() && c != '_').any(is_hidden) {
+        return refuse("a variable hides a name in the function's return type");
     }
     let (open, close) =
         (verbatim(block.child("{").expected()?)?, verbatim(block.child("}").expected()?)?);
@@ -77,7 +88,8 @@ fn wrap_in_lambda(rewrite: &Rewrite) -> Result<Draft, Refusal> {
             insert_before(&close, "}(); "),
         ]);
     }
-    let names_function = uses(&["__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"]);
+    let names = ["__func__", "__FUNCTION__", "__PRETTY_FUNCTION__", "source_location"];
+    let names_function = uses(&names) || macros::may_expand_to(rewrite, inside.text(), &names);
     // `return local;` moves a local, and copies a capture.
     let returns_outer_object = block
         .descendants()
@@ -86,7 +98,7 @@ fn wrap_in_lambda(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         .any(|value| {
             let variable = rewrite
                 .program
-                .variable(At::new(value))
+                .variable(At::new(value.unparenthesized()))
                 .filter(|entity| !block.contains(entity.decl.name));
             variable.is_some_and(|entity| {
                 !matches!(
@@ -100,7 +112,30 @@ fn wrap_in_lambda(rewrite: &Rewrite) -> Result<Draft, Refusal> {
             "the block returns an object from outside it, which a lambda would copy and not move",
         );
     }
-    Ok(Draft::new(edits).unsafe_if(names_function, "`__func__` in the block now names the lambda"))
+    Ok(Draft::new(edits)
+        .unsafe_if(names_function, "`__func__` in the block now names the lambda")
+        .unsafe_for(other_way_out(rewrite, block, may_end_function)))
+}
+
+/// A caveat, if in another build the block may be left by a jump or by its end.
+fn other_way_out(rewrite: &Rewrite, block: Node, may_end: bool) -> Option<String> {
+    let span = block.span();
+    let is_hidden = |(word, _): &(String, _)| {
+        matches!(word.as_str(), "break" | "continue" | "goto")
+            && !block.descendants().any(|node| node.kind() == word)
+    };
+    let has_branches = !macros::conditional_lines(span.text()).is_empty();
+    if macros::expansions(rewrite, span.text()).iter().any(is_hidden) || (has_branches && !may_end)
+    {
+        return Some("in other builds, the block may be left without a `return`".into());
+    }
+    if may_end {
+        return None;
+    }
+    let keywords = last_jumps(block)?.into_iter().filter_map(|jump| jump.all_children().next());
+    keywords
+        .map(Node::span)
+        .find_map(|span| macros::second_definition(rewrite, span.text(), Reliance::Form))
 }
 
 fn return_type(function: Node) -> Result<String, Refusal> {
@@ -128,7 +163,8 @@ fn return_type(function: Node) -> Result<String, Refusal> {
         suffix += symbol.text();
         suffix += if wrapper.has_keyword("const") { " const" } else { "" };
     }
-    let keyword = if function.has_keyword("const") { "const " } else { "" };
+    let qualifiers = ["const", "volatile"].into_iter().filter(|word| function.has_keyword(word));
+    let keyword: String = qualifiers.map(|word| format!("{word} ")).collect();
     let needs_typename = functions::is_templated(function)
         && with_leading_marks(function)?
             .text()
@@ -157,6 +193,7 @@ fn hide_try(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         return refuse("the function's return type is deduced from the code to hide");
     }
     if program.is_device_code(statement)
+        || function.has_keyword("constexpr")
         || statement.descendants().any(|descendant| descendant.is("labeled_statement"))
     {
         return refuse("the device pass needs this code");
@@ -186,9 +223,10 @@ fn may_instantiate<'a>(program: &Program<'a>, at: At<'a>) -> bool {
             true
         }
         "lambda_expression" => node.has(Qualifier::Device),
-        "call_expression" => program
-            .callee(at)
-            .map_or(node.is_launch(), |callee| functions::is_templated(callee.entity.decl.node)),
+        "call_expression" => match program.callee(at) {
+            Some(callee) => functions::is_templated(callee.entity.decl.node),
+            None => node.is_launch() || may_call_template(program, at),
+        },
         "identifier" | "type_identifier" | "template_type" | "field_expression" => {
             is_template(program.type_at(at))
         }
@@ -196,19 +234,32 @@ fn may_instantiate<'a>(program: &Program<'a>, at: At<'a>) -> bool {
     }
 }
 
-/// Whether control certainly cannot run off the end of a statement.
-fn never_falls_through(statement: Node) -> bool {
-    let mut pending = vec![Some(statement)];
+/// For a call whose overload is not known.
+fn may_call_template<'a>(program: &Program<'a>, call: At<'a>) -> bool {
+    let Some(name) = functions::called_name(call.node) else { return false };
+    let found = program.lookup(call.with(name));
+    if found.is_empty() {
+        // The templates of these libraries launch kernels, and `using namespace` hides their origin.
+        let opens_library = |item: &Item| item.text.contains("using");
+        let libraries = ["thrust", "cub", "Kokkos"].into_iter();
+        return libraries.flat_map(|name| program.unit().items_mentioning(name)).any(opens_library);
+    }
+    found.iter().any(|entity| functions::is_templated(entity.decl.node))
+}
+
+/// The `return` and `throw` statements in which a statement ends. `None` if control may run off it.
+fn last_jumps(statement: Node<'_>) -> Option<Vec<Node<'_>>> {
+    let (mut pending, mut jumps) = (vec![Some(statement)], Vec::new());
     while let Some(next) = pending.pop() {
-        let Some(node) = next.filter(|node| !node.is_doubtful()) else { return false };
+        let node = next.filter(|node| !node.is_doubtful())?;
         match node.kind() {
-            "return_statement" | "throw_statement" => {}
+            "return_statement" | "throw_statement" => jumps.push(node),
             "compound_statement" | "else_clause" => pending.push(node.children().last()),
             "if_statement" => {
                 pending.extend([node.field("consequence"), node.field("alternative")])
             }
-            _ => return false,
+            _ => return None,
         }
     }
-    true
+    Some(jumps)
 }

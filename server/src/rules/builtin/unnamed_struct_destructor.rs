@@ -2,12 +2,14 @@
 
 use super::{Extension, Trigger};
 use crate::facts::{Arg, At, Entity, Found, Program, Type, functions};
-use crate::rules::fixes::Rewriter;
+use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, insert_after, insert_before, refuse, verbatim,
 };
+use crate::rules::fixes::{Rewriter, macros, mentions};
 use crate::rules::vocabulary::{fact, when};
 use crate::syntax::{DeclKind, Item};
+use crate::text::{has_extension, is_header};
 
 pub const EXTENSION: Extension = Extension {
     triggers: &[Trigger { name: "<destructor call>", within: None, test: may_call_destructor }],
@@ -104,18 +106,38 @@ fn tag_struct(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         .find(|field| field.is("type_identifier"))
         .or(declaration.field("name"))
         .expected()?;
-    if class.declarations_of(name.text()).any(|member| class.contains(member.name)) {
-        return refuse("a member has the name that the tag would get");
+    if class.descendants().any(|node| node.text() == name.text()) {
+        return refuse("the struct has or uses another thing of the name that the tag would get");
     }
-    let brace = verbatim(class.field("body").and_then(|body| body.child("{")).expected()?)?;
-    let head = brace.with_range(0..brace.source.text[..brace.range.start].trim_end().len());
-    let ends_in_comment = brace.source.text[brace.source.line_at(head.range.end)].contains("//")
-        && brace.source.starts_line(brace.range.start);
-    Ok(Draft::new(vec![if ends_in_comment {
-        insert_before(&brace, format!("{} ", name.text()))
+    // The tag goes before the bases, if there are any.
+    let next = class.child("base_class_clause").or(class.field("body")).expected()?;
+    let next = verbatim(next.all_children().next().expected()?)?;
+    let head = next.with_range(0..next.source.text[..next.range.start].trim_end().len());
+    let line = next.source.text[next.source.line_at(head.range.end)].trim_start();
+    let is_line_closed =
+        (line.contains("//") || line.starts_with('#')) && next.source.starts_line(next.range.start);
+    let edit = if is_line_closed {
+        insert_before(&next, format!("{} ", name.text()))
     } else {
         insert_after(&head, format!(" {}", name.text()))
-    }]))
+    };
+    // In C, a tag and a typedef of one name can be different types.
+    let alias = declaration.declared().into_iter().find(|decl| decl.name == name).expected()?;
+    let rival = mentions::unseen(rewrite, alias).into_iter().find(|other| {
+        matches!(other.previous(), "struct" | "union" | "enum")
+            && (is_header(other.span.path()) || has_extension(other.span.path(), &["c"]))
+    });
+    let caveat = rival.map(|other| {
+        format!(
+            "C code may not compile, as {} has a tag of that name",
+            mentions::place(&other.span)
+        )
+    });
+    Ok(Draft::new(vec![edit]).unsafe_for(caveat).unsafe_for(macros::second_definition(
+        rewrite,
+        name.span().text(),
+        Reliance::Form,
+    )))
 }
 
 fn may_call_destructor(item: &Item) -> bool {

@@ -1,66 +1,301 @@
-//! Puts a statement under `#if`, to hide it from the pass that crashes on it.
+//! The questions that decide whether a rewrite is safe, where several rewriters ask them.
+//!
+//! One that returns `Option<String>` gives the caveat that makes the fix unsafe.
 
-use super::rewrite::{
-    Draft, OrRefuse, Refusal, Rewrite, ends_line, indentation, insert_after, insert_before,
-    is_in_block, refuse, rest_of_line, with_leading_marks,
-};
-use crate::syntax::Node;
-use crate::text::{Edit, Span};
+use std::sync::Arc;
 
-/// Puts a statement under a directive, with another for the `#else`.
-pub fn guard(
-    statement: Node,
-    directive: &str,
-    otherwise: Option<&str>,
-) -> Result<Vec<Edit>, Refusal> {
-    let span = with_leading_marks(statement)?;
-    if !statement.item.is_plain(&statement.range()) && is_in_macro_argument(statement) {
-        return refuse("the code is in a macro's argument, where no `#if` may stand");
-    }
-    let (source, outer) = (&span.source, indentation(&span));
-    let (open, close) = if is_in_block(statement) { ("", "") } else { ("{", "}") };
-    let opening = if source.starts_line(span.range.start) && open.is_empty() {
-        Edit::replace(line_start(&span), format!("{directive}\n"))
-    } else {
-        let blanks =
-            source.text[..span.range.start].trim_end_matches([' ', '\t']).len()..span.range.start;
-        match open {
-            "" => Edit::replace(span.with_range(blanks), format!("\n{directive}\n{outer}")),
-            _ => insert_before(&span, format!("{open}\n{directive}\n{outer}")),
+use super::macros::{self, Reliance};
+use super::mentions::{self, ptx_words, written_ptx};
+use super::rewrite::{Draft, Refusal, Rewrite, refuse};
+use crate::facts::records::{is_defaulted, methods};
+use crate::facts::{At, Program, Type, functions};
+use crate::syntax::{Decl, DeclKind, Kind, Lexer, Node, Word};
+use crate::text::Source;
+
+/// How many declarations or functions one question follows.
+const MAX_FOLLOWED: usize = 64;
+
+/// What holds for every source fix, those of users' rules too.
+pub(super) fn check_edits(
+    rewrite: &Rewrite,
+    draft: Draft,
+    has_caveat: bool,
+) -> Result<Draft, Refusal> {
+    for edit in &draft.edits {
+        let lines = macros::conditional_lines(edit.span.text());
+        if lines.iter().any(|line| !edit.text.contains(line.trim_end())) {
+            return refuse(
+                "the code to replace holds an `#if`, whose other branches would be lost",
+            );
         }
+    }
+    if has_caveat || draft.caveat.is_some() {
+        return Ok(draft);
+    }
+    let caveat = macros::dropped_macro(rewrite, &draft.edits)
+        .or_else(|| macros::shared_argument(rewrite, &draft.edits));
+    Ok(draft.unsafe_for(caveat))
+}
+
+/// Whether another build gives a type or an expression another meaning: by a macro, or by another
+/// declaration of an alias or a variable that it is made of.
+pub fn other_meaning<'a>(
+    rewrite: &Rewrite<'a, '_>,
+    node: Node<'a>,
+    reliance: Reliance,
+) -> Option<String> {
+    let (mut pending, mut followed) = (vec![node], Vec::new());
+    while let Some(node) = pending.pop() {
+        if let Some(caveat) = macros::second_definition(rewrite, node.span().text(), reliance) {
+            return Some(caveat);
+        }
+        for name in node.descendants().filter(|name| name.is_any(["identifier", "type_identifier"]))
+        {
+            let found = rewrite.program.lookup(At::new(name));
+            let Some(decl) = found.first().map(|entity| entity.decl) else { continue };
+            let has_type =
+                matches!(decl.kind, DeclKind::Alias | DeclKind::Variable | DeclKind::Parameter);
+            if !has_type || followed.contains(&decl) || followed.len() == MAX_FOLLOWED {
+                continue;
+            }
+            followed.push(decl);
+            let specifier = decl.node.field("type");
+            let is_builtin = specifier.is_some_and(|node| {
+                node.is_any(["primitive_type", "sized_type_specifier"])
+                    && decl.kind != DeclKind::Alias
+            });
+            if (reliance == Reliance::Value || !is_builtin)
+                && mentions::has_alternative(rewrite, decl)
+            {
+                return Some(macros::caveat_for(name.text()));
+            }
+            pending.extend(specifier);
+            if reliance == Reliance::Value
+                || specifier.is_some_and(|node| node.is("placeholder_type_specifier"))
+            {
+                pending.extend(decl.initializer());
+            }
+        }
+    }
+    None
+}
+
+/// The text of a declaration up to one of its parts, with the macros before it on its line, which
+/// may be empty in this build.
+pub fn text_before(declaration: Node, part: Node) -> String {
+    let (whole, end) = (declaration.span(), part.span().range.start);
+    let marks = declaration.marks_before().iter().map(|mark| mark.span.range.start);
+    let start = marks.fold(whole.range.start, usize::min);
+    let line = &whole.source.text[whole.source.line_at(start).start..start];
+    let leading = line.rsplit([';', '{', '}']).next().unwrap_or_default();
+    format!("{leading}{}", &whole.source.text[start..end.max(start)])
+}
+
+/// Refuses if inline PTX names a variable or a function, as it is or mangled.
+pub fn check_not_named_in_ptx(rewrite: &Rewrite, name: &str) -> Result<(), Refusal> {
+    let mangled = format!("{}{name}", name.len());
+    let names_it = |ptx: &str| {
+        // An opcode and its suffixes, such as `ld.global`, name nothing.
+        let operands = ptx.split([' ', '\t', '\n', ',', ';']).filter(|part| !part.contains('.'));
+        let mut words = operands.filter(|part| !part.starts_with('%')).flat_map(ptx_words);
+        words.any(|word| word == name || (word.starts_with("_Z") && word.contains(&mangled)))
     };
-    let otherwise = otherwise.map(|code| format!("\n#else\n{outer}{code}")).unwrap_or_default();
-    let rest = rest_of_line(&span);
-    let closing = if close.is_empty() && ends_line(&span) {
-        insert_after(&rest, format!("{otherwise}\n#endif"))
-    } else {
-        let code = rest.text().trim_start();
-        let blanks = rest.range.start..rest.range.end - code.len();
-        let gap = if close.is_empty() || code.is_empty() { "" } else { " " };
-        Edit::replace(span.with_range(blanks), format!("{otherwise}\n#endif\n{outer}{close}{gap}"))
+    let unit = rewrite.program.unit();
+    let mut expanded = unit.items_mentioning("asm").flat_map(|item| item.inline_ptx());
+    let sources = unit.files.iter().filter(|file| file.source.text.contains(name));
+    let mut written = sources.flat_map(|file| written_ptx(&file.source));
+    if expanded.any(|ptx| names_it(&ptx.template)) || written.any(|(_, ptx)| names_it(&ptx)) {
+        return refuse(format!("inline PTX names `{name}`, and would have to change with it"));
+    }
+    Ok(())
+}
+
+/// How code can depend on the memory space that a pointer points into.
+pub struct Space {
+    suffix: &'static str,
+    intrinsics: [&'static str; 3],
+}
+
+pub const CONSTANT: Space = Space {
+    suffix: ".const",
+    intrinsics: ["__cvta_generic_to_constant", "__isConstant", "__isGlobal"],
+};
+
+pub const LOCAL: Space =
+    Space { suffix: ".local", intrinsics: ["__cvta_generic_to_local", "__isLocal", "__isGlobal"] };
+
+impl Space {
+    fn is_assumed_in(&self, text: &str) -> bool {
+        if !text.contains(self.suffix) && !self.intrinsics.iter().any(|name| text.contains(name)) {
+            return false;
+        }
+        Lexer::code(text, 0..text.len()).any(|token| match token.kind {
+            Kind::Quoted => text[token.range].contains(self.suffix),
+            _ => self.intrinsics.contains(&&text[token.range]),
+        })
+    }
+}
+
+/// For a variable that a fix moves out of a memory space. Refuses if its address goes straight to
+/// code that assumes the space, and gives a caveat if it may get there.
+pub fn check_move_from<'a>(
+    rewrite: &Rewrite<'a, '_>,
+    space: &Space,
+    variable: Decl<'a>,
+) -> Result<Option<String>, Refusal> {
+    let (program, name) = (rewrite.program, variable.name.base_name());
+    let unseen = mentions::unseen(rewrite, variable);
+    let in_unit = program.unit().files.iter().map(|file| &file.source);
+    let mut sources: Vec<&Arc<Source>> =
+        in_unit.chain(unseen.iter().map(|mention| &mention.span.source)).collect();
+    sources.dedup_by(|a, b| Arc::ptr_eq(a, b));
+    if !sources.iter().any(|source| space.is_assumed_in(&source.text)) {
+        return Ok(None);
+    }
+    let mut escapes = !unseen.is_empty();
+    for mention in uses(rewrite, variable) {
+        if !gives_address(program, mention) {
+            continue;
+        }
+        escapes = true;
+        let mut users = mention.ancestors().filter(|outer| {
+            outer.is_any(["call_expression", "gnu_asm_expression"]) && !outer.is_launch()
+        });
+        if let Some(user) = users.find(|user| space.is_assumed_in(user.text())) {
+            return refuse(format!(
+                "{} takes the address of `{name}` for one in `{}` memory",
+                mentions::place(&user.span()),
+                space.suffix
+            ));
+        }
+    }
+    Ok(escapes.then(|| {
+        format!("the address of `{name}` may reach code that assumes `{}` memory", space.suffix)
+    }))
+}
+
+/// The names in this build that may mean a variable, other than in its declarations.
+pub fn uses<'a>(rewrite: &Rewrite<'a, '_>, variable: Decl<'a>) -> Vec<Node<'a>> {
+    let program = rewrite.program;
+    if !variable.is_global() {
+        return program.uses(variable).collect();
+    }
+    let name = variable.name.base_name();
+    let declarations = program.globals_named(&name);
+    let mut found = mentions::seen(rewrite, &name);
+    found.retain(|&node| {
+        !node.is("field_identifier")
+            && !declarations.iter().any(|decl| decl.name.contains(node))
+            && program.variable(At::new(node)).is_none_or(|entity| entity.decl.is_global())
+    });
+    found
+}
+
+/// Whether a use of a variable may let a pointer or a reference to it out. In doubt, it does.
+fn gives_address<'a>(program: &Program<'a>, mention: Node<'a>) -> bool {
+    let place = program.whole_place(At::new(mention.with_qualifiers()));
+    if place.ancestors().any(|outer| outer.is("sizeof_expression")) {
+        return false;
+    }
+    let Some(parent) = place.parent() else { return true };
+    let callee =
+        parent.only("argument_list").and_then(Node::parent).and_then(functions::called_name);
+    if callee.is_some_and(|name| name.text().starts_with("cuda") && name.text().contains("Symbol"))
+    {
+        return false;
+    }
+    if !matches!(program.type_of(At::new(place)), Type::Scalar(_) | Type::Enum(_)) {
+        return true;
+    }
+    let has_reference = |node: Node| node.descendants().any(|part| part.is("reference_declarator"));
+    match parent.kind() {
+        "pointer_expression" | "conditional_expression" => true,
+        "init_declarator" => has_reference(parent),
+        "return_statement" => functions::innermost(parent)
+            .and_then(|function| function.field("declarator"))
+            .is_none_or(|declarator| declarator.is("reference_declarator")),
+        _ => callee.is_some_and(|name| {
+            program.lookup(At::new(name)).iter().any(|found| has_reference(found.decl.node))
+        }),
+    }
+}
+
+/// Whether `decltype` sees how a name was declared, so that adding or dropping a `&` shows.
+pub fn declared_type_shows(mention: Node) -> bool {
+    let is_deduced = |node: Node| node.text().replace(' ', "").contains("decltype(auto)");
+    let Some(parent) = mention.with_qualifiers().parent() else { return false };
+    match parent.kind() {
+        "decltype" => true,
+        "init_declarator" => {
+            parent.parent().and_then(|node| node.field("type")).is_some_and(is_deduced)
+        }
+        "return_statement" => functions::innermost(parent).is_some_and(|function| {
+            [function.field("type"), function.field("declarator")]
+                .into_iter()
+                .flatten()
+                .any(is_deduced)
+        }),
+        _ => false,
+    }
+}
+
+/// Whether making or dropping a copy of an object runs code of the project.
+pub fn copies_run_code<'a>(program: &Program<'a>, ty: Type<'a>) -> bool {
+    let copies = |method: Decl| {
+        let first = functions::parameters(method.node).next().and_then(|node| node.field("type"));
+        functions::is_constructor(&method)
+            && !is_defaulted(&method)
+            && first.is_some_and(|node| node.base_name() == method.name.base_name())
     };
-    Ok(vec![opening, closing])
+    program.has_destructor(ty)
+        || program.parts(ty).into_iter().any(|part| match part {
+            Type::Record(class, _) => methods(class).any(copies),
+            _ => false,
+        })
 }
 
-fn is_in_macro_argument(statement: Node) -> bool {
-    statement.parent().is_none_or(|outer| !outer.item.is_plain(&outer.range()))
+/// Whether some code, or a function that it calls, has an asm with an `"n"` operand that only
+/// inlining or unrolling makes a constant. Calls are followed by name.
+pub fn needs_folded_operand<'a>(program: &Program<'a>, code: Node<'a>) -> bool {
+    let unit = program.unit();
+    let has_immediate = |text: &str| text.contains("\"n\"") || text.contains("\"i\"");
+    if !unit.items_mentioning("asm").any(|item| has_immediate(&item.text)) {
+        return false;
+    }
+    let (mut pending, mut followed) = (vec![code], Vec::new());
+    while let Some(code) = pending.pop() {
+        for node in code.descendants() {
+            if node.is("gnu_asm_input_operand")
+                && has_immediate(node.text())
+                && !program.is_constant_expression(node)
+            {
+                return true;
+            }
+            let called = node.only("call_expression").and_then(functions::called_name);
+            let Some(name) = called.map(Node::base_name) else { continue };
+            if followed.contains(&name) || followed.len() == MAX_FOLLOWED {
+                continue;
+            }
+            let defined = unit.items_defining(Word::of(&name)).flat_map(functions::defined_in);
+            pending.extend(defined.filter(|&function| {
+                functions::name(function).is_some_and(|own| own.base_name() == name)
+            }));
+            followed.push(name);
+        }
+    }
+    false
 }
 
-fn line_start(span: &Span) -> Span {
-    let start = span.source.line_at(span.range.start).start;
-    span.with_range(start..start)
-}
-
-/// Puts a statement under `#if` and the rule's `condition`, with its `otherwise` for the other
-/// architectures.
-pub fn guard_by_architecture(rewrite: &Rewrite) -> Result<Draft, Refusal> {
-    let node = rewrite.finding()?.node;
-    let statement =
-        node.parent().and_then(|parent| parent.only("expression_statement")).expected()?;
-    let condition = rewrite.found.value("condition").expected()?;
-    Ok(Draft::new(guard(
-        statement,
-        &format!("#if {condition}"),
-        rewrite.found.value("otherwise").as_deref(),
-    )?))
+/// Whether a `goto` or a `case` may jump past a declaration, which then cannot get an initializer.
+pub fn may_be_jumped_over(declaration: Decl) -> bool {
+    let scope = declaration.scope;
+    let mut later = scope.descendants().filter(|node| node.place() > declaration.node.place());
+    later.any(|node| match node.kind() {
+        "labeled_statement" => true,
+        "case_statement" => {
+            let switch = node.ancestors().find(|outer| outer.is("switch_statement"));
+            switch.is_some_and(|switch| switch.contains(declaration.node))
+        }
+        _ => false,
+    })
 }

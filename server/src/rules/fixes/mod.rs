@@ -2,7 +2,10 @@
 
 pub(super) mod asm_text;
 mod attributes;
+pub(super) mod conditional;
 pub(super) mod guards;
+pub(super) mod macros;
+pub(super) mod mentions;
 pub(super) mod rewrite;
 pub(super) mod template_parameters;
 
@@ -86,7 +89,7 @@ pub const REWRITERS: &[Rewriter] = &[
         "guard-by-architecture",
         "A statement's expression: puts it under `#if` and the value `condition`, with the value \
          `otherwise` as `#else`.",
-        guards::guard_by_architecture,
+        conditional::guard_by_architecture,
     ),
     Rewriter::new(
         "remove-attribute",
@@ -127,7 +130,11 @@ pub fn build(spec: &FixSpec, rewrite: &Rewrite) -> Option<Result<Fix, Withheld>>
             cut.subject()
         )));
     }
-    Some(match draft.and_then(Draft::checked).and_then(|draft| rewrite.check_encodings(draft)) {
+    let draft = draft
+        .and_then(Draft::checked)
+        .and_then(|draft| rewrite.check_encodings(draft))
+        .and_then(|draft| guards::check_edits(rewrite, draft, caveat.is_some()));
+    Some(match draft {
         Ok(Draft { edits, new_names, caveat: own }) => {
             Ok(Fix { title, change: Change::Source { edits, new_names }, caveat: own.or(caveat) })
         }

@@ -67,6 +67,11 @@ impl Draft {
         }
     }
 
+    /// The first caveat stays.
+    pub fn unsafe_for(self, caveat: Option<String>) -> Self {
+        Self { caveat: self.caveat.or(caveat), ..self }
+    }
+
     /// A macro argument that is used twice gets the same edit twice; any other overlap is a reason
     /// to stop.
     pub(super) fn checked(mut self) -> Result<Self, Refusal> {

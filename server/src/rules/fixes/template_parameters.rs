@@ -33,9 +33,33 @@ pub fn name_first<'a>(
     let mut edits = Vec::new();
     let others = rewrite.program.redeclarations(function).iter().map(|decl| decl.node);
     for declaration in std::iter::once(function).chain(others) {
+        check_constraints_can_move(declaration, count)?;
         edits.extend(rewrite_declaration(declaration, &names)?);
     }
-    Ok(Draft::new(edits).declaring(names))
+    let has_requires =
+        function.parent().is_some_and(|head| head.child("requires_clause").is_some());
+    Ok(Draft::new(edits).declaring(names).unsafe_if(
+        has_requires && constraints(function, count).next().is_some(),
+        "the parameter's concept is now checked before the `requires` clause",
+    ))
+}
+
+/// The concepts of the first `count` placeholders.
+fn constraints(function: Node<'_>, count: usize) -> impl Iterator<Item = Node<'_>> {
+    placeholders(function).take(count).filter_map(|node| node.field("type")?.field("constraint"))
+}
+
+/// A template head sees neither the function's parameters nor, outside its class, the members.
+fn check_constraints_can_move(function: Node, count: usize) -> Result<(), Refusal> {
+    let parameters: Vec<_> = functions::parameters(function).flat_map(Node::declared).collect();
+    let is_parameter = |node: Node| parameters.iter().any(|decl| decl.name.text() == node.text());
+    let is_outside = functions::name(function).is_some_and(|name| !name.qualifiers().is_empty());
+    for arguments in constraints(function, count).filter_map(Node::template_arguments) {
+        if is_outside || arguments.descendants().any(is_parameter) {
+            return refuse("the concept's arguments use names that a template head does not see");
+        }
+    }
+    Ok(())
 }
 
 fn pascal_case(name: &str) -> String {
