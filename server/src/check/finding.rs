@@ -144,12 +144,32 @@ impl Finding {
         if other.severity() > self.severity() {
             std::mem::swap(self, other);
         }
+        // One macro call can hold two constructs, each with a fix of its own.
+        let is_same_pass = other.units.keys().all(|unit| self.units.contains_key(unit))
+            && other.hits.iter().all(|hit| self.hits.contains(hit));
+        if !is_same_pass && other.severity() == self.severity() {
+            self.keep_fixes_that_suit(other);
+        }
         for (unit, configurations) in std::mem::take(&mut other.units) {
             self.units.entry(unit).or_default().extend(configurations);
         }
         for hit in other.hits.drain(..) {
             if !self.hits.contains(&hit) {
                 self.hits.push(hit);
+            }
+        }
+    }
+
+    /// The edits are made once, so a fix is only as safe as every pass and file finds it.
+    fn keep_fixes_that_suit(&mut self, other: &Finding) {
+        for withheld in &other.withheld {
+            if self.fixes.extract_if(.., |fix| fix.title == withheld.title).count() > 0 {
+                self.withheld.push(withheld.clone());
+            }
+        }
+        for fix in self.fixes.iter_mut().filter(|fix| fix.is_safe()) {
+            if let Some(twin) = other.fixes.iter().find(|twin| twin.title == fix.title) {
+                fix.caveat = fix.caveat_beside(twin);
             }
         }
     }

@@ -319,7 +319,8 @@ fn local_array_cases() -> Vec<Case> {
             Withheld("constexpr"),
         ),
         head("__host__ __device__", Safe("static const int a")),
-        body("const char* a[40000] = {\"x\"}; a[*o > 0] = 0;", Safe("= {}; a[0] = \"x\";")),
+        body("const char* a[40000] = {\"x\"}; a[*o > 0] = 0;", Safe("a[0] = \"x\";")),
+        body("const float a[40000] = {float(1)};", Safe("static const float")),
         body("typedef const int C; C a[40000] = {1};", Safe("static C a")),
         body("alignas(16) const int a[40000] = {1};", Safe("alignas(16) static const")),
         body("float a[40000] = {-0.0f, 1};", Safe("a[0] = -0.0f; a[1] = 1;")),
@@ -345,6 +346,7 @@ fn string_cases() -> Vec<Case> {
             .beside("t.h", "extern const std::string& tag;\n"),
         case("", Withheld("b.cpp:1")).beside("b.cpp", "extern const std::string& tag;\n"),
         case("", Safe("string tag =")).beside("b.cpp", "int g(int tag) { return tag; }\n"),
+        case("typedef const std::string& Ref;\nextern Ref tag;", Withheld("k.cu:3")),
         local("decltype(auto)", Unsafe("decltype")),
         local("const std::string&", Safe("string tag =")),
     ]
@@ -401,6 +403,7 @@ fn by_reference_cases() -> Vec<Case> {
     let case = cases_in("12.9", "-arch=sm_120", "@");
     vec![
         case(&plain, Safe("Big const& b")),
+        case(&frame("", "float& x = *i ? b.v[0] : b.v[1]; return x;"), Unsafe("a reference to it")),
         case(
             &format!("{plain}__device__ float (*fp)(Big, int*) = get;"),
             Withheld("other than by calling"),
@@ -418,7 +421,7 @@ fn by_reference_cases() -> Vec<Case> {
             Unsafe("constructor"),
         ),
         case(
-            &frame("", "\n#ifdef CLAMP\nb.v[0] = 0;\n#endif\nreturn b.v[*i];"),
+            &frame("", "\n#if __CUDA_ARCH__ < 800\nb.v[0] = 0;\n#endif\nreturn b.v[*i];"),
             Unsafe("does not show"),
         ),
     ]
@@ -430,7 +433,7 @@ fn asm_cases() -> Vec<Case> {
                  __global__ void k() { f(); f(); }\n";
     let unrolled = |statement: &str| {
         format!(
-            "__global__ void k(int* v) {{\n#pragma unroll\nfor (int i = 0; i < 60000; ++i) {{ v[i] = v[v[i]] + 1; {statement} }}\n}}"
+            "__global__ void k(int* v, int s) {{\n#pragma unroll\nfor (int i = 0; i < 4096; ++i) {{ s = s * v[i] + 1; {statement} }}\n*v = s;\n}}"
         )
     };
     vec![
@@ -448,11 +451,11 @@ fn asm_cases() -> Vec<Case> {
             Withheld("differ by use"),
         ),
         case(
-            &unrolled("asm(\"add.s32 %0, %0, %1;\" : \"+r\"(*v) : \"n\"(i));"),
+            &unrolled("asm(\"add.s32 %0, %0, %1;\" : \"+r\"(s) : \"n\"(i));"),
             Unsafe("fully unrolled"),
         ),
         case(
-            &unrolled("asm(\"add.s32 %0, %0, %1;\" : \"+r\"(*v) : \"n\"(2));"),
+            &unrolled("asm(\"add.s32 %0, %0, %1;\" : \"+r\"(s) : \"n\"(2));"),
             Safe("#pragma unroll "),
         ),
     ]
@@ -471,6 +474,14 @@ fn template_cases() -> Vec<Case> {
             Withheld("template head"),
         ),
         autos(&format!("void f(int n, Like<int> auto a{nine}) {{}}"), Safe("<Like<int> AType>")),
+        autos(
+            &format!("#if 0\nvoid f(auto{nine});\n#endif\nvoid f(auto a{nine}) {{}}"),
+            Unsafe("k.cu:3"),
+        ),
+        autos(
+            &format!("class C {{ friend void f(auto{nine}); }};\nvoid f(auto a{nine}) {{}}"),
+            Unsafe("k.cu:2"),
+        ),
         alias("template <class... T> using Row = std::tuple<T...>;", Safe("std::tuple row")),
         alias("template <class... T> using Row = const std::tuple<T...>;", Unsafe("adds to")),
         alias(
@@ -596,6 +607,17 @@ fn a_second_definition_counts_in_a_header_that_this_build_leaves_out() {
         ),
     ]);
     assert_eq!(project.check("--cuda 12.9")["findings"][0]["fixes"][0]["safe"], false);
+}
+
+#[test]
+fn a_fix_in_a_header_is_only_as_safe_as_each_file_that_includes_it_allows() {
+    let user = "#include \"lut.h\"\n__global__ void k(int* v) { asm(\"ld.const.s32 %0, [lut];\" : \"=r\"(*v)); }\n";
+    let project = Project::with(&[
+        ("lut.h", "__constant__ int lut[20000];\n"),
+        ("a.cu", "#include \"lut.h\"\n"),
+        ("b.cu", user),
+    ]);
+    assert!(refusal(&project, "--cuda 12.9").contains("PTX names"));
 }
 
 #[test]

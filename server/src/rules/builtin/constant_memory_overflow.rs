@@ -170,8 +170,7 @@ fn check_move<'a>(
     // A definition in another branch of `#if` stands alone, unless an `extern` ties the two.
     let is_tied = moved.node.has_keyword("extern");
     let unseen = mentions::unseen(rewrite, moved);
-    let other =
-        unseen.iter().find(|one| one.is_declaration() && (is_tied || one.follows("extern")));
+    let other = unseen.iter().find(|one| one.is_extern() || (is_tied && one.is_declaration()));
     Ok(caveat.or(other.map(mentions::unseen_caveat)))
 }
 

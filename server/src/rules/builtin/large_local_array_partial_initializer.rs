@@ -153,7 +153,14 @@ fn make_static<'a>(
     {
         return refuse("a `constexpr` function cannot hold a `static` variable");
     }
-    let is_fixed = program.is_constant_expression(list) && !program.has_side_effects(At::new(list));
+    let is_folded = |call: At<'a>| {
+        let callee = program.callee(call);
+        callee.is_some_and(|callee| callee.entity.decl.node.has_keyword("constexpr"))
+            || call.field("function").is_some_and(|name| program.cast_target(name).is_some())
+    };
+    let mut calls = list.descendants().filter(|node| node.is("call_expression"));
+    let is_fixed =
+        program.is_constant_expression(list) && calls.all(|call| is_folded(variable.at(call)));
     if !is_fixed && !declaration.has_keyword("constexpr") {
         return refuse("the initializer is not a constant in every call");
     }

@@ -47,7 +47,9 @@ fn pass_by_reference(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let declared = parameter.node.declared();
     let uses: Vec<Node> = declared.iter().flat_map(|&decl| program.uses(decl)).collect();
     let may_need_mutable = !parameter.node.has_keyword("const")
-        && uses.iter().any(|&mention| calls_operator(program, parameter.with(mention)));
+        && uses.iter().any(|&mention| {
+            calls_operator(program, parameter.with(mention)) || may_bind_reference(mention)
+        });
     Ok(Draft::new(edits)
         .unsafe_if(
             may_alias,
@@ -61,7 +63,10 @@ fn pass_by_reference(rewrite: &Rewrite) -> Result<Draft, Refusal> {
             uses.into_iter().any(guards::declared_type_shows),
             "`decltype` now gives a reference where it gave the struct",
         )
-        .unsafe_if(may_need_mutable, "the struct's operators are now called on a `const` object")
+        .unsafe_if(
+            may_need_mutable,
+            "the struct is now `const`, which its operators or a reference to it may not allow",
+        )
         .unsafe_if(
             guards::copies_run_code(program, program.type_at(parameter)),
             "the copy's constructor and destructor no longer run",
@@ -138,6 +143,15 @@ fn may_store<'a>(program: &Program<'a>, function: Node<'a>, node: Node<'a>) -> b
     variable.is_none_or(|variable| {
         !function.contains(variable.decl.name)
             || matches!(program.declared_type(variable), Type::Reference(_))
+    })
+}
+
+/// Whether a use is in the initializer of a reference that is not `const`.
+fn may_bind_reference(mention: Node) -> bool {
+    let declarator = mention.ancestors().find(|outer| outer.is("init_declarator"));
+    declarator.is_some_and(|declarator| {
+        declarator.child("reference_declarator").is_some()
+            && !declarator.parent().is_some_and(|parent| parent.has_keyword("const"))
     })
 }
 

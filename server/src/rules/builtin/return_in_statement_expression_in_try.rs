@@ -225,7 +225,9 @@ fn may_instantiate<'a>(program: &Program<'a>, at: At<'a>) -> bool {
         "lambda_expression" => node.has(Qualifier::Device),
         "call_expression" => match program.callee(at) {
             Some(callee) => functions::is_templated(callee.entity.decl.node),
-            None => node.is_launch() || may_call_template(program, at),
+            None => {
+                node.is_launch() || program.is_dependent(node) || may_call_template(program, at)
+            }
         },
         "identifier" | "type_identifier" | "template_type" | "field_expression" => {
             is_template(program.type_at(at))

@@ -23,8 +23,8 @@ fn drop_reference(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let unseen = mentions::unseen(rewrite, variable);
     if variable.is_global() {
         let mut others = mentions::seen(rewrite, name.text()).into_iter();
-        let seen = others.find(|&other| other != name && is_extern_reference(other));
-        let hidden = unseen.iter().find(|other| other.is_declaration() && other.follows("extern"));
+        let seen = others.find(|&other| other != name && is_declared_extern(other));
+        let hidden = unseen.iter().find(|other| other.is_extern());
         if let Some(span) = seen.map(|node| node.span()).or(hidden.map(|other| other.span.clone()))
         {
             return refuse(format!(
@@ -48,9 +48,14 @@ fn drop_reference(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         .unsafe_for(guards::other_meaning(rewrite, specifier, Reliance::Form)))
 }
 
-/// Whether a name is that of an `extern T& name;`, or of an `extern "C" T& name;`.
-fn is_extern_reference(name: Node) -> bool {
-    let declarator = name.parent().and_then(|parent| parent.only("reference_declarator"));
-    // With an initializer, the declarator's parent is not the declaration.
-    declarator.and_then(Node::parent).is_some_and(|parent| parent.is("declaration"))
+fn is_declared_extern(name: Node) -> bool {
+    let mut declarations = name.declarations_of(name.text());
+    declarations
+        .any(|decl| decl.name == name && decl.initializer().is_none() && is_extern(decl.node))
+}
+
+/// `extern "C" T name;` has its keyword outside the declaration.
+fn is_extern(declaration: Node) -> bool {
+    declaration.has_keyword("extern")
+        || declaration.parent().is_some_and(|parent| parent.is("linkage_specification"))
 }

@@ -200,8 +200,9 @@ fn gives_address<'a>(program: &Program<'a>, mention: Node<'a>) -> bool {
     let Some(parent) = place.parent() else { return true };
     let callee =
         parent.only("argument_list").and_then(Node::parent).and_then(functions::called_name);
-    if callee.is_some_and(|name| name.text().starts_with("cuda") && name.text().contains("Symbol"))
-    {
+    if callee.is_some_and(|name| {
+        name.text().starts_with("cudaMemcpy") || name.text() == "cudaGetSymbolSize"
+    }) {
         return false;
     }
     if !matches!(program.type_of(At::new(place)), Type::Scalar(_) | Type::Enum(_)) {
@@ -209,7 +210,7 @@ fn gives_address<'a>(program: &Program<'a>, mention: Node<'a>) -> bool {
     }
     let has_reference = |node: Node| node.descendants().any(|part| part.is("reference_declarator"));
     match parent.kind() {
-        "pointer_expression" | "conditional_expression" => true,
+        "pointer_expression" | "conditional_expression" | "initializer_list" => true,
         "init_declarator" => has_reference(parent),
         "return_statement" => functions::innermost(parent)
             .and_then(|function| function.field("declarator"))

@@ -43,6 +43,12 @@ impl Mention {
             && !["return", "else", "do", "throw"].iter().any(|word| self.follows(word))
     }
 
+    /// A macro such as `API_EXTERN` counts too.
+    pub fn is_extern(&self) -> bool {
+        let says_extern = |token: &String| token == "extern" || token.contains("EXTERN");
+        self.is_declaration() && self.leading.iter().any(says_extern)
+    }
+
     pub fn is_call(&self) -> bool {
         self.next == "(" && !self.is_declaration()
     }
@@ -143,7 +149,7 @@ pub fn unseen<'a>(rewrite: &Rewrite<'a, '_>, decl: Decl<'a>) -> Vec<Mention> {
 fn imports(mentions: &[Mention], kind: DeclKind) -> bool {
     let mut declarations = mentions.iter().filter(|mention| mention.is_declaration());
     if kind != DeclKind::Function {
-        return declarations.any(|mention| mention.follows("extern"));
+        return declarations.any(Mention::is_extern);
     }
     let functions: Vec<_> = declarations.filter(|mention| mention.next == "(").collect();
     !functions.is_empty() && functions.iter().all(|mention| !mention.has_body)

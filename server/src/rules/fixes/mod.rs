@@ -44,6 +44,18 @@ impl Fix {
         self.caveat.is_none() && matches!(self.change, Change::Source { .. })
     }
 
+    /// The caveat that a safe fix gets from the same fix, as another pass or file has it.
+    pub fn caveat_beside(&self, twin: &Fix) -> Option<String> {
+        let is_made = |wanted: &Edit| {
+            let mut edits = self.edits().iter();
+            edits.any(|edit| edit.span.key() == wanted.span.key() && edit.text == wanted.text)
+        };
+        if twin.caveat.is_some() || twin.edits().iter().all(is_made) {
+            return twin.caveat.clone();
+        }
+        Some("another file or target that has this code needs other edits".into())
+    }
+
     pub fn edits(&self) -> &[Edit] {
         if let Change::Source { edits, .. } = &self.change { edits } else { &[] }
     }

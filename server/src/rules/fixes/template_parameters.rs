@@ -1,11 +1,12 @@
 //! Turns `auto` parameters into named template parameters.
 
+use super::mentions;
 use super::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, insert_before, refuse, separator, verbatim,
     with_leading_marks, written,
 };
 use crate::facts::functions;
-use crate::syntax::Node;
+use crate::syntax::{DeclKind, Node};
 use crate::text::Edit;
 
 pub fn placeholders(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
@@ -38,10 +39,39 @@ pub fn name_first<'a>(
     }
     let has_requires =
         function.parent().is_some_and(|head| head.child("requires_clause").is_some());
-    Ok(Draft::new(edits).declaring(names).unsafe_if(
+    let draft =
+        Draft::new(edits).declaring(names).unsafe_for(unchanged_declaration(rewrite, function));
+    Ok(draft.unsafe_if(
         has_requires && constraints(function, count).next().is_some(),
         "the parameter's concept is now checked before the `requires` clause",
     ))
+}
+
+/// A caveat, if the function may have a declaration that the fix does not reach. nvcc takes
+/// `f(auto)` and `template <class T> f(T)` for two functions.
+fn unchanged_declaration<'a>(rewrite: &Rewrite<'a, '_>, function: Node<'a>) -> Option<String> {
+    let own = functions::declaration(function).filter(|_| !function.is("lambda_expression"))?;
+    let (name, changed) = (own.name.base_name(), rewrite.program.redeclarations(function));
+    for node in mentions::seen(rewrite, &name) {
+        let mut declared = node.declarations_of(&name).filter(|decl| decl.name.contains(node));
+        let is_left = declared.any(|other| {
+            other.kind == DeclKind::Function
+                && other != own
+                && !changed.contains(&other)
+                && (other.is_friend() || (own.is_friend() && !functions::has_body(other.node)))
+                && placeholders(other.node).count() == placeholders(function).count()
+        });
+        if is_left {
+            let place = mentions::place(&node.span());
+            return Some(format!("the declaration of `{name}` at {place} must change too"));
+        }
+    }
+    // A member that its class defines can be declared again only as a friend.
+    let is_method = own.is_member() && !own.is_friend();
+    let unseen = mentions::unseen(rewrite, own);
+    let other =
+        unseen.iter().find(|one| one.is_declaration() && (!is_method || one.follows("friend")));
+    other.map(mentions::unseen_caveat)
 }
 
 /// The concepts of the first `count` placeholders.
