@@ -2,7 +2,10 @@
 
 pub(super) mod asm_text;
 mod attributes;
+pub(super) mod conditional;
 pub(super) mod guards;
+pub(super) mod macros;
+pub(super) mod mentions;
 pub(super) mod rewrite;
 pub(super) mod template_parameters;
 
@@ -39,6 +42,18 @@ impl Fix {
     /// Whether it keeps behaviour, so that it may be made unasked. Flag changes never are.
     pub fn is_safe(&self) -> bool {
         self.caveat.is_none() && matches!(self.change, Change::Source { .. })
+    }
+
+    /// The caveat that a safe fix gets from the same fix, as another pass or file has it.
+    pub fn caveat_beside(&self, twin: &Fix) -> Option<String> {
+        let is_made = |wanted: &Edit| {
+            let mut edits = self.edits().iter();
+            edits.any(|edit| edit.span.key() == wanted.span.key() && edit.text == wanted.text)
+        };
+        if twin.caveat.is_some() || twin.edits().iter().all(is_made) {
+            return twin.caveat.clone();
+        }
+        Some("another file or target that has this code needs other edits".into())
     }
 
     pub fn edits(&self) -> &[Edit] {
@@ -86,7 +101,7 @@ pub const REWRITERS: &[Rewriter] = &[
         "guard-by-architecture",
         "A statement's expression: puts it under `#if` and the value `condition`, with the value \
          `otherwise` as `#else`.",
-        guards::guard_by_architecture,
+        conditional::guard_by_architecture,
     ),
     Rewriter::new(
         "remove-attribute",
@@ -127,7 +142,11 @@ pub fn build(spec: &FixSpec, rewrite: &Rewrite) -> Option<Result<Fix, Withheld>>
             cut.subject()
         )));
     }
-    Some(match draft.and_then(Draft::checked).and_then(|draft| rewrite.check_encodings(draft)) {
+    let draft = draft
+        .and_then(Draft::checked)
+        .and_then(|draft| rewrite.check_encodings(draft))
+        .and_then(|draft| guards::check_edits(rewrite, draft, caveat.is_some()));
+    Some(match draft {
         Ok(Draft { edits, new_names, caveat: own }) => {
             Ok(Fix { title, change: Change::Source { edits, new_names }, caveat: own.or(caveat) })
         }
