@@ -68,10 +68,7 @@ impl Rate {
     }
 
     pub fn proof_runs(self) -> usize {
-        // Most crashes are steady, and ten in a row leave little doubt.
-        let is_plainly_steady = self.is_steady() && self.is_measured();
-        let confidence = if is_plainly_steady { PROBE_CONFIDENCE } else { PROOF_CONFIDENCE };
-        self.clean_runs(confidence).min(MAX_PROOF_RUNS)
+        self.clean_runs(PROOF_CONFIDENCE).min(MAX_PROOF_RUNS)
     }
 
     pub fn is_provable(self) -> bool {
@@ -144,7 +141,7 @@ mod tests {
     #[test]
     fn fewer_runs_and_rarer_crashes_need_more_clean_runs() {
         let crash = |failures, runs| Rate { failures, runs, is_crash: true };
-        assert_eq!([crash(10, 10), crash(4, 4), crash(6, 60)].map(Rate::proof_runs), [3, 13, 149]);
+        assert_eq!([crash(10, 10), crash(4, 4), crash(6, 60)].map(Rate::proof_runs), [5, 13, 149]);
         assert_eq!(crash(10, 10).probe_runs(), 3);
         assert!(!crash(2, 100).is_provable());
         assert_eq!(Rate { is_crash: false, ..crash(2, 2) }.proof_runs(), 1);
