@@ -1,5 +1,6 @@
 ((for_statement) @finding
  (#is? @finding may-unroll-far)
  (#is? @finding emitted)
+ (#is? @finding may-unroll-far)
  (#measure? @finding unrolled-accesses ">=" 4096)
  (#measure? @finding unroll-factor ">" 0))

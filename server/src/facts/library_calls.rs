@@ -161,7 +161,7 @@ impl<'a> Program<'a> {
         handed
     }
 
-    /// The `TempStorage` of CUB's block algorithms, as an array that is no larger than it.
+    /// The `TempStorage` of CUB's block algorithms, as a union of arrays that is no larger than it.
     pub(super) fn cub_storage(&self, class: &str, arguments: &[Arg<'a>]) -> Type<'a> {
         let number = |index: usize| match arguments.get(index) {
             Some(&Arg::Value(value)) => u64::try_from(value).ok(),
@@ -183,8 +183,20 @@ impl<'a> Program<'a> {
             }
             _ => None,
         };
-        let array = Type::Array(self.arena.alloc(element), count);
-        Type::Foreign("TempStorage", self.keep([Arg::Type(array)]))
+        let array = |element, count| Arg::Type(Type::Array(self.arena.alloc(element), count));
+        let mut arrays = vec![array(element, count)];
+        // A sort uses the same room for its values, and a radix sort for its counters.
+        if let ("BlockRadixSort" | "BlockMergeSort", Some(value)) = (class, arguments.get(3))
+            && !matches!(value.as_type(), Type::Foreign("NullType", _))
+        {
+            arrays.push(array(value.as_type(), count));
+        }
+        if class == "BlockRadixSort" {
+            const COUNTER_WORDS: u64 = 9;
+            let words = number(1).map(|threads| threads.saturating_mul(COUNTER_WORDS));
+            arrays.push(array(self.library_type("uint32_t").unwrap_or_default(), words));
+        }
+        Type::Foreign("TempStorage", self.keep(arrays))
     }
 }
 

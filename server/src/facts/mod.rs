@@ -68,7 +68,7 @@ pub use memo::{MAX_VIEWS, View};
 pub use memory::is_device_variable;
 pub use mode::Mode;
 pub use names::{Entity, is_name, path_of};
-pub use reach::{Edge, Instance, Reach};
+pub use reach::{Edge, Effort, Instance, Reach};
 use rustc_hash::FxHashMap;
 pub use sizes::Size;
 pub use types::Type;

@@ -226,7 +226,7 @@ impl<'a> Program<'a> {
         self.recall(&self.names.of_function, Word::of(name), || {
             let symbol = &name["operator".len()..];
             self.ask_view(|view| {
-                view.unit.items_mentioning("operator").any(|item| item.spells_operator(symbol))
+                view.unit.items_declaring(name).any(|item| item.spells_operator(symbol))
             })
         })
     }

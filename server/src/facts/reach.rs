@@ -29,13 +29,31 @@ pub enum Reach {
 pub(super) struct Focus<'a> {
     /// `None` for all code.
     goals: Option<&'a [&'a Item]>,
-    is_thorough: bool,
+    effort: Effort,
 }
 
-/// Steps of evaluation for one graph, towards code that fails if it is compiled at all.
-const THOROUGH_WORK: usize = 2_000_000;
-/// The same, towards code that fails only with unusual values.
-const ROUTINE_WORK: usize = 25_000;
+/// How much work the ways to some goals are worth.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Effort {
+    /// They lie in a branch of `#if` that may be off, and give an info at most.
+    Slight,
+    /// They fail only with unusual values.
+    #[default]
+    Routine,
+    /// They fail if they are compiled at all.
+    Thorough,
+}
+
+impl Effort {
+    /// Steps of evaluation for one graph.
+    fn steps(self) -> usize {
+        match self {
+            Self::Slight => 1_000,
+            Self::Routine => 25_000,
+            Self::Thorough => 2_000_000,
+        }
+    }
+}
 
 /// A function with its template arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,9 +81,9 @@ pub struct Edge<'a> {
 
 impl<'a> Program<'a> {
     /// Later questions are mostly about these items, or about any if there is no list.
-    pub fn focus_on(&self, goals: Option<&[&'a Item]>, is_thorough: bool) {
+    pub fn focus_on(&self, goals: Option<&[&'a Item]>, effort: Effort) {
         let goals = goals.map(|goals| self.keep(goals.iter().copied()));
-        self.focus.set(Focus { goals, is_thorough });
+        self.focus.set(Focus { goals, effort });
     }
 
     /// The ways to the current goals.
@@ -108,11 +126,10 @@ impl<'a> Program<'a> {
             let (graph, _) = budget::watch_for_cuts(|| {
                 let roots = match &host {
                     Some(host) => self.device_roots(host, reach),
-                    None => self.roots(slice.as_deref(), focus.is_thorough),
+                    None => self.roots(slice.as_deref(), focus.effort == Effort::Thorough),
                 };
                 let explorer = Explorer::new(self, slice.as_deref(), reach, host.as_deref());
-                explorer
-                    .explore(roots, if focus.is_thorough { THOROUGH_WORK } else { ROUTINE_WORK })
+                explorer.explore(roots, focus.effort.steps())
             });
             Rc::new(graph)
         })
@@ -188,10 +205,13 @@ impl<'a> Program<'a> {
         if is_root {
             return Vec::from_iter(if_live(Env::EMPTY));
         }
-        // Every instance of a kernel is emitted, and finding them needs no look into device code.
-        let is_launched = node == function && self.is_kernel(function);
-        let graph =
-            self.graph_towards(function.item, if is_launched { Reach::Launched } else { reach });
+        // Kernels and host functions are used by host code, so no device code need be followed.
+        let is_used_by_host = (node == function && self.is_kernel(function))
+            || (reach == Reach::Instantiated
+                && !self.is_device_code(node)
+                && !function.has_keyword("constexpr"));
+        let stage = if is_used_by_host { Reach::Launched } else { reach };
+        let graph = self.graph_towards(function.item, stage);
         let mut answers = Vec::new();
         for &index in graph.indices_of(function) {
             let visit = &graph.visits[index];

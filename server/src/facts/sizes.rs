@@ -23,6 +23,11 @@ impl Size {
         Self { least: bytes, most: bytes }
     }
 
+    /// The size of a union of the two.
+    fn or(self, other: Self) -> Self {
+        Self { least: self.least.max(other.least), most: self.most.max(other.most) }
+    }
+
     pub fn plus(self, other: Self) -> Self {
         Self {
             least: self.least.saturating_add(other.least),
@@ -64,8 +69,9 @@ impl<'a> Program<'a> {
         let total = |sizes: &mut dyn Iterator<Item = Size>| sizes.fold(Size::default(), Size::plus);
         match ty {
             // CUB adds padding and counters.
-            Type::Foreign("TempStorage", &[Arg::Type(array)]) => {
-                let size = self.size_of(array);
+            Type::Foreign("TempStorage", arrays @ [_, ..]) => {
+                let size =
+                    arrays.iter().map(|array| self.size_of(array.as_type())).reduce(Size::or)?;
                 Some(Size { most: size.most.saturating_add(size.most / 8), ..size })
             }
             Type::Foreign(_, arguments) => {
@@ -98,10 +104,7 @@ impl<'a> Program<'a> {
                 let mut sizes = sizes
                     .map(|size| if size.least == 1 { Size { least: 0, ..size } } else { size });
                 if record.is("union_specifier") {
-                    return sizes.reduce(|a, b| Size {
-                        least: a.least.max(b.least),
-                        most: a.most.max(b.most),
-                    });
+                    return sizes.reduce(Size::or);
                 }
                 Some(total(&mut sizes))
             }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashSet, FxHasher};
 
 use super::{Affected, Rule, builtin};
-use crate::facts::{Program, Reach};
-use crate::syntax::{CandidateItem, Expansion, Item, Qualifier, Unit};
+use crate::facts::{Effort, Program, Reach};
+use crate::syntax::{CandidateItem, Expansion, Item, Qualifier, Unit, Word};
 use crate::text::Span;
 
 /// A rule, with the values of one of its `[[affected]]` tables.
@@ -98,12 +98,16 @@ fn triggered_by(expansion: &Expansion, word: &str) -> Vec<u32> {
         return expansion.mentioning("asm").to_vec();
     }
     let Some(trigger) = builtin::trigger(word) else { return expansion.mentioning(word).to_vec() };
-    let mut places = match trigger.within {
-        Some(within) => expansion.mentioning(within).to_vec(),
-        None => (0..expansion.items.len() as u32).collect(),
+    let find = || {
+        let mut places = match trigger.within {
+            Some(within) => expansion.mentioning(within).to_vec(),
+            None => (0..expansion.items.len() as u32).collect(),
+        };
+        places.retain(|&place| (trigger.test)(&expansion.items[place as usize]));
+        places.into_iter().map(|item| CandidateItem { search: 0, item }).collect()
     };
-    places.retain(|&place| (trigger.test)(&expansion.items[place as usize]));
-    places
+    let found = expansion.candidate_items(Word::of(word).bits(), find);
+    found.iter().map(|candidate| candidate.item).collect()
 }
 
 fn in_unit<'a>(unit: &'a Unit, word: &str) -> Vec<&'a Item> {
@@ -133,6 +137,7 @@ impl<'a> RuleSearch<'a> {
             ..Selection::default()
         };
         let is_thorough = rule.query.is_decided_by_text && !self.lacks_arch;
+        let effort = if is_thorough { Effort::Thorough } else { Effort::Routine };
         if let Some(reach) = rule.followed_reach() {
             self.add_followed(program, reach, &mut selection);
             return selection;
@@ -142,7 +147,7 @@ impl<'a> RuleSearch<'a> {
         };
         let waiting = selection.items.iter().filter(|item| can_wait(item));
         if waiting.map(|item| item.text.len()).sum::<usize>() > MAX_PARSED_BYTES {
-            program.focus_on(Some(&selection.items), is_thorough);
+            program.focus_on(Some(&selection.items), effort);
             let graph = program.graph(Reach::Emitted);
             let (mut used, others): (Vec<_>, Vec<_>) = selection
                 .items
@@ -159,7 +164,7 @@ impl<'a> RuleSearch<'a> {
             selection.items.retain(|item| {
                 item.gap().is_some() || rule.may_match_somehow(program, item, self.affected)
             });
-            program.focus_on(Some(&selection.items), is_thorough);
+            program.focus_on(Some(&selection.items), effort);
         }
         let (mut unsure, certain): (Vec<_>, Vec<_>) = selection
             .items
@@ -184,6 +189,11 @@ impl<'a> RuleSearch<'a> {
 
     /// For `<emitted>` and `<generated>`.
     fn add_followed(&self, program: &Program<'a>, reach: Reach, selection: &mut Selection<'a>) {
+        if let Some(items) = self.rule.items_if_all_conditional(program.unit()) {
+            program.focus_on(Some(&items), Effort::Slight);
+            selection.items = items;
+            return;
+        }
         let leads_to = &self.rule.manifest.leads_to;
         let of_word = |word: &String| {
             let mut items = in_unit(program.unit(), word);
@@ -191,7 +201,7 @@ impl<'a> RuleSearch<'a> {
             [items, items_by_role(program, word)].concat()
         };
         let goals = distinct(leads_to.iter().flat_map(of_word));
-        program.focus_on((!leads_to.is_empty()).then_some(&goals), false);
+        program.focus_on((!leads_to.is_empty()).then_some(&goals), Effort::Routine);
         if leads_to.is_empty() || !goals.is_empty() {
             let graph = program.graph(reach);
             selection.items = distinct(selection.items.iter().chain(&graph.items).copied());
@@ -243,9 +253,24 @@ impl Rule {
             })
     }
 
+    /// The items with a needed word, if it stands only in branches of `#if` that may be off.
+    fn items_if_all_conditional<'a>(&self, unit: &'a Unit) -> Option<Vec<&'a Item>> {
+        let mut items = Vec::new();
+        for word in &self.manifest.needs_words {
+            for item in in_unit(unit, word) {
+                let mut places = item.text.match_indices(word).map(|(at, _)| at as u32).peekable();
+                if places.peek().is_none() || !places.all(|at| item.is_doubtful(at)) {
+                    return None;
+                }
+                items.push(item);
+            }
+        }
+        (!items.is_empty()).then(|| distinct(items))
+    }
+
     /// Every item that its triggers name, whatever the target. All code is followed.
     pub fn candidates<'a>(&self, program: &Program<'a>) -> Vec<&'a Item> {
-        program.focus_on(None, false);
+        program.focus_on(None, Effort::Routine);
         if !self.has_needed_words(program.unit()) {
             return Vec::new();
         }

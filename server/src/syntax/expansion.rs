@@ -84,10 +84,14 @@ impl Expansion {
             for &name in &item.names {
                 this.declarations.add_word(name, index);
             }
+            for symbol in item.heads.iter().filter_map(|head| head.symbol) {
+                this.declarations.add_word(Head::operator_key(symbol), index);
+            }
             for head in item.heads.iter().filter(|head| head.form != Form::Prototype) {
                 this.declarations.add_word(Head::definition_key(head.name), index);
                 if head.form == Form::Definition {
                     this.declarations.add_word(head.signature, index);
+                    this.declarations.add_word(head.shape, index);
                 }
             }
             if item.device_prototypes().next().is_some() {
@@ -171,15 +175,18 @@ impl Expansion {
         key: u64,
         find: impl FnOnce() -> Vec<CandidateItem>,
     ) -> Arc<[CandidateItem]> {
-        const MAX_KEPT: usize = 64;
-        let mut kept = lock(&self.candidate_cache);
-        if let Some((_, candidates)) = kept.iter().rfind(|(known, _)| *known == key) {
+        const MAX_KEPT: usize = 128;
+        if let Some((_, candidates)) =
+            lock(&self.candidate_cache).iter().rfind(|(known, _)| *known == key)
+        {
             return Arc::clone(candidates);
         }
+        // `find` may use this cache too.
+        let candidates: Arc<[CandidateItem]> = find().into();
+        let mut kept = lock(&self.candidate_cache);
         if kept.len() == MAX_KEPT {
             kept.remove(0);
         }
-        let candidates: Arc<[CandidateItem]> = find().into();
         kept.push((key, Arc::clone(&candidates)));
         candidates
     }

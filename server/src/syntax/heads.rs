@@ -18,6 +18,8 @@ pub struct Head {
     pub name: Word,
     /// Equal for a prototype and its definition, if they spell their types alike.
     pub signature: Word,
+    /// Equal for the overloads of one class or namespace that have as many parameters.
+    pub shape: Word,
     /// For an operator: `+` or `()`.
     pub symbol: Option<Word>,
     pub is_member: bool,
@@ -86,6 +88,11 @@ impl Head {
     /// The word under which an index lists the items that define a function of some name.
     pub fn definition_key(name: Word) -> Word {
         Word::from_bits(!name.bits())
+    }
+
+    /// The same for the items that declare the operator with some symbol.
+    pub fn operator_key(symbol: Word) -> Word {
+        Word::from_bits(symbol.bits().rotate_left(1))
     }
 }
 
@@ -190,10 +197,13 @@ impl<'a> Reader<'a> {
         for token in &tokens[first..open] {
             token.text.hash(&mut signature);
         }
+        let mut shape = signature.clone();
+        self.parameter_count(open + 1..close).hash(&mut shape);
         self.hash_types(open + 1..close, &mut signature);
         let head = Head {
             name: Word::of(tokens.text(name)),
             signature: Word::from_bits(signature.finish()),
+            shape: Word::from_bits(shape.finish()),
             symbol: tokens[name].is("operator").then(|| {
                 Word::of(
                     &tokens[name + 1..open].iter().map(|token| &*token.text).collect::<String>(),
@@ -236,6 +246,18 @@ impl<'a> Reader<'a> {
             ";" | "=" | "}" => true,
             _ => false,
         })
+    }
+
+    fn parameter_count(&self, list: Range<usize>) -> usize {
+        let (mut count, mut at) = (usize::from(!list.is_empty()), list.start);
+        while at < list.end {
+            count += usize::from(self.tokens[at].is(","));
+            at = match self.tokens.text(at) {
+                "<" => self.tokens.after_angles(at).unwrap_or(at + 1),
+                _ => self.tokens.after(at),
+            };
+        }
+        count
     }
 
     /// Leaves out what two declarations of one function may write differently: the names of

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::expansion::Expansion;
+use super::heads::Form;
 use super::inclusion::Inclusion;
 use super::index::{Index, Summary};
 use super::lexer::Word;
@@ -145,6 +146,14 @@ impl Unit {
         self.indexed(key, &self.declarations, |expansion| &expansion.declarations).next().is_some()
     }
 
+    /// How many definitions have the shape of this prototype.
+    pub fn definitions_like(&self, prototype: &Head) -> usize {
+        let key = prototype.shape;
+        let items = self.indexed(key, &self.declarations, |expansion| &expansion.declarations);
+        let heads = items.flat_map(|item| &item.heads);
+        heads.filter(|head| head.shape == key && head.form == Form::Definition).count()
+    }
+
     pub fn is_in_main_file(&self, item: &Item) -> bool {
         Arc::ptr_eq(&item.source, &self.main_file().source)
     }
@@ -153,16 +162,13 @@ impl Unit {
     pub fn items_declaring(&self, name: &str) -> impl Iterator<Item = &Item> + use<'_> {
         let is_symbol =
             |rest: &&str| rest.starts_with(|first: char| first != '_' && !first.is_alphanumeric());
-        let symbol = name.strip_prefix("operator").filter(is_symbol).map(SmolStr::new);
-        let key = if symbol.is_some() { "operator" } else { name.trim_start_matches('~') };
-        // All operators share one word, and a vector library has thousands.
-        let has_symbol = move |item: &&Item| {
-            symbol
-                .as_ref()
-                .is_none_or(|symbol| symbol.starts_with(' ') || item.spells_operator(symbol))
+        // A vector library has thousands of operators, so each is listed by its symbol.
+        let key = match name.strip_prefix("operator").filter(is_symbol) {
+            Some(symbol) if symbol.starts_with(' ') => Word::of("operator"),
+            Some(symbol) => Head::operator_key(Word::of(symbol)),
+            None => Word::of(name.trim_start_matches('~')),
         };
-        self.indexed(Word::of(key), &self.declarations, |expansion| &expansion.declarations)
-            .filter(has_symbol)
+        self.indexed(key, &self.declarations, |expansion| &expansion.declarations)
     }
 
     fn indexed<'a>(

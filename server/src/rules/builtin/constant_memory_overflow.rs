@@ -2,16 +2,17 @@
 
 use std::rc::Rc;
 
-use super::Extension;
+use super::{Extension, UnitTrigger};
 use crate::facts::memory::{SizedVariable, next_largest, padded_end};
 use crate::facts::{At, Doubt, Entity, Found, Program, Reach, Size, functions};
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, delete, refuse, written};
 use crate::rules::fixes::{Rewriter, guards, macros, mentions};
 use crate::rules::vocabulary::fact;
-use crate::syntax::{Decl, Qualifier, budget};
+use crate::syntax::{Decl, Item, Qualifier, budget};
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {
+    unit_triggers: &[UnitTrigger { name: "<much constant memory>", find: much_constant_memory }],
     measures: &[fact(
         "constant-bytes",
         "The unit's `__constant__` memory; known for the name of its largest variable.",
@@ -24,6 +25,23 @@ pub const EXTENSION: Extension = Extension {
     )],
     ..Extension::of("constant-memory-overflow")
 };
+
+/// The declarations with `__constant__` variables, unless those are certainly small.
+fn much_constant_memory<'a>(program: &Program<'a>) -> Vec<&'a Item> {
+    /// Half the limit, to leave room for padding.
+    const MUCH: u64 = 32 << 10;
+    /// Each instance of a template has its own copy.
+    const COPIES: u64 = 64;
+    let items: Vec<&Item> = program.unit().items_mentioning("__constant__").collect();
+    let mut total = if items.iter().any(|item| item.gap().is_some()) { u64::MAX } else { 0 };
+    for variable in declared_with(program, Qualifier::Constant, "__constant__") {
+        let copies = if functions::is_templated(variable.decl.node) { COPIES } else { 1 };
+        let storage = program.storage(variable);
+        let bytes = storage.map_or(u64::MAX, |(size, align)| size.max(align));
+        total = total.saturating_add(bytes.saturating_mul(copies));
+    }
+    if total > MUCH { items } else { Vec::new() }
+}
 
 /// The unit's `__constant__` bytes, when asked about its largest such variable.
 fn constant_bytes<'a>(program: &Program<'a>, name: At<'a>) -> Option<Found<'a>> {

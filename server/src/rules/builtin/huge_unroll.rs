@@ -58,6 +58,9 @@ fn inner_loops(statement: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 }
 
 fn may_unroll_far<'a>(program: &Program<'a>, statement: At<'a>) -> bool {
+    if most_accesses(program, statement).is_some_and(|most| most < STALL) {
+        return false;
+    }
     // Inlining may give a parameter a constant.
     let is_parameter = |name: Node<'a>| {
         program.variable(statement.with(name)).is_some_and(|found| {
@@ -72,6 +75,41 @@ fn may_unroll_far<'a>(program: &Program<'a>, statement: At<'a>) -> bool {
     !accesses_in(program, statement).is_empty()
         && (unrolled_accesses(program, statement).is_none_or(|accesses| accesses >= STALL)
             || names.any(is_parameter))
+}
+
+/// A quick upper bound, since it is asked of every instance: each `[` and `*` counts in every trip.
+fn most_accesses<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
+    let body = statement.node.field("body")?;
+    let signs = body.text().bytes().filter(|byte| matches!(byte, b'[' | b'*')).count();
+    Some(most_trips(program, statement)?.saturating_mul(signs as i128))
+}
+
+/// How often the innermost statements of a nest of loops run, at most.
+fn most_trips<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
+    let own = program.trip_count(statement)?;
+    let mut most_inside = 1;
+    for inner in inner_loops(statement.node) {
+        most_inside = most_inside.max(most_trips(program, statement.with(inner))?);
+    }
+    Some(own.saturating_mul(most_inside))
+}
+
+/// Whether an `if` in the loop is decided by the counter, so that some copies lose their accesses.
+fn skips_some_trips<'a>(program: &Program<'a>, statement: At<'a>) -> bool {
+    let Some((counter, _)) = program.counter(statement) else { return false };
+    let is_counter =
+        |name| program.variable(statement.with(name)).is_some_and(|v| v.decl == counter);
+    let is_foreseen =
+        |name| is_counter(name) || program.value(statement.with(name)) != Value::Runtime;
+    for branch in statement.node.descendants().filter(|node| node.is("if_statement")) {
+        let Some(condition) = branch.field("condition") else { continue };
+        let names = || condition.descendants().filter(|node| node.is("identifier"));
+        let leaves = branch.descendants().any(|node| node.is("break_statement"));
+        if !leaves && names().any(is_counter) && names().all(is_foreseen) {
+            return true;
+        }
+    }
+    false
 }
 
 /// The accesses to memory that is not a local array, which ends up in registers.
@@ -126,7 +164,8 @@ fn unrolled_accesses<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i12
         let fitting = std::iter::once(copies)
             .chain(powers)
             .find(|copies| copies.saturating_mul(in_one_trip) <= CAP);
-        Some(fitting.unwrap_or(0) * in_one_trip)
+        let total = fitting.unwrap_or(0) * in_one_trip;
+        (total < STALL || !skips_some_trips(program, statement)).then_some(total)
     })
 }
 

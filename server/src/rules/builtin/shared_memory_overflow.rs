@@ -36,7 +36,7 @@ fn much_shared_memory<'a>(program: &Program<'a>) -> Vec<&'a Item> {
     /// What a template's unknown element may be larger than a usual one.
     const MARGIN: u64 = 48;
     /// One kernel may call several instances of a function, each with a copy.
-    const COPIES: u64 = 8;
+    const COPIES: u64 = 32;
     let (mut kernels, mut others, mut pool) = (Vec::new(), Vec::new(), 0_u64);
     for item in program.unit().items_mentioning("__shared__").filter(|item| has_static_shared(item))
     {
@@ -44,7 +44,13 @@ fn much_shared_memory<'a>(program: &Program<'a>) -> Vec<&'a Item> {
         for variable in shared_in(program, At::new(item.root())) {
             let Size { least, most } = program.size_of_variable(variable);
             let is_templated = functions::is_templated(variable.decl.node);
-            let margin = if least < most && is_templated { MARGIN } else { 1 };
+            // A kernel's instances are cheap to find, and a member type is often a whole tile.
+            let is_open = item.has(Qualifier::Global) || variable.decl.node.text().contains("::");
+            let margin = match (least < most && is_templated, is_open) {
+                (true, true) => u64::MAX,
+                (true, false) => MARGIN,
+                (false, _) => 1,
+            };
             let copies = if is_templated && !item.has(Qualifier::Global) { COPIES } else { 1 };
             total = total.saturating_add(most.saturating_mul(margin.max(copies)));
         }
@@ -217,9 +223,7 @@ fn use_of<'a>(program: &Program<'a>, mention: At<'a>, variable: Entity<'a>) -> U
     if is_address || matches!(ty, Type::Array(..) | Type::Foreign(..)) {
         return Use::Escapes;
     }
-    let parts = mention.node.ancestors().take_while(|ancestor| place.contains(*ancestor));
-    let mut indices = parts.filter_map(|node| node.field("indices")?.first_child());
-    let is_dynamic = indices.any(|index| program.value(mention.with(index)) == Value::Runtime);
+    let is_dynamic = has_computed_index(program, mention);
     let is_whole =
         place == mention.node.parenthesized() || !matches!(ty, Type::Scalar(_) | Type::Enum(_));
     if is_dynamic || is_whole || is_stored_anywhere(program, mention, variable) {
@@ -232,8 +236,12 @@ fn use_of<'a>(program: &Program<'a>, mention: At<'a>, variable: Entity<'a>) -> U
 /// A store to a computed index may be to the element that is read.
 fn is_stored_anywhere<'a>(program: &Program<'a>, at: At<'a>, variable: Entity<'a>) -> bool {
     !variable.decl.is_global()
-        && program.uses(variable.decl).any(|mention| {
-            let index = mention.parent().and_then(|node| node.field("indices")?.first_child());
-            index.is_some_and(|index| program.value(at.with(index)) == Value::Runtime)
-        })
+        && program.uses(variable.decl).any(|mention| has_computed_index(program, at.with(mention)))
+}
+
+fn has_computed_index<'a>(program: &Program<'a>, mention: At<'a>) -> bool {
+    let place = program.whole_place(mention);
+    let parts = mention.node.ancestors().take_while(|ancestor| place.contains(*ancestor));
+    let mut indices = parts.filter_map(|node| node.field("indices")?.first_child());
+    indices.any(|index| program.value(mention.with(index)) == Value::Runtime)
 }

@@ -6,7 +6,7 @@ use crate::facts::{
     functions, path_of, same,
 };
 use crate::rules::vocabulary::fact;
-use crate::syntax::{Item, Node, Qualifier};
+use crate::syntax::{Head, Item, Node, Qualifier, Unit};
 use crate::text::is_header;
 
 pub const EXTENSION: Extension = Extension {
@@ -19,15 +19,39 @@ pub const EXTENSION: Extension = Extension {
     ..Extension::of("undefined-device-function")
 };
 
-/// The declarations with a `__device__` prototype that no definition is spelled like.
+/// For each `__device__` prototype that seems to lack a definition: its class, or its callers.
 fn undefined_prototypes<'a>(program: &Program<'a>) -> Vec<&'a Item> {
     let unit = program.unit();
     // A header on its own may be included by the file that has the definition.
     if is_header(&unit.main_file().source.path) {
         return Vec::new();
     }
-    let items = unit.items_mentioning("<device prototype>");
-    items.filter(|item| item.device_prototypes().any(|head| !unit.defines(head))).collect()
+    let mut goals = Vec::new();
+    for item in unit.items_mentioning("<device prototype>") {
+        // A template is defined in a header, which may be one that was not found.
+        if unit.lacks_headers && item.text.trim_start().starts_with("template") {
+            continue;
+        }
+        for prototype in item.device_prototypes().filter(|head| !is_defined(unit, item, head)) {
+            if prototype.is_member || prototype.is_operator() {
+                goals.push(item);
+                break;
+            }
+            let calls_it = |user: &&Item| {
+                user.heads.iter().any(|head| user.calls_in(head).names.contains(&prototype.name))
+            };
+            goals.extend(unit.items_with(prototype.name).filter(calls_it));
+        }
+    }
+    goals
+}
+
+/// Judged by words. A member's definition may spell its types in another way, but it needs a
+/// prototype, so there it is enough to count both.
+fn is_defined(unit: &Unit, item: &Item, prototype: &Head) -> bool {
+    let overloads = || item.heads.iter().filter(|head| head.shape == prototype.shape).count();
+    unit.defines(prototype)
+        || (prototype.is_member && unit.definitions_like(prototype) >= overloads())
 }
 
 fn undefined_calls<'a>(program: &Program<'a>, function: At<'a>) -> Vec<Found<'a>> {

@@ -9,10 +9,13 @@ use crate::rules::fixes::rewrite::{
 use crate::rules::fixes::{Rewriter, macros, mentions};
 use crate::rules::vocabulary::{fact, when};
 use crate::syntax::{DeclKind, Item};
-use crate::text::{has_extension, is_header};
+use crate::text::{has_extension, is_header, pattern};
 
 pub const EXTENSION: Extension = Extension {
-    triggers: &[Trigger { name: "<destructor call>", within: None, test: may_call_destructor }],
+    triggers: &[
+        Trigger { name: "<destructor call>", within: None, test: may_call_destructor },
+        Trigger { name: "<class without a tag>", within: None, test: may_name_untagged_class },
+    ],
     properties: &[fact(
         "named-by-typedef",
         "A class with no tag and no destructor, named by a typedef outside any function.",
@@ -30,6 +33,11 @@ pub const EXTENSION: Extension = Extension {
     )],
     ..Extension::of("unnamed-struct-destructor")
 };
+
+fn may_name_untagged_class(item: &Item) -> bool {
+    pattern!(r"(?:typedef|=)\s*(?:volatile\s+)?(?:struct|class|union)\s*(?:[{:]|alignas|\[\[)|\}\s*typedef\s+\w+\s*;")
+        .is_match(&item.text)
+}
 
 /// Whether a class has no tag, gets its name from a typedef outside any function, and needs no
 /// destructor.
