@@ -8,7 +8,7 @@
  (#link? @declaration function)
  (#is? @declaration instantiated))
 
-((declaration declarator: (init_declarator declarator: (reference_declarator (identifier) @finding) @reference value: (_) @value)) @declaration
+((declaration declarator: (init_declarator declarator: (reference_declarator [(identifier) (qualified_identifier)] @finding) @reference value: (_) @value)) @declaration
  (#set! name "in-namespace")
  (#match? @value "^(\\{\\}|((std::)?string)?[({]?\"([^\"\\\\]|\\\\.){0,15}\"[)}]?)$")
  (#type? @declaration "^string$")

@@ -2,6 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::text::pattern;
+
 /// A file's number in the PTX, and a line of it, counted from 1.
 type Location = (usize, usize);
 
@@ -10,6 +12,10 @@ pub struct LineTable<'a> {
     files: FxHashMap<usize, &'a str>,
     /// One for each `.loc`, in order.
     entries: Vec<Entry>,
+    /// Each function's symbol, and the index of its first entry.
+    functions: Vec<(&'a str, usize)>,
+    /// The lines of the PTX that start an inline asm statement or a call.
+    asm_and_calls: Vec<usize>,
 }
 
 struct Entry {
@@ -25,6 +31,12 @@ impl<'a> LineTable<'a> {
         let mut table = Self::default();
         let mut latest: FxHashMap<[usize; 3], usize> = FxHashMap::default();
         for (ptx_line, line) in (1..).zip(ptx.lines()) {
+            if let Some(symbol) = function_symbol(line) {
+                table.functions.push((symbol, table.entries.len()));
+            }
+            if starts_asm_or_call(line) {
+                table.asm_and_calls.push(ptx_line);
+            }
             match line.trim_start().split_once(char::is_whitespace) {
                 Some((".file", rest)) => table.files.extend(numbered_file(rest)),
                 Some((".loc", rest)) => {
@@ -62,12 +74,47 @@ impl<'a> LineTable<'a> {
         self.entries.iter().filter_map(|entry| self.place(entry))
     }
 
+    /// Those of the places that have left an inline asm statement or a call.
+    pub fn places_of_asm_and_calls(&self) -> impl Iterator<Item = (&'a str, usize)> {
+        self.asm_and_calls.iter().flat_map(|&ptx_line| self.sources_of(ptx_line))
+    }
+
+    pub fn symbols(&self) -> impl Iterator<Item = &'a str> {
+        self.functions.iter().map(|&(symbol, _)| symbol)
+    }
+
+    /// The file that defines a function, and the first and the last of its lines that left code.
+    pub fn extent_of(&self, symbol: &str) -> Option<(&'a str, usize, usize)> {
+        // A prototype may come before the definition.
+        let index = self.functions.iter().rposition(|&(known, _)| known == symbol)?;
+        let end = self.functions.get(index + 1).map_or(self.entries.len(), |&(_, next)| next);
+        let entries = self.entries[self.functions[index].1..end].iter();
+        let mut own = entries.filter(|it| it.caller.is_none()).filter_map(|it| self.place(it));
+        let (file, first) = own.next()?;
+        let last = own.filter(|&(other, _)| other == file).map(|(_, line)| line).max();
+        Some((file, first, last.unwrap_or(first).max(first)))
+    }
+
     /// Where a line of the PTX is written, and then the calls through which it was inlined.
     pub fn sources_of(&self, ptx_line: usize) -> impl Iterator<Item = (&'a str, usize)> {
         let last = self.entries.partition_point(|entry| entry.ptx_line <= ptx_line).checked_sub(1);
         let chain = std::iter::successors(last, |&index| self.entries[index].caller);
         chain.filter_map(|index| self.place(&self.entries[index]))
     }
+}
+
+/// The name in the first line of a kernel, a function or a prototype.
+fn function_symbol(line: &str) -> Option<&str> {
+    if !line.starts_with('.') {
+        return None;
+    }
+    let head = pattern!(r"^(?:\.\w+\s+)*\.(?:entry|func)\s+(?:\([^)]*\)\s*)?([\w$]+)");
+    Some(head.captures(line)?.get(1)?.as_str())
+}
+
+fn starts_asm_or_call(line: &str) -> bool {
+    let line = line.trim_start();
+    line.starts_with("call") || matches!(line, "// begin inline asm" | "// inline asm")
 }
 
 /// `2 "name"`, which a time and a size may follow.

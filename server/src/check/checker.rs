@@ -192,8 +192,14 @@ impl<'a, 'b> Checker<'a, 'b> {
             })
             .collect();
         let span = underlined_span(node);
-        if hits.is_empty() || self.suppressions.cover(self.program.unit(), rule.name(), &span) {
+        if hits.is_empty() {
             return;
+        }
+        let unit = &self.program.unit().main_file().source.path;
+        if self.suppressions.cover(self.program.unit(), rule.name(), &span) {
+            let mut finding = Finding::new(rule, unit, span, found.message(), Vec::new(), hits);
+            finding.owner = Owner::of(node, self.program);
+            return self.report.suppressed.push(finding);
         }
         let named = rule.manifest.related.iter().filter_map(|(capture, text)| {
             let span = underlined_span(found.capture(capture)?.node);
@@ -206,11 +212,11 @@ impl<'a, 'b> Checker<'a, 'b> {
             related.push(Witness { span, message: "the code comes from this macro".into() });
         }
         let rewrite = Rewrite { program: self.program, found, project: self.project };
-        let unit = &self.program.unit().main_file().source.path;
         let mut finding = Finding::new(rule, unit, span, found.message(), related, hits);
         finding.owner = Owner::of(node, self.program);
         finding.is_instruction = rule.needs_emitted_code()
             && (node.is_any(["gnu_asm_expression", "call_expression"]) || node.fills("function"));
+        finding.is_asm = node.is("gnu_asm_expression");
         for fix in
             rule.manifest.fixes.iter().filter_map(|spec| fixes::build(spec.get_ref(), &rewrite))
         {

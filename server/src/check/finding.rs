@@ -96,6 +96,7 @@ pub struct Finding {
     pub units: BTreeMap<PathBuf, BTreeSet<String>>,
     /// An `asm` or a call, which can fail only if its line leaves code in the PTX.
     pub(super) is_instruction: bool,
+    pub(super) is_asm: bool,
     statement: String,
     pub(super) hits: Vec<Hit>,
 }
@@ -129,6 +130,7 @@ impl Finding {
             )]
             .into(),
             is_instruction: false,
+            is_asm: false,
             statement,
             hits,
         }
@@ -145,6 +147,13 @@ impl Finding {
             }
             (true, _) => self.level.unwrap_or(Severity::Warning),
         }
+    }
+
+    /// Whether the code that its message quotes has this name.
+    pub(super) fn quotes(&self, name: &str) -> bool {
+        let quoted = self.statement.split('`').skip(1).step_by(2);
+        let is_separator = |character: char| !character.is_alphanumeric() && character != '_';
+        quoted.flat_map(|code| code.split(is_separator)).any(|word| word == name)
     }
 
     fn is_confirmed(&self) -> bool {

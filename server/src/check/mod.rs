@@ -1,7 +1,9 @@
 //! A file, its headers and its targets in; findings and gaps out.
 
 mod answer;
+mod blame;
 mod checker;
+mod compiled;
 mod dating;
 mod finding;
 mod include_chains;
@@ -14,9 +16,11 @@ mod survey;
 
 use std::sync::Arc;
 
-pub use answer::{Answer, Answers, Failure};
+pub use answer::{Answer, Answers};
+pub use blame::Failure;
 use bumpalo::Bump;
 use checker::Checker;
+pub use compiled::{Assembly, Lines, Ptx};
 pub use dating::oldest_release;
 pub use finding::{Audience, Finding, Severity};
 use include_chains::IncludeChains;

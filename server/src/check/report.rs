@@ -14,6 +14,8 @@ use crate::text::{Encoding, Source, Span};
 pub struct Report {
     /// In order of file and place, each once.
     pub findings: Vec<Finding>,
+    /// Those that a comment silences, without fixes. It means nothing after a merge.
+    pub(super) suppressed: Vec<Finding>,
     /// By file and line.
     gaps: BTreeMap<(PathBuf, usize), Vec<Gap>>,
     /// The start of the first file whose CUDA release is unknown.

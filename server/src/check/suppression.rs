@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -99,10 +100,25 @@ pub struct Suppressions(FxHashMap<PathBuf, FxHashMap<String, Places>>);
 
 impl Suppressions {
     pub fn cover(&mut self, unit: &Unit, rule: &str, finding: &Span) -> bool {
+        self.cover_by(rule, finding, || {
+            unit.files.iter().find(|file| file.source.path == finding.path()).cloned()
+        })
+    }
+
+    /// For a place that no unit is at hand for.
+    pub(super) fn cover_in_file(&mut self, rule: &str, finding: &Span) -> bool {
+        self.cover_by(rule, finding, || Some(SourceFile::new(Arc::clone(&finding.source))))
+    }
+
+    fn cover_by(
+        &mut self,
+        rule: &str,
+        finding: &Span,
+        file: impl FnOnce() -> Option<Arc<SourceFile>>,
+    ) -> bool {
         let by_rule = self.0.entry(finding.path().to_owned()).or_insert_with(|| {
-            let file = unit.files.iter().find(|file| file.source.path == finding.path());
             let mut by_rule: FxHashMap<String, Places> = FxHashMap::default();
-            for suppression in file.into_iter().flat_map(|file| Suppression::all_in(file)) {
+            for suppression in file().into_iter().flat_map(|file| Suppression::all_in(&file)) {
                 let silenced = by_rule.entry(suppression.name.text().to_owned()).or_default();
                 silenced.whole_file |= suppression.is_for_file;
                 silenced.lines.insert(suppression.line);

@@ -7,9 +7,9 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::human::counted;
-use super::limits;
-use crate::driver::{Cancel, cancel_on_interrupt};
-use crate::file_triage::{self, confirm, unsettled_sources};
+use super::{limits, shown, working_folder};
+use crate::driver::{Cancel, cancel_on_interrupt, toolkits};
+use crate::file_triage::{self, confirm, unsettled};
 use crate::terminal::note;
 use crate::workspace::Workspace;
 
@@ -35,7 +35,23 @@ impl Options {
         if !self.confirm {
             return Ok(false);
         }
-        let sources = unsettled_sources(workspace, files)?;
+        // Without a compiler the release may be unknown, and then nothing would seem to need one.
+        let targets = files.iter().filter_map(|file| workspace.project.targets(file).ok());
+        let of_build = targets.flatten().find_map(|target| target.compiler);
+        toolkits::choose(self.nvcc.as_deref(), of_build.as_deref())?;
+        let unsettled = unsettled(workspace, files)?;
+        if let [first, others @ ..] = &unsettled.lone_headers[..] {
+            let more = match others.len() {
+                0 => String::new(),
+                count => format!(", nor {}", counted(count, "other header")),
+            };
+            note(format_args!(
+                "note: no source that is checked includes {}{more}; a header is confirmed only \
+                 with such a source",
+                shown(first, &working_folder()?)
+            ));
+        }
+        let sources = unsettled.sources;
         if sources.is_empty() {
             return Ok(false);
         }

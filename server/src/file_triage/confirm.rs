@@ -15,14 +15,32 @@ use crate::toolchain::Target;
 use crate::triage::{Monitor, compile_device_code, in_parallel};
 use crate::workspace::{KeptAnswers, Workspace, is_header};
 
-/// Those of some files that have an info or a gap which a compile can settle. A header is compiled
-/// with the sources that include it.
-pub fn unsettled_sources(workspace: &Workspace, files: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let if_unsettled =
-        |path: &PathBuf| Ok(workspace.check(path)?.awaits_compiler().then(|| path.clone()));
-    let sources = files.par_iter().filter(|path| !is_header(path));
-    let unsettled: Vec<_> = sources.map(if_unsettled).collect::<Result<_>>()?;
-    Ok(unsettled.into_iter().flatten().collect())
+/// The files that have an info or a gap which a compile can settle.
+#[derive(Default)]
+pub struct Unsettled {
+    pub sources: Vec<PathBuf>,
+    /// A header is compiled with the sources that include it, and none includes these.
+    pub lone_headers: Vec<PathBuf>,
+}
+
+pub fn unsettled(workspace: &Workspace, files: &[PathBuf]) -> Result<Unsettled> {
+    let (headers, sources): (Vec<&PathBuf>, Vec<_>) = files.iter().partition(|it| is_header(it));
+    let check = |path: &&PathBuf| {
+        let report = workspace.check(path)?;
+        Ok((report.awaits_compiler(), report.files))
+    };
+    let checked: Vec<_> = sources.par_iter().map(check).collect::<Result<_>>()?;
+    let mut unsettled = Unsettled::default();
+    for (&source, _) in sources.iter().zip(&checked).filter(|(_, (awaits, _))| *awaits) {
+        unsettled.sources.push(source.clone());
+    }
+    for header in headers {
+        let is_included = checked.iter().any(|(_, read)| read.contains(header));
+        if !is_included && workspace.check(header)?.awaits_compiler() {
+            unsettled.lone_headers.push(header.clone());
+        }
+    }
+    Ok(unsettled)
 }
 
 /// Compiles sources in parallel. `progress` is given how many are done.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
-pub use confirm::{confirm, unsettled_sources};
+pub use confirm::{confirm, unsettled};
 pub use doubts::Doubt;
 
 use crate::check::Finding;

@@ -123,6 +123,7 @@ impl Reader<'_> {
             release: cache.as_ref().and_then(|cache| cache.release.clone()),
             origin: at.clone(),
             product: run.output,
+            conditions: Vec::new(),
         }))
     }
 

@@ -96,6 +96,9 @@ pub struct Compilation {
     pub origin: Span,
     /// What the source goes into: a CMake target, or the file that the command writes.
     pub product: Option<String>,
+    /// Names for what must hold for it to run, the outermost first: the arms of undecided `if`s, or
+    /// a goal other than the default. Another that starts with the same ones runs only if it does.
+    pub conditions: Vec<String>,
 }
 
 impl Compilation {

@@ -34,6 +34,11 @@ pub fn assumed(text: &str) -> String {
     text.replace(MAYBE, "").replace(UNSET, "")
 }
 
+/// A name for the condition under which a word is there, if it has one.
+pub fn condition_of(word: &str) -> Option<String> {
+    word.contains(MAYBE).then(|| assumed(word))
+}
+
 /// For people: `?` stands for a hole.
 pub fn shown(text: &str) -> String {
     text.replace(OPAQUE, "?").replace(UNSET, "?")

@@ -37,7 +37,8 @@ const PLAIN_HEADERS: &[(Release, &str)] = &[
     ),
 ];
 
-const CPP11: Release = Release::new(7, 0);
+/// The option came one release before its documentation.
+const CPP11: Release = Release::new(6, 5);
 
 /// Keywords, newest first.
 pub const KEYWORDS: &[(Release, &str)] =
@@ -90,7 +91,6 @@ pub fn first_with_standard(standard: u8) -> Release {
         20.. => Release::new(12, 0),
         17.. => Release::new(11, 0),
         14.. => Release::new(9, 0),
-        // The option came one release before its documentation.
-        _ => Release::new(6, 5),
+        _ => CPP11,
     }
 }

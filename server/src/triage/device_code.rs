@@ -12,12 +12,12 @@ use super::locate::lines_span;
 use super::monitor::Monitor;
 use super::runner::{Build, Runner, WorkDir};
 use super::verdict::Verdict;
-use crate::check::{Answer, Failure};
+use crate::check::{Answer, Assembly, Failure, Lines, Ptx};
 use crate::disk::canonical;
 use crate::driver::Invocation;
 use crate::ptx::LineTable;
-use crate::rules::{Explanation, Rules, Symptoms};
-use crate::text::Span;
+use crate::rules::{Explanation, Kind, Rules, Symptoms};
+use crate::text::{Span, pattern};
 use crate::toolchain::{self, Place, Script, Stage, portable};
 
 /// With a flood of errors, the first ones say enough.
@@ -55,7 +55,7 @@ fn run_stages(
 ) -> Result<(Answer, Option<PathBuf>)> {
     let Build { release, flags, .. } = runner.build.clone();
     let mut answer =
-        Answer { release, flags, lines: BTreeSet::new(), has_all_ptx: true, failures: Vec::new() };
+        Answer { release, flags, ptx: Vec::new(), has_all_ptx: true, failures: Vec::new() };
     let cpu = runner.monitor.limits.cpu;
     // nvcc plans no steps for flags that it rejects, and a whole run says why.
     if !script.steps.iter().any(|step| step.is(Stage::Cicc)) {
@@ -69,6 +69,8 @@ fn run_stages(
         step.is_preprocessor()
             || [Stage::Cudafe, Stage::Cicc, Stage::Ptxas].iter().any(|&stage| step.is(stage))
     };
+    // The file of each of `answer.ptx`.
+    let mut ptx_files = Vec::new();
     for step in script.steps.iter().filter(is_needed) {
         let verdict = runner.replay(work_dir, script, std::slice::from_ref(step), cpu)?;
         let ptx_file = if step.is(Stage::Cicc) { step.output() } else { step.input() };
@@ -79,20 +81,71 @@ fn run_stages(
         if step.is(Stage::Cicc) {
             // With `-dlto` alone there is no PTX.
             answer.has_all_ptx &= table.is_some();
-            let places: BTreeSet<_> = table.iter().flat_map(LineTable::places).collect();
-            let users = |(file, line)| Some((runner.copies.original_of(file)?.path.clone(), line));
-            answer.lines.extend(places.into_iter().filter_map(users));
-        }
-        if !verdict.compiles() {
-            answer.failures.extend(failures(runner, &verdict, table.as_ref()));
-            // The other architectures do not depend on what ptxas makes.
-            if !step.is(Stage::Ptxas) {
-                answer.has_all_ptx = false;
-                return Ok((answer, runner.copies.lacking(&verdict.messages)));
+            if let Some(table) = &table {
+                ptx_files.push(ptx_file);
+                answer.ptx.push(Ptx {
+                    arch: step.arch(),
+                    lines: users_lines(runner, table.places()),
+                    asm_and_calls: users_lines(runner, table.places_of_asm_and_calls()),
+                    symbols: table.symbols().map(str::to_owned).collect(),
+                    assemblies: Vec::new(),
+                });
             }
+        }
+        let failures = if verdict.compiles() {
+            Vec::new()
+        } else {
+            failures(runner, &verdict, table.as_ref())
+        };
+        if step.is(Stage::Ptxas)
+            && let Some(table) = &table
+            && let Some(index) = ptx_files.iter().position(|&file| file == ptx_file)
+        {
+            let rejected = rejected_lines(runner, &verdict, table);
+            answer.ptx[index]
+                .assemblies
+                .push(Assembly { rejected, ..assembly(&verdict, &failures) });
+        }
+        answer.failures.extend(failures);
+        // The other architectures do not depend on what ptxas makes.
+        if !verdict.compiles() && !step.is(Stage::Ptxas) {
+            answer.has_all_ptx = false;
+            return Ok((answer, runner.copies.lacking(&verdict.messages)));
         }
     }
     Ok((answer, None))
+}
+
+fn users_lines<'a>(runner: &Runner, places: impl Iterator<Item = (&'a str, usize)>) -> Lines {
+    let places: BTreeSet<_> = places.collect();
+    let users = |(file, line)| Some((runner.copies.original_of(file)?.path.clone(), line));
+    Lines(places.into_iter().filter_map(users).collect())
+}
+
+/// How far a run of ptxas got. It lists all the instructions that it rejects, unless it cannot
+/// parse one, and lays out memory only if there are none.
+fn assembly(verdict: &Verdict, failures: &[Failure]) -> Assembly {
+    let is_cut_short = failures.len() >= MAX_FAILURES
+        || verdict.messages.lines().any(|line| {
+            let (place, message) = Place::split(line);
+            place.is_some() && message.starts_with("fatal")
+        });
+    let mut assembly = Assembly { passes_all: verdict.compiles(), ..Assembly::default() };
+    for failure in failures.iter().filter(|failure| failure.is_signed && !is_cut_short) {
+        if !failure.places.is_empty() {
+            assembly.listed.extend(failure.rules.iter().map(|rule| rule.name().to_owned()));
+        }
+        assembly.passes_all |= !verdict.messages.contains("aborted due to errors")
+            && failure.rules.iter().all(|rule| rule.manifest.kind == Kind::Limit);
+    }
+    assembly
+}
+
+/// The user's lines that the errors of ptxas are about.
+fn rejected_lines(runner: &Runner, verdict: &Verdict, table: &LineTable) -> Lines {
+    let errors = verdict.messages.lines().map(Place::split);
+    let places = errors.filter_map(|(place, text)| place.filter(|_| !text.starts_with("warning")));
+    users_lines(runner, places.flat_map(|place| table.sources_of(place.line)))
 }
 
 /// Each message that is a rule's own, or else the one that tells the cause.
@@ -117,9 +170,17 @@ fn failures(runner: &Runner, verdict: &Verdict, table: Option<&LineTable>) -> Ve
             Some(explanation) == best && explanation >= Explanation::Common
         });
         let (place, message) = Place::split(line);
+        let symbol = pattern!(r"function '([\w$]+)'").captures(message);
+        let symbol = symbol.map(|found| found[1].to_owned());
+        let function = symbol.as_ref().zip(table).and_then(|(symbol, table)| {
+            let (file, first, last) = table.extent_of(symbol)?;
+            Some(lines_span(runner.copies.original_of(file)?, first.checked_sub(1)?, last - 1))
+        });
         Failure {
             message: portable(message).split_whitespace().collect::<Vec<_>>().join(" "),
             places: place.map(|place| users_places(runner, &place, table)).unwrap_or_default(),
+            symbol,
+            function,
             rules: rules.into_iter().map(|(_, rule)| Arc::clone(rule)).collect(),
             is_signed: best == Some(Explanation::Specific),
             is_breakdown: verdict.is_breakdown(),

@@ -45,7 +45,7 @@ impl Workspace {
         if kept.texts.iter().all(is_unchanged)
             && targets.iter().map(essence).eq(kept.targets.iter().map(essence))
         {
-            kept.answers.settle(report, &self.setups.setup_of(path)?.rules);
+            kept.answers.settle(report, &self.setups.setup_of(path)?.rules_on);
         }
         Ok(())
     }

@@ -17,7 +17,8 @@ use crate::toolchain::Release;
 /// How many sources of a build are read to date it.
 const MAX_SAMPLES: usize = 16;
 
-/// Few sources show that they need this release or a later one.
+/// A build dates a file up to this release. A source that needs a later one is likely to be left
+/// out for older compilers, perhaps in a way that deice cannot read.
 const RECENT: Release = Release::new(11, 8);
 
 /// Whether dating the file's build may rule out one of its findings.
@@ -35,23 +36,30 @@ impl ProjectModel {
 
     /// A file that several builds compile may meet the oldest compiler of any.
     pub(super) fn oldest_for_build(&self, path: &Path) -> Result<Release> {
-        let mut projects = Vec::new();
+        let mut dates = Vec::new();
         for source in self.sources_for(path)? {
-            projects.extend(self.projects_of(&source)?.0);
+            for project in self.projects_of(&source)?.0 {
+                let compilations = project.compilations(&source).iter();
+                let mut cases: Vec<&[String]> = compilations.map(|it| &it.conditions[..]).collect();
+                cases.dedup();
+                if cases.is_empty() {
+                    cases.push(&[]);
+                }
+                dates.extend(cases.iter().map(|case| self.oldest_under(&project, case)));
+            }
         }
-        let oldest = projects.iter().map(|project| {
-            let slot =
-                Arc::clone(lock(&self.known.oldest).entry(project.file.clone()).or_default());
-            *slot.get_or_init(|| self.oldest_for_project(project))
-        });
-        Ok(oldest.min().unwrap_or(Release::FIRST))
+        Ok(dates.into_iter().min().unwrap_or(Release::FIRST).min(RECENT))
     }
 
-    fn oldest_for_project(&self, project: &Project) -> Release {
-        let mut sources: Vec<&PathBuf> = project.sources().collect();
-        sources.sort();
+    /// A source that may be left out says nothing of the compiler: that is often why it is.
+    fn oldest_under(&self, project: &Project, conditions: &[String]) -> Release {
+        let sources = project.sources_built_under(conditions);
         let samples = sources.iter().step_by(sources.len().div_ceil(MAX_SAMPLES).max(1));
-        samples.map(|source| self.oldest_for_file(source)).max().unwrap_or(Release::FIRST)
+        let date = |&source: &&PathBuf| {
+            let slot = Arc::clone(lock(&self.known.oldest).entry(source.clone()).or_default());
+            *slot.get_or_init(|| self.oldest_for_file(source))
+        };
+        samples.map(date).max().unwrap_or(Release::FIRST)
     }
 
     /// A file that cannot be read, or that deice fails on, is reported by its own check.

@@ -51,7 +51,7 @@ pub struct Cache {
     /// Parsed once for each command line, since most sources of a project share one.
     flags: Mutex<FxHashMap<CommandLine, Result<Arc<Flags>, String>>>,
     releases: Mutex<FxHashMap<PathBuf, Option<Sourced<Release>>>>,
-    /// By build file: the oldest release that can build its sources.
+    /// By source: the oldest release that can build it.
     pub(super) oldest: Mutex<FxHashMap<PathBuf, Arc<OnceLock<Release>>>>,
 }
 

@@ -1,6 +1,6 @@
 //! `deice check --confirm`, with the real compiler.
 
-use crate::project::{Project, QUERY, required_nvcc};
+use crate::project::{Project, QUERY, Run, required_nvcc};
 
 /// Neither the size nor the conditions can be known without the system's headers.
 const UNKNOWN: &str = "#include <sys/stat.h>\n\
@@ -97,11 +97,105 @@ fn only_unsettled_sources_are_compiled_and_under_the_limits() {
 }
 
 #[test]
-fn a_compiler_is_needed_only_for_what_is_unsettled() {
+fn a_compiler_that_does_not_run_is_an_error_whatever_is_unsettled() {
     let project = Project::with(&[("k.cu", "__global__ void k() {}\n")]);
-    let command = "check --cuda 12.8 --confirm --nvcc absent -- -arch=sm_80";
-    project.run(command).expect(0, "no findings");
+    project
+        .run("check --confirm --nvcc absent -- -arch=sm_80")
+        .expect(2, "give the path of an nvcc");
     project.write("k.cu", &format!("{UNKNOWN}{BRANCHES}"));
-    project.run(command).expect(2, "absent");
+    project.run("check --confirm --nvcc absent -- -arch=sm_80").expect(2, "absent");
     project.run("check --jobs 2").expect(2, "--confirm");
+}
+
+fn confirm_in(project: &Project) -> Run {
+    project.run(&format!("check --confirm --nvcc {} -- -arch=sm_80", required_nvcc().display()))
+}
+
+/// One line, with a kernel that has this many bytes of shared memory.
+fn sharing(name: &str, bytes: &str) -> String {
+    format!(
+        "__global__ void {name}(char* p) {{ __shared__ char a[{bytes}]; \
+         a[*p] = 1; __syncthreads(); *p = a[p[1]]; }}\n"
+    )
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn the_function_that_ptxas_names_takes_the_blame() {
+    let big = sharing("big", "BYTES * 1000");
+    let after =
+        |start: &str| confirmed(&format!("{start}{big}"), "--cuda 13.5", "-arch=sm_80")[1].clone();
+    let error = |line: usize| format!("k.cu:{line} shared-memory-overflow error");
+    let never = format!(
+        "template <int N> {}template <int N> void run() {{ \
+         if constexpr (BYTES < N) never<90000><<<1, 1>>>(0); }}\n",
+        sharing("never", "N")
+    );
+    assert_eq!(after(&format!("{never}void start() {{ run<0>(); }}\n")), [error(7)]);
+    assert_eq!(after(&sharing("small", "BYTES")), [error(5), "k.cu:4 gap".into()]);
+    assert_eq!(after(&sharing("known", "90000")), [error(4), error(5)]);
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn code_of_another_architecture_or_statement_makes_no_warning() {
+    let body = "#ifdef __CUDA_ARCH__\n\
+        __global__ void k() { if (BYTES / BYTES * __CUDA_ARCH__ >= 900) TOO_NEW; }\n#endif\n";
+    let flags = "-gencode=arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=sm_90";
+    let [before, after] = confirmed(body, "--cuda 12.4", flags);
+    assert_eq!((before.len(), after.len()), (1, 0));
+
+    let body = "__global__ void a() { if (BYTES > 8) TOO_NEW; }\n\
+        __global__ void b(int* p) { if (BYTES < 8) TOO_NEW; else *p = 1; }\n\
+        __global__ void c() { if (BYTES < 8) TOO_NEW; else asm volatile(\"membar.gl;\"); }\n\
+        __device__ int outside();\n\
+        __global__ void d(int* p) { *p = BYTES < 8 ? outside() : 1; }\n";
+    let [before, after] = confirmed(body, "--cuda 13.5", "-arch=sm_80");
+    assert_eq!(before.len(), 4);
+    assert_eq!(after, ["k.cu:4 ptx-needs-newer-arch error"]);
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn an_asm_that_ptxas_did_not_get_to_becomes_a_warning() {
+    let body = "__global__ void k() {\n  asm volatile(\"?\");\n  if (BYTES > 8) TOO_NEW;\n}\n";
+    let [_, after] = confirmed(body, "--cuda 13.5", "-arch=sm_80");
+    assert_eq!(after, ["k.cu:6 ptx-needs-newer-arch warning", "k.cu:5 gap"]);
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_failure_obeys_comments_and_settings() {
+    let unsettled = "__device__ int outside();\n\
+        __global__ void u(int* p) { if (BYTES < 8) *p = outside(); }\n";
+    let asm = "__global__ void k() {\n  TOO_NEW;\n}\n";
+    let silenced = asm.replace("NEW;", "NEW; // deice: ignore[ptx-needs-newer-arch]");
+    let project = Project::with(&[("k.cu", &format!("{UNKNOWN}{unsettled}{silenced}"))]);
+    confirm_in(&project).expect(0, "no findings");
+    for bytes in ["90000", "BYTES * 1000"] {
+        let big = format!("// deice: ignore[shared-memory-overflow]\n{}", sharing("big", bytes));
+        project.write("k.cu", &format!("{UNKNOWN}{unsettled}{big}"));
+        confirm_in(&project).expect(0, "no findings");
+    }
+    project.write("k.cu", &format!("{UNKNOWN}{unsettled}{asm}"));
+    project.write("deice.toml", "rules.ptx-needs-newer-arch = \"off\"\n");
+    confirm_in(&project).expect(0, "no findings");
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_confirmed_error_reads_plainly() {
+    let project = Project::with(&[("k.cu", &format!("{UNKNOWN}{BRANCHES}"))]);
+    let run = confirm_in(&project);
+    run.expect(1, "your nvcc fails on it");
+    assert!(!run.stdout.contains("13.5 to"), "{}", run.stdout);
+    project.write("k.cu", &format!("{UNKNOWN}{}", sharing("big", "BYTES * 1000")));
+    confirm_in(&project).expect(1, "]: the compiler says \"Entry function 'big(char*)' uses");
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_header_that_no_source_includes_is_named() {
+    let project = Project::with(&[("k.cuh", &format!("{UNKNOWN}{BRANCHES}"))]);
+    confirm_in(&project).expect(0, "no source that is checked includes k.cuh");
 }

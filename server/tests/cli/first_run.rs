@@ -62,6 +62,32 @@ fn a_source_dates_the_others_of_its_build_only() {
 }
 
 #[test]
+fn a_source_that_may_not_be_built_dates_only_those_that_are_built_with_it() {
+    let is_dated = |file: &str, text: &str| {
+        let new = ("new.cu", "#include <cuda_fp16.h>\n");
+        let project = Project::with(&[new, ("plain.cu", EIGHT), (file, text)]);
+        rules_without_nvcc(&project, "plain.cu").is_empty()
+    };
+    let goals = "plain:\n\tnvcc plain.cu\nnew:\n\tnvcc new.cu\n";
+    assert!(!is_dated("Makefile", &format!("all: plain\n{goals}")));
+    assert!(is_dated("Makefile", &format!("all: plain new\n{goals}")));
+    let cases = [
+        ("add_library(p plain.cu)\n@\ntarget_sources(p PRIVATE new.cu)\nendif()", false),
+        ("add_library(p plain.cu)\n@\nadd_library(q new.cu)\nendif()", false),
+        ("add_library(p plain.cu)\n@\nreturn()\nendif()\nadd_library(q new.cu)", false),
+        ("set(S plain.cu)\n@\nlist(APPEND S new.cu)\nendif()\nadd_library(p ${S})", false),
+        ("add_library(p plain.cu)\nadd_library(q EXCLUDE_FROM_ALL new.cu)", false),
+        ("@\nadd_library(p plain.cu)\nadd_library(q new.cu)\nendif()", true),
+        ("add_library(q new.cu)\n@\nadd_library(p plain.cu)\nendif()", true),
+    ];
+    for (script, expected) in cases {
+        let script = script.replace('@', "if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER 7.0)");
+        let text = format!("project(p CUDA)\n{script}\n");
+        assert_eq!(is_dated("CMakeLists.txt", &text), expected, "{script}");
+    }
+}
+
+#[test]
 fn the_grid_leaves_out_releases_that_cannot_build_the_code() {
     let page = "check --cuda 12.4 --format html";
     Project::with(&[("k.cu", EIGHT)]).run(page).expect(0, "At risk on <b>CUDA 1.1</b>");
@@ -206,4 +232,25 @@ fn a_recent_link_drops_what_no_launched_kernel_uses() {
     assert!(project.outline("--cuda 12.4").is_empty());
     project.write("a.cu", &(project.read("a.cu") + "\nvoid start() { go<1>(); }"));
     assert_eq!(project.outline("--cuda 12.4"), ["a.cu:1 constant-memory-overflow warning"]);
+}
+
+#[test]
+fn an_explicit_instantiation_or_an_initialiser_uses_a_kernel() {
+    let run = "template <class T> void run(T* p) { b<<<1, 1>>>(p); }\n";
+    let class = "template <class T> struct Job { void run(T* p) { b<<<1, 1>>>(p); } };\n";
+    let cases = [
+        (format!("{run}template void run<float>(float*);"), 1),
+        (format!("{run}extern template void run<float>(float*);"), 0),
+        (format!("{class}template struct Job<float>;"), 1),
+        (class.to_owned(), 0),
+        ("void (*kernel)(float*) = b;".to_owned(), 1),
+        ("static void (*kernels[])(float*) = {b};".to_owned(), 1),
+        ("__device__ float* unused = right;".to_owned(), 0),
+    ];
+    for (code, count) in cases {
+        let project = two_tables("Makefile", ONE_PROGRAM);
+        project.write("a.cu", &(project.read("a.cu") + "int main() { a<<<1, 1>>>(0); }\n"));
+        project.write("b.cu", &(project.read("b.cu") + &code));
+        assert_eq!(project.outline("--cuda 12.9").len(), count, "{code}");
+    }
 }

@@ -280,6 +280,16 @@ fn constant_cases() -> Vec<Case> {
             &format!("{load}__global__ void k(int* o) {{ *o = lut[*o]; }}"),
             Safe("__device__ int lut"),
         ),
+        table(
+            "#define TO(space) \"cvta.to.\" #space \".u64 %0, %1;\"\n\
+             __device__ void f(long& p) { asm(TO(const) : \"=l\"(p) : \"l\"(lut + p)); }",
+            Withheld("address"),
+        ),
+        table(
+            "#define LD(space) \"ld.\" #space \".s32 %0, [%1];\"\n\
+             __device__ void f(int& v) { int* p = lut; asm(LD(const) : \"=r\"(v) : \"l\"(p)); }",
+            Unsafe("may reach"),
+        ),
         table("__global__ void k(const int** o) { *o = lut; }", Safe("__device__ int lut")),
         table(
             "__device__ int f() { extern __constant__ int lut[20000]; return *lut; }",
@@ -306,6 +316,12 @@ fn local_array_cases() -> Vec<Case> {
         "-arch=sm_80",
         "__global__ void k(float* o, int i) {\n  @\n  *o = !a[i];\n}",
     );
+    let generic = cases_in(
+        "12.9",
+        "-arch=sm_80",
+        "template <class T> __global__ void k(T* o, int i) { T a[40000] = {1}; @ *o = a[i]; }\n\
+         void run(int* o) { k<<<1, 1>>>(o, 1); }",
+    );
     let head = cases_in(
         "12.9",
         "-arch=sm_80",
@@ -314,6 +330,13 @@ fn local_array_cases() -> Vec<Case> {
     );
     vec![
         head("__device__ constexpr", Withheld("constexpr")),
+        body("const __half a[40000] = {1.0f};", Withheld("constructors")),
+        body("const int a[40000] = {1}; [&a] {}();", Withheld("captures")),
+        body("const int a[40000] = {1}; [a] {}();", Withheld("captures")),
+        body("const int a[40000] = {1}; i = [&] { return a[i]; }();", Safe("static const")),
+        body("const int c = 1; decltype(c) a[40000] = {1};", Unsafe("`const`")),
+        generic("", Unsafe("`const`")),
+        generic("a[i / 2] = 2;", Safe("a[0] = 1;")),
         head(
             "#ifdef NEW\n#define CX constexpr\n#else\n#define CX\n#endif\nCX __device__",
             Withheld("constexpr"),
@@ -335,6 +358,12 @@ fn string_cases() -> Vec<Case> {
         "-std=c++20",
         "#include <string>\n@\nconst std::string &tag = \"ab\";\nint f() { return tag.size(); }",
     );
+    let member = cases_in(
+        "12.9",
+        "-std=c++20",
+        "#include <string>\nstruct Op { static const std::string& tag; };\n\
+         const std::string& Op::tag = \"ab\";\n@",
+    );
     let local = cases_in(
         "12.9",
         "-std=c++20",
@@ -347,6 +376,7 @@ fn string_cases() -> Vec<Case> {
         case("", Withheld("b.cpp:1")).beside("b.cpp", "extern const std::string& tag;\n"),
         case("", Safe("string tag =")).beside("b.cpp", "int g(int tag) { return tag; }\n"),
         case("typedef const std::string& Ref;\nextern Ref tag;", Withheld("k.cu:3")),
+        member("int f() { return Op::tag.size(); }", Withheld("change both")),
         local("decltype(auto)", Unsafe("decltype")),
         local("const std::string&", Safe("string tag =")),
     ]
@@ -403,6 +433,27 @@ fn by_reference_cases() -> Vec<Case> {
     let case = cases_in("12.9", "-arch=sm_120", "@");
     vec![
         case(&plain, Safe("Big const& b")),
+        case(
+            &frame(
+                "int n;",
+                "const float x = b.v[b.n]; if (b.n) return -b.v[0] * x + fabsf(b.v[1]); \
+                 return *i ? static_cast<float>(b.n) : (float)b.n + float(b.n);",
+            ),
+            Safe("Big const& b"),
+        ),
+        case(&frame("", "return static_cast<float&>(b.v[*i]);"), Unsafe("now `const`")),
+        case(
+            &frame("struct View { float& r; };", "Big::View w{b.v[*i]}; return w.r;"),
+            Unsafe("now `const`"),
+        ),
+        case(
+            &frame(
+                "friend __device__ float operator*(Big& b, int i) { return 1; }",
+                "return b * *i;",
+            ),
+            Unsafe("now `const`"),
+        ),
+        case(&frame("", "float& r(b.v[*i]); return r;"), Unsafe("")),
         case(&frame("", "float& x = *i ? b.v[0] : b.v[1]; return x;"), Unsafe("a reference to it")),
         case(
             &format!("{plain}__device__ float (*fp)(Big, int*) = get;"),
@@ -496,6 +547,17 @@ fn template_cases() -> Vec<Case> {
 }
 
 fn try_cases() -> Vec<Case> {
+    let frame = "template <class T> __global__ void fill(T* p) {}\n\
+        int f(float* p) {\n  try {\n    int v = ({ if (!p) return 1; 2; });\n    @\n  \
+        } catch (...) {\n  }\n  return 0;\n}";
+    let hidden = cases_in("12.8", "", frame);
+    let launching = |head: &str, code: &str| {
+        let class = format!(
+            "struct Job {{ template <class T> {head} {{ fill<<<1, 1>>>(p); }} }};\n\
+             void take(Job);\nint f("
+        );
+        cases_in("12.8", "", &frame.replace("int f(", &class))(code, Unsafe("kernel template"))
+    };
     let case = cases_in(
         "12.8",
         "",
@@ -503,6 +565,11 @@ fn try_cases() -> Vec<Case> {
     );
     vec![
         case("#define END return v", Safe("return [&]() -> int {")),
+        hidden("", Safe("#ifndef __CUDA_ARCH__")),
+        hidden("void (*kernel)(float*) = fill;", Unsafe("kernel template")),
+        launching("Job(T* p)", "Job job(p);"),
+        launching("Job(T* p)", "take(p);"),
+        launching("void operator<<(T* p)", "Job() << p;"),
         case(
             "#ifdef SOFT\n#define END (void)v\n#else\n#define END throw v\n#endif",
             Unsafe("`END`"),
@@ -541,6 +608,7 @@ fn old_release_cases() -> Vec<Case> {
             Withheld("after the kernel's prototype"),
         ),
         zeroed("float3 p; *o = p;", Safe("float3 p = {};")),
+        zeroed("float3 p; *o = p; int x = 1 2;", Unsafe("did not parse")),
         zeroed("COPY(p);", Unsafe("`COPY` uses")),
         zeroed("if (i) goto end; float3 p; *o = p; end:;", Withheld("jump past")),
     ]

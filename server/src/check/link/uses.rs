@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constants::{Constants, Variable};
-use crate::syntax::{Headers, Item, Qualifier, SourceFile, Unit, Word};
+use crate::syntax::{Headers, Item, Node, Qualifier, SourceFile, Unit, Word};
 use crate::toolchain::Target;
 
 /// Words that show a launch, in the project's code or in a library's.
@@ -59,8 +59,8 @@ impl Uses {
     }
 }
 
-/// Goes from a name to the functions that mention it, and on to their callers. `within` is the one
-/// file that can see the name.
+/// Goes from a name to the functions and variables that mention it, and on to their users. `within`
+/// is the one file that can see the name.
 fn host_reaches(units: &[(usize, Unit)], name: Word, within: Option<usize>) -> bool {
     let mut pending = vec![(name, within)];
     let mut seen = FxHashSet::default();
@@ -69,12 +69,25 @@ fn host_reaches(units: &[(usize, Unit)], name: Word, within: Option<usize>) -> b
             continue;
         }
         for (file, unit) in units.iter().filter(|(file, _)| within.is_none_or(|own| own == *file)) {
-            for item in unit.items_with(name).filter(|item| has_function_body(item)) {
+            for item in unit.items_with(name) {
+                if !has_function_body(item) {
+                    if is_explicit_instantiation(item) && is_host_code(item) {
+                        return true;
+                    }
+                    let variables = variables_made_of(item, name);
+                    let is_on_device = item.may_define_device_variable;
+                    if !variables.is_empty() && item.is_root() && !is_on_device {
+                        return true;
+                    }
+                    pending.extend(variables.into_iter().map(|variable| (variable, Some(*file))));
+                    continue;
+                }
                 let is_own = unit.is_in_main_file(item);
                 let starts = |keyword| item.text.split_whitespace().next() == Some(keyword);
                 let is_external = is_own && !item.in_anonymous_namespace && !starts("static");
                 // Any other function is compiled only if something calls it.
-                if is_external && !starts("template") && !starts("inline") && is_host_code(item) {
+                let is_root = is_external && item.is_root() && !starts("inline");
+                if is_host_code(item) && (is_root || is_instantiated_whole(unit, item)) {
                     return true;
                 }
                 let within = (!is_external).then_some(*file);
@@ -86,7 +99,35 @@ fn host_reaches(units: &[(usize, Unit)], name: Word, within: Option<usize>) -> b
 }
 
 fn has_function_body(item: &Item) -> bool {
-    !item.heads.is_empty() && item.text.contains('{')
+    item.heads.iter().any(|head| !head.body.is_empty())
+}
+
+fn is_explicit_instantiation(item: &Item) -> bool {
+    let rest = item.text.trim_start().strip_prefix("template ");
+    rest.is_some_and(|rest| !rest.trim_start().starts_with('<')) && !item.is_extern_template()
+}
+
+/// Whether an item is a class template that is instantiated explicitly, with all its methods.
+fn is_instantiated_whole(unit: &Unit, item: &Item) -> bool {
+    if item.is_root() || !item.heads.iter().any(|head| head.is_member) {
+        return false;
+    }
+    let class = item.root().descendants().find(|node| node.is_record());
+    class
+        .and_then(|class| class.field("name"))
+        .is_some_and(|name| unit.items_mentioning(&name.base_name()).any(is_explicit_instantiation))
+}
+
+/// The variables of an item whose initialisers mention a name.
+fn variables_made_of(item: &Item, name: Word) -> Vec<Word> {
+    let is_name = |node: Node| !node.has_children() && Word::of(node.text()) == name;
+    let mut variables = Vec::new();
+    for decl in item.root().descendants().flat_map(Node::declared) {
+        if decl.initializer().is_some_and(|value| value.descendants().any(is_name)) {
+            variables.push(Word::of(&decl.name.base_name()));
+        }
+    }
+    variables
 }
 
 fn is_host_code(item: &Item) -> bool {

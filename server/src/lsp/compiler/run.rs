@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::kept_triage::KeptTriage;
 use crate::driver::Cancel;
-use crate::file_triage::{self, Options, triage_file, unsettled_sources};
+use crate::file_triage::{self, Options, triage_file, unsettled};
 use crate::lsp::progress::Progress;
 use crate::sync::lock;
 use crate::triage::{self, Outputs};
@@ -44,7 +44,7 @@ pub fn confirm(
     options: &Options,
     cancel: &Cancel,
 ) -> Result<Option<Arc<KeptAnswers>>> {
-    let sources = unsettled_sources(workspace, &[unit.to_owned()])?;
+    let sources = unsettled(workspace, &[unit.to_owned()])?.sources;
     let run = || file_triage::confirm(workspace, &sources, options, cancel, &|_| {});
     Ok(while_open(cancel, run)?.pop())
 }

@@ -30,7 +30,10 @@ impl Interpreter<'_> {
             | "python3_add_library"
             | "cuda_add_executable"
             | "cuda_add_library" => self.add_target(name, first, rest, at),
-            "target_sources" => self.add_to_target(first, "SOURCES", &self.absolute(rest)),
+            "target_sources" => {
+                self.note_doubtful_sources(rest);
+                self.add_to_target(first, "SOURCES", &self.absolute(rest))
+            }
             "target_include_directories" => {
                 self.add_to_target(first, "INCLUDE_DIRECTORIES", &self.absolute(rest))
             }
@@ -85,6 +88,13 @@ impl Interpreter<'_> {
             .collect()
     }
 
+    /// `absolute` drops the mark of a word that may not be there.
+    fn note_doubtful_sources(&mut self, words: &[String]) {
+        let words = words.iter().flat_map(|word| items(word));
+        let doubtful: Vec<String> = words.filter_map(partial::condition_of).collect();
+        self.doubtful_sources.extend(self.absolute(&doubtful));
+    }
+
     fn add_target(&mut self, command: &str, name: &str, words: &[String], at: Span) {
         let target = Owner::Target(name);
         let here = self.current_directory();
@@ -95,6 +105,7 @@ impl Interpreter<'_> {
             return self.state.set_property(target, "INTERFACE_LINK_LIBRARIES", original);
         }
         let (sources, options) = split_at_keyword(words, "OPTIONS");
+        self.note_doubtful_sources(sources);
         self.state.set_property(target, "SOURCES", &self.absolute(sources).join(";"));
         let inherited = self
             .state
@@ -115,7 +126,11 @@ impl Interpreter<'_> {
         self.state.budget.spend(self.declared.len() * 2);
         if !self.declared.iter().any(|declared| declared.name == name && declared.directory == here)
         {
-            self.declared.push(Declared { name: name.to_owned(), directory: here, at });
+            let mut conditions = self.conditions.clone();
+            if words.iter().any(|word| word == "EXCLUDE_FROM_ALL") {
+                conditions.push(name.to_owned());
+            }
+            self.declared.push(Declared { name: name.to_owned(), directory: here, at, conditions });
         }
     }
 

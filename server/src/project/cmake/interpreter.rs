@@ -5,7 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Cache;
 use super::condition::Conditions;
@@ -15,6 +15,7 @@ use super::state::{EXISTS, Owner, State, items};
 use super::targets::Declared;
 use crate::project::budget::MAX_DEPTH;
 use crate::project::partial::{self, MAYBE, OPAQUE};
+use crate::project::store::Changes;
 use crate::project::{Build, Disk, paths};
 use crate::syntax::Gap;
 use crate::text::{Source, Span, with_slashes};
@@ -44,6 +45,11 @@ pub struct Interpreter<'a> {
     pub state: State,
     pub declared: Vec<Declared>,
     pub problems: Vec<Gap>,
+    /// A number for each undecided arm that the current command is in.
+    pub conditions: Vec<String>,
+    arms: usize,
+    /// Those that a target has only under an undecided condition.
+    pub doubtful_sources: FxHashSet<String>,
     pub cache: Option<&'a Cache>,
     pub disk: &'a dyn Disk,
     scripts: &'a mut Scripts,
@@ -106,7 +112,20 @@ impl<'a> Interpreter<'a> {
             }
         }
         let (declared, problems, functions) = Default::default();
-        Self { state, declared, problems, cache, disk, scripts, functions, depth: 0 }
+        let (conditions, arms, doubtful_sources) = Default::default();
+        Self {
+            state,
+            declared,
+            problems,
+            conditions,
+            arms,
+            doubtful_sources,
+            cache,
+            disk,
+            scripts,
+            functions,
+            depth: 0,
+        }
     }
 
     pub fn build(mut self, file: &Arc<Source>, folder: &Path) -> Build {
@@ -165,6 +184,7 @@ impl<'a> Interpreter<'a> {
 
     fn run(&mut self, script: &Rc<Script>, Range { start: mut at, end }: Range<usize>) -> Flow {
         let mut flow = Flow::Next;
+        let outer_conditions = self.conditions.len();
         self.depth += 1;
         self.state.budget.step(self.depth);
         while at < end && flow == Flow::Next && self.state.budget.step(self.depth) {
@@ -175,6 +195,7 @@ impl<'a> Interpreter<'a> {
             at += 1;
         }
         self.depth -= 1;
+        self.conditions.truncate(outer_conditions);
         flow
     }
 
@@ -316,15 +337,29 @@ impl<'a> Interpreter<'a> {
         a: impl FnOnce(&mut Self) -> Flow,
         b: impl FnOnce(&mut Self) -> Flow,
     ) -> Flow {
-        self.state.begin();
-        let flow_a = a(self);
-        let changes_a = self.state.undo();
-        self.state.begin();
-        let flow_b = b(self);
-        let changes_b = self.state.undo();
+        let (flow_a, changes_a) = self.try_arm(a);
+        let (flow_b, changes_b) = self.try_arm(b);
+        // The rest of the block runs only after the arm that stays in it.
+        if flow_a != flow_b && self.conditions.len() < MAX_DEPTH {
+            self.enter_arm();
+        }
         self.state
             .merge([(changes_a, flow_a == Flow::Return), (changes_b, flow_b == Flow::Return)]);
         if flow_a == flow_b { flow_a } else { Flow::Next }
+    }
+
+    fn try_arm(&mut self, arm: impl FnOnce(&mut Self) -> Flow) -> (Flow, Changes<Rc<str>>) {
+        let outer_conditions = self.conditions.len();
+        self.enter_arm();
+        self.state.begin();
+        let flow = arm(self);
+        self.conditions.truncate(outer_conditions);
+        (flow, self.state.undo())
+    }
+
+    fn enter_arm(&mut self) {
+        self.arms += 1;
+        self.conditions.push(self.arms.to_string());
     }
 
     fn foreach(&mut self, script: &Rc<Script>, body: Range<usize>, arguments: &[String]) -> Flow {

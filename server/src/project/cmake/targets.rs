@@ -23,6 +23,8 @@ pub struct Declared {
     pub name: String,
     pub directory: String,
     pub at: Span,
+    /// See `Compilation::conditions`.
+    pub conditions: Vec<String>,
 }
 
 fn shell_words(line: &str) -> Vec<String> {
@@ -177,6 +179,10 @@ impl Properties<'_> {
             let source = paths::existing(Path::new(directory), word, disk)?;
             let shared = shared.get_or_insert_with(|| self.arguments().into());
             let own = self.own_arguments(owner);
+            let mut conditions = self.declared.conditions.clone();
+            if word.contains(MAYBE) || self.interpreter.doubtful_sources.contains(&file) {
+                conditions.push(file.clone());
+            }
             Some(Compilation {
                 host: None,
                 source,
@@ -192,6 +198,7 @@ impl Properties<'_> {
                 release: self.interpreter.cache.and_then(|cache| cache.release.clone()),
                 origin: self.declared.at.clone(),
                 product: Some(self.declared.name.clone()),
+                conditions,
             })
         };
         let target = Owner::Target(&self.declared.name);

@@ -61,6 +61,7 @@ pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
                 release: release.clone(),
                 origin: Span::new(file, configuration.tool.range()),
                 product: Some(resource),
+                conditions: Vec::new(),
             });
         }
     }

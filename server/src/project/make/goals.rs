@@ -44,11 +44,14 @@ pub fn build(makefile: &Makefile) -> (Build, Vec<(String, Call)>) {
         }
     };
     for goal in goals {
+        let is_asked = makefile.call.goals.is_some() || Some(goal) == default;
+        walk.condition = (!is_asked).then(|| goal.to_owned());
         walk.start(goal);
     }
     // Where the list of objects is computed, a pattern rule still says how its sources would be
     // built.
     if walk.has_met_hole || (walk.found.is_empty() && makefile.call.goals.is_none()) {
+        walk.condition = Some("%".into());
         walk.try_patterns();
     }
     let links = walk.links.finish();
@@ -62,6 +65,8 @@ struct Walk<'a> {
     patterns: Patterns<'a>,
     search_folders: Vec<String>,
     goal: String,
+    /// Set if plain `make` may not get here.
+    condition: Option<String>,
     /// Each target with the indexes of its specific variables.
     visited: FxHashSet<(String, Vec<usize>)>,
     reached: FxHashSet<String>,
@@ -93,6 +98,7 @@ impl<'a> Walk<'a> {
             patterns: Patterns::of(makefile),
             search_folders,
             goal: String::new(),
+            condition: None,
             visited: FxHashSet::default(),
             reached: FxHashSet::default(),
             has_met_hole: false,
@@ -242,11 +248,11 @@ impl<'a> Walk<'a> {
     fn add(&mut self, run: Invocation, at: &Span, target: &str, variant: Option<&str>) {
         let open = self.makefile.lacks_include.then(|| OPAQUE.to_owned());
         let arguments: Arc<[String]> = run.arguments.into_iter().chain(open).collect();
-        for source in run
-            .sources
-            .iter()
-            .filter_map(|name| paths::existing(&run.folder, name, self.makefile.disk))
-        {
+        for name in &run.sources {
+            let Some(source) = paths::existing(&run.folder, name, self.makefile.disk) else {
+                continue;
+            };
+            let doubt = partial::condition_of(name).or(partial::condition_of(target));
             let earlier = self.arguments.entry(source.clone()).or_default();
             if earlier.contains(&arguments) {
                 continue;
@@ -263,6 +269,7 @@ impl<'a> Walk<'a> {
                 release: None,
                 origin: at.clone(),
                 product: Some(target.to_owned()),
+                conditions: self.condition.iter().cloned().chain(doubt).collect(),
             });
             earlier.push(Arc::clone(&arguments));
         }

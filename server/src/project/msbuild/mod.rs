@@ -59,6 +59,7 @@ pub fn read(file: &Arc<Source>, folder: &Path, disk: &dyn Disk) -> Build {
                 release: evaluation.release.clone(),
                 origin: item.element.clone(),
                 product: None,
+                conditions: Vec::new(),
             });
         }
         build.problems.extend(evaluation.problems);

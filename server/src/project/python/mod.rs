@@ -126,7 +126,7 @@ impl Script<'_> {
         let home =
             ["CUDA_HOME", "CUDA_PATH"].into_iter().find_map(|name| self.disk.environment(name));
         let sources = words("sources").into_iter().filter(|word| paths::is_cuda(word));
-        let compilation = |source| Compilation {
+        let compilation = |word: &str, source| Compilation {
             host: None,
             source,
             configuration: None,
@@ -139,10 +139,10 @@ impl Script<'_> {
             release: None,
             origin: at.clone(),
             product: None,
+            conditions: Vec::from_iter(partial::condition_of(word)),
         };
         sources
-            .filter_map(|source| paths::existing(folder, &source, self.disk))
-            .map(compilation)
+            .filter_map(|word| Some(compilation(&word, paths::existing(folder, &word, self.disk)?)))
             .collect()
     }
 

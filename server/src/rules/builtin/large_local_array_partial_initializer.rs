@@ -72,14 +72,17 @@ fn assign_leading_elements(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let specifiers = guards::text_before(declaration, name.node);
     let caveat = macros::second_definition(rewrite, &specifiers, Reliance::Form)
         .or_else(|| macros::second_definition(rewrite, list.span().text(), Reliance::Form));
-    if is_read_only(rewrite.program, variable.decl) {
+    let read_only = is_read_only(rewrite.program, variable.decl);
+    if read_only == Some(true) {
         return Ok(make_static(rewrite, variable, list)?.unsafe_for(caveat));
     }
     // In a class, one entry may be an argument of a constructor, or the first of several members.
-    let instances = rewrite.program.reached(declaration, Reach::Instantiated);
-    for env in instances.iter().map(|found| found.at.env).chain([variable.env]) {
-        match rewrite.program.declared_type(Entity { env, ..variable }).element() {
-            Type::Scalar(scalar) if scalar.lanes == 1 || env == variable.env => {}
+    for instance in instances(rewrite.program, variable) {
+        match rewrite.program.declared_type(instance).element() {
+            // The toolkit's small classes, such as `__half`, hold one number.
+            Type::Scalar(scalar)
+                if scalar.lanes == 1 && (scalar.rank.is_some() || scalar.size <= 8) => {}
+            Type::Scalar(scalar) if scalar.lanes > 1 && instance.env == variable.env => {}
             Type::Pointer(_) | Type::Enum(_) => {}
             _ => {
                 return refuse(
@@ -117,26 +120,68 @@ fn assign_leading_elements(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     }
     let mut edits = surround(declaration, "", &assignments.join(" "), false)?;
     edits.push(Edit::replace(written(list)?, "{}"));
-    Ok(Draft::new(edits).unsafe_for(caveat))
+    let may_be_const =
+        read_only.is_none() && rewrite.program.assigned_values(variable.decl) == [list];
+    Ok(Draft::new(edits)
+        .unsafe_for(caveat)
+        .unsafe_if(may_be_const, "the elements cannot be assigned if their type is `const`"))
+}
+
+/// The variable in each instance of its function.
+fn instances<'a>(program: &Program<'a>, variable: Entity<'a>) -> Vec<Entity<'a>> {
+    let reached = program.reached(variable.decl.node, Reach::Instantiated);
+    let others = reached.iter().map(|found| Entity { env: found.at.env, ..variable });
+    others.chain([variable]).collect()
 }
 
 /// Whether the elements of an array, or of an alias's type, are `const`. In `const char* a[N]`,
-/// they are not.
-fn is_read_only<'a>(program: &Program<'a>, decl: Decl<'a>) -> bool {
+/// they are not. `None` if a template argument or a `decltype` decides.
+fn is_read_only<'a>(program: &Program<'a>, decl: Decl<'a>) -> Option<bool> {
     // `using` keeps in a type descriptor what `typedef` keeps in the declaration.
     let owner = decl.node.field("type").and_then(|node| node.only("type_descriptor"));
     let owner = owner.unwrap_or(decl.node);
     let chain = owner.field("declarator").into_iter().flat_map(Node::declarator_chain);
     if owner.has_keyword("constexpr") {
-        return true;
+        return Some(true);
     }
     if let Some(pointer) = chain.filter(|node| node.kind().ends_with("pointer_declarator")).last() {
-        return pointer.has_keyword("const");
+        return Some(pointer.has_keyword("const"));
     }
-    let alias = owner.field("type").and_then(|name| program.lookup(At::new(name)).first().copied());
-    let alias = alias.map(|entity| entity.decl).filter(|decl| decl.kind == DeclKind::Alias);
-    owner.has_keyword("const")
-        || alias.is_some_and(|alias| program.bounded(|| is_read_only(program, alias)))
+    if owner.has_keyword("const") {
+        return Some(true);
+    }
+    let name = owner.field("type")?;
+    match program.lookup(At::new(name)).first().map(|entity| entity.decl) {
+        Some(alias) if alias.kind == DeclKind::Alias => {
+            program.bounded(|| is_read_only(program, alias))
+        }
+        Some(class) if matches!(class.kind, DeclKind::Record | DeclKind::Enum) => Some(false),
+        _ if name.text().contains(['<', '(']) || program.is_dependent(name) => None,
+        _ => Some(false),
+    }
+}
+
+/// Whether a `static` object of a type needs no code to make it, and never changes.
+fn is_plain<'a>(program: &Program<'a>, whole: Type<'a>) -> bool {
+    program.parts(whole).into_iter().all(|part| match part {
+        // The others are classes, such as `__half`.
+        Type::Scalar(scalar) => scalar.rank.is_some() || scalar.lanes > 1,
+        Type::Pointer(_) | Type::Enum(_) | Type::Foreign("array", _) => true,
+        Type::Record(class, env) => {
+            program.is_plain_data(class, env)
+                && !class.has_error()
+                && !class.text().contains("mutable")
+        }
+        _ => false,
+    })
+}
+
+/// Whether a use of a variable is an entry of a lambda's `[]`, other than a value after `=`.
+fn is_captured_by_name(mention: Node) -> bool {
+    let mut around = mention.ancestors();
+    let entry = around
+        .find(|outer| outer.is_any(["lambda_capture_specifier", "lambda_capture_initializer"]));
+    entry.is_some_and(|entry| entry.is("lambda_capture_specifier"))
 }
 
 /// One copy then serves all threads and calls, so nothing in it may differ between them.
@@ -164,13 +209,27 @@ fn make_static<'a>(
     if !is_fixed && !declaration.has_keyword("constexpr") {
         return refuse("the initializer is not a constant in every call");
     }
-    let has_state = program.parts(program.declared_type(variable)).into_iter().any(|part| {
-        matches!(part, Type::Record(class, env)
-            if !program.is_plain_data(class, env) || class.text().contains("mutable"))
-    });
+    let is_local = |name: Node<'a>| {
+        program.variable(variable.at(name)).is_some_and(|found| {
+            function.contains(found.decl.name) && !found.decl.node.has_keyword("static")
+        })
+    };
+    if program
+        .parts(program.declared_type(variable))
+        .iter()
+        .any(|it| matches!(it, Type::Pointer(_)))
+        && list.descendants().filter(|node| node.is("identifier")).any(is_local)
+    {
+        return refuse("the initializer may hold the address of a local variable");
+    }
+    if program.uses(variable.decl).any(is_captured_by_name) {
+        return refuse("a lambda captures the array by name, which a `static` does not allow");
+    }
+    let mut instances = instances(program, variable).into_iter();
+    let has_state = instances.any(|instance| !is_plain(program, program.declared_type(instance)));
     if has_state || declaration.has_keyword("register") {
         return refuse(
-            "the array is `register`, or its elements have constructors or `mutable` parts",
+            "the array is `register`, or its elements may have constructors or `mutable` parts",
         );
     }
     // A standard attribute must stay at the front.

@@ -2,7 +2,7 @@
 
 use super::Extension;
 use crate::facts::records::methods;
-use crate::facts::{At, Program, Type, functions};
+use crate::facts::{At, Entity, Program, Type, functions};
 use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, insert_after, refuse, written,
@@ -48,11 +48,17 @@ fn pass_by_reference(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let uses: Vec<Node> = declared.iter().flat_map(|&decl| program.uses(decl)).collect();
     let may_need_mutable = !parameter.node.has_keyword("const")
         && uses.iter().any(|&mention| {
-            calls_operator(program, parameter.with(mention)) || may_bind_reference(mention)
+            let mention = parameter.with(mention);
+            calls_operator(program, mention)
+                || !is_only_read(program, mention.with(program.whole_place(mention)))
         });
+    let has_mutable_part = program
+        .parts(program.type_at(parameter))
+        .into_iter()
+        .any(|part| matches!(part, Type::Record(class, _) if class.text().contains("mutable")));
     Ok(Draft::new(edits)
         .unsafe_if(
-            may_alias,
+            may_alias || has_mutable_part,
             "the function now sees what it, or another thread, writes to the original",
         )
         .unsafe_if(
@@ -146,13 +152,89 @@ fn may_store<'a>(program: &Program<'a>, function: Node<'a>, node: Node<'a>) -> b
     })
 }
 
-/// Whether a use is in the initializer of a reference that is not `const`.
-fn may_bind_reference(mention: Node) -> bool {
-    let declarator = mention.ancestors().find(|outer| outer.is("init_declarator"));
-    declarator.is_some_and(|declarator| {
-        declarator.child("reference_declarator").is_some()
-            && !declarator.parent().is_some_and(|parent| parent.has_keyword("const"))
-    })
+/// Whether the struct, or a part of it, is used in a way that is known to mean the same when it
+/// is `const`.
+fn is_only_read<'a>(program: &Program<'a>, place: At<'a>) -> bool {
+    let Some(parent) = place.node.parent() else { return false };
+    let (outer, given) = (place.with(parent), program.type_of(place).without_reference());
+    let is_pointer = matches!(given, Type::Pointer(_));
+    let takes = |decl: Decl<'a>, env| {
+        let wanted = program.declared_type(Entity { decl, env });
+        match wanted {
+            Type::Reference(inner) => decl.node.has_keyword("const") && is_copy(given, *inner),
+            _ => is_copy(given, wanted),
+        }
+    };
+    match parent.kind() {
+        "sizeof_expression" | "decltype" | "gnu_asm_input_operand" | "expression_statement" => true,
+        "condition_clause" | "for_statement" | "do_statement" => is_built_in(given),
+        "conditional_expression" if place.node.fills("condition") => is_built_in(given),
+        "conditional_expression" | "parenthesized_expression" => is_only_read(program, outer),
+        "field_expression" | "pointer_expression" | "subscript_expression" => is_pointer,
+        "subscript_argument_list" => parent.parent().is_some_and(|subscript| {
+            is_built_in(given) && !may_be_overloaded(program, place.with(subscript), "[]")
+        }),
+        "binary_expression" | "unary_expression" | "assignment_expression" => {
+            !may_be_overloaded(program, outer, parent.operator())
+        }
+        "cast_expression" => outer.field("type").is_some_and(|name| {
+            let wanted = program.type_named(name);
+            wanted == Type::Void || is_copy(given, wanted)
+        }),
+        "init_declarator" => {
+            let mut declared = parent.parent().into_iter().flat_map(Node::declared);
+            declared.find(|decl| parent.contains(decl.name)).is_some_and(|it| takes(it, place.env))
+        }
+        "return_statement" => {
+            functions::innermost(parent).and_then(functions::declaration).is_some_and(|decl| {
+                is_copy(given, program.declared_type(Entity { decl, env: place.env }))
+            })
+        }
+        // `writes` has already refused a method that is not `const`, and a loop over references.
+        "call_expression" | "for_range_loop" => true,
+        "argument_list" => {
+            let Some(call) = parent.parent().map(|call| place.with(call)) else { return false };
+            let Some(function) = call.field("function") else { return false };
+            if let Some(callee) = program.callee(call) {
+                let index = parent.children().take_while(|&other| other != place.node).count();
+                let parameter = functions::parameters(callee.entity.decl.node).nth(index);
+                let decl = parameter.and_then(|node| node.declared().first().copied());
+                return decl.is_some_and(|decl| takes(decl, callee.entity.env));
+            }
+            if function.node.base_name().ends_with("_cast") {
+                let target = function.node.template_arguments().and_then(Node::first_child);
+                return target.is_some_and(|it| is_copy(given, program.type_named(place.with(it))));
+            }
+            match program.cast_target(function) {
+                Some(wanted) => is_copy(given, wanted),
+                // `writes` has already refused a library's function that is not the toolkit's.
+                None => {
+                    !function.node.is("field_expression") && program.lookup(function).is_empty()
+                }
+            }
+        }
+        _ => false,
+    }
+}
+
+fn is_built_in(of: Type) -> bool {
+    matches!(of, Type::Scalar(_) | Type::Pointer(_) | Type::Enum(_))
+}
+
+/// Whether making a `wanted` of a `given` only reads it. A constructor might take a reference.
+fn is_copy<'a>(given: Type<'a>, wanted: Type<'a>) -> bool {
+    (is_built_in(given) && is_built_in(wanted)) || (given == wanted && given.is_known())
+}
+
+/// Whether an expression may call one of the project's operators.
+fn may_be_overloaded<'a>(program: &Program<'a>, expression: At<'a>, symbol: &str) -> bool {
+    let mut operands = expression.node.children().filter(|it| !it.is("subscript_argument_list"));
+    let is_plain = |operand| match program.type_of(expression.with(operand)).decayed() {
+        Type::Scalar(scalar) => scalar.rank.is_some(),
+        other => matches!(other, Type::Pointer(_)),
+    };
+    !operands.all(is_plain)
+        && program.unit().items_mentioning("operator").any(|item| item.spells_operator(symbol))
 }
 
 /// Whether a use of a variable goes through an operator or a conversion of one of the project's

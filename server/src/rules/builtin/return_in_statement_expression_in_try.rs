@@ -9,7 +9,7 @@ use crate::rules::fixes::rewrite::{
     insert_before, refuse, verbatim, with_leading_marks, written_range,
 };
 use crate::rules::fixes::{Rewriter, macros};
-use crate::syntax::{DeclKind, Item, Node, Qualifier};
+use crate::syntax::{DeclKind, Item, Node, Qualifier, Unit};
 
 pub const EXTENSION: Extension = Extension {
     rewriters: &[
@@ -199,7 +199,8 @@ fn hide_try(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         return refuse("the device pass needs this code");
     }
     let may_instantiate_kernel =
-        statement.descendants().any(|node| may_instantiate(program, jump.with(node)));
+        statement.descendants().any(|node| may_instantiate(program, jump.with(node)))
+            || (has_kernel_template(program.unit()) && has_implicit_template(program.unit()));
     let draft = Draft::new(guard(statement, "#ifndef __CUDA_ARCH__", None)?);
     Ok(draft.unsafe_if(
         may_instantiate_kernel,
@@ -207,18 +208,56 @@ fn hide_try(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     ))
 }
 
+/// The templates of these libraries launch kernels.
+const LIBRARIES: [&str; 3] = ["thrust", "cub", "Kokkos"];
+
+fn uses_library(unit: &Unit) -> bool {
+    LIBRARIES.iter().any(|name| unit.mentions(name))
+}
+
+fn may_be_template(item: &Item) -> bool {
+    item.text.contains("template") || item.text.contains("auto")
+}
+
+fn has_kernel_template(unit: &Unit) -> bool {
+    uses_library(unit) || unit.items_mentioning("__global__").any(may_be_template)
+}
+
+/// Whether host code can call a template without naming it: as a constructor, a conversion or an
+/// operator. Any declaration, argument or `return` may do so.
+fn has_implicit_template(unit: &Unit) -> bool {
+    let is_implicit = |function: Node| {
+        let is_operator = functions::name(function)
+            .is_some_and(|name| name.unqualified().text().starts_with("operator"));
+        let is_for_host = function.has(Qualifier::Host) || !function.has(Qualifier::Device);
+        is_for_host
+            && functions::is_templated(function)
+            && (is_operator || functions::is_called_implicitly(function))
+    };
+    let items = unit.items().filter(|item| !item.heads.is_empty() && may_be_template(item));
+    items.flat_map(functions::defined_in).any(is_implicit)
+}
+
 /// Whether a node may be the use that instantiates a template, and through it a kernel.
 fn may_instantiate<'a>(program: &Program<'a>, at: At<'a>) -> bool {
     let node = at.node;
-    let is_template =
-        |of: Type| matches!(of.core(), Type::Record(class, _) if functions::is_templated(class));
+    let is_template = |part: Type| match part {
+        Type::Record(class, _) => functions::is_templated(class),
+        Type::Foreign(_, arguments) => !arguments.is_empty() && uses_library(program.unit()),
+        _ => false,
+    };
+    // The address of a kernel template is enough.
+    let names_template = || {
+        let is_called = node.with_qualifiers().fills("function");
+        !is_called
+            && program.lookup(at.with(node.with_qualifiers())).iter().any(|found| {
+                found.decl.kind == DeclKind::Function && functions::is_templated(found.decl.node)
+            })
+    };
     match node.kind() {
         "template_function" => !node.base_name().ends_with("_cast"),
         "qualified_identifier"
-            if matches!(
-                node.qualifiers().first().map(|node| node.text()),
-                Some("thrust" | "cub" | "Kokkos")
-            ) =>
+            if node.qualifiers().first().is_some_and(|first| LIBRARIES.contains(&first.text())) =>
         {
             true
         }
@@ -229,8 +268,9 @@ fn may_instantiate<'a>(program: &Program<'a>, at: At<'a>) -> bool {
                 node.is_launch() || program.is_dependent(node) || may_call_template(program, at)
             }
         },
+        "identifier" if names_template() => true,
         "identifier" | "type_identifier" | "template_type" | "field_expression" => {
-            is_template(program.type_at(at))
+            program.parts(program.type_at(at).core()).into_iter().any(is_template)
         }
         _ => false,
     }
@@ -241,9 +281,9 @@ fn may_call_template<'a>(program: &Program<'a>, call: At<'a>) -> bool {
     let Some(name) = functions::called_name(call.node) else { return false };
     let found = program.lookup(call.with(name));
     if found.is_empty() {
-        // The templates of these libraries launch kernels, and `using namespace` hides their origin.
+        // `using namespace` hides that a name is a library's.
         let opens_library = |item: &Item| item.text.contains("using");
-        let libraries = ["thrust", "cub", "Kokkos"].into_iter();
+        let libraries = LIBRARIES.into_iter();
         return libraries.flat_map(|name| program.unit().items_mentioning(name)).any(opens_library);
     }
     found.iter().any(|entity| functions::is_templated(entity.decl.node))

@@ -18,6 +18,9 @@ pub const EXTENSION: Extension = Extension {
 
 fn drop_reference(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let name = rewrite.finding()?.node;
+    if name.is("qualified_identifier") {
+        return refuse("its class or namespace declares it as a reference too; change both");
+    }
     let declaration = name.ancestors().find(|outer| outer.is("declaration")).expected()?;
     let variable = declaration.declared().into_iter().find(|decl| decl.name == name).expected()?;
     let unseen = mentions::unseen(rewrite, variable);

@@ -9,8 +9,8 @@ use super::mentions::{self, ptx_words, written_ptx};
 use super::rewrite::{Draft, Refusal, Rewrite, refuse};
 use crate::facts::records::{is_defaulted, methods};
 use crate::facts::{At, Program, Type, functions};
-use crate::syntax::{Decl, DeclKind, Kind, Lexer, Node, Word};
-use crate::text::Source;
+use crate::syntax::{Decl, DeclKind, Item, Kind, Lexer, Node, Word};
+use crate::text::{Edit, Source};
 
 /// How many declarations or functions one question follows.
 const MAX_FOLLOWED: usize = 64;
@@ -32,9 +32,25 @@ pub(super) fn check_edits(
     if has_caveat || draft.caveat.is_some() {
         return Ok(draft);
     }
-    let caveat = macros::dropped_macro(rewrite, &draft.edits)
+    let caveat = unparsed_code(rewrite, &draft.edits)
+        .or_else(|| macros::dropped_macro(rewrite, &draft.edits))
         .or_else(|| macros::shared_argument(rewrite, &draft.edits));
     Ok(draft.unsafe_for(caveat))
+}
+
+/// A tree with an error may lack the very use that a rewriter looked for.
+fn unparsed_code(rewrite: &Rewrite, edits: &[Edit]) -> Option<String> {
+    let is_edited = |item: &&Item| {
+        edits.iter().any(|edit| {
+            Arc::ptr_eq(&edit.span.source, &item.source)
+                && item.extent().contains(&edit.span.range.start)
+        })
+    };
+    let own = rewrite.found.finding().map(|at| at.node.item);
+    let edited = rewrite.program.unit().items().filter(is_edited);
+    let gap = own.into_iter().chain(edited).find_map(Item::gap)?;
+    let place = mentions::place(&gap.span);
+    Some(format!("the code at {place} did not parse, and may depend on what changes"))
 }
 
 /// Whether another build gives a type or an expression another meaning: by a macro, or by another
@@ -134,6 +150,23 @@ impl Space {
             _ => self.intrinsics.contains(&&text[token.range]),
         })
     }
+
+    /// In any branch of `#if`, and with adjacent strings joined.
+    fn is_assumed_in_file(&self, source: &Arc<Source>) -> bool {
+        self.is_assumed_in(&source.text)
+            || written_ptx(source).iter().any(|(_, ptx)| ptx.contains(self.suffix))
+    }
+
+    /// The offsets of an item's asm statements that have the suffix once macros are expanded.
+    fn asm_in(&self, item: &Item) -> impl Iterator<Item = u32> {
+        let statements = item.inline_ptx().iter();
+        statements.filter(|ptx| ptx.template.contains(self.suffix)).map(|ptx| ptx.offset)
+    }
+
+    fn is_assumed_by(&self, code: Node) -> bool {
+        self.is_assumed_in(code.text())
+            || self.asm_in(code.item).any(|offset| code.range().contains(&offset))
+    }
 }
 
 /// For a variable that a fix moves out of a memory space. Refuses if its address goes straight to
@@ -149,7 +182,12 @@ pub fn check_move_from<'a>(
     let mut sources: Vec<&Arc<Source>> =
         in_unit.chain(unseen.iter().map(|mention| &mention.span.source)).collect();
     sources.dedup_by(|a, b| Arc::ptr_eq(a, b));
-    if !sources.iter().any(|source| space.is_assumed_in(&source.text)) {
+    let mut with_asm = ["asm", "__asm", "__asm__"]
+        .into_iter()
+        .flat_map(|keyword| program.unit().items_mentioning(keyword));
+    if !sources.iter().any(|source| space.is_assumed_in_file(source))
+        && with_asm.all(|item| space.asm_in(item).next().is_none())
+    {
         return Ok(None);
     }
     let mut escapes = !unseen.is_empty();
@@ -161,7 +199,7 @@ pub fn check_move_from<'a>(
         let mut users = mention.ancestors().filter(|outer| {
             outer.is_any(["call_expression", "gnu_asm_expression"]) && !outer.is_launch()
         });
-        if let Some(user) = users.find(|user| space.is_assumed_in(user.text())) {
+        if let Some(user) = users.find(|&user| space.is_assumed_by(user)) {
             return refuse(format!(
                 "{} takes the address of `{name}` for one in `{}` memory",
                 mentions::place(&user.span()),
@@ -240,7 +278,7 @@ pub fn declared_type_shows(mention: Node) -> bool {
     }
 }
 
-/// Whether making or dropping a copy of an object runs code of the project.
+/// Whether making or dropping a copy of an object may run code of the project.
 pub fn copies_run_code<'a>(program: &Program<'a>, ty: Type<'a>) -> bool {
     let copies = |method: Decl| {
         let first = functions::parameters(method.node).next().and_then(|node| node.field("type"));
@@ -250,7 +288,7 @@ pub fn copies_run_code<'a>(program: &Program<'a>, ty: Type<'a>) -> bool {
     };
     program.has_destructor(ty)
         || program.parts(ty).into_iter().any(|part| match part {
-            Type::Record(class, _) => methods(class).any(copies),
+            Type::Record(class, _) => class.has_error() || methods(class).any(copies),
             _ => false,
         })
 }

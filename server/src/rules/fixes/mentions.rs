@@ -110,7 +110,10 @@ pub fn unseen<'a>(rewrite: &Rewrite<'a, '_>, decl: Decl<'a>) -> Vec<Mention> {
     let mut headers = FxHashSet::default();
     for node in seen(rewrite, &name) {
         let span = node.item.written_in_macro(&node.range()).unwrap_or_else(|| node.span());
-        known.insert((span.path().to_owned(), span.range.start));
+        // A tree with an error may show a use as something else.
+        if !node.item.root().has_error() {
+            known.insert((span.path().to_owned(), span.range.start));
+        }
         if is_header(span.path()) {
             headers.insert(file_name(&span.source));
         }
@@ -157,7 +160,7 @@ fn imports(mentions: &[Mention], kind: DeclKind) -> bool {
 
 pub fn unseen_caveat(mention: &Mention) -> String {
     let (name, place) = (mention.span.text(), place(&mention.span));
-    format!("`{name}` is also written at {place}, which this build does not show")
+    format!("`{name}` is also written at {place}, which this build does not show or did not parse")
 }
 
 /// Whether another branch of the `#if` around a declaration declares its name too.

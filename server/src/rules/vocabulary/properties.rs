@@ -1,8 +1,8 @@
 //! What `#is?` can ask.
 
 use super::{Fact, fact, syntactic, when};
-use crate::facts::{Reach, Type, Value, functions, is_device_variable};
-use crate::syntax::Qualifier;
+use crate::facts::{Program, Reach, Type, Value, functions, is_device_variable};
+use crate::syntax::{Node, Qualifier};
 
 pub const PROPERTIES: &[Fact] = &[
     fact("kernel", "A `__global__` function.", |program, at| when(program.is_kernel(at.node), at)),
@@ -73,7 +73,7 @@ pub const PROPERTIES: &[Fact] = &[
         when(at.node.has_keyword("static") || at.node.has_keyword("thread_local"), at)
     }),
     fact("used", "The name of a variable that something mentions.", |program, at| {
-        when(!program.mentions(at.node).is_empty(), at)
+        when(is_used(program, at.node), at)
     }),
     fact(
         "dependent",
@@ -112,3 +112,17 @@ pub const PROPERTIES: &[Fact] = &[
         Vec::from_iter(program.cluster_pointer(at))
     }),
 ];
+
+/// A member that is defined outside its class is looked for by its name alone.
+fn is_used<'a>(program: &Program<'a>, declared: Node<'a>) -> bool {
+    if !declared.is("qualified_identifier") {
+        return !program.mentions(declared).is_empty();
+    }
+    let name = declared.base_name();
+    let items = program.unit().items_mentioning(&name);
+    items.flat_map(|item| item.root().descendants()).any(|node| {
+        !node.has_children()
+            && node.text() == name
+            && !node.declarations_of(&name).any(|decl| decl.name.contains(node))
+    })
+}

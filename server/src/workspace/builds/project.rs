@@ -15,6 +15,7 @@ pub struct Project {
     pub system: System,
     pub file: PathBuf,
     by_source: FxHashMap<PathBuf, Vec<Compilation>>,
+    by_conditions: FxHashMap<Vec<String>, BTreeSet<PathBuf>>,
     pub(super) problems: Vec<Gap>,
     pub machine: Machine,
     pub links: BTreeSet<Link>,
@@ -27,13 +28,17 @@ impl Project {
         let links = build.all_links(file.system);
         let Build { compilations, problems, .. } = build;
         let mut by_source: FxHashMap<PathBuf, Vec<Compilation>> = FxHashMap::default();
+        let mut by_conditions: FxHashMap<Vec<String>, BTreeSet<PathBuf>> = FxHashMap::default();
         for compilation in compilations {
+            let alike = by_conditions.entry(compilation.conditions.clone()).or_default();
+            alike.insert(compilation.source.clone());
             by_source.entry(compilation.source.clone()).or_default().push(compilation);
         }
         Self {
             system: file.system,
             file: file.path.to_path_buf(),
             by_source,
+            by_conditions,
             problems,
             machine,
             links,
@@ -42,6 +47,12 @@ impl Project {
 
     pub fn compilations(&self, source: &Path) -> &[Compilation] {
         self.by_source.get(source).map_or(&[], Vec::as_slice)
+    }
+
+    /// The sources that are built whenever something with these conditions is.
+    pub fn sources_built_under(&self, conditions: &[String]) -> Vec<&PathBuf> {
+        let outer = (0..=conditions.len()).map(|length| &conditions[..length]);
+        outer.filter_map(|conditions| self.by_conditions.get(conditions)).flatten().collect()
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &PathBuf> {
