@@ -157,6 +157,7 @@ impl<'a, 'b> Checker<'a, 'b> {
         matches.sort_by_key(|found| {
             (doubt_of(found), found.finding().map(|at| at.node.range().start))
         });
+        let standard = passes.iter().filter_map(|pass| pass.target.flags()?.standard).min();
         let mut seen = FxHashSet::default();
         for found in &matches {
             let key =
@@ -169,12 +170,19 @@ impl<'a, 'b> Checker<'a, 'b> {
                     None => found.finding(),
                 };
             if seen.insert(key.map(|at| at.node)) {
-                self.add(rule, affected, found, &hits);
+                self.add(rule, affected, found, &hits, standard);
             }
         }
     }
 
-    fn add(&mut self, rule: &Arc<Rule>, affected: &Affected, found: &Match<'a>, hits: &[Hit]) {
+    fn add(
+        &mut self,
+        rule: &Arc<Rule>,
+        affected: &Affected,
+        found: &Match<'a>,
+        hits: &[Hit],
+        standard: Option<u8>,
+    ) {
         let Some(node) = found.finding().map(|at| at.node) else { return };
         let doubt = doubt_of(found);
         // The build stops at an `#error` before it gets to anything else.
@@ -211,7 +219,7 @@ impl<'a, 'b> Checker<'a, 'b> {
         if let Some(span) = definition {
             related.push(Witness { span, message: "the code comes from this macro".into() });
         }
-        let rewrite = Rewrite { program: self.program, found, project: self.project };
+        let rewrite = Rewrite { program: self.program, found, project: self.project, standard };
         let mut finding = Finding::new(rule, unit, span, found.message(), related, hits);
         finding.owner = Owner::of(node, self.program);
         finding.is_instruction = rule.needs_emitted_code()

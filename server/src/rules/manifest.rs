@@ -78,6 +78,8 @@ pub struct FixSpec {
     pub caveat: Option<Template>,
     /// Offered only for matches that have this capture.
     pub when: Option<String>,
+    /// The oldest C++ standard that has what it writes.
+    pub min_standard: Option<u8>,
     pub rewriter: Option<String>,
     #[serde(default)]
     pub edits: Vec<TextEdit>,

@@ -550,6 +550,11 @@ fn try_cases() -> Vec<Case> {
     let frame = "template <class T> __global__ void fill(T* p) {}\n\
         int f(float* p) {\n  try {\n    int v = ({ if (!p) return 1; 2; });\n    @\n  \
         } catch (...) {\n  }\n  return 0;\n}";
+    let outer = cases_in(
+        "12.8",
+        "",
+        "int f(int n) { @ try { return !a + ({ if (n) return n; 1; }); } catch (...) {} return 0; }",
+    );
     let hidden = cases_in("12.8", "", frame);
     let launching = |head: &str, code: &str| {
         let class = format!(
@@ -565,6 +570,9 @@ fn try_cases() -> Vec<Case> {
     );
     vec![
         case("#define END return v", Safe("return [&]() -> int {")),
+        outer("int a[n][n];", Withheld("cannot capture")),
+        outer("union { int* a; float b; };", Withheld("cannot capture")),
+        outer("int a[2][2];", Safe("[&]")),
         hidden("", Safe("#ifndef __CUDA_ARCH__")),
         hidden("void (*kernel)(float*) = fill;", Unsafe("kernel template")),
         launching("Job(T* p)", "Job job(p);"),
@@ -686,6 +694,15 @@ fn a_fix_in_a_header_is_only_as_safe_as_each_file_that_includes_it_allows() {
         ("b.cu", user),
     ]);
     assert!(refusal(&project, "--cuda 12.9").contains("PTX names"));
+}
+
+#[test]
+fn a_generic_lambda_is_not_written_into_cpp11() {
+    let source = "__global__ void k(int* out, int n) {\n  __shared__ int tile[256];\n  \
+        int* from = tile;\n  for (int i = 0; i < n; ++i) {\n    out[i] = from[threadIdx.x];\n    \
+        from = (int*)__cluster_map_shared_rank(tile, i);\n  }\n}\n";
+    let project = Project::with(&[("k.cu", source)]);
+    assert!(refusal(&project, "--cuda 13.1 -- -arch=sm_90a -std=c++11").contains("C++14"));
 }
 
 #[test]

@@ -58,6 +58,7 @@ fn wrap_in_lambda(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     if block.descendants().any(|descendant| descendant.has(Qualifier::Device))
         || uses(&["va_start", "alloca", "__builtin_alloca", "_alloca", "setjmp"])
         || block.descendants().any(|descendant| descendant.kind().starts_with("co_"))
+        || has_uncapturable_local(rewrite.program, function, block)
         || function.descendants().any(|descendant| {
             descendant.is("structured_binding_declarator") && !block.contains(descendant)
         })
@@ -115,6 +116,20 @@ fn wrap_in_lambda(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     Ok(Draft::new(edits)
         .unsafe_if(names_function, "`__func__` in the block now names the lambda")
         .unsafe_for(other_way_out(rewrite, block, may_end_function)))
+}
+
+/// Whether a function declares, outside a block, an unnamed union, or an array of variable length
+/// that the block names.
+fn has_uncapturable_local<'a>(program: &Program<'a>, function: Node<'a>, block: Node<'a>) -> bool {
+    let is_mentioned = |name: Node| block.descendants().any(|node| node.text() == name.text());
+    function.descendants_outside(|node| node == block).any(|node| match node.kind() {
+        "union_specifier" => node.field("name").is_none(),
+        "array_declarator" => {
+            node.field("size").is_some_and(|size| !program.is_constant_expression(size))
+                && node.declarator_name().is_some_and(is_mentioned)
+        }
+        _ => false,
+    })
 }
 
 /// A caveat, if in another build the block may be left by a jump or by its end.

@@ -126,6 +126,11 @@ pub fn build(spec: &FixSpec, rewrite: &Rewrite) -> Option<Result<Fix, Withheld>>
             caveat,
         }));
     }
+    if let Some((least, given)) = spec.min_standard.zip(rewrite.standard)
+        && given < least
+    {
+        return Some(Err(Withheld { title, reason: format!("it needs C++{least} or later") }));
+    }
     let (mut draft, cut) =
         budget::watch_for_cuts(|| match spec.rewriter.as_deref().and_then(Rewriter::named) {
             Some(rewriter) => (rewriter.rewrite)(rewrite),

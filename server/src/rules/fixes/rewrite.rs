@@ -18,6 +18,8 @@ pub struct Rewrite<'a, 'b> {
     pub program: &'b Program<'a>,
     pub found: &'b Match<'a>,
     pub project: &'b dyn Project,
+    /// The oldest C++ standard that the flags of a pass name.
+    pub standard: Option<u8>,
 }
 
 /// Why no sound edit exists.
