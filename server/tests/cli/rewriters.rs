@@ -553,7 +553,8 @@ fn try_cases() -> Vec<Case> {
     let outer = cases_in(
         "12.8",
         "",
-        "int f(int n) { @ try { return !a + ({ if (n) return n; 1; }); } catch (...) {} return 0; }",
+        "int f(int n) { @ try { int v = ({ if (n < 0) return n; n; }); return v + !a; } \
+         catch (...) {} return 0; }",
     );
     let hidden = cases_in("12.8", "", frame);
     let launching = |head: &str, code: &str| {
