@@ -397,17 +397,23 @@ fn named_sites<'a>(
 pub(super) struct UsedItems<'p, 'a> {
     program: &'p Program<'a>,
     graphs: Vec<&'p Graph<'a>>,
+    /// Code may be compiled that no graph has visited.
+    is_cut_short: bool,
     unused: FxHashSet<&'a Item>,
 }
 
 impl<'p, 'a> UsedItems<'p, 'a> {
     pub fn new(program: &'p Program<'a>, graphs: Vec<&'p Graph<'a>>) -> Self {
-        Self { program, graphs, unused: FxHashSet::default() }
+        let is_cut_short = graphs.iter().any(|graph| graph.stopped_at.is_some());
+        Self { program, graphs, is_cut_short, unused: FxHashSet::default() }
+    }
+
+    pub fn by_name_alone(program: &'p Program<'a>) -> Self {
+        Self { is_cut_short: true, ..Self::new(program, Vec::new()) }
     }
 
     pub fn may_use(&mut self, item: &'a Item) -> bool {
-        let unit = self.program.unit();
-        let is_cut_short = self.graphs.iter().any(|graph| graph.stopped_at.is_some());
+        let (unit, is_cut_short) = (self.program.unit(), self.is_cut_short);
         let (mut seen, mut pending) = (FxHashSet::from_iter([item]), vec![item]);
         while let Some(next) = pending.pop() {
             budget::spend(1);

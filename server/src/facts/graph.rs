@@ -1,5 +1,7 @@
 //! The instances that get to one stage of the compiler, and the calls between them.
 
+use std::cell::RefCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Doubt, Edge, Instance, Witness, functions};
@@ -40,6 +42,8 @@ pub struct Graph<'a> {
     item_set: FxHashSet<&'a Item>,
     /// Where a limit ended the search. Anything that used code names may then be compiled.
     pub stopped_at: Option<Node<'a>>,
+    /// Whether such code may use an item, for those that were asked about.
+    pub(super) used_past_the_end: RefCell<FxHashMap<&'a Item, bool>>,
     /// What host code has libraries run on the device.
     pub(super) functors: Vec<Visit<'a>>,
     /// The lambdas and functions that were made values, which `blind_call` may be of.

@@ -35,7 +35,7 @@ pub(super) struct Focus<'a> {
 /// How much work the ways to some goals are worth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Effort {
-    /// They lie in a branch of `#if` that may be off, and give an info at most.
+    /// They give an info at most, or lie so deep in a library that no search would end.
     Slight,
     /// They fail only with unusual values.
     #[default]
@@ -48,7 +48,7 @@ impl Effort {
     /// Steps of evaluation for one graph.
     fn steps(self) -> usize {
         match self {
-            Self::Slight => 1_000,
+            Self::Slight => 2_500,
             Self::Routine => 25_000,
             Self::Thorough => 2_000_000,
         }
@@ -84,6 +84,17 @@ impl<'a> Program<'a> {
     pub fn focus_on(&self, goals: Option<&[&'a Item]>, effort: Effort) {
         let goals = goals.map(|goals| self.keep(goals.iter().copied()));
         self.focus.set(Focus { goals, effort });
+    }
+
+    /// Whether any declaration may lead to the current goals.
+    pub fn is_unfocused(&self) -> bool {
+        self.slice(self.focus.get()).is_none()
+    }
+
+    /// The first of some items that code which is compiled in any case names, however indirectly.
+    pub fn first_named(&self, items: &[&'a Item]) -> Option<&'a Item> {
+        let mut used = UsedItems::by_name_alone(self);
+        items.iter().copied().find(|item| used.may_use(item))
     }
 
     /// The ways to the current goals.
@@ -222,7 +233,7 @@ impl<'a> Program<'a> {
             );
         }
         if let Some(site) = graph.stopped_at
-            && UsedItems::new(self, vec![&graph]).may_use(function.item)
+            && self.may_be_used_past(&graph, function.item)
         {
             let witness = Witness::new(
                 functions::called_name(site).or(functions::name(site)).unwrap_or(site),
@@ -234,6 +245,12 @@ impl<'a> Program<'a> {
             );
         }
         answers
+    }
+
+    /// For a graph that was cut short. Every node of an item asks this, so it is kept.
+    fn may_be_used_past(&self, graph: &Graph<'a>, item: &'a Item) -> bool {
+        let mut known = graph.used_past_the_end.borrow_mut();
+        *known.entry(item).or_insert_with(|| UsedItems::new(self, vec![graph]).may_use(item))
     }
 
     pub fn pruning(&self, reach: Reach) -> Pruning {

@@ -79,6 +79,7 @@ pub(super) struct CallTables<'a> {
 pub(super) struct RuleTables<'a> {
     counts: Memo<(&'static str, At<'a>), Option<i128>>,
     variables: Memo<(&'static str, Option<At<'a>>), Rc<[SizedVariable<'a>]>>,
+    nodes: Memo<(&'static str, Node<'a>), &'a [Node<'a>]>,
     items: Memo<&'static str, &'a [&'a Item]>,
 }
 
@@ -91,6 +92,16 @@ impl<'a> Program<'a> {
         compute: impl FnOnce() -> Option<i128>,
     ) -> Option<i128> {
         self.recall(&self.rules.counts, (question, at), compute)
+    }
+
+    /// Works out a list of nodes once for all instances of a node.
+    pub fn remember_nodes(
+        &self,
+        question: &'static str,
+        node: Node<'a>,
+        compute: impl FnOnce() -> Vec<Node<'a>>,
+    ) -> &'a [Node<'a>] {
+        self.recall(&self.rules.nodes, (question, node), || self.keep(compute()))
     }
 
     /// Works out a list of items once for the unit.

@@ -37,9 +37,8 @@ const MAX_PARSED_BYTES: usize = 200_000;
 
 const PTX: &str = "<ptx>";
 
-/// An item with none of these holds only host code.
-const DEVICE_CODE: [Qualifier; 4] =
-    [Qualifier::Device, Qualifier::Global, Qualifier::Tile, Qualifier::Opaque];
+/// With more declarations than this, following all the code never ends within a routine effort.
+const LARGE_UNIT_ITEMS: usize = 1000;
 
 /// For each search, the items that have one of its trigger words.
 pub fn triggered_items<'a>(
@@ -145,9 +144,12 @@ impl<'a> RuleSearch<'a> {
         let can_wait = |item: &Item| {
             rule.query.needs_emitted_code && !stands_alone(item) && !unit.is_in_main_file(item)
         };
+        if rule.query.needs_emitted_code {
+            selection.items.retain(|item| stands_alone(item) || unit.may_hold_device_code(item));
+        }
         let waiting = selection.items.iter().filter(|item| can_wait(item));
         if waiting.map(|item| item.text.len()).sum::<usize>() > MAX_PARSED_BYTES {
-            program.focus_on(Some(&selection.items), effort);
+            selection.stopped_at = self.focus(program, &mut selection.items, effort);
             let graph = program.graph(Reach::Emitted);
             let (mut used, others): (Vec<_>, Vec<_>) = selection
                 .items
@@ -156,7 +158,7 @@ impl<'a> RuleSearch<'a> {
                 .partition(|item| !can_wait(item) || graph.has_item(item));
             if is_thorough {
                 used.extend(program.maybe_reached(others, Reach::Emitted));
-            } else if !self.lacks_arch {
+            } else if !self.lacks_arch && selection.stopped_at.is_none() {
                 selection.stopped_at = graph.stopped_at.map(|node| node.span());
             }
             selection.items = used;
@@ -164,7 +166,7 @@ impl<'a> RuleSearch<'a> {
             selection.items.retain(|item| {
                 item.gap().is_some() || rule.may_match_somehow(program, item, self.affected)
             });
-            program.focus_on(Some(&selection.items), effort);
+            selection.stopped_at = self.focus(program, &mut selection.items, effort);
         }
         let (mut unsure, certain): (Vec<_>, Vec<_>) = selection
             .items
@@ -187,6 +189,33 @@ impl<'a> RuleSearch<'a> {
         selection
     }
 
+    /// Points the program at the goals. In a large unit, a routine search leaves out those deep in
+    /// headers if any code may lead to them, and returns the place of one that may be used.
+    fn focus(
+        &self,
+        program: &Program<'a>,
+        goals: &mut Vec<&'a Item>,
+        effort: Effort,
+    ) -> Option<Span> {
+        let unit = program.unit();
+        program.focus_on(Some(goals), effort);
+        if self.rule.query.is_decided_by_text
+            || goals.is_empty()
+            || unit.item_count() < LARGE_UNIT_ITEMS
+            || !program.is_unfocused()
+        {
+            return None;
+        }
+        let is_deep = |item: &mut &Item| !stands_alone(item) && !unit.is_near_main_file(item);
+        let deep: Vec<&Item> = goals.extract_if(.., is_deep).collect();
+        program.focus_on(Some(goals), effort);
+        if program.is_unfocused() {
+            program.focus_on(Some(goals), Effort::Slight);
+        }
+        let named = program.first_named(&deep).filter(|_| !self.lacks_arch);
+        named.map(|item| item.span(&(0..2)))
+    }
+
     /// For `<emitted>` and `<generated>`.
     fn add_followed(&self, program: &Program<'a>, reach: Reach, selection: &mut Selection<'a>) {
         if let Some(items) = self.rule.items_if_all_conditional(program.unit()) {
@@ -197,11 +226,15 @@ impl<'a> RuleSearch<'a> {
         let leads_to = &self.rule.manifest.leads_to;
         let of_word = |word: &String| {
             let mut items = in_unit(program.unit(), word);
-            items.retain(|item| DEVICE_CODE.iter().any(|&space| item.has(space)));
+            items.retain(|item| item.has_device_qualifier());
             [items, items_by_role(program, word)].concat()
         };
-        let goals = distinct(leads_to.iter().flat_map(of_word));
-        program.focus_on((!leads_to.is_empty()).then_some(&goals), Effort::Routine);
+        let mut goals = distinct(leads_to.iter().flat_map(of_word));
+        if leads_to.is_empty() {
+            program.focus_on(None, Effort::Routine);
+        } else {
+            selection.stopped_at = self.focus(program, &mut goals, Effort::Routine);
+        }
         if leads_to.is_empty() || !goals.is_empty() {
             let graph = program.graph(reach);
             selection.items = distinct(selection.items.iter().chain(&graph.items).copied());

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::lexer::Word;
-use super::{Item, Unit, budget};
+use super::{Head, Item, Qualifier, Unit, budget};
 
 /// With this many more items than goals, the names are so common that nearly every declaration
 /// would count.
@@ -63,6 +63,11 @@ impl<'a> Slice<'a> {
 }
 
 impl Item {
+    pub fn has_device_qualifier(&self) -> bool {
+        let spaces = [Qualifier::Device, Qualifier::Global, Qualifier::Tile, Qualifier::Opaque];
+        spaces.into_iter().any(|space| self.has(space))
+    }
+
     /// Code uses such an operator without writing any word of it.
     pub fn has_free_operator(&self) -> bool {
         self.heads.iter().any(|head| head.is_operator() && !head.is_member)
@@ -70,6 +75,25 @@ impl Item {
 }
 
 impl Unit {
+    /// Whether an item stands in the main file, or declares a name that the main file writes.
+    pub fn is_near_main_file(&self, item: &Item) -> bool {
+        let main = self.expansions.iter().rfind(|expansion| self.is_main(expansion));
+        let is_written =
+            |&name: &Word| main.is_some_and(|main| !main.mentions.get(name).is_empty());
+        self.is_in_main_file(item) || item.names.iter().any(is_written)
+    }
+
+    /// A definition may take its `__device__` from a prototype.
+    pub fn may_hold_device_code(&self, item: &Item) -> bool {
+        let has_device_prototype = |head: &Head| {
+            let mut others = self.items_declaring_word(head.name);
+            head.is_member || others.any(|other| other.has(Qualifier::Device))
+        };
+        item.has_device_qualifier()
+            || item.text.contains("constexpr")
+            || item.heads.iter().any(has_device_prototype)
+    }
+
     /// The declarations that write a name which `item` declares.
     pub fn users_of<'a>(&'a self, item: &'a Item) -> impl Iterator<Item = &'a Item> {
         item.names.iter().flat_map(|&name| self.items_with(name))

@@ -94,7 +94,7 @@ impl Unit {
         self.expansions.iter().map(Arc::as_ptr).eq(other.expansions.iter().map(Arc::as_ptr))
     }
 
-    fn is_main(&self, expansion: &Expansion) -> bool {
+    pub(super) fn is_main(&self, expansion: &Expansion) -> bool {
         Arc::ptr_eq(&expansion.file_source, &self.main_file().source)
     }
 
@@ -168,7 +168,15 @@ impl Unit {
             Some(symbol) => Head::operator_key(Word::of(symbol)),
             None => Word::of(name.trim_start_matches('~')),
         };
+        self.items_declaring_word(key)
+    }
+
+    pub(super) fn items_declaring_word(&self, key: Word) -> impl Iterator<Item = &Item> + use<'_> {
         self.indexed(key, &self.declarations, |expansion| &expansion.declarations)
+    }
+
+    pub fn item_count(&self) -> usize {
+        self.expansions.iter().map(|expansion| expansion.items.len()).sum()
     }
 
     fn indexed<'a>(

@@ -2,7 +2,7 @@
 
 use super::Extension;
 use crate::facts::{
-    At, Found, Program, Size, Type, Unroll, Value, functions, jumps, unroll_pragma,
+    At, Env, Found, Program, Size, Type, Unroll, Value, functions, jumps, unroll_pragma,
 };
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, refuse};
 use crate::rules::fixes::{Rewriter, guards};
@@ -53,8 +53,11 @@ fn is_unrolled_throughout(statement: Node) -> bool {
     unroll_pragma(statement).is_some() && loops.all(|node| unroll_pragma(node).is_some())
 }
 
-fn inner_loops(statement: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    statement.descendants_outside(jumps::is_loop).skip(1).filter(|&node| jumps::is_loop(node))
+fn inner_loops<'a>(program: &Program<'a>, statement: Node<'a>) -> &'a [Node<'a>] {
+    program.remember_nodes("inner loops", statement, || {
+        let nodes = statement.descendants_outside(jumps::is_loop).skip(1);
+        nodes.filter(|&node| jumps::is_loop(node)).collect()
+    })
 }
 
 fn may_unroll_far<'a>(program: &Program<'a>, statement: At<'a>) -> bool {
@@ -72,26 +75,31 @@ fn may_unroll_far<'a>(program: &Program<'a>, statement: At<'a>) -> bool {
         .descendants()
         .filter_map(|node| node.only("for_statement")?.field("condition"));
     let mut names = conditions.flat_map(Node::descendants).filter(|node| node.is("identifier"));
-    !accesses_in(program, statement).is_empty()
-        && (unrolled_accesses(program, statement).is_none_or(|accesses| accesses >= STALL)
-            || names.any(is_parameter))
+    unrolled_accesses(program, statement).is_none_or(|accesses| accesses >= STALL)
+        || (statement.env == Env::EMPTY
+            && names.any(is_parameter)
+            && !accesses_in(program, statement).is_empty())
 }
 
-/// A quick upper bound, since it is asked of every instance: each `[` and `*` counts in every trip.
+/// A quick upper bound, since it is asked of every instance: each `[` and `*` counts in every copy.
 fn most_accesses<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
     let body = statement.node.field("body")?;
-    let signs = body.text().bytes().filter(|byte| matches!(byte, b'[' | b'*')).count();
-    Some(most_trips(program, statement)?.saturating_mul(signs as i128))
+    let signs = program.remember_count("signs of accesses", At::new(body), || {
+        Some(body.text().bytes().filter(|byte| matches!(byte, b'[' | b'*')).count() as i128)
+    });
+    Some(most_copies(program, statement)?.saturating_mul(signs?))
 }
 
-/// How often the innermost statements of a nest of loops run, at most.
-fn most_trips<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
-    let own = program.trip_count(statement)?;
-    let mut most_inside = 1;
-    for inner in inner_loops(statement.node) {
-        most_inside = most_inside.max(most_trips(program, statement.with(inner))?);
-    }
-    Some(own.saturating_mul(most_inside))
+/// How many copies there can be of the innermost statements of a nest of loops.
+fn most_copies<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
+    program.remember_count("most unrolled copies", statement, || {
+        let own = program.trip_count(statement)?;
+        let mut most_inside = 1;
+        for &inner in inner_loops(program, statement.node) {
+            most_inside = most_inside.max(most_copies(program, statement.with(inner))?);
+        }
+        Some(own.saturating_mul(most_inside))
+    })
 }
 
 /// Whether an `if` in the loop is decided by the counter, so that some copies lose their accesses.
@@ -142,15 +150,17 @@ fn accesses_in<'a>(program: &Program<'a>, statement: At<'a>) -> Vec<Node<'a>> {
 /// `None` when a count that the compiler knows is unknown to us.
 fn unrolled_accesses<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
     program.remember_count("unrolled accesses", statement, || {
+        // Most loops that get here have a bound that is known only at run time.
+        let copies = copies_of(program, statement);
+        if copies.is_some_and(|copies| copies < 2) || !is_unrolled_throughout(statement.node) {
+            return Some(0);
+        }
         let accesses = accesses_in(program, statement);
-        if accesses.is_empty() || !is_unrolled_throughout(statement.node) {
+        if accesses.is_empty() {
             return Some(0);
         }
-        let copies = copies_of(program, statement)?;
-        if copies < 2 {
-            return Some(0);
-        }
-        for inner in inner_loops(statement.node).map(|node| statement.with(node)) {
+        let copies = copies?;
+        for inner in inner_loops(program, statement.node).iter().map(|&node| statement.with(node)) {
             // An inner loop that stays a loop keeps this one from being laid out; one that stalls
             // alone has its own finding.
             if Some(copies_of(program, inner)?) != program.trip_count(inner)
