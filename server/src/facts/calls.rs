@@ -89,10 +89,17 @@ impl<'a> Program<'a> {
             }
             "template_instantiation" => {
                 let name = at.with(functions::name(node)?);
-                let parameter =
-                    |node| Argument::of_type(self.type_named(at.with(node)).without_reference());
+                let parameter = |node| Argument {
+                    source: Some(at.with(node)),
+                    ..Argument::of_type(self.type_named(at.with(node)).without_reference())
+                };
                 let arguments = Some(functions::parameters(node).map(parameter).collect());
                 self.select(&self.lookup(name), &Use { arguments, ..self.use_of(name) })
+            }
+            "user_defined_literal" => {
+                let name = format!("operator\"\"{}", node.child("literal_suffix")?.text());
+                let found = self.outside_classes(&name, node);
+                Some(self.select(found, &Use::default()).unwrap_or(Resolution::Library))
             }
             _ if node.fills("declarator") => {
                 let variable = declared_by(node)?;
@@ -158,6 +165,16 @@ impl<'a> Program<'a> {
         let is_access = function.is("field_expression");
         let name = call.with(if is_access { function.field("field")? } else { function });
         let mut found = match function.kind() {
+            "field_expression" if function.operator() == ".*" => {
+                return match self.entity_value(*self.unqualified(name.node.text(), name).first()?) {
+                    Value::Function(Instance { function, env }) => {
+                        let decl = functions::declaration(function)?;
+                        Some(Resolution::One(Callee::of(Entity { decl, env })))
+                    }
+                    Value::Runtime => Some(Resolution::Library),
+                    _ => None,
+                };
+            }
             "field_expression" => self.member_named(call.with(function)),
             "primitive_type" => return Some(Resolution::Library),
             _ if names::is_name(function) => self.lookup(name).to_vec(),
@@ -189,6 +206,9 @@ impl<'a> Program<'a> {
         };
         if may_use_arguments && !self.add_associated(&mut found, &base, &usage) {
             return None;
+        }
+        if is_free && found.len() > 1 {
+            drop_later_overloads(&mut found, call.node, &usage);
         }
         let is_toolkits = usage.has_unseen_rivals || found.is_empty();
         self.select(&found, &usage).or(is_toolkits.then_some(Resolution::Library))
@@ -394,6 +414,18 @@ impl<'a> Program<'a> {
             found.retain(|constructor| constructor.decl.template().is_none());
         }
         self.select(&found, &usage).or(may_be_copy.then_some(Resolution::Library))
+    }
+}
+
+/// A call does not see what its file declares after it, but for what the classes of its arguments
+/// bring into a template.
+fn drop_later_overloads(found: &mut Vec<Entity>, call: Node, usage: &Use) {
+    let is_later =
+        |entity: &Entity| entity.decl.is_global() && entity.decl.node.item.follows(call.item);
+    let is_built_in = |argument: &Argument| argument.ty.core().has_only_built_in_operators();
+    let has_no_class = usage.arguments.as_ref().is_some_and(|all| all.iter().all(is_built_in));
+    if !found.iter().all(is_later) && (has_no_class || !functions::is_templated(call)) {
+        found.retain(|entity| !is_later(entity));
     }
 }
 

@@ -1,9 +1,10 @@
 //! The values of expressions: through constants, enums, templates, `sizeof`, tables and functions.
 
 use super::calls::Resolution;
+use super::leads::CONSTANT_OBJECT;
 use super::records::methods;
 use super::{Arg, At, Entity, Instance, Program, Type, builtins, functions, names};
-use crate::syntax::{DeclKind, Node, Qualifier, arithmetic, integer_value};
+use crate::syntax::{DeclKind, Node, Qualifier, Word, arithmetic, integer_value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Value<'a> {
@@ -83,7 +84,10 @@ impl<'a> Program<'a> {
             "number_literal" => {
                 let (sign, digits) =
                     node.text().strip_prefix('-').map_or((1, node.text()), |digits| (-1, digits));
-                Value::of(integer_value(digits.trim_start_matches('+')).map(|value| sign * value))
+                match integer_value(digits.trim_start_matches('+'))? {
+                    value if sign < 0 => Value::of(self.wrapped(at, -value)),
+                    value => Value::Known(value),
+                }
             }
             "char_literal" => match node.text().as_bytes() {
                 &[b'\'', character, b'\''] => Value::Known(character.into()),
@@ -122,8 +126,8 @@ impl<'a> Program<'a> {
                 }
             },
             "unary_expression" => part("argument")?.map(|value| match node.operator() {
-                "-" => value.checked_neg(),
-                "~" => Some(!value),
+                "-" => self.wrapped(at.field("argument")?, value.checked_neg()?),
+                "~" | "compl" => self.wrapped(at.field("argument")?, !value),
                 "+" => Some(value),
                 _ => Some((value == 0).into()),
             }),
@@ -131,8 +135,19 @@ impl<'a> Program<'a> {
                 let operand = |field| {
                     node.fields(field).find(|node| node.is_named()).map(|node| at.with(node))
                 };
-                let right = operand("right")?;
-                self.operation(node.operator(), self.value(operand("left")?), || self.value(right))
+                let (left, right, operator) =
+                    (operand("left")?, operand("right")?, node.operator());
+                match self.value(left) {
+                    Value::Known(a) if !matches!(operator, "&&" | "||" | "and" | "or") => {
+                        match self.value(right) {
+                            Value::Known(b) => {
+                                Value::of(self.arithmetic(operator, (left, a), (right, b)))
+                            }
+                            other => Value::from_operands([other]),
+                        }
+                    }
+                    first => self.operation(operator, first, || self.value(right)),
+                }
             }
             "fold_expression" => self.fold(at)?,
             "requires_expression" => Value::of(self.requirements_hold(at)),
@@ -258,6 +273,11 @@ impl<'a> Program<'a> {
                 {
                     return Some(Value::of(self.integral_constant(self.object_type(at)?)));
                 }
+                _ if node.field("argument")?.is("this")
+                    && at.env.get(CONSTANT_OBJECT).is_some() =>
+                {
+                    return None;
+                }
                 _ if node.operator() == "->" => return Some(Value::Runtime),
                 _ => {}
             }
@@ -298,7 +318,14 @@ impl<'a> Program<'a> {
                 let written = self.arguments(at.with(at.node.template_arguments()?));
                 self.entity_value(self.instantiate(&self.lookup(at), written)?)
             }
-            _ => self.entity_value(self.variable(at).unwrap_or(entity)),
+            _ => match self.entity_value(self.variable(at).unwrap_or(entity)) {
+                Value::Runtime
+                    if entity.decl.is_member() && at.env.get(CONSTANT_OBJECT).is_some() =>
+                {
+                    Value::Unknown
+                }
+                value => value,
+            },
         })
     }
 
@@ -417,18 +444,69 @@ impl<'a> Program<'a> {
             return value;
         }
         let Some(initializer) = initializer.map(|node| entity.at(node)) else {
-            return Value::Runtime;
+            // A static constant may get its value after the class.
+            let may_be_folded = (is_const && is_static && decl.is_member())
+                || (is_automatic && self.is_assigned_only_constants(entity));
+            return if may_be_folded { Value::Unknown } else { Value::Runtime };
         };
         let is_pointer = || matches!(self.declared_type(entity), Type::Pointer(_));
         // `const char* p` is no constant.
         let is_constant = decl.node.has_keyword("constexpr") || (is_const && !is_pointer());
         if !is_constant && !(is_automatic && self.writes(decl).is_empty()) {
-            return Value::Runtime;
+            let may_be_folded = is_automatic
+                && self.is_assigned_only_constants(entity)
+                && self.value(initializer) != Value::Runtime;
+            return if may_be_folded { Value::Unknown } else { Value::Runtime };
         }
         match self.declared_type(entity) {
             Type::Array(..) if !is_constant => Value::Runtime,
             declared => self.initial_value(initializer, declared),
         }
+    }
+
+    /// Whether each change of a local number assigns a constant, on a way that constants decide.
+    fn is_assigned_only_constants(&self, variable: Entity<'a>) -> bool {
+        let decl = variable.decl;
+        if decl.node.child("primitive_type").is_none() {
+            return false;
+        }
+        let is_runtime = |node: Option<Node<'a>>| {
+            node.is_none_or(|it| self.value(variable.at(it)) == Value::Runtime)
+        };
+        let is_assignment = |write: &Node| {
+            write.fills("left") && write.parent().is_some_and(|parent| parent.operator() == "=")
+        };
+        let is_constant = |write: &Node<'a>| {
+            let mut around = write.ancestors().take_while(|&node| node != decl.scope);
+            around.all(|node| match node.kind() {
+                "assignment_expression" => !is_runtime(node.field("right")),
+                "if_statement" | "switch_statement" => !is_runtime(node.field("condition")),
+                "expression_statement"
+                | "compound_statement"
+                | "else_clause"
+                | "case_statement" => true,
+                _ => false,
+            })
+        };
+        let writes = self.writes(decl);
+        !writes.is_empty() && writes.iter().all(is_assignment) && writes.iter().all(is_constant)
+    }
+
+    /// Whether a call may be of a function that returns `bool`. Such a one often ignores its
+    /// arguments on some targets. This parses nothing.
+    fn may_call_predicate(&self, call: Node<'a>) -> bool {
+        let Some(name) = functions::called_name(call) else { return false };
+        let word = Word::of(&name.base_name());
+        self.recall(&self.names.predicates, word, || {
+            self.ask_view(|view| {
+                view.unit.items_defining(word).any(|item| {
+                    item.heads.iter().any(|head| {
+                        let range = head.specifiers.start as usize..head.specifiers.end as usize;
+                        head.name == word && item.text[range].trim_end().ends_with("bool")
+                    })
+                })
+            })
+        })
     }
 
     fn call_value(&self, call: At<'a>, function: Node<'a>, list: Node<'a>) -> Option<Value<'a>> {
@@ -438,9 +516,15 @@ impl<'a> Program<'a> {
         let mut arguments = Vec::new();
         for argument in self.expanded_list(call.with(list))? {
             match self.value(argument) {
-                Value::Runtime => return Some(Value::Runtime),
+                Value::Runtime if !self.may_call_predicate(call.node) => {
+                    return Some(Value::Runtime);
+                }
                 value => arguments.push(value),
             }
+        }
+        if arguments.contains(&Value::Runtime) {
+            let result = self.callee(call).map(|callee| self.run(callee, None, &arguments));
+            return Some(result.and_then(Value::known).map_or(Value::Runtime, Value::Known));
         }
         let receiver = if function.is("field_expression") {
             call.with(function).field("argument")
@@ -474,13 +558,13 @@ impl<'a> Program<'a> {
         match (&*function.node.base_name(), arguments, owner) {
             ("min", &[Value::Known(a), Value::Known(b)], _) => Value::Known(a.min(b)),
             ("max", &[Value::Known(a), Value::Known(b)], _) => Value::Known(a.max(b)),
-            (
-                name @ ("min" | "max"),
-                [],
-                Some(Type::Foreign("numeric_limits", [Arg::Type(Type::Scalar(scalar))])),
-            ) => Value::of(
-                scalar.range().map(|(least, most)| if name == "min" { least } else { most }),
-            ),
+            (name @ ("min" | "max"), [], Some(Type::Foreign("numeric_limits", [of])))
+                if let Type::Scalar(scalar) = of.as_type() =>
+            {
+                Value::of(
+                    scalar.range().map(|(least, most)| if name == "min" { least } else { most }),
+                )
+            }
             ("__builtin_expect" | "move" | "forward", &[value, ..], _) => value,
             (name, ..) if name.starts_with("__") && !name.starts_with("__builtin") => {
                 Value::Runtime

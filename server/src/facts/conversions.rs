@@ -11,11 +11,13 @@ use crate::syntax::{DeclKind, Node};
 pub(super) struct Argument<'a> {
     pub ty: Type<'a>,
     pub is_literal: bool,
+    /// The expression, or the parameter of an explicit instantiation.
+    pub source: Option<At<'a>>,
 }
 
 impl<'a> Argument<'a> {
     pub fn of_type(ty: Type<'a>) -> Self {
-        Self { ty, is_literal: false }
+        Self { ty, is_literal: false, source: None }
     }
 }
 
@@ -34,7 +36,11 @@ pub(super) enum Fit {
 
 impl<'a> Program<'a> {
     pub(super) fn passed(&self, expression: At<'a>) -> Argument<'a> {
-        Argument { ty: self.type_of(expression), is_literal: expression.node.is("number_literal") }
+        Argument {
+            ty: self.type_of(expression),
+            is_literal: expression.node.is("number_literal"),
+            source: Some(expression),
+        }
     }
 
     /// `None` when the argument cannot be passed.

@@ -1,6 +1,7 @@
 //! Binds template parameters: from written arguments, from defaults, and by matching types against
 //! patterns. A pattern is a type that was worked out with a `Hole` for each unbound parameter.
 
+use super::constness::Cv;
 use super::env::{ARGUMENTS, Binding};
 use super::equality::{all_hold, same, same_types};
 use super::{Arg, At, Entity, Env, Program, Type, Value, functions, names};
@@ -191,10 +192,46 @@ impl<'a> Deduction<'a> {
         match (pattern, given) {
             (Arg::Type(Type::Hole(index)), _) => self.bind(index.into(), given),
             (Arg::Unknown | Arg::Type(Type::Unknown), _) => self.is_ordering.then_some(true),
+            (Arg::Type(Type::Qualified(..)), Arg::Type(_))
+            | (Arg::Type(_), Arg::Type(Type::Qualified(..))) => {
+                self.unify_qualified(program, pattern, given)
+            }
             (Arg::Type(pattern), Arg::Type(given)) => self.unify_types(program, pattern, given),
             _ if self.is_ordering => Some(pattern == given),
             (Arg::Type(pattern), Arg::Unknown) => self.unify_types(program, pattern, Type::Unknown),
             _ => same(pattern, given),
+        }
+    }
+
+    fn unify_qualified(
+        &mut self,
+        program: &Program<'a>,
+        pattern: Arg<'a>,
+        given: Arg<'a>,
+    ) -> Option<bool> {
+        let (wanted, has) = (pattern.cv(), given.cv());
+        let mut inside = |a: Type<'a>, wanted, b: Type<'a>, has| {
+            self.unify(program, program.qualified(a, wanted), program.qualified(b, has))
+        };
+        match (pattern.as_type(), given.as_type()) {
+            (a, b) if has.may_be_reference || wanted.may_be_reference => {
+                inside(a.without_reference(), Cv::NONE, b.without_reference(), Cv::NONE)
+                    .filter(|&fits| !fits)
+            }
+            (Type::Hole(_), Type::Reference(_)) => Some(false),
+            (a @ Type::Hole(_), b) => {
+                all_hold([inside(a, Cv::NONE, b, has.without(wanted)), has.includes(wanted)])
+            }
+            (Type::Pointer(a), Type::Pointer(b)) => all_hold([
+                inside(*a, wanted.pointee(), *b, has.pointee()),
+                wanted.top().same(has.top()),
+            ]),
+            (Type::Reference(a), Type::Reference(b)) => inside(*a, wanted, *b, has),
+            (Type::Array(a, m), Type::Array(b, n)) if m.is_none() || m == n => {
+                inside(*a, wanted, *b, has)
+            }
+            (a, b) if inside(a, Cv::NONE, b, Cv::NONE)? => wanted.same(has),
+            _ => Some(false),
         }
     }
 
@@ -362,7 +399,8 @@ impl<'a> Program<'a> {
         {
             match first.decl.kind {
                 DeclKind::TemplateParameter => {
-                    return name.env.get(first.decl.name.text()).unwrap_or_default();
+                    let bound = name.env.get(first.decl.name.text()).unwrap_or_default();
+                    return self.requalified(bound, at.node);
                 }
                 DeclKind::Record | DeclKind::Forward | DeclKind::Alias
                     if first.decl.template().is_some() && !first.decl.node.contains(name.node) =>
@@ -382,7 +420,7 @@ impl<'a> Program<'a> {
             Type::Foreign(..) if !is_type => Arg::Unknown,
             // A call reads as a function type.
             Type::Function if at.node.child("primitive_type").is_none() => Arg::Unknown,
-            named => Arg::Type(named),
+            named => self.qualified(named, self.cv_of(at)),
         }
     }
 }

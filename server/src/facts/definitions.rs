@@ -76,6 +76,13 @@ impl<'a> Program<'a> {
         // With all its arguments written, the parameters only tell overloads apart.
         let parameters = self.have_same_parameters(Entity { decl: *special, ..function }, function);
         verdicts.push(if is_decided { parameters.or(Some(true)) } else { parameters });
+        if !is_decided && parameters == Some(true) {
+            let pairs =
+                functions::parameters(special.node).zip(functions::parameters(function.decl.node));
+            verdicts.extend(pairs.map(|(own, general)| {
+                same(self.cv_of_parameter(At::new(own)), self.cv_of_parameter(function.at(general)))
+            }));
+        }
         all_hold(verdicts)
     }
 
@@ -122,7 +129,7 @@ impl<'a> Program<'a> {
     }
 
     /// For `template <class T> void Box<T>::f()`, what `T` is. `None` if it is another class's.
-    fn class_parameters(
+    pub(super) fn class_parameters(
         &self,
         definition: &Decl<'a>,
         prototype: Entity<'a>,

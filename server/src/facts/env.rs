@@ -31,7 +31,11 @@ impl<'a> Arg<'a> {
     }
 
     pub fn as_type(self) -> Type<'a> {
-        if let Self::Type(ty) = self { ty } else { Type::Unknown }
+        match self {
+            Self::Type(Type::Qualified(ty, _)) => *ty,
+            Self::Type(ty) => ty,
+            _ => Type::Unknown,
+        }
     }
 }
 

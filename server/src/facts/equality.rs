@@ -4,6 +4,17 @@ use super::{Arg, Type};
 
 pub fn same(a: Arg, b: Arg) -> Option<bool> {
     match (a, b) {
+        (Arg::Type(Type::Qualified(..)), Arg::Type(_))
+        | (Arg::Type(_), Arg::Type(Type::Qualified(..))) => {
+            let (one, other) = (a.as_type(), b.as_type());
+            let types = if a.cv().may_be_reference || b.cv().may_be_reference {
+                same_types(one.without_reference(), other.without_reference())
+            } else {
+                same_types(one, other)
+            };
+            // Where the types are not known, neither are their qualifiers.
+            if types? { a.cv().same(b.cv()) } else { Some(false) }
+        }
         (Arg::Type(a), Arg::Type(b)) => same_types(a, b),
         (Arg::Pack(a), Arg::Pack(b)) => same_lists(a, b),
         (Arg::Template(a), Arg::Template(b)) => Some(a.node.base_name() == b.node.base_name()),
@@ -42,8 +53,11 @@ pub fn same_types(a: Type, b: Type) -> Option<bool> {
         | (_, Unknown | Invalid | Hole(_) | Pattern(..)) => None,
         (Pointer(a), Pointer(b)) | (Reference(a), Reference(b)) => same_types(*a, *b),
         (Array(a, m), Array(b, n)) => all_hold([same_types(*a, *b), m.zip(n).map(|(m, n)| m == n)]),
-        (Record(..), Record(..)) if a.name() == b.name() => {
-            (a.is_known() && b.is_known()).then_some(false)
+        (Record(_, one), Record(_, other)) if a.name() == b.name() => {
+            let (one, other) = (one.written_arguments(), other.written_arguments());
+            let is_in_doubt = one.iter().chain(other).any(|argument| !argument.cv().is_certain())
+                && same_lists(one, other).is_none();
+            (a.is_known() && b.is_known() && !is_in_doubt).then_some(false)
         }
         (Foreign(name, a @ [_, ..]), Foreign(other, b @ [_, ..])) if name == other => {
             // Defaults may be written or left out.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::calls::operator_name;
 use super::library_types::named;
 use super::{
-    Arg, At, Callee, Entity, Program, Resolution, Type, builtins, functions, library_calls, names,
+    At, Callee, Entity, Program, Resolution, Type, builtins, functions, library_calls, names,
 };
 use crate::syntax::{DeclKind, Node, integer_value};
 
@@ -77,7 +77,7 @@ impl<'a> Program<'a> {
             }
             "pointer_expression" => Some(part("argument")?.pointee()),
             "subscript_expression" => match part("argument")? {
-                Type::Foreign("array" | "vector", [Arg::Type(element), ..]) => Some(*element),
+                Type::Foreign("array" | "vector", [element, ..]) => Some(element.as_type()),
                 other => Some(other.pointee()),
             },
             "unary_expression" if matches!(node.operator(), "!" | "not") => named("bool"),

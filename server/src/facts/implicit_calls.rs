@@ -5,17 +5,22 @@ use super::conversions::Argument;
 use super::equality::same_types;
 use super::overloads::Use;
 use super::records::methods;
-use super::{At, Entity, Instance, Program, Type, functions};
-use crate::syntax::Node;
+use super::{At, Entity, Program, Type, functions};
+use crate::syntax::{Decl, Node};
 
 impl<'a> Program<'a> {
     /// What making an object runs besides the constructor that is written: the constructors of its
     /// parts where it has none, its destructors, and the virtual functions that it lists.
     pub fn implied_calls(&self, site: At<'a>) -> Vec<Callee<'a>> {
-        let Some(class @ Type::Record(record, _)) = self.made_type(site) else { return Vec::new() };
+        let destroyed = self.destroyed_type(site);
+        let Some(class @ Type::Record(record, _)) = destroyed.or_else(|| self.made_type(site))
+        else {
+            return Vec::new();
+        };
         let variable = if site.node.fills("declarator") { declared_by(site.node) } else { None };
         let is_static = variable.is_some_and(|decl| {
-            super::is_device_variable(decl.node) || decl.node.has_keyword("static")
+            super::is_device_variable(decl.node)
+                || (decl.node.has_keyword("static") && self.is_device_code(decl.node))
         });
         let is_destroyed = !is_static && !site.node.is_any(["new_expression", "field_initializer"]);
         let is_default_made = !is_static
@@ -31,7 +36,7 @@ impl<'a> Program<'a> {
                 } else if functions::is_constructor(&decl) {
                     is_default_made && functions::parameters(decl.node).next().is_none()
                 } else {
-                    functions::is_virtual(decl.node)
+                    destroyed.is_none() && functions::is_virtual(decl.node)
                 };
                 if is_called {
                     functions.push(Entity { decl, env });
@@ -52,32 +57,46 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// The default initialisers that making an object runs, and that lead somewhere.
-    pub(super) fn member_initializers(&self, site: At<'a>) -> Vec<Instance<'a>> {
-        let Some(class @ Type::Record(..)) = self.made_type(site) else { return Vec::new() };
-        let mut initializers = Vec::new();
-        for part in self.special_parts(class) {
-            let Type::Record(record, env) = *part else { continue };
-            let is_set_by_constructor = |name: &str| {
-                let constructors = self.constructors(record).iter();
-                let lists =
-                    constructors.filter_map(|decl| decl.node.child("field_initializer_list"));
-                let mut members = lists.flat_map(Node::children).filter_map(Node::first_child);
-                members.any(|member| member.text() == name)
-            };
-            for Entity { decl, .. } in self.fields(record, env) {
-                if decl.node.field("default_value").is_some()
-                    && !is_set_by_constructor(decl.name.text())
-                    && !self.sites(decl.node).is_empty()
-                {
-                    initializers.push(Instance { function: decl.node, env });
-                }
-            }
+    /// The type of the object that `delete p` or `p->~T()` destroys.
+    fn destroyed_type(&self, site: At<'a>) -> Option<Type<'a>> {
+        if site.node.is("delete_expression") {
+            return Some(self.type_of(site.with(site.node.first_child()?)).pointee());
         }
-        initializers
+        let access = site.with(site.node.only("call_expression")?.field("function")?);
+        access.node.only("field_expression")?.field("field")?.only("destructor_name")?;
+        self.object_type(access)
     }
 
-    fn made_type(&self, site: At<'a>) -> Option<Type<'a>> {
+    /// The `operator new` or `operator delete` of the project that an expression may call.
+    pub(super) fn allocators(&self, site: At<'a>) -> Vec<Callee<'a>> {
+        let node = site.node;
+        let (verb, class, is_array) = if node.is("new_expression") {
+            ("new", self.constructed_type(site), node.field("declarator").is_some())
+        } else {
+            ("delete", self.destroyed_type(site), node.child("[").is_some())
+        };
+        let brackets = if is_array { "[]" } else { "" };
+        if !self.is_operator_defined(&format!("operator{verb}{brackets}")) {
+            return Vec::new();
+        }
+        let name = format!("operator {verb}{brackets}");
+        let mut found = match class {
+            Some(Type::Record(record, env)) if node.child("::").is_none() => {
+                self.members(record, env, &name)
+            }
+            _ => Vec::new(),
+        };
+        if found.is_empty() {
+            found = self.declared_in_namespace(&name, &[]);
+        }
+        if verb == "new" {
+            let count = 1 + node.field("placement").map_or(0, |list| list.children().count());
+            found.retain(|entity| functions::parameters(entity.decl.node).count() == count);
+        }
+        found.into_iter().flat_map(|function| self.definitions_of(function)).collect()
+    }
+
+    pub(super) fn made_type(&self, site: At<'a>) -> Option<Type<'a>> {
         match self.resolution(site) {
             // `make_unique<T>()` is no cast.
             Resolution::One(callee) if functions::is_constructor(&callee.entity.decl) => {
@@ -139,8 +158,9 @@ impl<'a> Program<'a> {
         let mut calls = Vec::new();
         for (argument, parameter) in arguments.zip(functions::parameters(function.node)) {
             let Some(&decl) = parameter.declared().first() else { continue };
-            let wanted = self.declared_type(Entity { decl, ..callee.entity }).without_reference();
-            if !matches!(wanted, Type::Record(record, _) if !self.constructors(record).is_empty()) {
+            let declared = self.declared_type(Entity { decl, ..callee.entity });
+            let wanted @ Type::Record(record, _) = declared.without_reference() else { continue };
+            if self.constructors(record).is_empty() {
                 continue;
             }
             let is_converted = argument.is("initializer_list") || {
@@ -148,7 +168,12 @@ impl<'a> Program<'a> {
                 let is_another = |&base: &Type<'a>| same_types(base, wanted) == Some(false);
                 self.with_bases(given).iter().all(is_another) && given.is_known()
             };
-            if is_converted {
+            let is_copied = || {
+                declared == wanted
+                    && self.constructors(record).iter().any(is_written_copy_constructor)
+                    && self.type_of(call.with(argument)) == wanted
+            };
+            if is_converted || is_copied() {
                 calls.extend(self.construct(wanted, call, Some(argument)));
             }
         }
@@ -166,4 +191,10 @@ impl<'a> Program<'a> {
                 && self.lookup(At::new(base)).is_empty()
         })
     }
+}
+
+fn is_written_copy_constructor(constructor: &Decl) -> bool {
+    let first = functions::parameters(constructor.node).next().and_then(|it| it.field("type"));
+    first.is_some_and(|class| class.base_name() == constructor.name.base_name())
+        && !super::records::is_defaulted(constructor)
 }

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use super::calls::Callee;
 use super::{At, Entity, Env, Program, Type, Value, functions};
-use crate::syntax::{Decl, Node};
+use crate::syntax::{Decl, Node, UNNAMED_FIELD};
 
 /// Longer arrays have no value.
 const MAX_ELEMENTS: u64 = 512;
@@ -154,6 +154,7 @@ impl<'a> Program<'a> {
         let is_empty = |base: &Type<'a>| matches!(*base, Type::Record(base, env) if self.fields(base, env).is_empty());
         (!record.is("union_specifier")
             && record.field("body").is_some()
+            && !record.text().contains(UNNAMED_FIELD)
             && bases.iter().all(is_empty))
         .then(|| self.fields(record, env))
     }
@@ -279,6 +280,13 @@ impl<'a> Program<'a> {
             Value::Runtime
         };
         self.locals.set(variable.decl, value);
+    }
+
+    /// The value of an expression while a variable, such as a loop's counter, has some value.
+    pub(super) fn value_while(&self, variable: Decl<'a>, value: i128, at: At<'a>) -> Value<'a> {
+        let _frame = self.locals.new_frame();
+        self.locals.set(variable, Value::Known(value));
+        self.value(at)
     }
 
     fn execute(&self, statement: At<'a>) -> Flow<'a> {
@@ -468,12 +476,13 @@ impl<'a> Program<'a> {
 
     /// The `case` that a switch goes to for a value, and all that follow it.
     pub(super) fn cases_from(&self, switch: At<'a>, value: i128) -> Option<Vec<Node<'a>>> {
-        let cases: Vec<Node> = switch
-            .node
-            .field("body")?
-            .children()
-            .filter(|child| child.is("case_statement"))
-            .collect();
+        let body = switch.node.field("body")?;
+        let inner = body.descendants_outside(|node| node.is("switch_statement"));
+        let cases: Vec<Node> = inner.filter(|node| node.is("case_statement")).collect();
+        // A `case` inside a block is entered from the side.
+        if cases.iter().any(|case| case.parent() != Some(body)) {
+            return None;
+        }
         let mut first = cases.iter().position(|case| case.field("value").is_none());
         for (index, case) in cases.iter().enumerate() {
             if let Some(label) = case.field("value")

@@ -38,6 +38,9 @@ impl<'a> Program<'a> {
             Type::Scalar(scalar) => Layout::plain(scalar.size.into(), scalar.align.into()),
             Type::Pointer(_) | Type::Reference(_) => Layout::plain(8, 8),
             Type::Array(element, count) => array(*element, count?),
+            Type::Qualified(inner, _) => self.work_out_layout(*inner),
+            // An unnamed bit-field has rules of its own.
+            Type::Record(record, _) if record.text().contains(crate::syntax::UNNAMED_FIELD) => None,
             Type::Foreign("array", &[Arg::Type(element), Arg::Value(count)]) => {
                 array(element, count.try_into().ok()?)
             }

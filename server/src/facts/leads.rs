@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::calls::{Callee, Resolution, operator_name};
 use super::env::Binding;
+use super::initializers::is_static_data;
 use super::liveness::{Pruning, own_nodes};
-
 use super::{Arg, At, Edge, Entity, Instance, Program, Type, Value, functions, names};
 use crate::syntax::{DeclKind, Node, Qualifier, Word};
 
@@ -32,6 +32,9 @@ pub(super) enum Lead<'a> {
 /// Bound in an instance whose caller does not use what it returns.
 pub(super) const RESULT_UNUSED: &str = "<result unused>";
 
+/// Bound in an instance of a method whose object was made from literals.
+pub(super) const CONSTANT_OBJECT: &str = "<constant object>";
+
 impl<'a> Program<'a> {
     /// The functions that an instance certainly calls, constructs or takes the address of.
     pub fn edges(&self, instance: Instance<'a>, pruning: Pruning) -> Rc<[Edge<'a>]> {
@@ -50,8 +53,10 @@ impl<'a> Program<'a> {
 
     /// The calls, operators and constructions of an instance that leave code, dead or not.
     pub fn runtime_calls(&self, instance: Instance<'a>) -> Vec<At<'a>> {
-        let sites = self.sites(instance.function).iter().copied();
-        let calls = sites.filter(|&site| {
+        let defaults = functions::parameters(instance.function)
+            .filter(|node| node.is("optional_parameter_declaration"));
+        let sites = defaults.chain([instance.function]).flat_map(|node| self.sites(node));
+        let calls = sites.copied().filter(|&site| {
             !is_computed_at_compile_time(site)
                 && !site.is_any(["lambda_expression", "for_range_loop", "return_statement"])
         });
@@ -91,6 +96,8 @@ impl<'a> Program<'a> {
             "return_statement" => node.child("initializer_list").is_some(),
             "compound_literal_expression"
             | "new_expression"
+            | "delete_expression"
+            | "user_defined_literal"
             | "field_initializer"
             | "for_range_loop" => true,
             "identifier"
@@ -131,6 +138,9 @@ impl<'a> Program<'a> {
             .find(|decl| decl.kind != DeclKind::Function && decl.scope.contains(name))
         {
             Some(decl) => {
+                if decl.is_member() && decl.node.has_keyword("static") && is_static_data(&decl) {
+                    return true;
+                }
                 // A template parameter or a constant may stand for a function.
                 (decl.kind == DeclKind::TemplateParameter || decl.node.has_keyword("constexpr"))
                     && name.is("identifier")
@@ -139,7 +149,7 @@ impl<'a> Program<'a> {
                             || decl.node.text().contains('*')
                     })
             }
-            None => self.is_function_name(&base),
+            None => self.is_function_name(&base) || self.may_name_static_data(name),
         }
     }
 
@@ -177,7 +187,7 @@ impl<'a> Program<'a> {
             return self.add_lambda(site, pruning, leads);
         }
         if names::is_name(node) && !node.fills("declarator") {
-            return self.add_named(site, is_only_computed, leads);
+            return self.add_named(site, pruning, is_only_computed, leads);
         }
         if is_only_computed {
             return;
@@ -193,7 +203,15 @@ impl<'a> Program<'a> {
                 Lead::MayCall
             }));
         }
-        leads.extend(self.member_initializers(site).into_iter().map(Lead::Calls));
+        if node.is_any(["new_expression", "delete_expression"]) {
+            let allocators = self.allocators(site);
+            let lead = if allocators.len() == 1 { Lead::Calls } else { Lead::MayCall };
+            leads.extend(allocators.iter().filter_map(Callee::instance).map(lead));
+            if node.is("delete_expression") {
+                return;
+            }
+        }
+        self.add_member_initializers(site, leads);
         if node.is("for_range_loop") {
             return match self.range_calls(site) {
                 Some((calls, _)) => {
@@ -204,6 +222,7 @@ impl<'a> Program<'a> {
         }
         match self.resolution(site) {
             Resolution::One(callee) => {
+                self.add_default_arguments(site, callee, leads);
                 for conversion in self.converting_calls(site, callee) {
                     if let Resolution::One(constructor) = conversion {
                         leads.extend(constructor.instance().map(Lead::Calls));
@@ -224,10 +243,30 @@ impl<'a> Program<'a> {
                 });
             }
             Resolution::Several(callees) => {
+                let first = leads.len();
+                for &callee in callees {
+                    self.add_default_arguments(site, callee, leads);
+                }
+                for lead in &mut leads[first..] {
+                    if let Lead::Calls(default) = *lead {
+                        *lead = Lead::MayCall(default);
+                    }
+                }
                 leads.extend(callees.iter().filter_map(Callee::instance).map(Lead::MayCall))
             }
-            Resolution::Library if node.is("call_expression") => self.add_handed_over(site, leads),
-            Resolution::Library => {}
+            Resolution::Library if let Some(called) = site.field("function") => {
+                // It may be a pointer that a static member holds.
+                self.add_static_data(called, pruning, leads);
+                self.add_handed_over(site, leads)
+            }
+            // A library's object, such as an iterator, may call the functor that it holds.
+            Resolution::Library => {
+                if let Some(class @ Type::Foreign(_, parts)) = self.constructed_type(site)
+                    && parts.iter().any(|part| !self.call_operators(part.as_type()).is_empty())
+                {
+                    leads.push(Lead::Gives(class));
+                }
+            }
             Resolution::Unknown => {
                 leads.push(Lead::Blind);
                 leads.extend(
@@ -262,7 +301,13 @@ impl<'a> Program<'a> {
         }
     }
 
-    fn add_named(&self, name: At<'a>, is_only_computed: bool, leads: &mut Vec<Lead<'a>>) {
+    fn add_named(
+        &self,
+        name: At<'a>,
+        pruning: Pruning,
+        is_only_computed: bool,
+        leads: &mut Vec<Lead<'a>>,
+    ) {
         if let Value::Function(function) = self.value(name) {
             if functions::has_body(function.function) {
                 leads.push(if is_only_computed {
@@ -274,6 +319,8 @@ impl<'a> Program<'a> {
         } else if let Resolution::Several(callees) = self.resolution(name) {
             let lead = if is_only_computed { Lead::Holds } else { Lead::MayCall };
             leads.extend(callees.iter().filter_map(Callee::instance).map(lead));
+        } else if !is_only_computed {
+            self.add_static_data(name, pruning, leads);
         }
     }
 
@@ -327,6 +374,22 @@ impl<'a> Program<'a> {
         })
     }
 
+    /// `T{1, true}`, or a local variable that starts as such a thing.
+    fn is_made_of_literals(&self, object: At<'a>) -> bool {
+        let list = match self.variable(object) {
+            Some(Entity { decl, .. }) if decl.is_global() || decl.is_member() => None,
+            Some(variable) => variable.decl.initializer(),
+            None => {
+                object.node.only("compound_literal_expression").and_then(|it| it.field("value"))
+            }
+        };
+        list.is_some_and(|list| {
+            list.kind().ends_with("_list")
+                && list.first_child().is_some()
+                && list.children().all(|it| it.is_any(["number_literal", "true", "false", "null"]))
+        })
+    }
+
     /// Binds the arguments that inlining will fold.
     fn with_constants(&self, call: At<'a>, callee: Instance<'a>) -> Instance<'a> {
         let is_lambda = callee.function.is("lambda_expression");
@@ -353,18 +416,24 @@ impl<'a> Program<'a> {
             let (Some(argument), Some(&decl)) = (argument, parameter.declared().first()) else {
                 continue;
             };
-            let is_folded =
-                match self.declared_type(Entity { decl, env: callee.env }).without_reference() {
-                    Type::Scalar(scalar) => scalar.is_integer(),
-                    Type::Pointer(_) => self.value(argument) == Value::Known(0),
-                    other => matches!(other, Type::Enum(_)),
-                };
+            let ty = self.declared_type(Entity { decl, env: callee.env }).without_reference();
+            let is_folded = match ty {
+                Type::Scalar(scalar) => scalar.is_integer(),
+                Type::Pointer(_) => self.value(argument) == Value::Known(0),
+                Type::Record(..) => self.is_made_of_literals(argument),
+                other => matches!(other, Type::Enum(_)),
+            };
             if is_folded && !super::deduction::is_pack(parameter) {
-                match self.value(argument) {
+                match self.value(argument).converted_to(ty) {
                     Value::Runtime => {}
                     value => constants.push((decl.name.text(), Arg::Inlined(value.known()))),
                 }
             }
+        }
+        let access = call.field("function").filter(|it| it.node.operator() == ".");
+        if access.and_then(|it| it.field("argument")).is_some_and(|it| self.is_made_of_literals(it))
+        {
+            constants.push((CONSTANT_OBJECT, Arg::Inlined(None)));
         }
         if self.may_drop_asm(callee.function) && self.is_discarded(call) {
             constants.push((RESULT_UNUSED, Arg::Inlined(None)));
@@ -390,7 +459,7 @@ pub(super) fn is_only_named(name: Node) -> bool {
 }
 
 /// Whether only the front end evaluates a node, so that it leaves no code.
-fn is_computed_at_compile_time(node: Node) -> bool {
+pub(super) fn is_computed_at_compile_time(node: Node) -> bool {
     let outer = std::iter::once(node).chain(node.ancestors());
     outer.take_while(|node| !node.is("compound_statement")).any(|node| match node.kind() {
         "template_argument_list" | "enumerator" | "alias_declaration" | "type_definition" => true,

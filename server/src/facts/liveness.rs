@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::{At, Instance, Program, Value, functions, jumps};
-use crate::syntax::{Node, budget};
+use crate::syntax::{Decl, Node, budget};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pruning {
@@ -69,9 +69,19 @@ impl<'a> Program<'a> {
                         dead.add(node.field("body").map(Node::range), None)
                     }
                     "lambda_expression" => {}
+                    "goto_statement" if pruning == Pruning::Optimised => {
+                        self.prune_after(at, pruning, &mut dead)
+                    }
+                    "goto_statement" => {}
                     _ if !ends_flow(node) => self.prune_branches(at, pruning, &mut dead),
                     _ if pruning == Pruning::FrontEnd => {}
                     _ => self.prune_after(at, pruning, &mut dead),
+                }
+            }
+            // A lambda may be used by a later one.
+            for &node in branches.iter().rev() {
+                if pruning != Pruning::FrontEnd && node.is("lambda_expression") {
+                    self.prune_lambda(node, &mut dead);
                 }
             }
             Rc::new(dead)
@@ -101,6 +111,9 @@ impl<'a> Program<'a> {
             Value::Function(_) => Value::Known(1),
             Value::Runtime if is_constexpr => Value::Unknown,
             Value::Compound(_) => Value::Unknown,
+            Value::Runtime => self
+                .in_every_trip(branch.with(condition))
+                .map_or(Value::Runtime, |holds| Value::Known(holds.into())),
             value => value,
         }
     }
@@ -110,15 +123,22 @@ impl<'a> Program<'a> {
         let (if_true, if_false) = match (node.kind(), node.operator()) {
             ("binary_expression", "&&" | "and") => (node.field("right"), None),
             ("binary_expression", "||" | "or") => (None, node.field("right")),
-            ("for_statement", _)
-                if pruning == Pruning::Optimised && self.trip_count(at) == Some(0) =>
-            {
+            ("for_statement", _) if pruning == Pruning::Optimised && self.never_runs(at) => {
                 return dead.add(node.field("body").map(Node::range), None);
             }
             _ => (node.field("consequence").or(node.field("body")), node.field("alternative")),
         };
-        let cases = |value| self.cases_from(at, value).filter(|_| node.is("switch_statement"));
-        match self.condition(at, pruning) {
+        let cases = |value| self.cases_from(at.with(node.only("switch_statement")?), value);
+        let condition = self.condition(at, pruning);
+        if pruning == Pruning::Optimised
+            && jumps::is_loop(node)
+            && (condition_of(node).is_none() || condition.known().is_some_and(|value| value != 0))
+            && !node.has_error()
+            && !node.descendants().any(|inner| inner.is("break_statement"))
+        {
+            self.prune_after(at, pruning, dead);
+        }
+        match condition {
             Value::Runtime => {}
             Value::Known(value) if let Some(mut run) = cases(value) => {
                 let leaves = |case: &Node| {
@@ -147,7 +167,8 @@ impl<'a> Program<'a> {
     /// Drops what follows a jump, out through every block that is sure to run it.
     fn prune_after(&self, jump: At<'a>, pruning: Pruning, dead: &mut DeadCode<'a>) {
         let (mut inner, mut unless) = (jump.node, None);
-        for outer in jump.node.ancestors() {
+        let leaves_function = !jump.node.is_any(["break_statement", "continue_statement"]);
+        while let Some(mut outer) = inner.parent() {
             // A `return` in a branch of `#if` that may be off leaves the other branch standing.
             if inner.is_doubtful() && !outer.is_doubtful() {
                 return;
@@ -157,14 +178,34 @@ impl<'a> Program<'a> {
                     let mut later = outer
                         .descendants()
                         .skip_while(|node| node.range().start < inner.range().end);
-                    let label = later.find(|node| node.is("labeled_statement"));
+                    let label = later.find(|&node| is_entered_from_outside(node, inner));
                     let end = label.map_or(outer.range().end, |label| label.range().start);
                     dead.add(Some(inner.range().end..end), unless);
-                    if label.is_some() || outer.is("case_statement") {
+                    if label.is_some() {
                         return;
+                    }
+                    if outer.is("case_statement") {
+                        let switch =
+                            outer.parent().and_then(|body| body.parent()?.only("switch_statement"));
+                        let Some(switch) = switch.filter(|_| leaves_function) else { return };
+                        let may_break =
+                            |node: Node| node.is("break_statement") && !dead.is_dead(node);
+                        match self.condition(jump.with(switch), pruning) {
+                            Value::Runtime => return,
+                            Value::Known(_) if !dead.contains(outer) => {
+                                if switch.descendants().any(may_break) {
+                                    return;
+                                }
+                            }
+                            _ => unless = condition_of(switch),
+                        }
+                        outer = switch;
                     }
                 }
                 "else_clause" | "expression_statement" => {}
+                "if_statement"
+                    if inner.is("else_clause")
+                        && outer.field("consequence").is_some_and(always_jumps) => {}
                 "if_statement" => match self.condition(jump.with(outer), pruning) {
                     Value::Runtime => return,
                     Value::Known(_) => {}
@@ -172,26 +213,54 @@ impl<'a> Program<'a> {
                 },
                 // Macros wrap their statements in `do { } while (0)`.
                 "do_statement"
-                    if !jump.node.is_any(["break_statement", "continue_statement"])
-                        && !outer.descendants().any(|node| node.is("break_statement")) => {}
+                    if !outer
+                        .descendants()
+                        .any(|it| it.is_any(["break_statement", "continue_statement"])) => {}
                 _ => return,
             }
             inner = outer;
         }
     }
 
-    fn is_unused_lambda(&self, lambda: Node<'a>) -> bool {
-        let declaration = lambda
-            .parent()
-            .and_then(|parent| parent.only("init_declarator"))
-            .and_then(Node::parent);
-        let variable = declaration
-            .into_iter()
-            .flat_map(Node::declared)
-            .find(|decl| decl.initializer() == Some(lambda));
-        variable
-            .is_some_and(|variable| !variable.is_global() && self.uses(variable).next().is_none())
+    /// A lambda is no more alive than the code that uses it.
+    fn prune_lambda(&self, lambda: Node<'a>, dead: &mut DeadCode<'a>) {
+        if dead.dead.is_empty() && dead.undecided.is_empty() {
+            return;
+        }
+        let Some(variable) = holder_of(lambda) else { return };
+        let mut unless = None;
+        for mention in self.uses(variable).filter(|&mention| !dead.is_dead(mention)) {
+            let Some(condition) = dead.deciding_condition(mention) else { return };
+            unless = Some(condition);
+        }
+        dead.add(lambda.field("body").map(Node::range), unless);
     }
+
+    fn is_unused_lambda(&self, lambda: Node<'a>) -> bool {
+        holder_of(lambda).is_some_and(|variable| self.uses(variable).next().is_none())
+    }
+}
+
+/// The local variable that a lambda initialises.
+fn holder_of(lambda: Node<'_>) -> Option<Decl<'_>> {
+    let declaration = lambda.parent()?.only("init_declarator")?.parent()?;
+    let mut variables = declaration.declared().into_iter();
+    variables.find(|decl| decl.initializer() == Some(lambda) && !decl.is_global())
+}
+
+/// Whether a statement after `jump` has a label, or is a `case` of a switch around the jump.
+fn is_entered_from_outside(statement: Node, jump: Node) -> bool {
+    let switch = || statement.ancestors().find(|node| node.is("switch_statement"));
+    statement.is("labeled_statement")
+        || (statement.is("case_statement") && switch().is_some_and(|it| it.contains(jump)))
+}
+
+/// Whether a statement ends in a jump.
+fn always_jumps(statement: Node) -> bool {
+    let last = std::iter::successors(Some(statement), |node| {
+        node.only("compound_statement")?.children().last()
+    });
+    last.last().is_some_and(|last| jumps::is_jump(last) && !last.is_doubtful())
 }
 
 fn condition_of(branch: Node<'_>) -> Option<Node<'_>> {
@@ -199,10 +268,10 @@ fn condition_of(branch: Node<'_>) -> Option<Node<'_>> {
 }
 
 /// The nodes below a function, less those of local classes, of lambdas that have instances of their
-/// own, and of operands that are never evaluated.
+/// own, of default arguments, and of operands that are never evaluated.
 pub(super) fn own_nodes(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     function.descendants_outside(|node| {
-        node.is("field_declaration_list")
+        node.is_any(["field_declaration_list", "optional_parameter_declaration"])
             || is_unevaluated(node)
             || functions::is_own_instance(node)
     })
@@ -220,7 +289,7 @@ pub fn is_unevaluated(node: Node) -> bool {
     ])
 }
 
-/// A jump, or a call that does not return. The code at a `goto`'s label is kept.
+/// A jump, or a call that does not return. A `goto` may only lead to a later `case`.
 fn ends_flow(node: Node) -> bool {
     let is_fatal = |call: Node| {
         call.field("function")
@@ -232,7 +301,7 @@ fn ends_flow(node: Node) -> bool {
 
 fn may_prune(node: Node) -> bool {
     node.is_any(["if_statement", "conditional_expression", "while_statement", "for_statement"])
-        || node.is_any(["switch_statement", "lambda_expression", "ERROR"])
+        || node.is_any(["switch_statement", "lambda_expression", "goto_statement", "ERROR"])
         || ends_flow(node)
         || (node.is("binary_expression") && matches!(node.operator(), "&&" | "||" | "and" | "or"))
 }

@@ -1,6 +1,6 @@
 //! How often a loop runs, and how many copies of its body the compiler makes.
 
-use super::{At, Program, Value, jumps};
+use super::{At, Entity, Program, Value, jumps};
 use crate::syntax::{Decl, Mark, MarkKind, Node};
 
 pub enum Unroll {
@@ -20,12 +20,6 @@ impl<'a> Program<'a> {
     pub fn trip_count(&self, statement: At<'a>) -> Option<i128> {
         let (counter, step) = self.counter(statement)?;
         let condition = statement.field("condition")?;
-        let start = match statement.field("initializer")? {
-            assignment if assignment.node.is("assignment_expression") => {
-                assignment.field("right")?
-            }
-            _ => statement.with(counter.initializer()?),
-        };
         let body = statement.node.field("body")?;
         if self.variable(condition.field("left")?)?.decl != counter
             || self.writes(counter).iter().any(|&write| body.contains(write))
@@ -35,7 +29,7 @@ impl<'a> Program<'a> {
         let distance = self
             .value(condition.field("right")?)
             .known()?
-            .checked_sub(self.value(start).known()?)?;
+            .checked_sub(self.start_of(statement, counter)?)?;
         let distance = distance.checked_mul(step.signum())?;
         let stride = step.checked_abs().filter(|&stride| stride > 0)?;
         let reach = match (condition.node.operator(), step > 0) {
@@ -44,6 +38,69 @@ impl<'a> Program<'a> {
             _ => return None,
         };
         Some(reach.max(0).checked_add(stride - 1)? / stride)
+    }
+
+    /// The value that a `for` gives a variable before the first trip.
+    fn start_of(&self, statement: At<'a>, variable: Decl<'a>) -> Option<i128> {
+        let initializer = statement.field("initializer")?;
+        let start = if initializer.node == variable.node {
+            statement.with(variable.initializer()?)
+        } else if initializer.node.operator() == "="
+            && self.variable(initializer.field("left")?)?.decl == variable
+        {
+            initializer.field("right")?
+        } else {
+            return None;
+        };
+        match self.value(start).known()? {
+            start @ 0.. => Some(start),
+            start => Value::Known(start)
+                .converted_to(self.declared_type(Entity { decl: variable, env: statement.env }))
+                .known(),
+        }
+    }
+
+    /// Whether the condition of a `for` fails at once.
+    pub(super) fn never_runs(&self, statement: At<'a>) -> bool {
+        let first_test = || {
+            let initializer = statement.field("initializer")?;
+            let variable = match initializer.field("left") {
+                Some(name) => self.variable(name)?.decl,
+                None => *initializer.node.declared().first()?,
+            };
+            let start = self.start_of(statement, variable)?;
+            self.value_while(variable, start, statement.field("condition")?).known()
+        };
+        first_test() == Some(0)
+    }
+
+    /// The values that the counter of a loop takes, unless there are more than `most`.
+    fn counter_values(
+        &self,
+        statement: At<'a>,
+        most: i128,
+    ) -> Option<(Decl<'a>, impl Iterator<Item = i128> + use<>)> {
+        let trips = self.trip_count(statement).filter(|&trips| trips <= most)?;
+        let (counter, step) = self.counter(statement)?;
+        let start = self.start_of(statement, counter)?;
+        Some((counter, (0..trips).map(move |trip| start + trip * step)))
+    }
+
+    /// The truth of a condition on the counter of a short loop, if it is the same in every trip.
+    pub(super) fn in_every_trip(&self, condition: At<'a>) -> Option<bool> {
+        const MAX_TRIPS: i128 = 16;
+        let is_counted_by = |statement: &Node| {
+            let update = statement.only("for_statement").and_then(|it| it.field("update"));
+            let counter = update.and_then(Node::first_child);
+            counter
+                .is_some_and(|name| condition.node.descendants().any(|it| it.text() == name.text()))
+                && statement.field("body").is_some_and(|body| body.contains(condition.node))
+        };
+        let statement = condition.node.ancestors().find(is_counted_by)?;
+        let (counter, mut values) = self.counter_values(condition.with(statement), MAX_TRIPS)?;
+        let holds = |value| Some(self.value_while(counter, value, condition).known()? != 0);
+        let first = holds(values.next()?)?;
+        values.all(|value| holds(value) == Some(first)).then_some(first)
     }
 
     /// The variable that a `for` steps, and its constant step.
@@ -64,6 +121,17 @@ impl<'a> Program<'a> {
             "--" => -1,
             "+=" => amount()?,
             "-=" => amount()?.checked_neg()?,
+            "=" => {
+                let sum = update.field("right")?;
+                let (left, right) = (sum.field("left")?, sum.field("right")?);
+                let is_counter = |at| self.variable(at).is_some_and(|it| it.decl == counter.decl);
+                match sum.node.operator() {
+                    "+" if is_counter(left) => self.value(right).known()?,
+                    "+" if is_counter(right) => self.value(left).known()?,
+                    "-" if is_counter(left) => self.value(right).known()?.checked_neg()?,
+                    _ => return None,
+                }
+            }
             _ => return None,
         };
         Some((counter.decl, step))
@@ -80,8 +148,8 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// Whether a jump leaves a loop at a trip that the compiler can work out.
-    fn may_end_early(&self, statement: At<'a>) -> bool {
+    /// The jumps that leave a loop at a trip that the compiler can work out.
+    fn foreseen_exits(&self, statement: At<'a>) -> Vec<Node<'a>> {
         let (counter, body) = (self.counter(statement), statement.node.field("body"));
         let is_foreseen = |name: Node<'a>| {
             let name = statement.with(name);
@@ -93,21 +161,65 @@ impl<'a> Program<'a> {
                 && body.is_some_and(|body| jumps::left_by(*jump).contains(&body))
                 && !jump.is("continue_statement")
         };
-        body.into_iter().flat_map(Node::descendants).filter(leaves).any(|jump| {
-            let guards = jump
-                .ancestors()
-                .take_while(|&node| node != statement.node)
-                .filter_map(|node| node.field("condition"));
-            guards.flat_map(Node::descendants).filter(|node| node.is("identifier")).all(is_foreseen)
-        })
+        body.into_iter()
+            .flat_map(Node::descendants)
+            .filter(leaves)
+            .filter(|jump| {
+                let guards = jump
+                    .ancestors()
+                    .take_while(|&node| node != statement.node)
+                    .filter_map(|node| node.field("condition"));
+                guards
+                    .flat_map(Node::descendants)
+                    .filter(|node| node.is("identifier"))
+                    .all(is_foreseen)
+            })
+            .collect()
+    }
+
+    /// How many trips a loop completes before one of these jumps leaves it.
+    fn trips_before(&self, statement: At<'a>, exits: &[Node<'a>]) -> Option<i128> {
+        const MAX_TRIPS: i128 = 1 << 16;
+        let (counter, values) = self.counter_values(statement, MAX_TRIPS)?;
+        let is_taken = |jump: Node<'a>, value| {
+            for outer in jump.ancestors().take_while(|&node| node != statement.node) {
+                if outer.is("if_statement") {
+                    let condition = statement.with(outer.field("condition")?);
+                    let holds = self.value_while(counter, value, condition).known()? != 0;
+                    if holds != outer.field("consequence")?.contains(jump) {
+                        return Some(false);
+                    }
+                } else if !outer.is_any(["compound_statement", "else_clause"]) {
+                    return None;
+                }
+            }
+            Some(true)
+        };
+        let mut trips = 0;
+        for value in values {
+            for &jump in exits {
+                if is_taken(jump, value)? {
+                    return Some(trips);
+                }
+            }
+            trips += 1;
+        }
+        Some(trips)
     }
 
     /// How many copies of the body a `#pragma unroll` asks for.
     pub fn requested_copies(&self, statement: At<'a>) -> Option<i128> {
         let is_open_ended =
             || statement.field("condition").is_some_and(|at| self.value(at) == Value::Runtime);
-        match (self.unroll(statement), self.trip_count(statement)) {
-            _ if self.may_end_early(statement) => None,
+        let unroll = self.unroll(statement);
+        if matches!(unroll, Unroll::Unasked | Unroll::Unknown) {
+            return None;
+        }
+        let trips = match &self.foreseen_exits(statement)[..] {
+            [] => self.trip_count(statement),
+            exits => Some(self.trips_before(statement, exits)?),
+        };
+        match (unroll, trips) {
             (Unroll::Fully, trips) => trips,
             (Unroll::By(factor), Some(trips)) => Some(factor.min(trips)),
             (Unroll::By(factor), None) if is_open_ended() => Some(factor),

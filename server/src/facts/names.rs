@@ -166,13 +166,26 @@ impl<'a> Program<'a> {
             Some(record) => self.members(record, self.class_env(record, from.env), name),
             None => locals.iter().map(|&decl| Entity { decl, env: from.env }).collect(),
         };
-        if found.is_empty() {
-            found = self
-                .enclosing_class(from)
-                .map(|(record, env)| self.members(record, env, name))
-                .unwrap_or_default();
+        if found.is_empty()
+            && let Some((record, env)) = self.enclosing_class(from)
+        {
+            found = self.members(record, env, name);
+            // Some compilers accept a member of a dependent base, but only if nothing else is there.
+            if found.first().is_some_and(|first| !record.contains(first.decl.node))
+                && let outer @ [_, ..] = self.outside_classes(name, from.node)
+                && self.is_only_in_dependent_bases(record, env, name)
+            {
+                return outer;
+            }
         }
         if found.is_empty() { self.outside_classes(name, from.node) } else { self.keep(found) }
+    }
+
+    fn is_only_in_dependent_bases(&self, record: Node<'a>, env: Env<'a>, name: &str) -> bool {
+        let has_member = |node| matches!(self.type_named(At { node, env }), Type::Record(base, env) if !self.members(base, env, name).is_empty());
+        let mut bases = record.child("base_class_clause").into_iter().flat_map(Node::children);
+        !used_names(record).any(|used| used.base_name() == name)
+            && bases.all(|base| !is_name(base) || self.is_dependent(base) || !has_member(base))
     }
 
     /// The class of the member that a node is in, also when that member is defined outside it.

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::calls::Resolution;
+use super::constness::Cv;
 use super::conversions::{Argument, Fit};
 use super::deduction::{Deduction, is_pack, is_specialization};
 use super::{Arg, At, Entity, Program, Type, functions};
@@ -47,6 +48,9 @@ impl<'a> Program<'a> {
                 viable.extend(self.try_candidate(candidate, usage));
             }
         }
+        if viable.len() > 1 {
+            viable.retain(|one| !self.drops_const(one, usage));
+        }
         // Code that compiles must mean the only candidate, whatever its constraints say.
         if viable.len() > 1 || usage.has_unseen_rivals {
             viable.retain_mut(|one| {
@@ -76,6 +80,23 @@ impl<'a> Program<'a> {
             [only] if is_certain => Resolution::One(only),
             _ => Resolution::Several(self.keep(callees)),
         })
+    }
+
+    /// Whether a function that is no template would get a pointer to `const` for a plain one.
+    fn drops_const(&self, viable: &Viable<'a>, usage: &Use<'a>) -> bool {
+        let mut pairs = viable.fits.iter().zip(usage.arguments.iter().flatten());
+        !viable.is_template
+            && pairs.any(|(&(fit, parameter), argument)| {
+                let (Some(parameter), Some(source)) = (parameter, argument.source) else {
+                    return false;
+                };
+                let points_to_const = |cv: Cv| cv.pointee().includes(Cv::CONST);
+                fit == Fit::Exact
+                    && matches!(argument.ty, Type::Pointer(_))
+                    && points_to_const(self.cv_of_parameter(viable.entity.at(parameter)).cv())
+                        == Some(false)
+                    && points_to_const(self.cv_of(source)) == Some(true)
+            })
     }
 
     fn try_candidate(&self, candidate: &Entity<'a>, usage: &Use<'a>) -> Option<Viable<'a>> {
@@ -118,7 +139,7 @@ impl<'a> Program<'a> {
         for (&parameter, argument) in parameters.iter().zip(fixed) {
             let pattern = self.type_named(At { node: parameter, env: holes });
             let fit = if pattern.has_hole() {
-                self.deduce(&mut deduction, parameter, pattern, argument)?
+                self.deduce(&mut deduction, At { node: parameter, env: holes }, pattern, argument)?
             } else if viable.is_template && !pattern.is_known() {
                 postponed.push((viable.fits.len(), parameter, argument));
                 Fit::Unknown
@@ -132,8 +153,13 @@ impl<'a> Program<'a> {
             let elements = self.for_each_element(At { node: parameters[index], env: holes });
             let first = elements.and_then(|elements| elements.first().copied());
             let pattern = first.map_or(Type::Unknown, |at| self.type_named(at));
-            let pairs = rest.iter().map(|argument| as_passed(pattern, argument.ty));
-            let pairs = pairs.map(|(pattern, given)| (Arg::Type(pattern), Arg::Type(given)));
+            let pairs = rest.iter().map(|argument| {
+                let (passed, given) = as_passed(pattern, argument.ty);
+                let given = first.map_or(Arg::Type(given), |at| {
+                    self.as_deduced(at, pattern, given, argument.source)
+                });
+                (Arg::Type(passed), given)
+            });
             fit_of_rest = match deduction.unify_pack(self, Arg::Type(pattern), pairs) {
                 Some(false) => return None,
                 Some(true) => Fit::Exact,
@@ -160,14 +186,14 @@ impl<'a> Program<'a> {
     fn deduce(
         &self,
         deduction: &mut Deduction<'a>,
-        parameter: Node<'a>,
-        pattern: Type<'a>,
+        parameter: At<'a>,
+        written: Type<'a>,
         argument: &Argument<'a>,
     ) -> Option<Fit> {
-        if matches!(pattern, Type::Reference(_)) {
-            deduction.take_bounds(parameter, argument.ty);
+        if matches!(written, Type::Reference(_)) {
+            deduction.take_bounds(parameter.node, argument.ty);
         }
-        let (mut pattern, mut given) = as_passed(pattern, argument.ty);
+        let (mut pattern, mut given) = as_passed(written, argument.ty);
         if let (Type::Pointer(inner @ Type::Pattern(..)), Type::Pointer(pointee)) = (pattern, given)
         {
             (pattern, given) = (*inner, *pointee);
@@ -179,7 +205,8 @@ impl<'a> Program<'a> {
         };
         for (distance, &base) in (0..).zip(bases) {
             let mut attempt = deduction.clone();
-            let fit = match attempt.unify(self, Arg::Type(pattern), Arg::Type(base)) {
+            let base = self.as_deduced(parameter, written, base, argument.source);
+            let fit = match attempt.unify(self, Arg::Type(pattern), base) {
                 Some(false) => continue,
                 Some(true) if distance == 0 => Fit::Exact,
                 Some(true) => Fit::Conversion(distance),
@@ -188,8 +215,7 @@ impl<'a> Program<'a> {
             *deduction = attempt;
             return Some(fit);
         }
-        // Our types of numbers are too rough to rule a function out: `const` and some promotions
-        // are left out.
+        // Our types of numbers are too rough to rule a function out: some promotions are left out.
         (matches!(pattern, Type::Hole(_))
             && matches!(given, Type::Scalar(_))
             && !argument.is_literal)

@@ -1,6 +1,6 @@
 //! What kind of class a type is.
 
-use super::{Arg, At, Entity, Env, Program, Type, functions};
+use super::{At, Entity, Env, Program, Type, functions};
 use crate::syntax::budget::Cut;
 use crate::syntax::{Decl, DeclKind, Node, WordList};
 
@@ -71,7 +71,7 @@ impl<'a> Program<'a> {
                     .map(|entity| self.declared_type(entity))
                     .chain(self.bases(record, env))
                     .collect(),
-                Type::Foreign("array", [Arg::Type(element), ..]) => vec![*element],
+                Type::Foreign("array", [element, ..]) => vec![element.as_type()],
                 _ => Vec::new(),
             };
             for inner in inner.into_iter().map(Type::element) {

@@ -1,9 +1,11 @@
 //! The code that is compiled though nothing uses it, and the instances that other files compile.
 
+use super::calls::declared_by;
 use super::graph::{Graph, Visit};
+use super::initializers::is_static_data;
 use super::records::methods;
 use super::{At, Callee, Entity, Env, Instance, Program, Reach, Resolution, Type, functions};
-use crate::syntax::{Item, Node, Slice};
+use crate::syntax::{DeclKind, Item, Node, Slice};
 
 impl<'a> Program<'a> {
     /// Functions that are not templates, initialisers, and explicit instantiations.
@@ -24,21 +26,33 @@ impl<'a> Program<'a> {
                 is_conditional: node.is_doubtful(),
                 loose_end,
             };
-            let is_initialiser =
-                || node.is("declaration") && node.child("init_declarator").is_some();
             if node.is("template_instantiation") && !node.item.is_extern_template() {
                 for (instance, is_certain) in self.explicitly_instantiated(node) {
                     let loose_end = (!is_certain)
                         .then_some((node, "which function this instantiates is not known"));
                     roots.push(root(instance, Some((node, None)), loose_end));
                 }
-            } else if (node.is("function_definition") || is_initialiser())
+            } else if (node.is("function_definition") || self.is_initialiser(node))
                 && !functions::is_templated(node)
             {
                 roots.push(root(Instance { function: node, env: Env::EMPTY }, None, None));
             }
         }
         roots
+    }
+
+    /// A declaration outside functions that may run code or name a function.
+    fn is_initialiser(&self, node: Node<'a>) -> bool {
+        if node.is("field_declaration") {
+            return node.has_keyword("static")
+                && node.field("default_value").is_some()
+                && node.declared().iter().any(is_static_data);
+        }
+        node.is("declaration")
+            && (node.child("init_declarator").is_some()
+                || node
+                    .fields("declarator")
+                    .any(|it| declared_by(it).is_some() && self.is_site(it)))
     }
 
     /// The kernels and functors that host code names, and device code that is kept unused.
@@ -70,8 +84,20 @@ impl<'a> Program<'a> {
             .map(|node| self.type_named(At::new(node)));
         let (callees, is_certain): (Vec<Callee>, bool) = match class {
             Some(Type::Record(record, env)) => {
-                let plain = methods(record).filter(|decl| decl.template().is_none());
-                (plain.flat_map(|decl| self.definitions_of(Entity { decl, env })).collect(), true)
+                // Its inner classes and static members are instantiated with it.
+                let is_apart =
+                    |node: Node| functions::is_callable(node) || node.is("template_declaration");
+                let members = record.descendants_outside(is_apart).flat_map(Node::declared);
+                let mut instances = Vec::new();
+                for decl in members.filter(|decl| decl.is_member() && !decl.is_friend()) {
+                    if decl.kind == DeclKind::Function {
+                        let callees = self.definitions_of(Entity { decl, env });
+                        instances.extend(callees.iter().filter_map(Callee::instance));
+                    } else if decl.node.has_keyword("static") && is_static_data(&decl) {
+                        instances.extend(self.static_initializer(Entity { decl, env }));
+                    }
+                }
+                return instances.into_iter().map(|instance| (instance, true)).collect();
             }
             Some(_) => {
                 let name = node.field("type").and_then(|class| class.field("name"));

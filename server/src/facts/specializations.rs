@@ -117,12 +117,7 @@ impl<'a> Program<'a> {
                 });
             }
         }
-        // `const` is not modelled. Such a specialisation nearly always forwards to the plain one.
-        let is_for_const = list.children().any(|child| {
-            child.field("declarator").is_none()
-                && (child.has_keyword("const") || child.has_keyword("volatile"))
-        });
-        Some((!is_for_const && all_hold(verdicts)?).then_some(fitted))
+        Some(all_hold(verdicts)?.then_some(fitted))
     }
 
     /// Whether all that `one` fits would fit `other` too, and it is no less constrained.

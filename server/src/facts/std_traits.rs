@@ -1,5 +1,6 @@
 //! The templates of the standard library that compute with types.
 
+use super::constness::Cv;
 use super::equality::{all_hold, same};
 use super::library_types::named;
 use super::{Arg, Program, Type};
@@ -33,6 +34,8 @@ impl<'a> Program<'a> {
             Type::Foreign("integer_sequence", self.keep(std::iter::once(element).chain(values)))
         };
         match (name, arguments) {
+            // The mask wraps this round a type where the grammar takes only a name.
+            ("__type", [only]) => only.as_type(),
             ("true_type" | "false_type", []) => truth(Some(name == "true_type")),
             ("bool_constant", &[value]) => {
                 Type::Foreign(INTEGRAL_CONSTANT, self.keep([of_type("bool"), value]))
@@ -50,10 +53,12 @@ impl<'a> Program<'a> {
             }
             ("make_index_sequence" | "make_integer_sequence", _) => Type::Unknown,
             ("void_t", _) if Arg::Pack(arguments).is_known() => Type::Void,
-            ("tuple_size", &[Arg::Type(Type::Foreign("tuple" | "pair", parts))]) => Type::Foreign(
-                INTEGRAL_CONSTANT,
-                self.keep([of_type("size_t"), Arg::Value(parts.len() as i128)]),
-            ),
+            ("tuple_size", [of]) if let Type::Foreign("tuple" | "pair", parts) = of.as_type() => {
+                Type::Foreign(
+                    INTEGRAL_CONSTANT,
+                    self.keep([of_type("size_t"), Arg::Value(parts.len() as i128)]),
+                )
+            }
             (_, [_, ..])
                 if name.starts_with("is_")
                     || matches!(name, "conjunction" | "disjunction" | "negation") =>
@@ -79,10 +84,11 @@ impl<'a> Program<'a> {
                 ),
                 "value_type",
             ) => first.as_type(),
-            (
-                Type::Foreign("iterator_traits", [Arg::Type(Type::Pointer(pointee))]),
-                "value_type",
-            ) => **pointee,
+            (Type::Foreign("iterator_traits", [of]), "value_type")
+                if let Type::Pointer(pointee) = of.as_type() =>
+            {
+                *pointee
+            }
             (Type::Foreign(template, arguments), "TempStorage") => {
                 self.cub_storage(template, arguments)
             }
@@ -98,28 +104,34 @@ impl<'a> Program<'a> {
             ("enable_if", [Arg::Value(0), ..]) => Type::Invalid,
             ("enable_if", [Arg::Value(_)]) => Type::Void,
             ("enable_if", &[Arg::Value(_), ty]) => ty.as_type(),
-            (
-                "tuple_element",
-                &[Arg::Value(index), Arg::Type(Type::Foreign("tuple" | "pair", parts))],
-            ) => parts.get(index as usize).map_or(Type::Unknown, |part| part.as_type()),
+            ("tuple_element", &[Arg::Value(index), of])
+                if let Type::Foreign("tuple" | "pair", parts) = of.as_type() =>
+            {
+                parts.get(index as usize).map_or(Type::Unknown, |part| part.as_type())
+            }
             // A trait hides its argument from deduction.
-            (_, &[Arg::Type(ty)]) if !ty.has_hole() => match (name, ty) {
-                (
-                    "remove_cv" | "remove_const" | "add_const" | "remove_volatile"
-                    | "type_identity",
-                    _,
-                ) => ty,
-                ("remove_reference" | "remove_cvref", _) => ty.without_reference(),
-                ("decay", _) => ty.decayed(),
-                ("add_pointer", _) => self.pointer_to(ty),
-                ("remove_pointer", Type::Pointer(inner))
-                | ("remove_extent", Type::Array(inner, _)) => *inner,
-                ("remove_pointer" | "remove_extent", Type::Scalar(_) | Type::Record(..)) => ty,
-                ("make_unsigned", Type::Scalar(scalar)) => {
-                    self.library_type(&format!("unsigned {}", scalar.name)).unwrap_or_default()
+            (_, [only])
+                if let ty = only.as_type()
+                    && !ty.has_hole() =>
+            {
+                match (name, ty) {
+                    (
+                        "remove_cv" | "remove_const" | "add_const" | "remove_volatile"
+                        | "type_identity",
+                        _,
+                    ) => ty,
+                    ("remove_reference" | "remove_cvref", _) => ty.without_reference(),
+                    ("decay", _) => ty.decayed(),
+                    ("add_pointer", _) => self.pointer_to(ty),
+                    ("remove_pointer", Type::Pointer(inner))
+                    | ("remove_extent", Type::Array(inner, _)) => *inner,
+                    ("remove_pointer" | "remove_extent", Type::Scalar(_) | Type::Record(..)) => ty,
+                    ("make_unsigned", Type::Scalar(scalar)) => {
+                        self.library_type(&format!("unsigned {}", scalar.name)).unwrap_or_default()
+                    }
+                    _ => Type::Unknown,
                 }
-                _ => Type::Unknown,
-            },
+            }
             _ => Type::Unknown,
         }
     }
@@ -131,12 +143,23 @@ impl<'a> Program<'a> {
             ("disjunction", _) => Some(!all_hold(arguments.iter().map(|one| Some(!truth(one)?)))?),
             ("negation", [only]) => Some(!truth(only)?),
             ("is_same", &[a, b]) => same(a, b),
-            ("is_base_of", &[Arg::Type(base), Arg::Type(derived)])
-                if base.is_known() && self.is_complete(derived) =>
+            ("is_base_of", [base, derived])
+                if let (base, derived) = (base.as_type(), derived.as_type())
+                    && base.is_known()
+                    && self.is_complete(derived) =>
             {
                 Some(self.with_bases(derived).contains(&base))
             }
-            (_, &[Arg::Type(ty)]) => is_of_kind(name, ty),
+            // A reference is of none of these kinds.
+            (_, [only]) if only.cv().may_be_reference => {
+                is_of_kind(name, only.as_type()).filter(|&is| !is)
+            }
+            ("is_const", [only])
+                if !matches!(only.as_type(), Type::Reference(_) | Type::Hole(_)) =>
+            {
+                only.cv().includes(Cv::CONST)
+            }
+            (_, [only]) => is_of_kind(name, only.as_type()),
             _ => None,
         }
     }

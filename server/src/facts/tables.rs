@@ -36,6 +36,8 @@ pub(super) struct NameTables<'a> {
     pub qualified: Memo<(Node<'a>, Qualifier), bool>,
     pub of_function: Memo<Word, bool>,
     pub unread: Memo<Word, bool>,
+    pub tables: Memo<Word, bool>,
+    pub predicates: Memo<Word, bool>,
 }
 
 /// For questions about types and values.
@@ -45,6 +47,7 @@ pub(super) struct TypeTables<'a> {
     pub types_at: Memo<At<'a>, Type<'a>>,
     pub of_operations: Memo<At<'a>, Type<'a>>,
     pub types: Memo<Entity<'a>, Type<'a>>,
+    pub constness: Memo<Entity<'a>, super::constness::Cv>,
     pub arguments: Memo<At<'a>, &'a [Arg<'a>]>,
     pub instances: Memo<(Entity<'a>, &'a [Arg<'a>]), Option<Entity<'a>>>,
     pub with_bases: Memo<Type<'a>, &'a [Type<'a>]>,

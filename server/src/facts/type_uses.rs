@@ -43,8 +43,8 @@ impl<'a> Program<'a> {
     pub fn scalar_count(&self, of: Type<'a>) -> Option<u64> {
         self.bounded(|| match of {
             Type::Array(element, count) => self.scalar_count(*element)?.checked_mul(count?),
-            Type::Foreign("array", &[Arg::Type(element), Arg::Value(count)]) => {
-                self.scalar_count(element)?.checked_mul(count.try_into().ok()?)
+            Type::Foreign("array", &[element, Arg::Value(count)]) => {
+                self.scalar_count(element.as_type())?.checked_mul(count.try_into().ok()?)
             }
             Type::Record(record, env) => {
                 let parts = self

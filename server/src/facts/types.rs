@@ -1,7 +1,9 @@
-//! The type that a declaration or a type name stands for. `const` and `volatile` are left out.
+//! The type that a declaration or a type name stands for. `const` and `volatile` are left out, but
+//! for template arguments.
 
 use smallvec::{SmallVec, smallvec};
 
+use super::constness::Cv;
 use super::library_types::Scalar;
 use super::{Arg, At, Entity, Env, Instance, Program, Pruning, Value, builtins, functions};
 use crate::syntax::budget::Cut;
@@ -29,6 +31,8 @@ pub enum Type<'a> {
     Lambda(Node<'a>, Env<'a>),
     /// A name that the project does not declare, without its namespace, and its template arguments.
     Foreign(&'a str, &'a [Arg<'a>]),
+    /// Only as a whole template argument. `Arg::as_type` takes it off.
+    Qualified(&'a Type<'a>, Cv),
 }
 
 impl<'a> Type<'a> {
@@ -39,9 +43,10 @@ impl<'a> Type<'a> {
             | Self::Hole(_)
             | Self::Pattern(..)
             | Self::Array(_, None) => false,
-            Self::Pointer(inner) | Self::Reference(inner) | Self::Array(inner, _) => {
-                inner.is_known()
-            }
+            Self::Pointer(inner)
+            | Self::Reference(inner)
+            | Self::Array(inner, _)
+            | Self::Qualified(inner, _) => inner.is_known(),
             Self::Record(_, env) => env.is_known(),
             Self::Foreign(_, arguments) => Arg::Pack(arguments).is_known(),
             _ => true,
@@ -66,8 +71,8 @@ impl<'a> Type<'a> {
     pub fn as_array(self) -> Option<(Self, u64)> {
         match self {
             Self::Array(element, length) => Some((*element, length?)),
-            Self::Foreign("array", &[Arg::Type(element), Arg::Value(length)]) => {
-                Some((element, length.try_into().ok()?))
+            Self::Foreign("array", &[element, Arg::Value(length)]) => {
+                Some((element.as_type(), length.try_into().ok()?))
             }
             _ => None,
         }
@@ -111,7 +116,10 @@ impl<'a> Type<'a> {
     /// What is left below all pointers, references and arrays.
     pub fn core(self) -> Self {
         match self {
-            Self::Pointer(inner) | Self::Reference(inner) | Self::Array(inner, _) => inner.core(),
+            Self::Pointer(inner)
+            | Self::Reference(inner)
+            | Self::Array(inner, _)
+            | Self::Qualified(inner, _) => inner.core(),
             other => other,
         }
     }
@@ -122,7 +130,7 @@ impl<'a> Type<'a> {
             Self::Void => "void".into(),
             Self::Scalar(scalar) => scalar.name.into(),
             Self::Pointer(inner) => inner.name() + "*",
-            Self::Reference(inner) => inner.name(),
+            Self::Reference(inner) | Self::Qualified(inner, _) => inner.name(),
             Self::Array(element, _) => element.name() + "[]",
             Self::Record(node, _) | Self::Enum(node) => {
                 node.field("name").map(Node::base_name).unwrap_or_default().into()
@@ -220,7 +228,7 @@ impl<'a> Program<'a> {
         let Entity { decl, env } = entity;
         match (decl.kind, written) {
             (DeclKind::TemplateParameter, _) => match (at.env.get(decl.name.text()), written) {
-                (Some(Arg::Type(bound)), None) => bound,
+                (Some(bound), None) => bound.as_type(),
                 (Some(Arg::Type(Type::Hole(_))), Some(written)) => {
                     Type::Pattern(decl.name.text(), written)
                 }

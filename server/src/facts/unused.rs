@@ -1,5 +1,6 @@
 //! Values that nothing reads, whose making the optimiser drops.
 
+use super::calls::{Resolution, operator_name};
 use super::leads::RESULT_UNUSED;
 use super::{At, Entity, Instance, Program, Pruning, Type, functions};
 use crate::syntax::{DeclKind, Node};
@@ -48,22 +49,44 @@ impl<'a> Program<'a> {
     pub fn is_discarded(&self, at: At<'a>) -> bool {
         let Some(parent) = at.node.parent() else { return false };
         let goes_nowhere = |variable: Option<Entity<'a>>| {
-            variable.is_some_and(|variable| self.bounded(|| self.is_unread(variable)))
+            variable.is_some_and(|variable| {
+                self.bounded(|| self.is_unread(variable))
+                    && self.takes_plainly(self.declared_type(variable), at)
+            })
         };
         match parent.kind() {
-            "expression_statement" | "sizeof_expression" | "decltype" => true,
+            "expression_statement" => {
+                // The last statement of `({ ... })` is its value.
+                let block = parent.parent().filter(|block| block.is("compound_statement"));
+                match block.and_then(|block| block.parent()?.only("parenthesized_expression")) {
+                    Some(whole) if block.and_then(|it| it.children().last()) == Some(parent) => {
+                        self.is_discarded(at.with(whole))
+                    }
+                    _ => true,
+                }
+            }
+            "for_statement" => !at.node.fills("condition"),
+            "comma_expression" => at.node.fills("left") || self.is_discarded(at.with(parent)),
+            "sizeof_expression" | "decltype" => true,
             "gnu_asm_output_operand" => true,
             "cast_expression" if parent.field("type").is_some_and(|node| node.text() == "void") => {
                 true
             }
             "pointer_expression" if parent.operator() == "&" => self.is_discarded(at.with(parent)),
-            "parenthesized_expression" | "cast_expression" | "unary_expression" => {
+            "parenthesized_expression" => self.is_discarded(at.with(parent)),
+            "cast_expression" => {
                 self.is_discarded(at.with(parent))
+                    && self.takes_plainly(self.type_of(at.with(parent)), at)
             }
-            "binary_expression" if !matches!(parent.operator(), "&&" | "||") => {
-                self.is_discarded(at.with(parent))
+            "unary_expression" | "binary_expression"
+                if !matches!(parent.operator(), "&&" | "||" | "and" | "or") =>
+            {
+                self.is_discarded(at.with(parent)) && self.is_built_in(at.with(parent))
             }
-            "return_statement" => at.env.get(RESULT_UNUSED).is_some(),
+            "return_statement" => {
+                at.env.get(RESULT_UNUSED).is_some()
+                    && functions::innermost(parent) == functions::owner(parent)
+            }
             "init_declarator" => {
                 let variable =
                     parent.declarator_name().and_then(|name| self.variable(at.with(name)));
@@ -77,21 +100,37 @@ impl<'a> Program<'a> {
                         .field("left")
                         .and_then(|left| self.variable(at.with(left)))
                         .filter(|&variable| is_own_storage(variable)),
-                )
+                ) && self.is_discarded(at.with(parent))
+                    && self.is_built_in(at.with(parent))
             }
             "argument_list"
                 if let Some(call) = parent.parent().filter(|node| node.is("call_expression")) =>
             {
-                if at
-                    .with(call)
-                    .field("function")
-                    .is_some_and(|function| self.cast_target(function).is_some())
+                if let Some(target) =
+                    at.with(call).field("function").and_then(|it| self.cast_target(it))
                 {
-                    return self.is_discarded(at.with(call));
+                    return self.is_discarded(at.with(call)) && self.takes_plainly(target, at);
                 }
                 goes_nowhere(self.receiving_parameter(at.with(call), at.node))
             }
             _ => false,
+        }
+    }
+
+    /// Whether an operator is none of the project's, which may do anything with its operands.
+    fn is_built_in(&self, operation: At<'a>) -> bool {
+        operator_name(operation.node).is_none_or(|name| !self.is_operator_defined(&name))
+            || matches!(self.resolution(operation), Resolution::Library)
+    }
+
+    /// Whether a value becomes an object of some type without a constructor that may use it.
+    fn takes_plainly(&self, target: Type<'a>, value: At<'a>) -> bool {
+        match target.without_reference() {
+            class @ Type::Record(record, _) => {
+                self.constructors(record).is_empty() || self.type_of(value) == class
+            }
+            class @ Type::Foreign(..) => self.type_of(value) == class,
+            _ => true,
         }
     }
 

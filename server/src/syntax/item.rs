@@ -230,6 +230,12 @@ impl Item {
         self.runs[0].site.start
     }
 
+    /// Whether it stands after another item of the same file.
+    pub fn follows(&self, other: &Item) -> bool {
+        Arc::ptr_eq(&self.source, &other.source)
+            && other.runs.last().is_some_and(|last| last.site.end <= self.start())
+    }
+
     /// The part of its file that it and its marks come from.
     pub fn extent(&self) -> Range<usize> {
         let sites = self.runs.iter().map(|run| run.site.start as usize..run.site.end as usize);
@@ -288,14 +294,29 @@ impl Item {
     }
 
     /// Whether it may hold code that is compiled without being used: a function that is no
-    /// template, an initialiser, or an explicit instantiation.
+    /// template, an object, or an explicit instantiation.
     pub fn is_root(&self) -> bool {
         let (first, rest) = self.first_word();
         let is_template = first == "template"
             && rest.strip_prefix('<').is_some_and(|list| !list.trim_start().starts_with('>'));
         let is_declaration =
             matches!(first, "using" | "typedef" | "enum") || self.is_extern_template();
-        !is_template && !is_declaration && (first == "template" || self.text.contains(['{', '=']))
+        !is_template
+            && !is_declaration
+            && (first == "template"
+                || self.text.contains(['{', '='])
+                || self.may_define_object(first))
+    }
+
+    /// `Class name;` or `Class name(1);`, which runs a constructor.
+    fn may_define_object(&self, first_word: &str) -> bool {
+        let is_value = |c: char| c.is_ascii_digit() || matches!(c, '"' | '\'' | '&' | '-');
+        !matches!(first_word, "struct" | "class" | "union" | "extern" | "static_assert" | "")
+            && self.marks.is_empty()
+            && self
+                .text
+                .split_once('(')
+                .is_none_or(|(_, rest)| rest.trim_start().starts_with(is_value))
     }
 
     pub fn is_extern_template(&self) -> bool {

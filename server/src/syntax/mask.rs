@@ -1,5 +1,7 @@
 //! Turns CUDA into C++ that the grammar reads. What it takes out stays on record as marks.
 
+use std::ops::Range;
+
 use super::condition::{Estimate, Operand, evaluate};
 use super::decorators::{self, Guess};
 use super::lexer::Kind;
@@ -323,13 +325,25 @@ impl Masker {
                 (&["0"], tokens.closing(at)? + 1 - at)
             }
             "operator" if self.context.is_in_code() && matches!(self.previous(), "." | "->") => {
-                let open = seek(tokens, at + 2, |token| token.is("(") || token.is(";"))?;
-                let symbol: String = tokens[at + 1..open].iter().map(|part| &*part.text).collect();
-                self.insert(token, &[&operator_as_word(&symbol)]);
-                return Some(open);
+                return self.operator_call(tokens, at);
             }
             "operator" if [1, 2, 3].map(next) == ["(", ")", "("] && self.context.is_in_code() => {
                 self.insert(token, &[&operator_as_word("()")]);
+                return Some(at + 3);
+            }
+            "operator"
+                if self.context.is_in_code()
+                    && matches!(self.previous(), ";" | "{" | "}" | "(" | "=" | "return")
+                    && !tokens.is_word(at + 1) =>
+            {
+                return self.operator_call(tokens, at);
+            }
+            // The grammar has only `.*`.
+            "->*" if self.previous() != "operator" => (&[".*"], 1),
+            "->" if next(1) == "*" && self.previous() != "operator" => (&[".*"], 2),
+            // `p->T::~T()`
+            "." | "->" if next(2) == "::" && next(3) == "~" => {
+                self.keep(token.clone());
                 return Some(at + 3);
             }
             // The grammar reads `a.f<1>(b)` as two comparisons.
@@ -350,11 +364,34 @@ impl Masker {
             // `new T*[n]`
             "*" if self.allocates() && matches!(next(1), "[" | "*" | ";" | "(") => (&[], 1),
             // `M C::*` becomes a plain pointer.
-            _ if token.is_word()
-                && let Some(end) = member_pointer_class_end(tokens, at) =>
-            {
-                (&[], end - at)
+            "::" if next(1) == "*" => {
+                let start = last_name_start(&self.output.tokens)?;
+                self.output.tokens.truncate(start);
+                self.move_marks(start, |_| start);
+                (&[], 1)
             }
+            "const" if self.previous() == "new" => (&[], 1),
+            "const" | "noexcept" if self.ends_function_typedef(tokens, at) => (&[], 1),
+            "inline" if next(1) == "friend" || [1, 2].map(next) == ["constexpr", "friend"] => {
+                (&[], 1)
+            }
+            // `using Bases::f...;`
+            "..." if next(1) == ";" => (&[], 1),
+            // No case of `case 1 ... 4:` is known to be taken.
+            "..." if self.is_in_case_label() => (&["^", "__case_range", "^"], 1),
+            "..." if self.previous() == "*" && tokens.is_word(at + 1) => {
+                return self.pack_of_pointers(tokens, at);
+            }
+            ":" if self.starts_unnamed_field(tokens, at) => (&[UNNAMED_FIELD, ":"], 1),
+            "=" if let Some(end) = compound_default_type_end(tokens, at) => {
+                self.keep(token.clone());
+                self.insert(token, &["__type", "<"]);
+                self.mend_all(tokens, at + 1..end);
+                self.insert(&tokens[end], &[">"]);
+                return Some(end);
+            }
+            // The formats of <inttypes.h>, which the grammar takes for raw strings.
+            word if word.starts_with("PRI") && self.previous().ends_with('"') => (&[], 1),
             "unsigned"
                 if next(1) == "(" && matches!(self.previous(), "(" | "=" | "," | "return") =>
             {
@@ -370,11 +407,36 @@ impl Masker {
                 self.insert(token, &["_"]);
                 return Some(end);
             }
-            // The grammar takes braces only after a type's name, so `decltype(x){}` becomes
+            "decltype" if let Some(close) = comma_expression_end(tokens, at + 1) => {
+                self.keep_all(&tokens[at..at + 2]);
+                self.insert(&tokens[at + 1], &["("]);
+                self.mend_all(tokens, at + 2..close);
+                self.insert(&tokens[close], &[")"]);
+                return Some(close);
+            }
+            // The grammar takes arguments only after a type's name, so `decltype(x){}` becomes
             // `decltype(x)::_{}`.
-            "decltype" if matches!(self.previous(), "<" | "(" | "," | "=" | "return") => {
-                let close =
-                    tokens.closing(at + 1).filter(|&close| tokens.text(close + 1) == "{")?;
+            "decltype"
+                if matches!(
+                    self.previous(),
+                    "<" | "("
+                        | ","
+                        | "="
+                        | "return"
+                        | "+"
+                        | "-"
+                        | "*"
+                        | "/"
+                        | "?"
+                        | "<<"
+                        | "&"
+                        | "|"
+                        | "=="
+                ) =>
+            {
+                let close = tokens
+                    .closing(at + 1)
+                    .filter(|&close| matches!(tokens.text(close + 1), "{" | "("))?;
                 self.keep_all(&tokens[at..=close]);
                 self.insert(&tokens[close], &["::", "_"]);
                 return Some(close + 1);
@@ -392,6 +454,73 @@ impl Masker {
             _ => self.insert(token, replacement),
         }
         Some(at + length)
+    }
+
+    fn mend_all(&mut self, tokens: &[Token], range: Range<usize>) {
+        let mut at = range.start;
+        while at < range.end {
+            at = self.grammar(&tokens[..range.end], at).unwrap_or_else(|| {
+                self.keep(tokens[at].clone());
+                at + 1
+            });
+        }
+    }
+
+    /// Call this after changing the kept tokens from index `from` on.
+    fn move_marks(&mut self, from: usize, moved: impl Fn(usize) -> usize) {
+        self.kept = self.output.tokens.len();
+        for removal in self.output.removals.iter_mut().rev().take_while(|it| it.before > from) {
+            removal.before = moved(removal.before);
+        }
+    }
+
+    fn operator_call(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
+        let open = seek(tokens, at + 2, |token| token.is("(") || token.is(";"))?;
+        let symbol: String = tokens[at + 1..open].iter().map(|part| &*part.text).collect();
+        self.insert(&tokens[at], &[&operator_as_word(&symbol)]);
+        Some(open)
+    }
+
+    /// The parameter `T*... name` becomes `__type<T*>... name`.
+    fn pack_of_pointers(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
+        let (kept, mut depth) = (&mut self.output.tokens, 0);
+        let start = 1 + kept.iter().rev().take(MAX_LOOK_BACK).position(|token| {
+            depth += angle_nesting(token) + token.nesting();
+            depth > 0 || (depth == 0 && token.is(","))
+        })?;
+        let start = kept.len() + 1 - start;
+        let opening = ["__type", "<"].map(|text| kept[start].made(text));
+        kept.splice(start..start, opening);
+        self.move_marks(start, |before| before + 2);
+        self.insert(&tokens[at], &[">", "..."]);
+        Some(at + 1)
+    }
+
+    /// The tokens of the current statement that were kept, the last first.
+    fn statement(&self) -> impl Iterator<Item = &Token> {
+        let earlier = self.output.tokens.iter().rev().take(MAX_LOOK_BACK);
+        earlier.take_while(|token| !matches!(token.text.as_str(), ";" | "{" | "}" | ":"))
+    }
+
+    fn is_in_case_label(&self) -> bool {
+        self.context.is_in_code()
+            && self.previous() != "sizeof"
+            && self.statement().last().is_some_and(|first| first.is("case"))
+    }
+
+    /// `typedef int (*F)() const;`
+    fn ends_function_typedef(&self, tokens: &[Token], at: usize) -> bool {
+        self.previous() == ")"
+            && matches!(tokens.text(at + 1), ";" | "noexcept")
+            && self.statement().last().is_some_and(|first| first.is("typedef"))
+    }
+
+    /// `int : 3;` or `int a : 1, : 3;`
+    fn starts_unnamed_field(&self, tokens: &[Token], at: usize) -> bool {
+        self.context.is_in_class()
+            && tokens.get(at + 1).is_some_and(|width| width.kind == Kind::Number)
+            && (matches!(self.previous(), "," | "int" | "unsigned" | "char" | "short" | "long")
+                || self.statement().count() == 1)
     }
 
     /// Whether the tokens that were kept last are `new` and a type.
@@ -481,19 +610,61 @@ fn calls_template(tokens: &[Token], at: usize) -> bool {
     })
 }
 
-/// The index of the `*` of a `C::*` or an `a::C::*` that starts at `at`.
-fn member_pointer_class_end(tokens: &[Token], mut at: usize) -> Option<usize> {
-    const MAX_QUALIFIERS: usize = 8;
-    for _ in 0..MAX_QUALIFIERS {
-        if tokens.text(at + 1) != "::" {
+/// How far a rewrite looks for the other end of what it rewrites.
+const MAX_LOOK_BACK: usize = 100;
+
+/// The name that an unnamed bit-field gets.
+pub const UNNAMED_FIELD: &str = "__unnamed_field";
+
+fn angle_nesting(token: &Token) -> i32 {
+    match token.text.as_str() {
+        "<" => 1,
+        ">" => -1,
+        ">>" => -2,
+        _ => 0,
+    }
+}
+
+/// Where the name, such as `a::C<int>`, that the tokens end in begins.
+fn last_name_start(tokens: &[Token]) -> Option<usize> {
+    let mut depth = 0;
+    for at in (0..tokens.len()).rev().take(MAX_LOOK_BACK) {
+        depth += angle_nesting(&tokens[at]);
+        if matches!(tokens.text(at), ";" | "{" | "}") {
             return None;
         }
-        at += 2;
-        if tokens.text(at) == "*" {
+        if depth == 0 && tokens[at].is_word() && tokens.before(at) != "::" {
             return Some(at);
         }
     }
     None
+}
+
+/// For the `=` of `class T = const U*`: the end of a default that is more than a name.
+fn compound_default_type_end(tokens: &[Token], at: usize) -> Option<usize> {
+    let is_keyword = |at: usize| matches!(tokens.before(at), "class" | "typename");
+    if !is_keyword(at) && !is_keyword(at.checked_sub(1)?) {
+        return None;
+    }
+    let (mut depth, mut is_compound) = (0, false);
+    for end in tokens.outer(at + 1..tokens.len()).take(MAX_LOOK_BACK) {
+        depth += angle_nesting(&tokens[end]);
+        if depth < 0 || (depth == 0 && tokens[end].is(",")) {
+            return is_compound.then_some(end);
+        }
+        is_compound |= depth == 0 && matches!(tokens.text(end), "*" | "&" | "&&" | "const");
+    }
+    None
+}
+
+/// The partner of the `(` at `open`, if there is a comma operator between them.
+fn comma_expression_end(tokens: &[Token], open: usize) -> Option<usize> {
+    let (close, mut depth) = (tokens.closing(open)?, 0);
+    let has_comma = tokens.outer(open + 1..close).any(|at| {
+        depth += angle_nesting(&tokens[at]);
+        depth <= 0 && tokens[at].is(",")
+    });
+    has_comma.then_some(close)
 }
 
 /// The grammar rejects `a.operator[](i)`, so the operator is spelled as a plain name.

@@ -46,7 +46,7 @@ pub use heads::Head;
 pub use inline_ptx::{InlinePtx, Statement};
 pub use item::{CandidateNodes, Item, Mark};
 pub use lexer::{Kind, Lexeme, Lexer, Word, integer_value};
-pub use mask::{MarkKind, Qualifier};
+pub use mask::{MarkKind, Qualifier, UNNAMED_FIELD};
 pub use node::Node;
 pub use preprocess::Headers;
 pub use slice::Slice;

@@ -156,7 +156,11 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
             }),
             0 => matches!(next, "(" | "=" | ";" | "[" | "," | "{" | ":" | "final"),
             1 if in_enum => matches!(previous, "{" | ","),
-            1 => previous == "*" && matches!(next, ")" | "[") && at >= 2 && tokens[at - 2].is("("),
+            // `(*name)` or `(*Class::name)`
+            1 if matches!(previous, "*" | "::") && matches!(next, ")" | "[") => {
+                let open = tokens[..at].iter().rposition(|token| token.is("("));
+                open.is_some_and(|open| tokens[open + 1].is("*"))
+            }
             _ => false,
         };
         if declares && (token.is("operator") || !is_keyword(&token.text)) {

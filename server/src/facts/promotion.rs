@@ -1,0 +1,69 @@
+//! Integer arithmetic in the types that C++ does it in.
+
+use super::library_types::{Scalar, named};
+use super::{At, Program, Type, Value};
+use crate::syntax::{arithmetic, integer_value};
+
+const MAX_INT: i128 = i32::MAX as i128;
+
+impl<'a> Program<'a> {
+    /// `left operator right`, for operands with the values `a` and `b`.
+    pub(super) fn arithmetic(
+        &self,
+        operator: &str,
+        (left, a): (At<'a>, i128),
+        (right, b): (At<'a>, i128),
+    ) -> Option<i128> {
+        let exact = arithmetic(operator, a, b);
+        if is_same_in_all_types(operator, a, b, exact) {
+            return exact;
+        }
+        let left = self.promoted_type(left)?;
+        if matches!(operator, "<<" | ">>") {
+            return left.convert(arithmetic(operator, left.convert(a)?, b)?);
+        }
+        let rank = |scalar: &Scalar| (scalar.size, scalar.name.starts_with("unsigned"));
+        let common = std::cmp::max_by_key(left, self.promoted_type(right)?, rank);
+        common.convert(arithmetic(operator, common.convert(a)?, common.convert(b)?)?)
+    }
+
+    /// The result of `-` or `~`, which wraps round if the operand is unsigned.
+    pub(super) fn wrapped(&self, operand: At<'a>, exact: i128) -> Option<i128> {
+        if exact == 0 { Some(0) } else { self.promoted_type(operand)?.convert(exact) }
+    }
+
+    fn promoted_type(&self, operand: At<'a>) -> Option<Scalar> {
+        let int = named("int")?;
+        let ty = match self.type_of(operand) {
+            Type::Enum(node) if let Some(base) = node.field("base") => {
+                self.type_named(operand.with(base))
+            }
+            // With an enumerator above the range of `int`, all have a larger type.
+            Type::Enum(node) => {
+                let mut literals = node.descendants().filter(|node| node.is("number_literal"));
+                let fits = literals.all(|literal| {
+                    integer_value(literal.text()).is_none_or(|value| value <= MAX_INT)
+                });
+                let own = self.value(operand);
+                (fits && matches!(own, Value::Known(..=MAX_INT))).then_some(int)?
+            }
+            Type::Foreign("integral_constant", [ty, _]) => ty.as_type(),
+            other => other,
+        };
+        match (ty, int) {
+            (Type::Scalar(own), Type::Scalar(int)) if own.is_integer() => {
+                Some(if own.size < int.size { int } else { own })
+            }
+            _ => None,
+        }
+    }
+}
+
+/// This spares working out the types of nearly all operands.
+fn is_same_in_all_types(operator: &str, a: i128, b: i128, result: Option<i128>) -> bool {
+    match operator {
+        "+" | "-" | "*" | "<<" | "&" | "|" | "^" => matches!(result, Some(0..=MAX_INT)),
+        "==" | "!=" if a.abs().max(b.abs()) <= MAX_INT => true,
+        _ => a >= 0 && b >= 0,
+    }
+}
