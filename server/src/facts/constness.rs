@@ -211,6 +211,7 @@ impl<'a> Program<'a> {
                     "field_expression" if let Some(&member) = self.member_named(inner).first() => {
                         self.declared_cv(member)
                     }
+                    _ if inner.node.unparenthesized().is("comma_expression") => self.cv_of(inner),
                     "parenthesized_expression" => self.cv_of(inner).with(Cv::REFERENCE),
                     _ if let Some(variable) = self.variable(inner) => self.declared_cv(variable),
                     _ => self.cv_of(inner),

@@ -102,6 +102,7 @@ impl<'a> Program<'a> {
                 }
             }
             "field_expression" => match self.object_type(at)? {
+                Type::Scalar(number) if number.rank.is_some() => Some(Type::Invalid),
                 Type::Scalar(vector) => self.library_type(vector.lane()?),
                 Type::Foreign("pair", [first, second]) => match node.field("field")?.text() {
                     "first" => Some(first.as_type()),

@@ -148,15 +148,15 @@ impl<'a> Program<'a> {
         )
     }
 
-    /// `None` for a union, and for a class whose bases may hold data.
+    /// `None` for a union, and for a class with unnamed bit-fields or whose bases may hold data.
     fn own_fields(&self, record: Node<'a>, env: Env<'a>) -> Option<Vec<Entity<'a>>> {
         let bases = &self.with_bases(Type::Record(record, env))[1..];
         let is_empty = |base: &Type<'a>| matches!(*base, Type::Record(base, env) if self.fields(base, env).is_empty());
         (!record.is("union_specifier")
             && record.field("body").is_some()
-            && !record.text().contains(UNNAMED_FIELD)
             && bases.iter().all(is_empty))
         .then(|| self.fields(record, env))
+        .filter(|fields| fields.iter().all(|field| field.decl.name.text() != UNNAMED_FIELD))
     }
 
     fn compound(&self, parts: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {

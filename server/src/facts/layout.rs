@@ -39,8 +39,6 @@ impl<'a> Program<'a> {
             Type::Pointer(_) | Type::Reference(_) => Layout::plain(8, 8),
             Type::Array(element, count) => array(*element, count?),
             Type::Qualified(inner, _) => self.work_out_layout(*inner),
-            // An unnamed bit-field has rules of its own.
-            Type::Record(record, _) if record.text().contains(crate::syntax::UNNAMED_FIELD) => None,
             Type::Foreign("array", &[Arg::Type(element), Arg::Value(count)]) => {
                 array(element, count.try_into().ok()?)
             }
@@ -170,6 +168,10 @@ impl<'a> Program<'a> {
         for (index, variable) in variables.into_iter().enumerate() {
             let (size, align) = self.storage(variable)?;
             if let Some(width) = widths.get(index) {
+                // An unnamed bit-field has rules of its own.
+                if variable.decl.name.text() == crate::syntax::UNNAMED_FIELD {
+                    return None;
+                }
                 builder.place_bits(
                     self.value(member.with(width.first_child()?)).known()?.try_into().ok()?,
                     align,

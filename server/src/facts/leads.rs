@@ -308,7 +308,8 @@ impl<'a> Program<'a> {
         is_only_computed: bool,
         leads: &mut Vec<Lead<'a>>,
     ) {
-        if let Value::Function(function) = self.value(name) {
+        let value = self.value(name);
+        if let Value::Function(function) = value {
             if functions::has_body(function.function) {
                 leads.push(if is_only_computed {
                     Lead::Holds(function)
@@ -319,7 +320,7 @@ impl<'a> Program<'a> {
         } else if let Resolution::Several(callees) = self.resolution(name) {
             let lead = if is_only_computed { Lead::Holds } else { Lead::MayCall };
             leads.extend(callees.iter().filter_map(Callee::instance).map(lead));
-        } else if !is_only_computed {
+        } else if !is_only_computed && !matches!(value, Value::Known(_) | Value::Compound([])) {
             self.add_static_data(name, pruning, leads);
         }
     }

@@ -1,6 +1,6 @@
 //! How often a loop runs, and how many copies of its body the compiler makes.
 
-use super::{At, Entity, Program, Value, jumps};
+use super::{At, Entity, Env, Program, Value, functions, jumps};
 use crate::syntax::{Decl, Mark, MarkKind, Node};
 
 pub enum Unroll {
@@ -181,11 +181,18 @@ impl<'a> Program<'a> {
     fn trips_before(&self, statement: At<'a>, exits: &[Node<'a>]) -> Option<i128> {
         const MAX_TRIPS: i128 = 1 << 16;
         let (counter, values) = self.counter_values(statement, MAX_TRIPS)?;
+        let is_uninstantiated =
+            statement.env == Env::EMPTY && functions::is_templated(statement.node);
         let is_taken = |jump: Node<'a>, value| {
             for outer in jump.ancestors().take_while(|&node| node != statement.node) {
                 if outer.is("if_statement") {
                     let condition = statement.with(outer.field("condition")?);
-                    let holds = self.value_while(counter, value, condition).known()? != 0;
+                    let holds = match self.value_while(counter, value, condition) {
+                        Value::Known(value) => value != 0,
+                        // A question about a template itself is about any of its instances.
+                        Value::Unknown if is_uninstantiated => return Some(false),
+                        _ => return None,
+                    };
                     if holds != outer.field("consequence")?.contains(jump) {
                         return Some(false);
                     }

@@ -390,7 +390,7 @@ impl Masker {
                 self.insert(&tokens[end], &[">"]);
                 return Some(end);
             }
-            // The formats of <inttypes.h>, which the grammar takes for raw strings.
+            // The macros of <inttypes.h> that stand for a part of a format.
             word if word.starts_with("PRI") && self.previous().ends_with('"') => (&[], 1),
             "unsigned"
                 if next(1) == "(" && matches!(self.previous(), "(" | "=" | "," | "return") =>

@@ -158,7 +158,8 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
             1 if in_enum => matches!(previous, "{" | ","),
             // `(*name)` or `(*Class::name)`
             1 if matches!(previous, "*" | "::") && matches!(next, ")" | "[") => {
-                let open = tokens[..at].iter().rposition(|token| token.is("("));
+                const MAX_LENGTH: usize = 32;
+                let open = (0..at).rev().take(MAX_LENGTH).find(|&open| tokens[open].is("("));
                 open.is_some_and(|open| tokens[open + 1].is("*"))
             }
             _ => false,

@@ -13,3 +13,19 @@ const std::string& marks("#;");
 __global__ void k(float* v, float a, float b) {
   v[0] = a && (powf(a, b)) && cosf(a) > 1; //~ powf-in-logical-expression warning
 }
+
+const char** names(int n) { return new const char*[n](); }
+typedef int (Scale::*Method)(short) const;
+void subscribe(void (ns::Box<3>::*)());
+template <class C, class... A> void invoke(C* c, void (C::*f)(A...) const, A... a) { (c->*f)(a...); }
+template <class T> auto has_x(T t) -> decltype((void)t.x, 0);
+template <class T> void destroy(T* p) { p->T::~T(); (*p).T::~T(); }
+int in_range(int a) { switch (a) { case 1 ... 4: return decltype(a)(3) + decltype(a){4}; } return 0; }
+template <class... T> struct Overloaded : T... { using T::operator()...; };
+struct Bits { unsigned a : 1, : 3, b : 4; int : 0; uint32_t : 2; };
+template <class T = void*, class = const Box<T>, int N = (3 > 2)> struct Defaults {};
+template <class... T> void sync(int first, const Box<T, 2>*... rest);
+struct Step {
+  inline friend Stream& operator<<(Stream& out, Step step) { print("%" PRId64 "\n", 1); return out; }
+  Step operator++(int) { operator++(); return *this; }
+};
