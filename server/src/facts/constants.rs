@@ -85,8 +85,10 @@ impl<'a> Program<'a> {
                 let (sign, digits) =
                     node.text().strip_prefix('-').map_or((1, node.text()), |digits| (-1, digits));
                 match integer_value(digits.trim_start_matches('+'))? {
-                    value if sign < 0 => Value::of(self.wrapped(at, -value)),
-                    value => Value::Known(value),
+                    value if sign < 0 && node.text().parse::<i32>().is_err() => {
+                        Value::of(self.wrapped(at, -value))
+                    }
+                    value => Value::Known(sign * value),
                 }
             }
             "char_literal" => match node.text().as_bytes() {

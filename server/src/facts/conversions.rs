@@ -1,5 +1,6 @@
 //! How well an argument fits a parameter.
 
+use super::constness::Cv;
 use super::equality::same_types;
 use super::library_types::Scalar;
 use super::overloads::Use;
@@ -118,7 +119,13 @@ impl<'a> Program<'a> {
     /// declarations.
     pub(super) fn is_const_object(&self, usage: &Use<'a>) -> Option<bool> {
         match usage.object {
-            Some(object) => self.is_const(object),
+            Some(object) => self.is_const(object).or_else(|| {
+                let cv = match self.type_of(object) {
+                    Type::Pointer(_) => self.cv_of(object).pointee(),
+                    _ => self.cv_of(object),
+                };
+                cv.top().includes(Cv::CONST)
+            }),
             None => is_in_const_method(usage.site?.node),
         }
     }

@@ -170,7 +170,7 @@ impl<'a> Program<'a> {
             && let Some((record, env)) = self.enclosing_class(from)
         {
             found = self.members(record, env, name);
-            // Some compilers accept a member of a dependent base, but only if nothing else is there.
+            // Some compilers accept a dependent base's member, but only if nothing else is there.
             if found.first().is_some_and(|first| !record.contains(first.decl.node))
                 && let outer @ [_, ..] = self.outside_classes(name, from.node)
                 && self.is_only_in_dependent_bases(record, env, name)
@@ -182,7 +182,10 @@ impl<'a> Program<'a> {
     }
 
     fn is_only_in_dependent_bases(&self, record: Node<'a>, env: Env<'a>, name: &str) -> bool {
-        let has_member = |node| matches!(self.type_named(At { node, env }), Type::Record(base, env) if !self.members(base, env, name).is_empty());
+        let has_member = |node| match self.type_named(At { node, env }) {
+            Type::Record(base, env) => !self.members(base, env, name).is_empty(),
+            _ => false,
+        };
         let mut bases = record.child("base_class_clause").into_iter().flat_map(Node::children);
         !used_names(record).any(|used| used.base_name() == name)
             && bases.all(|base| !is_name(base) || self.is_dependent(base) || !has_member(base))

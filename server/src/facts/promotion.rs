@@ -63,7 +63,7 @@ impl<'a> Program<'a> {
 fn is_same_in_all_types(operator: &str, a: i128, b: i128, result: Option<i128>) -> bool {
     match operator {
         "+" | "-" | "*" | "<<" | "&" | "|" | "^" => matches!(result, Some(0..=MAX_INT)),
-        "==" | "!=" if a.abs().max(b.abs()) <= MAX_INT => true,
+        "==" | "!=" if [a, b].iter().all(|&value| i32::try_from(value).is_ok()) => true,
         _ => a >= 0 && b >= 0,
     }
 }

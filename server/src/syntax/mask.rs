@@ -334,7 +334,7 @@ impl Masker {
             "operator"
                 if self.context.is_in_code()
                     && matches!(self.previous(), ";" | "{" | "}" | "(" | "=" | "return")
-                    && !tokens.is_word(at + 1) =>
+                    && (!tokens.is_word(at + 1) || self.previous() == "return") =>
             {
                 return self.operator_call(tokens, at);
             }
@@ -484,11 +484,13 @@ impl Masker {
     /// The parameter `T*... name` becomes `__type<T*>... name`.
     fn pack_of_pointers(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
         let (kept, mut depth) = (&mut self.output.tokens, 0);
-        let start = 1 + kept.iter().rev().take(MAX_LOOK_BACK).position(|token| {
-            depth += angle_nesting(token) + token.nesting();
-            depth > 0 || (depth == 0 && token.is(","))
-        })?;
-        let start = kept.len() + 1 - start;
+        let earlier = kept.iter().rev().take(MAX_DISTANCE);
+        let length =
+            earlier.take_while(|it| !matches!(&*it.text, ";" | "{" | "}")).position(|token| {
+                depth += angle_nesting(token) + token.nesting();
+                depth > 0 || (depth == 0 && token.is(","))
+            })?;
+        let start = kept.len() - length;
         let opening = ["__type", "<"].map(|text| kept[start].made(text));
         kept.splice(start..start, opening);
         self.move_marks(start, |before| before + 2);
@@ -498,7 +500,7 @@ impl Masker {
 
     /// The tokens of the current statement that were kept, the last first.
     fn statement(&self) -> impl Iterator<Item = &Token> {
-        let earlier = self.output.tokens.iter().rev().take(MAX_LOOK_BACK);
+        let earlier = self.output.tokens.iter().rev().take(MAX_DISTANCE);
         earlier.take_while(|token| !matches!(token.text.as_str(), ";" | "{" | "}" | ":"))
     }
 
@@ -611,10 +613,15 @@ fn calls_template(tokens: &[Token], at: usize) -> bool {
 }
 
 /// How far a rewrite looks for the other end of what it rewrites.
-const MAX_LOOK_BACK: usize = 100;
+const MAX_DISTANCE: usize = 200;
 
 /// The name that an unnamed bit-field gets.
 pub const UNNAMED_FIELD: &str = "__unnamed_field";
+
+/// Leaves out the tokens that are far after `at`. This also bounds how deep rewrites nest.
+fn nearby(tokens: &[Token], at: usize) -> &[Token] {
+    &tokens[..tokens.len().min(at + MAX_DISTANCE)]
+}
 
 fn angle_nesting(token: &Token) -> i32 {
     match token.text.as_str() {
@@ -628,7 +635,7 @@ fn angle_nesting(token: &Token) -> i32 {
 /// Where the name, such as `a::C<int>`, that the tokens end in begins.
 fn last_name_start(tokens: &[Token]) -> Option<usize> {
     let mut depth = 0;
-    for at in (0..tokens.len()).rev().take(MAX_LOOK_BACK) {
+    for at in (0..tokens.len()).rev().take(MAX_DISTANCE) {
         depth += angle_nesting(&tokens[at]);
         if matches!(tokens.text(at), ";" | "{" | "}") {
             return None;
@@ -646,8 +653,8 @@ fn compound_default_type_end(tokens: &[Token], at: usize) -> Option<usize> {
     if !is_keyword(at) && !is_keyword(at.checked_sub(1)?) {
         return None;
     }
-    let (mut depth, mut is_compound) = (0, false);
-    for end in tokens.outer(at + 1..tokens.len()).take(MAX_LOOK_BACK) {
+    let (tokens, mut depth, mut is_compound) = (nearby(tokens, at), 0, false);
+    for end in tokens.outer(at + 1..tokens.len()) {
         depth += angle_nesting(&tokens[end]);
         if depth < 0 || (depth == 0 && tokens[end].is(",")) {
             return is_compound.then_some(end);
@@ -659,7 +666,8 @@ fn compound_default_type_end(tokens: &[Token], at: usize) -> Option<usize> {
 
 /// The partner of the `(` at `open`, if there is a comma operator between them.
 fn comma_expression_end(tokens: &[Token], open: usize) -> Option<usize> {
-    let (close, mut depth) = (tokens.closing(open)?, 0);
+    let tokens = nearby(tokens, open);
+    let (close, mut depth) = (tokens.closing(open).filter(|_| tokens[open].is("("))?, 0);
     let has_comma = tokens.outer(open + 1..close).any(|at| {
         depth += angle_nesting(&tokens[at]);
         depth <= 0 && tokens[at].is(",")

@@ -55,6 +55,13 @@ template <class P> __global__ void k(P p, const Params params, const float x, co
 }
 void run(const std::vector<float>& v) { k<<<1, 1>>>(v.data(), Params{}, 1, nullptr); }
 
+struct Buffer {
+  __device__ Traits<float> view() { return {}; }
+  __device__ Traits<const float> view() const { return {}; }
+};
+template <class T> __device__ void viewed(Traits<T>) { if (std::is_const_v<T>) TOO_NEW; }
+__global__ void through_reference(Buffer* p) { auto& buffer = *p; viewed(buffer.view()); }
+
 template <class T> __global__ void elsewhere(T*) { TOO_NEW; } //~ ptx-needs-newer-arch warning
 template <class T> void launch(T* p) { elsewhere<<<1, 1>>>(p); }
 extern template void launch<float>(float*);

@@ -28,4 +28,5 @@ template <class... T> void sync(int first, const Box<T, 2>*... rest);
 struct Step {
   inline friend Stream& operator<<(Stream& out, Step step) { print("%" PRId64 "\n", 1); return out; }
   Step operator++(int) { operator++(); return *this; }
+  bool has_value() const { return operator bool(); }
 };

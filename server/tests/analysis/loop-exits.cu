@@ -2,10 +2,10 @@
 // A jump that constants decide ends an unrolled loop at its trip, and no sooner.
 template <int Limit, bool Once> __global__ void k(float* out, const float* in, int n) {
   float sum = 0;
-#pragma unroll
-  for (int i = 0; i < 4096; i = i + 1) { if (i >= Limit) break; sum += in[i * n]; } //~ huge-unroll warning
-#pragma unroll
-  for (int i = 0; i < 4096; ++i) { sum += in[i * n]; if constexpr (Once) break; } //~ huge-unroll warning
+#pragma unroll //~ huge-unroll warning
+  for (int i = 0; i < 4096; i = i + 1) { if (i >= Limit) break; sum += in[i * n]; }
+#pragma unroll //~ huge-unroll warning
+  for (int i = 0; i < 4096; ++i) { sum += in[i * n]; if constexpr (Once) break; }
 #pragma unroll
   for (int i = 0; i < 4096; ++i) { if (i >= Limit / 512) break; sum += in[i * n]; }
 #pragma unroll
