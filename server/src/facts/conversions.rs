@@ -1,5 +1,6 @@
 //! How well an argument fits a parameter.
 
+use super::constness::Cv;
 use super::equality::same_types;
 use super::library_types::Scalar;
 use super::overloads::Use;
@@ -11,11 +12,13 @@ use crate::syntax::{DeclKind, Node};
 pub(super) struct Argument<'a> {
     pub ty: Type<'a>,
     pub is_literal: bool,
+    /// The expression, or the parameter of an explicit instantiation.
+    pub source: Option<At<'a>>,
 }
 
 impl<'a> Argument<'a> {
     pub fn of_type(ty: Type<'a>) -> Self {
-        Self { ty, is_literal: false }
+        Self { ty, is_literal: false, source: None }
     }
 }
 
@@ -34,7 +37,11 @@ pub(super) enum Fit {
 
 impl<'a> Program<'a> {
     pub(super) fn passed(&self, expression: At<'a>) -> Argument<'a> {
-        Argument { ty: self.type_of(expression), is_literal: expression.node.is("number_literal") }
+        Argument {
+            ty: self.type_of(expression),
+            is_literal: expression.node.is("number_literal"),
+            source: Some(expression),
+        }
     }
 
     /// `None` when the argument cannot be passed.
@@ -112,7 +119,13 @@ impl<'a> Program<'a> {
     /// declarations.
     pub(super) fn is_const_object(&self, usage: &Use<'a>) -> Option<bool> {
         match usage.object {
-            Some(object) => self.is_const(object),
+            Some(object) => self.is_const(object).or_else(|| {
+                let cv = match self.type_of(object) {
+                    Type::Pointer(_) => self.cv_of(object).pointee(),
+                    _ => self.cv_of(object),
+                };
+                cv.top().includes(Cv::CONST)
+            }),
             None => is_in_const_method(usage.site?.node),
         }
     }

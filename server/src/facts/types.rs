@@ -1,7 +1,9 @@
-//! The type that a declaration or a type name stands for. `const` and `volatile` are left out.
+//! The type that a declaration or a type name stands for. `const` and `volatile` are left out, but
+//! for template arguments.
 
 use smallvec::{SmallVec, smallvec};
 
+use super::constness::Cv;
 use super::library_types::Scalar;
 use super::{Arg, At, Entity, Env, Instance, Program, Pruning, Value, builtins, functions};
 use crate::syntax::budget::Cut;
@@ -29,6 +31,8 @@ pub enum Type<'a> {
     Lambda(Node<'a>, Env<'a>),
     /// A name that the project does not declare, without its namespace, and its template arguments.
     Foreign(&'a str, &'a [Arg<'a>]),
+    /// Only as a whole template argument. `Arg::as_type` takes it off.
+    Qualified(&'a Type<'a>, Cv),
 }
 
 impl<'a> Type<'a> {
@@ -39,9 +43,10 @@ impl<'a> Type<'a> {
             | Self::Hole(_)
             | Self::Pattern(..)
             | Self::Array(_, None) => false,
-            Self::Pointer(inner) | Self::Reference(inner) | Self::Array(inner, _) => {
-                inner.is_known()
-            }
+            Self::Pointer(inner)
+            | Self::Reference(inner)
+            | Self::Array(inner, _)
+            | Self::Qualified(inner, _) => inner.is_known(),
             Self::Record(_, env) => env.is_known(),
             Self::Foreign(_, arguments) => Arg::Pack(arguments).is_known(),
             _ => true,
@@ -66,8 +71,8 @@ impl<'a> Type<'a> {
     pub fn as_array(self) -> Option<(Self, u64)> {
         match self {
             Self::Array(element, length) => Some((*element, length?)),
-            Self::Foreign("array", &[Arg::Type(element), Arg::Value(length)]) => {
-                Some((element, length.try_into().ok()?))
+            Self::Foreign("array", &[element, Arg::Value(length)]) => {
+                Some((element.as_type(), length.try_into().ok()?))
             }
             _ => None,
         }
@@ -111,7 +116,10 @@ impl<'a> Type<'a> {
     /// What is left below all pointers, references and arrays.
     pub fn core(self) -> Self {
         match self {
-            Self::Pointer(inner) | Self::Reference(inner) | Self::Array(inner, _) => inner.core(),
+            Self::Pointer(inner)
+            | Self::Reference(inner)
+            | Self::Array(inner, _)
+            | Self::Qualified(inner, _) => inner.core(),
             other => other,
         }
     }
@@ -122,7 +130,7 @@ impl<'a> Type<'a> {
             Self::Void => "void".into(),
             Self::Scalar(scalar) => scalar.name.into(),
             Self::Pointer(inner) => inner.name() + "*",
-            Self::Reference(inner) => inner.name(),
+            Self::Reference(inner) | Self::Qualified(inner, _) => inner.name(),
             Self::Array(element, _) => element.name() + "[]",
             Self::Record(node, _) | Self::Enum(node) => {
                 node.field("name").map(Node::base_name).unwrap_or_default().into()
@@ -152,6 +160,7 @@ impl<'a> Program<'a> {
             }
             "primitive_type" => self.library_type(node.text()).unwrap_or_default(),
             "sized_type_specifier" => self.library_type(&node.compact_text()).unwrap_or_default(),
+            "decltype" if let Some(list) = comma_operands(node) => self.tested_type(at.with(list)),
             "decltype" => {
                 node.first_child().map_or(Type::Unknown, |inner| self.type_of(at.with(inner)))
             }
@@ -179,6 +188,27 @@ impl<'a> Program<'a> {
             }
             _ => Type::Unknown,
         })
+    }
+
+    /// `decltype(t.x, void())` is written to test whether its first operands are valid.
+    fn tested_type(&self, list: At<'a>) -> Type<'a> {
+        let mut is_valid = true;
+        for node in list.node.descendants_outside(|node| node.is("template_argument_list")) {
+            if node.is("comma_expression")
+                || !node.kind().ends_with("_expression") && !node.is("qualified_identifier")
+                || node.fills("function")
+            {
+                continue;
+            }
+            // We do not check that an operator takes its operands.
+            is_valid &= super::calls::operator_name(node).is_none();
+            match self.type_of(list.with(node)) {
+                Type::Invalid => return Type::Invalid,
+                Type::Unknown => is_valid = false,
+                _ => {}
+            }
+        }
+        if is_valid { self.type_of(list) } else { Type::Unknown }
     }
 
     fn resolve_type_name(&self, at: At<'a>) -> Type<'a> {
@@ -220,7 +250,7 @@ impl<'a> Program<'a> {
         let Entity { decl, env } = entity;
         match (decl.kind, written) {
             (DeclKind::TemplateParameter, _) => match (at.env.get(decl.name.text()), written) {
-                (Some(Arg::Type(bound)), None) => bound,
+                (Some(bound), None) => bound.as_type(),
                 (Some(Arg::Type(Type::Hole(_))), Some(written)) => {
                     Type::Pattern(decl.name.text(), written)
                 }
@@ -416,6 +446,11 @@ impl<'a> Program<'a> {
     fn reference_to(&self, inner: Type<'a>) -> Type<'a> {
         Type::Reference(self.arena.alloc(inner.without_reference()))
     }
+}
+
+/// The mask has put them in parentheses.
+fn comma_operands(decltype: Node<'_>) -> Option<Node<'_>> {
+    decltype.first_child()?.unparenthesized().only("comma_expression")
 }
 
 fn lacks_bound(name: Node) -> bool {

@@ -156,7 +156,12 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
             }),
             0 => matches!(next, "(" | "=" | ";" | "[" | "," | "{" | ":" | "final"),
             1 if in_enum => matches!(previous, "{" | ","),
-            1 => previous == "*" && matches!(next, ")" | "[") && at >= 2 && tokens[at - 2].is("("),
+            // `(*name)` or `(*Class::name)`
+            1 if matches!(previous, "*" | "::") && matches!(next, ")" | "[") => {
+                const MAX_LENGTH: usize = 32;
+                let open = (0..at).rev().take(MAX_LENGTH).find(|&open| tokens[open].is("("));
+                open.is_some_and(|open| tokens[open + 1].is("*"))
+            }
             _ => false,
         };
         if declares && (token.is("operator") || !is_keyword(&token.text)) {
