@@ -454,7 +454,7 @@ impl<'a> Program<'a> {
         let is_pointer = || matches!(self.declared_type(entity), Type::Pointer(_));
         // `const char* p` is no constant.
         let is_constant = decl.node.has_keyword("constexpr") || (is_const && !is_pointer());
-        if !is_constant && !(is_automatic && self.writes(decl).is_empty()) {
+        if !(is_constant || (is_automatic && self.writes(decl).is_empty())) {
             let may_be_folded = is_automatic
                 && self.is_assigned_only_constants(entity)
                 && self.value(initializer) != Value::Runtime;

@@ -9,7 +9,7 @@ impl<'a> Program<'a> {
         let is_free = self.mode().optimises && !self.is_qualified(function, Qualifier::NoInline);
         // A function whose address is taken has a copy of its own.
         let is_call = !call.site.is_doubtful()
-            && !(names::is_name(call.site) && !call.site.fills("declarator"));
+            && (!names::is_name(call.site) || call.site.fills("declarator"));
         is_call && !self.is_kernel(function) && (is_free || function.has(Qualifier::ForceInline))
     }
 }

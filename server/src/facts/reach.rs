@@ -86,9 +86,9 @@ impl<'a> Program<'a> {
         self.focus.set(Focus { goals, effort });
     }
 
-    /// Whether any declaration may lead to the current goals.
-    pub fn is_unfocused(&self) -> bool {
-        self.slice(self.focus.get()).is_none()
+    /// Whether more than so many declarations may lead to the current goals.
+    pub fn has_more_ways_than(&self, most: usize) -> bool {
+        self.slice(self.focus.get()).is_none_or(|slice| slice.items.len() > most)
     }
 
     /// The first of some items that code which is compiled in any case names, however indirectly.

@@ -39,6 +39,8 @@ const PTX: &str = "<ptx>";
 
 /// With more declarations than this, following all the code never ends within a routine effort.
 const LARGE_UNIT_ITEMS: usize = 1000;
+/// Nor, in such a unit, does following the ways through more declarations than this.
+const MAX_ROUTINE_WAYS: usize = 40;
 
 /// For each search, the items that have one of its trigger words.
 pub fn triggered_items<'a>(
@@ -150,6 +152,9 @@ impl<'a> RuleSearch<'a> {
         let waiting = selection.items.iter().filter(|item| can_wait(item));
         if waiting.map(|item| item.text.len()).sum::<usize>() > MAX_PARSED_BYTES {
             selection.stopped_at = self.focus(program, &mut selection.items, effort);
+            if selection.items.is_empty() {
+                return selection;
+            }
             let graph = program.graph(Reach::Emitted);
             let (mut used, others): (Vec<_>, Vec<_>) = selection
                 .items
@@ -190,7 +195,7 @@ impl<'a> RuleSearch<'a> {
     }
 
     /// Points the program at the goals. In a large unit, a routine search leaves out those deep in
-    /// headers if any code may lead to them, and returns the place of one that may be used.
+    /// headers if much code leads to them, and returns the place of one that may be used.
     fn focus(
         &self,
         program: &Program<'a>,
@@ -199,17 +204,21 @@ impl<'a> RuleSearch<'a> {
     ) -> Option<Span> {
         let unit = program.unit();
         program.focus_on(Some(goals), effort);
-        if self.rule.query.is_decided_by_text
+        // Such rules have few goals, which more often fail.
+        let is_worth_more =
+            self.rule.followed_reach().is_some() || self.rule.query.is_decided_by_text;
+        let most = if is_worth_more { usize::MAX } else { MAX_ROUTINE_WAYS };
+        if effort == Effort::Thorough
             || goals.is_empty()
             || unit.item_count() < LARGE_UNIT_ITEMS
-            || !program.is_unfocused()
+            || !program.has_more_ways_than(most)
         {
             return None;
         }
         let is_deep = |item: &mut &Item| !stands_alone(item) && !unit.is_near_main_file(item);
         let deep: Vec<&Item> = goals.extract_if(.., is_deep).collect();
         program.focus_on(Some(goals), effort);
-        if program.is_unfocused() {
+        if program.has_more_ways_than(most) {
             program.focus_on(Some(goals), Effort::Slight);
         }
         let named = program.first_named(&deep).filter(|_| !self.lacks_arch);
@@ -218,7 +227,11 @@ impl<'a> RuleSearch<'a> {
 
     /// For `<emitted>` and `<generated>`.
     fn add_followed(&self, program: &Program<'a>, reach: Reach, selection: &mut Selection<'a>) {
-        if let Some(items) = self.rule.items_if_all_conditional(program.unit()) {
+        let unit = program.unit();
+        if let Some(mut items) = self.rule.items_if_all_conditional(unit) {
+            if unit.item_count() >= LARGE_UNIT_ITEMS {
+                items.retain(|item| unit.is_near_main_file(item));
+            }
             program.focus_on(Some(&items), Effort::Slight);
             selection.items = items;
             return;

@@ -85,7 +85,7 @@ fn an_ordinary_error_settles_nothing_and_is_named() {
 #[ignore = "needs nvcc"]
 fn only_unsettled_sources_are_compiled_and_under_the_limits() {
     let slow = "__global__ void sum(float* d) {\n#pragma unroll\n  \
-        for (int i = 0; i < BYTES / BYTES * 200000; ++i) d[i * i % 977] += d[i] * d[i + 1];\n}\n";
+        for (int i = 0; i < BYTES / BYTES * 4096; ++i) d[0] += d[i * threadIdx.x + 1];\n}\n";
     let project = Project::with(&[
         ("slow.cu", &format!("{UNKNOWN}{slow}")),
         ("settled.cu", "int x = nowhere;\n"),

@@ -348,7 +348,7 @@ const UNSETTLED_RULE: &str = "ptx-needs-newer-arch";
 fn an_info_is_settled_by_its_action_or_a_save_until_the_code_changes() {
     let mut client = start("flags = [\"-arch=sm_80\"]", |_| json!({"nvcc": real_nvcc()}));
     let (uri, diagnostics) = client.open("k.cu", UNSETTLED);
-    let actions = client.actions(&uri, &only(&diagnostics, UNSETTLED_RULE));
+    let actions = client.actions(&uri, only(&diagnostics, UNSETTLED_RULE));
     let command = &titled(&actions, "Confirm with nvcc")["command"];
     client.command(string(&command["command"]), &[string(&command["arguments"][0])]);
     client.until_count(&uri, UNSETTLED_RULE, 0);

@@ -196,6 +196,8 @@ fn copies_of<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
         && !is_runtime(bound)
         && (start.is_none() || !is_runtime(start.map(|node| statement.with(node))));
     let is_undecided = match program.unroll(statement) {
+        // Then it has a `break` under a constant that we do not know.
+        Unroll::Fully if let Some(trips) = program.trip_count(statement) => trips >= STALL / 64,
         Unroll::Fully => {
             is_counted
                 && (is_unknown(bound) || is_unknown(amount))
