@@ -241,9 +241,7 @@ impl<'a> Program<'a> {
     pub(super) fn is_operator_defined(&self, name: &str) -> bool {
         self.recall(&self.names.of_function, Word::of(name), || {
             let symbol = &name["operator".len()..];
-            self.ask_view(|view| {
-                view.unit.items_declaring(name).any(|item| item.spells_operator(symbol))
-            })
+            self.ask_view(|view| view.unit.declares_operator(symbol))
         })
     }
 

@@ -354,12 +354,6 @@ impl Item {
             && !self.has_launch()
     }
 
-    /// Whether it declares the operator with this symbol.
-    pub fn spells_operator(&self, symbol: &str) -> bool {
-        let wanted = Word::of(symbol);
-        self.heads.iter().any(|head| head.symbol == Some(wanted))
-    }
-
     fn first_word(&self) -> (&str, &str) {
         let text = self.text.trim_start();
         let first =

@@ -175,6 +175,10 @@ impl Unit {
         self.indexed(key, &self.declarations, |expansion| &expansion.declarations)
     }
 
+    pub fn declares_operator(&self, symbol: &str) -> bool {
+        self.items_declaring_word(Head::operator_key(Word::of(symbol))).next().is_some()
+    }
+
     pub fn item_count(&self) -> usize {
         self.expansions.iter().map(|expansion| expansion.items.len()).sum()
     }

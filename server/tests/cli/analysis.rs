@@ -30,3 +30,29 @@ fn each_file_gets_just_what_it_marks() {
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
+
+#[test]
+fn a_search_that_a_large_library_cuts_short_gives_a_gap_and_still_covers_the_file() {
+    let unrolled = |name: &str| {
+        format!(
+            "template <int N> __device__ void {name}(float* p, int n) {{\n#pragma unroll\n  \
+             for (int i = 0; i < N; ++i) *p += p[i * n];\n}}\n"
+        )
+    };
+    let mut library = unrolled("deep");
+    for index in 0..1200 {
+        library += &format!(
+            "template <int N> __device__ void step{index}(float* p) {{ deep<N>(p, *p); }}\n"
+        );
+    }
+    let source = format!(
+        "#include \"library.cuh\"\n{}\
+         __global__ void k(float* p, int n) {{ own<4096>(p, n); step7<4096>(p); }}\n",
+        unrolled("own")
+    );
+    let project = Project::with(&[("library.cuh", &library), ("k.cu", &source)]);
+    assert_eq!(
+        project.outline("k.cu --cuda 12.9 -- -arch=sm_80"),
+        ["k.cu:3 huge-unroll warning", "library.cuh:1 gap"]
+    );
+}
