@@ -233,8 +233,7 @@ fn may_be_overloaded<'a>(program: &Program<'a>, expression: At<'a>, symbol: &str
         Type::Scalar(scalar) => scalar.rank.is_some(),
         other => matches!(other, Type::Pointer(_)),
     };
-    !operands.all(is_plain)
-        && program.unit().items_mentioning("operator").any(|item| item.spells_operator(symbol))
+    !operands.all(is_plain) && program.unit().declares_operator(symbol)
 }
 
 /// Whether a use of a variable goes through an operator or a conversion of one of the project's
