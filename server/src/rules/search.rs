@@ -4,7 +4,8 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use rustc_hash::{FxHashSet, FxHasher};
+use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Affected, Rule, builtin};
 use crate::facts::{Effort, Program, Reach};
@@ -47,18 +48,24 @@ pub fn triggered_items<'a>(
     program: &Program<'a>,
     searches: &[RuleSearch<'a>],
 ) -> Vec<Vec<&'a Item>> {
-    let mut key = FxHasher::default();
-    for search in searches {
-        (search.affected.id, search.lacks_arch).hash(&mut key);
-    }
+    let key = key_of(searches.iter().map(|search| (search.affected.id, search.lacks_arch)));
     let mut by_search = vec![Vec::new(); searches.len()];
     for expansion in &program.unit().expansions {
         let find = || candidates_in(program, expansion, searches);
-        for candidate in expansion.candidate_items(key.finish(), find).iter() {
+        for candidate in expansion.candidate_items(key, find).iter() {
             by_search[candidate.search as usize].push(&*expansion.items[candidate.item as usize]);
         }
     }
     by_search
+}
+
+/// Lists with the same key share their candidates, so this needs a hash that is hard to collide.
+fn key_of(searches: impl Iterator<Item = (usize, bool)>) -> u64 {
+    let mut hasher = Xxh3Default::new();
+    for search in searches {
+        search.hash(&mut hasher);
+    }
+    hasher.finish()
 }
 
 /// The candidates of one expansion. They depend on its text alone, so that units can share them.
@@ -325,5 +332,18 @@ impl Rule {
         });
         let followed = self.followed_reach().map(|reach| program.graph(reach).items.clone());
         distinct(named.chain(followed.unwrap_or_default()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_sets_of_searches_share_a_key() {
+        let key = |set: usize| {
+            key_of((0..12).filter(|id| set & (1 << id) != 0).map(|id| (id / 2, id % 2 == 1)))
+        };
+        assert_eq!((0..4096).map(key).collect::<FxHashSet<u64>>().len(), 4096);
     }
 }
