@@ -399,13 +399,20 @@ pub(super) struct UsedItems<'p, 'a> {
     graphs: Vec<&'p Graph<'a>>,
     /// Code may be compiled that no graph has visited.
     is_cut_short: bool,
+    used: FxHashSet<&'a Item>,
     unused: FxHashSet<&'a Item>,
 }
 
 impl<'p, 'a> UsedItems<'p, 'a> {
     pub fn new(program: &'p Program<'a>, graphs: Vec<&'p Graph<'a>>) -> Self {
         let is_cut_short = graphs.iter().any(|graph| graph.stopped_at.is_some());
-        Self { program, graphs, is_cut_short, unused: FxHashSet::default() }
+        Self {
+            program,
+            graphs,
+            is_cut_short,
+            used: FxHashSet::default(),
+            unused: FxHashSet::default(),
+        }
     }
 
     pub fn by_name_alone(program: &'p Program<'a>) -> Self {
@@ -414,7 +421,8 @@ impl<'p, 'a> UsedItems<'p, 'a> {
 
     pub fn may_use(&mut self, item: &'a Item) -> bool {
         let (unit, is_cut_short) = (self.program.unit(), self.is_cut_short);
-        let (mut seen, mut pending) = (FxHashSet::from_iter([item]), vec![item]);
+        // Each item that was seen, with the one that it names.
+        let (mut seen, mut pending) = (FxHashMap::from_iter([(item, item)]), vec![item]);
         while let Some(next) = pending.pop() {
             budget::spend(1);
             let is_root = || {
@@ -422,22 +430,31 @@ impl<'p, 'a> UsedItems<'p, 'a> {
                     && (unit.is_in_main_file(next) || !next.matters_only_if_used())
                     && next != item
             };
-            if self.graphs.iter().any(|graph| graph.has_item(next))
+            if self.used.contains(next)
+                || self.graphs.iter().any(|graph| graph.has_item(next))
                 || next.has_free_operator()
                 || (is_cut_short && is_root())
             {
+                // Thousands of a library's wrappers share the rest of this way.
+                let mut on_the_way = next;
+                while on_the_way != item {
+                    self.used.insert(on_the_way);
+                    on_the_way = seen[on_the_way];
+                }
                 return true;
             }
             // A function that a whole search did not visit uses nothing.
             let is_function = next.heads.iter().any(|head| !head.is_member);
             if is_cut_short || !is_function || next == item {
-                pending.extend(
-                    unit.users_of(next)
-                        .filter(|user| !self.unused.contains(user) && seen.insert(user)),
-                );
+                for user in unit.users_of(next) {
+                    if !self.unused.contains(user) && !seen.contains_key(user) {
+                        seen.insert(user, next);
+                        pending.push(user);
+                    }
+                }
             }
         }
-        self.unused.extend(seen);
+        self.unused.extend(seen.into_keys());
         false
     }
 }

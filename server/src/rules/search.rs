@@ -130,6 +130,11 @@ fn distinct<'a>(items: impl IntoIterator<Item = &'a Item>) -> Vec<&'a Item> {
     items.into_iter().filter(|&item| seen.insert(std::ptr::from_ref(item))).collect()
 }
 
+fn has_only_conditional_ptx(item: &Item) -> bool {
+    let statements = item.inline_ptx();
+    !statements.is_empty() && statements.iter().all(|ptx| item.is_doubtful(ptx.offset))
+}
+
 /// Whether it is compiled with nothing calling it.
 fn stands_alone(item: &Item) -> bool {
     item.has(Qualifier::Global) || item.may_define_device_variable
@@ -156,8 +161,15 @@ impl<'a> RuleSearch<'a> {
         if rule.query.needs_emitted_code {
             selection.items.retain(|item| stands_alone(item) || unit.may_hold_device_code(item));
         }
-        let waiting = selection.items.iter().filter(|item| can_wait(item));
-        if waiting.map(|item| item.text.len()).sum::<usize>() > MAX_PARSED_BYTES {
+        let waiting: Vec<&Item> =
+            selection.items.iter().copied().filter(|item| can_wait(item)).collect();
+        if waiting.iter().map(|item| item.text.len()).sum::<usize>() > MAX_PARSED_BYTES {
+            // A library's wrappers for other architectures, which its own macros turn off.
+            if waiting.iter().all(|item| has_only_conditional_ptx(item)) {
+                selection.items.retain(|item| !can_wait(item) || unit.is_near_main_file(item));
+                program.focus_on(Some(&selection.items), effort);
+                return selection;
+            }
             selection.stopped_at = self.focus(program, &mut selection.items, effort);
             if selection.items.is_empty() {
                 return selection;

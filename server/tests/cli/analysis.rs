@@ -56,3 +56,20 @@ fn a_search_that_a_large_library_cuts_short_gives_a_gap_and_still_covers_the_fil
         ["k.cu:3 huge-unroll warning", "library.cuh:1 gap"]
     );
 }
+
+#[test]
+fn a_librarys_many_wrappers_that_a_macro_turns_off_give_no_infos() {
+    let mut library = String::new();
+    for index in 0..4000 {
+        library += &format!(
+            "inline __device__ void wait{index}() {{\n#ifdef HAS_NEW_GPU\n\
+             asm volatile(\"griddepcontrol.wait;\");\n#endif\n}}\n"
+        );
+    }
+    library += "inline __device__ void sync() { wait1(); }\n";
+    let source = "#include \"library.cuh\"\n__global__ void k() { wait0(); sync(); }\n";
+    let project = Project::with(&[("library.cuh", &library), ("k.cu", source)]);
+    let check = |flag| project.outline(&format!("k.cu --cuda 12.9 -- -arch=sm_80 {flag}"));
+    assert_eq!(check(""), ["library.cuh:3 ptx-needs-newer-arch info"]);
+    assert_eq!(check("-DHAS_NEW_GPU").len(), 2);
+}
