@@ -232,7 +232,9 @@ impl<'a> Program<'a> {
                     .map(|found| found.in_doubt(visit.doubt()).with_clues([chain])),
             );
         }
+        // Code that may be switched off, and that no followed call leads to, is too remote.
         if let Some(site) = graph.stopped_at
+            && !node.is_doubtful()
             && self.may_be_used_past(&graph, function.item)
         {
             let witness = Witness::new(

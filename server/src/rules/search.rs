@@ -175,12 +175,13 @@ impl<'a> RuleSearch<'a> {
                 return selection;
             }
             let graph = program.graph(Reach::Emitted);
-            let (mut used, others): (Vec<_>, Vec<_>) = selection
+            let (mut used, mut others): (Vec<_>, Vec<_>) = selection
                 .items
                 .iter()
                 .copied()
                 .partition(|item| !can_wait(item) || graph.has_item(item));
             if is_thorough {
+                others.retain(|item| !has_only_conditional_ptx(item));
                 used.extend(program.maybe_reached(others, Reach::Emitted));
             } else if !self.lacks_arch && selection.stopped_at.is_none() {
                 selection.stopped_at = graph.stopped_at.map(|node| node.span());
