@@ -120,6 +120,8 @@ export class Workbench {
     await eventually(async () => {
       await this.page.keyboard.press("Escape");
       await this.problem(rule).dblclick({ position: { x: 150, y: 10 }, timeout: ATTEMPT_MS });
+      // New results may have moved another finding under the pointer.
+      await this.page.locator(".markers-panel .monaco-list-row.selected", { hasText: rule }).first().waitFor({ timeout: ATTEMPT_MS });
     });
     // The row's tooltip would cover the next row.
     await this.page.mouse.move(0, 0);
