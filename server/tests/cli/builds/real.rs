@@ -110,7 +110,8 @@ fn n_body() -> Project {
 fn a_make_build_that_crashes_builds_once_fixed_and_so_does_its_debug_build() {
     let (project, make) = (n_body(), "make NVCC=$CUDACXX");
     let others = flags(&project, "integrate.cu");
-    run(&project, &format!("{make} forces.o")).expect(2, "Error 139");
+    // The exit code varies: cicc mostly dies, but now and then reports an internal error.
+    run(&project, &format!("{make} forces.o")).expect(2, "forces.o] Error");
     project
         .run("fix-flags forces.cu --cuda 13.5")
         .expect(0, "works around cluster-pointer-merged-with-shared");
@@ -139,7 +140,7 @@ fn a_cmake_build_that_crashes_builds_once_fixed_even_where_its_sources_are_compu
         );
         configure(&project, "Release");
         let (others, build) = (flags(&project, "integrate.cu"), "cmake --build build --target hot");
-        run(&project, build).expect(2, "Error 139");
+        run(&project, build).expect(2, "forces.cu.o] Error");
         project
             .run("fix-flags forces.cu")
             .expect(0, &format!("+++ b/{edited}"))
