@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::lexer::Word;
-use super::mask::{MarkKind, Qualifier, word_as_operator};
+use super::mask::{MarkKind, Qualifier};
+use super::mend::word_as_operator;
 use super::{Mark, Node, budget};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,0 +1,463 @@
+//! Rewrites valid C++ that the grammar rejects or misreads, and macros whose definition we lack.
+
+use std::ops::Range;
+
+use super::Cursor;
+use super::decorators::{self, Guess};
+use super::lexer::Kind;
+use super::mask::{MarkKind, Masked, Qualifier, Removal};
+use super::token::{Spelling, Token, seek};
+
+/// `earlier` is what the mask has taken out of the tokens.
+pub(super) fn mend(tokens: &[Token], earlier: Vec<Removal>) -> Masked {
+    let (mut mender, mut earlier, mut at) = (Mender::default(), earlier.into_iter().peekable(), 0);
+    mender.output.tokens.reserve(tokens.len() + tokens.len() / 16);
+    loop {
+        while let Some(removal) = earlier.next_if(|removal| removal.before <= at) {
+            mender.output.removals.push(Removal { before: mender.kept(), ..removal });
+        }
+        let Some(token) = tokens.get(at) else { return mender.output };
+        if let Some(next) = mender.grammar(tokens, at) {
+            at = next;
+        } else {
+            mender.keep(token.clone());
+            at += 1;
+        }
+    }
+}
+
+/// A sweep over the tokens. Each step handles the construct at an index and returns the index
+/// after it, or `None` to keep the token.
+#[derive(Default)]
+struct Mender {
+    output: Masked,
+    context: decorators::Context,
+}
+
+impl Mender {
+    fn kept(&self) -> usize {
+        self.output.tokens.len()
+    }
+
+    #[inline]
+    fn keep(&mut self, token: Token) {
+        self.context.advance(&token, self.output.tokens.last());
+        if self.context.is_at_namespace_scope() && matches!(token.text.as_str(), ";" | "{" | "}") {
+            self.output.fresh_starts.push(self.kept() + 1);
+        }
+        self.output.tokens.push(token);
+    }
+
+    fn keep_all(&mut self, tokens: &[Token]) {
+        for token in tokens {
+            self.keep(token.clone());
+        }
+    }
+
+    fn insert(&mut self, at: &Token, texts: &[&str]) {
+        for text in texts {
+            self.keep(at.made(text));
+        }
+    }
+
+    fn mark(&mut self, kind: MarkKind, tokens: &[Token]) {
+        self.output.removals.push(Removal::of(kind, tokens, self.kept()));
+    }
+
+    fn previous(&self) -> &str {
+        self.output.tokens.last().map_or("", |token| &token.text)
+    }
+
+    fn grammar(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
+        let token = &tokens[at];
+        let next = |distance: usize| tokens.text(at + distance);
+        let (replacement, length): (&[&str], usize) = match token.text.as_str() {
+            "typename" if names_dependent_type(tokens, at + 1) => (&[], 1),
+            "__asm" | "__asm__" => (&["asm"], 1),
+            // The grammar reads `(f(a)) && b` as a cast of `&&b`.
+            "&&" if self.context.is_in_code() && follows_parenthesised_call(tokens, at) => {
+                (&["and"], 1)
+            }
+            "__volatile" => (&["volatile"], 1),
+            "__inline__" | "__inline" => (&["inline"], 1),
+            "typeof" | "__typeof" | "__typeof__" => (&["decltype"], 1),
+            "=" if matches!(self.previous(), "*" | "&" | "&&") => (&["_", "="], 1),
+            "{" if self.previous() == "=" && next(1) == "}" && matches!(next(2), "," | ")") => {
+                (&["0"], 2)
+            }
+            "=" if next(1) == "delete" && next(2) == ";" && !self.context.is_in_class() => (&[], 2),
+            "(" if self.initialises_reference(tokens, at) => (&["=", "("], 1),
+            "{" if self.previous() == "="
+                && !self.context.is_in_code()
+                && tokens.closing(at).is_some_and(|close| tokens.text(close + 1) == ")") =>
+            {
+                (&["0"], tokens.closing(at)? + 1 - at)
+            }
+            "operator" if self.context.is_in_code() && matches!(self.previous(), "." | "->") => {
+                return self.operator_call(tokens, at);
+            }
+            "operator" if [1, 2, 3].map(next) == ["(", ")", "("] && self.context.is_in_code() => {
+                self.insert(token, &[&operator_as_word("()")]);
+                return Some(at + 3);
+            }
+            "operator"
+                if self.context.is_in_code()
+                    && matches!(self.previous(), ";" | "{" | "}" | "(" | "=" | "return")
+                    && (!tokens.is_word(at + 1) || self.previous() == "return") =>
+            {
+                return self.operator_call(tokens, at);
+            }
+            // The grammar has only `.*`.
+            "->*" if self.previous() != "operator" => (&[".*"], 1),
+            "->" if next(1) == "*" && self.previous() != "operator" => (&[".*"], 2),
+            // `p->T::~T()`
+            "." | "->" if next(2) == "::" && next(3) == "~" => {
+                self.keep(token.clone());
+                return Some(at + 3);
+            }
+            // The grammar reads `a.f<1>(b)` as two comparisons.
+            "." | "->" if self.context.is_in_code() && calls_template(tokens, at + 1) => {
+                self.keep(token.clone());
+                self.insert(token, &["template"]);
+                return Some(at + 1);
+            }
+            // `typeid(T)` reads like `sizeof(T)`, and neither runs any code.
+            "typeid" => {
+                let close = tokens.closing(at + 1)?;
+                self.insert(token, &["typeid", "(", "sizeof"]);
+                self.keep_all(&tokens[at + 1..=close]);
+                self.insert(&tokens[close], &[")"]);
+                return Some(close + 1);
+            }
+            "enum" if next(1) == ":" => (&["enum", "_"], 1),
+            // `new T*[n]`
+            "*" if self.allocates() && matches!(next(1), "[" | "*" | ";" | "(") => (&[], 1),
+            // `M C::*` becomes a plain pointer.
+            "::" if next(1) == "*" => {
+                let start = last_name_start(&self.output.tokens)?;
+                self.output.tokens.truncate(start);
+                self.move_marks(start, |_| start);
+                (&[], 1)
+            }
+            "const" if self.previous() == "new" => (&[], 1),
+            "const" | "noexcept" if self.ends_function_typedef(tokens, at) => (&[], 1),
+            "inline" if next(1) == "friend" || [1, 2].map(next) == ["constexpr", "friend"] => {
+                (&[], 1)
+            }
+            // `using Bases::f...;`
+            "..." if next(1) == ";" => (&[], 1),
+            // No case of `case 1 ... 4:` is known to be taken.
+            "..." if self.is_in_case_label() => (&["^", "__case_range", "^"], 1),
+            "..." if self.previous() == "*" && tokens.is_word(at + 1) => {
+                return self.pack_of_pointers(tokens, at);
+            }
+            ":" if self.starts_unnamed_field(tokens, at) => (&[UNNAMED_FIELD, ":"], 1),
+            "=" if let Some(end) = compound_default_type_end(tokens, at) => {
+                self.keep(token.clone());
+                self.insert(token, &["__type", "<"]);
+                self.mend_all(tokens, at + 1..end);
+                self.insert(&tokens[end], &[">"]);
+                return Some(end);
+            }
+            // The macros of <inttypes.h> that stand for a part of a format.
+            word if word.starts_with("PRI") && self.previous().ends_with('"') => (&[], 1),
+            "unsigned"
+                if next(1) == "(" && matches!(self.previous(), "(" | "=" | "," | "return") =>
+            {
+                (&["uint32_t"], 1)
+            }
+            "extern" if next(1) == "template" => {
+                self.mark(MarkKind::ExternTemplate, &tokens[at..=at]);
+                (&[], 1)
+            }
+            "template" if matches!(next(1), "class" | "struct") => {
+                let end = seek(tokens, at, |token| token.is(";"))?;
+                self.keep_all(&tokens[at..end]);
+                self.insert(token, &["_"]);
+                return Some(end);
+            }
+            "decltype" if let Some(close) = comma_expression_end(tokens, at + 1) => {
+                self.keep_all(&tokens[at..at + 2]);
+                self.insert(&tokens[at + 1], &["("]);
+                self.mend_all(tokens, at + 2..close);
+                self.insert(&tokens[close], &[")"]);
+                return Some(close);
+            }
+            // The grammar takes arguments only after a type's name, so `decltype(x){}` becomes
+            // `decltype(x)::_{}`.
+            "decltype"
+                if matches!(
+                    self.previous(),
+                    "<" | "("
+                        | ","
+                        | "="
+                        | "return"
+                        | "+"
+                        | "-"
+                        | "*"
+                        | "/"
+                        | "?"
+                        | "<<"
+                        | "&"
+                        | "|"
+                        | "=="
+                ) =>
+            {
+                let close = tokens
+                    .closing(at + 1)
+                    .filter(|&close| matches!(tokens.text(close + 1), "{" | "("))?;
+                self.keep_all(&tokens[at..=close]);
+                self.insert(&tokens[close], &["::", "_"]);
+                return Some(close + 1);
+            }
+            "offsetof" | "__builtin_offsetof" if next(1) == "(" => {
+                return self.offset_of(tokens, at);
+            }
+            _ => return self.unknown_macro(tokens, at),
+        };
+        match (replacement, &token.spelling) {
+            // The token keeps its position in the macro's definition, so that a fix can find it.
+            ([text], Spelling::MacroBody(..)) => {
+                self.keep(Token { spelling: token.spelling.clone(), ..token.made(text) })
+            }
+            _ => self.insert(token, replacement),
+        }
+        Some(at + length)
+    }
+
+    fn mend_all(&mut self, tokens: &[Token], range: Range<usize>) {
+        let mut at = range.start;
+        while at < range.end {
+            at = self.grammar(&tokens[..range.end], at).unwrap_or_else(|| {
+                self.keep(tokens[at].clone());
+                at + 1
+            });
+        }
+    }
+
+    /// Call this after changing the kept tokens from index `from` on.
+    fn move_marks(&mut self, from: usize, moved: impl Fn(usize) -> usize) {
+        for removal in self.output.removals.iter_mut().rev().take_while(|it| it.before > from) {
+            removal.before = moved(removal.before);
+        }
+    }
+
+    fn operator_call(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
+        let open = seek(tokens, at + 2, |token| token.is("(") || token.is(";"))?;
+        let symbol: String = tokens[at + 1..open].iter().map(|part| &*part.text).collect();
+        self.insert(&tokens[at], &[&operator_as_word(&symbol)]);
+        Some(open)
+    }
+
+    /// The parameter `T*... name` becomes `__type<T*>... name`.
+    fn pack_of_pointers(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
+        let (kept, mut depth) = (&mut self.output.tokens, 0);
+        let earlier = kept.iter().rev().take(MAX_DISTANCE);
+        let length =
+            earlier.take_while(|it| !matches!(&*it.text, ";" | "{" | "}")).position(|token| {
+                depth += angle_nesting(token) + token.nesting();
+                depth > 0 || (depth == 0 && token.is(","))
+            })?;
+        let start = kept.len() - length;
+        let opening = ["__type", "<"].map(|text| kept[start].made(text));
+        kept.splice(start..start, opening);
+        self.move_marks(start, |before| before + 2);
+        self.insert(&tokens[at], &[">", "..."]);
+        Some(at + 1)
+    }
+
+    /// The tokens of the current statement that were kept, the last first.
+    fn statement(&self) -> impl Iterator<Item = &Token> {
+        let earlier = self.output.tokens.iter().rev().take(MAX_DISTANCE);
+        earlier.take_while(|token| !matches!(token.text.as_str(), ";" | "{" | "}" | ":"))
+    }
+
+    fn is_in_case_label(&self) -> bool {
+        self.context.is_in_code()
+            && self.previous() != "sizeof"
+            && self.statement().last().is_some_and(|first| first.is("case"))
+    }
+
+    /// `typedef int (*F)() const;`
+    fn ends_function_typedef(&self, tokens: &[Token], at: usize) -> bool {
+        self.previous() == ")"
+            && matches!(tokens.text(at + 1), ";" | "noexcept")
+            && self.statement().last().is_some_and(|first| first.is("typedef"))
+    }
+
+    /// `int : 3;` or `int a : 1, : 3;`
+    fn starts_unnamed_field(&self, tokens: &[Token], at: usize) -> bool {
+        self.context.is_in_class()
+            && tokens.get(at + 1).is_some_and(|width| width.kind == Kind::Number)
+            && (matches!(self.previous(), "," | "int" | "unsigned" | "char" | "short" | "long")
+                || self.statement().count() == 1)
+    }
+
+    /// Whether the tokens that were kept last are `new` and a type.
+    fn allocates(&self) -> bool {
+        const MAX_LENGTH: usize = 20;
+        let is_of_type = |token: &&Token| {
+            token.is_word() || matches!(&*token.text, "::" | "<" | ">" | ">>" | ",")
+        };
+        let earlier = self.output.tokens.iter().rev().take(MAX_LENGTH);
+        earlier.take_while(is_of_type).any(|token| token.is("new")) && self.previous() != "new"
+    }
+
+    /// In `const T& name("text")`, the grammar expects parameters.
+    fn initialises_reference(&self, tokens: &[Token], at: usize) -> bool {
+        let is_value = |token: &Token| {
+            matches!(token.kind, Kind::Quoted | Kind::Number)
+                || (token.is("[") && tokens.text(at + 2) != "[")
+        };
+        let mut statement = self
+            .output
+            .tokens
+            .iter()
+            .rev()
+            .take_while(|token| !matches!(token.text.as_str(), ";" | "{" | "}" | "=" | "("));
+        matches!(tokens.text(at.wrapping_sub(2)), "&" | "&&")
+            && tokens.get(at + 1).is_some_and(is_value)
+            && statement.any(|token| token.is("const") || token.is("auto") || token.is("static"))
+    }
+
+    /// The grammar's `offsetof` takes only a plain member, so it becomes
+    /// `__builtin_offsetof<Type>(member)`.
+    fn offset_of(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
+        let close = tokens.closing(at + 1)?;
+        let mut depth = 0;
+        let comma = (at + 2..close).rev().find(|&index| {
+            depth += tokens[index].nesting();
+            depth == 0 && tokens[index].is(",")
+        })?;
+        self.insert(&tokens[at], &["__builtin_offsetof"]);
+        self.insert(&tokens[at + 1], &["<"]);
+        self.keep_all(&tokens[at + 2..comma]);
+        self.insert(&tokens[comma], &[">", "("]);
+        Some(comma + 1)
+    }
+
+    fn unknown_macro(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
+        let (guess, end) = self.context.guess(tokens, at, self.output.tokens.last())?;
+        let name = &tokens[at];
+        match guess {
+            Guess::Decorator => self.mark(MarkKind::Qualifier(Qualifier::Opaque), &tokens[at..end]),
+            Guess::Type => self.keep(name.clone()),
+            Guess::Loop => self.insert(name, &["while", "(", &name.text, ")"]),
+            Guess::FunctionHead => self.insert(name, &["void", &name.text, "(", ")"]),
+        }
+        Some(end)
+    }
+}
+
+/// Whether something like `f<a, b>(` starts at `at`. In `a.x < b && c > (d)` it does not.
+fn calls_template(tokens: &[Token], at: usize) -> bool {
+    const MAX_LENGTH: usize = 40;
+    if tokens.text(at + 1) != "<" || matches!(tokens.text(at), "template" | "operator") {
+        return false;
+    }
+    let near = &tokens[at + 1..tokens.len().min(at + MAX_LENGTH)];
+    near.after_angles(0).is_some_and(|end| {
+        let is_condition = |token: &Token| matches!(&*token.text, "&&" | "||" | "?" | ";");
+        near.text(end) == "(" && !near[..end].iter().any(is_condition)
+    })
+}
+
+/// How far a rewrite looks for the other end of what it rewrites.
+const MAX_DISTANCE: usize = 200;
+
+/// The name that an unnamed bit-field gets.
+pub const UNNAMED_FIELD: &str = "__unnamed_field";
+
+/// Leaves out the tokens that are far after `at`. This also bounds how deep rewrites nest.
+fn nearby(tokens: &[Token], at: usize) -> &[Token] {
+    &tokens[..tokens.len().min(at + MAX_DISTANCE)]
+}
+
+fn angle_nesting(token: &Token) -> i32 {
+    match token.text.as_str() {
+        "<" => 1,
+        ">" => -1,
+        ">>" => -2,
+        _ => 0,
+    }
+}
+
+/// Where the name, such as `a::C<int>`, that the tokens end in begins.
+fn last_name_start(tokens: &[Token]) -> Option<usize> {
+    let mut depth = 0;
+    for at in (0..tokens.len()).rev().take(MAX_DISTANCE) {
+        depth += angle_nesting(&tokens[at]);
+        if matches!(tokens.text(at), ";" | "{" | "}") {
+            return None;
+        }
+        if depth == 0 && tokens[at].is_word() && tokens.before(at) != "::" {
+            return Some(at);
+        }
+    }
+    None
+}
+
+/// For the `=` of `class T = const U*`: the end of a default that is more than a name.
+fn compound_default_type_end(tokens: &[Token], at: usize) -> Option<usize> {
+    let is_keyword = |at: usize| matches!(tokens.before(at), "class" | "typename");
+    if !is_keyword(at) && !is_keyword(at.checked_sub(1)?) {
+        return None;
+    }
+    let (tokens, mut depth, mut is_compound) = (nearby(tokens, at), 0, false);
+    for end in tokens.outer(at + 1..tokens.len()) {
+        depth += angle_nesting(&tokens[end]);
+        if depth < 0 || (depth == 0 && tokens[end].is(",")) {
+            return is_compound.then_some(end);
+        }
+        is_compound |= depth == 0 && matches!(tokens.text(end), "*" | "&" | "&&" | "const");
+    }
+    None
+}
+
+/// The partner of the `(` at `open`, if there is a comma operator between them.
+fn comma_expression_end(tokens: &[Token], open: usize) -> Option<usize> {
+    let tokens = nearby(tokens, open);
+    let (close, mut depth) = (tokens.closing(open).filter(|_| tokens[open].is("("))?, 0);
+    let has_comma = tokens.outer(open + 1..close).any(|at| {
+        depth += angle_nesting(&tokens[at]);
+        depth <= 0 && tokens[at].is(",")
+    });
+    has_comma.then_some(close)
+}
+
+/// The grammar rejects `a.operator[](i)`, so the operator is spelled as a plain name.
+fn operator_as_word(symbol: &str) -> String {
+    let digits: String = symbol.bytes().map(|byte| format!("{byte:02x}")).collect();
+    format!("{OPERATOR_PREFIX}{digits}")
+}
+
+const OPERATOR_PREFIX: &str = "__operator_";
+
+/// Undoes `operator_as_word`.
+pub fn word_as_operator(word: &str) -> Option<String> {
+    let pairs = word.strip_prefix(OPERATOR_PREFIX)?.as_bytes().chunks(2);
+    let byte = |pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok().map(char::from);
+    Some(format!("operator{}", pairs.map(byte).collect::<Option<String>>()?))
+}
+
+/// Tells the `typename` of `typename T::x`, which can go, from that of a template parameter.
+fn names_dependent_type(tokens: &[Token], at: usize) -> bool {
+    match (tokens.text(at), tokens.text(at + 1)) {
+        ("::" | "decltype", _) | (_, "::") => true,
+        (_, "<") => tokens.after_angles(at + 1).is_some(),
+        _ => false,
+    }
+}
+
+/// Whether something like `(f(a))`, but not `decltype(f(a))`, stands before `at`.
+fn follows_parenthesised_call(tokens: &[Token], at: usize) -> bool {
+    const MAX_LENGTH: usize = 100;
+    let mut depth = 0;
+    let open = (at.saturating_sub(MAX_LENGTH)..at).rev().find(|&index| {
+        depth += tokens[index].nesting();
+        depth >= 0
+    });
+    let is_callee = |index: usize| tokens.get(index.wrapping_sub(1)).is_some_and(Token::is_word);
+    tokens.text(at.wrapping_sub(2)) == ")"
+        && open.is_some_and(|open| tokens[open].is("(") && !is_callee(open))
+}
