@@ -62,11 +62,9 @@ impl<'a, 'b> Checker<'a, 'b> {
             for affected in &rule.manifest.affected {
                 let hits =
                     passes.iter().filter_map(|&pass| affected.applies(rule.manifest.stage, pass));
-                let lacks_arch =
-                    hits.map(|unsettled| unsettled.arch && affected.names_archs()).min();
-                if let Some(lacks_arch) = lacks_arch
-                    && rule.has_needed_words(self.program.unit())
-                {
+                let mut hits = hits.peekable();
+                if hits.peek().is_some() && rule.has_needed_words(self.program.unit()) {
+                    let lacks_arch = affected.names_archs() && hits.all(|hit| hit.arch);
                     searches.push(RuleSearch { rule, affected, lacks_arch });
                 }
             }

@@ -145,8 +145,12 @@ impl<'a> Program<'a> {
                             Value::Known(b) => {
                                 Value::of(self.arithmetic(operator, (left, a), (right, b)))
                             }
-                            other => Value::from_operands([other]),
+                            Value::Runtime => self.folded(operator, right, left),
+                            _ => Value::Unknown,
                         }
+                    }
+                    Value::Runtime if !matches!(operator, "&&" | "||" | "and" | "or") => {
+                        self.folded(operator, left, right)
                     }
                     first => self.operation(operator, first, || self.value(right)),
                 }

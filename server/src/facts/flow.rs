@@ -8,15 +8,17 @@ use crate::syntax::{Decl, Node};
 impl<'a> Program<'a> {
     /// Every mention of a variable below `root`, but for its declaration.
     pub fn uses_in(&self, root: Node<'a>, variable: Decl<'a>) -> impl Iterator<Item = Node<'a>> {
-        let name = variable.name.base_name();
-        let mentions = root.descendants().filter(move |descendant| {
-            descendant.range().len() == name.len()
-                && descendant.is_any(["identifier", "type_identifier"])
-                && descendant.text() == name
+        let mentions = self.recall(&self.calls.mentions, (root, variable), || {
+            let name = variable.name.base_name();
+            let has_name = |node: &Node| {
+                node.range().len() == name.len()
+                    && node.is_any(["identifier", "type_identifier"])
+                    && node.text() == name
+            };
+            self.keep(root.descendants().filter(has_name).filter(|&node| node != variable.name))
         });
-        mentions.filter(move |&mention| {
-            mention != variable.name
-                && self.variable(At::new(mention)).is_some_and(|found| found.decl == variable)
+        mentions.iter().copied().filter(move |&mention| {
+            self.variable(At::new(mention)).is_some_and(|found| found.decl == variable)
         })
     }
 

@@ -19,25 +19,39 @@ impl<'a> Program<'a> {
     /// For `for (i = a; i < b; i += c)` and its like, with constants.
     pub fn trip_count(&self, statement: At<'a>) -> Option<i128> {
         let (counter, step) = self.counter(statement)?;
-        let condition = statement.field("condition")?;
+        let (operator, bound) = self.bound_of(statement, counter)?;
         let body = statement.node.field("body")?;
-        if self.variable(condition.field("left")?)?.decl != counter
-            || self.writes(counter).iter().any(|&write| body.contains(write))
-        {
+        if self.writes(counter).iter().any(|&write| body.contains(write)) {
             return None;
         }
-        let distance = self
-            .value(condition.field("right")?)
-            .known()?
-            .checked_sub(self.start_of(statement, counter)?)?;
+        let distance =
+            self.value(bound).known()?.checked_sub(self.start_of(statement, counter)?)?;
         let distance = distance.checked_mul(step.signum())?;
         let stride = step.checked_abs().filter(|&stride| stride > 0)?;
-        let reach = match (condition.node.operator(), step > 0) {
+        let reach = match (operator, step > 0) {
             ("<", true) | (">", false) | ("!=", _) => distance,
             ("<=", true) | (">=", false) => distance.checked_add(1)?,
             _ => return None,
         };
         Some(reach.max(0).checked_add(stride - 1)? / stride)
+    }
+
+    /// What the condition of a `for` compares a counter with, and how, with the counter first.
+    fn bound_of(&self, statement: At<'a>, counter: Decl<'a>) -> Option<(&'a str, At<'a>)> {
+        let condition = statement.field("condition")?;
+        let (left, right) = (condition.field("left")?, condition.field("right")?);
+        let is_counter = |at| self.variable(at).is_some_and(|found| found.decl == counter);
+        if is_counter(left) {
+            return Some((condition.node.operator(), right));
+        }
+        let mirrored = match condition.node.operator() {
+            "<" => ">",
+            ">" => "<",
+            "<=" => ">=",
+            ">=" => "<=",
+            other => other,
+        };
+        is_counter(right).then_some((mirrored, left))
     }
 
     /// The value that a `for` gives a variable before the first trip.

@@ -27,6 +27,29 @@ impl<'a> Program<'a> {
         common.convert(arithmetic(operator, common.convert(a)?, common.convert(b)?)?)
     }
 
+    /// The value of an operation on a run-time integer that the optimiser folds all the same, as
+    /// `n % Width` where a template makes `Width` 1.
+    pub(super) fn folded(&self, operator: &str, runtime: At<'a>, other: At<'a>) -> Value<'a> {
+        let is_first = runtime.node.range().start < other.node.range().start;
+        // The other operand's value that decides it, the result, and whether it must be unsigned.
+        let (deciding, result, needs_unsigned) = match (operator, is_first) {
+            ("*" | "&", _) => (0, 0, false),
+            ("%", true) => (1, 0, false),
+            (">=", true) | ("<=", false) => (0, 1, true),
+            ("<", true) | (">", false) => (0, 0, true),
+            _ => return Value::Runtime,
+        };
+        let fits = |ty: Scalar| !needs_unsigned || ty.name.starts_with("unsigned");
+        if self.value(other) == Value::Known(deciding)
+            && self.promoted_type(other).is_some()
+            && self.promoted_type(runtime).is_some_and(fits)
+        {
+            Value::Known(result)
+        } else {
+            Value::Runtime
+        }
+    }
+
     /// The result of `-` or `~`, which wraps round if the operand is unsigned.
     pub(super) fn wrapped(&self, operand: At<'a>, exact: i128) -> Option<i128> {
         if exact == 0 { Some(0) } else { self.promoted_type(operand)?.convert(exact) }

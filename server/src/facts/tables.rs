@@ -64,6 +64,7 @@ pub(super) struct TypeTables<'a> {
 /// For questions about what code runs.
 #[derive(Default)]
 pub(super) struct CallTables<'a> {
+    pub mentions: Memo<(Node<'a>, Decl<'a>), &'a [Node<'a>]>,
     pub writes: Memo<Decl<'a>, Rc<[Node<'a>]>>,
     pub unread: Memo<Entity<'a>, bool>,
     pub may_drop_asm: Memo<Node<'a>, bool>,

@@ -139,3 +139,14 @@ fn an_answer_that_was_cut_short_is_worked_out_again_with_more_room() {
     let too_deep = (None, Some(Cut::Evaluation));
     assert_eq!(answers(&code, with_cut), [too_deep, too_deep, (Some(30), None), (Some(60), None)]);
 }
+
+#[test]
+fn some_operations_on_a_run_time_integer_have_one_result() {
+    let code = "constexpr int width = 1;
+        void f(int n, unsigned u, float x) {
+          ask(n % width); ask(0 * n); ask(n & 0); ask(u >= 0); ask(0 > u);
+          ask(1 % n); ask(n >= 0); ask(x * 0); ask(n % 2); ask(0 >= u);
+        }";
+    let folded = [0, 0, 0, 1, 0].map(Some);
+    assert_eq!(answers(code, value), [folded, [None; 5]].concat());
+}

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use similar::{DiffTag, TextDiff};
+use similar::{DiffOp, DiffTag, DiffableStr};
 use tower_lsp_server::ls_types::{
     CodeAction, CodeActionContext, CodeActionDisabled, CodeActionKind, CodeActionTriggerKind,
     Command, Range,
@@ -16,7 +16,7 @@ use super::documents::Document;
 use super::features::FIX_ALL;
 use crate::check::Severity;
 use crate::rules::fixes::{Change, Fix};
-use crate::text::{Edit, Span};
+use crate::text::{Edit, Span, diff};
 use crate::workspace::{FlagEdit, FlagRequest, Needs, Repair, Rewritten, Workspace};
 
 /// `repair` makes the document's safe fixes; it checks the file again, so it runs only when the
@@ -243,16 +243,16 @@ fn fix_all(view: &View, repair: &Repair) -> CodeAction {
 
 /// Replacing the whole text would lose the user's cursor, marks and folds.
 fn changed_lines(Rewritten { before, after }: &Rewritten) -> Vec<Edit> {
-    let diff = TextDiff::from_lines(&before.text, after);
+    let new_lines = after.tokenize_lines();
+    let steps = diff(&before.text.tokenize_lines(), &new_lines, None);
     let start_of = |line: usize| before.lines().range(&before.text, line).start;
     let mut edits: Vec<Edit> = Vec::new();
     let mut line = 0;
-    for (tag, old, new) in diff.ops().iter().map(similar::DiffOp::as_tag_tuple) {
+    for (tag, old, new) in steps.iter().map(DiffOp::as_tag_tuple) {
         let range = start_of(line)..start_of(line + old.len());
         line += old.len();
         if tag != DiffTag::Equal {
-            let text = new.filter_map(|index| diff.new_slice(index)).collect();
-            edits.push(Edit { span: Span::new(before, range), text });
+            edits.push(Edit { span: Span::new(before, range), text: new_lines[new].concat() });
         }
     }
     edits

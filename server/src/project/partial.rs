@@ -2,7 +2,7 @@
 //! `UNSET` are called holes. The marks are Unicode non-characters, so they pass through any string
 //! operation.
 
-use similar::DiffTag;
+use similar::{DiffOp, DiffTag};
 
 use crate::text::diff;
 use crate::toolchain::takes_value;
@@ -71,7 +71,7 @@ pub fn either(a: &str, b: &str, separator: &str) -> String {
     let ((a, a_separators), (b, b_separators)) = (words(a), words(b));
     let mut merged = String::new();
     let mut doubts = rustc_hash::FxHashSet::default();
-    for (tag, old, new) in diff(&a, &b, None) {
+    for (tag, old, new) in diff(&a, &b, None).iter().map(DiffOp::as_tag_tuple) {
         let is_shared = tag == DiffTag::Equal;
         let added = if is_shared { 0..0 } else { new };
         let added = added.map(|at| (b[at], b_separators[at]));
@@ -96,7 +96,7 @@ pub fn interleaved(a: &[String], b: &[String]) -> Vec<(String, bool)> {
         list.iter().map(String::as_str).collect()
     }
     let mut items = Vec::new();
-    for (tag, old, new) in diff(&borrowed(a), &borrowed(b), None) {
+    for (tag, old, new) in diff(&borrowed(a), &borrowed(b), None).iter().map(DiffOp::as_tag_tuple) {
         let is_shared = tag == DiffTag::Equal;
         let added = if is_shared { &[] } else { &b[new] };
         items.extend(a[old].iter().chain(added).map(|item| (item.clone(), is_shared)));

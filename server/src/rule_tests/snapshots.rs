@@ -31,10 +31,7 @@ pub fn compare(case: &ExampleCheck, release: Release) -> Result<Vec<LoadError>> 
         }
         (Some(kept), Some(made)) if kept != made => {
             let line = 1 + kept.lines().zip(made.lines()).take_while(|(a, b)| a == b).count();
-            let diff = similar::TextDiff::from_lines(&kept, &made)
-                .unified_diff()
-                .context_radius(1)
-                .to_string();
+            let diff = crate::text::unified_diff(&kept, &made, 1);
             let message = format!(
                 "the fix now differs; if it is right, accept it with `--bless`\n{}",
                 diff.trim_end()

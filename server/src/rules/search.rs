@@ -163,13 +163,13 @@ impl<'a> RuleSearch<'a> {
         }
         let waiting: Vec<&Item> =
             selection.items.iter().copied().filter(|item| can_wait(item)).collect();
-        if waiting.iter().map(|item| item.text.len()).sum::<usize>() > MAX_PARSED_BYTES {
-            // A library's wrappers for other architectures, which its own macros turn off.
-            if waiting.iter().all(|item| has_only_conditional_ptx(item)) {
-                selection.items.retain(|item| !can_wait(item) || unit.is_near_main_file(item));
-                program.focus_on(Some(&selection.items), effort);
-                return selection;
-            }
+        let is_library =
+            waiting.iter().map(|item| item.text.len()).sum::<usize>() > MAX_PARSED_BYTES;
+        if is_library && waiting.iter().all(|item| has_only_conditional_ptx(item)) {
+            // Its wrappers for other architectures, which its own macros turn off.
+            selection.items.retain(|item| !can_wait(item) || unit.is_near_main_file(item));
+            program.focus_on(Some(&selection.items), effort);
+        } else if is_library {
             selection.stopped_at = self.focus(program, &mut selection.items, effort);
             if selection.items.is_empty() {
                 return selection;
@@ -241,8 +241,10 @@ impl<'a> RuleSearch<'a> {
         if program.has_more_ways_than(most) {
             program.focus_on(Some(goals), Effort::Slight);
         }
-        let named = program.first_named(&deep).filter(|_| !self.lacks_arch);
-        named.map(|item| item.span(&(0..2)))
+        if self.lacks_arch {
+            return None;
+        }
+        program.first_named(&deep).map(|item| item.span(&(0..2)))
     }
 
     /// For `<emitted>` and `<generated>`.

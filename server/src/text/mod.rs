@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-pub use diff::diff;
+pub use diff::{diff, unified_diff};
 pub use edit::{Edit, apply};
 pub use encoding::{Charset, Encoding, decode, decode_as};
 pub use extensions::{has_extension, is_header};

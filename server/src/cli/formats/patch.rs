@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::with_slashes;
-use crate::text::Encoding;
+use crate::text::{Encoding, unified_diff};
 use crate::workspace::Rewritten;
 
 #[derive(Default)]
@@ -24,7 +24,7 @@ impl Patch {
             let header = format!("--- a/{name}{end}\n+++ b/{name}{end}\n");
             let bom = if before.encoding == Encoding::Utf8WithBom { "\u{FEFF}" } else { "" };
             let (old, new) = (format!("{bom}{}", before.text), format!("{bom}{after}"));
-            let hunks = similar::TextDiff::from_lines(&old, &new).unified_diff().to_string();
+            let hunks = unified_diff(&old, &new, 3);
             if hunks.is_empty() {
                 continue;
             }

@@ -84,10 +84,10 @@ fn describe(rule: &Rule) -> serde_json::Value {
 pub fn explain(name: &str) -> Result<Verdict> {
     let rules = project_rules()?;
     let Some(rule) = rules.get(name) else {
-        let names: Vec<&str> = rules.iter().map(|rule| rule.name()).collect();
-        let closest = similar::get_close_matches(name, &names, 1, 0.5);
-        let hint =
-            closest.first().map(|name| format!("did you mean `{name}`? ")).unwrap_or_default();
+        let likeness = |known: &&str| strsim::sorensen_dice(name, known);
+        let close = rules.iter().map(|rule| rule.name()).filter(|known| likeness(known) >= 0.4);
+        let closest = close.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        let hint = closest.map(|name| format!("did you mean `{name}`? ")).unwrap_or_default();
         bail!("no rule is named `{name}`; {hint}`deice rules` lists them all");
     };
     print(&rule.page())?;

@@ -57,8 +57,8 @@ impl<'a> Tracker<'a> {
         if !self.compared.iter().any(|comparison| Arc::ptr_eq(&comparison.before, before)) {
             let now = (self.present)(&before.path)?;
             let steps = diff(&lines(before), &lines(&now), Some(DIFF_TIME));
-            let equal = steps.into_iter().filter(|(tag, ..)| *tag == DiffTag::Equal);
-            let kept = equal.map(|(_, old, new)| (old, new.start)).collect();
+            let equal = steps.iter().filter(|step| step.tag() == DiffTag::Equal);
+            let kept = equal.map(|step| (step.old_range(), step.new_range().start)).collect();
             self.compared.push(Comparison { before: Arc::clone(before), now, kept });
         }
         self.compared.iter().find(|comparison| Arc::ptr_eq(&comparison.before, before))
