@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use crate::log::Signatures;
 use crate::project::{Build, Disk, Entries, System};
+use crate::ptx::{LineTable, Module};
 use crate::rules::Rules;
 use crate::rules::fixes::Project;
 use crate::syntax::{Headers, Include, SourceFile};
@@ -106,6 +107,20 @@ pub fn ptx(bytes: &[u8]) {
     mask(&[start, bytes, b"\" : [out] \"=r\"(*v) : \"l\"(v), \"f\"(f), \"n\"(0)); }\n"].concat());
 }
 
+/// A file of PTX.
+pub fn ptx_file(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let (module, table) = (Module::of(&text), LineTable::of(&text));
+    for index in 0..module.statements.len() {
+        assert!(!module.text_of(index).is_empty());
+        let line = module.line_of(index);
+        assert!(module.statement_on(line).is_some());
+        let body = module.function_of(index).map(|function| function.body().len());
+        std::hint::black_box((module.operation(index), body, table.sources_of(line).count()));
+    }
+    std::hint::black_box((module.target(), module.with_only(&vec![true; module.statements.len()])));
+}
+
 /// nvcc's flags, and on a second line flags to add to them.
 pub fn flags(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
@@ -153,6 +168,7 @@ fn inputs_that_once_failed_stay_mended() {
     let targets = [
         ("mask", mask as fn(&[u8])),
         ("ptx", ptx),
+        ("ptx_file", ptx_file),
         ("flags", flags),
         ("logs", logs),
         ("builds", builds),

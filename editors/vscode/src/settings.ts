@@ -13,6 +13,7 @@ const NAMES = {
   configuration: "configuration",
   configurations: "configurationPerBuild",
   check_project: "checkProject",
+  triage_attempts: "triageAttempts",
 };
 
 /** These make programs run, so a workspace has no say in them. */

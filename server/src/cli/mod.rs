@@ -9,6 +9,7 @@ mod human;
 mod json;
 mod limits;
 mod log;
+mod nvrtc_child;
 mod project;
 mod rules;
 mod targets;
@@ -51,8 +52,10 @@ enum Command {
     FixFlags(fix_flags::Options),
     /// Explain the compiler crashes in a build log
     Log(log::Options),
-    /// Compile a file with your nvcc, find the line that breaks it, and prove workarounds
-    Triage(triage::Options),
+    /// Compile a file with your compiler, prove workarounds, and find the line that breaks it
+    Triage(Box<triage::Options>),
+    #[command(name = crate::driver::nvrtc::COMMAND, hide = true)]
+    NvrtcChild(nvrtc_child::Options),
     /// List the rules, or test them
     Rules(rules::Options),
     /// Show a rule's page
@@ -113,7 +116,8 @@ fn dispatch(command: Command) -> Result<Verdict> {
         Command::Targets(options) => targets::run(options),
         Command::FixFlags(options) => fix_flags::run(&options),
         Command::Log(options) => log::run(options),
-        Command::Triage(options) => triage::run(options),
+        Command::Triage(options) => triage::run(*options),
+        Command::NvrtcChild(options) => nvrtc_child::run(&options),
         Command::Rules(options) => rules::run(options),
         Command::Explain { rule } => rules::explain(&rule),
         Command::Schema => schema(),

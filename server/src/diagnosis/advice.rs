@@ -2,19 +2,31 @@
 
 use std::path::Path;
 
-use super::{Diagnosis, paths};
+use super::{Diagnosis, jit_advice, notes, paths};
 use crate::check::Audience;
-use crate::log::{Culprit, Failure, NoteKind};
+use crate::log::{Culprit, Failure};
 use crate::text::shell_word;
-use crate::toolchain::{Cause, Signal, Stage, demangled};
+use crate::toolchain::{Cause, OptLevel, Signal, Stage, demangled, flags_named_by};
 
+const MAX_NAMED_SOURCES: usize = 8;
 const STACK_OVERFLOW: Signal = Signal::Windows(0xC000_00FD);
 
 pub fn message(failure: &Failure) -> String {
     let who = match (failure.culprit, failure.stage) {
         (Some(Culprit::HostCompiler), _) => "nvcc's host compiler",
+        (_, Some(Stage::Nvrtc)) => "NVRTC",
+        (_, Some(Stage::Nvvm)) => "libNVVM",
+        (_, Some(Stage::Nvjitlink)) => "nvJitLink",
+        (_, Some(Stage::Nvlink)) if failure.inner_stage() == Some(Stage::Ptxas) => {
+            "ptxas, inside nvlink's device link (-dlto),"
+        }
         (_, Some(stage)) => stage.name(),
+        (_, None) if failure.origin.is_some() => "the compiler",
         (_, None) => "a stage of nvcc",
+    };
+    let who = match failure.origin.map(|origin| origin.name()).filter(|&name| name != who) {
+        Some(origin) => format!("{origin}'s {}", who.trim_start_matches("the ")),
+        None => who.to_owned(),
     };
     let what = match (failure.cause, failure.signal) {
         (Cause::OutOfMemory, Some(Signal::Unix(9))) => {
@@ -29,7 +41,11 @@ pub fn message(failure: &Failure) -> String {
     if let Some(kernel) = &failure.kernel {
         text += &format!(" in `{}`", demangled(kernel));
     }
+    let linked = failure.linked.as_deref().unwrap_or_default();
     match (&failure.source, &failure.object) {
+        (None, _) if (1..=MAX_NAMED_SOURCES).contains(&linked.len()) => {
+            text += &format!(" while linking {}", linked.join(", "))
+        }
         (Some(source), _) if failure.source_is_guess => {
             text += &format!(" on what is probably {source}")
         }
@@ -53,28 +69,37 @@ pub fn next_steps(
     audience: Audience,
 ) -> Vec<String> {
     let failure = &diagnosis.failure;
+    if let Some(origin) = failure.origin.filter(|_| diagnosis.findings.is_empty()) {
+        return jit_advice::next_steps(origin, diagnosis, here);
+    }
     let command = |verb| command(verb, diagnosis, here, knows_flags);
-    let triage = |purpose: &str| {
-        match (failure.stage, audience) {
-            // Triage compiles one file, and never links.
-            (Some(Stage::Nvlink), Audience::Terminal) => {
-                "It failed at the device link. Run `deice check .` to look for known causes in \
-                 the sources."
-                    .into()
-            }
-            (Some(Stage::Nvlink), Audience::Editor) => {
-                "It failed at the device link. Known causes are among the project's other \
-                 problems."
-                    .into()
-            }
-            (_, Audience::Terminal) => {
-                format!("{purpose}, run `{}`{}", command("triage"), caveats(failure, knows_flags))
-            }
-            (_, Audience::Editor) => {
-                format!("{purpose}, {}", triage_in_editor(diagnosis, knows_flags))
-            }
+    // pip builds in a folder of its own, and removes it.
+    let is_deleted =
+        failure.package.is_some() && diagnosis.file.is_none() && diagnosis.linked_files.is_empty();
+    let is_link = failure.linked.is_some() || failure.stage == Some(Stage::Nvlink);
+    let triage = |purpose: &str| match (audience, command("triage")) {
+        _ if is_deleted => format!(
+            "pip has deleted the sources. {purpose}, install again with `--no-clean -v`, save the \
+             output, and give it to `deice triage --log`."
+        ),
+        (Audience::Editor, _) if is_link => format!(
+            "It failed at the device link. {purpose}, run `deice triage --log` on this log in a \
+             terminal."
+        ),
+        (Audience::Editor, _) => format!("{purpose}, {}", triage_in_editor(diagnosis, knows_flags)),
+        (Audience::Terminal, Some(command)) => {
+            format!("{purpose}, run `{command}`{}", caveats(failure, knows_flags))
         }
+        (Audience::Terminal, None) if is_link => format!(
+            "It failed at the device link. {purpose}, give its sources to `deice triage`, with \
+             their flags after `--`."
+        ),
+        (Audience::Terminal, None) => format!(
+            "The log does not name the file. {purpose}, build again with the commands shown \
+             (`make VERBOSE=1`, `ninja -v`), save the output, and give it to `deice triage --log`."
+        ),
     };
+    let check = command("check").unwrap_or_default();
     let mut steps: Vec<String> = Vec::new();
     if let Some(culprit) = failure.culprit
         && failure.cause == Cause::Crash
@@ -88,7 +113,7 @@ pub fn next_steps(
         let rule = finding.rule.name();
         steps.push(match audience {
             Audience::Terminal => {
-                format!("{ways}See `deice explain {rule}`, and `{}`.", command("check"))
+                format!("{ways}See `deice explain {rule}`, and `{check}`.")
             }
             Audience::Editor => format!("{ways}This error links to the page of `{rule}`."),
         });
@@ -104,7 +129,7 @@ pub fn next_steps(
     } else if diagnosis.has_gaps && !diagnosis.rules.is_empty() {
         steps.push(match audience {
             Audience::Terminal => {
-                format!("Some of the source could not be checked; `{}` says why.", command("check"))
+                format!("Some of the source could not be checked; `{check}` says why.")
             }
             Audience::Editor => {
                 "Some of the source could not be checked; the hints in it say why.".into()
@@ -113,25 +138,39 @@ pub fn next_steps(
     }
     match failure.cause {
         Cause::OutOfMemory => {
-            steps.push(
-                "Run fewer compiles at once (`-j2`, `MAX_JOBS=2`, no `--threads`), build for \
-                 fewer architectures, or give the machine or its container more memory."
-                    .into(),
-            );
+            let fewer = if failure.package.is_some() {
+                "Install again with `MAX_JOBS=2 NVCC_THREADS=1 CMAKE_BUILD_PARALLEL_LEVEL=2` set"
+            } else {
+                "Run fewer compiles at once (`-j2`, `MAX_JOBS=2`, no `--threads`)"
+            };
+            steps.push(format!(
+                "{fewer}, build for fewer architectures, or give the machine or its container more \
+                 memory."
+            ));
+            // A stage that was refused memory, and not killed, has often run away.
+            let place =
+                if failure.signal == Some(Signal::Unix(9)) { steps.len() } else { steps.len() - 1 };
+            let release = "If it is always this file, try another CUDA release: a stage that takes \
+                all memory is often the bug of one.";
+            steps.insert(place, release.into());
             steps.push(triage("If the file fails on its own too, to find what takes the memory"));
         }
         Cause::Limit if !diagnosis.findings.is_empty() => {}
         Cause::Limit => {
-            if failure.messages[0].contains("regcount") {
-                steps.push(
-                    "Give the caller's and the callee's files the same `-maxrregcount`.".into(),
-                );
+            let named = flags_named_by(&failure.messages[0]);
+            if let Some(flag) = named.first() {
+                let flag = flag.replace("-Xptxas=", "-Xptxas ");
+                steps.push(match failure.messages[0].contains("regcount") {
+                    _ if is_deleted => format!("Install again with {} set.", as_variable(&flag)),
+                    true => format!("Give the caller's and the callee's files the same `{flag}`."),
+                    false => format!("Build with `{flag}`, as the message says."),
+                });
             }
             steps.push(triage("To find the line"));
         }
         _ => {
             if diagnosis.findings.is_empty() {
-                steps.extend(flags_to_try(failure));
+                steps.extend(flags_to_try(failure, is_deleted));
             }
             steps.push(triage("To find the line and prove a workaround"));
         }
@@ -160,7 +199,9 @@ fn triage_in_editor(diagnosis: &Diagnosis, knows_flags: bool) -> String {
 /// reproduce the log's build.
 fn caveats(failure: &Failure, knows_flags: bool) -> String {
     let mut text = match failure.release.map(|release| release.without_build()) {
-        Some(release) if local_nvcc(failure).is_some() => format!(" with CUDA {release}."),
+        Some(release) if paths::local_compiler(failure).is_some() => {
+            format!(" with CUDA {release}.")
+        }
         Some(release) => format!(" with CUDA {release} (`--nvcc PATH`)."),
         None => ".".into(),
     };
@@ -173,30 +214,32 @@ fn caveats(failure: &Failure, knows_flags: bool) -> String {
     text
 }
 
-/// The log's nvcc, if this machine has it.
-fn local_nvcc(failure: &Failure) -> Option<&str> {
-    let is_here = |path: &Path| {
-        path.file_stem().is_some_and(|name| name == "nvcc")
-            && path.is_absolute()
-            && paths::is_local(path)
-            && path.is_file()
+/// Suggests the stage's optimisation levels that are lower than the build's.
+fn lower_levels(failure: &Failure, stage: Stage, is_deleted: bool) -> Option<String> {
+    let flags = failure.flags.clone().unwrap_or_default();
+    let shown = |level: &OptLevel| {
+        if is_deleted { as_variable(&level.to_string()) } else { format!("`{level}`") }
     };
-    failure.compiler.as_deref().filter(|path| is_here(Path::new(path)))
+    let levels: Vec<String> = flags.opt_level(stage).lower().iter().map(shown).collect();
+    let verb = match &failure.linked {
+        _ if is_deleted => "Install again",
+        Some(_) => "Try the device link's command",
+        None => "Try this file",
+    };
+    let end = if levels.len() > 1 { ", and keep the first that builds" } else { "" };
+    (!levels.is_empty()).then(|| format!("{verb} with {}{end}.", levels.join(", then ")))
 }
 
-/// Suggests the stage's optimisation levels that are lower than the build's.
-fn lower_levels(failure: &Failure, stage: Stage) -> Option<String> {
-    let flags = failure.flags.clone().unwrap_or_default();
-    let levels: Vec<String> =
-        flags.opt_level(stage).lower().iter().map(|level| format!("`{level}`")).collect();
-    let end = if levels.len() > 1 { ", and keep the first that builds" } else { "" };
-    (!levels.is_empty()).then(|| format!("Try this file with {}{end}.", levels.join(", then ")))
+/// nvcc adds this variable's flags to every command, whoever runs it.
+fn as_variable(flags: &str) -> String {
+    format!("`NVCC_APPEND_FLAGS={}`", shell_word(flags))
 }
 
 /// Suggests flags, mildest first. With `-G`, nvcc refuses other optimisation levels.
-fn flags_to_try(failure: &Failure) -> Option<String> {
+fn flags_to_try(failure: &Failure, is_deleted: bool) -> Option<String> {
     let is_debug = failure.flags.as_ref().is_some_and(|flags| flags.device_debug());
-    let step = match failure.stage {
+    let lower_levels = |stage| lower_levels(failure, stage, is_deleted);
+    let step = match failure.inner_stage() {
         _ if failure.signal == Some(STACK_OVERFLOW) => {
             "The stage ran out of stack: look for very deep nesting or recursive templates."
         }
@@ -204,16 +247,25 @@ fn flags_to_try(failure: &Failure) -> Option<String> {
             "If every file fails, the host compiler is at fault: build from the x64 Native Tools \
              Command Prompt, with an MSVC that this CUDA release supports."
         }
-        Some(Stage::Cudafe | Stage::Nvlink) => return None,
+        Some(Stage::Nvlink) if failure.flags.as_ref().is_some_and(|it| it.optimises_at_link()) => {
+            return lower_levels(Stage::Ptxas);
+        }
+        Some(Stage::Cudafe | Stage::Nvlink | Stage::Fatbinary) => return None,
+        // The assertion is in host code, which no flag for the device changes.
+        _ if failure.messages[0].contains("nvcc internal error") => return None,
         // An internal error of the front end comes before any optimisation.
         _ if failure.place.is_some() => return None,
+        _ if is_debug && is_deleted => "Install again with `NVCC_APPEND_FLAGS=-dopt=on` set.",
         _ if is_debug => "Try this file without `-G`; `-lineinfo` keeps the line numbers.",
         Some(Stage::Ptxas) => {
-            return lower_levels(failure, Stage::Ptxas)
-                .or_else(|| lower_levels(failure, Stage::Cicc));
+            return lower_levels(Stage::Ptxas).or_else(|| lower_levels(Stage::Cicc));
         }
-        Some(Stage::Cicc) => return lower_levels(failure, Stage::Cicc),
-        Some(Stage::Nvopencc) => return lower_levels(failure, Stage::Nvopencc),
+        Some(stage @ (Stage::Cicc | Stage::Nvopencc)) => return lower_levels(stage),
+        Some(_) => "Try another release of that compiler.",
+        None if is_deleted => {
+            "Install again with `NVCC_APPEND_FLAGS='-Xcicc -O1 -Xptxas -O1'` set, or with another \
+             CUDA release."
+        }
         None => {
             "The log does not name the stage; with `-v`, the last command that nvcc prints is \
              the one that died."
@@ -237,71 +289,44 @@ fn advice_for_culprit(culprit: Culprit) -> &'static str {
             "The host compiler died, and not one of NVIDIA's stages. Give `-ccbin` another \
              version of it."
         }
-        Culprit::FullDisk => describe_note(NoteKind::FullDisk).1,
+        Culprit::FullDisk => notes::FULL_DISK_CURE,
     }
 }
 
-/// Returns what a note was about, and what to do about it.
-pub fn describe_note(kind: NoteKind) -> (&'static str, &'static str) {
-    match kind {
-        NoteKind::Error => {
-            ("an ordinary compile error", "Fix the first error that the compiler names.")
-        }
-        NoteKind::HostCompiler => (
-            "the wrong host compiler",
-            "Give `-ccbin` a host compiler that this CUDA release supports.",
-        ),
-        NoteKind::Interrupted => (
-            "an interruption, such as Ctrl-C or a time limit",
-            "Run the build again. If a time limit ends the same file each time, the compiler may \
-             hang on it: have deice triage that file.",
-        ),
-        NoteKind::FullDisk => (
-            "a full disk",
-            "The disk is full. Free some space, or point `TMPDIR` at a larger one, and build \
-             again.",
-        ),
-        NoteKind::OtherProgram => (
-            "the death of your own program or of another tool, not of nvcc",
-            "If it is your program, run it under `compute-sanitizer` or a debugger.",
-        ),
-        NoteKind::Unattributed => (
-            "a death that the log does not tie to nvcc",
-            "Build again with the commands shown (`make VERBOSE=1`, `ninja -v`, `pip -v`), and \
-             read that log. `Killed` or status 137 is most often a lack of memory: run fewer \
-             jobs at once.",
-        ),
-    }
-}
-
-fn command(verb: &str, diagnosis: &Diagnosis, here: &Path, knows_flags: bool) -> String {
+/// `None` if the log does not show the files.
+fn command(verb: &str, diagnosis: &Diagnosis, here: &Path, knows_flags: bool) -> Option<String> {
     let failure = &diagnosis.failure;
-    let local = diagnosis
-        .file
-        .as_ref()
-        .map(|file| file.strip_prefix(here).unwrap_or(file).display().to_string());
-    let file = local.or(failure.source.clone()).unwrap_or("FILE.cu".into());
-    let mut words = vec![
-        "deice".into(),
-        verb.into(),
-        if file.starts_with('-') { format!("./{file}") } else { file },
-    ];
+    let is_link =
+        verb == "triage" && (failure.linked.is_some() || failure.stage == Some(Stage::Nvlink));
+    // An object's name only suggests its source, so a link's files have to be here.
+    let files = match &diagnosis.file {
+        _ if is_link && !diagnosis.linked_files.is_empty() => diagnosis.linked_files.clone(),
+        Some(file) => vec![file.clone()],
+        None => vec![failure.source.as_ref()?.into()],
+    };
+    let mut words = vec!["deice".to_owned(), verb.to_owned()];
+    words.extend(files.iter().map(|file| paths::as_argument(file, here)));
     if let Some(release) = failure.release
         && verb == "check"
     {
         words.extend(["--cuda".into(), release.to_string()]);
     }
-    if let Some(nvcc) = local_nvcc(failure)
+    if let Some(nvcc) = paths::local_compiler(failure)
         && verb == "triage"
     {
         words.extend(["--nvcc".into(), nvcc.into()]);
     }
     let logged = failure.flags.as_ref().map(|flags| flags.arguments.clone());
-    let flags =
+    let mut flags =
         logged.or_else(|| Some(vec![format!("-arch={}", failure.arch?)])).unwrap_or_default();
-    if !knows_flags && !flags.is_empty() {
+    if is_link {
+        let for_compile = failure.flags.as_ref().and_then(|flags| flags.around_link().ok());
+        flags = for_compile.map_or([flags, vec!["-rdc=true".into()]].concat(), |it| it.0.arguments);
+        flags.extend_from_slice(&diagnosis.compile_flags);
+    }
+    if (is_link || !knows_flags) && !flags.is_empty() {
         words.push("--".into());
         words.extend(flags);
     }
-    words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
+    Some(words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" "))
 }

@@ -1,22 +1,24 @@
 //! A build log's failures, traced to the user's sources, each with its next step. It runs nothing.
 
 mod advice;
-mod paths;
+mod jit_advice;
+mod notes;
+pub mod paths;
 mod sources;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use advice::describe_note;
 use anyhow::Result;
+pub use notes::{describe_note, most_telling};
 use sources::Sources;
 
 use crate::check::{Audience, Finding};
 use crate::log::{self, Failure, Link, Log, Signatures};
 use crate::rules::{Explanation, Rule};
-use crate::text::Span;
-use crate::toolchain::{Cause, Target, unqualified};
+use crate::text::{Span, has_extension};
+use crate::toolchain::{Cause, Flag, Flags, Role, Target, unqualified};
 use crate::workspace::Workspace;
 
 /// Checking a file costs up to a second; a log with more failures than this has one cause for them
@@ -27,6 +29,10 @@ pub struct Diagnosis {
     pub failure: Failure,
     /// The file being compiled, if it is at hand.
     pub file: Option<PathBuf>,
+    /// For a device link: those of its sources that are at hand.
+    pub linked_files: Vec<PathBuf>,
+    /// What the project compiles them with, which a link's command does not show.
+    pub compile_flags: Vec<String>,
     /// Where to show it: a rule's finding, the line that the compiler names, or the kernel's name.
     pub span: Option<Span>,
     /// What the failure's rules find in `file`, the likeliest first. They have the fixes.
@@ -77,6 +83,8 @@ impl Diagnosis {
         Self {
             failure,
             file: None,
+            linked_files: Vec::new(),
+            compile_flags: Vec::new(),
             span: None,
             findings: Vec::new(),
             rules: links.iter().map(|link| Arc::clone(&link.rule)).collect(),
@@ -87,15 +95,27 @@ impl Diagnosis {
         }
     }
 
-    /// Finds the source and the line. Returns whether the project's own files give that source's
-    /// flags.
+    /// Finds the source and the line. Returns whether the project's own files give all of that
+    /// source's flags.
     fn trace(&mut self, links: &[Link], sources: &Sources) -> bool {
         let failure = &self.failure;
         self.file = sources.compiled_file(failure);
         self.span = sources.named_line(failure);
-        let Some(file) = &self.file else { return false };
+        let linked = failure.linked.iter().flatten();
+        self.linked_files =
+            linked.filter_map(|it| sources.find(it, failure.folder.as_deref())).collect();
+        if let Some(first) = self.linked_files.first() {
+            let own = sources.workspace.project.targets(first).unwrap_or_default();
+            self.compile_flags =
+                own.iter().find_map(Target::flags).map(for_reading).unwrap_or_default();
+        }
+        let Some(file) = self.file.as_ref().filter(|file| !has_extension(file, &["ptx"])) else {
+            return false;
+        };
         let here = sources.folders.first().map_or(Path::new(""), PathBuf::as_path);
-        self.failure.flags = paths::rebased_flags(failure, file, here).map(Arc::new);
+        let words =
+            failure.flags.as_ref().map(|it| paths::rebased(&it.arguments, failure, file, here));
+        self.failure.flags = words.and_then(|words| Flags::parse(&words, here).ok()).map(Arc::new);
         let failure = &self.failure;
         // A mistake in the settings near that file is for `check` to report; the log is still worth
         // explaining.
@@ -127,7 +147,13 @@ impl Diagnosis {
         }
         let found = self.findings.first().map(|finding| finding.span.clone());
         self.span = found.or(self.span.take()).or(kernel.map(|definition| definition.name));
-        own.iter().any(|target| target.flags.is_some())
+        // Its architectures may be other than the log's, as after `cmake -D`.
+        let is_whole = |flags: &Flags| {
+            let archs = self.failure.flags.as_ref().and_then(|logged| logged.listed_archs());
+            flags.doubts == Default::default()
+                && archs.is_none_or(|it| flags.listed_archs() == Some(it))
+        };
+        own.iter().filter_map(Target::flags).any(is_whole)
     }
 
     /// Of several findings, keeps those at the line, in the kernel or with the name that the
@@ -180,6 +206,17 @@ impl Diagnosis {
             self.failure.stage.get_or_insert(rule.manifest.stage);
         }
     }
+}
+
+/// The flags without which a file may not compile.
+fn for_reading(flags: &Flags) -> Vec<String> {
+    let is_needed = |flag: &Flag| {
+        flag.has_role(Role::Macro)
+            || matches!(flag.name, "-std" | "-extended-lambda" | "-expt-relaxed-constexpr")
+    };
+    let words = Flag::all(&flags.arguments).filter(is_needed).flat_map(|flag| flag.words.to_vec());
+    let folders = flags.include_dirs.iter().chain(&flags.system_include_dirs);
+    words.chain(folders.map(|folder| format!("-I{}", folder.display()))).collect()
 }
 
 /// How the file was built: as the log says, with the project's flags where it gives none.

@@ -4,16 +4,34 @@ use std::path::{Path, PathBuf};
 
 use crate::disk::canonical;
 use crate::log::Failure;
-use crate::toolchain::{Flag, Flags, Role};
+use crate::toolchain::{Flag, Role, Stage};
 
 /// Looking at a network path connects to its host, and a log must not be able to cause that.
 pub fn is_local(path: &Path) -> bool {
     !path.to_string_lossy().replace('\\', "/").starts_with("//")
 }
 
-/// The failure's flags for a command that runs in `here`, given that its source is `file`. A path
+/// A file as a word of a command that runs in `here`.
+pub fn as_argument(file: &Path, here: &Path) -> String {
+    let name = file.strip_prefix(here).unwrap_or(file).display().to_string();
+    if name.starts_with('-') { format!("./{name}") } else { name }
+}
+
+/// The log's nvcc or ptxas, if this machine has a file of that name.
+pub fn local_compiler(failure: &Failure) -> Option<&str> {
+    let is_here = |path: &Path| {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        (name == "nvcc" || Stage::named(&name) == Some(Stage::Ptxas))
+            && path.is_absolute()
+            && is_local(path)
+            && path.is_file()
+    };
+    failure.compiler.as_deref().filter(|path| is_here(Path::new(path)))
+}
+
+/// Some of a failure's flags for a command that runs in `here`, given that its source is `file`. A path
 /// that leads to nothing stays as it is.
-pub fn rebased_flags(failure: &Failure, file: &Path, here: &Path) -> Option<Flags> {
+pub fn rebased(words: &[String], failure: &Failure, file: &Path, here: &Path) -> Vec<String> {
     let shown = |logged: &str| {
         let Some(path) =
             moved_like_source(failure, file, logged).or_else(|| as_written(failure, logged))
@@ -35,9 +53,7 @@ pub fn rebased_flags(failure: &Failure, file: &Path, here: &Path) -> Option<Flag
             _ => flag.words.to_vec(),
         }
     };
-    let words: Vec<String> =
-        Flag::all(&failure.flags.as_ref()?.arguments).flat_map(rebased).collect();
-    Flags::parse(&words, here).ok()
+    Flag::all(words).flat_map(rebased).collect()
 }
 
 fn as_written(failure: &Failure, logged: &str) -> Option<PathBuf> {

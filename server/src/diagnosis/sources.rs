@@ -62,7 +62,7 @@ impl Sources<'_> {
         ))
     }
 
-    fn find(&self, path: &str, folder: Option<&str>) -> Option<PathBuf> {
+    pub fn find(&self, path: &str, folder: Option<&str>) -> Option<PathBuf> {
         let portable = path.replace('\\', "/");
         let bases = folder.map(PathBuf::from).into_iter().chain(self.folders.iter().cloned());
         let as_written =

@@ -90,6 +90,21 @@ impl Invocation {
 
     /// An error means that the program could not run, timed out or was cancelled.
     pub fn run(&self, limits: Limits, cancel: &Cancel) -> Result<Run> {
+        self.run_watched(limits, cancel, &|_, _| {})
+    }
+
+    /// Like `run`, and tells `watcher` twice a second which step runs, and for how long it has.
+    pub fn run_watched(
+        &self,
+        limits: Limits,
+        cancel: &Cancel,
+        watcher: &dyn Fn(&Step, Duration),
+    ) -> Result<Run> {
+        let tick = |line: Option<&str>, time| {
+            let mut script = Script::default();
+            script.add_line(line.unwrap_or_default());
+            watcher(&script.steps.pop().unwrap_or_else(|| self.as_step()), time);
+        };
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).args(&self.inputs);
         if !self.folder.as_os_str().is_empty() {
@@ -101,13 +116,17 @@ impl Invocation {
                 None => command.env_remove(name),
             };
         }
-        let run = self.interpret(process::run(command, limits, cancel)?);
+        let run = self.interpret(process::run(command, limits, cancel, &tick)?);
         // Arguments stay out of the log, since a macro's value may be a secret.
         for StepRun { step, outcome, time, peak_memory_bytes } in &run.steps {
             let cause = outcome.cause();
             tracing::debug!(tool = step.tool(), ?cause, ?time, peak_memory_bytes, "ran");
         }
         Ok(run)
+    }
+
+    fn as_step(&self) -> Step {
+        Step { words: [&[self.program.display().to_string()], &self.arguments[..]].concat() }
     }
 
     fn interpret(&self, Finished { ending, output, started, ended, memory }: Finished) -> Run {
@@ -119,10 +138,7 @@ impl Invocation {
         }
         let mut steps = script.steps.clone();
         if steps.is_empty() {
-            let words = [self.program.display().to_string()]
-                .into_iter()
-                .chain(self.arguments.iter().cloned());
-            (steps, starts) = (vec![Step { words: words.collect() }], vec![started]);
+            (steps, starts) = (vec![self.as_step()], vec![started]);
         }
         let mut run = Run { messages: output.messages, script, steps: Vec::new(), ending };
         for (index, step) in steps.into_iter().enumerate() {

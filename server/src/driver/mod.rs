@@ -5,6 +5,7 @@ mod cancel;
 mod cleanup;
 mod invocation;
 mod meter;
+pub mod nvrtc;
 mod output;
 mod process;
 mod scratch;

@@ -69,6 +69,11 @@ impl Collector {
         Ok(Self { collected, reading })
     }
 
+    /// The last line of the script so far, with the time at which it came.
+    pub fn latest(&self) -> Option<(Duration, String)> {
+        lock(&self.collected).script.last().cloned()
+    }
+
     pub fn finish(self) -> Output {
         // A compiler cache's daemon may have left the group, and keep the pipe open for good.
         const TIMEOUT: Duration = Duration::from_secs(2);

@@ -59,13 +59,20 @@ pub struct Finished {
 }
 
 const EXIT_POLL: Duration = Duration::from_millis(10);
+const TICK: Duration = Duration::from_millis(500);
 /// Measuring lists every process of the machine, so it waits this many times its own cost.
 const PAUSE_PER_SAMPLE_COST: u32 = 100;
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 /// Bounds the pause, so that a stage cannot use up its memory limit between two samples.
 const BYTES_FILLED_A_SECOND: f64 = 4e9;
 
-pub fn run(mut command: Command, limits: Limits, cancel: &Cancel) -> Result<Finished> {
+/// `tick` is called twice a second with the last line of the script, if any, and its age.
+pub fn run(
+    mut command: Command,
+    limits: Limits,
+    cancel: &Cancel,
+    tick: &dyn Fn(Option<&str>, Duration),
+) -> Result<Finished> {
     ensure!(!cancel.is_cancelled(), Cancelled);
     // Output goes to a pipe. With a file, a full disk would swallow the message that says so.
     let (reader, writer) = std::io::pipe().context("cannot create a pipe")?;
@@ -76,7 +83,11 @@ pub fn run(mut command: Command, limits: Limits, cancel: &Cancel) -> Result<Fini
     let tree = ProcessTree::spawn(command)
         .with_context(|| format!("cannot start {}", program.display()))?;
     let mut memory = Vec::new();
-    let ending = watch(tree, limits, cancel, &mut memory)?;
+    let tick = || {
+        let (since, line) = collector.latest().unzip();
+        tick(line.as_deref(), running_time().saturating_sub(since.unwrap_or(started)));
+    };
+    let ending = watch(tree, limits, cancel, &mut memory, &tick)?;
     let ended = running_time();
     Ok(Finished { ending, output: collector.finish(), started, ended, memory })
 }
@@ -86,6 +97,7 @@ fn watch(
     limits: Limits,
     cancel: &Cancel,
     memory: &mut Vec<(Duration, u64)>,
+    tick: &dyn Fn(),
 ) -> Result<Ending> {
     let _orphans = CleanupGuard::new(r#"kill -KILL "-$1""#, tree.child.id().to_string());
     let mut meter = Meter::new(tree.child.id())?;
@@ -93,6 +105,7 @@ fn watch(
     let longest_pause = Duration::from_secs_f64(seconds_to_fill.clamp(0.25, 1.0));
     let started = running_time();
     let mut next_sample = Instant::now() + SHORTEST_PAUSE;
+    let mut next_tick = Instant::now() + TICK;
     loop {
         ensure!(!cancel.is_cancelled(), Cancelled);
         if let Some(status) = tree.child.try_wait()? {
@@ -104,6 +117,10 @@ fn watch(
             return Ok(Ending::Exited { code: status.code(), signal });
         }
         let now = Instant::now();
+        if now >= next_tick {
+            tick();
+            next_tick = now + TICK;
+        }
         if now >= next_sample {
             let sample = meter.sample();
             next_sample =

@@ -25,6 +25,15 @@ impl Toolkit {
         let banner = version(Invocation::new(&nvcc, ["--version"]))?;
         Some(Self { release: Release::from_banner(&banner)?, nvcc })
     }
+
+    /// The same with its ptxas in place of its nvcc.
+    pub fn ptxas(&self) -> Option<Self> {
+        let name = if cfg!(windows) { "ptxas.exe" } else { "ptxas" };
+        let mut beside = [self.nvcc.clone(), canonical(&self.nvcc)]
+            .map(|it| it.with_file_name(name))
+            .into_iter();
+        Self::at(beside.find(|ptxas| ptxas.is_file())?)
+    }
 }
 
 /// What a program prints when it is asked for its version.

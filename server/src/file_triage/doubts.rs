@@ -1,24 +1,52 @@
 //! What a clean compile shows of the real build, and what it does not.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::Compile;
+use super::{Compile, FileTriage, link};
 use crate::check::Finding;
 use crate::text::Span;
-use crate::toolchain::{Flags, Release, ReleaseSet, Sourced, Target};
+use crate::toolchain::{Flags, LINK_LIBRARY_CURE, Release, ReleaseSet, Sourced, Target};
 use crate::triage::Triage;
 use crate::workspace::{Workspace, is_header};
 
 /// Why a clean compile may not speak for the real build.
 pub enum Doubt {
     HeaderAlone,
-    PartialFlags,
-    /// With the findings that the link decides: each one's rule and place.
-    NotLinked(Vec<(String, Span)>),
+    /// `is_grave` if architectures, or flags of any kind, may be missing.
+    PartialFlags {
+        is_grave: bool,
+    },
+    /// The link had only the files that were given. With the findings that it decides: each one's
+    /// rule and place.
+    PartlyLinked(Vec<(String, Span)>),
+    /// The link lacked this name, which these other files mention.
+    LinkLacks(String, Vec<PathBuf>),
+    LinkLibrary,
+    NoNameExpressions,
+    /// A log does not show how the files were compiled.
+    NotInLog,
+    /// A log's options that are not safe to run.
+    LeftOut(Vec<String>),
+    /// A log's compiler, if it names one.
+    OtherCompiler(Option<String>),
     /// Those that the file is checked for, and that did not compile it.
     OtherReleases(Sourced<ReleaseSet>),
+}
+
+impl Doubt {
+    /// Whether the compile that failed may never have been made.
+    pub fn may_hide_failure(&self) -> bool {
+        match self {
+            Self::PartialFlags { is_grave } => *is_grave,
+            Self::NoNameExpressions
+            | Self::NotInLog
+            | Self::LeftOut(_)
+            | Self::OtherCompiler(_) => true,
+            _ => false,
+        }
+    }
 }
 
 impl std::fmt::Display for Doubt {
@@ -28,12 +56,46 @@ impl std::fmt::Display for Doubt {
                 "The header was compiled alone, so its templates were not used; triage a source \
                  that includes it.",
             ),
-            Self::PartialFlags => f.write_str(
+            Self::PartialFlags { .. } => f.write_str(
                 "The build files show only some of its flags; give the whole \
                  command line after `--`.",
             ),
-            Self::NotLinked(findings) => {
-                f.write_str("The device link was not run, so a failure of nvlink would not show.")?;
+            Self::LinkLacks(name, files) => {
+                write!(
+                    f,
+                    "The device link did not finish, since these files do not define `{name}`"
+                )?;
+                let names = files.iter().take(3).map(|file| file.display().to_string());
+                match names.collect::<Vec<_>>().join(", ").as_str() {
+                    "" => f.write_str("; give all of its files, and its libraries after `--`."),
+                    names => write!(f, "; give its other files too, such as {names}."),
+                }
+            }
+            Self::LinkLibrary => write!(f, "The device link could not run. {LINK_LIBRARY_CURE}"),
+            Self::NoNameExpressions => f.write_str(
+                "NVRTC compiles a template kernel only if it is asked for an instance; name each \
+                 that the program does, as in --name-expression 'blur<3>'.",
+            ),
+            Self::NotInLog => f.write_str(
+                "The log does not show the command that compiled the source, so the project's \
+                 flags stood in for it.",
+            ),
+            Self::LeftOut(options) => write!(
+                f,
+                "These options of the log could start a program, and were left out: {}. If you \
+                 trust the log, give its file and flags on the command line.",
+                options.join(", ")
+            ),
+            Self::OtherCompiler(logged) => write!(
+                f,
+                "The log's compiler is {}, and may be another than the one that ran; name yours \
+                 with --nvcc or --ptxas.",
+                logged.as_deref().unwrap_or("unknown")
+            ),
+            Self::PartlyLinked(findings) => {
+                f.write_str(
+                    "A device link with more files than were given may fail all the same.",
+                )?;
                 for (rule, at) in findings {
                     let file = at.path().file_name().unwrap_or_default().display();
                     write!(f, " It decides {rule} at {file}:{}, which stands.", at.line())?;
@@ -58,23 +120,38 @@ impl Compile<'_> {
     }
 }
 
-pub(super) fn doubts(triage: &Triage, targets: &[Target], compiles: &[Compile]) -> Vec<Doubt> {
-    let Triage { build, findings, .. } = triage;
+pub(super) fn doubts(
+    workspace: &Workspace,
+    result: &FileTriage,
+    targets: &[Target],
+    compiles: &[Compile],
+) -> Vec<Doubt> {
+    let Triage { file, build, findings, unfinished_link, .. } = &result.triage;
     let mut doubts = Vec::new();
-    if is_header(&triage.file) {
+    if is_header(file) {
         doubts.push(Doubt::HeaderAlone);
     }
-    if compiles[triage.invocation].has_doubtful_flags() {
-        doubts.push(Doubt::PartialFlags);
+    if let Some(open) =
+        result.target.flags().map(|it| &it.doubts).filter(|it| **it != Default::default())
+    {
+        doubts.push(Doubt::PartialFlags {
+            is_grave: open.is_open || open.archs || open.default_arch,
+        });
+    }
+    if let Some(verdict) = unfinished_link {
+        doubts.push(match link::undefined_names(verdict).into_iter().next() {
+            Some(name) => {
+                let others = link::others_naming(workspace, &name, std::slice::from_ref(file));
+                Doubt::LinkLacks(name, others)
+            }
+            None => Doubt::LinkLibrary,
+        });
     }
     if build.flags.rdc || build.flags.optimises_at_link() {
         let undecided =
             findings.iter().filter(|finding| finding.rule.is_left_to_link(&build.flags));
-        doubts.push(Doubt::NotLinked(
-            undecided
-                .map(|finding| (finding.rule.name().to_owned(), finding.span.clone()))
-                .collect(),
-        ));
+        let place = |finding: &Finding| (finding.rule.name().to_owned(), finding.span.clone());
+        doubts.push(Doubt::PartlyLinked(undecided.map(place).collect()));
     }
     let is_used = |release: Release| compiles.iter().any(|compile| compile.is_by(release));
     let others: Vec<_> = targets

@@ -3,6 +3,11 @@
 
 mod confirm;
 mod doubts;
+mod link;
+mod logged;
+mod nvrtc;
+mod ptx;
+mod torch;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,14 +15,19 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, ensure};
 pub use confirm::{confirm, unsettled};
 pub use doubts::Doubt;
+pub use logged::Logged;
+pub use nvrtc::triage_with_nvrtc;
+pub use ptx::triage_ptx;
 
 use crate::check::Finding;
 use crate::driver::{Cancel, Invocation, toolkits};
 use crate::rule_tests;
 use crate::rules::{Rule, RuleFolder};
 use crate::text::Source;
-use crate::toolchain::{Release, Target};
-use crate::triage::{self, Build, Outputs, Progress, Request, Sources, Triage, Written};
+use crate::toolchain::{Flag, Release, Target};
+use crate::triage::{
+    self, Build, Compiler, Listeners, Outputs, Request, Sources, Triage, Verdict, Written,
+};
 use crate::workspace::{SourceStore, Workspace};
 
 #[derive(Clone)]
@@ -27,6 +37,15 @@ pub struct Options {
     /// Whether the nvcc that the project's build names may run.
     pub trusts_build: bool,
     pub search: triage::Options,
+}
+
+/// What a triage has, whichever compiler it is of.
+pub struct Context<'a> {
+    pub workspace: &'a Workspace,
+    pub options: &'a Options,
+    pub outputs: &'a Outputs,
+    pub cancel: &'a Cancel,
+    pub listeners: Listeners<'a, FileTriage>,
 }
 
 pub struct FileTriage {
@@ -39,12 +58,21 @@ pub struct FileTriage {
     pub refuted: Vec<Finding>,
 }
 
+/// With the outputs, if any were asked for and there was a breakdown to reduce.
+pub type Finished = (FileTriage, Option<Result<Written>>);
+
 impl FileTriage {
     /// Such as "Debug, CUDA 12.4.131".
     pub fn build_name(&self) -> String {
         let configuration =
             self.target.configuration.as_ref().map(|name| format!("{name}, ")).unwrap_or_default();
-        format!("{configuration}CUDA {}", self.triage.build.release)
+        let product = if self.triage.build.is_nvrtc() { "NVRTC" } else { "CUDA" };
+        format!("{configuration}{product} {}", self.triage.build.release)
+    }
+
+    /// It compiled, but perhaps not as the build compiles it.
+    pub fn is_not_reproduced(&self) -> bool {
+        self.triage.first.verdict.compiles() && self.doubts.iter().any(Doubt::may_hide_failure)
     }
 }
 
@@ -63,49 +91,88 @@ struct Compile<'a> {
     release: Release,
 }
 
-/// See `triage::triage`.
-pub fn triage_file(
-    workspace: &Workspace,
-    path: &Path,
-    options: &Options,
-    outputs: &Outputs,
-    cancel: &Cancel,
-    progress: &(dyn Fn(Progress) + Sync),
-) -> Result<(FileTriage, Option<Result<Written>>)> {
-    workspace
-        .sources
-        .source(path)
-        .map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
-    let targets = workspace.project.targets(path)?;
-    let compiles = compiles(path, &targets, options)?;
+/// One compile or link to try, with the target that it stands for.
+struct Attempt<'a> {
+    compiler: Compiler,
+    invocation: Invocation,
+    target: &'a Target,
+}
+
+/// Triages the first of some files that nvcc fails on, and else their device link, if their flags
+/// have one. See `triage::triage`.
+pub fn triage_files(context: &Context, paths: &[PathBuf]) -> Result<Finished> {
+    let Context { workspace, options, .. } = context;
+    let mut targets = Vec::new();
+    for path in paths {
+        workspace
+            .sources
+            .source(path)
+            .map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
+        targets.push(workspace.project.targets(path)?);
+    }
+    let of_each =
+        paths.iter().zip(&targets).map(|(path, targets)| compiles(path, targets, options));
+    let compiles: Vec<Vec<Compile>> = of_each.collect::<Result<_>>()?;
+    let mut attempts = Vec::new();
+    for Compile { target, invocation, .. } in compiles.iter().flatten() {
+        attempts.push(Attempt { compiler: Compiler::Nvcc, invocation: invocation.clone(), target });
+    }
+    attempts.extend(link::attempts(&compiles[0], paths));
+
+    let (mut result, mut written) = run(context, &attempts, &*workspace.sources)?;
+    if let Some(folders) = torch::lacking_folders(&result.triage)? {
+        for attempt in &mut attempts {
+            attempt.invocation.arguments.extend_from_slice(&folders);
+        }
+        (result, written) = run(context, &attempts, &*workspace.sources)?;
+    }
+
+    let triage = &result.triage;
+    let index = paths.iter().position(|path| *path == triage.file).unwrap_or(0);
+    let (targets, compiles) = (&targets[index], &compiles[index]);
+    let compiles_whole = triage.first.verdict.compiles();
+    if options.search.uses_rules
+        && (compiles_whole || (triage.is_rest_clean && compiles.len() == 1))
+    {
+        result.refuted = doubts::refutable(workspace, &paths[index], targets, compiles)?;
+        result.refuted.retain(|finding| compiles_whole || triage.is_in_other_kernel(finding));
+    }
+    result.doubts = doubts::doubts(workspace, &result, targets, compiles);
+    Ok((result, written))
+}
+
+/// The result has no doubts or refutations yet.
+fn run(context: &Context, attempts: &[Attempt], sources: &dyn Sources) -> Result<Finished> {
+    let Context { workspace, options, outputs, cancel, listeners } = context;
     let findings = |index: usize, build: &Build| {
-        let target = build.target(compiles[index].target);
-        Ok(workspace.check_for(path, &[target])?.findings)
+        let Attempt { invocation, target, .. } = &attempts[index];
+        let mut findings = Vec::new();
+        for input in invocation.inputs.iter().filter(|_| !build.is_of_ptx()) {
+            findings.extend(workspace.check_for(input, &[build.target(target)])?.findings);
+        }
+        Ok(findings)
     };
-    let invocations: Vec<Invocation> =
-        compiles.iter().map(|compile| compile.invocation.clone()).collect();
-    let setup = workspace.setups.setup(path.parent().unwrap_or(path))?;
+    let of_files = |triage: Triage| {
+        let target = attempts[triage.invocation].target.clone();
+        FileTriage { triage, target, doubts: Vec::new(), refuted: Vec::new() }
+    };
+    let invocations: Vec<_> =
+        attempts.iter().map(|it| (it.compiler.clone(), it.invocation.clone())).collect();
+    let (main, linked) = (&attempts[0].invocation.inputs[0], &attempts[attempts.len() - 1]);
+    let setup = workspace.setups.setup(main.parent().unwrap_or(main))?;
     let request = Request {
         rules: &setup.rules,
         invocations: &invocations,
-        sources: &*workspace.sources,
+        is_link_incomplete: &|verdict: &Verdict| link::is_incomplete(workspace, linked, verdict),
+        sources,
         findings: &findings,
         outputs,
         passes_rule_tests,
     };
-    let (triage, written) = triage::triage(&request, &options.search, cancel, progress)?;
-
-    let compiles_whole = triage.first.verdict.compiles();
-    let mut refuted = Vec::new();
-    if options.search.uses_rules
-        && (compiles_whole || (triage.is_rest_clean && compiles.len() == 1))
-    {
-        refuted = doubts::refutable(workspace, path, &targets, &compiles)?;
-        refuted.retain(|finding| compiles_whole || triage.is_in_other_kernel(finding));
-    }
-    let doubts = doubts::doubts(&triage, &targets, &compiles);
-    let target = compiles[triage.invocation].target.clone();
-    Ok((FileTriage { triage, target, doubts, refuted }, written))
+    let found = |triage: &Triage| (listeners.found)(&of_files(triage.clone()));
+    let listeners = Listeners { progress: listeners.progress, found: &found };
+    let (triage, written) = triage::triage(&request, &options.search, cancel, &listeners)?;
+    Ok((of_files(triage), written))
 }
 
 fn compiles<'a>(path: &Path, targets: &'a [Target], options: &Options) -> Result<Vec<Compile<'a>>> {
@@ -114,10 +181,15 @@ fn compiles<'a>(path: &Path, targets: &'a [Target], options: &Options) -> Result
         let of_build = if options.trusts_build { target.compiler.as_deref() } else { None };
         let toolkit = toolkits::choose(options.nvcc.as_deref(), of_build)?;
         let flags = target.flags().cloned().unwrap_or_default();
+        // A link's flags may be ones that nvcc refuses in a compile.
+        let is_for_link = Flag::all(&flags.arguments).any(|flag| flag.name == "-dlink")
+            || (flags.has("-dlto") && flags.has("-gencode"));
+        let own =
+            if is_for_link { flags.around_link().map_err(|why| anyhow!(why))?.0 } else { flags };
         let invocation = Invocation {
-            folder: flags.folder,
+            folder: own.folder,
             inputs: vec![path.to_owned()],
-            ..Invocation::new(toolkit.nvcc, flags.arguments)
+            ..Invocation::new(toolkit.nvcc, own.arguments)
         };
         if !compiles
             .iter()

@@ -16,7 +16,7 @@ pub struct Command<'a> {
     /// The text before the compiler, such as `cd build && ccache`.
     before: &'a str,
     pub compiler: &'a str,
-    arguments: &'a str,
+    pub arguments: &'a str,
 }
 
 impl<'a> Command<'a> {
@@ -79,6 +79,23 @@ impl<'a> Command<'a> {
             }
         }
         (source.map(str::to_owned), output.map(str::to_owned))
+    }
+
+    /// For a device link: the sources of its objects, as far as their names show them.
+    pub fn linked_sources(&self) -> Option<Vec<String>> {
+        const MAX_SOURCES: usize = 64;
+        let words = self.owned_words();
+        let is_input = |flag: &Flag| flag.role.is_none() && !flag.name.starts_with('-');
+        let inputs: Vec<&str> =
+            Flag::all(&words).filter(is_input).map(|it| it.words[0].as_str()).collect();
+        let is_link = Flag::all(&words).any(|flag| flag.name == "-dlink")
+            || (!inputs.is_empty() && !inputs.iter().any(|input| names::is_source(input)));
+        let source = |input: &str| match names::source_of_object(input) {
+            _ if names::is_source(input) => Some(input.to_owned()),
+            None if names::is_object(input) => Some(format!("{}.cu", input.rsplit_once('.')?.0)),
+            named => named.filter(|source| names::is_cuda(source)),
+        };
+        is_link.then(|| inputs.into_iter().filter_map(source).take(MAX_SOURCES).collect())
     }
 
     /// The cap on each thread's registers, given to nvcc or to ptxas itself.
@@ -181,7 +198,7 @@ fn as_passed(flag: &Flag, word: &str) -> String {
 
 /// Whether nvcc's shell takes a word as text. nvcc puts macros and include folders in double
 /// quotes.
-fn is_shell_safe(flag: &Flag, word: &str) -> bool {
+pub(super) fn is_shell_safe(flag: &Flag, word: &str) -> bool {
     let is_quoted = matches!(flag.name, "-D" | "-I");
     let is_text = |character: char| {
         character.is_alphanumeric()

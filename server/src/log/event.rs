@@ -4,7 +4,7 @@ use super::jobs::{Job, Work};
 use super::prefix::Line;
 use super::{NoteKind, names};
 use crate::text::{file_name, loose_words, pattern};
-use crate::toolchain::{Signal, Speaker, is_disk_full, is_host_compiler};
+use crate::toolchain::{Signal, Speaker, is_disk_full, is_host_compiler, lacks_link_library};
 
 pub enum Event<'a> {
     Start(Job),
@@ -31,7 +31,7 @@ impl Ending {
         match (Signal::leading(text), status) {
             (Some((signal, _)), _) => Self::Died(signal),
             // Python's way to say that a signal ended its child.
-            (_, Some(status @ -31..0)) => Self::Died(Signal::Unix(-status as u8)),
+            (_, Some(status @ -31..-1)) => Self::Died(Signal::Unix(-status as u8)),
             (_, status) => status.map_or(Self::Unknown, Self::Status),
         }
     }
@@ -59,6 +59,8 @@ impl<'a> Event<'a> {
         );
         let setuptools =
             pattern!(r"^error: [Cc]ommand '(.*)' failed with exit (?:code|status) (-?[0-9]+)");
+        let cargo =
+            pattern!(r"did not execute successfully \(status code exit \w+: ([0-9]+)\): (.*)");
         if let Some(found) = make.captures(text) {
             Some(Self::Exit(Some(make_target(&found[1])), Ending::of(&found[2])))
         } else if let Some(found) = ninja.captures(text) {
@@ -78,6 +80,9 @@ impl<'a> Event<'a> {
         } else if let Some(found) = setuptools.captures(text) {
             let (speaker, _) = Speaker::of_program(&found[1]);
             (speaker == Speaker::Nvcc).then(|| Self::Exit(None, Ending::of(&found[2])))
+        } else if let Some(found) = cargo.captures(text) {
+            let (_, [status, command]) = found.extract();
+            Some(Self::Exit(Some(Job::of_nvcc(command)?), Ending::of(status)))
         } else if text.contains("MSB372") {
             // MSBuild translates the sentence around the command. The exit status is the first
             // number after the command.
@@ -121,10 +126,17 @@ impl<'a> Event<'a> {
         {
             return Some(Self::Start(job));
         }
-        if text.starts_with("Linking CUDA device code") {
+        if text.contains("clang")
+            && let Some(job) = Job::of_clang(text)
+        {
+            return Some(Self::Start(job));
+        }
+        if pattern!(r"^Linking CUDA (?:device code|.*cmake_device_link)").is_match(text) {
             return Some(Self::Start(Job::of(Work::Nvcc)));
         }
-        if let Some(found) = pattern!(r"^\S*make\S*: (?:Entering|Leaving) directory .").find(text) {
+        if let Some(found) =
+            pattern!(r"^(?:\S*make\S*|ninja): (?:Entering|Leaving) directory .").find(text)
+        {
             let is_entered = found.as_str().contains("Entering");
             return Some(Self::Folder(
                 is_entered.then(|| text[found.end()..].trim_end_matches(['\'', '"'])),
@@ -187,7 +199,7 @@ pub fn note(text: &str) -> Option<NoteKind> {
     ));
     let error = pattern!(concat!(
         r"^[^ ].{0,400}(?:\([0-9]+(?:,[0-9]+)?\) ?|:[0-9]+): (?:catastrophic |fatal )?error\b",
-        r"|^(?:nvcc|ptxas|nvlink)\b.* (?:error|fatal) *:"
+        r"|^(?:nvcc|ptxas|nvlink|fatbinary)\b.* (?:error|fatal) *:"
     ));
     let interrupted = pattern!(
         r"^\^C|^ninja: build stopped: interrupted|^KeyboardInterrupt|^The operation was canceled"
@@ -196,8 +208,16 @@ pub fn note(text: &str) -> Option<NoteKind> {
         r"\*\*\*Exception: (?:SegFault|Illegal|Numerical)|Subprocess aborted\*\*\*",
         r"|^Fatal Python error: "
     ));
+    let unknown_architecture = pattern!(concat!(
+        r"is not defined for option 'gpu-name'|Unsupported \.version|does not support \.target",
+        r"|fatal +: Unsupported gpu architecture|invalid value for --gpu-architecture"
+    ));
     if host_compiler.is_match(text) {
         Some(NoteKind::HostCompiler)
+    } else if unknown_architecture.is_match(text) {
+        Some(NoteKind::UnknownArchitecture)
+    } else if lacks_link_library(text) {
+        Some(NoteKind::LinkLibrary)
     } else if is_disk_full(text) {
         Some(NoteKind::FullDisk)
     } else if error.is_match(text) {

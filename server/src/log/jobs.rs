@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::command::Command;
 use super::names;
-use crate::text::{clipped, components};
+use crate::text::{clipped, components, loose_words, pattern};
 
 const MAX_JOBS: usize = 4096;
 const MAX_COMMAND_BYTES: usize = 8 << 20;
@@ -13,6 +13,7 @@ const MAX_PATH_BYTES: usize = 1 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Work {
+    /// A compile or a link of CUDA, which clang may do too.
     Nvcc,
     /// A C++ compiler or a linker.
     OtherTool,
@@ -26,7 +27,7 @@ pub struct Job {
     pub work: Work,
     pub source: Option<String>,
     pub object: Option<String>,
-    /// The line that ran nvcc.
+    /// The line that ran nvcc or clang.
     pub command: Option<String>,
     pub folder: Option<Rc<str>>,
 }
@@ -46,6 +47,18 @@ impl Job {
             command: Some(line.to_owned()),
             ..Self::of(Work::Nvcc)
         })
+    }
+
+    /// A line that runs clang on CUDA.
+    pub fn of_clang(line: &str) -> Option<Self> {
+        let is_clang =
+            pattern!(r"(?:^|[\s/\\])clang(?:\+\+)?(?:-[0-9]+)?(?:\.exe)? +-").is_match(line);
+        let source =
+            loose_words(line).find(|word| names::is_source(word) && !word.starts_with('-'))?;
+        let is_cuda =
+            names::is_cuda(source) || pattern!(r" -x ?cuda | --cuda-gpu-arch").is_match(line);
+        let command = Some(line.to_owned());
+        (is_clang && is_cuda).then(|| Self { work: Work::Nvcc, command, ..Self::of_file(source) })
     }
 
     /// Of a step that is known only by its source or by what it makes.

@@ -9,6 +9,8 @@ use crate::text::{clipped, components, pattern};
 use crate::toolchain::portable;
 
 const MAX_FAILURES: usize = 1000;
+/// Commands may be long, and only the first failure's is run again.
+const MAX_WITH_COMMAND: usize = 16;
 
 #[derive(Default)]
 pub struct Ledger {
@@ -17,26 +19,48 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn note(&mut self, kind: NoteKind, message: &str, log_line: u64) {
-        match self.log.notes.iter_mut().find(|note| note.kind == kind) {
-            Some(known) => known.count += 1,
-            None => self.log.notes.push(Note {
+    /// Returns the one note of that kind.
+    pub fn note(&mut self, kind: NoteKind, message: &str, log_line: u64) -> &mut Note {
+        let notes = &mut self.log.notes;
+        let index = notes.iter().position(|note| note.kind == kind).unwrap_or_else(|| {
+            let message = clipped(message, 300);
+            let (stage, arch, release, source, origin) = Default::default();
+            notes.push(Note {
                 kind,
-                message: clipped(message, 300),
+                message,
                 log_line,
-                count: 1,
-            }),
+                count: 0,
+                stage,
+                arch,
+                release,
+                source,
+                origin,
+            });
+            notes.len() - 1
+        });
+        notes[index].count += 1;
+        &mut notes[index]
+    }
+
+    /// The last line that was noted has turned out to be part of a failure.
+    pub fn retract(&mut self, kind: NoteKind) {
+        for note in self.log.notes.iter_mut().filter(|note| note.kind == kind) {
+            note.count -= 1;
         }
+        self.log.notes.retain(|note| note.count > 0);
     }
 
     pub fn record(&mut self, pending: &PendingFailure) {
         match pending.verdict() {
             Ok(failure) => self.add(failure),
-            Err(kind) => self.note(kind, &pending.messages[0], pending.log_line),
+            Err(kind) => drop(self.note(kind, &pending.messages[0], pending.log_line)),
         }
     }
 
-    fn add(&mut self, failure: Failure) {
+    fn add(&mut self, mut failure: Failure) {
+        if self.log.failures.len() >= MAX_WITH_COMMAND {
+            failure.command = None;
+        }
         // ptxas repeats an error for each line of PTX that has it, and MSBuild adds the project's
         // name.
         let key = pattern!(r"line [0-9]+|\[[^\]]*proj\]|\s")

@@ -7,9 +7,12 @@ mod kernels;
 mod ledger;
 mod lines;
 mod names;
+mod origin;
 mod pending;
 mod prefix;
 mod reader;
+mod repair;
+pub mod rerun;
 mod signatures;
 #[cfg(test)]
 mod tests;
@@ -19,6 +22,7 @@ use std::io::Read;
 use std::sync::Arc;
 
 pub use kernels::{Kernel, kernels};
+pub use origin::Origin;
 pub use signatures::{Link, Signatures};
 
 use crate::toolchain::{Arch, Cause, Flags, Release, Signal, Sourced, Stage, Target};
@@ -34,12 +38,20 @@ pub struct Log {
     pub omitted_kernels: u64,
 }
 
-/// A crash, a lack of memory or a limit in one run of nvcc.
+/// A crash, a lack of memory or a limit in one run of a compiler.
 #[derive(Clone, Debug)]
 pub struct Failure {
     pub cause: Cause,
     pub stage: Option<Stage>,
     pub signal: Option<Signal>,
+    /// `None` for a build with nvcc.
+    pub origin: Option<Origin>,
+    /// Set for a device link: the sources of its objects.
+    pub linked: Option<Vec<String>>,
+    /// What pip was building.
+    pub package: Option<String>,
+    /// The whole line that ran the compiler.
+    pub command: Option<String>,
     /// The file being compiled, as the log spells it.
     pub source: Option<String>,
     /// Several compiles had started and nothing says which one failed, so `source` is the last.
@@ -58,7 +70,7 @@ pub struct Failure {
     pub flags: Option<Arc<Flags>>,
     /// The names of the first few device-code flags that were left out of `flags`.
     pub omitted_flags: Vec<String>,
-    /// nvcc, as the command spells it.
+    /// nvcc or ptxas, as the command spells it.
     pub compiler: Option<String>,
     pub culprit: Option<Culprit>,
     /// What the compiler printed; the first line says most.
@@ -87,6 +99,11 @@ pub struct Note {
     pub message: String,
     pub log_line: u64,
     pub count: u64,
+    pub stage: Option<Stage>,
+    pub arch: Option<Arch>,
+    pub release: Option<Release>,
+    pub source: Option<String>,
+    pub origin: Option<Origin>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -96,6 +113,14 @@ pub enum NoteKind {
     Error,
     /// nvcc refused its host compiler, or found none.
     HostCompiler,
+    /// The compiler is older than the GPU or the PTX, or has dropped the architecture.
+    UnknownArchitecture,
+    /// nvlink cannot load the library that `-dlto` needs.
+    LinkLibrary,
+    /// A program says that ptxas failed, and ptxas's own words are not there.
+    SilentFailure,
+    /// The log ends inside a compile.
+    Unfinished,
     Interrupted,
     FullDisk,
     /// A test, the user's program or another tool died.
@@ -117,6 +142,9 @@ impl Failure {
 
 pub fn read(input: impl Read, signatures: &Signatures) -> std::io::Result<Log> {
     let mut reader = reader::Reader::new(signatures);
-    let lines = lines::for_each(input, |number, line| reader.take(number, line))?;
+    let mut take = |number, line: prefix::Line| reader.take(number, line);
+    let mut repair = repair::Repair::default();
+    let lines = lines::for_each(input, |number, text| repair.push(number, text, &mut take))?;
+    repair.finish(&mut take);
     Ok(Log { lines, ..reader.finish() })
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::event::Ending;
 use super::jobs::{Job, Jobs, Work};
-use super::{Culprit, Failure, NoteKind, names, toolkit};
-use crate::text::{clipped, pattern};
+use super::{Culprit, Failure, NoteKind, Origin, names, toolkit};
+use crate::text::{clipped, loose_words, pattern};
 use crate::toolchain::{
     Arch, Cause, Message, Release, Signal, Speaker, Stage, Target, is_host_compiler,
 };
@@ -41,6 +41,14 @@ pub struct PendingFailure {
     pub is_bare_status: bool,
     pub is_disk_full: bool,
     pub release: Option<Release>,
+    pub origin: Option<Origin>,
+    /// The library that the lines before it name.
+    pub library: Option<Stage>,
+    pub msvc_toolset: Option<u16>,
+    pub package: Option<String>,
+    /// As a JIT compiler gives them after the failure.
+    pub ptxas_command: Option<String>,
+    pub ptx_file: Option<String>,
 }
 
 impl PendingFailure {
@@ -73,6 +81,31 @@ impl PendingFailure {
             (None, None) => own.stage == Some(Stage::Nvopencc) && !self.says("nvopencc"),
         };
         !self.has_ended && agree && follows
+    }
+
+    pub fn is_of_nvcc_job(&self) -> bool {
+        self.evidence > Evidence::Stale
+            && self.job.as_ref().is_some_and(|job| job.work == Work::Nvcc)
+    }
+
+    /// Whether a report that this stage failed may be about the same failure.
+    pub fn may_be_of(&self, stage: Option<Stage>) -> bool {
+        let is_library =
+            |stage| matches!(stage, Some(Stage::Nvrtc | Stage::Nvvm | Stage::Nvjitlink));
+        let own = self.message.stage;
+        !self.has_ended && (agree(&own, &stage) || is_library(own) || is_library(stage))
+    }
+
+    /// The stage of the message, or the library or the link that ran it.
+    fn stage(&self, is_of_link: bool) -> Option<Stage> {
+        let is_clangs = self.origin == Some(Origin::Clang);
+        match (self.message.stage, self.library) {
+            (Some(Stage::Ptxas), _) | (None, _) if is_of_link && !is_clangs => Some(Stage::Nvlink),
+            (Some(Stage::Ptxas | Stage::Nvvm), Some(Stage::Nvjitlink)) => self.library,
+            (Some(Stage::Nvvm | Stage::Nvjitlink), _) => self.message.stage,
+            _ if self.origin.is_some_and(Origin::uses_nvrtc) => Some(Stage::Nvrtc),
+            (stage, _) => stage,
+        }
     }
 
     fn says(&self, word: &str) -> bool {
@@ -165,10 +198,20 @@ impl PendingFailure {
     pub fn verdict(&self) -> Result<Failure, NoteKind> {
         let message = &self.message;
         let cause = message.cause.ok_or(NoteKind::Interrupted)?;
-        let work = self.job.as_ref().map_or(Work::Unknown, |job| job.work);
-        let command = self.job.as_deref().and_then(Job::command);
+        // A JIT compiler's failure belongs to no job of a build.
+        let is_jits = self.origin.is_some_and(|origin| origin != Origin::Clang)
+            && (message.speaker == Speaker::Nvcc || message.signal.is_none());
+        let own_job = self.job.as_deref().filter(|_| !is_jits);
+        let work = own_job.map_or(Work::Unknown, |job| job.work);
+        let command = own_job.and_then(Job::command);
+        let clang_command =
+            own_job.and_then(|job| job.command.as_deref()).filter(|_| command.is_none());
+        let is_clangs = clang_command.is_some() || message.stage == Some(Stage::Clang);
         match (message.speaker, work) {
             (Speaker::Nvcc, _) => {}
+            _ if is_jits => {}
+            (_, Work::Nvcc) if is_clangs => {}
+            _ if is_clangs => return Err(NoteKind::OtherProgram),
             (Speaker::Other, _) | (_, Work::Program | Work::OtherTool) => {
                 return Err(NoteKind::OtherProgram);
             }
@@ -179,7 +222,7 @@ impl PendingFailure {
             _ => return Err(NoteKind::Unattributed),
         }
         let trusts_job = work == Work::Nvcc || self.evidence >= Evidence::Reported;
-        let job = if trusts_job { self.job.as_deref() } else { None };
+        let job = if trusts_job { own_job } else { None };
         let in_path =
             command.as_ref().and_then(|command| toolkit::release_in_path(command.compiler));
         let release = match (in_path, self.release) {
@@ -192,9 +235,24 @@ impl PendingFailure {
         let has_several = command.as_ref().is_some_and(|command| command.has_several_sources());
         let own_source = job.and_then(|job| job.source.clone());
         let (flags, omitted_flags) = command.as_ref().and_then(|command| command.flags()).unzip();
+        let linked = command.as_ref().and_then(|command| command.linked_sources());
+        let ptxas = self.ptxas_command.as_deref().and_then(|line| loose_words(line).next());
+        let clangs_arch = || {
+            let named =
+                pattern!(r"--(?:cuda-gpu|offload)-arch=(sm_\w+)").captures_iter(clang_command?);
+            if let [only] = &named.collect::<Vec<_>>()[..] { only[1].parse().ok() } else { None }
+        };
         let mut failure = Failure {
             cause,
-            stage: message.stage,
+            stage: self.stage(linked.is_some() && message.speaker != Speaker::HostCompiler),
+            origin: if is_clangs {
+                Some(Origin::Clang)
+            } else {
+                self.origin.filter(|&it| is_jits || it == Origin::Clang)
+            },
+            linked,
+            package: self.package.clone(),
+            command: self.ptxas_command.clone().or_else(|| job?.command.clone()),
             signal: message.signal,
             source_is_guess: own_source.is_some()
                 && (self.evidence <= Evidence::Latest || has_several)
@@ -202,7 +260,7 @@ impl PendingFailure {
             source: if has_several {
                 named_source.or(own_source)
             } else {
-                own_source.or(named_source)
+                self.ptx_file.clone().or(own_source).or(named_source)
             },
             object: job.and_then(|job| job.object.clone()),
             folder: command
@@ -212,13 +270,15 @@ impl PendingFailure {
                 .map(|folder| clipped(folder, 1 << 10)),
             place: message.place.clone(),
             kernel: message.kernel.clone(),
-            arch: message.arch,
-            release,
+            arch: message.arch.or_else(clangs_arch),
+            release: release.filter(|_| !is_jits),
             flags: flags.map(Arc::new),
             omitted_flags: omitted_flags.unwrap_or_default(),
             compiler: command
                 .as_ref()
-                .map(|command| clipped(command.compiler.trim_matches(['"', '\'']), 1 << 10)),
+                .map(|command| command.compiler)
+                .or(ptxas)
+                .map(|path| clipped(path.trim_matches(['"', '\'']), 1 << 10)),
             culprit: None,
             messages: self.messages.clone(),
             log_line: self.log_line,
@@ -245,7 +305,9 @@ impl PendingFailure {
         } else if message.stage == Some(Stage::Cudafe)
             && matches!(message.signal, Some(Signal::Windows(_)))
         {
-            toolkit::unfit_host_compiler(host_compiler?, release)
+            let by_path =
+                host_compiler.and_then(|path| toolkit::unfit_host_compiler(path, release));
+            by_path.or_else(|| toolkit::unfit_toolset(self.msvc_toolset?, release))
         } else {
             None
         }

@@ -1,5 +1,7 @@
 //! What tools put before each line of a build: times, tags, quote marks and job numbers.
 
+use regex::Regex;
+
 use crate::text::pattern;
 
 pub struct Line<'a> {
@@ -32,12 +34,13 @@ const PREFIX: &str = concat!(
     r"|warning: [\w-]+@[\d.]+: |DEBUG ",
     r"|INFO:[\w.]+:|Step #\d+(?: - [ -9;-~]+)?: |remote: ",
     // Quote marks, and the frames that pip and rattler-build draw.
-    r"|> |(?u:[│┃╰╭├─]+>?)",
+    r"|>>? |(?u:[│┃╰╭├─]+>?)",
     r")"
 );
 
 impl<'a> Line<'a> {
-    pub fn of(whole: &'a str) -> Self {
+    /// `learnt` has the prefixes that this log has shown besides.
+    pub fn of(whole: &'a str, learnt: &[Regex]) -> Self {
         let mut line =
             Self { stream: "", is_step: false, is_counted: false, indent: 0, text: whole };
         // Real logs stack a few; a bound keeps a line that is all brackets cheap.
@@ -45,7 +48,8 @@ impl<'a> Line<'a> {
             let rest = line.text.trim_ascii_start();
             line.indent = line.text.len() - rest.len();
             line.text = rest;
-            let Some(found) = pattern!(PREFIX).find(rest) else { break };
+            let mut prefixes = std::iter::once::<&Regex>(pattern!(PREFIX)).chain(learnt);
+            let Some(found) = prefixes.find_map(|prefix| prefix.find(rest)) else { break };
             let prefix = found.as_str();
             if is_tool(prefix) {
                 break;

@@ -4,8 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use regex::RegexSet;
 
-use super::Failure;
+use super::{Failure, Origin};
 use crate::rules::{Explanation, Rule, Rules, Symptoms};
+use crate::toolchain::Stage;
 
 pub struct Signatures {
     pub(super) rules: Rules,
@@ -48,7 +49,8 @@ impl Signatures {
         let fits = |link: &Link| {
             let manifest = &link.rule.manifest;
             manifest.affected.iter().any(|affected| {
-                failure.stage.is_none_or(|stage| stage == affected.stage.unwrap_or(manifest.stage))
+                let own = affected.stage.unwrap_or(manifest.stage);
+                failure.inner_stage().is_none_or(|stage| stage.includes(own))
                     && passes.iter().any(|&pass| affected.applies(manifest.stage, pass).is_some())
             })
         };
@@ -67,15 +69,22 @@ impl Signatures {
         if !specific.is_empty() && !specific.iter().any(fits) {
             return specific;
         }
-        let candidates =
-            if specific.is_empty() { explaining(Explanation::Common) } else { specific };
+        // Rules are about CUDA C++, which most JIT compilers never see.
+        let has_source = failure.origin.is_none_or(|it| it.uses_nvrtc() || it == Origin::Clang);
+        let is_open = specific.is_empty() && has_source;
+        let candidates = if is_open { explaining(Explanation::Common) } else { specific };
         candidates.into_iter().filter(fits).collect()
     }
 }
 
 impl Failure {
+    /// ptxas, where it ran inside a library or a link.
+    pub fn inner_stage(&self) -> Option<Stage> {
+        if self.messages[0].starts_with("ptxas") { Some(Stage::Ptxas) } else { self.stage }
+    }
+
     pub fn symptoms(&self) -> Symptoms<'_> {
         let lines = self.messages.iter().map(String::as_str).collect();
-        Symptoms { cause: self.cause, stage: self.stage, signal: self.signal, lines }
+        Symptoms { cause: self.cause, stage: self.inner_stage(), signal: self.signal, lines }
     }
 }

@@ -44,7 +44,11 @@ pub fn unfit_host_compiler(path: &str, release: Option<Release>) -> Option<Culpr
     if pattern!(r"(?i)Host(?:x86|x64)[/\\]+x86(?:[/\\]|$)").is_match(path) {
         return Some(Culprit::HostCompilerOf32Bits);
     }
-    let toolset: u16 = pattern!(r"MSVC[/\\]+14\.([0-9]+)").captures(path)?[1].parse().ok()?;
+    unfit_toolset(pattern!(r"MSVC[/\\]+14\.([0-9]+)").captures(path)?[1].parse().ok()?, release)
+}
+
+/// `toolset` is 51 for MSVC 14.51, whose compiler calls itself 19.51.
+pub fn unfit_toolset(toolset: u16, release: Option<Release>) -> Option<Culprit> {
     let needs = match toolset {
         ..30 => return None,
         30..40 => Release::new(11, 6),

@@ -1,6 +1,7 @@
 //! The editor's settings, and changes to a project's.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -69,8 +70,15 @@ impl EditorSettings {
         };
         let (check_project, compile_on_save) =
             (flag("check_project", true), flag("compile_on_save", false));
+        let trusted = flag("trusted", true);
+        let triage_attempts =
+            from_value::<Option<NonZeroUsize>>(settings["triage_attempts"].clone());
+        if triage_attempts.is_err() {
+            mistake = Some("the editor's setting `triage_attempts` must be a number from 1".into());
+        }
+        let triage_attempts = triage_attempts.ok().flatten().map(usize::from);
         let mut options =
-            Options { check_project, compile_on_save, trusted: flag("trusted", true), nvcc: None };
+            Options { check_project, compile_on_save, trusted, nvcc: None, triage_attempts };
         match settings["nvcc"]
             .as_str()
             .map(|path| path.strip_prefix("~/").zip(dirs::home_dir()).ok_or(path))
@@ -98,6 +106,8 @@ pub struct Options {
     /// False in VS Code's Restricted Mode.
     pub trusted: bool,
     pub nvcc: Option<PathBuf>,
+    /// How often a triage compiles a file that does not fail.
+    pub triage_attempts: Option<usize>,
 }
 
 fn section(settings: &Value) -> Map<String, Value> {

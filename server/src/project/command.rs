@@ -128,7 +128,9 @@ pub fn flags(arguments: &[String], folder: &Path, disk: &dyn Disk) -> Result<Fla
     let (arguments, mut doubts) = split_certain(&with_options_files(all.concat(), folder, disk)?);
     let mut flags = Flags::parse(&arguments, folder)?;
     let may_lack_archs = doubts.is_open || all[1].iter().any(|word| word.starts_with(UNSET));
-    doubts.archs |= may_lack_archs && !Flag::all(&arguments).any(|flag| flag.names_archs());
+    let names_archs = Flag::all(&arguments).any(|flag| flag.names_archs());
+    doubts.archs |= may_lack_archs && !names_archs;
+    doubts.default_arch = may_lack_archs && names_archs;
     flags.doubts = doubts;
     Ok(flags)
 }

@@ -89,7 +89,8 @@ impl Rule {
             return Explanation::None;
         }
         // Each shell and platform reports the same signal in its own words.
-        let stage = symptoms.stage.unwrap_or(self.manifest.stage).name();
+        let stage = symptoms.stage.filter(|stage| Stage::ALL.contains(stage));
+        let stage = stage.unwrap_or(self.manifest.stage).name();
         let death = symptoms.signal.map(Signal::as_unix);
         let other_words =
             death.map(|signal| format!("{}\n'{stage}' died due to {signal}", signal.notice()));
@@ -127,7 +128,7 @@ impl Rule {
             .affected
             .iter()
             .map(|affected| affected.stage.unwrap_or(self.manifest.stage));
-        stages.any(|own| own == stage || (has_front_end(own) && has_front_end(stage)))
+        stages.any(|own| stage.includes(own) || (has_front_end(own) && has_front_end(stage)))
     }
 
     /// Whether a recorded outcome is the failure that the rule warns of.

@@ -134,7 +134,7 @@ impl std::fmt::Debug for Span {
 }
 
 #[cfg(test)]
-mod tests {
+pub mod tests {
     use proptest::test_runner::{Config, RngSeed};
 
     pub fn seeded() -> Config {

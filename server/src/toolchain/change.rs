@@ -1,6 +1,6 @@
 //! Adds and removes flags, and knows which of them nvcc refuses together.
 
-use super::flags::{gencode, is_option};
+use super::flags::{Code, gencode, is_option};
 use super::option_table::Takes;
 use super::{Arch, Flag, Flags, NvccOption, OptLevel, Role, Stage};
 
@@ -44,6 +44,54 @@ impl Flags {
     pub fn listed_archs(&self) -> Option<Vec<Arch>> {
         let code = self.listed_code()?.into_iter().map(|code| code.machine.unwrap_or(code.ptx));
         Some(Vec::from_iter(code.collect::<std::collections::BTreeSet<_>>()))
+    }
+
+    /// These flags for the compiles before a device link, and for the link itself. nvcc refuses
+    /// `-dlto` beside `-gencode` in the former, and `code=lto_90` in the latter.
+    pub fn around_link(&self) -> Result<(Flags, Flags), String> {
+        let is_lto = self.optimises_at_link();
+        let has_gencode = self.has("-gencode") || self.has("-code");
+        let (mut compile, mut link) = (vec!["-rdc=true".to_owned()], Vec::new());
+        for flag in Flag::all(&self.arguments) {
+            let is_rewritten =
+                is_lto && (flag.name == "-dlto" || has_gencode && flag.names_archs());
+            if !is_rewritten && !matches!(flag.role, Some(Role::Phase(_))) && flag.name != "-rdc" {
+                compile.extend_from_slice(flag.words);
+                link.extend_from_slice(flag.words);
+            }
+        }
+        if is_lto && has_gencode {
+            for arch in self.listed_archs().unwrap_or_default() {
+                let name = arch.to_string().replace("sm_", "");
+                compile.push(format!("-gencode=arch=compute_{name},code=lto_{name}"));
+                link.push(format!("-gencode=arch=compute_{name},code=sm_{name}"));
+            }
+        } else if is_lto {
+            compile.push("-dlto".into());
+        }
+        link.extend(is_lto.then(|| "-dlto".to_owned()));
+        Ok((Flags::parse(&compile, &self.folder)?, Flags::parse(&link, &self.folder)?))
+    }
+
+    /// What to add and to remove so that nothing is built for an architecture. `None` if it is the
+    /// only one.
+    pub fn leaving_out(&self, arch: Arch) -> Option<(Vec<String>, Vec<String>)> {
+        let is_for_arch = |code: &Code| code.ptx == arch || code.machine == Some(arch);
+        if self.listed_code()?.iter().all(is_for_arch) {
+            return None;
+        }
+        let (mut add, mut remove) = (Vec::new(), Vec::new());
+        for option in &self.options {
+            let Some(Ok(codes)) = option.strip_prefix("-gencode=").map(gencode) else { continue };
+            if codes.iter().any(is_for_arch) {
+                remove.push(option.clone());
+                for code in codes.iter().filter(|code| !is_for_arch(code)) {
+                    let ptx = code.ptx.to_string().replace("sm_", "compute_");
+                    add.extend(code.machine.map(|sm| format!("-gencode=arch={ptx},code={sm}")));
+                }
+            }
+        }
+        (!remove.is_empty()).then_some((add, remove))
     }
 
     /// Why nvcc refuses these flags together.

@@ -11,6 +11,8 @@ pub struct Doubts {
     pub is_open: bool,
     /// There may be architectures besides those listed.
     pub archs: bool,
+    /// The flags name architectures, and the build system may add its default to them.
+    pub default_arch: bool,
 }
 
 impl Doubts {

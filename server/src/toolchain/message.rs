@@ -69,10 +69,13 @@ impl Message {
     }
 }
 
-/// Without what MSBuild and PowerShell put before a tool's message, and without an echoed Ctrl-C.
+/// Without what MSBuild, PowerShell and clang put before a tool's message, and without an echoed
+/// Ctrl-C.
 fn without_label(line: &str) -> &str {
-    let label =
-        pattern!(r"^(?:\^C)+|^(?:CUDACOMPILE|CUDALINK|CUSTOMBUILD|EXEC|nvcc(?:\.exe)?) ?: +");
+    let label = pattern!(concat!(
+        r"^(?:\^C)+|^(?:CUDACOMPILE|CUDALINK|CUSTOMBUILD|EXEC|nvcc(?:\.exe)?) ?: +",
+        r"|^clang\S*: error: unable to execute command: "
+    ));
     label.find(line).map_or(line, |found| &line[found.end()..])
 }
 
@@ -87,7 +90,7 @@ impl Speaker {
         };
         let speaker = match name {
             _ if stage.is_some() => Speaker::Nvcc,
-            "nvcc" | "fatbinary" | "tileiras" => Speaker::Nvcc,
+            "nvcc" | "tileiras" => Speaker::Nvcc,
             _ if is_host_compiler(name) => Speaker::HostCompiler,
             _ => Speaker::Other,
         };
@@ -215,7 +218,8 @@ fn diagnostic(line: &str, signed: Option<Signed>) -> Option<Message> {
     .and_then(|found| found.iter().skip(1).flatten().next())
     .map(|name| clipped(name.as_str(), MAX_NAME_BYTES));
     // The PTX and nvcc's other temporary files are gone by now.
-    let is_kept = |place: &Place| stage != Some(Stage::Ptxas) && !place.file.contains("tmpxft_");
+    let is_generated = |file: &str| file.contains("tmpxft_") || file.starts_with("nvcc_internal_");
+    let is_kept = |place: &Place| stage != Some(Stage::Ptxas) && !is_generated(place.file);
     let place = Place::split(line)
         .0
         .filter(is_kept)
@@ -244,7 +248,8 @@ pub fn compiled_file(line: &str) -> Option<String> {
 pub fn arch_in(line: &str) -> Option<Arch> {
     let named = pattern!(concat!(
         r"(?:-arch[= ]|on \.target '|for architecture '|\(target: )((?:sm|compute)_[0-9]+[af]?)",
-        r"|\.((?:sm|compute)_[0-9]+[af]?)\.(?:ptx|cubin|cpp)"
+        r"|\.((?:sm|compute)_[0-9]+[af]?)\.(?:ptx|cubin|cpp)|-(sm_[0-9]+[af]?)-[0-9a-f]+\.s\b",
+        r"|(?:--gpu-name[= ]|Value '|architecture ')((?:sm|compute)_[0-9]+[af]?)"
     ));
     named.captures(line)?.iter().skip(1).flatten().next()?.as_str().parse().ok()
 }

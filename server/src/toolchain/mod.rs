@@ -4,6 +4,7 @@
 mod arch;
 mod change;
 mod doubts;
+mod exit_report;
 mod failure;
 pub mod features;
 mod flag;
@@ -31,7 +32,7 @@ pub use change::cost_of;
 pub use doubts::Doubts;
 pub use failure::{Cause, Failure, Outcome, Place, portable};
 pub use flag::{Flag, options_file_words, takes_value};
-pub use flags::Flags;
+pub use flags::{Flags, Output};
 pub use host::Host;
 pub use message::{Message, Signed, Speaker, arch_in, compiled_file, is_host_compiler};
 pub use opt_level::OptLevel;
@@ -43,7 +44,10 @@ pub use script::{Script, ScriptLine, Step};
 pub use signal::Signal;
 pub use stage::Stage;
 pub use symbols::{demangled, unqualified};
-pub use wordings::{depends_on_optimiser, is_disk_full, may_have_known_speaker};
+pub use wordings::{
+    LINK_LIBRARY_CURE, depends_on_optimiser, flags_named_by, is_disk_full, lacks_link_library,
+    may_have_known_speaker,
+};
 
 /// One way in which a file is built.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -86,11 +86,22 @@ impl Step {
     }
 
     pub fn arch(&self) -> Option<Arch> {
-        let attached = self
-            .words
-            .iter()
-            .find_map(|word| word.strip_prefix("-arch=").or(word.strip_prefix("--arch=")));
-        attached.or(self.value_after("-arch"))?.parse().ok()
+        let value_of = |option: &str| {
+            let mut words = self.words.iter();
+            let attached = words.find_map(|word| word.strip_prefix(option)?.strip_prefix('='));
+            attached.or(self.value_after(option))
+        };
+        let options = ["-arch", "--arch", "--gpu-name", "--gpu-architecture"];
+        options.into_iter().find_map(value_of)?.parse().ok()
+    }
+
+    /// Such as "cicc for sm_90".
+    pub fn label(&self) -> String {
+        match self.arch() {
+            Some(arch) => format!("{} for {arch}", self.tool()),
+            None if self.is_preprocessor() => format!("{} -E", self.tool()),
+            None => self.tool().to_owned(),
+        }
     }
 
     pub fn output(&self) -> Option<&str> {

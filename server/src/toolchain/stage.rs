@@ -1,4 +1,4 @@
-//! The programs that nvcc runs on device code.
+//! The programs that nvcc runs on device code, and the others that compile it.
 
 use serde::Deserialize;
 
@@ -11,25 +11,52 @@ pub enum Stage {
     Nvopencc,
     Ptxas,
     Nvlink,
+    // No rule is written for these.
+    #[serde(skip_deserializing)]
+    Fatbinary,
+    #[serde(skip_deserializing)]
+    Nvrtc,
+    #[serde(skip_deserializing)]
+    Nvvm,
+    #[serde(skip_deserializing)]
+    Nvjitlink,
+    #[serde(skip_deserializing)]
+    Clang,
 }
 
 impl Stage {
+    /// Those that rules are written for.
     pub const ALL: [Self; 5] =
         [Self::Cudafe, Self::Cicc, Self::Nvopencc, Self::Ptxas, Self::Nvlink];
 
-    /// The option of nvcc that hands options on to it.
+    /// The option that hands options on to it.
     pub fn option(self) -> &'static str {
         match self {
             Self::Cudafe => "-Xcudafe",
             Self::Cicc => "-Xcicc",
             Self::Nvopencc => "-Xopencc",
             Self::Ptxas => "-Xptxas",
-            Self::Nvlink => "-Xnvlink",
+            Self::Nvlink | Self::Nvjitlink => "-Xnvlink",
+            Self::Fatbinary => "-Xfatbin",
+            Self::Nvrtc | Self::Nvvm => "-Xnvvm",
+            Self::Clang => "-Xclang",
         }
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|stage| stage.name() == name)
+        // Triton ships a second one as `ptxas-blackwell`.
+        let name = if name.starts_with("ptxas-") { "ptxas" } else { name };
+        Self::ALL.into_iter().chain([Self::Fatbinary, Self::Nvrtc]).find(|it| it.name() == name)
+    }
+
+    /// Whether it is that stage, or a library that has the stage's code inside it.
+    pub fn includes(self, inner: Self) -> bool {
+        match self {
+            Self::Nvrtc => matches!(inner, Self::Cudafe | Self::Cicc | Self::Ptxas),
+            Self::Nvvm => inner == Self::Cicc,
+            Self::Nvjitlink => matches!(inner, Self::Ptxas | Self::Nvlink),
+            _ => self == inner,
+        }
     }
 
     pub fn name(self) -> &'static str {
@@ -39,6 +66,11 @@ impl Stage {
             Self::Nvopencc => "nvopencc",
             Self::Ptxas => "ptxas",
             Self::Nvlink => "nvlink",
+            Self::Fatbinary => "fatbinary",
+            Self::Nvrtc => "nvrtc",
+            Self::Nvvm => "nvvm",
+            Self::Nvjitlink => "nvjitlink",
+            Self::Clang => "clang",
         }
     }
 }

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::Cause::{self, *};
 use super::Speaker::{self, *};
-use super::Stage;
+use super::{Flag, Role, Stage};
 use crate::text::pattern;
 
 /// What a line that matches a pattern tells. A line may match several.
@@ -31,6 +31,8 @@ const WORDINGS: &[(Tells, &str)] = &[
     (Why(OutOfMemory), r"^Killed\b|died due to signal 9\b|Killed (?:signal|\(program)"),
     (Both(OutOfMemory, HostCompiler, None), r"fatal error C(?:1060|1002|1076):"),
     (Why(Crash), r"(?i:internal (compiler )?error)|^LLVM ERROR|^### |Assertion .* failed"),
+    // The host code that nvcc generates has assertions of its own.
+    (Both(Crash, Nvcc, None), r"error.*: .*\bnvcc internal error: "),
     (Why(Crash), r"died (due to signal|with status)"),
     // With dash as /bin/sh, this is all that is said of a stage's death.
     (Why(Crash), r"^(Segmentation fault|Illegal instruction|Floating point exception)"),
@@ -38,6 +40,7 @@ const WORDINGS: &[(Tells, &str)] = &[
     (Both(Crash, HostCompiler, None), r"^\S+ internal compiler error: |fatal error C1001:"),
     (Both(Crash, Nvcc, NVOPENCC), r"^### (?:Assertion failure|Compiler Error|Internal)"),
     (Both(Crash, Nvcc, NVOPENCC), r"^nvopencc (?:INTERNAL )?ERROR|^Signal: .* phase"),
+    (Both(Crash, Unknown, Some(Stage::Clang)), r"^fatal error: error in backend: "),
     (Why(Limit), r"uses too much|parameter space overflowed|parameter size larger than"),
     (Why(Limit), r"Register allocation failed|with max regcount of"),
     (Why(Rejected), r"^nvcc fatal|is not defined for option|Unknown option"),
@@ -127,13 +130,16 @@ fn can_tell(line: &str, cause: Cause) -> bool {
         r"(?:\(\d+\)|:\d+) ?: (?:(warning|remark|note)\b",
         r"|(?:catastrophic |fatal )?error(?: #\S+)?: (?:static assertion failed|#error))"
     ));
-    worded.captures(line).is_none_or(|found| found.get(1).is_none() && cause == Rejected)
+    let is_nvccs = line.starts_with("nvcc_internal_");
+    worded
+        .captures(line)
+        .is_none_or(|found| found.get(1).is_none() && (is_nvccs || cause == Rejected))
 }
 
 /// Who prints lines of this shape.
 pub(super) fn speaker(line: &str) -> Option<(Speaker, Option<Stage>)> {
     let names_itself = pattern!(concat!(
-        r"^(ptxas|nvlink|fatbinary|tileiras|cicc|nvcc)(?:\.exe)?(?: .*line [0-9]+;)?",
+        r"^(ptxas|nvlink|fatbinary|tileiras|cicc|nvcc)(?:-[a-z]+)?(?:\.exe)?(?: .*line [0-9]+;)?",
         r" *:? *(?:error|fatal) *:"
     ));
     if let Some(found) = names_itself.captures(line) {
@@ -148,6 +154,35 @@ pub(super) fn speaker(line: &str) -> Option<(Speaker, Option<Stage>)> {
         }
     }
     None
+}
+
+/// nvlink has not found libnvvm, which it needs for `-dlto`.
+pub fn lacks_link_library(line: &str) -> bool {
+    line.contains("elfLink linker library load error")
+}
+
+pub const LINK_LIBRARY_CURE: &str = "nvlink needs `nvvm/lib64/libnvvm.so` in its toolkit for \
+    `-dlto`. Make a link of that name to the toolkit's `libnvvm.so.4`, or build without `-dlto`.";
+
+/// The flags that a failure's own message asks for, normalised.
+pub fn flags_named_by(line: &str) -> Vec<String> {
+    let for_ptxas = pattern!(r"(?i:compile|build) with '?(?:-Xptxas[ =])(--?[a-z][\w=-]*)");
+    let for_nvcc =
+        pattern!(r"(?i:compile|build|try|use)(?: with)? (?:option )?'?(--?[a-z][\w=-]*)");
+    let registers = pattern!(r"register target of ([0-9]+)|with max regcount of ([0-9]+)");
+    let mut flags = Vec::new();
+    if let Some(found) = for_ptxas.captures(line) {
+        flags.push(format!("-Xptxas={}", &found[1]));
+    } else if let Some(found) = for_nvcc.captures(line) {
+        let word = [found[1].to_owned()];
+        let known =
+            Flag::all(&word).filter(|it| it.has_role(Role::DeviceCode) && !it.lacks_value());
+        flags.extend(known.flat_map(|flag| flag.normalised()));
+    }
+    if let Some(found) = registers.captures(line) {
+        flags.push(format!("-maxrregcount={}", found.extract::<1>().1[0]));
+    }
+    flags
 }
 
 pub fn is_disk_full(text: &str) -> bool {

@@ -65,6 +65,7 @@ pub fn for_scratch(flags: &Flags, places: &Places) -> Vec<String> {
                     }
                 }
             }
+            "-L" => result.extend(list.map(|folder| format!("-L{}", text(&absolute(folder))))),
             "-isystem" => result.extend(
                 list.map(absolute).filter(is_usable).flat_map(|path| [name.into(), text(&path)]),
             ),

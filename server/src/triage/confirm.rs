@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::cache::key;
 use super::copies::Texts;
 use super::monitor::in_parallel;
 use super::runner::{Runner, WorkDir};
@@ -41,7 +42,26 @@ pub enum Confirmation {
 /// Compiles the whole file once, with the user's own build.
 pub fn confirm(runner: &Runner, texts: &Texts) -> Result<Confirmation> {
     runner.in_work_dir(texts, |work_dir| {
-        let verdict = runner.compile(work_dir, &runner.build, runner.monitor.limits.cpu)?;
+        let key = key(("confirm", texts));
+        let kept = runner.cache.verdict(key).map(|(verdict, _)| verdict);
+        let verdict = match kept {
+            Some(verdict) if verdict.compiles() || runner.restore_steps(work_dir, &verdict) => {
+                verdict
+            }
+            _ => {
+                let verdict = runner.compile(work_dir, &runner.build, runner.monitor.limits.cpu)?;
+                if verdict.is_breakdown() {
+                    runner.keep_steps(work_dir, &verdict);
+                }
+                // The user's code is compiled again if it compiles, since its crash may be rare.
+                let is_users =
+                    texts.is_empty() || *texts == runner.copies.texts_without_renumbering();
+                if verdict.is_breakdown() || (verdict.compiles() && !is_users) {
+                    runner.cache.keep_verdict(key, &verdict, 1);
+                }
+                verdict
+            }
+        };
         if verdict.compiles() {
             return Ok(Confirmation::Compiles { verdict, clean_runs: 1 });
         }

@@ -37,28 +37,40 @@ pub struct Copies {
     /// The macros that stand for one header's absolute path wherever they are defined, each with
     /// its value.
     header_macros: BTreeMap<String, String>,
-    /// Where the main file is within a scratch folder.
-    pub main_place: PathBuf,
+    /// Where the main file is within a scratch folder, and then the others of a device link.
+    pub input_places: Vec<PathBuf>,
 }
 
 impl Copies {
     /// One file under its bare name, so that `__FILE__` is what its reader will get.
     pub fn alone(main: Arc<Source>) -> Self {
-        let main_place = main.path.clone();
+        Self::at(main.path.clone(), main)
+    }
+
+    /// A file that includes nothing.
+    pub fn of_ptx(main: Arc<Source>) -> Self {
+        Self::at(place_of(&main.path), main)
+    }
+
+    fn at(place: PathBuf, main: Arc<Source>) -> Self {
         Self {
-            files: [(main_place.clone(), Arc::clone(&main))].into(),
+            files: [(place.clone(), Arc::clone(&main))].into(),
             main,
             include_folders: Vec::new(),
             header_macros: BTreeMap::new(),
-            main_place,
+            input_places: vec![place],
         }
     }
 
     /// Follows every `#include`, whatever `#if` it is under. Headers of the system and the toolkit
     /// are left in place.
-    pub fn gather(sources: &dyn Sources, path: &Path, flags: &Flags) -> Result<Self> {
-        let main =
-            sources.source(path).map_err(|why| anyhow!("cannot read {}: {why}", path.display()))?;
+    pub fn gather(sources: &dyn Sources, inputs: &[PathBuf], flags: &Flags) -> Result<Self> {
+        let read = |path: &PathBuf| {
+            sources.source(path).map_err(|why| anyhow!("cannot read {}: {why}", path.display()))
+        };
+        let read: Vec<_> = inputs.iter().map(read).collect::<Result<_>>()?;
+        let main = Arc::clone(read.first().context("there is no file to compile")?);
+        let path = &inputs[0];
         let folders = flags
             .include_dirs
             .iter()
@@ -69,7 +81,7 @@ impl Copies {
             files: BTreeMap::new(),
             include_folders: folders.collect(),
             header_macros: BTreeMap::new(),
-            main_place: place_of(path),
+            input_places: inputs.iter().map(|path| place_of(path)).collect(),
         };
         let find = |name: &str, from: &Path| {
             copies.find(sources, &HeaderName { name: name.into(), is_quoted: true }, from)
@@ -83,7 +95,7 @@ impl Copies {
         let starts = forced
             .map(|header| canonical(&header))
             .chain(defined)
-            .chain([path.to_owned()])
+            .chain(inputs.iter().cloned())
             .collect();
         copies.follow(sources, starts);
         copies.header_macros = copies.macros_of_absolute_headers(flags);
@@ -183,6 +195,11 @@ impl Copies {
         )
     }
 
+    /// The files that are given to the compiler, the main one first.
+    pub fn inputs(&self) -> Vec<&Arc<Source>> {
+        self.input_places.iter().filter_map(|place| self.files.get(place)).collect()
+    }
+
     /// Each file once, in order of path.
     pub fn sources(&self) -> Vec<&Arc<Source>> {
         let by_path: BTreeMap<_, _> =
@@ -230,7 +247,8 @@ impl Copies {
     /// other byte changes.
     fn redirected<'a>(&self, text: &'a str, place: &Path) -> Cow<'a, str> {
         let may_have_absolute = pattern!(r#"["<](?:[/\\]|\w:)"#).is_match(text);
-        if !may_have_absolute && !self.header_macros.keys().any(|name| text.contains(name)) {
+        let has_macro = self.header_macros.keys().any(|name| text.contains(name));
+        if self.files.len() == 1 || !(may_have_absolute || has_macro) {
             return text.into();
         }
         let to_top = "../".repeat(place.components().count().saturating_sub(2));

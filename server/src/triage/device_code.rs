@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
+use super::build::{Build, Compiler};
 use super::copies::{Copies, Sources};
 use super::locate::lines_span;
 use super::monitor::Monitor;
-use super::runner::{Build, Runner, WorkDir};
+use super::runner::{Runner, WorkDir};
 use super::verdict::Verdict;
 use crate::check::{Answer, Assembly, Failure, Lines, Ptx};
 use crate::disk::canonical;
@@ -32,9 +33,10 @@ pub fn compile_device_code(
     let [input] = &invocation.inputs[..] else { bail!("a compile takes one source file") };
     let mut invocation = invocation.clone();
     invocation.arguments.push("-lineinfo".into());
-    let (build, path) = (Build::of(&invocation)?, canonical(&invocation.folder.join(input)));
+    let build = Build::of(&Compiler::Nvcc, &invocation)?;
+    let inputs = [canonical(&invocation.folder.join(input))];
     let mut runner =
-        Runner::new(Copies::gather(sources, &path, &build.flags)?, build, monitor, rules);
+        Runner::new(Copies::gather(sources, &inputs, &build.flags)?, build, monitor, rules);
     let script = runner.script(&runner.build)?;
     loop {
         let texts = runner.copies.texts_without_renumbering();

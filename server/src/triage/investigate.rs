@@ -1,22 +1,22 @@
-//! From a confirmed failure to its culprits, the failures behind it, and workarounds.
+//! From a confirmed failure to a first workaround, then to its culprits and the failures behind it,
+//! and then to the other workarounds.
 
 use anyhow::Result;
 
 use super::confirm::{Confirmation, confirm};
 use super::copies::Texts;
-use super::locate::{Culprit, locate, named_line};
+use super::locate::{Culprit, calibrated_probe, locate, named_line, slow_instance};
 use super::options::Options;
 use super::probe::Probe;
 use super::resources::{self, Resources};
-use super::result::{Incident, Triage, WorkaroundSearch};
+use super::result::{Incident, Results, Triage, WorkaroundSearch};
 use super::runner::Runner;
 use super::verdict::Verdict;
-use super::workarounds::{Finder, Found};
+use super::workarounds::Finder;
 use crate::check::Finding;
-use crate::driver::toolkits;
+use crate::driver::toolkits::{self, Toolkit};
 use crate::rules::Explanation;
 use crate::text::Span;
-use crate::triage::locate::calibrated_probe;
 
 const MAX_FAILURES: usize = 3;
 
@@ -47,98 +47,139 @@ fn predicts(finding: &Finding, verdict: &Verdict) -> bool {
     verdict.symptoms().is_some_and(|symptoms| finding.rule.explains(&symptoms) > Explanation::None)
 }
 
-/// Fills in the triage's culprits, further failures and workarounds. Returns whether the file
-/// certainly compiles once its culprits are taken out.
+/// Fills in the results. After an error or a cancel, they hold what was found by then.
 pub fn investigate(
     probe: &Probe,
     findings: &[Finding],
     options: &Options,
-    triage: &mut Triage,
-) -> Result<bool> {
-    let runner = probe.runner;
-    triage.rate = probe.rate;
-    let (mut clean, mut behind) = (None, Vec::<Probe>::new());
-    for round in 0..MAX_FAILURES {
-        runner.monitor.begin("Locating");
-        let current = behind.last().unwrap_or(probe);
-        let predicted: Vec<Finding> = findings
-            .iter()
-            .filter(|finding| predicts(finding, &current.failure))
-            .cloned()
-            .collect();
-        let located = locate(current, &predicted)?;
-        let texts = located.cut_out(&current.texts);
-        let incident = Incident {
-            verdict: current.failure.clone(),
-            kernel: located.kernel,
-            culprits: located.culprits,
-        };
-        let place_of =
-            |incident: &Incident| incident.culprits.first().map(|culprit| culprit.span.clone());
-        if round == 0 {
-            // The verdict stays the one on the user's own text.
-            triage.first.kernel = incident.kernel;
-            if !incident.culprits.is_empty() {
-                triage.first.culprits = incident.culprits;
-            }
-        } else if triage.incidents().any(|other| place_of(other) == place_of(&incident)) {
-            // What was taken out was only one way to the same culprit, such as one of its callers.
-            break;
-        } else {
-            triage.further.push(incident);
+    results: &Results,
+) -> Result<()> {
+    let monitor = probe.runner.monitor;
+    results.update(|triage| triage.rate = probe.rate);
+    let toolkits = other_toolkits(probe, options)?;
+    let relevant: Vec<&Finding> =
+        findings.iter().filter(|it| predicts(it, &probe.failure)).collect();
+    let finder =
+        Finder { probe, behind: &[], findings: &relevant, toolkits: &toolkits, options, results };
+    let mut untried: &[_] = &[];
+    if probe.rate.is_provable() {
+        monitor.begin("Trying workarounds");
+        untried = finder.find_one()?;
+    }
+
+    let (behind, clean) = locate_all(probe, findings, options, results)?;
+    if std::iter::once(probe).chain(&behind).any(|probe| !probe.rate.is_provable()) {
+        results.update(|triage| {
+            triage.workarounds.clear();
+            triage.workaround_search = WorkaroundSearch::TooRare;
+        });
+        return Ok(());
+    }
+
+    monitor.begin("Trying more workarounds");
+    let is_relevant = |finding: &&Finding| {
+        std::iter::once(probe).chain(&behind).any(|probe| predicts(finding, &probe.failure))
+    };
+    let relevant: Vec<&Finding> = findings.iter().filter(is_relevant).collect();
+    let ended = Finder { behind: &behind, findings: &relevant, ..finder }.find_others(untried);
+    results.update(|triage| {
+        add_costs(triage, clean.as_ref());
+        triage.is_rest_clean = clean.is_some() && probe.rate.is_steady();
+        if ended.is_ok() {
+            triage.workaround_search = WorkaroundSearch::Finished;
         }
-        if texts == current.texts || round + 1 == MAX_FAILURES {
-            break;
+    });
+    ended
+}
+
+/// Each with the program that takes the place of the build's.
+fn other_toolkits(probe: &Probe, options: &Options) -> Result<Vec<Toolkit>> {
+    let build = &probe.runner.build;
+    let Some(given) = options.toolkits.as_ref().filter(|_| !build.is_nvrtc()) else {
+        return Ok(Vec::new());
+    };
+    let mut installed = toolkits::installed(Some(&build.program), given)?;
+    if build.is_of_ptx() {
+        installed = installed.iter().filter_map(Toolkit::ptxas).collect();
+    }
+    Ok(installed)
+}
+
+/// Locates the failure, takes its culprit out, and does the same with whatever fails then. Returns
+/// the probes of those further failures, and the compile that had none left.
+fn locate_all<'a>(
+    first: &Probe<'a>,
+    findings: &[Finding],
+    options: &Options,
+    results: &Results,
+) -> Result<(Vec<Probe<'a>>, Option<Verdict>)> {
+    let (runner, mut behind) = (first.runner, Vec::<Probe>::new());
+    loop {
+        runner.monitor.begin("Locating");
+        let probe = behind.last().unwrap_or(first);
+        let predicted: Vec<Finding> =
+            findings.iter().filter(|finding| predicts(finding, &probe.failure)).cloned().collect();
+        let located = locate(probe, &predicted)?;
+        let texts =
+            if runner.build.is_of_ptx() { Texts::new() } else { located.cut_out(&probe.texts) };
+        let (kernel, culprits) = (located.kernel, located.culprits);
+        let incident =
+            Incident { kernel: kernel.clone(), culprits, ..Incident::new(probe.failure.clone()) };
+        if !results.update(|triage| add_incident(triage, incident, behind.is_empty())) {
+            behind.pop();
+            return Ok((behind, None));
+        }
+        if let Some(kernel) = kernel.filter(|_| probe.failure.outcome.is_stall()) {
+            runner.monitor.begin("Finding the instance");
+            let instance = slow_instance(probe, &kernel)?;
+            results.update(|triage| {
+                triage.further.last_mut().unwrap_or(&mut triage.first).instance = instance;
+            });
+        }
+        // A workaround has shown that it gets past whatever else is there.
+        let is_spared = first.is_heavy
+            && !options.is_exhaustive
+            && results.read(|triage| !triage.workarounds.is_empty());
+        if texts == probe.texts || behind.len() + 1 == MAX_FAILURES || is_spared {
+            return Ok((behind, None));
         }
         runner.monitor.begin("Looking for a second failure");
         match confirm(runner, &texts)? {
-            Confirmation::Compiles { verdict, .. } => clean = Some(verdict),
+            Confirmation::Compiles { verdict, .. } => return Ok((behind, Some(verdict))),
             Confirmation::Fails(failed) if failed.verdict.is_breakdown() => {
                 behind.push(calibrated_probe(runner, texts, *failed)?);
-                continue;
             }
-            Confirmation::Fails(_) => {}
+            Confirmation::Fails(_) => return Ok((behind, None)),
         }
-        break;
     }
+}
 
-    if std::iter::once(probe).chain(&behind).any(|probe| !probe.rate.is_provable()) {
-        triage.workaround_search = WorkaroundSearch::TooRare;
-        return Ok(false);
+/// Returns false for a further one whose culprit is known already. Then what was taken out was only
+/// one way to it, such as one of its callers.
+fn add_incident(triage: &mut Triage, incident: Incident, is_first: bool) -> bool {
+    let place_of = |incident: &Incident| incident.culprits.first().map(|it| it.span.clone());
+    if is_first {
+        // The verdict stays the one on the user's own text.
+        triage.first.kernel = incident.kernel;
+        if !incident.culprits.is_empty() {
+            triage.first.culprits = incident.culprits;
+        }
+    } else if triage.incidents().any(|other| place_of(other) == place_of(&incident)) {
+        return false;
+    } else {
+        triage.further.push(incident);
     }
-    runner.monitor.begin("Trying workarounds");
-    // The other kernels' figures are those of the file without its culprits.
+    true
+}
+
+/// The other kernels' figures from before are those of `clean`, the file without its culprits.
+fn add_costs(triage: &mut Triage, clean: Option<&Verdict>) {
     let mut before: Resources =
-        clean.as_ref().map(|verdict| resources::reported(&verdict.messages)).unwrap_or_default();
-    before.retain(|name, _| {
-        triage.incidents().all(|incident| incident.kernel.as_ref() != Some(name))
-    });
-    before.extend(resources::reported(&probe.failure.messages));
-    let mut relevant: Vec<&Finding> = findings
-        .iter()
-        .filter(|finding| triage.incidents().any(|incident| predicts(finding, &incident.verdict)))
-        .collect();
-    relevant.sort_by_key(|finding| {
-        !triage
-            .incidents()
-            .flat_map(|incident| &incident.culprits)
-            .any(|culprit| culprit.span == finding.span)
-    });
-    let toolkits = options
-        .toolkits
-        .as_ref()
-        .map(|given| toolkits::installed(Some(&runner.build.nvcc), given))
-        .transpose()?;
-    let finder = Finder {
-        probe,
-        kernel: triage.first.kernel.as_deref(),
-        behind: &behind[..triage.further.len()],
-        before,
-    };
-    let mut found = Found::default();
-    let ended = finder.find(&relevant, &toolkits.unwrap_or_default(), &mut found);
-    (triage.workarounds, triage.trials) = (found.workarounds, found.trials);
-    ended?;
-    triage.workaround_search = WorkaroundSearch::Finished;
-    Ok(clean.is_some() && probe.rate.is_steady())
+        clean.map(|it| resources::reported(&it.messages)).unwrap_or_default();
+    before.retain(|name, _| triage.incidents().all(|it| it.kernel.as_ref() != Some(name)));
+    before.extend(resources::reported(&triage.first.verdict.messages));
+    for workaround in &mut triage.workarounds {
+        workaround.costs =
+            resources::costs(triage.first.kernel.as_deref(), &before, &workaround.after);
+    }
 }

@@ -2,18 +2,31 @@
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use anyhow::Result;
 
 use crate::driver::{Cancel, Limits};
 use crate::sync::lock;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Progress {
     /// Such as `Locating`.
     pub step: &'static str,
     /// Compiler runs started so far.
     pub runs: usize,
+    /// A stage that is taking a while, such as "cicc for sm_90", and its time so far.
+    pub stage: Option<(String, Duration)>,
+}
+
+impl std::fmt::Display for Progress {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.step)?;
+        match &self.stage {
+            Some((stage, time)) => write!(f, ": {stage}, {:.0} s", time.as_secs_f64().ceil()),
+            None => Ok(()),
+        }
+    }
 }
 
 pub struct Monitor<'a> {
@@ -23,6 +36,7 @@ pub struct Monitor<'a> {
     pub jobs: usize,
     report: &'a (dyn Fn(Progress) + Sync),
     progress: Mutex<Progress>,
+    spent: Mutex<Duration>,
 }
 
 impl<'a> Monitor<'a> {
@@ -32,17 +46,30 @@ impl<'a> Monitor<'a> {
         cancel: &Cancel,
         report: &'a (dyn Fn(Progress) + Sync),
     ) -> Self {
-        let progress = Mutex::new(Progress { step: "", runs: 0 });
-        Self { limits, cancel: cancel.clone(), jobs: jobs.max(1), report, progress }
+        let (progress, spent) = Default::default();
+        Self { limits, cancel: cancel.clone(), jobs: jobs.max(1), report, progress, spent }
     }
 
     pub fn begin(&self, step: &'static str) {
         tracing::info!(runs = self.runs(), "{step}");
-        self.update(|progress| progress.step = step);
+        self.update(|progress| (progress.step, progress.stage) = (step, None));
     }
 
     pub fn count_run(&self) {
-        self.update(|progress| progress.runs += 1);
+        self.update(|progress| (progress.runs, progress.stage) = (progress.runs + 1, None));
+    }
+
+    pub fn note_stage(&self, stage: String, time: Duration) {
+        self.update(|progress| progress.stage = Some((stage, time)));
+    }
+
+    pub fn spend(&self, time: Duration) {
+        *lock(&self.spent) += time;
+    }
+
+    /// The times of all compiler runs so far, added up.
+    pub fn spent(&self) -> Duration {
+        *lock(&self.spent)
     }
 
     pub fn runs(&self) -> usize {
@@ -52,7 +79,7 @@ impl<'a> Monitor<'a> {
     fn update(&self, change: impl FnOnce(&mut Progress)) {
         let mut progress = lock(&self.progress);
         change(&mut progress);
-        (self.report)(*progress);
+        (self.report)(progress.clone());
     }
 }
 

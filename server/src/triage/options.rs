@@ -14,6 +14,10 @@ pub struct Options {
     /// Toolkits to try besides those that are found; `None` tries no other at all.
     pub toolkits: Option<Vec<PathBuf>>,
     pub uses_rules: bool,
+    /// Try every way out on a heavy file too, whatever it costs.
+    pub is_exhaustive: bool,
+    /// Where finished work is kept for the next triage.
+    pub cache: Option<PathBuf>,
     pub limits: Limits,
     pub jobs: usize,
 }
@@ -25,6 +29,12 @@ impl Default for Options {
             attempts: None,
             toolkits: Some(Vec::new()),
             uses_rules: true,
+            is_exhaustive: false,
+            cache: std::env::var_os("DEICE_CACHE_DIR")
+                .map(PathBuf::from)
+                .filter(|folder| folder.is_absolute())
+                .or_else(|| Some(dirs::cache_dir()?.join("deice")))
+                .map(|folder| folder.join("triage")),
             limits: Limits {
                 cpu: Duration::from_secs(60),
                 is_cpu_per_stage: true,

@@ -1,16 +1,19 @@
 //! A confirmed failure, and the question whether other texts have it too.
 
-use std::sync::Mutex;
+use std::borrow::Cow;
+use std::hash::Hash;
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::xxh3_128;
 
+use super::build::Build;
+use super::cache::{Key, key};
 use super::confirm::{Failed, Replay};
 use super::copies::Texts;
 use super::rate::Rate;
-use super::runner::{Build, Runner, WorkDir};
+use super::runner::{Runner, WorkDir};
 use super::verdict::Verdict;
 use crate::sync::lock;
 use crate::toolchain::{Cause, Script, Stage, Step};
@@ -46,32 +49,55 @@ pub struct Probe<'a> {
     pub texts: Texts,
     /// No `#line` makes the compiler name other places than the user's.
     pub has_true_lines: bool,
+    /// Its headers make each compile slow, as Thrust's and CUTLASS's do.
+    pub is_heavy: bool,
+    /// Tells its answers from those of the other probes in the cache.
+    identity: Key,
     replay: Option<Replay>,
-    /// The preprocessed text without the unused parts of system headers, if that fails too.
-    slim: Option<Vec<u8>>,
+    /// The preprocessed text without the parts that the failure does not need, if that fails too.
+    pub slim: OnceLock<Vec<u8>>,
     /// By the hash of what was asked: the last verdict, and how many runs it took.
-    verdicts: Mutex<FxHashMap<u128, (Verdict, usize)>>,
+    verdicts: Mutex<FxHashMap<Key, (Verdict, usize)>>,
 }
 
 impl<'a> Probe<'a> {
     /// It has seen one failure; `calibrate` makes its answers reliable.
     pub fn new(runner: &'a Runner<'a>, texts: Texts, failed: Failed) -> Self {
+        /// Of preprocessed text. The toolkit's own headers make 1 to 4 MB, and Thrust's 13.
+        const HEAVY_BYTES: usize = 5 << 20;
+        const HEAVY_TIME: Duration = Duration::from_secs(30);
         let Failed { verdict, clean_runs, replay } = failed;
-        let rate = Rate::new(&verdict, clean_runs);
-        let (has_true_lines, verdicts) = (runner.copies.has_true_lines(&texts), Mutex::default());
-        Self { runner, failure: verdict, rate, texts, has_true_lines, replay, slim: None, verdicts }
+        let is_heavy = replay.as_ref().is_some_and(|replay| replay.products[0].len() > HEAVY_BYTES)
+            || (verdict.time() > HEAVY_TIME && !verdict.outcome.is_stall());
+        Self {
+            runner,
+            rate: Rate::new(&verdict, clean_runs),
+            has_true_lines: runner.copies.has_true_lines(&texts),
+            is_heavy,
+            identity: key((&texts, &verdict.tool, verdict.arch)),
+            failure: verdict,
+            texts,
+            replay,
+            slim: OnceLock::new(),
+            verdicts: Mutex::default(),
+        }
     }
 
-    /// Measures the rate, and checks that the failing stage fails alone too. `slim` is a smaller
-    /// input for the front end that was seen to fail.
-    pub fn calibrate(&mut self, slim: Option<Vec<u8>>) -> Result<()> {
-        if slim.is_some() {
-            self.slim = slim;
-            self.rate = self.rate.after(true);
-        }
+    /// Measures the rate, and checks that the failing stage fails alone too.
+    pub fn calibrate(&mut self) -> Result<()> {
         /// After this many runs of the stage alone with no failure, it is taken to need nvcc around
         /// it.
         const MAX_RUNS_ALONE: usize = 30;
+        let cache = &self.runner.cache;
+        let key = key((self.identity, "rate"));
+        let kept: Option<[usize; 3]> =
+            cache.read(key).and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        if let Some([failures, runs, can_replay]) = kept {
+            self.rate = Rate { failures, runs, ..self.rate };
+            self.replay.take_if(|_| can_replay == 0);
+        } else if self.slim.get().is_some() {
+            self.rate = self.rate.after(true);
+        }
         while !self.rate.is_measured() {
             let whole =
                 || self.run_whole(&self.texts, &self.runner.build, self.runner.monitor.limits.cpu);
@@ -95,6 +121,8 @@ impl<'a> Probe<'a> {
                 continue;
             }
             self.rate = self.rate.after(is_same);
+            let measured = [self.rate.failures, self.rate.runs, self.replay.is_some().into()];
+            cache.write(key, format!("{measured:?}").as_bytes());
         }
         Ok(())
     }
@@ -102,6 +130,11 @@ impl<'a> Probe<'a> {
     /// Runs only the failing stage and what feeds it. For one self-contained text, give it as the
     /// main file's.
     pub fn ask(&self, texts: &Texts, certainty: Certainty) -> Result<Answer> {
+        Ok(self.answer(&self.verdict_on(texts, certainty)?))
+    }
+
+    /// What `ask` goes by.
+    pub fn verdict_on(&self, texts: &Texts, certainty: Certainty) -> Result<Verdict> {
         let run = || match &self.replay {
             Some(replay) => self.runner.in_work_dir(texts, |work_dir| {
                 self.run_steps(work_dir, replay, &replay.script, &replay.chain)
@@ -112,16 +145,13 @@ impl<'a> Probe<'a> {
                 self.run_whole(texts, &quiet, self.cpu_limit(6))
             }
         };
-        let key = format!("stage {texts:?}");
-        let verdict = self.cached(key.as_bytes(), self.runs(certainty), run)?;
-        Ok(self.answer(&verdict))
+        self.cached(("stage", texts), self.runs(certainty), run)
     }
 
     /// Compiles the whole file, with any compiler and flags. A success is repeated until it is a
     /// proof.
     pub fn compile(&self, texts: &Texts, build: &Build) -> Result<Verdict> {
-        let key = format!("whole {:?} {:?} {texts:?}", build.nvcc, build.flags.arguments);
-        self.cached(key.as_bytes(), 1, || {
+        self.cached(("whole", &build.program, &build.flags.arguments, texts), 1, || {
             self.runner.in_work_dir(texts, |work_dir| self.prove(work_dir, build))
         })
     }
@@ -130,14 +160,21 @@ impl<'a> Probe<'a> {
     /// have left the failing stage's input in the scratch folder, so only that one runs again.
     fn prove(&self, work_dir: &WorkDir, build: &Build) -> Result<Verdict> {
         let (cpu, runs) = (self.cpu_limit(3), self.rate.proof_runs());
-        let whole = self.runner.compile(work_dir, build, cpu)?;
+        let whole = if self.is_heavy && self.replay.is_some() {
+            self.runner.compile_stepwise(work_dir, build, cpu)?
+        } else {
+            self.runner.compile(work_dir, build, cpu)?
+        };
         if !whole.compiles() || runs == 1 {
             return Ok(whole);
         }
         let script = self.runner.script(build)?;
         let mut step = match self.failure.stage() {
             Some(stage) if self.replay.is_some() => {
-                script.chain_to(stage, self.failure.arch).and_then(|mut chain| chain.pop())
+                // The build may leave out the architecture that failed.
+                let of_stage = || script.steps.iter().filter(|step| step.is(stage));
+                let same = of_stage().find(|step| step.arch() == self.failure.arch);
+                same.or(of_stage().next()).cloned()
             }
             _ => None,
         };
@@ -171,10 +208,7 @@ impl<'a> Probe<'a> {
         };
         let script = self.runner.script(build)?;
         let Some(chain) = script.chain_to(stage, self.failure.arch) else { return Ok(None) };
-        let slim = match &self.slim {
-            Some(slim) if chain[0] == replay.chain[0] => Some(slim),
-            _ => None,
-        };
+        let slim = self.slim.get().filter(|_| chain[0] == replay.chain[0]);
         if slim.is_none() && stage != Stage::Cudafe {
             return Ok(None);
         }
@@ -187,7 +221,9 @@ impl<'a> Probe<'a> {
             }
             self.run_steps(work_dir, replay, &script, steps)
         };
-        repeated(self.rate.screening_runs(), || self.runner.in_work_dir(&self.texts, run)).map(Some)
+        let question = ("screen", &build.program, &build.flags.arguments);
+        let run = || self.runner.in_work_dir(&self.texts, run);
+        self.cached(question, self.rate.screening_runs(), run).map(Some)
     }
 
     /// Like `screen`, by a whole compile.
@@ -196,7 +232,8 @@ impl<'a> Probe<'a> {
             // That is the proof already, and is kept as one.
             return self.compile(&Texts::new(), build);
         }
-        repeated(self.rate.screening_runs(), || {
+        let question = ("screen whole", &build.program, &build.flags.arguments);
+        self.cached(question, self.rate.screening_runs(), || {
             self.run_whole(&Texts::new(), build, self.cpu_limit(3))
         })
     }
@@ -212,17 +249,20 @@ impl<'a> Probe<'a> {
 
     /// What the failing front end read, or less of it that fails too.
     pub fn front_end_input(&self) -> Option<&[u8]> {
-        Some(self.slim.as_ref().unwrap_or(&self.replay.as_ref()?.products[0]))
+        Some(self.slim.get().unwrap_or(&self.replay.as_ref()?.products[0]))
     }
 
     /// Like `ask`, for an edited `front_end_input`. It saves the preprocessor's run.
     pub fn ask_preprocessed(&self, bytes: &[u8], certainty: Certainty) -> Result<Answer> {
-        let verdict = self.cached(bytes, self.runs(certainty), || self.run_front_end(bytes))?;
-        Ok(self.answer(&verdict))
+        Ok(self.answer(&self.verdict_on_preprocessed(bytes, certainty)?))
+    }
+
+    pub fn verdict_on_preprocessed(&self, bytes: &[u8], certainty: Certainty) -> Result<Verdict> {
+        self.cached(bytes, self.runs(certainty), || self.run_front_end(bytes))
     }
 
     /// Runs the stages from the front end to the one that failed, once.
-    pub fn run_front_end(&self, input: &[u8]) -> Result<Verdict> {
+    fn run_front_end(&self, input: &[u8]) -> Result<Verdict> {
         let replay = self.replay.as_ref().context("the failing stage cannot run alone")?;
         self.run_from(replay, 1, input, &[])
     }
@@ -239,12 +279,83 @@ impl<'a> Probe<'a> {
             return Ok(Answer::Invalid);
         };
         let run = || self.run_from(replay, replay.chain.len() - 1, ptx, options);
-        let key = format!("ptxas {options:?}");
-        let verdict = self.cached(key.as_bytes(), self.runs(certainty), run)?;
-        Ok(self.answer(&verdict))
+        Ok(self.answer(&self.cached(("ptxas", options), self.runs(certainty), run)?))
     }
 
-    fn answer(&self, verdict: &Verdict) -> Answer {
+    /// Runs only the failing ptxas, on other PTX.
+    pub fn verdict_on_ptx(&self, ptx: &str, certainty: Certainty) -> Result<Verdict> {
+        let Some(replay) = &self.replay else {
+            let texts = [(self.runner.copies.main.path.clone(), ptx.to_owned())];
+            return self.verdict_on(&texts.into(), certainty);
+        };
+        let run = || self.run_from(replay, replay.chain.len() - 1, ptx.as_bytes(), &[]);
+        self.cached(("ptx", ptx), self.runs(certainty), run)
+    }
+
+    /// When ptxas failed: its input, or else the same with line information.
+    pub fn ptx_with_lines(&self) -> Result<Option<Cow<'_, str>>> {
+        if self.runner.build.is_of_ptx() {
+            return Ok(Some(self.runner.copies.main.text.as_str().into()));
+        }
+        let (Some(replay), Some((_, ptx))) = (&self.replay, self.ptxas()) else { return Ok(None) };
+        let flags = &self.runner.build.flags;
+        if flags.has("-lineinfo") || flags.has("-G") {
+            return Ok(Some(String::from_utf8_lossy(ptx)));
+        }
+        let mut cicc = replay.chain[1].clone();
+        cicc.words.push("-generate-line-info".into());
+        let ptx = self.ptx_from(&self.texts, &[cicc], Some(&replay.products[0]))?;
+        Ok(ptx.map(Cow::from))
+    }
+
+    /// The PTX of some texts for the failing architecture, if cicc gets through them.
+    pub fn ptx_of(&self, texts: &Texts) -> Result<Option<String>> {
+        match self.replay.as_ref().and_then(|replay| replay.chain.get(..2)) {
+            Some(steps) if steps[1].is(Stage::Cicc) => self.ptx_from(texts, steps, None),
+            _ => Ok(None),
+        }
+    }
+
+    /// What the last of some steps writes. The first reads `input`, if there is one.
+    fn ptx_from(
+        &self,
+        texts: &Texts,
+        steps: &[Step],
+        input: Option<&[u8]>,
+    ) -> Result<Option<String>> {
+        let (Some(replay), Some(last)) = (&self.replay, steps.last()) else { return Ok(None) };
+        let key = key((self.identity, "output", texts, steps.len()));
+        let run = |work_dir: &WorkDir| {
+            if let Some(input) = input {
+                work_dir.write(steps[0].input().unwrap_or_default(), input)?;
+            }
+            let verdict = self.run_steps(work_dir, replay, &replay.script, steps)?;
+            let output = last.output().filter(|_| verdict.compiles());
+            let ptx = output.and_then(|name| work_dir.read(name));
+            Ok(ptx.inspect(|ptx| self.runner.cache.write(key, ptx)))
+        };
+        let ptx = match self.runner.cache.read(key) {
+            None => self.runner.in_work_dir(texts, run)?,
+            kept => kept,
+        };
+        Ok(ptx.map(|ptx| String::from_utf8_lossy(&ptx).into_owned()))
+    }
+
+    /// About what it takes to get to the failing stage for one architecture, and what a whole
+    /// compile takes.
+    pub fn estimated_times(&self) -> (Duration, Duration) {
+        let (Some(replay), total) = (&self.replay, self.failure.time()) else {
+            return (self.failure.time(), self.failure.time());
+        };
+        let latest = self.failure.steps.iter().rev().take(replay.chain.len());
+        let chain: Duration = latest.map(|step| step.time).sum();
+        let ciccs = replay.script.steps.iter().filter(|step| step.is(Stage::Cicc)).count();
+        // The host's side costs about as much again as one and a half architectures.
+        let has_host = replay.script.steps.iter().any(|step| step.is(Stage::Cudafe));
+        (chain, total.max(chain.mul_f64(ciccs as f64 + if has_host { 1.5 } else { 0.0 })))
+    }
+
+    pub fn answer(&self, verdict: &Verdict) -> Answer {
         if verdict.compiles() {
             Answer::Passes
         } else if verdict.is_like(&self.failure) {
@@ -266,25 +377,27 @@ impl<'a> Probe<'a> {
 
     fn runs(&self, certainty: Certainty) -> usize {
         match certainty {
-            Certainty::Screening => self.rate.screening_runs(),
-            Certainty::Settled => self.rate.probe_runs(),
+            // No proof rests on a probe, so a heavy file risks a less exact line for the time.
+            Certainty::Settled if !self.is_heavy => self.rate.probe_runs(),
+            _ => self.rate.screening_runs(),
         }
     }
 
-    /// Like `repeated`, but earlier runs with the same content count.
+    /// Like `repeated`, but earlier runs for the same question count.
     fn cached(
         &self,
-        content: &[u8],
+        question: impl Hash,
         runs: usize,
         run: impl Fn() -> Result<Verdict>,
     ) -> Result<Verdict> {
-        let key = xxh3_128(content);
+        let key = key((self.identity, question));
         let known = lock(&self.verdicts).get(&key).cloned();
-        let verdict = match known {
+        let verdict = match known.or_else(|| self.runner.cache.verdict(key)) {
             Some((verdict, done)) if done >= runs || !verdict.compiles() => return Ok(verdict),
             Some((_, done)) => repeated(runs - done, run)?,
             None => repeated(runs, run)?,
         };
+        self.runner.cache.keep_verdict(key, &verdict, runs);
         lock(&self.verdicts).insert(key, (verdict.clone(), runs));
         Ok(verdict)
     }

@@ -1,24 +1,34 @@
 //! What a triage found.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
-use super::locate::Culprit;
+use super::build::Build;
+use super::locate::{Culprit, SlowInstance};
 use super::rate::Rate;
-use super::runner::Build;
+use super::remedy::{Trial, Way, Workaround};
 use super::verdict::Verdict;
-use super::workarounds::{Trial, Workaround};
 use crate::check::Finding;
+use crate::sync::lock;
 use crate::toolchain::Cause;
 
 /// One failure of a file, and where it is.
+#[derive(Clone)]
 pub struct Incident {
     pub verdict: Verdict,
     pub kernel: Option<String>,
+    /// Of that kernel, for a stall.
+    pub instance: Option<SlowInstance>,
     /// The likeliest first.
     pub culprits: Vec<Culprit>,
 }
 
 impl Incident {
+    pub fn new(verdict: Verdict) -> Self {
+        Self { verdict, kernel: None, instance: None, culprits: Vec::new() }
+    }
+
     /// Such as "ptxas crashes on the kernel `blur` for sm_90".
     pub fn headline(&self) -> String {
         let what = match self.verdict.cause() {
@@ -29,10 +39,11 @@ impl Incident {
             Some(Cause::Limit) => "meets a limit in",
             Some(Cause::Rejected) => "rejects",
         };
-        let code = self
-            .kernel
-            .as_ref()
-            .map_or("this file".into(), |kernel| format!("the kernel `{kernel}`"));
+        if self.verdict.key_line().contains("nvcc internal error") {
+            return "the host code that nvcc generates for this file does not compile".into();
+        }
+        let kernel = self.instance.as_ref().map(|instance| &instance.name).or(self.kernel.as_ref());
+        let code = kernel.map_or("this file".into(), |kernel| format!("the kernel `{kernel}`"));
         let arch = self.verdict.arch.map(|arch| format!(" for {arch}")).unwrap_or_default();
         format!("{} {what} {code}{arch}", self.verdict.tool.as_deref().unwrap_or("nvcc"))
     }
@@ -48,6 +59,7 @@ pub enum WorkaroundSearch {
     Finished,
 }
 
+#[derive(Clone)]
 pub struct Triage {
     pub file: PathBuf,
     /// The failure that the build meets, or its success.
@@ -63,11 +75,49 @@ pub struct Triage {
     pub workarounds: Vec<Workaround>,
     pub workaround_search: WorkaroundSearch,
     pub trials: Vec<Trial>,
+    /// What would have taken too long on a heavy file.
+    pub untried: BTreeSet<Way>,
+    /// A device link that failed for no fault of the compiler's or of the code's.
+    pub unfinished_link: Option<Verdict>,
     /// The file certainly compiles once its culprits are taken out.
     pub is_rest_clean: bool,
     pub compiler_runs: usize,
     /// It was cancelled, and holds what was known by then.
     pub is_partial: bool,
+    /// The search goes on, and this is what is known so far.
+    pub is_running: bool,
+}
+
+/// A triage while it is filled in. Threads may share it.
+pub struct Results<'a> {
+    triage: Mutex<Triage>,
+    listener: &'a (dyn Fn(&Triage) + Sync),
+}
+
+impl<'a> Results<'a> {
+    /// `listener` hears of the failure now, and later of each culprit and workaround.
+    pub fn new(triage: Triage, listener: &'a (dyn Fn(&Triage) + Sync)) -> Self {
+        listener(&triage);
+        Self { triage: Mutex::new(triage), listener }
+    }
+
+    pub fn read<T>(&self, question: impl FnOnce(&Triage) -> T) -> T {
+        question(&lock(&self.triage))
+    }
+
+    pub fn update<T>(&self, change: impl FnOnce(&mut Triage) -> T) -> T {
+        let news = |triage: &Triage| {
+            let probed = triage.incidents().flat_map(|it| &it.culprits).filter(|it| it.is_probed);
+            (triage.workarounds.len(), probed.count())
+        };
+        let mut triage = lock(&self.triage);
+        let before = news(&triage);
+        let result = change(&mut triage);
+        if news(&triage) != before {
+            (self.listener)(&triage);
+        }
+        result
+    }
 }
 
 impl Triage {

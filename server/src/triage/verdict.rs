@@ -1,5 +1,7 @@
 //! What became of one run, and whether two runs failed in the same way.
 
+use std::time::Duration;
+
 use regex::Captures;
 
 use super::copies::with_users_paths;
@@ -50,8 +52,27 @@ impl Verdict {
             // A wrapper around nvcc may keep the steps to itself.
             let stage = verdict.messages.lines().find_map(Message::stage_named_by);
             verdict.tool = stage.map(|stage| stage.name().to_owned());
+            verdict.arch = last.and_then(|last| last.arch());
         }
         verdict
+    }
+
+    pub fn of_success(messages: String) -> Self {
+        let outcome = Outcome::Compiles;
+        Self { outcome, tool: None, arch: None, signal: None, messages, steps: Vec::new() }
+    }
+
+    /// For a program whose name does not tell the stage.
+    pub fn blaming(mut self, stage: Stage) -> Self {
+        if !self.compiles() {
+            self.tool = Some(stage.name().to_owned());
+        }
+        self
+    }
+
+    /// What all its steps took.
+    pub fn time(&self) -> Duration {
+        self.steps.iter().map(|step| step.time).sum()
     }
 
     pub fn compiles(&self) -> bool {

@@ -147,7 +147,7 @@ fn the_advice_fits_the_logs_command() {
             "incomplete: add the build's `--options-file`",
             "--nvcc",
         ),
-        ("nvcc -dlink a.o -o all.o", limit, "`deice check .`", "triage"),
+        ("nvcc -dlink a.o -o all.o", limit, "give its sources to `deice triage`", "triage a.cu"),
     ];
     for (command, output, wanted, unwanted) in cases {
         let advice = advice(command, output);

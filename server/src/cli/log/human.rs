@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::cli::human::{counted, snippet_note};
 use crate::cli::{shown, shown_on_terminal};
-use crate::diagnosis::{Diagnosis, describe_note};
+use crate::diagnosis::{Diagnosis, describe_note, most_telling};
 use crate::log::{Kernel, Log};
 use crate::terminal::printable;
 use crate::toolchain::demangled;
@@ -23,7 +23,7 @@ pub fn report(diagnoses: &[Diagnosis], log: &Log, here: &Path) -> String {
             if note.count > 1 { format!(", and {} more", note.count - 1) } else { String::new() };
         text += &format!(
             "note: {} (log line {}{more}): {}\n",
-            describe_note(note.kind).0,
+            describe_note(note).0,
             note.log_line,
             note.message
         );
@@ -42,9 +42,9 @@ pub fn report(diagnoses: &[Diagnosis], log: &Log, here: &Path) -> String {
             text += &format!("next: {}\n", printable(step));
         }
     }
-    match log.notes.first() {
+    match most_telling(&log.notes) {
         _ if !diagnoses.is_empty() => {}
-        Some(note) => text += &format!("next: {}\n", describe_note(note.kind).1),
+        Some(note) => text += &format!("next: {}\n", printable(&describe_note(note).1)),
         None if log.lines == 0 => {
             text +=
                 "next: Compilers write to stderr; pipe it too, as in `make 2>&1 | deice log -`.\n"

@@ -56,6 +56,9 @@ fn failure(diagnosis: &Diagnosis, here: &Path) -> Value {
             Signal::Unix(number) => json!(number),
             Signal::Windows(code) => json!(format!("0x{code:08X}")),
         }),
+        "origin": failure.origin,
+        "compiler": failure.compiler,
+        "linked_sources": failure.linked,
         "source": failure.source,
         "source_is_guess": failure.source_is_guess,
         "kernel": failure.kernel.as_deref().map(demangled),
@@ -77,10 +80,15 @@ fn failure(diagnosis: &Diagnosis, here: &Path) -> Value {
 }
 
 fn note(note: &Note) -> Value {
-    let (message, next_step) = describe_note(note.kind);
+    let (message, next_step) = describe_note(note);
     json!({
         "kind": note.kind,
         "count": note.count,
+        "stage": note.stage,
+        "source": note.source,
+        "arch": note.arch.map(|arch| arch.to_string()),
+        "cuda": note.release.map(|release| release.without_build().to_string()),
+        "origin": note.origin,
         "log_line": note.log_line,
         "output": note.message,
         "message": message,

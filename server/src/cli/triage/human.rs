@@ -10,7 +10,7 @@ use crate::file_triage::FileTriage;
 use crate::rules::fixes::Change;
 use crate::terminal::printable;
 use crate::text::{Span, shell_word};
-use crate::triage::{Incident, Remedy, Triage, Workaround};
+use crate::triage::{Compiler, Incident, Remedy, Triage, Workaround};
 
 /// Of the culprits after the first. JSON lists them all.
 const MAX_OTHERS_SHOWN: usize = 4;
@@ -20,10 +20,14 @@ pub fn triage(result: &FileTriage, here: &Path) -> String {
     let triage = &result.triage;
     let Triage { first, rate, .. } = triage;
     let compiler = result.build_name();
-    let file = &shown(&triage.file, here);
     let (mut snippets, mut lines) = (String::new(), Vec::new());
     if first.verdict.compiles() {
-        lines.push(format!("ok: it compiled in {0} of {0} runs ({compiler})", rate.runs));
+        let outcome = if result.is_not_reproduced() { "not reproduced" } else { "ok" };
+        let what = match triage.build.compiler {
+            Compiler::DeviceLink => "compiled and linked",
+            _ => "compiled",
+        };
+        lines.push(format!("{outcome}: it {what} in {0} of {0} runs ({compiler})", rate.runs));
         lines.extend(result.doubts.iter().map(ToString::to_string));
     } else if first.verdict.is_breakdown() {
         snippets.extend(triage.incidents().map(|other| incident(other, &compiler, here) + "\n\n"));
@@ -39,13 +43,15 @@ pub fn triage(result: &FileTriage, here: &Path) -> String {
         lines.push(format!(
             "\nrejected: this is an ordinary error, not a failure of the compiler ({compiler})"
         ));
+        let causes = result.doubts.iter().filter(|doubt| doubt.may_hide_failure());
+        lines.extend(causes.map(ToString::to_string));
     }
     if first.verdict.outcome.is_stall() {
         lines.push("If the file only needs more, raise --cpu-seconds or --memory-mib.".into());
     }
     if !triage.workarounds.is_empty() {
         lines.push("Workarounds, each proven by compiling the whole file:".into());
-        lines.extend(triage.workarounds.iter().map(|other| workaround(other, file, here)));
+        lines.extend(triage.workarounds.iter().map(|other| workaround(other, triage, here)));
     }
     lines.extend(triage.word_on_workarounds().map(str::to_owned));
     let failed: Vec<String> = triage
@@ -56,6 +62,13 @@ pub fn triage(result: &FileTriage, here: &Path) -> String {
         .collect();
     if !failed.is_empty() {
         lines.push(format!("Tried in vain: {}", failed.join(", ")));
+    }
+    if !triage.untried.is_empty() {
+        let ways: Vec<&str> = triage.untried.iter().map(|way| way.description()).collect();
+        lines.push(format!(
+            "Not tried, since this file is slow to compile: {}. --exhaustive goes on with those.",
+            ways.join(", ")
+        ));
     }
     for finding in &result.refuted {
         lines.push(format!(
@@ -89,10 +102,22 @@ fn incident(incident: &Incident, compiler: &str, here: &Path) -> String {
         );
         for other in others.iter().take(MAX_OTHERS_SHOWN) {
             if labels.iter().all(|(span, ..)| **span != other.span) {
-                labels.push((&other.span, AnnotationKind::Context, "also involved"));
+                let is_its_ptx =
+                    other.instruction.is_some() && other.instruction == first.instruction;
+                let label = if is_its_ptx { "its instruction" } else { "also involved" };
+                labels.push((&other.span, AnnotationKind::Context, label));
             }
         }
     }
+    // PTX may name a source that this machine lacks.
+    let absent = labels.extract_if(.., |(span, ..)| span.source.text.trim().is_empty());
+    let place = |span: &Span| format!("{}:{}", shown(span.path(), here), span.line());
+    let mut notes: Vec<String> =
+        absent.map(|(span, _, label)| format!("{}: {label}", place(span))).collect();
+    notes.push(incident.verdict.key_line().to_owned());
+    let instruction = incident.culprits.first().and_then(|culprit| culprit.instruction.as_ref());
+    notes.extend(instruction.map(|instruction| format!("the instruction: {instruction}")));
+    notes.extend(incident.instance.as_ref().map(ToString::to_string));
     let mut files: Vec<&Span> = Vec::new();
     for (span, ..) in &labels {
         if files.iter().all(|file| file.path() != span.path()) {
@@ -112,26 +137,41 @@ fn incident(incident: &Incident, compiler: &str, here: &Path) -> String {
         Level::ERROR.primary_title(printable(&format!("{} ({compiler})", incident.headline()))),
     )
     .elements(snippets)
-    .element(snippet_note(incident.verdict.key_line()))
+    .elements(notes.iter().map(|note| snippet_note(note)))
     .elements(rule.map(|rule| snippet_note(&format!("a known cause: see `deice explain {rule}`"))));
     Renderer::styled().render(&[group])
 }
 
-fn workaround(workaround: &Workaround, file: &str, here: &Path) -> String {
-    let mut lines = vec![format!("  - {}", workaround.title())];
+/// With the place of its edit, or the variable that does it.
+pub fn title(workaround: &Workaround, triage: &Triage, here: &Path) -> String {
+    let title = workaround.title();
+    if let Some((name, value)) = workaround.variable(&triage.build) {
+        return format!("{title}: set {name}={}", shell_word(&value));
+    }
+    match &workaround.remedy {
+        Remedy::Fix(fix) if let Some(edit) = fix.edits().first() => {
+            format!("{title} ({}:{})", shown(edit.span.path(), here), edit.span.line())
+        }
+        _ => title.to_owned(),
+    }
+}
+
+fn workaround(workaround: &Workaround, triage: &Triage, here: &Path) -> String {
+    let mut lines = vec![format!("  - {}", title(workaround, triage, here))];
     match &workaround.remedy {
         Remedy::Toolkit { nvcc, .. } => lines.push(nvcc.display().to_string()),
         Remedy::Fix(fix) => {
-            if let Some(edit) = fix.edits().first() {
-                lines[0] += &format!(" ({}:{})", shown(edit.span.path(), here), edit.span.line());
-            }
             lines.extend(fix.caveat.clone());
-            if let Change::Flags { add, remove } = &fix.change {
+            // A link's flags, and architectures, are a whole target's.
+            if let Change::Flags { add, remove } = &fix.change
+                && triage.build.compiler == Compiler::Nvcc
+                && !remove.iter().any(|flag| flag.starts_with("-gencode"))
+            {
                 let options = add
                     .iter()
                     .map(|flag| format!(" --add={flag}"))
                     .chain(remove.iter().map(|flag| format!(" --remove={flag}")));
-                let file = shell_word(file);
+                let file = shell_word(&shown(&triage.file, here));
                 lines.push(format!(
                     "to put it in the build: deice fix-flags {file}{}",
                     options.collect::<String>()

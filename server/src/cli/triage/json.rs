@@ -11,7 +11,7 @@ use crate::file_triage::FileTriage;
 use crate::rules::fixes::Change;
 use crate::text::{Columns, Edit, Span};
 use crate::toolchain::{Cause, Signal};
-use crate::triage::{Culprit, Incident, Remedy, Workaround, as_words};
+use crate::triage::{Build, Culprit, Incident, Remedy, Workaround, as_words};
 
 pub fn triage(result: &FileTriage, here: &Path) -> Value {
     let triage = &result.triage;
@@ -33,13 +33,13 @@ pub fn triage(result: &FileTriage, here: &Path) -> Value {
         .iter()
         .map(|trial| json!({"change": trial.change, "outcome": trial.verdict.name()}));
     let culprits = culprits.iter().map(|&(_, failure, found)| culprit(found, failure, here));
-    let workarounds = triage.workarounds.iter().map(|found| workaround(found, here));
+    let workarounds = triage.workarounds.iter().map(|found| workaround(found, &triage.build, here));
     let rest = json!({
         "culprits": culprits.collect::<Value>(),
         "workarounds": workarounds.collect::<Value>(),
         "compiler_runs": triage.compiler_runs,
         "cuda": triage.build.release.to_string(),
-        "nvcc": triage.build.nvcc.display().to_string(),
+        "nvcc": triage.build.program.display().to_string(),
         "configuration": result.target.configuration,
         "rate": {"failures": triage.rate.failures, "runs": triage.rate.runs},
         "failures": failures.map(incident).collect::<Value>(),
@@ -48,9 +48,14 @@ pub fn triage(result: &FileTriage, here: &Path) -> Value {
         "steps": triage.first.verdict.steps.iter().map(step).collect::<Value>(),
         "doubts": result.doubts.iter().map(ToString::to_string).collect::<Value>(),
         "workaround_search": triage.workaround_search,
+        "untried": triage.untried.iter().map(|way| way.description()).collect::<Value>(),
         "interrupted": triage.is_partial,
     });
-    with(incident(&triage.first), rest)
+    let mut whole = with(incident(&triage.first), rest);
+    if result.is_not_reproduced() {
+        whole["outcome"] = "not-reproduced".into();
+    }
+    whole
 }
 
 fn with(mut object: Value, more: Value) -> Value {
@@ -60,11 +65,16 @@ fn with(mut object: Value, more: Value) -> Value {
     object
 }
 
-fn incident(Incident { verdict, kernel, .. }: &Incident) -> Value {
+fn incident(Incident { verdict, kernel, instance, .. }: &Incident) -> Value {
+    let instance = instance.as_ref().map(|instance| {
+        let (time, memory) = instance.shares();
+        json!({"name": instance.name, "time_percent": time, "memory_percent": memory})
+    });
     json!({
         "outcome": verdict.name(),
         "stage": verdict.stage(),
         "kernel": kernel,
+        "instance": instance,
         "arch": verdict.arch.map(|arch| arch.to_string()),
         "signal": match verdict.signal { Some(Signal::Unix(number)) => Some(number), _ => None },
         "message": verdict.outcome.failure().map(|failure| &failure.key_line),
@@ -87,12 +97,13 @@ fn culprit(culprit: &Culprit, failure: usize, here: &Path) -> Value {
         "calls": list(&culprit.calls),
         "macros": list(&culprit.macros),
         "rule": culprit.rule,
+        "instruction": culprit.instruction,
         "probed": culprit.is_probed,
     });
     with(place(&culprit.span, here), more)
 }
 
-fn workaround(workaround: &Workaround, here: &Path) -> Value {
+fn workaround(workaround: &Workaround, original: &Build, here: &Path) -> Value {
     let words = |flags: &[String]| flags.iter().flat_map(|flag| as_words(flag)).collect::<Value>();
     let (kind, more) = match &workaround.remedy {
         Remedy::Toolkit { nvcc, release, .. } => {
@@ -109,10 +120,10 @@ fn workaround(workaround: &Workaround, here: &Path) -> Value {
             }
         },
     };
-    with(
-        json!({"kind": kind, "title": workaround.title(), "flags": [], "costs": workaround.costs}),
-        more,
-    )
+    let (title, costs) = (workaround.title(), &workaround.costs);
+    let environment: Value = workaround.variable(original).into_iter().collect();
+    let common = json!({"kind": kind, "title": title, "flags": [], "environment": environment, "costs": costs});
+    with(common, more)
 }
 
 fn edit(Edit { span, text }: &Edit, here: &Path) -> Value {

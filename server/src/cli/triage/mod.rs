@@ -2,31 +2,48 @@
 
 mod human;
 mod json;
+mod live;
 mod reduction;
 
+use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use anyhow::Result;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use anyhow::{Context as _, Result, ensure};
+use live::Live;
 
 use super::{Format, Verdict, limits, project, shown, working_folder};
 use crate::disk::canonical;
 use crate::driver::{Cancel, cancel_on_interrupt};
-use crate::file_triage::{self, triage_file};
+use crate::file_triage::{
+    self, Context, Finished, Logged, triage_files, triage_ptx, triage_with_nvrtc,
+};
 use crate::terminal::{note, print_json, print_styled, printable};
-use crate::triage::{self, Outputs, Progress};
-use crate::workspace::{Workspace, is_header};
+use crate::text::{has_extension, shell_word};
+use crate::triage::{self, Listeners, Outputs};
+use crate::workspace::{Settings, Workspace, is_header};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The file that fails to compile. Its project's flags reach nvcc and can run programs, as in a
-    /// build
-    file: PathBuf,
+    /// The source or the PTX that fails to compile, or the sources of a device link. Their
+    /// project's flags reach nvcc and can run programs, as in a build
+    #[arg(required_unless_present = "log", value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Run the command of this build log's first failure, less whatever could start a program
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["files", "flags", "nvrtc"])]
+    log: Option<PathBuf>,
     /// The compiler [default: the one that the build names, or your own]
     #[arg(long, value_name = "PATH")]
     nvcc: Option<PathBuf>,
+    /// The compiler of a file of PTX [default: the one beside nvcc]
+    #[arg(long, value_name = "PATH")]
+    ptxas: Option<PathBuf>,
+    /// Compile with this libnvrtc in place of nvcc
+    #[arg(long, value_name = "LIBRARY", conflicts_with_all = ["nvcc", "ptxas"])]
+    nvrtc: Option<PathBuf>,
+    /// An instance of a template kernel for NVRTC to compile, such as 'blur<3>'
+    #[arg(long, visible_alias = "name", value_name = "EXPRESSION", requires = "nvrtc")]
+    name_expression: Vec<String>,
     /// Only this configuration of the build, such as Debug [default: the first that fails]
     #[arg(long, value_name = "NAME")]
     configuration: Option<String>,
@@ -57,58 +74,80 @@ pub struct Options {
     /// Search without the rules' findings and fixes
     #[arg(long)]
     no_rules: bool,
+    /// Try every way out on a heavy file too, whatever it costs
+    #[arg(long)]
+    exhaustive: bool,
+    /// Neither use nor keep the work of earlier triages
+    #[arg(long)]
+    no_cache: bool,
     #[command(flatten)]
     limits: limits::Options,
-    /// nvcc's flags, in place of the project's
-    #[arg(last = true, value_name = "NVCC_FLAGS")]
+    /// The compiler's flags, in place of the project's
+    #[arg(last = true, value_name = "FLAGS")]
     flags: Vec<String>,
 }
 
 impl Options {
     fn for_triage(&self) -> file_triage::Options {
+        let usual = self.limits.for_triage();
         let search = triage::Options {
             only_confirm: self.confirm_only,
             attempts: self.attempts.map(usize::from),
             toolkits: (!self.no_toolkits).then(|| self.toolkit.clone()),
             uses_rules: !self.no_rules,
-            ..self.limits.for_triage()
+            is_exhaustive: self.exhaustive,
+            cache: usual.cache.clone().filter(|_| !self.no_cache),
+            ..usual
         };
-        file_triage::Options { nvcc: self.nvcc.clone(), trusts_build: true, search }
+        // A log's project may be a stranger's too.
+        file_triage::Options { nvcc: self.nvcc.clone(), trusts_build: self.log.is_none(), search }
+    }
+
+    fn is_of_ptx(&self) -> bool {
+        has_extension(&self.files[0], &["ptx"]) || (self.ptxas.is_some() && self.log.is_none())
+    }
+
+    /// Takes the files, the compiler and the flags from the log, and shows them.
+    fn take_from_log(&mut self, log: &Path, here: &Path) -> Result<Logged> {
+        let failed = || format!("cannot read the log `{}`", log.display());
+        let mut folders = vec![here.to_owned()];
+        let input: Box<dyn Read> = if log.as_os_str() == "-" {
+            Box::new(std::io::stdin().lock())
+        } else {
+            folders.extend(canonical(log).parent().map(Path::to_owned));
+            Box::new(std::fs::File::open(log).with_context(failed)?)
+        };
+        let workspace = Workspace::new(Settings::default(), vec![here.to_owned()]);
+        let logged = Logged::read(input, &workspace, &folders)?;
+        (self.files, self.flags) = (logged.files.clone(), logged.flags.clone());
+        let (name, compiler) =
+            if self.is_of_ptx() { ("ptxas", &mut self.ptxas) } else { ("nvcc", &mut self.nvcc) };
+        *compiler = compiler.take().or(logged.compiler.clone());
+        let program = compiler.as_ref().map_or(name.into(), |path| path.display().to_string());
+        let files = logged.files.iter().map(|file| shown(file, &logged.folder));
+        let words = [program].into_iter().chain(logged.flags.clone()).chain(files);
+        let command: Vec<String> = words.map(|word| shell_word(&word)).collect();
+        note(format_args!("In {}, on copies: {}", logged.folder.display(), command.join(" ")));
+        for doubt in &logged.doubts {
+            note(doubt);
+        }
+        Ok(logged)
     }
 }
 
-pub fn run(options: Options) -> Result<Verdict> {
+pub fn run(mut options: Options) -> Result<Verdict> {
     let here = working_folder()?;
-    let project = project::Options {
-        paths: vec![options.file.clone()],
-        cuda: None,
-        configuration: options.configuration.clone(),
-        build: options.build.clone(),
-        flags: options.flags.clone(),
-    };
-    let workspace = Workspace::new(project.overrides(&here)?, vec![here.clone()]);
-    let path = canonical(&here.join(&options.file));
+    let logged = options.log.clone().map(|log| options.take_from_log(&log, &here)).transpose()?;
+    let folder = logged.as_ref().map_or(&here, |logged| &logged.folder);
     let outputs = Outputs { reproducer: options.reduce.clone(), report: options.report.clone() };
-    project.check_configuration(&workspace, std::slice::from_ref(&path))?;
-    let path = includer(&workspace, &path, &here).unwrap_or(path);
-    outputs.validate(&path)?;
-    let cancel = Cancel::default();
-    cancel_on_interrupt(&cancel)?;
-    let bar = progress_bar()?;
-    let show = |progress: Progress| {
-        // A log has no bar, but should still tell what takes the time.
-        if bar.is_hidden() && bar.message() != progress.step {
-            note(format_args!("{} ({} compiler runs so far)", progress.step, progress.runs));
-        }
-        bar.set_message(progress.step);
-        bar.set_position(progress.runs as u64);
-    };
     // What the triage found is shown even if the reduction fails.
-    let (result, written) =
-        triage_file(&workspace, &path, &options.for_triage(), &outputs, &cancel, &show)?;
+    let (mut result, written) = triage(&options, &outputs, folder, &here)?;
+    if let Some(logged) = logged {
+        result.doubts.extend(logged.doubt_of_compiler(&result.triage.build));
+        result.doubts.extend(logged.doubts);
+    }
     let triage = &result.triage;
     let files = written.as_ref().and_then(|result| result.as_ref().ok());
-    bar.finish_and_clear();
     match options.format {
         Format::Json => {
             print_json(&reduction::json(json::triage(&result, &here), &outputs, files))?
@@ -125,7 +164,55 @@ pub fn run(options: Options) -> Result<Verdict> {
         };
         note(format_args!("Nothing was written: {why}."));
     }
+    let is_lost = options.log.is_some() && result.is_not_reproduced();
+    ensure!(!is_lost, "the log's failure was not reproduced, for the reasons above");
     Ok(Verdict::of(!triage.first.verdict.compiles()))
+}
+
+/// The flags' paths start in `folder`.
+fn triage(options: &Options, outputs: &Outputs, folder: &Path, here: &Path) -> Result<Finished> {
+    let is_for_nvcc = !options.is_of_ptx() && options.nvrtc.is_none();
+    ensure!(
+        is_for_nvcc || options.files.len() == 1,
+        "only a device link takes several files; give one file for ptxas or NVRTC"
+    );
+    let project = project::Options {
+        paths: options.files.clone(),
+        cuda: None,
+        configuration: options.configuration.clone(),
+        build: options.build.clone(),
+        flags: if is_for_nvcc { options.flags.clone() } else { Vec::new() },
+    };
+    let workspace = Workspace::new(project.overrides(folder)?, vec![here.to_owned()]);
+    let mut paths: Vec<PathBuf> =
+        options.files.iter().map(|it| canonical(&here.join(it))).collect();
+    if is_for_nvcc {
+        project.check_configuration(&workspace, &paths)?;
+        paths = paths.into_iter().map(|it| includer(&workspace, &it, here).unwrap_or(it)).collect();
+    }
+    for path in &paths {
+        outputs.validate(path)?;
+    }
+    let (cancel, live) = (Cancel::default(), Live::new(options.format, here)?);
+    cancel_on_interrupt(&cancel)?;
+    let context = Context {
+        workspace: &workspace,
+        options: &options.for_triage(),
+        outputs,
+        cancel: &cancel,
+        listeners: Listeners {
+            progress: &|progress| live.show_progress(progress),
+            found: &|result| live.show_found(result),
+        },
+    };
+    match &options.nvrtc {
+        Some(library) => {
+            let (names, flags) = (&options.name_expression, (&options.flags[..], folder));
+            triage_with_nvrtc(&context, &paths[0], library, names, flags)
+        }
+        None if is_for_nvcc => triage_files(&context, &paths),
+        None => triage_ptx(&context, &paths[0], options.ptxas.as_deref(), &options.flags),
+    }
 }
 
 /// A header's templates and inline functions are compiled only where they are used.
@@ -138,11 +225,4 @@ fn includer(workspace: &Workspace, header: &Path, here: &Path) -> Option<PathBuf
     let source = workspace.project.first_includer(header, &sources)?;
     note(format_args!("Compiling {}, which includes this header", shown(&source, here)));
     Some(source)
-}
-
-fn progress_bar() -> Result<ProgressBar> {
-    let style = ProgressStyle::with_template("{spinner} {msg}: {pos} compiler runs, {elapsed}")?;
-    let bar = ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear);
-    bar.enable_steady_tick(Duration::from_millis(200));
-    Ok(bar)
 }

@@ -12,11 +12,14 @@ use crate::toolchain::{Cause, Message, Signal, Speaker, Stage};
 const MAX_PENDING: usize = 64;
 /// Other jobs' lines may come between the parts of one failure, and between it and the build's
 /// report of it.
-const NEAR_LINES: u64 = 50;
+pub(super) const NEAR_LINES: u64 = 50;
 const FAR_LINES: u64 = 2000;
 
 impl Reader<'_> {
     pub(super) fn take_message(&mut self, message: Message) {
+        if message.stage == Some(Stage::Ptxas) {
+            self.take_ptxas_words(None);
+        }
         let latest =
             self.pending_failures.iter_mut().rfind(|pending| pending.stream == self.stream_id);
         if let Some(pending) = latest
@@ -81,8 +84,15 @@ impl Reader<'_> {
             has_ended: false,
             is_bare_status: false,
             is_disk_full: self.disk_full_line.is_some_and(|line| self.line - line < NEAR_LINES),
-            release: stream.release.or(self.release),
+            release: stream.release.or(self.release).or(self.around.release),
+            origin: None,
+            library: None,
+            msvc_toolset: None,
+            package: None,
+            ptxas_command: None,
+            ptx_file: None,
         };
+        self.surround(&mut pending);
         pending.follow_file(&self.jobs);
         self.pending_failures.push_back(pending);
         self.pending_failures.back_mut().expect("it was just added")

@@ -1,12 +1,14 @@
 //! Follows a build's jobs through its log.
 
 mod attribution;
+mod surroundings;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use self::surroundings::{Surroundings, quoted_messages};
 use super::event::{self, Ending, Event};
 use super::jobs::{Job, Jobs, Work};
 use super::kernels::{Progress, Table};
@@ -29,7 +31,7 @@ const SIGNS_OF_TROUBLE: &str = concat!(
     r"(?i-u:error|fatal|failed|killed|segmentation|illegal inst|floating point exc|abort",
     r"|interrupt|terminate|memory)",
     r"|died|dumped|\*\*\*|### |\^C|Trace/|Hangup|MSB372|Signal: |exceeded|No space|canceled",
-    r"|code:? 137"
+    r"|code:? 137|exit status|received signal|fault"
 );
 
 /// The output of one numbered job, or all of it where jobs have no numbers.
@@ -46,6 +48,9 @@ struct Stream {
     /// job's output.
     is_announced: bool,
     indent: usize,
+    /// The line that started `job`, if the build prints such a line as a job starts and another
+    /// before it ends.
+    open_step: Option<(String, u64)>,
     /// Something that is no compiler has printed since `job` started.
     is_stale: bool,
     /// An ordinary compile error was printed. It explains the next job that fails.
@@ -74,6 +79,7 @@ pub struct Reader<'a> {
     table: Table,
     release: Option<Release>,
     disk_full_line: Option<u64>,
+    around: Surroundings,
 }
 
 impl<'a> Reader<'a> {
@@ -90,11 +96,11 @@ impl<'a> Reader<'a> {
             table: Table::default(),
             release: None,
             disk_full_line: None,
+            around: Surroundings::default(),
         }
     }
 
-    pub fn take(&mut self, number: u64, text: &str) {
-        let line = Line::of(text);
+    pub fn take(&mut self, number: u64, line: Line) {
         if line.text.is_empty() {
             return;
         }
@@ -116,6 +122,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn finish(mut self) -> Log {
+        self.note_silent_failure();
+        self.note_unfinished_job();
         for pending in &self.pending_failures {
             self.ledger.record(pending);
         }
@@ -124,7 +132,21 @@ impl<'a> Reader<'a> {
         for failure in &mut log.failures {
             failure.release = failure.release.or(self.release);
         }
+        for note in &mut log.notes {
+            note.release = note.release.or(self.release);
+        }
         Log { kernels: self.table.kernels, omitted_kernels: self.table.omitted, ..log }
+    }
+
+    fn note_unfinished_job(&mut self) {
+        let Stream { job: Some(job), open_step: Some((text, line)), is_stale: false, .. } =
+            &*self.stream
+        else {
+            return;
+        };
+        if job.work == Work::Nvcc && job.source.is_some() {
+            self.ledger.note(NoteKind::Unfinished, text, *line).source.clone_from(&job.source);
+        }
     }
 
     fn enter_stream(&mut self, name: &str) {
@@ -155,10 +177,12 @@ impl<'a> Reader<'a> {
         if is_quoted {
             return;
         }
+        self.look_around(text);
         let may_be_trouble = pattern!(SIGNS_OF_TROUBLE).is_match(text)
             || may_have_known_speaker(text)
             || self.signatures.has_specific(text);
         if may_be_trouble && self.take_trouble(line) {
+            self.stream.open_step = None;
             return;
         }
         let stream = &mut *self.stream;
@@ -187,8 +211,16 @@ impl<'a> Reader<'a> {
         if is_disk_full(line.text) {
             self.disk_full_line = Some(self.line);
         }
+        let mut has_quotes = false;
+        for text in quoted_messages(line.text) {
+            has_quotes |= self.take_trouble(&Line { text, ..*line });
+        }
         if let Some(event) = Event::of_failure(line.text) {
             self.take_event(event, line);
+        } else if let Some(report) = Message::of_exit_report(line.text) {
+            self.take_exit_report(report);
+        } else if has_quotes {
+            return true;
         } else if let Some(message) =
             Message::of(line.text, |text| self.signatures.rules.signed(text))
         {
@@ -196,11 +228,7 @@ impl<'a> Reader<'a> {
         } else if event::is_step_killed(line.text) {
             self.take_killed_step(line.text);
         } else if let Some(kind) = event::note(line.text) {
-            // ptxas sums up the errors that it has just named.
-            if !line.text.contains("aborted due to errors") {
-                self.ledger.note(kind, line.text, self.line);
-                self.stream.has_error |= kind == NoteKind::Error;
-            }
+            self.take_note(kind, line.text);
         } else if let Some(found) =
             pattern!(r#"detected in the compilation of "(.{1,1000})""#).captures(line.text)
         {
@@ -218,6 +246,27 @@ impl<'a> Reader<'a> {
             return false;
         }
         true
+    }
+
+    fn take_note(&mut self, kind: NoteKind, text: &str) {
+        // ptxas and nvlink sum up the errors that have just been named.
+        if text.contains("aborted due to errors") || text.contains("elfLink fatbinary error") {
+            return;
+        }
+        let stage = Message::stage_named_by(text);
+        if stage == Some(Stage::Ptxas) {
+            self.take_ptxas_words(Some(text));
+        }
+        self.stream.has_error |=
+            matches!(kind, NoteKind::Error | NoteKind::UnknownArchitecture | NoteKind::LinkLibrary);
+        let flags = || self.stream.job.as_ref()?.command()?.flags();
+        let only_arch = || flags()?.0.listed_archs().filter(|archs| archs.len() == 1)?.pop();
+        let arch = arch_in(text).or_else(|| (kind == NoteKind::LinkLibrary).then(only_arch)?);
+        let origin = self.origin();
+        let note = self.ledger.note(kind, text, self.line);
+        if note.count == 1 {
+            (note.stage, note.arch, note.origin) = (stage, arch, origin);
+        }
     }
 
     fn take_stage(&mut self, line: ScriptLine) {
@@ -240,6 +289,9 @@ impl<'a> Reader<'a> {
     }
 
     fn take_event(&mut self, event: Event, line: &Line) {
+        if !matches!(event, Event::Start(_)) {
+            self.stream.open_step = None;
+        }
         match event {
             Event::Start(job) => self.start(job, line),
             Event::Heading(job, ending) => {
@@ -295,6 +347,14 @@ impl<'a> Reader<'a> {
         if !is_same && !self.stream.is_block {
             self.stream.started += u64::from(job.work == Work::Nvcc);
             self.stream.is_announced = line.is_counted;
+        }
+        if !is_same {
+            // ninja prints its line once the job has ended.
+            let is_open = !line.is_counted && (line.is_step || !self.stream.folders.is_empty());
+            self.stream.open_step = is_open.then(|| (clipped(line.text, 300), self.line));
+        }
+        if job.work == Work::Nvcc {
+            self.forget_origin();
         }
         job.folder = self.stream.folders.last().cloned();
         let job = Rc::new(job);

@@ -27,6 +27,8 @@ pub struct KeptTriage {
     pub summary: String,
     pub compiles: bool,
     pub is_partial: bool,
+    /// The triage goes on, and will replace this.
+    pub is_early: bool,
     pub release: Release,
     /// Whether the file is still built with the flags and the compiler that gave the diagnostics,
     /// and the refutations. They are hidden and not dropped, since a setting may be wrong for a
@@ -68,13 +70,14 @@ impl KeptTriage {
         Ok(Self {
             summary: summary(result, unit, &diagnostics),
             compiles: triage.first.verdict.compiles(),
-            is_partial: triage.is_partial,
+            is_partial: triage.is_partial || triage.is_running,
+            is_early: triage.is_running,
             release: triage.build.release,
             diagnostics,
             refuted: result.refuted.iter().map(Refutation::of).collect(),
             diagnostics_hold: true,
             refutations_hold: true,
-            nvcc: canonical(&triage.build.nvcc),
+            nvcc: canonical(&triage.build.program),
             asked,
             target: result.target.clone(),
             targets: workspace.project.targets(unit)?,
@@ -201,7 +204,12 @@ fn compiler_diagnostic(
     if incident.verdict.outcome.is_stall() {
         message += "\nThat limit is deice's own; only a triage from a terminal can raise it.";
     }
-    if culprit.is_none() {
+    if let Some(instance) = &incident.instance {
+        message += &format!("\n{instance}.");
+    }
+    if triage.is_running {
+        message += "\nThe triage goes on.";
+    } else if culprit.is_none() {
         message += "\nThe line is not known.";
     }
     for workaround in &triage.workarounds {
@@ -253,19 +261,18 @@ fn summary(result: &FileTriage, unit: &Path, diagnostics: &[CompilerDiagnostic])
     if !triage.workarounds.is_empty() {
         text += &format!(" Proven workarounds: {}.", triage.workarounds.len());
     }
+    if !triage.untried.is_empty() {
+        text += " More may be found by `deice triage --exhaustive` in a terminal.";
+    }
     if let Some(word) = triage.word_on_workarounds() {
         text += &format!(" {word}");
     }
     for doubt in &result.doubts {
         match doubt {
-            Doubt::PartialFlags => {
+            Doubt::PartialFlags { .. } => {
                 text += " Only some of the build's flags are known; the setting `deice.flags` \
                     gives them all."
             }
-            Doubt::HeaderAlone | Doubt::NotLinked(_) if diagnostics.is_empty() => {
-                text += &format!(" {doubt}")
-            }
-            Doubt::HeaderAlone | Doubt::NotLinked(_) => {}
             Doubt::OtherReleases(Sourced { value, origin }) => {
                 text += &format!(
                     " But the triage used CUDA {}, and the file is checked for CUDA {value} \
@@ -273,6 +280,8 @@ fn summary(result: &FileTriage, unit: &Path, diagnostics: &[CompilerDiagnostic])
                     triage.build.release.without_build()
                 );
             }
+            _ if diagnostics.is_empty() => text += &format!(" {doubt}"),
+            _ => {}
         }
     }
     if !result.refuted.is_empty() {

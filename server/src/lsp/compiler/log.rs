@@ -15,7 +15,7 @@ use tower_lsp_server::ls_types::{
 use super::CompilerDiagnostic;
 use super::kept_triage::KeptTriage;
 use crate::check::Audience;
-use crate::diagnosis::{Diagnosis, describe_note, diagnose};
+use crate::diagnosis::{Diagnosis, describe_note, diagnose, most_telling};
 use crate::driver::Cancel;
 use crate::log::Log;
 use crate::lsp::pages::Pages;
@@ -61,7 +61,7 @@ impl Logged {
         workspace: &Workspace,
     ) -> Option<String> {
         if self.is_of_link {
-            return Some("it is of the device link, which a triage does not run".into());
+            return Some("it is of the device link, which needs all of its files".into());
         }
         if kept.is_dated() {
             return Some("the file was edited during the triage".into());
@@ -210,7 +210,7 @@ fn message(diagnosis: &Diagnosis) -> String {
 
 fn summary(path: &Path, diagnoses: &[Diagnosis], log: &Log) -> String {
     let name = path.file_name().unwrap_or_default().display();
-    match (diagnoses, log.notes.first().map(|note| describe_note(note.kind))) {
+    match (diagnoses, most_telling(&log.notes).map(describe_note)) {
         ([], Some((what, next_step))) => {
             format!("{name} shows no failure of nvcc, but {what}. {next_step}")
         }

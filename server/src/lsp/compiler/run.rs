@@ -7,10 +7,10 @@ use anyhow::{Result, ensure};
 
 use super::kept_triage::KeptTriage;
 use crate::driver::Cancel;
-use crate::file_triage::{self, Options, triage_file, unsettled};
+use crate::file_triage::{self, Context, FileTriage, Options, triage_files, unsettled};
 use crate::lsp::progress::Progress;
 use crate::sync::lock;
-use crate::triage::{self, Outputs};
+use crate::triage::{self, Listeners, Outputs};
 use crate::workspace::{KeptAnswers, Workspace};
 
 /// For the whole process, as signals are.
@@ -29,12 +29,17 @@ pub fn triage(
     options: &Options,
     cancel: &Cancel,
     bar: &Progress,
+    show_early: &(dyn Fn(KeptTriage) + Sync),
 ) -> Result<KeptTriage> {
-    let report = |triage::Progress { step, runs }| {
-        bar.report(format!("{step}; compiler runs: {runs}"), None)
+    let keep = |result: &FileTriage| KeptTriage::of(result, unit, workspace, options.nvcc.clone());
+    let progress = |progress: triage::Progress| {
+        bar.report(format!("{progress}; compiler runs: {}", progress.runs), None)
     };
-    let run = || triage_file(workspace, unit, options, &Outputs::default(), cancel, &report);
-    KeptTriage::of(&while_open(cancel, run)?.0, unit, workspace, options.nvcc.clone())
+    // Whatever keeps an early result from being shown is reported with the last.
+    let found = |result: &FileTriage| keep(result).into_iter().for_each(show_early);
+    let listeners = Listeners { progress: &progress, found: &found };
+    let context = Context { workspace, options, outputs: &Outputs::default(), cancel, listeners };
+    keep(&while_open(cancel, || triage_files(&context, &[unit.to_owned()]))?.0)
 }
 
 /// `None` if the file has nothing unsettled.

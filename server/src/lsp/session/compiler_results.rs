@@ -129,6 +129,14 @@ impl Session {
         why_logged_stays
     }
 
+    /// For a triage that has ended in an error.
+    pub(super) fn drop_early_triage(&mut self, unit: &Path) {
+        if self.compiled.triages.get(unit).is_some_and(|kept| kept.is_early) {
+            self.change_compiler_results(|session| drop(session.compiled.triages.remove(unit)));
+            self.publish();
+        }
+    }
+
     /// Most keystrokes change nothing for a kept triage, and must cost nothing.
     pub(super) fn review_triages_after_edit(&mut self, edited: &Path) {
         if self.compiled.triages.values().any(|kept| kept.needs_review(edited, &self.workspace)) {

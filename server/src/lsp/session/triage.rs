@@ -202,6 +202,7 @@ impl Session {
         };
         // One core stays free for typing.
         options.search.jobs = (options.search.jobs - 1).max(1);
+        options.search.attempts = self.preferences.options.triage_attempts;
         if request.pending.is_none() {
             // A save is no consent to run the compiler that the project names.
             options.trusts_build = false;
@@ -218,7 +219,10 @@ impl Session {
         }
         spawn_for_analysis("triage", move || match task {
             Task::Triage => {
-                let kept = or_bug(|| run::triage(&workspace, &unit, &options, &cancel, &bar));
+                let show_early = |kept| session.tell(move |session| session.show_early(kept));
+                let triage =
+                    || run::triage(&workspace, &unit, &options, &cancel, &bar, &show_early);
+                let kept = or_bug(triage);
                 session.tell(move |session| {
                     session.end_triage(kept);
                     drop(bar);
@@ -263,6 +267,23 @@ impl Session {
         self.workspace.check(unit).is_ok_and(|report| report.awaits_compiler())
     }
 
+    /// Whether an earlier triage of the file ran to its end, and still holds.
+    fn has_whole_triage(&self, unit: &Path) -> bool {
+        let earlier = self.compiled.triages.get(unit);
+        earlier.is_some_and(|it| !it.is_partial && !it.is_dated() && it.diagnostics_hold)
+    }
+
+    /// Shows what the running triage has found so far. A save's result waits for the check of its
+    /// release.
+    fn show_early(&mut self, kept: KeptTriage) {
+        if let Some((Request { unit, pending: Some(_), .. }, _)) = &self.triages.running
+            && !self.has_whole_triage(unit)
+        {
+            self.keep_triage(unit.clone(), kept);
+            self.publish();
+        }
+    }
+
     fn end_triage(&mut self, kept: Result<KeptTriage>) {
         let Some((Request { unit, cancel, pending, .. }, _)) = self.triages.running.take() else {
             return;
@@ -270,10 +291,10 @@ impl Session {
         self.start_next_triage();
         let kept =
             if pending.is_some() { kept } else { kept.and_then(KeptTriage::ensure_builds_release) };
-        let is_whole = |earlier: &KeptTriage| {
-            !earlier.is_partial && !earlier.is_dated() && earlier.diagnostics_hold
-        };
-        let has_whole = self.compiled.triages.get(&unit).is_some_and(is_whole);
+        if kept.is_err() {
+            self.drop_early_triage(&unit);
+        }
+        let has_whole = self.has_whole_triage(&unit);
         let is_moot =
             kept.as_ref().map_or(cancel.is_cancelled(), |kept| kept.is_partial && has_whole);
         match (kept, pending) {

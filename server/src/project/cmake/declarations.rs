@@ -9,8 +9,8 @@ use crate::project::{partial, paths, problem};
 use crate::text::{Span, with_slashes};
 
 /// A new target takes each of these properties from the variable `CMAKE_<property>`.
-const INITIALISED: [&str; 3] =
-    ["CUDA_ARCHITECTURES", "CUDA_STANDARD", "CUDA_SEPARABLE_COMPILATION"];
+const INITIALISED: [&str; 4] =
+    ["CUDA_ARCHITECTURES", "CUDA_STANDARD", "CXX_STANDARD", "CUDA_SEPARABLE_COMPILATION"];
 /// Set for a target of the old FindCUDA module, whose flags are fixed when it is declared.
 pub const LEGACY_FLAGS: &str = "FindCUDA flags";
 

@@ -263,11 +263,17 @@ impl Properties<'_> {
         words
     }
 
+    /// A target that names none for CUDA gets that of its C++.
     fn standard(&self) -> Option<String> {
         let features = self.with_linked("COMPILE_FEATURES");
-        let least = features.iter().filter_map(|feature| feature.strip_prefix("cuda_std_"));
-        let year =
-            least.chain([self.of_target("CUDA_STANDARD")]).filter(|year| !year.is_empty()).max()?;
+        let of =
+            |prefix: &'static str| features.iter().filter_map(move |it| it.strip_prefix(prefix));
+        let for_cuda = of("cuda_std_").chain([self.of_target("CUDA_STANDARD")]);
+        // A feature that the compiler has by default gives no flag.
+        let beyond_default = of("cxx_std_").filter(|year| year.starts_with('2'));
+        let for_cxx = beyond_default.chain([self.of_target("CXX_STANDARD")]);
+        let is_given = |year: &&str| !year.is_empty();
+        let year = for_cuda.filter(is_given).max().or(for_cxx.filter(is_given).max())?;
         Some(format!("-std=c++{}", partial::known(year).unwrap_or(OPAQUE)))
     }
 

@@ -3,7 +3,10 @@
 mod blame;
 mod clues;
 mod cut;
+mod from_ptx;
+mod instance;
 mod listing;
+mod ptx_search;
 mod search;
 mod slim;
 
@@ -12,8 +15,10 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use blame::Clues;
 pub use clues::named_line;
+pub use instance::{SlowInstance, slow_instance};
 use listing::Listing;
 pub(super) use listing::lines_span;
+pub use ptx_search::PtxSearch;
 use search::Bisection;
 pub use slim::calibrated_probe;
 
@@ -40,13 +45,16 @@ pub struct Culprit {
     pub macros: Vec<Witness>,
     /// The rule that predicted it.
     pub rule: Option<String>,
+    /// The PTX that it leads to, if that is what was searched.
+    pub instruction: Option<String>,
     /// Whether probes found it. Otherwise only a message or a rule names it.
     pub is_probed: bool,
 }
 
 impl Culprit {
     pub fn unprobed(span: Span, rule: Option<String>) -> Self {
-        Self { span, function: None, calls: Vec::new(), macros: Vec::new(), rule, is_probed: false }
+        let (calls, macros) = Default::default();
+        Self { span, function: None, calls, macros, rule, instruction: None, is_probed: false }
     }
 }
 
@@ -61,6 +69,28 @@ pub struct Located {
 
 /// If it is cancelled, it gives what it has found so far.
 pub fn locate(probe: &Probe, findings: &[Finding]) -> Result<Located> {
+    let mut located = match from_ptx::locate(probe, findings)? {
+        Some(located) => located,
+        None if probe.runner.build.is_of_ptx() => Located::default(),
+        None => locate_in_source(probe, findings)?,
+    };
+    // The code itself may stand in a macro.
+    if let Some(first) = located.culprits.first().cloned() {
+        let in_macro = |witness: &Witness| Culprit {
+            span: witness.span.clone(),
+            macros: Vec::new(),
+            rule: None,
+            ..first.clone()
+        };
+        located.culprits.splice(1..1, first.macros.iter().map(in_macro));
+    }
+    Ok(located)
+}
+
+fn locate_in_source(probe: &Probe, findings: &[Finding]) -> Result<Located> {
+    if probe.ptxas().is_some() && !probe.failure.outcome.is_stall() {
+        slim::slim_down(probe)?;
+    }
     let unless_cancelled = |result: Result<()>| match result {
         Err(_) if probe.runner.monitor.cancel.is_cancelled() => Ok(()),
         result => result,
@@ -116,16 +146,6 @@ pub fn locate(probe: &Probe, findings: &[Finding]) -> Result<Located> {
         if is_new && culprits.len() < MAX_CULPRITS {
             culprits.push(culprit);
         }
-    }
-    // The code itself may stand in a macro.
-    if let Some(first) = culprits.first().cloned() {
-        let in_macro = |witness: &Witness| Culprit {
-            span: witness.span.clone(),
-            macros: Vec::new(),
-            rule: None,
-            ..first.clone()
-        };
-        culprits.splice(1..1, first.macros.iter().map(in_macro));
     }
     let first = ranked.iter().map(|&(piece, _)| piece).take(1);
     let involved = first
@@ -254,6 +274,7 @@ impl LineMap<'_> {
             macros: macros_in(&lines, probe),
             rule: finding.map(|finding| finding.rule.name().to_owned()),
             span: finding.map_or(lines, |finding| finding.span.clone()),
+            instruction: None,
             is_probed: true,
         })
     }

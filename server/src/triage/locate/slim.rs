@@ -10,7 +10,7 @@ use crate::syntax::Word;
 use crate::triage::confirm::Failed;
 use crate::triage::copies::Texts;
 use crate::triage::outline::{Kind, Outline, Uses};
-use crate::triage::probe::Probe;
+use crate::triage::probe::{Certainty, Probe};
 use crate::triage::runner::Runner;
 
 /// What the front end uses where no code names it: for launches, `new`, braces, `typeid` and
@@ -30,48 +30,116 @@ pub fn calibrated_probe<'a>(
     let mut probe = Probe::new(runner, texts, failed);
     // A stall is costly to repeat.
     if !probe.failure.outcome.is_stall() {
-        probe.calibrate(slimmed(&probe)?)?;
+        // ptxas reads no header.
+        if probe.ptxas().is_none() {
+            slim_down(&probe)?;
+        }
+        probe.calibrate()?;
     }
     Ok(probe)
 }
 
-/// The preprocessed text with every offset kept, if it still fails in the same way.
+/// How much of the user's own host code a guess keeps. It is host code that instantiates most of a
+/// library such as Thrust.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum HostCode {
+    None,
+    /// The statements that name something of the user's, or have a lambda.
+    Linked,
+    All,
+}
+
+/// Gives the probe a preprocessed text with less in it and every offset kept, if that still fails in
+/// the same way.
 ///
 /// What is unused is a guess by names. Where the compiler rejects the guess, the names in its
 /// messages stay too.
-fn slimmed(probe: &Probe) -> Result<Option<Vec<u8>>> {
+pub fn slim_down(probe: &Probe) -> Result<()> {
     const MAX_GUESSES: usize = 3;
     /// From this size on, the user's own headers are worth a guess too. The culprit may be in their
     /// unused parts.
     const LIBRARY_BYTES: usize = 200 << 10;
     let (listing, mut kept) = (Listing::of(probe), IMPLIED.to_owned());
+    if !listing.is_preprocessed() || probe.slim.get().is_some() {
+        return Ok(());
+    }
     let is_main = |at: usize| {
-        listing.place(at).is_some_and(|(source, _)| source.path == probe.runner.copies.main.path)
+        listing.is_users(at)
+            && listing.place(at).is_some_and(|(file, _)| file.path == probe.runner.copies.main.path)
     };
     let header_bytes: usize =
         listing.users_parts().filter(|part| !is_main(part.start)).map(|part| part.len()).sum();
-    for keeps_headers in [false, true] {
-        if !listing.is_preprocessed() || (!keeps_headers && header_bytes <= LIBRARY_BYTES) {
-            continue;
-        }
-        let stays = |at: usize| listing.is_users(at) && (keeps_headers || is_main(at));
+    let has_library = header_bytes > LIBRARY_BYTES;
+    let mut guesses = Vec::new();
+    if probe.is_heavy {
+        guesses.extend([(HostCode::None, !has_library), (HostCode::Linked, !has_library)]);
+    }
+    guesses.extend(has_library.then_some((HostCode::All, false)));
+    guesses.push((HostCode::All, true));
+
+    let outline = Outline::of(&listing.text);
+    let uses = Uses::of(&outline);
+    for (host_code, keeps_headers) in guesses {
+        let stays = |at: usize| is_main(at) || (keeps_headers && listing.is_users(at));
+        let optional =
+            optional_host_code(&outline, &uses, host_code, &stays, &|at| listing.is_users(at));
         for _ in 0..MAX_GUESSES {
-            let slim = listing.encoded(&without_unused(&listing.text, &stays, &kept));
-            match probe.run_front_end(&slim)? {
-                verdict if verdict.is_like(&probe.failure) => return Ok(Some(slim)),
+            let slim = listing.encoded(&without_unused(&outline, &uses, &stays, &optional, &kept));
+            match probe.verdict_on_preprocessed(&slim, Certainty::Screening)? {
+                verdict if verdict.is_like(&probe.failure) => {
+                    probe.slim.get_or_init(|| slim);
+                    return Ok(());
+                }
                 verdict if verdict.compiles() => break,
                 verdict => kept += &verdict.messages,
             }
         }
     }
-    Ok(None)
+    Ok(())
 }
 
-fn without_unused(text: &str, stays: &dyn Fn(usize) -> bool, kept: &str) -> String {
+/// The statements of host functions that a guess does without, unless another needs their variables.
+fn optional_host_code(
+    outline: &Outline,
+    uses: &Uses,
+    host_code: HostCode,
+    stays: &dyn Fn(usize) -> bool,
+    is_users: &dyn Fn(usize) -> bool,
+) -> Vec<usize> {
+    let is_for_host = |&body: &usize| {
+        let Some(function) = outline.pieces[body].parent else { return false };
+        stays(outline.pieces[body].range.start)
+            && outline.can_empty(body)
+            && !outline.is_kernel(function)
+            && !outline.has(function, &["device", "__device__"])
+    };
+    let is_users_declaration = |used: usize| {
+        let piece = &outline.pieces[used];
+        is_users(piece.range.start) && piece.kind != Kind::Statement
+    };
+    let is_linked = |statement: usize| {
+        (statement..outline.pieces[statement].end).any(|part| {
+            uses.used_by(part).any(is_users_declaration) || outline.has(part, &["device", "auto"])
+        })
+    };
+    let bodies = outline.of_kind(Kind::Body).filter(is_for_host);
+    let statements = bodies.flat_map(|body| outline.children(Some(body)));
+    match host_code {
+        HostCode::None => statements.collect(),
+        HostCode::Linked => statements.filter(|&statement| !is_linked(statement)).collect(),
+        HostCode::All => Vec::new(),
+    }
+}
+
+fn without_unused(
+    outline: &Outline,
+    uses: &Uses,
+    stays: &dyn Fn(usize) -> bool,
+    optional: &[usize],
+    kept: &str,
+) -> String {
     let kept: BTreeSet<&str> =
         kept.split(|character: char| !character.is_alphanumeric() && character != '_').collect();
-    let outline = Outline::of(text);
-    let uses = Uses::of(&outline);
     let is_outermost = |piece: usize| {
         outline.pieces[piece]
             .parent
@@ -81,7 +149,7 @@ fn without_unused(text: &str, stays: &dyn Fn(usize) -> bool, kept: &str) -> Stri
         uses.declarers(name, 0)
             .any(|declarer| outline.pieces[declarer].kind == Kind::Record && is_outermost(declarer))
     };
-    let (mut units, mut also_for) = (Vec::new(), Vec::new());
+    let (mut units, mut also_for) = (optional.to_vec(), Vec::new());
     for (piece, found) in outline.pieces.iter().enumerate() {
         if !is_outermost(piece) || found.kind == Kind::Namespace || stays(found.range.start) {
             continue;
@@ -116,8 +184,9 @@ mod tests {
             operator+(B, B); int abs(int); int far(B); namespace std { using ::abs; using \
             ::far; } int warpSize;";
         let text = format!("{system} A f(A a) {{ std::abs(1); return a + a; }}");
+        let outline = Outline::of(&text);
         assert_eq!(
-            without_unused(&text, &|at| at > system.len(), IMPLIED)
+            without_unused(&outline, &Uses::of(&outline), &|at| at > system.len(), &[], IMPLIED)
                 .split_whitespace()
                 .collect::<Vec<_>>()
                 .join(" "),

@@ -4,7 +4,7 @@ use crate::disk::is_system_folder;
 use crate::text::file_name;
 use crate::toolchain::{Arch, Flag, Flags, Role};
 use crate::triage::arguments::{self, Places};
-use crate::triage::runner::Build;
+use crate::triage::build::{Build, Compiler};
 
 /// One way to make a command shorter, or less private.
 pub type Cut = fn(&Build, Option<Arch>) -> Build;
@@ -27,6 +27,9 @@ fn with_words(build: &Build, words: &[String]) -> Build {
 }
 
 fn keeping(build: &Build, is_kept: impl Fn(&Flag) -> bool) -> Build {
+    if build.is_of_ptx() {
+        return build.clone();
+    }
     let kept = Flag::all(&build.flags.arguments).filter(is_kept);
     with_words(build, &kept.flat_map(|flag| flag.words.to_vec()).collect::<Vec<String>>())
 }
@@ -85,13 +88,31 @@ fn for_one_arch(build: &Build, arch: Option<Arch>) -> Build {
 
 /// The words of a command for another machine: with a phase, and with no output, input or toolkit
 /// folder. A host compiler is given by its name alone, and a folder of host compilers not at all.
-pub fn for_sharing(flags: &Flags) -> Vec<String> {
-    let words =
-        arguments::for_scratch(flags, &Places { copy_of: &|_| None, keeps_toolkit_headers: false });
+pub fn for_sharing(build: &Build) -> Vec<String> {
+    let (flags, is_link) = (&build.flags, build.compiler == Compiler::DeviceLink);
+    if build.is_of_ptx() {
+        return flags.arguments.clone();
+    }
+    // NVRTC has no headers of its own.
+    let places = Places { copy_of: &|_| None, keeps_toolkit_headers: build.is_nvrtc() };
+    let mut words = arguments::for_scratch(flags, &places);
+    // One command both compiles and links with `-dlto` only if `-arch` names the architecture.
+    let archs = flags.listed_archs().filter(|_| is_link && flags.optimises_at_link());
+    let lto_arch = archs.and_then(|archs| archs.last().copied());
+    let is_phase = |flag: &Flag| flag.name == "-c" || matches!(flag.role, Some(Role::Phase(_)));
     let shared = |flag: Flag| match (flag.name, flag.value) {
+        _ if is_phase(&flag) && build.compiler != Compiler::Nvcc => Vec::new(),
+        ("-rdc" | "-dlto", _) if is_link => Vec::new(),
+        _ if flag.names_archs() && lto_arch.is_some() => Vec::new(),
         ("-ccbin", Some(host)) if std::path::Path::new(host).is_dir() => Vec::new(),
         ("-ccbin", Some(host)) => vec!["-ccbin".into(), file_name(host).into()],
         _ => flag.words.to_vec(),
     };
-    Flag::all(&words).flat_map(shared).collect()
+    words = Flag::all(&words).flat_map(shared).collect();
+    if is_link {
+        words.extend(lto_arch.map(|arch| format!("-arch={arch}")));
+        let mode = if flags.optimises_at_link() { "-dlto" } else { "-rdc=true" };
+        words.extend([mode, "-dlink"].map(String::from));
+    }
+    words
 }

@@ -1,5 +1,6 @@
 //! Puts the user's headers into the file that includes them. It evaluates no `#if`, so the text
-//! means the same to every pass and every compiler.
+//! means the same to every pass and every compiler. The files of a device link are put one after
+//! another.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -23,7 +24,7 @@ const MAX_DEPTH: usize = 100;
 
 pub fn flatten(
     sources: &dyn Sources,
-    main: &Arc<Source>,
+    inputs: &[&Arc<Source>],
     flags: &Flags,
     seeds: &[&Span],
 ) -> Result<String> {
@@ -47,7 +48,10 @@ pub fn flatten(
             None => text += &format!("#include <{name}>\n"),
         }
     }
-    Ok(text + &flattener.text_of(main)?)
+    for input in inputs {
+        text += &flattener.text_of(input)?;
+    }
+    Ok(text)
 }
 
 struct Flattener<'a> {
@@ -189,7 +193,7 @@ mod tests {
         let sources = OnDisk;
         let flags = Flags::parse(&["-include".into(), "forced.h".into()], folder.path()).unwrap();
         let flat =
-            flatten(&sources, &sources.source(&path("main.cu")).unwrap(), &flags, &[]).unwrap();
+            flatten(&sources, &[&sources.source(&path("main.cu")).unwrap()], &flags, &[]).unwrap();
         let counts = ["int forced", "int guarded", "ITEM", "#include"]
             .map(|word| flat.matches(word).count());
         assert_eq!(counts, [1, 2, 2, 1], "{flat}");

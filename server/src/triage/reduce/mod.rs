@@ -7,18 +7,19 @@ mod flatten;
 mod layout;
 mod preprocess;
 mod prune;
+mod ptx;
 mod search;
 mod simplify;
 
 use anyhow::{Result, bail};
 use search::Reducer;
 
+use super::build::Build;
 use super::copies::Texts;
 use super::monitor::in_parallel;
 use super::probe::{Answer, Certainty, Probe};
+use super::remedy::Workaround;
 use super::result::Triage;
-use super::runner::Build;
-use super::workarounds::Workaround;
 use crate::text::Span;
 use crate::triage::copies::Sources;
 
@@ -44,9 +45,9 @@ pub struct Reduction {
 }
 
 impl Reduction {
-    /// nvcc's flags, for any machine.
+    /// The compiler's flags, for any machine.
     pub fn flags(&self) -> Vec<String> {
-        flags::for_sharing(&self.build.flags)
+        flags::for_sharing(&self.build)
     }
 }
 
@@ -58,6 +59,9 @@ pub fn reduce(
     keep: &dyn Fn(&Reduction) -> Result<()>,
 ) -> Result<Reduction> {
     probe.runner.monitor.begin("Reducing");
+    if probe.runner.build.is_of_ptx() {
+        return ptx::reduce(&Interestingness::new(probe, triage), keep);
+    }
     let culprits = &triage.first.culprits;
     let seeds: Vec<&Span> = culprits
         .iter()
@@ -65,8 +69,12 @@ pub fn reduce(
             std::iter::once(&culprit.span).chain(culprit.calls.iter().map(|call| &call.span))
         })
         .collect();
-    let flat =
-        flatten::flatten(sources, &probe.runner.copies.main, &probe.runner.build.flags, &seeds)?;
+    let flat = flatten::flatten(
+        sources,
+        &probe.runner.copies.inputs(),
+        &probe.runner.build.flags,
+        &seeds,
+    )?;
     let interestingness = Interestingness::new(probe, triage);
     let start = preprocess::simplest_start(&flat, &interestingness)?;
     let describe = |code: &str| Reduction {

@@ -14,21 +14,23 @@ use anyhow::{Context, Result, ensure};
 use privacy::{Censor, Censored};
 use secrets::Secret;
 
+use super::build::{Build, Compiler};
 use super::probe::Probe;
 use super::reduce::{Reduction, is_as_good, reduce};
 use super::result::Triage;
 use crate::disk::{Update, canonical, read_text, write_files};
 use crate::rules::RuleFolder;
 use crate::text::pattern;
-use crate::toolchain::{Flag, Place};
+use crate::toolchain::{Flag, Place, Stage};
 use crate::triage::copies::Sources;
 
 const REPRODUCER: &str = "repro.cu";
 const PTX: &str = "repro.ptx";
 const SUMMARY: &str = "README.md";
 const DRAFT_RULE: &str = "draft-rule";
-const FILES: [&str; 6] =
-    [SUMMARY, REPRODUCER, PTX, scripts::FOR_NVCC, scripts::FOR_PTXAS, DRAFT_RULE];
+const NVRTC_DRIVER: &str = "repro.py";
+/// Only some reports have each of these.
+const OPTIONAL_FILES: [&str; 4] = [REPRODUCER, PTX, scripts::FOR_PTXAS, NVRTC_DRIVER];
 
 /// What to write after a triage.
 #[derive(Default)]
@@ -109,7 +111,7 @@ impl Outputs {
         }
         let main = &copies.main.path;
         let folders = [main.parent().unwrap_or(main), &build.flags.folder];
-        let censor = Censor::new(&build.nvcc, &folders, Secret::all_in_environment());
+        let censor = Censor::new(&build.program, &folders, Secret::all_in_environment());
         let last_written = RefCell::new(None);
         let keep = |reduction: &Reduction| {
             let Some(file) = &self.reproducer else { return Ok(()) };
@@ -150,12 +152,13 @@ fn ensure_report_fits(folder: &Path, source: &Path) -> Result<()> {
         folder.display()
     );
     ensure!(
-        canonical(&folder.join(REPRODUCER)) != source,
+        [REPRODUCER, PTX].iter().all(|name| canonical(&folder.join(name)) != source),
         "--report would replace the source file; give another folder"
     );
     let is_ours =
         read_text(&folder.join(SUMMARY)).is_ok_and(|(text, _)| text.contains(summary::SIGNATURE));
-    if let Some(name) = FILES.iter().find(|name| !is_ours && folder.join(name).exists()) {
+    let mut files = [SUMMARY, scripts::MAIN, DRAFT_RULE].into_iter().chain(OPTIONAL_FILES);
+    if let Some(name) = files.find(|name| !is_ours && folder.join(name).exists()) {
         anyhow::bail!(
             "`{}` already has a {name} that is no report's; give --report a new folder",
             folder.display()
@@ -166,7 +169,8 @@ fn ensure_report_fits(folder: &Path, source: &Path) -> Result<()> {
 
 struct Report {
     files: Vec<(&'static str, String)>,
-    draft: RuleFolder,
+    /// Rules are about C++, so PTX has none.
+    draft: Option<RuleFolder>,
     private: Vec<String>,
 }
 
@@ -189,34 +193,43 @@ impl Report {
         let Censored { reduction, kept } = censor.reproducer(original, still_serves)?;
         let command: Vec<String> =
             reduction.flags().iter().map(|word| censor.without_folders(word)).collect();
-        let reproducer = heading(probe, censor, &command, REPRODUCER) + &reduction.code;
+        let name = reproducer_name(&reduction.build);
+        let reproducer = heading(probe, censor, &command, name) + &reduction.code;
         let facts = match observed::observe(probe, &reduction.build, &reproducer, censor) {
             Err(_) if is_cancelled() => observed::Observed::default(),
             observed => observed?,
         };
         let mut files = vec![
             (SUMMARY, summary::of(probe, triage, &reduction, &command, &facts, censor)),
-            (REPRODUCER, reproducer),
-            (
-                scripts::FOR_NVCC,
-                scripts::of(probe, "nvcc", &[command.as_slice(), &[REPRODUCER.into()]].concat()),
-            ),
+            (name, reproducer),
+            (scripts::MAIN, scripts::of(probe, &whole_command(&reduction.build, &command, name))),
         ];
+        if reduction.build.is_nvrtc() {
+            files.push((NVRTC_DRIVER, include_str!("nvrtc_driver.py").into()));
+        }
         if let Some((arguments, ptx)) = &facts.ptxas {
             files.extend([
                 (PTX, ptx.clone()),
-                (scripts::FOR_PTXAS, scripts::of(probe, "ptxas", arguments)),
+                (
+                    scripts::FOR_PTXAS,
+                    scripts::of(probe, &[&["ptxas".to_owned()], &arguments[..]].concat()),
+                ),
             ]);
         }
         let draft =
-            draft::rule(probe, &reduction, &command, &censor.text(message(probe)), is_sound);
+            || draft::rule(probe, &reduction, &command, &censor.text(message(probe)), is_sound);
+        let has_rules_stage = probe.failure.stage().is_none_or(|it| Stage::ALL.contains(&it));
+        let draft = (has_rules_stage && !reduction.build.is_of_ptx()).then(draft);
         Ok(Self { files, draft, private: kept })
     }
 
     fn save(self, folder: &Path, written: &mut Written) -> Result<()> {
-        let rule_folder = draft::free_place(&folder.join(DRAFT_RULE), &self.draft);
+        let rule_folder =
+            self.draft.as_ref().map(|it| draft::free_place(&folder.join(DRAFT_RULE), it));
         let own = self.files.iter().map(|(name, text)| (folder.join(name), text.as_str()));
-        let of_rule = self.draft.files.iter().map(|(name, text)| (rule_folder.join(name), &**text));
+        let of_rule = self.draft.iter().zip(&rule_folder).flat_map(|(draft, rule_folder)| {
+            draft.files.iter().map(|(name, text)| (rule_folder.join(name), &**text))
+        });
         let mut updates = Vec::new();
         for (path, text) in own.chain(of_rule) {
             let parent = path.parent().unwrap_or(folder);
@@ -225,21 +238,41 @@ impl Report {
             updates.push(Update::replacing(&path, text.into())?);
         }
         write_files(&updates)?;
-        if self.files.iter().all(|(name, _)| *name != PTX) {
-            // An earlier report's would pass for this one's.
-            for stale in [PTX, scripts::FOR_PTXAS].map(|name| folder.join(name)) {
-                if !stale.is_file() {
-                    continue;
-                }
+        // An earlier report's would pass for this one's.
+        for name in OPTIONAL_FILES.iter().filter(|name| self.files.iter().all(|it| it.0 != **name))
+        {
+            let stale = folder.join(name);
+            if stale.is_file() {
                 std::fs::remove_file(&stale)
                     .with_context(|| format!("cannot remove `{}`", stale.display()))?;
             }
         }
         scripts::make_executable(folder)?;
         written.report = self.files.iter().map(|(name, _)| folder.join(name)).collect();
-        (written.draft_rule, written.private) = (Some(rule_folder), self.private);
+        (written.draft_rule, written.private) = (rule_folder, self.private);
         Ok(())
     }
+}
+
+fn reproducer_name(build: &Build) -> &'static str {
+    if build.is_of_ptx() { PTX } else { REPRODUCER }
+}
+
+/// The words that compile a file on any machine that has the compiler on its path.
+fn whole_command(build: &Build, flags: &[String], file: &str) -> Vec<String> {
+    let program = match &build.compiler {
+        Compiler::Nvcc | Compiler::DeviceLink => vec!["nvcc".to_owned()],
+        Compiler::Ptxas(_) => vec!["ptxas".to_owned()],
+        Compiler::Nvrtc { name_expressions } => {
+            let library = crate::text::file_name(&build.program.to_string_lossy()).to_owned();
+            let names = name_expressions.iter().map(|name| format!("--name={name}"));
+            ["python3".to_owned(), NVRTC_DRIVER.to_owned(), library]
+                .into_iter()
+                .chain(names)
+                .collect()
+        }
+    };
+    [&program, flags, &[file.to_owned()]].concat()
 }
 
 /// Such as "ptxas of CUDA 13.1.80".
@@ -258,12 +291,12 @@ fn message<'a>(probe: &'a Probe) -> &'a str {
 
 /// Whether a text starts as `heading` makes it.
 fn has_heading(text: &str) -> bool {
-    pattern!(r"^// \S+ of CUDA [0-9.]+ fails:.*\r?\n// nvcc ").is_match(text)
+    pattern!(r"^// \S+ of CUDA [0-9.]+ fails:.*\r?\n// (?:nvcc|ptxas|python3) ").is_match(text)
 }
 
 /// The comment at the top of a reproducer.
 fn heading(probe: &Probe, censor: &Censor, flags: &[String], file_name: &str) -> String {
-    let words = [&["nvcc".into()], flags, &[file_name.into()]].concat();
+    let words = whole_command(&probe.runner.build, flags, file_name);
     let lines = [
         format!("{} fails: {}", compiler_name(probe), censor.text(message(probe))),
         scripts::command_line(&words),

@@ -4,22 +4,23 @@
 use anyhow::Result;
 
 use super::privacy::Censor;
-use super::{PTX, REPRODUCER};
+use super::{PTX, reproducer_name};
 use crate::driver::{Invocation, toolkits};
 use crate::text::{Encoding, Source};
 use crate::toolchain::{Script, Stage, Step};
+use crate::triage::build::Build;
 use crate::triage::confirm::{Confirmation, confirm};
 use crate::triage::copies::{Copies, Texts};
 use crate::triage::locate::calibrated_probe;
 use crate::triage::probe::Probe;
-use crate::triage::runner::{Build, Runner};
+use crate::triage::runner::Runner;
 
 #[derive(Default)]
 pub struct Observed {
-    /// What nvcc printed, if it failed like the original.
+    /// What the compiler printed, if it failed like the original.
     pub output: Option<String>,
-    pub nvcc_version: String,
-    pub host_compiler: String,
+    pub version: String,
+    pub host_compiler: Option<String>,
     /// If ptxas alone fails that way too: its arguments, and the PTX.
     pub ptxas: Option<(Vec<String>, String)>,
 }
@@ -30,7 +31,7 @@ pub fn observe(
     reproducer: &str,
     censor: &Censor,
 ) -> Result<Observed> {
-    let copies = Copies::alone(Source::new(REPRODUCER, reproducer, Encoding::Utf8));
+    let copies = Copies::alone(Source::new(reproducer_name(build), reproducer, Encoding::Utf8));
     let runner = Runner::new(copies, build.clone(), original.runner.monitor, original.runner.rules);
     let script = runner.script(build)?;
     let version = |program: &str| {
@@ -38,10 +39,14 @@ pub fn observe(
         toolkits::version(Invocation::of_step(&question, &script)).unwrap_or_default()
     };
     let host = script.steps.iter().find(|step| step.is_preprocessor());
-    let host_version = host.map(|step| version(&step.words[0])).unwrap_or_default();
+    let host_version = host.map(|step| version(&step.words[0]));
     let mut observed = Observed {
-        nvcc_version: version(&build.nvcc.to_string_lossy()),
-        host_compiler: host_version.lines().next().unwrap_or_default().to_owned(),
+        version: if build.is_nvrtc() {
+            format!("NVRTC {}", build.release)
+        } else {
+            version(&build.program.to_string_lossy())
+        },
+        host_compiler: host_version.and_then(|text| Some(text.lines().next()?.to_owned())),
         ..Observed::default()
     };
     let confirmation = confirm(&runner, &Texts::new())?.retried(

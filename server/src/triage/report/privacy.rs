@@ -12,8 +12,8 @@ use crate::syntax::directives::DirectiveLine;
 use crate::syntax::{Kind, Lexer};
 use crate::text::pattern;
 use crate::toolchain::Flags;
+use crate::triage::build::Build;
 use crate::triage::reduce::Reduction;
-use crate::triage::runner::Build;
 use crate::triage::splice::spliced;
 
 pub struct Censor {

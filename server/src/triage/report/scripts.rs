@@ -6,9 +6,10 @@ use anyhow::Result;
 
 use super::privacy::is_private;
 use crate::text::shell_word;
+use crate::triage::build::Compiler;
 use crate::triage::probe::Probe;
 
-pub const FOR_NVCC: &str = if cfg!(windows) { "reproduce.cmd" } else { "reproduce.sh" };
+pub const MAIN: &str = if cfg!(windows) { "reproduce.cmd" } else { "reproduce.sh" };
 pub const FOR_PTXAS: &str =
     if cfg!(windows) { "reproduce-ptxas.cmd" } else { "reproduce-ptxas.sh" };
 
@@ -16,34 +17,55 @@ pub fn command_line(words: &[String]) -> String {
     words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
 }
 
-/// Runs one of the toolkit's programs until it fails, and ends with its status.
-pub fn of(probe: &Probe, tool: &str, arguments: &[String]) -> String {
-    let host = arguments.iter().skip_while(|word| *word != "-ccbin").nth(1);
-    let (build, runs, arguments) =
-        (&probe.runner.build, probe.rate.proof_runs(), command_line(arguments));
-    let purpose = format!(
-        "Shows the failure of {}. Set NVCC to the path of that nvcc.",
-        super::compiler_name(probe)
-    );
+/// Runs a command of `whole_command`'s until it fails, and ends with its status.
+pub fn of(probe: &Probe, command: &[String]) -> String {
+    let (build, runs) = (&probe.runner.build, probe.rate.proof_runs());
+    // The reader may set this variable to the compiler's path. Each command has that path in one of
+    // its first words.
+    let (variable, place) = match build.compiler {
+        Compiler::Nvrtc { .. } => ("NVRTC", 2),
+        Compiler::Ptxas(_) => ("PTXAS", 0),
+        Compiler::Nvcc | Compiler::DeviceLink => ("NVCC", 0),
+    };
+    let (runner, name) = (command_line(&command[..place]), command[place].as_str());
+    let arguments = command_line(&command[place + 1..]);
+    let compiler = super::compiler_name(probe);
+    let purpose =
+        format!("Shows the failure of {compiler}. Set {variable} to the path of that one.");
+    let is_beside_nvcc = variable == "NVCC" && name != "nvcc";
     if cfg!(windows) {
+        let own = if variable == "NVCC" { "nvcc" } else { name };
+        let tool = if is_beside_nvcc { format!("%%~dpp{name}.exe") } else { "%%~p".into() };
         let script = format!(
-            "@echo off\nrem {purpose}\nsetlocal\nif not defined NVCC set \
-             \"NVCC=%CUDA_PATH%\\bin\\nvcc.exe\"\nfor %%p in (\"%NVCC%\") do set \
-             \"TOOL=%%~dpp{tool}.exe\"\ncd /d \"%~dp0\"\n\
-             for /l %%r in (1,1,{runs}) do \"%TOOL%\" {arguments} || exit /b 1\n\
+            "@echo off\nrem {purpose}\nsetlocal\nif not defined {variable} set \
+             \"{variable}=%CUDA_PATH%\\bin\\{own}\"\nfor %%p in (\"%{variable}%\") do set \
+             \"TOOL={tool}\"\ncd /d \"%~dp0\"\n\
+             for /l %%r in (1,1,{runs}) do {runner} \"%TOOL%\" {arguments} || exit /b 1\n\
              echo It did not fail.\n"
         );
         return script.replace('\n', "\r\n");
     }
-    let known = Some(&build.nvcc)
-        .filter(|nvcc| nvcc.is_absolute() && !is_private(nvcc))
-        .map(|path| path.display().to_string());
-    let known = known.map(|nvcc| shell_word(&nvcc) + " ").unwrap_or_default();
-    let program = if tool == "nvcc" {
-        "\"$nvcc\"".to_owned()
+    let known = Some(&build.program).filter(|path| path.is_absolute() && !is_private(path));
+    let known = known.map(|path| shell_word(&path.to_string_lossy()) + " ").unwrap_or_default();
+    let own = shell_word(if is_beside_nvcc { "nvcc" } else { name });
+    let within = if build.is_nvrtc() { format!("lib64/{own}") } else { format!("bin/{own}") };
+    let candidates = format!(
+        r#""$1" "${variable}" {known}{own} "$CUDA_HOME"/{within} "$CUDA_PATH"/{within} /usr/local/cuda/{within}"#
+    );
+    let release = build.release.without_build();
+    let (find, check) = if build.is_nvrtc() {
+        (r#"[ -f "$candidate" ] && tool=$candidate"#, String::new())
     } else {
-        format!("\"$(dirname \"$nvcc\")/{tool}\"")
+        let note = format!(r#"echo "Note: $tool is not CUDA {release}." >&2"#);
+        let check = format!("\"$tool\" --version | grep -qF 'release {release},' || {note}\n");
+        (r#"tool=$(command -v "$candidate")"#, check)
     };
+    let program = if is_beside_nvcc {
+        format!(r#""$(dirname "$tool")/{name}""#)
+    } else {
+        r#""$tool""#.into()
+    };
+    let program = format!("{runner} {program}");
     let limits = &probe.runner.monitor.limits;
     let limits = if probe.failure.outcome.is_stall() {
         format!("ulimit -t {}\nulimit -v {}\n", limits.cpu.as_secs(), limits.memory_bytes >> 10)
@@ -51,25 +73,22 @@ pub fn of(probe: &Probe, tool: &str, arguments: &[String]) -> String {
         String::new()
     };
     // nvcc's status for a host compiler that is missing would pass for the failure.
+    let host = command.iter().skip_while(|word| *word != "-ccbin").nth(1);
     let host_check = host.map(|name| shell_word(name)).map(|name| {
         format!(
             "command -v {name} >/dev/null || {{ echo Put the host compiler {name} on PATH. \
              >&2; exit 127; }}\n"
         )
     });
-    let host_check = host_check.unwrap_or_default();
-    let candidates =
-        format!(r#""$1" "$NVCC" {known}nvcc "$CUDA_HOME/bin/nvcc" "$CUDA_PATH/bin/nvcc""#);
     format!(
         r#"#!/bin/sh
 # {purpose}
-for candidate in {candidates} /usr/local/cuda/bin/nvcc; do
-  nvcc=$(command -v "$candidate") && break
+for candidate in {candidates}; do
+  {find} && break
 done
-[ -n "$nvcc" ] || {{ echo "No nvcc was found; set NVCC." >&2; exit 127; }}
-nvcc=$(cd "$(dirname "$nvcc")" && pwd)/$(basename "$nvcc")
-"$nvcc" --version | grep -qF 'release {release},' || echo "Note: $nvcc is not CUDA {release}." >&2
-{host_check}scratch=$(mktemp -d) || exit
+[ -n "$tool" ] || {{ echo "The compiler was not found; set {variable}." >&2; exit 127; }}
+tool=$(cd "$(dirname "$tool")" && pwd)/$(basename "$tool")
+{check}{host_check}scratch=$(mktemp -d) || exit
 trap 'rm -rf "$scratch"' EXIT
 cp "$(dirname "$0")"/repro.* "$scratch" && cd "$scratch" || exit
 ulimit -c 0
@@ -79,14 +98,15 @@ while [ $((run += 1)) -le {runs} ]; do
 done
 echo "It did not fail."
 "#,
-        release = build.release.without_build(),
+        host_check = host_check.unwrap_or_default(),
+        program = program.trim_start(),
     )
 }
 
 pub fn make_executable(folder: &Path) -> Result<()> {
     #[cfg(unix)]
     for script in
-        [FOR_NVCC, FOR_PTXAS].map(|name| folder.join(name)).iter().filter(|path| path.exists())
+        [MAIN, FOR_PTXAS].map(|name| folder.join(name)).iter().filter(|path| path.exists())
     {
         use std::os::unix::fs::PermissionsExt;
         let mode = script.metadata()?.permissions().mode();

@@ -2,8 +2,8 @@
 
 use super::observed::Observed;
 use super::privacy::Censor;
-use super::scripts::{FOR_NVCC, FOR_PTXAS, command_line};
-use super::{DRAFT_RULE, PTX, REPRODUCER, compiler_name, message};
+use super::scripts::{FOR_PTXAS, MAIN, command_line};
+use super::{DRAFT_RULE, PTX, compiler_name, message, reproducer_name, whole_command};
 use crate::triage::probe::Probe;
 use crate::triage::reduce::Reduction;
 use crate::triage::result::Triage;
@@ -27,6 +27,7 @@ pub fn of(
 ) -> String {
     // Commands stand as they are: they were censored before they were seen to fail.
     let quote = |text: &str| block(&censor.text(text));
+    let reproducer = reproducer_name(&reduction.build);
     let arch = probe.failure.arch.map(|arch| format!(" for {arch}")).unwrap_or_default();
     let mut page = format!(
         "# {} fails{arch}: {}\n\n{}\n",
@@ -39,8 +40,8 @@ pub fn of(
         triage.rate.failures, triage.rate.runs
     );
     page += &format!(
-        "## To reproduce\n\nRun `{FOR_NVCC}`, or:\n\n{}\n",
-        block(&format!("nvcc {} {REPRODUCER}", command_line(flags)))
+        "## To reproduce\n\nRun `{MAIN}`, or:\n\n{}\n",
+        block(&command_line(&whole_command(&reduction.build, flags, reproducer)))
     );
     page += &match observed.output.as_deref().map(|output| output.lines().collect::<Vec<_>>()) {
         Some(lines) if lines.is_empty() => "It prints nothing.\n\n".into(),
@@ -51,7 +52,7 @@ pub fn of(
             )
         }
         None => format!(
-            "**`{REPRODUCER}` was not seen to fail in its final form. Run the script before you \
+            "**`{reproducer}` was not seen to fail in its final form. Run the script before you \
              send this.**\n\n"
         ),
     };
@@ -72,14 +73,23 @@ pub fn of(
              that compile the original.\n\n"
         ),
     };
+    if reduction.build.is_of_ptx() {
+        page += "The instructions that wrote its registers may have been taken out, so the file is \
+            not meant to run.\n\n";
+    }
     let system = format!(
         "{} on {}",
         sysinfo::System::long_os_version().unwrap_or(std::env::consts::OS.into()),
         std::env::consts::ARCH
     );
     let versions = format!(
-        "{}\n\nHost compiler: {}\nSystem: {system}",
-        observed.nvcc_version, observed.host_compiler
+        "{}\n\n{}System: {system}",
+        observed.version,
+        observed
+            .host_compiler
+            .as_ref()
+            .map(|it| format!("Host compiler: {it}\n"))
+            .unwrap_or_default()
     );
     page += &format!("## Versions\n\n{}\n", quote(versions.trim_start()));
     if !triage.trials.is_empty() {
@@ -101,8 +111,8 @@ pub fn of(
             &format!("## Workarounds, each proven on the original file\n\n{}\n", quote(&titles));
     }
     page + &format!(
-        "{SIGNATURE} {}, for https://developer.nvidia.com/bugs. `{DRAFT_RULE}/` is for deice, \
-         and need not be sent.\n",
+        "{SIGNATURE} {}, for https://developer.nvidia.com/bugs. Any `{DRAFT_RULE}/` is for \
+         deice, and need not be sent.\n",
         env!("CARGO_PKG_VERSION")
     )
 }

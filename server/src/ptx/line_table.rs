@@ -104,11 +104,11 @@ impl<'a> LineTable<'a> {
 }
 
 /// The name in the first line of a kernel, a function or a prototype.
-fn function_symbol(line: &str) -> Option<&str> {
+pub(super) fn function_symbol(line: &str) -> Option<&str> {
     if !line.starts_with('.') {
         return None;
     }
-    let head = pattern!(r"^(?:\.\w+\s+)*\.(?:entry|func)\s+(?:\([^)]*\)\s*)?([\w$]+)");
+    let head = pattern!(r"^(?:\.\w+\s+)*\.(?:entry|func)\s*(?:\([^)]*\)\s*)?([\w$]+)");
     Some(head.captures(line)?.get(1)?.as_str())
 }
 

@@ -1,0 +1,7 @@
+//! Reads PTX: its statements, and the way from its lines to the source's.
+
+mod line_table;
+mod module;
+
+pub use line_table::LineTable;
+pub use module::{Kind, MAX_BYTES, Module};
