@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::{Diagnosis, paths};
 use crate::log::Origin;
+use crate::log::rerun::{Rerun, words_of};
 use crate::text::shell_word;
 use crate::toolchain::{Cause, Stage};
 
@@ -115,7 +116,15 @@ pub fn next_steps(origin: Origin, diagnosis: &Diagnosis, here: &Path) -> Vec<Str
         let mut words = vec!["deice".into(), "triage".into(), paths::as_argument(file, here)];
         let ptxas = paths::local_compiler(failure);
         words.extend(ptxas.iter().flat_map(|ptxas| ["--ptxas".into(), (*ptxas).to_owned()]));
-        words.extend(failure.arch.iter().flat_map(|arch| ["--".into(), format!("-arch={arch}")]));
+        let logged = failure.command.as_ref().and_then(|command| words_of(command).ok());
+        let flags = match logged {
+            Some(logged) => Rerun::of_ptxas(&logged).flags,
+            None => Vec::from_iter(failure.arch.map(|arch| format!("-arch={arch}"))),
+        };
+        if !flags.is_empty() {
+            words.push("--".into());
+            words.extend(flags);
+        }
         let command = words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ");
         let elsewhere = failure.compiler.as_ref().filter(|_| ptxas.is_none());
         let elsewhere = elsewhere

@@ -136,10 +136,8 @@ fn locate_all<'a>(
                 triage.further.last_mut().unwrap_or(&mut triage.first).instance = instance;
             });
         }
-        // A workaround has shown that it gets past whatever else is there.
-        let is_spared = first.is_heavy
-            && !options.is_exhaustive
-            && results.read(|triage| !triage.workarounds.is_empty());
+        // That takes a whole compile. A proven workaround gets past whatever else is there.
+        let is_spared = first.is_heavy && !options.is_exhaustive;
         if texts == probe.texts || behind.len() + 1 == MAX_FAILURES || is_spared {
             return Ok((behind, None));
         }

@@ -39,6 +39,15 @@ pub enum Certainty {
     Settled,
 }
 
+/// Runs the stages from the front end on a preprocessed text.
+pub type Compile<'a> = dyn Fn(&[u8]) -> Result<Verdict> + 'a;
+
+/// A preprocessed text with less in it, and what the compiler did with it.
+pub struct Cut {
+    pub text: Vec<u8>,
+    pub verdict: Verdict,
+}
+
 /// Answers are cached by content, and a clean run is repeated as the failure's rate requires.
 /// Threads may share it.
 pub struct Probe<'a> {
@@ -56,6 +65,8 @@ pub struct Probe<'a> {
     replay: Option<Replay>,
     /// The preprocessed text without the parts that the failure does not need, if that fails too.
     pub slim: OnceLock<Vec<u8>>,
+    /// Set if `slim` lacks the libraries of this size and more.
+    pub least_library_bytes: Option<usize>,
     /// By the hash of what was asked: the last verdict, and how many runs it took.
     verdicts: Mutex<FxHashMap<Key, (Verdict, usize)>>,
 }
@@ -79,6 +90,7 @@ impl<'a> Probe<'a> {
             texts,
             replay,
             slim: OnceLock::new(),
+            least_library_bytes: None,
             verdicts: Mutex::default(),
         }
     }
@@ -90,10 +102,10 @@ impl<'a> Probe<'a> {
         const MAX_RUNS_ALONE: usize = 30;
         let cache = &self.runner.cache;
         let key = key((self.identity, "rate"));
-        let kept: Option<[usize; 3]> =
+        let kept: Option<[usize; 4]> =
             cache.read(key).and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        if let Some([failures, runs, can_replay]) = kept {
-            self.rate = Rate { failures, runs, ..self.rate };
+        if let Some([failures, runs, may_be_rare, can_replay]) = kept {
+            self.rate = Rate { failures, runs, may_be_rare: may_be_rare == 1 };
             self.replay.take_if(|_| can_replay == 0);
         } else if self.slim.get().is_some() {
             self.rate = self.rate.after(true);
@@ -121,7 +133,13 @@ impl<'a> Probe<'a> {
                 continue;
             }
             self.rate = self.rate.after(is_same);
-            let measured = [self.rate.failures, self.rate.runs, self.replay.is_some().into()];
+            // Where ten such runs would take much of a heavy file's allowance, two have to do.
+            let cheap = self.failure.time() / if self.ptxas().is_some() { 10 } else { 4 };
+            if self.is_heavy && self.rate.is_steady() && verdict.time() > cheap {
+                self.rate.may_be_rare = false;
+            }
+            let Rate { failures, runs, may_be_rare } = self.rate;
+            let measured = [failures, runs, may_be_rare.into(), self.replay.is_some().into()];
             cache.write(key, format!("{measured:?}").as_bytes());
         }
         Ok(())
@@ -165,19 +183,11 @@ impl<'a> Probe<'a> {
         } else {
             self.runner.compile(work_dir, build, cpu)?
         };
-        if !whole.compiles() || runs == 1 {
+        if !whole.compiles() || runs == 1 || self.repeats_screening() {
             return Ok(whole);
         }
         let script = self.runner.script(build)?;
-        let mut step = match self.failure.stage() {
-            Some(stage) if self.replay.is_some() => {
-                // The build may leave out the architecture that failed.
-                let of_stage = || script.steps.iter().filter(|step| step.is(stage));
-                let same = of_stage().find(|step| step.arch() == self.failure.arch);
-                same.or(of_stage().next()).cloned()
-            }
-            _ => None,
-        };
+        let mut step = self.failing_step(&script).filter(|_| self.replay.is_some()).cloned();
         let mut clean_runs = 1;
         while clean_runs < runs {
             let again = match &step {
@@ -199,31 +209,57 @@ impl<'a> Probe<'a> {
         Ok(whole)
     }
 
-    /// A cheap test of whether another build gets through the failing stage. There is one only if
-    /// cudafe++ is what fails, or if the build preprocesses as the user's does, so that the slim
-    /// input serves. A build that passes has yet to be proven.
-    pub fn screen(&self, build: &Build) -> Result<Option<Verdict>> {
+    /// A cheap test of whether other texts or another build get through the failing stage. What
+    /// passes has yet to be proven. `None` if the stage cannot run alone.
+    ///
+    /// `cut` compiles a preprocessed text with less in it, if it can.
+    pub fn screen(
+        &self,
+        texts: &Texts,
+        build: &Build,
+        cut: impl Fn(&[u8], &Compile) -> Result<Option<Cut>>,
+    ) -> Result<Option<Verdict>> {
         let (Some(replay), Some(stage)) = (&self.replay, self.failure.stage()) else {
             return Ok(None);
         };
         let script = self.runner.script(build)?;
-        let Some(chain) = script.chain_to(stage, self.failure.arch) else { return Ok(None) };
-        let slim = self.slim.get().filter(|_| chain[0] == replay.chain[0]);
-        if slim.is_none() && stage != Stage::Cudafe {
-            return Ok(None);
-        }
+        let chain = self.failing_step(&script).and_then(|step| script.chain_to(stage, step.arch()));
+        let Some(chain) = chain else { return Ok(None) };
         let run = |work_dir: &WorkDir| {
-            let mut steps = &chain[..];
-            if let Some(slim) = slim {
-                // The slim text takes the place of the preprocessor's output.
-                work_dir.write(chain[1].input().unwrap_or_default(), slim)?;
-                steps = &chain[1..];
+            let input = chain[1].input().unwrap_or_default();
+            let compile = |text: &[u8]| {
+                work_dir.write(input, text)?;
+                self.run_steps(work_dir, replay, &script, &chain[1..])
+            };
+            if chain[0] == replay.chain[0] && *texts == self.texts {
+                return compile(self.front_end_input().unwrap_or_default());
             }
-            self.run_steps(work_dir, replay, &script, steps)
+            let verdict = self.run_steps(work_dir, replay, &script, &chain[..1])?;
+            let Some(text) = work_dir.read(input).filter(|_| verdict.compiles()) else {
+                return Ok(verdict);
+            };
+            match cut(&text, &compile)? {
+                Some(cut) => Ok(cut.verdict),
+                None => compile(&text),
+            }
         };
-        let question = ("screen", &build.program, &build.flags.arguments);
-        let run = || self.runner.in_work_dir(&self.texts, run);
-        self.cached(question, self.rate.screening_runs(), run).map(Some)
+        let question = ("screen", &build.program, &build.flags.arguments, texts);
+        let run = || self.runner.in_work_dir(texts, run);
+        let runs = if self.repeats_screening() { Rate::proof_runs } else { Rate::screening_runs };
+        self.cached(question, runs(self.rate), run).map(Some)
+    }
+
+    /// Whether it is the screening that shows a success to be no luck, since the stage is far
+    /// cheaper there than in the whole compile.
+    pub fn repeats_screening(&self) -> bool {
+        self.least_library_bytes.is_some() && self.ptxas().is_none()
+    }
+
+    /// The one that stands for it in another build, which may leave out its architecture.
+    fn failing_step<'s>(&self, script: &'s Script) -> Option<&'s Step> {
+        let stage = self.failure.stage()?;
+        let of_stage = || script.steps.iter().filter(|step| step.is(stage));
+        of_stage().find(|step| step.arch() == self.failure.arch).or(of_stage().next())
     }
 
     /// Like `screen`, by a whole compile.
@@ -304,7 +340,7 @@ impl<'a> Probe<'a> {
         }
         let mut cicc = replay.chain[1].clone();
         cicc.words.push("-generate-line-info".into());
-        let ptx = self.ptx_from(&self.texts, &[cicc], Some(&replay.products[0]))?;
+        let ptx = self.ptx_from(&self.texts, &[cicc], self.front_end_input())?;
         Ok(ptx.map(Cow::from))
     }
 

@@ -25,7 +25,7 @@ pub struct Rate {
     pub runs: usize,
     /// What the compiler refuses, it refuses every time. A crash may depend on where memory happens
     /// to lie.
-    pub is_crash: bool,
+    pub may_be_rare: bool,
 }
 
 impl Rate {
@@ -35,7 +35,7 @@ impl Rate {
         Self {
             failures,
             runs: clean_runs + failures,
-            is_crash: verdict.outcome.cause() == Some(Cause::Crash),
+            may_be_rare: verdict.outcome.cause() == Some(Cause::Crash),
         }
     }
 
@@ -48,7 +48,7 @@ impl Rate {
     }
 
     pub fn is_measured(self) -> bool {
-        match (self.is_crash, self.is_steady()) {
+        match (self.may_be_rare, self.is_steady()) {
             _ if self.runs >= MAX_MEASURED_RUNS => true,
             (false, _) => self.failures >= 2,
             (true, true) => self.failures >= STEADY_CRASHES,
@@ -76,7 +76,7 @@ impl Rate {
     }
 
     fn clean_runs(self, confidence: f64) -> usize {
-        if self.is_steady() && !self.is_crash {
+        if self.is_steady() && !self.may_be_rare {
             return 1;
         }
         (MISS.ln() / (1.0 - self.lower_bound(confidence)).ln()).ceil() as usize
@@ -118,7 +118,7 @@ mod tests {
     fn chance_of_a_miss(true_rate: f64, repeats: fn(Rate) -> usize) -> f64 {
         let (mut open, mut miss) = (BTreeMap::from([((1, 1), 1.0)]), 0.0);
         while let Some(((runs, failures), chance)) = open.pop_first() {
-            let rate = Rate { failures, runs, is_crash: true };
+            let rate = Rate { failures, runs, may_be_rare: true };
             if rate.is_measured() {
                 miss += chance * (1.0 - true_rate).powi(repeats(rate) as i32);
             } else {
@@ -140,10 +140,10 @@ mod tests {
 
     #[test]
     fn fewer_runs_and_rarer_crashes_need_more_clean_runs() {
-        let crash = |failures, runs| Rate { failures, runs, is_crash: true };
+        let crash = |failures, runs| Rate { failures, runs, may_be_rare: true };
         assert_eq!([crash(10, 10), crash(4, 4), crash(6, 60)].map(Rate::proof_runs), [5, 13, 149]);
         assert_eq!(crash(10, 10).probe_runs(), 3);
         assert!(!crash(2, 100).is_provable());
-        assert_eq!(Rate { is_crash: false, ..crash(2, 2) }.proof_runs(), 1);
+        assert_eq!(Rate { may_be_rare: false, ..crash(2, 2) }.proof_runs(), 1);
     }
 }

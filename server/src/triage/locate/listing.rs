@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::text::{Encoding, Lines, Source, Span, decode};
-use crate::triage::copies::Texts;
+use crate::triage::copies::{Copies, Texts};
 use crate::triage::probe::{Answer, Certainty, Probe};
 
 /// The preprocessed text that the failing stage read, where macros are expanded and `#if` is
@@ -29,10 +29,12 @@ struct Region {
 
 impl Listing {
     pub fn of(probe: &Probe) -> Self {
-        let mut regions: Vec<Region> = Vec::new();
-        let preprocessed = if probe.has_true_lines { probe.front_end_input() } else { None };
+        Self::of_bytes(probe, probe.front_end_input().filter(|_| probe.has_true_lines))
+    }
+
+    pub fn of_bytes(probe: &Probe, preprocessed: Option<&[u8]>) -> Self {
         let Some((text, encoding)) = preprocessed.and_then(|bytes| decode(bytes).ok()) else {
-            let mut text = String::new();
+            let (mut text, mut regions) = (String::new(), Vec::new());
             for source in probe.runner.copies.sources() {
                 let start = text.len();
                 text += probe.texts.get(&source.path).unwrap_or(&source.text);
@@ -45,11 +47,15 @@ impl Listing {
             }
             return Self { lines: Lines::of(&text), text, encoding: None, regions };
         };
-        let (mut at, mut is_users) = (0, false);
+        Self::of_preprocessed(&probe.runner.copies, text, encoding)
+    }
+
+    pub fn of_preprocessed(copies: &Copies, text: String, encoding: Encoding) -> Self {
+        let (mut regions, mut at, mut is_users) = (Vec::<Region>::new(), 0, false);
         for line in text.split_inclusive('\n') {
             at += line.len();
             if let Some((number, name)) = line_marker(line) {
-                let source = probe.runner.copies.original_of(&name.replace(r"\\", r"\"));
+                let source = copies.original_of(&name.replace(r"\\", r"\"));
                 is_users = source.is_some();
                 let first_line = number.saturating_sub(1);
                 if let Some(source) = source {
@@ -127,7 +133,7 @@ pub fn lines_span(source: &Arc<Source>, first: usize, last: usize) -> Span {
 }
 
 /// `# 12 "name"`, or MSVC's `#line 12 "name"`.
-fn line_marker(line: &str) -> Option<(usize, &str)> {
+pub fn line_marker(line: &str) -> Option<(usize, &str)> {
     let rest = line.strip_prefix("# ").or_else(|| line.strip_prefix("#line "))?;
     let (number, rest) = rest.split_once(" \"")?;
     Some((number.parse().ok()?, rest.rsplit_once('"')?.0))

@@ -5,6 +5,7 @@ mod clues;
 mod cut;
 mod from_ptx;
 mod instance;
+mod libraries;
 mod listing;
 mod ptx_search;
 mod search;
@@ -16,6 +17,7 @@ use anyhow::Result;
 use blame::Clues;
 pub use clues::named_line;
 pub use instance::{SlowInstance, slow_instance};
+pub use libraries::compile_without_libraries;
 use listing::Listing;
 pub(super) use listing::lines_span;
 pub use ptx_search::PtxSearch;
@@ -88,7 +90,7 @@ pub fn locate(probe: &Probe, findings: &[Finding]) -> Result<Located> {
 }
 
 fn locate_in_source(probe: &Probe, findings: &[Finding]) -> Result<Located> {
-    if probe.ptxas().is_some() && !probe.failure.outcome.is_stall() {
+    if probe.ptxas().is_some() && !probe.is_heavy && !probe.failure.outcome.is_stall() {
         slim::slim_down(probe)?;
     }
     let unless_cancelled = |result: Result<()>| match result {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+use super::libraries::compile_without_libraries;
 use super::listing::Listing;
 use crate::syntax::Word;
 use crate::triage::confirm::Failed;
@@ -30,8 +31,10 @@ pub fn calibrated_probe<'a>(
     let mut probe = Probe::new(runner, texts, failed);
     // A stall is costly to repeat.
     if !probe.failure.outcome.is_stall() {
-        // ptxas reads no header.
-        if probe.ptxas().is_none() {
+        if probe.is_heavy {
+            leave_out_libraries(&mut probe)?;
+        } else if probe.ptxas().is_none() {
+            // ptxas reads no header, so its search can do without.
             slim_down(&probe)?;
         }
         probe.calibrate()?;
@@ -39,29 +42,47 @@ pub fn calibrated_probe<'a>(
     Ok(probe)
 }
 
-/// How much of the user's own host code a guess keeps. It is host code that instantiates most of a
-/// library such as Thrust.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum HostCode {
-    None,
-    /// The statements that name something of the user's, or have a lambda.
-    Linked,
-    All,
+/// The parts of a template library name each other too much for a guess by names. So it stays or
+/// goes whole.
+fn leave_out_libraries(probe: &mut Probe) -> Result<()> {
+    /// First nearly all, and then only the largest.
+    const LEAST_BYTES: [usize; 2] = [50 << 10, 1 << 20];
+    let Some(input) = probe.front_end_input().filter(|_| probe.has_true_lines) else {
+        return Ok(());
+    };
+    let compile = |text: &[u8]| probe.verdict_on_preprocessed(text, Certainty::Screening);
+    for least_bytes in LEAST_BYTES {
+        let cut = compile_without_libraries(&probe.runner.copies, input, least_bytes, &compile)?;
+        if let Some(cut) = cut.filter(|cut| cut.verdict.is_like(&probe.failure)) {
+            let listing = Listing::of_bytes(probe, Some(&cut.text));
+            let slim = without_unused_names(probe, &listing)?;
+            probe.slim.get_or_init(|| slim.unwrap_or(cut.text));
+            probe.least_library_bytes = Some(least_bytes);
+            break;
+        }
+    }
+    Ok(())
 }
 
-/// Gives the probe a preprocessed text with less in it and every offset kept, if that still fails in
-/// the same way.
-///
+/// Gives the probe a preprocessed text with less in it, if that still fails in the same way.
+pub fn slim_down(probe: &Probe) -> Result<()> {
+    if probe.slim.get().is_none()
+        && let Some(slim) = without_unused_names(probe, &Listing::of(probe))?
+    {
+        probe.slim.get_or_init(|| slim);
+    }
+    Ok(())
+}
+
 /// What is unused is a guess by names. Where the compiler rejects the guess, the names in its
 /// messages stay too.
-pub fn slim_down(probe: &Probe) -> Result<()> {
+fn without_unused_names(probe: &Probe, listing: &Listing) -> Result<Option<Vec<u8>>> {
     const MAX_GUESSES: usize = 3;
     /// From this size on, the user's own headers are worth a guess too. The culprit may be in their
     /// unused parts.
     const LIBRARY_BYTES: usize = 200 << 10;
-    let (listing, mut kept) = (Listing::of(probe), IMPLIED.to_owned());
-    if !listing.is_preprocessed() || probe.slim.get().is_some() {
-        return Ok(());
+    if !listing.is_preprocessed() {
+        return Ok(None);
     }
     let is_main = |at: usize| {
         listing.is_users(at)
@@ -69,73 +90,28 @@ pub fn slim_down(probe: &Probe) -> Result<()> {
     };
     let header_bytes: usize =
         listing.users_parts().filter(|part| !is_main(part.start)).map(|part| part.len()).sum();
-    let has_library = header_bytes > LIBRARY_BYTES;
-    let mut guesses = Vec::new();
-    if probe.is_heavy {
-        guesses.extend([(HostCode::None, !has_library), (HostCode::Linked, !has_library)]);
-    }
-    guesses.extend(has_library.then_some((HostCode::All, false)));
-    guesses.push((HostCode::All, true));
+    let guesses: &[bool] = if header_bytes > LIBRARY_BYTES { &[false, true] } else { &[true] };
 
     let outline = Outline::of(&listing.text);
-    let uses = Uses::of(&outline);
-    for (host_code, keeps_headers) in guesses {
+    let (uses, mut kept) = (Uses::of(&outline), IMPLIED.to_owned());
+    for &keeps_headers in guesses {
         let stays = |at: usize| is_main(at) || (keeps_headers && listing.is_users(at));
-        let optional =
-            optional_host_code(&outline, &uses, host_code, &stays, &|at| listing.is_users(at));
         for _ in 0..MAX_GUESSES {
-            let slim = listing.encoded(&without_unused(&outline, &uses, &stays, &optional, &kept));
+            let slim = listing.encoded(&without_unused(&outline, &uses, &stays, &kept));
             match probe.verdict_on_preprocessed(&slim, Certainty::Screening)? {
-                verdict if verdict.is_like(&probe.failure) => {
-                    probe.slim.get_or_init(|| slim);
-                    return Ok(());
-                }
+                verdict if verdict.is_like(&probe.failure) => return Ok(Some(slim)),
                 verdict if verdict.compiles() => break,
                 verdict => kept += &verdict.messages,
             }
         }
     }
-    Ok(())
-}
-
-/// The statements of host functions that a guess does without, unless another needs their variables.
-fn optional_host_code(
-    outline: &Outline,
-    uses: &Uses,
-    host_code: HostCode,
-    stays: &dyn Fn(usize) -> bool,
-    is_users: &dyn Fn(usize) -> bool,
-) -> Vec<usize> {
-    let is_for_host = |&body: &usize| {
-        let Some(function) = outline.pieces[body].parent else { return false };
-        stays(outline.pieces[body].range.start)
-            && outline.can_empty(body)
-            && !outline.is_kernel(function)
-            && !outline.has(function, &["device", "__device__"])
-    };
-    let is_users_declaration = |used: usize| {
-        let piece = &outline.pieces[used];
-        is_users(piece.range.start) && piece.kind != Kind::Statement
-    };
-    let is_linked = |statement: usize| {
-        (statement..outline.pieces[statement].end).any(|part| {
-            uses.used_by(part).any(is_users_declaration) || outline.has(part, &["device", "auto"])
-        })
-    };
-    let bodies = outline.of_kind(Kind::Body).filter(is_for_host);
-    let statements = bodies.flat_map(|body| outline.children(Some(body)));
-    match host_code {
-        HostCode::None => statements.collect(),
-        HostCode::Linked => statements.filter(|&statement| !is_linked(statement)).collect(),
-        HostCode::All => Vec::new(),
-    }
+    Ok(None)
 }
 
 fn without_unused(
     outline: &Outline,
     uses: &Uses,
     stays: &dyn Fn(usize) -> bool,
-    optional: &[usize],
     kept: &str,
 ) -> String {
     let kept: BTreeSet<&str> =
@@ -149,7 +125,7 @@ fn without_unused(
         uses.declarers(name, 0)
             .any(|declarer| outline.pieces[declarer].kind == Kind::Record && is_outermost(declarer))
     };
-    let (mut units, mut also_for) = (optional.to_vec(), Vec::new());
+    let (mut units, mut also_for) = (Vec::new(), Vec::new());
     for (piece, found) in outline.pieces.iter().enumerate() {
         if !is_outermost(piece) || found.kind == Kind::Namespace || stays(found.range.start) {
             continue;
@@ -186,7 +162,7 @@ mod tests {
         let text = format!("{system} A f(A a) {{ std::abs(1); return a + a; }}");
         let outline = Outline::of(&text);
         assert_eq!(
-            without_unused(&outline, &Uses::of(&outline), &|at| at > system.len(), &[], IMPLIED)
+            without_unused(&outline, &Uses::of(&outline), &|at| at > system.len(), IMPLIED)
                 .split_whitespace()
                 .collect::<Vec<_>>()
                 .join(" "),

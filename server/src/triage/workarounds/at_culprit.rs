@@ -3,13 +3,13 @@
 
 use anyhow::Result;
 
-use super::{Finder, edited_texts};
+use super::Finder;
 use crate::rules::fixes::{Change, Fix};
 use crate::syntax::integer_value;
 use crate::text::{Edit, Span};
 use crate::toolchain::{Cause, Stage};
+use crate::triage::locate::Culprit;
 use crate::triage::outline::{Kind, Outline, Token, Uses};
-use crate::triage::probe::Certainty;
 use crate::triage::remedy::Way;
 
 /// Of each kind of change, since each costs a probe.
@@ -21,29 +21,58 @@ impl Finder<'_> {
         let failure = &self.probe.failure;
         let is_optimisers =
             failure.stage().is_some_and(|stage| stage != Stage::Cudafe) && !failure.is_hard_limit();
-        let culprit = self.results.read(|triage| triage.first.culprits.first().cloned());
-        let Some(culprit) = culprit.filter(|_| is_optimisers) else { return Ok(()) };
+        let culprits = self.results.read(|triage| triage.first.culprits.clone());
+        let Some((culprit, others)) = culprits.split_first().filter(|_| is_optimisers) else {
+            return Ok(());
+        };
         if self.probe.runner.build.is_of_ptx() || self.has_any(|way| way == Way::RulesFix) {
             return Ok(());
         }
         let spans = std::iter::once(&culprit.span).chain(culprit.calls.iter().map(|it| &it.span));
         let places: Vec<Place> = spans.take(MAX_TRIES).filter_map(Place::of).collect();
-        let mut kinds: Vec<fn(&Place) -> Vec<Fix>> = vec![without_unrolling, without_inlining];
-        if failure.cause() == Some(Cause::Crash) {
-            kinds.insert(0, through_volatile);
+        let is_crash = failure.cause() == Some(Cause::Crash);
+        if is_crash {
+            self.first_that_works(places.iter().flat_map(through_volatile))?;
         }
-        for kind in kinds {
-            for fix in places.iter().flat_map(kind).take(MAX_TRIES) {
-                let name = format!("{} at {:?}", fix.title, fix.edits()[0].span);
-                if self.can_afford(Way::AtCulprit, &name)
-                    && self.probe.verdict_on(&edited_texts(&fix), Certainty::Screening)?.compiles()
-                    && self.try_source_fix(Way::AtCulprit, fix)?
-                {
-                    break;
-                }
+        if self.first_that_works(places.iter().flat_map(without_unrolling))?.is_none() {
+            self.unroll_less_elsewhere(others)?;
+        }
+        self.first_that_works(places.iter().flat_map(without_inlining)).map(drop)
+    }
+
+    /// The first culprit may only use what a loop computes. If that loop's pragma cures the
+    /// failure, it becomes the first.
+    fn unroll_less_elsewhere(&self, culprits: &[Culprit]) -> Result<()> {
+        let places: Vec<Place> = culprits.iter().filter_map(|it| Place::of(&it.span)).collect();
+        let is_unrolled = |fix: &Fix| !fix.edits()[0].span.range.is_empty();
+        let outermost = |place| without_unrolling(place).into_iter().next();
+        let mut fixes: Vec<Fix> = places.iter().filter_map(outermost).filter(is_unrolled).collect();
+        fixes.sort_by_key(|fix| fix.edits()[0].span.range.start);
+        let Some(fix) = self.first_that_works(fixes.into_iter())? else { return Ok(()) };
+        self.results.update(|triage| {
+            let (culprits, pragma) = (&mut triage.first.culprits, &fix.edits()[0].span);
+            if let Some(index) = culprits.iter().position(|it| it.span.contains(&pragma.start())) {
+                culprits[..=index].rotate_right(1);
             }
-        }
+        });
         Ok(())
+    }
+
+    fn first_that_works(&self, fixes: impl Iterator<Item = Fix>) -> Result<Option<Fix>> {
+        let mut tried = Vec::new();
+        for fix in fixes {
+            let name = format!("{} at {:?}", fix.title, fix.edits()[0].span);
+            if tried.len() == MAX_TRIES || tried.contains(&name) {
+                continue;
+            }
+            if self.can_afford(Way::AtCulprit, &name)
+                && self.try_source_fix(Way::AtCulprit, fix.clone())?
+            {
+                return Ok(Some(fix));
+            }
+            tried.push(name);
+        }
+        Ok(None)
     }
 }
 

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Finder;
 use crate::rules::fixes::{Change, Fix};
 use crate::toolchain::{Flag, OptLevel, Release, Stage, flags_named_by};
-use crate::triage::build::{Compiler, Producer};
+use crate::triage::build::{Build, Compiler, Producer};
 use crate::triage::copies::Texts;
 use crate::triage::probe::{Answer, Certainty};
 use crate::triage::remedy::{Remedy, Way};
@@ -29,7 +29,22 @@ fn without(flags: &[&str], caveat: &str) -> Fix {
 impl Finder<'_> {
     /// Goes down a way's list to the first change that works.
     pub(super) fn flags(&self, way: Way) -> Result<()> {
-        for fix in self.changes(way) {
+        let mut changes = self.changes(way);
+        let is_costly = self.probe.is_heavy && self.probe.least_library_bytes.is_none();
+        if is_costly && matches!(way, Way::CiccLevel | Way::FastCompile) {
+            // If the strongest does not help, the milder ones are not worth their time.
+            let strongest = changes.last().and_then(|fix| self.build_with(fix));
+            if let Some((change, build)) = strongest {
+                if !self.can_afford(way, &change) {
+                    return Ok(());
+                }
+                let screened = self.screen(&self.probe.texts, &build)?;
+                if screened.is_some_and(|verdict| verdict.is_like(&self.probe.failure)) {
+                    changes.drain(..changes.len() - 1);
+                }
+            }
+        }
+        for fix in changes {
             // The flags that a message and the rules name are not each other's fallbacks.
             if self.try_flags(way, fix)? && way != Way::NamedFlag {
                 break;
@@ -219,12 +234,21 @@ impl Finder<'_> {
         Ok(())
     }
 
-    fn try_flags(&self, way: Way, fix: Fix) -> Result<bool> {
-        let Change::Flags { add, remove } = &fix.change else { return Ok(false) };
+    /// The change in words, and the build with it, unless the compiler would refuse that.
+    fn build_with(&self, fix: &Fix) -> Option<(String, Build)> {
+        let Change::Flags { add, remove } = &fix.change else { return None };
         let added = add.iter().map(|flag| as_words(flag).join(" "));
         let words = added.chain(remove.first().map(|flag| format!("without {flag}")));
         let change = words.collect::<Vec<_>>().join(" ");
-        let Some(build) = self.probe.runner.build.changed(add, remove) else { return Ok(false) };
+        Some((change, self.probe.runner.build.changed(add, remove)?))
+    }
+
+    fn try_flags(&self, way: Way, fix: Fix) -> Result<bool> {
+        let (Change::Flags { add, .. }, Some((change, build))) =
+            (&fix.change, self.build_with(&fix))
+        else {
+            return Ok(false);
+        };
         if self.has_tried(&change) || !self.can_afford(way, &change) {
             return Ok(false);
         }
@@ -236,10 +260,10 @@ impl Finder<'_> {
             self.note_trial(way, change, &self.probe.failure);
             return Ok(false);
         }
-        let screened = if is_for_ptxas { None } else { self.probe.screen(&build)? };
-        let verdict = match screened {
-            Some(verdict) if verdict.is_like(&self.probe.failure) => verdict,
-            _ => self.prove(&Texts::new(), &build)?,
+        let verdict = if is_for_ptxas {
+            self.prove(&Texts::new(), &build)?
+        } else {
+            self.screen_and_prove(&Texts::new(), &build)?
         };
         self.note_trial(way, change, &verdict);
         if verdict.compiles() {

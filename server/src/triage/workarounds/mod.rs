@@ -13,6 +13,7 @@ pub use flags::as_words;
 use super::build::Build;
 use super::cache::key;
 use super::copies::Texts;
+use super::locate::compile_without_libraries;
 use super::monitor::in_parallel;
 use super::options::Options;
 use super::probe::Probe;
@@ -42,6 +43,9 @@ const BEFORE_THE_LINE: [Way; 12] = [
     Way::WithoutArch,
 ];
 
+/// So many of the first are tried whatever they cost, until one works.
+const LIKELY_WAYS: usize = 5;
+
 #[derive(Clone, Copy)]
 pub struct Finder<'a> {
     pub probe: &'a Probe<'a>,
@@ -59,7 +63,8 @@ impl Finder<'_> {
     pub fn find_one(&self) -> Result<&'static [Way]> {
         for (index, &way) in BEFORE_THE_LINE.iter().enumerate() {
             self.try_way(way)?;
-            if self.has_any(|_| true) {
+            // A change at the culprit is likelier than the rest, which a heavy file may not afford.
+            if self.has_any(|_| true) || (self.probe.is_heavy && index + 1 == LIKELY_WAYS) {
                 return Ok(&BEFORE_THE_LINE[index + 1..]);
             }
         }
@@ -99,19 +104,24 @@ impl Finder<'_> {
         }
     }
 
-    /// Once a heavy file has a workaround, more are sought only while the whole triage stays within
-    /// a few of its failing compiles. Toolkits are the user's to turn off.
+    /// On a heavy file, the whole triage is to stay within a few of its failing compiles. Toolkits
+    /// are the user's to turn off.
     fn can_afford(&self, way: Way, attempt: &str) -> bool {
         let Probe { runner, failure, is_heavy, .. } = self.probe;
-        if !is_heavy || self.options.is_exhaustive || !self.has_any(|_| true) {
+        let is_blocked = !self.has_any(|_| true);
+        let is_likely = BEFORE_THE_LINE[..LIKELY_WAYS].contains(&way);
+        if !is_heavy || self.options.is_exhaustive || (is_blocked && is_likely) {
             return true;
         }
         let (chain, whole) = self.probe.estimated_times();
         let is_ptxas = failure.stage() == Some(Stage::Ptxas);
         let allowance = failure.time().mul_f64(if is_ptxas { 3.5 } else { 7.0 });
+        let screening = if self.probe.least_library_bytes.is_some() { chain / 3 } else { chain };
         let cost = match way {
-            Way::PtxasLevel | Way::Registers if is_ptxas => chain / 2,
-            _ => chain + whole,
+            Way::PtxasLevel | Way::Registers if is_ptxas => chain / 4,
+            // The first workaround is worth its proof.
+            _ if is_blocked => screening,
+            _ => screening + whole,
         };
         // A second triage has spent nothing, and is to come to the same result.
         let key = key(("afford", attempt));
@@ -122,6 +132,27 @@ impl Finder<'_> {
             self.results.update(|triage| triage.untried.insert(way));
         }
         can
+    }
+
+    /// See `Probe::screen`. The libraries that the failure does not need are left out.
+    fn screen(&self, texts: &Texts, build: &Build) -> Result<Option<Verdict>> {
+        let Probe { runner, least_library_bytes, .. } = self.probe;
+        self.probe.screen(texts, build, |text, compile| match *least_library_bytes {
+            Some(least) => compile_without_libraries(&runner.copies, text, least, compile),
+            None => Ok(None),
+        })
+    }
+
+    /// Proves only what the screening lets through.
+    fn screen_and_prove(&self, texts: &Texts, build: &Build) -> Result<Verdict> {
+        // A screening has what the probe has, which may be the user's files without their `#line`.
+        let screened = if texts.is_empty() { &self.probe.texts } else { texts };
+        match self.screen(screened, build)? {
+            // An ordinary error may only come of what the screening leaves out.
+            Some(verdict) if verdict.is_breakdown() => Ok(verdict),
+            Some(verdict) if !verdict.compiles() && self.probe.is_heavy => Ok(verdict),
+            _ => self.prove(texts, build),
+        }
     }
 
     /// Compiles the whole file, and shows of each failure that it is gone.
@@ -170,7 +201,11 @@ impl Finder<'_> {
 
     fn try_source_fix(&self, way: Way, fix: Fix) -> Result<bool> {
         let (texts, build) = (edited_texts(&fix), &self.probe.runner.build);
-        let verdict = self.prove(&texts, build)?;
+        let verdict = match way {
+            // It is likely to work, and then a screening would be in vain.
+            Way::RulesFix if !self.probe.repeats_screening() => self.prove(&texts, build)?,
+            _ => self.screen_and_prove(&texts, build)?,
+        };
         if verdict.compiles() {
             self.add(way, Remedy::Fix(fix), build.clone(), texts, &verdict);
         }

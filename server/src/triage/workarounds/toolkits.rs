@@ -34,7 +34,7 @@ impl Finder<'_> {
             // Most bugs are old or unfixed, which the farthest toolkit shows at once.
             let index = if clear == toolkits.len() { clear - 1 } else { (failing + clear) / 2 };
             let build = build_with(toolkits[index]);
-            let verdict = match self.probe.screen(&build)? {
+            let verdict = match self.screen(&self.probe.texts, &build)? {
                 Some(verdict) => verdict,
                 None => self.probe.screen_whole(&build)?,
             };
