@@ -167,7 +167,7 @@ test('checkhealth names what is missing', function()
   vim.env.PATH = vim.fs.dirname(binary) .. ':' .. path
 end)
 
-vim.lsp.config('deice', { settings = { deice = { nvcc = nvcc } } })
+vim.lsp.config('deice', { settings = { deice = { nvcc = nvcc, triage_attempts = 1 } } })
 vim.lsp.enable('deice')
 
 test('a C++ buffer alone starts no server', function()

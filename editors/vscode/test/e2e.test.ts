@@ -213,7 +213,7 @@ const STEPS: Steps = {
   },
 
   async "a triage that compiles ends a log's error, unless it used another release"(window, project) {
-    project.configure({});
+    project.configure({ "deice.triageAttempts": 1 });
     project.add("editors/fixtures/flag-fix");
     await window.run("deice: Load a Build Log");
     await window.chooseFile("Load a Build Log", path.join(project.folder, "flag-fix/build.log"));

@@ -76,9 +76,14 @@ impl<'a> Probe<'a> {
     pub fn new(runner: &'a Runner<'a>, texts: Texts, failed: Failed) -> Self {
         /// Of preprocessed text. The toolkit's own headers make 1 to 4 MB, and Thrust's 13.
         const HEAVY_BYTES: usize = 5 << 20;
+        /// Less is as slow if it is a project's own templates, and not the toolkit's declarations.
+        const HEAVY_PROJECT_BYTES: usize = 3 << 20;
+        const OWN_BYTES: usize = 1 << 20;
         const HEAVY_TIME: Duration = Duration::from_secs(30);
         let Failed { verdict, clean_runs, replay } = failed;
-        let is_heavy = replay.as_ref().is_some_and(|replay| replay.products[0].len() > HEAVY_BYTES)
+        let own_bytes: usize = runner.copies.sources().iter().map(|it| it.text.len()).sum();
+        let most = if own_bytes > OWN_BYTES { HEAVY_PROJECT_BYTES } else { HEAVY_BYTES };
+        let is_heavy = replay.as_ref().is_some_and(|replay| replay.products[0].len() > most)
             || (verdict.time() > HEAVY_TIME && !verdict.outcome.is_stall());
         Self {
             runner,

@@ -33,6 +33,10 @@ mod rewriters;
 mod streams;
 mod triage;
 #[cfg(unix)]
+mod triage_heavy;
+#[cfg(unix)]
+mod triage_inputs;
+#[cfg(unix)]
 mod triage_safety;
 mod unused_suppressions;
 mod users;

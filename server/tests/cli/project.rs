@@ -106,6 +106,7 @@ impl Project {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_deice"));
         command.args(shlex::split(arguments).unwrap()).current_dir(&self.0);
+        command.env("DEICE_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"));
         command
     }
 

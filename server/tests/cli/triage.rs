@@ -10,11 +10,11 @@ use crate::project::{
     NAMED_OPERAND, Project, Run, entries, installed_nvcc, repository, required_nvcc,
 };
 
-fn case(name: &str) -> String {
+pub fn case(name: &str) -> String {
     std::fs::read_to_string(repository().join("server/tests/triage").join(name)).unwrap()
 }
 
-fn marked_lines(text: &str) -> Vec<usize> {
+pub fn marked_lines(text: &str) -> Vec<usize> {
     (1..)
         .zip(text.lines())
         .filter(|(_, line)| line.contains("//~"))
@@ -23,7 +23,7 @@ fn marked_lines(text: &str) -> Vec<usize> {
 }
 
 #[track_caller]
-fn triage(project: &Project, options: &str, flags: &str) -> Value {
+pub fn triage(project: &Project, options: &str, flags: &str) -> Value {
     let mut command = project.command(&format!("triage a.cu --format json {options}"));
     let run = Run::of(
         command.arg("--nvcc").arg(required_nvcc()).arg("--").args(flags.split_whitespace()),
@@ -35,7 +35,7 @@ fn triage(project: &Project, options: &str, flags: &str) -> Value {
 }
 
 /// The outcome, the stage, the kernel and the first culprit.
-fn gist(result: &Value) -> String {
+pub fn gist(result: &Value) -> String {
     let culprit = &result["culprits"][0];
     let parts = [
         &result["outcome"],
@@ -101,9 +101,10 @@ fn the_mildest_flag_and_the_nearest_toolkit_are_proven() {
     assert_eq!(gist(&result), format!("crash ptxas prefetch a.cu {}", marked_lines(&text)[0]));
     assert_eq!(result["culprits"][0]["macros"][1]["message"], "the macro `FETCH`");
     let workarounds = result["workarounds"].as_array().unwrap();
-    assert_eq!(workarounds[0]["flags"], json!(["-Xptxas", "-O0"]));
-    assert!(workarounds[0]["caveat"].as_str().unwrap().contains("`-O1` still fails"));
-    assert!(workarounds[0]["costs"][0]["after"]["registers"].as_u64() > Some(0));
+    let level = workarounds.iter().find(|it| it["kind"] == "flags").unwrap();
+    assert_eq!(level["flags"], json!(["-Xptxas", "-O0"]));
+    assert!(level["caveat"].as_str().unwrap().contains("`-O1` still fails"));
+    assert!(level["costs"][0]["after"]["registers"].as_u64() > Some(0));
     let toolkit = workarounds.iter().find(|it| it["kind"] == "toolkit").unwrap();
     for (nvcc, flags) in
         [(required_nvcc(), "-Xptxas -O0"), (toolkit["nvcc"].as_str().unwrap().into(), "")]
@@ -257,18 +258,42 @@ fn a_header_that_is_included_by_its_absolute_path_gets_its_fix() {
 
 #[test]
 #[ignore = "needs nvcc"]
-fn a_compile_does_not_refute_what_the_link_decides() {
-    let text = "__global__ void k(int* p) {\n  __shared__ int tile[16384];\n  tile[*p] = 1;\n  __syncthreads();\n  *p = tile[p[1]];\n}\n";
-    let result =
-        triage(&Project::with(&[("a.cu", text)]), "--confirm-only", "-rdc=true -arch=sm_80");
+fn a_link_of_one_file_does_not_refute_what_a_whole_link_decides() {
+    let text = "__device__ int tile(int* p) {\n  __shared__ int tile[16384];\n  tile[*p] = 1;\n  __syncthreads();\n  return tile[p[1]];\n}\n\
+        __device__ int elsewhere();\n__global__ void k(int* p) { *p = tile(p) + elsewhere(); }\n";
+    let project =
+        Project::with(&[("a.cu", text), ("b.cu", "__device__ int elsewhere() { return 1; }")]);
+    let result = triage(&project, "--confirm-only", "-rdc=true -arch=sm_80");
     assert_eq!((&result["outcome"], &result["refuted"]), (&json!("ok"), &json!([])));
-    assert!(
-        result["doubts"][0]
-            .as_str()
-            .unwrap()
-            .contains("It decides shared-memory-overflow at a.cu:2"),
-        "{result:#}"
-    );
+    let doubts = result["doubts"].to_string();
+    assert!(doubts.contains("It decides shared-memory-overflow at a.cu:2"), "{result:#}");
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn an_internal_error_in_generated_host_code_is_a_crash() {
+    let text = "template <class F> __global__ void each(F f) { f(); }\nvoid run(int* p) {\n\
+        each<<<1, 1>>>([=] __host__ __device__ {\n#ifdef __CUDA_ARCH__\n*p = 1;\n#endif\n});\n}";
+    let result = triage(&Project::with(&[("a.cu", text)]), "--confirm-only", "--extended-lambda");
+    assert_eq!(result["outcome"], "crash", "{result:#}");
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn a_change_at_the_culprit_comes_before_flags_and_the_failing_architecture_last() {
+    let text = r#"__global__ void fetch(const int4* in, int4* out) {
+  __shared__ int4 staged;
+  unsigned to = __cvta_generic_to_shared(&staged);
+  asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;" ::"r"(to), "l"(in), "l"(0ull));
+  *out = staged;
+}"#;
+    let flags = "-fatbin -gencode arch=compute_90,code=sm_90 -gencode arch=compute_80,code=sm_80";
+    let result = triage(&Project::with(&[("a.cu", text)]), "--no-rules --no-toolkits", flags);
+    let workarounds = result["workarounds"].as_array().unwrap();
+    let titles: Vec<&str> = workarounds.iter().map(|it| it["title"].as_str().unwrap()).collect();
+    assert_eq!(titles[..2], ["Pass `0ull` through a `volatile`", "Build with `-Xptxas -O0`"]);
+    assert_eq!(titles.last(), Some(&"Leave out sm_90"));
+    assert!(workarounds.iter().all(|it| it["caveat"].is_string()), "each says what it costs");
 }
 
 #[test]

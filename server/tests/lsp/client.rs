@@ -74,6 +74,7 @@ impl Client {
 
     fn spawn_in(folder: Rc<TempDir>, search_path: &str, argument: &str) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_deice"));
+        command.env("DEICE_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"));
         // Under `nohup` the server would inherit an ignored SIGHUP, and rightly keep it so.
         #[cfg(unix)]
         // SAFETY: `signal` may be called between fork and exec.

@@ -309,7 +309,7 @@ fn a_clean_triage_ends_a_logs_error_only_if_it_speaks_for_that_build() {
     for (cuda, flags, logged, new_flags, reason) in cases {
         let mut client = start(
             &format!("cuda = \"{cuda}\"\nflags = \"-cubin {flags}\""),
-            |_| json!({"nvcc": real_nvcc()}),
+            |_| json!({"nvcc": real_nvcc(), "triage_attempts": 1}),
         );
         client.write("k.cu", GOTOS);
         let death = "nvcc error   : 'ptxas' died due to signal 11 (Invalid memory reference)";
