@@ -42,6 +42,10 @@ pub struct Repair {
 
 impl Repair {
     pub fn push(&mut self, number: u64, text: &str, take: &mut dyn FnMut(u64, Line)) {
+        // Spaces alone only wipe out a progress bar, which may come between the pieces of a line.
+        if !text.is_empty() && text.trim().is_empty() {
+            return;
+        }
         self.measure(text);
         self.bytes += text.len();
         self.window.push_back((number, text.to_owned()));
@@ -79,9 +83,13 @@ impl Repair {
     /// What to add to `whole` if the next line is the rest of it. `last` is as long as its last piece.
     fn continuation(&self, whole: &str, last: &str, next: &str) -> Option<String> {
         // Spack numbers the lines that it quotes, and indents the rest of a long one.
-        if next.starts_with("        ") && pattern!(r"^ *(?:>> )?[0-9]+    ").is_match(whole) {
-            return (!pattern!(r"^ *[0-9]+    ").is_match(next))
-                .then(|| next.trim_start().to_owned());
+        if next.contains("       ") && whole.contains("    ") {
+            // The numbers themselves may have been learnt as a prefix.
+            let [first, rest] = [whole, next].map(|text| Line::of(text, &[]));
+            let is_numbered = |line: &Line| pattern!(r"^[0-9]+    ").is_match(line.text);
+            if is_numbered(&first) {
+                return (rest.indent >= 7 && !is_numbered(&rest)).then(|| rest.text.to_owned());
+            }
         }
         let is_wrapped = self.cuts_at_width >= 2 || matches!(self.width, 80 | 120);
         let length = if is_wrapped { last.chars().count() } else { 0 };

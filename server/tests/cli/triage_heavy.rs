@@ -38,18 +38,19 @@ fn a_workaround_comes_before_the_line_and_a_second_triage_repeats_nothing() {
 #[test]
 #[ignore = "needs nvcc"]
 fn a_hang_names_its_instance_and_is_cured_at_its_loop() {
-    let text = "template <int Steps> __global__ void sum(float* d) {
+    let text = "template <int Steps> __global__ void sum(float* in, float x) {
 #pragma unroll
-  for (int i = 0; i < Steps; ++i) d[i * i % 977] += d[i] * d[i + 1];
+  for (int i = 0; i < Steps; ++i) x = fmaf(x, in[i], 1.f);
+  *in = x;
 }
-template __global__ void sum<2>(float*);
-template __global__ void sum<20000>(float*);
+template __global__ void sum<2>(float*, float);
+template __global__ void sum<16384>(float*, float);
 ";
     let options = "--no-rules --no-toolkits --cpu-seconds 3 --jobs 1";
     let result = triage(&Project::with(&[("a.cu", text)]), options, "-ptx");
     assert_eq!(
         (&result["outcome"], &result["instance"]["name"]),
-        (&json!("hang"), &json!("sum<20000>"))
+        (&json!("hang"), &json!("sum<16384>"))
     );
     assert!(result["instance"]["time_percent"].is_u64(), "{result:#}");
     let edit = &result["workarounds"][0]["edits"][0];
