@@ -72,11 +72,14 @@ pub fn next_steps(
     if let Some(origin) = failure.origin.filter(|_| diagnosis.findings.is_empty()) {
         return jit_advice::next_steps(origin, diagnosis, here);
     }
+    if matches!(failure.stage, Some(Stage::Nvjitlink | Stage::Nvvm)) && failure.command.is_none() {
+        return vec![jit_advice::FOR_ANY_LIBRARY.into()];
+    }
     let command = |verb| command(verb, diagnosis, here, knows_flags);
     // pip builds in a folder of its own, and removes it.
     let is_deleted =
         failure.package.is_some() && diagnosis.file.is_none() && diagnosis.linked_files.is_empty();
-    let is_link = failure.linked.is_some() || failure.stage == Some(Stage::Nvlink);
+    let is_link = failure.is_of_link();
     let triage = |purpose: &str| match (audience, command("triage")) {
         _ if is_deleted => format!(
             "pip has deleted the sources. {purpose}, install again with `--no-clean -v`, save the \
@@ -296,8 +299,7 @@ fn advice_for_culprit(culprit: Culprit) -> &'static str {
 /// `None` if the log does not show the files.
 fn command(verb: &str, diagnosis: &Diagnosis, here: &Path, knows_flags: bool) -> Option<String> {
     let failure = &diagnosis.failure;
-    let is_link =
-        verb == "triage" && (failure.linked.is_some() || failure.stage == Some(Stage::Nvlink));
+    let is_link = verb == "triage" && failure.is_of_link();
     // An object's name only suggests its source, so a link's files have to be here.
     let files = match &diagnosis.file {
         _ if is_link && !diagnosis.linked_files.is_empty() => diagnosis.linked_files.clone(),

@@ -9,6 +9,11 @@ use crate::log::rerun::{Rerun, words_of};
 use crate::text::shell_word;
 use crate::toolchain::{Cause, Stage};
 
+/// For nvJitLink or libNVVM inside a program that the log does not name.
+pub const FOR_ANY_LIBRARY: &str = "Try the program without its debug mode or link-time \
+    optimisation, or with another release of the CUDA libraries. If it can save its PTX or its \
+    source, give that to `deice triage`.";
+
 /// How to make the program keep what it gave the compiler, and what to do with that.
 pub fn how_to_get_input(origin: Origin) -> &'static str {
     match origin {
@@ -108,6 +113,11 @@ pub fn next_steps(origin: Origin, diagnosis: &Diagnosis, here: &Path) -> Vec<Str
              kernel, such as float16 in place of bfloat16."
                 .into(),
         ),
+        Cause::Limit if failure.messages[0].contains("register") => steps.push(
+            "Each thread needs more registers than it may have: give the kernel smaller tiles, \
+             fewer warps or a higher cap, such as Triton's `maxnreg`."
+                .into(),
+        ),
         Cause::Limit => {}
         _ => steps.push(way_out(origin, failure.inner_stage()).into()),
     }
@@ -126,7 +136,7 @@ pub fn next_steps(origin: Origin, diagnosis: &Diagnosis, here: &Path) -> Vec<Str
             words.extend(flags);
         }
         let command = words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ");
-        let elsewhere = failure.compiler.as_ref().filter(|_| ptxas.is_none());
+        let elsewhere = failure.compiler.as_ref().filter(|it| ptxas.is_none() && *it != "ptxas");
         let elsewhere = elsewhere
             .map(|it| format!(" The log's ptxas, {it}, is not here; `--ptxas` names a copy."));
         steps.push(format!(

@@ -9,9 +9,9 @@ pub const FULL_DISK_CURE: &str =
 
 /// The first fault of the set-up, since ordinary errors follow from one. Without any, the first note.
 pub fn most_telling(notes: &[Note]) -> Option<&Note> {
-    use NoteKind::*;
     let is_of_setup = |note: &&Note| {
-        matches!(note.kind, HostCompiler | UnknownArchitecture | LinkLibrary | FullDisk)
+        matches!(note.kind, NoteKind::HostCompiler | NoteKind::FullDisk)
+            || note.kind.is_refusal_of_setup()
     };
     notes.iter().find(is_of_setup).or(notes.first())
 }
@@ -28,6 +28,16 @@ pub fn describe_note(note: &Note) -> (String, String) {
         ),
         NoteKind::UnknownArchitecture => return unknown_architecture(note),
         NoteKind::LinkLibrary => ("a toolkit whose nvlink cannot load libnvvm", LINK_LIBRARY_CURE),
+        NoteKind::LibraryMismatch => (
+            "CUDA libraries of different releases",
+            "Install NVRTC, libNVVM and nvJitLink of one CUDA release, one that the program \
+             supports, and see that no other comes first on `LD_LIBRARY_PATH`.",
+        ),
+        NoteKind::TemporaryFile => (
+            "a temporary file of nvcc's that is gone or cannot be made",
+            "Point `TMPDIR` at a folder of your own that has room, and that nothing cleans during \
+             the build.",
+        ),
         NoteKind::SilentFailure => {
             let what = "a failure of ptxas with an error and no signal, whose own message is not in \
                 the log";

@@ -13,5 +13,5 @@ pub mod toolkits;
 
 pub use cancel::{Cancel, cancel_on_interrupt};
 pub use invocation::{Invocation, Run, StepRun};
-pub use process::{Limits, TimedOut};
+pub use process::{Limits, TimedOut, inherited_limits};
 pub use scratch::{ScratchFolder, ensure_room};

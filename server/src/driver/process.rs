@@ -24,6 +24,18 @@ pub struct Limits {
     pub memory_bytes: u64,
 }
 
+/// What `ulimit` lets a compiler have. Many a crash goes with a larger stack.
+pub fn inherited_limits() -> Vec<u64> {
+    #[cfg(unix)]
+    {
+        use rlimit::Resource;
+        let all = [Resource::STACK, Resource::AS, Resource::DATA];
+        all.iter().filter_map(|resource| resource.get_soft().ok()).collect()
+    }
+    #[cfg(not(unix))]
+    Vec::new()
+}
+
 pub enum Ending {
     /// `code` is `None` if a signal ended the program.
     Exited { code: Option<i32>, signal: Option<Signal> },

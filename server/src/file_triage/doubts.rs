@@ -27,6 +27,8 @@ pub enum Doubt {
     NoNameExpressions,
     /// A log does not show how the files were compiled.
     NotInLog,
+    /// The compile has stopped at an ordinary error, short of a log's failure.
+    OtherErrorThanLogs,
     /// A log's options that are not safe to run.
     LeftOut(Vec<String>),
     /// A log's compiler, if it names one.
@@ -42,6 +44,7 @@ impl Doubt {
             Self::PartialFlags { is_grave } => *is_grave,
             Self::NoNameExpressions
             | Self::NotInLog
+            | Self::OtherErrorThanLogs
             | Self::LeftOut(_)
             | Self::OtherCompiler(_) => true,
             _ => false,
@@ -79,6 +82,9 @@ impl std::fmt::Display for Doubt {
             Self::NotInLog => f.write_str(
                 "The log does not show the command that compiled the source, so the project's \
                  flags stood in for it.",
+            ),
+            Self::OtherErrorThanLogs => f.write_str(
+                "The log's build got past this error, so its sources, headers or flags were others.",
             ),
             Self::LeftOut(options) => write!(
                 f,

@@ -13,7 +13,7 @@ use crate::driver::toolkits;
 use crate::log::rerun::{Rerun, words_of};
 use crate::log::{Failure, Log};
 use crate::text::{file_name, has_extension};
-use crate::toolchain::{Flag, is_host_compiler, options_file_words};
+use crate::toolchain::{Flag, Flags, is_host_compiler, options_file_words};
 use crate::workspace::Workspace;
 
 pub struct Logged {
@@ -21,7 +21,7 @@ pub struct Logged {
     pub files: Vec<PathBuf>,
     /// The nvcc or ptxas of this machine that stands for the log's. `None` leaves it to the user's.
     pub compiler: Option<PathBuf>,
-    /// Empty if the log has no command.
+    /// Those that are safe to run.
     pub flags: Vec<String>,
     /// Where the flags' paths start.
     pub folder: PathBuf,
@@ -50,25 +50,29 @@ impl Logged {
         }
 
         let own_folder = own_folder(failure, &files[0], folders);
-        let folder = own_folder.clone().unwrap_or_else(|| folders[0].clone());
+        // The project's flags stand in for a missing command. They may be a stranger's too.
+        let stand_in = match &failure.command {
+            None if !is_ptx => Some(flags_of_project(workspace, &files[0], failure)?),
+            _ => None,
+        };
+        let folder = stand_in.as_ref().map(|flags| flags.folder.clone());
+        let folder = folder.filter(|it| it.is_dir()).or(own_folder.clone());
+        let folder = folder.unwrap_or_else(|| folders[0].clone());
         let foreign = [folders, std::slice::from_ref(&folder)].concat();
         let mut doubts = Vec::new();
-        let rerun = match &failure.command {
-            Some(command) => {
-                let words =
-                    words_of(command).map_err(|why| anyhow!("in the log's command, {why}"))?;
-                if is_ptx {
-                    Rerun::of_ptxas(&words)
-                } else {
-                    let mut words = with_options_files(&words, &folder);
-                    if own_folder.is_none() {
-                        words = paths::rebased(&words, failure, &files[0], &folder);
-                    }
-                    words.extend_from_slice(&diagnosis.compile_flags);
-                    Rerun::of_nvcc(&words, |host| is_own_host_compiler(host, &foreign))
-                }
+        let mut words = match &failure.command {
+            Some(line) => words_of(line).map_err(|why| anyhow!("in the log's command, {why}"))?,
+            None => stand_in.map(|flags| flags.arguments).unwrap_or_default(),
+        };
+        let rerun = if is_ptx {
+            Rerun::of_ptxas(&words)
+        } else {
+            words = with_options_files(&words, &folder);
+            if own_folder.is_none() && failure.command.is_some() {
+                words = paths::rebased(&words, failure, &files[0], &folder);
             }
-            None => Rerun::default(),
+            words.extend_from_slice(&diagnosis.compile_flags);
+            Rerun::of_nvcc(&words, |host| is_own_host_compiler(host, &foreign))
         };
         let Rerun { mut flags, omitted } = rerun;
         if failure.linked.is_some() {
@@ -94,6 +98,16 @@ impl Logged {
         let logged = release.map(|it| format!("CUDA {it}")).or(compiler.clone());
         (!is_same && !is_same_file).then(|| Doubt::OtherCompiler(logged))
     }
+}
+
+/// With the log's architecture, if they name none.
+fn flags_of_project(workspace: &Workspace, file: &Path, failure: &Failure) -> Result<Flags> {
+    let targets = workspace.project.targets(file)?;
+    let mut flags = targets.iter().find_map(|target| target.flags().cloned()).unwrap_or_default();
+    if flags.listed_archs().is_none_or(|archs| archs.is_empty()) {
+        flags.arguments.extend(failure.arch.map(|arch| format!("-arch={arch}")));
+    }
+    Ok(flags)
 }
 
 fn no_failure(log: &Log) -> anyhow::Error {
@@ -156,7 +170,8 @@ fn is_installed(program: &Path, foreign: &[PathBuf]) -> bool {
 
 fn is_own_host_compiler(named: &str, foreign: &[PathBuf]) -> bool {
     let is_plain = named.chars().all(|it| it.is_alphanumeric() || "+-_./\\: ()".contains(it));
-    let is_bare = file_name(named) == named;
+    // nvcc also takes a folder, and runs the `gcc` in it.
+    let is_bare = file_name(named) == named && !foreign.iter().any(|it| it.join(named).exists());
     is_plain
         && is_host_compiler(file_name(named).trim_end_matches(".exe"))
         && (is_bare || is_installed(Path::new(named), foreign))

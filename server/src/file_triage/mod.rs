@@ -70,9 +70,15 @@ impl FileTriage {
         format!("{configuration}{product} {}", self.triage.build.release)
     }
 
-    /// It compiled, but perhaps not as the build compiles it.
+    /// The compiler did not break down, but perhaps it was not asked what the build asks.
     pub fn is_not_reproduced(&self) -> bool {
-        self.triage.first.verdict.compiles() && self.doubts.iter().any(Doubt::may_hide_failure)
+        let Triage { first, unfinished_link, build, .. } = &self.triage;
+        if !first.verdict.compiles() {
+            return self.doubts.iter().any(|doubt| matches!(doubt, Doubt::OtherErrorThanLogs));
+        }
+        // With `-dlto`, it is the link that optimises and assembles.
+        (unfinished_link.is_some() && build.flags.optimises_at_link())
+            || self.doubts.iter().any(Doubt::may_hide_failure)
     }
 }
 

@@ -72,6 +72,18 @@ fn given_ptxas(path: &Path) -> Result<PathBuf> {
 /// ptxas's own options, less its input and output. nvcc's are translated, since people copy them
 /// from the command that made the PTX.
 fn for_ptxas(given: &[String]) -> Vec<String> {
+    /// What these do is in the PTX already.
+    const BEFORE_PTXAS: [&str; 9] = [
+        "-use_fast_math",
+        "-ftz",
+        "-prec-div",
+        "-prec-sqrt",
+        "-extended-lambda",
+        "-expt-extended-lambda",
+        "-expt-relaxed-constexpr",
+        "-ccbin",
+        "-x",
+    ];
     let given: Vec<String> =
         given.iter().map(|word| word.replacen("--opt-level", "-O", 1)).collect();
     let mut words = Vec::new();
@@ -88,10 +100,15 @@ fn for_ptxas(given: &[String]) -> Vec<String> {
                     Flags::parse(flag.words, Path::new("")).ok().and_then(|it| it.listed_archs());
                 words.extend(archs.unwrap_or_default().first().map(|arch| format!("-arch={arch}")));
             }
+            // For a virtual architecture, ptxas only parses.
+            ("-arch", Some(arch)) if arch.starts_with("compute_") => {
+                words.push(format!("-arch={}", arch.replace("compute_", "sm_")));
+            }
             ("-G", _) => words.push("-g".into()),
             ("-rdc", Some("true")) | ("-dc", _) => words.push("-c".into()),
             ("-o" | "-v" | "-rdc" | "-std", _) => {}
             _ if matches!(flag.role, Some(Role::Phase(_) | Role::Macro | Role::HeaderPath)) => {}
+            _ if flag.is_for_tool() || BEFORE_PTXAS.contains(&flag.name) => {}
             _ if flag.name.ends_with(".ptx") => {}
             _ => words.extend_from_slice(flag.words),
         }
@@ -126,6 +143,10 @@ mod tests {
         assert_eq!(
             translated("-cubin -gencode arch=compute_90a,code=sm_90a -Xptxas -O2,-v -G -DA"),
             "-arch=sm_90a -O2 -g"
+        );
+        assert_eq!(
+            translated("-arch=compute_90 --use_fast_math --expt-extended-lambda -Xcompiler -fPIC"),
+            "-arch=sm_90"
         );
         assert_eq!(
             translated("-lineinfo --opt-level 1 --gpu-name sm_90 -c k.ptx -o k.o"),

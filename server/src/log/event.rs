@@ -212,14 +212,22 @@ pub fn note(text: &str) -> Option<NoteKind> {
         r"is not defined for option 'gpu-name'|Unsupported \.version|does not support \.target",
         r"|fatal +: Unsupported gpu architecture|invalid value for --gpu-architecture"
     ));
+    let mismatch = pattern!(
+        r"may need newer version of nvJitLink|NVVM_ERROR_IR_VERSION_MISMATCH|incompatible IR detected"
+    );
+    let temporary = pattern!(r"fatal +: Could not open (?:input|output) file .*tmpxft_");
     if host_compiler.is_match(text) {
         Some(NoteKind::HostCompiler)
     } else if unknown_architecture.is_match(text) {
         Some(NoteKind::UnknownArchitecture)
     } else if lacks_link_library(text) {
         Some(NoteKind::LinkLibrary)
+    } else if mismatch.is_match(text) {
+        Some(NoteKind::LibraryMismatch)
     } else if is_disk_full(text) {
         Some(NoteKind::FullDisk)
+    } else if temporary.is_match(text) {
+        Some(NoteKind::TemporaryFile)
     } else if error.is_match(text) {
         Some(NoteKind::Error)
     } else if interrupted.is_match(text) {

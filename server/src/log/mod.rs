@@ -117,6 +117,10 @@ pub enum NoteKind {
     UnknownArchitecture,
     /// nvlink cannot load the library that `-dlto` needs.
     LinkLibrary,
+    /// nvJitLink or libNVVM was given code of another release.
+    LibraryMismatch,
+    /// A stage cannot find what the one before it wrote.
+    TemporaryFile,
     /// A program says that ptxas failed, and ptxas's own words are not there.
     SilentFailure,
     /// The log ends inside a compile.
@@ -129,7 +133,19 @@ pub enum NoteKind {
     Unattributed,
 }
 
+impl NoteKind {
+    /// A compiler has stopped with an error for which no source is to blame.
+    pub fn is_refusal_of_setup(self) -> bool {
+        use NoteKind::*;
+        matches!(self, UnknownArchitecture | LinkLibrary | LibraryMismatch | TemporaryFile)
+    }
+}
+
 impl Failure {
+    pub fn is_of_link(&self) -> bool {
+        self.linked.is_some() || self.stage == Some(Stage::Nvlink)
+    }
+
     /// How the log says that the file was built.
     pub fn target(&self) -> Target {
         Target {

@@ -28,7 +28,10 @@ const SIGNS: [(Origin, &str); 9] = [
     (Origin::Numba, r"numba(?:_cuda)?[/\\.](?:numba[/\\])?cuda[/\\.]"),
     (Origin::Julia, r"Failed to compile PTX code|\.julia[/\\]packages[/\\](?:CUDA|GPUCompiler)"),
     (Origin::Jax, r"XlaRuntimeError|JaxRuntimeError|ptxas exited with non-zero error code"),
-    (Origin::Triton, r"triton[/\\.](?:backends|compiler|runtime)[/\\.]|Triton PTX|`ptxas` failed"),
+    (
+        Origin::Triton,
+        r"triton[/\\.](?:backends|compiler|runtime)[/\\.]|Triton PTX|`ptxas` (?:failed|raised)|Please run `ptxas ",
+    ),
     (Origin::Inductor, r"torch[/\\.]_inductor[/\\.]|torchinductor_|backend='inductor'"),
 ];
 
@@ -36,7 +39,8 @@ impl Origin {
     /// By a frame of a traceback, or by a wording of its own.
     pub fn shown_by(line: &str) -> Option<Self> {
         let any = pattern!(&SIGNS.map(|(_, sign)| format!("({sign})")).join("|"));
-        if !any.is_match(line) {
+        // Python names the file that warns, whatever fails later.
+        if !any.is_match(line) || line.contains("Warning: ") {
             return None;
         }
         let group = |found: regex::Captures| found.iter().skip(1).position(|group| group.is_some());

@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::prefix::Line;
 use crate::text::pattern;
+use crate::toolchain::Message;
 
 const WINDOW_LINES: usize = 24;
 const WINDOW_BYTES: usize = 256 << 10;
@@ -91,7 +92,9 @@ impl Repair {
                 return (rest.indent >= 7 && !is_numbered(&rest)).then(|| rest.text.to_owned());
             }
         }
-        let is_wrapped = self.cuts_at_width >= 2 || matches!(self.width, 80 | 120);
+        let is_wrapped = self.cuts_at_width >= 2
+            || (matches!(self.width, 80 | 120) && !ends_with_file(last))
+            || is_cut_command(whole, next);
         let length = if is_wrapped { last.chars().count() } else { 0 };
         // A space at the end of a line is lost when the line is copied.
         let joint = match self.width.saturating_sub(length) {
@@ -112,7 +115,7 @@ impl Repair {
             && WIDTHS.contains(&self.width)
             && last.chars().count() == self.width
             // Commands for files with names of one length are as long as each other.
-            && !pattern!(r"\.(?:o|obj|cu|cpp) *$").is_match(last)
+            && !ends_with_file(last)
             && !is_new_line(Line::of(text, &self.prefixes).text)
         {
             self.cuts_at_width += 1;
@@ -181,11 +184,22 @@ impl Repair {
     }
 }
 
+fn ends_with_file(line: &str) -> bool {
+    pattern!(r"\.(?:o|obj|cu|cpp) *$").is_match(line)
+}
+
+/// A command of nvcc's whose source is on the next line.
+fn is_cut_command(line: &str, next: &str) -> bool {
+    let has_source = |text| pattern!(r"\.(?:cu|cpp|cc|o)\b").is_match(text);
+    line.contains("nvcc -") && !line.ends_with('\\') && !has_source(line) && has_source(next)
+}
+
 fn is_new_line(text: &str) -> bool {
     let other_start =
         pattern!(r"^(?:\S+\.cu$|-- |#\$ |\S*nvcc\S* -|cd \S+ && |\S+: (?:fatal )?error)");
     text.is_empty()
         || other_start.is_match(text)
+        || Message::of(text, |_| None).is_some()
         || pattern!(OPENING).find(text).is_some_and(|found| found.start() == 0)
 }
 

@@ -24,8 +24,11 @@ fn of_status(line: &str) -> Option<Message> {
     ));
     let unnumbered =
         pattern!(r"\b(ptxas|nvlink|fatbinary|clang frontend) command failed due to signal");
+    // Triton has said both for a segmentation fault.
+    let of_triton = pattern!(r"`ptxas` raised SIGSEGV|Please run `ptxas .*` to confirm that this");
     let (tool, signal, has_died) = match worded.captures(line).or_else(|| of_python.captures(line))
     {
+        None if of_triton.is_match(line) => ("ptxas", Some(Signal::Unix(11)), true),
         Some(found) => {
             let (whole, [tool, number]) = found.extract();
             let signal = signal_of(number.parse().ok()?, whole);
@@ -100,6 +103,7 @@ mod tests {
         let of_triton = |code: i64| signal(&format!("`ptxas` failed with error code {code}: "));
         assert_eq!([4294967295, 255, 2].map(of_triton), [None; 3]);
         assert_eq!(of_triton(-9), Some(Signal::Unix(9)));
+        assert_eq!(signal("PTXAS error: `ptxas` raised SIGSEGV"), Some(Signal::Unix(11)));
         let violation = Some(Signal::Windows(0xC000_0005));
         assert_eq!([3221225477, -1073741819].map(of_triton), [violation; 2]);
         assert_eq!(

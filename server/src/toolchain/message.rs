@@ -211,7 +211,7 @@ fn diagnostic(line: &str, signed: Option<Signed>) -> Option<Message> {
         stage = Some(Stage::Cudafe);
     }
     let kernel = pattern!(concat!(
-        r"[Ee]ntry function '([^']+)'|in function (\w+)$",
+        r"[Ee]ntry function '([^']+)'|in function (\w+)(?:$|\. )",
         r"|error +: function '([^']+)' uses|in function '([^']+)'"
     ))
     .captures(line)

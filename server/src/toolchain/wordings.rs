@@ -42,7 +42,7 @@ const WORDINGS: &[(Tells, &str)] = &[
     (Both(Crash, Nvcc, NVOPENCC), r"^nvopencc (?:INTERNAL )?ERROR|^Signal: .* phase"),
     (Both(Crash, Unknown, Some(Stage::Clang)), r"^fatal error: error in backend: "),
     (Why(Limit), r"uses too much|parameter space overflowed|parameter size larger than"),
-    (Why(Limit), r"Register allocation failed|with max regcount of"),
+    (Why(Limit), r"Register allocation failed|with max regcount of|Insufficient registers"),
     (Why(Rejected), r"^nvcc fatal|is not defined for option|Unknown option"),
     (Why(Rejected), r"Unsupported gpu architecture"),
     (Why(Rejected), r"(\(\d+\)|:\d+) ?: (catastrophic |fatal )?error"),
@@ -110,7 +110,8 @@ pub(super) fn cause_of(line: &str, of_rule: Option<Cause>) -> Option<Cause> {
 /// Whether it is a limit that another optimisation level may keep to. Registers are the
 /// optimiser's choice, and so are the copies of an asm statement that define one name twice.
 pub fn depends_on_optimiser(line: &str) -> bool {
-    pattern!("Register allocation|regcount|Duplicate definition").is_match(line)
+    pattern!("Register allocation|Insufficient registers|regcount|Duplicate definition")
+        .is_match(line)
 }
 
 /// A quick test that every line passes whose speaker the table knows.

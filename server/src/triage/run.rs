@@ -70,7 +70,9 @@ pub fn triage(
         let mut runner = runner_of(compiler, invocation, request, &monitor)?;
         // What NVRTC reads in place is not known, and a link's objects are kept before it is known
         // to fail. Their work serves this triage alone.
-        let lasts = matches!(compiler, Compiler::Nvcc | Compiler::Ptxas(_));
+        // So does a mere confirmation, which people ask for to see whether a cure has worked.
+        let lasts =
+            matches!(compiler, Compiler::Nvcc | Compiler::Ptxas(_)) && !options.only_confirm;
         runner.use_cache(options.cache.as_deref().filter(|_| lasts).unwrap_or(scratch.path()));
         runners.push(runner);
     }

@@ -88,6 +88,7 @@ impl<'a> Runner<'a> {
         let Limits { cpu, memory_bytes, .. } = self.monitor.limits;
         let identity = key((
             (env!("CARGO_PKG_VERSION"), format!("{compiler:?}"), cpu, memory_bytes),
+            crate::driver::inherited_limits(),
             (program, canonical(program), stamp(program), &flags.arguments, &flags.folder),
             (environment, VARIABLES.map(std::env::var_os), &self.copies.input_places, texts),
         ));

@@ -147,6 +147,25 @@ fn the_advice_fits_the_logs_command() {
             "incomplete: add the build's `--options-file`",
             "--nvcc",
         ),
+        (
+            "Building wheel for yaml (setup.py) ... done\nnvcc -c a.cu",
+            death,
+            "run `deice triage a.cu`",
+            "pip",
+        ),
+        (
+            "Building wheel for ops (setup.py) ... error\nnvcc -c /tmp/pip-a/a.cu",
+            death,
+            "NVCC_APPEND_FLAGS",
+            "triage /",
+        ),
+        (
+            "torch/_inductor/fx.py:1: UserWarning: slow\n  File \"cupy/cuda/compiler.py\", line 7",
+            "NVRTCError: NVRTC_ERROR_INTERNAL_ERROR (11)",
+            "CUPY_DUMP_CUDA_SOURCE_ON_ERROR",
+            "TRITON",
+        ),
+        ("Traceback", "nvJitLinkError: ERROR_INTERNAL (6)", "another release", "make VERBOSE"),
         ("nvcc -dlink a.o -o all.o", limit, "give its sources to `deice triage`", "triage a.cu"),
     ];
     for (command, output, wanted, unwanted) in cases {

@@ -148,6 +148,7 @@ __global__ void k(double* out) { store(out); }
     assert_eq!((&result["outcome"], &result["stage"]), (&json!("crash"), &json!("nvlink")));
     // NVIDIA's wheels have libnvvm where nvlink does not look for it.
     let result = result_of(&project, &format!("k.cu --confirm-only {flags}"));
+    assert_eq!(result["outcome"], "not-reproduced");
     assert!(result["doubts"][0].as_str().unwrap().contains("libnvvm.so"), "{result:#}");
 }
 
@@ -177,6 +178,16 @@ fn a_logs_command_runs_in_its_folder_but_starts_none_of_its_programs() {
         .expect(1, "nvcc -Imade -DLANES -ptx ")
         .expect(1, "cicc crashes");
     triage("").expect(2, "not reproduced").expect(2, "were left out: -ccbin");
+    triage("-include absent.h").expect(2, "not reproduced: this is an ordinary error");
+
+    // With no command in the log, the project's flags stand in, and are trusted no more.
+    project.write("g++/gcc", &project.read("build/g++"));
+    shell(&project, "chmod +x g++/gcc").expect(0, "");
+    project.write("deice.toml", "flags = \"-ccbin g++ -Ibuild/made -DLANES -ptx\"");
+    let step = "[ 50%] Building CUDA object CMakeFiles/a.dir/src/a.cu.o";
+    project.write("build.log", &format!("{step}\nnvcc error   : 'cicc' died due to signal 11\n"));
+    with_toolkit(project.command("triage --log build.log --confirm-only --no-rules"))
+        .expect(1, "nvcc -Ibuild/made -DLANES -ptx ");
     assert!(!mark.exists());
 }
 

@@ -40,8 +40,9 @@ pub fn triage(result: &FileTriage, here: &Path) -> String {
     } else {
         lines
             .extend(first.verdict.messages.trim().lines().take(MAX_ERROR_LINES).map(str::to_owned));
+        let outcome = if result.is_not_reproduced() { "not reproduced" } else { "rejected" };
         lines.push(format!(
-            "\nrejected: this is an ordinary error, not a failure of the compiler ({compiler})"
+            "\n{outcome}: this is an ordinary error, not a failure of the compiler ({compiler})"
         ));
         let causes = result.doubts.iter().filter(|doubt| doubt.may_hide_failure());
         lines.extend(causes.map(ToString::to_string));
@@ -79,8 +80,11 @@ pub fn triage(result: &FileTriage, here: &Path) -> String {
         ));
     }
     let runs = triage.compiler_runs;
-    let ending =
-        if triage.is_partial { "; interrupted, so this is the best result so far" } else { "" };
+    let ending = match runs {
+        _ if triage.is_partial => "; interrupted, so this is the best result so far",
+        0 => "; all is from an earlier triage, and --no-cache does it again",
+        _ => "",
+    };
     lines.push(format!("{runs} compiler run{}{ending}\n", if runs == 1 { "" } else { "s" }));
     snippets + &printable(&lines.join("\n"))
 }

@@ -145,6 +145,10 @@ pub fn run(mut options: Options) -> Result<Verdict> {
     if let Some(logged) = logged {
         result.doubts.extend(logged.doubt_of_compiler(&result.triage.build));
         result.doubts.extend(logged.doubts);
+        let verdict = &result.triage.first.verdict;
+        if !verdict.compiles() && !verdict.is_breakdown() {
+            result.doubts.push(file_triage::Doubt::OtherErrorThanLogs);
+        }
     }
     let triage = &result.triage;
     let files = written.as_ref().and_then(|result| result.as_ref().ok());

@@ -253,12 +253,14 @@ impl<'a> Reader<'a> {
         if text.contains("aborted due to errors") || text.contains("elfLink fatbinary error") {
             return;
         }
+        if kind == NoteKind::LibraryMismatch {
+            self.retract_failure_of_library();
+        }
         let stage = Message::stage_named_by(text);
         if stage == Some(Stage::Ptxas) {
             self.take_ptxas_words(Some(text));
         }
-        self.stream.has_error |=
-            matches!(kind, NoteKind::Error | NoteKind::UnknownArchitecture | NoteKind::LinkLibrary);
+        self.stream.has_error |= kind == NoteKind::Error || kind.is_refusal_of_setup();
         let flags = || self.stream.job.as_ref()?.command()?.flags();
         let only_arch = || flags()?.0.listed_archs().filter(|archs| archs.len() == 1)?.pop();
         let arch = arch_in(text).or_else(|| (kind == NoteKind::LinkLibrary).then(only_arch)?);

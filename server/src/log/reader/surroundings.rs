@@ -61,7 +61,9 @@ impl Reader<'_> {
     pub(super) fn look_around(&mut self, text: &str) {
         let line = self.line;
         if let Some(origin) = Origin::shown_by(text) {
-            let origin = self.origin().map_or(origin, |known| known.max(origin));
+            // No compiler that writes PTX itself has NVRTC under it.
+            let known = self.origin().filter(|&it| !origin.uses_nvrtc() || it < Origin::Julia);
+            let origin = known.map_or(origin, |known| known.max(origin));
             self.around.origin = Some((origin, line));
             // ptxas may print to the terminal before the traceback does.
             if let Some(pending) = self.latest_failure(NEAR_LINES)
@@ -80,7 +82,7 @@ impl Reader<'_> {
             r"nvvmCompileProgram|nvrtcCompileProgram|(?i:nvJitLink)|Fatal Python error|fatal exception",
             r"|access violation|(?:nvvm|nvrtc|compiler)\.py|_src_file_name|microsoft_version=|MSVC 19\.",
             r"|Repro command: |Invocation arguments: |issue and attach |^In function: |Building wheel ",
-            r"|Failed to build |[/\\]bin[/\\](?:nvcc|cicc|ptxas|cudafe)"
+            r"|Successfully |Failed to build |[/\\]bin[/\\](?:nvcc|cicc|ptxas|cudafe)"
         ));
         if hint.is_match(text) {
             self.take_hints(text);
@@ -105,6 +107,11 @@ impl Reader<'_> {
         {
             around.package = Some(name);
         }
+        if pattern!(r"^Successfully (?:built|installed) |^Building wheel .*\bdone'?$")
+            .is_match(text)
+        {
+            around.package = None;
+        }
         if let Some(path) = group(pattern!(r"(\S+[/\\]bin[/\\](?:nvcc|cicc|ptxas|cudafe))")) {
             around.release = toolkit::release_in_path(&path).or(around.release);
         }
@@ -120,7 +127,12 @@ impl Reader<'_> {
             pending.ptxas_command = Some(clipped(command, 4 << 10));
             pending.origin = pending.origin.max(Some(Origin::Triton));
         }
-        let kept = pattern!(r"^(?:Repro command: .*?|.*issue and attach) (\S+\.ptx)\b");
+        if let Some(arguments) = text.strip_prefix("Invocation arguments: ") {
+            pending.ptxas_command = Some(format!("ptxas {}", clipped(arguments, 4 << 10)));
+        }
+        let kept = pattern!(
+            r"^(?:Repro command: .*?|.*issue and attach|.*Please run `ptxas) (\S+\.ptx)\b"
+        );
         if let Some(found) = kept.captures(text) {
             pending.ptx_file = Some(clipped(&found[1], 1 << 10));
         }
@@ -193,11 +205,12 @@ impl Reader<'_> {
             let is_known = |pending: &&mut PendingFailure| {
                 pending.message.cause == report.cause && pending.may_be_of(report.stage)
             };
-            let line = self.line;
+            let (line, text) = (self.line, report.text.clone());
             match self.latest_failure(NEAR_LINES).filter(is_known) {
                 Some(pending) => pending.absorb(report, line),
                 None => drop(self.open(report)),
             }
+            self.take_details(&text);
             return;
         }
         // ptxas cannot parse what the compiler wrote. nvcc's users get here only by inline PTX.
@@ -211,6 +224,16 @@ impl Reader<'_> {
         {
             self.around.silent_failure.get_or_insert((report.text, self.line));
         }
+    }
+
+    /// nvJitLink calls it an internal error, and only its next line says why.
+    pub(super) fn retract_failure_of_library(&mut self) {
+        let line = self.line;
+        self.pending_failures.pop_back_if(|pending| {
+            let is_of_library =
+                matches!(pending.message.stage, Some(Stage::Nvjitlink | Stage::Nvvm));
+            is_of_library && line - pending.last_line < 4
+        });
     }
 
     pub(super) fn note_silent_failure(&mut self) {

@@ -10,7 +10,7 @@ use crate::driver::Cancel;
 use crate::file_triage::{self, Context, FileTriage, Options, triage_files, unsettled};
 use crate::lsp::progress::Progress;
 use crate::sync::lock;
-use crate::triage::{self, Listeners, Outputs};
+use crate::triage::{self, Listeners, Outputs, Triage};
 use crate::workspace::{KeptAnswers, Workspace};
 
 /// For the whole process, as signals are.
@@ -35,8 +35,14 @@ pub fn triage(
     let progress = |progress: triage::Progress| {
         bar.report(format!("{progress}; compiler runs: {}", progress.runs), None)
     };
-    // Whatever keeps an early result from being shown is reported with the last.
-    let found = |result: &FileTriage| keep(result).into_iter().for_each(show_early);
+    let found = |result: &FileTriage| {
+        let Triage { first, workarounds, .. } = &result.triage;
+        // A guess with nothing to do about it would only tell the user what they know.
+        if !workarounds.is_empty() || first.culprits.iter().any(|culprit| culprit.is_probed) {
+            // Whatever keeps an early result from being shown is reported with the last.
+            keep(result).into_iter().for_each(show_early);
+        }
+    };
     let listeners = Listeners { progress: &progress, found: &found };
     let context = Context { workspace, options, outputs: &Outputs::default(), cancel, listeners };
     keep(&while_open(cancel, || triage_files(&context, &[unit.to_owned()]))?.0)
