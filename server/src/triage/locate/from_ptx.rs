@@ -172,12 +172,19 @@ impl PtxMap<'_> {
         let body = module.function_of(statement).map_or(0..0, |function| function.body());
         let is_loc = |&at: &usize| module.text_of(at).starts_with(".loc");
         let Some(first_loc) = body.clone().find(is_loc) else { return frames };
+        let mut ends_in_users = false;
         for (file, line) in self.table.sources_of(module.line_of(statement.max(first_loc))) {
             let frame = line
                 .checked_sub(1)
                 .and_then(|index| Some(frame_at(&self.users_file(file, line)?, index)));
+            ends_in_users = frame.is_some();
             frames
                 .extend(frame.filter(|new| frames.last().is_none_or(|last| last.span != new.span)));
+        }
+        // In the source, a macro before a kernel's name may have been taken for the name.
+        let kernel = module.function_of(statement).filter(|it| it.is_kernel && ends_in_users);
+        if let (Some(kernel), Some(outermost)) = (kernel, frames.last_mut()) {
+            outermost.function = Some(function_name(kernel.symbol));
         }
         frames
     }
