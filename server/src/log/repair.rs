@@ -199,8 +199,8 @@ fn is_new_line(text: &str) -> bool {
         pattern!(r"^(?:\S+\.cu$|-- |#\$ |\S*nvcc\S* -|cd \S+ && |\S+: (?:fatal )?error)");
     text.is_empty()
         || other_start.is_match(text)
-        || Message::of(text, |_| None).is_some()
         || pattern!(OPENING).find(text).is_some_and(|found| found.start() == 0)
+        || Message::of(text, |_| None).is_some()
 }
 
 /// CMake and pip wrap between words, at a width that the lines do not show.

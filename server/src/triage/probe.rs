@@ -78,7 +78,7 @@ impl<'a> Probe<'a> {
         const HEAVY_BYTES: usize = 5 << 20;
         /// Less is as slow if it is a project's own templates, and not the toolkit's declarations.
         const HEAVY_PROJECT_BYTES: usize = 3 << 20;
-        const OWN_BYTES: usize = 1 << 20;
+        const OWN_BYTES: usize = 512 << 10;
         const HEAVY_TIME: Duration = Duration::from_secs(30);
         let Failed { verdict, clean_runs, replay } = failed;
         let own_bytes: usize = runner.copies.sources().iter().map(|it| it.text.len()).sum();

@@ -51,6 +51,17 @@ fn a_crash_that_comes_one_run_in_ten_is_measured_and_located() {
 }
 
 #[test]
+fn a_loop_whose_pragma_cures_the_crash_comes_before_the_use_of_its_result() {
+    let text = "__global__ void k(int* p) {\n#pragma unroll\n  for (int i = 0; i < 9; ++i) {\n    \
+        p[i] += 7;\n  }\n  asm(\"use\");\n}\n";
+    let script = r#"grep -q 'unroll$' "$source" && grep -q += "$source" && grep -q use "$source" || exit 0
+           echo "nvcc error   : 'cicc' died due to signal 11"; exit 11"#;
+    let result = json(&Run::of(&mut triage(&Project::with(&[("a.cu", text)]), "a.cu", script)));
+    assert_eq!(result["workarounds"][0]["edits"][0]["text"], "#pragma unroll 1", "{result:#}");
+    assert_eq!(result["culprits"][0]["line"], 2, "{result:#}");
+}
+
+#[test]
 fn two_crashes_that_need_a_level_each_get_the_mildest_pair() {
     let project =
         Project::with(&[("a.cu", &format!("{SOURCE}__global__ void other() {{\n  bang();\n}}\n"))]);

@@ -152,14 +152,14 @@ fn mistakes_and_endless_scripts_are_gaps() {
 #[test]
 fn cuda_gets_the_standard_of_cpp_unless_it_has_its_own() {
     let cases = [
-        ("target_compile_features(t PUBLIC cxx_std_20)", " -std=c++20"),
-        ("set_target_properties(t PROPERTIES CXX_STANDARD 14)", " -std=c++14"),
-        ("set_target_properties(t PROPERTIES CXX_STANDARD 20 CUDA_STANDARD 14)", " -std=c++14"),
+        ("target_compile_features(t PUBLIC cxx_std_20)", "-std=c++20"),
+        ("set_target_properties(t PROPERTIES CXX_STANDARD 14)", "-std=c++14"),
+        ("set_target_properties(t PROPERTIES CXX_STANDARD 20 CUDA_STANDARD 14)", "-std=c++14"),
         // The compiler's default is newer, so CMake adds no flag.
         ("target_compile_features(t PUBLIC cxx_std_11)", ""),
     ];
     for (setting, flag) in cases {
-        let body = format!("set(CMAKE_CUDA_ARCHITECTURES 80)\nadd_library(t a.cu)\n{setting}\n");
-        assert_eq!(targets(&with_lists("a.cu", &body), ""), [format!("a.cu ? sm_80{flag}")]);
+        let project = with_lists("a.cu", &format!("add_library(t a.cu)\n{setting}\n"));
+        assert_eq!(flags(&project, "a.cu"), [flag]);
     }
 }
