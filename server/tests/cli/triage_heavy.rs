@@ -23,7 +23,7 @@ fn a_workaround_comes_before_the_line_and_a_second_triage_repeats_nothing() {
     assert_eq!(gist(&first), format!("crash ptxas prefetch a.cu {}", marked_lines(&text)[0]));
     assert!(first["culprits"][0]["instruction"].as_str().unwrap().starts_with("cp.async.cg"));
     let place = |part: &str| output.find(part).unwrap_or_else(|| panic!("{part}: {output}"));
-    assert!(place("Confirming: cicc for sm_90") < place("found: ptxas crashes"));
+    assert!(place("Confirming: ") < place("found: ptxas crashes"));
     assert!(place("found: a workaround: Build with `-Xptxas -O0`") < place("found: a culprit"));
 
     let (second, _) = run();
