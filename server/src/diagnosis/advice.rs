@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Diagnosis, jit_advice, notes, paths};
 use crate::check::Audience;
 use crate::log::{Culprit, Failure};
-use crate::text::shell_word;
+use crate::text::{command_line, shell_word};
 use crate::toolchain::{Cause, OptLevel, Signal, Stage, demangled, flags_named_by};
 
 const MAX_NAMED_SOURCES: usize = 8;
@@ -330,5 +330,5 @@ fn command(verb: &str, diagnosis: &Diagnosis, here: &Path, knows_flags: bool) ->
         words.push("--".into());
         words.extend(flags);
     }
-    Some(words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" "))
+    Some(command_line(&words))
 }

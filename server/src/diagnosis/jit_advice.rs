@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Diagnosis, paths};
 use crate::log::Origin;
 use crate::log::rerun::{Rerun, words_of};
-use crate::text::shell_word;
+use crate::text::{command_line, has_extension};
 use crate::toolchain::{Cause, Stage};
 
 /// For nvJitLink or libNVVM inside a program that the log does not name.
@@ -121,8 +121,7 @@ pub fn next_steps(origin: Origin, diagnosis: &Diagnosis, here: &Path) -> Vec<Str
         Cause::Limit => {}
         _ => steps.push(way_out(origin, failure.inner_stage()).into()),
     }
-    let is_ptx = |file: &&std::path::PathBuf| file.extension().is_some_and(|it| it == "ptx");
-    if let Some(file) = diagnosis.file.as_ref().filter(is_ptx) {
+    if let Some(file) = diagnosis.file.as_ref().filter(|file| has_extension(file, &["ptx"])) {
         let mut words = vec!["deice".into(), "triage".into(), paths::as_argument(file, here)];
         let ptxas = paths::local_compiler(failure);
         words.extend(ptxas.iter().flat_map(|ptxas| ["--ptxas".into(), (*ptxas).to_owned()]));
@@ -135,7 +134,7 @@ pub fn next_steps(origin: Origin, diagnosis: &Diagnosis, here: &Path) -> Vec<Str
             words.push("--".into());
             words.extend(flags);
         }
-        let command = words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ");
+        let command = command_line(&words);
         let elsewhere = failure.compiler.as_ref().filter(|it| ptxas.is_none() && *it != "ptxas");
         let elsewhere = elsewhere
             .map(|it| format!(" The log's ptxas, {it}, is not here; `--ptxas` names a copy."));

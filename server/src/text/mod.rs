@@ -20,7 +20,7 @@ pub use extensions::{has_extension, is_header};
 pub use lines::{Columns, Lines, Position};
 pub use paths::{components, file_name, relative_path, with_slashes};
 pub(crate) use pattern::pattern;
-pub use shell::{Quoting, loose_words, shell_word};
+pub use shell::{Quoting, command_line, loose_words, shell_word};
 
 /// At most `bytes` of a text.
 pub fn clipped(text: &str, bytes: usize) -> String {

@@ -16,6 +16,10 @@ pub fn shell_word(word: &str) -> String {
     }
 }
 
+pub fn command_line(words: &[String]) -> String {
+    words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
+}
+
 /// For a command in a log, which may come from any shell and have lost some of its quotes.
 /// Splits at blanks outside quotes, and takes off the quotes around a whole word.
 pub fn loose_words(mut text: &str) -> impl Iterator<Item = &str> {

@@ -19,7 +19,7 @@ const STEADY_CRASHES: usize = 10;
 const SCATTERED_CRASHES: usize = 6;
 const LEAST_SCATTERED_RUNS: usize = 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Rate {
     pub failures: usize,
     pub runs: usize,

@@ -19,7 +19,7 @@ use crate::file_triage::{
     self, Context, Finished, Logged, triage_files, triage_ptx, triage_with_nvrtc,
 };
 use crate::terminal::{note, print_json, print_styled, printable};
-use crate::text::{has_extension, shell_word};
+use crate::text::{command_line, has_extension};
 use crate::triage::{self, Listeners, Outputs};
 use crate::workspace::{Settings, Workspace, is_header};
 
@@ -126,8 +126,8 @@ impl Options {
         let program = compiler.as_ref().map_or(name.into(), |path| path.display().to_string());
         let files = logged.files.iter().map(|file| shown(file, &logged.folder));
         let words = [program].into_iter().chain(logged.flags.clone()).chain(files);
-        let command: Vec<String> = words.map(|word| shell_word(&word)).collect();
-        note(format_args!("In {}, on copies: {}", logged.folder.display(), command.join(" ")));
+        let command = command_line(&words.collect::<Vec<_>>());
+        note(format_args!("In {}, on copies: {command}", logged.folder.display()));
         for doubt in &logged.doubts {
             note(doubt);
         }

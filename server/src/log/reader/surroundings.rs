@@ -126,8 +126,10 @@ impl Reader<'_> {
         if let Some(command) = text.strip_prefix("Repro command: ") {
             pending.ptxas_command = Some(clipped(command, 4 << 10));
             pending.origin = pending.origin.max(Some(Origin::Triton));
+            pending.message.arch = pending.message.arch.or(arch_in(command));
         }
         if let Some(arguments) = text.strip_prefix("Invocation arguments: ") {
+            pending.message.arch = pending.message.arch.or(arch_in(arguments));
             pending.ptxas_command = Some(format!("ptxas {}", clipped(arguments, 4 << 10)));
         }
         let kept = pattern!(
@@ -135,9 +137,6 @@ impl Reader<'_> {
         );
         if let Some(found) = kept.captures(text) {
             pending.ptx_file = Some(clipped(&found[1], 1 << 10));
-        }
-        if text.starts_with("Repro command: ") || text.starts_with("Invocation arguments: ") {
-            pending.message.arch = pending.message.arch.or(arch_in(text));
         }
     }
 

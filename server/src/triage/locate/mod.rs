@@ -123,6 +123,16 @@ fn locate_in_source(probe: &Probe, findings: &[Finding]) -> Result<Located> {
     }
 
     let uses = Uses::of(&outline);
+    // With no clue, the file itself is likelier than the many bodies of its headers.
+    let is_in_main = |&piece: &usize| {
+        let place = listing.place(outline.pieces[piece].range.start);
+        place.is_some_and(|(source, _)| source.path == probe.runner.copies.main.path)
+    };
+    let first_guess = if suspects.is_empty() {
+        outline.of_kind(Kind::Body).filter(is_in_main).collect()
+    } else {
+        uses.around(&suspects)
+    };
     let ask = |text: &str, certainty| listing.ask(probe, text, certainty);
     let width = probe.jobs().min(2);
     let mut search = Bisection {
@@ -133,7 +143,7 @@ fn locate_in_source(probe: &Probe, findings: &[Finding]) -> Result<Located> {
         gone: BTreeSet::new(),
         needed: Vec::new(),
     };
-    unless_cancelled(search.run(&suspects))?;
+    unless_cancelled(search.run(&first_guess))?;
     let mut ranked = blame::ranked(&search, &clues);
     if listing.is_preprocessed() && probe.failure.stage() != Some(Stage::Cudafe) {
         unless_cancelled(demote_mere_uses(&search, &mut ranked))?;

@@ -28,8 +28,8 @@ pub struct Bisection<'a> {
 
 impl Bisection<'_> {
     /// Takes out function bodies, then statements of the needed bodies, then declarations. After an
-    /// error, what was found so far stays.
-    pub fn run(&mut self, suspects: &[usize]) -> Result<()> {
+    /// error, what was found so far stays. `first_guess` has the pieces that may be enough to fail.
+    pub fn run(&mut self, first_guess: &FxHashSet<usize>) -> Result<()> {
         let (outline, uses) = (self.outline, self.uses);
         let bodies: Vec<usize> = outline
             .of_kind(Kind::Body)
@@ -39,7 +39,7 @@ impl Bisection<'_> {
             bodies.into_iter().partition(|&body| outline.can_empty(body));
         let likely = |kept: &[usize]| {
             if kept.is_empty() {
-                uses.around(suspects)
+                first_guess.clone()
             } else {
                 uses.reached_from(kept, &BTreeSet::new(), usize::MAX)
             }
@@ -238,7 +238,7 @@ mod tests {
             gone: BTreeSet::new(),
             needed: Vec::new(),
         };
-        search.run(&[]).unwrap();
+        search.run(&FxHashSet::default()).unwrap();
         let statements =
             search.needed.iter().filter(|&&piece| outline.pieces[piece].kind == Kind::Statement);
         let blamed: Vec<bool> = statements.map(|&piece| outline.has(piece, &["crash"])).collect();

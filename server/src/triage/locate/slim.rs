@@ -11,7 +11,7 @@ use crate::syntax::Word;
 use crate::triage::confirm::Failed;
 use crate::triage::copies::Texts;
 use crate::triage::outline::{Kind, Outline, Uses};
-use crate::triage::probe::{Certainty, Probe};
+use crate::triage::probe::{Certainty, Probe, Slim};
 use crate::triage::runner::Runner;
 
 /// What the front end uses where no code names it: for launches, `new`, braces, `typeid` and
@@ -32,7 +32,7 @@ pub fn calibrated_probe<'a>(
     // A stall is costly to repeat.
     if !probe.failure.outcome.is_stall() {
         if probe.is_heavy {
-            leave_out_libraries(&mut probe)?;
+            leave_out_libraries(&probe)?;
         } else if probe.ptxas().is_none() {
             // ptxas reads no header, so its search can do without.
             slim_down(&probe)?;
@@ -44,7 +44,7 @@ pub fn calibrated_probe<'a>(
 
 /// The parts of a template library name each other too much for a guess by names. So it stays or
 /// goes whole.
-fn leave_out_libraries(probe: &mut Probe) -> Result<()> {
+fn leave_out_libraries(probe: &Probe) -> Result<()> {
     /// First nearly all, and then only the largest.
     const LEAST_BYTES: [usize; 2] = [50 << 10, 1 << 20];
     let Some(input) = probe.front_end_input().filter(|_| probe.has_true_lines) else {
@@ -55,9 +55,8 @@ fn leave_out_libraries(probe: &mut Probe) -> Result<()> {
         let cut = compile_without_libraries(&probe.runner.copies, input, least_bytes, &compile)?;
         if let Some(cut) = cut.filter(|cut| cut.verdict.is_like(&probe.failure)) {
             let listing = Listing::of_bytes(probe, Some(&cut.text));
-            let slim = without_unused_names(probe, &listing)?;
-            probe.slim.get_or_init(|| slim.unwrap_or(cut.text));
-            probe.least_library_bytes = Some(least_bytes);
+            let text = without_unused_names(probe, &listing)?.unwrap_or(cut.text);
+            probe.slim.get_or_init(|| Slim { text, least_library_bytes: Some(least_bytes) });
             break;
         }
     }
@@ -67,9 +66,9 @@ fn leave_out_libraries(probe: &mut Probe) -> Result<()> {
 /// Gives the probe a preprocessed text with less in it, if that still fails in the same way.
 pub fn slim_down(probe: &Probe) -> Result<()> {
     if probe.slim.get().is_none()
-        && let Some(slim) = without_unused_names(probe, &Listing::of(probe))?
+        && let Some(text) = without_unused_names(probe, &Listing::of(probe))?
     {
-        probe.slim.get_or_init(|| slim);
+        probe.slim.get_or_init(|| Slim { text, least_library_bytes: None });
     }
     Ok(())
 }

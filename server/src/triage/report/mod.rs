@@ -299,7 +299,7 @@ fn heading(probe: &Probe, censor: &Censor, flags: &[String], file_name: &str) ->
     let words = whole_command(&probe.runner.build, flags, file_name);
     let lines = [
         format!("{} fails: {}", compiler_name(probe), censor.text(message(probe))),
-        scripts::command_line(&words),
+        crate::text::command_line(&words),
     ];
     lines
         .map(|line| {

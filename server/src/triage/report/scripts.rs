@@ -5,17 +5,13 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::privacy::is_private;
-use crate::text::shell_word;
+use crate::text::{command_line, shell_word};
 use crate::triage::build::Compiler;
 use crate::triage::probe::Probe;
 
 pub const MAIN: &str = if cfg!(windows) { "reproduce.cmd" } else { "reproduce.sh" };
 pub const FOR_PTXAS: &str =
     if cfg!(windows) { "reproduce-ptxas.cmd" } else { "reproduce-ptxas.sh" };
-
-pub fn command_line(words: &[String]) -> String {
-    words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
-}
 
 /// Runs a command of `whole_command`'s until it fails, and ends with its status.
 pub fn of(probe: &Probe, command: &[String]) -> String {

@@ -2,8 +2,9 @@
 
 use super::observed::Observed;
 use super::privacy::Censor;
-use super::scripts::{FOR_PTXAS, MAIN, command_line};
+use super::scripts::{FOR_PTXAS, MAIN};
 use super::{DRAFT_RULE, PTX, compiler_name, message, reproducer_name, whole_command};
+use crate::text::command_line;
 use crate::triage::probe::Probe;
 use crate::triage::reduce::Reduction;
 use crate::triage::result::Triage;

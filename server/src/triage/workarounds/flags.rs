@@ -30,8 +30,7 @@ impl Finder<'_> {
     /// Goes down a way's list to the first change that works.
     pub(super) fn flags(&self, way: Way) -> Result<()> {
         let mut changes = self.changes(way);
-        let is_costly = self.probe.is_heavy && self.probe.least_library_bytes.is_none();
-        if is_costly && matches!(way, Way::CiccLevel | Way::FastCompile) {
+        if self.probe.is_heavy && matches!(way, Way::CiccLevel | Way::FastCompile) {
             // If the strongest does not help, the milder ones are not worth their time.
             let strongest = changes.last().and_then(|fix| self.build_with(fix));
             if let Some((change, build)) = strongest {

@@ -116,7 +116,7 @@ impl Finder<'_> {
         let (chain, whole) = self.probe.estimated_times();
         let is_ptxas = failure.stage() == Some(Stage::Ptxas);
         let allowance = failure.time().mul_f64(if is_ptxas { 3.0 } else { 7.0 });
-        let screening = if self.probe.least_library_bytes.is_some() { chain / 3 } else { chain };
+        let screening = if self.probe.least_library_bytes().is_some() { chain / 3 } else { chain };
         let cost = match way {
             Way::PtxasLevel | Way::Registers if is_ptxas => chain / 4,
             // The first workaround is worth its proof.
@@ -136,8 +136,8 @@ impl Finder<'_> {
 
     /// See `Probe::screen`. The libraries that the failure does not need are left out.
     fn screen(&self, texts: &Texts, build: &Build) -> Result<Option<Verdict>> {
-        let Probe { runner, least_library_bytes, .. } = self.probe;
-        self.probe.screen(texts, build, |text, compile| match *least_library_bytes {
+        let runner = self.probe.runner;
+        self.probe.screen(texts, build, |text, compile| match self.probe.least_library_bytes() {
             Some(least) => compile_without_libraries(&runner.copies, text, least, compile),
             None => Ok(None),
         })

@@ -1,12 +1,16 @@
 //! A confirmed failure, and the question whether other texts have it too.
 
-use std::borrow::Cow;
+mod proof;
+mod ptx;
+
 use std::hash::Hash;
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+pub use proof::{Compile, Cut};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::build::Build;
 use super::cache::{Key, key};
@@ -39,13 +43,18 @@ pub enum Certainty {
     Settled,
 }
 
-/// Runs the stages from the front end on a preprocessed text.
-pub type Compile<'a> = dyn Fn(&[u8]) -> Result<Verdict> + 'a;
-
-/// A preprocessed text with less in it, and what the compiler did with it.
-pub struct Cut {
+/// The preprocessed text without the parts that the failure does not need.
+pub struct Slim {
     pub text: Vec<u8>,
-    pub verdict: Verdict,
+    /// Set if it lacks the libraries of this size and more.
+    pub least_library_bytes: Option<usize>,
+}
+
+/// What a calibration found, as the cache keeps it.
+#[derive(Serialize, Deserialize)]
+struct Calibration {
+    rate: Rate,
+    can_replay: bool,
 }
 
 /// Answers are cached by content, and a clean run is repeated as the failure's rate requires.
@@ -63,10 +72,8 @@ pub struct Probe<'a> {
     /// Tells its answers from those of the other probes in the cache.
     identity: Key,
     replay: Option<Replay>,
-    /// The preprocessed text without the parts that the failure does not need, if that fails too.
-    pub slim: OnceLock<Vec<u8>>,
-    /// Set if `slim` lacks the libraries of this size and more.
-    pub least_library_bytes: Option<usize>,
+    /// Set once such a text has been seen to fail too.
+    pub slim: OnceLock<Slim>,
     /// By the hash of what was asked: the last verdict, and how many runs it took.
     verdicts: Mutex<FxHashMap<Key, (Verdict, usize)>>,
 }
@@ -95,7 +102,6 @@ impl<'a> Probe<'a> {
             texts,
             replay,
             slim: OnceLock::new(),
-            least_library_bytes: None,
             verdicts: Mutex::default(),
         }
     }
@@ -107,11 +113,11 @@ impl<'a> Probe<'a> {
         const MAX_RUNS_ALONE: usize = 30;
         let cache = &self.runner.cache;
         let key = key((self.identity, "rate"));
-        let kept: Option<[usize; 4]> =
+        let kept: Option<Calibration> =
             cache.read(key).and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        if let Some([failures, runs, may_be_rare, can_replay]) = kept {
-            self.rate = Rate { failures, runs, may_be_rare: may_be_rare == 1 };
-            self.replay.take_if(|_| can_replay == 0);
+        if let Some(Calibration { rate, can_replay }) = kept {
+            self.rate = rate;
+            self.replay.take_if(|_| !can_replay);
         } else if self.slim.get().is_some() {
             self.rate = self.rate.after(true);
         }
@@ -143,9 +149,8 @@ impl<'a> Probe<'a> {
             if self.is_heavy && self.rate.is_steady() && verdict.time() > cheap {
                 self.rate.may_be_rare = false;
             }
-            let Rate { failures, runs, may_be_rare } = self.rate;
-            let measured = [failures, runs, may_be_rare.into(), self.replay.is_some().into()];
-            cache.write(key, format!("{measured:?}").as_bytes());
+            let measured = Calibration { rate: self.rate, can_replay: self.replay.is_some() };
+            cache.write(key, &serde_json::to_vec(&measured)?);
         }
         Ok(())
     }
@@ -160,123 +165,15 @@ impl<'a> Probe<'a> {
     pub fn verdict_on(&self, texts: &Texts, certainty: Certainty) -> Result<Verdict> {
         let run = || match &self.replay {
             Some(replay) => self.runner.in_work_dir(texts, |work_dir| {
-                self.run_steps(work_dir, replay, &replay.script, &replay.chain)
+                self.run_steps(work_dir, replay, &replay.script, &replay.chain, self.search_limit())
             }),
             None => {
                 let mut quiet = self.runner.build.clone();
                 quiet.flags.arguments.push("-w".into());
-                self.run_whole(texts, &quiet, self.cpu_limit(6))
+                self.run_whole(texts, &quiet, self.search_limit())
             }
         };
         self.cached(("stage", texts), self.runs(certainty), run)
-    }
-
-    /// Compiles the whole file, with any compiler and flags. A success is repeated until it is a
-    /// proof.
-    pub fn compile(&self, texts: &Texts, build: &Build) -> Result<Verdict> {
-        self.cached(("whole", &build.program, &build.flags.arguments, texts), 1, || {
-            self.runner.in_work_dir(texts, |work_dir| self.prove(work_dir, build))
-        })
-    }
-
-    /// Compiles the whole file, and repeats a success until it cannot be luck. The earlier stages
-    /// have left the failing stage's input in the scratch folder, so only that one runs again.
-    fn prove(&self, work_dir: &WorkDir, build: &Build) -> Result<Verdict> {
-        let (cpu, runs) = (self.cpu_limit(3), self.rate.proof_runs());
-        let whole = if self.is_heavy && self.replay.is_some() {
-            self.runner.compile_stepwise(work_dir, build, cpu)?
-        } else {
-            self.runner.compile(work_dir, build, cpu)?
-        };
-        if !whole.compiles() || runs == 1 || self.repeats_screening() {
-            return Ok(whole);
-        }
-        let script = self.runner.script(build)?;
-        let mut step = self.failing_step(&script).filter(|_| self.replay.is_some()).cloned();
-        let mut clean_runs = 1;
-        while clean_runs < runs {
-            let again = match &step {
-                Some(step) => {
-                    self.runner.replay(work_dir, &script, std::slice::from_ref(step), cpu)?
-                }
-                None => self.runner.compile(work_dir, build, cpu)?,
-            };
-            if again.compiles() {
-                clean_runs += 1;
-            } else if again.is_breakdown() || step.is_none() {
-                return Ok(again);
-            } else {
-                // An ordinary error from the stage alone only shows that this build cannot run it
-                // alone, so the remaining runs are whole compiles.
-                step = None;
-            }
-        }
-        Ok(whole)
-    }
-
-    /// A cheap test of whether other texts or another build get through the failing stage. What
-    /// passes has yet to be proven. `None` if the stage cannot run alone.
-    ///
-    /// `cut` compiles a preprocessed text with less in it, if it can.
-    pub fn screen(
-        &self,
-        texts: &Texts,
-        build: &Build,
-        cut: impl Fn(&[u8], &Compile) -> Result<Option<Cut>>,
-    ) -> Result<Option<Verdict>> {
-        let (Some(replay), Some(stage)) = (&self.replay, self.failure.stage()) else {
-            return Ok(None);
-        };
-        let script = self.runner.script(build)?;
-        let chain = self.failing_step(&script).and_then(|step| script.chain_to(stage, step.arch()));
-        let Some(chain) = chain else { return Ok(None) };
-        let run = |work_dir: &WorkDir| {
-            let input = chain[1].input().unwrap_or_default();
-            let compile = |text: &[u8]| {
-                work_dir.write(input, text)?;
-                self.run_steps(work_dir, replay, &script, &chain[1..])
-            };
-            if chain[0] == replay.chain[0] && *texts == self.texts {
-                return compile(self.front_end_input().unwrap_or_default());
-            }
-            let verdict = self.run_steps(work_dir, replay, &script, &chain[..1])?;
-            let Some(text) = work_dir.read(input).filter(|_| verdict.compiles()) else {
-                return Ok(verdict);
-            };
-            match cut(&text, &compile)? {
-                Some(cut) => Ok(cut.verdict),
-                None => compile(&text),
-            }
-        };
-        let question = ("screen", &build.program, &build.flags.arguments, texts);
-        let run = || self.runner.in_work_dir(texts, run);
-        let runs = if self.repeats_screening() { Rate::proof_runs } else { Rate::screening_runs };
-        self.cached(question, runs(self.rate), run).map(Some)
-    }
-
-    /// Whether it is the screening that shows a success to be no luck, since the stage is far
-    /// cheaper there than in the whole compile.
-    pub fn repeats_screening(&self) -> bool {
-        self.least_library_bytes.is_some() && self.ptxas().is_none()
-    }
-
-    /// The one that stands for it in another build, which may leave out its architecture.
-    fn failing_step<'s>(&self, script: &'s Script) -> Option<&'s Step> {
-        let stage = self.failure.stage()?;
-        let of_stage = || script.steps.iter().filter(|step| step.is(stage));
-        of_stage().find(|step| step.arch() == self.failure.arch).or(of_stage().next())
-    }
-
-    /// Like `screen`, by a whole compile.
-    pub fn screen_whole(&self, build: &Build) -> Result<Verdict> {
-        if self.rate.proof_runs() == 1 {
-            // That is the proof already, and is kept as one.
-            return self.compile(&Texts::new(), build);
-        }
-        let question = ("screen whole", &build.program, &build.flags.arguments);
-        self.cached(question, self.rate.screening_runs(), || {
-            self.run_whole(&Texts::new(), build, self.cpu_limit(3))
-        })
     }
 
     /// How many probes may run at once.
@@ -290,7 +187,12 @@ impl<'a> Probe<'a> {
 
     /// What the failing front end read, or less of it that fails too.
     pub fn front_end_input(&self) -> Option<&[u8]> {
-        Some(self.slim.get().unwrap_or(&self.replay.as_ref()?.products[0]))
+        let whole = &self.replay.as_ref()?.products[0];
+        Some(self.slim.get().map_or(whole, |slim| &slim.text))
+    }
+
+    pub fn least_library_bytes(&self) -> Option<usize> {
+        self.slim.get()?.least_library_bytes
     }
 
     /// Like `ask`, for an edited `front_end_input`. It saves the preprocessor's run.
@@ -306,80 +208,6 @@ impl<'a> Probe<'a> {
     fn run_front_end(&self, input: &[u8]) -> Result<Verdict> {
         let replay = self.replay.as_ref().context("the failing stage cannot run alone")?;
         self.run_from(replay, 1, input, &[])
-    }
-
-    /// When ptxas failed: its command, and the PTX that it read.
-    pub fn ptxas(&self) -> Option<(&Step, &[u8])> {
-        let replay = self.replay.as_ref()?;
-        Some((replay.chain.last().filter(|step| step.is(Stage::Ptxas))?, replay.products.last()?))
-    }
-
-    /// Runs only the failing ptxas, with more options.
-    pub fn ask_ptxas(&self, options: &[&str], certainty: Certainty) -> Result<Answer> {
-        let (Some(replay), Some((_, ptx))) = (&self.replay, self.ptxas()) else {
-            return Ok(Answer::Invalid);
-        };
-        let run = || self.run_from(replay, replay.chain.len() - 1, ptx, options);
-        Ok(self.answer(&self.cached(("ptxas", options), self.runs(certainty), run)?))
-    }
-
-    /// Runs only the failing ptxas, on other PTX.
-    pub fn verdict_on_ptx(&self, ptx: &str, certainty: Certainty) -> Result<Verdict> {
-        let Some(replay) = &self.replay else {
-            let texts = [(self.runner.copies.main.path.clone(), ptx.to_owned())];
-            return self.verdict_on(&texts.into(), certainty);
-        };
-        let run = || self.run_from(replay, replay.chain.len() - 1, ptx.as_bytes(), &[]);
-        self.cached(("ptx", ptx), self.runs(certainty), run)
-    }
-
-    /// When ptxas failed: its input, or else the same with line information.
-    pub fn ptx_with_lines(&self) -> Result<Option<Cow<'_, str>>> {
-        if self.runner.build.is_of_ptx() {
-            return Ok(Some(self.runner.copies.main.text.as_str().into()));
-        }
-        let (Some(replay), Some((_, ptx))) = (&self.replay, self.ptxas()) else { return Ok(None) };
-        let flags = &self.runner.build.flags;
-        if flags.has("-lineinfo") || flags.has("-G") {
-            return Ok(Some(String::from_utf8_lossy(ptx)));
-        }
-        let mut cicc = replay.chain[1].clone();
-        cicc.words.push("-generate-line-info".into());
-        let ptx = self.ptx_from(&self.texts, &[cicc], self.front_end_input())?;
-        Ok(ptx.map(Cow::from))
-    }
-
-    /// The PTX of some texts for the failing architecture, if cicc gets through them.
-    pub fn ptx_of(&self, texts: &Texts) -> Result<Option<String>> {
-        match self.replay.as_ref().and_then(|replay| replay.chain.get(..2)) {
-            Some(steps) if steps[1].is(Stage::Cicc) => self.ptx_from(texts, steps, None),
-            _ => Ok(None),
-        }
-    }
-
-    /// What the last of some steps writes. The first reads `input`, if there is one.
-    fn ptx_from(
-        &self,
-        texts: &Texts,
-        steps: &[Step],
-        input: Option<&[u8]>,
-    ) -> Result<Option<String>> {
-        let (Some(replay), Some(last)) = (&self.replay, steps.last()) else { return Ok(None) };
-        let key = key((self.identity, "output", texts, steps.len()));
-        let run = |work_dir: &WorkDir| {
-            if let Some(input) = input {
-                work_dir.write(steps[0].input().unwrap_or_default(), input)?;
-            }
-            let verdict = self.run_steps(work_dir, replay, &replay.script, steps)?;
-            let output = last.output().filter(|_| verdict.compiles());
-            let ptx = output.and_then(|name| work_dir.read(name));
-            Ok(ptx.inspect(|ptx| self.runner.cache.write(key, ptx)))
-        };
-        let ptx = match self.runner.cache.read(key) {
-            None => self.runner.in_work_dir(texts, run)?,
-            kept => kept,
-        };
-        Ok(ptx.map(|ptx| String::from_utf8_lossy(&ptx).into_owned()))
     }
 
     /// About what it takes to get to the failing stage for one architecture, and what a whole
@@ -414,6 +242,16 @@ impl<'a> Probe<'a> {
         let cpu = self.runner.monitor.limits.cpu;
         let is_hang = self.failure.outcome.cause() == Some(Cause::Hang);
         if is_hang { (cpu / divisor).max(Duration::from_secs(3)).min(cpu) } else { cpu }
+    }
+
+    /// The same for a probe that only looks for the failure. Code that crashes at once may take
+    /// minutes to compile without its culprit, and by then the answer is long known.
+    fn search_limit(&self) -> Duration {
+        let limit = self.cpu_limit(6);
+        if self.failure.outcome.is_stall() {
+            return limit;
+        }
+        limit.min((self.failure.time() * 3).max(Duration::from_secs(5)))
     }
 
     fn runs(&self, certainty: Certainty) -> usize {
@@ -461,7 +299,7 @@ impl<'a> Probe<'a> {
         }
         self.runner.in_work_dir(&self.texts, |work_dir| {
             work_dir.write(steps[0].input().unwrap_or_default(), input)?;
-            self.run_steps(work_dir, replay, &replay.script, &steps)
+            self.run_steps(work_dir, replay, &replay.script, &steps, self.search_limit())
         })
     }
 
@@ -471,11 +309,12 @@ impl<'a> Probe<'a> {
         replay: &Replay,
         script: &Script,
         steps: &[Step],
+        cpu: Duration,
     ) -> Result<Verdict> {
         for (name, bytes) in &replay.module_ids {
             work_dir.write(name, bytes)?;
         }
-        self.runner.replay(work_dir, script, steps, self.cpu_limit(6))
+        self.runner.replay(work_dir, script, steps, cpu)
     }
 }
 
