@@ -177,7 +177,7 @@ fn shared_used_by<'a>(program: &Program<'a>, instance: Instance<'a>) -> Rc<[Size
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Use {
     None,
-    /// Only under a condition whose value we do not know.
+    /// Only under a condition whose value we do not know, or by a read that may be optimised away.
     Undecided,
     Escapes,
     Reads,
@@ -187,14 +187,20 @@ fn strongest_use<'a>(program: &Program<'a>, within: At<'a>, variable: Entity<'a>
     let Some(function) = functions::owner(within.node) else { return Use::None };
     let dead =
         program.dead_code(Instance { function, env: within.env }, program.pruning(Reach::Emitted));
-    let mut strongest = Use::None;
+    let (mut strongest, mut previous) = (Use::None, None);
     for mention in program.uses_in(within.node, variable.decl) {
         if dead.is_dead(mention) || (mention.is_doubtful() && !variable.decl.name.is_doubtful()) {
             continue;
         }
-        let kind = use_of(program, within.with(mention), variable);
-        strongest =
-            strongest.max(if dead.contains(mention) { kind.min(Use::Undecided) } else { kind });
+        let mut kind = use_of(program, within.with(mention), variable);
+        let place = program.whole_place(within.with(mention));
+        let is_forwarded = !program.mode().device_debug
+            && !variable.decl.node.has_keyword("volatile")
+            && previous.replace(place).is_some_and(|stored| reads_back(stored, place));
+        if dead.contains(mention) || (is_forwarded && kind == Use::Reads) {
+            kind = kind.min(Use::Undecided);
+        }
+        strongest = strongest.max(kind);
         if strongest == Use::Reads {
             break;
         }
@@ -213,9 +219,7 @@ fn use_of<'a>(program: &Program<'a>, mention: At<'a>, variable: Entity<'a>) -> U
     if program.mode().device_debug || variable.decl.node.has_keyword("volatile") {
         return Use::Reads;
     }
-    let is_stored =
-        parent.is("assignment_expression") && parent.operator() == "=" && place.fills("left");
-    if is_stored || program.is_discarded(mention.with(place)) {
+    if is_stored(place) || program.is_discarded(mention.with(place)) {
         return Use::None;
     }
     let is_address = parent.is("pointer_expression") && parent.operator() == "&";
@@ -231,6 +235,25 @@ fn use_of<'a>(program: &Program<'a>, mention: At<'a>, variable: Entity<'a>) -> U
     } else {
         Use::None
     }
+}
+
+fn is_stored(place: Node) -> bool {
+    let is_plain = |parent: Node| parent.is("assignment_expression") && parent.operator() == "=";
+    place.parent().is_some_and(is_plain) && place.fills("left")
+}
+
+/// Whether a read is of the element that was just stored, so that the optimiser may use the stored
+/// value. A call between them may be a barrier, and two uses of `threadIdx.x` are not merged in time.
+fn reads_back(stored: Node, read: Node) -> bool {
+    let statement = stored.ancestors().find(|node| node.is("expression_statement"));
+    let Some(block) = statement.and_then(|statement| statement.parent()) else { return false };
+    let is_call = |node: Node| node.is("call_expression") || node.is("gnu_asm_expression");
+    let mut between = block.descendants().skip_while(|&node| node != stored);
+    is_stored(stored)
+        && stored.text() == read.text()
+        && block.is("compound_statement")
+        && !read.descendants().any(|node| node.is("field_expression"))
+        && between.find(|&node| node == read || is_call(node)) == Some(read)
 }
 
 /// A store to a computed index may be to the element that is read.
