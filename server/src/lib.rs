@@ -17,6 +17,7 @@ pub mod fuzzing;
 mod fuzzing;
 #[cfg(test)]
 mod generated_docs;
+mod launch;
 mod log;
 mod lsp;
 mod project;

@@ -15,13 +15,21 @@ pub fn print(text: &str) -> Result<()> {
 /// For a result with colours, which are taken out where they are not wanted. A user's text could
 /// hold colours too, so the caller makes it `printable` first.
 pub fn print_styled(text: &str) -> Result<()> {
-    let cleaned = pattern!(r"(?<colour>\x1B\[[0-9;]*m)|[\p{Cc}--\n]").replace_all(
+    written(anstream::stdout().write_all(with_only_colours(text).as_bytes()))
+}
+
+/// The same on stderr.
+pub fn note_styled(text: &str) {
+    let _ = anstream::stderr().write_all(with_only_colours(text).as_bytes());
+}
+
+fn with_only_colours(text: &str) -> std::borrow::Cow<'_, str> {
+    pattern!(r"(?<colour>\x1B\[[0-9;]*m)|[\p{Cc}--\n]").replace_all(
         text,
         |found: &regex::Captures| {
             if found.name("colour").is_some() { found[0].to_owned() } else { printable(&found[0]) }
         },
-    );
-    written(anstream::stdout().write_all(cleaned.as_bytes()))
+    )
 }
 
 /// A program that reads the patch needs every byte; only a terminal gets it cleaned.

@@ -71,7 +71,12 @@ impl Options {
             bar.set_position(done as u64);
         };
         let search = self.limits.for_triage();
-        let options = file_triage::Options { nvcc: self.nvcc.clone(), trusts_build: true, search };
+        let options = file_triage::Options {
+            nvcc: self.nvcc.clone(),
+            trusts_build: true,
+            environment: Default::default(),
+            search,
+        };
         let mut has_broken_down = false;
         for kept in confirm(workspace, &sources, &options, &cancel, &show)? {
             has_broken_down |= kept.answers.breakdowns().any(|failure| !failure.is_signed);

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod build;
 mod check;
 mod confirm;
 mod fix_flags;
@@ -50,6 +51,10 @@ enum Command {
     Targets(targets::Options),
     /// Change one source's nvcc flags in its build file
     FixFlags(fix_flags::Options),
+    /// Run a build: record its compiles, keep them within memory, and explain or recover from failures
+    Build(build::BuildOptions),
+    /// Run one compile as `build` does; for CMAKE_CUDA_COMPILER_LAUNCHER and its like
+    Launch(build::LaunchOptions),
     /// Explain the compiler crashes in a build log
     Log(log::Options),
     /// Compile a file with your compiler, prove workarounds, and find the line that breaks it
@@ -102,6 +107,10 @@ pub fn run() -> ExitCode {
         clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
         clap::ColorChoice::Auto => {}
     }
+    // A build starts thousands of launchers, which need no threads and must print nothing.
+    if let Command::Launch(options) = &arguments.command {
+        return ExitCode::from(exit_status(|| build::launch(options)));
+    }
     let pool = rayon::ThreadPoolBuilder::new()
         .stack_size(STACK_BYTES)
         .build()
@@ -115,6 +124,8 @@ fn dispatch(command: Command) -> Result<Verdict> {
         Command::Check(options) => check::run(&options),
         Command::Targets(options) => targets::run(options),
         Command::FixFlags(options) => fix_flags::run(&options),
+        Command::Build(options) => build::build(&options),
+        Command::Launch(options) => build::launch(&options),
         Command::Log(options) => log::run(options),
         Command::Triage(options) => triage::run(*options),
         Command::NvrtcChild(options) => nvrtc_child::run(&options),

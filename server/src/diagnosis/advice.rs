@@ -81,6 +81,9 @@ pub fn next_steps(
         failure.package.is_some() && diagnosis.file.is_none() && diagnosis.linked_files.is_empty();
     let is_link = failure.is_of_link();
     let triage = |purpose: &str| match (audience, command("triage")) {
+        _ if is_deleted && failure.has_copies => {
+            format!("{purpose}, run `deice triage`, which has copies of the deleted sources.")
+        }
         _ if is_deleted => format!(
             "pip has deleted the sources. {purpose}, install again with `--no-clean -v`, save the \
              output, and give it to `deice triage --log`."

@@ -4,6 +4,7 @@ mod advice;
 mod jit_advice;
 mod notes;
 pub mod paths;
+mod recorded;
 mod sources;
 
 use std::io::Read;
@@ -16,6 +17,7 @@ use sources::Sources;
 
 use crate::check::{Audience, Finding};
 use crate::log::{self, Failure, Link, Log, Signatures};
+use crate::project::record::Entry;
 use crate::rules::{Explanation, Rule};
 use crate::text::{Span, has_extension};
 use crate::toolchain::{Cause, Flag, Flags, Role, Target, unqualified};
@@ -59,18 +61,42 @@ pub fn diagnose(
     let here = folders.first().map_or(Path::new(""), PathBuf::as_path);
     let signatures = Signatures::new(workspace.setups.setup(here)?.rules.clone());
     let mut log = log::read(input, &signatures)?;
-    let sources = Sources { workspace, folders };
+    let failures = std::mem::take(&mut log.failures);
+    Ok((explain(failures, &signatures, &Sources { workspace, folders }, audience), log))
+}
+
+/// The same for the failures among the entries of a build's record.
+pub fn diagnose_recorded(
+    entries: &[Entry],
+    workspace: &Workspace,
+    here: &Path,
+    audience: Audience,
+) -> Result<Vec<Diagnosis>> {
+    let signatures = Signatures::new(workspace.setups.setup(here)?.rules.clone());
+    let rules = &workspace.setups.setup(here)?.rules;
+    let failures = entries.iter().filter_map(|it| recorded::failure_of(it, entries, rules));
+    let sources = Sources { workspace, folders: &[here.to_owned()] };
+    Ok(explain(failures.collect(), &signatures, &sources, audience))
+}
+
+fn explain(
+    failures: Vec<Failure>,
+    signatures: &Signatures,
+    sources: &Sources,
+    audience: Audience,
+) -> Vec<Diagnosis> {
+    let here = sources.folders.first().map_or(Path::new(""), PathBuf::as_path);
     let mut diagnoses = Vec::new();
-    for (index, failure) in std::mem::take(&mut log.failures).into_iter().enumerate() {
+    for (index, failure) in failures.into_iter().enumerate() {
         let links = signatures.links(&failure);
         let mut diagnosis = Diagnosis::new(failure, &links);
-        let knows_flags = index < MAX_TRACED && diagnosis.trace(&links, &sources);
+        let knows_flags = index < MAX_TRACED && diagnosis.trace(&links, sources);
         diagnosis.infer_stage();
         diagnosis.message = advice::message(&diagnosis.failure);
         diagnosis.next_steps = advice::next_steps(&diagnosis, here, knows_flags, audience);
         diagnoses.push(diagnosis);
     }
-    Ok((diagnoses, log))
+    diagnoses
 }
 
 impl Diagnosis {

@@ -54,3 +54,14 @@ pub fn is_toolkit_folder(folder: &Path) -> bool {
 pub fn is_system_folder(folder: &Path) -> bool {
     is_toolkit_folder(folder) || folder.starts_with("/usr/include")
 }
+
+/// Whether a folder is world-writable. Anyone could have put a program or a build file in one such
+/// as `/tmp`.
+pub fn is_shared_folder(folder: &Path) -> bool {
+    #[cfg(unix)]
+    return folder
+        .metadata()
+        .is_ok_and(|metadata| std::os::unix::fs::MetadataExt::mode(&metadata) & 0o002 != 0);
+    #[cfg(not(unix))]
+    return folder.parent().is_none();
+}

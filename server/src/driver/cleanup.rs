@@ -18,6 +18,11 @@ impl CleanupGuard {
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         Self(if cfg!(unix) { command.spawn().ok() } else { None })
     }
+
+    /// Kills a process group.
+    pub fn of_group(leader: u32) -> Self {
+        Self::new(r#"kill -KILL "-$1""#, leader.to_string())
+    }
 }
 
 impl Drop for CleanupGuard {

@@ -12,7 +12,7 @@ use crate::sync::lock;
 use crate::toolchain::ScriptLine;
 
 /// Only the end is kept: a failure is told last, after any number of warnings.
-const MAX_BYTES: usize = 4 << 20;
+pub const MAX_BYTES: usize = 4 << 20;
 
 /// stdout and stderr together.
 pub struct Output {

@@ -1,6 +1,6 @@
 //! Runs a program under limits, and leaves none of its descendants behind.
 
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -8,7 +8,7 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 
 use super::cancel::{Cancel, Cancelled};
 use super::cleanup::CleanupGuard;
-use super::meter::Meter;
+use super::meter::{Meter, Usage};
 use super::output::{Collector, Output};
 use crate::signals::{Job, running_time};
 use crate::toolchain::{Cause, Failure, Signal};
@@ -111,8 +111,8 @@ fn watch(
     memory: &mut Vec<(Duration, u64)>,
     tick: &dyn Fn(),
 ) -> Result<Ending> {
-    let _orphans = CleanupGuard::new(r#"kill -KILL "-$1""#, tree.child.id().to_string());
-    let mut meter = Meter::new(tree.child.id())?;
+    let _orphans = CleanupGuard::of_group(tree.child.id());
+    let (mut meter, mut usage) = (Meter::new(tree.child.id())?, Usage::default());
     let seconds_to_fill = limits.memory_bytes as f64 / BYTES_FILLED_A_SECOND;
     let longest_pause = Duration::from_secs_f64(seconds_to_fill.clamp(0.25, 1.0));
     let started = running_time();
@@ -121,12 +121,7 @@ fn watch(
     loop {
         ensure!(!cancel.is_cancelled(), Cancelled);
         if let Some(status) = tree.child.try_wait()? {
-            #[cfg(unix)]
-            let signal = std::os::unix::process::ExitStatusExt::signal(&status)
-                .map(|number| Signal::Unix(number as u8));
-            #[cfg(not(unix))]
-            let signal = None;
-            return Ok(Ending::Exited { code: status.code(), signal });
+            return Ok(Ending::Exited { code: status.code(), signal: signal_of(status) });
         }
         let now = Instant::now();
         if now >= next_tick {
@@ -134,15 +129,15 @@ fn watch(
             next_tick = now + TICK;
         }
         if now >= next_sample {
-            let sample = meter.sample();
+            meter.sample(&mut usage);
             next_sample =
                 now + (now.elapsed() * PAUSE_PER_SAMPLE_COST).clamp(SHORTEST_PAUSE, longest_pause);
-            memory.push((running_time(), sample.memory_bytes));
-            if sample.memory_bytes > limits.memory_bytes {
+            memory.push((running_time(), usage.memory_bytes));
+            if usage.memory_bytes > limits.memory_bytes {
                 let key_line = format!("stopped above {} MiB", limits.memory_bytes >> 20);
                 return Ok(Ending::Stopped(Failure { cause: Cause::OutOfMemory, key_line }));
             }
-            let cpu = if limits.is_cpu_per_stage { sample.longest_cpu } else { sample.total_cpu };
+            let cpu = if limits.is_cpu_per_stage { usage.longest_cpu() } else { usage.total_cpu() };
             if cpu > limits.cpu {
                 let key_line = format!("stopped after {} s of CPU time", limits.cpu.as_secs());
                 return Ok(Ending::Stopped(Failure { cause: Cause::Hang, key_line }));
@@ -153,6 +148,14 @@ fn watch(
         }
         std::thread::sleep(EXIT_POLL);
     }
+}
+
+/// The signal that ended a program, if one did.
+pub fn signal_of(status: ExitStatus) -> Option<Signal> {
+    #[cfg(unix)]
+    return std::os::unix::process::ExitStatusExt::signal(&status).map(|it| Signal::Unix(it as u8));
+    #[cfg(not(unix))]
+    return Signal::of_status(status.code()?.into());
 }
 
 /// A child and its descendants, all killed when this is dropped.

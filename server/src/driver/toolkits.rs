@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::{Cancel, Invocation, Limits};
-use crate::disk::{Stamp, canonical, stamp};
+use crate::disk::{Stamp, canonical, is_shared_folder, stamp};
 use crate::sync::lock;
 use crate::toolchain::Release;
 
@@ -175,7 +175,7 @@ pub fn installed(nvcc: Option<&Path>, given: &[PathBuf]) -> Result<Vec<Toolkit>>
     let spellings = nvcc.into_iter().flat_map(|nvcc| [nvcc.to_owned(), canonical(nvcc)]);
     let beside = spellings
         .filter_map(|nvcc| nvcc.ancestors().nth(3).map(Path::to_owned))
-        .filter(|parent| parent.parent().is_some() && is_protected(parent));
+        .filter(|parent| parent.parent().is_some() && !is_shared_folder(parent));
     let parents = beside.chain(usual_parents());
     let roots = parents
         .flat_map(|parent| parent.read_dir().into_iter().flatten().flatten())
@@ -191,14 +191,4 @@ pub fn installed(nvcc: Option<&Path>, given: &[PathBuf]) -> Result<Vec<Toolkit>>
     toolkits.sort_by_key(|toolkit| toolkit.release);
     toolkits.dedup_by_key(|toolkit| toolkit.release);
     Ok(toolkits)
-}
-
-/// Whether a folder is not world-writable. Anyone could have put a program in one such as `/tmp`.
-fn is_protected(folder: &Path) -> bool {
-    #[cfg(unix)]
-    return folder
-        .metadata()
-        .is_ok_and(|metadata| std::os::unix::fs::MetadataExt::mode(&metadata) & 0o002 == 0);
-    #[cfg(not(unix))]
-    return folder.is_dir();
 }

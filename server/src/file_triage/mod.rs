@@ -9,6 +9,8 @@ mod nvrtc;
 mod ptx;
 mod torch;
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -36,6 +38,8 @@ pub struct Options {
     pub nvcc: Option<PathBuf>,
     /// Whether the nvcc that the project's build names may run.
     pub trusts_build: bool,
+    /// How that of the real build differs from deice's own.
+    pub environment: BTreeMap<String, Option<OsString>>,
     pub search: triage::Options,
 }
 
@@ -194,6 +198,7 @@ fn compiles<'a>(path: &Path, targets: &'a [Target], options: &Options) -> Result
             if is_for_link { flags.around_link().map_err(|why| anyhow!(why))?.0 } else { flags };
         let invocation = Invocation {
             folder: own.folder,
+            environment: options.environment.clone(),
             inputs: vec![path.to_owned()],
             ..Invocation::new(toolkit.nvcc, own.arguments)
         };

@@ -50,6 +50,8 @@ pub struct Failure {
     pub linked: Option<Vec<String>>,
     /// What pip was building.
     pub package: Option<String>,
+    /// `deice build` has kept its sources.
+    pub has_copies: bool,
     /// The whole line that ran the compiler.
     pub command: Option<String>,
     /// The file being compiled, as the log spells it.
@@ -75,7 +77,7 @@ pub struct Failure {
     pub culprit: Option<Culprit>,
     /// What the compiler printed; the first line says most.
     pub messages: Vec<String>,
-    /// Counted from 1.
+    /// Counted from 1; 0 for a failure that is from no log.
     pub log_line: u64,
 }
 

@@ -243,6 +243,7 @@ impl PendingFailure {
             if let [only] = &named.collect::<Vec<_>>()[..] { only[1].parse().ok() } else { None }
         };
         let mut failure = Failure {
+            has_copies: false,
             cause,
             stage: self.stage(linked.is_some() && message.speaker != Speaker::HostCompiler),
             origin: if is_clangs {

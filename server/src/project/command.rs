@@ -55,7 +55,7 @@ pub fn invocations(words: &[String], folder: &Path) -> Vec<Invocation> {
         .collect()
 }
 
-fn is_nvcc(word: &str) -> bool {
+pub fn is_nvcc(word: &str) -> bool {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
     !word.starts_with('-')
         && ["nvcc", "nvcc.exe", "nvcc_wrapper"].contains(&&*partial::assumed(name).to_lowercase())
@@ -135,7 +135,8 @@ pub fn flags(arguments: &[String], folder: &Path, disk: &dyn Disk) -> Result<Fla
     Ok(flags)
 }
 
-fn with_options_files(
+/// With the words of each options file in its place.
+pub fn with_options_files(
     mut arguments: Vec<String>,
     folder: &Path,
     disk: &dyn Disk,

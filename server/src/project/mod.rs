@@ -12,6 +12,7 @@ mod msbuild;
 mod partial;
 mod paths;
 mod python;
+pub mod record;
 mod store;
 mod xml;
 
@@ -19,7 +20,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use cmake::change_behind_database as change_behind_cmake;
-pub use command::flags;
+pub use command::{flags, invocation, is_nvcc, with_options_files};
 pub use edit::{Change, Neighbours, Refusal, change_flags};
 pub use links::Link;
 pub use partial::{OPAQUE, shown};
@@ -46,6 +47,7 @@ pub trait Disk {
 /// A build system. Where several describe one source, the earlier in this list takes precedence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum System {
+    /// Real commands: a `compile_commands.json`, or the record of `deice build`.
     Database,
     VisualStudio,
     Eclipse,
@@ -58,7 +60,7 @@ pub enum System {
 pub const WATCHED: [&str; 2] = [
     concat!(
         "**/{compile_commands.json,CMakeLists.txt,CMakeCache.txt,",
-        "GNUmakefile,Makefile,makefile,setup.py,.cproject}"
+        "GNUmakefile,Makefile,makefile,setup.py,.cproject,build.jsonl}"
     ),
     "**/*.{cmake,mk,rsp,vcxproj,props}",
 ];
@@ -68,6 +70,7 @@ impl System {
     pub fn of(file: &Path) -> Option<Self> {
         Some(match file.file_name()?.to_str()? {
             "compile_commands.json" => Self::Database,
+            record::FILE_NAME if record::is_record(file) => Self::Database,
             ".cproject" => Self::Eclipse,
             "CMakeLists.txt" => Self::CMake,
             "GNUmakefile" | "Makefile" | "makefile" => Self::Make,
@@ -135,6 +138,7 @@ impl Build {
         };
         let folder = &project_folder(file, disk);
         let mut build = match system {
+            System::Database if record::is_record(file) => record::read(&source, disk),
             System::Database => database::read(&source, disk),
             System::VisualStudio => msbuild::read(&source, folder, disk),
             System::Eclipse => eclipse::read(&source, folder, disk),

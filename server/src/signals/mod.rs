@@ -5,17 +5,19 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
-use std::sync::atomic::{AtomicI32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use anyhow::{Result, anyhow};
-pub use platform::{Job, running_time};
+pub use platform::{Job, die, running_time, send, send_to_jobs};
 #[cfg(unix)]
 use unix as platform;
 #[cfg(windows)]
 use windows as platform;
 
 use crate::sync::lock;
+
+pub const SIGINT: i32 = 2;
 
 static HANDLER: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
 static DEFERRING: Mutex<()> = Mutex::new(());
@@ -26,6 +28,22 @@ static PENDING: AtomicI32 = AtomicI32::new(0);
 pub fn on_interrupt(handler: impl Fn() + Send + Sync + 'static) -> Result<()> {
     HANDLER.set(Box::new(handler)).map_err(|_| anyhow!("Ctrl-C has a handler already"))?;
     listen()
+}
+
+static HAS_RELAYED: AtomicBool = AtomicBool::new(false);
+
+/// For a process that stands in front of another: gives `handler` the number of each request to
+/// stop. A signal that deice was told to ignore stays ignored, in its children too.
+pub fn relay(handler: impl Fn(i32) + Send + 'static) -> Result<()> {
+    platform::relay(move |signal| {
+        HAS_RELAYED.store(true, Ordering::SeqCst);
+        handler(signal);
+    })
+}
+
+/// Whether `relay` has had a request to stop.
+pub fn has_relayed() -> bool {
+    HAS_RELAYED.load(Ordering::SeqCst)
 }
 
 /// While this lives, a request to stop waits.

@@ -4,7 +4,7 @@ use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGTSTP, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
@@ -38,6 +38,34 @@ pub fn listen() -> Result<()> {
         }
     })?;
     Ok(())
+}
+
+pub fn relay(handler: impl Fn(i32) + Send + 'static) -> Result<()> {
+    let all = [SIGHUP, SIGINT, SIGTERM, SIGTSTP];
+    let mut signals = Signals::new(all.into_iter().filter(|&signal| !is_ignored(signal)))?;
+    std::thread::Builder::new().name("signals".into()).spawn(move || {
+        for signal in &mut signals {
+            if signal == SIGTSTP { suspend() } else { handler(signal) }
+        }
+    })?;
+    Ok(())
+}
+
+pub fn send(signal: i32, pids: impl Iterator<Item = u32>) {
+    let Some(signal) = Signal::from_named_raw(signal) else { return };
+    for pid in pids.filter_map(|pid| Pid::from_raw(pid as i32)) {
+        // This fails only for a process that has just ended.
+        let _ = kill_process(pid, signal);
+    }
+}
+
+/// Returns whether there was a job.
+pub fn send_to_jobs(signal: i32) -> bool {
+    let jobs = lock(&JOBS);
+    if let Some(signal) = Signal::from_named_raw(signal) {
+        jobs.send(signal);
+    }
+    !jobs.groups.is_empty()
 }
 
 fn is_ignored(signal: i32) -> bool {
@@ -94,6 +122,13 @@ impl Job {
         let (child, group) = spawn()?;
         jobs.groups.push(group);
         Ok((child, Self(group)))
+    }
+
+    /// Ends what is left of the group.
+    pub fn kill(&self) {
+        if let Some(group) = Pid::from_raw(self.0 as i32) {
+            let _ = kill_process_group(group, Signal::KILL);
+        }
     }
 }
 

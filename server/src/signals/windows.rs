@@ -5,10 +5,21 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-const SIGINT: i32 = 2;
+use super::SIGINT;
 
 pub fn listen() -> Result<()> {
     Ok(ctrlc::set_handler(|| super::interrupt(SIGINT))?)
+}
+
+pub fn relay(handler: impl Fn(i32) + Send + 'static) -> Result<()> {
+    Ok(ctrlc::set_handler(move || handler(SIGINT))?)
+}
+
+/// The console sends Ctrl-C to all of its processes itself.
+pub fn send(_: i32, _: impl Iterator<Item = u32>) {}
+
+pub fn send_to_jobs(_: i32) -> bool {
+    false
 }
 
 pub fn die(signal: i32) -> ! {
@@ -28,4 +39,6 @@ impl Job {
     ) -> std::io::Result<(T, Self)> {
         spawn().map(|(child, _)| (child, Self))
     }
+
+    pub fn kill(&self) {}
 }

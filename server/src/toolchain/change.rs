@@ -149,6 +149,10 @@ pub fn cost_of(add: &[String], remove: &[String]) -> Option<&'static str> {
             _ if flag == "-G" => {
                 return Some("all device code of the file is unoptimised, and many times slower");
             }
+            _ if flag == "-Ofc=max" => return Some("all device code of the file gets much slower"),
+            _ if flag == "-dopt=on" => {
+                return Some("its device code is optimised, and harder to debug");
+            }
             _ => {}
         }
     }

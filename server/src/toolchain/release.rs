@@ -32,6 +32,8 @@ const PUBLISHED: [&[u16]; 13] = [
 ];
 
 impl Release {
+    /// The first that has `-Ofc`.
+    pub const FIRST_WITH_FAST_COMPILE: Self = Self::new(12, 8);
     pub const FIRST: Self = Self::new(1, 0);
 
     pub const fn new(major: u16, minor: u16) -> Self {

@@ -26,7 +26,7 @@ pub trait Sources {
 }
 
 /// Copies keep their whole paths below this folder, so that includes with `..` still work.
-const ROOT: &str = "deice-copy";
+pub const ROOT: &str = "deice-copy";
 
 pub struct Copies {
     pub main: Arc<Source>,

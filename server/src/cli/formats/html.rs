@@ -31,11 +31,12 @@ pub fn page(results: &Results, grid: &Grid) -> String {
          <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src \
          'unsafe-inline'\">\n<title>{title}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n\
          <h1>{title}</h1>\n<p id=\"summary\">{}</p>\n\
-         {}{}{}{}<footer>deice {}. A rule predicts a crash; only the compiler confirms \
+         {}{}{}{}{}<footer>deice {}. A rule predicts a crash; only the compiler confirms \
          one.</footer>\n</body>\n</html>\n",
         escaped(results.summary().trim()),
         releases(grid, here),
         findings(&results.report.findings, here),
+        super::chart::section(here),
         places("unused", "Unused suppressions", unused, here),
         places(
             "gaps",
@@ -229,7 +230,7 @@ fn prose(text: &str) -> String {
 
 /// A control character is replaced, since the output's colour filter would take what follows it
 /// too.
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     let text = text.replace(
         |character: char| character.is_control() && !character.is_whitespace(),
         "\u{FFFD}",

@@ -1,5 +1,6 @@
 //! The results of `deice check`, in the form that each reader wants.
 
+mod chart;
 mod grid;
 mod html;
 mod lines;

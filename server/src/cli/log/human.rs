@@ -37,10 +37,7 @@ pub fn report(diagnoses: &[Diagnosis], log: &Log, here: &Path) -> String {
     };
     text += &format!("Read {}: {found}.\n", counted(log.lines as usize, "line"));
     for diagnosis in diagnoses.iter().take(MAX_FAILURES_SHOWN) {
-        text += &format!("\n{}\n", failure(diagnosis, here));
-        for step in &diagnosis.next_steps {
-            text += &format!("next: {}\n", printable(step));
-        }
+        text += &failure(diagnosis, here);
     }
     match most_telling(&log.notes) {
         _ if !diagnoses.is_empty() => {}
@@ -54,7 +51,8 @@ pub fn report(diagnoses: &[Diagnosis], log: &Log, here: &Path) -> String {
     text
 }
 
-fn failure(diagnosis: &Diagnosis, here: &Path) -> String {
+/// With its next steps.
+pub fn failure(diagnosis: &Diagnosis, here: &Path) -> String {
     let failure = &diagnosis.failure;
     let title = Level::ERROR.primary_title(printable(&diagnosis.message)).id(failure.cause.name());
     let label = diagnosis.findings.first().map(|finding| printable(&finding.message()));
@@ -64,7 +62,10 @@ fn failure(diagnosis: &Diagnosis, here: &Path) -> String {
             .path(shown_on_terminal(span.path(), here))
             .annotation(annotation)
     });
-    let mut notes = vec![format!("log line {}: {}", failure.log_line, failure.messages.join("\n"))];
+    let mut notes = vec![failure.messages.join("\n")];
+    if failure.log_line > 0 {
+        notes[0].insert_str(0, &format!("log line {}: ", failure.log_line));
+    }
     let others = diagnosis.findings.iter().skip(1).take(5);
     notes.extend(others.map(|finding| {
         format!(
@@ -87,7 +88,11 @@ fn failure(diagnosis: &Diagnosis, here: &Path) -> String {
     let group = Group::with_title(title)
         .elements(snippet)
         .elements(notes.iter().map(|note| snippet_note(note)));
-    Renderer::styled().render(&[group])
+    let mut text = format!("\n{}\n", Renderer::styled().render(&[group]));
+    for step in &diagnosis.next_steps {
+        text += &format!("next: {}\n", printable(step));
+    }
+    text
 }
 
 /// The kernels at a limit come first, marked with `!`.

@@ -1,6 +1,6 @@
 //! `deice log`.
 
-mod human;
+pub mod human;
 mod json;
 
 use std::fs::File;

@@ -3,14 +3,18 @@
 mod human;
 mod json;
 mod live;
+mod recorded;
 mod reduction;
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use live::Live;
+use recorded::Recorded;
 
 use super::{Format, Verdict, limits, project, shown, working_folder};
 use crate::disk::canonical;
@@ -26,8 +30,9 @@ use crate::workspace::{Settings, Workspace, is_header};
 #[derive(clap::Args)]
 pub struct Options {
     /// The source or the PTX that fails to compile, or the sources of a device link. Their
-    /// project's flags reach nvcc and can run programs, as in a build
-    #[arg(required_unless_present = "log", value_name = "FILE")]
+    /// project's flags reach nvcc and can run programs, as in a build [default: the failure that
+    /// `deice build` last recorded here]
+    #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Run the command of this build log's first failure, less whatever could start a program
     #[arg(long, value_name = "FILE", conflicts_with_all = ["files", "flags", "nvrtc"])]
@@ -85,6 +90,9 @@ pub struct Options {
     /// The compiler's flags, in place of the project's
     #[arg(last = true, value_name = "FLAGS")]
     flags: Vec<String>,
+    /// That of the recorded build.
+    #[arg(skip)]
+    environment: BTreeMap<String, Option<OsString>>,
 }
 
 impl Options {
@@ -100,7 +108,12 @@ impl Options {
             ..usual
         };
         // A log's project may be a stranger's too.
-        file_triage::Options { nvcc: self.nvcc.clone(), trusts_build: self.log.is_none(), search }
+        file_triage::Options {
+            nvcc: self.nvcc.clone(),
+            trusts_build: self.log.is_none(),
+            environment: self.environment.clone(),
+            search,
+        }
     }
 
     fn is_of_ptx(&self) -> bool {
@@ -123,22 +136,47 @@ impl Options {
         let (name, compiler) =
             if self.is_of_ptx() { ("ptxas", &mut self.ptxas) } else { ("nvcc", &mut self.nvcc) };
         *compiler = compiler.take().or(logged.compiler.clone());
-        let program = compiler.as_ref().map_or(name.into(), |path| path.display().to_string());
-        let files = logged.files.iter().map(|file| shown(file, &logged.folder));
-        let words = [program].into_iter().chain(logged.flags.clone()).chain(files);
-        let command = command_line(&words.collect::<Vec<_>>());
-        note(format_args!("In {}, on copies: {command}", logged.folder.display()));
+        let program = compiler.clone().unwrap_or(name.into());
+        self.show_command(&program, &logged.folder);
         for doubt in &logged.doubts {
             note(doubt);
         }
         Ok(logged)
+    }
+
+    /// The same from the record. Returns the folder in which the flags' paths start.
+    fn take_from_record(&mut self, here: &Path) -> Result<PathBuf> {
+        ensure!(
+            self.flags.is_empty() && self.nvrtc.is_none() && self.ptxas.is_none(),
+            "name the file that these flags or this compiler are for"
+        );
+        let Recorded { files, flags, compiler, folder, environment } = Recorded::last_near(here)?;
+        // With no flags at all, those of the project would be taken.
+        self.flags = if flags.is_empty() { vec!["-c".into()] } else { flags };
+        (self.files, self.environment) = (files, environment);
+        // pip deletes a compiler that it has installed for the build.
+        self.nvcc = self.nvcc.take().or(Some(compiler).filter(|it| it.is_file()));
+        self.show_command(self.nvcc.as_deref().unwrap_or("nvcc".as_ref()), &folder);
+        Ok(folder)
+    }
+
+    fn show_command(&self, program: &Path, folder: &Path) {
+        let files = self.files.iter().map(|file| shown(file, folder));
+        let words =
+            [program.display().to_string()].into_iter().chain(self.flags.clone()).chain(files);
+        let command = command_line(&words.collect::<Vec<_>>());
+        note(format_args!("In {}, on copies: {command}", folder.display()));
     }
 }
 
 pub fn run(mut options: Options) -> Result<Verdict> {
     let here = working_folder()?;
     let logged = options.log.clone().map(|log| options.take_from_log(&log, &here)).transpose()?;
-    let folder = logged.as_ref().map_or(&here, |logged| &logged.folder);
+    let folder = &match &logged {
+        Some(logged) => logged.folder.clone(),
+        None if options.files.is_empty() => options.take_from_record(&here)?,
+        None => here.clone(),
+    };
     let outputs = Outputs { reproducer: options.reduce.clone(), report: options.report.clone() };
     // What the triage found is shown even if the reduction fails.
     let (mut result, written) = triage(&options, &outputs, folder, &here)?;

@@ -185,9 +185,15 @@ pub fn load(
     Ok(loaded)
 }
 
-fn compiler_diagnostic(diagnosis: &Diagnosis, workspace: &Workspace) -> Option<CompilerDiagnostic> {
+pub fn compiler_diagnostic(
+    diagnosis: &Diagnosis,
+    workspace: &Workspace,
+) -> Option<CompilerDiagnostic> {
     let first_line = || {
-        let source = workspace.sources.source(diagnosis.file.as_ref()?).ok()?;
+        let source = workspace
+            .sources
+            .source(diagnosis.file.as_ref().or(diagnosis.linked_files.first())?)
+            .ok()?;
         Some(Span::new(&source, source.line_at(0)))
     };
     let span = diagnosis.span.clone().or_else(first_line)?;

@@ -8,6 +8,7 @@ use anyhow::{Context, anyhow};
 use tower_lsp_server::ls_types::{MessageType, Uri};
 
 use super::Session;
+use super::recorded::RecordedFailures;
 use crate::check::Report;
 use crate::disk::canonical;
 use crate::driver::Cancel;
@@ -25,14 +26,20 @@ use crate::workspace::KeptAnswers;
 pub struct CompilerResults {
     pub log: BuildLog,
     loading_log: Cancel,
+    pub(super) recorded: RecordedFailures,
     /// The last triage of each file.
     pub triages: BTreeMap<PathBuf, KeptTriage>,
 }
 
 impl CompilerResults {
+    /// Those of the log and of recorded builds.
+    fn of_builds(&self) -> impl Iterator<Item = &CompilerDiagnostic> {
+        self.log.diagnostics().chain(&self.recorded.diagnostics)
+    }
+
     fn affected_files(&self) -> BTreeSet<PathBuf> {
         let compiler_diagnostics =
-            self.log.diagnostics().chain(self.triages.values().flat_map(|kept| &kept.diagnostics));
+            self.of_builds().chain(self.triages.values().flat_map(|kept| &kept.diagnostics));
         let places = compiler_diagnostics
             .flat_map(|failure| failure.unit.as_deref().into_iter().chain([failure.span.path()]));
         let refuted = self
@@ -98,6 +105,7 @@ impl Session {
         self.closed.project.take_answers(None);
         self.change_compiler_results(|session| {
             session.compiled.log = BuildLog::default();
+            session.compiled.recorded.clear();
             for unit in session.compiled.triages.keys() {
                 session.closed.project.withdraw(unit, Vec::new());
             }
@@ -159,7 +167,7 @@ impl Session {
         );
     }
 
-    fn change_compiler_results(&mut self, change: impl FnOnce(&mut Self)) {
+    pub(super) fn change_compiler_results(&mut self, change: impl FnOnce(&mut Self)) {
         let mut affected = self.compiled.affected_files();
         change(self);
         affected.extend(self.compiled.affected_files());
@@ -181,7 +189,7 @@ impl Session {
             .values()
             .filter(|kept| kept.diagnostics_hold)
             .flat_map(|kept| kept.diagnostics.iter().map(|failure| (failure, kept.is_dated())));
-        let all = of_triages.chain(self.compiled.log.diagnostics().map(|failure| (failure, false)));
+        let all = of_triages.chain(self.compiled.of_builds().map(|failure| (failure, false)));
         all.filter(|(failure, _)| is_wanted(failure))
             .filter_map(|(failure, is_dated)| {
                 Some(CompilerDiagnostic { is_dated, ..failure.followed(&mut tracker)? })

@@ -25,6 +25,7 @@ impl Session {
             contain(|| self.publish());
             if Instant::now() >= next_poll {
                 contain(|| self.refresh_if_outdated());
+                contain(|| self.look_at_records());
                 next_poll = Instant::now() + POLL_INTERVAL;
             }
             let is_outdated = move || edits.now() != started;

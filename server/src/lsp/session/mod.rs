@@ -8,6 +8,7 @@ mod event_loop;
 mod notices;
 mod preferences;
 mod queries;
+mod recorded;
 mod triage;
 mod unopened;
 

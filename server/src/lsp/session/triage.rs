@@ -198,6 +198,7 @@ impl Session {
         let mut options = Options {
             nvcc: self.preferences.options.nvcc.clone(),
             trusts_build: true,
+            environment: Default::default(),
             search: Default::default(),
         };
         // One core stays free for typing.

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use privacy::{Censor, Censored};
-use secrets::Secret;
+pub use secrets::Secret;
 
 use super::build::{Build, Compiler};
 use super::probe::Probe;

@@ -10,7 +10,7 @@ const LEAST_CHARACTERS_WITHIN_WORDS: usize = 6;
 
 pub struct Secret {
     pub variable: String,
-    value: String,
+    pub value: String,
 }
 
 impl Secret {

@@ -10,8 +10,6 @@ use crate::triage::copies::Texts;
 use crate::triage::probe::{Answer, Certainty};
 use crate::triage::remedy::{Remedy, Way};
 
-const FIRST_WITH_FAST_COMPILE: Release = Release::new(12, 8);
-
 /// `-Xptxas=-O0` as people write it.
 pub fn as_words(flag: &str) -> Vec<&str> {
     match flag.split_once('=') {
@@ -82,7 +80,7 @@ impl Finder<'_> {
             }
             _ if is_of_ptx => Vec::new(),
             Way::CiccLevel if has_levels => self.levels(Stage::Cicc),
-            Way::FastCompile if has_levels && build.release >= FIRST_WITH_FAST_COMPILE => {
+            Way::FastCompile if has_levels && build.release >= Release::FIRST_WITH_FAST_COMPILE => {
                 let levels = [("min", "a few"), ("mid", "many"), ("max", "nearly all")];
                 let fast = |(level, how_many)| {
                     let caveat =

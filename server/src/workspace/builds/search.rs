@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
-use crate::disk::canonical;
-use crate::project::{Disk, System};
+use crate::disk::{canonical, is_shared_folder};
+use crate::project::{Disk, System, record};
 use crate::sync::lock;
 
 /// How far below a folder on the way up a build file is found, as in `out/build/x64-debug`.
@@ -83,7 +83,7 @@ impl BuildSearch {
     pub fn levels<'a>(&self, folder: &'a Path, root: &Path, disk: &dyn Disk) -> Vec<Level<'a>> {
         let mut levels = Vec::new();
         for above in
-            folder.ancestors().take_while(|path| path.starts_with(root) || !is_shared(path))
+            folder.ancestors().take_while(|path| path.starts_with(root) || !is_shared_folder(path))
         {
             let files = self.contents(above, disk).files.clone();
             levels.push(Level { folder: above, files, is_in_project: above.starts_with(root) });
@@ -148,7 +148,10 @@ impl Contents {
         let of_kind = |is_folder: bool| {
             entries.iter().filter(move |(_, kind)| *kind == is_folder).map(|(path, _)| path)
         };
-        let files: Vec<BuildFile> = of_kind(false).filter_map(|path| BuildFile::at(path)).collect();
+        let records = of_kind(true).filter(|path| path.ends_with(record::FOLDER));
+        let record = records.map(|path| path.join(record::FILE_NAME)).find(|it| disk.exists(it));
+        let files: Vec<BuildFile> =
+            of_kind(false).chain(&record).filter_map(|path| BuildFile::at(path)).collect();
         let is_configured = of_kind(false)
             .any(|path| path.file_name().is_some_and(|name| name == "CMakeCache.txt"));
         let is_source = files.iter().any(|file| file.system == System::CMake);
@@ -184,14 +187,4 @@ pub fn spelled(path: &Path) -> PathBuf {
         return link;
     }
     canonical(path)
-}
-
-/// Whether a folder is world-writable. Anyone could have put a build file in one such as `/tmp`.
-fn is_shared(folder: &Path) -> bool {
-    #[cfg(unix)]
-    return folder
-        .metadata()
-        .is_ok_and(|metadata| std::os::unix::fs::MetadataExt::mode(&metadata) & 0o002 != 0);
-    #[cfg(not(unix))]
-    return folder.parent().is_none();
 }
