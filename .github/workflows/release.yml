@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 drafts a release: the program and a .vsix for each platform, and the crate's archive.
+# A tag such as v0.1.0 drafts a release: the program, a wheel and a .vsix for each platform, and the source archives.
 name: release
 
 on:
@@ -35,6 +35,9 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
       - run: rustup toolchain install stable --profile minimal && rustup default stable
       - run: cargo build --release --locked
       - name: Try the program on the rules' examples
@@ -49,6 +52,22 @@ jobs:
         run: |
           npm ci --ignore-scripts
           npm run package -- "../../target/release/$PROGRAM" "../../dist/deice-$PLATFORM.vsix"
+      - name: Build the wheel
+        uses: PyO3/maturin-action@v1
+        with:
+          # Linux wheels are built in a container with an old glibc.
+          manylinux: "2014"
+          args: --release --out wheels --target-dir target/wheel
+      - name: Try the wheel
+        run: |
+          python -m venv tried
+          PATH="$PWD/tried/bin:$PWD/tried/Scripts:$PATH"
+          pip install wheels/*.whl
+          deice rules test
+          cp wheels/*.whl dist
+      - name: Pack the sources for pip
+        if: matrix.platform == 'linux-x64'
+        run: pipx run maturin sdist --out dist
       - name: Pack the crate
         if: matrix.platform == 'linux-x64'
         run: cargo package --locked --package deice && cp target/package/deice-*.crate dist

@@ -44,6 +44,10 @@ impl Disk for SingleFile {
         [(folder.join("k.cu"), false)].into()
     }
 
+    fn list_all(&self, folder: &Path) -> Entries {
+        self.list(folder)
+    }
+
     fn exists(&self, path: &Path) -> bool {
         path == self.0.path || path.extension().is_some_and(|extension| extension == "cu")
     }

@@ -11,6 +11,7 @@ assert(vim.system({ 'cp', '-R', plugin .. '/../../test-workspace', project }):wa
 assert(vim.system({ 'cp', '-R', plugin .. '/../fixtures/.', project }):wait().code == 0)
 
 vim.env.XDG_CACHE_HOME = vim.fn.tempname()
+vim.env.XDG_DATA_HOME = vim.fn.tempname()
 vim.env.TMPDIR = vim.fn.tempname()
 -- A toolkit that can be found, but is nobody's default.
 vim.env.CUDA_PATH_V13_5 = vim.fs.dirname(vim.fs.dirname(nvcc))
@@ -356,6 +357,22 @@ test("a triage that compiles ends a log's error, unless it used another release"
   configure({ cuda = '' })
   vim.cmd('Deice triage')
   wait_until_gone(buffer, 'build-log')
+end)
+
+test(':Deice build shows a crash of the real build, until the file compiles', function()
+  vim.fn.mkdir(project .. '/built')
+  vim.fn.writefile({}, project .. '/built/deice.toml')
+  vim.fn.writefile({ '__global__ void k(int* v) { asm("mov.b32 %[o], 1;" : [o] "=r"(*v)); }' }, project .. '/built/k.cu')
+  vim.fn.writefile({ 'k.o: k.cu', '\tnvcc -c k.cu' }, project .. '/built/Makefile')
+  local buffer, path, folder = edit('built/k.cu'), vim.env.PATH, vim.fn.chdir(project .. '/built')
+  vim.env.PATH = vim.fs.dirname(nvcc) .. ':' .. path
+  vim.cmd('Deice build')
+  assert_contains(wait_for_finding(buffer, 'build').message, 'crashed')
+  vim.cmd('Deice build --recover echo > k.cu && make')
+  wait_until_gone(buffer, 'build')
+  vim.env.PATH = path
+  vim.fn.chdir(folder)
+  vim.cmd.only()
 end)
 
 test('a lone file gets a fallback release, and then that of the toolkit that is picked', function()

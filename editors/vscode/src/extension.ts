@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 
+import { runBuild } from "./build";
 import { compileFile, loadBuildLog, show } from "./compiler";
 import { pickConfiguration } from "./configuration";
 import { watchForCuda } from "./discovery";
@@ -26,6 +27,8 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.commands.registerCommand("deice.triageFile", (file?: vscode.Uri) => compileFile(current, "triage", file)),
     vscode.commands.registerCommand("deice.confirmFile", (file?: vscode.Uri) => compileFile(current, "confirm", file)),
     vscode.commands.registerCommand("deice.stopTriage", () => current.execute("deice.cancelTriage").then(show)),
+    vscode.commands.registerCommand("deice.runBuild", () => runBuild(context, false)),
+    vscode.commands.registerCommand("deice.recoverBuild", () => runBuild(context, true)),
     vscode.commands.registerCommand("deice.loadBuildLog", (file?: vscode.Uri) => loadBuildLog(current, file)),
     vscode.commands.registerCommand("deice.clearResults", () => current.execute("deice.clear").then(show)),
     vscode.commands.registerCommand("deice.pickConfiguration", () => pickConfiguration(status.current())),

@@ -235,6 +235,16 @@ const STEPS: Steps = {
     await window.dismiss("sweep.cu compiles");
   },
 
+  async "a build is run, and its crash is shown"(window) {
+    await window.run("deice: Run a Build");
+    await window.answer("Run a Build", `'${required("DEICE_NVCC")}' -c flag-fix/sweep.cu -arch=sm_75 -o sweep.o`);
+    await window.page.locator(".terminal-wrapper").first().waitFor();
+    await window.run("View: Focus Problems");
+    await window.problem("deice(build)").waitFor();
+    await window.run("deice: Clear Log and Triage Results");
+    await window.problem("deice(build)").waitFor({ state: "detached" });
+  },
+
   async "the settings have readable titles, and their older names still work"(window, project) {
     await window.problem("pipeline.cu").waitFor();
     project.configure({ "deice.check_project": false });

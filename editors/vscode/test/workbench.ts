@@ -93,6 +93,13 @@ export class Workbench {
     });
   }
 
+  /** Fills in an input box. */
+  async answer(title: string, text: string): Promise<void> {
+    await this.page.locator(".quick-input-title", { hasText: title }).waitFor();
+    await this.setQuickInput(text);
+    await this.page.locator(".quick-input-box input").press("Enter");
+  }
+
   /** Not by typing: an editor that is still opening may take the focus, and would get the text. */
   private async setQuickInput(text: string): Promise<void> {
     const input = this.page.locator(".quick-input-box input");

@@ -260,13 +260,15 @@ impl Finding {
         let (for_release, for_flags, for_reach) = match audience {
             Audience::Terminal => (
                 "give the release with --cuda or `cuda` in deice.toml",
-                "give nvcc's flags after `--` or as `flags` in deice.toml",
+                "record the real build with `deice build -- COMMAND`, or give nvcc's flags after `--` \
+                 or as `flags` in deice.toml",
                 "run `deice check --confirm`, which asks the compiler whether it is compiled",
             ),
             Audience::Editor => (
                 "give the release as `cuda` in deice.toml, or pick one (Pick a CUDA Release, or \
                  :Deice release)",
-                "give nvcc's flags as `flags` in deice.toml or in the setting `deice.flags`",
+                "record the real build (Run a Build, or :Deice build), or give nvcc's flags as \
+                 `flags` in deice.toml or in the setting `deice.flags`",
                 "ask the compiler whether it is compiled (the quick-fix Confirm, or :Deice confirm)",
             ),
         };

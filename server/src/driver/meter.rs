@@ -109,10 +109,11 @@ impl Meter {
         let arguments = process.cmd().get(1..)?.iter().map(|word| word.to_string_lossy());
         let variables =
             process.environ().iter().filter_map(|entry| entry.to_str()?.split_once('='));
+        let named = Path::new(process.cmd().first()?);
         Some(Invocation {
             folder: process.cwd()?.to_owned(),
             environment: variables.map(|(name, value)| (name.into(), Some(value.into()))).collect(),
-            ..Invocation::new(process.exe()?, arguments)
+            ..Invocation::new(if named.is_absolute() { named } else { process.exe()? }, arguments)
         })
     }
 

@@ -133,6 +133,17 @@ impl<'a> Program<'a> {
         if qualifiers.iter().any(|part| part.text() == "cub") {
             return Some(true);
         }
+        if qualifiers.first().is_some_and(|first| first.text() == "Kokkos") {
+            // The default space is the device. A policy that names another may be the host's.
+            let policy: String = functions::arguments(call.node)
+                .take(2)
+                .filter(|it| !it.is("lambda_expression"))
+                .map(Node::text)
+                .collect();
+            let names_host =
+                ["Host", "OpenMP", "Serial", "Threads"].iter().any(|space| policy.contains(space));
+            return (name.base_name().starts_with("parallel_") && !names_host).then_some(true);
+        }
         if qualifiers.first().is_some_and(|first| first.text() == "std") {
             return Some(false);
         }

@@ -1,7 +1,7 @@
 //! The record on disk, which many launchers share.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use super::secrets;
@@ -107,10 +107,12 @@ impl Record {
     pub(super) fn append(&self, entry: &Entry) -> io::Result<()> {
         let line = serde_json::to_string(&secrets::hidden_in(entry))?;
         let _lock = self.lock("lock")?;
-        let mut file = File::options().create(true).append(true).open(self.file())?;
-        let length = file.metadata()?.len();
-        // Half a line, as on a full disk, would spoil the next one too.
-        file.write_all(format!("{line}\n").as_bytes()).inspect_err(|_| drop(file.set_len(length)))
+        let mut file = File::options().create(true).read(true).append(true).open(self.file())?;
+        // Half a line, as a full disk leaves it, would spoil this one too.
+        let mut last = *b"\n";
+        let _ = file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last));
+        let start = if last == *b"\n" { "" } else { "\n" };
+        file.write_all(format!("{start}{line}\n").as_bytes())
     }
 
     /// Drops the lines that later ones have replaced, and lets `complete` change the others.

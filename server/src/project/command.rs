@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::partial::{self, MAYBE, OPAQUE, UNSET};
-use super::{Disk, paths};
+use super::partial::{self, DEFAULT_ARCH, MAYBE, OPAQUE, UNSET};
+use super::{Disk, clang, paths};
 use crate::text::Quoting;
-use crate::toolchain::{Doubts, Flag, Flags, options_file_words};
+use crate::toolchain::{Doubts, Flag, Flags, is_clang, options_file_words};
 
 const MAX_OPTIONS_FILES: usize = 64;
 const CPP: [&str; 6] = ["c", "cc", "cpp", "cxx", "c++", "cu"];
@@ -26,16 +26,24 @@ pub struct Invocation {
 pub fn commands(words: &[String], folder: &Path) -> Vec<(Vec<String>, PathBuf)> {
     let mut found = Vec::new();
     let mut folder = folder.to_owned();
+    // A subshell's `cd` ends with it.
+    let mut outer_folders = Vec::new();
     for command in words
         .split_inclusive(|word| word.ends_with(';') || ["&&", "||", "|"].contains(&word.as_str()))
     {
         let is_argument =
             |word: &String| !word.trim_start_matches(['1', '2', '&']).starts_with(['>', '<', '|']);
         let command = command.iter().map(|word| word.trim_end_matches(';').to_owned());
-        let command: Vec<String> = command
-            .take_while(is_argument)
-            .filter(|word| !word.is_empty() && word != "&&")
-            .collect();
+        let mut command: Vec<String> = command.filter(|word| word != "&&" && word != "{").collect();
+        if let Some(first) = command.first_mut().filter(|first| first.starts_with('(')) {
+            first.remove(0);
+            outer_folders.push(folder.clone());
+        }
+        let closing = command.iter_mut().rfind(|word| word.ends_with(')') && !word.contains('('));
+        let outer =
+            closing.and_then(|word| outer_folders.pop().inspect(|_| word.truncate(word.len() - 1)));
+        let command: Vec<String> =
+            command.into_iter().take_while(is_argument).filter(|word| !word.is_empty()).collect();
         match &command[..] {
             [program, .., to] if program == "cd" => folder = paths::join(&folder, to),
             [program, ..]
@@ -43,6 +51,7 @@ pub fn commands(words: &[String], folder: &Path) -> Vec<(Vec<String>, PathBuf)> 
                     .contains(&partial::assumed(program).as_str()) => {}
             _ => found.push((command, folder.clone())),
         }
+        folder = outer.unwrap_or(folder);
     }
     found
 }
@@ -77,16 +86,31 @@ pub fn invocation(command: &[String], folder: &Path) -> Option<Invocation> {
             || (command[0].contains(OPAQUE) && (has("-c") || has("-o")))
     };
     let named = command.iter().position(|word| is_nvcc(word));
-    let start = match named {
-        Some(at) => at,
-        None if !command.is_empty() && is_disguised() => 0,
+    let clang = || {
+        command
+            .iter()
+            .take_while(|word| !word.starts_with('-'))
+            .position(|it| is_clang(it.as_ref()))
+    };
+    let (words, compiler) = match named {
+        Some(at) if command[at].ends_with("nvcc_wrapper") => {
+            (behind_wrapper(&command[at + 1..])?, None)
+        }
+        Some(at) => {
+            (with_variables(&command[..at], &command[at + 1..]), path_of(&command[at], folder))
+        }
+        None if let Some(at) = clang() => {
+            let compiler = path_of(&command[at], folder).unwrap_or_else(|| "clang".into());
+            (clang::as_nvcc_arguments(&command[at + 1..])?, Some(compiler))
+        }
+        None if !command.is_empty() && is_disguised() => (command[1..].to_vec(), None),
         None => return None,
     };
     let mut inputs = Vec::new();
     let mut output = None;
     let mut arguments = Vec::new();
     let mut is_all_cuda = false;
-    for flag in Flag::all(&command[start + 1..]) {
+    for flag in Flag::all(&words) {
         match flag.name {
             "-M" | "-MM" | "-E" => return None,
             "-o" => output = flag.value.map(str::to_owned),
@@ -99,18 +123,37 @@ pub fn invocation(command: &[String], folder: &Path) -> Option<Invocation> {
             }
         }
     }
-    let program = named
-        .and_then(|at| partial::known(&command[at]))
-        .filter(|program| program.contains(['/', '\\']));
-    let compiler = program.map(|program| {
-        if Quoting::of(program) == Quoting::Windows {
-            program.into()
-        } else {
-            paths::join(folder, program)
-        }
-    });
     let sources = inputs.into_iter().filter(|input| is_all_cuda || paths::is_cuda(input)).collect();
     Some(Invocation { compiler, folder: folder.to_owned(), sources, output, arguments })
+}
+
+/// `None` for a bare name, and for one that is computed.
+fn path_of(program: &str, folder: &Path) -> Option<PathBuf> {
+    let program = partial::known(program).filter(|program| program.contains(['/', '\\']))?;
+    let is_of_windows = Quoting::of(program) == Quoting::Windows;
+    Some(if is_of_windows { program.into() } else { paths::join(folder, program) })
+}
+
+/// nvcc's arguments, with the flags of the variables that are set before its name.
+fn with_variables(before: &[String], arguments: &[String]) -> Vec<String> {
+    let of = |name: &str| {
+        let value = before.iter().rev().find_map(|word| word.strip_prefix(name)?.strip_prefix('='));
+        Quoting::Posix.split(value.unwrap_or_default()).unwrap_or_else(|_| vec![OPAQUE.into()])
+    };
+    [of("NVCC_PREPEND_FLAGS"), arguments.to_vec(), of("NVCC_APPEND_FLAGS")].concat()
+}
+
+/// What Kokkos's `nvcc_wrapper` gives nvcc: C++ is CUDA to it, and it hands the host compiler what
+/// nvcc does not know. `None` if it leaves nvcc out.
+fn behind_wrapper(arguments: &[String]) -> Option<Vec<String>> {
+    if arguments.iter().any(|word| word == "--host-only" || has_extension(word, &["c"])) {
+        return None;
+    }
+    // `kokkos_launch_compiler` names the host compiler first. The default architecture is the wrapper's own.
+    let own =
+        arguments.iter().skip_while(|word| !word.starts_with('-') && !has_extension(word, &CPP));
+    let added = ["-x", "cu", "-forward-unknown-to-host-compiler", UNSET].map(String::from);
+    Some(added.into_iter().chain(own.cloned()).collect())
 }
 
 /// What nvcc makes of some arguments, with its environment and its options files.
@@ -131,6 +174,7 @@ pub fn flags(arguments: &[String], folder: &Path, disk: &dyn Disk) -> Result<Fla
     let names_archs = Flag::all(&arguments).any(|flag| flag.names_archs());
     doubts.archs |= may_lack_archs && !names_archs;
     doubts.default_arch = may_lack_archs && names_archs;
+    doubts.adds_default_arch = names_archs && all[1].iter().any(|word| word == DEFAULT_ARCH);
     flags.doubts = doubts;
     Ok(flags)
 }

@@ -1,6 +1,7 @@
 //! Reads build files, running nothing: which sources nvcc compiles, and with which arguments.
 
 mod budget;
+mod clang;
 mod cmake;
 mod command;
 mod database;
@@ -37,6 +38,8 @@ pub trait Disk {
     /// `None` when there is no such file.
     fn read(&self, path: &Path) -> Result<Option<Arc<Source>>, String>;
     fn list(&self, folder: &Path) -> Entries;
+    /// The same with every kind of file; `list` has only folders, code and build files.
+    fn list_all(&self, folder: &Path) -> Entries;
     fn exists(&self, path: &Path) -> bool;
     fn canonical(&self, path: &Path) -> PathBuf;
     /// Through links of either kind.
@@ -59,7 +62,8 @@ pub enum System {
 /// Every file whose change can change a build, as patterns for an editor's watcher.
 pub const WATCHED: [&str; 2] = [
     concat!(
-        "**/{compile_commands.json,CMakeLists.txt,CMakeCache.txt,",
+        "**/{compile_commands.json,CMakeLists.txt,CMakeCache.txt,CMakePresets.json,CMakeUserPresets.json,",
+        "",
         "GNUmakefile,Makefile,makefile,setup.py,.cproject,build.jsonl}"
     ),
     "**/*.{cmake,mk,rsp,vcxproj,props}",
@@ -164,7 +168,9 @@ pub fn problem(at: Span, why: impl std::fmt::Display) -> Gap {
     Gap::new(
         GapKind::Build,
         at,
-        format!("the build cannot be read here: {why}; mend it, or give `flags` in deice.toml"),
+        format!(
+            "the build cannot be read here: {why}; mend it, record the real build with `deice build`, or give `flags` in deice.toml"
+        ),
     )
 }
 
@@ -204,4 +210,9 @@ fn project_folder(file: &Path, disk: &dyn Disk) -> PathBuf {
 
 fn folder_of(source: &Source) -> &Path {
     source.path.parent().unwrap_or(&source.path)
+}
+
+/// Where an index is in a list of this length. A negative one counts from the end.
+fn position(index: isize, length: usize) -> usize {
+    usize::try_from(index).map_or(length.saturating_add_signed(index), |index| index.min(length))
 }

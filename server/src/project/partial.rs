@@ -11,6 +11,8 @@ use crate::toolchain::takes_value;
 pub const OPAQUE: &str = "\u{FFFF}";
 /// Stands for a variable that the user or the environment may set.
 pub const UNSET: &str = "\u{FFFE}";
+/// Stands where CMake adds the compiler's default architecture, unless the user names others.
+pub const DEFAULT_ARCH: &str = "\u{FFFE}arch";
 /// Is in a word that is there only under an unknown condition.
 pub const MAYBE: &str = "\u{FDD0}";
 

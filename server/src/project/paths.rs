@@ -45,6 +45,10 @@ pub fn glob(folder: &Path, pattern: &str, disk: &dyn Disk) -> Vec<PathBuf> {
     if Path::new(&pattern).has_root() {
         return Vec::new();
     }
+    let is_for_code =
+        has_extension(Path::new(&pattern), &["cu", "cuh", "c", "cc", "cpp", "h", "hpp"]);
+    let list =
+        |folder: &PathBuf| if is_for_code { disk.list(folder) } else { disk.list_all(folder) };
     for part in pattern.split('/') {
         found = match globset::Glob::new(part) {
             _ if part == "**" => {
@@ -53,7 +57,7 @@ pub fn glob(folder: &Path, pattern: &str, disk: &dyn Disk) -> Vec<PathBuf> {
             Ok(glob) if part.contains(['*', '?', '[']) => {
                 // A set needs no regular expression for the usual `*.cu`.
                 let matcher = globset::GlobSet::builder().add(glob).build().unwrap_or_default();
-                let listings: Vec<_> = found.iter().map(|folder| disk.list(folder)).collect();
+                let listings: Vec<_> = found.iter().map(list).collect();
                 let entries =
                     listings.iter().flat_map(|listing| listing.iter()).map(|(path, _)| path);
                 entries

@@ -77,7 +77,9 @@ impl Affected {
     /// `None` when the pass is certainly not hit.
     pub fn applies(&self, stage: Stage, pass: Pass) -> Option<Unsettled> {
         let stage = self.stage.unwrap_or(stage);
-        if (stage == Stage::Cudafe) != (pass.side == Side::Host) {
+        if (stage == Stage::Cudafe) != (pass.side == Side::Host)
+            || (stage != Stage::Ptxas && pass.target.is_built_by_clang())
+        {
             return None;
         }
         let mut unsettled =

@@ -8,8 +8,9 @@ use super::macros::Macro;
 /// The mask takes this word out. It is left over where a branch has no parentheses around it.
 pub const UNWRAP: &str = "__target_branch";
 
-/// `<nv/target>`. An `if constexpr` drops the other branch as the real macros do.
-const DEFINITIONS: [(&str, &str); 8] = [
+/// Those of `<nv/target>`, where an `if constexpr` drops the other branch as the real macros do,
+/// and those of a Kokkos that is built for CUDA.
+const DEFINITIONS: [(&str, &str); 17] = [
     ("__target_branch(...)", "__VA_ARGS__"),
     ("NV_IF_TARGET(query, yes, ...)", "NV_IF_ELSE_TARGET(query, yes, __VA_ARGS__)"),
     (
@@ -21,6 +22,15 @@ const DEFINITIONS: [(&str, &str); 8] = [
     ("NV_ANY_TARGET", "true"),
     ("NV_NO_TARGET", "false"),
     ("NV_DISPATCH_TARGET(...)", "{ __target_dispatch_0__(__VA_ARGS__) }"),
+    ("KOKKOS_LAMBDA", "[=] __host__ __device__"),
+    ("KOKKOS_CLASS_LAMBDA", "[=, *this] __host__ __device__"),
+    ("KOKKOS_FUNCTION", "__host__ __device__"),
+    ("KOKKOS_INLINE_FUNCTION", "__host__ __device__ inline"),
+    ("KOKKOS_DEFAULTED_FUNCTION", "__host__ __device__ inline"),
+    ("KOKKOS_FORCEINLINE_FUNCTION", "__host__ __device__ __forceinline__"),
+    ("KOKKOS_RESTRICT", "__restrict__"),
+    ("KOKKOS_IF_ON_DEVICE(code)", "NV_IF_ELSE_TARGET(NV_IS_DEVICE, code, ())"),
+    ("KOKKOS_IF_ON_HOST(code)", "NV_IF_ELSE_TARGET(NV_IS_HOST, code, ())"),
 ];
 
 /// A macro cannot call itself, so `NV_DISPATCH_TARGET` has one helper for each of its branches.
@@ -43,7 +53,7 @@ static MACROS: LazyLock<Vec<Arc<Macro>>> = LazyLock::new(|| {
 });
 
 pub fn definition(name: &str) -> Option<Arc<Macro>> {
-    if !name.starts_with("NV_") && !name.starts_with("__target_") {
+    if !["NV_", "__target_", "KOKKOS_"].iter().any(|start| name.starts_with(start)) {
         return None;
     }
     let body = if let Some(arch) = name.strip_prefix("NV_PROVIDES_SM_") {

@@ -13,6 +13,8 @@ pub struct Doubts {
     pub archs: bool,
     /// The flags name architectures, and the build system may add its default to them.
     pub default_arch: bool,
+    /// It does so unless its user names architectures, which no file shows.
+    pub adds_default_arch: bool,
 }
 
 impl Doubts {

@@ -24,7 +24,7 @@ mod stage;
 mod symbols;
 mod wordings;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use arch::{Arch, ArchSet};
@@ -59,7 +59,7 @@ pub struct Target {
     pub oldest: Option<Release>,
     /// Known flags are the whole command line: what they neither say nor doubt is nvcc's default.
     pub flags: Option<Sourced<Arc<Flags>>>,
-    /// The nvcc that the build names. Only an explicit triage may run it.
+    /// The nvcc or clang that the build names. Only an explicit triage may run it.
     pub compiler: Option<PathBuf>,
     pub host: Host,
 }
@@ -75,6 +75,11 @@ impl<T> Sourced<T> {
     pub fn new(value: T, origin: impl Into<String>) -> Self {
         Self { value, origin: origin.into() }
     }
+}
+
+pub fn is_clang(compiler: &Path) -> bool {
+    let name = compiler.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    name.contains("clang") && is_host_compiler(name.trim_end_matches(".exe"))
 }
 
 impl Target {
@@ -100,6 +105,11 @@ impl Target {
 
     pub fn release(&self) -> Option<Release> {
         self.release.as_ref().map(|release| release.value)
+    }
+
+    /// Of NVIDIA's stages, only ptxas sees such a file.
+    pub fn is_built_by_clang(&self) -> bool {
+        self.compiler.as_deref().is_some_and(is_clang)
     }
 
     pub fn flags(&self) -> Option<&Flags> {

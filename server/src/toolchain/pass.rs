@@ -50,7 +50,7 @@ impl Target {
         };
         let mut passes: Vec<Option<Code>> =
             list.iter().filter(needs_own_pass).copied().map(Some).collect();
-        if !is_complete {
+        if !is_complete || flags.doubts.adds_default_arch {
             passes.push(None);
         }
         passes

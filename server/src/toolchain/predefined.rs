@@ -75,7 +75,7 @@ pub fn may_be_predefined(name: &str) -> bool {
     let Some(rest) = name.strip_prefix('_') else { return name.starts_with("CUDA") };
     let rest = rest.trim_start_matches('_');
     rest.starts_with(|first: char| first.is_ascii_uppercase())
-        || ["cp", "linux", "gnu_linux", "unix", "x86", "amd", "aarch"]
+        || ["cp", "linux", "gnu_linux", "unix", "clang", "x86", "amd", "aarch"]
             .iter()
             .any(|start| rest.starts_with(start))
 }
@@ -121,6 +121,8 @@ impl Pass<'_> {
             Predefined::any_of(self.target.possible_releases().into_iter().map(value))
         };
         Some(match name {
+            "__NVCC__" if self.target.is_built_by_clang() => Predefined::Undefined,
+            "__clang__" | "__CUDA__" if self.target.is_built_by_clang() => Predefined::exactly(1),
             "__CUDACC__" | "__NVCC__" | "__STDC__" => Predefined::exactly(1),
             "__CUDACC_VER_MAJOR__" => of_release(|release| release.major.into()),
             "__CUDACC_VER_MINOR__" => of_release(|release| release.minor.into()),

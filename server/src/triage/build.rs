@@ -99,6 +99,6 @@ impl Build {
         flags.doubts = planned.flags().map(|planned| planned.doubts.clone()).unwrap_or_default();
         let (release, flags) =
             (Sourced::new(self.release, &origin), Sourced::new(Arc::new(flags), &origin));
-        Target { release: Some(release), flags: Some(flags), ..planned.clone() }
+        Target { release: Some(release), flags: Some(flags), compiler: None, ..planned.clone() }
     }
 }

@@ -144,6 +144,15 @@ fn locate_all<'a>(
         runner.monitor.begin("Looking for a second failure");
         match confirm(runner, &texts)? {
             Confirmation::Compiles { verdict, .. } => return Ok((behind, Some(verdict))),
+            // What is left of code that was too large is often only slow, and each probe of a
+            // stall takes its whole limit.
+            Confirmation::Fails(failed)
+                if failed.verdict.outcome.is_stall()
+                    && !first.failure.outcome.is_stall()
+                    && !options.is_exhaustive =>
+            {
+                return Ok((behind, None));
+            }
             Confirmation::Fails(failed) if failed.verdict.is_breakdown() => {
                 behind.push(calibrated_probe(runner, texts, *failed)?);
             }

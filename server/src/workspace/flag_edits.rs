@@ -221,7 +221,9 @@ impl Workspace {
         let literal = literal
             .filter(|project| (project.system == System::CMake) == is_from_cmake)
             .min_by_key(|project| project.system);
-        let regenerate = if is_from_cmake {
+        let regenerate = if project::record::is_record(entry.origin.path()) {
+            "compile the file again under `deice build`, so that its record has the change"
+        } else if is_from_cmake {
             "reconfigure or build, so that CMake writes compile_commands.json again"
         } else {
             "generate compile_commands.json again"

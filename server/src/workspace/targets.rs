@@ -15,7 +15,7 @@ use crate::driver::toolkits::{self, Toolkit};
 use crate::project::{self, Compilation};
 use crate::sync::lock;
 use crate::syntax::Gap;
-use crate::toolchain::{Flags, Release, ReleaseSet, Sourced, Target};
+use crate::toolchain::{Flags, Release, ReleaseSet, Sourced, Target, is_clang};
 
 /// The most distinct compilations of one file. Each costs a check of it.
 const MAX_COMPILATIONS: usize = 1_000;
@@ -268,6 +268,7 @@ impl ProjectModel {
             let is_same = |known: &Target| {
                 (&known.configuration, known.release(), known.flags(), known.host)
                     == (&target.configuration, target.release(), target.flags(), target.host)
+                    && known.is_built_by_clang() == target.is_built_by_clang()
             };
             if !built.targets.iter().any(is_same) {
                 built.targets.push(target);
@@ -294,12 +295,22 @@ impl ProjectModel {
     /// The toolkit's own files come first, since they are current. The project's record is from
     /// when it was last configured.
     pub(super) fn release_of(&self, compilation: &Compilation) -> Option<Sourced<Release>> {
-        let Some(nvcc) = &compilation.compiler else { return compilation.release.clone() };
+        let Some(nvcc) = compilation.compiler.as_ref().filter(|it| !is_clang(it)) else {
+            return compilation.release.clone();
+        };
         let of_files = lock(&self.known.releases)
             .entry(nvcc.clone())
             .or_insert_with(|| release_files::release_in_files(nvcc))
             .clone();
-        of_files.or(compilation.release.clone()).or_else(|| release_files::release_in_path(nvcc))
+        // Only the project's record has the build number.
+        let is_same = |it: &Sourced<Release>| {
+            of_files.as_ref().is_some_and(|files| files.value == it.value.without_build())
+        };
+        let exact = compilation.release.clone().filter(is_same);
+        exact
+            .or(of_files)
+            .or(compilation.release.clone())
+            .or_else(|| release_files::release_in_path(nvcc))
     }
 
     /// Adds nvcc's environment variables and options files to the settings' flags. A rule's

@@ -16,6 +16,8 @@ mod fixing;
 mod flags;
 mod formats;
 mod guide;
+#[cfg(unix)]
+mod launching;
 mod levels;
 #[cfg(unix)]
 mod limits;

@@ -102,3 +102,26 @@ fn what_is_no_log_is_refused_with_the_reason() {
         assert!(string(&reply["error"]["message"]).contains(reason), "{reply}");
     }
 }
+
+#[test]
+fn a_recorded_failure_shows_unasked_until_the_file_compiles() {
+    let mut client = Client::start(MODERN);
+    client.write("stencil.cu", STENCIL);
+    let (uri, _) = client.open("stencil.cu", STENCIL);
+    let folder = client.path("");
+    let entry = |outcome: &str| {
+        let entry = json!({
+            "version": 1, "id": "a", "outcome": outcome, "sources": [folder.join("stencil.cu")],
+            "folder": folder, "started": u32::MAX as u64 * 1000, "failed_stage": "ptxas",
+            "messages": ["Segmentation fault"],
+        });
+        format!("{entry}\n")
+    };
+    client.write(".deice/build.jsonl", &entry("crash"));
+    assert!(
+        string(&only(&client.until_count(&uri, "build", 1), "build")["message"])
+            .contains("ptxas crashed")
+    );
+    client.write(".deice/build.jsonl", &(entry("crash") + &entry("ok")));
+    client.until_count(&uri, "build", 0);
+}

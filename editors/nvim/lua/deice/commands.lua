@@ -204,6 +204,25 @@ subcommands.log = {
   end,
 }
 
+--- The server finds the build's record, and shows its failures.
+subcommands.build = {
+  complete = function(start)
+    return { '--recover', unpack(vim.fn.getcompletion(start, 'shellcmd')) }
+  end,
+  run = function(client, argument)
+    local command, recovers = argument:gsub('^%-%-recover%s*', '')
+    local words = { type(client.config.cmd) == 'table' and client.config.cmd[1] or 'deice', 'build' }
+    vim.list_extend(words, recovers > 0 and { '--recover' } or {})
+    vim.list_extend(words, { '--', vim.o.shell, unpack(vim.split(vim.o.shellcmdflag, ' ')) })
+    table.insert(words, command ~= '' and command or vim.fn.expandcmd((vim.o.makeprg:gsub('%$%*', ''))))
+    vim.cmd('botright 12new')
+    vim.fn.jobstart(words, { term = true })
+    -- The terminal follows the output only while its cursor is at the end.
+    vim.cmd('normal! G')
+    vim.cmd.wincmd('p')
+  end,
+}
+
 subcommands.clear = {
   run = function(client)
     execute(client, 'deice.clear')

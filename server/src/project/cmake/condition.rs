@@ -31,8 +31,11 @@ pub fn compare_versions(left: &str, operator: &str, right: &str) -> Option<bool>
         numbers.resize(numbers.len().max(4), 0);
         Some(numbers)
     };
-    let order = numbers(left)?.cmp(&numbers(right)?);
-    Some(operator.contains(["LESS", "EQUAL", "GREATER"][(order as i8 + 1) as usize]))
+    Some(is_named_by(numbers(left)?.cmp(&numbers(right)?), operator))
+}
+
+fn is_named_by(order: std::cmp::Ordering, operator: &str) -> bool {
+    operator.contains(["LESS", "EQUAL", "GREATER"][(order as i8 + 1) as usize])
 }
 
 impl Conditions<'_> {
@@ -81,7 +84,8 @@ impl Conditions<'_> {
     fn variable(&self, name: &str) -> Option<&str> {
         let may_be_built_in =
             ["CMAKE_", "CUDA", "MSVC"].iter().any(|prefix| name.starts_with(prefix))
-                || name.contains("_FOUND");
+                || name.contains("_FOUND")
+                || self.state.may_be_set(name);
         let is_users = name == "CMAKE_CUDA_ARCHITECTURES" || (self.has_cache && !may_be_built_in);
         self.state.variable(name).or(is_users.then_some(""))
     }
@@ -90,8 +94,9 @@ impl Conditions<'_> {
         match test {
             "DEFINED" => match self.state.variable(operand) {
                 Some(value) => (!value.starts_with(MAYBE)).then_some(true),
+                None if operand.contains('{') || self.state.may_be_set(operand) => None,
                 // `if(NOT DEFINED X) set(X ...)` gives a default, and defaults are taken to hold.
-                None => (!operand.contains('{')).then_some(false),
+                None => Some(false),
             },
             "TARGET" => self.state.property(Owner::Target(operand), EXISTS).map(|_| true),
             "EXISTS" | "IS_DIRECTORY" => Some((self.exists)(operand)),
@@ -127,7 +132,11 @@ impl Conditions<'_> {
                 .iter()
                 .any(|relation| operator.contains(relation)) =>
             {
-                compare_versions(&left, operator, &right)
+                if operator.starts_with("VERSION_") {
+                    return compare_versions(&left, operator, &right);
+                }
+                let order = left.parse::<f64>().ok()?.partial_cmp(&right.parse().ok()?)?;
+                Some(is_named_by(order, operator))
             }
             _ => None,
         }

@@ -2,15 +2,24 @@
 
 use std::path::Path;
 
+use super::condition::truth;
+use super::defaults::ADDS_DEFAULT_ARCH;
 use super::interpreter::Interpreter;
 use super::state::{EXISTS, Owner, items};
-use super::targets::Declared;
-use crate::project::{partial, paths, problem};
-use crate::text::{Span, with_slashes};
+use super::targets::{Declared, shell_words};
+use super::{RARE, USUAL};
+use crate::project::partial::{self, OPAQUE};
+use crate::project::{paths, problem};
+use crate::text::{Span, pattern, with_slashes};
 
 /// A new target takes each of these properties from the variable `CMAKE_<property>`.
-const INITIALISED: [&str; 4] =
-    ["CUDA_ARCHITECTURES", "CUDA_STANDARD", "CXX_STANDARD", "CUDA_SEPARABLE_COMPILATION"];
+const INITIALISED: [&str; 5] = [
+    "INTERPROCEDURAL_OPTIMIZATION",
+    "CUDA_ARCHITECTURES",
+    "CUDA_STANDARD",
+    "CXX_STANDARD",
+    "CUDA_SEPARABLE_COMPILATION",
+];
 /// Set for a target of the old FindCUDA module, whose flags are fixed when it is declared.
 pub const LEGACY_FLAGS: &str = "FindCUDA flags";
 
@@ -37,25 +46,47 @@ impl Interpreter<'_> {
             "target_include_directories" => {
                 self.add_to_target(first, "INCLUDE_DIRECTORIES", &self.absolute(rest))
             }
-            "target_compile_options"
-            | "target_compile_definitions"
-            | "target_compile_features"
-            | "target_link_libraries" => {
+            "target_compile_options" | "target_compile_definitions" | "target_compile_features" => {
                 self.add_to_target(first, &name["target_".len()..].to_uppercase(), rest);
             }
+            "target_link_libraries" => {
+                self.add_to_target(first, "LINK_LIBRARIES", &by_configuration(rest))
+            }
+            "link_libraries" => {
+                self.state.append(directory, "LINK_LIBRARIES", &by_configuration(arguments))
+            }
             "add_compile_options" => self.state.append(directory, "COMPILE_OPTIONS", arguments),
-            "add_compile_definitions" | "add_definitions" => {
+            "add_compile_definitions" => {
                 self.state.append(directory, "COMPILE_DEFINITIONS", arguments)
+            }
+            "add_definitions" => {
+                // What is not one definition goes onto the command line as it is.
+                let is_one =
+                    |word: &str| pattern!(r"^[-/]D\w+(?:=.*)?$").is_match(&partial::assumed(word));
+                let words = |word: &String| {
+                    if is_one(word) { vec![word.clone()] } else { shell_words(word) }
+                };
+                self.state.append(
+                    directory,
+                    "COMPILE_DEFINITIONS",
+                    &arguments.iter().flat_map(words).collect::<Vec<_>>(),
+                )
             }
             "include_directories" | "cuda_include_directories" => {
                 self.state.append(directory, "INCLUDE_DIRECTORIES", &self.absolute(arguments));
             }
-            "set_target_properties" | "set_source_files_properties" => {
+            "set_target_properties"
+            | "set_source_files_properties"
+            | "set_directory_properties" => {
                 let (owners, pairs) = split_at_keyword(arguments, "PROPERTIES");
                 if pairs.len() % 2 == 1 && pairs.iter().all(|pair| partial::is_known(pair)) {
                     self.problems.push(problem(at, "a property has no value"));
                 }
-                let kind = if name == "set_target_properties" { "TARGET" } else { "SOURCE" };
+                let kind = match name {
+                    "set_target_properties" => "TARGET",
+                    "set_directory_properties" => "DIRECTORY",
+                    _ => "SOURCE",
+                };
                 for pair in pairs.chunks_exact(2) {
                     self.set_property(kind, owners, &pair[0], &pair[1]);
                 }
@@ -107,18 +138,23 @@ impl Interpreter<'_> {
         let (sources, options) = split_at_keyword(words, "OPTIONS");
         self.note_doubtful_sources(sources);
         self.state.set_property(target, "SOURCES", &self.absolute(sources).join(";"));
-        let inherited = self
-            .state
-            .property(Owner::Directory(&here), "COMPILE_OPTIONS")
-            .unwrap_or_default()
-            .to_owned();
-        self.state.set_property(target, "COMPILE_OPTIONS", &inherited);
+        for property in ["COMPILE_OPTIONS", "LINK_LIBRARIES"] {
+            let inherited = self
+                .state
+                .property(Owner::Directory(&here), property)
+                .unwrap_or_default()
+                .to_owned();
+            self.state.set_property(target, property, &inherited);
+        }
+        if self.follows(ADDS_DEFAULT_ARCH) {
+            self.state.set_property(target, ADDS_DEFAULT_ARCH.0, "1");
+        }
         for property in INITIALISED {
             let value = self.state.text(&format!("CMAKE_{property}")).to_owned();
             self.state.set_property(target, property, &value);
         }
         if command.starts_with("cuda_") {
-            let flags = format!("{};{}", self.flags_variable("CUDA_NVCC_FLAGS"), options.join(";"));
+            let flags = self.legacy_flags(options);
             self.state.set_property(target, LEGACY_FLAGS, &flags);
             let separable = self.state.text("CUDA_SEPARABLE_COMPILATION").to_owned();
             self.state.set_property(target, "CUDA_SEPARABLE_COMPILATION", &separable);
@@ -132,6 +168,32 @@ impl Interpreter<'_> {
             }
             self.declared.push(Declared { name: name.to_owned(), directory: here, at, conditions });
         }
+    }
+
+    /// FindCUDA's: its own variable, the options of one target, and the host compiler's flags.
+    fn legacy_flags(&self, options: &[String]) -> String {
+        let own_type = self.state.text("CMAKE_BUILD_TYPE").to_uppercase();
+        let (mut flags, mut is_wanted) = (vec![self.flags_variable("CUDA_NVCC_FLAGS")], true);
+        for word in options {
+            if USUAL.iter().chain(&RARE).any(|name| name.to_uppercase() == *word) {
+                is_wanted = *word == own_type;
+            } else if is_wanted {
+                flags.push(word.clone());
+            }
+        }
+        if self
+            .state
+            .variable("CUDA_PROPAGATE_HOST_FLAGS")
+            .is_none_or(|it| truth(it) != Some(false))
+        {
+            let host = shell_words(&self.flags_variable("CMAKE_CXX_FLAGS"));
+            let reaches_device = |word: &String| {
+                word == OPAQUE
+                    || ["-D", "-U", "-I"].iter().any(|it| partial::assumed(word).starts_with(it))
+            };
+            flags.extend(host.into_iter().filter(reaches_device));
+        }
+        flags.join(";")
     }
 
     fn add_to_target(&mut self, name: &str, property: &str, words: &[String]) {
@@ -193,6 +255,21 @@ impl Interpreter<'_> {
             self.state.set_property(owner, name, &(kept.unwrap_or_default() + value));
         }
     }
+}
+
+/// Libraries, with a generator expression for one that follows `debug` or `optimized`.
+fn by_configuration(words: &[String]) -> Vec<String> {
+    let (mut libraries, mut words) = (Vec::new(), words.iter());
+    while let Some(word) = words.next() {
+        match word.as_str() {
+            "debug" => libraries.extend(words.next().map(|it| format!("$<$<CONFIG:Debug>:{it}>"))),
+            "optimized" => {
+                libraries.extend(words.next().map(|it| format!("$<$<NOT:$<CONFIG:Debug>>:{it}>")))
+            }
+            _ => libraries.push(word.clone()),
+        }
+    }
+    libraries
 }
 
 fn split_at_keyword<'a>(words: &'a [String], keyword: &str) -> (&'a [String], &'a [String]) {

@@ -7,31 +7,21 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Cache;
 use super::condition::Conditions;
-use super::parse::{Command, Quotes, Script};
+use super::parse::{Command, Script};
 use super::scripts::Scripts;
 use super::state::{EXISTS, Owner, State, items};
 use super::targets::Declared;
+use super::{Cache, presets};
 use crate::project::budget::MAX_DEPTH;
 use crate::project::partial::{self, MAYBE, OPAQUE};
 use crate::project::store::Changes;
 use crate::project::{Build, Disk, paths};
 use crate::syntax::Gap;
-use crate::text::{Source, Span, with_slashes};
+use crate::text::{Source, with_slashes};
 
-/// Variables with the values that can be assumed whenever nvcc builds anything.
-const PREDEFINED: [(&str, &str); 7] = [
-    ("CUDA_FOUND", "1"),
-    ("CUDAToolkit_FOUND", "1"),
-    ("CMAKE_CUDA_COMPILER_ID", "NVIDIA"),
-    ("CMAKE_CUDA_FLAGS", ""),
-    ("CUDA_NVCC_FLAGS", ""),
-    ("CMAKE_MODULE_PATH", ""),
-    ("CMAKE_CONFIGURATION_TYPES", ""),
-];
-
-const INHERITED: [&str; 3] = ["COMPILE_OPTIONS", "COMPILE_DEFINITIONS", "INCLUDE_DIRECTORIES"];
+const INHERITED: [&str; 4] =
+    ["LINK_LIBRARIES", "COMPILE_OPTIONS", "COMPILE_DEFINITIONS", "INCLUDE_DIRECTORIES"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Flow {
@@ -55,12 +45,13 @@ pub struct Interpreter<'a> {
     scripts: &'a mut Scripts,
     /// A function's or macro's script, and the index of its first line.
     functions: FxHashMap<String, (Rc<Script>, usize)>,
+    configuration: &'a str,
     depth: usize,
 }
 
 impl<'a> Interpreter<'a> {
     pub fn new(
-        configuration: &str,
+        configuration: &'a str,
         cache: Option<&'a Cache>,
         scripts: &'a mut Scripts,
         disk: &'a dyn Disk,
@@ -68,48 +59,6 @@ impl<'a> Interpreter<'a> {
         let mut state = State::default();
         for (name, value) in cache.iter().flat_map(|cache| &cache.variables) {
             state.set_property(Owner::Cache, name, value);
-        }
-        let release = cache
-            .and_then(|cache| cache.release.as_ref())
-            .map_or(OPAQUE.into(), |release| release.value.to_string());
-        let versions = ["CMAKE_CUDA_COMPILER_VERSION", "CUDAToolkit_VERSION", "CUDA_VERSION"]
-            .map(|name| (name, &*release));
-        let per_configuration =
-            ["CMAKE_CUDA_FLAGS", "CUDA_NVCC_FLAGS"].into_iter().flat_map(|name| {
-                super::USUAL
-                    .iter()
-                    .chain(&super::RARE)
-                    .map(move |build_type| format!("{name}_{}", build_type.to_uppercase()))
-            });
-        // CMake's default flags for a build type affect only host code. They are dropped, since
-        // they would make equal configurations look different.
-        for name in per_configuration {
-            let is_own = |flag: &&str| {
-                !["-g", "-O", "-DNDEBUG", "-Xcompiler"]
-                    .iter()
-                    .any(|prefix| flag.starts_with(prefix))
-                    || flag.starts_with("-gencode")
-            };
-            let added =
-                state.text(&name).split_whitespace().filter(is_own).collect::<Vec<_>>().join(" ");
-            state.set(&name, &added);
-        }
-        let platform = [
-            ("WIN32", cfg!(windows)),
-            ("MSVC", cfg!(windows)),
-            ("UNIX", !cfg!(windows)),
-            ("APPLE", false),
-        ];
-        let platform = platform.map(|(name, holds)| (name, if holds { "1" } else { "" }));
-        for (name, value) in PREDEFINED
-            .into_iter()
-            .chain(versions)
-            .chain(platform)
-            .chain([("CMAKE_BUILD_TYPE", configuration)])
-        {
-            if name == "CMAKE_BUILD_TYPE" || state.variable(name).is_none() {
-                state.set(name, value);
-            }
         }
         let (declared, problems, functions) = Default::default();
         let (conditions, arms, doubtful_sources) = Default::default();
@@ -124,11 +73,18 @@ impl<'a> Interpreter<'a> {
             disk,
             scripts,
             functions,
+            configuration,
             depth: 0,
         }
     }
 
     pub fn build(mut self, file: &Arc<Source>, folder: &Path) -> Build {
+        if self.cache.is_none() {
+            for (name, value) in presets::variables(folder, self.disk) {
+                self.state.set_property(Owner::Cache, &name, &value);
+            }
+        }
+        self.set_defaults(self.configuration);
         self.state.set("CMAKE_SOURCE_DIR", &with_slashes(folder));
         self.directory(folder);
         let compilations = self.compilations();
@@ -171,11 +127,7 @@ impl<'a> Interpreter<'a> {
             Err(gap) => {
                 // A broken module may have set anything; a broken directory, only what is its own.
                 if !path.ends_with("CMakeLists.txt") {
-                    self.state.append(
-                        Owner::Directory(&self.current_directory()),
-                        "COMPILE_DEFINITIONS",
-                        &[OPAQUE.into()],
-                    );
+                    self.doubt_directory();
                 }
                 self.problems.push(gap);
             }
@@ -218,11 +170,14 @@ impl<'a> Interpreter<'a> {
                 return self
                     .either(|interpreter| interpreter.run(script, body).in_loop(), |_| Flow::Next);
             }
-            "block" => return self.run(script, body),
+            "block" => return self.block(script, body, &arguments),
             "function" | "macro" => {
                 self.functions.insert(first.to_lowercase(), (Rc::clone(script), at));
             }
-            "return" => return Flow::Return,
+            "return" => {
+                self.state.propagate(&arguments);
+                return Flow::Return;
+            }
             "break" => return Flow::Break,
             "continue" => return Flow::Continue,
             "include_guard" => return self.guard(&script.source.path, first == "GLOBAL"),
@@ -243,22 +198,43 @@ impl<'a> Interpreter<'a> {
                 let found = modules
                     .chain([first.to_owned()])
                     .find_map(|candidate| paths::existing(Path::new(&here), &candidate, self.disk));
-                if let Some(path) = found {
-                    self.file(&path);
+                // A bare name is one of CMake's own modules.
+                let is_file =
+                    first.contains('/') || first.ends_with(".cmake") || !partial::is_known(first);
+                match found {
+                    Some(path) => self.file(&path),
+                    None if is_file && !arguments.iter().any(|it| it == "OPTIONAL") => {
+                        self.doubt_directory()
+                    }
+                    None => {}
                 }
             }
             name => match self.functions.get(name).cloned() {
                 // A function that overrides a command reaches the original as `_name`.
                 Some((definition, at)) => self.call(&definition, at, &arguments),
-                None => self.built_in(
-                    name.trim_start_matches('_'),
-                    command,
-                    &arguments,
-                    script.span(command),
-                ),
+                None => {
+                    let name = name.trim_start_matches('_');
+                    if !self.declare(name, &arguments, script.span(command))
+                        && !self.compute(name, &arguments)
+                    {
+                        self.run_unknown(name, command, &arguments);
+                    }
+                }
             },
         }
         Flow::Next
+    }
+
+    fn block(&mut self, script: &Rc<Script>, body: Range<usize>, arguments: &[String]) -> Flow {
+        let has = |keyword: &str| arguments.iter().any(|word| word == keyword);
+        if has("SCOPE_FOR") && !has("VARIABLES") {
+            return self.run(script, body);
+        }
+        self.state.begin();
+        let flow = self.run(script, body);
+        self.state.propagate(arguments);
+        self.state.leave_scope();
+        flow
     }
 
     /// Leaves a file that has certainly been included before.
@@ -271,24 +247,6 @@ impl<'a> Interpreter<'a> {
             self.state.set(&name, "1")
         }
         flow
-    }
-
-    fn built_in(&mut self, name: &str, command: &Command, arguments: &[String], at: Span) {
-        if self.declare(name, arguments, at) || self.compute(name, arguments) {
-            return;
-        }
-        // A command that is not modelled may write to any variable that it names.
-        for argument in &command.arguments {
-            let variable = &argument.text;
-            let is_fixed = variable.ends_with("_FOUND")
-                || PREDEFINED.iter().any(|(known, value)| known == variable && !value.is_empty());
-            if argument.quotes == Quotes::None
-                && !is_fixed
-                && self.state.variable(variable).is_some()
-            {
-                self.state.set(variable, OPAQUE);
-            }
-        }
     }
 
     fn branch(&mut self, script: &Rc<Script>, at: usize) -> Flow {

@@ -3,13 +3,16 @@
 mod cache;
 mod condition;
 mod declarations;
+mod defaults;
 mod edit;
 mod generator;
 mod interpreter;
 mod parse;
+mod presets;
 mod scripts;
 mod state;
 mod targets;
+mod unknown;
 mod values;
 
 use std::path::Path;
@@ -52,7 +55,8 @@ fn evaluate(
     }
     let is_like_release = |build: &Build| {
         fn essence(compilation: &Compilation) -> impl PartialEq {
-            (&compilation.source, &compilation.arguments)
+            let arguments = compilation.arguments.iter().filter(|word| *word != "-DNDEBUG");
+            (&compilation.source, arguments.collect::<Vec<_>>())
         }
         build.compilations.iter().map(essence).eq(release.compilations.iter().map(essence))
     };
@@ -70,15 +74,7 @@ fn evaluate(
         return build;
     }
     for other in [release].into_iter().chain(rare) {
-        for alike in other.compilations.chunk_by(|a, b| Arc::ptr_eq(&a.arguments, &b.arguments)) {
-            let arguments: Arc<[String]> =
-                [&alike[0].arguments, &["-DNDEBUG".into()][..]].concat().into();
-            let with_default = |compilation: &Compilation| Compilation {
-                arguments: Arc::clone(&arguments),
-                ..compilation.clone()
-            };
-            build.compilations.extend(alike.iter().map(with_default));
-        }
+        build.compilations.extend(other.compilations);
         build.problems.extend(other.problems);
     }
     build

@@ -22,6 +22,10 @@ pub const EXISTS: &str = "";
 #[derive(Clone, Copy)]
 pub enum Owner<'a> {
     Cache,
+    /// What a variable holds if neither the project nor the cache sets it.
+    Default,
+    /// The undefined variables that an unknown command has named, and the prefixes of packages.
+    MaybeSet,
     Target(&'a str),
     Directory(&'a str),
     /// A source's properties hold within one directory.
@@ -35,6 +39,8 @@ impl Owner<'_> {
     fn key(self, property: &str) -> String {
         match self {
             Self::Cache => format!("{GLOBAL}cache{GLOBAL}{property}"),
+            Self::Default => format!("{GLOBAL}default{GLOBAL}{property}"),
+            Self::MaybeSet => format!("{GLOBAL}maybe{GLOBAL}{property}"),
             Self::Target(name) => format!("{GLOBAL}target {name}{GLOBAL}{property}"),
             Self::Directory(path) => format!("{GLOBAL}directory {path}{GLOBAL}{property}"),
             Self::Source { directory, file } => {
@@ -76,7 +82,31 @@ impl State {
     }
 
     pub fn variable(&self, name: &str) -> Option<&str> {
-        self.get(name).or_else(|| self.property(Owner::Cache, name))
+        let cached = || self.property(Owner::Cache, name);
+        self.get(name).or_else(cached).or_else(|| self.property(Owner::Default, name))
+    }
+
+    /// Whether something that is not modelled may have defined a variable.
+    pub fn may_be_set(&self, name: &str) -> bool {
+        let package = name.find('_').map(|at| name[..=at].to_uppercase());
+        package
+            .as_deref()
+            .into_iter()
+            .chain([name])
+            .any(|it| self.property(Owner::MaybeSet, it).is_some())
+    }
+
+    /// The cache's value then shows again.
+    pub fn unset(&mut self, name: &str) {
+        self.store.set(name, None);
+    }
+
+    /// Gives variables their present values in the scope outside too.
+    pub fn propagate(&mut self, words: &[String]) {
+        for name in words.iter().skip_while(|word| *word != "PROPAGATE").skip(1) {
+            let value = self.text(name).to_owned();
+            self.set(&format!("{OUTER}{name}"), &value);
+        }
     }
 
     pub fn text(&self, name: &str) -> &str {

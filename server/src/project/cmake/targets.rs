@@ -7,17 +7,28 @@ use rustc_hash::FxHashSet;
 
 use super::condition::truth;
 use super::declarations::LEGACY_FLAGS;
+use super::defaults::ADDS_DEFAULT_ARCH;
 use super::generator::Generator;
 use super::interpreter::Interpreter;
 use super::state::{Owner, items};
 use crate::project::budget::Budget;
-use crate::project::partial::{self, MAYBE, OPAQUE, UNSET};
+use crate::project::partial::{self, DEFAULT_ARCH, MAYBE, OPAQUE, UNSET};
 use crate::project::{Compilation, Link, paths};
 use crate::text::{Quoting, Span, with_slashes};
+use crate::toolchain::is_clang;
 
 const FLAGS: &str = "final flags";
 const CONFIGURATION: &str = "final configuration";
 const COMPILER: &str = "final compiler";
+
+/// The properties of a target that stand for a flag.
+const SWITCHES: [(&str, &str); 5] = [
+    ("CUDA_SEPARABLE_COMPILATION", "-rdc=true"),
+    ("CUDA_PTX_COMPILATION", "-ptx"),
+    ("CUDA_CUBIN_COMPILATION", "-cubin"),
+    ("CUDA_FATBIN_COMPILATION", "-fatbin"),
+    ("CUDA_OPTIX_COMPILATION", "-optix-ir"),
+];
 
 pub struct Declared {
     pub name: String,
@@ -27,7 +38,7 @@ pub struct Declared {
     pub conditions: Vec<String>,
 }
 
-fn shell_words(line: &str) -> Vec<String> {
+pub fn shell_words(line: &str) -> Vec<String> {
     Quoting::Posix.split(&line.replace(';', " ")).unwrap_or_else(|_| vec![OPAQUE.into()])
 }
 
@@ -194,7 +205,7 @@ impl Properties<'_> {
                 },
                 folder: directory.into(),
                 compiler: Some(PathBuf::from(self.of_directory(COMPILER)))
-                    .filter(|path| path.is_absolute()),
+                    .filter(|path| path.is_absolute() || is_clang(path)),
                 release: self.interpreter.cache.and_then(|cache| cache.release.clone()),
                 origin: self.declared.at.clone(),
                 product: Some(self.declared.name.clone()),
@@ -238,10 +249,17 @@ impl Properties<'_> {
         } else {
             arguments.extend(shell_words(self.of_target(LEGACY_FLAGS)));
         }
-        match truth(self.of_target("CUDA_SEPARABLE_COMPILATION")) {
-            Some(true) => arguments.push("-rdc=true".into()),
-            Some(false) => {}
-            None => arguments.push(partial::doubted("-rdc=true")),
+        for (property, flag) in SWITCHES {
+            match truth(self.of_target(property)) {
+                Some(true) => arguments.push(flag.into()),
+                Some(false) => {}
+                None => arguments.push(partial::doubted(flag)),
+            }
+        }
+        // Whether this reaches CUDA depends on the version of CMake.
+        let may_be_on = |property| truth(self.of_target(property)) != Some(false);
+        if may_be_on("INTERPROCEDURAL_OPTIMIZATION") && may_be_on("CUDA_SEPARABLE_COMPILATION") {
+            arguments.push(partial::doubted("-dlto"));
         }
         arguments
     }
@@ -293,6 +311,9 @@ impl Properties<'_> {
         };
         match truth(list) {
             // It is usually given on CMake's command line.
+            _ if list == UNSET && !self.of_target(ADDS_DEFAULT_ARCH.0).is_empty() => {
+                vec![DEFAULT_ARCH.into()]
+            }
             _ if list.is_empty() || list == UNSET => vec![UNSET.into()],
             Some(false) => Vec::new(),
             _ => items(list).map(flag).collect(),

@@ -4,31 +4,24 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
+use super::defaults::{KEEPS_NORMAL_VARIABLE, POLICY_VERSION};
 use super::interpreter::Interpreter;
 use super::state::{OUTER, Owner, items, joined};
-use crate::project::partial::{self, MAX_VALUE_BYTES, OPAQUE, UNSET};
-use crate::project::paths;
+use crate::project::partial::{self, MAX_VALUE_BYTES, OPAQUE};
+use crate::project::{paths, position};
 use crate::text::{relative_path, with_slashes};
-
-const ARCHITECTURES: &str = "CMAKE_CUDA_ARCHITECTURES";
 
 impl Interpreter<'_> {
     /// Returns whether the command is one of these.
     pub fn compute(&mut self, name: &str, arguments: &[String]) -> bool {
         let words: Vec<&str> = arguments.iter().map(String::as_str).collect();
-        // Turning CUDA on gives the architectures a value, so a default that comes later is never
-        // used.
-        if matches!(name, "project" | "enable_language")
-            && words.contains(&"CUDA")
-            && self.state.variable(ARCHITECTURES).is_none()
-        {
-            self.state.set_property(Owner::Cache, ARCHITECTURES, UNSET);
+        if matches!(name, "project" | "enable_language") && words.contains(&"CUDA") {
+            self.enable_cuda();
         }
         let old = |name: &str| self.state.text(name);
         let (variable, value) = match (name, &words[..]) {
             (
-                "message" | "mark_as_advanced" | "install" | "source_group" | "enable_language"
-                | "find_package",
+                "message" | "mark_as_advanced" | "install" | "source_group" | "enable_language",
                 _,
             ) => {
                 return true;
@@ -44,24 +37,32 @@ impl Interpreter<'_> {
             ("set", [variable, values @ .., "PARENT_SCOPE"]) => {
                 (format!("{OUTER}{variable}"), values.join(";"))
             }
-            ("set", [variable, values @ .., "CACHE", _, _])
-                if !words.ends_with(&["INTERNAL", words[words.len() - 1]]) =>
-            {
-                if self.state.property(Owner::Cache, variable).is_none() {
-                    self.state.set_property(Owner::Cache, variable, &values.join(";"));
-                }
+            ("set", [variable, values @ .., "CACHE", kind, _]) => {
+                self.set_cached(variable, &values.join(";"), *kind == "INTERNAL");
                 return true;
             }
-            (
-                "set",
-                [variable, values @ .., "CACHE", _, _, "FORCE"]
-                | [variable, values @ .., "CACHE", "INTERNAL", _],
-            ) => {
-                self.state.set_property(Owner::Cache, variable, &values.join(";"));
-                (variable.to_string(), values.join(";"))
+            ("set", [variable, values @ .., "CACHE", _, _, "FORCE"]) => {
+                self.set_cached(variable, &values.join(";"), true);
+                return true;
+            }
+            ("unset", [variable])
+                if self.state.property(Owner::Cache, variable).is_some()
+                    || self.conditions.is_empty() =>
+            {
+                self.state.unset(variable);
+                return true;
             }
             ("set", [variable, values @ ..]) => (variable.to_string(), values.join(";")),
+            ("unset", [variable, "PARENT_SCOPE"]) => (format!("{OUTER}{variable}"), String::new()),
             ("unset", [variable, ..]) => (variable.to_string(), String::new()),
+            ("cmake_minimum_required" | "cmake_policy", ["VERSION", range, ..]) => {
+                (POLICY_VERSION.to_owned(), range.rsplit("...").next().unwrap_or(range).to_owned())
+            }
+            ("cmake_policy", ["SET", policy, setting]) => (policy.to_string(), setting.to_string()),
+            ("find_package", [package, ..]) => {
+                self.find_package(package);
+                return true;
+            }
             ("project", [project, ..]) => {
                 let here = self.current_directory();
                 self.state.set("PROJECT_SOURCE_DIR", &here);
@@ -71,8 +72,16 @@ impl Interpreter<'_> {
             ("list", ["APPEND", list, more @ ..]) => {
                 (list.to_string(), joined(old(list), &more.join(";")))
             }
-            ("list", ["PREPEND", list, more @ ..] | ["INSERT", list, _, more @ ..]) => {
+            ("list", ["PREPEND", list, more @ ..] | ["INSERT", list, "0", more @ ..]) => {
                 (list.to_string(), joined(&more.join(";"), old(list)))
+            }
+            ("list", ["INSERT", list, index, more @ ..])
+                if let Ok(index) = index.parse::<isize>()
+                    && partial::is_known(old(list)) =>
+            {
+                let all: Vec<&str> = items(old(list)).collect();
+                let (before, after) = all.split_at(position(index, all.len()));
+                (list.to_string(), [before, more, after].concat().join(";"))
             }
             ("list", ["REMOVE_ITEM", list, unwanted @ ..]) => {
                 let unwanted: FxHashSet<&str> = unwanted.iter().copied().collect();
@@ -128,6 +137,16 @@ impl Interpreter<'_> {
         };
         self.state.set(&variable, &value);
         true
+    }
+
+    fn set_cached(&mut self, name: &str, value: &str, is_forced: bool) {
+        if is_forced || self.state.property(Owner::Cache, name).is_none() {
+            self.state.set_property(Owner::Cache, name, value);
+            if !self.follows(KEEPS_NORMAL_VARIABLE) {
+                // It is set and not removed, so that the arms of an undecided `if` can be merged.
+                self.state.set(name, value);
+            }
+        }
     }
 
     fn glob(&self, mode: &str, words: &[&str]) -> String {

@@ -44,6 +44,10 @@ impl Disk for Draft<'_> {
         self.disk.list(folder)
     }
 
+    fn list_all(&self, folder: &Path) -> Entries {
+        self.disk.list_all(folder)
+    }
+
     fn exists(&self, path: &Path) -> bool {
         self.disk.exists(path)
     }

@@ -1,6 +1,6 @@
 //! `ifeq` and its kin. Where one is unknown, both arms are read.
 
-use super::expand::{Scope, Variable};
+use super::expand::{Piece, Scope, Variable};
 use super::lines::{find_outside, first_word, without_comment};
 use super::makefile::{Makefile, Text};
 use crate::project::mentions_debug;
@@ -59,7 +59,15 @@ impl Makefile<'_> {
             let value = if self.lacks_include { value } else { value.replace(UNSET, "") };
             partial::known(value.trim()).map(str::to_owned)
         };
-        let are_equal = value(&left)? == value(right)?;
+        // `ifdef` asks for text, whatever that expands to.
+        let has_text = |variable: &Variable| {
+            let is_text =
+                |piece: &Piece| matches!(piece, Piece::Text(text) if !text.trim().is_empty());
+            !variable.is_simple && variable.pieces.iter().any(is_text)
+        };
+        let is_defined =
+            keyword.ends_with("def") && self.variables.get(operands.trim()).is_some_and(has_text);
+        let are_equal = !is_defined && value(&left)? == value(right)?;
         let (subject, literal) =
             if right.contains('$') { (right, left.as_str()) } else { (left.as_str(), right) };
         let name = subject.trim_start_matches("$(strip ").trim_matches(['$', '(', ')', '{', '}']);

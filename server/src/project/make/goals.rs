@@ -13,8 +13,8 @@ use super::links::Links;
 use super::makefile::{Makefile, Rule};
 use super::patterns::{Applied, Patterns};
 use crate::project::budget::{Budget, MAX_DEPTH};
-use crate::project::command::{Invocation, commands, invocation};
-use crate::project::partial::{self, OPAQUE};
+use crate::project::command::{Invocation, commands, invocation, is_nvcc};
+use crate::project::partial::{self, OPAQUE, UNSET};
 use crate::project::{Build, Compilation, paths};
 use crate::text::{Quoting, Span, pattern, relative_path};
 
@@ -156,37 +156,47 @@ impl<'a> Walk<'a> {
             all[*index].targets.iter().any(|pattern| stem(pattern, target).is_some())
                 && !inherited.contains(index)
         };
-        let mut specifics: Vec<usize> =
-            inherited.iter().copied().chain((0..all.len()).filter(is_own)).collect();
+        // The shorter its stem, the later a variable is set, so a target's own come after a pattern's.
+        let shortest_stem = |index: &usize| {
+            all[*index].targets.iter().filter_map(|it| stem(it, target)).map(str::len).min()
+        };
+        let mut own: Vec<usize> = (0..all.len()).filter(is_own).collect();
+        own.sort_by_key(|index| std::cmp::Reverse(shortest_stem(index)));
+        let mut specifics = [inherited, &own].concat();
         self.has_met_hole |= target.contains(OPAQUE);
         if !self.visited.insert((target.to_owned(), specifics.clone())) {
             return;
         }
         self.reached.insert(target.to_owned());
         let rules = self.explicit.get(target).cloned().unwrap_or_default();
-        let own_rule = rules.iter().rfind(|rule| !rule.recipe.is_empty()).map(|&rule| Applied {
+        let own_rules = rules.iter().filter(|rule| !rule.recipe.is_empty()).map(|&rule| Applied {
             rule,
             stem: rule.stem.clone().unwrap_or_default(),
             prerequisites: rule.prerequisites.clone(),
         });
-        let is_there =
-            |name: &str| self.explicit.contains_key(name) || self.located(name).is_some();
-        let chosen = own_rule.or_else(|| self.patterns.choose(target, is_there));
-        let mut prerequisites =
-            chosen.as_ref().map(|applied| applied.prerequisites.clone()).unwrap_or_default();
-        prerequisites.extend(
-            rules
-                .iter()
-                .filter(|rule| rule.recipe.is_empty())
-                .flat_map(|rule| rule.prerequisites.clone()),
-        );
-        if let Some(Applied { rule, stem, .. }) = chosen {
-            let mut scope = self.scope_of(target, stem, &prerequisites, variant);
+        let mut chosen: Vec<Applied> = own_rules.collect();
+        if !rules.iter().any(|rule| rule.has_double_colon) {
+            chosen.drain(..chosen.len().saturating_sub(1));
+        }
+        if chosen.is_empty() {
+            let is_there =
+                |name: &str| self.explicit.contains_key(name) || self.located(name).is_some();
+            chosen.extend(self.patterns.choose(target, is_there));
+        }
+        let without_recipe = rules.iter().filter(|rule| rule.recipe.is_empty());
+        let added: Vec<String> =
+            without_recipe.flat_map(|rule| rule.prerequisites.clone()).collect();
+        let mut prerequisites = Vec::new();
+        for Applied { rule, stem, prerequisites: own } in chosen {
+            let mut scope = self.scope_of(target, stem, &[&own[..], &added].concat(), variant);
             scope.specifics = specifics.iter().map(|&index| &all[index]).collect();
             for (line, at) in &rule.recipe {
-                self.run(&scope.expand(line), at, target, variant);
+                let line = scope.expand(line);
+                self.run(&line, &environment(&mut scope), at, target, variant);
             }
+            prerequisites.extend(own);
         }
+        prerequisites.extend(added);
         specifics.retain(|&index| !all[index].is_private);
         let variant = variant
             .or((specifics.len() > inherited.len() && !target.contains('.')).then_some(target));
@@ -225,7 +235,14 @@ impl<'a> Walk<'a> {
     }
 
     /// Takes in one line of a recipe, expanded.
-    fn run(&mut self, expanded: &str, at: &Span, target: &str, variant: Option<&str>) {
+    fn run(
+        &mut self,
+        expanded: &str,
+        environment: &[String],
+        at: &Span,
+        target: &str,
+        variant: Option<&str>,
+    ) {
         let Makefile { file, folder, disk, .. } = self.makefile;
         let lines = expanded
             .lines()
@@ -236,7 +253,8 @@ impl<'a> Walk<'a> {
                 && within == *folder
             {
                 self.reruns.push((variant.unwrap_or(&self.goal).to_owned(), call));
-            } else if let Some(run) = invocation(&command, &within) {
+            } else if let Some(run) = invocation(&with_environment(&command, environment), &within)
+            {
                 self.links.note_nvcc(&command, &run, paths::join(folder, target), *disk);
                 self.add(run, at, target, variant);
             } else {
@@ -274,6 +292,29 @@ impl<'a> Walk<'a> {
             earlier.push(Arc::clone(&arguments));
         }
     }
+}
+
+/// The variables that nvcc reads, as `NAME=VALUE`, if the makefile exports them.
+fn environment(scope: &mut Scope) -> Vec<String> {
+    let makefile = scope.makefile;
+    let mut settings = Vec::new();
+    for name in ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"] {
+        let is_exported = makefile.exported.iter().any(|it| it == name || it.is_empty())
+            || scope.specifics.iter().any(|specific| specific.name == name);
+        if is_exported {
+            settings.push(format!("{name}={}", scope.variable(name).replace(UNSET, "")));
+        }
+    }
+    // An `$(eval)` in a recipe is not followed, and may have set any flag.
+    if !scope.evaluated.is_empty() {
+        settings.push(format!("NVCC_PREPEND_FLAGS={OPAQUE}"));
+    }
+    settings
+}
+
+fn with_environment(command: &[String], environment: &[String]) -> Vec<String> {
+    let runs_nvcc = !environment.is_empty() && command.iter().any(|word| is_nvcc(word));
+    [if runs_nvcc { environment } else { &[] }, command].concat()
 }
 
 /// A recipe's line without make's prefixes, and with holes for what the shell would fill in.

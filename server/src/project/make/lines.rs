@@ -28,6 +28,7 @@ pub fn first_word(text: &str) -> (&str, &str) {
 pub struct Modifiers {
     pub overrides: bool,
     pub is_private: bool,
+    pub exports: bool,
 }
 
 /// What `export`, `override` and `private` say, and the text after them.
@@ -35,6 +36,7 @@ pub fn split_modifiers(mut text: &str) -> (Modifiers, &str) {
     let mut modifiers = Modifiers::default();
     while let (word @ ("export" | "override" | "private"), rest) = first_word(text) {
         modifiers.overrides |= word == "override";
+        modifiers.exports |= word == "export";
         modifiers.is_private |= word == "private";
         text = rest;
     }

@@ -26,6 +26,8 @@ pub struct Rule {
     /// What `%` stood for, in a static pattern rule.
     pub stem: Option<String>,
     pub recipe: Vec<(String, Span)>,
+    /// Each `::` rule of a target runs its own recipe.
+    pub has_double_colon: bool,
 }
 
 /// A variable for some targets and their prerequisites.
@@ -52,6 +54,8 @@ pub struct Makefile<'a> {
     pub switches: Vec<Setting>,
     /// A file that was not read, such as a missing include, may set anything.
     pub lacks_include: bool,
+    /// The variables that recipes get in their environment. An empty name stands for all.
+    pub exported: Vec<String>,
     pub problems: Vec<Gap>,
     pub budget: Budget,
     /// The rules that a recipe line would belong to.
@@ -80,6 +84,7 @@ impl<'a> Makefile<'a> {
             search_folders: Vec::new(),
             switches: Vec::new(),
             lacks_include: may_inherit(folder, disk),
+            exported: Vec::new(),
             problems: Vec::new(),
             budget: Budget::of_steps(MAX_STEPS),
             open_rules: 0..0,
@@ -152,6 +157,11 @@ impl<'a> Makefile<'a> {
         }
         let content = without_comment(&line.text);
         let (modifiers, content) = split_modifiers(&content);
+        if modifiers.exports || content.starts_with(".EXPORT_ALL_VARIABLES") {
+            let names = assignment(content).map_or(content, |(name, ..)| name);
+            let names = if modifiers.exports { names.trim() } else { "" };
+            self.exported.extend(names.split(' ').map(str::to_owned));
+        }
         match first_word(content) {
             _ if content.trim().is_empty() => {}
             (word, _) if is_conditional(word) => self.conditional(content, index, text),
@@ -191,7 +201,7 @@ impl<'a> Makefile<'a> {
         if name.ends_with(".d") || name.ends_with(".dep") {
             return;
         }
-        let paths = if name.contains('*') {
+        let paths = if name.contains(['*', '?', '[']) {
             paths::glob(self.folder, name, self.disk)
         } else {
             vec![paths::join(self.folder, name)]
@@ -216,6 +226,11 @@ impl<'a> Makefile<'a> {
         self.open_rules = 0..0;
         if let Some((name, operator, value)) = assignment(content) {
             let name = self.expand(name, at);
+            // `$(eval)` takes effect even where its result is only assigned.
+            if operator.starts_with(':') && (value.contains("eval ") || value.contains("call ")) {
+                let value = self.expand(value, at).replace('$', "$$");
+                return self.assign(name.trim(), operator, &value, overrides);
+            }
             return self.assign(name.trim(), operator, value, overrides);
         }
         let Some(colon) = find_outside(content, &[':']) else {
@@ -257,6 +272,9 @@ impl<'a> Makefile<'a> {
         let first = self.rules.len();
         self.add_rules(targets, rest_of_rule, at);
         self.open_rules = first..self.rules.len();
+        for rule in &mut self.rules[first..] {
+            rule.has_double_colon = content[colon..].starts_with("::");
+        }
         if let Some(command) = command.strip_prefix(';') {
             self.add_to_recipe(command, at);
         }
@@ -271,6 +289,7 @@ impl<'a> Makefile<'a> {
             prerequisites,
             stem,
             recipe: Vec::new(),
+            has_double_colon: false,
         };
         if let Some(suffix) = suffix
             && prerequisites.is_empty()

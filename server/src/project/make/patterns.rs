@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::functions::stem;
 use super::makefile::{Makefile, Rule};
 use crate::project::budget::Budget;
@@ -27,6 +29,7 @@ pub fn built_in_rules(file: &Arc<Source>) -> Vec<Rule> {
         prerequisites: vec![format!("%.{from}")],
         stem: None,
         recipe: vec![(command, start_of(file))],
+        has_double_colon: false,
     };
     let linking = ["o", "c", "cc", "cpp"]
         .map(|from| rule("%", from, format!("$(LINK.{from}) $^ $(LDLIBS) -o $@")));
@@ -49,14 +52,26 @@ pub struct Patterns<'a> {
 
 impl<'a> Patterns<'a> {
     pub fn of(makefile: &'a Makefile) -> Self {
-        let with_recipe = makefile.rules.iter().filter(|rule| !rule.recipe.is_empty());
-        let all = with_recipe
+        // A later rule with the same patterns replaces an earlier one, or with no recipe cancels it.
+        let mut seen = FxHashSet::default();
+        let mut rules: Vec<&Rule> = makefile
+            .rules
+            .iter()
+            .rev()
+            .filter(|rule| rule.targets.iter().any(|it| it.contains('%')))
+            .collect();
+        rules.retain(|rule| {
+            seen.insert((&rule.targets, &rule.prerequisites)) && !rule.recipe.is_empty()
+        });
+        let all = rules
+            .into_iter()
+            .rev()
             .flat_map(|rule| rule.targets.iter().map(move |target| (target.as_str(), rule)));
         Self { own: all.filter(|(target, _)| target.contains('%')).collect(), makefile }
     }
 
-    /// The rule with the shortest stem whose first prerequisite is there, or else can be made from
-    /// one that is.
+    /// The rule with the shortest stem whose prerequisites are there; else one whose first is, since
+    /// the build may write the others; else one whose first can be made from one that is.
     pub fn choose(&self, target: &str, is_there: impl Fn(&str) -> bool) -> Option<Applied<'a>> {
         let is_ready =
             |applied: &Applied| applied.prerequisites.first().is_none_or(|first| is_there(first));
@@ -64,7 +79,19 @@ impl<'a> Patterns<'a> {
             self.fitting(&applied.prerequisites[0])
                 .any(|step| step.rule.targets != ["%"] && is_ready(&step))
         };
-        let direct = self.fitting(target).filter(is_ready).min_by_key(|applied| applied.stem.len());
+        let lacks_one = |applied: &Applied| {
+            let is_made = |name: &str| {
+                self.own.iter().any(|(pattern, _)| *pattern != "%" && stem(pattern, name).is_some())
+            };
+            applied
+                .prerequisites
+                .iter()
+                .any(|name| name != "|" && !is_there(name) && !is_made(name))
+        };
+        let ready: Vec<Applied> = self.fitting(target).filter(is_ready).collect();
+        let has_choice = ready.len() > 1;
+        let direct =
+            ready.into_iter().min_by_key(|it| (has_choice && lacks_one(it), it.stem.len()));
         direct.or_else(|| {
             self.fitting(target).filter(can_be_made).min_by_key(|applied| applied.stem.len())
         })

@@ -93,6 +93,10 @@ fn arguments(evaluation: &Evaluation, metadata: &Metadata) -> Vec<String> {
             None => arguments.push(partial::doubted(flag)),
         }
     }
+    let phase = value("nvcccompilation").to_lowercase();
+    if ["ptx", "cubin", "fatbin"].contains(&phase.as_str()) {
+        arguments.push(format!("-{phase}"));
+    }
     if let Ok(count @ 1..) = value("maxregcount").parse::<u16>() {
         arguments.push(format!("-maxrregcount={count}"));
     }

@@ -11,7 +11,7 @@ use super::expressions::filled;
 use super::statements::{RESULT, parts};
 use super::value::Value;
 use crate::project::partial::{self, OPAQUE};
-use crate::project::paths;
+use crate::project::{paths, position};
 use crate::text::{Span, with_slashes};
 
 /// Builtins that are handed a list and leave it as it is.
@@ -50,6 +50,9 @@ impl<'a> Script<'a> {
             || ["sources", "extra_compile_args"].iter().any(|keyword| named.contains_key(*keyword))
                 && name != "dict"
         {
+            if let Some(name) = positional.first() {
+                named.insert("name".to_owned(), name.clone());
+            }
             if let Some(sources) = positional.get(1) {
                 named.insert("sources".to_owned(), sources.clone());
             }
@@ -136,6 +139,12 @@ impl<'a> Script<'a> {
             return Some(Value::Unknown);
         }
         let changed = match (self.value(object), name, arguments) {
+            (Value::List(mut items), "insert", [Value::Number(index), item])
+                if let Ok(index) = index.parse() =>
+            {
+                items.insert(position(index, items.len()), item.text());
+                Value::List(items)
+            }
             (list, "append" | "insert", [.., item]) => list.plus(&Value::List(vec![item.text()])),
             (list, "extend", [more]) => list.plus(&Value::List(more.words())),
             (Value::List(items), "remove", [item]) => {

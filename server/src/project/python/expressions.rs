@@ -24,7 +24,7 @@ impl<'a> Script<'a> {
         Some(match node.kind() {
             "none" => Value::None,
             "true" | "false" => Value::Bool(node.kind() == "true"),
-            "integer" | "float" => Value::Text(self.text(node).to_owned()),
+            "integer" | "float" => Value::Number(self.text(node).to_owned()),
             "identifier" => self.variables.get(self.text(node))?.clone(),
             "string" | "concatenated_string" => {
                 Value::Text(parts(node).into_iter().map(|part| self.string_part(part)).collect())
@@ -78,7 +78,7 @@ impl<'a> Script<'a> {
                 match (self.value(field("left")?), operator?, self.value(field("right")?)) {
                     (left, "+", right) => left.plus(&right),
                     (left, "/", right) => Value::Text(format!("{}/{}", left.text(), right.text())),
-                    (Value::Text(pattern), "%", Value::Text(value)) => {
+                    (Value::Text(pattern), "%", Value::Text(value) | Value::Number(value)) => {
                         Value::Text(filled(&pattern, &["%s", "%d"], &[value]))
                     }
                     (Value::Text(pattern), "%", values) => {

@@ -25,12 +25,31 @@ const MAX_STEPS: usize = 500_000;
 const MAX_BYTES: usize = 1 << 20;
 
 /// What `BuildExtension` adds.
-const TORCH_FLAGS: [&str; 5] = [
+const TORCH_FLAGS: [&str; 6] = [
+    "-DTORCH_API_INCLUDE_EXTENSION_H",
     "-D__CUDA_NO_HALF_OPERATORS__",
     "-D__CUDA_NO_HALF_CONVERSIONS__",
     "-D__CUDA_NO_BFLOAT16_CONVERSIONS__",
     "-D__CUDA_NO_HALF2_OPERATORS__",
     "--expt-relaxed-constexpr",
+];
+/// The names that PyTorch takes in its list of architectures. One that holds another comes first.
+const NAMED_ARCHS: [(&str, &str); 14] = [
+    ("Kepler+Tesla", "3.7"),
+    ("Kepler", "3.5+PTX"),
+    ("Maxwell+Tegra", "5.3"),
+    ("Maxwell", "5.0;5.2+PTX"),
+    ("Pascal", "6.0;6.1+PTX"),
+    ("Volta+Tegra", "7.2"),
+    ("Volta", "7.0+PTX"),
+    ("Turing", "7.5+PTX"),
+    ("Ampere+Tegra", "8.7"),
+    ("Ampere", "8.0;8.6+PTX"),
+    ("Ada", "8.9+PTX"),
+    ("Hopper", "9.0+PTX"),
+    // Its chips differ from one version of PyTorch to the next.
+    ("Blackwell+Tegra", "?"),
+    ("Blackwell", "10.0;12.0+PTX;?"),
 ];
 const ARCH_LIST: &str = "TORCH_CUDA_ARCH_LIST";
 
@@ -103,6 +122,9 @@ impl Script<'_> {
             words("include_dirs").iter().map(|word| format!("-I{word}")).collect();
         arguments.extend(words("define_macros").iter().map(|word| format!("-D{word}")));
         arguments.extend(TORCH_FLAGS.map(str::to_owned));
+        let name = given.get("name").map(Value::text).unwrap_or_default();
+        let name = name.rsplit('.').next().and_then(partial::known).filter(|it| !it.is_empty());
+        arguments.push(format!("-DTORCH_EXTENSION_NAME={}", name.unwrap_or("extension")));
         let own = match given.get("extra_compile_args") {
             Some(Value::Dictionary(by_compiler)) => {
                 by_compiler.get("nvcc").map(Value::words).unwrap_or_default()
@@ -156,7 +178,10 @@ impl Script<'_> {
             let number = if is_number { number } else { partial::OPAQUE.into() };
             format!("-gencode=arch=compute_{number},code=[sm_{number}{ptx}]")
         };
-        match self.environment(ARCH_LIST) {
+        let in_numbers = |list: String| {
+            NAMED_ARCHS.iter().fold(list, |list, (name, numbers)| list.replace(name, numbers))
+        };
+        match self.environment(ARCH_LIST).map(in_numbers) {
             Some(list) => list
                 .split([' ', ';'])
                 .filter(|word| !word.is_empty())

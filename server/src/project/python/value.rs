@@ -9,7 +9,9 @@ pub enum Value {
     Unknown,
     None,
     Bool(bool),
-    /// A string, a path or a number.
+    /// As it is written.
+    Number(String),
+    /// A string or a path.
     Text(String),
     /// A list or a tuple. One within another is written `a=b`, as `define_macros` needs.
     List(Vec<String>),
@@ -19,7 +21,7 @@ pub enum Value {
 impl Value {
     pub fn text(&self) -> String {
         match self {
-            Self::Text(text) => text.clone(),
+            Self::Text(text) | Self::Number(text) => text.clone(),
             Self::None => String::new(),
             Self::List(items) => {
                 items.iter().filter(|item| !item.is_empty()).cloned().collect::<Vec<_>>().join("=")
@@ -45,7 +47,8 @@ impl Value {
             Self::Unknown | Self::Dictionary(_) => None,
             Self::None => Some(false),
             Self::Bool(holds) => Some(*holds),
-            Self::Text(text) => partial::known(text).map(|text| !text.is_empty() && text != "0"),
+            Self::Text(text) => partial::known(text).map(|text| !text.is_empty()),
+            Self::Number(digits) => digits.parse::<f64>().ok().map(|number| number != 0.0),
             Self::List(items) => {
                 partial::any(items.iter().map(|item| partial::known(item).map(|_| true)))
             }

@@ -34,8 +34,13 @@ impl Finder<'_> {
         if is_crash {
             self.first_that_works(places.iter().flat_map(through_volatile))?;
         }
-        if self.first_that_works(places.iter().flat_map(without_unrolling))?.is_none() {
-            self.unroll_less_elsewhere(others)?;
+        match self.first_that_works(places.iter().flat_map(without_unrolling))? {
+            // In a nest of unrolled loops all are needed, and the one to change says most.
+            Some(fix) if culprit.span.text().starts_with('#') && is_of_unrolled_loop(&fix) => {
+                self.blame_loop(&fix)
+            }
+            Some(_) => {}
+            None => self.unroll_less_elsewhere(others)?,
         }
         self.first_that_works(places.iter().flat_map(without_inlining)).map(drop)
     }
@@ -44,18 +49,26 @@ impl Finder<'_> {
     /// failure, it becomes the first.
     fn unroll_less_elsewhere(&self, culprits: &[Culprit]) -> Result<()> {
         let places: Vec<Place> = culprits.iter().filter_map(|it| Place::of(&it.span)).collect();
-        let is_unrolled = |fix: &Fix| !fix.edits()[0].span.range.is_empty();
         let outermost = |place| without_unrolling(place).into_iter().next();
-        let mut fixes: Vec<Fix> = places.iter().filter_map(outermost).filter(is_unrolled).collect();
+        let mut fixes: Vec<Fix> =
+            places.iter().filter_map(outermost).filter(is_of_unrolled_loop).collect();
         fixes.sort_by_key(|fix| fix.edits()[0].span.range.start);
-        let Some(fix) = self.first_that_works(fixes.into_iter())? else { return Ok(()) };
+        if let Some(fix) = self.first_that_works(fixes.into_iter())? {
+            self.blame_loop(&fix);
+        }
+        Ok(())
+    }
+
+    /// Makes the loop whose pragma a fix changes the first culprit.
+    fn blame_loop(&self, fix: &Fix) {
+        let pragma = &fix.edits()[0].span;
         self.results.update(|triage| {
-            let (culprits, pragma) = (&mut triage.first.culprits, &fix.edits()[0].span);
-            if let Some(index) = culprits.iter().position(|it| it.span.contains(&pragma.start())) {
-                culprits[..=index].rotate_right(1);
+            let culprits = &mut triage.first.culprits;
+            match culprits.iter().position(|it| it.span.contains(&pragma.start())) {
+                Some(index) => culprits[..=index].rotate_right(1),
+                None => culprits.insert(0, Culprit { span: pragma.clone(), ..culprits[0].clone() }),
             }
         });
-        Ok(())
     }
 
     fn first_that_works(&self, fixes: impl Iterator<Item = Fix>) -> Result<Option<Fix>> {
@@ -114,6 +127,11 @@ fn source_fix(title: String, edits: Vec<Edit>, caveat: &str) -> Fix {
         change: Change::Source { edits, new_names: Vec::new() },
         caveat: Some(caveat.into()),
     }
+}
+
+/// Whether it replaces a loop's pragma, rather than adds one.
+fn is_of_unrolled_loop(fix: &Fix) -> bool {
+    !fix.edits()[0].span.range.is_empty()
 }
 
 /// For each loop around the place, from the outermost, and then for all of them.

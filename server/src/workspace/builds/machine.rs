@@ -30,6 +30,7 @@ pub struct Machine {
     texts: Option<ByPath<Text>>,
     read: ByPath<Stamp>,
     listed: ByPath<(Stamp, Entries)>,
+    listed_whole: ByPath<(Stamp, Entries)>,
     sought: ByPath<bool>,
     spelled: ByPath<PathBuf>,
 }
@@ -42,14 +43,15 @@ fn remembered<T: Clone>(known: &ByPath<T>, path: &Path, look: impl FnOnce() -> T
     known.entry(path.into()).or_insert(look()).clone()
 }
 
-/// Lists a folder without objects, backups and the like, which would make every listing look
+/// Unless `is_whole`, without objects, backups and the like, which would make every listing look
 /// changed.
-fn entries(folder: &Path) -> Entries {
+fn entries(folder: &Path, is_whole: bool) -> Entries {
     let entry = |entry: std::fs::DirEntry| {
         let path = entry.path();
         let kind = entry.file_type().ok()?;
         let is_folder = kind.is_dir() || (kind.is_symlink() && path.is_dir());
-        let matters = is_folder
+        let matters = is_whole
+            || is_folder
             || is_code(&path)
             || System::of(&path).is_some()
             || has_extension(&path, &["mk", "cmake", "sln", "slnx", "props", "vcxitems"])
@@ -81,12 +83,15 @@ impl Machine {
     }
 
     pub fn has_changed(&self) -> bool {
-        let is_listed_anew = |path: &Path, (at, seen): &(Stamp, Entries)| {
-            stamp(path) != *at && entries(path) != *seen
+        let is_listed_anew = |listings: &ByPath<(Stamp, Entries)>, is_whole| {
+            lock(listings).iter().any(|(path, (at, seen))| {
+                stamp(path.as_ref()) != *at && entries(path.as_ref(), is_whole) != *seen
+            })
         };
         lock(&self.read).iter().any(|(path, seen)| stamp(path.as_ref()) != *seen)
             || lock(&self.sought).iter().any(|(path, seen)| Path::new(path).exists() != *seen)
-            || lock(&self.listed).iter().any(|(path, seen)| is_listed_anew(path.as_ref(), seen))
+            || is_listed_anew(&self.listed, false)
+            || is_listed_anew(&self.listed_whole, true)
     }
 }
 
@@ -118,7 +123,11 @@ impl Disk for Machine {
     }
 
     fn list(&self, folder: &Path) -> Entries {
-        remembered(&self.listed, folder, || (stamp(folder), entries(folder))).1
+        remembered(&self.listed, folder, || (stamp(folder), entries(folder, false))).1
+    }
+
+    fn list_all(&self, folder: &Path) -> Entries {
+        remembered(&self.listed_whole, folder, || (stamp(folder), entries(folder, true))).1
     }
 
     fn exists(&self, path: &Path) -> bool {

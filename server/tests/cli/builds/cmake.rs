@@ -82,9 +82,9 @@ fn what_a_switch_or_a_program_decides_stays_unknown() {
         ),
         (
             "option(D \"\" OFF)\nset(CMAKE_CUDA_FLAGS -arch=sm_80)\nif(D)\nadd_compile_options(-G)\nendif()",
-            "a.cu 12.4 sm_80 -G?",
+            "a.cu 12.4 ? -G?",
         ),
-        ("set(CMAKE_CUDA_FLAGS \"-arch=sm_80 ${FROM_A_PACKAGE}\")", "a.cu 12.4 sm_80 -G? rdc?"),
+        ("set(CMAKE_CUDA_FLAGS \"-arch=sm_80 ${FROM_A_PACKAGE}\")", "a.cu 12.4 ? -G? rdc?"),
         (
             "if(USE_GPU)\nenable_language(CUDA)\nset(CMAKE_CUDA_ARCHITECTURES 86)\nendif()",
             "a.cu 12.4 sm_86",

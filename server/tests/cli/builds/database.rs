@@ -7,7 +7,7 @@ fn entry(project: &Project, file: &str, command: &str) -> Value {
 }
 
 #[test]
-fn a_file_keeps_every_entry_and_only_nvccs_count() {
+fn a_file_keeps_every_entry_and_only_those_for_cuda_count() {
     let project = project(
         "a.cu b.cpp host.cpp clang.cu",
         &[("build/flags.rsp", "-arch sm_86\n\"-DNAME=a b\" -G")],
@@ -22,7 +22,7 @@ fn a_file_keeps_every_entry_and_only_nvccs_count() {
     project.write("build/compile_commands.json", &entries.to_string());
     assert_eq!(
         targets(&project, ""),
-        ["a.cu 12.4 sm_86 -G", "a.cu ? sm_75 rdc", "b.cpp ? sm_90", "clang.cu ? ? -G? rdc?"]
+        ["a.cu 12.4 sm_86 -G", "a.cu ? sm_75 rdc", "b.cpp ? sm_90", "clang.cu ? sm_80"]
     );
     assert_eq!(flags(&project, "a.cu")[0], "-arch sm_86 -DNAME=a b -G");
 }

@@ -3,6 +3,7 @@
 mod cmake;
 mod database;
 mod edits;
+mod exactness;
 mod ides;
 mod limits;
 mod make;

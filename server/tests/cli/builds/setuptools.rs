@@ -25,7 +25,10 @@ if __name__ == "__main__":
 "#,
     );
     assert_eq!(targets(&project, ""), ["csrc/a.cu ? sm_80,sm_90 rdc"]);
-    assert!(flags(&project, "csrc/a.cu")[0].starts_with("-DA -DB=2 -D__CUDA_NO_HALF_OPERATORS__"));
+    assert!(
+        flags(&project, "csrc/a.cu")[0]
+            .starts_with("-DA -DB=2 -DTORCH_API_INCLUDE_EXTENSION_H -D__CUDA_NO_HALF_OPERATORS__")
+    );
 }
 
 #[test]
