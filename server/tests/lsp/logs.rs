@@ -108,7 +108,7 @@ fn a_recorded_failure_shows_unasked_until_the_file_compiles() {
     let mut client = Client::start(MODERN);
     client.write("stencil.cu", STENCIL);
     let (uri, _) = client.open("stencil.cu", STENCIL);
-    let folder = client.path("");
+    let folder = client.root();
     let entry = |outcome: &str| {
         let entry = json!({
             "version": 1, "id": "a", "outcome": outcome, "sources": [folder.join("stencil.cu")],

@@ -42,7 +42,7 @@ const CMAKE: [(&str, &str, &str); 17] = [
          target_compile_options(o INTERFACE -DB)\nlink_libraries(debug d optimized o)",
         "-DB",
     ),
-    ("", "set(CMAKE_CXX_STANDARD 20)", "-std=c++20"),
+    ("", "set(CMAKE_CXX_STANDARD 14)", "-std=c++14"),
     ("", "set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)", "-rdc=true"),
     ("", "set(CMAKE_CUDA_FLAGS_RELEASE -DA)", "-DA"),
 ];
@@ -75,7 +75,7 @@ fn make_project(makefile: &str) -> Project {
 /// Those of its flags that the tables are about.
 fn telling_flags(project: &Project, options: &str) -> String {
     let all = flags(project, &format!("k.cu {options}")).pop().unwrap();
-    let is_telling = |word: &&str| ["-DA", "-DB", "-DC", "-std=c++20", "-rdc=true"].contains(word);
+    let is_telling = |word: &&str| ["-DA", "-DB", "-DC", "-std=c++14", "-rdc=true"].contains(word);
     all.split(' ').filter(is_telling).collect::<Vec<_>>().join(" ")
 }
 
