@@ -175,6 +175,11 @@ impl Finding {
         self.is_unsettled() && self.hits.iter().all(|hit| hit.unsettled.reach)
     }
 
+    /// Whether it is an info because nothing is known of the releases that it may hit.
+    pub fn is_unmeasured(&self) -> bool {
+        self.hits.iter().all(|hit| hit.unsettled.unmeasured)
+    }
+
     /// Each release that is hit, and whether that is certain.
     pub fn releases(&self) -> impl Iterator<Item = (Release, bool)> {
         self.hits.iter().filter_map(|hit| Some((hit.release?, hit.is_certain())))
@@ -252,9 +257,19 @@ impl Finding {
     }
 
     fn unsettled_message(&self, audience: Audience) -> String {
-        let Some(Hit { unsettled, conditions, .. }) = self.hits.first() else {
+        let measured = self.hits.iter().find(|hit| !hit.unsettled.unmeasured);
+        let Some(Hit { unsettled, conditions, .. }) = measured.or(self.hits.first()) else {
             return self.statement.clone();
         };
+        if self.is_unmeasured() {
+            let releases: ReleaseSet = self.hits.iter().filter_map(|hit| hit.release).collect();
+            return format!(
+                "{}. This hits CUDA {}, and CUDA {releases} could not be measured. To settle it, \
+                 triage the file with that release",
+                self.statement,
+                self.rule.releases()
+            );
+        }
         let conditions: String =
             conditions.iter().map(|condition| format!(", {condition}")).collect();
         let (for_release, for_flags, for_reach) = match audience {

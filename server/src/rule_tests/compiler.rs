@@ -27,6 +27,8 @@ pub struct Compiler {
     limits: Limits,
     cancel: Cancel,
     pub build: Release,
+    /// Its ptxas is of another release than its nvcc, and `build` is that of ptxas.
+    pub is_only_ptxas: bool,
     /// Such as `gcc 12.2.0`.
     pub host_compiler: String,
 }
@@ -36,12 +38,17 @@ pub type Input<'a> = (&'a str, &'a str);
 
 impl Compiler {
     pub fn at(nvcc: &Path, limits: Limits, cancel: &Cancel) -> Result<Self> {
-        let toolkits::Toolkit { nvcc, release } = toolkits::named(nvcc)?;
+        let toolkit = toolkits::named(nvcc)?;
+        let other_ptxas = toolkit
+            .ptxas()
+            .filter(|it| it.release.without_build() != toolkit.release.without_build());
+        let toolkits::Toolkit { nvcc, release } = toolkit;
         let mut compiler = Self {
             nvcc,
             limits,
             cancel: cancel.clone(),
-            build: release,
+            build: other_ptxas.as_ref().map_or(release, |ptxas| ptxas.release),
+            is_only_ptxas: other_ptxas.is_some(),
             host_compiler: String::new(),
         };
         let probed = compiler.run(("host.cpp", HOST_PROBE), &[], &["-E".into()])?;
@@ -56,6 +63,9 @@ impl Compiler {
                 probed.messages.trim()
             )
         })?;
+        if compiler.is_only_ptxas {
+            compiler.host_compiler += &format!("; only ptxas, on the PTX of nvcc {release}");
+        }
         Ok(compiler)
     }
 

@@ -8,7 +8,7 @@ use super::compiler::Input;
 use crate::rules::evidence::{Evidence, Specimen};
 use crate::rules::examples::file_name;
 use crate::rules::{Basis, Rule};
-use crate::toolchain::{Cause, Outcome, Release};
+use crate::toolchain::{Cause, Outcome, Release, Stage};
 
 #[derive(Clone, Copy)]
 pub enum Recompile {
@@ -53,9 +53,11 @@ pub fn verify(rule: &Rule, compilers: &[Compiler], recompile: Recompile) -> Resu
     let headers = rule.example_headers().map(|(path, text)| (file_name(path), text)).collect();
     let verifier = Verifier { rule, recorded: &recorded, recompile, headers };
 
+    let is_of_ptxas = rule.manifest.stage == Stage::Ptxas && rule.manifest.basis == Basis::Measured;
     let jobs: Vec<_> = pairs
         .iter()
         .flat_map(|pair| compilers.iter().map(move |compiler| (pair, compiler)))
+        .filter(|(_, compiler)| !compiler.is_only_ptxas || is_of_ptxas)
         .collect();
     let results: Vec<_> = jobs
         .par_iter()

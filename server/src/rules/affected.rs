@@ -33,6 +33,8 @@ pub struct Affected {
     #[serde(skip, default = "next_id")]
     pub(super) id: usize,
     pub releases: ReleaseSet,
+    /// Earlier releases that have the construct, and that could not be measured. They get an info.
+    pub unmeasured: Option<ReleaseSet>,
     /// The stage that fails, if it is not the rule's own.
     pub stage: Option<Stage>,
     /// The architecture that the PTX is written for: the `arch=` of `-gencode`.
@@ -66,6 +68,8 @@ pub struct Unsettled {
     pub branch: bool,
     /// Whether anything that is compiled uses the code.
     pub reach: bool,
+    /// Whether this release fails as the nearest measured one does.
+    pub unmeasured: bool,
 }
 
 impl Affected {
@@ -84,18 +88,21 @@ impl Affected {
         }
         let mut unsettled =
             Unsettled { release: pass.target.release.is_none(), ..Unsettled::default() };
+        // With no release named, it is no news that old ones are unmeasured.
+        unsettled.unmeasured = pass.target.release().is_some_and(|release| {
+            !self.releases.contains(release)
+                && self.unmeasured.as_ref().is_some_and(|it| it.contains(release))
+        });
+        let is_unmeasured = unsettled.unmeasured;
         let runs_stage = |release| match stage {
             Stage::Ptxas if self.embedded_ptx => pass.is_checked_by_ptxas(release),
             Stage::Ptxas | Stage::Nvlink => pass.is_assembled(),
             _ => true,
         };
         let mut is_hit = false;
-        for release in pass
-            .target
-            .possible_releases()
-            .into_iter()
-            .filter(|&release| self.releases.contains(release) && runs_stage(release))
-        {
+        for release in pass.target.possible_releases().into_iter().filter(|&release| {
+            (is_unmeasured || self.releases.contains(release)) && runs_stage(release)
+        }) {
             let (some, all) = self.hits_archs(release, pass);
             is_hit |= some;
             unsettled.arch |= some && !all;

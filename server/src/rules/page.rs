@@ -1,7 +1,7 @@
 //! A rule's page: its prose, with the facts of `rule.toml` around it.
 
 use super::{Basis, Kind, Rule, examples};
-use crate::toolchain::{NEWEST_MEASURED, Outcome, Release};
+use crate::toolchain::{NEWEST_MEASURED, Outcome, Release, ReleaseSet};
 
 impl Rule {
     /// Markdown.
@@ -31,6 +31,14 @@ impl Rule {
             }
         }
         page.extend(rows);
+        let unmeasured: Vec<_> =
+            manifest.affected.iter().filter_map(|it| it.unmeasured.as_ref()).collect();
+        if !unmeasured.is_empty() {
+            page += &format!(
+                "\nCUDA {} could not be measured, and gets an info.\n",
+                ReleaseSet::union(unmeasured)
+            );
+        }
         if self.releases().contains(Release::new(NEWEST_MEASURED.major + 1, 0)) {
             page += &format!("\nReleases after {NEWEST_MEASURED} are assumed to fail too.\n");
         }
