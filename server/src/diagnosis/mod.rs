@@ -72,8 +72,8 @@ pub fn diagnose_recorded(
     here: &Path,
     audience: Audience,
 ) -> Result<Vec<Diagnosis>> {
-    let signatures = Signatures::new(workspace.setups.setup(here)?.rules.clone());
     let rules = &workspace.setups.setup(here)?.rules;
+    let signatures = Signatures::new(rules.clone());
     let failures = entries.iter().filter_map(|it| recorded::failure_of(it, entries, rules));
     let sources = Sources { workspace, folders: &[here.to_owned()] };
     Ok(explain(failures.collect(), &signatures, &sources, audience))

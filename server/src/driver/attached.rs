@@ -1,7 +1,7 @@
 //! Runs a compile or a build for someone else. It has deice's own streams and gets its signals, and
 //! no limit holds.
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -78,12 +78,11 @@ pub fn build(
     drop(command);
     let root = child.id();
     let _orphans = CleanupGuard::new(r#"kill -TERM "$1""#, root.to_string());
-    let has_terminal = io::stdin().is_terminal() || io::stderr().is_terminal();
     // Without the handler a signal ends deice, and the guard then ends the build.
-    let _ = signals::relay(move |signal| {
+    let _ = signals::relay(move |signal, is_from_terminal| {
         // A terminal has sent Ctrl-C to the build already, and a second would cut its clean-up short.
         if let Ok(mut meter) = Meter::new(root)
-            && !(has_terminal && signal == signals::SIGINT)
+            && !(is_from_terminal && signal == signals::SIGINT)
         {
             meter.look();
             signals::send(signal, meter.pids());

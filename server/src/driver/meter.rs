@@ -34,6 +34,11 @@ impl Usage {
         self.stages.values().map(|(_, cpu)| *cpu).max().unwrap_or_default()
     }
 
+    /// Whether a stage was seen that comes after the preprocessor.
+    pub fn has_compiled(&self) -> bool {
+        self.stages.values().any(|(name, _)| ["cudafe++", "cicc", "ptxas"].contains(&&**name))
+    }
+
     /// The program whose runs took most together. cicc runs once for each architecture.
     pub fn slowest_stage(&self) -> Option<String> {
         let mut by_name: FxHashMap<&String, Duration> = FxHashMap::default();

@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 use std::io::{self, IsTerminal, PipeReader, PipeWriter, Read, Write};
-use std::sync::{Arc, Mutex, mpsc};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex, Weak, mpsc};
 use std::time::{Duration, Instant};
 
 use super::output::MAX_BYTES;
@@ -23,6 +24,9 @@ pub struct Tap {
 }
 
 struct Reader {
+    /// Gone once the thread has stopped reading.
+    input: Weak<PipeReader>,
+    echo: Echo,
     /// Closed when the child's end is.
     is_open: mpsc::Receiver<()>,
     /// `None` while it passes bytes on, which a pager may hold up for long.
@@ -38,15 +42,21 @@ impl Tap {
             Echo::Stderr if io::stderr().is_terminal() => terminal_like(io::stderr()),
             _ => None,
         };
-        let (mut input, writer) = terminal.map_or_else(io::pipe, Ok)?;
+        let (input, writer) = terminal.map_or_else(io::pipe, Ok)?;
+        let input = Arc::new(input);
         let (keeps_open, is_open) = mpsc::channel();
         let (tail, waiting_since) = (Arc::clone(&self.tail), Arc::<Mutex<_>>::default());
-        self.readers.push(Reader { is_open, waiting_since: Arc::clone(&waiting_since) });
+        self.readers.push(Reader {
+            input: Arc::downgrade(&input),
+            echo,
+            is_open,
+            waiting_since: Arc::clone(&waiting_since),
+        });
         std::thread::Builder::new().name("tap".into()).spawn(move || {
             let (_keeps_open, mut buffer) = (keeps_open, [0; 16 << 10]);
             loop {
                 *lock(&waiting_since) = Some(Instant::now());
-                let Ok(count @ 1..) = input.read(&mut buffer) else { return };
+                let Ok(count @ 1..) = (&*input).read(&mut buffer) else { return };
                 *lock(&waiting_since) = None;
                 keep(&mut lock(&tail), &buffer[..count]);
                 // The child then finds its stream closed, as it would have without deice.
@@ -60,15 +70,36 @@ impl Tap {
 
     /// Call it once the child has ended.
     pub fn finish(self) -> Vec<u8> {
+        self.readers.iter().for_each(Reader::finish);
+        std::mem::take(&mut *lock(&self.tail)).into()
+    }
+}
+
+impl Reader {
+    /// A daemon that the child has started may keep its end open for good, and write to it.
+    fn finish(&self) {
         const QUIET: Duration = Duration::from_millis(200);
-        for Reader { is_open, waiting_since } in &self.readers {
-            // A daemon that the child has started may keep its end open for good.
-            let is_quiet = || lock(waiting_since).is_some_and(|since| since.elapsed() > QUIET);
-            while is_open.recv_timeout(QUIET) == Err(mpsc::RecvTimeoutError::Timeout) && !is_quiet()
-            {
+        const PATIENCE: Duration = Duration::from_secs(2);
+        let started = Instant::now();
+        while self.is_open.recv_timeout(QUIET) == Err(mpsc::RecvTimeoutError::Timeout) {
+            let waiting = lock(&self.waiting_since).map(|since| since.elapsed());
+            if waiting.is_some_and(|waiting| waiting > QUIET || started.elapsed() > PATIENCE) {
+                // If this fails, the daemon finds its stream closed.
+                let _ = self.hand_over();
+                return;
             }
         }
-        std::mem::take(&mut *lock(&self.tail)).into()
+    }
+
+    /// Leaves the stream to a process that outlives deice.
+    fn hand_over(&self) -> io::Result<()> {
+        let input = self.input.upgrade().ok_or(io::ErrorKind::BrokenPipe)?.try_clone()?;
+        let output = match self.echo {
+            Echo::Stdout => io::stdout().into(),
+            Echo::Stderr => io::stderr().into(),
+            Echo::Nowhere => Stdio::null(),
+        };
+        Command::new("cat").stdin(input).stdout(output).stderr(Stdio::null()).spawn().map(drop)
     }
 }
 

@@ -3,11 +3,12 @@
 //! Each running compile has a file that says what it needs and uses, and holds a lock on it. The
 //! system frees the lock when a launcher dies, and with it the share.
 
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::neighbours::is_stopped;
 use super::store::{History, Record};
 use crate::driver::available_memory_bytes;
 use crate::project::record::{Ended, Entry};
@@ -20,6 +21,8 @@ pub const ALONE: u64 = u32::MAX as u64;
 /// that. A file on Thrust takes about 700 MiB.
 const FIRST_GUESS_MIB: u64 = 2048;
 const LEAST_GUESS_MIB: u64 = 1024;
+
+const POLL: Duration = Duration::from_millis(50);
 
 /// A running compile's part of the memory.
 pub struct Share {
@@ -36,11 +39,10 @@ impl Share {
         limit_mib: Option<u64>,
         need_mib: impl Fn() -> u64,
     ) -> io::Result<Self> {
-        const POLL: Duration = Duration::from_millis(50);
         let folder = record.folder.join("running");
         std::fs::create_dir_all(&folder)?;
         // Only the first in line looks, so that small compiles cannot keep a large one out.
-        let _first_in_line = record.lock("queue")?;
+        let _first_in_line = first_in_line(record)?;
         let (mut need, mut count) = (0, usize::MAX);
         loop {
             let others = running(&folder)?;
@@ -55,7 +57,10 @@ impl Share {
             }
             std::thread::sleep(POLL);
         }
-        let (file, path) = tempfile::Builder::new().prefix("").tempfile_in(folder)?.keep()?;
+        let (file, path) = tempfile::Builder::new()
+            .prefix(&format!("{}.", std::process::id()))
+            .tempfile_in(folder)?
+            .keep()?;
         let mut share = Self { file, path, need_mib: need };
         share.file.lock()?;
         share.note_use(0);
@@ -75,6 +80,25 @@ impl Drop for Share {
     }
 }
 
+/// Waits for a lock. A line whose first is suspended is left for the next one.
+fn first_in_line(record: &Record) -> io::Result<File> {
+    let (mut line, mut pause) = (0, POLL / 32);
+    loop {
+        let path = record.folder.join(format!("queue-{line}"));
+        let file = File::options().create(true).append(true).open(&path)?;
+        match file.try_lock() {
+            Ok(()) => return std::fs::write(path, std::process::id().to_string()).map(|()| file),
+            Err(TryLockError::Error(why)) => return Err(why),
+            Err(TryLockError::WouldBlock) => {}
+        }
+        if is_stopped(&std::fs::read_to_string(path).unwrap_or_default()) {
+            line += 1;
+        }
+        std::thread::sleep(pause);
+        pause = POLL.min(pause * 2);
+    }
+}
+
 /// What each running compile needs and uses, in MiB.
 fn running(folder: &Path) -> io::Result<Vec<(u64, u64)>> {
     let mut shares = Vec::new();
@@ -82,6 +106,10 @@ fn running(folder: &Path) -> io::Result<Vec<(u64, u64)>> {
         let Ok(file) = File::open(&path) else { continue };
         if file.try_lock().is_ok() {
             let _ = std::fs::remove_file(&path);
+            continue;
+        }
+        // A suspended build must not hold up another. What it uses is not counted as free.
+        if is_stopped(&path.file_stem().unwrap_or_default().to_string_lossy()) {
             continue;
         }
         let text = io::read_to_string(file).unwrap_or_default();
@@ -114,7 +142,8 @@ pub fn need_mib(entry: &Entry, history: &History) -> u64 {
             with_margin(last.peak_mib) * threads(entry).div_ceil(threads(last))
         }
         // It stopped before its later stages.
-        _ => guess,
+        Some(last) => guess.max(with_margin(last.peak_mib)),
+        None => guess,
     }
 }
 

@@ -29,7 +29,7 @@ pub struct Finished {
 /// An error means that the build could not start.
 pub fn run_build(words: &[OsString], settings: Settings, record: &Record) -> io::Result<Finished> {
     let id = digest(format!("{:?} {}", SystemTime::now(), std::process::id()));
-    let mut command = ways_in::with_launcher(words);
+    let mut command = ways_in::with_launcher(words, settings);
     command.env(BUILD_ID, &id).env(RECORD_FOLDER, &record.folder);
     if settings.recovers {
         command.env(RECOVER, "1");
@@ -65,7 +65,8 @@ fn tidy(record: &Record, build: &str) -> Vec<Entry> {
         let release = releases.entry(entry.compiler.clone()).or_insert_with_key(ask);
         entry.release = release.clone().or(entry.release.take());
     }
-    if !entries.is_empty() {
+    // This also dates the record, which a newer build file would overrule.
+    if record.file().exists() {
         // If this fails, the record is only longer than it need be.
         let _ = record.compact(|entry| {
             if let Some(Some(release)) = releases.get(&entry.compiler).filter(|_| is_own(entry)) {

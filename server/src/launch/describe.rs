@@ -76,7 +76,8 @@ pub fn note_cost(entry: &mut Entry, usage: &Usage, cpu: Duration, wall: Duration
 
 /// The recorded variables that a compile can be given again, beside its flags.
 pub fn is_for_tools(variable: &str) -> bool {
-    VARIABLES[2..].contains(&variable)
+    VARIABLES.contains(&variable)
+        && !["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"].contains(&variable)
 }
 
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {

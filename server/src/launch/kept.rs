@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::describe::digest;
 use super::store::Record;
 use crate::disk::{canonical, read_text, stamp};
-use crate::project::record::{Entry, Kept};
+use crate::project::record::{Entry, KEPT, Kept};
 use crate::text::Source;
 use crate::toolchain::Flags;
 use crate::triage::{Inputs, Sources};
@@ -28,7 +28,7 @@ fn inputs(entry: &Entry) -> Option<Inputs> {
 }
 
 pub fn keep(record: &Record, entry: &Entry) -> Option<Kept> {
-    let (inputs, all) = (inputs(entry)?, record.folder.join("kept"));
+    let (inputs, all) = (inputs(entry)?, record.folder.join(KEPT));
     let _lock = record.lock("keeping").ok()?;
     std::fs::create_dir_all(&all).ok()?;
     discard(record, entry);
@@ -37,13 +37,13 @@ pub fn keep(record: &Record, entry: &Entry) -> Option<Kept> {
     for folder in older.iter().skip(MAX_KEPT - 1) {
         let _ = std::fs::remove_dir_all(folder);
     }
-    let (sources, flags) = inputs.copy_to(&all.join(&entry.id)).ok()?;
+    let (sources, flags) = inputs.copy_to(&record.kept(entry)).ok()?;
     Some(Kept { sources, flags })
 }
 
 pub fn discard(record: &Record, entry: &Entry) {
     // Mostly there is none.
-    let _ = std::fs::remove_dir_all(record.folder.join("kept").join(&entry.id));
+    let _ = std::fs::remove_dir_all(record.kept(entry));
 }
 
 /// Changes with the source, its own headers, the flags and the compiler.

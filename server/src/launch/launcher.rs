@@ -9,6 +9,7 @@ use std::process::{Command, ExitStatus};
 use super::admission::{ALONE, Share, need_mib};
 use super::attempt::Attempt;
 use super::describe::entry_for;
+use super::neighbours::{CACHES, is_behind_cache};
 use super::recovery::{self, Retrier};
 use super::store::Record;
 use super::{BUILD_ID, LAUNCHED, RECORD_FOLDER, Settings, kept, shims};
@@ -18,14 +19,15 @@ use crate::project::record::{Ended, Entry, Recovery};
 use crate::signals;
 use crate::terminal::note;
 
-/// The programs that may stand between a launcher and the compiler.
-const WRAPPERS: [&str; 5] = ["ccache", "sccache", "buildcache", "deice", "launch"];
 /// A launcher with no `deice build` around it tidies the record once a compile has this many lines.
 const MAX_RUNS_KEPT: usize = 4;
 
 /// Runs a compiler's command. An error means that it could not start.
 pub fn launch(words: &[OsString], settings: Settings) -> io::Result<ExitStatus> {
     let words: Vec<OsString> = words.iter().map(|word| shims::real(word)).collect();
+    // ccache caches nothing with a second launcher between it and the compiler.
+    let words: Vec<OsString> =
+        words.into_iter().filter(|it| !shims::is_shim(it.as_ref())).collect();
     // Whatever goes wrong in deice, the compile runs, and its status stands.
     let mut status = None;
     let launched =
@@ -77,7 +79,7 @@ impl Launcher {
 
     /// Sets `status` as soon as there is one.
     fn run(mut self, status: &mut Option<ExitStatus>) -> anyhow::Result<()> {
-        signals::relay(|signal| {
+        signals::relay(|signal, _| {
             if !signals::send_to_jobs(signal) {
                 signals::die(signal);
             }
@@ -85,30 +87,27 @@ impl Launcher {
         // With no record there is no admission either, but a recovery still helps.
         let _ = self.record.create();
         let history = self.record.history(&self.entry);
-        let previous = history.previous.as_ref().filter(|_| self.settings.recovers);
-        let remembered = previous.and_then(|it| recovery::remembered(it, &self.entry));
-        self.admit(remembered.as_ref().is_some_and(|it| it.after == Ended::OutOfMemory));
-        let flags = remembered.as_ref().map(|it| it.flags.clone()).unwrap_or_default();
-        let mut attempt = self.attempt(&flags, true)?;
+        let previous = history.previous.as_ref();
+        let may_recall = self.settings.recovers && !is_behind_cache();
+        let remembered = previous.filter(|_| may_recall);
+        let remembered =
+            remembered.and_then(|it| Some((it, recovery::remembered(it, &self.entry)?)));
+        let how = remembered.as_ref().map(|(_, recovery)| recovery);
+        self.admit(how.is_some_and(|it| it.after == Ended::OutOfMemory));
+        let mut attempt = self.attempt(how.map_or(&[], |it| &it.flags), true)?;
         *status = Some(attempt.compiled.status);
-        attempt.note_in(&mut self.entry);
-        if let Some(previous) =
-            previous.filter(|_| remembered.is_some() && attempt.ended == Ended::Ok)
-        {
+        if let Some((previous, recovery)) = remembered.filter(|_| attempt.ended == Ended::Ok) {
             self.entry.messages.clone_from(&previous.messages);
             self.entry.failed_stage.clone_from(&previous.failed_stage);
-            self.entry.recovery = remembered;
-        } else if self.settings.recovers
-            && let Some((how, flags, recovered)) = recovery::recover(&mut self, &mut attempt)
-        {
-            *status = Some(recovered.compiled.status);
-            attempt.note_in(&mut self.entry);
-            recovered.note_in(&mut self.entry);
-            let fingerprint = kept::fingerprint(&self.entry);
-            self.entry.recovery = Some(Recovery { how, flags, after: attempt.ended, fingerprint });
-        } else {
+            self.entry.recovery = Some(recovery);
+        } else if self.settings.recovers {
+            attempt = self.recover(attempt);
             *status = Some(attempt.compiled.status);
-            attempt.note_in(&mut self.entry);
+        }
+        attempt.note_in(&mut self.entry);
+        let is_cache_hit = self.programs.len() > 1 && !attempt.compiled.usage.has_compiled();
+        if is_cache_hit || matches!(attempt.ended, Ended::Rejected | Ended::Interrupted) {
+            keep_cost(&mut self.entry, previous, is_cache_hit);
         }
         if let Some(text) = recovery::describe(&self.entry, &self.entry.folder) {
             note(format_args!("deice: {text}"));
@@ -123,6 +122,30 @@ impl Launcher {
             self.record.compact(|_| {})?;
         }
         Ok(())
+    }
+
+    /// Returns the run whose result stands.
+    fn recover(&mut self, mut failed: Attempt) -> Attempt {
+        let Some((how, flags, recovered)) = recovery::recover(self, &mut failed) else {
+            return failed;
+        };
+        failed.note_in(&mut self.entry);
+        let fingerprint = kept::fingerprint(&self.entry);
+        self.entry.recovery = Some(Recovery { how, flags, after: failed.ended, fingerprint });
+        recovered
+    }
+}
+
+/// For a run that does not show what a whole compile takes. The next may be whole again.
+fn keep_cost(entry: &mut Entry, previous: Option<&Entry>, is_cache_hit: bool) {
+    match previous {
+        Some(whole) if whole.peak_mib > entry.peak_mib => {
+            (entry.peak_mib, entry.cpu_seconds) = (whole.peak_mib, whole.cpu_seconds);
+            entry.slowest_stage.clone_from(&whole.slowest_stage);
+            entry.hungriest_stage.clone_from(&whole.hungriest_stage);
+        }
+        _ if is_cache_hit => entry.peak_mib = 0,
+        _ => {}
     }
 }
 
@@ -140,13 +163,15 @@ impl Retrier for Launcher {
     }
 
     fn attempt(&mut self, flags: &[String], is_shown: bool) -> io::Result<Attempt> {
-        let arguments = if flags.is_empty() {
-            self.arguments.clone()
-        } else {
-            recovery::arguments_with(&self.entry, flags).ok_or(io::ErrorKind::InvalidInput)?
-        };
-        let words = [self.programs.clone(), arguments].concat();
-        Attempt::run(command(&words), is_shown, &mut self.share)
+        let run = |arguments: &[String]| command(&[&self.programs[..], arguments].concat());
+        if flags.is_empty() {
+            return Attempt::run(run(&self.arguments), is_shown, &mut self.share);
+        }
+        let arguments = recovery::arguments_with(&self.entry, flags);
+        let mut command = run(&arguments.ok_or(io::ErrorKind::InvalidInput)?);
+        // Their flags are among the arguments now, where they no longer overrule the new ones.
+        command.env_remove("NVCC_PREPEND_FLAGS").env_remove("NVCC_APPEND_FLAGS");
+        Attempt::run(command, is_shown, &mut self.share)
     }
 }
 
@@ -157,6 +182,7 @@ fn compiler_among(words: &[String]) -> Option<usize> {
     };
     let mut programs = words.iter().take_while(|word| !word.starts_with('-'));
     let by_name = programs.position(|word| crate::project::is_nvcc(word));
-    let at = by_name.or_else(|| words.iter().position(|word| !WRAPPERS.contains(&&*name(word))))?;
+    let is_wrapper = |name: &str| CACHES.contains(&name) || ["deice", "launch"].contains(&name);
+    let at = by_name.or_else(|| words.iter().position(|word| !is_wrapper(&name(word))))?;
     (!crate::toolchain::is_host_compiler(&name(&words[at]))).then_some(at)
 }

@@ -7,6 +7,7 @@ mod build;
 mod describe;
 mod kept;
 mod launcher;
+mod neighbours;
 mod recovery;
 mod secrets;
 mod shims;
@@ -19,6 +20,7 @@ pub use build::{Finished, run_build};
 pub use describe::is_for_tools;
 pub use launcher::launch;
 pub use recovery::describe as describe_recovery;
+pub use secrets::Censor;
 pub use store::Record;
 pub use ways_in::line_that_lets_in;
 
@@ -33,6 +35,8 @@ const LAUNCHED: &str = "DEICE_LAUNCHED";
 #[derive(Clone, Copy, Default)]
 pub struct Settings {
     pub recovers: bool,
+    /// Puts no script on `PATH`.
+    pub keeps_path: bool,
     /// For all compiles together.
     pub memory_mib: Option<u64>,
 }
@@ -44,6 +48,7 @@ impl Settings {
         Self {
             recovers: self.recovers || variable(RECOVER).as_deref() == Some("1"),
             memory_mib: self.memory_mib.or_else(|| variable(MEMORY_MIB)?.parse().ok()),
+            ..self
         }
     }
 }

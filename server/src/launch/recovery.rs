@@ -6,6 +6,7 @@ use std::path::Path;
 use super::admission::threads;
 use super::attempt::{Attempt, is_of_script};
 use super::kept::fingerprint;
+use super::neighbours::is_behind_cache;
 use crate::project::record::{Ended, Entry, How, Recovery};
 use crate::terminal::note;
 use crate::text::{command_line, shell_word};
@@ -59,6 +60,13 @@ fn with_flags(retrier: &mut impl Retrier, failed: &mut Attempt) -> Option<(Vec<S
     let own = Flags::parse(&entry.flags(|_, _| false), &entry.folder).ok()?;
     if entry.sources.len() > 1 && failed.ended == Ended::Crash {
         note("deice: no flag was tried, since it would reach every source of this command");
+        return None;
+    }
+    if is_behind_cache() {
+        note(
+            "deice: no flag was tried, since the compiler cache would keep that object under the \
+             old flags; put `deice launch` before the cache in the build's command",
+        );
         return None;
     }
     let mut tried = Vec::new();
@@ -119,7 +127,7 @@ fn candidates(entry: &Entry, ended: Ended, stage: Option<Stage>) -> Vec<String> 
 
 /// The compile's arguments with more flags. `None` if nvcc would refuse them together.
 pub fn arguments_with(entry: &Entry, flags: &[String]) -> Option<Vec<String>> {
-    let own = Flags::parse(&entry.arguments, &entry.folder).ok()?;
+    let own = Flags::parse(&entry.all_arguments(|_, _| false), &entry.folder).ok()?;
     Some(own.changed(flags, &[]).ok()?.arguments)
 }
 

@@ -34,17 +34,33 @@ fn folder_for(deice: &Path, compiler: &Path) -> io::Result<PathBuf> {
 /// A script that is given a compiler's whole command.
 pub fn launcher(deice: &Path) -> io::Result<PathBuf> {
     let script = folder_for(deice, Path::new(""))?.join("launch");
-    write_script(&script, deice, "")?;
+    write_script(&script, deice, "", "")?;
     Ok(script)
 }
 
-/// A script that stands for one compiler. Builds find the toolkit from the compiler's path, so
-/// links to the rest of it lie around the script, at the end of a path that repeats the real one.
+/// A script that looks for nvcc as PyTorch does, in the environment that the build has by then.
+pub fn for_torch(deice: &Path) -> io::Result<PathBuf> {
+    let script = folder_for(deice, Path::new(""))?.join("torch-nvcc");
+    let search = "home=${CUDA_HOME:-$CUDA_PATH}\n\
+        if [ -n \"$home\" ]; then nvcc=$home/bin/nvcc\n\
+        else nvcc=$(command -v nvcc) || nvcc=/usr/local/cuda/bin/nvcc; fi\n";
+    write_script(&script, deice, search, "\"$nvcc\"")?;
+    Ok(script)
+}
+
+/// A script that stands for one program, at the end of a path that repeats the real one.
+pub fn for_program(deice: &Path, program: &Path) -> io::Result<PathBuf> {
+    let program = path_clean::clean(program);
+    let script = folder_for(deice, &program)?.join(program.strip_prefix("/").unwrap_or(&program));
+    write_script(&script, deice, "", &shell_word(&program.to_string_lossy()))?;
+    Ok(script)
+}
+
+/// Builds find the toolkit from the compiler's path, so links to the rest of it lie around its script.
 pub fn for_compiler(deice: &Path, compiler: &Path) -> io::Result<PathBuf> {
-    let folder = folder_for(deice, compiler)?;
-    let inside = |path: &Path| folder.join(path.strip_prefix("/").unwrap_or(path));
     let compiler = &path_clean::clean(compiler);
-    write_script(&inside(compiler), deice, &shell_word(&compiler.to_string_lossy()))?;
+    let (script, folder) = (for_program(deice, compiler)?, folder_for(deice, compiler)?);
+    let inside = |path: &Path| folder.join(path.strip_prefix("/").unwrap_or(path));
     let tools = TOOLS.iter().map(|name| compiler.with_file_name(name));
     let top = compiler.ancestors().nth(2).and_then(|top| top.read_dir().ok());
     let parts = top.into_iter().flatten().flatten().map(|entry| entry.path());
@@ -53,14 +69,14 @@ pub fn for_compiler(deice: &Path, compiler: &Path) -> io::Result<PathBuf> {
         #[cfg(unix)]
         let _ = std::os::unix::fs::symlink(&real, inside(&real));
     }
-    Ok(inside(compiler))
+    Ok(script)
 }
 
-fn write_script(path: &Path, deice: &Path, compiler: &str) -> io::Result<()> {
+fn write_script(path: &Path, deice: &Path, start: &str, compiler: &str) -> io::Result<()> {
     let deice = shell_word(&deice.to_string_lossy());
     let text = format!(
         "#!/bin/sh\n# Written by `deice build`. Build folders may remember this file.\n\
-         [ -x {deice} ] && exec {deice} launch {compiler} \"$@\"\nexec {compiler} \"$@\"\n"
+         {start}[ -x {deice} ] && exec {deice} launch {compiler} \"$@\"\nexec {compiler} \"$@\"\n"
     );
     if std::fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
         return Ok(());

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::secrets;
 use crate::disk::is_shared_folder;
-use crate::project::record::{self, Entry, FILE_NAME, FOLDER};
+use crate::project::record::{self, Entry, FILE_NAME, FOLDER, KEPT};
 use crate::workspace::SETTINGS_FILE;
 
 #[derive(Clone)]
@@ -52,8 +52,15 @@ impl Record {
         self.folder.join(FILE_NAME)
     }
 
+    /// Where the copies of a failed compile's files are.
+    pub fn kept(&self, entry: &Entry) -> PathBuf {
+        self.folder.join(KEPT).join(&entry.id)
+    }
+
     pub fn create(&self) -> io::Result<()> {
         std::fs::create_dir_all(&self.folder)?;
+        // It may be left from a build as root.
+        File::options().create(true).append(true).open(self.folder.join("lock"))?;
         let ignore = self.folder.join(".gitignore");
         if ignore.exists() { Ok(()) } else { std::fs::write(ignore, "*\n") }
     }

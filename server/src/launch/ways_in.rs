@@ -6,10 +6,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::shims;
+use super::{Settings, shims};
 use crate::disk::canonical;
 use crate::project::record::Entry;
-use crate::text::{command_line, file_name, shell_word};
+use crate::text::{command_line, file_name, pattern, shell_word};
 
 const CMAKE_LAUNCHER: &str = "CMAKE_CUDA_COMPILER_LAUNCHER";
 
@@ -21,7 +21,7 @@ struct Ways {
 }
 
 /// The build's command, with every way in that needs no change to its files.
-pub fn with_launcher(words: &[OsString]) -> Command {
+pub fn with_launcher(words: &[OsString], settings: Settings) -> Command {
     let mut command = Command::new(&words[0]);
     let Ok(deice) = std::env::current_exe() else {
         command.args(&words[1..]);
@@ -42,29 +42,25 @@ pub fn with_launcher(words: &[OsString]) -> Command {
     if let Some(nvcc) = variable("NVCC") {
         command.env("NVCC", ways.wrapped(&nvcc));
     }
-    let on_path: Vec<PathBuf> =
-        which::which_in_global("nvcc", Some(&ways.path)).into_iter().flatten().collect();
-    let of_home = |name| Some(Path::new(&variable(name)?).join("bin").join("nvcc"));
-    // This is the order in which PyTorch looks.
-    let of_torch = of_home("CUDA_HOME").or(of_home("CUDA_PATH")).or(on_path.first().cloned());
-    let of_torch = of_torch.unwrap_or("/usr/local/cuda/bin/nvcc".into());
-    let of_torch = which::which(of_torch).ok().map(|nvcc| shell_word(&nvcc.to_string_lossy()));
-    if let Some(nvcc) = variable("PYTORCH_NVCC").or(of_torch) {
-        command.env("PYTORCH_NVCC", format!("{} {nvcc}", command_line(&ways.launcher)));
+    let of_torch = match variable("PYTORCH_NVCC") {
+        Some(nvcc) => Some(format!("{} {nvcc}", command_line(&ways.launcher))),
+        None => shims::for_torch(&ways.deice).ok().map(|it| shell_word(&it.to_string_lossy())),
+    };
+    command.envs(of_torch.map(|nvcc| ("PYTORCH_NVCC", nvcc)));
+    if settings.keeps_path {
+        return command;
     }
-    if let Some(nvcc) = on_path.first().filter(|nvcc| nvcc.is_absolute())
-        && let Some(path) = ways.path_with_shim(nvcc)
+    command.envs(ways.path_with_shims().map(|path| ("PATH", path)));
+    // CMake has its launcher, and need not remember the shim too. Among several compilers it chooses
+    // by rules of its own, and a script around it may change `PATH`.
+    let on_path = ways.all_on_path("nvcc");
+    let distinct: BTreeSet<PathBuf> = on_path.iter().map(|it| canonical(it)).collect();
+    if Path::new(&words[0]).ends_with("cmake")
+        && distinct.len() == 1
+        && variable("CUDACXX").is_none()
+        && variable("CMAKE_PREFIX_PATH").is_none()
     {
-        command.env("PATH", path);
-        // CMake has its launcher, and need not remember the shim too. Among several compilers it
-        // chooses by rules of its own.
-        let distinct: BTreeSet<PathBuf> = on_path.iter().map(|it| canonical(it)).collect();
-        if distinct.len() == 1
-            && variable("CUDACXX").is_none()
-            && variable("CMAKE_PREFIX_PATH").is_none()
-        {
-            command.env("CUDACXX", nvcc);
-        }
+        command.env("CUDACXX", &on_path[0]);
     }
     command
 }
@@ -95,7 +91,10 @@ impl Ways {
             return own.to_owned();
         }
         if own.contains(' ') && !Path::new(own).is_file() {
-            return format!("{} {own}", command_line(&self.launcher));
+            // The shell takes variables only before the first program.
+            let settings = pattern!(r"^(?:[A-Z_a-z0-9]+=[^ ]* +)*").find(own);
+            let (settings, rest) = own.split_at(settings.map_or(0, |it| it.end()));
+            return format!("{settings}{} {rest}", command_line(&self.launcher));
         }
         // A relative path may be meant for another folder, and the shim on `PATH` has a bare name.
         let shim =
@@ -104,12 +103,21 @@ impl Ways {
         shim.filter(|shim| !shim.contains(' ') || own.contains(' ')).unwrap_or(own.to_owned())
     }
 
-    /// The shim stands right before the real one, so that it hides nothing else.
-    fn path_with_shim(&self, nvcc: &Path) -> Option<OsString> {
-        let shim = shims::for_compiler(&self.deice, nvcc).ok()?;
+    fn all_on_path(&self, name: &str) -> Vec<PathBuf> {
+        which::which_in_global(name, Some(&self.path)).into_iter().flatten().collect()
+    }
+
+    /// Each shim stands right before its real program, so that it hides nothing else. ccache gets
+    /// one too: before the launcher, it would keep a recovered object under the flags that failed.
+    fn path_with_shims(&self) -> Option<OsString> {
         let mut folders: Vec<PathBuf> = std::env::split_paths(&self.path).collect();
-        let at = folders.iter().position(|folder| Some(folder.as_path()) == nvcc.parent())?;
-        folders.insert(at, shim.parent()?.to_owned());
+        let first = |name| self.all_on_path(name).into_iter().next().filter(|it| it.is_absolute());
+        let nvcc = first("nvcc").map(|real| (shims::for_compiler(&self.deice, &real), real));
+        let ccache = first("ccache").map(|real| (shims::for_program(&self.deice, &real), real));
+        for (shim, real) in nvcc.into_iter().chain(ccache) {
+            let at = folders.iter().position(|folder| Some(folder.as_path()) == real.parent())?;
+            folders.insert(at, shim.ok()?.parent()?.to_owned());
+        }
         std::env::join_paths(folders).ok()
     }
 }
@@ -124,9 +132,13 @@ pub fn line_that_lets_in(entry: &Entry) -> String {
     let above = |mark: &str| entry.folder.ancestors().find(|folder| folder.join(mark).exists());
     let launched = shell_word(&format!("deice launch {}", shell_word(&nvcc)));
     if let Some(folder) = above("CMakeCache.txt") {
-        let folder = shell_word(&folder.to_string_lossy());
+        let cache = std::fs::read_to_string(folder.join("CMakeCache.txt")).unwrap_or_default();
+        let own = cache.lines().find_map(|it| it.strip_prefix(CMAKE_LAUNCHER)?.split_once('='));
+        let setting = format!("-D{CMAKE_LAUNCHER}=deice;launch;{}", own.unwrap_or_default().1);
+        let words = ["cmake", setting.trim_end_matches(';'), &folder.to_string_lossy()];
         format!(
-            "run `cmake '-D{CMAKE_LAUNCHER}=deice;launch' {folder}` once, which rebuilds the CUDA objects"
+            "run `{}` once, which rebuilds the CUDA objects",
+            command_line(&words.map(String::from))
         )
     } else if above("meson-private").is_some() {
         format!(

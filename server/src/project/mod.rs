@@ -63,7 +63,6 @@ pub enum System {
 pub const WATCHED: [&str; 2] = [
     concat!(
         "**/{compile_commands.json,CMakeLists.txt,CMakeCache.txt,CMakePresets.json,CMakeUserPresets.json,",
-        "",
         "GNUmakefile,Makefile,makefile,setup.py,.cproject,build.jsonl}"
     ),
     "**/*.{cmake,mk,rsp,vcxproj,props}",

@@ -17,6 +17,8 @@ use crate::toolchain::{Cause, Sourced};
 
 pub const FOLDER: &str = ".deice";
 pub const FILE_NAME: &str = "build.jsonl";
+/// The subfolder with copies of what failed compiles read.
+pub const KEPT: &str = "kept";
 pub const VERSION: u32 = 1;
 /// Stands where a password or a token was.
 pub const SECRET: &str = "<secret>";
@@ -140,25 +142,34 @@ impl Entry {
         all.iter().filter(is_linked).collect()
     }
 
-    /// nvcc's flags without inputs and output, and with those of its variables. A variable for
-    /// which `is_inherited` holds is left out, since whoever takes the flags will add it.
-    pub fn flags(&self, is_inherited: impl Fn(&str, &str) -> bool) -> Vec<String> {
+    /// With those of its variables. A variable for which `is_inherited` holds is left out, since
+    /// whoever takes the arguments will add it.
+    pub fn all_arguments(&self, is_inherited: impl Fn(&str, &str) -> bool) -> Vec<String> {
         let of_variable = |name: &str| {
             let value = self.variables.get(name).filter(|value| !is_inherited(name, value));
             value.and_then(|value| Quoting::HERE.split(value).ok()).unwrap_or_default()
         };
-        let words = [
-            vec!["nvcc".to_owned()],
+        [
             of_variable("NVCC_PREPEND_FLAGS"),
             self.arguments.clone(),
             of_variable("NVCC_APPEND_FLAGS"),
-        ];
-        invocation(&words.concat(), &self.folder).map(|run| run.arguments).unwrap_or_default()
+        ]
+        .concat()
+    }
+
+    /// `all_arguments` without inputs and output.
+    pub fn flags(&self, is_inherited: impl Fn(&str, &str) -> bool) -> Vec<String> {
+        let words = [vec!["nvcc".to_owned()], self.all_arguments(is_inherited)].concat();
+        invocation(&words, &self.folder).map(|run| run.arguments).unwrap_or_default()
     }
 }
 
 pub fn is_record(file: &Path) -> bool {
     file.ends_with(Path::new(FOLDER).join(FILE_NAME))
+}
+
+pub fn is_kept_copy(file: &Path) -> bool {
+    file.ancestors().any(|folder| folder.ends_with(Path::new(FOLDER).join(KEPT)))
 }
 
 /// Whether a later deice wrote this line.

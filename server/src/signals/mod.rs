@@ -33,11 +33,11 @@ pub fn on_interrupt(handler: impl Fn() + Send + Sync + 'static) -> Result<()> {
 static HAS_RELAYED: AtomicBool = AtomicBool::new(false);
 
 /// For a process that stands in front of another: gives `handler` the number of each request to
-/// stop. A signal that deice was told to ignore stays ignored, in its children too.
-pub fn relay(handler: impl Fn(i32) + Send + 'static) -> Result<()> {
-    platform::relay(move |signal| {
+/// stop, and whether the terminal sent it. A signal that deice was told to ignore stays ignored, in its children too.
+pub fn relay(handler: impl Fn(i32, bool) + Send + 'static) -> Result<()> {
+    platform::relay(move |signal, is_from_terminal| {
         HAS_RELAYED.store(true, Ordering::SeqCst);
-        handler(signal);
+        handler(signal, is_from_terminal);
     })
 }
 

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGTSTP, SIGXFSZ};
-use signal_hook::iterator::Signals;
+use signal_hook::iterator::exfiltrator::WithRawSiginfo;
+use signal_hook::iterator::{Signals, SignalsInfo};
 use signal_hook::low_level::emulate_default_handler;
 
 use super::{HANDLER, interrupt, lock};
@@ -40,12 +41,18 @@ pub fn listen() -> Result<()> {
     Ok(())
 }
 
-pub fn relay(handler: impl Fn(i32) + Send + 'static) -> Result<()> {
+pub fn relay(handler: impl Fn(i32, bool) + Send + 'static) -> Result<()> {
     let all = [SIGHUP, SIGINT, SIGTERM, SIGTSTP];
-    let mut signals = Signals::new(all.into_iter().filter(|&signal| !is_ignored(signal)))?;
+    let heeded = all.into_iter().filter(|&signal| !is_ignored(signal));
+    let mut signals = SignalsInfo::<WithRawSiginfo>::new(heeded)?;
     std::thread::Builder::new().name("signals".into()).spawn(move || {
-        for signal in &mut signals {
-            if signal == SIGTSTP { suspend() } else { handler(signal) }
+        for info in &mut signals {
+            // The kernel's own signals, and so the terminal's, have a positive code.
+            if info.si_signo == SIGTSTP {
+                suspend()
+            } else {
+                handler(info.si_signo, info.si_code > 0)
+            }
         }
     })?;
     Ok(())

@@ -11,8 +11,8 @@ pub fn listen() -> Result<()> {
     Ok(ctrlc::set_handler(|| super::interrupt(SIGINT))?)
 }
 
-pub fn relay(handler: impl Fn(i32) + Send + 'static) -> Result<()> {
-    Ok(ctrlc::set_handler(move || handler(SIGINT))?)
+pub fn relay(handler: impl Fn(i32, bool) + Send + 'static) -> Result<()> {
+    Ok(ctrlc::set_handler(move || handler(SIGINT, true))?)
 }
 
 /// The console sends Ctrl-C to all of its processes itself.

@@ -36,6 +36,10 @@ pub struct BuildOptions {
     /// Write this build's compiles and recoveries to a file, as JSON
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
+    /// Put no script on PATH, for a build that writes the folder of the nvcc it finds into its
+    /// products
+    #[arg(long)]
+    keep_path: bool,
     /// The build, such as `make -j8` or `pip install .`
     #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
     command: Vec<OsString>,
@@ -53,7 +57,7 @@ pub struct LaunchOptions {
 impl KeepAlive {
     fn settings(&self) -> Settings {
         let memory_mib = self.memory_mib.map(NonZeroU64::get);
-        Settings { recovers: self.recover, memory_mib }.or_of_environment()
+        Settings { recovers: self.recover, memory_mib, keeps_path: false }.or_of_environment()
     }
 }
 
@@ -65,7 +69,8 @@ pub fn launch(options: &LaunchOptions) -> Result<Verdict> {
 
 /// Returns only with an error; otherwise deice ends as the build did.
 pub fn build(options: &BuildOptions) -> Result<Verdict> {
-    let (here, settings) = (working_folder()?, options.keep_alive.settings());
+    let here = working_folder()?;
+    let settings = Settings { keeps_path: options.keep_path, ..options.keep_alive.settings() };
     let (mut record, mut scratch) = (Record::for_build_in(&here), None);
     if let Err(why) = record.create() {
         note(format_args!(

@@ -10,7 +10,7 @@ use crate::cli::human::counted;
 use crate::cli::log::human::failure;
 use crate::cli::{shown, shown_on_terminal};
 use crate::diagnosis::{Diagnosis, diagnose, diagnose_recorded};
-use crate::launch::{self, Finished, Record, Settings};
+use crate::launch::{self, Censor, Finished, Record, Settings};
 use crate::project::record::{Ended, Entry};
 use crate::terminal::printable;
 use crate::text::command_line;
@@ -121,8 +121,10 @@ impl Build<'_> {
             return text;
         }
         if !self.settings.recovers {
+            // This line may end up in a public log.
+            let censor = Censor::new(&self.here.to_string_lossy());
             let words: Vec<String> =
-                self.command.iter().map(|it| it.to_string_lossy().into()).collect();
+                self.command.iter().map(|it| censor.word(&it.to_string_lossy())).collect();
             let command = printable(&command_line(&words));
             text += &format!(
                 "next: To get the build through, run `deice build --recover -- {command}`.\n"

@@ -7,6 +7,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use crate::cli::human::snippet_note;
 use crate::cli::{shown, shown_on_terminal};
 use crate::file_triage::FileTriage;
+use crate::project::record::is_kept_copy;
 use crate::rules::fixes::Change;
 use crate::terminal::printable;
 use crate::text::{Span, shell_word};
@@ -176,10 +177,14 @@ fn workaround(workaround: &Workaround, triage: &Triage, here: &Path) -> String {
                     .map(|flag| format!(" --add={flag}"))
                     .chain(remove.iter().map(|flag| format!(" --remove={flag}")));
                 let file = shell_word(&shown(&triage.file, here));
-                lines.push(format!(
-                    "to put it in the build: deice fix-flags {file}{}",
-                    options.collect::<String>()
-                ));
+                let way = if !is_kept_copy(&triage.file) {
+                    format!("deice fix-flags {file}{}", options.collect::<String>())
+                } else if remove.is_empty() {
+                    format!("set NVCC_APPEND_FLAGS={}", shell_word(&add.join(" ")))
+                } else {
+                    "unpack the package, and change its flags".to_owned()
+                };
+                lines.push(format!("to put it in the build: {way}"));
             }
         }
     }

@@ -46,11 +46,7 @@ impl Recorded {
             [files.clone(), vec![entry.folder.clone()], folders.unwrap_or_default()].concat();
         // A build may name a folder that never was, so a lack of one counts only where it was copied.
         let was_copied = |path: &Path| {
-            let copy = record
-                .folder
-                .join("kept")
-                .join(&entry.id)
-                .join(path.strip_prefix("/").unwrap_or(path));
+            let copy = record.kept(&entry).join(path.strip_prefix("/").unwrap_or(path));
             copy.read_dir().is_ok_and(|mut it| it.next().is_some()) || copy.is_file()
         };
         let kept = entry.kept.as_ref().filter(|kept| kept.sources.iter().all(|it| it.is_file()));

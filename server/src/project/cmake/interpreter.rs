@@ -12,6 +12,7 @@ use super::parse::{Command, Script};
 use super::scripts::Scripts;
 use super::state::{EXISTS, Owner, State, items};
 use super::targets::Declared;
+use super::unknown::is_cmakes_module;
 use super::{Cache, presets};
 use crate::project::budget::MAX_DEPTH;
 use crate::project::partial::{self, MAYBE, OPAQUE};
@@ -198,9 +199,12 @@ impl<'a> Interpreter<'a> {
                 let found = modules
                     .chain([first.to_owned()])
                     .find_map(|candidate| paths::existing(Path::new(&here), &candidate, self.disk));
-                // A bare name is one of CMake's own modules.
+                // A bare name is one of CMake's own modules, unless it may be in an unknown folder.
+                let may_be_foreign = partial::has_holes(self.state.text("CMAKE_MODULE_PATH"))
+                    && !is_cmakes_module(first);
                 let is_file =
                     first.contains('/') || first.ends_with(".cmake") || !partial::is_known(first);
+                let is_file = is_file || may_be_foreign;
                 match found {
                     Some(path) => self.file(&path),
                     None if is_file && !arguments.iter().any(|it| it == "OPTIONAL") => {

@@ -58,6 +58,14 @@ fn with_inherited(preset: &Value, all: &[Value]) -> BTreeMap<String, String> {
         for (name, value) in cached.chain(exported) {
             variables.entry(name).or_insert_with(|| text_of(value));
         }
+        let has_toolchain = |it: &Value, key: &str| it.get(key).is_some();
+        if has_toolchain(preset, "toolchainFile")
+            || has_toolchain(&preset["cacheVariables"], "CMAKE_TOOLCHAIN_FILE")
+        {
+            for name in ["CMAKE_CUDA_FLAGS_INIT", "CMAKE_CUDA_ARCHITECTURES"] {
+                variables.entry(name.to_owned()).or_insert_with(|| Some(OPAQUE.to_owned()));
+            }
+        }
         let parents = strings(&preset["inherits"]).into_iter().rev();
         waiting.extend(parents.filter_map(|name| all.iter().find(|it| it["name"] == name)));
     }

@@ -11,6 +11,7 @@ use super::defaults::ADDS_DEFAULT_ARCH;
 use super::generator::Generator;
 use super::interpreter::Interpreter;
 use super::state::{Owner, items};
+use super::unknown::passes_flags;
 use crate::project::budget::Budget;
 use crate::project::partial::{self, DEFAULT_ARCH, MAYBE, OPAQUE, UNSET};
 use crate::project::{Compilation, Link, paths};
@@ -135,6 +136,9 @@ impl Properties<'_> {
                 list.map(|item| if plain == library { item } else { partial::doubted(&item) })
             };
             values.extend(inherited(name));
+            if name == "COMPILE_OPTIONS" && passes_flags(&plain) {
+                values.push(OPAQUE.into());
+            }
             for dependency in inherited("LINK_LIBRARIES") {
                 if seen.insert(dependency.clone()) {
                     linked.push(dependency);

@@ -247,13 +247,18 @@ impl<'a> Walk<'a> {
         let lines = expanded
             .lines()
             .filter_map(|line| Quoting::Posix.split(&without_substitutions(line)).ok());
+        let mut environment = environment.to_vec();
         for (command, within) in lines.flat_map(|words| commands(&words, folder)) {
+            if command.first().is_some_and(|program| program == "export") {
+                environment.extend_from_slice(&command[1..]);
+                continue;
+            }
             let call = Call::of_command(&command, folder, |path| disk.canonical(path) == file.path);
             if let Some(call) = call
                 && within == *folder
             {
                 self.reruns.push((variant.unwrap_or(&self.goal).to_owned(), call));
-            } else if let Some(run) = invocation(&with_environment(&command, environment), &within)
+            } else if let Some(run) = invocation(&with_environment(&command, &environment), &within)
             {
                 self.links.note_nvcc(&command, &run, paths::join(folder, target), *disk);
                 self.add(run, at, target, variant);
@@ -300,9 +305,16 @@ fn environment(scope: &mut Scope) -> Vec<String> {
     let mut settings = Vec::new();
     for name in ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"] {
         let is_exported = makefile.exported.iter().any(|it| it == name || it.is_empty())
-            || scope.specifics.iter().any(|specific| specific.name == name);
-        if is_exported {
-            settings.push(format!("{name}={}", scope.variable(name).replace(UNSET, "")));
+            || scope.specifics.iter().any(|specific| specific.name == name && specific.is_exported);
+        let value = scope.variable(name).replace(UNSET, "");
+        // One that came from the environment goes back there. deice adds its own copy to any command.
+        match makefile.disk.environment(name) {
+            Some(inherited) => {
+                let added = value.strip_prefix(&inherited).unwrap_or(OPAQUE);
+                settings.push(format!("{name}={added}"));
+            }
+            None if is_exported => settings.push(format!("{name}={value}")),
+            None => {}
         }
     }
     // An `$(eval)` in a recipe is not followed, and may have set any flag.

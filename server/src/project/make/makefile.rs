@@ -37,6 +37,7 @@ pub struct Specific {
     pub appends: bool,
     /// A private variable does not reach the prerequisites.
     pub is_private: bool,
+    pub is_exported: bool,
     pub value: Piece,
 }
 
@@ -164,6 +165,9 @@ impl<'a> Makefile<'a> {
         }
         match first_word(content) {
             _ if content.trim().is_empty() => {}
+            ("unexport", names) => {
+                self.exported.retain(|it| !names.split(' ').any(|name| name == it))
+            }
             (word, _) if is_conditional(word) => self.conditional(content, index, text),
             ("define", header) => {
                 let body = text
@@ -265,7 +269,14 @@ impl<'a> Makefile<'a> {
                 let name = name.to_owned();
                 let appends = operator == "+=";
                 let is_private = modifiers.is_private;
-                self.specifics.push(Specific { targets, name, appends, is_private, value });
+                self.specifics.push(Specific {
+                    targets,
+                    name,
+                    appends,
+                    is_private,
+                    is_exported: modifiers.exports,
+                    value,
+                });
             }
             return;
         }
@@ -343,7 +354,7 @@ fn initial_variables(folder: &Path, call: &Call, disk: &dyn Disk) -> Store<Varia
     for (name, value) in BUILT_IN_VARIABLES {
         variables.set(name, Variable::recursive(value));
     }
-    let toolkit = ["CUDA_HOME", "CUDA_PATH"]
+    let toolkit = ["CUDA_HOME", "CUDA_PATH", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"]
         .into_iter()
         .filter_map(|name| Some((name, disk.environment(name)?)));
     let fixed =

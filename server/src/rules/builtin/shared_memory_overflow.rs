@@ -248,12 +248,17 @@ fn reads_back(stored: Node, read: Node) -> bool {
     let statement = stored.ancestors().find(|node| node.is("expression_statement"));
     let Some(block) = statement.and_then(|statement| statement.parent()) else { return false };
     let is_call = |node: Node| node.is("call_expression") || node.is("gnu_asm_expression");
+    let changes_index = |node: Node| {
+        let is_write = node.is("assignment_expression") || node.is("update_expression");
+        let written = node.field("left").or(node.field("argument")).filter(|_| is_write);
+        written.is_some_and(|it| read.descendants().skip(1).any(|part| part.text() == it.text()))
+    };
     let mut between = block.descendants().skip_while(|&node| node != stored);
     is_stored(stored)
         && stored.text() == read.text()
         && block.is("compound_statement")
         && !read.descendants().any(|node| node.is("field_expression"))
-        && between.find(|&node| node == read || is_call(node)) == Some(read)
+        && between.find(|&node| node == read || is_call(node) || changes_index(node)) == Some(read)
 }
 
 /// A store to a computed index may be to the element that is read.

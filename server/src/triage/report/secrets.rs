@@ -23,10 +23,13 @@ impl Secret {
         secrets
     }
 
+    pub fn is_named_like_one(name: &str) -> bool {
+        pattern!("(?i-u)token|secret|passw|credential|key|auth|cookie").is_match(name)
+    }
+
     fn new(variable: &str, value: &str) -> Option<Self> {
         let value = value.trim();
-        let is_secret = pattern!("(?i)token|secret|passw|credential|key|auth|cookie")
-            .is_match(variable)
+        let is_secret = Self::is_named_like_one(variable)
             && value.len() >= LEAST_CHARACTERS
             && !SWITCHES.contains(&value.to_lowercase().as_str());
         is_secret.then(|| Self { variable: variable.to_owned(), value: value.to_owned() })

@@ -82,6 +82,11 @@ impl Machine {
         lock(&self.read).keys().map(PathBuf::from).collect()
     }
 
+    /// A later change to the file counts for `has_changed`.
+    pub fn watched_stamp(&self, path: &Path) -> Stamp {
+        remembered(&self.read, path, || stamp(path))
+    }
+
     pub fn has_changed(&self) -> bool {
         let is_listed_anew = |listings: &ByPath<(Stamp, Entries)>, is_whole| {
             lock(listings).iter().any(|(path, (at, seen))| {

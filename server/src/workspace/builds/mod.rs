@@ -15,9 +15,11 @@ pub use search::spelled;
 use search::{BuildFile, BuildSearch};
 
 use super::walk;
+use crate::disk::stamp;
 use crate::project::System;
+use crate::project::record::is_record;
 use crate::sync::lock;
-use crate::syntax::Gap;
+use crate::syntax::{Gap, GapKind};
 
 /// Where to look for the builds of a folder's files.
 pub struct Place<'a> {
@@ -142,6 +144,7 @@ impl Builds {
         for project in exact_around {
             lookup.ask(project);
         }
+        let overruled = self.take_old_records(&mut lookup.found, &others);
         for file in others {
             if !lookup.supersedes(file.system)
                 && !is_part_of(&file.path, file.system, &lookup.asked)
@@ -157,7 +160,32 @@ impl Builds {
                 lookup.ask(project);
             }
         }
+        if lookup.found.is_empty() {
+            let why =
+                "a build file has changed since this compile was recorded; run `deice build` again";
+            let compilations = overruled.iter().flat_map(|record| record.compilations(source));
+            let gaps =
+                compilations.map(|it| Gap::new(GapKind::Build, it.origin.clone(), why.to_owned()));
+            lookup.problems.extend(gaps);
+            lookup.found = overruled;
+        }
         (lookup.found, lookup.problems)
+    }
+
+    /// Removes the records of `deice build` that are older than a script, or than another of `found`.
+    fn take_old_records(
+        &self,
+        found: &mut Vec<Arc<Project>>,
+        scripts: &[&BuildFile],
+    ) -> Vec<Arc<Project>> {
+        if !found.iter().any(|project| is_record(&project.file)) {
+            return Vec::new();
+        }
+        let machine = self.machine();
+        let others = found.iter().map(|project| &*project.file).filter(|file| !is_record(file));
+        let files = others.chain(scripts.iter().map(|script| &*script.path));
+        let newest = files.map(|file| machine.watched_stamp(file)).max().flatten();
+        found.extract_if(.., |it| is_record(&it.file) && stamp(&it.file) < newest).collect()
     }
 
     /// `None` where not even the folder itself may be searched.

@@ -48,7 +48,14 @@ const CMAKE: [(&str, &str, &str); 17] = [
 ];
 
 /// A makefile, and the flags that it gives nvcc. There is also a file `local.cfg`, which sets `F`.
-const MAKE: [(&str, &str); 11] = [
+const MAKE: [(&str, &str); 15] = [
+    ("k.o: NVCC_APPEND_FLAGS = -DB\nk.o:\n\tnvcc -DA -c k.cu\n", "-DA"),
+    ("k.o: export NVCC_APPEND_FLAGS = -DB\nk.o:\n\tnvcc -DA -c k.cu\n", "-DA -DB"),
+    (
+        "export NVCC_APPEND_FLAGS = -DB\nunexport NVCC_APPEND_FLAGS\nall:\n\tnvcc -DA -c k.cu\n",
+        "-DA",
+    ),
+    ("all:\n\texport NVCC_APPEND_FLAGS=-DB; nvcc -DA -c k.cu\n", "-DA -DB"),
     ("all::\n\tnvcc -DA -c k.cu\nall::\n\t@echo done\n", "-DA"),
     ("F = -DA\n_ := $(eval F = -DB)\nall:\n\tnvcc $(F) -c k.cu\n", "-DB"),
     ("X = $(Y)\nifdef X\nF = -DA\nendif\nall:\n\tnvcc $(F) -c k.cu\n", "-DA"),
@@ -124,6 +131,11 @@ fn what_is_not_modelled_makes_its_target_unknown() {
         ("", "sm_80"),
         ("get_target_property(type t TYPE)", "sm_80"),
         ("tune_for_gpu(t)", "sm_80 -G? rdc?"),
+        ("tune_for_gpu(TARGET t)", "sm_80 -G? rdc?"),
+        ("set_up_cuda_flags()", "sm_80 -G? rdc?"),
+        ("enable_testing()\ntarget_link_libraries(t CUDA::cudart)", "sm_80"),
+        ("target_link_libraries(t Kokkos::kokkos)", "sm_80 -G? rdc?"),
+        ("list(APPEND CMAKE_MODULE_PATH ${Helpers_DIR})\ninclude(HelpersFlags)", "sm_80 -G? rdc?"),
         ("include(${CMAKE_BINARY_DIR}/conan.cmake)", "sm_80 -G? rdc?"),
         ("cmake_language(CALL target_compile_options t PRIVATE -G)", "sm_80 -G? rdc?"),
         (

@@ -94,12 +94,11 @@ fn cmake_recovers_with_ccache_behind_and_its_folder_builds_without_deice_build()
     let project =
         Project::with(&[("CMakeLists.txt", lists), ("a.cu", KERNEL), ("b.cu", &curable_crash())]);
     let cache = project.path("ccache");
-    let mut build = deice(
-        &project,
-        "build --recover --summary summary.json sh -c 'cmake -B out -G Ninja && ninja -C out'",
-    );
-    Run::of(build.env("CMAKE_CUDA_COMPILER_LAUNCHER", "ccache").env("CCACHE_DIR", &cache))
-        .expect(0, "");
+    for step in ["cmake -B out -G Ninja", "--recover --summary summary.json ninja -C out"] {
+        let mut build = deice(&project, &format!("build {step}"));
+        Run::of(build.env("CMAKE_CUDA_COMPILER_LAUNCHER", "ccache").env("CCACHE_DIR", &cache))
+            .expect(0, "");
+    }
     assert_eq!(outcomes(&project), ["a.cu ok", "b.cu ok"]);
     assert_eq!(recoveries(&project), ["b.cu flags [-Xptxas=-O0]"]);
     assert!(
@@ -145,6 +144,29 @@ fn pip_deletes_the_sources_and_triage_still_finds_the_line() {
     run(&project, &format!("build --recover {install}"))
         .expect(0, "set `NVCC_APPEND_FLAGS=-Xptxas=-O0`");
     assert!(project.path("site/p-1.dist-info").exists());
+}
+
+#[test]
+#[ignore = "needs nvcc and ccache"]
+fn a_cache_keeps_no_recovered_object_under_the_old_flags_and_a_hit_keeps_the_peak() {
+    let project = Project::with(&[("a.cu", &curable_crash())]);
+    let build = |start: &str| {
+        let mut build = deice(
+            &project,
+            &format!("build --summary summary.json {start} nvcc -arch=sm_90 -c a.cu -o a.o"),
+        );
+        Run::of(
+            build.env("CCACHE_DIR", project.path("cache")).env("NVCC_APPEND_FLAGS", "-Xptxas -O3"),
+        )
+    };
+    build("--recover ccache").expect(0, "this file was built with");
+    let peak = summary(&project, "compiles", &["peak_mib"]);
+    build("--recover ccache").expect(0, "");
+    assert_eq!(summary(&project, "compiles", &["peak_mib"]), peak);
+    build("ccache");
+    assert_eq!(outcomes(&project), ["a.cu crash"]);
+    build(&format!("--recover {}", which::which("ccache").unwrap().display()));
+    assert_eq!(outcomes(&project), ["a.cu crash"]);
 }
 
 fn with_sources(count: usize, flags: &str) -> Project {

@@ -125,7 +125,7 @@ fn a_launcher_takes_its_stages_with_it_and_frees_its_share() {
         wait_until("the first runs", || project.path("stage").exists());
         let mut second = launch("b.cu");
         wait_until("the second waits", || {
-            std::fs::File::open(project.path(".deice/queue")).unwrap().try_lock().is_err()
+            std::fs::File::open(project.path(".deice/queue-0")).unwrap().try_lock().is_err()
         });
         assert_eq!(project.read("runs"), "-c a.cu\n");
         signal(&first, name);
@@ -189,4 +189,61 @@ fn queries_pass_by_and_triage_says_when_there_is_nothing_to_take_up() {
         .expect(0, "compiled no CUDA file");
     run(&project, "build nvcc -c a.cu").expect(0, "can carry");
     run(&project, "triage").expect(2, "has no crash");
+}
+
+#[test]
+fn a_record_gives_way_to_a_newer_build_file() {
+    let project = project("");
+    project.write("Makefile", "all:\n\tnvcc -arch=$(ARCH) -c a.cu\n");
+    run(&project, "build make ARCH=sm_80").expect(0, "");
+    project.run("targets a.cu").expect(0, "sm_80");
+    shell(&project, "touch -d yesterday .deice/build.jsonl").expect(0, "");
+    project.write("Makefile", "all:\n\tnvcc -arch=sm_90 -c a.cu\n");
+    assert!(!project.run("targets a.cu").expect(0, "sm_90").output.contains("sm_80"));
+    project.write("Makefile", "all:\n\t./compile.sh\n");
+    project.run("targets a.cu").expect(0, "sm_80").expect(0, "a build file has changed");
+}
+
+#[test]
+fn the_first_format_of_the_record_opens() {
+    let project = project("");
+    let line = include_str!("../../fixtures/build-1.jsonl");
+    project.write(
+        ".deice/build.jsonl",
+        &line.replace("/project", &project.path("").to_string_lossy()),
+    );
+    project.run("targets a.cu").expect(0, "sm_90").expect(0, "12.4");
+}
+
+#[test]
+fn pytorch_gets_the_compiler_that_the_build_itself_chooses() {
+    let project = project("");
+    shell(&project, "mkdir other && cp -r cuda/bin other && echo 'touch chosen' >>other/bin/nvcc")
+        .expect(0, "");
+    run(&project, "build -- sh -c 'export CUDA_HOME=$PWD/other; $PYTORCH_NVCC -c a.cu'")
+        .expect(0, "recorded 1 compile");
+    assert!(project.path("chosen").exists());
+}
+
+#[test]
+fn a_background_child_outlives_the_build_and_can_still_print() {
+    let project = project("");
+    project
+        .write("run.sh", "(while [ ! -e go ]; do sleep 0.05; done; echo late && touch done) &\n");
+    let mut build = deice(&project, "build sh run.sh");
+    assert!(build.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap().success());
+    project.write("go", "");
+    wait_until("it has printed", || project.path("done").exists());
+}
+
+#[test]
+fn a_suspended_launcher_holds_up_no_other() {
+    let project =
+        project("case $* in *a.cu*) touch started; while [ ! -e go ]; do sleep 0.05; done; esac");
+    let mut first = deice(&project, "launch --memory-mib 100 nvcc -c a.cu").spawn().unwrap();
+    wait_until("it compiles", || project.path("started").exists());
+    shell(&project, &format!("kill -STOP {}", first.id())).expect(0, "");
+    run(&project, "launch --memory-mib 100 nvcc -c b.cu").expect(0, "");
+    shell(&project, &format!("touch go; kill -CONT {}", first.id())).expect(0, "");
+    assert!(first.wait().unwrap().success());
 }
