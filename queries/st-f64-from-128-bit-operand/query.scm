@@ -12,3 +12,10 @@
  (#ptx? @finding "^st\\b\\S*{store} [^,]*, \\{? ?(?<value>%\\d+):q")
  (#is? @finding emitted)
  (#is? @value runtime))
+
+((gnu_asm_expression) @finding
+ (#set! name "wrong")
+ (#ptx? @finding "^st\\b\\S*\\.v2\\.f64 [^,]*, \\{? ?(?<value>%\\d+):q")
+ (#is? @finding emitted)
+ (#is? @value runtime)
+ (#not-is? @value kernel-argument))

@@ -22,6 +22,7 @@ mod log;
 mod lsp;
 mod project;
 mod ptx;
+mod releases;
 mod rule_tests;
 mod rules;
 mod signals;

@@ -3,7 +3,7 @@
 use super::blame::Blame;
 use super::finding::Hit;
 use super::{Failure, Finding, Ptx, Report};
-use crate::rules::{Kind, Rule, Rules, Unsettled};
+use crate::rules::{Kind, Rule, Rules, Unsettled, builtin};
 use crate::syntax::Gap;
 use crate::text::Span;
 use crate::toolchain::{Flags, Release};
@@ -30,10 +30,11 @@ pub struct Answers {
 }
 
 impl Report {
-    /// Whether it has an info or a gap that a compile can settle.
+    /// Whether it has an info, a gap or a question that a compile can settle.
     pub fn awaits_compiler(&self) -> bool {
         self.findings.iter().any(Finding::awaits_compiler)
             || self.gaps().any(|gap| gap.awaits_compiler())
+            || !self.ptx_questions.is_empty()
     }
 }
 
@@ -41,6 +42,7 @@ impl Answers {
     /// Turns each info and gap of the file's own report into a warning, an error or nothing, as far
     /// as the compiles tell. `rules` are those that are on.
     pub fn settle(&self, report: &mut Report, rules: &Rules) {
+        self.settle_wrong_code(report);
         report.findings.retain_mut(|finding| self.settle_reach(finding));
         let mut blame = Blame { unit: &self.unit, rules, report, suppressions: Default::default() };
         for compile in &self.compiles {
@@ -69,12 +71,15 @@ impl Answers {
     }
 
     fn refute(&self, rule: &Rule) -> bool {
-        self.are_clean() && !self.compiles.iter().any(|one| rule.is_left_to_link(&one.flags))
+        rule.manifest.kind != Kind::WrongCode
+            && self.are_clean()
+            && !self.compiles.iter().any(|one| rule.is_left_to_link(&one.flags))
     }
 
     /// Returns whether the finding stays.
     fn settle_reach(&self, finding: &mut Finding) -> bool {
-        if !finding.awaits_compiler() {
+        // That its line leaves code says nothing of a construct that the PTX was searched for.
+        if !finding.awaits_compiler() || builtin::ptx_search(finding.rule.name()).is_some() {
             return true;
         }
         let is_hit = |hit: &Hit| hit.awaits_compiler() && self.has_code_for(hit, finding);
@@ -82,7 +87,7 @@ impl Answers {
         let is_compiled = compiled.contains(&true);
         // One run may miss a crash, but not a limit.
         let may_be_missed = is_compiled && finding.rule.manifest.kind == Kind::Crash;
-        if self.refute(&finding.rule) && !may_be_missed {
+        if self.refute(&finding.rule) && !may_be_missed && !finding.is_wrong_code() {
             return false;
         }
         if is_compiled {
@@ -99,7 +104,7 @@ impl Answers {
         !(is_absent && is_same_code && self.compiles.iter().all(|one| one.has_all_ptx))
     }
 
-    fn ptx(&self) -> impl Iterator<Item = &Ptx> {
+    pub(super) fn ptx(&self) -> impl Iterator<Item = &Ptx> {
         self.compiles.iter().flat_map(|one| &one.ptx)
     }
 

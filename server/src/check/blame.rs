@@ -92,6 +92,7 @@ fn confirm(finding: &mut Finding, release: Release) {
         arch: None,
         unsettled: Unsettled::default(),
         is_estimate: false,
+        is_wrong_code: false,
         is_confirmed: true,
         conditions: Vec::new(),
     };
@@ -156,7 +157,7 @@ impl Failure {
     }
 }
 
-fn shares_line(span: &Span, place: &Span) -> bool {
+pub(super) fn shares_line(span: &Span, place: &Span) -> bool {
     span.path() == place.path() && (span.line()..=span.end().line()).contains(&place.line())
 }
 

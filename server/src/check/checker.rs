@@ -6,11 +6,13 @@ use rustc_hash::FxHashSet;
 
 use super::finding::Hit;
 use super::suppression::Suppressions;
+use super::wrong_code::PtxQuestion;
 use super::{Finding, Owner, Report};
 use crate::facts::{Doubt, Program, Witness, functions, unroll_pragma};
 use crate::rules::fixes::{self, Project, Rewrite};
 use crate::rules::{
-    Affected, Match, Matches, Rule, RuleSearch, Rules, Selection, Unsettled, triggered_items,
+    Affected, Match, Matches, Rule, RuleSearch, Rules, Selection, Unsettled, builtin,
+    triggered_items,
 };
 use crate::syntax::budget::{Budget, stop_if_cancelled};
 use crate::syntax::{Gap, GapKind, Item, Node, Qualifier};
@@ -41,6 +43,7 @@ impl<'a, 'b> Checker<'a, 'b> {
         for gap in &unit.gaps {
             self.report.add_gap(gap.clone());
         }
+        self.note_ptx_questions(rules, passes);
         let searches = self.searches(rules, passes);
         match budget.share(|| triggered_items(self.program, &searches)) {
             Some(triggered) => {
@@ -52,6 +55,23 @@ impl<'a, 'b> Checker<'a, 'b> {
         }
         if budget.share(|| self.note_coverage()).is_none() {
             self.note_out_of_steps(None);
+        }
+    }
+
+    fn note_ptx_questions(&mut self, rules: &Rules, passes: &[Pass]) {
+        for rule in rules.iter() {
+            let Some(search) = builtin::ptx_search(rule.name()) else { continue };
+            for (affected, table) in rule.manifest.affected.iter().enumerate() {
+                let mut hits = hits_of(rule, table, passes);
+                hits.retain(|hit| hit.unsettled == Unsettled::default());
+                if !hits.is_empty() && (search.may_be_in)(self.program.unit()) {
+                    self.report.ptx_questions.push(PtxQuestion {
+                        rule: Arc::clone(rule),
+                        affected,
+                        hits,
+                    });
+                }
+            }
         }
     }
 
@@ -148,10 +168,7 @@ impl<'a, 'b> Checker<'a, 'b> {
         if matches.is_empty() {
             return;
         }
-        let hit = |&pass: &Pass| {
-            Some(Hit::new(pass, affected, affected.applies(rule.manifest.stage, pass)?))
-        };
-        let hits: Vec<Hit> = passes.iter().filter_map(hit).collect();
+        let hits = hits_of(rule, affected, passes);
         matches.sort_by_key(|found| {
             (doubt_of(found), found.finding().map(|at| at.node.range().start))
         });
@@ -255,6 +272,13 @@ impl<'a, 'b> Checker<'a, 'b> {
             }
         }
     }
+}
+
+fn hits_of(rule: &Rule, affected: &Affected, passes: &[Pass]) -> Vec<Hit> {
+    let hit = |&pass: &Pass| {
+        Some(Hit::new(pass, rule, affected, affected.applies(rule.manifest.stage, pass)?))
+    };
+    passes.iter().filter_map(hit).collect()
 }
 
 fn doubt_of(found: &Match) -> Doubt {

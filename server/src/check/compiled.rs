@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::Finding;
+use super::{Finding, Site};
 use crate::rules::Kind;
 use crate::text::Span;
 use crate::toolchain::{Arch, Stage};
@@ -29,6 +29,7 @@ pub struct Ptx {
     /// Of its kernels and functions.
     pub symbols: Vec<String>,
     pub assemblies: Vec<Assembly>,
+    pub sites: Vec<Site>,
 }
 
 /// One run of ptxas.

@@ -43,6 +43,8 @@ pub struct Hit {
     pub unsettled: Unsettled,
     /// A size rests on what the optimiser or a library usually does.
     pub is_estimate: bool,
+    /// The build succeeds there, with wrong results.
+    pub is_wrong_code: bool,
     /// The user's compiler has failed on it.
     pub is_confirmed: bool,
     /// What the rule needs besides the release, for the message of an unsettled hit.
@@ -50,7 +52,7 @@ pub struct Hit {
 }
 
 impl Hit {
-    pub fn new(pass: Pass, affected: &Affected, unsettled: Unsettled) -> Self {
+    pub fn new(pass: Pass, rule: &Rule, affected: &Affected, unsettled: Unsettled) -> Self {
         let shows_arch = affected.names_archs() || pass.target.configuration.is_some();
         let code = if shows_arch { pass.code() } else { None };
         Self {
@@ -62,6 +64,7 @@ impl Hit {
             }),
             unsettled,
             is_estimate: false,
+            is_wrong_code: rule.kind_on(affected) == Kind::WrongCode,
             is_confirmed: false,
             conditions: if unsettled.arch || unsettled.flags {
                 affected.conditions()
@@ -71,7 +74,7 @@ impl Hit {
         }
     }
 
-    fn is_certain(&self) -> bool {
+    pub fn is_certain(&self) -> bool {
         self.unsettled == Unsettled::default()
     }
 
@@ -156,6 +159,11 @@ impl Finding {
         quoted.flat_map(|code| code.split(is_separator)).any(|word| word == name)
     }
 
+    /// Whether it predicts wrong results, of which a clean compile says nothing.
+    pub fn is_wrong_code(&self) -> bool {
+        self.hits.iter().any(|hit| hit.is_wrong_code)
+    }
+
     fn is_confirmed(&self) -> bool {
         self.hits.iter().any(|hit| hit.is_confirmed)
     }
@@ -180,9 +188,10 @@ impl Finding {
         self.hits.iter().all(|hit| hit.unsettled.unmeasured)
     }
 
-    /// Each release that is hit, and whether that is certain.
-    pub fn releases(&self) -> impl Iterator<Item = (Release, bool)> {
-        self.hits.iter().filter_map(|hit| Some((hit.release?, hit.is_certain())))
+    pub fn hits_on(&self, release: Release) -> impl Iterator<Item = &Hit> {
+        let is_on =
+            move |hit: &&Hit| hit.release.is_some_and(|it| ReleaseSet::only(release).contains(it));
+        self.hits.iter().filter(is_on)
     }
 
     /// Merges in the same finding from another pass or file.
@@ -286,6 +295,11 @@ impl Finding {
                  `flags` in deice.toml or in the setting `deice.flags`",
                 "ask the compiler whether it is compiled (the quick-fix Confirm, or :Deice confirm)",
             ),
+        };
+        let for_reach = if self.is_wrong_code() {
+            &for_reach.replace("whether it is compiled", "what it makes of it")
+        } else {
+            for_reach
         };
         let steps = [
             (unsettled.release, for_release),

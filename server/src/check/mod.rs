@@ -13,6 +13,7 @@ mod owner;
 mod report;
 mod suppression;
 mod survey;
+mod wrong_code;
 
 use std::sync::Arc;
 
@@ -29,6 +30,7 @@ pub use report::Report;
 use rustc_hash::FxHashSet;
 pub use suppression::{Silenceable, Suppression};
 pub use survey::Survey;
+pub use wrong_code::Site;
 
 use crate::facts::{MAX_VIEWS, Mode, Program, View};
 use crate::rules::Rules;

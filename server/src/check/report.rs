@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
+use super::wrong_code::PtxQuestion;
 use super::{Finding, Severity, missing_libraries};
 use crate::syntax::{Gap, GapKind};
 use crate::text::{Encoding, Source, Span};
@@ -16,6 +17,8 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// Those that a comment silences, without fixes. It means nothing after a merge.
     pub(super) suppressed: Vec<Finding>,
+    /// What only the PTX can answer. It means nothing after a merge.
+    pub(super) ptx_questions: Vec<PtxQuestion>,
     /// By file and line.
     gaps: BTreeMap<(PathBuf, usize), Vec<Gap>>,
     /// The start of the first file whose CUDA release is unknown.

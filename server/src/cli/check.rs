@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::formats::{Format, Grid, Patch, Results};
+use super::formats::{Format, Patch, Results};
 use super::{Verdict, confirm, human, project, shown, working_folder};
 use crate::disk::retrying;
+use crate::releases::{Assessment, Subject};
 use crate::terminal::note;
+use crate::toolchain::Release;
 use crate::workspace::{BaselineChange, BaselineChoice, Policy, Settings, Workspace};
 
 #[derive(clap::Args)]
@@ -120,7 +122,8 @@ fn attempt(options: &Options) -> Result<Verdict> {
         _ => None,
     };
     let results = Results { unused, diff, report, fixed, here };
-    results.print(options.format, || Grid::of(&workspace, overrides, roots, &files))?;
+    let subject = Subject { own: &workspace, settings: overrides, roots, files: &files };
+    results.print(options.format, || Assessment::of(&subject, &Release::all().collect()))?;
     // A process that is about to end need not take its trees apart.
     std::mem::forget(workspace);
     let verdict = results.verdict()?;

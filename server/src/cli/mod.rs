@@ -12,6 +12,7 @@ mod limits;
 mod log;
 mod nvrtc_child;
 mod project;
+mod releases;
 mod rules;
 mod targets;
 mod trace;
@@ -30,7 +31,7 @@ use crate::syntax::limits::STACK_BYTES;
 use crate::terminal::{note, print, print_json, printable};
 use crate::workspace::schema::of_settings;
 
-/// Finds the code that crashes nvcc, and fixes it.
+/// Finds the code that crashes nvcc or that it compiles wrong, and fixes it.
 ///
 /// Exit status: 0 clean, 1 a warning, an error or a failure was found, 2 could not run.
 #[derive(Parser)]
@@ -47,6 +48,8 @@ struct Arguments {
 enum Command {
     /// Check CUDA files and folders for known compiler crashes
     Check(check::Options),
+    /// Say which CUDA releases can build a project safely, and which to use
+    Releases(releases::Options),
     /// Show what each file is compiled for, and where that is written
     Targets(targets::Options),
     /// Change one source's nvcc flags in its build file
@@ -122,6 +125,7 @@ fn dispatch(command: Command) -> Result<Verdict> {
     trace::start()?;
     match command {
         Command::Check(options) => check::run(&options),
+        Command::Releases(options) => releases::run(&options),
         Command::Targets(options) => targets::run(options),
         Command::FixFlags(options) => fix_flags::run(&options),
         Command::Build(options) => build::build(&options),

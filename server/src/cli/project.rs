@@ -16,7 +16,7 @@ pub struct Options {
     /// Files, and folders to search for CUDA files
     #[arg(default_value = ".")]
     pub paths: Vec<PathBuf>,
-    /// The CUDA release: 12.4, a list (11.8,12.4), a range (>=11.8) or `all` [default: from
+    /// The CUDA release: 12.4, 13 for all of 13.x, a list (11.8,12.4), a range (>=11.8) or `all` [default: from
     /// deice.toml, the build, or your nvcc]
     #[arg(long, value_name = "RELEASES")]
     pub cuda: Option<ReleaseSet>,

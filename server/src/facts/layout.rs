@@ -74,7 +74,7 @@ impl<'a> Program<'a> {
     }
 
     /// 1 when nothing is requested; `None` when something is, and we cannot tell what.
-    fn requested_alignment(&self, declaration: At<'a>) -> Option<u64> {
+    pub fn requested_alignment(&self, declaration: At<'a>) -> Option<u64> {
         let node = declaration.node;
         let qualifiers = node.children().filter_map(|child| {
             child.only("alignas_qualifier").or_else(|| child.only("type_qualifier")?.first_child())

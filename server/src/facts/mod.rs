@@ -50,9 +50,11 @@ mod sizes;
 mod specializations;
 mod std_traits;
 mod tables;
+pub mod terms;
 mod type_uses;
 mod types;
 mod unused;
+mod widening;
 
 use std::cell::{Cell, RefCell};
 

@@ -25,6 +25,8 @@ pub enum Doubt {
     LinkLacks(String, Vec<PathBuf>),
     LinkLibrary,
     NoNameExpressions,
+    /// The findings that predict wrong results, in words.
+    WrongCode(String),
     /// A log does not show how the files were compiled.
     NotInLog,
     /// The compile has stopped at an ordinary error, short of a log's failure.
@@ -79,6 +81,7 @@ impl std::fmt::Display for Doubt {
                 "NVRTC compiles a template kernel only if it is asked for an instance; name each \
                  that the program does, as in --name-expression 'blur<3>'.",
             ),
+            Self::WrongCode(findings) => write!(f, "It compiles, but may give wrong results: {findings}."),
             Self::NotInLog => f.write_str(
                 "The log does not show the command that compiled the source, so the project's \
                  flags stood in for it.",
@@ -159,6 +162,7 @@ pub(super) fn doubts(
         let place = |finding: &Finding| (finding.rule.name().to_owned(), finding.span.clone());
         doubts.push(Doubt::PartlyLinked(undecided.map(place).collect()));
     }
+    doubts.extend(wrong_code_among(findings).map(Doubt::WrongCode));
     let is_used = |release: Release| compiles.iter().any(|compile| compile.is_by(release));
     let others: Vec<_> = targets
         .iter()
@@ -172,8 +176,17 @@ pub(super) fn doubts(
     doubts
 }
 
+/// Such as "some-rule at a.cu:3".
+pub(super) fn wrong_code_among(findings: &[Finding]) -> Option<String> {
+    let named = findings.iter().filter(|it| it.is_wrong_code()).map(|it| {
+        let file = it.span.path().file_name().unwrap_or_default().display();
+        format!("{} at {file}:{}", it.rule.name(), it.span.line())
+    });
+    named.reduce(|all, next| format!("{all}, {next}"))
+}
+
 /// The findings that clean compiles with these builds refute: they say nothing of other releases,
-/// nor of the link.
+/// of the link, or of results.
 pub(super) fn refutable(
     workspace: &Workspace,
     path: &Path,
@@ -188,6 +201,7 @@ pub(super) fn refutable(
         return Ok(Vec::new());
     }
     let mut findings = workspace.check(path)?.findings;
+    findings.retain(|finding| !finding.is_wrong_code());
     let default = Flags::default();
     for compile in compiles {
         findings.retain(|finding| {

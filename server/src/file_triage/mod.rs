@@ -154,7 +154,7 @@ pub fn triage_files(context: &Context, paths: &[PathBuf]) -> Result<Finished> {
 /// The result has no doubts or refutations yet.
 fn run(context: &Context, attempts: &[Attempt], sources: &dyn Sources) -> Result<Finished> {
     let Context { workspace, options, outputs, cancel, listeners } = context;
-    let findings = |index: usize, build: &Build| {
+    let findings = |index: usize, build: &Build| -> Result<Vec<Finding>> {
         let Attempt { invocation, target, .. } = &attempts[index];
         let mut findings = Vec::new();
         for input in invocation.inputs.iter().filter(|_| !build.is_of_ptx()) {
@@ -162,7 +162,17 @@ fn run(context: &Context, attempts: &[Attempt], sources: &dyn Sources) -> Result
         }
         Ok(findings)
     };
-    let of_files = |triage: Triage| {
+    let of_files = |mut triage: Triage| {
+        for workaround in &mut triage.workarounds {
+            // An edit moves the lines, and leaves the build as it is.
+            let changes_build = workaround.texts.is_empty();
+            let there = changes_build.then(|| findings(triage.invocation, &workaround.build));
+            if let Some(wrong) =
+                there.and_then(Result::ok).and_then(|it| doubts::wrong_code_among(&it))
+            {
+                workaround.warn(&format!("but it may then give wrong results: {wrong}"));
+            }
+        }
         let target = attempts[triage.invocation].target.clone();
         FileTriage { triage, target, doubts: Vec::new(), refuted: Vec::new() }
     };

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::example_check::ExampleCheck;
+use crate::check::Severity;
 use crate::rules::evidence::{self, Evidence, Record, Specimen};
 use crate::rules::{Basis, LoadError, Rule};
 use crate::toolchain::{Cause, Outcome, Release};
@@ -73,8 +74,9 @@ fn compare_warnings(case: &ExampleCheck, record: &Record) -> Result<Vec<String>>
     let (mut confirmed, mut missed, mut compiling, mut otherwise, mut rejecting) =
         Default::default();
     for (&build, outcome) in &record.outcomes {
-        let group: &mut Vec<Release> = match (case.check(&[build])?.has_problems(), outcome.cause())
-        {
+        let findings = case.check(&[build])?.findings;
+        let warns = findings.iter().any(|it| it.severity() > Severity::Info && !it.is_wrong_code());
+        let group: &mut Vec<Release> = match (warns, outcome.cause()) {
             (true, _) if case.rule.predicts(outcome) => &mut confirmed,
             (false, _) if case.rule.predicts(outcome) => &mut missed,
             (false, _) => continue,

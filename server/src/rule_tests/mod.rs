@@ -4,6 +4,7 @@ mod agreement;
 mod compiler;
 mod example_check;
 mod marks;
+mod results;
 mod snapshots;
 pub mod verify;
 
@@ -19,7 +20,7 @@ use crate::rules::{LoadError, Rule};
 
 /// Every way in which the rule, its examples and its evidence disagree.
 pub fn mistakes(rule: &Arc<Rule>) -> Result<Vec<LoadError>> {
-    let (examples, evidence) = (rule.examples()?, rule.evidence()?);
+    let (examples, evidence, runs) = (rule.examples()?, rule.evidence()?, rule.runs()?);
     let mut mistakes = Vec::new();
     if examples.iter().all(Example::is_near_miss) {
         let why = "no example shows the failure; add examples/NAME.cu, with `//~ here` on the \
@@ -46,6 +47,7 @@ pub fn mistakes(rule: &Arc<Rule>) -> Result<Vec<LoadError>> {
         }
         if !evidence.files.is_empty() {
             mistakes.extend(agreement::compare(&case, &evidence)?);
+            mistakes.extend(results::compare(&case, &runs)?);
         }
     }
     Ok(mistakes)

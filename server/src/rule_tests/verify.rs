@@ -7,7 +7,7 @@ use super::Compiler;
 use super::compiler::Input;
 use crate::rules::evidence::{Evidence, Specimen};
 use crate::rules::examples::file_name;
-use crate::rules::{Basis, Rule};
+use crate::rules::{Basis, Kind, Rule};
 use crate::toolchain::{Cause, Outcome, Release, Stage};
 
 #[derive(Clone, Copy)]
@@ -109,12 +109,18 @@ impl<'a> Verifier<'a> {
             .or(self.recorded.outcome(example, compiler.build))
             .and_then(Outcome::cause);
         let needs_fix = self.rule.manifest.basis == Basis::Reported
-            || cause.is_some_and(|cause| cause != Cause::Rejected);
+            || cause.is_some_and(|cause| cause != Cause::Rejected)
+            || (cause.is_none() && self.may_be_wrong_on(compiler.build));
         let mut outcomes = Vec::from_iter(of_example.map(|outcome| (example, outcome)));
         if needs_fix && let Some(fixed) = fixed {
             outcomes.extend(self.compile_if_due(fixed, compiler)?.map(|outcome| (fixed, outcome)));
         }
         Ok(outcomes)
+    }
+
+    fn may_be_wrong_on(&self, build: Release) -> bool {
+        let mut tables = self.rule.manifest.affected.iter();
+        tables.any(|it| self.rule.kind_on(it) == Kind::WrongCode && it.releases.contains(build))
     }
 
     fn compile_if_due(&self, specimen: &Specimen, compiler: &Compiler) -> Result<Option<Outcome>> {

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
+use super::Kind;
 use super::query::Pattern;
 use crate::toolchain::{Arch, ArchSet, Flag, Flags, Pass, Release, ReleaseSet, Side, Stage};
 
@@ -37,6 +38,8 @@ pub struct Affected {
     pub unmeasured: Option<ReleaseSet>,
     /// The stage that fails, if it is not the rule's own.
     pub stage: Option<Stage>,
+    /// What happens, if it is not the rule's own kind.
+    pub kind: Option<Kind>,
     /// The architecture that the PTX is written for: the `arch=` of `-gencode`.
     pub archs: Option<ArchSet>,
     /// The architecture of the machine code: the `code=` of `-gencode`.
@@ -74,8 +77,11 @@ pub struct Unsettled {
 
 impl Affected {
     pub(super) fn uses(&self, pattern: &Pattern) -> bool {
-        let Some(names) = &self.patterns else { return true };
-        pattern.name.as_ref().is_some_and(|name| names.get_ref().contains(name))
+        self.uses_name(pattern.name.as_deref().unwrap_or_default())
+    }
+
+    pub fn uses_name(&self, pattern: &str) -> bool {
+        self.patterns.as_ref().is_none_or(|names| names.get_ref().iter().any(|it| it == pattern))
     }
 
     /// `None` when the pass is certainly not hit.

@@ -42,7 +42,7 @@ pub struct Specimen<'a> {
     pub path: String,
     pub text: &'a str,
     pub flags: Vec<String>,
-    hash: String,
+    pub(super) hash: String,
 }
 
 impl Specimen<'_> {

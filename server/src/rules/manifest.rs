@@ -58,6 +58,8 @@ pub enum Kind {
     Limit,
     /// Another failure late in the build, with no source line.
     LateError,
+    /// The build succeeds, and the code gives wrong results.
+    WrongCode,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, serde::Serialize)]
@@ -164,6 +166,11 @@ impl Rule {
                 .map_err(|(at, why)| self.folder.error("query.scm", at, why))?;
         }
         Ok(())
+    }
+
+    /// What happens on the targets of one of its tables.
+    pub fn kind_on(&self, affected: &Affected) -> Kind {
+        affected.kind.unwrap_or(self.manifest.kind)
     }
 
     pub(super) fn message_of(&self, pattern: &Pattern) -> Option<&Template> {

@@ -13,6 +13,7 @@ mod predicate;
 mod prefilter;
 mod query;
 mod regexes;
+pub mod runs;
 mod search;
 mod signatures;
 mod template;

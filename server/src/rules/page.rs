@@ -12,6 +12,7 @@ impl Rule {
             Kind::Hang => "stalls",
             Kind::Limit => "hits a limit",
             Kind::LateError => "fails",
+            Kind::WrongCode => "compiles it wrong, and says nothing",
         };
         let mut page = format!(
             "# {}\n\n{}. `{}` {failure}.\n\n",
@@ -25,7 +26,9 @@ impl Rule {
         for affected in &manifest.affected {
             let conditions: String =
                 affected.conditions().iter().map(|condition| format!(", {condition}")).collect();
-            let row = format!("- CUDA {}{conditions}\n", affected.releases);
+            let result =
+                if affected.kind == Some(Kind::WrongCode) { ": wrong results" } else { "" };
+            let row = format!("- CUDA {}{conditions}{result}\n", affected.releases);
             if !rows.contains(&row) {
                 rows.push(row);
             }
@@ -55,9 +58,11 @@ impl Rule {
         };
         if let Some(summary) = summary
             && manifest.basis == Basis::Measured
+            && manifest.kind != Kind::WrongCode
         {
             page += &summary;
         }
+        page += &self.runs_summary().unwrap_or_default();
         if !manifest.sources.is_empty() {
             page.push('\n');
         }
@@ -69,6 +74,29 @@ impl Rule {
             };
         }
         page
+    }
+
+    /// Which builds give wrong results for each example, and how that was seen.
+    fn runs_summary(&self) -> Option<String> {
+        let (examples, evidence, runs) =
+            (self.examples().ok()?, self.evidence().ok()?, self.runs().ok()?);
+        let mut rows = String::new();
+        for example in &examples {
+            let (original, fixed) = self.specimens(example);
+            for specimen in [original].iter().chain(&fixed) {
+                let Some(run) = runs.current(specimen) else { continue };
+                let [wrong, right] = [true, false].map(|it| evidence.describe(&run.builds(it)));
+                let (name, flags) = (examples::file_name(&specimen.path), specimen.flags.join(" "));
+                rows += &format!("| `{name}` | `{flags}` | {} | {wrong} | {right} |\n", run.judge);
+            }
+        }
+        (!rows.is_empty()).then(|| {
+            format!(
+                "\nEach kernel's results on a GPU were compared with the host's. For a GPU that was not at \
+                 hand, the machine code was read.\n\n\
+                 | Example | Flags | Seen on | Wrong on | Right on |\n|---|---|---|---|---|\n{rows}"
+            )
+        })
     }
 
     /// Which builds fail on each example, and which compile it.

@@ -72,11 +72,15 @@ impl Rule {
             Kind::Limit => Cause::Limit,
             Kind::LateError if matches!(stage, Stage::Ptxas | Stage::Nvlink) => Cause::Limit,
             Kind::Crash | Kind::Hang | Kind::LateError => Cause::Crash,
+            Kind::WrongCode => return None,
         };
         Some(Signed { cause, stage, starts_line: found.start() == 0 })
     }
 
     pub fn explains(&self, symptoms: &Symptoms) -> Explanation {
+        if self.manifest.kind == Kind::WrongCode {
+            return Explanation::None;
+        }
         let is_printed = |pattern: &Regex| symptoms.lines.iter().any(|line| pattern.is_match(line));
         if self.specific_signatures().any(is_printed) {
             return Explanation::Specific;
@@ -127,6 +131,7 @@ impl Rule {
             .manifest
             .affected
             .iter()
+            .filter(|affected| self.kind_on(affected) != Kind::WrongCode)
             .map(|affected| affected.stage.unwrap_or(self.manifest.stage));
         stages.any(|own| stage.includes(own) || (has_front_end(own) && has_front_end(stage)))
     }

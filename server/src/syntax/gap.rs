@@ -22,6 +22,8 @@ pub enum GapKind {
     /// A build file could not be understood.
     Build,
     UnknownRelease,
+    /// A release that the file is checked for rejects one of its architectures.
+    RejectedArchitecture,
     /// A source or a header is there, but cannot be read.
     Unreadable,
     MissingHeader,

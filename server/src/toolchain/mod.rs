@@ -83,8 +83,8 @@ pub fn is_clang(compiler: &Path) -> bool {
 }
 
 impl Target {
-    /// One target for each release of the set. Of several, those that reject the flags'
-    /// architectures are left out.
+    /// One target for each release of the set. Of several, those that are too old for one of the flags'
+    /// architectures are left out, and those that have dropped them all.
     pub fn for_releases(
         releases: Option<&Sourced<ReleaseSet>>,
         flags: Option<Sourced<Arc<Flags>>>,
@@ -94,7 +94,7 @@ impl Target {
         let Some(set) = releases else { return vec![base] };
         let listed = set.value.releases();
         let mut usable: Vec<Release> =
-            listed.iter().copied().filter(|&release| base.builds_with(release)).collect();
+            listed.iter().copied().filter(|&release| base.is_worth_checking_on(release)).collect();
         if usable.is_empty() {
             usable = listed;
         }
@@ -142,6 +142,25 @@ impl Target {
         archs.sort();
         archs.dedup();
         Some(archs)
+    }
+
+    /// Those of the flags' architectures, whether for PTX or for machine code.
+    pub fn archs_rejected_by(&self, release: Release) -> Vec<Arch> {
+        let mut archs = self.listed_archs();
+        archs.retain(|arch| !arch.is_supported_by(release) && !self.is_built_by_clang());
+        archs
+    }
+
+    fn listed_archs(&self) -> Vec<Arch> {
+        let listed = self.flags().and_then(Flags::listed_code).unwrap_or_default();
+        let archs = listed.iter().flat_map(|code| code.machine.into_iter().chain([code.ptx]));
+        std::collections::BTreeSet::from_iter(archs).into_iter().collect()
+    }
+
+    /// Whoever moves to a newer release drops the oldest architectures, and keeps the rest.
+    fn is_worth_checking_on(&self, release: Release) -> bool {
+        let newest = self.listed_archs().pop();
+        self.builds_with(release) || newest.is_some_and(|arch| arch.is_supported_by(release))
     }
 
     fn builds_with(&self, release: Release) -> bool {

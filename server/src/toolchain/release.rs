@@ -72,7 +72,7 @@ impl FromStr for Release {
             Ok(&[major @ 1..100, minor]) => Ok(Self::new(major, minor)),
             Ok(&[major @ 1..100, minor, build]) => Ok(Self { major, minor, build: Some(build) }),
             _ => Err(format!(
-                "`{}` is not a CUDA release; write one like 12.4 or 12.9.86, a list like \
+                "`{}` is not a CUDA release; write one like 12.4, 12.9.86 or 13.x, a list like \
                  11.8,12.4, a range like >=11.8 or 12.0..12.9, or `all`",
                 text.trim()
             )),
@@ -111,24 +111,34 @@ impl Interval {
         let (first, last) = if text == "all" {
             (None, None)
         } else if let Some(first) = text.strip_prefix(">=") {
-            (Some(first.parse()?), None)
+            (Some(ends(first)?.0), None)
         } else if let Some(last) = text.strip_prefix("<=") {
-            (None, Some(last.parse()?))
+            (None, Some(ends(last)?.1))
         } else if let Some(bound) = text.strip_prefix('>') {
-            let bound: Release = bound.parse()?;
+            let bound = ends(bound)?.1;
             (Some(neighbour(Release::all().find(|&release| release > bound))?), None)
         } else if let Some(bound) = text.strip_prefix('<') {
-            let bound: Release = bound.parse()?;
+            let bound = ends(bound)?.0;
             (None, Some(neighbour(Release::all().filter(|&release| release < bound).last())?))
         } else {
             let (first, last) = text.split_once("..").unwrap_or((text, text));
-            (Some(first.parse()?), Some(last.parse()?))
+            (Some(ends(first)?.0), Some(ends(last)?.1))
         };
         Ok(Self { first, last })
     }
 }
 
-/// Releases as users and rules write them: `12.4`, `11.8,12.4`, `>=11.8`, `>=11.8,<13.0`,
+/// The first and the last release that a name stands for: `13` and `13.x` are all of that major one.
+fn ends(name: &str) -> Result<(Release, Release), String> {
+    let major = name.trim().trim_end_matches(".x").parse::<u16>().ok();
+    let family: Vec<Release> = Release::all().filter(|it| Some(it.major) == major).collect();
+    match family.first().zip(family.last()) {
+        Some((&first, &last)) => Ok((first, last)),
+        None => name.parse().map(|release| (release, release)),
+    }
+}
+
+/// Releases as users and rules write them: `12.4`, `13`, `13.x`, `11.8,12.4`, `>=11.8`, `>=11.8,<13.0`,
 /// `12.0..12.9` or `all`.
 #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
 #[serde(try_from = "String")]
@@ -249,13 +259,14 @@ mod tests {
         assert_eq!(listed(">=12.6,<13.1"), "12.6 12.8 12.9 13.0");
         assert_eq!(listed(">13.3"), "13.4 13.5");
         assert_eq!(listed("5.5..6.5"), "5.5 6.0 6.5");
+        assert_eq!(listed("9.x,>=10,<11"), "9.0 9.1 9.2 10.0 10.1 10.2");
         assert_eq!(listed("14.2"), "14.2");
         assert!(listed("all").starts_with("1.0 1.1 2.0"));
     }
 
     #[test]
     fn mistakes_are_explained() {
-        for text in ["", "12", "twelve", "12.4..11.8", ">=", "<1.0"] {
+        for text in ["", "99", "twelve", "12.4..11.8", ">=", "<1.0"] {
             assert!(text.parse::<ReleaseSet>().is_err(), "{text}");
         }
     }

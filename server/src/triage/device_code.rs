@@ -13,11 +13,11 @@ use super::locate::lines_span;
 use super::monitor::Monitor;
 use super::runner::{Runner, WorkDir};
 use super::verdict::Verdict;
-use crate::check::{Answer, Assembly, Failure, Lines, Ptx};
+use crate::check::{Answer, Assembly, Failure, Lines, Ptx, Site};
 use crate::disk::canonical;
 use crate::driver::Invocation;
-use crate::ptx::LineTable;
-use crate::rules::{Explanation, Kind, Rules, Symptoms};
+use crate::ptx::{Flow, LineTable, Module};
+use crate::rules::{Explanation, Kind, Rules, Symptoms, builtin};
 use crate::text::{Span, pattern};
 use crate::toolchain::{self, Place, Script, Stage, portable};
 
@@ -83,7 +83,7 @@ fn run_stages(
         if step.is(Stage::Cicc) {
             // With `-dlto` alone there is no PTX.
             answer.has_all_ptx &= table.is_some();
-            if let Some(table) = &table {
+            if let Some((table, ptx)) = table.as_ref().zip(ptx.as_deref()) {
                 ptx_files.push(ptx_file);
                 answer.ptx.push(Ptx {
                     arch: step.arch(),
@@ -91,6 +91,7 @@ fn run_stages(
                     asm_and_calls: users_lines(runner, table.places_of_asm_and_calls()),
                     symbols: table.symbols().map(str::to_owned).collect(),
                     assemblies: Vec::new(),
+                    sites: sites(runner, ptx, table),
                 });
             }
         }
@@ -116,6 +117,27 @@ fn run_stages(
         }
     }
     Ok((answer, None))
+}
+
+/// What the rules on wrong code find in the PTX.
+fn sites(runner: &Runner, ptx: &str, table: &LineTable) -> Vec<Site> {
+    let searches = runner.rules.iter().filter_map(|it| Some((it, builtin::ptx_search(it.name())?)));
+    let (searches, module) = (Vec::from_iter(searches), Module::of(ptx));
+    let mut sites = Vec::new();
+    for flow in Flow::all_of(&module) {
+        for instruction in &flow.instructions {
+            if sites.len() >= MAX_FAILURES {
+                return sites;
+            }
+            for (rule, search) in &searches {
+                let Some(pattern) = (search.pattern_at)(&flow, instruction) else { continue };
+                let place = Place { file: ".ptx", line: module.line_of(instruction.statement) };
+                let places = users_places(runner, &place, Some(table));
+                sites.push(Site { rule: rule.name().to_owned(), pattern, places });
+            }
+        }
+    }
+    sites
 }
 
 fn users_lines<'a>(runner: &Runner, places: impl Iterator<Item = (&'a str, usize)>) -> Lines {

@@ -84,6 +84,12 @@ impl Workaround {
         }
     }
 
+    /// In its title, so that it is never offered without it.
+    pub fn warn(&mut self, warning: &str) {
+        let (Remedy::Fix(Fix { title, .. }) | Remedy::Toolkit { title, .. }) = &mut self.remedy;
+        *title = format!("{title} ({warning})");
+    }
+
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.build == other.build && self.texts == other.texts
     }

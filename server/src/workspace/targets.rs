@@ -14,7 +14,8 @@ use crate::disk::canonical;
 use crate::driver::toolkits::{self, Toolkit};
 use crate::project::{self, Compilation};
 use crate::sync::lock;
-use crate::syntax::Gap;
+use crate::syntax::{Gap, GapKind};
+use crate::text::{Encoding, Source, Span};
 use crate::toolchain::{Flags, Release, ReleaseSet, Sourced, Target, is_clang};
 
 /// The most distinct compilations of one file. Each costs a check of it.
@@ -197,6 +198,7 @@ impl ProjectModel {
             let flags = flags.or_else(|| self.flags_of_environment(path));
             let releases = settings.cuda.clone().or_else(|| assumed_release(settings));
             built.targets = Target::for_releases(releases.as_ref(), flags);
+            built.gaps.extend(self.rejected_archs(path, &built.targets, releases.as_ref()));
         }
         built.is_release_stated = settings.cuda.is_some()
             || compilations.iter().any(|compilation| self.release_of(compilation).is_some());
@@ -257,9 +259,10 @@ impl ProjectModel {
             },
         };
         let stated = settings.cuda.clone().or_else(|| self.releases_of(compilation));
-        for target in
-            Target::for_releases(stated.or_else(|| assumed_release(settings)).as_ref(), flags)
-        {
+        let releases = stated.or_else(|| assumed_release(settings));
+        let targets = Target::for_releases(releases.as_ref(), flags);
+        built.gaps.extend(self.rejected_archs(&compilation.source, &targets, releases.as_ref()));
+        for target in targets {
             let configuration =
                 if given.is_none() { compilation.configuration.clone() } else { None };
             let host = compilation.host.unwrap_or(target.host);
@@ -274,6 +277,38 @@ impl ProjectModel {
                 built.targets.push(target);
             }
         }
+    }
+
+    /// Says so if some of the releases cannot build for the architectures. The gap lies where the
+    /// flags are written, so that all the files that share them share it too.
+    fn rejected_archs(
+        &self,
+        source: &Path,
+        targets: &[Target],
+        releases: Option<&Sourced<ReleaseSet>>,
+    ) -> Option<Gap> {
+        let target = targets.first().filter(|_| self.setups.only_rules.is_none())?;
+        let mut listed = releases?.value.releases();
+        // Nobody who asks for all releases expects the first ones to know today's GPUs.
+        if listed.first() == Some(&Release::FIRST) {
+            listed.retain(|&release| Some(release) >= target.release());
+        }
+        let (mut rejecting, mut archs) = (Vec::new(), BTreeSet::new());
+        for release in listed {
+            let rejected = target.archs_rejected_by(release);
+            rejecting.extend((!rejected.is_empty()).then_some(release));
+            archs.extend(rejected);
+        }
+        let archs =
+            archs.iter().map(ToString::to_string).reduce(|all, next| format!("{all}, {next}"))?;
+        let reason = format!(
+            "CUDA {} rejects {archs}, and cannot build with these flags; `deice releases` says which can",
+            ReleaseSet::from_iter(rejecting)
+        );
+        let origin = Path::new(&target.flags.as_ref()?.origin);
+        let file =
+            Source::new(if origin.is_absolute() { origin } else { source }, "", Encoding::Utf8);
+        Some(Gap::new(GapKind::RejectedArchitecture, Span::new(&file, 0..0), reason))
     }
 
     pub(super) fn flags_of(&self, compilation: &Compilation) -> Result<Arc<Flags>, String> {

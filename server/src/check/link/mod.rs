@@ -60,7 +60,8 @@ pub fn overflows(
         if total(&variables) > LIMIT {
             let unsettled =
                 Unsettled { release: pass.target.release.is_none(), ..Unsettled::default() };
-            let hit = Hit { is_estimate, ..Hit::new(pass, &rule.manifest.affected[0], unsettled) };
+            let hit =
+                Hit { is_estimate, ..Hit::new(pass, rule, &rule.manifest.affected[0], unsettled) };
             found.push(overflow(rule, unit, variables, hit));
         }
     }

@@ -1,88 +1,112 @@
-//! Which releases a project is at risk on: a second check, on all of them, with each file's own
-//! flags.
+//! The HTML report's answer to which release to use: that of `deice releases`, as a grid.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::Path;
 
-use anyhow::Result;
+use super::html::{escaped, prose, rule_link};
+use super::shown;
+use crate::cli::releases::{notes, reasons, recommendation, words};
+use crate::releases::{Assessment, Verdict};
+use crate::toolchain::{Release, ReleaseSet};
 
-use crate::toolchain::{Release, Sourced, Target};
-use crate::workspace::{BaselineChoice, Settings, Workspace};
+const VERDICTS: [Verdict; 4] =
+    [Verdict::Clear, Verdict::AtRisk, Verdict::CannotBuild, Verdict::Unmeasured];
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Risk {
-    /// The release rejects the architectures, or lacks something that the code uses.
-    #[default]
-    NotBuilt,
-    NoneKnown,
-    /// It depends on flags that are not known.
-    Possible,
-    Certain,
+pub fn section(assessment: &Assessment, here: &Path) -> String {
+    let all = Vec::from_iter(assessment.reasons.keys().copied());
+    let oldest = all.iter().position(|&it| assessment.verdict(it) != Verdict::CannotBuild);
+    // The newest come first, so that a narrow window opens on them.
+    let releases: Vec<Release> = all[oldest.unwrap_or(0)..].iter().rev().copied().collect();
+    let heading = |release: &Release| {
+        let class = if assessment.in_use.contains(release) { " class=\"in-use\"" } else { "" };
+        format!("<th scope=\"col\" title=\"CUDA {release}\"{class}>{release}</th>")
+    };
+    let whole = row("Whole project", &releases, |release| {
+        (assessment.verdict(release), reasons(assessment, release, here).into_iter().next())
+    });
+    let legend = VERDICTS.map(|verdict| {
+        let (class, sign) = look(verdict);
+        format!("<li><span class=\"{class}\">{sign}</span> {}</li>", words(verdict))
+    });
+    let remarks = notes(assessment).into_iter().chain(assessment.caveats());
+    format!(
+        "<section id=\"releases\">\n<p id=\"recommendation\">{}</p>\n<p>{}</p>\n\
+         <div class=\"scroll\"><table>\n<thead><tr><th scope=\"row\">CUDA</th>{}</tr></thead>\n<tbody>\n\
+         {whole}{}</tbody></table></div>\n<ul class=\"legend\">{}<li><span \
+         class=\"in-use\"></span> the project's release</li></ul>\n<ul class=\"remarks\">{}</ul>\n</section>\n",
+        recommendation(assessment),
+        summary(assessment, &releases, here),
+        releases.iter().map(heading).collect::<String>(),
+        rows_of_findings(assessment, &releases, here),
+        legend.concat(),
+        remarks.map(|it| format!("<li>{}</li>", prose(&it))).collect::<String>(),
+    )
 }
 
-pub type Row = BTreeMap<Release, Risk>;
-
-pub struct Grid {
-    /// From the oldest release that can build some file.
-    pub releases: Vec<Release>,
-    /// Those that the project is built with.
-    pub in_use: BTreeSet<Release>,
-    pub project: Row,
-    /// By file and rule.
-    pub rows: BTreeMap<(PathBuf, String), Row>,
+/// One for each file and rule.
+fn rows_of_findings(assessment: &Assessment, releases: &[Release], here: &Path) -> String {
+    let reasons = releases.iter().flat_map(|release| &assessment.reasons[release]);
+    let findings = reasons.filter_map(|it| it.finding()).map(|(rule, at)| (at.path(), rule.name()));
+    let of_finding = |(file, name): (&Path, &str)| {
+        let title = format!("{}<small>{}</small>", escaped(&shown(file, here)), rule_link(name));
+        row(&title, releases, |release| {
+            // Another row's finding says nothing of this one.
+            let reason = assessment.reasons[&release].iter().find(|reason| {
+                reason.finding().is_none_or(|(rule, at)| (at.path(), rule.name()) == (file, name))
+            });
+            let text = reason.map(|it| it.describe(&|path| shown(path, here)));
+            (reason.map_or(Verdict::Clear, |it| it.verdict()), text)
+        })
+    };
+    BTreeSet::from_iter(findings).into_iter().map(of_finding).collect()
 }
 
-impl Grid {
-    /// `own` is the workspace that `settings` and `roots` make.
-    pub fn of(
-        own: &Workspace,
-        mut settings: Settings,
-        roots: Vec<PathBuf>,
-        files: &[PathBuf],
-    ) -> Result<Self> {
-        settings.cuda = Some(Sourced::new(Release::all().collect(), "the report"));
-        // A finding in the baseline still fails the build.
-        settings.policy.baseline = Some(BaselineChoice::Off);
-        let everywhere = Workspace::new(settings, roots);
-        let (mut in_use, mut built) = (BTreeSet::new(), BTreeMap::new());
-        for file in files.iter().filter(|file| !own.is_excluded(file)) {
-            let targets = own.project.targets(file)?;
-            let stated = targets.iter().filter_map(Target::release).map(Release::without_build);
-            in_use.extend(stated.clone());
-            // A release that the file is said to be built with can build it.
-            let oldest = stated.fold(own.project.oldest_release(file)?, Release::min);
-            let releases =
-                everywhere.project.targets(file)?.into_iter().filter_map(|target| target.release());
-            let releases = releases.filter(|&release| release >= oldest);
-            built.insert(file, releases.map(|release| (release, Risk::NoneKnown)).collect::<Row>());
-        }
-        let clean: Row =
-            built.values().flatten().map(|(&release, &risk)| (release, risk)).collect();
-        let (mut project, mut rows) = (clean.clone(), BTreeMap::new());
-        let report = everywhere.check_all(files)?;
-        report.ensure_no_panic()?;
-        for finding in report.findings {
-            let builds_it = |release: &Release| {
-                let mut units = finding.units.keys();
-                units.any(|unit| built.get(unit).is_none_or(|row| row.contains_key(release)))
-            };
-            let hits: Vec<_> =
-                finding.releases().filter(|(release, _)| builds_it(release)).collect();
-            if hits.is_empty() {
-                continue;
-            }
-            let file = finding.span.path().to_owned();
-            let blank = built.get(&file).unwrap_or(&clean);
-            let row =
-                rows.entry((file, finding.rule.name().to_owned())).or_insert_with(|| blank.clone());
-            for (release, is_certain) in hits {
-                let risk = if is_certain { Risk::Certain } else { Risk::Possible };
-                for cell in [row.entry(release).or_default(), project.entry(release).or_default()] {
-                    *cell = risk.max(*cell);
-                }
-            }
-        }
-        let releases = Release::all().skip_while(|release| !clean.contains_key(release)).collect();
-        Ok(Self { releases, in_use, project, rows })
+fn row(
+    title: &str,
+    releases: &[Release],
+    judge: impl Fn(Release) -> (Verdict, Option<String>),
+) -> String {
+    let cell = |&release: &Release| {
+        let (verdict, reason) = judge(release);
+        let (class, sign) = look(verdict);
+        let reason = reason.map(|it| format!("; {}", escaped(&it))).unwrap_or_default();
+        format!(
+            "<td class=\"{class}\" title=\"CUDA {release}: {}{reason}\">{sign}</td>",
+            words(verdict)
+        )
+    };
+    format!(
+        "<tr><th scope=\"row\">{title}</th>{}</tr>\n",
+        releases.iter().map(cell).collect::<String>()
+    )
+}
+
+fn summary(assessment: &Assessment, releases: &[Release], here: &Path) -> String {
+    let with = |verdict| {
+        Vec::from_iter(releases.iter().copied().filter(|&it| assessment.verdict(it) == verdict))
+    };
+    let (at_risk, unbuilt) = (with(Verdict::AtRisk), with(Verdict::CannotBuild));
+    let mut text = if at_risk.is_empty() {
+        "No known crash on any release that can build it.".to_owned()
+    } else {
+        format!("At risk on <b>CUDA {}</b>.", ReleaseSet::from_iter(at_risk))
+    };
+    if let Some(&newest) = unbuilt.first() {
+        let why = escaped(&reasons(assessment, newest, here)[0]);
+        text += &format!(
+            " Cannot be built with <b>CUDA {}</b> ({newest}: {why}).",
+            ReleaseSet::from_iter(unbuilt)
+        );
+    }
+    text
+}
+
+/// The class, and a sign for those who cannot tell the colours apart.
+fn look(verdict: Verdict) -> (&'static str, &'static str) {
+    match verdict {
+        Verdict::Clear => ("clear", "✓"),
+        Verdict::AtRisk => ("at-risk", "×"),
+        Verdict::CannotBuild => ("cannot-build", "–"),
+        Verdict::Unmeasured => ("unmeasured", "?"),
     }
 }

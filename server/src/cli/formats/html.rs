@@ -2,12 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
-use super::grid::{Grid, Risk, Row};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
 use super::{Results, shown};
 use crate::check::{Finding, Severity};
+use crate::releases::Assessment;
+use crate::rules::Rule;
+use crate::terminal::printable;
 use crate::text::Span;
-use crate::toolchain::{Release, ReleaseSet};
 
 const STYLE: &str = include_str!("html.css");
 
@@ -15,7 +19,7 @@ const STYLE: &str = include_str!("html.css");
 const MAX_CHARACTERS_AROUND: usize = 120;
 const MAX_CHARACTERS_MARKED: usize = 600;
 
-pub fn page(results: &Results, grid: &Grid) -> String {
+pub fn page(results: &Results, assessment: &Assessment) -> String {
     let here = results.here.as_path();
     let title = escaped(&format!(
         "deice: {}",
@@ -30,11 +34,11 @@ pub fn page(results: &Results, grid: &Grid) -> String {
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src \
          'unsafe-inline'\">\n<title>{title}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n\
-         <h1>{title}</h1>\n<p id=\"summary\">{}</p>\n\
+         <h1>{title}</h1>\n{}<h2>Findings</h2>\n<p id=\"summary\">{}</p>\n\
          {}{}{}{}{}<footer>deice {}. A rule predicts a crash; only the compiler confirms \
          one.</footer>\n</body>\n</html>\n",
+        super::grid::section(assessment, here),
         escaped(results.summary().trim()),
-        releases(grid, here),
         findings(&results.report.findings, here),
         super::chart::section(here),
         places("unused", "Unused suppressions", unused, here),
@@ -44,89 +48,55 @@ pub fn page(results: &Results, grid: &Grid) -> String {
             results.report.gaps().map(|gap| (gap.span, gap.reason)),
             here
         ),
+        explanations(&results.report.findings, assessment),
         env!("CARGO_PKG_VERSION"),
     )
 }
 
-fn releases(grid: &Grid, here: &Path) -> String {
-    if grid.releases.is_empty() {
+pub fn rule_link(name: &str) -> String {
+    format!("<a href=\"#rule-{0}\">{0}</a>", escaped(name))
+}
+
+/// The page of each rule that the report names.
+fn explanations(findings: &[Finding], assessment: &Assessment) -> String {
+    let of_grid = assessment.reasons.values().flatten().filter_map(|it| Some(it.finding()?.0));
+    let rules = findings.iter().map(|finding| &finding.rule).chain(of_grid);
+    let rules: BTreeMap<&str, _> = rules.map(|rule| (rule.name(), rule)).collect();
+    if rules.is_empty() {
         return String::new();
     }
-    let families = grid.releases.chunk_by(|a, b| a.major == b.major);
-    let majors: String = families
-        .clone()
-        .map(|family| {
-            format!("<th colspan=\"{}\" scope=\"colgroup\">{}</th>", family.len(), family[0].major)
-        })
-        .collect();
-    let columns: String =
-        families.map(|family| format!("<colgroup span=\"{}\"></colgroup>", family.len())).collect();
-    let minor = |release: &Release| {
-        let class = if grid.in_use.contains(release) { " class=\"in-use\"" } else { "" };
-        format!("<th scope=\"col\" title=\"CUDA {release}\"{class}>.{}</th>", release.minor)
-    };
-    let row = |name: String, row: &Row| {
-        let cell = |release: &Release| {
-            let (class, sign, meaning) = look(row.get(release).copied().unwrap_or_default());
-            format!("<td class=\"{class}\" title=\"CUDA {release}: {meaning}\">{sign}</td>")
-        };
+    let page = |(name, rule): (&&str, &&Arc<Rule>)| {
         format!(
-            "<tr><th scope=\"row\">{name}</th>{}</tr>\n",
-            grid.releases.iter().map(cell).collect::<String>()
+            "<div class=\"rule-page\" id=\"rule-{0}\">\n<h3>{0}</h3>\n<p>{1}.</p>\n{2}\
+             <p><code>deice explain {0}</code> has its releases and its evidence.</p>\n</div>\n",
+            escaped(name),
+            prose(&rule.manifest.summary),
+            markdown(rule.folder.file("page.md").unwrap_or_default())
         )
     };
-    let rows = grid.rows.iter().map(|((file, rule), cells)| {
-        row(format!("{}<small>{}</small>", escaped(&shown(file, here)), escaped(rule)), cells)
-    });
-    let legend = [Risk::Certain, Risk::Possible, Risk::NoneKnown, Risk::NotBuilt].map(look).map(
-        |(class, sign, meaning)| {
-            format!("<li><span class=\"{class}\">{sign}</span> {meaning}</li>")
-        },
-    );
     format!(
-        "<section id=\"releases\">\n<h2>CUDA releases at risk</h2>\n\
-         <p>{} Each file is taken with its own flags, and findings in the baseline count. \
-         Little is known of releases that can no longer be installed.</p>\n\
-         <div class=\"scroll\"><table>\n<colgroup></colgroup>{columns}\n\
-         <thead><tr><td rowspan=\"2\"></td>{majors}</tr>\n<tr>{}</tr></thead>\n<tbody>\n\
-         {}{}</tbody></table></div>\n<ul class=\"legend\">{}<li><span \
-         class=\"in-use\">.0</span> the project's release</li></ul>\n</section>\n",
-        verdict(&grid.project),
-        grid.releases.iter().map(minor).collect::<String>(),
-        row("Whole project".into(), &grid.project),
-        rows.collect::<String>(),
-        legend.concat(),
+        "<section id=\"rules\">\n<h2>Rules</h2>\n{}</section>\n",
+        rules.iter().map(page).collect::<String>()
     )
 }
 
-fn verdict(project: &Row) -> String {
-    let sentence = |start: &str, risk: Risk| {
-        let releases: Vec<Release> = project
-            .iter()
-            .filter(|(_, found)| **found == risk)
-            .map(|(&release, _)| release)
-            .collect();
-        (!releases.is_empty())
-            .then(|| format!("{start} on <b>CUDA {}</b>.", ReleaseSet::from_iter(releases)))
-    };
-    let sentences =
-        [sentence("At risk", Risk::Certain), sentence("Perhaps at risk", Risk::Possible)];
-    let sentences: Vec<String> = sentences.into_iter().flatten().collect();
-    if sentences.is_empty() { "No known crash on any release.".into() } else { sentences.join(" ") }
-}
-
-/// The class, a sign for those who cannot tell the colours apart, and the meaning.
-fn look(risk: Risk) -> (&'static str, &'static str, &'static str) {
-    match risk {
-        Risk::Certain => ("at-risk", "×", "at risk"),
-        Risk::Possible => ("possible", "?", "depends on flags that are not known"),
-        Risk::NoneKnown => ("none-known", "·", "no known crash"),
-        Risk::NotBuilt => ("not-built", "", "rejects the architectures or the code"),
-    }
+/// A user's rule may hold anything, so HTML stays text, and links and images lose their targets.
+fn markdown(text: &str) -> String {
+    let events = Parser::new_ext(text, Options::ENABLE_TABLES).filter_map(|event| match event {
+        Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
+        Event::Start(Tag::Link { .. } | Tag::Image { .. })
+        | Event::End(TagEnd::Link | TagEnd::Image) => None,
+        Event::Start(Tag::Heading { .. }) => Some(Event::Html("<h4>".into())),
+        Event::End(TagEnd::Heading(_)) => Some(Event::Html("</h4>".into())),
+        other => Some(other),
+    });
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events);
+    printable(&html)
 }
 
 fn findings(findings: &[Finding], here: &Path) -> String {
-    let mut html = String::from("<section id=\"findings\">\n<h2>Findings</h2>\n");
+    let mut html = String::from("<section id=\"findings\">\n");
     if findings.is_empty() {
         html += "<p>None on the project's own targets.</p>\n";
     }
@@ -178,7 +148,7 @@ fn finding(finding: &Finding, here: &Path) -> String {
     format!(
         "<article class=\"{severity}\">\n<p><b class=\"severity\">{severity}</b> <code \
          class=\"rule\">{}</code> line {}</p>\n<p>{}</p>\n<pre>{}</pre>\n<ul>{}</ul>\n</article>\n",
-        escaped(finding.rule.name()),
+        rule_link(finding.rule.name()),
         finding.span.line(),
         prose(&finding.message()),
         excerpt(&finding.span),
@@ -221,7 +191,7 @@ fn place(span: &Span, text: &str, here: &Path) -> String {
 }
 
 /// What a message puts between backticks is code.
-fn prose(text: &str) -> String {
+pub fn prose(text: &str) -> String {
     let part = |(index, part)| {
         if index % 2 == 1 { format!("<code>{}</code>", escaped(part)) } else { escaped(part) }
     };

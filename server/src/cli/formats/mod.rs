@@ -10,12 +10,12 @@ mod sarif;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-pub use grid::Grid;
 pub use patch::Patch;
 
 use super::{Verdict, human, json, shown};
 use crate::check::{Finding, Report, Severity};
 use crate::disk::{canonical, read_text};
+use crate::releases::Assessment;
 use crate::terminal::{note, print, print_json, print_patch, print_styled};
 use crate::text::{Columns, Span, pattern};
 use crate::workspace::UnusedSuppression;
@@ -35,7 +35,7 @@ pub enum Format {
     Sarif,
     /// Annotations for GitHub Actions
     Github,
-    /// One page, with a grid of the releases at risk
+    /// One page, with the release to use and a grid of all
     Html,
 }
 
@@ -67,7 +67,7 @@ impl Results {
     }
 
     /// `grid` is a second check, which only one format needs.
-    pub fn print(&self, format: Format, grid: impl FnOnce() -> Result<Grid>) -> Result<()> {
+    pub fn print(&self, format: Format, grid: impl FnOnce() -> Result<Assessment>) -> Result<()> {
         let (report, here) = (&self.report, &self.here);
         match (format, &self.diff) {
             (Format::Json, _) => return print_json(&self.json()),

@@ -10,12 +10,14 @@ mod asm_operand_index_out_of_range;
 mod async_global_store_with_mbarrier;
 mod builtin_hint_in_tile_code;
 mod call_cannot_be_inlined;
+mod clamp_compared_with_bound;
 mod cluster_pointer_merged_with_shared;
 mod constant_memory_overflow;
 mod constrained_auto_with_computed_argument;
 mod cp_async_zero_cache_policy;
 mod device_initializer_address_cycle;
 mod diagnostic_pragma_in_template;
+mod dynamic_shared_alignment_lost;
 mod float16_in_device_code;
 mod forceinline_fan_out;
 mod generic_lambda_array_bound_from_local_constant;
@@ -24,10 +26,15 @@ mod kernel_parameter_overflow;
 mod large_local_array_partial_initializer;
 mod large_struct_by_value_noinline;
 mod long_parameter_list;
+mod min_max;
+mod negated_short_widened;
+mod negation_in_three_way_min_max;
 mod no_unique_address_only_members;
 mod no_unique_address_reuses_tail_padding;
 mod non_ascii_in_ptx;
 mod offsetof_with_dependent_index;
+mod packed_max_overwrites_its_operand;
+mod packed_result_read_as_short;
 mod powf_in_logical_expression;
 mod ptx_shfl_without_sync;
 mod return_in_statement_expression_in_try;
@@ -46,14 +53,11 @@ pub use constant_memory_overflow::constant_variables;
 use super::fixes::Rewriter;
 use super::vocabulary::Fact;
 use crate::facts::Program;
-use crate::syntax::Item;
+use crate::ptx::{Flow, Instruction};
+use crate::syntax::{Item, Unit};
 
 /// What one rule adds to the vocabulary.
 pub struct Extension {
-    #[cfg_attr(
-        not(test),
-        expect(dead_code, reason = "the test that generates docs/vocabulary.md reads it")
-    )]
     pub rule: &'static str,
     pub triggers: &'static [Trigger],
     pub unit_triggers: &'static [UnitTrigger],
@@ -61,6 +65,7 @@ pub struct Extension {
     pub measures: &'static [Fact],
     pub links: &'static [Fact],
     pub rewriters: &'static [Rewriter],
+    pub in_ptx: Option<PtxSearch>,
 }
 
 impl Extension {
@@ -73,6 +78,7 @@ impl Extension {
             measures: &[],
             links: &[],
             rewriters: &[],
+            in_ptx: None,
         }
     }
 }
@@ -93,6 +99,14 @@ pub struct UnitTrigger {
     pub find: for<'a> fn(&Program<'a>) -> Vec<&'a Item>,
 }
 
+/// Finds a rule's construct in the compiler's PTX.
+pub struct PtxSearch {
+    /// Whether a unit is worth a compile for it.
+    pub may_be_in: fn(&Unit) -> bool,
+    /// The name of the query's pattern that ends in an instruction, if one does.
+    pub pattern_at: fn(&Flow, &Instruction) -> Option<&'static str>,
+}
+
 pub const EXTENSIONS: &[Extension] = &[
     alias_template_deduction::EXTENSION,
     asm_duplicate_definition::EXTENSION,
@@ -101,12 +115,14 @@ pub const EXTENSIONS: &[Extension] = &[
     async_global_store_with_mbarrier::EXTENSION,
     builtin_hint_in_tile_code::EXTENSION,
     call_cannot_be_inlined::EXTENSION,
+    clamp_compared_with_bound::EXTENSION,
     cluster_pointer_merged_with_shared::EXTENSION,
     constant_memory_overflow::EXTENSION,
     constrained_auto_with_computed_argument::EXTENSION,
     cp_async_zero_cache_policy::EXTENSION,
     device_initializer_address_cycle::EXTENSION,
     diagnostic_pragma_in_template::EXTENSION,
+    dynamic_shared_alignment_lost::EXTENSION,
     float16_in_device_code::EXTENSION,
     forceinline_fan_out::EXTENSION,
     generic_lambda_array_bound_from_local_constant::EXTENSION,
@@ -115,10 +131,14 @@ pub const EXTENSIONS: &[Extension] = &[
     large_local_array_partial_initializer::EXTENSION,
     large_struct_by_value_noinline::EXTENSION,
     long_parameter_list::EXTENSION,
+    negated_short_widened::EXTENSION,
+    negation_in_three_way_min_max::EXTENSION,
     no_unique_address_only_members::EXTENSION,
     no_unique_address_reuses_tail_padding::EXTENSION,
     non_ascii_in_ptx::EXTENSION,
     offsetof_with_dependent_index::EXTENSION,
+    packed_max_overwrites_its_operand::EXTENSION,
+    packed_result_read_as_short::EXTENSION,
     powf_in_logical_expression::EXTENSION,
     ptx_shfl_without_sync::EXTENSION,
     return_in_statement_expression_in_try::EXTENSION,
@@ -132,6 +152,10 @@ pub const EXTENSIONS: &[Extension] = &[
     unnamed_struct_destructor::EXTENSION,
     vector_atomic_on_cluster_pointer::EXTENSION,
 ];
+
+pub fn ptx_search(rule: &str) -> Option<&'static PtxSearch> {
+    EXTENSIONS.iter().find(|extension| extension.rule == rule)?.in_ptx.as_ref()
+}
 
 pub fn trigger(name: &str) -> Option<&'static Trigger> {
     EXTENSIONS.iter().flat_map(|extension| extension.triggers).find(|trigger| trigger.name == name)

@@ -6,9 +6,11 @@ pub(super) mod conditional;
 pub(super) mod guards;
 pub(super) mod macros;
 pub(super) mod mentions;
+mod opaque_copy;
 pub(super) mod rewrite;
 pub(super) mod template_parameters;
 
+pub use opaque_copy::opaque_copy;
 use rewrite::{Draft, Refusal};
 pub use rewrite::{Project, Rewrite};
 
@@ -97,6 +99,11 @@ impl Rewriter {
 
 /// The rewriters that several rules share. The others are in `rules/builtin`.
 pub const REWRITERS: &[Rewriter] = &[
+    Rewriter::new(
+        "opaque-copy",
+        "With an integer as `@value`: passes it through `__usad`.",
+        |rewrite| opaque_copy(rewrite, rewrite.capture("@value")?),
+    ),
     Rewriter::new(
         "guard-by-architecture",
         "A statement's expression: puts it under `#if` and the value `condition`, with the value \

@@ -108,6 +108,11 @@ pub const PROPERTIES: &[Fact] = &[
         "A type, or a value of one, whose destructor runs code.",
         |program, at| when(program.has_destructor(program.type_at(at)), at),
     ),
+    fact(
+        "widened-as-short",
+        "A value that is cut to a `short`, which is then made wider.",
+        |program, at| Vec::from_iter(program.widened_as_short(at)),
+    ),
     fact("cluster-pointer", "A pointer that comes from `map_shared_rank`.", |program, at| {
         Vec::from_iter(program.cluster_pointer(at))
     }),

@@ -1,0 +1,5 @@
+((unary_expression operator: "-") @finding @value
+ (#set! name "widened")
+ (#is? @finding emitted)
+ (#is? @finding negated-short)
+ (#is? @finding widened-as-short))

@@ -1,0 +1,20 @@
+// flags: -cubin -arch=sm_90
+// host: max(x, -z, y)
+extern "C" __global__ void plain(const int* in, int* out) {
+  int i = threadIdx.x, x = in[i], y = in[128 + i], z = in[256 + i];
+  out[i] = max(max(x, int(__usad(-z, 0, 0))), y);  //~ here
+}
+
+// host: min(x, -z, y)
+extern "C" __global__ void intrinsic(const int* in, int* out) {
+  int i = threadIdx.x, x = in[i], y = in[128 + i], z = in[256 + i];
+  out[i] = __vimin3_s32(x, int(__usad(-z, 0, 0)), y);  //~ here
+}
+
+__device__ int largest(int a, int b, int c) { return max(max(a, b), c); }
+
+// host: max(-x, z, y)
+extern "C" __global__ void helper(const int* in, int* out) {
+  int i = threadIdx.x, x = in[i], y = in[128 + i], z = in[256 + i];
+  out[i] = largest(int(__usad(-x, 0, 0)), z, y);  //~ here
+}

@@ -1,0 +1,12 @@
+((call_expression function: (identifier) @name arguments: (argument_list (_) @operand)) @finding @value
+ (#set! name "sum")
+ (#eq? @name "__vadd2")
+ (#is? @finding emitted)
+ (#is? @operand low-half-constant)
+ (#is? @finding widened-as-short))
+
+((call_expression function: (identifier) @name) @finding @value
+ (#set! name "difference")
+ (#any-of? @name "__vsub2" "__vneg2")
+ (#is? @finding emitted)
+ (#is? @finding widened-as-short))

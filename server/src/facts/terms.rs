@@ -1,0 +1,365 @@
+//! An integer expression as the optimiser sees it: with local variables replaced by their values,
+//! small functions inlined, and each way of writing a minimum or a maximum made one.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use super::{At, Entity, Program, Type, functions, jumps};
+use crate::syntax::{Decl, DeclKind, Node, Qualifier};
+
+/// Nested `?:` macros double their operands at each level.
+const MAX_STEPS: u32 = 300;
+const MAX_INLINED_BYTES: usize = 600;
+
+#[derive(Clone)]
+pub struct Term<'a> {
+    pub form: Rc<Form<'a>>,
+    /// The expression that computes it, which may be in an inlined function.
+    pub at: At<'a>,
+    pub width: Width,
+    /// A variable holds it, and another statement reads that too.
+    pub is_shared: bool,
+}
+
+#[derive(PartialEq)]
+pub enum Form<'a> {
+    Constant(i128),
+    Negation(Term<'a>),
+    /// With the operands in the order in which they are compared.
+    Extreme(Extreme, [Term<'a>; 2]),
+    /// `==` or `!=`.
+    Equality([Term<'a>; 2]),
+    /// Any other operator or function, by name.
+    Operation(&'a str, Vec<Term<'a>>),
+    /// After this write to it, if there is one.
+    Variable(Decl<'a>, Option<Node<'a>>),
+    Unknown(Node<'a>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extreme {
+    Min,
+    Max,
+}
+
+/// In the order in which one wins over another in an operation.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Width {
+    /// `int`, or a type that is promoted to it.
+    Int,
+    Unknown,
+    Other,
+}
+
+impl PartialEq for Term<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.form == other.form
+    }
+}
+
+impl Width {
+    fn of(ty: Type) -> Self {
+        match ty.decayed() {
+            Type::Scalar(it) if it.name == "int" || (it.size < 4 && it.is_integer()) => Self::Int,
+            ty if ty.is_known() => Self::Other,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+impl<'a> Term<'a> {
+    fn new(form: Form<'a>, at: At<'a>, width: Width) -> Self {
+        Self { form: Rc::new(form), at, width, is_shared: false }
+    }
+
+    fn extreme(which: Extreme, operands: [Self; 2], at: At<'a>) -> Self {
+        let width = operands[0].width.max(operands[1].width);
+        Self::new(Form::Extreme(which, operands), at, width)
+    }
+
+    pub fn constant(&self) -> Option<i128> {
+        if let Form::Constant(value) = *self.form { Some(value) } else { None }
+    }
+
+    pub fn operands_of(&self, wanted: Extreme) -> Option<&[Self; 2]> {
+        match &*self.form {
+            Form::Extreme(which, operands) if *which == wanted => Some(operands),
+            _ => None,
+        }
+    }
+
+    pub fn is_operation(&self, names: &[&str]) -> bool {
+        matches!(&*self.form, Form::Operation(name, _) if names.contains(name))
+    }
+
+    pub fn is_kernel_parameter(&self, program: &Program<'a>) -> bool {
+        matches!(*self.form, Form::Variable(decl, None)
+            if decl.kind == DeclKind::Parameter && program.is_kernel(decl.scope))
+    }
+}
+
+impl<'a> Program<'a> {
+    /// For an `if` that only assigns to a variable, it is the value that the variable then has.
+    pub fn term(&self, at: At<'a>) -> Term<'a> {
+        Builder { program: self, arguments: Vec::new(), steps: &Cell::new(0) }.term(at)
+    }
+}
+
+struct Builder<'a, 'b> {
+    program: &'b Program<'a>,
+    /// For each parameter of the functions that are being inlined.
+    arguments: Vec<(Node<'a>, Term<'a>)>,
+    steps: &'b Cell<u32>,
+}
+
+impl<'a> Builder<'a, '_> {
+    fn term(&self, at: At<'a>) -> Term<'a> {
+        let at = at.with(at.node.unparenthesized());
+        self.steps.set(self.steps.get() + 1);
+        let known = if self.steps.get() < MAX_STEPS { self.known(at) } else { None };
+        known.unwrap_or_else(|| self.leaf(Form::Unknown(at.node), at))
+    }
+
+    fn leaf(&self, form: Form<'a>, at: At<'a>) -> Term<'a> {
+        Term::new(form, at, Width::of(self.program.type_of(at)))
+    }
+
+    fn known(&self, at: At<'a>) -> Option<Term<'a>> {
+        let (node, part) = (at.node, |name| Some(self.term(at.field(name)?)));
+        if node.is("if_statement") {
+            let assignment = only_statement(node)?.first_child()?.only("assignment_expression")?;
+            let [new, old] =
+                ["right", "left"].map(|side| assignment.field(side).map(|it| at.with(it)));
+            return (assignment.operator() == "=")
+                .then(|| self.choice(at, new?, self.term(old?)))?;
+        }
+        if let Some(value) = self.program.value(at).known() {
+            return Some(self.leaf(Form::Constant(value), at));
+        }
+        let form = match node.kind() {
+            "identifier" => return Some(self.variable(self.program.variable(at)?, at)),
+            "call_expression" => return self.call(at),
+            "cast_expression" => {
+                return Some(converted(part("value")?, self.program.type_of(at), at));
+            }
+            "conditional_expression" => {
+                return self.choice(at, at.field("consequence")?, part("alternative")?);
+            }
+            "unary_expression" if node.operator() == "+" => return part("argument"),
+            "unary_expression" if node.operator() == "-" => {
+                return Some(negation(part("argument")?, at));
+            }
+            "binary_expression" => {
+                return Some(binary(node.operator(), [part("left")?, part("right")?], at));
+            }
+            "field_expression" => {
+                let object = at.field("argument")?;
+                // `threadIdx` has no declaration.
+                let built_in =
+                    self.program.variable(object).is_none() && !object.node.has_children();
+                let objects = if built_in { Vec::new() } else { vec![self.term(object)] };
+                let name = if built_in { node.text() } else { node.field("field")?.text() };
+                Form::Operation(name, objects)
+            }
+            "pointer_expression" if node.operator() == "*" => {
+                Form::Operation("[]", vec![part("argument")?])
+            }
+            "subscript_expression" => {
+                let index = self.term(at.with(node.field("indices")?.first_child()?));
+                Form::Operation("[]", vec![part("argument")?, index])
+            }
+            _ => return None,
+        };
+        Some(self.leaf(form, at))
+    }
+
+    /// `None` unless the condition of `at` picks the larger or the smaller of two values.
+    fn choice(&self, at: At<'a>, then: At<'a>, otherwise: Term<'a>) -> Option<Term<'a>> {
+        let condition = at.node.field("condition")?;
+        let condition = at.with(condition.field("value").unwrap_or(condition).unparenthesized());
+        let operator = condition.node.only("binary_expression")?.operator();
+        if !["<", "<=", ">", ">="].contains(&operator) {
+            return None;
+        }
+        let [left, right] =
+            [condition.field("left")?, condition.field("right")?].map(|it| self.term(it));
+        // `x > n - 1` becomes `x >= n`, and then compares neither of the two values.
+        let lesser = if operator == ">" { &right } else { &left };
+        let is_rewritten = operator.len() == 1
+            && matches!(&*lesser.form, Form::Operation("-", parts) if parts[1].constant() == Some(1));
+        let then = self.term(then);
+        let (picks_left, operands) = match () {
+            _ if is_rewritten => return None,
+            _ if then == left && otherwise == right => (true, [left, right]),
+            _ if then == right && otherwise == left => (false, [left, right]),
+            _ => return None,
+        };
+        let which =
+            if operator.starts_with('<') == picks_left { Extreme::Min } else { Extreme::Max };
+        Some(Term::extreme(which, operands, at))
+    }
+
+    fn variable(&self, variable: Entity<'a>, at: At<'a>) -> Term<'a> {
+        let (program, decl) = (self.program, variable.decl);
+        if decl.is_global() || decl.is_member() || decl.node.has(Qualifier::Shared) {
+            return self.leaf(Form::Variable(decl, None), at);
+        }
+        let writes = program.writes(decl);
+        let is_before = |write: &Node<'a>| whole_write(*write).range().end <= at.node.range().start;
+        let last = writes.iter().copied().rfind(is_before);
+        // A later write reaches it too, by way of a loop that the last one is not in.
+        let is_carried = at.node.ancestors().filter(|it| jumps::is_loop(*it)).any(|around| {
+            !around.contains(last.unwrap_or(decl.name))
+                && writes.iter().any(|it| around.contains(*it))
+        });
+        let value = match last {
+            _ if is_carried || decl.node.has_keyword("volatile") => None,
+            Some(write) => self.written(at.with(whole_write(write)), at.node),
+            None => self.initial(variable),
+        };
+        let Some(value) = value else { return self.leaf(Form::Variable(decl, last), at) };
+        let statement =
+            at.node.ancestors().find(|it| it.kind().ends_with("statement") || it.is("declaration"));
+        let is_elsewhere = |read: Node| statement.is_none_or(|it| !it.contains(read));
+        let is_shared = writes.is_empty() && program.uses(decl).any(is_elsewhere);
+        let value = converted(value, program.declared_type(variable), at);
+        Term { is_shared: value.is_shared || is_shared, ..value }
+    }
+
+    fn initial(&self, variable: Entity<'a>) -> Option<Term<'a>> {
+        if variable.decl.kind == DeclKind::Parameter {
+            let passed = self.arguments.iter().rfind(|(node, _)| *node == variable.decl.node);
+            return passed.map(|(_, term)| term.clone());
+        }
+        let value = variable.decl.initializer()?;
+        let is_list = value.is_any(["initializer_list", "argument_list"]);
+        let is_single = value.children().count() == 1;
+        let value = if is_list { value.first_child().filter(|_| is_single)? } else { value };
+        Some(self.term(variable.at(value)))
+    }
+
+    /// The value of an assignment, if every way to `reader` passes it, or the `if` that it is alone in.
+    fn written(&self, assignment: At<'a>, reader: Node<'a>) -> Option<Term<'a>> {
+        let node =
+            assignment.node.only("assignment_expression").filter(|it| it.operator() == "=")?;
+        let statement = node.parent()?.only("expression_statement")?;
+        let comes_first = |statement: Node| {
+            statement.parent().is_some_and(|it| it.is("compound_statement") && it.contains(reader))
+        };
+        node.field("left")?.only("identifier")?;
+        if comes_first(statement) {
+            return Some(self.term(assignment.field("right")?));
+        }
+        let guard = statement.ancestors().find(|it| it.is("if_statement"))?;
+        let is_sole = only_statement(guard) == Some(statement) && comes_first(guard);
+        is_sole.then(|| self.known(assignment.with(guard)))?
+    }
+
+    fn call(&self, at: At<'a>) -> Option<Term<'a>> {
+        let (program, function) = (self.program, at.field("function")?);
+        let arguments: Vec<Term> =
+            functions::arguments(at.node).map(|it| self.term(at.with(it))).collect();
+        if let (Some(target), [value]) = (program.cast_target(function), &arguments[..]) {
+            return Some(converted(value.clone(), target, at));
+        }
+        if let Some(callee) = program.callee(at) {
+            return self.inlined(callee.entity.at(callee.definition?), arguments, at);
+        }
+        let name = functions::called_name(at.node)?.unqualified();
+        let name = name.field("name").unwrap_or(name).text();
+        let which = if name.contains("min") { Extreme::Min } else { Extreme::Max };
+        let pair = |a: &Term<'a>, b: &Term<'a>| Term::extreme(which, [a.clone(), b.clone()], at);
+        let term = match (name.strip_suffix("_relu").unwrap_or(name), &arguments[..]) {
+            // The standard library's asks whether `b < a`.
+            ("min", [a, b]) if function.node.text().contains("std") => pair(b, a),
+            ("min" | "max" | "__vimin_s32" | "__vimax_s32", [a, b]) => pair(a, b),
+            ("__vimin3_s32" | "__vimax3_s32", [a, b, c]) => pair(&pair(a, b), c),
+            ("__viaddmin_s32" | "__viaddmax_s32", [a, b, c]) => {
+                pair(&binary("+", [a.clone(), b.clone()], at), c)
+            }
+            ("abs", [value]) => {
+                return Some(Term::new(Form::Operation(name, arguments.clone()), at, value.width));
+            }
+            _ => return None,
+        };
+        let zero = Term::new(Form::Constant(0), at, Width::Int);
+        Some(if name.ends_with("_relu") {
+            Term::extreme(Extreme::Max, [term, zero], at)
+        } else {
+            term
+        })
+    }
+
+    fn inlined(
+        &self,
+        function: At<'a>,
+        arguments: Vec<Term<'a>>,
+        call: At<'a>,
+    ) -> Option<Term<'a>> {
+        let body = function.node.field("body").filter(|it| it.text().len() < MAX_INLINED_BYTES)?;
+        if self.program.is_qualified(function.node, Qualifier::NoInline) {
+            return None;
+        }
+        let passed = functions::parameters(function.node).zip(arguments);
+        let arguments = self.arguments.iter().cloned().chain(passed).collect();
+        let inner = Builder { arguments, ..*self };
+        let result = |statement: Node<'a>| {
+            Some(function.with(statement.only("return_statement")?.first_child()?))
+        };
+        let mut returns = body.descendants().filter(|it| it.is("return_statement"));
+        let value = match (returns.next()?, returns.next(), returns.next()) {
+            (only, None, _) => inner.term(result(only)?),
+            // `if (a < b) return a;`, and then `return b;` with or without `else`.
+            (first, Some(second), None) => {
+                let guard = first.ancestors().find(|it| it.is("if_statement"))?;
+                inner.choice(function.with(guard), result(first)?, inner.term(result(second)?))?
+            }
+            _ => return None,
+        };
+        Some(converted(value, self.program.type_of(call), call))
+    }
+}
+
+fn negation<'a>(operand: Term<'a>, at: At<'a>) -> Term<'a> {
+    let width = operand.width;
+    Term::new(Form::Negation(operand), at, width)
+}
+
+fn binary<'a>(operator: &'a str, [left, right]: [Term<'a>; 2], at: At<'a>) -> Term<'a> {
+    let width = left.width.max(right.width);
+    match (operator, left.constant(), right.constant()) {
+        ("-", Some(0), _) | ("*", Some(-1), _) => Term { width, ..negation(right, at) },
+        ("*", _, Some(-1)) => Term { width, ..negation(left, at) },
+        ("==" | "!=", ..) => Term::new(Form::Equality([left, right]), at, Width::Int),
+        _ => Term::new(Form::Operation(operator, vec![left, right]), at, width),
+    }
+}
+
+/// A conversion that keeps the value leaves no trace.
+fn converted<'a>(value: Term<'a>, target: Type<'a>, at: At<'a>) -> Term<'a> {
+    let width = Width::of(target);
+    let is_narrow = matches!(target.decayed(), Type::Scalar(it) if it.size < 4);
+    let keeps_value = match *value.form {
+        Form::Equality(_) | Form::Variable(..) | Form::Extreme(..) => true,
+        _ => !is_narrow,
+    };
+    match value.constant() {
+        Some(_) if width != Width::Unknown => Term { width, ..value },
+        _ if width == Width::Unknown || (width == value.width && keeps_value) => value,
+        _ => Term::new(Form::Operation("conversion", vec![value]), at, width),
+    }
+}
+
+/// The assignment or other expression in which a mention of a variable changes it.
+fn whole_write(mention: Node<'_>) -> Node<'_> {
+    mention.parenthesized().parent().unwrap_or(mention)
+}
+
+/// Of an `if` that has no `else`.
+fn only_statement(branch: Node<'_>) -> Option<Node<'_>> {
+    let body = branch.field("consequence").filter(|_| branch.field("alternative").is_none())?;
+    if !body.is("compound_statement") {
+        return Some(body);
+    }
+    body.first_child().filter(|_| body.children().count() == 1)
+}

@@ -1,0 +1,56 @@
+//! Whether a value is cut to a `short`, and then made wider again.
+
+use super::{At, Doubt, Found, Program, Type, Witness};
+use crate::syntax::Node;
+
+impl<'a> Program<'a> {
+    /// The optimiser may do arithmetic and comparisons in 16 bits, so those leave a doubt.
+    pub fn widened_as_short(&self, value: At<'a>) -> Option<Found<'a>> {
+        let (ty, holders) = self.destination(value)?;
+        if !matches!(ty, Type::Scalar(it) if it.name == "short") {
+            return None;
+        }
+        let widening = |&holder: &Node<'a>| {
+            let doubt = match self.destination(value.with(holder)) {
+                Some((Type::Scalar(wider), _)) if wider.size >= 4 => Doubt::None,
+                _ if holder.parenthesized().parent()?.is("binary_expression") => Doubt::NotFollowed,
+                _ => return None,
+            };
+            let witness = Witness::new(holder, "as a `short`, it is widened here");
+            Some(Found::new(value).in_doubt(doubt).shown_by([witness]))
+        };
+        holders.iter().filter_map(widening).min_by_key(|found| found.doubt)
+    }
+
+    /// The type that its context converts a value to, and the expressions that then have it.
+    fn destination(&self, value: At<'a>) -> Option<(Type<'a>, Vec<Node<'a>>)> {
+        let node = value.node.parenthesized();
+        let parent = value.with(node.parent()?);
+        let reads = |name: Node<'a>| {
+            let Some(variable) = self.variable(value.with(name)) else { return Vec::new() };
+            let writes = self.writes(variable.decl);
+            let is_later = |it: &Node| it.range().start >= node.range().end;
+            self.uses(variable.decl)
+                .filter(is_later)
+                .take_while(|it| !writes.contains(it))
+                .collect()
+        };
+        let (ty, holders) = match parent.node.kind() {
+            "cast_expression" => (self.type_of(parent), vec![parent.node]),
+            "argument_list" => {
+                let call = parent.node.parent()?;
+                (self.cast_target(value.with(call).field("function")?)?, vec![call])
+            }
+            "init_declarator" => {
+                let name = parent.node.field("declarator")?.only("identifier")?;
+                (self.declared_type(self.variable(value.with(name))?), reads(name))
+            }
+            "assignment_expression" if node.fills("right") => {
+                let target = parent.field("left")?;
+                (self.type_of(target), reads(target.node))
+            }
+            _ => return None,
+        };
+        Some((ty.decayed(), holders))
+    }
+}
