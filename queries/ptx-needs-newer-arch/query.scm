@@ -1,6 +1,6 @@
+; `ptx_needs` in rule.toml picks the statements that a target rejects.
 ((gnu_asm_expression) @asm @finding
  (#set! name "asm")
- (#ptx? @asm "{instructions}")
  (#is? @finding emitted))
 
 ((call_expression function: (_) @name) @finding

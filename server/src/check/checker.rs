@@ -44,7 +44,7 @@ impl<'a, 'b> Checker<'a, 'b> {
         let searches = self.searches(rules, passes);
         match budget.share(|| triggered_items(self.program, &searches)) {
             Some(triggered) => {
-                for (&search, items) in searches.iter().zip(triggered) {
+                for (search, items) in searches.iter().zip(triggered) {
                     self.run(search, items, passes, budget);
                 }
             }
@@ -65,7 +65,8 @@ impl<'a, 'b> Checker<'a, 'b> {
                 let mut hits = hits.peekable();
                 if hits.peek().is_some() && rule.has_needed_words(self.program.unit()) {
                     let lacks_arch = affected.names_archs() && hits.all(|hit| hit.arch);
-                    searches.push(RuleSearch { rule, affected, lacks_arch });
+                    let ptx_targets = affected.ptx_targets(rule.manifest.stage, passes);
+                    searches.push(RuleSearch { rule, affected, lacks_arch, ptx_targets });
                 }
             }
         }
@@ -74,7 +75,7 @@ impl<'a, 'b> Checker<'a, 'b> {
 
     fn run(
         &mut self,
-        search: RuleSearch<'a>,
+        search: &RuleSearch<'a>,
         triggered: Vec<&'a Item>,
         passes: &[Pass],
         budget: &Budget,
@@ -105,6 +106,7 @@ impl<'a, 'b> Checker<'a, 'b> {
             self.note_out_of_steps(current_item);
         }
         let finished = budget.share(|| {
+            matches.undecided.retain(|&(node, _)| search.may_hit(self.program, node));
             for &(node, cut) in matches.undecided.iter().filter(|_| !search.lacks_arch) {
                 let (kind, why) = match cut {
                     Some(cut) => {
@@ -139,19 +141,16 @@ impl<'a, 'b> Checker<'a, 'b> {
         }
     }
 
-    fn add_all(
-        &mut self,
-        RuleSearch { rule, affected, .. }: RuleSearch<'a>,
-        mut matches: Vec<Match<'a>>,
-        passes: &[Pass],
-    ) {
+    fn add_all(&mut self, search: &RuleSearch<'a>, mut matches: Vec<Match<'a>>, passes: &[Pass]) {
         if matches.is_empty() {
             return;
         }
+        let RuleSearch { rule, affected, .. } = *search;
         let hit = |&pass: &Pass| {
             Some(Hit::new(pass, affected, affected.applies(rule.manifest.stage, pass)?))
         };
         let hits: Vec<Hit> = passes.iter().filter_map(hit).collect();
+        matches.retain(|it| it.finding().is_some_and(|at| search.may_hit(self.program, at.node)));
         matches.sort_by_key(|found| {
             (doubt_of(found), found.finding().map(|at| at.node.range().start))
         });
@@ -167,8 +166,14 @@ impl<'a, 'b> Checker<'a, 'b> {
                     Some(capture) => found.capture(capture).or(found.finding()),
                     None => found.finding(),
                 };
-            if seen.insert(key.map(|at| at.node)) {
+            if !seen.insert(key.map(|at| at.node)) {
+                continue;
+            }
+            if search.ptx_targets.is_none() {
                 self.add(rule, affected, found, &hits, standard);
+            } else if let Some((found, passes)) = search.rejected(self.program, found, passes) {
+                let hits: Vec<Hit> = passes.iter().filter_map(hit).collect();
+                self.add(rule, affected, &found, &hits, standard);
             }
         }
     }

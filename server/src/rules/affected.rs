@@ -7,7 +7,9 @@ use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
 use super::query::Pattern;
-use crate::toolchain::{Arch, ArchSet, Flag, Flags, Pass, Release, ReleaseSet, Side, Stage};
+use crate::toolchain::{
+    Arch, ArchSet, Flag, Flags, Pass, PtxNeed, PtxTargets, Release, ReleaseSet, Side, Stage,
+};
 
 pub type Values = BTreeMap<String, Scalar>;
 
@@ -41,6 +43,8 @@ pub struct Affected {
     pub archs: Option<ArchSet>,
     /// The architecture of the machine code: the `code=` of `-gencode`.
     pub machine_archs: Option<ArchSet>,
+    /// Only `asm` with this need is hit, and only on the targets whose ptxas rejects it.
+    pub ptx_needs: Option<PtxNeed>,
     pub device_debug: Option<bool>,
     pub rdc: Option<bool>,
     pub min_standard: Option<u8>,
@@ -88,21 +92,9 @@ impl Affected {
         }
         let mut unsettled =
             Unsettled { release: pass.target.release.is_none(), ..Unsettled::default() };
-        // With no release named, it is no news that old ones are unmeasured.
-        unsettled.unmeasured = pass.target.release().is_some_and(|release| {
-            !self.releases.contains(release)
-                && self.unmeasured.as_ref().is_some_and(|it| it.contains(release))
-        });
-        let is_unmeasured = unsettled.unmeasured;
-        let runs_stage = |release| match stage {
-            Stage::Ptxas if self.embedded_ptx => pass.is_checked_by_ptxas(release),
-            Stage::Ptxas | Stage::Nvlink => pass.is_assembled(),
-            _ => true,
-        };
+        unsettled.unmeasured = self.is_unmeasured(pass);
         let mut is_hit = false;
-        for release in pass.target.possible_releases().into_iter().filter(|&release| {
-            (is_unmeasured || self.releases.contains(release)) && runs_stage(release)
-        }) {
+        for release in self.releases_of(stage, pass) {
             let (some, all) = self.hits_archs(release, pass);
             is_hit |= some;
             unsettled.arch |= some && !all;
@@ -130,6 +122,39 @@ impl Affected {
         has_flags.then_some(unsettled)
     }
 
+    /// With no release named, it is no news that old ones are unmeasured.
+    fn is_unmeasured(&self, pass: Pass) -> bool {
+        pass.target.release().is_some_and(|release| {
+            !self.releases.contains(release)
+                && self.unmeasured.as_ref().is_some_and(|it| it.contains(release))
+        })
+    }
+
+    /// The table's releases that may run the stage for a pass.
+    fn releases_of(&self, stage: Stage, pass: Pass) -> Vec<Release> {
+        let runs_stage = |release| match stage {
+            Stage::Ptxas if self.embedded_ptx => pass.is_checked_by_ptxas(release),
+            Stage::Ptxas | Stage::Nvlink => pass.is_assembled(),
+            _ => true,
+        };
+        let is_unmeasured = self.is_unmeasured(pass);
+        let mut releases = pass.target.possible_releases();
+        releases.retain(|&it| (is_unmeasured || self.releases.contains(it)) && runs_stage(it));
+        releases
+    }
+
+    /// What the passes that the table applies to are built for. `None` without `ptx_needs`.
+    pub fn ptx_targets(&self, stage: Stage, passes: &[Pass]) -> Option<PtxTargets> {
+        self.ptx_needs?;
+        let mut targets = PtxTargets::default();
+        for &pass in passes.iter().filter(|&&pass| self.applies(stage, pass).is_some()) {
+            for release in self.releases_of(self.stage.unwrap_or(stage), pass) {
+                targets.add(release, pass.code().map(|code| code.ptx));
+            }
+        }
+        Some(targets)
+    }
+
     /// Whether some, and whether all, of the architectures that the pass may be for are hit.
     fn hits_archs(&self, release: Release, pass: Pass) -> (bool, bool) {
         let hits = |ptx: Arch, machine: Option<Arch>| {
@@ -142,6 +167,8 @@ impl Affected {
         match pass.code() {
             Some(code) => (hits(code.ptx, code.machine), true),
             None if !self.names_archs() => (true, true),
+            // Some target accepts the PTX, or it would be no finding.
+            None if self.ptx_needs.is_some() => (true, false),
             None => (
                 Arch::all_of(release).any(|arch| hits(arch, Some(arch))),
                 Arch::all_of(release).all(|arch| hits(arch, Some(arch))),
@@ -150,7 +177,7 @@ impl Affected {
     }
 
     pub fn names_archs(&self) -> bool {
-        self.archs.is_some() || self.machine_archs.is_some()
+        self.archs.is_some() || self.machine_archs.is_some() || self.ptx_needs.is_some()
     }
 
     /// The conditions besides the release, in words.
@@ -161,6 +188,7 @@ impl Affected {
         let mut conditions: Vec<String> = [
             self.archs.as_ref().map(|set| format!("PTX for `{set}`")),
             self.machine_archs.as_ref().map(|set| format!("machine code for `{set}`")),
+            self.ptx_needs.map(|_| "PTX for a target that lacks the instruction".to_owned()),
             switch(self.device_debug, "-G"),
             switch(self.rdc, "-rdc=true"),
             self.min_standard.map(|standard| format!("C++{standard} or later")),

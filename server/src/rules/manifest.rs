@@ -6,7 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::query::Pattern;
-use super::{Affected, LoadError, Rule, Template};
+use super::{Affected, LoadError, Rule, Template, ptx_needs};
 use crate::toolchain::Stage;
 
 #[derive(Deserialize)]
@@ -159,6 +159,13 @@ impl Rule {
                     self.check_pattern_name(name, names.span().start)?;
                 }
             }
+            let has_trigger = manifest.triggers.get_ref().iter().any(|word| word == "<ptx>");
+            if affected.ptx_needs.is_some() && !has_trigger {
+                return fail(
+                    manifest.triggers.span(),
+                    "`ptx_needs` needs the trigger `<ptx>`".into(),
+                );
+            }
             self.query
                 .check(affected)
                 .map_err(|(at, why)| self.folder.error("query.scm", at, why))?;
@@ -222,7 +229,10 @@ impl Rule {
 
     fn check_names<'a>(&self, mut names: impl Iterator<Item = &'a str>) -> Result<(), String> {
         let is_value = |name: &str| {
-            self.manifest.affected.iter().any(|affected| affected.values.contains_key(name))
+            self.manifest.affected.iter().any(|affected| {
+                affected.values.contains_key(name)
+                    || (affected.ptx_needs.is_some() && ptx_needs::VALUES.contains(&name))
+            })
         };
         match names.find(|name| !self.query.defines(name) && !is_value(name)) {
             Some(name) => Err(format!(

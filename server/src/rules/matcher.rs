@@ -10,7 +10,8 @@ use smol_str::{SmolStr, ToSmolStr};
 use super::predicate::{Condition, Predicate, Step, Subject};
 use super::query::{FINDING, Form, Shape};
 use super::regexes::Regexes;
-use super::{Affected, Rule, Template};
+use super::{Affected, Rule, Template, ptx_needs};
+use crate::facts::asm::Asm;
 use crate::facts::{At, Clue, Doubt, Env, Found, Program, Witness};
 use crate::syntax::budget::Cut;
 use crate::syntax::{CandidateNodes, InlinePtx, Item, Node, Statement, arithmetic, budget};
@@ -19,7 +20,7 @@ use crate::syntax::{CandidateNodes, InlinePtx, Item, Node, Statement, arithmetic
 #[derive(Clone)]
 pub struct Match<'a> {
     captures: Vec<(Cow<'a, str>, At<'a>)>,
-    measures: Vec<(&'static str, SmolStr)>,
+    pub(super) measures: Vec<(&'static str, SmolStr)>,
     affected: &'a Affected,
     message: Option<&'a Template>,
     /// Which statement of the asm `#ptx?` matched.
@@ -90,6 +91,15 @@ impl<'a> Match<'a> {
                 .or_else(|| self.value(name))
                 .unwrap_or_default()
         })
+    }
+
+    /// Picks one instruction of an asm, and shows its place if that is on another line.
+    pub(super) fn point_at(&mut self, asm: &Asm<'a>, place: usize, name: &str) {
+        let span = asm.node.item.span(&asm.spelling(asm.statements[place].range.clone()));
+        if span.line() != asm.node.span().line() && self.ptx_statement.is_none() {
+            self.clues.push(Clue::One(Witness { span, message: format!("{name} is here") }));
+        }
+        self.ptx_statement = Some(place);
     }
 
     fn regex(&self, pattern: &Regexes) -> Option<Arc<Regex>> {
@@ -263,7 +273,9 @@ impl Rule {
                     // matched.
                     cut.is_some() || partials.iter().any(meets_preconditions)
                 };
-                let nodes = item.root().descendants().filter(|&node| prefilter.admits(node));
+                let nodes = item.root().descendants().filter(|&node| {
+                    prefilter.admits(node) && ptx_needs::admits(program, node, affected)
+                });
                 candidate_nodes.extend(nodes.filter(passes).map(|node| (index, node.place())));
             }
             candidate_nodes
@@ -467,13 +479,10 @@ fn ptx_matches<'a>(
     let (asm, regex) = (program.asm(at.node)?, partial.regex(pattern)?);
     let match_statement = |index: usize, statement: &Statement| {
         let groups = regex.captures(statement.text.as_bytes())?;
-        let mut next = Match { ptx_statement: Some(index), ..partial.clone() };
+        let mut next = partial.clone();
         let opcode = statement.text.split(' ').next()?;
         next.measures.push(("opcode", opcode.into()));
-        let span = at.node.item.span(&asm.spelling(statement.range.clone()));
-        if span.line() != at.node.span().line() && partial.ptx_statement.is_none() {
-            next.clues.push(Clue::One(Witness { span, message: format!("`{opcode}` is here") }));
-        }
+        next.point_at(&asm, index, &format!("`{opcode}`"));
         for name in regex.capture_names().flatten() {
             let Some(group) = groups.name(name) else { continue };
             let reference = statement.text.get(group.range())?.strip_prefix('%')?;

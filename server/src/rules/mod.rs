@@ -11,6 +11,7 @@ mod matcher;
 mod page;
 mod predicate;
 mod prefilter;
+mod ptx_needs;
 mod query;
 mod regexes;
 mod search;

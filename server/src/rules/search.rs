@@ -7,19 +7,21 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{Affected, Rule, builtin};
+use super::{Affected, Rule, builtin, ptx_needs};
 use crate::facts::{Effort, Program, Reach};
-use crate::syntax::{CandidateItem, Expansion, Item, Qualifier, Unit, Word};
+use crate::syntax::{CandidateItem, Expansion, InlinePtx, Item, Qualifier, Unit, Word};
 use crate::text::Span;
+use crate::toolchain::PtxTargets;
 
 /// A rule, with the values of one of its `[[affected]]` tables.
-#[derive(Clone, Copy)]
 pub struct RuleSearch<'a> {
     pub rule: &'a Arc<Rule>,
     pub affected: &'a Affected,
     /// The table names architectures, and the file's are unknown. Code under an unknown condition
     /// is then most likely there to suit them, and is left out.
     pub lacks_arch: bool,
+    /// For a table with `ptx_needs`: only an `asm` that one of these rejects is searched for.
+    pub ptx_targets: Option<PtxTargets>,
 }
 
 /// What a search has to look at, and what it cannot.
@@ -48,7 +50,7 @@ pub fn triggered_items<'a>(
     program: &Program<'a>,
     searches: &[RuleSearch<'a>],
 ) -> Vec<Vec<&'a Item>> {
-    let key = key_of(searches.iter().map(|search| (search.affected.id, search.lacks_arch)));
+    let key = key_of(searches.iter().map(|it| (it.affected.id, it.lacks_arch, &it.ptx_targets)));
     let mut by_search = vec![Vec::new(); searches.len()];
     for expansion in &program.unit().expansions {
         let find = || candidates_in(program, expansion, searches);
@@ -60,7 +62,7 @@ pub fn triggered_items<'a>(
 }
 
 /// Lists with the same key share their candidates, so this needs a hash that is hard to collide.
-fn key_of(searches: impl Iterator<Item = (usize, bool)>) -> u64 {
+fn key_of(searches: impl Iterator<Item = impl Hash>) -> u64 {
     let mut hasher = Xxh3Default::new();
     for search in searches {
         search.hash(&mut hasher);
@@ -76,15 +78,14 @@ fn candidates_in<'a>(
 ) -> Vec<CandidateItem> {
     let mut candidates = Vec::new();
     for (index, search) in (0..).zip(searches) {
-        let RuleSearch { rule, affected, lacks_arch } = *search;
-        for word in rule.triggers() {
+        let RuleSearch { rule, affected, lacks_arch, ref ptx_targets } = *search;
+        for word in rule.triggers().filter(|&word| ptx_targets.is_none() || word == PTX) {
             for place in triggered_by(expansion, word) {
                 let item = &*expansion.items[place as usize];
                 let may_match = if word == PTX {
                     let mut all = item.inline_ptx().iter();
                     all.any(|ptx| {
-                        !(lacks_arch && item.is_doubtful(ptx.offset))
-                            && rule.may_match_ptx(ptx, affected)
+                        !(lacks_arch && item.is_doubtful(ptx.offset)) && search.may_match_ptx(ptx)
                     })
                 } else {
                     rule.query.needs_emitted_code
@@ -141,6 +142,15 @@ fn stands_alone(item: &Item) -> bool {
 }
 
 impl<'a> RuleSearch<'a> {
+    pub(super) fn may_match_ptx(&self, ptx: &InlinePtx) -> bool {
+        match &self.ptx_targets {
+            Some(targets) => {
+                ptx_needs::forms(ptx, self.affected).is_some_and(|it| it.is_rejected(targets))
+            }
+            None => self.rule.may_match_ptx(ptx, self.affected),
+        }
+    }
+
     /// Narrows the triggered items down, and points the program at what is left.
     pub fn select(&self, program: &Program<'a>, triggered: Vec<&'a Item>) -> Selection<'a> {
         let (rule, unit) = (self.rule, program.unit());

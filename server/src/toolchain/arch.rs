@@ -60,12 +60,21 @@ impl Arch {
         })
     }
 
-    /// Every architecture that a release builds for, with the `a` and `f` forms.
-    pub fn all_of(release: Release) -> impl Iterator<Item = Arch> {
+    /// Every architecture that some release builds for, with the `a` and `f` forms.
+    pub fn known() -> impl Iterator<Item = Arch> {
         let numbers = SUPPORT.iter().flat_map(|(numbers, ..)| numbers.iter().copied());
         numbers
             .flat_map(|number| [None, Some('a'), Some('f')].map(|suffix| Arch { number, suffix }))
-            .filter(move |arch| arch.is_supported_by(release))
+            .filter(|arch| match arch.suffix {
+                None => true,
+                Some('a') => arch.number >= 90,
+                Some(_) => arch.number >= 100,
+            })
+    }
+
+    /// Every architecture that a release builds for, with the `a` and `f` forms.
+    pub fn all_of(release: Release) -> impl Iterator<Item = Arch> {
+        Self::known().filter(move |arch| arch.is_supported_by(release))
     }
 
     pub fn is_supported_by(self, release: Release) -> bool {
