@@ -117,7 +117,7 @@ fn a_recorded_failure_shows_unasked_until_the_file_compiles() {
         });
         format!("{entry}\n")
     };
-    client.write(".deice/build.jsonl", &entry("crash"));
+    client.write(".deice/build.jsonl", entry("crash"));
     assert!(
         string(&only(&client.until_count(&uri, "build", 1), "build")["message"])
             .contains("ptxas crashed")
