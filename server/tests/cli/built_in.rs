@@ -17,7 +17,7 @@ fn every_rule_is_valid_and_passes_its_tests() {
 #[test]
 fn evidence_covers_every_installable_release() {
     let installer = fs::read_to_string(repository().join("scripts/install-toolkit")).unwrap();
-    let entry = Regex::new(r"\[\d+\.\d+\]=([\d.]+)").unwrap();
+    let entry = Regex::new(r"\[\d+\.\d+\]=(\d+\.\d+\.\d+)").unwrap();
     let builds: Vec<&str> =
         entry.captures_iter(&installer).map(|found| found.get(1).unwrap().as_str()).collect();
     assert!(
@@ -29,6 +29,10 @@ fn evidence_covers_every_installable_release() {
     for rule in entries(&repository().join("queries")) {
         let evidence: toml::Table =
             fs::read_to_string(rule.join("evidence.toml")).unwrap_or_default().parse().unwrap();
+        let manifest: toml::Table = fs::read_to_string(rule.join("rule.toml")).unwrap().parse().unwrap();
+        let is_of_ptxas = manifest["stage"].as_str() == Some("ptxas") && manifest["basis"].as_str() == Some("measured");
+        // Of these releases, only ptxas can be installed.
+        let is_whole = |build: &str| !["11.7.", "12.3.", "12.5."].iter().any(|it| build.starts_with(it));
         let files = entries(&rule.join("examples"));
         for example in files
             .iter()
@@ -39,6 +43,7 @@ fn evidence_covers_every_installable_release() {
                 evidence.get("files").and_then(|files| files.get(format!("examples/{example}")));
             let missing: Vec<_> = builds
                 .iter()
+                .filter(|build| is_of_ptxas || is_whole(build))
                 .filter(|build| record.and_then(|it| it.get(build)).is_none())
                 .collect();
             if !missing.is_empty() {

@@ -32,7 +32,7 @@ fn severity_and_exit_code_follow_what_is_known() {
     project.run("check --cuda '>=5.0' -- -G").expect(1, "(CUDA 6.0;");
     project
         .run("check --cuda 6.0")
-        .expect(0, "This hits CUDA 6.0, with `-G`. To settle it, give nvcc's flags");
+        .expect(0, "This hits CUDA 6.0, with `-G`. To settle it, record the real build");
     for clean in ["--cuda 6.5 -- -G", "--cuda 6.0 -- -c", "--cuda 12.4"] {
         project.run(&format!("check {clean}")).expect(0, "Checked 1 file: no findings.");
     }
