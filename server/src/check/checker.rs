@@ -189,8 +189,7 @@ impl<'a, 'b> Checker<'a, 'b> {
             if search.ptx_targets.is_none() {
                 self.add(rule, affected, found, &hits, standard);
             } else if let Some((found, passes)) = search.rejected(self.program, found, passes) {
-                let hits: Vec<Hit> = passes.iter().filter_map(hit).collect();
-                self.add(rule, affected, &found, &hits, standard);
+                self.add(rule, affected, &found, &hits_of(rule, affected, &passes), standard);
             }
         }
     }

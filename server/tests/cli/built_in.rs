@@ -29,10 +29,13 @@ fn evidence_covers_every_installable_release() {
     for rule in entries(&repository().join("queries")) {
         let evidence: toml::Table =
             fs::read_to_string(rule.join("evidence.toml")).unwrap_or_default().parse().unwrap();
-        let manifest: toml::Table = fs::read_to_string(rule.join("rule.toml")).unwrap().parse().unwrap();
-        let is_of_ptxas = manifest["stage"].as_str() == Some("ptxas") && manifest["basis"].as_str() == Some("measured");
+        let manifest: toml::Table =
+            fs::read_to_string(rule.join("rule.toml")).unwrap().parse().unwrap();
+        let is_of_ptxas = manifest["stage"].as_str() == Some("ptxas")
+            && manifest["basis"].as_str() == Some("measured");
         // Of these releases, only ptxas can be installed.
-        let is_whole = |build: &str| !["11.7.", "12.3.", "12.5."].iter().any(|it| build.starts_with(it));
+        let is_whole =
+            |build: &str| !["11.7.", "12.3.", "12.5."].iter().any(|it| build.starts_with(it));
         let files = entries(&rule.join("examples"));
         for example in files
             .iter()

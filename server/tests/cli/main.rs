@@ -30,6 +30,7 @@ mod properties;
 #[cfg(unix)]
 mod reducing;
 mod released;
+mod releases;
 mod rewriters;
 #[cfg(unix)]
 mod streams;
@@ -45,3 +46,4 @@ mod users;
 mod variants;
 #[cfg(unix)]
 mod writing;
+mod wrong_code;
