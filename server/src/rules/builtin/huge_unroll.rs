@@ -1,4 +1,4 @@
-//! `#pragma unroll` lays out thousands of memory accesses.
+//! `#pragma unroll` lays out thousands of memory accesses, or of multiplications with a carry.
 
 use super::Extension;
 use crate::facts::{
@@ -6,23 +6,33 @@ use crate::facts::{
 };
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, refuse};
 use crate::rules::fixes::{Rewriter, guards};
-use crate::rules::vocabulary::{fact, number, when};
+use crate::rules::vocabulary::{fact, number, syntactic, when};
 use crate::syntax::{DeclKind, Node};
-use crate::text::Edit;
+use crate::text::{Edit, pattern};
 
 /// From this many accesses in a row, cicc stalls.
 const STALL: i128 = 4096;
 /// Past about this many, cicc falls back to the largest power of two that divides the count and
 /// fits.
 const CAP: i128 = 5000;
+/// Nests whose inner loops pass a carry on less often than this may compile.
+const LONG_CHAIN: i128 = 64;
 
 pub const EXTENSION: Extension = Extension {
-    properties: &[fact(
-        "may-unroll-far",
-        "A loop that may lay out thousands of memory accesses, in some instantiation or call.",
-        |program, at| when(may_unroll_far(program, at), at),
-    )
-    .only_if(is_unrolled_throughout)],
+    properties: &[
+        fact(
+            "may-unroll-far",
+            "A loop that may lay out thousands of memory accesses, in some instantiation or call.",
+            |program, at| when(may_unroll_far(program, at), at),
+        )
+        .only_if(is_unrolled_throughout),
+        syntactic(
+            "carry-nest",
+            "An unrolled loop around unrolled loops that multiply and pass on a carry.",
+            |_, at| when(is_carry_nest(at.node), at),
+        )
+        .only_if(is_unrolled_throughout),
+    ],
     measures: &[
         fact(
             "unrolled-accesses",
@@ -33,6 +43,11 @@ pub const EXTENSION: Extension = Extension {
             },
         )
         .only_if(is_unrolled_throughout),
+        fact(
+            "unrolled-carries",
+            "How many multiplications with a carry a fully unrolled nest lays out, in long chains.",
+            |program, at| number(at, unrolled_carries(program, at)),
+        ),
         fact(
             "unroll-factor",
             "A factor for a loop's `#pragma unroll` that compiles quickly.",
@@ -243,8 +258,59 @@ fn in_one_trip<'a>(program: &Program<'a>, statement: At<'a>, accesses: &[Node<'a
     total
 }
 
+fn is_carry_nest(statement: Node) -> bool {
+    statement.text().contains(">>")
+        && is_unrolled_throughout(statement)
+        && statement.descendants().skip(1).any(passes_carry)
+}
+
+/// Whether an innermost loop adds a variable to a product, and sets it to the upper word of a sum,
+/// as long multiplication does.
+fn passes_carry(statement: Node) -> bool {
+    let Some(body) = statement.only("for_statement").and_then(|it| it.field("body")) else {
+        return false;
+    };
+    let is_added_to_product = |carry: &str| {
+        let mut steps =
+            body.descendants().filter(|it| it.is_any(["expression_statement", "declaration"]));
+        steps.any(|step| {
+            step.descendants().any(|node| node.is("binary_expression") && node.operator() == "*")
+                && step.text().contains('+')
+                && step.descendants().any(|node| node.is("identifier") && node.text() == carry)
+        })
+    };
+    let sets_carry = |node: Node| {
+        node.is("assignment_expression")
+            && pattern!(r">>=?\s*(?:32|64)\b").is_match(node.text())
+            && node.field("left").is_some_and(|carry| is_added_to_product(carry.text()))
+    };
+    !body.descendants().any(jumps::is_loop) && body.descendants().any(sets_carry)
+}
+
+/// The optimiser cannot merge these as it does repeated loads, since each depends on the last.
+fn unrolled_carries<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
+    let trips_if_unrolled = |at: At<'a>| {
+        program.trip_count(at).filter(|&trips| program.requested_copies(at) == Some(trips))
+    };
+    let (mut in_one_trip, mut longest) = (0_i128, 0);
+    for &inner in inner_loops(program, statement.node) {
+        let trips = trips_if_unrolled(statement.with(inner))?;
+        if passes_carry(inner) && !skips_some_trips(program, statement.with(inner)) {
+            in_one_trip = in_one_trip.saturating_add(trips);
+            longest = longest.max(trips);
+        }
+    }
+    if longest < LONG_CHAIN || skips_some_trips(program, statement) {
+        return None;
+    }
+    Some(trips_if_unrolled(statement)?.saturating_mul(in_one_trip))
+}
+
 /// 16 is enough to hide the latency of loads. A large body gets less.
 fn quick_factor<'a>(program: &Program<'a>, statement: At<'a>) -> i128 {
+    if is_carry_nest(statement.node) {
+        return 1;
+    }
     let in_one_trip = in_one_trip(program, statement, &accesses_in(program, statement));
     [16, 8, 4, 2]
         .into_iter()
