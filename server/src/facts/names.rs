@@ -297,7 +297,7 @@ impl<'a> Program<'a> {
         })
     }
 
-    pub(super) fn bases(&self, record: Node<'a>, env: Env<'a>) -> Vec<Type<'a>> {
+    pub fn bases(&self, record: Node<'a>, env: Env<'a>) -> Vec<Type<'a>> {
         let names = record
             .child("base_class_clause")
             .into_iter()

@@ -18,6 +18,7 @@ mod device_initializer_address_cycle;
 mod diagnostic_pragma_in_template;
 mod float16_in_device_code;
 mod forceinline_fan_out;
+mod friend_template_noexcept;
 mod generic_lambda_array_bound_from_local_constant;
 mod huge_unroll;
 mod kernel_parameter_overflow;
@@ -39,6 +40,7 @@ mod ten_auto_parameters;
 mod undefined_device_function;
 mod uninitialised_aggregate_read;
 mod unnamed_struct_destructor;
+mod variable_template_braced_list;
 mod vector_atomic_on_cluster_pointer;
 
 pub use constant_memory_overflow::constant_variables;
@@ -109,6 +111,7 @@ pub const EXTENSIONS: &[Extension] = &[
     diagnostic_pragma_in_template::EXTENSION,
     float16_in_device_code::EXTENSION,
     forceinline_fan_out::EXTENSION,
+    friend_template_noexcept::EXTENSION,
     generic_lambda_array_bound_from_local_constant::EXTENSION,
     huge_unroll::EXTENSION,
     kernel_parameter_overflow::EXTENSION,
@@ -130,6 +133,7 @@ pub const EXTENSIONS: &[Extension] = &[
     undefined_device_function::EXTENSION,
     uninitialised_aggregate_read::EXTENSION,
     unnamed_struct_destructor::EXTENSION,
+    variable_template_braced_list::EXTENSION,
     vector_atomic_on_cluster_pointer::EXTENSION,
 ];
 

@@ -1,0 +1,9 @@
+((template_declaration
+   parameters: (template_parameter_list (_))
+   (friend_declaration (declaration) @friend)) @template
+ (#link? @template parent @members field_declaration_list)
+ (#is? @members templated)
+ (#link? @friend descendant @finding noexcept)
+ (#link? @finding child)
+ ; The friend's own, and not that of a parameter's type.
+ (#not-link? @finding ancestor @parameter parameter_list))
