@@ -10,7 +10,8 @@ const COMMON: &str = "Segmentation fault; Illegal instruction; Floating point ex
     Killed; out of memory; 'ptxas' died due to signal 11; 'cicc' died due to signal 11; \
     'cudafe++' died due to signal 11; died due to signal 4; died due to signal 6; \
     died due to signal 8; died due to signal 9; (C7907) Internal compiler error; \
-    Internal Compiler Error (codegen)";
+    Internal Compiler Error (codegen); Parsing error near 'st': syntax error; \
+    Arguments mismatch for instruction 'add'; Register allocation failed with register count";
 
 pub(super) struct Signature {
     pattern: Regex,

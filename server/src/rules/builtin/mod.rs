@@ -4,7 +4,9 @@
 //! Users' rules may use these words too, so none is ever renamed or removed.
 
 mod alias_template_deduction;
+mod asm_constant_out_of_range;
 mod asm_duplicate_definition;
+mod asm_missing_semicolon;
 mod asm_named_operand;
 mod asm_operand_index_out_of_range;
 mod async_global_store_with_mbarrier;
@@ -30,6 +32,7 @@ mod no_unique_address_reuses_tail_padding;
 mod non_ascii_in_ptx;
 mod offsetof_with_dependent_index;
 mod powf_in_logical_expression;
+mod ptx_reserved_name;
 mod ptx_shfl_without_sync;
 mod return_in_statement_expression_in_try;
 mod shared_goto_label;
@@ -97,7 +100,9 @@ pub struct UnitTrigger {
 
 pub const EXTENSIONS: &[Extension] = &[
     alias_template_deduction::EXTENSION,
+    asm_constant_out_of_range::EXTENSION,
     asm_duplicate_definition::EXTENSION,
+    asm_missing_semicolon::EXTENSION,
     asm_named_operand::EXTENSION,
     asm_operand_index_out_of_range::EXTENSION,
     async_global_store_with_mbarrier::EXTENSION,
@@ -123,6 +128,7 @@ pub const EXTENSIONS: &[Extension] = &[
     non_ascii_in_ptx::EXTENSION,
     offsetof_with_dependent_index::EXTENSION,
     powf_in_logical_expression::EXTENSION,
+    ptx_reserved_name::EXTENSION,
     ptx_shfl_without_sync::EXTENSION,
     return_in_statement_expression_in_try::EXTENSION,
     shared_goto_label::EXTENSION,

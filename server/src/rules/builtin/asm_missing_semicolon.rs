@@ -1,0 +1,84 @@
+//! An instruction in inline PTX does not end with `;`.
+
+use super::{Extension, Trigger};
+use crate::facts::{At, Program};
+use crate::rules::fixes::Rewriter;
+use crate::rules::fixes::asm_text::{locate_end, statement};
+use crate::rules::fixes::rewrite::{Draft, Refusal, Rewrite, insert_after};
+use crate::rules::vocabulary::{syntactic, when};
+use crate::syntax::InlinePtx;
+use crate::text::pattern;
+
+pub const EXTENSION: Extension = Extension {
+    triggers: &[Trigger {
+        name: "<unterminated ptx>",
+        within: Some("asm"),
+        test: |item| item.inline_ptx().iter().any(|ptx| !missing_semicolons(ptx).is_empty()),
+    }],
+    properties: &[syntactic(
+        "lacks-semicolon",
+        "An asm with an instruction that no `;` ends.",
+        |program, at| when(lacks_semicolon(program, at), at),
+    )],
+    rewriters: &[Rewriter::new(
+        "terminate-ptx",
+        "An asm: ends each instruction with `;`.",
+        terminate,
+    )],
+    ..Extension::of("asm-missing-semicolon")
+};
+
+/// Where in the template a `;` belongs.
+fn missing_semicolons(ptx: &InlinePtx) -> Vec<usize> {
+    let mut places = Vec::new();
+    for statement in &ptx.statements {
+        let (start, text) = (statement.range.start, &ptx.template[statement.range.clone()]);
+        // Directives such as `.loc` need none, and in a comment anything may stand.
+        let opcode = pattern!(r"^(?:[a-z]\w*\.[a-z]|(?:trap|exit|brkpt)\b)");
+        if !opcode.is_match(text) || text.contains('/') {
+            continue;
+        }
+        let next_instruction = pattern!(r"(%\d+|\])\s+(?:@|[a-z]\w*\.[a-z])");
+        for found in next_instruction.captures_iter(text).filter_map(|found| found.get(1)) {
+            // An operand can also be the predicate of the next instruction.
+            if !text[..found.start()].trim_end().ends_with(['@', '!']) {
+                places.push(start + found.end());
+            }
+        }
+        if !ptx.template[statement.range.end..].contains(';') {
+            places.extend(end_of_instruction(text).map(|end| start + end));
+        }
+    }
+    places
+}
+
+/// Before the `}` of any blocks around it. `None` if it is plainly not complete.
+fn end_of_instruction(mut text: &str) -> Option<usize> {
+    let surplus = |text: &str| text.matches('}').count().checked_sub(text.matches('{').count());
+    while surplus(text)? > 0 {
+        text = text.strip_suffix('}')?.trim_end();
+    }
+    (!text.ends_with([',', '[', '(', '+', ':'])).then_some(text.len())
+}
+
+fn lacks_semicolon<'a>(program: &Program<'a>, at: At<'a>) -> bool {
+    let Some(asm) = program.asm(at.node) else { return false };
+    // An `#if` among the strings may supply it.
+    if at.node.item.has_doubt(&at.node.range()) && !at.node.is_doubtful() {
+        return false;
+    }
+    // ptxas reads the statements as one text, so the next one may finish the instruction.
+    let next = at.node.item.inline_ptx().iter().find(|ptx| ptx.offset > asm.offset);
+    let is_continued =
+        next.is_some_and(|ptx| ptx.template.trim_start().starts_with([';', ',', '%', '[']));
+    !is_continued && !missing_semicolons(&asm).is_empty()
+}
+
+fn terminate(rewrite: &Rewrite) -> Result<Draft, Refusal> {
+    let asm = statement(rewrite)?;
+    let mut edits = Vec::new();
+    for place in missing_semicolons(&asm) {
+        edits.push(insert_after(&locate_end(&asm, place)?, ";"));
+    }
+    Ok(Draft::new(edits))
+}
