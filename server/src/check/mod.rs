@@ -36,7 +36,7 @@ use crate::rules::fixes::Project;
 use crate::syntax::budget::Budget;
 use crate::syntax::{Headers, SourceFile, Unit, limits};
 use crate::text::Span;
-use crate::toolchain::{Pass, Target};
+use crate::toolchain::{Pass, Side, Target};
 
 pub fn check(
     file: &Arc<SourceFile>,
@@ -72,13 +72,14 @@ fn check_within(
     let dated = dating::dated(targets, &units);
     let units = dating::with_targets(units, targets, &dated);
     let budget = Budget::new(steps);
-    for units in units.chunks(MAX_VIEWS) {
+    for chunk in units.chunks(MAX_VIEWS) {
         let arena = Bump::new();
         let views =
-            units.iter().map(|(unit, passes)| View { unit, mode: Mode::of(passes[0].target) });
-        let program = Program::new(views.collect(), &arena);
+            chunk.iter().map(|(unit, passes)| View { unit, mode: Mode::of(passes[0].target) });
+        let hosts = chunk.iter().map(|(_, passes)| host_units(passes, &units));
+        let program = Program::new(views.collect(), &arena).with_host_units(hosts.collect());
         let mut checker = Checker::new(&program, project, &mut report);
-        for (view, (_, passes)) in units.iter().enumerate() {
+        for (view, (_, passes)) in chunk.iter().enumerate() {
             program.set_view(view);
             checker.check_view(rules, passes, &budget);
         }
@@ -89,6 +90,27 @@ fn check_within(
     report.include_chains = include_chains.into_names();
     report.finish();
     report
+}
+
+/// What the host compiler reads beside the stubs that some passes write. Nothing, unless each of
+/// their targets has a host pass and takes its stub from them.
+fn host_units<'a>(passes: &[Pass], units: &'a [(Unit, Vec<Pass>)]) -> Vec<&'a Unit> {
+    let mut hosts: Vec<&Unit> = Vec::new();
+    for pass in passes {
+        let is_same_target = |other: &Pass| std::ptr::eq(other.target, pass.target);
+        if !passes.iter().any(|other| is_same_target(other) && other.writes_host_stub()) {
+            return Vec::new();
+        }
+        let is_its_host = |other: &Pass| other.side == Side::Host && is_same_target(other);
+        let Some((host, _)) = units.iter().find(|(_, others)| others.iter().any(is_its_host))
+        else {
+            return Vec::new();
+        };
+        if !hosts.iter().any(|&known| std::ptr::eq(known, host)) {
+            hosts.push(host);
+        }
+    }
+    hosts
 }
 
 /// Passes that read the same text under the same flags share one analysis.

@@ -31,6 +31,8 @@ pub struct View<'a> {
 
 pub(super) struct Views<'a> {
     all: Vec<View<'a>>,
+    /// For each view, if they were given: see `Program::host_units`.
+    hosts: Vec<Vec<&'a Unit>>,
     current: Cell<usize>,
     /// The views that agree on everything that the current question has looked at so far.
     agreeing: Cell<ViewSet>,
@@ -39,7 +41,7 @@ pub(super) struct Views<'a> {
 impl<'a> Views<'a> {
     pub fn new(all: Vec<View<'a>>) -> Self {
         assert!((1..=MAX_VIEWS).contains(&all.len()));
-        Self { all, current: Cell::new(0), agreeing: Cell::new(ViewSet::MAX) }
+        Self { all, hosts: Vec::new(), current: Cell::new(0), agreeing: Cell::new(ViewSet::MAX) }
     }
 
     fn narrow(&self, to: ViewSet) {
@@ -92,13 +94,28 @@ impl<'a> Program<'a> {
         self.views.all[self.views.current.get()].unit
     }
 
+    /// Gives each view its `host_units`.
+    pub fn with_host_units(mut self, hosts: Vec<Vec<&'a Unit>>) -> Self {
+        self.views.hosts = hosts;
+        self
+    }
+
+    /// The file as the host compiler reads it, in the builds whose host code must agree with the
+    /// current view. It is empty if some build has no host pass, or takes its stub from another
+    /// architecture.
+    pub fn host_units(&self) -> &[&'a Unit] {
+        let current = self.views.current.get();
+        self.views.narrow(1 << current);
+        self.views.hosts.get(current).map_or(&[], Vec::as_slice)
+    }
+
     pub fn mode(&self) -> Mode {
         self.ask_view(|view| view.mode)
     }
 
     /// Asks the current view, and stops sharing the current answer with the views that disagree.
     pub fn ask_view<T: PartialEq>(&self, question: impl Fn(View<'a>) -> T) -> T {
-        let Views { all, current, agreeing } = &self.views;
+        let Views { all, current, agreeing, .. } = &self.views;
         let answer = question(all[current.get()]);
         for (index, &view) in all.iter().enumerate() {
             let has_agreed = index != current.get() && agreeing.get() & (1 << index) != 0;

@@ -23,6 +23,7 @@ mod expressions;
 mod flow;
 pub mod functions;
 mod graph;
+mod host_pass;
 mod implicit_calls;
 mod initializers;
 mod inlining;

@@ -123,6 +123,7 @@ impl Expansion {
         let (old, mut new) =
             (&self.items[place as usize], Arc::into_inner(part.items.swap_remove(0))?);
         new.namespace = Arc::clone(&old.namespace);
+        new.anonymous_depth = old.anonymous_depth;
         (new.in_anonymous_namespace, new.is_packed) = (old.in_anonymous_namespace, old.is_packed);
         let mut items: Vec<Item> =
             self.items[..place as usize].iter().map(|item| item.moved(edit)).collect();

@@ -87,6 +87,8 @@ pub struct Item {
     pub text: String,
     pub namespace: Namespace,
     pub in_anonymous_namespace: bool,
+    /// How many names of `namespace` are outside any anonymous namespace.
+    pub anonymous_depth: u16,
     /// The `#pragma pack` in force is not the default.
     pub is_packed: bool,
     pub marks: Vec<Mark>,
@@ -168,7 +170,7 @@ impl Item {
                 || format!("brackets here nest past the limit of {} levels", limits::BRACKET_DEPTH);
             (deepest > limits::BRACKET_DEPTH).then(reason)
         };
-        let ItemRange { namespace, in_anonymous_namespace, .. } = cut;
+        let ItemRange { namespace, in_anonymous_namespace, anonymous_depth, .. } = cut;
         let (source, tree) = (Arc::clone(source), OnceLock::new());
         Self {
             may_define_device_variable: marks
@@ -180,6 +182,7 @@ impl Item {
             text,
             namespace,
             in_anonymous_namespace,
+            anonymous_depth,
             is_packed: false,
             names: declared_names(words).into_iter().map(Word::of).collect(),
             heads: if exceeded_limit.is_none() { heads(words, &offsets) } else { Vec::new() },
@@ -289,6 +292,7 @@ impl Item {
     pub(super) fn is_same_as(&self, other: &Item) -> bool {
         (&self.text, &self.runs, &self.marks, &self.namespace)
             == (&other.text, &other.runs, &other.marks, &other.namespace)
+            && self.anonymous_depth == other.anonymous_depth
             && (self.in_anonymous_namespace, self.is_packed, &self.body)
                 == (other.in_anonymous_namespace, other.is_packed, &other.body)
     }

@@ -18,6 +18,7 @@ pub struct ItemRange {
     pub tokens: Range<usize>,
     pub namespace: Namespace,
     pub in_anonymous_namespace: bool,
+    pub anonymous_depth: u16,
     /// Its file has an unclosed bracket, so its end was guessed from the indentation.
     pub is_by_layout: bool,
 }
@@ -43,10 +44,13 @@ pub fn split(tokens: &[Token], source: &Source) -> Vec<ItemRange> {
             let end = item_end(tokens, at, is_unbalanced.then_some(source));
             if !tokens[at].is(";") {
                 let in_anonymous_namespace = blocks.iter().any(|block| block.is_anonymous);
+                let outside = blocks.iter().take_while(|block| !block.is_anonymous);
+                let anonymous_depth = outside.flat_map(|block| &block.names).count() as u16;
                 cuts.push(ItemRange {
                     tokens: at..end,
                     namespace: Arc::clone(&namespace),
                     in_anonymous_namespace,
+                    anonymous_depth,
                     is_by_layout: is_unbalanced,
                 });
             }

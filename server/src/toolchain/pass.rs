@@ -82,6 +82,26 @@ impl Pass<'_> {
         }
     }
 
+    /// Whether the host code that launches and registers kernels comes from this pass. Each device
+    /// pass writes such a stub, and nvcc compiles that of the last.
+    pub fn writes_host_stub(&self) -> bool {
+        let (Some(code), Some(flags)) = (self.code(), self.target.flags()) else {
+            return self.side != Side::Host;
+        };
+        // `-arch` comes first, wherever it stands. Then each `-gencode` adds a pass, if it is new.
+        let listed = flags.listed_code().unwrap_or_default();
+        let mut order: Vec<Arch> =
+            listed.iter().skip(flags.gencode.len()).map(|it| it.ptx).collect();
+        let mut last = self.target.device_code().into_iter().flatten().map(|it| it.ptx).max();
+        for given in &flags.gencode {
+            if !order.contains(&given.ptx) {
+                order.push(given.ptx);
+                last = Some(given.ptx);
+            }
+        }
+        last == Some(code.ptx)
+    }
+
     fn writes_ptx(&self) -> bool {
         // `-dlto` puts its own code in place of machine code, but leaves PTX that is asked for.
         let has_dlto = self.target.flags().is_some_and(|flags| flags.has("-dlto"));

@@ -4,6 +4,7 @@
 //! Users' rules may use these words too, so none is ever renamed or removed.
 
 mod alias_template_deduction;
+mod ambiguous_anonymous_namespace;
 mod asm_constant_out_of_range;
 mod asm_duplicate_definition;
 mod asm_missing_semicolon;
@@ -12,10 +13,12 @@ mod asm_operand_index_out_of_range;
 mod async_global_store_with_mbarrier;
 mod builtin_hint_in_tile_code;
 mod call_cannot_be_inlined;
+mod capture_depends_on_cuda_arch;
 mod cluster_pointer_merged_with_shared;
 mod constant_memory_overflow;
 mod constrained_auto_with_computed_argument;
 mod cp_async_zero_cache_policy;
+mod declared_only_for_device;
 mod device_initializer_address_cycle;
 mod diagnostic_pragma_in_template;
 mod float16_in_device_code;
@@ -100,6 +103,7 @@ pub struct UnitTrigger {
 
 pub const EXTENSIONS: &[Extension] = &[
     alias_template_deduction::EXTENSION,
+    ambiguous_anonymous_namespace::EXTENSION,
     asm_constant_out_of_range::EXTENSION,
     asm_duplicate_definition::EXTENSION,
     asm_missing_semicolon::EXTENSION,
@@ -108,10 +112,12 @@ pub const EXTENSIONS: &[Extension] = &[
     async_global_store_with_mbarrier::EXTENSION,
     builtin_hint_in_tile_code::EXTENSION,
     call_cannot_be_inlined::EXTENSION,
+    capture_depends_on_cuda_arch::EXTENSION,
     cluster_pointer_merged_with_shared::EXTENSION,
     constant_memory_overflow::EXTENSION,
     constrained_auto_with_computed_argument::EXTENSION,
     cp_async_zero_cache_policy::EXTENSION,
+    declared_only_for_device::EXTENSION,
     device_initializer_address_cycle::EXTENSION,
     diagnostic_pragma_in_template::EXTENSION,
     float16_in_device_code::EXTENSION,

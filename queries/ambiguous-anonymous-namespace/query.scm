@@ -1,0 +1,5 @@
+((function_definition) @kernel
+ (#is? @kernel kernel)
+ (#link? @kernel ambiguous-using @finding)
+ (#is? @kernel emitted)
+ (#link? @kernel name @name))

@@ -1,0 +1,38 @@
+// flags: -c --extended-lambda -std=c++17
+template <class F> __global__ void each(F f) { f(threadIdx.x); }
+
+void scale(float* data, float gain) {
+  // The captures are listed.
+  each<<<1, 32>>>([data, gain] __host__ __device__(int i) {
+#ifdef __CUDA_ARCH__
+    data[i] *= gain;
+#endif
+  });
+  // Both branches use the same variables.
+  each<<<1, 32>>>([=] __host__ __device__(int i) {
+#ifdef __CUDA_ARCH__
+    data[i] = __expf(gain);
+#else
+    data[i] = expf(gain);
+#endif
+  });
+  // No kernel receives it.
+  auto on_host = [=] __host__ __device__(int i) {
+#ifdef __CUDA_ARCH__
+    data[i] *= gain;
+#endif
+  };
+  on_host(0);
+}
+
+struct Filler {
+  float* data;
+  void run() {
+    // The whole object is captured in both passes.
+    each<<<1, 32>>>([=, *this] __device__(int i) {
+#ifdef __CUDA_ARCH__
+      data[i] = 0;
+#endif
+    });
+  }
+};

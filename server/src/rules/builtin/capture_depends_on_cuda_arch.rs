@@ -1,0 +1,114 @@
+//! An extended lambda captures more variables in one pass than in the other.
+
+use std::sync::Arc;
+
+use super::{Extension, UnitTrigger};
+use crate::facts::{At, Found, Program, functions};
+use crate::rules::fixes::Rewriter;
+use crate::rules::fixes::rewrite::{
+    Draft, OrRefuse, Refusal, Rewrite, ends_line, indentation, indentation_step, insert_after,
+    refuse, rest_of_line, verbatim,
+};
+use crate::rules::vocabulary::fact;
+use crate::syntax::{Item, Node, Unit};
+use crate::text::pattern;
+
+pub const EXTENSION: Extension = Extension {
+    unit_triggers: &[UnitTrigger {
+        name: "<lambda that differs for the host>",
+        find: changed_lambdas,
+    }],
+    links: &[fact(
+        "one-sided-capture",
+        "For a lambda with more captures in one pass: a variable that only that pass captures.",
+        |program, at| Vec::from_iter(one_sided_capture(program, at)),
+    )],
+    rewriters: &[Rewriter::new(
+        "mention-captures",
+        "Anything, with `@lambda`: uses all its captures first, in every pass.",
+        mention_captures,
+    )],
+    ..Extension::of("capture-depends-on-cuda-arch")
+};
+
+fn changed_lambdas<'a>(program: &Program<'a>) -> Vec<&'a Item> {
+    let mut items = program.items_changed_on_host("__device__");
+    items.retain(|item| pattern!(r"\[\s*=\s*[\],]").is_match(&item.text));
+    items
+}
+
+/// The same lambda as the host pass reads it.
+fn on_host<'a>(host: &'a Unit, lambda: Node<'a>) -> Option<Node<'a>> {
+    let start = lambda.span().range.start;
+    let item = host.items_mentioning("__device__").find(|item| {
+        Arc::ptr_eq(&item.source, &lambda.item.source) && item.extent().contains(&start)
+    })?;
+    let mut same = item
+        .root()
+        .descendants()
+        .filter(|node| node.is("lambda_expression") && node.span().range.start == start);
+    // The lambdas of one macro all start at its call, and cannot be told apart.
+    let first = same.next()?;
+    (same.next().is_none() && !item.root().has_error()).then_some(first)
+}
+
+/// The declared name of each variable that a lambda captures. Members come with `this`.
+fn captured<'a>(program: &Program<'a>, lambda: Node<'a>) -> Vec<Node<'a>> {
+    let variables = program.captures(At::new(lambda)).into_iter().map(|variable| variable.decl);
+    variables.filter(|decl| !decl.is_member()).map(|decl| decl.name).collect()
+}
+
+fn one_sided_capture<'a>(program: &Program<'a>, at: At<'a>) -> Option<Found<'a>> {
+    let lambda = at.node;
+    // A lambda that device code makes is never passed from the host.
+    if program.is_device_code(functions::innermost(lambda)?) {
+        return None;
+    }
+    let for_device = captured(program, lambda);
+    let mut found = None;
+    for host in program.host_units() {
+        let twin = on_host(host, lambda)?;
+        let for_host = captured(program, twin);
+        let (more, fewer) = match for_device.len().cmp(&for_host.len()) {
+            std::cmp::Ordering::Greater => (&for_device, &for_host),
+            std::cmp::Ordering::Less => (&for_host, &for_device),
+            std::cmp::Ordering::Equal => return None,
+        };
+        let extra = more.iter().find(|name| fewer.iter().all(|it| it.text() != name.text()))?;
+        let is_conditional = [lambda, twin].iter().any(|node| node.item.has_doubt(&node.range()));
+        found = Some(Found::new(At::new(*extra)).doubted(is_conditional));
+    }
+    found
+}
+
+/// Captures are stored in the order of their first use, so all are mentioned, and not only those
+/// that one pass lacks.
+fn mention_captures(rewrite: &Rewrite) -> Result<Draft, Refusal> {
+    let (program, lambda) = (rewrite.program, rewrite.capture("@lambda")?.node);
+    let twin = on_host(program.host_units().first().expected()?, lambda).expected()?;
+    let mut uses: Vec<String> = Vec::new();
+    for name in captured(program, lambda).into_iter().chain(captured(program, twin)) {
+        let is_declared_for = |lambda: Node| {
+            lambda.declarations_of(name.text()).any(|decl| decl.name.span() == name.span())
+        };
+        if !is_declared_for(lambda) || !is_declared_for(twin) {
+            return refuse(format!("only one pass declares `{}`", name.text()));
+        }
+        if name.ancestors().any(|node| node.is("variadic_declarator")) {
+            return refuse(format!("`{}` is a pack", name.text()));
+        }
+        let mention = format!("(void){};", name.text());
+        if !uses.contains(&mention) {
+            uses.push(mention);
+        }
+    }
+    let brace = verbatim(lambda.field("body").and_then(|body| body.child("{")).expected()?)?;
+    let uses = uses.join(" ");
+    let edit = if ends_line(&brace) {
+        let (outer, step) = (indentation(&brace), indentation_step(&brace));
+        insert_after(&rest_of_line(&brace), format!("\n{outer}{step}{uses}"))
+    } else {
+        insert_after(&brace, format!(" {uses}"))
+    };
+    Ok(Draft::new(vec![edit]))
+}
