@@ -73,7 +73,7 @@ impl<'a> Program<'a> {
     }
 
     /// The value of a name in a pragma or an attribute that stands just before `from`.
-    pub(super) fn value_of_name(&self, name: &str, from: At<'a>) -> Option<i128> {
+    pub fn value_of_name(&self, name: &str, from: At<'a>) -> Option<i128> {
         self.entity_value(*self.unqualified(name, from).first()?).known()
     }
 

@@ -30,6 +30,10 @@ pub enum MarkKind {
     /// `#pragma unroll`, with its count if any.
     Unroll(Expression),
     Align(Expression),
+    /// `__launch_bounds__`, with each of its arguments.
+    LaunchBounds(Vec<Expression>),
+    /// `__maxnreg__`.
+    MaxRegisters(Expression),
     /// `#pragma pack`, with its arguments.
     Pack(Expression),
     /// A pragma that pushes or pops the warning state.
@@ -194,9 +198,15 @@ impl Masker {
             return Some(at + 1);
         }
         let handle: fn(&mut Self, &[Token], &[Token]) = match token.text.as_str() {
-            "__launch_bounds__" | "__cluster_dims__" | "__maxnreg__" | "__block_size__" => {
-                |_, _, _| {}
-            }
+            "__cluster_dims__" | "__block_size__" => |_, _, _| {},
+            "__launch_bounds__" => |this, whole, inside| {
+                let arguments = inside.split(|token| token.is(","));
+                let arguments = arguments.map(|tokens| Expression(tokens.into()));
+                this.mark(MarkKind::LaunchBounds(arguments.collect()), whole);
+            },
+            "__maxnreg__" => |this, whole, inside| {
+                this.mark(MarkKind::MaxRegisters(Expression(inside.into())), whole);
+            },
             "__align__" | "__builtin_align__" => {
                 |this, whole, inside| this.mark(MarkKind::Align(Expression(inside.into())), whole)
             }

@@ -48,6 +48,7 @@ mod uninitialised_aggregate_read;
 mod unnamed_struct_destructor;
 mod variable_template_braced_list;
 mod vector_atomic_on_cluster_pointer;
+mod wgmma_over_register_limit;
 
 pub use constant_memory_overflow::constant_variables;
 
@@ -147,6 +148,7 @@ pub const EXTENSIONS: &[Extension] = &[
     unnamed_struct_destructor::EXTENSION,
     variable_template_braced_list::EXTENSION,
     vector_atomic_on_cluster_pointer::EXTENSION,
+    wgmma_over_register_limit::EXTENSION,
 ];
 
 pub fn trigger(name: &str) -> Option<&'static Trigger> {

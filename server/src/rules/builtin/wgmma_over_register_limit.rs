@@ -1,0 +1,118 @@
+//! One `wgmma` needs more registers than its kernel's launch bounds leave to a thread.
+
+use rustc_hash::FxHashSet;
+
+use super::{Extension, UnitTrigger};
+use crate::facts::{At, Found, Instance, Program, Reach, functions};
+use crate::rules::vocabulary::{fact, number};
+use crate::syntax::{InlinePtx, Item, MarkKind, Node};
+
+/// What ptxas needs for a `wgmma` besides its accumulators.
+const OVERHEAD: usize = 26;
+
+pub const EXTENSION: Extension = Extension {
+    unit_triggers: &[UnitTrigger { name: "<wgmma and launch bounds>", find: candidates }],
+    measures: &[
+        fact(
+            "register-limit",
+            "The registers that a kernel's `__launch_bounds__` or `__maxnreg__` leave to a thread.",
+            |program, at| number(at, register_limit(program, at)),
+        ),
+        fact(
+            "wgmma-registers",
+            "The registers that an asm's widest `wgmma` needs.",
+            |program, at| number(at, program.asm(at.node).and_then(|asm| registers_for(&asm))),
+        ),
+    ],
+    links: &[fact(
+        "oversized-wgmma",
+        "Each asm, in a kernel or what it calls, whose `wgmma` passes its `register-limit`.",
+        oversized_wgmmas,
+    )],
+    ..Extension::of("wgmma-over-register-limit")
+};
+
+/// A library has hundreds of `wgmma` wrappers, behind more templates than can be followed. Only
+/// those that the file itself names are candidates.
+fn candidates<'a>(program: &Program<'a>) -> Vec<&'a Item> {
+    let unit = program.unit();
+    let has_limit = |item: &&Item| {
+        let mut kinds = item.marks.iter().map(|mark| &mark.kind);
+        kinds.any(|kind| matches!(kind, MarkKind::LaunchBounds(_) | MarkKind::MaxRegisters(_)))
+    };
+    let kernels: Vec<&Item> = unit.items_mentioning("__global__").filter(has_limit).collect();
+    if kernels.is_empty() {
+        return Vec::new();
+    }
+    let has_wgmma = |item: &&Item| {
+        unit.is_near_main_file(item)
+            && item.inline_ptx().iter().any(|ptx| registers_for(ptx).is_some())
+    };
+    let wrappers: Vec<&Item> = unit.items_mentioning("asm").filter(has_wgmma).collect();
+    if wrappers.is_empty() { Vec::new() } else { [kernels, wrappers].concat() }
+}
+
+fn registers_for(ptx: &InlinePtx) -> Option<usize> {
+    let mut most = None;
+    for statement in ptx.statements.iter().filter(|it| it.text.starts_with("wgmma.mma_async")) {
+        let (accumulators, _) = statement.text.split_once('{')?.1.split_once('}')?;
+        most = most.max(Some(accumulators.split(',').count() + OVERHEAD));
+    }
+    most
+}
+
+fn register_limit<'a>(program: &Program<'a>, kernel: At<'a>) -> Option<i128> {
+    let constant = |name: &str| program.value_of_name(name, kernel);
+    for mark in kernel.node.own_marks().filter(|mark| !mark.doubtful) {
+        match &mark.kind {
+            MarkKind::MaxRegisters(count) => return count.value(&constant),
+            MarkKind::LaunchBounds(arguments) => {
+                let threads = arguments.first()?.value(&constant)?;
+                let blocks = arguments.get(1).and_then(|blocks| blocks.value(&constant));
+                return registers_per_thread(threads, blocks.unwrap_or(1));
+            }
+            _ => {}
+        }
+    }
+    None
+}
+
+/// On sm_90, each quarter of a multiprocessor has 512 registers for each lane, which its warps get
+/// in steps of 8.
+fn registers_per_thread(threads: i128, blocks: i128) -> Option<i128> {
+    if !(1..=1024).contains(&threads) {
+        return None;
+    }
+    let warps = (threads + 31) / 32;
+    // ptxas ignores a number of blocks that no multiprocessor can hold.
+    let blocks = if (1..=32).contains(&blocks) && blocks * warps <= 64 { blocks } else { 1 };
+    let warps_per_quarter = (blocks * warps + 3) / 4;
+    Some((512 / warps_per_quarter / 8 * 8).min(255))
+}
+
+fn oversized_wgmmas<'a>(program: &Program<'a>, kernel: At<'a>) -> Vec<Found<'a>> {
+    let Some(limit) = register_limit(program, kernel) else { return Vec::new() };
+    let start = Instance { function: kernel.node, env: kernel.env };
+    let (mut pending, mut seen) = (vec![start], FxHashSet::from_iter([start]));
+    let (graph, mut found) = (program.graph(Reach::Emitted), Vec::new());
+    let is_oversized = |node: &Node<'a>| {
+        let needed = program.asm(*node).and_then(|asm| registers_for(&asm));
+        needed.is_some_and(|needed| needed as i128 > limit)
+    };
+    while let Some(instance) = pending.pop() {
+        let dead = program.dead_code(instance, program.pruning(Reach::Emitted));
+        for node in instance.function.descendants().filter(is_oversized) {
+            let is_own = functions::owner(node) == Some(instance.function);
+            if is_own && !dead.contains(node) && !program.is_unused_asm(instance.at(node)) {
+                found.push(Found::new(instance.at(node)).doubted(node.is_doubtful()));
+            }
+        }
+        for &(edge, is_made) in graph.calls_of(instance) {
+            let is_certain = is_made && !edge.site.is_doubtful();
+            if is_certain && !program.is_kernel(edge.callee.function) && seen.insert(edge.callee) {
+                pending.push(edge.callee);
+            }
+        }
+    }
+    found
+}
