@@ -4,22 +4,28 @@
 //! Users' rules may use these words too, so none is ever renamed or removed.
 
 mod alias_template_deduction;
+mod ambiguous_anonymous_namespace;
+mod asm_constant_out_of_range;
 mod asm_duplicate_definition;
+mod asm_missing_semicolon;
 mod asm_named_operand;
 mod asm_operand_index_out_of_range;
 mod async_global_store_with_mbarrier;
 mod builtin_hint_in_tile_code;
 mod call_cannot_be_inlined;
+mod capture_depends_on_cuda_arch;
 mod clamp_compared_with_bound;
 mod cluster_pointer_merged_with_shared;
 mod constant_memory_overflow;
 mod constrained_auto_with_computed_argument;
 mod cp_async_zero_cache_policy;
+mod declared_only_for_device;
 mod device_initializer_address_cycle;
 mod diagnostic_pragma_in_template;
 mod dynamic_shared_alignment_lost;
 mod float16_in_device_code;
 mod forceinline_fan_out;
+mod friend_template_noexcept;
 mod generic_lambda_array_bound_from_local_constant;
 mod huge_unroll;
 mod kernel_parameter_overflow;
@@ -36,6 +42,7 @@ mod offsetof_with_dependent_index;
 mod packed_max_overwrites_its_operand;
 mod packed_result_read_as_short;
 mod powf_in_logical_expression;
+mod ptx_reserved_name;
 mod ptx_shfl_without_sync;
 mod return_in_statement_expression_in_try;
 mod shared_goto_label;
@@ -46,7 +53,9 @@ mod ten_auto_parameters;
 mod undefined_device_function;
 mod uninitialised_aggregate_read;
 mod unnamed_struct_destructor;
+mod variable_template_braced_list;
 mod vector_atomic_on_cluster_pointer;
+mod wgmma_over_register_limit;
 
 pub use constant_memory_overflow::constant_variables;
 
@@ -109,22 +118,28 @@ pub struct PtxSearch {
 
 pub const EXTENSIONS: &[Extension] = &[
     alias_template_deduction::EXTENSION,
+    ambiguous_anonymous_namespace::EXTENSION,
+    asm_constant_out_of_range::EXTENSION,
     asm_duplicate_definition::EXTENSION,
+    asm_missing_semicolon::EXTENSION,
     asm_named_operand::EXTENSION,
     asm_operand_index_out_of_range::EXTENSION,
     async_global_store_with_mbarrier::EXTENSION,
     builtin_hint_in_tile_code::EXTENSION,
     call_cannot_be_inlined::EXTENSION,
+    capture_depends_on_cuda_arch::EXTENSION,
     clamp_compared_with_bound::EXTENSION,
     cluster_pointer_merged_with_shared::EXTENSION,
     constant_memory_overflow::EXTENSION,
     constrained_auto_with_computed_argument::EXTENSION,
     cp_async_zero_cache_policy::EXTENSION,
+    declared_only_for_device::EXTENSION,
     device_initializer_address_cycle::EXTENSION,
     diagnostic_pragma_in_template::EXTENSION,
     dynamic_shared_alignment_lost::EXTENSION,
     float16_in_device_code::EXTENSION,
     forceinline_fan_out::EXTENSION,
+    friend_template_noexcept::EXTENSION,
     generic_lambda_array_bound_from_local_constant::EXTENSION,
     huge_unroll::EXTENSION,
     kernel_parameter_overflow::EXTENSION,
@@ -140,6 +155,7 @@ pub const EXTENSIONS: &[Extension] = &[
     packed_max_overwrites_its_operand::EXTENSION,
     packed_result_read_as_short::EXTENSION,
     powf_in_logical_expression::EXTENSION,
+    ptx_reserved_name::EXTENSION,
     ptx_shfl_without_sync::EXTENSION,
     return_in_statement_expression_in_try::EXTENSION,
     shared_goto_label::EXTENSION,
@@ -150,7 +166,9 @@ pub const EXTENSIONS: &[Extension] = &[
     undefined_device_function::EXTENSION,
     uninitialised_aggregate_read::EXTENSION,
     unnamed_struct_destructor::EXTENSION,
+    variable_template_braced_list::EXTENSION,
     vector_atomic_on_cluster_pointer::EXTENSION,
+    wgmma_over_register_limit::EXTENSION,
 ];
 
 pub fn ptx_search(rule: &str) -> Option<&'static PtxSearch> {
