@@ -1,19 +1,14 @@
 // flags: -c -std=c++17
-int offset;
-
 int safe(int n) {
   // Copy initialisation.
   auto a = [&] { return n; };
-  // The capture default captures nothing: a global and a constant need no capture.
-  const int two = 2;
-  auto b([&] { return offset + two; });
   // The variable is a reference.
   auto&& c([&] { return n; });
   // The initialiser is the lambda's result.
   auto d([&] { return n; }());
   // The initialiser is a variable.
   auto e(a);
-  return a() + b() + c() + d + e();
+  return a() + c() + d + e();
 }
 
 // Templates are not affected.

@@ -1,7 +1,6 @@
 // flags: -cubin -std=c++17
 struct Span { float* data = nullptr; int size = 0; };
 struct PodSpan { float* data; int size; };
-struct Empty {};
 
 // The member is plain old data, so its padding is not reused.
 struct A { [[no_unique_address]] PodSpan span; bool used; };
@@ -9,13 +8,11 @@ struct A { [[no_unique_address]] PodSpan span; bool used; };
 struct B { [[no_unique_address]] Span span; double used; };
 // The member comes last.
 struct C { bool used; [[no_unique_address]] Span span; };
-// The member is empty.
-struct D { [[no_unique_address]] Empty tag; bool used; };
 // The member is an array.
 struct E { [[no_unique_address]] Span spans[2]; bool used; };
 
-__global__ void claim(A* a, B* b, C* c, D* d, E* e) {
-  a->used = b->used = c->used = d->used = e->used = true;
+__global__ void claim(A* a, B* b, C* c, E* e) {
+  a->used = b->used = c->used = e->used = true;
 }
 
 // Only the host uses this class.

@@ -13,6 +13,7 @@ mod asm_operand_index_out_of_range;
 mod async_global_store_with_mbarrier;
 mod builtin_hint_in_tile_code;
 mod call_cannot_be_inlined;
+mod callee_over_register_limit;
 mod capture_depends_on_cuda_arch;
 mod clamp_compared_with_bound;
 mod cluster_pointer_merged_with_shared;
@@ -26,6 +27,7 @@ mod dynamic_shared_alignment_lost;
 mod float16_in_device_code;
 mod forceinline_fan_out;
 mod friend_template_noexcept;
+mod friend_used_before_its_class;
 mod generic_lambda_array_bound_from_local_constant;
 mod huge_unroll;
 mod kernel_parameter_overflow;
@@ -39,6 +41,7 @@ mod no_unique_address_only_members;
 mod no_unique_address_reuses_tail_padding;
 mod non_ascii_in_ptx;
 mod offsetof_with_dependent_index;
+mod optimizer_constants_overflow;
 mod packed_max_overwrites_its_operand;
 mod packed_result_read_as_short;
 mod powf_in_logical_expression;
@@ -127,6 +130,7 @@ pub const EXTENSIONS: &[Extension] = &[
     async_global_store_with_mbarrier::EXTENSION,
     builtin_hint_in_tile_code::EXTENSION,
     call_cannot_be_inlined::EXTENSION,
+    callee_over_register_limit::EXTENSION,
     capture_depends_on_cuda_arch::EXTENSION,
     clamp_compared_with_bound::EXTENSION,
     cluster_pointer_merged_with_shared::EXTENSION,
@@ -140,6 +144,7 @@ pub const EXTENSIONS: &[Extension] = &[
     float16_in_device_code::EXTENSION,
     forceinline_fan_out::EXTENSION,
     friend_template_noexcept::EXTENSION,
+    friend_used_before_its_class::EXTENSION,
     generic_lambda_array_bound_from_local_constant::EXTENSION,
     huge_unroll::EXTENSION,
     kernel_parameter_overflow::EXTENSION,
@@ -152,6 +157,7 @@ pub const EXTENSIONS: &[Extension] = &[
     no_unique_address_reuses_tail_padding::EXTENSION,
     non_ascii_in_ptx::EXTENSION,
     offsetof_with_dependent_index::EXTENSION,
+    optimizer_constants_overflow::EXTENSION,
     packed_max_overwrites_its_operand::EXTENSION,
     packed_result_read_as_short::EXTENSION,
     powf_in_logical_expression::EXTENSION,

@@ -36,11 +36,7 @@ pub const EXTENSION: Extension = Extension {
 /// those that the file itself names are candidates.
 fn candidates<'a>(program: &Program<'a>) -> Vec<&'a Item> {
     let unit = program.unit();
-    let has_limit = |item: &&Item| {
-        let mut kinds = item.marks.iter().map(|mark| &mark.kind);
-        kinds.any(|kind| matches!(kind, MarkKind::LaunchBounds(_) | MarkKind::MaxRegisters(_)))
-    };
-    let kernels: Vec<&Item> = unit.items_mentioning("__global__").filter(has_limit).collect();
+    let kernels = kernels_with_limits(program);
     if kernels.is_empty() {
         return Vec::new();
     }
@@ -52,6 +48,14 @@ fn candidates<'a>(program: &Program<'a>) -> Vec<&'a Item> {
     if wrappers.is_empty() { Vec::new() } else { [kernels, wrappers].concat() }
 }
 
+pub fn kernels_with_limits<'a>(program: &Program<'a>) -> Vec<&'a Item> {
+    let has_limit = |item: &&Item| {
+        let mut kinds = item.marks.iter().map(|mark| &mark.kind);
+        kinds.any(|kind| matches!(kind, MarkKind::LaunchBounds(_) | MarkKind::MaxRegisters(_)))
+    };
+    program.unit().items_mentioning("__global__").filter(has_limit).collect()
+}
+
 fn registers_for(ptx: &InlinePtx) -> Option<usize> {
     let mut most = None;
     for statement in ptx.statements.iter().filter(|it| it.text.starts_with("wgmma.mma_async")) {
@@ -61,7 +65,7 @@ fn registers_for(ptx: &InlinePtx) -> Option<usize> {
     most
 }
 
-fn register_limit<'a>(program: &Program<'a>, kernel: At<'a>) -> Option<i128> {
+pub fn register_limit<'a>(program: &Program<'a>, kernel: At<'a>) -> Option<i128> {
     let constant = |name: &str| program.value_of_name(name, kernel);
     for mark in kernel.node.own_marks().filter(|mark| !mark.doubtful) {
         match &mark.kind {
