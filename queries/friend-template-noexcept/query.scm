@@ -1,5 +1,5 @@
 ((template_declaration
-   parameters: (template_parameter_list (_))
+   parameters: (template_parameter_list (_)) @parameters
    (friend_declaration (declaration) @friend)) @template
  (#link? @template parent @members field_declaration_list)
  (#is? @members templated)

@@ -7,6 +7,12 @@
 
 ((call_expression function: (identifier) @name) @finding @value
  (#set! name "difference")
- (#any-of? @name "__vsub2" "__vneg2")
+ (#eq? @name "__vsub2")
+ (#is? @finding emitted)
+ (#is? @finding widened-as-short))
+
+((call_expression function: (identifier) @name) @finding @value
+ (#set! name "negation")
+ (#eq? @name "__vneg2")
  (#is? @finding emitted)
  (#is? @finding widened-as-short))

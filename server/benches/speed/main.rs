@@ -16,6 +16,7 @@ fn main() -> Result<()> {
     let parts = [
         ("edit", parts::editing as fn() -> Result<()>),
         ("cold", parts::cold_start),
+        ("launch", parts::launcher),
         ("projects", parts::real_projects),
         ("scaling", parts::scaling),
         ("million", parts::million_lines),

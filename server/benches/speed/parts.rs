@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::editor::{Change, Editor};
 use super::measure::{Cost, cost_of, deice, median, provided_by};
-use super::samples::{first_file, project};
+use super::samples::{file_name, first_file, project};
 
 /// The newest release whose headers clangd 19 reads.
 const TOOLKIT: &str = "12.4";
@@ -99,6 +99,27 @@ pub fn cold_start() -> Result<()> {
         cost_of(deice().current_dir(folder).env("PATH", path).arg("check").arg(&file), 51)?.wall;
     let ratio = format!("{:.0}x faster", theirs / ours);
     row("Cold `check`, 300 lines", time(ours), format!("`nvcc -c`: {}", time(theirs)), ratio);
+    Ok(())
+}
+
+/// A real compile varies by more than the launcher costs, so the compiler here does nothing.
+pub fn launcher() -> Result<()> {
+    const RECORDED_FILES: usize = 500;
+    let project = project(RECORDED_FILES, 100, "")?;
+    let (folder, nvcc) = (project.path(), project.path().join("nvcc"));
+    std::os::unix::fs::symlink("/bin/true", &nvcc)?;
+    let launch = |index| {
+        let mut command = deice();
+        command.current_dir(folder).arg("launch").arg(&nvcc).arg("-c").arg(file_name(index));
+        command
+    };
+    for index in 0..RECORDED_FILES {
+        cost_of(&mut launch(index), 1)?;
+    }
+    let (bare, ours) =
+        (cost_of(&mut Command::new(&nvcc), 51)?.wall, cost_of(&mut launch(0), 51)?.wall);
+    let work = format!("What `deice launch` adds to a compile, with {RECORDED_FILES} on record");
+    row(&work, time(ours - bare), String::new(), String::new());
     Ok(())
 }
 

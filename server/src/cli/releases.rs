@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::human::counted;
 use super::{Format, Verdict, limits, project, shown, working_folder};
 use crate::driver::{Cancel, cancel_on_interrupt, toolkits};
-use crate::releases::{self, Assessment, Subject, notes_on};
+use crate::releases::{self, Assessment, Reason, Subject, notes_on};
 use crate::terminal::{note, print, print_json, printable};
 use crate::toolchain::{Release, ReleaseSet};
 use crate::workspace::{Settings, Workspace};
@@ -98,8 +98,10 @@ pub fn recommendation(assessment: &Assessment) -> String {
 }
 
 pub fn reasons(assessment: &Assessment, release: Release, here: &Path) -> Vec<String> {
-    let all = assessment.reasons[&release].iter();
-    all.map(|reason| reason.describe(&|path| shown(path, here))).collect()
+    let all = &assessment.reasons[&release];
+    // That it was not measured is no news beside a finding.
+    let told = all.iter().filter(|it| all.len() == 1 || !matches!(it, Reason::Unmeasured(_)));
+    told.map(|reason| reason.describe(&|path| shown(path, here))).collect()
 }
 
 /// Each note on a release that can build the project, with the releases that it is about.

@@ -17,11 +17,14 @@ pub fn compare(case: &ExampleCheck, runs: &Runs) -> Result<Vec<LoadError>> {
         return Ok(Vec::from_iter(is_due.then(|| case.mistake(why))));
     };
     let (wrong, right) = (run.builds(true), run.builds(false));
-    let mut warned = Vec::new();
+    let (mut warned, mut fixable) = (Vec::new(), Vec::new());
     for &build in wrong.iter().chain(&right) {
         let findings = case.check(&[build])?.findings;
         if findings.iter().any(|it| it.is_wrong_code() && it.severity() > Severity::Info) {
             warned.push(build);
+        }
+        if wrong.contains(&build) && findings.iter().any(|it| !it.fixes.is_empty()) {
+            fixable.push(build);
         }
     }
     let cured =
@@ -33,7 +36,7 @@ pub fn compare(case: &ExampleCheck, runs: &Runs) -> Result<Vec<LoadError>> {
         (without(&wrong, &warned), "the results are wrong, but the rule does not warn"),
         (without(&warned, &wrong), "the rule warns, but the results are right"),
         (
-            without(&wrong, cured.as_ref().unwrap_or(&wrong)),
+            without(&fixable, cured.as_ref().unwrap_or(&fixable)),
             "the fixed file is not shown to be right",
         ),
     ];

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Extension, UnitTrigger};
-use crate::facts::{At, Found, Program, functions};
+use crate::facts::{At, Found, Program, Witness, functions};
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, ends_line, indentation, indentation_step, insert_after,
@@ -76,7 +76,10 @@ fn one_sided_capture<'a>(program: &Program<'a>, at: At<'a>) -> Option<Found<'a>>
         };
         let extra = more.iter().find(|name| fewer.iter().all(|it| it.text() != name.text()))?;
         let is_conditional = [lambda, twin].iter().any(|node| node.item.has_doubt(&node.range()));
-        found = Some(Found::new(At::new(*extra)).doubted(is_conditional));
+        let mut names = lambda.descendants().chain(twin.descendants());
+        let mention = names.find(|it| it.is("identifier") && it.text() == extra.text());
+        let witness = mention.map(|it| Witness::new(it, "only one pass uses it here"));
+        found = Some(Found::new(At::new(*extra)).doubted(is_conditional).shown_by(witness));
     }
     found
 }

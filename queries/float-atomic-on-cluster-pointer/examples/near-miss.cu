@@ -1,0 +1,16 @@
+// flags: -cubin -arch=sm_90
+#include <cooperative_groups.h>
+
+// host: 2 * 128
+extern "C" __global__ void __cluster_dims__(2, 1, 1) sum(const int* in, int* out) {
+  int i = threadIdx.x;
+  __shared__ int total;
+  auto cluster = cooperative_groups::this_cluster();
+  total = 0;
+  cluster.sync();
+  int* leader = cluster.map_shared_rank(&total, 0);
+  atomicAdd(leader, 1);
+  cluster.sync();
+  out[i] = *leader;
+  cluster.sync();
+}
