@@ -145,7 +145,7 @@ fn rules_are_listed_and_explained() {
     project
         .run("explain asm-named-operand")
         .expect(0, "## Ways out")
-        .expect(0, "CUDA 11.8 and later");
+        .expect(0, "CUDA 11.2 and later");
     project.run("explain asm-named-operands").expect(2, "did you mean `asm-named-operand`?");
 }
 
