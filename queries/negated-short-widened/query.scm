@@ -1,5 +1,4 @@
 ((unary_expression operator: "-") @finding @value
  (#set! name "widened")
  (#is? @finding emitted)
- (#is? @finding negated-short)
- (#is? @finding widened-as-short))
+ (#is? @finding negated-short))

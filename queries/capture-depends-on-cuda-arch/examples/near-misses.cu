@@ -16,6 +16,17 @@ void scale(float* data, float gain) {
     data[i] = expf(gain);
 #endif
   });
+  // Only the compiler reads the constant.
+  constexpr int taps = 3;
+  each<<<1, 32>>>([=] __host__ __device__(int i) {
+#ifdef __CUDA_ARCH__
+    float window[taps] = {1};
+    static_assert(taps > 1, "");
+    data[i] = window[i];
+#else
+    data[i] = 0;
+#endif
+  });
   // No kernel receives it.
   auto on_host = [=] __host__ __device__(int i) {
 #ifdef __CUDA_ARCH__

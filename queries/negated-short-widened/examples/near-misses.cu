@@ -20,3 +20,11 @@ extern "C" __global__ void stored(const int* in, int* out) {
   halves[2 * i] = -samples[2 * i];
   halves[2 * i + 1] = 0;
 }
+
+// host: short(-short(x))
+extern "C" __global__ void to_float(const int* in, int* out) {
+  int i = threadIdx.x;
+  const short inverted = -reinterpret_cast<const short*>(in)[2 * i];
+  const float level = inverted;
+  out[i] = __float2int_rn(level);
+}

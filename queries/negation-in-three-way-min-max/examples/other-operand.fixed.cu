@@ -18,3 +18,15 @@ extern "C" __global__ void helper(const int* in, int* out) {
   int i = threadIdx.x, x = in[i], y = in[128 + i], z = in[256 + i];
   out[i] = largest(int(__usad(-x, 0, 0)), z, y);  //~ here
 }
+
+__device__ int fetch(const int* from) {
+  int sum = 0;
+  for (int k = 0; k < 1; ++k) sum += from[k];
+  return sum;
+}
+
+// host: max(x, -y, z)
+extern "C" __global__ void two_calls(const int* in, int* out) {
+  int i = threadIdx.x, z = in[256 + i];
+  out[i] = max(max(fetch(in + i), int(__usad(-fetch(in + 128 + i), 0, 0))), z);  //~ here
+}

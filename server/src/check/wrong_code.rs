@@ -34,9 +34,13 @@ impl PtxQuestion {
 }
 
 impl Answers {
+    pub fn have_sites(&self) -> bool {
+        self.ptx().any(|ptx| !ptx.sites.is_empty())
+    }
+
     /// Gives each site a warning, and drops the infos that have none. A warning stays in any case:
     /// the PTX of one release says nothing of another's.
-    pub(super) fn settle_wrong_code(&self, report: &mut Report) {
+    pub fn settle_wrong_code(&self, report: &mut Report) {
         let mut suppressions = Suppressions::default();
         let questions = std::mem::take(&mut report.ptx_questions);
         for question in &questions {
@@ -55,7 +59,7 @@ impl Answers {
                     && !site.places.iter().any(|place| suppressions.cover_in_file(name, place))
                 {
                     let statement = format!(
-                        "after inlining, the compiler gets this wrong: {}",
+                        "{}, which is compiled wrong after inlining",
                         question.rule.manifest.summary
                     );
                     let inner = site.places.iter().rev().skip(1).map(|span| Witness {

@@ -129,6 +129,15 @@ impl<'a> Program<'a> {
     /// The variables that a lambda copies or refers to: its own `[a = b]`, and locals of the
     /// functions around it.
     pub fn captures(&self, lambda: At<'a>) -> Vec<Entity<'a>> {
+        self.captures_and_constants(lambda, |_| false)
+    }
+
+    /// Also the local constants with a mention that `counts`.
+    pub fn captures_and_constants(
+        &self,
+        lambda: At<'a>,
+        counts: impl Fn(Node<'a>) -> bool,
+    ) -> Vec<Entity<'a>> {
         let list = lambda.node.field("captures");
         let is_initializer =
             |node: Node| node.fills("right") && node.parent().and_then(Node::parent) == list;
@@ -144,7 +153,7 @@ impl<'a> Program<'a> {
                 && !decl.is_global()
                 && !decl.node.has_keyword("static")
                 && !mention.ancestors().any(super::liveness::is_unevaluated);
-            if (is_listed || (is_outer && !self.is_folded(variable)))
+            if (is_listed || (is_outer && (!self.is_folded(variable) || counts(mention))))
                 && !captured.contains(&variable)
             {
                 captured.push(variable);

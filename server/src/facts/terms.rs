@@ -29,12 +29,25 @@ pub enum Form<'a> {
     Extreme(Extreme, [Term<'a>; 2]),
     /// `==` or `!=`.
     Equality([Term<'a>; 2]),
-    /// Any other operator or function, by name.
+    /// To a type that may change the value.
+    Conversion(Term<'a>),
+    /// From memory, by `[]` or `*`. Stores are not followed, so equal loads may differ.
+    Load(Vec<Term<'a>>),
+    /// Any other operator, function or member, by name.
     Operation(&'a str, Vec<Term<'a>>),
-    /// After this write to it, if there is one.
-    Variable(Decl<'a>, Option<Node<'a>>),
-    Unknown(Node<'a>),
+    Variable {
+        decl: Decl<'a>,
+        /// The last write to it, or the loop that may have changed it since.
+        after: Option<Node<'a>>,
+        calls: Calls<'a>,
+    },
+    /// A data member, with the objects of the inlined methods that lead to it.
+    Member(Decl<'a>, Vec<String>),
+    Unknown(Node<'a>, Calls<'a>),
 }
+
+/// The inlined calls around an expression, outermost first. Each call has values of its own.
+type Calls<'a> = Vec<Node<'a>>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extreme {
@@ -93,15 +106,43 @@ impl<'a> Term<'a> {
     }
 
     pub fn is_kernel_parameter(&self, program: &Program<'a>) -> bool {
-        matches!(*self.form, Form::Variable(decl, None)
+        matches!(*self.form, Form::Variable { decl, after: None, .. }
             if decl.kind == DeclKind::Parameter && program.is_kernel(decl.scope))
+    }
+
+    /// Whether two terms of a function are equal, and no store between them can make them differ.
+    pub fn is_certainly(&self, other: &Self, function: Node<'a>, program: &Program<'a>) -> bool {
+        let all = |own: &[Self], others: &[Self]| {
+            own.iter().zip(others).all(|(a, b)| a.is_certainly(b, function, program))
+        };
+        if self != other {
+            return false;
+        }
+        // One evaluation in the function itself, which variables and parameters have passed on.
+        if self.at == other.at && functions::innermost(self.at.node) == Some(function) {
+            return true;
+        }
+        match (&*self.form, &*other.form) {
+            (Form::Constant(_), _) => true,
+            (Form::Variable { decl, .. }, _) => {
+                let is_reference = decl.name.ancestors().any(|it| it.is("reference_declarator"));
+                is_local(*decl) && !is_reference && program.writes(*decl).is_empty()
+            }
+            (Form::Negation(a), Form::Negation(b)) | (Form::Conversion(a), Form::Conversion(b)) => {
+                a.is_certainly(b, function, program)
+            }
+            (Form::Extreme(_, a), Form::Extreme(_, b)) => all(a, b),
+            (Form::Operation(_, a), Form::Operation(_, b)) => all(a, b),
+            _ => false,
+        }
     }
 }
 
 impl<'a> Program<'a> {
     /// For an `if` that only assigns to a variable, it is the value that the variable then has.
     pub fn term(&self, at: At<'a>) -> Term<'a> {
-        Builder { program: self, arguments: Vec::new(), steps: &Cell::new(0) }.term(at)
+        let (arguments, inlined) = Default::default();
+        Builder { program: self, arguments, inlined, steps: &Cell::new(0) }.term(at)
     }
 }
 
@@ -109,6 +150,8 @@ struct Builder<'a, 'b> {
     program: &'b Program<'a>,
     /// For each parameter of the functions that are being inlined.
     arguments: Vec<(Node<'a>, Term<'a>)>,
+    /// Each call that is being inlined, and its function.
+    inlined: Vec<(Node<'a>, Node<'a>)>,
     steps: &'b Cell<u32>,
 }
 
@@ -117,11 +160,23 @@ impl<'a> Builder<'a, '_> {
         let at = at.with(at.node.unparenthesized());
         self.steps.set(self.steps.get() + 1);
         let known = if self.steps.get() < MAX_STEPS { self.known(at) } else { None };
-        known.unwrap_or_else(|| self.leaf(Form::Unknown(at.node), at))
+        known.unwrap_or_else(|| self.leaf(Form::Unknown(at.node, self.calls()), at))
     }
 
     fn leaf(&self, form: Form<'a>, at: At<'a>) -> Term<'a> {
         Term::new(form, at, Width::of(self.program.type_of(at)))
+    }
+
+    fn calls(&self) -> Calls<'a> {
+        self.inlined.iter().map(|&(call, _)| call).collect()
+    }
+
+    fn unknown_variable(&self, decl: Decl<'a>, after: Option<Node<'a>>, at: At<'a>) -> Term<'a> {
+        // A lambda shares the variables of the function around it among its calls.
+        let owner = self.inlined.iter().rposition(|(_, function)| function.contains(decl.name));
+        let mut calls = self.calls();
+        calls.truncate(owner.map_or(0, |index| index + 1));
+        self.leaf(Form::Variable { decl, after, calls }, at)
     }
 
     fn known(&self, at: At<'a>) -> Option<Term<'a>> {
@@ -157,16 +212,18 @@ impl<'a> Builder<'a, '_> {
                 // `threadIdx` has no declaration.
                 let built_in =
                     self.program.variable(object).is_none() && !object.node.has_children();
-                let objects = if built_in { Vec::new() } else { vec![self.term(object)] };
+                let objects = match node.operator() {
+                    _ if built_in => Vec::new(),
+                    "->" => vec![self.leaf(Form::Load(vec![self.term(object)]), object)],
+                    _ => vec![self.term(object)],
+                };
                 let name = if built_in { node.text() } else { node.field("field")?.text() };
                 Form::Operation(name, objects)
             }
-            "pointer_expression" if node.operator() == "*" => {
-                Form::Operation("[]", vec![part("argument")?])
-            }
+            "pointer_expression" if node.operator() == "*" => Form::Load(vec![part("argument")?]),
             "subscript_expression" => {
                 let index = self.term(at.with(node.field("indices")?.first_child()?));
-                Form::Operation("[]", vec![part("argument")?, index])
+                Form::Load(vec![part("argument")?, index])
             }
             _ => return None,
         };
@@ -201,23 +258,29 @@ impl<'a> Builder<'a, '_> {
 
     fn variable(&self, variable: Entity<'a>, at: At<'a>) -> Term<'a> {
         let (program, decl) = (self.program, variable.decl);
-        if decl.is_global() || decl.is_member() || decl.node.has(Qualifier::Shared) {
-            return self.leaf(Form::Variable(decl, None), at);
+        if decl.is_member() {
+            let object =
+                |call: Node| Some(call.field("function")?.field("argument")?.compact_text());
+            let objects = self.calls().into_iter().filter_map(object).collect();
+            return self.leaf(Form::Member(decl, objects), at);
+        }
+        if !is_local(decl) {
+            return self.unknown_variable(decl, None, at);
         }
         let writes = program.writes(decl);
         let is_before = |write: &Node<'a>| whole_write(*write).range().end <= at.node.range().start;
         let last = writes.iter().copied().rfind(is_before);
         // A later write reaches it too, by way of a loop that the last one is not in.
-        let is_carried = at.node.ancestors().filter(|it| jumps::is_loop(*it)).any(|around| {
+        let carrier = at.node.ancestors().filter(|it| jumps::is_loop(*it)).find(|around| {
             !around.contains(last.unwrap_or(decl.name))
                 && writes.iter().any(|it| around.contains(*it))
         });
         let value = match last {
-            _ if is_carried || decl.node.has_keyword("volatile") => None,
+            _ if carrier.is_some() || decl.node.has_keyword("volatile") => None,
             Some(write) => self.written(at.with(whole_write(write)), at.node),
             None => self.initial(variable),
         };
-        let Some(value) = value else { return self.leaf(Form::Variable(decl, last), at) };
+        let Some(value) = value else { return self.unknown_variable(decl, carrier.or(last), at) };
         let statement =
             at.node.ancestors().find(|it| it.kind().ends_with("statement") || it.is("declaration"));
         let is_elsewhere = |read: Node| statement.is_none_or(|it| !it.contains(read));
@@ -257,6 +320,7 @@ impl<'a> Builder<'a, '_> {
 
     fn call(&self, at: At<'a>) -> Option<Term<'a>> {
         let (program, function) = (self.program, at.field("function")?);
+        let list = functions::arguments(at.node).next().and_then(|it| it.only("initializer_list"));
         let arguments: Vec<Term> =
             functions::arguments(at.node).map(|it| self.term(at.with(it))).collect();
         if let (Some(target), [value]) = (program.cast_target(function), &arguments[..]) {
@@ -270,6 +334,10 @@ impl<'a> Builder<'a, '_> {
         let which = if name.contains("min") { Extreme::Min } else { Extreme::Max };
         let pair = |a: &Term<'a>, b: &Term<'a>| Term::extreme(which, [a.clone(), b.clone()], at);
         let term = match (name.strip_suffix("_relu").unwrap_or(name), &arguments[..]) {
+            ("min" | "max", [_]) => {
+                let values = list?.children().map(|it| self.term(at.with(it)));
+                values.reduce(|best, next| pair(&best, &next))?
+            }
             // The standard library's asks whether `b < a`.
             ("min", [a, b]) if function.node.text().contains("std") => pair(b, a),
             ("min" | "max" | "__vimin_s32" | "__vimax_s32", [a, b]) => pair(a, b),
@@ -302,7 +370,8 @@ impl<'a> Builder<'a, '_> {
         }
         let passed = functions::parameters(function.node).zip(arguments);
         let arguments = self.arguments.iter().cloned().chain(passed).collect();
-        let inner = Builder { arguments, ..*self };
+        let inlined = [&self.inlined[..], &[(call.node, function.node)]].concat();
+        let inner = Builder { arguments, inlined, ..*self };
         let result = |statement: Node<'a>| {
             Some(function.with(statement.only("return_statement")?.first_child()?))
         };
@@ -340,14 +409,18 @@ fn converted<'a>(value: Term<'a>, target: Type<'a>, at: At<'a>) -> Term<'a> {
     let width = Width::of(target);
     let is_narrow = matches!(target.decayed(), Type::Scalar(it) if it.size < 4);
     let keeps_value = match *value.form {
-        Form::Equality(_) | Form::Variable(..) | Form::Extreme(..) => true,
+        Form::Equality(_) | Form::Variable { .. } | Form::Member(..) | Form::Extreme(..) => true,
         _ => !is_narrow,
     };
     match value.constant() {
         Some(_) if width != Width::Unknown => Term { width, ..value },
         _ if width == Width::Unknown || (width == value.width && keeps_value) => value,
-        _ => Term::new(Form::Operation("conversion", vec![value]), at, width),
+        _ => Term::new(Form::Conversion(value), at, width),
     }
+}
+
+fn is_local(decl: Decl) -> bool {
+    !decl.is_global() && !decl.node.has(Qualifier::Shared)
 }
 
 /// The assignment or other expression in which a mention of a variable changes it.

@@ -5,14 +5,24 @@ use crate::syntax::Node;
 
 impl<'a> Program<'a> {
     /// The optimiser may do arithmetic and comparisons in 16 bits, so those leave a doubt.
-    pub fn widened_as_short(&self, value: At<'a>) -> Option<Found<'a>> {
+    /// `counts` tells the wider types that matter.
+    pub fn widened_as_short(&self, value: At<'a>, counts: fn(Type) -> bool) -> Option<Found<'a>> {
         let (ty, holders) = self.destination(value)?;
         if !matches!(ty, Type::Scalar(it) if it.name == "short") {
             return None;
         }
         let widening = |&holder: &Node<'a>| {
             let doubt = match self.destination(value.with(holder)) {
-                Some((Type::Scalar(wider), _)) if wider.size >= 4 => Doubt::None,
+                Some((wider, _)) if wider.is_known() && !counts(wider) => return None,
+                Some((Type::Scalar(wider), _)) if wider.size >= 4 => {
+                    // Where two branches meet in a `short`, the optimiser may widen each by itself.
+                    let block = value
+                        .node
+                        .ancestors()
+                        .find(|it| it.is_any(["compound_statement", "if_statement"]));
+                    let is_on_every_way = block.is_some_and(|it| it.contains(holder));
+                    if is_on_every_way { Doubt::None } else { Doubt::NotFollowed }
+                }
                 _ if holder.parenthesized().parent()?.is("binary_expression") => Doubt::NotFollowed,
                 _ => return None,
             };

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{Assessment, Reason, Subject, reason_for};
+use crate::check::Report;
 use crate::driver::Cancel;
 use crate::driver::toolkits::Toolkit;
 use crate::file_triage::{self, confirm};
@@ -44,11 +45,17 @@ impl Assessment {
             environment: Default::default(),
             search: search.clone(),
         };
-        let mut found = Vec::new();
+        let (mut found, compared) =
+            (Vec::new(), subject.on(self.reasons.keys().copied().collect()));
         for kept in confirm(&workspace, &sources, &options, cancel, &|_| {})? {
             let failure = kept.answers.compiles.iter().flat_map(|it| &it.failures).next();
             let file = kept.answers.unit.path();
             found.extend(failure.map(|it| Reason::Fails(file.to_owned(), it.message.clone())));
+            if kept.answers.have_sites() {
+                let mut report = compared.check(file)?;
+                kept.answers.settle_wrong_code(&mut report);
+                self.add_wrong_code(&report);
+            }
             workspace.answers.keep(kept);
         }
         let findings = workspace.check_all(subject.files)?.findings;
@@ -62,5 +69,30 @@ impl Assessment {
         self.confirmed.push(toolkit.release);
         self.sort();
         Ok(())
+    }
+
+    /// What one toolkit's PTX shows is a risk on the releases that have not made their own.
+    fn add_wrong_code(&mut self, report: &Report) {
+        for (&release, reasons) in &mut self.reasons {
+            let is_confirmed =
+                self.confirmed.iter().any(|&it| ReleaseSet::only(release).contains(it));
+            if is_confirmed || reasons.iter().any(|it| matches!(it, Reason::TooOld(..))) {
+                continue;
+            }
+            for finding in report.findings.iter().filter(|it| it.is_wrong_code()) {
+                let is_its = |reason: &Reason| {
+                    reason.finding().is_some_and(|(rule, at)| {
+                        rule.name() == finding.rule.name() && *at == finding.span
+                    })
+                };
+                match (reasons.iter().position(is_its), reason_for(finding, release)) {
+                    (None, Some(new)) => reasons.push(new),
+                    (Some(known), Some(new @ Reason::Finding { is_certain: true, .. })) => {
+                        reasons[known] = new
+                    }
+                    _ => {}
+                }
+            }
+        }
     }
 }

@@ -38,7 +38,8 @@ pub fn why_unmeasured(release: Release) -> Option<&'static str> {
     } else if holds(ONLY_PTXAS, release) {
         Some("only its ptxas was measured")
     } else {
-        (!holds(MEASURED, release)).then_some("it was not measured")
+        let is_published = Release::all().any(|it| it == release.without_build());
+        (!is_published || !holds(MEASURED, release)).then_some("it was not measured")
     }
 }
 

@@ -16,7 +16,7 @@ use super::verdict::Verdict;
 use crate::check::{Answer, Assembly, Failure, Lines, Ptx, Site};
 use crate::disk::canonical;
 use crate::driver::Invocation;
-use crate::ptx::{Flow, LineTable, Module};
+use crate::ptx::{Flow, Instruction, LineTable, Module};
 use crate::rules::{Explanation, Kind, Rules, Symptoms, builtin};
 use crate::text::{Span, pattern};
 use crate::toolchain::{self, Place, Script, Stage, portable};
@@ -123,16 +123,22 @@ fn run_stages(
 fn sites(runner: &Runner, ptx: &str, table: &LineTable) -> Vec<Site> {
     let searches = runner.rules.iter().filter_map(|it| Some((it, builtin::ptx_search(it.name())?)));
     let (searches, module) = (Vec::from_iter(searches), Module::of(ptx));
+    let places_of = |instruction: &Instruction| {
+        let place = Place { file: ".ptx", line: module.line_of(instruction.statement) };
+        users_places(runner, &place, Some(table))
+    };
     let mut sites = Vec::new();
     for flow in Flow::all_of(&module) {
-        for instruction in &flow.instructions {
+        for (index, instruction) in flow.instructions.iter().enumerate() {
             if sites.len() >= MAX_FAILURES {
                 return sites;
             }
             for (rule, search) in &searches {
                 let Some(pattern) = (search.pattern_at)(&flow, instruction) else { continue };
-                let place = Place { file: ".ptx", line: module.line_of(instruction.statement) };
-                let places = users_places(runner, &place, Some(table));
+                // The optimiser gives line 0 to an instruction that it makes of several.
+                let (before, after) = flow.instructions.split_at(index + 1);
+                let mut nearest = before.iter().rev().chain(after).map(places_of);
+                let places = nearest.find(|places| !places.is_empty()).unwrap_or_default();
                 sites.push(Site { rule: rule.name().to_owned(), pattern, places });
             }
         }

@@ -14,7 +14,7 @@ fn mistakes_on_the_command_line_exit_with_2() {
 fn mistakes_in_the_settings_have_a_line() {
     let mistakes = [
         ("cuda = 12.4", "expected a string in quotes"),
-        ("cuda = \"12\"", "`12` is not a CUDA release"),
+        ("cuda = \"twelve\"", "`twelve` is not a CUDA release"),
         ("flags = [\"-arch\"]", "needs a value"),
         ("toolkit = \"12.4\"", "unknown field `toolkit`"),
     ];

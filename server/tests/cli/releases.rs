@@ -54,6 +54,7 @@ fn a_release_before_the_measured_ones_is_never_clear() {
         answer(&project, "-- -arch=sm_75", "10.2 11.2 11.5"),
         "unmeasured clear unmeasured; 13.5"
     );
+    assert_eq!(answer(&project, "--cuda 12.7,12.10", "12.7 12.10"), "unmeasured unmeasured; none");
 }
 
 #[test]

@@ -623,7 +623,25 @@ fn old_release_cases() -> Vec<Case> {
     ]
 }
 
-const CASES: [fn() -> Vec<Case>; 11] = [
+fn min_max_cases() -> Vec<Case> {
+    let case = cases_in(
+        "12.9",
+        "-arch=sm_90",
+        "__host__ __device__ void f(int* v, int y) { @ }\n__global__ void k(int* v) { f(v, v[9]); }",
+    );
+    vec![
+        case("int x = v[1]; *v = max(max(x, -x), y);", Safe("max(abs(x), y)")),
+        case("int abs = v[1]; *v = max(max(abs, -abs), y);", Safe("max(::abs(abs), y)")),
+        case("int x = v[1]; v[1] = v[y]; *v = max(max(x, -v[1]), y);", Withheld("not written out")),
+        case(
+            "int hi = v[1], c = max(min(y, hi), 0); v[1] = 0; *v = c == hi;",
+            Safe(">= unsigned(hi)"),
+        ),
+        case("int c = max(min(y, v[1]), 0); v[y] = 0; *v = c == v[1];", Unsafe("may have changed")),
+    ]
+}
+
+const CASES: [fn() -> Vec<Case>; 12] = [
     constant_cases,
     local_array_cases,
     string_cases,
@@ -635,6 +653,7 @@ const CASES: [fn() -> Vec<Case>; 11] = [
     try_cases,
     tile_cases,
     old_release_cases,
+    min_max_cases,
 ];
 
 #[test]

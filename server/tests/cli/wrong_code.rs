@@ -70,3 +70,26 @@ fn a_workaround_that_leaves_wrong_code_says_so() {
             "`-Xptxas -O0` (but it may then give wrong results: packed-max-overwrites-its-operand",
         );
 }
+
+#[test]
+#[ignore = "needs nvcc"]
+fn what_one_toolkit_s_ptx_shows_counts_against_the_releases_that_are_not_installed() {
+    let project = Project::with(&[("k.cu", HIDDEN_CLAMP)]);
+    project
+        .run("releases --cuda 12.5,13.5 -- -arch=sm_90")
+        .expect(0, "only its ptxas was measured");
+    project
+        .run(&with_nvcc("releases --cuda 12.5,13.5 --confirm", ""))
+        .expect(0, "gives wrong results: clamp-compared-with-bound at k.cu:8");
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn an_instruction_with_no_line_is_reported_beside_its_neighbour() {
+    let source = "#include <algorithm>\n__global__ void k(int* v) {\n  \
+        const int all[] = {v[1], -v[2], v[3]};\n  *v = *std::max_element(all, all + 3);\n}\n";
+    let flags = "-std=c++17 --expt-relaxed-constexpr";
+    Project::with(&[("k.cu", source)])
+        .run(&with_nvcc("check --cuda 12.9 --confirm", flags))
+        .expect(1, "negation-in-three-way-min-max");
+}

@@ -56,7 +56,7 @@ fn an_empty_notification_pulls_the_settings_and_a_late_answer_is_dropped() {
         client.take(|message| message["method"] == "workspace/configuration")
     });
     assert_eq!(newer["params"]["items"], json!([{"section": "deice"}]));
-    client.send(json!({"id": newer["id"], "result": [{"cuda": "9.0"}]}));
+    client.send(json!({"id": newer["id"], "result": [{"cuda": "3.2"}]}));
     client.until_count(&uri, ASM_RULE, 0);
     client.send(json!({"id": older["id"], "result": [{"cuda": "12.4"}]}));
     client.replace_text(&uri, 2, ASM);

@@ -54,8 +54,25 @@ fn on_host<'a>(host: &'a Unit, lambda: Node<'a>) -> Option<Node<'a>> {
 
 /// The declared name of each variable that a lambda captures. Members come with `this`.
 fn captured<'a>(program: &Program<'a>, lambda: Node<'a>) -> Vec<Node<'a>> {
-    let variables = program.captures(At::new(lambda)).into_iter().map(|variable| variable.decl);
-    variables.filter(|decl| !decl.is_member()).map(|decl| decl.name).collect()
+    // Unlike C++, nvcc also captures a constant, unless only the compiler reads it.
+    let is_read_at_run_time = |mention: Node<'a>| {
+        !mention.ancestors().take_while(|&it| it != lambda).any(|it| needs_constant(it, mention))
+    };
+    let variables = program.captures_and_constants(At::new(lambda), is_read_at_run_time);
+    let declared = variables.into_iter().map(|variable| variable.decl);
+    declared.filter(|decl| !decl.is_member()).map(|decl| decl.name).collect()
+}
+
+fn needs_constant(around: Node, mention: Node) -> bool {
+    let is_in = |field| around.field(field).is_some_and(|it| it.contains(mention));
+    match around.kind() {
+        "template_argument_list" | "array_declarator" | "enumerator" => true,
+        "declaration" => around.has_keyword("constexpr"),
+        // A capture there is an ordinary error.
+        "if_statement" => around.child("constexpr").is_some() && is_in("condition"),
+        "case_statement" => is_in("value"),
+        _ => false,
+    }
 }
 
 fn one_sided_capture<'a>(program: &Program<'a>, at: At<'a>) -> Option<Found<'a>> {

@@ -2,7 +2,7 @@
 
 use super::{Extension, PtxSearch, UnitTrigger, min_max};
 use crate::facts::terms::{Extreme, Form, Term, Width};
-use crate::facts::{Doubt, Found, Program, Witness};
+use crate::facts::{At, Doubt, Found, Program, Witness, functions};
 use crate::ptx::{Flow, Instruction};
 use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{
@@ -46,34 +46,83 @@ fn floored<'a, 'b>(term: &'b Term<'a>) -> Option<&'b Term<'a>> {
 }
 
 /// ptxas folds the comparison if the clamp is on its left, and the bound is the second operand of
-/// both. cicc keeps the source's order, but moves a kernel's parameter to the second place.
+/// both.
 fn compared_clamp<'a>(program: &Program<'a>, comparison: &Term<'a>) -> Option<Found<'a>> {
-    let Form::Equality([left, right]) = &*comparison.form else { return None };
-    let is_parameter = |term: &Term<'a>| term.is_kernel_parameter(program);
-    let (clamp, bound) = if is_parameter(left) { (right, left) } else { (left, right) };
-    let Form::Extreme(_, [first, second]) = &*floored(clamp)?.form else { return None };
-    let (first, second) = if is_parameter(first) && !is_parameter(second) {
-        (second, first)
-    } else {
-        (first, second)
-    };
-    if bound != second
-        || first.constant().or(bound.constant()).is_some()
-        || clamp.width == Width::Other
-    {
+    let Form::Equality(sides) = &*comparison.form else { return None };
+    let (clamp, bound) = in_order(program, sides);
+    let Form::Extreme(which, operands) = &*floored(clamp)?.form else { return None };
+    let (value, limit) = in_order(program, operands);
+    if bound != limit || value.constant().is_some() || clamp.width == Width::Other {
         return None;
     }
-    // cicc turns `!=` into `==` only where it can swap two branches.
-    let node = comparison.at.node;
-    let is_condition = node.parenthesized().fills("condition")
-        || node.parent().is_some_and(|it| it.is("condition_clause"));
-    let doubt =
-        if node.operator() == "==" || is_condition { Doubt::None } else { Doubt::NotFollowed };
+    // cicc compares the value itself with a constant, unless it needs the clamp anyway.
+    if let Some(constant) = bound.constant() {
+        let is_kept = clamp.at.node.text().starts_with("__vi")
+            || (*which == Extreme::Min
+                && (clamp.is_shared || has_shared_side(program, comparison.at)));
+        if constant <= 0 || !is_kept {
+            return None;
+        }
+    }
+    let doubt = if asks_for_equal(comparison.at.node) { Doubt::None } else { Doubt::NotFollowed };
     Some(
         Found::new(clamp.at)
             .in_doubt(doubt)
             .shown_by([Witness::new(clamp.at.node, "the value is clamped here")]),
     )
+}
+
+/// cicc keeps the source's order, but moves a constant or a kernel's parameter to the second place.
+fn in_order<'a, 'b>(
+    program: &Program<'a>,
+    [a, b]: &'b [Term<'a>; 2],
+) -> (&'b Term<'a>, &'b Term<'a>) {
+    let rank = |term: &Term<'a>| (term.constant().is_some(), term.is_kernel_parameter(program));
+    if rank(a) > rank(b) { (b, a) } else { (a, b) }
+}
+
+/// Whether a side is a variable whose present value is also read elsewhere.
+fn has_shared_side<'a>(program: &Program<'a>, comparison: At<'a>) -> bool {
+    let is_shared = |side: At<'a>| {
+        let Some(variable) =
+            program.variable(side).filter(|_| program.value(side).known().is_none())
+        else {
+            return false;
+        };
+        let writes = program.writes(variable.decl);
+        let start = |node: Node| node.range().start;
+        let written = writes.iter().rfind(|it| start(**it) < start(side.node));
+        let since = written.and_then(|it| it.parent()).map_or(0, |it| it.range().end);
+        let later = program.uses(variable.decl).filter(|it| start(*it) >= since);
+        later.take_while(|it| !writes.contains(it)).any(|it| it != side.node)
+    };
+    let sides = ["left", "right"].into_iter().filter_map(|side| comparison.field(side));
+    sides.map(|side| side.with(side.node.unparenthesized())).any(is_shared)
+}
+
+/// Only `setp.eq` is folded. cicc asks the opposite of a condition to jump over a branch that uses
+/// memory, and turns `!=` into `==` where it can swap two values.
+fn asks_for_equal(comparison: Node) -> bool {
+    let is_equal = comparison.operator() == "==";
+    let is_part_of_condition = |node: &Node| {
+        node.is_any(["parenthesized_expression", "condition_clause"])
+            || (node.is("binary_expression") && ["&&", "||"].contains(&node.operator()))
+    };
+    let condition =
+        comparison.ancestors().take_while(is_part_of_condition).last().unwrap_or(comparison);
+    let owner = condition.parent().filter(|_| condition.fills("condition"));
+    let Some(branch) = owner.and_then(|it| it.field("consequence")) else { return is_equal };
+    let has = |is_wanted: fn(Node) -> bool| branch.descendants().any(is_wanted);
+    if has(|it| {
+        it.is_any(["return_statement", "break_statement", "continue_statement", "goto_statement"])
+    }) {
+        is_equal
+    } else if has(|it| it.is_any(["subscript_expression", "pointer_expression", "call_expression"]))
+    {
+        !is_equal
+    } else {
+        true
+    }
 }
 
 fn in_ptx(flow: &Flow, comparison: &Instruction) -> Option<&'static str> {
@@ -91,8 +140,10 @@ fn in_ptx(flow: &Flow, comparison: &Instruction) -> Option<&'static str> {
         inner = flow.source(inner, value)?;
     }
     let is_extreme = ["min.s32", "max.s32"].contains(&&*inner.opcode.replace(".relu", ""));
+    let limit = *inner.operands.get(2)?;
+    let constant = flow.constant(comparison, bound);
     let is_bound =
-        inner.operands.get(2) == Some(&bound) && flow.constant(comparison, bound).is_none();
+        limit == bound || (constant.is_some() && constant == flow.constant(inner, limit));
     (is_extreme && is_bound).then_some(pattern)
 }
 
@@ -110,9 +161,11 @@ fn compare_by_order(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let comparison = rewrite.finding()?;
     let (left, right) =
         comparison.field("left").zip(comparison.field("right")).or_refuse(REASON)?;
-    floored(&rewrite.program.term(left))
-        .and_then(|it| it.operands_of(Extreme::Min))
-        .or_refuse(REASON)?;
+    let program = rewrite.program;
+    let (clamp, bound) = (program.term(left), program.term(right));
+    let limits = floored(&clamp).and_then(|it| it.operands_of(Extreme::Min)).or_refuse(REASON)?;
+    let function = functions::innermost(comparison.node).expected()?;
+    let is_same_bound = limits.iter().any(|it| it.is_certainly(&bound, function, program));
     let operator = written(comparison.node.field("operator").expected()?)?;
     let order = if operator.text() == "==" { ">=" } else { "<" };
     let mut edits = vec![Edit::replace(operator, order)];
@@ -122,6 +175,7 @@ fn compare_by_order(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     // The new operator binds more tightly, which matters only beside another comparison.
     let is_chained = comparison.node.parent().is_some_and(is_root);
     Ok(Draft::new(edits)
+        .unsafe_if(!is_same_bound, "the bound may have changed since the value was clamped")
         .unsafe_if(is_chained, "the comparison is an operand of another")
         .unsafe_if(
             rewrite.program.is_dependent(comparison.node),

@@ -3,7 +3,7 @@
 use super::{Extension, PtxSearch, UnitTrigger};
 use crate::facts::terms::Form;
 use crate::facts::{At, Program, Type};
-use crate::rules::vocabulary::{fact, when};
+use crate::rules::vocabulary::fact;
 use crate::syntax::{Item, Node, Unit};
 
 const NAMES: [&str; 2] = ["short", "int16_t"];
@@ -12,8 +12,12 @@ pub const EXTENSION: Extension = Extension {
     unit_triggers: &[UnitTrigger { name: "<negated short>", find: items }],
     properties: &[fact(
         "negated-short",
-        "The negation of a `short` that was read from memory.",
-        |program, at| when(is_negated_short(program, at), at),
+        "The negation of a `short` from memory, which is cut to a `short` and made a wider integer.",
+        |program, at| {
+            let is_integer = |ty: Type| matches!(ty, Type::Scalar(it) if it.is_integer());
+            let widened = is_negated_short(program, at).then(|| program.widened_as_short(at, is_integer));
+            Vec::from_iter(widened.flatten())
+        },
     )
     .only_if(is_negation)],
     in_ptx: Some(PtxSearch {
@@ -50,9 +54,9 @@ fn is_negated_short<'a>(program: &Program<'a>, negation: At<'a>) -> bool {
         return false;
     }
     let mut term = program.term(operand);
-    while let Form::Operation("conversion", inner) = &*term.form.clone() {
-        term = inner[0].clone();
+    while let Form::Conversion(inner) = &*term.form.clone() {
+        term = inner.clone();
     }
-    term.is_operation(&["[]"])
+    matches!(*term.form, Form::Load(_))
         && matches!(program.type_of(term.at).decayed(), Type::Scalar(it) if it.size == 2)
 }

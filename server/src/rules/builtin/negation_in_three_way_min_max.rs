@@ -5,8 +5,10 @@ use crate::facts::terms::{Extreme, Form, Term, Width};
 use crate::facts::{Doubt, Found, Program, Unroll, Witness, jumps};
 use crate::ptx::{Flow, Instruction};
 use crate::rules::fixes::macros::Reliance;
-use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, refuse, written};
-use crate::rules::fixes::{Rewriter, guards};
+use crate::rules::fixes::rewrite::{
+    Draft, OrRefuse, Refusal, Rewrite, refuse, same_tokens, written,
+};
+use crate::rules::fixes::{Rewriter, guards, opaque_copy};
 use crate::rules::vocabulary::fact;
 use crate::syntax::Node;
 use crate::text::Edit;
@@ -30,7 +32,10 @@ pub const EXTENSION: Extension = Extension {
         })
         .only_if(is_root),
     ],
-    rewriters: &[Rewriter::new("use-abs", "With a `max(a, -a)` as `@pair`: writes `abs(a)`.", use_abs)],
+    rewriters: &[
+        Rewriter::new("use-abs", "With a `max(a, -a)` as `@pair`: writes `abs(a)`.", use_abs),
+        Rewriter::new("hide-negation", "With a `max(a, -a)` as `@pair`: passes `-a` through `__usad`.", hide_negation),
+    ],
     in_ptx: Some(PtxSearch { may_be_in: min_max::may_be_in, pattern_at: in_ptx }),
     ..Extension::of("negation-in-three-way-min-max")
 };
@@ -51,8 +56,15 @@ fn merged<'a, 'b>(outer: &'b Term<'a>) -> Option<(&'b Term<'a>, &'b Term<'a>)> {
     (fits && outer.width != Width::Other).then_some((inner, third))
 }
 
-/// A negation that survives as an instruction of its own, and the other operand.
-fn negation_in<'a, 'b>(pair: &'b Term<'a>) -> Option<(&'b Term<'a>, &'b Term<'a>, bool)> {
+/// The operands of a minimum or a maximum, of which one is negated by an instruction of its own.
+struct Negated<'a, 'b> {
+    negation: &'b Term<'a>,
+    other: &'b Term<'a>,
+    /// They are `-a` and `a`.
+    is_mirror: bool,
+}
+
+fn negation_in<'a, 'b>(pair: &'b Term<'a>) -> Option<Negated<'a, 'b>> {
     let Form::Extreme(_, [first, second]) = &*pair.form else { return None };
     [(second, first), (first, second)].into_iter().find_map(|(negation, other)| {
         let Form::Negation(operand) = &*negation.form else { return None };
@@ -62,7 +74,11 @@ fn negation_in<'a, 'b>(pair: &'b Term<'a>) -> Option<(&'b Term<'a>, &'b Term<'a>
             Form::Operation("*", parts) => parts.iter().all(|it| it.constant().is_none()),
             _ => false,
         };
-        (!is_absorbed && other.constant().is_none()).then_some((negation, other, operand == other))
+        (!is_absorbed && other.constant().is_none()).then_some(Negated {
+            negation,
+            other,
+            is_mirror: operand == other,
+        })
     })
 }
 
@@ -75,14 +91,14 @@ fn found<'a>(pair: &Term<'a>, negation: &Term<'a>, target: &Term<'a>) -> Found<'
 
 fn dropped_mirror<'a>(_: &Program<'a>, outer: &Term<'a>) -> Option<Found<'a>> {
     let (pair, _) = merged(outer)?;
-    let (negation, _, is_mirror) = negation_in(pair)?;
+    let Negated { negation, is_mirror, .. } = negation_in(pair)?;
     is_mirror.then(|| found(pair, negation, pair))
 }
 
 fn dropped_negation<'a>(program: &Program<'a>, outer: &Term<'a>) -> Option<Found<'a>> {
     let merged = merged(outer).map(|(pair, _)| pair);
     let pair = merged.unwrap_or(outer);
-    let (negation, other, is_mirror) = negation_in(pair)?;
+    let Negated { negation, other, is_mirror } = negation_in(pair)?;
     // A sum makes an instruction of its own with the pair, and cicc moves a parameter past the negation.
     if is_mirror || other.is_operation(&["+", "-"]) || other.is_kernel_parameter(program) {
         return None;
@@ -98,7 +114,7 @@ fn dropped_negation<'a>(program: &Program<'a>, outer: &Term<'a>) -> Option<Found
 
 /// Whether a pair gets its own result in the next trip of a loop, which may be unrolled.
 fn is_carried<'a>(program: &Program<'a>, pair: &Term<'a>, operand: &Term<'a>) -> bool {
-    let Form::Variable(variable, _) = *operand.form else { return false };
+    let Form::Variable { decl: variable, .. } = *operand.form else { return false };
     let node = pair.at.node;
     let statement = node
         .ancestors()
@@ -154,7 +170,7 @@ fn merged_in_ptx<'a, 'b>(
 fn use_abs<'a>(rewrite: &Rewrite<'a, '_>) -> Result<Draft, Refusal> {
     let (program, at) = (rewrite.program, rewrite.capture("@pair")?);
     let pair = program.term(at);
-    let is_mirror = negation_in(&pair).is_some_and(|(.., is_mirror)| is_mirror);
+    let is_mirror = negation_in(&pair).is_some_and(|it| it.is_mirror);
     let operands =
         at.node.field("arguments").or(at.node.field("condition").map(Node::unparenthesized));
     let operands: Vec<Node> = operands.into_iter().flat_map(Node::children).collect();
@@ -163,7 +179,18 @@ fn use_abs<'a>(rewrite: &Rewrite<'a, '_>) -> Result<Draft, Refusal> {
     }
     let is_plain = |it: &&Node<'a>| !matches!(*program.term(at.with(**it)).form, Form::Negation(_));
     let value = operands.iter().find(is_plain).expected()?.unparenthesized();
-    let text = format!("abs({})", written(value)?.text());
+    // Through variables or calls, the two may be read at different times.
+    let negates_value = |it: &Node| {
+        let negation = it.unparenthesized().only("unary_expression");
+        let operand = negation.and_then(|it| it.field("argument"));
+        operand.is_some_and(|it| same_tokens(it.unparenthesized().text(), value.text()))
+    };
+    if !operands.iter().any(negates_value) {
+        return refuse("the negation is not written out beside the value");
+    }
+    let is_hidden = at.node.declarations_of("abs").next().is_some();
+    let scope = if is_hidden { "::" } else { "" };
+    let text = format!("{scope}abs({})", written(value)?.text());
     let text = if pair.operands_of(Extreme::Min).is_some() { format!("(-{text})") } else { text };
     // A macro brings its own parentheses.
     let mut wholes =
@@ -178,4 +205,9 @@ fn use_abs<'a>(rewrite: &Rewrite<'a, '_>) -> Result<Draft, Refusal> {
             "other instances of the template may have another type here",
         )
         .unsafe_for(guards::other_meaning(rewrite, at.node, Reliance::Value)))
+}
+
+fn hide_negation(rewrite: &Rewrite) -> Result<Draft, Refusal> {
+    let pair = rewrite.program.term(rewrite.capture("@pair")?);
+    opaque_copy(rewrite, negation_in(&pair).expected()?.negation.at)
 }

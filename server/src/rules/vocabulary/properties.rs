@@ -111,7 +111,7 @@ pub const PROPERTIES: &[Fact] = &[
     fact(
         "widened-as-short",
         "A value that is cut to a `short`, which is then made wider.",
-        |program, at| Vec::from_iter(program.widened_as_short(at)),
+        |program, at| Vec::from_iter(program.widened_as_short(at, |_| true)),
     ),
     fact("cluster-pointer", "A pointer that comes from `map_shared_rank`.", |program, at| {
         Vec::from_iter(program.cluster_pointer(at))
