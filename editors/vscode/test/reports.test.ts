@@ -136,10 +136,10 @@ void test("the HTML page shows findings by file and kernel, gaps, and the releas
   const row = (name: string) => page.getByRole("row").filter({ hasText: name });
   const meaning = (name: string, release: string) => row(name).getByTitle(`CUDA ${release}:`).getAttribute("class");
   assert.equal(await meaning("shared-goto-label", "6.0"), "at-risk");
-  assert.equal(await meaning("shared-goto-label", "6.5"), "none-known");
-  assert.equal(await meaning("shared-goto-label", "12.8"), "not-built");
+  assert.equal(await meaning("shared-goto-label", "6.5"), "cannot-build");
+  assert.equal(await meaning("shared-goto-label", "11.8"), "clear");
   assert.equal(await meaning("asm-named-operand", "13.5"), "at-risk");
-  assert.equal(await meaning("Whole project", "9.0"), "none-known");
+  assert.equal(await meaning("Whole project", "12.8"), "cannot-build");
   assert.equal(await page.locator("thead .in-use").count(), 2);
 
   await page.getByRole("heading", { name: "old/relax.cu" }).click();

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::html::{escaped, prose, rule_link};
 use super::shown;
 use crate::cli::releases::{notes, reasons, recommendation, words};
-use crate::releases::{Assessment, Verdict};
+use crate::releases::{Assessment, Reason, Verdict};
 use crate::toolchain::{Release, ReleaseSet};
 
 const VERDICTS: [Verdict; 4] =
@@ -14,7 +14,10 @@ const VERDICTS: [Verdict; 4] =
 
 pub fn section(assessment: &Assessment, here: &Path) -> String {
     let all = Vec::from_iter(assessment.reasons.keys().copied());
-    let oldest = all.iter().position(|&it| assessment.verdict(it) != Verdict::CannotBuild);
+    let is_of_interest = |release: &Release| {
+        assessment.verdict(*release) != Verdict::CannotBuild || assessment.in_use.contains(release)
+    };
+    let oldest = all.iter().position(is_of_interest);
     // The newest come first, so that a narrow window opens on them.
     let releases: Vec<Release> = all[oldest.unwrap_or(0)..].iter().rev().copied().collect();
     let heading = |release: &Release| {
@@ -50,10 +53,12 @@ fn rows_of_findings(assessment: &Assessment, releases: &[Release], here: &Path) 
     let of_finding = |(file, name): (&Path, &str)| {
         let title = format!("{}<small>{}</small>", escaped(&shown(file, here)), rule_link(name));
         row(&title, releases, |release| {
+            let is_own = |reason: &&Reason| {
+                reason.finding().is_some_and(|(rule, at)| (at.path(), rule.name()) == (file, name))
+            };
             // Another row's finding says nothing of this one.
-            let reason = assessment.reasons[&release].iter().find(|reason| {
-                reason.finding().is_none_or(|(rule, at)| (at.path(), rule.name()) == (file, name))
-            });
+            let all = &assessment.reasons[&release];
+            let reason = all.iter().find(is_own).or(all.iter().find(|it| it.finding().is_none()));
             let text = reason.map(|it| it.describe(&|path| shown(path, here)));
             (reason.map_or(Verdict::Clear, |it| it.verdict()), text)
         })
