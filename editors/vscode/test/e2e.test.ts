@@ -240,9 +240,9 @@ const STEPS: Steps = {
     await window.answer("Run a Build", `'${required("DEICE_NVCC")}' -c flag-fix/sweep.cu -arch=sm_75 -o sweep.o`);
     await window.page.locator(".terminal-wrapper").first().waitFor();
     await window.run("View: Focus Problems");
-    await window.problem("deice(build)").waitFor();
+    await window.problem("ptxas met a limit").waitFor();
     await window.run("deice: Clear Log and Triage Results");
-    await window.problem("deice(build)").waitFor({ state: "detached" });
+    await window.problem("ptxas met a limit").waitFor({ state: "detached" });
   },
 
   async "the settings have readable titles, and their older names still work"(window, project) {

@@ -133,6 +133,12 @@ pub fn line_that_lets_in(entry: &Entry) -> String {
     let launched = shell_word(&format!("deice launch {}", shell_word(&nvcc)));
     if let Some(folder) = above("CMakeCache.txt") {
         let cache = std::fs::read_to_string(folder.join("CMakeCache.txt")).unwrap_or_default();
+        if cache.contains("\nCUDA_NVCC_EXECUTABLE:") && !cache.contains("\nCMAKE_CUDA_COMPILER:") {
+            return format!(
+                "set CMake's `CUDA_NVCC_EXECUTABLE` to a script that runs `deice launch {} \"$@\"`, since FindCUDA takes no launcher",
+                shell_word(&nvcc)
+            );
+        }
         let own = cache.lines().find_map(|it| it.strip_prefix(CMAKE_LAUNCHER)?.split_once('='));
         let setting = format!("-D{CMAKE_LAUNCHER}=deice;launch;{}", own.unwrap_or_default().1);
         let words = ["cmake", setting.trim_end_matches(';'), &folder.to_string_lossy()];

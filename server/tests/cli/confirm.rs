@@ -139,8 +139,8 @@ fn the_function_that_ptxas_names_takes_the_blame() {
 #[test]
 #[ignore = "needs nvcc"]
 fn code_of_another_architecture_or_statement_makes_no_warning() {
-    let body = "#ifdef __CUDA_ARCH__\n\
-        __global__ void k() { if (BYTES / BYTES * __CUDA_ARCH__ >= 900) TOO_NEW; }\n#endif\n";
+    let body = "__global__ void k() {\n#ifdef __CUDA_ARCH__\n\
+        if (BYTES / BYTES * __CUDA_ARCH__ >= 900) TOO_NEW;\n#endif\n}\n";
     let flags = "-gencode=arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=sm_90";
     let [before, after] = confirmed(body, "--cuda 12.4", flags);
     assert_eq!((before.len(), after.len()), (1, 0));

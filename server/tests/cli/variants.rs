@@ -133,8 +133,9 @@ fn each_fails_on_its_release_and_compiles_once_repaired() {
         let outcome = |file| {
             run.stdout.lines().find_map(|line| Some(line.strip_prefix(file)?.split_once(": ")?.1))
         };
-        let fails =
-            outcome(EXAMPLE).is_some_and(|it| it != "compiles" && !it.starts_with("rejected"));
+        // An error in the host code that nvcc generates is no fault of the variant's.
+        let is_invalid = |it: &str| it.starts_with("rejected") && !it.contains(".stub.c");
+        let fails = outcome(EXAMPLE).is_some_and(|it| it != "compiles" && !is_invalid(it));
         if fails && (!is_repaired || outcome(FIXED) == Some("compiles")) {
             Ok(())
         } else {

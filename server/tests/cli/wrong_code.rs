@@ -29,7 +29,7 @@ fn confirming_finds_in_the_ptx_what_the_source_hides() {
     project.write(
         "k.cu",
         &HIDDEN_CLAMP
-            .replace("grid.last;", "grid.last;  // deice: ignore clamp-compared-with-bound"),
+            .replace("grid.last;", "grid.last;  // deice: ignore[clamp-compared-with-bound]"),
     );
     project.run(&confirm).expect(0, "no findings");
     project.write("k.cu", &HIDDEN_CLAMP.replace("last), 0)", "last), 1)"));

@@ -58,9 +58,9 @@ impl Build<'_> {
                 Ended::Rejected => {
                     notes.push(format!("{file} has an ordinary error, which is no fault of nvcc."))
                 }
-                Ended::Unknown => {
-                    notes.push(format!("{file} failed, and the build did not print why."))
-                }
+                Ended::Unknown => notes.push(format!(
+                    "{file} failed for no reason that deice knows; see the build's own output."
+                )),
                 _ => {}
             }
         }

@@ -91,7 +91,9 @@ fn summary(assessment: &Assessment, releases: &[Release], here: &Path) -> String
         Vec::from_iter(releases.iter().copied().filter(|&it| assessment.verdict(it) == verdict))
     };
     let (at_risk, unbuilt) = (with(Verdict::AtRisk), with(Verdict::CannotBuild));
-    let mut text = if at_risk.is_empty() {
+    let mut text = if unbuilt.len() == releases.len() {
+        "No one release can build all of it.".to_owned()
+    } else if at_risk.is_empty() {
         "No known crash on any release that can build it.".to_owned()
     } else {
         format!("At risk on <b>CUDA {}</b>.", ReleaseSet::from_iter(at_risk))

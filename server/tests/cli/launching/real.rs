@@ -229,3 +229,15 @@ fn a_build_that_is_killed_under_a_cap_ends_with_no_kill() {
         assert_eq!(under_cap(build, CAP_MIB), (true, 0));
     }
 }
+
+#[test]
+#[ignore = "needs nvcc and CMake"]
+fn a_build_with_find_cuda_is_not_told_of_a_launcher_that_it_ignores() {
+    let lists = "cmake_minimum_required(VERSION 3.10)\nproject(old CXX)\nfind_package(CUDA)\n\
+        cuda_compile_ptx(ptx a.cu)\nadd_custom_target(kernels ALL DEPENDS ${ptx})\n";
+    let project = Project::with(&[("CMakeLists.txt", lists), ("a.cu", KERNEL)]);
+    let nvcc = required_nvcc();
+    shell(&project, &format!("cmake -B out -DCUDA_NVCC_EXECUTABLE={}", nvcc.display()))
+        .expect(0, "");
+    run(&project, "build make -C out").expect(0, "set CMake's `CUDA_NVCC_EXECUTABLE` to a script");
+}
