@@ -239,10 +239,11 @@ const STEPS: Steps = {
     await window.run("deice: Run a Build");
     await window.answer("Run a Build", `'${required("DEICE_NVCC")}' -c flag-fix/sweep.cu -arch=sm_75 -o sweep.o`);
     await window.page.locator(".terminal-wrapper").first().waitFor();
-    await window.run("View: Focus Problems");
+    await window.run("Problems: Focus on Problems View");
     await window.problem("ptxas met a limit").waitFor();
     await window.run("deice: Clear Log and Triage Results");
     await window.problem("ptxas met a limit").waitFor({ state: "detached" });
+    await window.run("View: Close All Editors");
   },
 
   async "the settings have readable titles, and their older names still work"(window, project) {

@@ -17,10 +17,10 @@ void scale(float* data, float gain) {
 #endif
   });
   // Only the compiler reads the constant.
-  constexpr int taps = 3;
+  constexpr int taps = 3, bytes = 16;
   each<<<1, 32>>>([=] __host__ __device__(int i) {
 #ifdef __CUDA_ARCH__
-    float window[taps] = {1};
+    alignas(bytes) float window[taps] = {1};
     static_assert(taps > 1, "");
     data[i] = window[i];
 #else
@@ -47,3 +47,20 @@ struct Filler {
     });
   }
 };
+
+struct Shifter {
+  float step;
+  __host__ __device__ float* row() const;
+  void run() {
+    // A method needs `this` as much as a member does.
+    each<<<1, 32>>>([=] __device__(int i) {
+#ifdef __CUDA_ARCH__
+      row()[i] += step;
+#else
+      row()[i] = 0;
+#endif
+    });
+  }
+};
+__host__ __device__ float* Shifter::row() const { return nullptr; }
+void shift(Shifter shifter) { shifter.run(); }

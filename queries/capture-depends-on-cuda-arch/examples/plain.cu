@@ -8,3 +8,15 @@ void scale(float* data, float gain) {
 #endif
   });
 }
+
+struct Image {
+  float* pixels;
+  void fill(float value) {
+    each<<<1, 32>>>([=] __device__(int i) { //~ here
+#ifdef __CUDA_ARCH__
+      pixels[i] = value;
+#endif
+    });
+  }
+};
+void clear(Image image) { image.fill(0); }

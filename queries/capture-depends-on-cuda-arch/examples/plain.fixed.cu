@@ -9,3 +9,16 @@ void scale(float* data, float gain) {
 #endif
   });
 }
+
+struct Image {
+  float* pixels;
+  void fill(float value) {
+    each<<<1, 32>>>([=] __device__(int i) { //~ here
+      (void)value; (void)this;
+#ifdef __CUDA_ARCH__
+      pixels[i] = value;
+#endif
+    });
+  }
+};
+void clear(Image image) { image.fill(0); }

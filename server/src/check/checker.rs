@@ -286,7 +286,12 @@ fn hits_of(rule: &Rule, affected: &Affected, passes: &[Pass]) -> Vec<Hit> {
 }
 
 fn doubt_of(found: &Match) -> Doubt {
-    let is_conditional = found.finding().is_some_and(|at| at.node.is_doubtful());
+    let is_conditional = found.finding().is_some_and(|at| {
+        // Code for two widths of pointer takes the constraint from a macro.
+        let mut operands =
+            at.node.only("gnu_asm_expression").into_iter().flat_map(|it| it.descendants());
+        at.node.is_doubtful() || operands.any(|it| it.fills("constraint") && it.is_doubtful())
+    });
     if is_conditional { Doubt::Branch } else { found.doubt }
 }
 

@@ -16,6 +16,10 @@ pub enum Predefined {
 const FOREIGN_PREFIXES: [&str; 7] =
     ["__HIP", "__HCC", "__MUSA", "__AMDGCN", "__CUDACC_RTC", "__SYCL_", "__OPENCL_"];
 
+/// Code tests these for the width of a pointer. They come from the system's headers, which are not read.
+const WIDTH_LIMITS: [&str; 6] =
+    ["UINTPTR_MAX", "INTPTR_MAX", "PTRDIFF_MAX", "SIZE_MAX", "ULONG_MAX", "LONG_MAX"];
+
 /// Each macro of a host compiler, with the least and the greatest value that it can have.
 type HostMacros = &'static [(&'static str, i64, i64)];
 
@@ -32,6 +36,7 @@ const LINUX: HostMacros = &[
     ("_GNU_SOURCE", 1, 1),
     ("__LP64__", 1, 1),
     ("_LP64", 1, 1),
+    ("__WORDSIZE", 64, 64),
     ("__CHAR_BIT__", 8, 8),
     ("__SIZEOF_INT__", 4, 4),
     ("__SIZEOF_LONG__", 8, 8),
@@ -72,7 +77,9 @@ impl Host {
 
 /// A cheap test that spares most names the look-up.
 pub fn may_be_predefined(name: &str) -> bool {
-    let Some(rest) = name.strip_prefix('_') else { return name.starts_with("CUDA") };
+    let Some(rest) = name.strip_prefix('_') else {
+        return name.starts_with("CUDA") || WIDTH_LIMITS.contains(&name);
+    };
     let rest = rest.trim_start_matches('_');
     rest.starts_with(|first: char| first.is_ascii_uppercase())
         || ["cp", "linux", "gnu_linux", "unix", "clang", "x86", "amd", "aarch"]
@@ -148,7 +155,7 @@ impl Pass<'_> {
             }
             "__cplusplus" => self.standard(),
             _ if name.starts_with("__CUDA_ARCH") => return self.arch_macro(name),
-            _ if name.starts_with("__cpp_") => Predefined::Unknown,
+            _ if name.starts_with("__cpp_") || WIDTH_LIMITS.contains(&name) => Predefined::Unknown,
             _ if FOREIGN_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) => {
                 Predefined::Undefined
             }

@@ -38,8 +38,13 @@ fn missing_semicolons(ptx: &InlinePtx) -> Vec<usize> {
         if !opcode.is_match(text) || text.contains('/') {
             continue;
         }
-        let next_instruction = pattern!(r"(%\d+|\])\s+(?:@|[a-z]\w*\.[a-z])");
-        for found in next_instruction.captures_iter(text).filter_map(|found| found.get(1)) {
+        // Within a line, only these operands cannot be taken for an opcode.
+        let next_instruction = pattern!(
+            r"(%\d+|\])\s+(?:@|[a-z]\w*\.[a-z])|([%\w]+|\})[ \t]*\n\s*(?:@|[a-z]\w*\.[a-z]\w)"
+        );
+        let operands =
+            next_instruction.captures_iter(text).filter_map(|it| it.get(1).or(it.get(2)));
+        for found in operands {
             // An operand can also be the predicate of the next instruction.
             if !text[..found.start()].trim_end().ends_with(['@', '!']) {
                 places.push(start + found.end());

@@ -2,7 +2,7 @@
 
 use super::wgmma_over_register_limit::{kernels_with_limits, register_limit};
 use super::{Extension, UnitTrigger};
-use crate::facts::{At, Entity, Found, Program, Type, Value, Witness, functions, jumps};
+use crate::facts::{At, Entity, Found, Program, Type, Unroll, Value, Witness, functions, jumps};
 use crate::rules::vocabulary::fact;
 use crate::syntax::{Decl, Node, Qualifier};
 
@@ -32,7 +32,8 @@ fn callee_registers<'a>(program: &Program<'a>, call: At<'a>) -> Option<Found<'a>
     let limit = register_limit(program, call.with(functions::enclosing(call.node)?))?;
     let callee = program.callee(call)?;
     let function = callee.definition.filter(|&it| program.is_qualified(it, Qualifier::NoInline))?;
-    if !functions::is_templated(function) || function.has_keyword("static") {
+    let is_internal = function.has_keyword("static") || function.item.in_anonymous_namespace;
+    if !functions::is_templated(function) || is_internal {
         return None;
     }
     let declarations =
@@ -51,7 +52,13 @@ fn callee_registers<'a>(program: &Program<'a>, call: At<'a>) -> Option<Found<'a>
 /// Whether every index of an array is constant after unrolling, and a loop that stays one changes it.
 fn is_held_in_registers<'a>(program: &Program<'a>, array: Entity<'a>) -> bool {
     let loops_around = |node: Node<'a>| node.ancestors().filter(|it| jumps::is_loop(*it));
-    let is_unrolled = |it: Node<'a>| program.trip_count(array.at(it)).is_some();
+    let is_unrolled = |it: Node<'a>| {
+        program.trip_count(array.at(it)).is_some_and(|trips| match program.unroll(array.at(it)) {
+            Unroll::Unasked | Unroll::Fully => true,
+            Unroll::By(factor) => factor >= trips,
+            Unroll::Unknown => false,
+        })
+    };
     let is_counter = |name: Node<'a>, decl: Decl<'a>| {
         let mut unrolled = loops_around(name).filter(|&it| is_unrolled(it));
         unrolled.any(|it| program.counter(array.at(it)).is_some_and(|(counter, _)| counter == decl))

@@ -52,7 +52,7 @@ fn on_host<'a>(host: &'a Unit, lambda: Node<'a>) -> Option<Node<'a>> {
     (same.next().is_none() && !item.root().has_error()).then_some(first)
 }
 
-/// The declared name of each variable that a lambda captures. Members come with `this`.
+/// The declared name of each variable that a lambda captures, without the members.
 fn captured<'a>(program: &Program<'a>, lambda: Node<'a>) -> Vec<Node<'a>> {
     // Unlike C++, nvcc also captures a constant, unless only the compiler reads it.
     let is_read_at_run_time = |mention: Node<'a>| {
@@ -63,10 +63,28 @@ fn captured<'a>(program: &Program<'a>, lambda: Node<'a>) -> Vec<Node<'a>> {
     declared.filter(|decl| !decl.is_member()).map(|decl| decl.name).collect()
 }
 
+/// The first mention that makes a lambda capture `this`, unless its list does so in every pass.
+fn use_of_this<'a>(program: &Program<'a>, lambda: Node<'a>) -> Option<Node<'a>> {
+    if lambda.field("captures")?.descendants().any(|it| it.is("this")) {
+        return None;
+    }
+    let is_bare = |name: Node| {
+        name.is("identifier") && !name.parent().is_some_and(|it| it.is("qualified_identifier"))
+    };
+    let is_member = |name: Node<'a>| {
+        program.lookup(At::new(name)).iter().any(|it| {
+            it.decl.is_member()
+                && !it.decl.node.has_keyword("static")
+                && !lambda.contains(it.decl.name)
+        })
+    };
+    lambda.descendants().find(|&it| it.is("this") || (is_bare(it) && is_member(it)))
+}
+
 fn needs_constant(around: Node, mention: Node) -> bool {
     let is_in = |field| around.field(field).is_some_and(|it| it.contains(mention));
     match around.kind() {
-        "template_argument_list" | "array_declarator" | "enumerator" => true,
+        "template_argument_list" | "array_declarator" | "enumerator" | "alignas_qualifier" => true,
         "declaration" => around.has_keyword("constexpr"),
         // A capture there is an ordinary error.
         "if_statement" => around.child("constexpr").is_some() && is_in("condition"),
@@ -81,11 +99,13 @@ fn one_sided_capture<'a>(program: &Program<'a>, at: At<'a>) -> Option<Found<'a>>
     if program.is_device_code(functions::innermost(lambda)?) {
         return None;
     }
-    let for_device = captured(program, lambda);
+    let all_of =
+        |lambda| [captured(program, lambda), Vec::from_iter(use_of_this(program, lambda))].concat();
+    let for_device = all_of(lambda);
     let mut found = None;
     for host in program.host_units() {
         let twin = on_host(host, lambda)?;
-        let for_host = captured(program, twin);
+        let for_host = all_of(twin);
         let (more, fewer) = match for_device.len().cmp(&for_host.len()) {
             std::cmp::Ordering::Greater => (&for_device, &for_host),
             std::cmp::Ordering::Less => (&for_host, &for_device),
@@ -121,6 +141,9 @@ fn mention_captures(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         if !uses.contains(&mention) {
             uses.push(mention);
         }
+    }
+    if use_of_this(program, lambda).or(use_of_this(program, twin)).is_some() {
+        uses.push("(void)this;".into());
     }
     let brace = verbatim(lambda.field("body").and_then(|body| body.child("{")).expected()?)?;
     let uses = uses.join(" ");

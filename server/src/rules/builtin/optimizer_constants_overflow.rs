@@ -64,7 +64,9 @@ fn constants<'a>(program: &Program<'a>, kernel: At<'a>) -> Option<Found<'a>> {
     for function in holders(program).flat_map(functions::defined_in) {
         let body = function.field("body")?;
         let instances = program.reached(body, Reach::Emitted);
-        for node in body.descendants().filter(|_| !instances.is_empty()) {
+        // A static table is in global memory.
+        let is_table = |node: Node| node.is("declaration") && node.has_keyword("static");
+        for node in body.descendants_outside(is_table).filter(|_| !instances.is_empty()) {
             // One whose low half is zero fits into the instruction.
             let value = node.text().parse::<f64>().ok().filter(|_| is_double_literal(node));
             literals.extend(value.map(f64::to_bits).filter(|bits| *bits as u32 != 0));
