@@ -9,7 +9,7 @@ use crate::syntax::{Decl, DeclKind, Node, Qualifier};
 
 /// Nested `?:` macros double their operands at each level.
 const MAX_STEPS: u32 = 300;
-const MAX_INLINED_BYTES: usize = 600;
+pub const MAX_INLINED_BYTES: usize = 600;
 
 #[derive(Clone)]
 pub struct Term<'a> {

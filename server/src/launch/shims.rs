@@ -57,6 +57,7 @@ pub fn for_program(deice: &Path, program: &Path) -> io::Result<PathBuf> {
 }
 
 /// Builds find the toolkit from the compiler's path, so links to the rest of it lie around its script.
+#[cfg_attr(not(unix), allow(unused_variables))]
 pub fn for_compiler(deice: &Path, compiler: &Path) -> io::Result<PathBuf> {
     let compiler = &path_clean::clean(compiler);
     let (script, folder) = (for_program(deice, compiler)?, folder_for(deice, compiler)?);

@@ -11,12 +11,12 @@ use crate::rules::fixes::rewrite::{
 use crate::rules::fixes::{Rewriter, guards, opaque_copy};
 use crate::rules::vocabulary::fact;
 use crate::syntax::Node;
-use crate::text::Edit;
+use crate::text::{Edit, pattern};
 
 pub const EXTENSION: Extension = Extension {
     unit_triggers: &[UnitTrigger {
         name: "<compared clamp>",
-        find: |program| min_max::items_with(program, is_root, compared_clamp),
+        find: |program| min_max::items_with(program, &ROOTS, compared_clamp),
     }],
     links: &[fact(
         "compared-clamp",
@@ -32,9 +32,20 @@ pub const EXTENSION: Extension = Extension {
     ..Extension::of("clamp-compared-with-bound")
 };
 
+const ROOTS: min_max::Roots = min_max::Roots {
+    is_root: |node| min_max::is_call(node) || (is_root(node) && !has_zero(node)),
+    may_end_in: |code| pattern!(r"return[^;?]*[=!]=[^;?]*;").is_match(code),
+    has_operator: |code| code.contains("==") || code.contains("!="),
+};
+
 fn is_root(node: Node) -> bool {
     min_max::is_call(node)
         || (node.is("binary_expression") && ["==", "!="].contains(&node.operator()))
+}
+
+/// No clamp is folded into a comparison with zero.
+fn has_zero(comparison: Node) -> bool {
+    comparison.children().any(|side| ["0", "nullptr"].contains(&side.unparenthesized().text()))
 }
 
 /// What a term gives `max` beside a zero.

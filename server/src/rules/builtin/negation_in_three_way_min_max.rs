@@ -11,12 +11,12 @@ use crate::rules::fixes::rewrite::{
 use crate::rules::fixes::{Rewriter, guards, opaque_copy};
 use crate::rules::vocabulary::fact;
 use crate::syntax::Node;
-use crate::text::Edit;
+use crate::text::{Edit, pattern};
 
 pub const EXTENSION: Extension = Extension {
     unit_triggers: &[UnitTrigger {
         name: "<negation in min or max>",
-        find: |program| min_max::items_with(program, is_root, |program, term| {
+        find: |program| min_max::items_with(program, &ROOTS, |program, term| {
             dropped_negation(program, term).or_else(|| dropped_mirror(program, term))
         }),
     }],
@@ -38,6 +38,12 @@ pub const EXTENSION: Extension = Extension {
     ],
     in_ptx: Some(PtxSearch { may_be_in: min_max::may_be_in, pattern_at: in_ptx }),
     ..Extension::of("negation-in-three-way-min-max")
+};
+
+const ROOTS: min_max::Roots = min_max::Roots {
+    is_root,
+    may_end_in: min_max::has_choice,
+    has_operator: |code| pattern!(r"(?:[(,=?:<>{*]|return|[^\w.]0)\s*-[^-=>]").is_match(code),
 };
 
 fn is_root(node: Node) -> bool {
