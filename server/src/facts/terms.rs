@@ -323,7 +323,14 @@ impl<'a> Builder<'a, '_> {
         let list = functions::arguments(at.node).next().and_then(|it| it.only("initializer_list"));
         let arguments: Vec<Term> =
             functions::arguments(at.node).map(|it| self.term(at.with(it))).collect();
-        if let (Some(target), [value]) = (program.cast_target(function), &arguments[..]) {
+        // `T(0)` converts too, though outside an instance it is not known to what.
+        let is_type_parameter = || {
+            let mut named = function.node.declarations_of(function.node.text());
+            named.any(|it| it.node.kind().ends_with("type_parameter_declaration"))
+        };
+        let target =
+            program.cast_target(function).or_else(|| is_type_parameter().then_some(Type::Unknown));
+        if let (Some(target), [value]) = (target, &arguments[..]) {
             return Some(converted(value.clone(), target, at));
         }
         if let Some(callee) = program.callee(at) {

@@ -36,7 +36,6 @@ const LINUX: HostMacros = &[
     ("_GNU_SOURCE", 1, 1),
     ("__LP64__", 1, 1),
     ("_LP64", 1, 1),
-    ("__WORDSIZE", 64, 64),
     ("__CHAR_BIT__", 8, 8),
     ("__SIZEOF_INT__", 4, 4),
     ("__SIZEOF_LONG__", 8, 8),
@@ -154,6 +153,8 @@ impl Pass<'_> {
                 Predefined::exactly(1)
             }
             "__cplusplus" => self.standard(),
+            // The C library's, which nvcc's own header brings in.
+            "__WORDSIZE" if !matches!(self.target.host, Host::Windows) => Predefined::exactly(64),
             _ if name.starts_with("__CUDA_ARCH") => return self.arch_macro(name),
             _ if name.starts_with("__cpp_") || WIDTH_LIMITS.contains(&name) => Predefined::Unknown,
             _ if FOREIGN_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) => {

@@ -41,3 +41,8 @@ __global__ void negated_on_one_way(const short* in, int* out) {
   if (*out) sample = -sample; //~ negated-short-widened info
   *out = sample;
 }
+
+template <class T> __global__ void zero_of_its_type(T* v, T n) {
+  v[0] = max(min(v[threadIdx.x], n), T(0)) == n; //~ clamp-compared-with-bound warning
+}
+template __global__ void zero_of_its_type<int>(int*, int);
