@@ -109,7 +109,7 @@ pub fn notes(assessment: &Assessment) -> Vec<String> {
     let mut notes: Vec<(&str, Vec<Release>)> = Vec::new();
     let all = assessment.reasons.keys().copied();
     for release in all.filter(|&it| assessment.verdict(it) != releases::Verdict::CannotBuild) {
-        for note in notes_on(exact(assessment, release)) {
+        for note in notes_on(assessment.confirmed_by(release).unwrap_or(release)) {
             match notes.iter_mut().find(|(known, _)| *known == note) {
                 Some((_, releases)) => releases.push(release),
                 None => notes.push((note, vec![release])),
@@ -119,16 +119,6 @@ pub fn notes(assessment: &Assessment) -> Vec<String> {
     let line =
         |(note, releases)| format!("CUDA {}: {note}", ReleaseSet::from_iter::<Vec<_>>(releases));
     notes.into_iter().rev().map(line).collect()
-}
-
-/// With the build number of the toolkit that stood for it, if one did.
-fn exact(assessment: &Assessment, release: Release) -> Release {
-    assessment
-        .confirmed
-        .iter()
-        .copied()
-        .rfind(|it| it.without_build() == release)
-        .unwrap_or(release)
 }
 
 /// The newest first. Neighbours with the same reasons share their lines.
@@ -167,8 +157,8 @@ fn json(assessment: &Assessment, here: &Path) -> Value {
             "cuda": release.to_string(),
             "verdict": assessment.verdict(release),
             "reasons": reasons(assessment, release, here),
-            "notes": Vec::from_iter(notes_on(exact(assessment, release))),
-            "confirmed": assessment.confirmed.iter().any(|&it| ReleaseSet::only(release).contains(it)),
+            "notes": Vec::from_iter(notes_on(assessment.confirmed_by(release).unwrap_or(release))),
+            "confirmed": assessment.confirmed_by(release).is_some(),
         })
     };
     json!({

@@ -33,6 +33,13 @@ impl<'a> Program<'a> {
         })
     }
 
+    /// The uses of a variable from an offset in its item on, until it may next be changed.
+    pub fn reads_from(&self, variable: Decl<'a>, offset: u32) -> Vec<Node<'a>> {
+        let writes = self.writes(variable);
+        let later = self.uses(variable).filter(|it| it.range().start >= offset);
+        later.take_while(|it| !writes.contains(it)).collect()
+    }
+
     fn may_write(&self, mention: Node<'a>) -> bool {
         let place = self.whole_place(At::new(mention));
         let Some(parent) = place.parent() else { return false };

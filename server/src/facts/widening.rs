@@ -38,12 +38,7 @@ impl<'a> Program<'a> {
         let parent = value.with(node.parent()?);
         let reads = |name: Node<'a>| {
             let Some(variable) = self.variable(value.with(name)) else { return Vec::new() };
-            let writes = self.writes(variable.decl);
-            let is_later = |it: &Node| it.range().start >= node.range().end;
-            self.uses(variable.decl)
-                .filter(is_later)
-                .take_while(|it| !writes.contains(it))
-                .collect()
+            self.reads_from(variable.decl, node.range().end)
         };
         let (ty, holders) = match parent.node.kind() {
             "cast_expression" => (self.type_of(parent), vec![parent.node]),

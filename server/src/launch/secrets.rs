@@ -38,9 +38,9 @@ impl Censor {
             return text;
         }
         // A setting, or the password in a URL.
-        let secret = pattern!(concat!(
-            r"((?i-u:\w*(?:token|secret|passw|credential|key|auth|cookie)\w*))=",
-            r#"("[^"]*"|'[^']*'|[^ ,]+)|://[^/@ ]+@"#
+        let secret = pattern!(&format!(
+            r#"((?i-u:\w*(?:{})\w*))=("[^"]*"|'[^']*'|[^ ,]+)|://[^/@ ]+@"#,
+            Secret::WORDS
         ));
         let hidden = |found: &Captures| match found.get(1) {
             Some(name) if is_secret(name.as_str(), &found[2]) => format!("{}={SECRET}", &found[1]),

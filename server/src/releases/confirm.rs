@@ -1,5 +1,6 @@
 //! Compiles the project with an installed toolkit, and takes its word over the rules'.
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -9,7 +10,7 @@ use crate::check::Report;
 use crate::driver::Cancel;
 use crate::driver::toolkits::Toolkit;
 use crate::file_triage::{self, confirm};
-use crate::toolchain::ReleaseSet;
+use crate::toolchain::{Release, ReleaseSet};
 use crate::triage;
 use crate::workspace::is_header;
 
@@ -19,6 +20,11 @@ impl Assessment {
         let mut own =
             self.reasons.iter().filter(|(it, _)| ReleaseSet::only(**it).contains(toolkit.release));
         own.any(|(_, reasons)| !reasons.iter().any(|it| matches!(it, Reason::RejectsArch(_))))
+    }
+
+    /// The build of nvcc that has compiled the project for a release, if one has.
+    pub fn confirmed_by(&self, release: Release) -> Option<Release> {
+        self.confirmed.iter().copied().rfind(|&it| ReleaseSet::only(release).contains(it))
     }
 
     pub fn confirm(
@@ -45,8 +51,8 @@ impl Assessment {
             environment: Default::default(),
             search: search.clone(),
         };
-        let (mut found, compared) =
-            (Vec::new(), subject.on(self.reasons.keys().copied().collect()));
+        let all: ReleaseSet = self.reasons.keys().copied().collect();
+        let (mut found, compared) = (Vec::new(), LazyCell::new(|| subject.on(all)));
         for kept in confirm(&workspace, &sources, &options, cancel, &|_| {})? {
             let failure = kept.answers.compiles.iter().flat_map(|it| &it.failures).next();
             let file = kept.answers.unit.path();
@@ -73,10 +79,12 @@ impl Assessment {
 
     /// What one toolkit's PTX shows is a risk on the releases that have not made their own.
     fn add_wrong_code(&mut self, report: &Report) {
+        let unconfirmed: Vec<Release> =
+            self.reasons.keys().copied().filter(|&it| self.confirmed_by(it).is_none()).collect();
         for (&release, reasons) in &mut self.reasons {
-            let is_confirmed =
-                self.confirmed.iter().any(|&it| ReleaseSet::only(release).contains(it));
-            if is_confirmed || reasons.iter().any(|it| matches!(it, Reason::TooOld(..))) {
+            if !unconfirmed.contains(&release)
+                || reasons.iter().any(|it| matches!(it, Reason::TooOld(..)))
+            {
                 continue;
             }
             for finding in report.findings.iter().filter(|it| it.is_wrong_code()) {

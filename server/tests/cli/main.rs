@@ -12,6 +12,7 @@ mod confirm;
 #[cfg(unix)]
 mod evidence;
 mod first_run;
+mod fix_safety;
 mod fixing;
 mod flags;
 mod formats;

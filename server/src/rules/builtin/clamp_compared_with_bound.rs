@@ -104,8 +104,7 @@ fn has_shared_side<'a>(program: &Program<'a>, comparison: At<'a>) -> bool {
         let start = |node: Node| node.range().start;
         let written = writes.iter().rfind(|it| start(**it) < start(side.node));
         let since = written.and_then(|it| it.parent()).map_or(0, |it| it.range().end);
-        let later = program.uses(variable.decl).filter(|it| start(*it) >= since);
-        later.take_while(|it| !writes.contains(it)).any(|it| it != side.node)
+        program.reads_from(variable.decl, since).iter().any(|&it| it != side.node)
     };
     let sides = ["left", "right"].into_iter().filter_map(|side| comparison.field(side));
     sides.map(|side| side.with(side.node.unparenthesized())).any(is_shared)

@@ -14,6 +14,9 @@ pub struct Secret {
 }
 
 impl Secret {
+    /// A pattern for the words that make a name look like a secret's.
+    pub const WORDS: &str = "token|secret|passw|credential|key|auth|cookie";
+
     /// The longest first, since one may hold another.
     pub fn all_in_environment() -> Vec<Self> {
         let variables = std::env::vars_os()
@@ -24,7 +27,7 @@ impl Secret {
     }
 
     pub fn is_named_like_one(name: &str) -> bool {
-        pattern!("(?i-u)token|secret|passw|credential|key|auth|cookie").is_match(name)
+        pattern!(&format!("(?i-u){}", Secret::WORDS)).is_match(name)
     }
 
     fn new(variable: &str, value: &str) -> Option<Self> {
