@@ -34,7 +34,7 @@ pub fn compile_without_libraries(
         return Ok(None);
     }
     let listing = Listing::of_preprocessed(copies, kept, encoding);
-    let lost: FxHashSet<&str> = &namespaces_in(&libraries) - &namespaces_in(&listing.text);
+    let lost: FxHashSet<&str> = &scopes_in(&libraries) - &scopes_in(&listing.text);
     let outline = Outline::of_regions(&listing.text, listing.users_parts());
     let (uses, map) = (Uses::of(&outline), LineMap { listing: &listing, outline: &outline });
     let mut is_gone: Vec<bool> =
@@ -134,16 +134,19 @@ fn library_of<'a>(file: &'a str, own_folders: &FxHashSet<&str>) -> Option<&'a st
     folders.find(|folder| is_root(folder_of(folder))).or(Some(folder_of(file)))
 }
 
-fn namespaces_in(text: &str) -> FxHashSet<&str> {
-    let opened = pattern!(r"namespace ([A-Za-z0-9_]+)(?:::[A-Za-z0-9_:]+)?[ \r\n]*\{");
+/// The namespaces and classes that a text opens. The compiler would name a lost class too, but it
+/// skips what follows a method of one, and so finds only one in each run.
+fn scopes_in(text: &str) -> FxHashSet<&str> {
+    let opened =
+        pattern!(r"(?-u)(?:namespace|class|struct) (\w+)(?:::[\w:]+| final)?\s*(?:\{|:[\s\w])");
     opened.captures_iter(text).map(|found| found.extract::<1>().1[0]).collect()
 }
 
-fn names_any(outline: &Outline, piece: usize, namespaces: &FxHashSet<&str>) -> bool {
+fn names_any(outline: &Outline, piece: usize, scopes: &FxHashSet<&str>) -> bool {
     let mut pairs = outline.own(piece).zip(outline.own(piece).skip(1));
     outline.pieces[piece].kind != Kind::Namespace
         && pairs.any(|pair| match (pair.0.text, pair.1.text) {
-            (name, "::") | ("namespace", name) => namespaces.contains(name),
+            (name, "::") | ("namespace", name) => scopes.contains(name),
             _ => false,
         })
 }
@@ -177,6 +180,13 @@ fn refused_pieces(verdict: &Verdict, copies: &Copies, map: &LineMap) -> Vec<usiz
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_class_is_a_scope_where_it_has_a_body() {
+        let text = "namespace a::b { template <class T> class Tree final : Base<T> {}; \
+            struct Later; struct Leaf {}; enum class Kind : int {}; struct Later::Part* p; }";
+        assert_eq!(scopes_in(text), FxHashSet::from_iter(["a", "Tree", "Leaf", "Kind"]));
+    }
 
     #[test]
     fn a_large_library_goes_but_not_the_standard_headers_that_it_included() {
