@@ -68,6 +68,11 @@ impl Mender {
         self.output.tokens.last().map_or("", |token| &token.text)
     }
 
+    fn is_in_friend(&self) -> bool {
+        let earlier = self.output.tokens.iter().rev().map(|token| token.text.as_str());
+        earlier.take_while(|&text| !matches!(text, ";" | "{" | "}")).any(|text| text == "friend")
+    }
+
     fn grammar(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
         let token = &tokens[at];
         let next = |distance: usize| tokens.text(at + distance);
@@ -85,6 +90,8 @@ impl Mender {
             "{" if self.previous() == "=" && next(1) == "}" && matches!(next(2), "," | ")") => {
                 (&["0"], 2)
             }
+            // A deleted friend is a definition.
+            "=" if next(1) == "delete" && next(2) == ";" && self.is_in_friend() => (&["{", "}"], 3),
             "=" if next(1) == "delete" && next(2) == ";" && !self.context.is_in_class() => (&[], 2),
             "(" if self.initialises_reference(tokens, at) => (&["=", "("], 1),
             "{" if self.previous() == "="

@@ -7,11 +7,7 @@ pub const EXTENSION: Extension = Extension {
     triggers: &[Trigger {
         name: "<friend with noexcept>",
         within: Some("friend"),
-        test: |item| {
-            // A deleted friend is a definition, which compiles.
-            let friends = pattern!(r"\bfriend\b[^;{]*\bnoexcept\s*\([^;{]*").find_iter(&item.text);
-            friends.into_iter().any(|it| !it.as_str().trim_end().ends_with("delete"))
-        },
+        test: |item| pattern!(r"\bfriend\b[^;{]*\bnoexcept\s*\(").is_match(&item.text),
     }],
     ..Extension::of("friend-template-noexcept")
 };
