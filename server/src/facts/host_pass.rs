@@ -3,19 +3,20 @@
 use rustc_hash::FxHashSet;
 
 use super::Program;
-use crate::syntax::Item;
+use crate::syntax::{Item, Unit};
 
 impl<'a> Program<'a> {
-    /// The items with a word that the host pass leaves out, or in which it reads other code.
-    pub fn items_changed_on_host(&self, word: &str) -> Vec<&'a Item> {
+    /// Those of some items that the host pass leaves out, or in which it reads other code.
+    pub fn items_changed_on_host(
+        &self,
+        items_of: impl Fn(&'a Unit) -> Vec<&'a Item>,
+    ) -> Vec<&'a Item> {
         let unit = self.unit();
         let Some(host) = self.host_units().first().filter(|host| !host.has_same_items(unit)) else {
             return Vec::new();
         };
         // The passes over a file share the items in which they do not differ.
-        let shared: FxHashSet<*const Item> =
-            host.items_mentioning(word).map(std::ptr::from_ref).collect();
-        let is_changed = |item: &&Item| !shared.contains(&std::ptr::from_ref(*item));
-        unit.items_mentioning(word).filter(is_changed).collect()
+        let shared: FxHashSet<&Item> = items_of(host).into_iter().collect();
+        items_of(unit).into_iter().filter(|item| !shared.contains(item)).collect()
     }
 }

@@ -56,10 +56,8 @@ impl<'a> Program<'a> {
     pub fn dead_code(&self, instance: Instance<'a>, pruning: Pruning) -> Rc<DeadCode<'a>> {
         self.recall(&self.calls.dead_code, (instance, pruning), || {
             let mut dead = DeadCode::default();
-            let branches = self.recall(&self.calls.branches, instance.function, || {
-                own_nodes(instance.function).filter(|&node| may_prune(node)).collect()
-            });
-            for &node in branches.iter() {
+            let branches = self.branches(instance.function, pruning);
+            for &node in branches {
                 let at = instance.at(node);
                 match node.kind() {
                     _ if dead.is_dead(node) => {}
@@ -74,7 +72,6 @@ impl<'a> Program<'a> {
                     }
                     "goto_statement" => {}
                     _ if !ends_flow(node) => self.prune_branches(at, pruning, &mut dead),
-                    _ if pruning == Pruning::FrontEnd => {}
                     _ => self.prune_after(at, pruning, &mut dead),
                 }
             }
@@ -85,6 +82,17 @@ impl<'a> Program<'a> {
                 }
             }
             Rc::new(dead)
+        })
+    }
+
+    /// The nodes of a function that may make some of its code dead.
+    fn branches(&self, function: Node<'a>, pruning: Pruning) -> &'a [Node<'a>] {
+        self.recall(&self.calls.branches, (function, pruning), || {
+            let nodes = own_nodes(function).filter(|node| node.has_children() || node.is_error());
+            match pruning {
+                Pruning::FrontEnd => self.keep(nodes.filter(|&node| front_end_may_prune(node))),
+                _ => self.keep(nodes.filter(|&node| may_prune(node))),
+            }
         })
     }
 
@@ -297,6 +305,11 @@ fn ends_flow(node: Node) -> bool {
     };
     (jumps::is_jump(node) && !node.is("goto_statement"))
         || (node.is("call_expression") && is_fatal(node))
+}
+
+fn front_end_may_prune(node: Node) -> bool {
+    node.is_any(["lambda_expression", "ERROR"])
+        || (node.is("if_statement") && node.child("constexpr").is_some())
 }
 
 fn may_prune(node: Node) -> bool {

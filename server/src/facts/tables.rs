@@ -68,7 +68,7 @@ pub(super) struct CallTables<'a> {
     pub writes: Memo<Decl<'a>, Rc<[Node<'a>]>>,
     pub unread: Memo<Entity<'a>, bool>,
     pub may_drop_asm: Memo<Node<'a>, bool>,
-    pub branches: Memo<Node<'a>, Rc<[Node<'a>]>>,
+    pub branches: Memo<(Node<'a>, Pruning), &'a [Node<'a>]>,
     pub dead_code: Memo<(Instance<'a>, Pruning), Rc<liveness::DeadCode<'a>>>,
     pub sites: Memo<Node<'a>, &'a [Node<'a>]>,
     pub leads: Memo<(At<'a>, Pruning), &'a [leads::Lead<'a>]>,

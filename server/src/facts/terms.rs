@@ -71,7 +71,7 @@ impl PartialEq for Term<'_> {
 }
 
 impl Width {
-    fn of(ty: Type) -> Self {
+    pub fn of(ty: Type) -> Self {
         match ty.decayed() {
             Type::Scalar(it) if it.name == "int" || (it.size < 4 && it.is_integer()) => Self::Int,
             ty if ty.is_known() => Self::Other,
@@ -185,8 +185,7 @@ impl<'a> Builder<'a, '_> {
             let assignment = only_statement(node)?.first_child()?.only("assignment_expression")?;
             let [new, old] =
                 ["right", "left"].map(|side| assignment.field(side).map(|it| at.with(it)));
-            return (assignment.operator() == "=")
-                .then(|| self.choice(at, new?, self.term(old?)))?;
+            return (assignment.operator() == "=").then(|| self.choice(at, new?, old?))?;
         }
         if let Some(value) = self.program.value(at).known() {
             return Some(self.leaf(Form::Constant(value), at));
@@ -198,7 +197,7 @@ impl<'a> Builder<'a, '_> {
                 return Some(converted(part("value")?, self.program.type_of(at), at));
             }
             "conditional_expression" => {
-                return self.choice(at, at.field("consequence")?, part("alternative")?);
+                return self.choice(at, at.field("consequence")?, at.field("alternative")?);
             }
             "unary_expression" if node.operator() == "+" => return part("argument"),
             "unary_expression" if node.operator() == "-" => {
@@ -231,7 +230,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// `None` unless the condition of `at` picks the larger or the smaller of two values.
-    fn choice(&self, at: At<'a>, then: At<'a>, otherwise: Term<'a>) -> Option<Term<'a>> {
+    fn choice(&self, at: At<'a>, then: At<'a>, otherwise: At<'a>) -> Option<Term<'a>> {
         let condition = at.node.field("condition")?;
         let condition = at.with(condition.field("value").unwrap_or(condition).unparenthesized());
         let operator = condition.node.only("binary_expression")?.operator();
@@ -244,7 +243,7 @@ impl<'a> Builder<'a, '_> {
         let lesser = if operator == ">" { &right } else { &left };
         let is_rewritten = operator.len() == 1
             && matches!(&*lesser.form, Form::Operation("-", parts) if parts[1].constant() == Some(1));
-        let then = self.term(then);
+        let (then, otherwise) = (self.term(then), self.term(otherwise));
         let (picks_left, operands) = match () {
             _ if is_rewritten => return None,
             _ if then == left && otherwise == right => (true, [left, right]),
@@ -388,7 +387,7 @@ impl<'a> Builder<'a, '_> {
             // `if (a < b) return a;`, and then `return b;` with or without `else`.
             (first, Some(second), None) => {
                 let guard = first.ancestors().find(|it| it.is("if_statement"))?;
-                inner.choice(function.with(guard), result(first)?, inner.term(result(second)?))?
+                inner.choice(function.with(guard), result(first)?, result(second)?)?
             }
             _ => return None,
         };

@@ -1,5 +1,6 @@
 //! The findings and gaps that one document shows.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -47,7 +48,7 @@ impl<'a> View<'a> {
     ) -> Self {
         // An unknown release is not about any line; the status has it.
         report.lacks_release = None;
-        let includes = includes(source);
+        let includes = LazyCell::new(|| includes(source));
         let place = |span: &Span| {
             if span.path() == source.path {
                 return Some(span.clone());

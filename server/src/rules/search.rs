@@ -2,6 +2,7 @@
 //! call is followed. The part that depends only on their text is done once for each header.
 
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -9,7 +10,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Affected, Rule, builtin, ptx_needs};
 use crate::facts::{Effort, Program, Reach};
-use crate::syntax::{CandidateItem, Expansion, InlinePtx, Item, Qualifier, Unit, Word};
+use crate::syntax::{CandidateItem, Expansion, InlinePtx, Item, Qualifier, Unit};
 use crate::text::Span;
 use crate::toolchain::PtxTargets;
 
@@ -40,9 +41,7 @@ const MAX_PARSED_BYTES: usize = 200_000;
 
 const PTX: &str = "<ptx>";
 
-/// With more declarations than this, following all the code never ends within a routine effort.
-const LARGE_UNIT_ITEMS: usize = 1000;
-/// Nor, in such a unit, does following the ways through more declarations than this.
+/// In a large unit, following the ways through more declarations never ends within a routine effort.
 const MAX_ROUTINE_WAYS: usize = 40;
 
 /// For each search, the items that have one of its trigger words.
@@ -53,7 +52,7 @@ pub fn triggered_items<'a>(
     let key = key_of(searches.iter().map(|it| (it.affected.id, it.lacks_arch, &it.ptx_targets)));
     let mut by_search = vec![Vec::new(); searches.len()];
     for expansion in &program.unit().expansions {
-        let find = || candidates_in(program, expansion, searches);
+        let find = |among| candidates_in(program, expansion, among, searches);
         for candidate in expansion.candidate_items(key, find).iter() {
             by_search[candidate.search as usize].push(&*expansion.items[candidate.item as usize]);
         }
@@ -74,13 +73,14 @@ fn key_of(searches: impl Iterator<Item = impl Hash>) -> u64 {
 fn candidates_in<'a>(
     program: &Program<'a>,
     expansion: &'a Expansion,
+    among: Range<u32>,
     searches: &[RuleSearch<'a>],
 ) -> Vec<CandidateItem> {
     let mut candidates = Vec::new();
     for (index, search) in (0..).zip(searches) {
         let RuleSearch { rule, affected, lacks_arch, ref ptx_targets } = *search;
         for word in rule.triggers().filter(|&word| ptx_targets.is_none() || word == PTX) {
-            for place in triggered_by(expansion, word) {
+            for place in triggered_by(expansion, word).into_iter().filter(|it| among.contains(it)) {
                 let item = &*expansion.items[place as usize];
                 let may_match = if word == PTX {
                     let mut all = item.inline_ptx().iter();
@@ -106,24 +106,17 @@ fn triggered_by(expansion: &Expansion, word: &str) -> Vec<u32> {
     if word == PTX {
         return expansion.mentioning("asm").to_vec();
     }
-    let Some(trigger) = builtin::trigger(word) else { return expansion.mentioning(word).to_vec() };
-    let find = || {
-        let mut places = match trigger.within {
-            Some(within) => expansion.mentioning(within).to_vec(),
-            None => (0..expansion.items.len() as u32).collect(),
-        };
-        places.retain(|&place| (trigger.test)(&expansion.items[place as usize]));
-        places.into_iter().map(|item| CandidateItem { search: 0, item }).collect()
-    };
-    let found = expansion.candidate_items(Word::of(word).bits(), find);
-    found.iter().map(|candidate| candidate.item).collect()
+    match builtin::trigger(word) {
+        Some(trigger) => expansion.passing(word, trigger.within, trigger.test),
+        None => expansion.mentioning(word).to_vec(),
+    }
 }
 
 fn in_unit<'a>(unit: &'a Unit, word: &str) -> Vec<&'a Item> {
-    let of = |expansion: &'a Arc<Expansion>| {
-        triggered_by(expansion, word).into_iter().map(|place| &*expansion.items[place as usize])
-    };
-    unit.expansions.iter().flat_map(of).collect()
+    match builtin::trigger(word) {
+        Some(trigger) => unit.items_passing(word, trigger.within, trigger.test),
+        None => unit.items_mentioning(if word == PTX { "asm" } else { word }).collect(),
+    }
 }
 
 fn distinct<'a>(items: impl IntoIterator<Item = &'a Item>) -> Vec<&'a Item> {
@@ -240,7 +233,7 @@ impl<'a> RuleSearch<'a> {
         let most = if is_worth_more { usize::MAX } else { MAX_ROUTINE_WAYS };
         if effort == Effort::Thorough
             || goals.is_empty()
-            || unit.item_count() < LARGE_UNIT_ITEMS
+            || !unit.is_large()
             || !program.has_more_ways_than(most)
         {
             return None;
@@ -261,7 +254,7 @@ impl<'a> RuleSearch<'a> {
     fn add_followed(&self, program: &Program<'a>, reach: Reach, selection: &mut Selection<'a>) {
         let unit = program.unit();
         if let Some(mut items) = self.rule.items_if_all_conditional(unit) {
-            if unit.item_count() >= LARGE_UNIT_ITEMS {
+            if unit.is_large() {
                 items.retain(|item| unit.is_near_main_file(item));
             }
             program.focus_on(Some(&items), Effort::Slight);

@@ -13,40 +13,29 @@ pub(super) enum Segment {
 }
 
 /// The segments of a text, in order. Comments belong to no segment, and go to `on_comment`.
-pub(super) fn segments(
-    text: &str,
-    mut on_comment: impl FnMut(Range<usize>),
-) -> impl Iterator<Item = Segment> {
-    let is_code = move |lexeme: &Lexeme| {
-        if lexeme.kind == Kind::Comment {
-            on_comment(lexeme.range.clone());
-        }
-        lexeme.kind != Kind::Comment
-    };
-    let mut lexemes = Lexer::new(text, 0..text.len()).filter(is_code).peekable();
-    let opens_directive =
-        |lexeme: &Lexeme| lexeme.starts_line && &text[lexeme.range.clone()] == "#";
-    let nesting = |lexeme: &Lexeme| match text.as_bytes()[lexeme.range.start] {
-        b'(' | b'[' | b'{' => 1,
-        b')' | b']' | b'}' => -1,
-        _ => 0,
-    };
-    std::iter::from_fn(move || {
-        let first = lexemes.next()?;
-        let mut range = first.range.clone();
-        if opens_directive(&first) {
-            while let Some(next) = lexemes.next_if(|next| !next.starts_line) {
-                range.end = next.range.end;
+pub(super) fn segments(text: &str, mut on_comment: impl FnMut(Range<usize>)) -> Vec<Segment> {
+    let mut segments = Vec::new();
+    for Lexeme { kind, range, starts_line, .. } in Lexer::new(text, 0..text.len()) {
+        let first = text.as_bytes()[range.start];
+        let nesting = match first {
+            b'(' | b'[' | b'{' => 1,
+            b')' | b']' | b'}' => -1,
+            _ => 0,
+        };
+        match segments.last_mut() {
+            _ if kind == Kind::Comment => on_comment(range),
+            _ if starts_line && first == b'#' && range.len() == 1 => {
+                segments.push(Segment::Directive(range))
             }
-            return Some(Segment::Directive(range));
+            Some(Segment::Directive(directive)) if !starts_line => directive.end = range.end,
+            Some(Segment::Code(code, balance)) => {
+                code.end = range.end;
+                *balance += nesting;
+            }
+            _ => segments.push(Segment::Code(range, nesting)),
         }
-        let mut balance = nesting(&first);
-        while let Some(next) = lexemes.next_if(|next| !opens_directive(next)) {
-            balance += nesting(&next);
-            range.end = next.range.end;
-        }
-        Some(Segment::Code(range, balance))
-    })
+    }
+    segments
 }
 
 /// What stands in the quotes or angle brackets of an `#include`.

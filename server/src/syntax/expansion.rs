@@ -1,6 +1,7 @@
 //! The items of a file, for one choice of branches and macros, and the words by which they are
 //! found.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use smol_str::SmolStr;
@@ -28,11 +29,17 @@ pub struct Expansion {
     /// The items of a header whose code is compiled even if nothing uses it; see `Unit::entries`.
     pub(super) entries: Vec<u32>,
     /// The candidate items for each set of rules that has searched this expansion.
-    candidate_cache: Mutex<Vec<(u64, Arc<[CandidateItem]>)>>,
+    candidate_cache: Mutex<Vec<Candidates>>,
+    /// Those of the version before an edit, which still hold outside the `edited` items.
+    earlier_candidates: Vec<Candidates>,
+    edited: Range<u32>,
 }
 
+/// A key, and what was found for it.
+type Candidates = (u64, Arc<[CandidateItem]>);
+
 /// An item that a rule has to search. Both fields are indices.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct CandidateItem {
     pub search: u32,
     pub item: u32,
@@ -49,6 +56,8 @@ impl Expansion {
             declarations: Index::default(),
             entries: Vec::new(),
             candidate_cache: Mutex::default(),
+            earlier_candidates: Vec::new(),
+            edited: 0..0,
         };
         let Masked { tokens, removals, fresh_starts } = masked;
         let is_fresh_start = |at| at == 0 || fresh_starts.binary_search(&at).is_ok();
@@ -125,14 +134,20 @@ impl Expansion {
         new.namespace = Arc::clone(&old.namespace);
         new.anonymous_depth = old.anonymous_depth;
         (new.in_anonymous_namespace, new.is_packed) = (old.in_anonymous_namespace, old.is_packed);
-        let mut items: Vec<Item> =
-            self.items[..place as usize].iter().map(|item| item.moved(edit)).collect();
-        items.push(new);
-        items.extend(self.items[place as usize + 1..].iter().map(|item| item.moved(edit)));
+        let is_near = |index: &u32| edit.is_near(&self.items[*index as usize].extent());
+        let first = (0..place).rev().take_while(is_near).last().unwrap_or(place);
+        let last = (place..self.items.len() as u32).take_while(is_near).last().unwrap_or(place);
+        let edited = first..last + 1;
+        let moved = |index: u32| {
+            shared(self.items[index as usize].moved(edit, edited.contains(&index)), earlier)
+        };
+        let mut items: Vec<Arc<Item>> = (0..place).map(moved).collect();
+        items.push(shared(new, earlier));
+        items.extend((place + 1..self.items.len() as u32).map(moved));
         let entries = |of: &Self| of.entries.iter().map(|&item| (item, ())).collect::<Vec<_>>();
         Some(Self {
             file_source: Arc::clone(edit.source),
-            items: items.into_iter().map(|item| shared(item, earlier)).collect(),
+            items,
             gaps: Vec::new(),
             namespace_aliases: spliced(&self.namespace_aliases, place, &part.namespace_aliases),
             mentions: self.mentions.spliced(place, &part.mentions),
@@ -142,6 +157,8 @@ impl Expansion {
                 .map(|(item, ())| item)
                 .collect(),
             candidate_cache: Mutex::default(),
+            earlier_candidates: lock(&self.candidate_cache).clone(),
+            edited,
         })
     }
 
@@ -169,12 +186,32 @@ impl Expansion {
         self.mentions.get(Word::of(word))
     }
 
-    /// Caches the result of `find` under `key`, since hundreds of files may include one header. The
-    /// same key must always give the same result.
+    /// The indices of the items that pass a test of their text, which `name` stands for. With
+    /// `within`, only those that mention that word are tested.
+    pub fn passing(
+        &self,
+        name: &str,
+        within: Option<&str>,
+        test: impl Fn(&Item) -> bool,
+    ) -> Vec<u32> {
+        let find = |among: Range<u32>| {
+            let mut places: Vec<u32> = match within {
+                Some(word) => self.mentioning(word).to_vec(),
+                None => among.clone().collect(),
+            };
+            places.retain(|place| among.contains(place) && test(&self.items[*place as usize]));
+            places.into_iter().map(|item| CandidateItem { search: 0, item }).collect()
+        };
+        let found = self.candidate_items(Word::of(name).bits(), find);
+        found.iter().map(|candidate| candidate.item).collect()
+    }
+
+    /// Caches what `find` finds among some items under `key`, since hundreds of files may include
+    /// one header. The same key must always give the same result for an item.
     pub fn candidate_items(
         &self,
         key: u64,
-        find: impl FnOnce() -> Vec<CandidateItem>,
+        find: impl FnOnce(Range<u32>) -> Vec<CandidateItem>,
     ) -> Arc<[CandidateItem]> {
         const MAX_KEPT: usize = 128;
         if let Some((_, candidates)) =
@@ -183,7 +220,15 @@ impl Expansion {
             return Arc::clone(candidates);
         }
         // `find` may use this cache too.
-        let candidates: Arc<[CandidateItem]> = find().into();
+        let mut found = match self.earlier_candidates.iter().find(|(known, _)| *known == key) {
+            Some((_, earlier)) => {
+                let unedited = earlier.iter().filter(|it| !self.edited.contains(&it.item));
+                unedited.copied().chain(find(self.edited.clone())).collect()
+            }
+            None => find(0..self.items.len() as u32),
+        };
+        found.sort_unstable();
+        let candidates: Arc<[CandidateItem]> = found.into();
         let mut kept = lock(&self.candidate_cache);
         if kept.len() == MAX_KEPT {
             kept.remove(0);

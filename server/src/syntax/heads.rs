@@ -38,7 +38,7 @@ pub struct Calls {
     pub names: Vec<Word>,
     /// It calls other instances of its own template from two places or more.
     pub recurses_twice: bool,
-    /// It has a `[` or a `*`, without which it accesses no array.
+    /// It has a subscript or a unary `*`, without which it accesses no array.
     pub has_subscript: bool,
 }
 
@@ -48,7 +48,7 @@ impl Item {
             let tokens = tokenize(&self.text, head.body.start as usize..head.body.end as usize);
             let (mut calls, mut recursions) = (Calls::default(), 0);
             for at in 0..tokens.len() {
-                calls.has_subscript |= tokens[at].is("[") || tokens[at].is("*");
+                calls.has_subscript |= may_access_memory(&tokens, at);
                 if !tokens.is_word(at) || is_keyword(tokens.text(at)) {
                     continue;
                 }
@@ -70,6 +70,16 @@ impl Item {
             Calls { recurses_twice: recursions > 1, ..calls }
         })
     }
+}
+
+/// After a name or a number, `*` multiplies or declares a pointer. After `)` it may follow a cast.
+fn may_access_memory(tokens: &[Token], at: usize) -> bool {
+    let follows_operand = || {
+        let before = tokens.before(at);
+        before.starts_with(|it: char| it.is_alphanumeric() || it == '_' || it == ']')
+            && !matches!(before, "return" | "else" | "do")
+    };
+    tokens[at].is("[") || (tokens[at].is("*") && !follows_operand())
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -133,7 +133,8 @@ impl Inclusion {
             Expansion::new(self.source(), mask(tokens), &[])
         })?;
         let [item, follower] = &part.items[..] else { return None };
-        let is_whole = item.body.is_some() && item.extent() == window && follower.text == " int ;";
+        let is_whole =
+            item.body.is_some() && item.extent() == window && &*follower.text == " int ;";
         if !is_whole
             || !item.namespace.is_empty()
             || item.in_anonymous_namespace

@@ -12,11 +12,17 @@ pub struct Index {
 }
 
 /// A Bloom filter of words.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Summary(pub [u64; Summary::ROWS]);
 
+impl Default for Summary {
+    fn default() -> Self {
+        Self([0; Self::ROWS])
+    }
+}
+
 impl Summary {
-    pub const ROWS: usize = 32;
+    pub const ROWS: usize = 64;
 
     fn note(&mut self, word: Word) {
         let (row, bits) = Self::place(word);
@@ -26,7 +32,10 @@ impl Summary {
     /// The row that a word is noted in, and its bits there.
     pub fn place(word: Word) -> (usize, u64) {
         let hash = word.bits();
-        (hash as usize % Self::ROWS, 1 << (hash >> 58) | 1 << (hash >> 52 & 63))
+        (
+            hash as usize % Self::ROWS,
+            1 << (hash >> 58) | 1 << (hash >> 52 & 63) | 1 << (hash >> 46 & 63),
+        )
     }
 }
 

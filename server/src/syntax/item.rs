@@ -84,7 +84,7 @@ pub type CandidateNodes = SmallVec<[(u32, u32); 2]>;
 #[derive(Debug)]
 pub struct Item {
     pub source: Arc<Source>,
-    pub text: String,
+    pub text: Arc<str>,
     pub namespace: Namespace,
     pub in_anonymous_namespace: bool,
     /// How many names of `namespace` are outside any anonymous namespace.
@@ -98,7 +98,7 @@ pub struct Item {
     /// What it may declare outside itself.
     pub(super) names: SmallVec<[Word; 2]>,
     /// Its functions and those of its classes, but not those inside a function.
-    pub heads: Vec<Head>,
+    pub heads: Arc<[Head]>,
     /// The part of the file in which an edit changes no other item, so long as this one stays
     /// whole.
     pub(super) body: Option<Range<u32>>,
@@ -179,13 +179,17 @@ impl Item {
             qualifiers: marks.iter().fold(0, |bits, mark| bits | mark.qualifier_bit()),
             has_doubt: runs.iter().any(|run| run.doubtful),
             source,
-            text,
+            text: text.into(),
             namespace,
             in_anonymous_namespace,
             anonymous_depth,
             is_packed: false,
             names: declared_names(words).into_iter().map(Word::of).collect(),
-            heads: if exceeded_limit.is_none() { heads(words, &offsets) } else { Vec::new() },
+            heads: if exceeded_limit.is_none() {
+                heads(words, &offsets).into()
+            } else {
+                Arc::default()
+            },
             inline_ptx: OnceLock::new(),
             body: None,
             marks,
@@ -246,8 +250,9 @@ impl Item {
         sites.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
     }
 
-    /// The same item in a version of its file that differs only outside it.
-    pub(super) fn moved(&self, edit: &Revision) -> Self {
+    /// The same item in a version of its file that differs only outside it. A fact may look at the
+    /// lines around an item, so what was found in one that `is_near` the edit is dropped.
+    pub(super) fn moved(&self, edit: &Revision, is_near: bool) -> Self {
         let shift = |offset: u32| edit.shift(offset as usize) as u32;
         let shifted = |site: &Range<u32>| shift(site.start)..shift(site.end);
         let run = |run: &Run| {
@@ -269,7 +274,7 @@ impl Item {
         let candidate_nodes = || lock(&self.candidate_nodes).clone();
         Self {
             source: Arc::clone(edit.source),
-            text: self.text.clone(),
+            text: Arc::clone(&self.text),
             namespace: Arc::clone(&self.namespace),
             marks: self.marks.iter().map(mark).collect(),
             names: self.names.clone(),
@@ -278,12 +283,8 @@ impl Item {
             exceeded_limit: self.exceeded_limit.clone(),
             tree: self.tree.clone(),
             inline_ptx: self.inline_ptx.clone(),
-            heads: self.heads.clone(),
-            candidate_nodes: Mutex::new(if edit.is_near(&self.extent()) {
-                Vec::new()
-            } else {
-                candidate_nodes()
-            }),
+            heads: Arc::clone(&self.heads),
+            candidate_nodes: Mutex::new(if is_near { Vec::new() } else { candidate_nodes() }),
             ..*self
         }
     }

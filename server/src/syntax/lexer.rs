@@ -157,10 +157,14 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    #[inline(always)]
     fn token(&self, start: usize) -> (Kind, usize) {
         match (self.bytes[start], self.byte(start + 1)) {
             (b'/', b'/') => (Kind::Comment, self.line_comment_end(start)),
             (b'/', b'*') => (Kind::Comment, self.find(start + 2, b"*/")),
+            (b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';', _) => {
+                (Kind::Punctuation, start + 1)
+            }
             (b'"' | b'\'', _) => (Kind::Quoted, self.quoted_end(start)),
             (b'0'..=b'9', _) | (b'.', b'0'..=b'9') => (Kind::Number, self.number_end(start)),
             (byte, _) if is_word_byte(byte) => {
@@ -183,16 +187,15 @@ impl<'a> Lexer<'a> {
 impl Iterator for Lexer<'_> {
     type Item = Lexeme;
 
+    #[inline(always)]
     fn next(&mut self) -> Option<Lexeme> {
         loop {
             match *self.bytes.get(self.at)? {
                 b'\n' | b'\r' => self.starts_line = true,
                 // 0x1A ends some files that came from DOS.
                 b' ' | b'\t' | 0x0B | 0x0C | 0x1A => {}
-                _ => match self.splice_end(self.at) {
-                    Some(end) => self.at = end - 1,
-                    None => break,
-                },
+                b'\\' if let Some(end) = self.splice_end(self.at) => self.at = end - 1,
+                _ => break,
             }
             self.at += 1;
             self.follows_space = true;
@@ -211,8 +214,18 @@ impl Iterator for Lexer<'_> {
     }
 }
 
+#[inline]
 pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
+    // A table, since every byte of every file is asked about.
+    static IS_WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0_u8);
+        while byte < 0x80 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$');
+            byte += 1;
+        }
+        table
+    };
+    IS_WORD[usize::from(byte)]
 }
 
 /// The value of an integer literal in any base, with separators and suffixes.

@@ -28,13 +28,8 @@ impl<'a> Revision<'a> {
         if old.len().max(new.len()) > limits::ITEM_TOKENS {
             return None;
         }
-        let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-        let tail = old[start..]
-            .iter()
-            .rev()
-            .zip(new[start..].iter().rev())
-            .take_while(|(a, b)| a == b)
-            .count();
+        let start = common_start(old, new);
+        let tail = common_end(&old[start..], &new[start..]);
         let (end, new_end) = (old.len() - tail, new.len() - tail);
         let above = memchr::memrchr(b'\n', &old[..start]).map_or(0, |at| at + 1);
         let below = memchr::memchr_iter(b'\n', &old[end..])
@@ -77,6 +72,22 @@ impl<'a> Revision<'a> {
     pub fn lies_in(&self, body: &Range<u32>) -> bool {
         body.start as usize <= self.replaced.start && self.replaced.end <= body.end as usize
     }
+}
+
+/// Blocks of this size are compared many times faster than their single bytes.
+const BLOCK: usize = 256;
+
+fn common_start(a: &[u8], b: &[u8]) -> usize {
+    let blocks = a.chunks_exact(BLOCK).zip(b.chunks_exact(BLOCK));
+    let length = BLOCK * blocks.take_while(|(a, b)| a == b).count();
+    length + a[length..].iter().zip(&b[length..]).take_while(|(a, b)| a == b).count()
+}
+
+fn common_end(a: &[u8], b: &[u8]) -> usize {
+    let blocks = a.rchunks_exact(BLOCK).zip(b.rchunks_exact(BLOCK));
+    let length = BLOCK * blocks.take_while(|(a, b)| a == b).count();
+    let bytes = a.iter().rev().skip(length).zip(b.iter().rev().skip(length));
+    length + bytes.take_while(|(a, b)| a == b).count()
 }
 
 /// From a declaration's first brace to its last token, if no macro makes those and all its brackets

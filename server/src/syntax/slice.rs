@@ -27,19 +27,25 @@ impl<'a> Slice<'a> {
             names: FxHashSet::default(),
             has_methods: false,
         };
+        if goals.iter().any(|goal| goal.has_free_operator()) {
+            return None;
+        }
         for goal in goals {
             this.add(goal);
         }
         let mut next = 0;
         while let Some(&item) = this.items.get(next) {
             next += 1;
-            if item.has_free_operator() || this.items.len() > goals.len() + MAX_ITEMS {
-                return None;
-            }
             this.has_methods |= item.heads.iter().any(|head| head.is_member);
             for &name in &item.names {
-                if this.names.insert(name) {
-                    unit.items_with(name).for_each(|user| this.add(user));
+                if !this.names.insert(name) {
+                    continue;
+                }
+                for user in unit.items_with(name) {
+                    this.add(user);
+                    if user.has_free_operator() || this.items.len() > goals.len() + MAX_ITEMS {
+                        return None;
+                    }
                 }
             }
         }

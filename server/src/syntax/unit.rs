@@ -28,6 +28,7 @@ pub struct Unit {
     /// The first release that has every outside header which is certainly included.
     pub oldest_for_headers: Release,
     pub expansions: Vec<Arc<Expansion>>,
+    item_count: usize,
     mentions: Directory,
     declarations: Directory,
     namespace_aliases: OnceCell<FxHashMap<SmolStr, Vec<SmolStr>>>,
@@ -71,9 +72,10 @@ impl Unit {
             lacks_headers,
             error,
             oldest_for_headers,
+            item_count: expansions.iter().map(|expansion| expansion.items.len()).sum(),
             expansions,
-            mentions: Directory::default(),
-            declarations: Directory::default(),
+            mentions: [const { OnceCell::new() }; Summary::ROWS],
+            declarations: [const { OnceCell::new() }; Summary::ROWS],
             namespace_aliases: OnceCell::new(),
             flags,
             consulted,
@@ -107,6 +109,35 @@ impl Unit {
 
     pub fn items(&self) -> impl Iterator<Item = &Item> {
         self.expansions.iter().flat_map(|expansion| expansion.items.iter().map(|item| &**item))
+    }
+
+    /// See `Expansion::passing`.
+    pub fn items_passing(
+        &self,
+        name: &str,
+        within: Option<&str>,
+        test: impl Fn(&Item) -> bool,
+    ) -> Vec<&Item> {
+        let mut items = Vec::new();
+        for expansion in &self.expansions {
+            let places = expansion.passing(name, within, &test);
+            items.extend(places.into_iter().map(|place| &*expansion.items[place as usize]));
+        }
+        items
+    }
+
+    /// Whether it has so many declarations that following all its code never ends within a routine
+    /// effort.
+    pub fn is_large(&self) -> bool {
+        const LARGE_ITEMS: usize = 1000;
+        self.item_count >= LARGE_ITEMS
+    }
+
+    /// Whether so many declarations define a function of this name, such as `load` in a library,
+    /// that the name says nothing of the callee.
+    pub fn is_common(&self, name: Word) -> bool {
+        const MAX_RIVALS: usize = 6;
+        self.items_defining(name).nth(MAX_RIVALS).is_some()
     }
 
     /// The items whose code may be compiled though nothing uses it. A header's types and inline
@@ -150,7 +181,7 @@ impl Unit {
     pub fn definitions_like(&self, prototype: &Head) -> usize {
         let key = prototype.shape;
         let items = self.indexed(key, &self.declarations, |expansion| &expansion.declarations);
-        let heads = items.flat_map(|item| &item.heads);
+        let heads = items.flat_map(|item| &*item.heads);
         heads.filter(|head| head.shape == key && head.form == Form::Definition).count()
     }
 
@@ -177,10 +208,6 @@ impl Unit {
 
     pub fn declares_operator(&self, symbol: &str) -> bool {
         self.items_declaring_word(Head::operator_key(Word::of(symbol))).next().is_some()
-    }
-
-    pub fn item_count(&self) -> usize {
-        self.expansions.iter().map(|expansion| expansion.items.len()).sum()
     }
 
     fn indexed<'a>(

@@ -32,9 +32,10 @@ pub const EXTENSION: Extension = Extension {
 };
 
 fn changed_lambdas<'a>(program: &Program<'a>) -> Vec<&'a Item> {
-    let mut items = program.items_changed_on_host("__device__");
-    items.retain(|item| pattern!(r"\[\s*=\s*[\],]").is_match(&item.text));
-    items
+    program.items_changed_on_host(|unit| {
+        let copies = |item: &Item| pattern!(r"\[\s*=\s*[\],]").is_match(&item.text);
+        unit.items_passing("lambda that copies", Some("__device__"), copies)
+    })
 }
 
 /// The same lambda as the host pass reads it.

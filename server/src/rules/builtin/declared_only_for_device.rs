@@ -24,9 +24,11 @@ pub const EXTENSION: Extension = Extension {
 
 /// The kernels and device variables that the host pass leaves out, or reads in another way.
 fn differing_items<'a>(program: &Program<'a>) -> Vec<&'a Item> {
-    let mut items = program.items_changed_on_host("__global__");
-    items.extend(program.items_changed_on_host("<device variable>"));
-    items
+    program.items_changed_on_host(|unit| {
+        unit.items_mentioning("__global__")
+            .chain(unit.items_mentioning("<device variable>"))
+            .collect()
+    })
 }
 
 fn is_registered_variable(name: Node) -> bool {

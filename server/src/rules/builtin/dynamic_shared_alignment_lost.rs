@@ -20,7 +20,7 @@ pub const EXTENSION: Extension = Extension {
         "Of an `extern __shared__` array: its alignment, if the function's static shared memory ends off it.",
         |program, at| lost_alignment(program, at).into_iter().collect(),
     )
-    .only_if(is_dynamic)],
+    .only_if(is_beside_static)],
     rewriters: &[Rewriter::new("align-by-hand", "An `extern __shared__` array: rounds its address up.", align_by_hand)],
     ..Extension::of("dynamic-shared-alignment-lost")
 };
@@ -29,6 +29,15 @@ fn is_dynamic(declaration: Node) -> bool {
     declaration.is("declaration")
         && declaration.has(Qualifier::Shared)
         && declaration.has_keyword("extern")
+}
+
+fn is_static(declaration: Node) -> bool {
+    declaration.is("declaration") && declaration.has(Qualifier::Shared) && !is_dynamic(declaration)
+}
+
+fn is_beside_static(declaration: Node) -> bool {
+    is_dynamic(declaration)
+        && functions::enclosing(declaration).is_some_and(|it| it.descendants().any(is_static))
 }
 
 fn alignment<'a>(program: &Program<'a>, declaration: At<'a>) -> Option<u64> {
@@ -48,9 +57,7 @@ fn lost_alignment<'a>(program: &Program<'a>, declaration: At<'a>) -> Option<Foun
     if is_rounded_by_hand(program, *declaration.node.declared().first()?, body) {
         return None;
     }
-    let is_static =
-        |it: &Node| it.is("declaration") && it.has(Qualifier::Shared) && !is_dynamic(*it);
-    let variables = body.descendants().filter(is_static).flat_map(Node::declared);
+    let variables = body.descendants().filter(|&it| is_static(it)).flat_map(Node::declared);
     let variables: Vec<Decl> = variables.filter(|it| program.uses(*it).next().is_some()).collect();
     let sizes = variables.iter().map(|it| program.storage(entity(declaration, *it)));
     let end = padded_end(sizes.collect::<Option<Vec<_>>>()?.into_iter());

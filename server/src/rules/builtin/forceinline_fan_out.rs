@@ -50,9 +50,6 @@ fn many_inlined_calls<'a>(program: &Program<'a>) -> Vec<&'a Item> {
         .collect()
 }
 
-/// A name that more declarations define, such as `load` in a library, says nothing of the callee.
-const MAX_RIVALS: usize = 6;
-
 /// Each call is taken to be of the function of its name that holds the most.
 fn most_copies(
     unit: &Unit,
@@ -70,10 +67,9 @@ fn most_copies(
         if !estimates.contains_key(&name) {
             // An overload that forwards to another of its name is no recursion.
             estimates.insert(name, 0);
-            let rivals: Vec<&Item> = unit.items_defining(name).take(MAX_RIVALS + 1).collect();
-            let is_common = rivals.len() > MAX_RIVALS;
+            let is_common = unit.is_common(name);
             let mut most = u64::from(is_common);
-            for item in rivals.into_iter().filter(|_| !is_common) {
+            for item in unit.items_defining(name).take_while(|_| !is_common) {
                 for head in item.heads.iter().filter(|head| head.name == name) {
                     most = most.max(most_copies(unit, item, head, estimates, depth + 1));
                 }

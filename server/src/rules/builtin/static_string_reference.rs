@@ -1,13 +1,18 @@
 //! A static reference is bound to a short temporary `std::string`.
 
-use super::Extension;
+use super::{Extension, Trigger};
 use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, refuse, written};
 use crate::rules::fixes::{Rewriter, guards, mentions};
 use crate::syntax::Node;
-use crate::text::Edit;
+use crate::text::{Edit, pattern};
 
 pub const EXTENSION: Extension = Extension {
+    triggers: &[Trigger {
+        name: "<reference to a string literal>",
+        within: Some("string"),
+        test: |item| pattern!(r#"&[^;,=(){}]+[=({][^;,")]*["}]"#).is_match(&item.text),
+    }],
     rewriters: &[Rewriter::new(
         "drop-reference",
         "A variable's name, with `@reference` its declarator: makes it an object.",
