@@ -69,7 +69,7 @@ pub fn next_steps(
     audience: Audience,
 ) -> Vec<String> {
     let failure = &diagnosis.failure;
-    if let Some(origin) = failure.origin.filter(|_| diagnosis.findings.is_empty()) {
+    if let Some(origin) = failure.origin {
         return jit_advice::next_steps(origin, diagnosis, here);
     }
     if matches!(failure.stage, Some(Stage::Nvjitlink | Stage::Nvvm)) && failure.command.is_none() {

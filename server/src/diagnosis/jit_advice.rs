@@ -4,6 +4,7 @@
 use std::path::Path;
 
 use super::{Diagnosis, paths};
+use crate::check::Finding;
 use crate::log::Origin;
 use crate::log::rerun::{Rerun, words_of};
 use crate::text::{command_line, has_extension};
@@ -55,7 +56,8 @@ pub fn how_to_get_input(origin: Origin) -> &'static str {
         }
         Origin::Clang => {
             "Run clang's command again with `--cuda-device-only -S -gline-tables-only`, one \
-             architecture and `-o kernel.ptx`, and give that file to `deice triage`."
+             architecture and `-o kernel.ptx`, and give that file to `deice triage`, with clang's \
+             ptxas as `--ptxas`."
         }
     }
 }
@@ -90,7 +92,7 @@ fn way_out(origin: Origin, stage: Option<Stage>) -> &'static str {
             "Try NVRTC's option `-Xnvvm=-opt=1`, then `-Xptxas=-O0`, or another release of NVRTC."
         }
         (Origin::Clang, Some(Stage::Ptxas)) => {
-            "Try clang without `-g`, or with `-Xcuda-ptxas -O0`, or another release of clang or CUDA."
+            "Try clang with `-Xcuda-ptxas -O0`, or without `-g`, or another release of clang or CUDA."
         }
         (Origin::Clang, _) => {
             "This is clang's own fault: try another `-O` level, or a newer clang."
@@ -98,9 +100,17 @@ fn way_out(origin: Origin, stage: Option<Stage>) -> &'static str {
     }
 }
 
+/// A rule's other fixes are flags of nvcc, which these compilers refuse.
+fn source_fixes(finding: &Finding) -> String {
+    let in_source = finding.fixes.iter().filter(|fix| !fix.edits().is_empty());
+    let titles: Vec<&str> = in_source.map(|fix| fix.title.as_str()).collect();
+    let explain = format!("See `deice explain {}`.", finding.rule.name());
+    if titles.is_empty() { explain } else { format!("{}. {explain}", titles.join("; or: ")) }
+}
+
 pub fn next_steps(origin: Origin, diagnosis: &Diagnosis, here: &Path) -> Vec<String> {
     let failure = &diagnosis.failure;
-    let mut steps = Vec::new();
+    let mut steps = Vec::from_iter(diagnosis.findings.first().map(source_fixes));
     match failure.cause {
         Cause::OutOfMemory if origin == Origin::Inductor => steps.push(
             "Run fewer compiles at once, with `TORCHINDUCTOR_COMPILE_THREADS=1`, or give the \

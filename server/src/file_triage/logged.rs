@@ -41,8 +41,11 @@ impl Logged {
             None => Vec::from_iter(file.clone()),
         };
         let is_ptx = files.first().is_some_and(|file| has_extension(file, &["ptx"]));
-        if files.is_empty() || (failure.origin.is_some() && !is_ptx) {
-            let (what, steps) = (&diagnosis.message, diagnosis.next_steps.join("\nnext: "));
+        let (what, steps) = (&diagnosis.message, diagnosis.next_steps.join("\nnext: "));
+        if failure.origin.is_some() && !is_ptx && !files.is_empty() {
+            bail!("{what}, but only a command of nvcc or ptxas is run again.\nnext: {steps}");
+        }
+        if files.is_empty() {
             bail!(
                 "{what}, but its input is not here. Run this in the folder of the sources, if you \
                  have them.\nnext: {steps}"

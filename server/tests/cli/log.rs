@@ -257,3 +257,21 @@ fn real_builds_are_read() {
         assert_eq!(found, expected, "{}", String::from_utf8_lossy(&log));
     }
 }
+
+#[test]
+fn clang_gets_a_rules_fix_of_the_source_and_no_flag_of_nvcc() {
+    let log = "clang++ -x cuda --cuda-gpu-arch=sm_90 -O3 -c k.cu -o k.o\n\
+        ptxas fatal   : (C7907) Internal compiler error.\n\
+        ptxas fatal   : Ptx assembly aborted due to errors\n\
+        clang++: error: ptxas command failed with exit code 255 (use -v to see invocation)\n";
+    let source = include_str!("../../../queries/cp-async-zero-cache-policy/examples/plain.cu");
+    let project = Project::with(&[("k.cu", source), ("build.log", log)]);
+    for command in ["log build.log", "triage --log build.log"] {
+        let advice = project.run(command).output;
+        let steps: String = advice.lines().filter(|line| line.starts_with("next: ")).collect();
+        for wanted in ["Remove the cache hint.", "-Xcuda-ptxas -O0", "--cuda-device-only"] {
+            assert!(steps.contains(wanted), "{advice}");
+        }
+        assert!(!steps.contains("-Xptxas") && !advice.contains("is not here"), "{advice}");
+    }
+}
