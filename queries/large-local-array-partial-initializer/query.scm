@@ -1,7 +1,6 @@
 ((declaration declarator: (init_declarator value: (initializer_list . (_)) @list) @declarator) @declaration
  (#is-not? @declaration static)
  (#link? @declaration function)
- (#is? @declaration device-code)
  (#link? @declaration declared-name @finding)
  (#link? @declarator descendant @finding)
  ; Asked before the instances too, so that a small array has no call followed.

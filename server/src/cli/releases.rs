@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::human::counted;
 use super::{Format, Verdict, limits, project, shown, working_folder};
 use crate::driver::{Cancel, cancel_on_interrupt, toolkits};
-use crate::releases::{self, Assessment, Reason, Subject, notes_on};
+use crate::releases::{self, Assessment, Reason, Subject};
 use crate::terminal::{note, print, print_json, printable};
 use crate::toolchain::{Release, ReleaseSet};
 use crate::workspace::{Settings, Workspace};
@@ -109,7 +109,7 @@ pub fn notes(assessment: &Assessment) -> Vec<String> {
     let mut notes: Vec<(&str, Vec<Release>)> = Vec::new();
     let all = assessment.reasons.keys().copied();
     for release in all.filter(|&it| assessment.verdict(it) != releases::Verdict::CannotBuild) {
-        for note in notes_on(assessment.confirmed_by(release).unwrap_or(release)) {
+        for note in assessment.notes_on(release) {
             match notes.iter_mut().find(|(known, _)| *known == note) {
                 Some((_, releases)) => releases.push(release),
                 None => notes.push((note, vec![release])),
@@ -157,7 +157,7 @@ fn json(assessment: &Assessment, here: &Path) -> Value {
             "cuda": release.to_string(),
             "verdict": assessment.verdict(release),
             "reasons": reasons(assessment, release, here),
-            "notes": Vec::from_iter(notes_on(assessment.confirmed_by(release).unwrap_or(release))),
+            "notes": Vec::from_iter(assessment.notes_on(release)),
             "confirmed": assessment.confirmed_by(release).is_some(),
         })
     };

@@ -7,7 +7,7 @@ use super::{Diagnosis, paths};
 use crate::check::Finding;
 use crate::log::Origin;
 use crate::log::rerun::{Rerun, words_of};
-use crate::text::{command_line, has_extension};
+use crate::text::{command_line, has_extension, pattern};
 use crate::toolchain::{Cause, Stage};
 
 /// For nvJitLink or libNVVM inside a program that the log does not name.
@@ -108,6 +108,11 @@ fn source_fixes(finding: &Finding) -> String {
     if titles.is_empty() { explain } else { format!("{}. {explain}", titles.join("; or: ")) }
 }
 
+fn cure_for_clang(message: &str) -> Option<String> {
+    let (_, [arch]) = pattern!(r"requires \.target (sm_[0-9]+[af]?)").captures(message)?.extract();
+    Some(format!("Build for {arch} or later only, with `--cuda-gpu-arch={arch}`."))
+}
+
 pub fn next_steps(origin: Origin, diagnosis: &Diagnosis, here: &Path) -> Vec<String> {
     let failure = &diagnosis.failure;
     let mut steps = Vec::from_iter(diagnosis.findings.first().map(source_fixes));
@@ -118,6 +123,9 @@ pub fn next_steps(origin: Origin, diagnosis: &Diagnosis, here: &Path) -> Vec<Str
                 .into(),
         ),
         Cause::OutOfMemory => steps.push("Give the machine or its container more memory.".into()),
+        Cause::Limit if origin == Origin::Clang => {
+            steps.extend(cure_for_clang(&failure.messages[0]))
+        }
         Cause::Limit if failure.messages[0].contains("requires .target") => steps.push(
             "This GPU lacks a feature that the kernel uses. Run the program with another type or \
              kernel, such as float16 in place of bfloat16."
@@ -130,6 +138,9 @@ pub fn next_steps(origin: Origin, diagnosis: &Diagnosis, here: &Path) -> Vec<Str
         ),
         Cause::Limit => {}
         _ => steps.push(way_out(origin, failure.inner_stage()).into()),
+    }
+    if failure.cause == Cause::Limit && !diagnosis.findings.is_empty() {
+        return steps;
     }
     if let Some(file) = diagnosis.file.as_ref().filter(|file| has_extension(file, &["ptx"])) {
         let mut words = vec!["deice".into(), "triage".into(), paths::as_argument(file, here)];

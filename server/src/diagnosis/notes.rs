@@ -2,6 +2,7 @@
 
 use super::jit_advice;
 use crate::log::{Note, NoteKind, Origin};
+use crate::text::pattern;
 use crate::toolchain::{LINK_LIBRARY_CURE, Release};
 
 pub const FULL_DISK_CURE: &str =
@@ -86,7 +87,7 @@ fn unknown_architecture(note: &Note) -> (String, String) {
             format!("Take {arch} off the build's architectures, or use CUDA {last} or older.");
         return ("a compiler that has dropped the architecture".into(), cure);
     }
-    let newer = match releases.first() {
+    let newer = match first_with_ptx_version(&note.message).or(releases.first().copied()) {
         Some(first) => format!("CUDA {first} or later"),
         None => "a newer CUDA release".into(),
     };
@@ -105,4 +106,16 @@ fn unknown_architecture(note: &Note) -> (String, String) {
         None => format!("Build with {newer}, and see that no older ptxas comes first on `PATH`."),
     };
     ("a compiler that is older than the GPU or its code".into(), cure)
+}
+
+/// For ptxas's "Unsupported .version 8.5". PTX 7.n came with CUDA 11.n, 8.n with 12.n and 9.n with
+/// 13.n, but there was no CUDA 12.7.
+fn first_with_ptx_version(message: &str) -> Option<Release> {
+    let (_, [major, minor]) =
+        pattern!(r"Unsupported \.version ([7-9])\.([0-9])").captures(message)?.extract();
+    Some(match (major.parse::<u16>().ok()?, minor.parse().ok()?) {
+        (8, 6 | 7) => Release::new(12, 8),
+        (8, 8) => Release::new(12, 9),
+        (major, minor) => Release::new(major + 4, minor),
+    })
 }

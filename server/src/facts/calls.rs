@@ -51,6 +51,15 @@ pub fn operator_name(node: Node) -> Option<String> {
     }
 }
 
+/// The operator that C++20 calls where a class lacks this one.
+pub(super) fn rewritten_operator(name: &str) -> Option<&'static str> {
+    match name.strip_prefix("operator")? {
+        "!=" => Some("operator=="),
+        "<" | ">" | "<=" | ">=" => Some("operator<=>"),
+        _ => None,
+    }
+}
+
 impl<'a> Program<'a> {
     /// The function that a call, a construction or a bare name means, when that is certain.
     pub fn callee(&self, at: At<'a>) -> Option<Callee<'a>> {
@@ -338,10 +347,7 @@ impl<'a> Program<'a> {
         if deciding.iter().all(|argument| argument.ty.has_only_built_in_operators()) {
             return Some(Resolution::Library);
         }
-        let mut found = match arguments[0].ty {
-            Type::Record(record, env) => self.members(record, env, &name),
-            _ => Vec::new(),
-        };
+        let class = arguments[0].ty;
         let has_class = arguments.iter().any(|argument| matches!(argument.ty, Type::Record(..)));
         let usage = Use {
             arguments: Some(arguments),
@@ -350,11 +356,19 @@ impl<'a> Program<'a> {
             has_unseen_rivals: !has_class || name == "operator=",
             ..Use::default()
         };
-        if !must_be_member {
-            found.extend(self.outside_classes(&name, node));
-            self.add_associated(&mut found, &name, &usage);
-        }
-        Some(self.select(&found, &usage).unwrap_or(Resolution::Library))
+        let select = |name: &str| {
+            let mut found = match class {
+                Type::Record(record, env) => self.members(record, env, name),
+                _ => Vec::new(),
+            };
+            if !must_be_member {
+                found.extend(self.outside_classes(name, node));
+                self.add_associated(&mut found, name, &usage);
+            }
+            self.select(&found, &usage)
+        };
+        let rewritten = || select(rewritten_operator(&name).filter(|_| has_class)?);
+        Some(select(&name).or_else(rewritten).unwrap_or(Resolution::Library))
     }
 
     pub(super) fn constructors(&self, record: Node<'a>) -> &'a [Decl<'a>] {

@@ -432,7 +432,7 @@ impl<'p, 'a> UsedItems<'p, 'a> {
             };
             if self.used.contains(next)
                 || self.graphs.iter().any(|graph| graph.has_item(next))
-                || next.has_free_operator()
+                || next.is_used_unnamed()
                 || (is_cut_short && is_root())
             {
                 // Thousands of a library's wrappers share the rest of this way.

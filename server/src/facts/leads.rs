@@ -3,12 +3,12 @@
 
 use std::rc::Rc;
 
-use super::calls::{Callee, Resolution, operator_name};
+use super::calls::{Callee, Resolution, operator_name, rewritten_operator};
 use super::env::Binding;
 use super::initializers::is_static_data;
 use super::liveness::{Pruning, own_nodes};
 use super::{Arg, At, Edge, Entity, Instance, Program, Type, Value, functions, names};
-use crate::syntax::{DeclKind, Node, Qualifier, Word};
+use crate::syntax::{DeclKind, Node, Qualifier, RANGE_FUNCTIONS, Word};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Lead<'a> {
@@ -100,6 +100,11 @@ impl<'a> Program<'a> {
             | "user_defined_literal"
             | "field_initializer"
             | "for_range_loop" => true,
+            "fold_expression" => self.is_operator_defined(&format!("operator{}", node.operator())),
+            // A class with a `tuple_size` is taken apart by its `get`.
+            "structured_binding_declarator" => {
+                self.ask_view(|view| view.unit.mentions("tuple_size"))
+            }
             "identifier"
             | "template_function"
             | "qualified_identifier"
@@ -122,7 +127,8 @@ impl<'a> Program<'a> {
                 let mut operands = node
                     .children()
                     .filter(|child| !child.fills("field") && !child.fills("indices"));
-                self.is_operator_defined(&name)
+                (self.is_operator_defined(&name)
+                    || rewritten_operator(&name).is_some_and(|it| self.is_operator_defined(it)))
                     && operands.any(|operand| {
                         !self.type_of(At::new(operand)).has_only_built_in_operators()
                     })
@@ -182,7 +188,9 @@ impl<'a> Program<'a> {
 
     fn add_leads(&self, site: At<'a>, pruning: Pruning, leads: &mut Vec<Lead<'a>>) {
         let node = site.node;
-        let is_only_computed = pruning != Pruning::FrontEnd && is_computed_at_compile_time(node);
+        let is_only_computed = pruning != Pruning::FrontEnd
+            && is_computed_at_compile_time(node)
+            && !self.is_in_misread_comparison(node);
         if node.is("lambda_expression") {
             return self.add_lambda(site, pruning, leads);
         }
@@ -191,6 +199,12 @@ impl<'a> Program<'a> {
         }
         if is_only_computed {
             return;
+        }
+        if node.is("structured_binding_declarator") {
+            return leads.push(Lead::Named(Word::of("get")));
+        }
+        if node.is("fold_expression") {
+            return leads.extend(self.may_fold_classes(site).then_some(Lead::Blind));
         }
         for callee in self.implied_calls(site) {
             // A virtual function is instantiated with its class, but the optimiser may drop it.
@@ -217,7 +231,10 @@ impl<'a> Program<'a> {
                 Some((calls, _)) => {
                     leads.extend(calls.iter().filter_map(Callee::instance).map(Lead::Calls))
                 }
-                None => leads.push(Lead::Blind),
+                None => {
+                    leads.push(Lead::Blind);
+                    leads.extend(RANGE_FUNCTIONS.map(|name| Lead::Named(Word::of(name))))
+                }
             };
         }
         match self.resolution(site) {
@@ -277,6 +294,24 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// The grammar reads `kMax < a || f(a) > (b)` as a use of a template.
+    fn is_in_misread_comparison(&self, node: Node<'a>) -> bool {
+        let list = node.ancestors().find(|it| it.is("template_argument_list"));
+        let name = list.and_then(|list| list.parent()?.only("template_function")?.field("name"));
+        let variable = name.and_then(|name| self.variable(At::new(name)));
+        variable.is_some_and(|it| it.decl.template().is_none())
+    }
+
+    fn may_fold_classes(&self, fold: At<'a>) -> bool {
+        let is_built_in = |at: &At<'a>| self.type_of(*at).has_only_built_in_operators();
+        fold.node.children().map(|operand| fold.with(operand)).any(|operand| {
+            if self.packs_in(operand.node).is_empty() {
+                return !is_built_in(&operand);
+            }
+            self.for_each_element(operand).is_none_or(|elements| !elements.iter().all(is_built_in))
+        })
+    }
+
     fn is_on_known_object(&self, call: At<'a>) -> bool {
         let object = call.field("function").and_then(|access| access.field("argument"));
         object
@@ -326,6 +361,7 @@ impl<'a> Program<'a> {
     }
 
     fn add_handed_over(&self, call: At<'a>, leads: &mut Vec<Lead<'a>>) {
+        leads.extend(self.compared_class(call).map(Lead::Gives));
         for (_, ty) in self.handed_over(call) {
             match ty.core() {
                 Type::Unknown => leads.push(Lead::Blind),
@@ -460,10 +496,14 @@ pub(super) fn is_only_named(name: Node) -> bool {
 }
 
 /// Whether only the front end evaluates a node, so that it leaves no code.
-pub(super) fn is_computed_at_compile_time(node: Node) -> bool {
+pub fn is_computed_at_compile_time(node: Node) -> bool {
     let outer = std::iter::once(node).chain(node.ancestors());
     outer.take_while(|node| !node.is("compound_statement")).any(|node| match node.kind() {
-        "template_argument_list" | "enumerator" | "alias_declaration" | "type_definition" => true,
+        "template_argument_list"
+        | "enumerator"
+        | "alias_declaration"
+        | "type_definition"
+        | "static_assert_declaration" => true,
         "declaration" => node.has_keyword("constexpr"),
         "condition_clause" => {
             node.parent().is_some_and(|branch| branch.child("constexpr").is_some())

@@ -126,6 +126,14 @@ impl<'a> Program<'a> {
         handed
     }
 
+    /// The class that a library's `min` or `max` is given, and compares by its own `<`.
+    pub(super) fn compared_class(&self, call: At<'a>) -> Option<Type<'a>> {
+        let name = functions::called_name(call.node)?.base_name();
+        let first =
+            functions::arguments(call.node).next().filter(|_| name == "min" || name == "max")?;
+        Some(self.type_of(call.with(first))).filter(|ty| matches!(ty, Type::Record(..)))
+    }
+
     /// Whether a library's function, called from host code, runs its functors on the device.
     pub fn runs_on_device(&self, call: At<'a>) -> Option<bool> {
         let name = functions::called_name(call.node)?;

@@ -250,7 +250,7 @@ impl<'a> Program<'a> {
 }
 
 /// The local variable that a lambda initialises.
-fn holder_of(lambda: Node<'_>) -> Option<Decl<'_>> {
+pub fn holder_of(lambda: Node<'_>) -> Option<Decl<'_>> {
     let declaration = lambda.parent()?.only("init_declarator")?.parent()?;
     let mut variables = declaration.declared().into_iter();
     variables.find(|decl| decl.initializer() == Some(lambda) && !decl.is_global())

@@ -111,7 +111,15 @@ impl<'a> Program<'a> {
                 && statement.field("body").is_some_and(|body| body.contains(condition.node))
         };
         let statement = condition.node.ancestors().find(is_counted_by)?;
-        let (counter, mut values) = self.counter_values(condition.with(statement), MAX_TRIPS)?;
+        let statement = condition.with(statement);
+        let (counter, values) = self.counter_values(statement, MAX_TRIPS)?;
+        // The trip in which a jump leaves the loop runs only what stands before that jump.
+        let exits = self.foreseen_exits(statement);
+        let follows_exits = exits.iter().all(|it| it.range().end <= condition.node.range().start);
+        let whole_trips =
+            if exits.is_empty() { None } else { self.trips_before(statement, &exits) };
+        let trips = whole_trips.map_or(MAX_TRIPS, |trips| trips + i128::from(!follows_exits));
+        let mut values = values.take(trips as usize);
         let holds = |value| Some(self.value_while(counter, value, condition).known()? != 0);
         let first = holds(values.next()?)?;
         values.all(|value| holds(value) == Some(first)).then_some(first)

@@ -204,7 +204,9 @@ impl<'a> Program<'a> {
                 return vec![Found::new(At::new(node))];
             }
             Reach::Instantiated | Reach::Launched => false,
-            _ if !self.is_device_code(node) || node.ancestors().any(is_unevaluated) => {
+            _ if node.ancestors().any(is_unevaluated) => return Vec::new(),
+            // With `--expt-relaxed-constexpr`, device code may call any `constexpr` function.
+            _ if !self.is_device_code(node) && !function.has_keyword("constexpr") => {
                 return Vec::new();
             }
             _ => {

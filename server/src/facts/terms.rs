@@ -420,7 +420,8 @@ fn converted<'a>(value: Term<'a>, target: Type<'a>, at: At<'a>) -> Term<'a> {
     };
     match value.constant() {
         Some(_) if width != Width::Unknown => Term { width, ..value },
-        _ if width == Width::Unknown || (width == value.width && keeps_value) => value,
+        _ if width == Width::Unknown => value,
+        _ if keeps_value && [width, Width::Unknown].contains(&value.width) => value,
         _ => Term::new(Form::Conversion(value), at, width),
     }
 }

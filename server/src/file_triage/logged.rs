@@ -26,7 +26,7 @@ pub struct Logged {
     /// Where the flags' paths start.
     pub folder: PathBuf,
     pub doubts: Vec<Doubt>,
-    failure: Failure,
+    pub failure: Failure,
 }
 
 impl Logged {

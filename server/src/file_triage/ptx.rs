@@ -8,6 +8,7 @@ use anyhow::{Context as _, Result, anyhow};
 use super::{Attempt, Context, Finished, run};
 use crate::disk::read_text_up_to;
 use crate::driver::{Invocation, toolkits};
+use crate::log::Origin;
 use crate::ptx::{MAX_BYTES, Module};
 use crate::text::{Source, pattern};
 use crate::toolchain::{Flag, Flags, Role, Step, Target};
@@ -21,12 +22,14 @@ impl Sources for OnlyFile {
     }
 }
 
-/// Without `ptxas`, it is that of the nvcc in the options, or of the user's own.
+/// Without `ptxas`, it is that of the nvcc in the options, or of the user's own. `origin` is who ran
+/// ptxas, if a log says so.
 pub fn triage_ptx(
     context: &Context,
     path: &Path,
     ptxas: Option<&Path>,
     flags: &[String],
+    origin: Option<Origin>,
 ) -> Result<Finished> {
     let (text, encoding) = read_text_up_to(path, MAX_BYTES).map_err(|why| {
         let is_large = path.metadata().is_ok_and(|it| it.len() > MAX_BYTES);
@@ -50,7 +53,11 @@ pub fn triage_ptx(
             .with_context(|| format!("{} has no `.target`, so it is no PTX", path.display()))?;
         arguments.push(format!("-arch={target}"));
     }
-    let compiler = Compiler::Ptxas(producer(path, &text, &program));
+    let compiler = Compiler::Ptxas(match origin {
+        Some(Origin::Triton | Origin::Inductor) => Producer::Triton,
+        Some(Origin::Jax) => Producer::Xla,
+        _ => producer(path, &text, &program),
+    });
     let invocation =
         Invocation { inputs: vec![path.to_owned()], ..Invocation::new(program, arguments) };
     let attempt = Attempt { compiler, invocation, target: &Target::default() };

@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-pub use knowledge::notes_on;
 
 use crate::check::{Finding, Report};
 use crate::rules::Rule;
@@ -126,6 +125,11 @@ impl Subject<'_> {
 }
 
 impl Assessment {
+    /// With the build number of the toolkit that stood for the release, if one did.
+    pub fn notes_on(&self, release: Release) -> impl Iterator<Item = &'static str> {
+        knowledge::notes_on(self.confirmed_by(release).unwrap_or(release))
+    }
+
     pub fn of(subject: &Subject, releases: &ReleaseSet) -> Result<Self> {
         let reasons =
             releases.releases().into_iter().map(|release| (release, Vec::new())).collect();

@@ -23,6 +23,8 @@ pub struct Query {
     pub patterns: Vec<Pattern>,
     /// Every pattern needs its code to be left in the PTX.
     pub needs_emitted_code: bool,
+    /// No pattern asks whether its code is compiled.
+    pub ignores_reach: bool,
     /// Code that has the text of a pattern fails if it is compiled at all, whatever its values.
     pub is_decided_by_text: bool,
 }
@@ -140,6 +142,7 @@ pub fn parse(text: &str) -> Result<Query, QueryError> {
     }
     Ok(Query {
         needs_emitted_code: patterns.iter().all(Pattern::needs_emitted_code),
+        ignores_reach: patterns.iter().all(|pattern| pattern.before_reach().is_none()),
         is_decided_by_text: patterns.iter().all(Pattern::is_decided_by_text),
         patterns,
     })

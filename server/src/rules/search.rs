@@ -240,6 +240,12 @@ impl<'a> RuleSearch<'a> {
         }
         let is_deep = |item: &mut &Item| !stands_alone(item) && !unit.is_near_main_file(item);
         let deep: Vec<&Item> = goals.extract_if(.., is_deep).collect();
+        // A rule that needs no ways can decide a few, wherever they stand.
+        if self.rule.query.ignores_reach && deep.len() <= MAX_ROUTINE_WAYS {
+            program.focus_on(Some(goals), Effort::Slight);
+            goals.extend(deep);
+            return None;
+        }
         program.focus_on(Some(goals), effort);
         if program.has_more_ways_than(most) {
             program.focus_on(Some(goals), Effort::Slight);

@@ -12,6 +12,9 @@ use super::lexer::Word;
 use super::token::{Token, seek, tokenize};
 use super::{Cursor, Item};
 
+/// What a range-based `for` calls.
+pub const RANGE_FUNCTIONS: [&str; 2] = ["begin", "end"];
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Head {
     /// All operators have the name `operator`, and a destructor has its class's.
@@ -23,6 +26,8 @@ pub struct Head {
     /// For an operator: `+` or `()`.
     pub symbol: Option<Word>,
     pub is_member: bool,
+    /// It is no member, and code calls it without writing its name or that of a class of its own.
+    pub is_called_unnamed: bool,
     pub form: Form,
     /// From its first specifier to its name, in the item's text.
     pub specifiers: Range<u32>,
@@ -210,6 +215,7 @@ impl<'a> Reader<'a> {
         let mut shape = signature.clone();
         self.parameter_count(open + 1..close).hash(&mut shape);
         self.hash_types(open + 1..close, &mut signature);
+        let is_member = qualifier.is_some() || !self.classes.is_empty();
         let head = Head {
             name: Word::of(tokens.text(name)),
             signature: Word::from_bits(signature.finish()),
@@ -219,7 +225,9 @@ impl<'a> Reader<'a> {
                     &tokens[name + 1..open].iter().map(|token| &*token.text).collect::<String>(),
                 )
             }),
-            is_member: qualifier.is_some() || !self.classes.is_empty(),
+            is_member,
+            is_called_unnamed: !is_member
+                && (tokens[name].is("operator") || RANGE_FUNCTIONS.contains(&tokens.text(name))),
             form,
             specifiers: offsets[self.start.min(name)]..offsets[name],
             body: offsets[end]..offsets[body_end],

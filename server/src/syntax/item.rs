@@ -133,10 +133,12 @@ impl Item {
                     (run.text.end, run.site.end) = (text.len() as u32, token.site.end);
                 }
                 None => {
-                    // The grammar reads `[[` and `]]` as single tokens.
-                    let is_doubled = matches!(token.text.as_str(), "[" | "]")
-                        && text.ends_with(token.text.as_str());
-                    text.extend([if is_doubled { "" } else { " " }, token.text.as_str()]);
+                    // The grammar reads these as single tokens, the last two after `operator`.
+                    let is_joined = matches!(
+                        (text.as_bytes().last(), token.text.as_str()),
+                        (Some(b'['), "[" | "]") | (Some(b']'), "]") | (Some(b'('), ")")
+                    );
+                    text.extend([if is_joined { "" } else { " " }, token.text.as_str()]);
                     let (site, spelling) = (token.site.clone(), token.spelling.clone());
                     let range = (text.len() - token.text.len()) as u32..text.len() as u32;
                     runs.push(Run { text: range, site, spelling, doubtful: token.doubtful });

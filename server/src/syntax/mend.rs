@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Cursor;
+use super::angles::{angle_nesting, argument_around, calls_template, compares_variable};
 use super::decorators::{self, Guess};
 use super::lexer::Kind;
 use super::mask::{MarkKind, Masked, Qualifier, Removal};
@@ -68,11 +69,6 @@ impl Mender {
         self.output.tokens.last().map_or("", |token| &token.text)
     }
 
-    fn is_in_friend(&self) -> bool {
-        let earlier = self.output.tokens.iter().rev().map(|token| token.text.as_str());
-        earlier.take_while(|&text| !matches!(text, ";" | "{" | "}")).any(|text| text == "friend")
-    }
-
     fn grammar(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
         let token = &tokens[at];
         let next = |distance: usize| tokens.text(at + distance);
@@ -91,13 +87,37 @@ impl Mender {
                 (&["0"], 2)
             }
             // A deleted friend is a definition.
-            "=" if next(1) == "delete" && next(2) == ";" && self.is_in_friend() => (&["{", "}"], 3),
-            "=" if next(1) == "delete" && next(2) == ";" && !self.context.is_in_class() => (&[], 2),
-            "(" if self.initialises_reference(tokens, at) => (&["=", "("], 1),
-            "{" if self.previous() == "="
-                && !self.context.is_in_code()
-                && tokens.closing(at).is_some_and(|close| tokens.text(close + 1) == ")") =>
+            "=" if next(1) == "delete"
+                && next(2) == ";"
+                && self.statement().any(|it| it.is("friend")) =>
             {
+                (&["{", "}"], 3)
+            }
+            "=" if next(1) == "delete" && next(2) == ";" && !self.is_in_plain_member() => (&[], 2),
+            // The grammar takes `[](p)` for a lambda.
+            "delete" if self.previous() != "operator" && [1, 2, 3].map(next) == ["[", "]", "("] => {
+                (&["delete", "[", "]", "+"], 3)
+            }
+            // The grammar has `()` and `[]` as single tokens.
+            "operator"
+                if matches!([1, 2].map(next), ["(", ")"] | ["[", "]"])
+                    && tokens[at + 2].follows_space
+                    && !self.context.is_in_code() =>
+            {
+                self.keep_all(&tokens[at..at + 2]);
+                self.insert(&tokens[at + 2], &[next(2)]);
+                return Some(at + 3);
+            }
+            ">=" if let Some(end) = self.comparison_as_argument(tokens, at) => return Some(end),
+            "(" if self.initialises_reference(tokens, at) => (&["=", "("], 1),
+            // The grammar reads `T x(f(a));` as a function with the parameter `a`.
+            "(" if self.ends_in_local_name()
+                && let Some(end) = first_argument_beside_call(tokens, at) =>
+            {
+                self.keep(token.clone());
+                return Some(self.parenthesise(tokens, at + 1..end));
+            }
+            "{" if self.starts_default_argument(tokens, at) => {
                 (&["0"], tokens.closing(at)? + 1 - at)
             }
             "operator" if self.context.is_in_code() && matches!(self.previous(), "." | "->") => {
@@ -169,7 +189,8 @@ impl Mender {
             // The macros of <inttypes.h> that stand for a part of a format.
             word if word.starts_with("PRI") && self.previous().ends_with('"') => (&[], 1),
             "unsigned"
-                if next(1) == "(" && matches!(self.previous(), "(" | "=" | "," | "return") =>
+                if next(1) == "("
+                    && matches!(self.previous(), "(" | "{" | "=" | "," | "return") =>
             {
                 (&["uint32_t"], 1)
             }
@@ -220,6 +241,13 @@ impl Mender {
             "offsetof" | "__builtin_offsetof" if next(1) == "(" => {
                 return self.offset_of(tokens, at);
             }
+            // The grammar reads `a < b || c > (d)` as a use of a template.
+            _ if next(1) == "<"
+                && self.may_be_variable(token)
+                && compares_variable(self.declaration(), &tokens[at..]) =>
+            {
+                return Some(self.parenthesise(tokens, at..at + 1));
+            }
             _ => return self.unknown_macro(tokens, at),
         };
         match (replacement, &token.spelling) {
@@ -240,6 +268,40 @@ impl Mender {
                 at + 1
             });
         }
+    }
+
+    /// For a range that starts with a name.
+    fn parenthesise(&mut self, tokens: &[Token], range: Range<usize>) -> usize {
+        self.insert(&tokens[range.start], &["("]);
+        self.keep(tokens[range.start].clone());
+        self.mend_all(tokens, range.start + 1..range.end);
+        self.insert(&tokens[range.end - 1], &[")"]);
+        range.end
+    }
+
+    fn may_be_variable(&self, token: &Token) -> bool {
+        token.is_word()
+            && self.context.is_in_code()
+            && !matches!(self.previous(), "." | "->" | "::" | "template")
+    }
+
+    /// Whether the statement so far may be the declaration of a local variable, up to its name.
+    fn ends_in_local_name(&self) -> bool {
+        let mut kept = self.statement();
+        let (Some(name), Some(before)) = (kept.next(), kept.next()) else { return false };
+        let starts_expression = |token: &Token| {
+            matches!(
+                &*token.text,
+                "=" | "return" | "else" | "do" | "new" | "throw" | "template" | "operator"
+            )
+        };
+        let brackets = || self.statement().map(Token::nesting).sum::<i32>();
+        self.context.is_in_code()
+            && (before.is_word() || matches!(&*before.text, ">" | ">>" | "*" | "&" | ","))
+            && name.is_word()
+            && !decorators::is_keyword(&name.text)
+            && !self.statement().any(starts_expression)
+            && brackets() == i32::from(self.statement().any(|token| token.is("for")))
     }
 
     /// Call this after changing the kept tokens from index `from` on.
@@ -273,10 +335,47 @@ impl Mender {
         Some(at + 1)
     }
 
+    /// The grammar ends template arguments at the `>` of a `>=`, so `A<n >= 4>` becomes
+    /// `A<(n >= 4)>`.
+    fn comparison_as_argument(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
+        let (start, end) = argument_around(&self.output.tokens, &tokens[at..])?;
+        let opening = self.output.tokens[start].made("(");
+        self.output.tokens.insert(start, opening);
+        self.move_marks(start, |before| before + 1);
+        self.keep(tokens[at].clone());
+        self.mend_all(tokens, at + 1..at + end);
+        self.insert(&tokens[at + end - 1], &[")"]);
+        Some(at + end)
+    }
+
+    /// For the brace of `void f(Pair p = {1, 2})`.
+    fn starts_default_argument(&self, tokens: &[Token], at: usize) -> bool {
+        self.previous() == "="
+            && !self.context.is_in_code()
+            && (tokens.text(tokens.after(at)) == ")"
+                || self.statement().map(Token::nesting).sum::<i32>() > 0)
+    }
+
+    /// Whether the current statement declares a member that is no template.
+    fn is_in_plain_member(&self) -> bool {
+        self.context.is_in_class() && !self.statement().any(|token| token.is("template"))
+    }
+
     /// The tokens of the current statement that were kept, the last first.
     fn statement(&self) -> impl Iterator<Item = &Token> {
         let earlier = self.output.tokens.iter().rev().take(MAX_DISTANCE);
-        earlier.take_while(|token| !matches!(token.text.as_str(), ";" | "{" | "}" | ":"))
+        let mut parentheses = 0;
+        earlier.take_while(move |token| {
+            parentheses =
+                (parentheses + i32::from(token.is(")")) - i32::from(token.is("("))).max(0);
+            parentheses > 0 || !matches!(token.text.as_str(), ";" | "{" | "}" | ":")
+        })
+    }
+
+    /// The kept tokens of the current declaration at namespace scope.
+    fn declaration(&self) -> &[Token] {
+        let start = self.output.fresh_starts.last().copied().unwrap_or(0);
+        self.output.tokens.get(start..).unwrap_or_default()
     }
 
     fn is_in_case_label(&self) -> bool {
@@ -323,7 +422,8 @@ impl Mender {
             .rev()
             .take_while(|token| !matches!(token.text.as_str(), ";" | "{" | "}" | "=" | "("));
         matches!(tokens.text(at.wrapping_sub(2)), "&" | "&&")
-            && tokens.get(at + 1).is_some_and(is_value)
+            && (tokens.get(at + 1).is_some_and(is_value)
+                || (self.context.is_in_code() && first_argument_beside_call(tokens, at).is_some()))
             && statement.any(|token| token.is("const") || token.is("auto") || token.is("static"))
     }
 
@@ -356,19 +456,6 @@ impl Mender {
     }
 }
 
-/// Whether something like `f<a, b>(` starts at `at`. In `a.x < b && c > (d)` it does not.
-fn calls_template(tokens: &[Token], at: usize) -> bool {
-    const MAX_LENGTH: usize = 40;
-    if tokens.text(at + 1) != "<" || matches!(tokens.text(at), "template" | "operator") {
-        return false;
-    }
-    let near = &tokens[at + 1..tokens.len().min(at + MAX_LENGTH)];
-    near.after_angles(0).is_some_and(|end| {
-        let is_condition = |token: &Token| matches!(&*token.text, "&&" | "||" | "?" | ";");
-        near.text(end) == "(" && !near[..end].iter().any(is_condition)
-    })
-}
-
 /// How far a rewrite looks for the other end of what it rewrites.
 const MAX_DISTANCE: usize = 200;
 
@@ -378,15 +465,6 @@ pub const UNNAMED_FIELD: &str = "__unnamed_field";
 /// Leaves out the tokens that are far after `at`. This also bounds how deep rewrites nest.
 fn nearby(tokens: &[Token], at: usize) -> &[Token] {
     &tokens[..tokens.len().min(at + MAX_DISTANCE)]
-}
-
-fn angle_nesting(token: &Token) -> i32 {
-    match token.text.as_str() {
-        "<" => 1,
-        ">" => -1,
-        ">>" => -2,
-        _ => 0,
-    }
 }
 
 /// Where the name, such as `a::C<int>`, that the tokens end in begins.
@@ -416,9 +494,35 @@ fn compound_default_type_end(tokens: &[Token], at: usize) -> Option<usize> {
         if depth < 0 || (depth == 0 && tokens[end].is(",")) {
             return is_compound.then_some(end);
         }
-        is_compound |= depth == 0 && matches!(tokens.text(end), "*" | "&" | "&&" | "const");
+        let opens_declarator = tokens[end].is("(") && matches!(tokens.text(end + 1), "*" | "&");
+        let is_declarator = matches!(tokens.text(end), "*" | "&" | "&&" | "[" | "const");
+        is_compound |= depth == 0 && (is_declarator || opens_declarator);
     }
     None
+}
+
+/// The end of the first argument in the parentheses at `open`, if they end a declarator, hold a
+/// call, and have no literal that shows them to be no parameters.
+fn first_argument_beside_call(tokens: &[Token], open: usize) -> Option<usize> {
+    let tokens = nearby(tokens, open);
+    let close = tokens.closing(open).filter(|&it| matches!(tokens.text(it + 1), ";" | ","))?;
+    let is_call = |at: usize| tokens[at].is("(");
+    let is_literal = |at: usize| {
+        matches!(tokens[at].kind, Kind::Number | Kind::Quoted) && tokens.before(at) == "("
+    };
+    let starts_with_name = tokens.is_word(open + 1) && !tokens.is_word(open + 2);
+    if !starts_with_name || !(open + 1..close).any(is_call) || (open + 1..close).any(is_literal) {
+        return None;
+    }
+    let mut end = open + 1;
+    while end < close && !tokens[end].is(",") {
+        end = if tokens[end].is("<") {
+            tokens.after_angles(end).unwrap_or(end + 1)
+        } else {
+            tokens.after(end)
+        };
+    }
+    Some(end)
 }
 
 /// The partner of the `(` at `open`, if there is a comma operator between them.

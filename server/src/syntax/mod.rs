@@ -1,6 +1,7 @@
 //! From a file to trees: directives, macro expansion, the mask, a split into items, and a lazy
 //! parse of each.
 
+mod angles;
 pub mod budget;
 mod condition;
 mod cursor;
@@ -43,7 +44,7 @@ pub use expansion::{CandidateItem, Expansion};
 pub use file::{SourceFile, occurrences};
 pub use gap::{Gap, GapKind};
 pub use header_search::{Include, SearchPath, Searched};
-pub use heads::Head;
+pub use heads::{Head, RANGE_FUNCTIONS};
 pub use inline_ptx::{InlinePtx, Statement};
 pub use item::{CandidateNodes, Item, Mark};
 pub use lexer::{Kind, Lexeme, Lexer, Word, integer_value};

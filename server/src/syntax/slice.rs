@@ -27,7 +27,7 @@ impl<'a> Slice<'a> {
             names: FxHashSet::default(),
             has_methods: false,
         };
-        if goals.iter().any(|goal| goal.has_free_operator()) {
+        if goals.iter().any(|goal| goal.is_used_unnamed()) {
             return None;
         }
         for goal in goals {
@@ -43,7 +43,7 @@ impl<'a> Slice<'a> {
                 }
                 for user in unit.items_with(name) {
                     this.add(user);
-                    if user.has_free_operator() || this.items.len() > goals.len() + MAX_ITEMS {
+                    if user.is_used_unnamed() || this.items.len() > goals.len() + MAX_ITEMS {
                         return None;
                     }
                 }
@@ -74,9 +74,9 @@ impl Item {
         spaces.into_iter().any(|space| self.has(space))
     }
 
-    /// Code uses such an operator without writing any word of it.
-    pub fn has_free_operator(&self) -> bool {
-        self.heads.iter().any(|head| head.is_operator() && !head.is_member)
+    /// Code uses a free operator, `begin` or `end` without writing any word of it.
+    pub fn is_used_unnamed(&self) -> bool {
+        self.heads.iter().any(|head| head.is_called_unnamed)
     }
 }
 

@@ -110,7 +110,7 @@ pub fn is_host_compiler(name: &str) -> bool {
 fn reported_death(line: &str) -> Option<Message> {
     let death = pattern!(concat!(
         r"(nvcc(?:\.exe)? +error *: *)?[`']([^'`]{1,300})' +",
-        r"(?:died due to signal ([0-9]+)|died with status 0x([0-9A-Fa-f]{8})|core dumped)",
+        r"(?:died due to signal ([0-9]+)|died with status (0x[0-9A-Fa-f]{8}|-?[0-9]{10})|core dumped)",
         r"(?: \([\w ]+\))?"
     ));
     let found = death.captures(line)?;
@@ -123,7 +123,10 @@ fn reported_death(line: &str) -> Option<Message> {
     }
     let signal = match (found.get(3), found.get(4)) {
         (Some(number), _) => Some(Signal::Unix(number.as_str().parse().ok()?)),
-        (_, Some(code)) => Some(Signal::Windows(u32::from_str_radix(code.as_str(), 16).ok()?)),
+        (_, Some(code)) => Some(Signal::Windows(match code.as_str().strip_prefix("0x") {
+            Some(digits) => u32::from_str_radix(digits, 16).ok()?,
+            None => code.as_str().parse::<i64>().ok()? as u32,
+        })),
         _ => None,
     };
     let (speaker, stage) = Speaker::of_program(&found[2]);

@@ -13,8 +13,8 @@ pub enum Predefined {
 }
 
 /// Compilers that are not nvcc.
-const FOREIGN_PREFIXES: [&str; 7] =
-    ["__HIP", "__HCC", "__MUSA", "__AMDGCN", "__CUDACC_RTC", "__SYCL_", "__OPENCL_"];
+const FOREIGN_PREFIXES: [&str; 8] =
+    ["__HIP", "__HCC", "__MUSA", "__AMDGCN", "__CUDACC_RTC", "__SYCL_", "__OPENCL_", "__OBJC"];
 
 /// Code tests these for the width of a pointer. They come from the system's headers, which are not read.
 const WIDTH_LIMITS: [&str; 6] =

@@ -30,3 +30,14 @@ struct Step {
   Step operator++(int) { operator++(); return *this; }
   bool has_value() const { return operator bool(); }
 };
+
+void release(int* p) { delete[](p); }
+template <class T, class Array = T (&)[3], class Call = T (*)(int), class Row = T[3]> void defaults();
+struct Tile {
+  template <class T> auto visit(T) = delete;
+  bool scale(Pair alpha = {1, 0}, Pair beta = {0, 0}) { dim3 grid{unsigned(alpha.x), 1u}; return true; }
+  static constexpr int bytes = kShared ? cosize(Layout{}) : 0;
+};
+#ifdef __OBJC__
+@interface Runner @end
+#endif

@@ -46,3 +46,13 @@ template <class T> __global__ void zero_of_its_type(T* v, T n) {
   v[0] = max(min(v[threadIdx.x], n), T(0)) == n; //~ clamp-compared-with-bound warning
 }
 template __global__ void zero_of_its_type<int>(int*, int);
+
+__device__ bool is_same(int a, int b) { bool same = a == b; return same; }
+template <class T> __global__ void cast_clamp(T* v, T y) {
+  T x = v[threadIdx.x];
+  v[0] = int32_t(max(min(x, y), 0)) == y; //~ clamp-compared-with-bound warning
+}
+template __global__ void cast_clamp<int>(int*, int);
+__global__ void passed_clamp(int* v, int y) {
+  v[0] = is_same(max(min(v[threadIdx.x], y), 0), y); //~ clamp-compared-with-bound warning
+}

@@ -189,6 +189,11 @@ fn only_the_files_of_one_device_link_add_up() {
         ("Makefile", ONE_PROGRAM.replace("-dc", "-c"), false),
         (
             "Makefile",
+            "all:\n\tnvcc -dc a.cu -o x.o\n\tnvcc -dc b.cu\n\tnvcc x.o b.o\n".into(),
+            true,
+        ),
+        (
+            "Makefile",
             "all:\n\tnvcc -dc a.cu b.cu\n\tnvcc a.o -o a\n\tnvcc b.o -o b\n".into(),
             false,
         ),

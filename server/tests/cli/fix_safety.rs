@@ -453,6 +453,16 @@ fn min_max_cases() -> Vec<Case> {
             "int hi = v[1], c = max(min(y, hi), 0); v[1] = 0; *v = c == hi;",
             Safe(">= unsigned(hi)"),
         ),
+        case(
+            "int x = v[1]; *v = max(max(x, -x), y); } namespace own { float abs(float); } void g() {",
+            Safe("::abs(x)"),
+        ),
+        case("int x = v[1]; *v = max(max(x, -x), y);\n#define abs(x) 0\n", Unsafe("a macro `abs`")),
+        case(
+            "auto size = [](int x, int y) { int m = x > -x ? x : -x; return m > y ? m : y; }; \
+             static_assert(size(-3, 1) == 3); *v = size(v[1], y);",
+            Unsafe("not `constexpr`"),
+        ),
         case("int c = max(min(y, v[1]), 0); v[y] = 0; *v = c == v[1];", Unsafe("may have changed")),
     ]
 }

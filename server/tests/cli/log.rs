@@ -165,12 +165,35 @@ fn the_advice_fits_the_logs_command() {
             "CUPY_DUMP_CUDA_SOURCE_ON_ERROR",
             "TRITON",
         ),
+        (
+            "clang++ -x cuda --cuda-gpu-arch=sm_75 -c a.cu",
+            "ptxas a.s, line 23; error   : Feature 'redux' requires .target sm_80 or higher",
+            "`--cuda-gpu-arch=sm_80`",
+            "float16",
+        ),
+        ("nvcc -c a.cu", "nvcc error   : 'cicc' died with status 3221225725", "out of stack", "-v"),
         ("Traceback", "nvJitLinkError: ERROR_INTERNAL (6)", "another release", "make VERBOSE"),
         ("nvcc -dlink a.o -o all.o", limit, "give its sources to `deice triage`", "triage a.cu"),
     ];
     for (command, output, wanted, unwanted) in cases {
         let advice = advice(command, output);
         assert!(advice.contains(wanted) && !advice.contains(unwanted), "{command}: {advice}");
+    }
+}
+
+#[test]
+fn ptx_that_is_too_new_names_the_release_that_reads_it() {
+    let project = Project::with(&[]);
+    for (version, release) in [("7.8", "11.8"), ("8.5", "12.5"), ("8.7", "12.8"), ("9.1", "13.1")] {
+        let log = format!(
+            "clang++ -x cuda --cuda-gpu-arch=sm_75 -c a.cu\n\
+             ptxas a-sm_75.s, line 5; fatal   : Unsupported .version {version}; current version is '7.2'\n"
+        );
+        let advice = piped(&project, "log -", log.as_bytes()).output;
+        assert!(
+            advice.contains(&format!("`--cuda-path` the folder of CUDA {release} or later")),
+            "{advice}"
+        );
     }
 }
 

@@ -22,6 +22,7 @@ use crate::driver::{Cancel, cancel_on_interrupt};
 use crate::file_triage::{
     self, Context, Finished, Logged, triage_files, triage_ptx, triage_with_nvrtc,
 };
+use crate::log::Origin;
 use crate::terminal::{note, print_json, print_styled, printable};
 use crate::text::{command_line, has_extension};
 use crate::triage::{self, Listeners, Outputs};
@@ -93,6 +94,9 @@ pub struct Options {
     /// That of the recorded build.
     #[arg(skip)]
     environment: BTreeMap<String, Option<OsString>>,
+    /// Who ran the compiler in the log.
+    #[arg(skip)]
+    origin: Option<Origin>,
 }
 
 impl Options {
@@ -133,6 +137,7 @@ impl Options {
         let workspace = Workspace::new(Settings::default(), vec![here.to_owned()]);
         let logged = Logged::read(input, &workspace, &folders)?;
         (self.files, self.flags) = (logged.files.clone(), logged.flags.clone());
+        self.origin = logged.failure.origin;
         let (name, compiler) =
             if self.is_of_ptx() { ("ptxas", &mut self.ptxas) } else { ("nvcc", &mut self.nvcc) };
         *compiler = compiler.take().or(logged.compiler.clone());
@@ -253,7 +258,13 @@ fn triage(options: &Options, outputs: &Outputs, folder: &Path, here: &Path) -> R
             triage_with_nvrtc(&context, &paths[0], library, names, flags)
         }
         None if is_for_nvcc => triage_files(&context, &paths),
-        None => triage_ptx(&context, &paths[0], options.ptxas.as_deref(), &options.flags),
+        None => triage_ptx(
+            &context,
+            &paths[0],
+            options.ptxas.as_deref(),
+            &options.flags,
+            options.origin,
+        ),
     }
 }
 

@@ -15,7 +15,7 @@ use super::kernels::{Progress, Table};
 use super::ledger::Ledger;
 use super::pending::{Evidence, PendingFailure};
 use super::prefix::Line;
-use super::{Log, NoteKind, Signatures, names, toolkit};
+use super::{Log, NoteKind, Origin, Signatures, names, toolkit};
 use crate::text::{clipped, pattern};
 use crate::toolchain::{
     Arch, Message, Release, ScriptLine, Speaker, Stage, arch_in, compiled_file, is_disk_full,
@@ -264,7 +264,11 @@ impl<'a> Reader<'a> {
         let flags = || self.stream.job.as_ref()?.command()?.flags();
         let only_arch = || flags()?.0.listed_archs().filter(|archs| archs.len() == 1)?.pop();
         let arch = arch_in(text).or_else(|| (kind == NoteKind::LinkLibrary).then(only_arch)?);
-        let origin = self.origin();
+        let job = self.stream.job.as_ref();
+        let is_clangs = job.is_some_and(|job| {
+            job.command.is_some() && job.work == Work::Nvcc && job.command().is_none()
+        });
+        let origin = self.origin().or(is_clangs.then_some(Origin::Clang));
         let note = self.ledger.note(kind, text, self.line);
         if note.count == 1 {
             (note.stage, note.arch, note.origin) = (stage, arch, origin);

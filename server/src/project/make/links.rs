@@ -36,14 +36,15 @@ impl Links {
             let output = run.output.as_ref().map(|name| paths::join(&run.folder, name));
             inputs.extend(objects(command, &run.folder).filter(|it| Some(it) != output.as_ref()));
             self.runs.push(inputs);
-        } else if let [source] = &inputs[..] {
-            self.parts.insert(target, vec![source.clone()]);
-        } else {
-            // With several sources, nvcc names each object after its source.
-            for source in inputs {
-                let object = run.folder.join(source.file_name().unwrap_or_default());
-                self.parts.insert(object.with_extension("o"), vec![source]);
-            }
+            return;
+        }
+        for source in inputs {
+            let object = match &run.output {
+                Some(name) if partial::is_known(name) => paths::join(&run.folder, name),
+                Some(_) => target.clone(),
+                None => run.folder.join(source.file_name().unwrap_or_default()).with_extension("o"),
+            };
+            self.parts.insert(object, vec![source]);
         }
     }
 

@@ -34,7 +34,7 @@ pub const EXTENSION: Extension = Extension {
 
 const ROOTS: min_max::Roots = min_max::Roots {
     is_root: |node| min_max::is_call(node) || (is_root(node) && !has_zero(node)),
-    may_end_in: |code| pattern!(r"return[^;?]*[=!]=[^;?]*;").is_match(code),
+    may_end_in: |code| pattern!(r"(?:return|=)[^;?]*[=!]=[^;?]*;").is_match(code),
     has_operator: |code| code.contains("==") || code.contains("!="),
 };
 

@@ -30,7 +30,7 @@ pub const EXTENSION: Extension = Extension {
 
 /// In device code, a bound of more than one digit, and then a list that is not just zeros.
 fn has_initialised_array(item: &Item) -> bool {
-    (item.has(Qualifier::Device) || item.has(Qualifier::Global))
+    (item.has(Qualifier::Device) || item.has(Qualifier::Global) || item.text.contains("constexpr"))
         && pattern!(
             r"(?:[^\d\s\[]|\d\d)\s*\](?:\s*\[\s*\d\s*\])*\s*=?\s*\{[\s{]*(?:[^\s{}0]|0[^}]*[1-9])"
         )

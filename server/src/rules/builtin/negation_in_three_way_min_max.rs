@@ -8,9 +8,9 @@ use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, refuse, same_tokens, written,
 };
-use crate::rules::fixes::{Rewriter, guards, opaque_copy};
+use crate::rules::fixes::{Rewriter, guards, macros, opaque_copy};
 use crate::rules::vocabulary::fact;
-use crate::syntax::Node;
+use crate::syntax::{Node, Word};
 use crate::text::{Edit, pattern};
 
 pub const EXTENSION: Extension = Extension {
@@ -194,7 +194,9 @@ fn use_abs<'a>(rewrite: &Rewrite<'a, '_>) -> Result<Draft, Refusal> {
     if !operands.iter().any(negates_value) {
         return refuse("the negation is not written out beside the value");
     }
-    let is_hidden = at.node.declarations_of("abs").next().is_some();
+    let unit = program.unit();
+    let mut rivals = unit.items_declaring("abs").chain(unit.items_defining(Word::of("abs")));
+    let is_hidden = at.node.declarations_of("abs").next().is_some() || rivals.next().is_some();
     let scope = if is_hidden { "::" } else { "" };
     let text = format!("{scope}abs({})", written(value)?.text());
     let text = if pair.operands_of(Extreme::Min).is_some() { format!("(-{text})") } else { text };
@@ -202,10 +204,10 @@ fn use_abs<'a>(rewrite: &Rewrite<'a, '_>) -> Result<Draft, Refusal> {
     let mut wholes =
         std::iter::successors(Some(at.node), |it| it.parent()?.only("parenthesized_expression"));
     let span = wholes.find_map(Node::written).map_or_else(|| written(at.node), Ok)?;
-    let is_constexpr = at.node.ancestors().any(|it| it.has_keyword("constexpr"));
     Ok(Draft::new(vec![Edit::replace(span, &text)])
         .unsafe_if(program.has_side_effects(at.with(value)), "the value is now evaluated only once")
-        .unsafe_if(is_constexpr, "`abs` is not `constexpr`")
+        .unsafe_if(guards::may_be_constant_evaluated(program, at.node), "`abs` is not `constexpr`")
+        .unsafe_if(!macros::definitions(rewrite, "abs").is_empty(), "the project has a macro `abs`")
         .unsafe_if(
             program.is_dependent(at.node),
             "other instances of the template may have another type here",

@@ -11,11 +11,9 @@ pub fn opaque_copy<'a>(rewrite: &Rewrite<'a, '_>, value: At<'a>) -> Result<Draft
     let (program, span) = (rewrite.program, written(value.node)?);
     let mut around = value.node.ancestors().filter(|it| functions::is_callable(*it));
     let may_run_on_host = around.any(|function| {
-        program.is_qualified(function, Qualifier::Host)
-            || function.has(Qualifier::Opaque)
-            || function.has_keyword("constexpr")
+        program.is_qualified(function, Qualifier::Host) || function.has(Qualifier::Opaque)
     });
-    if may_run_on_host {
+    if may_run_on_host || guards::may_be_constant_evaluated(program, value.node) {
         return refuse("`__usad` is only for device code, and this function may run on the host");
     }
     let is_unsigned =

@@ -70,10 +70,11 @@ impl<'a> Helpers<'a> {
                     && decl.scope.contains(value)
                     && (inner(decl.initializer()) || !program.writes(decl).is_empty())
             }),
+            "unary_expression" if value.operator() == "+" => inner(value.field("argument")),
+            // A cast or a helper may pass its one argument on.
             "call_expression" => {
-                let is_cast =
-                    value.text().starts_with("static_cast") || value.text().starts_with("int(");
-                (is_cast && inner(value.field("arguments"))) || self.may_be_called_by(value)
+                let is_single = functions::arguments(value).count() == 1;
+                (is_single && inner(value.field("arguments"))) || self.may_be_called_by(value)
             }
             _ => false,
         }

@@ -4,8 +4,9 @@ mod helpers;
 
 use helpers::{Helpers, body};
 
+use crate::facts::liveness::is_unevaluated;
 use crate::facts::terms::{Form, Term, Width};
-use crate::facts::{At, Found, Program, functions};
+use crate::facts::{At, Found, Program, functions, is_computed_at_compile_time};
 use crate::syntax::{Head, Item, Node, Unit};
 use crate::text::pattern;
 
@@ -62,7 +63,8 @@ pub fn items_with<'a>(program: &Program<'a>, roots: &Roots, search: Search) -> V
                     }
                     _ => true,
                 }
-                && !is_decided_by_compiler(node)
+                && !is_computed_at_compile_time(node)
+                && !node.ancestors().any(is_unevaluated)
         };
         let mut ends = item.root().descendants().filter(may_end_here).map(At::new);
         if ends.any(|root| {
@@ -95,15 +97,6 @@ fn may_be_of_ints<'a>(program: &Program<'a>, root: At<'a>) -> bool {
     } else {
         may_be_int(root.node)
     }
-}
-
-fn is_decided_by_compiler(node: Node) -> bool {
-    node.ancestors().any(|it| {
-        it.is_any(["template_argument_list", "static_assert_declaration", "decltype"])
-            || (it.is("declaration") && it.has_keyword("constexpr"))
-            || (it.fills("condition")
-                && it.parent().is_some_and(|it| it.child("constexpr").is_some()))
-    })
 }
 
 /// Whether code may take a minimum or a maximum: by name, with `?:`, or with an `if` that assigns or returns.

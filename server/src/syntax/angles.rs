@@ -1,0 +1,91 @@
+//! Tells the angle brackets of template arguments from comparisons, by tokens alone.
+
+use super::Cursor;
+use super::token::Token;
+
+/// How far to look for the other bracket.
+const MAX_LENGTH: usize = 200;
+
+pub fn angle_nesting(token: &Token) -> i32 {
+    match token.text.as_str() {
+        "<" => 1,
+        ">" => -1,
+        ">>" => -2,
+        _ => 0,
+    }
+}
+
+fn joins_conditions(token: &Token) -> bool {
+    matches!(&*token.text, "&&" | "||" | "and" | "or" | "?" | "&" | "|")
+}
+
+/// Whether something like `f<a, b>(` starts at `at`. In `a.x < b && c > (d)` it does not.
+pub fn calls_template(tokens: &[Token], at: usize) -> bool {
+    const MAX_LENGTH: usize = 40;
+    if tokens.text(at + 1) != "<" || matches!(tokens.text(at), "template" | "operator") {
+        return false;
+    }
+    let near = &tokens[at + 1..tokens.len().min(at + MAX_LENGTH)];
+    near.after_angles(0).is_some_and(|end| {
+        let is_condition = |token: &Token| matches!(&*token.text, "&&" | "||" | "?" | ";");
+        near.text(end) == "(" && !near[..end].iter().any(is_condition)
+    })
+}
+
+/// Whether `rest` starts like `a < b || c > (d)`, and the code `before` uses `a` with no arguments,
+/// as it would no template.
+pub fn compares_variable(before: &[Token], rest: &[Token]) -> bool {
+    const MAX_LOOK_BACK: usize = 2000;
+    let near = &rest[1..rest.len().min(MAX_LENGTH)];
+    let Some(end) = near.after_angles(0) else { return false };
+    let is_value = |at: usize| {
+        before[at].text == rest[0].text
+            && matches!(before.text(at + 1), "=" | "," | ")" | ";" | "{")
+            && !matches!(before.before(at), "::" | "struct" | "class" | "typename" | "using" | "<")
+    };
+    near.outer(0..end).any(|at| joins_conditions(&near[at]))
+        && (0..before.len()).rev().take(MAX_LOOK_BACK).any(is_value)
+}
+
+/// The start in `before` and the end in `after` of the template argument in which the two meet.
+pub fn argument_around(before: &[Token], after: &[Token]) -> Option<(usize, usize)> {
+    let (start, open) = list_boundaries(before.iter().rev(), -1)?;
+    let (end, close) = list_boundaries(after.iter(), 1)?;
+    let (start, name) = (before.len() - start, before.len().checked_sub(open + 2)?);
+    // In `a < b && c >= d && e > f` the brackets are comparisons.
+    let is_list = match after.text(close + 1) {
+        _ if !before[name..].iter().chain(&after[..close]).any(joins_conditions) => true,
+        "::" | ";" | "," | ">" | ">>" | "{" | "=" => true,
+        "(" => !matches!(before.before(name), "." | "->") || after.text(close + 2) == ")",
+        _ => before.text(name).ends_with("_t"),
+    };
+    let has_operands = start < before.len() && end > 1;
+    (before.is_word(name) && is_list && has_operands).then_some((start, end))
+}
+
+/// How many tokens lie before the end of the current template argument, and before that of the
+/// list. `direction` is -1 for tokens that are read backwards.
+fn list_boundaries<'a>(
+    tokens: impl Iterator<Item = &'a Token>,
+    direction: i32,
+) -> Option<(usize, usize)> {
+    let (mut brackets, mut angles, mut argument_end) = (0, 0, None);
+    for (distance, token) in tokens.take(MAX_LENGTH).enumerate() {
+        brackets += direction * token.nesting();
+        if brackets < 0 || token.is(";") {
+            return None;
+        }
+        if brackets > 0 {
+            continue;
+        }
+        let angle = direction * angle_nesting(token);
+        if angles == 0 && (angle < 0 || token.is(",") || token.is("=")) {
+            argument_end.get_or_insert(distance);
+        }
+        angles += angle;
+        if angles < 0 {
+            return Some((argument_end?, distance));
+        }
+    }
+    None
+}
