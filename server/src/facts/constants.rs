@@ -507,8 +507,8 @@ impl<'a> Program<'a> {
             self.ask_view(|view| {
                 view.unit.items_defining(word).any(|item| {
                     item.heads.iter().any(|head| {
-                        let range = head.specifiers.start as usize..head.specifiers.end as usize;
-                        head.name == word && item.text[range].trim_end().ends_with("bool")
+                        head.name == word
+                            && item.part(&head.specifiers).trim_end().ends_with("bool")
                     })
                 })
             })

@@ -218,6 +218,7 @@ impl<'a> Program<'a> {
     pub(super) fn member_named(&self, access: At<'a>) -> Vec<Entity<'a>> {
         match (self.object_type(access), access.node.field("field").map(Node::base_name)) {
             (Some(Type::Record(record, env)), Some(name)) => self.members(record, env, &name),
+            (Some(lambda @ Type::Lambda(..)), _) => self.call_operators(lambda),
             _ => Vec::new(),
         }
     }

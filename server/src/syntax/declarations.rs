@@ -1,5 +1,7 @@
 //! The names that an item declares, and the scope of each.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -288,7 +290,7 @@ impl<'a> Node<'a> {
                 "lambda_expression",
             ])
         };
-        let range = self.range();
+        let range = self.range_with_marks();
         let end = self
             .field("body")
             .or(self.child("try_statement"))
@@ -309,12 +311,15 @@ impl<'a> Node<'a> {
         })
     }
 
+    /// In `__device__ friend void f()`, the function starts after its qualifier.
+    fn range_with_marks(self) -> Range<u32> {
+        self.parent().and_then(|parent| parent.only("friend_declaration")).unwrap_or(self).range()
+    }
+
     pub fn has(self, qualifier: Qualifier) -> bool {
         let is_inside = || {
-            self.item
-                .marks_in(self.range().start..=self.range().end)
-                .iter()
-                .any(|mark| mark.is(qualifier))
+            let range = self.range_with_marks();
+            self.item.marks_in(range.start..=range.end).iter().any(|mark| mark.is(qualifier))
         };
         self.item.has(qualifier) && is_inside() && self.own_marks().any(|mark| mark.is(qualifier))
     }

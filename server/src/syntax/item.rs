@@ -72,7 +72,11 @@ impl Mark {
         let head_end = || rest.bytes().take(MAX_HEAD).position(|byte| b"(=;[{".contains(&byte));
         (self.is(Qualifier::Device) || self.is(Qualifier::Constant))
             && head_end().is_none_or(|end| {
-                !rest[end..].starts_with('(') && !rest[..end].contains("operator")
+                // `(*name)` is a pointer to a function.
+                let is_function = rest[end..]
+                    .strip_prefix('(')
+                    .is_some_and(|it| !it.trim_start().starts_with('*'));
+                !is_function && !rest[..end].contains("operator")
             })
     }
 }
@@ -205,6 +209,11 @@ impl Item {
     /// Its tokens, for pre-filters, which must not parse.
     pub fn tokens(&self) -> Vec<Token> {
         super::token::tokenize(&self.text, 0..self.text.len())
+    }
+
+    /// A part of its text, such as the body of one of its `heads`.
+    pub fn part(&self, range: &Range<u32>) -> &str {
+        &self.text[range.start as usize..range.end as usize]
     }
 
     /// Its asm statements, in order.

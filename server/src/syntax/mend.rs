@@ -82,7 +82,10 @@ impl Mender {
             "__volatile" => (&["volatile"], 1),
             "__inline__" | "__inline" => (&["inline"], 1),
             "typeof" | "__typeof" | "__typeof__" => (&["decltype"], 1),
-            "=" if matches!(self.previous(), "*" | "&" | "&&") => (&["_", "="], 1),
+            // A parameter with no name, unlike the end of `virtual auto f() -> T& = 0;`.
+            "=" if matches!(self.previous(), "*" | "&" | "&&") && next(2) != ";" => {
+                (&["_", "="], 1)
+            }
             "{" if self.previous() == "=" && next(1) == "}" && matches!(next(2), "," | ")") => {
                 (&["0"], 2)
             }
@@ -109,6 +112,18 @@ impl Mender {
                 return Some(at + 3);
             }
             ">=" if let Some(end) = self.comparison_as_argument(tokens, at) => return Some(end),
+            // The grammar reads `void (*name)() = f;` as an assignment.
+            "(" if self.previous() == ")"
+                && [1, 2].map(next) == [")", "="]
+                && !self.context.is_in_code()
+                && self
+                    .statement()
+                    .take_while(|it| !it.is("("))
+                    .last()
+                    .is_some_and(|it| it.is("*")) =>
+            {
+                (&["(", "void"], 1)
+            }
             "(" if self.initialises_reference(tokens, at) => (&["=", "("], 1),
             // The grammar reads `T x(f(a));` as a function with the parameter `a`.
             "(" if self.ends_in_local_name()
@@ -148,13 +163,20 @@ impl Mender {
                 self.insert(token, &["template"]);
                 return Some(at + 1);
             }
-            // `typeid(T)` reads like `sizeof(T)`, and neither runs any code.
-            "typeid" => {
+            // These operators read like `sizeof`, and none of them runs any code.
+            word if word == "typeid" || (word == "noexcept" && self.expects_operand()) => {
                 let close = tokens.closing(at + 1)?;
-                self.insert(token, &["typeid", "(", "sizeof"]);
+                self.insert(token, &[word, "(", "sizeof"]);
                 self.keep_all(&tokens[at + 1..=close]);
                 self.insert(&tokens[close], &[")"]);
                 return Some(close + 1);
+            }
+            // `friend Box operator+<>(Box, Box);`
+            "<" if [1, 2].map(next) == [">", "("]
+                && tokens.text(at.wrapping_sub(2)) == "operator"
+                && self.context.is_in_class() =>
+            {
+                (&[], 2)
             }
             "enum" if next(1) == ":" => (&["enum", "_"], 1),
             // `new T*[n]`
@@ -270,13 +292,16 @@ impl Mender {
         }
     }
 
-    /// For a range that starts with a name.
     fn parenthesise(&mut self, tokens: &[Token], range: Range<usize>) -> usize {
         self.insert(&tokens[range.start], &["("]);
-        self.keep(tokens[range.start].clone());
-        self.mend_all(tokens, range.start + 1..range.end);
+        self.mend_all(tokens, range.clone());
         self.insert(&tokens[range.end - 1], &[")"]);
         range.end
+    }
+
+    fn expects_operand(&self) -> bool {
+        self.context.is_in_code()
+            && matches!(self.previous(), "(" | "=" | "," | "!" | "+" | "||" | "return")
     }
 
     fn may_be_variable(&self, token: &Token) -> bool {
@@ -422,6 +447,7 @@ impl Mender {
             .rev()
             .take_while(|token| !matches!(token.text.as_str(), ";" | "{" | "}" | "=" | "("));
         matches!(tokens.text(at.wrapping_sub(2)), "&" | "&&")
+            && tokens.is_word(at - 1)
             && (tokens.get(at + 1).is_some_and(is_value)
                 || (self.context.is_in_code() && first_argument_beside_call(tokens, at).is_some()))
             && statement.any(|token| token.is("const") || token.is("auto") || token.is("static"))

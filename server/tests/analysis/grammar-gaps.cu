@@ -41,3 +41,9 @@ struct Tile {
 #ifdef __OBJC__
 @interface Runner @end
 #endif
+void grid_of(Base* op, long n) {
+  const dim3 grid(unsigned((n + 63) / 64), unsigned(n));
+  auto const& description = static_cast<Description const&>(op->description());
+}
+struct Source { virtual auto next() -> Row const& = 0; };
+template <class T> struct Span { friend Span operator+<>(Span, Span); };

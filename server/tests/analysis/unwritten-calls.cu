@@ -31,3 +31,20 @@ struct Box { int v; template <int> __device__ int get() const { TOO_NEW; return 
 template <> struct std::tuple_size<Box> { static constexpr size_t value = 1; };
 template <size_t I> struct std::tuple_element<I, Box> { using type = int; };
 __global__ void unpack(int* p) { auto [v] = Box{*p}; *p = v; }
+
+struct Half {
+  int v;
+  __device__ friend Half operator*(float, Half h) { TOO_NEW; return h; } //~ ptx-needs-newer-arch warning
+  __device__ inline friend Half operator/(float, Half h) { TOO_NEW; return h; }
+};
+__global__ void twice(Half* p) { *p = 2.f * p[1]; }
+
+__global__ void stages() {
+  auto stage = []<int N>() { if constexpr (N == 1) TOO_NEW; }; //~ ptx-needs-newer-arch warning
+  stage.template operator()<1>();
+}
+
+inline __device__ void handler() { TOO_NEW; } //~ ptx-needs-newer-arch warning
+__device__ void (*current)() = handler;
+inline __device__ int unevaluated() { TOO_NEW; return 1; }
+__global__ void dispatch(int* p) { current(); *p = noexcept(unevaluated()); }

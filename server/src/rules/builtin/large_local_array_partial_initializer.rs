@@ -28,13 +28,18 @@ pub const EXTENSION: Extension = Extension {
     ..Extension::of("large-local-array-partial-initializer")
 };
 
-/// In device code, a bound of more than one digit, and then a list that is not just zeros.
+/// In code that the device may run, a bound of more than one digit, and then a list that is not just
+/// zeros.
 fn has_initialised_array(item: &Item) -> bool {
-    (item.has(Qualifier::Device) || item.has(Qualifier::Global) || item.text.contains("constexpr"))
-        && pattern!(
-            r"(?:[^\d\s\[]|\d\d)\s*\](?:\s*\[\s*\d\s*\])*\s*=?\s*\{[\s{]*(?:[^\s{}0]|0[^}]*[1-9])"
-        )
-        .is_match(&item.text)
+    let array = pattern!(
+        r"(?:[^\d\s\[]|\d\d)\s*\](?:\s*\[\s*\d\s*\])*\s*=?\s*\{[\s{]*(?:[^\s{}0]|0[^}]*[1-9])"
+    );
+    if item.has(Qualifier::Device) || item.has(Qualifier::Global) {
+        return array.is_match(&item.text);
+    }
+    item.heads.iter().any(|head| {
+        item.part(&head.specifiers).contains("constexpr") && array.is_match(item.part(&head.body))
+    })
 }
 
 /// Whether a braced initializer is all constants, and not all zeros.

@@ -23,7 +23,7 @@ impl<'a> Helpers<'a> {
 
     /// Whether a function passes the test, or calls one of these.
     pub fn are_in(&mut self, item: &Item, head: &Head, depth: usize) -> bool {
-        (self.test)(body(item, head))
+        (self.test)(item.part(&head.body))
             || item.calls_in(head).names.iter().any(|&name| self.include(name, depth))
     }
 
@@ -79,8 +79,4 @@ impl<'a> Helpers<'a> {
             _ => false,
         }
     }
-}
-
-pub fn body<'a>(item: &'a Item, head: &Head) -> &'a str {
-    &item.text[head.body.start as usize..head.body.end as usize]
 }

@@ -2,7 +2,7 @@
 
 mod helpers;
 
-use helpers::{Helpers, body};
+use helpers::Helpers;
 
 use crate::facts::liveness::is_unevaluated;
 use crate::facts::terms::{Form, Term, Width};
@@ -38,7 +38,7 @@ pub fn items_with<'a>(program: &Program<'a>, roots: &Roots, search: Search) -> V
         let is_library = unit.is_large() && !unit.is_in_main_file(item);
         let may_have_it = |head: &&Head| {
             if is_library {
-                let code = body(item, head);
+                let code = item.part(&head.body);
                 (roots.has_operator)(code) && has_choice(code) && !unit.is_common(head.name)
             } else {
                 operators.are_in(item, head, 0) && choosers.are_in(item, head, 0)
