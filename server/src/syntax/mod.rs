@@ -1,7 +1,6 @@
 //! From a file to trees: directives, macro expansion, the mask, a split into items, and a lazy
 //! parse of each.
 
-mod angles;
 pub mod budget;
 mod condition;
 mod cursor;

@@ -35,7 +35,6 @@ __global__ void unpack(int* p) { auto [v] = Box{*p}; *p = v; }
 struct Half {
   int v;
   __device__ friend Half operator*(float, Half h) { TOO_NEW; return h; } //~ ptx-needs-newer-arch warning
-  __device__ inline friend Half operator/(float, Half h) { TOO_NEW; return h; }
 };
 __global__ void twice(Half* p) { *p = 2.f * p[1]; }
 

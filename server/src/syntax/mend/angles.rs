@@ -1,7 +1,7 @@
 //! Tells the angle brackets of template arguments from comparisons, by tokens alone.
 
-use super::Cursor;
-use super::token::Token;
+use crate::syntax::Cursor;
+use crate::syntax::token::Token;
 
 /// How far to look for the other bracket.
 const MAX_LENGTH: usize = 200;

@@ -1,0 +1,105 @@
+//! Recognises the constructs that are rewritten, and finds their ends.
+
+use super::angles::angle_nesting;
+use crate::syntax::Cursor;
+use crate::syntax::lexer::Kind;
+use crate::syntax::token::Token;
+
+/// How far a rewrite looks for the other end of what it rewrites.
+pub const MAX_DISTANCE: usize = 200;
+
+/// Leaves out the tokens that are far after `at`. This also bounds how deep rewrites nest.
+fn nearby(tokens: &[Token], at: usize) -> &[Token] {
+    &tokens[..tokens.len().min(at + MAX_DISTANCE)]
+}
+
+/// Where the name, such as `a::C<int>`, that the tokens end in begins.
+pub fn last_name_start(tokens: &[Token]) -> Option<usize> {
+    let mut depth = 0;
+    for at in (0..tokens.len()).rev().take(MAX_DISTANCE) {
+        depth += angle_nesting(&tokens[at]);
+        if matches!(tokens.text(at), ";" | "{" | "}") {
+            return None;
+        }
+        if depth == 0 && tokens[at].is_word() && tokens.before(at) != "::" {
+            return Some(at);
+        }
+    }
+    None
+}
+
+/// For the `=` of `class T = const U*`: the end of a default that is more than a name.
+pub fn compound_default_type_end(tokens: &[Token], at: usize) -> Option<usize> {
+    let is_keyword = |at: usize| matches!(tokens.before(at), "class" | "typename");
+    if !is_keyword(at) && !is_keyword(at.checked_sub(1)?) {
+        return None;
+    }
+    let (tokens, mut depth, mut is_compound) = (nearby(tokens, at), 0, false);
+    for end in tokens.outer(at + 1..tokens.len()) {
+        depth += angle_nesting(&tokens[end]);
+        if depth < 0 || (depth == 0 && tokens[end].is(",")) {
+            return is_compound.then_some(end);
+        }
+        let opens_declarator = tokens[end].is("(") && matches!(tokens.text(end + 1), "*" | "&");
+        let is_declarator = matches!(tokens.text(end), "*" | "&" | "&&" | "[" | "const");
+        is_compound |= depth == 0 && (is_declarator || opens_declarator);
+    }
+    None
+}
+
+/// The end of the first argument in the parentheses at `open`, if they end a declarator, hold a
+/// call, and have no literal that shows them to be no parameters.
+pub fn first_argument_beside_call(tokens: &[Token], open: usize) -> Option<usize> {
+    let tokens = nearby(tokens, open);
+    let close = tokens.closing(open).filter(|&it| matches!(tokens.text(it + 1), ";" | ","))?;
+    let is_call = |at: usize| tokens[at].is("(");
+    let is_literal = |at: usize| {
+        matches!(tokens[at].kind, Kind::Number | Kind::Quoted) && tokens.before(at) == "("
+    };
+    let starts_with_name = tokens.is_word(open + 1) && !tokens.is_word(open + 2);
+    if !starts_with_name || !(open + 1..close).any(is_call) || (open + 1..close).any(is_literal) {
+        return None;
+    }
+    let mut end = open + 1;
+    while end < close && !tokens[end].is(",") {
+        end = if tokens[end].is("<") {
+            tokens.after_angles(end).unwrap_or(end + 1)
+        } else {
+            tokens.after(end)
+        };
+    }
+    Some(end)
+}
+
+/// The partner of the `(` at `open`, if there is a comma operator between them.
+pub fn comma_expression_end(tokens: &[Token], open: usize) -> Option<usize> {
+    let tokens = nearby(tokens, open);
+    let (close, mut depth) = (tokens.closing(open).filter(|_| tokens[open].is("("))?, 0);
+    let has_comma = tokens.outer(open + 1..close).any(|at| {
+        depth += angle_nesting(&tokens[at]);
+        depth <= 0 && tokens[at].is(",")
+    });
+    has_comma.then_some(close)
+}
+
+/// Tells the `typename` of `typename T::x`, which can go, from that of a template parameter.
+pub fn names_dependent_type(tokens: &[Token], at: usize) -> bool {
+    match (tokens.text(at), tokens.text(at + 1)) {
+        ("::" | "decltype", _) | (_, "::") => true,
+        (_, "<") => tokens.after_angles(at + 1).is_some(),
+        _ => false,
+    }
+}
+
+/// Whether something like `(f(a))`, but not `decltype(f(a))`, stands before `at`.
+pub fn follows_parenthesised_call(tokens: &[Token], at: usize) -> bool {
+    const MAX_LENGTH: usize = 100;
+    let mut depth = 0;
+    let open = (at.saturating_sub(MAX_LENGTH)..at).rev().find(|&index| {
+        depth += tokens[index].nesting();
+        depth >= 0
+    });
+    let is_callee = |index: usize| tokens.get(index.wrapping_sub(1)).is_some_and(Token::is_word);
+    tokens.text(at.wrapping_sub(2)) == ")"
+        && open.is_some_and(|open| tokens[open].is("(") && !is_callee(open))
+}
