@@ -202,7 +202,7 @@ fn leading_statement(text: &str, is_in_body: bool) -> (Kind, usize) {
         ".section" => (Kind::Debug, through(b'}')),
         _ if !is_in_body => match first_of(text, b";={") {
             end if text[end..].starts_with('{') => {
-                (Kind::Declaration, text[..end].trim_end().len())
+                (Kind::Declaration, text[..end].trim_ascii_end().len())
             }
             _ => (Kind::Declaration, through(b';')),
         },
