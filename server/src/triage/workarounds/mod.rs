@@ -115,7 +115,7 @@ impl Finder<'_> {
         }
         let (chain, whole) = self.probe.estimated_times();
         let is_ptxas = failure.stage() == Some(Stage::Ptxas);
-        let allowance = failure.time().mul_f64(if is_ptxas { 3.0 } else { 7.0 });
+        let allowance = failure.time().mul_f64(if is_ptxas { 3.0 } else { 6.0 });
         let screening = if self.probe.least_library_bytes().is_some() { chain / 3 } else { chain };
         let cost = match way {
             Way::PtxasLevel | Way::Registers if is_ptxas => chain / 4,
