@@ -114,7 +114,11 @@ impl<'a> Program<'a> {
         let statement = condition.with(statement);
         let (counter, values) = self.counter_values(statement, MAX_TRIPS)?;
         // The trip in which a jump leaves the loop runs only what stands before that jump.
-        let exits = self.foreseen_exits(statement);
+        let mut exits = self.foreseen_exits(statement);
+        let may_skip_exit = |node: Node| node.is_any(["continue_statement", "goto_statement"]);
+        if statement.node.descendants().any(may_skip_exit) {
+            exits.clear();
+        }
         let follows_exits = exits.iter().all(|it| it.range().end <= condition.node.range().start);
         let whole_trips =
             if exits.is_empty() { None } else { self.trips_before(statement, &exits) };

@@ -137,7 +137,7 @@ impl Item {
                     (run.text.end, run.site.end) = (text.len() as u32, token.site.end);
                 }
                 None => {
-                    // The grammar reads these as single tokens, the last two after `operator`.
+                    // The grammar reads `[[` and `]]` as single tokens, and an operator's `[]` and `()`.
                     let is_joined = matches!(
                         (text.as_bytes().last(), token.text.as_str()),
                         (Some(b'['), "[" | "]") | (Some(b']'), "]") | (Some(b'('), ")")

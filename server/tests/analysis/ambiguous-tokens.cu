@@ -46,3 +46,17 @@ __global__ void limited(int* out, int x) {
   const int& value(seed());
   *out = value;
 }
+
+__device__ void all_of(bool, bool, bool) { TOO_NEW; } //~ ptx-needs-newer-arch warning
+template <class T> __device__ T pass(T value) { return value; }
+struct Holder { bool fetch; __device__ Holder(int) : fetch(true) { TOO_NEW; } }; //~ ptx-needs-newer-arch warning
+template <bool B> __device__ void fetch(int) { TOO_NEW; } //~ ptx-needs-newer-arch warning
+template <bool A, class... T> __global__ void look_alikes(int a, int n, T... rest) {
+  all_of(a < 2, n >= 2, n > a);
+  Holder holder(pass<T>(rest)...);
+  if (holder.fetch) fetch<A && A>(a);
+}
+void start_them() {
+  extern int on_exit_call(Holder* holder, void (*handler)(void));
+  look_alikes<true><<<1, 1>>>(1, 2, 3);
+}

@@ -13,3 +13,11 @@ template <int N> __global__ void first(int* p) {
   }
 }
 template __global__ void first<2>(int*);
+
+__global__ void skipped(int* p) {
+  for (int i = 0; i < 8; ++i) {
+    if (p[i] == 0) continue;
+    if (i == 2) return;
+    if (i > 2) TOO_NEW; //~ ptx-needs-newer-arch warning
+  }
+}

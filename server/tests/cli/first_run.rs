@@ -189,6 +189,11 @@ fn only_the_files_of_one_device_link_add_up() {
         ("Makefile", ONE_PROGRAM.replace("-dc", "-c"), false),
         (
             "Makefile",
+            "app: o/a.o o/b.o\n\tnvcc $^\no/%.o: %.cu\n\tnvcc -dc $< -odir o\n".into(),
+            true,
+        ),
+        (
+            "Makefile",
             "all:\n\tnvcc -dc a.cu -o x.o\n\tnvcc -dc b.cu\n\tnvcc x.o b.o\n".into(),
             true,
         ),

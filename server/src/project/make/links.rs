@@ -38,10 +38,13 @@ impl Links {
             self.runs.push(inputs);
             return;
         }
+        // The recipe may move the object to its target, or name only its folder.
+        if let [source] = &inputs[..] {
+            self.parts.insert(target, vec![source.clone()]);
+        }
         for source in inputs {
             let object = match &run.output {
-                Some(name) if partial::is_known(name) => paths::join(&run.folder, name),
-                Some(_) => target.clone(),
+                Some(name) => paths::join(&run.folder, name),
                 None => run.folder.join(source.file_name().unwrap_or_default()).with_extension("o"),
             };
             self.parts.insert(object, vec![source]);

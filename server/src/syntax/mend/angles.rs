@@ -21,30 +21,39 @@ fn joins_conditions(token: &Token) -> bool {
 
 /// Whether something like `f<a, b>(` starts at `at`. In `a.x < b && c > (d)` it does not.
 pub fn calls_template(tokens: &[Token], at: usize) -> bool {
-    const MAX_LENGTH: usize = 40;
+    const MAX_CALL_LENGTH: usize = 40;
     if tokens.text(at + 1) != "<" || matches!(tokens.text(at), "template" | "operator") {
         return false;
     }
-    let near = &tokens[at + 1..tokens.len().min(at + MAX_LENGTH)];
+    let near = &tokens[at + 1..tokens.len().min(at + MAX_CALL_LENGTH)];
     near.after_angles(0).is_some_and(|end| {
         let is_condition = |token: &Token| matches!(&*token.text, "&&" | "||" | "?" | ";");
         near.text(end) == "(" && !near[..end].iter().any(is_condition)
     })
 }
 
-/// Whether `rest` starts like `a < b || c > (d)`, and the code `before` uses `a` with no arguments,
-/// as it would no template.
-pub fn compares_variable(before: &[Token], rest: &[Token]) -> bool {
+/// Whether some tokens declare a variable of this name.
+fn declares(tokens: &[Token], name: &str) -> bool {
     const MAX_LOOK_BACK: usize = 2000;
+    let follows_type = |at: usize| match tokens.before(at) {
+        "struct" | "class" | "typename" | "using" | "return" => false,
+        "*" | "&" | "&&" | ">" => true,
+        // As in `int x, y;`, and unlike an argument of a call.
+        "," => matches!(tokens.text(at + 1), "=" | ";"),
+        _ => tokens.is_word(at.wrapping_sub(1)),
+    };
+    (0..tokens.len()).rev().take(MAX_LOOK_BACK).any(|at| {
+        tokens[at].is(name)
+            && matches!(tokens.text(at + 1), "=" | "," | ")" | ";" | "{")
+            && follows_type(at)
+    })
+}
+
+/// Whether `rest` starts like `a < b || c > (d)`, and the code `before` declares the variable `a`.
+pub fn compares_variable(before: &[Token], rest: &[Token]) -> bool {
     let near = &rest[1..rest.len().min(MAX_LENGTH)];
     let Some(end) = near.after_angles(0) else { return false };
-    let is_value = |at: usize| {
-        before[at].text == rest[0].text
-            && matches!(before.text(at + 1), "=" | "," | ")" | ";" | "{")
-            && !matches!(before.before(at), "::" | "struct" | "class" | "typename" | "using" | "<")
-    };
-    near.outer(0..end).any(|at| joins_conditions(&near[at]))
-        && (0..before.len()).rev().take(MAX_LOOK_BACK).any(is_value)
+    near.outer(0..end).any(|at| joins_conditions(&near[at])) && declares(before, &rest[0].text)
 }
 
 /// The start in `before` and the end in `after` of the template argument in which the two meet.
@@ -57,10 +66,12 @@ pub fn argument_around(before: &[Token], after: &[Token]) -> Option<(usize, usiz
         _ if !before[name..].iter().chain(&after[..close]).any(joins_conditions) => true,
         "::" | ";" | "," | ">" | ">>" | "{" | "=" => true,
         "(" => !matches!(before.before(name), "." | "->") || after.text(close + 2) == ")",
+        // A name follows, which only a type such as `enable_if_t` can declare.
         _ => before.text(name).ends_with("_t"),
     };
     let has_operands = start < before.len() && end > 1;
-    (before.is_word(name) && is_list && has_operands).then_some((start, end))
+    (before.is_word(name) && is_list && has_operands && !declares(before, before.text(name)))
+        .then_some((start, end))
 }
 
 /// How many tokens lie before the end of the current template argument, and before that of the

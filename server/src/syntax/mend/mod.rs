@@ -108,7 +108,7 @@ impl Mender {
             "delete" if self.previous() != "operator" && [1, 2, 3].map(next) == ["[", "]", "("] => {
                 (&["delete", "[", "]", "+"], 3)
             }
-            // The grammar has `()` and `[]` as single tokens.
+            // `operator ( )` loses its space, since the grammar has `()` and `[]` as single tokens.
             "operator"
                 if matches!([1, 2].map(next), ["(", ")"] | ["[", "]"])
                     && tokens[at + 2].follows_space
@@ -370,7 +370,8 @@ impl Mender {
     /// The grammar ends template arguments at the `>` of a `>=`, so `A<n >= 4>` becomes
     /// `A<(n >= 4)>`.
     fn comparison_as_argument(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
-        let (start, end) = argument_around(&self.output.tokens, &tokens[at..])?;
+        let (start, end) = argument_around(self.declaration(), &tokens[at..])?;
+        let start = start + self.kept() - self.declaration().len();
         let opening = self.output.tokens[start].made("(");
         self.output.tokens.insert(start, opening);
         self.move_marks(start, |before| before + 1);
@@ -380,10 +381,11 @@ impl Mender {
         Some(at + end)
     }
 
-    /// For the brace of `void f(Pair p = {1, 2})`.
+    /// For the brace of `void f(Pair p = {1, 2})`. One with a call stays, and gives a gap.
     fn starts_default_argument(&self, tokens: &[Token], at: usize) -> bool {
         self.previous() == "="
             && !self.context.is_in_code()
+            && !tokens.inside(at).any(|inner| tokens[inner].is("("))
             && (tokens.text(tokens.after(at)) == ")"
                 || self.statement().map(Token::nesting).sum::<i32>() > 0)
     }

@@ -52,7 +52,10 @@ pub fn compound_default_type_end(tokens: &[Token], at: usize) -> Option<usize> {
 pub fn first_argument_beside_call(tokens: &[Token], open: usize) -> Option<usize> {
     let tokens = nearby(tokens, open);
     let close = tokens.closing(open).filter(|&it| matches!(tokens.text(it + 1), ";" | ","))?;
-    let is_call = |at: usize| tokens[at].is("(");
+    // In `void (*f)(int)`, no parenthesis is a call's.
+    let is_call = |at: usize| {
+        tokens[at].is("(") && tokens.before(at) != ")" && tokens.text(tokens.after(at)) != "("
+    };
     let is_literal = |at: usize| {
         matches!(tokens[at].kind, Kind::Number | Kind::Quoted) && tokens.before(at) == "("
     };
@@ -68,7 +71,7 @@ pub fn first_argument_beside_call(tokens: &[Token], open: usize) -> Option<usize
             tokens.after(end)
         };
     }
-    Some(end)
+    (tokens.before(end) != "...").then_some(end)
 }
 
 /// The partner of the `(` at `open`, if there is a comma operator between them.
