@@ -72,7 +72,8 @@ fn a_compiler_named_by_its_path_is_watched_and_the_advised_line_lets_the_launche
         ("Makefile", &makefile),
         ("a.cu", KERNEL),
         ("b.cu", NAMED_OPERAND),
-        ("c.cu", "int x = y;"),
+        // The header keeps the compile running until the next look at the build's processes.
+        ("c.cu", "#include <regex>\nint x = y;"),
     ]);
     let setting = format!("NVCC='deice launch {nvcc}'");
     run(&project, "build --summary summary.json make -k")
