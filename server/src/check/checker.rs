@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::cleared::Cleared;
 use super::finding::Hit;
 use super::suppression::Suppressions;
 use super::wrong_code::PtxQuestion;
@@ -47,8 +48,9 @@ impl<'a, 'b> Checker<'a, 'b> {
         let searches = self.searches(rules, passes);
         match budget.share(|| triggered_items(self.program, &searches)) {
             Some(triggered) => {
+                let mut cleared = Cleared::new(self.program);
                 for (search, items) in searches.iter().zip(triggered) {
-                    self.run(search, items, passes, budget);
+                    self.run(search, items, &mut cleared, passes, budget);
                 }
             }
             None => self.note_out_of_steps(None),
@@ -97,29 +99,30 @@ impl<'a, 'b> Checker<'a, 'b> {
         &mut self,
         search: &RuleSearch<'a>,
         triggered: Vec<&'a Item>,
+        cleared: &mut Cleared<'a>,
         passes: &[Pass],
         budget: &Budget,
     ) {
         let _span = tracing::trace_span!("rule", name = search.rule.name()).entered();
         let (mut matches, mut current_item) = (Matches::default(), None);
         let finished = budget.share(|| {
-            let Selection { items, incomplete, stopped_at } =
-                search.select(self.program, triggered);
-            for item in incomplete {
-                self.examine(item);
+            let program = self.program;
+            let candidates = search.candidates(program, triggered);
+            if cleared.still_holds(program, search, &candidates) {
+                return cleared.note(search, &candidates);
             }
-            if let Some(span) = stopped_at {
-                self.add_undecided(
-                    search.rule,
-                    span.start(),
-                    GapKind::Undecided,
-                    "the file has more template instances than are followed",
-                );
-            }
-            for item in items {
-                stop_if_cancelled();
-                current_item = Some(item);
-                search.rule.find_matches(self.program, item, search.affected, &mut matches);
+            let (is_whole, has_read_unit) = program.watch_for_whole_unit(|| {
+                let selection = search.select(program, candidates.clone());
+                self.note_unsearched(search, &selection);
+                for &item in &selection.items {
+                    stop_if_cancelled();
+                    current_item = Some(item);
+                    search.rule.find_matches(program, item, search.affected, &mut matches);
+                }
+                selection.is_whole()
+            });
+            if is_whole && matches.is_empty() && !has_read_unit {
+                cleared.note(search, &candidates);
             }
         });
         if finished.is_none() {
@@ -140,6 +143,16 @@ impl<'a, 'b> Checker<'a, 'b> {
         });
         if finished.is_none() {
             self.note_out_of_steps(current_item);
+        }
+    }
+
+    fn note_unsearched(&mut self, search: &RuleSearch, selection: &Selection) {
+        for item in &selection.incomplete {
+            self.examine(item);
+        }
+        if let Some(span) = &selection.stopped_at {
+            let why = "the file has more template instances than are followed";
+            self.add_undecided(search.rule, span.start(), GapKind::Undecided, why);
         }
     }
 

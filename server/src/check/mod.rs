@@ -3,6 +3,7 @@
 mod answer;
 mod blame;
 mod checker;
+mod cleared;
 mod compiled;
 mod dating;
 mod finding;

@@ -196,7 +196,7 @@ impl<'p, 'a> Explorer<'p, 'a> {
                 self.graph.held.push(Visit { instance: value, ..next })
             }
             Lead::Named(name) if self.tried_names.insert(name) => {
-                for item in self.program.unit().items_defining(name) {
+                for item in self.program.unit_by_names().items_defining(name) {
                     if self.slice.is_none_or(|slice| slice.contains(item)) {
                         for function in functions::defined_in(item) {
                             if functions::name(function)
@@ -267,7 +267,13 @@ impl<'p, 'a> Explorer<'p, 'a> {
             |item: &&Item| item.heads.iter().any(|head| head.is_member || head.is_operator());
         let classes: Vec<&Item> = match self.slice {
             Some(slice) => slice.items.iter().copied().filter(has_unnamed).collect(),
-            None => self.program.unit().items().filter(has_unnamed).take(MAX_CLASSES + 1).collect(),
+            None => self
+                .program
+                .unit_by_names()
+                .items()
+                .filter(has_unnamed)
+                .take(MAX_CLASSES + 1)
+                .collect(),
         };
         if classes.len() > MAX_CLASSES {
             let first = self.graph.visits.first().map(|visit| visit.instance.function);
@@ -420,7 +426,7 @@ impl<'p, 'a> UsedItems<'p, 'a> {
     }
 
     pub fn may_use(&mut self, item: &'a Item) -> bool {
-        let (unit, is_cut_short) = (self.program.unit(), self.is_cut_short);
+        let (unit, is_cut_short) = (self.program.unit_by_names(), self.is_cut_short);
         // Each item that was seen, with the one that it names.
         let (mut seen, mut pending) = (FxHashMap::from_iter([(item, item)]), vec![item]);
         while let Some(next) = pending.pop() {

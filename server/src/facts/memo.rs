@@ -6,7 +6,8 @@
 use std::cell::{Cell, RefCell};
 use std::hash::Hash;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::evaluation::Used;
 use super::{Mode, Program};
@@ -20,7 +21,10 @@ type ViewSet = u64;
 const RECALL_STEPS: usize = 8;
 
 /// The most views that one program can have.
-pub const MAX_VIEWS: usize = ViewSet::BITS as usize;
+pub const MAX_VIEWS: usize = ViewSet::BITS as usize - 1;
+
+/// The last bit stands for the file after an edit that no name leads to. See `syntax::Ripple`.
+const AFTER_OTHER_EDITS: ViewSet = 1 << MAX_VIEWS;
 
 /// A file as some of its passes see it.
 #[derive(Clone, Copy)]
@@ -49,12 +53,8 @@ impl<'a> Views<'a> {
     }
 }
 
-pub(super) struct Memo<K, V> {
-    /// Indices into `answers`, so that a key is hashed once even when its answer has to be worked
-    /// out.
-    places: RefCell<FxHashMap<K, u32>>,
-    answers: RefCell<Vec<Answer<V>>>,
-}
+/// An answer keeps its index, so that its key is hashed once even when it has to be worked out.
+pub(super) struct Memo<K, V>(RefCell<IndexMap<K, Answer<V>, FxBuildHasher>>);
 
 #[derive(Default)]
 struct Answer<V> {
@@ -67,17 +67,18 @@ struct Answer<V> {
 
 /// While an answer is computed, the default value stands in for it. This guard invalidates that
 /// placeholder if the task is abandoned.
-struct Pending<'a, V>(&'a RefCell<Vec<Answer<V>>>, usize);
+struct Pending<'a, K, V>(&'a Memo<K, V>, usize);
 
-impl<V> Drop for Pending<'_, V> {
+impl<K, V> Drop for Pending<'_, K, V> {
     fn drop(&mut self) {
-        self.0.borrow_mut()[self.1].views = 0;
+        let Self(memo, place) = *self;
+        memo.0.borrow_mut()[place].views = 0;
     }
 }
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
-        Self { places: RefCell::default(), answers: RefCell::default() }
+        Self(RefCell::default())
     }
 }
 
@@ -92,6 +93,19 @@ impl<'a> Program<'a> {
     pub fn unit(&self) -> &'a Unit {
         self.views.narrow(1 << self.views.current.get());
         self.views.all[self.views.current.get()].unit
+    }
+
+    /// Like `unit`, for code that goes through it only by the names that link its declarations.
+    pub fn unit_by_names(&self) -> &'a Unit {
+        self.views.narrow(1 << self.views.current.get() | AFTER_OTHER_EDITS);
+        self.views.all[self.views.current.get()].unit
+    }
+
+    /// Runs a task, and says whether it looked at the unit as a whole, through `unit` or `host_units`.
+    pub fn watch_for_whole_unit<T>(&self, task: impl FnOnce() -> T) -> (T, bool) {
+        self.views.agreeing.set(ViewSet::MAX);
+        let value = task();
+        (value, self.views.agreeing.get() & AFTER_OTHER_EDITS == 0)
     }
 
     /// Gives each view its `host_units`.
@@ -139,12 +153,10 @@ impl<'a> Program<'a> {
     ) -> V {
         budget::spend(RECALL_STEPS);
         let (views, used) = (&self.views, self.evaluation.used());
-        let mut answers = memo.answers.borrow_mut();
-        let place = *memo.places.borrow_mut().entry(key).or_insert(answers.len() as u32) as usize;
-        if place == answers.len() {
-            answers.push(Answer::default());
-        }
-        let known = &answers[place];
+        let mut answers = memo.0.borrow_mut();
+        let entry = answers.entry(key);
+        let place = entry.index();
+        let known = entry.or_default();
         let is_for_this_view = known.views & (1 << views.current.get()) != 0;
         if is_for_this_view && known.cut.is_none_or(|(_, used_then)| used.is_at_least(used_then)) {
             views.narrow(known.views);
@@ -153,10 +165,10 @@ impl<'a> Program<'a> {
             }
             return known.value.clone();
         }
-        answers[place] = Answer { views: ViewSet::MAX, ..Answer::default() };
+        *known = Answer { views: ViewSet::MAX, ..Answer::default() };
         drop(answers);
 
-        let pending = Pending(&memo.answers, place);
+        let pending = Pending(memo, place);
         let outer = views.agreeing.replace(ViewSet::MAX);
         let frame = self.locals.new_frame();
         let (value, cut) = budget::watch_for_cuts(compute);
@@ -166,7 +178,7 @@ impl<'a> Program<'a> {
             cut.note();
         }
         let cut = cut.map(|cut| (cut, used));
-        memo.answers.borrow_mut()[place] =
+        memo.0.borrow_mut()[place] =
             Answer { value: value.clone(), views: views.agreeing.get(), cut };
         views.narrow(outer);
         value

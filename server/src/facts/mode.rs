@@ -2,7 +2,7 @@
 
 use crate::toolchain::{Flags, Host, Stage, Target};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Mode {
     pub device_debug: bool,
     pub rdc: bool,

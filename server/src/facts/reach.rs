@@ -115,7 +115,9 @@ impl<'a> Program<'a> {
 
     fn slice(&self, focus: Focus<'a>) -> Option<Rc<Slice<'a>>> {
         let goals = focus.goals?;
-        self.recall(&self.calls.slices, goals, || Slice::towards(goals, self.unit()).map(Rc::new))
+        self.recall(&self.calls.slices, goals, || {
+            Slice::towards(goals, self.unit_by_names()).map(Rc::new)
+        })
     }
 
     fn graph_for(&self, mut focus: Focus<'a>, reach: Reach) -> Rc<Graph<'a>> {

@@ -13,8 +13,10 @@ impl<'a> Program<'a> {
         let items: Vec<&Item> = match slice {
             Some(slice) => slice.items.iter().copied().filter(|item| item.is_root()).collect(),
             // An inline function that nothing calls still instantiates the kernels that it uses.
-            None if is_thorough => self.unit().items().filter(|item| item.is_root()).collect(),
-            None => self.unit().entries(),
+            None if is_thorough => {
+                self.unit_by_names().items().filter(|item| item.is_root()).collect()
+            }
+            None => self.unit_by_names().entries(),
         };
         let mut roots = Vec::new();
         for node in

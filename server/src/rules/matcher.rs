@@ -38,6 +38,12 @@ pub struct Matches<'a> {
     pub undecided: Vec<(Node<'a>, Option<Cut>)>,
 }
 
+impl Matches<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.found.is_empty() && self.undecided.is_empty()
+    }
+}
+
 /// More than this many ways to match one node are not followed.
 const MAX_MATCHES: usize = 2000;
 /// Messages quote at most this much code.

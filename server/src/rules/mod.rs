@@ -27,7 +27,7 @@ pub use affected::{Affected, Unsettled};
 pub use folder::RuleFolder;
 pub use manifest::{Basis, FixSpec, Kind, Manifest, TextEdit};
 pub use matcher::{Match, Matches};
-pub use search::{RuleSearch, Selection, triggered_items};
+pub use search::{Candidates, RuleSearch, Selection, key_of, triggered_items};
 pub use signatures::{Explanation, Symptoms};
 pub use template::Template;
 

@@ -25,6 +25,14 @@ pub struct RuleSearch<'a> {
     pub ptx_targets: Option<PtxTargets>,
 }
 
+/// What the triggers of a search name in a unit.
+#[derive(Clone)]
+pub struct Candidates<'a> {
+    pub items: Vec<&'a Item>,
+    /// For a rule that searches all the code on the way to something: what its `leads_to` names.
+    pub goals: Vec<&'a Item>,
+}
+
 /// What a search has to look at, and what it cannot.
 #[derive(Default)]
 pub struct Selection<'a> {
@@ -33,6 +41,12 @@ pub struct Selection<'a> {
     pub incomplete: Vec<&'a Item>,
     /// Where calls were followed no further, with candidates still to be decided.
     pub stopped_at: Option<Span>,
+}
+
+impl Selection<'_> {
+    pub fn is_whole(&self) -> bool {
+        self.incomplete.is_empty() && self.stopped_at.is_none()
+    }
 }
 
 /// Most of a library is never used. Past this much text, the candidates in headers are parsed only
@@ -49,7 +63,7 @@ pub fn triggered_items<'a>(
     program: &Program<'a>,
     searches: &[RuleSearch<'a>],
 ) -> Vec<Vec<&'a Item>> {
-    let key = key_of(searches.iter().map(|it| (it.affected.id, it.lacks_arch, &it.ptx_targets)));
+    let key = key_of(searches.iter().map(RuleSearch::identity));
     let mut by_search = vec![Vec::new(); searches.len()];
     for expansion in &program.unit().expansions {
         let find = |among| candidates_in(program, expansion, among, searches);
@@ -61,7 +75,7 @@ pub fn triggered_items<'a>(
 }
 
 /// Lists with the same key share their candidates, so this needs a hash that is hard to collide.
-fn key_of(searches: impl Iterator<Item = impl Hash>) -> u64 {
+pub fn key_of(searches: impl IntoIterator<Item = impl Hash>) -> u64 {
     let mut hasher = Xxh3Default::new();
     for search in searches {
         search.hash(&mut hasher);
@@ -135,6 +149,11 @@ fn stands_alone(item: &Item) -> bool {
 }
 
 impl<'a> RuleSearch<'a> {
+    /// Searches with the same identity find the same in the same code.
+    pub fn identity(&self) -> impl Hash {
+        (self.affected.id, self.lacks_arch, &self.ptx_targets)
+    }
+
     pub(super) fn may_match_ptx(&self, ptx: &InlinePtx) -> bool {
         match &self.ptx_targets {
             Some(targets) => {
@@ -144,18 +163,28 @@ impl<'a> RuleSearch<'a> {
         }
     }
 
-    /// Narrows the triggered items down, and points the program at what is left.
-    pub fn select(&self, program: &Program<'a>, triggered: Vec<&'a Item>) -> Selection<'a> {
-        let (rule, unit) = (self.rule, program.unit());
-        let by_unit = rule.triggers().flat_map(|word| items_by_role(program, word));
-        let mut selection = Selection {
-            items: distinct(triggered.into_iter().chain(by_unit)),
-            ..Selection::default()
+    /// Adds what only the whole unit can show to the triggered items.
+    pub fn candidates(&self, program: &Program<'a>, triggered: Vec<&'a Item>) -> Candidates<'a> {
+        let by_unit = self.rule.triggers().flat_map(|word| items_by_role(program, word));
+        let of_word = |word: &String| {
+            let mut items = in_unit(program.unit(), word);
+            items.retain(|item| item.has_device_qualifier());
+            [items, items_by_role(program, word)].concat()
         };
+        Candidates {
+            items: distinct(triggered.into_iter().chain(by_unit)),
+            goals: distinct(self.rule.manifest.leads_to.iter().flat_map(of_word)),
+        }
+    }
+
+    /// Narrows the candidates down, and points the program at what is left.
+    pub fn select(&self, program: &Program<'a>, candidates: Candidates<'a>) -> Selection<'a> {
+        let (rule, unit) = (self.rule, program.unit_by_names());
+        let mut selection = Selection { items: candidates.items, ..Selection::default() };
         let is_thorough = rule.query.is_decided_by_text && !self.lacks_arch;
         let effort = if is_thorough { Effort::Thorough } else { Effort::Routine };
         if let Some(reach) = rule.followed_reach() {
-            self.add_followed(program, reach, &mut selection);
+            self.add_followed(program, reach, candidates.goals, &mut selection);
             return selection;
         }
         let can_wait = |item: &Item| {
@@ -225,7 +254,7 @@ impl<'a> RuleSearch<'a> {
         goals: &mut Vec<&'a Item>,
         effort: Effort,
     ) -> Option<Span> {
-        let unit = program.unit();
+        let unit = program.unit_by_names();
         program.focus_on(Some(goals), effort);
         // Such rules have few goals, which more often fail.
         let is_worth_more =
@@ -257,8 +286,17 @@ impl<'a> RuleSearch<'a> {
     }
 
     /// For `<emitted>` and `<generated>`.
-    fn add_followed(&self, program: &Program<'a>, reach: Reach, selection: &mut Selection<'a>) {
-        let unit = program.unit();
+    fn add_followed(
+        &self,
+        program: &Program<'a>,
+        reach: Reach,
+        mut goals: Vec<&'a Item>,
+        selection: &mut Selection<'a>,
+    ) {
+        let leads_to = &self.rule.manifest.leads_to;
+        // With no goals to start from, or with words that may stand anywhere, any edit may matter.
+        let needs_whole_unit = leads_to.is_empty() || !self.rule.manifest.needs_words.is_empty();
+        let unit = if needs_whole_unit { program.unit() } else { program.unit_by_names() };
         if let Some(mut items) = self.rule.items_if_all_conditional(unit) {
             if unit.is_large() {
                 items.retain(|item| unit.is_near_main_file(item));
@@ -267,13 +305,6 @@ impl<'a> RuleSearch<'a> {
             selection.items = items;
             return;
         }
-        let leads_to = &self.rule.manifest.leads_to;
-        let of_word = |word: &String| {
-            let mut items = in_unit(program.unit(), word);
-            items.retain(|item| item.has_device_qualifier());
-            [items, items_by_role(program, word)].concat()
-        };
-        let mut goals = distinct(leads_to.iter().flat_map(of_word));
         if leads_to.is_empty() {
             program.focus_on(None, Effort::Routine);
         } else {

@@ -18,8 +18,11 @@ struct OutOfSteps;
 
 #[inline]
 pub fn spend(steps: usize) {
-    spend_later(steps);
-    if STEPS_LEFT.get() < 0 {
+    let is_overdrawn = STEPS_LEFT.with(|left| {
+        left.set(left.get() - steps as i64);
+        left.get() < 0
+    });
+    if is_overdrawn {
         run_out();
     }
 }

@@ -4,6 +4,7 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::heads::{Form, Head};
@@ -14,11 +15,12 @@ use super::mask::{MarkKind, Masked, Removal};
 use super::revision::{Revision, body_of};
 use super::split::{shape_words, split};
 use super::token::{Token, seek};
-use super::{Cursor, Gap};
+use super::{Cursor, Gap, Id};
 use crate::sync::lock;
 use crate::text::Source;
 
 pub struct Expansion {
+    pub id: Id,
     pub file_source: Arc<Source>,
     /// Expansions of one file share the items in which they do not differ.
     pub items: Vec<Arc<Item>>,
@@ -30,10 +32,25 @@ pub struct Expansion {
     pub(super) entries: Vec<u32>,
     /// The candidate items for each set of rules that has searched this expansion.
     candidate_cache: Mutex<Vec<Candidates>>,
-    /// Those of the version before an edit, which still hold outside the `edited` items.
-    earlier_candidates: Vec<Candidates>,
-    edited: Range<u32>,
+    /// For a main file: the items in which each search has found nothing.
+    cleared: Mutex<Cleared>,
+    /// If it was made from an earlier version.
+    pub(super) edit: Option<Edit>,
 }
+
+/// An edit inside one item's body, and what was known before it.
+pub(super) struct Edit {
+    /// That item, and those so close to it that a fact about them may look at the edited text.
+    pub near: Range<u32>,
+    /// The item declares what it declared before.
+    pub keeps_names: bool,
+    pub dropped_words: Vec<Word>,
+    /// These still hold outside the `near` items.
+    candidates: Vec<Candidates>,
+    cleared: Cleared,
+}
+
+type Cleared = FxHashMap<u64, Arc<FxHashSet<Id>>>;
 
 /// A key, and what was found for it.
 type Candidates = (u64, Arc<[CandidateItem]>);
@@ -48,6 +65,7 @@ pub struct CandidateItem {
 impl Expansion {
     pub(super) fn new(source: &Arc<Source>, masked: Masked, earlier: &[&Expansion]) -> Self {
         let mut this = Self {
+            id: Id::fresh(),
             file_source: Arc::clone(source),
             items: Vec::new(),
             gaps: Vec::new(),
@@ -56,8 +74,8 @@ impl Expansion {
             declarations: Index::default(),
             entries: Vec::new(),
             candidate_cache: Mutex::default(),
-            earlier_candidates: Vec::new(),
-            edited: 0..0,
+            cleared: Mutex::default(),
+            edit: None,
         };
         let Masked { tokens, removals, fresh_starts } = masked;
         let is_fresh_start = |at| at == 0 || fresh_starts.binary_search(&at).is_ok();
@@ -137,19 +155,22 @@ impl Expansion {
         let is_near = |index: &u32| edit.is_near(&self.items[*index as usize].extent());
         let first = (0..place).rev().take_while(is_near).last().unwrap_or(place);
         let last = (place..self.items.len() as u32).take_while(is_near).last().unwrap_or(place);
-        let edited = first..last + 1;
+        let near = first..last + 1;
+        let namespace_aliases = spliced(&self.namespace_aliases, place, &part.namespace_aliases);
+        let keeps_names = new.names == old.names && namespace_aliases == self.namespace_aliases;
         let moved = |index: u32| {
-            shared(self.items[index as usize].moved(edit, edited.contains(&index)), earlier)
+            shared(self.items[index as usize].moved(edit, near.contains(&index)), earlier)
         };
         let mut items: Vec<Arc<Item>> = (0..place).map(moved).collect();
         items.push(shared(new, earlier));
         items.extend((place + 1..self.items.len() as u32).map(moved));
         let entries = |of: &Self| of.entries.iter().map(|&item| (item, ())).collect::<Vec<_>>();
         Some(Self {
+            id: Id::fresh(),
             file_source: Arc::clone(edit.source),
             items,
             gaps: Vec::new(),
-            namespace_aliases: spliced(&self.namespace_aliases, place, &part.namespace_aliases),
+            namespace_aliases,
             mentions: self.mentions.spliced(place, &part.mentions),
             declarations: self.declarations.spliced(place, &part.declarations),
             entries: spliced(&entries(self), place, &entries(&part))
@@ -157,9 +178,30 @@ impl Expansion {
                 .map(|(item, ())| item)
                 .collect(),
             candidate_cache: Mutex::default(),
-            earlier_candidates: lock(&self.candidate_cache).clone(),
-            edited,
+            cleared: Mutex::default(),
+            edit: Some(Edit {
+                near,
+                keeps_names,
+                dropped_words: self.mentions.dropped(place, &part.mentions),
+                candidates: lock(&self.candidate_cache).clone(),
+                cleared: lock(&self.cleared).clone(),
+            }),
         })
+    }
+
+    /// Whether it was made from an earlier version of its file.
+    pub fn is_edited(&self) -> bool {
+        self.edit.is_some()
+    }
+
+    /// Notes that the search which `key` stands for found nothing in some items.
+    pub fn note_cleared(&self, key: u64, items: impl Iterator<Item = Id>) {
+        lock(&self.cleared).insert(key, Arc::new(items.collect()));
+    }
+
+    /// What `note_cleared` was told of the version before the last edit.
+    pub fn cleared_before_edit(&self, key: u64) -> Option<&FxHashSet<Id>> {
+        self.edit.as_ref()?.cleared.get(&key).map(|items| &**items)
     }
 
     pub(super) fn is_same_as(&self, other: &Self) -> bool {
@@ -220,10 +262,13 @@ impl Expansion {
             return Arc::clone(candidates);
         }
         // `find` may use this cache too.
-        let mut found = match self.earlier_candidates.iter().find(|(known, _)| *known == key) {
-            Some((_, earlier)) => {
-                let unedited = earlier.iter().filter(|it| !self.edited.contains(&it.item));
-                unedited.copied().chain(find(self.edited.clone())).collect()
+        let before_edit = self.edit.as_ref().and_then(|edit| {
+            Some((edit.candidates.iter().find(|(known, _)| *known == key)?, &edit.near))
+        });
+        let mut found = match before_edit {
+            Some(((_, earlier), near)) => {
+                let unedited = earlier.iter().filter(|it| !near.contains(&it.item));
+                unedited.copied().chain(find(near.clone())).collect()
             }
             None => find(0..self.items.len() as u32),
         };

@@ -67,6 +67,12 @@ impl Index {
         this
     }
 
+    /// The words of the item at `place` that the first item of `part` lacks.
+    pub fn dropped(&self, place: u32, part: &Index) -> Vec<Word> {
+        let own = self.items.iter().filter(|(_, items)| items.binary_search(&place).is_ok());
+        own.map(|(&word, _)| word).filter(|&word| part.get(word).first() != Some(&0)).collect()
+    }
+
     pub fn get(&self, word: Word) -> &[u32] {
         self.items.get(&word).map_or(&[], |items| items)
     }

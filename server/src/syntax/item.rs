@@ -13,7 +13,7 @@ use super::revision::Revision;
 use super::split::{ItemRange, Namespace, declared_names};
 use super::token::{Spelling, Token};
 use super::tree::{Limit, Tree};
-use super::{Gap, GapKind, InlinePtx, Node, limits};
+use super::{Gap, GapKind, Id, InlinePtx, Node, limits};
 use crate::sync::lock;
 use crate::text::{Source, Span};
 
@@ -87,6 +87,8 @@ pub type CandidateNodes = SmallVec<[(u32, u32); 2]>;
 
 #[derive(Debug)]
 pub struct Item {
+    /// It stays the same when an edit elsewhere moves the item.
+    pub id: Id,
     pub source: Arc<Source>,
     pub text: Arc<str>,
     pub namespace: Namespace,
@@ -179,6 +181,7 @@ impl Item {
         let ItemRange { namespace, in_anonymous_namespace, anonymous_depth, .. } = cut;
         let (source, tree) = (Arc::clone(source), OnceLock::new());
         Self {
+            id: Id::fresh(),
             may_define_device_variable: marks
                 .iter()
                 .any(|mark| mark.may_define_device_variable(&text)),

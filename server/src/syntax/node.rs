@@ -165,7 +165,8 @@ impl<'a> Node<'a> {
 
     /// Its children, including unnamed tokens such as punctuation.
     pub fn all_children(self) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        self.walk(&self.subtree()[1..], |_| true)
+        let mut rest = &self.subtree()[1..];
+        std::iter::from_fn(move || self.take_child(&mut rest))
     }
 
     pub fn children(self) -> impl Iterator<Item = Node<'a>> + use<'a> {
@@ -183,14 +184,34 @@ impl<'a> Node<'a> {
     /// The first child, or token, of a kind.
     #[inline(always)]
     pub fn child(self, kind: &str) -> Option<Self> {
-        let wanted = tag(kind);
-        self.all_children().find(|child| child.record.kind_tag == wanted && child.kind() == kind)
+        let mut rest = &self.subtree()[1..];
+        // Written out, so that a literal is compared in place.
+        while let Some(child) = self.take_child(&mut rest) {
+            if child.is(kind) {
+                return Some(child);
+            }
+        }
+        None
     }
 
     #[inline(always)]
     pub fn field(self, name: &str) -> Option<Self> {
-        let wanted = tag(name);
-        self.all_children().find(|child| child.record.field_tag == wanted && child.role() == name)
+        let mut rest = &self.subtree()[1..];
+        while let Some(child) = self.take_child(&mut rest) {
+            if child.fills(name) {
+                return Some(child);
+            }
+        }
+        None
+    }
+
+    /// Takes the first node, and what is below it, off a list of records.
+    #[inline(always)]
+    fn take_child(self, rest: &mut &'a [Record]) -> Option<Self> {
+        let record = rest.first()?;
+        budget::spend(1);
+        *rest = &rest[(record.after - record.place) as usize..];
+        Some(Self { record, ..self })
     }
 
     pub fn fields(self, name: &'static str) -> impl Iterator<Item = Node<'a>> + use<'a> {

@@ -83,7 +83,7 @@ impl Item {
 impl Unit {
     /// Whether an item stands in the main file, or declares a name that the main file writes.
     pub fn is_near_main_file(&self, item: &Item) -> bool {
-        let main = self.expansions.iter().rfind(|expansion| self.is_main(expansion));
+        let main = self.main_expansion();
         let is_written =
             |&name: &Word| main.is_some_and(|main| !main.mentions.get(name).is_empty());
         self.is_in_main_file(item) || item.names.iter().any(is_written)

@@ -100,6 +100,11 @@ impl Unit {
         Arc::ptr_eq(&expansion.file_source, &self.main_file().source)
     }
 
+    /// `None` if the main file has no code.
+    pub fn main_expansion(&self) -> Option<&Expansion> {
+        self.expansions.last().map(|last| &**last).filter(|last| self.is_main(last))
+    }
+
     pub fn main_items(&self) -> impl Iterator<Item = &Item> {
         self.expansions
             .iter()

@@ -78,7 +78,7 @@ pub fn first_with_header(name: &str) -> Release {
         }
     }
     for (release, names) in PLAIN_HEADERS {
-        if names.split(' ').any(|known| known == name) {
+        if names.contains(name) && names.split(' ').any(|known| known == name) {
             return *release;
         }
     }

@@ -2,7 +2,7 @@
 
 use super::Flag;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 pub enum Host {
     /// With gcc or clang.
     #[serde(rename = "linux-x86_64")]

@@ -1,0 +1,46 @@
+//! The declarations about which an edit inside one body may change what a rule finds.
+//!
+//! What uses the edited declaration may get other values and types from it. All that those name may
+//! in turn get other instances. Nothing else can tell that there was an edit.
+
+use rustc_hash::FxHashSet;
+
+use super::{Item, Slice, Unit, budget};
+
+pub struct Ripple<'a> {
+    unit: &'a Unit,
+    reached: FxHashSet<&'a Item>,
+    unreached: FxHashSet<&'a Item>,
+}
+
+impl<'a> Ripple<'a> {
+    /// `None` unless the main file differs from its earlier version in one body, which only some
+    /// declarations lead to.
+    pub fn of_last_edit(unit: &'a Unit) -> Option<Self> {
+        let main = unit.main_expansion()?;
+        let edit = main.edit.as_ref().filter(|edit| edit.keeps_names)?;
+        let mut origins =
+            Vec::from_iter(edit.near.clone().map(|place| &*main.items[place as usize]));
+        // What it no longer names has lost a use.
+        origins.extend(edit.dropped_words.iter().flat_map(|&word| unit.items_declaring_word(word)));
+        let reached = Slice::towards(&origins, unit)?.items.into_iter().collect();
+        Some(Self { unit, reached, unreached: FxHashSet::default() })
+    }
+
+    pub fn reaches(&mut self, item: &'a Item) -> bool {
+        let (mut seen, mut pending) = (FxHashSet::from_iter([item]), vec![item]);
+        while let Some(next) = pending.pop() {
+            budget::spend(1);
+            if self.unreached.contains(next) {
+                continue;
+            }
+            if self.reached.contains(next) || next.is_used_unnamed() {
+                self.reached.insert(item);
+                return true;
+            }
+            pending.extend(self.unit.users_of(next).filter(|&user| seen.insert(user)));
+        }
+        self.unreached.extend(seen);
+        false
+    }
+}
