@@ -2,6 +2,7 @@
 //! by making an object.
 
 use super::conversions::Argument;
+use super::deduction::is_pack;
 use super::overloads::Use;
 use super::records::methods;
 use super::{At, Entity, Instance, Program, Type, Value, builtins, functions, names};
@@ -207,6 +208,9 @@ impl<'a> Program<'a> {
         if found.is_empty() && !may_use_arguments {
             return self.without_declaration(call.with(function), call, list);
         }
+        if self.is_chosen_by_name(call, name, &found) {
+            return self.select(&found, &self.use_of(name));
+        }
         let usage = Use {
             arguments: self.passed_in(call, list),
             object: if is_access { call.with(function).field("argument") } else { None },
@@ -221,6 +225,18 @@ impl<'a> Program<'a> {
         }
         let is_toolkits = usage.has_unseen_rivals || found.is_empty();
         self.select(&found, &usage).or(is_toolkits.then_some(Resolution::Library))
+    }
+
+    /// Whether a call is of a kernel with no overloads and nothing to deduce. Kernels take many
+    /// arguments, whose types are then not needed.
+    fn is_chosen_by_name(&self, call: At<'a>, name: At<'a>, found: &[Entity<'a>]) -> bool {
+        let [only] = found else { return false };
+        if !call.node.is_launch() || self.globals_named(&name.node.base_name()).len() != 1 {
+            return false;
+        }
+        let parameters = self.parameters_of(&only.decl);
+        let written = name.node.template_arguments().map_or(0, |list| list.children().count());
+        written == parameters.len() && !parameters.iter().any(|&(it, _)| is_pack(it))
     }
 
     /// A call of a name that the project does not declare where it is looked for.

@@ -6,9 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Graph, LooseEnd, Visit};
 use super::leads::Lead;
-use super::liveness::own_nodes;
 use super::{Arg, Edge, Env, Instance, Program, Reach, Type, functions};
-use crate::syntax::{DeclKind, Item, Node, Qualifier, Slice, Word, budget};
+use crate::syntax::{Item, Node, Qualifier, Slice, Word, budget};
 
 /// Past this many instances of a function, one with unknown arguments stands for the rest.
 const MAX_INSTANCES_OF_FUNCTION: usize = 256;
@@ -41,7 +40,8 @@ pub(super) struct Explorer<'p, 'a> {
     uncertain: VecDeque<Visit<'a>>,
     variants: FxHashMap<Instance<'a>, Vec<Env<'a>>>,
     carrying: FxHashMap<Env<'a>, bool>,
-    named_sites: FxHashMap<Node<'a>, Option<&'a [Node<'a>]>>,
+    /// See `Program::sites_towards`.
+    sites: FxHashMap<(Node<'a>, bool), &'a [Node<'a>]>,
     tried_names: FxHashSet<Word>,
     tried_unnamed: FxHashSet<Node<'a>>,
 }
@@ -72,7 +72,7 @@ impl<'p, 'a> Explorer<'p, 'a> {
             uncertain: VecDeque::new(),
             variants: FxHashMap::default(),
             carrying: FxHashMap::default(),
-            named_sites: FxHashMap::default(),
+            sites: FxHashMap::default(),
             tried_names: FxHashSet::default(),
             tried_unnamed: FxHashSet::default(),
         }
@@ -150,7 +150,7 @@ impl<'p, 'a> Explorer<'p, 'a> {
             return;
         }
         let pruning = program.pruning(self.reach);
-        let dead = program.dead_code(visit.instance, pruning);
+        let dead = program.dead_code_around(visit.instance, pruning, sites);
         for &site in sites.iter().filter(|&&site| !dead.is_dead(site)) {
             let condition =
                 dead.deciding_condition(site).map(|condition| (condition, UNKNOWN_CONDITION));
@@ -170,6 +170,15 @@ impl<'p, 'a> Explorer<'p, 'a> {
     fn follow(&mut self, lead: Lead<'a>, site: Node<'a>, next: Visit<'a>, is_live: bool) {
         let uncertain = Visit { loose_end: next.loose_end.or(Some((site, UNKNOWN_CALL))), ..next };
         match lead {
+            Lead::Inlines { callee, .. } => {
+                // Working out the arguments is dear, and they matter only on the way to a goal.
+                let lead = if self.leads_on(callee) {
+                    self.program.with_arguments_bound(lead)
+                } else {
+                    Lead::Calls(callee)
+                };
+                self.follow(lead, site, next, is_live)
+            }
             Lead::Calls(callee) | Lead::MayCall(callee) if self.leads_on(callee) => {
                 if self.program.is_instantiated_elsewhere(callee) {
                     return;
@@ -341,62 +350,13 @@ impl<'p, 'a> Explorer<'p, 'a> {
         }
     }
 
-    fn sites(&mut self, instance: Instance<'a>) -> &'a [Node<'a>] {
-        let (program, function) = (self.program, instance.function);
-        if let Some(slice) = self.slice
-            && !self.env_carries(instance.env)
-            && let Some(sites) = *self
-                .named_sites
-                .entry(function)
-                .or_insert_with(|| named_sites(program, slice, function))
-        {
-            return sites;
-        }
-        program.sites(function)
+    fn sites(&mut self, Instance { function, env }: Instance<'a>) -> &'a [Node<'a>] {
+        let program = self.program;
+        let Some(slice) = self.slice else { return program.sites(function) };
+        let is_open = env == Env::EMPTY || !env.is_known() || self.env_carries(env);
+        let known = self.sites.entry((function, is_open));
+        known.or_insert_with(|| program.sites_towards(slice, function, is_open))
     }
-}
-
-/// The few calls of a function that can lead to a goal, where it names the slice only to call it.
-fn named_sites<'a>(
-    program: &Program<'a>,
-    slice: &Slice<'a>,
-    function: Node<'a>,
-) -> Option<&'a [Node<'a>]> {
-    if slice.has_methods {
-        return None;
-    }
-    let (mut sites, own_name) = (Vec::new(), functions::name(function));
-    for node in own_nodes(function).skip(1) {
-        if functions::is_own_instance(node) {
-            return None;
-        }
-        if let Some(called) = node.only("call_expression").and_then(functions::called_name) {
-            let is_local = |decl: crate::syntax::Decl| {
-                decl.kind != DeclKind::Function && decl.kind != DeclKind::Alias
-            };
-            if !super::names::is_name(called) || called.declarations_of(called.text()).any(is_local)
-            {
-                sites.push(node);
-            }
-        } else if !node.has_children()
-            && node.is_named()
-            && slice.declares(node.text())
-            && own_name.is_none_or(|own| !own.contains(node))
-        {
-            let callee =
-                std::iter::once(node).chain(node.ancestors()).find(|part| part.fills("function"));
-            let call = callee?.parent()?;
-            if !sites.contains(&call) {
-                sites.push(call);
-            }
-            if functions::called_name(call).is_some_and(|called| called.base_name() != node.text())
-                && program.is_site(node.with_qualifiers())
-            {
-                sites.push(node.with_qualifiers());
-            }
-        }
-    }
-    Some(program.keep(sites))
 }
 
 /// Which declarations the code that was visited names, however indirectly.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{At, Program, Type, functions};
-use crate::syntax::{Decl, Node};
+use crate::syntax::{Decl, Item, Node, Word};
 
 impl<'a> Program<'a> {
     /// Every mention of a variable below `root`, but for its declaration.
@@ -93,6 +93,9 @@ impl<'a> Program<'a> {
     /// Asks every function of that name, since choosing among them may need this very answer.
     fn is_passed_by_reference(&self, argument: Node<'a>, list: Node<'a>) -> bool {
         let Some(name) = list.parent().and_then(functions::called_name) else { return false };
+        if self.takes_only_values(name) {
+            return false;
+        }
         let index = list.children().take_while(|&child| child != argument).count();
         let takes_reference = |function: Node| {
             functions::parameters(function).nth(index).is_some_and(|parameter| {
@@ -112,6 +115,29 @@ impl<'a> Program<'a> {
                 takes_reference(entity.decl.initializer().unwrap_or(entity.decl.node))
             }),
         }
+    }
+
+    /// Whether a plain name is that of free functions with no `&` among their parameters. This
+    /// parses none of them.
+    fn takes_only_values(&self, name: Node<'a>) -> bool {
+        let text = name.text();
+        let is_free = name.is("identifier")
+            && name.declarations_of(text).all(|decl| decl.is_global())
+            && !functions::is_in_class(name);
+        let has_no_reference = |item: &Item| match &*item.heads {
+            [head] if head.name == Word::of(text) && !head.is_member => {
+                !item.part(&(head.specifiers.end..head.body.start)).contains('&')
+            }
+            _ => false,
+        };
+        is_free
+            && text != "swap"
+            && self.recall(&self.names.takes_only_values, Word::of(text), || {
+                self.ask_view(|view| {
+                    let mut items = view.unit.items_declaring(text).peekable();
+                    items.peek().is_some() && items.all(has_no_reference)
+                })
+            })
     }
 
     /// The initializer of a variable and the right side of each `=` to it or to one of its

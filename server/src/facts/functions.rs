@@ -149,6 +149,15 @@ pub fn is_callable(node: Node) -> bool {
     node.is_any(["function_definition", "lambda_expression"])
 }
 
+/// Whether a node is or stands in a member of a class, which may be defined outside it.
+pub fn is_in_class(node: Node) -> bool {
+    std::iter::once(node).chain(node.ancestors()).any(|outer| {
+        outer.is("field_declaration_list")
+            || (outer.is("function_definition")
+                && name(outer).is_some_and(|name| name.is("qualified_identifier")))
+    })
+}
+
 /// Whether a node is a template or inside one. A full specialisation is not a template.
 pub fn is_templated(node: Node) -> bool {
     std::iter::once(node).chain(node.ancestors()).any(|node| match node.kind() {

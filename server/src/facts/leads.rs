@@ -13,6 +13,11 @@ use crate::syntax::{DeclKind, Node, Qualifier, RANGE_FUNCTIONS, Word};
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Lead<'a> {
     Calls(Instance<'a>),
+    /// A certain call, whose constant arguments are bound only when it is followed.
+    Inlines {
+        call: At<'a>,
+        callee: Instance<'a>,
+    },
     MayCall(Instance<'a>),
     /// Host code has a library run it on the device.
     Launches {
@@ -42,7 +47,7 @@ impl<'a> Program<'a> {
             let mut edges = Vec::new();
             for site in self.live_sites(instance, pruning) {
                 for lead in self.leads(instance.at(site), pruning) {
-                    if let Lead::Calls(callee) = *lead {
+                    if let Lead::Calls(callee) = self.with_arguments_bound(*lead) {
                         edges.push(Edge { site, callee });
                     }
                 }
@@ -255,7 +260,7 @@ impl<'a> Program<'a> {
                     && node.is("call_expression");
                 leads.push(match pruning {
                     _ if is_dispatched && !self.is_on_known_object(site) => Lead::MayCall(instance),
-                    Pruning::Optimised => Lead::Calls(self.with_constants(site, instance)),
+                    Pruning::Optimised => Lead::Inlines { call: site, callee: instance },
                     _ => Lead::Calls(instance),
                 });
             }
@@ -425,6 +430,13 @@ impl<'a> Program<'a> {
                 && list.first_child().is_some()
                 && list.children().all(|it| it.is_any(["number_literal", "true", "false", "null"]))
         })
+    }
+
+    /// Turns `Inlines` into `Calls`.
+    pub(super) fn with_arguments_bound(&self, lead: Lead<'a>) -> Lead<'a> {
+        let Lead::Inlines { call, callee } = lead else { return lead };
+        let bind = || Some(self.with_constants(call, callee));
+        Lead::Calls(self.recall(&self.calls.inlined, call, bind).unwrap_or(callee))
     }
 
     /// Binds the arguments that inlining will fold.

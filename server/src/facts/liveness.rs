@@ -55,43 +55,81 @@ impl<'a> DeadCode<'a> {
 impl<'a> Program<'a> {
     pub fn dead_code(&self, instance: Instance<'a>, pruning: Pruning) -> Rc<DeadCode<'a>> {
         self.recall(&self.calls.dead_code, (instance, pruning), || {
-            let mut dead = DeadCode::default();
-            let branches = self.branches(instance.function, pruning);
-            for &node in branches {
-                let at = instance.at(node);
-                match node.kind() {
-                    _ if dead.is_dead(node) => {}
-                    // What did not parse may be a condition.
-                    "ERROR" => dead.add(Some(node.range()), Some(node)),
-                    "lambda_expression" if self.is_unused_lambda(node) => {
-                        dead.add(node.field("body").map(Node::range), None)
-                    }
-                    "lambda_expression" => {}
-                    "goto_statement" if pruning == Pruning::Optimised => {
-                        self.prune_after(at, pruning, &mut dead)
-                    }
-                    "goto_statement" => {}
-                    _ if !ends_flow(node) => self.prune_branches(at, pruning, &mut dead),
-                    _ => self.prune_after(at, pruning, &mut dead),
-                }
-            }
-            // A lambda may be used by a later one.
-            for &node in branches.iter().rev() {
-                if pruning != Pruning::FrontEnd && node.is("lambda_expression") {
-                    self.prune_lambda(node, &mut dead);
-                }
-            }
-            Rc::new(dead)
+            Rc::new(self.prune(instance, pruning, self.branches(instance.function, pruning)))
         })
+    }
+
+    /// Like `dead_code`, but right only about some nodes of the function, which must be in order.
+    /// The conditions that cannot decide those are not worked out.
+    pub(super) fn dead_code_around(
+        &self,
+        instance: Instance<'a>,
+        pruning: Pruning,
+        nodes: &'a [Node<'a>],
+    ) -> Rc<DeadCode<'a>> {
+        let deciding = self.recall(&self.calls.deciding_branches, (nodes, pruning), || {
+            let all = self.branches(instance.function, pruning);
+            Some(self.keep(deciding_branches(all, nodes)?))
+        });
+        match deciding {
+            Some(branches) => Rc::new(self.prune(instance, pruning, branches)),
+            None => self.dead_code(instance, pruning),
+        }
+    }
+
+    /// The same for one node.
+    pub fn dead_code_at(
+        &self,
+        instance: Instance<'a>,
+        pruning: Pruning,
+        node: Node<'a>,
+    ) -> Rc<DeadCode<'a>> {
+        self.dead_code_around(instance, pruning, self.keep([node]))
+    }
+
+    fn prune(
+        &self,
+        instance: Instance<'a>,
+        pruning: Pruning,
+        branches: &[Node<'a>],
+    ) -> DeadCode<'a> {
+        let mut dead = DeadCode::default();
+        for &node in branches {
+            let at = instance.at(node);
+            match node.kind() {
+                _ if dead.is_dead(node) => {}
+                // What did not parse may be a condition.
+                "ERROR" => dead.add(Some(node.range()), Some(node)),
+                "lambda_expression" if self.is_unused_lambda(node) => {
+                    dead.add(node.field("body").map(Node::range), None)
+                }
+                "lambda_expression" => {}
+                "goto_statement" if pruning == Pruning::Optimised => {
+                    self.prune_after(at, pruning, &mut dead)
+                }
+                "goto_statement" => {}
+                _ if !ends_flow(node) => self.prune_branches(at, pruning, &mut dead),
+                _ => self.prune_after(at, pruning, &mut dead),
+            }
+        }
+        // A lambda may be used by a later one.
+        for &node in branches.iter().rev() {
+            if pruning != Pruning::FrontEnd && node.is("lambda_expression") {
+                self.prune_lambda(node, &mut dead);
+            }
+        }
+        dead
     }
 
     /// The nodes of a function that may make some of its code dead.
     fn branches(&self, function: Node<'a>, pruning: Pruning) -> &'a [Node<'a>] {
-        self.recall(&self.calls.branches, (function, pruning), || {
+        let is_front_end = pruning == Pruning::FrontEnd;
+        self.recall(&self.calls.branches, (function, is_front_end), || {
             let nodes = own_nodes(function).filter(|node| node.has_children() || node.is_error());
-            match pruning {
-                Pruning::FrontEnd => self.keep(nodes.filter(|&node| front_end_may_prune(node))),
-                _ => self.keep(nodes.filter(|&node| may_prune(node))),
+            if is_front_end {
+                self.keep(nodes.filter(|&node| front_end_may_prune(node)))
+            } else {
+                self.keep(nodes.filter(|&node| may_prune(node)))
             }
         })
     }
@@ -114,7 +152,7 @@ impl<'a> Program<'a> {
         if !is_constexpr && pruning != Pruning::Optimised {
             return Value::Runtime;
         }
-        match self.value(branch.with(condition)) {
+        self.recall(&self.calls.conditions, branch, || match self.value(branch.with(condition)) {
             _ if condition.has_error() => Value::Unknown,
             Value::Function(_) => Value::Known(1),
             Value::Runtime if is_constexpr => Value::Unknown,
@@ -123,7 +161,7 @@ impl<'a> Program<'a> {
                 .in_every_trip(branch.with(condition))
                 .map_or(Value::Runtime, |holds| Value::Known(holds.into())),
             value => value,
-        }
+        })
     }
 
     fn prune_branches(&self, at: At<'a>, pruning: Pruning, dead: &mut DeadCode<'a>) {
@@ -183,10 +221,14 @@ impl<'a> Program<'a> {
             }
             match outer.kind() {
                 "compound_statement" | "case_statement" => {
-                    let mut later = outer
-                        .descendants()
-                        .skip_while(|node| node.range().start < inner.range().end);
-                    let label = later.find(|&node| is_entered_from_outside(node, inner));
+                    let labels = self.remember_nodes("labels", outer, || {
+                        let is_label =
+                            |it: &Node| it.is_any(["labeled_statement", "case_statement"]);
+                        outer.descendants().filter(is_label).collect()
+                    });
+                    let later = &labels
+                        [labels.partition_point(|it| it.range().start < inner.range().end)..];
+                    let label = later.iter().find(|&&node| is_entered_from_outside(node, inner));
                     let end = label.map_or(outer.range().end, |label| label.range().start);
                     dead.add(Some(inner.range().end..end), unless);
                     if label.is_some() {
@@ -247,6 +289,48 @@ impl<'a> Program<'a> {
     fn is_unused_lambda(&self, lambda: Node<'a>) -> bool {
         holder_of(lambda).is_some_and(|variable| self.uses(variable).next().is_none())
     }
+}
+
+/// Those of a function's branches that may make one of some nodes dead: the ones around them, and
+/// the earlier jumps with the ones around those. `None` if all are needed.
+fn deciding_branches<'a>(branches: &[Node<'a>], nodes: &[Node<'a>]) -> Option<Vec<Node<'a>>> {
+    /// With more, choosing for each node costs more than it saves.
+    const MAX_BRANCHES: usize = 200;
+    if branches.len() > MAX_BRANCHES {
+        return None;
+    }
+    let holds_node = |outer: Node| {
+        let first = nodes.partition_point(|node| node.place() < outer.place());
+        nodes.get(first).is_some_and(|&node| outer.contains(node))
+    };
+    let last = nodes.last()?.place();
+    let may_skip_node = |&branch: &Node| {
+        let may_be_endless = branch.is("while_statement")
+            || (branch.is("for_statement") && branch.field("update").is_none());
+        // What follows a loop or a lambda is never dropped for a jump inside it.
+        let is_barrier = |it: &Node| {
+            it.is_any(["for_statement", "for_range_loop", "while_statement", "lambda_expression"])
+        };
+        branch.place() < last
+            && (may_be_endless || ends_flow(branch) || branch.is("goto_statement"))
+            && branch.ancestors().find(is_barrier).is_none_or(holds_node)
+    };
+    let jumps: Vec<Node> = branches.iter().copied().filter(may_skip_node).collect();
+    let mut deciding = Vec::new();
+    for &branch in branches {
+        let holds_jump = jumps.iter().any(|&jump| branch.contains(jump));
+        if !holds_jump && !holds_node(branch) {
+            continue;
+        }
+        // These depend on whether other code is dead: a later `break`, or the uses of the lambda.
+        if (holds_jump && branch.is("switch_statement"))
+            || (branch.is("lambda_expression") && holder_of(branch).is_some())
+        {
+            return None;
+        }
+        deciding.push(branch);
+    }
+    Some(deciding)
 }
 
 /// The local variable that a lambda initialises.

@@ -187,9 +187,12 @@ impl<'a> Program<'a> {
                 && body.is_some_and(|body| jumps::left_by(*jump).contains(&body))
                 && !jump.is("continue_statement")
         };
-        body.into_iter()
-            .flat_map(Node::descendants)
-            .filter(leaves)
+        let exits = self.remember_nodes("exits", statement.node, || {
+            body.into_iter().flat_map(Node::descendants).filter(leaves).collect()
+        });
+        exits
+            .iter()
+            .copied()
             .filter(|jump| {
                 let guards = jump
                     .ancestors()

@@ -36,25 +36,25 @@ impl<'a> Program<'a> {
     /// The array accesses in a node whose place is computed at run time, so that no two copies can
     /// be merged.
     pub fn memory_accesses(&self, at: At<'a>) -> impl Iterator<Item = Node<'a>> {
-        let is_access = move |&node: &Node<'a>| {
-            let place = match node.kind() {
-                "subscript_expression"
-                    if node.role() != "argument"
-                        || node
-                            .parent()
-                            .is_some_and(|parent| !parent.is("subscript_expression")) =>
-                {
-                    node.field("indices").and_then(Node::first_child)
-                }
-                "pointer_expression" if node.operator() == "*" => {
-                    node.field("argument").filter(|node| !node.is("identifier") && !node.is("this"))
-                }
-                _ => None,
-            };
-            place.is_some_and(|place| self.value(at.with(place)) == Value::Runtime)
+        let is_runtime = move |&access: &Node<'a>| {
+            place_of(access).is_some_and(|place| self.value(at.with(place)) == Value::Runtime)
         };
-        at.node.descendants().filter(is_access)
+        let all = self.remember_nodes("accesses", at.node, || {
+            at.node.descendants().filter(|&node| place_of(node).is_some()).collect()
+        });
+        all.iter().copied().filter(is_runtime)
     }
+}
+
+/// For `a[i]` or `*(a + i)`, the expression that says where the access goes.
+fn place_of(node: Node<'_>) -> Option<Node<'_>> {
+    if node.is("subscript_expression") {
+        let is_whole = !node.fills("argument")
+            || node.parent().is_some_and(|it| !it.is("subscript_expression"));
+        return node.field("indices").filter(|_| is_whole)?.first_child();
+    }
+    let pointer = node.only("pointer_expression").filter(|it| it.operator() == "*")?;
+    pointer.field("argument").filter(|it| !it.is_any(["identifier", "this"]))
 }
 
 pub fn is_device_variable(declaration: Node) -> bool {

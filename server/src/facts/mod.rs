@@ -8,6 +8,7 @@ mod answer;
 pub mod asm;
 pub mod builtins;
 mod calls;
+mod carriers;
 mod constants;
 mod constness;
 mod constraints;

@@ -93,17 +93,10 @@ impl<'a> Program<'a> {
         if is_qualified(name) || name.parent().is_some_and(is_qualified) {
             return Home::Dependent;
         }
-        let is_in_class = |node: Node| {
-            node.is("field_declaration_list")
-                || (node.is("function_definition")
-                    && functions::name(node).is_some_and(is_qualified))
-        };
         let base = name.base_name();
         match locals(&base, name)[..] {
             [only] if !only.is_member() => Home::Local(self.arena.alloc(only)),
-            [] if !name.ancestors().any(is_in_class) => {
-                Home::Global(self.outside_classes(&base, name))
-            }
+            [] if !functions::is_in_class(name) => Home::Global(self.outside_classes(&base, name)),
             _ => Home::Dependent,
         }
     }

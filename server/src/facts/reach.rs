@@ -190,7 +190,7 @@ impl<'a> Program<'a> {
             if node == function {
                 return Some(found);
             }
-            let dead = self.dead_code(Instance { function, env }, pruning);
+            let dead = self.dead_code_at(Instance { function, env }, pruning, node);
             match dead.deciding_condition(node) {
                 _ if dead.is_dead(node) => None,
                 Some(condition) => Some(

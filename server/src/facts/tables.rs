@@ -37,6 +37,7 @@ pub(super) struct NameTables<'a> {
     pub of_function: Memo<Word, bool>,
     pub unread: Memo<Word, bool>,
     pub tables: Memo<Word, bool>,
+    pub takes_only_values: Memo<Word, bool>,
     pub predicates: Memo<Word, bool>,
 }
 
@@ -68,10 +69,14 @@ pub(super) struct CallTables<'a> {
     pub writes: Memo<Decl<'a>, Rc<[Node<'a>]>>,
     pub unread: Memo<Entity<'a>, bool>,
     pub may_drop_asm: Memo<Node<'a>, bool>,
-    pub branches: Memo<(Node<'a>, Pruning), &'a [Node<'a>]>,
+    /// For the front end, and for the later stages.
+    pub branches: Memo<(Node<'a>, bool), &'a [Node<'a>]>,
+    pub deciding_branches: Memo<(&'a [Node<'a>], Pruning), Option<&'a [Node<'a>]>>,
+    pub conditions: Memo<At<'a>, Value<'a>>,
     pub dead_code: Memo<(Instance<'a>, Pruning), Rc<liveness::DeadCode<'a>>>,
     pub sites: Memo<Node<'a>, &'a [Node<'a>]>,
     pub leads: Memo<(At<'a>, Pruning), &'a [leads::Lead<'a>]>,
+    pub inlined: Memo<At<'a>, Option<Instance<'a>>>,
     pub edges: Memo<(Instance<'a>, Pruning), Rc<[reach::Edge<'a>]>>,
     pub extern_instances: Memo<Node<'a>, &'a [Instance<'a>]>,
     pub slices: Memo<&'a [&'a Item], Option<Rc<Slice<'a>>>>,

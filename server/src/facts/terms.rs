@@ -231,12 +231,8 @@ impl<'a> Builder<'a, '_> {
 
     /// `None` unless the condition of `at` picks the larger or the smaller of two values.
     fn choice(&self, at: At<'a>, then: At<'a>, otherwise: At<'a>) -> Option<Term<'a>> {
-        let condition = at.node.field("condition")?;
-        let condition = at.with(condition.field("value").unwrap_or(condition).unparenthesized());
-        let operator = condition.node.only("binary_expression")?.operator();
-        if !["<", "<=", ">", ">="].contains(&operator) {
-            return None;
-        }
+        let condition = at.with(ordering_condition(at.node)?);
+        let operator = condition.node.operator();
         let [left, right] =
             [condition.field("left")?, condition.field("right")?].map(|it| self.term(it));
         // `x > n - 1` becomes `x >= n`, and then compares neither of the two values.
@@ -393,6 +389,13 @@ impl<'a> Builder<'a, '_> {
         };
         Some(converted(value, self.program.type_of(call), call))
     }
+}
+
+/// The condition of an `if` or a `?:`, if it asks which of two values is the greater.
+pub fn ordering_condition(branch: Node<'_>) -> Option<Node<'_>> {
+    let condition = branch.field("condition")?;
+    let condition = condition.field("value").unwrap_or(condition).unparenthesized();
+    condition.only("binary_expression").filter(|it| ["<", "<=", ">", ">="].contains(&it.operator()))
 }
 
 fn negation<'a>(operand: Term<'a>, at: At<'a>) -> Term<'a> {

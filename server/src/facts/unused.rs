@@ -153,13 +153,13 @@ impl<'a> Program<'a> {
             if variable.decl.node.has_keyword("volatile") || has_destructor {
                 return false;
             }
-            let dead = self.dead_code(Instance { function, env: variable.env }, Pruning::Optimised);
+            let instance = Instance { function, env: variable.env };
             self.uses(variable.decl).all(|mention| {
                 let place = if is_own_storage(variable) { self.whole_place(variable.at(mention)) } else { mention };
                 let parent = place.parent();
                 let is_stored = place.fills("left") && parent.is_some_and(|node| node.is("assignment_expression") && node.operator() == "=");
                 let is_output = parent.is_some_and(|node| node.is("gnu_asm_output_operand"));
-                dead.is_dead(mention)
+                self.dead_code_at(instance, Pruning::Optimised, mention).is_dead(mention)
                     || if is_stored || is_output { is_own_storage(variable) && !feeds_kept_asm(place) } else { self.is_discarded(variable.at(place)) }
             })
         })

@@ -183,22 +183,22 @@ impl Rule {
         })
     }
 
-    /// Whether an item passes all that a pattern asks before it follows calls.
+    /// Whether an item passes all that a pattern asks before it follows calls, at a place that
+    /// `counts` accepts.
     pub(super) fn may_match_somehow<'a>(
         &'a self,
         program: &Program<'a>,
         item: &'a Item,
         affected: &'a Affected,
+        counts: impl Fn(Node<'a>) -> bool,
     ) -> bool {
         self.candidate_nodes(program, item, affected).iter().any(|&(pattern, place)| {
             let pattern = &self.query.patterns[pattern as usize];
             let Some(predicates) = pattern.before_reach() else { return true };
             let (partials, cut) = budget::watch_for_cuts(|| {
-                apply_all(
-                    program,
-                    predicates,
-                    fit(&pattern.shape, item.node(place), Match::empty(affected)),
-                )
+                let mut partials = fit(&pattern.shape, item.node(place), Match::empty(affected));
+                partials.retain(|partial| partial.finding().is_none_or(|at| counts(at.node)));
+                apply_all(program, predicates, partials)
             });
             cut.is_some() || !partials.is_empty()
         })

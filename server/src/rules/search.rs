@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Affected, Rule, builtin, ptx_needs};
 use crate::facts::{Effort, Program, Reach};
-use crate::syntax::{CandidateItem, Expansion, InlinePtx, Item, Qualifier, Unit};
+use crate::syntax::{CandidateItem, Expansion, InlinePtx, Item, Node, Qualifier, Unit};
 use crate::text::Span;
 use crate::toolchain::PtxTargets;
 
@@ -57,6 +57,9 @@ const PTX: &str = "<ptx>";
 
 /// In a large unit, following the ways through more declarations never ends within a routine effort.
 const MAX_ROUTINE_WAYS: usize = 40;
+
+/// The same for rules with few goals, which more often fail.
+const MAX_WAYS: usize = 200;
 
 /// For each search, the items that have one of its trigger words.
 pub fn triggered_items<'a>(
@@ -163,6 +166,11 @@ impl<'a> RuleSearch<'a> {
         }
     }
 
+    fn may_match_somehow(&self, program: &Program<'a>, item: &'a Item) -> bool {
+        let counts = |node: Node| !(self.lacks_arch && node.is_doubtful());
+        self.rule.may_match_somehow(program, item, self.affected, counts)
+    }
+
     /// Adds what only the whole unit can show to the triggered items.
     pub fn candidates(&self, program: &Program<'a>, triggered: Vec<&'a Item>) -> Candidates<'a> {
         let by_unit = self.rule.triggers().flat_map(|word| items_by_role(program, word));
@@ -220,9 +228,9 @@ impl<'a> RuleSearch<'a> {
             }
             selection.items = used;
         } else {
-            selection.items.retain(|item| {
-                item.gap().is_some() || rule.may_match_somehow(program, item, self.affected)
-            });
+            selection
+                .items
+                .retain(|item| item.gap().is_some() || self.may_match_somehow(program, item));
             selection.stopped_at = self.focus(program, &mut selection.items, effort);
         }
         let (mut unsure, certain): (Vec<_>, Vec<_>) = selection
@@ -256,10 +264,9 @@ impl<'a> RuleSearch<'a> {
     ) -> Option<Span> {
         let unit = program.unit_by_names();
         program.focus_on(Some(goals), effort);
-        // Such rules have few goals, which more often fail.
-        let is_worth_more =
-            self.rule.followed_reach().is_some() || self.rule.query.is_decided_by_text;
-        let most = if is_worth_more { usize::MAX } else { MAX_ROUTINE_WAYS };
+        let is_worth_more = !self.lacks_arch
+            && (self.rule.followed_reach().is_some() || self.rule.query.is_decided_by_text);
+        let most = if is_worth_more { MAX_WAYS } else { MAX_ROUTINE_WAYS };
         if effort == Effort::Thorough
             || goals.is_empty()
             || !unit.is_large()

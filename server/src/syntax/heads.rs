@@ -26,8 +26,12 @@ pub struct Head {
     /// For an operator: `+` or `()`.
     pub symbol: Option<Word>,
     pub is_member: bool,
+    /// The class, or the namespace that is written before its name.
+    pub owner: Option<Word>,
     /// It is no member, and code calls it without writing its name or that of a class of its own.
     pub is_called_unnamed: bool,
+    /// For such a function: each `C` of a parameter `C<T>`. No other type converts to that.
+    pub deduced_classes: Vec<Word>,
     pub form: Form,
     /// From its first specifier to its name, in the item's text.
     pub specifiers: Range<u32>,
@@ -216,6 +220,8 @@ impl<'a> Reader<'a> {
         self.parameter_count(open + 1..close).hash(&mut shape);
         self.hash_types(open + 1..close, &mut signature);
         let is_member = qualifier.is_some() || !self.classes.is_empty();
+        let is_called_unnamed = !is_member
+            && (tokens[name].is("operator") || RANGE_FUNCTIONS.contains(&tokens.text(name)));
         let head = Head {
             name: Word::of(tokens.text(name)),
             signature: Word::from_bits(signature.finish()),
@@ -226,8 +232,13 @@ impl<'a> Reader<'a> {
                 )
             }),
             is_member,
-            is_called_unnamed: !is_member
-                && (tokens[name].is("operator") || RANGE_FUNCTIONS.contains(&tokens.text(name))),
+            owner: class.map(Word::of),
+            is_called_unnamed,
+            deduced_classes: if is_called_unnamed {
+                self.deduced_classes(open + 1..close)
+            } else {
+                Vec::new()
+            },
             form,
             specifiers: offsets[self.start.min(name)]..offsets[name],
             body: offsets[end]..offsets[body_end],
@@ -264,6 +275,22 @@ impl<'a> Reader<'a> {
             ";" | "=" | "}" => true,
             _ => false,
         })
+    }
+
+    fn deduced_classes(&self, list: Range<usize>) -> Vec<Word> {
+        let (tokens, mut classes, mut at) = (self.tokens, Vec::new(), list.start);
+        while at < list.end {
+            let Some(end) = tokens[at].is("<").then(|| tokens.after_angles(at)).flatten() else {
+                at = tokens.after(at);
+                continue;
+            };
+            let is_parameter = |inner| self.template_parameters.contains(&tokens.text(inner));
+            if tokens.text(end) != "::" && (at..end).any(is_parameter) {
+                classes.push(Word::of(tokens.before(at)));
+            }
+            at = end;
+        }
+        classes
     }
 
     fn parameter_count(&self, list: Range<usize>) -> usize {

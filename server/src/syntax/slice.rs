@@ -9,41 +9,34 @@ use super::{Head, Item, Qualifier, Unit, budget};
 /// would count.
 const MAX_ITEMS: usize = 400;
 
+const DEVICE_SPACES: [Qualifier; 4] =
+    [Qualifier::Device, Qualifier::Global, Qualifier::Tile, Qualifier::Opaque];
+
 /// Some goals, and whatever names one of them, however indirectly.
 pub struct Slice<'a> {
     pub items: Vec<&'a Item>,
     item_set: FxHashSet<*const Item>,
     names: FxHashSet<Word>,
-    /// One of them is a class with methods, which need not be named where they are called.
-    pub has_methods: bool,
 }
 
 impl<'a> Slice<'a> {
     /// `None` when any declaration may lead to a goal.
     pub fn towards(goals: &[&'a Item], unit: &'a Unit) -> Option<Self> {
-        let mut this = Self {
-            items: Vec::new(),
-            item_set: FxHashSet::default(),
-            names: FxHashSet::default(),
-            has_methods: false,
-        };
-        if goals.iter().any(|goal| goal.is_used_unnamed()) {
-            return None;
-        }
+        let mut this =
+            Self { items: Vec::new(), item_set: FxHashSet::default(), names: FxHashSet::default() };
         for goal in goals {
-            this.add(goal);
+            this.add(goal)?;
         }
         let mut next = 0;
         while let Some(&item) = this.items.get(next) {
             next += 1;
-            this.has_methods |= item.heads.iter().any(|head| head.is_member);
-            for &name in &item.names {
+            for name in item.names_for_users() {
                 if !this.names.insert(name) {
                     continue;
                 }
                 for user in unit.items_with(name) {
-                    this.add(user);
-                    if user.is_used_unnamed() || this.items.len() > goals.len() + MAX_ITEMS {
+                    this.add(user)?;
+                    if this.items.len() > goals.len() + MAX_ITEMS {
                         return None;
                     }
                 }
@@ -52,11 +45,27 @@ impl<'a> Slice<'a> {
         Some(this)
     }
 
-    fn add(&mut self, item: &'a Item) {
+    /// `None` if any code may use the item.
+    fn add(&mut self, item: &'a Item) -> Option<()> {
         budget::spend(1);
         if self.item_set.insert(item) {
+            if item.heads.iter().any(|head| head.is_called_unnamed && !self.has_operand_of(head)) {
+                return None;
+            }
             self.items.push(item);
         }
+        Some(())
+    }
+
+    /// Whether an operator takes a class of the slice, and so is used only where that class is.
+    fn has_operand_of(&self, operator: &Head) -> bool {
+        let is_class = |&name: &Word| {
+            let has_it = |item: &&Item| {
+                item.names.contains(&name) && item.heads.iter().any(|it| it.owner == Some(name))
+            };
+            self.names.contains(&name) && self.items.iter().any(has_it)
+        };
+        operator.deduced_classes.iter().any(is_class)
     }
 
     pub fn contains(&self, item: &Item) -> bool {
@@ -70,8 +79,28 @@ impl<'a> Slice<'a> {
 
 impl Item {
     pub fn has_device_qualifier(&self) -> bool {
-        let spaces = [Qualifier::Device, Qualifier::Global, Qualifier::Tile, Qualifier::Opaque];
-        spaces.into_iter().any(|space| self.has(space))
+        DEVICE_SPACES.into_iter().any(|space| self.has(space))
+    }
+
+    /// Whether a function may be or hold device code. A definition outside any class may take its
+    /// `__device__` from a prototype.
+    pub fn may_run_on_device(&self, head: &Head) -> bool {
+        let marks = self.marks_in(head.specifiers.start..=head.body.end);
+        (self.heads.len() == 1 && self.names.contains(&head.name))
+            || self.part(&head.specifiers).contains("constexpr")
+            || marks.iter().any(|mark| DEVICE_SPACES.into_iter().any(|space| mark.is(space)))
+    }
+
+    /// What its users write. For an operator that is defined outside its class, that is the class.
+    fn names_for_users(&self) -> impl Iterator<Item = Word> {
+        let operator = match &*self.heads {
+            [only] if only.is_operator() => Some(only),
+            _ => None,
+        };
+        // The mask gives `_` to what has no name.
+        let unwritten = [Some(Word::of("_")), operator.map(|head| head.name)];
+        let own = self.names.iter().copied().filter(move |&name| !unwritten.contains(&Some(name)));
+        own.chain(operator.and_then(|head| head.owner))
     }
 
     /// Code uses a free operator, `begin` or `end` without writing any word of it.
@@ -102,6 +131,6 @@ impl Unit {
 
     /// The declarations that write a name which `item` declares.
     pub fn users_of<'a>(&'a self, item: &'a Item) -> impl Iterator<Item = &'a Item> {
-        item.names.iter().flat_map(|&name| self.items_with(name))
+        item.names_for_users().flat_map(|name| self.items_with(name))
     }
 }

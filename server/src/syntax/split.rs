@@ -140,6 +140,12 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
     let mut names = Vec::new();
     let (mut at, mut depth, mut in_enum) = (0, 0, false);
     while let Some(token) = tokens.get(at) {
+        if depth == 0
+            && let Some(end) = after_uses(tokens, at)
+        {
+            at = end;
+            continue;
+        }
         depth += token.nesting();
         if depth > 1 || !token.is_word() {
             at += 1;
@@ -149,14 +155,10 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
         in_enum |= depth == 0 && token.is("enum");
         let declares = match depth {
             0 if token.is("operator") => true,
-            0 if token.is("template") && next == "<" => {
-                at = tokens.after_angles(at + 1).unwrap_or(at + 1);
-                continue;
-            }
             // A specialisation is named with its arguments.
             0 if next == "<" => tokens.after_angles(at + 1).is_none_or(|end| {
                 matches!(previous, "struct" | "class" | "union")
-                    || matches!(tokens.text(end), "(" | "=")
+                    || matches!(tokens.text(end), "(" | "=" | ";")
             }),
             0 => matches!(next, "(" | "=" | ";" | "[" | "," | "{" | ":" | "final"),
             1 if in_enum => matches!(previous, "{" | ","),
@@ -174,6 +176,34 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
         at += 1;
     }
     names
+}
+
+/// The end of a part of a declaration that starts at `at` and only uses names: template arguments,
+/// an initialiser, a trailing return type, base classes or member initialisers.
+fn after_uses(tokens: &[Token], at: usize) -> Option<usize> {
+    if tokens.before(at) == "operator" {
+        return None;
+    }
+    let ends_at_comma = match tokens.text(at) {
+        "<" => return tokens.after_angles(at),
+        "=" => true,
+        ":" | "->" => false,
+        _ => return None,
+    };
+    let mut next = at + 1;
+    loop {
+        next = match tokens.text(next) {
+            "" | ";" | "{" | "}" => return Some(next),
+            "," if ends_at_comma => return Some(next),
+            // In `a = x < y, b = z > w`, the angles are comparisons.
+            "<" if let Some(end) = tokens.after_angles(next)
+                && !tokens[next..end].iter().any(|token| token.is("=")) =>
+            {
+                end
+            }
+            _ => tokens.after(next),
+        };
+    }
 }
 
 /// Words that stand for constructs with no keyword of their own, so that a rule's triggers can ask

@@ -93,7 +93,7 @@ fn may_unroll_far<'a>(program: &Program<'a>, statement: At<'a>) -> bool {
     unrolled_accesses(program, statement).is_none_or(|accesses| accesses >= STALL)
         || (statement.env == Env::EMPTY
             && names.any(is_parameter)
-            && !accesses_in(program, statement).is_empty())
+            && accesses_in(program, statement).next().is_some())
 }
 
 /// A quick upper bound, since it is asked of every instance: each `[` and `*` counts in every copy.
@@ -136,8 +136,8 @@ fn skips_some_trips<'a>(program: &Program<'a>, statement: At<'a>) -> bool {
 }
 
 /// The accesses to memory that is not a local array, which ends up in registers.
-fn accesses_in<'a>(program: &Program<'a>, statement: At<'a>) -> Vec<Node<'a>> {
-    let is_memory = |access: &Node<'a>| {
+fn accesses_in<'a>(program: &Program<'a>, statement: At<'a>) -> impl Iterator<Item = Node<'a>> {
+    let is_memory = move |access: &Node<'a>| {
         let root =
             std::iter::successors(Some(*access), |node| node.unparenthesized().field("argument"))
                 .last();
@@ -158,8 +158,11 @@ fn accesses_in<'a>(program: &Program<'a>, statement: At<'a>) -> Vec<Node<'a>> {
             .is_some_and(|node| matches!(program.type_of(statement.with(node)), Type::Record(..)));
         !is_local_array && !is_of_class
     };
-    let Some(body) = statement.field("body") else { return Vec::new() };
-    program.memory_accesses(body).filter(is_memory).collect()
+    statement
+        .field("body")
+        .into_iter()
+        .flat_map(|body| program.memory_accesses(body))
+        .filter(is_memory)
 }
 
 /// `None` when a count that the compiler knows is unknown to us.
@@ -170,8 +173,7 @@ fn unrolled_accesses<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i12
         if copies.is_some_and(|copies| copies < 2) || !is_unrolled_throughout(statement.node) {
             return Some(0);
         }
-        let accesses = accesses_in(program, statement);
-        if accesses.is_empty() {
+        if accesses_in(program, statement).next().is_none() {
             return Some(0);
         }
         let copies = copies?;
@@ -184,7 +186,7 @@ fn unrolled_accesses<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i12
                 return Some(0);
             }
         }
-        let in_one_trip = in_one_trip(program, statement, &accesses);
+        let in_one_trip = in_one_trip(program, statement);
         let powers = (1..=copies.trailing_zeros()).rev().map(|shift| 1 << shift);
         let fitting = std::iter::once(copies)
             .chain(powers)
@@ -227,7 +229,7 @@ fn copies_of<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
 
 /// In a nest, an access is repeated only by the loops whose counter it depends on: the optimiser
 /// merges the other copies.
-fn in_one_trip<'a>(program: &Program<'a>, statement: At<'a>, accesses: &[Node<'a>]) -> i128 {
+fn in_one_trip<'a>(program: &Program<'a>, statement: At<'a>) -> i128 {
     let varies_in = |access: Node<'a>, statement: At<'a>| {
         let Some((counter, _)) = program.counter(statement) else { return false };
         let mut variables =
@@ -241,7 +243,7 @@ fn in_one_trip<'a>(program: &Program<'a>, statement: At<'a>, accesses: &[Node<'a
         })
     };
     let mut total: i128 = 0;
-    for &access in accesses {
+    for access in accesses_in(program, statement) {
         let loops = access
             .ancestors()
             .take_while(|&node| node != statement.node)
@@ -311,7 +313,7 @@ fn quick_factor<'a>(program: &Program<'a>, statement: At<'a>) -> i128 {
     if is_carry_nest(statement.node) {
         return 1;
     }
-    let in_one_trip = in_one_trip(program, statement, &accesses_in(program, statement));
+    let in_one_trip = in_one_trip(program, statement);
     [16, 8, 4, 2]
         .into_iter()
         .find(|factor| in_one_trip.saturating_mul(*factor) <= STALL / 4)

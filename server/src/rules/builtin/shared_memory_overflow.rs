@@ -185,10 +185,11 @@ enum Use {
 
 fn strongest_use<'a>(program: &Program<'a>, within: At<'a>, variable: Entity<'a>) -> Use {
     let Some(function) = functions::owner(within.node) else { return Use::None };
-    let dead =
-        program.dead_code(Instance { function, env: within.env }, program.pruning(Reach::Emitted));
+    let (instance, pruning) =
+        (Instance { function, env: within.env }, program.pruning(Reach::Emitted));
     let (mut strongest, mut previous) = (Use::None, None);
     for mention in program.uses_in(within.node, variable.decl) {
+        let dead = program.dead_code_at(instance, pruning, mention);
         if dead.is_dead(mention) || (mention.is_doubtful() && !variable.decl.name.is_doubtful()) {
             continue;
         }

@@ -39,7 +39,8 @@ impl<'a> Helpers<'a> {
         let is_helper = |head: &&Head| head.name == name && head.body.len() < MAX_INLINED_BYTES;
         let is_included = !unit.is_common(name)
             && unit.items_defining(name).any(|item| {
-                item.heads.iter().filter(is_helper).any(|head| self.are_in(item, head, depth + 1))
+                let mut helpers = item.heads.iter().filter(is_helper);
+                helpers.any(|head| gives_value(item, head) && self.are_in(item, head, depth + 1))
             });
         self.known.insert(name, is_included);
         is_included
@@ -79,4 +80,9 @@ impl<'a> Helpers<'a> {
             _ => false,
         }
     }
+}
+
+/// Whether device code may get a value from a function.
+fn gives_value(item: &Item, head: &Head) -> bool {
+    item.may_run_on_device(head) && item.part(&head.body).contains("return")
 }

@@ -5,7 +5,7 @@ mod helpers;
 use helpers::Helpers;
 
 use crate::facts::liveness::is_unevaluated;
-use crate::facts::terms::{Form, Term, Width};
+use crate::facts::terms::{Form, Term, Width, ordering_condition};
 use crate::facts::{At, Found, Program, functions, is_computed_at_compile_time};
 use crate::syntax::{Head, Item, Node, Unit};
 use crate::text::pattern;
@@ -37,7 +37,9 @@ pub fn items_with<'a>(program: &Program<'a>, roots: &Roots, search: Search) -> V
     for item in searched_items(unit) {
         let is_library = unit.is_large() && !unit.is_in_main_file(item);
         let may_have_it = |head: &&Head| {
-            if is_library {
+            if !item.may_run_on_device(head) {
+                false
+            } else if is_library {
                 let code = item.part(&head.body);
                 (roots.has_operator)(code) && has_choice(code) && !unit.is_common(head.name)
             } else {
@@ -61,6 +63,7 @@ pub fn items_with<'a>(program: &Program<'a>, roots: &Roots, search: Search) -> V
                     "binary_expression" => {
                         node.children().any(|side| choosers.may_yield(program, side, 0))
                     }
+                    "if_statement" => ordering_condition(node).is_some(),
                     _ => true,
                 }
                 && !is_computed_at_compile_time(node)

@@ -1,0 +1,142 @@
+//! The places in a function that may lead into a slice, judged by their words.
+//!
+//! Most calls of a function lead nowhere that a rule cares about, and choosing their overloads is
+//! most of the work of following it. A call can lead into the slice only if it names a part of it,
+//! or a *carrier*: a variable, a type or a member that may hold such a part.
+
+use rustc_hash::FxHashSet;
+
+use super::liveness::own_nodes;
+use super::{At, Program, functions};
+use crate::syntax::{Decl, DeclKind, Node, Slice};
+
+struct Carriers<'p, 'a> {
+    program: &'p Program<'a>,
+    slice: &'p Slice<'a>,
+    /// The function is a method, so a plain name may be a member of a class in the slice.
+    has_members: bool,
+    local_names: FxHashSet<&'a str>,
+    /// The nodes that name the slice or a carrier, by their places, in order.
+    places: Vec<u32>,
+}
+
+impl<'a> Program<'a> {
+    /// Those of `sites` that may lead into a slice. `is_open` says that the template arguments of
+    /// the instance may do so too.
+    pub(super) fn sites_towards(
+        &self,
+        slice: &Slice<'a>,
+        function: Node<'a>,
+        is_open: bool,
+    ) -> &'a [Node<'a>] {
+        // A lambda sees the variables and the template parameters of the function around it.
+        let outermost = function
+            .ancestors()
+            .filter(|it| functions::is_callable(*it))
+            .last()
+            .unwrap_or(function);
+        let mut carriers = Carriers {
+            program: self,
+            slice,
+            has_members: functions::is_in_class(function),
+            local_names: FxHashSet::default(),
+            places: Vec::new(),
+        };
+        if is_open {
+            let templates = outermost.ancestors().filter(|it| it.is("template_declaration"));
+            for list in templates.filter_map(|it| it.field("parameters")) {
+                let parameters = list.descendants().flat_map(Node::declared);
+                carriers.local_names.extend(parameters.filter(may_carry).map(|it| it.name.text()));
+            }
+        }
+        carriers.find_in(outermost, is_open);
+        let is_wanted = |&node: &Node<'a>| {
+            node != function
+                && (calls_unwritten(node) || carriers.are_in(node))
+                && self.is_site(node)
+        };
+        self.keep(own_nodes(function).filter(is_wanted))
+    }
+}
+
+impl<'a> Carriers<'_, 'a> {
+    /// A name is declared before it is used, so one pass finds all.
+    fn find_in(&mut self, function: Node<'a>, is_open: bool) {
+        // Whether a name carries is known only at the end of its declaration.
+        let mut open: Vec<Decl<'a>> = Vec::new();
+        for node in function.descendants().skip(1) {
+            while let Some(decl) = open.pop_if(|decl| has_ended(decl, node)) {
+                self.close(decl, is_open);
+            }
+            if !node.is_named() {
+                continue;
+            }
+            if node.has_children() {
+                open.extend(node.declared().into_iter().filter(may_carry));
+            }
+            if self.is_carrier(node) {
+                self.places.push(node.place());
+            }
+        }
+        while let Some(decl) = open.pop() {
+            self.close(decl, is_open);
+        }
+    }
+
+    fn close(&mut self, decl: Decl<'a>, is_open: bool) {
+        let is_generic = decl.kind == DeclKind::TemplateParameter
+            || (decl.kind == DeclKind::Parameter && functions::is_placeholder(decl.node));
+        if (is_generic && is_open) || self.are_in(decl.node) {
+            self.local_names.insert(decl.name.text());
+            // Its declarator constructs it.
+            let at = self.places.partition_point(|&place| place < decl.name.place());
+            self.places.insert(at, decl.name.place());
+        }
+    }
+
+    fn is_carrier(&self, node: Node<'a>) -> bool {
+        if node.has_children() {
+            return functions::is_own_instance(node);
+        }
+        let is_member = || {
+            let found = self.program.lookup(At::new(node));
+            found.first().is_some_and(|first| first.decl.is_member() && may_carry(&first.decl))
+        };
+        node.is("this")
+            || node.is_error()
+            || (node.kind().ends_with("identifier")
+                && (self.slice.declares(node.text())
+                    || self.local_names.contains(node.text())
+                    || (self.has_members && super::is_name(node) && is_member())))
+    }
+
+    fn are_in(&self, node: Node<'a>) -> bool {
+        let first = self.places.partition_point(|&place| place < node.place());
+        self.places.get(first).is_some_and(|&place| node.contains(node.item.node(place)))
+    }
+}
+
+/// Whether a declaration is over at a later node. The variable of a `for` is used in its body.
+fn has_ended(decl: &Decl, node: Node) -> bool {
+    !decl.node.contains(node) || (node.fills("body") && node.parent() == Some(decl.node))
+}
+
+/// A plain number holds no class and no function.
+fn may_carry(decl: &Decl) -> bool {
+    let is_number = decl
+        .node
+        .field("type")
+        .is_some_and(|written| written.is_any(["primitive_type", "sized_type_specifier"]));
+    let is_function = |declarator: Node| declarator.is("function_declarator");
+    !is_number || decl.declarator().is_some_and(|it| it.declarator_chain().any(is_function))
+}
+
+/// Whether what a node calls depends on a declaration that it does not name.
+fn calls_unwritten(node: Node) -> bool {
+    node.is_any([
+        "return_statement",
+        "field_initializer",
+        "structured_binding_declarator",
+        "for_range_loop",
+    ])
+}
