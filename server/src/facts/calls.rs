@@ -42,6 +42,7 @@ pub enum Resolution<'a> {
 pub fn operator_name(node: Node) -> Option<String> {
     match node.kind() {
         "subscript_expression" => Some("operator[]".into()),
+        "comma_expression" => Some("operator,".into()),
         "field_expression" if node.operator() == "->" => Some("operator->".into()),
         "binary_expression"
         | "unary_expression"

@@ -72,7 +72,7 @@ impl<'a> Carriers<'_, 'a> {
                 continue;
             }
             if node.has_children() {
-                open.extend(node.declared().into_iter().filter(may_carry));
+                open.extend(node.declared().into_iter().rev().filter(may_carry));
             }
             if self.is_carrier(node) {
                 self.places.push(node.place());
@@ -116,9 +116,14 @@ impl<'a> Carriers<'_, 'a> {
     }
 }
 
-/// Whether a declaration is over at a later node. The variable of a `for` is used in its body.
+/// Whether a name can be used at a later node: after its declaration, in the next declarator, or in
+/// the body of its `for`.
 fn has_ended(decl: &Decl, node: Node) -> bool {
-    !decl.node.contains(node) || (node.fills("body") && node.parent() == Some(decl.node))
+    let is_loop_body = node.fills("body") && decl.node.is("for_range_loop");
+    let is_next_part = (is_loop_body || node.fills("declarator"))
+        && node.place() > decl.name.place()
+        && node.parent() == Some(decl.node);
+    is_next_part || !decl.node.contains(node)
 }
 
 /// A plain number holds no class and no function.

@@ -171,6 +171,9 @@ impl<'a> Program<'a> {
                 candidates.extend(class.decl.node.declarations_of(&name).filter(Decl::is_member));
             }
         }
+        let items: Vec<_> = self.ask_view(|view| view.unit.items_declaring(&name).collect());
+        let declared = items.into_iter().flat_map(|item| item.root().declarations_of(&name));
+        candidates.extend(declared.filter(Decl::is_friend));
         candidates.retain(|other| {
             other.kind == DeclKind::Function && *other != own && self.is_same_function(&own, other)
         });

@@ -169,7 +169,9 @@ impl<'a> Program<'a> {
         let (if_true, if_false) = match (node.kind(), node.operator()) {
             ("binary_expression", "&&" | "and") => (node.field("right"), None),
             ("binary_expression", "||" | "or") => (None, node.field("right")),
-            ("for_statement", _) if pruning == Pruning::Optimised && self.never_runs(at) => {
+            ("for_statement" | "while_statement", _)
+                if pruning == Pruning::Optimised && self.never_runs(at) =>
+            {
                 return dead.add(node.field("body").map(Node::range), None);
             }
             _ => (node.field("consequence").or(node.field("body")), node.field("alternative")),

@@ -15,6 +15,20 @@ pub fn unroll_pragma(statement: Node<'_>) -> Option<&Mark> {
     statement.marks_before().iter().find(|mark| matches!(mark.kind, MarkKind::Unroll(_)))
 }
 
+/// The first clause of a `for`, or the declaration of one local variable just before a `while`.
+fn initializer_of(statement: Node<'_>) -> Option<Node<'_>> {
+    if !statement.is("while_statement") {
+        return statement.field("initializer");
+    }
+    let block = statement.parent()?.only("compound_statement")?;
+    let previous =
+        block.children().take_while(|&it| it != statement).last()?.only("declaration")?;
+    let may_change = previous.has_keyword("static")
+        || previous.has_keyword("volatile")
+        || previous.fields("declarator").count() > 1;
+    (!may_change && !previous.is_doubtful()).then_some(previous)
+}
+
 impl<'a> Program<'a> {
     /// For `for (i = a; i < b; i += c)` and its like, with constants.
     pub fn trip_count(&self, statement: At<'a>) -> Option<i128> {
@@ -54,9 +68,9 @@ impl<'a> Program<'a> {
         is_counter(right).then_some((mirrored, left))
     }
 
-    /// The value that a `for` gives a variable before the first trip.
+    /// The value that a variable is given just before the first trip of a loop.
     fn start_of(&self, statement: At<'a>, variable: Decl<'a>) -> Option<i128> {
-        let initializer = statement.field("initializer")?;
+        let initializer = statement.with(initializer_of(statement.node)?);
         let start = if initializer.node == variable.node {
             statement.with(variable.initializer()?)
         } else if initializer.node.operator() == "="
@@ -74,16 +88,20 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// Whether the condition of a `for` fails at once.
+    /// Whether the condition of a loop fails at once.
     pub(super) fn never_runs(&self, statement: At<'a>) -> bool {
         let first_test = || {
-            let initializer = statement.field("initializer")?;
+            let initializer = statement.with(initializer_of(statement.node)?);
             let variable = match initializer.field("left") {
                 Some(name) => self.variable(name)?.decl,
                 None => *initializer.node.declared().first()?,
             };
-            let start = self.start_of(statement, variable)?;
-            self.value_while(variable, start, statement.field("condition")?).known()
+            let (start, condition) =
+                (self.start_of(statement, variable)?, statement.field("condition")?);
+            if self.writes(variable).iter().any(|&write| condition.node.contains(write)) {
+                return None;
+            }
+            self.value_while(variable, start, condition).known()
         };
         first_test() == Some(0)
     }

@@ -64,7 +64,7 @@ pub fn path_of<'a>(decl: &Decl<'a>) -> Vec<Cow<'a, str>> {
     let mut classes: Vec<_> = decl
         .scope
         .ancestors()
-        .filter(|ancestor| ancestor.is_record())
+        .filter(|ancestor| ancestor.is_record() && !decl.is_friend())
         .filter_map(|node| node.field("name"))
         .collect();
     classes.reverse();

@@ -104,6 +104,14 @@ impl Head {
         self.symbol.is_some()
     }
 
+    /// Whether it stands in a class, and declares a named function of the namespace around that.
+    pub(super) fn is_friend_prototype(&self) -> bool {
+        self.is_member
+            && self.owner.is_none()
+            && self.form == Form::Prototype
+            && !self.is_operator()
+    }
+
     /// The word under which an index lists the items that define a function of some name.
     pub fn definition_key(name: Word) -> Word {
         Word::from_bits(!name.bits())

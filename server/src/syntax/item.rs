@@ -178,6 +178,9 @@ impl Item {
                 || format!("brackets here nest past the limit of {} levels", limits::BRACKET_DEPTH);
             (deepest > limits::BRACKET_DEPTH).then(reason)
         };
+        let heads = if exceeded_limit.is_none() { heads(words, &offsets) } else { Vec::new() };
+        let friends = heads.iter().filter(|head| head.is_friend_prototype()).map(|head| head.name);
+        let names = declared_names(words).into_iter().map(Word::of).chain(friends).collect();
         let ItemRange { namespace, in_anonymous_namespace, anonymous_depth, .. } = cut;
         let (source, tree) = (Arc::clone(source), OnceLock::new());
         Self {
@@ -193,12 +196,8 @@ impl Item {
             in_anonymous_namespace,
             anonymous_depth,
             is_packed: false,
-            names: declared_names(words).into_iter().map(Word::of).collect(),
-            heads: if exceeded_limit.is_none() {
-                heads(words, &offsets).into()
-            } else {
-                Arc::default()
-            },
+            names,
+            heads: heads.into(),
             inline_ptx: OnceLock::new(),
             body: None,
             marks,

@@ -33,7 +33,7 @@ pub fn calls_template(tokens: &[Token], at: usize) -> bool {
 }
 
 /// Whether some tokens declare a variable of this name.
-fn declares(tokens: &[Token], name: &str) -> bool {
+pub fn declares(tokens: &[Token], name: &str) -> bool {
     const MAX_LOOK_BACK: usize = 2000;
     let follows_type = |at: usize| match tokens.before(at) {
         "struct" | "class" | "typename" | "using" | "return" => false,
@@ -49,11 +49,18 @@ fn declares(tokens: &[Token], name: &str) -> bool {
     })
 }
 
-/// Whether `rest` starts like `a < b || c > (d)`, and the code `before` declares the variable `a`.
+/// Whether `rest` starts like `a < b || c > (d)` or `a < b, c > (d)`, and the code `before` declares
+/// the variable `a`, and for the second `c` too.
 pub fn compares_variable(before: &[Token], rest: &[Token]) -> bool {
     let near = &rest[1..rest.len().min(MAX_LENGTH)];
     let Some(end) = near.after_angles(0) else { return false };
-    near.outer(0..end).any(|at| joins_conditions(&near[at])) && declares(before, &rest[0].text)
+    let are_arguments = || {
+        matches!(before.before(before.len()), "(" | ",")
+            && near.text(end.wrapping_sub(3)) == ","
+            && declares(before, near.text(end - 2))
+    };
+    (near.outer(0..end).any(|at| joins_conditions(&near[at])) || are_arguments())
+        && declares(before, &rest[0].text)
 }
 
 /// The start in `before` and the end in `after` of the template argument in which the two meet.

@@ -5,7 +5,7 @@ mod shapes;
 
 use std::ops::Range;
 
-use self::angles::{angle_nesting, argument_around, calls_template, compares_variable};
+use self::angles::{angle_nesting, argument_around, calls_template, compares_variable, declares};
 use self::shapes::{
     MAX_DISTANCE, comma_expression_end, compound_default_type_end, first_argument_beside_call,
     follows_parenthesised_call, last_name_start, names_dependent_type,
@@ -84,6 +84,13 @@ impl Mender {
             "__asm" | "__asm__" => (&["asm"], 1),
             // The grammar reads `(f(a)) && b` as a cast of `&&b`.
             "&&" if self.context.is_in_code() && follows_parenthesised_call(tokens, at) => {
+                (&["and"], 1)
+            }
+            // It reads `a && f(b);` as the declaration of a reference.
+            "&&" if self.context.is_in_code()
+                && self.statement().count() == 1
+                && declares(self.declaration(), self.previous()) =>
+            {
                 (&["and"], 1)
             }
             "__volatile" => (&["volatile"], 1),
