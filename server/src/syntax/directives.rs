@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::lexer::{Kind, Lexeme, Lexer};
 
 /// A directive, or the code between two.
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Segment {
     /// From the `#` to its last token.
     Directive(Range<usize>),
@@ -12,10 +13,15 @@ pub(super) enum Segment {
     Code(Range<usize>, i32),
 }
 
-/// The segments of a text, in order. Comments belong to no segment, and go to `on_comment`.
-pub(super) fn segments(text: &str, mut on_comment: impl FnMut(Range<usize>)) -> Vec<Segment> {
+/// The segments of a part of a text that starts a line, in order. Comments belong to no segment, and
+/// go to `on_comment`.
+pub(super) fn segments(
+    text: &str,
+    part: Range<usize>,
+    mut on_comment: impl FnMut(Range<usize>),
+) -> Vec<Segment> {
     let mut segments = Vec::new();
-    for Lexeme { kind, range, starts_line, .. } in Lexer::new(text, 0..text.len()) {
+    for Lexeme { kind, range, starts_line, .. } in Lexer::new(text, part) {
         let first = text.as_bytes()[range.start];
         let nesting = match first {
             b'(' | b'[' | b'{' => 1,
@@ -70,7 +76,7 @@ pub struct DirectiveLine<'a> {
 impl<'a> DirectiveLine<'a> {
     pub fn all(text: &'a str) -> Vec<Self> {
         let mut found = Vec::new();
-        for segment in segments(text, drop) {
+        for segment in segments(text, 0..text.len(), drop) {
             let Segment::Directive(range) = segment else { continue };
             let tokens: Vec<Lexeme> = Lexer::code(text, range.clone()).skip(1).collect();
             let words = tokens.iter().skip(1).filter(|token| token.kind == Kind::Word);

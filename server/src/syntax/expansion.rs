@@ -159,7 +159,14 @@ impl Expansion {
         let namespace_aliases = spliced(&self.namespace_aliases, place, &part.namespace_aliases);
         let keeps_names = new.names == old.names && namespace_aliases == self.namespace_aliases;
         let moved = |index: u32| {
-            shared(self.items[index as usize].moved(edit, near.contains(&index)), earlier)
+            let item = &self.items[index as usize];
+            // Another pass has most likely moved it already.
+            let start = edit.shift(item.start() as usize) as u32;
+            let mut others = earlier.iter().flat_map(|other| other.starting_at(start));
+            match others.find(|other| other.id == item.id) {
+                Some(moved) => Arc::clone(moved),
+                None => shared(item.moved(edit, near.contains(&index)), earlier),
+            }
         };
         let mut items: Vec<Arc<Item>> = (0..place).map(moved).collect();
         items.push(shared(new, earlier));
@@ -212,15 +219,11 @@ impl Expansion {
             && (&self.entries, &self.gaps) == (&other.entries, &other.gaps)
     }
 
-    fn identical_item(&self, item: &Item) -> Option<&Arc<Item>> {
+    fn starting_at(&self, start: u32) -> impl Iterator<Item = &Arc<Item>> {
         /// One macro call may expand to thousands of declarations.
         const MAX_TRIED: usize = 64;
-        let later = &self.items[self.items.partition_point(|other| other.start() < item.start())..];
-        later
-            .iter()
-            .take(MAX_TRIED)
-            .take_while(|other| other.start() == item.start())
-            .find(|other| other.is_same_as(item))
+        let later = &self.items[self.items.partition_point(|item| item.start() < start)..];
+        later.iter().take(MAX_TRIED).take_while(move |item| item.start() == start)
     }
 
     /// The indices in `items` of the items that mention a word.
@@ -297,7 +300,9 @@ impl Expansion {
 }
 
 fn shared(item: Item, earlier: &[&Expansion]) -> Arc<Item> {
-    let identical = earlier.iter().rev().find_map(|expansion| expansion.identical_item(&item));
+    let start = item.start();
+    let mut others = earlier.iter().rev().flat_map(|expansion| expansion.starting_at(start));
+    let identical = others.find(|other| other.is_same_as(&item));
     identical.map_or_else(|| Arc::new(item), Arc::clone)
 }
 

@@ -7,6 +7,7 @@ use super::expansion::Expansion;
 use super::inclusion::CacheKey;
 use super::lexer::{Kind, Lexer};
 use super::outline::{Content, Directive, DirectiveOutline};
+use super::scan::Scan;
 use crate::sync::lock;
 use crate::text::{Source, Span};
 
@@ -35,7 +36,16 @@ impl SourceFile {
     }
 
     pub(super) fn outline(&self) -> &DirectiveOutline {
-        self.outline.get_or_init(|| DirectiveOutline::of(&self.source))
+        self.outline.get_or_init(|| {
+            let text = &self.source.text;
+            let revised = self.earlier.upgrade().and_then(|earlier| {
+                Some(earlier.outline.get()?.scan.after_edit(&earlier.source.text, text))
+            });
+            DirectiveOutline::of(
+                &self.source,
+                revised.unwrap_or_else(|| Scan::of(text, 0..text.len())),
+            )
+        })
     }
 
     pub(super) fn expansions(&self) -> MutexGuard<'_, Vec<(CacheKey, Arc<Expansion>)>> {
@@ -60,7 +70,7 @@ impl SourceFile {
 
     /// The comments that mention deice.
     pub fn annotations(&self) -> impl Iterator<Item = Span> {
-        self.outline().annotations.iter().map(|range| Span::new(&self.source, range.clone()))
+        self.outline().scan.annotations.iter().map(|range| Span::new(&self.source, range.clone()))
     }
 
     /// From each outermost `#if` to its `#endif`. An include guard does not count.

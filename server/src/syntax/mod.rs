@@ -30,6 +30,7 @@ mod portions;
 mod preprocess;
 mod revision;
 mod ripple;
+mod scan;
 mod slice;
 mod split;
 pub mod system_headers;

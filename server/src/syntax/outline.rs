@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::directives::{HeaderName, Segment, segments};
+use super::directives::{HeaderName, Segment};
 use super::lexer::Word;
 use super::macros::Macro;
+use super::scan::Scan;
 use super::token::{Token, tokenize};
 use crate::text::Source;
 
@@ -56,8 +57,7 @@ pub struct Section {
 #[derive(Debug, Default)]
 pub struct DirectiveOutline {
     pub sections: Vec<Section>,
-    /// The comments that mention deice.
-    pub annotations: Vec<Range<usize>>,
+    pub scan: Scan,
     /// The macro of an `#ifndef` and `#define` that span the file.
     pub guard: Option<SmolStr>,
     /// For each section that opens a branch, the index of the section that ends it.
@@ -65,17 +65,11 @@ pub struct DirectiveOutline {
 }
 
 impl DirectiveOutline {
-    pub fn of(source: &Arc<Source>) -> Self {
+    pub fn of(source: &Arc<Source>, scan: Scan) -> Self {
         let text = &source.text;
-        let mut annotations = Vec::new();
-        let note_comment = |range: Range<usize>| {
-            if text[range.clone()].contains("deice:") {
-                annotations.push(range);
-            }
-        };
         let mut sections = Vec::new();
-        for segment in segments(text, note_comment) {
-            match segment {
+        for segment in &scan.segments {
+            match segment.clone() {
                 Segment::Directive(range) => {
                     if let Some(directive) = directive(source, sections.len(), range.clone()) {
                         sections.push(Section { range, content: Content::Directive(directive) });
@@ -90,8 +84,7 @@ impl DirectiveOutline {
                 }
             }
         }
-        let outline =
-            Self { branch_ends: branch_ends(&sections), sections, annotations, guard: None };
+        let outline = Self { branch_ends: branch_ends(&sections), sections, scan, guard: None };
         Self { guard: outline.find_guard(), ..outline }
     }
 

@@ -9,13 +9,36 @@ use super::token::{Spelling, Token};
 use super::{SourceFile, limits};
 use crate::text::Source;
 
-/// How a version of a file differs from an earlier one, when its directives do not.
-pub struct Revision<'a> {
-    pub source: &'a Arc<Source>,
+/// The one stretch in which two texts differ.
+pub struct Difference {
     /// In the earlier text.
     pub replaced: Range<usize>,
     new_end: usize,
-    /// The lines around `replaced`, at which a fact about another declaration may look.
+}
+
+impl Difference {
+    pub fn between(old: &str, new: &str) -> Self {
+        let (old, new) = (old.as_bytes(), new.as_bytes());
+        let start = common_start(old, new);
+        let tail = common_end(&old[start..], &new[start..]);
+        Self { replaced: start..old.len() - tail, new_end: new.len() - tail }
+    }
+
+    /// Where an offset outside the replaced text is now.
+    pub fn shift(&self, offset: usize) -> usize {
+        if offset <= self.replaced.start {
+            offset
+        } else {
+            (offset + self.new_end).saturating_sub(self.replaced.end)
+        }
+    }
+}
+
+/// How a version of a file differs from an earlier one, when its directives do not.
+pub struct Revision<'a> {
+    pub source: &'a Arc<Source>,
+    difference: Difference,
+    /// The lines around the edit, at which a fact about another declaration may look.
     surroundings: Range<usize>,
 }
 
@@ -28,19 +51,13 @@ impl<'a> Revision<'a> {
         if old.len().max(new.len()) > limits::ITEM_TOKENS {
             return None;
         }
-        let start = common_start(old, new);
-        let tail = common_end(&old[start..], &new[start..]);
-        let (end, new_end) = (old.len() - tail, new.len() - tail);
+        let difference = Difference::between(&earlier.source.text, &file.source.text);
+        let Range { start, end } = difference.replaced;
         let above = memchr::memrchr(b'\n', &old[..start]).map_or(0, |at| at + 1);
         let below = memchr::memchr_iter(b'\n', &old[end..])
             .nth(NEARBY_LINES)
             .map_or(old.len(), |at| end + at);
-        let this = Self {
-            source: &file.source,
-            replaced: start..end,
-            new_end,
-            surroundings: above..below,
-        };
+        let this = Self { source: &file.source, difference, surroundings: above..below };
 
         let (before, after) = (&earlier.outline().sections, &file.outline().sections);
         let is_code = |section: &Section| matches!(section.content, Content::Code { .. });
@@ -56,13 +73,8 @@ impl<'a> Revision<'a> {
         has_same_outline.then_some(this)
     }
 
-    /// Where an offset outside the replaced text is now.
     pub fn shift(&self, offset: usize) -> usize {
-        if offset <= self.replaced.start {
-            offset
-        } else {
-            (offset + self.new_end).saturating_sub(self.replaced.end)
-        }
+        self.difference.shift(offset)
     }
 
     pub fn is_near(&self, range: &Range<usize>) -> bool {
@@ -70,7 +82,8 @@ impl<'a> Revision<'a> {
     }
 
     pub fn lies_in(&self, body: &Range<u32>) -> bool {
-        body.start as usize <= self.replaced.start && self.replaced.end <= body.end as usize
+        let replaced = &self.difference.replaced;
+        body.start as usize <= replaced.start && replaced.end <= body.end as usize
     }
 }
 

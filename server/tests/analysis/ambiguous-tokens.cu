@@ -60,3 +60,10 @@ void start_them() {
   extern int on_exit_call(Holder* holder, void (*handler)(void));
   look_alikes<true><<<1, 1>>>(1, 2, 3);
 }
+
+__device__ bool on_the_right(int) { TOO_NEW; return true; } //~ ptx-needs-newer-arch warning
+__global__ void short_circuit(int a, int b) { a && on_the_right(b); }
+
+__device__ int in_the_middle(int) { TOO_NEW; return 1; } //~ ptx-needs-newer-arch warning
+__device__ int either(bool, bool) { TOO_NEW; return 1; } //~ ptx-needs-newer-arch warning
+__global__ void two_arguments(int* out, int a, int b) { *out = either(a < in_the_middle(b), b > (a)); }

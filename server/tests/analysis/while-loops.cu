@@ -1,0 +1,12 @@
+// check: --cuda 12.9 -- -arch=sm_80
+// A `while` whose first test fails is dropped.
+#define TOO_NEW asm volatile("griddepcontrol.wait;")
+
+template <int N> __global__ void never() { int i = 0; while (i < N) { TOO_NEW; ++i; } }
+template __global__ void never<0>();
+
+template <int N> __global__ void twice() { int i = 0; while (i < N) { TOO_NEW; ++i; } } //~ ptx-needs-newer-arch warning
+template __global__ void twice<2>();
+
+__device__ bool advance(int& i) { return ++i < 3; }
+__global__ void changed_by_the_test() { int i = 0; while (advance(i) && i > 0) TOO_NEW; } //~ ptx-needs-newer-arch warning
