@@ -19,13 +19,14 @@ pub struct Cleared<'a> {
 impl<'a> Cleared<'a> {
     pub fn new(program: &Program<'a>) -> Self {
         let unit = program.unit();
-        let headers = unit.expansions.iter().rev().skip(1).map(|header| header.id);
-        let context = key_of([(key_of(headers), program.mode())]);
+        let main = unit.main_expansion().map(|main| main.id);
+        let headers = unit.expansions.iter().map(|it| it.id).filter(|&id| Some(id) != main);
+        let context = key_of((Vec::from_iter(headers), program.mode()));
         Self { unit, context, ripple: None }
     }
 
     fn key(&self, search: &RuleSearch) -> u64 {
-        key_of([(self.context, search.identity())])
+        key_of((self.context, search.identity()))
     }
 
     fn edited_file(&self) -> Option<&'a Expansion> {

@@ -358,6 +358,9 @@ impl<'a> Program<'a> {
         }
         let must_be_member = matches!(&name["operator".len()..], "=" | "[]" | "->");
         let deciding = if must_be_member { &arguments[..1] } else { &arguments[..] };
+        if arguments.iter().any(|argument| argument.ty == Type::Void) {
+            return Some(Resolution::Library);
+        }
         if deciding.iter().any(|argument| argument.ty == Type::Unknown) {
             return None;
         }

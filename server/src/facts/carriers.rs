@@ -7,7 +7,7 @@
 use rustc_hash::FxHashSet;
 
 use super::liveness::own_nodes;
-use super::{At, Program, functions};
+use super::{At, Program, builtins, functions};
 use crate::syntax::{Decl, DeclKind, Node, Slice};
 
 struct Carriers<'p, 'a> {
@@ -15,20 +15,27 @@ struct Carriers<'p, 'a> {
     slice: &'p Slice<'a>,
     /// The function is a method, so a plain name may be a member of a class in the slice.
     has_members: bool,
+    /// Its class is a template, whose bases only an instance shows.
+    has_unseen_members: bool,
     local_names: FxHashSet<&'a str>,
     /// The nodes that name the slice or a carrier, by their places, in order.
     places: Vec<u32>,
 }
 
 impl<'a> Program<'a> {
-    /// Those of `sites` that may lead into a slice. `is_open` says that the template arguments of
-    /// the instance may do so too.
+    /// Those of `sites` that may lead into a slice. `may_be_given` says that the instance may have a
+    /// part of it among its template arguments.
     pub(super) fn sites_towards(
         &self,
         slice: &Slice<'a>,
         function: Node<'a>,
-        is_open: bool,
+        may_be_given: bool,
     ) -> &'a [Node<'a>] {
+        let has_members = functions::is_in_class(function);
+        // Then the class may hold that part, under its own name or through a base.
+        if has_members && may_be_given {
+            return self.sites(function);
+        }
         // A lambda sees the variables and the template parameters of the function around it.
         let outermost = function
             .ancestors()
@@ -38,18 +45,19 @@ impl<'a> Program<'a> {
         let mut carriers = Carriers {
             program: self,
             slice,
-            has_members: functions::is_in_class(function),
+            has_members,
+            has_unseen_members: has_members && functions::is_templated(function),
             local_names: FxHashSet::default(),
             places: Vec::new(),
         };
-        if is_open {
+        if may_be_given {
             let templates = outermost.ancestors().filter(|it| it.is("template_declaration"));
             for list in templates.filter_map(|it| it.field("parameters")) {
                 let parameters = list.descendants().flat_map(Node::declared);
                 carriers.local_names.extend(parameters.filter(may_carry).map(|it| it.name.text()));
             }
         }
-        carriers.find_in(outermost, is_open);
+        carriers.find_in(outermost, may_be_given);
         let is_wanted = |&node: &Node<'a>| {
             node != function
                 && (calls_unwritten(node) || carriers.are_in(node))
@@ -61,32 +69,32 @@ impl<'a> Program<'a> {
 
 impl<'a> Carriers<'_, 'a> {
     /// A name is declared before it is used, so one pass finds all.
-    fn find_in(&mut self, function: Node<'a>, is_open: bool) {
+    fn find_in(&mut self, function: Node<'a>, may_be_given: bool) {
         // Whether a name carries is known only at the end of its declaration.
-        let mut open: Vec<Decl<'a>> = Vec::new();
+        let mut pending: Vec<Decl<'a>> = Vec::new();
         for node in function.descendants().skip(1) {
-            while let Some(decl) = open.pop_if(|decl| has_ended(decl, node)) {
-                self.close(decl, is_open);
+            while let Some(decl) = pending.pop_if(|decl| has_ended(decl, node)) {
+                self.close(decl, may_be_given);
             }
             if !node.is_named() {
                 continue;
             }
             if node.has_children() {
-                open.extend(node.declared().into_iter().rev().filter(may_carry));
+                pending.extend(node.declared().into_iter().rev().filter(may_carry));
             }
             if self.is_carrier(node) {
                 self.places.push(node.place());
             }
         }
-        while let Some(decl) = open.pop() {
-            self.close(decl, is_open);
+        while let Some(decl) = pending.pop() {
+            self.close(decl, may_be_given);
         }
     }
 
-    fn close(&mut self, decl: Decl<'a>, is_open: bool) {
+    fn close(&mut self, decl: Decl<'a>, may_be_given: bool) {
         let is_generic = decl.kind == DeclKind::TemplateParameter
             || (decl.kind == DeclKind::Parameter && functions::is_placeholder(decl.node));
-        if (is_generic && is_open) || self.are_in(decl.node) {
+        if (is_generic && may_be_given) || self.are_in(decl.node) {
             self.local_names.insert(decl.name.text());
             // Its declarator constructs it.
             let at = self.places.partition_point(|&place| place < decl.name.place());
@@ -98,9 +106,9 @@ impl<'a> Carriers<'_, 'a> {
         if node.has_children() {
             return functions::is_own_instance(node);
         }
-        let is_member = || {
-            let found = self.program.lookup(At::new(node));
-            found.first().is_some_and(|first| first.decl.is_member() && may_carry(&first.decl))
+        let is_member = || match self.program.lookup(At::new(node)).first() {
+            Some(first) => first.decl.is_member() && may_carry(&first.decl),
+            None => self.has_unseen_members && !builtins::is_thread_variable(node.text()),
         };
         node.is("this")
             || node.is_error()

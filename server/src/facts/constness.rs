@@ -272,7 +272,7 @@ impl<'a> Program<'a> {
                 return stem.map_or(Some(Cv::NONE), |stem| cv_of_trait(stem, arguments));
             }
             return match (&*name, self.qualifier_of(at)) {
-                ("_", Some(owner)) => Some(self.cv_of(owner)),
+                (crate::syntax::UNNAMED, Some(owner)) => Some(self.cv_of(owner)),
                 ("type" | "value_type", Some(owner)) => match self.type_named(owner) {
                     Type::Foreign(template, arguments) => cv_of_trait(template, arguments),
                     _ => None,

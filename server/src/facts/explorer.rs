@@ -169,16 +169,12 @@ impl<'p, 'a> Explorer<'p, 'a> {
     /// `next` still has the caller as its instance.
     fn follow(&mut self, lead: Lead<'a>, site: Node<'a>, next: Visit<'a>, is_live: bool) {
         let uncertain = Visit { loose_end: next.loose_end.or(Some((site, UNKNOWN_CALL))), ..next };
+        // Working out the arguments is dear, and they matter only on the way to a goal.
+        let lead = match lead {
+            Lead::Inlines { callee, .. } if !self.leads_on(callee) => Lead::Calls(callee),
+            _ => self.program.with_arguments_bound(lead),
+        };
         match lead {
-            Lead::Inlines { callee, .. } => {
-                // Working out the arguments is dear, and they matter only on the way to a goal.
-                let lead = if self.leads_on(callee) {
-                    self.program.with_arguments_bound(lead)
-                } else {
-                    Lead::Calls(callee)
-                };
-                self.follow(lead, site, next, is_live)
-            }
             Lead::Calls(callee) | Lead::MayCall(callee) if self.leads_on(callee) => {
                 if self.program.is_instantiated_elsewhere(callee) {
                     return;
@@ -253,7 +249,7 @@ impl<'p, 'a> Explorer<'p, 'a> {
     }
 
     /// Adds what may be called without its name being written: constructors, conversions and
-    /// virtual functions always, and operators and lambdas after a call that we could not tell.
+    /// virtual functions always, and operators, lambdas and templates' uses of methods after a call that we could not tell.
     fn push_unnamed(&mut self) {
         let blind_call = self.graph.blind_call;
         if let Some(site) = blind_call {
@@ -292,11 +288,15 @@ impl<'p, 'a> Explorer<'p, 'a> {
         let mut used =
             UsedItems::new(self.program, [&self.graph].into_iter().chain(self.host).collect());
         let classes: Vec<&Item> = classes.into_iter().filter(|item| used.may_use(item)).collect();
+        let mut named = UsedItems::by_name_alone(self.program);
         for function in classes.into_iter().flat_map(functions::defined_in) {
             let loose_end: LooseEnd = match (functions::name(function), blind_call) {
                 (Some(name), _) if functions::is_called_implicitly(function) => (name, IMPLICIT),
                 (Some(name), _) if self.program.may_be_called_by_base(function) => (name, BY_BASE),
                 (Some(name), Some(site)) if name.base_name().starts_with("operator") => {
+                    (site, UNKNOWN_CALL)
+                }
+                (Some(name), Some(site)) if self.is_named_off_the_way(name, &mut named) => {
                     (site, UNKNOWN_CALL)
                 }
                 _ => continue,
@@ -312,6 +312,16 @@ impl<'p, 'a> Explorer<'p, 'a> {
                 self.push_unknown(function, visit);
             }
         }
+    }
+
+    /// Whether a template outside the slice has a method's name. It is followed only if it is
+    /// known to be given the class.
+    fn is_named_off_the_way(&self, method: Node<'a>, used: &mut UsedItems<'p, 'a>) -> bool {
+        let Some(slice) = self.slice else { return false };
+        let mut users = self.program.unit_by_names().items_mentioning(&method.base_name());
+        users.any(|user| {
+            !slice.contains(user) && user.text.contains("template") && used.may_use(user)
+        })
     }
 
     fn leads_on(&mut self, instance: Instance<'a>) -> bool {
@@ -353,9 +363,11 @@ impl<'p, 'a> Explorer<'p, 'a> {
     fn sites(&mut self, Instance { function, env }: Instance<'a>) -> &'a [Node<'a>] {
         let program = self.program;
         let Some(slice) = self.slice else { return program.sites(function) };
-        let is_open = env == Env::EMPTY || !env.is_known() || self.env_carries(env);
-        let known = self.sites.entry((function, is_open));
-        known.or_insert_with(|| program.sites_towards(slice, function, is_open))
+        let may_be_given = (env == Env::EMPTY && functions::is_templated(function))
+            || !env.is_known()
+            || self.env_carries(env);
+        let known = self.sites.entry((function, may_be_given));
+        known.or_insert_with(|| program.sites_towards(slice, function, may_be_given))
     }
 }
 

@@ -179,10 +179,8 @@ impl<'a> Program<'a> {
         let cases = |value| self.cases_from(at.with(node.only("switch_statement")?), value);
         let condition = self.condition(at, pruning);
         if pruning == Pruning::Optimised
-            && jumps::is_loop(node)
             && (condition_of(node).is_none() || condition.known().is_some_and(|value| value != 0))
-            && !node.has_error()
-            && !node.descendants().any(|inner| inner.is("break_statement"))
+            && may_be_endless(node)
         {
             self.prune_after(at, pruning, dead);
         }
@@ -307,14 +305,12 @@ fn deciding_branches<'a>(branches: &[Node<'a>], nodes: &[Node<'a>]) -> Option<Ve
     };
     let last = nodes.last()?.place();
     let may_skip_node = |&branch: &Node| {
-        let may_be_endless = branch.is("while_statement")
-            || (branch.is("for_statement") && branch.field("update").is_none());
         // What follows a loop or a lambda is never dropped for a jump inside it.
         let is_barrier = |it: &Node| {
             it.is_any(["for_statement", "for_range_loop", "while_statement", "lambda_expression"])
         };
         branch.place() < last
-            && (may_be_endless || ends_flow(branch) || branch.is("goto_statement"))
+            && (may_be_endless(branch) || ends_flow(branch) || branch.is("goto_statement"))
             && branch.ancestors().find(is_barrier).is_none_or(holds_node)
     };
     let jumps: Vec<Node> = branches.iter().copied().filter(may_skip_node).collect();
@@ -333,6 +329,21 @@ fn deciding_branches<'a>(branches: &[Node<'a>], nodes: &[Node<'a>]) -> Option<Ve
         deciding.push(branch);
     }
     Some(deciding)
+}
+
+/// Whether a node is a loop that only `return` leaves if its condition is constant. One that tests
+/// what it steps, as in `for (...; i < n; ++i)`, has no such condition.
+fn may_be_endless(node: Node) -> bool {
+    let counter = node.field("update").and_then(Node::first_child);
+    let tested = condition_of(node).filter(|it| it.is("binary_expression"));
+    let is_counted = counter.zip(tested).is_some_and(|(counter, test)| {
+        !matches!(test.operator(), "||" | "or")
+            && test.children().any(|it| it.text() == counter.text())
+    });
+    jumps::is_loop(node)
+        && !is_counted
+        && !node.has_error()
+        && !node.descendants().any(|inner| inner.is("break_statement"))
 }
 
 /// The local variable that a lambda initialises.

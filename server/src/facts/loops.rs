@@ -1,6 +1,6 @@
 //! How often a loop runs, and how many copies of its body the compiler makes.
 
-use super::{At, Entity, Env, Program, Value, functions, jumps};
+use super::{At, Entity, Env, Program, Type, Value, functions, jumps};
 use crate::syntax::{Decl, Mark, MarkKind, Node};
 
 pub enum Unroll {
@@ -80,11 +80,13 @@ impl<'a> Program<'a> {
         } else {
             return None;
         };
-        match self.value(start).known()? {
-            start @ 0.. => Some(start),
-            start => Value::Known(start)
-                .converted_to(self.declared_type(Entity { decl: variable, env: statement.env }))
-                .known(),
+        let value = self.value(start).known()?;
+        match self.declared_type(Entity { decl: variable, env: statement.env }) {
+            Type::Record(..) => None,
+            number @ Type::Scalar(scalar) if scalar.is_integer() => {
+                Value::Known(value).converted_to(number).known()
+            }
+            _ => Some(value),
         }
     }
 
@@ -103,7 +105,9 @@ impl<'a> Program<'a> {
             }
             self.value_while(variable, start, condition).known()
         };
-        first_test() == Some(0)
+        // A jump to a label skips the test.
+        let is_label = |it: Node| it.is("labeled_statement");
+        first_test() == Some(0) && !statement.node.descendants().any(is_label)
     }
 
     /// The values that the counter of a loop takes, unless there are more than `most`.

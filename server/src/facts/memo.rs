@@ -23,8 +23,9 @@ const RECALL_STEPS: usize = 8;
 /// The most views that one program can have.
 pub const MAX_VIEWS: usize = ViewSet::BITS as usize - 1;
 
-/// The last bit stands for the file after an edit that no name leads to. See `syntax::Ripple`.
-const AFTER_OTHER_EDITS: ViewSet = 1 << MAX_VIEWS;
+/// The last bit is no view. An answer has it if it also holds after an edit to a declaration that
+/// no names link it to; see `syntax::Ripple`.
+const EDITED_ELSEWHERE: ViewSet = 1 << MAX_VIEWS;
 
 /// A file as some of its passes see it.
 #[derive(Clone, Copy)]
@@ -97,7 +98,7 @@ impl<'a> Program<'a> {
 
     /// Like `unit`, for code that goes through it only by the names that link its declarations.
     pub fn unit_by_names(&self) -> &'a Unit {
-        self.views.narrow(1 << self.views.current.get() | AFTER_OTHER_EDITS);
+        self.views.narrow(1 << self.views.current.get() | EDITED_ELSEWHERE);
         self.views.all[self.views.current.get()].unit
     }
 
@@ -105,7 +106,7 @@ impl<'a> Program<'a> {
     pub fn watch_for_whole_unit<T>(&self, task: impl FnOnce() -> T) -> (T, bool) {
         self.views.agreeing.set(ViewSet::MAX);
         let value = task();
-        (value, self.views.agreeing.get() & AFTER_OTHER_EDITS == 0)
+        (value, self.views.agreeing.get() & EDITED_ELSEWHERE == 0)
     }
 
     /// Gives each view its `host_units`.

@@ -232,7 +232,7 @@ impl<'a> Program<'a> {
 
     /// Whether the unit may have an operator of this name, such as `operator+`.
     pub(super) fn is_operator_defined(&self, name: &str) -> bool {
-        self.recall(&self.names.of_function, Word::of(name), || {
+        self.recall(&self.names.of_operator, Word::of(name), || {
             let symbol = &name["operator".len()..];
             self.ask_view(|view| view.unit.declares_operator(symbol))
         })

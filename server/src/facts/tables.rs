@@ -35,6 +35,7 @@ pub(super) struct NameTables<'a> {
     pub packs: Memo<Node<'a>, &'a [&'a str]>,
     pub qualified: Memo<(Node<'a>, Qualifier), bool>,
     pub of_function: Memo<Word, bool>,
+    pub of_operator: Memo<Word, bool>,
     pub unread: Memo<Word, bool>,
     pub tables: Memo<Word, bool>,
     pub takes_only_values: Memo<Word, bool>,

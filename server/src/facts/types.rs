@@ -7,7 +7,7 @@ use super::constness::Cv;
 use super::library_types::Scalar;
 use super::{Arg, At, Entity, Env, Instance, Program, Pruning, Value, builtins, functions};
 use crate::syntax::budget::Cut;
-use crate::syntax::{DeclKind, Node, Qualifier};
+use crate::syntax::{DeclKind, Node, Qualifier, UNNAMED};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Type<'a> {
@@ -212,9 +212,9 @@ impl<'a> Program<'a> {
     }
 
     fn resolve_type_name(&self, at: At<'a>) -> Type<'a> {
-        // The mask writes `decltype(x){}` as `decltype(x)::_{}`.
+        // The mask writes `decltype(x){}` as `decltype(x)::__unnamed{}`.
         if let [owner] = at.node.qualifiers()[..]
-            && at.node.base_name() == "_"
+            && at.node.base_name() == UNNAMED
         {
             return self.type_named(at.with(owner));
         }

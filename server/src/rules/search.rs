@@ -58,7 +58,7 @@ const PTX: &str = "<ptx>";
 /// In a large unit, following the ways through more declarations never ends within a routine effort.
 const MAX_ROUTINE_WAYS: usize = 40;
 
-/// The same for rules with few goals, which more often fail.
+/// The same for rules with few goals, which more often fail, unless they can give only an info.
 const MAX_WAYS: usize = 200;
 
 /// For each search, the items that have one of its trigger words.
@@ -66,7 +66,7 @@ pub fn triggered_items<'a>(
     program: &Program<'a>,
     searches: &[RuleSearch<'a>],
 ) -> Vec<Vec<&'a Item>> {
-    let key = key_of(searches.iter().map(RuleSearch::identity));
+    let key = key_of(Vec::from_iter(searches.iter().map(RuleSearch::identity)));
     let mut by_search = vec![Vec::new(); searches.len()];
     for expansion in &program.unit().expansions {
         let find = |among| candidates_in(program, expansion, among, searches);
@@ -77,12 +77,10 @@ pub fn triggered_items<'a>(
     by_search
 }
 
-/// Lists with the same key share their candidates, so this needs a hash that is hard to collide.
-pub fn key_of(searches: impl IntoIterator<Item = impl Hash>) -> u64 {
+/// Searches with the same key share their results, so this needs a hash that is hard to collide.
+pub fn key_of(parts: impl Hash) -> u64 {
     let mut hasher = Xxh3Default::new();
-    for search in searches {
-        search.hash(&mut hasher);
-    }
+    parts.hash(&mut hasher);
     hasher.finish()
 }
 
@@ -404,7 +402,8 @@ mod tests {
     #[test]
     fn no_two_sets_of_searches_share_a_key() {
         let key = |set: usize| {
-            key_of((0..12).filter(|id| set & (1 << id) != 0).map(|id| (id / 2, id % 2 == 1)))
+            let ids = (0..12).filter(|id| set & (1 << id) != 0);
+            key_of(Vec::from_iter(ids.map(|id| (id / 2, id % 2 == 1))))
         };
         assert_eq!((0..4096).map(key).collect::<FxHashSet<u64>>().len(), 4096);
     }

@@ -31,9 +31,9 @@ pub struct Expansion {
     /// The items of a header whose code is compiled even if nothing uses it; see `Unit::entries`.
     pub(super) entries: Vec<u32>,
     /// The candidate items for each set of rules that has searched this expansion.
-    candidate_cache: Mutex<Vec<Candidates>>,
+    candidate_cache: Mutex<Vec<KeyedCandidates>>,
     /// For a main file: the items in which each search has found nothing.
-    cleared: Mutex<Cleared>,
+    cleared: Mutex<ClearedItems>,
     /// If it was made from an earlier version.
     pub(super) edit: Option<Edit>,
 }
@@ -46,14 +46,14 @@ pub(super) struct Edit {
     pub keeps_names: bool,
     pub dropped_words: Vec<Word>,
     /// These still hold outside the `near` items.
-    candidates: Vec<Candidates>,
-    cleared: Cleared,
+    candidates: Vec<KeyedCandidates>,
+    cleared: ClearedItems,
 }
 
-type Cleared = FxHashMap<u64, Arc<FxHashSet<Id>>>;
+type ClearedItems = FxHashMap<u64, Arc<FxHashSet<Id>>>;
 
 /// A key, and what was found for it.
-type Candidates = (u64, Arc<[CandidateItem]>);
+type KeyedCandidates = (u64, Arc<[CandidateItem]>);
 
 /// An item that a rule has to search. Both fields are indices.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

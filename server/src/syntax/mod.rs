@@ -52,7 +52,7 @@ pub use inline_ptx::{InlinePtx, Statement};
 pub use item::{CandidateNodes, Item, Mark};
 pub use lexer::{Kind, Lexeme, Lexer, Word, integer_value};
 pub use mask::{MarkKind, Qualifier};
-pub use mend::UNNAMED_FIELD;
+pub use mend::{UNNAMED, UNNAMED_FIELD};
 pub use node::Node;
 pub use preprocess::Headers;
 pub use ripple::Ripple;

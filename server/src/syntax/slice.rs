@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::lexer::Word;
-use super::{Head, Item, Qualifier, Unit, budget};
+use super::{Head, Item, Qualifier, UNNAMED, Unit, budget};
 
 /// With this many more items than goals, the names are so common that nearly every declaration
 /// would count.
@@ -30,6 +30,13 @@ impl<'a> Slice<'a> {
         let mut next = 0;
         while let Some(&item) = this.items.get(next) {
             next += 1;
+            // In `n::operator+`, `n` may be a namespace, which the users need not write.
+            if let [only] = &*item.heads
+                && let Some(owner) = only.owner.filter(|_| only.is_operator())
+                && unit.items_declaring_word(owner).all(|it| it.using().is_some())
+            {
+                return None;
+            }
             for name in item.names_for_users() {
                 if !this.names.insert(name) {
                     continue;
@@ -84,7 +91,7 @@ impl Item {
 
     /// Whether a function may be or hold device code. A definition outside any class may take its
     /// `__device__` from a prototype.
-    pub fn may_run_on_device(&self, head: &Head) -> bool {
+    pub fn may_be_device_function(&self, head: &Head) -> bool {
         let marks = self.marks_in(head.specifiers.start..=head.body.end);
         (self.heads.len() == 1 && self.names.contains(&head.name))
             || self.part(&head.specifiers).contains("constexpr")
@@ -97,8 +104,7 @@ impl Item {
             [only] if only.is_operator() => Some(only),
             _ => None,
         };
-        // The mask gives `_` to what has no name.
-        let unwritten = [Some(Word::of("_")), operator.map(|head| head.name)];
+        let unwritten = [Some(Word::of(UNNAMED)), operator.map(|head| head.name)];
         let own = self.names.iter().copied().filter(move |&name| !unwritten.contains(&Some(name)));
         own.chain(operator.and_then(|head| head.owner))
     }

@@ -139,8 +139,17 @@ fn starts_item(tokens: &[Token], at: usize, start: usize, source: &Source) -> bo
 pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
     let mut names = Vec::new();
     let (mut at, mut depth, mut in_enum) = (0, 0, false);
+    // After a comparison such as `bool B = N < 3` in a template's head, its end is not known.
+    let is_unclosed = |at: usize| {
+        tokens[at].is("template")
+            && tokens.text(at + 1) == "<"
+            && tokens.after_angles(at + 1).is_none()
+    };
+    let mut is_lost = false;
     while let Some(token) = tokens.get(at) {
+        is_lost |= depth == 0 && is_unclosed(at);
         if depth == 0
+            && !is_lost
             && let Some(end) = after_uses(tokens, at)
         {
             at = end;
@@ -162,11 +171,13 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
             }),
             0 => matches!(next, "(" | "=" | ";" | "[" | "," | "{" | ":" | "final"),
             1 if in_enum => matches!(previous, "{" | ","),
-            // `(*name)` or `(*Class::name)`
-            1 if matches!(previous, "*" | "::") && matches!(next, ")" | "[") => {
+            // `(*name)`, `(&name)` or `(*Class::name)`
+            1 if matches!(previous, "*" | "&" | "::") && matches!(next, ")" | "[") => {
                 const MAX_LENGTH: usize = 32;
                 let open = (0..at).rev().take(MAX_LENGTH).find(|&open| tokens[open].is("("));
-                open.is_some_and(|open| tokens[open + 1].is("*"))
+                open.is_some_and(|open| {
+                    tokens[open + 1].is("*") || (previous == "&" && tokens.text(at + 2) == "[")
+                })
             }
             _ => false,
         };

@@ -67,3 +67,15 @@ __global__ void short_circuit(int a, int b) { a && on_the_right(b); }
 __device__ int in_the_middle(int) { TOO_NEW; return 1; } //~ ptx-needs-newer-arch warning
 __device__ int either(bool, bool) { TOO_NEW; return 1; } //~ ptx-needs-newer-arch warning
 __global__ void two_arguments(int* out, int a, int b) { *out = either(a < in_the_middle(b), b > (a)); }
+
+struct Moved { __device__ void use() { TOO_NEW; } }; //~ ptx-needs-newer-arch warning
+__global__ void reference() { typedef Moved T; T && moved = T{}; moved.use(); }
+
+template <int N, int M = N < 4 ? N : 4> __device__ void at_most_four() { TOO_NEW; } //~ ptx-needs-newer-arch warning
+__global__ void default_argument() { at_most_four<1>(); }
+
+struct Key {
+  __device__ bool operator==(const Key&) const { TOO_NEW; return true; } //~ ptx-needs-newer-arch warning
+  __device__ bool operator!=(const Key& other) const { return !operator==(other); }
+};
+__global__ void differ(Key a, Key b, int* out) { *out = a != b; }

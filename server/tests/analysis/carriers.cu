@@ -40,3 +40,20 @@ __global__ void operators(Box<int> box, int* out) { *out = box + 1; apply(box); 
 struct Global { int value; __device__ void operator()() { TOO_NEW; } }; //~ ptx-needs-newer-arch warning
 __device__ Global less = {1 < 2}, greater = {2 > 1};
 __global__ void globals() { greater(); }
+
+// A class template holds it under its own name, or takes it from a base.
+struct Held { __device__ void operator()() const { TOO_NEW; } }; //~ ptx-needs-newer-arch warning
+template <class T> struct Pair { T held; __device__ void copy(const Pair& other) { other.held(); } };
+__global__ void own_name(Pair<Held> a, Pair<Held> b) { a.copy(b); }
+
+struct Policy { __device__ void step() { TOO_NEW; } }; //~ ptx-needs-newer-arch warning
+template <class T> struct Derived : T { using T::step; __device__ void run() { step(); } };
+__global__ void from_base(Derived<Policy> derived) { derived.run(); }
+
+struct Cell { __device__ void operator()() { TOO_NEW; } }; //~ ptx-needs-newer-arch warning
+typedef Cell (&Cells)[2];
+__device__ void first_of(Cells cells) { cells[0](); }
+__global__ void array_reference(Cell (*cells)[2]) { first_of(*cells); }
+
+__device__ void _() { TOO_NEW; } //~ ptx-needs-newer-arch warning
+__global__ void underscore() { _(); }

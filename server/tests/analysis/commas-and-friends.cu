@@ -9,3 +9,7 @@ __global__ void fill(Row row, int* out) { row, 1; for (int i = 0, j = 0; i < 3; 
 struct Secret { int value; friend __device__ int reveal(Secret); };
 int reveal(Secret secret) { TOO_NEW; return secret.value; } //~ ptx-needs-newer-arch warning
 __global__ void show(int* out) { *out = reveal(Secret{*out}); }
+
+struct Left {};
+template <class T> __device__ int operator,(Left, T) { TOO_NEW; return 1; }
+__global__ void built_in_comma(Left left) { left, void(); }

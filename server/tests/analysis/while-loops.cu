@@ -10,3 +10,9 @@ template __global__ void twice<2>();
 
 __device__ bool advance(int& i) { return ++i < 3; }
 __global__ void changed_by_the_test() { int i = 0; while (advance(i) && i > 0) TOO_NEW; } //~ ptx-needs-newer-arch warning
+
+__global__ void wrapped(int* p) { int i = 0xffffffff; while (i < 0) { TOO_NEW; i = *p++; } } //~ ptx-needs-newer-arch warning
+
+// Nothing follows a loop that only `return` leaves.
+__device__ void after_the_loop() { TOO_NEW; }
+__global__ void endless(int* p) { for (int i = 0;; ++i) { if (p[i]) return; } after_the_loop(); }

@@ -40,12 +40,19 @@ pub fn declares(tokens: &[Token], name: &str) -> bool {
         "*" | "&" | "&&" | ">" => true,
         // As in `int x, y;`, and unlike an argument of a call.
         "," => matches!(tokens.text(at + 1), "=" | ";"),
+        // As in `(const T)`, unlike `int const n`.
+        "const" => tokens.is_word(at.wrapping_sub(2)),
         _ => tokens.is_word(at.wrapping_sub(1)),
+    };
+    let is_alias = |at: usize| {
+        let statement = tokens[..at].iter().rev().take(MAX_LENGTH);
+        statement.take_while(|it| !matches!(&*it.text, ";" | "{" | "}")).any(|it| it.is("typedef"))
     };
     (0..tokens.len()).rev().take(MAX_LOOK_BACK).any(|at| {
         tokens[at].is(name)
             && matches!(tokens.text(at + 1), "=" | "," | ")" | ";" | "{")
             && follows_type(at)
+            && !is_alias(at)
     })
 }
 

@@ -89,6 +89,7 @@ impl Mender {
             // It reads `a && f(b);` as the declaration of a reference.
             "&&" if self.context.is_in_code()
                 && self.statement().count() == 1
+                && !matches!(next(2), "=" | "{")
                 && declares(self.declaration(), self.previous()) =>
             {
                 (&["and"], 1)
@@ -98,7 +99,7 @@ impl Mender {
             "typeof" | "__typeof" | "__typeof__" => (&["decltype"], 1),
             // A parameter with no name, unlike the end of `virtual auto f() -> T& = 0;`.
             "=" if matches!(self.previous(), "*" | "&" | "&&") && next(2) != ";" => {
-                (&["_", "="], 1)
+                (&[UNNAMED, "="], 1)
             }
             "{" if self.previous() == "=" && next(1) == "}" && matches!(next(2), "," | ")") => {
                 (&["0"], 2)
@@ -158,7 +159,21 @@ impl Mender {
             }
             "operator"
                 if self.context.is_in_code()
-                    && matches!(self.previous(), ";" | "{" | "}" | "(" | "=" | "return")
+                    && matches!(
+                        self.previous(),
+                        ";" | "{"
+                            | "}"
+                            | "("
+                            | "="
+                            | "return"
+                            | "else"
+                            | ")"
+                            | "!"
+                            | ","
+                            | "||"
+                            | "?"
+                            | ":"
+                    )
                     && (!tokens.is_word(at + 1) || self.previous() == "return") =>
             {
                 return self.operator_call(tokens, at);
@@ -192,7 +207,7 @@ impl Mender {
             {
                 (&[], 2)
             }
-            "enum" if next(1) == ":" => (&["enum", "_"], 1),
+            "enum" if next(1) == ":" => (&["enum", UNNAMED], 1),
             // `new T*[n]`
             "*" if self.allocates() && matches!(next(1), "[" | "*" | ";" | "(") => (&[], 1),
             // `M C::*` becomes a plain pointer.
@@ -237,7 +252,7 @@ impl Mender {
             "template" if matches!(next(1), "class" | "struct") => {
                 let end = seek(tokens, at, |token| token.is(";"))?;
                 self.keep_all(&tokens[at..end]);
-                self.insert(token, &["_"]);
+                self.insert(token, &[UNNAMED]);
                 return Some(end);
             }
             "decltype" if let Some(close) = comma_expression_end(tokens, at + 1) => {
@@ -248,7 +263,7 @@ impl Mender {
                 return Some(close);
             }
             // The grammar takes arguments only after a type's name, so `decltype(x){}` becomes
-            // `decltype(x)::_{}`.
+            // `decltype(x)::__unnamed{}`.
             "decltype"
                 if matches!(
                     self.previous(),
@@ -271,7 +286,7 @@ impl Mender {
                     .closing(at + 1)
                     .filter(|&close| matches!(tokens.text(close + 1), "{" | "("))?;
                 self.keep_all(&tokens[at..=close]);
-                self.insert(&tokens[close], &["::", "_"]);
+                self.insert(&tokens[close], &["::", UNNAMED]);
                 return Some(close + 1);
             }
             "offsetof" | "__builtin_offsetof" if next(1) == "(" => {
@@ -497,6 +512,9 @@ impl Mender {
         Some(end)
     }
 }
+
+/// The name that is put where the grammar needs one and C++ has none.
+pub const UNNAMED: &str = "__unnamed";
 
 /// The name that an unnamed bit-field gets.
 pub const UNNAMED_FIELD: &str = "__unnamed_field";

@@ -84,5 +84,5 @@ impl<'a> Helpers<'a> {
 
 /// Whether device code may get a value from a function.
 fn gives_value(item: &Item, head: &Head) -> bool {
-    item.may_run_on_device(head) && item.part(&head.body).contains("return")
+    item.may_be_device_function(head) && item.part(&head.body).contains("return")
 }

@@ -37,7 +37,7 @@ pub fn items_with<'a>(program: &Program<'a>, roots: &Roots, search: Search) -> V
     for item in searched_items(unit) {
         let is_library = unit.is_large() && !unit.is_in_main_file(item);
         let may_have_it = |head: &&Head| {
-            if !item.may_run_on_device(head) {
+            if !item.may_be_device_function(head) {
                 false
             } else if is_library {
                 let code = item.part(&head.body);

@@ -1,0 +1,12 @@
+// check: --cuda 12.9 -- -arch=sm_80
+// One function calls an operator by its name, and a later one by its sign.
+#define TOO_NEW asm volatile("griddepcontrol.wait;")
+
+struct Rows {
+  __device__ Rows& operator++() { TOO_NEW; return *this; } //~ ptx-needs-newer-arch warning
+  __device__ void skip() { operator++(); }
+};
+struct Columns { __device__ Columns& operator++() { TOO_NEW; return *this; } }; //~ ptx-needs-newer-arch warning
+__device__ void next(Columns columns) { ++columns; }
+__device__ void later(Columns columns) { next(columns); }
+__global__ void walk(Rows rows, Columns columns) { rows.skip(); later(columns); }
