@@ -174,6 +174,8 @@ pub fn is_external(function: Node) -> bool {
         && !function.ancestors().any(|ancestor| ancestor.is("field_declaration_list"))
         && !["static", "inline", "constexpr"].iter().any(|keyword| function.has_keyword(keyword))
         && !function.has(Qualifier::ForceInline)
+        // The mask takes `inline` off these.
+        && !name(function).is_some_and(|name| name.unqualified().is("operator_cast"))
 }
 
 impl<'a> Program<'a> {

@@ -102,10 +102,11 @@ impl<'a> Program<'a> {
         found: &mut Decls<'a>,
     ) -> bool {
         let whole = [namespace, path].concat();
-        let mut is_declared = false;
+        let (mut is_declared, mut may_be_off) = (false, false);
         for (decl, home) in self.globals_named(name).iter().zip(self.paths_of(name)) {
             if **home == whole {
                 is_declared = true;
+                may_be_off |= decl.name.is_doubtful();
                 if !found.contains(decl) {
                     found.push(*decl);
                 }
@@ -125,7 +126,8 @@ impl<'a> Program<'a> {
             is_declared = true;
             follow(&whole, &using.path[..using.path.len() - 1], &[]);
         }
-        if is_declared && !path.is_empty() {
+        // A declaration that may be off, such as one for Doxygen, hides nothing.
+        if is_declared && !may_be_off && !path.is_empty() {
             return true;
         }
         for using in self.using_directives() {

@@ -9,6 +9,7 @@ use self::angles::{angle_nesting, argument_around, calls_template, compares_vari
 use self::shapes::{
     MAX_DISTANCE, comma_expression_end, compound_default_type_end, first_argument_beside_call,
     follows_parenthesised_call, last_name_start, names_dependent_type,
+    precedes_qualified_conversion,
 };
 use super::Cursor;
 use super::decorators::{self, Guess};
@@ -157,25 +158,7 @@ impl Mender {
                 self.insert(token, &[&operator_as_word("()")]);
                 return Some(at + 3);
             }
-            "operator"
-                if self.context.is_in_code()
-                    && matches!(
-                        self.previous(),
-                        ";" | "{"
-                            | "}"
-                            | "("
-                            | "="
-                            | "return"
-                            | "else"
-                            | ")"
-                            | "!"
-                            | ","
-                            | "||"
-                            | "?"
-                            | ":"
-                    )
-                    && (!tokens.is_word(at + 1) || self.previous() == "return") =>
-            {
+            "operator" if self.context.is_in_code() && self.starts_operator_call(tokens, at) => {
                 return self.operator_call(tokens, at);
             }
             // The grammar has only `.*`.
@@ -220,6 +203,13 @@ impl Mender {
             "const" if self.previous() == "new" => (&[], 1),
             "const" | "noexcept" if self.ends_function_typedef(tokens, at) => (&[], 1),
             "inline" if next(1) == "friend" || [1, 2].map(next) == ["constexpr", "friend"] => {
+                (&[], 1)
+            }
+            // After these, the grammar takes the class of `C::operator bool()` for a return type.
+            "inline" | "constexpr"
+                if self.context.is_at_namespace_scope()
+                    && precedes_qualified_conversion(tokens, at) =>
+            {
                 (&[], 1)
             }
             // `using Bases::f...;`
@@ -326,6 +316,16 @@ impl Mender {
         self.mend_all(tokens, range.clone());
         self.insert(&tokens[range.end - 1], &[")"]);
         range.end
+    }
+
+    fn starts_operator_call(&self, tokens: &[Token], at: usize) -> bool {
+        match self.previous() {
+            // `operator bool() ...` may be a method of a local class.
+            ";" | "{" | "}" | ":" => !tokens.is_word(at + 1),
+            previous => {
+                matches!(previous, "(" | ")" | "=" | "!" | "," | "||" | "?" | "return" | "else")
+            }
+        }
     }
 
     fn expects_operand(&self) -> bool {

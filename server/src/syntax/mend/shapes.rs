@@ -106,3 +106,15 @@ pub fn follows_parenthesised_call(tokens: &[Token], at: usize) -> bool {
     tokens.text(at.wrapping_sub(2)) == ")"
         && open.is_some_and(|open| tokens[open].is("(") && !is_callee(open))
 }
+
+/// Whether what follows `at` is like `C::operator bool(`.
+pub fn precedes_qualified_conversion(tokens: &[Token], at: usize) -> bool {
+    let tokens = nearby(tokens, at);
+    let ends_name = |&at: &usize| matches!(tokens.text(at), "operator" | "(" | ";" | "{" | "=");
+    (at..tokens.len()).find(ends_name).is_some_and(|at| {
+        tokens[at].is("operator")
+            && tokens.before(at) == "::"
+            && tokens.is_word(at + 1)
+            && !matches!(tokens.text(at + 1), "new" | "delete" | "co_await")
+    })
+}

@@ -1,0 +1,20 @@
+// check: --cuda 12.9 -- -arch=sm_80
+// Declarations of a library that keeps its definitions apart.
+#define TOO_NEW asm volatile("griddepcontrol.wait;")
+
+template <class T> struct Bit { __device__ operator bool() const; };
+template <class T> inline __device__ Bit<T>::operator bool() const { TOO_NEW; return true; } //~ ptx-needs-newer-arch info
+struct Flag {
+  __device__ operator bool() const { return true; }
+  __device__ bool is_off() const { return !operator bool(); }
+};
+__global__ void test(Bit<int> bit, Flag flag, int* out) { *out = bit && flag.is_off(); }
+
+namespace library {
+#ifdef ONLY_FOR_DOXYGEN
+template <class T> __device__ void fill(T);
+#endif
+namespace barrier { template <class T> __device__ void fill(T) { TOO_NEW; } } //~ ptx-needs-newer-arch info
+using namespace barrier;
+}
+__global__ void fill_one() { library::fill(1); }
