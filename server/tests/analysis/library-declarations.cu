@@ -18,3 +18,8 @@ namespace barrier { template <class T> __device__ void fill(T) { TOO_NEW; } } //
 using namespace barrier;
 }
 __global__ void fill_one() { library::fill(1); }
+
+#include <cstdint>
+__device__ void set(std::int_least32_t) { TOO_NEW; } //~ ptx-needs-newer-arch warning
+__device__ void set(std::int_least64_t) { TOO_NEW; }
+__global__ void set_one(int index) { set(index); }
