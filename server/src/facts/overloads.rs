@@ -232,9 +232,15 @@ impl<'a> Program<'a> {
                         && a.field("type").map(Node::text) == b.field("type").map(Node::text)
                 })
             };
+            let takes_number = || {
+                let ty = parameter.map(|node| self.type_named(one.entity.at(node)));
+                !one.is_template && !other.is_template && matches!(ty, Some(Type::Scalar(_)))
+            };
             match (fit, rival) {
                 (Fit::Unknown, Fit::Unknown) | (Fit::ByUser, Fit::ByUser) if is_spelled_alike() => {
                 }
+                // Were the other exact too, the call would be ambiguous.
+                (Fit::Exact, Fit::Unknown) if takes_number() => is_better = true,
                 (Fit::Exact, Fit::Unknown) => may_be_better = true,
                 (Fit::Unknown | Fit::ByUser, _) | (_, Fit::Unknown) => return false,
                 _ if fit > rival => return false,

@@ -23,3 +23,9 @@ __global__ void fill_one() { library::fill(1); }
 __device__ void set(std::int_least32_t) { TOO_NEW; } //~ ptx-needs-newer-arch warning
 __device__ void set(std::int_least64_t) { TOO_NEW; }
 __global__ void set_one(int index) { set(index); }
+
+// An exact fit wins over an overload whose type is not known.
+#include <cuda/std/chrono>
+__device__ void wait(int) { TOO_NEW; } //~ ptx-needs-newer-arch warning
+__device__ void wait(cuda::std::chrono::seconds::period) {}
+__global__ void wait_one() { wait(1); }
