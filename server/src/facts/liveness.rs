@@ -337,7 +337,7 @@ fn may_be_endless(node: Node) -> bool {
     let counter = node.field("update").and_then(Node::first_child);
     let tested = condition_of(node).filter(|it| it.is("binary_expression"));
     let is_counted = counter.zip(tested).is_some_and(|(counter, test)| {
-        !matches!(test.operator(), "||" | "or")
+        matches!(test.operator(), "<" | ">" | "!=")
             && test.children().any(|it| it.text() == counter.text())
     });
     jumps::is_loop(node)

@@ -105,9 +105,13 @@ impl<'a> Program<'a> {
             }
             self.value_while(variable, start, condition).known()
         };
-        // A jump to a label skips the test.
-        let is_label = |it: Node| it.is("labeled_statement");
-        first_test() == Some(0) && !statement.node.descendants().any(is_label)
+        // A jump into the body skips the test.
+        let enters = |goto: Node| {
+            !statement.node.contains(goto)
+                && jumps::target(goto).is_some_and(|label| statement.node.contains(label))
+        };
+        first_test() == Some(0)
+            && !jumps::in_same_function(statement.node, "goto_statement").any(enters)
     }
 
     /// The values that the counter of a loop takes, unless there are more than `most`.

@@ -234,7 +234,7 @@ impl<'a> Program<'a> {
             };
             let takes_number = || {
                 let ty = parameter.map(|node| self.type_named(one.entity.at(node)));
-                !one.is_template && !other.is_template && matches!(ty, Some(Type::Scalar(_)))
+                matches!(ty, Some(Type::Scalar(_))) && differ_only_in_parameters(one, other)
             };
             match (fit, rival) {
                 (Fit::Unknown, Fit::Unknown) | (Fit::ByUser, Fit::ByUser) if is_spelled_alike() => {
@@ -297,6 +297,19 @@ impl<'a> Program<'a> {
         let mut pairs = patterns(general).zip(patterns(special));
         pairs.all(|(pattern, given)| deduction.unify(self, pattern, given) != Some(false))
     }
+}
+
+/// Whether nothing but their parameters could decide between two functions: no template, no base
+/// class, no qualifier and no constraint.
+fn differ_only_in_parameters(one: &Viable, other: &Viable) -> bool {
+    let (a, b) = (one.entity.decl, other.entity.decl);
+    let is_restricted = |function: Node| {
+        let parts = functions::declarator(function).into_iter().flat_map(Node::children);
+        parts.chain(function.children()).any(|it| it.is_any(["requires_clause", "ref_qualifier"]))
+    };
+    !(one.is_template || other.is_template || is_restricted(a.node) || is_restricted(b.node))
+        && (a.scope == b.scope || (a.is_global() && b.is_global()))
+        && functions::is_const_method(a.node) == functions::is_const_method(b.node)
 }
 
 /// A parameter's type and an argument's, as deduction compares them.

@@ -29,3 +29,10 @@ __global__ void set_one(int index) { set(index); }
 __device__ void wait(int) { TOO_NEW; } //~ ptx-needs-newer-arch warning
 __device__ void wait(cuda::std::chrono::seconds::period) {}
 __global__ void wait_one() { wait(1); }
+
+// But not where `const` may decide.
+struct Timer {
+  __device__ void wait(long) const {}
+  __device__ void wait(std::int_fast64_t) { TOO_NEW; } //~ ptx-needs-newer-arch info
+};
+__global__ void wait_for(Timer timer) { timer.wait(1L); }

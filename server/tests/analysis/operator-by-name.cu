@@ -10,3 +10,10 @@ struct Columns { __device__ Columns& operator++() { TOO_NEW; return *this; } }; 
 __device__ void next(Columns columns) { ++columns; }
 __device__ void later(Columns columns) { next(columns); }
 __global__ void walk(Rows rows, Columns columns) { rows.skip(); later(columns); }
+
+__device__ int operator-(Rows, Rows) { return 1; }
+__device__ int fold(int start, int (*)(Rows, Rows)) { return start; }
+__global__ void passed(int* out) {
+  *out = fold(1, operator-); //~ gap
+  TOO_NEW; //~ ptx-needs-newer-arch warning
+}

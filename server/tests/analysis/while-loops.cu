@@ -16,3 +16,7 @@ __global__ void wrapped(int* p) { int i = 0xffffffff; while (i < 0) { TOO_NEW; i
 // Nothing follows a loop that only `return` leaves.
 __device__ void after_the_loop() { TOO_NEW; }
 __global__ void endless(int* p) { for (int i = 0;; ++i) { if (p[i]) return; } after_the_loop(); }
+
+__global__ void unsigned_test(int* p) { for (unsigned i = 0; i >= 0; ++i) { if (p[i]) return; } after_the_loop(); }
+
+__global__ void inner_label(int* p) { for (int i = 0; i < 0; ++i) { if (p[i]) goto next; TOO_NEW; next: p[i] = 1; } }

@@ -41,7 +41,10 @@ pub fn declares(tokens: &[Token], name: &str) -> bool {
         // As in `int x, y;`, and unlike an argument of a call.
         "," => matches!(tokens.text(at + 1), "=" | ";"),
         // As in `(const T)`, unlike `int const n`.
-        "const" => tokens.is_word(at.wrapping_sub(2)),
+        "const" => {
+            tokens.is_word(at.wrapping_sub(2))
+                || matches!(tokens.text(at.wrapping_sub(2)), "*" | ">")
+        }
         _ => tokens.is_word(at.wrapping_sub(1)),
     };
     let is_alias = |at: usize| {

@@ -319,7 +319,12 @@ impl Mender {
     }
 
     fn starts_operator_call(&self, tokens: &[Token], at: usize) -> bool {
+        let after_symbol = if tokens.text(at + 1) == "[" { at + 3 } else { at + 2 };
         match self.previous() {
+            // In `f(a, operator+)` it is only named.
+            _ if !tokens.is_word(at + 1) && !matches!(tokens.text(after_symbol), "(" | "<") => {
+                false
+            }
             // `operator bool() ...` may be a method of a local class.
             ";" | "{" | "}" | ":" => !tokens.is_word(at + 1),
             previous => {
