@@ -1,7 +1,7 @@
 //! The values of expressions: through constants, enums, templates, `sizeof`, tables and functions.
 
 use super::calls::Resolution;
-use super::leads::CONSTANT_OBJECT;
+use super::inlining::CONSTANT_OBJECT;
 use super::records::methods;
 use super::{Arg, At, Entity, Instance, Program, Type, builtins, functions, names};
 use crate::syntax::{DeclKind, Node, Qualifier, Word, arithmetic, integer_value};

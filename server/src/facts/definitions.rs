@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::calls::Callee;
-use super::deduction::{Deduction, is_specialization};
+use super::deduction::{Deduction, is_specialization, template_parameters};
 use super::env::Binding;
 use super::equality::{all_hold, same, same_types};
 use super::names::path_of;
@@ -203,9 +203,13 @@ impl<'a> Program<'a> {
             path == other_path
         };
         let has_same_head = || {
-            is_of_class
-                || (self.parameters_of(a).len() == self.parameters_of(b).len()
-                    && is_specialization(a) == is_specialization(b))
+            if is_of_class {
+                return is_specialization(a)
+                    || is_specialization(b)
+                    || count_own_parameters(a) == count_own_parameters(b);
+            }
+            self.parameters_of(a).len() == self.parameters_of(b).len()
+                && is_specialization(a) == is_specialization(b)
         };
         let with_holes = |decl: &Decl<'a>| {
             let entity = Entity { decl: *decl, env: super::Env::EMPTY };
@@ -239,4 +243,17 @@ impl<'a> Program<'a> {
             })
         })
     }
+}
+
+/// A method's template parameters, but not those of its class, as in `template <class T> Box<T>::f`.
+fn count_own_parameters(method: &Decl) -> usize {
+    let parameters = template_parameters(method);
+    let is_of_class =
+        parameters.iter().flat_map(|it| it.descendants()).flat_map(Node::declared).any(
+            |parameter| {
+                let mut words = method.name.qualifiers().into_iter().flat_map(Node::descendants);
+                words.any(|word| word.text() == parameter.name.text())
+            },
+        );
+    if is_of_class { 0 } else { parameters.len() }
 }

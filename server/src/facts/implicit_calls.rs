@@ -1,11 +1,11 @@
 //! The calls that the compiler makes where none is written.
 
-use super::calls::{Callee, Resolution, declared_by};
+use super::calls::{Callee, Resolution, declared_by, written_arguments};
 use super::conversions::Argument;
 use super::equality::same_types;
 use super::overloads::Use;
 use super::records::methods;
-use super::{At, Entity, Program, Type, functions};
+use super::{Arg, At, Entity, Env, Program, Type, functions};
 use crate::syntax::{Decl, Node};
 
 impl<'a> Program<'a> {
@@ -146,15 +146,9 @@ impl<'a> Program<'a> {
 
     /// The constructors that turn a call's arguments into its parameters.
     pub(super) fn converting_calls(&self, call: At<'a>, callee: Callee<'a>) -> Vec<Resolution<'a>> {
-        let (node, function) = (call.node, callee.entity.decl);
-        let arguments: Vec<Node> = match node.field("left").zip(node.field("right")) {
-            Some((_, right)) if function.is_member() && !function.is_friend() => vec![right],
-            Some((left, right)) => vec![left, right],
-            None if node.is("call_expression") => functions::arguments(node).collect(),
-            None => Vec::new(),
-        };
-        let arguments =
-            arguments.into_iter().take_while(|node| !node.is("parameter_pack_expansion"));
+        let function = callee.entity.decl;
+        let arguments = written_arguments(call.node, function.node).into_iter();
+        let arguments = arguments.take_while(|node| !node.is("parameter_pack_expansion"));
         let mut calls = Vec::new();
         for (argument, parameter) in arguments.zip(functions::parameters(function.node)) {
             let Some(&decl) = parameter.declared().first() else { continue };
@@ -183,13 +177,20 @@ impl<'a> Program<'a> {
     /// Whether a method's class derives from a library's template that is given the class itself,
     /// as Thrust's iterator adaptors are.
     pub(super) fn may_be_called_by_base(&self, method: Node<'a>) -> bool {
-        let Some(record) = method.ancestors().find(|node| node.is_record()) else { return false };
+        let class = method.field("body").and_then(|body| self.enclosing_class(At::new(body)));
+        let Some((record, _)) = class else { return false };
         let Some(own_name) = record.field("name").map(Node::base_name) else { return false };
-        let mut bases = record.child("base_class_clause").into_iter().flat_map(Node::children);
-        bases.any(|base| {
+        let mut written = record.child("base_class_clause").into_iter().flat_map(Node::children);
+        let is_written_so = written.any(|base| {
             base.template_arguments().is_some_and(|list| list.text().contains(&*own_name))
                 && self.lookup(At::new(base)).is_empty()
-        })
+        });
+        // An alias may hide the template.
+        let is_own = |argument: &Arg| argument.as_type().name() == own_name;
+        is_written_so
+            || self.bases(record, Env::EMPTY).iter().any(
+                |base| matches!(base, Type::Foreign(_, arguments) if arguments.iter().any(is_own)),
+            )
     }
 }
 

@@ -1,7 +1,16 @@
-//! Which calls cicc inlines.
+//! Which calls cicc inlines, and the constant arguments that it then folds.
 
-use super::{Edge, Program, names};
-use crate::syntax::Qualifier;
+use super::calls::written_arguments;
+use super::env::Binding;
+use super::leads::Lead;
+use super::{Arg, At, Edge, Entity, Instance, Program, Type, Value, functions, names};
+use crate::syntax::{Node, Qualifier};
+
+/// Bound in an instance whose caller does not use what it returns.
+pub(super) const RESULT_UNUSED: &str = "<result unused>";
+
+/// Bound in an instance of a method whose object was made from literals.
+pub(super) const CONSTANT_OBJECT: &str = "<constant object>";
 
 impl<'a> Program<'a> {
     pub fn is_inlined(&self, call: &Edge<'a>) -> bool {
@@ -11,5 +20,86 @@ impl<'a> Program<'a> {
         let is_call = !call.site.is_doubtful()
             && (!names::is_name(call.site) || call.site.fills("declarator"));
         is_call && !self.is_kernel(function) && (is_free || function.has(Qualifier::ForceInline))
+    }
+
+    /// `T{1, true}`, or a local variable that starts as such a thing.
+    fn is_made_of_literals(&self, object: At<'a>) -> bool {
+        let list = match self.variable(object) {
+            Some(Entity { decl, .. }) if decl.is_global() || decl.is_member() => None,
+            Some(variable) => variable.decl.initializer(),
+            None => {
+                object.node.only("compound_literal_expression").and_then(|it| it.field("value"))
+            }
+        };
+        list.is_some_and(|list| {
+            list.kind().ends_with("_list")
+                && list.first_child().is_some()
+                && list.children().all(|it| it.is_any(["number_literal", "true", "false", "null"]))
+        })
+    }
+
+    /// Turns `Inlines` into `Calls`.
+    pub(super) fn with_arguments_bound(&self, lead: Lead<'a>) -> Lead<'a> {
+        let Lead::Inlines { call, callee } = lead else { return lead };
+        let bind = || Some(self.with_constants(call, callee));
+        Lead::Calls(self.recall(&self.calls.inlined, call, bind).unwrap_or(callee))
+    }
+
+    /// Binds the arguments that inlining will fold.
+    fn with_constants(&self, call: At<'a>, callee: Instance<'a>) -> Instance<'a> {
+        let is_lambda = callee.function.is("lambda_expression");
+        if call.node.is_launch() || self.is_qualified(callee.function, Qualifier::NoInline) {
+            return callee;
+        }
+        // A lambda sees the constants of the function around it.
+        let callee = if is_lambda {
+            callee
+        } else {
+            Instance { env: self.without_inlined(callee.env), ..callee }
+        };
+        let mut arguments = written_arguments(call.node, callee.function).into_iter();
+        let mut constants: Vec<Binding> = Vec::new();
+        for (index, parameter) in functions::parameters(callee.function).enumerate() {
+            let argument = match arguments.next() {
+                Some(node) if node.is("parameter_pack_expansion") => break,
+                Some(node) => Some(call.with(node)),
+                None => self.default_argument(callee.function, index).map(|node| callee.at(node)),
+            };
+            let (Some(argument), Some(&decl)) = (argument, parameter.declared().first()) else {
+                continue;
+            };
+            let ty = self.declared_type(Entity { decl, env: callee.env }).without_reference();
+            let is_folded = match ty {
+                Type::Scalar(scalar) => scalar.is_integer(),
+                Type::Pointer(_) => self.value(argument) == Value::Known(0),
+                Type::Record(..) => self.is_made_of_literals(argument),
+                other => matches!(other, Type::Enum(_)),
+            };
+            if is_folded && !super::deduction::is_pack(parameter) {
+                match self.value(argument).converted_to(ty) {
+                    Value::Runtime => {}
+                    value => constants.push((decl.name.text(), Arg::Inlined(value.known()))),
+                }
+            }
+        }
+        let access = call.field("function").filter(|it| it.node.operator() == ".");
+        if access.and_then(|it| it.field("argument")).is_some_and(|it| self.is_made_of_literals(it))
+        {
+            constants.push((CONSTANT_OBJECT, Arg::Inlined(None)));
+        }
+        if call.node.is("call_expression")
+            && self.may_drop_asm(callee.function)
+            && self.is_discarded(call)
+        {
+            constants.push((RESULT_UNUSED, Arg::Inlined(None)));
+        }
+        Instance { env: self.extend(callee.env, &constants), ..callee }
+    }
+
+    /// It may stand on a prototype.
+    fn default_argument(&self, function: Node<'a>, index: usize) -> Option<Node<'a>> {
+        let of =
+            |declaration| functions::parameters(declaration).nth(index)?.field("default_value");
+        of(function).or_else(|| self.redeclarations(function).iter().find_map(|it| of(it.node)))
     }
 }

@@ -4,7 +4,6 @@
 use std::rc::Rc;
 
 use super::calls::{Callee, Resolution, operator_name, rewritten_operator};
-use super::env::Binding;
 use super::initializers::is_static_data;
 use super::liveness::{Pruning, own_nodes};
 use super::{Arg, At, Edge, Entity, Instance, Program, Type, Value, functions, names};
@@ -33,12 +32,6 @@ pub(super) enum Lead<'a> {
     /// A library may use the operators of this class.
     Gives(Type<'a>),
 }
-
-/// Bound in an instance whose caller does not use what it returns.
-pub(super) const RESULT_UNUSED: &str = "<result unused>";
-
-/// Bound in an instance of a method whose object was made from literals.
-pub(super) const CONSTANT_OBJECT: &str = "<constant object>";
 
 impl<'a> Program<'a> {
     /// The functions that an instance certainly calls, constructs or takes the address of.
@@ -414,80 +407,6 @@ impl<'a> Program<'a> {
             Some(false) => called,
             _ => Lead::Launches { functor, is_certain: is_only_one && on_device.is_some() },
         })
-    }
-
-    /// `T{1, true}`, or a local variable that starts as such a thing.
-    fn is_made_of_literals(&self, object: At<'a>) -> bool {
-        let list = match self.variable(object) {
-            Some(Entity { decl, .. }) if decl.is_global() || decl.is_member() => None,
-            Some(variable) => variable.decl.initializer(),
-            None => {
-                object.node.only("compound_literal_expression").and_then(|it| it.field("value"))
-            }
-        };
-        list.is_some_and(|list| {
-            list.kind().ends_with("_list")
-                && list.first_child().is_some()
-                && list.children().all(|it| it.is_any(["number_literal", "true", "false", "null"]))
-        })
-    }
-
-    /// Turns `Inlines` into `Calls`.
-    pub(super) fn with_arguments_bound(&self, lead: Lead<'a>) -> Lead<'a> {
-        let Lead::Inlines { call, callee } = lead else { return lead };
-        let bind = || Some(self.with_constants(call, callee));
-        Lead::Calls(self.recall(&self.calls.inlined, call, bind).unwrap_or(callee))
-    }
-
-    /// Binds the arguments that inlining will fold.
-    fn with_constants(&self, call: At<'a>, callee: Instance<'a>) -> Instance<'a> {
-        let is_lambda = callee.function.is("lambda_expression");
-        if !call.node.is("call_expression")
-            || call.node.is_launch()
-            || self.is_qualified(callee.function, Qualifier::NoInline)
-        {
-            return callee;
-        }
-        // A lambda sees the constants of the function around it.
-        let callee = if is_lambda {
-            callee
-        } else {
-            Instance { env: self.without_inlined(callee.env), ..callee }
-        };
-        let mut arguments =
-            functions::arguments(call.node).take_while(|node| !node.is("parameter_pack_expansion"));
-        let mut constants: Vec<Binding> = Vec::new();
-        for parameter in functions::parameters(callee.function) {
-            let argument = arguments
-                .next()
-                .map(|node| call.with(node))
-                .or(callee.at(parameter).field("default_value"));
-            let (Some(argument), Some(&decl)) = (argument, parameter.declared().first()) else {
-                continue;
-            };
-            let ty = self.declared_type(Entity { decl, env: callee.env }).without_reference();
-            let is_folded = match ty {
-                Type::Scalar(scalar) => scalar.is_integer(),
-                Type::Pointer(_) => self.value(argument) == Value::Known(0),
-                Type::Record(..) => self.is_made_of_literals(argument),
-                other => matches!(other, Type::Enum(_)),
-            };
-            if is_folded && !super::deduction::is_pack(parameter) {
-                match self.value(argument).converted_to(ty) {
-                    Value::Runtime => {}
-                    value => constants.push((decl.name.text(), Arg::Inlined(value.known()))),
-                }
-            }
-        }
-        let access = call.field("function").filter(|it| it.node.operator() == ".");
-        if access.and_then(|it| it.field("argument")).is_some_and(|it| self.is_made_of_literals(it))
-        {
-            constants.push((CONSTANT_OBJECT, Arg::Inlined(None)));
-        }
-        if self.may_drop_asm(callee.function) && self.is_discarded(call) {
-            constants.push((RESULT_UNUSED, Arg::Inlined(None)));
-        }
-        Instance { env: self.extend(callee.env, &constants), ..callee }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Values that nothing reads, whose making the optimiser drops.
 
 use super::calls::{Resolution, operator_name};
-use super::leads::RESULT_UNUSED;
+use super::inlining::RESULT_UNUSED;
 use super::{At, Entity, Instance, Program, Pruning, Type, functions};
 use crate::syntax::{DeclKind, Node};
 

@@ -1,0 +1,19 @@
+// check: --cuda 12.9 -- -arch=sm_80 -std=c++17
+// Inlining folds the constants that operators and constructors are given, as it does a call's.
+#define TOO_NEW asm volatile("griddepcontrol.wait;")
+
+struct Bit {
+  __device__ Bit(bool is_set) { if (!is_set) TOO_NEW; }
+  __device__ void operator=(bool value) { if (!value) TOO_NEW; }
+  __device__ void operator[](int index) { if (index > 2) TOO_NEW; }
+  __device__ void operator+=(int step) { if (step > 2) TOO_NEW; } //~ ptx-needs-newer-arch warning
+  __device__ void set(bool value = true);
+};
+__device__ void operator<<(Bit, int count) { if (count == 0) TOO_NEW; }
+__device__ void Bit::set(bool value) { *this = value; }
+__global__ void constants() { Bit bit(true), other{true}; bit.set(); bit[1]; bit += 3; other << 1; }
+
+// A default is no argument where a pack may be one.
+__device__ void wait(int first, bool waits = false) { if (waits) TOO_NEW; } //~ ptx-needs-newer-arch warning
+template <class... T> __device__ void forward(T... values) { wait(values...); }
+__global__ void packs(bool waits) { forward(1, waits); }
