@@ -101,7 +101,12 @@ impl<'a> Match<'a> {
 
     /// Picks one instruction of an asm, and shows its place if that is on another line.
     pub(super) fn point_at(&mut self, asm: &Asm<'a>, place: usize, name: &str) {
-        let span = asm.node.item.span(&asm.spelling(asm.statements[place].range.clone()));
+        let spelling = asm.spelling(asm.statements[place].range.clone());
+        // An `#if` may stand between the strings of one asm.
+        if asm.node.item.has_doubt(&spelling) {
+            self.doubt = Doubt::Branch;
+        }
+        let span = asm.node.item.span(&spelling);
         if span.line() != asm.node.span().line() && self.ptx_statement.is_none() {
             self.clues.push(Clue::One(Witness { span, message: format!("{name} is here") }));
         }
