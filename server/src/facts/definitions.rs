@@ -15,8 +15,10 @@ impl<'a> Program<'a> {
     pub(super) fn definitions_of(&self, function: Entity<'a>) -> SmallVec<[Callee<'a>; 1]> {
         let mut callees = SmallVec::new();
         for &special in self.explicit_specializations(&function.decl) {
-            let callee = Callee::of(Entity { decl: special, env: function.env });
-            match self.specializes(&special, function) {
+            let renamed = self.renamed_parameters(&special, function);
+            let entity = Entity { decl: special, env: self.extend(function.env, &renamed) };
+            let callee = Callee::of(entity);
+            match self.specializes(entity, function) {
                 Some(true) if callee.definition.is_some() => return smallvec![callee],
                 Some(true)
                     if self
@@ -49,17 +51,23 @@ impl<'a> Program<'a> {
                     .any(|item| item.is_root() && item.text.trim_start().starts_with("template"))
             });
             let all = if has_any { self.globals_named(&name) } else { &[] };
-            self.keep(all.iter().copied().filter(|other| {
+            let is_special = |other: &Decl<'a>| {
+                let is_full = other.template().is_some() && !functions::is_templated(other.node);
+                let is_same_template =
+                    || count_own_parameters(other) == count_own_parameters(function);
                 other.kind == DeclKind::Function
-                    && other.template().is_some()
-                    && !functions::is_templated(other.node)
+                    && (is_full || (is_for_one_class(other) && is_same_template()))
                     && path_of(other).last() == path_of(function).last()
-            }))
+            };
+            let mut specials: Vec<Decl> = all.iter().copied().filter(is_special).collect();
+            // A full specialisation wins over one that is still a template.
+            specials.sort_by_key(|special| functions::is_templated(special.node));
+            self.keep(specials)
         })
     }
 
-    fn specializes(&self, special: &Decl<'a>, function: Entity<'a>) -> Option<bool> {
-        let mut verdicts = Vec::new();
+    fn specializes(&self, candidate: Entity<'a>, function: Entity<'a>) -> Option<bool> {
+        let (special, mut verdicts) = (candidate.decl, Vec::new());
         if function.decl.is_member() {
             let (record, env) = self.enclosing_class(function.at(function.decl.node))?;
             let class = self.type_named(At::new(*special.name.qualifiers().last()?));
@@ -74,13 +82,16 @@ impl<'a> Program<'a> {
             .template_arguments()
             .is_some_and(|list| list.children().count() == function.env.written_arguments().len());
         // With all its arguments written, the parameters only tell overloads apart.
-        let parameters = self.have_same_parameters(Entity { decl: *special, ..function }, function);
+        let parameters = self.have_same_parameters(candidate, function);
         verdicts.push(if is_decided { parameters.or(Some(true)) } else { parameters });
         if !is_decided && parameters == Some(true) {
             let pairs =
                 functions::parameters(special.node).zip(functions::parameters(function.decl.node));
             verdicts.extend(pairs.map(|(own, general)| {
-                same(self.cv_of_parameter(At::new(own)), self.cv_of_parameter(function.at(general)))
+                same(
+                    self.cv_of_parameter(candidate.at(own)),
+                    self.cv_of_parameter(function.at(general)),
+                )
             }));
         }
         all_hold(verdicts)
@@ -102,21 +113,25 @@ impl<'a> Program<'a> {
     }
 
     /// A definition may name its template parameters otherwise than its prototype did.
+    fn renamed_parameters(&self, definition: &Decl<'a>, prototype: Entity<'a>) -> Vec<Binding<'a>> {
+        let pairs = self.parameters_of(&prototype.decl).iter().zip(self.parameters_of(definition));
+        let renamed = pairs.filter(|((_, old), (_, new))| old != new);
+        renamed
+            .map(|(&(_, old), &(_, new))| (new, prototype.env.get(old).unwrap_or_default()))
+            .collect()
+    }
+
     fn definition_elsewhere(&self, prototype: Entity<'a>) -> Option<Entity<'a>> {
         let mut possible = None;
         for &decl in self.redeclarations(prototype.decl.node) {
             if !decl.node.is("function_definition")
                 || (decl.template().is_some() && !functions::is_templated(decl.node))
+                || is_for_one_class(&decl)
             {
                 continue;
             }
             let Some(mut renamed) = self.class_parameters(&decl, prototype) else { continue };
-            let own = self.parameters_of(&prototype.decl);
-            if !own.is_empty() {
-                for (&(_, old), &(_, new)) in own.iter().zip(self.parameters_of(&decl)) {
-                    renamed.push((new, prototype.env.get(old).unwrap_or_default()));
-                }
-            }
+            renamed.extend(self.renamed_parameters(&decl, prototype));
             renamed.retain(|&(name, argument)| prototype.env.get(name) != Some(argument));
             let definition = Entity { decl, env: self.extend(prototype.env, &renamed) };
             match self.have_same_parameters(definition, prototype) {
@@ -256,4 +271,10 @@ fn count_own_parameters(method: &Decl) -> usize {
             },
         );
     if is_of_class { 0 } else { parameters.len() }
+}
+
+/// As in `template <> template <class T> void Box<int>::f(T)`.
+fn is_for_one_class(method: &Decl) -> bool {
+    let outer = method.template().and_then(|own| own.parent()?.only("template_declaration"));
+    outer.and_then(|head| head.field("parameters")).is_some_and(|list| list.first_child().is_none())
 }
