@@ -296,7 +296,17 @@ impl<'a> Program<'a> {
             .into_iter()
             .flat_map(Node::children)
             .filter(|&node| is_name(node));
-        names.map(|node| self.type_named(At { node, env })).collect()
+        let mut bases = Vec::new();
+        for base in names.map(|node| At { node, env }) {
+            if self.packs_in(base.node).is_empty() {
+                bases.push(self.type_named(base));
+            } else if let Some(elements) = self.for_each_element(base) {
+                bases.extend(elements.iter().map(|&element| self.type_named(element)));
+            } else {
+                bases.push(Type::Unknown);
+            }
+        }
+        bases
     }
 }
 
