@@ -74,7 +74,7 @@ impl<'a> Program<'a> {
     }
 
     fn seen_from(&self, name: &str, path: &[&'a str], from: &'a [SmolStr]) -> &'a [Entity<'a>] {
-        let path = if path.is_empty() { &[] } else { self.keep(self.without_alias(path)) };
+        let path = if path.is_empty() { &[] } else { self.keep(self.canonical_path(path)) };
         self.recall(&self.names.in_namespace, (Word::of(name), path, from), || {
             let from: Vec<&str> = from.iter().map(SmolStr::as_str).collect();
             let mut found = Decls::new();
@@ -140,13 +140,15 @@ impl<'a> Program<'a> {
         is_declared
     }
 
-    fn without_alias(&self, path: &[&'a str]) -> Vec<&'a str> {
+    /// A path as declarations have it: without an alias, and without inline namespaces.
+    fn canonical_path(&self, path: &[&'a str]) -> Vec<&'a str> {
         let mut path = path.to_vec();
         if let Some(target) =
             path.first().and_then(|first| self.ask_view(|view| view.unit.namespace_alias(first)))
         {
             path.splice(..1, target.iter().map(SmolStr::as_str));
         }
+        path.retain(|part| !self.ask_view(|view| view.unit.is_inline_namespace(part)));
         path
     }
 
@@ -185,7 +187,7 @@ impl<'a> Program<'a> {
         for item in items {
             let Some((path, _)) = item.using() else { continue };
             let using =
-                Using { namespace: &item.namespace, path: self.keep(self.without_alias(&path)) };
+                Using { namespace: &item.namespace, path: self.keep(self.canonical_path(&path)) };
             if !usings.contains(&using) {
                 usings.push(using);
             }

@@ -13,7 +13,7 @@ use super::item::Item;
 use super::lexer::{Kind, Word};
 use super::mask::{MarkKind, Masked, Removal};
 use super::revision::{Revision, body_of};
-use super::split::{shape_words, split};
+use super::split::{NamespaceName, namespace_names, shape_words, split};
 use super::token::{Token, seek};
 use super::{Cursor, Gap, Id};
 use crate::sync::lock;
@@ -26,6 +26,7 @@ pub struct Expansion {
     pub items: Vec<Arc<Item>>,
     pub gaps: Vec<Gap>,
     pub(super) namespace_aliases: Vec<(u32, (SmolStr, Vec<SmolStr>))>,
+    pub(super) namespace_names: Vec<NamespaceName>,
     pub(super) mentions: Index,
     pub(super) declarations: Index,
     /// The items of a header whose code is compiled even if nothing uses it; see `Unit::entries`.
@@ -70,6 +71,7 @@ impl Expansion {
             items: Vec::new(),
             gaps: Vec::new(),
             namespace_aliases: Vec::new(),
+            namespace_names: namespace_names(&masked.tokens),
             mentions: Index::default(),
             declarations: Index::default(),
             entries: Vec::new(),
@@ -178,6 +180,7 @@ impl Expansion {
             items,
             gaps: Vec::new(),
             namespace_aliases,
+            namespace_names: self.namespace_names.clone(),
             mentions: self.mentions.spliced(place, &part.mentions),
             declarations: self.declarations.spliced(place, &part.declarations),
             entries: spliced(&entries(self), place, &entries(&part))
@@ -215,6 +218,7 @@ impl Expansion {
         self.items.len() == other.items.len()
             && self.items.iter().zip(&other.items).all(|(a, b)| a.is_same_as(b))
             && self.namespace_aliases == other.namespace_aliases
+            && self.namespace_names == other.namespace_names
             && (&self.mentions, &self.declarations) == (&other.mentions, &other.declarations)
             && (&self.entries, &self.gaps) == (&other.entries, &other.gaps)
     }

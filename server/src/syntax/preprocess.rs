@@ -254,6 +254,7 @@ impl<'a> Preprocessor<'a> {
                 Meaning::Predefined(Predefined::Unknown) => Estimate::UNKNOWN,
                 // A version number from a header that we did not read is not 0.
                 Meaning::Unheard if asks_value && may_be_foreign(name) => Estimate::UNKNOWN,
+                Meaning::Unheard if system_headers::is_version_macro(name) => Estimate::UNKNOWN,
                 Meaning::Unheard => Estimate::exactly(0).assuming(true),
             }
         })

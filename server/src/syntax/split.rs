@@ -28,6 +28,32 @@ struct Block {
     is_anonymous: bool,
 }
 
+/// A name that a `namespace` is opened with.
+#[derive(Clone, PartialEq)]
+pub struct NamespaceName {
+    pub name: SmolStr,
+    pub is_inline: bool,
+}
+
+pub fn namespace_names(tokens: &[Token]) -> Vec<NamespaceName> {
+    let mut names = Vec::new();
+    for keyword in (0..tokens.len()).filter(|&at| tokens[at].is("namespace")) {
+        names.extend(opened_by(tokens, keyword).into_iter().flat_map(|(names, _)| names));
+    }
+    names
+}
+
+/// The names of `inline namespace a {` or `namespace a::inline b {`, and the index after the brace.
+fn opened_by(tokens: &[Token], keyword: usize) -> Option<(Vec<NamespaceName>, usize)> {
+    let brace = seek(tokens, keyword + 1, |token| !token.is_word() && !token.is("::"))?;
+    let words = (keyword + 1..brace).filter(|&at| tokens[at].is_word() && !tokens[at].is("inline"));
+    let names = words.map(|at| NamespaceName {
+        name: tokens[at].text.clone(),
+        is_inline: tokens.before(keyword) == "inline" || tokens.before(at) == "inline",
+    });
+    tokens[brace].is("{").then(|| (names.collect(), brace + 1))
+}
+
 pub fn split(tokens: &[Token], source: &Source) -> Vec<ItemRange> {
     let is_unbalanced = tokens.iter().map(Token::nesting).sum::<i32>() > 0;
     let (mut cuts, mut blocks, mut at) = (Vec::new(), Vec::<Block>::new(), 0);
@@ -64,21 +90,16 @@ pub fn split(tokens: &[Token], source: &Source) -> Vec<ItemRange> {
 
 /// `namespace a::b {` or `extern "C" {`, and the index after it.
 fn block_opening(tokens: &[Token], at: usize) -> Option<(Block, usize)> {
-    let is_inline = tokens[at].is("inline");
-    let keyword = at + usize::from(is_inline);
+    let keyword = at + usize::from(tokens[at].is("inline"));
     match tokens.text(keyword) {
         "extern" if tokens.text(at + 1).starts_with('"') && tokens.text(at + 2) == "{" => {
             Some((Block { names: Vec::new(), is_anonymous: false }, at + 3))
         }
         "namespace" => {
-            let rest = &tokens[keyword + 1..];
-            let length = seek(rest, 0, |token| !token.is_word() && !token.is("::"))?;
-            let named = rest[..length].iter().filter(|token| token.is_word() && !is_inline);
-            let block = Block {
-                names: named.map(|token| token.text.clone()).collect(),
-                is_anonymous: length == 0,
-            };
-            rest[length].is("{").then_some((block, keyword + length + 2))
+            let (names, end) = opened_by(tokens, keyword)?;
+            let is_anonymous = names.is_empty();
+            let names = names.into_iter().filter(|it| !it.is_inline).map(|it| it.name).collect();
+            Some((Block { names, is_anonymous }, end))
         }
         _ => None,
     }

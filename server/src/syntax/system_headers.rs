@@ -36,3 +36,9 @@ fn is_listed_by_name(header: &str) -> bool {
     let is_standard_cpp = !header.contains(['.', '/']);
     is_standard_cpp || header.strip_suffix(".h").is_some_and(|stem| NAMES.contains(stem))
 }
+
+/// Whether one of the toolkit's libraries defines this macro as its version.
+pub fn is_version_macro(name: &str) -> bool {
+    let is_of = |library: &&str| name.starts_with(library);
+    name.ends_with("_VERSION") && ["CCCL_", "CUB_", "THRUST_"].iter().any(is_of)
+}

@@ -32,6 +32,7 @@ pub struct Unit {
     mentions: Directory,
     declarations: Directory,
     namespace_aliases: OnceCell<FxHashMap<SmolStr, Vec<SmolStr>>>,
+    inline_namespaces: OnceCell<FxHashSet<SmolStr>>,
     flags: Option<Flags>,
     consulted: Vec<(SmolStr, Option<Predefined>)>,
 }
@@ -77,6 +78,7 @@ impl Unit {
             mentions: [const { OnceCell::new() }; Summary::ROWS],
             declarations: [const { OnceCell::new() }; Summary::ROWS],
             namespace_aliases: OnceCell::new(),
+            inline_namespaces: OnceCell::new(),
             flags,
             consulted,
         }
@@ -234,6 +236,18 @@ impl Unit {
 
     pub fn mentions(&self, word: &str) -> bool {
         self.items_mentioning(word).next().is_some()
+    }
+
+    /// Whether every namespace of this name is inline, and there is one.
+    pub fn is_inline_namespace(&self, name: &str) -> bool {
+        let gather = || {
+            let all = || self.expansions.iter().flat_map(|expansion| &expansion.namespace_names);
+            let mut inline: FxHashSet<SmolStr> =
+                all().filter(|it| it.is_inline).map(|it| it.name.clone()).collect();
+            inline.retain(|name| all().all(|other| other.is_inline || other.name != *name));
+            inline
+        };
+        self.inline_namespaces.get_or_init(gather).contains(name)
     }
 
     /// What a namespace alias stands for. If it is defined more than once, the first definition

@@ -8,8 +8,8 @@ use std::ops::Range;
 use self::angles::{angle_nesting, argument_around, calls_template, compares_variable, declares};
 use self::shapes::{
     MAX_DISTANCE, comma_expression_end, compound_default_type_end, first_argument_beside_call,
-    follows_parenthesised_call, last_name_start, names_dependent_type,
-    precedes_qualified_conversion,
+    follows_parenthesised_call, is_operand, last_name_start, names_dependent_type,
+    precedes_qualified_conversion, stands_for_string,
 };
 use super::Cursor;
 use super::decorators::{self, Guess};
@@ -227,8 +227,13 @@ impl Mender {
                 self.insert(&tokens[end], &[">"]);
                 return Some(end);
             }
-            // The macros of <inttypes.h> that stand for a part of a format.
-            word if word.starts_with("PRI") && self.previous().ends_with('"') => (&[], 1),
+            // The grammar takes no name after a lone string. These macros stand for more of it.
+            word if self.previous().ends_with('"') && stands_for_string(word) => (&[], 1),
+            // The grammar has `throw` only as a statement.
+            "throw" if self.context.is_in_code() && is_operand(tokens, at) => {
+                let is_bare = matches!(next(1), ";" | ")" | ":" | ",");
+                (if is_bare { &["(", "void", ")", "0"] } else { &["(", "void", ")"] }, 1)
+            }
             "unsigned"
                 if next(1) == "("
                     && matches!(self.previous(), "(" | "{" | "=" | "," | "return") =>

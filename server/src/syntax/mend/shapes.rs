@@ -118,3 +118,20 @@ pub fn precedes_qualified_conversion(tokens: &[Token], at: usize) -> bool {
             && !matches!(tokens.text(at + 1), "new" | "delete" | "co_await")
     })
 }
+
+/// The compiler's own macros, and those of <inttypes.h>.
+pub fn stands_for_string(word: &str) -> bool {
+    matches!(word, "__FILE__" | "__DATE__" | "__TIME__" | "__VERSION__")
+        || word.starts_with("PRI")
+        || word.starts_with("SCN")
+}
+
+/// Whether a token starts an operand inside an expression, and not a statement.
+pub fn is_operand(tokens: &[Token], at: usize) -> bool {
+    let earlier = tokens[..at].iter().rev().take(MAX_DISTANCE);
+    let mut statement = earlier.take_while(|it| !matches!(&*it.text, ";" | "case" | "default"));
+    match tokens.before(at) {
+        ":" => statement.any(|it| it.is("?")),
+        before => matches!(before, "?" | "(" | ","),
+    }
+}
