@@ -7,7 +7,7 @@ use super::deduction::{Deduction, is_specialization, template_parameters};
 use super::env::Binding;
 use super::equality::{all_hold, same, same_types};
 use super::names::path_of;
-use super::{Arg, At, Entity, Program, Type, functions};
+use super::{Arg, At, Entity, Env, Program, Type, functions};
 use crate::syntax::{Decl, DeclKind, Node};
 
 impl<'a> Program<'a> {
@@ -35,8 +35,25 @@ impl<'a> Program<'a> {
         } else {
             self.definition_elsewhere(function)
         };
-        callees.push(Callee::of(defined.unwrap_or(function)));
+        let callee = Callee::of(defined.unwrap_or(function));
+        callees.push(callee);
+        if callee.definition.is_none() && function.decl.is_member() {
+            let strays = self.stray_definitions(&function.decl);
+            callees.extend(strays.map(|decl| Callee::of(Entity { decl, env: function.env })));
+        }
         callees
+    }
+
+    /// Definitions of a method of this name for which we found no prototype, though they have one.
+    fn stray_definitions(&self, method: &Decl<'a>) -> impl Iterator<Item = Decl<'a>> {
+        let count = |decl: &Decl| functions::parameters(decl.node).count();
+        self.globals_named(&method.name.base_name()).iter().copied().filter(move |other| {
+            other.node.is("function_definition")
+                && other.name.is("qualified_identifier")
+                && count(other) == count(method)
+                && path_of(other).last() == path_of(method).last()
+                && !self.redeclarations(other.node).iter().any(Decl::is_member)
+        })
     }
 
     fn explicit_specializations(&self, function: &Decl<'a>) -> &'a [Decl<'a>] {
@@ -123,7 +140,9 @@ impl<'a> Program<'a> {
 
     fn definition_elsewhere(&self, prototype: Entity<'a>) -> Option<Entity<'a>> {
         let mut possible = None;
-        for &decl in self.redeclarations(prototype.decl.node) {
+        let mut others = self.redeclarations(prototype.decl.node).to_vec();
+        others.sort_by_key(|decl| decl.name.is_doubtful());
+        for decl in others {
             if !decl.node.is("function_definition")
                 || (decl.template().is_some() && !functions::is_templated(decl.node))
                 || is_for_one_class(&decl)
@@ -143,26 +162,57 @@ impl<'a> Program<'a> {
         possible
     }
 
+    /// The class or the specialisation that the `Box<T*>` of `Box<T*>::f` means, whatever `T` is.
+    pub(super) fn class_of_definition(&self, class: Node<'a>) -> Option<Node<'a>> {
+        let found = self.lookup(At::new(class));
+        let records = || found.iter().filter(|entity| entity.decl.kind == DeclKind::Record);
+        let head = class.ancestors().filter(|node| node.is("template_declaration")).last();
+        let written = class.template_arguments().zip(head.and_then(|it| it.field("parameters")));
+        let patterns = written.map(|(list, parameters)| {
+            let env = Deduction::of(self.parameters_in(parameters), Env::EMPTY).with_holes(self);
+            self.arguments(At { node: list, env })
+        });
+        let is_spelled_alike = |record: &&Entity<'a>| {
+            let env = Deduction::new(self, record).with_holes(self);
+            let own = record.decl.name.template_arguments();
+            own.is_some_and(|node| Some(self.arguments(At { node, env })) == patterns)
+        };
+        let record = records().find(is_spelled_alike).or_else(|| records().next())?;
+        Some(record.decl.node)
+    }
+
     /// For `template <class T> void Box<T>::f()`, what `T` is. `None` if it is another class's.
     pub(super) fn class_parameters(
         &self,
         definition: &Decl<'a>,
         prototype: Entity<'a>,
     ) -> Option<Vec<Binding<'a>>> {
-        let written =
-            definition.name.qualifiers().iter().rev().find_map(|class| class.template_arguments());
-        let Some(written) = written else { return Some(Vec::new()) };
+        let mut classes = definition.name.qualifiers().into_iter().rev();
+        let written = classes.find_map(|class| Some((class, class.template_arguments()?)));
+        let Some((class, written)) = written else { return Some(Vec::new()) };
         let head =
             definition.node.ancestors().filter(|node| node.is("template_declaration")).last()?;
         let (record, env) = self.enclosing_class(prototype.at(prototype.decl.node))?;
         let mut deduction =
-            Deduction::of(self.parameters_in(head.field("parameters")?), super::Env::EMPTY);
+            Deduction::of(self.parameters_in(head.field("parameters")?), Env::EMPTY);
         let patterns = self.arguments(At { node: written, env: deduction.with_holes(self) });
         let is_of_primary =
             patterns.iter().all(|pattern| matches!(pattern, Arg::Type(Type::Hole(_))));
         let is_in_primary =
             record.field("name").is_none_or(|name| name.template_arguments().is_none());
         let fits = deduction.unify_all(self, patterns, env.written_arguments()) != Some(false);
+        // Its pattern may fit the instances of a narrower specialisation too.
+        let is_of_another = |own: Node<'a>| {
+            own != record
+                && !own.contains(record)
+                && own.field("name").is_some_and(|name| {
+                    name.template_arguments()
+                        .is_some_and(|list| list.compact_text() == written.compact_text())
+                })
+        };
+        if self.class_of_definition(class).is_some_and(is_of_another) {
+            return None;
+        }
         (fits && is_of_primary == is_in_primary).then(|| deduction.bindings(self).0)
     }
 
@@ -227,7 +277,7 @@ impl<'a> Program<'a> {
                 && is_specialization(a) == is_specialization(b)
         };
         let with_holes = |decl: &Decl<'a>| {
-            let entity = Entity { decl: *decl, env: super::Env::EMPTY };
+            let entity = Entity { decl: *decl, env: Env::EMPTY };
             let env = Deduction::new(self, &entity).with_holes(self);
             let parameters = functions::parameters(decl.node);
             parameters.map(move |node| self.type_named(At { node, env }).decayed())

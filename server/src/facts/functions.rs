@@ -29,6 +29,10 @@ pub fn parameters(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
         .filter(|parameter| parameter.text() != "void")
 }
 
+pub fn spell_parameters_alike(a: Node, b: Node) -> bool {
+    parameters(a).map(type_as_written).eq(parameters(b).map(type_as_written))
+}
+
 /// The tokens of a parameter, without its name and its default.
 fn type_as_written(parameter: Node<'_>) -> Vec<&str> {
     let name = parameter.declared().first().map(|decl| decl.name);
@@ -207,8 +211,8 @@ impl<'a> Program<'a> {
     fn prototypes_of(&self, function: Node<'a>) -> Vec<Node<'a>> {
         let mut others: Vec<Node> =
             self.redeclarations(function).iter().map(|it| it.node).collect();
-        let spelled = |function| parameters(function).map(type_as_written).collect::<Vec<_>>();
-        let is_alike = |other: &Node<'a>| !has_body(*other) && spelled(*other) == spelled(function);
+        let is_alike =
+            |other: &Node<'a>| !has_body(*other) && spell_parameters_alike(*other, function);
         if is_in_class(function) && others.iter().any(is_alike) {
             others.retain(is_alike);
         }

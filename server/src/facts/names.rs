@@ -199,8 +199,7 @@ impl<'a> Program<'a> {
         if let Type::Record(record, env) = self.type_named(at.with(class)) {
             return Some((record, env));
         }
-        let found = self.lookup(at.with(class));
-        let record = found.iter().find(|entity| entity.decl.kind == DeclKind::Record)?.decl.node;
+        let record = self.class_of_definition(class)?;
         Some((record, self.class_env(record, at.env)))
     }
 

@@ -7,7 +7,7 @@ use super::constness::Cv;
 use super::conversions::{Argument, Fit};
 use super::deduction::{Deduction, is_pack, is_specialization};
 use super::{Arg, At, Entity, Program, Type, functions};
-use crate::syntax::{DeclKind, Node};
+use crate::syntax::{Decl, DeclKind, Node};
 
 /// What a use of a function's name says about the function.
 #[derive(Default)]
@@ -41,13 +41,20 @@ impl<'a> Program<'a> {
         let mut viable: Vec<Viable> = Vec::new();
         for candidate in found {
             let decl = &candidate.decl;
+            // Two bodies of one function stand in the branches of an `#if`, and either may count.
+            let is_repeated = |known: &Viable<'a>| {
+                let known = &known.entity.decl;
+                !(functions::has_body(known.node) && functions::has_body(decl.node))
+                    && self.is_same_function(known, decl)
+            };
             if decl.kind == DeclKind::Function
                 && !is_specialization(decl)
-                && !viable.iter().any(|known| self.is_same_function(&known.entity.decl, decl))
+                && !viable.iter().any(is_repeated)
             {
                 viable.extend(self.try_candidate(candidate, usage));
             }
         }
+        self.drop_rivals_that_are_off(&mut viable);
         if viable.len() > 1 {
             viable.retain(|one| !self.drops_const(one, usage));
         }
@@ -80,6 +87,27 @@ impl<'a> Program<'a> {
             [only] if is_certain => Resolution::One(only),
             _ => Resolution::Several(self.keep(callees)),
         })
+    }
+
+    /// A function under an `#if` that may be off must be off, if it clashes with one that is on.
+    fn drop_rivals_that_are_off(&self, viable: &mut Vec<Viable<'a>>) {
+        if !viable.iter().any(|one| one.entity.decl.name.is_doubtful()) {
+            return;
+        }
+        let certain = viable.iter().filter(|one| !one.entity.decl.name.is_doubtful());
+        let certain: Vec<Decl> = certain.map(|one| one.entity.decl).collect();
+        viable.retain(|one| {
+            let decl = &one.entity.decl;
+            let clashes = |other: &Decl<'a>| {
+                let is_twin_method = decl.is_member()
+                    && decl.scope == other.scope
+                    && functions::is_const_method(decl.node)
+                        == functions::is_const_method(other.node)
+                    && functions::spell_parameters_alike(decl.node, other.node);
+                is_twin_method || self.is_same_function(decl, other)
+            };
+            !decl.name.is_doubtful() || !certain.iter().any(clashes)
+        });
     }
 
     /// Whether a function that is no template would get a pointer to `const` for a plain one.

@@ -94,12 +94,15 @@ impl<'a> Program<'a> {
                 for decl in members.filter(|decl| decl.is_member() && !decl.is_friend()) {
                     if decl.kind == DeclKind::Function {
                         let callees = self.definitions_of(Entity { decl, env });
-                        instances.extend(callees.iter().filter_map(Callee::instance));
+                        let defined = callees.iter().filter_map(Callee::instance);
+                        instances.extend(defined.map(|it| (it, callees.len() == 1)));
                     } else if decl.node.has_keyword("static") && is_static_data(&decl) {
-                        instances.extend(self.static_initializer(Entity { decl, env }));
+                        instances.extend(
+                            self.static_initializer(Entity { decl, env }).map(|it| (it, true)),
+                        );
                     }
                 }
-                return instances.into_iter().map(|instance| (instance, true)).collect();
+                return instances;
             }
             Some(_) => {
                 let name = node.field("type").and_then(|class| class.field("name"));

@@ -1,0 +1,22 @@
+// check: --cuda 12.9 -- -arch=sm_80 -std=c++17
+// A method that is defined outside its class belongs to the specialisation that it names.
+#define TOO_NEW asm volatile("griddepcontrol.wait;")
+
+enum Space { Host, Device };
+template <Space S, int N> struct Config {};
+template <class C> struct Matrix { typedef int Row; };
+template <class C> struct Solver;
+template <int N> struct Solver<Config<Host, N>> { typedef Matrix<Config<Host, N>> OnHost; void solve(OnHost&, int&); };
+template <int N> struct Solver<Config<Device, N>> { typedef Matrix<Config<Device, N>> OnDevice; void solve(OnDevice&, typename OnDevice::Row&); };
+template <int N> __global__ void for_host() { TOO_NEW; }
+template <int N> __global__ void for_device() { TOO_NEW; } //~ ptx-needs-newer-arch warning
+template <int N> void Solver<Config<Host, N>>::solve(OnHost&, int&) { for_host<N><<<1, 1>>>(); }
+template <int M> void Solver<Config<Device, M>>::solve(OnDevice&, typename OnDevice::Row&) { for_device<M><<<1, 1>>>(); }
+template struct Solver<Config<Device, 1>>;
+
+template <class T> struct Reader;
+template <class T> struct Reader<T*> { __device__ void read(); };
+template <class T> struct Reader<T**> { __device__ void read(); };
+template <class T> __device__ void Reader<T*>::read() { TOO_NEW; }
+template <class T> __device__ void Reader<T**>::read() { TOO_NEW; } //~ ptx-needs-newer-arch warning
+__global__ void k(Reader<int**> reader) { reader.read(); }
