@@ -157,8 +157,14 @@ impl<'a> Program<'a> {
         }
         let types: Vec<Type> = self.handed_over(call).into_iter().map(|(_, ty)| ty).collect();
         let is_counting = |ty: &Type| matches!(ty, Type::Foreign("counting_iterator", _));
+        let only_wraps = || {
+            let base = name.base_name();
+            is_adaptor(&base)
+                || base.ends_with("_iterator")
+                || call.field("function").is_some_and(|it| self.cast_target(it).is_some())
+        };
         match *types.first()? {
-            _ if is_adaptor(&name.base_name()) => None,
+            _ if only_wraps() => None,
             ON_HOST | Type::Pointer(_) | Type::Array(..) => Some(false),
             _ if types.iter().any(|&ty| is_on_device(ty)) => Some(true),
             first

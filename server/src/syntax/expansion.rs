@@ -13,7 +13,9 @@ use super::item::Item;
 use super::lexer::{Kind, Word};
 use super::mask::{MarkKind, Masked, Removal};
 use super::revision::{Revision, body_of};
-use super::split::{NamespaceName, namespace_names, shape_words, split};
+use super::split::{
+    Namespace, NamespaceChange, NamespaceName, namespace_names, shape_words, split,
+};
 use super::token::{Token, seek};
 use super::{Cursor, Gap, Id};
 use crate::sync::lock;
@@ -27,6 +29,7 @@ pub struct Expansion {
     pub gaps: Vec<Gap>,
     pub(super) namespace_aliases: Vec<(u32, (SmolStr, Vec<SmolStr>))>,
     pub(super) namespace_names: Vec<NamespaceName>,
+    namespace_changes: Vec<NamespaceChange>,
     pub(super) mentions: Index,
     pub(super) declarations: Index,
     /// The items of a header whose code is compiled even if nothing uses it; see `Unit::entries`.
@@ -64,7 +67,14 @@ pub struct CandidateItem {
 }
 
 impl Expansion {
-    pub(super) fn new(source: &Arc<Source>, masked: Masked, earlier: &[&Expansion]) -> Self {
+    /// `outer` is the namespace in which the file is included.
+    pub(super) fn new(
+        source: &Arc<Source>,
+        masked: Masked,
+        outer: &Namespace,
+        earlier: &[&Expansion],
+    ) -> Self {
+        let (cuts, namespace_changes) = split(&masked.tokens, source, outer);
         let mut this = Self {
             id: Id::fresh(),
             file_source: Arc::clone(source),
@@ -72,6 +82,7 @@ impl Expansion {
             gaps: Vec::new(),
             namespace_aliases: Vec::new(),
             namespace_names: namespace_names(&masked.tokens),
+            namespace_changes,
             mentions: Index::default(),
             declarations: Index::default(),
             entries: Vec::new(),
@@ -83,7 +94,7 @@ impl Expansion {
         let is_fresh_start = |at| at == 0 || fresh_starts.binary_search(&at).is_ok();
         let mut removals = removals.into_iter().peekable();
         let mut is_packed = false;
-        for (index, cut) in split(&tokens, source).into_iter().enumerate() {
+        for (index, cut) in cuts.into_iter().enumerate() {
             let own: Vec<Removal> =
                 std::iter::from_fn(|| removals.next_if(|removal| removal.before < cut.tokens.end))
                     .collect();
@@ -181,6 +192,11 @@ impl Expansion {
             gaps: Vec::new(),
             namespace_aliases,
             namespace_names: self.namespace_names.clone(),
+            namespace_changes: self
+                .namespace_changes
+                .iter()
+                .map(|(at, path)| (edit.shift(*at), Arc::clone(path)))
+                .collect(),
             mentions: self.mentions.spliced(place, &part.mentions),
             declarations: self.declarations.spliced(place, &part.declarations),
             entries: spliced(&entries(self), place, &entries(&part))
@@ -197,6 +213,12 @@ impl Expansion {
                 cleared: lock(&self.cleared).clone(),
             }),
         })
+    }
+
+    /// The namespace that is open at an offset of the file. `None` before it opens any.
+    pub(super) fn namespace_at(&self, offset: usize) -> Option<&Namespace> {
+        let earlier = self.namespace_changes.partition_point(|&(at, _)| at < offset);
+        self.namespace_changes[..earlier].last().map(|(_, namespace)| namespace)
     }
 
     /// Whether it was made from an earlier version of its file.
@@ -219,6 +241,7 @@ impl Expansion {
             && self.items.iter().zip(&other.items).all(|(a, b)| a.is_same_as(b))
             && self.namespace_aliases == other.namespace_aliases
             && self.namespace_names == other.namespace_names
+            && self.namespace_changes == other.namespace_changes
             && (&self.mentions, &self.declarations) == (&other.mentions, &other.declarations)
             && (&self.entries, &self.gaps) == (&other.entries, &other.gaps)
     }

@@ -15,6 +15,7 @@ use super::mask::mask;
 use super::outline::Content;
 use super::portions::within_limits;
 use super::revision::Revision;
+use super::split::Namespace;
 use super::token::{Token, as_operator};
 use super::{Gap, GapKind, SourceFile, budget, limits};
 use crate::text::{Source, Span};
@@ -27,27 +28,59 @@ pub struct Inclusion {
     /// The code and pragmas that are read, as indices into the file's outline.
     pub sections: Vec<usize>,
     pub macro_states: Vec<MacroState>,
+    /// How many `#include`s lead to it.
+    pub depth: usize,
+    /// Where the last of them stands in its file.
+    pub included_at: usize,
 }
 
 /// The sections and macros that an expansion depends on. It is reused where they are the same.
 pub struct CacheKey {
+    outer: Namespace,
     sections: Vec<(usize, BranchState)>,
     words: Vec<Word>,
     predefined_names: Vec<SmolStr>,
     fingerprint: u64,
 }
 
+/// The expansions of those with code. Each inclusion is listed after the ones that it includes.
+pub fn expand_in_order(inclusions: &[Inclusion], macros: &Macros) -> Vec<Arc<Expansion>> {
+    let global = Namespace::default();
+    // The files that lead to the current one, each with the namespace that it is included in.
+    let mut includers: Vec<(Namespace, Option<Arc<Expansion>>)> = Vec::new();
+    let mut expansions = Vec::new();
+    for inclusion in inclusions.iter().rev() {
+        includers.truncate(inclusion.depth);
+        let outer = Arc::clone(match includers.last() {
+            Some((outer, Some(includer))) => {
+                includer.namespace_at(inclusion.included_at).unwrap_or(outer)
+            }
+            Some((outer, None)) => outer,
+            None => &global,
+        });
+        let has_code = !inclusion.sections.is_empty();
+        let expansion = has_code.then(|| inclusion.expansion(macros, &outer));
+        expansions.extend(expansion.clone());
+        includers.push((outer, expansion));
+    }
+    expansions.reverse();
+    expansions
+}
+
 impl Inclusion {
-    pub fn expansion(&self, macros: &Macros) -> Arc<Expansion> {
+    fn expansion(&self, macros: &Macros, outer: &Namespace) -> Arc<Expansion> {
         self.file.was_used.store(true, Ordering::Relaxed);
         // Held to the end, so that two threads never make the same expansion.
         let mut kept = self.file.expansions();
-        if let Some((_, found)) = kept.iter().rfind(|(cache_key, _)| self.fits(cache_key, macros)) {
+        if let Some((_, found)) =
+            kept.iter().rfind(|(cache_key, _)| self.fits(cache_key, macros, outer))
+        {
             return Arc::clone(found);
         }
         let others: Vec<&Expansion> = kept.iter().map(|(_, expansion)| &**expansion).collect();
-        let (cache_key, expansion) =
-            self.revise(macros, &others).unwrap_or_else(|| self.expand_all(macros, &others));
+        let (cache_key, expansion) = self
+            .revise(macros, outer, &others)
+            .unwrap_or_else(|| self.expand_all(macros, outer, &others));
         let expansion = Arc::new(expansion);
         if kept.len() == KEPT_EXPANSIONS {
             kept.remove(0);
@@ -64,8 +97,9 @@ impl Inclusion {
         self.sections.iter().copied().zip(self.macro_states.iter().map(|state| state.branch_state))
     }
 
-    fn fits(&self, cache_key: &CacheKey, macros: &Macros) -> bool {
-        cache_key.sections.iter().copied().eq(self.read_sections())
+    fn fits(&self, cache_key: &CacheKey, macros: &Macros, outer: &Namespace) -> bool {
+        cache_key.outer == *outer
+            && cache_key.sections.iter().copied().eq(self.read_sections())
             && macros.fingerprint(
                 self.source(),
                 &cache_key.words,
@@ -74,23 +108,34 @@ impl Inclusion {
             ) == cache_key.fingerprint
     }
 
-    fn cache_key(&self, macros: &Macros, expander: Expander) -> CacheKey {
+    fn cache_key(&self, macros: &Macros, outer: &Namespace, expander: Expander) -> CacheKey {
         let words: Vec<Word> = expander.consulted.into_iter().collect();
         let predefined_names: Vec<SmolStr> = expander.consulted_predefined.into_iter().collect();
         let fingerprint =
             macros.fingerprint(self.source(), &words, &predefined_names, &self.macro_states);
-        CacheKey { sections: self.read_sections().collect(), words, predefined_names, fingerprint }
+        CacheKey {
+            outer: Arc::clone(outer),
+            sections: self.read_sections().collect(),
+            words,
+            predefined_names,
+            fingerprint,
+        }
     }
 
-    fn expand_all(&self, macros: &Macros, others: &[&Expansion]) -> (CacheKey, Expansion) {
+    fn expand_all(
+        &self,
+        macros: &Macros,
+        outer: &Namespace,
+        others: &[&Expansion],
+    ) -> (CacheKey, Expansion) {
         let mut expander = Expander::new(macros);
         let (input, unread) = self.input(0..self.source().text.len());
         let tokens = expander.expand(input);
         let scanned = budget::within(limits::SCAN_STEPS, || {
-            Expansion::new(self.source(), mask(tokens), others)
+            Expansion::new(self.source(), mask(tokens), outer, others)
         });
         let mut expansion = scanned.unwrap_or_else(|| {
-            let mut empty = Expansion::new(self.source(), mask(Vec::new()), &[]);
+            let mut empty = Expansion::new(self.source(), mask(Vec::new()), outer, &[]);
             let reason = "this file passes the limit on looking ahead for the ends of its \
                 brackets and statements";
             empty.gaps.push(Gap::new(GapKind::Limit, Span::new(self.source(), 0..0), reason));
@@ -100,17 +145,22 @@ impl Inclusion {
         expansion
             .gaps
             .extend(expander.overflow.take().map(|site| overflow_gap(self.source(), site)));
-        (self.cache_key(macros, expander), expansion)
+        (self.cache_key(macros, outer, expander), expansion)
     }
 
     /// Takes an earlier version's expansion, and expands only the declaration that was edited.
-    fn revise(&self, macros: &Macros, others: &[&Expansion]) -> Option<(CacheKey, Expansion)> {
+    fn revise(
+        &self,
+        macros: &Macros,
+        outer: &Namespace,
+        others: &[&Expansion],
+    ) -> Option<(CacheKey, Expansion)> {
         let earlier = self.file.earlier.upgrade()?;
         let edit = Revision::between(&earlier, &self.file)?;
         let kept = earlier.expansions();
         let (cache_key, old) = kept
             .iter()
-            .rfind(|(cache_key, old)| old.gaps.is_empty() && self.fits(cache_key, macros))?;
+            .rfind(|(cache_key, old)| old.gaps.is_empty() && self.fits(cache_key, macros, outer))?;
         let place = old
             .items
             .iter()
@@ -130,7 +180,7 @@ impl Inclusion {
         let follower = ["int", ";"].map(|text| tokens.last().map(|last| last.made(text)));
         tokens.extend(follower.into_iter().flatten());
         let part = budget::within(limits::SCAN_STEPS, || {
-            Expansion::new(self.source(), mask(tokens), &[])
+            Expansion::new(self.source(), mask(tokens), &Namespace::default(), &[])
         })?;
         let [item, follower] = &part.items[..] else { return None };
         let is_whole =
@@ -144,12 +194,12 @@ impl Inclusion {
         }
         let expansion = old.revised(&edit, place as u32, part, others)?;
         debug_assert!(
-            expansion.is_same_as(&self.expand_all(macros, &[]).1),
+            expansion.is_same_as(&self.expand_all(macros, outer, &[]).1),
             "a revision differs from a fresh expansion"
         );
         expander.consulted.extend(&cache_key.words);
         expander.consulted_predefined.extend(cache_key.predefined_names.iter().cloned());
-        Some((self.cache_key(macros, expander), expansion))
+        Some((self.cache_key(macros, outer, expander), expansion))
     }
 
     /// The tokens that are read in a part of the file, with a gap if there are too many.

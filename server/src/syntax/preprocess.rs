@@ -80,14 +80,25 @@ impl<'a> Preprocessor<'a> {
         for name in flags.map_or(&[][..], |flags| &flags.pre_includes) {
             this.follow(name, true, Span::new(&file.source, 0..0), BranchState::Certain, 0);
         }
-        this.read(file, BranchState::Certain, 0);
+        this.read(file, BranchState::Certain, 0, 0);
         this
     }
 
-    fn read(&mut self, file: &Arc<SourceFile>, base: BranchState, depth: usize) {
+    fn read(
+        &mut self,
+        file: &Arc<SourceFile>,
+        base: BranchState,
+        depth: usize,
+        included_at: usize,
+    ) {
         let outline = file.outline();
-        let mut inclusion =
-            Inclusion { file: Arc::clone(file), sections: Vec::new(), macro_states: Vec::new() };
+        let mut inclusion = Inclusion {
+            file: Arc::clone(file),
+            sections: Vec::new(),
+            macro_states: Vec::new(),
+            depth,
+            included_at,
+        };
         let mut open: Vec<Conditional> = Vec::new();
         let (mut index, mut follows_statement) = (0, true);
         while let Some(section) = outline.sections.get(index) {
@@ -300,7 +311,7 @@ impl<'a> Preprocessor<'a> {
                 );
                 (GapKind::Limit, reason)
             }
-            Ok(Some(header)) => return self.read(&header, branch_state, depth + 1),
+            Ok(Some(header)) => return self.read(&header, branch_state, depth + 1, at.range.start),
             Ok(None) if system_headers::contains(name) => {
                 self.may_have_cuda_h |= system_headers::may_include_cuda_h(name);
                 return;

@@ -54,10 +54,18 @@ fn opened_by(tokens: &[Token], keyword: usize) -> Option<(Vec<NamespaceName>, us
     tokens[brace].is("{").then(|| (names.collect(), brace + 1))
 }
 
-pub fn split(tokens: &[Token], source: &Source) -> Vec<ItemRange> {
+/// The namespace that is open after an offset of the source, until the next one.
+pub type NamespaceChange = (usize, Namespace);
+
+/// `outer` is the namespace in which the file is included.
+pub fn split(
+    tokens: &[Token],
+    source: &Source,
+    outer: &Namespace,
+) -> (Vec<ItemRange>, Vec<NamespaceChange>) {
     let is_unbalanced = tokens.iter().map(Token::nesting).sum::<i32>() > 0;
     let (mut cuts, mut blocks, mut at) = (Vec::new(), Vec::<Block>::new(), 0);
-    let mut namespace: Namespace = Arc::new([]);
+    let (mut namespace, mut changes) = (Arc::clone(outer), Vec::new());
     while at < tokens.len() {
         if let Some((block, end)) = block_opening(tokens, at)
             && blocks.len() < limits::BRACKET_DEPTH as usize
@@ -71,7 +79,8 @@ pub fn split(tokens: &[Token], source: &Source) -> Vec<ItemRange> {
             if !tokens[at].is(";") {
                 let in_anonymous_namespace = blocks.iter().any(|block| block.is_anonymous);
                 let outside = blocks.iter().take_while(|block| !block.is_anonymous);
-                let anonymous_depth = outside.flat_map(|block| &block.names).count() as u16;
+                let anonymous_depth =
+                    outside.flat_map(|block| &block.names).chain(&**outer).count() as u16;
                 cuts.push(ItemRange {
                     tokens: at..end,
                     namespace: Arc::clone(&namespace),
@@ -83,9 +92,11 @@ pub fn split(tokens: &[Token], source: &Source) -> Vec<ItemRange> {
             at = end;
             continue;
         }
-        namespace = blocks.iter().flat_map(|block| block.names.iter().cloned()).collect();
+        namespace =
+            outer.iter().chain(blocks.iter().flat_map(|block| &block.names)).cloned().collect();
+        changes.push((tokens[at - 1].site.start as usize, Arc::clone(&namespace)));
     }
-    cuts
+    (cuts, changes)
 }
 
 /// `namespace a::b {` or `extern "C" {`, and the index after it.

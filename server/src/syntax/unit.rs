@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 
 use super::expansion::Expansion;
 use super::heads::Form;
-use super::inclusion::Inclusion;
+use super::inclusion::{Inclusion, expand_in_order};
 use super::index::{Index, Summary};
 use super::lexer::Word;
 use super::preprocess::{Headers, Preprocessor};
@@ -52,9 +52,7 @@ impl Unit {
             oldest_for_headers,
             ..
         } = Preprocessor::run(file, pass, headers);
-        let with_code = inclusions.iter().filter(|inclusion| !inclusion.sections.is_empty());
-        let mut expansions: Vec<Arc<Expansion>> =
-            with_code.map(|inclusion| inclusion.expansion(&macros)).collect();
+        let mut expansions = expand_in_order(&inclusions, &macros);
         let mut seen = FxHashSet::default();
         expansions.retain(|expansion| seen.insert(Arc::as_ptr(expansion)));
         gaps.extend(expansions.iter().flat_map(|expansion| expansion.gaps.clone()));

@@ -73,3 +73,25 @@ fn a_librarys_many_wrappers_that_a_macro_turns_off_give_no_infos() {
     assert_eq!(check(""), ["library.cuh:3 ptx-needs-newer-arch info"]);
     assert_eq!(check("-DHAS_NEW_GPU").len(), 2);
 }
+
+#[test]
+fn a_header_that_is_included_in_a_namespace_is_a_part_of_it() {
+    let step = "__device__ inline void step() { asm volatile(\"griddepcontrol.wait;\"); }\n";
+    let source = |caller: &str| {
+        format!(
+            "namespace fast {{\n{step}#include \"forward.h\"\n}}\n\
+             namespace plain {{\n{step}#include \"forward.h\"\n}}\n\
+             __global__ void k() {{ {caller}::run(); }}\n"
+        )
+    };
+    let project = Project::with(&[
+        ("forward.h", "#include \"body.h\"\n"),
+        ("body.h", "__device__ inline void run() { step(); }\n"),
+        ("a.cu", &source("fast")),
+        ("b.cu", &source("plain")),
+    ]);
+    assert_eq!(
+        project.outline("a.cu b.cu --cuda 12.9 -- -arch=sm_80"),
+        ["a.cu:2 ptx-needs-newer-arch warning", "b.cu:6 ptx-needs-newer-arch warning"]
+    );
+}
