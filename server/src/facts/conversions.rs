@@ -146,13 +146,18 @@ impl<'a> Program<'a> {
             }
             _ => (self.variable(at)?.decl, None),
         };
+        let mut chain = decl.declarator().into_iter().flat_map(Node::declarator_chain);
+        let is_indirect = chain.any(|node| node.is_any(["pointer_declarator", "reference_declarator"]));
+        // Behind `auto` or an alias, the declaration does not show what a pointer points to.
+        if !is_indirect && matches!(self.type_of(at), Type::Pointer(_)) {
+            return None;
+        }
         if decl.node.has_keyword("const")
             || (decl.node.has_keyword("constexpr") && decl.kind != DeclKind::Function)
         {
             return Some(true);
         }
-        let mut chain = decl.declarator().into_iter().flat_map(Node::declarator_chain);
-        if chain.any(|node| node.is_any(["pointer_declarator", "reference_declarator"])) {
+        if is_indirect {
             // `auto&` and `T*` take the `const` of what they are given.
             let written = decl.node.field("type")?;
             let is_deduced = written.is("placeholder_type_specifier")
