@@ -147,7 +147,8 @@ impl<'a> Program<'a> {
             _ => (self.variable(at)?.decl, None),
         };
         let mut chain = decl.declarator().into_iter().flat_map(Node::declarator_chain);
-        let is_indirect = chain.any(|node| node.is_any(["pointer_declarator", "reference_declarator"]));
+        let is_indirect =
+            chain.any(|node| node.is_any(["pointer_declarator", "reference_declarator"]));
         // Behind `auto` or an alias, the declaration does not show what a pointer points to.
         if !is_indirect && matches!(self.type_of(at), Type::Pointer(_)) {
             return None;

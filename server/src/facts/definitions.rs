@@ -102,6 +102,13 @@ impl<'a> Program<'a> {
         let parameters = self.have_same_parameters(candidate, function);
         verdicts.push(if is_decided { parameters.or(Some(true)) } else { parameters });
         if !is_decided && parameters == Some(true) {
+            // As in `template <> int largest()`, the result may be all that tells them apart.
+            if functions::written_return_type(special.node).is_some() {
+                verdicts.push(
+                    same_types(self.declared_type(candidate), self.declared_type(function))
+                        .or(Some(true)),
+                );
+            }
             let pairs =
                 functions::parameters(special.node).zip(functions::parameters(function.decl.node));
             verdicts.extend(pairs.map(|(own, general)| {

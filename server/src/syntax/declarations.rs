@@ -259,7 +259,8 @@ impl<'a> Node<'a> {
         let name = self.unqualified();
         match name.kind() {
             "template_function" | "template_type" | "template_method" => {
-                name.field("name").unwrap_or(name).text().into()
+                let text = name.field("name").unwrap_or(name).text();
+                word_as_operator(text).map_or(text.into(), Into::into)
             }
             "operator_name" | "operator_cast" | "destructor_name" => name.compact_text().into(),
             _ => word_as_operator(name.text()).map_or(name.text().into(), Into::into),

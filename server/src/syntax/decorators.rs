@@ -88,6 +88,15 @@ impl Context {
                 looks_like_macro(&name.text) && decorates(tokens, at + 1, previous, block);
             return is_decorator.then_some((Guess::Decorator, at + 1));
         }
+        // `void BOUNDS(256) name(...)`
+        if block != Block::Code && is_type_keyword(previous) && looks_like_macro(&name.text) {
+            let end = tokens.closing(at + 1)? + 1;
+            let precedes_name = tokens.is_word(end)
+                && !is_keyword(tokens.text(end))
+                && !looks_like_macro(tokens.text(end))
+                && tokens.text(end + 1) == "(";
+            return precedes_name.then_some((Guess::Decorator, end));
+        }
         let may_open_statement =
             starts_statement || (block == Block::Code && matches!(previous, ")" | "else"));
         if !may_open_statement || is_keyword(&name.text) {
@@ -117,7 +126,7 @@ impl Context {
 fn decorates(tokens: &[Token], next: usize, previous: &str, block: Block) -> bool {
     let Some(token) = tokens.get(next) else { return matches!(previous, "" | ";" | "}") };
     match token.text.as_str() {
-        "}" => block == Block::Namespace,
+        "}" => block == Block::Namespace || (block == Block::Code && previous == ";"),
         "~" => block == Block::Class,
         "{" | ";" if block != Block::Code => matches!(previous, ")" | "const"),
         "and" | "or" | "xor" | "bitand" | "bitor" | "not_eq" | "final" | "operator"
@@ -127,6 +136,15 @@ fn decorates(tokens: &[Token], next: usize, previous: &str, block: Block) -> boo
         word if is_keyword(word) => true,
         _ if matches!(previous, "struct" | "class") => {
             matches!(tokens.text(next + 1), "{" | ":" | "final")
+        }
+        // A statement that lacks its `;`, before one that uses an object.
+        _ if block == Block::Code && matches!(tokens.text(next + 1), "." | "->") => true,
+        // A constructor with initialisers.
+        _ if block == Block::Class
+            && tokens.text(next + 1) == "("
+            && tokens.text(tokens.after(next + 1)) == ":" =>
+        {
+            true
         }
         _ => {
             matches!(previous, "*" | "&")

@@ -22,3 +22,13 @@ TEST(Layer, 2d_shapes) {
 }
 
 FRAMEWORK_END_NAMESPACE
+
+// Macros before a constructor or a kernel's name, and statements that lack their `;`.
+struct Tile { int rows; LIB_HOST_DEVICE Tile(int rows) : rows(rows) {} };
+__global__ void LIB_BOUNDS(256) bounded(int* p) { *p = 1; }
+void launch_bounded(int* p, Tile& tile) {
+  bounded<<<1, 1>>>(p);
+  LIB_CHECK_LAUNCH
+  tile.rows = 0;
+  LIB_CHECK_LAUNCH
+}

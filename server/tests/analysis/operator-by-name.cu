@@ -17,3 +17,9 @@ __global__ void passed(int* out) {
   *out = fold(1, operator-); //~ gap
   TOO_NEW; //~ ptx-needs-newer-arch warning
 }
+
+// With template arguments.
+struct Sized { template <int N> __device__ void operator()(int) { if (N == 2) asm volatile("griddepcontrol.wait;"); } }; //~ ptx-needs-newer-arch warning
+struct Typed { template <class T> __device__ void operator()() { asm volatile("griddepcontrol.wait;"); } }; //~ ptx-needs-newer-arch warning
+template <class F> __device__ void with_int(F f) { f.template operator()<int>(); }
+__global__ void with_arguments(Sized sized) { sized.operator()<2>(1); with_int(Typed{}); }

@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use self::angles::{angle_nesting, argument_around, calls_template, compares_variable, declares};
 use self::shapes::{
-    MAX_DISTANCE, comma_expression_end, compound_default_type_end, first_argument_beside_call,
-    follows_parenthesised_call, is_operand, last_name_start, names_dependent_type,
-    precedes_qualified_conversion, stands_for_string,
+    MAX_DISTANCE, comma_after_assignment, comma_expression_end, compound_default_type_end,
+    first_argument_beside_call, follows_parenthesised_call, is_function_pointer, is_operand,
+    last_name_start, names_dependent_type, precedes_qualified_conversion, stands_for_string,
 };
 use super::Cursor;
 use super::decorators::{self, Guess};
@@ -117,6 +117,24 @@ impl Mender {
             "delete" if self.previous() != "operator" && [1, 2, 3].map(next) == ["[", "]", "("] => {
                 (&["delete", "[", "]", "+"], 3)
             }
+            // The grammar takes no template arguments after `operator()`. A definition keeps its
+            // spelling, by which it is found.
+            "operator"
+                if [1, 2, 3].map(next) == ["(", ")", "<"]
+                    && (self.context.is_in_code() || self.is_in_explicit_instantiation()) =>
+            {
+                if matches!(self.previous(), "." | "->") {
+                    self.insert(token, &["template"]);
+                }
+                self.insert(token, &[&operator_as_word("()")]);
+                return Some(at + 3);
+            }
+            // `Box<T>::~Box<T>()`
+            "~" if self.previous() == "::" && tokens.is_word(at + 1) && next(2) == "<" => {
+                let end = tokens.after_angles(at + 2)?;
+                self.keep_all(&tokens[at..at + 2]);
+                return Some(end);
+            }
             // `operator ( )` loses its space, since the grammar has `()` and `[]` as single tokens.
             "operator"
                 if matches!([1, 2].map(next), ["(", ")"] | ["[", "]"])
@@ -139,6 +157,27 @@ impl Mender {
                     .is_some_and(|it| it.is("*")) =>
             {
                 (&["(", "void"], 1)
+            }
+            // The grammar rejects `(a = b, c)`.
+            "(" if self.opens_parentheses(tokens, at)
+                && let Some(comma) = comma_after_assignment(tokens, at) =>
+            {
+                self.keep(token.clone());
+                return Some(self.parenthesise(tokens, at + 1..comma));
+            }
+            // It reads the start of `((~a) == b) ? f() : g();` as a destructor's name.
+            "~" if self.context.is_in_code()
+                && self.previous() == "("
+                && tokens.is_word(at + 1)
+                && next(2) == ")" =>
+            {
+                self.keep(token.clone());
+                return Some(self.parenthesise(tokens, at + 1..at + 2));
+            }
+            // nvcc lets the comma between an asm's operands be left out.
+            text if text.starts_with('"') && self.previous() == ")" && next(1) == "(" => {
+                self.insert(token, &[","]);
+                return None;
             }
             "(" if self.initialises_reference(tokens, at) => (&["=", "("], 1),
             // The grammar reads `T x(f(a));` as a function with the parameter `a`.
@@ -234,11 +273,17 @@ impl Mender {
                 let is_bare = matches!(next(1), ";" | ")" | ":" | ",");
                 (if is_bare { &["(", "void", ")", "0"] } else { &["(", "void", ")"] }, 1)
             }
-            "unsigned"
+            // The grammar has no cast such as `long(x)`.
+            word @ ("unsigned" | "signed" | "long" | "short")
                 if next(1) == "("
-                    && matches!(self.previous(), "(" | "{" | "=" | "," | "return") =>
+                    && matches!(
+                        self.previous(),
+                        "(" | "{" | "=" | "," | "return" | "+" | "-" | "*" | "/" | "==" | "?"
+                    )
+                    && !is_function_pointer(tokens, at + 1) =>
             {
-                (&["uint32_t"], 1)
+                self.insert(token, &["static_cast", "<", word, ">"]);
+                return Some(at + 1);
             }
             "extern" if next(1) == "template" => {
                 self.mark(MarkKind::ExternTemplate, &tokens[at..=at]);
@@ -336,6 +381,14 @@ impl Mender {
                 matches!(previous, "(" | ")" | "=" | "!" | "," | "||" | "?" | "return" | "else")
             }
         }
+    }
+
+    /// Whether a `(` starts an operand, and no arguments, parameters or condition.
+    fn opens_parentheses(&self, tokens: &[Token], at: usize) -> bool {
+        let follows_name = tokens.is_word(at.wrapping_sub(1)) && self.previous() != "return";
+        self.context.is_in_code()
+            && !follows_name
+            && !matches!(self.previous(), ")" | "]" | ">" | ">>" | "}")
     }
 
     fn expects_operand(&self) -> bool {
@@ -442,6 +495,10 @@ impl Mender {
     fn declaration(&self) -> &[Token] {
         let start = self.output.fresh_starts.last().copied().unwrap_or(0);
         self.output.tokens.get(start..).unwrap_or_default()
+    }
+
+    fn is_in_explicit_instantiation(&self) -> bool {
+        self.declaration().text(0) == "template" && self.declaration().text(1) != "<"
     }
 
     fn is_in_case_label(&self) -> bool {

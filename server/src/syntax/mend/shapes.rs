@@ -135,3 +135,25 @@ pub fn is_operand(tokens: &[Token], at: usize) -> bool {
         before => matches!(before, "?" | "(" | ","),
     }
 }
+
+/// The first comma in some parentheses, if an assignment stands before it.
+pub fn comma_after_assignment(tokens: &[Token], open: usize) -> Option<usize> {
+    let tokens = nearby(tokens, open);
+    let mut is_assignment = false;
+    for at in tokens.outer(open + 1..tokens.closing(open)?) {
+        match tokens.text(at) {
+            "," => return is_assignment.then_some(at),
+            // A comma may then stand between template arguments.
+            "<" if tokens.after_angles(at).is_some() => return None,
+            "==" | "!=" | "<=" | ">=" => {}
+            text => is_assignment |= text.ends_with('=') && !tokens.is_word(at),
+        }
+    }
+    None
+}
+
+/// Whether the parentheses at `open` are the first of `(*name)(int)` or `(&name)[4]`.
+pub fn is_function_pointer(tokens: &[Token], open: usize) -> bool {
+    matches!(tokens.text(open + 1), "*" | "&")
+        && matches!(tokens.text(tokens.after(open)), "(" | "[")
+}

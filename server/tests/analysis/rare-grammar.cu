@@ -1,0 +1,26 @@
+// check: --cuda 12.9 -- -arch=sm_80 -std=c++17
+// Valid code that the grammar rejects. None of it gives a gap or hides an instruction.
+#define TOO_NEW asm volatile("griddepcontrol.wait;")
+
+__device__ void commas(int k, int m) { for (; k && (m = 0, k-- > 1);) TOO_NEW; } //~ ptx-needs-newer-arch warning
+__device__ int step(int& m) { TOO_NEW; return m; } //~ ptx-needs-newer-arch warning
+__device__ int more_commas(int k, int m) { return (m += step(m), k = m, k); }
+__device__ void complement(int k) { ((~k) != (0)) ? (void)0 : __trap(); TOO_NEW; } //~ ptx-needs-newer-arch warning
+__device__ long casts(int k, long (*f)(int)) { TOO_NEW; return long(k) + short(k) * unsigned(k); } //~ ptx-needs-newer-arch warning
+__device__ void operands(int& k, int m) { asm volatile("add.s32 %0, %1, %2;" : "=r"(k) : "r"(m) "r"(k)); TOO_NEW; } //~ ptx-needs-newer-arch warning
+__global__ void all(int k) { commas(k, k); more_commas(k, k); complement(k); casts(k, nullptr); operands(k, k); }
+
+template <int N> __global__ void sized() { if (N == 64) TOO_NEW; } //~ ptx-needs-newer-arch warning
+struct Launcher { template <int N> void operator()(int blocks); };
+template <int N> void Launcher::operator()(int blocks) { sized<N><<<blocks, 1>>>(); }
+template void Launcher::operator()<64>(int);
+
+template <class T> struct Guard { __device__ ~Guard(); };
+template <class T> __device__ Guard<T>::~Guard<T>() { TOO_NEW; } //~ ptx-needs-newer-arch warning
+__global__ void guarded() { Guard<int> guard; }
+
+// Only their results tell these apart.
+template <class T> __device__ inline T largest() { return 0; }
+template <> __device__ inline int largest() { TOO_NEW; return 1; }
+template <> __device__ inline float largest() { TOO_NEW; return 2; } //~ ptx-needs-newer-arch warning
+__global__ void limits(float* out) { *out = largest<float>(); }
