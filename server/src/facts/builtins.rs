@@ -43,6 +43,19 @@ pub fn constant(name: &str) -> Option<i128> {
     }
 }
 
+/// The type of a constant that the C library defines.
+pub fn type_of_constant(name: &str) -> Option<&'static str> {
+    match name {
+        "FLT_MAX" | "FLT_MIN" | "FLT_EPSILON" | "INFINITY" | "NAN" | "CUDART_INF_F" => {
+            Some("float")
+        }
+        "DBL_MAX" | "DBL_MIN" | "DBL_EPSILON" | "M_PI" | "M_E" | "M_SQRT2" => Some("double"),
+        "INT_MAX" | "INT32_MAX" | "INT_MIN" | "INT32_MIN" | "CHAR_BIT" => Some("int"),
+        "UINT_MAX" | "UINT32_MAX" => Some("unsigned"),
+        _ => None,
+    }
+}
+
 /// The type that an intrinsic returns, where its name says so.
 pub fn result_of(name: &str) -> Option<&'static str> {
     let name = name.strip_prefix("__")?;

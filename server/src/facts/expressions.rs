@@ -128,6 +128,9 @@ impl<'a> Program<'a> {
                             Some(Type::Invalid)
                         }
                         Some(Type::Foreign("integral_constant", [ty, _])) => Some(ty.as_type()),
+                        _ if let Some(name) = builtins::type_of_constant(node.text()) => {
+                            named(name)
+                        }
                         _ => library_calls::policy(node),
                     };
                 };

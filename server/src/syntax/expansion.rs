@@ -13,9 +13,7 @@ use super::item::Item;
 use super::lexer::{Kind, Word};
 use super::mask::{MarkKind, Masked, Removal};
 use super::revision::{Revision, body_of};
-use super::split::{
-    Namespace, NamespaceChange, NamespaceName, namespace_names, shape_words, split,
-};
+use super::split::{Namespace, Namespaces, shape_words, split};
 use super::token::{Token, seek};
 use super::{Cursor, Gap, Id};
 use crate::sync::lock;
@@ -28,8 +26,7 @@ pub struct Expansion {
     pub items: Vec<Arc<Item>>,
     pub gaps: Vec<Gap>,
     pub(super) namespace_aliases: Vec<(u32, (SmolStr, Vec<SmolStr>))>,
-    pub(super) namespace_names: Vec<NamespaceName>,
-    namespace_changes: Vec<NamespaceChange>,
+    pub(super) namespaces: Namespaces,
     pub(super) mentions: Index,
     pub(super) declarations: Index,
     /// The items of a header whose code is compiled even if nothing uses it; see `Unit::entries`.
@@ -74,15 +71,14 @@ impl Expansion {
         outer: &Namespace,
         earlier: &[&Expansion],
     ) -> Self {
-        let (cuts, namespace_changes) = split(&masked.tokens, source, outer);
+        let (cuts, namespaces) = split(&masked.tokens, source, outer);
         let mut this = Self {
             id: Id::fresh(),
             file_source: Arc::clone(source),
             items: Vec::new(),
             gaps: Vec::new(),
             namespace_aliases: Vec::new(),
-            namespace_names: namespace_names(&masked.tokens),
-            namespace_changes,
+            namespaces,
             mentions: Index::default(),
             declarations: Index::default(),
             entries: Vec::new(),
@@ -191,12 +187,7 @@ impl Expansion {
             items,
             gaps: Vec::new(),
             namespace_aliases,
-            namespace_names: self.namespace_names.clone(),
-            namespace_changes: self
-                .namespace_changes
-                .iter()
-                .map(|(at, path)| (edit.shift(*at), Arc::clone(path)))
-                .collect(),
+            namespaces: self.namespaces.shifted(|offset| edit.shift(offset)),
             mentions: self.mentions.spliced(place, &part.mentions),
             declarations: self.declarations.spliced(place, &part.declarations),
             entries: spliced(&entries(self), place, &entries(&part))
@@ -213,12 +204,6 @@ impl Expansion {
                 cleared: lock(&self.cleared).clone(),
             }),
         })
-    }
-
-    /// The namespace that is open at an offset of the file. `None` before it opens any.
-    pub(super) fn namespace_at(&self, offset: usize) -> Option<&Namespace> {
-        let earlier = self.namespace_changes.partition_point(|&(at, _)| at < offset);
-        self.namespace_changes[..earlier].last().map(|(_, namespace)| namespace)
     }
 
     /// Whether it was made from an earlier version of its file.
@@ -240,8 +225,7 @@ impl Expansion {
         self.items.len() == other.items.len()
             && self.items.iter().zip(&other.items).all(|(a, b)| a.is_same_as(b))
             && self.namespace_aliases == other.namespace_aliases
-            && self.namespace_names == other.namespace_names
-            && self.namespace_changes == other.namespace_changes
+            && self.namespaces == other.namespaces
             && (&self.mentions, &self.declarations) == (&other.mentions, &other.declarations)
             && (&self.entries, &self.gaps) == (&other.entries, &other.gaps)
     }

@@ -53,7 +53,7 @@ pub fn expand_in_order(inclusions: &[Inclusion], macros: &Macros) -> Vec<Arc<Exp
         includers.truncate(inclusion.depth);
         let outer = Arc::clone(match includers.last() {
             Some((outer, Some(includer))) => {
-                includer.namespace_at(inclusion.included_at).unwrap_or(outer)
+                includer.namespaces.open_at(inclusion.included_at).unwrap_or(outer)
             }
             Some((outer, None)) => outer,
             None => &global,

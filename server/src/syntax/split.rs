@@ -23,11 +23,6 @@ pub struct ItemRange {
     pub is_by_layout: bool,
 }
 
-struct Block {
-    names: Vec<SmolStr>,
-    is_anonymous: bool,
-}
-
 /// A name that a `namespace` is opened with.
 #[derive(Clone, PartialEq)]
 pub struct NamespaceName {
@@ -35,41 +30,49 @@ pub struct NamespaceName {
     pub is_inline: bool,
 }
 
-pub fn namespace_names(tokens: &[Token]) -> Vec<NamespaceName> {
-    let mut names = Vec::new();
-    for keyword in (0..tokens.len()).filter(|&at| tokens[at].is("namespace")) {
-        names.extend(opened_by(tokens, keyword).into_iter().flat_map(|(names, _)| names));
+/// The namespaces that a file opens.
+#[derive(Clone, Default, PartialEq)]
+pub struct Namespaces {
+    pub names: Vec<NamespaceName>,
+    /// Each is open from an offset of the source until the next.
+    changes: Vec<(usize, Namespace)>,
+}
+
+impl Namespaces {
+    /// `None` before the file opens any.
+    pub fn open_at(&self, offset: usize) -> Option<&Namespace> {
+        let earlier = self.changes.partition_point(|&(at, _)| at < offset);
+        self.changes[..earlier].last().map(|(_, namespace)| namespace)
     }
-    names
+
+    pub fn shifted(&self, shift: impl Fn(usize) -> usize) -> Self {
+        let changes =
+            self.changes.iter().map(|(at, namespace)| (shift(*at), Arc::clone(namespace)));
+        Self { names: self.names.clone(), changes: changes.collect() }
+    }
 }
 
-/// The names of `inline namespace a {` or `namespace a::inline b {`, and the index after the brace.
-fn opened_by(tokens: &[Token], keyword: usize) -> Option<(Vec<NamespaceName>, usize)> {
-    let brace = seek(tokens, keyword + 1, |token| !token.is_word() && !token.is("::"))?;
-    let words = (keyword + 1..brace).filter(|&at| tokens[at].is_word() && !tokens[at].is("inline"));
-    let names = words.map(|at| NamespaceName {
-        name: tokens[at].text.clone(),
-        is_inline: tokens.before(keyword) == "inline" || tokens.before(at) == "inline",
-    });
-    tokens[brace].is("{").then(|| (names.collect(), brace + 1))
+struct Block {
+    names: Vec<NamespaceName>,
+    is_anonymous: bool,
 }
 
-/// The namespace that is open after an offset of the source, until the next one.
-pub type NamespaceChange = (usize, Namespace);
+impl Block {
+    fn path(&self) -> impl Iterator<Item = &SmolStr> {
+        self.names.iter().filter(|it| !it.is_inline).map(|it| &it.name)
+    }
+}
 
 /// `outer` is the namespace in which the file is included.
-pub fn split(
-    tokens: &[Token],
-    source: &Source,
-    outer: &Namespace,
-) -> (Vec<ItemRange>, Vec<NamespaceChange>) {
+pub fn split(tokens: &[Token], source: &Source, outer: &Namespace) -> (Vec<ItemRange>, Namespaces) {
     let is_unbalanced = tokens.iter().map(Token::nesting).sum::<i32>() > 0;
     let (mut cuts, mut blocks, mut at) = (Vec::new(), Vec::<Block>::new(), 0);
-    let (mut namespace, mut changes) = (Arc::clone(outer), Vec::new());
+    let (mut namespace, mut opened) = (Arc::clone(outer), Namespaces::default());
     while at < tokens.len() {
         if let Some((block, end)) = block_opening(tokens, at)
             && blocks.len() < limits::BRACKET_DEPTH as usize
         {
+            opened.names.extend(block.names.iter().cloned());
             blocks.push(block);
             at = end;
         } else if tokens[at].is("}") && blocks.pop().is_some() {
@@ -79,8 +82,7 @@ pub fn split(
             if !tokens[at].is(";") {
                 let in_anonymous_namespace = blocks.iter().any(|block| block.is_anonymous);
                 let outside = blocks.iter().take_while(|block| !block.is_anonymous);
-                let anonymous_depth =
-                    outside.flat_map(|block| &block.names).chain(&**outer).count() as u16;
+                let anonymous_depth = outside.flat_map(Block::path).chain(&**outer).count() as u16;
                 cuts.push(ItemRange {
                     tokens: at..end,
                     namespace: Arc::clone(&namespace),
@@ -92,11 +94,10 @@ pub fn split(
             at = end;
             continue;
         }
-        namespace =
-            outer.iter().chain(blocks.iter().flat_map(|block| &block.names)).cloned().collect();
-        changes.push((tokens[at - 1].site.start as usize, Arc::clone(&namespace)));
+        namespace = outer.iter().chain(blocks.iter().flat_map(Block::path)).cloned().collect();
+        opened.changes.push((tokens[at - 1].site.start as usize, Arc::clone(&namespace)));
     }
-    (cuts, changes)
+    (cuts, opened)
 }
 
 /// `namespace a::b {` or `extern "C" {`, and the index after it.
@@ -107,10 +108,15 @@ fn block_opening(tokens: &[Token], at: usize) -> Option<(Block, usize)> {
             Some((Block { names: Vec::new(), is_anonymous: false }, at + 3))
         }
         "namespace" => {
-            let (names, end) = opened_by(tokens, keyword)?;
-            let is_anonymous = names.is_empty();
-            let names = names.into_iter().filter(|it| !it.is_inline).map(|it| it.name).collect();
-            Some((Block { names, is_anonymous }, end))
+            let brace = seek(tokens, keyword + 1, |token| !token.is_word() && !token.is("::"))?;
+            let words =
+                (keyword + 1..brace).filter(|&at| tokens.is_word(at) && !tokens[at].is("inline"));
+            let names = words.map(|word| NamespaceName {
+                name: tokens[word].text.clone(),
+                is_inline: tokens[at].is("inline") || tokens.before(word) == "inline",
+            });
+            let block = Block { names: names.collect(), is_anonymous: brace == keyword + 1 };
+            tokens[brace].is("{").then_some((block, brace + 1))
         }
         _ => None,
     }

@@ -239,7 +239,7 @@ impl Unit {
     /// Whether every namespace of this name is inline, and there is one.
     pub fn is_inline_namespace(&self, name: &str) -> bool {
         let gather = || {
-            let all = || self.expansions.iter().flat_map(|expansion| &expansion.namespace_names);
+            let all = || self.expansions.iter().flat_map(|expansion| &expansion.namespaces.names);
             let mut inline: FxHashSet<SmolStr> =
                 all().filter(|it| it.is_inline).map(|it| it.name.clone()).collect();
             inline.retain(|name| all().all(|other| other.is_inline || other.name != *name));

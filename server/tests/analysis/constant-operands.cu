@@ -17,3 +17,9 @@ __global__ void constants() { Bit bit(true), other{true}; bit.set(); bit[1]; bit
 __device__ void wait(int first, bool waits = false) { if (waits) TOO_NEW; } //~ ptx-needs-newer-arch warning
 template <class... T> __device__ void forward(T... values) { wait(values...); }
 __global__ void packs(bool waits) { forward(1, waits); }
+
+// The C library's limits have a type, so they pick an overload.
+#include <cfloat>
+__device__ inline void bound(float) { TOO_NEW; } //~ ptx-needs-newer-arch warning
+__device__ inline void bound(double) { TOO_NEW; }
+__global__ void limits() { bound(-FLT_MAX); }

@@ -24,3 +24,6 @@ template <class T> __device__ inline T largest() { return 0; }
 template <> __device__ inline int largest() { TOO_NEW; return 1; }
 template <> __device__ inline float largest() { TOO_NEW; return 2; } //~ ptx-needs-newer-arch warning
 __global__ void limits(float* out) { *out = largest<float>(); }
+
+#define REGISTER "f"
+__global__ void joined(float* x) { asm volatile("rcp.approx.f32 %0, %1;" : "=" REGISTER(*x) : REGISTER(x[1])); TOO_NEW; } //~ ptx-needs-newer-arch warning

@@ -174,6 +174,12 @@ impl Mender {
                 self.keep(token.clone());
                 return Some(self.parenthesise(tokens, at + 1..at + 2));
             }
+            // The grammar takes only one string for a constraint, as against `"=" "f"(x)`.
+            "\"=\"" | "\"+\"" | "\"=&\"" if next(1).starts_with('"') && next(2) == "(" => {
+                let joined = format!("{}{}", token.text.trim_end_matches('"'), &next(1)[1..]);
+                self.insert(token, &[&joined]);
+                return Some(at + 2);
+            }
             // nvcc lets the comma between an asm's operands be left out.
             text if text.starts_with('"') && self.previous() == ")" && next(1) == "(" => {
                 self.insert(token, &[","]);

@@ -139,12 +139,13 @@ pub fn is_operand(tokens: &[Token], at: usize) -> bool {
 /// The first comma in some parentheses, if an assignment stands before it.
 pub fn comma_after_assignment(tokens: &[Token], open: usize) -> Option<usize> {
     let tokens = nearby(tokens, open);
-    let mut is_assignment = false;
+    let (mut is_assignment, mut end_of_angles) = (false, 0);
     for at in tokens.outer(open + 1..tokens.closing(open)?) {
         match tokens.text(at) {
+            // A comma may stand between template arguments.
+            _ if at < end_of_angles => {}
+            "<" => end_of_angles = tokens.after_angles(at).unwrap_or(0),
             "," => return is_assignment.then_some(at),
-            // A comma may then stand between template arguments.
-            "<" if tokens.after_angles(at).is_some() => return None,
             "==" | "!=" | "<=" | ">=" => {}
             text => is_assignment |= text.ends_with('=') && !tokens.is_word(at),
         }
