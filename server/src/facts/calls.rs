@@ -469,25 +469,14 @@ pub(super) fn declared_by(declarator: Node<'_>) -> Option<Decl<'_>> {
     all.into_iter().find(|decl| decl.kind == DeclKind::Variable && declarator.contains(decl.name))
 }
 
-/// The arguments of a call or a construction, or the one value after `=`.
-pub(super) fn argument_list(site: Node<'_>) -> Option<Node<'_>> {
-    if site.fills("declarator") {
-        return declared_by(site)?.initializer().or(site.field("parameters"));
-    }
-    site.children().last().filter(|last| {
-        last.is_any(["argument_list", "initializer_list"]) && !last.fills("placement")
-    })
-}
-
-/// What a call, an operator or a construction passes to the parameters of its function.
-pub(super) fn written_arguments<'a>(site: Node<'a>, function: Node<'a>) -> Vec<Node<'a>> {
-    if let Some((left, right)) = site.field("left").zip(site.field("right")) {
+/// What a call or an operator passes to the parameters of its function.
+pub(super) fn passed_to<'a>(function: Node<'a>, site: Node<'a>) -> Vec<Node<'a>> {
+    match (site.field("left").zip(site.field("right")), site.field("indices")) {
         // A method takes the left operand as its object.
-        let is_method = functions::parameters(function).count() == 1;
-        return if is_method { vec![right] } else { vec![left, right] };
-    }
-    match site.field("indices").or_else(|| argument_list(site)) {
-        Some(list) if list.kind().ends_with("_list") => list.children().collect(),
-        only => Vec::from_iter(only),
+        (Some((_, right)), _) if functions::parameters(function).count() == 1 => vec![right],
+        (Some((left, right)), _) => vec![left, right],
+        (_, Some(indices)) => indices.children().collect(),
+        _ if site.is("call_expression") => functions::arguments(site).collect(),
+        _ => Vec::new(),
     }
 }

@@ -3,10 +3,10 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::calls::Callee;
-use super::deduction::{Deduction, is_specialization, template_parameters};
+use super::deduction::Deduction;
 use super::env::Binding;
 use super::equality::{all_hold, same, same_types};
-use super::names::path_of;
+use super::redeclarations::are_like_templates;
 use super::{Arg, At, Entity, Env, Program, Type, functions};
 use crate::syntax::{Decl, DeclKind, Node};
 
@@ -51,7 +51,7 @@ impl<'a> Program<'a> {
             other.node.is("function_definition")
                 && other.name.is("qualified_identifier")
                 && count(other) == count(method)
-                && path_of(other).last() == path_of(method).last()
+                && self.home_of(method).ends_with(&self.home_of(other))
                 && !self.redeclarations(other.node).iter().any(Decl::is_member)
         })
     }
@@ -70,11 +70,9 @@ impl<'a> Program<'a> {
             let all = if has_any { self.globals_named(&name) } else { &[] };
             let is_special = |other: &Decl<'a>| {
                 let is_full = other.template().is_some() && !functions::is_templated(other.node);
-                let is_same_template =
-                    || count_own_parameters(other) == count_own_parameters(function);
                 other.kind == DeclKind::Function
-                    && (is_full || (is_for_one_class(other) && is_same_template()))
-                    && path_of(other).last() == path_of(function).last()
+                    && (is_full || (is_for_one_class(other) && are_like_templates(other, function)))
+                    && self.home_of(other).last() == self.home_of(function).last()
             };
             let mut specials: Vec<Decl> = all.iter().copied().filter(is_special).collect();
             // A full specialisation wins over one that is still a template.
@@ -173,8 +171,7 @@ impl<'a> Program<'a> {
     pub(super) fn class_of_definition(&self, class: Node<'a>) -> Option<Node<'a>> {
         let found = self.lookup(At::new(class));
         let records = || found.iter().filter(|entity| entity.decl.kind == DeclKind::Record);
-        let head = class.ancestors().filter(|node| node.is("template_declaration")).last();
-        let written = class.template_arguments().zip(head.and_then(|it| it.field("parameters")));
+        let written = class.template_arguments().zip(parameters_for(class));
         let patterns = written.map(|(list, parameters)| {
             let env = Deduction::of(self.parameters_in(parameters), Env::EMPTY).with_holes(self);
             self.arguments(At { node: list, env })
@@ -197,11 +194,8 @@ impl<'a> Program<'a> {
         let mut classes = definition.name.qualifiers().into_iter().rev();
         let written = classes.find_map(|class| Some((class, class.template_arguments()?)));
         let Some((class, written)) = written else { return Some(Vec::new()) };
-        let head =
-            definition.node.ancestors().filter(|node| node.is("template_declaration")).last()?;
         let (record, env) = self.enclosing_class(prototype.at(prototype.decl.node))?;
-        let mut deduction =
-            Deduction::of(self.parameters_in(head.field("parameters")?), Env::EMPTY);
+        let mut deduction = Deduction::of(self.parameters_in(parameters_for(class)?), Env::EMPTY);
         let patterns = self.arguments(At { node: written, env: deduction.with_holes(self) });
         let is_of_primary =
             patterns.iter().all(|pattern| matches!(pattern, Arg::Type(Type::Hole(_))));
@@ -220,85 +214,21 @@ impl<'a> Program<'a> {
         if self.class_of_definition(class).is_some_and(is_of_another) {
             return None;
         }
-        (fits && is_of_primary == is_in_primary).then(|| deduction.bindings(self).0)
-    }
-
-    /// The other declarations of the function that a prototype or a definition declares.
-    pub fn redeclarations(&self, function: Node<'a>) -> &'a [Decl<'a>] {
-        self.recall(&self.names.redeclarations, function, || {
-            self.keep(self.find_redeclarations(function))
-        })
-    }
-
-    fn find_redeclarations(&self, function: Node<'a>) -> Vec<Decl<'a>> {
-        let Some(own) =
-            function.declared().into_iter().find(|decl| decl.kind == DeclKind::Function)
-        else {
-            return Vec::new();
-        };
-        let name = own.name.base_name();
-        let mut candidates = self.globals_named(&name).to_vec();
-        if let Some(&class) = own.name.qualifiers().last() {
-            for class in self.lookup(At::new(class)).iter() {
-                candidates.extend(class.decl.node.declarations_of(&name).filter(Decl::is_member));
+        if !fits || is_of_primary != is_in_primary {
+            return None;
+        }
+        let mut bindings = deduction.bindings(self).0;
+        // In `Outer<T>::Inner<U>::f`, the outer class has its parameters in their own order.
+        let outer_heads = template_heads(record.parent()?);
+        for (old, new) in outer_heads.into_iter().zip(template_heads(definition.node)) {
+            let pairs = self.parameters_in(old).iter().zip(self.parameters_in(new));
+            if Some(new) != parameters_for(class) {
+                bindings.extend(
+                    pairs.map(|(&(_, old), &(_, new))| (new, env.get(old).unwrap_or_default())),
+                );
             }
         }
-        let items: Vec<_> = self.ask_view(|view| view.unit.items_declaring(&name).collect());
-        let declared = items.into_iter().flat_map(|item| item.root().declarations_of(&name));
-        candidates.extend(declared.filter(Decl::is_friend));
-        candidates.retain(|other| {
-            other.kind == DeclKind::Function && *other != own && self.is_same_function(&own, other)
-        });
-        candidates
-    }
-
-    /// Where a parameter's type is unknown, the functions are taken to be the same.
-    pub(super) fn is_same_function(&self, a: &Decl<'a>, b: &Decl<'a>) -> bool {
-        let is_method = |decl: &Decl| decl.is_member() && !decl.is_friend();
-        let is_rival_definition = functions::has_body(a.node)
-            && functions::has_body(b.node)
-            && !a.name.is_doubtful()
-            && !b.name.is_doubtful();
-        if is_rival_definition
-            || (is_method(a) && is_method(b))
-            || functions::parameters(a.node).count() != functions::parameters(b.node).count()
-        {
-            return false;
-        }
-        let written = |decl: &Decl<'a>| decl.name.template_arguments().map(Node::compact_text);
-        let is_of_class = is_method(a) || is_method(b);
-        let (path, other_path) = (path_of(a), path_of(b));
-        // After a `using namespace`, a definition names only its class.
-        let has_same_scope = if is_of_class {
-            path.ends_with(&other_path) || other_path.ends_with(&path)
-        } else {
-            path == other_path
-        };
-        let has_same_head = || {
-            if is_of_class {
-                return is_specialization(a)
-                    || is_specialization(b)
-                    || count_own_parameters(a) == count_own_parameters(b);
-            }
-            self.parameters_of(a).len() == self.parameters_of(b).len()
-                && is_specialization(a) == is_specialization(b)
-        };
-        let with_holes = |decl: &Decl<'a>| {
-            let entity = Entity { decl: *decl, env: Env::EMPTY };
-            let env = Deduction::new(self, &entity).with_holes(self);
-            let parameters = functions::parameters(decl.node);
-            parameters.map(move |node| self.type_named(At { node, env }).decayed())
-        };
-        let differ = |(a, b): (Type, Type)| match (a.has_hole(), b.has_hole()) {
-            (false, false) => same_types(a, b) == Some(false),
-            _ => !is_of_class && a != b && a != Type::Unknown && b != Type::Unknown,
-        };
-        has_same_scope
-            && (!is_of_class || path.last() == other_path.last())
-            && has_same_head()
-            && written(a) == written(b)
-            && functions::is_const_method(a.node) == functions::is_const_method(b.node)
-            && !with_holes(a).zip(with_holes(b)).any(differ)
+        Some(bindings)
     }
 
     /// Whether some declaration of this name did not parse, so that a better overload or a
@@ -317,21 +247,25 @@ impl<'a> Program<'a> {
     }
 }
 
-/// A method's template parameters, but not those of its class, as in `template <class T> Box<T>::f`.
-fn count_own_parameters(method: &Decl) -> usize {
-    let parameters = template_parameters(method);
-    let is_of_class =
-        parameters.iter().flat_map(|it| it.descendants()).flat_map(Node::declared).any(
-            |parameter| {
-                let mut words = method.name.qualifiers().into_iter().flat_map(Node::descendants);
-                words.any(|word| word.text() == parameter.name.text())
-            },
-        );
-    if is_of_class { 0 } else { parameters.len() }
-}
-
 /// As in `template <> template <class T> void Box<int>::f(T)`.
 fn is_for_one_class(method: &Decl) -> bool {
     let outer = method.template().and_then(|own| own.parent()?.only("template_declaration"));
     outer.and_then(|head| head.field("parameters")).is_some_and(|list| list.first_child().is_none())
+}
+
+/// The parameter lists of the templates around a node, outermost first.
+fn template_heads(node: Node<'_>) -> Vec<Node<'_>> {
+    let templates = node.ancestors().filter(|node| node.is("template_declaration"));
+    let mut heads: Vec<Node> = templates.filter_map(|it| it.field("parameters")).collect();
+    heads.reverse();
+    heads
+}
+
+/// The parameters that a definition declares for one of the classes in its name. Each class with
+/// arguments has the next `template <...>`.
+fn parameters_for(class: Node<'_>) -> Option<Node<'_>> {
+    let names = class.ancestors().take_while(|node| node.is("qualified_identifier"));
+    let outer = names.filter_map(|name| name.field("scope")).filter(|&scope| scope != class);
+    let heads = template_heads(class);
+    heads.get(outer.filter(|scope| scope.is("template_type")).count()).or(heads.first()).copied()
 }

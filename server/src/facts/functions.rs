@@ -29,17 +29,6 @@ pub fn parameters(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
         .filter(|parameter| parameter.text() != "void")
 }
 
-pub fn spell_parameters_alike(a: Node, b: Node) -> bool {
-    parameters(a).map(type_as_written).eq(parameters(b).map(type_as_written))
-}
-
-/// The tokens of a parameter, without its name and its default.
-fn type_as_written(parameter: Node<'_>) -> Vec<&str> {
-    let name = parameter.declared().first().map(|decl| decl.name);
-    let tokens = parameter.descendants().filter(|it| !it.has_children() && Some(*it) != name);
-    tokens.map(Node::text).take_while(|&text| text != "=").collect()
-}
-
 pub fn is_placeholder(parameter: Node) -> bool {
     parameter.field("type").is_some_and(|node| node.is("placeholder_type_specifier"))
         && !parameter.descendants().any(|node| node.is("trailing_return_type"))
@@ -204,19 +193,6 @@ impl<'a> Program<'a> {
                     && self.may_be_redeclared_with(function, qualifier)
                     && self.prototypes_of(function).iter().any(|other| other.has(qualifier)))
         })
-    }
-
-    /// Overloads that differ only in a template's types all pass for redeclarations of a method.
-    /// It has one prototype, and most likely spells its parameters as that does.
-    fn prototypes_of(&self, function: Node<'a>) -> Vec<Node<'a>> {
-        let mut others: Vec<Node> =
-            self.redeclarations(function).iter().map(|it| it.node).collect();
-        let is_alike =
-            |other: &Node<'a>| !has_body(*other) && spell_parameters_alike(*other, function);
-        if is_in_class(function) && others.iter().any(is_alike) {
-            others.retain(is_alike);
-        }
-        others
     }
 
     /// Whether an item that declares its name, or its class, has a qualifier at all. This parses

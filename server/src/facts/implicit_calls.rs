@@ -1,6 +1,6 @@
 //! The calls that the compiler makes where none is written.
 
-use super::calls::{Callee, Resolution, declared_by, written_arguments};
+use super::calls::{Callee, Resolution, declared_by, passed_to};
 use super::conversions::Argument;
 use super::equality::same_types;
 use super::overloads::Use;
@@ -147,7 +147,7 @@ impl<'a> Program<'a> {
     /// The constructors that turn a call's arguments into its parameters.
     pub(super) fn converting_calls(&self, call: At<'a>, callee: Callee<'a>) -> Vec<Resolution<'a>> {
         let function = callee.entity.decl;
-        let arguments = written_arguments(call.node, function.node).into_iter();
+        let arguments = passed_to(function.node, call.node).into_iter();
         let arguments = arguments.take_while(|node| !node.is("parameter_pack_expansion"));
         let mut calls = Vec::new();
         for (argument, parameter) in arguments.zip(functions::parameters(function.node)) {

@@ -1,7 +1,7 @@
 //! The initialisers that run where none is written: those of members, default arguments, and the
 //! static data that code names.
 
-use super::calls::{Callee, Resolution, argument_list};
+use super::calls::{Callee, Resolution, declared_by};
 use super::leads::Lead;
 use super::liveness::Pruning;
 use super::{At, Entity, Instance, Program, Type, Value, functions, names};
@@ -137,8 +137,8 @@ impl<'a> Program<'a> {
         let Some(first) = functions::parameters(function).nth(skipped) else { return };
         // The defaults may stand on a prototype.
         let has_own = first.is("optional_parameter_declaration");
-        let others = if has_own { &[] } else { self.redeclarations(function) };
-        for declaration in others.iter().map(|decl| decl.node).chain([function]) {
+        let others = if has_own { Vec::new() } else { self.prototypes_of(function) };
+        for declaration in others.into_iter().chain([function]) {
             for function in functions::parameters(declaration).skip(skipped) {
                 if function.is("optional_parameter_declaration") && !self.sites(function).is_empty()
                 {
@@ -242,6 +242,16 @@ pub(super) fn is_static_data(decl: &Decl) -> bool {
     let mut chain = decl.declarator().into_iter().flat_map(Node::declarator_chain);
     node.field("type").is_some_and(|it| !it.is_any(["primitive_type", "sized_type_specifier"]))
         || chain.any(|node| node.is("function_declarator"))
+}
+
+/// The arguments of a call or a construction, or the one value after `=`.
+fn argument_list(site: Node<'_>) -> Option<Node<'_>> {
+    if site.fills("declarator") {
+        return declared_by(site)?.initializer().or(site.field("parameters"));
+    }
+    site.children().last().filter(|last| {
+        last.is_any(["argument_list", "initializer_list"]) && !last.fills("placement")
+    })
 }
 
 /// The names in a constructor's list of initialisers.

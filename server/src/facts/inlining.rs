@@ -1,6 +1,6 @@
 //! Which calls cicc inlines, and the constant arguments that it then folds.
 
-use super::calls::written_arguments;
+use super::calls::{operator_name, passed_to};
 use super::env::Binding;
 use super::leads::Lead;
 use super::{Arg, At, Edge, Entity, Instance, Program, Type, Value, functions, names};
@@ -48,7 +48,11 @@ impl<'a> Program<'a> {
     /// Binds the arguments that inlining will fold.
     fn with_constants(&self, call: At<'a>, callee: Instance<'a>) -> Instance<'a> {
         let is_lambda = callee.function.is("lambda_expression");
-        if call.node.is_launch() || self.is_qualified(callee.function, Qualifier::NoInline) {
+        let is_call = call.node.is("call_expression") || operator_name(call.node).is_some();
+        if !is_call
+            || call.node.is_launch()
+            || self.is_qualified(callee.function, Qualifier::NoInline)
+        {
             return callee;
         }
         // A lambda sees the constants of the function around it.
@@ -57,7 +61,7 @@ impl<'a> Program<'a> {
         } else {
             Instance { env: self.without_inlined(callee.env), ..callee }
         };
-        let mut arguments = written_arguments(call.node, callee.function).into_iter();
+        let mut arguments = passed_to(callee.function, call.node).into_iter();
         let mut constants: Vec<Binding> = Vec::new();
         for (index, parameter) in functions::parameters(callee.function).enumerate() {
             let argument = match arguments.next() {
@@ -100,6 +104,6 @@ impl<'a> Program<'a> {
     fn default_argument(&self, function: Node<'a>, index: usize) -> Option<Node<'a>> {
         let of =
             |declaration| functions::parameters(declaration).nth(index)?.field("default_value");
-        of(function).or_else(|| self.redeclarations(function).iter().find_map(|it| of(it.node)))
+        of(function).or_else(|| self.prototypes_of(function).into_iter().find_map(of))
     }
 }

@@ -47,6 +47,7 @@ pub mod pointers;
 mod promotion;
 mod reach;
 pub mod records;
+mod redeclarations;
 mod roots;
 mod sizes;
 mod specializations;

@@ -1,10 +1,12 @@
 //! Looks a name up outside classes and functions, through `using` and namespace aliases.
 
+use std::borrow::Cow;
+
 use smol_str::SmolStr;
 
 use super::names::{Decls, path_of, prefer_certain};
 use super::{Entity, Env, Program};
-use crate::syntax::{DeclKind, Item, Node, Word};
+use crate::syntax::{Decl, DeclKind, Item, Node, Word};
 
 /// How many `using`s in a row are followed. They may form a circle.
 const MAX_USINGS: usize = 3;
@@ -148,15 +150,29 @@ impl<'a> Program<'a> {
         {
             path.splice(..1, target.iter().map(SmolStr::as_str));
         }
-        path.retain(|part| !self.ask_view(|view| view.unit.is_inline_namespace(part)));
+        path.retain(|part| !self.is_inline_namespace(part));
         path
     }
 
-    /// The `path_of` each of `globals_named`.
+    /// The `path_of` a declaration, without the inline namespaces that its name is written with.
+    pub(super) fn home_of(&self, decl: &Decl<'a>) -> Vec<Cow<'a, str>> {
+        let mut path = path_of(decl);
+        if decl.name.is("qualified_identifier") {
+            path.retain(|part| !self.is_inline_namespace(part));
+        }
+        path
+    }
+
+    fn is_inline_namespace(&self, name: &str) -> bool {
+        self.ask_view(|view| view.unit.is_inline_namespace(name))
+    }
+
+    /// The `home_of` each of `globals_named`.
     fn paths_of(&self, name: &str) -> &'a [&'a [&'a str]] {
         self.recall(&self.names.paths, Word::of(name), || {
-            let kept =
-                |decl| self.keep(path_of(decl).iter().map(|part| &*self.arena.alloc_str(part)));
+            let kept = |decl| {
+                self.keep(self.home_of(decl).iter().map(|part| &*self.arena.alloc_str(part)))
+            };
             self.keep(self.globals_named(name).iter().map(kept))
         })
     }

@@ -98,15 +98,7 @@ impl<'a> Program<'a> {
         let certain: Vec<Decl> = certain.map(|one| one.entity.decl).collect();
         viable.retain(|one| {
             let decl = &one.entity.decl;
-            let clashes = |other: &Decl<'a>| {
-                let is_twin_method = decl.is_member()
-                    && decl.scope == other.scope
-                    && functions::is_const_method(decl.node)
-                        == functions::is_const_method(other.node)
-                    && functions::spell_parameters_alike(decl.node, other.node);
-                is_twin_method || self.is_same_function(decl, other)
-            };
-            !decl.name.is_doubtful() || !certain.iter().any(clashes)
+            !decl.name.is_doubtful() || !certain.iter().any(|other| self.clash(decl, other))
         });
     }
 

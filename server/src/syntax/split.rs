@@ -34,7 +34,7 @@ pub struct NamespaceName {
 #[derive(Clone, Default, PartialEq)]
 pub struct Namespaces {
     pub names: Vec<NamespaceName>,
-    /// Each is open from an offset of the source until the next.
+    /// Each is certainly open from an offset of the source until the next.
     changes: Vec<(usize, Namespace)>,
 }
 
@@ -55,6 +55,7 @@ impl Namespaces {
 struct Block {
     names: Vec<NamespaceName>,
     is_anonymous: bool,
+    is_doubtful: bool,
 }
 
 impl Block {
@@ -95,7 +96,13 @@ pub fn split(tokens: &[Token], source: &Source, outer: &Namespace) -> (Vec<ItemR
             continue;
         }
         namespace = outer.iter().chain(blocks.iter().flat_map(Block::path)).cloned().collect();
-        opened.changes.push((tokens[at - 1].site.start as usize, Arc::clone(&namespace)));
+        let is_certain = !blocks.iter().any(|block| block.is_doubtful);
+        let for_headers = Arc::clone(if is_certain { &namespace } else { outer });
+        opened.changes.push((tokens[at - 1].site.start as usize, for_headers));
+    }
+    // Another file closes it then, and we do not know where.
+    if !blocks.is_empty() {
+        opened.changes.clear();
     }
     (cuts, opened)
 }
@@ -105,7 +112,7 @@ fn block_opening(tokens: &[Token], at: usize) -> Option<(Block, usize)> {
     let keyword = at + usize::from(tokens[at].is("inline"));
     match tokens.text(keyword) {
         "extern" if tokens.text(at + 1).starts_with('"') && tokens.text(at + 2) == "{" => {
-            Some((Block { names: Vec::new(), is_anonymous: false }, at + 3))
+            Some((Block { names: Vec::new(), is_anonymous: false, is_doubtful: false }, at + 3))
         }
         "namespace" => {
             let brace = seek(tokens, keyword + 1, |token| !token.is_word() && !token.is("::"))?;
@@ -115,7 +122,11 @@ fn block_opening(tokens: &[Token], at: usize) -> Option<(Block, usize)> {
                 name: tokens[word].text.clone(),
                 is_inline: tokens[at].is("inline") || tokens.before(word) == "inline",
             });
-            let block = Block { names: names.collect(), is_anonymous: brace == keyword + 1 };
+            let block = Block {
+                names: names.collect(),
+                is_anonymous: brace == keyword + 1,
+                is_doubtful: tokens[at].doubtful,
+            };
             tokens[brace].is("{").then_some((block, brace + 1))
         }
         _ => None,

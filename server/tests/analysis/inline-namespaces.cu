@@ -21,3 +21,7 @@ __global__ void names(lib::Step<lib::Tag> step) {
   lib::nested();
   step.run();
 }
+
+namespace lib { inline namespace v2 { __device__ void outside(); } }
+__device__ void lib::v2::outside() { TOO_NEW; } //~ ptx-needs-newer-arch warning
+__global__ void definitions() { lib::outside(); }

@@ -20,3 +20,7 @@ template <class T> struct Reader<T**> { __device__ void read(); };
 template <class T> __device__ void Reader<T*>::read() { TOO_NEW; }
 template <class T> __device__ void Reader<T**>::read() { TOO_NEW; } //~ ptx-needs-newer-arch warning
 __global__ void k(Reader<int**> reader) { reader.read(); }
+
+template <class T> struct Outer { template <int N> struct Inner { __device__ void run(); }; };
+template <class U> template <int M> __device__ void Outer<U>::Inner<M>::run() { if (sizeof(U) == M) TOO_NEW; } //~ ptx-needs-newer-arch warning
+__global__ void nested(Outer<double>::Inner<8> inner) { inner.run(); }
