@@ -5,7 +5,7 @@ use super::conversions::Argument;
 use super::deduction::is_pack;
 use super::overloads::Use;
 use super::records::methods;
-use super::{At, Entity, Instance, Program, Type, Value, builtins, functions, names};
+use super::{At, Entity, Env, Instance, Program, Type, Value, builtins, functions, names};
 use crate::syntax::{Decl, DeclKind, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -221,7 +221,19 @@ impl<'a> Program<'a> {
         if may_use_arguments && !self.add_associated(&mut found, &base, &usage) {
             return None;
         }
-        if is_free && found.len() > 1 {
+        // `using generic::f; f(x);` is written so that the type of `x` may bring a better `f`.
+        let is_unknown = |argument: &Argument| argument.ty.core() == Type::Unknown;
+        if may_use_arguments
+            && usage.arguments.iter().flatten().any(is_unknown)
+            && self.is_named_by_using(&base, call.node)
+        {
+            let others =
+                self.globals_named(&base).iter().map(|&decl| Entity { decl, env: Env::EMPTY });
+            let is_new = |other: &Entity<'a>| {
+                !other.decl.name.is("qualified_identifier") && !found.contains(other)
+            };
+            found.extend(others.filter(is_new).collect::<Vec<_>>());
+        } else if is_free && found.len() > 1 {
             drop_later_overloads(&mut found, call.node, &usage);
         }
         let is_toolkits = usage.has_unseen_rivals || found.is_empty();

@@ -58,7 +58,7 @@ impl<'p, 'a> Explorer<'p, 'a> {
             (graph.stopped_at, graph.blind_call) = (host.stopped_at, host.blind_call);
             let held = host.held.iter().filter(|visit| {
                 visit.instance.function.is("lambda_expression")
-                    || program.is_device_code(visit.instance.function)
+                    || program.may_run_on_device(visit.instance.function)
             });
             graph.held = held.map(|visit| Visit { from: None, ..*visit }).collect();
         }
@@ -224,10 +224,7 @@ impl<'p, 'a> Explorer<'p, 'a> {
     }
 
     fn push_unknown(&mut self, function: Node<'a>, visit: Visit<'a>) {
-        if self.host.is_none()
-            || self.program.is_device_code(function)
-            || function.has_keyword("constexpr")
-        {
+        if self.host.is_none() || self.program.may_run_on_device(function) {
             self.push(Visit { instance: Instance { function, env: Env::EMPTY }, ..visit });
         }
     }

@@ -211,6 +211,14 @@ impl<'a> Program<'a> {
         self.is_qualified(function, Qualifier::Global)
     }
 
+    /// Whether device code may call a function. A macro that we lack may stand for `__device__`, and
+    /// `--expt-relaxed-constexpr` allows any `constexpr` function.
+    pub fn may_run_on_device(&self, function: Node<'a>) -> bool {
+        self.is_device_code(function)
+            || function.has_keyword("constexpr")
+            || function.has(Qualifier::Opaque)
+    }
+
     /// Whether a node is in a function that is compiled for the GPU, if it is compiled at all.
     pub fn is_device_code(&self, node: Node<'a>) -> bool {
         let spaces = [Qualifier::Device, Qualifier::Global, Qualifier::Tile];

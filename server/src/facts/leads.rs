@@ -395,14 +395,15 @@ impl<'a> Program<'a> {
             return None;
         }
         let called = if is_only_one { Lead::Calls(functor) } else { Lead::MayCall(functor) };
-        if self.is_device_code(call.node) || !self.is_device_code(function) {
+        if self.is_device_code(call.node) || !self.may_run_on_device(function) {
             return Some(called);
         }
-        let on_device = if self.is_qualified(function, Qualifier::Host) {
-            self.runs_on_device(call)
-        } else {
-            Some(true)
-        };
+        let on_device =
+            if self.is_qualified(function, Qualifier::Host) || !self.is_device_code(function) {
+                self.runs_on_device(call)
+            } else {
+                Some(true)
+            };
         Some(match on_device {
             Some(false) => called,
             _ => Lead::Launches { functor, is_certain: is_only_one && on_device.is_some() },

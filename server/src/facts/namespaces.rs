@@ -62,6 +62,14 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// Whether a `using` declaration of a name stands in a block around a node.
+    pub(super) fn is_named_by_using(&self, name: &str, node: Node<'a>) -> bool {
+        self.usings_in_blocks(node.item).iter().any(|using| {
+            using.parent().is_some_and(|block| block.contains(node))
+                && using.first_child().is_some_and(|target| target.base_name() == name)
+        })
+    }
+
     /// What a namespace itself declares, which is all that argument-dependent lookup sees.
     pub(super) fn declared_in_namespace(
         &self,

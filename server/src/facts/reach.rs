@@ -207,8 +207,11 @@ impl<'a> Program<'a> {
             }
             Reach::Instantiated | Reach::Launched => false,
             _ if node.ancestors().any(is_unevaluated) => return Vec::new(),
-            // With `--expt-relaxed-constexpr`, device code may call any `constexpr` function.
-            _ if !self.is_device_code(node) && !function.has_keyword("constexpr") => {
+            _ if !self.may_run_on_device(function) => return Vec::new(),
+            // That graph holds host code too, so only a kernel's call shows what a macro stands for.
+            Reach::Generated
+                if !self.is_device_code(node) && !function.has_keyword("constexpr") =>
+            {
                 return Vec::new();
             }
             _ => {
@@ -222,9 +225,7 @@ impl<'a> Program<'a> {
         }
         // Kernels and host functions are used by host code, so no device code need be followed.
         let is_used_by_host = (node == function && self.is_kernel(function))
-            || (reach == Reach::Instantiated
-                && !self.is_device_code(node)
-                && !function.has_keyword("constexpr"));
+            || (reach == Reach::Instantiated && !self.may_run_on_device(function));
         let stage = if is_used_by_host { Reach::Launched } else { reach };
         let graph = self.graph_towards(function.item, stage);
         let mut answers = Vec::new();
