@@ -81,14 +81,20 @@ impl<'p, 'a> Explorer<'p, 'a> {
     /// Breadth first, so that chains are short; certain ways first, so that an uncertain one never
     /// hides them. `max_work` is in steps of evaluation.
     pub fn explore(mut self, roots: Vec<Visit<'a>>, max_work: usize) -> Graph<'a> {
+        // A library's unused functions wait, or their thousands of calls would use up the work.
+        let unit = self.program.unit_by_names();
+        let (unused, roots): (Vec<Visit>, Vec<Visit>) = roots.into_iter().partition(|root| {
+            let item = root.instance.function.item;
+            root.from.is_none() && !unit.is_in_main_file(item) && item.matters_only_if_used()
+        });
+        let mut unused = unused.into_iter();
         for root in roots {
             self.push(root);
         }
         let steps = &self.program.evaluation.total_steps;
         let mut limit = steps.get() + max_work;
         loop {
-            while let Some(visit) = self.certain.pop_front().or_else(|| self.uncertain.pop_front())
-            {
+            while let Some(visit) = self.next_visit(&mut unused) {
                 budget::stop_if_cancelled();
                 if visit.loose_end.is_some() {
                     limit = limit.min(steps.get() + self.graph.visits.len() + MAX_UNCERTAIN_WORK);
@@ -112,6 +118,15 @@ impl<'p, 'a> Explorer<'p, 'a> {
                 return self.graph;
             }
         }
+    }
+
+    fn next_visit(&mut self, waiting: &mut impl Iterator<Item = Visit<'a>>) -> Option<Visit<'a>> {
+        while self.certain.is_empty()
+            && let Some(root) = waiting.next()
+        {
+            self.push(root);
+        }
+        self.certain.pop_front().or_else(|| self.uncertain.pop_front())
     }
 
     fn push(&mut self, visit: Visit<'a>) {

@@ -95,3 +95,22 @@ fn a_header_that_is_included_in_a_namespace_is_a_part_of_it() {
         ["a.cu:2 ptx-needs-newer-arch warning", "b.cu:6 ptx-needs-newer-arch warning"]
     );
 }
+
+#[test]
+fn a_librarys_unused_functions_do_not_use_up_the_search_before_the_files_own_calls() {
+    let mut library = String::from(
+        "template <int N> __global__ void k() { asm volatile(\"griddepcontrol.wait;\"); }\n\
+         constexpr int slow(int n) { for (int i = 0; i < 500; ++i) n += i; return n; }\n\
+         template <int N> void maybe() { k<N><<<1, 1>>>(); }\n",
+    );
+    for index in 0..600 {
+        library += &format!(
+            "inline void unused{index}() {{ if constexpr (slow({index}) == 0) maybe<1>(); }}\n"
+        );
+    }
+    let source = "#include \"library.cuh\"\n\
+                  template <int N> void start() { maybe<N>(); }\nvoid run() { start<0>(); }\n";
+    let project = Project::with(&[("library.cuh", &library), ("k.cu", source)]);
+    let found = project.outline("k.cu --cuda 12.9 -- -arch=sm_80 -std=c++17");
+    assert_eq!(found, ["library.cuh:1 ptx-needs-newer-arch warning"]);
+}
