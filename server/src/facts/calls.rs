@@ -38,6 +38,16 @@ pub enum Resolution<'a> {
     Unknown,
 }
 
+impl<'a> Resolution<'a> {
+    fn callees(&self) -> &[Callee<'a>] {
+        match self {
+            Self::One(callee) => std::slice::from_ref(callee),
+            Self::Several(callees) => callees,
+            Self::Library | Self::Unknown => &[],
+        }
+    }
+}
+
 /// The name of the operator that an expression may call.
 pub fn operator_name(node: Node) -> Option<String> {
     match node.kind() {
@@ -221,23 +231,37 @@ impl<'a> Program<'a> {
         if may_use_arguments && !self.add_associated(&mut found, &base, &usage) {
             return None;
         }
-        // `using generic::f; f(x);` is written so that the type of `x` may bring a better `f`.
-        let is_unknown = |argument: &Argument| argument.ty.core() == Type::Unknown;
-        if may_use_arguments
-            && usage.arguments.iter().flatten().any(is_unknown)
-            && self.is_named_by_using(&base, call.node)
-        {
-            let others =
-                self.globals_named(&base).iter().map(|&decl| Entity { decl, env: Env::EMPTY });
-            let is_new = |other: &Entity<'a>| {
-                !other.decl.name.is("qualified_identifier") && !found.contains(other)
-            };
-            found.extend(others.filter(is_new).collect::<Vec<_>>());
-        } else if is_free && found.len() > 1 {
+        if is_free && found.len() > 1 {
             drop_later_overloads(&mut found, call.node, &usage);
         }
         let is_toolkits = usage.has_unseen_rivals || found.is_empty();
-        self.select(&found, &usage).or(is_toolkits.then_some(Resolution::Library))
+        let chosen = self.select(&found, &usage);
+        if may_use_arguments
+            && let Some(rivals) = self.invited_rivals(call.node, &base, &found, &usage)
+        {
+            let all = chosen.iter().chain([&rivals]).flat_map(Resolution::callees);
+            return Some(Resolution::Several(self.keep(all.copied())));
+        }
+        chosen.or(is_toolkits.then_some(Resolution::Library))
+    }
+
+    /// `using generic::f; f(x);` is written so that the type of `x` may bring a better `f`. If we
+    /// lost that type, it may be any.
+    fn invited_rivals(
+        &self,
+        call: Node<'a>,
+        name: &str,
+        visible: &[Entity<'a>],
+        usage: &Use<'a>,
+    ) -> Option<Resolution<'a>> {
+        let is_lost = |argument: &Argument| argument.ty.core() == Type::Unknown;
+        if !usage.arguments.iter().flatten().any(is_lost) || !self.is_named_by_using(name, call) {
+            return None;
+        }
+        let all = self.globals_named(name).iter().map(|&decl| Entity { decl, env: Env::EMPTY });
+        let others =
+            all.filter(|it| !it.decl.name.is("qualified_identifier") && !visible.contains(it));
+        self.select(&others.collect::<Vec<_>>(), usage)
     }
 
     /// Whether a call is of a kernel with no overloads and nothing to deduce. Kernels take many

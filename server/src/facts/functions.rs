@@ -216,7 +216,7 @@ impl<'a> Program<'a> {
     pub fn may_run_on_device(&self, function: Node<'a>) -> bool {
         self.is_device_code(function)
             || function.has_keyword("constexpr")
-            || function.has(Qualifier::Opaque)
+            || self.is_qualified(function, Qualifier::Opaque)
     }
 
     /// Whether a node is in a function that is compiled for the GPU, if it is compiled at all.

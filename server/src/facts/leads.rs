@@ -413,7 +413,7 @@ impl<'a> Program<'a> {
 
 /// A name that is a value, rather than the thing called or declared, or a part of a longer name.
 pub(super) fn is_only_named(name: Node) -> bool {
-    let Some(parent) = name.parent() else { return false };
+    let Some(parent) = name.parent().filter(|it| !it.is("using_declaration")) else { return false };
     let is_template_argument =
         || parent.is("type_descriptor") && parent.field("declarator").is_none();
     match name.parenthesized().role() {

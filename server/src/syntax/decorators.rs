@@ -1,6 +1,8 @@
 //! Guesses from its position what a macro stands for, when the header that defines it is not
 //! available.
 
+use smol_str::SmolStr;
+
 use super::Cursor;
 use super::token::Token;
 
@@ -27,11 +29,18 @@ enum Block {
 pub struct Context {
     blocks: Vec<Block>,
     opening: Option<Block>,
+    /// The classes that the current declaration at namespace scope has named.
+    classes: Vec<SmolStr>,
 }
 
 impl Context {
     pub fn advance(&mut self, token: &Token, previous: Option<&Token>) {
         let previous = previous.map_or("", |token| &token.text);
+        if matches!(previous, "struct" | "class" | "union") && self.opening == Some(Block::Class) {
+            self.classes.push(token.text.clone());
+        } else if self.is_at_namespace_scope() {
+            self.classes.clear();
+        }
         match token.text.as_str() {
             "namespace" => self.opening = Some(Block::Namespace),
             "\"C\"" if previous == "extern" => self.opening = Some(Block::Namespace),
@@ -69,6 +78,19 @@ impl Context {
         self.blocks.last() == Some(&Block::Class)
     }
 
+    /// Whether `Box(` in its class, or `Box<T>::Box(` outside it, stands at `at`.
+    fn starts_constructor(&self, tokens: &[Token], at: usize) -> bool {
+        let name = tokens.text(at);
+        if self.is_in_class() {
+            return tokens.text(at + 1) == "(" && self.classes.iter().any(|class| class == name);
+        }
+        let after_class =
+            if tokens.text(at + 1) == "<" { tokens.after_angles(at + 1) } else { Some(at + 1) };
+        tokens.is_word(at)
+            && after_class
+                .is_some_and(|end| [0, 1, 2].map(|it| tokens.text(end + it)) == ["::", name, "("])
+    }
+
     /// The guess for the word at `at`, and the index after what it covers.
     pub fn guess(
         &self,
@@ -84,8 +106,9 @@ impl Context {
         let block = self.blocks.last().copied().unwrap_or(Block::Namespace);
         let starts_statement = matches!(previous, "" | ";" | "{" | "}");
         if tokens.text(at + 1) != "(" {
-            let is_decorator =
-                looks_like_macro(&name.text) && decorates(tokens, at + 1, previous, block);
+            let is_decorator = looks_like_macro(&name.text)
+                && (decorates(tokens, at + 1, previous, block)
+                    || self.starts_constructor(tokens, at + 1));
             return is_decorator.then_some((Guess::Decorator, at + 1));
         }
         // `void BOUNDS(256) name(...)`
@@ -139,13 +162,6 @@ fn decorates(tokens: &[Token], next: usize, previous: &str, block: Block) -> boo
         }
         // A statement that lacks its `;`, before one that uses an object.
         _ if block == Block::Code && matches!(tokens.text(next + 1), "." | "->") => true,
-        // A constructor with initialisers.
-        _ if block == Block::Class
-            && tokens.text(next + 1) == "("
-            && tokens.text(tokens.after(next + 1)) == ":" =>
-        {
-            true
-        }
         _ => {
             matches!(previous, "*" | "&")
                 || is_type_keyword(previous)

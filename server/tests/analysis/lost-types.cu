@@ -13,3 +13,7 @@ struct Part {};
 __device__ inline void join(Part) { asm volatile("griddepcontrol.wait;"); } //~ ptx-needs-newer-arch info
 }
 __global__ void join_first(cuda::std::span<gpu::Part> parts) { using generic::join; join(*parts.begin()); }
+
+// A `using` alone calls nothing.
+namespace generic { __device__ inline void split(int) { asm volatile("griddepcontrol.wait;"); } }
+__global__ void only_names() { using generic::split; }

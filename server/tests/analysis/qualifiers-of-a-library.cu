@@ -17,3 +17,12 @@ FRAMEWORK_API void run(int* values) {
   thrust::for_each(thrust::device, values, values + 4, OnDevice());
   thrust::for_each(thrust::host, values, values + 4, OnHost());
 }
+
+template <class T> struct Box {
+  FRAMEWORK_DEVICE Box(int) { TOO_NEW; } //~ ptx-needs-newer-arch warning
+  FRAMEWORK_DEVICE Box();
+  FRAMEWORK_DEVICE void open();
+};
+template <class T> FRAMEWORK_DEVICE Box<T>::Box() { TOO_NEW; } //~ ptx-needs-newer-arch warning
+template <class T> void Box<T>::open() { TOO_NEW; } //~ ptx-needs-newer-arch warning
+__global__ void boxes() { Box<int> one(1), other; one.open(); }
