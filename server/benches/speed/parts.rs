@@ -49,6 +49,8 @@ fn clangd(project: &Path) -> Result<Editor> {
     std::fs::write(cuda.join("curand_mtgp32_kernel.h"), "")?;
     let flags = format!("-xcuda\n--cuda-gpu-arch=sm_80\n--cuda-path={0}\n-I{0}\n", cuda.display());
     std::fs::write(project.join("compile_flags.txt"), flags)?;
+    // Without this it indexes the standard library, on a core that both servers need.
+    std::fs::write(project.join(".clangd"), "Index:\n  StandardLibrary: No\n")?;
     Editor::open(
         Command::new("clangd-19").args(["--background-index=false", "--clang-tidy=false"]),
         project,
