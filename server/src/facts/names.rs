@@ -344,6 +344,8 @@ fn locals<'a>(name: &str, from: Node<'a>) -> Decls<'a> {
         decl.scope.contains(from)
             && !decl.is_global()
             && !decl.is_friend()
+            // In its own class, the name of a constructor still means the class.
+            && !functions::is_constructor(decl)
             && (decl.name.range().start <= from.range().start || decl.is_member())
             // In `[n = n + 1]`, the second is the outer one.
             && !(decl.node.is("lambda_capture_initializer") && decl.initializer().is_some_and(|value| value.contains(from)))
@@ -356,7 +358,6 @@ fn locals<'a>(name: &str, from: Node<'a>) -> Decls<'a> {
             _ => visible = smallvec::smallvec![decl],
         }
     }
-    visible.retain(|decl| !functions::is_constructor(decl));
     prefer_certain(visible)
 }
 
