@@ -83,11 +83,10 @@ impl<'p, 'a> Explorer<'p, 'a> {
     pub fn explore(mut self, roots: Vec<Visit<'a>>, max_work: usize) -> Graph<'a> {
         // A library's unused functions wait, or their thousands of calls would use up the work.
         let unit = self.program.unit_by_names();
-        let (unused, roots): (Vec<Visit>, Vec<Visit>) = roots.into_iter().partition(|root| {
+        let (mut unused, roots): (Vec<Visit>, Vec<Visit>) = roots.into_iter().partition(|root| {
             let item = root.instance.function.item;
             root.from.is_none() && !unit.is_in_main_file(item) && item.matters_only_if_used()
         });
-        let mut unused = unused.into_iter();
         for root in roots {
             self.push(root);
         }
@@ -120,11 +119,11 @@ impl<'p, 'a> Explorer<'p, 'a> {
         }
     }
 
-    fn next_visit(&mut self, waiting: &mut impl Iterator<Item = Visit<'a>>) -> Option<Visit<'a>> {
-        while self.certain.is_empty()
-            && let Some(root) = waiting.next()
-        {
-            self.push(root);
+    fn next_visit(&mut self, waiting: &mut Vec<Visit<'a>>) -> Option<Visit<'a>> {
+        if self.certain.is_empty() {
+            for root in waiting.drain(..) {
+                self.push(root);
+            }
         }
         self.certain.pop_front().or_else(|| self.uncertain.pop_front())
     }

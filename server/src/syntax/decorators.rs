@@ -82,7 +82,10 @@ impl Context {
     fn starts_constructor(&self, tokens: &[Token], at: usize) -> bool {
         let name = tokens.text(at);
         if self.is_in_class() {
-            return tokens.text(at + 1) == "(" && self.classes.iter().any(|class| class == name);
+            // After `alignas` or a qualifier, the name of the class is not among those noted.
+            let has_initialisers = || tokens.text(tokens.after(at + 1)) == ":";
+            return tokens.text(at + 1) == "("
+                && (self.classes.iter().any(|class| class == name) || has_initialisers());
         }
         let after_class =
             if tokens.text(at + 1) == "<" { tokens.after_angles(at + 1) } else { Some(at + 1) };

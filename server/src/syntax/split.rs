@@ -67,7 +67,6 @@ impl Block {
 /// `outer` is the namespace in which the file is included.
 pub fn split(tokens: &[Token], source: &Source, outer: &Namespace) -> (Vec<ItemRange>, Namespaces) {
     let is_unbalanced = tokens.iter().map(Token::nesting).sum::<i32>() > 0;
-    let is_all_doubtful = tokens.iter().all(|token| token.doubtful);
     let (mut cuts, mut blocks, mut at) = (Vec::new(), Vec::<Block>::new(), 0);
     let (mut namespace, mut opened) = (Arc::clone(outer), Namespaces::default());
     while at < tokens.len() {
@@ -98,7 +97,7 @@ pub fn split(tokens: &[Token], source: &Source, outer: &Namespace) -> (Vec<ItemR
         }
         namespace = outer.iter().chain(blocks.iter().flat_map(Block::path)).cloned().collect();
         // Another branch may include the same header outside a namespace that may be off.
-        let certain = blocks.iter().filter(|block| !block.is_doubtful || is_all_doubtful);
+        let certain = blocks.iter().filter(|block| !block.is_doubtful);
         let for_headers = outer.iter().chain(certain.flat_map(Block::path)).cloned().collect();
         opened.changes.push((tokens[at - 1].site.start as usize, for_headers));
     }

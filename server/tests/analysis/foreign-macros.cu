@@ -32,3 +32,4 @@ void launch_bounded(int* p, Tile& tile) {
   tile.rows = 0;
   LIB_CHECK_LAUNCH
 }
+struct alignas(16) Row { int size; LIB_HOST_DEVICE Row(int size) : size(size) {} };
