@@ -116,9 +116,9 @@ export class Workbench {
       await this.page.keyboard.press("F1");
       await this.setQuickInput(query);
       const row = this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: label });
-      await row.waitFor({ timeout: ATTEMPT_MS });
+      // If the editor has taken the focus back, Enter would replace its selection.
+      await row.click({ timeout: ATTEMPT_MS });
     });
-    await this.page.keyboard.press("Enter");
   }
 
   /** Opens the menu on a finding, and moves to a fix. An overlay keeps clicks from the menu. */
