@@ -195,13 +195,17 @@ impl<'a> Program<'a> {
         let written = classes.find_map(|class| Some((class, class.template_arguments()?)));
         let Some((class, written)) = written else { return Some(Vec::new()) };
         let (record, env) = self.enclosing_class(prototype.at(prototype.decl.node))?;
-        let mut deduction = Deduction::of(self.parameters_in(parameters_for(class)?), Env::EMPTY);
+        let head = parameters_for(class)?;
+        let mut deduction = Deduction::of(self.parameters_in(head), Env::EMPTY);
         let patterns = self.arguments(At { node: written, env: deduction.with_holes(self) });
         let is_of_primary =
             patterns.iter().all(|pattern| matches!(pattern, Arg::Type(Type::Hole(_))));
         let is_in_primary =
             record.field("name").is_none_or(|name| name.template_arguments().is_none());
         let fits = deduction.unify_all(self, patterns, env.written_arguments()) != Some(false);
+        if !fits || is_of_primary != is_in_primary {
+            return None;
+        }
         // Its pattern may fit the instances of a narrower specialisation too.
         let is_of_another = |own: Node<'a>| {
             own != record
@@ -214,15 +218,12 @@ impl<'a> Program<'a> {
         if self.class_of_definition(class).is_some_and(is_of_another) {
             return None;
         }
-        if !fits || is_of_primary != is_in_primary {
-            return None;
-        }
         let mut bindings = deduction.bindings(self).0;
         // In `Outer<T>::Inner<U>::f`, the outer class has its parameters in their own order.
         let outer_heads = template_heads(record.parent()?);
         for (old, new) in outer_heads.into_iter().zip(template_heads(definition.node)) {
             let pairs = self.parameters_in(old).iter().zip(self.parameters_in(new));
-            if Some(new) != parameters_for(class) {
+            if new != head {
                 bindings.extend(
                     pairs.map(|(&(_, old), &(_, new))| (new, env.get(old).unwrap_or_default())),
                 );

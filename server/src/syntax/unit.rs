@@ -242,7 +242,9 @@ impl Unit {
             let all = || self.expansions.iter().flat_map(|expansion| &expansion.namespaces.names);
             let mut inline: FxHashSet<SmolStr> =
                 all().filter(|it| it.is_inline).map(|it| it.name.clone()).collect();
-            inline.retain(|name| all().all(|other| other.is_inline || other.name != *name));
+            for ordinary in all().filter(|it| !it.is_inline) {
+                inline.remove(&ordinary.name);
+            }
             inline
         };
         self.inline_namespaces.get_or_init(gather).contains(name)

@@ -1,6 +1,7 @@
 //! Rewrites valid C++ that the grammar rejects or misreads, and macros whose definition we lack.
 
 mod angles;
+mod position;
 mod shapes;
 
 use std::ops::Range;
@@ -13,7 +14,6 @@ use self::shapes::{
 };
 use super::Cursor;
 use super::decorators::{self, Guess};
-use super::lexer::Kind;
 use super::mask::{MarkKind, Masked, Qualifier, Removal};
 use super::token::{Spelling, Token, seek};
 
@@ -374,59 +374,6 @@ impl Mender {
         range.end
     }
 
-    fn starts_operator_call(&self, tokens: &[Token], at: usize) -> bool {
-        let after_symbol = if tokens.text(at + 1) == "[" { at + 3 } else { at + 2 };
-        match self.previous() {
-            // In `f(a, operator+)` it is only named.
-            _ if !tokens.is_word(at + 1) && !matches!(tokens.text(after_symbol), "(" | "<") => {
-                false
-            }
-            // `operator bool() ...` may be a method of a local class.
-            ";" | "{" | "}" | ":" => !tokens.is_word(at + 1),
-            previous => {
-                matches!(previous, "(" | ")" | "=" | "!" | "," | "||" | "?" | "return" | "else")
-            }
-        }
-    }
-
-    /// Whether a `(` starts an operand, and no arguments, parameters or condition.
-    fn opens_parentheses(&self, tokens: &[Token], at: usize) -> bool {
-        let follows_name = tokens.is_word(at.wrapping_sub(1)) && self.previous() != "return";
-        self.context.is_in_code()
-            && !follows_name
-            && !matches!(self.previous(), ")" | "]" | ">" | ">>" | "}")
-    }
-
-    fn expects_operand(&self) -> bool {
-        self.context.is_in_code()
-            && matches!(self.previous(), "(" | "=" | "," | "!" | "+" | "||" | "return")
-    }
-
-    fn may_be_variable(&self, token: &Token) -> bool {
-        token.is_word()
-            && self.context.is_in_code()
-            && !matches!(self.previous(), "." | "->" | "::" | "template")
-    }
-
-    /// Whether the statement so far may be the declaration of a local variable, up to its name.
-    fn ends_in_local_name(&self) -> bool {
-        let mut kept = self.statement();
-        let (Some(name), Some(before)) = (kept.next(), kept.next()) else { return false };
-        let starts_expression = |token: &Token| {
-            matches!(
-                &*token.text,
-                "=" | "return" | "else" | "do" | "new" | "throw" | "template" | "operator"
-            )
-        };
-        let brackets = || self.statement().map(Token::nesting).sum::<i32>();
-        self.context.is_in_code()
-            && (before.is_word() || matches!(&*before.text, ">" | ">>" | "*" | "&" | ","))
-            && name.is_word()
-            && !decorators::is_keyword(&name.text)
-            && !self.statement().any(starts_expression)
-            && brackets() == i32::from(self.statement().any(|token| token.is("for")))
-    }
-
     /// Call this after changing the kept tokens from index `from` on.
     fn move_marks(&mut self, from: usize, moved: impl Fn(usize) -> usize) {
         for removal in self.output.removals.iter_mut().rev().take_while(|it| it.before > from) {
@@ -470,91 +417,6 @@ impl Mender {
         self.mend_all(tokens, at + 1..at + end);
         self.insert(&tokens[at + end - 1], &[")"]);
         Some(at + end)
-    }
-
-    /// For the brace of `void f(Pair p = {1, 2})`. One with a call stays, and gives a gap.
-    fn starts_default_argument(&self, tokens: &[Token], at: usize) -> bool {
-        self.previous() == "="
-            && !self.context.is_in_code()
-            && !tokens.inside(at).any(|inner| tokens[inner].is("("))
-            && (tokens.text(tokens.after(at)) == ")"
-                || self.statement().map(Token::nesting).sum::<i32>() > 0)
-    }
-
-    /// Whether the current statement declares a member that is no template.
-    fn is_in_plain_member(&self) -> bool {
-        self.context.is_in_class() && !self.statement().any(|token| token.is("template"))
-    }
-
-    /// The tokens of the current statement that were kept, the last first.
-    fn statement(&self) -> impl Iterator<Item = &Token> {
-        let earlier = self.output.tokens.iter().rev().take(MAX_DISTANCE);
-        let mut parentheses = 0;
-        earlier.take_while(move |token| {
-            parentheses =
-                (parentheses + i32::from(token.is(")")) - i32::from(token.is("("))).max(0);
-            parentheses > 0 || !matches!(token.text.as_str(), ";" | "{" | "}" | ":")
-        })
-    }
-
-    /// The kept tokens of the current declaration at namespace scope.
-    fn declaration(&self) -> &[Token] {
-        let start = self.output.fresh_starts.last().copied().unwrap_or(0);
-        self.output.tokens.get(start..).unwrap_or_default()
-    }
-
-    fn is_in_explicit_instantiation(&self) -> bool {
-        self.declaration().text(0) == "template" && self.declaration().text(1) != "<"
-    }
-
-    fn is_in_case_label(&self) -> bool {
-        self.context.is_in_code()
-            && self.previous() != "sizeof"
-            && self.statement().last().is_some_and(|first| first.is("case"))
-    }
-
-    /// `typedef int (*F)() const;`
-    fn ends_function_typedef(&self, tokens: &[Token], at: usize) -> bool {
-        self.previous() == ")"
-            && matches!(tokens.text(at + 1), ";" | "noexcept")
-            && self.statement().last().is_some_and(|first| first.is("typedef"))
-    }
-
-    /// `int : 3;` or `int a : 1, : 3;`
-    fn starts_unnamed_field(&self, tokens: &[Token], at: usize) -> bool {
-        self.context.is_in_class()
-            && tokens.get(at + 1).is_some_and(|width| width.kind == Kind::Number)
-            && (matches!(self.previous(), "," | "int" | "unsigned" | "char" | "short" | "long")
-                || self.statement().count() == 1)
-    }
-
-    /// Whether the tokens that were kept last are `new` and a type.
-    fn allocates(&self) -> bool {
-        const MAX_LENGTH: usize = 20;
-        let is_of_type = |token: &&Token| {
-            token.is_word() || matches!(&*token.text, "::" | "<" | ">" | ">>" | ",")
-        };
-        let earlier = self.output.tokens.iter().rev().take(MAX_LENGTH);
-        earlier.take_while(is_of_type).any(|token| token.is("new")) && self.previous() != "new"
-    }
-
-    /// In `const T& name("text")`, the grammar expects parameters.
-    fn initialises_reference(&self, tokens: &[Token], at: usize) -> bool {
-        let is_value = |token: &Token| {
-            matches!(token.kind, Kind::Quoted | Kind::Number)
-                || (token.is("[") && tokens.text(at + 2) != "[")
-        };
-        let mut statement = self
-            .output
-            .tokens
-            .iter()
-            .rev()
-            .take_while(|token| !matches!(token.text.as_str(), ";" | "{" | "}" | "=" | "("));
-        matches!(tokens.text(at.wrapping_sub(2)), "&" | "&&")
-            && tokens.is_word(at - 1)
-            && (tokens.get(at + 1).is_some_and(is_value)
-                || (self.context.is_in_code() && first_argument_beside_call(tokens, at).is_some()))
-            && statement.any(|token| token.is("const") || token.is("auto") || token.is("static"))
     }
 
     /// The grammar's `offsetof` takes only a plain member, so it becomes
