@@ -15,7 +15,7 @@ use crate::rules::{
     Affected, Match, Matches, Rule, RuleSearch, Rules, Selection, Unsettled, builtin,
     triggered_items,
 };
-use crate::syntax::budget::{Budget, stop_if_cancelled};
+use crate::syntax::budget::Budget;
 use crate::syntax::{Gap, GapKind, Item, Node, Qualifier};
 use crate::text::Span;
 use crate::toolchain::Pass;
@@ -107,18 +107,14 @@ impl<'a, 'b> Checker<'a, 'b> {
         let (mut matches, mut current_item) = (Matches::default(), None);
         let finished = budget.share(|| {
             let program = self.program;
-            let candidates = search.candidates(program, triggered);
-            if cleared.still_holds(program, search, &candidates) {
-                return cleared.note(search, &candidates);
+            if cleared.still_holds(program, search, &triggered) {
+                return;
             }
+            let candidates = search.candidates(program, &triggered, |_| true);
             let (is_whole, has_read_unit) = program.watch_for_whole_unit(|| {
                 let selection = search.select(program, candidates.clone());
                 self.note_unsearched(search, &selection);
-                for &item in &selection.items {
-                    stop_if_cancelled();
-                    current_item = Some(item);
-                    search.rule.find_matches(program, item, search.affected, &mut matches);
-                }
+                search.find_matches(program, &selection, &mut current_item, &mut matches);
                 selection.is_whole()
             });
             if is_whole && matches.is_empty() && !has_read_unit {

@@ -4,7 +4,6 @@
 
 use crate::facts::Program;
 use crate::rules::{Candidates, Matches, RuleSearch, key_of};
-use crate::syntax::budget::stop_if_cancelled;
 use crate::syntax::{Expansion, Item, Ripple, Unit};
 
 /// What the searches of one view found nothing in.
@@ -45,30 +44,40 @@ impl<'a> Cleared<'a> {
         &mut self,
         program: &Program<'a>,
         search: &RuleSearch<'a>,
-        candidates: &Candidates<'a>,
+        triggered: &[&'a Item],
     ) -> bool {
-        let Some(changed) = self.changed(search, candidates) else { return false };
+        let Some((all, changed)) = self.candidates(program, search, triggered) else {
+            return false;
+        };
         let (is_clear, has_read_unit) = program.watch_for_whole_unit(|| {
             let (selection, mut matches) = (search.select(program, changed), Matches::default());
-            for &item in &selection.items {
-                stop_if_cancelled();
-                search.rule.find_matches(program, item, search.affected, &mut matches);
-            }
+            search.find_matches(program, &selection, &mut None, &mut matches);
             selection.is_whole() && matches.is_empty()
         });
-        is_clear && !has_read_unit
+        let holds = is_clear && !has_read_unit;
+        if holds {
+            self.note(search, &all);
+        }
+        holds
     }
 
-    /// The candidates that the edit reaches, if all the others were cleared before it.
-    fn changed(&mut self, search: &RuleSearch, all: &Candidates<'a>) -> Option<Candidates<'a>> {
+    /// The candidates, and those of them that the edit reaches, if the others were cleared before it.
+    fn candidates(
+        &mut self,
+        program: &Program<'a>,
+        search: &RuleSearch<'a>,
+        triggered: &[&'a Item],
+    ) -> Option<(Candidates<'a>, Candidates<'a>)> {
         let before = self.edited_file()?.cleared_before_edit(self.key(search))?;
         let ripple = self.ripple.get_or_insert_with(|| Ripple::of_last_edit(self.unit)).as_mut()?;
+        let all = search.candidates(program, triggered, |item| ripple.reaches(item));
         let mut reached = |items: &[&'a Item]| {
             let (reached, others): (Vec<_>, Vec<_>) =
                 items.iter().partition(|&&item| ripple.reaches(item));
             others.iter().all(|item: &&Item| before.contains(&item.id)).then_some(reached)
         };
-        Some(Candidates { items: reached(&all.items)?, goals: reached(&all.goals)? })
+        let changed = Candidates { items: reached(&all.items)?, goals: reached(&all.goals)? };
+        Some((all, changed))
     }
 }
 
@@ -174,6 +183,29 @@ __global__ void two(float* p, int i) { *p = second(i); }
     }
 
     #[test]
+    fn an_edit_in_a_kernel_reaches_its_callees_and_not_the_kernels_beside_it() {
+        let text = |number: u32| {
+            format!(
+                "__device__ int own() {{ return 1; }}\n__device__ int other() {{ return 1; }}\n\
+                 __global__ void edited(int* p) {{ *p = own() + {number}; }}\n\
+                 __global__ void beside(int* p) {{ *p = other(); }}\n\
+                 void launch(int* p) {{ edited<<<1, 1>>>(p); beside<<<1, 1>>>(p); }}\n"
+            )
+        };
+        let target = Target::default();
+        let version = |earlier, number| {
+            let project = SingleFile::new("k.cu", text(number).as_bytes()).unwrap();
+            let file = SourceFile::after(earlier, Arc::clone(&project.0));
+            Unit::new(&file, target.passes()[0], &project)
+        };
+        let before = version(None, 1);
+        let after = version(Some(before.main_file()), 2);
+        let mut ripple = Ripple::of_last_edit(&after).unwrap();
+        let reached: Vec<bool> = after.items().map(|item| ripple.reaches(item)).collect();
+        assert_eq!(reached, [true, false, true, false, true]);
+    }
+
+    #[test]
     fn only_what_an_edit_reaches_is_searched_again() {
         let mut editor = Editor::new();
         for numbers in [[1, 1, 1], [1, 2, 1], [1, 3, 1]] {
@@ -187,9 +219,10 @@ __global__ void two(float* p, int i) { *p = second(i); }
         let rule = editor.rules.iter().find(|rule| rule.name() == "huge-unroll").unwrap();
         let affected = &rule.manifest.affected[0];
         let search = RuleSearch { rule, affected, lacks_arch: false, ptx_targets: None };
-        let candidates = search.candidates(&program, unit.items_mentioning("unroll").collect());
-        assert_eq!(candidates.items.len(), 1);
-        let changed = Cleared::new(&program).changed(&search, &candidates).unwrap();
+        let triggered = Vec::from_iter(unit.items_mentioning("unroll"));
+        let (all, changed) =
+            Cleared::new(&program).candidates(&program, &search, &triggered).unwrap();
+        assert_eq!(all.items.len(), 1);
         assert!(changed.items.is_empty());
     }
 }

@@ -90,7 +90,7 @@ pub(super) struct RuleTables<'a> {
     counts: Memo<(&'static str, At<'a>), Option<i128>>,
     variables: Memo<(&'static str, Option<At<'a>>), Rc<[SizedVariable<'a>]>>,
     nodes: Memo<(&'static str, Node<'a>), &'a [Node<'a>]>,
-    items: Memo<&'static str, &'a [&'a Item]>,
+    items: Memo<(&'static str, &'a [&'a Item]), &'a [&'a Item]>,
 }
 
 impl<'a> Program<'a> {
@@ -114,13 +114,15 @@ impl<'a> Program<'a> {
         self.recall(&self.rules.nodes, (question, node), || self.keep(compute()))
     }
 
-    /// Works out a list of items once for the unit.
+    /// Works out a list of items once for the unit, or once for some items to choose among.
     pub fn remember_items(
         &self,
         question: &'static str,
+        among: &[&'a Item],
         compute: impl FnOnce() -> Vec<&'a Item>,
     ) -> &'a [&'a Item] {
-        self.recall(&self.rules.items, question, || self.keep(compute()))
+        let key = (question, self.keep(among.iter().copied()));
+        self.recall(&self.rules.items, key, || self.keep(compute()))
     }
 
     /// Works out a list of variables once for each node, or once for the unit.

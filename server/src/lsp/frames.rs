@@ -54,6 +54,10 @@ impl<R: BufRead> Frames<R> {
     }
 
     fn parse(&mut self, body: &[u8]) -> Result<Value, String> {
+        // Few frames need any repair.
+        if let Ok(message) = serde_json::from_slice(body) {
+            return Ok(message);
+        }
         let repaired = without_lone_surrogates(&as_utf8(body));
         let mut values = serde_json::Deserializer::from_slice(&repaired).into_iter();
         let message = values.next().ok_or("the frame is empty")?;

@@ -8,8 +8,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{Affected, Rule, builtin, ptx_needs};
+use super::{Affected, Matches, Rule, builtin, ptx_needs};
 use crate::facts::{Effort, Program, Reach};
+use crate::syntax::budget::stop_if_cancelled;
 use crate::syntax::{CandidateItem, Expansion, InlinePtx, Item, Node, Qualifier, Unit};
 use crate::text::Span;
 use crate::toolchain::PtxTargets;
@@ -169,18 +170,27 @@ impl<'a> RuleSearch<'a> {
         self.rule.may_match_somehow(program, item, self.affected, counts)
     }
 
-    /// Adds what only the whole unit can show to the triggered items.
-    pub fn candidates(&self, program: &Program<'a>, triggered: Vec<&'a Item>) -> Candidates<'a> {
-        let by_unit = self.rule.triggers().flat_map(|word| items_by_role(program, word));
-        let of_word = |word: &String| {
-            let mut items = in_unit(program.unit(), word);
-            items.retain(|item| item.has_device_qualifier());
-            [items, items_by_role(program, word)].concat()
-        };
-        Candidates {
-            items: distinct(triggered.into_iter().chain(by_unit)),
-            goals: distinct(self.rule.manifest.leads_to.iter().flat_map(of_word)),
+    /// Adds what only the whole unit can show to the triggered items. An item that is not
+    /// `in_question` may be left out.
+    pub fn candidates(
+        &self,
+        program: &Program<'a>,
+        triggered: &[&'a Item],
+        mut in_question: impl FnMut(&'a Item) -> bool,
+    ) -> Candidates<'a> {
+        let (mut items, mut goals) = (triggered.to_vec(), Vec::new());
+        for word in self.rule.triggers() {
+            items.extend(items_by_role(program, word, &mut in_question));
         }
+        for word in &self.rule.manifest.leads_to {
+            goals.extend(
+                in_unit(program.unit(), word)
+                    .into_iter()
+                    .filter(|item| item.has_device_qualifier()),
+            );
+            goals.extend(items_by_role(program, word, &mut in_question));
+        }
+        Candidates { items: distinct(items), goals: distinct(goals) }
     }
 
     /// Narrows the candidates down, and points the program at what is left.
@@ -250,6 +260,21 @@ impl<'a> RuleSearch<'a> {
             selection.incomplete.extend(program.named_by_reached(unsure, Reach::Emitted));
         }
         selection
+    }
+
+    /// Matches the rule in the selected items. `current` tells where it was if it is abandoned.
+    pub fn find_matches(
+        &self,
+        program: &Program<'a>,
+        selection: &Selection<'a>,
+        current: &mut Option<&'a Item>,
+        matches: &mut Matches<'a>,
+    ) {
+        for &item in &selection.items {
+            stop_if_cancelled();
+            *current = Some(item);
+            self.rule.find_matches(program, item, self.affected, matches);
+        }
     }
 
     /// Points the program at the goals. In a large unit, a routine search leaves out those deep in
@@ -331,9 +356,25 @@ impl<'a> RuleSearch<'a> {
 }
 
 /// The items that a trigger names by their role in the unit, rather than by their own text.
-fn items_by_role<'a>(program: &Program<'a>, word: &str) -> Vec<&'a Item> {
+fn items_by_role<'a>(
+    program: &Program<'a>,
+    word: &str,
+    mut in_question: impl FnMut(&'a Item) -> bool,
+) -> Vec<&'a Item> {
+    if !word.starts_with('<') {
+        return Vec::new();
+    }
+    if let Some(trigger) = builtin::kernel_trigger(word) {
+        let all = trigger.within.iter().flat_map(|word| program.unit().items_mentioning(word));
+        let among: Vec<&Item> = all.filter(|item| in_question(item)).collect();
+        return program
+            .remember_items(trigger.name, &among, || (trigger.choose)(program, &among))
+            .to_vec();
+    }
     match builtin::unit_trigger(word) {
-        Some(trigger) => program.remember_items(trigger.name, || (trigger.find)(program)).to_vec(),
+        Some(trigger) => {
+            program.remember_items(trigger.name, &[], || (trigger.find)(program)).to_vec()
+        }
         None if word == "<main file>" => program.unit().main_items().collect(),
         None => Vec::new(),
     }
@@ -388,7 +429,7 @@ impl Rule {
             return Vec::new();
         }
         let named = self.triggers().flat_map(|word| {
-            [in_unit(program.unit(), word), items_by_role(program, word)].concat()
+            [in_unit(program.unit(), word), items_by_role(program, word, |_| true)].concat()
         });
         let followed = self.followed_reach().map(|reach| program.graph(reach).items.clone());
         distinct(named.chain(followed.unwrap_or_default()))

@@ -161,6 +161,7 @@ impl Expansion {
         new.namespace = Arc::clone(&old.namespace);
         new.anonymous_depth = old.anonymous_depth;
         (new.in_anonymous_namespace, new.is_packed) = (old.in_anonymous_namespace, old.is_packed);
+        new.parse_after(old);
         let is_near = |index: &u32| edit.is_near(&self.items[*index as usize].extent());
         let first = (0..place).rev().take_while(is_near).last().unwrap_or(place);
         let last = (place..self.items.len() as u32).take_while(is_near).last().unwrap_or(place);

@@ -241,6 +241,16 @@ impl Item {
             .get_or_init(|| Tree::of(if self.exceeded_limit.is_some() { "" } else { &self.text }))
     }
 
+    /// Parses it with the help of the version before an edit, if that was parsed.
+    pub(super) fn parse_after(&self, earlier: &Item) {
+        if let Some(tree) = earlier.tree.get()
+            && self.exceeded_limit.is_none()
+            && earlier.exceeded_limit.is_none()
+        {
+            self.tree.get_or_init(|| tree.after_edit(&earlier.text, &self.text));
+        }
+    }
+
     pub fn has(&self, qualifier: Qualifier) -> bool {
         self.qualifiers & (1 << qualifier as u16) != 0
     }

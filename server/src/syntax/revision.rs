@@ -13,7 +13,7 @@ use crate::text::Source;
 pub struct Difference {
     /// In the earlier text.
     pub replaced: Range<usize>,
-    new_end: usize,
+    pub new_end: usize,
 }
 
 impl Difference {
@@ -38,7 +38,7 @@ impl Difference {
 pub struct Revision<'a> {
     pub source: &'a Arc<Source>,
     difference: Difference,
-    /// The lines around the edit, at which a fact about another declaration may look.
+    /// The text around the edit that a fact about another declaration may look at.
     surroundings: Range<usize>,
 }
 
@@ -53,11 +53,8 @@ impl<'a> Revision<'a> {
         }
         let difference = Difference::between(&earlier.source.text, &file.source.text);
         let Range { start, end } = difference.replaced;
-        let above = memchr::memrchr(b'\n', &old[..start]).map_or(0, |at| at + 1);
-        let below = memchr::memchr_iter(b'\n', &old[end..])
-            .nth(NEARBY_LINES)
-            .map_or(old.len(), |at| end + at);
-        let this = Self { source: &file.source, difference, surroundings: above..below };
+        let surroundings = surroundings(old, new, &difference);
+        let this = Self { source: &file.source, difference, surroundings };
 
         let (before, after) = (&earlier.outline().sections, &file.outline().sections);
         let is_code = |section: &Section| matches!(section.content, Content::Code { .. });
@@ -84,6 +81,20 @@ impl<'a> Revision<'a> {
     pub fn lies_in(&self, body: &Range<u32>) -> bool {
         let replaced = &self.difference.replaced;
         body.start as usize <= replaced.start && replaced.end <= body.end as usize
+    }
+}
+
+/// Facts look at the lines around a declaration only for characters outside ASCII, which nvcc may
+/// copy into the PTX.
+fn surroundings(old: &[u8], new: &[u8], difference: &Difference) -> Range<usize> {
+    let Range { start, end } = difference.replaced;
+    let above = memchr::memrchr_iter(b'\n', &old[..start]).nth(NEARBY_LINES).unwrap_or(0);
+    let below =
+        memchr::memchr_iter(b'\n', &old[end..]).nth(NEARBY_LINES).map_or(old.len(), |at| end + at);
+    if old[above..below].is_ascii() && new[start..difference.new_end].is_ascii() {
+        start..end
+    } else {
+        above..below
     }
 }
 
@@ -220,11 +231,14 @@ mod tests {
         for item in before[0].items() {
             item.candidate_nodes(0, || [(1, 1)].into_iter().collect());
         }
-        let (_, after) = version(Some(&earlier), &FILE.replace("a + b", "a - b + 1"));
-        let is_kept: Vec<bool> = after[0]
-            .items()
-            .map(|item| !item.candidate_nodes(0, Default::default).is_empty())
-            .collect();
-        assert_eq!(is_kept, [true, false, false, true, true, true]);
+        let kept_after = |typed: &str| -> Vec<bool> {
+            let (_, after) = version(Some(&earlier), &FILE.replace("a + b", typed));
+            after[0]
+                .items()
+                .map(|item| !item.candidate_nodes(0, Default::default).is_empty())
+                .collect()
+        };
+        assert_eq!(kept_after("a - b + 1"), [true, false, true, true, true, true]);
+        assert_eq!(kept_after("a /* é */"), [false, false, false, true, true, true]);
     }
 }

@@ -1,14 +1,18 @@
 //! The declarations about which an edit inside one body may change what a rule finds.
 //!
 //! What uses the edited declaration may get other values and types from it. All that those name may
-//! in turn get other instances. Nothing else can tell that there was an edit.
+//! in turn get other instances. Nothing else can tell that there was an edit. A kernel gives its users
+//! no value and no type, so the rest of what they name stays as it was.
 
 use rustc_hash::FxHashSet;
 
-use super::{Item, Slice, Unit, budget};
+use super::{Item, Qualifier, Slice, Unit, budget};
 
 pub struct Ripple<'a> {
     unit: &'a Unit,
+    /// The edited declaration and its users.
+    users: FxHashSet<&'a Item>,
+    /// Those that may have changed, along with all that they name.
     reached: FxHashSet<&'a Item>,
     unreached: FxHashSet<&'a Item>,
 }
@@ -21,13 +25,22 @@ impl<'a> Ripple<'a> {
         let edit = main.edit.as_ref().filter(|edit| edit.keeps_names)?;
         let mut origins =
             Vec::from_iter(edit.near.clone().map(|place| &*main.items[place as usize]));
+        let is_in_kernel =
+            origins.iter().all(|item| item.heads.len() == 1 && item.has(Qualifier::Global));
         // What it no longer names has lost a use.
         origins.extend(edit.dropped_words.iter().flat_map(|&word| unit.items_declaring_word(word)));
-        let reached = Slice::towards(&origins, unit)?.items.into_iter().collect();
-        Some(Self { unit, reached, unreached: FxHashSet::default() })
+        let users = FxHashSet::from_iter(Slice::towards(&origins, unit)?.items);
+        let reached = if is_in_kernel { FxHashSet::from_iter(origins) } else { users.clone() };
+        Some(Self { unit, users, reached, unreached: FxHashSet::default() })
     }
 
     pub fn reaches(&mut self, item: &'a Item) -> bool {
+        if self.users.contains(item) || self.reached.contains(item) {
+            return true;
+        }
+        if self.unreached.contains(item) {
+            return false;
+        }
         let (mut seen, mut pending) = (FxHashSet::from_iter([item]), vec![item]);
         while let Some(next) = pending.pop() {
             budget::spend(1);

@@ -8,9 +8,10 @@ use std::cell::RefCell;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, Weak};
 
 use rustc_hash::FxHashMap;
-use tree_sitter::{Language, ParseOptions, Parser};
+use tree_sitter::{InputEdit, Language, ParseOptions, Parser, Point};
 
 use super::declarations::Declarations;
+use super::revision::Difference;
 use super::{budget, limits};
 use crate::sync::lock;
 
@@ -58,7 +59,7 @@ pub(super) fn tag(name: &str) -> u8 {
 }
 
 /// Nodes are stored in source order, each before its descendants.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(super) struct Record {
     pub kind: u16,
     pub field: u8,
@@ -76,11 +77,33 @@ pub(super) struct Record {
     pub after: u32,
 }
 
+impl Record {
+    /// One error that spans the text.
+    fn unparsed(text: &str) -> Self {
+        Self {
+            kind: u16::MAX,
+            field: 0,
+            kind_tag: tag(GRAMMAR.kind(u16::MAX)),
+            field_tag: 0,
+            is_named: true,
+            is_error: true,
+            has_error: true,
+            place: 0,
+            start: 0,
+            end: text.len() as u32,
+            parent: 0,
+            after: 1,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Tree {
     pub(super) records: Vec<Record>,
     pub(super) declarations: OnceLock<Declarations>,
     pub(super) passed_limit: Option<Limit>,
+    /// tree-sitter's own tree, kept only for a declaration that is being edited.
+    original: Option<tree_sitter::Tree>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -113,16 +136,43 @@ thread_local! {
 
 impl Tree {
     pub fn of(text: &str) -> Arc<Tree> {
+        Self::shared(text, || Self::new(text, parse(text, None).as_ref()))
+    }
+
+    /// The tree of an edited text. tree-sitter reuses what it can of this one.
+    pub(super) fn after_edit(&self, earlier: &str, text: &str) -> Arc<Tree> {
+        Self::shared(text, || {
+            // Its recovery from an error may depend on what it reuses.
+            let is_clean = |tree: &tree_sitter::Tree| !tree.root_node().has_error();
+            let reparsed = self.original.clone().filter(is_clean).and_then(|mut old| {
+                old.edit(&edit_between(earlier, text));
+                parse(text, Some(&old)).filter(is_clean)
+            });
+            let original = reparsed.or_else(|| parse(text, None));
+            let tree = Self::new(text, original.as_ref());
+            debug_assert!(tree.records == Self::new(text, parse(text, None).as_ref()).records);
+            Self { original, ..tree }
+        })
+    }
+
+    fn new(text: &str, parsed: Option<&tree_sitter::Tree>) -> Self {
+        let (records, passed_limit) = match parsed {
+            Some(parsed) => flattened(parsed),
+            None => (vec![Record::unparsed(text)], Some(Limit::Steps)),
+        };
+        Self { records, declarations: OnceLock::new(), passed_limit, original: None }
+    }
+
+    fn shared(text: &str, make: impl FnOnce() -> Tree) -> Arc<Tree> {
         let key = xxhash_rust::xxh3::xxh3_128(text.as_bytes());
         let shared = || lock(&SHARED);
         if let Some(tree) = shared().trees.get(&key).and_then(Weak::upgrade) {
             return tree;
         }
-        let (records, passed_limit) = parse(text);
-        if records[0].has_error {
+        let tree = Arc::new(make());
+        if tree.records[0].has_error {
             budget::spend_later(text.len() * RECOVERY_STEPS_PER_BYTE);
         }
-        let tree = Arc::new(Tree { records, declarations: OnceLock::new(), passed_limit });
         let mut shared = shared();
         if shared.trees.len() >= shared.sweep_at {
             shared.trees.retain(|_, tree| tree.strong_count() > 0);
@@ -133,7 +183,24 @@ impl Tree {
     }
 }
 
-fn parse(text: &str) -> (Vec<Record>, Option<Limit>) {
+fn edit_between(earlier: &str, text: &str) -> InputEdit {
+    let point = |text: &str, offset: usize| {
+        let before = &text.as_bytes()[..offset];
+        let line_start = memchr::memrchr(b'\n', before).map_or(0, |at| at + 1);
+        Point::new(memchr::memchr_iter(b'\n', before).count(), offset - line_start)
+    };
+    let Difference { replaced, new_end } = Difference::between(earlier, text);
+    InputEdit {
+        start_byte: replaced.start,
+        old_end_byte: replaced.end,
+        new_end_byte: new_end,
+        start_position: point(earlier, replaced.start),
+        old_end_position: point(earlier, replaced.end),
+        new_end_position: point(text, new_end),
+    }
+}
+
+fn parse(text: &str, old: Option<&tree_sitter::Tree>) -> Option<tree_sitter::Tree> {
     // Error recovery on garbage can take minutes. Counting steps, not seconds, keeps results the
     // same on every run.
     let mut steps_left = (1000 + text.len() / 4).min(limits::PARSE_STEPS);
@@ -145,34 +212,18 @@ fn parse(text: &str) -> (Vec<Record>, Option<Limit>) {
             std::ops::ControlFlow::Continue(())
         }
     };
-    let parsed = PARSER.with_borrow_mut(|parser| {
+    PARSER.with_borrow_mut(|parser| {
         parser.reset();
         let options = ParseOptions::new().progress_callback(&mut progress);
         parser.parse_with_options(
             &mut |at, _| text.as_bytes().get(at..).unwrap_or_default(),
-            None,
+            old,
             Some(options),
         )
-    });
-    let Some(parsed) = parsed else {
-        let (kind, end) = (u16::MAX, text.len() as u32);
-        let (is_named, is_error, has_error) = (true, true, true);
-        let whole = Record {
-            kind,
-            field: 0,
-            kind_tag: tag(GRAMMAR.kind(kind)),
-            field_tag: 0,
-            is_named,
-            is_error,
-            has_error,
-            place: 0,
-            start: 0,
-            end,
-            parent: 0,
-            after: 1,
-        };
-        return (vec![whole], Some(Limit::Steps));
-    };
+    })
+}
+
+fn flattened(parsed: &tree_sitter::Tree) -> (Vec<Record>, Option<Limit>) {
     let mut records: Vec<Record> = Vec::with_capacity(parsed.root_node().descendant_count());
     let (mut cursor, mut parent, mut depth, mut passed_limit) = (parsed.walk(), 0, 0, None);
     loop {

@@ -115,6 +115,15 @@ impl Files {
         files.insert(source.path.clone().into(), Entry { file, origin: Origin::Overlay, previous });
     }
 
+    /// Frees the versions that no check will need, which takes a while.
+    pub fn drop_earlier_version(&self, path: &Path) {
+        if let Some(entry) = lock(&self.entries).get_mut(path.as_os_str())
+            && entry.file.as_ref().is_ok_and(|file| file.is_expanded())
+        {
+            entry.previous = None;
+        }
+    }
+
     pub fn forget(&self, path: &Path) {
         lock(&self.entries).remove(path.as_os_str());
     }

@@ -38,6 +38,11 @@ impl SourceStore {
         self.files.overlay(Source::new(path, text, Encoding::Utf8));
     }
 
+    /// For a pause in typing, so that the next edit need not wait for it.
+    pub fn tidy_buffer(&self, path: &Path) {
+        self.files.drop_earlier_version(path);
+    }
+
     pub fn close_buffer(&self, path: &Path) {
         self.files.forget(path);
     }

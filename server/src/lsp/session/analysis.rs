@@ -128,6 +128,9 @@ impl Session {
         for path in &spare {
             self.workspace.sources.close_buffer(path);
         }
+        for document in self.documents.iter() {
+            self.workspace.sources.tidy_buffer(document.path());
+        }
         let mistakes =
             self.analyses.values().filter_map(|analysis| analysis.targets.as_ref().err());
         let current: Vec<&String> = mistakes.chain(&self.preferences.mistake).collect();

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Extension, UnitTrigger};
+use super::{Extension, KernelTrigger};
 use crate::facts::{At, Edge, Instance, MAX_DEPTH, Program, Reach, functions};
 use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{
@@ -14,7 +14,11 @@ use crate::syntax::{Head, Item, Node, Qualifier, Unit, Word};
 use crate::text::Edit;
 
 pub const EXTENSION: Extension = Extension {
-    unit_triggers: &[UnitTrigger { name: "<many inlined calls>", find: many_inlined_calls }],
+    kernel_triggers: &[KernelTrigger {
+        name: "<many inlined calls>",
+        within: &["__global__", "__noinline__"],
+        choose: many_inlined_calls,
+    }],
     measures: &[fact(
         "inlined-accesses",
         "How many copies of functions that access memory are inlined into a function.",
@@ -38,12 +42,13 @@ pub const EXTENSION: Extension = Extension {
 };
 
 /// The kernels and `__noinline__` functions that may hold a thousand copies, judged by names alone.
-fn many_inlined_calls<'a>(program: &Program<'a>) -> Vec<&'a Item> {
+fn many_inlined_calls<'a>(program: &Program<'a>, items: &[&'a Item]) -> Vec<&'a Item> {
     const MANY: u64 = 1024;
     let unit = program.unit();
     let mut estimates = FxHashMap::default();
-    let items = unit.items_mentioning("__global__").chain(unit.items_mentioning("__noinline__"));
     items
+        .iter()
+        .copied()
         .filter(|item| {
             item.heads.iter().any(|head| most_copies(unit, item, head, &mut estimates, 0) >= MANY)
         })

@@ -73,6 +73,7 @@ pub struct Extension {
     pub rule: &'static str,
     pub triggers: &'static [Trigger],
     pub unit_triggers: &'static [UnitTrigger],
+    pub kernel_triggers: &'static [KernelTrigger],
     pub properties: &'static [Fact],
     pub measures: &'static [Fact],
     pub links: &'static [Fact],
@@ -86,6 +87,7 @@ impl Extension {
             rule,
             triggers: &[],
             unit_triggers: &[],
+            kernel_triggers: &[],
             properties: &[],
             measures: &[],
             links: &[],
@@ -109,6 +111,15 @@ pub struct Trigger {
 pub struct UnitTrigger {
     pub name: &'static str,
     pub find: for<'a> fn(&Program<'a>) -> Vec<&'a Item>,
+}
+
+/// Like a `UnitTrigger`, for what adds up in one kernel and the code that it uses. After an edit,
+/// it is given only the declarations that the edit reaches.
+pub struct KernelTrigger {
+    pub name: &'static str,
+    /// It chooses among the declarations with one of these words.
+    pub within: &'static [&'static str],
+    pub choose: for<'a> fn(&Program<'a>, &[&'a Item]) -> Vec<&'a Item>,
 }
 
 /// Finds a rule's construct in the compiler's PTX.
@@ -189,5 +200,12 @@ pub fn unit_trigger(name: &str) -> Option<&'static UnitTrigger> {
     EXTENSIONS
         .iter()
         .flat_map(|extension| extension.unit_triggers)
+        .find(|trigger| trigger.name == name)
+}
+
+pub fn kernel_trigger(name: &str) -> Option<&'static KernelTrigger> {
+    EXTENSIONS
+        .iter()
+        .flat_map(|extension| extension.kernel_triggers)
         .find(|trigger| trigger.name == name)
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Extension, UnitTrigger};
+use super::{Extension, KernelTrigger};
 use crate::facts::liveness::is_unevaluated;
 use crate::facts::memory::{SizedVariable, next_largest};
 use crate::facts::{
@@ -17,7 +17,11 @@ use crate::syntax::{Item, Node, Qualifier};
 const LEAST_LIMIT: u64 = 48 << 10;
 
 pub const EXTENSION: Extension = Extension {
-    unit_triggers: &[UnitTrigger { name: "<much shared memory>", find: much_shared_memory }],
+    kernel_triggers: &[KernelTrigger {
+        name: "<much shared memory>",
+        within: &["__shared__"],
+        choose: much_shared_memory,
+    }],
     measures: &[fact(
         "shared-bytes",
         "The static `__shared__` memory that a kernel and its callees keep.",
@@ -32,14 +36,13 @@ pub const EXTENSION: Extension = Extension {
 };
 
 /// The declarations whose `__shared__` variables may pass the limit in some kernel.
-fn much_shared_memory<'a>(program: &Program<'a>) -> Vec<&'a Item> {
+fn much_shared_memory<'a>(program: &Program<'a>, items: &[&'a Item]) -> Vec<&'a Item> {
     /// What a template's unknown element may be larger than a usual one.
     const MARGIN: u64 = 48;
     /// One kernel may call several instances of a function, each with a copy.
     const COPIES: u64 = 32;
     let (mut kernels, mut others, mut pool) = (Vec::new(), Vec::new(), 0_u64);
-    for item in program.unit().items_mentioning("__shared__").filter(|item| has_static_shared(item))
-    {
+    for &item in items.iter().filter(|item| has_static_shared(item)) {
         let mut total = if item.gap().is_some() { u64::MAX } else { 0 };
         for variable in shared_in(program, At::new(item.root())) {
             let Size { least, most } = program.size_of_variable(variable);
