@@ -19,6 +19,19 @@ pub fn is_math_function(name: &str) -> bool {
     MATH.contains(name) || name.strip_suffix('f').is_some_and(|stem| MATH.contains(stem))
 }
 
+/// Its result has the common type of its first two arguments.
+pub fn takes_two_floats(name: &str) -> bool {
+    matches!(name, "pow" | "fmax" | "fmin" | "fmod" | "fma" | "atan2" | "hypot" | "copysign")
+}
+
+/// Those that projects often define a template for.
+pub fn is_overloaded_for_floats(name: &str) -> bool {
+    matches!(
+        name,
+        "min" | "max" | "pow" | "abs" | "sqrt" | "exp" | "log" | "sin" | "cos" | "floor" | "ceil"
+    )
+}
+
 /// Whether the toolkit may have overloads of this name that we do not see.
 pub fn is_toolkit_function(name: &str) -> bool {
     ["__", "atomic", "make_", "cuda", "tex", "surf", "operator"]
@@ -56,8 +69,15 @@ pub fn type_of_constant(name: &str) -> Option<&'static str> {
     }
 }
 
-/// The type that an intrinsic returns, where its name says so.
+/// The type that a function of the toolkit returns, where its name says so.
 pub fn result_of(name: &str) -> Option<&'static str> {
+    match name.strip_suffix('f').filter(|_| name != "isinf").unwrap_or(name) {
+        "isnan" | "isinf" | "isfinite" | "signbit" => return Some("bool"),
+        "ilogb" => return Some("int"),
+        "lrint" | "lround" => return Some("long"),
+        "llrint" | "llround" => return Some("long long"),
+        _ => {}
+    }
     let name = name.strip_prefix("__")?;
     let name = ["_rn", "_rz", "_ru", "_rd"]
         .iter()

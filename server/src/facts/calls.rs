@@ -98,15 +98,11 @@ impl<'a> Program<'a> {
                 node.field("type")?,
                 node.field("declarator")?.field("parameters"),
             ),
-            "return_statement" => {
-                self.construct(self.constructed_type(at)?, at, node.child("initializer_list"))
-            }
-            "compound_literal_expression" | "new_expression" | "field_initializer" => {
-                let list = node
-                    .children()
-                    .last()
-                    .filter(|last| last.is_any(["argument_list", "initializer_list"]));
-                self.construct(self.constructed_type(at)?, at, list)
+            "return_statement"
+            | "compound_literal_expression"
+            | "new_expression"
+            | "field_initializer" => {
+                self.construct(self.constructed_type(at)?, at, constructor_arguments(node))
             }
             "template_instantiation" => {
                 let name = at.with(functions::name(node)?);
@@ -123,10 +119,7 @@ impl<'a> Program<'a> {
                 Some(self.select(found, &Use::default()).unwrap_or(Resolution::Library))
             }
             _ if node.fills("declarator") => {
-                let variable = declared_by(node)?;
-                // In `T x(a);` the arguments read as parameters.
-                let list = variable.initializer().or(node.field("parameters"));
-                self.construct(self.constructed_type(at)?, at, list)
+                self.construct(self.constructed_type(at)?, at, constructor_arguments(node))
             }
             _ if names::is_name(node) => self.select(&self.lookup(at), &self.use_of(at)),
             _ => self.resolve_operator(at),
@@ -201,6 +194,13 @@ impl<'a> Program<'a> {
             _ if names::is_name(function) => self.lookup(name).to_vec(),
             _ => return self.call_object(call, function, list),
         };
+        // A function hides a class of its name. A deduction guide has no return type.
+        if found
+            .iter()
+            .any(|it| it.decl.kind == DeclKind::Function && it.decl.node.field("type").is_some())
+        {
+            found.retain(|it| it.decl.kind != DeclKind::Record);
+        }
         match found.first().map(|first| first.decl.kind) {
             Some(DeclKind::Function) | None => {}
             _ if !is_access && let Some(class) = self.cast_target(name) => {
@@ -233,6 +233,12 @@ impl<'a> Program<'a> {
         }
         if is_free && found.len() > 1 {
             drop_later_overloads(&mut found, call.node, &usage);
+        }
+        if usage.has_unseen_rivals && is_exact_for_toolkit(&base, &usage) {
+            // The toolkit's function is no template, and so wins over one beside it.
+            found.retain(|it| {
+                it.decl.template().is_none() || !it.decl.node.item.namespace.is_empty()
+            });
         }
         let is_toolkits = usage.has_unseen_rivals || found.is_empty();
         let chosen = self.select(&found, &usage);
@@ -289,9 +295,7 @@ impl<'a> Program<'a> {
             Some(&qualifier) => Some(self.type_named(function.with(qualifier))),
             None => None,
         };
-        if matches!(&*node.base_name(), "make_unique" | "make_shared") {
-            let class =
-                self.arguments(function.with(node.template_arguments()?)).first()?.as_type();
+        if let Some(class) = self.owned_type(call) {
             return self.construct(class, call, list);
         }
         let is_unknown =
@@ -300,6 +304,15 @@ impl<'a> Program<'a> {
             return None;
         }
         Some(Resolution::Library)
+    }
+
+    /// The `T` of a call of the library's `make_unique<T>` or `make_shared<T>`.
+    pub(super) fn owned_type(&self, call: At<'a>) -> Option<Type<'a>> {
+        let name = functions::called_name(call.node)?;
+        if !matches!(&*name.base_name(), "make_unique" | "make_shared") {
+            return None;
+        }
+        Some(self.arguments(call.with(name.template_arguments()?)).first()?.as_type())
     }
 
     /// Argument-dependent lookup. Returns `false` if an unknown argument may bring in a function
@@ -328,11 +341,15 @@ impl<'a> Program<'a> {
                     .filter(|decl| decl.is_friend() && functions::has_body(decl.node));
                 more.extend(friends.map(|decl| Entity { decl, env }));
             }
-            if let Type::Record(node, _) | Type::Enum(node) = class
-                && !namespaces.contains(&&node.item.namespace)
-            {
-                namespaces.push(&node.item.namespace);
-                more.extend(self.declared_in_namespace(name, &node.item.namespace));
+            let namespace = match class {
+                Type::Record(node, _) | Type::Enum(node) => Some(&*node.item.namespace),
+                // The toolkit's classes, such as `float3`, are global.
+                Type::Scalar(scalar) if scalar.rank.is_none() => Some(&[][..]),
+                _ => None,
+            };
+            if let Some(namespace) = namespace.filter(|it| !namespaces.contains(it)) {
+                namespaces.push(namespace);
+                more.extend(self.declared_in_namespace(name, namespace));
             }
             more.retain(|entity| entity.decl.kind == DeclKind::Function && !found.contains(entity));
             found.extend(more);
@@ -405,6 +422,7 @@ impl<'a> Program<'a> {
         }
         let class = arguments[0].ty;
         let has_class = arguments.iter().any(|argument| matches!(argument.ty, Type::Record(..)));
+        let is_copy = name == "operator=" && arguments.last().is_some_and(|it| it.ty == class);
         let usage = Use {
             arguments: Some(arguments),
             starts_with_object: true,
@@ -417,6 +435,14 @@ impl<'a> Program<'a> {
                 Type::Record(record, env) => self.members(record, env, name),
                 _ => Vec::new(),
             };
+            if is_copy {
+                // The copy assignment wins over a template that fits no better.
+                let takes_any = |it: &Entity| {
+                    functions::parameters(it.decl.node)
+                        .any(|it| !it.has_keyword("const") && it.text().contains('&'))
+                };
+                found.retain(|it| it.decl.template().is_none() || takes_any(it));
+            }
             if !must_be_member {
                 found.extend(self.outside_classes(name, node));
                 self.add_associated(&mut found, name, &usage);
@@ -469,6 +495,7 @@ impl<'a> Program<'a> {
         if is_copy
             && source.flatten().is_some_and(|node| {
                 !names::is_name(node)
+                    && !super::binding::is_move(node)
                     && !node.is_any([
                         "field_expression",
                         "subscript_expression",
@@ -485,6 +512,20 @@ impl<'a> Program<'a> {
         }
         self.select(&found, &usage).or(may_be_copy.then_some(Resolution::Library))
     }
+}
+
+/// Whether the toolkit has a function of its math library for exactly these arguments.
+fn is_exact_for_toolkit(name: &str, usage: &Use) -> bool {
+    let Some([first, others @ ..]) = usage.arguments.as_deref() else { return false };
+    let Type::Scalar(number) = first.ty else { return false };
+    let is_offered = match name {
+        "min" | "max" if number.is_integer() => matches!(number.size, 4 | 8),
+        _ => builtins::is_overloaded_for_floats(name) && matches!(number.name, "float" | "double"),
+    };
+    is_offered
+        && usage.written.is_none()
+        && others.iter().all(|other| other.ty == first.ty)
+        && others.len() == usize::from(matches!(name, "min" | "max" | "pow"))
 }
 
 /// A call does not see what its file declares after it, but for what the classes of its arguments
@@ -505,7 +546,22 @@ pub(super) fn declared_by(declarator: Node<'_>) -> Option<Decl<'_>> {
     all.into_iter().find(|decl| decl.kind == DeclKind::Variable && declarator.contains(decl.name))
 }
 
-/// What a call or an operator passes to the parameters of its function.
+/// The list that a node which makes an object gives to its constructor, or the expression after `=`.
+pub(super) fn constructor_arguments(site: Node<'_>) -> Option<Node<'_>> {
+    match site.kind() {
+        "return_statement" => site.child("initializer_list"),
+        "compound_literal_expression" | "new_expression" | "field_initializer" => {
+            site.children().last().filter(|last| last.is_any(["argument_list", "initializer_list"]))
+        }
+        // In `T x(a);` the arguments read as parameters.
+        _ if site.fills("declarator") => {
+            declared_by(site)?.initializer().or(site.field("parameters"))
+        }
+        _ => None,
+    }
+}
+
+/// What a call, an operator or a construction passes to the parameters of its function.
 pub(super) fn passed_to<'a>(function: Node<'a>, site: Node<'a>) -> Vec<Node<'a>> {
     match (site.field("left").zip(site.field("right")), site.field("indices")) {
         // A method takes the left operand as its object.
@@ -513,6 +569,9 @@ pub(super) fn passed_to<'a>(function: Node<'a>, site: Node<'a>) -> Vec<Node<'a>>
         (Some((left, right)), _) => vec![left, right],
         (_, Some(indices)) => indices.children().collect(),
         _ if site.is("call_expression") => functions::arguments(site).collect(),
-        _ => Vec::new(),
+        _ => match constructor_arguments(site) {
+            Some(list) if list.kind().ends_with("_list") => list.children().collect(),
+            other => Vec::from_iter(other),
+        },
     }
 }

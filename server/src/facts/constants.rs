@@ -3,7 +3,7 @@
 use super::calls::Resolution;
 use super::inlining::CONSTANT_OBJECT;
 use super::records::methods;
-use super::{Arg, At, Entity, Instance, Program, Type, builtins, functions, names};
+use super::{Arg, At, Entity, Instance, Program, Type, builtins, functions, jumps, names};
 use crate::syntax::{DeclKind, Node, Qualifier, Word, arithmetic, integer_value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -140,13 +140,16 @@ impl<'a> Program<'a> {
                 let (left, right, operator) =
                     (operand("left")?, operand("right")?, node.operator());
                 match self.value(left) {
+                    Value::Unknown if let Some(holds) = self.compare_floats(at) => {
+                        Value::Known(holds.into())
+                    }
                     Value::Known(a) if !matches!(operator, "&&" | "||" | "and" | "or") => {
                         match self.value(right) {
                             Value::Known(b) => {
                                 Value::of(self.arithmetic(operator, (left, a), (right, b)))
                             }
                             Value::Runtime => self.folded(operator, right, left),
-                            _ => Value::Unknown,
+                            _ => Value::of(self.compare_floats(at)),
                         }
                     }
                     Value::Runtime if !matches!(operator, "&&" | "||" | "and" | "or") => {
@@ -341,6 +344,12 @@ impl<'a> Program<'a> {
         let name = name.field("name").unwrap_or(name).text();
         let tag = match at.node.template_arguments() {
             None if name == "value" => self.type_named(at.with(*at.node.qualifiers().last()?)),
+            None if matches!(name, "is_integer" | "is_signed" | "digits") => {
+                let owner = self.type_named(at.with(*at.node.qualifiers().last()?));
+                let Type::Foreign("numeric_limits", [of]) = owner else { return None };
+                let Type::Scalar(number) = of.as_type() else { return None };
+                return Some(Value::of(number.limit(name)));
+            }
             None => return Some(Value::of(builtins::constant(name))),
             Some(list) => match name.strip_suffix("_v") {
                 Some(stem) => self.library_template(stem, self.arguments(at.with(list))),
@@ -366,6 +375,7 @@ impl<'a> Program<'a> {
             (DeclKind::Parameter, Some(Arg::Inlined(value))) if self.writes(decl).is_empty() => {
                 Value::of(value)
             }
+            (DeclKind::Parameter, _) if let Some(value) = self.given_to_lambda(entity) => value,
             (DeclKind::Parameter, _) if decl.node.child("primitive_type").is_some() => {
                 Value::Runtime
             }
@@ -458,7 +468,7 @@ impl<'a> Program<'a> {
         let is_pointer = || matches!(self.declared_type(entity), Type::Pointer(_));
         // `const char* p` is no constant.
         let is_constant = decl.node.has_keyword("constexpr") || (is_const && !is_pointer());
-        if !(is_constant || (is_automatic && self.writes(decl).is_empty())) {
+        if !(is_constant || (is_automatic && self.keeps_initial_value(entity, initializer))) {
             let may_be_folded = is_automatic
                 && self.is_assigned_only_constants(entity)
                 && self.value(initializer) != Value::Runtime;
@@ -470,17 +480,36 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// Whether nothing changes a local variable, or only code that a constant condition drops.
+    fn keeps_initial_value(&self, variable: Entity<'a>, initializer: At<'a>) -> bool {
+        let is_dropped = |write: &Node<'a>| {
+            let around = std::iter::once(*write).chain(write.ancestors());
+            around.take_while(|&node| node != variable.decl.scope).any(|arm| {
+                let Some(condition) =
+                    arm.parent().and_then(|it| it.only("if_statement")?.field("condition"))
+                else {
+                    return false;
+                };
+                let holds = || self.value(variable.at(condition)).known().map(|value| value != 0);
+                arm != condition && holds() == Some(arm.is("else_clause"))
+            })
+        };
+        let writes = self.writes(variable.decl);
+        let is_literal = initializer.node.is_any(["number_literal", "true", "false", "null"]);
+        writes.is_empty() || (is_literal && writes.iter().all(is_dropped))
+    }
+
     /// Whether each change of a local number assigns a constant, on a way that constants decide.
     fn is_assigned_only_constants(&self, variable: Entity<'a>) -> bool {
         let decl = variable.decl;
-        if decl.node.child("primitive_type").is_none() {
+        if decl.node.child("primitive_type").is_none() || jumps::is_loop(decl.scope) {
             return false;
         }
         let is_runtime = |node: Option<Node<'a>>| {
             node.is_none_or(|it| self.value(variable.at(it)) == Value::Runtime)
         };
         let is_assignment = |write: &Node| {
-            write.fills("left") && write.parent().is_some_and(|parent| parent.operator() == "=")
+            write.fills("left") || write.parent().is_some_and(|it| it.is("update_expression"))
         };
         let is_constant = |write: &Node<'a>| {
             let mut around = write.ancestors().take_while(|&node| node != decl.scope);
@@ -488,6 +517,7 @@ impl<'a> Program<'a> {
                 "assignment_expression" => !is_runtime(node.field("right")),
                 "if_statement" | "switch_statement" => !is_runtime(node.field("condition")),
                 "expression_statement"
+                | "update_expression"
                 | "compound_statement"
                 | "else_clause"
                 | "case_statement" => true,

@@ -26,7 +26,7 @@ impl Default for Cv {
 impl Cv {
     pub(super) const NONE: Self = Self { certain: 0, possible: 0, may_be_reference: false };
     pub(super) const CONST: Self = Self { certain: 0b01, ..Self::NONE };
-    const VOLATILE: Self = Self { certain: 0b10, ..Self::NONE };
+    pub(super) const VOLATILE: Self = Self { certain: 0b10, ..Self::NONE };
     const MAYBE_CONST: Self = Self { possible: 0b01, ..Self::NONE };
     const REFERENCE: Self = Self { may_be_reference: true, ..Self::NONE };
     const UNKNOWN: Self = Self { possible: u16::MAX, ..Self::REFERENCE };
@@ -64,7 +64,7 @@ impl Cv {
         Self { certain: self.certain & bits, possible: self.possible & bits, ..self }
     }
 
-    fn object(self) -> Self {
+    pub(super) fn object(self) -> Self {
         Self { may_be_reference: false, ..self }
     }
 
@@ -85,7 +85,7 @@ impl Cv {
     }
 
     /// For a value of this type that is passed or copied.
-    fn decayed(self, ty: Type) -> Self {
+    pub(super) fn decayed(self, ty: Type) -> Self {
         let is_array = matches!(ty.without_reference(), Type::Array(..));
         if is_array { self.pointer() } else { self.copied() }
     }
@@ -179,6 +179,14 @@ impl<'a> Program<'a> {
         let (ty, cv) = (self.type_named(parameter), self.cv_of(parameter));
         let is_reference = matches!(ty, Type::Reference(_));
         self.qualified(ty.decayed(), if is_reference { cv.object() } else { cv.decayed(ty) })
+    }
+
+    /// For what stands before `.` or `->`.
+    pub(super) fn cv_of_object(&self, object: At<'a>) -> Cv {
+        match self.type_of(object) {
+            Type::Pointer(_) => self.cv_of(object).pointee().top(),
+            _ => self.cv_of(object).top(),
+        }
     }
 
     /// For a type that is written, or for the type of an expression.

@@ -124,6 +124,10 @@ impl<'a> Program<'a> {
     }
 }
 
+pub(super) fn has_requires_clause(decl: &Decl) -> bool {
+    requires_clauses(decl).next().is_some()
+}
+
 fn requires_clauses<'a>(decl: &Decl<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
     let own = if decl.kind == DeclKind::Function { functions::declarator(decl.node) } else { None };
     let holders = decl.template().into_iter().chain(own).chain(decl.node.only("lambda_expression"));

@@ -26,6 +26,8 @@ impl<'a> Argument<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fit {
     Exact,
+    /// From an enum to its underlying type.
+    Underlying,
     Promotion,
     /// With the distance from a class to its base.
     Conversion(u16),
@@ -87,6 +89,13 @@ impl<'a> Program<'a> {
                 (argument.is_literal && from.is_integer()).then_some(Fit::Conversion(0))
             }
             (Scalar(from), Scalar(to)) => fit_of_scalars(from, to),
+            (Enum(node), Scalar(_)) if let Some(base) = node.field("base") => {
+                match self.type_named(At::new(base)) {
+                    // The type that it is declared with is better than what that is promoted to.
+                    base if base == to => Some(Fit::Underlying),
+                    base => self.fit(&Argument::of_type(base), to),
+                }
+            }
             (Enum(_), Scalar(to)) if to.name == "int" => Some(Fit::Promotion),
             (Enum(_), Scalar(_)) => Some(Fit::Conversion(0)),
             _ => None,
@@ -119,13 +128,9 @@ impl<'a> Program<'a> {
     /// declarations.
     pub(super) fn is_const_object(&self, usage: &Use<'a>) -> Option<bool> {
         match usage.object {
-            Some(object) => self.is_const(object).or_else(|| {
-                let cv = match self.type_of(object) {
-                    Type::Pointer(_) => self.cv_of(object).pointee(),
-                    _ => self.cv_of(object),
-                };
-                cv.top().includes(Cv::CONST)
-            }),
+            Some(object) => {
+                self.is_const(object).or_else(|| self.cv_of_object(object).includes(Cv::CONST))
+            }
             None => is_in_const_method(usage.site?.node),
         }
     }
@@ -138,7 +143,10 @@ impl<'a> Program<'a> {
             "compound_literal_expression" => return Some(false),
             "field_expression" => (self.member_named(at).first()?.decl, at.field("argument")),
             "call_expression" if self.cast_target(at.field("function")?).is_some() => {
-                return Some(at.node.field("function")?.text().contains("const"));
+                let target = at.node.field("function")?;
+                return Some(
+                    target.template_arguments().unwrap_or(target).text().contains("const"),
+                );
             }
             _ if let Some(callee) = self.callee(at) => (callee.entity.decl, None),
             "subscript_expression" | "pointer_expression" => {

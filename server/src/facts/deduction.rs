@@ -251,7 +251,7 @@ impl<'a> Deduction<'a> {
                 n.map(|n| m == Some(n)),
             ]),
             (Pattern(name, patterns), Record(record, env))
-                if let Some(index) = self.index_of(name) =>
+                if let Some(index) = self.index_of(name.text()) =>
             {
                 let template = Arg::Template(At::new(record.field("name")?));
                 let arguments = env.written_arguments();
@@ -260,18 +260,22 @@ impl<'a> Deduction<'a> {
                 }
                 all_hold([self.bind(index, template), self.unify_all(program, patterns, arguments)])
             }
-            (Pattern(name, patterns), Record(_, env)) if given.name() == name => {
+            (Pattern(name, patterns), Record(record, env)) if name.is_of(record) => {
                 self.unify_all(program, patterns, env.written_arguments())
             }
             (Pattern(name, patterns), Pattern(other, arguments))
-            | (Foreign(name, patterns), Foreign(other, arguments))
+                if name == other && !patterns.is_empty() =>
+            {
+                self.unify_all(program, patterns, arguments)
+            }
+            (Foreign(name, patterns), Foreign(other, arguments))
                 if name == other && !patterns.is_empty() =>
             {
                 self.unify_all(program, patterns, arguments)
             }
             _ if self.is_ordering => Some(pattern == given),
             _ if !pattern.has_hole() => same_types(pattern, given),
-            (Pattern(name, _), Foreign(..)) if self.index_of(name).is_none() => Some(false),
+            (Pattern(name, _), Foreign(..)) if self.index_of(name.text()).is_none() => Some(false),
             (_, Unknown | Invalid | Hole(_) | Foreign(_, [])) | (Pattern(..), Foreign(..)) => {
                 self.give_up_on(pattern);
                 None
@@ -331,7 +335,11 @@ impl<'a> Deduction<'a> {
         let (mut elements, mut results) = (Vec::new(), Vec::new());
         for (pattern, given) in pairs {
             results.push(self.unify(program, pattern, given));
-            elements.push(self.bound[index].take().unwrap_or_default());
+            match self.bound[index].take().unwrap_or_default() {
+                // Patterns do not tell `List<T...>` from `List<T>...`.
+                Arg::Pack(inner) => elements.extend(inner),
+                element => elements.push(element),
+            }
         }
         self.bound[index] = earlier;
         results.push(self.bind(index, Arg::Pack(program.keep(elements))));

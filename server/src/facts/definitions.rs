@@ -195,7 +195,11 @@ impl<'a> Program<'a> {
         let written = classes.find_map(|class| Some((class, class.template_arguments()?)));
         let Some((class, written)) = written else { return Some(Vec::new()) };
         let (record, env) = self.enclosing_class(prototype.at(prototype.decl.node))?;
-        let head = parameters_for(class)?;
+        // The methods of a full specialisation are defined with no `template`.
+        let Some(head) = parameters_for(class) else {
+            let is_own = matches!(self.type_named(At::new(class)), Type::Record(named, _) if named.contains(record));
+            return is_own.then(Vec::new);
+        };
         let mut deduction = Deduction::of(self.parameters_in(head), Env::EMPTY);
         let patterns = self.arguments(At { node: written, env: deduction.with_holes(self) });
         let is_of_primary =

@@ -81,7 +81,11 @@ impl<'a> Program<'a> {
                 other => Some(other.pointee()),
             },
             "unary_expression" if matches!(node.operator(), "!" | "not") => named("bool"),
-            "unary_expression" | "update_expression" => part("argument"),
+            "unary_expression" => {
+                let operand = part("argument")?;
+                common_type(operand, named("int")?).or(Some(operand))
+            }
+            "update_expression" => part("argument"),
             "assignment_expression" => part("left"),
             "comma_expression" => part("right"),
             "conditional_expression" => {
@@ -219,7 +223,18 @@ impl<'a> Program<'a> {
     }
 
     pub(super) fn member_named(&self, access: At<'a>) -> Vec<Entity<'a>> {
-        match (self.object_type(access), access.node.field("field").map(Node::base_name)) {
+        let name = access.node.field("field");
+        match (self.object_type(access), name.map(Node::base_name)) {
+            // `object.Base::f`
+            (Some(class @ Type::Record(..)), Some(member))
+                if let Some(&base) = name.map(Node::qualifiers).unwrap_or_default().last() =>
+            {
+                let named = self.with_bases(class).iter().find(|it| it.name() == base.base_name());
+                match named.copied().unwrap_or_else(|| self.type_named(access.with(base))) {
+                    Type::Record(record, env) => self.members(record, env, &member),
+                    _ => Vec::new(),
+                }
+            }
             (Some(Type::Record(record, env)), Some(name)) => self.members(record, env, &name),
             (Some(lambda @ Type::Lambda(..)), _) => self.call_operators(lambda),
             _ => Vec::new(),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{At, Program, Type, functions};
-use crate::syntax::{Decl, Item, Node, Word};
+use crate::syntax::{Decl, DeclKind, Item, Node, Word};
 
 impl<'a> Program<'a> {
     /// Every mention of a variable below `root`, but for its declaration.
@@ -57,7 +57,16 @@ impl<'a> Program<'a> {
                         .is_some_and(|node| node.is("reference_declarator"))
                         && !parent.parent().is_some_and(|parent| parent.has_keyword("const")))
             }
-            "argument_list" => decays() || self.is_passed_by_reference(place, parent),
+            "argument_list" => {
+                decays()
+                    || self.is_passed_by_reference(place, parent)
+                    || self.is_lent_to_object(place, parent)
+            }
+            "initializer_list" => decays() || self.is_lent_to_object(place, parent),
+            // In `T x(a);` the arguments read as parameters.
+            "parameter_declaration" => {
+                decays() || parent.parent().is_some_and(|list| self.is_lent_to_object(parent, list))
+            }
             "for_range_loop" => {
                 parent.field("declarator").is_some_and(|node| node.is("reference_declarator"))
             }
@@ -97,12 +106,6 @@ impl<'a> Program<'a> {
             return false;
         }
         let index = list.children().take_while(|&child| child != argument).count();
-        let takes_reference = |function: Node| {
-            functions::parameters(function).nth(index).is_some_and(|parameter| {
-                parameter.descendants().any(|descendant| descendant.is("reference_declarator"))
-                    && !parameter.has_keyword("const")
-            })
-        };
         let found =
             if super::names::is_name(name) { Some(self.lookup(At::new(name))) } else { None };
         match found.as_deref().unwrap_or_default() {
@@ -112,9 +115,44 @@ impl<'a> Program<'a> {
                     || name.base_name() == "swap"
             }
             found => found.iter().any(|entity| {
-                takes_reference(entity.decl.initializer().unwrap_or(entity.decl.node))
+                takes_reference(entity.decl.initializer().unwrap_or(entity.decl.node), index)
             }),
         }
+    }
+
+    /// Whether a list makes an object that may take a reference to one of its entries, by a
+    /// constructor or as a member.
+    fn is_lent_to_object(&self, entry: Node<'a>, list: Node<'a>) -> bool {
+        let Some(site) = list.parent() else { return false };
+        let written = match site.kind() {
+            "call_expression" => site.field("function"),
+            "init_declarator" | "function_declarator" => {
+                site.parent().and_then(|it| it.field("type"))
+            }
+            _ => site.field("type"),
+        };
+        // The template's arguments are not worked out, as they may need this very answer.
+        let Some(name) = written.filter(|&it| super::names::is_name(it)) else { return false };
+        if site.is("call_expression") && self.takes_only_values(name) {
+            return false;
+        }
+        let index = list.children().take_while(|&child| child != entry).count();
+        self.lookup(At::new(name)).iter().any(|found| {
+            let record = match found.decl.kind {
+                DeclKind::Record => found.decl.node,
+                DeclKind::Alias if let Type::Record(record, _) = self.declared_type(*found) => {
+                    record
+                }
+                _ => return false,
+            };
+            match self.constructors(record) {
+                [] => self
+                    .fields(record, found.env)
+                    .get(index)
+                    .is_some_and(|field| is_mutable_reference(field.decl.node)),
+                constructors => constructors.iter().any(|it| takes_reference(it.node, index)),
+            }
+        })
     }
 
     /// Whether a plain name is that of free functions with no `&` among their parameters. This
@@ -180,4 +218,13 @@ impl<'a> Program<'a> {
             _ => false,
         })
     }
+}
+
+fn takes_reference(function: Node, index: usize) -> bool {
+    functions::parameters(function).nth(index).is_some_and(is_mutable_reference)
+}
+
+fn is_mutable_reference(declaration: Node) -> bool {
+    declaration.descendants().any(|node| node.is("reference_declarator"))
+        && !declaration.has_keyword("const")
 }

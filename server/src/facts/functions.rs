@@ -122,6 +122,10 @@ pub fn is_const_method(function: Node) -> bool {
     declarator(function).is_some_and(|declarator| declarator.has_keyword("const"))
 }
 
+pub fn is_volatile_method(function: Node) -> bool {
+    declarator(function).is_some_and(|declarator| declarator.has_keyword("volatile"))
+}
+
 pub fn is_virtual(function: Node) -> bool {
     function.has_keyword("virtual")
         || declarator(function).is_some_and(|node| node.child("virtual_specifier").is_some())

@@ -106,7 +106,7 @@ impl<'a> Program<'a> {
                     Some(Type::Record(record, env))
                 })
             }
-            _ => self.constructed_type(site),
+            _ => self.constructed_type(site).or_else(|| self.owned_type(site)),
         }
     }
 

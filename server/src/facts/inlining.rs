@@ -1,7 +1,8 @@
 //! Which calls cicc inlines, and the constant arguments that it then folds.
 
-use super::calls::{operator_name, passed_to};
+use super::calls::passed_to;
 use super::env::Binding;
+use super::floats::FLOAT_BITS;
 use super::leads::Lead;
 use super::{Arg, At, Edge, Entity, Instance, Program, Type, Value, functions, names};
 use crate::syntax::{Node, Qualifier};
@@ -46,9 +47,9 @@ impl<'a> Program<'a> {
     }
 
     /// Binds the arguments that inlining will fold.
-    fn with_constants(&self, call: At<'a>, callee: Instance<'a>) -> Instance<'a> {
+    pub(super) fn with_constants(&self, call: At<'a>, callee: Instance<'a>) -> Instance<'a> {
         let is_lambda = callee.function.is("lambda_expression");
-        let is_call = call.node.is("call_expression") || operator_name(call.node).is_some();
+        let is_call = !names::is_name(call.node) || call.node.fills("declarator");
         if !is_call
             || call.node.is_launch()
             || self.is_qualified(callee.function, Qualifier::NoInline)
@@ -79,7 +80,10 @@ impl<'a> Program<'a> {
                 Type::Record(..) => self.is_made_of_literals(argument),
                 other => matches!(other, Type::Enum(_)),
             };
-            if is_folded && !super::deduction::is_pack(parameter) {
+            if let Some(value) = self.compared_float(argument, decl, ty) {
+                constants.push((FLOAT_BITS, Arg::Inlined(Some(value.to_bits().into()))));
+                constants.push((decl.name.text(), Arg::Inlined(None)));
+            } else if is_folded && !super::deduction::is_pack(parameter) {
                 match self.value(argument).converted_to(ty) {
                     Value::Runtime => {}
                     value => constants.push((decl.name.text(), Arg::Inlined(value.known()))),

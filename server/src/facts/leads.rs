@@ -114,7 +114,10 @@ impl<'a> Program<'a> {
             }
             _ if node.fills("declarator") => {
                 node.parent().is_some_and(|parent| {
-                    parent.is("declaration") && may_be_class(parent.field("type"))
+                    // No constructor runs for a `__shared__` variable.
+                    parent.is("declaration")
+                        && may_be_class(parent.field("type"))
+                        && !parent.has(Qualifier::Shared)
                 }) && !node
                     .declarator_chain()
                     .any(|node| node.is_any(["pointer_declarator", "reference_declarator"]))

@@ -66,7 +66,24 @@ impl<'a> Program<'a> {
             {
                 named("float")
             }
-            (name, _) if builtins::is_math_function(name) => argument(0),
+            (
+                "abs" | "labs" | "llabs" | "umax" | "umin" | "llmax" | "llmin" | "ullmax"
+                | "ullmin",
+                _,
+            ) => argument(0),
+            (name, _) if builtins::is_math_function(name) => match (argument(0)?, argument(1)) {
+                (first @ Type::Scalar(number), _) if number.rank.is_none() => Some(first),
+                (first, second) if builtins::takes_two_floats(name) => {
+                    let is_float = |ty: Type| matches!(ty, Type::Scalar(it) if !it.is_integer());
+                    // Toolkits differ on a float with an integer.
+                    common_type(first, second?).filter(|&it| {
+                        (is_float(first) && second.is_some_and(is_float))
+                            || Some(it) == named("double")
+                    })
+                }
+                (Type::Scalar(number), _) if number.is_integer() => named("double"),
+                (first, _) => Some(first),
+            },
             (name, _) if is_adaptor(name) || name == "make_tuple" || name == "make_pair" => {
                 let parts = self.expanded_list(call.field("arguments")?)?;
                 let parts =

@@ -167,6 +167,20 @@ impl Scalar {
         Some(if self.name.starts_with("unsigned") { (0, 2 * half - 1) } else { (-half, half - 1) })
     }
 
+    /// A member of `numeric_limits`.
+    pub fn limit(self, member: &str) -> Option<i128> {
+        let is_signed = !self.name.starts_with("unsigned") && self.name != "bool";
+        self.rank?;
+        match (member, self.name) {
+            ("is_integer", _) => Some(self.is_integer().into()),
+            ("is_signed", _) => Some(is_signed.into()),
+            (_, "bool") => Some(1),
+            (_, "float") => Some(f32::MANTISSA_DIGITS.into()),
+            (_, "double") => Some(f64::MANTISSA_DIGITS.into()),
+            _ => self.is_integer().then(|| 8 * i128::from(self.size) - i128::from(is_signed)),
+        }
+    }
+
     /// A value after conversion to this type.
     pub fn convert(self, value: i128) -> Option<i128> {
         let unused = 128 - 8 * u32::from(self.size);

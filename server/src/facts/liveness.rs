@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+pub use super::lambdas::holder_of;
 use super::{At, Instance, Program, Value, functions, jumps};
-use crate::syntax::{Decl, Node, budget};
+use crate::syntax::{Node, budget};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pruning {
@@ -44,7 +45,7 @@ impl<'a> DeadCode<'a> {
             .map(|&(_, condition)| condition)
     }
 
-    fn add(&mut self, range: Option<Range<u32>>, unless: Option<Node<'a>>) {
+    pub(super) fn add(&mut self, range: Option<Range<u32>>, unless: Option<Node<'a>>) {
         match unless {
             Some(condition) => self.undecided.extend(range.map(|range| (range, condition))),
             None => self.dead.extend(range),
@@ -115,7 +116,7 @@ impl<'a> Program<'a> {
         // A lambda may be used by a later one.
         for &node in branches.iter().rev() {
             if pruning != Pruning::FrontEnd && node.is("lambda_expression") {
-                self.prune_lambda(node, &mut dead);
+                self.prune_lambda(instance.at(node), pruning, &mut dead);
             }
         }
         dead
@@ -174,6 +175,7 @@ impl<'a> Program<'a> {
             {
                 return dead.add(node.field("body").map(Node::range), None);
             }
+            ("do_statement", _) => (None, None),
             _ => (node.field("consequence").or(node.field("body")), node.field("alternative")),
         };
         let cases = |value| self.cases_from(at.with(node.only("switch_statement")?), value);
@@ -271,24 +273,6 @@ impl<'a> Program<'a> {
             inner = outer;
         }
     }
-
-    /// A lambda is no more alive than the code that uses it.
-    fn prune_lambda(&self, lambda: Node<'a>, dead: &mut DeadCode<'a>) {
-        if dead.dead.is_empty() && dead.undecided.is_empty() {
-            return;
-        }
-        let Some(variable) = holder_of(lambda) else { return };
-        let mut unless = None;
-        for mention in self.uses(variable).filter(|&mention| !dead.is_dead(mention)) {
-            let Some(condition) = dead.deciding_condition(mention) else { return };
-            unless = Some(condition);
-        }
-        dead.add(lambda.field("body").map(Node::range), unless);
-    }
-
-    fn is_unused_lambda(&self, lambda: Node<'a>) -> bool {
-        holder_of(lambda).is_some_and(|variable| self.uses(variable).next().is_none())
-    }
 }
 
 /// Those of a function's branches that may make one of some nodes dead: the ones around them, and
@@ -340,17 +324,12 @@ fn may_be_endless(node: Node) -> bool {
         matches!(test.operator(), "<" | ">" | "!=")
             && test.children().any(|it| it.text() == counter.text())
     });
-    jumps::is_loop(node)
-        && !is_counted
-        && !node.has_error()
-        && !node.descendants().any(|inner| inner.is("break_statement"))
+    jumps::is_loop(node) && !is_counted && !node.has_error() && !has_own_break(node)
 }
 
-/// The local variable that a lambda initialises.
-pub fn holder_of(lambda: Node<'_>) -> Option<Decl<'_>> {
-    let declaration = lambda.parent()?.only("init_declarator")?.parent()?;
-    let mut variables = declaration.declared().into_iter();
-    variables.find(|decl| decl.initializer() == Some(lambda) && !decl.is_global())
+fn has_own_break(statement: Node) -> bool {
+    let takes_break = |node: Node| jumps::is_loop(node) || node.is("switch_statement");
+    statement.descendants_outside(takes_break).any(|inner| inner.is("break_statement"))
 }
 
 /// Whether a statement after `jump` has a label, or is a `case` of a switch around the jump.
@@ -413,5 +392,11 @@ fn may_prune(node: Node) -> bool {
     node.is_any(["if_statement", "conditional_expression", "while_statement", "for_statement"])
         || node.is_any(["switch_statement", "lambda_expression", "goto_statement", "ERROR"])
         || ends_flow(node)
+        || (node.is("do_statement") && is_written_true(node))
         || (node.is("binary_expression") && matches!(node.operator(), "&&" | "||" | "and" | "or"))
+}
+
+/// Macros write `while (0)` far more often, and that drops nothing.
+fn is_written_true(statement: Node) -> bool {
+    condition_of(statement).is_some_and(|it| matches!(it.unparenthesized().text(), "true" | "1"))
 }

@@ -126,6 +126,37 @@ impl<'a> Program<'a> {
         Some((counter, (0..trips).map(move |trip| start + trip * step)))
     }
 
+    /// The same for a counter that is doubled or halved, as in a reduction.
+    fn scaled_values(&self, statement: At<'a>, most: i128) -> Option<(Decl<'a>, Vec<i128>)> {
+        let (update, condition) = (statement.field("update")?, statement.field("condition")?);
+        let operator = update
+            .node
+            .operator()
+            .strip_suffix('=')
+            .filter(|it| matches!(*it, "*" | "/" | "<<" | ">>"))?;
+        let counter = self.variable(update.field("left")?)?;
+        if self.writes(counter.decl).iter().any(|&write| {
+            statement.node.contains(write)
+                && !update.node.contains(write)
+                && !write.ancestors().any(|it| it.fills("initializer"))
+        }) {
+            return None;
+        }
+        let factor = self.value(update.field("right")?);
+        let (mut value, mut values) = (self.start_of(statement, counter.decl)?, Vec::new());
+        while self.value_while(counter.decl, value, condition).known()? != 0 {
+            if values.len() as i128 == most {
+                return None;
+            }
+            values.push(value);
+            value = Value::Known(value)
+                .combined(operator, factor)
+                .converted_to(self.declared_type(counter))
+                .known()?;
+        }
+        Some((counter.decl, values))
+    }
+
     /// The truth of a condition on the counter of a short loop, if it is the same in every trip.
     pub(super) fn in_every_trip(&self, condition: At<'a>) -> Option<bool> {
         const MAX_TRIPS: i128 = 16;
@@ -138,7 +169,10 @@ impl<'a> Program<'a> {
         };
         let statement = condition.node.ancestors().find(is_counted_by)?;
         let statement = condition.with(statement);
-        let (counter, values) = self.counter_values(statement, MAX_TRIPS)?;
+        let (counter, values): (_, Vec<i128>) = match self.counter_values(statement, MAX_TRIPS) {
+            Some((counter, values)) => (counter, values.collect()),
+            None => self.scaled_values(statement, MAX_TRIPS)?,
+        };
         // The trip in which a jump leaves the loop runs only what stands before that jump.
         let mut exits = self.foreseen_exits(statement);
         let may_skip_exit = |node: Node| node.is_any(["continue_statement", "goto_statement"]);
@@ -149,7 +183,7 @@ impl<'a> Program<'a> {
         let whole_trips =
             if exits.is_empty() { None } else { self.trips_before(statement, &exits) };
         let trips = whole_trips.map_or(MAX_TRIPS, |trips| trips + i128::from(!follows_exits));
-        let mut values = values.take(trips as usize);
+        let mut values = values.into_iter().take(trips as usize);
         let holds = |value| Some(self.value_while(counter, value, condition).known()? != 0);
         let first = holds(values.next()?)?;
         values.all(|value| holds(value) == Some(first)).then_some(first)

@@ -6,6 +6,7 @@
 
 mod answer;
 pub mod asm;
+mod binding;
 pub mod builtins;
 mod calls;
 mod carriers;
@@ -21,6 +22,7 @@ mod equality;
 mod evaluation;
 mod explorer;
 mod expressions;
+mod floats;
 mod flow;
 pub mod functions;
 mod graph;
@@ -30,6 +32,7 @@ mod initializers;
 mod inlining;
 mod interpreter;
 pub mod jumps;
+mod lambdas;
 mod layout;
 mod leads;
 mod library_calls;

@@ -159,9 +159,12 @@ impl<'a> Program<'a> {
             Some(record) => self.members(record, self.class_env(record, from.env), name),
             None => locals.iter().map(|&decl| Entity { decl, env: from.env }).collect(),
         };
-        if found.is_empty()
-            && let Some((record, env)) = self.enclosing_class(from)
+        let mut inside = from;
+        while found.is_empty()
+            && let Some((record, env)) =
+                self.enclosing_class(inside).filter(|&(record, _)| record != inside.node)
         {
+            inside = At { node: record, env };
             found = self.members(record, env, name);
             // Some compilers accept a dependent base's member, but only if nothing else is there.
             if found.first().is_some_and(|first| !record.contains(first.decl.node))
@@ -190,8 +193,11 @@ impl<'a> Program<'a> {
             let record = body.parent()?;
             return Some((record, self.class_env(record, at.env)));
         }
-        let name =
-            functions::name(at.node.ancestors().find(|node| node.is("function_definition"))?)?;
+        let name = match at.node.ancestors().find(|node| node.is("function_definition")) {
+            Some(function) => functions::name(function)?,
+            // `struct Outer::Inner { ... };`
+            None => at.node.field("name").filter(|_| at.node.is_record())?,
+        };
         let class = *name.qualifiers().last()?;
         if name.contains(at.node) {
             return None;
@@ -243,8 +249,13 @@ impl<'a> Program<'a> {
         let own = record.declarations_of(name).filter(|decl| {
             Some(decl.scope) == body && !functions::is_constructor(decl) && !decl.is_friend()
         });
-        let own: Vec<Entity> =
-            prefer_certain(own.collect()).into_iter().map(|decl| Entity { decl, env }).collect();
+        let mut own = prefer_certain(own.collect());
+        if let [only] = own[..]
+            && only.kind == DeclKind::Forward
+        {
+            own = self.nested_definitions(&only).unwrap_or(own);
+        }
+        let own: Vec<Entity> = own.into_iter().map(|decl| Entity { decl, env }).collect();
         let is_function = |first: &Entity| first.decl.kind == DeclKind::Function;
         if own.first().is_some_and(|first| {
             !is_function(first) || !used_names(record).any(|used| used.base_name() == name)
@@ -259,6 +270,18 @@ impl<'a> Program<'a> {
             _ => Vec::new(),
         };
         own.into_iter().chain(self.bases(record, env).into_iter().flat_map(inherited)).collect()
+    }
+
+    /// `struct Outer::Inner { ... };`, for the declaration in `Outer`.
+    fn nested_definitions(&self, forward: &Decl<'a>) -> Option<Decls<'a>> {
+        let home = self.home_of(forward);
+        let all = self.globals_named(&forward.name.base_name()).iter().copied();
+        let is_it = |decl: &Decl<'a>| {
+            decl.kind == DeclKind::Record
+                && decl.name.is("qualified_identifier")
+                && home.ends_with(&self.home_of(decl))
+        };
+        Some(all.filter(is_it).collect::<Decls>()).filter(|found| !found.is_empty())
     }
 
     /// A type and all its bases, nearest first.

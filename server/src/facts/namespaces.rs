@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use smol_str::SmolStr;
 
 use super::names::{Decls, path_of, prefer_certain};
-use super::{Entity, Env, Program};
+use super::{At, Entity, Env, Program, Type};
 use crate::syntax::{Decl, DeclKind, Item, Node, Word};
 
 /// How many `using`s in a row are followed. They may form a circle.
@@ -16,6 +16,15 @@ const MAX_USINGS: usize = 3;
 pub(super) struct Using<'a> {
     namespace: &'a [SmolStr],
     path: &'a [&'a str],
+}
+
+/// What an item itself adds to the lookup of its names.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Surroundings<'a> {
+    /// Those in its blocks.
+    usings: &'a [Node<'a>],
+    /// If it defines something that was declared elsewhere.
+    qualified_name: Option<Node<'a>>,
 }
 
 impl<'a> Program<'a> {
@@ -34,9 +43,19 @@ impl<'a> Program<'a> {
         if self.globals_named(name).is_empty() {
             return &[];
         }
-        let namespace = &*from.item.namespace;
+        let Surroundings { usings, qualified_name } = self.surroundings(from.item);
+        let namespace = match qualified_name {
+            // After the name in `void lib::f() { ... }`, names are looked up in `lib`.
+            Some(name) if name.range().end <= from.range().start => self.namespace_of_name(name),
+            _ => &*from.item.namespace,
+        };
+        let seen_in = |path: &[&'a str]| {
+            let path =
+                if path.is_empty() { &[] } else { self.keep(self.canonical_path(path, from.item)) };
+            self.seen_from(name, path, namespace)
+        };
         let (mut declared, mut nominated, mut is_hidden) = (Vec::new(), Vec::new(), false);
-        for &using in self.usings_in_blocks(from.item) {
+        for &using in usings {
             let is_in_scope = using.range().start < from.range().start
                 && using.parent().is_some_and(|block| block.contains(from));
             let Some(target) = using.first_child().filter(|_| is_in_scope) else { continue };
@@ -44,16 +63,16 @@ impl<'a> Program<'a> {
             if using.child("namespace").is_some() {
                 used.push(target.unqualified().text());
                 used.extend(path);
-                nominated.extend(self.seen_from(name, &used, namespace));
+                nominated.extend(seen_in(&used));
             } else if path.is_empty() && target.base_name() == name {
                 is_hidden = true;
-                declared.extend(self.seen_from(name, &used, namespace));
+                declared.extend(seen_in(&used));
             }
         }
         if is_hidden {
             return self.keep(declared);
         }
-        let ordinary = self.seen_from(name, path, namespace);
+        let ordinary = self.inside_inline_namespaces(seen_in(path), path);
         nominated.retain(|entity| !ordinary.contains(entity));
         if nominated.is_empty() {
             ordinary
@@ -62,9 +81,28 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// Paths leave inline namespaces out, but one that is written hides what stands around it.
+    fn inside_inline_namespaces(&self, found: &'a [Entity<'a>], path: &[&str]) -> &'a [Entity<'a>] {
+        let Some(&last) =
+            path.last().filter(|last| found.len() > 1 && self.is_inline_namespace(last))
+        else {
+            return found;
+        };
+        let is_inside = |entity: &Entity| {
+            entity.decl.node.item.inline_namespaces.iter().any(|name| name == last)
+                || entity.decl.name.qualifiers().iter().any(|part| part.text() == last)
+        };
+        // A header does not know the inline namespaces around its `#include`.
+        if found.iter().any(is_inside) {
+            self.keep(found.iter().copied().filter(is_inside))
+        } else {
+            found
+        }
+    }
+
     /// Whether a `using` declaration of a name stands in a block around a node.
     pub(super) fn is_named_by_using(&self, name: &str, node: Node<'a>) -> bool {
-        self.usings_in_blocks(node.item).iter().any(|using| {
+        self.surroundings(node.item).usings.iter().any(|using| {
             using.parent().is_some_and(|block| block.contains(node))
                 && using.first_child().is_some_and(|target| target.base_name() == name)
         })
@@ -83,8 +121,7 @@ impl<'a> Program<'a> {
         own.map(|(&decl, _)| Entity { decl, env: Env::EMPTY }).collect()
     }
 
-    fn seen_from(&self, name: &str, path: &[&'a str], from: &'a [SmolStr]) -> &'a [Entity<'a>] {
-        let path = if path.is_empty() { &[] } else { self.keep(self.canonical_path(path)) };
+    fn seen_from(&self, name: &str, path: &'a [&'a str], from: &'a [SmolStr]) -> &'a [Entity<'a>] {
         self.recall(&self.names.in_namespace, (Word::of(name), path, from), || {
             let from: Vec<&str> = from.iter().map(SmolStr::as_str).collect();
             let mut found = Decls::new();
@@ -151,24 +188,52 @@ impl<'a> Program<'a> {
     }
 
     /// A path as declarations have it: without an alias, and without inline namespaces.
-    fn canonical_path(&self, path: &[&'a str]) -> Vec<&'a str> {
+    fn canonical_path(&self, path: &[&'a str], from: &Item) -> Vec<&'a str> {
         let mut path = path.to_vec();
-        if let Some(target) =
-            path.first().and_then(|first| self.ask_view(|view| view.unit.namespace_alias(first)))
-        {
+        for _ in 0..MAX_USINGS {
+            let Some(&first) = path.first() else { break };
+            let Some(target) = self.ask_view(|view| view.unit.namespace_alias(first, from)) else {
+                break;
+            };
             path.splice(..1, target.iter().map(SmolStr::as_str));
+            // As in `namespace io = io::v2;`
+            if path.first() == Some(&first) {
+                break;
+            }
         }
         path.retain(|part| !self.is_inline_namespace(part));
         path
     }
 
-    /// The `path_of` a declaration, without the inline namespaces that its name is written with.
+    /// The `path_of` a declaration, without the aliases and inline namespaces that its name is
+    /// written with.
     pub(super) fn home_of(&self, decl: &Decl<'a>) -> Vec<Cow<'a, str>> {
         let mut path = path_of(decl);
-        if decl.name.is("qualified_identifier") {
-            path.retain(|part| !self.is_inline_namespace(part));
+        let qualifiers = decl.name.qualifiers();
+        let Some(&last) = qualifiers.last() else { return path };
+        if let Some(class) = self.class_behind_alias(last) {
+            path = path_of(&class);
+            path.push(class.name.base_name());
+        } else if let Some(target) =
+            self.ask_view(|view| view.unit.namespace_alias(qualifiers[0].text(), decl.node.item))
+        {
+            let first = path.len() - qualifiers.len();
+            path.splice(first..=first, target.iter().map(|part| Cow::Borrowed(part.as_str())));
         }
+        path.retain(|part| !self.is_inline_namespace(part));
         path
+    }
+
+    pub(super) fn class_behind_alias(&self, name: Node<'a>) -> Option<Decl<'a>> {
+        // Looking up the class of `Box::Box` would need the very path that is being worked out.
+        let namesakes = self.globals_named(&name.base_name());
+        if namesakes.is_empty() || namesakes.iter().any(|decl| decl.kind != DeclKind::Alias) {
+            return None;
+        }
+        let alias =
+            *self.lookup(At::new(name)).first().filter(|it| it.decl.kind == DeclKind::Alias)?;
+        let Type::Record(record, _) = self.declared_type(alias) else { return None };
+        record.declared().first().copied()
     }
 
     fn is_inline_namespace(&self, name: &str) -> bool {
@@ -210,8 +275,10 @@ impl<'a> Program<'a> {
         let mut usings = Vec::new();
         for item in items {
             let Some((path, _)) = item.using() else { continue };
-            let using =
-                Using { namespace: &item.namespace, path: self.keep(self.canonical_path(&path)) };
+            let using = Using {
+                namespace: &item.namespace,
+                path: self.keep(self.canonical_path(&path, item)),
+            };
             if !usings.contains(&using) {
                 usings.push(using);
             }
@@ -219,16 +286,50 @@ impl<'a> Program<'a> {
         self.keep(usings)
     }
 
-    fn usings_in_blocks(&self, item: &'a Item) -> &'a [Node<'a>] {
-        self.recall(&self.names.usings_in_blocks, item.root(), || {
-            if !item.text.contains("using") {
-                return &[];
-            }
+    fn surroundings(&self, item: &'a Item) -> Surroundings<'a> {
+        self.recall(&self.names.surroundings, item.root(), || {
             let is_in_block = |node: &Node| {
                 node.is("using_declaration")
                     && node.parent().is_some_and(|parent| parent.is("compound_statement"))
             };
-            self.keep(item.root().descendants().filter(is_in_block))
+            let nodes = item.text.contains("using").then(|| item.root().descendants());
+            let usings = self.keep(nodes.into_iter().flatten().filter(is_in_block));
+            Surroundings { usings, qualified_name: qualified_name(item) }
         })
     }
+
+    /// Where a name that a definition qualifies was first declared.
+    fn namespace_of_name(&self, name: Node<'a>) -> &'a [SmolStr] {
+        let qualifiers = name.qualifiers();
+        let class = |&part: &Node<'a>| {
+            // A namespace may share its name with a function.
+            let named = || {
+                self.lookup(At::new(part))
+                    .iter()
+                    .map(|it| it.decl)
+                    .find(|it| it.kind != DeclKind::Function)
+            };
+            self.class_behind_alias(part).or_else(named).map(|decl| decl.node.item)
+        };
+        let in_namespace = || {
+            let last = qualifiers.last()?.text();
+            let is_there = |item: &&Item| {
+                item.namespace.last().is_some_and(|it| it == last)
+                    && item.namespace.starts_with(&name.item.namespace)
+            };
+            self.ask_view(|view| view.unit.items_declaring(&name.base_name()).find(is_there))
+        };
+        let declaring = self.recall(&self.names.first_declarations, name, || {
+            qualifiers.iter().find_map(class).or_else(in_namespace)
+        });
+        &declaring.unwrap_or(name.item).namespace
+    }
+}
+
+fn qualified_name(item: &Item) -> Option<Node<'_>> {
+    let mut node = item.root().first_child()?;
+    while node.is("template_declaration") {
+        node = node.children().last()?;
+    }
+    node.declared().first()?.name.only("qualified_identifier")
 }

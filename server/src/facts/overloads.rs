@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::calls::Resolution;
 use super::constness::Cv;
+use super::constraints::has_requires_clause;
 use super::conversions::{Argument, Fit};
 use super::deduction::{Deduction, is_pack, is_specialization};
 use super::{Arg, At, Entity, Program, Type, functions};
@@ -56,13 +57,16 @@ impl<'a> Program<'a> {
         }
         self.drop_rivals_that_are_off(&mut viable);
         if viable.len() > 1 {
-            viable.retain(|one| !self.drops_const(one, usage));
+            viable.retain(|one| !self.refuses_an_argument(one, usage));
         }
         // Code that compiles must mean the only candidate, whatever its constraints say.
         if viable.len() > 1 || usage.has_unseen_rivals {
             viable.retain_mut(|one| {
-                let verdict =
-                    if one.is_template { self.meets_constraints(&one.entity) } else { Some(true) };
+                let verdict = if one.is_template || has_requires_clause(&one.entity.decl) {
+                    self.meets_constraints(&one.entity)
+                } else {
+                    Some(true)
+                };
                 one.may_be_disabled = verdict.is_none();
                 verdict != Some(false)
             });
@@ -102,20 +106,13 @@ impl<'a> Program<'a> {
         });
     }
 
-    /// Whether a function that is no template would get a pointer to `const` for a plain one.
-    fn drops_const(&self, viable: &Viable<'a>, usage: &Use<'a>) -> bool {
+    /// Whether some parameter cannot take its argument, for a reason that their types leave out.
+    fn refuses_an_argument(&self, viable: &Viable<'a>, usage: &Use<'a>) -> bool {
         let mut pairs = viable.fits.iter().zip(usage.arguments.iter().flatten());
         !viable.is_template
             && pairs.any(|(&(fit, parameter), argument)| {
-                let (Some(parameter), Some(source)) = (parameter, argument.source) else {
-                    return false;
-                };
-                let points_to_const = |cv: Cv| cv.pointee().includes(Cv::CONST);
-                fit == Fit::Exact
-                    && matches!(argument.ty, Type::Pointer(_))
-                    && points_to_const(self.cv_of_parameter(viable.entity.at(parameter)).cv())
-                        == Some(false)
-                    && points_to_const(self.cv_of(source)) == Some(true)
+                matches!(fit, Fit::Exact | Fit::Conversion(_))
+                    && parameter.is_some_and(|it| self.cannot_bind(viable.entity.at(it), argument))
             })
     }
 
@@ -245,7 +242,8 @@ impl<'a> Program<'a> {
     /// Whether `one` is certainly the better function.
     fn beats(&self, one: &Viable<'a>, other: &Viable<'a>, usage: &Use<'a>) -> bool {
         let (mut is_better, mut may_be_better) = (false, false);
-        for (&(fit, parameter), &(rival, rival_parameter)) in one.fits.iter().zip(&other.fits) {
+        let pairs = one.fits.iter().zip(&other.fits).zip(usage.arguments.iter().flatten());
+        for ((&(fit, parameter), &(rival, rival_parameter)), argument) in pairs {
             let is_spelled_alike = || {
                 parameter.zip(rival_parameter).is_some_and(|(a, b)| {
                     self.type_named(one.entity.at(a)) == self.type_named(other.entity.at(b))
@@ -264,7 +262,15 @@ impl<'a> Program<'a> {
                 (Fit::Exact, Fit::Unknown) => may_be_better = true,
                 (Fit::Unknown | Fit::ByUser, _) | (_, Fit::Unknown) => return false,
                 _ if fit > rival => return false,
-                _ => is_better |= fit < rival,
+                _ if fit < rival => is_better = true,
+                _ if let (Some(own), Some(rival)) = (parameter, rival_parameter) => {
+                    let (own, rival) = (one.entity.at(own), other.entity.at(rival));
+                    if self.binds_better(rival, own, argument) {
+                        return false;
+                    }
+                    is_better |= self.binds_better(own, rival, argument);
+                }
+                _ => {}
             }
         }
         if one.may_be_disabled || usage.arguments.is_none() {
@@ -282,6 +288,13 @@ impl<'a> Program<'a> {
                 _ => {}
             }
         }
+        let is_volatile = |viable: &Viable| functions::is_volatile_method(viable.entity.decl.node);
+        if is_volatile(one) != is_volatile(other)
+            && let Some(object) = usage.object
+            && let Some(volatile) = self.cv_of_object(object).includes(Cv::VOLATILE)
+        {
+            return is_volatile(one) == volatile;
+        }
         if is_better || !one.is_template && other.is_template {
             return true;
         }
@@ -297,7 +310,9 @@ impl<'a> Program<'a> {
             (true, true) if !may_be_better => {
                 let rank = |viable: &Viable<'a>| {
                     let decl = &viable.entity.decl;
-                    (!functions::parameters(decl.node).any(is_pack), self.constraint_count(decl))
+                    let parameters = || functions::parameters(decl.node);
+                    let to_const = parameters().filter(|&it| points_to_const(it)).count();
+                    (!parameters().any(is_pack), to_const, self.constraint_count(decl))
                 };
                 rank(one) > rank(other)
             }
@@ -339,4 +354,10 @@ fn as_passed<'a>(pattern: Type<'a>, given: Type<'a>) -> (Type<'a>, Type<'a>) {
         Type::Reference(inner) => (*inner, given),
         _ => (pattern.decayed(), given.decayed()),
     }
+}
+
+/// `const T*` is more specialised than `T*`.
+fn points_to_const(parameter: Node) -> bool {
+    parameter.has_keyword("const")
+        && parameter.field("declarator").is_some_and(|it| it.text().starts_with('*'))
 }

@@ -22,8 +22,9 @@ impl<'a> Program<'a> {
         let name = own.name.base_name();
         let mut candidates = self.globals_named(&name).to_vec();
         if let Some(&class) = own.name.qualifiers().last() {
-            for class in self.lookup(At::new(class)).iter() {
-                candidates.extend(class.decl.node.declarations_of(&name).filter(Decl::is_member));
+            let named = self.lookup(At::new(class));
+            for class in named.iter().map(|it| it.decl).chain(self.class_behind_alias(class)) {
+                candidates.extend(class.node.declarations_of(&name).filter(Decl::is_member));
             }
         }
         let items: Vec<_> = self.ask_view(|view| view.unit.items_declaring(&name).collect());

@@ -66,10 +66,16 @@ impl<'a> Program<'a> {
             if function.is("declaration") {
                 return super::is_device_variable(function) && !function.has_keyword("constexpr");
             }
+            // An explicit instantiation is there for other files, even that of an inline function.
+            let is_kept_inline = || {
+                visit.from.is_some()
+                    && !function.item.in_anonymous_namespace
+                    && (functions::is_in_class(function) || !function.has_keyword("static"))
+            };
             self.is_kernel(function)
                 || (keeps_external
                     && stands_alone
-                    && functions::is_external(function)
+                    && (functions::is_external(function) || is_kept_inline())
                     && (reach == Reach::Generated || self.is_device_code(function)))
         };
         let roots = host.visits.iter().filter(is_root).chain(&host.functors);

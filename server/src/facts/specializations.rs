@@ -2,6 +2,7 @@
 
 use super::deduction::{Deduction, is_specialization};
 use super::equality::{all_hold, same};
+use super::types::TemplateName;
 use super::{Arg, At, Entity, Program, Type};
 use crate::syntax::DeclKind;
 
@@ -17,7 +18,7 @@ impl<'a> Program<'a> {
         {
             let name = first.decl.name.unqualified();
             return Type::Pattern(
-                name.field("name").unwrap_or(name).text(),
+                TemplateName(name.field("name").unwrap_or(name)),
                 self.with_defaults(found, written),
             );
         }
@@ -61,7 +62,9 @@ impl<'a> Program<'a> {
             let arguments = self.with_defaults(found, written);
             let mut fitting = Vec::new();
             for candidate in found.iter().filter(|entity| is_specialization(&entity.decl)) {
-                fitting.extend(self.specialized(candidate, arguments)?.map(|fit| (candidate, fit)));
+                fitting.extend(
+                    self.specialized(found, candidate, arguments)?.map(|fit| (candidate, fit)),
+                );
             }
             // A specialisation may be declared before it is defined.
             if fitting.iter().any(|(_, fit)| fit.decl.kind != DeclKind::Forward) {
@@ -87,17 +90,20 @@ impl<'a> Program<'a> {
     /// A specialisation with its parameters bound, if it fits. The outer `None` is "cannot tell".
     fn specialized(
         &self,
+        found: &[Entity<'a>],
         candidate: &Entity<'a>,
         arguments: &'a [Arg<'a>],
     ) -> Option<Option<Entity<'a>>> {
         let list = candidate.decl.name.template_arguments()?;
         let mut deduction = Deduction::new(self, candidate);
-        let patterns = self.arguments(At { node: list, env: deduction.with_holes(self) });
         // A specialisation may leave out arguments that have defaults, and a pack takes any number.
         let has_pack = list.children().any(|child| child.is("parameter_pack_expansion"));
-        let compared =
-            if has_pack { arguments } else { &arguments[..patterns.len().min(arguments.len())] };
-        let matched = deduction.unify_all(self, patterns, compared);
+        let arguments_in = |env| match self.arguments(At { node: list, env }) {
+            own if own.len() < arguments.len() && !has_pack => self.with_defaults(found, own),
+            own => own,
+        };
+        let patterns = arguments_in(deduction.with_holes(self));
+        let matched = deduction.unify_all(self, patterns, arguments);
         if matched == Some(false) {
             return Some(None);
         }
@@ -105,8 +111,7 @@ impl<'a> Program<'a> {
         let fitted = Entity { env, ..*candidate };
         let mut verdicts = vec![self.meets_constraints(&fitted)];
         if matched.is_none() {
-            let substituted = self.arguments(At { node: list, env });
-            for (index, (&own, &given)) in substituted.iter().zip(compared).enumerate() {
+            for (index, (&own, &given)) in arguments_in(env).iter().zip(arguments).enumerate() {
                 let is_hole = matches!(patterns.get(index), Some(Arg::Type(Type::Hole(_))));
                 let is_repeated =
                     patterns.iter().filter(|&other| Some(other) == patterns.get(index)).count() > 1;

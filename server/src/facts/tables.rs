@@ -27,7 +27,8 @@ pub(super) struct NameTables<'a> {
     pub in_namespace: Memo<QualifiedName<'a>, &'a [Entity<'a>]>,
     /// The directives, and the declarations of each name.
     pub usings: Memo<Option<Word>, &'a [namespaces::Using<'a>]>,
-    pub usings_in_blocks: Memo<Node<'a>, &'a [Node<'a>]>,
+    pub surroundings: Memo<Node<'a>, namespaces::Surroundings<'a>>,
+    pub first_declarations: Memo<Node<'a>, Option<&'a Item>>,
     pub entities: Memo<At<'a>, &'a [Entity<'a>]>,
     pub redeclarations: Memo<Node<'a>, &'a [Decl<'a>]>,
     pub specializations: Memo<Node<'a>, &'a [Decl<'a>]>,

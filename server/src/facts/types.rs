@@ -1,6 +1,8 @@
 //! The type that a declaration or a type name stands for. `const` and `volatile` are left out, but
 //! for template arguments.
 
+use std::hash::{Hash, Hasher};
+
 use smallvec::{SmallVec, smallvec};
 
 use super::constness::Cv;
@@ -18,7 +20,7 @@ pub enum Type<'a> {
     /// The template parameter with this index, which is being deduced.
     Hole(u16),
     /// A class template of the project, by name, with holes in its arguments.
-    Pattern(&'a str, &'a [Arg<'a>]),
+    Pattern(TemplateName<'a>, &'a [Arg<'a>]),
     Void,
     /// A built-in type, or one of the toolkit's small ones such as `float4`.
     Scalar(Scalar),
@@ -33,6 +35,40 @@ pub enum Type<'a> {
     Foreign(&'a str, &'a [Arg<'a>]),
     /// Only as a whole template argument. `Arg::as_type` takes it off.
     Qualified(&'a Type<'a>, Cv),
+}
+
+/// The name of a template, where it is declared. Two are equal if they are spelled alike, as the
+/// template parameters of a prototype and its definition are.
+#[derive(Clone, Copy, Debug)]
+pub struct TemplateName<'a>(pub Node<'a>);
+
+impl<'a> TemplateName<'a> {
+    pub fn text(self) -> &'a str {
+        self.0.text()
+    }
+
+    /// Whether a class is an instance of it. A specialisation may stand outside its namespace.
+    pub(super) fn is_of(self, record: Node) -> bool {
+        record.field("name").is_some_and(|name| {
+            name.base_name() == self.text()
+                && (record.item.namespace == self.0.item.namespace
+                    || name.is("qualified_identifier"))
+        })
+    }
+}
+
+impl PartialEq for TemplateName<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.text() == other.text()
+    }
+}
+
+impl Eq for TemplateName<'_> {}
+
+impl Hash for TemplateName<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.text().hash(state);
+    }
 }
 
 impl<'a> Type<'a> {
@@ -135,7 +171,8 @@ impl<'a> Type<'a> {
             Self::Record(node, _) | Self::Enum(node) => {
                 node.field("name").map(Node::base_name).unwrap_or_default().into()
             }
-            Self::Foreign(name, _) | Self::Pattern(name, _) => name.into(),
+            Self::Foreign(name, _) => name.into(),
+            Self::Pattern(name, _) => name.text().into(),
             Self::Unknown | Self::Invalid | Self::Hole(_) | Self::Function | Self::Lambda(..) => {
                 String::new()
             }
@@ -252,7 +289,7 @@ impl<'a> Program<'a> {
             (DeclKind::TemplateParameter, _) => match (at.env.get(decl.name.text()), written) {
                 (Some(bound), None) => bound.as_type(),
                 (Some(Arg::Type(Type::Hole(_))), Some(written)) => {
-                    Type::Pattern(decl.name.text(), written)
+                    Type::Pattern(TemplateName(decl.name), written)
                 }
                 (Some(Arg::Template(name)), Some(written)) => {
                     self.instance_type(&self.lookup(name), written)

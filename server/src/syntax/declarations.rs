@@ -130,7 +130,10 @@ impl<'a> Node<'a> {
                 one(DeclKind::Record, self.field("name"))
             }
             _ if self.is_record()
-                && self.parent().is_some_and(|parent| parent.is("template_declaration")) =>
+                && self.parent().is_some_and(|parent| {
+                    parent.is("template_declaration")
+                        || (parent.is("field_declaration") && parent.field("declarator").is_none())
+                }) =>
             {
                 one(DeclKind::Forward, self.field("name"))
             }

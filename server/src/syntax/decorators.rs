@@ -9,6 +9,8 @@ use super::token::Token;
 pub enum Guess {
     /// `API void f()`, or a statement with no `;`.
     Decorator,
+    /// `[=] GPU_LAMBDA (int i) { }`
+    ExecutionSpace,
     /// `VECTOR(float) v;`
     Type,
     /// `FOR_EACH(i, n) { }`, which the grammar would read as a nested function.
@@ -108,6 +110,13 @@ impl Context {
         let previous = previous.map_or("", |token| &token.text);
         let block = self.blocks.last().copied().unwrap_or(Block::Namespace);
         let starts_statement = matches!(previous, "" | ";" | "{" | "}");
+        if previous == "]"
+            && block == Block::Code
+            && looks_like_macro(&name.text)
+            && starts_lambda_body(tokens, at + 1)
+        {
+            return Some((Guess::ExecutionSpace, at + 1));
+        }
         if tokens.text(at + 1) != "(" {
             let is_decorator = looks_like_macro(&name.text)
                 && (decorates(tokens, at + 1, previous, block)
@@ -147,6 +156,13 @@ impl Context {
     }
 }
 
+/// Whether a lambda's parameters or body start at `at`.
+fn starts_lambda_body(tokens: &[Token], at: usize) -> bool {
+    tokens.text(at) == "{"
+        || (tokens.text(at) == "("
+            && matches!(tokens.text(tokens.after(at)), "{" | "->" | "mutable" | "noexcept"))
+}
+
 /// Whether a macro-like word can only be a decorator, given what stands before it and from `next`
 /// on.
 fn decorates(tokens: &[Token], next: usize, previous: &str, block: Block) -> bool {
@@ -155,6 +171,10 @@ fn decorates(tokens: &[Token], next: usize, previous: &str, block: Block) -> boo
         "}" => block == Block::Namespace || (block == Block::Code && previous == ";"),
         "~" => block == Block::Class,
         "{" | ";" if block != Block::Code => matches!(previous, ")" | "const"),
+        // A conversion has no return type.
+        "operator" if tokens.is_word(next + 1) => {
+            !matches!(tokens.text(next + 1), "new" | "delete")
+        }
         "and" | "or" | "xor" | "bitand" | "bitor" | "not_eq" | "final" | "operator"
         | "requires" => false,
         _ if !token.is_word() => false,
@@ -164,7 +184,7 @@ fn decorates(tokens: &[Token], next: usize, previous: &str, block: Block) -> boo
             matches!(tokens.text(next + 1), "{" | ":" | "final")
         }
         // A statement that lacks its `;`, before one that uses an object.
-        _ if block == Block::Code && matches!(tokens.text(next + 1), "." | "->") => true,
+        _ if block == Block::Code && matches!(tokens.text(next + 1), "." | "->" | "::") => true,
         _ => {
             matches!(previous, "*" | "&")
                 || is_type_keyword(previous)

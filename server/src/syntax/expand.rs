@@ -152,7 +152,7 @@ impl<'a> Expander<'a> {
             Meaning::Defined(definition, branch_state) => (definition, branch_state),
             Meaning::Unheard
                 if !self.in_condition
-                    && let Some(known) = library_macros::definition(&name.text) =>
+                    && let Some(known) = self.library_macro(&name.text) =>
             {
                 of_library = known;
                 (&of_library, BranchState::Certain)
@@ -192,6 +192,18 @@ impl<'a> Expander<'a> {
         input.0.push(Entry::End);
         input.0.extend(replacement.into_iter().rev().map(Entry::Token));
         None
+    }
+
+    fn library_macro(&mut self, name: &str) -> Option<Arc<Macro>> {
+        if name != "assert" {
+            return library_macros::definition(name);
+        }
+        let switch = Word::of("NDEBUG");
+        self.consulted.insert(switch);
+        match self.macros.meaning("NDEBUG", switch, self.now) {
+            Meaning::Defined(_, BranchState::Certain) => library_macros::disabled_assert(),
+            _ => None,
+        }
     }
 
     /// What a predefined macro says to a query of `<nv/target>`.

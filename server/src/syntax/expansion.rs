@@ -159,6 +159,7 @@ impl Expansion {
         let (old, mut new) =
             (&self.items[place as usize], Arc::into_inner(part.items.swap_remove(0))?);
         new.namespace = Arc::clone(&old.namespace);
+        new.inline_namespaces = Arc::clone(&old.inline_namespaces);
         new.anonymous_depth = old.anonymous_depth;
         (new.in_anonymous_namespace, new.is_packed) = (old.in_anonymous_namespace, old.is_packed);
         new.parse_after(old);
@@ -229,6 +230,12 @@ impl Expansion {
             && self.namespaces == other.namespaces
             && (&self.mentions, &self.declarations) == (&other.mentions, &other.declarations)
             && (&self.entries, &self.gaps) == (&other.entries, &other.gaps)
+    }
+
+    /// The item that begins before an offset of the file, and ends after it.
+    pub(super) fn item_around(&self, offset: usize) -> Option<&Item> {
+        let earlier = self.items.partition_point(|item| (item.start() as usize) < offset);
+        self.items[..earlier].last().map(|item| &**item).filter(|item| item.extent().end > offset)
     }
 
     fn starting_at(&self, start: u32) -> impl Iterator<Item = &Arc<Item>> {

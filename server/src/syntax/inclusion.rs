@@ -17,7 +17,7 @@ use super::portions::within_limits;
 use super::revision::Revision;
 use super::split::Namespace;
 use super::token::{Token, as_operator};
-use super::{Gap, GapKind, SourceFile, budget, limits};
+use super::{Gap, GapKind, Qualifier, SourceFile, budget, limits};
 use crate::text::{Source, Span};
 
 /// Enough for every architecture of a build; the oldest goes first.
@@ -44,7 +44,11 @@ pub struct CacheKey {
 }
 
 /// The expansions of those with code. Each inclusion is listed after the ones that it includes.
-pub fn expand_in_order(inclusions: &[Inclusion], macros: &Macros) -> Vec<Arc<Expansion>> {
+pub fn expand_in_order(
+    inclusions: &[Inclusion],
+    macros: &Macros,
+    gaps: &mut Vec<Gap>,
+) -> Vec<Arc<Expansion>> {
     let global = Namespace::default();
     // The files that lead to the current one, each with the namespace that it is included in.
     let mut includers: Vec<(Namespace, Option<Arc<Expansion>>)> = Vec::new();
@@ -60,6 +64,9 @@ pub fn expand_in_order(inclusions: &[Inclusion], macros: &Macros) -> Vec<Arc<Exp
         });
         let has_code = !inclusion.sections.is_empty();
         let expansion = has_code.then(|| inclusion.expansion(macros, &outer));
+        if let (Some((_, Some(includer))), Some(header)) = (includers.last(), &expansion) {
+            gaps.extend(inclusion.gap_inside(includer, header));
+        }
         expansions.extend(expansion.clone());
         includers.push((outer, expansion));
     }
@@ -87,6 +94,20 @@ impl Inclusion {
         }
         kept.push((cache_key, Arc::clone(&expansion)));
         expansion
+    }
+
+    /// A header is read apart from its includer, so a class or a kernel lacks the code that it
+    /// includes. A table of numbers, or a library's class, is worth no gap.
+    fn gap_inside(&self, includer: &Expansion, header: &Expansion) -> Option<Gap> {
+        let around = includer.item_around(self.included_at)?;
+        let is_own = self.depth == 1 || around.has(Qualifier::Global);
+        let is_for_device = around.has_device_qualifier()
+            || header.items.iter().any(|it| it.has_device_qualifier() || it.has_launch());
+        let has_calls = header.items.iter().any(|item| item.text.contains('('));
+        let reason = "this header is included inside a declaration, so calls to and from its code are not followed";
+        let place = Span::new(&includer.file_source, self.included_at..self.included_at);
+        (is_own && is_for_device && has_calls)
+            .then(|| Gap::new(GapKind::Preprocessor, place, reason))
     }
 
     fn source(&self) -> &Arc<Source> {

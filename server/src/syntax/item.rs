@@ -92,6 +92,8 @@ pub struct Item {
     pub source: Arc<Source>,
     pub text: Arc<str>,
     pub namespace: Namespace,
+    /// Those that `namespace` leaves out, as far as its own file opens them.
+    pub inline_namespaces: Namespace,
     pub in_anonymous_namespace: bool,
     /// How many names of `namespace` are outside any anonymous namespace.
     pub anonymous_depth: u16,
@@ -181,7 +183,9 @@ impl Item {
         let heads = if exceeded_limit.is_none() { heads(words, &offsets) } else { Vec::new() };
         let friends = heads.iter().filter(|head| head.is_friend_prototype()).map(|head| head.name);
         let names = declared_names(words).into_iter().map(Word::of).chain(friends).collect();
-        let ItemRange { namespace, in_anonymous_namespace, anonymous_depth, .. } = cut;
+        let ItemRange {
+            namespace, inline_namespaces, in_anonymous_namespace, anonymous_depth, ..
+        } = cut;
         let (source, tree) = (Arc::clone(source), OnceLock::new());
         Self {
             id: Id::fresh(),
@@ -193,6 +197,7 @@ impl Item {
             source,
             text: text.into(),
             namespace,
+            inline_namespaces,
             in_anonymous_namespace,
             anonymous_depth,
             is_packed: false,
@@ -299,6 +304,7 @@ impl Item {
             source: Arc::clone(edit.source),
             text: Arc::clone(&self.text),
             namespace: Arc::clone(&self.namespace),
+            inline_namespaces: Arc::clone(&self.inline_namespaces),
             marks: self.marks.iter().map(mark).collect(),
             names: self.names.clone(),
             body: self.body.as_ref().map(shifted),
@@ -316,7 +322,8 @@ impl Item {
     pub(super) fn is_same_as(&self, other: &Item) -> bool {
         (&self.text, &self.runs, &self.marks, &self.namespace)
             == (&other.text, &other.runs, &other.marks, &other.namespace)
-            && self.anonymous_depth == other.anonymous_depth
+            && (self.anonymous_depth, &self.inline_namespaces)
+                == (other.anonymous_depth, &other.inline_namespaces)
             && (self.in_anonymous_namespace, self.is_packed, &self.body)
                 == (other.in_anonymous_namespace, other.is_packed, &other.body)
     }

@@ -68,6 +68,11 @@ pub fn definition(name: &str) -> Option<Arc<Macro>> {
     Macro::from_flag(name, &body).map(Arc::new)
 }
 
+/// With `NDEBUG`. Without it, `assert` is read as a function.
+pub fn disabled_assert() -> Option<Arc<Macro>> {
+    Macro::from_flag("assert(...)", "((void)0)").map(Arc::new)
+}
+
 /// A word of these definitions that asks about a predefined macro, as `#if` would.
 pub struct Query<'a> {
     pub name: &'a str,

@@ -4,6 +4,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::decorators::is_keyword;
@@ -17,6 +18,7 @@ pub type Namespace = Arc<[SmolStr]>;
 pub struct ItemRange {
     pub tokens: Range<usize>,
     pub namespace: Namespace,
+    pub inline_namespaces: Namespace,
     pub in_anonymous_namespace: bool,
     pub anonymous_depth: u16,
     /// Its file has an unclosed bracket, so its end was guessed from the indentation.
@@ -69,10 +71,20 @@ pub fn split(tokens: &[Token], source: &Source, outer: &Namespace) -> (Vec<ItemR
     let is_unbalanced = tokens.iter().map(Token::nesting).sum::<i32>() > 0;
     let (mut cuts, mut blocks, mut at) = (Vec::new(), Vec::<Block>::new(), 0);
     let (mut namespace, mut opened) = (Arc::clone(outer), Namespaces::default());
+    let (mut inline_namespaces, mut made_inline) = (Namespace::default(), FxHashSet::default());
     while at < tokens.len() {
-        if let Some((block, end)) = block_opening(tokens, at)
+        if let Some((mut block, end)) = block_opening(tokens, at)
             && blocks.len() < limits::BRACKET_DEPTH as usize
         {
+            // A namespace stays inline when it is opened again.
+            if let [only] = &mut block.names[..] {
+                let place = (Arc::clone(&namespace), only.name.clone());
+                if only.is_inline {
+                    made_inline.insert(place);
+                } else {
+                    only.is_inline = made_inline.contains(&place);
+                }
+            }
             opened.names.extend(block.names.iter().cloned());
             blocks.push(block);
             at = end;
@@ -87,6 +99,7 @@ pub fn split(tokens: &[Token], source: &Source, outer: &Namespace) -> (Vec<ItemR
                 cuts.push(ItemRange {
                     tokens: at..end,
                     namespace: Arc::clone(&namespace),
+                    inline_namespaces: Arc::clone(&inline_namespaces),
                     in_anonymous_namespace,
                     anonymous_depth,
                     is_by_layout: is_unbalanced,
@@ -96,6 +109,8 @@ pub fn split(tokens: &[Token], source: &Source, outer: &Namespace) -> (Vec<ItemR
             continue;
         }
         namespace = outer.iter().chain(blocks.iter().flat_map(Block::path)).cloned().collect();
+        let names = blocks.iter().flat_map(|block| &block.names);
+        inline_namespaces = names.filter(|it| it.is_inline).map(|it| it.name.clone()).collect();
         // Another branch may include the same header outside a namespace that may be off.
         let certain = blocks.iter().filter(|block| !block.is_doubtful);
         let for_headers = outer.iter().chain(certain.flat_map(Block::path)).cloned().collect();
@@ -217,7 +232,7 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
             // A specialisation is named with its arguments.
             0 if next == "<" => tokens.after_angles(at + 1).is_none_or(|end| {
                 matches!(previous, "struct" | "class" | "union")
-                    || matches!(tokens.text(end), "(" | "=" | ";")
+                    || matches!(tokens.text(end), "(" | "=" | ";" | "{" | ":" | "final")
             }),
             0 => matches!(next, "(" | "=" | ";" | "[" | "," | "{" | ":" | "final"),
             1 if in_enum => matches!(previous, "{" | ","),

@@ -31,11 +31,14 @@ pub struct Unit {
     item_count: usize,
     mentions: Directory,
     declarations: Directory,
-    namespace_aliases: OnceCell<FxHashMap<SmolStr, Vec<SmolStr>>>,
+    namespace_aliases: OnceCell<FxHashMap<SmolStr, Vec<Alias>>>,
     inline_namespaces: OnceCell<FxHashSet<SmolStr>>,
     flags: Option<Flags>,
     consulted: Vec<(SmolStr, Option<Predefined>)>,
 }
+
+/// The item that defines a namespace alias, and the path that it stands for.
+type Alias = (Arc<Item>, Vec<SmolStr>);
 
 /// The Bloom filters of all expansions, stored row by row, so that asking a thousand headers for a
 /// word reads one short array.
@@ -52,7 +55,7 @@ impl Unit {
             oldest_for_headers,
             ..
         } = Preprocessor::run(file, pass, headers);
-        let mut expansions = expand_in_order(&inclusions, &macros);
+        let mut expansions = expand_in_order(&inclusions, &macros, &mut gaps);
         let mut seen = FxHashSet::default();
         expansions.retain(|expansion| seen.insert(Arc::as_ptr(expansion)));
         gaps.extend(expansions.iter().flat_map(|expansion| expansion.gaps.clone()));
@@ -250,17 +253,23 @@ impl Unit {
         self.inline_namespaces.get_or_init(gather).contains(name)
     }
 
-    /// What a namespace alias stands for. If it is defined more than once, the first definition
-    /// counts.
-    pub fn namespace_alias(&self, name: &str) -> Option<&[SmolStr]> {
+    /// What a namespace alias stands for in an item. Of several, the nearest one around it counts.
+    pub fn namespace_alias(&self, name: &str, from: &Item) -> Option<&[SmolStr]> {
         let gather = || {
-            self.expansions
-                .iter()
-                .flat_map(|expansion| &expansion.namespace_aliases)
-                .rev()
-                .map(|(_, alias)| alias.clone())
-                .collect()
+            let mut all = FxHashMap::<_, Vec<_>>::default();
+            for expansion in &self.expansions {
+                for (place, (name, target)) in &expansion.namespace_aliases {
+                    let item = Arc::clone(&expansion.items[*place as usize]);
+                    all.entry(name.clone()).or_default().push((item, target.clone()));
+                }
+            }
+            all
         };
-        self.namespace_aliases.get_or_init(gather).get(name).map(|path| &path[..])
+        let nearness = |(item, _): &&Alias| {
+            let is_in_scope = item.heads.is_empty() && from.namespace.starts_with(&item.namespace);
+            (**item == *from, is_in_scope, item.namespace.len())
+        };
+        let aliases = self.namespace_aliases.get_or_init(gather).get(name)?;
+        aliases.iter().rev().max_by_key(nearness).map(|(_, target)| &target[..])
     }
 }

@@ -27,3 +27,12 @@ __global__ void limits(float* out) { *out = largest<float>(); }
 
 #define REGISTER "f"
 __global__ void joined(float* x) { asm volatile("rcp.approx.f32 %0, %1;" : "=" REGISTER(*x) : REGISTER(x[1])); TOO_NEW; } //~ ptx-needs-newer-arch warning
+
+struct Caster { template <class U> __device__ U as(U u) const { return u; } };
+template <class C> __device__ int with_template_keyword(C c) { return c.template as(1); }
+template <class T> struct Nest { T v; };
+__device__ int from_conditional(bool first, const Nest<Nest<int>>* p) {
+  const Nest<Nest<int>>& one(first ? p[0] : p[1]);
+  return one.v.v;
+}
+template <class T, class F = auto(T)->bool> __device__ bool with_arrow_default(T v, F f) { return f(v); }

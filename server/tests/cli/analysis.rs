@@ -114,3 +114,17 @@ fn a_librarys_unused_functions_do_not_use_up_the_search_before_the_files_own_cal
     let found = project.outline("k.cu --cuda 12.9 -- -arch=sm_80 -std=c++17");
     assert_eq!(found, ["library.cuh:1 ptx-needs-newer-arch warning"]);
 }
+
+#[test]
+fn code_that_a_class_or_a_kernel_includes_gives_a_gap_and_a_table_does_not() {
+    let source = "struct Team {\n#include \"methods.h\"\n};\n\
+        __constant__ int primes[] = {\n#include \"table.h\"\n};\n\
+        __global__ void k(int* p) {\n#include \"body.h\"\n}\n";
+    let project = Project::with(&[
+        ("k.cu", source),
+        ("methods.h", "static __device__ void clear(int* p) { *p = 0; }\n"),
+        ("table.h", "2, 3, 5\n"),
+        ("body.h", "Team::clear(p);\n"),
+    ]);
+    assert_eq!(project.outline("k.cu --cuda 12.9 -- -arch=sm_80"), ["k.cu:2 gap", "k.cu:8 gap"]);
+}

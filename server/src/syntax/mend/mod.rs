@@ -82,6 +82,13 @@ impl Mender {
         let next = |distance: usize| tokens.text(at + distance);
         let (replacement, length): (&[&str], usize) = match token.text.as_str() {
             "typename" if names_dependent_type(tokens, at + 1) => (&[], 1),
+            "template"
+                if matches!(self.previous(), "." | "->" | "::")
+                    && next(2) == "("
+                    && next(1) != "operator" =>
+            {
+                (&[], 1)
+            }
             "__asm" | "__asm__" => (&["asm"], 1),
             // The grammar reads `(f(a)) && b` as a cast of `&&b`.
             "&&" if self.context.is_in_code() && follows_parenthesised_call(tokens, at) => {
@@ -440,6 +447,12 @@ impl Mender {
         let name = &tokens[at];
         match guess {
             Guess::Decorator => self.mark(MarkKind::Qualifier(Qualifier::Opaque), &tokens[at..end]),
+            // It is `__device__`, perhaps with `__host__`.
+            Guess::ExecutionSpace => {
+                for space in [Qualifier::Host, Qualifier::Device] {
+                    self.mark(MarkKind::Qualifier(space), &tokens[at..end]);
+                }
+            }
             Guess::Type => self.keep(name.clone()),
             Guess::Loop => self.insert(name, &["while", "(", &name.text, ")"]),
             Guess::FunctionHead => self.insert(name, &["void", &name.text, "(", ")"]),

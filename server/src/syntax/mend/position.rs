@@ -1,7 +1,7 @@
 //! What the tokens that were kept so far say about the place of the next one.
 
 use super::Mender;
-use super::shapes::{MAX_DISTANCE, first_argument_beside_call};
+use super::shapes::MAX_DISTANCE;
 use crate::syntax::lexer::Kind;
 use crate::syntax::token::Token;
 use crate::syntax::{Cursor, decorators};
@@ -140,8 +140,7 @@ impl Mender {
             .take_while(|token| !matches!(token.text.as_str(), ";" | "{" | "}" | "=" | "("));
         matches!(tokens.text(at.wrapping_sub(2)), "&" | "&&")
             && tokens.is_word(at - 1)
-            && (tokens.get(at + 1).is_some_and(is_value)
-                || (self.context.is_in_code() && first_argument_beside_call(tokens, at).is_some()))
+            && (self.context.is_in_code() || tokens.get(at + 1).is_some_and(is_value))
             && statement.any(|token| token.is("const") || token.is("auto") || token.is("static"))
     }
 }

@@ -42,7 +42,7 @@ pub fn compound_default_type_end(tokens: &[Token], at: usize) -> Option<usize> {
         }
         let opens_declarator = tokens[end].is("(") && matches!(tokens.text(end + 1), "*" | "&");
         let is_declarator = matches!(tokens.text(end), "*" | "&" | "&&" | "[" | "const");
-        is_compound |= depth == 0 && (is_declarator || opens_declarator);
+        is_compound |= depth == 0 && (is_declarator || opens_declarator || tokens[end].is("->"));
     }
     None
 }

@@ -1,0 +1,101 @@
+//! Tells apart the overloads whose parameters differ only in `const`, `volatile`, `&` and `&&`.
+
+use super::constness::Cv;
+use super::conversions::Argument;
+use super::{At, Program, Type, functions, names};
+use crate::syntax::{DeclKind, Node};
+
+impl<'a> Program<'a> {
+    /// For a parameter of a function that is no template.
+    pub(super) fn cannot_bind(&self, parameter: At<'a>, argument: &Argument<'a>) -> bool {
+        let Some(source) = argument.source else { return false };
+        let is_const = |cv: Cv| cv.includes(Cv::CONST);
+        let wanted = || self.cv_of_parameter(parameter).cv();
+        match (self.type_named(parameter), argument.ty) {
+            (Type::Pointer(_), Type::Pointer(_)) => {
+                is_const(wanted().pointee()) == Some(false)
+                    && is_const(self.cv_of(source).pointee()) == Some(true)
+            }
+            // Another type would be converted to a temporary, and `T&&` may be a reference to an lvalue.
+            (Type::Reference(&own), given) if own == given => {
+                match written_reference(parameter.node) {
+                    Some("&&") => {
+                        !self.is_dependent(parameter.node) && self.is_lvalue(source) == Some(true)
+                    }
+                    _ => is_const(wanted()) == Some(false) && self.is_lvalue(source) == Some(false),
+                }
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether a parameter takes an argument as it is, where a rival of its type adds a qualifier.
+    pub(super) fn binds_better(&self, own: At<'a>, rival: At<'a>, argument: &Argument<'a>) -> bool {
+        let is_qualified = rival.node.has_keyword("const") || rival.node.has_keyword("volatile");
+        let Some(source) = argument.source.filter(|_| is_qualified) else { return false };
+        let ty = self.type_named(own);
+        if !matches!(ty, Type::Pointer(_) | Type::Reference(_)) || ty != self.type_named(rival) {
+            return false;
+        }
+        let (own_cv, rival_cv) = (self.cv_of_parameter(own).cv(), self.cv_of_parameter(rival).cv());
+        let is_closer =
+            |given: Cv| own_cv.same(given) == Some(true) && rival_cv.same(given) == Some(false);
+        match (ty, argument.ty) {
+            _ if own_cv == rival_cv => false,
+            (Type::Pointer(_), Type::Pointer(_) | Type::Array(..)) => {
+                is_closer(self.cv_of(source).decayed(argument.ty))
+            }
+            (Type::Reference(&referred), given) if referred == given => {
+                let wants_lvalue = written_reference(own.node) == Some("&");
+                let has_both_const = own_cv.includes(Cv::CONST) == Some(true);
+                (has_both_const
+                    && rival_cv.includes(Cv::VOLATILE) == Some(true)
+                    && self.cv_of(source).includes(Cv::VOLATILE) == Some(false))
+                    || (self.is_lvalue(source) == Some(wants_lvalue)
+                        && is_closer(self.cv_of(source).object()))
+            }
+            _ => false,
+        }
+    }
+
+    /// `None` where only the types of an instance would tell.
+    fn is_lvalue(&self, at: At<'a>) -> Option<bool> {
+        let at = at.with(at.node.unparenthesized());
+        let is_built_in = || self.type_of(at).has_only_built_in_operators();
+        let is_through_pointer = || {
+            matches!(
+                at.field("argument").map(|it| self.type_of(it).decayed()),
+                Some(Type::Pointer(_))
+            )
+        };
+        match at.node.kind() {
+            "number_literal"
+            | "char_literal"
+            | "true"
+            | "false"
+            | "compound_literal_expression"
+            | "lambda_expression" => Some(false),
+            "binary_expression" | "unary_expression" => is_built_in().then_some(false),
+            "pointer_expression" if at.node.operator() == "&" => Some(false),
+            "pointer_expression" | "subscript_expression" => is_through_pointer().then_some(true),
+            "field_expression" if at.node.operator() == "->" => Some(true),
+            "field_expression" => self.is_lvalue(at.field("argument")?).filter(|&it| it),
+            "call_expression" => is_move(at.node).then_some(false),
+            _ if names::is_name(at.node) => {
+                let kind = self.lookup(at).first()?.decl.kind;
+                matches!(kind, DeclKind::Variable | DeclKind::Parameter).then_some(true)
+            }
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn is_move(call: Node) -> bool {
+    let name = functions::called_name(call).filter(|name| name.base_name() == "move");
+    name.is_some_and(|name| name.qualifiers().last().is_some_and(|it| it.text() == "std"))
+}
+
+fn written_reference(parameter: Node<'_>) -> Option<&str> {
+    let declarator = parameter.field("declarator")?;
+    ["&&", "&"].into_iter().find(|sign| declarator.text().starts_with(sign))
+}

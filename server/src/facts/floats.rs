@@ -1,0 +1,83 @@
+//! Comparisons of floating-point constants, as in `if (beta != 0.f)`. Values are otherwise integers.
+
+use super::{Arg, At, Program, Type};
+use crate::syntax::{Decl, DeclKind, Node};
+
+/// Bound before the name of a parameter that a call gives a float, with the bits of its value.
+pub(super) const FLOAT_BITS: &str = "<float bits>";
+
+impl<'a> Program<'a> {
+    pub(super) fn compare_floats(&self, comparison: At<'a>) -> Option<bool> {
+        let operator = comparison.node.operator();
+        if !is_comparison(operator) {
+            return None;
+        }
+        let left = self.float_value(comparison.field("left")?)?;
+        let order = left.partial_cmp(&self.float_value(comparison.field("right")?)?)?;
+        Some(match operator {
+            "==" => order.is_eq(),
+            "!=" => order.is_ne(),
+            "<" => order.is_lt(),
+            "<=" => order.is_le(),
+            ">" => order.is_gt(),
+            _ => order.is_ge(),
+        })
+    }
+
+    /// For a literal, or a constant or an inlined parameter that has been given one.
+    pub(super) fn float_value(&self, at: At<'a>) -> Option<f64> {
+        let at = at.with(at.node.unparenthesized());
+        if at.node.is("number_literal") {
+            let text = at.node.text();
+            return match text.strip_suffix(['f', 'F']) {
+                Some(single) => single.parse::<f32>().ok().map(f64::from),
+                None => text.parse().ok(),
+            };
+        }
+        let variable = self.variable(at)?;
+        let decl = variable.decl;
+        if decl.kind == DeclKind::Parameter {
+            let bindings = variable.env.bindings();
+            let place = bindings.iter().rposition(|&(name, _)| name == decl.name.text())?;
+            let (FLOAT_BITS, Arg::Inlined(bits)) = bindings[place.checked_sub(1)?] else {
+                return None;
+            };
+            return Some(f64::from_bits(bits? as u64));
+        }
+        let is_constant = decl.node.has_keyword("const") || decl.node.has_keyword("constexpr");
+        if !is_constant || (decl.is_member() && !decl.node.has_keyword("static")) {
+            return None;
+        }
+        let initializer = variable.at(decl.initializer()?);
+        rounded(self.bounded(|| self.float_value(initializer))?, self.declared_type(variable))
+    }
+
+    /// The value that an argument gives a float parameter, if its function compares that with a
+    /// literal. Others would only multiply the instances.
+    pub(super) fn compared_float(
+        &self,
+        argument: At<'a>,
+        parameter: Decl<'a>,
+        ty: Type<'a>,
+    ) -> Option<f64> {
+        let value = rounded(self.float_value(argument)?, ty)?;
+        let is_compared = |mention: Node| {
+            let comparison = mention.parent().filter(|it| is_comparison(it.operator()));
+            comparison.is_some_and(|it| it.child("number_literal").is_some())
+        };
+        (self.uses(parameter).any(is_compared) && self.writes(parameter).is_empty())
+            .then_some(value)
+    }
+}
+
+fn is_comparison(operator: &str) -> bool {
+    matches!(operator, "==" | "!=" | "<" | "<=" | ">" | ">=")
+}
+
+fn rounded(value: f64, ty: Type) -> Option<f64> {
+    match ty.without_reference() {
+        Type::Scalar(number) if number.name == "float" => Some((value as f32).into()),
+        Type::Scalar(number) if number.name == "double" => Some(value),
+        _ => None,
+    }
+}

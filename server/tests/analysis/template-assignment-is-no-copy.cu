@@ -1,0 +1,9 @@
+// check: --cuda 12.4 -- -cubin -arch=sm_80 -std=c++17
+// The implicit copy assignment wins over a template, which gets only the info of any unused one.
+#define TOO_NEW asm volatile("griddepcontrol.wait;")
+
+struct Spot {
+  int x;
+  template <class Other> __device__ Spot& operator=(const Other& o) { TOO_NEW; x = o.x; return *this; } //~ ptx-needs-newer-arch info
+};
+__global__ void k(Spot* to, const Spot* from) { *to = *from; }
