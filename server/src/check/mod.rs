@@ -122,13 +122,19 @@ fn distinct_units<'a>(
     targets: &'a [Target],
     headers: &dyn Headers,
 ) -> Vec<(Unit, Vec<Pass<'a>>)> {
+    // A release build beside a debug build then reads the same text, which halves the work.
+    let has_asserts = |target: &Target| {
+        target.flags().is_none_or(|flags| flags.defines.iter().all(|(name, _)| name != "NDEBUG"))
+    };
+    let is_mixed = targets.iter().any(has_asserts) && !targets.iter().all(has_asserts);
+    let read = if is_mixed { Unit::with_asserts } else { Unit::new };
     let mut groups: Vec<(Unit, Vec<Pass>)> = Vec::new();
     for pass in targets.iter().flat_map(Target::passes) {
         if let Some((_, passes)) = groups.iter_mut().find(|(unit, _)| unit.serves(pass)) {
             passes.push(pass);
             continue;
         }
-        let unit = Unit::new(file, pass, headers);
+        let unit = read(file, pass, headers);
         let is_alike = |(known, passes): &&mut (Unit, Vec<Pass>)| {
             known.has_same_items(&unit)
                 && known.error == unit.error

@@ -22,7 +22,11 @@ impl<'a> Program<'a> {
                     Some("&&") => {
                         !self.is_dependent(parameter.node) && self.is_lvalue(source) == Some(true)
                     }
-                    _ => is_const(wanted()) == Some(false) && self.is_lvalue(source) == Some(false),
+                    _ => {
+                        is_const(wanted()) == Some(false)
+                            && (self.is_lvalue(source) == Some(false)
+                                || is_const(self.cv_of(source).top()) == Some(true))
+                    }
                 }
             }
             _ => false,
@@ -59,7 +63,7 @@ impl<'a> Program<'a> {
     }
 
     /// `None` where only the types of an instance would tell.
-    fn is_lvalue(&self, at: At<'a>) -> Option<bool> {
+    pub(super) fn is_lvalue(&self, at: At<'a>) -> Option<bool> {
         let at = at.with(at.node.unparenthesized());
         let is_built_in = || self.type_of(at).has_only_built_in_operators();
         let is_through_pointer = || {

@@ -119,7 +119,7 @@ impl<'a> Program<'a> {
                 },
             },
             "call_expression" => self.call_type(at),
-            _ if builtins::is_thread_variable(node.text()) => {
+            _ if self.is_thread_variable(node) => {
                 named(if node.text() == "warpSize" { "int" } else { "uint3" })
             }
             _ if names::is_name(node) => {

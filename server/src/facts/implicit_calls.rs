@@ -1,6 +1,7 @@
 //! The calls that the compiler makes where none is written.
 
-use super::calls::{Callee, Resolution, declared_by, passed_to};
+use super::calls::{Callee, Resolution, passed_to};
+use super::construction::{constructor_arguments, declared_by};
 use super::conversions::Argument;
 use super::equality::same_types;
 use super::overloads::Use;
@@ -8,10 +9,79 @@ use super::records::methods;
 use super::{Arg, At, Entity, Env, Program, Type, functions};
 use crate::syntax::{Decl, Node};
 
+/// A template may seem to hold itself without end.
+const MAX_COPIED_CLASSES: usize = 100;
+
 impl<'a> Program<'a> {
+    /// What a site calls for the parts of an object that it makes, copies or destroys.
+    pub(super) fn implied_calls(&self, site: At<'a>) -> Vec<Callee<'a>> {
+        let mut callees = self.copying_calls(site);
+        callees.extend(self.lifetime_calls(site));
+        callees
+    }
+
+    /// What the compiler's own copy constructor or assignment calls for members and bases.
+    fn copying_calls(&self, site: At<'a>) -> Vec<Callee<'a>> {
+        let is_assignment = site.node.is("assignment_expression") && site.node.operator() == "=";
+        let source =
+            if is_assignment { site.node.field("right") } else { constructor_arguments(site.node) };
+        let target = || {
+            if is_assignment {
+                site.field("left").map(|it| self.type_of(it))
+            } else {
+                self.constructed_type(site)
+            }
+        };
+        // A temporary is moved, or made in place.
+        let Some(source) =
+            source.map(|it| site.with(it)).filter(|&it| self.is_lvalue(it) == Some(true))
+        else {
+            return Vec::new();
+        };
+        let Some(class @ Type::Record(..)) = target().filter(|&it| it == self.type_of(source))
+        else {
+            return Vec::new();
+        };
+        let (mut pending, mut seen, mut callees) = (vec![class], Vec::new(), Vec::new());
+        while let Some(part) = pending.pop() {
+            let Type::Record(record, env) = part.element() else { continue };
+            if record.is("union_specifier")
+                || seen.contains(&part)
+                || seen.len() == MAX_COPIED_CLASSES
+            {
+                continue;
+            }
+            seen.push(part);
+            let copies = |decl: &Decl| {
+                let is_of_kind = if is_assignment {
+                    decl.name.base_name() == "operator="
+                } else {
+                    functions::is_constructor(decl)
+                };
+                is_of_kind
+                    && takes_own_class(decl, record)
+                    && !functions::head_text(decl.node).contains("&&")
+            };
+            match methods(record).find(copies) {
+                // The class's own is the call that is written.
+                Some(decl) if part != class => {
+                    callees.extend(self.definitions_of(Entity { decl, env }))
+                }
+                Some(_) => {}
+                None => {
+                    pending.extend(
+                        self.fields(record, env).into_iter().map(|it| self.declared_type(it)),
+                    );
+                    pending.extend(self.bases(record, env));
+                }
+            }
+        }
+        callees
+    }
+
     /// What making an object runs besides the constructor that is written: the constructors of its
     /// parts where it has none, its destructors, and the virtual functions that it lists.
-    pub fn implied_calls(&self, site: At<'a>) -> Vec<Callee<'a>> {
+    fn lifetime_calls(&self, site: At<'a>) -> Vec<Callee<'a>> {
         let destroyed = self.destroyed_type(site);
         let Some(class @ Type::Record(record, _)) = destroyed.or_else(|| self.made_type(site))
         else {
@@ -44,6 +114,27 @@ impl<'a> Program<'a> {
             }
         }
         functions.into_iter().flat_map(|function| self.definitions_of(function)).collect()
+    }
+
+    /// Every function that a site certainly calls, written or not.
+    pub fn certain_callees(&self, site: At<'a>) -> Vec<Callee<'a>> {
+        let mut callees = self.implied_calls(site);
+        if site.node.is("for_range_loop") {
+            callees.extend(self.range_calls(site).into_iter().flat_map(|(calls, _)| calls));
+        } else if site.node.is_any(["new_expression", "delete_expression"])
+            && let [only] = self.allocators(site)[..]
+        {
+            callees.push(only);
+        }
+        if let Some(callee) = self.callee(site) {
+            callees.push(callee);
+            for conversion in self.converting_calls(site, callee) {
+                if let Resolution::One(constructor) = conversion {
+                    callees.push(constructor);
+                }
+            }
+        }
+        callees
     }
 
     /// The parts of a class, but not those in a union, which it neither makes nor destroys.
@@ -164,7 +255,7 @@ impl<'a> Program<'a> {
             };
             let is_copied = || {
                 declared == wanted
-                    && self.constructors(record).iter().any(is_written_copy_constructor)
+                    && self.constructors(record).iter().any(|it| takes_own_class(it, record))
                     && self.type_of(call.with(argument)) == wanted
             };
             if is_converted || is_copied() {
@@ -194,8 +285,12 @@ impl<'a> Program<'a> {
     }
 }
 
-fn is_written_copy_constructor(constructor: &Decl) -> bool {
-    let first = functions::parameters(constructor.node).next().and_then(|it| it.field("type"));
-    first.is_some_and(|class| class.base_name() == constructor.name.base_name())
-        && !super::records::is_defaulted(constructor)
+/// Whether a method that the compiler does not write takes an object of its class, and no more.
+fn takes_own_class(method: &Decl, record: Node) -> bool {
+    let required = functions::parameters(method.node).filter(|it| it.is("parameter_declaration"));
+    let first = functions::parameters(method.node).next().and_then(|it| it.field("type"));
+    first.map(Node::base_name) == record.field("name").map(Node::base_name)
+        && required.count() == 1
+        && method.template().is_none()
+        && !super::records::is_defaulted(method)
 }

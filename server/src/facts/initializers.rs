@@ -1,7 +1,8 @@
 //! The initialisers that run where none is written: those of members, default arguments, and the
 //! static data that code names.
 
-use super::calls::{Callee, Resolution, declared_by};
+use super::calls::{Callee, Resolution};
+use super::construction::constructor_arguments;
 use super::leads::Lead;
 use super::liveness::Pruning;
 use super::{At, Entity, Instance, Program, Type, Value, functions, names};
@@ -246,12 +247,8 @@ pub(super) fn is_static_data(decl: &Decl) -> bool {
 
 /// The arguments of a call or a construction, or the one value after `=`.
 fn argument_list(site: Node<'_>) -> Option<Node<'_>> {
-    if site.fills("declarator") {
-        return declared_by(site)?.initializer().or(site.field("parameters"));
-    }
-    site.children().last().filter(|last| {
-        last.is_any(["argument_list", "initializer_list"]) && !last.fills("placement")
-    })
+    site.only("call_expression")
+        .map_or_else(|| constructor_arguments(site), |call| call.field("arguments"))
 }
 
 /// The names in a constructor's list of initialisers.

@@ -55,13 +55,37 @@ impl<'a> Program<'a> {
                     overlapped: Vec::new(),
                 })
             }
-            Type::Enum(node) => node
-                .field("base")
-                .map_or(Layout::plain(4, 4), |base| array(self.type_named(At::new(base)), 1)),
+            Type::Enum(node) => match node.field("base") {
+                Some(base) => array(self.type_named(At::new(base)), 1),
+                None => self.enum_size(node).and_then(|size| Layout::plain(size, size)),
+            },
             Type::Lambda(lambda, env) => self.closure_layout(At { node: lambda, env }),
             Type::Record(record, env) => self.record_layout(record, env),
             _ => None,
         }
+    }
+
+    /// For an enum that names no underlying type.
+    fn enum_size(&self, specifier: Node<'a>) -> Option<u64> {
+        let mut marks = specifier.own_marks().chain(specifier.parent()?.own_marks());
+        let is_packed = marks.any(|mark| mark.is(Qualifier::Packed));
+        let is_long = |node: Node| {
+            node.is("number_literal")
+                && (node.text().ends_with(['l', 'L']) || node.text().len() > "0xffffffffu".len())
+        };
+        if !is_packed && !specifier.descendants().any(is_long) {
+            return Some(4);
+        }
+        let (mut least, mut most) = (0, 0);
+        for decl in specifier.field("body")?.children().flat_map(Node::declared) {
+            let value = self.entity_value(Entity { decl, env: Env::EMPTY }).known()?;
+            (least, most) = (value.min(least), value.max(most));
+        }
+        let holds_all = |size: &u64| {
+            let count = 1_i128 << (8 * size);
+            if least < 0 { -count / 2 <= least && most < count / 2 } else { most < count }
+        };
+        [1, 2, 4, 8].into_iter().filter(|&size| is_packed || size >= 4).find(holds_all)
     }
 
     /// The size and alignment of a variable or a member, with the `alignas` of its declaration.
@@ -192,11 +216,29 @@ impl<'a> Program<'a> {
         Some(())
     }
 
+    /// The types of what a lambda holds by value.
+    pub(super) fn closure_parts(&self, lambda: At<'a>) -> Vec<Type<'a>> {
+        let mut copies = self.copied_captures(lambda);
+        let mut parts = Vec::new();
+        if lambda.node.field("captures").is_some_and(|list| list.compact_text().contains("*this"))
+            && let Some((record, env)) = self.enclosing_class(lambda)
+        {
+            copies.retain(|variable| !variable.decl.is_member());
+            parts.push(Type::Record(record, env));
+        }
+        parts.extend(copies.iter().map(|&it| self.declared_type(it).without_reference()));
+        // nvcc wraps a lambda that both sides can call, with a pointer to the host's copy.
+        if lambda.node.has(Qualifier::Host) && lambda.node.has(Qualifier::Device) {
+            parts.push(Type::Pointer(&Type::Void));
+        }
+        parts
+    }
+
     /// What a lambda captures by value is a lower bound for its size.
     fn closure_layout(&self, lambda: At<'a>) -> Option<Layout<'a>> {
         let mut builder = Builder { align: 1, ..Builder::default() };
-        for captured in self.copied_captures(lambda) {
-            let layout = self.layout(self.declared_type(captured).without_reference())?;
+        for part in self.closure_parts(lambda) {
+            let layout = self.layout(part)?;
             builder.place(layout.size, layout.size, layout.align)?;
         }
         Layout::plain(builder.end.max(1).checked_next_multiple_of(builder.align)?, builder.align)

@@ -54,10 +54,9 @@ impl<'a> Program<'a> {
         let defaults = functions::parameters(instance.function)
             .filter(|node| node.is("optional_parameter_declaration"));
         let sites = defaults.chain([instance.function]).flat_map(|node| self.sites(node));
-        let calls = sites.copied().filter(|&site| {
-            !is_computed_at_compile_time(site)
-                && !site.is_any(["lambda_expression", "for_range_loop", "return_statement"])
-        });
+        let calls = sites
+            .copied()
+            .filter(|&site| !is_computed_at_compile_time(site) && !site.is("lambda_expression"));
         calls.flat_map(|site| self.in_each_expansion(instance.at(site))).collect()
     }
 
@@ -313,11 +312,20 @@ impl<'a> Program<'a> {
         })
     }
 
-    fn is_on_known_object(&self, call: At<'a>) -> bool {
-        let object = call.field("function").and_then(|access| access.field("argument"));
-        object
-            .and_then(|object| self.variable(object))
-            .is_some_and(|variable| matches!(self.declared_type(variable), Type::Record(..)))
+    /// Whether a call of a virtual function needs no dispatch.
+    pub fn is_on_known_object(&self, call: At<'a>) -> bool {
+        let Some(object) = call.field("function").and_then(|access| access.field("argument"))
+        else {
+            return false;
+        };
+        let member = || self.member_named(object).first().copied();
+        let is_qualified =
+            functions::called_name(call.node).is_some_and(|name| name.is("qualified_identifier"));
+        is_qualified
+            || self
+                .variable(object)
+                .or_else(member)
+                .is_some_and(|it| matches!(self.declared_type(it), Type::Record(..)))
     }
 
     fn add_lambda(&self, lambda: At<'a>, pruning: Pruning, leads: &mut Vec<Lead<'a>>) {

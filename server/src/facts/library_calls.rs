@@ -41,6 +41,10 @@ impl<'a> Program<'a> {
             return argument(0).map(Type::decayed);
         }
         if function.node.is("field_expression") {
+            // A cooperative group's shuffles return what they are given.
+            if base.starts_with("shfl") {
+                return argument(0);
+            }
             return self.library_method_type(self.object_type(function)?, &base);
         }
         match (&*base, written) {
@@ -53,6 +57,13 @@ impl<'a> Program<'a> {
                 }
                 _ => None,
             },
+            ("this_thread_block", _) => Some(Type::Foreign("thread_block", &[])),
+            ("this_grid", _) => Some(Type::Foreign("grid_group", &[])),
+            ("coalesced_threads", _) => Some(Type::Foreign("coalesced_group", &[])),
+            ("tiled_partition", [size, ..]) => Some(Type::Foreign(
+                "thread_block_tile",
+                self.keep([*size, Arg::Type(argument(0)?)]),
+            )),
             ("device_pointer_cast", _) => Some(ON_DEVICE),
             ("min" | "max", [ty]) => Some(ty.as_type()),
             ("min" | "max", _) => common_type(argument(0)?, argument(1)?),
@@ -111,7 +122,7 @@ impl<'a> Program<'a> {
             }
             ("vector" | "array", "at" | "front" | "back") | ("optional", "value") => element,
             (_, "size") => self.library_type("size_t"),
-            (_, "thread_rank" | "block_rank" | "meta_group_rank") => named("unsigned"),
+            (_, "thread_rank" | "block_rank" | "meta_group_rank" | "ballot") => named("unsigned"),
             _ => None,
         }
     }
@@ -216,11 +227,23 @@ impl<'a> Program<'a> {
             ("BlockExchange", 4) if number(3) == Some(0) => tile(),
             ("BlockRadixSort" | "BlockMergeSort", 3 | 4) => tile(),
             ("BlockLoad" | "BlockStore", 4) if arguments[3] == Arg::Value(TRANSPOSING) => tile(),
-            ("BlockLoad" | "BlockStore", 3) | ("WarpReduce" | "WarpScan", _) => Some(1),
-            ("BlockLoad" | "BlockStore", 4) if arguments[3] == Arg::Value(DIRECT) => Some(1),
-            ("BlockReduce", _) => number(1).map(|threads| threads / 32),
+            ("BlockLoad" | "BlockStore", 3) => Some(0),
+            ("BlockLoad" | "BlockStore", 4) if arguments[3] == Arg::Value(DIRECT) => Some(0),
+            // A whole warp, or a power of two of its lanes, needs only shuffles.
+            ("WarpReduce" | "WarpScan", 1) => Some(0),
+            ("WarpReduce" | "WarpScan", _) => {
+                number(1).map(|lanes| if lanes.is_power_of_two() { 0 } else { lanes })
+            }
             ("BlockScan", 2) => number(1),
-            ("BlockScan" | "BlockDiscontinuity" | "BlockAdjacentDifference", _) => {
+            ("BlockReduce" | "BlockScan", _) => {
+                let threads = number(1).and_then(|width| {
+                    (3..arguments.len().min(5))
+                        .try_fold(width, |all, index| all.checked_mul(number(index)?))
+                });
+                let is_raking = arguments.get(2) == Some(&Arg::Value(RAKING));
+                threads.map(|threads| if is_raking { threads } else { threads / 32 })
+            }
+            ("BlockDiscontinuity" | "BlockAdjacentDifference", _) => {
                 number(1).map(|threads| threads / 32)
             }
             _ => None,
@@ -244,10 +267,14 @@ impl<'a> Program<'a> {
 
 const DIRECT: i128 = 0;
 const TRANSPOSING: i128 = 1;
+const RAKING: i128 = 2;
 
-/// CUB's ways to load and store a tile, by whether the whole tile passes through shared memory. The
-/// numbers are not CUB's own, and serve `cub_storage` alone.
+/// CUB's algorithms, by whether a whole tile, or an element for each thread, passes through shared
+/// memory. The numbers are not CUB's own, and serve `cub_storage` alone.
 pub(super) fn cub_algorithm(name: &str) -> Option<i128> {
+    if matches!(name, "BLOCK_REDUCE_RAKING" | "BLOCK_SCAN_RAKING" | "BLOCK_SCAN_RAKING_MEMOIZE") {
+        return Some(RAKING);
+    }
     match name.strip_prefix("BLOCK_LOAD_").or(name.strip_prefix("BLOCK_STORE_"))? {
         "TRANSPOSE" | "WARP_TRANSPOSE" => Some(TRANSPOSING),
         "DIRECT" | "STRIPED" | "VECTORIZE" => Some(DIRECT),

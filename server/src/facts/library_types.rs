@@ -51,6 +51,8 @@ const TOOLKIT: &[(&str, u8, u8, &[&str])] = &[
     ("__nv_fp8_e5m2", 1, 1, &[]),
     ("dim3", 12, 4, &[]),
     ("cudaStream_t", 8, 8, &[]),
+    ("cudaExtent", 24, 8, &[]),
+    ("cudaPitchedPtr", 32, 8, &[]),
     ("curandState", 48, 8, &["curandState_t", "curandStateXORWOW_t"]),
     ("CUtensorMap", 128, 64, &[]),
 ];

@@ -157,6 +157,14 @@ impl<'a> Program<'a> {
         Some((counter.decl, values))
     }
 
+    /// `Runtime` if an expression in a loop is not known even for a given trip.
+    pub fn value_in_any_trip(&self, statement: At<'a>, expression: Node<'a>) -> Value<'a> {
+        match self.counter(statement) {
+            Some((counter, _)) => self.value_while(counter, 1, statement.with(expression)),
+            None => Value::Unknown,
+        }
+    }
+
     /// The truth of a condition on the counter of a short loop, if it is the same in every trip.
     pub(super) fn in_every_trip(&self, condition: At<'a>) -> Option<bool> {
         const MAX_TRIPS: i128 = 16;

@@ -13,6 +13,7 @@ mod carriers;
 mod constants;
 mod constness;
 mod constraints;
+mod construction;
 mod conversions;
 pub mod deduction;
 mod definitions;
@@ -60,6 +61,7 @@ pub mod terms;
 mod type_uses;
 mod types;
 mod unused;
+mod variables;
 mod widening;
 
 use std::cell::{Cell, RefCell};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
-use super::{At, Env, Program, Type, functions};
+use super::{At, Env, Program, Type, builtins, functions};
 use crate::syntax::{Decl, DeclKind, Item, Node, Word};
 
 /// A declaration, and the template arguments of what encloses it.
@@ -99,6 +99,12 @@ impl<'a> Program<'a> {
             [] if !functions::is_in_class(name) => Home::Global(self.outside_classes(&base, name)),
             _ => Home::Dependent,
         }
+    }
+
+    /// Code that wants a constant `warpSize` declares its own.
+    pub(super) fn is_thread_variable(&self, name: Node<'a>) -> bool {
+        builtins::is_thread_variable(name.text())
+            && (name.text() != "warpSize" || self.lookup(At::new(name)).is_empty())
     }
 
     /// The variable or parameter that an expression names.

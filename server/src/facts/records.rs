@@ -165,11 +165,11 @@ impl<'a> Program<'a> {
     /// A constant that is no object of a class needs no capture.
     fn is_folded(&self, variable: Entity<'a>) -> bool {
         self.is_constant(variable)
-            && (variable.decl.node.has_keyword("constexpr")
-                || !matches!(
-                    self.declared_type(variable).without_reference(),
-                    Type::Record(..) | Type::Array(..)
-                ))
+            && match self.declared_type(variable).without_reference() {
+                Type::Array(..) => false,
+                Type::Record(..) => variable.decl.node.has_keyword("constexpr"),
+                _ => true,
+            }
     }
 
     /// The captures that are stored in the closure itself.

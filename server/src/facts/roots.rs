@@ -1,6 +1,6 @@
 //! The code that is compiled though nothing uses it, and the instances that other files compile.
 
-use super::calls::declared_by;
+use super::construction::declared_by;
 use super::graph::{Graph, Visit};
 use super::initializers::is_static_data;
 use super::records::methods;
@@ -142,7 +142,7 @@ impl<'a> Program<'a> {
     }
 
     /// Whether an `extern template` leaves an instance to another file.
-    pub(super) fn is_instantiated_elsewhere(&self, instance: Instance<'a>) -> bool {
+    pub fn is_instantiated_elsewhere(&self, instance: Instance<'a>) -> bool {
         let function = instance.function;
         if instance.env == Env::EMPTY {
             return false;

@@ -55,6 +55,12 @@ impl<'a> Program<'a> {
         if ty == Type::Unknown { Size { least: 0, most: LARGE_OBJECT } } else { self.size_of(ty) }
     }
 
+    /// An empty base or member may take no room.
+    fn size_as_member(&self, ty: Type<'a>) -> Size {
+        let size = self.size_of_part(ty);
+        if size.least == 1 { Size { least: 0, ..size } } else { size }
+    }
+
     fn estimate_size(&self, ty: Type<'a>) -> Option<Size> {
         if let Some((element, count)) = ty.as_array() {
             let each = match element {
@@ -74,16 +80,22 @@ impl<'a> Program<'a> {
                     arrays.iter().map(|array| self.size_of(array.as_type())).reduce(Size::or)?;
                 Some(Size { most: size.most.saturating_add(size.most / 8), ..size })
             }
+            Type::Foreign("tuple" | "optional" | "Uninitialized", parts @ [_, ..]) => {
+                let size = total(&mut parts.iter().map(|part| self.size_as_member(part.as_type())));
+                // There may be padding, and a flag.
+                Some(Size {
+                    most: size.most.saturating_add(LARGE_ELEMENT * parts.len() as u64),
+                    ..size
+                })
+            }
             Type::Foreign(_, arguments) => {
                 let is_small =
                     |argument: &Arg| matches!(argument, Arg::Type(_) | Arg::Value(..=64));
                 arguments.iter().all(is_small).then_some(Size { least: 0, most: LARGE_OBJECT })
             }
             Type::Lambda(node, env) => {
-                let copies = self.copied_captures(super::At { node, env });
-                Some(total(&mut copies.into_iter().map(|variable| {
-                    self.size_of_part(self.declared_type(variable).without_reference())
-                })))
+                let parts = self.closure_parts(super::At { node, env });
+                Some(total(&mut parts.into_iter().map(|part| self.size_of_part(part))))
             }
             Type::Record(record, env) if record.field("body").is_some() => {
                 let members = self.fields(record, env).into_iter().filter(|field| {
@@ -98,11 +110,8 @@ impl<'a> Program<'a> {
                 let types = members
                     .map(|field| self.declared_type(field))
                     .chain(anonymous.map(|node| Type::Record(node, env)));
-                // An empty base or member may take no room.
-                let sizes =
-                    types.chain(self.bases(record, env)).map(|part| self.size_of_part(part));
-                let mut sizes = sizes
-                    .map(|size| if size.least == 1 { Size { least: 0, ..size } } else { size });
+                let mut sizes =
+                    types.chain(self.bases(record, env)).map(|part| self.size_as_member(part));
                 if record.is("union_specifier") {
                     return sizes.reduce(Size::or);
                 }

@@ -94,7 +94,7 @@ impl<'a> Program<'a> {
                     !variable.decl.is_global() && !variable.decl.node.has_keyword("static")
                 }))
             }
-            "assignment_expression" if parent.operator() == "=" && at.node.fills("right") => {
+            "assignment_expression" if at.node.fills("right") => {
                 goes_nowhere(
                     parent
                         .field("left")
@@ -145,6 +145,31 @@ impl<'a> Program<'a> {
         Some(Entity { decl, env: callee.entity.env })
     }
 
+    /// A statement such as `sum += x;` on numbers reads `sum` only to store it again.
+    fn is_dropped_update(&self, update: At<'a>) -> bool {
+        update.node.parent().is_some_and(|it| it.is("expression_statement"))
+            && self.is_built_in(update)
+    }
+
+    /// Whether an argument is a pointer that its inlined callee only stores numbers through.
+    pub fn is_only_filled(&self, argument: At<'a>) -> bool {
+        let call = argument.node.parent().and_then(|list| list.parent()?.only("call_expression"));
+        let parameter =
+            call.and_then(|call| self.receiving_parameter(argument.with(call), argument.node));
+        let is_store = |mention: Node| {
+            let element = mention
+                .parent()
+                .and_then(|it| it.only("subscript_expression"))
+                .filter(|it| mention.fills("argument") && it.fills("left"));
+            element.and_then(Node::parent).is_some_and(|it| it.operator() == "=")
+        };
+        parameter.is_some_and(|parameter| {
+            matches!(self.declared_type(parameter), Type::Pointer(Type::Scalar(_)))
+                && !parameter.decl.node.has_keyword("volatile")
+                && self.uses(parameter.decl).all(is_store)
+        })
+    }
+
     /// Whether no live code reads a local variable or a parameter.
     fn is_unread(&self, variable: Entity<'a>) -> bool {
         self.recall(&self.calls.unread, variable, || {
@@ -157,7 +182,7 @@ impl<'a> Program<'a> {
             self.uses(variable.decl).all(|mention| {
                 let place = if is_own_storage(variable) { self.whole_place(variable.at(mention)) } else { mention };
                 let parent = place.parent();
-                let is_stored = place.fills("left") && parent.is_some_and(|node| node.is("assignment_expression") && node.operator() == "=");
+                let is_stored = place.fills("left") && parent.is_some_and(|node| node.is("assignment_expression") && (node.operator() == "=" || self.is_dropped_update(variable.at(node))));
                 let is_output = parent.is_some_and(|node| node.is("gnu_asm_output_operand"));
                 self.dead_code_at(instance, Pruning::Optimised, mention).is_dead(mention)
                     || if is_stored || is_output { is_own_storage(variable) && !feeds_kept_asm(place) } else { self.is_discarded(variable.at(place)) }

@@ -136,6 +136,9 @@ impl Expansion {
             if words.text(0) == "using" && words.text(1) == "namespace" {
                 this.mentions.add("<using namespace>", index);
             }
+            if item.is_extern_template() {
+                this.mentions.add("<extern template>", index);
+            }
             if item.may_define_device_variable {
                 this.mentions.add("<device variable>", index);
             }

@@ -227,6 +227,7 @@ impl<'a> Reader<'a> {
         let mut shape = signature.clone();
         self.parameter_count(open + 1..close).hash(&mut shape);
         self.hash_types(open + 1..close, &mut signature);
+        (tokens.text(close + 1) == "const").hash(&mut signature);
         let is_member = qualifier.is_some() || !self.classes.is_empty();
         let is_called_unnamed = !is_member
             && (tokens[name].is("operator") || RANGE_FUNCTIONS.contains(&tokens.text(name)));
@@ -317,7 +318,7 @@ impl<'a> Reader<'a> {
     /// parameters, their defaults and `const`.
     fn hash_types(&self, list: Range<usize>, hasher: &mut FxHasher) {
         let tokens = self.tokens;
-        let (mut has_type, mut in_default) = (false, false);
+        let (mut has_type, mut in_default, mut is_const) = (false, false, false);
         for at in tokens.outer(list) {
             let text = tokens.text(at);
             let is_name = has_type
@@ -325,8 +326,13 @@ impl<'a> Reader<'a> {
                 && !is_keyword(text)
                 && tokens.before(at) != "::"
                 && matches!(tokens.text(at + 1), "," | ")" | "=" | "[");
+            // Only what a parameter points or refers to differs by `const`.
+            is_const |= text == "const";
+            if !in_default && matches!(text, "*" | "&" | "&&") {
+                std::mem::take(&mut is_const).hash(hasher);
+            }
             match text {
-                "," => (has_type, in_default) = (false, false),
+                "," => (has_type, in_default, is_const) = (false, false, false),
                 "=" => in_default = true,
                 _ if in_default || is_name || matches!(text, "const" | "void") => {}
                 _ if self.template_parameters.contains(&text) => has_type = true,

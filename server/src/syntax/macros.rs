@@ -109,7 +109,7 @@ pub enum Meaning<'a> {
 /// Every definition of one pass. It keeps the history, so that files can be expanded later, or not
 /// at all.
 pub struct Macros<'a> {
-    pass: Pass<'a>,
+    pub pass: Pass<'a>,
     history: FxHashMap<Word, SmallVec<[Change; 2]>>,
     time: usize,
     /// The predefined macros that were looked up. Another pass that agrees on them gives the same

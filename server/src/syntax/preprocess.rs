@@ -17,7 +17,7 @@ use super::outline::{Content, Directive};
 use super::token::Token;
 use super::{Gap, GapKind, SourceFile, limits, system_headers};
 use crate::text::{Span, is_header};
-use crate::toolchain::{Pass, Predefined, Release, features};
+use crate::toolchain::{Predefined, Release, features};
 
 pub trait Headers {
     /// `Ok(None)` when the header is not the project's; an error when it is there but cannot be
@@ -61,8 +61,8 @@ pub struct Preprocessor<'a> {
 }
 
 impl<'a> Preprocessor<'a> {
-    pub fn run(file: &Arc<SourceFile>, pass: Pass<'a>, headers: &'a dyn Headers) -> Self {
-        let flags = pass.target.flags();
+    pub fn run(file: &Arc<SourceFile>, macros: Macros<'a>, headers: &'a dyn Headers) -> Self {
+        let flags = macros.pass.target.flags();
         let mut this = Self {
             headers,
             search_path: SearchPath::of(flags),
@@ -70,7 +70,7 @@ impl<'a> Preprocessor<'a> {
             // A header that is checked alone may rely on the file that includes it.
             may_have_cuda_h: is_header(&file.source.path),
             budget: Cell::new(limits::EXPANDED_TOKENS),
-            macros: Macros::new(pass),
+            macros,
             inclusions: Vec::new(),
             gaps: Vec::new(),
             lacks_headers: false,

@@ -232,7 +232,7 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
             // A specialisation is named with its arguments.
             0 if next == "<" => tokens.after_angles(at + 1).is_none_or(|end| {
                 matches!(previous, "struct" | "class" | "union")
-                    || matches!(tokens.text(end), "(" | "=" | ";" | "{" | ":" | "final")
+                    || matches!(tokens.text(end), "(" | "=" | ";" | "[" | "{" | ":" | "final")
             }),
             0 => matches!(next, "(" | "=" | ";" | "[" | "," | "{" | ":" | "final"),
             1 if in_enum => matches!(previous, "{" | ","),

@@ -11,6 +11,7 @@ use super::heads::Form;
 use super::inclusion::{Inclusion, expand_in_order};
 use super::index::{Index, Summary};
 use super::lexer::Word;
+use super::macros::{BranchState, Macros};
 use super::preprocess::{Headers, Preprocessor};
 use super::{Gap, Head, Item, SourceFile};
 use crate::text::Span;
@@ -46,6 +47,18 @@ type Directory = [OnceCell<Vec<u64>>; Summary::ROWS];
 
 impl Unit {
     pub fn new(file: &Arc<SourceFile>, pass: Pass, headers: &dyn Headers) -> Self {
+        Self::read(file, Macros::new(pass), headers)
+    }
+
+    /// The arguments of `assert` are read even with `NDEBUG`.
+    pub fn with_asserts(file: &Arc<SourceFile>, pass: Pass, headers: &dyn Headers) -> Self {
+        let mut macros = Macros::new(pass);
+        macros.change(Word::of("assert"), None, BranchState::Certain);
+        Self::read(file, macros, headers)
+    }
+
+    fn read<'a>(file: &Arc<SourceFile>, macros: Macros<'a>, headers: &'a dyn Headers) -> Self {
+        let pass = macros.pass;
         let Preprocessor {
             macros,
             inclusions,
@@ -54,7 +67,7 @@ impl Unit {
             error,
             oldest_for_headers,
             ..
-        } = Preprocessor::run(file, pass, headers);
+        } = Preprocessor::run(file, macros, headers);
         let mut expansions = expand_in_order(&inclusions, &macros, &mut gaps);
         let mut seen = FxHashSet::default();
         expansions.retain(|expansion| seen.insert(Arc::as_ptr(expansion)));

@@ -128,3 +128,21 @@ fn code_that_a_class_or_a_kernel_includes_gives_a_gap_and_a_table_does_not() {
     ]);
     assert_eq!(project.outline("k.cu --cuda 12.9 -- -arch=sm_80"), ["k.cu:2 gap", "k.cu:8 gap"]);
 }
+
+#[test]
+fn an_assert_counts_while_some_configuration_keeps_it() {
+    let source = "__device__ bool is_ready() { asm volatile(\"griddepcontrol.wait;\"); return true; }\n\
+        __global__ void k() { assert(is_ready()); }\n";
+    let outline = |configurations: &[&str]| {
+        let entry = |flags| {
+            format!(
+                r#"{{"directory": ".", "file": "k.cu", "command": "nvcc -arch=sm_80 {flags} -c k.cu"}}"#
+            )
+        };
+        let database = format!("[{}]", Vec::from_iter(configurations.iter().map(entry)).join(","));
+        Project::with(&[("k.cu", source), ("compile_commands.json", &database)])
+            .outline("k.cu --cuda 12.9")
+    };
+    assert_eq!(outline(&["-DNDEBUG"]), [""; 0]);
+    assert_eq!(outline(&["-DNDEBUG", "-O0"]), ["k.cu:1 ptx-needs-newer-arch warning"]);
+}

@@ -260,7 +260,7 @@ fn by_reference_cases() -> Vec<Case> {
         case(&frame("", "return static_cast<float&>(b.v[*i]);"), Unsafe("now `const`")),
         case(
             &frame("struct View { float& r; };", "Big::View w{b.v[*i]}; return w.r;"),
-            Unsafe("now `const`"),
+            Withheld("may change its copy"),
         ),
         case(
             &frame(

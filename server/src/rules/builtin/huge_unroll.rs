@@ -1,8 +1,10 @@
 //! `#pragma unroll` lays out thousands of memory accesses, or of multiplications with a carry.
 
 use super::Extension;
+use crate::facts::liveness::is_unevaluated;
 use crate::facts::{
-    At, Env, Found, Program, Size, Type, Unroll, Value, functions, jumps, unroll_pragma,
+    At, Env, Found, Instance, Program, Pruning, Size, Type, Unroll, Value, functions, jumps,
+    unroll_pragma,
 };
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, refuse};
 use crate::rules::fixes::{Rewriter, guards};
@@ -173,7 +175,9 @@ fn unrolled_accesses<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i12
         if copies.is_some_and(|copies| copies < 2) || !is_unrolled_throughout(statement.node) {
             return Some(0);
         }
-        if accesses_in(program, statement).next().is_none() {
+        if accesses_in(program, statement).next().is_none()
+            || starts_with_second_test(program, statement)
+        {
             return Some(0);
         }
         let copies = copies?;
@@ -194,6 +198,54 @@ fn unrolled_accesses<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i12
         let total = fitting.unwrap_or(0) * in_one_trip;
         (total < STALL || !skips_some_trips(program, statement)).then_some(total)
     })
+}
+
+/// A first statement `if (i >= n) break;` that reads no memory becomes a part of the loop's own
+/// test, which then has no constant count. A `return` there does not.
+fn starts_with_second_test<'a>(program: &Program<'a>, statement: At<'a>) -> bool {
+    let test = || {
+        let branch = statement
+            .node
+            .field("body")?
+            .only("compound_statement")?
+            .first_child()?
+            .only("if_statement")?;
+        let arm = branch.field("consequence")?;
+        arm.only("compound_statement")
+            .map_or(Some(arm), Node::first_child)?
+            .only("break_statement")?;
+        branch.field("condition")
+    };
+    let may_read = |node: Node| {
+        node.is_any(["subscript_expression", "pointer_expression", "call_expression"])
+            || node.operator() == "->"
+    };
+    test().is_some_and(|test| {
+        !test.descendants().any(may_read)
+            && program.value_in_any_trip(statement, test) == Value::Runtime
+    })
+}
+
+/// The optimiser merges the copies of an access that goes to one place, or to a few in turn.
+fn has_few_places<'a>(program: &Program<'a>, statement: At<'a>, access: Node<'a>) -> bool {
+    let index = access.field("indices").and_then(Node::first_child).map(Node::unparenthesized);
+    let wraps =
+        index.filter(|it| matches!(it.operator(), "&" | "%")).and_then(|it| it.field("right"));
+    let is_small = |node| matches!(program.value(statement.with(node)), Value::Known(0..=64));
+    let may_change = |node: Node<'a>| {
+        node.is("call_expression")
+            || program.variable(statement.with(node)).is_some_and(|found| {
+                statement.node.contains(found.decl.node)
+                    || program.writes(found.decl).iter().any(|&write| {
+                        statement.node.contains(write) && !access.contains(write)
+                            || write.parent().is_some_and(|it| it.is("update_expression"))
+                    })
+            })
+    };
+    let is_cyclic = wraps.is_some_and(is_small)
+        && access.field("argument").is_some_and(|array| !array.descendants().any(may_change))
+        && !access.fills("left");
+    is_cyclic || !access.descendants().any(may_change)
 }
 
 /// 0 for a loop that is not unrolled.
@@ -242,8 +294,17 @@ fn in_one_trip<'a>(program: &Program<'a>, statement: At<'a>) -> i128 {
                     .is_some_and(|value| program.uses_in(value, counter).next().is_some())
         })
     };
+    let function = functions::owner(statement.node);
+    let dead = function.map(|function| {
+        program.dead_code(Instance { function, env: statement.env }, Pruning::FrontEnd)
+    });
+    let is_gone = |access: Node<'a>| {
+        dead.as_ref().is_some_and(|dead| dead.is_dead(access))
+            || access.ancestors().any(is_unevaluated)
+            || has_few_places(program, statement, access)
+    };
     let mut total: i128 = 0;
-    for access in accesses_in(program, statement) {
+    for access in accesses_in(program, statement).filter(|&access| !is_gone(access)) {
         let loops = access
             .ancestors()
             .take_while(|&node| node != statement.node)

@@ -229,7 +229,7 @@ fn use_of<'a>(program: &Program<'a>, mention: At<'a>, variable: Entity<'a>) -> U
     let is_address = parent.is("pointer_expression") && parent.operator() == "&";
     let ty = program.type_of(mention.with(place));
     if is_address || matches!(ty, Type::Array(..) | Type::Foreign(..)) {
-        return Use::Escapes;
+        return if program.is_only_filled(mention.with(place)) { Use::None } else { Use::Escapes };
     }
     let is_dynamic = has_computed_index(program, mention);
     let is_whole =

@@ -6,7 +6,7 @@ use crate::facts::{
     functions, path_of, same,
 };
 use crate::rules::vocabulary::fact;
-use crate::syntax::{Head, Item, Node, Qualifier, Unit};
+use crate::syntax::{Decl, Head, Item, Node, Qualifier, Unit};
 use crate::text::is_header;
 
 pub const EXTENSION: Extension = Extension {
@@ -43,6 +43,18 @@ fn undefined_prototypes<'a>(program: &Program<'a>) -> Vec<&'a Item> {
             goals.extend(unit.items_with(prototype.name).filter(calls_it));
         }
     }
+    for declaration in unit.items_mentioning("<extern template>") {
+        let words = declaration.tokens();
+        let named =
+            words.windows(2).find(|pair| pair[0].is_word() && matches!(&*pair[1].text, "<" | "("));
+        let defining = named.into_iter().flat_map(|pair| unit.items_declaring(&pair[0].text));
+        goals.extend(
+            defining
+                .filter(|item| item.has(Qualifier::Device) && !item.has(Qualifier::Global))
+                .flat_map(|item| unit.users_of(item))
+                .filter(|user| user.has_device_qualifier()),
+        );
+    }
     goals
 }
 
@@ -64,7 +76,7 @@ fn undefined_calls<'a>(program: &Program<'a>, function: At<'a>) -> Vec<Found<'a>
     for call in program.runtime_calls(instance).into_iter().filter(|call| !dead.is_dead(call.node))
     {
         let doubt = if dead.contains(call.node) { Doubt::NotFollowed } else { Doubt::None };
-        let callees = program.callee(call).into_iter().chain(program.implied_calls(call));
+        let callees = program.certain_callees(call).into_iter();
         let undefined = callees.filter_map(|callee| undefined_callee(program, call, callee));
         found.extend(undefined.map(|one| one.in_doubt(doubt)));
     }
@@ -76,12 +88,22 @@ fn undefined_callee<'a>(
     call: At<'a>,
     callee: Callee<'a>,
 ) -> Option<Found<'a>> {
-    let prototype = callee.definition.is_none().then_some(callee.entity.decl)?;
+    let prototype = callee.entity.decl;
+    if let Some(instance) = callee.instance() {
+        let witness =
+            Witness::new(prototype.name, "an `extern template` leaves this to another file");
+        let is_missing = program.is_instantiated_elsewhere(instance)
+            && program.is_device_code(instance.function)
+            && !program.is_kernel(instance.function);
+        return is_missing.then(|| Found::new(call).shown_by([witness]));
+    }
     let (node, name) = (prototype.node, prototype.name.base_name());
     let is_c_function = node.item.text.trim_start().starts_with("extern") && name.starts_with("__");
+    let is_called_directly =
+        || program.callee(call) == Some(callee) && program.is_on_known_object(call);
     let needs_body = node.has(Qualifier::Device)
         && !node.is("function_definition")
-        && (!node.has_keyword("virtual") || name.starts_with('~'))
+        && (!node.has_keyword("virtual") || name.starts_with('~') || is_called_directly())
         && (prototype.is_member()
             || !(node.has_keyword("static")
                 || node.item.in_anonymous_namespace
@@ -104,13 +126,18 @@ fn may_be_defined<'a>(program: &Program<'a>, called: Entity<'a>) -> bool {
             .collect::<Vec<_>>()
     };
     let wanted = types(prototype.node, called.env);
-    let may_be_definition = |other: crate::syntax::Decl<'a>| {
+    let may_be_definition = |other: Decl<'a>| {
         let given = types(other.node, Env::EMPTY);
         let is_friend = other.node.ancestors().any(|ancestor| ancestor.is("friend_declaration"));
         // Overload resolution has tried the explicit specialisations.
-        let is_specialization = other.template().is_some() && !functions::is_templated(other.node);
+        let is_ruled_out = match (is_specialization(&other), is_specialization(prototype)) {
+            (true, false) => called.env.is_known(),
+            (false, true) => true,
+            _ => false,
+        };
         other.node.is("function_definition")
-            && !(is_specialization && called.env.is_known())
+            && !is_ruled_out
+            && !functions::differ_in_const(other.node, prototype.node)
             && (is_friend || path_of(&other).last() == path_of(prototype).last())
             && given.len() == wanted.len()
             && given.iter().zip(&wanted).all(|(&a, &b)| same(a, b) != Some(false))
@@ -123,4 +150,8 @@ fn may_be_defined<'a>(program: &Program<'a>, called: Entity<'a>) -> bool {
     program.unit().items_mentioning(word).any(|item| {
         item.root().has_error() || item.root().declarations_of(&name).any(may_be_definition)
     })
+}
+
+fn is_specialization(function: &Decl) -> bool {
+    function.template().is_some() && !functions::is_templated(function.node)
 }

@@ -1,0 +1,141 @@
+//! Which object a node makes, and by which constructor.
+
+use super::calls::Resolution;
+use super::overloads::Use;
+use super::records::methods;
+use super::{At, Entity, Program, Type, functions, names};
+use crate::syntax::{Decl, DeclKind, Node};
+
+impl<'a> Program<'a> {
+    /// The type of the object that a node makes, if it makes one.
+    pub(super) fn constructed_type(&self, at: At<'a>) -> Option<Type<'a>> {
+        match at.node.kind() {
+            "compound_literal_expression" | "new_expression" => {
+                Some(self.type_named(at.field("type")?))
+            }
+            "call_expression" => self.cast_target(at.field("function")?),
+            "return_statement" => {
+                let decl = functions::declaration(functions::innermost(at.node)?)?;
+                functions::written_return_type(decl.node)?;
+                Some(self.declared_type(Entity { decl, env: at.env }))
+            }
+            "field_initializer" => {
+                let name = at.with(at.node.first_child()?);
+                let (record, env) = self.enclosing_class(at)?;
+                let base = name.node.base_name();
+                Some(match self.members(record, env, &base).first() {
+                    Some(&member) => self.declared_type(member),
+                    None => {
+                        let mut classes = self.with_bases(Type::Record(record, env)).iter();
+                        classes.find(|class| class.name() == base).copied().unwrap_or_default()
+                    }
+                })
+            }
+            // It may well be a reference.
+            _ if at
+                .node
+                .parent()
+                .and_then(|it| it.field("type"))
+                .is_some_and(|it| it.is("placeholder_type_specifier") && it.text() != "auto") =>
+            {
+                None
+            }
+            _ if at.node.fills("declarator") => Some(
+                self.declared_type(Entity { decl: declared_by(at.node)?, env: at.env }).element(),
+            ),
+            _ => None,
+        }
+    }
+
+    /// The `T` of a call of the library's `make_unique<T>` or `make_shared<T>`.
+    pub(super) fn owned_type(&self, call: At<'a>) -> Option<Type<'a>> {
+        let name = functions::called_name(call.node)?;
+        if !matches!(&*name.base_name(), "make_unique" | "make_shared") {
+            return None;
+        }
+        Some(self.arguments(call.with(name.template_arguments()?)).first()?.as_type())
+    }
+
+    pub(super) fn constructors(&self, record: Node<'a>) -> &'a [Decl<'a>] {
+        self.recall(&self.types.constructors, record, || {
+            self.keep(methods(record).filter(functions::is_constructor))
+        })
+    }
+
+    /// `list` holds the arguments, or is the one expression after `=`.
+    pub(super) fn construct(
+        &self,
+        class: Type<'a>,
+        site: At<'a>,
+        list: Option<Node<'a>>,
+    ) -> Option<Resolution<'a>> {
+        let Type::Record(record, env) = class else {
+            return (class != Type::Unknown).then_some(Resolution::Library);
+        };
+        let mut found: Vec<Entity> =
+            self.constructors(record).iter().map(|&decl| Entity { decl, env }).collect();
+        for base in self.bases(record, env) {
+            if let Type::Record(base, env) = base
+                && names::inherits_constructors(record)
+            {
+                found.extend(self.constructors(base).iter().map(|&decl| Entity { decl, env }));
+            }
+        }
+        if found.is_empty() {
+            return Some(Resolution::Library);
+        }
+        let arguments = self.passed_in(site, list);
+        let (mut is_copy, mut may_be_copy) = (false, false);
+        if let Some([only]) = arguments.as_deref() {
+            may_be_copy = super::equality::same_types(only.ty, class) != Some(false);
+            is_copy = only.ty == class;
+        }
+        let source =
+            list.map(
+                |list| if list.kind().ends_with("_list") { list.first_child() } else { Some(list) },
+            );
+        // A temporary is made in place, and not copied.
+        if is_copy
+            && source.flatten().is_some_and(|node| {
+                !names::is_name(node)
+                    && !super::binding::is_move(node)
+                    && !node.is_any([
+                        "field_expression",
+                        "subscript_expression",
+                        "pointer_expression",
+                    ])
+            })
+        {
+            return Some(Resolution::Library);
+        }
+        // The compiler's own copy constructor is a rival.
+        let usage = Use { arguments, has_unseen_rivals: may_be_copy, ..Use::default() };
+        if is_copy {
+            found.retain(|constructor| constructor.decl.template().is_none());
+        }
+        self.select(&found, &usage).or(may_be_copy.then_some(Resolution::Library))
+    }
+}
+
+/// The variable that a declarator of a declaration declares.
+pub(super) fn declared_by(declarator: Node<'_>) -> Option<Decl<'_>> {
+    let all = declarator.parent()?.declared();
+    all.into_iter().find(|decl| decl.kind == DeclKind::Variable && declarator.contains(decl.name))
+}
+
+/// The list that a node which makes an object gives to its constructor, or the expression after `=`.
+pub(super) fn constructor_arguments(site: Node<'_>) -> Option<Node<'_>> {
+    match site.kind() {
+        "return_statement" => site.child("initializer_list"),
+        "compound_literal_expression" | "new_expression" | "field_initializer" => {
+            site.children().last().filter(|last| {
+                last.is_any(["argument_list", "initializer_list"]) && !last.fills("placement")
+            })
+        }
+        // In `T x(a);` the arguments read as parameters.
+        _ if site.fills("declarator") => {
+            declared_by(site)?.initializer().or(site.field("parameters"))
+        }
+        _ => None,
+    }
+}

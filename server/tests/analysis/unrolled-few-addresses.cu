@@ -1,0 +1,14 @@
+// check: --cuda 12.8 -- -cubin -arch=sm_80 -std=c++17
+// The copies read only a few places, so the loads merge.
+__global__ void invariant(const float* gain, float* out) {
+  float s = *out;
+#pragma unroll
+  for (int i = 0; i < 4096; ++i) s = s * gain[threadIdx.x] + 1;
+  *out = s;
+}
+__global__ void cyclic(const float* key, float* out) {
+  float s = *out;
+#pragma unroll
+  for (int i = 0; i < 4096; ++i) s = s * key[i & 7] + 1;
+  *out = s;
+}
