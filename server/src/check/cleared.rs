@@ -157,7 +157,10 @@ __global__ void two(float* p, int i) { *p = second(i); }
         /// The names of the rules that find something once the places have these numbers.
         fn type_in(&mut self, numbers: [u32; 3]) -> Vec<String> {
             let fill = |text: String, number: &u32| text.replacen('@', &number.to_string(), 1);
-            let text = numbers.iter().fold(FILE.to_owned(), fill);
+            self.check(&numbers.iter().fold(FILE.to_owned(), fill))
+        }
+
+        fn check(&mut self, text: &str) -> Vec<String> {
             let project = SingleFile::new("k.cu", text.as_bytes()).unwrap();
             let file = SourceFile::after(self.file.as_ref(), Arc::clone(&project.0));
             let report = check(&file, &self.targets, &self.rules, &project);
@@ -179,6 +182,40 @@ __global__ void two(float* p, int i) { *p = second(i); }
         ] {
             assert_eq!(editor.type_in(numbers), [rule]);
             assert_eq!(editor.type_in([4, 1, 1]), [""; 0]);
+        }
+    }
+
+    #[test]
+    fn an_edit_reaches_code_that_its_kernel_does_not_name() {
+        const TOO_NEW: &str = "asm volatile(\"griddepcontrol.wait;\");";
+        const USE: &str = "s[threadIdx.x] = *p; __syncthreads(); *p = s[threadIdx.x ^ 1];";
+        let functor = format!(
+            "struct F {{ __device__ void go() {{ {TOO_NEW} }} }};\n\
+             template <class T> __global__ void k(T t) {{ @ }}\n\
+             void launch() {{ k<<<1, 1>>>(F{{}}); }}\n"
+        );
+        let operator = format!(
+            "namespace units {{ struct Length {{}}; __device__ int operator+(Length, int); }}\n\
+             __device__ int units::operator+(Length, int) {{ {TOO_NEW} return 1; }}\n\
+             __global__ void add(units::Length length, int* out) {{ @ }}\n"
+        );
+        let helpers = format!(
+            "struct Big {{ float v[4000]; }};\n\
+             template <class T> __device__ void h(T* p) {{ __shared__ T s[4]; {USE} }}\n\
+             __device__ void f(float* p) {{ __shared__ float s[8000]; {USE} }}\n\
+             __device__ void g(float* p) {{ __shared__ float s[8000]; {USE} }}\n\
+             __global__ void k(Big* p) {{ @ }}\n"
+        );
+        for (text, typed, rule) in [
+            (functor, "t.go();", "ptx-needs-newer-arch"),
+            (operator, "*out = length + 1;", "ptx-needs-newer-arch"),
+            (helpers, "h(p);", "shared-memory-overflow"),
+        ] {
+            let mut editor = Editor::new();
+            for blanks in ["", " ", "  ", "   "] {
+                assert_eq!(editor.check(&text.replace('@', blanks)), [""; 0]);
+            }
+            assert_eq!(editor.check(&text.replace('@', typed)), [rule]);
         }
     }
 

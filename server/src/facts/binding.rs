@@ -51,8 +51,8 @@ impl<'a> Program<'a> {
             }
             (Type::Reference(&referred), given) if referred == given => {
                 let wants_lvalue = written_reference(own.node) == Some("&");
-                let has_both_const = own_cv.includes(Cv::CONST) == Some(true);
-                (has_both_const
+                let is_const = own_cv.includes(Cv::CONST) == Some(true);
+                (is_const
                     && rival_cv.includes(Cv::VOLATILE) == Some(true)
                     && self.cv_of(source).includes(Cv::VOLATILE) == Some(false))
                     || (self.is_lvalue(source) == Some(wants_lvalue)
@@ -60,6 +60,30 @@ impl<'a> Program<'a> {
             }
             _ => false,
         }
+    }
+
+    /// `const T*` is more specialised than `T*`, which decides if both take the argument as it is.
+    pub(super) fn matches_const_pointer(
+        &self,
+        parameter: Node<'a>,
+        argument: &Argument<'a>,
+    ) -> bool {
+        let is_const =
+            |source| self.cv_of(source).decayed(argument.ty).pointee().includes(Cv::CONST);
+        parameter.has_keyword("const")
+            && parameter.field("declarator").is_some_and(|it| it.text().starts_with('*'))
+            && argument.source.and_then(is_const) == Some(true)
+    }
+
+    /// Whether `const` certainly makes two functions overloads: on one of them as a method, or on
+    /// what a parameter points or refers to.
+    pub fn differ_in_const(&self, a: Node<'a>, b: Node<'a>) -> bool {
+        let cv = |parameter| self.cv_of_parameter(At::new(parameter)).cv();
+        let differ = |(a, b): (Node<'a>, Node<'a>)| {
+            a.has_keyword("const") != b.has_keyword("const") && cv(a).same(cv(b)) == Some(false)
+        };
+        functions::is_const_method(a) != functions::is_const_method(b)
+            || functions::parameters(a).zip(functions::parameters(b)).any(differ)
     }
 
     /// `None` where only the types of an instance would tell.
@@ -80,7 +104,7 @@ impl<'a> Program<'a> {
             | "compound_literal_expression"
             | "lambda_expression" => Some(false),
             "binary_expression" | "unary_expression" => is_built_in().then_some(false),
-            "pointer_expression" if at.node.operator() == "&" => Some(false),
+            "pointer_expression" if at.node.operator() == "&" => is_built_in().then_some(false),
             "pointer_expression" | "subscript_expression" => is_through_pointer().then_some(true),
             "field_expression" if at.node.operator() == "->" => Some(true),
             "field_expression" => self.is_lvalue(at.field("argument")?).filter(|&it| it),

@@ -210,7 +210,10 @@ impl<'a> Program<'a> {
         if usage.has_unseen_rivals && is_exact_for_toolkit(&base, &usage) {
             // The toolkit's function is no template, and so wins over one beside it.
             found.retain(|it| {
-                it.decl.template().is_none() || !it.decl.node.item.namespace.is_empty()
+                let item = it.decl.node.item;
+                it.decl.template().is_none()
+                    || !item.namespace.is_empty()
+                    || item.in_anonymous_namespace
             });
         }
         let is_toolkits = usage.has_unseen_rivals || found.is_empty();

@@ -31,7 +31,7 @@ impl<'a> Program<'a> {
                     }
                 })
             }
-            // It may well be a reference.
+            // `decltype(auto)` may well declare a reference.
             _ if at
                 .node
                 .parent()

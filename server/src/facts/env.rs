@@ -18,6 +18,8 @@ pub enum Arg<'a> {
     /// A function parameter that this call gives a constant, which inlining will fold. We may not
     /// know its value.
     Inlined(Option<i128>),
+    /// The same for a floating-point constant, by its bits.
+    InlinedFloat(u64),
 }
 
 impl<'a> Arg<'a> {
@@ -28,6 +30,10 @@ impl<'a> Arg<'a> {
             Self::Pack(arguments) => arguments.iter().all(|argument| argument.is_known()),
             _ => true,
         }
+    }
+
+    fn is_inlined(self) -> bool {
+        matches!(self, Self::Inlined(_) | Self::InlinedFloat(_))
     }
 
     pub fn as_type(self) -> Type<'a> {
@@ -137,22 +143,23 @@ impl<'a> Program<'a> {
 
     /// Keeps the template arguments, and drops the constant arguments of the call.
     pub fn without_inlined(&self, env: Env<'a>) -> Env<'a> {
-        if !env.arguments().any(|argument| matches!(argument, Arg::Inlined(_))) {
+        if !env.arguments().any(|argument| argument.is_inlined()) {
             return env;
         }
         let mut kept = env.bindings().to_vec();
-        kept.retain(|(_, argument)| !matches!(argument, Arg::Inlined(_)));
+        kept.retain(|(_, argument)| !argument.is_inlined());
         self.intern(&kept)
     }
 
     /// Forgets the values of a call's constant arguments, so that one instance stands for all calls
     /// with constants for the same parameters.
     pub fn with_inlined_unknown(&self, env: Env<'a>) -> Env<'a> {
-        if !env.arguments().any(|argument| matches!(argument, Arg::Inlined(Some(_)))) {
+        if !env.arguments().any(|argument| argument.is_inlined() && argument != Arg::Inlined(None))
+        {
             return env;
         }
         let forget = |&(name, argument): &Binding<'a>| {
-            (name, if matches!(argument, Arg::Inlined(_)) { Arg::Inlined(None) } else { argument })
+            (name, if argument.is_inlined() { Arg::Inlined(None) } else { argument })
         };
         self.intern(&env.bindings().iter().map(forget).collect::<Vec<_>>())
     }

@@ -229,7 +229,8 @@ impl<'a> Program<'a> {
             (Some(class @ Type::Record(..)), Some(member))
                 if let Some(&base) = name.map(Node::qualifiers).unwrap_or_default().last() =>
             {
-                let named = self.with_bases(class).iter().find(|it| it.name() == base.base_name());
+                let is_named = |it: &&Type| it.name() == base.text();
+                let named = self.with_bases(class).iter().find(is_named);
                 match named.copied().unwrap_or_else(|| self.type_named(access.with(base))) {
                     Type::Record(record, env) => self.members(record, env, &member),
                     _ => Vec::new(),

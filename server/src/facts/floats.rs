@@ -1,10 +1,9 @@
 //! Comparisons of floating-point constants, as in `if (beta != 0.f)`. Values are otherwise integers.
 
 use super::{Arg, At, Program, Type};
-use crate::syntax::{Decl, DeclKind, Node};
+use crate::syntax::{Decl, DeclKind, Node, integer_value};
 
-/// Bound before the name of a parameter that a call gives a float, with the bits of its value.
-pub(super) const FLOAT_BITS: &str = "<float bits>";
+const MAX_EXACT: i128 = 1 << f32::MANTISSA_DIGITS;
 
 impl<'a> Program<'a> {
     pub(super) fn compare_floats(&self, comparison: At<'a>) -> Option<bool> {
@@ -29,20 +28,27 @@ impl<'a> Program<'a> {
         let at = at.with(at.node.unparenthesized());
         if at.node.is("number_literal") {
             let text = at.node.text();
-            return match text.strip_suffix(['f', 'F']) {
-                Some(single) => single.parse::<f32>().ok().map(f64::from),
-                None => text.parse().ok(),
+            return match (
+                integer_value(text.trim_start_matches('-')),
+                text.strip_suffix(['f', 'F']),
+            ) {
+                // A larger integer may be rounded, depending on the other operand.
+                (Some(whole @ ..=MAX_EXACT), _) => {
+                    Some(if text.starts_with('-') { -whole } else { whole } as f64)
+                }
+                (Some(_), _) => None,
+                (None, Some(single)) => single.parse::<f32>().ok().map(f64::from),
+                (None, None) => text.parse().ok(),
             };
         }
         let variable = self.variable(at)?;
         let decl = variable.decl;
         if decl.kind == DeclKind::Parameter {
-            let bindings = variable.env.bindings();
-            let place = bindings.iter().rposition(|&(name, _)| name == decl.name.text())?;
-            let (FLOAT_BITS, Arg::Inlined(bits)) = bindings[place.checked_sub(1)?] else {
-                return None;
-            };
-            return Some(f64::from_bits(bits? as u64));
+            // A lambda's parameter may hide one of the function around it.
+            let bound =
+                variable.env.get(decl.name.text()).filter(|_| decl.scope.is("function_definition"));
+            let Some(Arg::InlinedFloat(bits)) = bound else { return None };
+            return Some(f64::from_bits(bits));
         }
         let is_constant = decl.node.has_keyword("const") || decl.node.has_keyword("constexpr");
         if !is_constant || (decl.is_member() && !decl.node.has_keyword("static")) {

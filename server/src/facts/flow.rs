@@ -150,7 +150,12 @@ impl<'a> Program<'a> {
                     .fields(record, found.env)
                     .get(index)
                     .is_some_and(|field| is_mutable_reference(field.decl.node)),
-                constructors => constructors.iter().any(|it| takes_reference(it.node, index)),
+                constructors => constructors.iter().any(|it| {
+                    // A move constructor takes no variable.
+                    let parameter = functions::parameters(it.node).nth(index);
+                    parameter
+                        .is_some_and(|it| is_mutable_reference(it) && !it.text().contains("&&"))
+                }),
             }
         })
     }

@@ -122,21 +122,6 @@ pub fn is_const_method(function: Node) -> bool {
     declarator(function).is_some_and(|declarator| declarator.has_keyword("const"))
 }
 
-/// Whether `const` certainly makes two functions overloads: on one of them as a method, or on what
-/// a parameter of the same written type points or refers to.
-pub fn differ_in_const(a: Node, b: Node) -> bool {
-    let is_indirect = |parameter: Node| {
-        parameter.field("declarator").is_some_and(|it| it.text().starts_with(['*', '&']))
-    };
-    let differ = |(a, b): (Node, Node)| {
-        a.has_keyword("const") != b.has_keyword("const")
-            && is_indirect(a)
-            && is_indirect(b)
-            && a.field("type").map(Node::text) == b.field("type").map(Node::text)
-    };
-    is_const_method(a) != is_const_method(b) || parameters(a).zip(parameters(b)).any(differ)
-}
-
 pub fn is_volatile_method(function: Node) -> bool {
     declarator(function).is_some_and(|declarator| declarator.has_keyword("volatile"))
 }

@@ -5,7 +5,7 @@ use super::construction::{constructor_arguments, declared_by};
 use super::conversions::Argument;
 use super::equality::same_types;
 use super::overloads::Use;
-use super::records::methods;
+use super::records::{is_defaulted, methods};
 use super::{Arg, At, Entity, Env, Program, Type, functions};
 use crate::syntax::{Decl, Node};
 
@@ -52,31 +52,48 @@ impl<'a> Program<'a> {
                 continue;
             }
             seen.push(part);
-            let copies = |decl: &Decl| {
-                let is_of_kind = if is_assignment {
-                    decl.name.base_name() == "operator="
-                } else {
-                    functions::is_constructor(decl)
-                };
-                is_of_kind
-                    && takes_own_class(decl, record)
-                    && !functions::head_text(decl.node).contains("&&")
-            };
-            match methods(record).find(copies) {
-                // The class's own is the call that is written.
-                Some(decl) if part != class => {
-                    callees.extend(self.definitions_of(Entity { decl, env }))
-                }
-                Some(_) => {}
-                None => {
+            match self.copy_operations(record, env, is_assignment)[..] {
+                [] => {
                     pending.extend(
                         self.fields(record, env).into_iter().map(|it| self.declared_type(it)),
                     );
                     pending.extend(self.bases(record, env));
                 }
+                // The class's own is the call that is written.
+                [decl] if part != class && decl.template().is_none() => {
+                    callees.extend(self.definitions_of(Entity { decl, env }))
+                }
+                _ => {}
             }
         }
         callees
+    }
+
+    /// The written constructors, or assignments, that may copy an object of their class.
+    fn copy_operations(
+        &self,
+        record: Node<'a>,
+        env: Env<'a>,
+        is_assignment: bool,
+    ) -> Vec<Decl<'a>> {
+        let may_copy = |decl: &Decl<'a>| {
+            let is_of_kind = if is_assignment {
+                decl.name.base_name() == "operator="
+            } else {
+                functions::is_constructor(decl)
+            };
+            let mut required = functions::parameters(decl.node)
+                .filter(|it| !it.is("optional_parameter_declaration"));
+            let (true, Some(node), None) = (is_of_kind, required.next(), required.next()) else {
+                return false;
+            };
+            let taken = self.type_named(At { node, env }).without_reference();
+            let is_move = decl.template().is_none() && node.text().contains("&&");
+            !is_move
+                && !is_defaulted(decl)
+                && same_types(taken, Type::Record(record, env)) != Some(false)
+        };
+        methods(record).filter(may_copy).collect()
     }
 
     /// What making an object runs besides the constructor that is written: the constructors of its
@@ -123,6 +140,8 @@ impl<'a> Program<'a> {
             callees.extend(self.range_calls(site).into_iter().flat_map(|(calls, _)| calls));
         } else if site.node.is_any(["new_expression", "delete_expression"])
             && let [only] = self.allocators(site)[..]
+// The toolkit defines the global ones.
+&& only.entity.decl.is_member()
         {
             callees.push(only);
         }
@@ -244,7 +263,7 @@ impl<'a> Program<'a> {
         for (argument, parameter) in arguments.zip(functions::parameters(function.node)) {
             let Some(&decl) = parameter.declared().first() else { continue };
             let declared = self.declared_type(Entity { decl, ..callee.entity });
-            let wanted @ Type::Record(record, _) = declared.without_reference() else { continue };
+            let wanted @ Type::Record(record, env) = declared.without_reference() else { continue };
             if self.constructors(record).is_empty() {
                 continue;
             }
@@ -255,7 +274,10 @@ impl<'a> Program<'a> {
             };
             let is_copied = || {
                 declared == wanted
-                    && self.constructors(record).iter().any(|it| takes_own_class(it, record))
+                    && self
+                        .copy_operations(record, env, false)
+                        .iter()
+                        .any(|it| it.template().is_none())
                     && self.type_of(call.with(argument)) == wanted
             };
             if is_converted || is_copied() {
@@ -283,14 +305,4 @@ impl<'a> Program<'a> {
                 |base| matches!(base, Type::Foreign(_, arguments) if arguments.iter().any(is_own)),
             )
     }
-}
-
-/// Whether a method that the compiler does not write takes an object of its class, and no more.
-fn takes_own_class(method: &Decl, record: Node) -> bool {
-    let required = functions::parameters(method.node).filter(|it| it.is("parameter_declaration"));
-    let first = functions::parameters(method.node).next().and_then(|it| it.field("type"));
-    first.map(Node::base_name) == record.field("name").map(Node::base_name)
-        && required.count() == 1
-        && method.template().is_none()
-        && !super::records::is_defaulted(method)
 }

@@ -2,7 +2,6 @@
 
 use super::calls::passed_to;
 use super::env::Binding;
-use super::floats::FLOAT_BITS;
 use super::leads::Lead;
 use super::{Arg, At, Edge, Entity, Instance, Program, Type, Value, functions, names};
 use crate::syntax::{Node, Qualifier};
@@ -81,8 +80,7 @@ impl<'a> Program<'a> {
                 other => matches!(other, Type::Enum(_)),
             };
             if let Some(value) = self.compared_float(argument, decl, ty) {
-                constants.push((FLOAT_BITS, Arg::Inlined(Some(value.to_bits().into()))));
-                constants.push((decl.name.text(), Arg::Inlined(None)));
+                constants.push((decl.name.text(), Arg::InlinedFloat(value.to_bits())));
             } else if is_folded && !super::deduction::is_pack(parameter) {
                 match self.value(argument).converted_to(ty) {
                     Value::Runtime => {}

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::records::no_unique_address;
 use super::{Arg, At, Entity, Env, Program, Type};
-use crate::syntax::{MarkKind, Node, Qualifier};
+use crate::syntax::{MarkKind, Node, Qualifier, integer_value};
 
 #[derive(Debug, Default)]
 pub struct Layout<'a> {
@@ -71,7 +71,8 @@ impl<'a> Program<'a> {
         let is_packed = marks.any(|mark| mark.is(Qualifier::Packed));
         let is_long = |node: Node| {
             node.is("number_literal")
-                && (node.text().ends_with(['l', 'L']) || node.text().len() > "0xffffffffu".len())
+                && (node.text().ends_with(['l', 'L'])
+                    || integer_value(node.text()) > Some(u32::MAX.into()))
         };
         if !is_packed && !specifier.descendants().any(is_long) {
             return Some(4);

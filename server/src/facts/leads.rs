@@ -321,11 +321,11 @@ impl<'a> Program<'a> {
         let member = || self.member_named(object).first().copied();
         let is_qualified =
             functions::called_name(call.node).is_some_and(|name| name.is("qualified_identifier"));
+        let is_whole_object = |it| matches!(self.declared_type(it), Type::Record(..));
+        // Behind `->`, a class is a smart pointer.
+        let is_direct = object.node.parent().is_some_and(|access| access.operator() == ".");
         is_qualified
-            || self
-                .variable(object)
-                .or_else(member)
-                .is_some_and(|it| matches!(self.declared_type(it), Type::Record(..)))
+            || (is_direct && self.variable(object).or_else(member).is_some_and(is_whole_object))
     }
 
     fn add_lambda(&self, lambda: At<'a>, pruning: Pruning, leads: &mut Vec<Lead<'a>>) {

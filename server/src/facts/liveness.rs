@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-pub use super::lambdas::holder_of;
+use super::lambdas::holder_of;
 use super::{At, Instance, Program, Value, functions, jumps};
 use crate::syntax::{Node, budget};
 

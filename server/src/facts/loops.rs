@@ -29,6 +29,12 @@ fn initializer_of(statement: Node<'_>) -> Option<Node<'_>> {
     (!may_change && !previous.is_doubtful()).then_some(previous)
 }
 
+fn compares_order(condition: Node) -> bool {
+    let mut operations = condition.descendants().filter(|it| it.is("binary_expression"));
+    operations.next().is_some_and(|it| matches!(it.operator(), "<" | "<=" | ">" | ">="))
+        && operations.next().is_none()
+}
+
 impl<'a> Program<'a> {
     /// For `for (i = a; i < b; i += c)` and its like, with constants.
     pub fn trip_count(&self, statement: At<'a>) -> Option<i128> {
@@ -135,11 +141,12 @@ impl<'a> Program<'a> {
             .strip_suffix('=')
             .filter(|it| matches!(*it, "*" | "/" | "<<" | ">>"))?;
         let counter = self.variable(update.field("left")?)?;
-        if self.writes(counter.decl).iter().any(|&write| {
-            statement.node.contains(write)
-                && !update.node.contains(write)
-                && !write.ancestors().any(|it| it.fills("initializer"))
-        }) {
+        let body = statement.node.field("body")?;
+        if self
+            .writes(counter.decl)
+            .iter()
+            .any(|&write| body.contains(write) || condition.node.contains(write))
+        {
             return None;
         }
         let factor = self.value(update.field("right")?);
@@ -179,7 +186,9 @@ impl<'a> Program<'a> {
         let statement = condition.with(statement);
         let (counter, values): (_, Vec<i128>) = match self.counter_values(statement, MAX_TRIPS) {
             Some((counter, values)) => (counter, values.collect()),
-            None => self.scaled_values(statement, MAX_TRIPS)?,
+            // Such a loop may stay a loop, and then only the range of its counter is known.
+            None if compares_order(condition.node) => self.scaled_values(statement, MAX_TRIPS)?,
+            None => return None,
         };
         // The trip in which a jump leaves the loop runs only what stands before that jump.
         let mut exits = self.foreseen_exits(statement);

@@ -74,6 +74,7 @@ pub use env::{Arg, Env};
 pub use equality::same;
 pub use evaluation::MAX_DEPTH;
 pub use graph::Graph;
+pub use lambdas::holder_of;
 pub use leads::is_computed_at_compile_time;
 pub use liveness::Pruning;
 pub use loops::{Unroll, unroll_pragma};

@@ -278,7 +278,7 @@ impl<'a> Program<'a> {
         own.into_iter().chain(self.bases(record, env).into_iter().flat_map(inherited)).collect()
     }
 
-    /// `struct Outer::Inner { ... };`, for the declaration in `Outer`.
+    /// `struct Outer::Inner { ... };`, for the declaration in `Outer`, unless it has specialisations.
     fn nested_definitions(&self, forward: &Decl<'a>) -> Option<Decls<'a>> {
         let home = self.home_of(forward);
         let all = self.globals_named(&forward.name.base_name()).iter().copied();
@@ -287,7 +287,7 @@ impl<'a> Program<'a> {
                 && decl.name.is("qualified_identifier")
                 && home.ends_with(&self.home_of(decl))
         };
-        Some(all.filter(is_it).collect::<Decls>()).filter(|found| !found.is_empty())
+        Some(all.filter(is_it).collect::<Decls>()).filter(|found| found.len() == 1)
     }
 
     /// A type and all its bases, nearest first.

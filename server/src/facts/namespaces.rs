@@ -312,10 +312,12 @@ impl<'a> Program<'a> {
             self.class_behind_alias(part).or_else(named).map(|decl| decl.node.item)
         };
         let in_namespace = || {
-            let last = qualifiers.last()?.text();
+            let written = Vec::from_iter(qualifiers.iter().map(|it| it.text()));
+            let path = Vec::from_iter(
+                self.canonical_path(&written, name.item).into_iter().map(SmolStr::new),
+            );
             let is_there = |item: &&Item| {
-                item.namespace.last().is_some_and(|it| it == last)
-                    && item.namespace.starts_with(&name.item.namespace)
+                item.namespace.ends_with(&path) && item.namespace.starts_with(&name.item.namespace)
             };
             self.ask_view(|view| view.unit.items_declaring(&name.base_name()).find(is_there))
         };

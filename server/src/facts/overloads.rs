@@ -311,7 +311,10 @@ impl<'a> Program<'a> {
                 let rank = |viable: &Viable<'a>| {
                     let decl = &viable.entity.decl;
                     let parameters = || functions::parameters(decl.node);
-                    let to_const = parameters().filter(|&it| points_to_const(it)).count();
+                    let pairs = parameters().zip(usage.arguments.iter().flatten());
+                    let to_const = pairs
+                        .filter(|(it, argument)| self.matches_const_pointer(*it, argument))
+                        .count();
                     (!parameters().any(is_pack), to_const, self.constraint_count(decl))
                 };
                 rank(one) > rank(other)
@@ -354,10 +357,4 @@ fn as_passed<'a>(pattern: Type<'a>, given: Type<'a>) -> (Type<'a>, Type<'a>) {
         Type::Reference(inner) => (*inner, given),
         _ => (pattern.decayed(), given.decayed()),
     }
-}
-
-/// `const T*` is more specialised than `T*`.
-fn points_to_const(parameter: Node) -> bool {
-    parameter.has_keyword("const")
-        && parameter.field("declarator").is_some_and(|it| it.text().starts_with('*'))
 }

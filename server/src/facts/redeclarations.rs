@@ -79,7 +79,7 @@ impl<'a> Program<'a> {
             && (!is_of_class || path.last() == other_path.last())
             && has_same_head()
             && written(a) == written(b)
-            && !functions::differ_in_const(a.node, b.node)
+            && !self.differ_in_const(a.node, b.node)
             && !with_holes(a).zip(with_holes(b)).any(differ)
     }
 

@@ -5,7 +5,7 @@ use super::graph::{Graph, Visit};
 use super::initializers::is_static_data;
 use super::records::methods;
 use super::{At, Callee, Entity, Env, Instance, Program, Reach, Resolution, Type, functions};
-use crate::syntax::{DeclKind, Item, Node, Slice};
+use crate::syntax::{DeclKind, Item, Node, Qualifier, Slice};
 
 impl<'a> Program<'a> {
     /// Functions that are not templates, initialisers, and explicit instantiations.
@@ -148,21 +148,46 @@ impl<'a> Program<'a> {
             return false;
         }
         let left = self.recall(&self.calls.extern_instances, function, || {
-            let is_inline = function.has_keyword("inline")
-                || function.has_keyword("constexpr")
+            let is_inline = is_marked_inline(function)
                 || function.ancestors().any(|node| node.is("field_declaration_list"));
-            let Some(name) = functions::name(function).filter(|_| !is_inline) else {
+            let Some(name) = functions::name(function)
+                .filter(|_| !is_inline && functions::is_templated(function))
+            else {
                 return &[][..];
             };
             let word = name.qualifiers().last().copied().unwrap_or(name).base_name();
-            let items: Vec<&Item> = self.ask_view(|view| {
-                view.unit.items_mentioning(&word).filter(|item| item.is_extern_template()).collect()
+            let instances = |is_extern: bool| {
+                let is_wanted = |item: &&Item| {
+                    item.is_instantiation() && item.is_extern_template() == is_extern
+                };
+                let items: Vec<&Item> = self
+                    .ask_view(|view| view.unit.items_mentioning(&word).filter(is_wanted).collect());
+                let nodes = items
+                    .into_iter()
+                    .filter_map(|item| item.root().child("template_instantiation"));
+                nodes.flat_map(|node| self.explicitly_instantiated(node)).collect::<Vec<_>>()
+            };
+            let mut left = instances(true);
+            if left.is_empty()
+                || self.prototypes_of(function).iter().any(|&it| is_marked_inline(it))
+            {
+                return &[];
+            }
+            // The file that a header leaves them to includes that header too.
+            let own = instances(false);
+            left.retain(|(instance, is_certain)| {
+                *is_certain
+                    && !own.iter().any(|(other, is_certain)| other == instance || !is_certain)
             });
-            let nodes = items.iter().filter_map(|item| item.root().child("template_instantiation"));
-            let instances = nodes.flat_map(|node| self.explicitly_instantiated(node));
-            self.keep(instances.filter(|&(_, is_certain)| is_certain).map(|(instance, _)| instance))
+            self.keep(left.into_iter().map(|(instance, _)| instance))
         });
         !left.is_empty()
             && left.contains(&Instance { env: self.without_inlined(instance.env), ..instance })
     }
+}
+
+fn is_marked_inline(function: Node) -> bool {
+    function.has_keyword("inline")
+        || function.has_keyword("constexpr")
+        || function.has(Qualifier::ForceInline)
 }

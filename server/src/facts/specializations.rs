@@ -63,7 +63,8 @@ impl<'a> Program<'a> {
             let mut fitting = Vec::new();
             for candidate in found.iter().filter(|entity| is_specialization(&entity.decl)) {
                 fitting.extend(
-                    self.specialized(found, candidate, arguments)?.map(|fit| (candidate, fit)),
+                    self.specialized(found, candidate, arguments, written.len())?
+                        .map(|fit| (candidate, fit)),
                 );
             }
             // A specialisation may be declared before it is defined.
@@ -93,17 +94,24 @@ impl<'a> Program<'a> {
         found: &[Entity<'a>],
         candidate: &Entity<'a>,
         arguments: &'a [Arg<'a>],
+        written: usize,
     ) -> Option<Option<Entity<'a>>> {
         let list = candidate.decl.name.template_arguments()?;
         let mut deduction = Deduction::new(self, candidate);
         // A specialisation may leave out arguments that have defaults, and a pack takes any number.
         let has_pack = list.children().any(|child| child.is("parameter_pack_expansion"));
         let arguments_in = |env| match self.arguments(At { node: list, env }) {
-            own if own.len() < arguments.len() && !has_pack => self.with_defaults(found, own),
+            own if own.len() < written && !has_pack => self.with_defaults(found, own),
             own => own,
         };
         let patterns = arguments_in(deduction.with_holes(self));
-        let matched = deduction.unify_all(self, patterns, arguments);
+        // Defaults that both leave out are the same, even if we cannot work them out.
+        let compared = if has_pack {
+            arguments
+        } else {
+            &arguments[..patterns.len().max(written).min(arguments.len())]
+        };
+        let matched = deduction.unify_all(self, patterns, compared);
         if matched == Some(false) {
             return Some(None);
         }

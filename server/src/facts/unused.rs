@@ -174,18 +174,30 @@ impl<'a> Program<'a> {
     fn is_unread(&self, variable: Entity<'a>) -> bool {
         self.recall(&self.calls.unread, variable, || {
             let Some(function) = functions::owner(variable.decl.name) else { return false };
-            let has_destructor = matches!(self.declared_type(variable), class @ Type::Record(..) if self.has_destructor(class));
+            let ty = self.declared_type(variable);
+            let has_destructor = matches!(ty, Type::Record(..)) && self.has_destructor(ty);
             if variable.decl.node.has_keyword("volatile") || has_destructor {
                 return false;
             }
             let instance = Instance { function, env: variable.env };
             self.uses(variable.decl).all(|mention| {
-                let place = if is_own_storage(variable) { self.whole_place(variable.at(mention)) } else { mention };
+                let place = if is_own_storage(variable) {
+                    self.whole_place(variable.at(mention))
+                } else {
+                    mention
+                };
                 let parent = place.parent();
-                let is_stored = place.fills("left") && parent.is_some_and(|node| node.is("assignment_expression") && (node.operator() == "=" || self.is_dropped_update(variable.at(node))));
+                let only_stores =
+                    |it: Node<'a>| it.operator() == "=" || self.is_dropped_update(variable.at(it));
+                let assignment = parent.and_then(|it| it.only("assignment_expression"));
+                let is_stored = place.fills("left") && assignment.is_some_and(only_stores);
                 let is_output = parent.is_some_and(|node| node.is("gnu_asm_output_operand"));
                 self.dead_code_at(instance, Pruning::Optimised, mention).is_dead(mention)
-                    || if is_stored || is_output { is_own_storage(variable) && !feeds_kept_asm(place) } else { self.is_discarded(variable.at(place)) }
+                    || if is_stored || is_output {
+                        is_own_storage(variable) && !feeds_kept_asm(place)
+                    } else {
+                        self.is_discarded(variable.at(place))
+                    }
             })
         })
     }

@@ -17,6 +17,11 @@ impl<'a> Program<'a> {
             (DeclKind::Parameter, Some(Arg::Inlined(value))) if self.writes(decl).is_empty() => {
                 Value::of(value)
             }
+            (DeclKind::Parameter, Some(Arg::InlinedFloat(_)))
+                if decl.scope.is("function_definition") =>
+            {
+                Value::Unknown
+            }
             (DeclKind::Parameter, _) if let Some(value) = self.given_to_lambda(entity) => value,
             (DeclKind::Parameter, _) if decl.node.child("primitive_type").is_some() => {
                 Value::Runtime
@@ -101,7 +106,10 @@ impl<'a> Program<'a> {
                     return false;
                 };
                 let holds = || self.value(variable.at(condition)).known().map(|value| value != 0);
-                arm != condition && holds() == Some(arm.is("else_clause"))
+                let is_label = |it: Node| it.is_any(["labeled_statement", "case_statement"]);
+                arm != condition
+                    && holds() == Some(arm.is("else_clause"))
+                    && !arm.descendants().any(is_label)
             })
         };
         let writes = self.writes(variable.decl);

@@ -366,7 +366,8 @@ fn items_by_role<'a>(
     }
     if let Some(trigger) = builtin::kernel_trigger(word) {
         let all = trigger.within.iter().flat_map(|word| program.unit().items_mentioning(word));
-        let among: Vec<&Item> = all.filter(|item| in_question(item)).collect();
+        let among: Vec<&Item> =
+            all.filter(|item| !item.has(Qualifier::Global) || in_question(item)).collect();
         return program
             .remember_items(trigger.name, &among, || (trigger.choose)(program, &among))
             .to_vec();

@@ -354,6 +354,11 @@ impl Item {
                 .is_none_or(|(_, rest)| rest.trim_start().starts_with(is_value))
     }
 
+    /// An explicit instantiation, with or without `extern`.
+    pub fn is_instantiation(&self) -> bool {
+        matches!(self.first_word(), ("template", rest) if !rest.starts_with('<'))
+    }
+
     pub fn is_extern_template(&self) -> bool {
         self.marks.first().is_some_and(|mark| mark.kind == MarkKind::ExternTemplate)
     }

@@ -55,6 +55,7 @@ pub use mask::{MarkKind, Qualifier};
 pub use mend::{UNNAMED, UNNAMED_FIELD};
 pub use node::Node;
 pub use preprocess::Headers;
+pub use revision::NEARBY_LINES;
 pub use ripple::Ripple;
 pub use slice::Slice;
 pub use token::{Token, seek};

@@ -42,7 +42,8 @@ pub struct Revision<'a> {
     surroundings: Range<usize>,
 }
 
-const NEARBY_LINES: usize = 2;
+/// How many lines above a declaration a fact may look.
+pub const NEARBY_LINES: usize = 2;
 
 impl<'a> Revision<'a> {
     pub fn between(earlier: &SourceFile, file: &'a SourceFile) -> Option<Self> {

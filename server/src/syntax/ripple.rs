@@ -1,8 +1,8 @@
 //! The declarations about which an edit inside one body may change what a rule finds.
 //!
 //! What uses the edited declaration may get other values and types from it. All that those name may
-//! in turn get other instances. Nothing else can tell that there was an edit. A kernel gives its users
-//! no value and no type, so the rest of what they name stays as it was.
+//! in turn get other instances. Nothing else can tell that there was an edit. A kernel that is no
+//! template exchanges no value and no type with its users, so the rest of what they name is spared.
 
 use rustc_hash::FxHashSet;
 
@@ -25,8 +25,7 @@ impl<'a> Ripple<'a> {
         let edit = main.edit.as_ref().filter(|edit| edit.keeps_names)?;
         let mut origins =
             Vec::from_iter(edit.near.clone().map(|place| &*main.items[place as usize]));
-        let is_in_kernel =
-            origins.iter().all(|item| item.heads.len() == 1 && item.has(Qualifier::Global));
+        let is_in_kernel = origins.iter().all(|item| is_plain_kernel(item));
         // What it no longer names has lost a use.
         origins.extend(edit.dropped_words.iter().flat_map(|&word| unit.items_declaring_word(word)));
         let users = FxHashSet::from_iter(Slice::towards(&origins, unit)?.items);
@@ -47,7 +46,10 @@ impl<'a> Ripple<'a> {
             if self.unreached.contains(next) {
                 continue;
             }
-            if self.reached.contains(next) || next.is_used_unnamed() {
+            if self.reached.contains(next)
+                || next.is_used_unnamed()
+                || self.unit.is_operator_of_namespace(next)
+            {
                 self.reached.insert(item);
                 return true;
             }
@@ -56,4 +58,10 @@ impl<'a> Ripple<'a> {
         self.unreached.extend(seen);
         false
     }
+}
+
+fn is_plain_kernel(item: &Item) -> bool {
+    let [head] = &*item.heads else { return false };
+    let signature = item.part(&(0..head.body.start));
+    item.has(Qualifier::Global) && !signature.contains("template") && !signature.contains("auto")
 }

@@ -30,11 +30,7 @@ impl<'a> Slice<'a> {
         let mut next = 0;
         while let Some(&item) = this.items.get(next) {
             next += 1;
-            // In `n::operator+`, `n` may be a namespace, which the users need not write.
-            if let [only] = &*item.heads
-                && let Some(owner) = only.owner.filter(|_| only.is_operator())
-                && unit.items_declaring_word(owner).all(|it| it.using().is_some())
-            {
+            if unit.is_operator_of_namespace(item) {
                 return None;
             }
             for name in item.names_for_users() {
@@ -133,6 +129,13 @@ impl Unit {
         item.has_device_qualifier()
             || item.text.contains("constexpr")
             || item.heads.iter().any(has_device_prototype)
+    }
+
+    /// In `n::operator+`, `n` may be a namespace, which the users need not write.
+    pub(super) fn is_operator_of_namespace(&self, item: &Item) -> bool {
+        let [only] = &*item.heads else { return false };
+        let owner = only.owner.filter(|_| only.is_operator());
+        owner.is_some_and(|owner| self.items_declaring_word(owner).all(|it| it.using().is_some()))
     }
 
     /// The declarations that write a name which `item` declares.

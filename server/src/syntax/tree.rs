@@ -102,7 +102,7 @@ pub struct Tree {
     pub(super) records: Vec<Record>,
     pub(super) declarations: OnceLock<Declarations>,
     pub(super) passed_limit: Option<Limit>,
-    /// tree-sitter's own tree, kept only for a declaration that is being edited.
+    /// tree-sitter's own tree, kept only for a declaration that has been edited.
     original: Option<tree_sitter::Tree>,
 }
 

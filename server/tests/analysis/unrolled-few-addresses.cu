@@ -12,3 +12,8 @@ __global__ void cyclic(const float* key, float* out) {
   for (int i = 0; i < 4096; ++i) s = s * key[i & 7] + 1;
   *out = s;
 }
+__global__ void stepped(const float* in, float* out) {
+  int from = 0, to = 0;
+#pragma unroll //~ huge-unroll warning
+  for (int i = 0; i < 4096; ++i) out[to += 3] = in[from += 5];
+}

@@ -44,7 +44,7 @@ pub const EXTENSION: Extension = Extension {
 /// The kernels and `__noinline__` functions that may hold a thousand copies, judged by names alone.
 fn many_inlined_calls<'a>(program: &Program<'a>, items: &[&'a Item]) -> Vec<&'a Item> {
     const MANY: u64 = 1024;
-    let unit = program.unit();
+    let unit = program.unit_by_names();
     let mut estimates = FxHashMap::default();
     items
         .iter()

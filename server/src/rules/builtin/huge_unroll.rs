@@ -3,8 +3,8 @@
 use super::Extension;
 use crate::facts::liveness::is_unevaluated;
 use crate::facts::{
-    At, Env, Found, Instance, Program, Pruning, Size, Type, Unroll, Value, functions, jumps,
-    unroll_pragma,
+    At, Entity, Env, Found, Instance, Program, Pruning, Size, Type, Unroll, Value, functions,
+    jumps, unroll_pragma,
 };
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, refuse};
 use crate::rules::fixes::{Rewriter, guards};
@@ -233,13 +233,11 @@ fn has_few_places<'a>(program: &Program<'a>, statement: At<'a>, access: Node<'a>
         index.filter(|it| matches!(it.operator(), "&" | "%")).and_then(|it| it.field("right"));
     let is_small = |node| matches!(program.value(statement.with(node)), Value::Known(0..=64));
     let may_change = |node: Node<'a>| {
-        node.is("call_expression")
-            || program.variable(statement.with(node)).is_some_and(|found| {
-                statement.node.contains(found.decl.node)
-                    || program.writes(found.decl).iter().any(|&write| {
-                        statement.node.contains(write) && !access.contains(write)
-                            || write.parent().is_some_and(|it| it.is("update_expression"))
-                    })
+        node.is_any(["call_expression", "this"])
+            || program.variable(statement.with(node)).is_some_and(|Entity { decl, .. }| {
+                statement.node.contains(decl.node)
+                    || decl.is_member()
+                    || !program.writes(decl).is_empty()
             })
     };
     let is_cyclic = wraps.is_some_and(is_small)

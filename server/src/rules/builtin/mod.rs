@@ -114,7 +114,7 @@ pub struct UnitTrigger {
 }
 
 /// Like a `UnitTrigger`, for what adds up in one kernel and the code that it uses. After an edit,
-/// it is given only the declarations that the edit reaches.
+/// it is not given the kernels that the edit cannot reach.
 pub struct KernelTrigger {
     pub name: &'static str,
     /// It chooses among the declarations with one of these words.

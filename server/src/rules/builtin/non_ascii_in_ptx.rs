@@ -3,7 +3,7 @@
 use super::{Extension, Trigger};
 use crate::facts::{Found, Witness};
 use crate::rules::vocabulary::syntactic;
-use crate::syntax::{Item, Node, Qualifier};
+use crate::syntax::{Item, NEARBY_LINES, Node, Qualifier};
 
 pub const EXTENSION: Extension = Extension {
     triggers: &[Trigger { name: "<non-ascii>", within: None, test: is_near_non_ascii }],
@@ -22,7 +22,7 @@ pub const EXTENSION: Extension = Extension {
 fn non_ascii_near(node: Node) -> Option<Witness> {
     let span = node.span();
     let (source, line) = (&span.source, span.line() - 1);
-    let lines = source.lines().range(&source.text, line.saturating_sub(2)).start
+    let lines = source.lines().range(&source.text, line.saturating_sub(NEARBY_LINES)).start
         ..source.line_at(span.range.start).end;
     let (offset, character) =
         source.text[lines.clone()].char_indices().rfind(|(_, character)| !character.is_ascii())?;
@@ -36,7 +36,7 @@ fn non_ascii_near(node: Node) -> Option<Witness> {
 fn is_near_non_ascii(item: &Item) -> bool {
     let (source, extent) = (&item.source, item.extent());
     let line = source.lines().line_of(extent.start);
-    let lines = source.lines().range(&source.text, line.saturating_sub(2)).start
+    let lines = source.lines().range(&source.text, line.saturating_sub(NEARBY_LINES)).start
         ..source.line_at(extent.end).end;
     let has_device_code = item.has(Qualifier::Device)
         || item.has(Qualifier::Global)

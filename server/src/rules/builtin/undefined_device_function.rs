@@ -130,14 +130,15 @@ fn may_be_defined<'a>(program: &Program<'a>, called: Entity<'a>) -> bool {
         let given = types(other.node, Env::EMPTY);
         let is_friend = other.node.ancestors().any(|ancestor| ancestor.is("friend_declaration"));
         // Overload resolution has tried the explicit specialisations.
-        let is_ruled_out = match (is_specialization(&other), is_specialization(prototype)) {
+        let is_ruled_out = match (is_full_specialization(&other), is_full_specialization(prototype))
+        {
             (true, false) => called.env.is_known(),
             (false, true) => true,
             _ => false,
         };
         other.node.is("function_definition")
             && !is_ruled_out
-            && !functions::differ_in_const(other.node, prototype.node)
+            && !program.differ_in_const(other.node, prototype.node)
             && (is_friend || path_of(&other).last() == path_of(prototype).last())
             && given.len() == wanted.len()
             && given.iter().zip(&wanted).all(|(&a, &b)| same(a, b) != Some(false))
@@ -152,6 +153,6 @@ fn may_be_defined<'a>(program: &Program<'a>, called: Entity<'a>) -> bool {
     })
 }
 
-fn is_specialization(function: &Decl) -> bool {
+fn is_full_specialization(function: &Decl) -> bool {
     function.template().is_some() && !functions::is_templated(function.node)
 }

@@ -8,7 +8,7 @@ use super::macros::{self, Reliance};
 use super::mentions::{self, ptx_words, written_ptx};
 use super::rewrite::{Draft, Refusal, Rewrite, refuse};
 use crate::facts::records::{is_defaulted, methods};
-use crate::facts::{At, Program, Type, functions, is_computed_at_compile_time, liveness};
+use crate::facts::{At, Program, Type, functions, holder_of, is_computed_at_compile_time};
 use crate::syntax::{Decl, DeclKind, Item, Kind, Lexer, Node, Word};
 use crate::text::{Edit, Source};
 
@@ -342,7 +342,7 @@ pub fn may_be_jumped_over(declaration: Decl) -> bool {
 /// Whether the compiler itself may have to run a node. A lambda is `constexpr` without saying so.
 pub fn may_be_constant_evaluated<'a>(program: &Program<'a>, node: Node<'a>) -> bool {
     let is_used_in_constant = |lambda: Node<'a>| {
-        let mut uses = liveness::holder_of(lambda).into_iter().flat_map(|it| program.uses(it));
+        let mut uses = holder_of(lambda).into_iter().flat_map(|it| program.uses(it));
         is_computed_at_compile_time(lambda) || uses.any(is_computed_at_compile_time)
     };
     node.ancestors().any(|it| {

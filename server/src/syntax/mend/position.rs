@@ -132,6 +132,11 @@ impl Mender {
             matches!(token.kind, Kind::Quoted | Kind::Number)
                 || (token.is("[") && tokens.text(at + 2) != "[")
         };
+        let may_be_parameters = || {
+            decorators::is_keyword(tokens.text(at + 1))
+                || tokens.text(at + 1) == ")"
+                || (tokens.is_word(at + 1) && tokens.is_word(at + 2))
+        };
         let mut statement = self
             .output
             .tokens
@@ -140,7 +145,8 @@ impl Mender {
             .take_while(|token| !matches!(token.text.as_str(), ";" | "{" | "}" | "=" | "("));
         matches!(tokens.text(at.wrapping_sub(2)), "&" | "&&")
             && tokens.is_word(at - 1)
-            && (self.context.is_in_code() || tokens.get(at + 1).is_some_and(is_value))
+            && (tokens.get(at + 1).is_some_and(is_value)
+                || (self.context.is_in_code() && !may_be_parameters()))
             && statement.any(|token| token.is("const") || token.is("auto") || token.is("static"))
     }
 }
