@@ -222,6 +222,22 @@ impl<'a> Program<'a> {
         })
     }
 
+    /// The class that qualifies a member of an object. The object's own class is searched first.
+    fn base_named(&self, class: Type<'a>, name: At<'a>) -> Type<'a> {
+        let Type::Record(record, env) = class else { return Type::Unknown };
+        if self.qualifier_of(name).is_some() {
+            return self.type_named(name);
+        }
+        let text = name.node.text();
+        let alias =
+            self.members(record, env, text).into_iter().find(|it| it.decl.kind == DeclKind::Alias);
+        let base = || self.with_bases(class).iter().copied().find(|it| it.name() == text);
+        alias
+            .map(|it| self.declared_type(it))
+            .or_else(base)
+            .unwrap_or_else(|| self.type_named(name))
+    }
+
     pub(super) fn member_named(&self, access: At<'a>) -> Vec<Entity<'a>> {
         let name = access.node.field("field");
         match (self.object_type(access), name.map(Node::base_name)) {
@@ -229,9 +245,7 @@ impl<'a> Program<'a> {
             (Some(class @ Type::Record(..)), Some(member))
                 if let Some(&base) = name.map(Node::qualifiers).unwrap_or_default().last() =>
             {
-                let is_named = |it: &&Type| it.name() == base.text();
-                let named = self.with_bases(class).iter().find(is_named);
-                match named.copied().unwrap_or_else(|| self.type_named(access.with(base))) {
+                match self.base_named(class, access.with(base)) {
                     Type::Record(record, env) => self.members(record, env, &member),
                     _ => Vec::new(),
                 }

@@ -84,6 +84,7 @@ impl<'a> Program<'a> {
             ) => argument(0),
             (name, _) if builtins::is_math_function(name) => match (argument(0)?, argument(1)) {
                 (first @ Type::Scalar(number), _) if number.rank.is_none() => Some(first),
+                _ if name == "fma" && argument(2) == named("double") => named("double"),
                 (first, second) if builtins::takes_two_floats(name) => {
                     let is_float = |ty: Type| matches!(ty, Type::Scalar(it) if !it.is_integer());
                     // Toolkits differ on a float with an integer.

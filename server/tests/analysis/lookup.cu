@@ -28,7 +28,7 @@ struct Basket { struct Item { static __device__ void make() { TOO_NEW; } }; }; /
 struct Cart : Basket { struct Entry { static __device__ void fill() { Item::make(); } }; };
 
 struct Base { __device__ void draw() { TOO_NEW; } }; //~ ptx-needs-newer-arch warning
-struct Derived : Base { __device__ void draw() { TOO_NEW; } };
+struct Derived : Base { using Parent = Base; __device__ void draw() { TOO_NEW; } };
 
 struct status { int code; };
 __device__ inline void status(int) { TOO_NEW; } //~ ptx-needs-newer-arch warning
@@ -40,4 +40,4 @@ template <class T> __device__ T dot(Vec<T> a) { TOO_NEW; return a.x; }
 __global__ void k(double3* p) { p->x = dot(*p); }
 }
 
-__global__ void k(Derived d) { Cart::Entry::fill(); d.Base::draw(); status(1); }
+__global__ void k(Derived d) { Cart::Entry::fill(); d.Base::draw(); d.Parent::draw(); status(1); }
