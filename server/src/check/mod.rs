@@ -122,7 +122,7 @@ fn distinct_units<'a>(
     targets: &'a [Target],
     headers: &dyn Headers,
 ) -> Vec<(Unit, Vec<Pass<'a>>)> {
-    // A release build beside a debug build then reads the same text, which halves the work.
+    // A release build beside a debug build then reads the same text, and is analysed with it.
     let has_asserts = |target: &Target| {
         target.flags().is_none_or(|flags| flags.defines.iter().all(|(name, _)| name != "NDEBUG"))
     };

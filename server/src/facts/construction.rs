@@ -31,18 +31,16 @@ impl<'a> Program<'a> {
                     }
                 })
             }
-            // `decltype(auto)` may well declare a reference.
-            _ if at
-                .node
-                .parent()
-                .and_then(|it| it.field("type"))
-                .is_some_and(|it| it.is("placeholder_type_specifier") && it.text() != "auto") =>
-            {
-                None
+            _ if at.node.fills("declarator") => {
+                let decl = declared_by(at.node)?;
+                // `decltype(auto)` may well declare a reference.
+                let may_be_reference =
+                    |it: Node| it.is("placeholder_type_specifier") && it.text() != "auto";
+                if decl.node.field("type").is_some_and(may_be_reference) {
+                    return None;
+                }
+                Some(self.declared_type(Entity { decl, env: at.env }).element())
             }
-            _ if at.node.fills("declarator") => Some(
-                self.declared_type(Entity { decl: declared_by(at.node)?, env: at.env }).element(),
-            ),
             _ => None,
         }
     }

@@ -31,6 +31,11 @@ pub fn is_specialization(decl: &Decl) -> bool {
         || (decl.template().is_some() && template_parameters(decl).is_empty())
 }
 
+/// Whether it is written `template <>`, and so is no template any more.
+pub fn is_full_specialization(decl: &Decl) -> bool {
+    decl.template().is_some() && !functions::is_templated(decl.node)
+}
+
 pub fn is_pack(parameter: Node) -> bool {
     parameter.is_any(["variadic_parameter_declaration", "variadic_type_parameter_declaration"])
 }

@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::calls::Callee;
-use super::deduction::Deduction;
+use super::deduction::{Deduction, is_full_specialization};
 use super::env::Binding;
 use super::equality::{all_hold, same, same_types};
 use super::redeclarations::are_like_templates;
@@ -69,9 +69,9 @@ impl<'a> Program<'a> {
             });
             let all = if has_any { self.globals_named(&name) } else { &[] };
             let is_special = |other: &Decl<'a>| {
-                let is_full = other.template().is_some() && !functions::is_templated(other.node);
                 other.kind == DeclKind::Function
-                    && (is_full || (is_for_one_class(other) && are_like_templates(other, function)))
+                    && (is_full_specialization(other)
+                        || (is_for_one_class(other) && are_like_templates(other, function)))
                     && self.home_of(other).last() == self.home_of(function).last()
             };
             let mut specials: Vec<Decl> = all.iter().copied().filter(is_special).collect();
@@ -149,7 +149,7 @@ impl<'a> Program<'a> {
         others.sort_by_key(|decl| decl.name.is_doubtful());
         for decl in others {
             if !decl.node.is("function_definition")
-                || (decl.template().is_some() && !functions::is_templated(decl.node))
+                || is_full_specialization(&decl)
                 || is_for_one_class(&decl)
             {
                 continue;

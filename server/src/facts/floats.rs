@@ -1,7 +1,7 @@
 //! Comparisons of floating-point constants, as in `if (beta != 0.f)`. Values are otherwise integers.
 
 use super::{Arg, At, Program, Type};
-use crate::syntax::{Decl, DeclKind, Node, integer_value};
+use crate::syntax::{Decl, DeclKind, Node, arithmetic, integer_value};
 
 const MAX_EXACT: i128 = 1 << f32::MANTISSA_DIGITS;
 
@@ -13,18 +13,12 @@ impl<'a> Program<'a> {
         }
         let left = self.float_value(comparison.field("left")?)?;
         let order = left.partial_cmp(&self.float_value(comparison.field("right")?)?)?;
-        Some(match operator {
-            "==" => order.is_eq(),
-            "!=" => order.is_ne(),
-            "<" => order.is_lt(),
-            "<=" => order.is_le(),
-            ">" => order.is_gt(),
-            _ => order.is_ge(),
-        })
+        // An ordering is -1, 0 or 1.
+        Some(arithmetic(operator, order as i128, 0)? != 0)
     }
 
     /// For a literal, or a constant or an inlined parameter that has been given one.
-    pub(super) fn float_value(&self, at: At<'a>) -> Option<f64> {
+    fn float_value(&self, at: At<'a>) -> Option<f64> {
         let at = at.with(at.node.unparenthesized());
         if at.node.is("number_literal") {
             let text = at.node.text();
@@ -55,7 +49,8 @@ impl<'a> Program<'a> {
             return None;
         }
         let initializer = variable.at(decl.initializer()?);
-        rounded(self.bounded(|| self.float_value(initializer))?, self.declared_type(variable))
+        let value = self.bounded(|| self.float_value(initializer))?;
+        rounding_to(self.declared_type(variable)).map(|round| round(value))
     }
 
     /// The value that an argument gives a float parameter, if its function compares that with a
@@ -66,7 +61,8 @@ impl<'a> Program<'a> {
         parameter: Decl<'a>,
         ty: Type<'a>,
     ) -> Option<f64> {
-        let value = rounded(self.float_value(argument)?, ty)?;
+        let round = rounding_to(ty)?;
+        let value = round(self.float_value(argument)?);
         let is_compared = |mention: Node| {
             let comparison = mention.parent().filter(|it| is_comparison(it.operator()));
             comparison.is_some_and(|it| it.child("number_literal").is_some())
@@ -80,10 +76,11 @@ fn is_comparison(operator: &str) -> bool {
     matches!(operator, "==" | "!=" | "<" | "<=" | ">" | ">=")
 }
 
-fn rounded(value: f64, ty: Type) -> Option<f64> {
+/// `None` unless the type is `float` or `double`.
+fn rounding_to(ty: Type) -> Option<fn(f64) -> f64> {
     match ty.without_reference() {
-        Type::Scalar(number) if number.name == "float" => Some((value as f32).into()),
-        Type::Scalar(number) if number.name == "double" => Some(value),
+        Type::Scalar(number) if number.name == "float" => Some(|value| (value as f32).into()),
+        Type::Scalar(number) if number.name == "double" => Some(|value| value),
         _ => None,
     }
 }

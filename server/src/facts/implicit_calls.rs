@@ -140,10 +140,9 @@ impl<'a> Program<'a> {
             callees.extend(self.range_calls(site).into_iter().flat_map(|(calls, _)| calls));
         } else if site.node.is_any(["new_expression", "delete_expression"])
             && let [only] = self.allocators(site)[..]
-// The toolkit defines the global ones.
-&& only.entity.decl.is_member()
         {
-            callees.push(only);
+            // The toolkit defines the global ones.
+            callees.extend(only.entity.decl.is_member().then_some(only));
         }
         if let Some(callee) = self.callee(site) {
             callees.push(callee);

@@ -41,3 +41,8 @@ pub fn left_by(jump: Node<'_>) -> Vec<Node<'_>> {
 pub fn is_jump(node: Node) -> bool {
     node.is_any(["return_statement", "break_statement", "continue_statement", "goto_statement"])
 }
+
+/// Whether a `goto` or a `switch` may jump to a node.
+pub fn is_label(node: Node) -> bool {
+    node.is_any(["labeled_statement", "case_statement"])
+}

@@ -87,7 +87,7 @@ impl<'a> Program<'a> {
                 _ if name == "fma" && argument(2) == named("double") => named("double"),
                 (first, second) if builtins::takes_two_floats(name) => {
                     let is_float = |ty: Type| matches!(ty, Type::Scalar(it) if !it.is_integer());
-                    // Toolkits differ on a float with an integer.
+                    // A `float` with an integer is left unknown.
                     common_type(first, second?).filter(|&it| {
                         (is_float(first) && second.is_some_and(is_float))
                             || Some(it) == named("double")

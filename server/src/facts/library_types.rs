@@ -151,6 +151,11 @@ impl Scalar {
         self.rank.is_some() && !matches!(self.name, "_Float16" | "__fp16" | "float" | "double")
     }
 
+    /// `bool` does not count.
+    pub fn is_unsigned(self) -> bool {
+        self.name.starts_with("unsigned")
+    }
+
     /// The name of the type of `.x`.
     pub fn lane(self) -> Option<&'static str> {
         if self.name == "dim3" { Some("unsigned") } else { Some(lane_row(self.name)?.0) }
@@ -166,12 +171,12 @@ impl Scalar {
         let half = 1_i128
             .checked_shl(8 * u32::from(self.size) - 1)
             .filter(|_| self.is_integer() && self.size <= 8)?;
-        Some(if self.name.starts_with("unsigned") { (0, 2 * half - 1) } else { (-half, half - 1) })
+        Some(if self.is_unsigned() { (0, 2 * half - 1) } else { (-half, half - 1) })
     }
 
     /// A member of `numeric_limits`.
     pub fn limit(self, member: &str) -> Option<i128> {
-        let is_signed = !self.name.starts_with("unsigned") && self.name != "bool";
+        let is_signed = !self.is_unsigned() && self.name != "bool";
         self.rank?;
         match (member, self.name) {
             ("is_integer", _) => Some(self.is_integer().into()),
@@ -188,7 +193,7 @@ impl Scalar {
         let unused = 128 - 8 * u32::from(self.size);
         self.is_integer().then(|| match self.name {
             "bool" => (value != 0).into(),
-            name if name.starts_with("unsigned") => ((value << unused) as u128 >> unused) as i128,
+            _ if self.is_unsigned() => ((value << unused) as u128 >> unused) as i128,
             _ => (value << unused) >> unused,
         })
     }

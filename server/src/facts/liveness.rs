@@ -224,9 +224,7 @@ impl<'a> Program<'a> {
             match outer.kind() {
                 "compound_statement" | "case_statement" => {
                     let labels = self.remember_nodes("labels", outer, || {
-                        let is_label =
-                            |it: &Node| it.is_any(["labeled_statement", "case_statement"]);
-                        outer.descendants().filter(is_label).collect()
+                        outer.descendants().filter(|&it| jumps::is_label(it)).collect()
                     });
                     let later = &labels
                         [labels.partition_point(|it| it.range().start < inner.range().end)..];

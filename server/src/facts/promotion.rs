@@ -22,7 +22,7 @@ impl<'a> Program<'a> {
         if matches!(operator, "<<" | ">>") {
             return left.convert(arithmetic(operator, left.convert(a)?, b)?);
         }
-        let rank = |scalar: &Scalar| (scalar.size, scalar.name.starts_with("unsigned"));
+        let rank = |scalar: &Scalar| (scalar.size, scalar.is_unsigned());
         let common = std::cmp::max_by_key(left, self.promoted_type(right)?, rank);
         common.convert(arithmetic(operator, common.convert(a)?, common.convert(b)?)?)
     }
@@ -39,7 +39,7 @@ impl<'a> Program<'a> {
             ("<", true) | (">", false) => (0, 0, true),
             _ => return Value::Runtime,
         };
-        let fits = |ty: Scalar| !needs_unsigned || ty.name.starts_with("unsigned");
+        let fits = |ty: Scalar| !needs_unsigned || ty.is_unsigned();
         if self.value(other) == Value::Known(deciding)
             && self.promoted_type(other).is_some()
             && self.promoted_type(runtime).is_some_and(fits)

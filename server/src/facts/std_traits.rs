@@ -189,8 +189,8 @@ fn is_of_kind(name: &str, ty: Type) -> Option<bool> {
         Type::Scalar(scalar) if scalar.rank.is_some() => Some(scalar),
         _ => None,
     };
-    let is_unsigned = number.is_some_and(|scalar| scalar.name.starts_with("unsigned"))
-        || Some(ty) == named("bool");
+    let is_unsigned =
+        number.is_some_and(|scalar| scalar.is_unsigned()) || Some(ty) == named("bool");
     Some(match name {
         "is_integral" => number.is_some_and(|scalar| scalar.is_integer()),
         "is_floating_point" => {

@@ -106,10 +106,10 @@ impl<'a> Program<'a> {
                     return false;
                 };
                 let holds = || self.value(variable.at(condition)).known().map(|value| value != 0);
-                let is_label = |it: Node| it.is_any(["labeled_statement", "case_statement"]);
+
                 arm != condition
                     && holds() == Some(arm.is("else_clause"))
-                    && !arm.descendants().any(is_label)
+                    && !arm.descendants().any(jumps::is_label)
             })
         };
         let writes = self.writes(variable.decl);

@@ -315,7 +315,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Leaves out what two declarations of one function may write differently: the names of
-    /// parameters, their defaults and `const`.
+    /// parameters, their defaults, and a `const` on the parameter itself.
     fn hash_types(&self, list: Range<usize>, hasher: &mut FxHasher) {
         let tokens = self.tokens;
         let (mut has_type, mut in_default, mut is_const) = (false, false, false);

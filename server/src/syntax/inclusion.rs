@@ -100,14 +100,18 @@ impl Inclusion {
     /// includes. A table of numbers, or a library's class, is worth no gap.
     fn gap_inside(&self, includer: &Expansion, header: &Expansion) -> Option<Gap> {
         let around = includer.item_around(self.included_at)?;
-        let is_own = self.depth == 1 || around.has(Qualifier::Global);
+        if self.depth > 1 && !around.has(Qualifier::Global) {
+            return None;
+        }
         let is_for_device = around.has_device_qualifier()
             || header.items.iter().any(|it| it.has_device_qualifier() || it.has_launch());
-        let has_calls = header.items.iter().any(|item| item.text.contains('('));
-        let reason = "this header is included inside a declaration, so calls to and from its code are not followed";
+        if !is_for_device || !header.items.iter().any(|item| item.text.contains('(')) {
+            return None;
+        }
+        let reason = "this header is included inside a declaration, so calls to and from its code \
+                      are not followed";
         let place = Span::new(&includer.file_source, self.included_at..self.included_at);
-        (is_own && is_for_device && has_calls)
-            .then(|| Gap::new(GapKind::Preprocessor, place, reason))
+        Some(Gap::new(GapKind::Preprocessor, place, reason))
     }
 
     fn source(&self) -> &Arc<Source> {

@@ -70,7 +70,9 @@ pub fn definition(name: &str) -> Option<Arc<Macro>> {
 
 /// With `NDEBUG`. Without it, `assert` is read as a function.
 pub fn disabled_assert() -> Option<Arc<Macro>> {
-    Macro::from_flag("assert(...)", "((void)0)").map(Arc::new)
+    static ASSERT: LazyLock<Option<Arc<Macro>>> =
+        LazyLock::new(|| Macro::from_flag("assert(...)", "((void)0)").map(Arc::new));
+    ASSERT.clone()
 }
 
 /// A word of these definitions that asks about a predefined macro, as `#if` would.

@@ -1,6 +1,7 @@
 //! Device code calls a `__device__` function that the file only declares.
 
 use super::{Extension, UnitTrigger};
+use crate::facts::deduction::is_full_specialization;
 use crate::facts::{
     Arg, At, Callee, Doubt, Entity, Env, Found, Instance, Program, Reach, Witness, builtins,
     functions, path_of, same,
@@ -90,12 +91,11 @@ fn undefined_callee<'a>(
 ) -> Option<Found<'a>> {
     let prototype = callee.entity.decl;
     if let Some(instance) = callee.instance() {
-        let witness =
-            Witness::new(prototype.name, "an `extern template` leaves this to another file");
+        let why = "an `extern template` leaves this to another file";
         let is_missing = program.is_instantiated_elsewhere(instance)
             && program.is_device_code(instance.function)
             && !program.is_kernel(instance.function);
-        return is_missing.then(|| Found::new(call).shown_by([witness]));
+        return is_missing.then(|| Found::new(call).shown_by([Witness::new(prototype.name, why)]));
     }
     let (node, name) = (prototype.node, prototype.name.base_name());
     let is_c_function = node.item.text.trim_start().starts_with("extern") && name.starts_with("__");
@@ -151,8 +151,4 @@ fn may_be_defined<'a>(program: &Program<'a>, called: Entity<'a>) -> bool {
     program.unit().items_mentioning(word).any(|item| {
         item.root().has_error() || item.root().declarations_of(&name).any(may_be_definition)
     })
-}
-
-fn is_full_specialization(function: &Decl) -> bool {
-    function.template().is_some() && !functions::is_templated(function.node)
 }
