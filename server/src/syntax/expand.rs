@@ -13,7 +13,7 @@ use super::library_macros::{self, Query};
 use super::macros::{BranchState, Macro, MacroState, Macros, Meaning};
 use super::token::{Spelling, Token};
 use super::{Cursor, Gap, GapKind, limits};
-use crate::text::{Source, Span};
+use crate::text::Span;
 use crate::toolchain::{Predefined, may_be_predefined};
 
 /// A long token counts against the limit on expansion as one token for each this many bytes.
@@ -329,10 +329,10 @@ impl<'a> Expander<'a> {
     }
 }
 
-pub fn overflow_gap(source: &Arc<Source>, site: Range<u32>) -> Gap {
+pub fn overflow_gap(place: Span) -> Gap {
     let (tokens, levels) = (limits::EXPANDED_TOKENS, limits::MACRO_NESTING);
     let reason = format!("macros here expand past the limit of {tokens} tokens or {levels} levels");
-    Gap::new(GapKind::Limit, Span::new(source, site.start as usize..site.end as usize), reason)
+    Gap::new(GapKind::Limit, place, reason)
 }
 
 /// Whether the next token is the operand of `defined`.

@@ -13,6 +13,7 @@ use super::item::Item;
 use super::lexer::{Kind, Word};
 use super::mask::{MarkKind, Masked, Removal};
 use super::revision::{Revision, body_of};
+use super::splice::Splices;
 use super::split::{Namespace, Namespaces, shape_words, split};
 use super::token::{Token, seek};
 use super::{Cursor, Gap, Id};
@@ -67,6 +68,7 @@ impl Expansion {
     /// `outer` is the namespace in which the file is included.
     pub(super) fn new(
         source: &Arc<Source>,
+        splices: &Splices,
         masked: Masked,
         outer: &Namespace,
         earlier: &[&Expansion],
@@ -111,10 +113,11 @@ impl Expansion {
             }
             this.note_namespace_aliases(words, index as u32);
             let stands_apart = !cut.is_by_layout
+                && splices.0.is_empty()
                 && is_fresh_start(cut.tokens.start)
                 && is_fresh_start(cut.tokens.end)
                 && !own.iter().any(|removal| matches!(removal.kind, MarkKind::Pack(_)));
-            let mut item = Item::new(source, cut, &tokens, own);
+            let mut item = Item::new(source, splices, cut, &tokens, own);
             item.is_packed = is_packed;
             item.body = if stands_apart { body_of(words) } else { None };
             for &name in &item.names {
@@ -238,7 +241,7 @@ impl Expansion {
     /// The item that begins before an offset of the file, and ends after it.
     pub(super) fn item_around(&self, offset: usize) -> Option<&Item> {
         let earlier = self.items.partition_point(|item| (item.start() as usize) < offset);
-        self.items[..earlier].last().map(|item| &**item).filter(|item| item.extent().end > offset)
+        self.items[..earlier].last().map(|item| &**item).filter(|item| item.end() as usize > offset)
     }
 
     fn starting_at(&self, start: u32) -> impl Iterator<Item = &Arc<Item>> {

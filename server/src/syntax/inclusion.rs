@@ -15,9 +15,10 @@ use super::mask::mask;
 use super::outline::Content;
 use super::portions::within_limits;
 use super::revision::Revision;
+use super::splice::Splices;
 use super::split::Namespace;
 use super::token::{Token, as_operator};
-use super::{Gap, GapKind, Qualifier, SourceFile, budget, limits};
+use super::{Gap, GapKind, SourceFile, budget, limits};
 use crate::text::{Source, Span};
 
 /// Enough for every architecture of a build; the oldest goes first.
@@ -25,57 +26,51 @@ const KEPT_EXPANSIONS: usize = 24;
 
 pub struct Inclusion {
     pub file: Arc<SourceFile>,
-    /// The code and pragmas that are read, as indices into the file's outline.
-    pub sections: Vec<usize>,
+    /// The code and pragmas that are read.
+    pub sections: Vec<SectionId>,
     pub macro_states: Vec<MacroState>,
     /// How many `#include`s lead to it.
     pub depth: usize,
     /// Where the last of them stands in its file.
     pub included_at: usize,
+    /// The file of each of `splices`.
+    pub spliced: Vec<Arc<SourceFile>>,
+    pub splices: Splices,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct SectionId {
+    /// 0 for the inclusion's own file. The spliced ones count from 1.
+    pub file: u32,
+    /// Into that file's outline.
+    pub index: u32,
 }
 
 /// The sections and macros that an expansion depends on. It is reused where they are the same.
 pub struct CacheKey {
     outer: Namespace,
-    sections: Vec<(usize, BranchState)>,
+    sections: Vec<(SectionId, BranchState)>,
+    splices: Splices,
     words: Vec<Word>,
     predefined_names: Vec<SmolStr>,
     fingerprint: u64,
 }
 
-/// The expansions of those with code. Each inclusion is listed after the ones that it includes.
-pub fn expand_in_order(
-    inclusions: &[Inclusion],
-    macros: &Macros,
-    gaps: &mut Vec<Gap>,
-) -> Vec<Arc<Expansion>> {
-    let global = Namespace::default();
-    // The files that lead to the current one, each with the namespace that it is included in.
-    let mut includers: Vec<(Namespace, Option<Arc<Expansion>>)> = Vec::new();
-    let mut expansions = Vec::new();
-    for inclusion in inclusions.iter().rev() {
-        includers.truncate(inclusion.depth);
-        let outer = Arc::clone(match includers.last() {
-            Some((outer, Some(includer))) => {
-                includer.namespaces.open_at(inclusion.included_at).unwrap_or(outer)
-            }
-            Some((outer, None)) => outer,
-            None => &global,
-        });
-        let has_code = !inclusion.sections.is_empty();
-        let expansion = has_code.then(|| inclusion.expansion(macros, &outer));
-        if let (Some((_, Some(includer))), Some(header)) = (includers.last(), &expansion) {
-            gaps.extend(inclusion.gap_inside(includer, header));
-        }
-        expansions.extend(expansion.clone());
-        includers.push((outer, expansion));
-    }
-    expansions.reverse();
-    expansions
-}
-
 impl Inclusion {
-    fn expansion(&self, macros: &Macros, outer: &Namespace) -> Arc<Expansion> {
+    /// With no sections yet.
+    pub fn new(file: &Arc<SourceFile>, depth: usize, included_at: usize) -> Self {
+        Self {
+            file: Arc::clone(file),
+            sections: Vec::new(),
+            macro_states: Vec::new(),
+            depth,
+            included_at,
+            spliced: Vec::new(),
+            splices: Splices::default(),
+        }
+    }
+
+    pub fn expansion(&self, macros: &Macros, outer: &Namespace) -> Arc<Expansion> {
         self.file.was_used.store(true, Ordering::Relaxed);
         // Held to the end, so that two threads never make the same expansion.
         let mut kept = self.file.expansions();
@@ -96,34 +91,17 @@ impl Inclusion {
         expansion
     }
 
-    /// A header is read apart from its includer, so a class or a kernel lacks the code that it
-    /// includes. A table of numbers, or a library's class, is worth no gap.
-    fn gap_inside(&self, includer: &Expansion, header: &Expansion) -> Option<Gap> {
-        let around = includer.item_around(self.included_at)?;
-        if self.depth > 1 && !around.has(Qualifier::Global) {
-            return None;
-        }
-        let is_for_device = around.has_device_qualifier()
-            || header.items.iter().any(|it| it.has_device_qualifier() || it.has_launch());
-        if !is_for_device || !header.items.iter().any(|item| item.text.contains('(')) {
-            return None;
-        }
-        let reason = "this header is included inside a declaration, so calls to and from its code \
-                      are not followed";
-        let place = Span::new(&includer.file_source, self.included_at..self.included_at);
-        Some(Gap::new(GapKind::Preprocessor, place, reason))
-    }
-
     fn source(&self) -> &Arc<Source> {
         &self.file.source
     }
 
-    fn read_sections(&self) -> impl Iterator<Item = (usize, BranchState)> {
+    fn read_sections(&self) -> impl Iterator<Item = (SectionId, BranchState)> {
         self.sections.iter().copied().zip(self.macro_states.iter().map(|state| state.branch_state))
     }
 
     fn fits(&self, cache_key: &CacheKey, macros: &Macros, outer: &Namespace) -> bool {
         cache_key.outer == *outer
+            && cache_key.splices == self.splices
             && cache_key.sections.iter().copied().eq(self.read_sections())
             && macros.fingerprint(
                 self.source(),
@@ -141,6 +119,7 @@ impl Inclusion {
         CacheKey {
             outer: Arc::clone(outer),
             sections: self.read_sections().collect(),
+            splices: self.splices.clone(),
             words,
             predefined_names,
             fingerprint,
@@ -154,22 +133,22 @@ impl Inclusion {
         others: &[&Expansion],
     ) -> (CacheKey, Expansion) {
         let mut expander = Expander::new(macros);
-        let (input, unread) = self.input(0..self.source().text.len());
+        let (input, unread) = self.input(0..usize::MAX);
         let tokens = expander.expand(input);
         let scanned = budget::within(limits::SCAN_STEPS, || {
-            Expansion::new(self.source(), mask(tokens), outer, others)
+            Expansion::new(self.source(), &self.splices, mask(tokens), outer, others)
         });
         let mut expansion = scanned.unwrap_or_else(|| {
-            let mut empty = Expansion::new(self.source(), mask(Vec::new()), outer, &[]);
+            let mut empty =
+                Expansion::new(self.source(), &self.splices, mask(Vec::new()), outer, &[]);
             let reason = "this file passes the limit on looking ahead for the ends of its \
                 brackets and statements";
             empty.gaps.push(Gap::new(GapKind::Limit, Span::new(self.source(), 0..0), reason));
             empty
         });
         expansion.gaps.extend(unread);
-        expansion
-            .gaps
-            .extend(expander.overflow.take().map(|site| overflow_gap(self.source(), site)));
+        let overflow = expander.overflow.take().map(|site| self.splices.span(self.source(), site));
+        expansion.gaps.extend(overflow.map(overflow_gap));
         (self.cache_key(macros, outer, expander), expansion)
     }
 
@@ -180,7 +159,7 @@ impl Inclusion {
         outer: &Namespace,
         others: &[&Expansion],
     ) -> Option<(CacheKey, Expansion)> {
-        let earlier = self.file.earlier.upgrade()?;
+        let earlier = self.file.earlier.upgrade().filter(|_| self.spliced.is_empty())?;
         let edit = Revision::between(&earlier, &self.file)?;
         let kept = earlier.expansions();
         let (cache_key, old) = kept
@@ -205,7 +184,7 @@ impl Inclusion {
         let follower = ["int", ";"].map(|text| tokens.last().map(|last| last.made(text)));
         tokens.extend(follower.into_iter().flatten());
         let part = budget::within(limits::SCAN_STEPS, || {
-            Expansion::new(self.source(), mask(tokens), &Namespace::default(), &[])
+            Expansion::new(self.source(), &self.splices, mask(tokens), &Namespace::default(), &[])
         })?;
         let [item, follower] = &part.items[..] else { return None };
         let is_whole =
@@ -227,23 +206,35 @@ impl Inclusion {
         Some((self.cache_key(macros, outer, expander), expansion))
     }
 
+    /// A section's file, and what is added to its offsets.
+    fn home_of(&self, section: SectionId) -> (&SourceFile, u32) {
+        match (section.file as usize).checked_sub(1) {
+            Some(header) => (&self.spliced[header], self.splices.0[header].base),
+            None => (&self.file, 0),
+        }
+    }
+
     /// The tokens that are read in a part of the file, with a gap if there are too many.
     fn input(&self, window: Range<usize>) -> (Input, Option<Gap>) {
-        let (text, outline) = (&self.source().text, self.file.outline());
-        let sections =
-            self.sections.iter().map(|&index| &outline.sections[index]).zip(&self.macro_states);
-        let clipped = sections.map(|section| {
-            (section, section.0.range.start.max(window.start)..section.0.range.end.min(window.end))
-        });
-        let (portions, unread) =
-            within_limits(text, clipped.filter(|(_, range)| !range.is_empty()).collect());
+        let mut clipped = Vec::new();
+        for (&id, &state) in self.sections.iter().zip(&self.macro_states) {
+            let section = &self.home_of(id).0.outline().sections[id.index as usize];
+            let range = section.range.start.max(window.start)..section.range.end.min(window.end);
+            if !range.is_empty() {
+                clipped.push(((id, section, state), range));
+            }
+        }
+        let (portions, unread) = within_limits(&self.source().text, clipped);
         let mut input = Input::for_bytes(portions.iter().map(|(_, range)| range.len()).sum());
-        for ((section, &state), range) in portions.into_iter().rev() {
+        for ((id, section, state), range) in portions.into_iter().rev() {
+            let (file, base) = self.home_of(id);
             let is_pragma =
                 matches!(section.content, Content::Directive(_)) && range == section.range;
             let doubtful = state.branch_state != BranchState::Certain;
-            let tokens = Lexer::code(text, range)
-                .map(|lexeme| Token { doubtful, ..Token::written(text, &lexeme) });
+            let tokens = Lexer::code(&file.source.text, range).map(|lexeme| {
+                let token = Token::written(&file.source.text, &lexeme);
+                Token { doubtful, site: base + token.site.start..base + token.site.end, ..token }
+            });
             if is_pragma {
                 input.prepend(as_operator(tokens.collect()), state);
             } else {

@@ -10,6 +10,7 @@ use super::heads::{Form, Head, heads};
 use super::lexer::Word;
 use super::mask::{MarkKind, Qualifier, Removal};
 use super::revision::Revision;
+use super::splice::Splices;
 use super::split::{ItemRange, Namespace, declared_names};
 use super::token::{Spelling, Token};
 use super::tree::{Limit, Tree};
@@ -114,6 +115,7 @@ pub struct Item {
     qualifiers: u16,
     has_doubt: bool,
     runs: Vec<Run>,
+    splices: Splices,
     exceeded_limit: Option<String>,
     tree: OnceLock<Arc<Tree>>,
     inline_ptx: OnceLock<Arc<[InlinePtx]>>,
@@ -124,6 +126,7 @@ pub struct Item {
 impl Item {
     pub(super) fn new(
         source: &Arc<Source>,
+        splices: &Splices,
         cut: ItemRange,
         tokens: &[Token],
         removals: Vec<Removal>,
@@ -135,7 +138,8 @@ impl Item {
         let words = &tokens[cut.tokens.clone()];
         let mut offsets = Vec::with_capacity(token_count);
         for (index, token) in cut.tokens.zip(words) {
-            match runs.last_mut().and_then(|run| Some((gap_before(token, run, source)?, run))) {
+            let gap = runs.last().and_then(|run| gap_before(token, run, source, splices));
+            match gap.zip(runs.last_mut()) {
                 Some((gap, run)) => {
                     text.extend([gap, token.text.as_str()]);
                     (run.text.end, run.site.end) = (text.len() as u32, token.site.end);
@@ -155,13 +159,13 @@ impl Item {
             while let Some(Removal { kind, first, last, .. }) =
                 removals.next_if(|removal| removal.before <= index)
             {
-                let site = first.site.start.min(last.site.start) as usize
-                    ..first.site.end.max(last.site.end) as usize;
+                let site = first.site.start.min(last.site.start)..first.site.end.max(last.site.end);
                 marks.push(Mark {
                     offset: (text.len() - token.text.len()) as u32,
                     kind,
-                    span: Span::new(source, site),
-                    is_written: matches!(first.spelling, Spelling::Plain | Spelling::Argument),
+                    is_written: matches!(first.spelling, Spelling::Plain | Spelling::Argument)
+                        && splices.holding(site.end).is_none(),
+                    span: splices.span(source, site),
                     doubtful: first.doubtful,
                 });
             }
@@ -207,6 +211,7 @@ impl Item {
             body: None,
             marks,
             runs,
+            splices: splices.clone(),
             exceeded_limit,
             tree,
             candidate_nodes: Mutex::default(),
@@ -262,19 +267,25 @@ impl Item {
 
     /// Where it begins in its file.
     pub(super) fn start(&self) -> u32 {
-        self.runs[0].site.start
+        self.splices.in_includer(&self.runs[0].site).start
+    }
+
+    pub(super) fn end(&self) -> u32 {
+        self.splices.in_includer(&self.runs[self.runs.len() - 1].site).end
     }
 
     /// Whether it stands after another item of the same file.
     pub fn follows(&self, other: &Item) -> bool {
-        Arc::ptr_eq(&self.source, &other.source)
-            && other.runs.last().is_some_and(|last| last.site.end <= self.start())
+        Arc::ptr_eq(&self.source, &other.source) && other.end() <= self.start()
     }
 
     /// The part of its file that it and its marks come from.
     pub fn extent(&self) -> Range<usize> {
-        let sites = self.runs.iter().map(|run| run.site.start as usize..run.site.end as usize);
-        let sites = sites.chain(self.marks.iter().map(|mark| mark.span.range.clone()));
+        let sites = self.runs.iter().map(|run| self.splices.in_includer(&run.site));
+        let marks = self.marks.iter().filter(|mark| Arc::ptr_eq(&mark.span.source, &self.source));
+        let sites = sites
+            .map(|site| site.start as usize..site.end as usize)
+            .chain(marks.map(|mark| mark.span.range.clone()));
         sites.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default()
     }
 
@@ -309,6 +320,7 @@ impl Item {
             names: self.names.clone(),
             body: self.body.as_ref().map(shifted),
             runs: self.runs.iter().map(run).collect(),
+            splices: self.splices.clone(),
             exceeded_limit: self.exceeded_limit.clone(),
             tree: self.tree.clone(),
             inline_ptx: self.inline_ptx.clone(),
@@ -326,6 +338,7 @@ impl Item {
                 == (other.anonymous_depth, &other.inline_namespaces)
             && (self.in_anonymous_namespace, self.is_packed, &self.body)
                 == (other.in_anonymous_namespace, other.is_packed, &other.body)
+            && self.splices == other.splices
     }
 
     /// Whether it may hold code that is compiled without being used: a function that is no
@@ -461,11 +474,30 @@ impl Item {
         first..self.runs.partition_point(|run| run.text.start < range.end).max(first + 1)
     }
 
-    /// Where the user sees a range of the text. What a macro made is shown as the macro's call.
+    /// Where the user sees a range of the text. What a macro made is shown as the macro's call, and
+    /// what lies in another file than the start is left out.
     pub fn span(&self, range: &Range<u32>) -> Span {
-        let sites = self.runs[self.runs_of(range)].iter().map(|run| run.site_of(range));
+        let runs = &self.runs[self.runs_of(range)];
+        let is_with_start =
+            |run: &&Run| self.splices.are_in_one_file(run.site.start, runs[0].site.start);
+        let sites = runs.iter().filter(is_with_start).map(|run| run.site_of(range));
         let site = sites.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();
-        Span::new(&self.source, site.start as usize..site.end as usize)
+        self.splices.span(&self.source, site)
+    }
+
+    /// The headers that are included inside it.
+    pub fn spliced_headers(&self) -> impl Iterator<Item = &Source> {
+        let inside = self.start()..=self.end();
+        self.splices
+            .0
+            .iter()
+            .filter(move |it| inside.contains(&it.included_at))
+            .map(|it| &*it.source)
+    }
+
+    /// Such a header may be included again where it means something else, so no fix edits it.
+    fn is_spliced(&self, run: &Run) -> bool {
+        self.splices.holding(run.site.end).is_some()
     }
 
     /// The user's text that expands to just this range, so that replacing one replaces the other.
@@ -477,7 +509,7 @@ impl Item {
         let is_cut_token = |run: &Run| {
             !run.is_verbatim() && (run.text.start < range.start || range.end < run.text.end)
         };
-        if is_cut_token(first) || is_cut_token(last) {
+        if [first, last].into_iter().any(|run| is_cut_token(run) || self.is_spliced(run)) {
             return None;
         }
         // A neighbour from the same macro call means that the range is only a part of what the call
@@ -518,7 +550,7 @@ impl Item {
         [runs.first(), runs.last()]
             .into_iter()
             .flatten()
-            .all(|run| matches!(run.spelling, Spelling::Plain))
+            .all(|run| matches!(run.spelling, Spelling::Plain) && !self.is_spliced(run))
     }
 
     /// Whether the token at `offset` is in a branch that may be off.
@@ -545,12 +577,18 @@ impl PartialEq for Item {
 }
 
 /// The white space between a run and a token that continues it.
-fn gap_before<'a>(token: &Token, run: &Run, source: &'a Source) -> Option<&'a str> {
+fn gap_before<'a>(
+    token: &Token,
+    run: &Run,
+    source: &'a Arc<Source>,
+    splices: &'a Splices,
+) -> Option<&'a str> {
     let is_alike = matches!(
         (&run.spelling, &token.spelling),
         (Spelling::Plain, Spelling::Plain) | (Spelling::Argument, Spelling::Argument)
     );
-    let gap = source.text.get(run.site.end as usize..token.site.start as usize)?;
+    let (source, between) = splices.locate(source, run.site.end..token.site.start);
+    let gap = source.text.get(between)?;
     let continues = is_alike
         && run.doubtful == token.doubtful
         && gap.bytes().all(|byte| byte.is_ascii_whitespace());

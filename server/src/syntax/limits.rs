@@ -25,3 +25,5 @@ pub const SCAN_STEPS: u32 = 100_000_000;
 pub const ANALYSIS_STEPS: u32 = 800_000_000;
 /// The analysis recurses to a fixed depth, which needs more than a thread's default.
 pub const STACK_BYTES: usize = 32 << 20;
+/// A file with the headers inside its declarations. So few bytes cannot pass a limit on tokens.
+pub const SPLICED_BYTES: usize = ITEM_TOKENS;

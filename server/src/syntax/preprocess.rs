@@ -10,7 +10,7 @@ use super::condition::{Estimate, Operand, evaluate};
 use super::directives::HeaderName;
 use super::expand::{Expander, overflow_gap};
 use super::header_search::{Include, SearchPath};
-use super::inclusion::Inclusion;
+use super::inclusion::{Inclusion, SectionId};
 use super::lexer::Word;
 use super::macros::{BranchState, Macros, Meaning};
 use super::outline::{Content, Directive};
@@ -92,13 +92,7 @@ impl<'a> Preprocessor<'a> {
         included_at: usize,
     ) {
         let outline = file.outline();
-        let mut inclusion = Inclusion {
-            file: Arc::clone(file),
-            sections: Vec::new(),
-            macro_states: Vec::new(),
-            depth,
-            included_at,
-        };
+        let mut inclusion = Inclusion::new(file, depth, included_at);
         let mut open: Vec<Conditional> = Vec::new();
         let (mut index, mut follows_statement) = (0, true);
         while let Some(section) = outline.sections.get(index) {
@@ -110,7 +104,7 @@ impl<'a> Preprocessor<'a> {
                     if let Content::Code { ends_statement, .. } = section.content {
                         follows_statement = ends_statement;
                     }
-                    inclusion.sections.push(index);
+                    inclusion.sections.push(SectionId { file: 0, index: index as u32 });
                     inclusion.macro_states.push(self.macros.now(branch_state));
                 }
                 Content::Directive(
@@ -139,10 +133,7 @@ impl<'a> Preprocessor<'a> {
                         let had_budget = self.budget.get() > 0;
                         self.enter_branch(conditional, condition, file, index);
                         if had_budget && self.budget.get() == 0 {
-                            self.gaps.push(overflow_gap(
-                                &file.source,
-                                section.range.start as u32..section.range.end as u32,
-                            ));
+                            self.gaps.push(overflow_gap(span()));
                         }
                         if conditional.current.is_none() {
                             index = outline.branch(index).end;

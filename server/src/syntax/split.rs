@@ -191,7 +191,11 @@ fn item_end(tokens: &[Token], start: usize, layout: Option<&Source>) -> usize {
 fn starts_item(tokens: &[Token], at: usize, start: usize, source: &Source) -> bool {
     let (token, previous) = (&tokens[at], &tokens[at - 1]);
     let offset = token.site.start as usize;
+    // The indentation of a spliced header says nothing of its includer's.
+    let is_own = |token: &Token| (token.site.start as usize) < source.text.len();
     token.is_word()
+        && is_own(token)
+        && is_own(&tokens[start])
         && tokens.text(at + 1) != ":"
         && !matches!(previous.spelling, Spelling::Argument)
         && source.line_at(offset).start >= previous.site.end as usize

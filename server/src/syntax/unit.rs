@@ -8,7 +8,8 @@ use smol_str::SmolStr;
 
 use super::expansion::Expansion;
 use super::heads::Form;
-use super::inclusion::{Inclusion, expand_in_order};
+use super::include_tree::IncludeTree;
+use super::inclusion::Inclusion;
 use super::index::{Index, Summary};
 use super::lexer::Word;
 use super::macros::{BranchState, Macros};
@@ -68,7 +69,8 @@ impl Unit {
             oldest_for_headers,
             ..
         } = Preprocessor::run(file, macros, headers);
-        let mut expansions = expand_in_order(&inclusions, &macros, &mut gaps);
+        let mut expansions = Vec::new();
+        IncludeTree(&inclusions).expand(&macros, &Arc::default(), &mut expansions, &mut gaps);
         let mut seen = FxHashSet::default();
         expansions.retain(|expansion| seen.insert(Arc::as_ptr(expansion)));
         gaps.extend(expansions.iter().flat_map(|expansion| expansion.gaps.clone()));

@@ -116,17 +116,45 @@ fn a_librarys_unused_functions_do_not_use_up_the_search_before_the_files_own_cal
 }
 
 #[test]
-fn code_that_a_class_or_a_kernel_includes_gives_a_gap_and_a_table_does_not() {
-    let source = "struct Team {\n#include \"methods.h\"\n};\n\
-        __constant__ int primes[] = {\n#include \"table.h\"\n};\n\
-        __global__ void k(int* p) {\n#include \"body.h\"\n}\n";
+fn a_header_that_is_included_in_a_declaration_is_a_part_of_it() {
+    let source = "#define TOO_NEW asm volatile(\"griddepcontrol.wait;\")\n\
+        template <int N> struct Team {\n#include \"methods.h\"\n};\n\
+        __device__ void add() { TOO_NEW; }\n__device__ void unlisted() { TOO_NEW; }\n\
+        __global__ void k(int op) {\n  switch (op) {\n\
+        #define CASE(n, f) case n: f(); break;\n#include \"cases.def\"\n  }\n}\n";
     let project = Project::with(&[
         ("k.cu", source),
-        ("methods.h", "static __device__ void clear(int* p) { *p = 0; }\n"),
-        ("table.h", "2, 3, 5\n"),
-        ("body.h", "Team::clear(p);\n"),
+        ("methods.h", "static __device__ void unused() { TOO_NEW; }\n#include \"more.h\"\n"),
+        (
+            "more.h",
+            "static __device__ void run() {\n  if (N > 1) TOO_NEW;\n  if (N > 2) TOO_NEW;\n}\n",
+        ),
+        ("cases.def", "CASE(0, add)\nCASE(1, Team<2>::run)\n"),
     ]);
-    assert_eq!(project.outline("k.cu --cuda 12.9 -- -arch=sm_80"), ["k.cu:2 gap", "k.cu:8 gap"]);
+    assert_eq!(
+        project.outline("k.cu --cuda 12.9 -- -arch=sm_80"),
+        ["k.cu:5 ptx-needs-newer-arch warning", "more.h:2 ptx-needs-newer-arch warning"]
+    );
+}
+
+#[test]
+fn an_included_table_gives_its_array_a_size() {
+    let source = "__constant__ double table[] = {\n#include \"table.h\"\n};\n\
+        __global__ void k(double* p, int i) { *p = table[i]; }\n";
+    let outline = |entries| {
+        Project::with(&[("k.cu", source), ("table.h", &"1.5,\n".repeat(entries))])
+            .outline("k.cu --cuda 12.9 -- -arch=sm_80")
+    };
+    assert_eq!(outline(8192), [""; 0]);
+    assert_eq!(outline(8193), ["k.cu:1 constant-memory-overflow error"]);
+}
+
+#[test]
+fn a_header_that_is_too_large_to_read_inside_a_kernel_gives_a_gap() {
+    let body = format!("// {}\nstep(p);\n", "-".repeat(1_000_000));
+    let source = "__global__ void k(int* p) {\n#include \"body.h\"\n}\n";
+    let project = Project::with(&[("k.cu", source), ("body.h", &body)]);
+    assert_eq!(project.outline("k.cu --cuda 12.9 -- -arch=sm_80"), ["k.cu:2 gap"]);
 }
 
 #[test]

@@ -41,5 +41,10 @@ fn is_near_non_ascii(item: &Item) -> bool {
     let has_device_code = item.has(Qualifier::Device)
         || item.has(Qualifier::Global)
         || item.heads.iter().any(|head| head.is_member);
-    has_device_code && !(item.text.is_ascii() && source.text[lines].is_ascii())
+    let is_ascii = || {
+        item.text.is_ascii()
+            && source.text[lines].is_ascii()
+            && item.spliced_headers().all(|it| it.text.is_ascii())
+    };
+    has_device_code && !is_ascii()
 }
