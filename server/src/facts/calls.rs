@@ -284,7 +284,12 @@ impl<'a> Program<'a> {
 
     /// Argument-dependent lookup. Returns `false` if an unknown argument may bring in a function
     /// where there is none yet.
-    fn add_associated(&self, found: &mut Vec<Entity<'a>>, name: &str, usage: &Use<'a>) -> bool {
+    pub(super) fn add_associated(
+        &self,
+        found: &mut Vec<Entity<'a>>,
+        name: &str,
+        usage: &Use<'a>,
+    ) -> bool {
         let arguments = usage.arguments.as_deref().unwrap_or_default();
         let mut classes: Vec<Type> = Vec::new();
         for argument in arguments {

@@ -19,6 +19,9 @@ impl<'a> Program<'a> {
             let entity = Entity { decl: special, env: self.extend(function.env, &renamed) };
             let callee = Callee::of(entity);
             match self.specializes(entity, function) {
+                Some(true) if special.name.is_doubtful() && !function.decl.name.is_doubtful() => {
+                    callees.push(callee)
+                }
                 Some(true) if callee.definition.is_some() => return smallvec![callee],
                 Some(true)
                     if self

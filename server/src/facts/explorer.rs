@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Graph, LooseEnd, Visit};
 use super::leads::Lead;
-use super::{Arg, Edge, Env, Instance, Program, Reach, Type, functions};
+use super::{Arg, Edge, Effort, Env, Instance, Program, Reach, Type, functions};
 use crate::syntax::{Item, Node, Qualifier, Slice, Word, budget};
 
 /// Past this many instances of a function, one with unknown arguments stands for the rest.
@@ -35,6 +35,8 @@ pub(super) struct Explorer<'p, 'a> {
     reach: Reach,
     /// For device code: the host code that leads to it.
     host: Option<&'p Graph<'a>>,
+    /// Finding them takes the type of nearly every expression.
+    follows_conversions: bool,
     graph: Graph<'a>,
     certain: VecDeque<Visit<'a>>,
     uncertain: VecDeque<Visit<'a>>,
@@ -67,6 +69,7 @@ impl<'p, 'a> Explorer<'p, 'a> {
             slice,
             reach,
             host,
+            follows_conversions: false,
             graph,
             certain: VecDeque::new(),
             uncertain: VecDeque::new(),
@@ -79,10 +82,17 @@ impl<'p, 'a> Explorer<'p, 'a> {
     }
 
     /// Breadth first, so that chains are short; certain ways first, so that an uncertain one never
-    /// hides them. `max_work` is in steps of evaluation.
-    pub fn explore(mut self, roots: Vec<Visit<'a>>, max_work: usize) -> Graph<'a> {
-        // A library's unused functions wait, or their thousands of calls would use up the work.
+    /// hides them.
+    pub fn explore(mut self, roots: Vec<Visit<'a>>, effort: Effort) -> Graph<'a> {
         let unit = self.program.unit_by_names();
+        let has_conversion = |item: &Item| item.heads.iter().any(|head| head.is_conversion);
+        self.follows_conversions = effort == Effort::Thorough
+            && self.reach != Reach::Launched
+            && match self.slice {
+                Some(slice) => slice.items.iter().copied().any(has_conversion),
+                None => unit.items().any(has_conversion),
+            };
+        // A library's unused functions wait, or their thousands of calls would use up the work.
         let (mut unused, roots): (Vec<Visit>, Vec<Visit>) = roots.into_iter().partition(|root| {
             let item = root.instance.function.item;
             root.from.is_none() && !unit.is_in_main_file(item) && item.matters_only_if_used()
@@ -91,7 +101,7 @@ impl<'p, 'a> Explorer<'p, 'a> {
             self.push(root);
         }
         let steps = &self.program.evaluation.total_steps;
-        let mut limit = steps.get() + max_work;
+        let mut limit = steps.get() + effort.steps();
         loop {
             while let Some(visit) = self.next_visit(&mut unused) {
                 budget::stop_if_cancelled();
@@ -159,13 +169,31 @@ impl<'p, 'a> Explorer<'p, 'a> {
         {
             return;
         }
-        let sites = self.sites(visit.instance);
-        if sites.is_empty() {
-            return;
-        }
         let pruning = program.pruning(self.reach);
-        let dead = program.dead_code_around(visit.instance, pruning, sites);
-        for &site in sites.iter().filter(|&&site| !dead.is_dead(site)) {
+        let sites = self.sites(visit.instance);
+        for (site, next, is_live) in self.ways_on(index, sites) {
+            for &lead in program.leads(visit.instance.at(site), pruning) {
+                self.follow(lead, site, next, is_live);
+            }
+        }
+        if self.follows_conversions {
+            for (site, next, is_live) in self.ways_on(index, program.conversion_sites(function)) {
+                if let Some(operator) = program.conversion_at(visit.instance.at(site), pruning) {
+                    self.follow(Lead::Calls(operator), site, next, is_live);
+                }
+            }
+        }
+    }
+
+    /// The sites of a visit that are not dead, each with the way through it, and whether it is
+    /// certainly alive.
+    fn ways_on(&self, index: usize, sites: &'a [Node<'a>]) -> Vec<(Node<'a>, Visit<'a>, bool)> {
+        if sites.is_empty() {
+            return Vec::new();
+        }
+        let (visit, pruning) = (self.graph.visits[index], self.program.pruning(self.reach));
+        let dead = self.program.dead_code_around(visit.instance, pruning, sites);
+        let way = |&site: &Node<'a>| {
             let condition =
                 dead.deciding_condition(site).map(|condition| (condition, UNKNOWN_CONDITION));
             let next = Visit {
@@ -174,10 +202,9 @@ impl<'p, 'a> Explorer<'p, 'a> {
                 is_conditional: visit.is_conditional || site.is_doubtful(),
                 loose_end: visit.loose_end.or(condition),
             };
-            for &lead in program.leads(visit.instance.at(site), pruning) {
-                self.follow(lead, site, next, condition.is_none());
-            }
-        }
+            (site, next, condition.is_none())
+        };
+        sites.iter().filter(|&&site| !dead.is_dead(site)).map(way).collect()
     }
 
     /// `next` still has the caller as its instance.

@@ -11,7 +11,10 @@ pub fn declarator(function: Node<'_>) -> Option<Node<'_>> {
             node.kind().ends_with("function_declarator") || node.unqualified().is("operator_cast")
         })
         .last()?;
-    found.unqualified().only("operator_cast").map_or(Some(found), |cast| cast.field("declarator"))
+    match found.unqualified().only("operator_cast") {
+        Some(cast) => cast.field("declarator")?.declarator_chain().last(),
+        None => Some(found),
+    }
 }
 
 pub fn name(function: Node<'_>) -> Option<Node<'_>> {

@@ -371,6 +371,10 @@ impl<'a> Program<'a> {
 
     fn add_handed_over(&self, call: At<'a>, leads: &mut Vec<Lead<'a>>) {
         leads.extend(self.compared_class(call).map(Lead::Gives));
+        if let Some(Resolution::One(operator)) = self.applied_operator(call) {
+            leads.extend(operator.instance().and_then(|it| self.lead_to_functor(call, it, true)));
+        }
+        let known_operands = self.functor_operands(call);
         for (_, ty) in self.handed_over(call) {
             match ty.core() {
                 Type::Unknown => leads.push(Lead::Blind),
@@ -380,6 +384,17 @@ impl<'a> Program<'a> {
                     leads.push(Lead::Gives(ty))
                 }
                 _ => {}
+            }
+            let uses = known_operands.iter().filter(|(functor, _)| *functor == ty);
+            let chosen =
+                |(_, operands): &(Type, Vec<Type<'a>>)| match self.call_functor(ty, operands)? {
+                    Resolution::One(operator) => operator.instance(),
+                    _ => None,
+                };
+            if let Some(chosen @ [_, ..]) = uses.map(chosen).collect::<Option<Vec<_>>>().as_deref()
+            {
+                leads.extend(chosen.iter().filter_map(|&it| self.lead_to_functor(call, it, true)));
+                continue;
             }
             let operators = self.call_operators(ty);
             for &operator in &operators {

@@ -2,7 +2,7 @@
 
 use super::expressions::common_type;
 use super::library_types::named;
-use super::{Arg, At, Program, Type, builtins, functions};
+use super::{Arg, At, Program, Type, algorithms, builtins, functions};
 use crate::syntax::{Node, WordList};
 
 /// These keep or copy a functor, and do not call it.
@@ -11,7 +11,7 @@ static STORING: WordList = WordList::new(
      assign fill fill_n addressof declval get memcpy",
 );
 
-/// Stands for Thrust's policies, vectors and iterators that put an algorithm on the device.
+/// Stands for Thrust's policies that put an algorithm on the device.
 const ON_DEVICE: Type = Type::Foreign("device_ptr", &[]);
 const ON_HOST: Type = Type::Foreign("host_iterator", &[]);
 
@@ -49,6 +49,9 @@ impl<'a> Program<'a> {
         }
         match (&*base, written) {
             ("move" | "forward", _) => argument(0),
+            ("begin" | "end" | "cbegin" | "cend", []) => {
+                self.library_method_type(argument(0)?, &base)
+            }
             ("declval", [ty]) => Some(ty.as_type()),
             ("make_unique" | "make_shared", [_, ..]) => Some(Type::Foreign("unique_ptr", written)),
             ("get", &[Arg::Value(index)]) => match argument(0)? {
@@ -64,7 +67,15 @@ impl<'a> Program<'a> {
                 "thread_block_tile",
                 self.keep([*size, Arg::Type(argument(0)?)]),
             )),
-            ("device_pointer_cast", _) => Some(ON_DEVICE),
+            ("device_pointer_cast", _) => Some(self.device_iterator(argument(0)?.pointee())),
+            (class, [_, ..]) if is_thrust_class(name) => {
+                Some(Type::Foreign(self.arena.alloc_str(class), written))
+            }
+            ("raw_pointer_cast", _)
+                if let Type::Foreign("device_ptr", [element]) = argument(0)? =>
+            {
+                Some(self.pointer_to(element.as_type()))
+            }
             ("min" | "max", [ty]) => Some(ty.as_type()),
             ("min" | "max", _) => common_type(argument(0)?, argument(1)?),
             ("__ldg" | "__ldcs" | "__ldcg" | "__ldca", _) => Some(argument(0)?.pointee()),
@@ -108,13 +119,19 @@ impl<'a> Program<'a> {
         }
     }
 
+    pub(super) fn device_iterator(&self, element: Type<'a>) -> Type<'a> {
+        Type::Foreign("device_ptr", self.keep([Arg::Type(element)]))
+    }
+
     fn library_method_type(&self, object: Type<'a>, method: &str) -> Option<Type<'a>> {
         let Type::Foreign(class, arguments) = object else { return None };
         let element = arguments.first().map(|first| first.as_type());
         match (class, method) {
-            (_, "on" | "begin" | "end" | "cbegin" | "cend" | "data") if is_on_device(object) => {
-                Some(ON_DEVICE)
+            (_, "on") if is_on_device(object) => Some(ON_DEVICE),
+            (_, "begin" | "end" | "cbegin" | "cend" | "data") if is_on_device(object) => {
+                Some(self.device_iterator(element.unwrap_or_default()))
             }
+            ("device_ptr", "get") => Some(self.pointer_to(element?)),
             ("vector" | "host_vector" | "array", "begin" | "end" | "cbegin" | "cend") => {
                 Some(ON_HOST)
             }
@@ -196,8 +213,9 @@ impl<'a> Program<'a> {
             _ if only_wraps() => None,
             ON_HOST | Type::Pointer(_) | Type::Array(..) => Some(false),
             _ if types.iter().any(|&ty| is_on_device(ty)) => Some(true),
-            first
-                if is_counting(&first)
+            Type::Foreign(first, _)
+                if first.ends_with("_iterator")
+                    && types.iter().any(is_counting)
                     && !types.contains(&ON_HOST)
                     && !types.iter().any(|ty| matches!(ty, Type::Unknown | Type::Pointer(_))) =>
             {
@@ -286,4 +304,14 @@ pub(super) fn cub_algorithm(name: &str) -> Option<i128> {
 fn is_adaptor(function: &str) -> bool {
     function.starts_with("make_")
         && (function.ends_with("_iterator") || function == "make_zip_function")
+}
+
+/// One of Thrust's iterators or functors, which a call of its name makes.
+fn is_thrust_class(name: Node) -> bool {
+    let base = name.base_name();
+    name.qualifiers().last().is_some_and(|owner| owner.text() == "thrust")
+        && !is_adaptor(&base)
+        && (base == "device_ptr"
+            || base.ends_with("_iterator")
+            || algorithms::operator_of(&base).is_some())
 }

@@ -241,6 +241,7 @@ impl<'a> Program<'a> {
                         let may_break =
                             |node: Node| node.is("break_statement") && !dead.is_dead(node);
                         match self.condition(jump.with(switch), pruning) {
+                            _ if is_reached_by_every_way(outer, switch) => {}
                             Value::Runtime => return,
                             Value::Known(_) if !dead.contains(outer) => {
                                 if switch.descendants().any(may_break) {
@@ -323,6 +324,14 @@ fn may_be_endless(node: Node) -> bool {
             && test.children().any(|it| it.text() == counter.text())
     });
     jumps::is_loop(node) && !is_counted && !node.has_error() && !has_own_break(node)
+}
+
+/// Whether nothing gets past a switch but through the end of this `case`.
+fn is_reached_by_every_way(case: Node, switch: Node) -> bool {
+    let cases = || switch.field("body").into_iter().flat_map(Node::children);
+    let is_default =
+        |it: Node| it.is("case_statement") && it.field("value").is_none() && !it.is_doubtful();
+    cases().last() == Some(case) && cases().any(is_default) && !has_own_break(switch)
 }
 
 fn has_own_break(statement: Node) -> bool {

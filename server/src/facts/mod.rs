@@ -4,6 +4,7 @@
 //! A fact that cannot be worked out is left unanswered, and so never causes a warning. Where
 //! it would decide a finding, there is an info or a gap.
 
+mod algorithms;
 mod answer;
 pub mod asm;
 mod binding;
@@ -14,6 +15,7 @@ mod constants;
 mod constness;
 mod constraints;
 mod construction;
+mod conversion_operators;
 mod conversions;
 pub mod deduction;
 mod definitions;

@@ -180,6 +180,9 @@ impl<'a> Program<'a> {
                 return outer;
             }
         }
+        if may_all_be_off(&found, from.node) {
+            found.extend(self.outside_classes(name, from.node));
+        }
         if found.is_empty() { self.outside_classes(name, from.node) } else { self.keep(found) }
     }
 
@@ -263,9 +266,11 @@ impl<'a> Program<'a> {
         }
         let own: Vec<Entity> = own.into_iter().map(|decl| Entity { decl, env }).collect();
         let is_function = |first: &Entity| first.decl.kind == DeclKind::Function;
-        if own.first().is_some_and(|first| {
-            !is_function(first) || !used_names(record).any(|used| used.base_name() == name)
-        }) {
+        if !may_all_be_off(&own, record)
+            && own.first().is_some_and(|first| {
+                !is_function(first) || !used_names(record).any(|used| used.base_name() == name)
+            })
+        {
             return own;
         }
         let inherited = |base| match base {
@@ -396,4 +401,15 @@ pub(super) fn prefer_certain(mut found: Decls) -> Decls {
         found.retain(|decl| decl.kind == DeclKind::Function || !decl.name.is_doubtful());
     }
     found
+}
+
+pub(super) fn is_doubtful_function(decl: &Decl) -> bool {
+    decl.kind == DeclKind::Function && decl.name.is_doubtful()
+}
+
+/// Whether some functions may be switched off while a node is on. They then hide nothing.
+fn may_all_be_off(found: &[Entity], node: Node) -> bool {
+    !found.is_empty()
+        && found.iter().all(|it| is_doubtful_function(&it.decl))
+        && !node.is_doubtful()
 }

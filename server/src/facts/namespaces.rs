@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use smol_str::SmolStr;
 
-use super::names::{Decls, path_of, prefer_certain};
+use super::names::{Decls, is_doubtful_function, path_of, prefer_certain};
 use super::{At, Entity, Env, Program, Type};
 use crate::syntax::{Decl, DeclKind, Item, Node, Word};
 
@@ -65,8 +65,12 @@ impl<'a> Program<'a> {
                 used.extend(path);
                 nominated.extend(seen_in(&used));
             } else if path.is_empty() && target.base_name() == name {
-                is_hidden = true;
-                declared.extend(seen_in(&used));
+                if using.is_doubtful() && !from.is_doubtful() {
+                    nominated.extend(seen_in(&used));
+                } else {
+                    is_hidden = true;
+                    declared.extend(seen_in(&used));
+                }
             }
         }
         if is_hidden {
@@ -128,8 +132,11 @@ impl<'a> Program<'a> {
             for depth in (0..=from.len()).rev() {
                 let is_declared_here =
                     self.gather(name, &from[..depth], path, MAX_USINGS, &mut found);
-                // Functions that a `using namespace` brings in hide none further out.
-                if is_declared_here || found.iter().any(|decl| decl.kind != DeclKind::Function) {
+                // Functions that a `using namespace` brings in, or that may be off, hide none further out.
+                let may_be_off = !found.is_empty() && found.iter().all(is_doubtful_function);
+                if (is_declared_here && !may_be_off)
+                    || found.iter().any(|decl| decl.kind != DeclKind::Function)
+                {
                     break;
                 }
             }
@@ -191,18 +198,27 @@ impl<'a> Program<'a> {
     fn canonical_path(&self, path: &[&'a str], from: &Item) -> Vec<&'a str> {
         let mut path = path.to_vec();
         for _ in 0..MAX_USINGS {
-            let Some(&first) = path.first() else { break };
-            let Some(target) = self.ask_view(|view| view.unit.namespace_alias(first, from)) else {
-                break;
-            };
-            path.splice(..1, target.iter().map(SmolStr::as_str));
+            let Some((last, target)) = self.last_alias_in(&path, from) else { break };
+            let alias = path[last];
+            path.splice(..=last, target.iter().map(SmolStr::as_str));
             // As in `namespace io = io::v2;`
-            if path.first() == Some(&first) {
+            if target.iter().any(|part| part == alias) {
                 break;
             }
         }
         path.retain(|part| !self.is_inline_namespace(part));
         path
+    }
+
+    /// The index of the last part of a path that is a namespace alias, and what it stands for.
+    fn last_alias_in(&self, path: &[&str], from: &Item) -> Option<(usize, &'a [SmolStr])> {
+        (0..path.len()).rev().find_map(|index| {
+            let target = self.ask_view(|view| match index.checked_sub(1) {
+                Some(outer) => view.unit.namespace_alias_in(path[outer], path[index]),
+                None => view.unit.namespace_alias(path[0], from),
+            });
+            Some((index, target?))
+        })
     }
 
     /// The `path_of` a declaration, without the aliases and inline namespaces that its name is

@@ -72,7 +72,11 @@ impl<'a> Program<'a> {
             });
         }
         let beats = |one: &Viable<'a>, other: &Viable<'a>| {
-            !std::ptr::eq(one, other) && self.beats(one, other, usage)
+            // One that may be switched off leaves the other standing.
+            let is_doubtful = |it: &Viable| it.entity.decl.name.is_doubtful();
+            !std::ptr::eq(one, other)
+                && (!is_doubtful(one) || is_doubtful(other))
+                && self.beats(one, other, usage)
         };
         let unbeaten = viable.iter().filter(|other| !viable.iter().any(|one| beats(one, other)));
         let best: Vec<&Viable> = unbeaten.collect();

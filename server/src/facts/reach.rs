@@ -46,7 +46,7 @@ pub enum Effort {
 
 impl Effort {
     /// Steps of evaluation for one graph.
-    fn steps(self) -> usize {
+    pub(super) fn steps(self) -> usize {
         match self {
             Self::Slight => 2_500,
             Self::Routine => 25_000,
@@ -142,7 +142,7 @@ impl<'a> Program<'a> {
                     None => self.roots(slice.as_deref(), focus.effort == Effort::Thorough),
                 };
                 let explorer = Explorer::new(self, slice.as_deref(), reach, host.as_deref());
-                explorer.explore(roots, focus.effort.steps())
+                explorer.explore(roots, focus.effort)
             });
             Rc::new(graph)
         })

@@ -89,6 +89,9 @@ impl<'a> Program<'a> {
             {
                 *pointee
             }
+            (Type::Foreign("device_vector", [element, ..]), "iterator" | "const_iterator") => {
+                self.device_iterator(element.as_type())
+            }
             (Type::Foreign(template, arguments), "TempStorage") => {
                 self.cub_storage(template, arguments)
             }

@@ -374,7 +374,12 @@ impl<'a> Program<'a> {
             };
         };
         if decl.kind == DeclKind::Function && specifier.parent() != Some(decl.node) {
-            return Some(self.type_named(entity.at(specifier)));
+            // The `*` of `operator T*()` stands in the declarator.
+            let cast =
+                specifier.parent().and_then(|it| it.only("operator_cast")?.field("declarator"));
+            let chain = cast.into_iter().flat_map(Node::declarator_chain);
+            let outer = chain.filter(|it| !it.is("abstract_function_declarator"));
+            return Some(self.wrap(self.type_named(entity.at(specifier)), outer, entity.env));
         }
         if decl.kind == DeclKind::Alias && decl.node.has(Qualifier::Opaque) {
             return None;
@@ -402,9 +407,6 @@ impl<'a> Program<'a> {
     /// The type of an `auto` variable.
     fn deduced_type(&self, variable: Entity<'a>) -> Option<Type<'a>> {
         let (decl, holder) = (variable.decl, variable.decl.name.parent()?);
-        if holder.is("structured_binding_declarator") {
-            return None;
-        }
         let deduced = if decl.node.is("for_range_loop") {
             match self.type_of(variable.at(decl.node.field("right")?)) {
                 Type::Array(element, _) => *element,
@@ -420,8 +422,25 @@ impl<'a> Program<'a> {
                 initializer
             }))
         };
+        if holder.is("structured_binding_declarator") {
+            return self.bound_part(deduced, holder.children().position(|it| it == decl.name)?);
+        }
         let is_reference = holder.is("reference_declarator") || holder.child("&").is_some();
         Some(if is_reference { self.reference_to(deduced) } else { deduced.decayed() })
+    }
+
+    /// The type of one name of a structured binding.
+    fn bound_part(&self, whole: Type<'a>, index: usize) -> Option<Type<'a>> {
+        match whole {
+            Type::Foreign("tuple" | "pair", parts) => Some(parts.get(index)?.as_type()),
+            // A class with a `get` may be taken apart by that.
+            Type::Record(record, env)
+                if !self.ask_view(|view| view.unit.mentions("tuple_size")) =>
+            {
+                Some(self.declared_type(*self.fields(record, env).get(index)?))
+            }
+            _ => Some(whole.as_array()?.0),
+        }
     }
 
     /// What a function with a deduced type returns.

@@ -25,6 +25,8 @@ pub struct Head {
     pub shape: Word,
     /// For an operator: `+` or `()`.
     pub symbol: Option<Word>,
+    /// As `operator float()` is.
+    pub is_conversion: bool,
     pub is_member: bool,
     /// The class, or the namespace that is written before its name.
     pub owner: Option<Word>,
@@ -240,6 +242,9 @@ impl<'a> Reader<'a> {
                     &tokens[name + 1..open].iter().map(|token| &*token.text).collect::<String>(),
                 )
             }),
+            is_conversion: tokens[name].is("operator")
+                && tokens.is_word(name + 1)
+                && !matches!(tokens.text(name + 1), "new" | "delete"),
             is_member,
             owner: class.map(Word::of),
             is_called_unnamed,

@@ -268,8 +268,7 @@ impl Unit {
         self.inline_namespaces.get_or_init(gather).contains(name)
     }
 
-    /// What a namespace alias stands for in an item. Of several, the nearest one around it counts.
-    pub fn namespace_alias(&self, name: &str, from: &Item) -> Option<&[SmolStr]> {
+    fn aliases_named(&self, name: &str) -> &[Alias] {
         let gather = || {
             let mut all = FxHashMap::<_, Vec<_>>::default();
             for expansion in &self.expansions {
@@ -280,11 +279,24 @@ impl Unit {
             }
             all
         };
+        self.namespace_aliases.get_or_init(gather).get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// What `outer::name` stands for, if it is a namespace alias.
+    pub fn namespace_alias_in(&self, outer: &str, name: &str) -> Option<&[SmolStr]> {
+        let is_there = |(item, _): &&Alias| {
+            item.heads.is_empty() && item.namespace.last().is_some_and(|it| it == outer)
+        };
+        self.aliases_named(name).iter().find(is_there).map(|(_, target)| &target[..])
+    }
+
+    /// What a namespace alias stands for in an item. Of several, the nearest one around it counts.
+    pub fn namespace_alias(&self, name: &str, from: &Item) -> Option<&[SmolStr]> {
         let nearness = |(item, _): &&Alias| {
             let is_in_scope = item.heads.is_empty() && from.namespace.starts_with(&item.namespace);
-            (**item == *from, is_in_scope, item.namespace.len())
+            (**item == *from, is_in_scope, !item.is_doubtful(0), item.namespace.len())
         };
-        let aliases = self.namespace_aliases.get_or_init(gather).get(name)?;
+        let aliases = self.aliases_named(name);
         aliases.iter().rev().max_by_key(nearness).map(|(_, target)| &target[..])
     }
 }

@@ -3,7 +3,7 @@
 #define TOO_NEW asm volatile("griddepcontrol.wait;")
 
 template <class T> struct Bit { __device__ operator bool() const; };
-template <class T> inline __device__ Bit<T>::operator bool() const { TOO_NEW; return true; } //~ ptx-needs-newer-arch info
+template <class T> inline __device__ Bit<T>::operator bool() const { TOO_NEW; return true; } //~ ptx-needs-newer-arch warning
 struct Flag {
   __device__ operator bool() const { return true; }
   __device__ bool is_off() const { return !operator bool(); }

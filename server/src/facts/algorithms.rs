@@ -1,0 +1,183 @@
+//! Which functors and operators Thrust's algorithms call, and with what types.
+
+use super::calls::Resolution;
+use super::conversions::Argument;
+use super::overloads::Use;
+use super::{Arg, At, Program, Type, functions};
+
+/// What an algorithm passes to its functor.
+#[derive(Clone, Copy)]
+enum Operands {
+    Element,
+    TwoElements,
+    /// An element of the range, and one of the iterator that follows it.
+    OneOfEach,
+}
+
+/// Its names, how many arguments follow the range, which of those is the functor, and its operands.
+/// `transform_reduce` and `count_if` are left out, as some releases pass a `device_reference`.
+const WITH_FUNCTOR: &[(&str, usize, usize, Operands)] = &[
+    ("for_each find_if all_of any_of none_of remove_if partition", 1, 0, Operands::Element),
+    ("transform copy_if", 2, 1, Operands::Element),
+    ("transform", 3, 2, Operands::OneOfEach),
+    ("sort stable_sort unique min_element max_element minmax_element", 1, 0, Operands::TwoElements),
+    ("sort_by_key stable_sort_by_key reduce inclusive_scan", 2, 1, Operands::TwoElements),
+    ("exclusive_scan", 3, 2, Operands::TwoElements),
+];
+
+/// Its names, how many arguments follow the range, and the operator that it applies to two elements.
+const WITH_OPERATOR: &[(&str, usize, &str)] = &[
+    ("sort stable_sort min_element max_element minmax_element", 0, "<"),
+    ("sort_by_key stable_sort_by_key", 1, "<"),
+    ("lower_bound upper_bound binary_search merge", 3, "<"),
+    ("unique", 0, "=="),
+    ("unique_by_key", 1, "=="),
+    ("reduce_by_key", 3, "=="),
+    ("reduce", 0, "+"),
+    ("reduce inclusive_scan exclusive_scan", 1, "+"),
+    ("exclusive_scan", 2, "+"),
+];
+
+/// The operator that one of Thrust's own functors applies.
+pub(super) fn operator_of(functor: &str) -> Option<&'static str> {
+    Some(match functor {
+        "plus" => "+",
+        "minus" => "-",
+        "multiplies" => "*",
+        "divides" => "/",
+        "equal_to" => "==",
+        "less" | "minimum" | "maximum" => "<",
+        "greater" => ">",
+        _ => return None,
+    })
+}
+
+/// A call of an algorithm on a range whose elements we know.
+struct Algorithm<'a> {
+    name: std::borrow::Cow<'a, str>,
+    element: Type<'a>,
+    /// The types of the arguments after the range.
+    rest: Vec<Type<'a>>,
+}
+
+impl Algorithm<'_> {
+    fn is(&self, names: &str, count: usize) -> bool {
+        self.rest.len() == count && names.split(' ').any(|name| name == self.name)
+    }
+}
+
+impl<'a> Program<'a> {
+    /// What an iterator points to.
+    fn element_of(&self, iterator: Type<'a>) -> Type<'a> {
+        let Type::Foreign(name, parts @ [first, ..]) = iterator else { return iterator.pointee() };
+        match name {
+            "device_ptr" | "counting_iterator" | "constant_iterator" => first.as_type(),
+            "reverse_iterator" | "permutation_iterator" => self.element_of(first.as_type()),
+            "zip_iterator" => {
+                let zipped =
+                    if let Type::Foreign("tuple", all) = first.as_type() { all } else { parts };
+                let elements = zipped.iter().map(|it| Arg::Type(self.element_of(it.as_type())));
+                Type::Foreign("tuple", self.keep(elements))
+            }
+            "transform_iterator" => {
+                let called = self
+                    .transformation(iterator)
+                    .and_then(|(functor, element)| self.call_functor(functor, &[element]));
+                match called {
+                    Some(Resolution::One(callee)) => {
+                        self.declared_type(callee.entity).without_reference()
+                    }
+                    _ => Type::Unknown,
+                }
+            }
+            _ => Type::Unknown,
+        }
+    }
+
+    /// The functor of a `transform_iterator`, and what it is given.
+    fn transformation(&self, iterator: Type<'a>) -> Option<(Type<'a>, Type<'a>)> {
+        let Type::Foreign("transform_iterator", &[a, b]) = iterator else { return None };
+        // The class has the functor first, and the function that makes it has it last.
+        let is_first = !self.call_operators(a.as_type()).is_empty();
+        let (functor, inner) = if is_first { (a, b) } else { (b, a) };
+        Some((functor.as_type(), self.element_of(inner.as_type())))
+    }
+
+    fn algorithm(&self, call: At<'a>) -> Option<Algorithm<'a>> {
+        let name = functions::called_name(call.node)?;
+        if name.qualifiers().first()?.text() != "thrust" {
+            return None;
+        }
+        let arguments = self.expanded_list(call.field("arguments")?)?;
+        let types = Vec::from_iter(arguments.iter().map(|&at| self.type_of(at).decayed()));
+        let name = name.base_name();
+        // A policy may come first.
+        let start = match name.strip_suffix("_n") {
+            Some(_) => types.len().checked_sub(3)?,
+            None => types.windows(2).take(2).position(|pair| pair[0] == pair[1])?,
+        };
+        let element = self.element_of(types[start]);
+        let name = if name == "for_each_n" { "for_each".into() } else { name };
+        element.is_known().then(|| Algorithm { name, element, rest: types[start + 2..].to_vec() })
+    }
+
+    /// The functors that a library's function is handed, each with the types that it is called with,
+    /// as far as we know those.
+    pub(super) fn functor_operands(&self, call: At<'a>) -> Vec<(Type<'a>, Vec<Type<'a>>)> {
+        let handed = self.handed_over(call).into_iter();
+        let in_iterators = handed.filter_map(|(_, ty)| self.transformation(ty));
+        let mut found =
+            Vec::from_iter(in_iterators.map(|(functor, element)| (functor, vec![element])));
+        if let Some(algorithm) = self.algorithm(call)
+            && let Some(&(_, _, place, operands)) =
+                WITH_FUNCTOR.iter().find(|row| algorithm.is(row.0, row.1))
+        {
+            let Algorithm { element, rest, .. } = algorithm;
+            found.push((
+                rest[place],
+                match operands {
+                    Operands::Element => vec![element],
+                    Operands::TwoElements => vec![element, element],
+                    Operands::OneOfEach => vec![element, self.element_of(rest[0])],
+                },
+            ));
+        }
+        found
+    }
+
+    /// `None` unless the operands are known, and some operator of the project takes them.
+    pub(super) fn call_functor(
+        &self,
+        functor: Type<'a>,
+        operands: &[Type<'a>],
+    ) -> Option<Resolution<'a>> {
+        if !Arg::Pack(self.keep(operands.iter().map(|&it| Arg::Type(it)))).is_known() {
+            return None;
+        }
+        let arguments = Some(operands.iter().copied().map(Argument::of_type).collect());
+        self.select(&self.call_operators(functor), &Use { arguments, ..Use::default() })
+    }
+
+    /// The project's operator that an algorithm applies to elements: by default, or through one of
+    /// Thrust's own functors.
+    pub(super) fn applied_operator(&self, call: At<'a>) -> Option<Resolution<'a>> {
+        let algorithm = self.algorithm(call)?;
+        let by_default = WITH_OPERATOR.iter().find(|row| algorithm.is(row.0, row.1));
+        let (symbol, class) = match (by_default, *algorithm.rest.last().unwrap_or(&Type::Void)) {
+            (Some(&(_, _, symbol)), _) => (symbol, algorithm.element),
+            (None, Type::Foreign(functor, [of])) => (operator_of(functor)?, of.as_type()),
+            _ => return None,
+        };
+        let Type::Record(record, env) = class else { return None };
+        let name = format!("operator{symbol}");
+        let usage = Use {
+            arguments: Some(vec![Argument::of_type(class); 2]),
+            starts_with_object: true,
+            ..Use::default()
+        };
+        // The library sees only what the class brings with it.
+        let mut found = self.members(record, env, &name);
+        self.add_associated(&mut found, &name, &usage);
+        self.select(&found, &usage)
+    }
+}

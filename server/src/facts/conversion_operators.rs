@@ -1,0 +1,129 @@
+//! Where the compiler turns an object into a number or a pointer by an `operator T()`.
+
+use super::calls::{Resolution, passed_to};
+use super::leads::is_computed_at_compile_time;
+use super::liveness::own_nodes;
+use super::overloads::Use;
+use super::records::methods;
+use super::{At, Entity, Instance, Program, Pruning, Type, functions};
+use crate::syntax::Node;
+
+/// What the place of an expression wants of it.
+#[derive(Clone, Copy)]
+enum Wanted<'a> {
+    Implicit(Type<'a>),
+    /// A cast or a condition, which may use an `explicit` operator too.
+    Explicit(Type<'a>),
+    /// A built-in operator takes any number or pointer.
+    Operand,
+}
+
+impl<'a> Program<'a> {
+    /// The expressions of a function that may be objects which are converted, in some instance.
+    pub(super) fn conversion_sites(&self, function: Node<'a>) -> &'a [Node<'a>] {
+        self.remember_nodes("converted objects", function, || {
+            let may_be_object = |&node: &Node<'a>| {
+                may_be_converted(node)
+                    && !is_computed_at_compile_time(node)
+                    && matches!(self.type_of(At::new(node)), Type::Record(..) | Type::Unknown)
+            };
+            own_nodes(function).filter(may_be_object).collect()
+        })
+    }
+
+    /// The conversion operator that is certainly called for the value of an expression.
+    pub(super) fn conversion_at(&self, object: At<'a>, pruning: Pruning) -> Option<Instance<'a>> {
+        let class @ Type::Record(..) = self.type_of(object) else { return None };
+        let mut operators = Vec::new();
+        for &class in self.with_bases(class) {
+            let Type::Record(record, env) = class else { return None };
+            let own = methods(record).filter(|it| it.name.is("operator_cast"));
+            operators.extend(own.map(|decl| Entity { decl, env }));
+        }
+        if operators.is_empty() || operators.iter().any(|it| it.decl.template().is_some()) {
+            return None;
+        }
+        let wanted = self.wanted_of(object)?;
+        if !matches!(wanted, Wanted::Explicit(_)) {
+            operators.retain(|it| it.decl.node.child("explicit_function_specifier").is_none());
+        }
+        let result = |operator: &Entity<'a>| self.declared_type(*operator).without_reference();
+        if let Wanted::Implicit(target) | Wanted::Explicit(target) = wanted {
+            if operators.iter().any(|it| result(it) == target) {
+                operators.retain(|it| result(it) == target);
+            } else if !target.has_only_built_in_operators() || target == Type::Void {
+                return None;
+            }
+        }
+        let first = result(operators.first()?);
+        if operators.iter().any(|it| result(it) != first) {
+            return None;
+        }
+        let usage = Use { arguments: Some(Vec::new()), object: Some(object), ..Use::default() };
+        let Resolution::One(callee) = self.select(&operators, &usage)? else { return None };
+        // The optimiser may drop a virtual one.
+        callee
+            .instance()
+            .filter(|it| pruning == Pruning::FrontEnd || !functions::is_virtual(it.function))
+    }
+
+    fn wanted_of(&self, object: At<'a>) -> Option<Wanted<'a>> {
+        let user = object.with(object.node.parent()?);
+        let is_built_in = || matches!(self.resolution(user), Resolution::Library);
+        let truth = || self.library_type("bool").map(Wanted::Explicit);
+        match user.node.kind() {
+            "cast_expression" => Some(Wanted::Explicit(self.type_named(user.field("type")?))),
+            "condition_clause" if user.node.parent()?.is("switch_statement") => {
+                Some(Wanted::Operand)
+            }
+            "condition_clause" | "conditional_expression" => truth(),
+            "init_declarator" => Some(Wanted::Implicit(self.constructed_type(user)?)),
+            "return_statement" => {
+                Some(Wanted::Implicit(self.constructed_type(user)?.without_reference()))
+            }
+            "argument_list" => self.wanted_by_call(user.with(user.node.parent()?), object.node),
+            "assignment_expression" => {
+                let target = self.type_of(user.field("left")?);
+                (matches!(target, Type::Scalar(_) | Type::Pointer(_)) && is_built_in())
+                    .then_some(Wanted::Implicit(target))
+            }
+            _ if matches!(user.node.operator(), "!" | "&&" | "||") => {
+                truth().filter(|_| is_built_in())
+            }
+            _ => {
+                // A library's class may have an operator that takes the object as it is.
+                let mut others =
+                    user.node.children().filter(|&it| it != object.node && !it.fills("indices"));
+                let is_plain = |node| self.type_of(user.with(node)).has_only_built_in_operators();
+                (others.all(is_plain) && is_built_in()).then_some(Wanted::Operand)
+            }
+        }
+    }
+
+    fn wanted_by_call(&self, call: At<'a>, argument: Node<'a>) -> Option<Wanted<'a>> {
+        if let Some(target) = self.cast_target(call.field("function")?) {
+            let is_alone = functions::arguments(call.node).count() == 1;
+            return is_alone.then_some(Wanted::Explicit(target));
+        }
+        let function = self.callee(call)?.entity;
+        let arguments = passed_to(function.decl.node, call.node).into_iter();
+        let arguments = arguments.take_while(|it| !it.is("parameter_pack_expansion"));
+        let mut pairs = arguments.zip(functions::parameters(function.decl.node));
+        let (_, parameter) = pairs.find(|&(given, _)| given == argument)?;
+        Some(Wanted::Implicit(self.type_named(function.at(parameter)).without_reference()))
+    }
+}
+
+/// Whether an expression stands where a type of another kind may be wanted.
+fn may_be_converted(node: Node) -> bool {
+    let is_expression = node.is("identifier") || node.kind().ends_with("_expression");
+    is_expression
+        && node.parent().is_some_and(|user| match user.kind() {
+            "cast_expression" | "condition_clause" | "init_declarator" => node.fills("value"),
+            "conditional_expression" => node.fills("condition"),
+            "assignment_expression" => node.fills("right"),
+            "subscript_expression" => node.fills("argument"),
+            "return_statement" | "argument_list" | "binary_expression" | "unary_expression" => true,
+            _ => false,
+        })
+}

@@ -1,0 +1,107 @@
+// check: --cuda 12.8 -- -cubin -arch=sm_80 -std=c++17 --extended-lambda
+// An object is converted by its own operator. One that no followed code calls gives an info.
+#define TOO_NEW asm volatile("griddepcontrol.wait;")
+
+namespace case1 {
+struct V {
+  __device__ operator float() const {
+    TOO_NEW; //~ ptx-needs-newer-arch warning
+    return 1;
+  }
+};
+__global__ void k(V v, float* p) { *p = v; }
+}
+
+namespace case2 {
+struct V {
+  __device__ operator float() const {
+    TOO_NEW; //~ ptx-needs-newer-arch warning
+    return 1;
+  }
+};
+__global__ void k(V v, float* p) {
+  float x = v;
+  *p = x;
+}
+}
+
+namespace case3 {
+struct V {
+  __device__ explicit operator bool() const {
+    TOO_NEW; //~ ptx-needs-newer-arch warning
+    return 1;
+  }
+};
+__global__ void k(V v, float* p) {
+  if (v) *p = 1;
+}
+}
+
+namespace case4 {
+struct V {
+  __device__ operator float() const {
+    TOO_NEW; //~ ptx-needs-newer-arch warning
+    return 1;
+  }
+};
+__global__ void k(V v, float* p) { *p = static_cast<float>(v); }
+}
+
+namespace case5 {
+struct V {
+  __device__ operator float() const {
+    TOO_NEW; //~ ptx-needs-newer-arch warning
+    return 1;
+  }
+};
+__global__ void k(V v, float* p) { *p = (float)v * 2; }
+}
+
+namespace case6 {
+struct V {
+  __device__ operator float() const {
+    TOO_NEW; //~ ptx-needs-newer-arch warning
+    return 1;
+  }
+};
+__device__ void g(float x, float* p) { *p = x; }
+__global__ void k(V v, float* p) { g(v, p); }
+}
+
+namespace case7 {
+template <class T>
+struct S {
+  __device__ operator T*() {
+    TOO_NEW; //~ ptx-needs-newer-arch warning
+    extern __shared__ int m[];
+    return (T*)m;
+  }
+};
+template <class T>
+__global__ void k(T* p) {
+  T* s = S<T>();
+  *p = *s;
+}
+void h() { k<float><<<1, 1>>>(0); }
+}
+
+namespace case8 {
+struct V {
+  __device__ operator float() const {
+    TOO_NEW; //~ ptx-needs-newer-arch warning
+    return 1;
+  }
+};
+__device__ float g(V v) { return v; }
+__global__ void k(V v, float* p) { *p = g(v); }
+}
+
+namespace case9 {
+struct V {
+  __device__ operator float() const {
+    TOO_NEW; //~ ptx-needs-newer-arch warning
+    return 1;
+  }
+};
+__global__ void k(V v, float* p) { *p = v * 2.0f; }
+}
