@@ -1,4 +1,4 @@
-//! Which functors and operators Thrust's algorithms call, and with what types.
+//! Which functors and operators Thrust's algorithms and `std::visit` call, and with what types.
 
 use super::calls::Resolution;
 use super::conversions::Argument;
@@ -128,6 +128,7 @@ impl<'a> Program<'a> {
         let in_iterators = handed.filter_map(|(_, ty)| self.transformation(ty));
         let mut found =
             Vec::from_iter(in_iterators.map(|(functor, element)| (functor, vec![element])));
+        found.extend(self.visited(call).unwrap_or_default());
         if let Some(algorithm) = self.algorithm(call)
             && let Some(&(_, _, place, operands)) =
                 WITH_FUNCTOR.iter().find(|row| algorithm.is(row.0, row.1))
@@ -143,6 +144,27 @@ impl<'a> Program<'a> {
             ));
         }
         found
+    }
+
+    /// The visitor of a `std::visit`, once with each combination of its variants' alternatives.
+    fn visited(&self, call: At<'a>) -> Option<Vec<(Type<'a>, Vec<Type<'a>>)>> {
+        const MAX_COMBINATIONS: usize = 256;
+        functions::called_name(call.node).filter(|name| name.base_name() == "visit")?;
+        let arguments = self.expanded_list(call.field("arguments")?)?;
+        let (&visitor, variants) = arguments.split_first()?;
+        let mut combinations = vec![Vec::new()];
+        for &variant in variants {
+            let Type::Foreign("variant", alternatives) = self.type_of(variant) else { return None };
+            if combinations.len() * alternatives.len() > MAX_COMBINATIONS {
+                return None;
+            }
+            let longer = |earlier: Vec<Type<'a>>| {
+                alternatives.iter().map(move |last| [&earlier[..], &[last.as_type()]].concat())
+            };
+            combinations = combinations.into_iter().flat_map(longer).collect();
+        }
+        let visitor = self.type_of(visitor);
+        Some(combinations.into_iter().map(|operands| (visitor, operands)).collect())
     }
 
     /// `None` unless the operands are known, and some operator of the project takes them.
@@ -168,15 +190,21 @@ impl<'a> Program<'a> {
             (None, Type::Foreign(functor, [of])) => (operator_of(functor)?, of.as_type()),
             _ => return None,
         };
-        let Type::Record(record, env) = class else { return None };
+        if class.has_only_built_in_operators() || !class.is_known() {
+            return None;
+        }
         let name = format!("operator{symbol}");
         let usage = Use {
             arguments: Some(vec![Argument::of_type(class); 2]),
             starts_with_object: true,
+            has_unseen_rivals: !matches!(class, Type::Record(..)),
             ..Use::default()
         };
         // The library sees only what the class brings with it.
-        let mut found = self.members(record, env, &name);
+        let mut found = match class {
+            Type::Record(record, env) => self.members(record, env, &name),
+            _ => Vec::new(),
+        };
         self.add_associated(&mut found, &name, &usage);
         self.select(&found, &usage)
     }

@@ -1,5 +1,7 @@
 //! The functions and variables that every CUDA file has without declaring them.
 
+use super::Type;
+use super::library_types::named;
 use crate::syntax::WordList;
 
 static MATH: WordList = WordList::new(
@@ -39,6 +41,23 @@ pub fn is_toolkit_function(name: &str) -> bool {
         .any(|prefix| name.starts_with(prefix))
         || is_math_function(name)
         || RUNTIME.contains(name)
+}
+
+/// Like `is_toolkit_function`, for a call with so many written arguments. `make_float3` takes three.
+pub fn may_be_toolkit_call(name: &str, arguments: usize) -> bool {
+    let Some(made) = name.strip_prefix("make_") else { return is_toolkit_function(name) };
+    match named(made) {
+        Some(Type::Scalar(vector)) if vector.lanes > 0 && vector.rank.is_none() => {
+            usize::from(vector.lanes) == arguments
+        }
+        known => {
+            known.is_some()
+                || made.starts_with("cu")
+                || made.starts_with("bfloat")
+                || made.ends_with("_iterator")
+                || matches!(made, "pair" | "tuple" | "unique" | "shared")
+        }
+    }
 }
 
 pub fn is_thread_variable(name: &str) -> bool {

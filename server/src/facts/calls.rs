@@ -198,7 +198,9 @@ impl<'a> Program<'a> {
         let usage = Use {
             arguments: self.passed_in(call, list),
             object: if is_access { call.with(function).field("argument") } else { None },
-            has_unseen_rivals: is_plain_name && is_free && builtins::is_toolkit_function(&base),
+            has_unseen_rivals: is_plain_name
+                && is_free
+                && builtins::may_be_toolkit_call(&base, list.map_or(0, |it| it.children().count())),
             ..self.use_of(name)
         };
         if may_use_arguments && !self.add_associated(&mut found, &base, &usage) {

@@ -64,7 +64,7 @@ impl<'a> Program<'a> {
         // The optimiser may drop a virtual one.
         callee
             .instance()
-            .filter(|it| pruning == Pruning::FrontEnd || !functions::is_virtual(it.function))
+            .filter(|_| pruning == Pruning::FrontEnd || !self.is_virtual(callee.entity))
     }
 
     fn wanted_of(&self, object: At<'a>) -> Option<Wanted<'a>> {

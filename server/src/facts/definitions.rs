@@ -122,7 +122,7 @@ impl<'a> Program<'a> {
         all_hold(verdicts)
     }
 
-    fn have_same_parameters(&self, a: Entity<'a>, b: Entity<'a>) -> Option<bool> {
+    pub(super) fn have_same_parameters(&self, a: Entity<'a>, b: Entity<'a>) -> Option<bool> {
         let types = |entity: Entity<'a>| {
             let parameters = functions::parameters(entity.decl.node);
             parameters.map(|node| self.type_named(entity.at(node)).decayed()).collect::<Vec<_>>()

@@ -6,11 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Graph, LooseEnd, Visit};
 use super::leads::Lead;
-use super::{Arg, Edge, Effort, Env, Instance, Program, Reach, Type, functions};
+use super::{Arg, Edge, Effort, Entity, Env, Instance, Program, Reach, Type, functions};
 use crate::syntax::{Item, Node, Qualifier, Slice, Word, budget};
 
-/// Past this many instances of a function, one with unknown arguments stands for the rest.
-const MAX_INSTANCES_OF_FUNCTION: usize = 256;
 /// Past this many variants of an instance, the values of its constant arguments are no longer told
 /// apart.
 const MAX_INLINED_VARIANTS: usize = 8;
@@ -33,6 +31,7 @@ pub(super) struct Explorer<'p, 'a> {
     /// `None` when all code is followed.
     slice: Option<&'p Slice<'a>>,
     reach: Reach,
+    effort: Effort,
     /// For device code: the host code that leads to it.
     host: Option<&'p Graph<'a>>,
     /// Finding them takes the type of nearly every expression.
@@ -53,8 +52,15 @@ impl<'p, 'a> Explorer<'p, 'a> {
         program: &'p Program<'a>,
         slice: Option<&'p Slice<'a>>,
         reach: Reach,
+        effort: Effort,
         host: Option<&'p Graph<'a>>,
     ) -> Self {
+        let has_conversion = |item: &Item| item.heads.iter().any(|head| head.is_conversion);
+        let follows_conversions = effort == Effort::Thorough
+            && match slice {
+                Some(slice) => slice.items.iter().copied().any(has_conversion),
+                None => program.unit_by_names().items().any(has_conversion),
+            };
         let mut graph = Graph::default();
         if let Some(host) = host {
             (graph.stopped_at, graph.blind_call) = (host.stopped_at, host.blind_call);
@@ -69,7 +75,8 @@ impl<'p, 'a> Explorer<'p, 'a> {
             slice,
             reach,
             host,
-            follows_conversions: false,
+            effort,
+            follows_conversions,
             graph,
             certain: VecDeque::new(),
             uncertain: VecDeque::new(),
@@ -83,15 +90,8 @@ impl<'p, 'a> Explorer<'p, 'a> {
 
     /// Breadth first, so that chains are short; certain ways first, so that an uncertain one never
     /// hides them.
-    pub fn explore(mut self, roots: Vec<Visit<'a>>, effort: Effort) -> Graph<'a> {
+    pub fn explore(mut self, roots: Vec<Visit<'a>>) -> Graph<'a> {
         let unit = self.program.unit_by_names();
-        let has_conversion = |item: &Item| item.heads.iter().any(|head| head.is_conversion);
-        self.follows_conversions = effort == Effort::Thorough
-            && self.reach != Reach::Launched
-            && match self.slice {
-                Some(slice) => slice.items.iter().copied().any(has_conversion),
-                None => unit.items().any(has_conversion),
-            };
         // A library's unused functions wait, or their thousands of calls would use up the work.
         let (mut unused, roots): (Vec<Visit>, Vec<Visit>) = roots.into_iter().partition(|root| {
             let item = root.instance.function.item;
@@ -101,7 +101,7 @@ impl<'p, 'a> Explorer<'p, 'a> {
             self.push(root);
         }
         let steps = &self.program.evaluation.total_steps;
-        let mut limit = steps.get() + effort.steps();
+        let mut limit = steps.get() + self.effort.steps();
         loop {
             while let Some(visit) = self.next_visit(&mut unused) {
                 budget::stop_if_cancelled();
@@ -151,7 +151,7 @@ impl<'p, 'a> Explorer<'p, 'a> {
         let known = self.graph.indices_of(function);
         let uncertain =
             || known.iter().filter(|&&index| self.graph.visits[index].loose_end.is_some()).count();
-        let is_one_too_many = known.len() >= MAX_INSTANCES_OF_FUNCTION
+        let is_one_too_many = known.len() >= self.effort.instances()
             || (visit.loose_end.is_some() && uncertain() >= MAX_UNCERTAIN_INSTANCES);
         if is_one_too_many && visit.instance.env != Env::EMPTY {
             visit.instance.env = Env::EMPTY;
@@ -329,7 +329,11 @@ impl<'p, 'a> Explorer<'p, 'a> {
         let mut named = UsedItems::by_name_alone(self.program);
         for function in classes.into_iter().flat_map(functions::defined_in) {
             let loose_end: LooseEnd = match (functions::name(function), blind_call) {
-                (Some(name), _) if functions::is_called_implicitly(function) => (name, IMPLICIT),
+                (Some(name), _)
+                    if functions::is_called_implicitly(function) || self.is_overrider(function) =>
+                {
+                    (name, IMPLICIT)
+                }
                 (Some(name), _) if self.program.may_be_called_by_base(function) => (name, BY_BASE),
                 (Some(name), Some(site)) if name.base_name().starts_with("operator") => {
                     (site, UNKNOWN_CALL)
@@ -350,6 +354,11 @@ impl<'p, 'a> Explorer<'p, 'a> {
                 self.push_unknown(function, visit);
             }
         }
+    }
+
+    fn is_overrider(&self, function: Node<'a>) -> bool {
+        functions::declaration(function)
+            .is_some_and(|decl| self.program.is_virtual(Entity { decl, env: Env::EMPTY }))
     }
 
     /// Whether a template outside the slice has a method's name. It is followed only if it is

@@ -45,6 +45,7 @@ impl<'a> Program<'a> {
         let part = |field| at.field(field).map(|at| self.type_of(at));
         match node.kind() {
             "number_literal" => self.library_type(&literal_type(node.text())),
+            "user_defined_literal" => self.result_type(at),
             "true" | "false" => named("bool"),
             "null" => Some(Type::Foreign("nullptr_t", &[])),
             // Where the grammar expects a type, `a`, `f(a)` and `a[i]` read as one.

@@ -129,7 +129,8 @@ pub fn is_volatile_method(function: Node) -> bool {
     declarator(function).is_some_and(|declarator| declarator.has_keyword("volatile"))
 }
 
-pub fn is_virtual(function: Node) -> bool {
+/// `Program::is_virtual` knows the overriders that are not marked too.
+pub fn is_marked_virtual(function: Node) -> bool {
     function.has_keyword("virtual")
         || declarator(function).is_some_and(|node| node.child("virtual_specifier").is_some())
 }
@@ -138,7 +139,7 @@ pub fn is_virtual(function: Node) -> bool {
 pub fn is_called_implicitly(function: Node) -> bool {
     declaration(function).is_some_and(|decl| {
         is_constructor(&decl)
-            || is_virtual(function)
+            || is_marked_virtual(function)
             || decl.name.unqualified().is_any(["destructor_name", "operator_cast"])
             || matches!(&*decl.name.base_name(), "operator=" | "begin" | "end")
             // Containers call these of their allocator.

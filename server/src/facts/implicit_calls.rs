@@ -97,7 +97,7 @@ impl<'a> Program<'a> {
     }
 
     /// What making an object runs besides the constructor that is written: the constructors of its
-    /// parts where it has none, its destructors, and the virtual functions that it lists.
+    /// parts where it has none, and its destructors.
     fn lifetime_calls(&self, site: At<'a>) -> Vec<Callee<'a>> {
         let destroyed = self.destroyed_type(site);
         let Some(class @ Type::Record(record, _)) = destroyed.or_else(|| self.made_type(site))
@@ -120,10 +120,10 @@ impl<'a> Program<'a> {
             for decl in methods(record) {
                 let is_called = if decl.name.is("destructor_name") {
                     is_destroyed
-                } else if functions::is_constructor(&decl) {
-                    is_default_made && functions::parameters(decl.node).next().is_none()
                 } else {
-                    destroyed.is_none() && functions::is_virtual(decl.node)
+                    is_default_made
+                        && functions::is_constructor(&decl)
+                        && functions::parameters(decl.node).next().is_none()
                 };
                 if is_called {
                     functions.push(Entity { decl, env });
@@ -133,9 +133,31 @@ impl<'a> Program<'a> {
         functions.into_iter().flat_map(|function| self.definitions_of(function)).collect()
     }
 
+    /// The virtual functions of an object that a site makes, which are instantiated with it. Each
+    /// comes with whether the optimiser has to keep it too, as the table of an object on the heap lists it.
+    pub(super) fn virtual_functions(&self, site: At<'a>) -> Vec<(Callee<'a>, bool)> {
+        if !self.ask_view(|view| view.unit.mentions("virtual") || view.unit.mentions("override")) {
+            return Vec::new();
+        }
+        let Some(class @ Type::Record(..)) = self.made_type(site) else { return Vec::new() };
+        let is_on_heap = site.node.is("new_expression") && site.node.field("placement").is_none();
+        let mut found = Vec::new();
+        for part in self.special_parts(class) {
+            let Type::Record(record, env) = *part else { continue };
+            for method in methods(record).map(|decl| Entity { decl, env }) {
+                if self.is_virtual(method) {
+                    let is_kept = is_on_heap && self.is_final_overrider(class, method);
+                    found.extend(self.definitions_of(method).into_iter().map(|it| (it, is_kept)));
+                }
+            }
+        }
+        found
+    }
+
     /// Every function that a site certainly calls, written or not.
     pub fn certain_callees(&self, site: At<'a>) -> Vec<Callee<'a>> {
         let mut callees = self.implied_calls(site);
+        callees.extend(self.virtual_functions(site).into_iter().map(|(callee, _)| callee));
         if site.node.is("for_range_loop") {
             callees.extend(self.range_calls(site).into_iter().flat_map(|(calls, _)| calls));
         } else if site.node.is_any(["new_expression", "delete_expression"])
@@ -210,8 +232,9 @@ impl<'a> Program<'a> {
             // `make_unique<T>()` is no cast.
             Resolution::One(callee) if functions::is_constructor(&callee.entity.decl) => {
                 self.constructed_type(site).or_else(|| {
-                    let (record, env) =
-                        self.enclosing_class(callee.entity.at(callee.entity.decl.node))?;
+                    let (record, env) = self.enclosing_class(
+                        callee.entity.at(functions::parameter_list(callee.entity.decl.node)?),
+                    )?;
                     Some(Type::Record(record, env))
                 })
             }

@@ -206,11 +206,9 @@ impl<'a> Program<'a> {
         if node.is("fold_expression") {
             return leads.extend(self.may_fold_classes(site).then_some(Lead::Blind));
         }
-        for callee in self.implied_calls(site) {
-            // A virtual function is instantiated with its class, but the optimiser may drop it.
-            let is_certain = pruning == Pruning::FrontEnd
-                || !functions::is_virtual(callee.entity.decl.node)
-                || callee.entity.decl.name.is("destructor_name");
+        leads.extend(self.implied_calls(site).iter().filter_map(Callee::instance).map(Lead::Calls));
+        for (callee, is_kept) in self.virtual_functions(site) {
+            let is_certain = is_kept || pruning == Pruning::FrontEnd;
             leads.extend(callee.instance().map(if is_certain {
                 Lead::Calls
             } else {
@@ -250,9 +248,9 @@ impl<'a> Program<'a> {
                 else {
                     return;
                 };
-                let is_dispatched = functions::is_virtual(instance.function)
-                    && pruning != Pruning::FrontEnd
-                    && node.is("call_expression");
+                let is_dispatched = pruning != Pruning::FrontEnd
+                    && node.is("call_expression")
+                    && self.may_be_overridden(callee.entity);
                 leads.push(match pruning {
                     _ if is_dispatched && !self.is_on_known_object(site) => Lead::MayCall(instance),
                     Pruning::Optimised => Lead::Inlines { call: site, callee: instance },

@@ -158,7 +158,12 @@ impl Scalar {
 
     /// The name of the type of `.x`.
     pub fn lane(self) -> Option<&'static str> {
-        if self.name == "dim3" { Some("unsigned") } else { Some(lane_row(self.name)?.0) }
+        Some(match self.name {
+            "dim3" => "unsigned",
+            "__half2" => "__half",
+            "__nv_bfloat162" => "__nv_bfloat16",
+            vector => lane_row(vector)?.0,
+        })
     }
 
     /// 2 for `float2` and for `__half2`.

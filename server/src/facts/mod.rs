@@ -64,6 +64,7 @@ mod type_uses;
 mod types;
 mod unused;
 mod variables;
+mod virtuals;
 mod widening;
 
 use std::cell::{Cell, RefCell};

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::{At, Env, Program, Type, builtins, functions};
@@ -280,7 +281,30 @@ impl<'a> Program<'a> {
             }
             _ => Vec::new(),
         };
-        own.into_iter().chain(self.bases(record, env).into_iter().flat_map(inherited)).collect()
+        let mut of_bases = Vec::from_iter(self.bases(record, env).into_iter().flat_map(inherited));
+        if of_bases.len() > 1
+            && record.child("base_class_clause").is_some_and(|it| it.child(",").is_some())
+            && used_names(record).next().is_none()
+        {
+            self.drop_dominated(&mut of_bases);
+        }
+        own.into_iter().chain(of_bases).collect()
+    }
+
+    /// A member of a virtual base is hidden by one of a derived class, even on another way to it.
+    fn drop_dominated(&self, members: &mut Vec<Entity<'a>>) {
+        let class_of =
+            |member: &Entity<'a>| Some(Type::Record(member.decl.scope.parent()?, member.env));
+        let hiding = members.iter().filter(|it| {
+            it.decl.scope.parent().is_some_and(|class| used_names(class).next().is_none())
+        });
+        let hidden = Vec::from_iter(
+            hiding.filter_map(class_of).flat_map(|class| &self.with_bases(class)[1..]),
+        );
+        let mut seen = FxHashSet::default();
+        members.retain(|member| {
+            seen.insert(*member) && class_of(member).is_none_or(|class| !hidden.contains(&&class))
+        });
     }
 
     /// `struct Outer::Inner { ... };`, for the declaration in `Outer`, unless it has specialisations.
@@ -307,7 +331,14 @@ impl<'a> Program<'a> {
                 next += 1;
                 match class {
                     _ if next > MAX_BASES => return self.keep([ty, Type::Unknown]),
-                    Type::Record(record, env) => all.extend(self.bases(record, env)),
+                    Type::Record(record, env) => {
+                        // Many ways may lead to one virtual base.
+                        for base in self.bases(record, env) {
+                            if !all.contains(&base) {
+                                all.push(base);
+                            }
+                        }
+                    }
                     _ => {}
                 }
             }

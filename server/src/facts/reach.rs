@@ -53,6 +53,11 @@ impl Effort {
             Self::Thorough => 2_000_000,
         }
     }
+
+    /// Past this many instances of a function, one with unknown arguments stands for the rest.
+    pub(super) fn instances(self) -> usize {
+        if self == Self::Thorough { 2048 } else { 256 }
+    }
 }
 
 /// A function with its template arguments.
@@ -141,8 +146,9 @@ impl<'a> Program<'a> {
                     Some(host) => self.device_roots(host, reach),
                     None => self.roots(slice.as_deref(), focus.effort == Effort::Thorough),
                 };
-                let explorer = Explorer::new(self, slice.as_deref(), reach, host.as_deref());
-                explorer.explore(roots, focus.effort)
+                let explorer =
+                    Explorer::new(self, slice.as_deref(), reach, focus.effort, host.as_deref());
+                explorer.explore(roots)
             });
             Rc::new(graph)
         })

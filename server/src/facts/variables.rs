@@ -149,7 +149,13 @@ impl<'a> Program<'a> {
         let is_constant = |write: &Node<'a>| {
             let mut around = write.ancestors().take_while(|&node| node != decl.scope);
             around.all(|node| match node.kind() {
-                "assignment_expression" => !is_runtime(node.field("right")),
+                // In `ok = ok && load()`, the old value is the very one that is asked for.
+                "assignment_expression" => {
+                    let right = node.field("right").filter(|it| it.is("binary_expression"));
+                    let on_itself = right
+                        .filter(|it| it.field("left").is_some_and(|it| it.text() == write.text()));
+                    !is_runtime(on_itself.unwrap_or(node).field("right"))
+                }
                 "if_statement" | "switch_statement" => !is_runtime(node.field("condition")),
                 "expression_statement"
                 | "update_expression"

@@ -20,6 +20,16 @@ const FOREIGN_PREFIXES: [&str; 8] =
 const WIDTH_LIMITS: [&str; 6] =
     ["UINTPTR_MAX", "INTPTR_MAX", "PTRDIFF_MAX", "SIZE_MAX", "ULONG_MAX", "LONG_MAX"];
 
+/// The guards of headers that nvcc includes in every file, so that a project's copy of one is not read.
+const HEADER_GUARDS: [&str; 6] = [
+    "__CUDA_RUNTIME_H__",
+    "__CUDA_RUNTIME_API_H__",
+    "__DRIVER_TYPES_H__",
+    "__HOST_DEFINES_H__",
+    "__VECTOR_FUNCTIONS_H__",
+    "__VECTOR_TYPES_H__",
+];
+
 /// Each macro of a host compiler, with the least and the greatest value that it can have.
 type HostMacros = &'static [(&'static str, i64, i64)];
 
@@ -155,6 +165,7 @@ impl Pass<'_> {
             "__cplusplus" => self.standard(),
             // The C library's, which nvcc's own header brings in.
             "__WORDSIZE" if !matches!(self.target.host, Host::Windows) => Predefined::exactly(64),
+            _ if HEADER_GUARDS.contains(&name) => Predefined::exactly(1),
             _ if name.starts_with("__CUDA_ARCH") => return self.arch_macro(name),
             _ if name.starts_with("__cpp_") || WIDTH_LIMITS.contains(&name) => Predefined::Unknown,
             _ if FOREIGN_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) => {

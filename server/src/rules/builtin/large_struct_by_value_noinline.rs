@@ -88,7 +88,7 @@ fn check_other_uses<'a>(
 ) -> Result<Option<String>, Refusal> {
     let (program, own) = (rewrite.program, functions::declaration(function).expected()?);
     let (name, others) = (own.name.base_name(), program.redeclarations(function));
-    if others.iter().chain([&own]).any(|decl| functions::is_virtual(decl.node)) {
+    if others.iter().chain([&own]).any(|decl| functions::is_marked_virtual(decl.node)) {
         return refuse("the function is virtual, so its overriders would have to change too");
     }
     if functions::is_constructor(&own) {

@@ -152,6 +152,8 @@ impl Mender {
                 self.insert(&tokens[at + 2], &[next(2)]);
                 return Some(at + 3);
             }
+            // The grammar reads the end of `f<A<B, C<2>>>(x)` as a shift and a comparison.
+            ">>" if [1, 2].map(next) == [">", "("] && self.context.is_in_code() => (&[">", ">"], 1),
             ">=" if let Some(end) = self.comparison_as_argument(tokens, at) => return Some(end),
             // The grammar reads `void (*name)() = f;` as an assignment.
             "(" if self.previous() == ")"
