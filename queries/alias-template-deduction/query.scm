@@ -1,9 +1,17 @@
 ((template_declaration (alias_declaration name: (_) @alias type: (type_descriptor type: (_) @aliased)))
+ (#set! name "class")
  (#link? @aliased pack-constrained-constructor @constructor)
  (#link? @alias mention @finding)
  (#is? @finding deduces-arguments))
 
 ((template_declaration (alias_declaration name: (_) @alias type: (type_descriptor type: (_) @aliased)))
- (#match? @aliased "^(::)?(cuda::std::tuple|std::tuple|std::optional)<")
+ (#set! name "class")
+ (#match? @aliased "^(::)?std::(tuple|optional)<")
+ (#link? @alias mention @finding)
+ (#is? @finding deduces-arguments))
+
+((template_declaration (alias_declaration name: (_) @alias type: (type_descriptor type: (_) @aliased)))
+ (#set! name "cuda-tuple")
+ (#match? @aliased "^(::)?cuda::std::tuple<")
  (#link? @alias mention @finding)
  (#is? @finding deduces-arguments))

@@ -9,7 +9,7 @@ use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, written};
 use crate::rules::fixes::{Rewriter, guards};
 use crate::rules::vocabulary::{fact, nodes, syntactic, when};
-use crate::syntax::{DeclKind, Item, Node};
+use crate::syntax::{DeclKind, Item, Node, Unit};
 use crate::text::{Edit, pattern};
 
 pub const EXTENSION: Extension = Extension {
@@ -129,11 +129,39 @@ fn name_aliased_class(rewrite: &Rewrite) -> Result<Draft, Refusal> {
             let is_elsewhere = class.is_none_or(|class| path_of(&class) != path_of(&other));
             is_elsewhere || !other.is_global() && !other.is_member()
         });
-    Ok(Draft::new(vec![Edit::replace(written(whole)?, &name)])
+    // A library's name is copied as the alias spells it, which need not be from the global scope.
+    let unit = rewrite.program.unit();
+    let is_relative = class.is_none()
+        && (unit.namespace_alias(first, aliased.item).is_some()
+            || (first == "std" && aliased.item.namespace.iter().any(|outer| outer == "cuda")));
+    let span = written(whole)?;
+    let root = if is_relative || !name.contains("::") || !may_have_rival(unit, first, whole.item) {
+        ""
+    } else if span.source.text[..span.range.start].ends_with(':') {
+        " ::"
+    } else {
+        "::"
+    };
+    Ok(Draft::new(vec![Edit::replace(span, format!("{root}{name}"))])
         .unsafe_if(!only_forwards, "the alias fixes or reorders arguments, which are now deduced")
         .unsafe_if(!is_bare, "the alias adds to the class's type, and that is lost")
-        .unsafe_if(may_be_hidden, "the class's name may mean something else here")
+        .unsafe_if(may_be_hidden || is_relative, "the class's name may mean something else here")
         .unsafe_for(guards::other_meaning(rewrite, mention, Reliance::Form)))
+}
+
+/// Whether the name of a global namespace may find another namespace from an item. Libraries, whose
+/// headers may not be read, have such rivals as `at::cuda` and `cuda::std`.
+fn may_have_rival(unit: &Unit, name: &str, from: &Item) -> bool {
+    let directives: Vec<&Item> = unit.items_mentioning("namespace").collect();
+    if from.namespace.is_empty() && directives.is_empty() {
+        return false;
+    }
+    let opens_cuda = from.namespace.iter().any(|outer| outer == "cuda")
+        || directives.iter().any(|item| pattern!(r"namespace[\s:]+cuda\s*;").is_match(&item.text));
+    name == "cuda"
+        || (name == "std" && opens_cuda)
+        || unit.namespace_alias(name, from).is_some()
+        || unit.items().any(|item| item.namespace.iter().skip(1).any(|inner| inner == name))
 }
 
 fn may_be_alias_template(item: &Item) -> bool {
