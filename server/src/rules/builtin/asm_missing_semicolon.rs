@@ -2,9 +2,10 @@
 
 use super::{Extension, Trigger};
 use crate::facts::{At, Program};
-use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::asm_text::{locate_end, statement};
+use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{Draft, Refusal, Rewrite, insert_after};
+use crate::rules::fixes::{Rewriter, macros};
 use crate::rules::vocabulary::{syntactic, when};
 use crate::syntax::InlinePtx;
 use crate::text::pattern;
@@ -33,24 +34,31 @@ fn missing_semicolons(ptx: &InlinePtx) -> Vec<usize> {
     let mut places = Vec::new();
     for statement in &ptx.statements {
         let (start, text) = (statement.range.start, &ptx.template[statement.range.clone()]);
-        // Directives such as `.loc` need none, and in a comment anything may stand.
-        let opcode = pattern!(r"^(?:[a-z]\w*\.[a-z]|(?:trap|exit|brkpt)\b)");
+        // Directives other than declarations may need none, and in a comment anything may stand.
+        let opcode = pattern!(
+            r"^(?:[a-z]\w*\.[a-z]|(?:trap|exit|brkpt|\.(?:reg|local|shared|param|const|global))\b)"
+        );
         if !opcode.is_match(text) || text.contains('/') {
             continue;
         }
+        let is_on_loc_line = |end: usize| pattern!(r"\n\s*\.loc\s.*$").is_match(&text[..end]);
         // Within a line, only these operands cannot be taken for an opcode.
         let next_instruction = pattern!(
-            r"(%\d+|\])\s+(?:@|[a-z]\w*\.[a-z])|([%\w]+|\})[ \t]*\n\s*(?:@|[a-z]\w*\.[a-z]\w)"
+            r"(?x) (%\d+|\]) \s+ (?: @ | [a-z]\w*\.[a-z] )
+            | ([%\w]+|[\]}>]) [\ \t]*\n\s*
+              (?: @ | [a-z]\w*\.[a-z]\w | \.reg\b | \.(?:local|shared|param|loc)\s )"
         );
         let operands =
             next_instruction.captures_iter(text).filter_map(|it| it.get(1).or(it.get(2)));
         for found in operands {
             // An operand can also be the predicate of the next instruction.
-            if !text[..found.start()].trim_end().ends_with(['@', '!']) {
+            if !text[..found.start()].trim_end().ends_with(['@', '!'])
+                && !is_on_loc_line(found.end())
+            {
                 places.push(start + found.end());
             }
         }
-        if !ptx.template[statement.range.end..].contains(';') {
+        if !ptx.template[statement.range.end..].contains(';') && !is_on_loc_line(text.len()) {
             places.extend(end_of_instruction(text).map(|end| start + end));
         }
     }
@@ -63,7 +71,7 @@ fn end_of_instruction(mut text: &str) -> Option<usize> {
     while surplus(text)? > 0 {
         text = text.strip_suffix('}')?.trim_end();
     }
-    (!text.ends_with([',', '[', '(', '+', ':'])).then_some(text.len())
+    (!text.ends_with([',', '[', '(', '+', ':', '='])).then_some(text.len())
 }
 
 fn lacks_semicolon<'a>(program: &Program<'a>, at: At<'a>) -> bool {
@@ -81,9 +89,15 @@ fn lacks_semicolon<'a>(program: &Program<'a>, at: At<'a>) -> bool {
 
 fn terminate(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let asm = statement(rewrite)?;
-    let mut edits = Vec::new();
+    let (mut edits, mut caveat) = (Vec::new(), None);
     for place in missing_semicolons(&asm) {
-        edits.push(insert_after(&locate_end(&asm, place)?, ";"));
+        let last = locate_end(&asm, place)?;
+        // A macro right after the string may go on with the instruction in other builds.
+        let rest = &last.source.text[last.range.end..];
+        if let Some(next) = pattern!(r#"^(?:\\[nt]|\s)*"\s*(\w+)"#).captures(rest) {
+            caveat = caveat.or(macros::second_definition(rewrite, &next[1], Reliance::Form));
+        }
+        edits.push(insert_after(&last, ";"));
     }
-    Ok(Draft::new(edits))
+    Ok(Draft::new(edits).unsafe_for(caveat))
 }

@@ -46,9 +46,6 @@ fn number_operands(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let item = asm.node.item;
     let definition = item.written_in_macro(&asm.node.range());
     let whole = definition.clone().unwrap_or_else(|| asm.node.span());
-    if !macros::conditional_lines(whole.text()).is_empty() {
-        return refuse("an `#if` inside the statement may change the operands' numbers");
-    }
     for operand in &asm.operands {
         let start = operand.range().start..operand.range().start + 1;
         if definition.is_some() && item.written_in_macro(&start).is_none() {

@@ -2,12 +2,18 @@
 
 use std::ops::Range;
 
-use super::rewrite::{OrRefuse, Refusal, Rewrite};
+use super::macros;
+use super::rewrite::{OrRefuse, Refusal, Rewrite, refuse};
 use crate::facts::asm::Asm;
 use crate::text::{Edit, Span};
 
+/// The finding's asm. Refuses one with an `#if` inside, since edits are worked out for one branch.
 pub fn statement<'a>(rewrite: &Rewrite<'a, '_>) -> Result<Asm<'a>, Refusal> {
-    rewrite.program.asm(rewrite.finding()?.node).expected()
+    let asm = rewrite.program.asm(rewrite.finding()?.node).expected()?;
+    if !macros::conditional_lines(asm.node.span().text()).is_empty() {
+        return refuse("an `#if` inside the statement gives other builds other PTX or operands");
+    }
+    Ok(asm)
 }
 
 /// Where a part of the template is written. A macro's definition will do if the whole statement is
