@@ -1,14 +1,15 @@
 //! A `__noinline__` device function takes or returns a very large struct by value.
 
 use super::Extension;
+use crate::facts::deduction::template_parameters;
 use crate::facts::records::methods;
-use crate::facts::{At, Entity, Program, Type, functions};
+use crate::facts::{At, Entity, Program, Reach, Type, functions};
 use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, insert_after, refuse, written,
 };
 use crate::rules::fixes::{Rewriter, guards, macros, mentions};
-use crate::syntax::{Decl, DeclKind, Node};
+use crate::syntax::{Decl, DeclKind, Node, Qualifier};
 
 pub const EXTENSION: Extension = Extension {
     rewriters: &[Rewriter::new(
@@ -78,6 +79,7 @@ fn pass_by_reference(rewrite: &Rewrite) -> Result<Draft, Refusal> {
             "the copy's constructor and destructor no longer run",
         )
         .unsafe_for(other_use)
+        .unsafe_for(unfit_argument(rewrite, function, parameter.node, index))
         .unsafe_for(unseen_use(rewrite, function, declared.first().copied())))
 }
 
@@ -117,6 +119,63 @@ fn check_other_uses<'a>(
     }
     let unseen = mentions::unseen(rewrite, own);
     Ok(caveat.or(unseen.iter().find(|other| !other.is_call()).map(mentions::unseen_caveat)))
+}
+
+/// A caveat, if a caller may pass something that a reference does not take as a copy did.
+fn unfit_argument<'a>(
+    rewrite: &Rewrite<'a, '_>,
+    function: Node<'a>,
+    parameter: Node<'a>,
+    index: usize,
+) -> Option<String> {
+    const DECAY: &str = "an array or a function that is passed no longer decays to a pointer";
+    let (program, own) = (rewrite.program, functions::declaration(function)?);
+    let specifier = parameter.field("type")?;
+    let is_deduced = functions::is_placeholder(parameter)
+        || template_parameters(&own)
+            .iter()
+            .flat_map(|it| it.declared())
+            .any(|it| it.name.text() == specifier.text());
+    if is_deduced && !mentions::unseen(rewrite, own).is_empty() {
+        return Some(DECAY.into());
+    }
+    let declarations =
+        program.redeclarations(function).iter().map(|decl| decl.node).chain([function]);
+    let defaults =
+        declarations.filter_map(|it| functions::parameters(it).nth(index)?.field("default_value"));
+    let mut arguments: Vec<At> = defaults.map(At::new).collect();
+    let graph = program.graph_towards(function.item, Reach::Instantiated);
+    for visit in &graph.visits {
+        for (edge, _) in graph.calls_of(visit.instance) {
+            if edge.callee.function != function {
+                continue;
+            }
+            if is_deduced && !matches!(program.type_at(edge.callee.at(parameter)), Type::Record(..))
+            {
+                return Some(DECAY.into());
+            }
+            arguments.push(visit.instance.at(edge.site));
+        }
+    }
+    let mut names = arguments.iter().flat_map(|at| at.node.descendants().map(|node| at.with(node)));
+    let constant = names.find(|&name| is_host_object(program, name))?.node;
+    Some(format!(
+        "{} passes `{}`, which device code may copy but not refer to",
+        mentions::place(&constant.span()),
+        constant.text()
+    ))
+}
+
+/// Whether a name gives a struct in the host's memory. Device code may copy a `constexpr` one.
+fn is_host_object<'a>(program: &Program<'a>, name: At<'a>) -> bool {
+    let Some(Entity { decl, .. }) = program.variable(name) else { return false };
+    let is_on_device = [Qualifier::Device, Qualifier::Constant, Qualifier::Shared]
+        .into_iter()
+        .any(|it| decl.node.has(it));
+    let place = program.whole_place(name.with(name.node.with_qualifiers()));
+    (decl.is_global() || (decl.is_member() && decl.node.has_keyword("static")))
+        && !is_on_device
+        && !is_built_in(program.type_of(name.with(place)).without_reference())
 }
 
 /// A caveat, if the function has code in other builds that may change the copy or the original.
