@@ -180,7 +180,6 @@ impl<'a, 'b> Checker<'a, 'b> {
         matches.sort_by_key(|found| {
             (doubt_of(found), found.finding().map(|at| at.node.range().start))
         });
-        let standard = passes.iter().filter_map(|pass| pass.target.flags()?.standard).min();
         let mut seen = FxHashSet::default();
         for found in &matches {
             let key =
@@ -196,9 +195,9 @@ impl<'a, 'b> Checker<'a, 'b> {
                 continue;
             }
             if search.ptx_targets.is_none() {
-                self.add(rule, affected, found, &hits, standard);
+                self.add(rule, affected, found, &hits, passes);
             } else if let Some((found, passes)) = search.rejected(self.program, found, passes) {
-                self.add(rule, affected, &found, &hits_of(rule, affected, &passes), standard);
+                self.add(rule, affected, &found, &hits_of(rule, affected, &passes), &passes);
             }
         }
     }
@@ -209,7 +208,7 @@ impl<'a, 'b> Checker<'a, 'b> {
         affected: &Affected,
         found: &Match<'a>,
         hits: &[Hit],
-        standard: Option<u8>,
+        passes: &[Pass],
     ) {
         let Some(node) = found.finding().map(|at| at.node) else { return };
         let doubt = doubt_of(found);
@@ -247,7 +246,7 @@ impl<'a, 'b> Checker<'a, 'b> {
         if let Some(span) = definition {
             related.push(Witness { span, message: "the code comes from this macro".into() });
         }
-        let rewrite = Rewrite { program: self.program, found, project: self.project, standard };
+        let rewrite = Rewrite { program: self.program, found, project: self.project, passes };
         let mut finding = Finding::new(rule, unit, span, found.message(), related, hits);
         finding.owner = Owner::of(node, self.program);
         finding.is_instruction = rule.needs_emitted_code()

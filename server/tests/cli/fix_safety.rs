@@ -149,6 +149,22 @@ fn local_array_cases() -> Vec<Case> {
         body("const __half a[40000] = {1.0f};", Withheld("constructors")),
         body("const int a[40000] = {1}; [&a] {}();", Withheld("captures")),
         body("const int a[40000] = {1}; [a] {}();", Withheld("captures")),
+        body("const float a[40000] = {CUDART_INF_F, 1};", Withheld("not a constant")),
+        body(
+            "const double top = CUDART_INF; const double a[40000] = {1, top};",
+            Withheld("not a constant"),
+        ),
+        body(
+            "const float top = 2; const float a[40000] = {1, top, INFINITY};",
+            Safe("static const float a"),
+        ),
+        body("volatile int2 a[40000] = {{1, 2}};", Withheld("`volatile`")),
+        body("typedef volatile int2 V; V a[40000] = {{1, 2}};", Withheld("`volatile`")),
+        body("volatile int a[40000] = {1};", Safe("a[0] = 1;")),
+        body(
+            "struct S { typedef const int C; }; typename S::C a[40000] = {1};",
+            Safe("static typename S::C a"),
+        ),
         body("const int a[40000] = {1}; i = [&] { return a[i]; }();", Safe("static const")),
         body("const int c = 1; decltype(c) a[40000] = {1};", Unsafe("`const`")),
         generic("", Unsafe("`const`")),
@@ -190,6 +206,16 @@ fn string_cases() -> Vec<Case> {
         case("#include \"t.h\"", Withheld("t.h:1"))
             .beside("t.h", "extern const std::string& tag;\n"),
         case("", Withheld("b.cpp:1")).beside("b.cpp", "extern const std::string& tag;\n"),
+        case("", Withheld("b.cpp:2"))
+            .beside("b.cpp", "#define KEY(name) extern const std::string& name\nKEY(tag);\n"),
+        case("", Withheld("b.cpp:3")).beside(
+            "b.cpp",
+            "#define LINK extern\n#define API LINK\nAPI const std::string& tag;\n",
+        ),
+        case("", Safe("string tag =")).beside(
+            "b.cpp",
+            "#define API extern\n#define USE(x) x\nAPI int g(int tag) { return USE(tag); }\n",
+        ),
         case("", Safe("string tag =")).beside("b.cpp", "int g(int tag) { return tag; }\n"),
         case("typedef const std::string& Ref;\nextern Ref tag;", Withheld("k.cu:3")),
         member("int f() { return Op::tag.size(); }", Withheld("change both")),
@@ -247,8 +273,21 @@ fn by_reference_cases() -> Vec<Case> {
     };
     let plain = frame("", "return b.v[*i];");
     let case = cases_in("12.9", "-arch=sm_120", "@");
+    let caller =
+        |code: &str| format!("{plain}{code}\n__device__ float f(int* i) {{ return get(one, i); }}");
+    let generic = cases_in(
+        "12.9",
+        "-arch=sm_120",
+        "struct Big { float v[32768]; };\n\
+         template <class T> __device__ __noinline__ float get(const T t) { return sizeof t; }\n\
+         __global__ void k(Big* b, float* o) { float w[4] = {}; *o = get(*b) + @; }",
+    );
     vec![
         case(&plain, Safe("Big const& b")),
+        case(&caller("constexpr Big one{};"), Unsafe("passes `one`")),
+        case(&caller("__constant__ int n; __device__ Big one;"), Safe("Big const& b")),
+        generic("get(w)", Unsafe("decays")),
+        generic("get(b[1])", Safe("const T& t")),
         case(
             &frame(
                 "int n;",
@@ -303,7 +342,30 @@ fn asm_cases() -> Vec<Case> {
             "__global__ void k(int* v, int s) {{\n#pragma unroll\nfor (int i = 0; i < 4096; ++i) {{ s = s * v[i] + 1; {statement} }}\n*v = s;\n}}"
         )
     };
+    let ptx = cases_in(
+        "12.9",
+        "-arch=sm_80",
+        "#ifdef OLD\n#define END \";\"\n#else\n#define END\n#endif\n\
+        __global__ void k(int* v) { asm(@ : \"+r\"(*v)); }",
+    );
+    let prefetch = cases_in(
+        "13.5",
+        "-arch=sm_90",
+        "__global__ void k(int* from, int to) {\n\
+         asm volatile(\"cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;\" \
+         :: \"r\"(to), \"l\"(from), @);\n}",
+    );
     vec![
+        case(&twice.replace("1;\"", "1;\"\n#ifdef MORE\n\"exit;\"\n#endif\n"), Withheld("`#if`")),
+        prefetch("\"l\"(0ull)", Safe("16;")),
+        prefetch("\n#ifdef HINT\n\"l\"(1ull)\n#else\n\"l\"(0ull)\n#endif\n", Withheld("`#if`")),
+        ptx("\"mov.b32 %0, 1\"\n#if __CUDA_ARCH__ < 800\n\";\"\n#endif\n", Withheld("`#if`")),
+        ptx("\"mov.b32 %0, 1\" END", Unsafe("`END`")),
+        ptx(
+            r#""{ .reg .b32 a,\n b\n .reg .b32 t<2>\n mov.b32 %0, 1; }""#,
+            Safe(r"a,\n b;\n .reg .b32 t<2>;\n mov"),
+        ),
+        ptx(r#""{ .reg .pred p\n .loc 1 2 3\n mov.b32 %0, 1; }""#, Safe(r"p;\n .loc 1 2 3\n mov")),
         case(&format!("{twice}#if 0\nasm(\"add.u32 t, t, 1;\");\n#endif"), Unsafe("k.cu:4")),
         case(
             &format!("{twice}#if 0\nasm(\".reg .u32 t; mov.u32 t, 2;\");\n#endif"),
@@ -335,7 +397,52 @@ fn template_cases() -> Vec<Case> {
     let lambda =
         cases_in("12.9", "-std=c++17", "template <class T> void f() { @ }\nvoid g() { f<int>(); }");
     let nine = ", auto".repeat(9);
+    let class = format!(
+        "#ifdef SHARED\n#define API(x) [[deprecated(x)]]\n#define HIDE private:\n\
+         #else\n#define API(x)\n#define HIDE\n#endif\n\
+         template <class T> struct S {{\nint n;\n@ f(auto a{nine}) {{ return {{}}; }}\n}};"
+    );
+    let member = cases_in("12.8", "-std=c++20", &class);
+    let tuple = cases_in(
+        "13.5",
+        "-std=c++20",
+        "#include <cuda/std/tuple>\n#include <tuple>\n@\nvoid f() { Row row{1, 2}; } }",
+    );
     vec![
+        member("typename T::type", Safe("<class AType>\ntypename T::type f(")),
+        member("// no typename\nint", Safe("typename\ntemplate <class AType>\nint f(")),
+        member(
+            "#ifdef __CUDACC__\n__host__ __device__\n#endif\nint",
+            Safe("<class AType>\n#ifdef __CUDACC__"),
+        ),
+        member("#ifdef FAST\ninline\n#endif\nint", Safe("<class AType>\n#ifdef FAST")),
+        member("#ifdef FAST\nint m;\n#endif\nint", Safe("#endif\ntemplate <class AType>\nint f(")),
+        member("#ifndef SLOW\nint m;\ninline\n#endif\nint", Withheld("another start")),
+        member("HIDE\nAPI(\"old\") // why\nint", Safe("HIDE\ntemplate <class AType>\nAPI(")),
+        autos(
+            &format!("#define API\nnamespace n {{ API void f(auto a{nine}) {{}} }}"),
+            Safe("<class AType> API void"),
+        ),
+        tuple(
+            "template <class... T> using Row = cuda::std::tuple<T...>;\n\
+             namespace app::cuda { void sync(); }\nnamespace app {",
+            Safe("{ ::cuda::std::tuple row"),
+        ),
+        tuple(
+            "template <class... T> using Row = std::tuple<T...>;\n\
+             namespace app { using namespace cuda;",
+            Safe("{ ::std::tuple row"),
+        ),
+        tuple(
+            "template <class... T> using Row = std::tuple<T...>;\nnamespace app {",
+            Safe("{ std::tuple row"),
+        ),
+        tuple(
+            "namespace lib { namespace std = cuda::std;\n\
+             template <class... T> using Row = std::tuple<T...>; }\n\
+             namespace app { using lib::Row;",
+            Unsafe("something else"),
+        ),
         autos(
             &format!("void f(int n, Like<decltype(n)> auto a{nine}) {{}}"),
             Withheld("template head"),
@@ -385,7 +492,19 @@ fn try_cases() -> Vec<Case> {
         "",
         "@\nint f(int n) {\n  try {\n    int v = ({ if (n < 0) return n; n; });\n    END;\n  } catch (...) {\n  }\n  return 0;\n}",
     );
+    let returning = cases_in(
+        "12.8",
+        "",
+        "template <class T> @ { try { int v = ({ if (!p) return {}; *p; }); return v; } \
+         catch (...) {} return {}; }\n\
+         struct S { typedef int type; };\nint g(int* p) { return f<S>(p); }",
+    );
     vec![
+        returning("typename T::type f(int* p)", Safe("[&]() -> typename T::type {")),
+        returning("auto f(int* p) -> typename T::type", Safe("[&]() -> typename T::type {")),
+        returning("static const typename T::type f(int* p)", Safe("-> const typename T::type {")),
+        cases_in("12.8", "-Werror reorder,all-warnings", frame)("", Unsafe("warnings errors")),
+        cases_in("12.8", "-Werror cross-execution-space-call", frame)("", Safe("#ifndef")),
         case("#define END return v", Safe("return [&]() -> int {")),
         outer("int a[n][n];", Withheld("cannot capture")),
         outer("union { int* a; float b; };", Withheld("cannot capture")),
@@ -467,7 +586,47 @@ fn min_max_cases() -> Vec<Case> {
     ]
 }
 
-const CASES: [fn() -> Vec<Case>; 12] = [
+fn opaque_copy_cases() -> Vec<Case> {
+    let head = cases_in(
+        "12.8",
+        "-arch=sm_90",
+        "@ int f(int a, int b, int c) { return max(max(a, -b), c); }\n\
+         __global__ void k(int* v) { *v = f(v[1], v[2], v[3]); }",
+    );
+    let either = |one: &str, other: &str| {
+        format!("#ifdef __CUDACC__\n#define DEV {one}\n#else\n#define DEV {other}\n#endif\nDEV")
+    };
+    vec![
+        head("__device__", Safe("__usad")),
+        head(&either("__device__ inline", "__device__"), Safe("__usad")),
+        head(&either("__device__", ""), Unsafe("`DEV`")),
+        head(&either("__device__", "__host__ __device__"), Unsafe("`DEV`")),
+        head("#ifdef __CUDACC__\n__device__\n#endif\n", Unsafe("drops `__device__`")),
+        head("#ifndef __CUDACC__\n#define __device__\n#endif\n__device__", Unsafe("`__usad` too")),
+    ]
+}
+
+fn capture_cases() -> Vec<Case> {
+    let case = |declaration: &str, test: &str, outcome| {
+        let frame = format!(
+            "#include <vector>\ntemplate <class F> __global__ void each(F f) {{ f(); }}\n\
+             #ifdef NDEBUG\n#define CHECKED(code)\n#else\n#define CHECKED(code) code\n#endif\n\
+             void run(float* o) {{\n@\neach<<<1, 1>>>([=] __host__ __device__ {{\n*o = 1;\n\
+             #{test} __CUDA_ARCH__\n*o = v[0];\n#endif\n}});\n}}"
+        );
+        cases_in("12.8", "--extended-lambda", &frame)(declaration, outcome)
+    };
+    vec![
+        case("float* v = o;", "ifdef", Safe("(void)o; (void)v;")),
+        case("float* v = o;", "ifndef", Safe("(void)o; (void)v;")),
+        case("float* v = o;\n#ifdef MORE\n++v;\n#endif", "ifdef", Safe("(void)v;")),
+        case("#ifndef QUIET\nfloat* v = o;\n#endif", "ifdef", Unsafe("under an `#if`")),
+        case("CHECKED(float* v = o;)", "ifdef", Unsafe("`CHECKED`")),
+        case("std::vector<float> v(1);", "ifndef", Unsafe("now captures `v`")),
+    ]
+}
+
+const CASES: [fn() -> Vec<Case>; 14] = [
     constant_cases,
     local_array_cases,
     string_cases,
@@ -480,6 +639,8 @@ const CASES: [fn() -> Vec<Case>; 12] = [
     tile_cases,
     old_release_cases,
     min_max_cases,
+    opaque_copy_cases,
+    capture_cases,
 ];
 
 #[test]

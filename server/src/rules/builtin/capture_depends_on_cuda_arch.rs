@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::{Extension, UnitTrigger};
-use crate::facts::{At, Found, Program, Witness, functions};
-use crate::rules::fixes::Rewriter;
+use crate::facts::{At, Found, Program, Type, Witness, functions};
+use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, ends_line, indentation, indentation_step, insert_after,
     refuse, rest_of_line, verbatim,
 };
+use crate::rules::fixes::{Rewriter, guards, macros};
 use crate::rules::vocabulary::fact;
 use crate::syntax::{Item, Node, Unit};
 use crate::text::pattern;
@@ -127,8 +128,9 @@ fn one_sided_capture<'a>(program: &Program<'a>, at: At<'a>) -> Option<Found<'a>>
 fn mention_captures(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let (program, lambda) = (rewrite.program, rewrite.capture("@lambda")?.node);
     let twin = on_host(program.host_units().first().expected()?, lambda).expected()?;
-    let mut uses: Vec<String> = Vec::new();
-    for name in captured(program, lambda).into_iter().chain(captured(program, twin)) {
+    let for_device = captured(program, lambda);
+    let (mut uses, mut caveat) = (Vec::new(), None);
+    for name in for_device.iter().copied().chain(captured(program, twin)) {
         let is_declared_for = |lambda: Node| {
             lambda.declarations_of(name.text()).any(|decl| decl.name.span() == name.span())
         };
@@ -141,6 +143,13 @@ fn mention_captures(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         let mention = format!("(void){};", name.text());
         if !uses.contains(&mention) {
             uses.push(mention);
+            caveat = caveat.or_else(|| missing_elsewhere(rewrite, name, lambda));
+            if !for_device.contains(&name) && may_be_for_host_only(program, name) {
+                caveat.get_or_insert(format!(
+                    "the device pass now captures `{}`, and may be unable to copy or destroy it",
+                    name.text()
+                ));
+            }
         }
     }
     if use_of_this(program, lambda).or(use_of_this(program, twin)).is_some() {
@@ -154,5 +163,32 @@ fn mention_captures(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     } else {
         insert_after(&brace, format!(" {uses}"))
     };
-    Ok(Draft::new(vec![edit]))
+    Ok(Draft::new(vec![edit]).unsafe_for(caveat))
+}
+
+/// A caveat, if some builds may have the lambda and not the declaration of a variable.
+fn missing_elsewhere(rewrite: &Rewrite, name: Node, lambda: Node) -> Option<String> {
+    let span = name.span();
+    let between = span.source.text.get(span.range.end..lambda.span().range.start);
+    if between.is_some_and(macros::leaves_branch) {
+        return Some(format!(
+            "`{}` is declared under an `#if`, so other builds may lack it",
+            name.text()
+        ));
+    }
+    if name.item.is_plain(&name.range()) {
+        return None;
+    }
+    let call = guards::text_before(name, name) + span.text();
+    macros::second_definition(rewrite, &call, Reliance::Form)
+}
+
+/// Whether copying or destroying a variable may run host code. In doubt, it may.
+fn may_be_for_host_only<'a>(program: &Program<'a>, name: Node<'a>) -> bool {
+    let of = program.type_of(At::new(name)).without_reference();
+    let is_opaque = |part: Type| match part {
+        Type::Foreign(name, _) => name != "array",
+        _ => !part.is_known(),
+    };
+    guards::copies_run_code(program, of) || program.parts(of).into_iter().any(is_opaque)
 }

@@ -5,7 +5,7 @@ use crate::facts::functions;
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, enclosing_statement, is_in_block, refuse, surround,
-    typename_before, verbatim, written,
+    verbatim, with_typename, written,
 };
 use crate::rules::vocabulary::{nodes, syntactic};
 use crate::syntax::{Cursor, Item, Node, Token, seek};
@@ -85,7 +85,7 @@ fn alias_array_parameter(rewrite: &Rewrite) -> Result<Draft, Refusal> {
             "",
         );
     }
-    if node.field("default_value").is_some() || !typename_before(&whole).is_empty() {
+    if node.field("default_value").is_some() || with_typename(whole.clone()) != whole {
         return None.expected();
     }
     let mut edits =

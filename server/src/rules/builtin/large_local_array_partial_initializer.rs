@@ -5,7 +5,7 @@ use crate::facts::{At, Entity, Program, Reach, Type, Value, functions};
 use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, insert_before, is_in_block, refuse, surround,
-    with_leading_marks, written,
+    with_leading_marks, with_typename, written,
 };
 use crate::rules::fixes::{Rewriter, guards, macros};
 use crate::rules::vocabulary::{fact, when};
@@ -77,13 +77,21 @@ fn assign_leading_elements(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let specifiers = guards::text_before(declaration, name.node);
     let caveat = macros::second_definition(rewrite, &specifiers, Reliance::Form)
         .or_else(|| macros::second_definition(rewrite, list.span().text(), Reliance::Form));
-    let read_only = is_read_only(rewrite.program, variable.decl);
+    let read_only = if declaration.has_keyword("constexpr") {
+        Some(true)
+    } else {
+        elements_have(rewrite.program, variable.decl, "const")
+    };
     if read_only == Some(true) {
         return Ok(make_static(rewrite, variable, list)?.unsafe_for(caveat));
     }
+    let is_volatile = elements_have(rewrite.program, variable.decl, "volatile") == Some(true);
     // In a class, one entry may be an argument of a constructor, or the first of several members.
     for instance in instances(rewrite.program, variable) {
         match rewrite.program.declared_type(instance).element() {
+            Type::Scalar(scalar) if is_volatile && scalar.rank.is_none() => {
+                return refuse("the elements are `volatile` structs, which cannot be assigned");
+            }
             // The toolkit's small classes, such as `__half`, hold one number.
             Type::Scalar(scalar)
                 if scalar.lanes == 1 && (scalar.rank.is_some() || scalar.size <= 8) => {}
@@ -139,26 +147,23 @@ fn instances<'a>(program: &Program<'a>, variable: Entity<'a>) -> Vec<Entity<'a>>
     others.chain([variable]).collect()
 }
 
-/// Whether the elements of an array, or of an alias's type, are `const`. In `const char* a[N]`,
-/// they are not. `None` if a template argument or a `decltype` decides.
-fn is_read_only<'a>(program: &Program<'a>, decl: Decl<'a>) -> Option<bool> {
+/// Whether the elements of an array, or of an alias's type, have a qualifier. In
+/// `const char* a[N]`, they are not `const`. `None` if a template argument or a `decltype` decides.
+fn elements_have<'a>(program: &Program<'a>, decl: Decl<'a>, qualifier: &str) -> Option<bool> {
     // `using` keeps in a type descriptor what `typedef` keeps in the declaration.
     let owner = decl.node.field("type").and_then(|node| node.only("type_descriptor"));
     let owner = owner.unwrap_or(decl.node);
     let chain = owner.field("declarator").into_iter().flat_map(Node::declarator_chain);
-    if owner.has_keyword("constexpr") {
-        return Some(true);
-    }
     if let Some(pointer) = chain.filter(|node| node.kind().ends_with("pointer_declarator")).last() {
-        return Some(pointer.has_keyword("const"));
+        return Some(pointer.has_keyword(qualifier));
     }
-    if owner.has_keyword("const") {
+    if owner.has_keyword(qualifier) {
         return Some(true);
     }
     let name = owner.field("type")?;
     match program.lookup(At::new(name)).first().map(|entity| entity.decl) {
         Some(alias) if alias.kind == DeclKind::Alias => {
-            program.bounded(|| is_read_only(program, alias))
+            program.bounded(|| elements_have(program, alias, qualifier))
         }
         Some(class) if matches!(class.kind, DeclKind::Record | DeclKind::Enum) => Some(false),
         _ if name.text().contains(['<', '(']) || program.is_dependent(name) => None,
@@ -189,6 +194,30 @@ fn is_captured_by_name(mention: Node) -> bool {
     entry.is_some_and(|entry| entry.is("lambda_capture_specifier"))
 }
 
+/// Whether an initializer, or that of a constant in it, calls a function that is not `constexpr`.
+fn runs_code<'a>(program: &Program<'a>, initializer: At<'a>) -> bool {
+    let is_folded = |call: At<'a>| {
+        let callee = program.callee(call);
+        callee.is_some_and(|callee| callee.entity.decl.node.has_keyword("constexpr"))
+            || call.field("function").is_some_and(|name| program.cast_target(name).is_some())
+    };
+    // These macros of `math_constants.h` call `__int_as_float` or `__longlong_as_double`.
+    let from_bits = pattern!(r"^CUDART_(?:INF|NAN|NEG_ZERO|MIN_DENORM|MAX_NORMAL)(?:_F)?$");
+    let mut nodes = initializer.node.descendants().map(|node| initializer.with(node));
+    nodes.any(|at| match at.node.kind() {
+        "call_expression" => !is_folded(at),
+        "identifier" if from_bits.is_match(at.node.text()) => true,
+        "identifier" if !at.node.ancestors().any(|outer| outer.is("sizeof_expression")) => {
+            let constant = program.variable(at).filter(|it| !it.decl.node.has_keyword("constexpr"));
+            let value = constant.and_then(|it| Some(it.at(it.decl.initializer()?)));
+            value.is_some_and(|value| {
+                !value.node.contains(at.node) && program.bounded(|| runs_code(program, value))
+            })
+        }
+        _ => false,
+    })
+}
+
 /// One copy then serves all threads and calls, so nothing in it may differ between them.
 fn make_static<'a>(
     rewrite: &Rewrite<'a, '_>,
@@ -203,14 +232,7 @@ fn make_static<'a>(
     {
         return refuse("a `constexpr` function cannot hold a `static` variable");
     }
-    let is_folded = |call: At<'a>| {
-        let callee = program.callee(call);
-        callee.is_some_and(|callee| callee.entity.decl.node.has_keyword("constexpr"))
-            || call.field("function").is_some_and(|name| program.cast_target(name).is_some())
-    };
-    let mut calls = list.descendants().filter(|node| node.is("call_expression"));
-    let is_fixed =
-        program.is_constant_expression(list) && calls.all(|call| is_folded(variable.at(call)));
+    let is_fixed = program.is_constant_expression(list) && !runs_code(program, variable.at(list));
     if !is_fixed && !declaration.has_keyword("constexpr") {
         return refuse("the initializer is not a constant in every call");
     }
@@ -243,7 +265,8 @@ fn make_static<'a>(
     let mut specifiers = declaration.children().filter(|child| {
         child.fills("type") || matches!(child.text(), "const" | "constexpr" | "volatile")
     });
-    let place = if has_attribute { written(specifiers.next().expected()?)? } else { whole };
+    let place =
+        if has_attribute { with_typename(written(specifiers.next().expected()?)?) } else { whole };
     Ok(Draft::new(vec![insert_before(&place, "static ")])
         .unsafe_for(guards::check_move_from(rewrite, &guards::LOCAL, variable.decl)?)
         .unsafe_if(

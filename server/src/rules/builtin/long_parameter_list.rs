@@ -7,10 +7,9 @@ use crate::facts::{At, Type, functions};
 use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, above_comments, comments, indentation, indentation_step,
-    insert_after, insert_before, refuse, typename_before, verbatim, with_leading_marks, written,
-    written_range,
+    insert_after, insert_before, refuse, verbatim, with_typename, written, written_range,
 };
-use crate::rules::fixes::{Rewriter, guards, macros};
+use crate::rules::fixes::{Rewriter, guards, heads, macros};
 use crate::syntax::{Node, occurrences};
 use crate::text::{Edit, Source, Span};
 
@@ -69,7 +68,7 @@ fn pack(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     }
     let caveat = check_types_can_be_members(rewrite, kernel, first)?;
     let mut edits = vec![
-        define_struct(first, kernel, &names, &parameters)?,
+        define_struct(rewrite, first, kernel, &names, &parameters)?,
         unpack(kernel, &names, &parameters)?,
     ];
     for &declaration in &declarations {
@@ -301,8 +300,7 @@ fn member_declaration(parameter: Node, name: Option<Node>, own: &str) -> Result<
     let last =
         parameter.children().filter(|child| child.role() != "default_value").last().expected()?;
     let whole = written_range(parameter.item, parameter.range().start..last.range().end)?;
-    let text =
-        format!("{}{}", typename_before(&whole), whole.text()).replace("__grid_constant__ ", "");
+    let text = with_typename(whole.clone()).text().replace("__grid_constant__ ", "");
     let array = name.and_then(Node::parent).and_then(|node| node.only("array_declarator"));
     match (name, array) {
         (_, Some(array)) => {
@@ -370,6 +368,7 @@ fn template_arguments(function: Node) -> Result<String, Refusal> {
 }
 
 fn define_struct(
+    rewrite: &Rewrite,
     first: Node,
     kernel: Node,
     names: &Names,
@@ -388,7 +387,7 @@ fn define_struct(
         .transpose()?
         .map(|list| format!("template {}\n", list.text()))
         .unwrap_or_default();
-    let whole = with_leading_marks(first.item.root().first_child().expected()?)?;
+    let whole = heads::start(rewrite, first.item.root().first_child().expected()?, first)?;
     let (Names { record, maker, variable }, step) = (names, indentation_step(&written(kernel)?));
     let members: String = parameters
         .iter()

@@ -3,7 +3,7 @@
 use super::Extension;
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{
-    Draft, OrRefuse, Refusal, Rewrite, insert_after, insert_before, typename_before, verbatim,
+    Draft, OrRefuse, Refusal, Rewrite, insert_after, insert_before, verbatim, with_typename,
     written,
 };
 use crate::syntax::Node;
@@ -39,9 +39,9 @@ fn offset_by_arithmetic(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     )?;
     let array = written(subscript.field("argument").expected()?)?;
     verbatim(subscript.field("indices").and_then(|node| node.child("]")).expected()?)?;
-    let (whole, prefix) = (written(call)?, typename_before(&class));
+    let (whole, class) = (written(call)?, with_typename(class));
     let scaled = format!(
-        " + ({}) * sizeof(static_cast<{prefix}{}*>(nullptr)->{}[0]))",
+        " + ({}) * sizeof(static_cast<{}*>(nullptr)->{}[0]))",
         index.text(),
         class.text(),
         array.text()

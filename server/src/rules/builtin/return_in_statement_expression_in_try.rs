@@ -6,7 +6,7 @@ use crate::rules::fixes::conditional::guard;
 use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, indent, indentation, indentation_step, insert_after,
-    insert_before, refuse, verbatim, with_leading_marks, written_range,
+    insert_before, refuse, verbatim, with_typename, written,
 };
 use crate::rules::fixes::{Rewriter, macros};
 use crate::syntax::{DeclKind, Item, Node, Qualifier, Unit};
@@ -160,8 +160,9 @@ fn return_type(function: Node) -> Result<String, Refusal> {
         .or(function.field("type"))
         .filter(|node| !node.descendants().any(|descendant| descendant.is("auto")));
     let specifier = specifier.or_refuse("the function's return type is not written out")?;
+    let specifier = with_typename(written(specifier)?);
     if trailing.is_some() {
-        return Ok(written_range(function.item, specifier.range())?.text().to_owned());
+        return Ok(specifier.text().to_owned());
     }
     let wrappers = function
         .field("declarator")
@@ -180,17 +181,7 @@ fn return_type(function: Node) -> Result<String, Refusal> {
     }
     let qualifiers = ["const", "volatile"].into_iter().filter(|word| function.has_keyword(word));
     let keyword: String = qualifiers.map(|word| format!("{word} ")).collect();
-    let needs_typename = functions::is_templated(function)
-        && with_leading_marks(function)?
-            .text()
-            .split('(')
-            .next()
-            .is_some_and(|head| head.contains("typename"));
-    Ok(format!(
-        "{keyword}{}{}{suffix}",
-        if needs_typename { "typename " } else { "" },
-        written_range(function.item, specifier.range())?.text()
-    ))
+    Ok(format!("{keyword}{}{suffix}", specifier.text()))
 }
 
 /// The device pass reads host functions only to find the kernels that they instantiate.
@@ -220,6 +211,10 @@ fn hide_try(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     Ok(draft.unsafe_if(
         may_instantiate_kernel,
         "a kernel template that only this code launches would no longer be compiled",
+    ).unsafe_if(
+        rewrite.warnings_may_be_errors(),
+        "the device pass may now warn of an unused name or a missing `return`, and the flags make \
+         warnings errors",
     ))
 }
 

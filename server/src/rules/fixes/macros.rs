@@ -6,7 +6,7 @@ use super::mentions::file_name;
 use super::rewrite::Rewrite;
 use crate::syntax::directives::DirectiveLine;
 use crate::syntax::{Kind, Lexer};
-use crate::text::{Edit, Source, Span};
+use crate::text::{Edit, Source, Span, pattern};
 
 /// How many words are followed from one span, through the definitions of its macros.
 const MAX_WORDS: usize = 500;
@@ -113,6 +113,44 @@ pub fn may_expand_to(rewrite: &Rewrite, text: &str, wanted: &[&str]) -> bool {
     expansions(rewrite, text).iter().any(|(word, _)| wanted.contains(&word.as_str()))
 }
 
+/// Whether a text may, in some build, be more than a part of the declaration that follows it.
+pub fn may_stand_alone(rewrite: &Rewrite, text: &str) -> bool {
+    let ends = |token: &String| matches!(token.as_str(), ";" | "{" | "}" | ":");
+    expansions(rewrite, text).iter().any(|(word, definitions)| {
+        matches!(word.as_str(), "_Pragma" | "__pragma")
+            || definitions.iter().any(|definition| definition.body.iter().any(ends))
+    })
+}
+
+/// Whether any file of the project defines a macro so that it gives a word.
+pub fn project_expands_to(rewrite: &Rewrite, name: &str, near: &Source, wanted: &str) -> bool {
+    let (mut names, mut next) = (vec![name.to_owned()], 0);
+    while let Some(name) = names.get(next).cloned() {
+        next += 1;
+        // Each name costs a search of the project, so only those spelled like macros are tried.
+        if !pattern!(r"^_*[A-Z][A-Z_\d]").is_match(&name) || next > MAX_WORDS {
+            continue;
+        }
+        let sources = rewrite.project.files_mentioning(&name, near);
+        let definitions = sources.iter().flat_map(|source| definitions_in(source, &name));
+        for token in definitions.flat_map(|definition| definition.body) {
+            if !names.contains(&token) {
+                names.push(token);
+            }
+        }
+    }
+    names.iter().any(|name| name == wanted)
+}
+
+/// A caveat, if a macro of the text gives a word in some builds and not in others.
+pub fn gives_in_some_builds(rewrite: &Rewrite, text: &str, word: &str) -> Option<String> {
+    let gives = |one: &Definition| may_expand_to(rewrite, &one.body.join(" "), &[word]);
+    let (name, _) = expansions(rewrite, text).into_iter().find(|(_, definitions)| {
+        definitions.iter().any(gives) && definitions.iter().any(|one| one.is_default || !gives(one))
+    })?;
+    Some(caveat_for(&name))
+}
+
 /// What a fix relies on in a piece of code.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reliance {
@@ -192,6 +230,25 @@ fn bare_argument(span: &Span) -> Option<(&str, usize)> {
         }
     }
     None
+}
+
+/// Whether a text ends a branch of an `#if` that began before it.
+pub fn leaves_branch(text: &str) -> bool {
+    open_conditionals(text).is_none()
+}
+
+/// Whether each `#if` that has a line in a text has all its lines there.
+pub fn has_whole_conditionals(text: &str) -> bool {
+    open_conditionals(text) == Some(0)
+}
+
+fn open_conditionals(text: &str) -> Option<usize> {
+    let mut depth = 0_usize;
+    for directive in DirectiveLine::all(text) {
+        depth = depth.checked_sub(usize::from(directive.divides() || directive.closes()))?;
+        depth += usize::from(directive.divides() || directive.opens());
+    }
+    Some(depth)
 }
 
 /// The lines of `#if`, `#else` and their kin inside a text.

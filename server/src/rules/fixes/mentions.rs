@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::macros;
 use super::rewrite::Rewrite;
 use crate::syntax::{Decl, DeclKind, Kind, Lexer, Node};
 use crate::text::{Source, Span, is_header};
@@ -19,6 +20,8 @@ pub struct Mention {
     next: String,
     /// Its statement goes on with a `{`.
     has_body: bool,
+    /// A macro of the project declares it `extern`. Only `unseen` finds this out.
+    has_extern_macro: bool,
 }
 
 impl Mention {
@@ -46,7 +49,15 @@ impl Mention {
     /// A macro such as `API_EXTERN` counts too.
     pub fn is_extern(&self) -> bool {
         let says_extern = |token: &String| token == "extern" || token.contains("EXTERN");
-        self.is_declaration() && self.leading.iter().any(says_extern)
+        self.has_extern_macro || (self.is_declaration() && self.leading.iter().any(says_extern))
+    }
+
+    /// Looks at the macros among its specifiers, or at those that take it as an argument.
+    fn find_extern_macro(&mut self, rewrite: &Rewrite) {
+        let is_declaration = self.is_declaration();
+        let mut pairs = self.leading.windows(2).filter(|pair| is_declaration || pair[1] == "(");
+        self.has_extern_macro = pairs
+            .any(|pair| macros::project_expands_to(rewrite, &pair[0], &self.span.source, "extern"));
     }
 
     pub fn is_call(&self) -> bool {
@@ -90,6 +101,7 @@ pub fn written_in(source: &Arc<Source>, name: &str) -> Vec<Mention> {
                 leading: leading.map(|index| spelling(index).to_owned()).collect(),
                 next: spelling(index + 1).to_owned(),
                 has_body: (index..tokens.len()).map(spelling).find(ends_statement) == Some("{"),
+                has_extern_macro: false,
             });
         }
     }
@@ -125,6 +137,12 @@ pub fn unseen<'a>(rewrite: &Rewrite<'a, '_>, decl: Decl<'a>) -> Vec<Mention> {
         found.retain(|mention| decl.scope.span().contains(&mention.span));
         return found;
     }
+    let find_externs = |mentions: &mut [Mention]| {
+        if decl.kind == DeclKind::Variable {
+            mentions.iter_mut().for_each(|mention| mention.find_extern_macro(rewrite));
+        }
+    };
+    find_externs(&mut found);
     let has_linkage = decl.kind != DeclKind::Alias
         && decl.is_global()
         && !decl.node.has_keyword("static")
@@ -136,7 +154,8 @@ pub fn unseen<'a>(rewrite: &Rewrite<'a, '_>, decl: Decl<'a>) -> Vec<Mention> {
         if unit.files.iter().any(|file| file.source.path == source.path) {
             continue;
         }
-        let mentions = written_in(&source, &name);
+        let mut mentions = written_in(&source, &name);
+        find_externs(&mut mentions);
         // Any header of the project may lead on to ours.
         let may_include = |header: &String| {
             source.text.contains(header.as_str()) || source.text.contains("#include \"")
@@ -150,10 +169,10 @@ pub fn unseen<'a>(rewrite: &Rewrite<'a, '_>, decl: Decl<'a>) -> Vec<Mention> {
 
 /// Whether a file declares a name and leaves it to another file to define.
 fn imports(mentions: &[Mention], kind: DeclKind) -> bool {
-    let mut declarations = mentions.iter().filter(|mention| mention.is_declaration());
     if kind != DeclKind::Function {
-        return declarations.any(Mention::is_extern);
+        return mentions.iter().any(Mention::is_extern);
     }
+    let declarations = mentions.iter().filter(|mention| mention.is_declaration());
     let functions: Vec<_> = declarations.filter(|mention| mention.next == "(").collect();
     !functions.is_empty() && functions.iter().all(|mention| !mention.has_body)
 }
@@ -177,7 +196,7 @@ pub fn has_alternative(rewrite: &Rewrite, decl: Decl) -> bool {
         other.is_declaration()
             && group.contains(&other.span)
             && (decl.is_global() || decl.scope.span().contains(&other.span))
-            && super::macros::conditional_lines(between).iter().any(|line| line.contains("el"))
+            && macros::conditional_lines(between).iter().any(|line| line.contains("el"))
     })
 }
 

@@ -4,6 +4,7 @@ pub(super) mod asm_text;
 mod attributes;
 pub(super) mod conditional;
 pub(super) mod guards;
+pub(super) mod heads;
 pub(super) mod macros;
 pub(super) mod mentions;
 mod opaque_copy;
@@ -133,7 +134,7 @@ pub fn build(spec: &FixSpec, rewrite: &Rewrite) -> Option<Result<Fix, Withheld>>
             caveat,
         }));
     }
-    if let Some((least, given)) = spec.min_standard.zip(rewrite.standard)
+    if let Some((least, given)) = spec.min_standard.zip(rewrite.standard())
         && given < least
     {
         return Some(Err(Withheld { title, reason: format!("it needs C++{least} or later") }));

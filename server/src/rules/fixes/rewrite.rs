@@ -7,6 +7,7 @@ use crate::facts::{At, Program, jumps};
 use crate::rules::Match;
 use crate::syntax::{Item, Kind, Lexer, Node, occurrences};
 use crate::text::{Edit, Source, Span};
+use crate::toolchain::{Flag, Flags, Pass};
 
 /// The files around a translation unit.
 pub trait Project {
@@ -18,8 +19,8 @@ pub struct Rewrite<'a, 'b> {
     pub program: &'b Program<'a>,
     pub found: &'b Match<'a>,
     pub project: &'b dyn Project,
-    /// The oldest C++ standard that the flags of a pass name.
-    pub standard: Option<u8>,
+    /// The passes that have the finding.
+    pub passes: &'b [Pass<'b>],
 }
 
 /// Why no sound edit exists.
@@ -100,6 +101,23 @@ impl<'a> Rewrite<'a, '_> {
         self.found.finding().expected()
     }
 
+    fn flags(&self) -> impl Iterator<Item = &Flags> {
+        self.passes.iter().filter_map(|pass| pass.target.flags())
+    }
+
+    /// The oldest C++ standard that the flags of a pass name.
+    pub(super) fn standard(&self) -> Option<u8> {
+        self.flags().filter_map(|flags| flags.standard).min()
+    }
+
+    /// Whether a new warning of nvcc's front end may stop the build.
+    pub fn warnings_may_be_errors(&self) -> bool {
+        self.flags().flat_map(|flags| Flag::all(&flags.arguments)).any(|flag| match flag.name {
+            "-Werror" => flag.items().iter().any(|kind| kind == "all-warnings"),
+            name => name == "-diag-error",
+        })
+    }
+
     /// Refuses to carry text that is not ASCII, such as a comment, to a file whose encoding would
     /// garble it.
     pub(super) fn check_encodings(&self, draft: Draft) -> Result<Draft, Refusal> {
@@ -166,10 +184,10 @@ pub fn same_tokens(a: &str, b: &str) -> bool {
     tokens(a).eq(tokens(b))
 }
 
-/// The text of a whole declaration or statement, including the qualifiers, pragmas and empty macros
-/// before it, which are not in the tree.
+/// The text of a whole declaration or statement, including the qualifiers, pragmas, `typename` and
+/// empty macros before it, which are not in the tree.
 pub fn with_leading_marks(node: Node) -> Result<Span, Refusal> {
-    let span = written(node)?;
+    let span = with_typename(written(node)?);
     let start = node
         .marks_before()
         .iter()
@@ -340,12 +358,18 @@ pub fn with_trailing_comment(span: &Span, next: &str) -> Span {
     span.with_range(span.range.start..end)
 }
 
-/// The `typename ` that is written before a span, if any. The mask drops it, so no node has it.
-pub fn typename_before(span: &Span) -> &'static str {
-    if span.source.text[..span.range.start].trim_end().ends_with("typename") {
-        "typename "
-    } else {
-        ""
+/// A span with the `typename` that is written before it, if any. The mask drops that word, so no
+/// node starts with it.
+pub fn with_typename(span: Span) -> Span {
+    let (source, end) = (&span.source, span.range.start);
+    let Some(before) = source.text[..end].trim_end().strip_suffix("typename") else { return span };
+    // The letters may also end a longer name or a comment.
+    let last = Lexer::new(&source.text, source.line_at(before.len()).start..end).last();
+    match last {
+        Some(word) if word.range.start == before.len() => {
+            span.with_range(before.len()..span.range.end)
+        }
+        _ => span,
     }
 }
 

@@ -1,10 +1,10 @@
 //! Turns `auto` parameters into named template parameters.
 
-use super::mentions;
 use super::rewrite::{
-    Draft, OrRefuse, Refusal, Rewrite, insert_before, refuse, separator, verbatim,
-    with_leading_marks, written,
+    Draft, OrRefuse, Refusal, Rewrite, indentation, insert_before, refuse, separator, verbatim,
+    written,
 };
+use super::{heads, mentions};
 use crate::facts::functions;
 use crate::syntax::{DeclKind, Node};
 use crate::text::Edit;
@@ -35,7 +35,7 @@ pub fn name_first<'a>(
     let others = rewrite.program.redeclarations(function).iter().map(|decl| decl.node);
     for declaration in std::iter::once(function).chain(others) {
         check_constraints_can_move(declaration, count)?;
-        edits.extend(rewrite_declaration(declaration, &names)?);
+        edits.extend(rewrite_declaration(rewrite, declaration, &names)?);
     }
     let has_requires =
         function.parent().is_some_and(|head| head.child("requires_clause").is_some());
@@ -107,7 +107,11 @@ fn pascal_case(name: &str) -> String {
         .to_owned()
 }
 
-fn rewrite_declaration(function: Node, names: &[String]) -> Result<Vec<Edit>, Refusal> {
+fn rewrite_declaration(
+    rewrite: &Rewrite,
+    function: Node,
+    names: &[String],
+) -> Result<Vec<Edit>, Refusal> {
     let (mut edits, mut added) = (Vec::new(), Vec::new());
     for (parameter, name) in placeholders(function).zip(names) {
         let specifier = parameter.field("type").expected()?;
@@ -145,13 +149,17 @@ fn rewrite_declaration(function: Node, names: &[String]) -> Result<Vec<Edit>, Re
             insert_before(&written(function.field("declarator").expected()?)?, format!("<{added}>"))
         }
         None => {
-            let span = with_leading_marks(
-                function
-                    .parent()
-                    .filter(|parent| parent.is("friend_declaration"))
-                    .unwrap_or(function),
-            )?;
-            insert_before(&span, format!("template <{added}>{}", separator(&span)))
+            let friend = function.parent().filter(|parent| parent.is("friend_declaration"));
+            let span = heads::start(rewrite, friend.unwrap_or(function), function)?;
+            // The head may go before an `#if`, which is indented less than the function.
+            let own = function.span();
+            let pad = indentation(&own)
+                .strip_prefix(indentation(&span))
+                .filter(|_| span.source.starts_line(span.range.start));
+            insert_before(
+                &span,
+                format!("{}template <{added}>{}", pad.unwrap_or_default(), separator(&span)),
+            )
         }
     });
     Ok(edits)
