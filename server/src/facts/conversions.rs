@@ -4,7 +4,6 @@ use super::constness::Cv;
 use super::equality::same_types;
 use super::library_types::Scalar;
 use super::overloads::Use;
-use super::records::methods;
 use super::{At, Program, Type, functions};
 use crate::syntax::{DeclKind, Node};
 
@@ -105,7 +104,7 @@ impl<'a> Program<'a> {
     fn converts_from(&self, class: Type<'a>) -> bool {
         self.with_bases(class).iter().any(|base| match *base {
             Type::Record(record, _) => {
-                methods(record).any(|method| method.name.is("operator_cast"))
+                self.methods_of(record).iter().any(|method| method.name.is("operator_cast"))
             }
             other => matches!(other, Type::Foreign(..) | Type::Unknown),
         })

@@ -5,7 +5,7 @@ use super::construction::{constructor_arguments, declared_by};
 use super::conversions::Argument;
 use super::equality::same_types;
 use super::overloads::Use;
-use super::records::{is_defaulted, methods};
+use super::records::is_defaulted;
 use super::{Arg, At, Entity, Env, Program, Type, functions};
 use crate::syntax::{Decl, Node};
 
@@ -93,7 +93,7 @@ impl<'a> Program<'a> {
                 && !is_defaulted(decl)
                 && same_types(taken, Type::Record(record, env)) != Some(false)
         };
-        methods(record).filter(may_copy).collect()
+        self.methods_of(record).iter().copied().filter(may_copy).collect()
     }
 
     /// What making an object runs besides the constructor that is written: the constructors of its
@@ -117,7 +117,7 @@ impl<'a> Program<'a> {
         let mut functions = Vec::new();
         for part in self.special_parts(class) {
             let Type::Record(record, env) = *part else { continue };
-            for decl in methods(record) {
+            for &decl in self.methods_of(record) {
                 let is_called = if decl.name.is("destructor_name") {
                     is_destroyed
                 } else {
@@ -136,20 +136,12 @@ impl<'a> Program<'a> {
     /// The virtual functions of an object that a site makes, which are instantiated with it. Each
     /// comes with whether the optimiser has to keep it too, as the table of an object on the heap lists it.
     pub(super) fn virtual_functions(&self, site: At<'a>) -> Vec<(Callee<'a>, bool)> {
-        if !self.ask_view(|view| view.unit.mentions("virtual") || view.unit.mentions("override")) {
-            return Vec::new();
-        }
         let Some(class @ Type::Record(..)) = self.made_type(site) else { return Vec::new() };
         let is_on_heap = site.node.is("new_expression") && site.node.field("placement").is_none();
         let mut found = Vec::new();
-        for part in self.special_parts(class) {
-            let Type::Record(record, env) = *part else { continue };
-            for method in methods(record).map(|decl| Entity { decl, env }) {
-                if self.is_virtual(method) {
-                    let is_kept = is_on_heap && self.is_final_overrider(class, method);
-                    found.extend(self.definitions_of(method).into_iter().map(|it| (it, is_kept)));
-                }
-            }
+        for &method in self.virtual_methods(class) {
+            let is_kept = is_on_heap && self.is_final_overrider(class, method);
+            found.extend(self.definitions_of(method).into_iter().map(|it| (it, is_kept)));
         }
         found
     }
@@ -178,7 +170,7 @@ impl<'a> Program<'a> {
     }
 
     /// The parts of a class, but not those in a union, which it neither makes nor destroys.
-    fn special_parts(&self, class: Type<'a>) -> &'a [Type<'a>] {
+    pub(super) fn special_parts(&self, class: Type<'a>) -> &'a [Type<'a>] {
         self.recall(&self.types.special_parts, class, || {
             let parts = self.parts(class);
             let has_union = parts.iter().any(

@@ -44,6 +44,11 @@ impl<'a> Program<'a> {
         variables.map(|decl| Entity { decl, env: declaration.env }).collect()
     }
 
+    /// Like `methods`, for questions that are asked of every instance.
+    pub(super) fn methods_of(&self, record: Node<'a>) -> &'a [Decl<'a>] {
+        self.recall(&self.types.methods, record, || self.keep(methods(record)))
+    }
+
     /// A class's own data members, without the static ones.
     pub fn fields(&self, record: Node<'a>, env: Env<'a>) -> Vec<Entity<'a>> {
         let members = record.field("body").into_iter().flat_map(Node::children);

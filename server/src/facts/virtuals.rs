@@ -1,7 +1,7 @@
 //! Which methods are virtual, and which of those the table of a class lists.
 
 use super::{Entity, Program, Type, functions};
-use crate::syntax::Node;
+use crate::syntax::{Node, Word};
 
 impl<'a> Program<'a> {
     /// Whether a method is declared `virtual`, or overrides one that is. An overrider need not say so.
@@ -10,7 +10,9 @@ impl<'a> Program<'a> {
         if functions::is_marked_virtual(node) {
             return true;
         }
-        if !functions::is_in_class(node) || !self.ask_view(|view| view.unit.mentions("virtual")) {
+        if !functions::is_in_class(node)
+            || !self.may_be_declared_virtual(&method.decl.name.base_name())
+        {
             return false;
         }
         let Some((record, env)) =
@@ -30,6 +32,35 @@ impl<'a> Program<'a> {
         // A member template overrides nothing.
         (!method.decl.is_member() || method.decl.template().is_none())
             && self.with_bases(Type::Record(record, env)).iter().any(declares_it_virtual)
+    }
+
+    /// Whether some declaration has both the name and `virtual`. This parses nothing.
+    fn may_be_declared_virtual(&self, name: &str) -> bool {
+        let word = Word::of(if name.starts_with("operator") { "operator" } else { name });
+        self.recall(&self.names.of_virtual, word, || {
+            self.ask_view(|view| {
+                view.unit
+                    .items_mentioning("virtual")
+                    .any(|item| item.heads.iter().any(|head| head.name == word))
+            })
+        })
+    }
+
+    /// Those of a class, its bases and its members.
+    pub(super) fn virtual_methods(&self, class: Type<'a>) -> &'a [Entity<'a>] {
+        self.recall(&self.types.virtual_methods, class, || {
+            let mut found = Vec::new();
+            for &part in self.special_parts(class) {
+                let Type::Record(record, env) = part else { continue };
+                let may_override = record.child("base_class_clause").is_some();
+                let methods = self.methods_of(record).iter().map(|&decl| Entity { decl, env });
+                found.extend(methods.filter(|&it| {
+                    functions::is_marked_virtual(it.decl.node)
+                        || (may_override && self.is_virtual(it))
+                }));
+            }
+            self.keep(found)
+        })
     }
 
     /// Whether a call of a method through a pointer may run another.

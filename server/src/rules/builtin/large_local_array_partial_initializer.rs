@@ -44,7 +44,12 @@ fn has_initialised_array(item: &Item) -> bool {
 
 /// Whether a braced initializer is all constants, and not all zeros.
 fn is_nonzero_constant_list<'a>(program: &Program<'a>, list: At<'a>) -> bool {
-    let values = || entries(list.node).map(|entry| (entry, program.value(list.with(entry))));
+    let value = |entry: Node<'a>| {
+        // Each element of `arguments...` is as constant as the pack's pattern.
+        let pattern = entry.only("parameter_pack_expansion").and_then(Node::first_child);
+        program.value(list.with(pattern.unwrap_or(entry)))
+    };
+    let values = || entries(list.node).map(|entry| (entry, value(entry)));
     values().all(|(_, value)| value != Value::Runtime)
         && values().any(|(entry, value)| value != Value::Known(0) && !is_zero_literal(entry))
 }

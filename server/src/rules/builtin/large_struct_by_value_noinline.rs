@@ -3,7 +3,7 @@
 use super::Extension;
 use crate::facts::deduction::template_parameters;
 use crate::facts::records::methods;
-use crate::facts::{At, Entity, Program, Reach, Type, functions};
+use crate::facts::{At, Entity, Env, Program, Reach, Type, functions};
 use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, insert_after, refuse, written,
@@ -90,7 +90,8 @@ fn check_other_uses<'a>(
 ) -> Result<Option<String>, Refusal> {
     let (program, own) = (rewrite.program, functions::declaration(function).expected()?);
     let (name, others) = (own.name.base_name(), program.redeclarations(function));
-    if others.iter().chain([&own]).any(|decl| functions::is_marked_virtual(decl.node)) {
+    if others.iter().chain([&own]).any(|&decl| program.is_virtual(Entity { decl, env: Env::EMPTY }))
+    {
         return refuse("the function is virtual, so its overriders would have to change too");
     }
     if functions::is_constructor(&own) {
