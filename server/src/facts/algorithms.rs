@@ -1,4 +1,5 @@
-//! Which functors and operators Thrust's algorithms and `std::visit` call, and with what types.
+//! Which functors and operators Thrust's algorithms, `std::visit` and `std::apply` call,
+//! and with what types.
 
 use super::calls::Resolution;
 use super::conversions::Argument;
@@ -129,6 +130,7 @@ impl<'a> Program<'a> {
         let mut found =
             Vec::from_iter(in_iterators.map(|(functor, element)| (functor, vec![element])));
         found.extend(self.visited(call).unwrap_or_default());
+        found.extend(self.applied(call));
         if let Some(algorithm) = self.algorithm(call)
             && let Some(&(_, _, place, operands)) =
                 WITH_FUNCTOR.iter().find(|row| algorithm.is(row.0, row.1))
@@ -144,6 +146,17 @@ impl<'a> Program<'a> {
             ));
         }
         found
+    }
+
+    /// The function of a `std::apply`, with the parts of its tuple.
+    fn applied(&self, call: At<'a>) -> Option<(Type<'a>, Vec<Type<'a>>)> {
+        functions::called_name(call.node).filter(|name| name.base_name() == "apply")?;
+        let mut types = functions::arguments(call.node).map(|it| self.type_of(call.with(it)));
+        let (functor, Type::Foreign("tuple" | "pair", parts)) = (types.next()?, types.next()?)
+        else {
+            return None;
+        };
+        Some((functor, parts.iter().map(|part| part.as_type().without_reference()).collect()))
     }
 
     /// The visitor of a `std::visit`, once with each combination of its variants' alternatives.

@@ -45,9 +45,12 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// The `T` of a call of the library's `make_unique<T>` or `make_shared<T>`.
+    /// What a library makes from the arguments of a call: the `T` of `make_unique<T>`, or an element.
     pub(super) fn owned_type(&self, call: At<'a>) -> Option<Type<'a>> {
         let name = functions::called_name(call.node)?;
+        if name.is("field_identifier") && name.text().starts_with("emplace") {
+            return self.object_type(call.field("function")?)?.emplaced_by(name.text());
+        }
         if !matches!(&*name.base_name(), "make_unique" | "make_shared") {
             return None;
         }

@@ -24,6 +24,7 @@ const UNKNOWN_CALL: &str = "this was not followed, and may lead there";
 pub(super) const UNKNOWN_CONDITION: &str = "the value of this condition is not known";
 const TOO_MANY: &str = "this has more instances than are followed";
 const BY_BASE: &str = "a library's base class may call this";
+const WRAPPED: &str = "a `std::function` may call this";
 const IMPLICIT: &str = "the compiler may call this with no call written";
 
 pub(super) struct Explorer<'p, 'a> {
@@ -174,6 +175,15 @@ impl<'p, 'a> Explorer<'p, 'a> {
         for (site, next, is_live) in self.ways_on(index, sites) {
             for &lead in program.leads(visit.instance.at(site), pruning) {
                 self.follow(lead, site, next, is_live);
+            }
+        }
+        if visit.from.is_none()
+            && self.host.is_none()
+            && let Some(name) = functions::name(function)
+        {
+            let next = Visit { from: Some((name, Some(index))), ..visit };
+            for lead in program.unwritten_leads(visit.instance) {
+                self.follow(lead, name, next, true);
             }
         }
         if self.follows_conversions {
@@ -335,6 +345,7 @@ impl<'p, 'a> Explorer<'p, 'a> {
                     (name, IMPLICIT)
                 }
                 (Some(name), _) if self.program.may_be_called_by_base(function) => (name, BY_BASE),
+                (Some(name), _) if self.may_be_wrapped(function, name) => (name, WRAPPED),
                 (Some(name), Some(site)) if name.base_name().starts_with("operator") => {
                     (site, UNKNOWN_CALL)
                 }
@@ -354,6 +365,15 @@ impl<'p, 'a> Explorer<'p, 'a> {
                 self.push_unknown(function, visit);
             }
         }
+    }
+
+    fn may_be_wrapped(&self, function: Node<'a>, name: Node<'a>) -> bool {
+        let has_wrapper =
+            |item: &Item| item.text.contains("function<") || item.text.contains("function <");
+        self.reach == Reach::Launched
+            && name.base_name() == "operator()"
+            && !self.program.is_device_code(function)
+            && self.program.unit().items_mentioning("function").any(has_wrapper)
     }
 
     fn is_overrider(&self, function: Node<'a>) -> bool {
@@ -469,7 +489,8 @@ impl<'p, 'a> UsedItems<'p, 'a> {
                 return true;
             }
             // A function that a whole search did not visit uses nothing.
-            let is_function = next.heads.iter().any(|head| !head.is_member);
+            let is_function =
+                next.heads.iter().any(|head| !head.is_member && !head.body.is_empty());
             if is_cut_short || !is_function || next == item {
                 for user in unit.users_of(next) {
                     if !self.unused.contains(user) && !seen.contains_key(user) {

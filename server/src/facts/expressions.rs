@@ -77,10 +77,9 @@ impl<'a> Program<'a> {
                 Some(self.pointer_to(part("argument")?))
             }
             "pointer_expression" => Some(part("argument")?.pointee()),
-            "subscript_expression" => match part("argument")? {
-                Type::Foreign("array" | "vector", [element, ..]) => Some(element.as_type()),
-                other => Some(other.pointee()),
-            },
+            "subscript_expression" => {
+                part("argument").map(|it| it.indexed().unwrap_or(it.pointee()))
+            }
             "unary_expression" if matches!(node.operator(), "!" | "not") => named("bool"),
             "unary_expression" => {
                 let operand = part("argument")?;
@@ -201,7 +200,7 @@ impl<'a> Program<'a> {
     /// The type that a call converts to, when what is called is a type or a named cast.
     pub fn cast_target(&self, function: At<'a>) -> Option<Type<'a>> {
         let node = function.node.unparenthesized();
-        if node.is("template_function") && node.base_name().ends_with("_cast") {
+        if node.is("template_function") && is_named_cast(&node.base_name()) {
             return Some(self.type_named(function.with(node.template_arguments()?.first_child()?)));
         }
         match self.type_named(function.with(node)) {
@@ -256,6 +255,11 @@ impl<'a> Program<'a> {
             _ => Vec::new(),
         }
     }
+}
+
+/// `static_cast` and its like. A library's `dynamic_pointer_cast<T>` gives no `T`.
+fn is_named_cast(name: &str) -> bool {
+    name.ends_with("_cast") && !name.ends_with("_pointer_cast")
 }
 
 fn literal_type(literal: &str) -> Cow<'static, str> {

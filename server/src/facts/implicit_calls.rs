@@ -109,11 +109,27 @@ impl<'a> Program<'a> {
             super::is_device_variable(decl.node)
                 || (decl.node.has_keyword("static") && self.is_device_code(decl.node))
         });
-        let is_destroyed = !is_static && !site.node.is_any(["new_expression", "field_initializer"]);
+        // The table of virtual functions lists a virtual destructor.
+        let is_listed = || {
+            is_on_heap(site.node)
+                && self.virtual_methods(class).iter().any(|it| it.decl.name.is("destructor_name"))
+        };
+        let is_destroyed = !is_static
+            && (!site.node.is_any(["new_expression", "field_initializer"]) || is_listed());
         let is_default_made = !is_static
             && self.constructors(record).is_empty()
             && variable
                 .is_some_and(|decl| decl.initializer().is_none_or(|list| list.text() == "{}"));
+        self.special_members(class, is_default_made, is_destroyed)
+    }
+
+    /// The default constructors and the destructors of a class and its parts.
+    pub(super) fn special_members(
+        &self,
+        class: Type<'a>,
+        is_default_made: bool,
+        is_destroyed: bool,
+    ) -> Vec<Callee<'a>> {
         let mut functions = Vec::new();
         for part in self.special_parts(class) {
             let Type::Record(record, env) = *part else { continue };
@@ -137,10 +153,9 @@ impl<'a> Program<'a> {
     /// comes with whether the optimiser has to keep it too, as the table of an object on the heap lists it.
     pub(super) fn virtual_functions(&self, site: At<'a>) -> Vec<(Callee<'a>, bool)> {
         let Some(class @ Type::Record(..)) = self.made_type(site) else { return Vec::new() };
-        let is_on_heap = site.node.is("new_expression") && site.node.field("placement").is_none();
         let mut found = Vec::new();
         for &method in self.virtual_methods(class) {
-            let is_kept = is_on_heap && self.is_final_overrider(class, method);
+            let is_kept = is_on_heap(site.node) && self.is_final_overrider(class, method);
             found.extend(self.definitions_of(method).into_iter().map(|it| (it, is_kept)));
         }
         found
@@ -302,7 +317,7 @@ impl<'a> Program<'a> {
     }
 
     /// Whether a method's class derives from a library's template that is given the class itself,
-    /// as Thrust's iterator adaptors are.
+    /// as Thrust's iterator adaptors are, or on the host from a library's interface.
     pub(super) fn may_be_called_by_base(&self, method: Node<'a>) -> bool {
         let class = method.field("body").and_then(|body| self.enclosing_class(At::new(body)));
         let Some((record, _)) = class else { return false };
@@ -315,8 +330,14 @@ impl<'a> Program<'a> {
         // An alias may hide the template.
         let is_own = |argument: &Arg| argument.as_type().name() == own_name;
         is_written_so
-            || self.bases(record, Env::EMPTY).iter().any(
-                |base| matches!(base, Type::Foreign(_, arguments) if arguments.iter().any(is_own)),
-            )
+            || self.bases(record, Env::EMPTY).iter().any(|base| match base {
+                Type::Foreign(_, []) => !self.is_device_code(method),
+                Type::Foreign(_, arguments) => arguments.iter().any(is_own),
+                _ => false,
+            })
     }
+}
+
+fn is_on_heap(site: Node) -> bool {
+    site.is("new_expression") && site.field("placement").is_none()
 }

@@ -57,6 +57,37 @@ impl<'a> Program<'a> {
         self.make_rest(class, if is_certain { &given } else { &[] }, is_certain, making);
     }
 
+    /// What a constructor or a destructor runs besides its body. Where code makes an object, that
+    /// place leads there; this is for one that is compiled for other files.
+    pub(super) fn unwritten_leads(
+        &self,
+        Instance { function, env }: Instance<'a>,
+    ) -> Vec<Lead<'a>> {
+        let mut leads = Vec::new();
+        let Some(decl) =
+            functions::declaration(function).filter(|it| it.name.is("qualified_identifier"))
+        else {
+            return leads;
+        };
+        let is_destructor = decl.name.unqualified().is("destructor_name");
+        let list = functions::parameter_list(function)
+            .filter(|_| is_destructor || functions::is_constructor(&decl));
+        let Some((record, env)) = list.and_then(|node| self.enclosing_class(At { node, env }))
+        else {
+            return leads;
+        };
+        let class = Type::Record(record, env);
+        let callees = if is_destructor {
+            self.special_members(class, false, true)
+        } else {
+            let making = &mut Making { seen: vec![class], leads: &mut leads };
+            self.make_rest(class, &initialized_by(function), true, making);
+            self.virtual_methods(class).iter().flat_map(|&it| self.definitions_of(it)).collect()
+        };
+        leads.extend(callees.iter().filter_map(Callee::instance).map(Lead::Calls));
+        leads
+    }
+
     /// `given` names the members and bases that get a value from elsewhere.
     fn make_rest(
         &self,

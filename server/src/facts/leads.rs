@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::calls::{Callee, Resolution, operator_name, rewritten_operator};
 use super::initializers::is_static_data;
+use super::library_calls::is_on_host;
 use super::liveness::{Pruning, own_nodes};
 use super::{Arg, At, Edge, Entity, Instance, Program, Type, Value, functions, names};
 use crate::syntax::{DeclKind, Node, Qualifier, RANGE_FUNCTIONS, Word};
@@ -229,6 +230,7 @@ impl<'a> Program<'a> {
                 Some((calls, _)) => {
                     leads.extend(calls.iter().filter_map(Callee::instance).map(Lead::Calls))
                 }
+                None if self.is_plain_range(site) => {}
                 None => {
                     leads.push(Lead::Blind);
                     leads.extend(RANGE_FUNCTIONS.map(|name| Lead::Named(Word::of(name))))
@@ -290,6 +292,14 @@ impl<'a> Program<'a> {
                 );
             }
         }
+    }
+
+    /// Whether a range-based `for` goes through an array or a standard container.
+    fn is_plain_range(&self, statement: At<'a>) -> bool {
+        statement
+            .field("right")
+            .map(|it| self.type_of(it))
+            .is_some_and(|range| matches!(range, Type::Array(..)) || range.indexed().is_some())
     }
 
     /// The grammar reads `kMax < a || f(a) > (b)` as a use of a template.
@@ -376,6 +386,8 @@ impl<'a> Program<'a> {
         for (_, ty) in self.handed_over(call) {
             match ty.core() {
                 Type::Unknown => leads.push(Lead::Blind),
+                // The elements' operators then run on the host.
+                _ if is_on_host(ty) => {}
                 Type::Record(..) | Type::Foreign(_, [_, ..])
                     if self.call_operators(ty).is_empty() =>
                 {

@@ -1,5 +1,6 @@
 //! What the functions of the toolkit, Thrust, CUB and the standard library do with their arguments.
 
+use super::containers::HOST_ITERATOR;
 use super::expressions::common_type;
 use super::library_types::named;
 use super::{Arg, At, Program, Type, algorithms, builtins, functions};
@@ -13,7 +14,11 @@ static STORING: WordList = WordList::new(
 
 /// Stands for Thrust's policies that put an algorithm on the device.
 const ON_DEVICE: Type = Type::Foreign("device_ptr", &[]);
-const ON_HOST: Type = Type::Foreign("host_iterator", &[]);
+const ON_HOST: Type = Type::Foreign(HOST_ITERATOR, &[]);
+
+pub(super) fn is_on_host(ty: Type) -> bool {
+    matches!(ty, Type::Foreign(HOST_ITERATOR, _))
+}
 
 fn is_on_device(ty: Type) -> bool {
     matches!(ty, Type::Foreign("device_ptr" | "device_vector" | "universal_vector", _))
@@ -54,8 +59,16 @@ impl<'a> Program<'a> {
             }
             ("declval", [ty]) => Some(ty.as_type()),
             ("make_unique" | "make_shared", [_, ..]) => Some(Type::Foreign("unique_ptr", written)),
+            ("dynamic_pointer_cast" | "static_pointer_cast", [_]) => {
+                Some(Type::Foreign("shared_ptr", written))
+            }
+            ("get", &[Arg::Type(held)])
+                if matches!(argument(0)?, Type::Foreign("tuple" | "variant", _)) =>
+            {
+                Some(held)
+            }
             ("get", &[Arg::Value(index)]) => match argument(0)? {
-                Type::Foreign("tuple" | "pair", parts) => {
+                Type::Foreign("tuple" | "pair" | "variant", parts) => {
                     parts.get(index as usize).map(|part| part.as_type())
                 }
                 _ => None,
@@ -132,16 +145,9 @@ impl<'a> Program<'a> {
                 Some(self.device_iterator(element.unwrap_or_default()))
             }
             ("device_ptr", "get") => Some(self.pointer_to(element?)),
-            ("vector" | "host_vector" | "array", "begin" | "end" | "cbegin" | "cend") => {
-                Some(ON_HOST)
-            }
-            ("vector" | "array", "data") | ("unique_ptr" | "shared_ptr", "get") => {
-                Some(self.pointer_to(element?))
-            }
-            ("vector" | "array", "at" | "front" | "back") | ("optional", "value") => element,
             (_, "size") => self.library_type("size_t"),
             (_, "thread_rank" | "block_rank" | "meta_group_rank" | "ballot") => named("unsigned"),
-            _ => None,
+            _ => self.container_method_type(object, method),
         }
     }
 
@@ -161,6 +167,7 @@ impl<'a> Program<'a> {
         while let Some(&(node, ty)) = handed.get(next) {
             next += 1;
             if let Type::Foreign(name, parts) = ty
+                && !is_on_host(ty)
                 && (name.ends_with("_iterator")
                     || name.ends_with("Iterator")
                     || name == "tuple"
@@ -211,12 +218,12 @@ impl<'a> Program<'a> {
         };
         match *types.first()? {
             _ if only_wraps() => None,
-            ON_HOST | Type::Pointer(_) | Type::Array(..) => Some(false),
+            Type::Foreign(HOST_ITERATOR, _) | Type::Pointer(_) | Type::Array(..) => Some(false),
             _ if types.iter().any(|&ty| is_on_device(ty)) => Some(true),
             Type::Foreign(first, _)
                 if first.ends_with("_iterator")
                     && types.iter().any(is_counting)
-                    && !types.contains(&ON_HOST)
+                    && !types.iter().copied().any(is_on_host)
                     && !types.iter().any(|ty| matches!(ty, Type::Unknown | Type::Pointer(_))) =>
             {
                 Some(true)

@@ -15,6 +15,7 @@ mod constants;
 mod constness;
 mod constraints;
 mod construction;
+mod containers;
 mod conversion_operators;
 mod conversions;
 pub mod deduction;

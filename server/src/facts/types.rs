@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 use smallvec::{SmallVec, smallvec};
 
 use super::constness::Cv;
+use super::containers::HOST_ITERATOR;
 use super::library_types::Scalar;
 use super::{Arg, At, Entity, Env, Instance, Program, Pruning, Value, builtins, functions};
 use crate::syntax::budget::Cut;
@@ -139,7 +140,10 @@ impl<'a> Type<'a> {
     pub fn pointee(self) -> Self {
         match self.decayed() {
             Self::Pointer(inner) => *inner,
-            Self::Foreign("unique_ptr" | "shared_ptr" | "optional", [inner, ..]) => inner.as_type(),
+            Self::Foreign(
+                "unique_ptr" | "shared_ptr" | "optional" | HOST_ITERATOR,
+                [inner, ..],
+            ) => inner.as_type(),
             _ => Self::Unknown,
         }
     }
@@ -410,7 +414,7 @@ impl<'a> Program<'a> {
         let deduced = if decl.node.is("for_range_loop") {
             match self.type_of(variable.at(decl.node.field("right")?)) {
                 Type::Array(element, _) => *element,
-                Type::Foreign("vector" | "array", [element, ..]) => element.as_type(),
+                container @ Type::Foreign(..) => self.container_element(container)?,
                 _ => self.range_calls(variable.at(decl.node))?.1,
             }
         } else {

@@ -1,0 +1,65 @@
+//! The types that the standard library's containers and smart pointers give out.
+
+use super::{Arg, Program, Type};
+
+/// Stands for any iterator of a container on the host. Its argument is the element.
+pub(super) const HOST_ITERATOR: &str = "host_iterator";
+
+fn is_sequence(class: &str) -> bool {
+    matches!(class, "vector" | "host_vector" | "array" | "deque" | "list" | "span" | "set")
+}
+
+fn is_map(class: &str) -> bool {
+    matches!(class, "map" | "unordered_map")
+}
+
+impl<'a> Type<'a> {
+    /// What `container[key]` gives.
+    pub(super) fn indexed(self) -> Option<Self> {
+        match self {
+            Self::Foreign(class, [_, mapped, ..]) if is_map(class) => Some(mapped.as_type()),
+            Self::Foreign(class, [element, ..]) if is_sequence(class) => Some(element.as_type()),
+            _ => None,
+        }
+    }
+
+    /// The object that a method such as `emplace_back` makes from its arguments.
+    pub(super) fn emplaced_by(self, method: &str) -> Option<Self> {
+        match (self, method) {
+            (Self::Foreign("optional", [held]), "emplace") => Some(held.as_type()),
+            (_, "emplace_back" | "emplace_front") => self.indexed(),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Program<'a> {
+    /// What a loop over a container gets.
+    pub(super) fn container_element(&self, container: Type<'a>) -> Option<Type<'a>> {
+        match container {
+            Type::Foreign(class, [key, mapped, ..]) if is_map(class) => {
+                Some(Type::Foreign("pair", self.keep([*key, *mapped])))
+            }
+            _ => container.indexed(),
+        }
+    }
+
+    pub(super) fn container_method_type(&self, object: Type<'a>, method: &str) -> Option<Type<'a>> {
+        let Type::Foreign(class, arguments) = object else { return None };
+        let first = || Some(arguments.first()?.as_type());
+        match (class, method) {
+            // It may point to the device's memory.
+            ("span", "begin" | "end") => None,
+            (_, "begin" | "end" | "cbegin" | "cend" | "find") => {
+                let element = Arg::Type(self.container_element(object)?);
+                Some(Type::Foreign(HOST_ITERATOR, self.keep([element])))
+            }
+            (_, "at" | "front" | "back") => object.indexed(),
+            (_, "data") => Some(self.pointer_to(object.indexed()?)),
+            ("unique_ptr" | "shared_ptr", "get") => Some(self.pointer_to(first()?)),
+            ("weak_ptr", "lock") => Some(Type::Foreign("shared_ptr", arguments)),
+            ("optional", "value") => first(),
+            _ => None,
+        }
+    }
+}
