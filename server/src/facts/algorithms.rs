@@ -69,7 +69,7 @@ impl Algorithm<'_> {
 
 impl<'a> Program<'a> {
     /// What an iterator points to.
-    fn element_of(&self, iterator: Type<'a>) -> Type<'a> {
+    pub(super) fn element_of(&self, iterator: Type<'a>) -> Type<'a> {
         let Type::Foreign(name, parts @ [first, ..]) = iterator else { return iterator.pointee() };
         match name {
             "device_ptr" | "counting_iterator" | "constant_iterator" => first.as_type(),
@@ -80,17 +80,18 @@ impl<'a> Program<'a> {
                 let elements = zipped.iter().map(|it| Arg::Type(self.element_of(it.as_type())));
                 Type::Foreign("tuple", self.keep(elements))
             }
-            "transform_iterator" => {
-                let called = self
-                    .transformation(iterator)
-                    .and_then(|(functor, element)| self.call_functor(functor, &[element]));
-                match called {
-                    Some(Resolution::One(callee)) => {
-                        self.declared_type(callee.entity).without_reference()
-                    }
-                    _ => Type::Unknown,
-                }
+            "transform_iterator"
+                if let Some((functor, element)) = self.transformation(iterator) =>
+            {
+                self.functor_result(functor, &[element]).without_reference()
             }
+            _ => iterator.pointee(),
+        }
+    }
+
+    pub(super) fn functor_result(&self, functor: Type<'a>, operands: &[Type<'a>]) -> Type<'a> {
+        match self.call_functor(functor, operands) {
+            Some(Resolution::One(callee)) => self.declared_type(callee.entity),
             _ => Type::Unknown,
         }
     }

@@ -230,7 +230,7 @@ impl<'a> Program<'a> {
     }
 
     /// `using generic::f; f(x);` is written so that the type of `x` may bring a better `f`. If we
-    /// lost that type, it may be any.
+    /// lost that type, it may be any. So it may where each `f` in sight is for particular classes.
     fn invited_rivals(
         &self,
         call: Node<'a>,
@@ -239,7 +239,15 @@ impl<'a> Program<'a> {
         usage: &Use<'a>,
     ) -> Option<Resolution<'a>> {
         let is_lost = |argument: &Argument| argument.ty.core() == Type::Unknown;
-        if !usage.arguments.iter().flatten().any(is_lost) || !self.is_named_by_using(name, call) {
+        let takes_classes = |function: &Entity<'a>| {
+            let is_class =
+                |node| !self.type_named(function.at(node)).decayed().has_only_built_in_operators();
+            function.decl.template().is_none()
+                && functions::parameters(function.decl.node).any(is_class)
+        };
+        if !usage.arguments.iter().flatten().any(is_lost)
+            || !(self.is_named_by_using(name, call) || visible.iter().all(takes_classes))
+        {
             return None;
         }
         let all = self.globals_named(name).iter().map(|&decl| Entity { decl, env: Env::EMPTY });

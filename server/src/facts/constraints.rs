@@ -48,7 +48,7 @@ impl<'a> Program<'a> {
         };
         match self.type_named(at) {
             Type::Invalid => Some(false),
-            Type::Unknown if is_test() => None,
+            Type::Unknown | Type::Pointer(Type::Unknown) if is_test() => None,
             _ => Some(true),
         }
     }

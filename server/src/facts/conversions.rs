@@ -79,7 +79,7 @@ impl<'a> Program<'a> {
                 Some(Fit::ByUser)
             }
             (Record(..) | Foreign(..) | Lambda(..), _) | (_, Record(..)) => {
-                (self.converts_from(from) || self.converts_to(to)).then_some(Fit::ByUser)
+                (self.converts_from(from) || self.converts_to(from, to)).then_some(Fit::ByUser)
             }
             (Pointer(_), Pointer(Void)) => Some(Fit::Conversion(u16::MAX)),
             (Pointer(from), Pointer(to)) => distance(*from, *to).map(Fit::Conversion),
@@ -110,14 +110,22 @@ impl<'a> Program<'a> {
         })
     }
 
-    fn converts_to(&self, class: Type<'a>) -> bool {
-        let Type::Record(record, _) = class else { return false };
-        let takes_one = |node: Node| {
+    fn converts_to(&self, from: Type<'a>, class: Type<'a>) -> bool {
+        let Type::Record(record, env) = class else { return false };
+        // Only one conversion may be the user's, so a number does not become a class on the way.
+        let is_too_far = |node: Node<'a>| {
+            let first =
+                functions::parameters(node).next().map(|node| self.type_named(At { node, env }));
+            from.has_only_built_in_operators()
+                && matches!(first.map(Type::without_reference), Some(Type::Record(..)))
+        };
+        let takes_one = |node: Node<'a>| {
             let required =
                 functions::parameters(node).filter(|node| node.is("parameter_declaration"));
             functions::parameters(node).next().is_some()
                 && required.count() <= 1
                 && node.child("explicit_function_specifier").is_none()
+                && !is_too_far(node)
         };
         record.field("body").is_none_or(|body| body.child("using_declaration").is_some())
             || self.constructors(record).iter().any(|constructor| takes_one(constructor.node))

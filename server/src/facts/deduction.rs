@@ -75,7 +75,8 @@ impl<'a> Deduction<'a> {
             if is_pack(parameter) {
                 self.bound[index] =
                     Some(Arg::Pack(program.keep(arguments[index..].iter().copied())));
-                return true;
+                let has_value = arguments[index..].iter().any(|it| matches!(it, Arg::Value(_)));
+                return !(has_value && parameter.is("variadic_type_parameter_declaration"));
             }
             let wants_type = parameter.kind().ends_with("type_parameter_declaration")
                 || program.concept_of(parameter).is_some();
@@ -429,6 +430,12 @@ impl<'a> Program<'a> {
             _ => {}
         }
         match self.type_named(at) {
+            // `&T::member` is written to test for the member.
+            Type::Unknown
+                if at.node.is("pointer_expression") && self.type_of(at) == Type::Invalid =>
+            {
+                Arg::Type(Type::Invalid)
+            }
             Type::Unknown => Arg::Unknown,
             Type::Foreign(..) if !is_type => Arg::Unknown,
             // A call reads as a function type.

@@ -67,6 +67,8 @@ pub fn same_types(a: Type, b: Type) -> Option<bool> {
         (Foreign(..), Record(..) | Lambda(..)) | (Record(..) | Lambda(..), Foreign(..)) => {
             Some(false)
         }
+        (Foreign("nullptr_t", _), Pointer(_) | Scalar(_))
+        | (Pointer(_) | Scalar(_), Foreign("nullptr_t", _)) => Some(false),
         // A library's plain name may be an alias of any type that is not the project's.
         (Foreign(_, []), _) | (_, Foreign(_, [])) => None,
         _ => Some(false),

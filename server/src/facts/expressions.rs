@@ -78,7 +78,7 @@ impl<'a> Program<'a> {
             }
             "pointer_expression" => Some(part("argument")?.pointee()),
             "subscript_expression" => {
-                part("argument").map(|it| it.indexed().unwrap_or(it.pointee()))
+                part("argument").map(|it| it.indexed().unwrap_or_else(|| self.element_of(it)))
             }
             "unary_expression" if matches!(node.operator(), "!" | "not") => named("bool"),
             "unary_expression" => {

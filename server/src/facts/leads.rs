@@ -87,6 +87,7 @@ impl<'a> Program<'a> {
                 !(function.is("identifier") || function.is("template_function"))
                     || !(super::builtins::is_toolkit_function(&name) || name.ends_with("_cast"))
                     || name.ends_with("_iterator")
+                    || matches!(&*name, "make_unique" | "make_shared")
                     || self.is_function_name(&name)
                     || !self.lookup(At::new(function)).is_empty()
             }),
@@ -370,8 +371,11 @@ impl<'a> Program<'a> {
                 });
             }
         } else if let Resolution::Several(callees) = self.resolution(name) {
-            let lead = if is_only_computed { Lead::Holds } else { Lead::MayCall };
-            leads.extend(callees.iter().filter_map(Callee::instance).map(lead));
+            let overloads = || callees.iter().filter_map(Callee::instance);
+            leads.extend(overloads().map(Lead::Holds));
+            if !is_only_computed {
+                leads.extend(overloads().map(Lead::MayCall));
+            }
         } else if !is_only_computed && !matches!(value, Value::Known(_) | Value::Compound([])) {
             self.add_static_data(name, pruning, leads);
         }

@@ -361,10 +361,25 @@ fn condition_of(branch: Node<'_>) -> Option<Node<'_>> {
 /// The nodes below a function, less those of local classes, of lambdas that have instances of their
 /// own, of default arguments, and of operands that are never evaluated.
 pub(super) fn own_nodes(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    function.descendants_outside(|node| {
-        node.is_any(["field_declaration_list", "optional_parameter_declaration"])
-            || is_unevaluated(node)
-            || functions::is_own_instance(node)
+    // The captures of a lambda are initialised by the function around it.
+    let is_of_other_instance = move |part: Node| {
+        let lambda = part.parent().and_then(|it| it.only("lambda_expression"));
+        lambda.is_some_and(|it| {
+            (it == function) == part.fills("captures") && functions::is_own_instance(it)
+        })
+    };
+    function.descendants_outside(move |node| {
+        node.is_any([
+            "field_declaration_list",
+            "optional_parameter_declaration",
+            "function_definition",
+        ]) || is_unevaluated(node)
+            || (node.is_any([
+                "compound_statement",
+                "abstract_function_declarator",
+                "template_parameter_list",
+                "lambda_capture_specifier",
+            ]) && is_of_other_instance(node))
     })
 }
 

@@ -104,6 +104,11 @@ impl<'a> Program<'a> {
             ("conditional", &[Arg::Value(condition), yes, no]) => {
                 if condition != 0 { yes } else { no }.as_type()
             }
+            ("invoke_result", [functor, operands @ ..]) => {
+                let operands =
+                    Vec::from_iter(operands.iter().map(|it| it.as_type().without_reference()));
+                self.functor_result(functor.as_type().without_reference(), &operands)
+            }
             ("enable_if", [Arg::Value(0), ..]) => Type::Invalid,
             ("enable_if", [Arg::Value(_)]) => Type::Void,
             ("enable_if", &[Arg::Value(_), ty]) => ty.as_type(),

@@ -500,7 +500,10 @@ impl<'a> Program<'a> {
     }
 
     pub(super) fn pointer_to(&self, inner: Type<'a>) -> Type<'a> {
-        Type::Pointer(self.arena.alloc(inner.without_reference()))
+        match inner {
+            Type::Invalid => inner,
+            _ => Type::Pointer(self.arena.alloc(inner.without_reference())),
+        }
     }
 
     fn reference_to(&self, inner: Type<'a>) -> Type<'a> {

@@ -237,12 +237,14 @@ impl Mender {
                 self.insert(&tokens[close], &[")"]);
                 return Some(close + 1);
             }
-            // `friend Box operator+<>(Box, Box);`
-            "<" if [1, 2].map(next) == [">", "("]
-                && tokens.text(at.wrapping_sub(2)) == "operator"
-                && self.context.is_in_class() =>
+            // `friend Box operator+<T>(Box, Box);`
+            "<" if tokens.text(at.wrapping_sub(2)) == "operator"
+                && !tokens.is_word(at - 1)
+                && self.context.is_in_class()
+                && let Some(end) =
+                    tokens.after_angles(at).filter(|&end| tokens.text(end) == "(") =>
             {
-                (&[], 2)
+                (&[], end - at)
             }
             "enum" if next(1) == ":" => (&["enum", UNNAMED], 1),
             // `new T*[n]`
