@@ -112,7 +112,8 @@ impl<'a> Program<'a> {
                 _ if names::is_name(subject.node) && self.variable(subject).is_none() => {
                     self.type_named(subject)
                 }
-                _ => self.type_of(subject),
+                _ if self.is_valid(subject)? => Type::Void,
+                _ => Type::Invalid,
             };
             match found {
                 Type::Invalid => Some(false),

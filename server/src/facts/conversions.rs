@@ -101,7 +101,7 @@ impl<'a> Program<'a> {
         }
     }
 
-    fn converts_from(&self, class: Type<'a>) -> bool {
+    pub(super) fn converts_from(&self, class: Type<'a>) -> bool {
         self.with_bases(class).iter().any(|base| match *base {
             Type::Record(record, _) => {
                 self.methods_of(record).iter().any(|method| method.name.is("operator_cast"))

@@ -430,12 +430,7 @@ impl<'a> Program<'a> {
             _ => {}
         }
         match self.type_named(at) {
-            // `&T::member` is written to test for the member.
-            Type::Unknown
-                if at.node.is("pointer_expression") && self.type_of(at) == Type::Invalid =>
-            {
-                Arg::Type(Type::Invalid)
-            }
+            Type::Unknown if !is_type && self.names_missing_member(at) => Arg::Type(Type::Invalid),
             Type::Unknown => Arg::Unknown,
             Type::Foreign(..) if !is_type => Arg::Unknown,
             // A call reads as a function type.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::calls::operator_name;
-use super::library_types::named;
+use super::library_types::{Scalar, named};
 use super::{
     At, Callee, Entity, Program, Resolution, Type, builtins, functions, library_calls, names,
 };
@@ -107,7 +107,7 @@ impl<'a> Program<'a> {
             }
             "field_expression" => match self.object_type(at)? {
                 Type::Scalar(number) if number.rank.is_some() => Some(Type::Invalid),
-                Type::Scalar(vector) => self.library_type(vector.lane()?),
+                Type::Scalar(vector) => self.lane_type(vector, node.field("field")?.text()),
                 Type::Foreign("pair", [first, second]) => match node.field("field")?.text() {
                     "first" => Some(first.as_type()),
                     "second" => Some(second.as_type()),
@@ -126,6 +126,9 @@ impl<'a> Program<'a> {
                 let Some(entity) = self.variable(at).or_else(|| self.lookup(at).first().copied())
                 else {
                     return match self.qualifier_of(at).map(|owner| self.type_named(owner)) {
+                        Some(Type::Scalar(vector)) if vector.rank.is_none() && vector.lanes > 0 => {
+                            self.lane_type(vector, &node.base_name())
+                        }
                         Some(owner @ (Type::Record(..) | Type::Scalar(_)))
                             if matches!(owner, Type::Scalar(_)) || self.is_complete(owner) =>
                         {
@@ -150,6 +153,14 @@ impl<'a> Program<'a> {
             }
             _ => None,
         }
+    }
+
+    fn lane_type(&self, vector: Scalar, member: &str) -> Option<Type<'a>> {
+        let index = ["x", "y", "z", "w"].iter().position(|&lane| lane == member);
+        if vector.lanes > 0 && index.is_none_or(|index| index >= vector.lanes.into()) {
+            return Some(Type::Invalid);
+        }
+        self.library_type(vector.lane()?)
     }
 
     /// What the function that an expression calls returns, whichever of its overloads that is.

@@ -64,6 +64,7 @@ pub mod terms;
 mod type_uses;
 mod types;
 mod unused;
+mod validity;
 mod variables;
 mod virtuals;
 mod widening;

@@ -2,8 +2,9 @@
 
 use super::constness::Cv;
 use super::equality::{all_hold, same};
+use super::expressions::common_type;
 use super::library_types::named;
-use super::{Arg, Program, Type};
+use super::{Arg, At, Program, Type};
 
 const INTEGRAL_CONSTANT: &str = "integral_constant";
 
@@ -109,6 +110,9 @@ impl<'a> Program<'a> {
                     Vec::from_iter(operands.iter().map(|it| it.as_type().without_reference()));
                 self.functor_result(functor.as_type().without_reference(), &operands)
             }
+            ("common_type", [a, b]) if !a.as_type().has_hole() => {
+                common_type(a.as_type().decayed(), b.as_type().decayed()).unwrap_or_default()
+            }
             ("enable_if", [Arg::Value(0), ..]) => Type::Invalid,
             ("enable_if", [Arg::Value(_)]) => Type::Void,
             ("enable_if", &[Arg::Value(_), ty]) => ty.as_type(),
@@ -134,6 +138,11 @@ impl<'a> Program<'a> {
                     ("remove_pointer", Type::Pointer(inner))
                     | ("remove_extent", Type::Array(inner, _)) => *inner,
                     ("remove_pointer" | "remove_extent", Type::Scalar(_) | Type::Record(..)) => ty,
+                    ("underlying_type", Type::Enum(node))
+                        if let Some(base) = node.field("base") =>
+                    {
+                        self.type_named(At::new(base))
+                    }
                     ("make_unsigned", Type::Scalar(scalar)) => {
                         self.library_type(&format!("unsigned {}", scalar.name)).unwrap_or_default()
                     }
@@ -151,6 +160,14 @@ impl<'a> Program<'a> {
             ("disjunction", _) => Some(!all_hold(arguments.iter().map(|one| Some(!truth(one)?)))?),
             ("negation", [only]) => Some(!truth(only)?),
             ("is_same", &[a, b]) => same(a, b),
+            ("is_convertible", [from, to])
+                if [from, to].iter().all(|it| {
+                    is_of_kind("is_arithmetic", it.as_type()) == Some(true)
+                        && !it.cv().may_be_reference
+                }) =>
+            {
+                Some(true)
+            }
             ("is_base_of", [base, derived])
                 if let (base, derived) = (base.as_type(), derived.as_type())
                     && base.is_known()
@@ -205,6 +222,8 @@ fn is_of_kind(name: &str, ty: Type) -> Option<bool> {
             number.is_some_and(|scalar| matches!(scalar.name, "float" | "double"))
         }
         "is_arithmetic" => number.is_some(),
+        "is_fundamental" => number.is_some() || ty == Type::Void,
+        "is_scalar" => number.is_some() || matches!(ty, Type::Pointer(_) | Type::Enum(_)),
         "is_unsigned" => is_unsigned,
         "is_signed" => number.is_some() && !is_unsigned,
         "is_void" => ty == Type::Void,
@@ -218,7 +237,7 @@ fn is_of_kind(name: &str, ty: Type) -> Option<bool> {
                     Type::Record(..) | Type::Lambda(..) | Type::Scalar(_) | Type::Foreign(..)
                 )
         }
-        "is_trivially_copyable" | "is_trivial" | "is_pod" | "is_scalar" if number.is_some() => true,
+        "is_trivially_copyable" | "is_trivial" | "is_pod" if number.is_some() => true,
         _ => return None,
     })
 }

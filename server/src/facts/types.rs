@@ -201,10 +201,7 @@ impl<'a> Program<'a> {
             }
             "primitive_type" => self.library_type(node.text()).unwrap_or_default(),
             "sized_type_specifier" => self.library_type(&node.compact_text()).unwrap_or_default(),
-            "decltype" if let Some(list) = comma_operands(node) => self.tested_type(at.with(list)),
-            "decltype" => {
-                node.first_child().map_or(Type::Unknown, |inner| self.type_of(at.with(inner)))
-            }
+            "decltype" => self.type_of_decltype(at),
             // An `auto` parameter is bound under its whole text.
             "placeholder_type_specifier" => node
                 .parent()
@@ -229,27 +226,6 @@ impl<'a> Program<'a> {
             }
             _ => Type::Unknown,
         })
-    }
-
-    /// `decltype(t.x, void())` is written to test whether its first operands are valid.
-    fn tested_type(&self, list: At<'a>) -> Type<'a> {
-        let mut is_valid = true;
-        for node in list.node.descendants_outside(|node| node.is("template_argument_list")) {
-            if node.is("comma_expression")
-                || !node.kind().ends_with("_expression") && !node.is("qualified_identifier")
-                || node.fills("function")
-            {
-                continue;
-            }
-            // We do not check that an operator takes its operands.
-            is_valid &= super::calls::operator_name(node).is_none();
-            match self.type_of(list.with(node)) {
-                Type::Invalid => return Type::Invalid,
-                Type::Unknown => is_valid = false,
-                _ => {}
-            }
-        }
-        if is_valid { self.type_of(list) } else { Type::Unknown }
     }
 
     fn resolve_type_name(&self, at: At<'a>) -> Type<'a> {
@@ -509,11 +485,6 @@ impl<'a> Program<'a> {
     fn reference_to(&self, inner: Type<'a>) -> Type<'a> {
         Type::Reference(self.arena.alloc(inner.without_reference()))
     }
-}
-
-/// The mask has put them in parentheses.
-fn comma_operands(decltype: Node<'_>) -> Option<Node<'_>> {
-    decltype.first_child()?.unparenthesized().only("comma_expression")
 }
 
 fn lacks_bound(name: Node) -> bool {

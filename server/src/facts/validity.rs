@@ -1,0 +1,148 @@
+//! Whether an expression compiles. Templates ask that with `decltype` and `requires`, in order to
+//! choose an overload or a specialisation.
+
+use super::calls::{Resolution, operator_name};
+use super::equality::all_hold;
+use super::{At, Program, Type, functions};
+use crate::syntax::Node;
+
+impl<'a> Program<'a> {
+    /// The type of a `decltype`. One that is a test has a type only if its operand certainly compiles.
+    pub(super) fn type_of_decltype(&self, decltype: At<'a>) -> Type<'a> {
+        let Some(operand) = decltype.node.first_child().map(|it| decltype.with(it)) else {
+            return Type::Unknown;
+        };
+        match if is_test(decltype.node) { self.is_valid(operand) } else { Some(true) } {
+            Some(true) => self.type_of(operand),
+            Some(false) => Type::Invalid,
+            None => Type::Unknown,
+        }
+    }
+
+    /// `None` when we cannot tell.
+    pub(super) fn is_valid(&self, expression: At<'a>) -> Option<bool> {
+        let parts = expression.node.descendants_outside(|it| {
+            it.is_any([
+                "template_argument_list",
+                "type_descriptor",
+                "qualified_identifier",
+                "lambda_expression",
+            ])
+        });
+        let is_operation = |node: &Node| {
+            (node.kind().ends_with("_expression") || node.is("qualified_identifier"))
+                && !node.fills("function")
+                && !node.fills("type")
+        };
+        all_hold(
+            parts.filter(is_operation).map(|node| self.takes_its_operands(expression.with(node))),
+        )
+    }
+
+    /// Whether an expression names a member that its class lacks, as `T::size > 1` may.
+    pub(super) fn names_missing_member(&self, expression: At<'a>) -> bool {
+        let mut names = expression.node.descendants_outside(|it| {
+            it.is_any(["qualified_identifier", "template_argument_list"])
+        });
+        names.any(|it| {
+            it.is("qualified_identifier") && self.type_of(expression.with(it)) == Type::Invalid
+        })
+    }
+
+    fn takes_its_operands(&self, at: At<'a>) -> Option<bool> {
+        let node = at.node;
+        let result = self.type_of(at);
+        if result == Type::Invalid {
+            return Some(false);
+        }
+        match node.kind() {
+            "comma_expression" | "parenthesized_expression" => Some(true),
+            "sizeof_expression" => self.value(at).known().map(|_| true),
+            "cast_expression" => {
+                self.converts(at, Some(at.field("value")?.node).into_iter().collect())
+            }
+            "compound_literal_expression" => {
+                self.converts(at, node.field("value")?.children().collect())
+            }
+            "call_expression" if self.cast_target(at.field("function")?).is_some() => {
+                self.converts(at, functions::arguments(node).collect())
+            }
+            _ if operator_name(node).is_some() && !node.is("field_expression") => {
+                self.has_operator(at)
+            }
+            _ => (result != Type::Unknown).then_some(true),
+        }
+    }
+
+    /// For a cast or a construction.
+    fn converts(&self, at: At<'a>, arguments: Vec<Node<'a>>) -> Option<bool> {
+        let is_number = |ty: Type| matches!(ty, Type::Scalar(it) if it.rank.is_some());
+        let target = self.type_of(at);
+        let is_certain = match (target, &arguments[..]) {
+            (Type::Void, _) => true,
+            (Type::Record(record, _), []) if self.constructors(record).is_empty() => true,
+            (Type::Record(..), _) if self.callee(at).is_some() => true,
+            (_, []) => target.is_known() && !matches!(target, Type::Record(..)),
+            (_, &[only]) => {
+                let given = self.type_of(at.with(only));
+                given == target && target.is_known()
+                    || is_number(given) && is_number(target)
+                    || matches!(target, Type::Pointer(_)) && only.is_any(["number_literal", "null"])
+            }
+            _ => false,
+        };
+        is_certain.then_some(true)
+    }
+
+    fn has_operator(&self, at: At<'a>) -> Option<bool> {
+        let node = at.node;
+        match self.resolution(at) {
+            Resolution::One(_) => return Some(true),
+            Resolution::Library => {}
+            _ => return None,
+        }
+        let operands = ["argument", "left", "right"].into_iter().filter_map(|it| at.field(it));
+        let types = Vec::from_iter(operands.map(|it| self.type_of(it).decayed()));
+        let reads_element = node.is("subscript_expression")
+            || (node.is("pointer_expression") && node.operator() == "*");
+        let needs_integers = matches!(
+            node.operator().trim_end_matches('='),
+            "%" | "&" | "|" | "^" | "<<" | ">>" | "~"
+        );
+        let verdict = |&ty: &Type<'a>| match ty {
+            _ if node.is("pointer_expression") && node.operator() == "&" => Some(true),
+            Type::Scalar(number) if number.rank.is_some() => {
+                Some(!reads_element && (number.is_integer() || !needs_integers))
+            }
+            Type::Pointer(pointee) if reads_element => Some(*pointee != Type::Void),
+            // No operator of the project takes it, and no built-in one can.
+            Type::Record(..)
+                if node.operator() != "=" && self.is_complete(ty) && !self.converts_from(ty) =>
+            {
+                Some(false)
+            }
+            _ => None,
+        };
+        // A library's class may bring an operator that takes anything.
+        if types.iter().any(|ty| matches!(ty, Type::Foreign(..))) {
+            return None;
+        }
+        all_hold(types.iter().map(verdict))
+    }
+}
+
+/// Whether a `decltype` is written to see if it compiles, rather than for its type.
+fn is_test(decltype: Node) -> bool {
+    let operand = decltype.first_child().map(Node::unparenthesized);
+    let is_discarded = operand.is_some_and(|it| {
+        it.is("comma_expression")
+            || it.field("function").or(it.field("type")).is_some_and(|to| to.text() == "void")
+    });
+    let list = decltype
+        .parent()
+        .and_then(|it| it.only("type_descriptor")?.parent()?.only("template_argument_list"));
+    is_discarded
+        || list.and_then(Node::parent).is_some_and(|it| it.base_name().contains("void"))
+        || decltype.fills("default_type")
+            && decltype.parent().is_some_and(|it| it.field("name").is_none())
+}
