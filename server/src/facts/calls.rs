@@ -39,7 +39,7 @@ pub enum Resolution<'a> {
 }
 
 impl<'a> Resolution<'a> {
-    fn callees(&self) -> &[Callee<'a>] {
+    pub(super) fn callees(&self) -> &[Callee<'a>] {
         match self {
             Self::One(callee) => std::slice::from_ref(callee),
             Self::Several(callees) => callees,

@@ -219,6 +219,8 @@ impl<'a> Program<'a> {
                 self.type_of(operand)
             }
             None if is_type => self.type_named(operand),
+            // Our type of a string is a pointer.
+            None if operand.node.is_any(["string_literal", "concatenated_string"]) => Type::Unknown,
             None => self.type_of(operand),
         }
         .without_reference()

@@ -85,6 +85,33 @@ impl<'a> Program<'a> {
         if found.is_empty() {
             return Some(Resolution::Library);
         }
+        let list_takers =
+            Vec::from_iter(found.iter().copied().filter(|it| takes_initializer_list(it.decl.node)));
+        let is_copy_initialisation = list.is_some_and(|it| !it.kind().ends_with("_list"));
+        if is_copy_initialisation {
+            found.retain(|it| {
+                it.decl
+                    .node
+                    .child("explicit_function_specifier")
+                    .is_none_or(|it| it.text() != "explicit")
+            });
+        }
+        // Braces prefer such a constructor if their entries fit it, which is not worked out.
+        if !list_takers.is_empty()
+            && list.is_some_and(|it| it.is("initializer_list") && it.first_child().is_some())
+        {
+            let usual = self
+                .select(&found, &Use { arguments: self.passed_in(site, list), ..Use::default() });
+            let others = usual.iter().flat_map(|it| it.callees().to_vec());
+            let mut all =
+                Vec::from_iter(list_takers.into_iter().flat_map(|it| self.definitions_of(it)));
+            all.extend(others.filter(|it| !takes_initializer_list(it.entity.decl.node)));
+            return Some(if let [only] = all[..] {
+                Resolution::One(only)
+            } else {
+                Resolution::Several(self.keep(all))
+            });
+        }
         let arguments = self.passed_in(site, list);
         let (mut is_copy, mut may_be_copy) = (false, false);
         if let Some([only]) = arguments.as_deref() {
@@ -139,4 +166,9 @@ pub(super) fn constructor_arguments(site: Node<'_>) -> Option<Node<'_>> {
         }
         _ => None,
     }
+}
+
+fn takes_initializer_list(constructor: Node) -> bool {
+    let first = functions::parameters(constructor).next().and_then(|it| it.field("type"));
+    first.is_some_and(|it| it.base_name() == "initializer_list")
 }

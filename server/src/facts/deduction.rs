@@ -4,6 +4,7 @@
 use super::constness::Cv;
 use super::env::{ARGUMENTS, Binding};
 use super::equality::{all_hold, same, same_types};
+use super::types::is_same_template;
 use super::{Arg, At, Entity, Env, Program, Type, Value, functions, names};
 use crate::syntax::{Decl, DeclKind, Node};
 
@@ -275,7 +276,7 @@ impl<'a> Deduction<'a> {
                 self.unify_all(program, patterns, arguments)
             }
             (Foreign(name, patterns), Foreign(other, arguments))
-                if name == other && !patterns.is_empty() =>
+                if is_same_template(name, other) && !patterns.is_empty() =>
             {
                 self.unify_all(program, patterns, arguments)
             }

@@ -1,5 +1,6 @@
 //! Whether two types or template arguments are the same. `None` is "cannot tell".
 
+use super::types::is_same_template;
 use super::{Arg, Type};
 
 pub fn same(a: Arg, b: Arg) -> Option<bool> {
@@ -59,7 +60,9 @@ pub fn same_types(a: Type, b: Type) -> Option<bool> {
                 && same_lists(one, other).is_none();
             (a.is_known() && b.is_known() && !is_in_doubt).then_some(false)
         }
-        (Foreign(name, a @ [_, ..]), Foreign(other, b @ [_, ..])) if name == other => {
+        (Foreign(name, a @ [_, ..]), Foreign(other, b @ [_, ..]))
+            if is_same_template(name, other) =>
+        {
             // Defaults may be written or left out.
             all_hold(a.iter().zip(b).map(|(&a, &b)| same(a, b)))
                 .filter(|&all| !all || a.len() == b.len())

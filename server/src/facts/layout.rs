@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::records::no_unique_address;
+use super::types::unqualified;
 use super::{Arg, At, Entity, Env, Program, Type};
 use crate::syntax::{MarkKind, Node, Qualifier, integer_value};
 
@@ -42,7 +43,9 @@ impl<'a> Program<'a> {
             Type::Foreign("array", &[Arg::Type(element), Arg::Value(count)]) => {
                 array(element, count.try_into().ok()?)
             }
-            Type::Foreign("complex", &[Arg::Type(part)]) => array(part, 2),
+            Type::Foreign(name, &[Arg::Type(part)]) if unqualified(name) == "complex" => {
+                array(part, 2)
+            }
             Type::Foreign("pair", &[Arg::Type(first), Arg::Type(second)]) => {
                 let (first, second) = (self.layout(first)?, self.layout(second)?);
                 let data_size =

@@ -282,6 +282,13 @@ impl<'a> Program<'a> {
             _ => Vec::new(),
         };
         let mut of_bases = Vec::from_iter(self.bases(record, env).into_iter().flat_map(inherited));
+        // `using Base::name` picks among the types or constants of several bases.
+        if of_bases.len() > 1
+            && !is_function(&of_bases[0])
+            && let Some(used) = used_names(record).find(|used| used.base_name() == name)
+        {
+            return self.bounded(|| self.lookup(At { node: used, env }).to_vec());
+        }
         if of_bases.len() > 1
             && record.child("base_class_clause").is_some_and(|it| it.child(",").is_some())
             && used_names(record).next().is_none()

@@ -4,6 +4,7 @@ use super::constness::Cv;
 use super::equality::{all_hold, same};
 use super::expressions::common_type;
 use super::library_types::named;
+use super::types::unqualified;
 use super::{Arg, At, Program, Type};
 
 const INTEGRAL_CONSTANT: &str = "integral_constant";
@@ -78,13 +79,14 @@ impl<'a> Program<'a> {
         match (owner, name) {
             (Type::Foreign(INTEGRAL_CONSTANT, _), "type") => owner,
             (Type::Foreign(template, arguments), "type") => self.transformed(template, arguments),
-            (
-                Type::Foreign(
-                    INTEGRAL_CONSTANT | "vector" | "array" | "complex" | "device_vector",
-                    [first, ..],
-                ),
-                "value_type",
-            ) => first.as_type(),
+            (Type::Foreign(class, [first, ..]), "value_type")
+                if matches!(
+                    unqualified(class),
+                    INTEGRAL_CONSTANT | "vector" | "array" | "complex" | "device_vector"
+                ) =>
+            {
+                first.as_type()
+            }
             (Type::Foreign("iterator_traits", [of]), "value_type")
                 if let Type::Pointer(pointee) = of.as_type() =>
             {

@@ -33,6 +33,7 @@ pub enum Type<'a> {
     Enum(Node<'a>),
     Lambda(Node<'a>, Env<'a>),
     /// A name that the project does not declare, without its namespace, and its template arguments.
+    /// Only `complex` keeps the namespace, as code tells the libraries' classes of that name apart.
     Foreign(&'a str, &'a [Arg<'a>]),
     /// Only as a whole template argument. `Arg::as_type` takes it off.
     Qualified(&'a Type<'a>, Cv),
@@ -175,7 +176,7 @@ impl<'a> Type<'a> {
             Self::Record(node, _) | Self::Enum(node) => {
                 node.field("name").map(Node::base_name).unwrap_or_default().into()
             }
-            Self::Foreign(name, _) => name.into(),
+            Self::Foreign(name, _) => unqualified(name).into(),
             Self::Pattern(name, _) => name.text().into(),
             Self::Unknown | Self::Invalid | Self::Hole(_) | Self::Function | Self::Lambda(..) => {
                 String::new()
@@ -307,6 +308,9 @@ impl<'a> Program<'a> {
                 && let Some(bound) = at.env.get(name) =>
             {
                 bound.as_type()
+            }
+            Some(Type::Foreign(_, [])) if name == "complex" => {
+                Type::Foreign(complex_of(at.node.with_qualifiers()), arguments)
             }
             // A plain name before `::` is most likely a namespace.
             Some(Type::Foreign(_, [])) | None if name != "type" => {
@@ -485,6 +489,26 @@ impl<'a> Program<'a> {
     fn reference_to(&self, inner: Type<'a>) -> Type<'a> {
         Type::Reference(self.arena.alloc(inner.without_reference()))
     }
+}
+
+fn complex_of(name: Node) -> &'static str {
+    match name.qualifiers().first().map(|first| first.text()) {
+        Some("std") => "std::complex",
+        Some("thrust") => "thrust::complex",
+        Some("cuda") => "cuda::complex",
+        Some("c10") => "c10::complex",
+        _ => "complex",
+    }
+}
+
+/// The name of a `Type::Foreign` without any namespace.
+pub(super) fn unqualified(name: &str) -> &str {
+    name.rsplit(':').next().unwrap_or(name)
+}
+
+/// For the names of two `Type::Foreign`. One without a namespace may be of any.
+pub(super) fn is_same_template(a: &str, b: &str) -> bool {
+    a == b || unqualified(a) == b || a == unqualified(b)
 }
 
 fn lacks_bound(name: Node) -> bool {
