@@ -308,7 +308,9 @@ fn doubt_of(found: &Match) -> Doubt {
 pub fn underlined_span(node: Node) -> Span {
     const MAX_LINES: usize = 6;
     let mut span = node.span();
-    if let Some((pragma, header)) = unroll_pragma(node).zip(node.child(")")) {
+    if let Some((pragma, header)) = unroll_pragma(node).zip(node.child(")"))
+        && header.span().path() == span.path()
+    {
         span.range = pragma.span.range.start.min(span.range.start)
             ..header.span().range.end.max(span.range.start);
     }

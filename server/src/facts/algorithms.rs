@@ -120,7 +120,18 @@ impl<'a> Program<'a> {
         };
         let element = self.element_of(types[start]);
         let name = if name == "for_each_n" { "for_each".into() } else { name };
-        element.is_known().then(|| Algorithm { name, element, rest: types[start + 2..].to_vec() })
+        let rest = types[start + 2..].to_vec();
+        // The sum has the type of the initial value.
+        let initial = match &*name {
+            "reduce" => rest.first(),
+            "exclusive_scan" => rest.get(1),
+            _ => None,
+        };
+        (element.is_known() && initial.is_none_or(|&it| it == element)).then_some(Algorithm {
+            name,
+            element,
+            rest,
+        })
     }
 
     /// The functors that a library's function is handed, each with the types that it is called with,

@@ -44,11 +44,11 @@ pub fn is_toolkit_function(name: &str) -> bool {
 }
 
 /// Like `is_toolkit_function`, for a call with so many written arguments. `make_float3` takes three.
-pub fn may_be_toolkit_call(name: &str, arguments: usize) -> bool {
+pub fn may_be_toolkit_call(name: &str, arguments: Option<usize>) -> bool {
     let Some(made) = name.strip_prefix("make_") else { return is_toolkit_function(name) };
     match named(made) {
         Some(Type::Scalar(vector)) if vector.lanes > 0 && vector.rank.is_none() => {
-            usize::from(vector.lanes) == arguments
+            arguments.is_none_or(|count| count == usize::from(vector.lanes))
         }
         known => {
             known.is_some()

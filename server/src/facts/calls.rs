@@ -200,7 +200,7 @@ impl<'a> Program<'a> {
             object: if is_access { call.with(function).field("argument") } else { None },
             has_unseen_rivals: is_plain_name
                 && is_free
-                && builtins::may_be_toolkit_call(&base, list.map_or(0, |it| it.children().count())),
+                && builtins::may_be_toolkit_call(&base, written_count(list)),
             ..self.use_of(name)
         };
         if may_use_arguments && !self.add_associated(&mut found, &base, &usage) {
@@ -230,7 +230,8 @@ impl<'a> Program<'a> {
     }
 
     /// `using generic::f; f(x);` is written so that the type of `x` may bring a better `f`. If we
-    /// lost that type, it may be any. So it may where each `f` in sight is for particular classes.
+    /// lost that type, it may be any. Where each `f` in sight is for particular classes, it may be one
+    /// that those hide.
     fn invited_rivals(
         &self,
         call: Node<'a>,
@@ -245,14 +246,21 @@ impl<'a> Program<'a> {
             function.decl.template().is_none()
                 && functions::parameters(function.decl.node).any(is_class)
         };
-        if !usage.arguments.iter().flatten().any(is_lost)
-            || !(self.is_named_by_using(name, call) || visible.iter().all(takes_classes))
-        {
+        if !usage.arguments.iter().flatten().any(is_lost) {
             return None;
         }
+        let is_invited = self.is_named_by_using(name, call);
+        if !is_invited && !visible.iter().all(takes_classes) {
+            return None;
+        }
+        let is_rival = |other: &Entity<'a>| {
+            let is_further_out = call.item.namespace.starts_with(&other.decl.node.item.namespace);
+            (is_invited || is_further_out)
+                && !other.decl.name.is("qualified_identifier")
+                && !visible.contains(other)
+        };
         let all = self.globals_named(name).iter().map(|&decl| Entity { decl, env: Env::EMPTY });
-        let others =
-            all.filter(|it| !it.decl.name.is("qualified_identifier") && !visible.contains(it));
+        let others = all.filter(is_rival);
         self.select(&others.collect::<Vec<_>>(), usage)
     }
 
@@ -475,4 +483,11 @@ pub(super) fn passed_to<'a>(function: Node<'a>, site: Node<'a>) -> Vec<Node<'a>>
             other => Vec::from_iter(other),
         },
     }
+}
+
+/// `None` for a list with a pack in it.
+fn written_count(arguments: Option<Node>) -> Option<usize> {
+    arguments
+        .filter(|list| list.child("parameter_pack_expansion").is_none())
+        .map(|list| list.children().count())
 }

@@ -339,12 +339,25 @@ impl<'a> Program<'a> {
                 let argument = functions::arguments(call.node).next()?;
                 Some(self.cv_of(call.with(argument)).with(Cv::REFERENCE))
             }
+            ("raw_pointer_cast", None) => {
+                self.cv_of_raw_pointer(call.with(functions::arguments(call.node).next()?))
+            }
+            ("get", Some(Type::Foreign("device_ptr", _))) => self.cv_of_raw_pointer(object?),
             ("data", Some(Type::Foreign(_, [element, ..]))) => {
                 Some(element.cv().with(self.cv_of(object?).top()).pointer())
             }
             ("get", Some(Type::Foreign(_, [element, ..]))) => Some(element.cv().pointer()),
             ("get" | "at" | "front" | "back" | "value", _) => None,
             _ => Some(Cv::UNKNOWN.copied()),
+        }
+    }
+
+    /// For the pointer inside a `device_ptr`. That of a vector's `data()` is as `const` as the vector.
+    fn cv_of_raw_pointer(&self, wrapped: At<'a>) -> Option<Cv> {
+        match (functions::called_name(wrapped.node), self.type_of(wrapped)) {
+            (Some(name), _) if name.text() == "data" => Some(self.cv_of(wrapped)),
+            (None, Type::Foreign(_, [element])) => Some(element.cv().pointer()),
+            _ => None,
         }
     }
 

@@ -34,11 +34,16 @@ impl<'a> Program<'a> {
     /// The conversion operator that is certainly called for the value of an expression.
     pub(super) fn conversion_at(&self, object: At<'a>, pruning: Pruning) -> Option<Instance<'a>> {
         let class @ Type::Record(..) = self.type_of(object) else { return None };
+        let result = |operator: &Entity<'a>| self.declared_type(*operator).without_reference();
         let mut operators = Vec::new();
         for &class in self.with_bases(class) {
             let Type::Record(record, env) = class else { return None };
             let own = methods(record).filter(|it| it.name.is("operator_cast"));
-            operators.extend(own.map(|decl| Entity { decl, env }));
+            // One of a derived class hides a base's to the same type.
+            let hidden = Vec::from_iter(operators.iter().map(result));
+            operators.extend(
+                own.map(|decl| Entity { decl, env }).filter(|it| !hidden.contains(&result(it))),
+            );
         }
         if operators.is_empty() || operators.iter().any(|it| it.decl.template().is_some()) {
             return None;
@@ -47,7 +52,10 @@ impl<'a> Program<'a> {
         if !matches!(wanted, Wanted::Explicit(_)) {
             operators.retain(|it| it.decl.node.child("explicit_function_specifier").is_none());
         }
-        let result = |operator: &Entity<'a>| self.declared_type(*operator).without_reference();
+        let usage = Use { arguments: Some(Vec::new()), object: Some(object), ..Use::default() };
+        if self.is_const_object(&usage) == Some(true) {
+            operators.retain(|it| functions::is_const_method(it.decl.node));
+        }
         if let Wanted::Implicit(target) | Wanted::Explicit(target) = wanted {
             if operators.iter().any(|it| result(it) == target) {
                 operators.retain(|it| result(it) == target);
@@ -59,7 +67,6 @@ impl<'a> Program<'a> {
         if operators.iter().any(|it| result(it) != first) {
             return None;
         }
-        let usage = Use { arguments: Some(Vec::new()), object: Some(object), ..Use::default() };
         let Resolution::One(callee) = self.select(&operators, &usage)? else { return None };
         // The optimiser may drop a virtual one.
         callee
@@ -77,6 +84,13 @@ impl<'a> Program<'a> {
                 Some(Wanted::Operand)
             }
             "condition_clause" | "conditional_expression" => truth(),
+            "init_declarator"
+                if user.node.descendants().any(|it| it.is("structured_binding_declarator")) =>
+            {
+                None
+            }
+            // The operators that are spelled `not` or `and` are not looked up.
+            _ if user.node.operator().starts_with(char::is_alphabetic) => None,
             "init_declarator" => Some(Wanted::Implicit(self.constructed_type(user)?)),
             "return_statement" => {
                 Some(Wanted::Implicit(self.constructed_type(user)?.without_reference()))
@@ -101,7 +115,9 @@ impl<'a> Program<'a> {
     }
 
     fn wanted_by_call(&self, call: At<'a>, argument: Node<'a>) -> Option<Wanted<'a>> {
-        if let Some(target) = self.cast_target(call.field("function")?) {
+        if let Some(target) = self.cast_target(call.field("function")?)
+            && self.callee(call).is_none_or(|it| functions::is_constructor(&it.entity.decl))
+        {
             let is_alone = functions::arguments(call.node).count() == 1;
             return is_alone.then_some(Wanted::Explicit(target));
         }

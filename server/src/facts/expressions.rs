@@ -77,6 +77,12 @@ impl<'a> Program<'a> {
                 Some(self.pointer_to(part("argument")?))
             }
             "pointer_expression" => Some(part("argument")?.pointee()),
+            // Its elements are proxies.
+            "subscript_expression"
+                if matches!(part("argument")?, Type::Foreign("device_ptr", _)) =>
+            {
+                None
+            }
             "subscript_expression" => {
                 part("argument").map(|it| it.indexed().unwrap_or_else(|| self.element_of(it)))
             }

@@ -44,12 +44,17 @@ impl<'a> Program<'a> {
         let place = self.whole_place(At::new(mention));
         let Some(parent) = place.parent() else { return false };
         let decays = || matches!(self.type_of(At::new(place)), Type::Array(..));
+        let is_object = || matches!(self.type_of(At::new(place)), Type::Record(..));
         match parent.kind() {
             "assignment_expression" => place.fills("left") || decays(),
             "update_expression" | "gnu_asm_output_operand" => true,
             "pointer_expression" => parent.operator() == "&",
             "sizeof_expression" => false,
-            "call_expression" => place.is("field_expression") && !self.calls_const_method(parent),
+            "call_expression" => {
+                (place.is("field_expression") || is_object()) && !self.calls_const_method(parent)
+            }
+            // As in `stream >> object` and `object << value`.
+            "binary_expression" if matches!(parent.operator(), "<<" | ">>") => is_object(),
             "init_declarator" => {
                 decays()
                     || (parent

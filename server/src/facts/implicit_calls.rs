@@ -112,7 +112,9 @@ impl<'a> Program<'a> {
         // The table of virtual functions lists a virtual destructor.
         let is_listed = || {
             is_on_heap(site.node)
-                && self.virtual_methods(class).iter().any(|it| it.decl.name.is("destructor_name"))
+                && self.virtual_methods(class).iter().any(|it| {
+                    it.decl.name.is("destructor_name") && self.is_final_overrider(class, *it)
+                })
         };
         let is_destroyed = !is_static
             && (!site.node.is_any(["new_expression", "field_initializer"]) || is_listed());

@@ -242,7 +242,7 @@ impl<'a> Program<'a> {
         }
     }
 
-    pub(super) fn zero(&self, ty: Type<'a>) -> Option<Value<'a>> {
+    fn zero(&self, ty: Type<'a>) -> Option<Value<'a>> {
         match ty {
             Type::Record(record, env) if self.constructors(record).is_empty() => {
                 let fields = self.own_fields(record, env)?;

@@ -323,14 +323,14 @@ impl<'a> Program<'a> {
 
     /// Whether a call of a virtual function needs no dispatch.
     pub fn is_on_known_object(&self, call: At<'a>) -> bool {
-        let Some(object) = call.field("function").and_then(|access| access.field("argument"))
-        else {
-            return false;
+        let Some(called) = call.field("function") else { return false };
+        let is_whole_object = |it| matches!(self.declared_type(it), Type::Record(..));
+        let Some(object) = called.field("argument") else {
+            return self.variable(called).is_some_and(is_whole_object);
         };
         let member = || self.member_named(object).first().copied();
         let is_qualified =
             functions::called_name(call.node).is_some_and(|name| name.is("qualified_identifier"));
-        let is_whole_object = |it| matches!(self.declared_type(it), Type::Record(..));
         // Behind `->`, a class is a smart pointer.
         let is_direct = object.node.parent().is_some_and(|access| access.operator() == ".");
         is_qualified

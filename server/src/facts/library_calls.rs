@@ -120,6 +120,9 @@ impl<'a> Program<'a> {
                 (Type::Scalar(number), _) if number.is_integer() => named("double"),
                 (first, _) => Some(first),
             },
+            ("make_counting_iterator" | "make_constant_iterator", [_]) => {
+                Some(Type::Foreign(self.arena.alloc_str(&base["make_".len()..]), written))
+            }
             (name, _) if is_adaptor(name) || name == "make_tuple" || name == "make_pair" => {
                 let parts = self.expanded_list(call.field("arguments")?)?;
                 let parts =

@@ -364,9 +364,11 @@ pub(super) fn own_nodes(function: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     // The captures of a lambda are initialised by the function around it.
     let is_of_other_instance = move |part: Node| {
         let lambda = part.parent().and_then(|it| it.only("lambda_expression"));
-        lambda.is_some_and(|it| {
-            (it == function) == part.fills("captures") && functions::is_own_instance(it)
-        })
+        match lambda.filter(|&it| functions::is_own_instance(it)) {
+            Some(lambda) if lambda == function => part.fills("captures"),
+            Some(_) => !part.fills("captures"),
+            None => false,
+        }
     };
     function.descendants_outside(move |node| {
         node.is_any([

@@ -74,8 +74,11 @@ impl<'a> Program<'a> {
         let beats = |one: &Viable<'a>, other: &Viable<'a>| {
             // One that may be switched off leaves the other standing.
             let is_doubtful = |it: &Viable| it.entity.decl.name.is_doubtful();
+            // If it is on, it may also hide one that stands further out.
+            let home = |it: &Viable<'a>| self.home_of(&it.entity.decl);
             !std::ptr::eq(one, other)
-                && (!is_doubtful(one) || is_doubtful(other))
+                && (is_doubtful(one) == is_doubtful(other)
+                    || (is_doubtful(other) && home(one) == home(other)))
                 && self.beats(one, other, usage)
         };
         let unbeaten = viable.iter().filter(|other| !viable.iter().any(|one| beats(one, other)));

@@ -10,7 +10,7 @@ use super::containers::HOST_ITERATOR;
 use super::library_types::Scalar;
 use super::{Arg, At, Entity, Env, Instance, Program, Pruning, Value, builtins, functions};
 use crate::syntax::budget::Cut;
-use crate::syntax::{DeclKind, Node, Qualifier, UNNAMED};
+use crate::syntax::{DeclKind, Node, Qualifier, UNNAMED, UNNAMED_FIELD};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Type<'a> {
@@ -421,7 +421,11 @@ impl<'a> Program<'a> {
             Type::Record(record, env)
                 if !self.ask_view(|view| view.unit.mentions("tuple_size")) =>
             {
-                Some(self.declared_type(*self.fields(record, env).get(index)?))
+                let mut named = self
+                    .fields(record, env)
+                    .into_iter()
+                    .filter(|it| it.decl.name.text() != UNNAMED_FIELD);
+                Some(self.declared_type(named.nth(index)?))
             }
             _ => Some(whole.as_array()?.0),
         }

@@ -75,12 +75,6 @@ impl<'a> Program<'a> {
             return value;
         }
         let Some(initializer) = initializer.map(|node| entity.at(node)) else {
-            if is_automatic
-                && is_of_class
-                && let Some(value) = self.default_members(entity)
-            {
-                return value;
-            }
             // A static constant may get its value after the class.
             let may_be_folded = (is_const && is_static && decl.is_member())
                 || (is_automatic && self.is_assigned_only_constants(entity));
@@ -99,17 +93,6 @@ impl<'a> Program<'a> {
             Type::Array(..) if !is_constant => Value::Runtime,
             declared => self.initial_value(initializer, declared),
         }
-    }
-
-    /// For `Options options;` that nothing changes: what its members' initialisers give it.
-    fn default_members(&self, variable: Entity<'a>) -> Option<Value<'a>> {
-        let class @ Type::Record(record, env) = self.declared_type(variable) else { return None };
-        let is_initialised = |field: &Entity| field.decl.initializer().is_some();
-        let is_plain = variable.decl.declarator() == Some(variable.decl.name)
-            && variable.decl.node.is("declaration")
-            && self.fields(record, env).iter().all(is_initialised)
-            && self.writes(variable.decl).is_empty();
-        is_plain.then(|| self.zero(class))?
     }
 
     /// Whether nothing changes a local variable, or only code that a constant condition drops.

@@ -21,12 +21,9 @@ impl<'a> Program<'a> {
             return false;
         };
         let name = method.decl.name.base_name();
-        let declares_it_virtual = |class: &Type<'a>| {
-            let Type::Record(record, env) = *class else { return false };
-            record.declarations_of(&name).any(|other| {
-                Some(other.scope) == record.field("body")
-                    && functions::is_marked_virtual(other.node)
-                    && self.may_override(method, Entity { decl: other, env })
+        let declares_it_virtual = |&class: &Type<'a>| {
+            methods_named(class, &name).any(|it| {
+                functions::is_marked_virtual(it.decl.node) && self.may_override(method, it)
             })
         };
         // A member template overrides nothing.
@@ -75,23 +72,34 @@ impl<'a> Program<'a> {
 
     /// Whether no class between an object's own and that of a virtual method overrides it.
     pub(super) fn is_final_overrider(&self, class: Type<'a>, method: Entity<'a>) -> bool {
-        let name = method.decl.name.base_name();
-        for &part in self.with_bases(class) {
-            let Type::Record(record, env) = part else { return false };
-            let mut own =
-                record.declarations_of(&name).filter(|it| Some(it.scope) == record.field("body"));
-            if Some(method.decl.scope) == record.field("body") {
-                return true;
-            }
-            if own.any(|decl| self.may_override(Entity { decl, env }, method)) {
-                return false;
-            }
-        }
-        false
+        let Some(record) = method.decl.scope.parent() else { return false };
+        let (own, name) = (Type::Record(record, method.env), method.decl.name.base_name());
+        let overrides = |&part: &Type<'a>| {
+            self.with_bases(part)[1..].contains(&own)
+                && methods_named(part, &name).any(|it| self.may_override(it, method))
+        };
+        self.with_bases(class).contains(&own) && !self.with_bases(class).iter().any(overrides)
     }
 
     /// For two methods of one name.
     fn may_override(&self, method: Entity<'a>, of_base: Entity<'a>) -> bool {
+        let references = |function: Entity<'a>| {
+            functions::parameters(function.decl.node)
+                .map(move |it| matches!(self.type_named(function.at(it)), Type::Reference(_)))
+        };
         self.have_same_parameters(method, of_base) != Some(false)
+            && !self.differ_in_const(method.decl.node, of_base.decl.node)
+            && references(method).eq(references(of_base))
     }
+}
+
+/// What a class itself declares under a name.
+fn methods_named<'a>(class: Type<'a>, name: &str) -> impl Iterator<Item = Entity<'a>> + use<'a> {
+    let mut own = Vec::new();
+    if let Type::Record(record, env) = class {
+        let declared =
+            record.declarations_of(name).filter(|it| Some(it.scope) == record.field("body"));
+        own.extend(declared.map(|decl| Entity { decl, env }));
+    }
+    own.into_iter()
 }

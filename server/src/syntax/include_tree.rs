@@ -46,7 +46,11 @@ impl<'a> IncludeTree<'a> {
                     continue;
                 }
                 // A table of numbers is worth no gap.
-                if around.has_device_qualifier() && header.root().file.source.text.contains('(') {
+                let text = &header.root().file.source.text;
+                let is_for_device = around.has_device_qualifier()
+                    || text.contains("<<<")
+                    || text.contains("__device__");
+                if is_for_device && text.contains('(') {
                     gaps.push(too_large_gap(Span::new(&root.file.source, at..at)));
                 }
             }

@@ -159,12 +159,18 @@ impl Item {
             while let Some(Removal { kind, first, last, .. }) =
                 removals.next_if(|removal| removal.before <= index)
             {
-                let site = first.site.start.min(last.site.start)..first.site.end.max(last.site.end);
+                // Code takes a mark and the node after it to be in one file.
+                let is_beside = splices.are_in_one_file(first.site.start, token.site.start);
+                let site = if is_beside {
+                    first.site.start.min(last.site.start)..first.site.end.max(last.site.end)
+                } else {
+                    token.site.start..token.site.start
+                };
                 marks.push(Mark {
                     offset: (text.len() - token.text.len()) as u32,
                     kind,
                     is_written: matches!(first.spelling, Spelling::Plain | Spelling::Argument)
-                        && splices.holding(site.end).is_none(),
+                        && is_beside,
                     span: splices.span(source, site),
                     doubtful: first.doubtful,
                 });
@@ -272,6 +278,13 @@ impl Item {
 
     pub(super) fn end(&self) -> u32 {
         self.splices.in_includer(&self.runs[self.runs.len() - 1].site).end
+    }
+
+    /// Whether a bracket is open at an offset of its file.
+    pub(super) fn has_open_bracket_at(&self, offset: usize) -> bool {
+        let earlier = self.runs.iter().take_while(|run| (run.site.start as usize) < offset).last();
+        let text = &self.text[..earlier.map_or(0, |run| run.text.end as usize)];
+        text.matches(['(', '[', '{']).count() > text.matches([')', ']', '}']).count()
     }
 
     /// Whether it stands after another item of the same file.
@@ -485,6 +498,12 @@ impl Item {
         self.splices.span(&self.source, site)
     }
 
+    /// Where an offset of the text stands in `source`. A header's code stands at its `#include`.
+    pub fn place_in_own_file(&self, offset: u32) -> usize {
+        let run = &self.runs[self.runs_of(&(offset..offset)).start];
+        self.splices.in_includer(&run.site_of(&(offset..offset))).start as usize
+    }
+
     /// The headers that are included inside it.
     pub fn spliced_headers(&self) -> impl Iterator<Item = &Source> {
         let inside = self.start()..=self.end();
@@ -495,21 +514,20 @@ impl Item {
             .map(|it| &*it.source)
     }
 
-    /// Such a header may be included again where it means something else, so no fix edits it.
-    fn is_spliced(&self, run: &Run) -> bool {
-        self.splices.holding(run.site.end).is_some()
-    }
-
     /// The user's text that expands to just this range, so that replacing one replaces the other.
     pub fn written(&self, range: &Range<u32>) -> Option<Span> {
         let inside = self.runs_of(range);
         let span = self.span(range);
-        let site = span.range.start as u32..span.range.end as u32;
         let (first, last) = (&self.runs[inside.start], &self.runs[inside.end - 1]);
+        let base = self.splices.holding(first.site.start).map_or(0, |splice| splice.base);
+        let site = base + span.range.start as u32..base + span.range.end as u32;
         let is_cut_token = |run: &Run| {
             !run.is_verbatim() && (run.text.start < range.start || range.end < run.text.end)
         };
-        if [first, last].into_iter().any(|run| is_cut_token(run) || self.is_spliced(run)) {
+        if is_cut_token(first)
+            || is_cut_token(last)
+            || !self.splices.are_in_one_file(first.site.start, last.site.start)
+        {
             return None;
         }
         // A neighbour from the same macro call means that the range is only a part of what the call
@@ -550,7 +568,7 @@ impl Item {
         [runs.first(), runs.last()]
             .into_iter()
             .flatten()
-            .all(|run| matches!(run.spelling, Spelling::Plain) && !self.is_spliced(run))
+            .all(|run| matches!(run.spelling, Spelling::Plain))
     }
 
     /// Whether the token at `offset` is in a branch that may be off.

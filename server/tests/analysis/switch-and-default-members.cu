@@ -60,7 +60,7 @@ struct O {
   bool w = true;
 };
 __global__ void k() {
-  O o;
+  O o{};
   if (o.v) TOO_NEW;
   if (o.w) TOO_NEW; //~ ptx-needs-newer-arch warning
 }
@@ -72,7 +72,7 @@ struct O {
 };
 __device__ void set(O& o) { o.v = threadIdx.x; }
 __global__ void k() {
-  O o;
+  O o{};
   set(o);
   if (o.v) TOO_NEW; //~ ptx-needs-newer-arch warning
 }

@@ -138,6 +138,46 @@ fn a_header_that_is_included_in_a_declaration_is_a_part_of_it() {
 }
 
 #[test]
+fn a_pragma_and_its_loop_may_stand_in_two_files() {
+    let source = "__global__ void k(float* in, float s) {\n#pragma unroll\n#include \"loop.h\"\n*in = s;\n}\n";
+    let header =
+        format!("// {}\nfor (int i = 0; i < 16384; ++i) s = s * in[i] + 1;\n", "é".repeat(99));
+    let project = Project::with(&[("k.cu", source), ("loop.h", &header)]);
+    assert_eq!(
+        project.outline("k.cu --cuda 12.8 -- -arch=sm_80"),
+        ["loop.h:2 huge-unroll warning"]
+    );
+}
+
+#[test]
+fn a_lambda_in_an_included_method_is_compared_between_the_passes() {
+    let source = "template <class F> __global__ void each(F f) { f(); }\nstruct S {\n#include \"method.h\"\n};\n";
+    let header = "void clear(float* data) {\n  each<<<1, 32>>>([=] __host__ __device__() {\n\
+        #ifdef __CUDA_ARCH__\n    *data = 0;\n#endif\n  });\n}\n";
+    let project = Project::with(&[("k.cu", source), ("method.h", header)]);
+    assert_eq!(
+        project.outline("k.cu --cuda 12.8 -- -arch=sm_80 --extended-lambda"),
+        ["method.h:2 capture-depends-on-cuda-arch warning"]
+    );
+}
+
+#[test]
+fn a_header_between_two_unknown_macros_is_read_apart() {
+    let project = Project::with(&[
+        ("k.cu", "#include \"outer.h\"\n__global__ void k() { lib::wait(); }\n"),
+        ("outer.h", "Quiet_On(\"x\")\n#include \"lib.h\"\nint quiet_off;\n"),
+        (
+            "lib.h",
+            "namespace lib {\n__device__ void wait() { asm volatile(\"griddepcontrol.wait;\"); }\n}\n",
+        ),
+    ]);
+    assert_eq!(
+        project.outline("k.cu --cuda 12.8 -- -arch=sm_80"),
+        ["lib.h:2 ptx-needs-newer-arch warning"]
+    );
+}
+
+#[test]
 fn an_included_table_gives_its_array_a_size() {
     let source = "__constant__ double table[] = {\n#include \"table.h\"\n};\n\
         __global__ void k(double* p, int i) { *p = table[i]; }\n";

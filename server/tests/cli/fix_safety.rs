@@ -365,6 +365,7 @@ fn asm_cases() -> Vec<Case> {
             r#""{ .reg .b32 a,\n b\n .reg .b32 t<2>\n mov.b32 %0, 1; }""#,
             Safe(r"a,\n b;\n .reg .b32 t<2>;\n mov"),
         ),
+        ptx(r#""{ .reg .b32 t\n }\n mov.b32 %0, 1;""#, Safe(r"t;\n }\n mov")),
         ptx(r#""{ .reg .pred p\n .loc 1 2 3\n mov.b32 %0, 1; }""#, Safe(r"p;\n .loc 1 2 3\n mov")),
         case(&format!("{twice}#if 0\nasm(\"add.u32 t, t, 1;\");\n#endif"), Unsafe("k.cu:4")),
         case(
@@ -414,6 +415,10 @@ fn template_cases() -> Vec<Case> {
         member(
             "#ifdef __CUDACC__\n__host__ __device__\n#endif\nint",
             Safe("<class AType>\n#ifdef __CUDACC__"),
+        ),
+        member(
+            "#ifdef PLUGIN\nREGISTER(foo)\n#endif\nint",
+            Safe("#endif\ntemplate <class AType>\nint f("),
         ),
         member("#ifdef FAST\ninline\n#endif\nint", Safe("<class AType>\n#ifdef FAST")),
         member("#ifdef FAST\nint m;\n#endif\nint", Safe("#endif\ntemplate <class AType>\nint f(")),

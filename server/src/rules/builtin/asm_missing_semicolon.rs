@@ -46,19 +46,27 @@ fn missing_semicolons(ptx: &InlinePtx) -> Vec<usize> {
         let next_instruction = pattern!(
             r"(?x) (%\d+|\]) \s+ (?: @ | [a-z]\w*\.[a-z] )
             | ([%\w]+|[\]}>]) [\ \t]*\n\s*
-              (?: @ | [a-z]\w*\.[a-z]\w | \.reg\b | \.(?:local|shared|param|loc)\s )"
+              (?: @ | [a-z]\w*\.[a-z]\w | \.reg\b | \.(?:local|shared|param|const|global|loc)\s )"
         );
         let operands =
             next_instruction.captures_iter(text).filter_map(|it| it.get(1).or(it.get(2)));
         for found in operands {
-            // An operand can also be the predicate of the next instruction.
+            // An operand can also be the predicate of the next instruction, and an opcode can go on
+            // in the next line.
             if !text[..found.start()].trim_end().ends_with(['@', '!'])
                 && !is_on_loc_line(found.end())
+                && (text[..found.start()].contains(char::is_whitespace)
+                    || !text[found.end()..].trim_start().starts_with('.'))
             {
-                places.push(start + found.end());
+                places.extend(end_of_instruction(&text[..found.end()]).map(|end| start + end));
             }
         }
-        if !ptx.template[statement.range.end..].contains(';') && !is_on_loc_line(text.len()) {
+        // The next asm may go on with a declaration in too many ways to tell.
+        let may_go_on = text.starts_with('.') && !text.contains('\n');
+        if !ptx.template[statement.range.end..].contains(';')
+            && !is_on_loc_line(text.len())
+            && !may_go_on
+        {
             places.extend(end_of_instruction(text).map(|end| start + end));
         }
     }

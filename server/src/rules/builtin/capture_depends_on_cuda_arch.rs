@@ -41,14 +41,15 @@ fn changed_lambdas<'a>(program: &Program<'a>) -> Vec<&'a Item> {
 
 /// The same lambda as the host pass reads it.
 fn on_host<'a>(host: &'a Unit, lambda: Node<'a>) -> Option<Node<'a>> {
-    let start = lambda.span().range.start;
+    let (start, place) =
+        (lambda.span().start(), lambda.item.place_in_own_file(lambda.range().start));
     let item = host.items_mentioning("__device__").find(|item| {
-        Arc::ptr_eq(&item.source, &lambda.item.source) && item.extent().contains(&start)
+        Arc::ptr_eq(&item.source, &lambda.item.source) && item.extent().contains(&place)
     })?;
     let mut same = item
         .root()
         .descendants()
-        .filter(|node| node.is("lambda_expression") && node.span().range.start == start);
+        .filter(|node| node.is("lambda_expression") && node.span().start() == start);
     // The lambdas of one macro all start at its call, and cannot be told apart.
     let first = same.next()?;
     (same.next().is_none() && !item.root().has_error()).then_some(first)

@@ -385,6 +385,9 @@ fn bound_unroll(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     if span.range.end > statement.node.span().range.start {
         return refuse("the pragma and the loop come from one macro");
     }
+    if span.range.is_empty() {
+        return refuse("the pragma and the loop are in two files");
+    }
     let factor = quick_factor(rewrite.program, statement);
     let text = if span.text().starts_with('#') {
         format!("#pragma unroll {factor}")

@@ -204,15 +204,22 @@ fn runs_code<'a>(program: &Program<'a>, initializer: At<'a>) -> bool {
     let is_folded = |call: At<'a>| {
         let callee = program.callee(call);
         callee.is_some_and(|callee| callee.entity.decl.node.has_keyword("constexpr"))
+            || pattern!(r"^std\s*::\s*(?:numeric_limits|min|max)\b").is_match(call.node.text())
             || call.field("function").is_some_and(|name| program.cast_target(name).is_some())
     };
     // These macros of `math_constants.h` call `__int_as_float` or `__longlong_as_double`.
     let from_bits = pattern!(r"^CUDART_(?:INF|NAN|NEG_ZERO|MIN_DENORM|MAX_NORMAL)(?:_F)?$");
-    let mut nodes = initializer.node.descendants().map(|node| initializer.with(node));
+    if initializer.node.is("sizeof_expression") {
+        return false;
+    }
+    let mut nodes = initializer
+        .node
+        .descendants_outside(|it| it.is("sizeof_expression"))
+        .map(|node| initializer.with(node));
     nodes.any(|at| match at.node.kind() {
         "call_expression" => !is_folded(at),
         "identifier" if from_bits.is_match(at.node.text()) => true,
-        "identifier" if !at.node.ancestors().any(|outer| outer.is("sizeof_expression")) => {
+        "identifier" => {
             let constant = program.variable(at).filter(|it| !it.decl.node.has_keyword("constexpr"));
             let value = constant.and_then(|it| Some(it.at(it.decl.initializer()?)));
             value.is_some_and(|value| {

@@ -155,7 +155,13 @@ fn unfit_argument<'a>(
             {
                 return Some(DECAY.into());
             }
-            arguments.push(visit.instance.at(edge.site));
+            // An operator or a constructor is searched as a whole.
+            let passed = if edge.site.is("call_expression") {
+                functions::arguments(edge.site).nth(index)
+            } else {
+                Some(edge.site)
+            };
+            arguments.extend(passed.map(|node| visit.instance.at(node)));
         }
     }
     let mut names = arguments.iter().flat_map(|at| at.node.descendants().map(|node| at.with(node)));

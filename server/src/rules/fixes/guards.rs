@@ -99,7 +99,8 @@ pub fn other_meaning<'a>(
 /// The text of a declaration up to one of its parts, with the macros before it on its line, which
 /// may be empty in this build.
 pub fn text_before(declaration: Node, part: Node) -> String {
-    let (whole, end) = (declaration.span(), part.span().range.start);
+    let (whole, part) = (declaration.span(), part.span());
+    let end = if whole.contains(&part) { part.range.start } else { whole.range.end };
     let marks = declaration.marks_before().iter().map(|mark| mark.span.range.start);
     let start = marks.fold(whole.range.start, usize::min);
     let line = &whole.source.text[whole.source.line_at(start).start..start];

@@ -12,10 +12,16 @@ use crate::text::{Span, pattern};
 pub fn start(rewrite: &Rewrite, whole: Node, function: Node) -> Result<Span, Refusal> {
     let span = with_leading_marks(whole)?;
     let (text, mut start) = (&span.source.text, span.range.start);
-    let end = function.field("declarator").map_or(start, |it| it.span().range.start.max(start));
+    let end = function
+        .field("declarator")
+        .map(Node::span)
+        .filter(|it| span.contains(it))
+        .map_or(start, |it| it.range.start);
+    // Whether an `#if` has only some of its lines between a start and the function's name.
     let is_cut = |start: usize| !macros::has_whole_conditionals(&text[start..end]);
     let gap = end_of_previous(rewrite, whole, &span)..start;
     let tokens: Vec<Lexeme> = Lexer::code(text, gap).collect();
+    // Upwards, for as long as the lines belong to the declaration.
     for line in tokens.chunk_by(|_, next| !next.starts_line).rev() {
         let last = line[line.len() - 1].range.end;
         match DirectiveLine::all(&text[line[0].range.start..last]).first() {
@@ -56,4 +62,13 @@ fn end_of_previous(rewrite: &Rewrite, declaration: Node, span: &Span) -> usize {
 fn is_specifiers(rewrite: &Rewrite, line: &str) -> bool {
     pattern!(r"^(?:(?:\w+|\([^;{}]*\)|\[\[[^;{}]*\]\])\s*)+$").is_match(line)
         && !macros::may_stand_alone(rewrite, line)
+        && is_known_throughout(rewrite, line)
+}
+
+/// A macro that no header of this build defines may be anything, such as the start of a namespace.
+fn is_known_throughout(rewrite: &Rewrite, line: &str) -> bool {
+    let outside_brackets = pattern!(r"\(.*\)|\[\[.*\]\]").replace_all(line, " ");
+    outside_brackets.split_whitespace().all(|word| {
+        word.contains(char::is_lowercase) || !macros::definitions(rewrite, word).is_empty()
+    })
 }

@@ -115,7 +115,7 @@ pub fn may_expand_to(rewrite: &Rewrite, text: &str, wanted: &[&str]) -> bool {
 
 /// Whether a text may, in some build, be more than a part of the declaration that follows it.
 pub fn may_stand_alone(rewrite: &Rewrite, text: &str) -> bool {
-    let ends = |token: &String| matches!(token.as_str(), ";" | "{" | "}" | ":");
+    let ends = |token: &String| matches!(token.as_str(), ";" | "{" | "}" | ":" | "##");
     expansions(rewrite, text).iter().any(|(word, definitions)| {
         matches!(word.as_str(), "_Pragma" | "__pragma")
             || definitions.iter().any(|definition| definition.body.iter().any(ends))

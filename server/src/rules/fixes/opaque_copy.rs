@@ -34,7 +34,10 @@ fn host_build(rewrite: &Rewrite, function: Node) -> Option<String> {
     let declarator = function.field("declarator").or(function.field("body"))?;
     let head = guards::text_before(function, declarator);
     let keyword = if function.has(Qualifier::Global) { "__global__" } else { "__device__" };
-    let first_mark = function.own_marks().next().map(|mark| mark.span.range.start);
+    let first_mark = function
+        .own_marks()
+        .find(|mark| mark.is(Qualifier::Global) || mark.is(Qualifier::Device))
+        .map(|mark| mark.span.range.start);
     let name = declarator.span();
     let marked = first_mark.and_then(|at| name.source.text.get(at..name.range.start));
     if marked.is_some_and(macros::leaves_branch) {
