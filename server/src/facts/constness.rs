@@ -353,10 +353,14 @@ impl<'a> Program<'a> {
     }
 
     /// For the pointer inside a `device_ptr`. That of a vector's `data()` is as `const` as the vector.
-    fn cv_of_raw_pointer(&self, wrapped: At<'a>) -> Option<Cv> {
+    pub(super) fn cv_of_raw_pointer(&self, wrapped: At<'a>) -> Option<Cv> {
         match (functions::called_name(wrapped.node), self.type_of(wrapped)) {
             (Some(name), _) if name.text() == "data" => Some(self.cv_of(wrapped)),
-            (None, Type::Foreign(_, [element])) => Some(element.cv().pointer()),
+            (None, Type::Foreign(_, [element]))
+                if !functions::is_placeholder(self.variable(wrapped)?.decl.node) =>
+            {
+                Some(element.cv().pointer())
+            }
             _ => None,
         }
     }

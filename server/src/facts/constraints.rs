@@ -117,7 +117,13 @@ impl<'a> Program<'a> {
             };
             match found {
                 Type::Invalid => Some(false),
-                _ if requirement.child("trailing_return_type").is_some() => None,
+                _ if requirement
+                    .child("trailing_return_type")
+                    .or(requirement.child("noexcept"))
+                    .is_some() =>
+                {
+                    None
+                }
                 _ => found.is_known().then_some(true),
             }
         };

@@ -97,7 +97,13 @@ impl<'a> Program<'a> {
             });
         }
         // Braces prefer such a constructor if their entries fit it, which is not worked out.
+        let is_array = || site.node.declarator_chain().any(|it| it.is("array_declarator"));
+        let is_copy = || {
+            list.and_then(Node::first_child).is_some_and(|it| self.type_of(site.with(it)) == class)
+        };
         if !list_takers.is_empty()
+            && !is_array()
+            && !is_copy()
             && list.is_some_and(|it| it.is("initializer_list") && it.first_child().is_some())
         {
             let usual = self
@@ -171,4 +177,7 @@ pub(super) fn constructor_arguments(site: Node<'_>) -> Option<Node<'_>> {
 fn takes_initializer_list(constructor: Node) -> bool {
     let first = functions::parameters(constructor).next().and_then(|it| it.field("type"));
     first.is_some_and(|it| it.base_name() == "initializer_list")
+        && functions::parameters(constructor)
+            .skip(1)
+            .all(|it| it.is("optional_parameter_declaration"))
 }

@@ -116,7 +116,7 @@ impl<'a> Program<'a> {
         let is_too_far = |node: Node<'a>| {
             let first =
                 functions::parameters(node).next().map(|node| self.type_named(At { node, env }));
-            from.has_only_built_in_operators()
+            matches!(from, Type::Scalar(number) if number.rank.is_some())
                 && matches!(first.map(Type::without_reference), Some(Type::Record(..)))
         };
         let takes_one = |node: Node<'a>| {

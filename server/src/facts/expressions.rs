@@ -121,6 +121,8 @@ impl<'a> Program<'a> {
                 },
                 object => match self.member_named(at).first() {
                     Some(&member) => Some(self.declared_type(member)),
+                    // The compiler declares a destructor itself.
+                    None if node.field("field")?.text().starts_with('~') => None,
                     None => self.is_complete(object).then_some(Type::Invalid),
                 },
             },
@@ -163,7 +165,8 @@ impl<'a> Program<'a> {
 
     fn lane_type(&self, vector: Scalar, member: &str) -> Option<Type<'a>> {
         let index = ["x", "y", "z", "w"].iter().position(|&lane| lane == member);
-        if vector.lanes > 0 && index.is_none_or(|index| index >= vector.lanes.into()) {
+        let is_data = !member.starts_with('~') && !member.contains("operator");
+        if vector.lanes > 0 && is_data && index.is_none_or(|index| index >= vector.lanes.into()) {
             return Some(Type::Invalid);
         }
         self.library_type(vector.lane()?)

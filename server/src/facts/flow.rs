@@ -54,7 +54,11 @@ impl<'a> Program<'a> {
                 (place.is("field_expression") || is_object()) && !self.calls_const_method(parent)
             }
             // As in `stream >> object` and `object << value`.
-            "binary_expression" if matches!(parent.operator(), "<<" | ">>") => is_object(),
+            "binary_expression" => {
+                let is_changed =
+                    parent.operator() == ">>" || (parent.operator() == "<<" && place.fills("left"));
+                is_changed && is_object()
+            }
             "init_declarator" => {
                 decays()
                     || (parent

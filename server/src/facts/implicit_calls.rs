@@ -237,6 +237,10 @@ impl<'a> Program<'a> {
     }
 
     pub(super) fn made_type(&self, site: At<'a>) -> Option<Type<'a>> {
+        self.recall(&self.types.made, site, || self.work_out_made_type(site))
+    }
+
+    fn work_out_made_type(&self, site: At<'a>) -> Option<Type<'a>> {
         match self.resolution(site) {
             // `make_unique<T>()` is no cast.
             Resolution::One(callee) if functions::is_constructor(&callee.entity.decl) => {

@@ -50,7 +50,12 @@ impl<'a> Program<'a> {
             if base.starts_with("shfl") {
                 return argument(0);
             }
-            return self.library_method_type(self.object_type(function)?, &base);
+            return match (self.object_type(function)?, &*base) {
+                (Type::Foreign("device_ptr", _), "get") => {
+                    self.raw_pointer(function.field("argument")?)
+                }
+                (object, method) => self.library_method_type(object, method),
+            };
         }
         match (&*base, written) {
             ("move" | "forward", _) => argument(0),
@@ -84,10 +89,8 @@ impl<'a> Program<'a> {
             (class, [_, ..]) if is_thrust_class(name) => {
                 Some(Type::Foreign(self.arena.alloc_str(class), written))
             }
-            ("raw_pointer_cast", _)
-                if let Type::Foreign("device_ptr", [element]) = argument(0)? =>
-            {
-                Some(self.pointer_to(element.as_type()))
+            ("raw_pointer_cast", _) => {
+                self.raw_pointer(call.with(functions::arguments(call.node).next()?))
             }
             ("min" | "max", [ty]) => Some(ty.as_type()),
             ("min" | "max", _) => common_type(argument(0)?, argument(1)?),
@@ -135,6 +138,12 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// The pointer inside a `device_ptr`, unless we cannot tell whether it points to `const`.
+    fn raw_pointer(&self, wrapped: At<'a>) -> Option<Type<'a>> {
+        let Type::Foreign("device_ptr", [element]) = self.type_of(wrapped) else { return None };
+        self.cv_of_raw_pointer(wrapped).map(|_| self.pointer_to(element.as_type()))
+    }
+
     pub(super) fn device_iterator(&self, element: Type<'a>) -> Type<'a> {
         Type::Foreign("device_ptr", self.keep([Arg::Type(element)]))
     }
@@ -147,7 +156,6 @@ impl<'a> Program<'a> {
             (_, "begin" | "end" | "cbegin" | "cend" | "data") if is_on_device(object) => {
                 Some(self.device_iterator(element.unwrap_or_default()))
             }
-            ("device_ptr", "get") => Some(self.pointer_to(element?)),
             (_, "size") => self.library_type("size_t"),
             (_, "thread_rank" | "block_rank" | "meta_group_rank" | "ballot") => named("unsigned"),
             _ => self.container_method_type(object, method),

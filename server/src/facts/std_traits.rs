@@ -112,8 +112,13 @@ impl<'a> Program<'a> {
                     Vec::from_iter(operands.iter().map(|it| it.as_type().without_reference()));
                 self.functor_result(functor.as_type().without_reference(), &operands)
             }
-            ("common_type", [a, b]) if !a.as_type().has_hole() => {
-                common_type(a.as_type().decayed(), b.as_type().decayed()).unwrap_or_default()
+            // Integers would be promoted first.
+            ("common_type", [a, b])
+                if let Some(common @ Type::Scalar(number)) =
+                    common_type(a.as_type(), b.as_type())
+                    && (a == b || !number.is_integer()) =>
+            {
+                common
             }
             ("enable_if", [Arg::Value(0), ..]) => Type::Invalid,
             ("enable_if", [Arg::Value(_)]) => Type::Void,
@@ -224,8 +229,7 @@ fn is_of_kind(name: &str, ty: Type) -> Option<bool> {
             number.is_some_and(|scalar| matches!(scalar.name, "float" | "double"))
         }
         "is_arithmetic" => number.is_some(),
-        "is_fundamental" => number.is_some() || ty == Type::Void,
-        "is_scalar" => number.is_some() || matches!(ty, Type::Pointer(_) | Type::Enum(_)),
+        "is_fundamental" | "is_scalar" if matches!(ty, Type::Record(..)) => false,
         "is_unsigned" => is_unsigned,
         "is_signed" => number.is_some() && !is_unsigned,
         "is_void" => ty == Type::Void,
@@ -239,7 +243,11 @@ fn is_of_kind(name: &str, ty: Type) -> Option<bool> {
                     Type::Record(..) | Type::Lambda(..) | Type::Scalar(_) | Type::Foreign(..)
                 )
         }
-        "is_trivially_copyable" | "is_trivial" | "is_pod" if number.is_some() => true,
+        "is_trivially_copyable" | "is_trivial" | "is_pod" | "is_scalar" | "is_fundamental"
+            if number.is_some() =>
+        {
+            true
+        }
         _ => return None,
     })
 }

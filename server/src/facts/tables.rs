@@ -58,6 +58,7 @@ pub(super) struct TypeTables<'a> {
     pub special_parts: Memo<Type<'a>, &'a [Type<'a>]>,
     pub virtual_methods: Memo<Type<'a>, &'a [Entity<'a>]>,
     pub methods: Memo<Node<'a>, &'a [Decl<'a>]>,
+    pub made: Memo<At<'a>, Option<Type<'a>>>,
     pub values: Memo<Entity<'a>, Value<'a>>,
     pub tags: Memo<Type<'a>, Option<Value<'a>>>,
     pub results: Memo<Call<'a>, Value<'a>>,

@@ -86,7 +86,8 @@ impl<'a> Program<'a> {
             (_, &[only]) => {
                 let given = self.type_of(at.with(only));
                 given == target && target.is_known()
-                    || is_number(given) && is_number(target)
+                    || (is_number(given) || matches!(given, Type::Enum(_))) && is_number(target)
+                    || matches!((given, target), (Type::Pointer(_), Type::Pointer(Type::Void)))
                     || matches!(target, Type::Pointer(_)) && only.is_any(["number_literal", "null"])
             }
             _ => false,
@@ -109,15 +110,24 @@ impl<'a> Program<'a> {
             node.operator().trim_end_matches('='),
             "%" | "&" | "|" | "^" | "<<" | ">>" | "~"
         );
+        let is_comparison = matches!(node.operator(), "==" | "!=" | "<" | ">" | "<=" | ">=");
+        // C++20 makes comparisons from others, and `and` or `not` is not looked up.
+        let may_be_rewritten = node.operator().starts_with(char::is_alphabetic)
+            || (is_comparison
+                && ((types[0] != types[1] && self.is_operator_defined("operator=="))
+                    || self.is_operator_defined("operator<=>")));
         let verdict = |&ty: &Type<'a>| match ty {
             _ if node.is("pointer_expression") && node.operator() == "&" => Some(true),
             Type::Scalar(number) if number.rank.is_some() => {
                 Some(!reads_element && (number.is_integer() || !needs_integers))
             }
             Type::Pointer(pointee) if reads_element => Some(*pointee != Type::Void),
+            Type::Pointer(_) | Type::Enum(_) if is_comparison && types[0] == types[1] => Some(true),
+            Type::Pointer(_) if matches!(node.operator(), "!" | "++" | "--") => Some(true),
+            _ if node.operator() == "=" => None,
             // No operator of the project takes it, and no built-in one can.
             Type::Record(..)
-                if node.operator() != "=" && self.is_complete(ty) && !self.converts_from(ty) =>
+                if !may_be_rewritten && self.is_complete(ty) && !self.converts_from(ty) =>
             {
                 Some(false)
             }

@@ -149,7 +149,10 @@ impl<'a> Node<'a> {
                 DeclKind::Parameter,
                 "declaration" | "field_declaration" | "type_definition" | "type_descriptor",
             ) => true,
-            (DeclKind::Parameter, "parameter_declaration" | "function_definition") => true,
+            (
+                DeclKind::Parameter,
+                "parameter_declaration" | "function_definition" | "requires_expression",
+            ) => true,
             (DeclKind::Enumerator, "enum_specifier") => {
                 node.child("class").or(node.child("struct")).is_some()
             }

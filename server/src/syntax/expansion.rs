@@ -238,13 +238,10 @@ impl Expansion {
             && (&self.entries, &self.gaps) == (&other.entries, &other.gaps)
     }
 
-    /// The item whose brackets are around an offset of the file.
+    /// The item that begins before an offset of the file, and ends after it.
     pub(super) fn item_around(&self, offset: usize) -> Option<&Item> {
         let earlier = self.items.partition_point(|item| (item.start() as usize) < offset);
-        self.items[..earlier]
-            .last()
-            .map(|item| &**item)
-            .filter(|item| item.end() as usize > offset && item.has_open_bracket_at(offset))
+        self.items[..earlier].last().map(|item| &**item).filter(|item| item.end() as usize > offset)
     }
 
     fn starting_at(&self, start: u32) -> impl Iterator<Item = &Arc<Item>> {

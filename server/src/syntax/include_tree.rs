@@ -39,7 +39,10 @@ impl<'a> IncludeTree<'a> {
         let (mut inner, mut bytes) = (Vec::new(), root.file.source.text.len());
         for header in self.headers() {
             let at = header.root().included_at;
-            if let Some(around) = own.as_ref().and_then(|own| own.item_around(at)) {
+            // An unknown macro before a header may seem to begin a declaration too.
+            if let Some(around) = own.as_ref().and_then(|own| own.item_around(at))
+                && (around.has_open_bracket_at(at) || header.starts_with_brace())
+            {
                 if bytes + header.bytes() <= limits::SPLICED_BYTES {
                     bytes += header.bytes();
                     inner.push(header);
@@ -62,6 +65,13 @@ impl<'a> IncludeTree<'a> {
         } else {
             expansions.push(spliced(root, &inner).expansion(macros, outer));
         }
+    }
+
+    fn starts_with_brace(self) -> bool {
+        let Inclusion { file, sections, .. } = self.root();
+        let first =
+            sections.first().map(|id| file.outline().sections[id.index as usize].range.clone());
+        first.is_some_and(|range| file.source.text[range].trim_start().starts_with('{'))
     }
 
     fn bytes(self) -> usize {

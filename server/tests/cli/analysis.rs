@@ -178,6 +178,19 @@ fn a_header_between_two_unknown_macros_is_read_apart() {
 }
 
 #[test]
+fn a_header_that_two_functions_include_gets_no_fix() {
+    let function = |name| format!("__global__ void {name}(int* p) {{\n#include \"body.h\"\n}}\n");
+    let body = "asm volatile(\"mov.b32 %0, 1\" : \"=r\"(*p));\n";
+    let fixed = |source: &str| {
+        let project = Project::with(&[("k.cu", source), ("body.h", body)]);
+        project.outline("k.cu --fix --cuda 12.8 -- -arch=sm_80");
+        project.read("body.h")
+    };
+    assert_eq!(fixed(&function("a")), body.replace("1\"", "1;\""));
+    assert_eq!(fixed(&(function("a") + &function("b"))), body);
+}
+
+#[test]
 fn an_included_table_gives_its_array_a_size() {
     let source = "__constant__ double table[] = {\n#include \"table.h\"\n};\n\
         __global__ void k(double* p, int i) { *p = table[i]; }\n";

@@ -416,10 +416,7 @@ fn template_cases() -> Vec<Case> {
             "#ifdef __CUDACC__\n__host__ __device__\n#endif\nint",
             Safe("<class AType>\n#ifdef __CUDACC__"),
         ),
-        member(
-            "#ifdef PLUGIN\nREGISTER(foo)\n#endif\nint",
-            Safe("#endif\ntemplate <class AType>\nint f("),
-        ),
+        member("#ifdef PLUGIN\nREGISTER(foo)\n#endif\nint", Withheld("may or may not")),
         member("#ifdef FAST\ninline\n#endif\nint", Safe("<class AType>\n#ifdef FAST")),
         member("#ifdef FAST\nint m;\n#endif\nint", Safe("#endif\ntemplate <class AType>\nint f(")),
         member("#ifndef SLOW\nint m;\ninline\n#endif\nint", Withheld("another start")),

@@ -61,12 +61,7 @@ fn missing_semicolons(ptx: &InlinePtx) -> Vec<usize> {
                 places.extend(end_of_instruction(&text[..found.end()]).map(|end| start + end));
             }
         }
-        // The next asm may go on with a declaration in too many ways to tell.
-        let may_go_on = text.starts_with('.') && !text.contains('\n');
-        if !ptx.template[statement.range.end..].contains(';')
-            && !is_on_loc_line(text.len())
-            && !may_go_on
-        {
+        if !ptx.template[statement.range.end..].contains(';') && !is_on_loc_line(text.len()) {
             places.extend(end_of_instruction(text).map(|end| start + end));
         }
     }
@@ -91,7 +86,7 @@ fn lacks_semicolon<'a>(program: &Program<'a>, at: At<'a>) -> bool {
     // ptxas reads the statements as one text, so the next one may finish the instruction.
     let next = at.node.item.inline_ptx().iter().find(|ptx| ptx.offset > asm.offset);
     let is_continued =
-        next.is_some_and(|ptx| ptx.template.trim_start().starts_with([';', ',', '%', '[']));
+        next.is_some_and(|ptx| ptx.template.trim_start().starts_with([';', ',', '%', '[', '<']));
     !is_continued && !missing_semicolons(&asm).is_empty()
 }
 

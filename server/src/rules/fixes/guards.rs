@@ -22,6 +22,21 @@ pub(super) fn check_edits(
     has_caveat: bool,
 ) -> Result<Draft, Refusal> {
     for edit in &draft.edits {
+        let headers = rewrite.program.unit().items().flat_map(Item::spliced_headers);
+        match headers.filter(|header| header.path == edit.span.path()).count() {
+            0 => {}
+            1 if !edit.text.contains("#include") => {}
+            1 => {
+                return refuse(
+                    "the header is included inside a declaration, where it can include no other",
+                );
+            }
+            _ => {
+                return refuse(
+                    "the header is included in several declarations, and may mean something else in each",
+                );
+            }
+        }
         let lines = macros::conditional_lines(edit.span.text());
         if lines.iter().any(|line| !edit.text.contains(line.trim_end())) {
             return refuse(

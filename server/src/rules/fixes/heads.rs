@@ -35,6 +35,14 @@ pub fn start(rewrite: &Rewrite, whole: Node, function: Node) -> Result<Span, Ref
                 if !is_specifiers(rewrite, &text[first..last]) {
                     break;
                 }
+                if !is_known_throughout(rewrite, &text[first..last]) {
+                    if macros::has_whole_conditionals(&text[first..start]) {
+                        break;
+                    }
+                    return refuse(
+                        "a macro under an `#if` may or may not be a part of the declaration",
+                    );
+                }
                 start = first;
                 if brace.is_some() {
                     break;
@@ -62,7 +70,6 @@ fn end_of_previous(rewrite: &Rewrite, declaration: Node, span: &Span) -> usize {
 fn is_specifiers(rewrite: &Rewrite, line: &str) -> bool {
     pattern!(r"^(?:(?:\w+|\([^;{}]*\)|\[\[[^;{}]*\]\])\s*)+$").is_match(line)
         && !macros::may_stand_alone(rewrite, line)
-        && is_known_throughout(rewrite, line)
 }
 
 /// A macro that no header of this build defines may be anything, such as the start of a namespace.
