@@ -69,10 +69,11 @@ pub fn path_of<'a>(decl: &Decl<'a>) -> Vec<Cow<'a, str>> {
         .filter_map(|node| node.field("name"))
         .collect();
     classes.reverse();
+    // As in `class Outer::Inner { ... };`
+    let classes =
+        classes.into_iter().flat_map(|class| class.qualifiers().into_iter().chain([class]));
     let namespaces = decl.node.item.namespace.iter().map(|name| Cow::Borrowed(name.as_str()));
-    namespaces
-        .chain(classes.into_iter().chain(decl.name.qualifiers()).map(Node::base_name))
-        .collect()
+    namespaces.chain(classes.chain(decl.name.qualifiers()).map(Node::base_name)).collect()
 }
 
 impl<'a> Program<'a> {

@@ -223,7 +223,7 @@ impl<'a> Program<'a> {
             _ => {
                 !functions::is_templated(function)
                     && (self.is_kernel(function)
-                        || (reach == Reach::Generated && functions::is_external(function)))
+                        || (reach == Reach::Generated && self.is_exported(function)))
             }
         };
         if is_root {

@@ -75,13 +75,24 @@ impl<'a> Program<'a> {
             self.is_kernel(function)
                 || (keeps_external
                     && stands_alone
-                    && (functions::is_external(function) || is_kept_inline())
+                    && (self.is_exported(function) || is_kept_inline())
                     && (reach == Reach::Generated || self.is_device_code(function)))
         };
         let roots = host.visits.iter().filter(is_root).chain(&host.functors);
         roots
             .map(|visit| Visit { from: visit.from.map(|(site, _)| (site, None)), ..*visit })
             .collect()
+    }
+
+    /// Like `functions::is_external`, but `inline` or `static` may stand on a prototype alone.
+    pub(super) fn is_exported(&self, function: Node<'a>) -> bool {
+        let keeps_it_in = |prototype: &Node| {
+            is_marked_inline(*prototype)
+                || (prototype.has_keyword("static") && !functions::is_in_class(*prototype))
+        };
+        functions::is_external(function)
+            && !(self.is_device_code(function)
+                && self.prototypes_of(function).iter().any(keeps_it_in))
     }
 
     /// Each with whether it is certainly the one that is meant.
