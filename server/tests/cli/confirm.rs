@@ -84,8 +84,11 @@ fn an_ordinary_error_settles_nothing_and_is_named() {
 #[test]
 #[ignore = "needs nvcc"]
 fn only_unsettled_sources_are_compiled_and_under_the_limits() {
-    let slow = "__global__ void sum(float* d) {\n#pragma unroll\n  \
-        for (int i = 0; i < BYTES / BYTES * 4096; ++i) d[0] += d[i * threadIdx.x + 1];\n}\n";
+    // It stalls for over ten times the limit, so that a fast machine meets the limit too.
+    let slow = "__device__ __forceinline__ float sum(const float* in, float s) {\n#pragma unroll\n  \
+        for (int i = 0; i < BYTES / BYTES * 4096; ++i) s = s * in[i] + 1;\n  return s;\n}\n\
+        __global__ void k(float* d, float* a, float* b) {\n  \
+        *d = sum(a, d[0]) + sum(b, d[1]) + sum(d, d[2]);\n}\n";
     let project = Project::with(&[
         ("slow.cu", &format!("{UNKNOWN}{slow}")),
         ("settled.cu", "int x = nowhere;\n"),
