@@ -198,7 +198,7 @@ impl<'a> Program<'a> {
         functor: Type<'a>,
         operands: &[Type<'a>],
     ) -> Option<Resolution<'a>> {
-        if !Arg::Pack(self.keep(operands.iter().map(|&it| Arg::Type(it)))).is_known() {
+        if !operands.iter().all(|operand| operand.is_known()) {
             return None;
         }
         let arguments = Some(operands.iter().copied().map(Argument::of_type).collect());

@@ -58,9 +58,7 @@ impl<'a> Program<'a> {
         match node.kind() {
             "comma_expression" | "parenthesized_expression" => Some(true),
             "sizeof_expression" => self.value(at).known().map(|_| true),
-            "cast_expression" => {
-                self.converts(at, Some(at.field("value")?.node).into_iter().collect())
-            }
+            "cast_expression" => self.converts(at, vec![at.field("value")?.node]),
             "compound_literal_expression" => {
                 self.converts(at, node.field("value")?.children().collect())
             }

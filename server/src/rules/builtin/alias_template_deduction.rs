@@ -138,6 +138,7 @@ fn name_aliased_class(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let root = if is_relative || !name.contains("::") || !may_have_rival(unit, first, whole.item) {
         ""
     } else if span.source.text[..span.range.start].ends_with(':') {
+        // After the colon of a label, `:::` would be read as `::` and `:`.
         " ::"
     } else {
         "::"

@@ -76,6 +76,7 @@ fn wrap_in_lambda(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     }
     let (open, close) =
         (verbatim(block.child("{").expected()?)?, verbatim(block.child("}").expected()?)?);
+    // The edits need both braces in one file.
     written(block)?;
     let inside = open.with_range(open.range.end..close.range.start);
     let mut edits = Vec::new();

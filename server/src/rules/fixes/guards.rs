@@ -21,9 +21,9 @@ pub(super) fn check_edits(
     draft: Draft,
     has_caveat: bool,
 ) -> Result<Draft, Refusal> {
+    let headers: Vec<_> = rewrite.program.unit().items().flat_map(Item::spliced_headers).collect();
     for edit in &draft.edits {
-        let headers = rewrite.program.unit().items().flat_map(Item::spliced_headers);
-        match headers.filter(|header| header.path == edit.span.path()).count() {
+        match headers.iter().filter(|header| header.path == edit.span.path()).count() {
             0 => {}
             1 if !edit.text.contains("#include") => {}
             1 => {
