@@ -112,6 +112,8 @@ fn constant_cases() -> Vec<Case> {
             Withheld("declares"),
         ),
         table("", Unsafe("b.cu:1")).beside("b.cu", "extern __constant__ int lut[];\n"),
+        table("", Unsafe("b.cu:1"))
+            .beside("b.cu", "#define IMPORT(x) extern __constant__ int x##ut[]\nIMPORT(l);\n"),
         table("", Safe("__device__ int lut")).beside("b.cu", "__constant__ int lut[4];\n"),
         whole("#define ROM __constant__\nROM", Safe("__device__ int lut")),
         whole(
@@ -411,6 +413,11 @@ fn template_cases() -> Vec<Case> {
     );
     vec![
         member("typename T::type", Safe("<class AType>\ntypename T::type f(")),
+        member(
+            "typename /* of T */ T::type",
+            Safe("<class AType>\ntypename /* of T */ T::type f("),
+        ),
+        member("OPEN_SECTION\nint", Withheld("`OPEN_SECTION` may or may not")),
         member("// no typename\nint", Safe("typename\ntemplate <class AType>\nint f(")),
         member(
             "#ifdef __CUDACC__\n__host__ __device__\n#endif\nint",

@@ -36,7 +36,7 @@ fn missing_semicolons(ptx: &InlinePtx) -> Vec<usize> {
         let (start, text) = (statement.range.start, &ptx.template[statement.range.clone()]);
         // Directives other than declarations may need none, and in a comment anything may stand.
         let opcode = pattern!(
-            r"^(?:[a-z]\w*\.[a-z]|(?:trap|exit|brkpt|\.(?:reg|local|shared|param|const|global))\b)"
+            r"^(?:[a-z]\w*\.[a-z]|(?:trap|exit|brkpt|\.(?:reg|local|shared|param|const|global|pragma))\b)"
         );
         if !opcode.is_match(text) || text.contains('/') {
             continue;
@@ -85,8 +85,11 @@ fn lacks_semicolon<'a>(program: &Program<'a>, at: At<'a>) -> bool {
     }
     // ptxas reads the statements as one text, so the next one may finish the instruction.
     let next = at.node.item.inline_ptx().iter().find(|ptx| ptx.offset > asm.offset);
-    let is_continued =
-        next.is_some_and(|ptx| ptx.template.trim_start().starts_with([';', ',', '%', '[', '<']));
+    let starts_statement = pattern!(
+        r"(?x) ^\s* (?: $ | [@{}/] | [\w$]+\s*: | [a-z]\w*\.[a-z] | (?:trap|exit|brkpt|ret|bra|call|prmt|pmevent)\b
+        | \.(?:reg|local|shared|param|const|global|loc|pragma)\b )"
+    );
+    let is_continued = next.is_some_and(|ptx| !starts_statement.is_match(&ptx.template));
     !is_continued && !missing_semicolons(&asm).is_empty()
 }
 

@@ -2,15 +2,22 @@
 //! branches of `#if` make it longer than the tree shows.
 
 use super::macros;
-use super::rewrite::{Refusal, Rewrite, refuse, with_leading_marks};
+use super::rewrite::{Refusal, Rewrite, ends_line, refuse, with_leading_marks};
 use crate::syntax::directives::DirectiveLine;
-use crate::syntax::{Lexeme, Lexer, Node};
+use crate::syntax::{Lexeme, Lexer, Mark, Node, Qualifier};
 use crate::text::{Span, pattern};
 
 /// The place that is before the declaration of a function in every build. `whole` is the function,
 /// or a `friend` or template declaration around it.
 pub fn start(rewrite: &Rewrite, whole: Node, function: Node) -> Result<Span, Refusal> {
     let span = with_leading_marks(whole)?;
+    // On a line of its own, it may as well open a namespace.
+    let is_unknown_line =
+        |mark: &Mark| mark.is(Qualifier::Opaque) && mark.is_written && ends_line(&mark.span);
+    if let Some(mark) = whole.marks_before().iter().find(|mark| is_unknown_line(mark)) {
+        let name = mark.span.text();
+        return refuse(format!("`{name}` may or may not be a part of the declaration"));
+    }
     let (text, mut start) = (&span.source.text, span.range.start);
     let end = function
         .field("declarator")

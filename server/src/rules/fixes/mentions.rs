@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::macros;
 use super::rewrite::Rewrite;
+use crate::syntax::directives::DirectiveLine;
 use crate::syntax::{Decl, DeclKind, Kind, Lexer, Node};
 use crate::text::{Source, Span, is_header};
 
@@ -147,6 +148,11 @@ pub fn unseen<'a>(rewrite: &Rewrite<'a, '_>, decl: Decl<'a>) -> Vec<Mention> {
         && decl.is_global()
         && !decl.node.has_keyword("static")
         && !decl.node.item.in_anonymous_namespace;
+    if has_linkage && decl.kind == DeclKind::Variable {
+        for source in rewrite.project.files_mentioning("extern", &decl.node.item.source) {
+            found.extend(pasted_externs(&source, &name));
+        }
+    }
     if !has_linkage && headers.is_empty() {
         return found;
     }
@@ -162,6 +168,26 @@ pub fn unseen<'a>(rewrite: &Rewrite<'a, '_>, decl: Decl<'a>) -> Vec<Mention> {
         };
         if headers.iter().any(may_include) || (has_linkage && imports(&mentions, decl.kind)) {
             found.extend(mentions);
+        }
+    }
+    found
+}
+
+/// The parts of a name in macros such as `#define IMPORT(x) extern int x##_table[]`.
+fn pasted_externs(source: &Arc<Source>, name: &str) -> Vec<Mention> {
+    let mut found = Vec::new();
+    if !source.text.contains("##") {
+        return found;
+    }
+    for line in DirectiveLine::all(&source.text).iter().filter(|it| it.words.contains(&"extern")) {
+        let is_part = |word: &str| word != name && (name.starts_with(word) || name.ends_with(word));
+        for word in line.words.iter().filter(|word| is_part(word)) {
+            let is_pasted = |it: &Mention| {
+                line.range.contains(&it.span.range.start)
+                    && (it.previous() == "##" || it.next == "##")
+            };
+            let pasted = written_in(source, word).into_iter().filter(is_pasted);
+            found.extend(pasted.map(|it| Mention { has_extern_macro: true, ..it }));
         }
     }
     found

@@ -362,14 +362,18 @@ pub fn with_trailing_comment(span: &Span, next: &str) -> Span {
 /// node starts with it.
 pub fn with_typename(span: Span) -> Span {
     let (source, end) = (&span.source, span.range.start);
-    let Some(before) = source.text[..end].trim_end().strip_suffix("typename") else { return span };
-    // The letters may also end a longer name or a comment.
-    let last = Lexer::new(&source.text, source.line_at(before.len()).start..end).last();
-    match last {
-        Some(word) if word.range.start == before.len() => {
-            span.with_range(before.len()..span.range.end)
-        }
-        _ => span,
+    let starts = source.text[..end].rmatch_indices("typename").map(|(start, _)| start);
+    // A comment may stand between, and the letters may also be a part of a longer name or a comment.
+    let is_last_token = |&start: &usize| {
+        let mut tokens = Lexer::code(&source.text, source.line_at(start).start..end)
+            .skip_while(|token| token.range.start < start);
+        tokens.next().is_some_and(|token| token.range == (start..start + "typename".len()))
+            && tokens.next().is_none()
+    };
+    const MAX_TRIED: usize = 4;
+    match starts.take(MAX_TRIED).find(is_last_token) {
+        Some(start) => span.with_range(start..span.range.end),
+        None => span,
     }
 }
 

@@ -1,0 +1,9 @@
+// check: --cuda 12.8 -- -cubin -arch=sm_80
+// ptxas reads neighbouring asm statements as one text, so the next one may finish a statement.
+__global__ void name_follows() { asm volatile(".reg .b32"); asm volatile(" tmp;"); }
+__global__ void type_follows() { asm volatile(".reg"); asm volatile(".b32 tmp;"); }
+__global__ void another_follows() {
+  asm volatile(".reg .b32 tmp"); //~ asm-missing-semicolon warning
+  asm volatile("mov.b32 tmp, 1;");
+}
+__global__ void pragma(int* p) { asm volatile(".pragma \"nounroll\""); *p = 1; } //~ asm-missing-semicolon warning
