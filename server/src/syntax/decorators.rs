@@ -86,7 +86,8 @@ impl Context {
         if self.is_in_class() {
             // After `alignas` or a qualifier, the name of the class is not among those noted.
             let has_initialisers = || tokens.text(tokens.after(at + 1)) == ":";
-            return tokens.text(at + 1) == "("
+            return tokens.is_word(at)
+                && tokens.text(at + 1) == "("
                 && (self.classes.iter().any(|class| class == name) || has_initialisers());
         }
         let after_class =
@@ -120,7 +121,8 @@ impl Context {
         if tokens.text(at + 1) != "(" {
             let is_decorator = looks_like_macro(&name.text)
                 && (decorates(tokens, at + 1, previous, block)
-                    || self.starts_constructor(tokens, at + 1));
+                    || self.starts_constructor(tokens, at + 1)
+                    || follows_constant_pointer(tokens, at));
             return is_decorator.then_some((Guess::Decorator, at + 1));
         }
         // `void BOUNDS(256) name(...)`
@@ -154,6 +156,11 @@ impl Context {
         let holds_code = tokens[at..end].iter().any(|token| token.is("{"));
         (!holds_code).then_some((guess, end))
     }
+}
+
+/// As in `float* const RESTRICT name`.
+fn follows_constant_pointer(tokens: &[Token], at: usize) -> bool {
+    tokens.before(at) == "const" && tokens.before(at - 1) == "*" && tokens.is_word(at + 1)
 }
 
 /// Whether a lambda's parameters or body start at `at`.

@@ -32,6 +32,31 @@ pub fn calls_template(tokens: &[Token], at: usize) -> bool {
     })
 }
 
+/// For the first `<` of `i < n::Size<3>::value`, which no `>` closes: the end of its right operand.
+pub fn compared_template_end(tokens: &[Token], at: usize) -> Option<usize> {
+    let near = &tokens[..tokens.len().min(at + MAX_LENGTH)];
+    let (mut end, mut has_arguments) = (at + 1 + usize::from(near.text(at + 1) == "::"), false);
+    while near.is_word(end) {
+        end += 1;
+        if near.text(end) == "<" {
+            (end, has_arguments) = (near.after_angles(end)?, true);
+        }
+        if near.text(end) != "::" {
+            break;
+        }
+        end += 1;
+    }
+    // The grammar reads `i < Traits<T>::size` right.
+    let is_plain =
+        near.is_word(at + 3) && [2, 4, 5].map(|it| near.text(at + it)) == ["<", ">", "::"];
+    if !has_arguments || is_plain || near.before(end) == "::" {
+        return None;
+    }
+    let end = if matches!(near.text(end), "(" | "{") { near.after(end) } else { end };
+    let ends_operand = !matches!(near.text(end), "," | "...") && !near.is_word(end);
+    (ends_operand && tokens.after_angles(at).is_none()).then_some(end)
+}
+
 /// Whether some tokens declare a variable of this name.
 pub fn declares(tokens: &[Token], name: &str) -> bool {
     const MAX_LOOK_BACK: usize = 2000;

@@ -6,7 +6,10 @@ mod shapes;
 
 use std::ops::Range;
 
-use self::angles::{angle_nesting, argument_around, calls_template, compares_variable, declares};
+use self::angles::{
+    angle_nesting, argument_around, calls_template, compared_template_end, compares_variable,
+    declares,
+};
 use self::shapes::{
     MAX_DISTANCE, comma_after_assignment, comma_expression_end, compound_default_type_end,
     first_argument_beside_call, follows_parenthesised_call, is_function_pointer, is_operand,
@@ -82,9 +85,10 @@ impl Mender {
         let next = |distance: usize| tokens.text(at + distance);
         let (replacement, length): (&[&str], usize) = match token.text.as_str() {
             "typename" if names_dependent_type(tokens, at + 1) => (&[], 1),
+            // The grammar takes it only before a name with arguments.
             "template"
                 if matches!(self.previous(), "." | "->" | "::")
-                    && next(2) == "("
+                    && matches!(next(2), "(" | "," | ">" | ">>" | ";")
                     && next(1) != "operator" =>
             {
                 (&[], 1)
@@ -194,7 +198,11 @@ impl Mender {
                 self.insert(token, &[","]);
                 return None;
             }
-            "(" if self.initialises_reference(tokens, at) => (&["=", "("], 1),
+            "(" if self.initialises_reference(tokens, at)
+                || self.initialises_pointer(tokens, at) =>
+            {
+                (&["=", "("], 1)
+            }
             // The grammar reads `T x(f(a));` as a function with the parameter `a`.
             "(" if self.ends_in_local_name()
                 && let Some(end) = first_argument_beside_call(tokens, at) =>
@@ -205,7 +213,7 @@ impl Mender {
             "{" if self.starts_default_argument(tokens, at) => {
                 (&["0"], tokens.closing(at)? + 1 - at)
             }
-            "operator" if self.context.is_in_code() && matches!(self.previous(), "." | "->") => {
+            "operator" if self.names_member(tokens, at) => {
                 return self.operator_call(tokens, at);
             }
             "operator" if [1, 2, 3].map(next) == ["(", ")", "("] && self.context.is_in_code() => {
@@ -237,6 +245,18 @@ impl Mender {
                 self.insert(&tokens[close], &[")"]);
                 return Some(close + 1);
             }
+            // The grammar reads `i < Size<3>::value` as three comparisons, and one pair of
+            // parentheses as a cast.
+            "<" if self.context.is_in_code()
+                && !matches!(self.previous(), "operator" | "template")
+                && let Some(end) = compared_template_end(tokens, at) =>
+            {
+                self.keep(token.clone());
+                self.insert(&tokens[at + 1], &["("]);
+                self.parenthesise(tokens, at + 1..end);
+                self.insert(&tokens[end - 1], &[")"]);
+                return Some(end);
+            }
             // `friend Box operator+<T>(Box, Box);`
             "<" if tokens.text(at.wrapping_sub(2)) == "operator"
                 && !tokens.is_word(at - 1)
@@ -246,6 +266,26 @@ impl Mender {
             {
                 (&[], end - at)
             }
+            // GoogleTest's macros start like this, so that an `else` cannot attach to them.
+            "switch" if [1, 2, 3, 4, 5, 6, 7, 8].map(next) == EMPTY_SWITCH => (&[], 9),
+            // `struct Config { ... } const config;`
+            "const"
+                if self.previous() == "}"
+                    && tokens.is_word(at + 1)
+                    && matches!(next(2), ";" | "{" | "=") =>
+            {
+                (&[], 1)
+            }
+            // The grammar takes no other class's constructor as a friend, which changes only access.
+            "friend" if next(2) == "::" && next(1) == next(3) && next(4) == "(" => {
+                (&[], seek(tokens, at, |token| token.is(";"))? + 1 - at)
+            }
+            // The grammar takes no attribute before `friend`.
+            "[" if next(1) == "[" && tokens.text(tokens.after(at)) == "friend" => {
+                (&[], tokens.after(at) - at)
+            }
+            // `T* const... pointers`
+            "const" if self.previous() == "*" && next(1) == "..." => (&[], 1),
             "enum" if next(1) == ":" => (&["enum", UNNAMED], 1),
             // `new T*[n]`
             "*" if self.allocates() && matches!(next(1), "[" | "*" | ";" | "(") => (&[], 1),
@@ -315,7 +355,11 @@ impl Mender {
             "decltype" if let Some(close) = comma_expression_end(tokens, at + 1) => {
                 self.keep_all(&tokens[at..at + 2]);
                 self.insert(&tokens[at + 1], &["("]);
-                self.mend_all(tokens, at + 2..close);
+                let rest = match comma_after_assignment(tokens, at + 1) {
+                    Some(comma) => self.parenthesise(tokens, at + 2..comma),
+                    None => at + 2,
+                };
+                self.mend_all(tokens, rest..close);
                 self.insert(&tokens[close], &[")"]);
                 return Some(close);
             }
@@ -464,6 +508,9 @@ impl Mender {
         Some(end)
     }
 }
+
+/// What follows the `switch` of one that has no braces and always runs its statement.
+const EMPTY_SWITCH: [&str; 8] = ["(", "0", ")", "case", "0", ":", "default", ":"];
 
 /// The name that is put where the grammar needs one and C++ has none.
 pub const UNNAMED: &str = "__unnamed";

@@ -126,16 +126,32 @@ impl Mender {
         earlier.take_while(is_of_type).any(|token| token.is("new")) && self.previous() != "new"
     }
 
+    /// After `object.` or `this->Base::`.
+    pub(super) fn names_member(&self, tokens: &[Token], at: usize) -> bool {
+        let before =
+            if self.previous() == "::" { tokens.text(at.wrapping_sub(3)) } else { self.previous() };
+        matches!(before, "." | "->")
+    }
+
+    /// In `T* name(0);` and `const T* name(f());`, the grammar expects parameters.
+    pub(super) fn initialises_pointer(&self, tokens: &[Token], at: usize) -> bool {
+        // Without either, it may be a product.
+        let is_declaration = || {
+            tokens.text(at + 1) == "0" || self.statement().last().is_some_and(|it| it.is("const"))
+        };
+        tokens.text(at.wrapping_sub(2)) == "*"
+            && self.ends_in_local_name()
+            && self.statement().count() > 2
+            && is_declaration()
+            && !may_open_parameters(tokens, at)
+            && tokens.text(tokens.after(at)) == ";"
+    }
+
     /// In `const T& name("text")`, the grammar expects parameters.
     pub(super) fn initialises_reference(&self, tokens: &[Token], at: usize) -> bool {
         let is_value = |token: &Token| {
             matches!(token.kind, Kind::Quoted | Kind::Number)
                 || (token.is("[") && tokens.text(at + 2) != "[")
-        };
-        let may_be_parameters = || {
-            decorators::is_keyword(tokens.text(at + 1))
-                || tokens.text(at + 1) == ")"
-                || (tokens.is_word(at + 1) && tokens.is_word(at + 2))
         };
         let mut statement = self
             .output
@@ -146,7 +162,13 @@ impl Mender {
         matches!(tokens.text(at.wrapping_sub(2)), "&" | "&&")
             && tokens.is_word(at - 1)
             && (tokens.get(at + 1).is_some_and(is_value)
-                || (self.context.is_in_code() && !may_be_parameters()))
+                || (self.context.is_in_code() && !may_open_parameters(tokens, at)))
             && statement.any(|token| token.is("const") || token.is("auto") || token.is("static"))
     }
+}
+
+fn may_open_parameters(tokens: &[Token], open: usize) -> bool {
+    decorators::is_keyword(tokens.text(open + 1))
+        || tokens.text(open + 1) == ")"
+        || (tokens.is_word(open + 1) && tokens.is_word(open + 2))
 }
