@@ -1,15 +1,21 @@
 //! A member's `Concept<...> auto` parameter computes an argument from the class's template
 //! parameters.
 
-use super::Extension;
+use super::{Extension, Trigger};
 use crate::facts::{At, Program, functions};
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite};
 use crate::rules::fixes::template_parameters::{name_first, placeholders};
 use crate::rules::vocabulary::{fact, when};
 use crate::syntax::Node;
+use crate::text::pattern;
 
 pub const EXTENSION: Extension = Extension {
+    triggers: &[Trigger {
+        name: "<concept with arguments before auto>",
+        within: Some("<auto parameter>"),
+        test: |item| pattern!(r">\s*auto(?-u:\b)").is_match(&item.text),
+    }],
     properties: &[fact(
         "computed-arguments",
         "A name whose template arguments compute a value from template parameters.",

@@ -1,13 +1,18 @@
 //! A kernel's parameters take more bytes than a launch can pass.
 
-use super::Extension;
+use super::{Extension, Trigger};
 use crate::facts::deduction::is_pack;
 use crate::facts::memory::padded_end;
 use crate::facts::{At, Clue, Doubt, Found, Program, Size, Type, functions};
 use crate::rules::vocabulary::{fact, when};
-use crate::syntax::Node;
+use crate::syntax::{Item, Node};
+use crate::text::pattern;
 
 pub const EXTENSION: Extension = Extension {
+    triggers: &[
+        Trigger { name: "<call of thrust>", within: Some("thrust"), test: calls_algorithm },
+        Trigger { name: "<call of cub>", within: Some("cub"), test: calls_algorithm },
+    ],
     properties: &[fact(
         "may-pass-much",
         "A function whose parameters, or a call whose functors, may take over 256 bytes in some instantiation.",
@@ -32,6 +37,12 @@ pub const EXTENSION: Extension = Extension {
     ],
     ..Extension::of("kernel-parameter-overflow")
 };
+
+/// An algorithm takes a functor after other arguments.
+fn calls_algorithm(item: &Item) -> bool {
+    pattern!(r"(?-u)(?:thrust|cub)\s*::[\w\s:]*(?u:<[^;{}]*>\s*)?\((?u:[^;]*)(?:,|\.\.\.)")
+        .is_match(&item.text)
+}
 
 /// The limit of sm_1x. No target allows less.
 const LEAST_LIMIT: u64 = 256;

@@ -1,6 +1,6 @@
 //! A function definition has ten or more `auto` parameters.
 
-use super::Extension;
+use super::{Extension, Trigger};
 use crate::facts::functions;
 use crate::rules::fixes::Rewriter;
 use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite};
@@ -8,6 +8,11 @@ use crate::rules::fixes::template_parameters::{name_first, placeholders};
 use crate::rules::vocabulary::{number, syntactic};
 
 pub const EXTENSION: Extension = Extension {
+    triggers: &[Trigger {
+        name: "<many auto parameters>",
+        within: Some("<auto parameter>"),
+        test: |item| item.text.split(';').any(|part| part.matches("auto").count() >= 10),
+    }],
     measures: &[syntactic(
         "auto-parameters",
         "How many of a function's parameters have `auto` in their type.",
