@@ -1,10 +1,11 @@
-//! Which functors and operators Thrust's algorithms, `std::visit` and `std::apply` call,
-//! and with what types.
+//! Which functors and operators the algorithms of Thrust, CUB and the standard library call, and
+//! with what types.
 
 use super::calls::Resolution;
 use super::conversions::Argument;
 use super::overloads::Use;
-use super::{Arg, At, Program, Type, functions};
+use super::{Arg, At, Callee, Program, Type, functions};
+use crate::syntax::Node;
 
 /// What an algorithm passes to its functor.
 #[derive(Clone, Copy)]
@@ -23,7 +24,10 @@ const WITH_FUNCTOR: &[(&str, usize, usize, Operands)] = &[
     ("transform", 3, 2, Operands::OneOfEach),
     ("sort stable_sort unique min_element max_element minmax_element", 1, 0, Operands::TwoElements),
     ("sort_by_key stable_sort_by_key reduce inclusive_scan", 2, 1, Operands::TwoElements),
-    ("exclusive_scan", 3, 2, Operands::TwoElements),
+    ("exclusive_scan InclusiveScan", 3, 2, Operands::TwoElements),
+    ("Reduce", 2, 1, Operands::TwoElements),
+    ("Reduce", 3, 1, Operands::TwoElements),
+    ("ExclusiveScan", 4, 3, Operands::TwoElements),
 ];
 
 /// Its names, how many arguments follow the range, and the operator that it applies to two elements.
@@ -35,8 +39,8 @@ const WITH_OPERATOR: &[(&str, usize, &str)] = &[
     ("unique_by_key", 1, "=="),
     ("reduce_by_key", 3, "=="),
     ("reduce", 0, "+"),
-    ("reduce inclusive_scan exclusive_scan", 1, "+"),
-    ("exclusive_scan", 2, "+"),
+    ("reduce inclusive_scan exclusive_scan Sum", 1, "+"),
+    ("exclusive_scan Sum InclusiveSum ExclusiveSum", 2, "+"),
 ];
 
 /// The operator that one of Thrust's own functors applies.
@@ -57,7 +61,7 @@ pub(super) fn operator_of(functor: &str) -> Option<&'static str> {
 struct Algorithm<'a> {
     name: std::borrow::Cow<'a, str>,
     element: Type<'a>,
-    /// The types of the arguments after the range.
+    /// The types of the arguments after the range. CUB's blocks and warps have no range.
     rest: Vec<Type<'a>>,
 }
 
@@ -105,14 +109,26 @@ impl<'a> Program<'a> {
         Some((functor.as_type(), self.element_of(inner.as_type())))
     }
 
+    fn argument_types(&self, call: At<'a>) -> Option<Vec<Type<'a>>> {
+        let arguments = self.expanded_list(call.field("arguments")?)?;
+        Some(arguments.iter().map(|&at| self.type_of(at).decayed()).collect())
+    }
+
     fn algorithm(&self, call: At<'a>) -> Option<Algorithm<'a>> {
         let name = functions::called_name(call.node)?;
-        if name.qualifiers().first()?.text() != "thrust" {
-            return None;
-        }
-        let arguments = self.expanded_list(call.field("arguments")?)?;
-        let types = Vec::from_iter(arguments.iter().map(|&at| self.type_of(at).decayed()));
+        let access = call.field("function").filter(|it| it.node.is("field_expression"));
+        let of_group = match access.and_then(|it| self.object_type(it)) {
+            Some(Type::Foreign("BlockReduce" | "BlockScan" | "WarpReduce" | "WarpScan", parts)) => {
+                Some(parts.first()?.as_type())
+            }
+            _ if name.qualifiers().first()?.text() == "thrust" => None,
+            _ => return None,
+        };
+        let types = self.argument_types(call)?;
         let name = name.base_name();
+        if let Some(element) = of_group {
+            return element.is_known().then_some(Algorithm { name, element, rest: types });
+        }
         // A policy may come first.
         let start = match name.strip_suffix("_n") {
             Some(_) => types.len().checked_sub(3)?,
@@ -136,13 +152,17 @@ impl<'a> Program<'a> {
 
     /// The functors that a library's function is handed, each with the types that it is called with,
     /// as far as we know those.
-    pub(super) fn functor_operands(&self, call: At<'a>) -> Vec<(Type<'a>, Vec<Type<'a>>)> {
-        let handed = self.handed_over(call).into_iter();
-        let in_iterators = handed.filter_map(|(_, ty)| self.transformation(ty));
+    pub(super) fn functor_operands(
+        &self,
+        call: At<'a>,
+        handed: &[(Node<'a>, Type<'a>)],
+    ) -> Vec<(Type<'a>, Vec<Type<'a>>)> {
+        let in_iterators = handed.iter().filter_map(|&(_, ty)| self.transformation(ty));
         let mut found =
             Vec::from_iter(in_iterators.map(|(functor, element)| (functor, vec![element])));
         found.extend(self.visited(call).unwrap_or_default());
         found.extend(self.applied(call));
+        found.extend(self.invoked(call));
         if let Some(algorithm) = self.algorithm(call)
             && let Some(&(_, _, place, operands)) =
                 WITH_FUNCTOR.iter().find(|row| algorithm.is(row.0, row.1))
@@ -169,6 +189,39 @@ impl<'a> Program<'a> {
             return None;
         };
         Some((functor, parts.iter().map(|part| part.as_type().without_reference()).collect()))
+    }
+
+    /// The function of a `std::invoke`, with its arguments.
+    pub(super) fn invoked(&self, call: At<'a>) -> Option<(Type<'a>, Vec<Type<'a>>)> {
+        functions::called_name(call.node).filter(|name| name.base_name() == "invoke")?;
+        let types = self.argument_types(call)?;
+        let (&functor, operands) = types.split_first()?;
+        Some((functor, operands.to_vec()))
+    }
+
+    /// The method by which an algorithm reads an iterator of the project.
+    pub(super) fn dereference_in(&self, call: At<'a>, iterator: Type<'a>) -> Option<Callee<'a>> {
+        let Type::Record(record, env) = iterator else { return None };
+        let method = match self.library_base(iterator) {
+            Type::Foreign("iterator_adaptor" | "iterator_facade", _) => "dereference",
+            // Some algorithms read an iterator that has a subscript only through that.
+            _ if self.members(record, env, "iterator_category").is_empty()
+                || !self.members(record, env, "operator[]").is_empty() =>
+            {
+                return None;
+            }
+            _ => "operator*",
+        };
+        let name = functions::called_name(call.node)?;
+        let only_moves = matches!(&*name.base_name(), "distance" | "advance" | "next" | "prev");
+        let library = name.qualifiers().first()?.text();
+        if only_moves || !matches!(library, "thrust" | "cub") {
+            return None;
+        }
+        match self.select(&self.members(record, env, method), &Use::default())? {
+            Resolution::One(method) => Some(method),
+            _ => None,
+        }
     }
 
     /// The visitor of a `std::visit`, once with each combination of its variants' alternatives.

@@ -2,11 +2,12 @@
 
 use super::constness::Cv;
 use super::conversions::Argument;
+use super::overloads::Use;
 use super::{At, Program, Type, functions, names};
 use crate::syntax::{DeclKind, Node};
 
 impl<'a> Program<'a> {
-    /// For a parameter of a function that is no template.
+    /// For a parameter whose qualifiers are not deduced.
     pub(super) fn cannot_bind(&self, parameter: At<'a>, argument: &Argument<'a>) -> bool {
         let Some(source) = argument.source else { return false };
         let is_const = |cv: Cv| cv.includes(Cv::CONST);
@@ -20,7 +21,15 @@ impl<'a> Program<'a> {
             (Type::Reference(&own), given) if own == given => {
                 match written_reference(parameter.node) {
                     Some("&&") => {
-                        !self.is_dependent(parameter.node) && self.is_lvalue(source) == Some(true)
+                        let names_class = parameter.field("type").is_some_and(|name| {
+                            names::is_name(name.node)
+                                && self
+                                    .lookup(name)
+                                    .iter()
+                                    .any(|it| it.decl.kind == DeclKind::Record)
+                        });
+                        (names_class || !self.is_dependent(parameter.node))
+                            && self.is_lvalue(source) == Some(true)
                     }
                     _ => {
                         is_const(wanted()) == Some(false)
@@ -30,6 +39,25 @@ impl<'a> Program<'a> {
                 }
             }
             _ => false,
+        }
+    }
+
+    /// Whether the `&` or `&&` after a method's parameters rules an object out.
+    pub(super) fn refuses_object(&self, method: Node<'a>, usage: &Use<'a>) -> bool {
+        let Some(sign) = functions::declarator(method).and_then(|it| it.child("ref_qualifier"))
+        else {
+            return false;
+        };
+        let is_lvalue = match usage.object {
+            Some(object) if matches!(self.type_of(object), Type::Pointer(_)) => Some(true),
+            Some(object) => self.is_lvalue(object),
+            // It is called on `*this`.
+            None => usage.site.and(usage.arguments.as_ref()).map(|_| true),
+        };
+        match is_lvalue {
+            Some(true) => sign.text() == "&&",
+            Some(false) => sign.text() == "&" && !functions::is_const_method(method),
+            None => false,
         }
     }
 

@@ -16,6 +16,12 @@ static MATH: WordList = WordList::new(
 static RUNTIME: WordList =
     WordList::new("printf vprintf malloc free memcpy memset assert clock clock64 swap");
 
+/// How the runtime's functions that return a `cudaError_t` go on after `cuda`.
+static RETURN_STATUS: WordList = WordList::new(
+    "Malloc Free Memcpy Memset DeviceSynchronize StreamSynchronize StreamCreate StreamDestroy \
+     EventRecord EventCreate EventDestroy GetLastError PeekAtLastError GetDevice SetDevice Occupancy",
+);
+
 /// Whether a name is a function of the math library, in any precision.
 pub fn is_math_function(name: &str) -> bool {
     MATH.contains(name) || name.strip_suffix('f').is_some_and(|stem| MATH.contains(stem))
@@ -75,6 +81,25 @@ pub fn constant(name: &str) -> Option<i128> {
     }
 }
 
+/// The strings that say where code stands.
+pub fn is_name_of_place(name: &str) -> bool {
+    matches!(name, "__FILE__" | "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__")
+}
+
+/// What a compiler's function on the bits of a number gives.
+pub fn count_of_bits(function: &str, value: i128) -> Option<i128> {
+    let name = function.strip_prefix("__builtin_")?;
+    let (name, width) = name.strip_suffix("ll").map_or((name, 32), |stem| (stem, 64));
+    let bits = value as u64 & (u64::MAX >> (64 - width));
+    let count = match name {
+        "popcount" => bits.count_ones(),
+        "clz" if bits != 0 => bits.leading_zeros() - (64 - width),
+        "ctz" if bits != 0 => bits.trailing_zeros(),
+        _ => return None,
+    };
+    Some(count.into())
+}
+
 /// The type of a constant that the C library defines.
 pub fn type_of_constant(name: &str) -> Option<&'static str> {
     match name {
@@ -82,8 +107,9 @@ pub fn type_of_constant(name: &str) -> Option<&'static str> {
             Some("float")
         }
         "DBL_MAX" | "DBL_MIN" | "DBL_EPSILON" | "M_PI" | "M_E" | "M_SQRT2" => Some("double"),
-        "INT_MAX" | "INT32_MAX" | "INT_MIN" | "INT32_MIN" | "CHAR_BIT" => Some("int"),
+        "INT_MAX" | "INT32_MAX" | "INT_MIN" | "INT32_MIN" | "CHAR_BIT" | "__LINE__" => Some("int"),
         "UINT_MAX" | "UINT32_MAX" => Some("unsigned"),
+        "cudaSuccess" => Some("cudaError_t"),
         _ => None,
     }
 }
@@ -96,6 +122,9 @@ pub fn result_of(name: &str) -> Option<&'static str> {
         "lrint" | "lround" => return Some("long"),
         "llrint" | "llround" => return Some("long long"),
         _ => {}
+    }
+    if name.strip_prefix("cuda").is_some_and(|rest| RETURN_STATUS.has_prefix_of(rest)) {
+        return Some("cudaError_t");
     }
     let name = name.strip_prefix("__")?;
     let name = ["_rn", "_rz", "_ru", "_rd"]

@@ -58,8 +58,23 @@ pub fn operator_name(node: Node) -> Option<String> {
         | "unary_expression"
         | "pointer_expression"
         | "update_expression"
-        | "assignment_expression" => Some(format!("operator{}", node.operator())),
+        | "assignment_expression" => Some(format!("operator{}", operator_symbol(node))),
         _ => None,
+    }
+}
+
+/// The operator of an expression, with `&&` for `and`, and so on.
+pub(super) fn operator_symbol(node: Node<'_>) -> &str {
+    match node.operator() {
+        "and" => "&&",
+        "or" => "||",
+        "not" => "!",
+        "not_eq" => "!=",
+        "bitand" => "&",
+        "bitor" => "|",
+        "xor" => "^",
+        "compl" => "~",
+        symbol => symbol,
     }
 }
 
@@ -99,6 +114,7 @@ impl<'a> Program<'a> {
                 node.field("declarator")?.field("parameters"),
             ),
             "return_statement"
+            | "initializer_list"
             | "compound_literal_expression"
             | "new_expression"
             | "field_initializer" => {
@@ -111,7 +127,9 @@ impl<'a> Program<'a> {
                     ..Argument::of_type(self.type_named(at.with(node)).without_reference())
                 };
                 let arguments = Some(functions::parameters(node).map(parameter).collect());
-                self.select(&self.lookup(name), &Use { arguments, ..self.use_of(name) })
+                let found =
+                    self.constructors_named(name).unwrap_or_else(|| self.lookup(name).to_vec());
+                self.select(&found, &Use { arguments, ..self.use_of(name) })
             }
             "user_defined_literal" => {
                 let name = format!("operator\"\"{}", node.child("literal_suffix")?.text());
@@ -195,12 +213,13 @@ impl<'a> Program<'a> {
         if self.is_chosen_by_name(call, name, &found) {
             return self.select(&found, &self.use_of(name));
         }
+        let is_toolkit_call =
+            is_plain_name && is_free && builtins::may_be_toolkit_call(&base, written_count(list));
         let usage = Use {
             arguments: self.passed_in(call, list),
             object: if is_access { call.with(function).field("argument") } else { None },
-            has_unseen_rivals: is_plain_name
-                && is_free
-                && builtins::may_be_toolkit_call(&base, written_count(list)),
+            has_unseen_rivals: is_toolkit_call
+                || (is_free && !is_access && self.is_brought_from_library(&base, &found)),
             ..self.use_of(name)
         };
         if may_use_arguments && !self.add_associated(&mut found, &base, &usage) {
@@ -209,7 +228,7 @@ impl<'a> Program<'a> {
         if is_free && found.len() > 1 {
             drop_later_overloads(&mut found, call.node, &usage);
         }
-        if usage.has_unseen_rivals && is_exact_for_toolkit(&base, &usage) {
+        if is_toolkit_call && is_exact_for_toolkit(&base, &usage) {
             // The toolkit's function is no template, and so wins over one beside it.
             found.retain(|it| {
                 let item = it.decl.node.item;
@@ -289,6 +308,11 @@ impl<'a> Program<'a> {
             Some(&qualifier) => Some(self.type_named(function.with(qualifier))),
             None => None,
         };
+        // `A<B, C>::f()` reads as two comparisons if the grammar rejects its arguments.
+        let follows_angle = call.node.fills("right") && call.node.parent()?.operator() == ">";
+        if follows_angle && node.text().starts_with("::") {
+            return None;
+        }
         if let Some(class) = self.owned_type(call) {
             return self.construct(class, call, list);
         }

@@ -147,6 +147,7 @@ fn may_carry(decl: &Decl) -> bool {
 /// Whether what a node calls depends on a declaration that it does not name.
 fn calls_unwritten(node: Node) -> bool {
     node.is_any([
+        "initializer_list",
         "return_statement",
         "field_initializer",
         "structured_binding_declarator",

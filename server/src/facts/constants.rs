@@ -3,7 +3,7 @@
 use super::calls::Resolution;
 use super::inlining::CONSTANT_OBJECT;
 use super::records::methods;
-use super::{At, Entity, Instance, Program, Type, builtins, functions, names};
+use super::{Arg, At, Entity, Instance, Program, Type, builtins, functions, names};
 use crate::syntax::{DeclKind, Node, Word, arithmetic, integer_value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -417,8 +417,12 @@ impl<'a> Program<'a> {
         if let Some(target) = self.cast_target(call.with(function)) {
             return Some(self.object_value(target, call.with(list)));
         }
+        // `std::max({a, b, c})`
+        let is_extreme = matches!(&*function.base_name(), "min" | "max");
+        let braces =
+            list.child("initializer_list").filter(|_| is_extreme && list.children().count() == 1);
         let mut arguments = Vec::new();
-        for argument in self.expanded_list(call.with(list))? {
+        for argument in self.expanded_list(call.with(braces.unwrap_or(list)))? {
             match self.value(argument) {
                 Value::Runtime if !self.may_call_predicate(call.node) => {
                     return Some(Value::Runtime);
@@ -436,9 +440,16 @@ impl<'a> Program<'a> {
             None
         };
         let callee = match self.resolution(call) {
-            Resolution::One(callee) => callee,
+            Resolution::One(callee) if braces.is_none() => callee,
             Resolution::Library if receiver.is_none() => {
                 return Some(self.library_call_value(call.with(function), &arguments));
+            }
+            Resolution::Library
+                if function.field("field")?.text() == "size"
+                    && let Some((_, length)) =
+                        self.object_type(call.with(function))?.as_array() =>
+            {
+                return Some(Value::Known(length.into()));
             }
             _ => return Some(Value::from_operands(receiver.map(|at| self.value(at)))),
         };
@@ -460,14 +471,30 @@ impl<'a> Program<'a> {
         let owner =
             function.node.qualifiers().last().map(|&owner| self.type_named(function.with(owner)));
         match (&*function.node.base_name(), arguments, owner) {
-            ("min", &[Value::Known(a), Value::Known(b)], _) => Value::Known(a.min(b)),
-            ("max", &[Value::Known(a), Value::Known(b)], _) => Value::Known(a.max(b)),
+            (name @ ("min" | "max"), [_, ..], _) => {
+                let known: Option<Vec<i128>> = arguments.iter().map(|it| it.known()).collect();
+                let all = known.into_iter().flatten();
+                Value::of(if name == "min" { all.min() } else { all.max() })
+            }
             (name @ ("min" | "max"), [], Some(Type::Foreign("numeric_limits", [of])))
                 if let Type::Scalar(scalar) = of.as_type() =>
             {
                 Value::of(
                     scalar.range().map(|(least, most)| if name == "min" { least } else { most }),
                 )
+            }
+            ("clamp", &[Value::Known(value), Value::Known(least), Value::Known(most)], _) => {
+                Value::Known(value.max(least).min(most))
+            }
+            ("size", [], Some(Type::Foreign("integer_sequence", [_, values @ ..])))
+                if Arg::Pack(values).is_known() =>
+            {
+                Value::Known(values.len() as i128)
+            }
+            (name, &[Value::Known(value)], _)
+                if let Some(count) = builtins::count_of_bits(name, value) =>
+            {
+                Value::Known(count)
             }
             ("__builtin_expect" | "move" | "forward", &[value, ..], _) => value,
             (name, ..) if name.starts_with("__") && !name.starts_with("__builtin") => {

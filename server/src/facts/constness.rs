@@ -2,6 +2,7 @@
 //! they tell apart. They are read from the declarations, and only where an argument needs them.
 
 use super::calls::Resolution;
+use super::expressions::is_named_cast;
 use super::{Arg, At, Callee, Entity, Program, Type, functions, names};
 use crate::syntax::{DeclKind, Node};
 
@@ -280,6 +281,9 @@ impl<'a> Program<'a> {
                 return stem.map_or(Some(Cv::NONE), |stem| cv_of_trait(stem, arguments));
             }
             return match (&*name, self.qualifier_of(at)) {
+                (name, None) if super::builtins::is_name_of_place(name) => {
+                    Some(Cv::CONST.pointer())
+                }
                 (crate::syntax::UNNAMED, Some(owner)) => Some(self.cv_of(owner)),
                 ("type" | "value_type", Some(owner)) => match self.type_named(owner) {
                     Type::Foreign(template, arguments) => cv_of_trait(template, arguments),
@@ -326,14 +330,18 @@ impl<'a> Program<'a> {
         let name = functions::called_name(call.node)?;
         let written = || Some(self.cv_of(call.with(name.template_arguments()?.first_child()?)));
         if self.cast_target(function).is_some() {
-            let is_named_cast = name.base_name().ends_with("_cast");
-            return if is_named_cast { written() } else { Some(self.cv_of(call.with(name))) };
+            return if is_named_cast(&name.base_name()) {
+                written()
+            } else {
+                Some(self.cv_of(call.with(name)))
+            };
         }
         if !matches!(self.resolution(call), Resolution::Library) {
             return self.cv_of_result(call);
         }
         let object = function.field("argument");
         match (&*name.base_name(), object.map(|object| self.type_of(object))) {
+            ("c_str", Some(_)) => Some(Cv::CONST.pointer()),
             ("declval", _) => Some(written()?.with(Cv::REFERENCE)),
             ("move" | "forward", None) => {
                 let argument = functions::arguments(call.node).next()?;
@@ -451,7 +459,7 @@ fn cv_of_trait(name: &str, arguments: &[Arg]) -> Option<Cv> {
     let cv = first.cv();
     let is_reference = matches!(first.as_type(), Type::Reference(_));
     Some(match name {
-        "void" | "integral_constant" | "make_unsigned" => Cv::NONE,
+        "void" | "integral_constant" | "make_unsigned" | "make_signed" => Cv::NONE,
         "enable_if" => last.cv(),
         "conditional" => match first {
             Arg::Value(condition) => arguments.get(if condition != 0 { 1 } else { 2 })?.cv(),

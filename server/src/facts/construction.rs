@@ -2,7 +2,6 @@
 
 use super::calls::Resolution;
 use super::overloads::Use;
-use super::records::methods;
 use super::{At, Entity, Program, Type, functions, names};
 use crate::syntax::{Decl, DeclKind, Node};
 
@@ -18,6 +17,12 @@ impl<'a> Program<'a> {
                 let decl = functions::declaration(functions::innermost(at.node)?)?;
                 functions::written_return_type(decl.node)?;
                 Some(self.declared_type(Entity { decl, env: at.env }))
+            }
+            // In `a = {b, c}`, the compiler's own assignment takes an object of the class.
+            "initializer_list" if at.node.fills("right") => {
+                let class = self.type_of(at.with(at.node.parent()?).field("left")?);
+                let Type::Record(record, env) = class else { return Some(class) };
+                self.members(record, env, "operator=").is_empty().then_some(class)
             }
             "field_initializer" => {
                 let name = at.with(at.node.first_child()?);
@@ -59,8 +64,16 @@ impl<'a> Program<'a> {
 
     pub(super) fn constructors(&self, record: Node<'a>) -> &'a [Decl<'a>] {
         self.recall(&self.types.constructors, record, || {
-            self.keep(methods(record).filter(functions::is_constructor))
+            self.keep(self.methods_of(record).iter().copied().filter(functions::is_constructor))
         })
+    }
+
+    /// For a name such as `Box<int>::Box`.
+    pub(super) fn constructors_named(&self, name: At<'a>) -> Option<Vec<Entity<'a>>> {
+        let class =
+            self.qualifier_of(name).filter(|it| it.node.base_name() == name.node.base_name())?;
+        let Type::Record(record, env) = self.type_named(class) else { return None };
+        Some(self.constructors(record).iter().map(|&decl| Entity { decl, env }).collect())
     }
 
     /// `list` holds the arguments, or is the one expression after `=`.
@@ -85,8 +98,6 @@ impl<'a> Program<'a> {
         if found.is_empty() {
             return Some(Resolution::Library);
         }
-        let list_takers =
-            Vec::from_iter(found.iter().copied().filter(|it| takes_initializer_list(it.decl.node)));
         let is_copy_initialisation = list.is_some_and(|it| !it.kind().ends_with("_list"));
         if is_copy_initialisation {
             found.retain(|it| {
@@ -96,27 +107,10 @@ impl<'a> Program<'a> {
                     .is_none_or(|it| it.text() != "explicit")
             });
         }
-        // Braces prefer such a constructor if their entries fit it, which is not worked out.
-        let is_array = || site.node.declarator_chain().any(|it| it.is("array_declarator"));
-        let is_copy = || {
-            list.and_then(Node::first_child).is_some_and(|it| self.type_of(site.with(it)) == class)
-        };
-        if !list_takers.is_empty()
-            && !is_array()
-            && !is_copy()
-            && list.is_some_and(|it| it.is("initializer_list") && it.first_child().is_some())
+        if let Some(braces) = list.filter(|it| it.is("initializer_list"))
+            && let Some(resolution) = self.construct_from_list(class, site, braces, &found)
         {
-            let usual = self
-                .select(&found, &Use { arguments: self.passed_in(site, list), ..Use::default() });
-            let others = usual.iter().flat_map(|it| it.callees().to_vec());
-            let mut all =
-                Vec::from_iter(list_takers.into_iter().flat_map(|it| self.definitions_of(it)));
-            all.extend(others.filter(|it| !takes_initializer_list(it.entity.decl.node)));
-            return Some(if let [only] = all[..] {
-                Resolution::One(only)
-            } else {
-                Resolution::Several(self.keep(all))
-            });
+            return Some(resolution);
         }
         let arguments = self.passed_in(site, list);
         let (mut is_copy, mut may_be_copy) = (false, false);
@@ -149,6 +143,34 @@ impl<'a> Program<'a> {
         }
         self.select(&found, &usage).or(may_be_copy.then_some(Resolution::Library))
     }
+
+    /// Braces prefer a constructor that takes an `initializer_list` if their entries fit it, which
+    /// is not worked out. `None` where no such constructor can be meant.
+    fn construct_from_list(
+        &self,
+        class: Type<'a>,
+        site: At<'a>,
+        braces: Node<'a>,
+        constructors: &[Entity<'a>],
+    ) -> Option<Resolution<'a>> {
+        let takes_list = |it: &Entity| takes_initializer_list(it.decl.node);
+        if !constructors.iter().any(takes_list)
+            || site.node.declarator_chain().any(|it| it.is("array_declarator"))
+            || self.type_of(site.with(braces.first_child()?)) == class
+        {
+            return None;
+        }
+        let list_takers = constructors.iter().copied().filter(takes_list);
+        let mut all = Vec::from_iter(list_takers.flat_map(|it| self.definitions_of(it)));
+        let usage = Use { arguments: self.passed_in(site, Some(braces)), ..Use::default() };
+        if let Some(usual) = self.select(constructors, &usage) {
+            all.extend(usual.callees().iter().filter(|it| !takes_list(&it.entity)));
+        }
+        Some(match all[..] {
+            [only] => Resolution::One(only),
+            _ => Resolution::Several(self.keep(all)),
+        })
+    }
 }
 
 /// The variable that a declarator of a declaration declares.
@@ -161,6 +183,7 @@ pub(super) fn declared_by(declarator: Node<'_>) -> Option<Decl<'_>> {
 pub(super) fn constructor_arguments(site: Node<'_>) -> Option<Node<'_>> {
     match site.kind() {
         "return_statement" => site.child("initializer_list"),
+        "initializer_list" => Some(site),
         "compound_literal_expression" | "new_expression" | "field_initializer" => {
             site.children().last().filter(|last| {
                 last.is_any(["argument_list", "initializer_list"]) && !last.fills("placement")

@@ -13,6 +13,13 @@ fn is_map(class: &str) -> bool {
     matches!(class, "map" | "unordered_map")
 }
 
+/// The standard library's classes that take no template arguments.
+pub(super) fn is_standard_class(name: &str) -> bool {
+    matches!(name, "string" | "string_view" | "ostream" | "istream")
+        || name.ends_with("stringstream")
+        || name.ends_with("fstream")
+}
+
 impl<'a> Type<'a> {
     /// What `container[key]` gives.
     pub(super) fn indexed(self) -> Option<Self> {
@@ -48,6 +55,9 @@ impl<'a> Program<'a> {
         let Type::Foreign(class, arguments) = object else { return None };
         let first = || Some(arguments.first()?.as_type());
         match (class, method) {
+            ("string", "c_str") => Some(self.pointer_to(self.library_type("char")?)),
+            ("string" | "string_view", "length") => self.library_type("size_t"),
+            (_, "empty") => self.library_type("bool"),
             // It may point to the device's memory.
             ("span", "begin" | "end") => None,
             (_, "begin" | "end" | "cbegin" | "cend" | "find") => {

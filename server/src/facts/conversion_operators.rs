@@ -1,10 +1,9 @@
 //! Where the compiler turns an object into a number or a pointer by an `operator T()`.
 
-use super::calls::{Resolution, passed_to};
+use super::calls::{Resolution, operator_symbol, passed_to};
 use super::leads::is_computed_at_compile_time;
 use super::liveness::own_nodes;
 use super::overloads::Use;
-use super::records::methods;
 use super::{At, Entity, Instance, Program, Pruning, Type, functions};
 use crate::syntax::Node;
 
@@ -38,7 +37,8 @@ impl<'a> Program<'a> {
         let mut operators = Vec::new();
         for &class in self.with_bases(class) {
             let Type::Record(record, env) = class else { return None };
-            let own = methods(record).filter(|it| it.name.is("operator_cast"));
+            let own =
+                self.methods_of(record).iter().copied().filter(|it| it.name.is("operator_cast"));
             // One of a derived class hides a base's to the same type.
             let hidden = Vec::from_iter(operators.iter().map(result));
             operators.extend(
@@ -89,8 +89,6 @@ impl<'a> Program<'a> {
             {
                 None
             }
-            // The operators that are spelled `not` or `and` are not looked up.
-            _ if user.node.operator().starts_with(char::is_alphabetic) => None,
             "init_declarator" => Some(Wanted::Implicit(self.constructed_type(user)?)),
             "return_statement" => {
                 Some(Wanted::Implicit(self.constructed_type(user)?.without_reference()))
@@ -101,7 +99,7 @@ impl<'a> Program<'a> {
                 (matches!(target, Type::Scalar(_) | Type::Pointer(_)) && is_built_in())
                     .then_some(Wanted::Implicit(target))
             }
-            _ if matches!(user.node.operator(), "!" | "&&" | "||") => {
+            _ if matches!(operator_symbol(user.node), "!" | "&&" | "||") => {
                 truth().filter(|_| is_built_in())
             }
             _ => {

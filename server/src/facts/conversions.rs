@@ -45,6 +45,22 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// A string or a braced list, as a reference to an array takes it.
+    pub(super) fn as_array(&self, argument: &Argument<'a>) -> Option<Type<'a>> {
+        let source = argument.source?;
+        let (element, length) = if source.node.is("string_literal") {
+            // With the closing quote in place of the final zero.
+            let text = source.node.text().strip_prefix('"').filter(|it| !it.contains('\\'))?;
+            (argument.ty.pointee(), text.len())
+        } else {
+            let entries = self.expanded_list(source.with(source.node.only("initializer_list")?))?;
+            let first = self.type_of(*entries.first()?);
+            let is_uniform = entries.iter().all(|&entry| self.type_of(entry) == first);
+            (if is_uniform { first } else { Type::Unknown }, entries.len())
+        };
+        Some(Type::Array(self.arena.alloc(element), Some(length as u64)))
+    }
+
     /// `None` when the argument cannot be passed.
     pub(super) fn fit(&self, argument: &Argument<'a>, parameter: Type<'a>) -> Option<Fit> {
         use Type::*;
@@ -75,6 +91,7 @@ impl<'a> Program<'a> {
                 None
             }
             (Record(..), Foreign(..)) if self.is_integral_constant(to) => None,
+            (Foreign(name, _), Scalar(to)) if to.lanes > 1 && !name.ends_with("complex") => None,
             (Foreign(..), Scalar(_)) | (Lambda(..), Pointer(Function)) | (_, Foreign(..)) => {
                 Some(Fit::ByUser)
             }
@@ -112,12 +129,18 @@ impl<'a> Program<'a> {
 
     fn converts_to(&self, from: Type<'a>, class: Type<'a>) -> bool {
         let Type::Record(record, env) = class else { return false };
-        // Only one conversion may be the user's, so a number does not become a class on the way.
-        let is_too_far = |node: Node<'a>| {
-            let first =
-                functions::parameters(node).next().map(|node| self.type_named(At { node, env }));
-            matches!(from, Type::Scalar(number) if number.rank.is_some())
-                && matches!(first.map(Type::without_reference), Some(Type::Record(..)))
+        // Only one conversion may be the user's, so the constructor must take the argument as it is.
+        let is_too_far = |constructor: Node<'a>| {
+            let Some(node) = functions::parameters(constructor).next() else { return true };
+            match (from, self.type_named(At { node, env }).decayed()) {
+                (Type::Scalar(number), Type::Record(..)) => number.rank.is_some(),
+                (Type::Record(..), taken @ Type::Record(..)) => {
+                    self.is_complete(from)
+                        && self.with_bases(from).iter().all(|base| base.name() != taken.name())
+                }
+                (Type::Record(..), taken) => taken.has_only_built_in_operators(),
+                _ => false,
+            }
         };
         let takes_one = |node: Node<'a>| {
             let required =

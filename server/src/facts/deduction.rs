@@ -278,7 +278,12 @@ impl<'a> Deduction<'a> {
             (Foreign(name, patterns), Foreign(other, arguments))
                 if is_same_template(name, other) && !patterns.is_empty() =>
             {
-                self.unify_all(program, patterns, arguments)
+                let mut arguments = arguments.to_vec();
+                if patterns.len() == 2 && arguments.len() == 1 && name.ends_with("vector") {
+                    arguments
+                        .push(Arg::Type(Type::Foreign("allocator", program.keep([arguments[0]]))));
+                }
+                self.unify_all(program, patterns, &arguments)
             }
             _ if self.is_ordering => Some(pattern == given),
             _ if !pattern.has_hole() => same_types(pattern, given),

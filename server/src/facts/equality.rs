@@ -1,5 +1,6 @@
 //! Whether two types or template arguments are the same. `None` is "cannot tell".
 
+use super::containers::is_standard_class;
 use super::types::is_same_template;
 use super::{Arg, Type};
 
@@ -72,6 +73,11 @@ pub fn same_types(a: Type, b: Type) -> Option<bool> {
         }
         (Foreign("nullptr_t", _), Pointer(_) | Scalar(_))
         | (Pointer(_) | Scalar(_), Foreign("nullptr_t", _)) => Some(false),
+        (Foreign(name, []), other) | (other, Foreign(name, []))
+            if is_standard_class(name) && !matches!(other, Foreign(..)) =>
+        {
+            Some(false)
+        }
         // A library's plain name may be an alias of any type that is not the project's.
         (Foreign(_, []), _) | (_, Foreign(_, [])) => None,
         _ => Some(false),

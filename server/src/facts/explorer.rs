@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Graph, LooseEnd, Visit};
 use super::leads::Lead;
+use super::usage::UsedItems;
 use super::{Arg, Edge, Effort, Entity, Env, Instance, Program, Reach, Type, functions};
 use crate::syntax::{Item, Node, Qualifier, Slice, Word, budget};
 
@@ -373,7 +374,11 @@ impl<'p, 'a> Explorer<'p, 'a> {
         self.reach == Reach::Launched
             && name.base_name() == "operator()"
             && !self.program.is_device_code(function)
-            && self.program.unit().items_mentioning("function").any(has_wrapper)
+            && !self
+                .program
+                .unit()
+                .items_passing("<std::function>", Some("function"), has_wrapper)
+                .is_empty()
     }
 
     fn is_overrider(&self, function: Node<'a>) -> bool {
@@ -435,72 +440,5 @@ impl<'p, 'a> Explorer<'p, 'a> {
             || self.env_carries(env);
         let known = self.sites.entry((function, may_be_given));
         known.or_insert_with(|| program.sites_towards(slice, function, may_be_given))
-    }
-}
-
-/// Which declarations the code that was visited names, however indirectly.
-pub(super) struct UsedItems<'p, 'a> {
-    program: &'p Program<'a>,
-    graphs: Vec<&'p Graph<'a>>,
-    /// Code may be compiled that no graph has visited.
-    is_cut_short: bool,
-    used: FxHashSet<&'a Item>,
-    unused: FxHashSet<&'a Item>,
-}
-
-impl<'p, 'a> UsedItems<'p, 'a> {
-    pub fn new(program: &'p Program<'a>, graphs: Vec<&'p Graph<'a>>) -> Self {
-        let is_cut_short = graphs.iter().any(|graph| graph.stopped_at.is_some());
-        Self {
-            program,
-            graphs,
-            is_cut_short,
-            used: FxHashSet::default(),
-            unused: FxHashSet::default(),
-        }
-    }
-
-    pub fn by_name_alone(program: &'p Program<'a>) -> Self {
-        Self { is_cut_short: true, ..Self::new(program, Vec::new()) }
-    }
-
-    pub fn may_use(&mut self, item: &'a Item) -> bool {
-        let (unit, is_cut_short) = (self.program.unit_by_names(), self.is_cut_short);
-        // Each item that was seen, with the one that it names.
-        let (mut seen, mut pending) = (FxHashMap::from_iter([(item, item)]), vec![item]);
-        while let Some(next) = pending.pop() {
-            budget::spend(1);
-            let is_root = || {
-                next.is_root()
-                    && (unit.is_in_main_file(next) || !next.matters_only_if_used())
-                    && next != item
-            };
-            if self.used.contains(next)
-                || self.graphs.iter().any(|graph| graph.has_item(next))
-                || next.is_used_unnamed()
-                || (is_cut_short && is_root())
-            {
-                // Thousands of a library's wrappers share the rest of this way.
-                let mut on_the_way = next;
-                while on_the_way != item {
-                    self.used.insert(on_the_way);
-                    on_the_way = seen[on_the_way];
-                }
-                return true;
-            }
-            // A function that a whole search did not visit uses nothing.
-            let is_function =
-                next.heads.iter().any(|head| !head.is_member && !head.body.is_empty());
-            if is_cut_short || !is_function || next == item {
-                for user in unit.users_of(next) {
-                    if !self.unused.contains(user) && !seen.contains_key(user) {
-                        seen.insert(user, next);
-                        pending.push(user);
-                    }
-                }
-            }
-        }
-        self.unused.extend(seen.into_keys());
-        false
     }
 }

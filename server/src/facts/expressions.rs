@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::calls::operator_name;
+use super::containers::is_standard_class;
 use super::library_types::{Scalar, named};
 use super::{
     At, Callee, Entity, Program, Resolution, Type, builtins, functions, library_calls, names,
@@ -84,7 +85,8 @@ impl<'a> Program<'a> {
                 None
             }
             "subscript_expression" => {
-                part("argument").map(|it| it.indexed().unwrap_or_else(|| self.element_of(it)))
+                let whole = self.library_base(part("argument")?);
+                Some(whole.indexed().unwrap_or_else(|| self.element_of(whole)))
             }
             "unary_expression" if matches!(node.operator(), "!" | "not") => named("bool"),
             "unary_expression" => {
@@ -107,6 +109,11 @@ impl<'a> Program<'a> {
                     ("-", Type::Pointer(_), Type::Pointer(_)) => self.library_type("ptrdiff_t"),
                     ("+" | "-", pointer @ Type::Pointer(_), _)
                     | ("+", _, pointer @ Type::Pointer(_)) => Some(pointer),
+                    ("+" | "-" | "*" | "/", left @ Type::Scalar(number), right)
+                        if left == right && number.is_half_precision() =>
+                    {
+                        Some(left)
+                    }
                     ("<<" | ">>", left, _) => common_type(left, named("int")?),
                     (_, left, right) => common_type(common_type(left, named("int")?)?, right),
                 }
@@ -143,6 +150,9 @@ impl<'a> Program<'a> {
                             Some(Type::Invalid)
                         }
                         Some(Type::Foreign("integral_constant", [ty, _])) => Some(ty.as_type()),
+                        _ if builtins::is_name_of_place(node.text()) => {
+                            Some(self.pointer_to(named("char")?))
+                        }
                         _ if let Some(name) = builtins::type_of_constant(node.text()) => {
                             named(name)
                         }
@@ -226,6 +236,11 @@ impl<'a> Program<'a> {
         match self.type_named(function.with(node)) {
             Type::Unknown | Type::Invalid | Type::Hole(_) | Type::Pattern(..) => None,
             tag @ Type::Foreign("integral_constant" | "integer_sequence", _) => Some(tag),
+            class @ Type::Foreign(name, _)
+                if matches!(name, "tuple" | "pair" | "array") || is_standard_class(name) =>
+            {
+                Some(class)
+            }
             // Any other name of a library may be a function's.
             Type::Foreign(..) if self.lookup(function.with(node)).is_empty() => None,
             target => Some(target),
@@ -278,7 +293,7 @@ impl<'a> Program<'a> {
 }
 
 /// `static_cast` and its like. A library's `dynamic_pointer_cast<T>` gives no `T`.
-fn is_named_cast(name: &str) -> bool {
+pub(super) fn is_named_cast(name: &str) -> bool {
     name.ends_with("_cast") && !name.ends_with("_pointer_cast")
 }
 

@@ -174,14 +174,20 @@ pub fn is_templated(node: Node) -> bool {
     })
 }
 
+pub fn is_marked_inline(function: Node) -> bool {
+    function.has_keyword("inline")
+        || function.has_keyword("constexpr")
+        || function.has(Qualifier::ForceInline)
+}
+
 /// Whether other files can call it, so that the compiler must translate it even if this one does
 /// not.
 pub fn is_external(function: Node) -> bool {
     function.is("function_definition")
         && !function.item.in_anonymous_namespace
         && !function.ancestors().any(|ancestor| ancestor.is("field_declaration_list"))
-        && !["static", "inline", "constexpr"].iter().any(|keyword| function.has_keyword(keyword))
-        && !function.has(Qualifier::ForceInline)
+        && !function.has_keyword("static")
+        && !is_marked_inline(function)
         // The mask takes `inline` off these.
         && !name(function).is_some_and(|name| name.unqualified().is("operator_cast"))
 }

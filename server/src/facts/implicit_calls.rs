@@ -70,7 +70,7 @@ impl<'a> Program<'a> {
     }
 
     /// The written constructors, or assignments, that may copy an object of their class.
-    fn copy_operations(
+    pub(super) fn copy_operations(
         &self,
         record: Node<'a>,
         env: Env<'a>,

@@ -38,6 +38,13 @@ impl<'a> Program<'a> {
         })
     }
 
+    /// A string literal, or a parameter that was given one.
+    fn is_constant_text(&self, argument: At<'a>) -> bool {
+        argument.node.is_any(["string_literal", "concatenated_string"])
+            || (argument.node.is("identifier")
+                && argument.env.get(argument.node.text()) == Some(Arg::Inlined(None)))
+    }
+
     /// Turns `Inlines` into `Calls`.
     pub(super) fn with_arguments_bound(&self, lead: Lead<'a>) -> Lead<'a> {
         let Lead::Inlines { call, callee } = lead else { return lead };
@@ -75,6 +82,7 @@ impl<'a> Program<'a> {
             let ty = self.declared_type(Entity { decl, env: callee.env }).without_reference();
             let is_folded = match ty {
                 Type::Scalar(scalar) => scalar.is_integer(),
+                Type::Pointer(_) | Type::Array(..) if self.is_constant_text(argument) => true,
                 Type::Pointer(_) => self.value(argument) == Value::Known(0),
                 Type::Record(..) => self.is_made_of_literals(argument),
                 other => matches!(other, Type::Enum(_)),

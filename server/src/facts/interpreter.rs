@@ -303,7 +303,8 @@ impl<'a> Program<'a> {
     fn step(&self, statement: At<'a>) -> Option<Flow<'a>> {
         let node = statement.node;
         if node.is_doubtful() && !functions::innermost(node)?.is_doubtful() {
-            return None;
+            // Code for another platform is skipped, as its `#else` counts as certain.
+            return node.item.is_unlikely(&node.range()).then_some(Flow::Next);
         }
         Some(match node.kind() {
             "compound_statement"

@@ -93,6 +93,7 @@ impl<'a> Program<'a> {
             }),
             "lambda_expression" => functions::is_own_instance(node),
             "return_statement" => node.child("initializer_list").is_some(),
+            "initializer_list" => node.fills("right"),
             "compound_literal_expression"
             | "new_expression"
             | "delete_expression"
@@ -251,7 +252,12 @@ impl<'a> Program<'a> {
                 else {
                     return;
                 };
-                let is_dispatched = pruning != Pruning::FrontEnd
+                // The front end leaves a template's virtual method to the table of its class, unless it is inline.
+                let needs_table = || {
+                    instance.function.parent().is_some_and(|it| it.is("template_declaration"))
+                        && !functions::is_marked_inline(instance.function)
+                };
+                let is_dispatched = (pruning != Pruning::FrontEnd || needs_table())
                     && node.is("call_expression")
                     && self.may_be_overridden(callee.entity);
                 leads.push(match pruning {
@@ -275,7 +281,10 @@ impl<'a> Program<'a> {
             Resolution::Library if let Some(called) = site.field("function") => {
                 // It may be a pointer that a static member holds.
                 self.add_static_data(called, pruning, leads);
-                self.add_handed_over(site, leads)
+                // A kernel behind a pointer is followed from where it is named.
+                if !node.is_launch() {
+                    self.add_handed_over(site, leads)
+                }
             }
             // A library's object, such as an iterator, may call the functor that it holds.
             Resolution::Library => {
@@ -386,8 +395,9 @@ impl<'a> Program<'a> {
         if let Some(Resolution::One(operator)) = self.applied_operator(call) {
             leads.extend(operator.instance().and_then(|it| self.lead_to_functor(call, it, true)));
         }
-        let known_operands = self.functor_operands(call);
-        for (_, ty) in self.handed_over(call) {
+        let handed = self.handed_over(call);
+        let known_operands = self.functor_operands(call, &handed);
+        for (_, ty) in handed {
             match ty.core() {
                 Type::Unknown => leads.push(Lead::Blind),
                 // The elements' operators then run on the host.
@@ -398,6 +408,9 @@ impl<'a> Program<'a> {
                     leads.push(Lead::Gives(ty))
                 }
                 _ => {}
+            }
+            if let Some(method) = self.dereference_in(call, ty).and_then(|it| it.instance()) {
+                leads.extend(self.lead_to_functor(call, method, true));
             }
             let uses = known_operands.iter().filter(|(functor, _)| *functor == ty);
             let chosen =

@@ -21,7 +21,8 @@ pub(super) fn is_on_host(ty: Type) -> bool {
 }
 
 fn is_on_device(ty: Type) -> bool {
-    matches!(ty, Type::Foreign("device_ptr" | "device_vector" | "universal_vector", _))
+    let Type::Foreign(class, _) = ty else { return false };
+    matches!(class, "device_ptr" | "device_vector" | "universal_vector" | "device_execution_policy")
 }
 
 /// The policy that a name such as `thrust::device` or `thrust::cuda::par` is.
@@ -29,6 +30,7 @@ pub(super) fn policy(name: Node) -> Option<Type<'static>> {
     let owner = name.qualifiers().last()?.text();
     match (owner, &*name.base_name()) {
         ("thrust", "device") | ("cuda", "par" | "par_nosync") => Some(ON_DEVICE),
+        ("rmm", "exec_policy" | "exec_policy_nosync") => Some(ON_DEVICE),
         ("thrust", "host" | "seq") | ("cpp" | "omp" | "tbb", "par") => Some(ON_HOST),
         _ => None,
     }
@@ -50,7 +52,7 @@ impl<'a> Program<'a> {
             if base.starts_with("shfl") {
                 return argument(0);
             }
-            return match (self.object_type(function)?, &*base) {
+            return match (self.library_base(self.object_type(function)?), &*base) {
                 (Type::Foreign("device_ptr", _), "get") => {
                     self.raw_pointer(function.field("argument")?)
                 }
@@ -61,6 +63,21 @@ impl<'a> Program<'a> {
             ("move" | "forward", _) => argument(0),
             ("begin" | "end" | "cbegin" | "cend", []) => {
                 self.library_method_type(argument(0)?, &base)
+            }
+            ("to_string", []) => Some(Type::Foreign("string", &[])),
+            ("invoke", []) => {
+                let (functor, operands) = self.invoked(call)?;
+                Some(self.functor_result(functor, &operands))
+            }
+            ("tuple_cat", []) => {
+                let mut all = Vec::new();
+                for tuple in self.expanded_list(call.field("arguments")?)? {
+                    let Type::Foreign("tuple" | "pair", parts) = self.type_of(tuple) else {
+                        return None;
+                    };
+                    all.extend(parts);
+                }
+                Some(Type::Foreign("tuple", self.keep(all)))
             }
             ("declval", [ty]) => Some(ty.as_type()),
             ("make_unique" | "make_shared", [_, ..]) => Some(Type::Foreign("unique_ptr", written)),
@@ -91,6 +108,16 @@ impl<'a> Program<'a> {
             }
             ("raw_pointer_cast", _) => {
                 self.raw_pointer(call.with(functions::arguments(call.node).next()?))
+            }
+            ("min" | "max" | "lowest" | "epsilon" | "infinity" | "quiet_NaN", [])
+                if let Some(Type::Foreign("numeric_limits", [of])) =
+                    self.qualifier_of(function).map(|owner| self.type_named(owner)) =>
+            {
+                Some(of.as_type())
+            }
+            // A search returns an iterator of its range, whose end stands second even after a policy.
+            ("min_element" | "max_element" | "find" | "find_if", []) => {
+                argument(1).map(Type::decayed)
             }
             ("min" | "max", [ty]) => Some(ty.as_type()),
             ("min" | "max", _) => common_type(argument(0)?, argument(1)?),
@@ -135,6 +162,15 @@ impl<'a> Program<'a> {
             (name, _) if let Some(vector) = name.strip_prefix("make_") => self.library_type(vector),
             // A policy may be called with an allocator.
             _ => policy(name),
+        }
+    }
+
+    /// The one library's class that a class of the project derives from, or else the type itself.
+    pub(super) fn library_base(&self, ty: Type<'a>) -> Type<'a> {
+        let mut others = self.with_bases(ty).iter().filter(|it| !matches!(it, Type::Record(..)));
+        match (others.next(), others.next()) {
+            (Some(&base @ Type::Foreign(..)), None) => base,
+            _ => ty,
         }
     }
 
@@ -219,7 +255,8 @@ impl<'a> Program<'a> {
         if qualifiers.first().is_some_and(|first| first.text() == "std") {
             return Some(false);
         }
-        let types: Vec<Type> = self.handed_over(call).into_iter().map(|(_, ty)| ty).collect();
+        let handed = self.handed_over(call).into_iter();
+        let types: Vec<Type> = handed.map(|(_, ty)| self.library_base(ty)).collect();
         let is_counting = |ty: &Type| matches!(ty, Type::Foreign("counting_iterator", _));
         let only_wraps = || {
             let base = name.base_name();

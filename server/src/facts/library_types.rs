@@ -151,6 +151,11 @@ impl Scalar {
         self.rank.is_some() && !matches!(self.name, "_Float16" | "__fp16" | "float" | "double")
     }
 
+    /// The toolkit's 16-bit floats and their pairs, which come with their own operators.
+    pub fn is_half_precision(self) -> bool {
+        self.name.starts_with("__half") || self.name.starts_with("__nv_bfloat16")
+    }
+
     /// `bool` does not count.
     pub fn is_unsigned(self) -> bool {
         self.name.starts_with("unsigned")

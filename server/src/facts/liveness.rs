@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::lambdas::holder_of;
 use super::{At, Instance, Program, Value, functions, jumps};
-use crate::syntax::{Node, budget};
+use crate::syntax::{Node, Qualifier, Word, budget};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pruning {
@@ -109,7 +109,7 @@ impl<'a> Program<'a> {
                     self.prune_after(at, pruning, &mut dead)
                 }
                 "goto_statement" => {}
-                _ if !ends_flow(node) => self.prune_branches(at, pruning, &mut dead),
+                _ if !is_exit(node) => self.prune_branches(at, pruning, &mut dead),
                 _ => self.prune_after(at, pruning, &mut dead),
             }
         }
@@ -130,9 +130,30 @@ impl<'a> Program<'a> {
             if is_front_end {
                 self.keep(nodes.filter(|&node| front_end_may_prune(node)))
             } else {
-                self.keep(nodes.filter(|&node| may_prune(node)))
+                self.keep(nodes.filter(|&node| may_prune(node) || self.never_returns(node)))
             }
         })
+    }
+
+    /// Whether a node calls a function that is declared `[[noreturn]]`.
+    fn never_returns(&self, node: Node<'a>) -> bool {
+        let Some(name) = node.only("call_expression").and_then(functions::called_name) else {
+            return false;
+        };
+        let word = Word::of(&name.base_name());
+        let may_be_marked = self.ask_view(|view| {
+            let mut items = view.unit.items_mentioning("noreturn");
+            items.any(|item| item.heads.iter().any(|head| head.name == word))
+        });
+        let is_marked = |function: Node| {
+            let mut lists = function.children().filter(|it| it.is("attribute_declaration"));
+            function.has(Qualifier::NoReturn) || lists.any(|it| it.text().contains("noreturn"))
+        };
+        may_be_marked
+            && self.callee(At::new(node)).is_some_and(|callee| {
+                let function = callee.entity.decl.node;
+                is_marked(function) || self.prototypes_of(function).into_iter().any(is_marked)
+            })
     }
 
     /// The nodes of an instance that are evaluated and certainly not dropped.
@@ -293,7 +314,7 @@ fn deciding_branches<'a>(branches: &[Node<'a>], nodes: &[Node<'a>]) -> Option<Ve
             it.is_any(["for_statement", "for_range_loop", "while_statement", "lambda_expression"])
         };
         branch.place() < last
-            && (may_be_endless(branch) || ends_flow(branch) || branch.is("goto_statement"))
+            && (may_be_endless(branch) || is_exit(branch) || branch.is("goto_statement"))
             && branch.ancestors().find(is_barrier).is_none_or(holds_node)
     };
     let jumps: Vec<Node> = branches.iter().copied().filter(may_skip_node).collect();
@@ -405,6 +426,11 @@ fn ends_flow(node: Node) -> bool {
     };
     (jumps::is_jump(node) && !node.is("goto_statement"))
         || (node.is("call_expression") && is_fatal(node))
+}
+
+/// For one of a function's `branches`, which has a call only if that does not return.
+fn is_exit(branch: Node) -> bool {
+    branch.is("call_expression") || ends_flow(branch)
 }
 
 fn front_end_may_prune(node: Node) -> bool {

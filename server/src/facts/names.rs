@@ -280,6 +280,7 @@ impl<'a> Program<'a> {
             Type::Record(base, base_env) if (base, base_env) != (record, env) => {
                 self.bounded(|| self.members(base, base_env, name))
             }
+            lambda @ Type::Lambda(..) if name == "operator()" => self.call_operators(lambda),
             _ => Vec::new(),
         };
         let mut of_bases = Vec::from_iter(self.bases(record, env).into_iter().flat_map(inherited));
@@ -422,6 +423,8 @@ fn locals<'a>(name: &str, from: Node<'a>) -> Decls<'a> {
             && (decl.name.range().start <= from.range().start || decl.is_member())
             // In `[n = n + 1]`, the second is the outer one.
             && !(decl.node.is("lambda_capture_initializer") && decl.initializer().is_some_and(|value| value.contains(from)))
+            // In `using Heap = Heap<float>;`, too.
+            && !(decl.node.is("alias_declaration") && decl.node.contains(from) && decl.name != from)
     };
     let mut visible = Decls::new();
     for decl in from.declarations_of(name).filter(is_visible) {

@@ -112,6 +112,19 @@ impl<'a> Program<'a> {
         })
     }
 
+    /// Whether a `using` declaration at namespace scope puts a library's function beside the
+    /// project's overloads of it.
+    pub(super) fn is_brought_from_library(&self, name: &str, overloads: &[Entity<'a>]) -> bool {
+        self.using_declarations(name).iter().any(|using| {
+            let source = &using.path[..using.path.len() - 1];
+            // A project may add overloads to these.
+            let is_librarys = matches!(source[..], ["std" | "thrust" | "cuda", ..])
+                || !self.paths_of(name).iter().any(|home| home.ends_with(source));
+            is_librarys
+                && overloads.iter().any(|it| *it.decl.node.item.namespace == *using.namespace)
+        })
+    }
+
     /// What a namespace itself declares, which is all that argument-dependent lookup sees.
     pub(super) fn declared_in_namespace(
         &self,

@@ -7,7 +7,7 @@ use super::constness::Cv;
 use super::constraints::has_requires_clause;
 use super::conversions::{Argument, Fit};
 use super::deduction::{Deduction, is_pack, is_specialization};
-use super::{Arg, At, Entity, Program, Type, functions};
+use super::{Arg, At, Entity, Env, Program, Type, functions};
 use crate::syntax::{Decl, DeclKind, Node};
 
 /// What a use of a function's name says about the function.
@@ -52,12 +52,19 @@ impl<'a> Program<'a> {
                 && !is_specialization(decl)
                 && !viable.iter().any(is_repeated)
             {
-                viable.extend(self.try_candidate(candidate, usage));
+                viable.extend(self.try_candidate(
+                    candidate,
+                    Deduction::new(self, candidate),
+                    usage,
+                ));
             }
         }
         self.drop_rivals_that_are_off(&mut viable);
         if viable.len() > 1 {
-            viable.retain(|one| !self.refuses_an_argument(one, usage));
+            viable.retain(|one| {
+                !self.refuses_an_argument(one, usage)
+                    && !self.refuses_object(one.entity.decl.node, usage)
+            });
         }
         // Code that compiles must mean the only candidate, whatever its constraints say.
         if viable.len() > 1 || usage.has_unseen_rivals {
@@ -116,15 +123,33 @@ impl<'a> Program<'a> {
     /// Whether some parameter cannot take its argument, for a reason that their types leave out.
     fn refuses_an_argument(&self, viable: &Viable<'a>, usage: &Use<'a>) -> bool {
         let mut pairs = viable.fits.iter().zip(usage.arguments.iter().flatten());
-        !viable.is_template
-            && pairs.any(|(&(fit, parameter), argument)| {
-                matches!(fit, Fit::Exact | Fit::Conversion(_))
-                    && parameter.is_some_and(|it| self.cannot_bind(viable.entity.at(it), argument))
-            })
+        // A bare `T` takes the qualifiers of its argument.
+        let is_fixed =
+            |parameter: Node| !viable.is_template || parameter.child("template_type").is_some();
+        pairs.any(|(&(fit, parameter), argument)| {
+            matches!(fit, Fit::Exact | Fit::Conversion(_))
+                && parameter.is_some_and(|it| {
+                    is_fixed(it) && self.cannot_bind(viable.entity.at(it), argument)
+                })
+        })
     }
 
-    fn try_candidate(&self, candidate: &Entity<'a>, usage: &Use<'a>) -> Option<Viable<'a>> {
-        let mut deduction = Deduction::new(self, candidate);
+    /// What a use binds some template parameters to, if the function can be meant.
+    pub(super) fn deduce_for(
+        &self,
+        function: &Entity<'a>,
+        deduction: Deduction<'a>,
+        usage: &Use<'a>,
+    ) -> Option<Env<'a>> {
+        Some(self.try_candidate(function, deduction, usage)?.entity.env)
+    }
+
+    fn try_candidate(
+        &self,
+        candidate: &Entity<'a>,
+        mut deduction: Deduction<'a>,
+        usage: &Use<'a>,
+    ) -> Option<Viable<'a>> {
         if let Some(written) = usage.written
             && (!deduction.is_template() || !deduction.take_written(self, written))
         {
@@ -162,13 +187,18 @@ impl<'a> Program<'a> {
         let mut postponed = Vec::new();
         for (&parameter, argument) in parameters.iter().zip(fixed) {
             let pattern = self.type_named(At { node: parameter, env: holes });
+            let mut argument = *argument;
+            if matches!(pattern, Type::Reference(Type::Array(..))) {
+                argument.ty = self.as_array(&argument).unwrap_or(argument.ty);
+                deduction.take_bounds(parameter, argument.ty);
+            }
             let fit = if pattern.has_hole() {
-                self.deduce(&mut deduction, At { node: parameter, env: holes }, pattern, argument)?
+                self.deduce(&mut deduction, At { node: parameter, env: holes }, pattern, &argument)?
             } else if viable.is_template && !pattern.is_known() {
                 postponed.push((viable.fits.len(), parameter, argument));
                 Fit::Unknown
             } else {
-                self.fit(argument, pattern)?
+                self.fit(&argument, pattern)?
             };
             viable.fits.push((fit, Some(parameter)));
         }
@@ -201,7 +231,7 @@ impl<'a> Program<'a> {
         viable.entity.env = deduction.finish(self);
         for (index, parameter, argument) in postponed {
             viable.fits[index].0 =
-                self.fit(argument, self.type_named(viable.entity.at(parameter)))?;
+                self.fit(&argument, self.type_named(viable.entity.at(parameter)))?;
         }
         Some(viable)
     }
@@ -214,9 +244,6 @@ impl<'a> Program<'a> {
         written: Type<'a>,
         argument: &Argument<'a>,
     ) -> Option<Fit> {
-        if matches!(written, Type::Reference(_)) {
-            deduction.take_bounds(parameter.node, argument.ty);
-        }
         let (mut pattern, mut given) = as_passed(written, argument.ty);
         if let (Type::Pointer(inner @ Type::Pattern(..)), Type::Pointer(pointee)) = (pattern, given)
         {

@@ -6,9 +6,10 @@
 
 use std::rc::Rc;
 
-use super::explorer::{Explorer, UNKNOWN_CONDITION, UsedItems};
+use super::explorer::{Explorer, UNKNOWN_CONDITION};
 use super::graph::Graph;
 use super::liveness::{Pruning, is_unevaluated};
+use super::usage::UsedItems;
 use super::{At, Clue, Doubt, Env, Found, Program, Witness, functions};
 use crate::syntax::{Item, Node, Slice, budget};
 
@@ -91,9 +92,12 @@ impl<'a> Program<'a> {
         self.focus.set(Focus { goals, effort });
     }
 
-    /// Whether more than so many declarations may lead to the current goals.
+    /// Whether more than so many declarations of headers may lead to the current goals.
     pub fn has_more_ways_than(&self, most: usize) -> bool {
-        self.slice(self.focus.get()).is_none_or(|slice| slice.items.len() > most)
+        let unit = self.unit_by_names();
+        self.slice(self.focus.get()).is_none_or(|slice| {
+            slice.items.iter().filter(|item| !unit.is_in_main_file(item)).count() > most
+        })
     }
 
     /// The first of some items that code which is compiled in any case names, however indirectly.

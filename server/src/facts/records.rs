@@ -37,6 +37,12 @@ pub fn is_defaulted(function: &Decl) -> bool {
         .is_some()
 }
 
+/// Whether a constructor copies or moves, and names its class without template arguments.
+pub(super) fn takes_own_class(constructor: &Decl) -> bool {
+    let first = functions::parameters(constructor.node).next().and_then(|it| it.field("type"));
+    first.is_some_and(|it| it.text() == constructor.name.text())
+}
+
 impl<'a> Program<'a> {
     pub fn variables_of(&self, declaration: At<'a>) -> Vec<Entity<'a>> {
         let variables =

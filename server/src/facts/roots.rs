@@ -1,11 +1,12 @@
 //! The code that is compiled though nothing uses it, and the instances that other files compile.
 
 use super::construction::declared_by;
+use super::functions::is_marked_inline;
 use super::graph::{Graph, Visit};
 use super::initializers::is_static_data;
 use super::records::methods;
 use super::{At, Callee, Entity, Env, Instance, Program, Reach, Resolution, Type, functions};
-use crate::syntax::{DeclKind, Item, Node, Qualifier, Slice};
+use crate::syntax::{DeclKind, Item, Node, Slice};
 
 impl<'a> Program<'a> {
     /// Functions that are not templates, initialisers, and explicit instantiations.
@@ -195,10 +196,4 @@ impl<'a> Program<'a> {
         !left.is_empty()
             && left.contains(&Instance { env: self.without_inlined(instance.env), ..instance })
     }
-}
-
-fn is_marked_inline(function: Node) -> bool {
-    function.has_keyword("inline")
-        || function.has_keyword("constexpr")
-        || function.has(Qualifier::ForceInline)
 }

@@ -32,8 +32,20 @@ impl<'a> Program<'a> {
                 Type::Invalid
             }
             Some(alias) => self.declared_type(alias),
+            None if self.is_left_to_library(found, written) => {
+                self.library_template(self.arena.alloc_str(&first.decl.name.base_name()), written)
+            }
             None => Type::Unknown,
         }
+    }
+
+    /// Whether the project only specialises a template, such as `std::hash`, and for other arguments.
+    fn is_left_to_library(&self, found: &[Entity<'a>], written: &'a [Arg<'a>]) -> bool {
+        !self.has_unread_declaration(&found[0].decl)
+            && found.iter().all(|it| {
+                is_specialization(&it.decl)
+                    && self.specialized(found, it, written, written.len()) == Some(None)
+            })
     }
 
     /// The defaults may stand on any declaration of the primary template.

@@ -61,6 +61,13 @@ impl<'a> Program<'a> {
                     self.keep([of_type("size_t"), Arg::Value(parts.len() as i128)]),
                 )
             }
+            ("alignment_of", [of]) => {
+                let align = self.layout(of.as_type()).map(|it| Arg::Value(it.align.into()));
+                Type::Foreign(
+                    INTEGRAL_CONSTANT,
+                    self.keep([of_type("size_t"), align.unwrap_or_default()]),
+                )
+            }
             (_, [_, ..])
                 if name.starts_with("is_")
                     || matches!(name, "conjunction" | "disjunction" | "negation") =>
@@ -87,11 +94,15 @@ impl<'a> Program<'a> {
             {
                 first.as_type()
             }
-            (Type::Foreign("iterator_traits", [of]), "value_type")
-                if let Type::Pointer(pointee) = of.as_type() =>
-            {
-                *pointee
-            }
+            (Type::Foreign("iterator_traits", [of]), "value_type") => match of.as_type() {
+                Type::Record(record, env) => {
+                    let own = self.members(record, env, name);
+                    own.first().map_or(Type::Unknown, |&alias| self.declared_type(alias))
+                }
+                // Their `value_type` may be another than what they give.
+                Type::Foreign("transform_iterator" | "zip_iterator", _) => Type::Unknown,
+                iterator => self.element_of(iterator),
+            },
             (Type::Foreign("device_vector", [element, ..]), "iterator" | "const_iterator") => {
                 self.device_iterator(element.as_type())
             }
@@ -150,6 +161,11 @@ impl<'a> Program<'a> {
                     {
                         self.type_named(At::new(base))
                     }
+                    ("make_signed", Type::Scalar(scalar)) if scalar.is_integer() => {
+                        let name = scalar.name.trim_start_matches("unsigned");
+                        self.library_type(&format!("signed {name}")).unwrap_or_default()
+                    }
+                    ("remove_all_extents", _) => ty.element(),
                     ("make_unsigned", Type::Scalar(scalar)) => {
                         self.library_type(&format!("unsigned {}", scalar.name)).unwrap_or_default()
                     }
@@ -181,6 +197,19 @@ impl<'a> Program<'a> {
                     && self.is_complete(derived) =>
             {
                 Some(self.with_bases(derived).contains(&base))
+            }
+            ("is_invocable", [functor, operands @ ..]) => {
+                self.is_invocable(functor.as_type().without_reference(), operands)
+            }
+            ("is_reference", [only]) if !only.cv().may_be_reference => {
+                only.is_known().then_some(matches!(only.as_type(), Type::Reference(_)))
+            }
+            (_, [only])
+                if let class @ Type::Record(..) = only.as_type()
+                    && only.cv() == Cv::NONE
+                    && let Some(holds) = self.class_trait(name, class) =>
+            {
+                Some(holds)
             }
             // A reference is of none of these kinds.
             (_, [only]) if only.cv().may_be_reference => {
@@ -221,6 +250,8 @@ fn is_of_kind(name: &str, ty: Type) -> Option<bool> {
         Type::Scalar(scalar) if scalar.rank.is_some() => Some(scalar),
         _ => None,
     };
+    let is_plain = matches!(ty, Type::Pointer(_) | Type::Enum(_))
+        || matches!(ty, Type::Scalar(scalar) if scalar.lanes > 0);
     let is_unsigned =
         number.is_some_and(|scalar| scalar.is_unsigned()) || Some(ty) == named("bool");
     Some(match name {
@@ -243,11 +274,17 @@ fn is_of_kind(name: &str, ty: Type) -> Option<bool> {
                     Type::Record(..) | Type::Lambda(..) | Type::Scalar(_) | Type::Foreign(..)
                 )
         }
-        "is_trivially_copyable" | "is_trivial" | "is_pod" | "is_scalar" | "is_fundamental"
-            if number.is_some() =>
+        "is_scalar" | "is_fundamental" if number.is_some() => true,
+        "is_trivially_copyable"
+        | "is_trivially_destructible"
+        | "is_trivial"
+        | "is_pod"
+        | "is_standard_layout"
+            if is_plain =>
         {
             true
         }
+        "is_trivially_constructible" | "is_default_constructible" if is_plain => true,
         _ => return None,
     })
 }

@@ -1,5 +1,6 @@
 //! The answers that a `Program` has found so far, in one group of tables for each job.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use smol_str::SmolStr;
@@ -10,7 +11,7 @@ use super::{
     Arg, At, Entity, Instance, Program, Pruning, Reach, Resolution, Size, Type, Value, deduction,
     graph, layout, leads, liveness, names, namespaces, reach,
 };
-use crate::syntax::{Decl, Item, Node, Qualifier, Slice, Word};
+use crate::syntax::{Decl, Item, Node, Qualifier, Slice, UserSearch, Word};
 
 /// A name, the namespace that it is written with, and the one that it is seen from.
 type QualifiedName<'a> = (Word, &'a [&'a str], &'a [SmolStr]);
@@ -86,6 +87,7 @@ pub(super) struct CallTables<'a> {
     pub edges: Memo<(Instance<'a>, Pruning), Rc<[reach::Edge<'a>]>>,
     pub extern_instances: Memo<Node<'a>, &'a [Instance<'a>]>,
     pub slices: Memo<&'a [&'a Item], Option<Rc<Slice<'a>>>>,
+    pub may_be_emitted: Memo<(), Rc<RefCell<UserSearch<'a>>>>,
     pub graphs: Memo<(reach::Focus<'a>, Reach), Rc<graph::Graph<'a>>>,
 }
 

@@ -292,7 +292,12 @@ impl<'a> Program<'a> {
                     Some((record, env)) if types.iter().any(|class| class.decl.node == record) => {
                         Type::Record(record, env)
                     }
-                    _ => Type::Record(decl.node, self.with_unknown_arguments(env)),
+                    _ => self
+                        .deduced_class(at, &found)
+                        .filter(|class| matches!(class, Type::Record(..)))
+                        .unwrap_or_else(|| {
+                            Type::Record(decl.node, self.with_unknown_arguments(env))
+                        }),
                 },
             },
         }
@@ -311,6 +316,12 @@ impl<'a> Program<'a> {
             }
             Some(Type::Foreign(_, [])) if name == "complex" => {
                 Type::Foreign(complex_of(at.node.with_qualifiers()), arguments)
+            }
+            Some(Type::Foreign(_, [])) | None
+                if arguments.is_empty()
+                    && let Some(class) = self.deduced_library_class(at, name) =>
+            {
+                class
             }
             // A plain name before `::` is most likely a namespace.
             Some(Type::Foreign(_, [])) | None if name != "type" => {

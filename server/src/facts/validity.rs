@@ -1,7 +1,7 @@
 //! Whether an expression compiles. Templates ask that with `decltype` and `requires`, in order to
 //! choose an overload or a specialisation.
 
-use super::calls::{Resolution, operator_name};
+use super::calls::{Resolution, operator_name, operator_symbol};
 use super::equality::all_hold;
 use super::{At, Program, Type, functions};
 use crate::syntax::Node;
@@ -94,7 +94,7 @@ impl<'a> Program<'a> {
     }
 
     fn has_operator(&self, at: At<'a>) -> Option<bool> {
-        let node = at.node;
+        let (node, symbol) = (at.node, operator_symbol(at.node));
         match self.resolution(at) {
             Resolution::One(_) => return Some(true),
             Resolution::Library => {}
@@ -102,27 +102,24 @@ impl<'a> Program<'a> {
         }
         let operands = ["argument", "left", "right"].into_iter().filter_map(|it| at.field(it));
         let types = Vec::from_iter(operands.map(|it| self.type_of(it).decayed()));
-        let reads_element = node.is("subscript_expression")
-            || (node.is("pointer_expression") && node.operator() == "*");
-        let needs_integers = matches!(
-            node.operator().trim_end_matches('='),
-            "%" | "&" | "|" | "^" | "<<" | ">>" | "~"
-        );
-        let is_comparison = matches!(node.operator(), "==" | "!=" | "<" | ">" | "<=" | ">=");
-        // C++20 makes comparisons from others, and `and` or `not` is not looked up.
-        let may_be_rewritten = node.operator().starts_with(char::is_alphabetic)
-            || (is_comparison
-                && ((types[0] != types[1] && self.is_operator_defined("operator=="))
-                    || self.is_operator_defined("operator<=>")));
+        let reads_element =
+            node.is("subscript_expression") || (node.is("pointer_expression") && symbol == "*");
+        let needs_integers =
+            matches!(symbol.trim_end_matches('='), "%" | "&" | "|" | "^" | "<<" | ">>" | "~");
+        let is_comparison = matches!(symbol, "==" | "!=" | "<" | ">" | "<=" | ">=");
+        // C++20 makes comparisons from others.
+        let may_be_rewritten = is_comparison
+            && ((types[0] != types[1] && self.is_operator_defined("operator=="))
+                || self.is_operator_defined("operator<=>"));
         let verdict = |&ty: &Type<'a>| match ty {
-            _ if node.is("pointer_expression") && node.operator() == "&" => Some(true),
+            _ if node.is("pointer_expression") && symbol == "&" => Some(true),
             Type::Scalar(number) if number.rank.is_some() => {
                 Some(!reads_element && (number.is_integer() || !needs_integers))
             }
             Type::Pointer(pointee) if reads_element => Some(*pointee != Type::Void),
             Type::Pointer(_) | Type::Enum(_) if is_comparison && types[0] == types[1] => Some(true),
-            Type::Pointer(_) if matches!(node.operator(), "!" | "++" | "--") => Some(true),
-            _ if node.operator() == "=" => None,
+            Type::Pointer(_) if matches!(symbol, "!" | "++" | "--") => Some(true),
+            _ if symbol == "=" => None,
             // No operator of the project takes it, and no built-in one can.
             Type::Record(..)
                 if !may_be_rewritten && self.is_complete(ty) && !self.converts_from(ty) =>

@@ -1,7 +1,7 @@
 //! The value that a variable, a parameter or an enumerator has wherever it is read.
 
 use super::{Arg, At, Entity, Program, Type, Value, functions, jumps};
-use crate::syntax::{DeclKind, Node, Qualifier};
+use crate::syntax::{Decl, DeclKind, Node, Qualifier};
 
 impl<'a> Program<'a> {
     pub(super) fn entity_value(&self, entity: Entity<'a>) -> Value<'a> {
@@ -14,7 +14,9 @@ impl<'a> Program<'a> {
             (DeclKind::TemplateParameter, Some(Arg::Function(function))) => {
                 Value::Function(function)
             }
-            (DeclKind::Parameter, Some(Arg::Inlined(value))) if self.writes(decl).is_empty() => {
+            (DeclKind::Parameter, Some(Arg::Inlined(value)))
+                if self.writes(decl).is_empty() || is_constant_array(&decl) =>
+            {
                 Value::of(value)
             }
             (DeclKind::Parameter, Some(Arg::InlinedFloat(_)))
@@ -151,4 +153,9 @@ impl<'a> Program<'a> {
         let writes = self.writes(decl);
         !writes.is_empty() && writes.iter().all(is_assignment) && writes.iter().all(is_constant)
     }
+}
+
+/// Passing it on counts as a write, but cannot change it.
+fn is_constant_array(parameter: &Decl) -> bool {
+    parameter.node.has_keyword("const") && parameter.node.child("array_declarator").is_some()
 }

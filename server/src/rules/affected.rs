@@ -175,10 +175,9 @@ impl Affected {
             None if !self.names_archs() => (true, true),
             // Some target accepts the PTX, or it would be no finding.
             None if self.ptx_needs.is_some() => (true, false),
-            None => (
-                Arch::all_of(release).any(|arch| hits(arch, Some(arch))),
-                Arch::all_of(release).all(|arch| hits(arch, Some(arch))),
-            ),
+            None => Arch::all_of(release)
+                .map(|arch| hits(arch, Some(arch)))
+                .fold((false, true), |(some, all), is_hit| (some || is_hit, all && is_hit)),
         }
     }
 

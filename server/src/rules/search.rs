@@ -213,7 +213,11 @@ impl<'a> RuleSearch<'a> {
             selection.items.iter().copied().filter(|item| can_wait(item)).collect();
         let is_library =
             waiting.iter().map(|item| item.text.len()).sum::<usize>() > MAX_PARSED_BYTES;
-        if is_library && waiting.iter().all(|item| has_only_conditional_ptx(item)) {
+        let is_switched_off = is_library && waiting.iter().all(|it| has_only_conditional_ptx(it));
+        if rule.query.needs_emitted_code && !is_switched_off {
+            selection.items.retain(|item| program.may_be_emitted(item));
+        }
+        if is_switched_off {
             // Its wrappers for other architectures, which its own macros turn off.
             selection.items.retain(|item| !can_wait(item) || unit.is_near_main_file(item));
             program.focus_on(Some(&selection.items), effort);
@@ -338,6 +342,7 @@ impl<'a> RuleSearch<'a> {
         if leads_to.is_empty() {
             program.focus_on(None, Effort::Routine);
         } else {
+            goals.retain(|item| reach != Reach::Emitted || program.may_be_emitted(item));
             selection.stopped_at = self.focus(program, &mut goals, Effort::Routine);
         }
         if leads_to.is_empty() || !goals.is_empty() {

@@ -227,6 +227,6 @@ impl Parser<'_> {
             number if token.kind == Kind::Number => Estimate::exactly(integer_value(number)?),
             _ => return None,
         };
-        Some(if token.doubtful { Estimate::UNKNOWN } else { estimate })
+        Some(if token.is_doubtful() { Estimate::UNKNOWN } else { estimate })
     }
 }

@@ -177,8 +177,7 @@ impl<'a> Expander<'a> {
             self.overflow.get_or_insert(name.site.clone());
             return Some(name);
         }
-        let mut call =
-            Token { doubtful: name.doubtful || branch_state != BranchState::Certain, ..name };
+        let mut call = Token { branch: name.branch.max(branch_state), ..name };
         let mut arguments = Vec::new();
         if definition.parameters.is_some() {
             match self.arguments(definition, &mut call, input) {
@@ -316,7 +315,7 @@ impl<'a> Expander<'a> {
             }
         }
         for token in &mut output {
-            token.doubtful |= call.doubtful;
+            token.branch = token.branch.max(call.branch);
         }
         output
     }

@@ -230,10 +230,10 @@ impl Inclusion {
             let (file, base) = self.home_of(id);
             let is_pragma =
                 matches!(section.content, Content::Directive(_)) && range == section.range;
-            let doubtful = state.branch_state != BranchState::Certain;
+            let branch = state.branch_state;
             let tokens = Lexer::code(&file.source.text, range).map(|lexeme| {
                 let token = Token::written(&file.source.text, &lexeme);
-                Token { doubtful, site: base + token.site.start..base + token.site.end, ..token }
+                Token { branch, site: base + token.site.start..base + token.site.end, ..token }
             });
             if is_pragma {
                 input.prepend(as_operator(tokens.collect()), state);

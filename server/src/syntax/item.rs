@@ -130,7 +130,7 @@ impl Item {
                     text.extend([if is_joined { "" } else { " " }, token.text.as_str()]);
                     let (site, spelling) = (token.site.clone(), token.spelling.clone());
                     let range = (text.len() - token.text.len()) as u32..text.len() as u32;
-                    runs.push(Run { text: range, site, spelling, doubtful: token.doubtful });
+                    runs.push(Run { text: range, site, spelling, branch: token.branch });
                 }
             }
             while let Some(Removal { kind, first, last, .. }) =
@@ -149,7 +149,7 @@ impl Item {
                     is_written: matches!(first.spelling, Spelling::Plain | Spelling::Argument)
                         && is_beside,
                     span: splices.span(source, site),
-                    doubtful: first.doubtful,
+                    doubtful: first.is_doubtful(),
                 });
             }
             offsets.push((text.len() - token.text.len()) as u32);
@@ -180,7 +180,7 @@ impl Item {
                 .iter()
                 .any(|mark| mark.may_define_device_variable(&text)),
             qualifiers: marks.iter().fold(0, |bits, mark| bits | mark.qualifier_bit()),
-            has_doubt: runs.iter().any(|run| run.doubtful),
+            has_doubt: runs.iter().any(Run::is_doubtful),
             source,
             text: text.into(),
             namespace,

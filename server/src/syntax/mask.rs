@@ -16,6 +16,7 @@ pub enum Qualifier {
     Constant,
     NoInline,
     ForceInline,
+    NoReturn,
     Packed,
     /// A macro or attribute that we cannot see through: it may change the execution space or the
     /// layout.
@@ -53,6 +54,7 @@ impl MarkKind {
             Self::Qualifier(Qualifier::Constant) => &["__constant__"],
             Self::Qualifier(Qualifier::NoInline) => &["__noinline__"],
             Self::Qualifier(Qualifier::ForceInline) => &["__forceinline__"],
+            Self::Qualifier(Qualifier::NoReturn) => &["noreturn"],
             Self::Unroll(_) => &["unroll"],
             Self::Launch => &["<<<"],
             Self::ExternTemplate => &["<extern template>"],
@@ -70,8 +72,8 @@ impl PartialEq for Expression {
     fn eq(&self, other: &Self) -> bool {
         self.0
             .iter()
-            .map(|token| (&token.text, token.doubtful))
-            .eq(other.0.iter().map(|token| (&token.text, token.doubtful)))
+            .map(|token| (&token.text, token.branch))
+            .eq(other.0.iter().map(|token| (&token.text, token.branch)))
     }
 }
 
@@ -210,7 +212,7 @@ impl Masker {
             "__align__" | "__builtin_align__" => {
                 |this, whole, inside| this.mark(MarkKind::Align(Expression(inside.into())), whole)
             }
-            "__attribute__" | "__attribute" | "__declspec" => Self::attributes,
+            "__attribute__" | "__attribute" | "__declspec" | "_declspec" => Self::attributes,
             "__pragma" => Self::pragma,
             "_Pragma" => |this, whole, inside| {
                 let text = inside.text(0).trim_matches('"');
@@ -257,6 +259,7 @@ impl Masker {
                 "constant" => Qualifier::Constant,
                 "noinline" => Qualifier::NoInline,
                 "always_inline" => Qualifier::ForceInline,
+                "noreturn" => Qualifier::NoReturn,
                 "packed" => Qualifier::Packed,
                 "vector_size" | "ext_vector_type" | "mode" => Qualifier::Opaque,
                 _ => continue,

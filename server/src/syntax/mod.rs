@@ -39,6 +39,7 @@ pub mod system_headers;
 mod token;
 mod tree;
 mod unit;
+mod users;
 mod word_list;
 
 pub use condition::arithmetic;
@@ -63,4 +64,5 @@ pub use slice::Slice;
 pub use token::{Token, seek};
 pub use tree::GRAMMAR;
 pub use unit::Unit;
+pub use users::UserSearch;
 pub use word_list::WordList;

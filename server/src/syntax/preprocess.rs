@@ -17,7 +17,7 @@ use super::outline::{Content, Directive};
 use super::token::Token;
 use super::{Gap, GapKind, SourceFile, limits, system_headers};
 use crate::text::{Span, is_header};
-use crate::toolchain::{Predefined, Release, features};
+use crate::toolchain::{CCCL_VERSION_MACROS, Predefined, Release, features};
 
 pub trait Headers {
     /// `Ok(None)` when the header is not the project's; an error when it is there but cannot be
@@ -46,6 +46,8 @@ pub struct Preprocessor<'a> {
     once: FxHashSet<*const SourceFile>,
     /// A header that was not read may have defined `CUDA_VERSION`.
     may_have_cuda_h: bool,
+    /// A header of the toolkit's Thrust or CUB is certainly included.
+    has_cccl: bool,
     /// The tokens that macros may still produce in directives.
     budget: Cell<usize>,
     pub macros: Macros<'a>,
@@ -69,6 +71,7 @@ impl<'a> Preprocessor<'a> {
             once: FxHashSet::default(),
             // A header that is checked alone may rely on the file that includes it.
             may_have_cuda_h: is_header(&file.source.path),
+            has_cccl: false,
             budget: Cell::new(limits::EXPANDED_TOKENS),
             macros,
             inclusions: Vec::new(),
@@ -249,6 +252,9 @@ impl<'a> Preprocessor<'a> {
                 {
                     Estimate::exactly(0)
                 }
+                Meaning::Predefined(_) if CCCL_VERSION_MACROS.contains(&name) && !self.has_cccl => {
+                    Estimate::UNKNOWN
+                }
                 Meaning::Predefined(Predefined::Number(range)) if asks_value => {
                     Estimate::between((*range.start()).into(), (*range.end()).into())
                 }
@@ -305,6 +311,8 @@ impl<'a> Preprocessor<'a> {
             Ok(Some(header)) => return self.read(&header, branch_state, depth + 1, at.range.start),
             Ok(None) if system_headers::contains(name) => {
                 self.may_have_cuda_h |= system_headers::may_include_cuda_h(name);
+                self.has_cccl |= branch_state == BranchState::Certain
+                    && (name.starts_with("thrust/") || name.starts_with("cub/"));
                 return;
             }
             Ok(None) if is_quoted && branch_state == BranchState::Certain => (

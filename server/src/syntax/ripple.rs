@@ -6,15 +6,15 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Item, Qualifier, Slice, Unit, budget};
+use super::{Item, Qualifier, Slice, Unit, UserSearch};
 
 pub struct Ripple<'a> {
     unit: &'a Unit,
     /// The edited declaration and its users.
     users: FxHashSet<&'a Item>,
     /// Those that may have changed, along with all that they name.
-    reached: FxHashSet<&'a Item>,
-    unreached: FxHashSet<&'a Item>,
+    changed: FxHashSet<&'a Item>,
+    search: UserSearch<'a>,
 }
 
 impl<'a> Ripple<'a> {
@@ -29,34 +29,13 @@ impl<'a> Ripple<'a> {
         // What it no longer names has lost a use.
         origins.extend(edit.dropped_words.iter().flat_map(|&word| unit.items_declaring_word(word)));
         let users = FxHashSet::from_iter(Slice::towards(&origins, unit)?.items);
-        let reached = if is_in_kernel { FxHashSet::from_iter(origins) } else { users.clone() };
-        Some(Self { unit, users, reached, unreached: FxHashSet::default() })
+        let changed = if is_in_kernel { FxHashSet::from_iter(origins) } else { users.clone() };
+        Some(Self { unit, users, changed, search: UserSearch::default() })
     }
 
     pub fn reaches(&mut self, item: &'a Item) -> bool {
-        if self.users.contains(item) || self.reached.contains(item) {
-            return true;
-        }
-        if self.unreached.contains(item) {
-            return false;
-        }
-        let (mut seen, mut pending) = (FxHashSet::from_iter([item]), vec![item]);
-        while let Some(next) = pending.pop() {
-            budget::spend(1);
-            if self.unreached.contains(next) {
-                continue;
-            }
-            if self.reached.contains(next)
-                || next.is_used_unnamed()
-                || self.unit.is_operator_of_namespace(next)
-            {
-                self.reached.insert(item);
-                return true;
-            }
-            pending.extend(self.unit.users_of(next).filter(|&user| seen.insert(user)));
-        }
-        self.unreached.extend(seen);
-        false
+        self.users.contains(item)
+            || self.search.finds(self.unit, item, |it| self.changed.contains(it), |_| true)
     }
 }
 

@@ -95,7 +95,7 @@ impl Item {
     }
 
     /// What its users write. For an operator that is defined outside its class, that is the class.
-    fn names_for_users(&self) -> impl Iterator<Item = Word> {
+    pub(super) fn names_for_users(&self) -> impl Iterator<Item = Word> {
         let operator = match &*self.heads {
             [only] if only.is_operator() => Some(only),
             _ => None,

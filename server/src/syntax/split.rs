@@ -141,7 +141,7 @@ fn block_opening(tokens: &[Token], at: usize) -> Option<(Block, usize)> {
             let block = Block {
                 names: names.collect(),
                 is_anonymous: brace == keyword + 1,
-                is_doubtful: tokens[at].doubtful,
+                is_doubtful: tokens[at].is_doubtful(),
             };
             tokens[brace].is("{").then_some((block, brace + 1))
         }
@@ -296,7 +296,10 @@ pub fn shape_words(tokens: &[Token]) -> impl Iterator<Item = &'static str> {
                 || (before(skipped + 1) == "(" && before(skipped + 2) != "for")
         };
         Some(match (before(1), tokens[at].text.as_str()) {
-            ("(", "{") => "<statement expression>",
+            // Unlike the braces of `f({1, 2})`, it holds a statement.
+            ("(", "{") if tokens.inside(at).any(|inner| tokens[inner].is(";")) => {
+                "<statement expression>"
+            }
             ("]", "(" | "<" | "{" | "mutable")
                 if tokens[at.saturating_sub(2)].kind != super::Kind::Number =>
             {

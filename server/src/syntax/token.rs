@@ -6,6 +6,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::lexer::{Kind, Lexeme, Lexer};
+use super::macros::BranchState;
 use super::{Cursor, budget};
 use crate::text::Source;
 
@@ -40,8 +41,8 @@ pub struct Token {
     pub site: Range<u32>,
     pub spelling: Spelling,
     pub follows_space: bool,
-    /// It stands in, or came from, a branch that may be off.
-    pub doubtful: bool,
+    /// Of the branch that it stands in or came from, whichever is less sure.
+    pub branch: BranchState,
     /// It names a macro inside that macro's own expansion, so it never expands.
     pub painted: bool,
 }
@@ -55,7 +56,7 @@ impl Token {
             site: lexeme.range.start as u32..lexeme.range.end as u32,
             spelling: Spelling::Plain,
             follows_space: lexeme.follows_space,
-            doubtful: false,
+            branch: BranchState::Certain,
             painted: false,
         }
     }
@@ -70,6 +71,10 @@ impl Token {
     #[inline]
     pub fn is(&self, text: &str) -> bool {
         self.text == text
+    }
+
+    pub fn is_doubtful(&self) -> bool {
+        self.branch != BranchState::Certain
     }
 
     pub fn is_word(&self) -> bool {

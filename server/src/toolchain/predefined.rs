@@ -30,6 +30,37 @@ const HEADER_GUARDS: [&str; 6] = [
     "__VECTOR_TYPES_H__",
 ];
 
+/// Only a header of Thrust or CUB defines these.
+pub const CCCL_VERSION_MACROS: [&str; 4] =
+    ["THRUST_VERSION", "THRUST_MAJOR_VERSION", "CUB_VERSION", "CUB_MAJOR_VERSION"];
+
+/// Releases, the newest first, each with the `THRUST_VERSION` and `CUB_VERSION` that it comes with.
+const CCCL_VERSIONS: [(Release, i64); 4] = [
+    (Release::new(13, 5), 300_500),
+    (Release::new(12, 8), 200_700),
+    (Release::new(12, 4), 200_302),
+    (Release::new(11, 8), 101_501),
+];
+
+/// The language's feature macros: the `__cplusplus` from which one is defined, and its least value
+/// there. Host compilers differ in those of C++20, and libraries in the `__cpp_lib_` ones.
+const FEATURES: [(&str, i64, i64); 14] = [
+    ("__cpp_constexpr", 201_703, 201_603),
+    ("__cpp_constexpr", 201_402, 201_304),
+    ("__cpp_constexpr", 201_103, 200_704),
+    ("__cpp_rvalue_references", 201_103, 200_610),
+    ("__cpp_variadic_templates", 201_103, 200_704),
+    ("__cpp_decltype_auto", 201_402, 201_304),
+    ("__cpp_generic_lambdas", 201_402, 201_304),
+    ("__cpp_return_type_deduction", 201_402, 201_304),
+    ("__cpp_variable_templates", 201_402, 201_304),
+    ("__cpp_deduction_guides", 201_703, 201_606),
+    ("__cpp_fold_expressions", 201_703, 201_603),
+    ("__cpp_if_constexpr", 201_703, 201_606),
+    ("__cpp_inline_variables", 201_703, 201_606),
+    ("__cpp_structured_bindings", 201_703, 201_606),
+];
+
 /// Each macro of a host compiler, with the least and the greatest value that it can have.
 type HostMacros = &'static [(&'static str, i64, i64)];
 
@@ -44,6 +75,13 @@ const LINUX: HostMacros = &[
     ("__unix", 1, 1),
     ("__ELF__", 1, 1),
     ("_GNU_SOURCE", 1, 1),
+    // The C library's, which nvcc's own header brings in.
+    ("__GLIBC__", 2, 2),
+    ("__GLIBC_MINOR__", 0, 99),
+    ("__WORDSIZE", 64, 64),
+    ("__BYTE_ORDER", 1234, 1234),
+    ("__LITTLE_ENDIAN", 1234, 1234),
+    ("__BIG_ENDIAN", 4321, 4321),
     ("__LP64__", 1, 1),
     ("_LP64", 1, 1),
     ("__CHAR_BIT__", 8, 8),
@@ -87,7 +125,9 @@ impl Host {
 /// A cheap test that spares most names the look-up.
 pub fn may_be_predefined(name: &str) -> bool {
     let Some(rest) = name.strip_prefix('_') else {
-        return name.starts_with("CUDA") || WIDTH_LIMITS.contains(&name);
+        return name.starts_with("CUDA")
+            || WIDTH_LIMITS.contains(&name)
+            || CCCL_VERSION_MACROS.contains(&name);
     };
     let rest = rest.trim_start_matches('_');
     rest.starts_with(|first: char| first.is_ascii_uppercase())
@@ -163,11 +203,11 @@ impl Pass<'_> {
                 Predefined::exactly(1)
             }
             "__cplusplus" => self.standard(),
-            // The C library's, which nvcc's own header brings in.
-            "__WORDSIZE" if !matches!(self.target.host, Host::Windows) => Predefined::exactly(64),
             _ if HEADER_GUARDS.contains(&name) => Predefined::exactly(1),
             _ if name.starts_with("__CUDA_ARCH") => return self.arch_macro(name),
-            _ if name.starts_with("__cpp_") || WIDTH_LIMITS.contains(&name) => Predefined::Unknown,
+            _ if name.starts_with("__cpp_") => self.feature(name),
+            _ if CCCL_VERSION_MACROS.contains(&name) => self.cccl_version(name),
+            _ if WIDTH_LIMITS.contains(&name) => Predefined::Unknown,
             _ if FOREIGN_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) => {
                 Predefined::Undefined
             }
@@ -191,6 +231,27 @@ impl Pass<'_> {
             None if is_recent => Predefined::Number(value(11)..=value(23)),
             _ => Predefined::Number(value(3)..=value(23)),
         }
+    }
+
+    /// Only a least value, since a build may fetch a newer copy.
+    fn cccl_version(&self, name: &str) -> Predefined {
+        let is_reached = |first| self.target.release().is_some_and(|release| release >= first);
+        let Some(&(_, version)) = CCCL_VERSIONS.iter().find(|row| is_reached(row.0)) else {
+            return Predefined::Unknown;
+        };
+        let least = if name.contains("MAJOR") { version / 100_000 } else { version };
+        Predefined::Number(least..=9_999_999)
+    }
+
+    fn feature(&self, name: &str) -> Predefined {
+        // The host compilers of older releases may predate these macros.
+        let is_recent = self.target.release().is_some_and(|release| release.major >= 11);
+        let (true, Predefined::Number(standard)) = (is_recent, self.standard()) else {
+            return Predefined::Unknown;
+        };
+        let row = FEATURES.iter().find(|row| row.0 == name && row.1 <= *standard.start());
+        // Below its standard, a compiler may still offer a feature.
+        row.map_or(Predefined::Unknown, |row| Predefined::Number(row.2..=999_999))
     }
 
     fn arch_macro(&self, name: &str) -> Option<Predefined> {

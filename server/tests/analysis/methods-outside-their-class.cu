@@ -27,5 +27,5 @@ template <class T> struct BaseOf { using type = thrust::iterator_adaptor<Twice<T
 template <class T> struct Twice : BaseOf<T>::type {
   __host__ __device__ T dereference() const;
 };
-template <class T> __host__ __device__ T Twice<T>::dereference() const { TOO_NEW; return 2 * *this->base(); } //~ ptx-needs-newer-arch info
+template <class T> __host__ __device__ T Twice<T>::dereference() const { TOO_NEW; return 2 * *this->base(); } //~ ptx-needs-newer-arch warning
 int sum(Twice<int> first) { return thrust::reduce(thrust::device, first, first + 4); }

@@ -27,11 +27,11 @@ __global__ void k(Warp warp) { declared(); fence(lane()); warp.sync(1); }
 // An overload that may be off clashes with no other.
 struct Loader {
   __device__ void load(int* from) { TOO_NEW; }
-#if CUB_VERSION >= 100000
+#if CUB_VERSION >= 300000
   __device__ void load(float* from) { TOO_NEW; } //~ ptx-needs-newer-arch info
 #endif
   template <class T> __device__ std::enable_if_t<sizeof(T) == 4> store(T) { TOO_NEW; }
-#if CUB_VERSION >= 100000
+#if CUB_VERSION >= 300000
   template <class T> __device__ std::enable_if_t<sizeof(T) == 8> store(T) { TOO_NEW; } //~ ptx-needs-newer-arch info
 #endif
 };

@@ -49,6 +49,7 @@ fn many_inlined_calls<'a>(program: &Program<'a>, items: &[&'a Item]) -> Vec<&'a 
     items
         .iter()
         .copied()
+        .filter(|item| program.may_be_emitted(item))
         .filter(|item| {
             item.heads.iter().any(|head| most_copies(unit, item, head, &mut estimates, 0) >= MANY)
         })

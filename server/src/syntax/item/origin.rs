@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Item;
+use crate::syntax::macros::BranchState;
 use crate::syntax::splice::Splices;
 use crate::syntax::token::{Spelling, Token};
 use crate::text::{Source, Span};
@@ -15,10 +16,14 @@ pub(super) struct Run {
     pub(super) text: Range<u32>,
     pub(super) site: Range<u32>,
     pub(super) spelling: Spelling,
-    pub(super) doubtful: bool,
+    pub(super) branch: BranchState,
 }
 
 impl Run {
+    pub(super) fn is_doubtful(&self) -> bool {
+        self.branch != BranchState::Certain
+    }
+
     fn is_verbatim(&self) -> bool {
         matches!(self.spelling, Spelling::Plain | Spelling::Argument)
     }
@@ -160,11 +165,17 @@ impl Item {
 
     /// Whether the token at `offset` is in a branch that may be off.
     pub fn is_doubtful(&self, offset: u32) -> bool {
-        self.has_doubt && self.runs[self.runs_of(&(offset..offset)).start].doubtful
+        self.has_doubt && self.runs[self.runs_of(&(offset..offset)).start].is_doubtful()
+    }
+
+    /// Whether it is off, unless the build defines a macro that we were not told of.
+    pub fn is_unlikely(&self, range: &Range<u32>) -> bool {
+        let is_off = |run: &Run| run.branch == BranchState::Unlikely;
+        self.has_doubt && self.runs[self.runs_of(range)].iter().all(is_off)
     }
 
     pub fn has_doubt(&self, range: &Range<u32>) -> bool {
-        self.has_doubt && self.runs[self.runs_of(range)].iter().any(|run| run.doubtful)
+        self.has_doubt && self.runs[self.runs_of(range)].iter().any(Run::is_doubtful)
     }
 }
 
@@ -182,7 +193,7 @@ pub(super) fn gap_before<'a>(
     let (source, between) = splices.locate(source, run.site.end..token.site.start);
     let gap = source.text.get(between)?;
     let continues = is_alike
-        && run.doubtful == token.doubtful
+        && run.branch == token.branch
         && gap.bytes().all(|byte| byte.is_ascii_whitespace());
     continues.then_some(gap)
 }

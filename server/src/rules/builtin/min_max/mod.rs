@@ -34,7 +34,7 @@ pub fn items_with<'a>(program: &Program<'a>, roots: &Roots, search: Search) -> V
         (Helpers::new(unit, has_choice), Helpers::new(unit, roots.may_end_in));
     let mut operators = Helpers::new(unit, roots.has_operator);
     let mut found = Vec::new();
-    for item in searched_items(unit) {
+    for item in searched_items(unit).into_iter().filter(|item| program.may_be_emitted(item)) {
         let is_library = unit.is_large() && !unit.is_in_main_file(item);
         let may_have_it = |head: &&Head| {
             if !item.may_be_device_function(head) {

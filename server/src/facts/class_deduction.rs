@@ -1,0 +1,104 @@
+//! The arguments of a class template that code leaves to the compiler, as in `Scale scale(2.f);`.
+
+use super::construction::constructor_arguments;
+use super::conversions::Argument;
+use super::deduction::{Deduction, is_specialization};
+use super::overloads::Use;
+use super::{Arg, At, Entity, Program, Resolution, Type};
+use crate::syntax::{DeclKind, Node};
+
+impl<'a> Program<'a> {
+    /// The class that the bare name of a project's template means where it makes an object. `found`
+    /// has its declarations and its deduction guides.
+    pub(super) fn deduced_class(&self, name: At<'a>, found: &[Entity<'a>]) -> Option<Type<'a>> {
+        let (guides, classes): (Vec<Entity>, Vec<Entity>) =
+            found.iter().partition(|it| it.decl.kind == DeclKind::Function);
+        let primary = classes
+            .iter()
+            .find(|it| it.decl.kind == DeclKind::Record && !is_specialization(&it.decl))?;
+        let arguments = self.initialising_arguments(name)?;
+        if let [only] = arguments[..] {
+            // A copy keeps the arguments of its original.
+            let is_instance = |ty: &Type| ty.name() == primary.decl.name.base_name();
+            if is_instance(&only.ty) {
+                return Some(only.ty);
+            }
+            if self.with_bases(only.ty).iter().any(|it| is_instance(it) || *it == Type::Unknown) {
+                return None;
+            }
+        }
+        let is_default_made = arguments.is_empty();
+        // A guide loses to a constructor that fits better, so only an exact one is certain.
+        let usage = Use { arguments: Some(arguments), has_unseen_rivals: true, ..Use::default() };
+        match self.select(&guides, &usage) {
+            Some(Resolution::One(guide)) => return Some(self.declared_type(guide.entity)),
+            Some(_) => return None,
+            None => {}
+        }
+        let deduced = if is_default_made { &[] } else { self.by_constructors(primary, &usage)? };
+        Some(self.instance_type(&classes, deduced))
+    }
+
+    /// The arguments of a class, if all its constructors that can be meant agree on them.
+    fn by_constructors(&self, class: &Entity<'a>, usage: &Use<'a>) -> Option<&'a [Arg<'a>]> {
+        let own = self.parameters_of(&class.decl);
+        let mut agreed = None;
+        for &decl in self.constructors(class.decl.node) {
+            if super::records::takes_own_class(&decl) {
+                continue;
+            }
+            let all = self.keep(own.iter().chain(self.parameters_of(&decl)).copied());
+            let constructor = Entity { decl, env: class.env };
+            let Some(env) = self.deduce_for(&constructor, Deduction::of(all, class.env), usage)
+            else {
+                continue;
+            };
+            let mut deduced = Vec::new();
+            for &(_, name) in own.iter().take_while(|(_, name)| !name.is_empty()) {
+                match env.get(name)? {
+                    Arg::Pack(elements) => deduced.extend(elements),
+                    argument => deduced.push(argument),
+                }
+            }
+            if *agreed.get_or_insert_with(|| self.keep(deduced.iter().copied())) != deduced {
+                return None;
+            }
+        }
+        agreed
+    }
+
+    /// The same for the standard library's templates that take the types of their elements.
+    pub(super) fn deduced_library_class(&self, name: At<'a>, class: &'a str) -> Option<Type<'a>> {
+        if !matches!(class, "tuple" | "pair" | "array") {
+            return None;
+        }
+        let arguments = self.initialising_arguments(name)?;
+        let element = |argument: &Argument<'a>| {
+            let ty = argument.ty.decayed();
+            let cv = argument.source.map(|it| self.cv_of(it).decayed(argument.ty));
+            self.qualified(ty, cv.unwrap_or_default())
+        };
+        let parts = match &arguments[..] {
+            [] => return None,
+            // It may be a copy.
+            [only] if !only.ty.has_only_built_in_operators() => return None,
+            [first, ..] if class == "array" => {
+                self.keep([element(first), Arg::Value(arguments.len() as i128)])
+            }
+            _ => self.keep(arguments.iter().map(element)),
+        };
+        Some(Type::Foreign(class, parts))
+    }
+
+    /// What is given to the object that a type's name makes. `None` where it makes none.
+    fn initialising_arguments(&self, name: At<'a>) -> Option<Vec<Argument<'a>>> {
+        let site = name.node.parent()?;
+        let list: Option<Node> = match site.kind() {
+            "call_expression" if name.node.fills("function") => site.field("arguments"),
+            "compound_literal_expression" | "new_expression" => constructor_arguments(site),
+            "declaration" => constructor_arguments(site.field("declarator")?),
+            _ => return None,
+        };
+        self.passed_in(name, list)
+    }
+}
