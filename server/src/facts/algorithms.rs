@@ -213,7 +213,10 @@ impl<'a> Program<'a> {
             _ => "operator*",
         };
         let name = functions::called_name(call.node)?;
-        let only_moves = matches!(&*name.base_name(), "distance" | "advance" | "next" | "prev");
+        let base = name.base_name();
+        let only_moves = matches!(&*base, "distance" | "advance" | "next" | "prev")
+            || base.starts_with("make_")
+            || base.to_lowercase().ends_with("iterator");
         let library = name.qualifiers().first()?.text();
         if only_moves || !matches!(library, "thrust" | "cub") {
             return None;

@@ -49,7 +49,9 @@ impl<'a> Program<'a> {
             return false;
         };
         let is_lvalue = match usage.object {
-            Some(object) if matches!(self.type_of(object), Type::Pointer(_)) => Some(true),
+            Some(object) if object.node.parent().is_some_and(|it| it.operator() == "->") => {
+                Some(true)
+            }
             Some(object) => self.is_lvalue(object),
             // It is called on `*this`.
             None => usage.site.and(usage.arguments.as_ref()).map(|_| true),

@@ -17,26 +17,31 @@ impl<'a> Program<'a> {
             .iter()
             .find(|it| it.decl.kind == DeclKind::Record && !is_specialization(&it.decl))?;
         let arguments = self.initialising_arguments(name)?;
-        if let [only] = arguments[..] {
+        let is_instance = |ty: &Type| ty.name() == primary.decl.name.base_name();
+        let by_constructor = |usage: &Use<'a>| match usage.arguments.as_deref()? {
+            [] => Some(self.instance_type(&classes, &[])),
             // A copy keeps the arguments of its original.
-            let is_instance = |ty: &Type| ty.name() == primary.decl.name.base_name();
-            if is_instance(&only.ty) {
-                return Some(only.ty);
+            [only] if is_instance(&only.ty) => Some(only.ty),
+            [only]
+                if self
+                    .with_bases(only.ty)
+                    .iter()
+                    .any(|it| is_instance(it) || *it == Type::Unknown) =>
+            {
+                Some(Type::Unknown)
             }
-            if self.with_bases(only.ty).iter().any(|it| is_instance(it) || *it == Type::Unknown) {
-                return None;
-            }
-        }
-        let is_default_made = arguments.is_empty();
-        // A guide loses to a constructor that fits better, so only an exact one is certain.
+            _ => Some(self.instance_type(&classes, self.by_constructors(primary, usage)?)),
+        };
+        // Guides and constructors are not ranked, so a guide must fit exactly and have no rival.
         let usage = Use { arguments: Some(arguments), has_unseen_rivals: true, ..Use::default() };
         match self.select(&guides, &usage) {
-            Some(Resolution::One(guide)) => return Some(self.declared_type(guide.entity)),
-            Some(_) => return None,
-            None => {}
+            None => by_constructor(&usage),
+            Some(Resolution::One(guide)) => {
+                let guided = self.declared_type(guide.entity);
+                by_constructor(&usage).is_none_or(|it| it == guided).then_some(guided)
+            }
+            Some(_) => None,
         }
-        let deduced = if is_default_made { &[] } else { self.by_constructors(primary, &usage)? };
-        Some(self.instance_type(&classes, deduced))
     }
 
     /// The arguments of a class, if all its constructors that can be meant agree on them.
@@ -49,13 +54,11 @@ impl<'a> Program<'a> {
             }
             let all = self.keep(own.iter().chain(self.parameters_of(&decl)).copied());
             let constructor = Entity { decl, env: class.env };
-            let Some(env) = self.deduce_for(&constructor, Deduction::of(all, class.env), usage)
-            else {
-                continue;
-            };
+            let deduction = Deduction::of(all, class.env);
+            let Some(viable) = self.try_candidate(&constructor, deduction, usage) else { continue };
             let mut deduced = Vec::new();
             for &(_, name) in own.iter().take_while(|(_, name)| !name.is_empty()) {
-                match env.get(name)? {
+                match viable.entity.env.get(name)? {
                     Arg::Pack(elements) => deduced.extend(elements),
                     argument => deduced.push(argument),
                 }

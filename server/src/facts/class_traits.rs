@@ -1,130 +1,141 @@
 //! The standard traits that ask what a class or a functor can do. `None` is "cannot tell".
 
 use super::equality::all_hold;
-use super::records::is_defaulted;
-use super::{Arg, Program, Resolution, Type, functions};
+use super::records::{is_defaulted, is_public};
+use super::{Arg, Env, Program, Resolution, Type, functions, names};
 use crate::syntax::{Decl, Node};
+
+/// A question about one class, without its bases and members.
+type Test<'a> = fn(&Program<'a>, Node<'a>, Env<'a>) -> Option<bool>;
 
 impl<'a> Program<'a> {
     /// For a trait of one class of the project.
     pub(super) fn class_trait(&self, name: &str, class: Type<'a>) -> Option<bool> {
-        let is_destructor = |it: &Decl| it.name.is("destructor_name");
-        let is_default = |it: &Decl| {
-            functions::is_constructor(it)
-                && functions::parameters(it.node).all(|it| it.is("optional_parameter_declaration"))
-        };
-        let is_copyable = || {
-            self.holds_for_parts(class, |record, env| {
-                let copies =
-                    [false, true].map(|assigns| self.copy_operations(record, env, assigns));
-                let is_moved = |it: &Decl| {
-                    (functions::is_constructor(it) || it.name.base_name() == "operator=")
-                        && functions::head_text(it.node).contains("&&")
-                };
-                let methods = || self.methods_of(record).iter();
-                if methods().any(|it| is_destructor(it) && !is_defaulted(it))
-                    || copies.iter().flatten().any(|it| it.template().is_none())
-                    || self.is_polymorphic(record, env)
-                {
-                    return Some(false);
-                }
-                (!methods().any(|it| is_moved(it) || is_deleted(it))).then_some(true)
-            })
-        };
-        let is_left_unset = || {
-            self.holds_for_parts(class, |record, env| {
-                let constructors = self.constructors(record);
-                let is_generated = constructors.is_empty()
-                    || constructors
-                        .iter()
-                        .any(|it| is_default(it) && is_defaulted(it) && !is_deleted(it));
-                let sets_member =
-                    self.fields(record, env).iter().any(|it| it.decl.initializer().is_some());
-                Some(is_generated && !sets_member && !self.is_polymorphic(record, env))
-            })
-        };
-        let is_left_alone = || {
-            self.holds_for_parts(class, |record, _| {
-                let destructor = self.methods_of(record).iter().find(|it| is_destructor(it));
-                Some(destructor.is_none_or(|it| {
-                    is_defaulted(it) && !is_deleted(it) && !it.node.has_keyword("virtual")
-                }))
-            })
-        };
+        let holds = |test| self.holds_for_all(&self.parts(class), test);
         match name {
-            "is_trivially_copyable" => is_copyable(),
-            "is_trivially_destructible" => is_left_alone(),
-            "is_trivially_constructible" | "is_trivially_default_constructible" => {
-                all_hold([is_left_unset(), is_left_alone()])
+            "is_trivially_copyable" => {
+                all_hold([holds(Self::copies_trivially), holds(Self::ends_trivially)])
             }
-            "is_trivial" => all_hold([is_left_unset(), is_copyable()]),
-            "is_empty" => all_hold(self.with_bases(class).iter().map(|&part| match part {
-                Type::Record(record, env) if is_plainly_declared(record) => {
-                    Some(self.fields(record, env).is_empty() && !self.is_polymorphic(record, env))
-                }
-                _ => None,
-            })),
+            "is_trivially_destructible" => holds(Self::ends_trivially),
+            "is_trivially_constructible" | "is_trivially_default_constructible" => {
+                all_hold([holds(Self::starts_trivially), holds(Self::ends_trivially)])
+            }
+            "is_trivial" => all_hold(
+                [Self::starts_trivially, Self::copies_trivially, Self::ends_trivially].map(holds),
+            ),
+            "is_empty" => self.holds_for_all(self.with_bases(class), |program, record, env| {
+                Some(program.fields(record, env).is_empty() && !program.is_polymorphic(record, env))
+            }),
             _ => None,
         }
     }
 
-    /// Whether a class, its bases and its members all pass a test. Numbers and pointers do.
-    fn holds_for_parts(
-        &self,
-        class: Type<'a>,
-        test: impl Fn(Node<'a>, super::Env<'a>) -> Option<bool>,
-    ) -> Option<bool> {
-        all_hold(self.parts(class).into_iter().map(|part| match part {
-            Type::Record(record, env) if is_plainly_declared(record) => test(record, env),
+    /// Numbers and pointers pass every test.
+    fn holds_for_all(&self, types: &[Type<'a>], test: Test<'a>) -> Option<bool> {
+        all_hold(types.iter().map(|&ty| match ty {
+            Type::Record(record, env) if self.is_ordinary(record, env) => test(self, record, env),
             Type::Scalar(scalar) if scalar.lanes > 0 => Some(true),
             Type::Pointer(_) | Type::Enum(_) => Some(true),
             _ => None,
         }))
     }
 
+    /// Whether all members are seen, and nothing deletes or hides a function that the compiler makes.
+    fn is_ordinary(&self, record: Node<'a>, env: Env<'a>) -> bool {
+        let Some(body) = record.field("body") else { return false };
+        let is_anonymous = |member: Node| {
+            member.field("type").is_some_and(|it| it.is_record() && it.is_anonymous_member())
+        };
+        let is_unusable = |method: &Decl| {
+            is_deleted(method.node)
+                || ((functions::is_constructor(method) || is_destructor(method))
+                    && !is_public(method.template().unwrap_or(method.node), record))
+        };
+        !body.has_error()
+            && !record.item.has_doubt(&body.range())
+            && !body.children().any(is_anonymous)
+            && !names::inherits_constructors(record)
+            && record.child("base_class_clause").is_none_or(|it| it.child("virtual").is_none())
+            && !self.methods_of(record).iter().any(is_unusable)
+            && !self.fields(record, env).iter().any(|it| {
+                it.decl.node.has_keyword("const")
+                    && !matches!(self.declared_type(*it), Type::Pointer(_))
+            })
+    }
+
+    fn starts_trivially(&self, record: Node<'a>, env: Env<'a>) -> Option<bool> {
+        let is_compilers =
+            |it: &Decl| is_defaulted(it) && functions::parameters(it.node).next().is_none();
+        let constructors = self.constructors(record);
+        Some(
+            (constructors.is_empty() || constructors.iter().any(is_compilers))
+                && self.fields(record, env).iter().all(|it| it.decl.initializer().is_none())
+                && !self.is_polymorphic(record, env),
+        )
+    }
+
+    fn copies_trivially(&self, record: Node<'a>, env: Env<'a>) -> Option<bool> {
+        let written = [false, true].map(|assigns| self.copy_operations(record, env, assigns));
+        if written.iter().flatten().any(|it| it.template().is_none())
+            || self.is_polymorphic(record, env)
+        {
+            return Some(false);
+        }
+        let may_move = |it: &Decl| {
+            (functions::is_constructor(it) || it.name.base_name() == "operator=")
+                && !is_defaulted(it)
+                && functions::head_text(it.node).contains("&&")
+        };
+        (!self.methods_of(record).iter().any(may_move)).then_some(true)
+    }
+
+    fn ends_trivially(&self, record: Node<'a>, _: Env<'a>) -> Option<bool> {
+        let destructor = self.methods_of(record).iter().find(|it| is_destructor(it));
+        Some(destructor.is_none_or(|it| is_defaulted(it) && !it.node.has_keyword("virtual")))
+    }
+
     /// `std::is_invocable`, for a lambda or a functor of the project.
     pub(super) fn is_invocable(&self, functor: Type<'a>, operands: &[Arg<'a>]) -> Option<bool> {
-        if !matches!(functor, Type::Lambda(..)) && !self.is_complete(functor)
-            || !Arg::Pack(operands).is_known()
-            || self.converts_from(functor)
-        {
+        let is_seen = matches!(functor, Type::Lambda(..)) || self.is_complete(functor);
+        if !is_seen || !Arg::Pack(operands).is_known() || self.converts_from(functor) {
             return None;
         }
         let types = Vec::from_iter(operands.iter().map(|it| it.as_type().without_reference()));
         let Some(resolution) = self.call_functor(functor, &types) else { return Some(false) };
         let Resolution::One(callee) = resolution else { return None };
-        // Whether a reference binds, and what `const` allows, is not worked out.
-        let function = callee.entity.decl.node;
-        let takes_it = |(parameter, &given): (Node<'a>, &Type<'a>)| {
-            let is_shared = parameter.has_keyword("const") || !parameter.text().contains('&');
-            let wanted = self.type_named(callee.entity.at(parameter)).without_reference();
-            let is_number = |ty: Type| matches!(ty, Type::Scalar(it) if it.rank.is_some());
-            is_shared
-                && (is_number(wanted) && is_number(given)
-                    || wanted == given && !matches!(given, Type::Pointer(_)))
+        // What `const` and references allow is not worked out, so only what they cannot forbid counts.
+        let Decl { node: function, scope, .. } = callee.entity.decl;
+        let is_open_to_all = match scope.only("field_declaration_list").and_then(Node::parent) {
+            Some(record) => {
+                functions::is_const_method(function)
+                    && is_public(callee.entity.decl.template().unwrap_or(function), record)
+            }
+            None => !functions::head_text(function).contains("mutable"),
         };
-        let is_certain = functions::parameters(function).zip(&types).all(takes_it)
-            && (function.is("lambda_expression") || functions::is_const_method(function))
-            && !is_deleted(&callee.entity.decl)
+        let takes_it = |(parameter, &given): (Node<'a>, &Type<'a>)| {
+            let is_number = |ty: Type| matches!(ty, Type::Scalar(it) if it.rank.is_some());
+            match self.type_named(callee.entity.at(parameter)) {
+                Type::Reference(&wanted) => {
+                    wanted == given
+                        && parameter.has_keyword("const")
+                        && !parameter.text().contains("&&")
+                }
+                wanted if wanted == given && self.is_integral_constant(given) => true,
+                wanted => is_number(wanted) && is_number(given),
+            }
+        };
+        let is_certain = is_open_to_all
+            && !is_deleted(function)
+            && functions::parameters(function).zip(&types).all(takes_it)
             && self.meets_constraints(&callee.entity) == Some(true);
         is_certain.then_some(true)
     }
 }
 
-fn is_deleted(function: &Decl) -> bool {
-    function.node.child("delete_method_clause").is_some()
+fn is_deleted(function: Node) -> bool {
+    function.child("delete_method_clause").is_some()
 }
 
-/// Whether all its members are seen, and are the same in every build.
-fn is_plainly_declared(record: Node) -> bool {
-    let is_anonymous = |member: Node| {
-        member.field("type").is_some_and(Node::is_anonymous_member)
-            && member.field("type").is_some_and(Node::is_record)
-    };
-    record.field("body").is_some_and(|body| {
-        !body.has_error()
-            && !record.item.has_doubt(&body.range())
-            && !super::names::inherits_constructors(record)
-            && !body.children().any(is_anonymous)
-    })
+fn is_destructor(method: &Decl) -> bool {
+    method.name.is("destructor_name")
 }

@@ -417,12 +417,11 @@ impl<'a> Program<'a> {
         if let Some(target) = self.cast_target(call.with(function)) {
             return Some(self.object_value(target, call.with(list)));
         }
-        // `std::max({a, b, c})`
-        let is_extreme = matches!(&*function.base_name(), "min" | "max");
-        let braces =
-            list.child("initializer_list").filter(|_| is_extreme && list.children().count() == 1);
+        if let Some(extreme) = self.extreme_of_list(call, function, list) {
+            return Some(Value::Known(extreme));
+        }
         let mut arguments = Vec::new();
-        for argument in self.expanded_list(call.with(braces.unwrap_or(list)))? {
+        for argument in self.expanded_list(call.with(list))? {
             match self.value(argument) {
                 Value::Runtime if !self.may_call_predicate(call.node) => {
                     return Some(Value::Runtime);
@@ -440,7 +439,7 @@ impl<'a> Program<'a> {
             None
         };
         let callee = match self.resolution(call) {
-            Resolution::One(callee) if braces.is_none() => callee,
+            Resolution::One(callee) => callee,
             Resolution::Library if receiver.is_none() => {
                 return Some(self.library_call_value(call.with(function), &arguments));
             }
@@ -467,15 +466,25 @@ impl<'a> Program<'a> {
         })
     }
 
+    /// `std::max({a, b, c})`
+    fn extreme_of_list(&self, call: At<'a>, function: Node<'a>, list: Node<'a>) -> Option<i128> {
+        let braces = list.child("initializer_list").filter(|_| list.children().count() == 1)?;
+        let name = function.base_name();
+        if !matches!(&*name, "min" | "max") || function.qualifiers().last()?.text() != "std" {
+            return None;
+        }
+        let entries = self.expanded_list(call.with(braces))?;
+        let values: Vec<i128> =
+            entries.iter().map(|&it| self.value(it).known()).collect::<Option<_>>()?;
+        if name == "min" { values.into_iter().min() } else { values.into_iter().max() }
+    }
+
     fn library_call_value(&self, function: At<'a>, arguments: &[Value<'a>]) -> Value<'a> {
         let owner =
             function.node.qualifiers().last().map(|&owner| self.type_named(function.with(owner)));
         match (&*function.node.base_name(), arguments, owner) {
-            (name @ ("min" | "max"), [_, ..], _) => {
-                let known: Option<Vec<i128>> = arguments.iter().map(|it| it.known()).collect();
-                let all = known.into_iter().flatten();
-                Value::of(if name == "min" { all.min() } else { all.max() })
-            }
+            ("min", &[Value::Known(a), Value::Known(b)], _) => Value::Known(a.min(b)),
+            ("max", &[Value::Known(a), Value::Known(b)], _) => Value::Known(a.max(b)),
             (name @ ("min" | "max"), [], Some(Type::Foreign("numeric_limits", [of])))
                 if let Type::Scalar(scalar) = of.as_type() =>
             {

@@ -20,6 +20,14 @@ pub(super) fn is_standard_class(name: &str) -> bool {
         || name.ends_with("fstream")
 }
 
+pub(super) fn default_allocator(container: &str) -> Option<&'static str> {
+    match container {
+        "vector" | "host_vector" => Some("allocator"),
+        "device_vector" => Some("device_allocator"),
+        _ => None,
+    }
+}
+
 impl<'a> Type<'a> {
     /// What `container[key]` gives.
     pub(super) fn indexed(self) -> Option<Self> {

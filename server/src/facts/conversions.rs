@@ -1,6 +1,7 @@
 //! How well an argument fits a parameter.
 
 use super::constness::Cv;
+use super::containers::is_standard_class;
 use super::equality::same_types;
 use super::library_types::Scalar;
 use super::overloads::Use;
@@ -46,7 +47,7 @@ impl<'a> Program<'a> {
     }
 
     /// A string or a braced list, as a reference to an array takes it.
-    pub(super) fn as_array(&self, argument: &Argument<'a>) -> Option<Type<'a>> {
+    pub(super) fn array_made_of(&self, argument: &Argument<'a>) -> Option<Type<'a>> {
         let source = argument.source?;
         let (element, length) = if source.node.is("string_literal") {
             // With the closing quote in place of the final zero.
@@ -91,7 +92,11 @@ impl<'a> Program<'a> {
                 None
             }
             (Record(..), Foreign(..)) if self.is_integral_constant(to) => None,
-            (Foreign(name, _), Scalar(to)) if to.lanes > 1 && !name.ends_with("complex") => None,
+            (Foreign(name, _), Scalar(to))
+                if to.lanes > 1 && (is_standard_class(name) || name == "device_ptr") =>
+            {
+                None
+            }
             (Foreign(..), Scalar(_)) | (Lambda(..), Pointer(Function)) | (_, Foreign(..)) => {
                 Some(Fit::ByUser)
             }

@@ -2,6 +2,7 @@
 //! patterns. A pattern is a type that was worked out with a `Hole` for each unbound parameter.
 
 use super::constness::Cv;
+use super::containers::default_allocator;
 use super::env::{ARGUMENTS, Binding};
 use super::equality::{all_hold, same, same_types};
 use super::types::is_same_template;
@@ -279,9 +280,10 @@ impl<'a> Deduction<'a> {
                 if is_same_template(name, other) && !patterns.is_empty() =>
             {
                 let mut arguments = arguments.to_vec();
-                if patterns.len() == 2 && arguments.len() == 1 && name.ends_with("vector") {
-                    arguments
-                        .push(Arg::Type(Type::Foreign("allocator", program.keep([arguments[0]]))));
+                if let (2, &[element], Some(allocator)) =
+                    (patterns.len(), &arguments[..], default_allocator(name))
+                {
+                    arguments.push(Arg::Type(Type::Foreign(allocator, program.keep([element]))));
                 }
                 self.unify_all(program, patterns, &arguments)
             }

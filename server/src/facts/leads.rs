@@ -93,7 +93,9 @@ impl<'a> Program<'a> {
             }),
             "lambda_expression" => functions::is_own_instance(node),
             "return_statement" => node.child("initializer_list").is_some(),
-            "initializer_list" => node.fills("right"),
+            "initializer_list" => {
+                node.fills("right") && node.parent().is_some_and(|it| it.operator() == "=")
+            }
             "compound_literal_expression"
             | "new_expression"
             | "delete_expression"

@@ -152,7 +152,8 @@ impl<'a> Program<'a> {
         may_be_marked
             && self.callee(At::new(node)).is_some_and(|callee| {
                 let function = callee.entity.decl.node;
-                is_marked(function) || self.prototypes_of(function).into_iter().any(is_marked)
+                (is_marked(function) || self.prototypes_of(function).into_iter().any(is_marked))
+                    && !self.may_be_overridden(callee.entity)
             })
     }
 

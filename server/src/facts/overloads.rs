@@ -7,7 +7,7 @@ use super::constness::Cv;
 use super::constraints::has_requires_clause;
 use super::conversions::{Argument, Fit};
 use super::deduction::{Deduction, is_pack, is_specialization};
-use super::{Arg, At, Entity, Env, Program, Type, functions};
+use super::{Arg, At, Entity, Program, Type, functions};
 use crate::syntax::{Decl, DeclKind, Node};
 
 /// What a use of a function's name says about the function.
@@ -26,10 +26,10 @@ pub(super) struct Use<'a> {
     pub has_unseen_rivals: bool,
 }
 
-struct Viable<'a> {
+pub(super) struct Viable<'a> {
     declared: Entity<'a>,
     /// With its template arguments.
-    entity: Entity<'a>,
+    pub entity: Entity<'a>,
     /// For each argument, how it fits and the parameter that it goes to.
     fits: SmallVec<[(Fit, Option<Node<'a>>); 6]>,
     is_template: bool,
@@ -134,17 +134,8 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// What a use binds some template parameters to, if the function can be meant.
-    pub(super) fn deduce_for(
-        &self,
-        function: &Entity<'a>,
-        deduction: Deduction<'a>,
-        usage: &Use<'a>,
-    ) -> Option<Env<'a>> {
-        Some(self.try_candidate(function, deduction, usage)?.entity.env)
-    }
-
-    fn try_candidate(
+    /// `None` if the function cannot be meant.
+    pub(super) fn try_candidate(
         &self,
         candidate: &Entity<'a>,
         mut deduction: Deduction<'a>,
@@ -189,8 +180,12 @@ impl<'a> Program<'a> {
             let pattern = self.type_named(At { node: parameter, env: holes });
             let mut argument = *argument;
             if matches!(pattern, Type::Reference(Type::Array(..))) {
-                argument.ty = self.as_array(&argument).unwrap_or(argument.ty);
-                deduction.take_bounds(parameter, argument.ty);
+                let array = self.array_made_of(&argument).unwrap_or(argument.ty);
+                deduction.take_bounds(parameter, array);
+                // Otherwise the entries of a list may be converted.
+                if pattern.has_hole() {
+                    argument.ty = array;
+                }
             }
             let fit = if pattern.has_hole() {
                 self.deduce(&mut deduction, At { node: parameter, env: holes }, pattern, &argument)?

@@ -207,7 +207,7 @@ impl<'a> Program<'a> {
     }
 }
 
-fn is_public(member: Node, record: Node) -> bool {
+pub(super) fn is_public(member: Node, record: Node) -> bool {
     let earlier = member
         .parent()
         .into_iter()

@@ -288,17 +288,19 @@ impl<'a> Program<'a> {
                 Some(class) => {
                     Type::Record(class.decl.node, self.class_env(class.decl.node, at.env))
                 }
-                None => match self.enclosing_class(at) {
-                    Some((record, env)) if types.iter().any(|class| class.decl.node == record) => {
-                        Type::Record(record, env)
-                    }
-                    _ => self
-                        .deduced_class(at, &found)
-                        .filter(|class| matches!(class, Type::Record(..)))
+                None => {
+                    // So is that of a base, and the same holds in a method that is defined outside.
+                    let around = self.enclosing_class(at).map(|(it, env)| Type::Record(it, env));
+                    let is_meant = |class: &Type| matches!(class, Type::Record(record, _) if types.iter().any(|it| it.decl.node == *record));
+                    let inherited = || self.with_bases(around?).iter().copied().find(is_meant);
+                    around
+                        .filter(is_meant)
+                        .or_else(inherited)
+                        .or_else(|| self.deduced_class(at, &found).filter(is_meant))
                         .unwrap_or_else(|| {
                             Type::Record(decl.node, self.with_unknown_arguments(env))
-                        }),
-                },
+                        })
+                }
             },
         }
     }

@@ -155,7 +155,9 @@ impl<'a> Program<'a> {
     }
 }
 
-/// Passing it on counts as a write, but cannot change it.
+/// A reference to a constant array. Passing it on counts as a write, but cannot change it.
 fn is_constant_array(parameter: &Decl) -> bool {
-    parameter.node.has_keyword("const") && parameter.node.child("array_declarator").is_some()
+    parameter.node.has_keyword("const")
+        && parameter.node.child("array_declarator").is_some()
+        && parameter.name.parent().is_some_and(|it| it.is("reference_declarator"))
 }

@@ -357,10 +357,12 @@ impl Item {
     /// nor launches a kernel.
     pub fn matters_only_if_used(&self) -> bool {
         let (first, _) = self.first_word();
-        let is_local = matches!(
-            first,
-            "inline" | "static" | "constexpr" | "struct" | "class" | "using" | "typedef" | "enum"
-        );
+        let is_local = match first {
+            "inline" | "static" | "constexpr" | "using" | "typedef" => true,
+            // A function may return a `struct S`.
+            "struct" | "class" | "enum" => self.heads.iter().all(|head| head.is_member),
+            _ => false,
+        };
         (is_local || self.has(Qualifier::ForceInline))
             && !self.has(Qualifier::Global)
             && !self.has_launch()

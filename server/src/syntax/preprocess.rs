@@ -12,12 +12,12 @@ use super::expand::{Expander, overflow_gap};
 use super::header_search::{Include, SearchPath};
 use super::inclusion::{Inclusion, SectionId};
 use super::lexer::Word;
-use super::macros::{BranchState, Macros, Meaning};
+use super::macros::{BranchState, Macro, Macros, Meaning};
 use super::outline::{Content, Directive};
 use super::token::Token;
 use super::{Gap, GapKind, SourceFile, limits, system_headers};
 use crate::text::{Span, is_header};
-use crate::toolchain::{CCCL_VERSION_MACROS, Predefined, Release, features};
+use crate::toolchain::{Predefined, Release, features};
 
 pub trait Headers {
     /// `Ok(None)` when the header is not the project's; an error when it is there but cannot be
@@ -46,8 +46,9 @@ pub struct Preprocessor<'a> {
     once: FxHashSet<*const SourceFile>,
     /// A header that was not read may have defined `CUDA_VERSION`.
     may_have_cuda_h: bool,
-    /// A header of the toolkit's Thrust or CUB is certainly included.
-    has_cccl: bool,
+    /// A header of that library of the toolkit is certainly included.
+    has_thrust: bool,
+    has_cub: bool,
     /// The tokens that macros may still produce in directives.
     budget: Cell<usize>,
     pub macros: Macros<'a>,
@@ -71,7 +72,8 @@ impl<'a> Preprocessor<'a> {
             once: FxHashSet::default(),
             // A header that is checked alone may rely on the file that includes it.
             may_have_cuda_h: is_header(&file.source.path),
-            has_cccl: false,
+            has_thrust: false,
+            has_cub: false,
             budget: Cell::new(limits::EXPANDED_TOKENS),
             macros,
             inclusions: Vec::new(),
@@ -252,7 +254,10 @@ impl<'a> Preprocessor<'a> {
                 {
                     Estimate::exactly(0)
                 }
-                Meaning::Predefined(_) if CCCL_VERSION_MACROS.contains(&name) && !self.has_cccl => {
+                Meaning::Predefined(_)
+                    if (name.starts_with("THRUST_") && !self.has_thrust)
+                        || (name.starts_with("CUB_") && !self.has_cub) =>
+                {
                     Estimate::UNKNOWN
                 }
                 Meaning::Predefined(Predefined::Number(range)) if asks_value => {
@@ -311,8 +316,14 @@ impl<'a> Preprocessor<'a> {
             Ok(Some(header)) => return self.read(&header, branch_state, depth + 1, at.range.start),
             Ok(None) if system_headers::contains(name) => {
                 self.may_have_cuda_h |= system_headers::may_include_cuda_h(name);
-                self.has_cccl |= branch_state == BranchState::Certain
-                    && (name.starts_with("thrust/") || name.starts_with("cub/"));
+                for known in system_headers::macros_of(name) {
+                    let definition = Macro::from_flag(known, "").map(Arc::new);
+                    self.macros.change(Word::of(known), definition, branch_state);
+                }
+                if branch_state == BranchState::Certain {
+                    self.has_thrust |= name.starts_with("thrust/");
+                    self.has_cub |= name.starts_with("cub/");
+                }
                 return;
             }
             Ok(None) if is_quoted && branch_state == BranchState::Certain => (

@@ -37,6 +37,18 @@ fn is_listed_by_name(header: &str) -> bool {
     is_standard_cpp || header.strip_suffix(".h").is_some_and(|stem| NAMES.contains(stem))
 }
 
+/// The macros by which code tests whether it has a header's types.
+pub fn macros_of(header: &str) -> &'static [&'static str] {
+    const TYPES: [&str; 3] =
+        ["__CUDA_FP16_TYPES_EXIST__", "__CUDA_BF16_TYPES_EXIST__", "__CUDA_FP8_TYPES_EXIST__"];
+    match header {
+        "cuda_fp16.h" => &TYPES[..1],
+        "cuda_bf16.h" => &TYPES[1..2],
+        "cuda_fp8.h" => &TYPES,
+        _ => &[],
+    }
+}
+
 /// Whether one of the toolkit's libraries defines this macro as its version.
 pub fn is_version_macro(name: &str) -> bool {
     let is_of = |library: &&str| name.starts_with(library);

@@ -39,7 +39,7 @@ pub use message::{Message, Signed, Speaker, arch_in, compiled_file, is_host_comp
 pub use opt_level::OptLevel;
 pub use option_table::{NvccOption, Role};
 pub use pass::{Pass, Side};
-pub use predefined::{CCCL_VERSION_MACROS, Predefined, may_be_predefined};
+pub use predefined::{Predefined, may_be_predefined};
 pub use ptx_forms::{PtxForms, PtxNeed, PtxTargets};
 pub use release::{NEWEST_MEASURED, Release, ReleaseSet};
 pub use script::{Script, ScriptLine, Step};

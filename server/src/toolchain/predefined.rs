@@ -31,7 +31,7 @@ const HEADER_GUARDS: [&str; 6] = [
 ];
 
 /// Only a header of Thrust or CUB defines these.
-pub const CCCL_VERSION_MACROS: [&str; 4] =
+const CCCL_VERSION_MACROS: [&str; 4] =
     ["THRUST_VERSION", "THRUST_MAJOR_VERSION", "CUB_VERSION", "CUB_MAJOR_VERSION"];
 
 /// Releases, the newest first, each with the `THRUST_VERSION` and `CUB_VERSION` that it comes with.

@@ -417,7 +417,11 @@ fn template_cases() -> Vec<Case> {
             "typename /* of T */ T::type",
             Safe("<class AType>\ntypename /* of T */ T::type f("),
         ),
-        member("OPEN_SECTION\nint", Withheld("`OPEN_SECTION` may or may not")),
+        member(
+            "#define DEPENDENT typename\n// f\nint",
+            Safe("// f\ntemplate <class AType>\nint f("),
+        ),
+        member("OPEN_SECTION /* API */\nint", Withheld("`OPEN_SECTION` may or may not")),
         member("// no typename\nint", Safe("typename\ntemplate <class AType>\nint f(")),
         member(
             "#ifdef __CUDACC__\n__host__ __device__\n#endif\nint",

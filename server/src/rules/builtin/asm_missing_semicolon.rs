@@ -85,12 +85,15 @@ fn lacks_semicolon<'a>(program: &Program<'a>, at: At<'a>) -> bool {
     }
     // ptxas reads the statements as one text, so the next one may finish the instruction.
     let next = at.node.item.inline_ptx().iter().find(|ptx| ptx.offset > asm.offset);
-    let starts_statement = pattern!(
-        r"(?x) ^\s* (?: $ | [@{}/] | [\w$]+\s*: | [a-z]\w*\.[a-z] | (?:trap|exit|brkpt|ret|bra|call|prmt|pmevent)\b
-        | \.(?:reg|local|shared|param|const|global|loc|pragma)\b )"
-    );
-    let is_continued = next.is_some_and(|ptx| !starts_statement.is_match(&ptx.template));
-    !is_continued && !missing_semicolons(&asm).is_empty()
+    !next.is_some_and(|next| continues(&asm, next)) && !missing_semicolons(&asm).is_empty()
+}
+
+fn continues(first: &InlinePtx, next: &InlinePtx) -> bool {
+    let last = first.statements.last().map_or("", |it| first.template[it.range.clone()].trim());
+    let lacks_operands = pattern!(r"^[\w.:]+(?:\s+\.[\w.]+)*$").is_match(last);
+    let next = next.template.trim_start();
+    let starts_statement = pattern!(r"^(?:$|@|[a-z]\w*\.[a-z]|\.reg\b)").is_match(next);
+    next.starts_with([';', ',', '%', '[', '<']) || (lacks_operands && !starts_statement)
 }
 
 fn terminate(rewrite: &Rewrite) -> Result<Draft, Refusal> {

@@ -38,10 +38,9 @@ pub const EXTENSION: Extension = Extension {
     ..Extension::of("kernel-parameter-overflow")
 };
 
-/// An algorithm takes a functor after other arguments.
+/// Many declarations name only the libraries' types.
 fn calls_algorithm(item: &Item) -> bool {
-    pattern!(r"(?-u)(?:thrust|cub)\s*::[\w\s:]*(?u:<[^;{}]*>\s*)?\((?u:[^;]*)(?:,|\.\.\.)")
-        .is_match(&item.text)
+    pattern!(r"(?:thrust|cub)(?-u:\s*::[\w\s:]*)(?:<[^;]*>\s*)?\(").is_match(&item.text)
 }
 
 /// The limit of sm_1x. No target allows less.

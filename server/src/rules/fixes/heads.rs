@@ -2,7 +2,7 @@
 //! branches of `#if` make it longer than the tree shows.
 
 use super::macros;
-use super::rewrite::{Refusal, Rewrite, ends_line, refuse, with_leading_marks};
+use super::rewrite::{Refusal, Rewrite, refuse, with_leading_marks};
 use crate::syntax::directives::DirectiveLine;
 use crate::syntax::{Lexeme, Lexer, Mark, Node, Qualifier};
 use crate::text::{Span, pattern};
@@ -11,9 +11,10 @@ use crate::text::{Span, pattern};
 /// or a `friend` or template declaration around it.
 pub fn start(rewrite: &Rewrite, whole: Node, function: Node) -> Result<Span, Refusal> {
     let span = with_leading_marks(whole)?;
-    // On a line of its own, it may as well open a namespace.
-    let is_unknown_line =
-        |mark: &Mark| mark.is(Qualifier::Opaque) && mark.is_written && ends_line(&mark.span);
+    // On a line before the declaration, it may as well open a namespace.
+    let is_unknown_line = |mark: &Mark| {
+        mark.is(Qualifier::Opaque) && mark.is_written && mark.span.line() < whole.span().line()
+    };
     if let Some(mark) = whole.marks_before().iter().find(|mark| is_unknown_line(mark)) {
         let name = mark.span.text();
         return refuse(format!("`{name}` may or may not be a part of the declaration"));

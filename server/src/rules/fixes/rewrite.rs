@@ -361,20 +361,26 @@ pub fn with_trailing_comment(span: &Span, next: &str) -> Span {
 /// A span with the `typename` that is written before it, if any. The mask drops that word, so no
 /// node starts with it.
 pub fn with_typename(span: Span) -> Span {
-    let (source, end) = (&span.source, span.range.start);
-    let starts = source.text[..end].rmatch_indices("typename").map(|(start, _)| start);
-    // A comment may stand between, and the letters may also be a part of a longer name or a comment.
-    let is_last_token = |&start: &usize| {
-        let mut tokens = Lexer::code(&source.text, source.line_at(start).start..end)
-            .skip_while(|token| token.range.start < start);
-        tokens.next().is_some_and(|token| token.range == (start..start + "typename".len()))
-            && tokens.next().is_none()
-    };
-    const MAX_TRIED: usize = 4;
-    match starts.take(MAX_TRIED).find(is_last_token) {
-        Some(start) => span.with_range(start..span.range.end),
-        None => span,
+    let (text, start) = (&span.source.text, span.range.start);
+    if !text[..start].contains("typename") {
+        return span;
     }
+    // Only the tokens from the top on tell code from comments and directives.
+    let (mut previous, mut is_in_directive) = (0..0, false);
+    for token in Lexer::code(text, 0..span.range.end) {
+        if token.range.start >= start {
+            let ends_directive = is_in_directive && token.starts_line;
+            if &text[previous.clone()] == "typename" && !ends_directive {
+                return span.with_range(previous.start..span.range.end);
+            }
+            break;
+        }
+        if token.starts_line {
+            is_in_directive = &text[token.range.clone()] == "#";
+        }
+        previous = token.range;
+    }
+    span
 }
 
 pub fn comments(span: &Span) -> impl Iterator<Item = Span> {

@@ -268,14 +268,17 @@ impl Mender {
             }
             // GoogleTest's macros start like this, so that an `else` cannot attach to them.
             "switch" if [1, 2, 3, 4, 5, 6, 7, 8].map(next) == EMPTY_SWITCH => (&[], 9),
-            // `struct Config { ... } const config;`
-            "const"
-                if self.previous() == "}"
-                    && tokens.is_word(at + 1)
-                    && matches!(next(2), ";" | "{" | "=") =>
+            // The grammar takes `struct Config { ... } const config` only with an `=`.
+            end @ (";" | "{")
+                if tokens.is_word(at.wrapping_sub(1))
+                    && [3, 2].map(|it| tokens.text(at.wrapping_sub(it))) == ["}", "const"] =>
             {
-                (&[], 1)
+                self.insert(token, if end == ";" { &["=", "{", "}"] } else { &["="] });
+                return None;
             }
+            "and" if self.previous() == "operator" => (&["&&"], 1),
+            "or" if self.previous() == "operator" => (&["||"], 1),
+            "not" if self.previous() == "operator" => (&["!"], 1),
             // The grammar takes no other class's constructor as a friend, which changes only access.
             "friend" if next(2) == "::" && next(1) == next(3) && next(4) == "(" => {
                 (&[], seek(tokens, at, |token| token.is(";"))? + 1 - at)

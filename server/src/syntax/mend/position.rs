@@ -135,13 +135,16 @@ impl Mender {
 
     /// In `T* name(0);` and `const T* name(f());`, the grammar expects parameters.
     pub(super) fn initialises_pointer(&self, tokens: &[Token], at: usize) -> bool {
+        let is_of_type =
+            |it: &Token| it.is_word() || matches!(&*it.text, "::" | "*" | "<" | ">" | ">>");
         // Without either, it may be a product.
         let is_declaration = || {
             tokens.text(at + 1) == "0" || self.statement().last().is_some_and(|it| it.is("const"))
         };
         tokens.text(at.wrapping_sub(2)) == "*"
             && self.ends_in_local_name()
-            && self.statement().count() > 2
+            && self.statement().all(is_of_type)
+            && self.statement().last().is_some_and(Token::is_word)
             && is_declaration()
             && !may_open_parameters(tokens, at)
             && tokens.text(tokens.after(at)) == ";"
