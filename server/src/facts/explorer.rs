@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::graph::{Graph, LooseEnd, Visit};
 use super::leads::Lead;
 use super::usage::UsedItems;
-use super::{Arg, Edge, Effort, Entity, Env, Instance, Program, Reach, Type, functions};
+use super::{Arg, Edge, Effort, Entity, Env, Instance, Program, Pruning, Reach, Type, functions};
 use crate::syntax::{Item, Node, Qualifier, Slice, Word, budget};
+use crate::text::pattern;
 
 /// Past this many variants of an instance, the values of its constant arguments are no longer told
 /// apart.
@@ -23,9 +24,10 @@ const MAX_UNCERTAIN_WORK: usize = 150_000;
 
 const UNKNOWN_CALL: &str = "this was not followed, and may lead there";
 pub(super) const UNKNOWN_CONDITION: &str = "the value of this condition is not known";
+const LEFT_BY_DEBUG: &str = "this call is never made, but `-G` may keep its function";
 const TOO_MANY: &str = "this has more instances than are followed";
 const BY_BASE: &str = "a library's base class may call this";
-const WRAPPED: &str = "a `std::function` may call this";
+const WRAPPED: &str = "a `std::function` or a thread may call this";
 const IMPLICIT: &str = "the compiler may call this with no call written";
 
 pub(super) struct Explorer<'p, 'a> {
@@ -164,8 +166,9 @@ impl<'p, 'a> Explorer<'p, 'a> {
         }
         let index = self.graph.add(visit);
         let program = self.program;
-        // A launch from device code needs `-rdc`, and is followed with that code.
+        // Device code is followed later. A kernel that it launches is compiled even if that code is dead.
         if self.reach == Reach::Launched
+            && (!function.item.has_launch() || !function.descendants().any(Node::is_launch))
             && program.is_device_code(function)
             && !program.is_qualified(function, Qualifier::Host)
         {
@@ -204,9 +207,17 @@ impl<'p, 'a> Explorer<'p, 'a> {
         }
         let (visit, pruning) = (self.graph.visits[index], self.program.pruning(self.reach));
         let dead = self.program.dead_code_around(visit.instance, pruning, sites);
+        // With `-G`, a function stays though its call goes, unless it is inlined.
+        let may_leave_callee = |site| {
+            pruning == Pruning::Debug
+                && !self.program.dead_code(visit.instance, Pruning::FrontEnd).is_dead(site)
+        };
         let way = |&site: &Node<'a>| {
-            let condition =
-                dead.deciding_condition(site).map(|condition| (condition, UNKNOWN_CONDITION));
+            let condition = if dead.is_dead(site) {
+                Some((site, LEFT_BY_DEBUG))
+            } else {
+                dead.deciding_condition(site).map(|condition| (condition, UNKNOWN_CONDITION))
+            };
             let next = Visit {
                 instance: visit.instance,
                 from: Some((site, Some(index))),
@@ -215,7 +226,11 @@ impl<'p, 'a> Explorer<'p, 'a> {
             };
             (site, next, condition.is_none())
         };
-        sites.iter().filter(|&&site| !dead.is_dead(site)).map(way).collect()
+        sites
+            .iter()
+            .filter(|&&site| !dead.is_dead(site) || may_leave_callee(site))
+            .map(way)
+            .collect()
     }
 
     /// `next` still has the caller as its instance.
@@ -301,20 +316,20 @@ impl<'p, 'a> Explorer<'p, 'a> {
     /// virtual functions always, and operators, lambdas and templates' uses of methods after a call that we could not tell.
     fn push_unnamed(&mut self) {
         let blind_call = self.graph.blind_call;
-        if let Some(site) = blind_call {
-            for held in std::mem::take(&mut self.graph.held) {
-                let function = held.instance.function;
-                // Host code keeps its own list, for the device code that follows.
-                if self.reach == Reach::Launched {
-                    self.graph.held.push(held);
-                }
-                if self.graph.indices_of(function).is_empty() && self.tried_unnamed.insert(function)
-                {
-                    self.push(Visit {
-                        loose_end: held.loose_end.or(Some((site, UNKNOWN_CALL))),
-                        ..held
-                    });
-                }
+        for held in self.graph.held.clone() {
+            let function = held.instance.function;
+            // Host code has a generic lambda in order to call it, if only through a `std::function`.
+            let is_wrapped = self.host.is_none()
+                && function.is("lambda_expression")
+                && !function.has(Qualifier::Device)
+                && !self.program.is_device_code(function);
+            let of_wrapper = || Some((function.field("captures")?, WRAPPED)).filter(|_| is_wrapped);
+            let loose_end = blind_call.map(|site| (site, UNKNOWN_CALL)).or_else(of_wrapper);
+            if loose_end.is_some()
+                && self.graph.indices_of(function).is_empty()
+                && self.tried_unnamed.insert(function)
+            {
+                self.push(Visit { loose_end: held.loose_end.or(loose_end), ..held });
             }
         }
         let has_unnamed =
@@ -369,16 +384,19 @@ impl<'p, 'a> Explorer<'p, 'a> {
     }
 
     fn may_be_wrapped(&self, function: Node<'a>, name: Node<'a>) -> bool {
-        let has_wrapper =
-            |item: &Item| item.text.contains("function<") || item.text.contains("function <");
+        let has_wrapper = |item: &Item| pattern!(r"function\s*<").is_match(&item.text);
+        let unit = || self.program.unit();
+        if name.base_name() != "operator()" {
+            return false;
+        }
+        if self.program.is_device_code(function) {
+            return self.program.ask_view(|view| view.unit.mentions("nvstd"));
+        }
         self.reach == Reach::Launched
-            && name.base_name() == "operator()"
-            && !self.program.is_device_code(function)
-            && !self
-                .program
-                .unit()
-                .items_passing("<std::function>", Some("function"), has_wrapper)
-                .is_empty()
+            && (unit().mentions("thread")
+                || !unit()
+                    .items_passing("<std::function>", Some("function"), has_wrapper)
+                    .is_empty())
     }
 
     fn is_overrider(&self, function: Node<'a>) -> bool {

@@ -181,15 +181,21 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// Whether a name that the function does not declare may be a table of functions, or a static
-    /// member of a class template.
+    /// Whether a name that the function does not declare may be a table of functions, a variable
+    /// template, or a static member of a class template.
     pub(super) fn may_name_static_data(&self, name: Node<'a>) -> bool {
         let is_subscripted =
             name.fills("argument") && name.parent().is_some_and(|it| it.is("subscript_expression"));
+        let is_global = || {
+            let base = name.base_name();
+            let is_table = || self.globals_named(&base).iter().any(is_static_data);
+            self.recall(&self.names.tables, Word::of(&base), is_table)
+        };
+        if name.template_arguments().is_some() && !super::leads::is_computed_at_compile_time(name) {
+            return is_global();
+        }
         if !name.is("qualified_identifier") {
-            let is_table = || self.globals_named(name.text()).iter().any(is_static_data);
-            return is_subscripted
-                && self.recall(&self.names.tables, Word::of(name.text()), is_table);
+            return is_subscripted && is_global();
         }
         let class = name.qualifiers().last().copied().filter(|class| class.is("template_type"));
         is_subscripted
@@ -212,10 +218,15 @@ impl<'a> Program<'a> {
         let Some(variable) = self.variable(name).filter(|found| is_static_data(&found.decl)) else {
             return;
         };
-        if !variable.decl.node.has_keyword("constexpr") {
-            if pruning == Pruning::FrontEnd && variable.decl.is_member() {
-                leads.extend(self.static_initializer(variable).map(Lead::Calls));
-            }
+        let node = variable.decl.node;
+        // The initialiser of any other variable is a root.
+        let is_on_demand = variable.decl.is_member() || functions::is_templated(node);
+        let is_constant = node.has_keyword("constexpr");
+        let is_kept = !is_constant && super::is_device_variable(node);
+        if is_on_demand && (pruning == Pruning::FrontEnd || is_kept) {
+            leads.extend(self.static_initializer(variable).map(Lead::Calls));
+        }
+        if !is_constant {
             return;
         }
         let parts = self.parts(self.declared_type(variable));
@@ -262,18 +273,26 @@ impl<'a> Program<'a> {
     }
 }
 
-/// Whether a variable is a static member or a constant whose initialiser may lead to a function.
+/// Whether a variable is a static member, a template or a constant whose initialiser may lead to a
+/// function.
 pub(super) fn is_static_data(decl: &Decl) -> bool {
     let node = decl.node;
     if decl.kind != DeclKind::Variable {
         return false;
     }
-    if !node.has_keyword("constexpr") {
-        return decl.is_member() && node.has_keyword("static") && !node.has_keyword("const");
-    }
     let mut chain = decl.declarator().into_iter().flat_map(Node::declarator_chain);
-    node.field("type").is_some_and(|it| !it.is_any(["primitive_type", "sized_type_specifier"]))
-        || chain.any(|node| node.is("function_declarator"))
+    let is_number =
+        node.field("type").is_none_or(|it| it.is_any(["primitive_type", "sized_type_specifier"]))
+            && !chain.any(|it| it.is_any(["function_declarator", "pointer_declarator"]));
+    if node.has_keyword("constexpr") {
+        return !is_number;
+    }
+    if !decl.is_member() {
+        return decl.template().is_some();
+    }
+    // A `static const` number that its class initialises is a constant too.
+    let is_constant = is_number && node.has_keyword("const") && !node.has_keyword("inline");
+    node.has_keyword("static") && !(is_constant && decl.initializer().is_some())
 }
 
 /// The arguments of a call or a construction, or the one value after `=`.

@@ -7,6 +7,7 @@ use super::calls::{Callee, Resolution, operator_name, rewritten_operator};
 use super::initializers::is_static_data;
 use super::library_calls::is_on_host;
 use super::liveness::{Pruning, own_nodes};
+use super::records::is_defaulted;
 use super::{Arg, At, Edge, Entity, Instance, Program, Type, Value, functions, names};
 use crate::syntax::{DeclKind, Node, Qualifier, RANGE_FUNCTIONS, Word};
 
@@ -126,6 +127,11 @@ impl<'a> Program<'a> {
                     .declarator_chain()
                     .any(|node| node.is_any(["pointer_declarator", "reference_declarator"]))
             }
+            "subscript_expression" | "pointer_expression"
+                if self.read_transformer(At::new(node)).is_some() =>
+            {
+                true
+            }
             _ if node.has_children()
                 && let Some(name) = operator_name(node) =>
             {
@@ -241,7 +247,17 @@ impl<'a> Program<'a> {
                 }
             };
         }
+        // What is called may be a pointer or a lambda that a static variable holds.
+        if let Some(called) = site.field("function") {
+            self.add_static_data(called, pruning, leads);
+        }
         match self.resolution(site) {
+            // The compiler's own comparison uses those of the members.
+            Resolution::One(callee)
+                if is_defaulted(&callee.entity.decl) && node.is("binary_expression") =>
+            {
+                leads.extend(site.field("left").map(|it| Lead::Gives(self.type_of(it))))
+            }
             Resolution::One(callee) => {
                 self.add_default_arguments(site, callee, leads);
                 for conversion in self.converting_calls(site, callee) {
@@ -280,12 +296,20 @@ impl<'a> Program<'a> {
                 }
                 leads.extend(callees.iter().filter_map(Callee::instance).map(Lead::MayCall))
             }
-            Resolution::Library if let Some(called) = site.field("function") => {
-                // It may be a pointer that a static member holds.
-                self.add_static_data(called, pruning, leads);
-                // A kernel behind a pointer is followed from where it is named.
-                if !node.is_launch() {
-                    self.add_handed_over(site, leads)
+            // A kernel behind a pointer is followed from where it is named.
+            Resolution::Library if node.is_launch() => {}
+            Resolution::Library if node.is("call_expression") => {
+                self.add_handed_over(site, self.handed_over(site), leads)
+            }
+            Resolution::Library if let Some(iterator) = self.read_transformer(site) => {
+                self.add_handed_over(site, self.unwrapped(vec![(node, iterator)]), leads)
+            }
+            // A pair or a tuple compares its parts.
+            Resolution::Library if node.is("binary_expression") => {
+                if let Some(whole @ Type::Foreign("pair" | "tuple" | "array" | "optional", _)) =
+                    site.field("left").map(|it| self.type_of(it))
+                {
+                    leads.push(Lead::Gives(whole));
                 }
             }
             // A library's object, such as an iterator, may call the functor that it holds.
@@ -387,17 +411,25 @@ impl<'a> Program<'a> {
             if !is_only_computed {
                 leads.extend(overloads().map(Lead::MayCall));
             }
-        } else if !is_only_computed && !matches!(value, Value::Known(_) | Value::Compound([])) {
-            self.add_static_data(name, pruning, leads);
+        } else if !is_only_computed {
+            // The initialiser of a variable template is instantiated even if we know its value.
+            let is_known = matches!(value, Value::Known(_) | Value::Compound([]));
+            if !is_known || name.node.template_arguments().is_some() {
+                self.add_static_data(name, pruning, leads);
+            }
         }
     }
 
-    fn add_handed_over(&self, call: At<'a>, leads: &mut Vec<Lead<'a>>) {
+    fn add_handed_over(
+        &self,
+        call: At<'a>,
+        handed: Vec<(Node<'a>, Type<'a>)>,
+        leads: &mut Vec<Lead<'a>>,
+    ) {
         leads.extend(self.compared_class(call).map(Lead::Gives));
         if let Some(Resolution::One(operator)) = self.applied_operator(call) {
             leads.extend(operator.instance().and_then(|it| self.lead_to_functor(call, it, true)));
         }
-        let handed = self.handed_over(call);
         let known_operands = self.functor_operands(call, &handed);
         for (_, ty) in handed {
             match ty.core() {

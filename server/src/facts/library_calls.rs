@@ -209,7 +209,27 @@ impl<'a> Program<'a> {
         else {
             return vec![(call.node, Type::Unknown)];
         };
-        let mut handed: Vec<_> = arguments.iter().map(|&at| (at.node, self.type_of(at))).collect();
+        self.unwrapped(arguments.iter().map(|&at| (at.node, self.type_of(at))).collect())
+    }
+
+    /// The iterator of `it[i]` or `*it`, if it is a library's that calls a functor.
+    pub(super) fn read_transformer(&self, access: At<'a>) -> Option<Type<'a>> {
+        const CLASSES: [&str; 3] =
+            ["transform_iterator", "transform_output_iterator", "TransformInputIterator"];
+        let is_read = access.node.is("subscript_expression") || access.node.operator() == "*";
+        let is_written = || self.ask_view(|view| CLASSES.iter().any(|it| view.unit.mentions(it)));
+        if !is_read || !self.recall(&self.names.has_transformers, (), is_written) {
+            return None;
+        }
+        let iterator = self.type_of(access.field("argument")?);
+        matches!(iterator, Type::Foreign(name, _) if CLASSES.contains(&name)).then_some(iterator)
+    }
+
+    /// Adds what iterator adaptors and tuples hold.
+    pub(super) fn unwrapped(
+        &self,
+        mut handed: Vec<(Node<'a>, Type<'a>)>,
+    ) -> Vec<(Node<'a>, Type<'a>)> {
         let mut next = 0;
         while let Some(&(node, ty)) = handed.get(next) {
             next += 1;

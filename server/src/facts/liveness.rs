@@ -225,13 +225,22 @@ impl<'a> Program<'a> {
                 }
             }
             Value::Known(value) if !node.is("switch_statement") => {
-                dead.add(if value != 0 { if_false } else { if_true }.map(Node::range), None)
+                let Some(arm) = (if value != 0 { if_false } else { if_true }) else { return };
+                let may_be_entered = node.child("constexpr").is_none()
+                    && self.labels_in(arm).iter().any(|&it| is_entered_from_outside(it, node));
+                dead.add(Some(arm.range()), condition_of(node).filter(|_| may_be_entered))
             }
             _ => {
                 dead.add(if_true.map(Node::range), condition_of(node));
                 dead.add(if_false.map(Node::range), condition_of(node));
             }
         }
+    }
+
+    fn labels_in(&self, statement: Node<'a>) -> &'a [Node<'a>] {
+        self.remember_nodes("labels", statement, || {
+            statement.descendants().filter(|&it| jumps::is_label(it)).collect()
+        })
     }
 
     /// Drops what follows a jump, out through every block that is sure to run it.
@@ -245,9 +254,7 @@ impl<'a> Program<'a> {
             }
             match outer.kind() {
                 "compound_statement" | "case_statement" => {
-                    let labels = self.remember_nodes("labels", outer, || {
-                        outer.descendants().filter(|&it| jumps::is_label(it)).collect()
-                    });
+                    let labels = self.labels_in(outer);
                     let later = &labels
                         [labels.partition_point(|it| it.range().start < inner.range().end)..];
                     let label = later.iter().find(|&&node| is_entered_from_outside(node, inner));

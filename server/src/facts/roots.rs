@@ -1,12 +1,13 @@
 //! The code that is compiled though nothing uses it, and the instances that other files compile.
 
+use super::constraints::has_requires_clause;
 use super::construction::declared_by;
 use super::functions::is_marked_inline;
 use super::graph::{Graph, Visit};
 use super::initializers::is_static_data;
 use super::records::methods;
 use super::{At, Callee, Entity, Env, Instance, Program, Reach, Resolution, Type, functions};
-use crate::syntax::{DeclKind, Item, Node, Slice};
+use crate::syntax::{DeclKind, Item, Node, Qualifier, Slice};
 
 impl<'a> Program<'a> {
     /// Functions that are not templates, initialisers, and explicit instantiations.
@@ -74,6 +75,7 @@ impl<'a> Program<'a> {
                     && (functions::is_in_class(function) || !function.has_keyword("static"))
             };
             self.is_kernel(function)
+                || (function.has(Qualifier::Used) && self.is_device_code(function))
                 || (keeps_external
                     && stands_alone
                     && (self.is_exported(function) || is_kept_inline())
@@ -89,6 +91,7 @@ impl<'a> Program<'a> {
     pub(super) fn is_exported(&self, function: Node<'a>) -> bool {
         let keeps_it_in = |prototype: &Node| {
             is_marked_inline(*prototype)
+                || prototype.item.in_anonymous_namespace
                 || (prototype.has_keyword("static") && !functions::is_in_class(*prototype))
         };
         functions::is_external(function)
@@ -111,9 +114,19 @@ impl<'a> Program<'a> {
                 let mut instances = Vec::new();
                 for decl in members.filter(|decl| decl.is_member() && !decl.is_friend()) {
                     if decl.kind == DeclKind::Function {
-                        let callees = self.definitions_of(Entity { decl, env });
+                        let method = Entity { decl, env };
+                        let is_meant = if has_requires_clause(&decl) {
+                            self.meets_constraints(&method)
+                        } else {
+                            Some(true)
+                        };
+                        if is_meant == Some(false) {
+                            continue;
+                        }
+                        let callees = self.definitions_of(method);
+                        let is_certain = callees.len() == 1 && is_meant.is_some();
                         let defined = callees.iter().filter_map(Callee::instance);
-                        instances.extend(defined.map(|it| (it, callees.len() == 1)));
+                        instances.extend(defined.map(|it| (it, is_certain)));
                     } else if decl.node.has_keyword("static") && is_static_data(&decl) {
                         instances.extend(
                             self.static_initializer(Entity { decl, env }).map(|it| (it, true)),

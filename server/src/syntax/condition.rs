@@ -152,6 +152,10 @@ fn precedence(operator: &str) -> Option<u8> {
     })
 }
 
+fn is_unsigned(token: &Token) -> bool {
+    token.kind == Kind::Number && token.text.contains(['u', 'U'])
+}
+
 impl Parser<'_> {
     fn eat(&mut self, text: &str) -> bool {
         let found = self.tokens.text(self.at) == text;
@@ -206,6 +210,11 @@ impl Parser<'_> {
             }
             "!" | "not" => self.nested(Self::unary)?.not(),
             "+" => self.nested(Self::unary)?,
+            // Beside an unsigned number, a negative one wraps round.
+            "-" | "~" if self.tokens.iter().any(is_unsigned) => {
+                self.nested(Self::unary)?;
+                Estimate::UNKNOWN
+            }
             "-" => Estimate::exactly(0).combine("-", self.nested(Self::unary)?),
             "~" => Estimate::exactly(-1).combine("-", self.nested(Self::unary)?),
             "true" | "false" => Estimate::exactly(token.is("true").into()),

@@ -119,7 +119,10 @@ impl Context {
             return Some((Guess::ExecutionSpace, at + 1));
         }
         if tokens.text(at + 1) != "(" {
+            // `struct Limits { ... } const LIMITS;`
+            let is_variable = previous == "const" && tokens.text(at.wrapping_sub(2)) == "}";
             let is_decorator = looks_like_macro(&name.text)
+                && !is_variable
                 && (decorates(tokens, at + 1, previous, block)
                     || self.starts_constructor(tokens, at + 1)
                     || follows_constant_pointer(tokens, at));
@@ -225,7 +228,7 @@ fn starts_declaration(tokens: &[Token], mut at: usize) -> bool {
     }
 }
 
-fn looks_like_macro(word: &str) -> bool {
+pub fn looks_like_macro(word: &str) -> bool {
     let is_upper_case = word.len() > 2 && !word.bytes().any(|byte| byte.is_ascii_lowercase());
     is_upper_case
         || (word.starts_with("__")
@@ -233,7 +236,7 @@ fn looks_like_macro(word: &str) -> bool {
             && !matches!(word, "__asm__" | "__volatile__"))
 }
 
-fn is_type_keyword(word: &str) -> bool {
+pub fn is_type_keyword(word: &str) -> bool {
     matches!(
         word,
         "void" | "bool" | "char" | "short" | "int" | "long" | "float" | "double" | "auto"

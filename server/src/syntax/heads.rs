@@ -143,6 +143,7 @@ pub fn heads(tokens: &[Token], offsets: &[u32]) -> Vec<Head> {
                 at + 1
             }
             "=" => seek(tokens, at, |token| token.is(";") || token.is("{")).unwrap_or(tokens.len()),
+            "(" if opens_returned_pointer(tokens, at) => at + 1,
             "(" | "operator" => match reader.function(at, offsets) {
                 Some((head, end)) => {
                     heads.push(head);
@@ -155,6 +156,13 @@ pub fn heads(tokens: &[Token], offsets: &[u32]) -> Vec<Head> {
         };
     }
     heads
+}
+
+/// For the first parenthesis of `void (*name(int))(float)`.
+pub(super) fn opens_returned_pointer(tokens: &[Token], at: usize) -> bool {
+    matches!([0, 1, 3].map(|it| tokens.text(at.wrapping_add(it))), ["(", "*" | "&", "("])
+        && tokens.is_word(at + 2)
+        && matches!(tokens.text(tokens.after(at)), "(" | "[")
 }
 
 struct Reader<'a> {

@@ -365,6 +365,7 @@ impl Item {
         };
         (is_local || self.has(Qualifier::ForceInline))
             && !self.has(Qualifier::Global)
+            && !self.has(Qualifier::Used)
             && !self.has_launch()
     }
 

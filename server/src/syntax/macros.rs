@@ -112,6 +112,7 @@ pub struct Macros<'a> {
     pub pass: Pass<'a>,
     history: FxHashMap<Word, SmallVec<[Change; 2]>>,
     time: usize,
+    pushed: Vec<(Word, MacroState)>,
     /// The predefined macros that were looked up. Another pass that agrees on them gives the same
     /// text.
     consulted: RefCell<FxHashMap<SmolStr, Option<Predefined>>>,
@@ -119,8 +120,13 @@ pub struct Macros<'a> {
 
 impl<'a> Macros<'a> {
     pub fn new(pass: Pass<'a>) -> Self {
-        let mut macros =
-            Self { pass, history: FxHashMap::default(), time: 0, consulted: RefCell::default() };
+        let mut macros = Self {
+            pass,
+            history: FxHashMap::default(),
+            time: 0,
+            pushed: Vec::new(),
+            consulted: RefCell::default(),
+        };
         for (name, value) in pass.target.flags().map_or(&[][..], |flags| &flags.defines) {
             match value.as_ref().and_then(|value| Macro::from_flag(name, value)) {
                 Some(definition) => {
@@ -141,6 +147,23 @@ impl<'a> Macros<'a> {
         let at = self.now(branch_state);
         self.history.entry(name).or_default().push(Change { at, definition });
         self.time += 1;
+    }
+
+    /// `#pragma push_macro`
+    pub fn push(&mut self, name: Word, branch_state: BranchState) {
+        self.pushed.push((name, self.now(branch_state)));
+    }
+
+    /// `#pragma pop_macro`
+    pub fn pop(&mut self, name: Word, branch_state: BranchState) {
+        let Some(place) = self.pushed.iter().rposition(|&(known, _)| known == name) else { return };
+        let (_, then) = self.pushed.remove(place);
+        // A name that nothing has changed may be predefined.
+        if self.history.contains_key(&name) {
+            let saved = self.last_change(name, then);
+            let state = saved.map_or(branch_state, |it| it.at.branch_state.max(branch_state));
+            self.change(name, saved.and_then(|it| it.definition.clone()), state);
+        }
     }
 
     pub fn now(&self, branch_state: BranchState) -> MacroState {

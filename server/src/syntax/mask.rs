@@ -17,6 +17,8 @@ pub enum Qualifier {
     NoInline,
     ForceInline,
     NoReturn,
+    /// `__attribute__((used))`, which keeps a function that nothing calls.
+    Used,
     Packed,
     /// A macro or attribute that we cannot see through: it may change the execution space or the
     /// layout.
@@ -260,6 +262,7 @@ impl Masker {
                 "noinline" => Qualifier::NoInline,
                 "always_inline" => Qualifier::ForceInline,
                 "noreturn" => Qualifier::NoReturn,
+                "used" => Qualifier::Used,
                 "packed" => Qualifier::Packed,
                 "vector_size" | "ext_vector_type" | "mode" => Qualifier::Opaque,
                 _ => continue,

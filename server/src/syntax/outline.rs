@@ -22,6 +22,8 @@ pub enum Directive {
     EndIf,
     Define(Arc<Macro>),
     Undefine(Word),
+    PushMacro(Word),
+    PopMacro(Word),
     Include(HeaderName),
     /// `#include MACRO`.
     ComputedInclude(Vec<Token>),
@@ -164,6 +166,8 @@ fn directive(source: &Arc<Source>, place: usize, range: Range<usize>) -> Option<
         "error" => Directive::Error,
         "pragma" => match rest.first()?.text.as_str() {
             "once" => Directive::Once,
+            "push_macro" => Directive::PushMacro(Word::of(rest.get(2)?.text.trim_matches('"'))),
+            "pop_macro" => Directive::PopMacro(Word::of(rest.get(2)?.text.trim_matches('"'))),
             "unroll" | "nounroll" | "pack" | "warning" | "GCC" | "push" | "pop" => {
                 Directive::Pragma
             }

@@ -155,6 +155,12 @@ impl<'a> Preprocessor<'a> {
                 Content::Directive(Directive::Undefine(name)) => {
                     self.macros.change(*name, None, branch_state)
                 }
+                Content::Directive(Directive::PushMacro(name)) => {
+                    self.macros.push(*name, branch_state)
+                }
+                Content::Directive(Directive::PopMacro(name)) => {
+                    self.macros.pop(*name, branch_state)
+                }
                 Content::Directive(Directive::Once) => {
                     self.once.insert(Arc::as_ptr(file));
                 }

@@ -240,6 +240,7 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
             }),
             0 => matches!(next, "(" | "=" | ";" | "[" | "," | "{" | ":" | "final"),
             1 if in_enum => matches!(previous, "{" | ","),
+            1 if at >= 2 && super::heads::opens_returned_pointer(tokens, at - 2) => true,
             // `(*name)`, `(&name)` or `(*Class::name)`
             1 if matches!(previous, "*" | "&" | "::") && matches!(next, ")" | "[") => {
                 const MAX_LENGTH: usize = 32;

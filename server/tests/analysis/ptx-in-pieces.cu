@@ -6,4 +6,8 @@ __global__ void another_follows() {
   asm volatile(".reg .b32 tmp"); //~ asm-missing-semicolon warning
   asm volatile("mov.b32 tmp, 1;");
 }
+__global__ void plain_opcode_follows(int x) {
+  asm volatile("mov.u32 %0, 1" : "=r"(x)); //~ asm-missing-semicolon warning
+  asm volatile("ret;");
+}
 __global__ void pragma(int* p) { asm volatile(".pragma \"nounroll\""); *p = 1; } //~ asm-missing-semicolon warning

@@ -12,8 +12,9 @@ use self::angles::{
 };
 use self::shapes::{
     MAX_DISTANCE, comma_after_assignment, comma_expression_end, compound_default_type_end,
-    first_argument_beside_call, follows_parenthesised_call, is_function_pointer, is_operand,
-    last_name_start, names_dependent_type, precedes_qualified_conversion, stands_for_string,
+    first_argument_beside_call, follows_operator_symbol, follows_parenthesised_call,
+    is_function_pointer, is_operand, last_name_start, names_dependent_type,
+    precedes_qualified_conversion, stands_for_string,
 };
 use super::Cursor;
 use super::decorators::{self, Guess};
@@ -171,6 +172,16 @@ impl Mender {
             {
                 (&["(", "void"], 1)
             }
+            // The grammar reads `table[i](a);` as a structured binding.
+            "[" if [2, 3].map(next) == ["]", "("] && self.subscripts_name(tokens, at) => {
+                self.keep(token.clone());
+                return Some(self.parenthesise(tokens, at + 1..at + 2));
+            }
+            // `T (max)(T a, T b)` is written so that no macro of that name expands.
+            "(" if self.wraps_declared_name(tokens, at) => {
+                self.keep(tokens[at + 1].clone());
+                return Some(at + 3);
+            }
             // The grammar rejects `(a = b, c)`.
             "(" if self.opens_parentheses(tokens, at)
                 && let Some(comma) = comma_after_assignment(tokens, at) =>
@@ -257,10 +268,9 @@ impl Mender {
                 self.insert(&tokens[end - 1], &[")"]);
                 return Some(end);
             }
-            // `friend Box operator+<T>(Box, Box);`
-            "<" if tokens.text(at.wrapping_sub(2)) == "operator"
-                && !tokens.is_word(at - 1)
-                && self.context.is_in_class()
+            // `friend Box operator+<T>(Box, Box);`, or an instantiation or a specialisation of one.
+            "<" if follows_operator_symbol(tokens, at)
+                && !self.context.is_in_code()
                 && let Some(end) =
                     tokens.after_angles(at).filter(|&end| tokens.text(end) == "(") =>
             {

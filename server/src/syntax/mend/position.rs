@@ -126,6 +126,31 @@ impl Mender {
         earlier.take_while(is_of_type).any(|token| token.is("new")) && self.previous() != "new"
     }
 
+    /// For the first parenthesis of `T (name)(...)`, outside code.
+    pub(super) fn wraps_declared_name(&self, tokens: &[Token], at: usize) -> bool {
+        let previous = self.previous();
+        let ends_type = || {
+            let is_name = tokens.is_word(at.wrapping_sub(1))
+                && !decorators::is_keyword(previous)
+                && !decorators::looks_like_macro(previous);
+            is_name || decorators::is_type_keyword(previous) || matches!(previous, ">" | "*" | "&")
+        };
+        !self.context.is_in_code()
+            && tokens.is_word(at + 1)
+            && [2, 3].map(|it| tokens.text(at + it)) == [")", "("]
+            && ends_type()
+            && self.statement().all(|it| !matches!(&*it.text, "=" | "(" | "operator" | "using"))
+    }
+
+    /// For the bracket of `name[index]` or `name<T>[index]`, in code.
+    pub(super) fn subscripts_name(&self, tokens: &[Token], at: usize) -> bool {
+        let previous = self.previous();
+        let is_name = tokens.is_word(at.wrapping_sub(1))
+            && !decorators::is_keyword(previous)
+            && !decorators::is_type_keyword(previous);
+        self.context.is_in_code() && tokens.is_word(at + 1) && (is_name || previous == ">")
+    }
+
     /// After `object.` or `this->Base::`.
     pub(super) fn names_member(&self, tokens: &[Token], at: usize) -> bool {
         let before =

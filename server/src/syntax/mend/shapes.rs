@@ -158,3 +158,12 @@ pub fn is_function_pointer(tokens: &[Token], open: usize) -> bool {
     matches!(tokens.text(open + 1), "*" | "&")
         && matches!(tokens.text(tokens.after(open)), "(" | "[")
 }
+
+/// Whether `operator+` or `operator[]`, but not `operator()`, stands before `at`.
+pub fn follows_operator_symbol(tokens: &[Token], at: usize) -> bool {
+    match [3, 2, 1].map(|it| tokens.text(at.wrapping_sub(it))) {
+        ["operator", "[", "]"] => true,
+        [_, "operator", _] => !tokens.is_word(at - 1),
+        _ => false,
+    }
+}
