@@ -11,7 +11,7 @@ type Test<'a> = fn(&Program<'a>, Node<'a>, Env<'a>) -> Option<bool>;
 impl<'a> Program<'a> {
     /// For a trait of one class of the project.
     pub(super) fn class_trait(&self, name: &str, class: Type<'a>) -> Option<bool> {
-        let holds = |test| self.holds_for_all(&self.parts(class), test);
+        let holds = |test| self.holds_for_parts(class, test);
         match name {
             "is_trivially_copyable" => {
                 all_hold([holds(Self::copies_trivially), holds(Self::ends_trivially)])
@@ -23,16 +23,19 @@ impl<'a> Program<'a> {
             "is_trivial" => all_hold(
                 [Self::starts_trivially, Self::copies_trivially, Self::ends_trivially].map(holds),
             ),
-            "is_empty" => self.holds_for_all(self.with_bases(class), |program, record, env| {
-                Some(program.fields(record, env).is_empty() && !program.is_polymorphic(record, env))
-            }),
+            "is_empty" => all_hold(self.with_bases(class).iter().map(|&part| match part {
+                Type::Record(record, env) if has_only_listed_parts(record) => {
+                    Some(self.fields(record, env).is_empty() && !self.is_polymorphic(record, env))
+                }
+                _ => None,
+            })),
             _ => None,
         }
     }
 
     /// Numbers and pointers pass every test.
-    fn holds_for_all(&self, types: &[Type<'a>], test: Test<'a>) -> Option<bool> {
-        all_hold(types.iter().map(|&ty| match ty {
+    fn holds_for_parts(&self, class: Type<'a>, test: Test<'a>) -> Option<bool> {
+        all_hold(self.parts(class).into_iter().map(|part| match part {
             Type::Record(record, env) if self.is_ordinary(record, env) => test(self, record, env),
             Type::Scalar(scalar) if scalar.lanes > 0 => Some(true),
             Type::Pointer(_) | Type::Enum(_) => Some(true),
@@ -42,20 +45,13 @@ impl<'a> Program<'a> {
 
     /// Whether all members are seen, and nothing deletes or hides a function that the compiler makes.
     fn is_ordinary(&self, record: Node<'a>, env: Env<'a>) -> bool {
-        let Some(body) = record.field("body") else { return false };
-        let is_anonymous = |member: Node| {
-            member.field("type").is_some_and(|it| it.is_record() && it.is_anonymous_member())
-        };
         let is_unusable = |method: &Decl| {
             is_deleted(method.node)
                 || ((functions::is_constructor(method) || is_destructor(method))
                     && !is_public(method.template().unwrap_or(method.node), record))
         };
-        !body.has_error()
-            && !record.item.has_doubt(&body.range())
-            && !body.children().any(is_anonymous)
+        has_only_listed_parts(record)
             && !names::inherits_constructors(record)
-            && record.child("base_class_clause").is_none_or(|it| it.child("virtual").is_none())
             && !self.methods_of(record).iter().any(is_unusable)
             && !self.fields(record, env).iter().any(|it| {
                 it.decl.node.has_keyword("const")
@@ -134,6 +130,18 @@ impl<'a> Program<'a> {
 
 fn is_deleted(function: Node) -> bool {
     function.child("delete_method_clause").is_some()
+}
+
+/// Whether a class holds just its fields and bases, as we have read them.
+fn has_only_listed_parts(record: Node) -> bool {
+    let Some(body) = record.field("body") else { return false };
+    let is_anonymous = |member: Node| {
+        member.field("type").is_some_and(|it| it.is_record() && it.is_anonymous_member())
+    };
+    !body.has_error()
+        && !record.item.has_doubt(&body.range())
+        && !body.children().any(is_anonymous)
+        && record.child("base_class_clause").is_none_or(|it| it.child("virtual").is_none())
 }
 
 fn is_destructor(method: &Decl) -> bool {

@@ -36,6 +36,7 @@ __global__ void constants() {
   if constexpr (std::max(1, 5, std::greater<int>{}) == 1) TOO_NEW; //~ ptx-needs-newer-arch info
   if constexpr (!std::is_trivially_default_constructible_v<Fixed>) TOO_NEW; //~ ptx-needs-newer-arch info
   if constexpr (!std::is_invocable_v<Private, int>) TOO_NEW; //~ ptx-needs-newer-arch info
+  if constexpr (std::is_empty_v<Fixed>) TOO_NEW;
 #if -1 > 0u
   TOO_NEW; //~ ptx-needs-newer-arch info
 #endif
