@@ -5,6 +5,7 @@ use super::construction::constructor_arguments;
 use super::conversions::Argument;
 use super::deduction::is_pack;
 use super::overloads::Use;
+use super::records::is_defaulted;
 use super::{At, Entity, Env, Instance, Program, Type, Value, builtins, functions, names};
 use crate::syntax::{DeclKind, Node};
 
@@ -78,11 +79,11 @@ pub(super) fn operator_symbol(node: Node<'_>) -> &str {
     }
 }
 
-/// The operator that C++20 calls where a class lacks this one.
+/// The operator that C++20 calls, perhaps with the operands swapped, where none of this name fits.
 pub(super) fn rewritten_operator(name: &str) -> Option<&'static str> {
     match name.strip_prefix("operator")? {
-        "!=" => Some("operator=="),
-        "<" | ">" | "<=" | ">=" => Some("operator<=>"),
+        "==" | "!=" => Some("operator=="),
+        "<" | ">" | "<=" | ">=" | "<=>" => Some("operator<=>"),
         _ => None,
     }
 }
@@ -352,7 +353,8 @@ impl<'a> Program<'a> {
             if let Type::Record(record, env) = class {
                 let friends = record
                     .declarations_of(name)
-                    .filter(|decl| decl.is_friend() && functions::has_body(decl.node));
+                    .filter(|decl| decl.is_friend())
+                    .filter(|decl| functions::has_body(decl.node) || is_defaulted(decl));
                 more.extend(friends.map(|decl| Entity { decl, env }));
             }
             let namespace = match class {
@@ -444,8 +446,8 @@ impl<'a> Program<'a> {
             has_unseen_rivals: !has_class || name == "operator=",
             ..Use::default()
         };
-        let select = |name: &str| {
-            let mut found = match class {
+        let select = |name: &str, usage: &Use<'a>| {
+            let mut found = match usage.arguments.as_ref()?[0].ty {
                 Type::Record(record, env) => self.members(record, env, name),
                 _ => Vec::new(),
             };
@@ -459,12 +461,22 @@ impl<'a> Program<'a> {
             }
             if !must_be_member {
                 found.extend(self.outside_classes(name, node));
-                self.add_associated(&mut found, name, &usage);
+                self.add_associated(&mut found, name, usage);
             }
-            self.select(&found, &usage)
+            self.select(&found, usage)
         };
-        let rewritten = || select(rewritten_operator(&name).filter(|_| has_class)?);
-        Some(select(&name).or_else(rewritten).unwrap_or(Resolution::Library))
+        let comparison = rewritten_operator(&name).filter(|_| has_class);
+        let rewritten = || select(comparison?, &usage);
+        // C++20 also tries `a == 1` for `1 == a`. As its operands would go to the wrong parameters
+        // of a certain callee, it is only a possible one.
+        let reversed = || {
+            let arguments = usage.arguments.as_ref()?.iter().rev().copied().collect();
+            let usage = Use { arguments: Some(arguments), object: at.field("right"), ..usage };
+            let chosen = select(comparison.filter(|_| self.mode().is_cpp20)?, &usage)?;
+            Some(Resolution::Several(self.keep(chosen.callees().iter().copied())))
+        };
+        let chosen = select(&name, &usage).or_else(rewritten).or_else(reversed);
+        Some(chosen.unwrap_or(Resolution::Library))
     }
 }
 

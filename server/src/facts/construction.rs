@@ -37,7 +37,7 @@ impl<'a> Program<'a> {
                 })
             }
             _ if at.node.fills("declarator") => {
-                let decl = declared_by(at.node)?;
+                let decl = self.declared_by(at.node)?;
                 // `decltype(auto)` may well declare a reference.
                 let may_be_reference =
                     |it: Node| it.is("placeholder_type_specifier") && it.text() != "auto";
@@ -48,6 +48,30 @@ impl<'a> Program<'a> {
             }
             _ => None,
         }
+    }
+
+    /// The variable that a declarator of a declaration declares. Outside a function, `Entry e(n);`
+    /// reads as a prototype, and only what `n` is tells them apart.
+    pub(super) fn declared_by(&self, declarator: Node<'a>) -> Option<Decl<'a>> {
+        let names_value = |name: Node<'a>| {
+            let found = self.lookup(At::new(name));
+            let is_value = |it: &Entity| {
+                matches!(
+                    it.decl.kind,
+                    DeclKind::Variable | DeclKind::Function | DeclKind::Enumerator
+                )
+            };
+            !found.is_empty() && found.iter().all(is_value)
+        };
+        let has_argument = || {
+            let parameters = declarator.field("parameters").into_iter().flat_map(Node::children);
+            let mut types = parameters.filter_map(|it| it.field("type"));
+            types.any(|it| names::is_name(it) && names_value(it))
+        };
+        declarator.parent()?.declared().into_iter().find(|decl| {
+            declarator.contains(decl.name)
+                && (decl.kind == DeclKind::Variable || (decl.is_global() && has_argument()))
+        })
     }
 
     /// What a library makes from the arguments of a call: the `T` of `make_unique<T>`, or an element.
@@ -173,12 +197,6 @@ impl<'a> Program<'a> {
     }
 }
 
-/// The variable that a declarator of a declaration declares.
-pub(super) fn declared_by(declarator: Node<'_>) -> Option<Decl<'_>> {
-    let all = declarator.parent()?.declared();
-    all.into_iter().find(|decl| decl.kind == DeclKind::Variable && declarator.contains(decl.name))
-}
-
 /// The list that a node which makes an object gives to its constructor, or the expression after `=`.
 pub(super) fn constructor_arguments(site: Node<'_>) -> Option<Node<'_>> {
     match site.kind() {
@@ -191,7 +209,8 @@ pub(super) fn constructor_arguments(site: Node<'_>) -> Option<Node<'_>> {
         }
         // In `T x(a);` the arguments read as parameters.
         _ if site.fills("declarator") => {
-            declared_by(site)?.initializer().or(site.field("parameters"))
+            let decl = site.parent()?.declared().into_iter().find(|it| site.contains(it.name))?;
+            decl.initializer().or(site.field("parameters"))
         }
         _ => None,
     }

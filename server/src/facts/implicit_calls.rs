@@ -1,7 +1,7 @@
 //! The calls that the compiler makes where none is written.
 
 use super::calls::{Callee, Resolution, passed_to};
-use super::construction::{constructor_arguments, declared_by};
+use super::construction::constructor_arguments;
 use super::conversions::Argument;
 use super::equality::same_types;
 use super::overloads::Use;
@@ -104,7 +104,8 @@ impl<'a> Program<'a> {
         else {
             return Vec::new();
         };
-        let variable = if site.node.fills("declarator") { declared_by(site.node) } else { None };
+        let variable =
+            if site.node.fills("declarator") { self.declared_by(site.node) } else { None };
         let is_static = variable.is_some_and(|decl| {
             super::is_device_variable(decl.node)
                 || (decl.node.has_keyword("static") && self.is_device_code(decl.node))

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::deduction::is_full_specialization;
+use super::equality::same_types;
 use super::{At, Env, Program, Type, builtins, functions};
 use crate::syntax::{Decl, DeclKind, Item, Node, Word};
 
@@ -262,9 +264,10 @@ impl<'a> Program<'a> {
         });
         let mut own = prefer_certain(own.collect());
         if let [only] = own[..]
-            && only.kind == DeclKind::Forward
+            && matches!(only.kind, DeclKind::Forward | DeclKind::Record)
+            && let Some(definition) = self.outer_definition(&only, Type::Record(record, env))
         {
-            own = self.nested_definitions(&only).unwrap_or(own);
+            own[0] = definition;
         }
         let own: Vec<Entity> = own.into_iter().map(|decl| Entity { decl, env }).collect();
         let is_function = |first: &Entity| first.decl.kind == DeclKind::Function;
@@ -316,16 +319,29 @@ impl<'a> Program<'a> {
         });
     }
 
-    /// `struct Outer::Inner { ... };`, for the declaration in `Outer`, unless it has specialisations.
-    fn nested_definitions(&self, forward: &Decl<'a>) -> Option<Decls<'a>> {
-        let home = self.home_of(forward);
-        let all = self.globals_named(&forward.name.base_name()).iter().copied();
+    /// For a class inside `outer`: its `struct Outer::Inner { ... };`, or the one that is specialised
+    /// for that instance.
+    fn outer_definition(&self, inner: &Decl<'a>, outer: Type<'a>) -> Option<Decl<'a>> {
+        if inner.kind == DeclKind::Record && !functions::is_templated(inner.node) {
+            return None;
+        }
         let is_it = |decl: &Decl<'a>| {
             decl.kind == DeclKind::Record
                 && decl.name.is("qualified_identifier")
-                && home.ends_with(&self.home_of(decl))
+                && self.home_of(inner).ends_with(&self.home_of(decl))
         };
-        Some(all.filter(is_it).collect::<Decls>()).filter(|found| found.len() == 1)
+        let all = self.globals_named(&inner.name.base_name()).iter().copied().filter(is_it);
+        let is_for_one_instance =
+            |decl: &Decl| is_full_specialization(decl) && decl.name.template_arguments().is_none();
+        let (special, general): (Decls, Decls) = all.partition(is_for_one_instance);
+        let is_for_outer = |decl: &Decl<'a>| {
+            let class = self.qualifier_of(At::new(decl.name));
+            class.is_some_and(|it| same_types(self.type_named(it), outer) == Some(true))
+        };
+        special.into_iter().find(is_for_outer).or(match general[..] {
+            [only] if inner.kind == DeclKind::Forward => Some(only),
+            _ => None,
+        })
     }
 
     /// A type and all its bases, nearest first.

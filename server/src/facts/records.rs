@@ -30,11 +30,10 @@ pub fn methods(record: Node<'_>) -> impl Iterator<Item = Decl<'_>> {
 }
 
 pub fn is_defaulted(function: &Decl) -> bool {
-    function
-        .node
-        .child("default_method_clause")
-        .or(function.node.child("delete_method_clause"))
-        .is_some()
+    let clause = function.node.child("default_method_clause");
+    // The grammar reads a friend's `= default` as an initialiser.
+    clause.or(function.node.child("delete_method_clause")).is_some()
+        || function.initializer().is_some_and(|it| it.text() == "default")
 }
 
 /// Whether a constructor copies or moves, and names its class without template arguments.

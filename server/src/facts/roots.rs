@@ -1,7 +1,6 @@
 //! The code that is compiled though nothing uses it, and the instances that other files compile.
 
 use super::constraints::has_requires_clause;
-use super::construction::declared_by;
 use super::functions::is_marked_inline;
 use super::graph::{Graph, Visit};
 use super::initializers::is_static_data;
@@ -56,7 +55,7 @@ impl<'a> Program<'a> {
             && (node.child("init_declarator").is_some()
                 || node
                     .fields("declarator")
-                    .any(|it| declared_by(it).is_some() && self.is_site(it)))
+                    .any(|it| self.is_site(it) && self.declared_by(it).is_some()))
     }
 
     /// The kernels and functors that host code names, and device code that is kept unused.

@@ -235,7 +235,9 @@ impl<'a> Node<'a> {
                     || parameter.child("primitive_type").is_some()
             })
         };
-        owner.is_none_or(|owner| !owner.is("compound_statement")) || has_typed_parameter()
+        owner.is_none_or(|owner| !owner.is("compound_statement"))
+            || declarator.field("parameters").is_some_and(|list| list.first_child().is_none())
+            || has_typed_parameter()
     }
 
     /// The last part of a name: `f<int>` of `a::b::f<int>`.

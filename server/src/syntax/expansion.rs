@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::heads::{Form, Head};
+use super::heads::{Form, Head, operator_symbol};
 use super::index::Index;
 use super::item::Item;
 use super::lexer::{Kind, Word};
@@ -123,7 +123,8 @@ impl Expansion {
             for &name in &item.names {
                 this.declarations.add_word(name, index);
             }
-            for symbol in item.heads.iter().filter_map(|head| head.symbol) {
+            // The operators of a class inside a function are not among the heads.
+            for symbol in (0..words.len()).filter_map(|at| operator_symbol(words, at)) {
                 this.declarations.add_word(Head::operator_key(symbol), index);
             }
             for head in item.heads.iter().filter(|head| head.form != Form::Prototype) {

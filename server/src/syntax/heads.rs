@@ -158,6 +158,15 @@ pub fn heads(tokens: &[Token], offsets: &[u32]) -> Vec<Head> {
     heads
 }
 
+/// What follows an `operator` at `at`: `+` or `()`.
+pub(super) fn operator_symbol(tokens: &[Token], at: usize) -> Option<Word> {
+    if !tokens[at].is("operator") {
+        return None;
+    }
+    let end = seek(tokens, at + 2, |token| token.is("(") || token.is(";"))?;
+    Some(Word::of(&tokens[at + 1..end].iter().map(|token| &*token.text).collect::<String>()))
+}
+
 /// For the first parenthesis of `void (*name(int))(float)`.
 pub(super) fn opens_returned_pointer(tokens: &[Token], at: usize) -> bool {
     matches!([0, 1, 3].map(|it| tokens.text(at.wrapping_add(it))), ["(", "*" | "&", "("])
@@ -245,11 +254,7 @@ impl<'a> Reader<'a> {
             name: Word::of(tokens.text(name)),
             signature: Word::from_bits(signature.finish()),
             shape: Word::from_bits(shape.finish()),
-            symbol: tokens[name].is("operator").then(|| {
-                Word::of(
-                    &tokens[name + 1..open].iter().map(|token| &*token.text).collect::<String>(),
-                )
-            }),
+            symbol: operator_symbol(tokens, name),
             is_conversion: tokens[name].is("operator")
                 && tokens.is_word(name + 1)
                 && !matches!(tokens.text(name + 1), "new" | "delete"),

@@ -19,7 +19,7 @@ use super::token::{Spelling, Token};
 use super::tree::{Limit, Tree};
 use super::{Gap, GapKind, Id, InlinePtx, Node, limits};
 use crate::sync::lock;
-use crate::text::{Source, Span};
+use crate::text::{Source, Span, pattern};
 
 /// CUDA syntax, a pragma or an attribute that `mask` took out so that the C++ grammar can parse the
 /// rest.
@@ -315,15 +315,18 @@ impl Item {
                 || self.may_define_object(first))
     }
 
-    /// `Class name;` or `Class name(1);`, which runs a constructor.
+    /// `Class name;`, `Class name(1);` or `Class name(other);`, which runs a constructor.
     fn may_define_object(&self, first_word: &str) -> bool {
         let is_value = |c: char| c.is_ascii_digit() || matches!(c, '"' | '\'' | '&' | '-');
-        !matches!(first_word, "struct" | "class" | "union" | "extern" | "static_assert" | "")
-            && self.marks.is_empty()
-            && self
-                .text
-                .split_once('(')
-                .is_none_or(|(_, rest)| rest.trim_start().starts_with(is_value))
+        // A parameter would mostly go on with `*`, `&` or its own name.
+        let lone_name = pattern!(r"^\s*[\w:]+\s*(<[^<>]*>\s*(::\s*\w+)?)?[,.(){]");
+        let has_arguments =
+            |rest: &str| rest.trim_start().starts_with(is_value) || lone_name.is_match(rest);
+        !matches!(
+            first_word,
+            "struct" | "class" | "union" | "extern" | "static_assert" | "void" | ""
+        ) && self.marks.is_empty()
+            && self.text.split_once('(').is_none_or(|(_, rest)| has_arguments(rest))
     }
 
     /// An explicit instantiation, with or without `extern`.

@@ -31,3 +31,16 @@ __global__ void constant_object() {
   } const local{};
   local.run();
 }
+
+// Only what stands in the parentheses tells an object from a prototype.
+template <class T> __global__ void entered(T*) { TOO_NEW; } //~ ptx-needs-newer-arch warning
+template <class T> __global__ void offered(T*) { TOO_NEW; }
+template <class T> struct Entry { Entry(int blocks) { entered<T><<<blocks, 1>>>(nullptr); } };
+template <class T> struct Offer { Offer(int blocks) { offered<T><<<blocks, 1>>>(nullptr); } };
+const int block_count = 3;
+static Entry<int> entry(block_count);
+Offer<int> make_offer(Step);
+
+// Empty parentheses declare a function, in a block too.
+struct Unmade { __device__ Unmade() { TOO_NEW; } }; //~ ptx-needs-newer-arch info
+__global__ void declares() { Unmade made(); }
