@@ -1,8 +1,9 @@
 //! Where the compiler turns an object into a number or a pointer by an `operator T()`.
 
-use super::calls::{Resolution, operator_symbol, passed_to};
+use super::calls::{Resolution, paired_arguments};
 use super::leads::is_computed_at_compile_time;
 use super::liveness::own_nodes;
+use super::operators::operator_symbol;
 use super::overloads::Use;
 use super::{At, Entity, Instance, Program, Pruning, Type, functions};
 use crate::syntax::Node;
@@ -120,9 +121,7 @@ impl<'a> Program<'a> {
             return is_alone.then_some(Wanted::Explicit(target));
         }
         let function = self.callee(call)?.entity;
-        let arguments = passed_to(function.decl.node, call.node).into_iter();
-        let arguments = arguments.take_while(|it| !it.is("parameter_pack_expansion"));
-        let mut pairs = arguments.zip(functions::parameters(function.decl.node));
+        let mut pairs = paired_arguments(function.decl.node, call.node);
         let (_, parameter) = pairs.find(|&(given, _)| given == argument)?;
         Some(Wanted::Implicit(self.type_named(function.at(parameter)).without_reference()))
     }

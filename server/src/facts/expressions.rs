@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::calls::operator_name;
 use super::containers::is_standard_class;
 use super::library_types::{Scalar, named};
+use super::operators::operator_name;
 use super::{
     At, Callee, Entity, Program, Resolution, Type, builtins, functions, library_calls, names,
 };

@@ -1,6 +1,6 @@
 //! The calls that the compiler makes where none is written.
 
-use super::calls::{Callee, Resolution, passed_to};
+use super::calls::{Callee, Resolution, paired_arguments};
 use super::construction::constructor_arguments;
 use super::conversions::Argument;
 use super::equality::same_types;
@@ -293,10 +293,8 @@ impl<'a> Program<'a> {
     /// The constructors that turn a call's arguments into its parameters.
     pub(super) fn converting_calls(&self, call: At<'a>, callee: Callee<'a>) -> Vec<Resolution<'a>> {
         let function = callee.entity.decl;
-        let arguments = passed_to(function.node, call.node).into_iter();
-        let arguments = arguments.take_while(|node| !node.is("parameter_pack_expansion"));
         let mut calls = Vec::new();
-        for (argument, parameter) in arguments.zip(functions::parameters(function.node)) {
+        for (argument, parameter) in paired_arguments(function.node, call.node) {
             let Some(&decl) = parameter.declared().first() else { continue };
             let declared = self.declared_type(Entity { decl, ..callee.entity });
             let wanted @ Type::Record(record, env) = declared.without_reference() else { continue };

@@ -3,10 +3,11 @@
 
 use std::rc::Rc;
 
-use super::calls::{Callee, Resolution, operator_name, rewritten_operator};
+use super::calls::{Callee, Resolution};
 use super::initializers::is_static_data;
 use super::library_calls::is_on_host;
 use super::liveness::{Pruning, own_nodes};
+use super::operators::{operator_name, rewritten_operator};
 use super::records::is_defaulted;
 use super::{Arg, At, Edge, Entity, Instance, Program, Type, Value, functions, names};
 use crate::syntax::{DeclKind, Node, Qualifier, RANGE_FUNCTIONS, Word};

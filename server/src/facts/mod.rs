@@ -50,6 +50,7 @@ pub mod memory;
 mod mode;
 mod names;
 mod namespaces;
+mod operators;
 mod overloads;
 mod packs;
 pub mod pointers;

@@ -1,7 +1,8 @@
 //! Values that nothing reads, whose making the optimiser drops.
 
-use super::calls::{Resolution, operator_name};
+use super::calls::{Resolution, paired_arguments};
 use super::inlining::RESULT_UNUSED;
+use super::operators::operator_name;
 use super::{At, Entity, Instance, Program, Pruning, Type, functions};
 use crate::syntax::{DeclKind, Node};
 
@@ -140,8 +141,9 @@ impl<'a> Program<'a> {
         let function = callee
             .definition
             .filter(|&node| !self.is_qualified(node, crate::syntax::Qualifier::NoInline))?;
-        let index = functions::arguments(call.node).position(|node| node == argument)?;
-        let decl = *functions::parameters(function).nth(index)?.declared().first()?;
+        let (_, parameter) =
+            paired_arguments(function, call.node).find(|&(given, _)| given == argument)?;
+        let decl = *parameter.declared().first()?;
         Some(Entity { decl, env: callee.entity.env })
     }
 

@@ -1,8 +1,9 @@
 //! Whether an expression compiles. Templates ask that with `decltype` and `requires`, in order to
 //! choose an overload or a specialisation.
 
-use super::calls::{Resolution, operator_name, operator_symbol};
+use super::calls::Resolution;
 use super::equality::all_hold;
+use super::operators::{operator_name, operator_symbol};
 use super::{At, Program, Type, functions};
 use crate::syntax::Node;
 
