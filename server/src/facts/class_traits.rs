@@ -1,5 +1,6 @@
 //! The standard traits that ask what a class or a functor can do. `None` is "cannot tell".
 
+use super::constness::Cv;
 use super::equality::all_hold;
 use super::records::{is_defaulted, is_public};
 use super::{Arg, Env, Program, Resolution, Type, functions, names};
@@ -53,10 +54,7 @@ impl<'a> Program<'a> {
         has_only_listed_parts(record)
             && !names::inherits_constructors(record)
             && !self.methods_of(record).iter().any(is_unusable)
-            && !self.fields(record, env).iter().any(|it| {
-                it.decl.node.has_keyword("const")
-                    && !matches!(self.declared_type(*it), Type::Pointer(_))
-            })
+            && self.fields(record, env).iter().all(|&it| self.declared_cv(it).top() == Cv::NONE)
     }
 
     fn starts_trivially(&self, record: Node<'a>, env: Env<'a>) -> Option<bool> {
@@ -104,6 +102,8 @@ impl<'a> Program<'a> {
         let is_open_to_all = match scope.only("field_declaration_list").and_then(Node::parent) {
             Some(record) => {
                 functions::is_const_method(function)
+                    && functions::declarator(function)
+                        .is_some_and(|it| it.child("ref_qualifier").is_none())
                     && is_public(callee.entity.decl.template().unwrap_or(function), record)
             }
             None => !functions::head_text(function).contains("mutable"),

@@ -384,7 +384,7 @@ impl<'a> Program<'a> {
     }
 
     /// For a variable, a parameter or an alias; for a function, what it returns.
-    fn declared_cv(&self, entity: Entity<'a>) -> Cv {
+    pub(super) fn declared_cv(&self, entity: Entity<'a>) -> Cv {
         self.recall(&self.types.constness, entity, || {
             self.work_out_declared_cv(entity).unwrap_or_default()
         })

@@ -3,6 +3,7 @@
 
 use super::calls::{Callee, Resolution};
 use super::construction::constructor_arguments;
+use super::deduction::is_full_specialization;
 use super::leads::Lead;
 use super::liveness::Pruning;
 use super::{At, Entity, Instance, Program, Type, Value, functions, names};
@@ -192,7 +193,7 @@ impl<'a> Program<'a> {
             self.recall(&self.names.tables, Word::of(&base), is_table)
         };
         if name.template_arguments().is_some() && !super::leads::is_computed_at_compile_time(name) {
-            return is_global();
+            return is_global() || (is_subscripted && name.is("qualified_identifier"));
         }
         if !name.is("qualified_identifier") {
             return is_subscripted && is_global();
@@ -261,6 +262,13 @@ impl<'a> Program<'a> {
             return Some(Instance { function: member.decl.node, env: member.env });
         }
         let (name, path) = (member.decl.name.text(), names::path_of(&member.decl));
+        // The initialiser of an explicit specialisation is a root, and takes the place of the others.
+        let class = Type::Record(member.decl.scope.parent()?, member.env);
+        let is_special =
+            |decl: &Decl<'a>| is_full_specialization(decl) && self.is_qualified_with(decl, class);
+        if self.globals_named(name).iter().any(is_special) {
+            return None;
+        }
         let definitions = self.globals_named(name).iter().filter(|decl| {
             decl.kind == DeclKind::Variable
                 && functions::is_templated(decl.node)

@@ -305,13 +305,19 @@ impl<'a> Program<'a> {
             Resolution::Library if let Some(iterator) = self.read_transformer(site) => {
                 self.add_handed_over(site, self.unwrapped(vec![(node, iterator)]), leads)
             }
-            // A pair or a tuple compares its parts.
+            // A pair or a tuple compares its parts, as does the `==` that a defaulted `<=>` brings.
             Resolution::Library if node.is("binary_expression") => {
-                if let Some(whole @ Type::Foreign("pair" | "tuple" | "array" | "optional", _)) =
-                    site.field("left").map(|it| self.type_of(it))
-                {
-                    leads.push(Lead::Gives(whole));
-                }
+                let compares_parts = |whole: &Type<'a>| match *whole {
+                    Type::Foreign(name, _) => {
+                        matches!(name, "pair" | "tuple" | "array" | "optional")
+                    }
+                    Type::Record(record, env) => {
+                        !self.members(record, env, "operator<=>").is_empty()
+                    }
+                    _ => false,
+                };
+                let left = site.field("left").map(|it| self.type_of(it));
+                leads.extend(left.filter(compares_parts).map(Lead::Gives));
             }
             // A library's object, such as an iterator, may call the functor that it holds.
             Resolution::Library => {
@@ -504,9 +510,15 @@ pub(super) fn is_only_named(name: Node) -> bool {
     let Some(parent) = name.parent().filter(|it| !it.is("using_declaration")) else { return false };
     let is_template_argument =
         || parent.is("type_descriptor") && parent.field("declarator").is_none();
+    // In `Entry entry(kernel<4>);` the argument reads as a parameter's type.
+    let is_argument = || {
+        parent.is("parameter_declaration")
+            && parent.field("declarator").is_none()
+            && parent.ancestors().nth(2).is_some_and(|it| it.is("declaration"))
+    };
     match name.parenthesized().role() {
         "function" | "declarator" | "name" | "scope" | "field" | "label" => false,
-        "type" => is_template_argument(),
+        "type" => is_template_argument() || is_argument(),
         _ => {
             !name.is_any(["template_type", "type_identifier"])
                 && !parent.kind().ends_with("_declarator")

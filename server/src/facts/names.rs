@@ -334,14 +334,16 @@ impl<'a> Program<'a> {
         let is_for_one_instance =
             |decl: &Decl| is_full_specialization(decl) && decl.name.template_arguments().is_none();
         let (special, general): (Decls, Decls) = all.partition(is_for_one_instance);
-        let is_for_outer = |decl: &Decl<'a>| {
-            let class = self.qualifier_of(At::new(decl.name));
-            class.is_some_and(|it| same_types(self.type_named(it), outer) == Some(true))
-        };
-        special.into_iter().find(is_for_outer).or(match general[..] {
+        special.into_iter().find(|decl| self.is_qualified_with(decl, outer)).or(match general[..] {
             [only] if inner.kind == DeclKind::Forward => Some(only),
             _ => None,
         })
+    }
+
+    /// For a member that is declared outside its class: whether that class is certainly this one.
+    pub(super) fn is_qualified_with(&self, member: &Decl<'a>, class: Type<'a>) -> bool {
+        let written = self.qualifier_of(At::new(member.name));
+        written.is_some_and(|it| same_types(self.type_named(it), class) == Some(true))
     }
 
     /// A type and all its bases, nearest first.

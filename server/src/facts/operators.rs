@@ -3,7 +3,7 @@
 use super::calls::Resolution;
 use super::conversions::Argument;
 use super::overloads::Use;
-use super::{At, Entity, Program, Type, functions};
+use super::{At, Entity, Program, Type, functions, names};
 use crate::syntax::Node;
 
 /// The name of the operator that an expression may call.
@@ -73,11 +73,20 @@ impl<'a> Program<'a> {
         let class = arguments[0].ty;
         let has_class = arguments.iter().any(|argument| matches!(argument.ty, Type::Record(..)));
         let is_copy = name == "operator=" && arguments.last().is_some_and(|it| it.ty == class);
+        // The compiler's own assignment takes the class, which only a constructor makes of a number.
+        let takes_no_number = || match class {
+            Type::Record(record, _) => {
+                self.constructors(record).is_empty() && !names::inherits_constructors(record)
+            }
+            _ => false,
+        };
+        let is_number = matches!(arguments.last().map(|it| it.ty), Some(Type::Scalar(_)));
+        let may_be_compilers = name == "operator=" && !(is_number && takes_no_number());
         let usage = Use {
             arguments: Some(arguments),
             starts_with_object: true,
             object: Some(first),
-            has_unseen_rivals: !has_class || name == "operator=",
+            has_unseen_rivals: !has_class || may_be_compilers,
             ..Use::default()
         };
         let select = |name: &str, usage: &Use<'a>| {

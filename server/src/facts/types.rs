@@ -292,11 +292,21 @@ impl<'a> Program<'a> {
                     // So is that of a base, and the same holds in a method that is defined outside.
                     let around = self.enclosing_class(at).map(|(it, env)| Type::Record(it, env));
                     let is_meant = |class: &Type| matches!(class, Type::Record(record, _) if types.iter().any(|it| it.decl.node == *record));
-                    let inherited = || self.with_bases(around?).iter().copied().find(is_meant);
+                    let base_of = |class| self.with_bases(class).iter().copied().find(is_meant);
+                    // A base that depends on the template's parameters hides no name.
+                    let is_injected = || match around {
+                        Some(Type::Record(record, _)) if !at.node.is("qualified_identifier") => {
+                            base_of(Type::Record(record, Env::EMPTY)).is_some_and(Type::is_known)
+                        }
+                        _ => false,
+                    };
+                    let deduced = || {
+                        self.deduced_class(at, &found).filter(|it| is_meant(it) && !is_injected())
+                    };
                     around
                         .filter(is_meant)
-                        .or_else(inherited)
-                        .or_else(|| self.deduced_class(at, &found).filter(is_meant))
+                        .or_else(deduced)
+                        .or_else(|| base_of(around?))
                         .unwrap_or_else(|| {
                             Type::Record(decl.node, self.with_unknown_arguments(env))
                         })

@@ -30,7 +30,7 @@ pub struct Head {
     pub is_member: bool,
     /// The class, or the namespace that is written before its name.
     pub owner: Option<Word>,
-    /// It is no member, and code calls it without writing its name or that of a class of its own.
+    /// Code calls it without writing its name or that of its class.
     pub is_called_unnamed: bool,
     /// For such a function: each `C` of a parameter `C<T>`. No other type converts to that.
     pub deduced_classes: Vec<Word>,
@@ -248,8 +248,11 @@ impl<'a> Reader<'a> {
         self.hash_types(open + 1..close, &mut signature);
         (tokens.text(close + 1) == "const").hash(&mut signature);
         let is_member = qualifier.is_some() || !self.classes.is_empty();
-        let is_called_unnamed = !is_member
-            && (tokens[name].is("operator") || RANGE_FUNCTIONS.contains(&tokens.text(name)));
+        let is_called_unnamed = if is_member {
+            class.is_some_and(|class| self.specialises_default_functor(class))
+        } else {
+            tokens[name].is("operator") || RANGE_FUNCTIONS.contains(&tokens.text(name))
+        };
         let head = Head {
             name: Word::of(tokens.text(name)),
             signature: Word::from_bits(signature.finish()),
@@ -272,6 +275,16 @@ impl<'a> Reader<'a> {
             calls: OnceLock::new(),
         };
         Some((head, body_end + 1))
+    }
+
+    /// Thrust's algorithms use these classes where they are given no functor.
+    fn specialises_default_functor(&self, class: &str) -> bool {
+        let tokens = self.tokens;
+        matches!(class, "less" | "equal_to" | "plus")
+            && tokens
+                .iter()
+                .position(|it| it.is(class))
+                .is_some_and(|at| tokens.text(at + 1) == "<")
     }
 
     /// The word before `at`, past any template arguments.

@@ -306,8 +306,9 @@ impl Item {
         let (first, rest) = self.first_word();
         let is_template = first == "template"
             && rest.strip_prefix('<').is_some_and(|list| !list.trim_start().starts_with('>'));
-        let is_declaration =
-            matches!(first, "using" | "typedef" | "enum") || self.is_extern_template();
+        let is_declaration = matches!(first, "using" | "typedef")
+            || (first == "enum" && self.heads.is_empty())
+            || self.is_extern_template();
         !is_template
             && !is_declaration
             && (first == "template"
@@ -317,16 +318,15 @@ impl Item {
 
     /// `Class name;`, `Class name(1);` or `Class name(other);`, which runs a constructor.
     fn may_define_object(&self, first_word: &str) -> bool {
-        let is_value = |c: char| c.is_ascii_digit() || matches!(c, '"' | '\'' | '&' | '-');
-        // A parameter would mostly go on with `*`, `&` or its own name.
-        let lone_name = pattern!(r"^\s*[\w:]+\s*(<[^<>]*>\s*(::\s*\w+)?)?[,.(){]");
-        let has_arguments =
-            |rest: &str| rest.trim_start().starts_with(is_value) || lone_name.is_match(rest);
+        let parameters = pattern!(
+            r"(?x) ^\s* (?: \) | \.\.\. | (?:void|int|float|double|bool|char|long|unsigned)\b
+            | [A-Za-z_:][\w:]* (?: \s*<[^()]*>\s*(?:::\s*\w+\s+)?[*&\w] | \s*[*&] | \s+\w ))"
+        );
         !matches!(
             first_word,
             "struct" | "class" | "union" | "extern" | "static_assert" | "void" | ""
         ) && self.marks.is_empty()
-            && self.text.split_once('(').is_none_or(|(_, rest)| has_arguments(rest))
+            && self.text.split_once('(').is_none_or(|(_, rest)| !parameters.is_match(rest))
     }
 
     /// An explicit instantiation, with or without `extern`.

@@ -96,6 +96,8 @@ pub struct MacroState {
 struct Change {
     at: MacroState,
     definition: Option<Arc<Macro>>,
+    /// A `pop_macro` gives the name back to the compiler or a system header, which may define it.
+    is_reset: bool,
 }
 
 pub enum Meaning<'a> {
@@ -144,8 +146,11 @@ impl<'a> Macros<'a> {
         definition: Option<Arc<Macro>>,
         branch_state: BranchState,
     ) {
-        let at = self.now(branch_state);
-        self.history.entry(name).or_default().push(Change { at, definition });
+        self.record(name, Change { at: self.now(branch_state), definition, is_reset: false });
+    }
+
+    fn record(&mut self, name: Word, change: Change) {
+        self.history.entry(name).or_default().push(change);
         self.time += 1;
     }
 
@@ -158,11 +163,14 @@ impl<'a> Macros<'a> {
     pub fn pop(&mut self, name: Word, branch_state: BranchState) {
         let Some(place) = self.pushed.iter().rposition(|&(known, _)| known == name) else { return };
         let (_, then) = self.pushed.remove(place);
-        // A name that nothing has changed may be predefined.
-        if self.history.contains_key(&name) {
-            let saved = self.last_change(name, then);
-            let state = saved.map_or(branch_state, |it| it.at.branch_state.max(branch_state));
-            self.change(name, saved.and_then(|it| it.definition.clone()), state);
+        match self.last_change(name, then) {
+            Some(saved) => {
+                self.change(name, saved.definition.clone(), saved.at.branch_state.max(branch_state))
+            }
+            None => self.record(
+                name,
+                Change { at: self.now(branch_state), definition: None, is_reset: true },
+            ),
         }
     }
 
@@ -172,10 +180,10 @@ impl<'a> Macros<'a> {
 
     pub fn meaning(&self, name: &str, word: Word, at: MacroState) -> Meaning<'_> {
         match self.last_change(word, at) {
-            Some(Change { at, definition: Some(definition) }) => {
+            Some(Change { at, definition: Some(definition), .. }) => {
                 Meaning::Defined(definition, at.branch_state)
             }
-            Some(Change { at, definition: None }) => Meaning::Undefined(at.branch_state),
+            Some(Change { at, definition: None, .. }) => Meaning::Undefined(at.branch_state),
             None => self.predefined(name).map_or(Meaning::Unheard, Meaning::Predefined),
         }
     }
@@ -189,10 +197,11 @@ impl<'a> Macros<'a> {
     fn last_change(&self, word: Word, at: MacroState) -> Option<&Change> {
         let changes = self.history.get(&word)?;
         let earlier = &changes[..changes.partition_point(|change| change.at.time < at.time)];
-        earlier.iter().rfind(|change| {
+        let last = earlier.iter().rfind(|change| {
             change.at.branch_state != BranchState::Unlikely
                 || at.branch_state == BranchState::Unlikely
-        })
+        });
+        last.filter(|change| !change.is_reset)
     }
 
     pub fn predefined(&self, name: &str) -> Option<Predefined> {

@@ -43,7 +43,7 @@ pub fn macros_of(header: &str) -> &'static [&'static str] {
         ["__CUDA_FP16_TYPES_EXIST__", "__CUDA_BF16_TYPES_EXIST__", "__CUDA_FP8_TYPES_EXIST__"];
     match header {
         "cuda_fp16.h" => &TYPES[..1],
-        "cuda_bf16.h" => &TYPES[1..2],
+        "cuda_bf16.h" => &TYPES[..2],
         "cuda_fp8.h" => &TYPES,
         _ => &[],
     }

@@ -44,3 +44,16 @@ Offer<int> make_offer(Step);
 // Empty parentheses declare a function, in a block too.
 struct Unmade { __device__ Unmade() { TOO_NEW; } }; //~ ptx-needs-newer-arch info
 __global__ void declares() { Unmade made(); }
+
+template <int N> __global__ void listed() {
+  if (N == 1) TOO_NEW; //~ ptx-needs-newer-arch warning
+  if (N == 2) TOO_NEW; //~ ptx-needs-newer-arch warning
+  if (N == 3) TOO_NEW; //~ ptx-needs-newer-arch warning
+  if (N == 4) TOO_NEW; //~ ptx-needs-newer-arch warning
+}
+struct Listing { Listing(void (*)()); Listing(int, void (*)()); };
+static Listing first(listed<1>);
+Listing second(block_count + 1, listed<2>);
+void lists() { Listing third(listed<3>); }
+enum Status { done };
+enum Status launches() { listed<4><<<1, 1>>>(); return done; }

@@ -57,3 +57,23 @@ template <class T> __global__ void other() {
 void visit(std::variant<int, float> v) {
   std::visit(Overloaded{[](int) {}, [](auto x) { other<decltype(x)><<<1, 1>>>(); }}, v);
 }
+
+// A base's bare name is the base itself, unless that depends on a parameter or the name is qualified.
+template <class T> struct Boxed {
+  __device__ Boxed(T) {}
+  __device__ void show() {
+    if constexpr (sizeof(T) == 1) TOO_NEW; //~ ptx-needs-newer-arch warning
+    if constexpr (sizeof(T) == 2) TOO_NEW;
+    if constexpr (sizeof(T) == 4) TOO_NEW; //~ ptx-needs-newer-arch warning
+    if constexpr (sizeof(T) == 8) TOO_NEW; //~ ptx-needs-newer-arch warning
+  }
+};
+template <class T> struct OnDependent : Boxed<T> {
+  __device__ OnDependent() : Boxed<T>(0) {}
+  __device__ void run() { Boxed wide(1.0); wide.show(); }
+};
+struct OnPlain : Boxed<int> {
+  __device__ OnPlain() : Boxed(0) {}
+  __device__ void run() { Boxed same(short{}); same.show(); ::Boxed narrow('c'); narrow.show(); }
+};
+__global__ void boxes() { OnDependent<short>().run(); OnPlain().run(); }

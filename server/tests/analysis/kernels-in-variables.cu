@@ -40,3 +40,16 @@ template <class T> __device__ T twice(T a) { TOO_NEW; return a + a; } //~ ptx-ne
 template <class T> using Unary = T (*)(T);
 template <class T> __device__ Unary<T> operation = twice<T>;
 __global__ void apply(float* p) { *p = operation<float>(*p); }
+
+template <int N> __global__ void in_member_table() { TOO_NEW; } //~ ptx-needs-newer-arch warning
+using PlainKernel = void (*)();
+struct MemberTables { template <int N> static inline PlainKernel table[1] = {in_member_table<N>}; };
+void from_member_table(int i) { MemberTables::table<4>[i]<<<1, 1>>>(); }
+
+// A static member that is specialised never gets the general initialiser.
+template <class T> __global__ void for_any_type() { TOO_NEW; }
+template <class T> __global__ void for_int() { TOO_NEW; } //~ ptx-needs-newer-arch warning
+template <class T> struct Chosen { static const PlainKernel kernel; };
+template <class T> const PlainKernel Chosen<T>::kernel = for_any_type<T>;
+template <> const PlainKernel Chosen<int>::kernel = for_int<int>;
+void from_specialised_member() { Chosen<int>::kernel<<<1, 1>>>(); }

@@ -11,3 +11,11 @@ __global__ void plain_opcode_follows(int x) {
   asm volatile("ret;");
 }
 __global__ void pragma(int* p) { asm volatile(".pragma \"nounroll\""); *p = 1; } //~ asm-missing-semicolon warning
+__global__ void no_operand_follows() {
+  asm volatile("membar.gl"); //~ asm-missing-semicolon warning
+  asm volatile("{ .reg .pred p; }");
+  asm volatile("membar.gl"); //~ asm-missing-semicolon warning
+  asm volatile("AGAIN:");
+  asm volatile("membar.gl"); //~ asm-missing-semicolon warning
+  asm volatile("exit;");
+}

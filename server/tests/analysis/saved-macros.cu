@@ -19,3 +19,14 @@ __global__ void kernel() {
   TOO_NEW;
 #endif
 }
+
+#pragma push_macro("__CUDA_ARCH__")
+#undef __CUDA_ARCH__
+#pragma pop_macro("__CUDA_ARCH__")
+__global__ void predefined_again() {
+#if __CUDA_ARCH__ >= 800
+  TOO_NEW; //~ ptx-needs-newer-arch warning
+#else
+  TOO_NEW;
+#endif
+}

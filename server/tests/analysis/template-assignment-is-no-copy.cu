@@ -7,3 +7,7 @@ struct Spot {
   template <class Other> __device__ Spot& operator=(const Other& o) { TOO_NEW; x = o.x; return *this; } //~ ptx-needs-newer-arch info
 };
 __global__ void k(Spot* to, const Spot* from) { *to = *from; }
+
+// Nor can the compiler's assignment take a number, in a class with no constructor.
+struct Proxy { float* to; __device__ void operator=(float v) { TOO_NEW; *to = v; } }; //~ ptx-needs-newer-arch warning
+__global__ void store(Proxy proxy, int n) { proxy = n; }

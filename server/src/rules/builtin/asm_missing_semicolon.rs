@@ -92,7 +92,9 @@ fn continues(first: &InlinePtx, next: &InlinePtx) -> bool {
     let last = first.statements.last().map_or("", |it| first.template[it.range.clone()].trim());
     let lacks_operands = pattern!(r"^[\w.:]+(?:\s+\.[\w.]+)*$").is_match(last);
     let next = next.template.trim_start();
-    let starts_statement = pattern!(r"^(?:$|@|[a-z]\w*\.[a-z]|\.reg\b)").is_match(next);
+    let starts_statement =
+        pattern!(r"^[{}\s]*(?:$|[@/]|[a-z]\w*\.[a-z]|[\w$]+:|(?:\.reg|trap|exit|brkpt|ret|bra)\b)")
+            .is_match(next);
     next.starts_with([';', ',', '%', '[', '<']) || (lacks_operands && !starts_statement)
 }
 

@@ -11,7 +11,7 @@ pub const EXTENSION: Extension = Extension {
     triggers: &[Trigger {
         name: "<many auto parameters>",
         within: Some("<auto parameter>"),
-        test: |item| item.text.split(';').any(|part| part.matches("auto").count() >= 10),
+        test: |item| item.text.matches("auto").count() >= 10,
     }],
     measures: &[syntactic(
         "auto-parameters",

@@ -343,6 +343,9 @@ impl Mender {
                 let is_bare = matches!(next(1), ";" | ")" | ":" | ",");
                 (if is_bare { &["(", "void", ")", "0"] } else { &["(", "void", ")"] }, 1)
             }
+            // In `T x(short{1});` it expects a parameter, unless the type is a plain name.
+            "unsigned" if self.previous() == "(" && next(1) == "{" => (&["uint32_t"], 1),
+            "short" if self.previous() == "(" && next(1) == "{" => (&["int16_t"], 1),
             // The grammar has no cast such as `long(x)`.
             word @ ("unsigned" | "signed" | "long" | "short")
                 if next(1) == "("
