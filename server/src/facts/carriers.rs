@@ -60,7 +60,7 @@ impl<'a> Program<'a> {
         carriers.find_in(outermost, may_be_given);
         let is_wanted = |&node: &Node<'a>| {
             node != function
-                && (calls_unwritten(node) || carriers.are_in(node))
+                && (calls_unwritten(node) || carriers.are_in(node) || carriers.are_beside(node))
                 && self.is_site(node)
         };
         self.keep(own_nodes(function).filter(is_wanted))
@@ -116,6 +116,14 @@ impl<'a> Carriers<'_, 'a> {
                 && (self.slice.declares(node.text())
                     || self.local_names.contains(node.text())
                     || (self.has_members && super::is_name(node) && is_member())))
+    }
+
+    /// In `launch(kernel, data)`, a template that is only named may get its arguments from the others.
+    fn are_beside(&self, name: Node<'a>) -> bool {
+        let is_template =
+            || self.program.globals_named(name.text()).iter().any(|it| it.template().is_some());
+        let list = || name.ancestors().take(2).find(|it| it.is("argument_list"));
+        name.is("identifier") && list().is_some_and(|list| self.are_in(list)) && is_template()
     }
 
     fn are_in(&self, node: Node<'a>) -> bool {

@@ -97,8 +97,11 @@ impl<'a> Program<'a> {
             "argument_list" => self.wanted_by_call(user.with(user.node.parent()?), object.node),
             "assignment_expression" => {
                 let target = self.type_of(user.field("left")?);
-                (matches!(target, Type::Scalar(_) | Type::Pointer(_)) && is_built_in())
-                    .then_some(Wanted::Implicit(target))
+                let takes_own_type = match target {
+                    Type::Record(record, env) => self.members(record, env, "operator=").is_empty(),
+                    _ => matches!(target, Type::Scalar(_) | Type::Pointer(_)),
+                };
+                (takes_own_type && is_built_in()).then_some(Wanted::Implicit(target))
             }
             _ if matches!(operator_symbol(user.node), "!" | "&&" | "||") => {
                 truth().filter(|_| is_built_in())

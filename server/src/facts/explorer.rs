@@ -253,7 +253,7 @@ impl<'p, 'a> Explorer<'p, 'a> {
                 self.push(Visit { instance: callee, ..if is_certain { next } else { uncertain } });
             }
             // An argument whose type we lost may be a functor.
-            Lead::Calls(callee) | Lead::MayCall(callee) if !callee.env.is_known() => {
+            Lead::Calls(callee) | Lead::MayCall(callee) if has_lost_arguments(callee) => {
                 self.note_blind(site)
             }
             Lead::Launches { functor, is_certain } if self.leads_on(functor) => {
@@ -450,13 +450,15 @@ impl<'p, 'a> Explorer<'p, 'a> {
         }
     }
 
-    fn sites(&mut self, Instance { function, env }: Instance<'a>) -> &'a [Node<'a>] {
-        let program = self.program;
+    fn sites(&mut self, instance: Instance<'a>) -> &'a [Node<'a>] {
+        let (program, Instance { function, env }) = (self.program, instance);
         let Some(slice) = self.slice else { return program.sites(function) };
-        let may_be_given = (env == Env::EMPTY && functions::is_templated(function))
-            || !env.is_known()
-            || self.env_carries(env);
+        let may_be_given = has_lost_arguments(instance) || self.env_carries(env);
         let known = self.sites.entry((function, may_be_given));
         known.or_insert_with(|| program.sites_towards(slice, function, may_be_given))
     }
+}
+
+fn has_lost_arguments(Instance { function, env }: Instance) -> bool {
+    !env.is_known() || (env == Env::EMPTY && functions::is_templated(function))
 }

@@ -7,6 +7,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::constness::Cv;
 use super::containers::HOST_ITERATOR;
+use super::deduction::is_specialization;
 use super::library_types::Scalar;
 use super::{Arg, At, Entity, Env, Instance, Program, Pruning, Value, builtins, functions};
 use crate::syntax::budget::Cut;
@@ -261,7 +262,16 @@ impl<'a> Program<'a> {
             };
         };
         // Of rival definitions in branches that may be off, none can be trusted.
-        if entity.decl.name.is_doubtful() && !at.node.is_doubtful() && found.len() > 1 {
+        let is_definition =
+            |it: &&Entity| it.decl.kind != DeclKind::Forward && !is_specialization(&it.decl);
+        let has_rival = || {
+            if at.node.is_doubtful() {
+                types.iter().filter(is_definition).count() > 1
+            } else {
+                found.len() > 1
+            }
+        };
+        if entity.decl.name.is_doubtful() && has_rival() {
             return Type::Unknown;
         }
         let written = at.node.template_arguments().map(|list| self.arguments(at.with(list)));

@@ -7,6 +7,11 @@ static NAMES: WordList = WordList::new(
     "assert ctype errno fenv float inttypes limits locale math setjmp signal stdarg stdbool \
      stddef stdint stdio stdlib string time wchar complex malloc memory alloca unistd fcntl \
      pthread dlfcn getopt strings windows io conio omp mpi immintrin intrin mma \
+     stdalign stdatomic uchar wctype iso646 tgmath aio byteswap dirent endian \
+     execinfo fnmatch ftw grp iconv ifaddrs langinfo libgen netdb poll pwd \
+     sched semaphore spawn sysexits syslog termios ucontext utime wordexp cxxabi cpuid \
+     x86intrin mmintrin xmmintrin emmintrin pmmintrin tmmintrin smmintrin nmmintrin arm_neon \
+     tchar winsock2 ws2tcpip \
      cooperative_groups vector_types vector_functions driver_types builtin_types host_defines \
      math_constants math_functions library_types texture_types channel_descriptor cuComplex",
 );
@@ -15,13 +20,15 @@ static PREFIXES: WordList = WordList::new(
     "cuda. cuda_runtime cuda_fp cuda_bf cuda_pipeline cuda_awbarrier cuda_profiler cuda_gl \
      cuda_occupancy cuda_device_runtime cudaTypedefs device_launch_parameters device_functions \
      device_atomic sm_ cublas curand cufft cusparse cusolver cudnn nvrtc nvml nccl nvToolsExt \
-     cuda/ nv/ nvtx3/ cub/ thrust/ cooperative_groups/ sys/ bits/ linux/",
+     cuda/ nv/ nvtx3/ cub/ thrust/ cooperative_groups/",
 );
 
-/// These leave `cuda.h` out, as do the headers of `NAMES` and of the C++ library.
-static WITHOUT_CUDA_H: WordList = WordList::new(
-    "cuda_runtime cuda_fp cuda_bf cuda_pipeline device_launch_parameters sys/ bits/ linux/",
-);
+/// These leave `cuda.h` out, as do the headers of `NAMES`, of `FOLDERS` and of the C++ library.
+static WITHOUT_CUDA_H: WordList =
+    WordList::new("cuda_runtime cuda_fp cuda_bf cuda_pipeline device_launch_parameters");
+
+/// The folders of the platform.
+static FOLDERS: WordList = WordList::new("sys/ bits/ linux/ arpa/ netinet/");
 
 pub fn contains(header: &str) -> bool {
     is_listed_by_name(header) || PREFIXES.has_prefix_of(header)
@@ -34,7 +41,9 @@ pub fn may_include_cuda_h(header: &str) -> bool {
 
 fn is_listed_by_name(header: &str) -> bool {
     let is_standard_cpp = !header.contains(['.', '/']);
-    is_standard_cpp || header.strip_suffix(".h").is_some_and(|stem| NAMES.contains(stem))
+    is_standard_cpp
+        || FOLDERS.has_prefix_of(header)
+        || header.strip_suffix(".h").is_some_and(|stem| NAMES.contains(stem))
 }
 
 /// The macros by which code tests whether it has a header's types.

@@ -105,3 +105,7 @@ struct V {
 };
 __global__ void k(V v, float* p) { *p = v * 2.0f; }
 }
+
+struct Packed { unsigned bits; };
+struct Unpacked { unsigned bits; __device__ operator Packed() const { TOO_NEW; return {bits}; } }; //~ ptx-needs-newer-arch warning
+__global__ void assigned_to_a_class(Packed* to, Unpacked from) { *to = from; }
