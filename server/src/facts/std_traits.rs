@@ -275,10 +275,13 @@ fn is_of_kind(name: &str, ty: Type) -> Option<bool> {
                 )
         }
         "is_scalar" | "is_fundamental" if number.is_some() => true,
-        "is_trivial" | "is_pod" | "is_standard_layout" | "is_default_constructible" if is_plain => {
-            true
-        }
-        "is_trivially_copyable" | "is_trivially_destructible" | "is_trivially_constructible"
+        "is_trivial"
+        | "is_pod"
+        | "is_standard_layout"
+        | "is_default_constructible"
+        | "is_trivially_copyable"
+        | "is_trivially_destructible"
+        | "is_trivially_constructible"
             if is_plain =>
         {
             true

@@ -263,7 +263,7 @@ impl<'a> Program<'a> {
         };
         // Of rival definitions in branches that may be off, none can be trusted.
         let is_definition =
-            |it: &&Entity| it.decl.kind != DeclKind::Forward && !is_specialization(&it.decl);
+            |it: &&Entity| it.decl.kind == entity.decl.kind && !is_specialization(&it.decl);
         let has_rival = || {
             if at.node.is_doubtful() {
                 types.iter().filter(is_definition).count() > 1
@@ -298,31 +298,31 @@ impl<'a> Program<'a> {
                 Some(class) => {
                     Type::Record(class.decl.node, self.class_env(class.decl.node, at.env))
                 }
-                None => {
-                    // So is that of a base, and the same holds in a method that is defined outside.
-                    let around = self.enclosing_class(at).map(|(it, env)| Type::Record(it, env));
-                    let is_meant = |class: &Type| matches!(class, Type::Record(record, _) if types.iter().any(|it| it.decl.node == *record));
-                    let base_of = |class| self.with_bases(class).iter().copied().find(is_meant);
-                    // A base that depends on the template's parameters hides no name.
-                    let is_injected = || match around {
-                        Some(Type::Record(record, _)) if !at.node.is("qualified_identifier") => {
-                            base_of(Type::Record(record, Env::EMPTY)).is_some_and(Type::is_known)
-                        }
-                        _ => false,
-                    };
-                    let deduced = || {
-                        self.deduced_class(at, &found).filter(|it| is_meant(it) && !is_injected())
-                    };
-                    around
-                        .filter(is_meant)
-                        .or_else(deduced)
-                        .or_else(|| base_of(around?))
-                        .unwrap_or_else(|| {
-                            Type::Record(decl.node, self.with_unknown_arguments(env))
-                        })
-                }
+                None => self
+                    .bare_template(at, &found)
+                    .unwrap_or_else(|| Type::Record(decl.node, self.with_unknown_arguments(env))),
             },
         }
+    }
+
+    /// The instance that a class template's bare name means outside its body: the class of a method
+    /// that is defined outside, a base, or the one that an initialiser deduces.
+    fn bare_template(&self, at: At<'a>, found: &[Entity<'a>]) -> Option<Type<'a>> {
+        let around = self.enclosing_class(at).map(|(it, env)| Type::Record(it, env));
+        let is_meant = |class: &Type| match *class {
+            Type::Record(record, _) => found.iter().any(|it| it.decl.node == record),
+            _ => false,
+        };
+        let base_of = |class| self.with_bases(class).iter().copied().find(is_meant);
+        // A base that depends on the template's parameters hides no name.
+        let is_injected = || match around {
+            Some(Type::Record(record, _)) if !at.node.is("qualified_identifier") => {
+                base_of(Type::Record(record, Env::EMPTY)).is_some_and(Type::is_known)
+            }
+            _ => false,
+        };
+        let deduced = || self.deduced_class(at, found).filter(|it| is_meant(it) && !is_injected());
+        around.filter(is_meant).or_else(deduced).or_else(|| base_of(around?))
     }
 
     fn undeclared_type(&self, at: At<'a>) -> Type<'a> {

@@ -30,7 +30,7 @@ impl<'a> Slice<'a> {
         let mut next = 0;
         while let Some(&item) = this.items.get(next) {
             next += 1;
-            if unit.is_operator_of_namespace(item) {
+            if unit.may_be_used_unnamed(item) {
                 return None;
             }
             for name in item.names_for_users() {
@@ -131,9 +131,14 @@ impl Unit {
             || item.heads.iter().any(has_device_prototype)
     }
 
-    /// In `n::operator+`, `n` may be a namespace, which the users need not write.
-    pub(super) fn is_operator_of_namespace(&self, item: &Item) -> bool {
+    /// What `Item::is_used_unnamed` cannot tell without the unit.
+    pub(super) fn may_be_used_unnamed(&self, item: &Item) -> bool {
         let [only] = &*item.heads else { return false };
+        // A structured binding calls the `get` of a class that has a `tuple_size`.
+        if !only.is_member && only.name == Word::of("get") {
+            return self.mentions("tuple_size");
+        }
+        // In `n::operator+`, `n` may be a namespace, which the users need not write.
         let owner = only.owner.filter(|_| only.is_operator());
         owner.is_some_and(|owner| self.items_declaring_word(owner).all(|it| it.using().is_some()))
     }

@@ -227,3 +227,20 @@ fn an_assert_counts_while_some_configuration_keeps_it() {
     assert_eq!(outline(&["-DNDEBUG"]), [""; 0]);
     assert_eq!(outline(&["-DNDEBUG", "-O0"]), ["k.cu:1 ptx-needs-newer-arch warning"]);
 }
+
+#[test]
+fn a_headers_getter_counts_though_only_a_structured_binding_calls_it() {
+    let header = "#include <tuple>
+struct Pair { int v; };
+template <size_t I> __device__ int get(Pair p) { asm volatile(\"griddepcontrol.wait;\"); return p.v; }
+template <> struct std::tuple_size<Pair> { static constexpr size_t value = 1; };
+template <size_t I> struct std::tuple_element<I, Pair> { using type = int; };
+";
+    let source =
+        "#include \"pair.cuh\"\n__global__ void k(Pair p, int* out) { auto [v] = p; *out = v; }\n";
+    let project = Project::with(&[("pair.cuh", header), ("k.cu", source)]);
+    assert_eq!(
+        project.outline("k.cu --cuda 12.8 -- -cubin -arch=sm_80 -std=c++17"),
+        ["pair.cuh:3 ptx-needs-newer-arch info"]
+    );
+}
