@@ -15,3 +15,11 @@
  (#is? @declaration library-type)
  (#not-link? @declaration function)
  (#is? @finding used))
+
+((field_declaration declarator: (reference_declarator (field_identifier) @finding) @reference default_value: (_) @value) @declaration
+ (#set! name "in-namespace")
+ (#match? @value "^(\\{\\}|((std::)?string)?[({]?\"([^\"\\\\]|\\\\.){0,15}\"[)}]?)$")
+ (#type? @declaration "^string$")
+ (#is? @declaration library-type)
+ (#is? @declaration static)
+ (#is? @finding used))

@@ -3,8 +3,8 @@
 use super::constness::Cv;
 use super::equality::all_hold;
 use super::records::{is_defaulted, is_public};
-use super::{Arg, Env, Program, Resolution, Type, functions, names};
-use crate::syntax::{Decl, Node};
+use super::{Arg, At, Env, Program, Resolution, Type, functions, names};
+use crate::syntax::{Decl, Node, Qualifier};
 
 /// A question about one class, without its bases and members.
 type Test<'a> = fn(&Program<'a>, Node<'a>, Env<'a>) -> Option<bool>;
@@ -86,6 +86,24 @@ impl<'a> Program<'a> {
     fn ends_trivially(&self, record: Node<'a>, _: Env<'a>) -> Option<bool> {
         let destructor = self.methods_of(record).iter().find(|it| is_destructor(it));
         Some(destructor.is_none_or(|it| is_defaulted(it) && !it.node.has_keyword("virtual")))
+    }
+
+    /// nvcc's traits that tell an extended lambda from other types.
+    pub(super) fn closure_trait(&self, name: &str, arguments: At<'a>) -> Option<bool> {
+        let runs_on_host = match name {
+            "__nv_is_extended_device_lambda_closure_type" => false,
+            "__nv_is_extended_host_device_lambda_closure_type" => true,
+            _ => return None,
+        };
+        match self.type_named(arguments.with(arguments.node.first_child()?)) {
+            Type::Lambda(lambda, _) => Some(
+                lambda.has(Qualifier::Device)
+                    && lambda.has(Qualifier::Host) == runs_on_host
+                    && !self.is_device_code(lambda.parent()?),
+            ),
+            Type::Record(..) => Some(false),
+            _ => None,
+        }
     }
 
     /// `std::is_invocable`, for a lambda or a functor of the project.

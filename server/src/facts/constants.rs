@@ -417,6 +417,9 @@ impl<'a> Program<'a> {
         if let Some(target) = self.cast_target(call.with(function)) {
             return Some(self.object_value(target, call.with(list)));
         }
+        if let Some(holds) = self.closure_trait(function.text(), call.with(list)) {
+            return Some(Value::Known(holds.into()));
+        }
         if let Some(extreme) = self.extreme_of_list(call, function, list) {
             return Some(Value::Known(extreme));
         }

@@ -98,7 +98,10 @@ impl<'a> Program<'a> {
             "assignment_expression" => {
                 let target = self.type_of(user.field("left")?);
                 let takes_own_type = match target {
-                    Type::Record(record, env) => self.members(record, env, "operator=").is_empty(),
+                    Type::Record(record, env) => {
+                        self.members(record, env, "operator=").is_empty()
+                            && !self.with_bases(self.type_of(object)).contains(&target)
+                    }
                     _ => matches!(target, Type::Scalar(_) | Type::Pointer(_)),
                 };
                 (takes_own_type && is_built_in()).then_some(Wanted::Implicit(target))

@@ -217,7 +217,9 @@ impl<'a> Program<'a> {
                 self.result_type(call)
             }
             Resolution::Several(_) => self.result_type(call),
-            _ if self.type_of(function) == Type::Invalid => Some(Type::Invalid),
+            _ if self.type_of(function) == Type::Invalid || self.miscounts_arguments(call) => {
+                Some(Type::Invalid)
+            }
             Resolution::Unknown
                 if functions::called_name(call.node)?.text() != "map_shared_rank" =>
             {

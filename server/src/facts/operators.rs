@@ -97,8 +97,10 @@ impl<'a> Program<'a> {
             if is_copy {
                 // The copy assignment wins over a template that fits no better.
                 let takes_any = |it: &Entity| {
-                    functions::parameters(it.decl.node)
-                        .any(|it| !it.has_keyword("const") && it.text().contains('&'))
+                    functions::parameters(it.decl.node).any(|it| {
+                        let only_moves = it.text().contains("&&") && it.text().contains('<');
+                        !it.has_keyword("const") && it.text().contains('&') && !only_moves
+                    })
                 };
                 found.retain(|it| it.decl.template().is_none() || takes_any(it));
             }

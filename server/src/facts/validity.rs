@@ -50,6 +50,16 @@ impl<'a> Program<'a> {
         })
     }
 
+    /// Whether a lambda is called with more or fewer arguments than it takes.
+    pub(super) fn miscounts_arguments(&self, call: At<'a>) -> bool {
+        let called = call.field("function").map(|it| self.type_of(it).without_reference());
+        let Some(Type::Lambda(lambda, _)) = called else { return false };
+        let is_plain = |it: Node| it.is("parameter_declaration") && it.text() != "void";
+        let given = self.passed_in(call, call.node.field("arguments"));
+        functions::parameters(lambda).all(is_plain)
+            && given.is_some_and(|it| it.len() != functions::parameters(lambda).count())
+    }
+
     fn takes_its_operands(&self, at: At<'a>) -> Option<bool> {
         let node = at.node;
         let result = self.type_of(at);

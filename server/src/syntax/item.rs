@@ -318,8 +318,9 @@ impl Item {
 
     /// `Class name;`, `Class name(1);` or `Class name(other);`, which runs a constructor.
     fn may_define_object(&self, first_word: &str) -> bool {
+        // A prototype's list is empty, or starts with a plain type or with a type and a declarator.
         let parameters = pattern!(
-            r"(?x) ^\s* (?: \) | \.\.\. | (?:void|int|float|double|bool|char|long|unsigned)\b
+            r"(?x) ^\s* (?: \) | \.\.\. | (?:void|int|float|double|bool|char|long|unsigned)\s*[,)]
             | [A-Za-z_:][\w:]* (?: \s*<[^()]*>\s*(?:::\s*\w+\s+)?[*&\w] | \s*[*&] | \s+\w ))"
         );
         !matches!(

@@ -30,7 +30,7 @@ impl<'a> Slice<'a> {
         let mut next = 0;
         while let Some(&item) = this.items.get(next) {
             next += 1;
-            if unit.may_be_used_unnamed(item) {
+            if unit.has_unwritten_callers(item) {
                 return None;
             }
             for name in item.names_for_users() {
@@ -131,8 +131,8 @@ impl Unit {
             || item.heads.iter().any(has_device_prototype)
     }
 
-    /// What `Item::is_used_unnamed` cannot tell without the unit.
-    pub(super) fn may_be_used_unnamed(&self, item: &Item) -> bool {
+    /// Whether a function is called by code that writes neither its name nor its qualifier.
+    pub(super) fn has_unwritten_callers(&self, item: &Item) -> bool {
         let [only] = &*item.heads else { return false };
         // A structured binding calls the `get` of a class that has a `tuple_size`.
         if !only.is_member && only.name == Word::of("get") {

@@ -29,7 +29,7 @@ impl<'a> UserSearch<'a> {
             self.wanted_above.contains(user)
                 || is_wanted(user)
                 || user.is_used_unnamed()
-                || unit.may_be_used_unnamed(user)
+                || unit.has_unwritten_callers(user)
         };
         if ends_search(item) {
             return true;

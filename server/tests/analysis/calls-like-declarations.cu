@@ -53,7 +53,7 @@ template <int N> __global__ void listed() {
 }
 struct Listing { Listing(void (*)()); Listing(int, void (*)()); };
 static Listing first(listed<1>);
-Listing second(block_count + 1, listed<2>);
+Listing second(int(block_count) + 1, listed<2>);
 void lists() { Listing third(listed<3>); }
 enum Status { done };
 enum Status launches() { listed<4><<<1, 1>>>(); return done; }

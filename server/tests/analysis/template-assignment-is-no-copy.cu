@@ -11,3 +11,9 @@ __global__ void k(Spot* to, const Spot* from) { *to = *from; }
 // Nor can the compiler's assignment take a number, in a class with no constructor.
 struct Proxy { float* to; __device__ void operator=(float v) { TOO_NEW; *to = v; } }; //~ ptx-needs-newer-arch warning
 __global__ void store(Proxy proxy, int n) { proxy = n; }
+
+template <class T> struct Slot {
+  T held;
+  template <class U> __device__ void operator=(Slot<U>&& other) { TOO_NEW; } //~ ptx-needs-newer-arch info
+};
+__global__ void copy_slot(Slot<int>* slots) { slots[0] = slots[1]; }

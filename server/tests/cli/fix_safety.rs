@@ -260,6 +260,8 @@ fn vector_atomic_cases() -> Vec<Case> {
     vec![
         case(&kernel("p"), Safe("const float2 addend = p;")),
         case(&kernel("v"), Safe("v.y);")),
+        case(&kernel("v").replace("Add", "Add_block"), Safe("atomicAdd(&target->y")),
+        case(&kernel("v").replace("Add", "Add_system"), Unsafe("for the host")),
         case(template, Withheld("other instances")),
         case(alias, Unsafe("`V`")),
     ]
@@ -284,7 +286,21 @@ fn by_reference_cases() -> Vec<Case> {
          template <class T> __device__ __noinline__ float get(const T t) { return sizeof t; }\n\
          __global__ void k(Big* b, float* o) { float w[4] = {}; *o = get(*b) + @; }",
     );
+    let member = |name: &str, rival: &str, call: &str| {
+        format!(
+            "struct Big {{ float v[32768]; }};\n\
+             struct S {{ float v;\n__device__ __noinline__ {name}(Big b, int i) {{}}\n{rival} }};\n\
+             __global__ void k(Big* b, int i) {{ {call}(*b, i); }}"
+        )
+    };
+    let rival = |name: &str| format!("template <class T> __device__ {name}(T&&, int) {{}}");
     vec![
+        case(&member("S", "", "S s"), Safe("Big const& b")),
+        case(&member("S", &rival("S"), "S"), Unsafe("another overload")),
+        case(
+            &member("void operator()", &rival("void operator()"), "S{}"),
+            Unsafe("another overload"),
+        ),
         case(&plain, Safe("Big const& b")),
         case(&caller("constexpr Big one{};"), Unsafe("passes `one`")),
         case(&caller("__constant__ int n; __device__ Big one;"), Safe("Big const& b")),
@@ -367,6 +383,8 @@ fn asm_cases() -> Vec<Case> {
             r#""{ .reg .b32 a,\n b\n .reg .b32 t<2>\n mov.b32 %0, 1; }""#,
             Safe(r"a,\n b;\n .reg .b32 t<2>;\n mov"),
         ),
+        ptx(r#""{ bra DONE\n membar.gl\n DONE:\n }""#, Safe(r"DONE;\n membar.gl;\n DONE:")),
+        ptx("R\"(mov.b32 %0, 1\r\n add.s32 %0, %0, 1)\"", Safe("%0, 1;\r\n add")),
         ptx(r#""{ .reg .b32 t\n }\n mov.b32 %0, 1;""#, Safe(r"t;\n }\n mov")),
         ptx(r#""{ .reg .pred p\n .loc 1 2 3\n mov.b32 %0, 1; }""#, Safe(r"p;\n .loc 1 2 3\n mov")),
         case(&format!("{twice}#if 0\nasm(\"add.u32 t, t, 1;\");\n#endif"), Unsafe("k.cu:4")),

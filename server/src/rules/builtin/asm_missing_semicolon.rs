@@ -36,7 +36,7 @@ fn missing_semicolons(ptx: &InlinePtx) -> Vec<usize> {
         let (start, text) = (statement.range.start, &ptx.template[statement.range.clone()]);
         // Directives other than declarations may need none, and in a comment anything may stand.
         let opcode = pattern!(
-            r"^(?:[a-z]\w*\.[a-z]|(?:trap|exit|brkpt|\.(?:reg|local|shared|param|const|global|pragma))\b)"
+            r"^(?:[a-z]\w*\.[a-z]|(?:trap|exit|brkpt|ret|bra|\.(?:reg|local|shared|param|const|global|pragma))\b)"
         );
         if !opcode.is_match(text) || text.contains('/') {
             continue;
@@ -45,8 +45,9 @@ fn missing_semicolons(ptx: &InlinePtx) -> Vec<usize> {
         // Within a line, only these operands cannot be taken for an opcode.
         let next_instruction = pattern!(
             r"(?x) (%\d+|\]) \s+ (?: @ | [a-z]\w*\.[a-z] )
-            | ([%\w]+|[\]}>]) [\ \t]*\n\s*
-              (?: @ | [a-z]\w*\.[a-z]\w | \.reg\b | \.(?:local|shared|param|const|global|loc)\s )"
+            | ([%\w]+|[\]}>]) [\ \t\r]*\n\s*
+              (?: @ | [a-z]\w*\.[a-z]\w | (?:\.reg|trap|exit|ret|bra)\b | [\w$%=]+:(?:[^:]|$)
+                | \.(?:local|shared|param|const|global|loc)\s )"
         );
         let operands =
             next_instruction.captures_iter(text).filter_map(|it| it.get(1).or(it.get(2)));

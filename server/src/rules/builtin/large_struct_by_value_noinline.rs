@@ -94,8 +94,8 @@ fn check_other_uses<'a>(
     {
         return refuse("the function is virtual, so its overriders would have to change too");
     }
-    if functions::is_constructor(&own) {
-        return Ok(None);
+    if functions::is_constructor(&own) || name.starts_with("operator") {
+        return Ok(rival_overload(program, own));
     }
     guards::check_not_named_in_ptx(rewrite, &name)?;
     let mut caveat = None;
@@ -120,6 +120,26 @@ fn check_other_uses<'a>(
     }
     let unseen = mentions::unseen(rewrite, own);
     Ok(caveat.or(unseen.iter().find(|other| !other.is_call()).map(mentions::unseen_caveat)))
+}
+
+/// A caveat for a constructor or an operator, whose calls do not name it. A template's `T&&` fits no
+/// better than a copy, but better than a reference to const.
+fn rival_overload<'a>(program: &Program<'a>, own: Decl<'a>) -> Option<String> {
+    let name = own.name.base_name();
+    let declarations = program.redeclarations(own.node).iter().chain([&own]);
+    let classes = declarations.filter(|it| it.is_member()).map(|it| it.scope);
+    let mut members = classes.flat_map(|body| body.children());
+    let is_rival =
+        |decl: &Decl| decl.name.base_name() == name && decl.template().is_some() && *decl != own;
+    let may_bring_rival = |member: Node| {
+        member.is("using_declaration")
+            || member
+                .descendants_outside(|it| it.is("compound_statement"))
+                .flat_map(Node::declared)
+                .any(|it| is_rival(&it))
+    };
+    (members.any(may_bring_rival) || program.globals_named(&name).iter().any(is_rival))
+        .then(|| format!("a call may now choose another overload of `{name}`"))
 }
 
 /// A caveat, if a caller may pass something that a reference does not take as a copy did.

@@ -26,7 +26,10 @@ fn drop_reference(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     if name.is("qualified_identifier") {
         return refuse("its class or namespace declares it as a reference too; change both");
     }
-    let declaration = name.ancestors().find(|outer| outer.is("declaration")).expected()?;
+    let declaration = name
+        .ancestors()
+        .find(|outer| outer.is_any(["declaration", "field_declaration"]))
+        .expected()?;
     let variable = declaration.declared().into_iter().find(|decl| decl.name == name).expected()?;
     let unseen = mentions::unseen(rewrite, variable);
     if variable.is_global() {

@@ -60,11 +60,15 @@ fn split_lanes(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     };
     let target = evaluate_once(pointer, "auto", "target")?;
     let addend = evaluate_once(value, if is_vector { "auto" } else { scalar.name }, "addend")?;
-    let function = written(functions::called_name(call.node).expected()?)?;
+    let name = functions::called_name(call.node).expected()?;
+    // 13.5 rejects the scalar `_block` and `_system` forms on a mapped pointer.
+    let function = if name.base_name() == "atomicAdd" {
+        written(name)?.text().to_owned()
+    } else {
+        "atomicAdd".to_owned()
+    };
     let each = ["x", "y", "z", "w"].into_iter().take(scalar.lanes.into());
-    lines.extend(
-        each.map(|lane| format!("{}(&{target}->{lane}, {addend}.{lane});", function.text())),
-    );
+    lines.extend(each.map(|lane| format!("{function}(&{target}->{lane}, {addend}.{lane});")));
     let span = written(statement)?;
     let text = if is_in_block(statement) && new_names.is_empty() {
         lines.join(&separator(&span))
@@ -77,6 +81,10 @@ fn split_lanes(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     Ok(Draft::new(vec![Edit::replace(span, text)])
         .declaring(new_names)
         .unsafe_if(is_open, "other files may instantiate the template with another type")
+        .unsafe_if(
+            name.base_name() == "atomicAdd_system",
+            "where the pointer leads to global memory, the add is no longer atomic for the host",
+        )
         .unsafe_for(guards::other_meaning(rewrite, call.node, Reliance::Form)))
 }
 

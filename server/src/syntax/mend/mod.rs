@@ -380,7 +380,7 @@ impl Mender {
                 return Some(close);
             }
             // The grammar takes arguments only after a type's name, so `decltype(x){}` becomes
-            // `decltype(x)::__unnamed{}`.
+            // `decltype(x)::__unnamed{}`. A base class needs a name too.
             "decltype"
                 if matches!(
                     self.previous(),
@@ -397,6 +397,8 @@ impl Mender {
                         | "&"
                         | "|"
                         | "=="
+                        | ":"
+                        | "public"
                 ) =>
             {
                 let close = tokens
