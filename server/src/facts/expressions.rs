@@ -232,7 +232,7 @@ impl<'a> Program<'a> {
     /// The type that a call converts to, when what is called is a type or a named cast.
     pub fn cast_target(&self, function: At<'a>) -> Option<Type<'a>> {
         let node = function.node.unparenthesized();
-        if node.is("template_function") && is_named_cast(&node.base_name()) {
+        if node.is_any(["template_function", "template_type"]) && is_named_cast(&node.base_name()) {
             return Some(self.type_named(function.with(node.template_arguments()?.first_child()?)));
         }
         match self.type_named(function.with(node)) {

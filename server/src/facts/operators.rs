@@ -2,8 +2,9 @@
 
 use super::calls::Resolution;
 use super::conversions::Argument;
+use super::equality::same_types;
 use super::overloads::Use;
-use super::{At, Entity, Program, Type, functions, names};
+use super::{At, Entity, Program, Type, functions};
 use crate::syntax::Node;
 
 /// The name of the operator that an expression may call.
@@ -73,20 +74,18 @@ impl<'a> Program<'a> {
         let class = arguments[0].ty;
         let has_class = arguments.iter().any(|argument| matches!(argument.ty, Type::Record(..)));
         let is_copy = name == "operator=" && arguments.last().is_some_and(|it| it.ty == class);
-        // The compiler's own assignment takes the class, which only a constructor makes of a number.
-        let takes_no_number = || match class {
-            Type::Record(record, _) => {
-                self.constructors(record).is_empty() && !names::inherits_constructors(record)
-            }
-            _ => false,
+        // The compiler's own assignment takes the class.
+        let is_another_class = |argument: &Argument<'a>| {
+            self.with_bases(argument.ty).iter().all(|&it| same_types(it, class) == Some(false))
         };
-        let is_number = matches!(arguments.last().map(|it| it.ty), Some(Type::Scalar(_)));
-        let may_be_compilers = name == "operator=" && !(is_number && takes_no_number());
+        let rivals_convert =
+            name == "operator=" && has_class && arguments.last().is_some_and(is_another_class);
         let usage = Use {
             arguments: Some(arguments),
             starts_with_object: true,
             object: Some(first),
-            has_unseen_rivals: !has_class || may_be_compilers,
+            has_unseen_rivals: !has_class || name == "operator=",
+            rivals_convert,
             ..Use::default()
         };
         let select = |name: &str, usage: &Use<'a>| {

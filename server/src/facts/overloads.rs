@@ -24,6 +24,8 @@ pub(super) struct Use<'a> {
     pub site: Option<At<'a>>,
     /// A library may have overloads that we do not see, so only an exact match is certain.
     pub has_unseen_rivals: bool,
+    /// Those rivals need a constructor to take the argument, so a standard conversion is certain too.
+    pub rivals_convert: bool,
 }
 
 pub(super) struct Viable<'a> {
@@ -93,9 +95,10 @@ impl<'a> Program<'a> {
         let is_certain = match best[..] {
             [] => return None,
             [only] => {
-                let is_exact =
-                    only.fits.iter().all(|&(fit, _)| fit == Fit::Exact) && !only.may_be_disabled;
-                (is_exact || !usage.has_unseen_rivals)
+                let wins = |fit| fit == Fit::Exact || (usage.rivals_convert && fit < Fit::ByUser);
+                let beats_unseen =
+                    only.fits.iter().all(|&(fit, _)| wins(fit)) && !only.may_be_disabled;
+                (beats_unseen || !usage.has_unseen_rivals)
                     && !self.has_unread_declaration(&only.entity.decl)
             }
             _ => false,
@@ -344,7 +347,9 @@ impl<'a> Program<'a> {
                     let to_const = pairs
                         .filter(|(it, argument)| self.matches_const_pointer(*it, argument))
                         .count();
-                    (!parameters().any(is_pack), to_const, self.constraint_count(decl))
+                    // `List<T>` and `List<T...>` cover each other, as a pack has one hole.
+                    let has_pack = self.parameters_of(decl).iter().any(|&(it, _)| is_pack(it));
+                    (!parameters().any(is_pack), to_const, self.constraint_count(decl), !has_pack)
                 };
                 rank(one) > rank(other)
             }

@@ -248,9 +248,10 @@ impl<'a> Program<'a> {
             );
         }
         // Code that may be switched off, and that no followed call leads to, is too remote.
+        let is_held = || graph.held.iter().any(|it| it.instance.function == function);
         if let Some(site) = graph.stopped_at
             && !node.is_doubtful()
-            && self.may_be_used_past(&graph, function.item)
+            && (self.may_be_used_past(&graph, function.item) || is_held())
         {
             let witness = Witness::new(
                 functions::called_name(site).or(functions::name(site)).unwrap_or(site),

@@ -332,6 +332,7 @@ impl<'a> Preprocessor<'a> {
                 }
                 return;
             }
+            Ok(None) if !is_quoted && system_headers::is_common_name(name) => return,
             Ok(None) if is_quoted && branch_state == BranchState::Certain => (
                 GapKind::MissingHeader,
                 format!("the header `{name}` was not found; give its folder with -I"),

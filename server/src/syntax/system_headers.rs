@@ -30,6 +30,17 @@ static WITHOUT_CUDA_H: WordList =
 /// The folders of the platform.
 static FOLDERS: WordList = WordList::new("sys/ bits/ linux/ arpa/ netinet/");
 
+/// Projects use these names too.
+static COMMON: WordList = WordList::new(
+    "regex.h glob.h elf.h err.h error.h features.h link.h values.h threads.h direct.h process.h \
+     zlib.h ext/ experimental/ parallel/ tr1/",
+);
+
+/// For a `<header>` that the project does not have.
+pub fn is_common_name(header: &str) -> bool {
+    COMMON.has_prefix_of(header)
+}
+
 pub fn contains(header: &str) -> bool {
     is_listed_by_name(header) || PREFIXES.has_prefix_of(header)
 }

@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <dirent.h>
 #include <execinfo.h>
+#include <regex.h>
 #define TOO_NEW asm volatile("griddepcontrol.wait;")
 
 #if USE_WIDE

@@ -244,3 +244,33 @@ template <size_t I> struct std::tuple_element<I, Pair> { using type = int; };
         ["pair.cuh:3 ptx-needs-newer-arch info"]
     );
 }
+
+#[test]
+fn a_lambda_that_a_kernel_is_given_gets_an_info_when_the_search_ends_before_its_call() {
+    let (mut helpers, mut calls) = (String::new(), String::new());
+    for index in 0..200 {
+        helpers += &format!(
+            "template <int N, class F> __device__ void step{index}(F f) {{ if constexpr (slow(N) < 0) f(); }}\n"
+        );
+        calls += &format!("step{index}<{index}>(f); ");
+    }
+    let library = format!(
+        "#include <type_traits>
+constexpr __device__ int slow(int n) {{ int s = 0; for (int i = 0; i < 200; ++i) s += i ^ n; return s; }}
+{helpers}
+template <class F> __device__ void last(F f) {{ f(); }}
+template <class F> __device__ void next(F f) {{ last(f); }}
+template <class F> __global__ void k(F f) {{
+  if constexpr (std::is_nothrow_destructible_v<F>) {{ {calls} next(f); }}
+}}
+"
+    );
+    let source = "#include \"library.cuh\"
+void run() { k<<<1, 1>>>([] __host__ __device__() { asm volatile(\"griddepcontrol.wait;\"); }); }
+";
+    let project = Project::with(&[("library.cuh", &library), ("k.cu", source)]);
+    assert_eq!(
+        project.outline("k.cu --cuda 12.8 -- -cubin -arch=sm_80 -std=c++17 --extended-lambda"),
+        ["k.cu:2 ptx-needs-newer-arch info"]
+    );
+}

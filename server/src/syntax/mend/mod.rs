@@ -109,7 +109,7 @@ impl Mender {
             }
             "__volatile" => (&["volatile"], 1),
             "__inline__" | "__inline" => (&["inline"], 1),
-            "typeof" | "__typeof" | "__typeof__" => (&["decltype"], 1),
+            "typeof" | "__typeof" | "__typeof__" | "__decltype" => (&["decltype"], 1),
             // A parameter with no name, unlike the end of `virtual auto f() -> T& = 0;`.
             "=" if matches!(self.previous(), "*" | "&" | "&&") && next(2) != ";" => {
                 (&[UNNAMED, "="], 1)

@@ -40,7 +40,7 @@ pub fn compound_default_type_end(tokens: &[Token], at: usize) -> Option<usize> {
         if depth < 0 || (depth == 0 && tokens[end].is(",")) {
             return is_compound.then_some(end);
         }
-        let opens_declarator = tokens[end].is("(") && matches!(tokens.text(end + 1), "*" | "&");
+        let opens_declarator = tokens[end].is("(") && tokens.before(end) != "decltype";
         let is_declarator = matches!(tokens.text(end), "*" | "&" | "&&" | "[" | "const");
         is_compound |= depth == 0 && (is_declarator || opens_declarator || tokens[end].is("->"));
     }
