@@ -22,4 +22,5 @@
  (#type? @declaration "^string$")
  (#is? @declaration library-type)
  (#is? @declaration static)
+ (#is? @declaration instantiated)
  (#is? @finding used))

@@ -95,12 +95,14 @@ impl<'a> Program<'a> {
             "__nv_is_extended_host_device_lambda_closure_type" => true,
             _ => return None,
         };
-        match self.type_named(arguments.with(arguments.node.first_child()?)) {
-            Type::Lambda(lambda, _) => Some(
-                lambda.has(Qualifier::Device)
-                    && lambda.has(Qualifier::Host) == runs_on_host
-                    && !self.is_device_code(lambda.parent()?),
-            ),
+        let subject = arguments.with(arguments.node.first_child()?);
+        match self.type_named(subject) {
+            // A reference to a closure is none, and one made in device code may be a plain one.
+            Type::Lambda(lambda, _)
+                if self.cv_of(subject) == Cv::NONE && !self.is_device_code(lambda.parent()?) =>
+            {
+                Some(lambda.has(Qualifier::Device) && lambda.has(Qualifier::Host) == runs_on_host)
+            }
             Type::Record(..) => Some(false),
             _ => None,
         }

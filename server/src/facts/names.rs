@@ -146,7 +146,10 @@ impl<'a> Program<'a> {
                     specifier.declarations_of(&base).filter(|decl| specifier.contains(decl.node));
                 self.keep(enumerators.map(|decl| Entity { decl, env: name.env }))
             }
-            Type::Foreign(_, []) => {
+            // A `type` that we cannot find is mostly a trait's, but a namespace may have that name.
+            ty if matches!(ty, Type::Foreign(_, []))
+                || (ty == Type::Unknown && last.text() == "type") =>
+            {
                 let path: Vec<&str> = qualifiers.iter().map(|qualifier| qualifier.text()).collect();
                 self.in_namespace(&base, &path, name.node)
             }

@@ -103,6 +103,13 @@ impl<'a> Program<'a> {
                 };
                 found.retain(|it| it.decl.template().is_none() || takes_any(it));
             }
+            // Every class has an assignment of its own, which hides those of its bases.
+            if rivals_convert
+                && let Type::Record(record, _) = class
+                && record.field("body")?.child("using_declaration").is_none()
+            {
+                found.retain(|it| record.contains(it.decl.node));
+            }
             if !must_be_member {
                 found.extend(self.outside_classes(name, node));
                 self.add_associated(&mut found, name, usage);

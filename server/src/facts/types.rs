@@ -346,7 +346,6 @@ impl<'a> Program<'a> {
                 class
             }
             // A plain name before `::` is most likely a namespace.
-            None if at.node.fills("scope") => self.library_template(name, arguments),
             Some(Type::Foreign(_, [])) | None if name != "type" => {
                 self.library_template(name, arguments)
             }

@@ -17,3 +17,8 @@ template <class T> struct Slot {
   template <class U> __device__ void operator=(Slot<U>&& other) { TOO_NEW; } //~ ptx-needs-newer-arch info
 };
 __global__ void copy_slot(Slot<int>* slots) { slots[0] = slots[1]; }
+
+// The compiler's assignment hides a base's.
+struct Settable { __device__ void operator=(float) { TOO_NEW; } }; //~ ptx-needs-newer-arch info
+struct Counter : Settable { __device__ Counter(int) {} };
+__global__ void reset(Counter* counter) { *counter = 3; }

@@ -17,3 +17,10 @@ std::true_type accepts(const int*);
 template <class T> struct IsAccepted : decltype(accepts((T*)0)) {};
 template <class T> __global__ void accepted() { if constexpr (IsAccepted<T>::value) TOO_NEW; } //~ ptx-needs-newer-arch warning
 template __global__ void accepted<int>();
+
+// A reference to a closure is no closure.
+template <class F> __device__ void forwarded(F&&) {
+  if constexpr (__nv_is_extended_device_lambda_closure_type(F)) TOO_NEW; //~ ptx-needs-newer-arch info
+}
+template <class F> __global__ void forwards(F f) { forwarded(f); }
+void forward() { forwards<<<1, 1>>>([] __device__() {}); }

@@ -260,7 +260,7 @@ fn vector_atomic_cases() -> Vec<Case> {
     vec![
         case(&kernel("p"), Safe("const float2 addend = p;")),
         case(&kernel("v"), Safe("v.y);")),
-        case(&kernel("v").replace("Add", "Add_block"), Safe("atomicAdd(&target->y")),
+        case(&kernel("v").replace("Add", "Add_block"), Safe("::atomicAdd(&target->y")),
         case(&kernel("v").replace("Add", "Add_system"), Unsafe("for the host")),
         case(template, Withheld("other instances")),
         case(alias, Unsafe("`V`")),
@@ -330,6 +330,11 @@ fn by_reference_cases() -> Vec<Case> {
         case(&frame("", "float& x = *i ? b.v[0] : b.v[1]; return x;"), Unsafe("a reference to it")),
         case(
             &format!("{plain}__device__ float (*fp)(Big, int*) = get;"),
+            Withheld("other than by calling"),
+        ),
+        case(
+            &format!("{plain}__device__ float (*fp)(Big, int*) = get;")
+                .replace("get", "operator_norm"),
             Withheld("other than by calling"),
         ),
         case(&format!("{plain}#if 0\nfloat get(Big, int*);\n#endif"), Unsafe("k.cu:5")),

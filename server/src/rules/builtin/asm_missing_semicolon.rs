@@ -46,7 +46,7 @@ fn missing_semicolons(ptx: &InlinePtx) -> Vec<usize> {
         let next_instruction = pattern!(
             r"(?x) (%\d+|\]) \s+ (?: @ | [a-z]\w*\.[a-z] )
             | ([%\w]+|[\]}>]) [\ \t\r]*\n\s*
-              (?: @ | [a-z]\w*\.[a-z]\w | (?:\.reg|trap|exit|ret|bra)\b | [\w$%=]+:(?:[^:]|$)
+              (?: @ | [a-z]\w*\.[a-z]\w | (?:\.reg|bra)\b | [\w$%=]+:(?:[^:]|$)
                 | \.(?:local|shared|param|const|global|loc)\s )"
         );
         let operands =

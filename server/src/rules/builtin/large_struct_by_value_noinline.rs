@@ -94,7 +94,7 @@ fn check_other_uses<'a>(
     {
         return refuse("the function is virtual, so its overriders would have to change too");
     }
-    if functions::is_constructor(&own) || name.starts_with("operator") {
+    if functions::is_constructor(&own) || own.name.unqualified().is("operator_name") {
         return Ok(rival_overload(program, own));
     }
     guards::check_not_named_in_ptx(rewrite, &name)?;

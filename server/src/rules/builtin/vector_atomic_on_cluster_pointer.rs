@@ -65,7 +65,7 @@ fn split_lanes(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let function = if name.base_name() == "atomicAdd" {
         written(name)?.text().to_owned()
     } else {
-        "atomicAdd".to_owned()
+        "::atomicAdd".to_owned()
     };
     let each = ["x", "y", "z", "w"].into_iter().take(scalar.lanes.into());
     lines.extend(each.map(|lane| format!("{function}(&{target}->{lane}, {addend}.{lane});")));

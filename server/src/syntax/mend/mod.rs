@@ -379,8 +379,18 @@ impl Mender {
                 self.insert(&tokens[close], &[")"]);
                 return Some(close);
             }
+            // The grammar takes only a name as a base class.
+            "decltype"
+                if matches!(self.previous(), ":" | "public" | "protected" | "private")
+                    && let Some(close) =
+                        tokens.closing(at + 1).filter(|&it| tokens.text(it + 1) == "{") =>
+            {
+                self.keep_all(&tokens[at..=close]);
+                self.insert(&tokens[close], &["::", UNNAMED]);
+                return Some(close + 1);
+            }
             // The grammar takes arguments only after a type's name, so `decltype(x){}` becomes
-            // `decltype(x)::__unnamed{}`. A base class needs a name too.
+            // `decltype(x)::__unnamed{}`.
             "decltype"
                 if matches!(
                     self.previous(),
@@ -397,8 +407,6 @@ impl Mender {
                         | "&"
                         | "|"
                         | "=="
-                        | ":"
-                        | "public"
                 ) =>
             {
                 let close = tokens
