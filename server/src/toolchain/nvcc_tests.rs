@@ -149,9 +149,9 @@ fn the_passes_are_the_stages_that_nvcc_runs() {
     });
 }
 
-/// The macros that one of nvcc's preprocessor commands defines, before it reads any header.
+/// The macros that one of nvcc's preprocessor commands defines, with the header that nvcc adds.
 fn macros_of(command: &str) -> BTreeMap<String, String> {
-    let options = command.split(" -include ").next().unwrap();
+    let options = command.split(" \"k.cu\"").next().unwrap();
     let listing =
         Command::new("sh").arg("-c").arg(format!("{options} -dM /dev/null")).output().unwrap();
     let listing = String::from_utf8(listing.stdout).unwrap();
