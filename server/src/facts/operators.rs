@@ -117,7 +117,7 @@ impl<'a> Program<'a> {
             self.select(&found, usage)
         };
         let comparison = rewritten_operator(&name).filter(|_| has_class);
-        let rewritten = || select(comparison?, &usage);
+        let rewritten = || select(comparison.filter(|&it| it != name)?, &usage);
         // C++20 also tries `a == 1` for `1 == a`. As its operands would go to the wrong parameters
         // of a certain callee, it is only a possible one.
         let reversed = || {

@@ -247,8 +247,8 @@ impl<'a> Program<'a> {
                     .map(|found| found.in_doubt(visit.doubt()).with_clues([chain])),
             );
         }
-        // Code that may be switched off, and that no followed call leads to, is too remote.
         let is_held = || graph.held.iter().any(|it| it.instance.function == function);
+        // Code that may be switched off, and that no followed call leads to, is too remote.
         if let Some(site) = graph.stopped_at
             && !node.is_doubtful()
             && (self.may_be_used_past(&graph, function.item) || is_held())

@@ -385,9 +385,7 @@ impl Mender {
                     && let Some(close) =
                         tokens.closing(at + 1).filter(|&it| tokens.text(it + 1) == "{") =>
             {
-                self.keep_all(&tokens[at..=close]);
-                self.insert(&tokens[close], &["::", UNNAMED]);
-                return Some(close + 1);
+                return Some(self.name_decltype(tokens, at, close));
             }
             // The grammar takes arguments only after a type's name, so `decltype(x){}` becomes
             // `decltype(x)::__unnamed{}`.
@@ -412,9 +410,7 @@ impl Mender {
                 let close = tokens
                     .closing(at + 1)
                     .filter(|&close| matches!(tokens.text(close + 1), "{" | "("))?;
-                self.keep_all(&tokens[at..=close]);
-                self.insert(&tokens[close], &["::", UNNAMED]);
-                return Some(close + 1);
+                return Some(self.name_decltype(tokens, at, close));
             }
             "offsetof" | "__builtin_offsetof" if next(1) == "(" => {
                 return self.offset_of(tokens, at);
@@ -498,6 +494,13 @@ impl Mender {
         self.mend_all(tokens, at + 1..at + end);
         self.insert(&tokens[at + end - 1], &[")"]);
         Some(at + end)
+    }
+
+    /// Keeps a `decltype(x)` as the name `decltype(x)::__unnamed`, and gives the place after it.
+    fn name_decltype(&mut self, tokens: &[Token], at: usize, close: usize) -> usize {
+        self.keep_all(&tokens[at..=close]);
+        self.insert(&tokens[close], &["::", UNNAMED]);
+        close + 1
     }
 
     /// The grammar's `offsetof` takes only a plain member, so it becomes
