@@ -13,6 +13,7 @@ mod file;
 mod gap;
 mod header_search;
 mod heads;
+mod hints;
 mod id;
 mod include_tree;
 mod inclusion;

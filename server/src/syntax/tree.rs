@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use tree_sitter::{InputEdit, Language, ParseOptions, Parser, Point};
 
 use super::declarations::Declarations;
+use super::hints::Hinted;
 use super::revision::Difference;
 use super::{budget, limits};
 use crate::sync::lock;
@@ -79,7 +80,7 @@ pub(super) struct Record {
 
 impl Record {
     /// One error that spans the text.
-    fn unparsed(text: &str) -> Self {
+    fn unparsed(length: u32) -> Self {
         Self {
             kind: u16::MAX,
             field: 0,
@@ -90,7 +91,7 @@ impl Record {
             has_error: true,
             place: 0,
             start: 0,
-            end: text.len() as u32,
+            end: length,
             parent: 0,
             after: 1,
         }
@@ -136,29 +137,34 @@ thread_local! {
 
 impl Tree {
     pub fn of(text: &str) -> Arc<Tree> {
-        Self::shared(text, || Self::new(text, parse(text, None).as_ref()))
+        Self::shared(text, || Self::fresh(&Hinted::new(text)))
     }
 
     /// The tree of an edited text. tree-sitter reuses what it can of this one.
     pub(super) fn after_edit(&self, earlier: &str, text: &str) -> Arc<Tree> {
         Self::shared(text, || {
+            let input = Hinted::new(text);
             // Its recovery from an error may depend on what it reuses.
             let is_clean = |tree: &tree_sitter::Tree| !tree.root_node().has_error();
             let reparsed = self.original.clone().filter(is_clean).and_then(|mut old| {
-                old.edit(&edit_between(earlier, text));
-                parse(text, Some(&old)).filter(is_clean)
+                old.edit(&edit_between(&Hinted::new(earlier).text, &input.text));
+                parse(&input.text, Some(&old)).filter(is_clean)
             });
-            let original = reparsed.or_else(|| parse(text, None));
-            let tree = Self::new(text, original.as_ref());
-            debug_assert!(tree.records == Self::new(text, parse(text, None).as_ref()).records);
+            let original = reparsed.or_else(|| parse(&input.text, None));
+            let tree = Self::new(&input, original.as_ref());
+            debug_assert!(tree.records == Self::fresh(&input).records);
             Self { original, ..tree }
         })
     }
 
-    fn new(text: &str, parsed: Option<&tree_sitter::Tree>) -> Self {
+    fn fresh(input: &Hinted) -> Self {
+        Self::new(input, parse(&input.text, None).as_ref())
+    }
+
+    fn new(input: &Hinted, parsed: Option<&tree_sitter::Tree>) -> Self {
         let (records, passed_limit) = match parsed {
-            Some(parsed) => flattened(parsed),
-            None => (vec![Record::unparsed(text)], Some(Limit::Steps)),
+            Some(parsed) => flattened(input, parsed),
+            None => (vec![Record::unparsed(input.original(input.text.len()))], Some(Limit::Steps)),
         };
         Self { records, declarations: OnceLock::new(), passed_limit, original: None }
     }
@@ -223,10 +229,13 @@ fn parse(text: &str, old: Option<&tree_sitter::Tree>) -> Option<tree_sitter::Tre
     })
 }
 
-fn flattened(parsed: &tree_sitter::Tree) -> (Vec<Record>, Option<Limit>) {
+fn flattened(input: &Hinted, parsed: &tree_sitter::Tree) -> (Vec<Record>, Option<Limit>) {
     let mut records: Vec<Record> = Vec::with_capacity(parsed.root_node().descendant_count());
     let (mut cursor, mut parent, mut depth, mut passed_limit) = (parsed.walk(), 0, 0, None);
     loop {
+        if input.is_hint(cursor.node()) {
+            cursor.goto_next_sibling();
+        }
         let (node, index) = (cursor.node(), records.len() as u32);
         let (kind, field) = (node.kind_id(), cursor.field_id().map_or(0, |id| id.get() as u8));
         let (kind_tag, is_named) =
@@ -241,13 +250,13 @@ fn flattened(parsed: &tree_sitter::Tree) -> (Vec<Record>, Option<Limit>) {
             is_error: may_have_error && (node.is_error() || node.is_missing()),
             has_error: may_have_error && node.has_error(),
             place: index,
-            start: node.start_byte() as u32,
-            end: node.end_byte() as u32,
+            start: input.original(node.start_byte()),
+            end: input.original(node.end_byte()),
             parent,
             after: index + 1,
         });
         if depth == limits::TREE_DEPTH && node.child_count() > 0 {
-            passed_limit.get_or_insert(Limit::Depth(node.start_byte() as u32));
+            passed_limit.get_or_insert(Limit::Depth(input.original(node.start_byte())));
             cut_off(&mut records);
         } else if cursor.goto_first_child() {
             (parent, depth) = (index, depth + 1);

@@ -53,3 +53,11 @@ template <class T> struct Chosen { static const PlainKernel kernel; };
 template <class T> const PlainKernel Chosen<T>::kernel = for_any_type<T>;
 template <> const PlainKernel Chosen<int>::kernel = for_int<int>;
 void from_specialised_member() { Chosen<int>::kernel<<<1, 1>>>(); }
+
+// These read as prototypes too.
+template <int N> __global__ void behind_a_cast() { TOO_NEW; } //~ ptx-needs-newer-arch warning
+template <int N> __global__ void behind_a_call() { TOO_NEW; } //~ ptx-needs-newer-arch warning
+struct Enrolment { Enrolment(PlainKernel); };
+template <class T> T unchanged(T value) { return value; }
+static Enrolment first_enrolment(static_cast<PlainKernel>(behind_a_cast<4>));
+static Enrolment second_enrolment(unchanged(behind_a_call<4>));

@@ -157,8 +157,6 @@ impl Mender {
                 self.insert(&tokens[at + 2], &[next(2)]);
                 return Some(at + 3);
             }
-            // The grammar reads the end of `f<A<B, C<2>>>(x)` as a shift and a comparison.
-            ">>" if [1, 2].map(next) == [">", "("] && self.context.is_in_code() => (&[">", ">"], 1),
             ">=" if let Some(end) = self.comparison_as_argument(tokens, at) => return Some(end),
             // The grammar reads `void (*name)() = f;` as an assignment.
             "(" if self.previous() == ")"
@@ -215,7 +213,7 @@ impl Mender {
                 (&["=", "("], 1)
             }
             // The grammar reads `T x(f(a));` as a function with the parameter `a`.
-            "(" if self.ends_in_local_name()
+            "(" if (self.ends_in_local_name() || self.initialises_global(tokens, at))
                 && let Some(end) = first_argument_beside_call(tokens, at) =>
             {
                 self.keep(token.clone());

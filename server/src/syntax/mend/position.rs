@@ -60,6 +60,25 @@ impl Mender {
             && brackets() == i32::from(self.statement().any(|token| token.is("for")))
     }
 
+    /// For the first parenthesis of `Entry entry(wrap(a));` or `Entry entry(static_cast<F>(a));`,
+    /// outside functions and classes.
+    pub(super) fn initialises_global(&self, tokens: &[Token], at: usize) -> bool {
+        let called = tokens.text(at + 1);
+        let is_call = || {
+            tokens.text(at + 2) == "("
+                && !matches!(tokens.text(at + 3), "*" | "&")
+                && matches!(tokens.text(tokens.after(at + 2)), "," | ")")
+                && !decorators::is_keyword(called)
+                && !decorators::is_type_keyword(called)
+                && !decorators::looks_like_macro(called)
+        };
+        self.context.is_at_namespace_scope()
+            && (called.ends_with("_cast") || is_call())
+            && tokens.is_word(at.wrapping_sub(1))
+            && (tokens.is_word(at.wrapping_sub(2)) || tokens.text(at.wrapping_sub(2)) == ">")
+            && !self.statement().any(|it| matches!(&*it.text, "=" | "(" | "typedef" | "template"))
+    }
+
     /// For the brace of `void f(Pair p = {1, 2})`. One with a call stays, and gives a gap.
     pub(super) fn starts_default_argument(&self, tokens: &[Token], at: usize) -> bool {
         self.previous() == "="
