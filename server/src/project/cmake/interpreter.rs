@@ -46,6 +46,8 @@ pub struct Interpreter<'a> {
     scripts: &'a mut Scripts,
     /// A function's or macro's script, and the index of its first line.
     functions: FxHashMap<String, (Rc<Script>, usize)>,
+    /// The functions and macros that are running, each with how many `conditions` it was called under.
+    running: Vec<(String, usize)>,
     configuration: &'a str,
     depth: usize,
 }
@@ -74,6 +76,7 @@ impl<'a> Interpreter<'a> {
             disk,
             scripts,
             functions,
+            running: Vec::new(),
             configuration,
             depth: 0,
         }
@@ -214,9 +217,16 @@ impl<'a> Interpreter<'a> {
                 }
             }
             name => match self.functions.get(name).cloned() {
-                // A function that overrides a command reaches the original as `_name`.
-                Some((definition, at)) => self.call(&definition, at, &arguments),
+                Some(_) if self.may_recurse_for_ever(name) => {
+                    self.run_unknown(name, command, &arguments)
+                }
+                Some((definition, at)) => {
+                    self.running.push((name.to_owned(), self.conditions.len()));
+                    self.call(&definition, at, &arguments);
+                    self.running.pop();
+                }
                 None => {
+                    // A function that overrides a command reaches the original as `_name`.
                     let name = name.trim_start_matches('_');
                     if !self.declare(name, &arguments, script.span(command))
                         && !self.compute(name, &arguments)
@@ -227,6 +237,16 @@ impl<'a> Interpreter<'a> {
             },
         }
         Flow::Next
+    }
+
+    /// Whether a function has called itself twice, each time under a further condition that we cannot
+    /// decide. Such a one is most likely what ends the recursion.
+    fn may_recurse_for_ever(&self, function: &str) -> bool {
+        let calls = self.running.iter().filter(|(name, _)| name == function);
+        let mut conditions: Vec<usize> = calls.map(|&(_, count)| count).collect();
+        conditions.push(self.conditions.len());
+        conditions.dedup();
+        conditions.len() > 2
     }
 
     fn block(&mut self, script: &Rc<Script>, body: Range<usize>, arguments: &[String]) -> Flow {

@@ -32,6 +32,30 @@ fn flags_are_told_apart_by_configuration_in_every_spelling() {
 }
 
 #[test]
+fn a_recursion_that_an_unknown_condition_ends_leaves_the_other_flags() {
+    let project = with_lists(
+        "a.cu",
+        r#"
+        set(CMAKE_CUDA_ARCHITECTURES 86)
+        add_library(t a.cu)
+        target_compile_options(t PRIVATE -G)
+        macro(visit names)
+          foreach(name ${names})
+            string(MD5 key "${name}")
+            if(NOT seen_${key})
+              set(seen_${key} ON)
+              get_target_property(next ${name} INTERFACE_LINK_LIBRARIES)
+              visit("${next}")
+            endif()
+          endforeach()
+        endmacro()
+        visit(t)
+        "#,
+    );
+    assert_eq!(targets(&project, ""), ["a.cu ? sm_86 -G"]);
+}
+
+#[test]
 fn functions_modules_globs_and_subdirectories_are_followed() {
     let project = with_lists(
         "lib/x/a.cu lib/b.cpp lib/c.cpp tool.cu",
