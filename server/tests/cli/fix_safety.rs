@@ -301,6 +301,12 @@ fn by_reference_cases() -> Vec<Case> {
             &member("void operator()", &rival("void operator()"), "S{}"),
             Unsafe("another overload"),
         ),
+        case(&member("void operator()", "", "S{}"), Safe("Big const& b")),
+        case(
+            &(member("void operator()", "", "S{}")
+                + "\n__device__ void f(void (S::*&to)(Big, int)) { to = &S::operator(); }"),
+            Withheld("other than by calling"),
+        ),
         case(&plain, Safe("Big const& b")),
         case(&caller("constexpr Big one{};"), Unsafe("passes `one`")),
         case(&caller("__constant__ int n; __device__ Big one;"), Safe("Big const& b")),

@@ -95,6 +95,7 @@ fn check_other_uses<'a>(
         return refuse("the function is virtual, so its overriders would have to change too");
     }
     if functions::is_constructor(&own) || own.name.unqualified().is("operator_name") {
+        check_address_not_taken(program, &name)?;
         return Ok(rival_overload(program, own));
     }
     guards::check_not_named_in_ptx(rewrite, &name)?;
@@ -120,6 +121,22 @@ fn check_other_uses<'a>(
     }
     let unseen = mentions::unseen(rewrite, own);
     Ok(caveat.or(unseen.iter().find(|other| !other.is_call()).map(mentions::unseen_caveat)))
+}
+
+/// Refuses if an operator is named as a value, as in `&Functor::operator()`.
+fn check_address_not_taken(program: &Program, name: &str) -> Result<(), Refusal> {
+    let items = program.unit().items().filter(|item| item.text.contains("operator"));
+    let takes_it = |node: &Node| {
+        node.is("pointer_expression")
+            && node.field("argument").is_some_and(|it| it.base_name() == name)
+    };
+    match items.flat_map(|item| item.root().descendants()).find(takes_it) {
+        Some(node) => refuse(format!(
+            "{} uses the function other than by calling it",
+            mentions::place(&node.span())
+        )),
+        None => Ok(()),
+    }
 }
 
 /// A caveat for a constructor or an operator, whose calls do not name it. A template's `T&&` fits no
