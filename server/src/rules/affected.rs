@@ -9,7 +9,7 @@ use toml::Spanned;
 use super::Kind;
 use super::query::Pattern;
 use crate::toolchain::{
-    Arch, ArchSet, Flag, Flags, Pass, PtxNeed, PtxTargets, Release, ReleaseSet, Side, Stage,
+    Arch, ArchSet, Flag, Pass, PtxNeed, PtxTargets, Release, ReleaseSet, Side, Stage,
 };
 
 pub type Values = BTreeMap<String, Scalar>;
@@ -109,9 +109,10 @@ impl Affected {
             return None;
         }
         let flags = pass.target.flags();
-        let (debug, rdc) =
-            (flags.and_then(Flags::known_device_debug), flags.and_then(Flags::known_rdc));
-        let standard = flags.and_then(Flags::known_standard).map(|given| given.unwrap_or(17));
+        // Each of these goes through the flags, and few tables ask.
+        let debug = self.device_debug.and_then(|_| flags?.known_device_debug());
+        let rdc = self.rdc.and_then(|_| flags?.known_rdc());
+        let standard = self.min_standard.and_then(|_| Some(flags?.known_standard()?.unwrap_or(17)));
         let has = |flag: &String| flags.is_some_and(|flags| flags.has(flag));
         let may_have =
             |flag: &String| !has(flag) && flags.is_some_and(|flags| flags.doubts.names(flag));
@@ -175,9 +176,10 @@ impl Affected {
             None if !self.names_archs() => (true, true),
             // Some target accepts the PTX, or it would be no finding.
             None if self.ptx_needs.is_some() => (true, false),
-            None => Arch::all_of(release)
-                .map(|arch| hits(arch, Some(arch)))
-                .fold((false, true), |(some, all), is_hit| (some || is_hit, all && is_hit)),
+            None => {
+                let is_hit = |arch| hits(arch, Some(arch));
+                (Arch::all_of(release).any(is_hit), Arch::all_of(release).all(is_hit))
+            }
         }
     }
 

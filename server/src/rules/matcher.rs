@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use smol_str::{SmolStr, ToSmolStr};
 
 use super::predicate::{Condition, Predicate, Step, Subject};
-use super::query::{FINDING, Form, Shape};
+use super::query::{FINDING, Form, Pattern, Shape};
 use super::regexes::Regexes;
 use super::{Affected, Rule, Template, ptx_needs};
 use crate::facts::asm::Asm;
@@ -219,23 +219,11 @@ impl Rule {
     ) {
         for &(pattern, place) in self.candidate_nodes(program, item, affected).iter() {
             let (pattern, node) = (&self.query.patterns[pattern as usize], item.node(place));
-            let (mut partials, cut) = budget::watch_for_cuts(|| {
+            let ((partials, unknown), cut) = budget::watch_for_cuts(|| {
                 let start = Match { message: self.message_of(pattern), ..Match::empty(affected) };
-                let partials = fit(&pattern.shape, node, start);
-                apply_all(
-                    program,
-                    pattern.predicates.iter().map(|(_, predicate)| predicate),
-                    partials,
-                )
+                decide(program, pattern, fit(&pattern.shape, node, start))
             });
-            partials.retain(|partial| partial.finding().is_some_and(|at| !at.node.has_error()));
-            let undecided: Vec<Match> =
-                partials.extract_if(.., |partial| partial.is_undecided).collect();
             let has_verdict = partials.iter().any(|partial| partial.doubt <= Doubt::Estimate);
-            let unknown = undecided
-                .iter()
-                .find(|partial| partial.doubt != Doubt::Branch)
-                .and_then(Match::finding);
             if let Some(at) = unknown.filter(|at| !has_verdict && !at.node.is_doubtful()) {
                 matches.undecided.push((at.node, None));
             } else if cut.is_some_and(|cut| partials.is_empty() || cut == Cut::Bindings) {
@@ -292,6 +280,32 @@ impl Rule {
             candidate_nodes
         })
     }
+}
+
+/// The ways in which a pattern's predicates hold, and the finding of one that an unknown value leaves
+/// open. One such is enough for a gap, so the others are not worked out to the end.
+fn decide<'a>(
+    program: &Program<'a>,
+    pattern: &'a Pattern,
+    mut partials: Vec<Match<'a>>,
+) -> (Vec<Match<'a>>, Option<At<'a>>) {
+    let intact_finding = |partial: &Match<'a>| partial.finding().filter(|at| !at.node.has_error());
+    let mut predicates = pattern.predicates.iter().map(|(_, predicate)| predicate);
+    let mut unknown = None;
+    while !partials.is_empty()
+        && let Some(predicate) = predicates.next()
+    {
+        partials = apply_all(program, std::iter::once(predicate), partials);
+        for undecided in partials.extract_if(.., |partial| partial.is_undecided) {
+            if unknown.is_none() {
+                let ends = apply_all(program, predicates.clone(), vec![undecided]);
+                unknown =
+                    ends.iter().filter(|it| it.doubt != Doubt::Branch).find_map(intact_finding);
+            }
+        }
+    }
+    partials.retain(|partial| intact_finding(partial).is_some());
+    (partials, unknown)
 }
 
 /// Looks at the node alone, not below it.

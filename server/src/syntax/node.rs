@@ -71,12 +71,13 @@ impl<'a> Node<'a> {
 
     #[inline(always)]
     pub fn is_any<const N: usize>(self, kinds: [&str; N]) -> bool {
-        // Written out, since a closure would keep the tags from being worked out at compile time.
-        let mut index = 0;
-        while index < N && !self.is(kinds[index]) {
+        // Only a loop this small is unrolled, so that the tags are worked out at compile time.
+        let (mut index, mut has_tag) = (0, false);
+        while index < N {
+            has_tag |= self.record.kind_tag == tag(kinds[index]);
             index += 1;
         }
-        index < N
+        has_tag && kinds.contains(&self.kind())
     }
 
     #[inline(always)]

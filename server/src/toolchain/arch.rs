@@ -62,29 +62,33 @@ impl Arch {
 
     /// Every architecture that some release builds for, with the `a` and `f` forms.
     pub fn known() -> impl Iterator<Item = Arch> {
-        let numbers = SUPPORT.iter().flat_map(|(numbers, ..)| numbers.iter().copied());
-        numbers
-            .flat_map(|number| [None, Some('a'), Some('f')].map(|suffix| Arch { number, suffix }))
-            .filter(|arch| match arch.suffix {
-                None => true,
-                Some('a') => arch.number >= 90,
-                Some(_) => arch.number >= 100,
-            })
+        SUPPORT.iter().flat_map(|(numbers, ..)| Self::forms_of(numbers, CURRENT))
     }
 
     /// Every architecture that a release builds for, with the `a` and `f` forms.
     pub fn all_of(release: Release) -> impl Iterator<Item = Arch> {
-        Self::known().filter(move |arch| arch.is_supported_by(release))
+        let version = (release.major, release.minor);
+        let rows =
+            SUPPORT.iter().filter(move |&&(_, first, last)| (first..=last).contains(&version));
+        rows.flat_map(move |(numbers, ..)| Self::forms_of(numbers, version))
+    }
+
+    fn forms_of(numbers: &[u16], version: Version) -> impl Iterator<Item = Arch> {
+        let forms = |&number| [None, Some('a'), Some('f')].map(|suffix| Arch { number, suffix });
+        numbers.iter().flat_map(forms).filter(move |arch| arch.suffix_exists_in(version))
+    }
+
+    fn suffix_exists_in(self, version: Version) -> bool {
+        match self.suffix {
+            None => true,
+            Some('a') => self.number >= 90 && version >= (12, 0),
+            Some(_) => self.number >= 100 && version >= (12, 9),
+        }
     }
 
     pub fn is_supported_by(self, release: Release) -> bool {
         let version = (release.major, release.minor);
-        let suffix_exists = match self.suffix {
-            None => true,
-            Some('a') => self.number >= 90 && version >= (12, 0),
-            Some(_) => self.number >= 100 && version >= (12, 9),
-        };
-        suffix_exists
+        self.suffix_exists_in(version)
             && match SUPPORT.iter().find(|(numbers, ..)| numbers.contains(&self.number)) {
                 Some(&(_, first, last)) => (first..=last).contains(&version),
                 None => release.without_build() >= super::NEWEST_MEASURED,

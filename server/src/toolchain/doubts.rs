@@ -30,7 +30,8 @@ impl Doubts {
 impl Flags {
     /// Whether an option is passed. `None` when the build file leaves that open.
     pub fn certainly_has(&self, option: &str) -> Option<bool> {
-        (self.has(option) || !self.doubts.allows(option)).then(|| self.has(option))
+        let is_given = self.has(option);
+        (is_given || !self.doubts.allows(option)).then_some(is_given)
     }
 
     pub fn known_device_debug(&self) -> Option<bool> {
