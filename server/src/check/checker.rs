@@ -267,6 +267,7 @@ impl<'a, 'b> Checker<'a, 'b> {
     fn examine(&mut self, item: &Item) {
         if self.examined.insert(item)
             && let Some(gap) = item.gap()
+            && !(gap.kind == GapKind::Parse && item.fails_only_where_off())
         {
             self.report.add_gap(gap);
         }

@@ -121,7 +121,7 @@ impl<'a> Program<'a> {
             Some(Type::Foreign("BlockReduce" | "BlockScan" | "WarpReduce" | "WarpScan", parts)) => {
                 Some(parts.first()?.as_type())
             }
-            _ if name.qualifiers().first()?.text() == "thrust" => None,
+            _ if *self.library_path(name).first()? == "thrust" => None,
             _ => return None,
         };
         let types = self.argument_types(call)?;
@@ -217,7 +217,7 @@ impl<'a> Program<'a> {
         let only_moves = matches!(&*base, "distance" | "advance" | "next" | "prev")
             || base.starts_with("make_")
             || base.to_lowercase().ends_with("iterator");
-        let library = name.qualifiers().first()?.text();
+        let library = *self.library_path(name).first()?;
         if only_moves || !matches!(library, "thrust" | "cub") {
             return None;
         }

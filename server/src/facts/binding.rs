@@ -138,13 +138,28 @@ impl<'a> Program<'a> {
             "pointer_expression" | "subscript_expression" => is_through_pointer().then_some(true),
             "field_expression" if at.node.operator() == "->" => Some(true),
             "field_expression" => self.is_lvalue(at.field("argument")?).filter(|&it| it),
-            "call_expression" => is_move(at.node).then_some(false),
+            "call_expression" if is_move(at.node) => Some(false),
+            "call_expression" => self.forwards_lvalue(at),
             _ if names::is_name(at.node) => {
                 let kind = self.lookup(at).first()?.decl.kind;
                 matches!(kind, DeclKind::Variable | DeclKind::Parameter).then_some(true)
             }
             _ => None,
         }
+    }
+
+    /// For `std::forward<T>(a)` and `static_cast<T&&>(a)`, where `T` is a template parameter.
+    fn forwards_lvalue(&self, call: At<'a>) -> Option<bool> {
+        let name = functions::called_name(call.node)?;
+        let written = name.template_arguments()?.first_child()?;
+        let is_forwarding = match &*name.base_name() {
+            "forward" => written.field("declarator").is_none(),
+            "static_cast" => written_reference(written) == Some("&&"),
+            _ => false,
+        };
+        let parameter = written.field("type").filter(|_| is_forwarding)?;
+        let bound = call.env.get(parameter.text()).filter(|it| !it.cv().may_be_reference)?;
+        bound.is_known().then_some(matches!(bound.as_type(), Type::Reference(_)))
     }
 }
 

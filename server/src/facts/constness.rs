@@ -172,7 +172,13 @@ impl<'a> Program<'a> {
             None => Cv::UNKNOWN.object(),
         };
         let taken = (0..levels).fold(below(passed.without(own)), |cv, _| cv.pointer());
-        self.qualified(given, Cv { may_be_reference: is_forwarded, ..taken })
+        // The `T` of a `T&&` is a reference if it is given an lvalue.
+        let forwarded = argument.filter(|_| is_forwarded && given != Type::Function);
+        match forwarded.and_then(|it| self.is_lvalue(it)) {
+            Some(true) => self.qualified(self.reference_to(given), taken),
+            Some(false) => self.qualified(given, taken),
+            None => self.qualified(given, Cv { may_be_reference: is_forwarded, ..taken }),
+        }
     }
 
     /// Those that tell the parameters of two functions apart.

@@ -5,7 +5,7 @@ use super::containers::is_standard_class;
 use super::equality::same_types;
 use super::library_types::Scalar;
 use super::overloads::Use;
-use super::{At, Program, Type, functions};
+use super::{At, Entity, Program, Type, functions};
 use crate::syntax::{DeclKind, Node};
 
 #[derive(Clone, Copy)]
@@ -101,7 +101,8 @@ impl<'a> Program<'a> {
                 Some(Fit::ByUser)
             }
             (Record(..) | Foreign(..) | Lambda(..), _) | (_, Record(..)) => {
-                (self.converts_from(from) || self.converts_to(from, to)).then_some(Fit::ByUser)
+                (self.converts_by_operator(from, to) || self.converts_to(from, to))
+                    .then_some(Fit::ByUser)
             }
             (Pointer(_), Pointer(Void)) => Some(Fit::Conversion(u16::MAX)),
             (Pointer(from), Pointer(to)) => distance(*from, *to).map(Fit::Conversion),
@@ -128,6 +129,25 @@ impl<'a> Program<'a> {
             Type::Record(record, _) => {
                 self.methods_of(record).iter().any(|method| method.name.is("operator_cast"))
             }
+            other => matches!(other, Type::Foreign(..) | Type::Unknown),
+        })
+    }
+
+    /// Only one conversion may be the user's, so what the operator gives must need no other.
+    fn converts_by_operator(&self, class: Type<'a>, to: Type<'a>) -> bool {
+        let may_fit = |operator: Entity<'a>| match self.declared_type(operator).without_reference()
+        {
+            _ if operator.decl.template().is_some() => true,
+            result @ Type::Record(..) => {
+                self.with_bases(result).iter().any(|&it| same_types(it, to) != Some(false))
+            }
+            result => self.fit(&Argument::of_type(result), to).is_some_and(|it| it != Fit::ByUser),
+        };
+        self.with_bases(class).iter().any(|base| match *base {
+            Type::Record(record, env) => self
+                .methods_of(record)
+                .iter()
+                .any(|&decl| decl.name.is("operator_cast") && may_fit(Entity { decl, env })),
             other => matches!(other, Type::Foreign(..) | Type::Unknown),
         })
     }

@@ -5,9 +5,7 @@ use std::borrow::Cow;
 use super::containers::is_standard_class;
 use super::library_types::{Scalar, named};
 use super::operators::operator_name;
-use super::{
-    At, Callee, Entity, Program, Resolution, Type, builtins, functions, library_calls, names,
-};
+use super::{At, Callee, Entity, Program, Resolution, Type, builtins, functions, names};
 use crate::syntax::{DeclKind, Node, integer_value};
 
 impl<'a> Program<'a> {
@@ -156,7 +154,7 @@ impl<'a> Program<'a> {
                         _ if let Some(name) = builtins::type_of_constant(node.text()) => {
                             named(name)
                         }
-                        _ => library_calls::policy(node),
+                        _ => self.policy(node),
                     };
                 };
                 match entity.decl.kind {

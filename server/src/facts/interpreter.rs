@@ -176,6 +176,19 @@ impl<'a> Program<'a> {
         self.bounded(|| self.listed_value(initializer, ty)).unwrap_or_default()
     }
 
+    /// The value of an object that is declared with no initialiser, if all its members get one.
+    pub(super) fn default_value(&self, object: Entity<'a>) -> Option<Value<'a>> {
+        let class @ Type::Record(record, env) = self.declared_type(object) else { return None };
+        let value = if self.constructors(record).is_empty() {
+            let fields = self.fields(record, env);
+            fields.iter().all(|it| it.decl.initializer().is_some()).then(|| self.zero(class))??
+        } else {
+            self.run(self.callee(object.at(object.decl.declarator()?))?, None, &[])
+        };
+        let is_whole = matches!(value, Value::Compound(parts) if !parts.contains(&Value::Unknown));
+        is_whole.then_some(value)
+    }
+
     fn listed_value(&self, list: At<'a>, ty: Type<'a>) -> Option<Value<'a>> {
         let entries = self.expanded_list(list)?;
         if let Type::Record(record, env) = ty {

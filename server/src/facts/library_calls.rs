@@ -25,18 +25,17 @@ fn is_on_device(ty: Type) -> bool {
     matches!(class, "device_ptr" | "device_vector" | "universal_vector" | "device_execution_policy")
 }
 
-/// The policy that a name such as `thrust::device` or `thrust::cuda::par` is.
-pub(super) fn policy(name: Node) -> Option<Type<'static>> {
-    let owner = name.qualifiers().last()?.text();
-    match (owner, &*name.base_name()) {
-        ("thrust", "device") | ("cuda", "par" | "par_nosync") => Some(ON_DEVICE),
-        ("rmm", "exec_policy" | "exec_policy_nosync") => Some(ON_DEVICE),
-        ("thrust", "host" | "seq") | ("cpp" | "omp" | "tbb", "par") => Some(ON_HOST),
-        _ => None,
-    }
-}
-
 impl<'a> Program<'a> {
+    /// The policy that a name such as `thrust::device` or `thrust::cuda::par` is.
+    pub(super) fn policy(&self, name: Node<'a>) -> Option<Type<'a>> {
+        match (*self.library_path(name).last()?, &*name.base_name()) {
+            ("thrust", "device") | ("cuda", "par" | "par_nosync") => Some(ON_DEVICE),
+            ("rmm", "exec_policy" | "exec_policy_nosync") => Some(ON_DEVICE),
+            ("thrust", "host" | "seq") | ("cpp" | "omp" | "tbb", "par") => Some(ON_HOST),
+            _ => None,
+        }
+    }
+
     pub(super) fn library_call_type(&self, call: At<'a>) -> Option<Type<'a>> {
         let (function, name) = (call.field("function")?, functions::called_name(call.node)?);
         let argument =
@@ -161,7 +160,7 @@ impl<'a> Program<'a> {
             }
             (name, _) if let Some(vector) = name.strip_prefix("make_") => self.library_type(vector),
             // A policy may be called with an allocator.
-            _ => policy(name),
+            _ => self.policy(name),
         }
     }
 
@@ -257,11 +256,11 @@ impl<'a> Program<'a> {
     /// Whether a library's function, called from host code, runs its functors on the device.
     pub fn runs_on_device(&self, call: At<'a>) -> Option<bool> {
         let name = functions::called_name(call.node)?;
-        let qualifiers = name.qualifiers();
-        if qualifiers.iter().any(|part| part.text() == "cub") {
+        let path = self.library_path(name);
+        if path.contains(&"cub") {
             return Some(true);
         }
-        if qualifiers.first().is_some_and(|first| first.text() == "Kokkos") {
+        if path.first() == Some(&"Kokkos") {
             // The default space is the device. A policy that names another may be the host's.
             let policy: String = functions::arguments(call.node)
                 .take(2)
@@ -272,7 +271,7 @@ impl<'a> Program<'a> {
                 ["Host", "OpenMP", "Serial", "Threads"].iter().any(|space| policy.contains(space));
             return (name.base_name().starts_with("parallel_") && !names_host).then_some(true);
         }
-        if qualifiers.first().is_some_and(|first| first.text() == "std") {
+        if path.first() == Some(&"std") {
             return Some(false);
         }
         let handed = self.handed_over(call).into_iter();

@@ -207,6 +207,21 @@ impl<'a> Program<'a> {
         is_declared
     }
 
+    /// The qualifiers of a library's name, with what an alias among them stands for.
+    pub(super) fn library_path(&self, name: Node<'a>) -> Vec<&'a str> {
+        let mut qualifiers = name.qualifiers();
+        if let Some(&first) = qualifiers.first()
+            && let Some(alias) = self.lookup(At::new(first)).first()
+            && alias.decl.kind == DeclKind::Alias
+            && let Some(written) = alias.decl.node.field("type")
+        {
+            let class = written.field("type").unwrap_or(written);
+            qualifiers.insert_many(0, class.qualifiers());
+        }
+        let path = Vec::from_iter(qualifiers.iter().map(|part| part.text()));
+        self.canonical_path(&path, name.item)
+    }
+
     /// A path as declarations have it: without an alias, and without inline namespaces.
     fn canonical_path(&self, path: &[&'a str], from: &Item) -> Vec<&'a str> {
         let mut path = path.to_vec();

@@ -190,7 +190,12 @@ impl<'a> Program<'a> {
                     argument.ty = array;
                 }
             }
-            let fit = if pattern.has_hole() {
+            let is_braced = argument.source.is_some_and(|it| it.node.is("initializer_list"));
+            let fit = if is_braced && matches!(pattern.without_reference(), Type::Hole(_)) {
+                // Braces have no type, so another argument or a default has to give it.
+                postponed.push((viable.fits.len(), parameter, argument));
+                Fit::Exact
+            } else if pattern.has_hole() {
                 self.deduce(&mut deduction, At { node: parameter, env: holes }, pattern, &argument)?
             } else if viable.is_template && !pattern.is_known() {
                 postponed.push((viable.fits.len(), parameter, argument));

@@ -4,7 +4,7 @@ use super::deduction::{Deduction, is_specialization};
 use super::equality::{all_hold, same};
 use super::types::TemplateName;
 use super::{Arg, At, Entity, Program, Type};
-use crate::syntax::DeclKind;
+use crate::syntax::{DeclKind, Node};
 
 impl<'a> Program<'a> {
     /// The type that a template, whose declarations are `found`, gives for some arguments.
@@ -82,6 +82,11 @@ impl<'a> Program<'a> {
             // A specialisation may be declared before it is defined.
             if fitting.iter().any(|(_, fit)| fit.decl.kind != DeclKind::Forward) {
                 fitting.retain(|(_, fit)| fit.decl.kind != DeclKind::Forward);
+            }
+            // Our references are of one kind, and one that is deduced is to an lvalue.
+            if fitting.iter().any(|(one, _)| is_for_rvalue_reference(one)) {
+                fitting.retain(|(one, _)| !is_for_rvalue_reference(one));
+                fitting.first()?;
             }
             if !fitting.is_empty() {
                 let beats_all = |one: &Entity<'a>| {
@@ -167,4 +172,12 @@ impl<'a> Program<'a> {
         };
         covers(other, one) && (!covers(one, other) || rank(one) >= rank(other))
     }
+}
+
+/// Whether a specialisation is like `Trait<T&&>`.
+fn is_for_rvalue_reference(specialisation: &Entity) -> bool {
+    let list = specialisation.decl.name.template_arguments();
+    let mut declarators =
+        list.into_iter().flat_map(Node::children).filter_map(|it| it.field("declarator"));
+    declarators.any(|it| it.text() == "&&")
 }

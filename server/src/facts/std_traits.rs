@@ -201,6 +201,11 @@ impl<'a> Program<'a> {
             ("is_invocable", [functor, operands @ ..]) => {
                 self.is_invocable(functor.as_type().without_reference(), operands)
             }
+            ("is_lvalue_reference", [only]) if !only.cv().may_be_reference => {
+                // Our references are of one kind.
+                let is_reference = matches!(only.as_type(), Type::Reference(_));
+                (only.is_known() && !is_reference).then_some(false)
+            }
             ("is_reference", [only]) if !only.cv().may_be_reference => {
                 only.is_known().then_some(matches!(only.as_type(), Type::Reference(_)))
             }

@@ -523,7 +523,7 @@ impl<'a> Program<'a> {
         }
     }
 
-    fn reference_to(&self, inner: Type<'a>) -> Type<'a> {
+    pub(super) fn reference_to(&self, inner: Type<'a>) -> Type<'a> {
         Type::Reference(self.arena.alloc(inner.without_reference()))
     }
 }

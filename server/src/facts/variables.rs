@@ -77,6 +77,12 @@ impl<'a> Program<'a> {
             return value;
         }
         let Some(initializer) = initializer.map(|node| entity.at(node)) else {
+            if is_of_class
+                && self.keeps_default_value(entity)
+                && let Some(value) = self.default_value(entity)
+            {
+                return value;
+            }
             // A static constant may get its value after the class.
             let may_be_folded = (is_const && is_static && decl.is_member())
                 || (is_automatic && self.is_assigned_only_constants(entity));
@@ -95,6 +101,22 @@ impl<'a> Program<'a> {
             Type::Array(..) if !is_constant => Value::Runtime,
             declared => self.initial_value(initializer, declared),
         }
+    }
+
+    /// For an object with no initialiser: whether it is a constant, or a local one of which only
+    /// members are read.
+    fn keeps_default_value(&self, object: Entity<'a>) -> bool {
+        let decl = object.decl;
+        if decl.node.has_keyword("constexpr") {
+            return true;
+        }
+        let reads_member = |mention: Node| mention.parent().is_some_and(|it| it.operator() == ".");
+        decl.scope.is("compound_statement")
+            && decl.name.parent() == Some(decl.node)
+            && !decl.node.has_keyword("static")
+            && !decl.node.has_keyword("extern")
+            && self.uses(decl).all(reads_member)
+            && self.writes(decl).is_empty()
     }
 
     /// Whether nothing changes a local variable, or only code that a constant condition drops.

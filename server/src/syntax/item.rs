@@ -433,6 +433,17 @@ impl Item {
         Some(Gap::new(GapKind::Limit, self.span(&(start..start + 2)).start(), reason))
     }
 
+    /// Whether all that did not parse is in branches of `#if` that are most likely off, such as those
+    /// for Doxygen.
+    pub fn fails_only_where_off(&self) -> bool {
+        let mut errors = self.root().descendants().filter(|node| node.is_error());
+        // A missing token has no width, and belongs to the one before it.
+        errors.all(|node| {
+            let Range { start, end } = node.range();
+            self.is_unlikely(&(start.min(end.saturating_sub(1))..end))
+        })
+    }
+
     pub fn marks_in(&self, offsets: std::ops::RangeInclusive<u32>) -> &[Mark] {
         let first = self.marks.partition_point(|mark| mark.offset < *offsets.start());
         &self.marks

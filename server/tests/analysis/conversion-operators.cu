@@ -109,3 +109,10 @@ __global__ void k(V v, float* p) { *p = v * 2.0f; }
 struct Packed { unsigned bits; };
 struct Unpacked { unsigned bits; __device__ operator Packed() const { TOO_NEW; return {bits}; } }; //~ ptx-needs-newer-arch warning
 __global__ void assigned_to_a_class(Packed* to, Unpacked from) { *to = from; }
+
+// An operator that gives a number leads on to no class.
+struct Packed { short bits; };
+struct ElementOfTensor { float* place; __device__ operator float&() { return *place; } };
+__device__ inline float widened(float value) { TOO_NEW; return value; } //~ ptx-needs-newer-arch warning
+__device__ inline float widened(Packed) { TOO_NEW; return 0; }
+__global__ void widen(ElementOfTensor element, float* out) { *out = widened(element); }

@@ -35,7 +35,7 @@ template <int Kind, class T> __device__ void refer(T&) { if (Traits<T>::kind != 
 template <class T> __device__ void forward(T&&) {
   if (!std::is_same_v<std::decay_t<T>, float>) TOO_NEW;
   if (!std::is_same_v<std::remove_cv_t<std::remove_reference_t<T>>, float>) TOO_NEW;
-  if (std::is_same_v<T, float>) TOO_NEW; //~ ptx-needs-newer-arch info
+  if (std::is_same_v<T, float>) TOO_NEW;
 }
 template <class T> __device__ void special(T*) { TOO_NEW; } //~ ptx-needs-newer-arch warning
 template <> __device__ void special(float*) { TOO_NEW; }

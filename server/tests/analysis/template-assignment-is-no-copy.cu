@@ -22,3 +22,10 @@ __global__ void copy_slot(Slot<int>* slots) { slots[0] = slots[1]; }
 struct Settable { __device__ void operator=(float) { TOO_NEW; } }; //~ ptx-needs-newer-arch info
 struct Counter : Settable { __device__ Counter(int) {} };
 __global__ void reset(Counter* counter) { *counter = 3; }
+
+// Braces give a template no type.
+struct Cleared {
+  int x;
+  template <class T> __device__ void operator=(const T&) { TOO_NEW; } //~ ptx-needs-newer-arch info
+};
+__global__ void clear(Cleared* cleared) { *cleared = {0}; }
