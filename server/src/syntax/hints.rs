@@ -58,7 +58,7 @@ struct List {
     is_nested: bool,
     /// It has a token that no type has.
     is_expression: bool,
-    /// Where the earlier arguments that get a hint start.
+    /// Where hints go in it, if it is a list.
     found: Vec<usize>,
 }
 
@@ -95,9 +95,13 @@ fn nested_templates(text: &str) -> Vec<usize> {
                 for _ in 0..token.len() {
                     let Some(mut list) = lists.pop() else { break };
                     list.end_argument();
-                    found.extend(list.found);
-                    if let Some(outer) = lists.last_mut() {
-                        outer.is_nested = true;
+                    match lists.last_mut() {
+                        // In `A<B<n < 3>>` the lists are not what they seem, and one stays open.
+                        Some(outer) => {
+                            outer.is_nested = true;
+                            outer.found.extend(list.found);
+                        }
+                        None => found.extend(list.found),
                     }
                 }
             }
@@ -136,9 +140,12 @@ mod tests {
 
     #[test]
     fn values_and_operands_of_comparisons_get_no_hint() {
-        for text in
-            ["f(a < size<T>, b);", "A<B<T>::n + 1, c<T>(), not D<T>::v> a;", "a < b<T>::n >> 1"]
-        {
+        for text in [
+            "f(a < size<T>, b);",
+            "A<B<T>::n + 1, c<T>(), not D<T>::v> a;",
+            "a < b<T>::n >> 1",
+            "A<B<n < 3>> a;",
+        ] {
             assert_eq!(super::Hinted::new(text).text, text);
         }
     }
