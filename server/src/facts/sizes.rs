@@ -1,6 +1,7 @@
 //! Bounds on the size of a type whose layout is not fully known.
 
-use super::{Arg, Entity, Program, Type};
+use super::{Arg, At, Entity, Program, Type, names};
+use crate::syntax::DeclKind;
 
 /// In bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -50,6 +51,29 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// For a parameter or a member whose type is an alias with rival definitions, such as a `Real`
+    /// that is `float` or `double` as an unknown `#if` has it.
+    pub fn size_among_rivals(&self, declaration: At<'a>) -> Option<Size> {
+        let name = declaration.field("type").filter(|it| names::is_name(it.node))?;
+        let rivals = self.lookup(name);
+        let is_plain_alias =
+            |it: &Entity| it.decl.kind == DeclKind::Alias && it.decl.template().is_none();
+        if rivals.len() < 2 || !rivals.iter().all(is_plain_alias) {
+            return None;
+        }
+        let sizes = rivals.iter().map(|&alias| self.size_of(self.declared_type(alias)));
+        sizes.reduce(|a, b| Size { least: a.least.min(b.least), most: a.most.max(b.most) })
+    }
+
+    fn size_of_field(&self, field: Entity<'a>) -> Size {
+        match self.declared_type(field) {
+            Type::Unknown if let Some(size) = self.size_among_rivals(field.at(field.decl.node)) => {
+                size
+            }
+            ty => self.size_as_member(ty),
+        }
+    }
+
     /// A member whose type is unknown is nearly always a library's.
     fn size_of_part(&self, ty: Type<'a>) -> Size {
         if ty == Type::Unknown { Size { least: 0, most: LARGE_OBJECT } } else { self.size_of(ty) }
@@ -94,7 +118,7 @@ impl<'a> Program<'a> {
                 arguments.iter().all(is_small).then_some(Size { least: 0, most: LARGE_OBJECT })
             }
             Type::Lambda(node, env) => {
-                let parts = self.closure_parts(super::At { node, env });
+                let parts = self.closure_parts(At { node, env });
                 Some(total(&mut parts.into_iter().map(|part| self.size_of_part(part))))
             }
             Type::Record(record, env) if record.field("body").is_some() => {
@@ -107,11 +131,11 @@ impl<'a> Program<'a> {
                         .field("type")
                         .filter(|node| node.is_record() && node.is_anonymous_member())
                 });
-                let types = members
-                    .map(|field| self.declared_type(field))
-                    .chain(anonymous.map(|node| Type::Record(node, env)));
-                let mut sizes =
-                    types.chain(self.bases(record, env)).map(|part| self.size_as_member(part));
+                let classes =
+                    anonymous.map(|node| Type::Record(node, env)).chain(self.bases(record, env));
+                let mut sizes = members
+                    .map(|field| self.size_of_field(field))
+                    .chain(classes.map(|part| self.size_as_member(part)));
                 if record.is("union_specifier") {
                     return sizes.reduce(Size::or);
                 }

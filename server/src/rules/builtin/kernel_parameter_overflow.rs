@@ -99,6 +99,9 @@ fn parameter_sizes<'a>(program: &Program<'a>, function: At<'a>) -> Vec<(Node<'a>
                 Type::Reference(_) | Type::Pointer(_) | Type::Array(..) | Type::Function => {
                     (parameter, Size::exactly(8), 8)
                 }
+                Type::Unknown if let Some(size) = program.size_among_rivals(*element) => {
+                    (parameter, size, 1)
+                }
                 passed => (
                     parameter,
                     program.size_of(passed),
