@@ -35,10 +35,10 @@ impl<'a> Hinted<'a> {
         Self { text: (hinted + &text[copied..]).into(), starts }
     }
 
-    pub fn is_hint(&self, node: tree_sitter::Node) -> bool {
+    pub fn is_hint(&self, cursor: &tree_sitter::TreeCursor) -> bool {
         !self.starts.is_empty()
-            && self.starts.binary_search(&node.start_byte()).is_ok()
-            && node.kind() == "type_qualifier"
+            && self.starts.binary_search(&cursor.node().start_byte()).is_ok()
+            && cursor.node().kind() == "type_qualifier"
     }
 
     /// The same place in the text without hints. An error may end a node inside one.

@@ -9,8 +9,8 @@ use super::macros::Macro;
 pub const UNWRAP: &str = "__target_branch";
 
 /// Those of `<nv/target>`, where an `if constexpr` drops the other branch as the real macros do,
-/// and those of a Kokkos that is built for CUDA.
-const DEFINITIONS: [(&str, &str); 17] = [
+/// those of a Kokkos that is built for CUDA, and two whose uses do not parse as they are.
+const DEFINITIONS: [(&str, &str); 19] = [
     ("__target_branch(...)", "__VA_ARGS__"),
     ("NV_IF_TARGET(query, yes, ...)", "NV_IF_ELSE_TARGET(query, yes, __VA_ARGS__)"),
     (
@@ -31,6 +31,8 @@ const DEFINITIONS: [(&str, &str); 17] = [
     ("KOKKOS_RESTRICT", "__restrict__"),
     ("KOKKOS_IF_ON_DEVICE(code)", "NV_IF_ELSE_TARGET(NV_IS_DEVICE, code, ())"),
     ("KOKKOS_IF_ON_HOST(code)", "NV_IF_ELSE_TARGET(NV_IS_HOST, code, ())"),
+    ("va_arg(list, ...)", "static_cast<__VA_ARGS__>(__builtin_va_arg(list))"),
+    ("BOOST_PREVENT_MACRO_SUBSTITUTION", ""),
 ];
 
 /// A macro cannot call itself, so `NV_DISPATCH_TARGET` has one helper for each of its branches.
@@ -53,7 +55,8 @@ static MACROS: LazyLock<Vec<Arc<Macro>>> = LazyLock::new(|| {
 });
 
 pub fn definition(name: &str) -> Option<Arc<Macro>> {
-    if !["NV_", "__target_", "KOKKOS_"].iter().any(|start| name.starts_with(start)) {
+    if !["NV_", "__target_", "KOKKOS_", "va_", "BOOST_"].iter().any(|start| name.starts_with(start))
+    {
         return None;
     }
     let body = if let Some(arch) = name.strip_prefix("NV_PROVIDES_SM_") {

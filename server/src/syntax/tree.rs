@@ -233,7 +233,7 @@ fn flattened(input: &Hinted, parsed: &tree_sitter::Tree) -> (Vec<Record>, Option
     let mut records: Vec<Record> = Vec::with_capacity(parsed.root_node().descendant_count());
     let (mut cursor, mut parent, mut depth, mut passed_limit) = (parsed.walk(), 0, 0, None);
     loop {
-        if input.is_hint(cursor.node()) {
+        if input.is_hint(&cursor) {
             cursor.goto_next_sibling();
         }
         let (node, index) = (cursor.node(), records.len() as u32);

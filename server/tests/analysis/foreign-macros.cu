@@ -33,3 +33,8 @@ void launch_bounded(int* p, Tile& tile) {
   LIB_CHECK_LAUNCH
 }
 struct alignas(16) Row { int size; LIB_HOST_DEVICE Row(int size) : size(size) {} };
+
+template <class T> __global__ void exported() { asm volatile("griddepcontrol.wait;"); } //~ ptx-needs-newer-arch warning
+template <class T> struct Exporter { void run() { exported<T><<<1, 1>>>(); } };
+template struct LIB_EXPORT Exporter<float>;
+int larger(int a, int b) { return max BOOST_PREVENT_MACRO_SUBSTITUTION(a, b); }

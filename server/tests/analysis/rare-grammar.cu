@@ -36,3 +36,14 @@ __device__ int from_conditional(bool first, const Nest<Nest<int>>* p) {
   return one.v.v;
 }
 template <class T, class F = auto(T)->bool> __device__ bool with_arrow_default(T v, F f) { return f(v); }
+
+#include <cstdarg>
+#include <stdexcept>
+struct Counts { int rows, columns; };
+struct Shown : private Counts {
+  using Counts::rows, Counts::columns;
+  Shown(int n) : Counts{n > 0 ? n : (throw std::range_error("rows")), 1} {}
+  [[nodiscard]] constexpr friend bool operator==(const Shown&, int) { return true; }
+};
+const char* next_text(va_list list) { return va_arg(list, const char*); }
+int in_order(int a, int b) { const int &low(a < b ? a : b), &high(a < b ? b : a); return high - low; }

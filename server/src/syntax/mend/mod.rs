@@ -13,7 +13,7 @@ use self::angles::{
 use self::shapes::{
     MAX_DISTANCE, comma_after_assignment, comma_expression_end, compound_default_type_end,
     first_argument_beside_call, follows_operator_symbol, follows_parenthesised_call,
-    is_function_pointer, is_operand, last_name_start, names_dependent_type,
+    is_function_pointer, is_operand, last_name_start, names_dependent_type, precedes_friend,
     precedes_qualified_conversion, stands_for_string,
 };
 use super::Cursor;
@@ -292,7 +292,7 @@ impl Mender {
                 (&[], seek(tokens, at, |token| token.is(";"))? + 1 - at)
             }
             // The grammar takes no attribute before `friend`.
-            "[" if next(1) == "[" && tokens.text(tokens.after(at)) == "friend" => {
+            "[" if next(1) == "[" && precedes_friend(tokens, tokens.after(at)) => {
                 (&[], tokens.after(at) - at)
             }
             // `T* const... pointers`
@@ -309,9 +309,7 @@ impl Mender {
             }
             "const" if self.previous() == "new" => (&[], 1),
             "const" | "noexcept" if self.ends_function_typedef(tokens, at) => (&[], 1),
-            "inline" if next(1) == "friend" || [1, 2].map(next) == ["constexpr", "friend"] => {
-                (&[], 1)
-            }
+            "inline" if precedes_friend(tokens, at) => (&[], 1),
             // After these, the grammar takes the class of `C::operator bool()` for a return type.
             "inline" | "constexpr"
                 if self.context.is_at_namespace_scope()
@@ -319,6 +317,7 @@ impl Mender {
             {
                 (&[], 1)
             }
+            "," if self.is_between_used_names() => (&[";", "using"], 1),
             // `using Bases::f...;`
             "..." if next(1) == ";" => (&[], 1),
             // No case of `case 1 ... 4:` is known to be taken.
@@ -337,7 +336,7 @@ impl Mender {
             // The grammar takes no name after a lone string. These macros stand for more of it.
             word if self.previous().ends_with('"') && stands_for_string(word) => (&[], 1),
             // The grammar has `throw` only as a statement.
-            "throw" if self.context.is_in_code() && is_operand(tokens, at) => {
+            "throw" if is_operand(tokens, at) => {
                 let is_bare = matches!(next(1), ";" | ")" | ":" | ",");
                 (if is_bare { &["(", "void", ")", "0"] } else { &["(", "void", ")"] }, 1)
             }
@@ -360,9 +359,12 @@ impl Mender {
                 self.mark(MarkKind::ExternTemplate, &tokens[at..=at]);
                 (&[], 1)
             }
-            "template" if matches!(next(1), "class" | "struct") => {
+            "template" if matches!(next(1), "class" | "struct") && next(2) != ";" => {
                 let end = seek(tokens, at, |token| token.is(";"))?;
-                self.keep_all(&tokens[at..end]);
+                // As in `template class EXPORT Box<int>;`
+                let name = at + 2 + usize::from(tokens.is_word(at + 3));
+                self.keep_all(&tokens[at..at + 2]);
+                self.keep_all(&tokens[name..end]);
                 self.insert(token, &[UNNAMED]);
                 return Some(end);
             }

@@ -1,6 +1,7 @@
 //! What the tokens that were kept so far say about the place of the next one.
 
 use super::Mender;
+use super::angles::angle_nesting;
 use super::shapes::MAX_DISTANCE;
 use crate::syntax::lexer::Kind;
 use crate::syntax::token::Token;
@@ -120,6 +121,15 @@ impl Mender {
             && self.statement().last().is_some_and(|first| first.is("case"))
     }
 
+    /// For the comma of `using Base::a, Base::b;`
+    pub(super) fn is_between_used_names(&self) -> bool {
+        let kept = &self.output.tokens[..];
+        kept.text(kept.len().wrapping_sub(2)) == "::"
+            && self.statement().last().is_some_and(|first| first.is("using"))
+            && self.statement().map(angle_nesting).sum::<i32>() == 0
+            && !self.statement().any(|token| token.is("="))
+    }
+
     /// `typedef int (*F)() const;`
     pub(super) fn ends_function_typedef(&self, tokens: &[Token], at: usize) -> bool {
         self.previous() == ")"
@@ -206,11 +216,18 @@ impl Mender {
             .iter()
             .rev()
             .take_while(|token| !matches!(token.text.as_str(), ";" | "{" | "}" | "=" | "("));
+        let declares = |token: &Token| matches!(&*token.text, "const" | "auto" | "static");
+        let is_later_declarator = || {
+            tokens.text(at.wrapping_sub(3)) == ","
+                && self.context.is_in_code()
+                && self.statement().map(Token::nesting).sum::<i32>() == 0
+                && self.statement().last().is_some_and(declares)
+        };
         matches!(tokens.text(at.wrapping_sub(2)), "&" | "&&")
             && tokens.is_word(at - 1)
             && (tokens.get(at + 1).is_some_and(is_value)
                 || (self.context.is_in_code() && !may_open_parameters(tokens, at)))
-            && statement.any(|token| token.is("const") || token.is("auto") || token.is("static"))
+            && (statement.any(declares) || is_later_declarator())
     }
 }
 

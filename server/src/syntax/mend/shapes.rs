@@ -167,3 +167,9 @@ pub fn follows_operator_symbol(tokens: &[Token], at: usize) -> bool {
         _ => false,
     }
 }
+
+/// Whether `friend` stands at `at`, or after the `inline` and `constexpr` there.
+pub fn precedes_friend(tokens: &[Token], at: usize) -> bool {
+    let mut rest = (at..).map(|at| tokens.text(at));
+    rest.find(|it| !matches!(*it, "inline" | "constexpr")) == Some("friend")
+}
