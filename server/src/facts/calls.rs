@@ -83,11 +83,7 @@ impl<'a> Program<'a> {
             }
             "template_instantiation" => {
                 let name = at.with(functions::name(node)?);
-                let parameter = |node| Argument {
-                    source: Some(at.with(node)),
-                    ..Argument::of_type(self.type_named(at.with(node)).without_reference())
-                };
-                let arguments = Some(functions::parameters(node).map(parameter).collect());
+                let arguments = self.as_arguments(at);
                 let found =
                     self.constructors_named(name).unwrap_or_else(|| self.lookup(name).to_vec());
                 self.select(&found, &Use { arguments, ..self.use_of(name) })
@@ -99,6 +95,11 @@ impl<'a> Program<'a> {
             }
             _ if node.fills("declarator") => {
                 self.construct(self.constructed_type(at)?, at, constructor_arguments(node))
+            }
+            _ if self.needs_signature(at)
+                && let Some(chosen) = self.select_by_signature(at, self.use_of(at)) =>
+            {
+                Some(chosen)
             }
             _ if names::is_name(node) => self.select(&self.lookup(at), &self.use_of(at)),
             _ => self.resolve_operator(at),

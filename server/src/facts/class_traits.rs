@@ -1,6 +1,8 @@
 //! The standard traits that ask what a class or a functor can do. `None` is "cannot tell".
 
 use super::constness::Cv;
+use super::containers::iterator_tags;
+use super::conversions::{Argument, Fit};
 use super::equality::all_hold;
 use super::records::{is_defaulted, is_public};
 use super::{Arg, At, Env, Program, Resolution, Type, functions, names};
@@ -86,6 +88,44 @@ impl<'a> Program<'a> {
     fn ends_trivially(&self, record: Node<'a>, _: Env<'a>) -> Option<bool> {
         let destructor = self.methods_of(record).iter().find(|it| is_destructor(it));
         Some(destructor.is_none_or(|it| is_defaulted(it) && !it.node.has_keyword("virtual")))
+    }
+
+    pub(super) fn is_base_of(&self, base: Type<'a>, derived: Type<'a>) -> Option<bool> {
+        if derived.has_only_built_in_operators() || matches!(derived, Type::Enum(_)) {
+            return Some(false);
+        }
+        if let Some((bases, base)) = iterator_tags(derived, base) {
+            return Some(bases.contains(&base));
+        }
+        (base.is_known() && self.is_complete(derived))
+            .then(|| self.with_bases(derived).contains(&base))
+    }
+
+    /// `std::is_convertible` for two classes. Only tags are known to be free to copy.
+    pub(super) fn is_convertible(&self, from: Type<'a>, to: Type<'a>) -> Option<bool> {
+        if let Some((bases, to)) = iterator_tags(from, to) {
+            return Some(bases.contains(&to));
+        }
+        if ![from, to].iter().all(|&it| it.is_known() && self.is_complete(it)) {
+            return None;
+        }
+        let is_open_tag = |class: &Type<'a>| {
+            let Type::Record(record, _) = *class else { return false };
+            let bases = record.child("base_class_clause").map_or("", Node::text);
+            record.is("struct_specifier")
+                && self.methods_of(record).is_empty()
+                && !bases.contains("private")
+                && !bases.contains("protected")
+        };
+        match self.fit(&Argument::of_type(from), to) {
+            None => Some(false),
+            Some(Fit::Exact | Fit::Conversion(_)) => {
+                let is_tag = self.class_trait("is_empty", from) == Some(true)
+                    && self.with_bases(from).iter().all(is_open_tag);
+                is_tag.then_some(true)
+            }
+            Some(_) => None,
+        }
     }
 
     /// nvcc's traits that tell an extended lambda from other types.

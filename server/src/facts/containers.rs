@@ -20,6 +20,24 @@ pub(super) fn is_standard_class(name: &str) -> bool {
         || name.ends_with("fstream")
 }
 
+/// For two of the standard iterator tags: the first with its bases, nearest first, and the second.
+pub(super) fn iterator_tags<'a>(
+    derived: Type<'a>,
+    other: Type<'a>,
+) -> Option<(&'a [&'a str], &'a str)> {
+    const CHAIN: [&str; 5] = ["contiguous", "random_access", "bidirectional", "forward", "input"];
+    let kind = |tag: Type<'a>| match tag {
+        Type::Foreign(name, []) => name.strip_suffix("_iterator_tag"),
+        _ => None,
+    };
+    let with_bases = |kind| match CHAIN.iter().position(|&it| it == kind) {
+        Some(place) => Some(&CHAIN[place..]),
+        None => (kind == "output").then_some(&["output"][..]),
+    };
+    let other = kind(other).filter(|&it| with_bases(it).is_some())?;
+    Some((with_bases(kind(derived)?)?, other))
+}
+
 pub(super) fn default_allocator(container: &str) -> Option<&'static str> {
     match container {
         "vector" | "host_vector" => Some("allocator"),

@@ -1,7 +1,7 @@
 //! How well an argument fits a parameter.
 
 use super::constness::Cv;
-use super::containers::is_standard_class;
+use super::containers::{is_standard_class, iterator_tags};
 use super::equality::same_types;
 use super::library_types::Scalar;
 use super::overloads::Use;
@@ -81,6 +81,9 @@ impl<'a> Program<'a> {
                 Some(Fit::Conversion(0))
             }
             (Foreign("nullptr_t", _), Scalar(_) | Enum(_)) => None,
+            _ if let Some((bases, to)) = iterator_tags(from, to) => {
+                bases.iter().position(|&base| base == to).map(|steps| Fit::Conversion(steps as u16))
+            }
             _ if is_same.is_none() => Some(Fit::Unknown),
             (Record(..), _) if let Some(steps) = distance(from, to) => Some(Fit::Conversion(steps)),
             (Record(..), _) if !self.is_complete(from) && !self.is_integral_constant(from) => {

@@ -90,7 +90,11 @@ impl<'a> Deduction<'a> {
                     return false;
                 }
                 // A name that nothing declares reads as a type, but may be a library's constant.
-                Arg::Type(Type::Foreign(_, [])) if !wants_type => Arg::Unknown,
+                Arg::Type(Type::Foreign(_, []))
+                    if !wants_type && !parameter.is("template_template_parameter_declaration") =>
+                {
+                    Arg::Unknown
+                }
                 other => other,
             });
         }

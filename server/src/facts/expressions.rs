@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::containers::is_standard_class;
 use super::library_types::{Scalar, named};
 use super::operators::operator_name;
+use super::types::unqualified;
 use super::{At, Callee, Entity, Program, Resolution, Type, builtins, functions, names};
 use crate::syntax::{DeclKind, Node, integer_value};
 
@@ -109,6 +110,11 @@ impl<'a> Program<'a> {
                     | ("+", _, pointer @ Type::Pointer(_)) => Some(pointer),
                     ("+" | "-" | "*" | "/", left @ Type::Scalar(number), right)
                         if left == right && number.is_half_precision() =>
+                    {
+                        Some(left)
+                    }
+                    ("+" | "-" | "*" | "/", left @ Type::Foreign(class, _), right)
+                        if left == right && unqualified(class) == "complex" =>
                     {
                         Some(left)
                     }
@@ -237,7 +243,9 @@ impl<'a> Program<'a> {
             Type::Unknown | Type::Invalid | Type::Hole(_) | Type::Pattern(..) => None,
             tag @ Type::Foreign("integral_constant" | "integer_sequence", _) => Some(tag),
             class @ Type::Foreign(name, _)
-                if matches!(name, "tuple" | "pair" | "array") || is_standard_class(name) =>
+                if matches!(unqualified(name), "tuple" | "pair" | "array" | "complex")
+                    || name.ends_with("_iterator_tag")
+                    || is_standard_class(name) =>
             {
                 Some(class)
             }

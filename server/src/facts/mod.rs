@@ -59,6 +59,7 @@ mod reach;
 pub mod records;
 mod redeclarations;
 mod roots;
+mod signatures;
 mod sizes;
 mod specializations;
 mod std_traits;

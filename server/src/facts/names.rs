@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::deduction::is_full_specialization;
 use super::equality::same_types;
+use super::namespaces::is_being_declared;
 use super::{At, Env, Program, Type, builtins, functions};
 use crate::syntax::{Decl, DeclKind, Item, Node, Word};
 
@@ -139,20 +140,24 @@ impl<'a> Program<'a> {
                 self.unqualified(&base, name)
             };
         };
+        let in_namespace = || {
+            let path: Vec<&str> = qualifiers.iter().map(|qualifier| qualifier.text()).collect();
+            self.in_namespace(&base, &path, name.node)
+        };
         match self.type_named(name.with(last)) {
-            Type::Record(record, env) => self.keep(self.members(record, env, &base)),
+            Type::Record(record, env) => match &self.members(record, env, &base)[..] {
+                // A namespace may hide a class that stands further out.
+                [] if last.template_arguments().is_none() => in_namespace(),
+                members => self.keep(members.iter().copied()),
+            },
             Type::Enum(specifier) => {
                 let enumerators =
                     specifier.declarations_of(&base).filter(|decl| specifier.contains(decl.node));
                 self.keep(enumerators.map(|decl| Entity { decl, env: name.env }))
             }
             // A `type` that we cannot find is mostly a trait's, but a namespace may have that name.
-            ty if matches!(ty, Type::Foreign(_, []))
-                || (ty == Type::Unknown && last.text() == "type") =>
-            {
-                let path: Vec<&str> = qualifiers.iter().map(|qualifier| qualifier.text()).collect();
-                self.in_namespace(&base, &path, name.node)
-            }
+            Type::Unknown if last.text() == "type" => in_namespace(),
+            Type::Foreign(_, []) => in_namespace(),
             _ => &[],
         }
     }
@@ -445,7 +450,7 @@ fn locals<'a>(name: &str, from: Node<'a>) -> Decls<'a> {
             // In `[n = n + 1]`, the second is the outer one.
             && !(decl.node.is("lambda_capture_initializer") && decl.initializer().is_some_and(|value| value.contains(from)))
             // In `using Heap = Heap<float>;`, too.
-            && !(decl.node.is("alias_declaration") && decl.node.contains(from) && decl.name != from)
+            && !is_being_declared(decl, from)
     };
     let mut visible = Decls::new();
     for decl in from.declarations_of(name).filter(is_visible) {

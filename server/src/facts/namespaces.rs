@@ -52,7 +52,14 @@ impl<'a> Program<'a> {
         let seen_in = |path: &[&'a str]| {
             let path =
                 if path.is_empty() { &[] } else { self.keep(self.canonical_path(path, from.item)) };
-            self.seen_from(name, path, namespace)
+            let found = self.seen_from(name, path, namespace);
+            match (found, namespace.split_last()) {
+                // In `using Tag = Tag;`, the second is one from further out.
+                ([only], Some((_, outer))) if is_being_declared(&only.decl, from) => {
+                    self.seen_from(name, path, outer)
+                }
+                _ => found,
+            }
         };
         let (mut declared, mut nominated, mut is_hidden) = (Vec::new(), Vec::new(), false);
         for &using in usings {
@@ -378,4 +385,9 @@ fn qualified_name(item: &Item) -> Option<Node<'_>> {
         node = node.children().last()?;
     }
     node.declared().first()?.name.only("qualified_identifier")
+}
+
+/// Whether a node stands in what an alias is declared as.
+pub(super) fn is_being_declared(alias: &Decl, node: Node) -> bool {
+    alias.node.is("alias_declaration") && alias.node.contains(node) && alias.name != node
 }

@@ -190,9 +190,13 @@ impl<'a> Program<'a> {
                     argument.ty = array;
                 }
             }
-            let is_braced = argument.source.is_some_and(|it| it.node.is("initializer_list"));
-            let fit = if is_braced && matches!(pattern.without_reference(), Type::Hole(_)) {
-                // Braces have no type, so another argument or a default has to give it.
+            let is_left_out = match pattern.without_reference() {
+                Type::Hole(_) => self.has_no_type(&argument),
+                Type::Unknown => viable.is_template && is_member_type(parameter),
+                _ => false,
+            };
+            let fit = if is_left_out {
+                // Another argument or a default has to give the template's parameter.
                 postponed.push((viable.fits.len(), parameter, argument));
                 Fit::Exact
             } else if pattern.has_hole() {
@@ -237,6 +241,14 @@ impl<'a> Program<'a> {
                 self.fit(&argument, self.type_named(viable.entity.at(parameter)))?;
         }
         Some(viable)
+    }
+
+    /// Braces, and a name that several functions have, take their type from the parameter.
+    fn has_no_type(&self, argument: &Argument<'a>) -> bool {
+        argument.source.is_some_and(|it| {
+            it.node.is("initializer_list")
+                || (argument.ty == Type::Function && self.needs_signature(it))
+        })
     }
 
     /// Binds the holes of a parameter's type from an argument, or from one of its bases.
@@ -396,4 +408,10 @@ fn as_passed<'a>(pattern: Type<'a>, given: Type<'a>) -> (Type<'a>, Type<'a>) {
         Type::Reference(inner) => (*inner, given),
         _ => (pattern.decayed(), given.decayed()),
     }
+}
+
+/// Whether a parameter's type is like `T::value_type`, from which nothing is deduced.
+fn is_member_type(parameter: Node) -> bool {
+    let written = parameter.field("type");
+    written.is_some_and(|it| it.is("qualified_identifier") && it.template_arguments().is_none())
 }

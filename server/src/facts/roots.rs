@@ -6,7 +6,7 @@ use super::graph::{Graph, Visit};
 use super::initializers::is_static_data;
 use super::records::methods;
 use super::{At, Callee, Entity, Env, Instance, Program, Reach, Resolution, Type, functions};
-use crate::syntax::{DeclKind, Item, Node, Qualifier, Slice};
+use crate::syntax::{Decl, DeclKind, Item, Node, Qualifier, Slice};
 
 impl<'a> Program<'a> {
     /// Functions that are not templates, initialisers, and explicit instantiations.
@@ -74,6 +74,7 @@ impl<'a> Program<'a> {
                     && (functions::is_in_class(function) || !function.has_keyword("static"))
             };
             self.is_kernel(function)
+                || (self.mode().rdc && self.is_shared_with_host(function))
                 || (function.has(Qualifier::Used) && self.is_device_code(function))
                 || (keeps_external
                     && stands_alone
@@ -84,6 +85,17 @@ impl<'a> Program<'a> {
         roots
             .map(|visit| Visit { from: visit.from.map(|(site, _)| (site, None)), ..*visit })
             .collect()
+    }
+
+    /// With `-rdc`, the device gets a template's constructor or destructor that only the host uses,
+    /// unless it is inline.
+    fn is_shared_with_host(&self, function: Node<'a>) -> bool {
+        let is_special = |decl: Decl| {
+            functions::is_constructor(&decl) || decl.name.unqualified().is("destructor_name")
+        };
+        functions::declaration(function).is_some_and(is_special)
+            && self.is_device_code(function)
+            && self.is_exported(function)
     }
 
     /// Like `functions::is_external`, but `inline` or `static` may stand on a prototype alone.

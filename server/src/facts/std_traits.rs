@@ -89,16 +89,29 @@ impl<'a> Program<'a> {
             (Type::Foreign(class, [first, ..]), "value_type")
                 if matches!(
                     unqualified(class),
-                    INTEGRAL_CONSTANT | "vector" | "array" | "complex" | "device_vector"
+                    INTEGRAL_CONSTANT
+                        | "vector"
+                        | "array"
+                        | "complex"
+                        | "device_vector"
+                        | "host_vector"
+                        | "vector_base"
                 ) =>
             {
                 first.as_type()
             }
+            (Type::Foreign("iterator_traits", [of]), _)
+                if let Type::Record(record, env) = of.as_type() =>
+            {
+                let own = self.members(record, env, name);
+                own.first().map_or(Type::Unknown, |&alias| self.declared_type(alias))
+            }
+            (Type::Foreign("iterator_traits", [of]), "iterator_category")
+                if matches!(of.as_type(), Type::Pointer(_)) =>
+            {
+                Type::Foreign("random_access_iterator_tag", &[])
+            }
             (Type::Foreign("iterator_traits", [of]), "value_type") => match of.as_type() {
-                Type::Record(record, env) => {
-                    let own = self.members(record, env, name);
-                    own.first().map_or(Type::Unknown, |&alias| self.declared_type(alias))
-                }
                 // Their `value_type` may be another than what they give.
                 Type::Foreign("transform_iterator" | "zip_iterator", _) => Type::Unknown,
                 iterator => self.element_of(iterator),
@@ -191,13 +204,8 @@ impl<'a> Program<'a> {
             {
                 Some(true)
             }
-            ("is_base_of", [base, derived])
-                if let (base, derived) = (base.as_type(), derived.as_type())
-                    && base.is_known()
-                    && self.is_complete(derived) =>
-            {
-                Some(self.with_bases(derived).contains(&base))
-            }
+            ("is_convertible", [from, to]) => self.is_convertible(from.as_type(), to.as_type()),
+            ("is_base_of", [base, derived]) => self.is_base_of(base.as_type(), derived.as_type()),
             ("is_invocable", [functor, operands @ ..]) => {
                 self.is_invocable(functor.as_type().without_reference(), operands)
             }

@@ -282,6 +282,9 @@ impl<'a> Program<'a> {
                 (Some(Arg::Type(Type::Hole(_))), Some(written)) => {
                     Type::Pattern(TemplateName(decl.name), written)
                 }
+                (Some(Arg::Type(Type::Foreign(name, []))), Some(written)) => {
+                    self.library_template(name, written)
+                }
                 (Some(Arg::Template(name)), Some(written)) => {
                     self.instance_type(&self.lookup(name), written)
                 }

@@ -149,6 +149,11 @@ impl<'a> Expander<'a> {
         }
         let of_library;
         let (definition, branch_state) = match self.macros.meaning(&name.text, word, self.now) {
+            Meaning::Defined(definition, BranchState::Unknown)
+                if self.in_condition && self.macros.is_of_open_branch(word, self.now) =>
+            {
+                (definition, BranchState::Certain)
+            }
             Meaning::Defined(definition, branch_state) => (definition, branch_state),
             Meaning::Unheard
                 if !self.in_condition

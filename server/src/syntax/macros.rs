@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHasher};
@@ -115,6 +116,8 @@ pub struct Macros<'a> {
     history: FxHashMap<Word, SmallVec<[Change; 2]>>,
     time: usize,
     pushed: Vec<(Word, MacroState)>,
+    /// The times spent in undecided branches of `#if` that have ended, in order.
+    left_branches: Vec<Range<usize>>,
     /// The predefined macros that were looked up. Another pass that agrees on them gives the same
     /// text.
     consulted: RefCell<FxHashMap<SmolStr, Option<Predefined>>>,
@@ -127,6 +130,7 @@ impl<'a> Macros<'a> {
             history: FxHashMap::default(),
             time: 0,
             pushed: Vec::new(),
+            left_branches: Vec::new(),
             consulted: RefCell::default(),
         };
         for (name, value) in pass.target.flags().map_or(&[][..], |flags| &flags.defines) {
@@ -172,6 +176,23 @@ impl<'a> Macros<'a> {
                 Change { at: self.now(branch_state), definition: None, is_reset: true },
             ),
         }
+    }
+
+    /// Ends a branch of `#if` that may be off, which began at `start`.
+    pub fn leave_undecided_branch(&mut self, start: usize) {
+        let outside = self.left_branches.partition_point(|inner| inner.start < start);
+        self.left_branches.truncate(outside);
+        self.left_branches.push(start..self.time);
+    }
+
+    /// Whether a macro was defined in a branch that has not ended, so that a directive here is
+    /// reached only with that definition.
+    pub fn is_of_open_branch(&self, word: Word, at: MacroState) -> bool {
+        self.last_change(word, at).is_some_and(|Change { at: then, .. }| {
+            let later = self.left_branches.partition_point(|it| it.end <= then.time);
+            then.branch_state == BranchState::Unknown
+                && self.left_branches.get(later).is_none_or(|it| it.start > then.time)
+        })
     }
 
     pub fn now(&self, branch_state: BranchState) -> MacroState {

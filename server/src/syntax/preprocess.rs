@@ -38,6 +38,8 @@ struct Conditional {
     follows_statement: bool,
     /// Some condition so far took a macro that nothing mentions to be undefined.
     is_assumed: bool,
+    /// The time of the macros when the current branch began, if some condition so far is undecided.
+    undecided_since: Option<usize>,
 }
 
 pub struct Preprocessor<'a> {
@@ -132,6 +134,7 @@ impl<'a> Preprocessor<'a> {
                             has_main_branch: false,
                             follows_statement,
                             is_assumed: false,
+                            undecided_since: None,
                         });
                     }
                     if let Some(conditional) = open.last_mut() {
@@ -147,7 +150,9 @@ impl<'a> Preprocessor<'a> {
                     }
                 }
                 Content::Directive(Directive::EndIf) => {
-                    open.pop();
+                    if let Some(start) = open.pop().and_then(|it| it.undecided_since) {
+                        self.macros.leave_undecided_branch(start);
+                    }
                 }
                 Content::Directive(Directive::Define(definition)) => {
                     self.macros.change(definition.name, Some(definition.clone()), branch_state)
@@ -206,8 +211,14 @@ impl<'a> Preprocessor<'a> {
         index: usize,
     ) {
         conditional.current = None;
+        if let Some(start) = conditional.undecided_since {
+            self.macros.leave_undecided_branch(start);
+        }
         let Some(rest) = conditional.rest else { return };
         let estimate = self.estimate(condition, conditional.outer.max(rest));
+        if estimate.truth().is_none() || conditional.undecided_since.is_some() {
+            conditional.undecided_since = Some(self.macros.now(rest).time);
+        }
         let is_guard = index == 0 && file.guard().is_some();
         conditional.is_assumed |= estimate.assumed && !is_guard;
         let otherwise = estimate.assumed.then_some(BranchState::Unlikely);
@@ -322,8 +333,8 @@ impl<'a> Preprocessor<'a> {
             Ok(Some(header)) => return self.read(&header, branch_state, depth + 1, at.range.start),
             Ok(None) if system_headers::contains(name) => {
                 self.may_have_cuda_h |= system_headers::may_include_cuda_h(name);
-                for known in system_headers::macros_of(name) {
-                    let definition = Macro::from_flag(known, "").map(Arc::new);
+                for (known, value) in system_headers::macros_of(name) {
+                    let definition = Macro::from_flag(known, value).map(Arc::new);
                     self.macros.change(Word::of(known), definition, branch_state);
                 }
                 if branch_state == BranchState::Certain {

@@ -57,14 +57,22 @@ fn is_listed_by_name(header: &str) -> bool {
         || header.strip_suffix(".h").is_some_and(|stem| NAMES.contains(stem))
 }
 
-/// The macros by which code tests whether it has a header's types.
-pub fn macros_of(header: &str) -> &'static [&'static str] {
-    const TYPES: [&str; 3] =
-        ["__CUDA_FP16_TYPES_EXIST__", "__CUDA_BF16_TYPES_EXIST__", "__CUDA_FP8_TYPES_EXIST__"];
+/// The macros by which code tests whether it has a header's types, or chooses its own headers.
+pub fn macros_of(header: &str) -> &'static [(&'static str, &'static str)] {
+    const TYPES: [(&str, &str); 3] = [
+        ("__CUDA_FP16_TYPES_EXIST__", ""),
+        ("__CUDA_BF16_TYPES_EXIST__", ""),
+        ("__CUDA_FP8_TYPES_EXIST__", ""),
+    ];
     match header {
         "cuda_fp16.h" => &TYPES[..1],
         "cuda_bf16.h" => &TYPES[..2],
         "cuda_fp8.h" => &TYPES,
+        "thrust/detail/config.h" => &[
+            ("__THRUST_DEVICE_SYSTEM_NAMESPACE", "cuda"),
+            ("__THRUST_HOST_SYSTEM_NAMESPACE", "cpp"),
+        ],
+        "unistd.h" => &[("_POSIX_VERSION", "200809L")],
         _ => &[],
     }
 }

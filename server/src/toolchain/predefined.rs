@@ -65,9 +65,11 @@ const FEATURES: [(&str, i64, i64); 14] = [
 type HostMacros = &'static [(&'static str, i64, i64)];
 
 const LINUX: HostMacros = &[
-    ("__GNUC__", 4, 99),
+    // An older gcc lacks C++14. clang says 4.2, but has all that code tests a later version for.
+    ("__GNUC__", 5, 99),
     ("__GNUC_MINOR__", 0, 99),
-    ("__GNUG__", 4, 99),
+    ("__GNUC_PATCHLEVEL__", 0, 99),
+    ("__GNUG__", 5, 99),
     ("__linux__", 1, 1),
     ("__linux", 1, 1),
     ("__gnu_linux__", 1, 1),

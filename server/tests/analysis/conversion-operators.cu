@@ -111,8 +111,8 @@ struct Unpacked { unsigned bits; __device__ operator Packed() const { TOO_NEW; r
 __global__ void assigned_to_a_class(Packed* to, Unpacked from) { *to = from; }
 
 // An operator that gives a number leads on to no class.
-struct Packed { short bits; };
+struct Narrowed { short bits; };
 struct ElementOfTensor { float* place; __device__ operator float&() { return *place; } };
 __device__ inline float widened(float value) { TOO_NEW; return value; } //~ ptx-needs-newer-arch warning
-__device__ inline float widened(Packed) { TOO_NEW; return 0; }
+__device__ inline float widened(Narrowed) { TOO_NEW; return 0; }
 __global__ void widen(ElementOfTensor element, float* out) { *out = widened(element); }

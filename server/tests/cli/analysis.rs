@@ -274,3 +274,15 @@ void run() { k<<<1, 1>>>([] __host__ __device__() { asm volatile(\"griddepcontro
         ["k.cu:2 ptx-needs-newer-arch info"]
     );
 }
+
+#[test]
+fn a_header_is_found_through_the_name_of_thrusts_backend() {
+    let source = "#include <thrust/detail/config.h>\n\
+        #define BACKEND <__THRUST_DEVICE_SYSTEM_NAMESPACE/fill.h>\n#include BACKEND\n";
+    let header = "__global__ void fill() { asm volatile(\"griddepcontrol.wait;\"); }\n";
+    let project = Project::with(&[("k.cu", source), ("lib/cuda/fill.h", header)]);
+    assert_eq!(
+        project.outline("k.cu --cuda 12.8 -- -arch=sm_80 -Ilib"),
+        ["lib/cuda/fill.h:1 ptx-needs-newer-arch warning"]
+    );
+}
