@@ -57,6 +57,11 @@ pub(super) fn operator_of(functor: &str) -> Option<&'static str> {
     })
 }
 
+/// CUB's classes whose methods combine the values of a block or a warp.
+pub(super) fn is_cub_group(class: &str) -> bool {
+    matches!(class, "BlockReduce" | "BlockScan" | "WarpReduce" | "WarpScan")
+}
+
 /// A call of an algorithm on a range whose elements we know.
 struct Algorithm<'a> {
     name: std::borrow::Cow<'a, str>,
@@ -118,7 +123,7 @@ impl<'a> Program<'a> {
         let name = functions::called_name(call.node)?;
         let access = call.field("function").filter(|it| it.node.is("field_expression"));
         let of_group = match access.and_then(|it| self.object_type(it)) {
-            Some(Type::Foreign("BlockReduce" | "BlockScan" | "WarpReduce" | "WarpScan", parts)) => {
+            Some(Type::Foreign(class, parts)) if is_cub_group(class) => {
                 Some(parts.first()?.as_type())
             }
             _ if *self.library_path(name).first()? == "thrust" => None,
@@ -282,10 +287,7 @@ impl<'a> Program<'a> {
             ..Use::default()
         };
         // The library sees only what the class brings with it.
-        let mut found = match class {
-            Type::Record(record, env) => self.members(record, env, &name),
-            _ => Vec::new(),
-        };
+        let mut found = self.member_operators(&name, &usage);
         self.add_associated(&mut found, &name, &usage);
         self.select(&found, &usage)
     }

@@ -184,11 +184,23 @@ impl<'a> Program<'a> {
                 || (is_free && !is_access && self.is_brought_from_library(&base, &found)),
             ..self.use_of(name)
         };
+        // What is declared after the call hides nothing further out.
+        if may_use_arguments
+            && let Some(first) = found.first()
+            && let hidden @ [_, ..] = self.hidden_by(&first.decl)
+            && found.iter().all(|it| self.is_later(it, call.node))
+        {
+            found.extend(hidden);
+        }
         if may_use_arguments && !self.add_associated(&mut found, &base, &usage) {
             return None;
         }
-        if is_free && found.len() > 1 {
-            drop_later_overloads(&mut found, call.node, &usage);
+        if is_free && (is_toolkit_call || found.len() > 1) {
+            let earlier = self.without_later_overloads(&found, call.node, &usage);
+            // With none left, we have missed a declaration.
+            if is_toolkit_call || !earlier.is_empty() {
+                found = earlier;
+            }
         }
         if is_toolkit_call && is_exact_for_toolkit(&base, &usage) {
             // The toolkit's function is no template, and so wins over one beside it.
@@ -208,6 +220,25 @@ impl<'a> Program<'a> {
             return Some(Resolution::Several(self.keep(all.copied())));
         }
         chosen.or(is_toolkits.then_some(Resolution::Library))
+    }
+
+    /// A call does not see what is declared after it, but for what the classes of its arguments bring
+    /// into a template.
+    fn without_later_overloads(
+        &self,
+        found: &[Entity<'a>],
+        call: Node<'a>,
+        usage: &Use<'a>,
+    ) -> Vec<Entity<'a>> {
+        let is_built_in = |argument: &Argument| argument.ty.core().has_only_built_in_operators();
+        let has_no_class = usage.arguments.as_ref().is_some_and(|all| all.iter().all(is_built_in));
+        let sees_later = !has_no_class && functions::is_templated(call);
+        found.iter().copied().filter(|it| sees_later || !self.is_later(it, call)).collect()
+    }
+
+    fn is_later(&self, function: &Entity<'a>, call: Node<'a>) -> bool {
+        let item = function.decl.node.item;
+        function.decl.is_global() && self.ask_view(|view| view.unit.order.is_later(item, call.item))
     }
 
     /// `using generic::f; f(x);` is written so that the type of `x` may bring a better `f`. If we
@@ -386,18 +417,6 @@ fn is_exact_for_toolkit(name: &str, usage: &Use) -> bool {
         && usage.written.is_none()
         && others.iter().all(|other| other.ty == first.ty)
         && others.len() == usize::from(matches!(name, "min" | "max" | "pow"))
-}
-
-/// A call does not see what its file declares after it, but for what the classes of its arguments
-/// bring into a template.
-fn drop_later_overloads(found: &mut Vec<Entity>, call: Node, usage: &Use) {
-    let is_later =
-        |entity: &Entity| entity.decl.is_global() && entity.decl.node.item.follows(call.item);
-    let is_built_in = |argument: &Argument| argument.ty.core().has_only_built_in_operators();
-    let has_no_class = usage.arguments.as_ref().is_some_and(|all| all.iter().all(is_built_in));
-    if !found.iter().all(is_later) && (has_no_class || !functions::is_templated(call)) {
-        found.retain(|entity| !is_later(entity));
-    }
 }
 
 /// What a call, an operator or a construction passes to the parameters of its function.

@@ -90,7 +90,8 @@ impl<'a> Program<'a> {
                 Some(Fit::Unknown)
             }
             (Foreign(name, _), Foreign(other, _))
-                if name == other && self.is_integral_constant(from) =>
+                if name == other
+                    && (name == "integer_sequence" || self.is_integral_constant(from)) =>
             {
                 None
             }

@@ -84,6 +84,7 @@ impl<'a> Deduction<'a> {
                 || program.concept_of(parameter).is_some();
             self.bound[index] = Some(match argument {
                 Arg::Value(_) if wants_type => return false,
+                Arg::Template(name) if !program.has_form_of(name, parameter) => return false,
                 Arg::Type(Type::Scalar(_) | Type::Record(..) | Type::Pointer(_))
                     if !wants_type && program.is_of_value(parameter) =>
                 {
@@ -265,11 +266,18 @@ impl<'a> Deduction<'a> {
             (Pattern(name, patterns), Record(record, env))
                 if let Some(index) = self.index_of(name.text()) =>
             {
-                let template = Arg::Template(At::new(record.field("name")?));
-                let arguments = env.written_arguments();
-                if arguments.is_empty() {
+                if !record.parent()?.is("template_declaration") {
                     return Some(false);
                 }
+                let template = Arg::Template(At::new(record.field("name")?));
+                let arguments = env.written_arguments();
+                all_hold([self.bind(index, template), self.unify_all(program, patterns, arguments)])
+            }
+            (
+                Pattern(name, patterns),
+                Foreign(class @ ("tuple" | "pair" | "variant"), arguments),
+            ) if let Some(index) = self.index_of(name.text()) => {
+                let template = Arg::Type(Foreign(class, &[]));
                 all_hold([self.bind(index, template), self.unify_all(program, patterns, arguments)])
             }
             (Pattern(name, patterns), Record(record, env)) if name.is_of(record) => {
@@ -388,6 +396,26 @@ impl<'a> Program<'a> {
 
     pub(super) fn parameters_in(&self, list: Node<'a>) -> &'a [Parameter<'a>] {
         self.recall(&self.names.template_parameters, list, || self.keep(list.children().map(named)))
+    }
+
+    /// Whether a template may take the arguments that a template template parameter is given.
+    fn has_form_of(&self, template: At<'a>, parameter: Node<'a>) -> bool {
+        let found = self.lookup(template);
+        let primary = found.iter().find(|it| !is_specialization(&it.decl));
+        let Some((primary, wanted)) = primary.zip(parameter.field("parameters")) else {
+            return true;
+        };
+        let own = template_parameters(&primary.decl);
+        if own.iter().copied().chain(wanted.children()).any(is_pack) {
+            return true;
+        }
+        let count = wanted.children().count();
+        // The defaults may stand on any of its declarations.
+        let has_defaults = |it: &Entity| {
+            let parameters = template_parameters(&it.decl);
+            parameters.get(count).is_some_and(|&next| default_of(next).is_some())
+        };
+        own.len() == count || found.iter().any(has_defaults)
     }
 
     /// `Concept T` reads like the value parameter `Type N`.

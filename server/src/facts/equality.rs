@@ -61,6 +61,7 @@ pub fn same_types(a: Type, b: Type) -> Option<bool> {
                 && same_lists(one, other).is_none();
             (a.is_known() && b.is_known() && !is_in_doubt).then_some(false)
         }
+        (Foreign("integer_sequence", a), Foreign("integer_sequence", b)) => same_lists(a, b),
         (Foreign(name, a @ [_, ..]), Foreign(other, b @ [_, ..]))
             if is_same_template(name, other) =>
         {

@@ -370,7 +370,10 @@ impl<'p, 'a> Explorer<'p, 'a> {
                 }
                 _ => continue,
             };
-            if self.graph.indices_of(function).is_empty() && self.tried_unnamed.insert(function) {
+            // An instance that was only guessed at does not stand for the others.
+            let mut visits =
+                self.graph.indices_of(function).iter().map(|&it| self.graph.visits[it]);
+            if visits.all(|it| it.loose_end.is_some()) && self.tried_unnamed.insert(function) {
                 let instance = Instance { function, env: Env::EMPTY };
                 let visit = Visit {
                     instance,

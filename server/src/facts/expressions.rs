@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::algorithms::is_cub_group;
 use super::containers::is_standard_class;
 use super::library_types::{Scalar, named};
 use super::operators::operator_name;
@@ -187,7 +188,7 @@ impl<'a> Program<'a> {
     }
 
     /// What the function that an expression calls returns, whichever of its overloads that is.
-    fn result_type(&self, at: At<'a>) -> Option<Type<'a>> {
+    pub(super) fn result_type(&self, at: At<'a>) -> Option<Type<'a>> {
         let returned = |callee: &Callee<'a>| self.declared_type(callee.entity).without_reference();
         match self.resolution(at) {
             Resolution::One(callee) => Some(returned(&callee)),
@@ -249,6 +250,7 @@ impl<'a> Program<'a> {
             {
                 Some(class)
             }
+            group @ Type::Foreign(name, [_, ..]) if is_cub_group(name) => Some(group),
             // Any other name of a library may be a function's.
             Type::Foreign(..) if self.lookup(function.with(node)).is_empty() => None,
             target => Some(target),
@@ -259,7 +261,10 @@ impl<'a> Program<'a> {
     pub fn object_type(&self, access: At<'a>) -> Option<Type<'a>> {
         let object = self.type_of(access.field("argument")?);
         Some(match (access.node.operator(), object) {
-            ("->", Type::Record(..)) => self.result_type(access)?.pointee(),
+            ("->", Type::Record(..)) => match self.further_arrows(access).last() {
+                Some(last) => self.declared_type(last.entity).pointee(),
+                None => self.result_type(access)?.pointee(),
+            },
             ("->", _) => object.pointee(),
             _ => object,
         })

@@ -13,11 +13,26 @@ use crate::syntax::{Decl, Node};
 const MAX_COPIED_CLASSES: usize = 100;
 
 impl<'a> Program<'a> {
-    /// What a site calls for the parts of an object that it makes, copies or destroys.
+    /// What a site calls for the parts of an object that it makes, copies or destroys, or to get
+    /// through a proxy.
     pub(super) fn implied_calls(&self, site: At<'a>) -> Vec<Callee<'a>> {
+        if site.node.is("field_expression") {
+            return self.further_arrows(site);
+        }
         let mut callees = self.copying_calls(site);
         callees.extend(self.lifetime_calls(site));
         callees
+    }
+
+    /// An `operator->` that returns an object is followed by that object's.
+    pub(super) fn further_arrows(&self, access: At<'a>) -> Vec<Callee<'a>> {
+        const MAX_ARROWS: usize = 8;
+        let arrow_of = |proxy: Type<'a>| {
+            self.method(proxy.without_reference(), "operator->", None, Vec::new())
+        };
+        let first = self.result_type(access).and_then(arrow_of);
+        let arrows = std::iter::successors(first, |last| arrow_of(self.declared_type(last.entity)));
+        arrows.take(MAX_ARROWS).collect()
     }
 
     /// What the compiler's own copy constructor or assignment calls for members and bases.

@@ -27,6 +27,7 @@ const ARITHMETIC: &[(&str, u8, &str, &[&str])] = &[
     ("unsigned char", 1, "uchar", &["uint8_t", "uint_least8_t", "byte", "char8_t"]),
     ("short", 2, "short", &["int16_t", "int_least16_t"]),
     ("unsigned short", 2, "ushort", &["uint16_t", "uint_least16_t", "ushort", "char16_t"]),
+    ("wchar_t", 4, "", &[]),
     ("int", 4, "int", &["int32_t", "int_least32_t", "cudaError_t"]),
     ("unsigned", 4, "uint", &["uint32_t", "uint_least32_t", "uint", "char32_t"]),
     ("long", 8, "long", &[]),
@@ -39,6 +40,7 @@ const ARITHMETIC: &[(&str, u8, &str, &[&str])] = &[
     ("__fp16", 2, "", &[]),
     ("float", 4, "float", &[]),
     ("double", 8, "double", &[]),
+    ("long double", 16, "", &[]),
 ];
 
 /// The toolkit's classes: name, size, alignment, other names.
@@ -62,12 +64,12 @@ impl Program<'_> {
     pub(super) fn library_type(&self, name: &str) -> Option<Type<'static>> {
         let found = named(name)?;
         let Type::Scalar(scalar) = found else { return Some(found) };
-        let is_long = scalar.name.matches("long").count() == 1;
+        let is_long = scalar.name.matches("long").count() == 1 || name == "wchar_t";
         if !is_long || self.ask_view(|view| view.mode.host) != Host::Windows {
             return Some(found);
         }
         // On Windows `long` has 32 bits, so `size_t` and its like are `long long`.
-        if name.ends_with("_t") {
+        if name.ends_with("_t") && name != scalar.name {
             return named(&format!("{} long", scalar.name));
         }
         let size = scalar.size / 2;
@@ -148,7 +150,8 @@ fn lane_row(
 
 impl Scalar {
     pub fn is_integer(self) -> bool {
-        self.rank.is_some() && !matches!(self.name, "_Float16" | "__fp16" | "float" | "double")
+        self.rank.is_some()
+            && !matches!(self.name, "_Float16" | "__fp16" | "float" | "double" | "long double")
     }
 
     /// The toolkit's 16-bit floats and their pairs, which come with their own operators.

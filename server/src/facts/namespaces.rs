@@ -52,13 +52,12 @@ impl<'a> Program<'a> {
         let seen_in = |path: &[&'a str]| {
             let path =
                 if path.is_empty() { &[] } else { self.keep(self.canonical_path(path, from.item)) };
-            let found = self.seen_from(name, path, namespace);
-            match (found, namespace.split_last()) {
+            match self.seen_from(name, path, namespace) {
                 // In `using Tag = Tag;`, the second is one from further out.
-                ([only], Some((_, outer))) if is_being_declared(&only.decl, from) => {
-                    self.seen_from(name, path, outer)
+                [only] if path.is_empty() && is_being_declared(&only.decl, from) => {
+                    self.hidden_by(&only.decl)
                 }
-                _ => found,
+                found => found,
             }
         };
         let (mut declared, mut nominated, mut is_hidden) = (Vec::new(), Vec::new(), false);
@@ -89,6 +88,14 @@ impl<'a> Program<'a> {
             ordinary
         } else {
             self.keep(ordinary.iter().copied().chain(nominated))
+        }
+    }
+
+    /// What a declaration's name means just outside its namespace.
+    pub(super) fn hidden_by(&self, decl: &Decl<'a>) -> &'a [Entity<'a>] {
+        match decl.node.item.namespace.split_last() {
+            Some((_, outer)) => self.seen_from(&decl.name.base_name(), &[], outer),
+            None => &[],
         }
     }
 

@@ -71,45 +71,19 @@ impl<'a> Program<'a> {
         if deciding.iter().all(|argument| argument.ty.has_only_built_in_operators()) {
             return Some(Resolution::Library);
         }
-        let class = arguments[0].ty;
         let has_class = arguments.iter().any(|argument| matches!(argument.ty, Type::Record(..)));
-        let is_copy = name == "operator=" && arguments.last().is_some_and(|it| it.ty == class);
-        // The compiler's own assignment takes the class.
-        let is_another_class = |argument: &Argument<'a>| {
-            self.with_bases(argument.ty).iter().all(|&it| same_types(it, class) == Some(false))
-        };
-        let rivals_convert =
-            name == "operator=" && has_class && arguments.last().is_some_and(is_another_class);
         let usage = Use {
             arguments: Some(arguments),
             starts_with_object: true,
             object: Some(first),
-            has_unseen_rivals: !has_class || name == "operator=",
-            rivals_convert,
+            has_unseen_rivals: !has_class,
             ..Use::default()
         };
+        if name == "operator=" {
+            return Some(self.select_assignment(usage).unwrap_or(Resolution::Library));
+        }
         let select = |name: &str, usage: &Use<'a>| {
-            let mut found = match usage.arguments.as_ref()?[0].ty {
-                Type::Record(record, env) => self.members(record, env, name),
-                _ => Vec::new(),
-            };
-            if is_copy {
-                // The copy assignment wins over a template that fits no better.
-                let takes_any = |it: &Entity| {
-                    functions::parameters(it.decl.node).any(|it| {
-                        let only_moves = it.text().contains("&&") && it.text().contains('<');
-                        !it.has_keyword("const") && it.text().contains('&') && !only_moves
-                    })
-                };
-                found.retain(|it| it.decl.template().is_none() || takes_any(it));
-            }
-            // Every class has an assignment of its own, which hides those of its bases.
-            if rivals_convert
-                && let Type::Record(record, _) = class
-                && record.field("body")?.child("using_declaration").is_none()
-            {
-                found.retain(|it| record.contains(it.decl.node));
-            }
+            let mut found = self.member_operators(name, usage);
             if !must_be_member {
                 found.extend(self.outside_classes(name, node));
                 self.add_associated(&mut found, name, usage);
@@ -129,4 +103,44 @@ impl<'a> Program<'a> {
         let chosen = select(&name, &usage).or_else(rewritten).or_else(reversed);
         Some(chosen.unwrap_or(Resolution::Library))
     }
+
+    /// The operators of a name that the class of the first operand has.
+    pub(super) fn member_operators(&self, name: &str, usage: &Use<'a>) -> Vec<Entity<'a>> {
+        match usage.arguments.iter().flatten().next().map(|first| first.ty) {
+            Some(Type::Record(record, env)) => self.members(record, env, name),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The assignment that the compiler makes for every class is a rival of those that are written.
+    fn select_assignment(&self, usage: Use<'a>) -> Option<Resolution<'a>> {
+        let &[Argument { ty: class @ Type::Record(record, _), .. }, value] =
+            usage.arguments.as_deref()?
+        else {
+            return None;
+        };
+        let mut found = self.member_operators("operator=", &usage);
+        if value.ty == class {
+            // The copy assignment wins over a template that fits no better.
+            found.retain(|it| it.decl.template().is_none() || takes_mutable_lvalue(it.decl.node));
+        }
+        let is_another_class =
+            self.with_bases(value.ty).iter().all(|&it| same_types(it, class) == Some(false));
+        // It also hides the assignments of the bases.
+        if is_another_class && record.field("body")?.child("using_declaration").is_none() {
+            found.retain(|it| record.contains(it.decl.node));
+        }
+        self.select(
+            &found,
+            &Use { has_unseen_rivals: true, rivals_convert: is_another_class, ..usage },
+        )
+    }
+}
+
+/// Whether a template has a parameter such as `T&` or `T&&`, but not `Box<T>&&`.
+fn takes_mutable_lvalue(template: Node) -> bool {
+    functions::parameters(template).any(|it| {
+        let only_moves = it.text().contains("&&") && it.text().contains('<');
+        !it.has_keyword("const") && it.text().contains('&') && !only_moves
+    })
 }

@@ -122,6 +122,11 @@ impl<'a> Program<'a> {
             own => own,
         };
         let patterns = arguments_in(deduction.with_holes(self));
+        // A pattern such as `List<T...>` would pass for a pack.
+        let has_other_length = patterns.len() > arguments.len() || patterns.len() < written;
+        if !has_pack && has_other_length && Arg::Pack(arguments).is_known() {
+            return Some(None);
+        }
         // Defaults that both leave out are the same, even if we cannot work them out.
         let compared = if has_pack {
             arguments

@@ -165,6 +165,8 @@ impl<'a> Program<'a> {
                     ) => ty,
                     ("remove_reference" | "remove_cvref", _) => ty.without_reference(),
                     ("decay", _) => ty.decayed(),
+                    ("add_lvalue_reference" | "add_rvalue_reference", Type::Void) => ty,
+                    ("add_lvalue_reference" | "add_rvalue_reference", _) => self.reference_to(ty),
                     ("add_pointer", _) => self.pointer_to(ty),
                     ("remove_pointer", Type::Pointer(inner))
                     | ("remove_extent", Type::Array(inner, _)) => *inner,
@@ -173,6 +175,9 @@ impl<'a> Program<'a> {
                         if let Some(base) = node.field("base") =>
                     {
                         self.type_named(At::new(base))
+                    }
+                    ("underlying_type", Type::Enum(node)) if node.child("class").is_some() => {
+                        self.library_type("int").unwrap_or_default()
                     }
                     ("make_signed", Type::Scalar(scalar)) if scalar.is_integer() => {
                         let name = scalar.name.trim_start_matches("unsigned");
@@ -196,6 +201,14 @@ impl<'a> Program<'a> {
             ("disjunction", _) => Some(!all_hold(arguments.iter().map(|one| Some(!truth(one)?)))?),
             ("negation", [only]) => Some(!truth(only)?),
             ("is_same", &[a, b]) => same(a, b),
+            ("is_constructible", [to, from])
+                if !to.cv().may_be_reference
+                    && [to.as_type(), from.as_type().without_reference()]
+                        .iter()
+                        .all(|&it| is_of_kind("is_arithmetic", it) == Some(true)) =>
+            {
+                Some(true)
+            }
             ("is_convertible", [from, to])
                 if [from, to].iter().all(|it| {
                     is_of_kind("is_arithmetic", it.as_type()) == Some(true)
@@ -270,7 +283,7 @@ fn is_of_kind(name: &str, ty: Type) -> Option<bool> {
     Some(match name {
         "is_integral" => number.is_some_and(|scalar| scalar.is_integer()),
         "is_floating_point" => {
-            number.is_some_and(|scalar| matches!(scalar.name, "float" | "double"))
+            number.is_some_and(|scalar| matches!(scalar.name, "float" | "double" | "long double"))
         }
         "is_arithmetic" => number.is_some(),
         "is_fundamental" | "is_scalar" if matches!(ty, Type::Record(..)) => false,
@@ -288,6 +301,7 @@ fn is_of_kind(name: &str, ty: Type) -> Option<bool> {
                 )
         }
         "is_scalar" | "is_fundamental" if number.is_some() => true,
+        "is_empty" if is_plain => false,
         "is_trivial"
         | "is_pod"
         | "is_standard_layout"

@@ -348,6 +348,12 @@ impl<'a> Program<'a> {
             {
                 class
             }
+            Some(Type::Foreign(_, [])) | None
+                if arguments.is_empty()
+                    && let Some(tag) = self.incomplete_class(name) =>
+            {
+                Type::Record(tag, Env::EMPTY)
+            }
             // A plain name before `::` is most likely a namespace.
             Some(Type::Foreign(_, [])) | None if name != "type" => {
                 self.library_template(name, arguments)
@@ -365,6 +371,19 @@ impl<'a> Program<'a> {
             ) => Type::Invalid,
             _ => Type::Unknown,
         }
+    }
+
+    /// The `struct Tag;` of a class that nothing defines, not even a header that we lack.
+    fn incomplete_class(&self, name: &str) -> Option<Node<'a>> {
+        // The toolkit's classes, such as `CUstream_st` and `__half`, are declared like this too.
+        if name.starts_with("CU") || name.starts_with("cu") || self.library_type(name).is_some() {
+            return None;
+        }
+        let first = self.ask_view(|view| {
+            view.unit.items_declaring(name).next().filter(|_| !view.unit.lacks_headers)
+        });
+        let class = first?.root().first_child()?;
+        (class.is_record() && class.field("body").is_none()).then_some(class)
     }
 
     /// The type of a variable, a parameter or an alias; for a function, what it returns.
@@ -522,6 +541,10 @@ impl<'a> Program<'a> {
     pub(super) fn pointer_to(&self, inner: Type<'a>) -> Type<'a> {
         match inner {
             Type::Invalid => inner,
+            // Projects write this out, so that their headers need none of the toolkit's.
+            Type::Foreign("CUstream_st", []) => {
+                self.library_type("cudaStream_t").unwrap_or_default()
+            }
             _ => Type::Pointer(self.arena.alloc(inner.without_reference())),
         }
     }

@@ -80,6 +80,10 @@ impl Context {
         self.blocks.last() == Some(&Block::Class)
     }
 
+    pub fn is_in_class_named(&self, name: &str) -> bool {
+        self.is_in_class() && self.classes.iter().any(|class| class == name)
+    }
+
     /// Whether `Box(` in its class, or `Box<T>::Box(` outside it, stands at `at`.
     fn starts_constructor(&self, tokens: &[Token], at: usize) -> bool {
         let name = tokens.text(at);
@@ -88,7 +92,7 @@ impl Context {
             let has_initialisers = || tokens.text(tokens.after(at + 1)) == ":";
             return tokens.is_word(at)
                 && tokens.text(at + 1) == "("
-                && (self.classes.iter().any(|class| class == name) || has_initialisers());
+                && (self.is_in_class_named(name) || has_initialisers());
         }
         let after_class =
             if tokens.text(at + 1) == "<" { tokens.after_angles(at + 1) } else { Some(at + 1) };

@@ -27,6 +27,7 @@ mod macros;
 mod mask;
 mod mend;
 mod node;
+mod order;
 mod outline;
 mod portions;
 mod preprocess;

@@ -13,6 +13,7 @@ use super::inclusion::Inclusion;
 use super::index::{Index, Summary};
 use super::lexer::Word;
 use super::macros::{BranchState, Macros};
+use super::order::ReadingOrder;
 use super::preprocess::{Headers, Preprocessor};
 use super::{Gap, Head, Item, SourceFile};
 use crate::text::Span;
@@ -30,6 +31,7 @@ pub struct Unit {
     /// The first release that has every outside header which is certainly included.
     pub oldest_for_headers: Release,
     pub expansions: Vec<Arc<Expansion>>,
+    pub order: ReadingOrder,
     item_count: usize,
     mentions: Directory,
     declarations: Directory,
@@ -74,6 +76,7 @@ impl Unit {
         let mut seen = FxHashSet::default();
         expansions.retain(|expansion| seen.insert(Arc::as_ptr(expansion)));
         gaps.extend(expansions.iter().flat_map(|expansion| expansion.gaps.clone()));
+        let order = ReadingOrder::of(&inclusions);
         let mut seen = FxHashSet::default();
         let mut files = Vec::new();
         for Inclusion { file: header, .. } in inclusions {
@@ -91,6 +94,7 @@ impl Unit {
             oldest_for_headers,
             item_count: expansions.iter().map(|expansion| expansion.items.len()).sum(),
             expansions,
+            order,
             mentions: [const { OnceCell::new() }; Summary::ROWS],
             declarations: [const { OnceCell::new() }; Summary::ROWS],
             namespace_aliases: OnceCell::new(),

@@ -286,3 +286,29 @@ fn a_header_is_found_through_the_name_of_thrusts_backend() {
         ["lib/cuda/fill.h:1 ptx-needs-newer-arch warning"]
     );
 }
+
+#[test]
+fn a_call_in_a_template_does_not_see_a_function_of_a_later_header() {
+    let function = |head: &str| {
+        format!("__device__ {head} {{ asm volatile(\"griddepcontrol.wait;\"); return 1; }}\n")
+    };
+    let caller = function("inline int size(int)")
+        + "namespace lib {\ntemplate <class T> __device__ T fold(T a) { return size(a) + abs(a); }\n}\n";
+    let later = format!(
+        "namespace lib {{\ntemplate <class T>\n{}template <class T>\n{}}}\n",
+        function("int size(T)"),
+        function("int abs(T)")
+    );
+    let outline = |first: &str, second: &str| {
+        let source = format!(
+            "#include \"{first}\"\n#include \"{second}\"\n__global__ void k(int* p) {{ *p = lib::fold(*p); }}\n"
+        );
+        Project::with(&[("k.cu", &source), ("caller.h", &caller), ("other.h", &later)])
+            .outline("k.cu --cuda 12.8 -- -arch=sm_80")
+    };
+    assert_eq!(outline("caller.h", "other.h"), ["caller.h:1 ptx-needs-newer-arch warning"]);
+    assert_eq!(
+        outline("other.h", "caller.h"),
+        ["other.h:3 ptx-needs-newer-arch warning", "other.h:5 ptx-needs-newer-arch warning"]
+    );
+}

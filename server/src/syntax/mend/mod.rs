@@ -141,6 +141,23 @@ impl Mender {
                 self.insert(token, &[&operator_as_word("()")]);
                 return Some(at + 3);
             }
+            // The grammar takes `Box<T>(int n)` in its class for a member.
+            "<" if self.follows_name_of_constructor()
+                && let Some(end) =
+                    tokens.after_angles(at).filter(|&end| tokens.text(end) == "(")
+                && !is_function_pointer(tokens, end) =>
+            {
+                (&[], end - at)
+            }
+            // It reads the end of `A<f(n * sizeof(T))>` as a parameter named `sizeof`.
+            "sizeof"
+                if self.previous() == "*"
+                    && matches!(tokens.text(tokens.after(at + 1)), ")" | ",")
+                    && self.statement().map(angle_nesting).sum::<i32>() > 0 =>
+            {
+                self.insert(token, &["+"]);
+                return None;
+            }
             // `Box<T>::~Box<T>()`
             "~" if self.previous() == "::" && tokens.is_word(at + 1) && next(2) == "<" => {
                 let end = tokens.after_angles(at + 2)?;

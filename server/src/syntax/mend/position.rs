@@ -89,6 +89,16 @@ impl Mender {
                 || self.statement().map(Token::nesting).sum::<i32>() > 0)
     }
 
+    /// Whether a member's declaration has begun with the name of its class.
+    pub(super) fn follows_name_of_constructor(&self) -> bool {
+        let kept = &self.output.tokens[..];
+        let before = |distance: usize| kept.text(kept.len().wrapping_sub(distance));
+        let starts_member =
+            matches!(before(2), ";" | "{" | "}" | "~" | "explicit" | "inline" | "constexpr")
+                || (before(2) == ":" && matches!(before(3), "public" | "protected" | "private"));
+        starts_member && self.context.is_in_class_named(self.previous())
+    }
+
     /// Whether the current statement declares a member that is no template.
     pub(super) fn is_in_plain_member(&self) -> bool {
         self.context.is_in_class() && !self.statement().any(|token| token.is("template"))

@@ -1,0 +1,35 @@
+// check: --cuda 12.8 -- -cubin -arch=sm_80 -std=c++17
+// None of these types is lost.
+#include <cub/block/block_reduce.cuh>
+#include <type_traits>
+#define TOO_NEW asm volatile("griddepcontrol.wait;")
+
+template <class T> constexpr int kind = 0;
+template <> constexpr int kind<long double> = 1;
+template <> constexpr int kind<wchar_t> = 2;
+struct OnlyDeclared;
+typedef struct CUstream_st* Queue;
+enum class Mode { plain };
+constexpr size_t least(size_t a, size_t b) { return a < b ? a : b; }
+template <size_t N, class T> using Limited = std::integral_constant<size_t, least(N, N * sizeof(T))>;
+
+struct Row { __device__ void read() { TOO_NEW; } }; //~ ptx-needs-newer-arch warning
+template <class T> struct Proxy {
+  T held;
+  __device__ Proxy<T>(int) { TOO_NEW; } //~ ptx-needs-newer-arch warning
+  __device__ T* operator->() { TOO_NEW; return &held; } //~ ptx-needs-newer-arch warning
+};
+struct Cursor { __device__ Proxy<Row> operator->() const { return Proxy<Row>(0); } };
+struct Total { float v; __device__ Total operator+(const Total& o) const { TOO_NEW; return {v + o.v}; } }; //~ ptx-needs-newer-arch warning
+
+__global__ void k(Cursor cursor, Total* totals) {
+  if constexpr (kind<float> != 0 || kind<int> != 0 || kind<long double> != 1) TOO_NEW;
+  if constexpr (std::is_same_v<OnlyDeclared, int> || !std::is_same_v<Queue, cudaStream_t>) TOO_NEW;
+  if constexpr (!std::is_same_v<std::add_lvalue_reference_t<Row>, Row&>) TOO_NEW;
+  if constexpr (!std::is_same_v<std::underlying_type_t<Mode>, int>) TOO_NEW;
+  if constexpr (std::is_empty_v<int> || !std::is_constructible_v<int, float&&>) TOO_NEW;
+  if constexpr (Limited<2, int>::value != 2) TOO_NEW;
+  cursor->read();
+  __shared__ cub::BlockReduce<Total, 64>::TempStorage storage;
+  totals[0] = cub::BlockReduce<Total, 64>(storage).Sum(totals[threadIdx.x]);
+}
