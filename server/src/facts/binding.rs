@@ -1,6 +1,6 @@
 //! Tells apart the overloads whose parameters differ only in `const`, `volatile`, `&` and `&&`.
 
-use super::constness::Cv;
+use super::constness::{Cv, Sign};
 use super::conversions::Argument;
 use super::overloads::Use;
 use super::{At, Program, Type, functions, names};
@@ -136,16 +136,33 @@ impl<'a> Program<'a> {
             "binary_expression" | "unary_expression" => is_built_in().then_some(false),
             "pointer_expression" if at.node.operator() == "&" => is_built_in().then_some(false),
             "pointer_expression" | "subscript_expression" => is_through_pointer().then_some(true),
+            "field_expression"
+                if self.member_named(at).iter().any(|it| it.decl.kind == DeclKind::Enumerator) =>
+            {
+                Some(false)
+            }
             "field_expression" if at.node.operator() == "->" => Some(true),
             "field_expression" => self.is_lvalue(at.field("argument")?).filter(|&it| it),
             "call_expression" if is_move(at.node) => Some(false),
-            "call_expression" => self.forwards_lvalue(at),
+            "call_expression" => self.forwards_lvalue(at).or_else(|| self.returns_lvalue(at)),
+            // In `T x(a);` the argument reads as a parameter.
+            "parameter_declaration" if at.node.field("declarator").is_none() => self.is_lvalue(at.field("type")?),
             _ if names::is_name(at.node) => {
                 let kind = self.lookup(at).first()?.decl.kind;
                 matches!(kind, DeclKind::Variable | DeclKind::Parameter).then_some(true)
             }
             _ => None,
         }
+    }
+
+    /// For a call of a function of the project whose return type is written, or of a constructor.
+    fn returns_lvalue(&self, call: At<'a>) -> Option<bool> {
+        let function = self.callee(call)?.entity;
+        if functions::is_constructor(&function.decl) {
+            return Some(false);
+        }
+        functions::written_return_type(function.decl.node)?;
+        self.qualified(self.declared_type(function), self.declared_cv(function)).is_reference_to(Sign::Lvalue)
     }
 
     /// For `std::forward<T>(a)` and `static_cast<T&&>(a)`, where `T` is a template parameter.
@@ -158,8 +175,7 @@ impl<'a> Program<'a> {
             _ => false,
         };
         let parameter = written.field("type").filter(|_| is_forwarding)?;
-        let bound = call.env.get(parameter.text()).filter(|it| !it.cv().may_be_reference)?;
-        bound.is_known().then_some(matches!(bound.as_type(), Type::Reference(_)))
+        call.env.get(parameter.text())?.is_reference_to(Sign::Lvalue)
     }
 }
 

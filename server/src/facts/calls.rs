@@ -232,8 +232,14 @@ impl<'a> Program<'a> {
     ) -> Vec<Entity<'a>> {
         let is_built_in = |argument: &Argument| argument.ty.core().has_only_built_in_operators();
         let has_no_class = usage.arguments.as_ref().is_some_and(|all| all.iter().all(is_built_in));
-        let sees_later = !has_no_class && functions::is_templated(call);
-        found.iter().copied().filter(|it| sees_later || !self.is_later(it, call)).collect()
+        // `cudaError_t` is an enum, which we read as `int`.
+        let may_be_brought = |function: &Entity| {
+            !has_no_class || functions::head_text(function.decl.node).contains("cudaError_t")
+        };
+        let is_template = functions::is_templated(call);
+        let is_seen =
+            |it: &Entity<'a>| (is_template && may_be_brought(it)) || !self.is_later(it, call);
+        found.iter().copied().filter(is_seen).collect()
     }
 
     fn is_later(&self, function: &Entity<'a>, call: Node<'a>) -> bool {

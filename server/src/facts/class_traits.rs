@@ -101,7 +101,8 @@ impl<'a> Program<'a> {
             .then(|| self.with_bases(derived).contains(&base))
     }
 
-    /// `std::is_convertible` for two classes. Only tags are known to be free to copy.
+    /// `std::is_convertible` for two classes. Copying or a base may be private, so the answer is yes
+    /// only for empty structs with no methods, as tags are.
     pub(super) fn is_convertible(&self, from: Type<'a>, to: Type<'a>) -> Option<bool> {
         if let Some((bases, to)) = iterator_tags(from, to) {
             return Some(bases.contains(&to));
@@ -109,7 +110,7 @@ impl<'a> Program<'a> {
         if ![from, to].iter().all(|&it| it.is_known() && self.is_complete(it)) {
             return None;
         }
-        let is_open_tag = |class: &Type<'a>| {
+        let hides_nothing = |class: &Type<'a>| {
             let Type::Record(record, _) = *class else { return false };
             let bases = record.child("base_class_clause").map_or("", Node::text);
             record.is("struct_specifier")
@@ -121,7 +122,7 @@ impl<'a> Program<'a> {
             None => Some(false),
             Some(Fit::Exact | Fit::Conversion(_)) => {
                 let is_tag = self.class_trait("is_empty", from) == Some(true)
-                    && self.with_bases(from).iter().all(is_open_tag);
+                    && self.with_bases(from).iter().all(hides_nothing);
                 is_tag.then_some(true)
             }
             Some(_) => None,

@@ -14,6 +14,22 @@ pub struct Cv {
     possible: u16,
     /// The type may really be a reference, as the `T` of a `T&&` may.
     pub(super) may_be_reference: bool,
+    /// `Type::Reference` stands for both `&` and `&&`. This tells them apart.
+    pub(super) sign: Sign,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Sign {
+    /// Also for a type that is no reference.
+    Lvalue,
+    Rvalue,
+    Either,
+}
+
+impl Sign {
+    pub(super) fn same(self, other: Self) -> Option<bool> {
+        (self != Self::Either && other != Self::Either).then_some(self == other)
+    }
 }
 
 const LEVEL: u16 = 0b11;
@@ -25,11 +41,13 @@ impl Default for Cv {
 }
 
 impl Cv {
-    pub(super) const NONE: Self = Self { certain: 0, possible: 0, may_be_reference: false };
+    pub(super) const NONE: Self =
+        Self { certain: 0, possible: 0, may_be_reference: false, sign: Sign::Lvalue };
     pub(super) const CONST: Self = Self { certain: 0b01, ..Self::NONE };
     pub(super) const VOLATILE: Self = Self { certain: 0b10, ..Self::NONE };
     const MAYBE_CONST: Self = Self { possible: 0b01, ..Self::NONE };
     const REFERENCE: Self = Self { may_be_reference: true, ..Self::NONE };
+    const ANY_REFERENCE: Self = Self { sign: Sign::Either, ..Self::REFERENCE };
     const UNKNOWN: Self = Self { possible: u16::MAX, ..Self::REFERENCE };
 
     fn written_on(node: Node) -> Self {
@@ -45,7 +63,7 @@ impl Cv {
     }
 
     pub(super) fn is_certain(self) -> bool {
-        self.possible == 0 && !self.may_be_reference
+        self.possible == 0 && !self.may_be_reference && self.sign != Sign::Either
     }
 
     fn with(self, other: Self) -> Self {
@@ -54,6 +72,7 @@ impl Cv {
             certain,
             possible: (self.possible | other.possible) & !certain,
             may_be_reference: self.may_be_reference || other.may_be_reference,
+            sign: self.sign.max(other.sign),
         }
     }
 
@@ -66,7 +85,7 @@ impl Cv {
     }
 
     pub(super) fn object(self) -> Self {
-        Self { may_be_reference: false, ..self }
+        Self { may_be_reference: false, sign: Sign::Lvalue, ..self }
     }
 
     pub(super) fn top(self) -> Self {
@@ -92,14 +111,16 @@ impl Cv {
     }
 
     pub(super) fn same(self, other: Self) -> Option<bool> {
-        if (self.certain ^ other.certain) & !(self.possible | other.possible) != 0 {
+        if (self.certain ^ other.certain) & !(self.possible | other.possible) != 0
+            || self.sign.same(other.sign) == Some(false)
+        {
             return Some(false);
         }
         (self.is_certain() && other.is_certain()).then_some(true)
     }
 
     pub(super) fn includes(self, other: Self) -> Option<bool> {
-        self.masked(other.certain).same(other)
+        Self { sign: Sign::Lvalue, ..self }.masked(other.certain).same(other)
     }
 }
 
@@ -121,13 +142,23 @@ impl Arg<'_> {
             _ => Cv::NONE,
         }
     }
+
+    pub(super) fn is_reference_to(self, sign: Sign) -> Option<bool> {
+        match self.as_type() {
+            Type::Reference(_) => self.cv().sign.same(sign),
+            _ => (self.is_known() && !self.cv().may_be_reference).then_some(false),
+        }
+    }
 }
 
 impl<'a> Program<'a> {
     /// A type as a template argument.
     pub(super) fn qualified(&self, ty: Type<'a>, cv: Cv) -> Arg<'a> {
         let mut cv = cv.masked(!u16::MAX.checked_shl(2 * depth(ty) + 2).unwrap_or(0));
-        cv.may_be_reference &= !matches!(ty, Type::Reference(_));
+        match ty {
+            Type::Reference(_) => cv.may_be_reference = false,
+            _ => cv.sign = Sign::Lvalue,
+        }
         if cv == Cv::NONE || matches!(ty, Type::Unknown | Type::Invalid | Type::Function) {
             return Arg::Type(ty);
         }
@@ -215,10 +246,11 @@ impl<'a> Program<'a> {
             "type_descriptor"
             | "parameter_declaration"
             | "optional_parameter_declaration"
-            | "variadic_parameter_declaration" => {
-                let base = part("type")?.with(Cv::written_on(node));
-                through_declarator(base, node.field("declarator"))
-            }
+            | "variadic_parameter_declaration" => self.cv_of_declared(
+                at.field("type")?,
+                Cv::written_on(node),
+                node.field("declarator"),
+            ),
             "placeholder_type_specifier" => at.env.get(node.parent()?.text())?.cv(),
             "decltype" => {
                 let inner = at.with(node.first_child()?);
@@ -275,6 +307,21 @@ impl<'a> Program<'a> {
             }
             _ => return None,
         })
+    }
+
+    /// For a specifier with the qualifiers beside it and a declarator.
+    fn cv_of_declared(&self, specifier: At<'a>, own: Cv, declarator: Option<Node<'a>>) -> Cv {
+        let base = self.cv_of(specifier).with(own);
+        let mut cv = through_declarator(base, declarator);
+        // In `T&&`, a `T` that is a reference keeps its kind.
+        if cv.sign == Sign::Either && declarator.is_some_and(|it| it.child("&&").is_some()) {
+            cv.sign = match self.type_named(specifier) {
+                Type::Reference(_) => base.sign,
+                _ if base.may_be_reference => Sign::Either,
+                _ => Sign::Rvalue,
+            };
+        }
+        cv
     }
 
     fn cv_of_name(&self, at: At<'a>) -> Option<Cv> {
@@ -348,10 +395,10 @@ impl<'a> Program<'a> {
         let object = function.field("argument");
         match (&*name.base_name(), object.map(|object| self.type_of(object))) {
             ("c_str", Some(_)) => Some(Cv::CONST.pointer()),
-            ("declval", _) => Some(written()?.with(Cv::REFERENCE)),
+            ("declval", _) => Some(written()?.with(Cv::ANY_REFERENCE)),
             ("move" | "forward", None) => {
                 let argument = functions::arguments(call.node).next()?;
-                Some(self.cv_of(call.with(argument)).with(Cv::REFERENCE))
+                Some(self.cv_of(call.with(argument)).with(Cv::ANY_REFERENCE))
             }
             ("raw_pointer_cast", None) => {
                 self.cv_of_raw_pointer(call.with(functions::arguments(call.node).next()?))
@@ -411,10 +458,7 @@ impl<'a> Program<'a> {
             |node: &Node| node.is("placeholder_type_specifier") && decl.kind != DeclKind::Parameter;
         let own = Cv::written_on(decl.node);
         let mut cv = match written.filter(|node| !is_deduced(node)) {
-            Some(specifier) => {
-                let base = self.cv_of(entity.at(specifier)).with(own);
-                through_declarator(base, decl.declarator())
-            }
+            Some(specifier) => self.cv_of_declared(entity.at(specifier), own, decl.declarator()),
             None if decl.node.field("type").is_some_and(|node| node.text() != "auto") => {
                 return None;
             }
@@ -447,7 +491,10 @@ fn through_declarator(mut cv: Cv, declarator: Option<Node>) -> Cv {
             "pointer_declarator" | "abstract_pointer_declarator" => {
                 cv = cv.pointer().with(Cv::written_on(node))
             }
-            "reference_declarator" | "abstract_reference_declarator" => cv.may_be_reference = true,
+            "reference_declarator" | "abstract_reference_declarator" => {
+                cv.may_be_reference = true;
+                cv.sign = if node.child("&&").is_some() { Sign::Either } else { Sign::Lvalue };
+            }
             _ => {}
         }
     }
@@ -482,6 +529,9 @@ fn cv_of_trait(name: &str, arguments: &[Arg]) -> Option<Cv> {
         "remove_reference" => cv.object(),
         "decay" => cv.decayed(first.as_type()),
         "add_pointer" => cv.pointer(),
+        "add_lvalue_reference" => cv.object(),
+        "add_rvalue_reference" if cv.may_be_reference => Cv { sign: Sign::Either, ..cv },
+        "add_rvalue_reference" if !is_reference => Cv { sign: Sign::Rvalue, ..cv },
         "remove_pointer" if matches!(first.as_type(), Type::Pointer(_)) => cv.pointee(),
         "iterator_traits" => cv.pointee().copied(),
         "tuple_element" => match (first, last.as_type()) {

@@ -149,7 +149,8 @@ impl<'a> Program<'a> {
         // A temporary is made in place, and not copied.
         if is_copy
             && source.flatten().is_some_and(|node| {
-                !names::is_name(node)
+                self.is_lvalue(site.with(node)) != Some(true)
+                    && !names::is_name(node)
                     && !super::binding::is_move(node)
                     && !node.is_any([
                         "field_expression",

@@ -188,7 +188,13 @@ impl<'a> Program<'a> {
     pub(super) fn is_const_object(&self, usage: &Use<'a>) -> Option<bool> {
         match usage.object {
             Some(object) => {
-                self.is_const(object).or_else(|| self.cv_of_object(object).includes(Cv::CONST))
+                let by_type = || self.cv_of_object(object).includes(Cv::CONST);
+                let is_direct = || object.node.parent().is_none_or(|it| it.operator() != "->");
+                match self.is_const(object) {
+                    // A template's argument may bring the `const`.
+                    Some(false) => Some(is_direct() && by_type() == Some(true)),
+                    written => written.or_else(by_type),
+                }
             }
             None => is_in_const_method(usage.site?.node),
         }

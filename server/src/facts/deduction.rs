@@ -239,7 +239,9 @@ impl<'a> Deduction<'a> {
                 inside(*a, wanted.pointee(), *b, has.pointee()),
                 wanted.top().same(has.top()),
             ]),
-            (Type::Reference(a), Type::Reference(b)) => inside(*a, wanted, *b, has),
+            (Type::Reference(a), Type::Reference(b)) => {
+                all_hold([inside(*a, wanted, *b, has), wanted.sign.same(has.sign)])
+            }
             (Type::Array(a, m), Type::Array(b, n)) if m.is_none() || m == n => {
                 inside(*a, wanted, *b, has)
             }

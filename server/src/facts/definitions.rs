@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::calls::Callee;
-use super::deduction::{Deduction, is_full_specialization};
+use super::deduction::{Deduction, is_full_specialization, is_pack, is_specialization, template_parameters};
 use super::env::Binding;
 use super::equality::{all_hold, same, same_types};
 use super::redeclarations::are_like_templates;
@@ -205,8 +205,8 @@ impl<'a> Program<'a> {
         };
         let mut deduction = Deduction::of(self.parameters_in(head), Env::EMPTY);
         let patterns = self.arguments(At { node: written, env: deduction.with_holes(self) });
-        let is_of_primary =
-            patterns.iter().all(|pattern| matches!(pattern, Arg::Type(Type::Hole(_))));
+        let is_of_primary = patterns.iter().all(|it| matches!(it, Arg::Type(Type::Hole(_))))
+            && !self.narrows_pack(class, written);
         let is_in_primary =
             record.field("name").is_none_or(|name| name.template_arguments().is_none());
         let fits = deduction.unify_all(self, patterns, env.written_arguments()) != Some(false);
@@ -237,6 +237,15 @@ impl<'a> Program<'a> {
             }
         }
         Some(bindings)
+    }
+
+    /// Whether a class is written like `Row<T>` or `Row<T, Rest...>`, where it is declared with a pack alone.
+    fn narrows_pack(&self, class: Node<'a>, written: Node<'a>) -> bool {
+        let found = self.lookup(At::new(class));
+        let Some(primary) = found.iter().find(|it| !is_specialization(&it.decl)) else { return false };
+        let own = template_parameters(&primary.decl);
+        let has_pack = written.child("parameter_pack_expansion").is_some();
+        own.iter().any(|&it| is_pack(it)) && (!has_pack || written.children().count() != own.len())
     }
 
     /// Whether some declaration of this name did not parse, so that a better overload or a

@@ -62,6 +62,7 @@ impl<'a> Program<'a> {
                 })
             }
             _ if let Some(result) = self.overloaded_type(at) => Some(result),
+            "char_literal" if node.text().starts_with('L') => self.library_type("wchar_t"),
             "char_literal" => named("char"),
             "string_literal" | "concatenated_string" => Some(self.pointer_to(named("char")?)),
             "sizeof_expression" | "alignof_expression" => self.library_type("size_t"),
@@ -316,7 +317,12 @@ fn literal_type(literal: &str) -> Cow<'static, str> {
     }
     let literal = literal.trim_start_matches(['-', '+']).to_ascii_lowercase();
     let Some(value) = integer_value(&literal) else {
-        return if literal.ends_with('f') { "float" } else { "double" }.into();
+        return match literal.chars().last() {
+            Some('f') => "float",
+            Some('l') => "long double",
+            _ => "double",
+        }
+        .into();
     };
     let sign = if literal.contains('u') { "unsigned" } else { "signed" };
     // A value above 32 bits has 64 on every host.

@@ -40,7 +40,7 @@ impl<'a> Program<'a> {
         later.take_while(|it| !writes.contains(it)).collect()
     }
 
-    fn may_write(&self, mention: Node<'a>) -> bool {
+    pub(super) fn may_write(&self, mention: Node<'a>) -> bool {
         let place = self.whole_place(At::new(mention));
         let Some(parent) = place.parent() else { return false };
         let decays = || matches!(self.type_of(At::new(place)), Type::Array(..));

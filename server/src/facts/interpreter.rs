@@ -3,8 +3,8 @@
 use std::cell::{Cell, RefCell};
 
 use super::calls::Callee;
-use super::{At, Entity, Env, Program, Type, Value, functions};
-use crate::syntax::{Decl, Node, UNNAMED_FIELD};
+use super::{At, Entity, Env, Program, Type, Value, functions, names};
+use crate::syntax::{Decl, DeclKind, Node, UNNAMED_FIELD};
 
 /// Longer arrays have no value.
 const MAX_ELEMENTS: u64 = 512;
@@ -126,6 +126,10 @@ impl<'a> Program<'a> {
     fn run_constructor(&self, constructor: Entity<'a>, body: At<'a>) -> Option<Value<'a>> {
         let (record, env) = self.enclosing_class(body)?;
         let fields = self.own_fields(record, env)?;
+        if !self.sets_members_plainly(constructor, &fields) {
+            let is_constexpr = constructor.decl.node.has_keyword("constexpr");
+            return (!is_constexpr).then_some(Value::Runtime);
+        }
         let list = constructor.decl.node.child("field_initializer_list");
         for field in &fields {
             let mut initializers = list.into_iter().flat_map(Node::children);
@@ -148,15 +152,50 @@ impl<'a> Program<'a> {
         )
     }
 
-    /// `None` for a union, and for a class with unnamed bit-fields or whose bases may hold data.
+    /// Whether a constructor leaves nothing to a method, a pointer or another constructor.
+    fn sets_members_plainly(&self, constructor: Entity<'a>, fields: &[Entity<'a>]) -> bool {
+        let function = constructor.decl.node;
+        let is_method = |it: &Entity| {
+            it.decl.is_member()
+                && it.decl.kind == DeclKind::Function
+                && !it.decl.node.has_keyword("static")
+        };
+        let hands_over = |node: Node<'a>| match node.kind() {
+            "this" => true,
+            "field_initializer" => node
+                .first_child()
+                .is_some_and(|it| it.base_name() == constructor.decl.name.base_name()),
+            _ => {
+                node.fills("function")
+                    && names::is_name(node)
+                    && self.lookup(constructor.at(node)).iter().any(is_method)
+            }
+        };
+        let mut mentions = fields.iter().flat_map(|field| self.uses_in(function, field.decl));
+        !function.descendants().any(hands_over)
+            && mentions.all(|it| !self.may_write(it) || self.is_assigned_in(function, it))
+    }
+
+    /// Whether a write is an assignment, which running a function follows.
+    fn is_assigned_in(&self, function: Node<'a>, write: Node<'a>) -> bool {
+        let parent = self.whole_place(At::new(write)).parent();
+        parent.is_some_and(|parent| parent.is_any(["assignment_expression", "update_expression"]))
+            && functions::innermost(write) == Some(function)
+    }
+
+    /// `None` for a union, and for a class with unnamed bit-fields, with `mutable` members or whose
+    /// bases may hold data.
     fn own_fields(&self, record: Node<'a>, env: Env<'a>) -> Option<Vec<Entity<'a>>> {
         let bases = &self.with_bases(Type::Record(record, env))[1..];
         let is_empty = |base: &Type<'a>| matches!(*base, Type::Record(base, env) if self.fields(base, env).is_empty());
+        let is_plain = |field: &Entity| {
+            field.decl.name.text() != UNNAMED_FIELD && !field.decl.node.has_keyword("mutable")
+        };
         (!record.is("union_specifier")
             && record.field("body").is_some()
             && bases.iter().all(is_empty))
         .then(|| self.fields(record, env))
-        .filter(|fields| fields.iter().all(|field| field.decl.name.text() != UNNAMED_FIELD))
+        .filter(|fields| fields.iter().all(is_plain))
     }
 
     fn compound(&self, parts: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
@@ -278,12 +317,9 @@ impl<'a> Program<'a> {
     }
 
     fn declare(&self, variable: Entity<'a>, value: Value<'a>) {
-        let is_assignment = |&write: &Node<'a>| {
-            let parent = self.whole_place(At::new(write)).parent();
-            parent
-                .is_some_and(|parent| parent.is_any(["assignment_expression", "update_expression"]))
-                && functions::innermost(write) == functions::innermost(variable.decl.name)
-        };
+        let function = functions::innermost(variable.decl.name);
+        let is_assignment =
+            |&write: &Node<'a>| function.is_some_and(|it| self.is_assigned_in(it, write));
         let is_followed = variable.decl.node.has_keyword("const")
             || variable.decl.node.has_keyword("constexpr")
             || self.writes(variable.decl).iter().all(is_assignment);

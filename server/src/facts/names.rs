@@ -156,7 +156,7 @@ impl<'a> Program<'a> {
                 self.keep(enumerators.map(|decl| Entity { decl, env: name.env }))
             }
             // A `type` that we cannot find is mostly a trait's, but a namespace may have that name.
-            Type::Unknown if last.text() == "type" => in_namespace(),
+            Type::Unknown if qualifiers.iter().any(|it| it.text() == "type") => in_namespace(),
             Type::Foreign(_, []) => in_namespace(),
             _ => &[],
         }

@@ -54,11 +54,15 @@ impl<'a> Program<'a> {
         usage: Use<'a>,
     ) -> Option<Resolution<'a>> {
         let arguments = self.as_arguments(self.function_type_in(self.receiver_of(name)?)?)?;
-        if !arguments.iter().all(|argument| argument.ty.is_known()) {
+        // The `const` after a method's parameters is not compared.
+        let found = self.lookup(name);
+        if found.iter().any(|it| functions::is_const_method(it.decl.node))
+            || !arguments.iter().all(|argument| argument.ty.is_known())
+        {
             return None;
         }
         let usage = Use { arguments: Some(arguments), ..usage };
-        self.select(&self.lookup(name), &usage).filter(|it| matches!(it, Resolution::One(_)))
+        self.select(&found, &usage).filter(|it| matches!(it, Resolution::One(_)))
     }
 
     /// The parameter, the variable or the type of the cast that takes a function's address.

@@ -1,6 +1,6 @@
 //! Bounds on the size of a type whose layout is not fully known.
 
-use super::{Arg, At, Entity, Program, Type, names};
+use super::{Arg, At, Entity, Env, Program, Type, names};
 use crate::syntax::DeclKind;
 
 /// In bytes.
@@ -140,6 +140,10 @@ impl<'a> Program<'a> {
                     return sizes.reduce(Size::or);
                 }
                 Some(total(&mut sizes))
+            }
+            // A system header defines what the project only declares.
+            Type::Record(_, env) if env == Env::EMPTY => {
+                Some(Size { least: 0, most: LARGE_OBJECT })
             }
             _ => None,
         }

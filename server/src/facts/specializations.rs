@@ -4,7 +4,7 @@ use super::deduction::{Deduction, is_specialization};
 use super::equality::{all_hold, same};
 use super::types::TemplateName;
 use super::{Arg, At, Entity, Program, Type};
-use crate::syntax::{DeclKind, Node};
+use crate::syntax::DeclKind;
 
 impl<'a> Program<'a> {
     /// The type that a template, whose declarations are `found`, gives for some arguments.
@@ -83,11 +83,6 @@ impl<'a> Program<'a> {
             if fitting.iter().any(|(_, fit)| fit.decl.kind != DeclKind::Forward) {
                 fitting.retain(|(_, fit)| fit.decl.kind != DeclKind::Forward);
             }
-            // Our references are of one kind, and one that is deduced is to an lvalue.
-            if fitting.iter().any(|(one, _)| is_for_rvalue_reference(one)) {
-                fitting.retain(|(one, _)| !is_for_rvalue_reference(one));
-                fitting.first()?;
-            }
             if !fitting.is_empty() {
                 let beats_all = |one: &Entity<'a>| {
                     fitting
@@ -122,7 +117,7 @@ impl<'a> Program<'a> {
             own => own,
         };
         let patterns = arguments_in(deduction.with_holes(self));
-        // A pattern such as `List<T...>` would pass for a pack.
+        // Unifying would take a last `List<T...>` for a pack, which fits any number of arguments.
         let has_other_length = patterns.len() > arguments.len() || patterns.len() < written;
         if !has_pack && has_other_length && Arg::Pack(arguments).is_known() {
             return Some(None);
@@ -177,12 +172,4 @@ impl<'a> Program<'a> {
         };
         covers(other, one) && (!covers(one, other) || rank(one) >= rank(other))
     }
-}
-
-/// Whether a specialisation is like `Trait<T&&>`.
-fn is_for_rvalue_reference(specialisation: &Entity) -> bool {
-    let list = specialisation.decl.name.template_arguments();
-    let mut declarators =
-        list.into_iter().flat_map(Node::children).filter_map(|it| it.field("declarator"));
-    declarators.any(|it| it.text() == "&&")
 }

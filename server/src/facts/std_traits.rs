@@ -1,6 +1,6 @@
 //! The templates of the standard library that compute with types.
 
-use super::constness::Cv;
+use super::constness::{Cv, Sign};
 use super::equality::{all_hold, same};
 use super::expressions::common_type;
 use super::library_types::named;
@@ -222,11 +222,8 @@ impl<'a> Program<'a> {
             ("is_invocable", [functor, operands @ ..]) => {
                 self.is_invocable(functor.as_type().without_reference(), operands)
             }
-            ("is_lvalue_reference", [only]) if !only.cv().may_be_reference => {
-                // Our references are of one kind.
-                let is_reference = matches!(only.as_type(), Type::Reference(_));
-                (only.is_known() && !is_reference).then_some(false)
-            }
+            ("is_lvalue_reference", [only]) => only.is_reference_to(Sign::Lvalue),
+            ("is_rvalue_reference", [only]) => only.is_reference_to(Sign::Rvalue),
             ("is_reference", [only]) if !only.cv().may_be_reference => {
                 only.is_known().then_some(matches!(only.as_type(), Type::Reference(_)))
             }

@@ -186,6 +186,9 @@ impl<'a> Type<'a> {
     }
 }
 
+/// What a `cudaStream_t` points to. Projects name it, so that their headers need none of the toolkit's.
+const STREAM_CLASS: &str = "CUstream_st";
+
 /// The longest chain of `*` and `[]` that is followed.
 const MAX_DECLARATORS: usize = 32;
 
@@ -373,10 +376,9 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// The `struct Tag;` of a class that nothing defines, not even a header that we lack.
+    /// The `struct Tag;` of a class that only a system header may define.
     fn incomplete_class(&self, name: &str) -> Option<Node<'a>> {
-        // The toolkit's classes, such as `CUstream_st` and `__half`, are declared like this too.
-        if name.starts_with("CU") || name.starts_with("cu") || self.library_type(name).is_some() {
+        if name == STREAM_CLASS || self.library_type(name).is_some() {
             return None;
         }
         let first = self.ask_view(|view| {
@@ -541,8 +543,7 @@ impl<'a> Program<'a> {
     pub(super) fn pointer_to(&self, inner: Type<'a>) -> Type<'a> {
         match inner {
             Type::Invalid => inner,
-            // Projects write this out, so that their headers need none of the toolkit's.
-            Type::Foreign("CUstream_st", []) => {
+            Type::Foreign(STREAM_CLASS, []) => {
                 self.library_type("cudaStream_t").unwrap_or_default()
             }
             _ => Type::Pointer(self.arena.alloc(inner.without_reference())),

@@ -21,9 +21,13 @@ pub(super) struct Hinted<'a> {
 }
 
 impl<'a> Hinted<'a> {
+    pub fn plain(text: &'a str) -> Self {
+        Self { text: text.into(), starts: Vec::new() }
+    }
+
     pub fn new(text: &'a str) -> Self {
         if !pattern!(r"(?-u)[<,][\w:\s]+<").is_match(text) {
-            return Self { text: text.into(), starts: Vec::new() };
+            return Self::plain(text);
         }
         let (mut hinted, mut starts, mut copied) = (String::new(), Vec::new(), 0);
         for place in nested_templates(text) {
@@ -35,17 +39,19 @@ impl<'a> Hinted<'a> {
         Self { text: (hinted + &text[copied..]).into(), starts }
     }
 
-    pub fn is_hint(&self, cursor: &tree_sitter::TreeCursor) -> bool {
+    pub fn has_hints(&self) -> bool {
         !self.starts.is_empty()
+    }
+
+    pub fn is_hint(&self, cursor: &tree_sitter::TreeCursor) -> bool {
+        self.has_hints()
             && self.starts.binary_search(&cursor.node().start_byte()).is_ok()
             && cursor.node().kind() == "type_qualifier"
     }
 
-    /// The same place in the text without hints. An error may end a node inside one.
+    /// The same place in the text without hints.
     pub fn original(&self, offset: usize) -> u32 {
-        let count = self.starts.partition_point(|&start| start < offset);
-        let end_of_last = self.starts[..count].last().map_or(0, |start| start + HINT.len());
-        (offset.max(end_of_last) - count * HINT.len()) as u32
+        (offset - HINT.len() * self.starts.partition_point(|&start| start < offset)) as u32
     }
 }
 

@@ -11,18 +11,29 @@ use super::inclusion::Inclusion;
 /// The offsets of the `#include`s that lead to a file, from the main file down.
 type Place = Vec<u32>;
 
+/// One reading of a file.
+struct Reading {
+    /// The address of its source.
+    source: usize,
+    depth: usize,
+    included_at: u32,
+}
+
 pub struct ReadingOrder {
-    /// Each inclusion's source by its address, its depth and its offset, after those that it includes.
-    inclusions: Vec<(usize, usize, u32)>,
+    /// Each after those that it includes.
+    readings: Vec<Reading>,
     /// The first and the last place of each source.
     places: OnceCell<FxHashMap<usize, (Place, Place)>>,
 }
 
 impl ReadingOrder {
     pub(super) fn of(inclusions: &[Inclusion]) -> Self {
-        let entry =
-            |it: &Inclusion| (Arc::as_ptr(&it.file.source).addr(), it.depth, it.included_at as u32);
-        Self { inclusions: inclusions.iter().map(entry).collect(), places: OnceCell::new() }
+        let reading = |it: &Inclusion| Reading {
+            source: Arc::as_ptr(&it.file.source).addr(),
+            depth: it.depth,
+            included_at: it.included_at as u32,
+        };
+        Self { readings: inclusions.iter().map(reading).collect(), places: OnceCell::new() }
     }
 
     /// Whether an item is read only after another, however often their files are included.
@@ -39,9 +50,9 @@ impl ReadingOrder {
     fn find_places(&self) -> FxHashMap<usize, (Place, Place)> {
         let (mut places, mut place) = (FxHashMap::default(), Place::new());
         // Backwards, each file comes before those that it includes.
-        for &(source, depth, offset) in self.inclusions.iter().rev() {
+        for &Reading { source, depth, included_at } in self.readings.iter().rev() {
             place.truncate(depth.saturating_sub(1));
-            place.extend((depth > 0).then_some(offset));
+            place.extend((depth > 0).then_some(included_at));
             let (first, _) = places.entry(source).or_insert_with(|| (Place::new(), place.clone()));
             first.clone_from(&place);
         }

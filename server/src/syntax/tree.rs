@@ -80,7 +80,7 @@ pub(super) struct Record {
 
 impl Record {
     /// One error that spans the text.
-    fn unparsed(length: u32) -> Self {
+    fn unparsed(text: &str) -> Self {
         Self {
             kind: u16::MAX,
             field: 0,
@@ -91,7 +91,7 @@ impl Record {
             has_error: true,
             place: 0,
             start: 0,
-            end: length,
+            end: text.len() as u32,
             parent: 0,
             after: 1,
         }
@@ -137,36 +137,38 @@ thread_local! {
 
 impl Tree {
     pub fn of(text: &str) -> Arc<Tree> {
-        Self::shared(text, || Self::fresh(&Hinted::new(text)))
+        Self::shared(text, || Self { original: None, ..Self::fresh(text) })
     }
 
     /// The tree of an edited text. tree-sitter reuses what it can of this one.
     pub(super) fn after_edit(&self, earlier: &str, text: &str) -> Arc<Tree> {
-        Self::shared(text, || {
-            let input = Hinted::new(text);
-            // Its recovery from an error may depend on what it reuses.
-            let is_clean = |tree: &tree_sitter::Tree| !tree.root_node().has_error();
-            let reparsed = self.original.clone().filter(is_clean).and_then(|mut old| {
-                old.edit(&edit_between(&Hinted::new(earlier).text, &input.text));
-                parse(&input.text, Some(&old)).filter(is_clean)
-            });
-            let original = reparsed.or_else(|| parse(&input.text, None));
-            let tree = Self::new(&input, original.as_ref());
-            debug_assert!(tree.records == Self::fresh(&input).records);
-            Self { original, ..tree }
-        })
-    }
-
-    fn fresh(input: &Hinted) -> Self {
-        Self::new(input, parse(&input.text, None).as_ref())
-    }
-
-    fn new(input: &Hinted, parsed: Option<&tree_sitter::Tree>) -> Self {
-        let (records, passed_limit) = match parsed {
-            Some(parsed) => flattened(input, parsed),
-            None => (vec![Record::unparsed(input.original(input.text.len()))], Some(Limit::Steps)),
+        // Its recovery from an error may depend on what it reuses.
+        let reparse = || {
+            let (mut old, input) = (self.original.clone().filter(is_clean)?, Hinted::new(text));
+            old.edit(&edit_between(&Hinted::new(earlier).text, &input.text));
+            let tree = Self::new(&input, Some(parse(&input.text, Some(&old)).filter(is_clean)?));
+            debug_assert!(tree.records == Self::fresh(text).records);
+            Some(tree)
         };
-        Self { records, declarations: OnceLock::new(), passed_limit, original: None }
+        Self::shared(text, || reparse().unwrap_or_else(|| Self::fresh(text)))
+    }
+
+    fn fresh(text: &str) -> Self {
+        let input = Hinted::new(text);
+        let parsed = parse(&input.text, None);
+        // Comparisons may look like a list, as in `{a < Size<T>::value, b > 0}`.
+        if input.has_hints() && !parsed.as_ref().is_some_and(is_clean) {
+            return Self { original: None, ..Self::new(&Hinted::plain(text), parse(text, None)) };
+        }
+        Self::new(&input, parsed)
+    }
+
+    fn new(input: &Hinted, original: Option<tree_sitter::Tree>) -> Self {
+        let (records, passed_limit) = match &original {
+            Some(parsed) => flattened(input, parsed),
+            None => (vec![Record::unparsed(&input.text)], Some(Limit::Steps)),
+        };
+        Self { records, declarations: OnceLock::new(), passed_limit, original }
     }
 
     fn shared(text: &str, make: impl FnOnce() -> Tree) -> Arc<Tree> {
@@ -187,6 +189,10 @@ impl Tree {
         shared.trees.insert(key, Arc::downgrade(&tree));
         tree
     }
+}
+
+fn is_clean(tree: &tree_sitter::Tree) -> bool {
+    !tree.root_node().has_error()
 }
 
 fn edit_between(earlier: &str, text: &str) -> InputEdit {

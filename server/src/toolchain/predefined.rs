@@ -70,6 +70,17 @@ const LINUX: HostMacros = &[
     ("__GNUC_MINOR__", 0, 99),
     ("__GNUC_PATCHLEVEL__", 0, 99),
     ("__GNUG__", 5, 99),
+    ("__GXX_RTTI", 1, 1),
+    ("__GXX_WEAK__", 1, 1),
+    ("__GXX_EXPERIMENTAL_CXX0X__", 1, 1),
+    ("__GXX_ABI_VERSION", 1002, 1099),
+    ("__EXCEPTIONS", 1, 1),
+    ("__STDC_HOSTED__", 1, 1),
+    ("__ATOMIC_RELAXED", 0, 0),
+    ("__ATOMIC_ACQUIRE", 2, 2),
+    ("__ATOMIC_RELEASE", 3, 3),
+    ("__ATOMIC_ACQ_REL", 4, 4),
+    ("__ATOMIC_SEQ_CST", 5, 5),
     ("__linux__", 1, 1),
     ("__linux", 1, 1),
     ("__gnu_linux__", 1, 1),
@@ -89,6 +100,9 @@ const LINUX: HostMacros = &[
     ("__CHAR_BIT__", 8, 8),
     ("__SIZEOF_INT__", 4, 4),
     ("__SIZEOF_LONG__", 8, 8),
+    ("__SIZEOF_LONG_LONG__", 8, 8),
+    ("__SIZEOF_FLOAT__", 4, 4),
+    ("__SIZEOF_DOUBLE__", 8, 8),
     ("__SIZEOF_POINTER__", 8, 8),
     ("__SIZEOF_SIZE_T__", 8, 8),
     ("__SIZEOF_INT128__", 16, 16),
@@ -122,6 +136,13 @@ impl Host {
         };
         tables.iter().copied().flatten().copied()
     }
+}
+
+/// gcc has hundreds of macros such as `__INT_MAX__` and `__FLT_DIG__`.
+fn describes_gccs_types(name: &str) -> bool {
+    let starts = ["__FLT", "__DBL_", "__LDBL_", "__SIZEOF_", "__GCC_"];
+    let ends = ["_MAX__", "_MIN__", "_TYPE__", "_WIDTH__"];
+    starts.iter().any(|it| name.starts_with(it)) || ends.iter().any(|it| name.ends_with(it))
 }
 
 /// A cheap test that spares most names the look-up.
@@ -168,12 +189,17 @@ impl Pass<'_> {
         if !may_be_predefined(name) {
             return None;
         }
+        let has = |option| self.target.flags().is_some_and(|flags| flags.has(option));
+        if (name == "__GXX_RTTI" && has("-Xcompiler=-fno-rtti"))
+            || (name == "__EXCEPTIONS" && has("-Xcompiler=-fno-exceptions"))
+        {
+            return Some(Predefined::Undefined);
+        }
         if let Some((_, least, greatest)) =
             self.target.host.macros().find(|(known, ..)| *known == name)
         {
             return Some(Predefined::Number(least..=greatest));
         }
-        let has = |option| self.target.flags().is_some_and(|flags| flags.has(option));
         let flags = self.target.flags();
         let of_release = |value: fn(Release) -> i64| {
             Predefined::any_of(self.target.possible_releases().into_iter().map(value))
@@ -210,6 +236,7 @@ impl Pass<'_> {
             _ if name.starts_with("__cpp_") => self.feature(name),
             _ if CCCL_VERSION_MACROS.contains(&name) => self.cccl_version(name),
             _ if WIDTH_LIMITS.contains(&name) => Predefined::Unknown,
+            _ if describes_gccs_types(name) && self.target.host != Host::Windows => Predefined::Unknown,
             _ if FOREIGN_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) => {
                 Predefined::Undefined
             }

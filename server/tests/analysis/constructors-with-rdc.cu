@@ -11,3 +11,8 @@ template <class T> __host__ __device__ Job<T>::Job(int) { TOO_NEW; } //~ ptx-nee
 template <class T> __host__ __device__ Job<T>::~Job() { TOO_NEW; } //~ ptx-needs-newer-arch warning
 template <class T> __host__ __device__ void Job<T>::run() { TOO_NEW; }
 void start() { Job<int> job(0); job.run(); }
+
+template <class T> struct Private { __host__ __device__ Private(); };
+template <class T> __host__ __device__ Private<T>::Private() { TOO_NEW; } //~ ptx-needs-newer-arch info
+namespace { struct Unnamed {}; }
+void start_private() { Private<Unnamed> object; }

@@ -20,4 +20,24 @@ __device__ inline void take(int&) { TOO_NEW; }
 __device__ inline void take(int&&) { TOO_NEW; } //~ ptx-needs-newer-arch warning
 template <class T> __device__ void take_later(T&& value) { take(static_cast<T&&>(value)); }
 
-__global__ void k(int n) { note(n); own(1); keep_later(n); take_later(1); }
+// `T&&` as a template's argument keeps its kind.
+__device__ inline void give(const int&) { TOO_NEW; }
+__device__ inline void give(int&&) { TOO_NEW; } //~ ptx-needs-newer-arch warning
+template <class T> struct Kept { T value; __device__ void pass() { give(std::forward<T>(value)); } };
+template <class T> __device__ void give_later(T&& value) { Kept<T&&>{std::forward<T>(value)}.pass(); }
+
+struct Limits { enum Kind { most }; };
+template <class T> __device__ void sort_out(T&& value) {
+  if constexpr (std::is_lvalue_reference_v<T>) TOO_NEW;
+  if constexpr (!std::is_rvalue_reference_v<T&&>) TOO_NEW;
+}
+
+struct Reader {
+  __device__ void operator()() { TOO_NEW; }
+  __device__ void operator()() const { TOO_NEW; } //~ ptx-needs-newer-arch warning
+};
+template <class F> __device__ void call(F&& function) { static_cast<F&&>(function)(); }
+
+__global__ void k(int n, Limits* limits, const Reader reader) {
+  note(n); own(1); keep_later(n); take_later(1); give_later(1); sort_out(limits->most); call(reader);
+}

@@ -26,3 +26,11 @@ void run_pointers() {
   kernel<<<1, 1>>>(nullptr);
   static_cast<Reader<double>>(&cast)<<<1, 1>>>(nullptr);
 }
+
+// The `const` of a method's type is not compared.
+struct Table {
+  __device__ void at(int) { TOO_NEW; } //~ ptx-needs-newer-arch info
+  __device__ void at(int) const { TOO_NEW; } //~ ptx-needs-newer-arch info
+};
+using Getter = void (Table::*)(int) const;
+__global__ void pick(Getter* out) { *out = static_cast<Getter>(&Table::at); }

@@ -17,3 +17,10 @@ __global__ void shallow() { TOO_NEW; } //~ ptx-needs-newer-arch info
 #if __GNUC__ * 10000 + __GNUC_MINOR__ * 100 + __GNUC_PATCHLEVEL__ >= 40400
 __global__ void recent_host() { TOO_NEW; } //~ ptx-needs-newer-arch warning
 #endif
+
+#if !defined(__GXX_RTTI) || !defined(__EXCEPTIONS)
+__global__ void without_rtti() { TOO_NEW; }
+#endif
+#ifndef __INT_MAX__
+__global__ void without_limits() { TOO_NEW; } //~ ptx-needs-newer-arch info
+#endif

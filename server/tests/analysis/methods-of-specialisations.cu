@@ -24,3 +24,11 @@ __global__ void k(Reader<int**> reader) { reader.read(); }
 template <class T> struct Outer { template <int N> struct Inner { __device__ void run(); }; };
 template <class U> template <int M> __device__ void Outer<U>::Inner<M>::run() { if (sizeof(U) == M) TOO_NEW; } //~ ptx-needs-newer-arch warning
 __global__ void nested(Outer<double>::Inner<8> inner) { inner.run(); }
+
+// These specialisations name nothing but their own parameters.
+template <class... T> struct Columns;
+template <class T> struct Columns<T> { __device__ void read(); };
+template <class T, class U, class... Rest> struct Columns<T, U, Rest...> { __device__ void read(); };
+template <class T> __device__ void Columns<T>::read() { TOO_NEW; } //~ ptx-needs-newer-arch warning
+template <class T, class U, class... Rest> __device__ void Columns<T, U, Rest...>::read() { TOO_NEW; } //~ ptx-needs-newer-arch warning
+__global__ void read_columns(Columns<int> one, Columns<int, char, long> three) { one.read(); three.read(); }

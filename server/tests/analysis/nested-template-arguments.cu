@@ -16,3 +16,10 @@ void by_temporary() { made<<<1, 1>>>(Tree<Add, Operand<1>, Operand<2>>{}); }
 template <class T> __global__ void listed() { TOO_NEW; } //~ ptx-needs-newer-arch warning
 template <class T> void list() { listed<T><<<1, 1>>>(); }
 template void list<Tree<Add, Operand<1>, Tree<Add, Add, Operand<2>>>>();
+
+// Nor are comparisons read as a list.
+template <class T> struct Range { static constexpr int low = 1, high = 9; };
+__global__ void outside(int x) {
+  bool below = x < Range<int>::low, above = x > Range<int>::high;
+  if (below || above) TOO_NEW; //~ ptx-needs-newer-arch warning
+}

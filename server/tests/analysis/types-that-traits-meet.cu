@@ -33,3 +33,20 @@ __global__ void k(Cursor cursor, Total* totals) {
   __shared__ cub::BlockReduce<Total, 64>::TempStorage storage;
   totals[0] = cub::BlockReduce<Total, 64>(storage).Sum(totals[threadIdx.x]);
 }
+
+struct timeval;
+#include <sys/time.h>
+__global__ void defined_by_the_system(timeval) {}
+
+template <class T> struct Pair { __device__ Pair<T> (larger)(int) const { TOO_NEW; return *this; } }; //~ ptx-needs-newer-arch warning
+__global__ void no_constructor(Pair<int> pair) { pair.larger(1); }
+
+template <class T> __device__ void report(T) {}
+template <class T> __global__ void reporter(T status) { report(status); }
+__device__ inline void report(cudaError_t) { TOO_NEW; } //~ ptx-needs-newer-arch warning
+void report_success() { reporter<<<1, 1>>>(cudaError_t{}); }
+
+struct Copied { __device__ Copied(const Copied&) { TOO_NEW; } }; //~ ptx-needs-newer-arch warning
+struct Lent { __device__ Lent(const Lent&) { TOO_NEW; } }; //~ ptx-needs-newer-arch warning
+struct Lender { Lent lent; __device__ Lent& get() { return lent; } };
+__global__ void copy(Copied* from, Lender* lender) { Copied& first = *from; Copied mine(first); Lent own(lender->get()); }

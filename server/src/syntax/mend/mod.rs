@@ -145,7 +145,7 @@ impl Mender {
             "<" if self.follows_name_of_constructor()
                 && let Some(end) =
                     tokens.after_angles(at).filter(|&end| tokens.text(end) == "(")
-                && !is_function_pointer(tokens, end) =>
+                && !matches!(tokens.text(tokens.after(end)), "(" | "[") =>
             {
                 (&[], end - at)
             }
@@ -376,10 +376,13 @@ impl Mender {
                 self.mark(MarkKind::ExternTemplate, &tokens[at..=at]);
                 (&[], 1)
             }
-            "template" if matches!(next(1), "class" | "struct") && next(2) != ";" => {
+            "template"
+                if matches!(next(1), "class" | "struct")
+                    && (tokens.is_word(at + 2) || next(2) == "::") =>
+            {
                 let end = seek(tokens, at, |token| token.is(";"))?;
                 // As in `template class EXPORT Box<int>;`
-                let name = at + 2 + usize::from(tokens.is_word(at + 3));
+                let name = at + 2 + usize::from(tokens.is_word(at + 2) && tokens.is_word(at + 3));
                 self.keep_all(&tokens[at..at + 2]);
                 self.keep_all(&tokens[name..end]);
                 self.insert(token, &[UNNAMED]);
