@@ -146,7 +146,9 @@ impl<'a> Program<'a> {
             "call_expression" if is_move(at.node) => Some(false),
             "call_expression" => self.forwards_lvalue(at).or_else(|| self.returns_lvalue(at)),
             // In `T x(a);` the argument reads as a parameter.
-            "parameter_declaration" if at.node.field("declarator").is_none() => self.is_lvalue(at.field("type")?),
+            "parameter_declaration" if at.node.field("declarator").is_none() => {
+                self.is_lvalue(at.field("type")?)
+            }
             _ if names::is_name(at.node) => {
                 let kind = self.lookup(at).first()?.decl.kind;
                 matches!(kind, DeclKind::Variable | DeclKind::Parameter).then_some(true)
@@ -162,7 +164,8 @@ impl<'a> Program<'a> {
             return Some(false);
         }
         functions::written_return_type(function.decl.node)?;
-        self.qualified(self.declared_type(function), self.declared_cv(function)).is_reference_to(Sign::Lvalue)
+        self.qualified(self.declared_type(function), self.declared_cv(function))
+            .is_reference_to(Sign::Lvalue)
     }
 
     /// For `std::forward<T>(a)` and `static_cast<T&&>(a)`, where `T` is a template parameter.

@@ -3,7 +3,9 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::calls::Callee;
-use super::deduction::{Deduction, is_full_specialization, is_pack, is_specialization, template_parameters};
+use super::deduction::{
+    Deduction, is_full_specialization, is_pack, is_specialization, template_parameters,
+};
 use super::env::Binding;
 use super::equality::{all_hold, same, same_types};
 use super::redeclarations::are_like_templates;
@@ -242,7 +244,9 @@ impl<'a> Program<'a> {
     /// Whether a class is written like `Row<T>` or `Row<T, Rest...>`, where it is declared with a pack alone.
     fn narrows_pack(&self, class: Node<'a>, written: Node<'a>) -> bool {
         let found = self.lookup(At::new(class));
-        let Some(primary) = found.iter().find(|it| !is_specialization(&it.decl)) else { return false };
+        let Some(primary) = found.iter().find(|it| !is_specialization(&it.decl)) else {
+            return false;
+        };
         let own = template_parameters(&primary.decl);
         let has_pack = written.child("parameter_pack_expansion").is_some();
         own.iter().any(|&it| is_pack(it)) && (!has_pack || written.children().count() != own.len())

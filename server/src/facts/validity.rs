@@ -4,7 +4,7 @@
 use super::calls::Resolution;
 use super::equality::all_hold;
 use super::operators::{operator_name, operator_symbol};
-use super::{At, Program, Type, functions};
+use super::{At, Program, Type, functions, names};
 use crate::syntax::Node;
 
 impl<'a> Program<'a> {
@@ -14,6 +14,14 @@ impl<'a> Program<'a> {
             return Type::Unknown;
         };
         match if is_test(decltype.node) { self.is_valid(operand) } else { Some(true) } {
+            // The name of a reference gives the reference.
+            Some(true)
+                if names::is_name(operand.node)
+                    && let Some(declared @ Type::Reference(_)) =
+                        self.variable(operand).map(|it| self.declared_type(it)) =>
+            {
+                declared
+            }
             Some(true) => self.type_of(operand),
             Some(false) => Type::Invalid,
             None => Type::Unknown,

@@ -236,7 +236,9 @@ impl Pass<'_> {
             _ if name.starts_with("__cpp_") => self.feature(name),
             _ if CCCL_VERSION_MACROS.contains(&name) => self.cccl_version(name),
             _ if WIDTH_LIMITS.contains(&name) => Predefined::Unknown,
-            _ if describes_gccs_types(name) && self.target.host != Host::Windows => Predefined::Unknown,
+            _ if describes_gccs_types(name) && self.target.host != Host::Windows => {
+                Predefined::Unknown
+            }
             _ if FOREIGN_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) => {
                 Predefined::Undefined
             }

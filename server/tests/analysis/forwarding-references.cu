@@ -41,3 +41,9 @@ template <class F> __device__ void call(F&& function) { static_cast<F&&>(functio
 __global__ void k(int n, Limits* limits, const Reader reader) {
   note(n); own(1); keep_later(n); take_later(1); give_later(1); sort_out(limits->most); call(reader);
 }
+
+template <class T> struct Bare { using type = T; };
+template <class T> struct Bare<T&> { using type = T; };
+struct Task { __host__ __device__ void run() const { TOO_NEW; } }; //~ ptx-needs-newer-arch warning
+template <class T> __global__ void run_task(T task) { task.run(); }
+void start(Task& task) { run_task<Bare<decltype(task)>::type><<<1, 1>>>(task); }
