@@ -20,7 +20,7 @@ pub struct Cv {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Sign {
-    /// Also for a type that is no reference.
+    /// Also for a type that is certainly no reference.
     Lvalue,
     Rvalue,
     Either,
@@ -157,6 +157,7 @@ impl<'a> Program<'a> {
         let mut cv = cv.masked(!u16::MAX.checked_shl(2 * depth(ty) + 2).unwrap_or(0));
         match ty {
             Type::Reference(_) => cv.may_be_reference = false,
+            _ if cv.may_be_reference => cv.sign = Sign::Either,
             _ => cv.sign = Sign::Lvalue,
         }
         if cv == Cv::NONE || matches!(ty, Type::Unknown | Type::Invalid | Type::Function) {

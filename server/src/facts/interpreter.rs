@@ -127,8 +127,7 @@ impl<'a> Program<'a> {
         let (record, env) = self.enclosing_class(body)?;
         let fields = self.own_fields(record, env)?;
         if !self.sets_members_plainly(constructor, &fields) {
-            let is_constexpr = constructor.decl.node.has_keyword("constexpr");
-            return (!is_constexpr).then_some(Value::Runtime);
+            return None;
         }
         let list = constructor.decl.node.child("field_initializer_list");
         for field in &fields {

@@ -36,6 +36,8 @@ impl<'a> Program<'a> {
             Layout::plain(element.size.checked_mul(count)?, element.align)
         };
         match of {
+            // Its `sizeof` is the host's, but the device stores a `double`.
+            Type::Scalar(scalar) if scalar.name == "long double" => None,
             Type::Scalar(scalar) => Layout::plain(scalar.size.into(), scalar.align.into()),
             Type::Pointer(_) | Type::Reference(_) => Layout::plain(8, 8),
             Type::Array(element, count) => array(*element, count?),

@@ -55,7 +55,7 @@ const TOOLKIT: &[(&str, u8, u8, &[&str])] = &[
     ("cudaStream_t", 8, 8, &[]),
     ("cudaExtent", 24, 8, &[]),
     ("cudaPitchedPtr", 32, 8, &[]),
-    ("curandState", 48, 8, &["curandState_t", "curandStateXORWOW_t"]),
+    ("curandState", 48, 8, &["curandState_t", "curandStateXORWOW", "curandStateXORWOW_t"]),
     ("CUtensorMap", 128, 64, &[]),
 ];
 

@@ -89,6 +89,9 @@ impl<'a> Program<'a> {
         if let Some((element, count)) = ty.as_array() {
             let each = match element {
                 Type::Unknown | Type::Foreign(_, []) => Size { least: 1, most: LARGE_ELEMENT },
+                Type::Record(class, _) if class.field("body").is_none() => {
+                    Size { least: 1, most: LARGE_ELEMENT }
+                }
                 _ => self.size_of(element),
             };
             return Some(Size {
@@ -98,6 +101,8 @@ impl<'a> Program<'a> {
         }
         let total = |sizes: &mut dyn Iterator<Item = Size>| sizes.fold(Size::default(), Size::plus);
         match ty {
+            // Only `long double` has no layout.
+            Type::Scalar(scalar) => Some(Size { least: 8, most: scalar.size.into() }),
             // CUB adds padding and counters.
             Type::Foreign("TempStorage", arrays @ [_, ..]) => {
                 let size =

@@ -22,6 +22,11 @@ impl<'a> Program<'a> {
             {
                 declared
             }
+            Some(true)
+                if operand.node.is("call_expression") && self.is_lvalue(operand) == Some(true) =>
+            {
+                self.reference_to(self.type_of(operand))
+            }
             Some(true) => self.type_of(operand),
             Some(false) => Type::Invalid,
             None => Type::Unknown,

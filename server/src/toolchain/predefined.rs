@@ -140,9 +140,11 @@ impl Host {
 
 /// gcc has hundreds of macros such as `__INT_MAX__` and `__FLT_DIG__`.
 fn describes_gccs_types(name: &str) -> bool {
-    let starts = ["__FLT", "__DBL_", "__LDBL_", "__SIZEOF_", "__GCC_"];
-    let ends = ["_MAX__", "_MIN__", "_TYPE__", "_WIDTH__"];
-    starts.iter().any(|it| name.starts_with(it)) || ends.iter().any(|it| name.ends_with(it))
+    let starts_with = |starts: &[&str]| starts.iter().any(|it| name.starts_with(it));
+    let is_limit = ["_MAX__", "_MIN__", "_TYPE__", "_WIDTH__"].iter().any(|it| name.ends_with(it));
+    starts_with(&["__FLT", "__DBL_", "__LDBL_", "__SIZEOF_", "__GCC_"])
+        || (is_limit
+            && starts_with(&["__INT", "__UINT", "__LONG_", "__SIZE_", "__PTRDIFF_", "__WCHAR_"]))
 }
 
 /// A cheap test that spares most names the look-up.

@@ -43,5 +43,6 @@ __global__ void changed_by_their_classes() {
   ByAsm d;
   Counted e;
   e.count();
-  if (a.n && braced.n && b.n && c.n && d.n && e.n) TOO_NEW; //~ ptx-needs-newer-arch warning
+  if (a.n && b.n && c.n && d.n && e.n) TOO_NEW; //~ ptx-needs-newer-arch warning
+  if (braced.n) TOO_NEW; //~ ptx-needs-newer-arch info
 }

@@ -47,3 +47,11 @@ template <class T> struct Bare<T&> { using type = T; };
 struct Task { __host__ __device__ void run() const { TOO_NEW; } }; //~ ptx-needs-newer-arch warning
 template <class T> __global__ void run_task(T task) { task.run(); }
 void start(Task& task) { run_task<Bare<decltype(task)>::type><<<1, 1>>>(task); }
+
+// A call's result may be a reference of either kind.
+struct Part { __device__ Part(const Part&) { TOO_NEW; } }; //~ ptx-needs-newer-arch info
+struct Whole { Part part; __device__ Part& get() { return part; } };
+__global__ void results(Whole* whole, int n) {
+  decltype(whole->get()) part = whole->get();
+  if constexpr (std::is_same_v<decltype(std::move(n)), int&&>) TOO_NEW; //~ ptx-needs-newer-arch info
+}

@@ -50,3 +50,6 @@ struct Copied { __device__ Copied(const Copied&) { TOO_NEW; } }; //~ ptx-needs-n
 struct Lent { __device__ Lent(const Lent&) { TOO_NEW; } }; //~ ptx-needs-newer-arch warning
 struct Lender { Lent lent; __device__ Lent& get() { return lent; } };
 __global__ void copy(Copied* from, Lender* lender) { Copied& first = *from; Copied mine(first); Lent own(lender->get()); }
+
+// The device stores 8 of its 16 bytes.
+__global__ void extended(double* out, int i) { __shared__ long double sums[4000]; sums[i] = *out; *out = sums[0]; } //~ gap

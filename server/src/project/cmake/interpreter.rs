@@ -239,14 +239,15 @@ impl<'a> Interpreter<'a> {
         Flow::Next
     }
 
-    /// Whether a function has called itself twice, each time under a further condition that we cannot
+    /// Whether a function keeps calling itself, each time under a further condition that we cannot
     /// decide. Such a one is most likely what ends the recursion.
     fn may_recurse_for_ever(&self, function: &str) -> bool {
+        const MAX_UNDECIDED_LEVELS: usize = 8;
         let calls = self.running.iter().filter(|(name, _)| name == function);
         let mut conditions: Vec<usize> = calls.map(|&(_, count)| count).collect();
         conditions.push(self.conditions.len());
         conditions.dedup();
-        conditions.len() > 2
+        conditions.len() > MAX_UNDECIDED_LEVELS
     }
 
     fn block(&mut self, script: &Rc<Script>, body: Range<usize>, arguments: &[String]) -> Flow {
