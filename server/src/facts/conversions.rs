@@ -129,10 +129,16 @@ impl<'a> Program<'a> {
     }
 
     pub(super) fn converts_from(&self, class: Type<'a>) -> bool {
+        self.may_have_conversion(class, |_| true)
+    }
+
+    /// Whether a class has a conversion operator that passes a test, or a base that we do not see.
+    fn may_have_conversion(&self, class: Type<'a>, test: impl Fn(Entity<'a>) -> bool) -> bool {
         self.with_bases(class).iter().any(|base| match *base {
-            Type::Record(record, _) => {
-                self.methods_of(record).iter().any(|method| method.name.is("operator_cast"))
-            }
+            Type::Record(record, env) => self
+                .methods_of(record)
+                .iter()
+                .any(|&decl| decl.name.is("operator_cast") && test(Entity { decl, env })),
             other => matches!(other, Type::Foreign(..) | Type::Unknown),
         })
     }
@@ -147,13 +153,7 @@ impl<'a> Program<'a> {
             }
             result => self.fit(&Argument::of_type(result), to).is_some_and(|it| it != Fit::ByUser),
         };
-        self.with_bases(class).iter().any(|base| match *base {
-            Type::Record(record, env) => self
-                .methods_of(record)
-                .iter()
-                .any(|&decl| decl.name.is("operator_cast") && may_fit(Entity { decl, env })),
-            other => matches!(other, Type::Foreign(..) | Type::Unknown),
-        })
+        self.may_have_conversion(class, may_fit)
     }
 
     fn converts_to(&self, from: Type<'a>, class: Type<'a>) -> bool {

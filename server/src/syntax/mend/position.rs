@@ -70,7 +70,6 @@ impl Mender {
                 && !matches!(tokens.text(at + 3), "*" | "&")
                 && matches!(tokens.text(tokens.after(at + 2)), "," | ")")
                 && !decorators::is_keyword(called)
-                && !decorators::is_type_keyword(called)
                 && !decorators::looks_like_macro(called)
         };
         self.context.is_at_namespace_scope()
