@@ -83,9 +83,10 @@ impl<'a> Program<'a> {
             }
             "template_instantiation" => {
                 let name = at.with(functions::name(node)?);
-                let arguments = self.as_arguments(at);
                 let found =
                     self.constructors_named(name).unwrap_or_else(|| self.lookup(name).to_vec());
+                let needs_types = !self.is_chosen_by_name(name, &found);
+                let arguments = if needs_types { self.as_arguments(at) } else { None };
                 self.select(&found, &Use { arguments, ..self.use_of(name) })
             }
             "user_defined_literal" => {
@@ -172,7 +173,7 @@ impl<'a> Program<'a> {
         if found.is_empty() && !may_use_arguments {
             return self.without_declaration(call.with(function), call, list);
         }
-        if self.is_chosen_by_name(call, name, &found) {
+        if call.node.is_launch() && self.is_chosen_by_name(name, &found) {
             return self.select(&found, &self.use_of(name));
         }
         let is_toolkit_call =
@@ -282,11 +283,13 @@ impl<'a> Program<'a> {
         self.select(&others.collect::<Vec<_>>(), usage)
     }
 
-    /// Whether a call is of a kernel with no overloads and nothing to deduce. Kernels take many
-    /// arguments, whose types are then not needed.
-    fn is_chosen_by_name(&self, call: At<'a>, name: At<'a>, found: &[Entity<'a>]) -> bool {
-        let [only] = found else { return false };
-        if !call.node.is_launch() || self.globals_named(&name.node.base_name()).len() != 1 {
+    /// Whether a name is of a function with no overloads and nothing to deduce. Kernels and their
+    /// launchers take many arguments, whose types are then not needed.
+    fn is_chosen_by_name(&self, name: At<'a>, found: &[Entity<'a>]) -> bool {
+        let [only, others @ ..] = found else { return false };
+        let is_alone = found.len() == self.globals_named(&name.node.base_name()).len()
+            && others.iter().all(|it| self.redeclarations(only.decl.node).contains(&it.decl));
+        if !is_alone || only.decl.is_member() {
             return false;
         }
         let parameters = self.parameters_of(&only.decl);

@@ -64,8 +64,13 @@ impl Program<'_> {
     pub(super) fn library_type(&self, name: &str) -> Option<Type<'static>> {
         let found = named(name)?;
         let Type::Scalar(scalar) = found else { return Some(found) };
-        let is_long = scalar.name.matches("long").count() == 1 || name == "wchar_t";
-        if !is_long || self.ask_view(|view| view.mode.host) != Host::Windows {
+        if self.ask_view(|view| view.mode.host) != Host::Windows {
+            return Some(found);
+        }
+        if name == "wchar_t" {
+            return Some(Type::Scalar(Scalar { size: 2, align: 2, ..scalar }));
+        }
+        if scalar.name.matches("long").count() != 1 {
             return Some(found);
         }
         // On Windows `long` has 32 bits, so `size_t` and its like are `long long`.

@@ -98,6 +98,10 @@ impl<'a> Program<'a> {
 
     /// Whether the condition of a loop fails at once.
     pub(super) fn never_runs(&self, statement: At<'a>) -> bool {
+        self.recall(&self.calls.never_runs, statement, || self.fails_first_test(statement))
+    }
+
+    fn fails_first_test(&self, statement: At<'a>) -> bool {
         let first_test = || {
             let initializer = statement.with(initializer_of(statement.node)?);
             let variable = match initializer.field("left") {

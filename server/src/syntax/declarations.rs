@@ -97,8 +97,13 @@ impl<'a> Node<'a> {
             name.map(|name| self.decl(kind, name)).into_iter().collect()
         };
         let each = |kind_of: &dyn Fn(Node<'a>) -> DeclKind| {
-            let names = self.fields("declarator").flat_map(Node::declarator_names);
-            names.map(|name| self.decl(kind_of(name), name)).collect()
+            let mut declared = SmallVec::new();
+            for declarator in self.fields("declarator") {
+                for name in declarator.declarator_names() {
+                    declared.push(self.decl(kind_of(name), name));
+                }
+            }
+            declared
         };
         let in_template_list =
             || self.parent().is_some_and(|list| list.is("template_parameter_list"));
@@ -211,9 +216,10 @@ impl<'a> Node<'a> {
     }
 
     fn declarator_names(self) -> SmallVec<[Node<'a>; 1]> {
-        match self.declarator_chain().find(|node| node.is("structured_binding_declarator")) {
-            Some(bindings) => bindings.children().collect(),
-            None => self.declarator_name().into_iter().collect(),
+        match self.declarator_chain().last() {
+            Some(last) if last.is("structured_binding_declarator") => last.children().collect(),
+            Some(last) if !last.kind().ends_with("_declarator") => SmallVec::from_buf([last]),
+            _ => SmallVec::new(),
         }
     }
 

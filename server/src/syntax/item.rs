@@ -118,7 +118,10 @@ impl Item {
             let gap = runs.last().and_then(|run| gap_before(token, run, source, splices));
             match gap.zip(runs.last_mut()) {
                 Some((gap, run)) => {
-                    text.extend([gap, token.text.as_str()]);
+                    if !gap.is_empty() {
+                        text.push_str(gap);
+                    }
+                    text.push_str(&token.text);
                     (run.text.end, run.site.end) = (text.len() as u32, token.site.end);
                 }
                 None => {
@@ -127,7 +130,10 @@ impl Item {
                         (text.as_bytes().last(), token.text.as_str()),
                         (Some(b'['), "[" | "]") | (Some(b']'), "]") | (Some(b'('), ")")
                     );
-                    text.extend([if is_joined { "" } else { " " }, token.text.as_str()]);
+                    if !is_joined {
+                        text.push(' ');
+                    }
+                    text.push_str(&token.text);
                     let (site, spelling) = (token.site.clone(), token.spelling.clone());
                     let range = (text.len() - token.text.len()) as u32..text.len() as u32;
                     runs.push(Run { text: range, site, spelling, branch: token.branch });

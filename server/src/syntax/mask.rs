@@ -169,7 +169,9 @@ impl Masker {
             if let Some(next) = masker.cuda(tokens, at) {
                 at = next;
             } else {
-                tokens.swap(masker.kept, at);
+                if masker.kept < at {
+                    tokens.swap(masker.kept, at);
+                }
                 masker.kept += 1;
                 at += 1;
             }

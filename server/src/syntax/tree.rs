@@ -261,10 +261,11 @@ fn flattened(input: &Hinted, parsed: &tree_sitter::Tree) -> (Vec<Record>, Option
             parent,
             after: index + 1,
         });
-        if depth == limits::TREE_DEPTH && node.child_count() > 0 {
+        let has_children = node.child_count() > 0;
+        if has_children && depth == limits::TREE_DEPTH {
             passed_limit.get_or_insert(Limit::Depth(input.original(node.start_byte())));
             cut_off(&mut records);
-        } else if cursor.goto_first_child() {
+        } else if has_children && cursor.goto_first_child() {
             (parent, depth) = (index, depth + 1);
             continue;
         }

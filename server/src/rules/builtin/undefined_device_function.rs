@@ -8,7 +8,7 @@ use crate::facts::{
 };
 use crate::rules::vocabulary::fact;
 use crate::syntax::{Decl, Head, Item, Node, Qualifier, Unit};
-use crate::text::is_header;
+use crate::text::{is_header, pattern};
 
 pub const EXTENSION: Extension = Extension {
     unit_triggers: &[UnitTrigger { name: "<undefined prototype>", find: undefined_prototypes }],
@@ -45,10 +45,8 @@ fn undefined_prototypes<'a>(program: &Program<'a>) -> Vec<&'a Item> {
         }
     }
     for declaration in unit.items_mentioning("<extern template>") {
-        let words = declaration.tokens();
-        let named =
-            words.windows(2).find(|pair| pair[0].is_word() && matches!(&*pair[1].text, "<" | "("));
-        let defining = named.into_iter().flat_map(|pair| unit.items_declaring(&pair[0].text));
+        let name = pattern!(r"(\w+)\s*[<(]").captures(&declaration.text).and_then(|it| it.get(1));
+        let defining = name.into_iter().flat_map(|name| unit.items_declaring(name.as_str()));
         goals.extend(
             defining
                 .filter(|item| item.has(Qualifier::Device) && !item.has(Qualifier::Global))
