@@ -3,6 +3,7 @@
  (#link? @finding declaration @tag)
  (#link? @call function @lambda lambda_expression)
  (#link? @lambda captured @tag)
+ (#is? @finding needs-capture)
  (#not-type? @tag "^(bool|char|short|int|long|unsigned)\\b")
  (#is? @call instantiated))
 
@@ -11,4 +12,5 @@
  (#link? @finding declaration @variable)
  (#link? @call function @lambda lambda_expression)
  (#link? @lambda captured @variable)
+ (#is? @finding needs-capture)
  (#is? @call instantiated))

@@ -17,7 +17,7 @@
 ; The library copies a functor into the parameters of its own kernel.
 ((call_expression function: (qualified_identifier) @finding) @call
  (#set! name "functor")
- (#match? @finding "^(::)?(thrust|cub)::")
+ (#match? @finding "^(::)?(\\w+::)?(thrust|cub)::")
  (#is? @call may-pass-much)
  (#is-not? @call device-code)
  (#is? @call instantiated)

@@ -12,10 +12,18 @@ impl<'a> Program<'a> {
         let Some(source) = argument.source else { return false };
         let is_const = |cv: Cv| cv.includes(Cv::CONST);
         let wanted = || self.cv_of_parameter(parameter).cv();
+        let loses = |qualifier: Cv, wanted: Cv, given: Cv| {
+            wanted.includes(qualifier) == Some(false) && given.includes(qualifier) == Some(true)
+        };
         match (self.type_named(parameter), argument.ty) {
             (Type::Pointer(_), Type::Pointer(_)) => {
-                is_const(wanted().pointee()) == Some(false)
-                    && is_const(self.cv_of(source).pointee()) == Some(true)
+                let (wanted, given) = (wanted().pointee(), self.cv_of(source).pointee());
+                loses(Cv::CONST, wanted, given) || loses(Cv::VOLATILE, wanted, given)
+            }
+            (Type::Reference(&own), given)
+                if own == given && loses(Cv::VOLATILE, wanted(), self.cv_of(source).top()) =>
+            {
+                true
             }
             // Another type would be converted to a temporary, and `T&&` may be a reference to an lvalue.
             (Type::Reference(&own), given) if own == given => {

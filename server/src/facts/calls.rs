@@ -454,6 +454,23 @@ pub(super) fn paired_arguments<'a>(
         .zip(functions::parameters(function))
 }
 
+/// The parameter that takes the argument with this index. A pack takes all from its own on.
+pub(super) fn parameter_at(function: Node<'_>, index: usize) -> Option<Node<'_>> {
+    let mut parameters = functions::parameters(function).enumerate();
+    parameters.find(|&(place, it)| place == index || is_pack(it)).map(|(_, parameter)| parameter)
+}
+
+/// `None` after a pack among the arguments.
+pub(super) fn parameter_for<'a>(
+    function: Node<'a>,
+    site: Node<'a>,
+    argument: Node<'a>,
+) -> Option<Node<'a>> {
+    let arguments = passed_to(function, site).into_iter();
+    let mut placed = arguments.take_while(|it| !it.is("parameter_pack_expansion"));
+    parameter_at(function, placed.position(|it| it == argument)?)
+}
+
 /// `None` for a list with a pack in it.
 fn written_count(arguments: Option<Node>) -> Option<usize> {
     arguments

@@ -295,7 +295,14 @@ impl<'a> Program<'a> {
         }
         let whole = self.value(at.field("argument")?);
         let index = || node.field("indices")?.first_child().map(|index| self.value(at.with(index)));
+        let may_be_fixed_flag = || {
+            let object = at.field("argument")?;
+            let is_flag = self.is_made_with_literals(object)
+                && matches!(self.type_of(at), Type::Scalar(it) if it.name == "bool");
+            Some(is_flag && self.writes(self.variable(object)?.decl).is_empty())
+        };
         Some(match whole {
+            Value::Runtime if may_be_fixed_flag() == Some(true) => Value::Unknown,
             Value::Runtime => whole,
             Value::Compound(parts)
                 if let Some(&part) = self.part_index(at).and_then(|index| parts.get(index)) =>
@@ -376,7 +383,7 @@ impl<'a> Program<'a> {
             let mut value = Value::Compound(&[]);
             for &class in self.with_bases(ty).iter().rev() {
                 let Type::Record(record, env) = class else { return None };
-                if record.field("body").is_none() || !self.fields(record, env).is_empty() {
+                if record.field("body").is_none() || self.has_data(record, env) {
                     return None;
                 }
                 if let Some(decl) = methods(record).find(|method| method.name.is("operator_cast")) {

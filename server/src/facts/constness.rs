@@ -169,7 +169,9 @@ impl<'a> Program<'a> {
     /// What a template parameter stands for where it is written as `T` or as `const T`.
     pub(super) fn requalified(&self, bound: Arg<'a>, written: Node<'a>) -> Arg<'a> {
         match (bound, Cv::written_on(written)) {
-            (Arg::Type(_), cv) if cv != Cv::NONE => {
+            (Arg::Type(_), cv)
+                if cv != Cv::NONE && !matches!(bound.as_type(), Type::Reference(_)) =>
+            {
                 self.qualified(bound.as_type(), bound.cv().with(cv))
             }
             _ => bound,
@@ -312,7 +314,10 @@ impl<'a> Program<'a> {
 
     /// For a specifier with the qualifiers beside it and a declarator.
     fn cv_of_declared(&self, specifier: At<'a>, own: Cv, declarator: Option<Node<'a>>) -> Cv {
-        let base = self.cv_of(specifier).with(own);
+        // A qualifier on an alias of a reference is dropped.
+        let is_dropped =
+            own != Cv::NONE && matches!(self.type_named(specifier), Type::Reference(_));
+        let base = self.cv_of(specifier).with(if is_dropped { Cv::NONE } else { own });
         let mut cv = through_declarator(base, declarator);
         // In `T&&`, a `T` that is a reference keeps its kind.
         if cv.sign == Sign::Either && declarator.is_some_and(|it| it.child("&&").is_some()) {
@@ -418,6 +423,11 @@ impl<'a> Program<'a> {
     pub(super) fn cv_of_raw_pointer(&self, wrapped: At<'a>) -> Option<Cv> {
         match (functions::called_name(wrapped.node), self.type_of(wrapped)) {
             (Some(name), _) if name.text() == "data" => Some(self.cv_of(wrapped)),
+            (None, Type::Foreign(_, [element]))
+                if let Some(vector) = self.vector_pointed_into(wrapped) =>
+            {
+                Some(element.cv().with(self.cv_of(vector).top()).pointer())
+            }
             (None, Type::Foreign(_, [element]))
                 if !functions::is_placeholder(self.variable(wrapped)?.decl.node) =>
             {

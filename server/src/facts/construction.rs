@@ -74,6 +74,21 @@ impl<'a> Program<'a> {
         })
     }
 
+    pub(super) fn initialises_virtual_base(&self, site: At<'a>) -> bool {
+        let is_virtual = |class: &Type, name: Node| {
+            let Type::Record(record, _) = class else { return false };
+            let clause = record.child("base_class_clause");
+            let mut bases = clause.into_iter().flat_map(|it| it.text().split(','));
+            bases.any(|base| base.contains("virtual") && base.contains(&*name.base_name()))
+        };
+        let check = || {
+            let name = site.node.only("field_initializer")?.first_child()?;
+            let (record, env) = self.enclosing_class(site)?;
+            Some(self.with_bases(Type::Record(record, env)).iter().any(|it| is_virtual(it, name)))
+        };
+        check() == Some(true)
+    }
+
     /// What a library makes from the arguments of a call: the `T` of `make_unique<T>`, or an element.
     pub(super) fn owned_type(&self, call: At<'a>) -> Option<Type<'a>> {
         let name = functions::called_name(call.node)?;

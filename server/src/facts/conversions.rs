@@ -75,6 +75,12 @@ impl<'a> Program<'a> {
         };
         match (from, to) {
             (_, Invalid) => None,
+            _ if has_several_entries(argument)
+                && parameter.has_only_built_in_operators()
+                && !matches!(parameter, Array(..)) =>
+            {
+                None
+            }
             _ if is_same == Some(true) => Some(Fit::Exact),
             (Foreign("nullptr_t", _), Pointer(_)) => Some(Fit::Conversion(0)),
             (Foreign("nullptr_t", _), Scalar(to)) if to.name == "cudaStream_t" => {
@@ -258,6 +264,14 @@ impl<'a> Program<'a> {
                 && at.node.ancestors().any(|node| node.is("lambda_expression") && is_copied(node)),
         )
     }
+}
+
+/// Whether an argument is like `{a, b}`.
+fn has_several_entries(argument: &Argument) -> bool {
+    let list = argument.source.and_then(|it| it.node.only("initializer_list"));
+    list.is_some_and(|list| {
+        list.children().filter(|it| !it.is("parameter_pack_expansion")).count() > 1
+    })
 }
 
 fn is_in_const_method(node: Node) -> Option<bool> {

@@ -75,6 +75,9 @@ impl<'a> Program<'a> {
                 Some(self.type_named(at.field("type")?))
             }
             "new_expression" => Some(self.pointer_to(self.type_named(at.field("type")?))),
+            "pointer_expression" if let Some(vector) = self.vector_pointed_into(at) => {
+                self.library_method_type(self.type_of(vector), "data")
+            }
             "pointer_expression" if node.operator() == "&" => {
                 Some(self.pointer_to(part("argument")?))
             }
@@ -102,6 +105,9 @@ impl<'a> Program<'a> {
             }
             "binary_expression" => {
                 match (node.operator(), part("left")?.decayed(), part("right")?.decayed()) {
+                    ("<<", stream @ Type::Foreign(class, _), _) if class.ends_with("stream") => {
+                        Some(stream)
+                    }
                     (_, Type::Record(..), _) | (_, _, Type::Record(..)) => None,
                     ("+" | "-", iterator @ Type::Foreign(..), Type::Scalar(_)) => Some(iterator),
                     ("<" | ">" | "<=" | ">=" | "==" | "!=" | "&&" | "||" | "and" | "or", ..) => {
@@ -161,6 +167,9 @@ impl<'a> Program<'a> {
                         }
                         _ if let Some(name) = builtins::type_of_constant(node.text()) => {
                             named(name)
+                        }
+                        _ if matches!(&*node.base_name(), "cout" | "cerr" | "clog") => {
+                            Some(Type::Foreign("ostream", &[]))
                         }
                         _ => self.policy(node),
                     };

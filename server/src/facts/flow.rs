@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use super::{At, Program, Type, functions};
+use super::calls::{parameter_at, parameter_for};
+use super::deduction::is_pack;
+use super::{At, Entity, Program, Type, functions};
 use crate::syntax::{Decl, DeclKind, Item, Node, Word};
 
 impl<'a> Program<'a> {
@@ -31,6 +33,53 @@ impl<'a> Program<'a> {
         self.recall(&self.calls.writes, variable, || {
             self.uses(variable).filter(|&node| self.may_write(node)).collect()
         })
+    }
+
+    /// Whether an instance changes a variable. `None` if that is up to a function that we do not see.
+    pub(super) fn is_changed(&self, variable: Entity<'a>) -> Option<bool> {
+        let mut answer = Some(false);
+        for &write in self.writes(variable.decl).iter() {
+            match self.changes(variable.at(write)) {
+                Some(true) => return Some(true),
+                Some(false) => {}
+                None => answer = None,
+            }
+        }
+        answer
+    }
+
+    /// For one of a variable's `writes`. Those count every argument that may be a reference, while
+    /// this asks the function that the instance calls.
+    pub(super) fn changes(&self, write: At<'a>) -> Option<bool> {
+        let argument = self.whole_place(write);
+        let list = argument.parent().and_then(|it| it.only("argument_list"));
+        let Some(call) = list.and_then(|it| it.parent()?.only("call_expression")) else {
+            return Some(true);
+        };
+        let call = write.with(call);
+        if matches!(self.type_of(write.with(argument)), Type::Array(..))
+            || self.cast_target(call.field("function")?).is_some()
+            || functions::called_name(call.node)?.base_name() == "swap"
+        {
+            return Some(true);
+        }
+        let callee = self.callee(call)?;
+        let function = callee.entity;
+        let parameter = parameter_for(function.decl.node, call.node, argument)?;
+        let is_reference = matches!(self.type_named(function.at(parameter)), Type::Reference(_));
+        if !is_reference || parameter.has_keyword("const") {
+            return Some(false);
+        }
+        // It may hand the reference back.
+        if !matches!(self.declared_type(function), Type::Void | Type::Scalar(_)) {
+            return Some(true);
+        }
+        callee.definition?;
+        match parameter.declared().first() {
+            Some(_) if is_pack(parameter) => None,
+            Some(&decl) => self.bounded(|| self.is_changed(Entity { decl, ..function })),
+            None => Some(false),
+        }
     }
 
     /// The uses of a variable from an offset in its item on, until it may next be changed.
@@ -235,7 +284,7 @@ impl<'a> Program<'a> {
 }
 
 fn takes_reference(function: Node, index: usize) -> bool {
-    functions::parameters(function).nth(index).is_some_and(is_mutable_reference)
+    parameter_at(function, index).is_some_and(is_mutable_reference)
 }
 
 fn is_mutable_reference(declaration: Node) -> bool {

@@ -9,7 +9,7 @@ use crate::syntax::{Node, Qualifier};
 /// Bound in an instance whose caller does not use what it returns.
 pub(super) const RESULT_UNUSED: &str = "<result unused>";
 
-/// Bound in an instance of a method whose object was made from literals.
+/// Bound in an instance of a method whose object was made with literals.
 pub(super) const CONSTANT_OBJECT: &str = "<constant object>";
 
 impl<'a> Program<'a> {
@@ -22,8 +22,9 @@ impl<'a> Program<'a> {
         is_call && !self.is_kernel(function) && (is_free || function.has(Qualifier::ForceInline))
     }
 
-    /// `T{1, true}`, or a local variable that starts as such a thing.
-    fn is_made_of_literals(&self, object: At<'a>) -> bool {
+    /// Like `T{1, 2}` or `T{n, true}`, or a local variable that starts as such a thing. The
+    /// optimiser may fold a branch on its members.
+    pub(super) fn is_made_with_literals(&self, object: At<'a>) -> bool {
         let list = match self.variable(object) {
             Some(Entity { decl, .. }) if decl.is_global() || decl.is_member() => None,
             Some(variable) => variable.decl.initializer(),
@@ -31,11 +32,11 @@ impl<'a> Program<'a> {
                 object.node.only("compound_literal_expression").and_then(|it| it.field("value"))
             }
         };
-        list.is_some_and(|list| {
-            list.kind().ends_with("_list")
-                && list.first_child().is_some()
-                && list.children().all(|it| it.is_any(["number_literal", "true", "false", "null"]))
-        })
+        let Some(list) = list.filter(|it| it.kind().ends_with("_list")) else { return false };
+        let entries = || list.children().map(|it| it.field("value").unwrap_or(it));
+        let is_flag = |entry: Node| entry.is_any(["true", "false"]);
+        let is_literal = |entry: Node| is_flag(entry) || entry.is_any(["number_literal", "null"]);
+        entries().any(is_flag) || (entries().next().is_some() && entries().all(is_literal))
     }
 
     /// A string literal, or a parameter that was given one.
@@ -84,12 +85,17 @@ impl<'a> Program<'a> {
                 Type::Scalar(scalar) => scalar.is_integer(),
                 Type::Pointer(_) | Type::Array(..) if self.is_constant_text(argument) => true,
                 Type::Pointer(_) => self.value(argument) == Value::Known(0),
-                Type::Record(..) => self.is_made_of_literals(argument),
                 other => matches!(other, Type::Enum(_)),
             };
+            let is_single = !super::deduction::is_pack(parameter);
             if let Some(value) = self.compared_float(argument, decl, ty) {
                 constants.push((decl.name.text(), Arg::InlinedFloat(value.to_bits())));
-            } else if is_folded && !super::deduction::is_pack(parameter) {
+            } else if matches!(ty, Type::Record(..))
+                && self.is_made_with_literals(argument)
+                && is_single
+            {
+                constants.push((decl.name.text(), Arg::Inlined(None)));
+            } else if is_folded && is_single {
                 match self.value(argument).converted_to(ty) {
                     Value::Runtime => {}
                     value => constants.push((decl.name.text(), Arg::Inlined(value.known()))),
@@ -97,7 +103,9 @@ impl<'a> Program<'a> {
             }
         }
         let access = call.field("function").filter(|it| it.node.operator() == ".");
-        if access.and_then(|it| it.field("argument")).is_some_and(|it| self.is_made_of_literals(it))
+        if access
+            .and_then(|it| it.field("argument"))
+            .is_some_and(|it| self.is_made_with_literals(it))
         {
             constants.push((CONSTANT_OBJECT, Arg::Inlined(None)));
         }

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use super::calls::Callee;
+use super::records::anonymous_members;
 use super::{At, Entity, Env, Program, Type, Value, functions, names};
 use crate::syntax::{Decl, DeclKind, Node, UNNAMED_FIELD};
 
@@ -160,7 +161,7 @@ impl<'a> Program<'a> {
                 && !it.decl.node.has_keyword("static")
         };
         let hands_over = |node: Node<'a>| match node.kind() {
-            "this" => true,
+            "this" => !node.parent().is_some_and(is_assigned_plainly),
             "field_initializer" => node
                 .first_child()
                 .is_some_and(|it| it.base_name() == constructor.decl.name.base_name()),
@@ -182,16 +183,18 @@ impl<'a> Program<'a> {
             && functions::innermost(write) == Some(function)
     }
 
-    /// `None` for a union, and for a class with unnamed bit-fields, with `mutable` members or whose
+    /// `None` for a union, and for a class with unnamed members, with `mutable` ones or whose
     /// bases may hold data.
     fn own_fields(&self, record: Node<'a>, env: Env<'a>) -> Option<Vec<Entity<'a>>> {
         let bases = &self.with_bases(Type::Record(record, env))[1..];
-        let is_empty = |base: &Type<'a>| matches!(*base, Type::Record(base, env) if self.fields(base, env).is_empty());
+        let is_empty =
+            |base: &Type<'a>| matches!(*base, Type::Record(base, env) if !self.has_data(base, env));
         let is_plain = |field: &Entity| {
             field.decl.name.text() != UNNAMED_FIELD && !field.decl.node.has_keyword("mutable")
         };
         (!record.is("union_specifier")
             && record.field("body").is_some()
+            && anonymous_members(record).next().is_none()
             && bases.iter().all(is_empty))
         .then(|| self.fields(record, env))
         .filter(|fields| fields.iter().all(is_plain))
@@ -473,6 +476,15 @@ impl<'a> Program<'a> {
     /// `a = b`, `a += b` or `a++`. It has a value only in a function that is being run.
     pub(super) fn assign(&self, at: At<'a>) -> Option<Value<'a>> {
         let place = at.field("left").or(at.field("argument"))?;
+        if is_assigned_plainly(place.node)
+            && place.field("argument").is_some_and(|it| it.node.is("this"))
+            && let [member] = self.member_named(place)[..]
+            && self.locals.get(&member.decl).is_some()
+        {
+            let value = self.value(at.field("right")?).converted_to(self.declared_type(member));
+            self.locals.set(member.decl, value);
+            return Some(value);
+        }
         let root = std::iter::successors(Some(place), |at| {
             at.with(at.node.unparenthesized()).field("argument")
         })
@@ -552,4 +564,9 @@ fn assigns(expression: Node) -> bool {
         "comma_expression",
         "fold_expression",
     ])
+}
+
+/// For the left side of an `=`.
+fn is_assigned_plainly(place: Node) -> bool {
+    place.fills("left") && place.parent().is_some_and(|it| it.operator() == "=")
 }

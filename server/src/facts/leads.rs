@@ -281,6 +281,10 @@ impl<'a> Program<'a> {
                     && self.may_be_overridden(callee.entity);
                 leads.push(match pruning {
                     _ if is_dispatched && !self.is_on_known_object(site) => Lead::MayCall(instance),
+                    // Only the class of the whole object makes it.
+                    Pruning::Optimised if self.initialises_virtual_base(site) => {
+                        Lead::MayCall(instance)
+                    }
                     Pruning::Optimised => Lead::Inlines { call: site, callee: instance },
                     _ => Lead::Calls(instance),
                 });
@@ -300,6 +304,8 @@ impl<'a> Program<'a> {
             // A kernel behind a pointer is followed from where it is named.
             Resolution::Library if node.is_launch() => {}
             Resolution::Library if node.is("call_expression") => {
+                let access = site.field("function").filter(|it| it.node.is("field_expression"));
+                leads.extend(self.to_held_functor(access.and_then(|it| self.object_type(it))));
                 self.add_handed_over(site, self.handed_over(site), leads)
             }
             Resolution::Library if let Some(iterator) = self.read_transformer(site) => {
@@ -319,14 +325,7 @@ impl<'a> Program<'a> {
                 let left = site.field("left").map(|it| self.type_of(it));
                 leads.extend(left.filter(compares_parts).map(Lead::Gives));
             }
-            // A library's object, such as an iterator, may call the functor that it holds.
-            Resolution::Library => {
-                if let Some(class @ Type::Foreign(_, parts)) = self.constructed_type(site)
-                    && parts.iter().any(|part| !self.call_operators(part.as_type()).is_empty())
-                {
-                    leads.push(Lead::Gives(class));
-                }
-            }
+            Resolution::Library => leads.extend(self.to_held_functor(self.constructed_type(site))),
             Resolution::Unknown => {
                 leads.push(Lead::Blind);
                 leads.extend(
@@ -335,6 +334,13 @@ impl<'a> Program<'a> {
                 );
             }
         }
+    }
+
+    /// A library's object, such as an iterator or a barrier, may call the functor that it holds.
+    fn to_held_functor(&self, object: Option<Type<'a>>) -> Option<Lead<'a>> {
+        let class @ Type::Foreign(_, parts) = object? else { return None };
+        let has_functor = parts.iter().any(|part| !self.call_operators(part.as_type()).is_empty());
+        has_functor.then_some(Lead::Gives(class))
     }
 
     /// Whether a range-based `for` goes through an array or a standard container.

@@ -6,10 +6,10 @@ use super::library_types::named;
 use super::{Arg, At, Program, Type, algorithms, builtins, functions};
 use crate::syntax::{Node, WordList};
 
-/// These keep or copy a functor, and do not call it.
+/// These keep, copy or print what they are given, and do not call it.
 static STORING: WordList = WordList::new(
     "move forward ref cref tie swap make_pair make_tuple push_back emplace_back emplace insert \
-     assign fill fill_n addressof declval get memcpy",
+     assign fill fill_n addressof declval get memcpy print println format to_string",
 );
 
 /// Stands for Thrust's policies that put an algorithm on the device.
@@ -183,7 +183,17 @@ impl<'a> Program<'a> {
         Type::Foreign("device_ptr", self.keep([Arg::Type(element)]))
     }
 
-    fn library_method_type(&self, object: Type<'a>, method: &str) -> Option<Type<'a>> {
+    /// The `v` of `&v[i]` or `&v.front()`, if it is one of Thrust's vectors on the device.
+    pub(super) fn vector_pointed_into(&self, address: At<'a>) -> Option<At<'a>> {
+        let element = address.field("argument").filter(|_| address.node.operator() == "&")?;
+        let vector = match functions::called_name(element.node) {
+            Some(name) if name.text() == "front" => element.field("function")?.field("argument")?,
+            _ => element.field("argument").filter(|_| element.node.is("subscript_expression"))?,
+        };
+        matches!(self.type_of(vector), Type::Foreign("device_vector", _)).then_some(vector)
+    }
+
+    pub(super) fn library_method_type(&self, object: Type<'a>, method: &str) -> Option<Type<'a>> {
         let Type::Foreign(class, arguments) = object else { return None };
         let element = arguments.first().map(|first| first.as_type());
         match (class, method) {
@@ -201,7 +211,11 @@ impl<'a> Program<'a> {
     /// for a function that calls none of it.
     pub(super) fn handed_over(&self, call: At<'a>) -> Vec<(Node<'a>, Type<'a>)> {
         let name = functions::called_name(call.node).map(Node::base_name).unwrap_or_default();
-        if STORING.contains(&name) || builtins::is_toolkit_function(&name) && !is_adaptor(&name) {
+        let is_cast = call.node.field("function").is_some_and(|it| it.is("primitive_type"));
+        if is_cast
+            || STORING.contains(&name)
+            || builtins::is_toolkit_function(&name) && !is_adaptor(&name)
+        {
             return Vec::new();
         }
         let Some(arguments) = call.field("arguments").and_then(|list| self.expanded_list(list))

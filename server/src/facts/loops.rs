@@ -41,7 +41,10 @@ impl<'a> Program<'a> {
         let (counter, step) = self.counter(statement)?;
         let (operator, bound) = self.bound_of(statement, counter)?;
         let body = statement.node.field("body")?;
-        if self.writes(counter).iter().any(|&write| body.contains(write)) {
+        // A library is not taken to step a counter that it is passed.
+        let is_changed =
+            |&write| body.contains(write) && self.changes(statement.with(write)) == Some(true);
+        if self.writes(counter).iter().any(is_changed) {
             return None;
         }
         let distance =

@@ -308,6 +308,13 @@ impl<'a> Program<'a> {
         {
             self.drop_dominated(&mut of_bases);
         }
+        // A method hides one with the same parameters that `using` brings in.
+        let hides = |method: &Entity<'a>, other: &Entity<'a>| {
+            is_function(method)
+                && !method.decl.name.is_doubtful()
+                && self.is_like_method(method, other)
+        };
+        of_bases.retain(|other| !own.iter().any(|method| hides(method, other)));
         own.into_iter().chain(of_bases).collect()
     }
 
@@ -451,6 +458,7 @@ fn locals<'a>(name: &str, from: Node<'a>) -> Decls<'a> {
             && !(decl.node.is("lambda_capture_initializer") && decl.initializer().is_some_and(|value| value.contains(from)))
             // In `using Heap = Heap<float>;`, too.
             && !is_being_declared(decl, from)
+            && !(name == builtins::DISPATCHED && is_hidden_by_dispatch(decl, from))
     };
     let mut visible = Decls::new();
     for decl in from.declarations_of(name).filter(is_visible) {
@@ -461,6 +469,17 @@ fn locals<'a>(name: &str, from: Node<'a>) -> Decls<'a> {
         }
     }
     prefer_certain(visible)
+}
+
+/// PyTorch's `AT_DISPATCH_...` macros declare their own `scalar_t` around their lambda.
+fn is_hidden_by_dispatch(decl: &Decl, from: Node) -> bool {
+    let is_dispatched = |lambda: Node| {
+        let call = lambda.parenthesized().parent().and_then(Node::parent);
+        call.and_then(functions::called_name)
+            .is_some_and(|it| it.text().starts_with("AT_DISPATCH_"))
+    };
+    let mut between = from.ancestors().take_while(|outer| !outer.contains(decl.node));
+    between.any(|outer| outer.is("lambda_expression") && is_dispatched(outer))
 }
 
 /// A declaration in a branch that may be off yields to one that is certainly there.

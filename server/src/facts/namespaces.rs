@@ -233,7 +233,12 @@ impl<'a> Program<'a> {
             qualifiers.insert_many(0, class.qualifiers());
         }
         let path = Vec::from_iter(qualifiers.iter().map(|part| part.text()));
-        self.canonical_path(&path, name.item)
+        let mut path = self.canonical_path(&path, name.item);
+        // `THRUST_CUB_WRAPPED_NAMESPACE` puts both libraries into a namespace of the project's.
+        if matches!(path.get(1), Some(&"thrust" | &"cub")) {
+            path.remove(0);
+        }
+        path
     }
 
     /// A path as declarations have it: without an alias, and without inline namespaces.

@@ -29,6 +29,13 @@ pub fn methods(record: Node<'_>) -> impl Iterator<Item = Decl<'_>> {
     members.flat_map(Node::declared).filter(|decl| decl.kind == DeclKind::Function)
 }
 
+/// The unions and structs with no name whose members are the class's own.
+pub(super) fn anonymous_members(record: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let members = record.field("body").into_iter().flat_map(Node::children);
+    let types = members.filter_map(|member| member.field("type"));
+    types.filter(|node| node.is_record() && node.is_anonymous_member())
+}
+
 pub fn is_defaulted(function: &Decl) -> bool {
     let clause = function.node.child("default_method_clause");
     // The grammar reads a friend's `= default` as an initialiser.
@@ -60,6 +67,11 @@ impl<'a> Program<'a> {
         let members = members
             .filter(|member| member.is("field_declaration") && !member.has_keyword("static"));
         members.flat_map(|node| self.variables_of(At { node, env })).collect()
+    }
+
+    /// Whether a class has data of its own, besides that of its bases.
+    pub(super) fn has_data(&self, record: Node<'a>, env: Env<'a>) -> bool {
+        !self.fields(record, env).is_empty() || anonymous_members(record).next().is_some()
     }
 
     /// The types that an object of this type holds in its own bytes: itself, its elements, bases
@@ -173,11 +185,13 @@ impl<'a> Program<'a> {
     }
 
     /// A constant that is no object of a class needs no capture.
-    fn is_folded(&self, variable: Entity<'a>) -> bool {
+    pub fn is_folded(&self, variable: Entity<'a>) -> bool {
         self.is_constant(variable)
             && match self.declared_type(variable).without_reference() {
                 Type::Array(..) => false,
-                Type::Record(..) => variable.decl.node.has_keyword("constexpr"),
+                class if matches!(class, Type::Record(..)) || self.is_integral_constant(class) => {
+                    variable.decl.node.has_keyword("constexpr")
+                }
                 _ => true,
             }
     }

@@ -97,6 +97,20 @@ impl<'a> Program<'a> {
         others
     }
 
+    /// Whether two methods that are no templates certainly take the same parameters and object.
+    pub(super) fn is_like_method(&self, a: &Entity<'a>, b: &Entity<'a>) -> bool {
+        let parameters = |method: &Entity<'a>| {
+            let all = functions::parameters(method.decl.node).map(|node| method.at(node));
+            all.map(|it| self.cv_of_parameter(it)).collect::<Vec<_>>()
+        };
+        a.decl.template().is_none()
+            && b.decl.template().is_none()
+            && qualifiers(&a.decl) == qualifiers(&b.decl)
+            && spell_parameters_alike(a.decl.node, b.decl.node)
+            && parameters(a) == parameters(b)
+            && parameters(a).iter().all(|ty| ty.is_known())
+    }
+
     /// Whether two functions cannot both be on, as in the branches of an `#if`. Where
     /// `is_same_function` is in doubt it says yes, and this says no.
     pub(super) fn clash(&self, a: &Decl<'a>, b: &Decl<'a>) -> bool {
@@ -107,17 +121,18 @@ impl<'a> Program<'a> {
             let parts = [head.field("parameters"), head.child("requires_clause"), result];
             Some(parts.map(|part| part.map(Node::compact_text)))
         };
-        let qualifiers = |decl: &Decl<'a>| {
-            let parts = functions::declarator(decl.node).into_iter().flat_map(Node::children);
-            let kept = parts
-                .filter(|it| it.is_any(["type_qualifier", "ref_qualifier", "requires_clause"]));
-            kept.map(Node::compact_text).collect::<Vec<_>>()
-        };
         self.home_of(a) == self.home_of(b)
             && spell_parameters_alike(a.node, b.node)
             && constraints(a) == constraints(b)
             && qualifiers(a) == qualifiers(b)
     }
+}
+
+/// What follows a function's parameters and tells it from an overload.
+fn qualifiers(function: &Decl) -> Vec<String> {
+    let parts = functions::declarator(function.node).into_iter().flat_map(Node::children);
+    let kept = parts.filter(|it| it.is_any(["type_qualifier", "ref_qualifier", "requires_clause"]));
+    kept.map(Node::compact_text).collect()
 }
 
 fn spell_parameters_alike(a: Node, b: Node) -> bool {

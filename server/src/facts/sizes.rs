@@ -1,5 +1,6 @@
 //! Bounds on the size of a type whose layout is not fully known.
 
+use super::records::anonymous_members;
 use super::{Arg, At, Entity, Env, Program, Type, names};
 use crate::syntax::DeclKind;
 
@@ -131,11 +132,7 @@ impl<'a> Program<'a> {
                     !field.decl.name.is_doubtful()
                         && field.decl.node.child("bitfield_clause").is_none()
                 });
-                let anonymous = record.field("body")?.children().filter_map(|member| {
-                    member
-                        .field("type")
-                        .filter(|node| node.is_record() && node.is_anonymous_member())
-                });
+                let anonymous = anonymous_members(record);
                 let classes =
                     anonymous.map(|node| Type::Record(node, env)).chain(self.bases(record, env));
                 let mut sizes = members

@@ -14,11 +14,12 @@ impl<'a> Program<'a> {
             (DeclKind::TemplateParameter, Some(Arg::Function(function))) => {
                 Value::Function(function)
             }
-            (DeclKind::Parameter, Some(Arg::Inlined(value)))
-                if self.writes(decl).is_empty() || is_constant_array(&decl) =>
-            {
-                Value::of(value)
-            }
+            (DeclKind::Parameter, Some(Arg::Inlined(value))) => match self.is_changed(entity) {
+                _ if is_constant_array(&decl) => Value::of(value),
+                Some(false) => Value::of(value),
+                Some(true) if !self.is_assigned_only_constants(entity) => Value::Runtime,
+                _ => Value::Unknown,
+            },
             (DeclKind::Parameter, Some(Arg::InlinedFloat(_)))
                 if decl.scope.is("function_definition") =>
             {
@@ -138,7 +139,10 @@ impl<'a> Program<'a> {
         };
         let writes = self.writes(variable.decl);
         let is_literal = initializer.node.is_any(["number_literal", "true", "false", "null"]);
-        writes.is_empty() || (is_literal && writes.iter().all(is_dropped))
+        writes.is_empty()
+            || (is_literal && writes.iter().all(is_dropped))
+            || (self.value(initializer) != Value::Runtime
+                && self.is_changed(variable) == Some(false))
     }
 
     /// Whether each change of a local number assigns a constant, on a way that constants decide.

@@ -230,6 +230,10 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
             continue;
         }
         let (previous, next) = (tokens.before(at), tokens.text(at + 1));
+        let after_name = || match next {
+            "<" => tokens.after_angles(at + 1).map_or(next, |end| tokens.text(end)),
+            _ => next,
+        };
         in_enum |= depth == 0 && token.is("enum");
         let declares = match depth {
             0 if token.is("operator") => true,
@@ -242,7 +246,7 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
             1 if in_enum => matches!(previous, "{" | ","),
             1 if at >= 2 && super::heads::opens_returned_pointer(tokens, at - 2) => true,
             // `(*name)`, `(&name)` or `(*Class::name)`
-            1 if matches!(previous, "*" | "&" | "::") && matches!(next, ")" | "[") => {
+            1 if matches!(previous, "*" | "&" | "::") && matches!(after_name(), ")" | "[") => {
                 const MAX_LENGTH: usize = 32;
                 let open = (0..at).rev().take(MAX_LENGTH).find(|&open| tokens[open].is("("));
                 open.is_some_and(|open| {

@@ -83,6 +83,13 @@ pub const PROPERTIES: &[Fact] = &[
     fact("constant", "An expression that names no variable but constants.", |program, at| {
         when(program.is_constant_expression(at.node), at)
     }),
+    fact(
+        "needs-capture",
+        "A variable's name that a lambda can use only by capturing it.",
+        |program, at| {
+            when(program.variable(at).is_some_and(|variable| !program.is_folded(variable)), at)
+        },
+    ),
     fact("runtime", "An expression that the compiler cannot evaluate.", |program, at| {
         when(program.value(at) == Value::Runtime, at)
     }),

@@ -14,11 +14,11 @@ use self::shapes::{
     MAX_DISTANCE, comma_after_assignment, comma_expression_end, compound_default_type_end,
     first_argument_beside_call, follows_operator_symbol, follows_parenthesised_call,
     is_function_pointer, is_operand, last_name_start, names_dependent_type, precedes_friend,
-    precedes_qualified_conversion, stands_for_string,
+    precedes_qualified_conversion, stands_for_string, starts_lambda, trait_of_built_in,
 };
 use super::Cursor;
 use super::decorators::{self, Guess};
-use super::mask::{MarkKind, Masked, Qualifier, Removal};
+use super::mask::{Expression, MarkKind, Masked, Qualifier, Removal};
 use super::token::{Spelling, Token, seek};
 
 /// `earlier` is what the mask has taken out of the tokens.
@@ -100,12 +100,28 @@ impl Mender {
                 (&["and"], 1)
             }
             // It reads `a && f(b);` as the declaration of a reference.
-            "&&" if self.context.is_in_code()
-                && self.statement().count() == 1
-                && !matches!(next(2), "=" | "{")
-                && declares(self.declaration(), self.previous()) =>
+            "&&" if self.follows_first_operand(tokens, at)
+                && !self.is_declared_type(self.previous()) =>
             {
                 (&["and"], 1)
+            }
+            // And `a * f(b);` as that of a pointer.
+            "*" if next(2) == "("
+                && self.follows_first_operand(tokens, at)
+                && declares(self.declaration(), self.previous()) =>
+            {
+                let name = self.output.tokens.pop()?;
+                self.insert(&name, &["("]);
+                self.keep(name.clone());
+                self.insert(&name, &[")"]);
+                return None;
+            }
+            // The grammar takes it only before the type, and not in `char bytes alignas(8)[n];`.
+            "alignas" if self.follows_declared_name(tokens, at) => {
+                let close = tokens.closing(at + 1)?;
+                let argument = Expression(tokens[at + 2..close].into());
+                self.mark(MarkKind::Align(argument), &tokens[at..=close]);
+                return Some(close + 1);
             }
             "__volatile" => (&["volatile"], 1),
             "__inline__" | "__inline" => (&["inline"], 1),
@@ -188,7 +204,10 @@ impl Mender {
                 (&["(", "void"], 1)
             }
             // The grammar reads `table[i](a);` as a structured binding.
-            "[" if [2, 3].map(next) == ["]", "("] && self.subscripts_name(tokens, at) => {
+            "[" if [2, 3].map(next) == ["]", "("]
+                && self.subscripts_name(tokens, at)
+                && !starts_lambda(tokens, at) =>
+            {
                 self.keep(token.clone());
                 return Some(self.parenthesise(tokens, at + 1..at + 2));
             }
@@ -431,6 +450,16 @@ impl Mender {
                     .closing(at + 1)
                     .filter(|&close| matches!(tokens.text(close + 1), "{" | "("))?;
                 return Some(self.name_decltype(tokens, at, close));
+            }
+            // A call takes no types, so `__is_same(A, B)` becomes `std::is_same_v<A, B>`.
+            word if next(1) == "("
+                && let Some(name) = trait_of_built_in(word) =>
+            {
+                let close = tokens.closing(at + 1)?;
+                self.insert(token, &["std", "::", &name, "<"]);
+                self.mend_all(tokens, at + 2..close);
+                self.insert(&tokens[close], &[">"]);
+                return Some(close + 1);
             }
             "offsetof" | "__builtin_offsetof" if next(1) == "(" => {
                 return self.offset_of(tokens, at);

@@ -1,7 +1,7 @@
 //! What the tokens that were kept so far say about the place of the next one.
 
 use super::Mender;
-use super::angles::angle_nesting;
+use super::angles::{MAX_LOOK_BACK, angle_nesting};
 use super::shapes::MAX_DISTANCE;
 use crate::syntax::lexer::Kind;
 use crate::syntax::token::Token;
@@ -40,6 +40,33 @@ impl Mender {
         token.is_word()
             && self.context.is_in_code()
             && !matches!(self.previous(), "." | "->" | "::" | "template")
+    }
+
+    /// Whether a statement has begun with one name, and what follows the operator at `at` is not
+    /// initialised as a variable would be.
+    pub(super) fn follows_first_operand(&self, tokens: &[Token], at: usize) -> bool {
+        self.context.is_in_code()
+            && tokens.is_word(at.wrapping_sub(1))
+            && !matches!(tokens.text(at + 2), "=" | "{" | ":")
+            && self.statement().nth(1).is_none()
+            && !decorators::is_keyword(self.previous())
+    }
+
+    /// For an attribute with arguments: whether it stands after the name in a declaration.
+    pub(super) fn follows_declared_name(&self, tokens: &[Token], at: usize) -> bool {
+        let follows_name =
+            tokens.is_word(at.wrapping_sub(1)) && !decorators::is_keyword(self.previous());
+        (follows_name || self.previous() == "]")
+            && tokens.text(at + 1) == "("
+            && matches!(tokens.text(tokens.after(at + 1)), "[" | ";" | "=" | "," | "{")
+    }
+
+    /// Whether the current declaration has made a name that of a type.
+    pub(super) fn is_declared_type(&self, name: &str) -> bool {
+        let earlier = self.declaration().windows(2).rev().take(MAX_LOOK_BACK);
+        earlier.into_iter().any(|pair| {
+            pair[1].is(name) && matches!(&*pair[0].text, "typename" | "class" | "struct" | "using")
+        })
     }
 
     /// Whether the statement so far may be the declaration of a local variable, up to its name.

@@ -173,3 +173,26 @@ pub fn precedes_friend(tokens: &[Token], at: usize) -> bool {
     let mut rest = (at..).map(|at| tokens.text(at));
     rest.find(|it| !matches!(*it, "inline" | "constexpr")) == Some("friend")
 }
+
+/// For a `[`: whether parameters and a body follow its `]`.
+pub fn starts_lambda(tokens: &[Token], at: usize) -> bool {
+    matches!(tokens.text(tokens.after(tokens.after(at))), "{" | "mutable")
+}
+
+/// The standard trait that one of the compiler's own tests on types stands for.
+pub fn trait_of_built_in(word: &str) -> Option<String> {
+    let test = word.strip_prefix("__is_")?;
+    let is_known = matches!(
+        test,
+        "same"
+            | "base_of"
+            | "convertible"
+            | "constructible"
+            | "assignable"
+            | "class"
+            | "enum"
+            | "empty"
+            | "trivially_copyable"
+    );
+    is_known.then(|| format!("is_{test}_v"))
+}
