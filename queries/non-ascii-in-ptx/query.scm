@@ -6,4 +6,5 @@
 ([(expression_statement (_)) (return_statement) (init_declarator) (condition_clause) (function_declarator)] @quoted @finding
  (#set! name "quoted-source")
  (#is? @finding after-non-ascii)
- (#is? @finding emitted))
+ (#is? @finding emitted)
+ (#is? @finding leaves-code))

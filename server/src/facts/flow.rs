@@ -3,9 +3,12 @@
 use std::rc::Rc;
 
 use super::calls::{parameter_at, parameter_for};
+use super::constness::Cv;
 use super::deduction::is_pack;
+use super::expressions::is_named_cast;
 use super::{At, Entity, Program, Type, functions};
 use crate::syntax::{Decl, DeclKind, Item, Node, Word};
+use crate::text::pattern;
 
 impl<'a> Program<'a> {
     /// Every mention of a variable below `root`, but for its declaration.
@@ -51,7 +54,7 @@ impl<'a> Program<'a> {
     /// For one of a variable's `writes`. Those count every argument that may be a reference, while
     /// this asks the function that the instance calls.
     pub(super) fn changes(&self, write: At<'a>) -> Option<bool> {
-        let argument = self.whole_place(write);
+        let argument = self.same_object(write);
         let list = argument.parent().and_then(|it| it.only("argument_list"));
         let Some(call) = list.and_then(|it| it.parent()?.only("call_expression")) else {
             return Some(true);
@@ -90,31 +93,29 @@ impl<'a> Program<'a> {
     }
 
     pub(super) fn may_write(&self, mention: Node<'a>) -> bool {
-        let place = self.whole_place(At::new(mention));
+        let place = self.same_object(At::new(mention));
         let Some(parent) = place.parent() else { return false };
         let decays = || matches!(self.type_of(At::new(place)), Type::Array(..));
         let is_object = || matches!(self.type_of(At::new(place)), Type::Record(..));
         match parent.kind() {
             "assignment_expression" => place.fills("left") || decays(),
             "update_expression" | "gnu_asm_output_operand" => true,
-            "pointer_expression" => parent.operator() == "&",
+            "pointer_expression" if parent.operator() == "&" => true,
             "sizeof_expression" => false,
             "call_expression" => {
                 (place.is("field_expression") || is_object()) && !self.calls_const_method(parent)
             }
-            // As in `stream >> object` and `object << value`.
-            "binary_expression" => {
-                let is_changed =
-                    parent.operator() == ">>" || (parent.operator() == "<<" && place.fills("left"));
-                is_changed && is_object()
+            "binary_expression" | "unary_expression" | "pointer_expression" => {
+                self.is_changed_by_operator(place, parent)
             }
-            "init_declarator" => {
-                decays()
-                    || (parent
-                        .field("declarator")
-                        .is_some_and(|node| node.is("reference_declarator"))
-                        && !parent.parent().is_some_and(|parent| parent.has_keyword("const")))
+            // With `->` or `.*`, as `.` is a part of the place.
+            "field_expression" => decays() || is_object(),
+            "return_statement" => {
+                let result = self.constructed_type(At::new(parent));
+                decays() || matches!(result, Some(Type::Reference(_)))
             }
+            "lambda_capture_initializer" => parent.child("&").is_some() || decays(),
+            _ if self.initialises_reference(place) => true,
             "argument_list" => {
                 decays()
                     || self.is_passed_by_reference(place, parent)
@@ -129,6 +130,86 @@ impl<'a> Program<'a> {
                 parent.field("declarator").is_some_and(|node| node.is("reference_declarator"))
             }
             _ => decays(),
+        }
+    }
+
+    /// Like `whole_place`, but also through what gives the same object: a cast to a reference, an arm
+    /// of `?:`, or a comma.
+    fn same_object(&self, mention: At<'a>) -> Node<'a> {
+        let is_reference = |ty: Option<Node>| ty.is_some_and(|it| it.text().contains('&'));
+        let wider = |&place: &Node<'a>| {
+            let parent = place.parent()?;
+            let same = match parent.kind() {
+                "cast_expression" if is_reference(parent.field("type")) => parent,
+                "conditional_expression" if !place.fills("condition") => parent,
+                "comma_expression" if place.fills("right") => parent,
+                "argument_list" => parent.parent().filter(|&call| {
+                    functions::called_name(call).is_some_and(|name| {
+                        is_named_cast(&name.base_name()) && is_reference(name.template_arguments())
+                    })
+                })?,
+                _ => return None,
+            };
+            // An array becomes a pointer there.
+            let is_array = matches!(self.type_of(mention.with(place)), Type::Array(..));
+            (!is_array).then(|| self.whole_place(mention.with(same)))
+        };
+        let first = self.whole_place(mention);
+        std::iter::successors(Some(first), wider).last().unwrap_or(first)
+    }
+
+    /// As in `T& r = a;`, `T& r{a};` or `T& r(a);`.
+    fn initialises_reference(&self, value: Node<'a>) -> bool {
+        let is_wrapper = |node: &Node| {
+            node.is_any([
+                "initializer_list",
+                "argument_list",
+                "parameter_list",
+                "parameter_declaration",
+            ]) || node.kind().ends_with("_declarator")
+        };
+        let Some(declarator) = value.ancestors().take_while(is_wrapper).last() else {
+            return false;
+        };
+        let Some(declaration) = declarator.parent().and_then(|it| it.only("declaration")) else {
+            return false;
+        };
+        let is_alias = |written: Node<'a>| {
+            written.text() != "auto"
+                && (written.is("placeholder_type_specifier")
+                    || matches!(self.type_named(At::new(written)), Type::Reference(_)))
+        };
+        !declaration.has_keyword("const")
+            && (declarator.declarator_chain().any(|it| it.is("reference_declarator"))
+                || declaration.field("type").is_some_and(is_alias))
+    }
+
+    /// As in `stream >> a`, or by an operator of the project that takes a reference.
+    fn is_changed_by_operator(&self, operand: Node<'a>, operation: Node<'a>) -> bool {
+        let type_of = |node| self.type_of(At::new(node));
+        let is_class = |node| matches!(type_of(node), Type::Record(..));
+        let (operator, is_first) = (operation.operator(), !operand.fills("right"));
+        if is_class(operand) && (operator == ">>" || (operator == "<<" && is_first)) {
+            return true;
+        }
+        if operator == ">>"
+            && !is_first
+            && operation.children().any(|it| type_of(it).name().ends_with("stream"))
+        {
+            return true;
+        }
+        if !self.is_operator_defined(&format!("operator{operator}"))
+            || !operation.children().any(is_class)
+        {
+            return false;
+        }
+        let Some(callee) = self.callee(At::new(operation)) else { return false };
+        let function = callee.entity.decl;
+        let is_method = self.enclosing_class(callee.entity.at(function.node)).is_some()
+            && !function.is_friend();
+        match (is_method, is_first) {
+            (true, true) => !functions::is_const_method(function.node),
+            _ => self.takes_reference(function.node, usize::from(!is_method && !is_first)),
         }
     }
 
@@ -172,10 +253,27 @@ impl<'a> Program<'a> {
                     && self.cast_target(At::new(name)).is_none()
                     || name.base_name() == "swap"
             }
-            found => found.iter().any(|entity| {
-                takes_reference(entity.decl.initializer().unwrap_or(entity.decl.node), index)
+            _ if name.template_arguments().is_some_and(|it| it.text().contains('&')) => true,
+            found => found.iter().any(|Entity { decl, .. }| match decl.initializer() {
+                Some(lambda) if lambda.is("lambda_expression") => {
+                    self.takes_reference(lambda, index)
+                }
+                // Only an instance shows what a functor or a pointer takes.
+                _ if matches!(decl.kind, DeclKind::Variable | DeclKind::Parameter) => true,
+                _ => self.takes_reference(decl.node, index),
             }),
         }
+    }
+
+    fn takes_reference(&self, function: Node<'a>, index: usize) -> bool {
+        parameter_at(function, index).is_some_and(|parameter| {
+            let is_aliased = || {
+                may_name_reference(parameter.text())
+                    && matches!(self.type_named(At::new(parameter)), Type::Reference(_))
+                    && self.cv_of(At::new(parameter)).top().includes(Cv::CONST) != Some(true)
+            };
+            is_mutable_reference(parameter) || is_aliased()
+        })
     }
 
     /// Whether a list makes an object that may take a reference to one of its entries, by a
@@ -218,7 +316,7 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// Whether a plain name is that of free functions with no `&` among their parameters. This
+    /// Whether a plain name is that of free functions with no reference among their parameters. This
     /// parses none of them.
     fn takes_only_values(&self, name: Node<'a>) -> bool {
         let text = name.text();
@@ -227,7 +325,7 @@ impl<'a> Program<'a> {
             && !functions::is_in_class(name);
         let has_no_reference = |item: &Item| match &*item.heads {
             [head] if head.name == Word::of(text) && !head.is_member => {
-                !item.part(&(head.specifiers.end..head.body.start)).contains('&')
+                !may_name_reference(item.part(&(head.specifiers.end..head.body.start)))
             }
             _ => false,
         };
@@ -283,11 +381,14 @@ impl<'a> Program<'a> {
     }
 }
 
-fn takes_reference(function: Node, index: usize) -> bool {
-    parameter_at(function, index).is_some_and(is_mutable_reference)
+/// Whether some parameters have a `&`, or an alias that is named like one of a reference.
+fn may_name_reference(parameters: &str) -> bool {
+    pattern!(r"&|[rR]ef").is_match(parameters)
 }
 
 fn is_mutable_reference(declaration: Node) -> bool {
-    declaration.descendants().any(|node| node.is("reference_declarator"))
+    declaration
+        .descendants()
+        .any(|it| it.is_any(["reference_declarator", "abstract_reference_declarator"]))
         && !declaration.has_keyword("const")
 }

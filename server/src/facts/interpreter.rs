@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use super::calls::Callee;
 use super::records::anonymous_members;
 use super::{At, Entity, Env, Program, Type, Value, functions, names};
-use crate::syntax::{Decl, DeclKind, Node, UNNAMED_FIELD};
+use crate::syntax::{Decl, DeclKind, Node};
 
 /// Longer arrays have no value.
 const MAX_ELEMENTS: u64 = 512;
@@ -183,14 +183,15 @@ impl<'a> Program<'a> {
             && functions::innermost(write) == Some(function)
     }
 
-    /// `None` for a union, and for a class with unnamed members, with `mutable` ones or whose
+    /// `None` for a union, and for a class with bit-fields, unnamed or `mutable` members, or whose
     /// bases may hold data.
     fn own_fields(&self, record: Node<'a>, env: Env<'a>) -> Option<Vec<Entity<'a>>> {
         let bases = &self.with_bases(Type::Record(record, env))[1..];
         let is_empty =
             |base: &Type<'a>| matches!(*base, Type::Record(base, env) if !self.has_data(base, env));
         let is_plain = |field: &Entity| {
-            field.decl.name.text() != UNNAMED_FIELD && !field.decl.node.has_keyword("mutable")
+            field.decl.node.child("bitfield_clause").is_none()
+                && !field.decl.node.has_keyword("mutable")
         };
         (!record.is("union_specifier")
             && record.field("body").is_some()
@@ -335,9 +336,19 @@ impl<'a> Program<'a> {
 
     /// The value of an expression while a variable, such as a loop's counter, has some value.
     pub(super) fn value_while(&self, variable: Decl<'a>, value: i128, at: At<'a>) -> Value<'a> {
+        self.with_value(variable, value, || self.value(at))
+    }
+
+    /// Runs a task in which a variable starts with some value, and follows its assignments.
+    pub(super) fn with_value<T>(
+        &self,
+        variable: Decl<'a>,
+        value: i128,
+        task: impl FnOnce() -> T,
+    ) -> T {
         let _frame = self.locals.new_frame();
         self.locals.set(variable, Value::Known(value));
-        self.value(at)
+        task()
     }
 
     fn execute(&self, statement: At<'a>) -> Flow<'a> {

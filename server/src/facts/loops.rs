@@ -15,10 +15,10 @@ pub fn unroll_pragma(statement: Node<'_>) -> Option<&Mark> {
     statement.marks_before().iter().find(|mark| matches!(mark.kind, MarkKind::Unroll(_)))
 }
 
-/// The first clause of a `for`, or the declaration of one local variable just before a `while`.
+/// The first clause of a `for`, or else the declaration of one local variable just before a loop.
 fn initializer_of(statement: Node<'_>) -> Option<Node<'_>> {
-    if !statement.is("while_statement") {
-        return statement.field("initializer");
+    if let Some(own) = statement.field("initializer") {
+        return Some(own);
     }
     let block = statement.parent()?.only("compound_statement")?;
     let previous =
@@ -36,15 +36,16 @@ fn compares_order(condition: Node) -> bool {
 }
 
 impl<'a> Program<'a> {
-    /// For `for (i = a; i < b; i += c)` and its like, with constants.
+    /// For a `for` whose header has only constants.
     pub fn trip_count(&self, statement: At<'a>) -> Option<i128> {
-        let (counter, step) = self.counter(statement)?;
-        let (operator, bound) = self.bound_of(statement, counter)?;
-        let body = statement.node.field("body")?;
-        // A library is not taken to step a counter that it is passed.
-        let is_changed =
-            |&write| body.contains(write) && self.changes(statement.with(write)) == Some(true);
-        if self.writes(counter).iter().any(is_changed) {
+        let usual = || {
+            let (counter, step) = self.counter(statement)?;
+            Some((counter, step, self.bound_of(statement, counter)?))
+        };
+        let Some((counter, step, (operator, bound))) = usual() else {
+            return self.recall(&self.calls.trips, statement, || self.run_header(statement));
+        };
+        if self.is_changed_in_body(statement, counter) {
             return None;
         }
         let distance =
@@ -57,6 +58,42 @@ impl<'a> Program<'a> {
             _ => return None,
         };
         Some(reach.max(0).checked_add(stride - 1)? / stride)
+    }
+
+    /// A library is not taken to step a counter that it is passed.
+    fn is_changed_in_body(&self, statement: At<'a>, counter: Decl<'a>) -> bool {
+        let is_in_body = |write| statement.node.field("body").is_some_and(|it| it.contains(write));
+        let changes = |write| self.changes(statement.with(write)) == Some(true);
+        self.writes(counter).iter().any(|&write| is_in_body(write) && changes(write))
+    }
+
+    /// Counts the trips of a `for` that is not like `for (i = a; i < b; i += c)`, by running its header.
+    fn run_header(&self, statement: At<'a>) -> Option<i128> {
+        const MAX_TRIPS: i128 = 1 << 14;
+        let condition =
+            statement.field("condition").filter(|_| statement.node.is("for_statement"))?;
+        let is_stepped = |variable: &Decl<'a>| {
+            self.writes(*variable).iter().any(|&write| statement.node.contains(write))
+        };
+        let names = condition.node.descendants().filter(|it| it.is("identifier"));
+        let mut variables =
+            names.filter_map(|name| Some(self.variable(statement.with(name))?.decl));
+        let counter = variables.find(is_stepped)?;
+        let start = self.start_of(statement, counter)?;
+        if self.is_changed_in_body(statement, counter) {
+            return None;
+        }
+        self.with_value(counter, start, || {
+            for trips in 0..=MAX_TRIPS {
+                if self.value(condition).known()? == 0 {
+                    return Some(trips);
+                }
+                if let Some(update) = statement.field("update") {
+                    self.value(update);
+                }
+            }
+            None
+        })
     }
 
     /// What the condition of a `for` compares a counter with, and how, with the counter first.

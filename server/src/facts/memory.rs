@@ -1,6 +1,6 @@
 //! Helpers for the rules about device memory: sizes of variables, and counts of accesses.
 
-use super::{At, Clue, Entity, Program, Size, Value};
+use super::{At, Clue, Entity, Program, Size, Value, functions};
 use crate::syntax::{Node, Qualifier};
 
 /// A variable and its size.
@@ -46,15 +46,21 @@ impl<'a> Program<'a> {
     }
 }
 
-/// For `a[i]` or `*(a + i)`, the expression that says where the access goes.
+/// For `a[i]`, `*(a + i)` or `__ldg(a + i)`, the expression that says where the access goes.
 fn place_of(node: Node<'_>) -> Option<Node<'_>> {
     if node.is("subscript_expression") {
         let is_whole = !node.fills("argument")
             || node.parent().is_some_and(|it| !it.is("subscript_expression"));
         return node.field("indices").filter(|_| is_whole)?.first_child();
     }
-    let pointer = node.only("pointer_expression").filter(|it| it.operator() == "*")?;
-    pointer.field("argument").filter(|it| !it.is_any(["identifier", "this"]))
+    let address = match node.field("function") {
+        // In `__ldg(&a[i])` the subscript counts.
+        Some(name) if name.text() == "__ldg" => {
+            functions::arguments(node).next().filter(|it| it.operator() != "&")
+        }
+        _ => node.only("pointer_expression").filter(|it| it.operator() == "*")?.field("argument"),
+    };
+    address.filter(|it| !it.is_any(["identifier", "this"]))
 }
 
 pub fn is_device_variable(declaration: Node) -> bool {

@@ -218,10 +218,11 @@ impl<'a> Program<'a> {
             Reach::Instantiated | Reach::Launched => false,
             _ if node.ancestors().any(is_unevaluated) => return Vec::new(),
             _ if !self.may_run_on_device(function) => return Vec::new(),
-            // That graph holds host code too, so only a kernel's call shows where a function runs.
-            Reach::Generated if !self.is_device_code(node) => {
-                let is_constexpr = function.has_keyword("constexpr");
-                return if is_constexpr { self.reached(node, Reach::Emitted) } else { Vec::new() };
+            // That graph holds host code too, so only a kernel's call shows what a macro stands for.
+            Reach::Generated
+                if !self.is_device_code(node) && !function.has_keyword("constexpr") =>
+            {
+                return Vec::new();
             }
             _ => {
                 !functions::is_templated(function)

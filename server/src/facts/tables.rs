@@ -81,6 +81,7 @@ pub(super) struct CallTables<'a> {
     pub branches: Memo<(Node<'a>, bool), &'a [Node<'a>]>,
     pub deciding_branches: Memo<(&'a [Node<'a>], Pruning), Option<&'a [Node<'a>]>>,
     pub conditions: Memo<At<'a>, Value<'a>>,
+    pub trips: Memo<At<'a>, Option<i128>>,
     pub never_runs: Memo<At<'a>, bool>,
     pub dead_code: Memo<(Instance<'a>, Pruning), Rc<liveness::DeadCode<'a>>>,
     pub sites: Memo<Node<'a>, &'a [Node<'a>]>,

@@ -213,7 +213,7 @@ impl Masker {
             "__maxnreg__" => |this, whole, inside| {
                 this.mark(MarkKind::MaxRegisters(Expression(inside.into())), whole);
             },
-            "__align__" | "__builtin_align__" => {
+            "__align__" | "__builtin_align__" | "__CUDA_ALIGN__" => {
                 |this, whole, inside| this.mark(MarkKind::Align(Expression(inside.into())), whole)
             }
             "__attribute__" | "__attribute" | "__declspec" | "_declspec" => Self::attributes,

@@ -44,7 +44,9 @@ __global__ void k(Walker* walker) {
 struct Scaler {
   __device__ float at(int i) const { return i; }
 };
-__global__ void unrolled(float* p, int stride, Scaler scaler) {
+__global__ void unrolled(const float* in, float* out, Scaler scaler) {
+  float sum = 0;
 #pragma unroll //~ huge-unroll warning
-  for (int i = 0; i < 4096; ++i) p[i * stride] = scaler.at(i);
+  for (int i = 0; i < 4096; ++i) sum = sum * in[i] + scaler.at(i);
+  *out = sum;
 }

@@ -2,6 +2,8 @@
 // Statements that the grammar reads as declarations, and declarations that it rejects.
 #define TOO_NEW asm volatile("griddepcontrol.wait;")
 
+#include <cuda_fp8.h>
+
 __device__ inline int after_global(int) { TOO_NEW; return 1; } //~ ptx-needs-newer-arch warning
 __device__ inline int factor(int) { TOO_NEW; return 1; } //~ ptx-needs-newer-arch warning
 __device__ inline int in_lambda(int) { TOO_NEW; return 1; } //~ ptx-needs-newer-arch warning
@@ -26,3 +28,12 @@ __global__ void k(int n, Vector v, int* out) {
   char after[16] alignas(8);
   *out = n > [n](int x) { return in_lambda(x); }(before[n] + after[n]);
 }
+
+struct Handle { explicit operator bool() const { return true; } };
+struct File : Handle {
+  using Handle::operator bool;
+  bool friend operator==(File, File) { return true; }
+};
+struct __CUDA_ALIGN__(8) Pair { int a, b; };
+void* view(void* raw, double _Complex z) { return reinterpret_cast<_Complex float*>(raw); }
+void put(unsigned bits, int used, int x) { if (x) (bits |= x << used, used += 1); }

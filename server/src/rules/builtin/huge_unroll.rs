@@ -98,11 +98,12 @@ fn may_unroll_far<'a>(program: &Program<'a>, statement: At<'a>) -> bool {
             && accesses_in(program, statement).next().is_some())
 }
 
-/// A quick upper bound, since it is asked of every instance: each `[` and `*` counts in every copy.
+/// A quick upper bound, since it is asked of every instance: each `[`, `*` and `__ldg` counts in every copy.
 fn most_accesses<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
     let body = statement.node.field("body")?;
     let signs = program.remember_count("signs of accesses", At::new(body), || {
-        Some(body.text().bytes().filter(|byte| matches!(byte, b'[' | b'*')).count() as i128)
+        let signs = body.text().matches(['[', '*']).count();
+        Some((signs + body.text().matches("__ldg").count()) as i128)
     });
     Some(most_copies(program, statement)?.saturating_mul(signs?))
 }
@@ -158,13 +159,24 @@ fn accesses_in<'a>(program: &Program<'a>, statement: At<'a>) -> impl Iterator<It
         let is_of_class = access
             .field("argument")
             .is_some_and(|node| matches!(program.type_of(statement.with(node)), Type::Record(..)));
-        !is_local_array && !is_of_class
+        (!is_local_array || goes_through_pointer(program, statement.with(*access))) && !is_of_class
     };
     statement
         .field("body")
         .into_iter()
         .flat_map(|body| program.memory_accesses(body))
         .filter(is_memory)
+}
+
+/// As `params.data[i]` does, where only the pointer is a part of the local variable.
+fn goes_through_pointer<'a>(program: &Program<'a>, access: At<'a>) -> bool {
+    let inner = |at: &At<'a>| at.with(at.node.unparenthesized()).field("argument");
+    std::iter::successors(inner(&access), inner).any(|part| match program.type_of(part) {
+        Type::Pointer(_) => true,
+        // Only an instance shows what a member of a template's parameter is.
+        Type::Unknown => part.node.is("field_expression") && access.env == Env::EMPTY,
+        _ => false,
+    })
 }
 
 /// `None` when a count that the compiler knows is unknown to us.

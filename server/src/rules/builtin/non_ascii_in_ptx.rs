@@ -1,23 +1,64 @@
 //! A character outside ASCII gets into the PTX.
 
 use super::{Extension, Trigger};
-use crate::facts::{Found, Witness};
-use crate::rules::vocabulary::syntactic;
+use crate::facts::{At, Found, Program, Unroll, Value, Witness, functions};
+use crate::rules::vocabulary::{fact, syntactic, when};
 use crate::syntax::{Item, NEARBY_LINES, Node, Qualifier};
 
 pub const EXTENSION: Extension = Extension {
     triggers: &[Trigger { name: "<non-ascii>", within: None, test: is_near_non_ascii }],
-    properties: &[syntactic(
-        "after-non-ascii",
-        "A node whose first line, or one of the two above it, has a character outside ASCII.",
-        |_, at| {
-            Vec::from_iter(
-                non_ascii_near(at.node).map(|witness| Found::new(at).shown_by([witness])),
-            )
-        },
-    )],
+    properties: &[
+        syntactic(
+            "after-non-ascii",
+            "A node whose first line, or one of the two above it, has a character outside ASCII.",
+            |_, at| {
+                Vec::from_iter(
+                    non_ascii_near(at.node).map(|witness| Found::new(at).shown_by([witness])),
+                )
+            },
+        ),
+        fact(
+            "leaves-code",
+            "A statement, a declarator or a condition whose line has code of its own in the PTX.",
+            |program, at| when(leaves_code(program, at), at),
+        ),
+    ],
     ..Extension::of("non-ascii-in-ptx")
 };
+
+fn leaves_code<'a>(program: &Program<'a>, at: At<'a>) -> bool {
+    let Some(parent) = at.node.parent().map(|node| at.with(node)) else { return true };
+    let optimises = !program.mode().device_debug;
+    let is_folded = |part: Option<At<'a>>| {
+        optimises && part.is_some_and(|it| matches!(program.value(it), Value::Known(_)))
+    };
+    match at.node.kind() {
+        // A function that is inlined has no code for its head.
+        "function_declarator" if let Some(function) = functions::owner(at.node) => {
+            let has = |qualifier| program.is_qualified(function, qualifier);
+            has(Qualifier::Global)
+                || has(Qualifier::NoInline)
+                || !(optimises || has(Qualifier::ForceInline))
+        }
+        "init_declarator"
+            if let Some(header) = parent.node.parent().and_then(|it| it.only("for_statement")) =>
+        {
+            let header = at.with(header);
+            let is_laid_out = matches!(program.unroll(header), Unroll::Fully)
+                && program.trip_count(header).is_some();
+            !(optimises && is_laid_out)
+        }
+        "init_declarator" => {
+            let variables = program.variables_of(parent);
+            let own = variables.iter().find(|it| at.node.contains(it.decl.name));
+            !(parent.node.has_keyword("static")
+                || own.is_some_and(|&it| program.is_folded(it))
+                || is_folded(at.field("value")))
+        }
+        "condition_clause" => !is_folded(Some(at)),
+        _ => true,
+    }
+}
 
 fn non_ascii_near(node: Node) -> Option<Witness> {
     let span = node.span();

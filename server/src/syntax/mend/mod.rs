@@ -123,6 +123,28 @@ impl Mender {
                 self.mark(MarkKind::Align(argument), &tokens[at..=close]);
                 return Some(close + 1);
             }
+            // The grammar has no `_Complex`, so it becomes a library's template.
+            "_Complex" if matches!(next(1), "float" | "double") => {
+                (&["__complex", "<", next(1), ">"], 2)
+            }
+            number @ ("float" | "double") if next(1) == "_Complex" && self.previous() != "long" => {
+                (&["__complex", "<", number, ">"], 2)
+            }
+            // It takes no conversion operator in a `using`. Those of a base are found without one.
+            "using"
+                if [2, 3].map(next) == ["::", "operator"]
+                    && tokens.is_word(at + 4)
+                    && next(5) == ";"
+                    && !matches!(next(4), "new" | "delete") =>
+            {
+                (&[], 6)
+            }
+            // It takes `friend` only before the type.
+            "friend" if self.context.is_in_class() && self.statement().count() == 1 => {
+                let ty = self.output.tokens.pop()?;
+                self.keep_all(&[token.clone(), ty]);
+                return Some(at + 1);
+            }
             "__volatile" => (&["volatile"], 1),
             "__inline__" | "__inline" => (&["inline"], 1),
             "typeof" | "__typeof" | "__typeof__" | "__decltype" => (&["decltype"], 1),

@@ -23,12 +23,12 @@ impl Mender {
         }
     }
 
-    /// Whether a `(` starts an operand, and no arguments, parameters or condition.
+    /// Whether a `(` starts an operand or arguments, and no parameters or condition.
     pub(super) fn opens_parentheses(&self, tokens: &[Token], at: usize) -> bool {
         let follows_name = tokens.is_word(at.wrapping_sub(1)) && self.previous() != "return";
         self.context.is_in_code()
             && !follows_name
-            && !matches!(self.previous(), ")" | "]" | ">" | ">>" | "}")
+            && !matches!(self.previous(), "]" | ">" | ">>" | "}")
     }
 
     pub(super) fn expects_operand(&self) -> bool {
