@@ -3,7 +3,7 @@
  (#match? @template "[^\\x00-\\x7f]")
  (#is? @finding emitted))
 
-([(expression_statement (_)) (return_statement) (init_declarator) (condition_clause) (function_declarator)] @quoted @finding
+([(expression_statement (_)) (return_statement) (init_declarator) (field_initializer) (condition_clause) (function_declarator)] @quoted @finding
  (#set! name "quoted-source")
  (#is? @finding after-non-ascii)
  (#is? @finding emitted)

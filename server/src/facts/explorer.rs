@@ -332,6 +332,7 @@ impl<'p, 'a> Explorer<'p, 'a> {
                 self.push(Visit { loose_end: held.loose_end.or(loose_end), ..held });
             }
         }
+        self.push_member_initializers();
         let has_unnamed =
             |item: &&Item| item.heads.iter().any(|head| head.is_member || head.is_operator());
         let classes: Vec<&Item> = match self.slice {
@@ -382,6 +383,32 @@ impl<'p, 'a> Explorer<'p, 'a> {
                     loose_end: Some(loose_end),
                 };
                 self.push_unknown(function, visit);
+            }
+        }
+    }
+
+    /// A library, or a `{}` whose class we lost, may run the default value of a member.
+    fn push_member_initializers(&mut self) {
+        let mut used =
+            UsedItems::new(self.program, [&self.graph].into_iter().chain(self.host).collect());
+        let is_class =
+            |item: &Item| pattern!(r"(?-u:\b)(?:struct|class)\s[^;()]*\{").is_match(&item.text);
+        let items = self.slice.into_iter().flat_map(|slice| &slice.items);
+        let classes = items.filter(|item| is_class(item) && used.may_use(item));
+        let nodes =
+            classes.flat_map(|item| item.root().descendants_outside(functions::is_callable));
+        let has_call = |&member: &Node<'a>| {
+            member.is("field_declaration")
+                && member.field("default_value").is_some()
+                && !member.has_keyword("static")
+                && self.graph.indices_of(member).is_empty()
+                && !self.program.sites(member).is_empty()
+        };
+        for member in Vec::from_iter(nodes.filter(has_call)) {
+            if self.tried_unnamed.insert(member) {
+                let instance = Instance { function: member, env: Env::EMPTY };
+                let (is_conditional, loose_end) = (member.is_doubtful(), Some((member, IMPLICIT)));
+                self.push(Visit { instance, from: None, is_conditional, loose_end });
             }
         }
     }

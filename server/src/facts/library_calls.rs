@@ -210,7 +210,10 @@ impl<'a> Program<'a> {
     /// The types of what a library's function is given, with what iterator adaptors wrap. Nothing
     /// for a function that calls none of it.
     pub(super) fn handed_over(&self, call: At<'a>) -> Vec<(Node<'a>, Type<'a>)> {
-        let name = functions::called_name(call.node).map(Node::base_name).unwrap_or_default();
+        // In `less<>{}(a, b)`, what is called has no name.
+        let name =
+            functions::called_name(call.node).filter(|it| !it.is("compound_literal_expression"));
+        let name = name.map(Node::base_name).unwrap_or_default();
         let is_cast = call.node.field("function").is_some_and(|it| it.is("primitive_type"));
         if is_cast
             || STORING.contains(&name)

@@ -43,3 +43,12 @@ __global__ void computed(int* v) {
 
   *v = step;
 }
+
+struct Digit {
+  int value;
+  // 0 ≤ value < 10
+  __device__ __forceinline__ explicit Digit(int n) : value(n % 10) {} //~ non-ascii-in-ptx warning
+};
+
+
+__global__ void constructed(int* v) { *v = Digit(*v).value; }
