@@ -321,11 +321,13 @@ impl<'a> Program<'a> {
 
     fn declare(&self, variable: Entity<'a>, value: Value<'a>) {
         let function = functions::innermost(variable.decl.name);
-        let is_assignment =
-            |&write: &Node<'a>| function.is_some_and(|it| self.is_assigned_in(it, write));
+        let is_harmless = |&write: &Node<'a>| {
+            function.is_some_and(|it| self.is_assigned_in(it, write))
+                || self.changes(variable.at(write)) == Some(false)
+        };
         let is_followed = variable.decl.node.has_keyword("const")
             || variable.decl.node.has_keyword("constexpr")
-            || self.writes(variable.decl).iter().all(is_assignment);
+            || self.writes(variable.decl).iter().all(is_harmless);
         let value = if is_followed {
             value.converted_to(self.declared_type(variable))
         } else {

@@ -75,7 +75,7 @@ impl<'a> Program<'a> {
         };
         let mut values = self.uses(holder_of(lambda)?).map(passed);
         let first = values.next()??;
-        (values.all(|value| value == Some(first)) && self.writes(decl).is_empty())
+        (values.all(|value| value == Some(first)) && self.is_changed(parameter) == Some(false))
             .then_some(Value::Known(first))
     }
 }

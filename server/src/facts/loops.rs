@@ -185,11 +185,8 @@ impl<'a> Program<'a> {
             .strip_suffix('=')
             .filter(|it| matches!(*it, "*" | "/" | "<<" | ">>"))?;
         let counter = self.variable(update.field("left")?)?;
-        let body = statement.node.field("body")?;
-        if self
-            .writes(counter.decl)
-            .iter()
-            .any(|&write| body.contains(write) || condition.node.contains(write))
+        if self.is_changed_in_body(statement, counter.decl)
+            || self.writes(counter.decl).iter().any(|&write| condition.node.contains(write))
         {
             return None;
         }

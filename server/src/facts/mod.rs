@@ -73,6 +73,7 @@ mod validity;
 mod variables;
 mod virtuals;
 mod widening;
+mod writes;
 
 use std::cell::{Cell, RefCell};
 

@@ -75,6 +75,7 @@ pub(super) struct TypeTables<'a> {
 pub(super) struct CallTables<'a> {
     pub mentions: Memo<(Node<'a>, Decl<'a>), &'a [Node<'a>]>,
     pub writes: Memo<Decl<'a>, Rc<[Node<'a>]>>,
+    pub changed: Memo<Entity<'a>, Option<bool>>,
     pub unread: Memo<Entity<'a>, bool>,
     pub may_drop_asm: Memo<Node<'a>, bool>,
     /// For the front end, and for the later stages.

@@ -262,7 +262,8 @@ impl<'a> Builder<'a, '_> {
         if !is_local(decl) {
             return self.unknown_variable(decl, None, at);
         }
-        let writes = program.writes(decl);
+        let mut writes = program.writes(decl).to_vec();
+        writes.retain(|&write| program.changes(at.with(write)) != Some(false));
         let is_before = |write: &Node<'a>| whole_write(*write).range().end <= at.node.range().start;
         let last = writes.iter().copied().rfind(is_before);
         // A later write reaches it too, by way of a loop that the last one is not in.

@@ -103,10 +103,10 @@ fn candidates_in<'a>(
                     all.any(|ptx| {
                         !(lacks_arch && item.is_doubtful(ptx.offset)) && search.may_match_ptx(ptx)
                     })
+                } else if rule.query.needs_emitted_code {
+                    !(rule.query.is_decided_by_text && is_only_in_host_methods(item, word))
                 } else {
-                    rule.query.needs_emitted_code
-                        || item.gap().is_some()
-                        || rule.may_match(program, item, affected)
+                    item.gap().is_some() || rule.may_match(program, item, affected)
                 };
                 if may_match {
                     candidates.push(CandidateItem { search: index, item: place });
@@ -115,6 +115,16 @@ fn candidates_in<'a>(
         }
     }
     candidates
+}
+
+/// A class often has methods for both sides, and calls the CUDA runtime in those for the host.
+fn is_only_in_host_methods(item: &Item, word: &str) -> bool {
+    let is_in_host_method = |(at, _)| {
+        let mut around = item.heads.iter().filter(|head| head.body.contains(&(at as u32)));
+        around.any(|head| !item.may_be_device_function(head))
+    };
+    let mut places = item.text.match_indices(word).peekable();
+    places.peek().is_some() && places.all(is_in_host_method)
 }
 
 /// The indices of the items that have a word, or that pass the pre-filter of that name.

@@ -14,3 +14,13 @@ __global__ void k(void* p, cudaEvent_t e, cudaPitchedPtr volume, cudaExtent exte
   cudaDeviceGetSharedMemConfig(&banks); //~ device-runtime-without-rdc warning
   cudaGetParameterBuffer(8, 8); //~ device-runtime-without-rdc warning
 }
+
+struct OnlyHostFrees {
+  void release(void* p) { cudaFree(p); }
+  __device__ int size() const { return 1; }
+};
+struct BothFree {
+  void release(void* p) { cudaFree(p); }
+  __device__ void drop(void* p) { cudaFree(p); } //~ device-runtime-without-rdc warning
+};
+__global__ void methods(OnlyHostFrees a, BothFree b, int* p) { *p = a.size(); b.drop(p); }

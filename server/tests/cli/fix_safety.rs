@@ -330,10 +330,13 @@ fn by_reference_cases() -> Vec<Case> {
                 "friend __device__ float operator*(Big& b, int i) { return 1; }",
                 "return b * *i;",
             ),
-            Unsafe("now `const`"),
+            Withheld("may change its copy"),
         ),
-        case(&frame("", "float& r(b.v[*i]); return r;"), Unsafe("")),
-        case(&frame("", "float& x = *i ? b.v[0] : b.v[1]; return x;"), Unsafe("a reference to it")),
+        case(&frame("", "float& r(b.v[*i]); return r;"), Withheld("may change its copy")),
+        case(
+            &frame("", "float& x = *i ? b.v[0] : b.v[1]; return x;"),
+            Withheld("may change its copy"),
+        ),
         case(
             &format!("{plain}__device__ float (*fp)(Big, int*) = get;"),
             Withheld("other than by calling"),
