@@ -18,12 +18,28 @@ impl<'a> Program<'a> {
             let is_whole =
                 root.zip(place).is_some_and(|(root, place)| self.whole_place(root) == place.node);
             is_whole
-                && variable
-                    .is_some_and(|variable| is_own_storage(variable) && self.is_unread(variable))
+                && variable.is_some_and(|variable| {
+                    self.is_own_storage(variable) && self.is_unread(variable)
+                })
         };
         let mut outputs =
             asm.operands.iter().filter(|node| node.is("gnu_asm_output_operand")).peekable();
         outputs.peek().is_some() && !self.mode().device_debug && outputs.all(is_unread)
+    }
+
+    /// Whether a store to a variable is seen by its own function alone.
+    fn is_own_storage(&self, variable: Entity<'a>) -> bool {
+        let decl = variable.decl;
+        let is_parameter = decl.kind == DeclKind::Parameter;
+        let leads_elsewhere = |node: Node| {
+            node.is("reference_declarator") || (is_parameter && node.is("array_declarator"))
+        };
+        let is_reference = |part: &Type| matches!(part, Type::Reference(_));
+        (is_parameter || decl.scope.is("compound_statement"))
+            && !decl.node.has_keyword("static")
+            && !super::is_device_variable(decl.node)
+            && decl.declarator().is_some_and(|it| !it.declarator_chain().any(leads_elsewhere))
+            && !self.parts(self.declared_type(variable)).iter().any(is_reference)
     }
 
     /// Whether it can matter that a function's result is not used.
@@ -100,7 +116,7 @@ impl<'a> Program<'a> {
                     parent
                         .field("left")
                         .and_then(|left| self.variable(at.with(left)))
-                        .filter(|&variable| is_own_storage(variable)),
+                        .filter(|&variable| self.is_own_storage(variable)),
                 ) && self.is_discarded(at.with(parent))
                     && self.is_built_in(at.with(parent))
             }
@@ -183,7 +199,7 @@ impl<'a> Program<'a> {
             }
             let instance = Instance { function, env: variable.env };
             self.uses(variable.decl).all(|mention| {
-                let place = if is_own_storage(variable) {
+                let place = if self.is_own_storage(variable) {
                     self.whole_place(variable.at(mention))
                 } else {
                     mention
@@ -196,7 +212,7 @@ impl<'a> Program<'a> {
                 let is_output = parent.is_some_and(|node| node.is("gnu_asm_output_operand"));
                 self.dead_code_at(instance, Pruning::Optimised, mention).is_dead(mention)
                     || if is_stored || is_output {
-                        is_own_storage(variable) && !feeds_kept_asm(place)
+                        self.is_own_storage(variable) && !feeds_kept_asm(place)
                     } else {
                         self.is_discarded(variable.at(place))
                     }
@@ -221,19 +237,4 @@ fn is_pure_asm(node: Node) -> bool {
     let is_volatile =
         |child: Node| child.is("gnu_asm_qualifier") && child.text().contains("volatile");
     !node.children().any(is_volatile) && node.field("clobbers").is_none()
-}
-
-/// Whether a store to a variable is seen by its own function alone.
-fn is_own_storage(variable: Entity) -> bool {
-    let decl = variable.decl;
-    let is_local = decl.scope.is("compound_statement") || decl.kind == DeclKind::Parameter;
-    is_local
-        && !decl.node.has_keyword("static")
-        && !super::is_device_variable(decl.node)
-        && decl.declarator().is_some_and(|node| {
-            !node.declarator_chain().any(|node| {
-                node.is("reference_declarator")
-                    || decl.kind == DeclKind::Parameter && node.is("array_declarator")
-            })
-        })
 }

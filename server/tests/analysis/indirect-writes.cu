@@ -37,3 +37,13 @@ __global__ void k(int n, Reader reader, void (*pointer)(int&)) {
   { int a = 0; n = reinterpret_cast<const unsigned&>(a); if (a) TOO_NEW; }
   { const Bits a{4 + 0}; if (a.low == 0) TOO_NEW; } //~ ptx-needs-newer-arch info
 }
+
+struct Slot { int& value; };
+template <class T> __device__ void store_id(T to) {
+  asm("mov.u32 %0, %%clusterid.x;" : "=r"(to)); //~ ptx-needs-newer-arch warning
+}
+__global__ void through_references(int* out) {
+  store_id<int&>(out[0]);
+  Slot slot{out[1]};
+  asm("mov.u32 %0, %%clusterid.x;" : "=r"(slot.value)); //~ ptx-needs-newer-arch warning
+}
