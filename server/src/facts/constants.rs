@@ -307,7 +307,11 @@ impl<'a> Program<'a> {
             Value::Compound(parts)
                 if let Some(&part) = self.part_index(at).and_then(|index| parts.get(index)) =>
             {
-                part
+                if self.may_be_cut_to_bits(at, part) {
+                    Value::Unknown
+                } else {
+                    part
+                }
             }
             Value::Compound(_)
                 if let (Some(index @ Value::Known(_)), Some(callee)) =
@@ -317,6 +321,21 @@ impl<'a> Program<'a> {
             }
             _ => Value::from_operands(index()),
         })
+    }
+
+    /// Whether a member is a bit-field that may be too narrow for the value that it was given.
+    fn may_be_cut_to_bits(&self, access: At<'a>, given: Value<'a>) -> bool {
+        let members =
+            if access.node.is("field_expression") { self.member_named(access) } else { Vec::new() };
+        let Some(&member) = members.first() else { return false };
+        let Some(clause) = member.decl.node.child("bitfield_clause") else { return false };
+        let fits = || {
+            let width = self.value(member.at(clause.first_child()?)).known()?;
+            let Type::Scalar(number) = self.declared_type(member) else { return None };
+            let bits = width - i128::from(!number.is_unsigned() && number.name != "bool");
+            Some(given.known()?.checked_shr(bits.try_into().ok()?)? == 0)
+        };
+        fits() != Some(true)
     }
 
     fn name_value(&self, at: At<'a>) -> Option<Value<'a>> {

@@ -78,8 +78,11 @@ impl<'a> Program<'a> {
         let is_virtual = |class: &Type, name: Node| {
             let Type::Record(record, _) = class else { return false };
             let clause = record.child("base_class_clause");
-            let mut bases = clause.into_iter().flat_map(|it| it.text().split(','));
-            bases.any(|base| base.contains("virtual") && base.contains(&*name.base_name()))
+            let words = Vec::from_iter(clause.into_iter().flat_map(Node::all_children));
+            words.split(|it| it.text() == ",").any(|base| {
+                base.iter().any(|it| it.text() == "virtual")
+                    && base.last().is_some_and(|it| it.base_name() == name.base_name())
+            })
         };
         let check = || {
             let name = site.node.only("field_initializer")?.first_child()?;

@@ -403,6 +403,7 @@ impl<'p, 'a> Explorer<'p, 'a> {
                 && !member.has_keyword("static")
                 && self.graph.indices_of(member).is_empty()
                 && !self.program.sites(member).is_empty()
+                && self.program.may_keep_default(member)
         };
         for member in Vec::from_iter(nodes.filter(has_call)) {
             if self.tried_unnamed.insert(member) {

@@ -89,6 +89,18 @@ impl<'a> Program<'a> {
         leads
     }
 
+    /// Whether some constructor of its class, if only the compiler's own, leaves a member its default
+    /// value.
+    pub(super) fn may_keep_default(&self, member: Node<'a>) -> bool {
+        let class = member.parent().and_then(Node::parent);
+        let constructors = class.map_or(&[][..], |class| self.constructors(class));
+        let leaves = |constructor: &Decl<'a>, field: &Decl<'a>| {
+            initialized_by(constructor.node).iter().all(|name| name.text() != field.name.text())
+        };
+        constructors.is_empty()
+            || member.declared().iter().any(|field| constructors.iter().any(|it| leaves(it, field)))
+    }
+
     /// `given` names the members and bases that get a value from elsewhere.
     fn make_rest(
         &self,

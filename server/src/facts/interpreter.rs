@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use super::calls::Callee;
 use super::records::anonymous_members;
 use super::{At, Entity, Env, Program, Type, Value, functions, names};
-use crate::syntax::{Decl, DeclKind, Node};
+use crate::syntax::{Decl, DeclKind, Node, UNNAMED_FIELD};
 
 /// Longer arrays have no value.
 const MAX_ELEMENTS: u64 = 512;
@@ -181,17 +181,17 @@ impl<'a> Program<'a> {
         let parent = self.whole_place(At::new(write)).parent();
         parent.is_some_and(|parent| parent.is_any(["assignment_expression", "update_expression"]))
             && functions::innermost(write) == Some(function)
+            && !is_in_conditional_operand(write)
     }
 
-    /// `None` for a union, and for a class with bit-fields, unnamed or `mutable` members, or whose
+    /// `None` for a union, and for a class with unnamed or `mutable` members, or whose
     /// bases may hold data.
     fn own_fields(&self, record: Node<'a>, env: Env<'a>) -> Option<Vec<Entity<'a>>> {
         let bases = &self.with_bases(Type::Record(record, env))[1..];
         let is_empty =
             |base: &Type<'a>| matches!(*base, Type::Record(base, env) if !self.has_data(base, env));
         let is_plain = |field: &Entity| {
-            field.decl.node.child("bitfield_clause").is_none()
-                && !field.decl.node.has_keyword("mutable")
+            field.decl.name.text() != UNNAMED_FIELD && !field.decl.node.has_keyword("mutable")
         };
         (!record.is("union_specifier")
             && record.field("body").is_some()
@@ -581,5 +581,13 @@ fn assigns(expression: Node) -> bool {
 
 /// For the left side of an `=`.
 fn is_assigned_plainly(place: Node) -> bool {
-    place.fills("left") && place.parent().is_some_and(|it| it.operator() == "=")
+    place.fills("left")
+        && place.parent().is_some_and(|it| it.operator() == "=")
+        && !is_in_conditional_operand(place)
+}
+
+/// Whether a `?:`, `&&` or `||` may skip a node.
+fn is_in_conditional_operand(node: Node) -> bool {
+    let mut around = node.ancestors().take_while(|it| it.kind().ends_with("_expression"));
+    around.any(|it| it.is("conditional_expression") || matches!(it.operator(), "&&" | "||"))
 }

@@ -45,7 +45,8 @@ impl<'a> Program<'a> {
         let Some((counter, step, (operator, bound))) = usual() else {
             return self.recall(&self.calls.trips, statement, || self.run_header(statement));
         };
-        if self.is_changed_in_body(statement, counter) {
+        // Code that we do not see is not taken to step a counter that it is passed.
+        if self.changes_in_body(statement, counter).contains(&Some(true)) {
             return None;
         }
         let distance =
@@ -60,16 +61,22 @@ impl<'a> Program<'a> {
         Some(reach.max(0).checked_add(stride - 1)? / stride)
     }
 
-    /// A library is not taken to step a counter that it is passed.
-    fn is_changed_in_body(&self, statement: At<'a>, counter: Decl<'a>) -> bool {
+    /// For each use of a counter that may change it in the body of its loop: whether it does.
+    fn changes_in_body(&self, statement: At<'a>, counter: Decl<'a>) -> Vec<Option<bool>> {
         let is_in_body = |write| statement.node.field("body").is_some_and(|it| it.contains(write));
-        let changes = |write| self.changes(statement.with(write)) == Some(true);
-        self.writes(counter).iter().any(|&write| is_in_body(write) && changes(write))
+        let writes = self.writes(counter);
+        let inside = writes.iter().copied().filter(|&write| is_in_body(write));
+        inside.map(|write| self.changes(statement.with(write))).collect()
+    }
+
+    /// Whether only the header of a loop changes its counter, for certain.
+    fn is_only_stepped(&self, statement: At<'a>, counter: Decl<'a>) -> bool {
+        self.changes_in_body(statement, counter).iter().all(|&it| it == Some(false))
     }
 
     /// Counts the trips of a `for` that is not like `for (i = a; i < b; i += c)`, by running its header.
     fn run_header(&self, statement: At<'a>) -> Option<i128> {
-        const MAX_TRIPS: i128 = 1 << 14;
+        const MAX_TRIPS: i128 = 1 << 13;
         let condition =
             statement.field("condition").filter(|_| statement.node.is("for_statement"))?;
         let is_stepped = |variable: &Decl<'a>| {
@@ -80,7 +87,8 @@ impl<'a> Program<'a> {
             names.filter_map(|name| Some(self.variable(statement.with(name))?.decl));
         let counter = variables.find(is_stepped)?;
         let start = self.start_of(statement, counter)?;
-        if self.is_changed_in_body(statement, counter) {
+        let leaves = |node: Node| jumps::is_jump(node) && !node.is("continue_statement");
+        if !self.is_only_stepped(statement, counter) || statement.node.descendants().any(leaves) {
             return None;
         }
         self.with_value(counter, start, || {
@@ -185,7 +193,7 @@ impl<'a> Program<'a> {
             .strip_suffix('=')
             .filter(|it| matches!(*it, "*" | "/" | "<<" | ">>"))?;
         let counter = self.variable(update.field("left")?)?;
-        if self.is_changed_in_body(statement, counter.decl)
+        if !self.is_only_stepped(statement, counter.decl)
             || self.writes(counter.decl).iter().any(|&write| condition.node.contains(write))
         {
             return None;
@@ -226,6 +234,7 @@ impl<'a> Program<'a> {
         let statement = condition.node.ancestors().find(is_counted_by)?;
         let statement = condition.with(statement);
         let (counter, values): (_, Vec<i128>) = match self.counter_values(statement, MAX_TRIPS) {
+            Some((counter, _)) if !self.is_only_stepped(statement, counter) => return None,
             Some((counter, values)) => (counter, values.collect()),
             // Such a loop may stay a loop, and then only the range of its counter is known.
             None if compares_order(condition.node) => self.scaled_values(statement, MAX_TRIPS)?,

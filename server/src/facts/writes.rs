@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use super::calls::{parameter_at, parameter_for};
 use super::constness::Cv;
-use super::deduction::is_pack;
 use super::expressions::is_named_cast;
-use super::{At, Entity, Program, Type, functions};
+use super::{At, Entity, Env, Program, Type, functions};
 use crate::syntax::{Decl, DeclKind, Item, Node, Word};
 use crate::text::pattern;
 
@@ -18,7 +17,8 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// Whether an instance changes a variable. `None` if that is up to a function that we do not see.
+    /// Whether an instance changes a variable. `None` if that is up to code that we do not see, and
+    /// its value then cannot be relied on.
     pub(super) fn is_changed(&self, variable: Entity<'a>) -> Option<bool> {
         let writes = self.writes(variable.decl);
         if writes.is_empty() {
@@ -55,8 +55,14 @@ impl<'a> Program<'a> {
         let callee = self.callee(call)?;
         let function = callee.entity;
         let parameter = parameter_for(function.decl.node, call.node, argument)?;
-        let is_reference = matches!(self.type_named(function.at(parameter)), Type::Reference(_));
-        if !is_reference || parameter.has_keyword("const") {
+        let taken = self.type_named(function.at(parameter));
+        // An object that it is converted to may keep a reference.
+        if matches!(taken.without_reference(), Type::Record(..) | Type::Foreign(..))
+            && taken.without_reference() != self.type_of(write.with(argument))
+        {
+            return None;
+        }
+        if !self.is_mutable_reference(function.at(parameter)) {
             return Some(false);
         }
         // It may hand the reference back.
@@ -64,8 +70,14 @@ impl<'a> Program<'a> {
             return Some(true);
         }
         callee.definition.filter(|_| !self.may_be_overridden(function))?;
+        // `writes` sees a reference among an object's arguments only if the class is named there.
+        let may_be_kept = |mention: Node| {
+            mention
+                .parent()
+                .is_some_and(|it| it.is_any(["initializer_list", "parameter_declaration"]))
+        };
         match parameter.declared().first() {
-            Some(_) if is_pack(parameter) => None,
+            Some(&decl) if self.uses(decl).any(may_be_kept) => None,
             Some(&decl) => self.bounded(|| self.is_changed(Entity { decl, ..function })),
             None => Some(false),
         }
@@ -90,8 +102,13 @@ impl<'a> Program<'a> {
             // With `->` or `.*`, as `.` is a part of the place.
             "field_expression" => decays() || is_object(),
             "return_statement" => {
+                let function = functions::innermost(parent).and_then(functions::declaration);
+                let is_const =
+                    |decl| self.declared_cv(Entity { decl, env: Env::EMPTY }).top() == Cv::CONST;
                 let result = self.constructed_type(At::new(parent));
-                decays() || matches!(result, Some(Type::Reference(_)))
+                decays()
+                    || (matches!(result, Some(Type::Reference(_)))
+                        && !function.is_some_and(is_const))
             }
             "lambda_capture_initializer" => parent.child("&").is_some() || decays(),
             _ if self.initialises_reference(place) => true,
@@ -113,7 +130,7 @@ impl<'a> Program<'a> {
     }
 
     /// Like `whole_place`, but also through what gives the same object: a cast to a reference, an arm
-    /// of `?:`, or a comma.
+    /// of `?:`, a comma or a `...`.
     fn same_object(&self, mention: At<'a>) -> Node<'a> {
         let is_reference = |ty: Option<Node>| ty.is_some_and(|it| it.text().contains('&'));
         let wider = |&place: &Node<'a>| {
@@ -122,6 +139,7 @@ impl<'a> Program<'a> {
                 "cast_expression" if is_reference(parent.field("type")) => parent,
                 "conditional_expression" if !place.fills("condition") => parent,
                 "comma_expression" if place.fills("right") => parent,
+                "parameter_pack_expansion" => parent,
                 "argument_list" => parent.parent().filter(|&call| {
                     functions::called_name(call).is_some_and(|name| {
                         is_named_cast(&name.base_name()) && is_reference(name.template_arguments())
@@ -219,8 +237,12 @@ impl<'a> Program<'a> {
                 Some(lambda) if lambda.is("lambda_expression") => {
                     self.takes_reference(lambda, index)
                 }
-                // Only an instance shows what a functor or a pointer takes.
-                _ if matches!(decl.kind, DeclKind::Variable | DeclKind::Parameter) => true,
+                // Only an instance shows what a functor takes.
+                _ if matches!(decl.kind, DeclKind::Variable | DeclKind::Parameter)
+                    && functions::declarator(decl.node).is_none() =>
+                {
+                    true
+                }
                 _ => self.takes_reference(decl.node, index),
             }),
         }
@@ -228,13 +250,13 @@ impl<'a> Program<'a> {
 
     fn takes_reference(&self, function: Node<'a>, index: usize) -> bool {
         parameter_at(function, index).is_some_and(|parameter| {
-            let is_aliased = || {
-                may_name_reference(parameter.text())
-                    && matches!(self.type_named(At::new(parameter)), Type::Reference(_))
-                    && self.cv_of(At::new(parameter)).top().includes(Cv::CONST) != Some(true)
-            };
-            is_mutable_reference(parameter) || is_aliased()
+            may_name_reference(parameter.text()) && self.is_mutable_reference(At::new(parameter))
         })
+    }
+
+    fn is_mutable_reference(&self, parameter: At<'a>) -> bool {
+        matches!(self.type_named(parameter), Type::Reference(_))
+            && self.cv_of(parameter).top().includes(Cv::CONST) != Some(true)
     }
 
     /// Whether a list makes an object that may take a reference to one of its entries, by a
@@ -266,12 +288,13 @@ impl<'a> Program<'a> {
                 [] => self
                     .fields(record, found.env)
                     .get(index)
-                    .is_some_and(|field| is_mutable_reference(field.decl.node)),
+                    .is_some_and(|field| is_written_as_mutable_reference(field.decl.node)),
                 constructors => constructors.iter().any(|it| {
                     // A move constructor takes no variable.
                     let parameter = functions::parameters(it.node).nth(index);
-                    parameter
-                        .is_some_and(|it| is_mutable_reference(it) && !it.text().contains("&&"))
+                    parameter.is_some_and(|it| {
+                        is_written_as_mutable_reference(it) && !it.text().contains("&&")
+                    })
                 }),
             }
         })
@@ -303,10 +326,10 @@ impl<'a> Program<'a> {
 
 /// Whether some parameters have a `&`, or an alias that is named like one of a reference.
 fn may_name_reference(parameters: &str) -> bool {
-    pattern!(r"&|[rR]ef").is_match(parameters)
+    pattern!(r"&|Ref|(?-u:\b)(?:\w+_)?ref(?:erence|_t|_type)?\s").is_match(parameters)
 }
 
-fn is_mutable_reference(declaration: Node) -> bool {
+fn is_written_as_mutable_reference(declaration: Node) -> bool {
     declaration
         .descendants()
         .any(|it| it.is_any(["reference_declarator", "abstract_reference_declarator"]))

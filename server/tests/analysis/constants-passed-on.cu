@@ -50,3 +50,36 @@ __global__ void unrolled(const float* in, float* out, Scaler scaler) {
   for (int i = 0; i < 4096; ++i) sum = sum * in[i] + scaler.at(i);
   *out = sum;
 }
+
+struct Out { int& to; };
+struct Converted { int& to; __device__ Converted(int& to) : to(to) {} };
+struct Cursor {
+  const char* text;
+  __device__ void next(const char*& p) { p = text; }
+  __device__ void fill(Out out) { out.to = threadIdx.x; }
+  __device__ void lend(int& n) { fill({n}); }
+  __device__ void convert(Converted out) { out.to = threadIdx.x; }
+  virtual __device__ void skip(int& i) { i += threadIdx.x; }
+};
+template <class... T> __device__ void trace(T&&... all) {}
+struct Flag { bool on; __device__ Flag() : on(false) { threadIdx.x && (this->on = true); } };
+
+__global__ void escapes(Cursor* cursor, int (*by_value)(int)) {
+  const char* p = nullptr;
+  cursor->next(p);
+  if (p) TOO_NEW; //~ ptx-needs-newer-arch warning
+  int lent = 0, converted = 0, traced = 0;
+  cursor->lend(lent);
+  if (lent) TOO_NEW; //~ ptx-needs-newer-arch warning
+  cursor->convert(converted);
+  if (converted) TOO_NEW; //~ ptx-needs-newer-arch warning
+  trace(p, traced);
+  by_value(traced);
+  if (traced) TOO_NEW;
+  for (int i = 0; i < 4; ++i) {
+    cursor->skip(i);
+    if (i > 8) TOO_NEW; //~ ptx-needs-newer-arch warning
+  }
+  Flag flag;
+  if (flag.on) TOO_NEW; //~ ptx-needs-newer-arch warning
+}

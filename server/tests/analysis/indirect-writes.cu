@@ -35,6 +35,7 @@ __global__ void k(int n, Reader reader, void (*pointer)(int&)) {
   { Count a{0}; a->n = n; if (a.n) TOO_NEW; } //~ ptx-needs-newer-arch warning
   { Count a{0}; a & n; if (a.n) TOO_NEW; }
   { int a = 0; n = reinterpret_cast<const unsigned&>(a); if (a) TOO_NEW; }
+  { const Bits a{3}; if (a.low == 0) TOO_NEW; }
   { const Bits a{4 + 0}; if (a.low == 0) TOO_NEW; } //~ ptx-needs-newer-arch info
 }
 

@@ -28,3 +28,11 @@ __global__ void computed(int* v) {
 
   *v = area;
 }
+
+// Length in µm
+__device__ int recursive(int n) //~ non-ascii-in-ptx warning
+{
+  return n < 2 ? n : recursive(n - 1) * recursive(n - 2) + 1;
+}
+
+__global__ void calls_it(int* v) { *v = recursive(*v); }

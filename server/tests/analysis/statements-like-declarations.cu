@@ -37,3 +37,10 @@ struct File : Handle {
 struct __CUDA_ALIGN__(8) Pair { int a, b; };
 void* view(void* raw, double _Complex z) { return reinterpret_cast<_Complex float*>(raw); }
 void put(unsigned bits, int used, int x) { if (x) (bits |= x << used, used += 1); }
+
+struct Made { __device__ void use() { TOO_NEW; } }; //~ ptx-needs-newer-arch warning
+__device__ inline Made make(int n) { return {}; }
+__global__ void temporary(int n) {
+  Made&& kept(make(n));
+  kept.use();
+}

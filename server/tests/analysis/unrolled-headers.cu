@@ -22,6 +22,11 @@ template <class P> __global__ void k(P params, const float* in, float* out, int 
   for (int i = step; i < step + 4096; ++i) sum = sum * in[i] + 1;
 #pragma unroll
   for (int i = 0; i * step < 8192; ++i) sum = sum * in[i] + 1;
+#pragma unroll
+  for (int i = 4096; i--;) {
+    if (i == 4090) break;
+    sum = sum * in[i] + 1;
+  }
   int declared_before = 0;
 #pragma unroll //~ huge-unroll warning
   for (; declared_before < 4096; ++declared_before) sum = sum * in[declared_before] + 1;

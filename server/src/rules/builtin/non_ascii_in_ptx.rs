@@ -1,7 +1,7 @@
 //! A character outside ASCII gets into the PTX.
 
 use super::{Extension, Trigger};
-use crate::facts::{At, Found, Program, Unroll, Value, Witness, functions};
+use crate::facts::{At, Found, Program, Unroll, Value, Witness, functions, is_name};
 use crate::rules::vocabulary::{fact, syntactic, when};
 use crate::syntax::{Item, NEARBY_LINES, Node, Qualifier};
 
@@ -29,16 +29,21 @@ pub const EXTENSION: Extension = Extension {
 fn leaves_code<'a>(program: &Program<'a>, at: At<'a>) -> bool {
     let Some(parent) = at.node.parent().map(|node| at.with(node)) else { return true };
     let optimises = !program.mode().device_debug;
-    let is_folded = |part: Option<At<'a>>| {
+    let is_known = |part: Option<At<'a>>| {
         optimises && part.is_some_and(|it| matches!(program.value(it), Value::Known(_)))
     };
     match at.node.kind() {
         // A function that is inlined has no code for its head.
         "function_declarator" if let Some(function) = functions::owner(at.node) => {
             let has = |qualifier| program.is_qualified(function, qualifier);
+            let may_stay = || !optimises || needs_own_copy(program, function);
             has(Qualifier::Global)
                 || has(Qualifier::NoInline)
-                || !(optimises || has(Qualifier::ForceInline))
+                || (!has(Qualifier::ForceInline) && may_stay())
+        }
+        // Storing a parameter in a member is no code once the constructor is inlined.
+        "field_initializer" => {
+            !optimises || at.node.descendants().any(|it| it.kind().ends_with("_expression"))
         }
         "init_declarator"
             if let Some(header) = parent.node.parent().and_then(|it| it.only("for_statement")) =>
@@ -53,11 +58,23 @@ fn leaves_code<'a>(program: &Program<'a>, at: At<'a>) -> bool {
             let own = variables.iter().find(|it| at.node.contains(it.decl.name));
             !(parent.node.has_keyword("static")
                 || own.is_some_and(|&it| program.is_folded(it))
-                || is_folded(at.field("value")))
+                || is_known(at.field("value")))
         }
-        "condition_clause" => !is_folded(Some(at)),
+        "condition_clause" => !is_known(Some(at)),
         _ => true,
     }
+}
+
+/// Whether other files may call a function, or it calls itself, or its address is taken.
+fn needs_own_copy<'a>(program: &Program<'a>, function: Node<'a>) -> bool {
+    let is_plain_call = |mention: &Node| {
+        let mut around = mention.ancestors().take_while(|&it| is_name(it)).chain([*mention]);
+        !function.contains(*mention)
+            && around.any(|it| it.fills("function") || it.fills("declarator"))
+    };
+    (program.mode().rdc && functions::is_external(function))
+        || functions::name(function)
+            .is_some_and(|name| !program.mentions(name).iter().all(is_plain_call))
 }
 
 fn non_ascii_near(node: Node) -> Option<Witness> {

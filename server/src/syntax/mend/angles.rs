@@ -6,9 +6,6 @@ use crate::syntax::token::Token;
 /// How far to look for the other bracket.
 const MAX_LENGTH: usize = 200;
 
-/// How far to look for the declaration of a name.
-pub const MAX_LOOK_BACK: usize = 2000;
-
 pub fn angle_nesting(token: &Token) -> i32 {
     match token.text.as_str() {
         "<" => 1,
@@ -62,6 +59,7 @@ pub fn compared_template_end(tokens: &[Token], at: usize) -> Option<usize> {
 
 /// Whether some tokens declare a variable of this name.
 pub fn declares(tokens: &[Token], name: &str) -> bool {
+    const MAX_LOOK_BACK: usize = 2000;
     let follows_type = |at: usize| match tokens.before(at) {
         "struct" | "class" | "typename" | "using" | "return" => false,
         "*" | "&" | "&&" | ">" => true,

@@ -13,8 +13,9 @@ use self::angles::{
 use self::shapes::{
     MAX_DISTANCE, comma_after_assignment, comma_expression_end, compound_default_type_end,
     first_argument_beside_call, follows_operator_symbol, follows_parenthesised_call,
-    is_function_pointer, is_operand, last_name_start, names_dependent_type, precedes_friend,
-    precedes_qualified_conversion, stands_for_string, starts_lambda, trait_of_built_in,
+    initialises_used_name, is_function_pointer, is_operand, last_name_start, names_dependent_type,
+    precedes_friend, precedes_qualified_conversion, stands_for_string, starts_lambda,
+    trait_of_built_in,
 };
 use super::Cursor;
 use super::decorators::{self, Guess};
@@ -101,7 +102,8 @@ impl Mender {
             }
             // It reads `a && f(b);` as the declaration of a reference.
             "&&" if self.follows_first_operand(tokens, at)
-                && !self.is_declared_type(self.previous()) =>
+                && (declares(self.declaration(), self.previous())
+                    || !initialises_used_name(tokens, at + 1)) =>
             {
                 (&["and"], 1)
             }

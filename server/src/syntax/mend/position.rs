@@ -1,7 +1,7 @@
 //! What the tokens that were kept so far say about the place of the next one.
 
 use super::Mender;
-use super::angles::{MAX_LOOK_BACK, angle_nesting};
+use super::angles::angle_nesting;
 use super::shapes::MAX_DISTANCE;
 use crate::syntax::lexer::Kind;
 use crate::syntax::token::Token;
@@ -59,14 +59,6 @@ impl Mender {
         (follows_name || self.previous() == "]")
             && tokens.text(at + 1) == "("
             && matches!(tokens.text(tokens.after(at + 1)), "[" | ";" | "=" | "," | "{")
-    }
-
-    /// Whether the current declaration has made a name that of a type.
-    pub(super) fn is_declared_type(&self, name: &str) -> bool {
-        let earlier = self.declaration().windows(2).rev().take(MAX_LOOK_BACK);
-        earlier.into_iter().any(|pair| {
-            pair[1].is(name) && matches!(&*pair[0].text, "typename" | "class" | "struct" | "using")
-        })
     }
 
     /// Whether the statement so far may be the declaration of a local variable, up to its name.

@@ -196,3 +196,16 @@ pub fn trait_of_built_in(word: &str) -> Option<String> {
     );
     is_known.then(|| format!("is_{test}_v"))
 }
+
+/// For the name in `name(a)`: whether the rest of its block uses it other than by calling it, as it
+/// would a variable.
+pub fn initialises_used_name(tokens: &[Token], name: usize) -> bool {
+    const MAX_LOOK_AHEAD: usize = 2000;
+    let mut depth = 0;
+    let mut block = (name + 1..tokens.len()).take(MAX_LOOK_AHEAD).take_while(|&at| {
+        depth += tokens[at].nesting();
+        depth >= 0
+    });
+    tokens.text(name + 1) == "("
+        && block.any(|at| tokens[at].is(tokens.text(name)) && tokens.text(at + 1) != "(")
+}
