@@ -459,7 +459,8 @@ impl<'a> Program<'a> {
                     return self.requalified(bound, at.node);
                 }
                 DeclKind::Record | DeclKind::Forward | DeclKind::Alias
-                    if first.decl.template().is_some() && !first.decl.node.contains(name.node) =>
+                    if first.decl.template().is_some()
+                        && !self.is_in_own_class(name, &first.decl) =>
                 {
                     return Arg::Template(At { node: first.decl.name, env: first.env });
                 }

@@ -230,6 +230,19 @@ impl<'a> Program<'a> {
         Some((record, self.class_env(record, at.env)))
     }
 
+    /// Whether a template's name stands in that template, or in a method of it that is defined
+    /// outside. There it means the current instance.
+    pub(super) fn is_in_own_class(&self, name: At<'a>, template: &Decl<'a>) -> bool {
+        let function = name.node.ancestors().find(|it| it.is("function_definition"));
+        let is_its_method = |method: Node| {
+            let class = method.qualifiers().last().copied();
+            class.is_some_and(|class| class.base_name() == template.name.base_name())
+                && method.range().end <= name.node.range().start
+        };
+        template.node.contains(name.node)
+            || function.and_then(functions::name).is_some_and(is_its_method)
+    }
+
     /// Everything of this name that is declared outside any class or function, in any namespace.
     pub fn globals_named(&self, name: &str) -> &'a [Decl<'a>] {
         self.recall(&self.names.globals, Word::of(name), || {

@@ -290,7 +290,15 @@ impl<'a> Program<'a> {
     pub(super) fn class_behind_alias(&self, name: Node<'a>) -> Option<Decl<'a>> {
         // Looking up the class of `Box::Box` would need the very path that is being worked out.
         let namesakes = self.globals_named(&name.base_name());
-        if namesakes.is_empty() || namesakes.iter().any(|decl| decl.kind != DeclKind::Alias) {
+        let is_global_alias =
+            !namesakes.is_empty() && namesakes.iter().all(|decl| decl.kind == DeclKind::Alias);
+        // As in `void Stats::View::f()`.
+        let is_member_alias = |outer: At<'a>| {
+            let classes = self.globals_named(&outer.node.base_name()).iter();
+            let mut members = classes.flat_map(|class| class.node.declarations_of(name.text()));
+            members.any(|member| member.kind == DeclKind::Alias && member.is_member())
+        };
+        if !is_global_alias && !self.qualifier_of(At::new(name)).is_some_and(is_member_alias) {
             return None;
         }
         let alias =

@@ -44,3 +44,10 @@ __global__ void temporary(int n) {
   Made&& kept(make(n));
   kept.use();
 }
+
+struct Probe { __device__ Probe(int) { TOO_NEW; } }; //~ ptx-needs-newer-arch warning
+__global__ void bodies(int n, int* p) {
+  for (int i = 0; i < 3; ++i) Probe probe(n);
+  while (--n) double unused = 1 + 2;
+  if (n) delete p;
+}

@@ -488,6 +488,17 @@ impl Mender {
             "offsetof" | "__builtin_offsetof" if next(1) == "(" => {
                 return self.offset_of(tokens, at);
             }
+            // The grammar takes no declaration as the body of a loop or an `if`.
+            _ if self.previous() == ")" && self.starts_declared_body(tokens, at) => {
+                let end = seek(tokens, at, |token| token.is(";"))? + 1;
+                if tokens[at..end].iter().map(Token::nesting).sum::<i32>() != 0 {
+                    return None;
+                }
+                self.insert(token, &["{"]);
+                self.mend_all(tokens, at..end);
+                self.insert(&tokens[end - 1], &["}"]);
+                return Some(end);
+            }
             // The grammar reads `a < b || c > (d)` as a use of a template.
             _ if next(1) == "<"
                 && self.may_be_variable(token)

@@ -61,6 +61,33 @@ impl Mender {
             && matches!(tokens.text(tokens.after(at + 1)), "[" | ";" | "=" | "," | "{")
     }
 
+    /// For the token after the header of a `for`, a `while` or an `if`: whether it is the type in
+    /// something like `Type name = a` or `Type name(a)`.
+    pub(super) fn starts_declared_body(&self, tokens: &[Token], at: usize) -> bool {
+        let is_type = |word| !decorators::is_keyword(word) || decorators::is_type_keyword(word);
+        tokens.is_word(at)
+            && tokens.is_word(at + 1)
+            && matches!(tokens.text(at + 2), "=" | "(" | ";")
+            && self.context.is_in_code()
+            && is_type(tokens.text(at))
+            && !matches!(
+                tokens.text(at),
+                "delete"
+                    | "throw"
+                    | "new"
+                    | "co_return"
+                    | "co_await"
+                    | "co_yield"
+                    | "and"
+                    | "or"
+                    | "not"
+            )
+            && !decorators::is_keyword(tokens.text(at + 1))
+            && !decorators::looks_like_macro(tokens.text(at))
+            && self.statement().last().is_some_and(|it| matches!(&*it.text, "for" | "while" | "if"))
+            && self.statement().map(Token::nesting).sum::<i32>() == 0
+    }
+
     /// Whether the statement so far may be the declaration of a local variable, up to its name.
     pub(super) fn ends_in_local_name(&self) -> bool {
         let mut kept = self.statement();
