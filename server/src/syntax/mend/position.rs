@@ -72,15 +72,7 @@ impl Mender {
             && is_type(tokens.text(at))
             && !matches!(
                 tokens.text(at),
-                "delete"
-                    | "throw"
-                    | "new"
-                    | "co_return"
-                    | "co_await"
-                    | "co_yield"
-                    | "and"
-                    | "or"
-                    | "not"
+                "delete" | "new" | "co_return" | "co_await" | "co_yield" | "and" | "or" | "not"
             )
             && !decorators::is_keyword(tokens.text(at + 1))
             && !decorators::looks_like_macro(tokens.text(at))
