@@ -14,3 +14,7 @@ __global__ void k(CounterView view, Job<2> job, Queue<Job<2>> queue) {
   view.add(1);
   job.run(queue);
 }
+
+template <class T> struct Proxy { __device__ operator T() const; };
+template <class T> __inline__ __device__ Proxy<T>::operator T() const { TOO_NEW; return 1; } //~ ptx-needs-newer-arch warning
+__global__ void converted(Proxy<int> proxy, int* out) { *out = proxy; }

@@ -148,7 +148,6 @@ impl Mender {
                 return Some(at + 1);
             }
             "__volatile" => (&["volatile"], 1),
-            "__inline__" | "__inline" => (&["inline"], 1),
             "typeof" | "__typeof" | "__typeof__" | "__decltype" => (&["decltype"], 1),
             // A parameter with no name, unlike the end of `virtual auto f() -> T& = 0;`.
             "=" if matches!(self.previous(), "*" | "&" | "&&") && next(2) != ";" => {
@@ -369,14 +368,15 @@ impl Mender {
             }
             "const" if self.previous() == "new" => (&[], 1),
             "const" | "noexcept" if self.ends_function_typedef(tokens, at) => (&[], 1),
-            "inline" if precedes_friend(tokens, at) => (&[], 1),
+            "inline" | "__inline__" | "__inline" if precedes_friend(tokens, at) => (&[], 1),
             // After these, the grammar takes the class of `C::operator bool()` for a return type.
-            "inline" | "constexpr"
+            "inline" | "__inline__" | "__inline" | "constexpr"
                 if self.context.is_at_namespace_scope()
                     && precedes_qualified_conversion(tokens, at) =>
             {
                 (&[], 1)
             }
+            "__inline__" | "__inline" => (&["inline"], 1),
             "," if self.is_between_used_names() => (&[";", "using"], 1),
             // `using Bases::f...;`
             "..." if next(1) == ";" => (&[], 1),
