@@ -1,15 +1,17 @@
 //! Rewrites valid C++ that the grammar rejects or misreads, and macros whose definition we lack.
 
 mod angles;
-mod grammar;
 mod position;
+mod punctuation;
 mod shapes;
+mod words;
 
 use std::ops::Range;
 
 use super::decorators;
+use super::lexer::Kind;
 use super::mask::{MarkKind, Masked, Removal};
-use super::token::Token;
+use super::token::{Spelling, Token};
 
 /// `earlier` is what the mask has taken out of the tokens.
 pub(super) fn mend(tokens: &[Token], earlier: Vec<Removal>) -> Masked {
@@ -20,7 +22,7 @@ pub(super) fn mend(tokens: &[Token], earlier: Vec<Removal>) -> Masked {
             mender.output.removals.push(Removal { before: mender.kept(), ..removal });
         }
         let Some(token) = tokens.get(at) else { return mender.output };
-        if let Some(next) = mender.grammar(tokens, at) {
+        if let Some(next) = mender.rewrite(tokens, at) {
             at = next;
         } else {
             mender.keep(token.clone());
@@ -38,6 +40,15 @@ struct Mender {
 }
 
 impl Mender {
+    fn rewrite(&mut self, tokens: &[Token], at: usize) -> Option<usize> {
+        match tokens[at].kind {
+            Kind::Word => self.word(tokens, at),
+            Kind::Punctuation => self.punctuation(tokens, at),
+            Kind::Quoted => self.string(tokens, at),
+            Kind::Number | Kind::Comment => None,
+        }
+    }
+
     fn kept(&self) -> usize {
         self.output.tokens.len()
     }
@@ -63,6 +74,16 @@ impl Mender {
         }
     }
 
+    fn replace(&mut self, token: &Token, replacement: &[&str]) {
+        match (replacement, &token.spelling) {
+            // The token keeps its position in the macro's definition, so that a fix can find it.
+            ([text], Spelling::MacroBody(..)) => {
+                self.keep(Token { spelling: token.spelling.clone(), ..token.made(text) })
+            }
+            _ => self.insert(token, replacement),
+        }
+    }
+
     fn mark(&mut self, kind: MarkKind, tokens: &[Token]) {
         self.output.removals.push(Removal::of(kind, tokens, self.kept()));
     }
@@ -74,7 +95,7 @@ impl Mender {
     fn mend_all(&mut self, tokens: &[Token], range: Range<usize>) {
         let mut at = range.start;
         while at < range.end {
-            at = self.grammar(&tokens[..range.end], at).unwrap_or_else(|| {
+            at = self.rewrite(&tokens[..range.end], at).unwrap_or_else(|| {
                 self.keep(tokens[at].clone());
                 at + 1
             });
