@@ -38,12 +38,16 @@ fn compares_order(condition: Node) -> bool {
 impl<'a> Program<'a> {
     /// For a `for` whose header has only constants.
     pub fn trip_count(&self, statement: At<'a>) -> Option<i128> {
+        self.recall(&self.calls.trips, statement, || self.count_trips(statement))
+    }
+
+    fn count_trips(&self, statement: At<'a>) -> Option<i128> {
         let usual = || {
             let (counter, step) = self.counter(statement)?;
             Some((counter, step, self.bound_of(statement, counter)?))
         };
         let Some((counter, step, (operator, bound))) = usual() else {
-            return self.recall(&self.calls.trips, statement, || self.run_header(statement));
+            return self.run_header(statement);
         };
         // Code that we do not see is not taken to step a counter that it is passed.
         if self.changes_in_body(statement, counter).contains(&Some(true)) {

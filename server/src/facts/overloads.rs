@@ -45,10 +45,10 @@ impl<'a> Program<'a> {
         for candidate in found {
             let decl = &candidate.decl;
             // Two bodies of one function stand in the branches of an `#if`, and either may count.
+            let has_body = functions::has_body(decl.node);
             let is_repeated = |known: &Viable<'a>| {
                 let known = &known.entity.decl;
-                !(functions::has_body(known.node) && functions::has_body(decl.node))
-                    && self.is_same_function(known, decl)
+                !(has_body && functions::has_body(known.node)) && self.is_same_function(known, decl)
             };
             if decl.kind == DeclKind::Function
                 && !is_specialization(decl)
@@ -382,9 +382,11 @@ impl<'a> Program<'a> {
             parameters
                 .map(move |node| Arg::Type(self.type_named(At { node, env }).without_reference()))
         };
-        let mut deduction = Deduction::new(self, general).for_ordering();
-        let mut pairs = patterns(general).zip(patterns(special));
-        pairs.all(|(pattern, given)| deduction.unify(self, pattern, given) != Some(false))
+        self.recall(&self.types.covering, (*general, *special, count), || {
+            let mut deduction = Deduction::new(self, general).for_ordering();
+            let mut pairs = patterns(general).zip(patterns(special));
+            pairs.all(|(pattern, given)| deduction.unify(self, pattern, given) != Some(false))
+        })
     }
 }
 

@@ -67,6 +67,7 @@ pub(super) struct TypeTables<'a> {
     pub layouts: Memo<Type<'a>, Option<Rc<layout::Layout<'a>>>>,
     pub sizes: Memo<Type<'a>, Option<Size>>,
     pub constructors: Memo<Node<'a>, &'a [Decl<'a>]>,
+    pub covering: Memo<(Entity<'a>, Entity<'a>, usize), bool>,
     pub callees: Memo<At<'a>, Resolution<'a>>,
 }
 

@@ -291,8 +291,7 @@ impl<'a> Program<'a> {
                     .is_some_and(|field| is_written_as_mutable_reference(field.decl.node)),
                 constructors => constructors.iter().any(|it| {
                     // A move constructor takes no variable.
-                    let parameter = functions::parameters(it.node).nth(index);
-                    parameter.is_some_and(|it| {
+                    parameter_at(it.node, index).is_some_and(|it| {
                         is_written_as_mutable_reference(it) && !it.text().contains("&&")
                     })
                 }),

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHasher;
 
 use super::decorators::is_keyword;
-use super::lexer::Word;
+use super::lexer::{Kind, Word};
 use super::token::{Token, seek, tokenize};
 use super::{Cursor, Item};
 
@@ -83,14 +83,42 @@ impl Item {
     }
 }
 
-/// After a name or a number, `*` multiplies or declares a pointer. After `)` it may follow a cast.
+/// Whether a subscript or a unary `*` starts here, of which the optimiser may keep many copies.
 fn may_access_memory(tokens: &[Token], at: usize) -> bool {
-    let follows_operand = || {
-        let before = tokens.before(at);
-        before.starts_with(|it: char| it.is_alphanumeric() || it == '_' || it == ']')
-            && !matches!(before, "return" | "else" | "do")
-    };
-    tokens[at].is("[") || (tokens[at].is("*") && !follows_operand())
+    match tokens.text(at) {
+        "[" if tokens.text(at + 2) == "]" && tokens[at + 1].kind == Kind::Number => false,
+        // Any other starts a lambda, an attribute or a structured binding.
+        "[" => follows_operand(tokens, at) || matches!(tokens.before(at), ")" | ">" | "++" | "--"),
+        "*" => {
+            !follows_operand(tokens, at)
+                && !follows_call(tokens, at)
+                && tokens.text(at + 1) != "this"
+        }
+        _ => false,
+    }
+}
+
+fn follows_operand(tokens: &[Token], at: usize) -> bool {
+    let before = tokens.before(at);
+    before.starts_with(|it: char| it.is_alphanumeric() || it == '_' || it == ']')
+        && !matches!(before, "return" | "else" | "do" | "auto")
+}
+
+/// Other parentheses may be a cast or the condition of an `if`.
+fn follows_call(tokens: &[Token], at: usize) -> bool {
+    const MAX_LENGTH: usize = 100;
+    if tokens.before(at) != ")" {
+        return false;
+    }
+    let mut depth = 0;
+    let open = (0..at).rev().take(MAX_LENGTH).find(|&earlier| {
+        depth += tokens[earlier].nesting();
+        depth == 0
+    });
+    open.is_some_and(|open| {
+        let name = tokens.before(open);
+        name == ">" || (tokens.is_word(open.wrapping_sub(1)) && !is_keyword(name))
+    })
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -73,13 +73,22 @@ fn most_copies(
         if !estimates.contains_key(&name) {
             // An overload that forwards to another of its name is no recursion.
             estimates.insert(name, 0);
-            let is_common = unit.is_common(name);
-            let mut most = u64::from(is_common);
-            for item in unit.items_defining(name).take_while(|_| !is_common) {
-                for head in item.heads.iter().filter(|head| head.name == name) {
-                    most = most.max(most_copies(unit, item, head, estimates, depth + 1));
-                }
-            }
+            let functions = unit.items_defining(name).flat_map(|item| {
+                item.heads
+                    .iter()
+                    .filter(move |head| head.name == name)
+                    .map(move |head| (item, head))
+            });
+            let most = if unit.is_common(name) {
+                // It is not followed, and counts as one access if it is more like `load` than `size`.
+                let (accessing, others): (Vec<_>, Vec<_>) =
+                    functions.partition(|(item, head)| item.calls_in(head).has_subscript);
+                u64::from(accessing.len() >= others.len())
+            } else {
+                let copies = functions
+                    .map(|(item, head)| most_copies(unit, item, head, estimates, depth + 1));
+                copies.max().unwrap_or(0)
+            };
             estimates.insert(name, most);
         }
         total = total.saturating_add(estimates[&name]);

@@ -1,6 +1,6 @@
 //! A `__noinline__` device function takes or returns a very large struct by value.
 
-use super::Extension;
+use super::{Extension, KernelTrigger};
 use crate::facts::deduction::template_parameters;
 use crate::facts::records::methods;
 use crate::facts::{At, Entity, Env, Program, Reach, Type, functions};
@@ -9,9 +9,17 @@ use crate::rules::fixes::rewrite::{
     Draft, OrRefuse, Refusal, Rewrite, insert_after, refuse, written,
 };
 use crate::rules::fixes::{Rewriter, guards, macros, mentions};
-use crate::syntax::{Decl, DeclKind, Node, Qualifier};
+use crate::syntax::{Decl, DeclKind, Item, Node, Qualifier};
+
+/// The query asks for this many scalars, and each takes a byte or more.
+const LEAST_BYTES: u64 = 10_000;
 
 pub const EXTENSION: Extension = Extension {
+    kernel_triggers: &[KernelTrigger {
+        name: "<large noinline>",
+        within: &["__noinline__"],
+        choose: large_noinline_functions,
+    }],
     rewriters: &[Rewriter::new(
         "pass-by-reference",
         "Anything, with `@parameter`: makes that a reference to const.",
@@ -19,6 +27,24 @@ pub const EXTENSION: Extension = Extension {
     )],
     ..Extension::of("large-struct-by-value-noinline")
 };
+
+/// The declarations with a `__noinline__` function that may take or return that much by value.
+fn large_noinline_functions<'a>(program: &Program<'a>, items: &[&'a Item]) -> Vec<&'a Item> {
+    let may_be_large = |part: Node<'a>| match program.type_named(At::new(part)) {
+        Type::Void | Type::Pointer(_) | Type::Reference(_) => false,
+        ty => !ty.is_known() || program.size_of(ty).most >= LEAST_BYTES,
+    };
+    let may_match = |function: Node<'a>| {
+        function.has(Qualifier::NoInline)
+            && functions::parameters(function).chain(function.field("type")).any(may_be_large)
+    };
+    let mut chosen = items.to_vec();
+    chosen.retain(|item| {
+        program.may_be_emitted(item)
+            && (item.gap().is_some() || item.root().descendants().any(may_match))
+    });
+    chosen
+}
 
 fn pass_by_reference(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     let (program, parameter) = (rewrite.program, rewrite.capture("@parameter")?);

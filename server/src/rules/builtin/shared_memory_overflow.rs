@@ -10,7 +10,7 @@ use crate::facts::memory::{SizedVariable, next_largest};
 use crate::facts::{
     At, Doubt, Entity, Found, Instance, Program, Reach, Size, Type, Value, functions,
 };
-use crate::rules::vocabulary::{fact, nodes};
+use crate::rules::vocabulary::{fact, nodes, when};
 use crate::syntax::{Item, Node, Qualifier};
 
 /// No target allows less.
@@ -22,6 +22,11 @@ pub const EXTENSION: Extension = Extension {
         within: &["__shared__"],
         choose: much_shared_memory,
     }],
+    properties: &[fact(
+        "may-share-much",
+        "A kernel that, with its callees, may declare over 48 KiB of static `__shared__` memory.",
+        |program, at| when(may_share_much(program, at), at),
+    )],
     measures: &[fact(
         "shared-bytes",
         "The static `__shared__` memory that a kernel and its callees keep.",
@@ -86,11 +91,21 @@ fn shared_in<'a>(program: &Program<'a>, at: At<'a>) -> Vec<Entity<'a>> {
     if !at.node.item.has(Qualifier::Shared) {
         return Vec::new();
     }
-    at.node
-        .descendants()
-        .filter(is_static_shared)
-        .flat_map(|node| program.variables_of(at.with(node)))
-        .collect()
+    let declarations = program.remember_nodes("static shared", at.node, || {
+        at.node.descendants().filter(is_static_shared).collect()
+    });
+    declarations.iter().flat_map(|&node| program.variables_of(at.with(node))).collect()
+}
+
+/// Sizes are much cheaper to work out than which variables the optimiser keeps.
+fn may_share_much<'a>(program: &Program<'a>, kernel: At<'a>) -> bool {
+    if !shared_at_namespace_scope(program).is_empty() {
+        return true;
+    }
+    let instances = with_callees(program, kernel);
+    let variables = instances.iter().flat_map(|&(instance, _)| shared_locals(program, instance));
+    let sizes = variables.map(|variable| program.size_of_variable(variable));
+    sizes.fold(Size::default(), Size::plus).most > LEAST_LIMIT
 }
 
 /// The static `__shared__` bytes of a kernel and all that it calls.
@@ -122,19 +137,13 @@ fn largest_shared_variable<'a>(program: &Program<'a>, kernel: At<'a>) -> Option<
         .map(|(variable, _)| variable.decl.name)
 }
 
-fn shared_variables<'a>(program: &Program<'a>, kernel: At<'a>) -> Vec<SizedVariable<'a>> {
+/// A kernel and all that it calls, each with whether the calls on the way are certain.
+fn with_callees<'a>(program: &Program<'a>, kernel: At<'a>) -> Vec<(Instance<'a>, bool)> {
     let start = Instance { function: kernel.node, env: kernel.env };
     let (mut pending, mut seen) = (vec![(start, true)], FxHashSet::from_iter([start]));
-    let (graph, mut variables) = (program.graph(Reach::Emitted), Vec::<SizedVariable>::new());
-    let mut counted = FxHashSet::default();
+    let (graph, mut instances) = (program.graph(Reach::Emitted), Vec::new());
     while let Some((instance, is_certain)) = pending.pop() {
-        let used =
-            program.remember_variables("shared", Some(instance.at(instance.function)), || {
-                shared_used_by(program, instance)
-            });
-        for &(variable, size) in used.iter().filter(|(variable, _)| counted.insert(*variable)) {
-            variables.push((variable, if is_certain { size } else { Size { least: 0, ..size } }));
-        }
+        instances.push((instance, is_certain));
         for &(edge, is_made) in graph.calls_of(instance) {
             if !edge.site.is_doubtful()
                 && !program.is_kernel(edge.callee.function)
@@ -144,6 +153,20 @@ fn shared_variables<'a>(program: &Program<'a>, kernel: At<'a>) -> Vec<SizedVaria
             }
         }
     }
+    instances
+}
+
+fn shared_variables<'a>(program: &Program<'a>, kernel: At<'a>) -> Vec<SizedVariable<'a>> {
+    let (mut variables, mut counted) = (Vec::<SizedVariable>::new(), FxHashSet::default());
+    for (instance, is_certain) in with_callees(program, kernel) {
+        let used =
+            program.remember_variables("shared", Some(instance.at(instance.function)), || {
+                shared_used_by(program, instance)
+            });
+        for &(variable, size) in used.iter().filter(|(variable, _)| counted.insert(*variable)) {
+            variables.push((variable, if is_certain { size } else { Size { least: 0, ..size } }));
+        }
+    }
     // Variables in undecided branches of `#if` may exclude each other, so only the largest counts.
     let conditional = variables.iter().filter(|(variable, _)| variable.decl.name.is_doubtful());
     let largest = conditional.max_by_key(|(_, size)| size.least).copied();
@@ -151,19 +174,27 @@ fn shared_variables<'a>(program: &Program<'a>, kernel: At<'a>) -> Vec<SizedVaria
     variables
 }
 
-fn shared_used_by<'a>(program: &Program<'a>, instance: Instance<'a>) -> Rc<[SizedVariable<'a>]> {
-    let globals = program.remember_variables("shared at namespace scope", None, || {
+fn shared_at_namespace_scope<'a>(program: &Program<'a>) -> Rc<[SizedVariable<'a>]> {
+    program.remember_variables("shared at namespace scope", None, || {
         let outside: Vec<&Item> = program.ask_view(|view| {
             view.unit.items_mentioning("__shared__").filter(|item| item.heads.is_empty()).collect()
         });
         // Their sizes are worked out only if they are used.
         let variables = outside.iter().flat_map(|item| shared_in(program, At::new(item.root())));
         variables.map(|variable| (variable, Size::default())).collect()
-    });
-    let function = instance.at(instance.function);
-    let mut locals =
-        shared_in(program, At { env: program.without_inlined(instance.env), ..function });
+    })
+}
+
+fn shared_locals<'a>(program: &Program<'a>, instance: Instance<'a>) -> Vec<Entity<'a>> {
+    let env = program.without_inlined(instance.env);
+    let mut locals = shared_in(program, At { node: instance.function, env });
     locals.retain(|local| functions::owner(local.decl.name) == Some(instance.function));
+    locals
+}
+
+fn shared_used_by<'a>(program: &Program<'a>, instance: Instance<'a>) -> Rc<[SizedVariable<'a>]> {
+    let (globals, locals) = (shared_at_namespace_scope(program), shared_locals(program, instance));
+    let function = instance.at(instance.function);
     let mut kept = Vec::new();
     for variable in globals.iter().map(|&(variable, _)| variable).chain(locals) {
         let size = || program.size_of_variable(variable);
