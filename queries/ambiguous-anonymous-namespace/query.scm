@@ -1,5 +1,5 @@
 ((function_definition) @kernel
  (#is? @kernel kernel)
- (#link? @kernel ambiguous-using @finding)
  (#is? @kernel emitted)
+ (#link? @kernel ambiguous-using @finding)
  (#link? @kernel name @name))

@@ -11,6 +11,11 @@
  (#ptx? @finding "^{uniform}\\.[bsuf]64 ([^{]*, )?(?<operand>%\\d+):[hrf](,|$)")
  (#is? @finding emitted))
 
+; These take only 32 bits, whatever type they name.
+((gnu_asm_expression) @finding
+ (#ptx? @finding "^(shfl|vote|redux|bar|barrier|lop3|prmt|shf|dp4a|nanosleep)\\.\\S* ([^{]*, )?(?<operand>%\\d+):[hld](,|$)")
+ (#is? @finding emitted))
+
 ; A load or a store may use a register that is wider than its type, but no narrower one.
 ((gnu_asm_expression) @finding
  (#ptx? @finding "^(ld|st)\\b\\S*\\.[bsuf]32 (\\[[^\\]]*\\], )?(?<operand>%\\d+):h(,|$)")

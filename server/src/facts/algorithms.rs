@@ -2,10 +2,13 @@
 //! with what types.
 
 use super::calls::Resolution;
+use super::construction::constructor_arguments;
 use super::conversions::Argument;
+use super::deduction::Deduction;
 use super::overloads::Use;
-use super::{Arg, At, Callee, Program, Type, functions};
-use crate::syntax::Node;
+use super::records::is_defaulted;
+use super::{Arg, At, Callee, Entity, Program, Type, functions};
+use crate::syntax::{Decl, Node};
 
 /// What an algorithm passes to its functor.
 #[derive(Clone, Copy)]
@@ -77,6 +80,76 @@ impl Algorithm<'_> {
 }
 
 impl<'a> Program<'a> {
+    /// The project's functions that a library's function calls of what it is `handed`, each with
+    /// whether that is certain.
+    pub(super) fn called_by_library(
+        &self,
+        call: At<'a>,
+        handed: &[(Node<'a>, Type<'a>)],
+    ) -> Vec<(Callee<'a>, bool)> {
+        let mut called = Vec::new();
+        if let Some(Resolution::One(operator)) = self.applied_operator(call) {
+            called.push((operator, true));
+        }
+        let known_operands = self.functor_operands(call, handed);
+        for &(_, ty) in handed {
+            called.extend(self.dereference_in(call, ty).map(|method| (method, true)));
+            let uses = known_operands.iter().filter(|(functor, _)| *functor == ty);
+            let chosen =
+                |(_, operands): &(Type, Vec<Type<'a>>)| match self.call_functor(ty, operands)? {
+                    Resolution::One(operator) => Some((operator, true)),
+                    _ => None,
+                };
+            if let Some(chosen @ [_, ..]) = uses.map(chosen).collect::<Option<Vec<_>>>().as_deref()
+            {
+                called.extend(chosen);
+                continue;
+            }
+            let operators = self.call_operators(ty);
+            for &operator in &operators {
+                let env = Deduction::new(self, &operator).finish(self);
+                let callees = self.definitions_of(Entity { env, ..operator });
+                called.extend(callees.into_iter().map(|callee| (callee, operators.len() == 1)));
+            }
+        }
+        called
+    }
+
+    /// The constructor and the destructor that a new `thrust::device_vector` runs for its elements.
+    pub(super) fn element_calls(&self, site: At<'a>) -> Vec<Callee<'a>> {
+        let Some(Type::Foreign("device_vector", [element, ..])) = self.constructed_type(site)
+        else {
+            return Vec::new();
+        };
+        let class @ Type::Record(record, env) = element.as_type() else { return Vec::new() };
+        let is_destructor = |decl: &&Decl| decl.name.is("destructor_name") && !is_defaulted(decl);
+        let destructor = self.methods_of(record).iter().find(is_destructor);
+        let mut callees = Vec::from_iter(
+            destructor.into_iter().flat_map(|&decl| self.definitions_of(Entity { decl, env })),
+        );
+        let list = constructor_arguments(site.node).filter(|it| !it.is("initializer_list"));
+        if let Some([Argument { ty: Type::Scalar(_), .. }]) = self.passed_in(site, list).as_deref()
+            && let Some(Resolution::One(constructor)) = self.construct(class, site, None)
+        {
+            callees.push(constructor);
+        }
+        callees
+    }
+
+    /// The project's functions that a library certainly runs on the device for a site.
+    pub fn run_by_library(&self, site: At<'a>) -> Vec<Callee<'a>> {
+        let mut callees = self.element_calls(site);
+        if site.node.is("call_expression")
+            && !site.node.is_launch()
+            && matches!(self.resolution(site), Resolution::Library)
+            && (self.is_device_code(site.node) || self.runs_on_device(site) == Some(true))
+        {
+            let called = self.called_by_library(site, &self.handed_over(site));
+            callees.extend(called.into_iter().filter(|it| it.1).map(|(callee, _)| callee));
+        }
+        callees
+    }
+
     /// What an iterator points to.
     pub(super) fn element_of(&self, iterator: Type<'a>) -> Type<'a> {
         let Type::Foreign(name, parts @ [first, ..]) = iterator else { return iterator.pointee() };
@@ -157,7 +230,7 @@ impl<'a> Program<'a> {
 
     /// The functors that a library's function is handed, each with the types that it is called with,
     /// as far as we know those.
-    pub(super) fn functor_operands(
+    fn functor_operands(
         &self,
         call: At<'a>,
         handed: &[(Node<'a>, Type<'a>)],
@@ -205,7 +278,7 @@ impl<'a> Program<'a> {
     }
 
     /// The method by which an algorithm reads an iterator of the project.
-    pub(super) fn dereference_in(&self, call: At<'a>, iterator: Type<'a>) -> Option<Callee<'a>> {
+    fn dereference_in(&self, call: At<'a>, iterator: Type<'a>) -> Option<Callee<'a>> {
         let Type::Record(record, env) = iterator else { return None };
         let method = match self.library_base(iterator) {
             Type::Foreign("iterator_adaptor" | "iterator_facade", _) => "dereference",
@@ -268,7 +341,7 @@ impl<'a> Program<'a> {
 
     /// The project's operator that an algorithm applies to elements: by default, or through one of
     /// Thrust's own functors.
-    pub(super) fn applied_operator(&self, call: At<'a>) -> Option<Resolution<'a>> {
+    fn applied_operator(&self, call: At<'a>) -> Option<Resolution<'a>> {
         let algorithm = self.algorithm(call)?;
         let by_default = WITH_OPERATOR.iter().find(|row| algorithm.is(row.0, row.1));
         let (symbol, class) = match (by_default, *algorithm.rest.last().unwrap_or(&Type::Void)) {

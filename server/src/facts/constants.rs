@@ -514,6 +514,9 @@ impl<'a> Program<'a> {
         match (&*function.node.base_name(), arguments, owner) {
             ("min", &[Value::Known(a), Value::Known(b)], _) => Value::Known(a.min(b)),
             ("max", &[Value::Known(a), Value::Known(b)], _) => Value::Known(a.max(b)),
+            ("ceil_div", &[Value::Known(a @ 0..), Value::Known(b @ 1..)], _) => {
+                Value::Known(a / b + i128::from(a % b != 0))
+            }
             (name @ ("min" | "max"), [], Some(Type::Foreign("numeric_limits", [of])))
                 if let Type::Scalar(scalar) = of.as_type() =>
             {

@@ -5,7 +5,7 @@ use super::leads::is_computed_at_compile_time;
 use super::liveness::own_nodes;
 use super::operators::operator_symbol;
 use super::overloads::Use;
-use super::{At, Entity, Instance, Program, Pruning, Type, functions};
+use super::{At, Callee, Entity, Program, Pruning, Type, functions};
 use crate::syntax::Node;
 
 /// What the place of an expression wants of it.
@@ -20,7 +20,7 @@ enum Wanted<'a> {
 
 impl<'a> Program<'a> {
     /// The expressions of a function that may be objects which are converted, in some instance.
-    pub(super) fn conversion_sites(&self, function: Node<'a>) -> &'a [Node<'a>] {
+    pub fn conversion_sites(&self, function: Node<'a>) -> &'a [Node<'a>] {
         self.remember_nodes("converted objects", function, || {
             let may_be_object = |&node: &Node<'a>| {
                 may_be_converted(node)
@@ -32,7 +32,7 @@ impl<'a> Program<'a> {
     }
 
     /// The conversion operator that is certainly called for the value of an expression.
-    pub(super) fn conversion_at(&self, object: At<'a>, pruning: Pruning) -> Option<Instance<'a>> {
+    pub fn conversion_at(&self, object: At<'a>, pruning: Pruning) -> Option<Callee<'a>> {
         let class @ Type::Record(..) = self.type_of(object) else { return None };
         let result = |operator: &Entity<'a>| self.declared_type(*operator).without_reference();
         let mut operators = Vec::new();
@@ -70,9 +70,7 @@ impl<'a> Program<'a> {
         }
         let Resolution::One(callee) = self.select(&operators, &usage)? else { return None };
         // The optimiser may drop a virtual one.
-        callee
-            .instance()
-            .filter(|_| pruning == Pruning::FrontEnd || !self.is_virtual(callee.entity))
+        (pruning == Pruning::FrontEnd || !self.is_virtual(callee.entity)).then_some(callee)
     }
 
     fn wanted_of(&self, object: At<'a>) -> Option<Wanted<'a>> {

@@ -192,7 +192,8 @@ impl<'p, 'a> Explorer<'p, 'a> {
         }
         if self.follows_conversions {
             for (site, next, is_live) in self.ways_on(index, program.conversion_sites(function)) {
-                if let Some(operator) = program.conversion_at(visit.instance.at(site), pruning) {
+                let operator = program.conversion_at(visit.instance.at(site), pruning);
+                if let Some(operator) = operator.and_then(|callee| callee.instance()) {
                     self.follow(Lead::Calls(operator), site, next, is_live);
                 }
             }

@@ -48,7 +48,18 @@ impl<'a> Program<'a> {
             Type::Foreign(name, &[Arg::Type(part)]) if unqualified(name) == "complex" => {
                 array(part, 2)
             }
-            Type::Foreign("pair", &[Arg::Type(first), Arg::Type(second)]) => {
+            // A smaller one takes four bytes in `cuda`, but not in `std`.
+            Type::Foreign("atomic", &[Arg::Type(Type::Scalar(held)), ..]) if held.size >= 4 => {
+                Layout::plain(held.size.into(), held.size.into())
+            }
+            Type::Foreign("barrier", _) => Layout::plain(8, 8),
+            Type::Foreign("pipeline_shared_state", &[_, Arg::Value(stages @ 0..=255)]) => {
+                Layout::plain(16 * stages as u64 + 8, 8)
+            }
+            Type::Foreign("bitset", &[Arg::Value(bits @ 1..)]) => {
+                Layout::plain(u64::try_from(bits).ok()?.div_ceil(64) * 8, 8)
+            }
+            Type::Foreign("pair" | "KeyValuePair", &[Arg::Type(first), Arg::Type(second)]) => {
                 let (first, second) = (self.layout(first)?, self.layout(second)?);
                 let data_size =
                     first.size.next_multiple_of(second.align).checked_add(second.size)?;

@@ -9,7 +9,7 @@ use super::library_calls::is_on_host;
 use super::liveness::{Pruning, own_nodes};
 use super::operators::{operator_name, rewritten_operator};
 use super::records::is_defaulted;
-use super::{Arg, At, Edge, Entity, Instance, Program, Type, Value, functions, names};
+use super::{Arg, At, Edge, Instance, Program, Type, Value, functions, names};
 use crate::syntax::{DeclKind, Node, Qualifier, RANGE_FUNCTIONS, Word};
 
 #[derive(Clone, Copy, Debug)]
@@ -236,6 +236,11 @@ impl<'a> Program<'a> {
             }
         }
         self.add_member_initializers(site, leads);
+        for functor in self.element_calls(site).iter().filter_map(Callee::instance) {
+            if self.is_device_code(functor.function) {
+                leads.push(Lead::Launches { functor, is_certain: true });
+            }
+        }
         if node.is("for_range_loop") {
             return match self.range_calls(site) {
                 Some((calls, _)) => {
@@ -440,11 +445,7 @@ impl<'a> Program<'a> {
         leads: &mut Vec<Lead<'a>>,
     ) {
         leads.extend(self.compared_class(call).map(Lead::Gives));
-        if let Some(Resolution::One(operator)) = self.applied_operator(call) {
-            leads.extend(operator.instance().and_then(|it| self.lead_to_functor(call, it, true)));
-        }
-        let known_operands = self.functor_operands(call, &handed);
-        for (_, ty) in handed {
+        for &(_, ty) in &handed {
             match ty.core() {
                 Type::Unknown => leads.push(Lead::Blind),
                 // The elements' operators then run on the host.
@@ -456,31 +457,11 @@ impl<'a> Program<'a> {
                 }
                 _ => {}
             }
-            if let Some(method) = self.dereference_in(call, ty).and_then(|it| it.instance()) {
-                leads.extend(self.lead_to_functor(call, method, true));
-            }
-            let uses = known_operands.iter().filter(|(functor, _)| *functor == ty);
-            let chosen =
-                |(_, operands): &(Type, Vec<Type<'a>>)| match self.call_functor(ty, operands)? {
-                    Resolution::One(operator) => operator.instance(),
-                    _ => None,
-                };
-            if let Some(chosen @ [_, ..]) = uses.map(chosen).collect::<Option<Vec<_>>>().as_deref()
-            {
-                leads.extend(chosen.iter().filter_map(|&it| self.lead_to_functor(call, it, true)));
-                continue;
-            }
-            let operators = self.call_operators(ty);
-            for &operator in &operators {
-                let env = super::deduction::Deduction::new(self, &operator).finish(self);
-                for functor in self
-                    .definitions_of(Entity { env, ..operator })
-                    .iter()
-                    .filter_map(Callee::instance)
-                {
-                    leads.extend(self.lead_to_functor(call, functor, operators.len() == 1));
-                }
-            }
+        }
+        for (callee, is_certain) in self.called_by_library(call, &handed) {
+            leads.extend(
+                callee.instance().and_then(|it| self.lead_to_functor(call, it, is_certain)),
+            );
         }
     }
 

@@ -335,7 +335,12 @@ impl<'a> Program<'a> {
         let count = match (class, arguments.len()) {
             ("BlockExchange" | "BlockMergeSort", 3) => tile(),
             ("BlockExchange", 4) if number(3) == Some(0) => tile(),
-            ("BlockRadixSort" | "BlockMergeSort", 3 | 4) => tile(),
+            ("BlockRadixSort" | "BlockMergeSort", 3 | 4) | ("BlockHistogram", 4) => tile(),
+            ("BlockHistogram", 5) if arguments[4] == Arg::Value(DIRECT) => Some(0),
+            ("WarpMergeSort" | "WarpExchange", 2) => {
+                number(1).map(|items| items.saturating_mul(32))
+            }
+            ("WarpLoad" | "WarpStore", 2) => Some(0),
             ("BlockLoad" | "BlockStore", 4) if arguments[3] == Arg::Value(TRANSPOSING) => tile(),
             ("BlockLoad" | "BlockStore", 3) => Some(0),
             ("BlockLoad" | "BlockStore", 4) if arguments[3] == Arg::Value(DIRECT) => Some(0),
@@ -366,10 +371,18 @@ impl<'a> Program<'a> {
         {
             arrays.push(array(value.as_type(), count));
         }
-        if class == "BlockRadixSort" {
+        // A histogram sorts by default, and then marks where each bin begins and ends.
+        let is_sorting_histogram = class == "BlockHistogram" && arguments.len() == 4;
+        let words = |count: Option<u64>, each: u64| {
+            let word = self.library_type("uint32_t").unwrap_or_default();
+            array(word, count.map(|count| count.saturating_mul(each)))
+        };
+        if class == "BlockRadixSort" || is_sorting_histogram {
             const COUNTER_WORDS: u64 = 9;
-            let words = number(1).map(|threads| threads.saturating_mul(COUNTER_WORDS));
-            arrays.push(array(self.library_type("uint32_t").unwrap_or_default(), words));
+            arrays.push(words(number(1), COUNTER_WORDS));
+        }
+        if is_sorting_histogram {
+            arrays.push(words(number(3), 2));
         }
         Type::Foreign("TempStorage", self.keep(arrays))
     }
@@ -384,6 +397,9 @@ const RAKING: i128 = 2;
 pub(super) fn cub_algorithm(name: &str) -> Option<i128> {
     if matches!(name, "BLOCK_REDUCE_RAKING" | "BLOCK_SCAN_RAKING" | "BLOCK_SCAN_RAKING_MEMOIZE") {
         return Some(RAKING);
+    }
+    if name == "BLOCK_HISTO_ATOMIC" {
+        return Some(DIRECT);
     }
     match name.strip_prefix("BLOCK_LOAD_").or(name.strip_prefix("BLOCK_STORE_"))? {
         "TRANSPOSE" | "WARP_TRANSPOSE" => Some(TRANSPOSING),

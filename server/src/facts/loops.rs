@@ -374,6 +374,19 @@ impl<'a> Program<'a> {
         Some(trips)
     }
 
+    /// In how many trips of a short loop the `if`s on its counter leave a node out.
+    pub fn trips_without(&self, statement: At<'a>, node: Node<'a>) -> usize {
+        const MAX_TRIPS: i128 = 256;
+        let Some((counter, values)) = self.counter_values(statement, MAX_TRIPS) else { return 0 };
+        let rules_out = |branch: Node<'a>, value| {
+            let condition = branch.only("if_statement")?.field("condition")?;
+            let holds = self.value_while(counter, value, statement.with(condition)).known()? != 0;
+            Some(!condition.contains(node) && holds != branch.field("consequence")?.contains(node))
+        };
+        let around = || node.ancestors().take_while(|&outer| outer != statement.node);
+        values.filter(|&value| around().any(|outer| rules_out(outer, value) == Some(true))).count()
+    }
+
     /// How many copies of the body a `#pragma unroll` asks for.
     pub fn requested_copies(&self, statement: At<'a>) -> Option<i128> {
         let is_open_ended =

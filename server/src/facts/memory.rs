@@ -63,6 +63,12 @@ fn place_of(node: Node<'_>) -> Option<Node<'_>> {
     address.filter(|it| !it.is_any(["identifier", "this"]))
 }
 
+/// Whether a place is assigned to with a plain `=`, and so is not read.
+pub fn is_stored(place: Node) -> bool {
+    let is_plain = |parent: Node| parent.is("assignment_expression") && parent.operator() == "=";
+    place.parent().is_some_and(is_plain) && place.fills("left")
+}
+
 pub fn is_device_variable(declaration: Node) -> bool {
     declaration.is("declaration")
         && [Qualifier::Device, Qualifier::Constant, Qualifier::Shared]

@@ -32,6 +32,7 @@ mod floats;
 mod flow;
 pub mod functions;
 mod graph;
+mod held_pointers;
 mod host_pass;
 mod implicit_calls;
 mod initializers;

@@ -174,7 +174,8 @@ impl<'a> Program<'a> {
             let is_outer = !lambda.node.contains(decl.name)
                 && !decl.is_global()
                 && !decl.node.has_keyword("static")
-                && !mention.ancestors().any(super::liveness::is_unevaluated);
+                && !mention.ancestors().any(super::liveness::is_unevaluated)
+                && !self.is_for_other_target(lambda.with(mention));
             if (is_listed || (is_outer && (!self.is_folded(variable) || counts(mention))))
                 && !captured.contains(&variable)
             {
@@ -182,6 +183,20 @@ impl<'a> Program<'a> {
             }
         }
         captured
+    }
+
+    /// Whether a node is in an arm of `NV_IF_TARGET` or its like that this pass drops. We write
+    /// those as `if constexpr`, but unlike the arms of a real one they capture nothing.
+    fn is_for_other_target(&self, at: At<'a>) -> bool {
+        let drops_it = |branch: Node<'a>| {
+            let keyword = branch.only("if_statement")?.child("constexpr")?;
+            let is_ours = keyword.written().is_none()
+                && keyword.item.written_in_macro(&keyword.range()).is_none();
+            let condition = branch.field("condition").filter(|_| is_ours)?;
+            let holds = self.value(at.with(condition)).known()? != 0;
+            Some(holds != branch.field("consequence")?.contains(at.node))
+        };
+        at.node.ancestors().any(|branch| drops_it(branch) == Some(true))
     }
 
     /// A constant that is no object of a class needs no capture.

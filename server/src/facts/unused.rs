@@ -90,6 +90,9 @@ impl<'a> Program<'a> {
                 true
             }
             "pointer_expression" if parent.operator() == "&" => self.is_discarded(at.with(parent)),
+            "pointer_expression" => {
+                self.is_discarded(at.with(parent)) && self.is_built_in(at.with(parent))
+            }
             "parenthesized_expression" => self.is_discarded(at.with(parent)),
             "cast_expression" => {
                 self.is_discarded(at.with(parent))
@@ -128,6 +131,9 @@ impl<'a> Program<'a> {
                 {
                     return self.is_discarded(at.with(call)) && self.takes_plainly(target, at);
                 }
+                if functions::called_name(call).is_some_and(|it| it.text().starts_with("__cvta_")) {
+                    return self.is_discarded(at.with(call));
+                }
                 goes_nowhere(self.receiving_parameter(at.with(call), at.node))
             }
             _ => false,
@@ -152,7 +158,11 @@ impl<'a> Program<'a> {
     }
 
     /// The parameter that an inlined call passes one of its arguments to.
-    fn receiving_parameter(&self, call: At<'a>, argument: Node<'a>) -> Option<Entity<'a>> {
+    pub(super) fn receiving_parameter(
+        &self,
+        call: At<'a>,
+        argument: Node<'a>,
+    ) -> Option<Entity<'a>> {
         let callee = self.callee(call).filter(|_| !call.node.is_launch())?;
         let function = callee
             .definition
@@ -189,7 +199,7 @@ impl<'a> Program<'a> {
     }
 
     /// Whether no live code reads a local variable or a parameter.
-    fn is_unread(&self, variable: Entity<'a>) -> bool {
+    pub(super) fn is_unread(&self, variable: Entity<'a>) -> bool {
         self.recall(&self.calls.unread, variable, || {
             let Some(function) = functions::owner(variable.decl.name) else { return false };
             let ty = self.declared_type(variable);

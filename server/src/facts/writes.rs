@@ -97,7 +97,7 @@ impl<'a> Program<'a> {
                 (place.is("field_expression") || is_object()) && !self.calls_const_method(parent)
             }
             "binary_expression" | "unary_expression" | "pointer_expression" => {
-                self.is_changed_by_operator(place, parent)
+                decays() || self.is_changed_by_operator(place, parent)
             }
             // With `->` or `.*`, as `.` is a part of the place.
             "field_expression" => decays() || is_object(),

@@ -125,7 +125,7 @@ fn follows_call(tokens: &[Token], at: usize) -> bool {
 pub enum Form {
     Prototype,
     Definition,
-    /// `template <>`, which defines one instance only.
+    /// After `template <>` or in a specialised class, where it defines only some instances.
     Specialization,
 }
 
@@ -207,7 +207,8 @@ struct Reader<'a> {
     /// Where the current member or declaration begins.
     start: usize,
     template_parameters: Vec<&'a str>,
-    classes: Vec<&'a str>,
+    /// The names of those that are open, each with whether it is specialised.
+    classes: Vec<(&'a str, bool)>,
 }
 
 impl<'a> Reader<'a> {
@@ -233,7 +234,8 @@ impl<'a> Reader<'a> {
         let name = tokens
             .outer(keyword + 1..open)
             .find(|&at| tokens.is_word(at) && !matches!(tokens.text(at + 1), "(" | "::"));
-        self.classes.push(name.map_or("", |at| &tokens[at].text));
+        let is_specialized = name.is_some_and(|at| tokens.text(at + 1) == "<");
+        self.classes.push((name.map_or("", |at| &tokens[at].text), is_specialized));
         self.start = open + 1;
         open + 1
     }
@@ -249,8 +251,10 @@ impl<'a> Reader<'a> {
         let close = tokens.closing(open)?;
         let end = self.end_of_head(close + 1)?;
         let body_end = if tokens[end].is("{") { tokens.closing(end)? } else { end };
-        let is_specialization =
-            (self.start..name).any(|at| tokens[at].is("template") && tokens.text(at + 2) == ">");
+        let is_friend = (self.start..name).any(|at| tokens[at].is("friend"));
+        let around = self.classes.last().filter(|_| !is_friend);
+        let is_specialization = around.is_some_and(|&(_, is_specialized)| is_specialized)
+            || (self.start..name).any(|at| tokens[at].is("template") && tokens.text(at + 2) == ">");
         let form = match tokens.text(end) {
             ";" => Form::Prototype,
             _ if is_specialization => Form::Specialization,
@@ -259,12 +263,7 @@ impl<'a> Reader<'a> {
         let first = name - usize::from(tokens.before(name) == "~");
         let qualifier =
             if tokens.before(first) == "::" { self.name_before(first - 1) } else { None };
-        let is_friend = (self.start..name).any(|at| tokens[at].is("friend"));
-        let class = qualifier.map(|at| tokens.text(at)).or(self
-            .classes
-            .last()
-            .copied()
-            .filter(|_| !is_friend));
+        let class = qualifier.map(|at| tokens.text(at)).or(around.map(|&(name, _)| name));
 
         let mut signature = FxHasher::default();
         class.hash(&mut signature);

@@ -49,6 +49,8 @@ pub struct InlinePtx {
     /// The concatenated strings, with escapes resolved. It is ASCII: `?` stands for any other
     /// character.
     pub template: String,
+    /// The template with blanks for its comments.
+    pub code: String,
     /// For each byte of the template, the bytes of the item's text that spell it.
     spelling: Vec<Range<u32>>,
     /// One for each operand.
@@ -181,6 +183,7 @@ impl InlinePtx {
                 }
             };
         }
+        self.code = text;
     }
 
     fn define(&mut self, name: &str) {

@@ -198,10 +198,9 @@ impl Unit {
         self.indexed(key, &self.declarations, |expansion| &expansion.declarations)
     }
 
-    /// Whether some definition is spelled like this prototype.
-    pub fn defines(&self, prototype: &Head) -> bool {
-        let key = prototype.signature;
-        self.indexed(key, &self.declarations, |expansion| &expansion.declarations).next().is_some()
+    /// The items with a definition that is spelled like this prototype.
+    pub fn definitions_of(&self, prototype: &Head) -> impl Iterator<Item = &Item> + use<'_> {
+        self.indexed(prototype.signature, &self.declarations, |expansion| &expansion.declarations)
     }
 
     /// How many definitions have the shape of this prototype.

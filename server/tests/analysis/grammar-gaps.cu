@@ -47,3 +47,5 @@ void grid_of(Base* op, long n) {
 }
 struct Source { virtual auto next() -> Row const& = 0; };
 template <class T> struct Span { friend Span operator+<>(Span, Span); };
+struct Packed { int low : 24 = 0; int high : 8; };
+__global__ void with_default_bits(Packed* p) { p->low = 1; }

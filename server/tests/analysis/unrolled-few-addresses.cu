@@ -13,7 +13,9 @@ __global__ void cyclic(const float* key, float* out) {
   *out = s;
 }
 __global__ void stepped(const float* in, float* out) {
-  int from = 0, to = 0;
+  int from = 0;
+  float s = *out;
 #pragma unroll //~ huge-unroll warning
-  for (int i = 0; i < 4096; ++i) out[to += 3] = in[from += 5];
+  for (int i = 0; i < 4096; ++i) s = s * in[from += 5] + 1;
+  *out = s;
 }

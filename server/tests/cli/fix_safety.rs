@@ -296,6 +296,11 @@ fn by_reference_cases() -> Vec<Case> {
     let rival = |name: &str| format!("template <class T> __device__ {name}(T&&, int) {{}}");
     vec![
         case(&member("S", "", "S s"), Safe("Big const& b")),
+        case(&frame("", "float* p = b.v + *i; return *p;"), Withheld("may change its copy")),
+        case(
+            &frame("", "return reinterpret_cast<float4*>(b.v + *i)->x;"),
+            Withheld("may change its copy"),
+        ),
         case(&member("S", &rival("S"), "S"), Unsafe("another overload")),
         case(
             &member("void operator()", &rival("void operator()"), "S{}"),

@@ -1,7 +1,8 @@
-//! A kernel is in the global anonymous namespace, and `using namespace` brings in another.
+//! A kernel or its template argument is in the global anonymous namespace, and `using namespace`
+//! brings in another.
 
 use super::{Extension, UnitTrigger};
-use crate::facts::{At, Found, Program, Witness};
+use crate::facts::{Arg, At, Found, Program, Type, Witness};
 use crate::rules::vocabulary::fact;
 use crate::syntax::{Item, Unit};
 
@@ -9,7 +10,7 @@ pub const EXTENSION: Extension = Extension {
     unit_triggers: &[UnitTrigger { name: "<kernel in ambiguous namespace>", find: kernels }],
     links: &[fact(
         "ambiguous-using",
-        "For code in the global anonymous namespace: a `using namespace` that brings in another.",
+        "For code in the global anonymous namespace, or an instance for a class there: a `using namespace` that brings in another.",
         ambiguous_using,
     )],
     ..Extension::of("ambiguous-anonymous-namespace")
@@ -20,16 +21,32 @@ fn is_in_global_anonymous_namespace(item: &Item) -> bool {
 }
 
 fn kernels<'a>(program: &Program<'a>) -> Vec<&'a Item> {
-    let mut kernels: Vec<&Item> = program.unit().items_mentioning("__global__").collect();
-    kernels.retain(|item| is_in_global_anonymous_namespace(item));
-    if kernels.is_empty() || second_anonymous_namespace(program.unit()).is_none() {
+    let unit = program.unit();
+    if second_anonymous_namespace(unit).is_none() {
         return Vec::new();
     }
-    kernels
+    let has_own = unit.items().any(is_in_global_anonymous_namespace);
+    unit.items_mentioning("__global__").filter(|_| has_own).collect()
+}
+
+/// The stub of a kernel's instance spells out its arguments.
+fn names_anonymous_class(argument: Arg) -> bool {
+    match (argument, argument.as_type().core()) {
+        (Arg::Pack(parts), _) | (_, Type::Foreign(_, parts)) => {
+            parts.iter().copied().any(names_anonymous_class)
+        }
+        (_, Type::Record(class, env)) => {
+            is_in_global_anonymous_namespace(class.item)
+                || env.arguments().any(names_anonymous_class)
+        }
+        _ => false,
+    }
 }
 
 fn ambiguous_using<'a>(program: &Program<'a>, at: At<'a>) -> Vec<Found<'a>> {
-    if !is_in_global_anonymous_namespace(at.node.item) {
+    if !is_in_global_anonymous_namespace(at.node.item)
+        && !at.env.arguments().any(names_anonymous_class)
+    {
         return Vec::new();
     }
     let Some((using, member)) = second_anonymous_namespace(program.unit()) else {

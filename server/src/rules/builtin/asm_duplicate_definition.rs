@@ -161,7 +161,13 @@ fn local_copies<'a>(program: &Program<'a>, at: At<'a>) -> u64 {
                         as u64
                 })
             }
-            _ if jumps::is_loop(node) => loop_copies(program, at.with(node)),
+            _ if jumps::is_loop(node) => {
+                let statement = at.with(node);
+                let left_out = program.trips_without(statement, at.node) as i128;
+                let kept = program.trip_count(statement).map(|trips| (trips - left_out).max(1));
+                let most = kept.and_then(|trips| trips.try_into().ok()).unwrap_or(u64::MAX);
+                loop_copies(program, statement).min(most)
+            }
             _ => 1,
         };
         total = total.saturating_mul(copies);

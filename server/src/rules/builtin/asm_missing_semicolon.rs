@@ -33,24 +33,26 @@ pub const EXTENSION: Extension = Extension {
 fn missing_semicolons(ptx: &InlinePtx) -> Vec<usize> {
     let mut places = Vec::new();
     for statement in &ptx.statements {
-        let (start, text) = (statement.range.start, &ptx.template[statement.range.clone()]);
-        // Directives other than declarations may need none, and in a comment anything may stand.
+        let (start, text) = (statement.range.start, &ptx.code[statement.range.clone()]);
+        // Directives other than declarations may need none.
         let opcode = pattern!(
             r"^(?:[a-z]\w*\.[a-z]|(?:trap|exit|brkpt|ret|bra|\.(?:reg|local|shared|param|const|global|pragma))\b)"
         );
-        if !opcode.is_match(text) || text.contains('/') {
+        if !opcode.is_match(text) {
             continue;
         }
         let is_on_loc_line = |end: usize| pattern!(r"\n\s*\.loc\s.*$").is_match(&text[..end]);
         // Within a line, only these operands cannot be taken for an opcode.
         let next_instruction = pattern!(
             r"(?x) (%\d+|\]) \s+ (?: @ | [a-z]\w*\.[a-z] )
+            | , \s* (%\d+) [a-z]\w*\.[a-z]\w
             | ([%\w]+|[\]}>]) [\ \t\r]*\n\s*
               (?: @ | [a-z]\w*\.[a-z]\w | (?:\.reg|bra)\b | [\w$%=]+:(?:[^:]|$)
                 | \.(?:local|shared|param|const|global|loc)\s )"
         );
-        let operands =
-            next_instruction.captures_iter(text).filter_map(|it| it.get(1).or(it.get(2)));
+        let operands = next_instruction
+            .captures_iter(text)
+            .filter_map(|it| it.iter().skip(1).flatten().next());
         for found in operands {
             // An operand can also be the predicate of the next instruction, and an opcode can go on
             // in the next line.
@@ -62,7 +64,7 @@ fn missing_semicolons(ptx: &InlinePtx) -> Vec<usize> {
                 places.extend(end_of_instruction(&text[..found.end()]).map(|end| start + end));
             }
         }
-        if !ptx.template[statement.range.end..].contains(';') && !is_on_loc_line(text.len()) {
+        if !ptx.code[statement.range.end..].contains(';') && !is_on_loc_line(text.len()) {
             places.extend(end_of_instruction(text).map(|end| start + end));
         }
     }

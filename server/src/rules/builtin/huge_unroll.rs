@@ -2,6 +2,7 @@
 
 use super::Extension;
 use crate::facts::liveness::is_unevaluated;
+use crate::facts::memory::is_stored;
 use crate::facts::{
     At, Entity, Env, Found, Instance, Program, Pruning, Size, Type, Unroll, Value, functions,
     jumps, unroll_pragma,
@@ -38,7 +39,7 @@ pub const EXTENSION: Extension = Extension {
     measures: &[
         fact(
             "unrolled-accesses",
-            "How many memory accesses a loop's `#pragma unroll` lays out in a row.",
+            "How many loads from memory a loop's `#pragma unroll` lays out in a row.",
             |program, at| match unrolled_accesses(program, at) {
                 Some(accesses) => number(at, Some(accesses)),
                 None => vec![Found::new(at).sized(Size::UNKNOWN)],
@@ -120,11 +121,14 @@ fn most_copies<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
     })
 }
 
-/// Whether an `if` in the loop is decided by the counter, so that some copies lose their accesses.
+/// Whether an `if` in a nest is decided by the counters, so that some copies lose their accesses.
 fn skips_some_trips<'a>(program: &Program<'a>, statement: At<'a>) -> bool {
-    let Some((counter, _)) = program.counter(statement) else { return false };
-    let is_counter =
-        |name| program.variable(statement.with(name)).is_some_and(|v| v.decl == counter);
+    let loops = statement.node.descendants().filter(|&node| jumps::is_loop(node));
+    let counters = Vec::from_iter(loops.filter_map(|node| program.counter(statement.with(node))));
+    let is_counter = |name| {
+        let variable = program.variable(statement.with(name));
+        variable.is_some_and(|it| counters.iter().any(|&(counter, _)| counter == it.decl))
+    };
     let is_foreseen =
         |name| is_counter(name) || program.value(statement.with(name)) != Value::Runtime;
     for branch in statement.node.descendants().filter(|node| node.is("if_statement")) {
@@ -202,12 +206,12 @@ fn unrolled_accesses<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i12
                 return Some(0);
             }
         }
-        let in_one_trip = in_one_trip(program, statement);
+        let InOneTrip { accesses, loads } = in_one_trip(program, statement);
         let powers = (1..=copies.trailing_zeros()).rev().map(|shift| 1 << shift);
         let fitting = std::iter::once(copies)
             .chain(powers)
-            .find(|copies| copies.saturating_mul(in_one_trip) <= CAP);
-        let total = fitting.unwrap_or(0) * in_one_trip;
+            .find(|copies| copies.saturating_mul(accesses) <= CAP);
+        let total = fitting.unwrap_or(0) * loads;
         (total < STALL || !skips_some_trips(program, statement)).then_some(total)
     })
 }
@@ -289,9 +293,16 @@ fn copies_of<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
     (!is_undecided).then_some(0)
 }
 
+#[derive(Default)]
+struct InOneTrip {
+    accesses: i128,
+    /// Plain stores count towards the cap, but cost cicc a third of the time or less.
+    loads: i128,
+}
+
 /// In a nest, an access is repeated only by the loops whose counter it depends on: the optimiser
 /// merges the other copies.
-fn in_one_trip<'a>(program: &Program<'a>, statement: At<'a>) -> i128 {
+fn in_one_trip<'a>(program: &Program<'a>, statement: At<'a>) -> InOneTrip {
     let varies_in = |access: Node<'a>, statement: At<'a>| {
         let Some((counter, _)) = program.counter(statement) else { return false };
         let mut variables =
@@ -306,14 +317,14 @@ fn in_one_trip<'a>(program: &Program<'a>, statement: At<'a>) -> i128 {
     };
     let function = functions::owner(statement.node);
     let dead = function.map(|function| {
-        program.dead_code(Instance { function, env: statement.env }, Pruning::FrontEnd)
+        program.dead_code(Instance { function, env: statement.env }, Pruning::Optimised)
     });
     let is_gone = |access: Node<'a>| {
         dead.as_ref().is_some_and(|dead| dead.is_dead(access))
             || access.ancestors().any(is_unevaluated)
             || has_few_places(program, statement, access)
     };
-    let mut total: i128 = 0;
+    let mut total = InOneTrip::default();
     for access in accesses_in(program, statement).filter(|&access| !is_gone(access)) {
         let loops = access
             .ancestors()
@@ -325,7 +336,11 @@ fn in_one_trip<'a>(program: &Program<'a>, statement: At<'a>) -> i128 {
                 .iter()
                 .filter(|&&at| varies_in(access, at))
                 .filter_map(|&at| program.trip_count(at));
-            total = total.saturating_add(trips.fold(1, i128::saturating_mul));
+            let copies = trips.fold(1, i128::saturating_mul);
+            total.accesses = total.accesses.saturating_add(copies);
+            if !is_stored(access) {
+                total.loads = total.loads.saturating_add(copies);
+            }
         }
     }
     total
@@ -384,7 +399,7 @@ fn quick_factor<'a>(program: &Program<'a>, statement: At<'a>) -> i128 {
     if is_carry_nest(statement.node) {
         return 1;
     }
-    let in_one_trip = in_one_trip(program, statement);
+    let in_one_trip = in_one_trip(program, statement).accesses;
     [16, 8, 4, 2]
         .into_iter()
         .find(|factor| in_one_trip.saturating_mul(*factor) <= STALL / 4)

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Extension, KernelTrigger};
 use crate::facts::liveness::is_unevaluated;
-use crate::facts::memory::{SizedVariable, next_largest};
+use crate::facts::memory::{SizedVariable, is_stored, next_largest};
 use crate::facts::{
     At, Doubt, Entity, Found, Instance, Program, Reach, Size, Type, Value, functions,
 };
@@ -260,7 +260,11 @@ fn use_of<'a>(program: &Program<'a>, mention: At<'a>, variable: Entity<'a>) -> U
     let is_address = parent.is("pointer_expression") && parent.operator() == "&";
     let ty = program.type_of(mention.with(place));
     if is_address || matches!(ty, Type::Array(..) | Type::Foreign(..)) {
-        return if program.is_only_filled(mention.with(place)) { Use::None } else { Use::Escapes };
+        let pointer = mention.with(if is_address { parent } else { place });
+        if program.is_only_filled(mention.with(place)) {
+            return Use::None;
+        }
+        return if program.seems_held_unread(pointer) { Use::Undecided } else { Use::Escapes };
     }
     let is_dynamic = has_computed_index(program, mention);
     let is_whole =
@@ -270,11 +274,6 @@ fn use_of<'a>(program: &Program<'a>, mention: At<'a>, variable: Entity<'a>) -> U
     } else {
         Use::None
     }
-}
-
-fn is_stored(place: Node) -> bool {
-    let is_plain = |parent: Node| parent.is("assignment_expression") && parent.operator() == "=";
-    place.parent().is_some_and(is_plain) && place.fills("left")
 }
 
 /// Whether a read is of the element that was just stored, so that the optimiser may use the stored

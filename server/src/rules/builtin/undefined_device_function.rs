@@ -3,45 +3,85 @@
 use super::{Extension, UnitTrigger};
 use crate::facts::deduction::is_full_specialization;
 use crate::facts::{
-    Arg, At, Callee, Doubt, Entity, Env, Found, Instance, Program, Reach, Witness, builtins,
-    functions, path_of, same,
+    Arg, At, Callee, Doubt, Entity, Env, Found, Instance, Program, Pruning, Reach, Witness,
+    builtins, functions, path_of, same,
 };
 use crate::rules::vocabulary::fact;
-use crate::syntax::{Decl, Head, Item, Node, Qualifier, Unit};
+use crate::syntax::{Decl, Head, Item, Node, Qualifier, Slice, Unit};
 use crate::text::{is_header, pattern};
 
 pub const EXTENSION: Extension = Extension {
-    unit_triggers: &[UnitTrigger { name: "<undefined prototype>", find: undefined_prototypes }],
-    links: &[fact(
-        "undefined-call",
-        "Each live call, in a function, of a `__device__` function that the unit only declares.",
-        undefined_calls,
-    )],
+    unit_triggers: &[
+        UnitTrigger { name: "<undefined prototype>", find: undefined_prototypes },
+        UnitTrigger { name: "<undefined functor>", find: users_of_undefined_functors },
+    ],
+    links: &[
+        fact(
+            "undefined-call",
+            "Each live call, in a function, of a `__device__` function that the unit only declares.",
+            undefined_calls,
+        ),
+        fact(
+            "undefined-for-library",
+            "Each call, in a host function, that has a library run such a function on the device.",
+            undefined_for_library,
+        ),
+    ],
     ..Extension::of("undefined-device-function")
 };
 
-/// For each `__device__` prototype that seems to lack a definition: its class, or its callers.
-fn undefined_prototypes<'a>(program: &Program<'a>) -> Vec<&'a Item> {
-    let unit = program.unit();
+/// The `__device__` prototypes that seem to lack a definition.
+fn lone_prototypes(unit: &Unit) -> Vec<(&Item, &Head)> {
     // A header on its own may be included by the file that has the definition.
     if is_header(&unit.main_file().source.path) {
         return Vec::new();
     }
-    let mut goals = Vec::new();
+    let mut prototypes = Vec::new();
     for item in unit.items_mentioning("<device prototype>") {
         // A template is defined in a header, which may be one that was not found.
-        if unit.lacks_headers && item.text.trim_start().starts_with("template") {
+        if !(unit.lacks_headers && item.text.trim_start().starts_with("template")) {
+            let lone = item.device_prototypes().filter(|head| !is_defined(unit, item, head));
+            prototypes.extend(lone.map(|head| (item, head)));
+        }
+    }
+    prototypes
+}
+
+/// The declarations that may hand Thrust or CUB a class with an undefined operator, constructor or
+/// destructor.
+fn users_of_undefined_functors<'a>(program: &Program<'a>) -> Vec<&'a Item> {
+    let unit = program.unit();
+    if !unit.mentions("thrust") && !unit.mentions("cub") {
+        return Vec::new();
+    }
+    let mut prototypes = lone_prototypes(unit);
+    prototypes.retain(|(_, head)| head.is_operator() || head.owner == Some(head.name));
+    let classes = Vec::from_iter(prototypes.into_iter().map(|(item, _)| item));
+    match Slice::towards(&classes, unit) {
+        Some(slice) => slice.items,
+        None => unit.main_items().collect(),
+    }
+}
+
+/// For each lone prototype: its class, or the code that names it.
+fn undefined_prototypes<'a>(program: &Program<'a>) -> Vec<&'a Item> {
+    let unit = program.unit();
+    if is_header(&unit.main_file().source.path) {
+        return Vec::new();
+    }
+    let mut goals = Vec::new();
+    for (item, prototype) in lone_prototypes(unit) {
+        if prototype.is_member || prototype.is_operator() {
+            goals.push(item);
             continue;
         }
-        for prototype in item.device_prototypes().filter(|head| !is_defined(unit, item, head)) {
-            if prototype.is_member || prototype.is_operator() {
-                goals.push(item);
-                break;
+        for user in unit.items_with(prototype.name) {
+            if user.heads.iter().any(|head| user.calls_in(head).names.contains(&prototype.name)) {
+                goals.push(user);
+            } else if user.heads.iter().all(|head| head.name != prototype.name) {
+                // It may pass the function on, as a pointer or as a template's argument.
+                goals.extend([user, item]);
             }
-            let calls_it = |user: &&Item| {
-                user.heads.iter().any(|head| user.calls_in(head).names.contains(&prototype.name))
-            };
-            goals.extend(unit.items_with(prototype.name).filter(calls_it));
         }
     }
     for declaration in unit.items_mentioning("<extern template>") {
@@ -61,8 +101,23 @@ fn undefined_prototypes<'a>(program: &Program<'a>) -> Vec<&'a Item> {
 /// prototype, so there it is enough to count both.
 fn is_defined(unit: &Unit, item: &Item, prototype: &Head) -> bool {
     let overloads = || item.heads.iter().filter(|head| head.shape == prototype.shape).count();
-    unit.defines(prototype)
+    let is_on = |other: &Item| !is_off(other) || is_off(item);
+    unit.definitions_of(prototype).any(is_on)
         || (prototype.is_member && unit.definitions_like(prototype) >= overloads())
+}
+
+/// Whether it stands under an `#if` that needs a macro which the flags lack.
+fn is_off(item: &Item) -> bool {
+    item.is_unlikely(&(0..item.text.len() as u32))
+}
+
+fn undefined_for_library<'a>(program: &Program<'a>, function: At<'a>) -> Vec<Found<'a>> {
+    let instance = Instance { function: function.node, env: function.env };
+    let calls = program.runtime_calls(instance).into_iter();
+    let pairs = calls.flat_map(|call| {
+        program.run_by_library(call).into_iter().map(move |callee| (call, callee))
+    });
+    undefined_among(program, instance, Pruning::FrontEnd, pairs.collect())
 }
 
 fn undefined_calls<'a>(program: &Program<'a>, function: At<'a>) -> Vec<Found<'a>> {
@@ -70,14 +125,39 @@ fn undefined_calls<'a>(program: &Program<'a>, function: At<'a>) -> Vec<Found<'a>
     if !functions::is_own_instance(function.node) {
         return Vec::new();
     }
-    let dead = program.dead_code(instance, program.pruning(Reach::Emitted));
+    let pruning = program.pruning(Reach::Emitted);
+    let mut calls = Vec::new();
+    for call in program.runtime_calls(instance) {
+        let callees = [program.certain_callees(call), program.run_by_library(call)].concat();
+        calls.extend(callees.into_iter().map(|callee| (call, callee)));
+    }
+    // Finding conversions takes the type of nearly every expression.
+    let with_conversions = program.remember_items("lone conversions", &[], || {
+        let prototypes = lone_prototypes(program.unit()).into_iter();
+        prototypes.filter(|(_, head)| head.is_conversion).map(|(item, _)| item).collect()
+    });
+    if !with_conversions.is_empty() {
+        for object in program.conversion_sites(function.node).iter().map(|&it| function.with(it)) {
+            calls.extend(program.conversion_at(object, pruning).map(|callee| (object, callee)));
+        }
+    }
+    undefined_among(program, instance, pruning, calls)
+}
+
+fn undefined_among<'a>(
+    program: &Program<'a>,
+    instance: Instance<'a>,
+    pruning: Pruning,
+    calls: Vec<(At<'a>, Callee<'a>)>,
+) -> Vec<Found<'a>> {
     let mut found = Vec::new();
-    for call in program.runtime_calls(instance).into_iter().filter(|call| !dead.is_dead(call.node))
-    {
-        let doubt = if dead.contains(call.node) { Doubt::NotFollowed } else { Doubt::None };
-        let callees = program.certain_callees(call).into_iter();
-        let undefined = callees.filter_map(|callee| undefined_callee(program, call, callee));
-        found.extend(undefined.map(|one| one.in_doubt(doubt)));
+    for (call, callee) in calls {
+        let Some(undefined) = undefined_callee(program, call, callee) else { continue };
+        let dead = program.dead_code_at(instance, pruning, call.node);
+        if !dead.is_dead(call.node) {
+            let doubt = if dead.contains(call.node) { Doubt::NotFollowed } else { Doubt::None };
+            found.push(undefined.in_doubt(doubt));
+        }
     }
     found
 }
@@ -89,6 +169,17 @@ fn undefined_callee<'a>(
 ) -> Option<Found<'a>> {
     let prototype = callee.entity.decl;
     if let Some(instance) = callee.instance() {
+        let is_declared_apart =
+            || program.redeclarations(instance.function).iter().any(|it| !it.name.is_doubtful());
+        if is_off(instance.function.item)
+            && !call.node.is_doubtful()
+            && !call.node.is_launch()
+            && program.is_device_code(instance.function)
+            && is_declared_apart()
+        {
+            let witness = Witness::new(prototype.name, "this definition may be switched off");
+            return Some(Found::new(call).doubted(true).shown_by([witness]));
+        }
         let why = "an `extern template` leaves this to another file";
         let is_missing = program.is_instantiated_elsewhere(instance)
             && program.is_device_code(instance.function)
@@ -134,8 +225,15 @@ fn may_be_defined<'a>(program: &Program<'a>, called: Entity<'a>) -> bool {
             (false, true) => true,
             _ => false,
         };
+        // What another class defines in its body is its own, even if it specialises this one.
+        let is_of_other_class = other.is_member()
+            && !is_friend
+            && other.scope != prototype.scope
+            && !other.name.is_doubtful()
+            && called.env.is_known();
         other.node.is("function_definition")
             && !is_ruled_out
+            && !is_of_other_class
             && !program.differ_in_const(other.node, prototype.node)
             && (is_friend || path_of(&other).last() == path_of(prototype).last())
             && given.len() == wanted.len()

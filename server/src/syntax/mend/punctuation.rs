@@ -10,6 +10,7 @@ use super::shapes::{
 };
 use super::{Mender, UNNAMED, UNNAMED_FIELD};
 use crate::syntax::Cursor;
+use crate::syntax::lexer::Kind;
 use crate::syntax::token::Token;
 
 impl Mender {
@@ -189,6 +190,14 @@ impl Mender {
                 return self.pack_of_pointers(tokens, at);
             }
             ":" if self.starts_unnamed_field(tokens, at) => (&[UNNAMED_FIELD, ":"], 1),
+            // The grammar takes no default value after the width of a bit-field.
+            "=" if self.context.is_in_class()
+                && tokens.text(at.wrapping_sub(2)) == ":"
+                && tokens[at - 1].kind == Kind::Number
+                && matches!(next(2), ";" | ",") =>
+            {
+                (&[], 2)
+            }
             "=" if let Some(end) = compound_default_type_end(tokens, at) => {
                 self.keep(token.clone());
                 self.insert(token, &["__type", "<"]);

@@ -1,0 +1,29 @@
+// check: --cuda 12.8 -- -cubin -arch=sm_80 -std=c++17
+// Each compiles in a few seconds or less.
+__global__ void fill(float* out) {
+#pragma unroll
+  for (int i = 0; i < 4096; ++i) out[i] = 0;
+}
+__global__ void copy(float* out, const float* in) {
+#pragma unroll
+  for (int i = 0; i < 2048; ++i) out[i] = in[i];
+}
+template <bool Weighted> __global__ void decay(float* out, const float* weights) {
+  float s = *out;
+#pragma unroll
+  for (int i = 0; i < 4096; ++i) {
+    s = s * 0.5f + 1;
+    if (Weighted) s *= weights[i];
+  }
+  *out = s;
+}
+template __global__ void decay<false>(float*, const float*);
+__global__ void band(const float* in, float* out) {
+  float s = 0;
+#pragma unroll //~ gap
+  for (int i = 0; i < 64; i++)
+#pragma unroll
+    for (int j = 0; j < 64; j++)
+      if (j >= i - 2 && j <= i + 2) s += in[i * 64 + j];
+  *out = s;
+}
