@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::{At, Instance, Program, Type, functions};
+use super::{At, Instance, Program, Type, Value, functions};
 use crate::syntax::Node;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -20,6 +20,8 @@ pub enum Arg<'a> {
     Inlined(Option<i128>),
     /// The same for a floating-point constant, by its bits.
     InlinedFloat(u64),
+    /// The same for an object, by its members.
+    InlinedObject(&'a [Value<'a>]),
 }
 
 impl<'a> Arg<'a> {
@@ -33,7 +35,7 @@ impl<'a> Arg<'a> {
     }
 
     fn is_inlined(self) -> bool {
-        matches!(self, Self::Inlined(_) | Self::InlinedFloat(_))
+        matches!(self, Self::Inlined(_) | Self::InlinedFloat(_) | Self::InlinedObject(_))
     }
 
     pub fn as_type(self) -> Type<'a> {

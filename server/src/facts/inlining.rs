@@ -39,6 +39,33 @@ impl<'a> Program<'a> {
         entries().any(is_flag) || (entries().next().is_some() && entries().all(is_literal))
     }
 
+    /// What the optimiser knows of an object that is passed to an inlined function.
+    fn folded_object(&self, argument: At<'a>, class: Type<'a>) -> Option<Arg<'a>> {
+        let Type::Record(record, env) = class else { return None };
+        let is_flag = |field: &Entity| {
+            field.decl.initializer().is_some_and(|it| it.is_any(["true", "false"]))
+        };
+        let has_default_flag = || self.fields(record, env).iter().any(is_flag);
+        // The mask puts a number for the braces of a default argument.
+        if argument.node.is("number_literal") {
+            return Some(Arg::Inlined(None));
+        }
+        let is_of_class = argument.node.is("initializer_list") || self.type_of(argument) == class;
+        if is_of_class
+            && let Value::Compound(members @ [_, ..]) = self.initial_value(argument, class)
+            && members.iter().any(|member| member.known().is_some())
+        {
+            return Some(Arg::InlinedObject(members));
+        }
+        let has_no_initializer = self.variable(argument).is_some_and(|Entity { decl, .. }| {
+            decl.scope.is("compound_statement") && decl.initializer().is_none()
+        });
+        let may_be_folded = self.is_made_with_literals(argument)
+            || (has_no_initializer && has_default_flag())
+            || argument.env.get(argument.node.text()) == Some(Arg::Inlined(None));
+        may_be_folded.then_some(Arg::Inlined(None))
+    }
+
     /// A string literal, or a parameter that was given one.
     fn is_constant_text(&self, argument: At<'a>) -> bool {
         argument.node.is_any(["string_literal", "concatenated_string"])
@@ -90,11 +117,8 @@ impl<'a> Program<'a> {
             let is_single = !super::deduction::is_pack(parameter);
             if let Some(value) = self.compared_float(argument, decl, ty) {
                 constants.push((decl.name.text(), Arg::InlinedFloat(value.to_bits())));
-            } else if matches!(ty, Type::Record(..))
-                && self.is_made_with_literals(argument)
-                && is_single
-            {
-                constants.push((decl.name.text(), Arg::Inlined(None)));
+            } else if matches!(ty, Type::Record(..)) && is_single {
+                constants.extend(self.folded_object(argument, ty).map(|it| (decl.name.text(), it)));
             } else if is_folded && is_single {
                 match self.value(argument).converted_to(ty) {
                     Value::Runtime => {}

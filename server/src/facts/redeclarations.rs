@@ -103,12 +103,15 @@ impl<'a> Program<'a> {
             let all = functions::parameters(method.decl.node).map(|node| method.at(node));
             all.map(|it| self.cv_of_parameter(it)).collect::<Vec<_>>()
         };
+        let have_same_known_types = || {
+            let own = parameters(a);
+            own.iter().all(|ty| ty.is_known()) && own == parameters(b)
+        };
         a.decl.template().is_none()
             && b.decl.template().is_none()
             && qualifiers(&a.decl) == qualifiers(&b.decl)
             && spell_parameters_alike(a.decl.node, b.decl.node)
-            && parameters(a) == parameters(b)
-            && parameters(a).iter().all(|ty| ty.is_known())
+            && have_same_known_types()
     }
 
     /// Whether two functions cannot both be on, as in the branches of an `#if`. Where

@@ -41,6 +41,9 @@ impl<'a> Program<'a> {
     /// this asks the function that the instance calls.
     pub(super) fn changes(&self, write: At<'a>) -> Option<bool> {
         let argument = self.same_object(write);
+        if let Some(decl) = self.bound_reference(argument) {
+            return self.is_changed_through(Entity { decl, env: write.env });
+        }
         let list = argument.parent().and_then(|it| it.only("argument_list"));
         let Some(call) = list.and_then(|it| it.parent()?.only("call_expression")) else {
             return Some(true);
@@ -70,17 +73,32 @@ impl<'a> Program<'a> {
             return Some(true);
         }
         callee.definition.filter(|_| !self.may_be_overridden(function))?;
+        match parameter.declared().first() {
+            Some(&decl) => self.is_changed_through(Entity { decl, ..function }),
+            None => Some(false),
+        }
+    }
+
+    fn is_changed_through(&self, reference: Entity<'a>) -> Option<bool> {
         // `writes` sees a reference among an object's arguments only if the class is named there.
         let may_be_kept = |mention: Node| {
             mention
                 .parent()
                 .is_some_and(|it| it.is_any(["initializer_list", "parameter_declaration"]))
         };
-        match parameter.declared().first() {
-            Some(&decl) if self.uses(decl).any(may_be_kept) => None,
-            Some(&decl) => self.bounded(|| self.is_changed(Entity { decl, ..function })),
-            None => Some(false),
+        if self.uses(reference.decl).any(may_be_kept) {
+            return None;
         }
+        self.bounded(|| self.is_changed(reference))
+    }
+
+    /// The `r` of `T& r = a;`, if it is the only name that this declares.
+    fn bound_reference(&self, value: Node<'a>) -> Option<Decl<'a>> {
+        let declarator = value.parent()?.only("init_declarator")?;
+        let [only] = declarator.parent()?.declared()[..] else { return None };
+        let is_local = only.scope.is("compound_statement") && !only.node.has_keyword("static");
+        let is_array = matches!(self.type_of(At::new(value)), Type::Array(..));
+        (is_local && !is_array && self.initialises_reference(value)).then_some(only)
     }
 
     pub(super) fn may_write(&self, mention: Node<'a>) -> bool {

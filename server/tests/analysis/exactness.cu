@@ -176,7 +176,7 @@ __device__ void switched() { switch (0) { case 0: return; default: break; } TOO_
 __device__ void both_arms(int* p) { if (*p) return; else { return; } TOO_NEW; }
 __device__ void endless(int* p) { for (;;) { if (*p) return; } TOO_NEW; }
 struct Options { bool on; };
-__device__ void with_options(Options options) { if (options.on) TOO_NEW; } //~ ptx-needs-newer-arch info
+__device__ void with_options(Options options) { if (options.on) TOO_NEW; }
 template <int N> __global__ void k(int* p, int n) {
   auto slow = [&] { TOO_NEW; };
   if constexpr (N > 1) slow();

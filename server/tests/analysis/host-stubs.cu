@@ -6,9 +6,9 @@ void one_sided(float* data, float gain) {
     NV_IF_ELSE_TARGET(NV_IS_DEVICE, (atomicAdd(data + i, gain);), (data[i] += 1;))
   });
 }
-void two_sided(float* data, float gain) {
+void two_sided(float* data, float gain, int start) {
   each<<<1, 32>>>([=] __host__ __device__(int i) {
-    NV_IF_ELSE_TARGET(NV_IS_DEVICE, (atomicAdd(data + i, gain);), (data[i] += gain;))
+    NV_IF_ELSE_TARGET(NV_IS_DEVICE, (atomicAdd(data + start, gain);), (data[start] += gain;))
   });
 }
 

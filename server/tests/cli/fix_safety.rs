@@ -262,6 +262,7 @@ fn vector_atomic_cases() -> Vec<Case> {
         case(&kernel("v"), Safe("v.y);")),
         case(&kernel("v").replace("Add", "Add_block"), Safe("::atomicAdd(&target->y")),
         case(&kernel("v").replace("Add", "Add_system"), Unsafe("for the host")),
+        Case { build: ("12.2,12.8", "-arch=sm_90"), ..case(&kernel("v"), Unsafe("no cure")) },
         case(template, Withheld("other instances")),
         case(alias, Unsafe("`V`")),
     ]

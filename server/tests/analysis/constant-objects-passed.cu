@@ -1,0 +1,26 @@
+// check: --cuda 12.8 -- -cubin -arch=sm_80 -std=c++17
+// Inlining folds the members of a constant object, and a reference that only reads changes nothing.
+#define TOO_NEW asm volatile("griddepcontrol.wait;")
+struct Options { bool async = false; int n = 4; };
+__device__ inline void by_default(Options options = {}) { if (options.async) TOO_NEW; } //~ ptx-needs-newer-arch info
+__device__ inline void braced(const Options& options) { if (options.async) TOO_NEW; }
+__device__ inline void named(Options options) { if (options.async) TOO_NEW; }
+__device__ inline void switched_on(const Options& options) { if (options.async) TOO_NEW; } //~ ptx-needs-newer-arch warning
+__device__ inline void from_the_host(const Options& options) { if (options.async) TOO_NEW; } //~ ptx-needs-newer-arch warning
+__global__ void k(Options given) {
+  by_default();
+  braced({false, 2});
+  named(Options{});
+  switched_on({true});
+  from_the_host(given);
+}
+__global__ void references(int* io, bool first) {
+  int a = 0, b = 0, changed = 0;
+  auto&& either = first ? a : b;
+  io[0] = either;
+  if (a) TOO_NEW;
+  int& alias = changed;
+  int& second = alias;
+  second = io[1];
+  if (changed) TOO_NEW; //~ ptx-needs-newer-arch warning
+}
