@@ -470,6 +470,13 @@ impl<'a> Program<'a> {
         match self.value(at) {
             Value::Known(value) => return Arg::Value(value),
             Value::Function(function) => return Arg::Function(function),
+            // `Config(1, 2)` may also be the type of a function.
+            Value::Compound(members @ [_, ..])
+                if members.iter().all(|it| it.known().is_some())
+                    && at.field("declarator").is_none() =>
+            {
+                return Arg::Object(members);
+            }
             _ => {}
         }
         match self.type_named(at) {

@@ -11,6 +11,8 @@ pub enum Arg<'a> {
     Unknown,
     Type(Type<'a>),
     Value(i128),
+    /// A constant of a class, by its members.
+    Object(&'a [Value<'a>]),
     Function(Instance<'a>),
     /// The name of a class or alias template, with no arguments yet.
     Template(At<'a>),

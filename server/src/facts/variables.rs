@@ -11,6 +11,7 @@ impl<'a> Program<'a> {
         }
         match (decl.kind, entity.env.get(decl.name.text())) {
             (DeclKind::TemplateParameter, Some(Arg::Value(value))) => Value::Known(value),
+            (DeclKind::TemplateParameter, Some(Arg::Object(members))) => Value::Compound(members),
             (DeclKind::TemplateParameter, Some(Arg::Function(function))) => {
                 Value::Function(function)
             }

@@ -12,6 +12,10 @@ __global__ void addresses(unsigned barrier) {
   asm volatile("mbarrier.arrive.b64 _, [%0];" ::"r"(barrier)); //~ asm-32-bit-address warning
   asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(barrier));
 }
+__global__ void votes(unsigned* count) {
+  asm volatile("bar.red.popc.u32 %0, 16, 1;" : "=r"(*count)); //~ asm-constant-out-of-range warning
+  asm volatile("bar.red.popc.u32 %0, 15, 1;" : "=r"(*count));
+}
 __global__ void semicolons(int* io) {
   asm volatile("mov.u32 %0, %%laneid // lane\n add.s32 %0, %0, 1;" : "=r"(*io)); //~ asm-missing-semicolon warning
   asm volatile("add.s32 %0, // the sum.of both\n %0, 1;" : "+r"(*io));

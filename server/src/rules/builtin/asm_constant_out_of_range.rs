@@ -81,6 +81,8 @@ fn checked_operands<'a>(program: &Program<'a>, at: At<'a>) -> Vec<Checked<'a>> {
         } else if pattern!(r"^bar(?:rier)?(?:\.cta)?\.(?:sync|arrive)\b").is_match(opcode) {
             check(0, Role::Barrier, |barrier| barrier <= 15);
             check(1, Role::Threads, |threads| threads % 32 == 0);
+        } else if pattern!(r"^bar(?:rier)?(?:\.cta)?\.red\b").is_match(opcode) {
+            check(1, Role::Barrier, |barrier| barrier <= 15);
         } else if opcode.starts_with("setmaxnreg.") {
             check(0, Role::Registers, |count| (24..=256).contains(&count) && count % 8 == 0);
         }
