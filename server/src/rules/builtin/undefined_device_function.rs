@@ -75,10 +75,12 @@ fn undefined_prototypes<'a>(program: &Program<'a>) -> Vec<&'a Item> {
             goals.push(item);
             continue;
         }
+        // Any other mention of an overloaded name is far more likely a variable's.
+        let is_only_one = unit.items_defining(prototype.name).next().is_none();
         for user in unit.items_with(prototype.name) {
             if user.heads.iter().any(|head| user.calls_in(head).names.contains(&prototype.name)) {
                 goals.push(user);
-            } else if user.heads.iter().all(|head| head.name != prototype.name) {
+            } else if is_only_one && user.heads.iter().all(|head| head.name != prototype.name) {
                 // It may pass the function on, as a pointer or as a template's argument.
                 goals.extend([user, item]);
             }
