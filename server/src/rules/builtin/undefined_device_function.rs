@@ -39,7 +39,7 @@ fn lone_prototypes(unit: &Unit) -> Vec<(&Item, &Head)> {
     let mut prototypes = Vec::new();
     for item in unit.items_mentioning("<device prototype>") {
         // A template is defined in a header, which may be one that was not found.
-        if !(unit.lacks_headers && item.text.trim_start().starts_with("template")) {
+        if !(unit.lacks_headers && is_template(item)) {
             let lone = item.device_prototypes().filter(|head| !is_defined(unit, item, head));
             prototypes.extend(lone.map(|head| (item, head)));
         }
@@ -75,12 +75,13 @@ fn undefined_prototypes<'a>(program: &Program<'a>) -> Vec<&'a Item> {
             goals.push(item);
             continue;
         }
-        // Any other mention of an overloaded name is far more likely a variable's.
-        let is_only_one = unit.items_defining(prototype.name).next().is_none();
+        // A template that is named outside a call is one like `declval`, and the name of an
+        // overloaded function is more likely a variable's.
+        let is_plain = !is_template(item) && unit.items_defining(prototype.name).next().is_none();
         for user in unit.items_with(prototype.name) {
             if user.heads.iter().any(|head| user.calls_in(head).names.contains(&prototype.name)) {
                 goals.push(user);
-            } else if is_only_one && user.heads.iter().all(|head| head.name != prototype.name) {
+            } else if is_plain && user.heads.iter().all(|head| head.name != prototype.name) {
                 // It may pass the function on, as a pointer or as a template's argument.
                 goals.extend([user, item]);
             }
@@ -106,6 +107,10 @@ fn is_defined(unit: &Unit, item: &Item, prototype: &Head) -> bool {
     let is_on = |other: &Item| !is_off(other) || is_off(item);
     unit.definitions_of(prototype).any(is_on)
         || (prototype.is_member && unit.definitions_like(prototype) >= overloads())
+}
+
+fn is_template(item: &Item) -> bool {
+    item.text.trim_start().starts_with("template")
 }
 
 /// Whether it stands under an `#if` that needs a macro which the flags lack.
