@@ -11,6 +11,6 @@
 
 ((call_expression function: (qualified_identifier) @wrapper) @finding
  (#set! name "wrapper")
- (#match? @wrapper "^((::)?cuda::)?ptx::({wrappers})")
+ (#match? @wrapper "^((::)?cuda::)?(ptx|device)::({wrappers})")
  (#is? @finding library-call)
  (#is? @finding emitted))

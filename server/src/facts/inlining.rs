@@ -41,11 +41,6 @@ impl<'a> Program<'a> {
 
     /// What the optimiser knows of an object that is passed to an inlined function.
     fn folded_object(&self, argument: At<'a>, class: Type<'a>) -> Option<Arg<'a>> {
-        let Type::Record(record, env) = class else { return None };
-        let is_flag = |field: &Entity| {
-            field.decl.initializer().is_some_and(|it| it.is_any(["true", "false"]))
-        };
-        let has_default_flag = || self.fields(record, env).iter().any(is_flag);
         // The mask puts a number for the braces of a default argument.
         if argument.node.is("number_literal") {
             return Some(Arg::Inlined(None));
@@ -57,13 +52,24 @@ impl<'a> Program<'a> {
         {
             return Some(Arg::InlinedObject(members));
         }
-        let has_no_initializer = self.variable(argument).is_some_and(|Entity { decl, .. }| {
-            decl.scope.is("compound_statement") && decl.initializer().is_none()
-        });
         let may_be_folded = self.is_made_with_literals(argument)
-            || (has_no_initializer && has_default_flag())
+            || self.starts_with_flag(argument)
             || argument.env.get(argument.node.text()) == Some(Arg::Inlined(None));
         may_be_folded.then_some(Arg::Inlined(None))
+    }
+
+    /// Whether a local object has no initialiser, and its class gives one of its flags a literal.
+    fn starts_with_flag(&self, object: At<'a>) -> bool {
+        let is_bare =
+            |it: &Entity| it.decl.scope.is("compound_statement") && it.decl.initializer().is_none();
+        let Some(variable) = self.variable(object).filter(is_bare) else { return false };
+        let Type::Record(record, env) = self.declared_type(variable) else { return false };
+        let constructor = variable.decl.declarator().and_then(|it| self.callee(variable.at(it)));
+        let listed = constructor.and_then(|it| it.definition?.child("field_initializer_list"));
+        let entries = listed.into_iter().flat_map(Node::children);
+        let given = entries.filter_map(|entry| entry.children().last()?.first_child());
+        let defaults = self.fields(record, env).into_iter().filter_map(|it| it.decl.initializer());
+        given.chain(defaults).any(|value| value.is_any(["true", "false"]))
     }
 
     /// A string literal, or a parameter that was given one.
@@ -129,7 +135,7 @@ impl<'a> Program<'a> {
         let access = call.field("function").filter(|it| it.node.operator() == ".");
         if access
             .and_then(|it| it.field("argument"))
-            .is_some_and(|it| self.is_made_with_literals(it))
+            .is_some_and(|it| self.is_made_with_literals(it) || self.starts_with_flag(it))
         {
             constants.push((CONSTANT_OBJECT, Arg::Inlined(None)));
         }

@@ -46,6 +46,7 @@ impl<'a> Program<'a> {
                 let call = parent.node.parent()?;
                 (self.cast_target(value.with(call).field("function")?)?, vec![call])
             }
+            "return_statement" => (self.constructed_type(parent)?, Vec::new()),
             "init_declarator" => {
                 let name = parent.node.field("declarator")?.only("identifier")?;
                 (self.declared_type(self.variable(value.with(name))?), reads(name))

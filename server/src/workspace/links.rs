@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::Workspace;
 use crate::check::Report;
-use crate::check::link::{self, Constants, Overflow, Uses};
+use crate::check::link::{self, Constants, Inputs, Overflow, Uses};
 use crate::project::Link;
 use crate::rules::Rules;
 use crate::sync::lock;
@@ -56,7 +56,7 @@ impl Workspace {
         let shown = overflows.into_iter().filter(|overflow| !overflow.is_suppressed);
         report.findings.extend(shown.map(|overflow| overflow.finding));
         // So that an editor checks this file again when one of the others changes.
-        for other in links.into_iter().flatten().filter(|other| other != path) {
+        for other in links.into_iter().flat_map(|link| link.sources).filter(|other| other != path) {
             report.include_chains.entry(other).or_default();
         }
         Ok(Report::of_all([report]))
@@ -69,7 +69,7 @@ impl Workspace {
         }
         let projects = self.project.projects_near(path)?;
         let all = projects.iter().flat_map(|project| &project.links);
-        Ok(all.filter(|link| link.contains(path)).cloned().collect())
+        Ok(all.filter(|link| link.sources.contains(path)).cloned().collect())
     }
 
     pub(super) fn overflows(
@@ -82,8 +82,13 @@ impl Workspace {
         let Some(rule) = rules.get(link::RULE) else { return Vec::new() };
         let mut found = Vec::new();
         for link in links {
-            let files: Vec<_> = link.iter().map(|source| self.constants(source)).collect();
-            found.extend(link::overflows(rule, path, targets, &files, || self.uses(link, &files)));
+            let files: Vec<_> = link.sources.iter().map(|source| self.constants(source)).collect();
+            let inputs = Inputs {
+                files: &files,
+                is_optional: link.sources.iter().map(|it| link.optional.contains(it)).collect(),
+                has_static_runtime: link.has_static_runtime,
+            };
+            found.extend(link::overflows(rule, path, targets, &inputs, || self.uses(link, &files)));
         }
         found
     }
@@ -118,7 +123,7 @@ impl Workspace {
             let target = self.project.targets(path).ok()?.into_iter().next()?;
             Some((self.sources.read(path).ok()?, target))
         };
-        let Some(files) = link.iter().map(with_target).collect::<Option<Vec<_>>>() else {
+        let Some(files) = link.sources.iter().map(with_target).collect::<Option<Vec<_>>>() else {
             return Arc::default();
         };
         let uses = Arc::new(Uses::of(&files, constants, &*self.sources));

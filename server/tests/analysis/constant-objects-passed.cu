@@ -24,3 +24,9 @@ __global__ void references(int* io, bool first) {
   second = io[1];
   if (changed) TOO_NEW; //~ ptx-needs-newer-arch warning
 }
+struct Pipe {
+  bool async;
+  __device__ Pipe() : async(false) {}
+  __device__ void wait() { if (async) TOO_NEW; } //~ ptx-needs-newer-arch info
+};
+__global__ void with_method() { Pipe pipe; pipe.wait(); }

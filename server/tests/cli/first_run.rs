@@ -206,6 +206,12 @@ fn only_the_files_of_one_device_link_add_up() {
         ("CMakeLists.txt", cmake("add_executable(x a.cu)\nadd_executable(y b.cu)".into()), false),
         ("CMakeLists.txt", cmake(with_library("STATIC")), true),
         ("CMakeLists.txt", cmake(with_library("SHARED")), false),
+        ("CMakeLists.txt", cmake(with_library("")), true),
+        (
+            "CMakeLists.txt",
+            cmake(format!("set(BUILD_SHARED_LIBS ON)\n{}", with_library(""))),
+            false,
+        ),
         ("deice.toml", "flags = [\"-rdc=true\"]".into(), false),
     ];
     for (build, text, adds_up) in cases {
@@ -242,6 +248,27 @@ fn a_recent_link_drops_what_no_launched_kernel_uses() {
     assert!(project.outline("--cuda 12.4").is_empty());
     project.write("a.cu", &(project.read("a.cu") + "\nvoid start() { go<1>(); }"));
     assert_eq!(project.outline("--cuda 12.4"), ["a.cu:1 constant-memory-overflow warning"]);
+}
+
+#[test]
+fn a_source_that_an_option_may_leave_out_gives_an_info() {
+    let script = "project(p CUDA)\nset(CMAKE_CUDA_SEPARABLE_COMPILATION ON)\nadd_executable(x a.cu)\n\
+                  option(WITH_B \"\" OFF)\nif(WITH_B)\ntarget_sources(x PRIVATE b.cu)\nendif()\n";
+    let project = two_tables("CMakeLists.txt", script);
+    assert_eq!(project.outline("--cuda 11.8"), ["a.cu:1 constant-memory-overflow info"]);
+}
+
+#[test]
+fn a_link_with_the_static_runtime_drops_nothing() {
+    for (setting, count) in [("", 1), ("set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)", 0)] {
+        let script = format!(
+            "project(p CUDA)\nset(CMAKE_CUDA_SEPARABLE_COMPILATION ON)\n{setting}\n\
+             add_executable(x a.cu b.cu)\n"
+        );
+        let project = two_tables("CMakeLists.txt", &script);
+        project.write("a.cu", &(project.read("a.cu") + "int main() { a<<<1, 1>>>(0); }\n"));
+        assert_eq!(project.outline("--cuda 12.8").len(), count, "{setting}");
+    }
 }
 
 #[test]

@@ -677,7 +677,21 @@ fn capture_cases() -> Vec<Case> {
     ]
 }
 
-const CASES: [fn() -> Vec<Case>; 14] = [
+fn statement_expression_cases() -> Vec<Case> {
+    let case = cases_in(
+        "12.8",
+        "-arch=sm_80",
+        "#include <string>\nvoid check();\n@\n\
+         template <class T> std::string label(T) { return LOGGED(std::string(\"tile\")); }",
+    );
+    vec![
+        case("#define LOGGED(x) ({ check(); x; })", Withheld("split an argument")),
+        case("#define LOGGED(...) ({ check(); __VA_ARGS__; })", Safe("LOGGED((void)0, std")),
+    ]
+}
+
+const CASES: [fn() -> Vec<Case>; 15] = [
+    statement_expression_cases,
     constant_cases,
     local_array_cases,
     string_cases,

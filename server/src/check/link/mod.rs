@@ -27,39 +27,54 @@ const LAST_TO_KEEP_UNUSED: Release = Release::new(12, 2);
 /// A variable, with the index of its file in the link.
 type Linked<'a> = (usize, &'a Variable);
 
+/// What a device link is given.
+pub struct Inputs<'a> {
+    pub files: &'a [Arc<Constants>],
+    /// For each file, whether the build may leave it out.
+    pub is_optional: Vec<bool>,
+    /// With `-lcudart_static`, nvlink keeps the variables that nothing uses.
+    pub has_static_runtime: bool,
+}
+
 pub struct Overflow {
     pub finding: Finding,
     /// A comment silences it.
     pub is_suppressed: bool,
 }
 
-/// The overflows of the link of `files`, on the targets of `unit`, which is one of them. They stand
+/// The overflows of a link, on the targets of `unit`, which is one of its files. They stand
 /// on the link's largest variable, so every file of the link gives the same ones. `uses` is costly,
 /// and is called only if the total is too large.
 pub fn overflows(
     rule: &Arc<Rule>,
     unit: &Path,
     targets: &[Target],
-    files: &[Arc<Constants>],
+    inputs: &Inputs,
     uses: impl Fn() -> Arc<Uses>,
 ) -> Vec<Overflow> {
     let mut found = Vec::new();
     for pass in targets.iter().flat_map(Target::passes).filter(|&pass| is_linked(pass)) {
-        let mut variables = all_variables(files, pass);
+        let mut variables = all_variables(inputs.files, pass);
         if total(&variables) <= LIMIT {
             continue;
         }
         let is_estimate = may_drop_unused(pass);
-        if is_estimate {
+        let is_lto = pass.target.flags().is_some_and(Flags::optimises_at_link);
+        if is_estimate && (is_lto || !inputs.has_static_runtime) {
             let uses = uses();
             // nvlink drops nothing until it is told of a kernel that the host uses.
-            if uses.has_launch || pass.target.flags().is_some_and(Flags::optimises_at_link) {
+            if uses.has_launch || is_lto {
                 variables.retain(|&(file, variable)| uses.has(file, variable));
             }
         }
         if total(&variables) > LIMIT {
-            let unsettled =
-                Unsettled { release: pass.target.release.is_none(), ..Unsettled::default() };
+            let mut certain = variables.clone();
+            certain.retain(|&(file, _)| !inputs.is_optional[file]);
+            let unsettled = Unsettled {
+                release: pass.target.release.is_none(),
+                flags: total(&certain) <= LIMIT,
+                ..Unsettled::default()
+            };
             let hit =
                 Hit { is_estimate, ..Hit::new(pass, rule, &rule.manifest.affected[0], unsettled) };
             found.push(overflow(rule, unit, variables, hit));

@@ -13,13 +13,17 @@ use crate::project::{paths, problem};
 use crate::text::{Span, pattern, with_slashes};
 
 /// A new target takes each of these properties from the variable `CMAKE_<property>`.
-const INITIALISED: [&str; 5] = [
+const INITIALISED: [&str; 7] = [
     "INTERPROCEDURAL_OPTIMIZATION",
     "CUDA_ARCHITECTURES",
     "CUDA_STANDARD",
     "CXX_STANDARD",
     "CUDA_SEPARABLE_COMPILATION",
+    "CUDA_RESOLVE_DEVICE_SYMBOLS",
+    "CUDA_RUNTIME_LIBRARY",
 ];
+/// The variable, and the property in which a target keeps the value that it was declared with.
+pub const SHARED_BY_DEFAULT: &str = "BUILD_SHARED_LIBS";
 /// Set for a target of the old FindCUDA module, whose flags are fixed when it is declared.
 pub const LEGACY_FLAGS: &str = "FindCUDA flags";
 
@@ -153,6 +157,8 @@ impl Interpreter<'_> {
             let value = self.state.text(&format!("CMAKE_{property}")).to_owned();
             self.state.set_property(target, property, &value);
         }
+        let is_shared = self.state.text(SHARED_BY_DEFAULT).to_owned();
+        self.state.set_property(target, SHARED_BY_DEFAULT, &is_shared);
         if command.starts_with("cuda_") {
             let flags = self.legacy_flags(options);
             self.state.set_property(target, LEGACY_FLAGS, &flags);

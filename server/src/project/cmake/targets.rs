@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::condition::truth;
-use super::declarations::LEGACY_FLAGS;
+use super::declarations::{LEGACY_FLAGS, SHARED_BY_DEFAULT};
 use super::defaults::ADDS_DEFAULT_ARCH;
 use super::generator::Generator;
 use super::interpreter::Interpreter;
@@ -79,10 +79,14 @@ impl Interpreter<'_> {
             return Vec::new();
         }
         let link_of = |declared| {
-            let targets = Properties { interpreter: self, declared }.device_linked();
-            let is_in =
-                |it: &&&Compilation| it.product.as_ref().is_some_and(|name| targets.contains(name));
-            relocatable.iter().filter(is_in).map(|it| it.source.clone()).collect()
+            let properties = Properties { interpreter: self, declared };
+            let targets = properties.device_linked();
+            let mut linked = relocatable.clone();
+            linked.retain(|it| it.product.as_ref().is_some_and(|name| targets.contains(name)));
+            let runtime = properties.of_target("CUDA_RUNTIME_LIBRARY");
+            let has_static_runtime = properties.of_target(LEGACY_FLAGS).is_empty()
+                && (runtime.is_empty() || runtime.eq_ignore_ascii_case("static"));
+            Link { has_static_runtime, ..Link::of(&linked, &declared.conditions) }
         };
         self.declared.iter().map(link_of).collect()
     }
@@ -165,16 +169,15 @@ impl Properties<'_> {
 
     fn links_itself(&self, library: Owner) -> bool {
         let may_be_on = |value: &str| truth(value) != Some(false);
-        let variable = |name| self.interpreter.state.variable(name).is_some_and(may_be_on);
         // `add_library` leaves the library's type at the head of its sources.
         let is_shared = match items(self.raw(library, "SOURCES")).next() {
             None | Some("STATIC" | "OBJECT" | "INTERFACE") => false,
             Some("SHARED" | "MODULE") => true,
-            Some(first) => !partial::is_known(first) || variable("BUILD_SHARED_LIBS"),
+            Some(first) => {
+                !partial::is_known(first) || may_be_on(self.raw(library, SHARED_BY_DEFAULT))
+            }
         };
-        is_shared
-            || may_be_on(self.raw(library, "CUDA_RESOLVE_DEVICE_SYMBOLS"))
-            || variable("CMAKE_CUDA_RESOLVE_DEVICE_SYMBOLS")
+        is_shared || may_be_on(self.raw(library, "CUDA_RESOLVE_DEVICE_SYMBOLS"))
     }
 
     fn compilations(&self, links_add_sources: bool) -> Vec<Compilation> {

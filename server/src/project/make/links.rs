@@ -70,7 +70,8 @@ impl Links {
                 pending.extend(self.parts.get(file).into_iter().flatten());
             }
         }
-        seen.into_iter().filter(|file| self.sources.contains(*file)).cloned().collect()
+        let sources = seen.into_iter().filter(|file| self.sources.contains(*file));
+        Link { sources: sources.cloned().collect(), ..Link::default() }
     }
 }
 

@@ -51,7 +51,25 @@ fn is_nonzero_constant_list<'a>(program: &Program<'a>, list: At<'a>) -> bool {
     };
     let values = || entries(list.node).map(|entry| (entry, value(entry)));
     values().all(|(_, value)| value != Value::Runtime)
-        && values().any(|(entry, value)| value != Value::Known(0) && !is_zero_literal(entry))
+        && values()
+            .any(|(entry, value)| value != Value::Known(0) && !is_zero(program, list.with(entry)))
+}
+
+/// Values are integers, so this follows casts and constants to a zero of any type.
+fn is_zero<'a>(program: &Program<'a>, at: At<'a>) -> bool {
+    let node = at.node.unparenthesized();
+    let inner = || match node.kind() {
+        "cast_expression" => at.with(node).field("value"),
+        "call_expression" => {
+            program.cast_target(at.with(node.field("function")?))?;
+            let [only] = Vec::from_iter(functions::arguments(node))[..] else { return None };
+            Some(at.with(only))
+        }
+        _ => program.variable(at).and_then(|it| Some(it.at(it.decl.initializer()?))),
+    };
+    is_zero_literal(node)
+        || node.text() == r"'\0'"
+        || inner().is_some_and(|inner| program.bounded(|| is_zero(program, inner)))
 }
 
 /// Whether a braced initializer has an entry that is not written as a zero.

@@ -37,6 +37,9 @@ pub(super) fn check_edits(
                 );
             }
         }
+        if let Some(name) = macros::split_argument(rewrite, edit) {
+            return refuse(format!("the new comma would split an argument of the macro `{name}`"));
+        }
         let lines = macros::conditional_lines(edit.span.text());
         if lines.iter().any(|line| !edit.text.contains(line.trim_end())) {
             return refuse(

@@ -214,6 +214,37 @@ fn bare_argument(span: &Span) -> Option<(&str, usize)> {
     {
         return None;
     }
+    call_around(before)
+}
+
+/// The macro whose argument an edit would split in two with a comma.
+pub(super) fn split_argument<'e>(rewrite: &Rewrite, edit: &'e Edit) -> Option<&'e str> {
+    if outer_commas(&edit.text) <= outer_commas(edit.span.text()) {
+        return None;
+    }
+    let (name, index) = call_around(&edit.span.source.text[..edit.span.range.start])?;
+    let takes_the_rest = |it: &Definition| {
+        it.parameters.iter().take(index + 1).any(|own| own.contains("...") || own == "__VA_ARGS__")
+    };
+    definitions_if_expanded(rewrite, name).iter().any(|it| !takes_the_rest(it)).then_some(name)
+}
+
+/// Only parentheses hide a comma from the preprocessor.
+fn outer_commas(text: &str) -> usize {
+    let (mut depth, mut commas) = (0, 0);
+    for token in Lexer::code(text, 0..text.len()) {
+        match &text[token.range] {
+            "(" => depth += 1,
+            ")" => depth -= 1,
+            "," if depth <= 0 => commas += 1,
+            _ => {}
+        }
+    }
+    commas
+}
+
+/// The word before the `(` that is open at the end of a text, and the index of that argument.
+fn call_around(before: &str) -> Option<(&str, usize)> {
     let (mut depth, mut index) = (0, 0);
     for (at, byte) in before.bytes().enumerate().rev() {
         match byte {
