@@ -333,10 +333,9 @@ impl<'p, 'a> Explorer<'p, 'a> {
                 self.push(Visit { loose_end: held.loose_end.or(loose_end), ..held });
             }
         }
-        self.push_member_initializers();
         let has_unnamed =
             |item: &&Item| item.heads.iter().any(|head| head.is_member || head.is_operator());
-        let classes: Vec<&Item> = match self.slice {
+        let mut classes: Vec<&Item> = match self.slice {
             Some(slice) => slice.items.iter().copied().filter(has_unnamed).collect(),
             None => self
                 .program
@@ -346,14 +345,19 @@ impl<'p, 'a> Explorer<'p, 'a> {
                 .take(MAX_CLASSES + 1)
                 .collect(),
         };
-        if classes.len() > MAX_CLASSES {
+        let has_too_many = classes.len() > MAX_CLASSES;
+        let mut used =
+            UsedItems::new(self.program, [&self.graph].into_iter().chain(self.host).collect());
+        let members = self.members_with_calls(&mut used);
+        classes.retain(|item| !has_too_many && used.may_use(item));
+        for member in members {
+            self.push_default_value(member);
+        }
+        if has_too_many {
             let first = self.graph.visits.first().map(|visit| visit.instance.function);
             self.graph.stopped_at = blind_call.or(first);
             return;
         }
-        let mut used =
-            UsedItems::new(self.program, [&self.graph].into_iter().chain(self.host).collect());
-        let classes: Vec<&Item> = classes.into_iter().filter(|item| used.may_use(item)).collect();
         let mut named = UsedItems::by_name_alone(self.program);
         for function in classes.into_iter().flat_map(functions::defined_in) {
             let loose_end: LooseEnd = match (functions::name(function), blind_call) {
@@ -389,9 +393,7 @@ impl<'p, 'a> Explorer<'p, 'a> {
     }
 
     /// A library, or a `{}` whose class we lost, may run the default value of a member.
-    fn push_member_initializers(&mut self) {
-        let mut used =
-            UsedItems::new(self.program, [&self.graph].into_iter().chain(self.host).collect());
+    fn members_with_calls(&self, used: &mut UsedItems<'_, 'a>) -> Vec<Node<'a>> {
         let is_class =
             |item: &Item| pattern!(r"(?-u:\b)(?:struct|class)\s[^;()]*\{").is_match(&item.text);
         let items = self.slice.into_iter().flat_map(|slice| &slice.items);
@@ -406,12 +408,14 @@ impl<'p, 'a> Explorer<'p, 'a> {
                 && !self.program.sites(member).is_empty()
                 && self.program.may_keep_default(member)
         };
-        for member in Vec::from_iter(nodes.filter(has_call)) {
-            if self.tried_unnamed.insert(member) {
-                let instance = Instance { function: member, env: Env::EMPTY };
-                let (is_conditional, loose_end) = (member.is_doubtful(), Some((member, IMPLICIT)));
-                self.push(Visit { instance, from: None, is_conditional, loose_end });
-            }
+        nodes.filter(has_call).collect()
+    }
+
+    fn push_default_value(&mut self, member: Node<'a>) {
+        if self.tried_unnamed.insert(member) {
+            let instance = Instance { function: member, env: Env::EMPTY };
+            let (is_conditional, loose_end) = (member.is_doubtful(), Some((member, IMPLICIT)));
+            self.push(Visit { instance, from: None, is_conditional, loose_end });
         }
     }
 
