@@ -225,7 +225,9 @@ impl Finding {
         for fix in self.fixes.iter_mut().filter(|fix| fix.is_safe()) {
             if let Some(twin) = other.fixes.iter().find(|twin| twin.title == fix.title) {
                 fix.caveat = fix.caveat_beside(twin);
-            } else if other.fixes.iter().all(|twin| twin.edits().is_empty()) {
+            } else if other.withheld.is_empty()
+                && other.fixes.iter().all(|twin| twin.edits().is_empty())
+            {
                 fix.caveat = Some("it is no cure on some of the file's other targets".into());
             }
         }

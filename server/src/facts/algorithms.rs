@@ -9,6 +9,7 @@ use super::overloads::Use;
 use super::records::is_defaulted;
 use super::{Arg, At, Callee, Entity, Program, Type, functions};
 use crate::syntax::{Decl, Node};
+use crate::text::pattern;
 
 /// What an algorithm passes to its functor.
 #[derive(Clone, Copy)]
@@ -117,11 +118,13 @@ impl<'a> Program<'a> {
 
     /// The constructor and the destructor that a new `thrust::device_vector` runs for its elements.
     pub(super) fn element_calls(&self, site: At<'a>) -> Vec<Callee<'a>> {
-        let Some(Type::Foreign("device_vector", [element, ..])) = self.constructed_type(site)
-        else {
+        let Some(Type::Foreign("device_vector", [element])) = self.constructed_type(site) else {
             return Vec::new();
         };
         let class @ Type::Record(record, env) = element.as_type() else { return Vec::new() };
+        if self.mode().thrust_runs_on_host {
+            return Vec::new();
+        }
         let is_destructor = |decl: &&Decl| decl.name.is("destructor_name") && !is_defaulted(decl);
         let destructor = self.methods_of(record).iter().find(is_destructor);
         let mut callees = Vec::from_iter(
@@ -144,10 +147,29 @@ impl<'a> Program<'a> {
             && matches!(self.resolution(site), Resolution::Library)
             && (self.is_device_code(site.node) || self.runs_on_device(site) == Some(true))
         {
-            let called = self.called_by_library(site, &self.handed_over(site));
-            callees.extend(called.into_iter().filter(|it| it.1).map(|(callee, _)| callee));
+            let called = self.called_by_library(site, &self.functors_taken(site));
+            let certain = called.into_iter().filter(|&(_, is_certain)| is_certain);
+            callees.extend(certain.map(|(callee, _)| callee));
         }
         callees
+    }
+
+    /// The arguments that an algorithm certainly calls. Any other object with an `operator()` may be
+    /// only data.
+    fn functors_taken(&self, call: At<'a>) -> Vec<(Node<'a>, Type<'a>)> {
+        let Some(name) = functions::called_name(call.node) else { return Vec::new() };
+        let mut arguments = Vec::from_iter(
+            functions::arguments(call.node).map(|node| (node, self.type_of(call.with(node)))),
+        );
+        let takes_only_functors =
+            pattern!(r"^(for_each(_n)?|transform(_reduce)?|generate|tabulate|\w+_(if|of))$");
+        if self.library_path(name).first() != Some(&"thrust")
+            || !takes_only_functors.is_match(&name.base_name())
+        {
+            let known = self.functor_operands(call, &[]);
+            arguments.retain(|(_, ty)| known.iter().any(|(functor, _)| functor == ty));
+        }
+        arguments
     }
 
     /// What an iterator points to.

@@ -284,9 +284,7 @@ impl<'a> Program<'a> {
                 {
                     return Some(Value::of(self.integral_constant(self.object_type(at)?)));
                 }
-                _ if node.field("argument")?.is("this")
-                    && at.env.get(CONSTANT_OBJECT).is_some() =>
-                {
+                _ if node.field("argument")?.is("this") && self.may_be_literal_member(at) => {
                     return None;
                 }
                 _ if node.operator() == "->" => return Some(Value::Runtime),
@@ -297,8 +295,7 @@ impl<'a> Program<'a> {
         let index = || node.field("indices")?.first_child().map(|index| self.value(at.with(index)));
         let may_be_fixed_flag = || {
             let object = at.field("argument")?;
-            let is_flag = self.is_made_with_literals(object)
-                && matches!(self.type_of(at), Type::Scalar(it) if it.name == "bool");
+            let is_flag = self.literals_in(object).is_some() && self.is_flag(at);
             Some(is_flag && self.writes(self.variable(object)?.decl).is_empty())
         };
         Some(match whole {
@@ -321,6 +318,18 @@ impl<'a> Program<'a> {
             }
             _ => Value::from_operands(index()),
         })
+    }
+
+    /// For a member that a method reads of its own object.
+    fn may_be_literal_member(&self, member: At<'a>) -> bool {
+        member
+            .env
+            .get(CONSTANT_OBJECT)
+            .is_some_and(|it| it != Arg::InlinedFlags || self.is_flag(member))
+    }
+
+    fn is_flag(&self, value: At<'a>) -> bool {
+        matches!(self.type_of(value), Type::Scalar(it) if it.name == "bool")
     }
 
     /// Whether a member is a bit-field that may be too narrow for the value that it was given.
@@ -356,9 +365,7 @@ impl<'a> Program<'a> {
                 self.entity_value(self.instantiate(&self.lookup(at), written)?)
             }
             _ => match self.entity_value(self.variable(at).unwrap_or(entity)) {
-                Value::Runtime
-                    if entity.decl.is_member() && at.env.get(CONSTANT_OBJECT).is_some() =>
-                {
+                Value::Runtime if entity.decl.is_member() && self.may_be_literal_member(at) => {
                     Value::Unknown
                 }
                 value => value,

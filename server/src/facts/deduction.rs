@@ -470,10 +470,11 @@ impl<'a> Program<'a> {
         match self.value(at) {
             Value::Known(value) => return Arg::Value(value),
             Value::Function(function) => return Arg::Function(function),
-            // `Config(1, 2)` may also be the type of a function.
+            // `Config(1, 2)` may also be the type of a function, and an array stands for its address.
             Value::Compound(members @ [_, ..])
                 if members.iter().all(|it| it.known().is_some())
-                    && at.field("declarator").is_none() =>
+                    && at.field("declarator").is_none()
+                    && matches!(self.type_of(name), Type::Record(..)) =>
             {
                 return Arg::Object(members);
             }

@@ -24,6 +24,8 @@ pub enum Arg<'a> {
     InlinedFloat(u64),
     /// The same for an object, by its members.
     InlinedObject(&'a [Value<'a>]),
+    /// An object of which only the `bool` members may be constants.
+    InlinedFlags,
 }
 
 impl<'a> Arg<'a> {
@@ -37,7 +39,10 @@ impl<'a> Arg<'a> {
     }
 
     fn is_inlined(self) -> bool {
-        matches!(self, Self::Inlined(_) | Self::InlinedFloat(_) | Self::InlinedObject(_))
+        matches!(
+            self,
+            Self::Inlined(_) | Self::InlinedFloat(_) | Self::InlinedObject(_) | Self::InlinedFlags
+        )
     }
 
     pub fn as_type(self) -> Type<'a> {
@@ -158,12 +163,14 @@ impl<'a> Program<'a> {
     /// Forgets the values of a call's constant arguments, so that one instance stands for all calls
     /// with constants for the same parameters.
     pub fn with_inlined_unknown(&self, env: Env<'a>) -> Env<'a> {
-        if !env.arguments().any(|argument| argument.is_inlined() && argument != Arg::Inlined(None))
-        {
+        let has_value = |argument: Arg| {
+            argument.is_inlined() && !matches!(argument, Arg::Inlined(None) | Arg::InlinedFlags)
+        };
+        if !env.arguments().any(has_value) {
             return env;
         }
         let forget = |&(name, argument): &Binding<'a>| {
-            (name, if argument.is_inlined() { Arg::Inlined(None) } else { argument })
+            (name, if has_value(argument) { Arg::Inlined(None) } else { argument })
         };
         self.intern(&env.bindings().iter().map(forget).collect::<Vec<_>>())
     }

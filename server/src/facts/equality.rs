@@ -20,6 +20,9 @@ pub fn same(a: Arg, b: Arg) -> Option<bool> {
         (Arg::Type(a), Arg::Type(b)) => same_types(a, b),
         (Arg::Pack(a), Arg::Pack(b)) => same_lists(a, b),
         (Arg::Template(a), Arg::Template(b)) => Some(a.node.base_name() == b.node.base_name()),
+        // Objects with the same members may be of two classes, and an object may convert to a number.
+        (Arg::Object(a), Arg::Object(b)) => (a != b).then_some(false),
+        (Arg::Object(_), _) | (_, Arg::Object(_)) => None,
         // A library's name reads as a type, but may be a constant.
         (Arg::Type(Type::Foreign(..)), _) | (_, Arg::Type(Type::Foreign(..))) => None,
         _ => (a.is_known() && b.is_known()).then_some(a == b),

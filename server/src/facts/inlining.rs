@@ -4,12 +4,12 @@ use super::calls::passed_to;
 use super::env::Binding;
 use super::leads::Lead;
 use super::{Arg, At, Edge, Entity, Instance, Program, Type, Value, functions, names};
-use crate::syntax::{Node, Qualifier};
+use crate::syntax::{DeclKind, Node, Qualifier};
 
 /// Bound in an instance whose caller does not use what it returns.
 pub(super) const RESULT_UNUSED: &str = "<result unused>";
 
-/// Bound in an instance of a method whose object was made with literals.
+/// Bound, in an instance of a method, to the `literals_in` its object.
 pub(super) const CONSTANT_OBJECT: &str = "<constant object>";
 
 impl<'a> Program<'a> {
@@ -22,50 +22,75 @@ impl<'a> Program<'a> {
         is_call && !self.is_kernel(function) && (is_free || function.has(Qualifier::ForceInline))
     }
 
-    /// Like `T{1, 2}` or `T{n, true}`, or a local variable that starts as such a thing. The
-    /// optimiser may fold a branch on its members.
-    pub(super) fn is_made_with_literals(&self, object: At<'a>) -> bool {
+    /// What the optimiser may know of an object whose value we do not: all of `T{1, 2}`, and the
+    /// flags of `T{n, true}`. A local variable or a parameter may start as such a thing.
+    pub(super) fn literals_in(&self, object: At<'a>) -> Option<Arg<'a>> {
         let list = match self.variable(object) {
             Some(Entity { decl, .. }) if decl.is_global() || decl.is_member() => None,
-            Some(variable) => variable.decl.initializer(),
-            None => {
-                object.node.only("compound_literal_expression").and_then(|it| it.field("value"))
+            Some(Entity { decl, env }) if decl.kind == DeclKind::Parameter => {
+                let bound = env.get(decl.name.text());
+                return bound.filter(|it| matches!(it, Arg::Inlined(None) | Arg::InlinedFlags));
             }
+            Some(variable) if self.starts_with_flag(variable) => return Some(Arg::InlinedFlags),
+            Some(variable) => variable.decl.initializer(),
+            None if object.node.is("compound_literal_expression") => object.node.field("value"),
+            None => Some(object.node),
         };
-        let Some(list) = list.filter(|it| it.kind().ends_with("_list")) else { return false };
+        let list = list.filter(|it| it.kind().ends_with("_list") && it.first_child().is_some())?;
         let entries = || list.children().map(|it| it.field("value").unwrap_or(it));
         let is_flag = |entry: Node| entry.is_any(["true", "false"]);
-        let is_literal = |entry: Node| is_flag(entry) || entry.is_any(["number_literal", "null"]);
-        entries().any(is_flag) || (entries().next().is_some() && entries().all(is_literal))
+        if entries().all(|entry| is_flag(entry) || entry.is_any(["number_literal", "null"])) {
+            return Some(Arg::Inlined(None));
+        }
+        entries().any(is_flag).then_some(Arg::InlinedFlags)
     }
 
     /// What the optimiser knows of an object that is passed to an inlined function.
-    fn folded_object(&self, argument: At<'a>, class: Type<'a>) -> Option<Arg<'a>> {
+    fn folded_object(&self, argument: At<'a>, parameter: Entity<'a>) -> Option<Arg<'a>> {
         // The mask puts a number for the braces of a default argument.
-        if argument.node.is("number_literal") {
+        if argument.node.is("number_literal") && argument.node.fills("default_value") {
             return Some(Arg::Inlined(None));
         }
+        let class = self.declared_type(parameter).without_reference();
         let is_of_class = argument.node.is("initializer_list") || self.type_of(argument) == class;
         if is_of_class
-            && let Value::Compound(members @ [_, ..]) = self.initial_value(argument, class)
+            && let Value::Compound(members) = self.initial_value(argument, class)
             && members.iter().any(|member| member.known().is_some())
+            && self.keeps_members(parameter)
         {
             return Some(Arg::InlinedObject(members));
         }
-        let may_be_folded = self.is_made_with_literals(argument)
-            || self.starts_with_flag(argument)
-            || argument.env.get(argument.node.text()) == Some(Arg::Inlined(None));
-        may_be_folded.then_some(Arg::Inlined(None))
+        self.literals_in(argument)
+    }
+
+    /// Whether a parameter certainly has the members of its argument throughout its function.
+    fn keeps_members(&self, parameter: Entity<'a>) -> bool {
+        let (decl, ty) = (parameter.decl, self.declared_type(parameter));
+        let has_own_copy = |part: Type<'a>| matches!(part, Type::Record(record, env) if !self.copy_operations(record, env, false).is_empty());
+        if !matches!(ty, Type::Reference(_)) && self.parts(ty).into_iter().any(has_own_copy) {
+            return false;
+        }
+        let reads_number = |mention: Node<'a>| {
+            let place = parameter.at(self.whole_place(parameter.at(mention)));
+            matches!(self.type_of(place), Type::Scalar(_) | Type::Enum(_))
+        };
+        decl.node.has_keyword("const")
+            || (self.writes(decl).is_empty() && self.uses(decl).all(reads_number))
     }
 
     /// Whether a local object has no initialiser, and its class gives one of its flags a literal.
-    fn starts_with_flag(&self, object: At<'a>) -> bool {
-        let is_bare =
-            |it: &Entity| it.decl.scope.is("compound_statement") && it.decl.initializer().is_none();
-        let Some(variable) = self.variable(object).filter(is_bare) else { return false };
+    fn starts_with_flag(&self, variable: Entity<'a>) -> bool {
+        if variable.decl.initializer().is_some() {
+            return false;
+        }
         let Type::Record(record, env) = self.declared_type(variable) else { return false };
         let constructor = variable.decl.declarator().and_then(|it| self.callee(variable.at(it)));
-        let listed = constructor.and_then(|it| it.definition?.child("field_initializer_list"));
+        let definition = constructor.and_then(|it| it.definition);
+        // Its body may set the flag again.
+        if definition.and_then(|it| it.field("body")?.first_child()).is_some() {
+            return false;
+        }
+        let listed = definition.and_then(|it| it.child("field_initializer_list"));
         let entries = listed.into_iter().flat_map(Node::children);
         let given = entries.filter_map(|entry| entry.children().last()?.first_child());
         let defaults = self.fields(record, env).into_iter().filter_map(|it| it.decl.initializer());
@@ -124,7 +149,8 @@ impl<'a> Program<'a> {
             if let Some(value) = self.compared_float(argument, decl, ty) {
                 constants.push((decl.name.text(), Arg::InlinedFloat(value.to_bits())));
             } else if matches!(ty, Type::Record(..)) && is_single {
-                constants.extend(self.folded_object(argument, ty).map(|it| (decl.name.text(), it)));
+                let object = self.folded_object(argument, Entity { decl, env: callee.env });
+                constants.extend(object.map(|it| (decl.name.text(), it)));
             } else if is_folded && is_single {
                 match self.value(argument).converted_to(ty) {
                     Value::Runtime => {}
@@ -133,12 +159,8 @@ impl<'a> Program<'a> {
             }
         }
         let access = call.field("function").filter(|it| it.node.operator() == ".");
-        if access
-            .and_then(|it| it.field("argument"))
-            .is_some_and(|it| self.is_made_with_literals(it) || self.starts_with_flag(it))
-        {
-            constants.push((CONSTANT_OBJECT, Arg::Inlined(None)));
-        }
+        let literals = access.and_then(|it| self.literals_in(it.field("argument")?));
+        constants.extend(literals.map(|it| (CONSTANT_OBJECT, it)));
         if call.node.is("call_expression")
             && self.may_drop_asm(callee.function)
             && self.is_discarded(call)

@@ -288,7 +288,7 @@ impl<'a> Program<'a> {
                 ["Host", "OpenMP", "Serial", "Threads"].iter().any(|space| policy.contains(space));
             return (name.base_name().starts_with("parallel_") && !names_host).then_some(true);
         }
-        if path.first() == Some(&"std") {
+        if path.first() == Some(&"std") || self.mode().thrust_runs_on_host {
             return Some(false);
         }
         let handed = self.handed_over(call).into_iter();
@@ -388,6 +388,7 @@ impl<'a> Program<'a> {
     }
 }
 
+/// No tile passes through shared memory.
 const DIRECT: i128 = 0;
 const TRANSPOSING: i128 = 1;
 const RAKING: i128 = 2;

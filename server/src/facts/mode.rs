@@ -12,6 +12,8 @@ pub struct Mode {
     pub is_cpp20: bool,
     /// cicc inlines and unrolls of its own accord.
     pub optimises: bool,
+    /// Thrust's "device" is OpenMP, TBB or plain C++.
+    pub thrust_runs_on_host: bool,
 }
 
 impl Mode {
@@ -19,7 +21,15 @@ impl Mode {
         let flags = target.flags();
         let device_debug = flags.is_some_and(Flags::device_debug);
         let rdc = flags.is_some_and(|flags| flags.rdc);
+        let is_host_system = |(name, value): &(String, Option<String>)| {
+            name == "THRUST_DEVICE_SYSTEM"
+                && value
+                    .as_ref()
+                    .is_some_and(|it| ["OMP", "TBB", "CPP"].iter().any(|end| it.ends_with(end)))
+        };
         Self {
+            thrust_runs_on_host: flags
+                .is_some_and(|flags| flags.defines.iter().any(is_host_system)),
             device_debug,
             rdc,
             keeps_unused_functions: device_debug

@@ -90,7 +90,8 @@ impl<'a> Program<'a> {
                 true
             }
             "pointer_expression" if parent.operator() == "&" => self.is_discarded(at.with(parent)),
-            "pointer_expression" => {
+            // Nothing is read where a reference is bound.
+            "pointer_expression" if self.initialises_reference(parent) => {
                 self.is_discarded(at.with(parent)) && self.is_built_in(at.with(parent))
             }
             "parenthesized_expression" => self.is_discarded(at.with(parent)),
@@ -218,10 +219,10 @@ impl<'a> Program<'a> {
                 let only_stores =
                     |it: Node<'a>| it.operator() == "=" || self.is_dropped_update(variable.at(it));
                 let assignment = parent.and_then(|it| it.only("assignment_expression"));
-                let is_stored = place.fills("left") && assignment.is_some_and(only_stores);
+                let is_overwritten = place.fills("left") && assignment.is_some_and(only_stores);
                 let is_output = parent.is_some_and(|node| node.is("gnu_asm_output_operand"));
                 self.dead_code_at(instance, Pruning::Optimised, mention).is_dead(mention)
-                    || if is_stored || is_output {
+                    || if is_overwritten || is_output {
                         self.is_own_storage(variable) && !feeds_kept_asm(place)
                     } else {
                         self.is_discarded(variable.at(place))

@@ -21,10 +21,7 @@ impl<'a> Program<'a> {
                 Some(true) if !self.is_assigned_only_constants(entity) => Value::Runtime,
                 _ => Value::Unknown,
             },
-            (DeclKind::Parameter, Some(Arg::InlinedObject(members))) => {
-                let is_kept = self.is_changed(entity) == Some(false);
-                if is_kept { Value::Compound(members) } else { Value::Unknown }
-            }
+            (DeclKind::Parameter, Some(Arg::InlinedObject(members))) => Value::Compound(members),
             (DeclKind::Parameter, Some(Arg::InlinedFloat(_)))
                 if decl.scope.is("function_definition") =>
             {

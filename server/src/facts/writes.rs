@@ -92,13 +92,13 @@ impl<'a> Program<'a> {
         self.bounded(|| self.is_changed(reference))
     }
 
-    /// The `r` of `T& r = a;`, if it is the only name that this declares.
+    /// The `r` of `int& r = a;`, if it is the only name that this declares.
     fn bound_reference(&self, value: Node<'a>) -> Option<Decl<'a>> {
         let declarator = value.parent()?.only("init_declarator")?;
         let [only] = declarator.parent()?.declared()[..] else { return None };
         let is_local = only.scope.is("compound_statement") && !only.node.has_keyword("static");
-        let is_array = matches!(self.type_of(At::new(value)), Type::Array(..));
-        (is_local && !is_array && self.initialises_reference(value)).then_some(only)
+        let is_number = matches!(self.type_of(At::new(value)), Type::Scalar(_) | Type::Enum(_));
+        (is_local && is_number && self.initialises_reference(value)).then_some(only)
     }
 
     pub(super) fn may_write(&self, mention: Node<'a>) -> bool {
@@ -174,7 +174,7 @@ impl<'a> Program<'a> {
     }
 
     /// As in `T& r = a;`, `T& r{a};` or `T& r(a);`.
-    fn initialises_reference(&self, value: Node<'a>) -> bool {
+    pub(super) fn initialises_reference(&self, value: Node<'a>) -> bool {
         let is_wrapper = |node: &Node| {
             node.is_any([
                 "initializer_list",

@@ -49,7 +49,7 @@ pub struct Calls {
     pub names: Vec<Word>,
     /// It calls other instances of its own template from two places or more.
     pub recurses_twice: bool,
-    /// It has a subscript or a unary `*`, without which it accesses no array.
+    /// It has a computed subscript, a unary `*` or an `__ldg`.
     pub has_subscript: bool,
 }
 
@@ -83,7 +83,7 @@ impl Item {
     }
 }
 
-/// Whether a subscript or a unary `*` starts here, of which the optimiser may keep many copies.
+/// Whether an access starts here, of which the optimiser may keep many copies.
 fn may_access_memory(tokens: &[Token], at: usize) -> bool {
     match tokens.text(at) {
         "[" if tokens.text(at + 2) == "]" && tokens[at + 1].kind == Kind::Number => false,
@@ -94,7 +94,7 @@ fn may_access_memory(tokens: &[Token], at: usize) -> bool {
                 && !follows_call(tokens, at)
                 && tokens.text(at + 1) != "this"
         }
-        _ => false,
+        other => other == "__ldg",
     }
 }
 

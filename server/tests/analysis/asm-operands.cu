@@ -19,6 +19,7 @@ __global__ void votes(unsigned* count) {
 __global__ void semicolons(int* io) {
   asm volatile("mov.u32 %0, %%laneid // lane\n add.s32 %0, %0, 1;" : "=r"(*io)); //~ asm-missing-semicolon warning
   asm volatile("add.s32 %0, // the sum.of both\n %0, 1;" : "+r"(*io));
+  asm volatile(".pragma \"a//b\";");
   asm volatile("add.cc.u32 %0, %0, %0" "addc.u32 %0, %0, 0;" : "+r"(*io)); //~ asm-missing-semicolon warning
 }
 __global__ void first_trip(float* io) {
@@ -31,3 +32,5 @@ __global__ void even_trips(float* io) {
   for (int i = 0; i < 4; ++i)
     if (i % 2 == 0) asm volatile(".reg .pred even; setp.gt.f32 even, %0, 0f00000000;" ::"f"(io[i])); //~ asm-duplicate-definition warning
 }
+__device__ void load_rank(unsigned* to) { asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(*to)); } //~ ptx-needs-newer-arch warning
+__global__ void through_a_pointer(unsigned* out) { load_rank(out); }

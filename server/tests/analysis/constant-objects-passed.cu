@@ -30,3 +30,21 @@ struct Pipe {
   __device__ void wait() { if (async) TOO_NEW; } //~ ptx-needs-newer-arch info
 };
 __global__ void with_method() { Pipe pipe; pipe.wait(); }
+
+struct Counts { int v[2]; };
+__device__ inline void fill(int* to, int n) { *to = n; }
+template <class T> __device__ void refilled(T counts, int n) {
+  fill(counts.v, n);
+  if (counts.v[0] > 9) TOO_NEW; //~ ptx-needs-newer-arch warning
+}
+struct Cursor {
+  bool done = false;
+  int at;
+  __device__ void step(int n) { at = n; if (at > 9) TOO_NEW; } //~ ptx-needs-newer-arch warning
+};
+__global__ void changed(int n) {
+  constexpr Counts none{{0, 0}};
+  refilled(none, n);
+  Cursor cursor;
+  cursor.step(n);
+}

@@ -25,3 +25,6 @@ __global__ void sum(Pair* io) {
   __shared__ Reduce::TempStorage storage;
   *io = Reduce(storage).Sum(io[threadIdx.x]); //~ undefined-device-function warning
 }
+// An object with an `operator()` may be only data.
+struct Curve { float a; __host__ __device__ float operator()(float) const; };
+__global__ void pass_on(Curve* io) { *io = cub::ShuffleIndex<32>(*io, 0, ~0u); }

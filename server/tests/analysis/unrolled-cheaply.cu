@@ -1,5 +1,5 @@
 // check: --cuda 12.8 -- -cubin -arch=sm_80 -std=c++17
-// Each compiles in a few seconds or less.
+// All but the last compile in a few seconds or less.
 __global__ void fill(float* out) {
 #pragma unroll
   for (int i = 0; i < 4096; ++i) out[i] = 0;
@@ -26,4 +26,9 @@ __global__ void band(const float* in, float* out) {
     for (int j = 0; j < 64; j++)
       if (j >= i - 2 && j <= i + 2) s += in[i * 64 + j];
   *out = s;
+}
+__global__ void computed_stores(float* out) {
+  float s = *out;
+#pragma unroll //~ huge-unroll warning
+  for (int i = 0; i < 4096; ++i) { s = s * s + 1; out[4 * i] = s; out[4 * i + 1] = s; }
 }

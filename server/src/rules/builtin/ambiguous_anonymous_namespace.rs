@@ -22,11 +22,12 @@ fn is_in_global_anonymous_namespace(item: &Item) -> bool {
 
 fn kernels<'a>(program: &Program<'a>) -> Vec<&'a Item> {
     let unit = program.unit();
-    if second_anonymous_namespace(unit).is_none() {
+    if second_anonymous_namespace(unit).is_none()
+        || !unit.items().any(is_in_global_anonymous_namespace)
+    {
         return Vec::new();
     }
-    let has_own = unit.items().any(is_in_global_anonymous_namespace);
-    unit.items_mentioning("__global__").filter(|_| has_own).collect()
+    unit.items_mentioning("__global__").collect()
 }
 
 /// The stub of a kernel's instance spells out its arguments.

@@ -38,7 +38,11 @@ fn missing_semicolons(ptx: &InlinePtx) -> Vec<usize> {
         let opcode = pattern!(
             r"^(?:[a-z]\w*\.[a-z]|(?:trap|exit|brkpt|ret|bra|\.(?:reg|local|shared|param|const|global|pragma))\b)"
         );
-        if !opcode.is_match(text) {
+        // A block comment may go on in another asm, and a string may hold a `//`.
+        let is_unclear = pattern!(r"/\*|\*/").is_match(&ptx.template[statement.range.clone()])
+            || (text.starts_with(".pragma")
+                && ptx.template[statement.range.end..].starts_with("//"));
+        if !opcode.is_match(text) || is_unclear {
             continue;
         }
         let is_on_loc_line = |end: usize| pattern!(r"\n\s*\.loc\s.*$").is_match(&text[..end]);

@@ -68,32 +68,39 @@ fn most_copies(
     if calls.recurses_twice || depth > MAX_DEPTH {
         return u64::MAX;
     }
+    let takes_pointer = item.part(&(head.specifiers.end..head.body.start)).contains('*');
     let mut total = u64::from(calls.has_subscript);
     for &name in &calls.names {
+        let is_common = unit.is_common(name);
         if !estimates.contains_key(&name) {
             // An overload that forwards to another of its name is no recursion.
             estimates.insert(name, 0);
-            let functions = unit.items_defining(name).flat_map(|item| {
-                item.heads
-                    .iter()
-                    .filter(move |head| head.name == name)
-                    .map(move |head| (item, head))
-            });
-            let most = if unit.is_common(name) {
-                // It is not followed, and counts as one access if it is more like `load` than `size`.
-                let (accessing, others): (Vec<_>, Vec<_>) =
-                    functions.partition(|(item, head)| item.calls_in(head).has_subscript);
-                u64::from(accessing.len() >= others.len())
+            let most = if is_common {
+                mostly_access_memory(unit, name).into()
             } else {
-                let copies = functions
+                let copies = functions_named(unit, name)
                     .map(|(item, head)| most_copies(unit, item, head, estimates, depth + 1));
                 copies.max().unwrap_or(0)
             };
             estimates.insert(name, most);
         }
-        total = total.saturating_add(estimates[&name]);
+        // A common name is not followed. Where it may be given a pointer, it counts as one access.
+        total = total.saturating_add(estimates[&name].max((is_common && takes_pointer).into()));
     }
     total
+}
+
+fn functions_named(unit: &Unit, name: Word) -> impl Iterator<Item = (&Item, &Head)> {
+    unit.items_defining(name).flat_map(move |item| {
+        item.heads.iter().filter(move |head| head.name == name).map(move |head| (item, head))
+    })
+}
+
+/// Whether the functions of a name are more like `load` than like `size`.
+fn mostly_access_memory(unit: &Unit, name: Word) -> bool {
+    let (accessing, others): (Vec<_>, Vec<_>) =
+        functions_named(unit, name).partition(|(item, head)| item.calls_in(head).has_subscript);
+    accessing.len() >= others.len()
 }
 
 /// How many copies of functions that access memory an instance holds, once its calls are inlined.

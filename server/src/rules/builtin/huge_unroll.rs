@@ -39,7 +39,7 @@ pub const EXTENSION: Extension = Extension {
     measures: &[
         fact(
             "unrolled-accesses",
-            "How many loads from memory a loop's `#pragma unroll` lays out in a row.",
+            "How many memory accesses a loop's `#pragma unroll` lays out in a row, less the stores that fill or copy.",
             |program, at| match unrolled_accesses(program, at) {
                 Some(accesses) => number(at, Some(accesses)),
                 None => vec![Found::new(at).sized(Size::UNKNOWN)],
@@ -121,8 +121,12 @@ fn most_copies<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
     })
 }
 
-/// Whether an `if` in a nest is decided by the counters, so that some copies lose their accesses.
-fn skips_some_trips<'a>(program: &Program<'a>, statement: At<'a>) -> bool {
+/// Whether an `if` in a nest is decided by the counters, so that some copies lose a node that `matters`.
+fn skips_some_trips<'a>(
+    program: &Program<'a>,
+    statement: At<'a>,
+    matters: impl Fn(Node<'a>) -> bool,
+) -> bool {
     let loops = statement.node.descendants().filter(|&node| jumps::is_loop(node));
     let counters = Vec::from_iter(loops.filter_map(|node| program.counter(statement.with(node))));
     let is_counter = |name| {
@@ -135,7 +139,11 @@ fn skips_some_trips<'a>(program: &Program<'a>, statement: At<'a>) -> bool {
         let Some(condition) = branch.field("condition") else { continue };
         let names = || condition.descendants().filter(|node| node.is("identifier"));
         let leaves = branch.descendants().any(|node| node.is("break_statement"));
-        if !leaves && names().any(is_counter) && names().all(is_foreseen) {
+        if branch.descendants().any(&matters)
+            && !leaves
+            && names().any(is_counter)
+            && names().all(is_foreseen)
+        {
             return true;
         }
     }
@@ -206,13 +214,18 @@ fn unrolled_accesses<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i12
                 return Some(0);
             }
         }
-        let InOneTrip { accesses, loads } = in_one_trip(program, statement);
+        let InOneTrip { accesses, costly } = in_one_trip(program, statement);
         let powers = (1..=copies.trailing_zeros()).rev().map(|shift| 1 << shift);
         let fitting = std::iter::once(copies)
             .chain(powers)
             .find(|copies| copies.saturating_mul(accesses) <= CAP);
-        let total = fitting.unwrap_or(0) * loads;
-        (total < STALL || !skips_some_trips(program, statement)).then_some(total)
+        let total = fitting.unwrap_or(0) * costly;
+        if total < STALL {
+            return Some(total);
+        }
+        let places = Vec::from_iter(accesses_in(program, statement));
+        let drops_access = |node: Node<'a>| node.is("continue_statement") || places.contains(&node);
+        (!skips_some_trips(program, statement, drops_access)).then_some(total)
     })
 }
 
@@ -296,8 +309,8 @@ fn copies_of<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
 #[derive(Default)]
 struct InOneTrip {
     accesses: i128,
-    /// Plain stores count towards the cap, but cost cicc a third of the time or less.
-    loads: i128,
+    /// All but the `is_cheap_store`s, which count only towards the cap.
+    costly: i128,
 }
 
 /// In a nest, an access is repeated only by the loops whose counter it depends on: the optimiser
@@ -338,12 +351,21 @@ fn in_one_trip<'a>(program: &Program<'a>, statement: At<'a>) -> InOneTrip {
                 .filter_map(|&at| program.trip_count(at));
             let copies = trips.fold(1, i128::saturating_mul);
             total.accesses = total.accesses.saturating_add(copies);
-            if !is_stored(access) {
-                total.loads = total.loads.saturating_add(copies);
+            if !is_cheap_store(program, statement.with(access)) {
+                total.costly = total.costly.saturating_add(copies);
             }
         }
     }
     total
+}
+
+/// Filling and copying take cicc a few seconds at most.
+fn is_cheap_store<'a>(program: &Program<'a>, access: At<'a>) -> bool {
+    let value =
+        access.node.parent().filter(|_| is_stored(access.node)).and_then(|it| it.field("right"));
+    value.is_some_and(|value| {
+        value.is("subscript_expression") || program.value(access.with(value)) != Value::Runtime
+    })
 }
 
 fn is_carry_nest(statement: Node) -> bool {
@@ -383,12 +405,12 @@ fn unrolled_carries<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128
     let (mut in_one_trip, mut longest) = (0_i128, 0);
     for &inner in inner_loops(program, statement.node) {
         let trips = trips_if_unrolled(statement.with(inner))?;
-        if passes_carry(inner) && !skips_some_trips(program, statement.with(inner)) {
+        if passes_carry(inner) && !skips_some_trips(program, statement.with(inner), |_| true) {
             in_one_trip = in_one_trip.saturating_add(trips);
             longest = longest.max(trips);
         }
     }
-    if longest < LONG_CHAIN || skips_some_trips(program, statement) {
+    if longest < LONG_CHAIN || skips_some_trips(program, statement, |_| true) {
         return None;
     }
     Some(trips_if_unrolled(statement)?.saturating_mul(in_one_trip))

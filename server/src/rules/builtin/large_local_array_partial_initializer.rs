@@ -67,6 +67,10 @@ fn is_zero<'a>(program: &Program<'a>, at: At<'a>) -> bool {
         }
         _ => program.variable(at).and_then(|it| Some(it.at(it.decl.initializer()?))),
     };
+    // A constructor may store anything.
+    if matches!(program.type_of(at), Type::Record(..)) {
+        return false;
+    }
     is_zero_literal(node)
         || node.text() == r"'\0'"
         || inner().is_some_and(|inner| program.bounded(|| is_zero(program, inner)))

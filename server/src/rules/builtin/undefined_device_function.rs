@@ -32,10 +32,6 @@ pub const EXTENSION: Extension = Extension {
 
 /// The `__device__` prototypes that seem to lack a definition.
 fn lone_prototypes(unit: &Unit) -> Vec<(&Item, &Head)> {
-    // A header on its own may be included by the file that has the definition.
-    if is_header(&unit.main_file().source.path) {
-        return Vec::new();
-    }
     let mut prototypes = Vec::new();
     for item in unit.items_mentioning("<device prototype>") {
         // A template is defined in a header, which may be one that was not found.
@@ -51,7 +47,7 @@ fn lone_prototypes(unit: &Unit) -> Vec<(&Item, &Head)> {
 /// destructor.
 fn users_of_undefined_functors<'a>(program: &Program<'a>) -> Vec<&'a Item> {
     let unit = program.unit();
-    if !unit.mentions("thrust") && !unit.mentions("cub") {
+    if is_only_a_header(unit) || !(unit.mentions("thrust") || unit.mentions("cub")) {
         return Vec::new();
     }
     let mut prototypes = lone_prototypes(unit);
@@ -66,7 +62,7 @@ fn users_of_undefined_functors<'a>(program: &Program<'a>) -> Vec<&'a Item> {
 /// For each lone prototype: its class, or the code that names it.
 fn undefined_prototypes<'a>(program: &Program<'a>) -> Vec<&'a Item> {
     let unit = program.unit();
-    if is_header(&unit.main_file().source.path) {
+    if is_only_a_header(unit) {
         return Vec::new();
     }
     let mut goals = Vec::new();
@@ -107,6 +103,11 @@ fn is_defined(unit: &Unit, item: &Item, prototype: &Head) -> bool {
     let is_on = |other: &Item| !is_off(other) || is_off(item);
     unit.definitions_of(prototype).any(is_on)
         || (prototype.is_member && unit.definitions_like(prototype) >= overloads())
+}
+
+/// The file that includes it may have the definition.
+fn is_only_a_header(unit: &Unit) -> bool {
+    is_header(&unit.main_file().source.path)
 }
 
 fn is_template(item: &Item) -> bool {
