@@ -3,7 +3,7 @@
  (#not-ptx? @asm "^\\S*\\.sync\\b")
  (#is? @finding emitted))
 
-((call_expression function: (identifier) @name arguments: (argument_list . (_) @predicate .)) @finding
- (#any-of? @name "__any" "__all" "__ballot")
+((call_expression function: (_) @name arguments: (argument_list . (_) @predicate .)) @finding
+ (#match? @name "^(::)?__(any|all|ballot)$")
  (#is? @finding library-call)
  (#is? @finding emitted))

@@ -12,7 +12,7 @@
  (#link? @type class @class)
  (#is? @class named-by-typedef))
 
-([(declaration) (call_expression) (compound_literal_expression)] @use
+([(declaration) (call_expression) (compound_literal_expression) (assignment_expression) (delete_expression) (function_definition)] @use
  (#set! name "by-library")
  (#is-not? @use templated)
  (#link? @use destroyed-by-library @class)

@@ -74,7 +74,28 @@ impl<'a> Program<'a> {
 
     /// The value of a name in a pragma or an attribute that stands just before `from`.
     pub fn value_of_name(&self, name: &str, from: At<'a>) -> Option<i128> {
-        self.entity_value(*self.unqualified(name, from).first()?).known()
+        let parts = Vec::from_iter(name.split("::").map(|part| &*self.arena.alloc_str(part)));
+        let (last, qualifiers) = parts.split_last()?;
+        let found = match qualifiers {
+            [] => self.unqualified(last, from).first().copied(),
+            [class] if let Some(Type::Record(record, env)) = self.class_named(class, from) => {
+                self.members(record, env, last).first().copied()
+            }
+            namespace => self.in_namespace(last, namespace, from.node).first().copied(),
+        };
+        self.entity_value(found?).known()
+    }
+
+    fn class_named(&self, name: &str, from: At<'a>) -> Option<Type<'a>> {
+        let found = *self.unqualified(name, from).first()?;
+        match found.decl.kind {
+            DeclKind::TemplateParameter => Some(from.env.get(name)?.as_type()),
+            DeclKind::Record if found.decl.template().is_none() => {
+                Some(Type::Record(found.decl.node, found.env))
+            }
+            DeclKind::Alias => Some(self.declared_type(found)),
+            _ => None,
+        }
     }
 
     fn evaluate(&self, at: At<'a>) -> Option<Value<'a>> {
@@ -485,6 +506,13 @@ impl<'a> Program<'a> {
                         self.object_type(call.with(function))?.as_array() =>
             {
                 return Some(Value::Known(length.into()));
+            }
+            Resolution::Library
+                if matches!(function.field("field")?.text(), "size" | "num_threads")
+                    && let Some(Type::Foreign("thread_block_tile", [Arg::Value(threads), ..])) =
+                        self.object_type(call.with(function)) =>
+            {
+                return Some(Value::Known(*threads));
             }
             _ => return Some(Value::from_operands(receiver.map(|at| self.value(at)))),
         };

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::algorithms::operator_of;
 use super::records::no_unique_address;
 use super::types::unqualified;
 use super::{Arg, At, Entity, Env, Program, Type};
@@ -51,6 +52,9 @@ impl<'a> Program<'a> {
             // A smaller one takes four bytes in `cuda`, but not in `std`.
             Type::Foreign("atomic", &[Arg::Type(Type::Scalar(held)), ..]) if held.size >= 4 => {
                 Layout::plain(held.size.into(), held.size.into())
+            }
+            Type::Foreign(functor, [_]) if operator_of(functor).is_some() => {
+                Some(Layout { size: 1, align: 1, data_size: 0, overlapped: Vec::new() })
             }
             Type::Foreign("barrier", _) => Layout::plain(8, 8),
             Type::Foreign("pipeline_shared_state", &[_, Arg::Value(stages @ 0..=255)]) => {

@@ -77,6 +77,11 @@ impl<'a> Program<'a> {
     /// The types that an object of this type holds in its own bytes: itself, its elements, bases
     /// and members.
     pub fn parts(&self, whole: Type<'a>) -> Vec<Type<'a>> {
+        self.parts_outside(whole, |_| false)
+    }
+
+    /// Like `parts`, but leaves out what is inside a class whose definition `stop` accepts.
+    pub fn parts_outside(&self, whole: Type<'a>, stop: impl Fn(Node<'a>) -> bool) -> Vec<Type<'a>> {
         const MAX_PARTS: usize = 500;
         let mut parts = vec![whole.element()];
         let mut next = 0;
@@ -87,7 +92,7 @@ impl<'a> Program<'a> {
             }
             next += 1;
             let inner = match part {
-                Type::Record(record, env) => self
+                Type::Record(record, env) if !stop(record) => self
                     .fields(record, env)
                     .into_iter()
                     .map(|entity| self.declared_type(entity))

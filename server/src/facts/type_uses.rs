@@ -1,8 +1,8 @@
 //! The class that an expression works with, and what that class is made of.
 
 use super::records::no_unique_address;
-use super::{Arg, At, Entity, Program, Type};
-use crate::syntax::Node;
+use super::{Arg, At, Entity, Program, Type, functions};
+use crate::syntax::{Decl, Node};
 
 impl<'a> Program<'a> {
     /// The definition of a node's class; for a member access, of the object's class.
@@ -10,6 +10,16 @@ impl<'a> Program<'a> {
         let of =
             if at.node.is("field_expression") { self.object_type(at)? } else { self.type_at(at) };
         if let Type::Record(node, env) = of.element() { Some(At { node, env }) } else { None }
+    }
+
+    /// The class of a constructor or a destructor that has a body.
+    pub fn class_made_or_destroyed_by(&self, function: At<'a>) -> Option<Type<'a>> {
+        let is_special = |decl: &Decl| {
+            functions::is_constructor(decl) || decl.name.unqualified().is("destructor_name")
+        };
+        functions::declaration(function.node).filter(is_special)?;
+        let (record, env) = self.enclosing_class(function.field("body")?)?;
+        Some(Type::Record(record, env))
     }
 
     /// The data members of a class, of its bases, and of the classes that it holds by value.

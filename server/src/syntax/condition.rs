@@ -227,10 +227,24 @@ impl Parser<'_> {
                 }
                 (self.resolve)(Operand::Defined(name))
             }
+            "__has_cpp_attribute" if self.tokens.text(self.at + 2) == ")" => {
+                let attribute = self.tokens.text(self.at + 1);
+                self.at += 3;
+                (self.resolve)(Operand::Name(&format!("__has_cpp_attribute({attribute})")))
+            }
             // `__has_include(..)`, or a macro from a header that we do not have.
             _ if token.is_word() && self.tokens.text(self.at) == "(" => {
                 self.at = self.tokens.closing(self.at)? + 1;
                 Estimate::UNKNOWN
+            }
+            // In a pragma or an attribute.
+            first if token.is_word() && self.tokens.text(self.at) == "::" => {
+                let mut path = first.to_owned();
+                while self.eat("::") {
+                    path = format!("{path}::{}", self.tokens.get(self.at)?.text);
+                    self.at += 1;
+                }
+                (self.resolve)(Operand::Name(&path))
             }
             name if token.is_word() => (self.resolve)(Operand::Name(name)),
             number if token.kind == Kind::Number => Estimate::exactly(integer_value(number)?),

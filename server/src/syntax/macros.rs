@@ -70,6 +70,11 @@ impl Macro {
         Some(Self { name: Word::of(&name.text), parameters, is_variadic, body, identity, version })
     }
 
+    /// As in `#define HAS_MMA` or `#define HAS_MMA 1`.
+    pub fn is_flag(&self) -> bool {
+        self.parameters.is_none() && self.body.iter().all(|token| token.is("1"))
+    }
+
     pub fn from_flag(name: &str, value: &str) -> Option<Self> {
         let line = format!("{name} {value}");
         Self::parse(None, 0, &tokenize(&line, 0..line.len()))
@@ -207,6 +212,11 @@ impl<'a> Macros<'a> {
             Some(Change { at, definition: None, .. }) => Meaning::Undefined(at.branch_state),
             None => self.predefined(name).map_or(Meaning::Unheard, Meaning::Predefined),
         }
+    }
+
+    /// Whether a `#define`, an `#undef` or a flag has named it.
+    pub fn is_mentioned(&self, word: Word, at: MacroState) -> bool {
+        self.last_change(word, at).is_some()
     }
 
     pub fn is_defined(&self, word: Word, at: MacroState) -> bool {

@@ -14,6 +14,7 @@ use super::inclusion::{Inclusion, SectionId};
 use super::lexer::Word;
 use super::macros::{BranchState, Macro, Macros, Meaning};
 use super::outline::{Content, Directive};
+use super::system_headers::CudaH;
 use super::token::Token;
 use super::{Gap, GapKind, SourceFile, limits, system_headers};
 use crate::text::{Span, is_header};
@@ -38,6 +39,8 @@ struct Conditional {
     follows_statement: bool,
     /// Some condition so far took a macro that nothing mentions to be undefined.
     is_assumed: bool,
+    /// Some condition so far asks for the architecture.
+    tests_arch: bool,
     /// The time of the macros when the current branch began, if some condition so far is undecided.
     undecided_since: Option<usize>,
 }
@@ -46,8 +49,7 @@ pub struct Preprocessor<'a> {
     headers: &'a dyn Headers,
     search_path: SearchPath<'a>,
     once: FxHashSet<*const SourceFile>,
-    /// A header that was not read may have defined `CUDA_VERSION`.
-    may_have_cuda_h: bool,
+    cuda_h: CudaH,
     /// A header of that library of the toolkit is certainly included.
     has_thrust: bool,
     has_cub: bool,
@@ -73,7 +75,7 @@ impl<'a> Preprocessor<'a> {
             search_path: SearchPath::of(flags),
             once: FxHashSet::default(),
             // A header that is checked alone may rely on the file that includes it.
-            may_have_cuda_h: is_header(&file.source.path),
+            cuda_h: if is_header(&file.source.path) { CudaH::Likely } else { CudaH::Absent },
             has_thrust: false,
             has_cub: false,
             budget: Cell::new(limits::EXPANDED_TOKENS),
@@ -134,6 +136,7 @@ impl<'a> Preprocessor<'a> {
                             has_main_branch: false,
                             follows_statement,
                             is_assumed: false,
+                            tests_arch: false,
                             undecided_since: None,
                         });
                     }
@@ -214,7 +217,10 @@ impl<'a> Preprocessor<'a> {
         if let Some(start) = conditional.undecided_since {
             self.macros.leave_undecided_branch(start);
         }
-        let Some(rest) = conditional.rest else { return };
+        conditional.tests_arch |= condition.iter().any(|it| it.text.starts_with("__CUDA_ARCH"));
+        let Some(rest) = conditional.rest else {
+            return self.skip_branch(conditional, file, index);
+        };
         let estimate = self.estimate(condition, conditional.outer.max(rest));
         if estimate.truth().is_none() || conditional.undecided_since.is_some() {
             conditional.undecided_since = Some(self.macros.now(rest).time);
@@ -228,7 +234,7 @@ impl<'a> Preprocessor<'a> {
             None => (Some(rest.max(BranchState::Unknown)), Some(rest.max(BranchState::Unknown))),
         };
         conditional.rest = later;
-        let Some(current) = current else { return };
+        let Some(current) = current else { return self.skip_branch(conditional, file, index) };
         let is_main = !conditional.has_main_branch && estimate.truth() != Some(false);
         conditional.has_main_branch |= is_main;
         let outline = file.outline();
@@ -250,6 +256,23 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
+    /// For a branch that is certainly off. A macro that a project defines for some architectures is
+    /// no option of its build, so on the others it is certainly undefined.
+    fn skip_branch(&mut self, conditional: &Conditional, file: &SourceFile, index: usize) {
+        if !conditional.tests_arch || conditional.outer != BranchState::Certain {
+            return;
+        }
+        let (outline, now) = (file.outline(), self.macros.now(BranchState::Unlikely));
+        for section in &outline.sections[outline.branch(index)] {
+            if let Content::Directive(Directive::Define(definition)) = &section.content
+                && definition.is_flag()
+                && !self.macros.is_mentioned(definition.name, now)
+            {
+                self.macros.change(definition.name, None, BranchState::Certain);
+            }
+        }
+    }
+
     fn estimate(&self, condition: &[Token], branch_state: BranchState) -> Estimate {
         let now = self.macros.now(branch_state);
         let tokens = Expander::directive(&self.macros, condition, now, &self.budget);
@@ -267,9 +290,15 @@ impl<'a> Preprocessor<'a> {
                     Estimate::exactly(0)
                 }
                 Meaning::Predefined(_)
-                    if name == "CUDA_VERSION" && !self.may_have_cuda_h && !self.lacks_headers =>
+                    if name == "CUDA_VERSION"
+                        && self.cuda_h != CudaH::Likely
+                        && !self.lacks_headers =>
                 {
-                    Estimate::exactly(0)
+                    if self.cuda_h == CudaH::Absent {
+                        Estimate::exactly(0)
+                    } else {
+                        Estimate::UNKNOWN
+                    }
                 }
                 Meaning::Predefined(_)
                     if (name.starts_with("THRUST_") && !self.has_thrust)
@@ -332,7 +361,7 @@ impl<'a> Preprocessor<'a> {
             }
             Ok(Some(header)) => return self.read(&header, branch_state, depth + 1, at.range.start),
             Ok(None) if system_headers::contains(name) => {
-                self.may_have_cuda_h |= system_headers::may_include_cuda_h(name);
+                self.cuda_h = self.cuda_h.max(system_headers::cuda_h_in(name));
                 for (known, value) in system_headers::macros_of(name) {
                     let definition = Macro::from_flag(known, value).map(Arc::new);
                     self.macros.change(Word::of(known), definition, branch_state);

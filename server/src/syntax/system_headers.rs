@@ -45,9 +45,23 @@ pub fn contains(header: &str) -> bool {
     is_listed_by_name(header) || PREFIXES.has_prefix_of(header)
 }
 
-/// Only `cuda.h` defines `CUDA_VERSION`, and nvcc does not include it unasked.
-pub fn may_include_cuda_h(header: &str) -> bool {
-    !is_listed_by_name(header) && !WITHOUT_CUDA_H.has_prefix_of(header)
+/// Whether a header brings in `cuda.h`, which alone defines `CUDA_VERSION`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CudaH {
+    Absent,
+    /// Thrust, CUB and libcu++ include it in some releases.
+    Unknown,
+    Likely,
+}
+
+pub fn cuda_h_in(header: &str) -> CudaH {
+    if is_listed_by_name(header) || WITHOUT_CUDA_H.has_prefix_of(header) {
+        CudaH::Absent
+    } else if ["cuda/", "nv/", "cub/", "thrust/"].iter().any(|it| header.starts_with(it)) {
+        CudaH::Unknown
+    } else {
+        CudaH::Likely
+    }
 }
 
 fn is_listed_by_name(header: &str) -> bool {
@@ -72,6 +86,7 @@ pub fn macros_of(header: &str) -> &'static [(&'static str, &'static str)] {
             ("__THRUST_DEVICE_SYSTEM_NAMESPACE", "cuda"),
             ("__THRUST_HOST_SYSTEM_NAMESPACE", "cpp"),
         ],
+        _ if header.starts_with("cub/") => &[("CUB_PTX_ARCH", "__value__CUDA_ARCH__")],
         "unistd.h" => &[("_POSIX_VERSION", "200809L")],
         _ => &[],
     }

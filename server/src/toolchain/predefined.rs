@@ -156,7 +156,7 @@ pub fn may_be_predefined(name: &str) -> bool {
     };
     let rest = rest.trim_start_matches('_');
     rest.starts_with(|first: char| first.is_ascii_uppercase())
-        || ["cp", "linux", "gnu_linux", "unix", "clang", "x86", "amd", "aarch"]
+        || ["cp", "has_cpp", "linux", "gnu_linux", "unix", "clang", "x86", "amd", "aarch"]
             .iter()
             .any(|start| rest.starts_with(start))
 }
@@ -235,6 +235,9 @@ impl Pass<'_> {
             "__cplusplus" => self.standard(),
             _ if HEADER_GUARDS.contains(&name) => Predefined::exactly(1),
             _ if name.starts_with("__CUDA_ARCH") => return self.arch_macro(name),
+            _ if let Some(attribute) = name.strip_prefix("__has_cpp_attribute") => {
+                self.has_attribute(attribute.trim_matches(['(', ')']))
+            }
             _ if name.starts_with("__cpp_") => self.feature(name),
             _ if CCCL_VERSION_MACROS.contains(&name) => self.cccl_version(name),
             _ if WIDTH_LIMITS.contains(&name) => Predefined::Unknown,
@@ -285,6 +288,24 @@ impl Pass<'_> {
         let row = FEATURES.iter().find(|row| row.0 == name && row.1 <= *standard.start());
         // Below its standard, a compiler may still offer a feature.
         row.map_or(Predefined::Unknown, |row| Predefined::Number(row.2..=999_999))
+    }
+
+    /// An empty name asks for the test itself. MSVC ignores `[[no_unique_address]]`.
+    fn has_attribute(&self, name: &str) -> Predefined {
+        let since = match name {
+            "" | "noreturn" | "deprecated" | "nodiscard" | "maybe_unused" | "fallthrough" => {
+                201_703
+            }
+            "no_unique_address" if self.target.host != Host::Windows => 202_002,
+            "likely" | "unlikely" => 202_002,
+            _ => return Predefined::Unknown,
+        };
+        match self.standard() {
+            Predefined::Number(standard) if *standard.start() >= since => {
+                Predefined::Number(200_809..=999_999)
+            }
+            _ => Predefined::Unknown,
+        }
     }
 
     fn arch_macro(&self, name: &str) -> Option<Predefined> {

@@ -34,3 +34,15 @@ __global__ void even_trips(float* io) {
 }
 __device__ void load_rank(unsigned* to) { asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(*to)); } //~ ptx-needs-newer-arch warning
 __global__ void through_a_pointer(unsigned* out) { load_rank(out); }
+__global__ void halving(float* io) {
+  for (int offset = 16; offset > 0; offset >>= 1)
+    asm volatile(".reg .pred half; setp.gt.f32 half, %0, 0f00000000;" ::"f"(io[offset])); //~ asm-duplicate-definition warning
+}
+#define TEXT(x) #x
+#define NUMBER(x) TEXT(x)
+#define LABEL asm volatile("L" NUMBER(__LINE__) ":")
+__global__ void labels() {
+  LABEL;
+  LABEL;
+}
+__global__ void ballot(int* io) { *io = ::__ballot(*io); } //~ ptx-shfl-without-sync warning

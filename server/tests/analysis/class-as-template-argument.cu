@@ -11,7 +11,7 @@ void run() {
   k<Config{.rows = 32, .late = true}><<<1, 1>>>();
   k<kWide><<<1, 1>>>();
 }
-struct Width { int n; constexpr operator int() const { return n; } };
+struct Width { int n; __host__ __device__ constexpr operator int() const { return n; } };
 template <int N> struct Tile { static __device__ void run() { TOO_NEW; } }; //~ ptx-needs-newer-arch info
 template <> struct Tile<4> { static __device__ void run() {} };
 __global__ void converted() { Tile<Width{4}>::run(); }

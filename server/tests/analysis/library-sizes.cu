@@ -25,3 +25,8 @@ __global__ void histogram(int* io) {
   Histogram(storage).Histogram(items, bins);
   io[0] = bins[io[1]];
 }
+#include <cooperative_groups.h>
+__global__ void one_warp() {
+  auto tile = cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block());
+  if (tile.size() > 32) asm volatile("griddepcontrol.wait;");
+}

@@ -64,7 +64,11 @@ fn definition_copies<'a>(program: &Program<'a>, at: At<'a>) -> Option<Found<'a>>
                 && (other.span().key(), other.range().start)
                     < (at.node.span().key(), at.node.range().start)
         };
-        is_earlier() && unscoped_names(program, other).iter().any(|name| names.contains(name))
+        // We leave these two unexpanded, but each statement gets its own number.
+        let is_shared = |name: &String| {
+            names.contains(name) && !name.contains("__LINE__") && !name.contains("__COUNTER__")
+        };
+        is_earlier() && unscoped_names(program, other).iter().any(is_shared)
     };
     let copies_of = |instance: Instance<'a>, accept: &dyn Fn(&Node<'a>) -> bool| {
         let statements = program
@@ -179,7 +183,11 @@ fn loop_copies<'a>(program: &Program<'a>, statement: At<'a>) -> u64 {
     /// The optimiser unrolls a counted loop unasked if its body is about this small.
     const SMALL_BODY: usize = 80;
     let trips = program.trip_count(statement);
-    let is_counted = program.counter(statement).is_some() && trips.is_none_or(|trips| trips > 1);
+    let over_array = statement.field("right").and_then(|it| program.type_of(it).as_array());
+    let is_counted = match trips.or(over_array.map(|(_, length)| length.into())) {
+        Some(trips) => trips > 1,
+        None => program.counter(statement).is_some(),
+    };
     let is_small = || {
         let is_heavy = |node: Node| {
             jumps::is_loop(node)

@@ -7,7 +7,7 @@ use crate::rules::fixes::rewrite::{Draft, OrRefuse, Refusal, Rewrite, refuse};
 use crate::rules::fixes::{Rewriter, macros};
 use crate::rules::vocabulary::{number, syntactic};
 use crate::syntax::Lexer;
-use crate::text::Edit;
+use crate::text::{Edit, pattern};
 
 pub const EXTENSION: Extension = Extension {
     triggers: &[Trigger {
@@ -55,6 +55,11 @@ fn number_operands(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     // A macro between the operands may give more of them elsewhere. One in a value cannot.
     let lists = whole.text().split_once('(').map_or("", |(_, rest)| rest);
     let caveat = macros::second_definition(rewrite, &outside_parentheses(lists), Reliance::Form);
+    if pattern!(r"%[a-z]\[").is_match(&asm.template) {
+        return refuse(
+            "an operand has a modifier, as in `%c[name]`, which nvcc does not take either",
+        );
+    }
     let mut edits = Vec::new();
     for reference in asm.references.iter().filter(|reference| reference.is_named) {
         if asm.template[reference.range.end..].starts_with(|next: char| next.is_ascii_digit()) {

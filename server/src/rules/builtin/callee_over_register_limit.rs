@@ -32,8 +32,10 @@ fn callee_registers<'a>(program: &Program<'a>, call: At<'a>) -> Option<Found<'a>
     let limit = register_limit(program, call.with(functions::enclosing(call.node)?))?;
     let callee = program.callee(call)?;
     let function = callee.definition.filter(|&it| program.is_qualified(it, Qualifier::NoInline))?;
-    let is_internal = function.has_keyword("static") || function.item.in_anonymous_namespace;
-    if !functions::is_templated(function) || is_internal {
+    let is_internal = (function.has_keyword("static") && !functions::is_in_class(function))
+        || function.item.in_anonymous_namespace;
+    let may_have_twin = functions::is_templated(function) || function.has_keyword("inline");
+    if !may_have_twin || is_internal {
         return None;
     }
     let declarations =

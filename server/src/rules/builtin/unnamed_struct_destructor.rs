@@ -1,6 +1,7 @@
 //! The destructor of a struct that has only a typedef name is called.
 
 use super::{Extension, Trigger};
+use crate::facts::records::{is_defaulted, methods};
 use crate::facts::{Arg, At, Entity, Found, Program, Type, functions};
 use crate::rules::fixes::macros::Reliance;
 use crate::rules::fixes::rewrite::{
@@ -8,7 +9,7 @@ use crate::rules::fixes::rewrite::{
 };
 use crate::rules::fixes::{Rewriter, macros, mentions};
 use crate::rules::vocabulary::{fact, when};
-use crate::syntax::{DeclKind, Item};
+use crate::syntax::{DeclKind, Item, Node};
 use crate::text::{has_extension, is_header, pattern};
 
 pub const EXTENSION: Extension = Extension {
@@ -23,7 +24,7 @@ pub const EXTENSION: Extension = Extension {
     )],
     links: &[fact(
         "destroyed-by-library",
-        "Each class that `std::destroy_at` destroys for a declaration or a call.",
+        "Each class that `std::destroy_at` destroys for a declaration, an expression, a constructor or a destructor.",
         |program, at| destroyed_by_library(program, at).into_iter().map(Found::new).collect(),
     )],
     rewriters: &[Rewriter::new(
@@ -51,23 +52,49 @@ fn is_named_by_typedef<'a>(program: &Program<'a>, class: At<'a>) -> bool {
         && !program.has_destructor(Type::Record(class.node, class.env))
 }
 
-/// The classes whose destructor the standard library calls through `std::destroy_at` for this
-/// declaration or call.
+/// The classes whose destructor the standard library calls through `std::destroy_at` for a node.
 fn destroyed_by_library<'a>(program: &Program<'a>, at: At<'a>) -> Vec<At<'a>> {
-    let mut pending: Vec<Type> = match at.node.kind() {
+    let made = |whole: Type<'a>| program.parts_outside(whole, is_made_elsewhere);
+    let operand =
+        || at.node.first_child().map(|it| program.type_of(at.with(it))).unwrap_or_default();
+    let parts = match at.node.kind() {
         "declaration" if at.node.has_keyword("extern") => Vec::new(),
         "declaration" => at
             .node
             .declared()
             .into_iter()
             .filter(|decl| decl.kind == DeclKind::Variable)
-            .map(|decl| program.declared_type(Entity { decl, env: at.env }))
+            .flat_map(|decl| made(program.declared_type(Entity { decl, env: at.env })))
             .collect(),
-        "compound_literal_expression" => vec![program.type_of(at)],
+        "compound_literal_expression" => made(program.type_of(at)),
+        "assignment_expression" => program.parts_outside(operand(), has_own_assignment),
+        "delete_expression" => program.parts_outside(operand().pointee(), is_destroyed_elsewhere),
+        // A constructor destroys the members if it throws.
+        "function_definition" => {
+            program.class_made_or_destroyed_by(at).map_or(Vec::new(), |class| {
+                let is_own = |record| matches!(class, Type::Record(own, _) if own == record);
+                program.parts_outside(class, |record| !is_own(record) && is_made_elsewhere(record))
+            })
+        }
         _ => return destroyed_by_call(program, at).unwrap_or_default(),
     };
-    pending = pending.into_iter().flat_map(|whole| program.parts(whole)).collect();
-    pending.into_iter().flat_map(elements).collect()
+    parts.into_iter().flat_map(elements).collect()
+}
+
+/// Whether a class only declares its constructors and its destructor.
+fn is_made_elsewhere(class: Node) -> bool {
+    let mut constructors = methods(class).filter(functions::is_constructor).peekable();
+    constructors.peek().is_some()
+        && constructors.all(|it| !it.node.is("function_definition"))
+        && is_destroyed_elsewhere(class)
+}
+
+fn is_destroyed_elsewhere(class: Node) -> bool {
+    methods(class).any(|it| it.name.is("destructor_name") && !it.node.is("function_definition"))
+}
+
+fn has_own_assignment(class: Node) -> bool {
+    methods(class).any(|it| it.name.base_name() == "operator=" && !is_defaulted(&it))
 }
 
 fn destroyed_by_call<'a>(program: &Program<'a>, call: At<'a>) -> Option<Vec<At<'a>>> {
@@ -85,7 +112,7 @@ fn destroyed_by_call<'a>(program: &Program<'a>, call: At<'a>) -> Option<Vec<At<'
         }
         (
             "push_back" | "emplace_back" | "resize" | "reserve" | "clear" | "pop_back" | "erase"
-            | "insert",
+            | "insert" | "assign",
             Some(container),
         ) => elements(container),
         (_, None) => {

@@ -53,7 +53,11 @@ pub fn kernels_with_limits<'a>(program: &Program<'a>) -> Vec<&'a Item> {
         let mut kinds = item.marks.iter().map(|mark| &mark.kind);
         kinds.any(|kind| matches!(kind, MarkKind::LaunchBounds(_) | MarkKind::MaxRegisters(_)))
     };
-    program.unit().items_mentioning("__global__").filter(has_limit).collect()
+    let unit = program.unit();
+    let bounded = Vec::from_iter(unit.items_mentioning("__global__").filter(has_limit));
+    let prototypes = bounded.iter().flat_map(|item| &*item.heads).filter(|it| it.body.is_empty());
+    let definitions = Vec::from_iter(prototypes.flat_map(|head| unit.items_defining(head.name)));
+    [bounded, definitions].concat()
 }
 
 fn registers_for(ptx: &InlinePtx) -> Option<usize> {
@@ -67,7 +71,9 @@ fn registers_for(ptx: &InlinePtx) -> Option<usize> {
 
 pub fn register_limit<'a>(program: &Program<'a>, kernel: At<'a>) -> Option<i128> {
     let constant = |name: &str| program.value_of_name(name, kernel);
-    for mark in kernel.node.own_marks().filter(|mark| !mark.doubtful) {
+    let prototypes = program.redeclarations(kernel.node).iter().map(|decl| decl.node);
+    let declarations = std::iter::once(kernel.node).chain(prototypes);
+    for mark in declarations.flat_map(Node::own_marks).filter(|mark| !mark.doubtful) {
         match &mark.kind {
             MarkKind::MaxRegisters(count) => return count.value(&constant),
             MarkKind::LaunchBounds(arguments) => {

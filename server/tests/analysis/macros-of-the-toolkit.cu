@@ -1,0 +1,21 @@
+// check: --cuda 12.9 -- -cubin -arch=sm_80 -std=c++20
+#include <cub/cub.cuh>
+#define TOO_NEW asm volatile("griddepcontrol.wait;")
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#define HAS_CLUSTERS
+#endif
+__global__ void k() {
+#ifdef HAS_CLUSTERS
+  TOO_NEW;
+#endif
+#if CUB_PTX_ARCH < 700
+  TOO_NEW;
+#endif
+#if defined(__has_cpp_attribute) && __has_cpp_attribute(no_unique_address)
+  TOO_NEW; //~ ptx-needs-newer-arch warning
+#endif
+  // CUB includes cuda.h in some releases only.
+#if CUDA_VERSION >= 9000
+  TOO_NEW; //~ ptx-needs-newer-arch info
+#endif
+}

@@ -1,0 +1,15 @@
+// check: --cuda 12.8 -- -c -arch=sm_80 -std=c++20
+// The finding stands on the struct whose vector is destroyed.
+#include <vector>
+typedef struct { int id; } Built; //~ unnamed-struct-destructor warning
+struct Grid { Grid() {} std::vector<Built> cells; };
+typedef struct { int id; } Assigned; //~ unnamed-struct-destructor warning
+void replace(std::vector<Assigned>& to, const std::vector<Assigned>& from) { to = from; }
+typedef struct { int id; } Deleted; //~ unnamed-struct-destructor warning
+struct Mesh { std::vector<Deleted> faces; };
+void drop(Mesh* mesh) { delete mesh; }
+
+typedef struct { int id; } Elsewhere;
+struct Model { Model(); ~Model(); Model& operator=(const Model&); std::vector<Elsewhere> parts; };
+struct Scene { Scene() {} Model model; };
+void use(Model* given) { Model own; own = *given; delete given; }
