@@ -7,7 +7,7 @@ use super::conversions::Argument;
 use super::deduction::Deduction;
 use super::overloads::Use;
 use super::records::is_defaulted;
-use super::{Arg, At, Callee, Entity, Program, Type, functions};
+use super::{At, Callee, Entity, Program, Type, functions};
 use crate::syntax::{Decl, Node};
 use crate::text::pattern;
 
@@ -172,41 +172,11 @@ impl<'a> Program<'a> {
         arguments
     }
 
-    /// What an iterator points to.
-    pub(super) fn element_of(&self, iterator: Type<'a>) -> Type<'a> {
-        let Type::Foreign(name, parts @ [first, ..]) = iterator else { return iterator.pointee() };
-        match name {
-            "device_ptr" | "counting_iterator" | "constant_iterator" => first.as_type(),
-            "reverse_iterator" | "permutation_iterator" => self.element_of(first.as_type()),
-            "zip_iterator" => {
-                let zipped =
-                    if let Type::Foreign("tuple", all) = first.as_type() { all } else { parts };
-                let elements = zipped.iter().map(|it| Arg::Type(self.element_of(it.as_type())));
-                Type::Foreign("tuple", self.keep(elements))
-            }
-            "transform_iterator"
-                if let Some((functor, element)) = self.transformation(iterator) =>
-            {
-                self.functor_result(functor, &[element]).without_reference()
-            }
-            _ => iterator.pointee(),
-        }
-    }
-
     pub(super) fn functor_result(&self, functor: Type<'a>, operands: &[Type<'a>]) -> Type<'a> {
         match self.call_functor(functor, operands) {
             Some(Resolution::One(callee)) => self.declared_type(callee.entity),
             _ => Type::Unknown,
         }
-    }
-
-    /// The functor of a `transform_iterator`, and what it is given.
-    fn transformation(&self, iterator: Type<'a>) -> Option<(Type<'a>, Type<'a>)> {
-        let Type::Foreign("transform_iterator", &[a, b]) = iterator else { return None };
-        // The class has the functor first, and the function that makes it has it last.
-        let is_first = !self.call_operators(a.as_type()).is_empty();
-        let (functor, inner) = if is_first { (a, b) } else { (b, a) };
-        Some((functor.as_type(), self.element_of(inner.as_type())))
     }
 
     fn argument_types(&self, call: At<'a>) -> Option<Vec<Type<'a>>> {
@@ -297,34 +267,6 @@ impl<'a> Program<'a> {
         let types = self.argument_types(call)?;
         let (&functor, operands) = types.split_first()?;
         Some((functor, operands.to_vec()))
-    }
-
-    /// The method by which an algorithm reads an iterator of the project.
-    fn dereference_in(&self, call: At<'a>, iterator: Type<'a>) -> Option<Callee<'a>> {
-        let Type::Record(record, env) = iterator else { return None };
-        let method = match self.library_base(iterator) {
-            Type::Foreign("iterator_adaptor" | "iterator_facade", _) => "dereference",
-            // Some algorithms read an iterator that has a subscript only through that.
-            _ if self.members(record, env, "iterator_category").is_empty()
-                || !self.members(record, env, "operator[]").is_empty() =>
-            {
-                return None;
-            }
-            _ => "operator*",
-        };
-        let name = functions::called_name(call.node)?;
-        let base = name.base_name();
-        let only_moves = matches!(&*base, "distance" | "advance" | "next" | "prev")
-            || base.starts_with("make_")
-            || base.to_lowercase().ends_with("iterator");
-        let library = *self.library_path(name).first()?;
-        if only_moves || !matches!(library, "thrust" | "cub") {
-            return None;
-        }
-        match self.select(&self.members(record, env, method), &Use::default())? {
-            Resolution::One(method) => Some(method),
-            _ => None,
-        }
     }
 
     /// The visitor of a `std::visit`, once with each combination of its variants' alternatives.

@@ -38,6 +38,7 @@ mod implicit_calls;
 mod initializers;
 mod inlining;
 mod interpreter;
+mod iterators;
 pub mod jumps;
 mod lambdas;
 mod layout;
