@@ -22,8 +22,8 @@ impl<'a> Program<'a> {
         is_call && !self.is_kernel(function) && (is_free || function.has(Qualifier::ForceInline))
     }
 
-    /// What the optimiser may know of an object whose value we do not: all of `T{1, 2}`, and the
-    /// flags of `T{n, true}`. A local variable or a parameter may start as such a thing.
+    /// What the optimiser may know of an object whose value we do not: any member of `T{1, 2}`, which
+    /// is `Inlined(None)`, or the flags of `T{n, true}`. A variable may start as such a thing.
     pub(super) fn literals_in(&self, object: At<'a>) -> Option<Arg<'a>> {
         let list = match self.variable(object) {
             Some(Entity { decl, .. }) if decl.is_global() || decl.is_member() => None,
@@ -39,10 +39,12 @@ impl<'a> Program<'a> {
         let list = list.filter(|it| it.kind().ends_with("_list") && it.first_child().is_some())?;
         let entries = || list.children().map(|it| it.field("value").unwrap_or(it));
         let is_flag = |entry: Node| entry.is_any(["true", "false"]);
-        if entries().all(|entry| is_flag(entry) || entry.is_any(["number_literal", "null"])) {
-            return Some(Arg::Inlined(None));
+        let is_number = |entry: Node| entry.is_any(["number_literal", "null"]);
+        match (entries().any(is_flag), entries().any(is_number)) {
+            (true, false) if !entries().all(is_flag) => Some(Arg::InlinedFlags),
+            (true, _) => Some(Arg::Inlined(None)),
+            (false, _) => entries().all(is_number).then_some(Arg::Inlined(None)),
         }
-        entries().any(is_flag).then_some(Arg::InlinedFlags)
     }
 
     /// What the optimiser knows of an object that is passed to an inlined function.

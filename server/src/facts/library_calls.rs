@@ -388,7 +388,7 @@ impl<'a> Program<'a> {
     }
 }
 
-/// No tile passes through shared memory.
+/// The answers of `cub_algorithm`.
 const DIRECT: i128 = 0;
 const TRANSPOSING: i128 = 1;
 const RAKING: i128 = 2;

@@ -12,13 +12,18 @@ impl<'a> Program<'a> {
         if let Type::Record(node, env) = of.element() { Some(At { node, env }) } else { None }
     }
 
-    /// The class of a constructor or a destructor that has a body.
+    /// The class of a constructor or a destructor that has a body, or is defaulted outside it.
     pub fn class_made_or_destroyed_by(&self, function: At<'a>) -> Option<Type<'a>> {
         let is_special = |decl: &Decl| {
             functions::is_constructor(decl) || decl.name.unqualified().is("destructor_name")
         };
-        functions::declaration(function.node).filter(is_special)?;
-        let (record, env) = self.enclosing_class(function.field("body")?)?;
+        let is_outside = functions::declaration(function.node)
+            .filter(is_special)?
+            .name
+            .is("qualified_identifier");
+        let defaulted = function.node.child("default_method_clause").filter(|_| is_outside);
+        let body = function.node.field("body").or(defaulted)?;
+        let (record, env) = self.enclosing_class(function.with(body))?;
         Some(Type::Record(record, env))
     }
 

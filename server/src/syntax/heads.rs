@@ -50,7 +50,7 @@ pub struct Calls {
     /// It calls other instances of its own template from two places or more.
     pub recurses_twice: bool,
     /// It has a computed subscript, a unary `*` or an `__ldg`.
-    pub has_subscript: bool,
+    pub accesses_memory: bool,
 }
 
 impl Item {
@@ -59,7 +59,7 @@ impl Item {
             let tokens = tokenize(&self.text, head.body.start as usize..head.body.end as usize);
             let (mut calls, mut recursions) = (Calls::default(), 0);
             for at in 0..tokens.len() {
-                calls.has_subscript |= may_access_memory(&tokens, at);
+                calls.accesses_memory |= may_access_memory(&tokens, at);
                 if !tokens.is_word(at) || is_keyword(tokens.text(at)) {
                     continue;
                 }

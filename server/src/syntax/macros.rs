@@ -24,6 +24,8 @@ pub struct Macro {
     /// The last parameter takes all remaining arguments.
     pub is_variadic: bool,
     pub body: Vec<Token>,
+    /// As in `#define HAS_MMA` or `#define HAS_MMA 1`, with a name that is not the compiler's.
+    pub is_project_flag: bool,
     /// Equal for the same definition in the same place among its file's directives.
     identity: u64,
     /// The address of the version of the file that defines it.
@@ -67,12 +69,11 @@ impl Macro {
         }
         let (identity, version) =
             (hasher.finish(), source.map_or(0, |source| Arc::as_ptr(source).addr()));
-        Some(Self { name: Word::of(&name.text), parameters, is_variadic, body, identity, version })
-    }
-
-    /// As in `#define HAS_MMA` or `#define HAS_MMA 1`.
-    pub fn is_flag(&self) -> bool {
-        self.parameters.is_none() && self.body.iter().all(|token| token.is("1"))
+        let is_project_flag = parameters.is_none()
+            && body.iter().all(|token| token.is("1"))
+            && !name.text.starts_with('_');
+        let name = Word::of(&name.text);
+        Some(Self { name, parameters, is_variadic, body, is_project_flag, identity, version })
     }
 
     pub fn from_flag(name: &str, value: &str) -> Option<Self> {

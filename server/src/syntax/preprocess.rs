@@ -256,19 +256,28 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    /// For a branch that is certainly off. A macro that a project defines for some architectures is
-    /// no option of its build, so on the others it is certainly undefined.
+    /// For a branch that is certainly off. A flag that a project defines for some architectures is
+    /// taken to be no option of its build, and so to be undefined on the others.
     fn skip_branch(&mut self, conditional: &Conditional, file: &SourceFile, index: usize) {
         if !conditional.tests_arch || conditional.outer != BranchState::Certain {
             return;
         }
         let (outline, now) = (file.outline(), self.macros.now(BranchState::Unlikely));
-        for section in &outline.sections[outline.branch(index)] {
-            if let Content::Directive(Directive::Define(definition)) = &section.content
-                && definition.is_flag()
-                && !self.macros.is_mentioned(definition.name, now)
-            {
-                self.macros.change(definition.name, None, BranchState::Certain);
+        let mut tested = Vec::new();
+        for section in &outline.sections[index..outline.branch(index).end] {
+            match &section.content {
+                Content::Directive(Directive::If(condition) | Directive::Else(condition)) => {
+                    tested.extend(condition.iter().map(|token| Word::of(&token.text)));
+                }
+                // A default under `#ifndef` is an option.
+                Content::Directive(Directive::Define(definition))
+                    if definition.is_project_flag
+                        && !tested.contains(&definition.name)
+                        && !self.macros.is_mentioned(definition.name, now) =>
+                {
+                    self.macros.change(definition.name, None, BranchState::Certain);
+                }
+                _ => {}
             }
         }
     }
@@ -363,8 +372,13 @@ impl<'a> Preprocessor<'a> {
             Ok(None) if system_headers::contains(name) => {
                 self.cuda_h = self.cuda_h.max(system_headers::cuda_h_in(name));
                 for (known, value) in system_headers::macros_of(name) {
-                    let definition = Macro::from_flag(known, value).map(Arc::new);
-                    self.macros.change(Word::of(known), definition, branch_state);
+                    let (word, now) = (Word::of(known), self.macros.now(branch_state));
+                    // The headers give defaults, which the project may have set before.
+                    let before = self.macros.meaning(known, word, now);
+                    if !matches!(before, Meaning::Defined(_, BranchState::Certain)) {
+                        let definition = Macro::from_flag(known, value).map(Arc::new);
+                        self.macros.change(word, definition, branch_state);
+                    }
                 }
                 if branch_state == BranchState::Certain {
                     self.has_thrust |= name.starts_with("thrust/");

@@ -48,3 +48,7 @@ __global__ void changed(int n) {
   Cursor cursor;
   cursor.step(n);
 }
+
+struct Copy { int mode; bool wide; int n; };
+__device__ inline void by_mode(Copy copy) { if (copy.mode == 1) TOO_NEW; } //~ ptx-needs-newer-arch info
+__global__ void partly_constant(int n) { by_mode(Copy{0, true, n}); }

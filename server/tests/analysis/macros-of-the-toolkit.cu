@@ -19,3 +19,20 @@ __global__ void k() {
   TOO_NEW; //~ ptx-needs-newer-arch info
 #endif
 }
+
+#if defined(__INTELLISENSE__) && !defined(__CUDA_ARCH__)
+#define __CUDACC__
+#endif
+#if __CUDA_ARCH__ >= 900
+#ifndef USE_EARLY_LAUNCH
+#define USE_EARLY_LAUNCH 1
+#endif
+#endif
+__global__ void after_defaults() {
+#ifdef __CUDACC__
+  TOO_NEW; //~ ptx-needs-newer-arch warning
+#endif
+#if USE_EARLY_LAUNCH
+  TOO_NEW; //~ ptx-needs-newer-arch info
+#endif
+}

@@ -13,3 +13,22 @@ typedef struct { int id; } Elsewhere;
 struct Model { Model(); ~Model(); Model& operator=(const Model&); std::vector<Elsewhere> parts; };
 struct Scene { Scene() {} Model model; };
 void use(Model* given) { Model own; own = *given; delete given; }
+
+typedef struct { int id; } Defaulted; //~ unnamed-struct-destructor warning
+struct Store { Store(); ~Store(); std::vector<Defaulted> rows; };
+Store::~Store() = default;
+
+typedef struct { int id; } Untouched;
+struct Sum { std::vector<Untouched> terms; Sum& operator+=(const Sum&); };
+void add(Sum& to, const Sum& from) { to += from; }
+struct Shape { virtual ~Shape(); };
+struct Polygon : Shape { std::vector<Untouched> corners; };
+void drop(Polygon* polygon) { delete polygon; }
+struct Pool {
+  Pool(int);
+  Pool() : Pool(1) {}
+  Pool(const Pool&) = delete;
+  ~Pool();
+  std::vector<Untouched> blocks;
+};
+struct SmallPool : Pool { SmallPool() : Pool(2) {} };

@@ -2,7 +2,9 @@
 
 use super::wgmma_over_register_limit::{kernels_with_limits, register_limit};
 use super::{Extension, UnitTrigger};
-use crate::facts::{At, Entity, Found, Program, Type, Unroll, Value, Witness, functions, jumps};
+use crate::facts::{
+    Arg, At, Entity, Found, Program, Type, Unroll, Value, Witness, functions, jumps,
+};
 use crate::rules::vocabulary::fact;
 use crate::syntax::{Decl, Node, Qualifier};
 
@@ -32,10 +34,8 @@ fn callee_registers<'a>(program: &Program<'a>, call: At<'a>) -> Option<Found<'a>
     let limit = register_limit(program, call.with(functions::enclosing(call.node)?))?;
     let callee = program.callee(call)?;
     let function = callee.definition.filter(|&it| program.is_qualified(it, Qualifier::NoInline))?;
-    let is_internal = (function.has_keyword("static") && !functions::is_in_class(function))
-        || function.item.in_anonymous_namespace;
     let may_have_twin = functions::is_templated(function) || function.has_keyword("inline");
-    if !may_have_twin || is_internal {
+    if !may_have_twin || is_internal(program, At { node: function, env: callee.entity.env }) {
         return None;
     }
     let declarations =
@@ -49,6 +49,16 @@ fn callee_registers<'a>(program: &Program<'a>, call: At<'a>) -> Option<Found<'a>
     let witness = Witness::new(array.name, format!("this takes {registers} registers"));
     (i128::from(registers) >= limit && registers < MOST_REGISTERS)
         .then(|| Found::new(call).counting(registers).shown_by([witness]))
+}
+
+/// Whether no other file can name a function's instance.
+fn is_internal<'a>(program: &Program<'a>, function: At<'a>) -> bool {
+    let prototypes = program.redeclarations(function.node).iter().map(|decl| decl.node);
+    let mut declarations = std::iter::once(function.node).chain(prototypes);
+    let is_own_class = |it: Arg| matches!(it, Arg::Type(Type::Record(class, _)) if class.item.in_anonymous_namespace);
+    declarations.any(|it| it.has_keyword("static") && !functions::is_in_class(it))
+        || function.node.item.in_anonymous_namespace
+        || function.env.arguments().any(is_own_class)
 }
 
 /// Whether every index of an array is constant after unrolling, and a loop that stays one changes it.

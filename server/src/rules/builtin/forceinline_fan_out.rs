@@ -69,7 +69,7 @@ fn most_copies(
         return u64::MAX;
     }
     let takes_pointer = item.part(&(head.specifiers.end..head.body.start)).contains('*');
-    let mut total = u64::from(calls.has_subscript);
+    let mut total = u64::from(calls.accesses_memory);
     for &name in &calls.names {
         let is_common = unit.is_common(name);
         if !estimates.contains_key(&name) {
@@ -99,7 +99,7 @@ fn functions_named(unit: &Unit, name: Word) -> impl Iterator<Item = (&Item, &Hea
 /// Whether the functions of a name are more like `load` than like `size`.
 fn mostly_access_memory(unit: &Unit, name: Word) -> bool {
     let (accessing, others): (Vec<_>, Vec<_>) =
-        functions_named(unit, name).partition(|(item, head)| item.calls_in(head).has_subscript);
+        functions_named(unit, name).partition(|(item, head)| item.calls_in(head).accesses_memory);
     accessing.len() >= others.len()
 }
 

@@ -67,10 +67,16 @@ fn destroyed_by_library<'a>(program: &Program<'a>, at: At<'a>) -> Vec<At<'a>> {
             .flat_map(|decl| made(program.declared_type(Entity { decl, env: at.env })))
             .collect(),
         "compound_literal_expression" => made(program.type_of(at)),
-        "assignment_expression" => program.parts_outside(operand(), has_own_assignment),
-        "delete_expression" => program.parts_outside(operand().pointee(), is_destroyed_elsewhere),
+        "assignment_expression" if at.node.operator() == "=" => {
+            program.parts_outside(operand(), has_own_assignment)
+        }
+        "delete_expression" => match operand().pointee() {
+            // A virtual destructor is compiled with its class's table.
+            Type::Record(record, env) if program.is_polymorphic(record, env) => Vec::new(),
+            whole => program.parts_outside(whole, is_destroyed_elsewhere),
+        },
         // A constructor destroys the members if it throws.
-        "function_definition" => {
+        "function_definition" if !is_delegating(at.node) => {
             program.class_made_or_destroyed_by(at).map_or(Vec::new(), |class| {
                 let is_own = |record| matches!(class, Type::Record(own, _) if own == record);
                 program.parts_outside(class, |record| !is_own(record) && is_made_elsewhere(record))
@@ -81,12 +87,18 @@ fn destroyed_by_library<'a>(program: &Program<'a>, at: At<'a>) -> Vec<At<'a>> {
     parts.into_iter().flat_map(elements).collect()
 }
 
-/// Whether a class only declares its constructors and its destructor.
+/// Whether a constructor leaves the members to another one.
+fn is_delegating(function: Node) -> bool {
+    let called = || function.child("field_initializer_list")?.first_child()?.first_child();
+    let pair = functions::declaration(function).zip(called());
+    pair.is_some_and(|(own, called)| own.name.base_name() == called.base_name())
+}
+
+/// Whether a class only declares a constructor and its destructor. A constructor with a body counts
+/// by itself.
 fn is_made_elsewhere(class: Node) -> bool {
-    let mut constructors = methods(class).filter(functions::is_constructor).peekable();
-    constructors.peek().is_some()
-        && constructors.all(|it| !it.node.is("function_definition"))
-        && is_destroyed_elsewhere(class)
+    let mut constructors = methods(class).filter(functions::is_constructor);
+    constructors.any(|it| !it.node.is("function_definition")) && is_destroyed_elsewhere(class)
 }
 
 fn is_destroyed_elsewhere(class: Node) -> bool {

@@ -72,6 +72,8 @@ fn registers_for(ptx: &InlinePtx) -> Option<usize> {
 pub fn register_limit<'a>(program: &Program<'a>, kernel: At<'a>) -> Option<i128> {
     let constant = |name: &str| program.value_of_name(name, kernel);
     let prototypes = program.redeclarations(kernel.node).iter().map(|decl| decl.node);
+    // A template's prototype may give its parameters other names.
+    let prototypes = prototypes.filter(|&it| !functions::is_templated(it));
     let declarations = std::iter::once(kernel.node).chain(prototypes);
     for mark in declarations.flat_map(Node::own_marks).filter(|mark| !mark.doubtful) {
         match &mark.kind {
