@@ -414,12 +414,12 @@ fn is_adaptor(function: &str) -> bool {
         && (function.ends_with("_iterator") || function == "make_zip_function")
 }
 
-/// One of Thrust's iterators or functors, which a call of its name makes.
+/// One of Thrust's vectors, iterators or functors, which a call of its name makes.
 fn is_thrust_class(name: Node) -> bool {
     let base = name.base_name();
     name.qualifiers().last().is_some_and(|owner| owner.text() == "thrust")
         && !is_adaptor(&base)
-        && (base == "device_ptr"
+        && (matches!(&*base, "device_ptr" | "device_vector" | "host_vector" | "universal_vector")
             || base.ends_with("_iterator")
             || algorithms::operator_of(&base).is_some())
 }

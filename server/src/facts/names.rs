@@ -184,6 +184,7 @@ impl<'a> Program<'a> {
         {
             inside = At { node: record, env };
             found = self.members(record, env, name);
+            found.retain(|member| !is_being_declared(&member.decl, from.node));
             // Some compilers accept a dependent base's member, but only if nothing else is there.
             if found.first().is_some_and(|first| !record.contains(first.decl.node))
                 && let outer @ [_, ..] = self.outside_classes(name, from.node)
