@@ -5,6 +5,7 @@ use super::calls::Resolution;
 use super::construction::constructor_arguments;
 use super::conversions::Argument;
 use super::deduction::Deduction;
+use super::iterators::is_iterator_arithmetic;
 use super::overloads::Use;
 use super::records::is_defaulted;
 use super::{At, Callee, Entity, Program, Type, functions};
@@ -89,6 +90,11 @@ impl<'a> Program<'a> {
         handed: &[(Node<'a>, Type<'a>)],
     ) -> Vec<(Callee<'a>, bool)> {
         let mut called = Vec::new();
+        if functions::called_name(call.node)
+            .is_some_and(|it| is_iterator_arithmetic(&it.base_name()))
+        {
+            return called;
+        }
         if let Some(Resolution::One(operator)) = self.applied_operator(call) {
             called.push((operator, true));
         }

@@ -4,6 +4,11 @@ use super::calls::Resolution;
 use super::overloads::Use;
 use super::{Arg, At, Callee, Program, Type, functions};
 
+/// These move or compare iterators, and read no element.
+pub(super) fn is_iterator_arithmetic(function: &str) -> bool {
+    matches!(function, "distance" | "advance" | "next" | "prev")
+}
+
 impl<'a> Program<'a> {
     /// What an iterator points to.
     pub(super) fn element_of(&self, iterator: Type<'a>) -> Type<'a> {
@@ -50,7 +55,7 @@ impl<'a> Program<'a> {
         };
         let name = functions::called_name(call.node)?;
         let base = name.base_name();
-        let only_moves = matches!(&*base, "distance" | "advance" | "next" | "prev")
+        let only_moves = is_iterator_arithmetic(&base)
             || base.starts_with("make_")
             || base.to_lowercase().ends_with("iterator");
         let library = *self.library_path(name).first()?;

@@ -184,7 +184,14 @@ impl<'a> Program<'a> {
         {
             inside = At { node: record, env };
             found = self.members(record, env, name);
-            found.retain(|member| !is_being_declared(&member.decl, from.node));
+            // In `using type = Wrap<type>;`, the second is a base's or an outer one.
+            if found.iter().any(|member| is_being_declared(&member.decl, from.node)) {
+                let inherited = |base| match base {
+                    Type::Record(base, env) => self.members(base, env, name),
+                    _ => Vec::new(),
+                };
+                found = self.bases(record, env).into_iter().flat_map(inherited).collect();
+            }
             // Some compilers accept a dependent base's member, but only if nothing else is there.
             if found.first().is_some_and(|first| !record.contains(first.decl.node))
                 && let outer @ [_, ..] = self.outside_classes(name, from.node)

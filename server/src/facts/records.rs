@@ -110,7 +110,7 @@ impl<'a> Program<'a> {
         parts
     }
 
-    pub fn is_polymorphic(&self, record: Node<'a>, env: Env<'a>) -> bool {
+    pub(super) fn is_polymorphic(&self, record: Node<'a>, env: Env<'a>) -> bool {
         let inherits = |base| match base {
             Type::Record(base, env) => self.bounded(|| self.is_polymorphic(base, env)),
             _ => false,

@@ -1,7 +1,8 @@
 //! Which methods are virtual, and which of those the table of a class lists.
 
+use super::records::methods;
 use super::{Entity, Program, Type, functions};
-use crate::syntax::{Node, Word};
+use crate::syntax::{Decl, Node, Word};
 
 impl<'a> Program<'a> {
     /// Whether a method is declared `virtual`, or overrides one that is. An overrider need not say so.
@@ -29,6 +30,14 @@ impl<'a> Program<'a> {
         // A member template overrides nothing.
         (!method.decl.is_member() || method.decl.template().is_none())
             && self.with_bases(Type::Record(record, env)).iter().any(declares_it_virtual)
+    }
+
+    pub fn has_virtual_destructor(&self, class: Type<'a>) -> bool {
+        let is_it =
+            |it: Decl| it.name.is("destructor_name") && functions::is_marked_virtual(it.node);
+        let declares_one =
+            |part: &Type| matches!(part, Type::Record(it, _) if methods(*it).any(is_it));
+        self.with_bases(class).iter().any(declares_one)
     }
 
     /// Whether some declaration has both the name and `virtual`. This parses nothing.

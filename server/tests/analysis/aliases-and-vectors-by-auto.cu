@@ -20,3 +20,11 @@ void scale(int n) {
   auto thrice = [] __host__ __device__(int x) { TOO_NEW; return x * 3; };
   thrust::transform(on_host.begin(), on_host.end(), on_host.begin(), thrice);
 }
+
+struct Inner { __device__ void clear() { TOO_NEW; } }; //~ ptx-needs-newer-arch warning
+struct Outer { __device__ void clear() { TOO_NEW; } };
+using type = Outer;
+template <class T> struct Box { T held; };
+struct Plain { using type = Inner; };
+struct Boxed : Plain { using type = Box<type>; };
+__global__ void unbox(Boxed::type* box) { box->held.clear(); }

@@ -43,3 +43,9 @@ __global__ void __launch_bounds__(1024) by_linkage(double* p, int n) {
   tagged<Hidden>(p, n);
   tagged<Wide>(p, n); //~ callee-over-register-limit warning
 }
+
+template <class T> __global__ void __launch_bounds__(1024) declared_first(T* p, int n);
+template <class T> __global__ void declared_first(T* p, int n) {
+  relax(p, n); //~ callee-over-register-limit warning
+}
+template __global__ void declared_first<double>(double*, int);

@@ -32,3 +32,12 @@ struct Pool {
   std::vector<Untouched> blocks;
 };
 struct SmallPool : Pool { SmallPool() : Pool(2) {} };
+
+typedef struct { int id; } Drawn; //~ unnamed-struct-destructor warning
+struct Sprite { virtual void draw(); std::vector<Drawn> frames; };
+void drop(Sprite* sprite) { delete sprite; }
+typedef struct { int id; } Wrapped; //~ unnamed-struct-destructor warning
+namespace core { struct Layer { Layer(int); }; }
+struct Layer : core::Layer { Layer(int n); ~Layer(); std::vector<Wrapped> items; };
+void load();
+Layer::Layer(int n) : core::Layer(n) { load(); }

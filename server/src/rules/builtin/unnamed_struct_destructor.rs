@@ -72,7 +72,7 @@ fn destroyed_by_library<'a>(program: &Program<'a>, at: At<'a>) -> Vec<At<'a>> {
         }
         "delete_expression" => match operand().pointee() {
             // A virtual destructor is compiled with its class's table.
-            Type::Record(record, env) if program.is_polymorphic(record, env) => Vec::new(),
+            whole if program.has_virtual_destructor(whole) => Vec::new(),
             whole => program.parts_outside(whole, is_destroyed_elsewhere),
         },
         // A constructor destroys the members if it throws.
@@ -91,7 +91,7 @@ fn destroyed_by_library<'a>(program: &Program<'a>, at: At<'a>) -> Vec<At<'a>> {
 fn is_delegating(function: Node) -> bool {
     let called = || function.child("field_initializer_list")?.first_child()?.first_child();
     let pair = functions::declaration(function).zip(called());
-    pair.is_some_and(|(own, called)| own.name.base_name() == called.base_name())
+    pair.is_some_and(|(own, called)| own.name.base_name() == called.text())
 }
 
 /// Whether a class only declares a constructor and its destructor. A constructor with a body counts

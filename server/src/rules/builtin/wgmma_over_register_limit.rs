@@ -70,12 +70,13 @@ fn registers_for(ptx: &InlinePtx) -> Option<usize> {
 }
 
 pub fn register_limit<'a>(program: &Program<'a>, kernel: At<'a>) -> Option<i128> {
-    let constant = |name: &str| program.value_of_name(name, kernel);
     let prototypes = program.redeclarations(kernel.node).iter().map(|decl| decl.node);
-    // A template's prototype may give its parameters other names.
-    let prototypes = prototypes.filter(|&it| !functions::is_templated(it));
     let declarations = std::iter::once(kernel.node).chain(prototypes);
-    for mark in declarations.flat_map(Node::own_marks).filter(|mark| !mark.doubtful) {
+    let marks = declarations.flat_map(|node| node.own_marks().map(move |mark| (node, mark)));
+    for (declaration, mark) in marks.filter(|(_, mark)| !mark.doubtful) {
+        // A template's prototype may give its parameters other names, so they stay unknown.
+        let from = if declaration == kernel.node { kernel } else { At::new(declaration) };
+        let constant = |name: &str| program.value_of_name(name, from);
         match &mark.kind {
             MarkKind::MaxRegisters(count) => return count.value(&constant),
             MarkKind::LaunchBounds(arguments) => {
