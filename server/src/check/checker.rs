@@ -249,7 +249,8 @@ impl<'a, 'b> Checker<'a, 'b> {
         let rewrite = Rewrite { program: self.program, found, project: self.project, passes };
         let mut finding = Finding::new(rule, unit, span, found.message(), related, hits);
         finding.owner = Owner::of(node, self.program);
-        finding.is_instruction = rule.needs_emitted_code()
+        finding.needs_emitted_code = found.needs_emitted_code;
+        finding.is_instruction = found.needs_emitted_code
             && (node.is_any(["gnu_asm_expression", "call_expression"]) || node.fills("function"));
         finding.is_asm = node.is("gnu_asm_expression");
         for fix in

@@ -71,7 +71,7 @@ impl Ptx {
         };
         let path = kernel.name.split('<').next().unwrap_or_default();
         let name = path.rsplit("::").next().unwrap_or_default();
-        finding.rule.needs_emitted_code() && !self.symbols.iter().any(|it| it.contains(name))
+        finding.needs_emitted_code && !self.symbols.iter().any(|it| it.contains(name))
     }
 }
 

@@ -97,6 +97,7 @@ pub struct Finding {
     pub level: Option<Severity>,
     /// The checked files that show it, each with the names of the configurations that are hit.
     pub units: BTreeMap<PathBuf, BTreeSet<String>>,
+    pub(super) needs_emitted_code: bool,
     /// An `asm` or a call, which can fail only if its line leaves code in the PTX.
     pub(super) is_instruction: bool,
     pub(super) is_asm: bool,
@@ -132,6 +133,7 @@ impl Finding {
                 hits.iter().filter_map(|hit| hit.configuration.clone()).collect(),
             )]
             .into(),
+            needs_emitted_code: false,
             is_instruction: false,
             is_asm: false,
             statement,

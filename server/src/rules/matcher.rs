@@ -25,6 +25,8 @@ pub struct Match<'a> {
     message: Option<&'a Template>,
     /// Which statement of the asm `#ptx?` matched.
     pub ptx_statement: Option<usize>,
+    /// Its pattern needs the code to be left in the PTX, though the rule's others may not.
+    pub needs_emitted_code: bool,
     pub doubt: Doubt,
     /// It holds only if a measure whose value is unknown passes its threshold.
     is_undecided: bool,
@@ -57,6 +59,7 @@ impl<'a> Match<'a> {
             affected,
             message: None,
             ptx_statement: None,
+            needs_emitted_code: false,
             doubt: Doubt::None,
             is_undecided: false,
             clues: Vec::new(),
@@ -220,7 +223,11 @@ impl Rule {
         for &(pattern, place) in self.candidate_nodes(program, item, affected).iter() {
             let (pattern, node) = (&self.query.patterns[pattern as usize], item.node(place));
             let ((partials, unknown), cut) = budget::watch_for_cuts(|| {
-                let start = Match { message: self.message_of(pattern), ..Match::empty(affected) };
+                let start = Match {
+                    message: self.message_of(pattern),
+                    needs_emitted_code: pattern.needs_emitted_code(),
+                    ..Match::empty(affected)
+                };
                 decide(program, pattern, fit(&pattern.shape, node, start))
             });
             let has_verdict = partials.iter().any(|partial| partial.doubt <= Doubt::Estimate);

@@ -43,7 +43,7 @@ impl Pattern {
         self.prefilter.get_or_init(|| Prefilter::of(self))
     }
 
-    fn needs_emitted_code(&self) -> bool {
+    pub(super) fn needs_emitted_code(&self) -> bool {
         self.predicates.iter().any(|(_, predicate)| predicate.asks_for(&["emitted"]))
     }
 

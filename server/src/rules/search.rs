@@ -410,10 +410,6 @@ impl Rule {
         }
     }
 
-    pub fn needs_emitted_code(&self) -> bool {
-        self.query.needs_emitted_code
-    }
-
     pub fn has_needed_words(&self, unit: &Unit) -> bool {
         let needed = &self.manifest.needs_words;
         needed.is_empty()
