@@ -157,7 +157,7 @@ mod tests {
     use crate::rules::Rule;
     use crate::rules::examples::Example;
     use crate::syntax::GapKind;
-    use crate::toolchain::{Flags, Sourced};
+    use crate::toolchain::{Flags, ReleaseSet, Sourced};
 
     fn findings(report: &Report) -> Vec<String> {
         let describe = |finding: &Finding| {
@@ -173,16 +173,25 @@ mod tests {
             Arc::new(Flags::parse(&example.flags, Path::new("/project")).unwrap()),
             "",
         );
-        let targets = Target::for_releases(Some(&Sourced::new(rule.releases(), "")), Some(flags));
+        let targets_of =
+            |releases| Target::for_releases(Some(&Sourced::new(releases, "")), Some(flags.clone()));
+        let targets = targets_of(rule.releases());
         let rules = &Rules::from(Arc::clone(rule));
         let open = || SourceFile::new(Arc::clone(&project.0));
         let (expected, file) = (findings(&check(&open(), &targets, rules, &project)), open());
+        // Releases may differ in their fixes, and the steps may last for only some of them.
+        let is_true_of_a_release = |finding: &String| {
+            rule.releases().releases().into_iter().any(|release| {
+                findings(&check(&open(), &targets_of(ReleaseSet::only(release)), rules, &project))
+                    .contains(finding)
+            })
+        };
         let is_starved = |&steps: &u32| {
             let report = check_within(steps, &file, &targets, rules, &project);
             let (found, has_gap) =
                 (findings(&report), report.gaps().any(|gap| gap.kind == GapKind::Limit));
             assert!(
-                found.iter().all(|finding| expected.contains(finding)),
+                found.iter().all(|it| expected.contains(it) || is_true_of_a_release(it)),
                 "{} in {steps} steps: {found:?}",
                 example.path
             );

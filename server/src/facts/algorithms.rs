@@ -1,51 +1,69 @@
 //! Which functors and operators the algorithms of Thrust, CUB and the standard library call, and
 //! with what types.
 
+use self::Operand::{Element, ElementOf, ElementOrReference, Value};
 use super::calls::Resolution;
-use super::construction::constructor_arguments;
 use super::conversions::Argument;
 use super::deduction::Deduction;
-use super::iterators::is_iterator_arithmetic;
+use super::iterators::{holds_device_iterator, is_iterator_arithmetic};
 use super::overloads::Use;
-use super::records::is_defaulted;
 use super::{At, Callee, Entity, Program, Type, functions};
-use crate::syntax::{Decl, Node};
+use crate::syntax::Node;
 use crate::text::pattern;
 
-/// What an algorithm passes to its functor.
+/// What an algorithm passes to a functor or an operator. The numbers count the arguments after the
+/// range.
 #[derive(Clone, Copy)]
-enum Operands {
+enum Operand {
     Element,
-    TwoElements,
-    /// An element of the range, and one of the iterator that follows it.
-    OneOfEach,
+    /// Some releases pass a `device_reference` to it, if the range has those.
+    ElementOrReference,
+    ElementOf(usize),
+    Value(usize),
 }
 
+const ONE: &[Operand] = &[Element];
+const TWO: &[Operand] = &[Element, Element];
+
 /// Its names, how many arguments follow the range, which of those is the functor, and its operands.
-/// `transform_reduce` and `count_if` are left out, as some releases pass a `device_reference`.
-const WITH_FUNCTOR: &[(&str, usize, usize, Operands)] = &[
-    ("for_each find_if all_of any_of none_of remove_if partition", 1, 0, Operands::Element),
-    ("transform copy_if", 2, 1, Operands::Element),
-    ("transform", 3, 2, Operands::OneOfEach),
-    ("sort stable_sort unique min_element max_element minmax_element", 1, 0, Operands::TwoElements),
-    ("sort_by_key stable_sort_by_key reduce inclusive_scan", 2, 1, Operands::TwoElements),
-    ("exclusive_scan InclusiveScan", 3, 2, Operands::TwoElements),
-    ("Reduce", 2, 1, Operands::TwoElements),
-    ("Reduce", 3, 1, Operands::TwoElements),
-    ("ExclusiveScan", 4, 3, Operands::TwoElements),
+const WITH_FUNCTOR: &[(&str, usize, usize, &[Operand])] = &[
+    ("for_each find_if all_of any_of none_of remove_if partition", 1, 0, ONE),
+    ("transform copy_if", 2, 1, ONE),
+    ("transform", 3, 2, &[Element, ElementOf(0)]),
+    ("copy_if", 3, 2, &[ElementOf(0)]),
+    ("remove_if", 2, 1, &[ElementOf(0)]),
+    ("count_if find_if_not stable_partition", 1, 0, &[ElementOrReference]),
+    ("replace_if", 2, 0, &[ElementOrReference]),
+    ("transform_reduce", 3, 0, &[ElementOrReference]),
+    ("transform_inclusive_scan", 3, 1, &[ElementOrReference]),
+    ("transform_exclusive_scan", 4, 1, &[ElementOrReference]),
+    ("sort stable_sort unique min_element max_element minmax_element", 1, 0, TWO),
+    ("sort_by_key stable_sort_by_key reduce inclusive_scan", 2, 1, TWO),
+    ("exclusive_scan InclusiveScan", 3, 2, TWO),
+    ("Reduce", 2, 1, TWO),
+    ("Reduce", 3, 1, TWO),
+    ("ExclusiveScan", 4, 3, TWO),
 ];
 
-/// Its names, how many arguments follow the range, and the operator that it applies to two elements.
-const WITH_OPERATOR: &[(&str, usize, &str)] = &[
-    ("sort stable_sort min_element max_element minmax_element", 0, "<"),
-    ("sort_by_key stable_sort_by_key", 1, "<"),
-    ("lower_bound upper_bound binary_search merge", 3, "<"),
-    ("unique", 0, "=="),
-    ("unique_by_key", 1, "=="),
-    ("reduce_by_key", 3, "=="),
-    ("reduce", 0, "+"),
-    ("reduce inclusive_scan exclusive_scan Sum", 1, "+"),
-    ("exclusive_scan Sum InclusiveSum ExclusiveSum", 2, "+"),
+/// Its names, how many arguments follow the range, the operator that it applies, and its operands.
+const WITH_OPERATOR: &[(&str, usize, &str, &[Operand])] = &[
+    ("sort stable_sort min_element max_element minmax_element is_sorted", 0, "<", TWO),
+    ("sort_by_key stable_sort_by_key", 1, "<", TWO),
+    ("lower_bound upper_bound binary_search", 1, "<", &[Element, Value(0)]),
+    ("lower_bound upper_bound binary_search merge", 3, "<", TWO),
+    ("set_union set_intersection set_difference", 3, "<", &[Element, ElementOf(0)]),
+    ("unique", 0, "==", TWO),
+    ("unique_by_key unique_copy", 1, "==", TWO),
+    ("find count remove", 1, "==", &[Element, Value(0)]),
+    ("equal mismatch", 1, "==", &[Element, ElementOf(0)]),
+    ("inclusive_scan_by_key", 2, "==", TWO),
+    ("reduce_by_key", 3, "==", TWO),
+    ("reduce", 0, "+", TWO),
+    ("reduce inclusive_scan exclusive_scan Sum", 1, "+", TWO),
+    ("exclusive_scan Sum InclusiveSum ExclusiveSum", 2, "+", TWO),
+    ("inclusive_scan_by_key", 2, "+", &[ElementOf(0), ElementOf(0)]),
+    ("reduce_by_key", 3, "+", &[ElementOf(0), ElementOf(0)]),
+    ("adjacent_difference", 1, "-", TWO),
 ];
 
 /// The operator that one of Thrust's own functors applies.
@@ -71,6 +89,8 @@ pub(super) fn is_cub_group(class: &str) -> bool {
 struct Algorithm<'a> {
     name: std::borrow::Cow<'a, str>,
     element: Type<'a>,
+    /// Its iterators are or hold those of a `device_vector`.
+    has_device_references: bool,
     /// The types of the arguments after the range. CUB's blocks and warps have no range.
     rest: Vec<Type<'a>>,
 }
@@ -95,9 +115,7 @@ impl<'a> Program<'a> {
         {
             return called;
         }
-        if let Some(Resolution::One(operator)) = self.applied_operator(call) {
-            called.push((operator, true));
-        }
+        called.extend(self.applied_operators(call).into_iter().map(|operator| (operator, true)));
         let known_operands = self.functor_operands(call, handed);
         for &(_, ty) in handed {
             called.extend(self.dereference_in(call, ty).map(|method| (method, true)));
@@ -120,29 +138,6 @@ impl<'a> Program<'a> {
             }
         }
         called
-    }
-
-    /// The constructor and the destructor that a new `thrust::device_vector` runs for its elements.
-    pub(super) fn element_calls(&self, site: At<'a>) -> Vec<Callee<'a>> {
-        let Some(Type::Foreign("device_vector", [element])) = self.constructed_type(site) else {
-            return Vec::new();
-        };
-        let class @ Type::Record(record, env) = element.as_type() else { return Vec::new() };
-        if self.mode().thrust_runs_on_host {
-            return Vec::new();
-        }
-        let is_destructor = |decl: &&Decl| decl.name.is("destructor_name") && !is_defaulted(decl);
-        let destructor = self.methods_of(record).iter().find(is_destructor);
-        let mut callees = Vec::from_iter(
-            destructor.into_iter().flat_map(|&decl| self.definitions_of(Entity { decl, env })),
-        );
-        let list = constructor_arguments(site.node).filter(|it| !it.is("initializer_list"));
-        if let Some([Argument { ty: Type::Scalar(_), .. }]) = self.passed_in(site, list).as_deref()
-            && let Some(Resolution::One(constructor)) = self.construct(class, site, None)
-        {
-            callees.push(constructor);
-        }
-        callees
     }
 
     /// The project's functions that a library certainly runs on the device for a site.
@@ -203,7 +198,12 @@ impl<'a> Program<'a> {
         let types = self.argument_types(call)?;
         let name = name.base_name();
         if let Some(element) = of_group {
-            return element.is_known().then_some(Algorithm { name, element, rest: types });
+            return element.is_known().then_some(Algorithm {
+                name,
+                element,
+                has_device_references: false,
+                rest: types,
+            });
         }
         // A policy may come first.
         let start = match name.strip_suffix("_n") {
@@ -211,6 +211,7 @@ impl<'a> Program<'a> {
             None => types.windows(2).take(2).position(|pair| pair[0] == pair[1])?,
         };
         let element = self.element_of(types[start]);
+        let has_device_references = holds_device_iterator(types[start]);
         let name = if name == "for_each_n" { "for_each".into() } else { name };
         let rest = types[start + 2..].to_vec();
         // The sum has the type of the initial value.
@@ -222,8 +223,32 @@ impl<'a> Program<'a> {
         (element.is_known() && initial.is_none_or(|&it| it == element)).then_some(Algorithm {
             name,
             element,
+            has_device_references,
             rest,
         })
+    }
+
+    fn operand_types(&self, algorithm: &Algorithm<'a>, operands: &[Operand]) -> Vec<Type<'a>> {
+        let type_of = |operand: &Operand| match *operand {
+            Element | ElementOrReference => algorithm.element,
+            ElementOf(place) => self.element_of(algorithm.rest[place]),
+            Value(place) => algorithm.rest[place],
+        };
+        operands.iter().map(type_of).collect()
+    }
+
+    /// The functor that an algorithm is given, and the types that it is called with.
+    fn given_functor(&self, algorithm: &Algorithm<'a>) -> Option<(Type<'a>, Vec<Type<'a>>)> {
+        let &(_, _, place, operands) =
+            WITH_FUNCTOR.iter().find(|row| algorithm.is(row.0, row.1))?;
+        let functor = algorithm.rest[place];
+        // Only a template can tell a `device_reference` from its element.
+        let is_template =
+            |it: &Entity| it.decl.template().is_some() || functions::is_generic(it.decl.node);
+        let may_see_reference = matches!(operands, [ElementOrReference])
+            && algorithm.has_device_references
+            && self.call_operators(functor).iter().any(is_template);
+        (!may_see_reference).then(|| (functor, self.operand_types(algorithm, operands)))
     }
 
     /// The functors that a library's function is handed, each with the types that it is called with,
@@ -239,20 +264,7 @@ impl<'a> Program<'a> {
         found.extend(self.visited(call).unwrap_or_default());
         found.extend(self.applied(call));
         found.extend(self.invoked(call));
-        if let Some(algorithm) = self.algorithm(call)
-            && let Some(&(_, _, place, operands)) =
-                WITH_FUNCTOR.iter().find(|row| algorithm.is(row.0, row.1))
-        {
-            let Algorithm { element, rest, .. } = algorithm;
-            found.push((
-                rest[place],
-                match operands {
-                    Operands::Element => vec![element],
-                    Operands::TwoElements => vec![element, element],
-                    Operands::OneOfEach => vec![element, self.element_of(rest[0])],
-                },
-            ));
-        }
+        found.extend(self.algorithm(call).and_then(|it| self.given_functor(&it)));
         found
     }
 
@@ -309,16 +321,34 @@ impl<'a> Program<'a> {
         self.select(&self.call_operators(functor), &Use { arguments, ..Use::default() })
     }
 
-    /// The project's operator that an algorithm applies to elements: by default, or through one of
+    /// The project's operators that an algorithm applies to elements: by default, or through one of
     /// Thrust's own functors.
-    fn applied_operator(&self, call: At<'a>) -> Option<Resolution<'a>> {
-        let algorithm = self.algorithm(call)?;
-        let by_default = WITH_OPERATOR.iter().find(|row| algorithm.is(row.0, row.1));
-        let (symbol, class) = match (by_default, *algorithm.rest.last().unwrap_or(&Type::Void)) {
-            (Some(&(_, _, symbol)), _) => (symbol, algorithm.element),
-            (None, Type::Foreign(functor, [of])) => (operator_of(functor)?, of.as_type()),
-            _ => return None,
+    fn applied_operators(&self, call: At<'a>) -> Vec<Callee<'a>> {
+        let Some(algorithm) = self.algorithm(call) else { return Vec::new() };
+        let rows = WITH_OPERATOR.iter().filter(|row| algorithm.is(row.0, row.1));
+        let mut uses =
+            Vec::from_iter(rows.map(|row| (row.2, self.operand_types(&algorithm, row.3))));
+        if let Some(&Type::Foreign(functor, parts)) = algorithm.rest.last()
+            && let Some(symbol) = operator_of(functor)
+        {
+            match parts.first().map(|it| it.as_type()) {
+                // `plus<>` takes whatever it is given.
+                None | Some(Type::Void) => {
+                    uses.extend(self.given_functor(&algorithm).map(|(_, types)| (symbol, types)))
+                }
+                Some(class) => uses.push((symbol, vec![class; 2])),
+            }
+        }
+        let chosen = |(symbol, operands): (&str, Vec<Type<'a>>)| match operands[..] {
+            // Thrust converts operands that differ, and not always as C++ would.
+            [left, right] if left == right => self.operator_for(symbol, left),
+            _ => None,
         };
+        uses.into_iter().filter_map(chosen).collect()
+    }
+
+    /// The project's operator for two objects of a class.
+    fn operator_for(&self, symbol: &str, class: Type<'a>) -> Option<Callee<'a>> {
         if class.has_only_built_in_operators() || !class.is_known() {
             return None;
         }
@@ -332,6 +362,9 @@ impl<'a> Program<'a> {
         // The library sees only what the class brings with it.
         let mut found = self.member_operators(&name, &usage);
         self.add_associated(&mut found, &name, &usage);
-        self.select(&found, &usage)
+        match self.select(&found, &usage)? {
+            Resolution::One(operator) => Some(operator),
+            _ => None,
+        }
     }
 }

@@ -62,6 +62,10 @@ pub fn is_constructor(decl: &Decl) -> bool {
         && class().is_some_and(|node| node.base_name() == decl.name.base_name())
 }
 
+pub fn is_constructor_or_destructor(decl: &Decl) -> bool {
+    is_constructor(decl) || decl.name.unqualified().is("destructor_name")
+}
+
 pub fn has_body(function: Node) -> bool {
     function.field("body").or(function.child("try_statement")).is_some()
 }

@@ -1,10 +1,11 @@
 //! The instances that get to one stage of the compiler, and the calls between them.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Doubt, Edge, Instance, Witness, functions};
+use super::{At, Doubt, Edge, Instance, Program, Witness, functions};
 use crate::syntax::{Item, Node};
 
 /// A place where the way was not followed, and what to say there.
@@ -68,6 +69,31 @@ impl<'a> Graph<'a> {
     /// The calls of an instance that lead towards a goal, each with whether it is certainly made.
     pub fn calls_of(&self, instance: Instance<'a>) -> &[(Edge<'a>, bool)] {
         self.calls.get(&instance).map_or(&[], |calls| calls)
+    }
+
+    /// A kernel and all that it calls, each with whether the calls on the way are certain.
+    pub fn with_callees(&self, program: &Program<'a>, kernel: At<'a>) -> Vec<(Instance<'a>, bool)> {
+        let start = Instance { function: kernel.node, env: kernel.env };
+        let mut pending = VecDeque::from([(start, true)]);
+        let (mut instances, mut seen) = (Vec::new(), FxHashSet::default());
+        while let Some((instance, is_certain)) = pending.pop_front() {
+            if !seen.insert(instance) {
+                continue;
+            }
+            instances.push((instance, is_certain));
+            for &(edge, is_made) in self.calls_of(instance) {
+                if edge.site.is_doubtful() || program.is_kernel(edge.callee.function) {
+                    continue;
+                }
+                // Certain ways come first, so that an uncertain one never hides them.
+                if is_certain && is_made {
+                    pending.push_front((edge.callee, true));
+                } else {
+                    pending.push_back((edge.callee, false));
+                }
+            }
+        }
+        instances
     }
 
     pub(super) fn add(&mut self, visit: Visit<'a>) -> usize {

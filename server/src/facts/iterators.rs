@@ -9,6 +9,15 @@ pub(super) fn is_iterator_arithmetic(function: &str) -> bool {
     matches!(function, "distance" | "advance" | "next" | "prev")
 }
 
+/// Whether an iterator is that of a `device_vector`, or is made of one.
+pub(super) fn holds_device_iterator(iterator: Type) -> bool {
+    match iterator {
+        Type::Foreign("device_ptr", _) => true,
+        Type::Foreign(_, parts) => parts.iter().any(|it| holds_device_iterator(it.as_type())),
+        _ => false,
+    }
+}
+
 impl<'a> Program<'a> {
     /// What an iterator points to.
     pub(super) fn element_of(&self, iterator: Type<'a>) -> Type<'a> {
@@ -55,11 +64,9 @@ impl<'a> Program<'a> {
         };
         let name = functions::called_name(call.node)?;
         let base = name.base_name();
-        let only_moves = is_iterator_arithmetic(&base)
-            || base.starts_with("make_")
-            || base.to_lowercase().ends_with("iterator");
+        let only_wraps = base.starts_with("make_") || base.to_lowercase().ends_with("iterator");
         let library = *self.library_path(name).first()?;
-        if only_moves || !matches!(library, "thrust" | "cub") {
+        if only_wraps || !matches!(library, "thrust" | "cub") {
             return None;
         }
         match self.select(&self.members(record, env, method), &Use::default())? {

@@ -22,7 +22,14 @@ pub(super) fn is_on_host(ty: Type) -> bool {
 
 fn is_on_device(ty: Type) -> bool {
     let Type::Foreign(class, _) = ty else { return false };
-    matches!(class, "device_ptr" | "device_vector" | "universal_vector" | "device_execution_policy")
+    matches!(
+        class,
+        "device_ptr"
+            | "device_vector"
+            | "universal_vector"
+            | "device_execution_policy"
+            | "device_system_tag"
+    )
 }
 
 impl<'a> Program<'a> {
@@ -60,6 +67,9 @@ impl<'a> Program<'a> {
         }
         match (&*base, written) {
             ("move" | "forward", _) => argument(0),
+            // These wrappers are called as the functor itself is.
+            ("proclaim_return_type" | "proclaim_copyable_arguments", _) => argument(0),
+            ("not_fn", _) => Some(Type::Foreign("not_fn", self.keep([Arg::Type(argument(0)?)]))),
             ("begin" | "end" | "cbegin" | "cend", []) => {
                 self.library_method_type(argument(0)?, &base)
             }
@@ -102,7 +112,9 @@ impl<'a> Program<'a> {
                 self.keep([*size, Arg::Type(argument(0)?)]),
             )),
             ("device_pointer_cast", _) => Some(self.device_iterator(argument(0)?.pointee())),
-            (class, [_, ..]) if is_thrust_class(name) => {
+            (class, [_, ..])
+                if is_thrust_class(class) && self.library_path(name).last() == Some(&"thrust") =>
+            {
                 Some(Type::Foreign(self.arena.alloc_str(class), written))
             }
             ("raw_pointer_cast", _) => {
@@ -198,7 +210,9 @@ impl<'a> Program<'a> {
         let element = arguments.first().map(|first| first.as_type());
         match (class, method) {
             (_, "on") if is_on_device(object) => Some(ON_DEVICE),
-            (_, "begin" | "end" | "cbegin" | "cend" | "data") if is_on_device(object) => {
+            (_, "begin" | "end" | "cbegin" | "cend" | "rbegin" | "rend" | "data")
+                if is_on_device(object) =>
+            {
                 Some(self.device_iterator(element.unwrap_or_default()))
             }
             (_, "size") => self.library_type("size_t"),
@@ -253,8 +267,7 @@ impl<'a> Program<'a> {
                 && !is_on_host(ty)
                 && (name.ends_with("_iterator")
                     || name.ends_with("Iterator")
-                    || name == "tuple"
-                    || name == "zip_function")
+                    || matches!(name, "tuple" | "zip_function" | "not_fn"))
             {
                 handed.extend(parts.iter().map(|part| (node, part.as_type())));
             }
@@ -415,11 +428,9 @@ fn is_adaptor(function: &str) -> bool {
 }
 
 /// One of Thrust's vectors, iterators or functors, which a call of its name makes.
-fn is_thrust_class(name: Node) -> bool {
-    let base = name.base_name();
-    name.qualifiers().last().is_some_and(|owner| owner.text() == "thrust")
-        && !is_adaptor(&base)
-        && (matches!(&*base, "device_ptr" | "device_vector" | "host_vector" | "universal_vector")
-            || base.ends_with("_iterator")
-            || algorithms::operator_of(&base).is_some())
+fn is_thrust_class(name: &str) -> bool {
+    !is_adaptor(name)
+        && (matches!(name, "device_ptr" | "device_vector" | "host_vector" | "universal_vector")
+            || name.ends_with("_iterator")
+            || algorithms::operator_of(name).is_some())
 }

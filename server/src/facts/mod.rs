@@ -23,6 +23,7 @@ mod conversions;
 pub mod deduction;
 mod definitions;
 mod dependence;
+mod device_vectors;
 mod env;
 mod equality;
 mod evaluation;

@@ -186,11 +186,7 @@ impl<'a> Program<'a> {
             found = self.members(record, env, name);
             // In `using type = Wrap<type>;`, the second is a base's or an outer one.
             if found.iter().any(|member| is_being_declared(&member.decl, from.node)) {
-                let inherited = |base| match base {
-                    Type::Record(base, env) => self.members(base, env, name),
-                    _ => Vec::new(),
-                };
-                found = self.bases(record, env).into_iter().flat_map(inherited).collect();
+                found = self.inherited_members(record, env, name);
             }
             // Some compilers accept a dependent base's member, but only if nothing else is there.
             if found.first().is_some_and(|first| !record.contains(first.decl.node))
@@ -307,15 +303,7 @@ impl<'a> Program<'a> {
         {
             return own;
         }
-        let inherited = |base| match base {
-            // With an unknown `T`, `struct Bits<const T> : Bits<T>` seems to derive from itself.
-            Type::Record(base, base_env) if (base, base_env) != (record, env) => {
-                self.bounded(|| self.members(base, base_env, name))
-            }
-            lambda @ Type::Lambda(..) if name == "operator()" => self.call_operators(lambda),
-            _ => Vec::new(),
-        };
-        let mut of_bases = Vec::from_iter(self.bases(record, env).into_iter().flat_map(inherited));
+        let mut of_bases = self.inherited_members(record, env, name);
         // `using Base::name` picks among the types or constants of several bases.
         if of_bases.len() > 1
             && !is_function(&of_bases[0])
@@ -337,6 +325,18 @@ impl<'a> Program<'a> {
         };
         of_bases.retain(|other| !own.iter().any(|method| hides(method, other)));
         own.into_iter().chain(of_bases).collect()
+    }
+
+    fn inherited_members(&self, record: Node<'a>, env: Env<'a>, name: &str) -> Vec<Entity<'a>> {
+        let members_of = |base| match base {
+            // With an unknown `T`, `struct Bits<const T> : Bits<T>` seems to derive from itself.
+            Type::Record(base, base_env) if (base, base_env) != (record, env) => {
+                self.bounded(|| self.members(base, base_env, name))
+            }
+            lambda @ Type::Lambda(..) if name == "operator()" => self.call_operators(lambda),
+            _ => Vec::new(),
+        };
+        self.bases(record, env).into_iter().flat_map(members_of).collect()
     }
 
     /// A member of a virtual base is hidden by one of a derived class, even on another way to it.

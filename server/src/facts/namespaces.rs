@@ -7,6 +7,7 @@ use smol_str::SmolStr;
 use super::names::{Decls, is_doubtful_function, path_of, prefer_certain};
 use super::{At, Entity, Env, Program, Type};
 use crate::syntax::{Decl, DeclKind, Item, Node, Word};
+use crate::text::pattern;
 
 /// How many `using`s in a row are followed. They may form a circle.
 const MAX_USINGS: usize = 3;
@@ -62,9 +63,9 @@ impl<'a> Program<'a> {
         };
         let (mut declared, mut nominated, mut is_hidden) = (Vec::new(), Vec::new(), false);
         for &using in usings {
-            let is_in_scope = using.range().start < from.range().start
-                && using.parent().is_some_and(|block| block.contains(from));
-            let Some(target) = using.first_child().filter(|_| is_in_scope) else { continue };
+            let Some(target) = using.first_child().filter(|_| is_in_scope(using, from)) else {
+                continue;
+            };
             let mut used: Vec<&str> = target.qualifiers().iter().map(|part| part.text()).collect();
             if using.child("namespace").is_some() {
                 used.push(target.unqualified().text());
@@ -221,7 +222,8 @@ impl<'a> Program<'a> {
         is_declared
     }
 
-    /// The qualifiers of a library's name, with what an alias among them stands for.
+    /// The qualifiers of a library's name, with what an alias among them stands for, and what a
+    /// `using` of Thrust or CUB leaves out.
     pub(super) fn library_path(&self, name: Node<'a>) -> Vec<&'a str> {
         let mut qualifiers = name.qualifiers();
         if let Some(&first) = qualifiers.first()
@@ -238,7 +240,32 @@ impl<'a> Program<'a> {
         if matches!(path.get(1), Some(&"thrust" | &"cub")) {
             path.remove(0);
         }
-        path
+        let base = name.base_name();
+        match path.first().copied().unwrap_or(&base) {
+            "thrust" | "cub" | "std" => path,
+            first => [self.brought_from(first, name).unwrap_or_default(), &path].concat(),
+        }
+    }
+
+    /// The namespace of Thrust or CUB from which a `using` brings a name. Their headers are not
+    /// read, so a directive is taken to bring the names that are spelled like its library's.
+    fn brought_from(&self, name: &str, from: Node<'a>) -> Option<&'a [&'a str]> {
+        let is_around = |using: &&Using| from.item.namespace.starts_with(using.namespace);
+        let declared = self.using_declarations(name).iter().filter(is_around);
+        let mut usings = Vec::from_iter(declared.map(|using| (using.path, false)));
+        for using in self.surroundings(from.item).usings {
+            if let Some(target) = using.first_child().filter(|_| is_in_scope(*using, from)) {
+                let parts = target.qualifiers().into_iter().chain([target.unqualified()]);
+                usings.push((self.keep(parts.map(Node::text)), using.child("namespace").is_some()));
+            }
+        }
+        usings.extend(self.using_directives().iter().filter(is_around).map(|it| (it.path, true)));
+        usings.into_iter().find_map(|(path, is_directive)| match (path, is_directive) {
+            (["thrust" | "cub", .., last], false) if *last == name => Some(&path[..path.len() - 1]),
+            (["thrust", ..], true) if name.starts_with(char::is_lowercase) => Some(path),
+            (["cub"], true) if pattern!(r"^(Device|Block|Warp)[A-Z]").is_match(name) => Some(path),
+            _ => None,
+        })
     }
 
     /// A path as declarations have it: without an alias, and without inline namespaces.
@@ -397,6 +424,11 @@ impl<'a> Program<'a> {
         });
         &declaring.unwrap_or(name.item).namespace
     }
+}
+
+/// Whether a `using` in a block holds at a node.
+fn is_in_scope(using: Node, at: Node) -> bool {
+    using.range().start < at.range().start && using.parent().is_some_and(|block| block.contains(at))
 }
 
 fn qualified_name(item: &Item) -> Option<Node<'_>> {

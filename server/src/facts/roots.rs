@@ -6,7 +6,7 @@ use super::graph::{Graph, Visit};
 use super::initializers::is_static_data;
 use super::records::methods;
 use super::{Arg, At, Callee, Entity, Env, Instance, Program, Reach, Resolution, Type, functions};
-use crate::syntax::{Decl, DeclKind, Item, Node, Qualifier, Slice};
+use crate::syntax::{DeclKind, Item, Node, Qualifier, Slice};
 
 impl<'a> Program<'a> {
     /// Functions that are not templates, initialisers, and explicit instantiations.
@@ -90,13 +90,11 @@ impl<'a> Program<'a> {
     /// With `-rdc`, the device gets a template's constructor or destructor that only the host uses,
     /// unless it is inline or for a type that other files cannot name.
     fn is_shared_with_host(&self, Instance { function, env }: Instance<'a>) -> bool {
-        let is_special = |decl: Decl| {
-            functions::is_constructor(&decl) || decl.name.unqualified().is("destructor_name")
-        };
-        functions::declaration(function).is_some_and(is_special)
+        functions::declaration(function)
+            .is_some_and(|it| functions::is_constructor_or_destructor(&it))
             && self.is_device_code(function)
             && self.is_exported(function)
-            && !env.arguments().any(is_local_to_file)
+            && !env.arguments().any(Arg::is_local_to_file)
     }
 
     /// Like `functions::is_external`, but `inline` or `static` may stand on a prototype alone.
@@ -220,21 +218,5 @@ impl<'a> Program<'a> {
         });
         !left.is_empty()
             && left.contains(&Instance { env: self.without_inlined(instance.env), ..instance })
-    }
-}
-
-/// Whether a template argument is made of a lambda, or of a class in a function or in an anonymous
-/// namespace.
-fn is_local_to_file(argument: Arg) -> bool {
-    match (argument, argument.as_type().core()) {
-        (Arg::Pack(parts), _) | (_, Type::Foreign(_, parts)) => {
-            parts.iter().copied().any(is_local_to_file)
-        }
-        (_, Type::Record(class, env)) => {
-            class.item.in_anonymous_namespace
-                || functions::innermost(class).is_some()
-                || env.written_arguments().iter().copied().any(is_local_to_file)
-        }
-        (_, other) => matches!(other, Type::Lambda(..)),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::records::no_unique_address;
 use super::{Arg, At, Entity, Program, Type, functions};
-use crate::syntax::{Decl, Node};
+use crate::syntax::Node;
 
 impl<'a> Program<'a> {
     /// The definition of a node's class; for a member access, of the object's class.
@@ -14,11 +14,8 @@ impl<'a> Program<'a> {
 
     /// The class of a constructor or a destructor that has a body, or is defaulted outside it.
     pub fn class_made_or_destroyed_by(&self, function: At<'a>) -> Option<Type<'a>> {
-        let is_special = |decl: &Decl| {
-            functions::is_constructor(decl) || decl.name.unqualified().is("destructor_name")
-        };
         let is_outside = functions::declaration(function.node)
-            .filter(is_special)?
+            .filter(functions::is_constructor_or_destructor)?
             .name
             .is("qualified_identifier");
         let defaulted = function.node.child("default_method_clause").filter(|_| is_outside);

@@ -16,9 +16,17 @@ pub enum Predefined {
 const FOREIGN_PREFIXES: [&str; 8] =
     ["__HIP", "__HCC", "__MUSA", "__AMDGCN", "__CUDACC_RTC", "__SYCL_", "__OPENCL_", "__OBJC"];
 
-/// Code tests these for the width of a pointer. They come from the system's headers, which are not read.
-const WIDTH_LIMITS: [&str; 6] =
-    ["UINTPTR_MAX", "INTPTR_MAX", "PTRDIFF_MAX", "SIZE_MAX", "ULONG_MAX", "LONG_MAX"];
+/// Code tests these for the width of a pointer, or for CUB's use of the `_sync` intrinsics. They come
+/// from headers that are not read.
+const FROM_UNREAD_HEADERS: [&str; 7] = [
+    "UINTPTR_MAX",
+    "INTPTR_MAX",
+    "PTRDIFF_MAX",
+    "SIZE_MAX",
+    "ULONG_MAX",
+    "LONG_MAX",
+    "CUB_USE_COOPERATIVE_GROUPS",
+];
 
 /// The guards of headers that nvcc includes in every file, so that a project's copy of one is not read.
 const HEADER_GUARDS: [&str; 6] = [
@@ -151,7 +159,7 @@ fn describes_gccs_types(name: &str) -> bool {
 pub fn may_be_predefined(name: &str) -> bool {
     let Some(rest) = name.strip_prefix('_') else {
         return name.starts_with("CUDA")
-            || WIDTH_LIMITS.contains(&name)
+            || FROM_UNREAD_HEADERS.contains(&name)
             || CCCL_VERSION_MACROS.contains(&name);
     };
     let rest = rest.trim_start_matches('_');
@@ -240,7 +248,7 @@ impl Pass<'_> {
             }
             _ if name.starts_with("__cpp_") => self.feature(name),
             _ if CCCL_VERSION_MACROS.contains(&name) => self.cccl_version(name),
-            _ if WIDTH_LIMITS.contains(&name) => Predefined::Unknown,
+            _ if FROM_UNREAD_HEADERS.contains(&name) => Predefined::Unknown,
             _ if describes_gccs_types(name) && self.target.host != Host::Windows => {
                 Predefined::Unknown
             }

@@ -36,3 +36,8 @@ __global__ void after_defaults() {
   TOO_NEW; //~ ptx-needs-newer-arch info
 #endif
 }
+__global__ void shuffles_as_cub_does() {
+#ifndef CUB_USE_COOPERATIVE_GROUPS
+  TOO_NEW; //~ ptx-needs-newer-arch info
+#endif
+}

@@ -41,3 +41,9 @@ namespace core { struct Layer { Layer(int); }; }
 struct Layer : core::Layer { Layer(int n); ~Layer(); std::vector<Wrapped> items; };
 void load();
 Layer::Layer(int n) : core::Layer(n) { load(); }
+
+typedef struct { int id; } Queued; //~ unnamed-struct-destructor warning
+struct Queue { Queue() = default; Queue(int); ~Queue(); std::vector<Queued> jobs; };
+void drain() { Queue queue; }
+struct Stack { Stack() = default; Stack(int); ~Stack(); std::vector<Untouched> jobs; };
+void unwind() { Stack stack(8); }

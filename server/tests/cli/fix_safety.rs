@@ -409,6 +409,11 @@ fn asm_cases() -> Vec<Case> {
         ptx(r#""{ .reg .pred p\n .loc 1 2 3\n mov.b32 %0, 1; }""#, Safe(r"p;\n .loc 1 2 3\n mov")),
         case(&format!("{twice}#if 0\nasm(\"add.u32 t, t, 1;\");\n#endif"), Unsafe("k.cu:4")),
         case(
+            "__device__ void f() { asm volatile(\".reg .u32 t0;\"); asm volatile(\"mov.u32 t%0, 1;\" :: \"n\"(0)); }\n\
+             __global__ void k() { f(); f(); }",
+            Withheld("another asm statement"),
+        ),
+        case(
             &format!("{twice}#if 0\nasm(\".reg .u32 t; mov.u32 t, 2;\");\n#endif"),
             Safe("{ .reg"),
         ),

@@ -219,9 +219,14 @@ fn add_braces(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         let mut words =
             other.template.split(|c: char| !c.is_ascii_alphanumeric() && !"_$%".contains(c));
         let is_name = |word: &str| {
-            word.trim_start_matches('%')
-                .strip_prefix(name.trim_start_matches('%'))
-                .is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit()))
+            let (word, name) = (word.trim_start_matches('%'), name.trim_start_matches('%'));
+            match word.split_once('%') {
+                // An operand supplies the rest, as in `acc%1`.
+                Some((start, _)) => name.starts_with(start),
+                None => word
+                    .strip_prefix(name)
+                    .is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit())),
+            }
         };
         words.any(|word| !word.is_empty() && is_name(word))
             && other.definitions.iter().all(|definition| definition.name != name)

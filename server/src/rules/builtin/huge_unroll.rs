@@ -418,7 +418,8 @@ fn unrolled_carries<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128
 
 /// 16 is enough to hide the latency of loads. A large body gets less.
 fn quick_factor<'a>(program: &Program<'a>, statement: At<'a>) -> i128 {
-    if is_carry_nest(statement.node) {
+    // A loop whose count is unknown gets a gap and no fix, and is not worth the work below.
+    if is_carry_nest(statement.node) || unrolled_accesses(program, statement).is_none() {
         return 1;
     }
     let in_one_trip = in_one_trip(program, statement).accesses;

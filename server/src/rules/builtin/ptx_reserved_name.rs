@@ -1,7 +1,7 @@
 //! A device variable or a kernel gets a name in the PTX that ptxas keeps for itself.
 
 use super::Extension;
-use crate::facts::{Program, functions};
+use crate::facts::{Program, Reach, functions};
 use crate::rules::vocabulary::{fact, when};
 use crate::syntax::{DeclKind, Node, Qualifier};
 
@@ -19,6 +19,16 @@ fn is_unmangled<'a>(program: &Program<'a>, name: Node<'a>) -> bool {
         return false;
     };
     let (node, item) = (decl.node, name.item);
+    // A dynamic shared array belongs to its namespace even in a function, and is dropped if unused.
+    if node.has(Qualifier::Shared) {
+        return node.has_keyword("extern")
+            && item.namespace.is_empty()
+            && !item.in_anonymous_namespace
+            && program
+                .mentions(name)
+                .iter()
+                .any(|&it| !program.reached(it, Reach::Emitted).is_empty());
+    }
     if !decl.is_global() || functions::is_templated(node) || item.in_anonymous_namespace {
         return false;
     }
@@ -32,7 +42,6 @@ fn is_unmangled<'a>(program: &Program<'a>, name: Node<'a>) -> bool {
     // For the device link, what is private to a file gets a prefix.
     let is_private = ["static", "const", "constexpr"].iter().any(|word| node.has_keyword(word));
     (node.has(Qualifier::Device) || node.has(Qualifier::Constant))
-        && !node.has(Qualifier::Shared)
         && item.namespace.is_empty()
         && !node.has_keyword("extern")
         && !(is_private && program.mode().rdc)

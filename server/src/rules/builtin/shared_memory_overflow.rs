@@ -102,7 +102,7 @@ fn may_share_much<'a>(program: &Program<'a>, kernel: At<'a>) -> bool {
     if !shared_at_namespace_scope(program).is_empty() {
         return true;
     }
-    let instances = with_callees(program, kernel);
+    let instances = program.graph(Reach::Emitted).with_callees(program, kernel);
     let variables = instances.iter().flat_map(|&(instance, _)| shared_locals(program, instance));
     let sizes = variables.map(|variable| program.size_of_variable(variable));
     sizes.fold(Size::default(), Size::plus).most > LEAST_LIMIT
@@ -137,28 +137,9 @@ fn largest_shared_variable<'a>(program: &Program<'a>, kernel: At<'a>) -> Option<
         .map(|(variable, _)| variable.decl.name)
 }
 
-/// A kernel and all that it calls, each with whether the calls on the way are certain.
-fn with_callees<'a>(program: &Program<'a>, kernel: At<'a>) -> Vec<(Instance<'a>, bool)> {
-    let start = Instance { function: kernel.node, env: kernel.env };
-    let (mut pending, mut seen) = (vec![(start, true)], FxHashSet::from_iter([start]));
-    let (graph, mut instances) = (program.graph(Reach::Emitted), Vec::new());
-    while let Some((instance, is_certain)) = pending.pop() {
-        instances.push((instance, is_certain));
-        for &(edge, is_made) in graph.calls_of(instance) {
-            if !edge.site.is_doubtful()
-                && !program.is_kernel(edge.callee.function)
-                && seen.insert(edge.callee)
-            {
-                pending.push((edge.callee, is_certain && is_made));
-            }
-        }
-    }
-    instances
-}
-
 fn shared_variables<'a>(program: &Program<'a>, kernel: At<'a>) -> Vec<SizedVariable<'a>> {
     let (mut variables, mut counted) = (Vec::<SizedVariable>::new(), FxHashSet::default());
-    for (instance, is_certain) in with_callees(program, kernel) {
+    for (instance, is_certain) in program.graph(Reach::Emitted).with_callees(program, kernel) {
         let used =
             program.remember_variables("shared", Some(instance.at(instance.function)), || {
                 shared_used_by(program, instance)

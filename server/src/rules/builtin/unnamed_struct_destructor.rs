@@ -64,7 +64,15 @@ fn destroyed_by_library<'a>(program: &Program<'a>, at: At<'a>) -> Vec<At<'a>> {
             .declared()
             .into_iter()
             .filter(|decl| decl.kind == DeclKind::Variable)
-            .flat_map(|decl| made(program.declared_type(Entity { decl, env: at.env })))
+            .flat_map(|decl| {
+                let whole = program.declared_type(Entity { decl, env: at.env });
+                if decl.initializer().is_some() {
+                    return made(whole);
+                }
+                program.parts_outside(whole, |it| {
+                    is_made_elsewhere(it) && !has_defaulted_constructor(it)
+                })
+            })
             .collect(),
         "compound_literal_expression" => made(program.type_of(at)),
         "assignment_expression" if at.node.operator() == "=" => {
@@ -99,6 +107,11 @@ fn is_delegating(function: Node) -> bool {
 fn is_made_elsewhere(class: Node) -> bool {
     let mut constructors = methods(class).filter(functions::is_constructor);
     constructors.any(|it| !it.node.is("function_definition")) && is_destroyed_elsewhere(class)
+}
+
+fn has_defaulted_constructor(class: Node) -> bool {
+    let mut constructors = methods(class).filter(functions::is_constructor);
+    constructors.any(|it| is_defaulted(&it) && functions::parameters(it.node).next().is_none())
 }
 
 fn is_destroyed_elsewhere(class: Node) -> bool {

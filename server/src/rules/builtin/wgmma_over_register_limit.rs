@@ -1,9 +1,7 @@
 //! One `wgmma` needs more registers than its kernel's launch bounds leave to a thread.
 
-use rustc_hash::FxHashSet;
-
 use super::{Extension, UnitTrigger};
-use crate::facts::{At, Found, Instance, Program, Reach, functions};
+use crate::facts::{At, Found, Program, Reach, functions};
 use crate::rules::vocabulary::{fact, number};
 use crate::syntax::{InlinePtx, Item, MarkKind, Node};
 
@@ -105,25 +103,18 @@ fn registers_per_thread(threads: i128, blocks: i128) -> Option<i128> {
 
 fn oversized_wgmmas<'a>(program: &Program<'a>, kernel: At<'a>) -> Vec<Found<'a>> {
     let Some(limit) = register_limit(program, kernel) else { return Vec::new() };
-    let start = Instance { function: kernel.node, env: kernel.env };
-    let (mut pending, mut seen) = (vec![start], FxHashSet::from_iter([start]));
-    let (graph, mut found) = (program.graph(Reach::Emitted), Vec::new());
+    let mut found = Vec::new();
     let is_oversized = |node: &Node<'a>| {
         let needed = program.asm(*node).and_then(|asm| registers_for(&asm));
         needed.is_some_and(|needed| needed as i128 > limit)
     };
-    while let Some(instance) = pending.pop() {
+    let callees = program.graph(Reach::Emitted).with_callees(program, kernel);
+    for (instance, _) in callees.into_iter().filter(|&(_, is_certain)| is_certain) {
         let dead = program.dead_code(instance, program.pruning(Reach::Emitted));
         for node in instance.function.descendants().filter(is_oversized) {
             let is_own = functions::owner(node) == Some(instance.function);
             if is_own && !dead.contains(node) && !program.is_unused_asm(instance.at(node)) {
                 found.push(Found::new(instance.at(node)).doubted(node.is_doubtful()));
-            }
-        }
-        for &(edge, is_made) in graph.calls_of(instance) {
-            let is_certain = is_made && !edge.site.is_doubtful();
-            if is_certain && !program.is_kernel(edge.callee.function) && seen.insert(edge.callee) {
-                pending.push(edge.callee);
             }
         }
     }

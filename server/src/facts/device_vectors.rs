@@ -1,0 +1,59 @@
+//! What a `thrust::device_vector` runs on the device when it is made, resized or assigned.
+
+use super::calls::Resolution;
+use super::construction::constructor_arguments;
+use super::conversions::Argument;
+use super::iterators::holds_device_iterator;
+use super::records::is_defaulted;
+use super::{At, Callee, Entity, Program, Type, functions};
+use crate::syntax::{Decl, Node};
+
+impl<'a> Program<'a> {
+    /// The constructor and the destructor of its elements, and the functor of an iterator that they
+    /// are read from.
+    pub(super) fn element_calls(&self, site: At<'a>) -> Vec<Callee<'a>> {
+        let Some((element, list)) = self.filled_vector(site) else { return Vec::new() };
+        if self.mode().thrust_runs_on_host {
+            return Vec::new();
+        }
+        let arguments = self.passed_in(site, list).unwrap_or_default();
+        let mut callees =
+            Vec::from_iter(arguments.first().and_then(|it| self.transformer_of(it.ty)));
+        let Type::Record(record, env) = element else { return callees };
+        let is_destructor = |decl: &&Decl| decl.name.is("destructor_name") && !is_defaulted(decl);
+        if let Some(&decl) = self.methods_of(record).iter().find(is_destructor) {
+            callees.extend(self.definitions_of(Entity { decl, env }));
+        }
+        if let [Argument { ty: Type::Scalar(_), .. }] = arguments[..]
+            && let Some(Resolution::One(constructor)) = self.construct(element, site, None)
+        {
+            callees.push(constructor);
+        }
+        callees
+    }
+
+    /// The element of the vector that a site fills, and the site's arguments.
+    fn filled_vector(&self, site: At<'a>) -> Option<(Type<'a>, Option<Node<'a>>)> {
+        let is_refill = functions::called_name(site.node)
+            .is_some_and(|name| matches!(name.text(), "resize" | "assign"));
+        let (vector, list) = if is_refill {
+            let access = site.field("function").filter(|it| it.node.is("field_expression"))?;
+            (self.object_type(access)?, site.node.field("arguments"))
+        } else {
+            let list = constructor_arguments(site.node).filter(|it| !it.is("initializer_list"));
+            (self.constructed_type(site)?, list)
+        };
+        let Type::Foreign("device_vector", [element]) = vector else { return None };
+        Some((element.as_type(), list))
+    }
+
+    /// What reading a `transform_iterator` over the device's memory calls.
+    fn transformer_of(&self, iterator: Type<'a>) -> Option<Callee<'a>> {
+        let (functor, operand) = self.transformation(iterator)?;
+        let is_on_device = holds_device_iterator(iterator);
+        match self.call_functor(functor, &[operand]).filter(|_| is_on_device)? {
+            Resolution::One(operator) => Some(operator),
+            _ => None,
+        }
+    }
+}
