@@ -70,9 +70,10 @@ impl<'a> Program<'a> {
         agreed
     }
 
-    /// The same for the standard library's templates that take the types of their elements.
+    /// The same for a library's templates that take the types of their elements.
     pub(super) fn deduced_library_class(&self, name: At<'a>, class: &'a str) -> Option<Type<'a>> {
-        if !matches!(class, "tuple" | "pair" | "array") {
+        let takes_all = matches!(class, "tuple" | "pair" | "transform_iterator" | "zip_iterator");
+        if !takes_all && !matches!(class, "array" | "span" | "optional" | "vector" | "mdspan") {
             return None;
         }
         let arguments = self.initialising_arguments(name)?;
@@ -83,12 +84,19 @@ impl<'a> Program<'a> {
         };
         let parts = match &arguments[..] {
             [] => return None,
+            [first, ..]
+                if class == "span"
+                    && let Type::Pointer(element) = first.ty.decayed() =>
+            {
+                self.keep([Arg::Type(*element)])
+            }
             // It may be a copy.
-            [only] if !only.ty.has_only_built_in_operators() => return None,
+            [only] if !only.ty.has_only_built_in_operators() => return Some(Type::Unknown),
             [first, ..] if class == "array" => {
                 self.keep([element(first), Arg::Value(arguments.len() as i128)])
             }
-            _ => self.keep(arguments.iter().map(element)),
+            _ if takes_all => self.keep(arguments.iter().map(element)),
+            _ => return Some(Type::Unknown),
         };
         Some(Type::Foreign(class, parts))
     }

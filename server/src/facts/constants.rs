@@ -1,6 +1,7 @@
 //! The values of expressions: through constants, enums, templates, `sizeof`, tables and functions.
 
 use super::calls::Resolution;
+use super::calls::{Callee, parameter_at};
 use super::inlining::CONSTANT_OBJECT;
 use super::records::methods;
 use super::{Arg, At, Entity, Instance, Program, Type, builtins, functions, names};
@@ -434,7 +435,7 @@ impl<'a> Program<'a> {
                     return None;
                 }
                 if let Some(decl) = methods(record).find(|method| method.name.is("operator_cast")) {
-                    value = self.run(super::Callee::of(Entity { decl, env }), None, &[]);
+                    value = self.run(Callee::of(Entity { decl, env }), None, &[]);
                 }
             }
             Some(value)
@@ -479,7 +480,7 @@ impl<'a> Program<'a> {
         }
         let mut arguments = Vec::new();
         for argument in self.expanded_list(call.with(list))? {
-            match self.value(argument) {
+            match self.argument_value(call, arguments.len(), argument) {
                 Value::Runtime if !self.may_call_predicate(call.node) => {
                     return Some(Value::Runtime);
                 }
@@ -528,6 +529,19 @@ impl<'a> Program<'a> {
             },
             object => self.run(callee, object, &arguments),
         })
+    }
+
+    /// Braces take their type from the parameter.
+    fn argument_value(&self, call: At<'a>, index: usize, argument: At<'a>) -> Value<'a> {
+        let value = self.value(argument);
+        if value != Value::Runtime
+            && argument.node.is("initializer_list")
+            && let Some(Callee { entity, .. }) = self.callee(call)
+            && let Some(parameter) = parameter_at(entity.decl.node, index)
+        {
+            return self.initial_value(argument, self.type_named(entity.at(parameter)));
+        }
+        value
     }
 
     /// `std::max({a, b, c})`

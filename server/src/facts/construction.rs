@@ -159,6 +159,11 @@ impl<'a> Program<'a> {
         if let Some([only]) = arguments.as_deref() {
             may_be_copy = super::equality::same_types(only.ty, class) != Some(false);
             is_copy = only.ty == class;
+            // In `T t({a, b})`, a copy needs a constructor that takes `a` and `b`.
+            if let Some(braces) = only.source.filter(|it| it.node.is("initializer_list")) {
+                let of_entries = self.bounded(|| self.construct(class, site, Some(braces.node)));
+                may_be_copy = of_entries.is_some();
+            }
         }
         let source =
             list.map(

@@ -42,6 +42,7 @@ pub(super) fn default_allocator(container: &str) -> Option<&'static str> {
     match container {
         "vector" | "host_vector" => Some("allocator"),
         "device_vector" => Some("device_allocator"),
+        "universal_vector" => Some("universal_allocator"),
         _ => None,
     }
 }
@@ -52,6 +53,11 @@ impl<'a> Type<'a> {
         match self {
             Self::Foreign(class, [_, mapped, ..]) if is_map(class) => Some(mapped.as_type()),
             Self::Foreign(class, [element, ..]) if is_sequence(class) => Some(element.as_type()),
+            Self::Foreign("unique_ptr" | "shared_ptr", [owned, ..])
+                if let Self::Array(element, _) = owned.as_type() =>
+            {
+                Some(*element)
+            }
             _ => None,
         }
     }
@@ -92,7 +98,12 @@ impl<'a> Program<'a> {
             }
             (_, "at" | "front" | "back") => object.indexed(),
             (_, "data") => Some(self.pointer_to(object.indexed()?)),
-            ("unique_ptr" | "shared_ptr", "get") => Some(self.pointer_to(first()?)),
+            ("unique_ptr" | "shared_ptr", "get") => {
+                Some(self.pointer_to(object.indexed().or_else(first)?))
+            }
+            ("span", "subspan" | "first" | "last") => {
+                Some(Type::Foreign(class, arguments.get(..1)?))
+            }
             ("weak_ptr", "lock") => Some(Type::Foreign("shared_ptr", arguments)),
             ("optional", "value") => first(),
             _ => None,

@@ -4,7 +4,8 @@ use super::calls::Resolution;
 use super::construction::constructor_arguments;
 use super::conversions::Argument;
 use super::iterators::holds_device_iterator;
-use super::records::is_defaulted;
+use super::overloads::Use;
+use super::records::{is_defaulted, takes_own_class};
 use super::{At, Callee, Entity, Program, Type, functions};
 use crate::syntax::{Decl, Node};
 
@@ -24,9 +25,20 @@ impl<'a> Program<'a> {
         if let Some(&decl) = self.methods_of(record).iter().find(is_destructor) {
             callees.extend(self.definitions_of(Entity { decl, env }));
         }
-        if let [Argument { ty: Type::Scalar(_), .. }] = arguments[..]
-            && let Some(Resolution::One(constructor)) = self.construct(element, site, None)
-        {
+        let constructor = match arguments[..] {
+            [Argument { ty: Type::Scalar(_), .. }] => self.construct(element, site, None),
+            [Argument { ty: Type::Scalar(_), .. }, value] if value.ty == element => {
+                let constructors =
+                    self.constructors(record).iter().filter(|it| takes_own_class(it));
+                let copying = Vec::from_iter(constructors.map(|&decl| Entity { decl, env }));
+                // Which of a copy and a move it takes is left open.
+                let usage =
+                    Use { arguments: Some(vec![Argument::of_type(element)]), ..Use::default() };
+                self.select(&copying, &usage).filter(|_| copying.len() == 1)
+            }
+            _ => None,
+        };
+        if let Some(Resolution::One(constructor)) = constructor {
             callees.push(constructor);
         }
         callees

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::algorithms::is_cub_group;
 use super::containers::is_standard_class;
-use super::library_types::{Scalar, named};
+use super::cub_algorithms::is_cub_group;
+use super::library_types::{LANES, Scalar, named};
 use super::operators::operator_name;
 use super::types::unqualified;
 use super::{At, Callee, Entity, Program, Resolution, Type, builtins, functions, names};
@@ -133,11 +133,13 @@ impl<'a> Program<'a> {
             "field_expression" => match self.object_type(at)? {
                 Type::Scalar(number) if number.rank.is_some() => Some(Type::Invalid),
                 Type::Scalar(vector) => self.lane_type(vector, node.field("field")?.text()),
-                Type::Foreign("pair", [first, second]) => match node.field("field")?.text() {
-                    "first" => Some(first.as_type()),
-                    "second" => Some(second.as_type()),
-                    _ => None,
-                },
+                Type::Foreign("pair" | "KeyValuePair", [first, second]) => {
+                    match node.field("field")?.text() {
+                        "first" | "key" => Some(first.as_type()),
+                        "second" | "value" => Some(second.as_type()),
+                        _ => None,
+                    }
+                }
                 object => match self.member_named(at).first() {
                     Some(&member) => Some(self.declared_type(member)),
                     // The compiler declares a destructor itself.
@@ -189,7 +191,7 @@ impl<'a> Program<'a> {
     }
 
     fn lane_type(&self, vector: Scalar, member: &str) -> Option<Type<'a>> {
-        let index = ["x", "y", "z", "w"].iter().position(|&lane| lane == member);
+        let index = LANES.iter().position(|&lane| lane == member);
         let is_data = !member.starts_with('~') && !member.contains("operator");
         if vector.lanes > 0 && is_data && index.is_none_or(|index| index >= vector.lanes.into()) {
             return Some(Type::Invalid);
@@ -254,7 +256,7 @@ impl<'a> Program<'a> {
             Type::Unknown | Type::Invalid | Type::Hole(_) | Type::Pattern(..) => None,
             tag @ Type::Foreign("integral_constant" | "integer_sequence", _) => Some(tag),
             class @ Type::Foreign(name, _)
-                if matches!(unqualified(name), "tuple" | "pair" | "array" | "complex")
+                if matches!(unqualified(name), "tuple" | "pair" | "array" | "span" | "complex")
                     || name.ends_with("_iterator_tag")
                     || is_standard_class(name) =>
             {

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use super::calls::Callee;
+use super::library_types::LANES;
 use super::records::anonymous_members;
 use super::{At, Entity, Env, Program, Type, Value, functions, names};
 use crate::syntax::{Decl, DeclKind, Node, UNNAMED_FIELD};
@@ -211,8 +212,10 @@ impl<'a> Program<'a> {
         let is_list =
             initializer.node.is_any(["initializer_list", "argument_list", "parameter_list"]);
         let ty = ty.without_reference();
-        if !is_list || !matches!(ty, Type::Record(..) | Type::Array(..) | Type::Foreign("array", _))
-        {
+        let has_parts =
+            matches!(ty, Type::Record(..) | Type::Array(..) | Type::Foreign("array", _))
+                || ty.lanes().is_some();
+        if !is_list || !has_parts {
             return self.value(initializer).converted_to(ty);
         }
         self.bounded(|| self.listed_value(initializer, ty)).unwrap_or_default()
@@ -233,12 +236,23 @@ impl<'a> Program<'a> {
 
     fn listed_value(&self, list: At<'a>, ty: Type<'a>) -> Option<Value<'a>> {
         let entries = self.expanded_list(list)?;
+        if let [only] = entries[..]
+            && self.type_of(only) == ty
+        {
+            return Some(self.value(only));
+        }
+        if let Some((lane, count)) = ty.lanes() {
+            let left_out = if ty.name() == "dim3" { Value::Known(1) } else { self.zero(lane)? };
+            let value_at =
+                |index| entries.get(index).map_or(left_out, |&it| self.initial_value(it, lane));
+            // A `dim3` may also be made of a `uint3`.
+            let are_numbers = entries.iter().all(|&it| self.type_of(it).lanes().is_none());
+            return Some(match self.compound((0..count).map(value_at)) {
+                Value::Compound(_) if !are_numbers => Value::Unknown,
+                value => value,
+            });
+        }
         if let Type::Record(record, env) = ty {
-            if let [only] = entries[..]
-                && self.type_of(only) == ty
-            {
-                return Some(self.value(only));
-            }
             if self.constructors(record).iter().any(|decl| functions::has_body(decl.node)) {
                 let arguments: Vec<Value> =
                     entries.iter().map(|&entry| self.value(entry)).collect();
@@ -325,7 +339,8 @@ impl<'a> Program<'a> {
             function.is_some_and(|it| self.is_assigned_in(it, write))
                 || self.changes(variable.at(write)) == Some(false)
         };
-        let is_followed = variable.decl.node.has_keyword("const")
+        let holds_pointers = || matches!(self.declared_type(variable).element(), Type::Pointer(_));
+        let is_followed = (variable.decl.node.has_keyword("const") && !holds_pointers())
             || variable.decl.node.has_keyword("constexpr")
             || self.writes(variable.decl).iter().all(is_harmless);
         let value = if is_followed {
@@ -543,8 +558,10 @@ impl<'a> Program<'a> {
             self.type_of(access.field("argument")?).as_array()?;
             return self.value(access.with(indices.node.first_child()?)).known()?.try_into().ok();
         }
-        let Type::Record(record, env) = self.object_type(access)? else { return None };
-        let name = access.node.field("field")?.text();
+        let (object, name) = (self.object_type(access)?, access.node.field("field")?.text());
+        let Type::Record(record, env) = object else {
+            return object.lanes().and(LANES.iter().position(|&lane| lane == name));
+        };
         self.fields(record, env).iter().position(|field| field.decl.name.text() == name)
     }
 

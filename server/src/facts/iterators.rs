@@ -23,7 +23,11 @@ impl<'a> Program<'a> {
     pub(super) fn element_of(&self, iterator: Type<'a>) -> Type<'a> {
         let Type::Foreign(name, parts @ [first, ..]) = iterator else { return iterator.pointee() };
         match name {
-            "device_ptr" | "counting_iterator" | "constant_iterator" => first.as_type(),
+            "device_ptr"
+            | "counting_iterator"
+            | "constant_iterator"
+            | "CountingInputIterator"
+            | "TransformInputIterator" => first.as_type(),
             "reverse_iterator" | "permutation_iterator" => self.element_of(first.as_type()),
             "zip_iterator" => {
                 let zipped =
@@ -42,7 +46,11 @@ impl<'a> Program<'a> {
 
     /// The functor of a `transform_iterator`, and what it is given.
     pub(super) fn transformation(&self, iterator: Type<'a>) -> Option<(Type<'a>, Type<'a>)> {
-        let Type::Foreign("transform_iterator", &[a, b]) = iterator else { return None };
+        let (Type::Foreign("transform_iterator", &[a, b])
+        | Type::Foreign("TransformInputIterator", &[_, a, b, ..])) = iterator
+        else {
+            return None;
+        };
         // The class has the functor first, and the function that makes it has it last.
         let is_first = !self.call_operators(a.as_type()).is_empty();
         let (functor, inner) = if is_first { (a, b) } else { (b, a) };

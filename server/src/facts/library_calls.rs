@@ -53,6 +53,11 @@ impl<'a> Program<'a> {
         if base == "map_shared_rank" {
             return argument(0).map(Type::decayed);
         }
+        if matches!(&*base, "Reduce" | "Sum") && function.node.is("field_expression")
+            || base == "reduce" && self.library_path(name) == ["cooperative_groups"]
+        {
+            return self.collective_element(call, name);
+        }
         if function.node.is("field_expression") {
             // A cooperative group's shuffles return what they are given.
             if base.starts_with("shfl") {
@@ -88,6 +93,11 @@ impl<'a> Program<'a> {
                 }
                 Some(Type::Foreign("tuple", self.keep(all)))
             }
+            ("tie" | "forward_as_tuple", []) => {
+                let arguments = self.expanded_list(call.field("arguments")?)?;
+                let references = arguments.iter().map(|&it| self.reference_to(self.type_of(it)));
+                Some(Type::Foreign("tuple", self.keep(references.map(Arg::Type))))
+            }
             ("declval", [ty]) => Some(ty.as_type()),
             ("make_unique" | "make_shared", [_, ..]) => Some(Type::Foreign("unique_ptr", written)),
             ("dynamic_pointer_cast" | "static_pointer_cast", [_]) => {
@@ -117,6 +127,9 @@ impl<'a> Program<'a> {
             {
                 Some(Type::Foreign(self.arena.alloc_str(class), written))
             }
+            ("plus", _) => Some(Type::Foreign("plus", written)),
+            ("Sum", []) if self.library_path(name) == ["cub"] => Some(Type::Foreign("Sum", &[])),
+            ("ShuffleIndex" | "ShuffleUp" | "ShuffleDown", _) => argument(0),
             ("raw_pointer_cast", _) => {
                 self.raw_pointer(call.with(functions::arguments(call.node).next()?))
             }
@@ -130,9 +143,16 @@ impl<'a> Program<'a> {
             ("min_element" | "max_element" | "find" | "find_if", []) => {
                 argument(1).map(Type::decayed)
             }
+            // The forms that search for many values take more arguments, and return their output.
+            ("lower_bound" | "upper_bound", []) => {
+                let policies = usize::from(argument(0)? != argument(1)?);
+                argument(1).filter(|_| argument(4 + policies).is_none()).map(Type::decayed)
+            }
             ("min" | "max", [ty]) => Some(ty.as_type()),
             ("min" | "max", _) => common_type(argument(0)?, argument(1)?),
-            ("__ldg" | "__ldcs" | "__ldcg" | "__ldca", _) => Some(argument(0)?.pointee()),
+            ("__ldg" | "__ldcs" | "__ldcg" | "__ldca" | "ThreadLoad", _) => {
+                Some(argument(0)?.pointee())
+            }
             (name, _) if name.starts_with("atomic") => Some(argument(0)?.pointee()),
             (name, _) if name.starts_with("__shfl") && name.ends_with("_sync") => argument(1),
             (name, _) if let Some(result) = builtins::result_of(name) => named(result),
@@ -165,9 +185,7 @@ impl<'a> Program<'a> {
                 Some(Type::Foreign(self.arena.alloc_str(&base["make_".len()..]), written))
             }
             (name, _) if is_adaptor(name) || name == "make_tuple" || name == "make_pair" => {
-                let parts = self.expanded_list(call.field("arguments")?)?;
-                let parts =
-                    self.keep(parts.iter().map(|&part| Arg::Type(self.type_of(part).decayed())));
+                let parts = self.keep(self.argument_types(call)?.into_iter().map(Arg::Type));
                 Some(Type::Foreign(self.arena.alloc_str(&name["make_".len()..]), parts))
             }
             (name, _) if let Some(vector) = name.strip_prefix("make_") => self.library_type(vector),
@@ -215,6 +233,8 @@ impl<'a> Program<'a> {
             {
                 Some(self.device_iterator(element.unwrap_or_default()))
             }
+            ("DoubleBuffer", "Current" | "Alternate") => Some(self.pointer_to(element?)),
+            ("Uninitialized", "Alias") => element,
             (_, "size") => self.library_type("size_t"),
             (_, "thread_rank" | "block_rank" | "meta_group_rank" | "ballot") => named("unsigned"),
             _ => self.container_method_type(object, method),

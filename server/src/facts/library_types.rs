@@ -133,6 +133,9 @@ fn canonical(spelling: &str) -> String {
     }
 }
 
+/// The members of a vector such as `int4`.
+pub(super) const LANES: [&str; 4] = ["x", "y", "z", "w"];
+
 const VECTORS: &str = "char1 char2 char3 char4 uchar1 uchar2 uchar3 uchar4 short1 short2 short3 \
     short4 ushort1 ushort2 ushort3 ushort4 int1 int2 int3 int4 uint1 uint2 uint3 uint4 long1 \
     long2 long3 long4 ulong1 ulong2 ulong3 ulong4 longlong1 longlong2 longlong3 longlong4 \

@@ -128,6 +128,10 @@ impl<'a> Program<'a> {
 
     fn transformed(&self, name: &str, arguments: &[Arg<'a>]) -> Type<'a> {
         match (name, arguments) {
+            ("iter_value" | "iterator_value", [_]) => self.library_member_type(
+                Type::Foreign("iterator_traits", self.keep(arguments.iter().copied())),
+                "value_type",
+            ),
             ("conditional", &[Arg::Value(condition), yes, no]) => {
                 if condition != 0 { yes } else { no }.as_type()
             }

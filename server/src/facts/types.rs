@@ -117,6 +117,16 @@ impl<'a> Type<'a> {
         }
     }
 
+    /// For `dim3` and vectors such as `int2`: the type of a member, and how many there are.
+    pub(super) fn lanes(self) -> Option<(Self, usize)> {
+        let Self::Scalar(vector) = self else { return None };
+        let count = if vector.name == "dim3" { 3 } else { vector.lanes };
+        if vector.rank.is_some() || count == 0 {
+            return None;
+        }
+        Some((super::library_types::named(vector.lane()?)?, count.into()))
+    }
+
     pub(super) fn has_only_built_in_operators(self) -> bool {
         match self {
             Self::Scalar(scalar) => scalar.rank.is_some(),
@@ -484,6 +494,7 @@ impl<'a> Program<'a> {
                     .filter(|it| it.decl.name.text() != UNNAMED_FIELD);
                 Some(self.declared_type(named.nth(index)?))
             }
+            Type::Scalar(_) => Some(whole.lanes()?.0),
             _ => Some(whole.as_array()?.0),
         }
     }

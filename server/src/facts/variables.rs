@@ -91,9 +91,14 @@ impl<'a> Program<'a> {
                 || (is_automatic && self.is_assigned_only_constants(entity));
             return if may_be_folded { Value::Unknown } else { Value::Runtime };
         };
-        let is_pointer = || matches!(self.declared_type(entity), Type::Pointer(_));
-        // `const char* p` is no constant.
-        let is_constant = decl.node.has_keyword("constexpr") || (is_const && !is_pointer());
+        // `const char* p` is no constant, nor is an array of those.
+        let may_be_repointed = || {
+            let declarators = decl.declarator().into_iter().flat_map(Node::declarator_chain);
+            let own_star = declarators.filter(|it| it.is("pointer_declarator")).last();
+            matches!(self.declared_type(entity).element(), Type::Pointer(_))
+                && !own_star.is_some_and(|it| it.has_keyword("const"))
+        };
+        let is_constant = decl.node.has_keyword("constexpr") || (is_const && !may_be_repointed());
         if !(is_constant || (is_automatic && self.keeps_initial_value(entity, initializer))) {
             let may_be_folded = is_automatic
                 && self.is_assigned_only_constants(entity)

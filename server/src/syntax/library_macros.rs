@@ -55,6 +55,11 @@ static MACROS: LazyLock<Vec<Arc<Macro>>> = LazyLock::new(|| {
 });
 
 pub fn definition(name: &str) -> Option<Arc<Macro>> {
+    if asserts_on_statement(name) {
+        // A message may follow, after `<<`.
+        let body = "if (true) { statement; } else 0";
+        return Macro::from_flag(&format!("{name}(statement, ...)"), body).map(Arc::new);
+    }
     if !["NV_", "__target_", "KOKKOS_", "va_", "BOOST_"].iter().any(|start| name.starts_with(start))
     {
         return None;
@@ -69,6 +74,16 @@ pub fn definition(name: &str) -> Option<Arc<Macro>> {
         return MACROS.iter().find(|known| known.name == Word::of(name)).cloned();
     };
     Macro::from_flag(name, &body).map(Arc::new)
+}
+
+/// The assertions of GoogleTest and Catch2 whose first argument may be any statement.
+fn asserts_on_statement(name: &str) -> bool {
+    match name.strip_prefix("EXPECT_").or(name.strip_prefix("ASSERT_")) {
+        Some(kind) => {
+            matches!(kind, "THROW" | "ANY_THROW" | "NO_THROW" | "DEATH" | "NO_FATAL_FAILURE")
+        }
+        None => matches!(name, "CHECK_THROWS_AS" | "REQUIRE_THROWS_AS"),
+    }
 }
 
 /// With `NDEBUG`. Without it, `assert` is read as a function.

@@ -1,0 +1,11 @@
+// check: --cuda 12.8 -- -cubin -arch=sm_80 -std=c++17
+// The test frameworks' headers are not found, so their macros are not expanded.
+#define TOO_NEW asm volatile("griddepcontrol.wait;")
+
+template <int N> __global__ void probe() { TOO_NEW; } //~ ptx-needs-newer-arch warning
+int parse();
+void test() {
+  EXPECT_ANY_THROW((probe<1><<<1, 1>>>()););
+  ASSERT_THROW(try { parse(); } catch (int) { throw; }, int) << "no error";
+  CHECK_THROWS_AS(auto value = parse(), int);
+}
