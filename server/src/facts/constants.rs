@@ -3,6 +3,7 @@
 use super::calls::Resolution;
 use super::calls::{Callee, parameter_at};
 use super::inlining::CONSTANT_OBJECT;
+use super::library_types::named;
 use super::records::methods;
 use super::{Arg, At, Entity, Instance, Program, Type, builtins, functions, names};
 use crate::syntax::{DeclKind, Node, Word, arithmetic, integer_value};
@@ -35,6 +36,7 @@ impl Value<'_> {
 
     pub(super) fn converted_to(self, target: Type) -> Self {
         match target.without_reference() {
+            vector if matches!(self, Self::Compound(_)) && vector.lanes().is_some() => self,
             Type::Scalar(scalar) => self.map(|value| scalar.convert(value)),
             _ => self,
         }
@@ -498,6 +500,11 @@ impl<'a> Program<'a> {
         };
         let callee = match self.resolution(call) {
             Resolution::One(callee) => callee,
+            Resolution::Library
+                if let Some(vector) = function.text().strip_prefix("make_").and_then(named) =>
+            {
+                return self.vector_value(vector, &self.expanded_list(call.with(list))?);
+            }
             Resolution::Library if receiver.is_none() => {
                 return Some(self.library_call_value(call.with(function), &arguments));
             }

@@ -554,3 +554,10 @@ fn cv_of_trait(name: &str, arguments: &[Arg]) -> Option<Cv> {
         _ => cv,
     })
 }
+
+/// Whether a declaration's `const` is of the object itself. That of `const T* p` or `const T*& p` is not.
+pub(super) fn is_written_const(declaration: Node, declarator: Option<Node>) -> bool {
+    let chain = declarator.into_iter().flat_map(Node::declarator_chain);
+    let own_star = chain.filter(|it| it.kind().ends_with("pointer_declarator")).last();
+    own_star.unwrap_or(declaration).has_keyword("const")
+}

@@ -6,7 +6,19 @@ use super::{Arg, Program, Type};
 pub(super) const HOST_ITERATOR: &str = "host_iterator";
 
 fn is_sequence(class: &str) -> bool {
-    matches!(class, "vector" | "host_vector" | "array" | "deque" | "list" | "span" | "set")
+    matches!(
+        class,
+        "vector"
+            | "host_vector"
+            | "array"
+            | "deque"
+            | "list"
+            | "span"
+            | "set"
+            | "unordered_set"
+            | "queue"
+            | "initializer_list"
+    )
 }
 
 fn is_map(class: &str) -> bool {
@@ -83,6 +95,18 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// A member type, such as `vector<T>::iterator`.
+    pub(super) fn container_member_type(&self, owner: Type<'a>, name: &str) -> Option<Type<'a>> {
+        match (owner, name) {
+            (Type::Foreign("optional", [held]), "value_type") => Some(held.as_type()),
+            (_, "value_type") => self.container_element(owner),
+            (_, "element_type") => Some(owner.indexed().unwrap_or(owner.pointee())),
+            (_, "mapped_type") => owner.indexed(),
+            (_, "iterator" | "const_iterator") => self.container_method_type(owner, "begin"),
+            _ => None,
+        }
+    }
+
     pub(super) fn container_method_type(&self, object: Type<'a>, method: &str) -> Option<Type<'a>> {
         let Type::Foreign(class, arguments) = object else { return None };
         let first = || Some(arguments.first()?.as_type());
@@ -96,16 +120,18 @@ impl<'a> Program<'a> {
                 let element = Arg::Type(self.container_element(object)?);
                 Some(Type::Foreign(HOST_ITERATOR, self.keep([element])))
             }
-            (_, "at" | "front" | "back") => object.indexed(),
+            (_, "at" | "front" | "back" | "emplace_back") => object.indexed(),
             (_, "data") => Some(self.pointer_to(object.indexed()?)),
-            ("unique_ptr" | "shared_ptr", "get") => {
+            ("unique_ptr" | "shared_ptr", "get" | "release") => {
                 Some(self.pointer_to(object.indexed().or_else(first)?))
             }
             ("span", "subspan" | "first" | "last") => {
                 Some(Type::Foreign(class, arguments.get(..1)?))
             }
             ("weak_ptr", "lock") => Some(Type::Foreign("shared_ptr", arguments)),
-            ("optional", "value") => first(),
+            ("optional", "value" | "value_or")
+            | ("reference_wrapper" | "future", "get")
+            | ("atomic", "load") => first(),
             _ => None,
         }
     }

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use super::calls::Callee;
+use super::constness::is_written_const;
 use super::library_types::LANES;
 use super::records::anonymous_members;
 use super::{At, Entity, Env, Program, Type, Value, functions, names};
@@ -241,16 +242,8 @@ impl<'a> Program<'a> {
         {
             return Some(self.value(only));
         }
-        if let Some((lane, count)) = ty.lanes() {
-            let left_out = if ty.name() == "dim3" { Value::Known(1) } else { self.zero(lane)? };
-            let value_at =
-                |index| entries.get(index).map_or(left_out, |&it| self.initial_value(it, lane));
-            // A `dim3` may also be made of a `uint3`.
-            let are_numbers = entries.iter().all(|&it| self.type_of(it).lanes().is_none());
-            return Some(match self.compound((0..count).map(value_at)) {
-                Value::Compound(_) if !are_numbers => Value::Unknown,
-                value => value,
-            });
+        if ty.lanes().is_some() {
+            return self.vector_value(ty, &entries);
         }
         if let Type::Record(record, env) = ty {
             if self.constructors(record).iter().any(|decl| functions::has_body(decl.node)) {
@@ -296,12 +289,24 @@ impl<'a> Program<'a> {
         Some(self.compound(values.collect::<Option<Vec<_>>>()?))
     }
 
+    /// A `dim3` or a vector such as `int2`, from the numbers that it is given.
+    pub(super) fn vector_value(&self, vector: Type<'a>, entries: &[At<'a>]) -> Option<Value<'a>> {
+        let (lane, count) = vector.lanes()?;
+        let left_out = if vector.name() == "dim3" { Value::Known(1) } else { self.zero(lane)? };
+        let value_at =
+            |index| entries.get(index).map_or(left_out, |&it| self.initial_value(it, lane));
+        let value = self.compound((0..count).map(value_at));
+        // An entry may also be designated, or an object that converts to the whole.
+        let is_number = |&entry: &At<'a>| self.type_of(entry).has_only_built_in_operators();
+        (value == Value::Runtime || entries.iter().all(is_number)).then_some(value)
+    }
+
     /// An element or a member. `None` where inner braces are left out, which shifts all that follow.
     fn part_value(&self, given: Option<At<'a>>, ty: Type<'a>) -> Option<Value<'a>> {
         match given {
             None => Some(self.bounded(|| self.zero(ty)).unwrap_or_default()),
             Some(at)
-                if matches!(ty, Type::Array(..) | Type::Record(..))
+                if (matches!(ty, Type::Array(..) | Type::Record(..)) || ty.lanes().is_some())
                     && matches!(self.value(at), Value::Known(_))
                     && !at.node.is("initializer_list") =>
             {
@@ -326,6 +331,7 @@ impl<'a> Program<'a> {
             _ if let Some((element, length @ ..=MAX_ELEMENTS)) = ty.as_array() => {
                 Some(self.compound(vec![self.part_value(None, element)?; length as usize]))
             }
+            _ if ty.lanes().is_some() => self.vector_value(ty, &[]),
             Type::Scalar(_) | Type::Enum(_) | Type::Pointer(_) => {
                 Some(Value::Known(0).converted_to(ty))
             }
@@ -339,8 +345,7 @@ impl<'a> Program<'a> {
             function.is_some_and(|it| self.is_assigned_in(it, write))
                 || self.changes(variable.at(write)) == Some(false)
         };
-        let holds_pointers = || matches!(self.declared_type(variable).element(), Type::Pointer(_));
-        let is_followed = (variable.decl.node.has_keyword("const") && !holds_pointers())
+        let is_followed = is_written_const(variable.decl.node, variable.decl.declarator())
             || variable.decl.node.has_keyword("constexpr")
             || self.writes(variable.decl).iter().all(is_harmless);
         let value = if is_followed {

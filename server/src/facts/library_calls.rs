@@ -71,11 +71,13 @@ impl<'a> Program<'a> {
             };
         }
         match (&*base, written) {
-            ("move" | "forward", _) => argument(0),
+            ("move" | "forward" | "as_const" | "exchange" | "launder", _) => argument(0),
+            ("next" | "prev", []) => argument(0).map(Type::decayed),
+            ("addressof", []) => Some(self.pointer_to(argument(0)?)),
             // These wrappers are called as the functor itself is.
             ("proclaim_return_type" | "proclaim_copyable_arguments", _) => argument(0),
             ("not_fn", _) => Some(Type::Foreign("not_fn", self.keep([Arg::Type(argument(0)?)]))),
-            ("begin" | "end" | "cbegin" | "cend", []) => {
+            ("begin" | "end" | "cbegin" | "cend" | "data", []) => {
                 self.library_method_type(argument(0)?, &base)
             }
             ("to_string", []) => Some(Type::Foreign("string", &[])),
@@ -98,7 +100,7 @@ impl<'a> Program<'a> {
                 let references = arguments.iter().map(|&it| self.reference_to(self.type_of(it)));
                 Some(Type::Foreign("tuple", self.keep(references.map(Arg::Type))))
             }
-            ("declval", [ty]) => Some(ty.as_type()),
+            ("declval" | "bit_cast", [ty]) => Some(ty.as_type()),
             ("make_unique" | "make_shared", [_, ..]) => Some(Type::Foreign("unique_ptr", written)),
             ("dynamic_pointer_cast" | "static_pointer_cast", [_]) => {
                 Some(Type::Foreign("shared_ptr", written))
@@ -108,7 +110,9 @@ impl<'a> Program<'a> {
             {
                 Some(held)
             }
+            ("get_if", &[Arg::Type(held)]) => Some(self.pointer_to(held)),
             ("get", &[Arg::Value(index)]) => match argument(0)? {
+                array @ Type::Foreign("array", _) => array.indexed(),
                 Type::Foreign("tuple" | "pair" | "variant", parts) => {
                     parts.get(index as usize).map(|part| part.as_type())
                 }

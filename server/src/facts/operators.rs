@@ -1,6 +1,7 @@
 //! Which overloaded operator an expression calls.
 
 use super::calls::Resolution;
+use super::constness::is_written_const;
 use super::conversions::Argument;
 use super::equality::same_types;
 use super::overloads::Use;
@@ -141,6 +142,6 @@ impl<'a> Program<'a> {
 fn takes_mutable_lvalue(template: Node) -> bool {
     functions::parameters(template).any(|it| {
         let only_moves = it.text().contains("&&") && it.text().contains('<');
-        !it.has_keyword("const") && it.text().contains('&') && !only_moves
+        !is_written_const(it, it.field("declarator")) && it.text().contains('&') && !only_moves
     })
 }

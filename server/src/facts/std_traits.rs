@@ -89,13 +89,7 @@ impl<'a> Program<'a> {
             (Type::Foreign(class, [first, ..]), "value_type")
                 if matches!(
                     unqualified(class),
-                    INTEGRAL_CONSTANT
-                        | "vector"
-                        | "array"
-                        | "complex"
-                        | "device_vector"
-                        | "host_vector"
-                        | "vector_base"
+                    INTEGRAL_CONSTANT | "complex" | "device_vector" | "vector_base"
                 ) =>
             {
                 first.as_type()
@@ -122,7 +116,7 @@ impl<'a> Program<'a> {
             (Type::Foreign(template, arguments), "TempStorage") => {
                 self.cub_storage(template, arguments)
             }
-            _ => Type::Unknown,
+            _ => self.container_member_type(owner, name).unwrap_or_default(),
         }
     }
 
@@ -151,8 +145,8 @@ impl<'a> Program<'a> {
             ("enable_if", [Arg::Value(0), ..]) => Type::Invalid,
             ("enable_if", [Arg::Value(_)]) => Type::Void,
             ("enable_if", &[Arg::Value(_), ty]) => ty.as_type(),
-            ("tuple_element", &[Arg::Value(index), of])
-                if let Type::Foreign("tuple" | "pair", parts) = of.as_type() =>
+            ("tuple_element" | "variant_alternative", &[Arg::Value(index), of])
+                if let Type::Foreign("tuple" | "pair" | "variant", parts) = of.as_type() =>
             {
                 parts.get(index as usize).map_or(Type::Unknown, |part| part.as_type())
             }

@@ -1,4 +1,5 @@
-//! What each algorithm of Thrust applies to the elements of its range.
+//! What each algorithm of Thrust, or its namesake in the standard library, applies to the elements of
+//! its range.
 
 use std::borrow::Cow;
 
@@ -75,7 +76,7 @@ impl Algorithm<'_> {
 }
 
 impl<'a> Program<'a> {
-    /// `None` unless a call is of Thrust, on a range whose elements we know.
+    /// `None` unless a call is of an algorithm, on a range whose elements we know.
     pub(super) fn applied_by_thrust(&self, call: At<'a>) -> Option<Vec<Applied<'a>>> {
         let algorithm = self.algorithm(call)?;
         let mut applied = Vec::new();
@@ -102,7 +103,7 @@ impl<'a> Program<'a> {
 
     fn algorithm(&self, call: At<'a>) -> Option<Algorithm<'a>> {
         let name = functions::called_name(call.node)?;
-        if self.library_path(name).first() != Some(&"thrust") {
+        if !matches!(self.library_path(name)[..], ["thrust", ..] | ["std"]) {
             return None;
         }
         let (name, types) = (name.base_name(), self.argument_types(call)?);

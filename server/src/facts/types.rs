@@ -459,7 +459,11 @@ impl<'a> Program<'a> {
     fn deduced_type(&self, variable: Entity<'a>) -> Option<Type<'a>> {
         let (decl, holder) = (variable.decl, variable.decl.name.parent()?);
         let deduced = if decl.node.is("for_range_loop") {
-            match self.type_of(variable.at(decl.node.field("right")?)) {
+            let range = variable.at(decl.node.field("right")?);
+            match self.type_of(range) {
+                _ if range.node.is("initializer_list") => {
+                    self.type_of(range.with(range.node.first_child()?)).decayed()
+                }
                 Type::Array(element, _) => *element,
                 container @ Type::Foreign(..) => self.container_element(container)?,
                 _ => self.range_calls(variable.at(decl.node))?.1,

@@ -1,5 +1,6 @@
 //! The value that a variable, a parameter or an enumerator has wherever it is read.
 
+use super::constness::is_written_const;
 use super::{Arg, At, Entity, Program, Type, Value, functions, jumps};
 use crate::syntax::{Decl, DeclKind, Node, Qualifier};
 
@@ -66,7 +67,8 @@ impl<'a> Program<'a> {
 
     fn variable_value(&self, entity: Entity<'a>) -> Value<'a> {
         let decl = entity.decl;
-        let is_const = decl.node.has_keyword("const") || decl.node.has_keyword("constexpr");
+        let is_constant =
+            is_written_const(decl.node, decl.declarator()) || decl.node.has_keyword("constexpr");
         let is_static = decl.node.has_keyword("static");
         let is_automatic = !decl.is_global() && !decl.is_member() && !is_static;
         if decl.node.has_keyword("volatile") || decl.node.has(Qualifier::Shared) {
@@ -87,18 +89,10 @@ impl<'a> Program<'a> {
                 return value;
             }
             // A static constant may get its value after the class.
-            let may_be_folded = (is_const && is_static && decl.is_member())
+            let may_be_folded = (is_constant && is_static && decl.is_member())
                 || (is_automatic && self.is_assigned_only_constants(entity));
             return if may_be_folded { Value::Unknown } else { Value::Runtime };
         };
-        // `const char* p` is no constant, nor is an array of those.
-        let may_be_repointed = || {
-            let declarators = decl.declarator().into_iter().flat_map(Node::declarator_chain);
-            let own_star = declarators.filter(|it| it.is("pointer_declarator")).last();
-            matches!(self.declared_type(entity).element(), Type::Pointer(_))
-                && !own_star.is_some_and(|it| it.has_keyword("const"))
-        };
-        let is_constant = decl.node.has_keyword("constexpr") || (is_const && !may_be_repointed());
         if !(is_constant || (is_automatic && self.keeps_initial_value(entity, initializer))) {
             let may_be_folded = is_automatic
                 && self.is_assigned_only_constants(entity)

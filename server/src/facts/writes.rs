@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::calls::{parameter_at, parameter_for};
 use super::constness::Cv;
+use super::constness::is_written_const;
 use super::expressions::is_named_cast;
 use super::{At, Entity, Env, Program, Type, functions};
 use crate::syntax::{Decl, DeclKind, Item, Node, Word};
@@ -141,7 +142,9 @@ impl<'a> Program<'a> {
                 decays() || parent.parent().is_some_and(|list| self.is_lent_to_object(parent, list))
             }
             "for_range_loop" => {
-                parent.field("declarator").is_some_and(|node| node.is("reference_declarator"))
+                let mut chain =
+                    parent.field("declarator").into_iter().flat_map(Node::declarator_chain);
+                chain.any(|node| node.is("reference_declarator"))
             }
             _ => decays(),
         }
@@ -194,7 +197,7 @@ impl<'a> Program<'a> {
                 && (written.is("placeholder_type_specifier")
                     || matches!(self.type_named(At::new(written)), Type::Reference(_)))
         };
-        !declaration.has_keyword("const")
+        !is_written_const(declaration, Some(declarator))
             && (declarator.declarator_chain().any(|it| it.is("reference_declarator"))
                 || declaration.field("type").is_some_and(is_alias))
     }
@@ -214,7 +217,7 @@ impl<'a> Program<'a> {
             return true;
         }
         if !self.is_operator_defined(&format!("operator{operator}"))
-            || !operation.children().any(is_class)
+            || !operation.children().any(|it| is_class(it) || type_of(it).lanes().is_some())
         {
             return false;
         }
@@ -350,5 +353,5 @@ fn is_written_as_mutable_reference(declaration: Node) -> bool {
     declaration
         .descendants()
         .any(|it| it.is_any(["reference_declarator", "abstract_reference_declarator"]))
-        && !declaration.has_keyword("const")
+        && !is_written_const(declaration, declaration.field("declarator"))
 }

@@ -3,11 +3,16 @@
 #define TOO_NEW asm volatile("griddepcontrol.wait;")
 #define BOTH __host__ __device__
 
+#include <array>
 #include <cuda/std/span>
 #include <cuda/std/tuple>
+#include <map>
 #include <memory>
+#include <optional>
 #include <thrust/binary_search.h>
 #include <thrust/execution_policy.h>
+#include <variant>
+#include <vector>
 
 template <class T> __device__ int get(T item) { return item.get(); }
 struct Viewed { int v; BOTH int get() const { TOO_NEW; return v; } }; //~ ptx-needs-newer-arch warning
@@ -29,3 +34,24 @@ __global__ void views(int* out, Viewed* viewed, cuda::std::span<Cut> cut, Tied t
 
 template <class T> __global__ void step(T, int*) { TOO_NEW; } //~ ptx-needs-newer-arch warning
 void run(std::unique_ptr<int[]>& pool) { step<<<1, 1>>>(1.f, pool.get()); }
+
+template <class T> __global__ void use(T item) { item.get(); }
+struct Defaulted { int v; BOTH int get() const { TOO_NEW; return v; } }; //~ ptx-needs-newer-arch warning
+struct Appended { int v; BOTH int get() const { TOO_NEW; return v; } }; //~ ptx-needs-newer-arch warning
+struct Following { int v; BOTH int get() const { TOO_NEW; return v; } }; //~ ptx-needs-newer-arch warning
+struct Held { int v; BOTH int get() const { TOO_NEW; return v; } }; //~ ptx-needs-newer-arch warning
+struct Indexed { int v; BOTH int get() const { TOO_NEW; return v; } }; //~ ptx-needs-newer-arch warning
+struct Listed { int v; BOTH int get() const { TOO_NEW; return v; } }; //~ ptx-needs-newer-arch warning
+struct Mapped { int v; BOTH int get() const { TOO_NEW; return v; } }; //~ ptx-needs-newer-arch warning
+struct Iterated { int v; BOTH int get() const { TOO_NEW; return v; } }; //~ ptx-needs-newer-arch warning
+void launch(std::optional<Defaulted> optional, std::vector<Appended>& appended, std::vector<Following>& following,
+            std::variant<int, Held> variant, std::array<Indexed, 2> array, std::vector<Iterated>::const_iterator iterator) {
+  use<<<1, 1>>>(optional.value_or(Defaulted{}));
+  use<<<1, 1>>>(appended.emplace_back());
+  use<<<1, 1>>>(*std::next(following.begin()));
+  if (auto held = std::get_if<Held>(&variant)) use<<<1, 1>>>(*held);
+  use<<<1, 1>>>(std::get<1>(array));
+  for (auto item : {Listed{1}, Listed{2}}) use<<<1, 1>>>(item);
+  use<<<1, 1>>>(std::map<int, Mapped>::mapped_type{});
+  use<<<1, 1>>>(*iterator);
+}
