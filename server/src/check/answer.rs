@@ -1,5 +1,7 @@
 //! What the real compiler made of a file, and how that settles the infos and gaps of its check.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::blame::Blame;
 use super::finding::Hit;
 use super::{Failure, Finding, Ptx, Report};
@@ -43,7 +45,10 @@ impl Answers {
     /// as the compiles tell. `rules` are those that are on.
     pub fn settle(&self, report: &mut Report, rules: &Rules) {
         self.settle_wrong_code(report);
-        report.findings.retain_mut(|finding| self.settle_reach(finding));
+        let mut rivalled = have_rivals_in_macro(&report.findings).into_iter();
+        report
+            .findings
+            .retain_mut(|finding| self.settle_reach(finding, rivalled.next() == Some(true)));
         let mut blame = Blame { unit: &self.unit, rules, report, suppressions: Default::default() };
         for compile in &self.compiles {
             for failure in &compile.failures {
@@ -77,7 +82,7 @@ impl Answers {
     }
 
     /// Returns whether the finding stays.
-    fn settle_reach(&self, finding: &mut Finding) -> bool {
+    fn settle_reach(&self, finding: &mut Finding, has_rival: bool) -> bool {
         // That its line leaves code says nothing of a construct that the PTX was searched for.
         if !finding.awaits_compiler() || builtin::ptx_search(finding.rule.name()).is_some() {
             return true;
@@ -89,6 +94,9 @@ impl Answers {
         let may_be_missed = is_compiled && finding.rule.manifest.kind == Kind::Crash;
         if self.refute(&finding.rule) && !may_be_missed && !finding.is_wrong_code() {
             return false;
+        }
+        if is_compiled && has_rival {
+            return true;
         }
         if is_compiled {
             for (hit, _) in finding.hits.iter_mut().zip(compiled).filter(|&(_, has_code)| has_code)
@@ -116,4 +124,17 @@ impl Answers {
             ptx.has_code_of(finding) && !(self.is_of_every_target && ptx.is_cleared_of(finding))
         })
     }
+}
+
+/// For each finding, whether another line of the same macro's call has one of its rule. Code on the
+/// first line of that call may then be either's.
+fn have_rivals_in_macro(findings: &[Finding]) -> Vec<bool> {
+    let call_of = |it: &Finding| {
+        (it.rule.name().to_owned(), it.span.path().to_owned(), it.compiled_at.range.start)
+    };
+    let mut lines: FxHashMap<_, FxHashSet<usize>> = FxHashMap::default();
+    for finding in findings {
+        lines.entry(call_of(finding)).or_default().insert(finding.span.line());
+    }
+    findings.iter().map(|finding| lines[&call_of(finding)].len() > 1).collect()
 }

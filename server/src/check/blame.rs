@@ -47,8 +47,12 @@ impl Blame<'_> {
         gaps.retain(|gap| failure.may_be_in(gap));
         let is_placed = !failure.places.is_empty();
         let has_rivals = !silenced.is_empty() || (!gaps.is_empty() && failure.function.is_none());
+        let findings = &self.report.findings;
+        let is_on_line_of = |a: usize, b: usize| findings[a].span.line() == findings[b].span.line();
+        // The lines of one macro's call are not told apart.
         if let [first, others @ ..] = &suspects[..]
-            && (is_placed || (others.is_empty() && !has_rivals))
+            && others.iter().all(|&other| is_placed && is_on_line_of(*first, other))
+            && (is_placed || !has_rivals)
         {
             return confirm(&mut self.report.findings[*first], release);
         }
@@ -113,7 +117,7 @@ impl Failure {
             (0..findings.len()).filter(|&index| is_suspect(&findings[index])).collect()
         };
         if !self.places.is_empty() {
-            let at = |place| fitting(&|finding| shares_line(&finding.span, place));
+            let at = |place| fitting(&|finding| shares_line(&finding.compiled_at, place));
             return self.places.iter().map(at).find(|all| !all.is_empty()).unwrap_or_default();
         }
         let name = self.symbol.as_deref().and_then(|symbol| unqualified(symbol).pop());

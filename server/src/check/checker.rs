@@ -234,6 +234,7 @@ impl<'a, 'b> Checker<'a, 'b> {
         if self.suppressions.cover(self.program.unit(), rule.name(), &span) {
             let mut finding = Finding::new(rule, unit, span, found.message(), Vec::new(), hits);
             finding.owner = Owner::of(node, self.program);
+            finding.compiled_at = node.item.with_macro_call(&finding.span);
             return self.report.suppressed.push(finding);
         }
         let named = rule.manifest.related.iter().filter_map(|(capture, text)| {
@@ -249,6 +250,7 @@ impl<'a, 'b> Checker<'a, 'b> {
         let rewrite = Rewrite { program: self.program, found, project: self.project, passes };
         let mut finding = Finding::new(rule, unit, span, found.message(), related, hits);
         finding.owner = Owner::of(node, self.program);
+        finding.compiled_at = node.item.with_macro_call(&finding.span);
         finding.needs_emitted_code = found.needs_emitted_code;
         finding.is_instruction = found.needs_emitted_code
             && (node.is_any(["gnu_asm_expression", "call_expression"]) || node.fills("function"));

@@ -46,17 +46,17 @@ impl Ptx {
     pub(super) fn has_code_of(&self, finding: &Finding) -> bool {
         // Other code on its line does not count, where the two can be told apart.
         if finding.is_instruction && is_late_error_of_ptxas(finding) {
-            return self.asm_and_calls.touch(&finding.span)
-                || self.assemblies.iter().any(|run| run.rejected.touch(&finding.span));
+            return self.asm_and_calls.touch(&finding.compiled_at)
+                || self.assemblies.iter().any(|run| run.rejected.touch(&finding.compiled_at));
         }
-        self.lines.touch(&finding.span)
+        self.lines.touch(&finding.compiled_at)
     }
 
     /// Whether ptxas would have rejected an asm statement if it were there, and did not.
     pub(super) fn is_cleared_of(&self, finding: &Finding) -> bool {
         let clears = |run: &Assembly| {
             (run.passes_all || run.listed.contains(finding.rule.name()))
-                && !run.rejected.touch(&finding.span)
+                && !run.rejected.touch(&finding.compiled_at)
         };
         finding.is_asm
             && is_late_error_of_ptxas(finding)

@@ -97,6 +97,8 @@ pub struct Finding {
     pub level: Option<Severity>,
     /// The checked files that show it, each with the names of the configurations that are hit.
     pub units: BTreeMap<PathBuf, BTreeSet<String>>,
+    /// The lines on which the compiler may report its code.
+    pub(super) compiled_at: Span,
     pub(super) needs_emitted_code: bool,
     /// An `asm` or a call, which can fail only if its line leaves code in the PTX.
     pub(super) is_instruction: bool,
@@ -122,6 +124,7 @@ impl Finding {
         }
         Self {
             rule: Arc::clone(rule),
+            compiled_at: span.clone(),
             span,
             related,
             fixes: Vec::new(),

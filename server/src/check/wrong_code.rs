@@ -48,7 +48,7 @@ impl Answers {
                 let name = question.rule.name();
                 let is_its = |it: &&mut Finding| {
                     it.rule.name() == name
-                        && site.places.iter().any(|place| shares_line(&it.span, place))
+                        && site.places.iter().any(|place| shares_line(&it.compiled_at, place))
                 };
                 if let Some(finding) = report.findings.iter_mut().find(is_its) {
                     finding.hits.retain(|hit| hit.unsettled == Unsettled::default());

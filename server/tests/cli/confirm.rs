@@ -27,6 +27,23 @@ fn an_info_becomes_an_error_or_nothing() {
 
 #[test]
 #[ignore = "needs nvcc"]
+fn code_in_a_macros_call_of_several_lines_is_settled_at_its_own_line() {
+    let body = "#include <nv/target>\n\
+        __global__ void k(int* p) {\n\
+        NV_IF_TARGET(NV_IS_DEVICE, (*p = 1;\n  if (BYTES > 8) TOO_NEW;))\n\
+        NV_IF_TARGET(NV_IS_DEVICE, (p[1] = 1;\n  if (BYTES < 8) TOO_NEW;))\n\
+        NV_IF_ELSE_TARGET(NV_PROVIDES_SM_90, (TOO_NEW;),\n  (TOO_NEW;))\n\
+        NV_IF_TARGET(NV_IS_DEVICE, (\n  if (BYTES < 8) TOO_NEW;\n  if (BYTES > 8) TOO_NEW;))\n}\n";
+    let [_, after] = confirmed(body, "--cuda 13.5", "-arch=sm_80");
+    let lines = [(7, "error"), (11, "error"), (12, "error"), (13, "info"), (14, "info")];
+    assert_eq!(
+        after,
+        lines.map(|(line, level)| format!("k.cu:{line} ptx-needs-newer-arch {level}"))
+    );
+}
+
+#[test]
+#[ignore = "needs nvcc"]
 fn each_architecture_is_compiled_though_an_earlier_one_fails() {
     let body = "__global__ void k() {\n\
         #if __CUDA_ARCH__ == 750\n  if (BYTES > 8) TOO_NEW;\n\

@@ -5,6 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Item;
+use crate::syntax::decorators::looks_like_macro;
+use crate::syntax::lexer::{Lexeme, Lexer};
 use crate::syntax::macros::BranchState;
 use crate::syntax::splice::Splices;
 use crate::syntax::token::{Spelling, Token};
@@ -88,6 +90,29 @@ impl Item {
         let sites = runs.iter().filter(is_with_start).map(|run| run.site_of(range));
         let site = sites.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();
         self.splices.span(&self.source, site)
+    }
+
+    /// A span of it, from the start of the outermost call of a macro that holds it. Compilers put all
+    /// of such a call on its first line. The macro may be one of a header that is not read.
+    pub fn with_macro_call(&self, span: &Span) -> Span {
+        let (first, text) = (self.span(&(0..1)), &span.source.text);
+        if first.path() != span.path() || first.range.start >= span.range.start {
+            return span.clone();
+        }
+        // For each open parenthesis, the start of the macro's name before it.
+        let (mut calls, mut previous) = (Vec::new(), 0..0);
+        for Lexeme { range, .. } in Lexer::code(text, first.range.start..span.range.start) {
+            match &text[range.clone()] {
+                "(" => {
+                    calls.push(looks_like_macro(&text[previous.clone()]).then_some(previous.start))
+                }
+                ")" => drop(calls.pop()),
+                _ => {}
+            }
+            previous = range;
+        }
+        let start = calls.into_iter().flatten().next().unwrap_or(span.range.start);
+        span.with_range(start..span.range.end)
     }
 
     /// Where an offset of the text stands in `source`. A header's code stands at its `#include`.
