@@ -171,7 +171,10 @@ impl<'a> Program<'a> {
         let (&visitor, variants) = arguments.split_first()?;
         let mut combinations = vec![Vec::new()];
         for &variant in variants {
-            let Type::Foreign("variant", alternatives) = self.type_of(variant) else { return None };
+            let Type::Foreign("variant", alternatives) = self.library_base(self.type_of(variant))
+            else {
+                return None;
+            };
             if combinations.len() * alternatives.len() > MAX_COMBINATIONS {
                 return None;
             }
@@ -212,9 +215,6 @@ impl<'a> Program<'a> {
         // The library sees only what the class brings with it.
         let mut found = self.member_operators(&name, &usage);
         self.add_associated(&mut found, &name, &usage);
-        match self.select(&found, &usage)? {
-            Resolution::One(operator) => Some(operator),
-            _ => None,
-        }
+        self.select(&found, &usage)?.only()
     }
 }

@@ -143,7 +143,8 @@ impl<'a> Program<'a> {
             | "lambda_expression" => Some(false),
             "binary_expression" | "unary_expression" => is_built_in().then_some(false),
             "pointer_expression" if at.node.operator() == "&" => is_built_in().then_some(false),
-            "pointer_expression" | "subscript_expression" => is_through_pointer().then_some(true),
+            "pointer_expression" | "subscript_expression" if is_through_pointer() => Some(true),
+            "pointer_expression" | "subscript_expression" => self.returns_lvalue(at),
             "field_expression"
                 if self.member_named(at).iter().any(|it| it.decl.kind == DeclKind::Enumerator) =>
             {
@@ -167,7 +168,8 @@ impl<'a> Program<'a> {
 
     /// For a call of a function of the project whose return type is written, or of a constructor.
     fn returns_lvalue(&self, call: At<'a>) -> Option<bool> {
-        let function = self.callee(call)?.entity;
+        let function =
+            self.callee(call).or_else(|| self.reader_of(self.read_adaptor(call)?))?.entity;
         if functions::is_constructor(&function.decl) {
             return Some(false);
         }

@@ -1,6 +1,6 @@
 //! Which function an expression calls: by name, through an object or a pointer, or by making an object.
 
-use super::construction::constructor_arguments;
+use super::construction::{constructor_arguments, returns_expression};
 use super::conversions::Argument;
 use super::deduction::is_pack;
 use super::overloads::Use;
@@ -39,6 +39,11 @@ pub enum Resolution<'a> {
 }
 
 impl<'a> Resolution<'a> {
+    /// The function, if it is certain.
+    pub(super) fn only(self) -> Option<Callee<'a>> {
+        if let Self::One(callee) = self { Some(callee) } else { None }
+    }
+
     pub(super) fn callees(&self) -> &[Callee<'a>] {
         match self {
             Self::One(callee) => std::slice::from_ref(callee),
@@ -51,7 +56,7 @@ impl<'a> Resolution<'a> {
 impl<'a> Program<'a> {
     /// The function that a call, a construction or a bare name means, when that is certain.
     pub fn callee(&self, at: At<'a>) -> Option<Callee<'a>> {
-        if let Resolution::One(callee) = self.resolution(at) { Some(callee) } else { None }
+        self.resolution(at).only()
     }
 
     pub fn resolution(&self, at: At<'a>) -> Resolution<'a> {
@@ -74,6 +79,8 @@ impl<'a> Program<'a> {
                 node.field("type")?,
                 node.field("declarator")?.field("parameters"),
             ),
+            // `implied_calls` has the constructor that converts its value.
+            _ if returns_expression(node) => Some(Resolution::Library),
             "return_statement"
             | "initializer_list"
             | "compound_literal_expression"
@@ -225,7 +232,7 @@ impl<'a> Program<'a> {
 
     /// A call does not see what is declared after it, but for what the classes of its arguments bring
     /// into a template.
-    fn without_later_overloads(
+    pub(super) fn without_later_overloads(
         &self,
         found: &[Entity<'a>],
         call: Node<'a>,

@@ -38,6 +38,10 @@ impl<'a> Program<'a> {
             }
             _ if at.node.fills("declarator") => {
                 let decl = self.declared_by(at.node)?;
+                // The names of a structured binding are parts of one copy.
+                if at.node.child("structured_binding_declarator").is_some() {
+                    return Some(self.type_of(at.field("value")?));
+                }
                 // `decltype(auto)` may well declare a reference.
                 let may_be_reference =
                     |it: Node| it.is("placeholder_type_specifier") && it.text() != "auto";
@@ -170,18 +174,17 @@ impl<'a> Program<'a> {
                 |list| if list.kind().ends_with("_list") { list.first_child() } else { Some(list) },
             );
         // A temporary is made in place, and not copied.
-        if is_copy
-            && source.flatten().is_some_and(|node| {
-                self.is_lvalue(site.with(node)) != Some(true)
-                    && !names::is_name(node)
-                    && !super::binding::is_move(node)
-                    && !node.is_any([
-                        "field_expression",
-                        "subscript_expression",
-                        "pointer_expression",
-                    ])
-            })
-        {
+        let is_temporary = |node: Node<'a>| match self.is_lvalue(site.with(node)) {
+            _ if names::is_name(node)
+                || node.is("field_expression")
+                || super::binding::is_move(node) =>
+            {
+                false
+            }
+            Some(is_lvalue) => !is_lvalue,
+            None => !node.is_any(["subscript_expression", "pointer_expression"]),
+        };
+        if is_copy && source.flatten().is_some_and(is_temporary) {
             return Some(Resolution::Library);
         }
         // The compiler's own copy constructor is a rival.
@@ -238,6 +241,11 @@ pub(super) fn constructor_arguments(site: Node<'_>) -> Option<Node<'_>> {
         }
         _ => None,
     }
+}
+
+/// Whether a node is a `return` of anything but braces. That makes no object, unless it converts one.
+pub(super) fn returns_expression(node: Node) -> bool {
+    node.is("return_statement") && node.child("initializer_list").is_none()
 }
 
 fn takes_initializer_list(constructor: Node) -> bool {

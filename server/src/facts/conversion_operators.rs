@@ -37,7 +37,11 @@ impl<'a> Program<'a> {
         let result = |operator: &Entity<'a>| self.declared_type(*operator).without_reference();
         let mut operators = Vec::new();
         for &class in self.with_bases(class) {
-            let Type::Record(record, env) = class else { return None };
+            let (record, env) = match class {
+                Type::Record(record, env) => (record, env),
+                Type::Foreign("iterator_adaptor" | "iterator_facade", _) => continue,
+                _ => return None,
+            };
             let own =
                 self.methods_of(record).iter().copied().filter(|it| it.name.is("operator_cast"));
             // One of a derived class hides a base's to the same type.
@@ -82,7 +86,7 @@ impl<'a> Program<'a> {
             "condition_clause" if user.node.parent()?.is("switch_statement") => {
                 Some(Wanted::Operand)
             }
-            "condition_clause" | "conditional_expression" => truth(),
+            "condition_clause" | "conditional_expression" | "for_statement" => truth(),
             "init_declarator"
                 if user.node.descendants().any(|it| it.is("structured_binding_declarator")) =>
             {
@@ -137,7 +141,7 @@ fn may_be_converted(node: Node) -> bool {
     is_expression
         && node.parent().is_some_and(|user| match user.kind() {
             "cast_expression" | "condition_clause" | "init_declarator" => node.fills("value"),
-            "conditional_expression" => node.fills("condition"),
+            "conditional_expression" | "for_statement" => node.fills("condition"),
             "assignment_expression" => node.fills("right"),
             "subscript_expression" => node.fills("argument"),
             "return_statement" | "argument_list" | "binary_expression" | "unary_expression" => true,

@@ -125,14 +125,25 @@ impl<'a> Program<'a> {
     }
 
     pub(super) fn have_same_parameters(&self, a: Entity<'a>, b: Entity<'a>) -> Option<bool> {
+        // A specialisation spells out what a pack stands for.
+        let expands_pack = is_full_specialization(&a.decl);
         let types = |entity: Entity<'a>| {
-            let parameters = functions::parameters(entity.decl.node);
-            parameters.map(|node| self.type_named(entity.at(node)).decayed()).collect::<Vec<_>>()
+            let mut types = Vec::new();
+            for parameter in functions::parameters(entity.decl.node).map(|it| entity.at(it)) {
+                let is_expanded = expands_pack && is_pack(parameter.node);
+                let elements = if is_expanded {
+                    self.for_each_element(parameter)?.to_vec()
+                } else {
+                    vec![parameter]
+                };
+                types.extend(elements.into_iter().map(|it| self.type_named(it).decayed()));
+            }
+            Some(types)
         };
         if functions::is_const_method(a.decl.node) != functions::is_const_method(b.decl.node) {
             return Some(false);
         }
-        let (a, b) = (types(a), types(b));
+        let (a, b) = (types(a)?, types(b)?);
         if a.len() != b.len() {
             return Some(false);
         }

@@ -18,8 +18,9 @@ impl<'a> Program<'a> {
             return Vec::new();
         }
         let arguments = self.passed_in(site, list).unwrap_or_default();
-        let mut callees =
-            Vec::from_iter(arguments.first().and_then(|it| self.transformer_of(it.ty)));
+        // An iterator over the host's memory is read there.
+        let source = arguments.first().map(|it| it.ty).filter(|&it| holds_device_iterator(it));
+        let mut callees = Vec::from_iter(source.and_then(|it| self.reader_of(it)));
         let Type::Record(record, env) = element else { return callees };
         let is_destructor = |decl: &&Decl| decl.name.is("destructor_name") && !is_defaulted(decl);
         if let Some(&decl) = self.methods_of(record).iter().find(is_destructor) {
@@ -38,9 +39,7 @@ impl<'a> Program<'a> {
             }
             _ => None,
         };
-        if let Some(Resolution::One(constructor)) = constructor {
-            callees.push(constructor);
-        }
+        callees.extend(constructor.and_then(Resolution::only));
         callees
     }
 
@@ -57,15 +56,5 @@ impl<'a> Program<'a> {
         };
         let Type::Foreign("device_vector", [element]) = vector else { return None };
         Some((element.as_type(), list))
-    }
-
-    /// What reading a `transform_iterator` over the device's memory calls.
-    fn transformer_of(&self, iterator: Type<'a>) -> Option<Callee<'a>> {
-        let (functor, operand) = self.transformation(iterator)?;
-        let is_on_device = holds_device_iterator(iterator);
-        match self.call_functor(functor, &[operand]).filter(|_| is_on_device)? {
-            Resolution::One(operator) => Some(operator),
-            _ => None,
-        }
     }
 }

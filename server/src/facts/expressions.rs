@@ -81,17 +81,13 @@ impl<'a> Program<'a> {
             "pointer_expression" if node.operator() == "&" => {
                 Some(self.pointer_to(part("argument")?))
             }
-            "pointer_expression" => Some(part("argument")?.pointee()),
-            // Its elements are proxies.
-            "subscript_expression"
-                if matches!(part("argument")?, Type::Foreign("device_ptr", _)) =>
-            {
-                None
-            }
-            "subscript_expression" => {
-                let whole = self.library_base(part("argument")?);
-                Some(whole.indexed().unwrap_or_else(|| self.element_of(whole)))
-            }
+            "pointer_expression" | "subscript_expression" => match part("argument")? {
+                // Its elements are proxies.
+                Type::Foreign("device_ptr", _) => None,
+                whole => {
+                    self.library_base(whole).indexed().or_else(|| Some(self.element_of(whole)))
+                }
+            },
             "unary_expression" if matches!(node.operator(), "!" | "not") => named("bool"),
             "unary_expression" => {
                 let operand = part("argument")?;
@@ -152,8 +148,10 @@ impl<'a> Program<'a> {
                 named(if node.text() == "warpSize" { "int" } else { "uint3" })
             }
             _ if names::is_name(node) => {
-                let Some(entity) = self.variable(at).or_else(|| self.lookup(at).first().copied())
-                else {
+                let other = || {
+                    self.lookup(at).first().copied().filter(|it| it.decl.kind != DeclKind::Variable)
+                };
+                let Some(entity) = self.variable(at).or_else(other) else {
                     return match self.qualifier_of(at).map(|owner| self.type_named(owner)) {
                         Some(Type::Scalar(vector)) if vector.rank.is_none() && vector.lanes > 0 => {
                             self.lane_type(vector, &node.base_name())

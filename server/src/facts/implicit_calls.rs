@@ -1,13 +1,13 @@
 //! The calls that the compiler makes where none is written.
 
 use super::calls::{Callee, Resolution, paired_arguments};
-use super::construction::constructor_arguments;
+use super::construction::{constructor_arguments, returns_expression};
 use super::conversions::Argument;
 use super::equality::same_types;
 use super::overloads::Use;
 use super::records::is_defaulted;
 use super::{Arg, At, Entity, Env, Program, Type, functions};
-use crate::syntax::{Decl, Node};
+use crate::syntax::{Decl, DeclKind, Node};
 
 /// A template may seem to hold itself without end.
 const MAX_COPIED_CLASSES: usize = 100;
@@ -19,9 +19,43 @@ impl<'a> Program<'a> {
         if site.node.is("field_expression") {
             return self.further_arrows(site);
         }
+        if returns_expression(site.node) {
+            return Vec::from_iter(self.conversion_of_result(site));
+        }
         let mut callees = self.copying_calls(site);
         callees.extend(self.lifetime_calls(site));
         callees
+    }
+
+    /// Whether a `return` is in a function whose result names a class with constructors.
+    pub(super) fn may_convert_result(&self, statement: Node<'a>) -> bool {
+        let written = functions::innermost(statement).and_then(functions::written_return_type);
+        written.filter(|&it| super::is_name(it)).is_some_and(|name| {
+            let mut classes = self.lookup(At::new(name)).to_vec().into_iter();
+            classes.any(|it| {
+                it.decl.kind == DeclKind::Record && !self.constructors(it.decl.node).is_empty()
+            })
+        })
+    }
+
+    /// The constructor that makes a function's result from a value of another type.
+    fn conversion_of_result(&self, statement: At<'a>) -> Option<Callee<'a>> {
+        let (class, value) = (self.constructed_type(statement)?, statement.node.first_child()?);
+        // A local variable is moved from, which may pick another constructor.
+        let local = self.variable(statement.with(value)).filter(|it| !it.decl.is_member());
+        let is_moved =
+            local.is_some() && matches!(self.type_of(statement.with(value)), Type::Record(..));
+        if is_moved || !self.is_of_another_type(statement.with(value), class) {
+            return None;
+        }
+        self.construct(class, statement, Some(value))?.only()
+    }
+
+    /// Whether a value is certainly no object of a class, nor of one derived from it.
+    fn is_of_another_type(&self, value: At<'a>, class: Type<'a>) -> bool {
+        let given = self.type_of(value);
+        given.is_known()
+            && self.with_bases(given).iter().all(|&it| same_types(it, class) == Some(false))
     }
 
     /// An `operator->` that returns an object is followed by that object's.
@@ -133,12 +167,24 @@ impl<'a> Program<'a> {
                 })
         };
         let is_destroyed = !is_static
+            && !self.is_returned_to_other_files(site.node)
             && (!site.node.is_any(["new_expression", "field_initializer"]) || is_listed());
         let is_default_made = !is_static
             && self.constructors(record).is_empty()
             && variable
                 .is_some_and(|decl| decl.initializer().is_none_or(|list| list.text() == "{}"));
         self.special_members(class, is_default_made, is_destroyed)
+    }
+
+    /// An object that a function returns is destroyed by its caller. That is taken to be in this
+    /// file, unless the function is compiled for other files too.
+    fn is_returned_to_other_files(&self, made: Node<'a>) -> bool {
+        let is_returned = made.is("return_statement")
+            || made.parent().is_some_and(|it| it.is("return_statement"));
+        is_returned
+            && self.mode().keeps_unused_functions
+            && functions::innermost(made)
+                .is_some_and(|it| self.is_device_code(it) && self.is_exported(it))
     }
 
     /// The default constructors and the destructors of a class and its parts.
@@ -258,6 +304,7 @@ impl<'a> Program<'a> {
 
     fn work_out_made_type(&self, site: At<'a>) -> Option<Type<'a>> {
         match self.resolution(site) {
+            _ if returns_expression(site.node) => None,
             // `make_unique<T>()` is no cast.
             Resolution::One(callee) if functions::is_constructor(&callee.entity.decl) => {
                 self.constructed_type(site).or_else(|| {
@@ -283,6 +330,9 @@ impl<'a> Program<'a> {
         if let Type::Pointer(element) = iterator {
             return Some((vec![begin, end], *element));
         }
+        if let Some(reader) = self.reader_of(iterator) {
+            return Some((vec![begin, end, reader], returned(reader)));
+        }
         let element = self.method(iterator, "operator*", None, Vec::new())?;
         let step = self.method(iterator, "operator++", None, Vec::new())?;
         let test =
@@ -299,10 +349,7 @@ impl<'a> Program<'a> {
     ) -> Option<Callee<'a>> {
         let Type::Record(record, env) = class else { return None };
         let usage = Use { arguments: Some(arguments), object, ..Use::default() };
-        match self.select(&self.members(record, env, name), &usage)? {
-            Resolution::One(callee) => Some(callee),
-            _ => None,
-        }
+        self.select(&self.members(record, env, name), &usage)?.only()
     }
 
     /// The constructors that turn a call's arguments into its parameters.
@@ -316,11 +363,8 @@ impl<'a> Program<'a> {
             if self.constructors(record).is_empty() {
                 continue;
             }
-            let is_converted = argument.is("initializer_list") || {
-                let given = self.type_of(call.with(argument));
-                let is_another = |&base: &Type<'a>| same_types(base, wanted) == Some(false);
-                self.with_bases(given).iter().all(is_another) && given.is_known()
-            };
+            let is_converted = argument.is("initializer_list")
+                || self.is_of_another_type(call.with(argument), wanted);
             let is_copied = || {
                 declared == wanted
                     && self

@@ -1,8 +1,8 @@
 //! What reading an iterator of Thrust, CUB or the project gives, and which function it calls.
 
-use super::calls::Resolution;
 use super::overloads::Use;
 use super::{Arg, At, Callee, Program, Type, functions};
+use crate::syntax::Node;
 
 /// These move or compare iterators, and read no element.
 pub(super) fn is_iterator_arithmetic(function: &str) -> bool {
@@ -21,6 +21,10 @@ pub(super) fn holds_device_iterator(iterator: Type) -> bool {
 impl<'a> Program<'a> {
     /// What an iterator points to.
     pub(super) fn element_of(&self, iterator: Type<'a>) -> Type<'a> {
+        if let Some(method) = self.dereference_of_adaptor(iterator) {
+            return self.declared_type(method.entity).without_reference();
+        }
+        let iterator = self.library_base(iterator);
         let Type::Foreign(name, parts @ [first, ..]) = iterator else { return iterator.pointee() };
         match name {
             "device_ptr"
@@ -57,19 +61,56 @@ impl<'a> Program<'a> {
         Some((functor.as_type(), self.element_of(inner.as_type())))
     }
 
+    /// Whether a node is like `it[i]` or `*it`, in a unit whose iterators may call the project's code.
+    pub(super) fn may_read_adaptor(&self, node: Node<'a>) -> bool {
+        const WORDS: [&str; 6] = [
+            "transform_iterator",
+            "make_transform_iterator",
+            "transform_output_iterator",
+            "TransformInputIterator",
+            "iterator_adaptor",
+            "iterator_facade",
+        ];
+        let is_written = || self.ask_view(|view| WORDS.iter().any(|it| view.unit.mentions(it)));
+        (node.is("subscript_expression")
+            || (node.is("pointer_expression") && node.operator() == "*"))
+            && self.recall(&self.names.has_transformers, (), is_written)
+    }
+
+    /// The iterator of `it[i]` or `*it`, if a library's code then calls a functor or a method.
+    pub(super) fn read_adaptor(&self, access: At<'a>) -> Option<Type<'a>> {
+        let iterator =
+            self.type_of(access.field("argument").filter(|_| self.may_read_adaptor(access.node))?);
+        let has_functor = matches!(
+            iterator,
+            Type::Foreign(
+                "transform_iterator" | "transform_output_iterator" | "TransformInputIterator",
+                _
+            )
+        );
+        (has_functor || self.dereference_of_adaptor(iterator).is_some()).then_some(iterator)
+    }
+
+    /// What reading a `transform_iterator`, or a class that derives from an adaptor, calls.
+    pub(super) fn reader_of(&self, iterator: Type<'a>) -> Option<Callee<'a>> {
+        let Some((functor, operand)) = self.transformation(iterator) else {
+            return self.dereference_of_adaptor(iterator);
+        };
+        self.call_functor(functor, &[operand])?.only()
+    }
+
+    pub(super) fn dereference_of_adaptor(&self, iterator: Type<'a>) -> Option<Callee<'a>> {
+        let Type::Record(record, env) = iterator else { return None };
+        let Type::Foreign("iterator_adaptor" | "iterator_facade", _) = self.library_base(iterator)
+        else {
+            return None;
+        };
+        self.select(&self.members(record, env, "dereference"), &Use::default())?.only()
+    }
+
     /// The method by which an algorithm reads an iterator of the project.
     pub(super) fn dereference_in(&self, call: At<'a>, iterator: Type<'a>) -> Option<Callee<'a>> {
         let Type::Record(record, env) = iterator else { return None };
-        let method = match self.library_base(iterator) {
-            Type::Foreign("iterator_adaptor" | "iterator_facade", _) => "dereference",
-            // Some algorithms read an iterator that has a subscript only through that.
-            _ if self.members(record, env, "iterator_category").is_empty()
-                || !self.members(record, env, "operator[]").is_empty() =>
-            {
-                return None;
-            }
-            _ => "operator*",
-        };
         let name = functions::called_name(call.node)?;
         let base = name.base_name();
         let only_wraps = base.starts_with("make_") || base.to_lowercase().ends_with("iterator");
@@ -77,9 +118,10 @@ impl<'a> Program<'a> {
         if only_wraps || !matches!(library, "thrust" | "cub") {
             return None;
         }
-        match self.select(&self.members(record, env, method), &Use::default())? {
-            Resolution::One(method) => Some(method),
-            _ => None,
-        }
+        // Some algorithms read an iterator that has a subscript only through that.
+        let has_only_star = !self.members(record, env, "iterator_category").is_empty()
+            && self.members(record, env, "operator[]").is_empty();
+        let star = || self.select(&self.members(record, env, "operator*"), &Use::default())?.only();
+        self.dereference_of_adaptor(iterator).or_else(|| has_only_star.then(star)?)
     }
 }

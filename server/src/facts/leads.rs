@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use super::calls::{Callee, Resolution};
+use super::construction::returns_expression;
 use super::initializers::is_static_data;
 use super::library_calls::is_on_host;
 use super::liveness::{Pruning, own_nodes};
@@ -94,7 +95,7 @@ impl<'a> Program<'a> {
                     || !self.lookup(At::new(function)).is_empty()
             }),
             "lambda_expression" => functions::is_own_instance(node),
-            "return_statement" => node.child("initializer_list").is_some(),
+            "return_statement" => !returns_expression(node) || self.may_convert_result(node),
             "initializer_list" => {
                 node.fills("right") && node.parent().is_some_and(|it| it.operator() == "=")
             }
@@ -128,8 +129,10 @@ impl<'a> Program<'a> {
                     .declarator_chain()
                     .any(|node| node.is_any(["pointer_declarator", "reference_declarator"]))
             }
-            "subscript_expression" | "pointer_expression"
-                if self.read_transformer(At::new(node)).is_some() =>
+            _ if self.may_read_adaptor(node)
+                && let Some(iterator) = node.field("argument").map(At::new)
+                && (self.read_adaptor(At::new(node)).is_some()
+                    || self.type_of(iterator) == Type::Unknown) =>
             {
                 true
             }
@@ -313,7 +316,9 @@ impl<'a> Program<'a> {
                 leads.extend(self.to_held_functor(access.and_then(|it| self.object_type(it))));
                 self.add_handed_over(site, self.handed_over(site), leads)
             }
-            Resolution::Library if let Some(iterator) = self.read_transformer(site) => {
+            Resolution::Library if let Some(iterator) = self.read_adaptor(site) => {
+                let method = self.dereference_of_adaptor(iterator);
+                leads.extend(method.and_then(|it| it.instance()).map(Lead::Calls));
                 self.add_handed_over(site, self.unwrapped(vec![(node, iterator)]), leads)
             }
             // A pair or a tuple compares its parts, as does the `==` that a defaulted `<=>` brings.

@@ -12,6 +12,11 @@ static STORING: WordList = WordList::new(
      assign fill fill_n addressof declval get memcpy print println format to_string",
 );
 
+/// Thrust's vectors, pointers and policies that put an algorithm on the device.
+static ON_DEVICE_CLASSES: WordList = WordList::new(
+    "device_ptr device_vector universal_vector device_execution_policy device_system_tag",
+);
+
 /// Stands for Thrust's policies that put an algorithm on the device.
 const ON_DEVICE: Type = Type::Foreign("device_ptr", &[]);
 const ON_HOST: Type = Type::Foreign(HOST_ITERATOR, &[]);
@@ -21,15 +26,13 @@ pub(super) fn is_on_host(ty: Type) -> bool {
 }
 
 fn is_on_device(ty: Type) -> bool {
-    let Type::Foreign(class, _) = ty else { return false };
-    matches!(
-        class,
-        "device_ptr"
-            | "device_vector"
-            | "universal_vector"
-            | "device_execution_policy"
-            | "device_system_tag"
-    )
+    match ty {
+        Type::Foreign("execute_with_allocator", [_, base]) => is_on_device(base.as_type()),
+        Type::Foreign(class, _) => {
+            ON_DEVICE_CLASSES.contains(class) || class.starts_with("execute_on_stream")
+        }
+        _ => false,
+    }
 }
 
 impl<'a> Program<'a> {
@@ -264,19 +267,6 @@ impl<'a> Program<'a> {
             return vec![(call.node, Type::Unknown)];
         };
         self.unwrapped(arguments.iter().map(|&at| (at.node, self.type_of(at))).collect())
-    }
-
-    /// The iterator of `it[i]` or `*it`, if it is a library's that calls a functor.
-    pub(super) fn read_transformer(&self, access: At<'a>) -> Option<Type<'a>> {
-        const CLASSES: [&str; 3] =
-            ["transform_iterator", "transform_output_iterator", "TransformInputIterator"];
-        let is_read = access.node.is("subscript_expression") || access.node.operator() == "*";
-        let is_written = || self.ask_view(|view| CLASSES.iter().any(|it| view.unit.mentions(it)));
-        if !is_read || !self.recall(&self.names.has_transformers, (), is_written) {
-            return None;
-        }
-        let iterator = self.type_of(access.field("argument")?);
-        matches!(iterator, Type::Foreign(name, _) if CLASSES.contains(&name)).then_some(iterator)
     }
 
     /// Adds what iterator adaptors and tuples hold.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::deduction::is_full_specialization;
+use super::deduction::{is_full_specialization, is_specialization};
 use super::equality::same_types;
 use super::namespaces::is_being_declared;
 use super::{At, Env, Program, Type, builtins, functions};
@@ -126,7 +126,12 @@ impl<'a> Program<'a> {
             |entity: &&Entity| found.len() > 1 && entity.decl.node.has_keyword("extern");
         let variable = *found.iter().filter(is_variable).min_by_key(says_less)?;
         let written = name.node.template_arguments().map(|list| self.arguments(name.with(list)));
-        Some(written.and_then(|written| self.instantiate(&found, written)).unwrap_or(variable))
+        // The project may only specialise a library's template, and for other arguments.
+        let instance = written.and_then(|written| self.instantiate(&found, written));
+        instance.or_else(|| {
+            let is_primary = |it: &Entity| !is_specialization(&it.decl);
+            found.iter().any(is_primary).then_some(variable)
+        })
     }
 
     pub fn find(&self, name: At<'a>) -> &'a [Entity<'a>] {

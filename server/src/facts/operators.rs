@@ -89,6 +89,10 @@ impl<'a> Program<'a> {
                 found.extend(self.outside_classes(name, node));
                 self.add_associated(&mut found, name, usage);
             }
+            // Enums have built-in operators, which apply until one of the project's is declared.
+            if !has_class {
+                found = self.without_later_overloads(&found, node, usage);
+            }
             self.select(&found, usage)
         };
         let comparison = rewritten_operator(&name).filter(|_| has_class);

@@ -190,8 +190,17 @@ impl<'a> Program<'a> {
                     argument.ty = array;
                 }
             }
+            let is_braced = argument.source.is_some_and(|it| it.node.is("initializer_list"));
+            if is_braced
+                && let Type::Foreign(list @ "initializer_list", _) = pattern.without_reference()
+                && pattern.has_hole()
+                && let Some(array) = self.array_made_of(&argument)
+            {
+                argument.ty = Type::Foreign(list, self.keep([Arg::Type(array.pointee())]));
+            }
             let is_left_out = match pattern.without_reference() {
                 Type::Hole(_) => self.has_no_type(&argument),
+                Type::Pattern(..) => is_braced,
                 Type::Unknown => viable.is_template && is_member_type(parameter),
                 _ => false,
             };
@@ -306,6 +315,16 @@ impl<'a> Program<'a> {
             match (fit, rival) {
                 (Fit::Unknown, Fit::Unknown) | (Fit::ByUser, Fit::ByUser) if is_spelled_alike() => {
                 }
+                (Fit::ByUser, Fit::ByUser)
+                    if let Some((own, rival)) = parameter.zip(rival_parameter)
+                        && let Some(own) =
+                            self.fit_after_conversion(argument, one.entity.at(own))
+                        && let Some(rival) =
+                            self.fit_after_conversion(argument, other.entity.at(rival))
+                        && own <= rival =>
+                {
+                    is_better |= own < rival
+                }
                 // Were the other exact too, the call would be ambiguous.
                 (Fit::Exact, Fit::Unknown) if takes_number() => is_better = true,
                 (Fit::Exact, Fit::Unknown) => may_be_better = true,
@@ -366,7 +385,8 @@ impl<'a> Program<'a> {
                         .count();
                     // `List<T>` and `List<T...>` cover each other, as a pack has one hole.
                     let has_pack = self.parameters_of(decl).iter().any(|&(it, _)| is_pack(it));
-                    (!parameters().any(is_pack), to_const, self.constraint_count(decl), !has_pack)
+                    let before_pack = parameters().position(is_pack).unwrap_or(usize::MAX);
+                    (before_pack, to_const, self.constraint_count(decl), !has_pack)
                 };
                 rank(one) > rank(other)
             }

@@ -126,11 +126,15 @@ impl Item {
                 }
                 None => {
                     // The grammar reads `[[` and `]]` as single tokens, and an operator's `[]` and `()`.
+                    // A literal's suffix must touch it too.
                     let is_joined = matches!(
                         (text.as_bytes().last(), token.text.as_str()),
                         (Some(b'['), "[" | "]") | (Some(b']'), "]") | (Some(b'('), ")")
                     );
-                    if !is_joined {
+                    let is_suffix = !token.follows_space
+                        && token.text.starts_with('_')
+                        && text.ends_with(['"', '\'']);
+                    if !is_joined && !is_suffix {
                         text.push(' ');
                     }
                     text.push_str(&token.text);

@@ -162,6 +162,23 @@ impl Mender {
         self.declaration().text(0) == "template" && self.declaration().text(1) != "<"
     }
 
+    /// Whether a macro that we lack makes a whole parameter of a template, as `ENABLE_IF(...)` does.
+    pub(super) fn is_macro_for_parameter(&self, tokens: &[Token], at: usize) -> bool {
+        let is_head_open = || {
+            let (mut earlier, mut open) = (self.statement(), 0);
+            let bracket = earlier.find(|token| {
+                open += angle_nesting(token) + token.nesting();
+                open > 0
+            });
+            bracket.is_some() && earlier.next().is_some_and(|token| token.is("template"))
+        };
+        self.previous() == ","
+            && tokens.text(at + 1) == "("
+            && decorators::looks_like_macro(tokens.text(at))
+            && matches!(tokens.text(tokens.after(at + 1)), "," | ">")
+            && is_head_open()
+    }
+
     pub(super) fn is_in_case_label(&self) -> bool {
         self.context.is_in_code()
             && self.previous() != "sizeof"

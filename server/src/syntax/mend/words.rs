@@ -114,6 +114,14 @@ impl Mender {
                 self.insert(&tokens[close], &[")"]);
                 return Some(close + 1);
             }
+            // It becomes a member of an unknown template, which may or may not enable the function.
+            word if self.is_macro_for_parameter(tokens, at) => {
+                let close = tokens.closing(at + 1)?;
+                self.insert(token, &[word, "<"]);
+                self.keep_all(&tokens[at + 1..=close]);
+                self.insert(&tokens[close], &[">", "::", "type", UNNAMED, "=", "0"]);
+                return Some(close + 1);
+            }
             // GoogleTest's macros start like this, so that an `else` cannot attach to them.
             "switch" if [1, 2, 3, 4, 5, 6, 7, 8].map(next) == EMPTY_SWITCH => (&[], 9),
             "and" if self.previous() == "operator" => (&["&&"], 1),

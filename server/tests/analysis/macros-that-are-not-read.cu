@@ -9,3 +9,13 @@ void test() {
   ASSERT_THROW(try { parse(); } catch (int) { throw; }, int) << "no error";
   CHECK_THROWS_AS(auto value = parse(), int);
 }
+
+// Nor is this one, which stands for a template's parameter.
+struct Pick {
+  template <class T, ENABLE_IF(!std::is_floating_point_v<T>), class... Rest> int operator()(Rest&&...) { return 0; }
+};
+
+// A suffix stays with its literal when a macro is expanded.
+constexpr int operator""_length(const char*, size_t n) { return n; }
+#define WIDTH "name"_length
+int width() { return WIDTH; }
