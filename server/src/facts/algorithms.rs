@@ -45,8 +45,12 @@ impl<'a> Program<'a> {
             return called;
         }
         for applied in self.applied_by_algorithm(call) {
-            if let Applied::Operator(symbol, class) = applied {
-                called.extend(self.operator_for(symbol, class).map(|operator| (operator, true)));
+            if let Applied::Operator(symbol, class) = applied
+                && class.is_known()
+            {
+                called.extend(
+                    self.operator_for(symbol, &[class; 2]).map(|operator| (operator, true)),
+                );
             }
         }
         let known_operands = self.functor_operands(call, handed);
@@ -198,23 +202,5 @@ impl<'a> Program<'a> {
         }
         let arguments = Some(operands.iter().copied().map(Argument::of_type).collect());
         self.select(&self.call_operators(functor), &Use { arguments, ..Use::default() })
-    }
-
-    /// The project's operator for two objects of a class.
-    fn operator_for(&self, symbol: &str, class: Type<'a>) -> Option<Callee<'a>> {
-        if class.has_only_built_in_operators() || !class.is_known() {
-            return None;
-        }
-        let name = format!("operator{symbol}");
-        let usage = Use {
-            arguments: Some(vec![Argument::of_type(class); 2]),
-            starts_with_object: true,
-            has_unseen_rivals: !matches!(class, Type::Record(..)),
-            ..Use::default()
-        };
-        // The library sees only what the class brings with it.
-        let mut found = self.member_operators(&name, &usage);
-        self.add_associated(&mut found, &name, &usage);
-        self.select(&found, &usage)?.only()
     }
 }

@@ -162,7 +162,7 @@ impl<'a> Program<'a> {
         self.may_have_conversion(class, may_fit)
     }
 
-    /// For an object with one conversion operator: how well its result fits a parameter that is a
+    /// For an object that converts to one type: how well that fits a parameter that is a
     /// number or a pointer.
     pub(super) fn fit_after_conversion(
         &self,
@@ -170,10 +170,11 @@ impl<'a> Program<'a> {
         parameter: At<'a>,
     ) -> Option<Fit> {
         let &[Type::Record(record, env)] = self.with_bases(argument.ty) else { return None };
-        let mut operators = self.methods_of(record).iter().filter(|it| it.name.is("operator_cast"));
-        let (Some(&decl), None) = (operators.next(), operators.next()) else { return None };
+        let operators = self.methods_of(record).iter().filter(|it| it.name.is("operator_cast"));
+        let mut results =
+            operators.map(|&decl| self.declared_type(Entity { decl, env }).without_reference());
+        let result = results.next().filter(|&first| results.all(|other| other == first))?;
         let wanted = self.type_named(parameter).without_reference();
-        let result = self.declared_type(Entity { decl, env }).without_reference();
         let is_plain = wanted.has_only_built_in_operators() && result.has_only_built_in_operators();
         self.fit(&Argument::of_type(result), wanted).filter(|&fit| is_plain && fit < Fit::ByUser)
     }

@@ -2,7 +2,6 @@
 
 use super::calls::{Callee, Resolution, paired_arguments};
 use super::construction::{constructor_arguments, returns_expression};
-use super::conversions::Argument;
 use super::equality::same_types;
 use super::overloads::Use;
 use super::records::is_defaulted;
@@ -61,9 +60,7 @@ impl<'a> Program<'a> {
     /// An `operator->` that returns an object is followed by that object's.
     pub(super) fn further_arrows(&self, access: At<'a>) -> Vec<Callee<'a>> {
         const MAX_ARROWS: usize = 8;
-        let arrow_of = |proxy: Type<'a>| {
-            self.method(proxy.without_reference(), "operator->", None, Vec::new())
-        };
+        let arrow_of = |proxy: Type<'a>| self.method(proxy.without_reference(), "operator->", None);
         let first = self.result_type(access).and_then(arrow_of);
         let arrows = std::iter::successors(first, |last| arrow_of(self.declared_type(last.entity)));
         arrows.take(MAX_ARROWS).collect()
@@ -318,37 +315,15 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// The methods that a range-based `for` calls, and the type of its elements. `None` unless the
-    /// range is a class of the project.
-    pub(super) fn range_calls(&self, statement: At<'a>) -> Option<(Vec<Callee<'a>>, Type<'a>)> {
-        let range = statement.field("right")?;
-        let class = self.type_of(range);
-        let begin = self.method(class, "begin", Some(range), Vec::new())?;
-        let end = self.method(class, "end", Some(range), Vec::new())?;
-        let returned = |callee: Callee<'a>| self.declared_type(callee.entity).without_reference();
-        let iterator = returned(begin);
-        if let Type::Pointer(element) = iterator {
-            return Some((vec![begin, end], *element));
-        }
-        if let Some(reader) = self.reader_of(iterator) {
-            return Some((vec![begin, end, reader], returned(reader)));
-        }
-        let element = self.method(iterator, "operator*", None, Vec::new())?;
-        let step = self.method(iterator, "operator++", None, Vec::new())?;
-        let test =
-            self.method(iterator, "operator!=", None, vec![Argument::of_type(returned(end))])?;
-        Some((vec![begin, end, element, step, test], returned(element)))
-    }
-
-    fn method(
+    /// The method of a name that takes no arguments.
+    pub(super) fn method(
         &self,
         class: Type<'a>,
         name: &str,
         object: Option<At<'a>>,
-        arguments: Vec<Argument<'a>>,
     ) -> Option<Callee<'a>> {
         let Type::Record(record, env) = class else { return None };
-        let usage = Use { arguments: Some(arguments), object, ..Use::default() };
+        let usage = Use { arguments: Some(Vec::new()), object, ..Use::default() };
         self.select(&self.members(record, env, name), &usage)?.only()
     }
 

@@ -48,6 +48,19 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// The `value_type` of a pointer or a library's iterator.
+    pub(super) fn value_type_of(&self, iterator: Type<'a>) -> Type<'a> {
+        match self.transformation(iterator) {
+            // A functor may declare another result than it gives.
+            Some((Type::Record(record, env), _))
+                if !self.members(record, env, "result_type").is_empty() =>
+            {
+                Type::Unknown
+            }
+            _ => self.element_of(iterator),
+        }
+    }
+
     /// The functor of a `transform_iterator`, and what it is given.
     pub(super) fn transformation(&self, iterator: Type<'a>) -> Option<(Type<'a>, Type<'a>)> {
         let (Type::Foreign("transform_iterator", &[a, b])

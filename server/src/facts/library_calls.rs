@@ -76,6 +76,9 @@ impl<'a> Program<'a> {
         match (&*base, written) {
             ("move" | "forward" | "as_const" | "exchange" | "launder", _) => argument(0),
             ("next" | "prev", []) => argument(0).map(Type::decayed),
+            ("distance", []) if matches!(argument(0)?.decayed(), Type::Pointer(_)) => {
+                self.library_type("ptrdiff_t")
+            }
             ("addressof", []) => Some(self.pointer_to(argument(0)?)),
             // These wrappers are called as the functor itself is.
             ("proclaim_return_type" | "proclaim_copyable_arguments", _) => argument(0),

@@ -59,6 +59,7 @@ mod overloads;
 mod packs;
 pub mod pointers;
 mod promotion;
+mod ranges;
 mod reach;
 pub mod records;
 mod redeclarations;

@@ -5,7 +5,7 @@ use super::constness::is_written_const;
 use super::conversions::Argument;
 use super::equality::same_types;
 use super::overloads::Use;
-use super::{At, Entity, Program, Type, functions};
+use super::{At, Callee, Entity, Program, Type, functions};
 use crate::syntax::Node;
 
 /// The name of the operator that an expression may call.
@@ -109,8 +109,27 @@ impl<'a> Program<'a> {
         Some(chosen.unwrap_or(Resolution::Library))
     }
 
+    /// The operator that a library or the compiler finds for some operands, which is only among what
+    /// their classes bring with them.
+    pub(super) fn operator_for(&self, symbol: &str, operands: &[Type<'a>]) -> Option<Callee<'a>> {
+        let first = *operands.first()?;
+        if first.has_only_built_in_operators() || first == Type::Unknown {
+            return None;
+        }
+        let name = format!("operator{symbol}");
+        let usage = Use {
+            arguments: Some(operands.iter().copied().map(Argument::of_type).collect()),
+            starts_with_object: true,
+            has_unseen_rivals: !matches!(first, Type::Record(..)),
+            ..Use::default()
+        };
+        let mut found = self.member_operators(&name, &usage);
+        self.add_associated(&mut found, &name, &usage);
+        self.select(&found, &usage)?.only()
+    }
+
     /// The operators of a name that the class of the first operand has.
-    pub(super) fn member_operators(&self, name: &str, usage: &Use<'a>) -> Vec<Entity<'a>> {
+    fn member_operators(&self, name: &str, usage: &Use<'a>) -> Vec<Entity<'a>> {
         match usage.arguments.iter().flatten().next().map(|first| first.ty) {
             Some(Type::Record(record, env)) => self.members(record, env, name),
             _ => Vec::new(),

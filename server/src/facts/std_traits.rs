@@ -105,11 +105,14 @@ impl<'a> Program<'a> {
             {
                 Type::Foreign("random_access_iterator_tag", &[])
             }
-            (Type::Foreign("iterator_traits", [of]), "value_type") => match of.as_type() {
-                // Their `value_type` may be another than what they give.
-                Type::Foreign("transform_iterator" | "zip_iterator", _) => Type::Unknown,
-                iterator => self.element_of(iterator),
-            },
+            (Type::Foreign("iterator_traits", [of]), "value_type") => {
+                self.value_type_of(of.as_type())
+            }
+            (Type::Foreign(class, _), "value_type")
+                if class.ends_with("_iterator") || class == "device_ptr" =>
+            {
+                self.value_type_of(owner)
+            }
             (Type::Foreign("device_vector", [element, ..]), "iterator" | "const_iterator") => {
                 self.device_iterator(element.as_type())
             }

@@ -22,7 +22,7 @@ __global__ void compare(Id* p, int* out) { *out = (p[0] != p[1]) + (p[1] > p[2])
 
 namespace rows {
 struct Row { int* p; };
-__device__ inline int* begin(Row row) { TOO_NEW; return row.p; } //~ ptx-needs-newer-arch info
+__device__ inline int* begin(Row row) { TOO_NEW; return row.p; } //~ ptx-needs-newer-arch warning
 __device__ inline int* end(Row row) { return row.p + 4; }
 }
 __global__ void each(int* p) { for (int& it : rows::Row{p}) ++it; }
