@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::containers::is_standard_class;
 use super::cub_algorithms::is_cub_group;
+use super::iterators::is_iterator_class;
 use super::library_types::{LANES, Scalar, named};
 use super::operators::operator_name;
 use super::types::unqualified;
@@ -106,6 +107,9 @@ impl<'a> Program<'a> {
                     }
                     (_, Type::Record(..), _) | (_, _, Type::Record(..)) => None,
                     ("+" | "-", iterator @ Type::Foreign(..), Type::Scalar(_)) => Some(iterator),
+                    ("+", iterator @ Type::Foreign(class, _), _) if is_iterator_class(class) => {
+                        Some(iterator)
+                    }
                     ("<" | ">" | "<=" | ">=" | "==" | "!=" | "&&" | "||" | "and" | "or", ..) => {
                         named("bool")
                     }

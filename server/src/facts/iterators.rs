@@ -9,6 +9,10 @@ pub(super) fn is_iterator_arithmetic(function: &str) -> bool {
     matches!(function, "distance" | "advance" | "next" | "prev")
 }
 
+pub(super) fn is_iterator_class(name: &str) -> bool {
+    name.ends_with("_iterator") || name == "device_ptr"
+}
+
 /// Whether an iterator is that of a `device_vector`, or is made of one.
 pub(super) fn holds_device_iterator(iterator: Type) -> bool {
     match iterator {

@@ -3,6 +3,7 @@
 use super::constness::{Cv, Sign};
 use super::equality::{all_hold, same};
 use super::expressions::common_type;
+use super::iterators::is_iterator_class;
 use super::library_types::named;
 use super::types::unqualified;
 use super::{Arg, At, Program, Type};
@@ -108,9 +109,7 @@ impl<'a> Program<'a> {
             (Type::Foreign("iterator_traits", [of]), "value_type") => {
                 self.value_type_of(of.as_type())
             }
-            (Type::Foreign(class, _), "value_type")
-                if class.ends_with("_iterator") || class == "device_ptr" =>
-            {
+            (Type::Foreign(class, _), "value_type") if is_iterator_class(class) => {
                 self.value_type_of(owner)
             }
             (Type::Foreign("device_vector", [element, ..]), "iterator" | "const_iterator") => {

@@ -3,6 +3,7 @@
 #define TOO_NEW asm volatile("griddepcontrol.wait;")
 
 #include <iterator>
+#include <thrust/device_ptr.h>
 #include <thrust/iterator/transform_iterator.h>
 
 template <class T> __device__ int get(T item) { return item.get(); }
@@ -44,4 +45,14 @@ __global__ void k(int* out, View view) {
   for (auto index : Range<Count, Limit>{}) out[index] = 0;
   for (auto item : view) *out += get(item);
   *out += first(thrust::make_transform_iterator(out, Make{}));
+}
+
+// The element of a vector's iterator is a proxy, but adding one to an iterator keeps its type.
+struct Point { int v; __device__ int get() const { TOO_NEW; return v; } }; //~ ptx-needs-newer-arch warning
+template <class Iterator> __device__ int at(Iterator it) {
+  typename Iterator::value_type item = *it;
+  return get(item);
+}
+__global__ void offset(int* out, thrust::device_ptr<Point> points, thrust::device_ptr<int> offsets) {
+  *out = at(points + offsets[1]);
 }
