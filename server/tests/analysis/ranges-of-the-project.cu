@@ -6,7 +6,7 @@
 #include <thrust/device_ptr.h>
 #include <thrust/iterator/transform_iterator.h>
 
-template <class T> __device__ int get(T item) { return item.get(); }
+template <class T> __device__ int value_of(T item) { return item.get(); }
 template <class Iterator, class End = Iterator> struct Range {
   __device__ Iterator begin() const { return {}; }
   __device__ End end() const { return {9}; }
@@ -37,13 +37,13 @@ struct Made { int v; __device__ int get() const { TOO_NEW; return v; } }; //~ pt
 struct Make { __host__ __device__ Made operator()(int v) const { return {v}; } };
 template <class Iterator> __device__ int first(Iterator it) {
   typename std::iterator_traits<Iterator>::value_type item = *it;
-  return get(item);
+  return value_of(item);
 }
 
 __global__ void k(int* out, View view) {
-  for (auto item : Range<Stride>{}) *out += get(item);
+  for (auto item : Range<Stride>{}) *out += value_of(item);
   for (auto index : Range<Count, Limit>{}) out[index] = 0;
-  for (auto item : view) *out += get(item);
+  for (auto item : view) *out += value_of(item);
   *out += first(thrust::make_transform_iterator(out, Make{}));
 }
 
@@ -51,7 +51,7 @@ __global__ void k(int* out, View view) {
 struct Point { int v; __device__ int get() const { TOO_NEW; return v; } }; //~ ptx-needs-newer-arch warning
 template <class Iterator> __device__ int at(Iterator it) {
   typename Iterator::value_type item = *it;
-  return get(item);
+  return value_of(item);
 }
 __global__ void offset(int* out, thrust::device_ptr<Point> points, thrust::device_ptr<int> offsets) {
   *out = at(points + offsets[1]);
