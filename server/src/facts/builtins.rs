@@ -77,7 +77,7 @@ pub fn constant(name: &str) -> Option<i128> {
         "INT_MIN" | "INT32_MIN" => Some(i32::MIN.into()),
         "UINT_MAX" | "UINT32_MAX" => Some(u32::MAX.into()),
         "CHAR_BIT" => Some(8),
-        _ => super::library_calls::cub_algorithm(name),
+        _ => super::cub_storage::cub_algorithm(name),
     }
 }
 

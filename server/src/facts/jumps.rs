@@ -46,3 +46,9 @@ pub fn is_jump(node: Node) -> bool {
 pub fn is_label(node: Node) -> bool {
     node.is_any(["labeled_statement", "case_statement"])
 }
+
+/// Whether an `if` skips a node of its arms, given the truth of its condition.
+pub fn skips(branch: Node, node: Node, holds: bool) -> bool {
+    let skipped = branch.field(if holds { "alternative" } else { "consequence" });
+    skipped.is_some_and(|arm| arm.contains(node))
+}

@@ -381,7 +381,7 @@ impl<'a> Program<'a> {
         let rules_out = |branch: Node<'a>, value| {
             let condition = branch.only("if_statement")?.field("condition")?;
             let holds = self.value_while(counter, value, statement.with(condition)).known()? != 0;
-            Some(!condition.contains(node) && holds != branch.field("consequence")?.contains(node))
+            Some(jumps::skips(branch, node, holds))
         };
         let around = || node.ancestors().take_while(|&outer| outer != statement.node);
         values.filter(|&value| around().any(|outer| rules_out(outer, value) == Some(true))).count()

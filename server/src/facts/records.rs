@@ -199,7 +199,7 @@ impl<'a> Program<'a> {
                 && keyword.item.written_in_macro(&keyword.range()).is_none();
             let condition = branch.field("condition").filter(|_| is_ours)?;
             let holds = self.value(at.with(condition)).known()? != 0;
-            Some(holds != branch.field("consequence")?.contains(at.node))
+            Some(super::jumps::skips(branch, at.node, holds))
         };
         at.node.ancestors().any(|branch| drops_it(branch) == Some(true))
     }
