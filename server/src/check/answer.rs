@@ -1,5 +1,7 @@
 //! What the real compiler made of a file, and how that settles the infos and gaps of its check.
 
+use std::path::PathBuf;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blame::Blame;
@@ -45,10 +47,10 @@ impl Answers {
     /// as the compiles tell. `rules` are those that are on.
     pub fn settle(&self, report: &mut Report, rules: &Rules) {
         self.settle_wrong_code(report);
-        let mut rivalled = have_rivals_in_macro(&report.findings).into_iter();
+        let crowded = crowded_calls(report);
         report
             .findings
-            .retain_mut(|finding| self.settle_reach(finding, rivalled.next() == Some(true)));
+            .retain_mut(|finding| self.settle_reach(finding, crowded.contains(&call_of(finding))));
         let mut blame = Blame { unit: &self.unit, rules, report, suppressions: Default::default() };
         for compile in &self.compiles {
             for failure in &compile.failures {
@@ -126,15 +128,20 @@ impl Answers {
     }
 }
 
-/// For each finding, whether another line of the same macro's call has one of its rule. Code on the
-/// first line of that call may then be either's.
-fn have_rivals_in_macro(findings: &[Finding]) -> Vec<bool> {
-    let call_of = |it: &Finding| {
-        (it.rule.name().to_owned(), it.span.path().to_owned(), it.compiled_at.range.start)
-    };
-    let mut lines: FxHashMap<_, FxHashSet<usize>> = FxHashMap::default();
-    for finding in findings {
-        lines.entry(call_of(finding)).or_default().insert(finding.span.line());
+/// Where the macro's call that holds a finding starts, or else the finding itself.
+fn call_of(finding: &Finding) -> (PathBuf, usize) {
+    (finding.span.path().to_owned(), finding.compiled_at.range.start)
+}
+
+/// The calls of macros that have findings on several lines. Code on the first line of such a call
+/// may be that of any.
+fn crowded_calls(report: &Report) -> FxHashSet<(PathBuf, usize)> {
+    let (mut first_lines, mut crowded) = (FxHashMap::default(), FxHashSet::default());
+    for finding in report.findings.iter().chain(&report.suppressed) {
+        let line = finding.span.line();
+        if *first_lines.entry(call_of(finding)).or_insert(line) != line {
+            crowded.insert(call_of(finding));
+        }
     }
-    findings.iter().map(|finding| lines[&call_of(finding)].len() > 1).collect()
+    crowded
 }

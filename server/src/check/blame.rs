@@ -47,14 +47,13 @@ impl Blame<'_> {
         gaps.retain(|gap| failure.may_be_in(gap));
         let is_placed = !failure.places.is_empty();
         let has_rivals = !silenced.is_empty() || (!gaps.is_empty() && failure.function.is_none());
-        let findings = &self.report.findings;
-        let is_on_line_of = |a: usize, b: usize| findings[a].span.line() == findings[b].span.line();
-        // The lines of one macro's call are not told apart.
-        if let [first, others @ ..] = &suspects[..]
-            && others.iter().all(|&other| is_placed && is_on_line_of(*first, other))
-            && (is_placed || !has_rivals)
-        {
-            return confirm(&mut self.report.findings[*first], release);
+        let blamed = match suspects[..] {
+            _ if is_placed => culprit(self.report, &suspects, &silenced),
+            [only] if !has_rivals => Some(only),
+            _ => None,
+        };
+        if let Some(index) = blamed {
+            return confirm(&mut self.report.findings[index], release);
         }
         // It is one of these, and the user is told of each or has silenced it.
         let is_told = |&index: &usize| self.report.findings[index].severity() > Severity::Info;
@@ -84,6 +83,19 @@ impl Blame<'_> {
         confirm(&mut finding, release);
         self.report.findings.push(finding);
     }
+}
+
+/// The finding to blame among those at a failure's line. That may be the first line of a macro's call,
+/// whose other lines are not told apart.
+fn culprit(report: &Report, suspects: &[usize], silenced: &[usize]) -> Option<usize> {
+    let mut told = suspects.iter().filter(|&&it| report.findings[it].severity() > Severity::Info);
+    if let Some(&warning) = told.next() {
+        return Some(warning);
+    }
+    let first = *suspects.first()?;
+    let others = suspects.iter().map(|&it| &report.findings[it]);
+    let mut all = others.chain(silenced.iter().map(|&it| &report.suppressed[it]));
+    all.all(|it| it.span.line() == report.findings[first].span.line()).then_some(first)
 }
 
 fn confirm(finding: &mut Finding, release: Release) {

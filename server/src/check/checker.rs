@@ -9,14 +9,14 @@ use super::finding::Hit;
 use super::suppression::Suppressions;
 use super::wrong_code::PtxQuestion;
 use super::{Finding, Owner, Report};
-use crate::facts::{Doubt, Program, Witness, functions, unroll_pragma};
+use crate::facts::{At, Doubt, Program, Witness, functions, unroll_pragma};
 use crate::rules::fixes::{self, Project, Rewrite};
 use crate::rules::{
     Affected, Match, Matches, Rule, RuleSearch, Rules, Selection, Unsettled, builtin,
     triggered_items,
 };
 use crate::syntax::budget::Budget;
-use crate::syntax::{Gap, GapKind, Item, Node, Qualifier};
+use crate::syntax::{Gap, GapKind, Item, Node, Qualifier, looks_like_macro};
 use crate::text::Span;
 use crate::toolchain::Pass;
 
@@ -234,7 +234,7 @@ impl<'a, 'b> Checker<'a, 'b> {
         if self.suppressions.cover(self.program.unit(), rule.name(), &span) {
             let mut finding = Finding::new(rule, unit, span, found.message(), Vec::new(), hits);
             finding.owner = Owner::of(node, self.program);
-            finding.compiled_at = node.item.with_macro_call(&finding.span);
+            finding.compiled_at = self.with_macro_call(node, &finding.span);
             return self.report.suppressed.push(finding);
         }
         let named = rule.manifest.related.iter().filter_map(|(capture, text)| {
@@ -250,7 +250,7 @@ impl<'a, 'b> Checker<'a, 'b> {
         let rewrite = Rewrite { program: self.program, found, project: self.project, passes };
         let mut finding = Finding::new(rule, unit, span, found.message(), related, hits);
         finding.owner = Owner::of(node, self.program);
-        finding.compiled_at = node.item.with_macro_call(&finding.span);
+        finding.compiled_at = self.with_macro_call(node, &finding.span);
         finding.needs_emitted_code = found.needs_emitted_code;
         finding.is_instruction = found.needs_emitted_code
             && (node.is_any(["gnu_asm_expression", "call_expression"]) || node.fills("function"));
@@ -264,6 +264,21 @@ impl<'a, 'b> Checker<'a, 'b> {
             }
         }
         self.report.findings.push(finding);
+    }
+
+    /// Compilers put all of a macro's call on its first line. The macro may be one of a header that
+    /// is not read.
+    fn with_macro_call(&self, node: Node<'a>, span: &Span) -> Span {
+        let is_unread_macro = |name: &Node<'a>| {
+            name.is("identifier")
+                && looks_like_macro(name.text())
+                && self.program.lookup(At::new(*name)).is_empty()
+        };
+        let unread = node.ancestors().filter_map(functions::called_name).filter(is_unread_macro);
+        let calls =
+            unread.map(|name| name.span()).chain(node.item.macro_call_at(node.range().start));
+        let starts = calls.filter(|call| call.path() == span.path()).map(|call| call.range.start);
+        span.with_range(starts.fold(span.range.start, usize::min)..span.range.end)
     }
 
     /// Reports a gap if an item that a rule would have searched did not parse.

@@ -44,7 +44,7 @@ pub struct Assembly {
 
 impl Ptx {
     pub(super) fn has_code_of(&self, finding: &Finding) -> bool {
-        // Other code on its line does not count, where the two can be told apart.
+        // Other code beside it does not count, where the two can be told apart.
         if finding.is_instruction && is_late_error_of_ptxas(finding) {
             return self.asm_and_calls.touch(&finding.compiled_at)
                 || self.assemblies.iter().any(|run| run.rejected.touch(&finding.compiled_at));

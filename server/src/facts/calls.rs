@@ -210,7 +210,7 @@ impl<'a> Program<'a> {
                 found = earlier;
             }
         }
-        if is_toolkit_call && is_exact_for_toolkit(&base, &usage) {
+        if is_toolkit_call && self.is_exact_for_toolkit(&base, &usage) {
             // The toolkit's function is no template, and so wins over one beside it.
             found.retain(|it| {
                 let item = it.decl.node.item;
@@ -419,20 +419,6 @@ impl<'a> Program<'a> {
             _ => Vec::new(),
         }
     }
-}
-
-/// Whether the toolkit has a function of its math library for exactly these arguments.
-fn is_exact_for_toolkit(name: &str, usage: &Use) -> bool {
-    let Some([first, others @ ..]) = usage.arguments.as_deref() else { return false };
-    let Type::Scalar(number) = first.ty else { return false };
-    let is_offered = match name {
-        "min" | "max" if number.is_integer() => matches!(number.size, 4 | 8),
-        _ => builtins::is_overloaded_for_floats(name) && matches!(number.name, "float" | "double"),
-    };
-    is_offered
-        && usage.written.is_none()
-        && others.iter().all(|other| other.ty == first.ty)
-        && others.len() == usize::from(matches!(name, "min" | "max" | "pow"))
 }
 
 /// What a call, an operator or a construction passes to the parameters of its function.

@@ -84,12 +84,6 @@ impl<'a> Program<'a> {
         };
         let parts = match &arguments[..] {
             [] => return None,
-            [first, ..]
-                if class == "span"
-                    && let Type::Pointer(element) = first.ty.decayed() =>
-            {
-                self.keep([Arg::Type(*element)])
-            }
             // It may be a copy.
             [only] if !only.ty.has_only_built_in_operators() => return Some(Type::Unknown),
             [first, ..] if class == "array" => {

@@ -1,7 +1,6 @@
 //! The values of expressions: through constants, enums, templates, `sizeof`, tables and functions.
 
-use super::calls::Resolution;
-use super::calls::{Callee, parameter_at};
+use super::calls::{Callee, Resolution, parameter_at};
 use super::inlining::CONSTANT_OBJECT;
 use super::library_types::named;
 use super::records::methods;
@@ -503,7 +502,12 @@ impl<'a> Program<'a> {
             Resolution::Library
                 if let Some(vector) = function.text().strip_prefix("make_").and_then(named) =>
             {
-                return self.vector_value(vector, &self.expanded_list(call.with(list))?);
+                // The overloads of `helper_math.h` take fewer, and repeat them.
+                let is_whole = vector.lanes()?.1 == arguments.len();
+                return self.vector_value(
+                    vector,
+                    &self.expanded_list(call.with(list)).filter(|_| is_whole)?,
+                );
             }
             Resolution::Library if receiver.is_none() => {
                 return Some(self.library_call_value(call.with(function), &arguments));
@@ -538,11 +542,11 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// Braces take their type from the parameter.
+    /// Braces take their type from the parameter, and an object may be converted to it.
     fn argument_value(&self, call: At<'a>, index: usize, argument: At<'a>) -> Value<'a> {
         let value = self.value(argument);
-        if value != Value::Runtime
-            && argument.node.is("initializer_list")
+        let is_object = matches!(value, Value::Compound([_, ..]));
+        if (is_object || (value != Value::Runtime && argument.node.is("initializer_list")))
             && let Some(Callee { entity, .. }) = self.callee(call)
             && let Some(parameter) = parameter_at(entity.decl.node, index)
         {

@@ -40,7 +40,7 @@ impl<'a> Program<'a> {
                 let decl = self.declared_by(at.node)?;
                 // The names of a structured binding are parts of one copy.
                 if at.node.child("structured_binding_declarator").is_some() {
-                    return Some(self.type_of(at.field("value")?));
+                    return Some(self.type_of(at.field("value")?).element());
                 }
                 // `decltype(auto)` may well declare a reference.
                 let may_be_reference =

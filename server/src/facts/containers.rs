@@ -129,9 +129,7 @@ impl<'a> Program<'a> {
                 Some(Type::Foreign(class, arguments.get(..1)?))
             }
             ("weak_ptr", "lock") => Some(Type::Foreign("shared_ptr", arguments)),
-            ("optional", "value" | "value_or")
-            | ("reference_wrapper" | "future", "get")
-            | ("atomic", "load") => first(),
+            ("optional", "value" | "value_or") | ("future", "get") | ("atomic", "load") => first(),
             _ => None,
         }
     }

@@ -1,6 +1,7 @@
 //! Where the compiler turns an object into a number or a pointer by an `operator T()`.
 
 use super::calls::{Resolution, paired_arguments};
+use super::iterators::is_adaptor_base;
 use super::leads::is_computed_at_compile_time;
 use super::liveness::own_nodes;
 use super::operators::operator_symbol;
@@ -39,7 +40,7 @@ impl<'a> Program<'a> {
         for &class in self.with_bases(class) {
             let (record, env) = match class {
                 Type::Record(record, env) => (record, env),
-                Type::Foreign("iterator_adaptor" | "iterator_facade", _) => continue,
+                _ if is_adaptor_base(class) => continue,
                 _ => return None,
             };
             let own =

@@ -3,6 +3,7 @@
 use super::constness::Cv;
 use super::containers::{is_standard_class, iterator_tags};
 use super::equality::same_types;
+use super::iterators::is_iterator_class;
 use super::library_types::Scalar;
 use super::overloads::Use;
 use super::{At, Entity, Program, Type, functions};
@@ -162,8 +163,7 @@ impl<'a> Program<'a> {
         self.may_have_conversion(class, may_fit)
     }
 
-    /// For an object that converts to one type: how well that fits a parameter that is a
-    /// number or a pointer.
+    /// For an object that converts to one type of number: how well that fits a parameter.
     pub(super) fn fit_after_conversion(
         &self,
         argument: &Argument<'a>,
@@ -171,12 +171,16 @@ impl<'a> Program<'a> {
     ) -> Option<Fit> {
         let &[Type::Record(record, env)] = self.with_bases(argument.ty) else { return None };
         let operators = self.methods_of(record).iter().filter(|it| it.name.is("operator_cast"));
-        let mut results =
-            operators.map(|&decl| self.declared_type(Entity { decl, env }).without_reference());
-        let result = results.next().filter(|&first| results.all(|other| other == first))?;
-        let wanted = self.type_named(parameter).without_reference();
-        let is_plain = wanted.has_only_built_in_operators() && result.has_only_built_in_operators();
-        self.fit(&Argument::of_type(result), wanted).filter(|&fit| is_plain && fit < Fit::ByUser)
+        let results =
+            Vec::from_iter(operators.map(|&decl| self.declared_type(Entity { decl, env })));
+        let (result, wanted) = (results.first()?.without_reference(), self.type_named(parameter));
+        let is_number = |ty: Type| matches!(ty, Type::Scalar(it) if it.rank.is_some());
+        let is_reference = |ty: &Type| matches!(ty, Type::Reference(_));
+        let is_plain = results.iter().all(|it| it.without_reference() == result)
+            && is_number(result)
+            && is_number(wanted.without_reference())
+            && (!is_reference(&wanted) || results.iter().any(is_reference));
+        self.fit(&Argument::of_type(result), wanted).filter(|_| is_plain)
     }
 
     fn converts_to(&self, from: Type<'a>, class: Type<'a>) -> bool {
@@ -210,6 +214,8 @@ impl<'a> Program<'a> {
     /// declarations.
     pub(super) fn is_const_object(&self, usage: &Use<'a>) -> Option<bool> {
         match usage.object {
+            // Our types of the libraries' iterators leave out whether their elements are.
+            Some(object) if self.is_library_iterator(object) => None,
             Some(object) => {
                 let by_type = || self.cv_of_object(object).includes(Cv::CONST);
                 let is_direct = || object.node.parent().is_none_or(|it| it.operator() != "->");
@@ -223,10 +229,15 @@ impl<'a> Program<'a> {
         }
     }
 
+    fn is_library_iterator(&self, at: At<'a>) -> bool {
+        matches!(self.type_of(at), Type::Foreign(class, _) if is_iterator_class(class))
+    }
+
     /// For a pointer, whether what it points to is.
     fn is_const(&self, at: At<'a>) -> Option<bool> {
         let at = at.with(at.node.unparenthesized());
         let (decl, outer) = match at.node.kind() {
+            _ if self.is_library_iterator(at) => return None,
             "this" => return is_in_const_method(at.node),
             "compound_literal_expression" => return Some(false),
             "field_expression" => (self.member_named(at).first()?.decl, at.field("argument")),

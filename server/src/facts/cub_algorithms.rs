@@ -1,6 +1,6 @@
 //! What the algorithms of CUB and of cooperative groups apply to their elements.
 
-use super::algorithms::Applied;
+use super::algorithms::{Applied, operator_of};
 use super::{At, Program, Type, functions};
 use crate::syntax::{Node, WordList};
 
@@ -22,13 +22,16 @@ impl<'a> Program<'a> {
         let name = functions::called_name(call.node)?;
         let element = self.collective_element(call, name).filter(|it| it.is_known())?;
         // A scan's prefix functor comes after its operator.
-        let functor = self.argument_types(call)?.into_iter().find(|&it| self.is_functor(it));
+        let functor =
+            self.argument_types(call)?.into_iter().find(|&it| it != element && self.is_functor(it));
         Some(match &*name.base_name() {
             "Sum" | "InclusiveSum" | "ExclusiveSum" => Applied::Operator("+", element),
             "Unique" => Applied::Operator("==", element),
             "If" | "ForEach" | "ForEachN" => Applied::Functor(functor?, vec![element]),
             name if !COMBINING.contains(name) => return None,
-            _ if is_sum(functor?) => Applied::Operator("+", element),
+            _ if let Some(symbol) = library_operator(functor?) => {
+                Applied::Operator(symbol, element)
+            }
             _ => Applied::Functor(functor?, vec![element; 2]),
         })
     }
@@ -69,10 +72,17 @@ impl<'a> Program<'a> {
     }
 
     fn is_functor(&self, ty: Type<'a>) -> bool {
-        is_sum(ty) || !self.call_operators(ty).is_empty()
+        library_operator(ty).is_some() || !self.call_operators(ty).is_empty()
     }
 }
 
-fn is_sum(functor: Type) -> bool {
-    matches!(functor, Type::Foreign("Sum" | "plus", _))
+/// The operator that one of the libraries' own functors applies.
+fn library_operator(functor: Type) -> Option<&'static str> {
+    match functor {
+        Type::Foreign("Sum", _) => Some("+"),
+        // That of cooperative groups is a maximum, which uses `<`.
+        Type::Foreign("greater", _) => None,
+        Type::Foreign(name, _) => operator_of(name),
+        _ => None,
+    }
 }

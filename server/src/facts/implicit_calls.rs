@@ -51,7 +51,7 @@ impl<'a> Program<'a> {
     }
 
     /// Whether a value is certainly no object of a class, nor of one derived from it.
-    fn is_of_another_type(&self, value: At<'a>, class: Type<'a>) -> bool {
+    pub(super) fn is_of_another_type(&self, value: At<'a>, class: Type<'a>) -> bool {
         let given = self.type_of(value);
         given.is_known()
             && self.with_bases(given).iter().all(|&it| same_types(it, class) == Some(false))
@@ -146,7 +146,8 @@ impl<'a> Program<'a> {
     /// parts where it has none, and its destructors.
     fn lifetime_calls(&self, site: At<'a>) -> Vec<Callee<'a>> {
         let destroyed = self.destroyed_type(site);
-        let Some(class @ Type::Record(record, _)) = destroyed.or_else(|| self.made_type(site))
+        let Some(class @ Type::Record(record, _)) =
+            destroyed.or_else(|| self.made_type(site)).or_else(|| self.result_of_exported(site))
         else {
             return Vec::new();
         };
@@ -164,7 +165,7 @@ impl<'a> Program<'a> {
                 })
         };
         let is_destroyed = !is_static
-            && !self.is_returned_to_other_files(site.node)
+            && !self.is_left_to_caller(site, class)
             && (!site.node.is_any(["new_expression", "field_initializer"]) || is_listed());
         let is_default_made = !is_static
             && self.constructors(record).is_empty()
@@ -173,15 +174,29 @@ impl<'a> Program<'a> {
         self.special_members(class, is_default_made, is_destroyed)
     }
 
-    /// An object that a function returns is destroyed by its caller. That is taken to be in this
-    /// file, unless the function is compiled for other files too.
-    fn is_returned_to_other_files(&self, made: Node<'a>) -> bool {
-        let is_returned = made.is("return_statement")
-            || made.parent().is_some_and(|it| it.is("return_statement"));
-        is_returned
-            && self.mode().keeps_unused_functions
-            && functions::innermost(made)
-                .is_some_and(|it| self.is_device_code(it) && self.is_exported(it))
+    /// A function's result is destroyed by its caller. It is cheaper to count that where the object is
+    /// made, which is right unless the function is compiled though nothing calls it.
+    fn is_left_to_caller(&self, made: At<'a>, class: Type<'a>) -> bool {
+        let statement = made
+            .node
+            .only("return_statement")
+            .or(made.node.parent().and_then(|it| it.only("return_statement")));
+        statement.is_some_and(|statement| {
+            functions::innermost(statement).is_some_and(|it| self.is_kept_uncalled(it))
+                && self.constructed_type(made.with(statement)) == Some(class)
+        })
+    }
+
+    /// The other half of `is_left_to_caller`: what a call of such a function gives.
+    fn result_of_exported(&self, call: At<'a>) -> Option<Type<'a>> {
+        let callee = self.callee(call).filter(|_| call.node.is("call_expression"))?;
+        self.is_kept_uncalled(callee.definition?).then(|| self.declared_type(callee.entity))
+    }
+
+    fn is_kept_uncalled(&self, function: Node<'a>) -> bool {
+        self.mode().keeps_unused_functions
+            && self.is_device_code(function)
+            && self.is_exported(function)
     }
 
     /// The default constructors and the destructors of a class and its parts.

@@ -217,9 +217,21 @@ impl<'a> Program<'a> {
             matches!(ty, Type::Record(..) | Type::Array(..) | Type::Foreign("array", _))
                 || ty.lanes().is_some();
         if !is_list || !has_parts {
-            return self.value(initializer).converted_to(ty);
+            return self.value_as(initializer, ty);
         }
         self.bounded(|| self.listed_value(initializer, ty)).unwrap_or_default()
+    }
+
+    /// The value of an expression after its conversion to a type.
+    fn value_as(&self, expression: At<'a>, ty: Type<'a>) -> Value<'a> {
+        let is_class = matches!(ty, Type::Record(..)) || ty.lanes().is_some();
+        match self.value(expression) {
+            // A constructor or a conversion operator gives it other members.
+            Value::Compound([_, ..]) if is_class && self.is_of_another_type(expression, ty) => {
+                Value::Unknown
+            }
+            value => value.converted_to(ty),
+        }
     }
 
     /// The value of an object that is declared with no initialiser, if all its members get one.
@@ -406,7 +418,12 @@ impl<'a> Program<'a> {
                         self.declared_type(Entity { decl, env: statement.env }),
                     )
                 }
-                Some(value) => self.value(statement.with(value)),
+                Some(result) => match self.value(statement.with(result)) {
+                    Value::Compound([_, ..]) if let Some(ty) = self.constructed_type(statement) => {
+                        self.initial_value(statement.with(result), ty)
+                    }
+                    value => value,
+                },
                 None => Value::Compound(&[]),
             }),
             "break_statement" => Flow::Break,

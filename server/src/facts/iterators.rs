@@ -13,6 +13,11 @@ pub(super) fn is_iterator_class(name: &str) -> bool {
     name.ends_with("_iterator") || name == "device_ptr"
 }
 
+/// Thrust's bases that make an iterator of a class with a `dereference`.
+pub(super) fn is_adaptor_base(class: Type) -> bool {
+    matches!(class, Type::Foreign("iterator_adaptor" | "iterator_facade", _))
+}
+
 /// Whether an iterator is that of a `device_vector`, or is made of one.
 pub(super) fn holds_device_iterator(iterator: Type) -> bool {
     match iterator {
@@ -91,7 +96,7 @@ impl<'a> Program<'a> {
         let is_written = || self.ask_view(|view| WORDS.iter().any(|it| view.unit.mentions(it)));
         (node.is("subscript_expression")
             || (node.is("pointer_expression") && node.operator() == "*"))
-            && self.recall(&self.names.has_transformers, (), is_written)
+            && self.recall(&self.names.has_adaptors, (), is_written)
     }
 
     /// The iterator of `it[i]` or `*it`, if a library's code then calls a functor or a method.
@@ -118,10 +123,9 @@ impl<'a> Program<'a> {
 
     pub(super) fn dereference_of_adaptor(&self, iterator: Type<'a>) -> Option<Callee<'a>> {
         let Type::Record(record, env) = iterator else { return None };
-        let Type::Foreign("iterator_adaptor" | "iterator_facade", _) = self.library_base(iterator)
-        else {
+        if !is_adaptor_base(self.library_base(iterator)) {
             return None;
-        };
+        }
         self.select(&self.members(record, env, "dereference"), &Use::default())?.only()
     }
 

@@ -464,25 +464,36 @@ impl<'a> Program<'a> {
             }
         }
         for (callee, is_certain) in self.called_by_library(call, &handed) {
-            leads.extend(
-                callee.instance().and_then(|it| self.lead_to_functor(call, it, is_certain)),
-            );
+            if let Some(functor) =
+                callee.instance().filter(|it| functions::is_own_instance(it.function))
+            {
+                self.add_functor(call, functor, is_certain, leads);
+            }
         }
     }
 
-    fn lead_to_functor(
+    fn add_functor(
         &self,
         call: At<'a>,
         functor: Instance<'a>,
         is_only_one: bool,
-    ) -> Option<Lead<'a>> {
+        leads: &mut Vec<Lead<'a>>,
+    ) {
         let function = functor.function;
-        if !functions::is_own_instance(function) {
-            return None;
-        }
         let called = if is_only_one { Lead::Calls(functor) } else { Lead::MayCall(functor) };
-        if self.is_device_code(call.node) || !self.may_run_on_device(function) {
-            return Some(called);
+        if !self.may_run_on_device(function) {
+            return leads.push(called);
+        }
+        if self.is_device_code(call.node) {
+            leads.push(called);
+            // The host may call this function too, and then the library launches a kernel.
+            let caller = functions::enclosing(call.node);
+            if caller.is_some_and(|it| self.is_qualified(it, Qualifier::Host))
+                && self.runs_on_device(call) == Some(true)
+            {
+                leads.push(Lead::Launches { functor, is_certain: is_only_one });
+            }
+            return;
         }
         let on_device =
             if self.is_qualified(function, Qualifier::Host) || !self.is_device_code(function) {
@@ -490,10 +501,10 @@ impl<'a> Program<'a> {
             } else {
                 Some(true)
             };
-        Some(match on_device {
+        leads.push(match on_device {
             Some(false) => called,
             _ => Lead::Launches { functor, is_certain: is_only_one && on_device.is_some() },
-        })
+        });
     }
 }
 

@@ -60,7 +60,10 @@ impl<'a> Program<'a> {
         let name =
             functions::called_name(call.node).filter(|it| !it.is("compound_literal_expression"));
         let name = name.map(Node::base_name).unwrap_or_default();
-        let is_cast = call.node.field("function").is_some_and(|it| it.is("primitive_type"));
+        let is_own_class = |ty| matches!(ty, Type::Record(..)) && self.is_complete(ty);
+        let is_cast = call.field("function").is_some_and(|it| {
+            it.node.is("primitive_type") || self.cast_target(it).is_some_and(is_own_class)
+        });
         if is_cast
             || STORING.contains(&name)
             || builtins::is_toolkit_function(&name) && !is_adaptor(&name)

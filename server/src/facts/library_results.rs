@@ -30,11 +30,12 @@ impl<'a> Program<'a> {
                 (Type::Foreign("device_ptr", _), "get") => {
                     self.raw_pointer(function.field("argument")?)
                 }
+                _ if !written.is_empty() => None,
                 (object, method) => self.library_method_type(object, method),
             };
         }
         match (&*base, written) {
-            ("move" | "forward" | "as_const" | "exchange" | "launder", _) => argument(0),
+            ("move" | "forward" | "exchange" | "launder", _) => argument(0),
             ("next" | "prev", []) => argument(0).map(Type::decayed),
             ("distance", []) if matches!(argument(0)?.decayed(), Type::Pointer(_)) => {
                 self.library_type("ptrdiff_t")
@@ -60,11 +61,6 @@ impl<'a> Program<'a> {
                     all.extend(parts);
                 }
                 Some(Type::Foreign("tuple", self.keep(all)))
-            }
-            ("tie" | "forward_as_tuple", []) => {
-                let arguments = self.expanded_list(call.field("arguments")?)?;
-                let references = arguments.iter().map(|&it| self.reference_to(self.type_of(it)));
-                Some(Type::Foreign("tuple", self.keep(references.map(Arg::Type))))
             }
             ("declval" | "bit_cast", [ty]) => Some(ty.as_type()),
             ("make_unique" | "make_shared", [_, ..]) => Some(Type::Foreign("unique_ptr", written)),

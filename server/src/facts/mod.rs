@@ -73,6 +73,7 @@ mod std_traits;
 mod tables;
 pub mod terms;
 mod thrust_algorithms;
+mod toolkit_overloads;
 mod type_uses;
 mod types;
 mod unused;

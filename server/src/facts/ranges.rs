@@ -15,7 +15,8 @@ impl<'a> Program<'a> {
             // It is a pointer, or a library's iterator.
             calls.extend(self.reader_of(iterator));
             let element = self.element_of(iterator);
-            return (element != Type::Unknown).then_some((calls, element));
+            return (element != Type::Unknown || matches!(iterator, Type::Pointer(_)))
+                .then_some((calls, element));
         };
         let operands = [iterator, returned(end)];
         // C++20 takes `==` where there is no `!=`.

@@ -62,6 +62,9 @@ impl<'a> Program<'a> {
                     self.keep([of_type("size_t"), Arg::Value(parts.len() as i128)]),
                 )
             }
+            ("tuple_size", [of]) if let Type::Foreign("array", &[_, length]) = of.as_type() => {
+                Type::Foreign(INTEGRAL_CONSTANT, self.keep([of_type("size_t"), length]))
+            }
             ("alignment_of", [of]) => {
                 let align = self.layout(of.as_type()).map(|it| Arg::Value(it.align.into()));
                 Type::Foreign(

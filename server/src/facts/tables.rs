@@ -39,7 +39,7 @@ pub(super) struct NameTables<'a> {
     pub of_function: Memo<Word, bool>,
     pub of_virtual: Memo<Word, bool>,
     pub of_operator: Memo<Word, bool>,
-    pub has_transformers: Memo<(), bool>,
+    pub has_adaptors: Memo<(), bool>,
     pub unread: Memo<Word, bool>,
     pub tables: Memo<Word, bool>,
     pub takes_only_values: Memo<Word, bool>,

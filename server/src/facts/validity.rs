@@ -2,10 +2,13 @@
 //! choose an overload or a specialisation.
 
 use super::calls::Resolution;
+use super::conversions::Argument;
+use super::deduction::is_pack;
 use super::equality::all_hold;
 use super::operators::{operator_name, operator_symbol};
-use super::{At, Program, Type, functions, names};
-use crate::syntax::Node;
+use super::overloads::Use;
+use super::{At, Entity, Program, Type, builtins, functions, names};
+use crate::syntax::{DeclKind, Node};
 
 impl<'a> Program<'a> {
     /// The type of a `decltype`. One that is a test has a type only if its operand certainly compiles.
@@ -63,14 +66,55 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// Whether a lambda is called with more or fewer arguments than it takes.
+    /// Whether a call has more or fewer arguments than any function that it may mean takes.
     pub(super) fn miscounts_arguments(&self, call: At<'a>) -> bool {
-        let called = call.field("function").map(|it| self.type_of(it).without_reference());
-        let Some(Type::Lambda(lambda, _)) = called else { return false };
-        let is_plain = |it: Node| it.is("parameter_declaration") && it.text() != "void";
-        let given = self.passed_in(call, call.node.field("arguments"));
-        functions::parameters(lambda).all(is_plain)
-            && given.is_some_and(|it| it.len() != functions::parameters(lambda).count())
+        let Some(given) = self.passed_in(call, call.node.field("arguments")) else { return false };
+        let candidates = self.all_candidates(call, &given).unwrap_or_default();
+        let miscounts = |function: &Entity| {
+            let parameters = || functions::parameters(function.decl.node);
+            let is_plain =
+                |it: Node| it.is("parameter_declaration") && it.text() != "void" && !is_pack(it);
+            let is_variadic = functions::parameter_list(function.decl.node)
+                .is_some_and(|it| it.child("...").is_some());
+            function.decl.kind == DeclKind::Function
+                && !is_variadic
+                && parameters().all(is_plain)
+                && parameters().count() != given.len()
+        };
+        !candidates.is_empty() && candidates.iter().all(miscounts)
+    }
+
+    /// The functions that a call may mean, if we see them all.
+    fn all_candidates(&self, call: At<'a>, given: &[Argument<'a>]) -> Option<Vec<Entity<'a>>> {
+        let called = call.field("function")?;
+        if called.node.is("field_expression") {
+            return self.is_complete(self.object_type(called)?).then(|| self.member_named(called));
+        }
+        match self.type_of(called) {
+            lambda @ Type::Lambda(..) => Some(self.call_operators(lambda)),
+            // It may also convert to a pointer to a function.
+            class @ Type::Record(..) => (self.is_complete(class) && !self.converts_from(class))
+                .then(|| self.call_operators(class)),
+            Type::Function if called.node.is("identifier") => {
+                let name = called.node.text();
+                let is_seen = |it: &Argument<'a>| {
+                    it.ty.core().has_only_built_in_operators()
+                        || matches!(it.ty.core(), Type::Record(..))
+                };
+                if !given.iter().all(is_seen) || builtins::is_toolkit_function(name) {
+                    return None;
+                }
+                let mut found = self.lookup(called).to_vec();
+                self.add_associated(
+                    &mut found,
+                    name,
+                    &Use { arguments: Some(given.to_vec()), ..Use::default() },
+                );
+                let is_read = found.iter().all(|it| !self.has_unread_declaration(&it.decl));
+                (is_read && !self.is_brought_from_library(name, &found)).then_some(found)
+            }
+            _ => None,
+        }
     }
 
     fn takes_its_operands(&self, at: At<'a>) -> Option<bool> {

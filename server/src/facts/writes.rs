@@ -3,8 +3,7 @@
 use std::rc::Rc;
 
 use super::calls::{parameter_at, parameter_for};
-use super::constness::Cv;
-use super::constness::is_written_const;
+use super::constness::{Cv, is_written_const};
 use super::expressions::is_named_cast;
 use super::{At, Entity, Env, Program, Type, functions};
 use crate::syntax::{Decl, DeclKind, Item, Node, Word};

@@ -123,9 +123,15 @@ impl Context {
             return Some((Guess::ExecutionSpace, at + 1));
         }
         if tokens.text(at + 1) != "(" {
-            // `struct Limits { ... } const LIMITS;`
-            let is_variable = previous == "const" && tokens.text(at.wrapping_sub(2)) == "}";
-            let is_decorator = looks_like_macro(&name.text)
+            // `int const LIMIT{4};`, but not `void f() const OVERRIDE;`
+            let is_variable = previous == "const"
+                && tokens.text(at.wrapping_sub(2)) != ")"
+                && matches!(tokens.text(at + 1), ";" | "{");
+            // Two letters may well be a type's name, but not before another type.
+            let is_short_macro = name.text.len() == 2
+                && name.text.bytes().all(|byte| byte.is_ascii_uppercase())
+                && (is_type_keyword(tokens.text(at + 1)) || starts_declaration(tokens, at + 1));
+            let is_decorator = (looks_like_macro(&name.text) || is_short_macro)
                 && !is_variable
                 && (decorates(tokens, at + 1, previous, block)
                     || self.starts_constructor(tokens, at + 1)

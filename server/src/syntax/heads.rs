@@ -9,6 +9,7 @@ use rustc_hash::FxHasher;
 
 use super::decorators::is_keyword;
 use super::lexer::{Kind, Word};
+use super::mend::word_as_operator;
 use super::token::{Token, seek, tokenize};
 use super::{Cursor, Item};
 
@@ -189,7 +190,7 @@ pub fn heads(tokens: &[Token], offsets: &[u32]) -> Vec<Head> {
 /// What follows an `operator` at `at`: `+` or `()`.
 pub(super) fn operator_symbol(tokens: &[Token], at: usize) -> Option<Word> {
     if !tokens[at].is("operator") {
-        return None;
+        return Some(Word::of(word_as_operator(&tokens[at].text)?.strip_prefix("operator")?));
     }
     let end = seek(tokens, at + 2, |token| token.is("(") || token.is(";"))?;
     Some(Word::of(&tokens[at + 1..end].iter().map(|token| &*token.text).collect::<String>()))
@@ -280,11 +281,12 @@ impl<'a> Reader<'a> {
         } else {
             tokens[name].is("operator") || RANGE_FUNCTIONS.contains(&tokens.text(name))
         };
+        let symbol = operator_symbol(tokens, name);
         let head = Head {
-            name: Word::of(tokens.text(name)),
+            name: Word::of(if symbol.is_some() { "operator" } else { tokens.text(name) }),
             signature: Word::from_bits(signature.finish()),
             shape: Word::from_bits(shape.finish()),
-            symbol: operator_symbol(tokens, name),
+            symbol,
             is_conversion: tokens[name].is("operator")
                 && tokens.is_word(name + 1)
                 && !matches!(tokens.text(name + 1), "new" | "delete"),

@@ -47,6 +47,7 @@ mod word_list;
 pub use condition::arithmetic;
 pub use cursor::Cursor;
 pub use declarations::{Decl, DeclKind};
+pub use decorators::looks_like_macro;
 pub use expansion::{CandidateItem, Expansion};
 pub use file::{SourceFile, occurrences};
 pub use gap::{Gap, GapKind};

@@ -285,8 +285,12 @@ impl<'a> Preprocessor<'a> {
     fn estimate(&self, condition: &[Token], branch_state: BranchState) -> Estimate {
         let now = self.macros.now(branch_state);
         let tokens = Expander::directive(&self.macros, condition, now, &self.budget);
-        let may_be_foreign =
-            |name: &str| self.lacks_headers || name.starts_with('_') || name.contains("VERSION");
+        // Visual Studio's `_DEBUG` is an option of the build, though it is named like a system's macro.
+        let may_be_foreign = |name: &str| {
+            self.lacks_headers
+                || (name.starts_with('_') && name != "_DEBUG")
+                || name.contains("VERSION")
+        };
         evaluate(&tokens, &|operand| {
             let (Operand::Name(name) | Operand::Defined(name)) = operand;
             let asks_value = matches!(operand, Operand::Name(_));

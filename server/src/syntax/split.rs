@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::decorators::is_keyword;
+use super::mend::word_as_operator;
 use super::token::{Spelling, Token, seek};
 use super::{Cursor, limits};
 use crate::text::Source;
@@ -255,7 +256,9 @@ pub fn declared_names(tokens: &[Token]) -> Vec<&str> {
             }
             _ => false,
         };
-        if declares && (token.is("operator") || !is_keyword(&token.text)) {
+        if declares && word_as_operator(&token.text).is_some() {
+            names.push("operator");
+        } else if declares && (token.is("operator") || !is_keyword(&token.text)) {
             names.push(token.text.as_str());
         }
         at += 1;

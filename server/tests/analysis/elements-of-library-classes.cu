@@ -1,11 +1,10 @@
 // check: --cuda 12.8 -- -cubin -arch=sm_80 -std=c++17
-// Types that come out of spans, tuples, smart pointers and the toolkit's vectors.
+// Types that come out of spans, containers, smart pointers and the toolkit's vectors.
 #define TOO_NEW asm volatile("griddepcontrol.wait;")
 #define BOTH __host__ __device__
 
 #include <array>
 #include <cuda/std/span>
-#include <cuda/std/tuple>
 #include <map>
 #include <memory>
 #include <optional>
@@ -15,17 +14,15 @@
 #include <vector>
 
 template <class T> __device__ int get(T item) { return item.get(); }
-struct Viewed { int v; BOTH int get() const { TOO_NEW; return v; } }; //~ ptx-needs-newer-arch warning
+struct Viewed { int v; BOTH int get() const { TOO_NEW; return v; } }; //~ ptx-needs-newer-arch info
 struct Cut { int v; BOTH int get() const { TOO_NEW; return v; } }; //~ ptx-needs-newer-arch warning
-struct Tied { int v; BOTH int get() const { TOO_NEW; return v; } }; //~ ptx-needs-newer-arch warning
 struct Bound { int v; BOTH int get() const { TOO_NEW; return v; } }; //~ ptx-needs-newer-arch warning
 struct Cursor { int at; };
 __device__ Cursor operator+(Cursor cursor, int) { TOO_NEW; return cursor; } //~ ptx-needs-newer-arch warning
 struct Tile { int x; __device__ Tile(int2 origin) : x(origin.x) { TOO_NEW; } }; //~ ptx-needs-newer-arch warning
 struct Before { __device__ bool operator()(Bound a, int b) const { return a.v < b; } };
-__global__ void views(int* out, Viewed* viewed, cuda::std::span<Cut> cut, Tied tied, Bound* bound, int2 place) {
+__global__ void views(int* out, Viewed* viewed, cuda::std::span<Cut> cut, Bound* bound, int2 place) {
   *out = get(cuda::std::span{viewed, 3}[0]) + get(cut.subspan(1)[0]);
-  *out += get(cuda::std::get<1>(cuda::std::tie(*out, tied)));
   *out += get(*thrust::lower_bound(thrust::seq, bound, bound + 9, 4, Before{}));
   auto [row, column] = place;
   Tile tile({(Cursor{} + row).at, column});

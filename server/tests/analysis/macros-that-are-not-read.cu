@@ -19,3 +19,6 @@ struct Pick {
 constexpr int operator""_length(const char*, size_t n) { return n; }
 #define WIDTH "name"_length
 int width() { return WIDTH; }
+
+template <int N> DI void step(float*) { TOO_NEW; } //~ ptx-needs-newer-arch warning
+__global__ void walk(float* p) { step<1>(p); }

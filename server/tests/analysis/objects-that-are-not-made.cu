@@ -1,5 +1,5 @@
 // check: --cuda 12.8 -- -cubin -arch=sm_80 -std=c++20 -rdc=true
-// Constructors, destructors and operators that only seem to run. nvcc compiles this file.
+// Constructors, destructors and operators that only seem to run.
 #define TOO_NEW asm volatile("griddepcontrol.wait;")
 
 #include <numbers>
@@ -8,6 +8,10 @@
 // Only a caller in another file destroys the result.
 struct Result { int v; __device__ Result(int x) : v(x) {} __device__ ~Result() { TOO_NEW; } }; //~ ptx-needs-newer-arch info
 __device__ Result probe(int t) { return Result(t); }
+
+struct Used { int v; __device__ Used(int x) : v(x) {} __device__ ~Used() { TOO_NEW; } }; //~ ptx-needs-newer-arch warning
+__device__ Used make(int t) { return {t}; }
+__global__ void destroys(int* out) { *out = make(*out).v; }
 
 struct Direction { float x; };
 struct Position { float x; Position() = default; __device__ Position(const Direction& d) : x(d.x) { TOO_NEW; } }; //~ ptx-needs-newer-arch info

@@ -6,6 +6,7 @@
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <cub/cub.cuh>
+#include <thrust/functional.h>
 
 namespace cg = cooperative_groups;
 struct Keep { template <class T> BOTH bool operator()(const T& item) const { return item.get(); } };
@@ -60,3 +61,10 @@ template <class T> __global__ void gives_back(Result* result, cub::KeyValuePair<
   result->v += get(pair.value) + get(cub::ShuffleIndex<32>(shuffled, 0, ~0u)) + get(*current);
 }
 void launch(cub::DoubleBuffer<Current>& buffer) { gives_back<<<1, 128>>>(nullptr, {}, {}, buffer.Current()); }
+
+struct Ranked { int v; BOTH bool operator<(const Ranked& other) const { TOO_NEW; return v < other.v; } }; //~ ptx-needs-newer-arch warning
+__global__ void largest(Ranked* p) {
+  using Reduce = cub::BlockReduce<Ranked, 64>;
+  __shared__ Reduce::TempStorage storage;
+  *p = Reduce(storage).Reduce(p[threadIdx.x], thrust::maximum<Ranked>());
+}

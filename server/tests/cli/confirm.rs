@@ -44,6 +44,24 @@ fn code_in_a_macros_call_of_several_lines_is_settled_at_its_own_line() {
 
 #[test]
 #[ignore = "needs nvcc"]
+fn a_failure_in_a_macros_call_is_not_put_on_its_dead_line() {
+    let kernel = |first: &str, second: &str| {
+        format!(
+            "#define RUN(...) __VA_ARGS__()\n__global__ void k() {{ RUN([] {{\n{first}\nif (BYTES < 8) {second};\n}}); }}\n"
+        )
+    };
+    let settled = |body: &str| confirmed(body, "--cuda 13.5", "-arch=sm_80")[1].clone();
+    let other_rule = kernel("TOO_NEW;", "asm volatile(\"wgmma.fence.sync.aligned;\")");
+    assert_eq!(
+        settled(&other_rule),
+        ["k.cu:6 ptx-needs-newer-arch error", "k.cu:7 ptx-needs-arch-specific-target info"]
+    );
+    let silenced = kernel("TOO_NEW; // deice: ignore[ptx-needs-newer-arch]", "TOO_NEW");
+    assert_eq!(settled(&silenced), ["k.cu:7 ptx-needs-newer-arch info"]);
+}
+
+#[test]
+#[ignore = "needs nvcc"]
 fn each_architecture_is_compiled_though_an_earlier_one_fails() {
     let body = "__global__ void k() {\n\
         #if __CUDA_ARCH__ == 750\n  if (BYTES > 8) TOO_NEW;\n\

@@ -310,6 +310,10 @@ impl Properties<'_> {
                 _ if matches!(&*partial::assumed(item), "all" | "all-major" | "native") => {
                     return format!("-arch={item}");
                 }
+                // The scripts of rapids-cmake turn these into lists.
+                _ if matches!(&*partial::assumed(item), "NATIVE" | "RAPIDS" | "ALL") => {
+                    return OPAQUE.to_owned();
+                }
                 "real" => format!("sm_{number}"),
                 "virtual" => format!("compute_{number}"),
                 _ => format!("[compute_{number},sm_{number}]"),

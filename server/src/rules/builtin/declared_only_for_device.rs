@@ -54,7 +54,9 @@ fn missing_on_host<'a>(program: &Program<'a>, at: At<'a>) -> Vec<Found<'a>> {
     let mut may_be_declared = hosts.iter().any(|host| host.lacks_headers);
     for item in hosts.iter().flat_map(|host| host.items_declaring(name)) {
         // A macro that only the device pass defines may also come from a flag that we lack.
-        if !item.is_doubtful(1) || at.node.is_doubtful() {
+        let has_certain_name =
+            || item.root().declarations_of(name).any(|it| !it.name.is_doubtful());
+        if !item.is_doubtful(1) || at.node.is_doubtful() || has_certain_name() {
             return Vec::new();
         }
         may_be_declared = true;

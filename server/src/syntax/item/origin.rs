@@ -5,8 +5,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Item;
-use crate::syntax::decorators::looks_like_macro;
-use crate::syntax::lexer::{Lexeme, Lexer};
 use crate::syntax::macros::BranchState;
 use crate::syntax::splice::Splices;
 use crate::syntax::token::{Spelling, Token};
@@ -92,27 +90,17 @@ impl Item {
         self.splices.span(&self.source, site)
     }
 
-    /// A span of it, from the start of the outermost call of a macro that holds it. Compilers put all
-    /// of such a call on its first line. The macro may be one of a header that is not read.
-    pub fn with_macro_call(&self, span: &Span) -> Span {
-        let (first, text) = (self.span(&(0..1)), &span.source.text);
-        if first.path() != span.path() || first.range.start >= span.range.start {
-            return span.clone();
-        }
-        // For each open parenthesis, the start of the macro's name before it.
-        let (mut calls, mut previous) = (Vec::new(), 0..0);
-        for Lexeme { range, .. } in Lexer::code(text, first.range.start..span.range.start) {
-            match &text[range.clone()] {
-                "(" => {
-                    calls.push(looks_like_macro(&text[previous.clone()]).then_some(previous.start))
-                }
-                ")" => drop(calls.pop()),
-                _ => {}
-            }
-            previous = range;
-        }
-        let start = calls.into_iter().flatten().next().unwrap_or(span.range.start);
-        span.with_range(start..span.range.end)
+    /// The outermost call of a macro that an offset of the text comes from, or is an argument of.
+    pub fn macro_call_at(&self, offset: u32) -> Option<Span> {
+        let at = self.runs_of(&(offset..offset)).start;
+        let is_in_call = |run: &&Run| run.spelling != Spelling::Plain;
+        let (before, after) = (self.runs[..=at].iter().rev(), self.runs[at..].iter());
+        // The site of what a macro makes is its whole call.
+        let calls = before.take_while(is_in_call).chain(after.take_while(is_in_call));
+        let around =
+            calls.filter(|run| !run.is_verbatim() && run.site.contains(&self.runs[at].site.start));
+        let outermost = around.min_by_key(|run| run.site.start)?;
+        Some(self.splices.span(&self.source, outermost.site.clone()))
     }
 
     /// Where an offset of the text stands in `source`. A header's code stands at its `#include`.

@@ -158,10 +158,6 @@ impl Mender {
         self.output.tokens.get(start..).unwrap_or_default()
     }
 
-    pub(super) fn is_in_explicit_instantiation(&self) -> bool {
-        self.declaration().text(0) == "template" && self.declaration().text(1) != "<"
-    }
-
     /// Whether a macro that we lack makes a whole parameter of a template, as `ENABLE_IF(...)` does.
     pub(super) fn is_macro_for_parameter(&self, tokens: &[Token], at: usize) -> bool {
         let is_head_open = || {
@@ -281,6 +277,8 @@ impl Mender {
             .rev()
             .take_while(|token| !matches!(token.text.as_str(), ";" | "{" | "}" | "=" | "("));
         let declares = |token: &Token| matches!(&*token.text, "const" | "auto" | "static");
+        let follows_number_type = self.context.is_in_code()
+            && decorators::is_type_keyword(tokens.text(at.wrapping_sub(3)));
         let is_later_declarator = || {
             tokens.text(at.wrapping_sub(3)) == ","
                 && self.context.is_in_code()
@@ -291,7 +289,7 @@ impl Mender {
             && tokens.is_word(at - 1)
             && (tokens.get(at + 1).is_some_and(is_value)
                 || (self.context.is_in_code() && !may_open_parameters(tokens, at)))
-            && (statement.any(declares) || is_later_declarator())
+            && (follows_number_type || statement.any(declares) || is_later_declarator())
     }
 }
 

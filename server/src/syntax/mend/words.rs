@@ -65,12 +65,8 @@ impl Mender {
             "delete" if self.previous() != "operator" && [1, 2, 3].map(next) == ["[", "]", "("] => {
                 (&["delete", "[", "]", "+"], 3)
             }
-            // The grammar takes no template arguments after `operator()`. A definition keeps its
-            // spelling, by which it is found.
-            "operator"
-                if [1, 2, 3].map(next) == ["(", ")", "<"]
-                    && (self.context.is_in_code() || self.is_in_explicit_instantiation()) =>
-            {
+            // The grammar takes no template arguments after `operator()`.
+            "operator" if [1, 2, 3].map(next) == ["(", ")", "<"] => {
                 if matches!(self.previous(), "." | "->") {
                     self.insert(token, &["template"]);
                 }
@@ -147,6 +143,13 @@ impl Mender {
             "__inline__" | "__inline" => (&["inline"], 1),
             // The grammar takes no name after a lone string. These macros stand for more of it.
             word if self.previous().ends_with('"') && stands_for_string(word) => (&[], 1),
+            // Of several strings in a row, only the last may have a suffix.
+            _ if self.previous().ends_with('"')
+                && !token.follows_space
+                && next(1).starts_with('"') =>
+            {
+                (&[], 1)
+            }
             // The grammar has `throw` only as a statement.
             "throw" if is_operand(tokens, at) => {
                 let is_bare = matches!(next(1), ";" | ")" | ":" | ",");
