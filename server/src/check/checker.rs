@@ -274,7 +274,10 @@ impl<'a, 'b> Checker<'a, 'b> {
                 && looks_like_macro(name.text())
                 && self.program.lookup(At::new(*name)).is_empty()
         };
-        let unread = node.ancestors().filter_map(functions::called_name).filter(is_unread_macro);
+        let unread = node
+            .ancestors()
+            .filter_map(|it| functions::called_name(it.only("call_expression")?))
+            .filter(is_unread_macro);
         let calls =
             unread.map(|name| name.span()).chain(node.item.macro_call_at(node.range().start));
         let starts = calls.filter(|call| call.path() == span.path()).map(|call| call.range.start);

@@ -7,7 +7,7 @@ use super::deduction::is_pack;
 use super::equality::all_hold;
 use super::operators::{operator_name, operator_symbol};
 use super::overloads::Use;
-use super::{At, Entity, Program, Type, builtins, functions, names};
+use super::{At, Entity, Env, Program, Type, builtins, functions, names};
 use crate::syntax::{DeclKind, Node};
 
 impl<'a> Program<'a> {
@@ -95,16 +95,19 @@ impl<'a> Program<'a> {
             // It may also convert to a pointer to a function.
             class @ Type::Record(..) => (self.is_complete(class) && !self.converts_from(class))
                 .then(|| self.call_operators(class)),
-            Type::Function if called.node.is("identifier") => {
-                let name = called.node.text();
-                let is_seen = |it: &Argument<'a>| {
-                    it.ty.core().has_only_built_in_operators()
-                        || matches!(it.ty.core(), Type::Record(..))
+            Type::Function if called.node.is_any(["identifier", "template_function"]) => {
+                let name = &*called.node.base_name();
+                // A library's class may bring a function of the same name.
+                let is_of_library = |it: &Argument<'a>| {
+                    matches!(it.ty.core(), Type::Foreign(..)) && !self.is_integral_constant(it.ty)
                 };
-                if !given.iter().all(is_seen) || builtins::is_toolkit_function(name) {
+                if given.iter().any(is_of_library) || builtins::is_toolkit_function(name) {
                     return None;
                 }
                 let mut found = self.lookup(called).to_vec();
+                found.extend(
+                    self.globals_named(name).iter().map(|&decl| Entity { decl, env: Env::EMPTY }),
+                );
                 self.add_associated(
                     &mut found,
                     name,

@@ -14,3 +14,17 @@ struct Huge { char bytes[40000]; };
 struct Large { char bytes[5000]; };
 __global__ void always(Huge huge) {} //~ kernel-parameter-overflow error
 __global__ void below_sm_70(Large large) {} //~ kernel-parameter-overflow info
+
+// Both passes declare this kernel, whichever way the flags decide its macro.
+#if defined(__CUDACC_RDC__)
+#define KERNEL __global__ void
+#else
+#define KERNEL static __global__ void
+#endif
+KERNEL idle(int* v) {
+#if __CUDA_ARCH__ >= 700
+  *v = 1;
+#else
+  *v = 2;
+#endif
+}

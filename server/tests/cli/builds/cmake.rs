@@ -96,6 +96,7 @@ fn what_a_switch_or_a_program_decides_stays_unknown() {
             "a.cu 12.4 ?",
         ),
         ("set(CMAKE_CUDA_ARCHITECTURES native)", "a.cu 12.4 ?"),
+        ("set(CMAKE_CUDA_ARCHITECTURES NATIVE)", "a.cu 12.4 ?"),
         (
             "set(CMAKE_CUDA_ARCHITECTURES 70)\nif(HOPPER)\nset(CMAKE_CUDA_ARCHITECTURES 90)\nendif()",
             "a.cu 12.4 ?",
