@@ -115,9 +115,12 @@ impl Context {
         let previous = previous.map_or("", |token| &token.text);
         let block = self.blocks.last().copied().unwrap_or(Block::Namespace);
         let starts_statement = matches!(previous, "" | ";" | "{" | "}");
+        // Two capitals may well be a type's name, so they count only where no type can stand.
+        let is_short =
+            name.text.len() == 2 && name.text.bytes().all(|byte| byte.is_ascii_uppercase());
         if previous == "]"
             && block == Block::Code
-            && looks_like_macro(&name.text)
+            && (looks_like_macro(&name.text) || is_short)
             && starts_lambda_body(tokens, at + 1)
         {
             return Some((Guess::ExecutionSpace, at + 1));
@@ -127,10 +130,10 @@ impl Context {
             let is_variable = previous == "const"
                 && tokens.text(at.wrapping_sub(2)) != ")"
                 && matches!(tokens.text(at + 1), ";" | "{");
-            // Two letters may well be a type's name, but not before another type.
-            let is_short_macro = name.text.len() == 2
-                && name.text.bytes().all(|byte| byte.is_ascii_uppercase())
-                && (is_type_keyword(tokens.text(at + 1)) || starts_declaration(tokens, at + 1));
+            let is_short_macro = is_short
+                && (is_type_keyword(tokens.text(at + 1))
+                    || starts_declaration(tokens, at + 1)
+                    || self.starts_constructor(tokens, at + 1));
             let is_decorator = (looks_like_macro(&name.text) || is_short_macro)
                 && !is_variable
                 && (decorates(tokens, at + 1, previous, block)

@@ -22,3 +22,5 @@ int width() { return WIDTH; }
 
 template <int N> DI void step(float*) { TOO_NEW; } //~ ptx-needs-newer-arch warning
 __global__ void walk(float* p) { step<1>(p); }
+struct Counter { DI Counter(int) {} };
+void twice() { auto twice = [] HD(int x) { return 2 * x; }; }

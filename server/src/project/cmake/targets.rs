@@ -312,7 +312,7 @@ impl Properties<'_> {
                 }
                 // The scripts of rapids-cmake turn these into lists.
                 _ if matches!(&*partial::assumed(item), "NATIVE" | "RAPIDS" | "ALL") => {
-                    return OPAQUE.to_owned();
+                    return format!("-arch={OPAQUE}");
                 }
                 "real" => format!("sm_{number}"),
                 "virtual" => format!("compute_{number}"),
