@@ -88,13 +88,13 @@ impl Blame<'_> {
 /// The finding to blame among those at a failure's line. That may be the first line of a macro's call,
 /// whose other lines are not told apart.
 fn culprit(report: &Report, suspects: &[usize], silenced: &[usize]) -> Option<usize> {
-    let mut told = suspects.iter().filter(|&&it| report.findings[it].severity() > Severity::Info);
-    if let Some(&warning) = told.next() {
-        return Some(warning);
+    let warning = suspects.iter().find(|&&it| report.findings[it].severity() > Severity::Info);
+    if warning.is_some() {
+        return warning.copied();
     }
     let first = *suspects.first()?;
-    let others = suspects.iter().map(|&it| &report.findings[it]);
-    let mut all = others.chain(silenced.iter().map(|&it| &report.suppressed[it]));
+    let infos = suspects.iter().map(|&it| &report.findings[it]);
+    let mut all = infos.chain(silenced.iter().map(|&it| &report.suppressed[it]));
     all.all(|it| it.span.line() == report.findings[first].span.line()).then_some(first)
 }
 

@@ -279,7 +279,7 @@ impl<'a, 'b> Checker<'a, 'b> {
             .filter_map(|it| functions::called_name(it.only("call_expression")?))
             .filter(is_unread_macro);
         let calls =
-            unread.map(|name| name.span()).chain(node.item.macro_call_at(node.range().start));
+            unread.map(|name| name.span()).chain(node.item.macro_around(node.range().start));
         let starts = calls.filter(|call| call.path() == span.path()).map(|call| call.range.start);
         span.with_range(starts.fold(span.range.start, usize::min)..span.range.end)
     }

@@ -210,7 +210,7 @@ impl<'a> Program<'a> {
                 found = earlier;
             }
         }
-        if is_toolkit_call && self.is_exact_for_toolkit(&base, &usage) {
+        if is_toolkit_call && self.is_exact_for_toolkit(&base, &usage, &found) {
             // The toolkit's function is no template, and so wins over one beside it.
             found.retain(|it| {
                 let item = it.decl.node.item;

@@ -163,7 +163,7 @@ impl<'a> Program<'a> {
         self.may_have_conversion(class, may_fit)
     }
 
-    /// For an object that converts to one type of number: how well that fits a parameter.
+    /// For an object that converts to one type of number: how well that fits a parameter for another.
     pub(super) fn fit_after_conversion(
         &self,
         argument: &Argument<'a>,

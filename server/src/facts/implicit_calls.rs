@@ -147,7 +147,7 @@ impl<'a> Program<'a> {
     fn lifetime_calls(&self, site: At<'a>) -> Vec<Callee<'a>> {
         let destroyed = self.destroyed_type(site);
         let Some(class @ Type::Record(record, _)) =
-            destroyed.or_else(|| self.made_type(site)).or_else(|| self.result_of_exported(site))
+            destroyed.or_else(|| self.made_type(site)).or_else(|| self.result_left_to_caller(site))
         else {
             return Vec::new();
         };
@@ -188,8 +188,11 @@ impl<'a> Program<'a> {
     }
 
     /// The other half of `is_left_to_caller`: what a call of such a function gives.
-    fn result_of_exported(&self, call: At<'a>) -> Option<Type<'a>> {
-        let callee = self.callee(call).filter(|_| call.node.is("call_expression"))?;
+    fn result_left_to_caller(&self, call: At<'a>) -> Option<Type<'a>> {
+        if !self.mode().keeps_unused_functions || super::is_name(call.node) {
+            return None;
+        }
+        let callee = self.callee(call)?;
         self.is_kept_uncalled(callee.definition?).then(|| self.declared_type(callee.entity))
     }
 

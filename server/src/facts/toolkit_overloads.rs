@@ -4,41 +4,52 @@
 use super::constness::Cv;
 use super::conversions::Argument;
 use super::overloads::Use;
-use super::{Program, Type, builtins};
+use super::{Entity, Program, Type, builtins, functions};
 
 impl<'a> Program<'a> {
-    pub(super) fn is_exact_for_toolkit(&self, name: &str, usage: &Use<'a>) -> bool {
+    pub(super) fn is_exact_for_toolkit(
+        &self,
+        name: &str,
+        usage: &Use<'a>,
+        rivals: &[Entity],
+    ) -> bool {
         let Some(arguments @ [first, ..]) = usage.arguments.as_deref() else { return false };
-        if usage.written.is_some() {
+        let pointee = first.source.map(|it| self.cv_of(it).decayed(first.ty).pointee());
+        let is_volatile = pointee.and_then(|it| it.includes(Cv::VOLATILE)) == Some(true);
+        if usage.written.is_some() || is_volatile {
             return false;
         }
         match (name, first.ty.decayed()) {
             ("__ldg", Type::Pointer(&Type::Scalar(number))) => {
-                number.rank.is_some() && number.size <= 8 && number.name != "bool"
+                // A plain `T*` fits better than the toolkit's pointer to `const`.
+                let takes_const = |it: &Entity| {
+                    functions::parameters(it.decl.node).all(|it| it.has_keyword("const"))
+                };
+                number.rank.is_some()
+                    && number.size <= 8
+                    && number.name != "bool"
+                    && rivals.iter().all(takes_const)
             }
-            (_, Type::Pointer(&element)) => self.is_exact_atomic(name, element, arguments),
+            (_, Type::Pointer(&element)) => is_exact_atomic(name, element, arguments),
             _ if name.starts_with("__shfl") => is_exact_shuffle(name, arguments),
             _ => is_exact_math(name, arguments),
         }
     }
+}
 
-    fn is_exact_atomic(&self, name: &str, element: Type<'a>, arguments: &[Argument<'a>]) -> bool {
-        let offered: &[&str] = match name {
-            "atomicAdd" | "atomicExch" => &["int", "unsigned", "unsigned long long", "float"],
-            "atomicMin" | "atomicMax" => &["int", "unsigned", "unsigned long long", "long long"],
-            "atomicAnd" | "atomicOr" | "atomicXor" | "atomicCAS" => {
-                &["int", "unsigned", "unsigned long long"]
-            }
-            "atomicSub" => &["int", "unsigned"],
-            _ => return false,
-        };
-        let is_volatile =
-            |pointer| self.cv_of(pointer).decayed(arguments[0].ty).pointee().includes(Cv::VOLATILE);
-        offered.contains(&element.name().as_str())
-            && arguments.len() == if name == "atomicCAS" { 3 } else { 2 }
-            && arguments[1..].iter().all(|value| value.ty == element)
-            && arguments[0].source.and_then(is_volatile) != Some(true)
-    }
+fn is_exact_atomic<'a>(name: &str, element: Type<'a>, arguments: &[Argument<'a>]) -> bool {
+    let offered: &[&str] = match name {
+        "atomicAdd" | "atomicExch" => &["int", "unsigned", "unsigned long long", "float"],
+        "atomicMin" | "atomicMax" => &["int", "unsigned", "unsigned long long", "long long"],
+        "atomicAnd" | "atomicOr" | "atomicXor" | "atomicCAS" => {
+            &["int", "unsigned", "unsigned long long"]
+        }
+        "atomicSub" => &["int", "unsigned"],
+        _ => return false,
+    };
+    offered.contains(&element.name().as_str())
+        && arguments.len() == if name == "atomicCAS" { 3 } else { 2 }
+        && arguments[1..].iter().all(|value| value.ty == element)
 }
 
 fn is_exact_shuffle(name: &str, arguments: &[Argument]) -> bool {

@@ -101,10 +101,18 @@ impl<'a> Program<'a> {
                 let is_of_library = |it: &Argument<'a>| {
                     matches!(it.ty.core(), Type::Foreign(..)) && !self.is_integral_constant(it.ty)
                 };
-                if given.iter().any(is_of_library) || builtins::is_toolkit_function(name) {
+                let mut found = self.lookup(called).to_vec();
+                // Only a namespace around the call hides the libraries' global functions.
+                let hides = |it: &Entity| {
+                    let home = &it.decl.node.item.namespace;
+                    !home.is_empty() && call.node.item.namespace.starts_with(home)
+                };
+                if given.iter().any(is_of_library)
+                    || !found.iter().any(hides)
+                    || builtins::is_toolkit_function(name)
+                {
                     return None;
                 }
-                let mut found = self.lookup(called).to_vec();
                 found.extend(
                     self.globals_named(name).iter().map(|&decl| Entity { decl, env: Env::EMPTY }),
                 );

@@ -132,7 +132,7 @@ impl Context {
                 && matches!(tokens.text(at + 1), ";" | "{");
             let is_short_macro = is_short
                 && (is_type_keyword(tokens.text(at + 1))
-                    || starts_declaration(tokens, at + 1)
+                    || (!is_keyword(tokens.text(at + 1)) && starts_declaration(tokens, at + 1))
                     || self.starts_constructor(tokens, at + 1));
             let is_decorator = (looks_like_macro(&name.text) || is_short_macro)
                 && !is_variable

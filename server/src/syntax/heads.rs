@@ -187,7 +187,7 @@ pub fn heads(tokens: &[Token], offsets: &[u32]) -> Vec<Head> {
     heads
 }
 
-/// What follows an `operator` at `at`: `+` or `()`.
+/// The `+` or `()` of an operator's name at `at`, which the mask may have made one word.
 pub(super) fn operator_symbol(tokens: &[Token], at: usize) -> Option<Word> {
     if !tokens[at].is("operator") {
         return Some(Word::of(word_as_operator(&tokens[at].text)?.strip_prefix("operator")?));

@@ -7,13 +7,15 @@ using namespace std::string_literals;
 std::string banner() { return "one"s "two"s; }
 
 int const ROW_SIZE{200};
-template <class... T> void launch(T*...);
+template <int... N> constexpr int PRODUCT = (N * ...);
+using IT = int;
+IT constexpr LIMIT = PRODUCT<2, 100>;
 
 __device__ bool first() { TOO_NEW; return true; } //~ ptx-needs-newer-arch warning
 __global__ void k(bool* flags) {
   bool& picked(first() ? flags[0] : flags[1]);
   picked = int(flags[2]) & int(flags[3]);
-  if constexpr (ROW_SIZE == 200) TOO_NEW; //~ ptx-needs-newer-arch warning
+  if constexpr (ROW_SIZE == LIMIT) TOO_NEW; //~ ptx-needs-newer-arch warning
 }
 
 #if _DEBUG

@@ -19,11 +19,17 @@ struct Lens { __device__ int ray(int x, int) const { TOO_NEW; return x; } }; //~
 template <class C> __device__ auto shoot(C c, int x) -> decltype(c.ray(x)) { TOO_NEW; return c.ray(x); }
 template <class C> __device__ auto shoot(C c, int x) -> decltype(c.ray(x, x)) { return c.ray(x, x); }
 
+namespace trees {
+__device__ inline int walk(int, float) { TOO_NEW; return 1; } //~ ptx-needs-newer-arch warning
+template <class T> __device__ auto start(T t) -> decltype(walk(t)) { TOO_NEW; return 0; }
+template <class T> __device__ auto start(T t) -> decltype(walk(t, 1.f)) { return walk(t, 1.f); }
+}
+
 // Copying a functor does not call it.
 struct Curve { float v; __device__ float operator()(float x) const { TOO_NEW; return v * x; } };
 
 __global__ void k(int* p, Curve* curves) {
   ByType{}(p);
-  *p = shade(Shader{}, p[0], p[1]) + shoot(Lens{}, p[2]);
+  *p = shade(Shader{}, p[0], p[1]) + shoot(Lens{}, p[2]) + trees::start(p[3]);
   curves[0] = Curve(curves[1]);
 }

@@ -47,7 +47,7 @@ fn code_in_a_macros_call_of_several_lines_is_settled_at_its_own_line() {
 fn a_failure_in_a_macros_call_is_not_put_on_its_dead_line() {
     let kernel = |first: &str, second: &str| {
         format!(
-            "#define RUN(...) __VA_ARGS__()\n__global__ void k() {{ RUN([] {{\n{first}\nif (BYTES < 8) {second};\n}}); }}\n"
+            "#define RUN(...) __VA_ARGS__\n__global__ void k() {{ RUN(\n{first}\nif (BYTES < 8) {second};\n) }}\n"
         )
     };
     let settled = |body: &str| confirmed(body, "--cuda 13.5", "-arch=sm_80")[1].clone();

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Item;
+use crate::syntax::lexer::{Lexeme, Lexer};
 use crate::syntax::macros::BranchState;
 use crate::syntax::splice::Splices;
 use crate::syntax::token::{Spelling, Token};
@@ -90,17 +91,25 @@ impl Item {
         self.splices.span(&self.source, site)
     }
 
-    /// The outermost call of a macro that an offset of the text comes from, or is an argument of.
-    pub fn macro_call_at(&self, offset: u32) -> Option<Span> {
+    /// The name of the outermost macro in whose arguments an offset of the text is written.
+    pub fn macro_around(&self, offset: u32) -> Option<Span> {
         let at = self.runs_of(&(offset..offset)).start;
-        let is_in_call = |run: &&Run| run.spelling != Spelling::Plain;
-        let (before, after) = (self.runs[..=at].iter().rev(), self.runs[at..].iter());
-        // The site of what a macro makes is its whole call.
-        let calls = before.take_while(is_in_call).chain(after.take_while(is_in_call));
-        let around =
-            calls.filter(|run| !run.is_verbatim() && run.site.contains(&self.runs[at].site.start));
-        let outermost = around.min_by_key(|run| run.site.start)?;
-        Some(self.splices.span(&self.source, outermost.site.clone()))
+        let is_plain = |run: &&Run| run.spelling == Spelling::Plain;
+        let plain = self.runs[..=at].iter().rfind(is_plain)?;
+        // Only calls of macros stand between, and the one that is still open is meant.
+        let (source, between) =
+            self.splices.locate(&self.source, plain.site.end..self.runs[at].site.start);
+        source.text.get(between.clone())?;
+        let (mut name, mut depth) = (None, 0);
+        for Lexeme { range, .. } in Lexer::code(&source.text, between) {
+            match &source.text[range.clone()] {
+                "(" => depth += 1,
+                ")" => depth -= 1,
+                _ if depth == 0 => name = Some(range),
+                _ => {}
+            }
+        }
+        Some(Span::new(source, name.filter(|_| depth > 0)?))
     }
 
     /// Where an offset of the text stands in `source`. A header's code stands at its `#include`.

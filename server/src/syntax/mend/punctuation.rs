@@ -186,11 +186,7 @@ impl Mender {
             "..." if next(1) == ";" => (&[], 1),
             // No case of `case 1 ... 4:` is known to be taken.
             "..." if self.is_in_case_label() => (&["^", "__case_range", "^"], 1),
-            "..."
-                if self.previous() == "*"
-                    && (tokens.is_word(at + 1)
-                        || (next(1) == ")" && !self.context.is_in_code())) =>
-            {
+            "..." if self.previous() == "*" && tokens.is_word(at + 1) => {
                 return self.pack_of_pointers(tokens, at);
             }
             ":" if self.starts_unnamed_field(tokens, at) => (&[UNNAMED_FIELD, ":"], 1),
