@@ -189,6 +189,8 @@ impl<'a> Program<'a> {
         let is_too_far = |constructor: Node<'a>| {
             let Some(node) = functions::parameters(constructor).next() else { return true };
             match (from, self.type_named(At { node, env }).decayed()) {
+                // A copy converts nothing.
+                (_, taken) if taken == class => true,
                 (Type::Scalar(number), Type::Record(..)) => number.rank.is_some(),
                 (Type::Record(..), taken @ Type::Record(..)) => {
                     self.is_complete(from)

@@ -32,6 +32,7 @@ const WITH_FUNCTOR: &[(&str, usize, usize, &[Operand])] = &[
     ("count_if find_if_not stable_partition", 1, 0, &[ElementOrReference]),
     ("replace_if", 2, 0, &[ElementOrReference]),
     ("transform_reduce", 3, 0, &[ElementOrReference]),
+    ("transform_reduce", 3, 2, &[Value(1), Value(1)]),
     ("transform_inclusive_scan", 3, 1, &[ElementOrReference]),
     ("transform_exclusive_scan", 4, 1, &[ElementOrReference]),
     ("sort stable_sort unique min_element max_element minmax_element", 1, 0, TWO),
@@ -85,19 +86,20 @@ impl<'a> Program<'a> {
         {
             applied.extend(on_equal_types(symbol, &self.operand_types(&algorithm, operands)));
         }
-        let given = self.given_functor(&algorithm);
-        if let Some(&Type::Foreign(functor, parts)) = algorithm.rest.last()
+        let given = self.given_functors(&algorithm);
+        if let Some(&last @ Type::Foreign(functor, parts)) = algorithm.rest.last()
             && let Some(symbol) = operator_of(functor)
         {
+            let operands = given.iter().find(|it| it.0 == last).map(|it| &it.1);
             applied.extend(match parts.first().map(|it| it.as_type()) {
                 // `plus<>` takes whatever it is given.
-                None | Some(Type::Void) => {
-                    given.as_ref().and_then(|it| on_equal_types(symbol, &it.1))
-                }
+                None | Some(Type::Void) => operands.and_then(|it| on_equal_types(symbol, it)),
                 Some(class) => Some(Applied::Operator(symbol, class)),
             });
         }
-        applied.extend(given.map(|(functor, operands)| Applied::Functor(functor, operands)));
+        applied.extend(
+            given.into_iter().map(|(functor, operands)| Applied::Functor(functor, operands)),
+        );
         Some(applied)
     }
 
@@ -134,18 +136,23 @@ impl<'a> Program<'a> {
         operands.iter().map(type_of).collect()
     }
 
-    /// The functor that an algorithm is given, and the types that it is called with.
-    fn given_functor(&self, algorithm: &Algorithm<'a>) -> Option<(Type<'a>, Vec<Type<'a>>)> {
-        let &(_, _, place, operands) =
-            WITH_FUNCTOR.iter().find(|row| algorithm.is(row.0, row.1))?;
-        let functor = algorithm.rest[place];
-        // Only a template can tell a `device_reference` from its element.
-        let is_template =
-            |it: &Entity| it.decl.template().is_some() || functions::is_generic(it.decl.node);
-        let may_see_reference = matches!(operands, [ElementOrReference])
-            && holds_device_iterator(algorithm.iterator)
-            && self.call_operators(functor).iter().any(is_template);
-        (!may_see_reference).then(|| (functor, self.operand_types(algorithm, operands)))
+    /// The functors that an algorithm is given, each with the types that it is called with.
+    fn given_functors(&self, algorithm: &Algorithm<'a>) -> Vec<(Type<'a>, Vec<Type<'a>>)> {
+        let mut given = Vec::new();
+        for &(_, _, place, operands) in WITH_FUNCTOR.iter().filter(|row| algorithm.is(row.0, row.1))
+        {
+            let functor = algorithm.rest[place];
+            // Only a template can tell a `device_reference` from its element.
+            let is_template =
+                |it: &Entity| it.decl.template().is_some() || functions::is_generic(it.decl.node);
+            let may_see_reference = matches!(operands, [ElementOrReference])
+                && holds_device_iterator(algorithm.iterator)
+                && self.call_operators(functor).iter().any(is_template);
+            if !may_see_reference {
+                given.push((functor, self.operand_types(algorithm, operands)));
+            }
+        }
+        given
     }
 }
 

@@ -38,7 +38,9 @@ pub struct Context {
 impl Context {
     pub fn advance(&mut self, token: &Token, previous: Option<&Token>) {
         let previous = previous.map_or("", |token| &token.text);
-        if matches!(previous, "struct" | "class" | "union") && self.opening == Some(Block::Class) {
+        if matches!(previous, "struct" | "class" | "union" | ")")
+            && self.opening == Some(Block::Class)
+        {
             self.classes.push(token.text.clone());
         } else if self.is_at_namespace_scope() {
             self.classes.clear();

@@ -42,3 +42,11 @@ template <class S> __global__ void k(S span, float* out, Limb limb, Mode mode, S
   put(out, 1, 2);
 }
 void run(float* out) { k<<<1, 1>>>(gather({1.f, 2.f}), out, Limb{}, SOFT, nullptr); }
+
+// A copy constructor makes no `Context` of a stream.
+struct Stream { Stream(cudaStream_t); };
+struct Context { Context(const Context&); };
+template <class T> __global__ void fill(T*) { TOO_NEW; } //~ ptx-needs-newer-arch warning
+template <class T> void start(Stream, T* out) { fill<<<1, 1>>>(out); }
+template <class... T> void start(const Context&, T...) {}
+void go(cudaStream_t stream, float* out) { start(stream, out); }

@@ -24,3 +24,13 @@ template <int N> DI void step(float*) { TOO_NEW; } //~ ptx-needs-newer-arch warn
 __global__ void walk(float* p) { step<1>(p); }
 struct Counter { DI Counter(int) {} };
 void twice() { auto twice = [] HD(int x) { return 2 * x; }; }
+
+class alignas(4) Small {
+ public:
+  LIB_BOTH Small(int x) noexcept : bits(x) {}
+  int bits;
+};
+__global__ void acquire(unsigned* p) { asm("ld.acquire.gpu.u32 %0, [%1];" : "=r"(*p) : _CG_ASM_PTR_CONSTRAINT(p)); }
+void dispatch(int type) {
+  AT_DISPATCH_SWITCH(type, "dispatch", AT_DISPATCH_CASE(1, [&] { parse(); }) AT_DISPATCH_CASE(2, [&] { parse(); }));
+}

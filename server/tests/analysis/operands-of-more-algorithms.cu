@@ -92,3 +92,12 @@ void fill(thrust::device_vector<int>& numbers, thrust::device_vector<Grown>& gro
   grown.resize(9);
   thrust::device_vector<Copied> copies(9, copied);
 }
+
+struct Flat { float a; };
+struct Deep { float a, b; };
+struct Flatten { BOTH Flat operator()(int i) const { return {1.f * i}; } };
+struct Merge {
+  BOTH Flat operator()(const Flat& x, const Flat&) const { TOO_NEW; return x; } //~ ptx-needs-newer-arch warning
+  BOTH Deep operator()(const Deep& x, const Deep&) const { return x; }
+};
+Flat total(int* p) { return thrust::transform_reduce(thrust::device, p, p + 9, Flatten{}, Flat(), Merge{}); }

@@ -87,11 +87,11 @@ impl<'a> Walk<'a> {
             }
         }
         let listed = partial::assumed(&Scope::new(makefile).variable("VPATH")).replace(':', " ");
-        let search_folders = listed
-            .split_whitespace()
-            .map(str::to_owned)
-            .chain(makefile.search_folders.clone())
-            .collect();
+        let all =
+            listed.split_whitespace().map(str::to_owned).chain(makefile.search_folders.clone());
+        // A makefile often lists the same folders for each kind of file, and each is tried for every name.
+        let mut seen = FxHashSet::default();
+        let search_folders = all.filter(|folder| seen.insert(folder.clone())).collect();
         Self {
             makefile,
             explicit,
