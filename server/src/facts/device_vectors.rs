@@ -32,7 +32,7 @@ impl<'a> Program<'a> {
                 let constructors =
                     self.constructors(record).iter().filter(|it| takes_own_class(it));
                 let copying = Vec::from_iter(constructors.map(|&decl| Entity { decl, env }));
-                // Which of a copy and a move it takes is left open.
+                // With both a copy and a move constructor, we cannot tell which runs.
                 let usage =
                     Use { arguments: Some(vec![Argument::of_type(element)]), ..Use::default() };
                 self.select(&copying, &usage).filter(|_| copying.len() == 1)

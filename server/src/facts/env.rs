@@ -38,21 +38,6 @@ impl<'a> Arg<'a> {
         }
     }
 
-    /// Whether it is made of a lambda, or of a class in a function or in an anonymous namespace.
-    pub fn is_local_to_file(self) -> bool {
-        match (self, self.as_type().core()) {
-            (Self::Pack(parts), _) | (_, Type::Foreign(_, parts)) => {
-                parts.iter().copied().any(Self::is_local_to_file)
-            }
-            (_, Type::Record(class, env)) => {
-                class.item.in_anonymous_namespace
-                    || functions::innermost(class).is_some()
-                    || env.written_arguments().iter().copied().any(Self::is_local_to_file)
-            }
-            (_, other) => matches!(other, Type::Lambda(..)),
-        }
-    }
-
     fn is_inlined(self) -> bool {
         matches!(
             self,

@@ -30,8 +30,7 @@ impl<'a> Program<'a> {
     pub(super) fn may_convert_result(&self, statement: Node<'a>) -> bool {
         let written = functions::innermost(statement).and_then(functions::written_return_type);
         written.filter(|&it| super::is_name(it)).is_some_and(|name| {
-            let mut classes = self.lookup(At::new(name)).to_vec().into_iter();
-            classes.any(|it| {
+            self.lookup(At::new(name)).iter().any(|it| {
                 it.decl.kind == DeclKind::Record && !self.constructors(it.decl.node).is_empty()
             })
         })

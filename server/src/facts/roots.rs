@@ -94,7 +94,7 @@ impl<'a> Program<'a> {
             .is_some_and(|it| functions::is_constructor_or_destructor(&it))
             && self.is_device_code(function)
             && self.is_exported(function)
-            && !env.arguments().any(Arg::is_local_to_file)
+            && !env.arguments().any(is_local_to_file)
     }
 
     /// Like `functions::is_external`, but `inline` or `static` may stand on a prototype alone.
@@ -218,5 +218,21 @@ impl<'a> Program<'a> {
         });
         !left.is_empty()
             && left.contains(&Instance { env: self.without_inlined(instance.env), ..instance })
+    }
+}
+
+/// Whether a template argument is made of a lambda, or of a class in a function or in an anonymous
+/// namespace.
+fn is_local_to_file(argument: Arg) -> bool {
+    match (argument, argument.as_type().core()) {
+        (Arg::Pack(parts), _) | (_, Type::Foreign(_, parts)) => {
+            parts.iter().copied().any(is_local_to_file)
+        }
+        (_, Type::Record(class, env)) => {
+            class.item.in_anonymous_namespace
+                || functions::innermost(class).is_some()
+                || env.written_arguments().iter().copied().any(is_local_to_file)
+        }
+        (_, other) => matches!(other, Type::Lambda(..)),
     }
 }

@@ -55,9 +55,11 @@ fn callee_registers<'a>(program: &Program<'a>, call: At<'a>) -> Option<Found<'a>
 fn is_internal<'a>(program: &Program<'a>, function: At<'a>) -> bool {
     let prototypes = program.redeclarations(function.node).iter().map(|decl| decl.node);
     let mut declarations = std::iter::once(function.node).chain(prototypes);
+    // A lambda's type does not count: ptxas fails on such an instance too.
+    let is_own_class = |it: Arg| matches!(it, Arg::Type(Type::Record(class, _)) if class.item.in_anonymous_namespace);
     declarations.any(|it| it.has_keyword("static") && !functions::is_in_class(it))
         || function.node.item.in_anonymous_namespace
-        || function.env.arguments().any(Arg::is_local_to_file)
+        || function.env.arguments().any(is_own_class)
 }
 
 /// Whether every index of an array is constant after unrolling, and a loop that stays one changes it.
