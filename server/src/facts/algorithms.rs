@@ -57,11 +57,9 @@ impl<'a> Program<'a> {
         for &(_, ty) in handed {
             called.extend(self.dereference_in(call, ty).map(|method| (method, true)));
             let uses = known_operands.iter().filter(|(functor, _)| *functor == ty);
-            let chosen =
-                |(_, operands): &(Type, Vec<Type<'a>>)| match self.call_functor(ty, operands)? {
-                    Resolution::One(operator) => Some((operator, true)),
-                    _ => None,
-                };
+            let chosen = |(_, operands): &(Type, Vec<Type<'a>>)| {
+                Some((self.call_functor(ty, operands)?.only()?, true))
+            };
             if let Some(chosen @ [_, ..]) = uses.map(chosen).collect::<Option<Vec<_>>>().as_deref()
             {
                 called.extend(chosen);
