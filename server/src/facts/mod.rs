@@ -38,6 +38,7 @@ mod graph;
 mod held_pointers;
 mod host_pass;
 mod implicit_calls;
+mod initial_values;
 mod initializers;
 mod inlining;
 mod interpreter;
