@@ -53,7 +53,7 @@ fn place_of(node: Node<'_>) -> Option<Node<'_>> {
             || node.parent().is_some_and(|it| !it.is("subscript_expression"));
         return node.field("indices").filter(|_| is_whole)?.first_child();
     }
-    let address = match node.field("function") {
+    let address = match node.only("call_expression").and_then(|it| it.field("function")) {
         // In `__ldg(&a[i])` the subscript counts.
         Some(name) if name.text() == "__ldg" => {
             functions::arguments(node).next().filter(|it| it.operator() != "&")

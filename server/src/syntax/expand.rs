@@ -66,6 +66,8 @@ pub struct Expander<'a> {
     budget: usize,
     /// In `#if`, the operand of `defined` and the predefined macros are not expanded.
     in_condition: bool,
+    /// The words so far that expand nowhere in the unit, as most do.
+    plain_words: FxHashSet<Word>,
     pub consulted: FxHashSet<Word>,
     pub consulted_predefined: FxHashSet<SmolStr>,
     /// The first macro call that was left unexpanded because of a limit.
@@ -81,6 +83,7 @@ impl<'a> Expander<'a> {
             depth: 0,
             budget: limits::EXPANDED_TOKENS,
             in_condition: false,
+            plain_words: FxHashSet::default(),
             consulted: FxHashSet::default(),
             consulted_predefined: FxHashSet::default(),
             overflow: None,
@@ -140,6 +143,9 @@ impl<'a> Expander<'a> {
     /// Puts a macro's expansion back on the input. A word that does not expand is returned.
     fn expand_word(&mut self, name: Token, input: &mut Input) -> Option<Token> {
         let word = Word::of(&name.text);
+        if self.plain_words.contains(&word) {
+            return Some(name);
+        }
         self.consulted.insert(word);
         if may_be_predefined(&name.text) {
             self.consulted_predefined.insert(name.text.clone());
@@ -167,7 +173,14 @@ impl<'a> Expander<'a> {
             {
                 return Some(name.made(&range.start().to_string()));
             }
-            _ => return Some(name),
+            _ => {
+                // What `assert` means depends on another macro.
+                if !self.in_condition && !self.macros.is_ever_mentioned(word) && !name.is("assert")
+                {
+                    self.plain_words.insert(word);
+                }
+                return Some(name);
+            }
         };
         if self.active.contains(&word) {
             return Some(Token { painted: true, ..name });

@@ -124,7 +124,8 @@ impl Expansion {
                 this.declarations.add_word(name, index);
             }
             // The operators of a class inside a function are not among the heads.
-            for symbol in (0..words.len()).filter_map(|at| operator_symbol(words, at)) {
+            let operators = (0..words.len()).filter(|&at| words[at].is_word());
+            for symbol in operators.filter_map(|at| operator_symbol(words, at)) {
                 this.declarations.add_word(Head::operator_key(symbol), index);
             }
             for head in item.heads.iter().filter(|head| head.form != Form::Prototype) {

@@ -220,6 +220,10 @@ impl<'a> Macros<'a> {
         self.last_change(word, at).is_some()
     }
 
+    pub fn is_ever_mentioned(&self, word: Word) -> bool {
+        self.history.contains_key(&word)
+    }
+
     pub fn is_defined(&self, word: Word, at: MacroState) -> bool {
         self.last_change(word, at).is_some_and(|change| change.definition.is_some())
     }

@@ -297,7 +297,9 @@ fn after_uses(tokens: &[Token], at: usize) -> Option<usize> {
 /// Words that stand for constructs with no keyword of their own, so that a rule's triggers can ask
 /// for them.
 pub fn shape_words(tokens: &[Token]) -> impl Iterator<Item = &'static str> {
-    (1..tokens.len()).filter_map(|at| {
+    let may_end_shape =
+        |&at: &usize| tokens[at].is("auto") || tokens[at].is("{") || tokens[at - 1].is("]");
+    (1..tokens.len()).filter(may_end_shape).filter_map(|at| {
         let before = |distance| tokens.text(at.wrapping_sub(distance));
         let is_parameter = |skipped: usize| {
             before(skipped + 1) == ","

@@ -2,16 +2,22 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Extension;
+use super::{Extension, Trigger};
 use crate::facts::{At, Entity, Found, Program, Type, Witness, is_device_variable};
 use crate::rules::vocabulary::fact;
-use crate::syntax::Node;
 use crate::syntax::budget::Cut;
+use crate::syntax::{Item, Node};
+use crate::text::pattern;
 
 /// How many variables a search for a cycle visits.
 const MAX_VISITS: usize = 1000;
 
 pub const EXTENSION: Extension = Extension {
+    triggers: &[Trigger {
+        name: "<device variable that is no table>",
+        within: Some("<device variable>"),
+        test: |item| !is_table_of_numbers(item),
+    }],
     properties: &[fact(
         "address-cycle",
         "The name of the first device variable in a cycle of initializers that hold addresses.",
@@ -19,6 +25,11 @@ pub const EXTENSION: Extension = Extension {
     )],
     ..Extension::of("device-initializer-address-cycle")
 };
+
+/// Such a table holds no address, and may be too long to parse for nothing.
+fn is_table_of_numbers(item: &Item) -> bool {
+    pattern!(r"(?-u)^[\w\s:\[\]]*=(?:[\s{},;+-]|\d[\w.']*)*$").is_match(&item.text)
+}
 
 /// Holds for a device variable whose initializer leads, by addresses, back to it; in one cycle, for
 /// the first only.

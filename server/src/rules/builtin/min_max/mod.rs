@@ -53,6 +53,7 @@ pub fn items_with<'a>(program: &Program<'a>, roots: &Roots, search: Search) -> V
         let may_end_here = |&node: &Node<'a>| {
             (roots.is_root)(node)
                 && bodies.iter().any(|head| head.body.contains(&node.range().start))
+                && functions::owner(node).is_some_and(|it| program.may_run_on_device(it))
                 && match node.kind() {
                     "call_expression" => {
                         enders.may_be_called_by(node)
