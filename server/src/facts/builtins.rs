@@ -72,13 +72,25 @@ pub fn is_thread_variable(name: &str) -> bool {
 
 /// The value of a constant that a library defines.
 pub fn constant(name: &str) -> Option<i128> {
-    match name {
-        "INT_MAX" | "INT32_MAX" => Some(i32::MAX.into()),
-        "INT_MIN" | "INT32_MIN" => Some(i32::MIN.into()),
-        "UINT_MAX" | "UINT32_MAX" => Some(u32::MAX.into()),
-        "CHAR_BIT" => Some(8),
-        _ => super::cub_storage::cub_algorithm(name),
-    }
+    let limit = integer_limit(name).map(|(value, _)| value);
+    limit.or_else(|| super::cub_storage::cub_algorithm(name))
+}
+
+/// The value and the type of a macro of `<limits.h>` or `<stdint.h>` that is the same on every host.
+fn integer_limit(name: &str) -> Option<(i128, &'static str)> {
+    Some(match name {
+        "SCHAR_MIN" | "INT8_MIN" => (i8::MIN.into(), "int"),
+        "SCHAR_MAX" | "INT8_MAX" => (i8::MAX.into(), "int"),
+        "UCHAR_MAX" | "UINT8_MAX" => (u8::MAX.into(), "int"),
+        "SHRT_MIN" | "INT16_MIN" => (i16::MIN.into(), "int"),
+        "SHRT_MAX" | "INT16_MAX" => (i16::MAX.into(), "int"),
+        "USHRT_MAX" | "UINT16_MAX" => (u16::MAX.into(), "int"),
+        "INT_MIN" | "INT32_MIN" => (i32::MIN.into(), "int"),
+        "INT_MAX" | "INT32_MAX" => (i32::MAX.into(), "int"),
+        "UINT_MAX" | "UINT32_MAX" => (u32::MAX.into(), "unsigned"),
+        "CHAR_BIT" => (8, "int"),
+        _ => return None,
+    })
 }
 
 /// The strings that say where code stands.
@@ -107,10 +119,9 @@ pub fn type_of_constant(name: &str) -> Option<&'static str> {
             Some("float")
         }
         "DBL_MAX" | "DBL_MIN" | "DBL_EPSILON" | "M_PI" | "M_E" | "M_SQRT2" => Some("double"),
-        "INT_MAX" | "INT32_MAX" | "INT_MIN" | "INT32_MIN" | "CHAR_BIT" | "__LINE__" => Some("int"),
-        "UINT_MAX" | "UINT32_MAX" => Some("unsigned"),
+        "__LINE__" => Some("int"),
         "cudaSuccess" => Some("cudaError_t"),
-        _ => None,
+        _ => integer_limit(name).map(|(_, ty)| ty),
     }
 }
 

@@ -1,8 +1,57 @@
 //! How much shared memory CUB's block algorithms take.
 
-use super::{Arg, Program, Type};
+use super::liveness::own_nodes;
+use super::{Arg, At, Program, Type, functions};
+use crate::syntax::Node;
+
+/// What a declaration with static shared memory writes: the qualifier, or else one of the block
+/// algorithms that may need much.
+pub const SHARED_MEMORY_WORDS: [&str; 9] = [
+    "__shared__",
+    "BlockExchange",
+    "BlockHistogram",
+    "BlockLoad",
+    "BlockMergeSort",
+    "BlockRadixSort",
+    "BlockReduce",
+    "BlockScan",
+    "BlockStore",
+];
 
 impl<'a> Program<'a> {
+    /// A block algorithm that is made with no storage declares a `__shared__` one itself, for all
+    /// objects of its class. This gives the name of each such class in a function, with that storage.
+    pub fn private_cub_storage(&self, function: At<'a>) -> Vec<(Node<'a>, Type<'a>)> {
+        let names = self.remember_nodes("classes made from nothing", function.node, || {
+            if !function.node.item.text.contains("Block") {
+                return Vec::new();
+            }
+            own_nodes(function.node).filter_map(|node| self.class_made_from_nothing(node)).collect()
+        });
+        let storage = |&name: &Node<'a>| match self.type_named(function.with(name)) {
+            Type::Foreign(class, arguments) if SHARED_MEMORY_WORDS.contains(&class) => {
+                Some((name, self.cub_storage(class, arguments)))
+            }
+            _ => None,
+        };
+        names.iter().filter_map(storage).collect()
+    }
+
+    /// The `T` of `T().f()`, `T{}.f()`, or `T object;` if that is used.
+    fn class_made_from_nothing(&self, node: Node<'a>) -> Option<Node<'a>> {
+        if node.is("declaration") {
+            let [object] = node.declared()[..] else { return None };
+            let declarator = object.declarator()?;
+            let is_bare = declarator == object.name
+                || object.initializer().is_some_and(|list| list.text() == "{}");
+            return node.field("type").filter(|_| is_bare && self.uses(object).next().is_some());
+        }
+        let object = node.only("field_expression")?.field("argument")?;
+        let list = object.field("arguments").or(object.field("value"))?;
+        let name = functions::called_name(object).or(object.field("type"))?;
+        list.first_child().is_none().then_some(name)
+    }
+
     /// The `TempStorage` of CUB's block algorithms, as a union of arrays that is no larger than it.
     pub(super) fn cub_storage(&self, class: &str, arguments: &[Arg<'a>]) -> Type<'a> {
         let number = |index: usize| match arguments.get(index) {

@@ -155,7 +155,7 @@ impl<'p, 'a> Explorer<'p, 'a> {
         let known = self.graph.indices_of(function);
         let uncertain =
             || known.iter().filter(|&&index| self.graph.visits[index].loose_end.is_some()).count();
-        let is_one_too_many = known.len() >= self.effort.instances()
+        let is_one_too_many = known.len() >= self.effort.instances(function.has(Qualifier::Global))
             || (visit.loose_end.is_some() && uncertain() >= MAX_UNCERTAIN_INSTANCES);
         if is_one_too_many && visit.instance.env != Env::EMPTY {
             visit.instance.env = Env::EMPTY;

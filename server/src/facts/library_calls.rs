@@ -155,7 +155,12 @@ impl<'a> Program<'a> {
     /// parameters.
     pub fn functors_of(&self, call: At<'a>) -> Vec<(Node<'a>, Type<'a>)> {
         let mut handed = self.handed_over(call);
-        handed.retain(|&(_, ty)| !self.call_operators(ty).is_empty());
+        // The end of a range only gives its length.
+        let is_range = |pair: &&[(Node, Type)]| {
+            pair[0].1 == pair[1].1 && matches!(pair[0].1, Type::Foreign(..))
+        };
+        let end = handed.windows(2).find(is_range).map(|pair| pair[1].0);
+        handed.retain(|&(node, ty)| Some(node) != end && !self.call_operators(ty).is_empty());
         handed
     }
 }

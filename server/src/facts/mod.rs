@@ -22,7 +22,7 @@ mod containers;
 mod conversion_operators;
 mod conversions;
 mod cub_algorithms;
-mod cub_storage;
+pub mod cub_storage;
 mod declared_types;
 pub mod deduction;
 mod definitions;

@@ -25,6 +25,9 @@ pub enum Reach {
     Emitted,
 }
 
+/// So few declarations are worth a search of their own.
+const MAX_SHORT_WAY: usize = 16;
+
 /// What the current rule wants to know the ways to.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Focus<'a> {
@@ -56,8 +59,9 @@ impl Effort {
     }
 
     /// Past this many instances of a function, one with unknown arguments stands for the rest.
-    pub(super) fn instances(self) -> usize {
-        if self == Self::Thorough { 2048 } else { 256 }
+    pub(super) fn instances(self, is_kernel: bool) -> usize {
+        // A dispatch over a few options makes hundreds of kernels, each with limits of its own.
+        if self == Self::Thorough || is_kernel { 2048 } else { 256 }
     }
 }
 
@@ -114,12 +118,17 @@ impl<'a> Program<'a> {
     /// The ways to an item, whether or not it is among the goals.
     pub fn graph_towards(&self, item: &'a Item, reach: Reach) -> Rc<Graph<'a>> {
         let focus = self.focus.get();
-        if self.slice(focus).is_none_or(|slice| slice.contains(item))
-            || self.graph(reach).has_item(item)
-        {
-            return self.graph(reach);
-        }
-        self.graph_for(Focus { goals: Some(self.keep([item])), ..focus }, reach)
+        let (shared, own) = (self.graph(reach), Focus { goals: Some(self.keep([item])), ..focus });
+        let needs_own = match self.slice(focus) {
+            _ if shared.has_item(item) => false,
+            Some(slice) => !slice.contains(item),
+            // Other goals may have used up the work, though the way to this one is short.
+            None => {
+                shared.stopped_at.is_some()
+                    && self.slice(own).is_some_and(|slice| slice.items.len() <= MAX_SHORT_WAY)
+            }
+        };
+        if needs_own { self.graph_for(own, reach) } else { shared }
     }
 
     fn slice(&self, focus: Focus<'a>) -> Option<Rc<Slice<'a>>> {

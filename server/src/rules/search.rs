@@ -382,7 +382,7 @@ fn items_by_role<'a>(
     if let Some(trigger) = builtin::kernel_trigger(word) {
         let all = trigger.within.iter().flat_map(|word| program.unit().items_mentioning(word));
         let among: Vec<&Item> =
-            all.filter(|item| !item.has(Qualifier::Global) || in_question(item)).collect();
+            distinct(all.filter(|item| !item.has(Qualifier::Global) || in_question(item)));
         return program
             .remember_items(trigger.name, &among, || (trigger.choose)(program, &among))
             .to_vec();

@@ -132,7 +132,7 @@ impl Item {
                         (Some(b'['), "[" | "]") | (Some(b']'), "]") | (Some(b'('), ")")
                     );
                     let is_suffix = !token.follows_space
-                        && token.text.starts_with('_')
+                        && (token.text.starts_with('_') || token.is("s") || token.is("sv"))
                         && text.ends_with(['"', '\'']);
                     if !is_joined && !is_suffix {
                         text.push(' ');

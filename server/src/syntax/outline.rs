@@ -78,7 +78,7 @@ impl DirectiveOutline {
                     }
                 }
                 Segment::Code(range, balance) => {
-                    let ends_statement = text[range.clone()].ends_with([';', '{', '}', ':']);
+                    let ends_statement = ends_statement(&text[range.clone()]);
                     sections.push(Section {
                         range,
                         content: Content::Code { balance, ends_statement },
@@ -126,6 +126,17 @@ impl DirectiveOutline {
 
     pub fn has_code(&self, branch: Range<usize>) -> bool {
         self.sections[branch].iter().any(|section| matches!(section.content, Content::Code { .. }))
+    }
+}
+
+/// A label counts as a statement, but the `:` after a constructor's parameters ends none.
+fn ends_statement(code: &str) -> bool {
+    match code.strip_suffix(':') {
+        Some(before) => {
+            let last_line = before.trim_end().lines().next_back().unwrap_or_default();
+            !last_line.ends_with(')') || last_line.contains("case ")
+        }
+        None => code.ends_with([';', '{', '}']),
     }
 }
 

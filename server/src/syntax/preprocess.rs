@@ -13,11 +13,11 @@ use super::header_search::{Include, SearchPath};
 use super::inclusion::{Inclusion, SectionId};
 use super::lexer::Word;
 use super::macros::{BranchState, Macro, Macros, Meaning};
-use super::outline::{Content, Directive};
+use super::outline::{Content, Directive, Section};
 use super::system_headers::CudaH;
 use super::token::Token;
 use super::{Gap, GapKind, SourceFile, limits, system_headers};
-use crate::text::{Span, is_header};
+use crate::text::{Span, is_header, pattern};
 use crate::toolchain::{Predefined, Release, features};
 
 pub trait Headers {
@@ -245,7 +245,9 @@ impl<'a> Preprocessor<'a> {
         };
         if is_main || fits() {
             conditional.current = Some(current);
-        } else if current == BranchState::Unknown {
+        } else if current == BranchState::Unknown
+            && !(conditional.tests_arch && only_bounds_launch(file, index))
+        {
             let reason = "this branch may be on, and cannot be read beside the one before it; \
                           name the architectures and macros in the flags";
             self.gaps.push(Gap::new(
@@ -412,4 +414,15 @@ impl<'a> Preprocessor<'a> {
         let now = self.macros.now(BranchState::Certain);
         header.guard().is_some_and(|name| self.macros.is_defined(Word::of(name), now))
     }
+}
+
+/// Whether a branch holds nothing but a kernel's launch bounds. Those matter to no rule until the
+/// architecture is known, and that decides the branch.
+fn only_bounds_launch(file: &SourceFile, opening: usize) -> bool {
+    let outline = file.outline();
+    let is_bounds = |section: &Section| {
+        let code = &file.source.text[section.range.clone()];
+        pattern!(r"^__launch_bounds__\s*\([^(){};]*\)$").is_match(code)
+    };
+    outline.sections[outline.branch(opening)].iter().all(is_bounds)
 }

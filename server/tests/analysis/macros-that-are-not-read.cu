@@ -18,6 +18,8 @@ struct Pick {
 // A suffix stays with its literal when a macro is expanded.
 constexpr int operator""_length(const char*, size_t n) { return n; }
 #define WIDTH "name"_length
+#define FAIL(why) throw std::runtime_error("cuda: "s + why)
+void fail(const char* why) { FAIL(why); }
 int width() { return WIDTH; }
 
 template <int N> DI void step(float*) { TOO_NEW; } //~ ptx-needs-newer-arch warning

@@ -18,6 +18,8 @@ const STALL: i128 = 4096;
 /// Past about this many, cicc falls back to the largest power of two that divides the count and
 /// fits.
 const CAP: i128 = 5000;
+/// The same for the instructions of all copies, which counts first where a body computes much.
+const MAX_INSTRUCTIONS: i128 = 32_768;
 /// Nests whose inner loops pass a carry on less often than this may compile.
 const LONG_CHAIN: i128 = 64;
 
@@ -214,11 +216,15 @@ fn unrolled_accesses<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i12
                 return Some(0);
             }
         }
-        let InOneTrip { accesses, costly } = in_one_trip(program, statement);
+        let InOneTrip { accesses, costly, operations } = in_one_trip(program, statement);
         let powers = (1..=copies.trailing_zeros()).rev().map(|shift| 1 << shift);
-        let fitting = std::iter::once(copies)
-            .chain(powers)
-            .find(|copies| copies.saturating_mul(accesses) <= CAP);
+        // With its address, an access takes three or four instructions.
+        let fits = |copies: &i128| {
+            let accesses = copies.saturating_mul(accesses);
+            accesses <= CAP
+                && copies.saturating_mul(operations) <= MAX_INSTRUCTIONS - accesses * 7 / 2
+        };
+        let fitting = std::iter::once(copies).chain(powers).find(fits);
         let total = fitting.unwrap_or(0) * costly;
         if total < STALL {
             return Some(total);
@@ -311,6 +317,8 @@ struct InOneTrip {
     accesses: i128,
     /// All but the `is_cheap_store`s, which count only towards the cap.
     costly: i128,
+    /// The arithmetic on values that are known only at run time.
+    operations: i128,
 }
 
 /// In a nest, an access is repeated only by the loops whose counter it depends on: the optimiser
@@ -332,18 +340,22 @@ fn in_one_trip<'a>(program: &Program<'a>, statement: At<'a>) -> InOneTrip {
     let dead = function.map(|function| {
         program.dead_code(Instance { function, env: statement.env }, Pruning::Optimised)
     });
-    let is_gone = |access: Node<'a>| {
-        dead.as_ref().is_some_and(|dead| dead.is_dead(access))
-            || access.ancestors().any(is_unevaluated)
-            || has_few_places(program, statement, access)
+    let is_gone = |node: Node<'a>| {
+        dead.as_ref().is_some_and(|dead| dead.is_dead(node)) || node.ancestors().any(is_unevaluated)
+    };
+    let loops_around = |inner: Node<'a>| {
+        let around = inner.ancestors().take_while(|&node| node != statement.node);
+        Vec::from_iter(around.filter(|&node| jumps::is_loop(node)).map(|it| statement.with(it)))
     };
     let mut total = InOneTrip::default();
-    for access in accesses_in(program, statement).filter(|&access| !is_gone(access)) {
-        let loops = access
-            .ancestors()
-            .take_while(|&node| node != statement.node)
-            .filter(|&node| jumps::is_loop(node));
-        let inner: Vec<At> = loops.map(|node| statement.with(node)).collect();
+    for operation in operations_in(program, statement).filter(|&it| !is_gone(it)) {
+        let trips = loops_around(operation).into_iter().filter_map(|at| program.trip_count(at));
+        total.operations = total.operations.saturating_add(trips.fold(1, i128::saturating_mul));
+    }
+    let stays =
+        |&access: &Node<'a>| !is_gone(access) && !has_few_places(program, statement, access);
+    for access in accesses_in(program, statement).filter(stays) {
+        let inner = loops_around(access);
         if inner.is_empty() || varies_in(access, statement) {
             let trips = inner
                 .iter()
@@ -357,6 +369,22 @@ fn in_one_trip<'a>(program: &Program<'a>, statement: At<'a>) -> InOneTrip {
         }
     }
     total
+}
+
+/// The arithmetic in the statements of a nest that is left for run time.
+fn operations_in<'a>(program: &Program<'a>, statement: At<'a>) -> impl Iterator<Item = Node<'a>> {
+    let is_header = |part: Node| part.parent().is_some_and(jumps::is_loop) && !part.fills("body");
+    let computes = move |&node: &Node<'a>| {
+        let operator = node.operator();
+        matches!(
+            operator.trim_end_matches('='),
+            "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<<" | ">>"
+        ) && !is_header(node)
+            && (node.is("assignment_expression")
+                || (node.is("binary_expression")
+                    && program.value(statement.with(node)) == Value::Runtime))
+    };
+    statement.node.descendants_outside(is_header).filter(computes)
 }
 
 /// Filling and copying take cicc a few seconds at most.

@@ -5,13 +5,14 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::{Extension, KernelTrigger};
+use crate::facts::cub_storage::SHARED_MEMORY_WORDS;
 use crate::facts::liveness::is_unevaluated;
 use crate::facts::memory::{SizedVariable, is_stored, next_largest};
 use crate::facts::{
     At, Doubt, Entity, Found, Instance, Program, Reach, Size, Type, Value, functions,
 };
 use crate::rules::vocabulary::{fact, nodes, when};
-use crate::syntax::{Item, Node, Qualifier};
+use crate::syntax::{Decl, DeclKind, Item, Node, Qualifier};
 
 /// No target allows less.
 const LEAST_LIMIT: u64 = 48 << 10;
@@ -19,7 +20,7 @@ const LEAST_LIMIT: u64 = 48 << 10;
 pub const EXTENSION: Extension = Extension {
     kernel_triggers: &[KernelTrigger {
         name: "<much shared memory>",
-        within: &["__shared__"],
+        within: &SHARED_MEMORY_WORDS,
         choose: much_shared_memory,
     }],
     properties: &[fact(
@@ -47,8 +48,12 @@ fn much_shared_memory<'a>(program: &Program<'a>, items: &[&'a Item]) -> Vec<&'a 
     /// One kernel may call several instances of a function, each with a copy.
     const COPIES: u64 = 32;
     let (mut kernels, mut others, mut pool) = (Vec::new(), Vec::new(), 0_u64);
-    for &item in items.iter().filter(|item| has_static_shared(item)) {
-        let mut total = if item.gap().is_some() { u64::MAX } else { 0 };
+    for &item in items {
+        let has_private_storage = may_have_private_storage(program, item);
+        if !has_static_shared(item) && !has_private_storage {
+            continue;
+        }
+        let mut total = if item.gap().is_some() || has_private_storage { u64::MAX } else { 0 };
         for variable in shared_in(program, At::new(item.root())) {
             let Size { least, most } = program.size_of_variable(variable);
             let is_templated = functions::is_templated(variable.decl.node);
@@ -74,6 +79,13 @@ fn much_shared_memory<'a>(program: &Program<'a>, items: &[&'a Item]) -> Vec<&'a 
         return Vec::new();
     }
     kernels.into_iter().map(|(item, _)| item).chain(others).collect()
+}
+
+fn may_have_private_storage<'a>(program: &Program<'a>, item: &'a Item) -> bool {
+    item.has_device_qualifier()
+        && item.text.contains("Block")
+        && functions::defined_in(item)
+            .any(|it| !program.private_cub_storage(At::new(it)).is_empty())
 }
 
 fn has_static_shared(item: &Item) -> bool {
@@ -104,7 +116,9 @@ fn may_share_much<'a>(program: &Program<'a>, kernel: At<'a>) -> bool {
     }
     let instances = program.graph(Reach::Emitted).with_callees(program, kernel);
     let variables = instances.iter().flat_map(|&(instance, _)| shared_locals(program, instance));
-    let sizes = variables.map(|variable| program.size_of_variable(variable));
+    let private = instances.iter().flat_map(|&(instance, _)| private_storage(program, instance));
+    let sizes =
+        variables.map(|it| program.size_of_variable(it)).chain(private.map(|(_, size)| size));
     sizes.fold(Size::default(), Size::plus).most > LEAST_LIMIT
 }
 
@@ -115,9 +129,12 @@ fn shared_bytes<'a>(program: &Program<'a>, kernel: At<'a>) -> Found<'a> {
     let is_conditional = variables.iter().any(|(variable, _)| variable.decl.name.is_doubtful());
     // A pointer may be handed to code that only writes through it, and then the array is dropped.
     let is_estimate = variables.iter().any(|&(variable, size)| {
-        size.least > 0
-            && !variable.decl.is_global()
-            && strongest_use(program, variable.at(variable.decl.scope), variable) == Use::Escapes
+        let escapes = || {
+            !variable.decl.is_global()
+                && strongest_use(program, variable.at(variable.decl.scope), variable)
+                    == Use::Escapes
+        };
+        size.least > 0 && (is_private_storage(variable) || escapes())
     });
     let found = Found::new(kernel)
         .sized(total)
@@ -139,12 +156,20 @@ fn largest_shared_variable<'a>(program: &Program<'a>, kernel: At<'a>) -> Option<
 
 fn shared_variables<'a>(program: &Program<'a>, kernel: At<'a>) -> Vec<SizedVariable<'a>> {
     let (mut variables, mut counted) = (Vec::<SizedVariable>::new(), FxHashSet::default());
+    let mut classes = FxHashSet::default();
+    let mut is_new = |variable: Entity<'a>| {
+        if is_private_storage(variable) {
+            classes.insert(program.type_named(variable.at(variable.decl.name)))
+        } else {
+            counted.insert(variable)
+        }
+    };
     for (instance, is_certain) in program.graph(Reach::Emitted).with_callees(program, kernel) {
         let used =
             program.remember_variables("shared", Some(instance.at(instance.function)), || {
                 shared_used_by(program, instance)
             });
-        for &(variable, size) in used.iter().filter(|(variable, _)| counted.insert(*variable)) {
+        for &(variable, size) in used.iter().filter(|(variable, _)| is_new(*variable)) {
             variables.push((variable, if is_certain { size } else { Size { least: 0, ..size } }));
         }
     }
@@ -185,7 +210,31 @@ fn shared_used_by<'a>(program: &Program<'a>, instance: Instance<'a>) -> Rc<[Size
             Use::Escapes | Use::Reads => kept.push((variable, size())),
         }
     }
+    for (variable, size) in private_storage(program, instance) {
+        let name = variable.decl.name;
+        let dead = program.dead_code_at(instance, program.pruning(Reach::Emitted), name);
+        if !dead.is_dead(name) {
+            kept.push((
+                variable,
+                if dead.contains(name) { Size { least: 0, ..size } } else { size },
+            ));
+        }
+    }
     kept.into()
+}
+
+/// CUB's own variables, each under the name of its class where an object of it is made.
+fn private_storage<'a>(program: &Program<'a>, instance: Instance<'a>) -> Vec<SizedVariable<'a>> {
+    let Instance { function, env } = instance;
+    let variable = |(name, storage)| {
+        let decl = Decl { kind: DeclKind::Record, node: name, name, scope: function };
+        (Entity { decl, env }, program.size_of(storage))
+    };
+    program.private_cub_storage(instance.at(function)).into_iter().map(variable).collect()
+}
+
+fn is_private_storage(variable: Entity) -> bool {
+    variable.decl.kind == DeclKind::Record
 }
 
 /// How sure it is that a variable keeps its storage, least first.
