@@ -373,7 +373,10 @@ fn in_one_trip<'a>(program: &Program<'a>, statement: At<'a>) -> InOneTrip {
 
 /// The arithmetic in the statements of a nest that is left for run time.
 fn operations_in<'a>(program: &Program<'a>, statement: At<'a>) -> impl Iterator<Item = Node<'a>> {
-    let is_header = |part: Node| part.parent().is_some_and(jumps::is_loop) && !part.fills("body");
+    let is_header = |part: Node| {
+        part.is("condition_clause")
+            || (part.parent().is_some_and(jumps::is_loop) && !part.fills("body"))
+    };
     let computes = move |&node: &Node<'a>| {
         let operator = node.operator();
         matches!(
