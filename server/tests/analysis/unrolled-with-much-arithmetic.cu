@@ -19,6 +19,12 @@ __global__ void iterate(const float* in, float* out) {
   }
   *out = s;
 }
+__global__ void squares(const float* in, float* out) {
+  float s = 0;
+#pragma unroll
+  for (int i = 0; i < 8192; ++i) s += (in[i] - s) * (in[i] - s);
+  *out = s;
+}
 template <int N> __global__ void rows(const float* in, float* out, int width) {
   float sum = 0;
 #pragma unroll //~ huge-unroll warning

@@ -148,11 +148,21 @@ impl<'a> Scope<'a> {
             _ if !self.makefile.budget.step(self.depth) => String::new(),
             Piece::Text(text) => self.expand(text),
             Piece::Either(arms) => {
-                partial::either(&self.pieces(&arms[0]), &self.pieces(&arms[1]), " ")
+                let texts = [self.pieces(&arms[0]), self.pieces(&arms[1])];
+                self.either(texts)
             }
         };
         let text = pieces.iter().map(expanded).collect::<Vec<_>>().join(" ");
         self.depth -= 1;
         text
+    }
+
+    fn either(&self, texts: [String; 2]) -> String {
+        let merge = |[a, b]: &[String; 2]| {
+            // They are kept, so they count for more than text that is only copied.
+            self.makefile.budget.spend((a.len() + b.len()) * 16);
+            partial::either(a, b, " ")
+        };
+        self.makefile.merged.borrow_mut().entry(texts).or_insert_with_key(merge).clone()
     }
 }

@@ -1,5 +1,6 @@
 //! Follows each goal to the recipes that run nvcc.
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -64,6 +65,8 @@ struct Walk<'a> {
     explicit: FxHashMap<&'a str, Vec<&'a Rule>>,
     patterns: Patterns<'a>,
     search_folders: Vec<String>,
+    /// The answers of `located`, which may try hundreds of folders for a name.
+    locations: RefCell<FxHashMap<String, Option<String>>>,
     goal: String,
     /// Set if plain `make` may not get here.
     condition: Option<String>,
@@ -97,6 +100,7 @@ impl<'a> Walk<'a> {
             explicit,
             patterns: Patterns::of(makefile),
             search_folders,
+            locations: RefCell::default(),
             goal: String::new(),
             condition: None,
             visited: FxHashSet::default(),
@@ -141,9 +145,10 @@ impl<'a> Walk<'a> {
         let mut candidates = [name.to_owned()]
             .into_iter()
             .chain(self.search_folders.iter().map(|folder| format!("{folder}/{name}")));
-        candidates.find(|candidate| {
-            self.makefile.disk.exists(&paths::join(self.makefile.folder, candidate))
-        })
+        let exists =
+            |path: &String| self.makefile.disk.exists(&paths::join(self.makefile.folder, path));
+        let mut locations = self.locations.borrow_mut();
+        locations.entry(name.to_owned()).or_insert_with(|| candidates.find(exists)).clone()
     }
 
     /// `variant` is the outermost target on the way that has variables of its own.

@@ -1,9 +1,12 @@
 //! Reads a makefile's variables and rules, as make does before it builds anything.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::call::{Call, Setting};
 use super::expand::{Origin, Piece, Scope, Variable};
@@ -59,6 +62,8 @@ pub struct Makefile<'a> {
     pub exported: Vec<String>,
     pub problems: Vec<Gap>,
     pub budget: Budget,
+    /// What the two arms of a conditional gave, and their merger. Every recipe needs the same ones.
+    pub merged: RefCell<FxHashMap<[String; 2], String>>,
     /// The rules that a recipe line would belong to.
     open_rules: Range<usize>,
     pub depth: usize,
@@ -88,6 +93,7 @@ impl<'a> Makefile<'a> {
             exported: Vec::new(),
             problems: Vec::new(),
             budget: Budget::of_steps(MAX_STEPS),
+            merged: RefCell::default(),
             open_rules: 0..0,
             depth: 0,
             doubtful_depth: 0,

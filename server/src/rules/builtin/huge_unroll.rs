@@ -1,5 +1,7 @@
 //! `#pragma unroll` lays out thousands of memory accesses, or of multiplications with a carry.
 
+use rustc_hash::FxHashSet;
+
 use super::Extension;
 use crate::facts::liveness::is_unevaluated;
 use crate::facts::memory::is_stored;
@@ -315,7 +317,7 @@ fn copies_of<'a>(program: &Program<'a>, statement: At<'a>) -> Option<i128> {
 #[derive(Default)]
 struct InOneTrip {
     accesses: i128,
-    /// All but the `is_cheap_store`s, which count only towards the cap.
+    /// All but cheap stores and repeated loads, which count only towards the cap.
     costly: i128,
     /// The arithmetic on values that are known only at run time.
     operations: i128,
@@ -354,6 +356,12 @@ fn in_one_trip<'a>(program: &Program<'a>, statement: At<'a>) -> InOneTrip {
     }
     let stays =
         |&access: &Node<'a>| !is_gone(access) && !has_few_places(program, statement, access);
+    // Two loads that are spelled alike in one expression become one.
+    let expression =
+        |access: Node<'a>| access.ancestors().find(|it| !it.kind().ends_with("_expression"));
+    let mut seen = FxHashSet::default();
+    let mut is_repeated =
+        |it: Node<'a>| !is_stored(it) && !seen.insert((expression(it), it.text()));
     for access in accesses_in(program, statement).filter(stays) {
         let inner = loops_around(access);
         if inner.is_empty() || varies_in(access, statement) {
@@ -363,7 +371,7 @@ fn in_one_trip<'a>(program: &Program<'a>, statement: At<'a>) -> InOneTrip {
                 .filter_map(|&at| program.trip_count(at));
             let copies = trips.fold(1, i128::saturating_mul);
             total.accesses = total.accesses.saturating_add(copies);
-            if !is_cheap_store(program, statement.with(access)) {
+            if !is_cheap_store(program, statement.with(access)) && !is_repeated(access) {
                 total.costly = total.costly.saturating_add(copies);
             }
         }
