@@ -169,17 +169,16 @@ impl<'a> Program<'a> {
             }
             None => !functions::head_text(function).contains("mutable"),
         };
-        let takes_it = |(parameter, &given): (Node<'a>, &Type<'a>)| {
-            let is_number = |ty: Type| matches!(ty, Type::Scalar(it) if it.rank.is_some());
-            match self.type_named(callee.entity.at(parameter)) {
-                Type::Reference(&wanted) => {
-                    wanted == given
-                        && parameter.has_keyword("const")
-                        && !parameter.text().contains("&&")
-                }
-                wanted if wanted == given && self.is_integral_constant(given) => true,
-                wanted => is_number(wanted) && is_number(given),
+        let takes_it = |(parameter, &given): (Node<'a>, &Type<'a>)| match self
+            .type_named(callee.entity.at(parameter))
+        {
+            Type::Reference(&wanted) => {
+                wanted == given
+                    && parameter.has_keyword("const")
+                    && !parameter.text().contains("&&")
             }
+            wanted if wanted == given && self.is_integral_constant(given) => true,
+            wanted => wanted.is_number() && given.is_number(),
         };
         let is_certain = is_open_to_all
             && !is_deleted(function)

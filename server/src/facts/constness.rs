@@ -66,7 +66,7 @@ impl Cv {
         self.possible == 0 && !self.may_be_reference && self.sign != Sign::Either
     }
 
-    fn with(self, other: Self) -> Self {
+    pub fn with(self, other: Self) -> Self {
         let certain = self.certain | other.certain;
         Self {
             certain,

@@ -174,11 +174,10 @@ impl<'a> Program<'a> {
         let results =
             Vec::from_iter(operators.map(|&decl| self.declared_type(Entity { decl, env })));
         let (result, wanted) = (results.first()?.without_reference(), self.type_named(parameter));
-        let is_number = |ty: Type| matches!(ty, Type::Scalar(it) if it.rank.is_some());
         let is_reference = |ty: &Type| matches!(ty, Type::Reference(_));
         let is_plain = results.iter().all(|it| it.without_reference() == result)
-            && is_number(result)
-            && is_number(wanted.without_reference())
+            && result.is_number()
+            && wanted.without_reference().is_number()
             && (!is_reference(&wanted) || results.iter().any(is_reference));
         self.fit(&Argument::of_type(result), wanted).filter(|_| is_plain)
     }
@@ -216,8 +215,7 @@ impl<'a> Program<'a> {
     /// declarations.
     pub(super) fn is_const_object(&self, usage: &Use<'a>) -> Option<bool> {
         match usage.object {
-            // Our types of the libraries' iterators leave out whether their elements are.
-            Some(object) if self.is_library_iterator(object) => None,
+            Some(object) if self.is_library_iterator(object) => self.gives_const_elements(object),
             Some(object) => {
                 let by_type = || self.cv_of_object(object).includes(Cv::CONST);
                 let is_direct = || object.node.parent().is_none_or(|it| it.operator() != "->");
@@ -235,11 +233,38 @@ impl<'a> Program<'a> {
         matches!(self.type_of(at), Type::Foreign(class, _) if is_iterator_class(class))
     }
 
+    /// Our types of the libraries' iterators leave that out, so it is read from where one comes from.
+    fn gives_const_elements(&self, iterator: At<'a>) -> Option<bool> {
+        let iterator = iterator.with(iterator.node.unparenthesized());
+        if let Some(variable) = self.variable(iterator) {
+            let written = variable.decl.node.field("type")?;
+            return match &*written.base_name() {
+                "const_iterator" => Some(true),
+                "auto" => self.bounded(|| {
+                    self.gives_const_elements(variable.at(variable.decl.initializer()?))
+                }),
+                _ => None,
+            };
+        }
+        let access = iterator.field("function").filter(|it| it.node.operator() == ".")?;
+        let container = access.field("argument")?;
+        let Type::Foreign("vector" | "array" | "deque" | "list", [element, ..]) =
+            self.type_of(container)
+        else {
+            return None;
+        };
+        match access.node.field("field")?.text() {
+            "cbegin" | "cend" => Some(true),
+            "begin" | "end" => element.cv().with(self.cv_of(container).top()).includes(Cv::CONST),
+            _ => None,
+        }
+    }
+
     /// For a pointer, whether what it points to is.
     fn is_const(&self, at: At<'a>) -> Option<bool> {
         let at = at.with(at.node.unparenthesized());
         let (decl, outer) = match at.node.kind() {
-            _ if self.is_library_iterator(at) => return None,
+            _ if self.is_library_iterator(at) => return self.gives_const_elements(at),
             "this" => return is_in_const_method(at.node),
             "compound_literal_expression" => return Some(false),
             "field_expression" => (self.member_named(at).first()?.decl, at.field("argument")),

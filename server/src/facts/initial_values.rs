@@ -46,7 +46,7 @@ impl<'a> Program<'a> {
 
     /// The value of an expression after its conversion to a type.
     fn value_as(&self, expression: At<'a>, ty: Type<'a>) -> Value<'a> {
-        let is_class = matches!(ty, Type::Record(..)) || ty.lanes().is_some();
+        let is_class = ty.has_members();
         match self.value(expression) {
             // A constructor or a conversion operator gives it other members.
             Value::Compound([_, ..]) if is_class && self.is_of_another_type(expression, ty) => {
@@ -140,7 +140,7 @@ impl<'a> Program<'a> {
         match given {
             None => Some(self.bounded(|| self.zero(ty)).unwrap_or_default()),
             Some(at)
-                if (matches!(ty, Type::Array(..) | Type::Record(..)) || ty.lanes().is_some())
+                if (matches!(ty, Type::Array(..)) || ty.has_members())
                     && matches!(self.value(at), Value::Known(_))
                     && !at.node.is("initializer_list") =>
             {

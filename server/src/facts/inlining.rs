@@ -150,7 +150,7 @@ impl<'a> Program<'a> {
             let is_single = !super::deduction::is_pack(parameter);
             if let Some(value) = self.compared_float(argument, decl, ty) {
                 constants.push((decl.name.text(), Arg::InlinedFloat(value.to_bits())));
-            } else if (matches!(ty, Type::Record(..)) || ty.lanes().is_some()) && is_single {
+            } else if ty.has_members() && is_single {
                 let object = self.folded_object(argument, Entity { decl, env: callee.env });
                 constants.extend(object.map(|it| (decl.name.text(), it)));
             } else if is_folded && is_single {

@@ -126,13 +126,19 @@ impl<'a> Type<'a> {
         Some((super::library_types::named(vector.lane()?)?, count.into()))
     }
 
+    /// A class of the project, or a vector such as `int2`.
+    pub(super) fn has_members(self) -> bool {
+        matches!(self, Self::Record(..)) || self.lanes().is_some()
+    }
+
+    /// A built-in integer or floating-point type.
+    pub(super) fn is_number(self) -> bool {
+        matches!(self, Self::Scalar(scalar) if scalar.rank.is_some())
+    }
+
     pub(super) fn has_only_built_in_operators(self) -> bool {
-        match self {
-            Self::Scalar(scalar) => scalar.rank.is_some(),
-            other => {
-                matches!(other, Self::Pointer(_) | Self::Array(..) | Self::Function | Self::Void)
-            }
-        }
+        self.is_number()
+            || matches!(self, Self::Pointer(_) | Self::Array(..) | Self::Function | Self::Void)
     }
 
     pub fn without_reference(self) -> Self {

@@ -2,7 +2,6 @@
 //! choose an overload or a specialisation.
 
 use super::calls::Resolution;
-use super::conversions::Argument;
 use super::deduction::is_pack;
 use super::equality::all_hold;
 use super::operators::{operator_name, operator_symbol};
@@ -68,7 +67,9 @@ impl<'a> Program<'a> {
 
     /// Whether a call has more or fewer arguments than any function that it may mean takes.
     pub(super) fn miscounts_arguments(&self, call: At<'a>) -> bool {
-        let Some(given) = self.passed_in(call, call.node.field("arguments")) else { return false };
+        let Some(given) = call.field("arguments").and_then(|list| self.expanded_list(list)) else {
+            return false;
+        };
         let candidates = self.all_candidates(call, &given).unwrap_or_default();
         let miscounts = |function: &Entity| {
             let parameters = || functions::parameters(function.decl.node);
@@ -85,7 +86,7 @@ impl<'a> Program<'a> {
     }
 
     /// The functions that a call may mean, if we see them all.
-    fn all_candidates(&self, call: At<'a>, given: &[Argument<'a>]) -> Option<Vec<Entity<'a>>> {
+    fn all_candidates(&self, call: At<'a>, given: &[At<'a>]) -> Option<Vec<Entity<'a>>> {
         let called = call.field("function")?;
         if called.node.is("field_expression") {
             return self.is_complete(self.object_type(called)?).then(|| self.member_named(called));
@@ -98,8 +99,9 @@ impl<'a> Program<'a> {
             Type::Function if called.node.is_any(["identifier", "template_function"]) => {
                 let name = &*called.node.base_name();
                 // A library's class may bring a function of the same name.
-                let is_of_library = |it: &Argument<'a>| {
-                    matches!(it.ty.core(), Type::Foreign(..)) && !self.is_integral_constant(it.ty)
+                let is_of_library = |&argument: &At<'a>| {
+                    let ty = self.passed(argument).ty;
+                    matches!(ty.core(), Type::Foreign(..)) && !self.is_integral_constant(ty)
                 };
                 let mut found = self.lookup(called).to_vec();
                 // Only a namespace around the call hides the libraries' global functions.
@@ -107,9 +109,9 @@ impl<'a> Program<'a> {
                     let home = &it.decl.node.item.namespace;
                     !home.is_empty() && call.node.item.namespace.starts_with(home)
                 };
-                if given.iter().any(is_of_library)
-                    || !found.iter().any(hides)
+                if !found.iter().any(hides)
                     || builtins::is_toolkit_function(name)
+                    || given.iter().any(is_of_library)
                 {
                     return None;
                 }
@@ -119,7 +121,10 @@ impl<'a> Program<'a> {
                 self.add_associated(
                     &mut found,
                     name,
-                    &Use { arguments: Some(given.to_vec()), ..Use::default() },
+                    &Use {
+                        arguments: Some(given.iter().map(|&it| self.passed(it)).collect()),
+                        ..Use::default()
+                    },
                 );
                 let is_read = found.iter().all(|it| !self.has_unread_declaration(&it.decl));
                 (is_read && !self.is_brought_from_library(name, &found)).then_some(found)
@@ -153,7 +158,6 @@ impl<'a> Program<'a> {
 
     /// For a cast or a construction.
     fn converts(&self, at: At<'a>, arguments: Vec<Node<'a>>) -> Option<bool> {
-        let is_number = |ty: Type| matches!(ty, Type::Scalar(it) if it.rank.is_some());
         let target = self.type_of(at);
         let is_certain = match (target, &arguments[..]) {
             (Type::Void, _) => true,
@@ -163,7 +167,7 @@ impl<'a> Program<'a> {
             (_, &[only]) => {
                 let given = self.type_of(at.with(only));
                 given == target && target.is_known()
-                    || (is_number(given) || matches!(given, Type::Enum(_))) && is_number(target)
+                    || (given.is_number() || matches!(given, Type::Enum(_))) && target.is_number()
                     || matches!((given, target), (Type::Pointer(_), Type::Pointer(Type::Void)))
                     || matches!(target, Type::Pointer(_)) && only.is_any(["number_literal", "null"])
             }

@@ -216,7 +216,7 @@ impl<'a> Program<'a> {
             return true;
         }
         if !self.is_operator_defined(&format!("operator{operator}"))
-            || !operation.children().any(|it| is_class(it) || type_of(it).lanes().is_some())
+            || !operation.children().any(|it| type_of(it).has_members())
         {
             return false;
         }

@@ -9,8 +9,8 @@ use super::macros::Macro;
 pub const UNWRAP: &str = "__target_branch";
 
 /// Those of `<nv/target>`, where an `if constexpr` drops the other branch as the real macros do,
-/// those of a Kokkos that is built for CUDA, and two whose uses do not parse as they are.
-const DEFINITIONS: [(&str, &str); 19] = [
+/// those of a Kokkos that is built for CUDA, and three whose uses do not parse as they are.
+const DEFINITIONS: [(&str, &str); 20] = [
     ("__target_branch(...)", "__VA_ARGS__"),
     ("NV_IF_TARGET(query, yes, ...)", "NV_IF_ELSE_TARGET(query, yes, __VA_ARGS__)"),
     (
@@ -33,6 +33,7 @@ const DEFINITIONS: [(&str, &str); 19] = [
     ("KOKKOS_IF_ON_HOST(code)", "NV_IF_ELSE_TARGET(NV_IS_HOST, code, ())"),
     ("va_arg(list, ...)", "static_cast<__VA_ARGS__>(__builtin_va_arg(list))"),
     ("BOOST_PREVENT_MACRO_SUBSTITUTION", ""),
+    ("_CG_ASM_PTR_CONSTRAINT", "\"l\""),
 ];
 
 /// A macro cannot call itself, so `NV_DISPATCH_TARGET` has one helper for each of its branches.
@@ -60,7 +61,9 @@ pub fn definition(name: &str) -> Option<Arc<Macro>> {
         let body = "if (true) { statement; } else 0";
         return Macro::from_flag(&format!("{name}(statement, ...)"), body).map(Arc::new);
     }
-    if !["NV_", "__target_", "KOKKOS_", "va_", "BOOST_"].iter().any(|start| name.starts_with(start))
+    if !["NV_", "__target_", "KOKKOS_", "va_", "BOOST_", "_CG_"]
+        .iter()
+        .any(|start| name.starts_with(start))
     {
         return None;
     }

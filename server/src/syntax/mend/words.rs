@@ -123,7 +123,6 @@ impl Mender {
                 self.insert(token, &[","]);
                 return None;
             }
-            "_CG_ASM_PTR_CONSTRAINT" => (&["\"l\""], 1),
             // GoogleTest's macros start like this, so that an `else` cannot attach to them.
             "switch" if [1, 2, 3, 4, 5, 6, 7, 8].map(next) == EMPTY_SWITCH => (&[], 9),
             "and" if self.previous() == "operator" => (&["&&"], 1),
