@@ -23,7 +23,8 @@ impl<'a> Program<'a> {
     /// objects of its class. This gives the name of each such class in a function, with that storage.
     pub fn private_cub_storage(&self, function: At<'a>) -> Vec<(Node<'a>, Type<'a>)> {
         let names = self.remember_nodes("classes made from nothing", function.node, || {
-            if !function.node.item.text.contains("Block") {
+            let algorithms = &SHARED_MEMORY_WORDS[1..];
+            if !self.ask_view(|view| algorithms.iter().any(|name| view.unit.mentions(name))) {
                 return Vec::new();
             }
             own_nodes(function.node).filter_map(|node| self.class_made_from_nothing(node)).collect()

@@ -19,6 +19,10 @@ __global__ void beside_a_tile(float* out) {
   __syncthreads();
   *out = cub::BlockReduce<float, 256>{}.Sum(tile[threadIdx.y]);
 }
+using Sorter = cub::BlockMergeSort<double, 512, 16>;
+__global__ void by_alias(double (*rows)[16]) {
+  Sorter().Sort(rows[threadIdx.x], [](double a, double b) { return a < b; }); //~ shared-memory-overflow warning
+}
 
 __device__ void load_again(const int* in, int (&items)[16]) {
   cub::BlockLoad<int, 512, 16, cub::BLOCK_LOAD_WARP_TRANSPOSE>().Load(in, items);

@@ -44,9 +44,17 @@ fn calls_algorithm(item: &Item) -> bool {
 }
 
 /// The limit of sm_1x. No target allows less.
-const LEAST_LIMIT: u64 = 256;
+const LEAST_LIMIT: i128 = 256;
 
 fn may_pass_much<'a>(program: &Program<'a>, at: At<'a>) -> bool {
+    // Each table of the rule asks again, in each pass.
+    let most = program
+        .remember_count("most passed bytes", at, || most_passed(program, at).map(i128::from));
+    most.is_none_or(|most| most > LEAST_LIMIT)
+}
+
+/// `None` if it depends on the instance.
+fn most_passed<'a>(program: &Program<'a>, at: At<'a>) -> Option<u64> {
     let passed: Vec<(Node, Type)> = if at.node.is("call_expression") {
         program.functors_of(at)
     } else {
@@ -61,12 +69,12 @@ fn may_pass_much<'a>(program: &Program<'a>, at: At<'a>) -> bool {
             _ if !ty.is_known()
                 || matches!(ty, Type::Lambda(..)) && functions::is_templated(node) =>
             {
-                return true;
+                return None;
             }
             _ => program.size_of(ty),
         });
     }
-    total.most > LEAST_LIMIT
+    Some(total.most)
 }
 
 /// The bytes of a function's parameters, with or without the gaps between them.

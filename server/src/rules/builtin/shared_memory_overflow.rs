@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::{Extension, KernelTrigger};
@@ -48,7 +49,7 @@ fn much_shared_memory<'a>(program: &Program<'a>, items: &[&'a Item]) -> Vec<&'a 
     /// One kernel may call several instances of a function, each with a copy.
     const COPIES: u64 = 32;
     let (mut kernels, mut others, mut pool) = (Vec::new(), Vec::new(), 0_u64);
-    for &item in items {
+    for item in with_users_of_aliases(program, items) {
         let has_private_storage = may_have_private_storage(program, item);
         if !has_static_shared(item) && !has_private_storage {
             continue;
@@ -81,9 +82,15 @@ fn much_shared_memory<'a>(program: &Program<'a>, items: &[&'a Item]) -> Vec<&'a 
     kernels.into_iter().map(|(item, _)| item).chain(others).collect()
 }
 
+/// A function may know a block algorithm of CUB only by another name.
+fn with_users_of_aliases<'a>(program: &Program<'a>, items: &[&'a Item]) -> IndexSet<&'a Item> {
+    let aliases = items.iter().filter(|item| item.heads.is_empty() && !item.has(Qualifier::Shared));
+    let users = aliases.flat_map(|alias| program.unit().users_of(alias));
+    items.iter().copied().chain(users).collect()
+}
+
 fn may_have_private_storage<'a>(program: &Program<'a>, item: &'a Item) -> bool {
     item.has_device_qualifier()
-        && item.text.contains("Block")
         && functions::defined_in(item)
             .any(|it| !program.private_cub_storage(At::new(it)).is_empty())
 }
