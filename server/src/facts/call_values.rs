@@ -38,6 +38,9 @@ impl<'a> Program<'a> {
         if let Some(extreme) = self.extreme_of_list(call, function, list) {
             return Some(Value::Known(extreme));
         }
+        if let Some(length) = self.length_of_array(call, function, list) {
+            return Some(Value::Known(length.into()));
+        }
         let mut arguments = Vec::new();
         for argument in self.expanded_list(call.with(list))? {
             match self.argument_value(call, arguments.len(), argument) {
@@ -127,12 +130,21 @@ impl<'a> Program<'a> {
         if name == "min" { values.into_iter().min() } else { values.into_iter().max() }
     }
 
+    /// `std::size(table)`
+    fn length_of_array(&self, call: At<'a>, function: Node<'a>, list: Node<'a>) -> Option<u64> {
+        function.text().strip_suffix("std::size")?;
+        Some(self.type_of(call.with(list.first_child()?)).as_array()?.1)
+    }
+
     fn library_call_value(&self, function: At<'a>, arguments: &[Value<'a>]) -> Value<'a> {
         let owner =
             function.node.qualifiers().last().map(|&owner| self.type_named(function.with(owner)));
         match (&*function.node.base_name(), arguments, owner) {
             ("min", &[Value::Known(a), Value::Known(b)], _) => Value::Known(a.min(b)),
             ("max", &[Value::Known(a), Value::Known(b)], _) => Value::Known(a.max(b)),
+            ("bit_ceil", &[Value::Known(value @ 0..=0x8000_0000)], _) => {
+                Value::Known((value as u64).next_power_of_two().into())
+            }
             ("ceil_div", &[Value::Known(a @ 0..), Value::Known(b @ 1..)], _) => {
                 Value::Known(a / b + i128::from(a % b != 0))
             }

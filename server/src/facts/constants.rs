@@ -192,7 +192,11 @@ impl<'a> Program<'a> {
                 }
                 other => Value::from_operands([other]),
             },
-            "cast_expression" => part("value")?.converted_to(self.type_named(at.field("type")?)),
+            "cast_expression" => self.converted_value(
+                at.field("value")?,
+                part("value")?,
+                self.type_named(at.field("type")?),
+            ),
             "compound_literal_expression" => {
                 self.object_value(self.type_named(at.field("type")?), at.field("value")?)
             }

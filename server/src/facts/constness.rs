@@ -395,6 +395,10 @@ impl<'a> Program<'a> {
                 Some(self.cv_of(call.with(name)))
             };
         }
+        if let Some(element) = self.tensor_element(call) {
+            let added = if name.base_name() == "const_data_ptr" { Cv::CONST } else { Cv::NONE };
+            return Some(self.cv_of(element).with(added).pointer());
+        }
         if !matches!(self.resolution(call), Resolution::Library) {
             return self.cv_of_result(call);
         }

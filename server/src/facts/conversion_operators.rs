@@ -6,7 +6,7 @@ use super::leads::is_computed_at_compile_time;
 use super::liveness::own_nodes;
 use super::operators::operator_symbol;
 use super::overloads::Use;
-use super::{At, Callee, Entity, Program, Pruning, Type, functions};
+use super::{At, Callee, Entity, Program, Pruning, Type, builtins, functions};
 use crate::syntax::Node;
 
 /// What the place of an expression wants of it.
@@ -129,7 +129,12 @@ impl<'a> Program<'a> {
             let is_alone = functions::arguments(call.node).count() == 1;
             return is_alone.then_some(Wanted::Explicit(target));
         }
-        let function = self.callee(call)?.entity;
+        let Some(Callee { entity: function, .. }) = self.callee(call) else {
+            let name = functions::called_name(call.node)?.base_name();
+            let takes_numbers = builtins::is_math_function(&name) || name.starts_with("atomic");
+            let is_toolkits = builtins::is_toolkit_function(&name) && !self.is_function_name(&name);
+            return (takes_numbers && is_toolkits).then_some(Wanted::Operand);
+        };
         let mut pairs = paired_arguments(function.decl.node, call.node);
         let (_, parameter) = pairs.find(|&(given, _)| given == argument)?;
         Some(Wanted::Implicit(self.type_named(function.at(parameter)).without_reference()))

@@ -240,7 +240,8 @@ impl<'a> Program<'a> {
                 Some(Type::Invalid)
             }
             Resolution::Unknown
-                if functions::called_name(call.node)?.text() != "map_shared_rank" =>
+                if functions::called_name(call.node)?.text() != "map_shared_rank"
+                    && self.tensor_element(call).is_none() =>
             {
                 None
             }

@@ -1,6 +1,7 @@
-//! Comparisons of floating-point constants, as in `if (beta != 0.f)`. Values are otherwise integers.
+//! Floating-point constants that are compared or truncated, as in `beta != 0.f` and `int(n / 0.75f)`.
+//! Values are otherwise integers.
 
-use super::{Arg, At, Program, Type};
+use super::{Arg, At, Program, Type, Value};
 use crate::syntax::{Decl, DeclKind, Node, arithmetic, integer_value};
 
 const MAX_EXACT: i128 = 1 << f32::MANTISSA_DIGITS;
@@ -17,9 +18,45 @@ impl<'a> Program<'a> {
         Some(arithmetic(operator, order as i128, 0)? != 0)
     }
 
-    /// For a literal, or a constant or an inlined parameter that has been given one.
+    /// Like `Value::converted_to`, for the value of an expression that may be a floating-point constant.
+    pub(super) fn converted_value(&self, at: At<'a>, value: Value<'a>, ty: Type<'a>) -> Value<'a> {
+        let truncated = || {
+            let Type::Scalar(target) = ty.without_reference() else { return None };
+            let (least, most) = target.range().filter(|_| target.name != "bool")?;
+            Some(self.float_value(at)? as i128).filter(|whole| (least..=most).contains(whole))
+        };
+        if value == Value::Unknown { Value::of(truncated()) } else { value.converted_to(ty) }
+    }
+
+    fn float_operation(&self, operation: At<'a>) -> Option<f64> {
+        let operate: fn(f64, f64) -> f64 = match operation.node.operator() {
+            "+" => |a, b| a + b,
+            "-" => |a, b| a - b,
+            "*" => |a, b| a * b,
+            "/" => |a, b| a / b,
+            _ => return None,
+        };
+        let operand = |side| {
+            let operand = operation.field(side)?;
+            match self.value(operand) {
+                Value::Known(whole) => (whole.abs() <= MAX_EXACT).then_some(whole as f64),
+                Value::Unknown => self.bounded(|| self.float_value(operand)),
+                _ => None,
+            }
+        };
+        let exact = operate(operand("left")?, operand("right")?);
+        Some(rounding_to(self.type_of(operation))?(exact)).filter(|it| it.is_finite())
+    }
+
+    /// For arithmetic on literals, and a constant or an inlined parameter that has been given such.
     fn float_value(&self, at: At<'a>) -> Option<f64> {
         let at = at.with(at.node.unparenthesized());
+        if at.node.is("binary_expression") {
+            return self.float_operation(at);
+        }
+        if at.node.is("argument_list") && at.node.children().count() == 1 {
+            return self.float_value(at.with(at.node.first_child()?));
+        }
         if at.node.is("number_literal") {
             let text = at.node.text();
             return match (

@@ -3,9 +3,10 @@
 use super::calls::{Callee, Resolution, paired_arguments};
 use super::construction::{constructor_arguments, returns_expression};
 use super::equality::same_types;
+use super::liveness::own_nodes;
 use super::overloads::Use;
 use super::records::is_defaulted;
-use super::{Arg, At, Entity, Env, Program, Type, functions};
+use super::{Arg, At, Entity, Env, Program, Pruning, Type, functions};
 use crate::syntax::{Decl, DeclKind, Node};
 
 /// A template may seem to hold itself without end.
@@ -217,7 +218,8 @@ impl<'a> Program<'a> {
                 } else {
                     is_default_made
                         && functions::is_constructor(&decl)
-                        && functions::parameters(decl.node).next().is_none()
+                        && functions::parameters(decl.node)
+                            .all(|it| it.is("optional_parameter_declaration"))
                 };
                 if is_called {
                     functions.push(Entity { decl, env });
@@ -370,6 +372,57 @@ impl<'a> Program<'a> {
             }
         }
         calls
+    }
+
+    /// The constructors that a function calls with no class named: to convert what it assigns, and
+    /// for the inner braces of an aggregate. This takes the type of every assignment.
+    pub fn unnamed_constructions(&self, function: At<'a>) -> Vec<(At<'a>, Callee<'a>)> {
+        let construction = |value: At<'a>| {
+            let class = self.class_made_of(value)?;
+            Some((value, self.construct(class, value, Some(value.node))?.only()?))
+        };
+        own_nodes(function.node).filter_map(|node| construction(function.with(node))).collect()
+    }
+
+    fn class_made_of(&self, value: At<'a>) -> Option<Type<'a>> {
+        let user = value.with(value.node.parent()?);
+        if value.node.is("initializer_list") && user.node.is("initializer_list") {
+            return self.type_of_entry(user, value.node);
+        }
+        if !value.node.fills("right") || user.node.operator() != "=" {
+            return None;
+        }
+        let class @ Type::Record(record, env) = self.type_of(user.field("left")?) else {
+            return None;
+        };
+        let is_converted = self.members(record, env, "operator=").is_empty()
+            && self.is_of_another_type(value, class)
+            && self.conversion_at(value, Pruning::FrontEnd).is_none();
+        is_converted.then_some(class)
+    }
+
+    /// For braces inside those of an array or an aggregate, if every entry before has braces too.
+    fn type_of_entry(&self, list: At<'a>, entry: Node<'a>) -> Option<Type<'a>> {
+        let owner = list.with(list.node.parent()?);
+        let whole = match owner.node.kind() {
+            "initializer_list" => self.bounded(|| self.type_of_entry(owner, list.node))?,
+            "init_declarator" => {
+                self.declared_type(Entity { decl: self.declared_by(owner.node)?, env: list.env })
+            }
+            _ => self.constructed_type(owner)?,
+        };
+        let mut braced = list.node.children().take_while(|it| it.is("initializer_list"));
+        let index = braced.position(|it| it == entry)?;
+        match whole {
+            Type::Array(element, _) => Some(*element),
+            Type::Record(record, env)
+                if self.constructors(record).is_empty()
+                    && record.child("base_class_clause").is_none() =>
+            {
+                Some(self.declared_type(*self.fields(record, env).get(index)?))
+            }
+            _ => None,
+        }
     }
 
     /// Whether a method's class derives from a library's template that is given the class itself,

@@ -52,7 +52,7 @@ impl<'a> Program<'a> {
             Value::Compound([_, ..]) if is_class && self.is_of_another_type(expression, ty) => {
                 Value::Unknown
             }
-            value => value.converted_to(ty),
+            value => self.converted_value(expression, value, ty),
         }
     }
 

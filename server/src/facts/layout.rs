@@ -56,6 +56,12 @@ impl<'a> Program<'a> {
             Type::Foreign(functor, [_]) if operator_of(functor).is_some() => {
                 Some(Layout { size: 1, align: 1, data_size: 0, overlapped: Vec::new() })
             }
+            Type::Foreign("aligned_storage", &[Arg::Value(size), Arg::Value(align @ 1..=4096)]) => {
+                Layout::plain(
+                    u64::try_from(size).ok()?.checked_next_multiple_of(align as u64)?,
+                    align as u64,
+                )
+            }
             Type::Foreign("barrier", _) => Layout::plain(8, 8),
             Type::Foreign("pipeline_shared_state", &[_, Arg::Value(stages @ 0..=255)]) => {
                 Layout::plain(16 * stages as u64 + 8, 8)

@@ -16,6 +16,9 @@ impl<'a> Program<'a> {
         if base == "map_shared_rank" {
             return argument(0).map(Type::decayed);
         }
+        if let Some(element) = self.tensor_element(call) {
+            return Some(self.pointer_to(self.type_named(element)));
+        }
         if matches!(&*base, "Reduce" | "Sum") && function.node.is("field_expression")
             || base == "reduce" && self.library_path(name) == ["cooperative_groups"]
         {
@@ -158,6 +161,15 @@ impl<'a> Program<'a> {
             // A policy may be called with an allocator.
             _ => self.policy(name),
         }
+    }
+
+    /// The `T` of PyTorch's `tensor.data_ptr<T>()`. The name is enough, as a tensor's type is soon lost.
+    pub(super) fn tensor_element(&self, call: At<'a>) -> Option<At<'a>> {
+        let name = call.node.field("function")?.only("field_expression")?.field("field")?;
+        let element = name.template_arguments()?.first_child()?;
+        let gives_data =
+            matches!(&*name.base_name(), "data_ptr" | "mutable_data_ptr" | "const_data_ptr");
+        (gives_data && !self.is_function_name(&name.base_name())).then(|| call.with(element))
     }
 
     /// The pointer inside a `device_ptr`, unless we cannot tell whether it points to `const`.

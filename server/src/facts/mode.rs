@@ -14,6 +14,8 @@ pub struct Mode {
     pub optimises: bool,
     /// Thrust's "device" is OpenMP, TBB or plain C++.
     pub thrust_runs_on_host: bool,
+    /// See `Target::is_included`.
+    pub is_included: bool,
 }
 
 impl Mode {
@@ -36,6 +38,7 @@ impl Mode {
                 || rdc
                 || flags.is_some_and(|flags| flags.has("-keep-device-functions")),
             host: target.host,
+            is_included: target.is_included,
             is_cpp20: flags.and_then(|flags| flags.standard).is_some_and(|standard| standard >= 20),
             optimises: !device_debug
                 && flags.is_none_or(|flags| flags.opt_level(Stage::Cicc).level > 1),

@@ -118,6 +118,12 @@ impl<'a> Program<'a> {
                     ..size
                 })
             }
+            // It has an index too.
+            Type::Foreign("variant", parts @ [_, ..]) => {
+                let size =
+                    parts.iter().map(|part| self.size_of_part(part.as_type())).reduce(Size::or)?;
+                Some(size.plus(Size { least: 1, most: LARGE_ELEMENT }))
+            }
             Type::Foreign(_, arguments) => {
                 let is_small =
                     |argument: &Arg| matches!(argument, Arg::Type(_) | Arg::Value(..=64));

@@ -147,6 +147,9 @@ impl<'a> Program<'a> {
             {
                 common
             }
+            ("aligned_storage", _) => {
+                Type::Foreign("aligned_storage", self.keep(arguments.iter().copied()))
+            }
             ("enable_if", [Arg::Value(0), ..]) => Type::Invalid,
             ("enable_if", [Arg::Value(_)]) => Type::Void,
             ("enable_if", &[Arg::Value(_), ty]) => ty.as_type(),

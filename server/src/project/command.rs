@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::partial::{self, DEFAULT_ARCH, MAYBE, OPAQUE, UNSET};
 use super::{Disk, clang, paths};
 use crate::text::Quoting;
-use crate::toolchain::{Doubts, Flag, Flags, is_clang, options_file_words};
+use crate::toolchain::{ComputedMacro, Doubts, Flag, Flags, is_clang, options_file_words};
 
 const MAX_OPTIONS_FILES: usize = 64;
 const CPP: [&str; 6] = ["c", "cc", "cpp", "cxx", "c++", "cu"];
@@ -245,6 +245,15 @@ fn split_certain(arguments: &[String]) -> (Vec<String>, Doubts) {
         if is_wanted && !may_be_replaced(flag.name) {
             certain.extend_from_slice(flag.words);
             continue;
+        }
+        if flag.name == "-D"
+            && marked == flag.words
+            && let Some((name, value)) = flag.value.and_then(|it| it.split_once('='))
+            && partial::is_known(name)
+        {
+            doubts
+                .macros
+                .push(ComputedMacro { name: name.into(), is_string: value.starts_with('"') });
         }
         doubts.archs |= flag.names_archs();
         doubts.is_open |= flag.name.starts_with(OPAQUE) && !flag.name.contains('/');

@@ -15,6 +15,8 @@ pub enum Guess {
     Type,
     /// `FOR_EACH(i, n) { }`, which the grammar would read as a nested function.
     Loop,
+    /// `else CHECK(ok)`, which brings its own `;`.
+    Statement,
     /// `TEST(suite, 2d) { }`
     FunctionHead,
 }
@@ -160,7 +162,13 @@ impl Context {
         let end = tokens.closing(at + 1)? + 1;
         let guess = match (tokens.text(end), block) {
             ("{", Block::Code) => Guess::Loop,
-            _ if !looks_like_macro(&name.text) || !starts_statement => return None,
+            _ if !looks_like_macro(&name.text) => return None,
+            (next, _) if !starts_statement => {
+                let is_operator =
+                    matches!(next, "and" | "or" | "xor" | "bitand" | "bitor" | "not_eq");
+                let is_whole = next == "}" || (tokens.is_word(end) && !is_operator);
+                return (is_whole && follows_branch(tokens, at)).then_some((Guess::Statement, end));
+            }
             ("{", Block::Namespace) => Guess::FunctionHead,
             ("", _) | ("}" | ";", Block::Namespace | Block::Class) => Guess::Decorator,
             ("const" | "noexcept" | "override", Block::Class) => return None,
@@ -174,6 +182,17 @@ impl Context {
         let holds_code = tokens[at..end].iter().any(|token| token.is("{"));
         (!holds_code).then_some((guess, end))
     }
+}
+
+/// After an `else`, or after the condition of an `if`.
+fn follows_branch(tokens: &[Token], at: usize) -> bool {
+    const MAX_LENGTH: usize = 200;
+    let mut depth = 0;
+    let start = (0..at).rev().take(MAX_LENGTH).find(|&earlier| {
+        depth += tokens[earlier].nesting();
+        depth == 0
+    });
+    start.is_some_and(|start| tokens[start].is("else") || tokens.before(start) == "if")
 }
 
 /// As in `float* const RESTRICT name`.

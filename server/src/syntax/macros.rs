@@ -14,7 +14,7 @@ use super::lexer::Word;
 use super::token::{Spelling, Token, as_operator, tokenize};
 use super::{Cursor, mask};
 use crate::text::Source;
-use crate::toolchain::{Pass, Predefined, may_be_predefined};
+use crate::toolchain::{ComputedMacro, Pass, Predefined, may_be_predefined};
 
 #[derive(Debug)]
 pub struct Macro {
@@ -147,7 +147,17 @@ impl<'a> Macros<'a> {
                 None => macros.change(Word::of(name), None, BranchState::Certain),
             }
         }
+        // One that stands for itself is defined, and gives the code no value.
+        for ComputedMacro { name, is_string } in macros.computed() {
+            let definition = Macro::from_flag(name, if *is_string { "\"\"" } else { name });
+            macros.change(Word::of(name), definition.map(Arc::new), BranchState::Certain);
+        }
         macros
+    }
+
+    /// Those whose values only the real build knows.
+    pub fn computed(&self) -> &'a [ComputedMacro] {
+        self.pass.target.flags().map_or(&[], |flags| &flags.doubts.macros)
     }
 
     pub fn change(

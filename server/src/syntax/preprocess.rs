@@ -300,6 +300,11 @@ impl<'a> Preprocessor<'a> {
                 Meaning::Defined(_, since) | Meaning::Undefined(since) if since > branch_state => {
                     Estimate::UNKNOWN
                 }
+                Meaning::Defined(..)
+                    if asks_value && self.macros.computed().iter().any(|it| it.name == name) =>
+                {
+                    Estimate::UNKNOWN
+                }
                 Meaning::Defined(..) => Estimate::exactly((!asks_value).into()),
                 Meaning::Undefined(_) | Meaning::Predefined(Predefined::Undefined) => {
                     Estimate::exactly(0)

@@ -7,6 +7,8 @@ use super::flags::is_option;
 pub struct Doubts {
     /// Normalised options that are passed only under a condition that is not known.
     pub options: Vec<String>,
+    /// The macros that are certainly defined, to a value that is computed.
+    pub macros: Vec<ComputedMacro>,
     /// Some arguments are computed, so that any option may be among them.
     pub is_open: bool,
     /// There may be architectures besides those listed.
@@ -15,6 +17,12 @@ pub struct Doubts {
     pub default_arch: bool,
     /// It does so unless its user names architectures, which no file shows.
     pub adds_default_arch: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ComputedMacro {
+    pub name: String,
+    pub is_string: bool,
 }
 
 impl Doubts {

@@ -30,7 +30,7 @@ use std::sync::Arc;
 
 pub use arch::{Arch, ArchSet};
 pub use change::cost_of;
-pub use doubts::Doubts;
+pub use doubts::{ComputedMacro, Doubts};
 pub use failure::{Cause, Failure, Outcome, Place, portable};
 pub use flag::{Flag, options_file_words, takes_value};
 pub use flags::{Flags, Output};
@@ -64,6 +64,8 @@ pub struct Target {
     /// The nvcc or clang that the build names. Only an explicit triage may run it.
     pub compiler: Option<PathBuf>,
     pub host: Host,
+    /// The build compiles the file only as a part of other sources.
+    pub is_included: bool,
 }
 
 /// A value, and where it came from in the user's words: `--cuda`, or a file's path.

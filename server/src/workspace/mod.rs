@@ -158,8 +158,8 @@ impl Workspace {
         report
     }
 
-    /// Checks files in parallel. A header is checked on its own only if none of the other files
-    /// includes it.
+    /// Checks files in parallel. A header, or a source that the build only includes, is checked on
+    /// its own only if none of the other files includes it.
     pub fn check_all(&self, paths: &[PathBuf]) -> Result<Report> {
         self.check_each(paths, Self::check)
     }
@@ -175,7 +175,8 @@ impl Workspace {
                 .map(|path| check(self, path))
                 .try_reduce(Report::default, |a, b| Ok(a.joined(b)))
         };
-        let (headers, sources): (Vec<_>, Vec<_>) = paths.iter().partition(|path| is_header(path));
+        let is_part = |path: &&PathBuf| is_header(path) || self.project.is_only_included(path);
+        let (headers, sources): (Vec<_>, Vec<_>) = paths.par_iter().partition(is_part);
         let report = check(sources)?;
         let alone =
             check(headers.into_iter().filter(|path| !report.files.contains(*path)).collect())?;

@@ -194,6 +194,11 @@ impl ProjectModel {
         for compilation in &compilations {
             self.add(compilation, settings, flags.as_ref(), &mut built);
         }
+        if compilations.iter().all(|compilation| compilation.source != path) {
+            for target in &mut built.targets {
+                target.is_included = true;
+            }
+        }
         if built.targets.is_empty() {
             let flags = flags.or_else(|| self.flags_of_environment(path));
             let releases = settings.cuda.clone().or_else(|| assumed_release(settings));
@@ -230,6 +235,11 @@ impl ProjectModel {
             }
         }
         Ok(distinct)
+    }
+
+    /// Whether a build compiles a file only as a part of other sources.
+    pub(super) fn is_only_included(&self, path: &Path) -> bool {
+        self.sources_for(path).is_ok_and(|sources| sources.len() > 1)
     }
 
     /// The file itself, and if no build compiles it, the sources that include it.

@@ -36,3 +36,20 @@ __global__ void acquire(unsigned* p) { asm("ld.acquire.gpu.u32 %0, [%1];" : "=r"
 void dispatch(int type) {
   AT_DISPATCH_SWITCH(type, "dispatch", AT_DISPATCH_CASE(1, [&] { parse(); }) AT_DISPATCH_CASE(2, [&] { parse(); }));
 }
+
+// PyTorch's checks need no `;`.
+int width_of(int rank) {
+  if (rank < 0) TORCH_CHECK(false, "negative")
+  if (rank == 4) return 64;
+  else TORCH_CHECK(false, "bad rank")
+  return 0;
+}
+
+// A tensor's data has the type that is asked for.
+template <class T> __global__ void stage(T* data) {
+  __shared__ T tile[7000]; //~ shared-memory-overflow error
+  tile[threadIdx.x] = data[0];
+  __syncthreads();
+  data[1] = tile[threadIdx.y];
+}
+void run(at::Tensor tensor) { stage<<<1, 256>>>(tensor.contiguous().data_ptr<double>()); }

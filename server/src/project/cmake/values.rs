@@ -12,6 +12,21 @@ use crate::project::{paths, position};
 use crate::text::{relative_path, with_slashes};
 
 impl Interpreter<'_> {
+    fn set_version(&mut self, project: &str, version: &str) {
+        let mut numbers = version.split('.');
+        let mut values = vec![("", version)];
+        if partial::is_known(version) {
+            values.extend(
+                ["_MAJOR", "_MINOR", "_PATCH", "_TWEAK"]
+                    .map(|it| (it, numbers.next().unwrap_or(""))),
+            );
+        }
+        for (suffix, value) in values {
+            self.state.set(&format!("PROJECT_VERSION{suffix}"), value);
+            self.state.set(&format!("{project}_VERSION{suffix}"), value);
+        }
+    }
+
     /// Returns whether the command is one of these.
     pub fn compute(&mut self, name: &str, arguments: &[String]) -> bool {
         let words: Vec<&str> = arguments.iter().map(String::as_str).collect();
@@ -63,7 +78,12 @@ impl Interpreter<'_> {
                 self.find_package(package);
                 return true;
             }
-            ("project", [project, ..]) => {
+            ("project", [project, rest @ ..]) => {
+                if let Some(&["VERSION", version]) =
+                    rest.windows(2).find(|pair| pair[0] == "VERSION")
+                {
+                    self.set_version(project, version);
+                }
                 let here = self.current_directory();
                 self.state.set("PROJECT_SOURCE_DIR", &here);
                 self.state.set_property(Owner::Cache, &format!("{project}_SOURCE_DIR"), &here);

@@ -47,7 +47,7 @@ fn lone_prototypes(unit: &Unit) -> Vec<(&Item, &Head)> {
 /// destructor.
 fn users_of_undefined_functors<'a>(program: &Program<'a>) -> Vec<&'a Item> {
     let unit = program.unit();
-    if is_only_a_header(unit) || !(unit.mentions("thrust") || unit.mentions("cub")) {
+    if is_only_a_part(program) || !(unit.mentions("thrust") || unit.mentions("cub")) {
         return Vec::new();
     }
     let mut prototypes = lone_prototypes(unit);
@@ -62,7 +62,7 @@ fn users_of_undefined_functors<'a>(program: &Program<'a>) -> Vec<&'a Item> {
 /// For each lone prototype: its class, or the code that names it.
 fn undefined_prototypes<'a>(program: &Program<'a>) -> Vec<&'a Item> {
     let unit = program.unit();
-    if is_only_a_header(unit) {
+    if is_only_a_part(program) {
         return Vec::new();
     }
     let mut goals = Vec::new();
@@ -106,8 +106,8 @@ fn is_defined(unit: &Unit, item: &Item, prototype: &Head) -> bool {
 }
 
 /// The file that includes it may have the definition.
-fn is_only_a_header(unit: &Unit) -> bool {
-    is_header(&unit.main_file().source.path)
+fn is_only_a_part(program: &Program) -> bool {
+    is_header(&program.unit().main_file().source.path) || program.mode().is_included
 }
 
 fn is_template(item: &Item) -> bool {
@@ -148,6 +148,13 @@ fn undefined_calls<'a>(program: &Program<'a>, function: At<'a>) -> Vec<Found<'a>
         for object in program.conversion_sites(function.node).iter().map(|&it| function.with(it)) {
             calls.extend(program.conversion_at(object, pruning).map(|callee| (object, callee)));
         }
+    }
+    let with_constructors = program.remember_items("lone constructors", &[], || {
+        let prototypes = lone_prototypes(program.unit()).into_iter();
+        prototypes.filter(|(_, head)| head.owner == Some(head.name)).map(|(item, _)| item).collect()
+    });
+    if !with_constructors.is_empty() {
+        calls.extend(program.unnamed_constructions(function));
     }
     undefined_among(program, instance, pruning, calls)
 }

@@ -315,6 +315,11 @@ impl Mender {
             }
             Guess::Type => self.keep(name.clone()),
             Guess::Loop => self.insert(name, &["while", "(", &name.text, ")"]),
+            Guess::Statement => {
+                self.keep(name.clone());
+                self.mend_all(tokens, at + 1..end);
+                self.insert(&tokens[end - 1], &[";"]);
+            }
             Guess::FunctionHead => self.insert(name, &["void", &name.text, "(", ")"]),
         }
         Some(end)

@@ -188,3 +188,30 @@ fn cuda_gets_the_standard_of_cpp_unless_it_has_its_own() {
         assert_eq!(flags(&project, "a.cu"), [flag]);
     }
 }
+
+#[test]
+fn the_version_of_a_project_is_known() {
+    let lists = "project(solver VERSION 2.5 LANGUAGES CUDA)\nadd_library(t a.cu)\n\
+        target_compile_definitions(t PRIVATE V=${PROJECT_VERSION} MINOR=${solver_VERSION_MINOR})\n";
+    let project = project("a.cu", &[("CMakeLists.txt", lists)]);
+    assert_eq!(flags(&project, "a.cu"), ["-DV=2.5 -DMINOR=5"]);
+}
+
+#[test]
+fn a_macro_with_a_computed_value_is_defined_and_decides_no_comparison() {
+    let project = with_lists(
+        "",
+        "execute_process(COMMAND git rev-list --count HEAD OUTPUT_VARIABLE count)\nadd_library(t a.cu)\n\
+         target_compile_definitions(t PRIVATE BUILD=${count} NAME=\"${count}\")\n",
+    );
+    let source = "#if BUILD < 2\n__constant__ char early[70000];\n#endif\n\
+        #ifndef BUILD\n__constant__ char never[90000];\n#endif\n\
+        const char* name = \"build \" NAME;\n";
+    project.write("a.cu", source);
+    let report = json(&mut command(&project, "check --cuda 12.8 --format json"));
+    let findings = report["findings"].as_array().unwrap();
+    let places =
+        Vec::from_iter(findings.iter().map(|it| format!("{} {}", it["line"], it["severity"])));
+    assert_eq!(places, ["2 \"info\""]);
+    assert_eq!(report["gaps"], serde_json::json!([]));
+}

@@ -136,3 +136,23 @@ fn endless_makefiles_are_gaps() {
         );
     }
 }
+
+#[test]
+fn a_source_that_the_build_only_includes_is_a_part_of_its_includer() {
+    let part = "__device__ int weight();\n__global__ void apply(int* out) { *out = weight(); }\n";
+    let project = Project::with(&[
+        ("Makefile", "all.o: all.cu\n\tnvcc -arch=sm_80 -c all.cu\n"),
+        ("all.cu", "#define SIZE 4\n#include \"use.cu\"\n#include \"define.cu\"\n"),
+        ("use.cu", part),
+        (
+            "define.cu",
+            "__device__ int weight() { __shared__ int all[SIZE]; return all[threadIdx.x]; }\n\
+            __global__ void weigh(int* out) { *out = weight(); }\n",
+        ),
+    ]);
+    let check = |path| Run::of(&mut command(&project, &format!("check --cuda 12.8 {path}")));
+    check(".").expect(0, "no findings");
+    check("use.cu").expect(0, "no findings");
+    project.write("Makefile", "all.o: all.cu\n\tnvcc -arch=sm_80 -c all.cu use.cu\n");
+    check(".").expect(1, "undefined-device-function");
+}
