@@ -72,12 +72,12 @@ pub fn is_thread_variable(name: &str) -> bool {
 
 /// The value of a constant that a library defines.
 pub fn constant(name: &str) -> Option<i128> {
-    let limit = integer_limit(name).map(|(value, _)| value);
-    limit.or_else(|| super::cub_storage::cub_algorithm(name))
+    let known = integer_macro(name).map(|(value, _)| value);
+    known.or_else(|| super::cub_storage::cub_algorithm(name))
 }
 
-/// The value and the type of a macro of `<limits.h>` or `<stdint.h>` that is the same on every host.
-fn integer_limit(name: &str) -> Option<(i128, &'static str)> {
+/// The value and the type of a macro of the C library, CUB or PyTorch that is the same on every host.
+fn integer_macro(name: &str) -> Option<(i128, &'static str)> {
     Some(match name {
         "SCHAR_MIN" | "INT8_MIN" => (i8::MIN.into(), "int"),
         "SCHAR_MAX" | "INT8_MAX" => (i8::MAX.into(), "int"),
@@ -89,6 +89,7 @@ fn integer_limit(name: &str) -> Option<(i128, &'static str)> {
         "INT_MAX" | "INT32_MAX" => (i32::MAX.into(), "int"),
         "UINT_MAX" | "UINT32_MAX" => (u32::MAX.into(), "unsigned"),
         "CHAR_BIT" => (8, "int"),
+        "CUB_PTX_WARP_THREADS" | "C10_WARP_SIZE" => (32, "int"),
         _ => return None,
     })
 }
@@ -121,7 +122,7 @@ pub fn type_of_constant(name: &str) -> Option<&'static str> {
         "DBL_MAX" | "DBL_MIN" | "DBL_EPSILON" | "M_PI" | "M_E" | "M_SQRT2" => Some("double"),
         "__LINE__" => Some("int"),
         "cudaSuccess" => Some("cudaError_t"),
-        _ => integer_limit(name).map(|(_, ty)| ty),
+        _ => integer_macro(name).map(|(_, ty)| ty),
     }
 }
 

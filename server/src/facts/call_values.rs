@@ -132,7 +132,9 @@ impl<'a> Program<'a> {
 
     /// `std::size(table)`
     fn length_of_array(&self, call: At<'a>, function: Node<'a>, list: Node<'a>) -> Option<u64> {
-        function.text().strip_suffix("std::size")?;
+        if function.base_name() != "size" || function.qualifiers().last()?.text() != "std" {
+            return None;
+        }
         Some(self.type_of(call.with(list.first_child()?)).as_array()?.1)
     }
 
@@ -140,14 +142,16 @@ impl<'a> Program<'a> {
         let owner =
             function.node.qualifiers().last().map(|&owner| self.type_named(function.with(owner)));
         match (&*function.node.base_name(), arguments, owner) {
-            ("min", &[Value::Known(a), Value::Known(b)], _) => Value::Known(a.min(b)),
-            ("max", &[Value::Known(a), Value::Known(b)], _) => Value::Known(a.max(b)),
+            ("min" | "CUB_MIN", &[Value::Known(a), Value::Known(b)], _) => Value::Known(a.min(b)),
+            ("max" | "CUB_MAX", &[Value::Known(a), Value::Known(b)], _) => Value::Known(a.max(b)),
             ("bit_ceil", &[Value::Known(value @ 0..=0x8000_0000)], _) => {
                 Value::Known((value as u64).next_power_of_two().into())
             }
-            ("ceil_div", &[Value::Known(a @ 0..), Value::Known(b @ 1..)], _) => {
-                Value::Known(a / b + i128::from(a % b != 0))
-            }
+            (
+                "ceil_div" | "CUB_QUOTIENT_CEILING",
+                &[Value::Known(a @ 0..), Value::Known(b @ 1..)],
+                _,
+            ) => Value::Known(a / b + i128::from(a % b != 0)),
             (name @ ("min" | "max"), [], Some(Type::Foreign("numeric_limits", [of])))
                 if let Type::Scalar(scalar) = of.as_type() =>
             {

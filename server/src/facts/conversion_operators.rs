@@ -130,9 +130,12 @@ impl<'a> Program<'a> {
             return is_alone.then_some(Wanted::Explicit(target));
         }
         let Some(Callee { entity: function, .. }) = self.callee(call) else {
-            let name = functions::called_name(call.node)?.base_name();
-            let takes_numbers = builtins::is_math_function(&name) || name.starts_with("atomic");
-            let is_toolkits = builtins::is_toolkit_function(&name) && !self.is_function_name(&name);
+            let name = call.node.field("function")?.only("identifier")?.text();
+            // The libraries' `min` and `max` take classes too.
+            let takes_numbers = (builtins::is_math_function(name)
+                && !matches!(name, "min" | "max"))
+                || name.starts_with("atomic");
+            let is_toolkits = builtins::is_toolkit_function(name) && !self.is_function_name(name);
             return (takes_numbers && is_toolkits).then_some(Wanted::Operand);
         };
         let mut pairs = paired_arguments(function.decl.node, call.node);

@@ -236,6 +236,8 @@ impl<'a> Program<'a> {
     /// Our types of the libraries' iterators leave that out, so it is read from where one comes from.
     fn gives_const_elements(&self, iterator: At<'a>) -> Option<bool> {
         let iterator = iterator.with(iterator.node.unparenthesized());
+        // A constant pointer may lead to an object that is not.
+        let Type::Record(..) = self.type_of(iterator).pointee() else { return None };
         if let Some(variable) = self.variable(iterator) {
             let written = variable.decl.node.field("type")?;
             return match &*written.base_name() {

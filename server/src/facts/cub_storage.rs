@@ -4,10 +4,8 @@ use super::liveness::own_nodes;
 use super::{Arg, At, Program, Type, functions};
 use crate::syntax::Node;
 
-/// What a declaration with static shared memory writes: the qualifier, or else one of the block
-/// algorithms that may need much.
-pub const SHARED_MEMORY_WORDS: [&str; 9] = [
-    "__shared__",
+/// Those that may need much storage.
+pub const BLOCK_ALGORITHMS: [&str; 8] = [
     "BlockExchange",
     "BlockHistogram",
     "BlockLoad",
@@ -23,14 +21,13 @@ impl<'a> Program<'a> {
     /// objects of its class. This gives the name of each such class in a function, with that storage.
     pub fn private_cub_storage(&self, function: At<'a>) -> Vec<(Node<'a>, Type<'a>)> {
         let names = self.remember_nodes("classes made from nothing", function.node, || {
-            let algorithms = &SHARED_MEMORY_WORDS[1..];
-            if !self.ask_view(|view| algorithms.iter().any(|name| view.unit.mentions(name))) {
+            if !self.ask_view(|view| BLOCK_ALGORITHMS.iter().any(|name| view.unit.mentions(name))) {
                 return Vec::new();
             }
             own_nodes(function.node).filter_map(|node| self.class_made_from_nothing(node)).collect()
         });
         let storage = |&name: &Node<'a>| match self.type_named(function.with(name)) {
-            Type::Foreign(class, arguments) if SHARED_MEMORY_WORDS.contains(&class) => {
+            Type::Foreign(class, arguments) if BLOCK_ALGORITHMS.contains(&class) => {
                 Some((name, self.cub_storage(class, arguments)))
             }
             _ => None,
@@ -78,7 +75,7 @@ impl<'a> Program<'a> {
             ("WarpReduce" | "WarpScan", _) => {
                 number(1).map(|lanes| if lanes.is_power_of_two() { 0 } else { lanes })
             }
-            ("BlockScan", 2) => number(1),
+            ("BlockScan", 2) => number(1).map(|threads| if threads <= 32 { 0 } else { threads }),
             ("BlockReduce" | "BlockScan", _) => {
                 let threads = number(1).and_then(|width| {
                     (3..arguments.len().min(5))

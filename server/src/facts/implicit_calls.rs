@@ -218,8 +218,7 @@ impl<'a> Program<'a> {
                 } else {
                     is_default_made
                         && functions::is_constructor(&decl)
-                        && functions::parameters(decl.node)
-                            .all(|it| it.is("optional_parameter_declaration"))
+                        && self.makes_by_default(record, &decl)
                 };
                 if is_called {
                     functions.push(Entity { decl, env });
@@ -227,6 +226,14 @@ impl<'a> Program<'a> {
             }
         }
         functions.into_iter().flat_map(|function| self.definitions_of(function)).collect()
+    }
+
+    /// A member's own initialiser may pick another constructor, so one with default arguments counts
+    /// only if it has no rival.
+    fn makes_by_default(&self, record: Node<'a>, constructor: &Decl<'a>) -> bool {
+        let is_alone = self.constructors(record).len() == 1;
+        functions::parameters(constructor.node)
+            .all(|it| is_alone && it.is("optional_parameter_declaration"))
     }
 
     /// The virtual functions of an object that a site makes, which are instantiated with it. Each

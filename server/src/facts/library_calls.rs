@@ -155,11 +155,18 @@ impl<'a> Program<'a> {
     /// parameters.
     pub fn functors_of(&self, call: At<'a>) -> Vec<(Node<'a>, Type<'a>)> {
         let mut handed = self.handed_over(call);
-        // The end of a range only gives its length.
+        // Thrust takes the end of a range only for its length, unless it searches that range.
+        let takes_length = functions::called_name(call.node).is_some_and(|name| {
+            self.library_path(name).first() == Some(&"thrust")
+                && !matches!(
+                    &*name.base_name(),
+                    "lower_bound" | "upper_bound" | "binary_search" | "equal_range"
+                )
+        });
         let is_range = |pair: &&[(Node, Type)]| {
             pair[0].1 == pair[1].1 && matches!(pair[0].1, Type::Foreign(..))
         };
-        let end = handed.windows(2).find(is_range).map(|pair| pair[1].0);
+        let end = handed.windows(2).find(is_range).filter(|_| takes_length).map(|pair| pair[1].0);
         handed.retain(|&(node, ty)| Some(node) != end && !self.call_operators(ty).is_empty());
         handed
     }

@@ -243,6 +243,10 @@ fn split_certain(arguments: &[String]) -> (Vec<String>, Doubts) {
         let is_wanted =
             marked.iter().all(|word| partial::is_known(word)) || (is_folder && !has_holes);
         if is_wanted && !may_be_replaced(flag.name) {
+            if matches!(flag.name, "-D" | "-U") {
+                let name = flag.value.and_then(|it| it.split('=').next());
+                doubts.macros.retain(|earlier| Some(&*earlier.name) != name);
+            }
             certain.extend_from_slice(flag.words);
             continue;
         }

@@ -380,7 +380,12 @@ fn items_by_role<'a>(
         return Vec::new();
     }
     if let Some(trigger) = builtin::kernel_trigger(word) {
-        let all = trigger.within.iter().flat_map(|word| program.unit().items_mentioning(word));
+        let all = trigger
+            .within
+            .iter()
+            .copied()
+            .flatten()
+            .flat_map(|word| program.unit().items_mentioning(word));
         let among: Vec<&Item> =
             distinct(all.filter(|item| !item.has(Qualifier::Global) || in_question(item)));
         return program

@@ -167,7 +167,10 @@ impl Context {
                 let is_operator =
                     matches!(next, "and" | "or" | "xor" | "bitand" | "bitor" | "not_eq");
                 let is_whole = next == "}" || (tokens.is_word(end) && !is_operator);
-                return (is_whole && follows_branch(tokens, at)).then_some((Guess::Statement, end));
+                // Another macro may be the head of a loop, or a pragma.
+                let is_check = name.text.contains("CHECK") || name.text.contains("ASSERT");
+                return (is_check && is_whole && follows_branch(tokens, at))
+                    .then_some((Guess::Statement, end));
             }
             ("{", Block::Namespace) => Guess::FunctionHead,
             ("", _) | ("}" | ";", Block::Namespace | Block::Class) => Guess::Decorator,

@@ -9,8 +9,8 @@ use super::macros::Macro;
 pub const UNWRAP: &str = "__target_branch";
 
 /// Those of `<nv/target>`, where an `if constexpr` drops the other branch as the real macros do,
-/// those of a Kokkos that is built for CUDA, some that give sizes, and three whose uses do not parse as they are.
-const DEFINITIONS: [(&str, &str); 27] = [
+/// those of a Kokkos that is built for CUDA, and three whose uses do not parse as they are.
+const DEFINITIONS: [(&str, &str); 20] = [
     ("__target_branch(...)", "__VA_ARGS__"),
     ("NV_IF_TARGET(query, yes, ...)", "NV_IF_ELSE_TARGET(query, yes, __VA_ARGS__)"),
     (
@@ -33,13 +33,6 @@ const DEFINITIONS: [(&str, &str); 27] = [
     ("KOKKOS_IF_ON_HOST(code)", "NV_IF_ELSE_TARGET(NV_IS_HOST, code, ())"),
     ("va_arg(list, ...)", "static_cast<__VA_ARGS__>(__builtin_va_arg(list))"),
     ("BOOST_PREVENT_MACRO_SUBSTITUTION", ""),
-    ("C10_WARP_SIZE", "32"),
-    ("CUB_PTX_WARP_THREADS", "32"),
-    ("CUB_PTX_LOG_WARP_THREADS", "5"),
-    ("CUB_MAX(a, b)", "((a) < (b) ? (b) : (a))"),
-    ("CUB_MIN(a, b)", "((a) > (b) ? (b) : (a))"),
-    ("CUB_QUOTIENT_CEILING(a, b)", "(((a) - 1 + (b)) / (b))"),
-    ("CUB_ROUND_UP_NEAREST(a, b)", "(CUB_QUOTIENT_CEILING(a, b) * (b))"),
     ("_CG_ASM_PTR_CONSTRAINT", "\"l\""),
 ];
 
@@ -68,7 +61,7 @@ pub fn definition(name: &str) -> Option<Arc<Macro>> {
         let body = "if (true) { statement; } else 0";
         return Macro::from_flag(&format!("{name}(statement, ...)"), body).map(Arc::new);
     }
-    if !["NV_", "__target_", "KOKKOS_", "va_", "BOOST_", "_CG_", "CUB_", "C10_"]
+    if !["NV_", "__target_", "KOKKOS_", "va_", "BOOST_", "_CG_"]
         .iter()
         .any(|start| name.starts_with(start))
     {

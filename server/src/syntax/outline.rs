@@ -11,7 +11,7 @@ use super::lexer::Word;
 use super::macros::Macro;
 use super::scan::Scan;
 use super::token::{Token, tokenize};
-use crate::text::Source;
+use crate::text::{Source, pattern};
 
 #[derive(Debug)]
 pub enum Directive {
@@ -134,7 +134,7 @@ fn ends_statement(code: &str) -> bool {
     match code.strip_suffix(':') {
         Some(before) => {
             let last_line = before.trim_end().lines().next_back().unwrap_or_default();
-            !last_line.ends_with(')') || last_line.contains("case ")
+            !last_line.ends_with(')') || pattern!(r"(?-u:\b)case(?-u:\b)").is_match(last_line)
         }
         None => code.ends_with([';', '{', '}']),
     }

@@ -158,8 +158,8 @@ impl Workspace {
         report
     }
 
-    /// Checks files in parallel. A header, or a source that the build only includes, is checked on
-    /// its own only if none of the other files includes it.
+    /// Checks files in parallel. A header is checked on its own only if none of the other files
+    /// includes it.
     pub fn check_all(&self, paths: &[PathBuf]) -> Result<Report> {
         self.check_each(paths, Self::check)
     }
@@ -175,9 +175,16 @@ impl Workspace {
                 .map(|path| check(self, path))
                 .try_reduce(Report::default, |a, b| Ok(a.joined(b)))
         };
-        let is_part = |path: &&PathBuf| is_header(path) || self.project.is_only_included(path);
-        let (headers, sources): (Vec<_>, Vec<_>) = paths.par_iter().partition(is_part);
+        let (headers, sources): (Vec<_>, Vec<_>) = paths.iter().partition(|path| is_header(path));
+        let (parts, sources): (Vec<_>, Vec<_>) =
+            sources.into_par_iter().partition(|path| self.project.is_included(path));
         let report = check(sources)?;
+        // A part is searched more closely as a main file, but there it lacks what its includer declares.
+        let (read, unread): (Vec<_>, Vec<_>) =
+            parts.into_iter().partition(|path| report.files.contains(*path));
+        let mut of_parts = check(read)?;
+        of_parts.retain_gaps(|gap| gap.kind == GapKind::Internal);
+        let report = Report::of_all([report, of_parts, check(unread)?]);
         let alone =
             check(headers.into_iter().filter(|path| !report.files.contains(*path)).collect())?;
         Ok(Report::of_all([report, alone]))

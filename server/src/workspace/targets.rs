@@ -129,6 +129,11 @@ impl ProjectModel {
         self.projects_of(path).is_ok_and(|(projects, _)| !projects.is_empty())
     }
 
+    /// See `Target::is_included`.
+    pub(super) fn is_included(&self, path: &Path) -> bool {
+        self.built(path).is_ok_and(|built| built.targets.iter().any(|target| target.is_included))
+    }
+
     /// The files to check: those that are named, and the CUDA files in the folders that are.
     pub fn discover(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let mut files: BTreeSet<PathBuf> = discovery::discover(paths)?.into_iter().collect();
@@ -235,11 +240,6 @@ impl ProjectModel {
             }
         }
         Ok(distinct)
-    }
-
-    /// Whether a build compiles a file only as a part of other sources.
-    pub(super) fn is_only_included(&self, path: &Path) -> bool {
-        self.sources_for(path).is_ok_and(|sources| sources.len() > 1)
     }
 
     /// The file itself, and if no build compiles it, the sources that include it.

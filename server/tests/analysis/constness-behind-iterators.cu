@@ -24,3 +24,13 @@ void report(const std::vector<Table<int>>& fixed, std::vector<Table<int>>& open)
   open.cbegin()->show();
   for (std::vector<Table<int>>::const_iterator it = open.begin(); it != open.end(); ++it) it->show();
 }
+
+// A constant pointer may lead to an object that is not.
+template <int N> __global__ void unused() { TOO_NEW; } //~ ptx-needs-newer-arch info
+template <class T> struct Node {
+  void visit() {}
+  void visit() const { unused<1><<<1, 1>>>(); }
+};
+void walk(const std::vector<Node<int>*>& nodes) {
+  for (auto it = nodes.begin(); it != nodes.end(); ++it) (*it)->visit();
+}

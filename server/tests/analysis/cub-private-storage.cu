@@ -36,3 +36,7 @@ template <bool Wide> __global__ void twice(const int* in, int* out) {
   out[threadIdx.x] = first[3] + second[5] + wide[7];
 }
 template __global__ void twice<false>(const int*, int*);
+__global__ void spelled_in_two_ways(double (*rows)[16]) {
+  cub::BlockRadixSort<double, 256, 16>().Sort(rows[threadIdx.x]);
+  cub::BlockRadixSort<double, 256, 16, cub::NullType>().SortDescending(rows[threadIdx.y]);
+}

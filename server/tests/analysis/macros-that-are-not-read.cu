@@ -53,3 +53,5 @@ template <class T> __global__ void stage(T* data) {
   data[1] = tile[threadIdx.y];
 }
 void run(at::Tensor tensor) { stage<<<1, 256>>>(tensor.contiguous().data_ptr<double>()); }
+template <class T> __global__ void peek(T* data) { if constexpr (!std::is_const_v<T>) TOO_NEW; }
+void look(at::Tensor tensor) { peek<<<1, C10_WARP_SIZE>>>(tensor.const_data_ptr<float>()); }

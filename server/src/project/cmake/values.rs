@@ -14,13 +14,10 @@ use crate::text::{relative_path, with_slashes};
 impl Interpreter<'_> {
     fn set_version(&mut self, project: &str, version: &str) {
         let mut numbers = version.split('.');
+        let mut number =
+            || if partial::is_known(version) { numbers.next().unwrap_or("") } else { OPAQUE };
         let mut values = vec![("", version)];
-        if partial::is_known(version) {
-            values.extend(
-                ["_MAJOR", "_MINOR", "_PATCH", "_TWEAK"]
-                    .map(|it| (it, numbers.next().unwrap_or(""))),
-            );
-        }
+        values.extend(["_MAJOR", "_MINOR", "_PATCH", "_TWEAK"].map(|suffix| (suffix, number())));
         for (suffix, value) in values {
             self.state.set(&format!("PROJECT_VERSION{suffix}"), value);
             self.state.set(&format!("{project}_VERSION{suffix}"), value);
@@ -79,11 +76,11 @@ impl Interpreter<'_> {
                 return true;
             }
             ("project", [project, rest @ ..]) => {
-                if let Some(&["VERSION", version]) =
-                    rest.windows(2).find(|pair| pair[0] == "VERSION")
-                {
-                    self.set_version(project, version);
-                }
+                let version = rest.windows(2).find(|pair| pair[0] == "VERSION").map(|pair| pair[1]);
+                // A `VERSION` may be among computed arguments.
+                let otherwise =
+                    if rest.iter().all(|it| partial::is_known(it)) { "" } else { OPAQUE };
+                self.set_version(project, version.unwrap_or(otherwise));
                 let here = self.current_directory();
                 self.state.set("PROJECT_SOURCE_DIR", &here);
                 self.state.set_property(Owner::Cache, &format!("{project}_SOURCE_DIR"), &here);

@@ -14,6 +14,13 @@ pub enum Piece {
     Either(Rc<[Vec<Piece>; 2]>),
 }
 
+/// What the arms of a `Piece::Either` last gave. Most recipes get the same, and merging is slow.
+#[derive(Default)]
+pub struct Merger {
+    texts: [String; 2],
+    merged: String,
+}
+
 /// In order of precedence: an assignment is ignored if the variable has a later origin.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Origin {
@@ -147,22 +154,20 @@ impl<'a> Scope<'a> {
         let expanded = |piece: &Piece| match piece {
             _ if !self.makefile.budget.step(self.depth) => String::new(),
             Piece::Text(text) => self.expand(text),
-            Piece::Either(arms) => {
-                let texts = [self.pieces(&arms[0]), self.pieces(&arms[1])];
-                self.either(texts)
-            }
+            Piece::Either(arms) => self.either(arms),
         };
         let text = pieces.iter().map(expanded).collect::<Vec<_>>().join(" ");
         self.depth -= 1;
         text
     }
 
-    fn either(&self, texts: [String; 2]) -> String {
-        let merge = |[a, b]: &[String; 2]| {
-            // They are kept, so they count for more than text that is only copied.
-            self.makefile.budget.spend((a.len() + b.len()) * 16);
-            partial::either(a, b, " ")
-        };
-        self.makefile.merged.borrow_mut().entry(texts).or_insert_with_key(merge).clone()
+    fn either(&mut self, arms: &Rc<[Vec<Piece>; 2]>) -> String {
+        let texts = [self.pieces(&arms[0]), self.pieces(&arms[1])];
+        let mut mergers = self.makefile.mergers.borrow_mut();
+        let last = mergers.entry(Rc::as_ptr(arms).addr()).or_default();
+        if last.texts != texts {
+            *last = Merger { merged: partial::either(&texts[0], &texts[1], " "), texts };
+        }
+        last.merged.clone()
     }
 }

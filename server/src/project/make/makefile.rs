@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::call::{Call, Setting};
-use super::expand::{Origin, Piece, Scope, Variable};
+use super::expand::{Merger, Origin, Piece, Scope, Variable};
 use super::lines::{
     self, Line, assignment, find_outside, first_word, is_conditional, split_modifiers,
     without_comment,
@@ -62,8 +62,8 @@ pub struct Makefile<'a> {
     pub exported: Vec<String>,
     pub problems: Vec<Gap>,
     pub budget: Budget,
-    /// What the two arms of a conditional gave, and their merger. Every recipe needs the same ones.
-    pub merged: RefCell<FxHashMap<[String; 2], String>>,
+    /// By the address of their arms.
+    pub mergers: RefCell<FxHashMap<usize, Merger>>,
     /// The rules that a recipe line would belong to.
     open_rules: Range<usize>,
     pub depth: usize,
@@ -93,7 +93,7 @@ impl<'a> Makefile<'a> {
             exported: Vec::new(),
             problems: Vec::new(),
             budget: Budget::of_steps(MAX_STEPS),
-            merged: RefCell::default(),
+            mergers: RefCell::default(),
             open_rules: 0..0,
             depth: 0,
             doubtful_depth: 0,

@@ -16,7 +16,7 @@ use crate::text::Edit;
 pub const EXTENSION: Extension = Extension {
     kernel_triggers: &[KernelTrigger {
         name: "<many inlined calls>",
-        within: &["__global__", "__noinline__"],
+        within: &[&["__global__", "__noinline__"]],
         choose: many_inlined_calls,
     }],
     measures: &[fact(

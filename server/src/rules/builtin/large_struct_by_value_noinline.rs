@@ -17,7 +17,7 @@ const LEAST_BYTES: u64 = 10_000;
 pub const EXTENSION: Extension = Extension {
     kernel_triggers: &[KernelTrigger {
         name: "<large noinline>",
-        within: &["__noinline__"],
+        within: &[&["__noinline__"]],
         choose: large_noinline_functions,
     }],
     rewriters: &[Rewriter::new(

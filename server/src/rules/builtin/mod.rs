@@ -117,8 +117,8 @@ pub struct UnitTrigger {
 /// it is not given the kernels that the edit cannot reach.
 pub struct KernelTrigger {
     pub name: &'static str,
-    /// It chooses among the declarations with one of these words.
-    pub within: &'static [&'static str],
+    /// It chooses among the declarations with a word of one of these lists.
+    pub within: &'static [&'static [&'static str]],
     pub choose: for<'a> fn(&Program<'a>, &[&'a Item]) -> Vec<&'a Item>,
 }
 

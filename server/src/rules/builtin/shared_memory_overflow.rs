@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::{Extension, KernelTrigger};
-use crate::facts::cub_storage::SHARED_MEMORY_WORDS;
+use crate::facts::cub_storage::BLOCK_ALGORITHMS;
 use crate::facts::liveness::is_unevaluated;
 use crate::facts::memory::{SizedVariable, is_stored, next_largest};
 use crate::facts::{
@@ -21,7 +21,7 @@ const LEAST_LIMIT: u64 = 48 << 10;
 pub const EXTENSION: Extension = Extension {
     kernel_triggers: &[KernelTrigger {
         name: "<much shared memory>",
-        within: &SHARED_MEMORY_WORDS,
+        within: &[&["__shared__"], &BLOCK_ALGORITHMS],
         choose: much_shared_memory,
     }],
     properties: &[fact(
@@ -164,9 +164,10 @@ fn largest_shared_variable<'a>(program: &Program<'a>, kernel: At<'a>) -> Option<
 fn shared_variables<'a>(program: &Program<'a>, kernel: At<'a>) -> Vec<SizedVariable<'a>> {
     let (mut variables, mut counted) = (Vec::<SizedVariable>::new(), FxHashSet::default());
     let mut classes = FxHashSet::default();
-    let mut is_new = |variable: Entity<'a>| {
+    let mut is_new = |&(variable, size): &SizedVariable<'a>| {
         if is_private_storage(variable) {
-            classes.insert(program.type_named(variable.at(variable.decl.name)))
+            // Two spellings of a class may differ in its default arguments.
+            classes.insert((program.type_named(variable.at(variable.decl.name)).name(), size.least))
         } else {
             counted.insert(variable)
         }
@@ -176,7 +177,7 @@ fn shared_variables<'a>(program: &Program<'a>, kernel: At<'a>) -> Vec<SizedVaria
             program.remember_variables("shared", Some(instance.at(instance.function)), || {
                 shared_used_by(program, instance)
             });
-        for &(variable, size) in used.iter().filter(|(variable, _)| is_new(*variable)) {
+        for &(variable, size) in used.iter().filter(|it| is_new(it)) {
             variables.push((variable, if is_certain { size } else { Size { least: 0, ..size } }));
         }
     }
@@ -230,7 +231,8 @@ fn shared_used_by<'a>(program: &Program<'a>, instance: Instance<'a>) -> Rc<[Size
     kept.into()
 }
 
-/// CUB's own variables, each under the name of its class where an object of it is made.
+/// CUB's own variables. We do not read their declarations, so the name of the class stands for each,
+/// where an object of it is made.
 fn private_storage<'a>(program: &Program<'a>, instance: Instance<'a>) -> Vec<SizedVariable<'a>> {
     let Instance { function, env } = instance;
     let variable = |(name, storage)| {

@@ -138,6 +138,18 @@ fn endless_makefiles_are_gaps() {
 }
 
 #[test]
+fn a_later_flag_replaces_a_computed_macro() {
+    let project = Project::with(&[
+        (
+            "Makefile",
+            "a.o: a.cu\n\tnvcc -arch=sm_80 -DOFF=$(shell date) -UOFF -DN=$(shell date) -DN=70000 -c a.cu\n",
+        ),
+        ("a.cu", "#ifndef OFF\n__constant__ char table[N];\n#endif\n"),
+    ]);
+    Run::of(&mut command(&project, "check --cuda 12.8")).expect(1, "1 error");
+}
+
+#[test]
 fn a_source_that_the_build_only_includes_is_a_part_of_its_includer() {
     let part = "__device__ int weight();\n__global__ void apply(int* out) { *out = weight(); }\n";
     let project = Project::with(&[
