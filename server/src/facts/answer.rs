@@ -24,7 +24,7 @@ impl<'a> At<'a> {
         Self { node, ..self }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn field(self, name: &str) -> Option<Self> {
         self.node.field(name).map(|node| self.with(node))
     }

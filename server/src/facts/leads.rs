@@ -353,12 +353,22 @@ impl<'a> Program<'a> {
         has_functor.then_some(Lead::Gives(class))
     }
 
-    /// Whether a range-based `for` goes through an array or a standard container.
+    /// Whether a range-based `for` goes through an array, a standard container, braces, or what a
+    /// library makes of numbers, as in `irange(n)`.
     fn is_plain_range(&self, statement: At<'a>) -> bool {
-        statement
-            .field("right")
-            .map(|it| self.type_of(it))
-            .is_some_and(|range| matches!(range, Type::Array(..)) || range.indexed().is_some())
+        let Some(range) = statement.field("right") else { return false };
+        let is_made_of_numbers = || {
+            functions::called_name(range.node).is_some_and(|it| {
+                it.is("qualified_identifier") && it.template_arguments().is_none()
+            }) && matches!(self.resolution(range), Resolution::Library)
+                && functions::arguments(range.node)
+                    .all(|it| self.type_of(range.with(it)).is_number())
+        };
+        let ty = self.type_of(range);
+        range.node.is("initializer_list")
+            || matches!(ty, Type::Array(..))
+            || ty.indexed().is_some()
+            || (ty == Type::Unknown && is_made_of_numbers())
     }
 
     /// The grammar reads `kMax < a || f(a) > (b)` as a use of a template.

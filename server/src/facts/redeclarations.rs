@@ -85,7 +85,7 @@ impl<'a> Program<'a> {
 
     /// Overloads that differ only in a template's types all pass for redeclarations of a method.
     /// It has one prototype, and most likely spells its parameters as that does.
-    pub(super) fn prototypes_of(&self, function: Node<'a>) -> Vec<Node<'a>> {
+    pub fn prototypes_of(&self, function: Node<'a>) -> Vec<Node<'a>> {
         let mut others: Vec<Node> =
             self.redeclarations(function).iter().map(|it| it.node).collect();
         let is_alike = |other: &Node<'a>| {

@@ -205,6 +205,10 @@ impl Pass<'_> {
         {
             return Some(Predefined::Undefined);
         }
+        // gcc gives it the date of OpenMP 4.0 or later.
+        if name == "_OPENMP" && has("-Xcompiler=-fopenmp") {
+            return Some(Predefined::Number(201_307..=999_999));
+        }
         if let Some((_, least, greatest)) =
             self.target.host.macros().find(|(known, ..)| *known == name)
         {

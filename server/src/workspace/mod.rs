@@ -10,6 +10,7 @@ mod discovery;
 mod files;
 mod flag_edits;
 mod folders;
+mod header_templates;
 mod includers;
 mod includes;
 mod links;

@@ -148,6 +148,8 @@ fn local_array_cases() -> Vec<Case> {
     );
     vec![
         head("__device__ constexpr", Withheld("constexpr")),
+        body("int a[40000] = {1, i};", Safe("a[1] = i;")),
+        body("const int a[40000] = {i, 1};", Withheld("at run time")),
         body("const __half a[40000] = {1.0f};", Withheld("constructors")),
         body("const int a[40000] = {1}; [&a] {}();", Withheld("captures")),
         body("const int a[40000] = {1}; [a] {}();", Withheld("captures")),
@@ -577,6 +579,26 @@ fn try_cases() -> Vec<Case> {
     ]
 }
 
+fn fan_out_cases() -> Vec<Case> {
+    let steps = "__device__ __forceinline__ float step0(float x, const float* p) { return x * p[(int)x]; }\n".to_owned()
+        + &String::from_iter((1..15).map(|n| {
+            let inner = n - 1;
+            format!("__device__ __forceinline__ float step{n}(float x, const float* p) {{ return step{inner}(step{inner}(x, p), p); }}\n")
+        }));
+    let kernel = "@\n__global__ void k(float* o) { *o = step14(*o, o); }";
+    let with_prototype =
+        format!("__device__ __forceinline__ float step7(float, const float*);\n{steps}");
+    let case = cases_in("12.8", "-arch=sm_80", kernel);
+    vec![
+        case(&with_prototype, Safe("inline __noinline__ float step7")),
+        cases_in("12.8", "-arch=sm_80 -Xcompiler=-Werror", kernel)(
+            &with_prototype,
+            Unsafe("`-Werror`"),
+        ),
+        case("#include \"steps.h\"", Unsafe("a C++ file")).beside("steps.h", steps.leak()),
+    ]
+}
+
 fn tile_cases() -> Vec<Case> {
     let case = cases_in(
         "13.3",
@@ -695,7 +717,7 @@ fn statement_expression_cases() -> Vec<Case> {
     ]
 }
 
-const CASES: [fn() -> Vec<Case>; 15] = [
+const CASES: [fn() -> Vec<Case>; 16] = [
     statement_expression_cases,
     constant_cases,
     local_array_cases,
@@ -706,6 +728,7 @@ const CASES: [fn() -> Vec<Case>; 15] = [
     asm_cases,
     template_cases,
     try_cases,
+    fan_out_cases,
     tile_cases,
     old_release_cases,
     min_max_cases,

@@ -11,7 +11,8 @@ use crate::rules::fixes::rewrite::{
 use crate::rules::fixes::{Rewriter, guards, macros};
 use crate::rules::vocabulary::{fact, nodes, number};
 use crate::syntax::{Head, Item, Node, Qualifier, Unit, Word};
-use crate::text::Edit;
+use crate::text::{Edit, has_extension, is_header};
+use crate::toolchain::Pass;
 
 pub const EXTENSION: Extension = Extension {
     kernel_triggers: &[KernelTrigger {
@@ -158,7 +159,18 @@ fn stop_inlining_midway(rewrite: &Rewrite) -> Result<Draft, Refusal> {
     }
     // A function that other compilers build too gets CUDA's keywords from macros.
     let head = guards::text_before(function, function.field("type").unwrap_or(name));
+    let is_for_host_too = |edit: &Edit| {
+        let path = edit.span.path();
+        is_header(path) && (function.has(Qualifier::Host) || !has_extension(path, &["cuh"]))
+    };
+    let may_reach_host_compiler = edits.iter().any(is_for_host_too);
+    let stops_at_warning =
+        |pass: &Pass| pass.target.flags().is_some_and(|it| it.has("-Xcompiler=-Werror"));
+    let is_warned_of = !rewrite.program.prototypes_of(function).is_empty()
+        && rewrite.passes.iter().any(stops_at_warning);
     Ok(Draft::new(edits)
+        .unsafe_if(may_reach_host_compiler, "a C++ file that includes this header does not know `__noinline__`")
+        .unsafe_if(is_warned_of, "gcc warns of an inline function that has a prototype and `__noinline__`, and `-Werror` is on")
         .unsafe_if(
             guards::needs_folded_operand(rewrite.program, function),
             "an asm below it has an `\"n\"` operand that may be a constant only when inlined",

@@ -16,7 +16,7 @@ pub const EXTENSION: Extension = Extension {
     triggers: &[Trigger { name: "<initialised array>", within: None, test: has_initialised_array }],
     properties: &[fact(
         "nonzero-constants",
-        "A braced list of constants that are not all zero.",
+        "A braced list with a constant that is not zero.",
         |program, at| when(is_nonzero_constant_list(program, at), at),
     )
     .only_if(has_nonzero_entry)],
@@ -42,7 +42,7 @@ fn has_initialised_array(item: &Item) -> bool {
     })
 }
 
-/// Whether a braced initializer is all constants, and not all zeros.
+/// Whether a braced initializer has a constant that is no zero.
 fn is_nonzero_constant_list<'a>(program: &Program<'a>, list: At<'a>) -> bool {
     let value = |entry: Node<'a>| {
         // Each element of `arguments...` is as constant as the pack's pattern.
@@ -50,9 +50,13 @@ fn is_nonzero_constant_list<'a>(program: &Program<'a>, list: At<'a>) -> bool {
         program.value(list.with(pattern.unwrap_or(entry)))
     };
     let values = || entries(list.node).map(|entry| (entry, value(entry)));
-    values().all(|(_, value)| value != Value::Runtime)
-        && values()
-            .any(|(entry, value)| value != Value::Known(0) && !is_zero(program, list.with(entry)))
+    // Beside a run-time value, one that we do not know is most likely one too.
+    let has_runtime_value = values().any(|(_, value)| value == Value::Runtime);
+    values().any(|(entry, value)| {
+        let is_constant =
+            value.known().is_some() || entry.is("number_literal") || !has_runtime_value;
+        is_constant && value != Value::Known(0) && !is_zero(program, list.with(entry))
+    })
 }
 
 /// Values are integers, so this follows casts and constants to a zero of any type.
@@ -110,6 +114,9 @@ fn assign_leading_elements(rewrite: &Rewrite) -> Result<Draft, Refusal> {
         elements_have(rewrite.program, variable.decl, "const")
     };
     if read_only == Some(true) {
+        if entries(list).any(|entry| rewrite.program.value(name.with(entry)) == Value::Runtime) {
+            return refuse("the array is `const`, and has an entry that is computed at run time");
+        }
         return Ok(make_static(rewrite, variable, list)?.unsafe_for(caveat));
     }
     let is_volatile = elements_have(rewrite.program, variable.decl, "volatile") == Some(true);

@@ -197,21 +197,36 @@ fn the_version_of_a_project_is_known() {
     assert_eq!(flags(&project, "a.cu"), ["-DV=2.5 -DMINOR=5"]);
 }
 
+const BY_MACRO: &str =
+    "#ifdef FAST\n#else\n__global__ void k() { asm(\"griddepcontrol.wait;\"); }\n#endif\n";
+
 #[test]
 fn a_macro_with_a_computed_value_is_defined_and_decides_no_comparison() {
     let project = with_lists(
         "",
-        "execute_process(COMMAND git rev-list --count HEAD OUTPUT_VARIABLE count)\nadd_library(t a.cu)\n\
-         target_compile_definitions(t PRIVATE BUILD=${count} NAME=\"${count}\")\n",
+        "set(CMAKE_CUDA_ARCHITECTURES 80)\nadd_library(t a.cu)\n\
+         execute_process(COMMAND git rev-list --count HEAD OUTPUT_VARIABLE count)\n\
+         target_compile_definitions(t PRIVATE FAST=${count} NAME=\"${count}\")\n",
     );
-    let source = "#if BUILD < 2\n__constant__ char early[70000];\n#endif\n\
-        #ifndef BUILD\n__constant__ char never[90000];\n#endif\n\
-        const char* name = \"build \" NAME;\n";
-    project.write("a.cu", source);
-    let report = json(&mut command(&project, "check --cuda 12.8 --format json"));
-    let findings = report["findings"].as_array().unwrap();
-    let places =
-        Vec::from_iter(findings.iter().map(|it| format!("{} {}", it["line"], it["severity"])));
-    assert_eq!(places, ["2 \"info\""]);
-    assert_eq!(report["gaps"], serde_json::json!([]));
+    project.write("a.cu", &format!("{BY_MACRO}const char* name = \"build \" NAME;\n"));
+    assert_eq!(project.outline("--cuda 12.8"), [""; 0]);
+    project.write("a.cu", &BY_MACRO.replace("#ifdef FAST", "#if FAST > 2"));
+    assert_eq!(project.outline("--cuda 12.8"), ["a.cu:3 ptx-needs-newer-arch info"]);
+}
+
+#[test]
+fn code_that_an_option_may_switch_off_gets_an_info() {
+    let head = "set(CMAKE_CUDA_ARCHITECTURES 80)\nadd_library(t a.cu)\noption(FAST \"\" ON)\n";
+    let by_flag = with_lists(
+        "",
+        &format!("{head}if(FAST)\ntarget_compile_definitions(t PRIVATE FAST)\nendif()\n"),
+    );
+    by_flag.write("a.cu", BY_MACRO);
+    assert_eq!(by_flag.outline("--cuda 12.8"), ["a.cu:3 ptx-needs-newer-arch info"]);
+
+    let by_header = with_lists("", &format!("{head}configure_file(config.h.in p/config.h)\n"));
+    by_header.write("a.cu", &format!("#include <p/config.h>\n{BY_MACRO}"));
+    assert_eq!(by_header.outline("--cuda 12.8"), ["a.cu:4 ptx-needs-newer-arch warning"]);
+    by_header.write("config.h.in", "#pragma once\r\n#cmakedefine FAST\r\n");
+    assert_eq!(by_header.outline("--cuda 12.8"), ["a.cu:4 ptx-needs-newer-arch info"]);
 }
