@@ -9,7 +9,6 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use crate::syntax::{Headers, Include, SourceFile};
-use crate::toolchain::ComputedMacro;
 
 pub struct IncludeChains<'a> {
     main_file: &'a Path,
@@ -45,9 +44,5 @@ impl Headers for IncludeChains<'_> {
             self.names.borrow_mut().entry(Arc::as_ptr(header)).or_insert_with(chain);
         }
         Ok(found)
-    }
-
-    fn generated_macros(&self, include: &Include) -> Vec<ComputedMacro> {
-        self.headers.generated_macros(include)
     }
 }

@@ -21,6 +21,7 @@ impl<'a> Program<'a> {
     /// Like `Value::converted_to`, for the value of an expression that may be a floating-point constant.
     pub(super) fn converted_value(&self, at: At<'a>, value: Value<'a>, ty: Type<'a>) -> Value<'a> {
         let truncated = || {
+            rounding_to(self.type_of(at))?;
             let Type::Scalar(target) = ty.without_reference() else { return None };
             let (least, most) = target.range().filter(|_| target.name != "bool")?;
             Some(self.float_value(at)? as i128).filter(|whole| (least..=most).contains(whole))
@@ -57,7 +58,7 @@ impl<'a> Program<'a> {
         if at.node.is("argument_list") && at.node.children().count() == 1 {
             return self.float_value(at.with(at.node.first_child()?));
         }
-        if at.node.is("number_literal") {
+        if at.node.is("number_literal") && !at.node.is_doubtful() {
             let text = at.node.text();
             return match (
                 integer_value(text.trim_start_matches('-')),

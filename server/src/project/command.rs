@@ -250,15 +250,14 @@ fn split_certain(arguments: &[String]) -> (Vec<String>, Doubts) {
             certain.extend_from_slice(flag.words);
             continue;
         }
-        if flag.name == "-D" {
-            for definition in flag.items() {
-                let (name, value) = definition.split_once('=').unwrap_or((&definition, ""));
-                // A configuration decides `NDEBUG`, and it changes only what `assert` does.
-                if partial::is_known(name) && name != "NDEBUG" && !name.contains('(') {
-                    let (is_string, is_certain) = (value.starts_with('"'), marked == flag.words);
-                    doubts.macros.push(ComputedMacro { name: name.into(), is_string, is_certain });
-                }
-            }
+        if flag.name == "-D"
+            && marked == flag.words
+            && let Some((name, value)) = flag.value.and_then(|it| it.split_once('='))
+            && partial::is_known(name)
+        {
+            doubts
+                .macros
+                .push(ComputedMacro { name: name.into(), is_string: value.starts_with('"') });
         }
         doubts.archs |= flag.names_archs();
         doubts.is_open |= flag.name.starts_with(OPAQUE) && !flag.name.contains('/');

@@ -26,8 +26,6 @@ pub struct Macro {
     pub body: Vec<Token>,
     /// As in `#define HAS_MMA` or `#define HAS_MMA 1`, with a name that is not the compiler's.
     pub is_project_flag: bool,
-    /// See `Macros::define_unknown`.
-    pub is_unknown: bool,
     /// Equal for the same definition in the same place among its file's directives.
     identity: u64,
     /// The address of the version of the file that defines it.
@@ -75,16 +73,7 @@ impl Macro {
             && body.iter().all(|token| token.is("1"))
             && !name.text.starts_with('_');
         let name = Word::of(&name.text);
-        Some(Self {
-            name,
-            parameters,
-            is_variadic,
-            body,
-            is_project_flag,
-            is_unknown: false,
-            identity,
-            version,
-        })
+        Some(Self { name, parameters, is_variadic, body, is_project_flag, identity, version })
     }
 
     pub fn from_flag(name: &str, value: &str) -> Option<Self> {
@@ -158,27 +147,17 @@ impl<'a> Macros<'a> {
                 None => macros.change(Word::of(name), None, BranchState::Certain),
             }
         }
-        for computed in pass.target.flags().map_or(&[][..], |flags| &flags.doubts.macros) {
-            macros.define_unknown(computed);
+        // One that stands for itself is defined, and gives the code no value.
+        for ComputedMacro { name, is_string } in macros.computed() {
+            let definition = Macro::from_flag(name, if *is_string { "\"\"" } else { name });
+            macros.change(Word::of(name), definition.map(Arc::new), BranchState::Certain);
         }
         macros
     }
 
-    /// For a macro that only the real build can tell. It stands for itself, so that code gets no value.
-    pub fn define_unknown(
-        &mut self,
-        ComputedMacro { name, is_string, is_certain }: &ComputedMacro,
-    ) {
-        let Some(definition) = Macro::from_flag(name, if *is_string { "\"\"" } else { name })
-        else {
-            return;
-        };
-        let state = if *is_certain { BranchState::Certain } else { BranchState::Unknown };
-        self.change(
-            definition.name,
-            Some(Arc::new(Macro { is_unknown: true, ..definition })),
-            state,
-        );
+    /// Those whose values only the real build knows.
+    pub fn computed(&self) -> &'a [ComputedMacro] {
+        self.pass.target.flags().map_or(&[], |flags| &flags.doubts.macros)
     }
 
     pub fn change(

@@ -18,17 +18,12 @@ use super::system_headers::CudaH;
 use super::token::Token;
 use super::{Gap, GapKind, SourceFile, limits, system_headers};
 use crate::text::{Span, is_header, pattern};
-use crate::toolchain::{ComputedMacro, Predefined, Release, features};
+use crate::toolchain::{Predefined, Release, features};
 
 pub trait Headers {
     /// `Ok(None)` when the header is not the project's; an error when it is there but cannot be
     /// read.
     fn find(&self, include: &Include) -> Result<Option<Arc<SourceFile>>, String>;
-
-    /// For a header that was not found: the macros of the template that the build makes it from.
-    fn generated_macros(&self, _: &Include) -> Vec<ComputedMacro> {
-        Vec::new()
-    }
 }
 
 /// A chain of `#if` and `#elif` branches.
@@ -305,7 +300,9 @@ impl<'a> Preprocessor<'a> {
                 Meaning::Defined(_, since) | Meaning::Undefined(since) if since > branch_state => {
                     Estimate::UNKNOWN
                 }
-                Meaning::Defined(definition, _) if asks_value && definition.is_unknown => {
+                Meaning::Defined(..)
+                    if asks_value && self.macros.computed().iter().any(|it| it.name == name) =>
+                {
                     Estimate::UNKNOWN
                 }
                 Meaning::Defined(..) => Estimate::exactly((!asks_value).into()),
@@ -364,11 +361,6 @@ impl<'a> Preprocessor<'a> {
         if matches!(found, Ok(None)) && branch_state == BranchState::Certain {
             self.oldest_for_headers =
                 self.oldest_for_headers.max(features::first_with_header(name));
-        }
-        if matches!(found, Ok(None)) && !system_headers::contains(name) {
-            for generated in self.headers.generated_macros(&include) {
-                self.macros.define_unknown(&generated);
-            }
         }
         let (kind, reason) = match found {
             Ok(Some(header))

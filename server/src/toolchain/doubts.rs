@@ -7,7 +7,7 @@ use super::flags::is_option;
 pub struct Doubts {
     /// Normalised options that are passed only under a condition that is not known.
     pub options: Vec<String>,
-    /// The macros whose values are computed, or that are defined only under an unknown condition.
+    /// The macros that are certainly defined, to a value that is computed.
     pub macros: Vec<ComputedMacro>,
     /// Some arguments are computed, so that any option may be among them.
     pub is_open: bool,
@@ -23,7 +23,6 @@ pub struct Doubts {
 pub struct ComputedMacro {
     pub name: String,
     pub is_string: bool,
-    pub is_certain: bool,
 }
 
 impl Doubts {

@@ -1,6 +1,5 @@
 //! Finds the project's headers, with or without `-I`, and the files that mention a name.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -9,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::lookups::Lookups;
-use super::{SourceStore, discovery, header_templates};
+use super::{SourceStore, discovery};
 use crate::disk::{canonical, is_system_folder, read_text};
 use crate::rules::fixes::Project;
 use crate::sync::lock;
@@ -17,7 +16,6 @@ use crate::syntax::{
     Headers, Include, Kind, Lexer, Searched, SourceFile, Word, occurrences, system_headers,
 };
 use crate::text::{Encoding, Source};
-use crate::toolchain::ComputedMacro;
 
 /// Hashes of the including folder and of the header's name. Both are seeded with the kind of quotes
 /// and the `-I` folders.
@@ -34,8 +32,6 @@ pub struct Includes {
 /// A project's files by name.
 struct Index {
     by_name: FxHashMap<OsString, Vec<PathBuf>>,
-    /// By the name of the header that is made from them.
-    templates: FxHashMap<OsString, Vec<ComputedMacro>>,
     words: OnceLock<Vec<(PathBuf, FxHashSet<Word>)>>,
 }
 
@@ -53,18 +49,13 @@ impl Includes {
         let slot = Arc::clone(lock(&self.indexes).entry(root.clone()).or_default());
         read(slot.get_or_init(|| {
             let mut by_name: FxHashMap<OsString, Vec<PathBuf>> = FxHashMap::default();
-            let mut templates: FxHashMap<OsString, Vec<ComputedMacro>> = FxHashMap::default();
-            for path in BTreeSet::from_iter(discovery::walk(&root)) {
-                if let Some(header) = header_templates::header_of(&path) {
-                    templates.entry(header).or_default().extend(header_templates::macros_in(&path));
-                } else if discovery::is_code(&path) {
-                    by_name
-                        .entry(path.file_name().unwrap_or_default().to_owned())
-                        .or_default()
-                        .push(path);
-                }
+            for path in discovery::project_files(&root) {
+                by_name
+                    .entry(path.file_name().unwrap_or_default().to_owned())
+                    .or_default()
+                    .push(path);
             }
-            Index { by_name, templates, words: OnceLock::new() }
+            Index { by_name, words: OnceLock::new() }
         }))
     }
 }
@@ -72,12 +63,6 @@ impl Includes {
 impl Headers for SourceStore {
     fn find(&self, include: &Include) -> Result<Option<Arc<SourceFile>>, String> {
         self.locate(include).map(|path| self.read(&path)).transpose()
-    }
-
-    fn generated_macros(&self, include: &Include) -> Vec<ComputedMacro> {
-        let Some(name) = Path::new(include.name).file_name() else { return Vec::new() };
-        let of_template = |index: &Index| index.templates.get(name).cloned().unwrap_or_default();
-        self.includes.with_index(self.setups.project_root(include.from), of_template)
     }
 }
 

@@ -10,7 +10,6 @@ mod discovery;
 mod files;
 mod flag_edits;
 mod folders;
-mod header_templates;
 mod includers;
 mod includes;
 mod links;

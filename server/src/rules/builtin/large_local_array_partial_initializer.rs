@@ -52,10 +52,23 @@ fn is_nonzero_constant_list<'a>(program: &Program<'a>, list: At<'a>) -> bool {
     let values = || entries(list.node).map(|entry| (entry, value(entry)));
     // Beside a run-time value, one that we do not know is most likely one too.
     let has_runtime_value = values().any(|(_, value)| value == Value::Runtime);
+    if has_runtime_value && has_only_constant_indices(program, list) {
+        return false;
+    }
     values().any(|(entry, value)| {
         let is_constant =
             value.known().is_some() || entry.is("number_literal") || !has_runtime_value;
         is_constant && value != Value::Known(0) && !is_zero(program, list.with(entry))
+    })
+}
+
+/// The optimiser takes such an array apart in time, if its list has a run-time value.
+fn has_only_constant_indices<'a>(program: &Program<'a>, list: At<'a>) -> bool {
+    let name = list.node.parent().and_then(Node::declarator_name);
+    let Some(array) = name.and_then(|name| program.variable(list.with(name))) else { return false };
+    program.uses(array.decl).all(|mention| {
+        let index = mention.parent().and_then(|it| it.field("indices")?.first_child());
+        index.is_some_and(|it| program.value(list.with(it)) != Value::Runtime)
     })
 }
 

@@ -213,20 +213,3 @@ fn a_macro_with_a_computed_value_is_defined_and_decides_no_comparison() {
     project.write("a.cu", &BY_MACRO.replace("#ifdef FAST", "#if FAST > 2"));
     assert_eq!(project.outline("--cuda 12.8"), ["a.cu:3 ptx-needs-newer-arch info"]);
 }
-
-#[test]
-fn code_that_an_option_may_switch_off_gets_an_info() {
-    let head = "set(CMAKE_CUDA_ARCHITECTURES 80)\nadd_library(t a.cu)\noption(FAST \"\" ON)\n";
-    let by_flag = with_lists(
-        "",
-        &format!("{head}if(FAST)\ntarget_compile_definitions(t PRIVATE FAST)\nendif()\n"),
-    );
-    by_flag.write("a.cu", BY_MACRO);
-    assert_eq!(by_flag.outline("--cuda 12.8"), ["a.cu:3 ptx-needs-newer-arch info"]);
-
-    let by_header = with_lists("", &format!("{head}configure_file(config.h.in p/config.h)\n"));
-    by_header.write("a.cu", &format!("#include <p/config.h>\n{BY_MACRO}"));
-    assert_eq!(by_header.outline("--cuda 12.8"), ["a.cu:4 ptx-needs-newer-arch warning"]);
-    by_header.write("config.h.in", "#pragma once\r\n#cmakedefine FAST\r\n");
-    assert_eq!(by_header.outline("--cuda 12.8"), ["a.cu:4 ptx-needs-newer-arch info"]);
-}
