@@ -21,6 +21,8 @@ impl<'a> Program<'a> {
     /// Like `Value::converted_to`, for the value of an expression that may be a floating-point constant.
     pub(super) fn converted_value(&self, at: At<'a>, value: Value<'a>, ty: Type<'a>) -> Value<'a> {
         let truncated = || {
+            let is_cast = at.node.is("argument_list") && at.node.children().count() == 1;
+            let at = if is_cast { at.with(at.node.first_child()?) } else { at };
             rounding_to(self.type_of(at))?;
             let Type::Scalar(target) = ty.without_reference() else { return None };
             let (least, most) = target.range().filter(|_| target.name != "bool")?;
@@ -54,9 +56,6 @@ impl<'a> Program<'a> {
         let at = at.with(at.node.unparenthesized());
         if at.node.is("binary_expression") {
             return self.float_operation(at);
-        }
-        if at.node.is("argument_list") && at.node.children().count() == 1 {
-            return self.float_value(at.with(at.node.first_child()?));
         }
         if at.node.is("number_literal") && !at.node.is_doubtful() {
             let text = at.node.text();
